@@ -1,0 +1,140 @@
+import type { Span } from '../source/span.ts';
+
+/** Each operator has one name here, whichever way it was spelled: `+` and `+Int`, `and` and `andBool`. */
+export type BinaryOperator =
+  | '+' | '-' | '*' | '^'
+  | '/' | '%' // truncate toward zero
+  | 'div' | 'mod' // Euclidean
+  | '<<' | '>>' | '&' | '|' | 'xor'
+  | '<' | '<=' | '>' | '>=' | '==' | '=/='
+  | 'and' | 'or' | 'implies' | 'xorBool'
+  | ':' | '++';
+
+export interface Identifier {
+  readonly name: string;
+  readonly span: Span;
+}
+
+/** A type as written: `uint256`, `(address to, uint96)[]`, `address Token`. */
+export type TypeName = { readonly span: Span } & (
+  | { readonly kind: 'named'; readonly name: string; readonly holds?: Identifier }
+  | { readonly kind: 'array'; readonly element: TypeName; readonly length?: number }
+  | { readonly kind: 'tuple'; readonly fields: readonly ParameterSyntax[] }
+);
+
+export interface ParameterSyntax {
+  readonly type: TypeName;
+  readonly name?: Identifier;
+}
+
+export interface Declaration {
+  readonly variable: Identifier;
+  readonly type: TypeName;
+}
+
+/** `a : address` ranges over a type, `i < n` over 0 to n - 1. */
+export type Binder = Declaration | { readonly variable: Identifier; readonly below: Expression };
+
+export type Expression = { readonly span: Span } & (
+  | { readonly kind: 'number'; readonly value: bigint }
+  | { readonly kind: 'boolean'; readonly value: boolean }
+  | { readonly kind: 'string'; readonly bytes: Uint8Array }
+  | { readonly kind: 'wildcard' }
+  | { readonly kind: 'name'; readonly name: string }
+  | { readonly kind: 'member'; readonly object: Expression; readonly member: Identifier }
+  | { readonly kind: 'index'; readonly object: Expression; readonly index: Expression }
+  | { readonly kind: 'call'; readonly callee: Expression; readonly args: readonly Expression[] }
+  | { readonly kind: 'unary'; readonly operator: '-' | 'not' | '~'; readonly operand: Expression }
+  | { readonly kind: 'binary'; readonly operator: BinaryOperator; readonly left: Expression; readonly right: Expression }
+  | { readonly kind: 'conditional'; readonly condition: Expression; readonly ifTrue: Expression; readonly ifFalse: Expression }
+  | { readonly kind: 'quantifier'; readonly quantifier: 'forall' | 'exists' | 'sum'; readonly binders: readonly Binder[]; readonly filter?: Expression; readonly body: Expression }
+  /** `(a, b)` and `[a, b]`. */
+  | { readonly kind: 'tuple' | 'array'; readonly items: readonly Expression[] }
+  /** K's space-separated lists: `keccakIntList(A B C)`. */
+  | { readonly kind: 'juxtaposition'; readonly items: readonly Expression[] }
+);
+
+/** `before` or `before => after`. */
+export interface Rewrite {
+  readonly before: Expression;
+  readonly after?: Expression;
+  readonly span: Span;
+}
+
+/** `key |-> before => after`, or for many keys at once `forall(who : address, key |-> before => after)`. */
+export interface StorageEntry extends Rewrite {
+  readonly binders: readonly Binder[];
+  readonly key: Expression;
+}
+
+export interface StorageBlock {
+  /** Absent for the contract's own storage. */
+  readonly account?: Identifier;
+  readonly creates: boolean;
+  readonly entries: readonly StorageEntry[];
+  readonly span: Span;
+}
+
+export interface InterfaceSyntax {
+  /** A function's name, or `constructor`, `fallback` or `receive`. */
+  readonly name: Identifier;
+  readonly parameters: readonly ParameterSyntax[];
+  readonly isInternal: boolean;
+  readonly span: Span;
+}
+
+export interface Condition {
+  readonly expression: Expression;
+  /** Set under `iff in range T`. */
+  readonly range?: TypeName;
+}
+
+export type GasSyntax = { readonly span: Span } & (
+  | { readonly kind: 'exact' | 'atMost'; readonly cost: Expression }
+  | { readonly kind: 'rewrite'; readonly before: Expression; readonly after: Expression }
+);
+
+/** A line under `reverts`: `Error("text")`, `Panic(0x11)`, `Custom(a, b)` or a string, then maybe `if condition`. */
+export interface RevertSyntax {
+  readonly reason: Expression;
+  readonly condition?: Expression;
+  readonly span: Span;
+}
+
+/** `C.name`, or `name` alone for the same contract. */
+export interface SpecReference {
+  readonly contract?: Identifier;
+  readonly name: Identifier;
+  readonly span: Span;
+}
+
+export interface Behaviour {
+  readonly kind: 'behaviour' | 'failure';
+  readonly name: Identifier;
+  readonly contract: Identifier;
+  /** The header line. */
+  readonly span: Span;
+  /** Absent for a `lemma` fragment. */
+  readonly interface?: InterfaceSyntax;
+  readonly declarations: readonly Declaration[];
+  /** In the order written; a repeated block or key is kept as written. */
+  readonly storage: readonly StorageBlock[];
+  readonly balances: readonly (Rewrite & { readonly account?: Identifier })[];
+  /** Absent when there is no `iff` header, and so no fail claim. */
+  readonly iff?: readonly Condition[];
+  readonly assumptions: readonly Expression[];
+  readonly definitions: readonly { readonly variable: Identifier; readonly value: Expression }[];
+  readonly postconditions: readonly Expression[];
+  readonly returns?: { readonly items: readonly Expression[]; readonly span: Span };
+  readonly returnsRaw?: Expression;
+  /** Absent when logs are free; empty when there must be none. */
+  readonly emits?: { readonly events: readonly Expression[]; readonly span: Span };
+  readonly reverts: readonly RevertSyntax[];
+  readonly calls: readonly SpecReference[];
+  readonly gas?: GasSyntax;
+  readonly failGas?: Expression;
+  readonly stack?: Rewrite;
+  readonly pc?: Rewrite;
+}
+
+export type Spec = Behaviour;
