@@ -1,0 +1,54 @@
+// BLAKE2b's compression function (RFC 7693) with any number of rounds (EIP-152), which no hash library offers.
+import { numberAt, type Precompiled } from './precompiled.ts';
+
+const INPUT_LENGTH = 213;
+
+const INITIAL_VECTOR = [
+  0x6a09e667f3bcc908n, 0xbb67ae8584caa73bn, 0x3c6ef372fe94f82bn, 0xa54ff53a5f1d36f1n,
+  0x510e527fade682d1n, 0x9b05688c2b3e6c1fn, 0x1f83d9abfb41bd6bn, 0x5be0cd19137e2179n,
+];
+
+const digits = (row: string): number[] => Array.from(row, (digit) => parseInt(digit, 16));
+
+/** The order in which each round takes the message words. */
+const SCHEDULE = [
+  '0123456789abcdef', 'ea489fd61c02b753', 'b8c052fdae367194', '7931dcbe265a40f8', '905724afe1bc683d',
+  '2c6a0b834d75fe19', 'c51fed4a0763928b', 'db7ec13950f4862a', '6fe9b308c2d714a5', 'a2847615fb9e3cd0',
+].map(digits);
+
+/** The columns, then the diagonals, of the 4 by 4 state. */
+const LANES = ['048c', '159d', '26ae', '37bf', '05af', '16bc', '278d', '349e'].map(digits);
+
+const rotateRight = (word: bigint, by: bigint): bigint => (word >> by) | (word << (64n - by));
+
+/** Stores into `state` wrap at 64 bits. */
+function mix(state: BigUint64Array, [a, b, c, d]: readonly number[], word: bigint, first: bigint, second: bigint): void {
+  state[a] += state[b] + word;
+  state[d] = rotateRight(state[d] ^ state[a], first);
+  state[c] += state[d];
+  state[b] = rotateRight(state[b] ^ state[c], second);
+}
+
+export const blake2f: Precompiled = {
+  gas: (input) => (input.length === INPUT_LENGTH ? numberAt(input, 0, 4) : 0n),
+  run(input) {
+    if (input.length !== INPUT_LENGTH || input[212] > 1) return undefined;
+    const bytes = Buffer.from(input);
+    const words = (start: number, length: number): bigint[] => Array.from({ length }, (_, i) => bytes.readBigUInt64LE(start + 8 * i));
+    const [rounds, hash, message, counter] = [bytes.readUInt32BE(0), words(4, 8), words(68, 16), words(196, 2)];
+    const state = BigUint64Array.from([...hash, ...INITIAL_VECTOR]);
+    state[12] ^= counter[0];
+    state[13] ^= counter[1];
+    if (input[212] === 1) state[14] = ~state[14];
+    for (let round = 0; round < rounds; round++) {
+      const order = SCHEDULE[round % SCHEDULE.length];
+      LANES.forEach((lane, i) => {
+        mix(state, lane, message[order[2 * i]], 32n, 24n);
+        mix(state, lane, message[order[2 * i + 1]], 16n, 63n);
+      });
+    }
+    const output = Buffer.alloc(64);
+    hash.forEach((word, i) => output.writeBigUInt64LE(word ^ state[i] ^ state[i + 8], 8 * i));
+    return Uint8Array.from(output);
+  },
+};
