@@ -2,6 +2,7 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { basename } from 'node:path';
 import { build } from 'esbuild';
+import { buildGrammars } from './build-grammars.js';
 
 const entryPoints = readdirSync('src', { recursive: true })
   .filter((file) => file.endsWith('.worker.ts') || basename(file) === 'kact.ts')
@@ -17,5 +18,5 @@ await build({
   platform: 'node',
   target: 'node20',
   packages: 'external',
-  loader: { '.ohm': 'text' },
 });
+buildGrammars();

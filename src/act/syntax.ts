@@ -137,4 +137,83 @@ export interface Behaviour {
   readonly pc?: Rewrite;
 }
 
-export type Spec = Behaviour;
+/** The lines under `assuming f(args)`, which are assumed in calls of that function only. */
+export interface FunctionAssumption {
+  readonly name: Identifier;
+  /** `f(address to, uint256)` gives types, `f(to, amount)` only names. */
+  readonly parameters: readonly Partial<ParameterSyntax>[];
+  readonly conditions: readonly Expression[];
+  readonly span: Span;
+}
+
+export interface Invariant {
+  readonly kind: 'invariant';
+  readonly name: Identifier;
+  readonly contract: Identifier;
+  /** The header line. */
+  readonly span: Span;
+  readonly declarations: readonly Declaration[];
+  /** Never empty. */
+  readonly holds: readonly Expression[];
+  readonly using: readonly SpecReference[];
+  /** The standing conditions under `assuming`. */
+  readonly assumptions: readonly Expression[];
+  readonly functionAssumptions: readonly FunctionAssumption[];
+  /** The weaker invariant that re-entering calls keep. */
+  readonly duringCalls?: readonly Expression[];
+}
+
+/** `f`, or `f(uint256)` to pick one overload. */
+export interface FunctionReference {
+  readonly name: Identifier;
+  readonly parameters?: readonly ParameterSyntax[];
+}
+
+/** What a call step says about its message. */
+export interface CallParties {
+  /** Absent for the contract that the property is about. */
+  readonly account?: Identifier;
+  readonly sender?: Expression;
+  readonly value?: Expression;
+}
+
+export interface CallStep extends CallParties {
+  readonly kind: 'call';
+  /** `call` drops the runs that revert, `try` keeps them, `must` claims that there are none, `reverts` that there are no others. */
+  readonly mode: 'call' | 'try' | 'must' | 'reverts';
+  /** The first name before `:= try`. */
+  readonly success?: Identifier;
+  /** Names for the returned values; `_` skips one. */
+  readonly results: readonly Identifier[];
+  readonly name: Identifier;
+  readonly args: readonly Expression[];
+}
+
+export interface AnyCallStep extends CallParties {
+  readonly kind: 'callAny';
+  readonly filter?: { readonly kind: 'only' | 'except'; readonly functions: readonly FunctionReference[] };
+}
+
+export type Step = { readonly span: Span } & (
+  | { readonly kind: 'assume' | 'assert'; readonly condition: Expression }
+  | { readonly kind: 'assign'; readonly variable: Identifier; readonly value: Expression }
+  | CallStep
+  | AnyCallStep
+  /** `wait any` has no `seconds`. */
+  | { readonly kind: 'wait'; readonly seconds?: Expression }
+  | { readonly kind: 'snapshot' | 'restore'; readonly name: Identifier }
+);
+
+export interface Property {
+  readonly kind: 'property';
+  readonly name: Identifier;
+  readonly contract: Identifier;
+  /** The header line. */
+  readonly span: Span;
+  readonly declarations: readonly Declaration[];
+  readonly using: readonly SpecReference[];
+  /** Never empty. */
+  readonly steps: readonly Step[];
+}
+
+export type Spec = Behaviour | Invariant | Property;

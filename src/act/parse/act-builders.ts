@@ -1,0 +1,115 @@
+import type { Node } from 'ohm-js';
+import { didYouMean } from '../../source/suggest.ts';
+import type {
+  AnyCallStep, Binder, CallParties, CallStep, Declaration, Expression, FunctionReference, GasSyntax, Identifier,
+  InterfaceSyntax, RevertSyntax, Rewrite, SpecReference, Step, StorageEntry, TypeName,
+} from '../syntax.ts';
+import * as errors from './errors.ts';
+import { EXPRESSION_BUILDERS, identifier } from './expression-builders.ts';
+import type { Builders, Language, Reader } from './reader.ts';
+
+const STEP_WORDS = ['assume', 'assert', 'call', 'try', 'must', 'reverts', 'wait', 'snapshot', 'restore'];
+
+const FORMS: Readonly<Record<string, string>> = {
+  Title: 'A spec begins as in `behaviour transfer of Token`.',
+  Interface: 'An interface is written as in `interface transfer(address to, uint256 amount)`.',
+  Signature: 'Only a function may follow `assuming` on its line, as in `assuming deposit(uint256 assets)`.',
+  Declarations: 'A declaration is written as in `Amount : uint256` or `Other : address Token`.',
+  Definition: 'A definition is written `Name := expression`.',
+  Account: 'The name of one account may follow this header; entries go on indented lines.',
+  StorageEntry: 'A storage entry is written `key |-> value` or `key |-> before => after`.',
+  Gas: 'Gas is written `cost`, `<= cost` or `VGas => Left`.',
+  Revert: 'A reason is written as in `Error("paused")` or `Error("paused") if Paused == 1`.',
+  References: 'A spec is named as in `Token.transfer`.',
+};
+
+function advise(rule: string, code: string, offset: number): string | undefined {
+  const endsInOperator = offset === code.length && /(?:[-+*/<>=&|]|\b(?:and|or|implies))$/.test(code);
+  const startsWithOperator = offset === 0 && /^(?:[+*/&]|\|\||=>)/.test(code);
+  if (endsInOperator || startsWithOperator || /^(?:and|or|implies) /.test(code)) return errors.CONTINUATION_ADVICE;
+  if (rule !== 'Step') return FORMS[rule];
+  const [word] = /^\w*/.exec(code)!;
+  if (STEP_WORDS.includes(word) || code.includes(':=')) return undefined;
+  return didYouMean(word, STEP_WORDS).trim() || `A step is \`name := ...\` or begins with one of: ${STEP_WORDS.join(', ')}.`;
+}
+
+function callOptions(read: Reader, options: Node): CallParties {
+  const given = new Map<string, Expression>();
+  for (const { children: [word, value] } of options.children) {
+    if (given.has(read.source(word))) throw errors.repeatedCallOption(read.span(word), read.source(word));
+    given.set(read.source(word), read.tree(value));
+  }
+  return { sender: given.get('from'), value: given.get('value') };
+}
+
+function withoutColons(expression: Expression): Expression[] {
+  return expression.kind === 'binary' && expression.operator === ':' ? [expression.left, ...withoutColons(expression.right)] : [expression];
+}
+
+const BUILDERS: Builders = {
+  ...EXPRESSION_BUILDERS,
+  Title: (read, _, name, _of, contract) => ({ name: identifier(read, name), contract: identifier(read, contract) }),
+  References: (read, _, references): SpecReference[] => read.trees(references),
+  Reference: (read, node, contract, _dot, name): SpecReference =>
+    ({ contract: read.optional(contract), name: identifier(read, name), span: read.span(node) }),
+
+  Interface: (read, node, signature, modifiers): InterfaceSyntax => ({
+    ...read.tree<Pick<InterfaceSyntax, 'name' | 'parameters'>>(signature),
+    isInternal: modifiers.children.some((word) => read.source(word) === 'internal'),
+    span: read.span(node),
+  }),
+  Signature_full: (read, _, name, parameters) => ({ name: identifier(read, name), parameters: read.tree(parameters) }),
+  Signature_bare: (read, node) => ({ name: identifier(read, node), parameters: [] }),
+
+  Declarations(read, node, variables, _colon, typeNode, holdsNode): Declaration[] {
+    const written = read.tree<TypeName>(typeNode);
+    const holds = read.optional<Identifier>(holdsNode);
+    if (holds && written.kind !== 'named') throw errors.unexpected(holds.span, holds.name, [], FORMS.Declarations);
+    const type = holds && holds.name !== 'payable' ? { ...written, holds, span: read.span(typeNode, node) } : written;
+    return read.trees<Identifier>(variables).map((variable) => ({ variable, type }));
+  },
+  Definition: (read, _, variable, _sign, value) => ({ variable: read.tree(variable), value: read.tree(value) }),
+  Items: (read, _, items): Expression[] => read.trees<Expression>(items).flatMap(withoutColons),
+  Rewrite: (read, node, before, _arrow, after): Rewrite => ({ before: read.tree(before), after: read.optional(after), span: read.span(node) }),
+  Revert: (read, node, reason, _if, condition): RevertSyntax =>
+    ({ reason: read.tree(reason), condition: read.optional(condition), span: read.span(node) }),
+
+  StorageEntry_forall(read, node, _word, _open, binders, _commas, inner): StorageEntry {
+    const entry = read.tree<StorageEntry>(inner);
+    return { ...entry, binders: [...read.trees<Binder>(binders), ...entry.binders], span: read.span(node) };
+  },
+  StorageEntry_single: (read, node, key, _arrow, value): StorageEntry =>
+    ({ ...read.tree<Rewrite>(value), binders: [], key: read.tree(key), span: read.span(node) }),
+
+  Gas_atMost: (read, node, _sign, cost): GasSyntax => ({ kind: 'atMost', cost: read.tree(cost), span: read.span(node) }),
+  Gas_rewrite(read, _, rewrite): GasSyntax {
+    const { before, after, span } = read.tree<Rewrite>(rewrite);
+    return after ? { kind: 'rewrite', before, after, span } : { kind: 'exact', cost: before, span };
+  },
+
+  Step_callAny: (read, node, _call, _any, account, filter, options): Step =>
+    ({ kind: 'callAny', account: read.optional(account), filter: read.optional(filter), ...callOptions(read, options), span: read.span(node) }),
+  Step_call(read, node, targets, word, account, _dot, name, args, options): Step {
+    const mode = read.source(word) as CallStep['mode'];
+    const results = read.optional<Identifier[]>(targets) ?? [];
+    if (mode === 'reverts' && results.length > 0) throw errors.resultOfRevert(results[0].span);
+    const success = mode === 'try' ? results.shift() : undefined;
+    const callee = { account: read.optional<Identifier>(account), name: identifier(read, name) };
+    return { kind: 'call', mode, success, results, ...callee, args: read.tree(args), ...callOptions(read, options), span: read.span(node) };
+  },
+  Step_assign: (read, node, variable, _sign, value): Step =>
+    ({ kind: 'assign', variable: read.tree(variable), value: read.tree(value), span: read.span(node) }),
+  Step_condition: (read, node, word, condition): Step =>
+    ({ kind: read.source(word) as 'assume' | 'assert', condition: read.tree(condition), span: read.span(node) }),
+  Step_waitAny: (read, node): Step => ({ kind: 'wait', span: read.span(node) }),
+  Step_wait: (read, node, _word, seconds): Step => ({ kind: 'wait', seconds: read.tree(seconds), span: read.span(node) }),
+  Step_snapshot: (read, node, word, name): Step =>
+    ({ kind: read.source(word) as 'snapshot' | 'restore', name: read.tree(name), span: read.span(node) }),
+  Results_bare: (read, _, names): Identifier[] => read.trees(names),
+  Results_bracketed: (read, _, _open, names): Identifier[] => read.trees(names),
+  FunctionFilter: (read, _, word, functions): AnyCallStep['filter'] =>
+    ({ kind: read.source(word) as 'only' | 'except', functions: read.trees(functions) }),
+  Function: (read, _, name, parameters): FunctionReference => ({ name: read.tree(name), parameters: read.optional(parameters) }),
+};
+
+export const ACT: Language = { grammar: 'act', builders: BUILDERS, advise };

@@ -1,0 +1,50 @@
+import { codeOf, linesOf } from '../../source/fences.ts';
+import { InputError } from '../../source/input-error.ts';
+import type { SourceFile, Span } from '../../source/span.ts';
+import type { Expression, Spec } from '../syntax.ts';
+import { ACT } from './act-builders.ts';
+import * as errors from './errors.ts';
+import { cachedParse } from './grammar.ts';
+import { Reader, type ExpressionOptions } from './reader.ts';
+import { sectionsOf, type Dialect } from './sections.ts';
+import { SpecSections } from './spec-sections.ts';
+import { beginsSpec, buildSpec } from './specs.ts';
+import { slice, withoutComments } from './text.ts';
+
+export interface ParseOptions extends ExpressionOptions {
+  /** False neither reads nor writes the cache. Spans from the cache point into an equal copy of the file. */
+  readonly cache?: boolean;
+  /** Hears of each line that is ignored because klab ignores it. */
+  readonly warn?: (warning: InputError) => void;
+}
+
+/** The specs of an .act file, or of the `act` fences of a Markdown file. Throws an InputError at the first fault. */
+export function parseSpecs(file: SourceFile, options: ParseOptions = {}): Spec[] {
+  const { klab = false, operators = [], cache = true, warn } = options;
+  const parse = (): { specs: Spec[]; warnings: { message: string; span?: Span }[] } => {
+    const warnings: InputError[] = [];
+    const reader = new Reader(ACT, options);
+    const dialect: Dialect = { klab, warn: (warning) => warnings.push(warning) };
+    const specs = codeOf(file, (tag) => tag === 'act').flatMap((block) => specsOf(block, reader, dialect));
+    return { specs, warnings: warnings.map(({ message, span }) => ({ message, span })) };
+  };
+  const { specs, warnings } = cache ? cachedParse(file, ['act', klab, operators], parse) : parse();
+  for (const { message, span } of warnings) warn?.(new InputError(message, span));
+  return specs;
+}
+
+/** One expression, which fills the span or the file and may run over several lines. */
+export function parseExpression(source: Span | SourceFile, options: ExpressionOptions = {}): Expression {
+  const span = 'file' in source ? source : { file: source, start: 0, end: source.text.length };
+  return new Reader(ACT, options).parse('Expression', slice(withoutComments(linesOf(span))));
+}
+
+function specsOf(block: readonly Span[], reader: Reader, dialect: Dialect): Spec[] {
+  const specs: SpecSections[] = [];
+  for (const section of sectionsOf(block, dialect)) {
+    if (beginsSpec(section.header)) specs.push(new SpecSections(section, reader, dialect));
+    else if (specs.length > 0) specs[specs.length - 1].sections.push(section);
+    else throw errors.sectionOutsideSpec(section.span, section.header);
+  }
+  return specs.map(buildSpec);
+}

@@ -1,0 +1,120 @@
+import type {
+  Behaviour, Condition, Declaration, Expression, FunctionAssumption, InterfaceSyntax, Invariant, ParameterSyntax, Property,
+  Rewrite, Spec, SpecReference, Step, StorageBlock, TypeName,
+} from '../syntax.ts';
+import * as errors from './errors.ts';
+import type { Header, Section } from './sections.ts';
+import type { SpecSections } from './spec-sections.ts';
+
+type Common = Pick<Spec, 'name' | 'contract' | 'span' | 'declarations'>;
+
+const BEHAVIOUR_HEADERS: readonly Header[] = [
+  'interface', 'for all', 'where', 'storage', 'creates storage', 'balance', 'iff', 'iff in range', 'if', 'returns', 'returnsRaw',
+  'such that', 'emits', 'reverts', 'calls', 'gas', 'fail_gas', 'lemma', 'stack', 'pc',
+];
+const ELEMENTARY_TYPE = /^(?:u?int\d*|bytes\d*|address|bool|string)$/;
+
+const KINDS: Partial<Record<Header, (spec: SpecSections, common: Common) => Spec>> = { behaviour, failure: behaviour, invariant, property };
+
+export const beginsSpec = (header: Header): boolean => header in KINDS;
+
+export function buildSpec(spec: SpecSections): Spec {
+  const { title } = spec;
+  const names = spec.rest<Pick<Spec, 'name' | 'contract'>>(title, 'Title');
+  spec.refuseLines(title, title.body);
+  const declarations = spec.gather<Declaration[]>('for all', 'Declarations').flat();
+  return KINDS[title.header]!(spec, { ...names, span: title.span, declarations });
+}
+
+function behaviour(spec: SpecSections, common: Common): Behaviour {
+  spec.allowOnly(BEHAVIOUR_HEADERS);
+  const optional = <T>(header: Header, read: (section: Section) => T): T | undefined => {
+    const section = spec.single(header);
+    return section && read(section);
+  };
+  const one = <T>(header: Header, rule: string): T | undefined => optional(header, (section) => spec.only<T>(section, rule));
+
+  for (const [header, other] of [['lemma', 'interface'], ['returnsRaw', 'returns']] as const) {
+    const [section] = spec.all(header);
+    if (section && spec.all(other).length > 0) throw errors.conflictingSections(section.span, header, other);
+  }
+  const lemma = spec.single('lemma');
+  if (lemma) spec.refuseLines(lemma, spec.linesOf(lemma));
+  else if (spec.all('interface').length === 0) throw errors.missingSection(common.span, spec.title.header, 'interface');
+
+  const iff = spec.all('iff', 'iff in range');
+  return {
+    kind: spec.title.header as Behaviour['kind'],
+    ...common,
+    interface: one('interface', 'Interface'),
+    storage: spec.all('storage', 'creates storage').map((section) => storageBlock(spec, section)),
+    balances: spec.all('balance').map((section) => ({ ...spec.only<Rewrite>(section, 'Rewrite', section.body), account: spec.account(section) })),
+    iff: iff.length === 0 ? undefined : iff.flatMap((section) => conditions(spec, section)),
+    assumptions: spec.gather('if', 'Expression'),
+    definitions: spec.gather('where', 'Definition'),
+    postconditions: spec.gather('such that', 'Expression'),
+    returns: optional('returns', (section) => ({ items: spec.items<Expression[]>(section, 'Items').flat(), span: section.span })),
+    returnsRaw: one('returnsRaw', 'Expression'),
+    emits: optional('emits', (section) => ({ events: spec.items<Expression>(section, 'Expression'), span: section.span })),
+    reverts: spec.gather('reverts', 'Revert'),
+    calls: spec.gather<SpecReference[]>('calls', 'References').flat(),
+    gas: one('gas', 'Gas'),
+    failGas: one('fail_gas', 'Expression'),
+    stack: one('stack', 'Rewrite'),
+    pc: one('pc', 'Rewrite'),
+  };
+}
+
+function storageBlock(spec: SpecSections, section: Section): StorageBlock {
+  const creates = section.header === 'creates storage';
+  const account = creates ? spec.rest<StorageBlock['account']>(section, 'Account') : spec.account(section);
+  return { account, creates, entries: spec.body(section, 'StorageEntry'), span: section.span };
+}
+
+function conditions(spec: SpecSections, section: Section): Condition[] {
+  if (section.header === 'iff') return spec.items<Expression>(section, 'Expression').map((expression) => ({ expression }));
+  const range = spec.rest<TypeName>(section, 'Type');
+  return spec.body<Expression>(section, 'Expression').map((expression) => ({ expression, range }));
+}
+
+function required<T>(spec: SpecSections, header: Header, items: T[]): T[] {
+  if (items.length > 0) return items;
+  const [section] = spec.all(header);
+  throw section ? errors.emptySection(section.span, header) : errors.missingSection(spec.title.span, spec.title.header, header);
+}
+
+function invariant(spec: SpecSections, common: Common): Invariant {
+  spec.allowOnly(['for all', 'holds', 'using', 'assuming', 'during calls']);
+  const assuming = spec.all('assuming');
+  const hasWeakerForm = spec.all('during calls').length > 0;
+  return {
+    kind: 'invariant',
+    ...common,
+    holds: required(spec, 'holds', spec.gather('holds', 'Expression')),
+    using: spec.gather<SpecReference[]>('using', 'References').flat(),
+    assumptions: assuming.filter(({ rest }) => !rest.code).flatMap((section) => spec.body<Expression>(section, 'Expression')),
+    functionAssumptions: assuming.filter(({ rest }) => rest.code).map((section) => functionAssumption(spec, section)),
+    duringCalls: hasWeakerForm ? required(spec, 'during calls', spec.gather('during calls', 'Expression')) : undefined,
+  };
+}
+
+function functionAssumption(spec: SpecSections, section: Section): FunctionAssumption {
+  const { name, parameters } = spec.rest<Pick<InterfaceSyntax, 'name' | 'parameters'>>(section, 'Signature');
+  if (section.body.length === 0) throw errors.emptySection(section.span, section.header);
+  return { name, parameters: parameters.map(loneWordAsName), conditions: spec.body(section, 'Expression'), span: section.span };
+}
+
+function loneWordAsName({ type, name }: ParameterSyntax): Partial<ParameterSyntax> {
+  return name || type.kind !== 'named' || ELEMENTARY_TYPE.test(type.name) ? { type, name } : { name: { name: type.name, span: type.span } };
+}
+
+function property(spec: SpecSections, common: Common): Property {
+  spec.allowOnly(['for all', 'using', 'steps']);
+  const steps = spec.single('steps');
+  return {
+    kind: 'property',
+    ...common,
+    using: spec.gather<SpecReference[]>('using', 'References').flat(),
+    steps: required(spec, 'steps', steps ? spec.items<Step>(steps, 'Step') : []),
+  };
+}
