@@ -112,6 +112,8 @@ export interface Contract {
   readonly kind: 'contract' | 'library' | 'interface' | 'abstract';
   /** False for what the project only imports from a dependency. */
   readonly isOwn: boolean;
+  /** Where it is defined. The text is empty when the source is not at hand, here and in `sources`. */
+  readonly file: SourceFile;
   readonly abi: Abi;
   readonly runtime: Bytecode;
   readonly creation?: Bytecode;
@@ -120,6 +122,11 @@ export interface Contract {
   readonly transientStorage?: readonly StorageField[];
   /** The compiler's target as solc spells it, when known. */
   readonly evmVersion?: string;
+  readonly solcVersion?: string;
   /** By solc's source index. */
   readonly sources: ReadonlyMap<number, CompiledSource>;
+  /** Its `ContractDefinition`. */
+  definition(): AstNode | undefined;
+  /** A contract, function, type or state variable of the same compilation, by AST id. */
+  declaration(id: number): AstNode | undefined;
 }

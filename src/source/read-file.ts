@@ -7,13 +7,13 @@ export const MEGABYTE = 2 ** 20;
 
 export interface ReadOptions {
   /** Where the user named the file. */
-  readonly at?: Span;
+  readonly at?: () => Span;
   readonly maxBytes?: number;
 }
 
 /** Reads UTF-8 text without its BOM. */
 export function readSourceFile(path: string, { at, maxBytes = 16 * MEGABYTE }: ReadOptions = {}): SourceFile {
-  const refuse = (reason: string): InputError => new InputError(`cannot read ${path}: ${reason}`, at);
+  const refuse = (reason: string): InputError => new InputError(`cannot read ${path}: ${reason}`, at?.());
   try {
     const stats = statSync(path);
     if (!stats.isFile()) throw refuse('it is not a file');

@@ -1,0 +1,117 @@
+// Reads the files in which compilers and frameworks leave contracts.
+import { existsSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import {
+  assembleBuild,
+  BUILD_FORMAT,
+  checkedAbi,
+  readAst,
+  readCode,
+  readContract,
+  readMetadata,
+  readRemappings,
+  readSolcOutput,
+  readVersion,
+  type Build,
+  type BuildCode,
+} from '../solidity/build.ts';
+import { bytesOf } from '../solidity/build-contracts.ts';
+import { isCreationCode, runtimeWithin } from '../solidity/bytecode.ts';
+import { rangeOfNode } from '../solidity/source-map.ts';
+import { cached, cacheKey } from '../source/cache.ts';
+import { InputError } from '../source/input-error.ts';
+import { Datum, parseJson } from '../source/json.ts';
+import { abiBeside, BYTECODE_EXTENSION, readArtifactFile } from './file-roles.ts';
+
+/** Reads bytecode beside its ABI, solc's own output, build-info, or the JSON of a single contract. */
+export function readArtifact(path: string): Build {
+  if (BYTECODE_EXTENSION.test(path)) return readBareBytecode(path);
+  const file = readArtifactFile(path);
+  // Hardhat 3 keeps the output of a build apart from its input.
+  const outputPath = path.replace(/\.json$/, '.output.json');
+  const outputFile = outputPath !== path && existsSync(outputPath) ? readArtifactFile(outputPath) : undefined;
+  return cached('artifacts', cacheKey(BUILD_FORMAT, basename(path), file.text, outputFile?.text ?? ''), () => {
+    const json = parseJson(file);
+    if (json.find('input')) return withPlainNames(readBuildInfo(json, (outputFile ? parseJson(outputFile) : json).get('output')));
+    return withPlainNames(json.find('contracts') ? readSolcOutput(json) : readSingleContract(json, basename(path)));
+  });
+}
+
+function readBuildInfo(info: Datum, output: Datum): Build {
+  const input = info.get('input');
+  const { outputSelection: _selection, ...settings } = input.get('settings').record();
+  const remappings = readRemappings(input.get('settings').find('remappings'));
+  const build = readSolcOutput(output);
+  const built = new Map(build.sources.map((source) => [source.name, source]));
+  return {
+    compiler: { version: readVersion(info.get('solcVersion')), settings: { ...settings, remappings } },
+    sources: input.get('sources').entries().map(([name, source]) => ({ ...built.get(name), name, content: source.find('content')?.string() })),
+    contracts: build.contracts,
+  };
+}
+
+function readSingleContract(json: Datum, fileName: string): Build {
+  const metadata = readMetadata(json);
+  const name = json.find('contractName')?.string() ?? metadata?.target?.[1] ?? fileName.split('.')[0];
+  const source = metadata?.target?.[0] ?? (json.find('sourceName') ?? json.find('sourcePath'))?.string() ?? fileName;
+  const tree = readAst(json.find('ast'));
+  const trees = [{ name: source, tree, index: tree && rangeOfNode(tree).source }];
+  const build = assembleBuild(trees, [readContract(source, name, json)], metadata ? [metadata] : []);
+  // Truffle keeps the text of the contract's own file.
+  const content = json.find('source')?.value;
+  if (typeof content !== 'string') return build;
+  return { ...build, sources: build.sources.map((one) => (one.name === source ? { ...one, content } : one)) };
+}
+
+/** Hardhat 3 and Truffle mark the names of sources as the project's or a package's. Without the mark they are paths. */
+function withPlainNames(build: Build): Build {
+  const marked = build.sources.every(({ name }) => /^(project|npm)\//.test(name));
+  const plain = (name: string): string =>
+    marked ? name.replace(/^project\//, '').replace(/^npm\/((?:@[^/]+\/)?[^/@]+)@[^/]+\//, '$1/') : name.replace(/^project:\//, '');
+  const plainLinks = (code: BuildCode): BuildCode => ({ ...code, links: new Map([...code.links].map(([at, id]) => [at, plain(id)])) });
+  const { compiler } = build;
+  const remappings = compiler?.settings.remappings?.map((remapping) => remapping.replace(/^[^:=]*(?=:)|(?<==).*/g, plain));
+  return {
+    compiler: compiler && { ...compiler, settings: { ...compiler.settings, remappings } },
+    sources: build.sources.map((source) => ({ ...source, name: plain(source.name) })),
+    contracts: build.contracts.map((contract) => ({
+      ...contract,
+      source: plain(contract.source),
+      runtime: plainLinks(contract.runtime),
+      creation: contract.creation && plainLinks(contract.creation),
+    })),
+  };
+}
+
+/** As `solc -o` writes them: X.bin-runtime is deployed code, and X.bin deploys it. X.bin or X.hex alone may be either. */
+function readBareBytecode(path: string): Build {
+  const stem = path.replace(BYTECODE_EXTENSION, '');
+  const name = basename(stem);
+  const abiPath = abiBeside(path);
+  if (abiPath === undefined) throw new InputError(`${path} needs its ABI beside it, as ${name}.abi or ${name}.abi.json`);
+  const beside = (...endings: string[]): string | undefined => endings.map((ending) => join(dirname(path), name + ending)).find(existsSync);
+  const [deployed, other] = [beside('.bin-runtime', '.runtime.bin'), beside('.bin', '.hex')].map((one) => (one ? readHexFile(one) : undefined));
+  const creation = other && isCreationCode(bytesOf(other)) ? other : undefined;
+  const runtime = deployed ?? (creation ? deployedBy(creation, path, name) : (other ?? readHexFile(path)));
+  const abiJson = parseJson(readArtifactFile(abiPath));
+  const abi = Array.isArray(abiJson.value) ? abiJson : abiJson.get('abi').unquoted();
+  const layoutPath = beside('_storage.json', '.storage.json');
+  const storageLayout = layoutPath && parseJson(readArtifactFile(layoutPath)).record();
+  return { sources: [], contracts: [{ source: basename(abiPath), name, abi: checkedAbi(abi), runtime, creation, storageLayout }] };
+}
+
+function readHexFile(path: string): BuildCode {
+  const file = readArtifactFile(path);
+  // solc explains library placeholders in comments after the code.
+  const hex = file.text.replace(/^\/\/.*/gm, '');
+  const start = /^\s*(?:0x)?(?:[\da-f\s]+|__.{38})*/i.exec(hex)?.[0].trimEnd().length ?? 0;
+  return readCode(new Datum(hex, () => ({ file, start, end: start + 1 })));
+}
+
+function deployedBy(creation: BuildCode, path: string, name: string): BuildCode {
+  const bytes = bytesOf(creation);
+  const runtime = runtimeWithin(bytes);
+  if (!runtime) throw new InputError(`${path} is creation code. Put the deployed code beside it, as ${name}.bin-runtime`);
+  const start = runtime.byteOffset - bytes.byteOffset;
+  return { hex: creation.hex.slice(2 * start, 2 * (start + runtime.length)), links: new Map() };
+}

@@ -1,0 +1,37 @@
+// Tells what a file is to a project, by its name and, where that is not enough, by its text.
+import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
+import { readThrough, type Host } from '../solidity/host.ts';
+import { MEGABYTE, readSourceFile } from '../source/read-file.ts';
+import type { SourceFile } from '../source/span.ts';
+
+const MAX_ARTIFACT_BYTES = 480 * MEGABYTE;
+
+export const isMarkdown = (path: string): boolean => /\.(md|markdown)$/i.test(path);
+
+/** Files with this extension, and Markdown files with a fence of this tag. */
+export function filesInLanguage(language: 'act' | 'k', paths: readonly string[], host: Host): SourceFile[] {
+  const fence = new RegExp(`^[ \\t>]*(?:\`{3,}|~{3,})[ \\t]*(?:\\{[ \\t]*\\.?)?${language}(?![\\w-])`, 'm');
+  return paths
+    .filter((path) => path.endsWith(`.${language}`) || isMarkdown(path))
+    .map((path) => readThrough(host, path))
+    .filter((file) => !isMarkdown(file.path) || fence.test(file.text));
+}
+
+export const BYTECODE_EXTENSION = /\.(bin-runtime|runtime\.bin|bin|hex)$/;
+
+/** The ABI that lies beside a file of bytecode. */
+export function abiBeside(bytecodePath: string): string | undefined {
+  return ['.abi', '.abi.json'].map((extension) => bytecodePath.replace(BYTECODE_EXTENSION, extension)).find((path) => existsSync(path));
+}
+
+export function readArtifactFile(path: string): SourceFile {
+  return readSourceFile(path, { maxBytes: MAX_ARTIFACT_BYTES });
+}
+
+export function isArtifact(path: string): boolean {
+  if (BYTECODE_EXTENSION.test(path)) return abiBeside(path) !== undefined;
+  if (!path.endsWith('.json') || /^(package(-lock)?|kact|config|tsconfig)\.json$/.test(basename(path))) return false;
+  const { text } = readArtifactFile(path);
+  return /"abi"\s*:/.test(text) && /"(deployedBytecode|bin-runtime|runtimeBytecode)"\s*:/.test(text);
+}

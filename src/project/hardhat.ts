@@ -1,0 +1,37 @@
+// Finds the builds that the artifacts of Hardhat 2 and 3 stand for. Its configuration is a program, and is never run.
+import { existsSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import type { Host } from '../solidity/host.ts';
+import { parseJson } from '../source/json.ts';
+import { readArtifact } from './artifacts.ts';
+import { isArtifact, readArtifactFile } from './file-roles.ts';
+import { checkBuild, type CheckedBuild } from './prebuilt.ts';
+import { entriesOf, filesBelow } from './scan.ts';
+
+export function hardhatBuilds(root: string, isOwn: (path: string) => boolean, host: Host): CheckedBuild[] {
+  const infoFolder = join(root, 'artifacts', 'build-info');
+  const paths = filesBelow(join(root, 'artifacts'), (folder) => basename(folder) !== 'build-info');
+  // Older build-info stays while any artifact needs it, so it also holds contracts that have been compiled again since.
+  const wanted = new Map<string, Set<string> | undefined>();
+  for (const path of paths.filter((one) => one.endsWith('.json') && !one.endsWith('.dbg.json'))) {
+    const info = buildInfoOf(path, infoFolder);
+    if (info !== undefined && existsSync(info)) wanted.set(info, (wanted.get(info) ?? new Set<string>()).add(path));
+    else if (isArtifact(path)) wanted.set(path, undefined);
+  }
+  if (wanted.size === 0) for (const info of entriesOf(infoFolder).files) if (/(?<!\.output)\.json$/.test(info)) wanted.set(info, undefined);
+
+  return [...wanted].map(([origin, artifacts]) => {
+    const build = readArtifact(origin);
+    const hasArtifact = (source: string, name: string): boolean => artifacts?.has(join(root, 'artifacts', source, `${name}.json`)) ?? true;
+    // Hardhat 3 writes no artifacts for what is only imported from a package.
+    const contracts = build.contracts.filter(({ source, name }) => hasArtifact(source, name) || !existsSync(join(root, source.split('/')[0])));
+    return checkBuild({ build: { ...build, contracts }, origin, root, isOwn }, host);
+  });
+}
+
+function buildInfoOf(artifact: string, infoFolder: string): string | undefined {
+  const debugFile = artifact.replace(/\.json$/, '.dbg.json');
+  if (existsSync(debugFile)) return resolve(dirname(artifact), parseJson(readArtifactFile(debugFile)).get('buildInfo').string().replaceAll('\\', '/'));
+  const id = /"buildInfoId"\s*:\s*"([\w-]+)"/.exec(readArtifactFile(artifact).text)?.[1];
+  return id && join(infoFolder, `${id}.json`);
+}

@@ -1,0 +1,158 @@
+// Puts compiler output that was found on disk to use, and keeps stale output from standing for newer sources.
+import { existsSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { keccakHex } from '../solidity/abi.ts';
+import type { Build, BuildCode, BuildSource } from '../solidity/build.ts';
+import { bytesOf, contractsOf } from '../solidity/build-contracts.ts';
+import { sameCodeButMetadata } from '../solidity/bytecode.ts';
+import { compile } from '../solidity/compile.ts';
+import type { Bytecode, Contract } from '../solidity/contract.ts';
+import { readThrough, relativeName, type Host } from '../solidity/host.ts';
+import { findSource } from '../solidity/imports.ts';
+import { InputError } from '../source/input-error.ts';
+import type { SourceFile } from '../source/span.ts';
+
+export interface Prebuilt {
+  readonly build: Build;
+  /** The file that it was read from. */
+  readonly origin: string;
+  /** The folder that the names of its sources start from. */
+  readonly root: string;
+  readonly isOwn: (path: string) => boolean;
+}
+
+/** `unrecorded`: the file is there, but the build does not say what it held. */
+type SourceState = 'same' | 'changed' | 'absent' | 'unrecorded';
+
+export interface CheckedBuild extends Prebuilt {
+  readonly sources: ReadonlyMap<string, { readonly file: SourceFile; readonly state: SourceState }>;
+}
+
+export function checkBuild(prebuilt: Prebuilt, host: Host): CheckedBuild {
+  const sources = new Map(prebuilt.build.sources.map((source) => [source.name, checkSource(source, prebuilt.root, host)]));
+  // Where the sources are kept, one that is gone from its folder has been deleted.
+  if ([...sources.values()].some(({ file, state }) => state !== 'absent' && prebuilt.isOwn(file.path))) {
+    for (const source of sources.values()) {
+      const folder = dirname(source.file.path);
+      if (source.state === 'absent' && existsSync(folder) && prebuilt.isOwn(source.file.path)) source.state = 'changed';
+    }
+  }
+  return { ...prebuilt, sources };
+}
+
+const hashes = new Map<string, string>();
+
+function checkSource({ name, content, keccak }: BuildSource, root: string, host: Host): { file: SourceFile; state: SourceState } {
+  const path = findSource(name, { root });
+  if (path === undefined || !path.endsWith('.sol')) return { file: { path: path ?? resolve(root, name), text: content ?? '' }, state: 'absent' };
+  const file = readThrough(host, path);
+  if (content === undefined && keccak === undefined) return { file, state: host.overlay?.has(path) ? 'changed' : 'unrecorded' };
+  const hashOf = (text: string): string => hashes.get(text) ?? (hashes.set(text, keccakHex(text)).get(text) as string);
+  // A checkout may have changed the line ends. Offsets in the build count those that were compiled.
+  const spellings = [file.text, file.text.replace(/\r\n/g, '\n'), file.text.replace(/\r?\n/g, '\r\n')];
+  const text = spellings.find((spelling) => (content === undefined ? hashOf(spelling) === keccak : spelling === content));
+  return text === undefined ? { file, state: 'changed' } : { file: { path, text }, state: 'same' };
+}
+
+export function pathsInState({ sources }: CheckedBuild, ...states: readonly SourceState[]): string[] {
+  return [...sources.values()].filter(({ state }) => states.includes(state)).map(({ file }) => file.path);
+}
+
+function fileIn({ sources, origin }: CheckedBuild, name: string): SourceFile {
+  return sources.get(name)?.file ?? { path: origin, text: '' };
+}
+
+/** The files that define the build's own contracts. */
+export function ownPathsOf(checked: CheckedBuild): string[] {
+  return [...new Set(checked.build.contracts.map(({ source }) => fileIn(checked, source).path))].filter(checked.isOwn);
+}
+
+export function contractsAsBuilt(checked: CheckedBuild): Contract[] {
+  const fileOf = (name: string): SourceFile => fileIn(checked, name);
+  return contractsOf(checked.build, { origin: checked.origin, fileOf, isOwn: (name) => checked.isOwn(fileOf(name).path) });
+}
+
+/** The contracts of these builds. Those that share a compiler and settings are compiled together, when they must be. */
+export async function useBuilds(builds: readonly CheckedBuild[], host: Host): Promise<Contract[]> {
+  const groups = new Map<string, CheckedBuild[]>();
+  for (const checked of builds) {
+    const key = JSON.stringify([checked.root, checked.build.compiler]);
+    groups.set(key, [...(groups.get(key) ?? []), checked]);
+  }
+  const contracts: Contract[] = [];
+  for (const group of groups.values()) {
+    const stale = group.filter((checked) => pathsInState(checked, 'changed').length > 0);
+    const fresh = group.filter((checked) => !stale.includes(checked));
+    const partial = fresh.filter(lacksWhatSourcesGive);
+    for (const checked of fresh) warnIfUnrecorded(checked, host);
+    if (stale.length > 0) contracts.push(...(await rebuildStale(stale, host)));
+    if (partial.length > 0) contracts.push(...(await completeFromSources(partial, host)));
+    contracts.push(...fresh.filter((checked) => !partial.includes(checked)).flatMap(contractsAsBuilt));
+  }
+  return contracts;
+}
+
+function warnIfUnrecorded(checked: CheckedBuild, host: Host): void {
+  const path = pathsInState(checked, 'unrecorded').find((one) => ownPathsOf(checked).includes(one));
+  if (path === undefined) return;
+  const [origin, source] = [checked.origin, path].map((one) => relativeName(checked.root, one));
+  host.notify?.(`${origin} does not record what it was compiled from: its code is proved, whether or not ${source} has changed since`);
+}
+
+function recompile(builds: readonly CheckedBuild[], entries: readonly string[], host: Host): Promise<Contract[]> {
+  const [{ root, build }] = builds;
+  const absent = builds.flatMap(({ sources }) => [...sources].filter(([, { file, state }]) => state === 'absent' && file.text !== ''));
+  const embedded = new Map(absent.map(([name, { file }]) => [name, file.text]));
+  const isOwn = (path: string): boolean => builds.some((checked) => checked.isOwn(path));
+  const { version: preferred, settings = {} } = build.compiler ?? {};
+  return compile({ root, entries: [...new Set(entries)], preferred, settings, embedded, isOwn }, host);
+}
+
+function rebuildStale(stale: readonly CheckedBuild[], host: Host): Promise<Contract[]> {
+  const [{ root, origin, build }] = stale;
+  const changed = stale.flatMap((checked) => pathsInState(checked, 'changed')).find((path) => !host.overlay?.has(path));
+  if (changed !== undefined) {
+    const how = build.compiler ? ' with the same settings' : '';
+    host.notify?.(`${relativeName(root, changed)} has changed since ${relativeName(root, origin)} was built, so the sources are compiled${how}`);
+  }
+  return recompile(stale, stale.flatMap(ownPathsOf).filter(existsSync), host);
+}
+
+/** Layouts, immutables and source lines need the AST of every source, which the artifact of one contract lacks. */
+function lacksWhatSourcesGive({ build, sources }: CheckedBuild): boolean {
+  const isAtHand = [...sources.values()].every(({ file }) => file.text !== '');
+  return build.compiler !== undefined && isAtHand && build.sources.some((source) => source.ast === undefined);
+}
+
+async function completeFromSources(partial: readonly CheckedBuild[], host: Host): Promise<Contract[]> {
+  const entries = partial.flatMap((checked) => checked.build.contracts.map(({ source }) => fileIn(checked, source).path));
+  const compiled = await orNotify(recompile(partial, entries, host), partial[0].origin, host);
+  return partial.flatMap((checked) =>
+    contractsAsBuilt(checked).map((contract, position) => {
+      const { runtime, creation } = checked.build.contracts[position];
+      const twin = compiled?.find((one) => one.name === contract.name && one.file.path === contract.file.path);
+      const explained = twin && withCode(twin, runtime, creation);
+      return explained ? { ...explained, id: contract.id, isOwn: contract.isOwn } : contract;
+    }),
+  );
+}
+
+/** The code of an artifact can be proved without what its sources would add. */
+export async function orNotify<T>(details: Promise<T>, origin: string, host: Host): Promise<T | undefined> {
+  try {
+    return await details;
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    host.notify?.(`${origin} is used without the storage names and source lines that its sources would give: ${error.message}`);
+    return undefined;
+  }
+}
+
+/** The compiled contract with the given bytes, if they are its own but for metadata. */
+export function withCode(compiled: Contract, runtime: BuildCode, creation?: BuildCode): Contract | undefined {
+  const replaced = (code: Bytecode, given: BuildCode): Bytecode | undefined =>
+    sameCodeButMetadata(code.bytes, bytesOf(given)) ? { ...code, bytes: bytesOf(given) } : undefined;
+  const newRuntime = replaced(compiled.runtime, runtime);
+  const newCreation = compiled.creation && creation ? replaced(compiled.creation, creation) : compiled.creation;
+  return newRuntime && { ...compiled, runtime: newRuntime, creation: newCreation };
+}

@@ -1,0 +1,139 @@
+// Decides where each contract of a project comes from: an artifact, or the compiler.
+import { existsSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import type { Build } from '../solidity/build.ts';
+import { compile, type CompileJob } from '../solidity/compile.ts';
+import type { Contract } from '../solidity/contract.ts';
+import { foldersUpFrom, isWithin, readThrough, relativeName, type Host } from '../solidity/host.ts';
+import { contractNamesIn } from '../solidity/imports.ts';
+import type { SourceFile } from '../source/span.ts';
+import { readArtifact } from './artifacts.ts';
+import { BYTECODE_EXTENSION, isArtifact } from './file-roles.ts';
+import { foundryFolders, foundrySettings, foundrySolcVersion, type FoundryConfig } from './foundry-config.ts';
+import { contractsInForgeOutput } from './foundry-out.ts';
+import { hardhatBuilds } from './hardhat.ts';
+import { configuredSources, pathsIn } from './kact-config.ts';
+import { checkBuild, pathsInState, useBuilds, type CheckedBuild } from './prebuilt.ts';
+import type { ProjectFiles } from './project-files.ts';
+import { allRemappings, remappingsFileIn } from './remappings.ts';
+import { filesBelow, isSolidity, matchesGlob } from './scan.ts';
+
+export interface ContractOptions extends Host {
+  /** Compiles only those of the project's Solidity files that this accepts, with their imports. */
+  readonly only?: (source: SourceFile) => boolean;
+}
+
+export async function loadContracts(files: ProjectFiles, options: ContractOptions): Promise<Contract[]> {
+  const { root, config, foundry } = files;
+  const job = compileJob(files, options);
+  const named = namedArtifacts(files).map((path) => checkArtifact(path, root, () => true, options));
+  const found = foundBuilds(files, job, options);
+
+  const fromArtifacts = await useBuilds(named, options);
+  const isNamed = (name: string): boolean => fromArtifacts.some((contract) => contract.name === name);
+  fromArtifacts.push(...(await useBuilds(found, options)).filter(({ name }) => !isNamed(name)));
+
+  const covered = new Set(fromArtifacts.map(({ file, name }) => `${file.path}:${name}`));
+  const isCovered = (path: string): boolean =>
+    covered.size > 0 && contractNamesIn(readThrough(options, path)).every((name) => covered.has(`${path}:${name}`));
+  // A file that is new to a build gets that build's settings.
+  const { version: preferred, settings } = (files.kind === 'hardhat' ? found.at(0)?.build.compiler : undefined) ?? {};
+  const remappings = [...(job.settings.remappings ?? []), ...(settings?.remappings ?? [])];
+  const rest = { ...job, preferred, settings: { ...job.settings, ...settings, remappings }, entries: job.entries.filter((path) => !isCovered(path)) };
+  if (files.kind === 'hardhat' && found.length === 0 && rest.entries.length > 0 && !setsCompiler(files)) {
+    options.notify?.("there are no Hardhat artifacts, so the sources are compiled with solc's defaults. `npx hardhat compile` applies yours");
+  }
+  const out = foundry && !config.sources ? foundryFolders(foundry, root, 'out', 'out')[0] : undefined;
+  const compiled = (out && (await contractsInForgeOutput(out, rest, options))) || (await compile(rest, options));
+  return [...fromArtifacts, ...compiled.filter(({ file, name }) => !covered.has(`${file.path}:${name}`) && !isNamed(name))];
+}
+
+const setsCompiler = ({ config }: ProjectFiles): boolean => config.solc !== undefined || Object.keys(config.settings).length > 0;
+
+function compileJob(files: ProjectFiles, options: ContractOptions): CompileJob {
+  const { root, config, foundry } = files;
+  const sources = configuredSources(config, root) ?? conventionalSources(files);
+  const { remappings: written = [], ...settings } = foundry ? foundrySettings(foundry) : {};
+  const detects = foundry?.profile.find('auto_detect_remappings')?.boolean() ?? true;
+  const libraries = foundry ? foundryFolders(foundry, root, 'libs', 'lib') : [join(root, 'lib')];
+  const remappings = allRemappings(root, [...config.remappings, ...remappingsFileIn(root), ...written], detects ? libraries : []);
+  const own = new Set([...sources, ...files.scan.files]);
+  const ownFolders = new Set([...own].filter(isSolidity).map(dirname));
+  return {
+    root,
+    entries: sources.filter((path) => options.only?.(readThrough(options, path)) ?? true),
+    version: config.solc ?? (foundry && foundrySolcVersion(foundry)),
+    settings: { ...settings, ...config.settings, remappings },
+    includePaths: foundry && [...foundryFolders(foundry, root, 'include_paths'), ...libraries],
+    // A deleted file, or one that only an artifact remembers, is the project's own if it lay among the project's files.
+    isOwn: (path) => own.has(path) || (!existsSync(path) && (ownFolders.has(dirname(path)) || isWithin(join(root, 'contracts'), path))),
+  };
+}
+
+/** Frameworks compile certain folders. A Solidity file beside a spec, or one that the user points at, counts too. */
+function conventionalSources({ root, kind, target, foundry, scan, specFiles, otherSpecFiles }: ProjectFiles): string[] {
+  const all = scan.files.filter(isSolidity);
+  const folders = foundry ? foundrySourceFolders(foundry, root) : kind === 'hardhat' ? [join(root, 'contracts')].filter(existsSync) : [];
+  if (folders.length === 0) return all;
+  const specFolders = new Set([...specFiles, ...otherSpecFiles].map((file) => dirname(file.path)));
+  const skipped = foundry?.profile.find('skip')?.oneOrMore().map((glob) => glob.string()) ?? [];
+  const isAsked = (path: string): boolean => target !== root && isWithin(target, path);
+  const isBuilt = (path: string): boolean =>
+    folders.some((folder) => isWithin(folder, path)) && !skipped.some((glob) => matchesGlob(glob.replace(/^\*(?!\*)/, '**'), relativeName(root, path)));
+  return all.filter((path) => isAsked(path) || isBuilt(path) || specFolders.has(dirname(path)));
+}
+
+function foundrySourceFolders(foundry: FoundryConfig, root: string): string[] {
+  const src = existsSync(join(root, 'src')) ? 'src' : 'contracts';
+  return [...foundryFolders(foundry, root, 'src', src), ...foundryFolders(foundry, root, 'test', 'test')];
+}
+
+/** The artifacts in kact.json, and the one given as PATH. They are proved even where there is a source of the same name. */
+function namedArtifacts({ root, target, config }: ProjectFiles): string[] {
+  const listed = config.artifacts ? pathsIn(config.artifacts, root, 'artifacts', isArtifact) : [];
+  const isAsked = target !== root && (BYTECODE_EXTENSION.test(target) || (target.endsWith('.json') && isArtifact(target)));
+  return onePerContract(isAsked ? [target, ...listed] : listed);
+}
+
+/** X.bin and X.bin-runtime are one artifact. */
+function onePerContract(paths: readonly string[]): string[] {
+  return [...new Map(paths.map((path) => [path.replace(BYTECODE_EXTENSION, ''), path])).values()];
+}
+
+/** The artifacts that lie in the project, but for those that its sources must replace. */
+function foundBuilds(files: ProjectFiles, job: CompileJob, host: Host): CheckedBuild[] {
+  const { root, kind, scan, config } = files;
+  if (config.artifacts ?? config.sources) return [];
+  const outputs = kind === 'plain' ? scan.outputFolders.flatMap((folder) => filesBelow(folder, (below) => basename(below) !== 'build-info')) : [];
+  const loose = kind === 'plain' ? [...scan.files, ...outputs] : scan.files.filter((path) => BYTECODE_EXTENSION.test(path));
+  const builds = [
+    ...(kind === 'hardhat' ? hardhatBuilds(root, job.isOwn, host) : []),
+    ...onePerContract(loose.filter(isArtifact)).map((path) => checkArtifact(path, root, (source) => !/[\\/]node_modules[\\/]/.test(source), host)),
+  ];
+  if (builds.length === 0) return [];
+  const defined = new Set(job.entries.flatMap((path) => contractNamesIn(readThrough(host, path))));
+  return builds.filter((checked) => {
+    const isTiedToSources = pathsInState(checked, 'same', 'changed').some(job.isOwn);
+    if (isTiedToSources) return !setsCompiler(files);
+    const twin = checked.build.contracts.find(({ name }) => defined.has(name));
+    if (twin) host.notify?.(`${twin.name} is compiled from its source. To prove ${relativeName(root, checked.origin)} instead, list it under "artifacts" in kact.json`);
+    return twin === undefined;
+  });
+}
+
+function checkArtifact(origin: string, projectRoot: string, isOwn: (path: string) => boolean, host: Host): CheckedBuild {
+  const build = readArtifact(origin);
+  const root = sourceRootOf(build, origin) ?? projectRoot;
+  const defining = new Set(build.contracts.map(({ source }) => resolve(root, source)));
+  return checkBuild({ build, origin, root, isOwn: (path) => (path === origin || defining.has(path)) && isOwn(path) }, host);
+}
+
+/** The nearest folder above an artifact that has its source, within the artifact's package. */
+function sourceRootOf({ contracts }: Build, origin: string): string | undefined {
+  const folders = foldersUpFrom(dirname(origin));
+  const top = folders.findIndex((folder) => ['package.json', '.git', 'kact.json'].some((sign) => existsSync(join(folder, sign))));
+  const reach = top < 0 ? folders : folders.slice(0, top + 1);
+  const found = reach.find((folder) => contracts.some(({ source }) => isSolidity(source) && existsSync(join(folder, source))));
+  // The sources of a package's artifact are never the project's, whatever their names.
+  return found ?? (/[\\/]node_modules[\\/]/.test(origin) ? reach.at(-1) : undefined);
+}

@@ -1,0 +1,99 @@
+// The specs, lemmas and configuration of a project: all that is known without a compiler.
+import { basename, join } from 'node:path';
+import { isWithin, readThrough, relativeName, type Host } from '../solidity/host.ts';
+import { InputError } from '../source/input-error.ts';
+import type { Datum } from '../source/json.ts';
+import type { SourceFile } from '../source/span.ts';
+import { BYTECODE_EXTENSION, filesInLanguage, isMarkdown } from './file-roles.ts';
+import { foundryFolders, readFoundryConfig, type FoundryConfig } from './foundry-config.ts';
+import { pathsIn, readKactConfig, type KactConfig } from './kact-config.ts';
+import { readKlabConfig, type KlabConfig } from './klab-config.ts';
+import { existingPath, findProjects, holdsContracts, rootOf } from './project-root.ts';
+import { configuredKind, isFolder, scanProject, type ProjectKind, type Scan } from './scan.ts';
+
+export interface FileOptions extends Host {
+  /** The profile of foundry.toml; by default `FOUNDRY_PROFILE`. */
+  readonly profile?: string;
+}
+
+/** Every path here, and in every `SourceFile`, is absolute. */
+export interface ProjectFiles {
+  readonly root: string;
+  readonly kind: ProjectKind;
+  /** The file or folder that was asked for: the root, or a part of the project. */
+  readonly target: string;
+  /** The specs to prove: those within `target`, or all when `target` is a contract or a configuration. */
+  readonly specFiles: readonly SourceFile[];
+  /** The project's remaining specs, which `calls` and `using` may name. */
+  readonly otherSpecFiles: readonly SourceFile[];
+  /** All of the project's, within `target` or not. */
+  readonly lemmaFiles: readonly SourceFile[];
+  /** Set where the project chooses one. Otherwise the fork is each contract's `evmVersion`. */
+  readonly fork?: string;
+  readonly klab?: KlabConfig;
+  readonly foundry?: FoundryConfig;
+  readonly config: KactConfig;
+  readonly scan: Scan;
+}
+
+const SPEC_OR_LEMMA = /\.(act|k|md|markdown)$/i;
+const CONTRACT_OR_CONFIG = /\.(sol|json|abi|toml)$|^hardhat\.config\./;
+
+export function loadProjectFiles(path: string, options: FileOptions = {}): ProjectFiles {
+  const target = onlyProjectAt(path);
+  const isFile = !isFolder(target);
+  if (isFile && ![SPEC_OR_LEMMA, CONTRACT_OR_CONFIG, BYTECODE_EXTENSION].some((pattern) => pattern.test(basename(target)))) {
+    throw new InputError(`cannot tell what ${path} is: give a folder, or a .act, .md, .k, .sol or artifact file`);
+  }
+  const root = rootOf(target);
+  const kind = configuredKind(root) ?? 'plain';
+  const config = readKactConfig(root, options);
+  const klab = kind === 'klab' ? readKlabConfig(root, options) : undefined;
+  const foundry = kind === 'foundry' ? loadFoundryConfig(root, options) : undefined;
+  const foreign = foundry ? [...foundryFolders(foundry, root, 'libs', 'lib'), ...foundryFolders(foundry, root, 'out', 'out')] : [];
+  const scan = klab ? { files: [], outputFolders: [], nestedProjects: [] } : scanProject(root, (item) => config.excludes(item) || foreign.includes(item));
+
+  // What the user points at counts, even where a scan would not look.
+  const pointedAt = isFile ? [target] : target === root || klab ? [] : scanProject(target, config.excludes).files;
+  const gather = (language: 'act' | 'k', list: Datum | undefined, listedByKlab: readonly SourceFile[] = []): SourceFile[] => {
+    const accepts = (item: string): boolean => item.endsWith(`.${language}`) || isMarkdown(item);
+    const paths = list ? pathsIn(list, root, `.${language} files`, accepts) : scan.files;
+    const files = [...listedByKlab, ...filesInLanguage(language, [...new Set([...paths, ...(list && !isFile ? [] : pointedAt)])], options)];
+    return files.filter((file, position) => files.findIndex((other) => other.path === file.path) === position);
+  };
+  const specs = gather('act', config.specs, klab?.specFiles);
+  const lemmaFiles = gather('k', config.lemmas, klab && [...klab.ruleFiles, ...klab.dirtyRuleFiles]);
+  const isAsked = (file: SourceFile): boolean => isWithin(target, file.path) || (isFile && !SPEC_OR_LEMMA.test(target));
+
+  const hasContracts = isFile || klab !== undefined || config.sources !== undefined || config.artifacts !== undefined;
+  if (specs.length + lemmaFiles.length === 0 && !hasContracts && !holdsContracts({ ...scan, files: [...scan.files, ...pointedAt] })) {
+    throw new InputError(`${path} holds no specs (.act, or Markdown with act fences), lemmas (.k) or contracts (.sol, artifacts)`);
+  }
+  return {
+    root,
+    kind,
+    target,
+    specFiles: specs.filter(isAsked),
+    otherSpecFiles: specs.filter((file) => !isAsked(file)),
+    lemmaFiles,
+    fork: config.fork ?? (klab && 'istanbul'),
+    klab,
+    foundry,
+    config,
+    scan: { ...scan, files: [...new Set([...scan.files, ...pointedAt])] },
+  };
+}
+
+function onlyProjectAt(path: string): string {
+  const projects = findProjects(path);
+  if (projects.length === 1) return projects[0];
+  const names = projects.map((project) => relativeName(existingPath(path), project));
+  throw new InputError(`${path} holds ${projects.length} separate projects. Name one of them: ${names.join(', ')}`);
+}
+
+function loadFoundryConfig(root: string, options: FileOptions): FoundryConfig {
+  const name = options.profile ?? (process.env.FOUNDRY_PROFILE || 'default');
+  const { hasProfile, ...config } = readFoundryConfig(readThrough(options, join(root, 'foundry.toml')), name);
+  if (!hasProfile && name !== 'default') options.notify?.(`foundry.toml has no profile \`${name}\`, so the default one is used`);
+  return config;
+}

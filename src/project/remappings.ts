@@ -1,0 +1,70 @@
+// Remappings as forge and dapp arrive at them: those written down, then those of the libraries in lib/.
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, join, posix } from 'node:path';
+import { relativeName } from '../solidity/host.ts';
+import { InputError } from '../source/input-error.ts';
+import { readSourceFile } from '../source/read-file.ts';
+import { foundrySettings, readFoundryConfig } from './foundry-config.ts';
+import { entriesOf, isFolder } from './scan.ts';
+
+const keyOf = (remapping: string): string => remapping.slice(0, remapping.indexOf('='));
+
+export function remappingsFileIn(folder: string): string[] {
+  const path = join(folder, 'remappings.txt');
+  if (!existsSync(path)) return [];
+  const file = readSourceFile(path);
+  return [...file.text.matchAll(/^[ \t]*([^\s#].*)/gm)].map(({ 0: line, 1: remapping, index }) => {
+    if (/^[^=]+=/.test(remapping)) return remapping.trim().replace(/\s*=\s*/, '=');
+    throw new InputError('expected a remapping, as in `forge-std/=lib/forge-std/src/`', { file, start: index, end: index + line.length });
+  });
+}
+
+/** `written` is in order of priority. forge ends both sides with a slash, unless they name a file. */
+export function allRemappings(root: string, written: readonly string[], libraryFolders: readonly string[]): string[] {
+  const chosen = new Map<string, string>();
+  for (const remapping of written.map(tidy)) if (!chosen.has(keyOf(remapping))) chosen.set(keyOf(remapping), remapping);
+  const taken = [...chosen.keys()];
+  for (const remapping of detectedRemappings(root, libraryFolders)) {
+    const key = keyOf(remapping);
+    const isTaken = chosen.has(key) || taken.some((prefix) => key.startsWith(prefix)) || existsSync(join(root, key));
+    if (!isTaken) chosen.set(key, remapping);
+  }
+  return [...chosen.values()].sort();
+}
+
+function tidy(remapping: string): string {
+  const key = keyOf(remapping);
+  const target = posix.normalize(remapping.slice(key.length + 1));
+  const closed = (side: string): string => (side.endsWith('.sol') || side.endsWith('/') ? side : `${side}/`);
+  return `${closed(key)}=${target === '.' || target === './' ? '' : closed(target)}`;
+}
+
+/** Nearer libraries come first, and so win over the copies that other libraries bring. */
+function detectedRemappings(root: string, libraryFolders: readonly string[]): string[] {
+  const remappings: string[] = [];
+  const libraries = libraryFolders.filter((folder) => basename(folder) !== 'node_modules').flatMap((folder) => entriesOf(folder).folders);
+  const seen = new Set<string>();
+  for (const library of libraries) {
+    const { files, folders } = entriesOf(library);
+    if (files.length + folders.length === 0 || seen.has(realpathSync(library))) continue;
+    seen.add(realpathSync(library));
+    const [name, path] = [basename(library), relativeName(root, library)];
+    const inner = ['src', 'contracts'].find((folder) => isFolder(join(library, folder)));
+    remappings.push(inner ? `${name}/=${path}/${inner}/` : `${name}/=${path}/`);
+    // Imports are written with and without that folder, as releases of forge have differed.
+    if (inner && !isFolder(join(library, inner, inner))) remappings.push(`${name}/${inner}/=${path}/${inner}/`);
+    for (const own of remappingsOfLibrary(library).map(tidy)) {
+      const target = posix.join(path, own.slice(keyOf(own).length + 1));
+      if (!keyOf(own).includes(':') && existsSync(join(root, target))) remappings.push(tidy(`${keyOf(own)}=${target}`));
+    }
+    libraries.push(...entriesOf(join(library, 'lib')).folders);
+  }
+  return remappings;
+}
+
+function remappingsOfLibrary(library: string): readonly string[] {
+  const path = join(library, 'foundry.toml');
+  const text = existsSync(path) ? readSourceFile(path).text : '';
+  const configured = text.includes('remappings') ? foundrySettings(readFoundryConfig({ path, text }, 'default')).remappings : [];
+  return [...remappingsFileIn(library), ...(configured ?? [])];
+}

@@ -1,0 +1,192 @@
+// Storage layouts, from the compiler's own account or, where it gave none, from the AST by the language's rules.
+import type { Datum } from '../source/json.ts';
+import type { Span } from '../source/span.ts';
+import { EXTERNAL_FUNCTION, parseElementaryType } from './abi.ts';
+import { nodesIn, typeStringOf } from './ast.ts';
+import type { AbiType, AstNode, StorageField, StorageType, ValueType } from './contract.ts';
+
+/** The declarations of one compilation, by AST id. */
+export interface Declarations {
+  node(id: number): AstNode | undefined;
+  span(id: number): Span | undefined;
+}
+
+const ADDRESS: ValueType = { kind: 'address', bits: 160 };
+const INTERNAL_FUNCTION: ValueType = { kind: 'uint', bits: 64 };
+
+export function isValueType(type: StorageType | AbiType): type is ValueType {
+  return 'bits' in type;
+}
+
+/** How many slots a type takes when nothing shares them. */
+export function slotsOf(type: StorageType): bigint {
+  if (type.kind === 'struct') return type.slots;
+  if (type.kind !== 'array' || type.length === undefined) return 1n;
+  if (!isValueType(type.element)) return type.length * slotsOf(type.element);
+  const perSlot = BigInt(Math.floor(256 / type.element.bits));
+  return (type.length + perSlot - 1n) / perSlot;
+}
+
+function fieldAt(id: number | undefined, field: StorageField, declarations: Declarations): StorageField {
+  return Object.defineProperty(field, 'span', { get: () => (id === undefined ? undefined : declarations.span(id)) });
+}
+
+/** Reads solc's `storageLayout` or `transientStorageLayout`. */
+export function readStorageLayout(layout: Datum, declarations: Declarations): StorageField[] {
+  const structs = new Map<string, StorageType>();
+  const numberIn = (text: Datum): bigint => (/^\d{1,78}$/.test(String(text.value)) ? BigInt(String(text.value)) : text.expected('a number'));
+
+  const readFields = (list: Datum): StorageField[] =>
+    list.items().map((item) => {
+      const [name, slot, offset] = [item.get('label').string(), numberIn(item.get('slot')), item.get('offset').count()];
+      const type = readType(item.get('type').string());
+      if (offset * 8 + (isValueType(type) ? type.bits : 256) > 256) item.fail(`\`${name}\` does not fit in its slot`);
+      return fieldAt(item.find('astId')?.count(), { name, slot, offset, type }, declarations);
+    });
+
+  const readType = (id: string): StorageType => {
+    const type = layout.get('types').get(id);
+    const label = type.get('label').string();
+    const size = numberIn(type.get('numberOfBytes'));
+    const [key, base, members] = [type.find('key'), type.find('base'), type.find('members')];
+    if (key) return { kind: 'mapping', key: readType(key.string()) as AbiType, value: readType(type.get('value').string()) };
+    if (base) return arrayOf(readType(base.string()), label);
+    if (members) {
+      const known = structs.get(id);
+      if (known) return known;
+      const struct = { kind: 'struct' as const, members: [] as StorageField[], slots: size / 32n };
+      structs.set(id, struct);
+      struct.members = readFields(members);
+      return struct;
+    }
+    if (id.startsWith('t_contract')) return ADDRESS;
+    if (id.startsWith('t_function_external')) return EXTERNAL_FUNCTION;
+    const wrapper = /^t_userDefinedValueType\(.*\)(\d+)$/.exec(id);
+    const definition = wrapper && declarations.node(Number(wrapper[1]));
+    const elementary = parseElementaryType(definition ? typeStringOf(definition.underlyingType as AstNode) : label);
+    // What is left is an enum, an internal function, or a user's value type known only by its size.
+    return elementary ?? (size >= 1n && size <= 32n ? { kind: 'uint', bits: Number(size) * 8 } : type.expected('a storage type'));
+  };
+
+  return readFields(layout.get('storage'));
+}
+
+function arrayOf(element: StorageType, typeString: string): StorageType {
+  const length = /\[(\d+)\][^\]]*$/.exec(typeString)?.[1];
+  return length === undefined ? { kind: 'array', element } : { kind: 'array', element, length: BigInt(length) };
+}
+
+/** Thrown inside this file when the AST lacks a part that the layout depends on. */
+class IncompleteAst extends Error {}
+
+/** Lays out variables from their declarations. A struct is built once, since it may hold itself. */
+class AstLayout {
+  private readonly structs = new Map<number, StorageType>();
+  /** Structs behind a mapping or a dynamic array wait here, since their size may need that of a struct still open. */
+  private readonly waiting: (() => void)[] = [];
+
+  constructor(private readonly declarations: Declarations) {}
+
+  declared(id: unknown): AstNode {
+    const node = this.declarations.node(Number(id));
+    if (!node) throw new IncompleteAst();
+    return node;
+  }
+
+  layOut(variables: readonly AstNode[], firstSlot: bigint): StorageField[] {
+    const { fields } = this.pack(variables, firstSlot);
+    for (const finish of this.waiting) finish();
+    return fields;
+  }
+
+  private pack(variables: readonly AstNode[], firstSlot: bigint): { fields: StorageField[]; end: bigint } {
+    let [slot, offset] = [firstSlot, 0];
+    const fields = variables.map((variable) => {
+      const type = this.typeOf(variable.typeName as AstNode);
+      const size = isValueType(type) ? type.bits / 8 : 32;
+      if (offset + size > 32) [slot, offset] = [slot + 1n, 0];
+      const field = fieldAt(variable.id, { name: String(variable.name), slot, offset, type }, this.declarations);
+      if (isValueType(type)) offset += size;
+      else slot += slotsOf(type);
+      return field;
+    });
+    return { fields, end: offset > 0 ? slot + 1n : slot };
+  }
+
+  private later<T extends object>(holder: T, field: keyof T, typeName: unknown): T {
+    this.waiting.push(() => Object.assign(holder, { [field]: this.typeOf(typeName as AstNode) }));
+    return holder;
+  }
+
+  typeOf(typeName: AstNode): StorageType {
+    switch (typeName.nodeType) {
+      case 'Mapping':
+        return this.later({ kind: 'mapping', key: this.typeOf(typeName.keyType as AstNode) as AbiType, value: ADDRESS }, 'value', typeName.valueType);
+      case 'ArrayTypeName':
+        if (!typeName.length) return this.later({ kind: 'array', element: ADDRESS }, 'element', typeName.baseType);
+        return arrayOf(this.typeOf(typeName.baseType as AstNode), typeStringOf(typeName));
+      case 'FunctionTypeName':
+        return typeName.visibility === 'external' ? EXTERNAL_FUNCTION : INTERNAL_FUNCTION;
+      case 'UserDefinedTypeName':
+        return this.typeDefinedBy(this.declared(typeName.referencedDeclaration));
+      default: {
+        const type = parseElementaryType(String(typeName.name)) ?? parseElementaryType(typeStringOf(typeName));
+        if (!type) throw new IncompleteAst();
+        return type;
+      }
+    }
+  }
+
+  private typeDefinedBy(definition: AstNode): StorageType {
+    if (definition.nodeType === 'ContractDefinition') return ADDRESS;
+    if (definition.nodeType === 'UserDefinedValueTypeDefinition') return this.typeOf(definition.underlyingType as AstNode);
+    const members = nodesIn(definition, 'members');
+    if (definition.nodeType === 'EnumDefinition') return { kind: 'uint', bits: members.length > 256 ? 16 : 8 };
+    let struct = this.structs.get(definition.id);
+    if (!struct) {
+      const { fields, end } = this.pack(members, 0n);
+      struct = { kind: 'struct', members: fields, slots: end > 0n ? end : 1n };
+      this.structs.set(definition.id, struct);
+    }
+    return struct;
+  }
+}
+
+function unlessIncomplete<T>(compute: () => T): T | undefined {
+  try {
+    return compute();
+  } catch (error) {
+    if (error instanceof IncompleteAst) return undefined;
+    throw error;
+  }
+}
+
+/** Undefined when the AST of a base contract or of a type is missing. */
+export function layoutFromAst(contractId: number, space: 'storage' | 'transient', declarations: Declarations): StorageField[] | undefined {
+  const layout = new AstLayout(declarations);
+  return unlessIncomplete(() => {
+    const contract = layout.declared(contractId);
+    const variables = (contract.linearizedBaseContracts as number[])
+      .toReversed()
+      .flatMap((base) => nodesIn(layout.declared(base), 'nodes'))
+      .filter((node) => node.nodeType === 'VariableDeclaration' && !node.constant && node.mutability !== 'immutable')
+      .filter((node) => (node.storageLocation === 'transient') === (space === 'transient'));
+    return layout.layOut(variables, space === 'storage' ? firstSlotOf(contract) : 0n);
+  });
+}
+
+/** The slot of `layout at`. The AST holds its value only where it is made of literals. */
+function firstSlotOf(contract: AstNode): bigint {
+  const [specifier] = nodesIn(contract, 'storageLayout');
+  if (!specifier) return 0n;
+  const { typeIdentifier } = (specifier.baseSlotExpression as AstNode).typeDescriptions as { typeIdentifier: string };
+  const slot = /^t_rational_(\d+)_by_1$/.exec(typeIdentifier)?.[1];
+  if (slot === undefined) throw new IncompleteAst();
+  return BigInt(slot);
+}
+
+/** The type of an immutable. */
+export function valueTypeOf(variable: AstNode, declarations: Declarations): ValueType | undefined {
+  const type = unlessIncomplete(() => new AstLayout(declarations).typeOf(variable.typeName as AstNode));
+  return type && isValueType(type) ? type : undefined;
+}
