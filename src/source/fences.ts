@@ -1,3 +1,4 @@
+import { InputError } from './input-error.ts';
 import { textOf, type SourceFile, type Span } from './span.ts';
 
 export interface CodeBlock {
@@ -7,7 +8,8 @@ export interface CodeBlock {
   readonly lines: readonly Span[];
 }
 
-const OPENING = /^([ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?)(`{3,}(?!.*`)|~{3,})[ \t{.]*([\w-]*)/;
+const MAX_LINES = 1_000_000;
+const OPENING = /^([ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?)(`{3,}(?=[^`]*$)|~{3,})[ \t{.]*([\w-]*)/;
 const CLOSING = /^[ \t]*(`{3,}|~{3,})[ \t]*$/;
 const INDENTED = /^(?: {4}|\t)/;
 
@@ -21,6 +23,9 @@ export function linesOf({ file, start, end }: Span): Span[] {
   for (const ending of file.text.slice(start, end).matchAll(/\r\n?|\n/g)) {
     lines.push({ file, start: from, end: start + ending.index });
     from = start + ending.index + ending[0].length;
+    if (lines.length > MAX_LINES) {
+      throw new InputError('this file has more than the limit of 1,000,000 lines.', { file, start: from, end: from });
+    }
   }
   return [...lines, { file, start: from, end }];
 }

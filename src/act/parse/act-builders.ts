@@ -1,5 +1,4 @@
 import type { Node } from 'ohm-js';
-import { didYouMean } from '../../source/suggest.ts';
 import type {
   AnyCallStep, Binder, CallParties, CallStep, Declaration, Expression, FunctionReference, GasSyntax, Identifier,
   InterfaceSyntax, RevertSyntax, Rewrite, SpecReference, Step, StorageEntry, TypeName,
@@ -7,8 +6,6 @@ import type {
 import * as errors from './errors.ts';
 import { EXPRESSION_BUILDERS, identifier } from './expression-builders.ts';
 import type { Builders, Language, Reader } from './reader.ts';
-
-const STEP_WORDS = ['assume', 'assert', 'call', 'try', 'must', 'reverts', 'wait', 'snapshot', 'restore'];
 
 const FORMS: Readonly<Record<string, string>> = {
   Title: 'A spec begins as in `behaviour transfer of Token`.',
@@ -23,14 +20,23 @@ const FORMS: Readonly<Record<string, string>> = {
   References: 'A spec is named as in `Token.transfer`.',
 };
 
-function advise(rule: string, code: string, offset: number): string | undefined {
+/** Advice for what people bring from other languages. */
+const HABITS = new Map([
+  ['=', 'Equality is written `==`.'],
+  ['->', 'A change is written `=>`, a storage entry `|->`, and implication `implies`.'],
+  ['==>', 'Implication is written `implies`.'],
+  ['?', 'A choice is written `if c then a else b`.'],
+  [';', 'Lines end without a semicolon.'],
+  ["'", 'Strings take double quotes.'],
+  ['“', 'Strings take straight double quotes.'],
+  ['\\', 'A backslash joins lines only at the end of a line, after a space.'],
+]);
+
+function advise(rule: string, code: string, offset: number, found: string): string | undefined {
   const endsInOperator = offset === code.length && /(?:[-+*/<>=&|]|\b(?:and|or|implies))$/.test(code);
   const startsWithOperator = offset === 0 && /^(?:[+*/&]|\|\||=>)/.test(code);
   if (endsInOperator || startsWithOperator || /^(?:and|or|implies) /.test(code)) return errors.CONTINUATION_ADVICE;
-  if (rule !== 'Step') return FORMS[rule];
-  const [word] = /^\w*/.exec(code)!;
-  if (STEP_WORDS.includes(word) || code.includes(':=')) return undefined;
-  return didYouMean(word, STEP_WORDS).trim() || `A step is \`name := ...\` or begins with one of: ${STEP_WORDS.join(', ')}.`;
+  return FORMS[rule] ?? HABITS.get(found);
 }
 
 function callOptions(read: Reader, options: Node): CallParties {
@@ -105,6 +111,9 @@ const BUILDERS: Builders = {
   Step_wait: (read, node, _word, seconds): Step => ({ kind: 'wait', seconds: read.tree(seconds), span: read.span(node) }),
   Step_snapshot: (read, node, word, name): Step =>
     ({ kind: read.source(word) as 'snapshot' | 'restore', name: read.tree(name), span: read.span(node) }),
+  Step_unknown(read, _, word): never {
+    throw errors.unknownStep(read.span(word));
+  },
   Results_bare: (read, _, names): Identifier[] => read.trees(names),
   Results_bracketed: (read, _, _open, names): Identifier[] => read.trees(names),
   FunctionFilter: (read, _, word, functions): AnyCallStep['filter'] =>

@@ -34,6 +34,9 @@ export const fractionalNumber = (span: Span): InputError =>
 export const lineTooLong = (span: Span): InputError =>
   at(span, `this line is longer than the limit of ${count(LIMITS.lineLength)} characters.`);
 
+export const tooManyTokens = (span: Span): InputError =>
+  at(span, `this line has more than the limit of ${count(LIMITS.tokens)} names, numbers and signs. Name its parts.`);
+
 export const nestedTooDeeply = (span: Span): InputError =>
   at(span, `brackets and conditionals are nested deeper than the limit of ${LIMITS.nesting}. Name the inner parts.`);
 
@@ -48,28 +51,16 @@ export const numberTooLarge = (span: Span): InputError =>
 
 // Expressions
 
-/** Advice for what people bring from other languages. */
-const HABITS = new Map([
-  ['=', 'Equality is written `==`.'],
-  ['->', 'A change is written `=>`, a storage entry `|->`, and implication `implies`.'],
-  ['==>', 'Implication is written `implies`.'],
-  ['?', 'A choice is written `if c then a else b`.'],
-  [';', 'Lines end without a semicolon.'],
-  ["'", 'Strings take double quotes.'],
-  ['“', 'Strings take straight double quotes.'],
-  ['\\', 'A backslash joins lines only at the end of a line, after a space.'],
-]);
-
 export const CONTINUATION_ADVICE = 'To continue a line, end it with a space and `\\`, or put the whole in brackets.';
 
 /** `found` is empty at the end of the line. */
 export function unexpected(span: Span, found: string, expected: readonly string[], advice?: string): InputError {
-  const hidden = /^[\p{C}\p{M}]$/u.test(found) && `the character U+${found.codePointAt(0)!.toString(16).toUpperCase().padStart(4, '0')}`;
+  const hidden = /^[\p{C}\p{M}]$/u.test(found) && `character U+${found.codePointAt(0)!.toString(16).toUpperCase().padStart(4, '0')}`;
   const what = hidden || quoted(found);
   const fault =
     expected.length === 0 ? `unexpected ${found ? what : 'end of the line'}.`
     : `expected ${oneOf(expected)}, but ${found ? `found ${what}` : 'the line ends'}.`;
-  return at(span, [fault, HABITS.get(found) ?? advice].filter(Boolean).join(' '));
+  return at(span, [fault, advice].filter(Boolean).join(' '));
 }
 
 export const mixedOperators = (span: Span, first: string, second: string): InputError =>
@@ -128,6 +119,14 @@ export const danglingMinus = (span: Span): InputError =>
 export const ignoredByKlab = (span: Span, what: string): InputError => at(span, `klab ignores ${what}, and so does kact here.`);
 
 // Steps
+
+const STEP_WORDS = ['assume', 'assert', 'call', 'try', 'must', 'reverts', 'wait', 'snapshot', 'restore'];
+
+export function unknownStep(span: Span): InputError {
+  const word = textOf(span);
+  const advice = didYouMean(word, STEP_WORDS) || ` A step is \`name := ...\` or begins with ${oneOf(STEP_WORDS.map(quoted))}.`;
+  return at(span, `${quoted(word)} is not a step.${advice}`);
+}
 
 export const repeatedCallOption = (span: Span, option: string): InputError => at(span, `this call already has a ${quoted(option)}.`);
 

@@ -2,6 +2,8 @@
 export const LIMITS = {
   /** Characters in one line of a spec, continuations included, or in one K sentence. */
   lineLength: 100_000,
+  /** Names, numbers, strings and signs in the same. Ohm keeps several kilobytes for each. */
+  tokens: 10_000,
   /** Brackets and conditionals inside one another. */
   nesting: 64,
   /** Operators between one pair of brackets. */

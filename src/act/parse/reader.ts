@@ -19,13 +19,14 @@ export type Builders = Readonly<Record<string, (read: Reader, node: Node, ...chi
 export interface Language {
   readonly grammar: GrammarName;
   readonly builders: Builders;
-  /** What to say, after naming the fault, about a text that does not match `rule` at `offset`. */
-  readonly advise: (rule: string, code: string, offset: number) => string | undefined;
+  /** What to say, after naming the fault, about a text that does not match `rule` at `offset`, where `found` stands. */
+  readonly advise: (rule: string, code: string, offset: number, found: string) => string | undefined;
 }
 
-const TOKEN = /#?[\w$]+|\|->|==>|[=-]>|:=|[<>=!]=|=\/=|&&|\|\||\.{2,3}|[^]|$/uy;
-/** These may follow nearly anything, so naming them would not help. */
-const ALWAYS_POSSIBLE = new Set(['an operator', 'end of input', '"["', '"."', '" "', '"\\n"']);
+const TOKEN = /#?[\w$]+|\|->|==>|[=-]>|<-|:=|[<>=!]=|=\/=|&&|\|\||\.{2,3}|[^]|$/uy;
+/** What may follow nearly anything, and what is only a detail of the grammar. */
+const UNHELPFUL = /^(?:an operator|"(?:[[. ]|\\n)"|not .*|".*"\.\.".*")$/;
+const OPERAND_START = /^(?:an? .*|"(?:\(|if|forall|exists|sum)")$/;
 
 /** Matches texts of one file against rules of a grammar and builds their trees. Equal texts are matched once. */
 export class Reader {
@@ -90,16 +91,17 @@ export class Reader {
     const [found] = TOKEN.exec(code)!;
     const failures = (result as unknown as { getRightmostFailures(): object[] }).getRightmostFailures().map(String);
     const span = spanIn(this.text, offset, offset + found.length);
-    return errors.unexpected(span, found, expectations(failures), this.language.advise(rule, code, offset));
+    return errors.unexpected(span, found, expectations(failures), this.language.advise(rule, code, offset, found));
   }
 }
 
+/** What to tell the user was expected, from all that Ohm tried at the place. */
 function expectations(failures: readonly string[]): string[] {
-  if (failures.includes('an expression')) return ['an expression'];
-  const endsHere = failures.includes('end of input');
+  if (failures.includes('end of input')) return [];
   const afterOperand = failures.includes('an operator');
-  const useful = failures.filter((text) => !ALWAYS_POSSIBLE.has(text) && !text.startsWith('not ') && !(afterOperand && text === '"("'));
-  return endsHere ? [] : [...new Set(useful.map((text) => text.replace(/^"(.*)"$/, '`$1`')))].sort();
+  if (failures.includes('an expression') && !afterOperand) return ['an expression'];
+  const useful = failures.filter((text) => !UNHELPFUL.test(text) && !(afterOperand && OPERAND_START.test(text)));
+  return [...new Set(useful.map((text) => text.replace(/^"(.*)"$/, '`$1`')))].sort();
 }
 
 /** Finds strings, and declared operators that have a space on each side. */

@@ -96,16 +96,21 @@ function logicalLines(block: readonly Span[]): Line[] {
   const whole = { ...commentless, code };
   const physical = block.map((span) => {
     const [from, to] = [span.start - whole.start, span.end - whole.start];
-    return { from, to, code: code.slice(from, to), isIndented: /^\s|^$/.test(textOf(span)), isJoined: joiners.has(to) };
+    const [written, left] = [textOf(span), code.slice(from, to)];
+    const isComment = !left.trim() && written.trim() !== '';
+    return { from, to, code: left, isIndented: /^\s|^$/.test(written), isComment, isJoined: joiners.has(to) };
   });
 
   const lines: Line[] = [];
   for (let at = 0; at < physical.length; at++) {
     const first = physical[at];
     let opened = bracketsOpened(first.code);
+    let { isJoined } = first;
     // A header ends even an open bracket, so that the error is about the bracket.
-    while (at + 1 < physical.length && (physical[at].isJoined || (opened > 0 && !HEADER.test(physical[at + 1].code)))) {
-      opened += bracketsOpened(physical[++at].code);
+    while (at + 1 < physical.length && (isJoined || (opened > 0 && !HEADER.test(physical[at + 1].code)))) {
+      const next = physical[++at];
+      opened += bracketsOpened(next.code);
+      if (!next.isComment) isJoined = next.isJoined;
     }
     const text = slice(whole, first.from, physical[at].to);
     if (text.code || !first.isIndented) lines.push({ text, isIndented: first.isIndented });

@@ -14,6 +14,7 @@ export const STRING = String.raw`"[^"\\\n]*(?:\\.[^"\\\n]*)*"?`;
 
 const COMMENT_OR_ODD_SPACE = new RegExp(String.raw`${STRING}|//[^\n]*|/\*[^]*?(?:\*/|$)|[^\S \n]+`, 'g');
 const BRACKET = new RegExp(String.raw`${STRING}|[()[\],]|#(?:if(?:Int)?|fi)\b|(?<![\w$#.-])if\b`, 'g');
+const TOKEN = new RegExp(String.raw`${STRING}|\w+|\S`, 'g');
 const CLOSERS = new Map([['(', ')'], ['[', ']'], ['#if', '#fi'], ['#ifInt', '#fi']]);
 
 export function spanIn({ file, start, code }: Text, from = 0, to = code.length): Span {
@@ -29,13 +30,15 @@ export function slice({ file, start, code }: Text, from = 0, to = code.length): 
 /** The lines as one text, with `\n` between them and spaces for margins, comments and tabs. */
 export function withoutComments(lines: readonly Span[]): Text {
   const { file, start } = lines[0];
+  const tooLong = lines.find((line) => line.end - line.start > LIMITS.lineLength);
+  if (tooLong) throw errors.lineTooLong({ ...tooLong, end: tooLong.start + 1 });
   const joined = lines
     .map((line, i) => (i === 0 ? '' : '\n'.padEnd(line.start - lines[i - 1].end)) + file.text.slice(line.start, line.end))
     .join('');
   const code = joined.replace(COMMENT_OR_ODD_SPACE, (found: string, offset: number) => {
     if (found.startsWith('"')) return found;
     if (!found.startsWith('/*')) return ' '.repeat(found.length);
-    if (!found.endsWith('*/', found.length) || found.length < 4) {
+    if (!found.slice(2).endsWith('*/')) {
       throw errors.unclosedComment({ file, start: start + offset, end: start + offset + 2 });
     }
     return found.replace(/[^\n]/g, ' ');
@@ -56,6 +59,7 @@ export function bracketsOpened(code: string): number {
 /** Refuses what the grammar would blame on the wrong place, or would need too deep a stack for. */
 export function checkShape(text: Text): void {
   if (text.code.length > LIMITS.lineLength) throw errors.lineTooLong(spanIn(text, 0, 1));
+  if ((text.code.match(TOKEN)?.length ?? 0) > LIMITS.tokens) throw errors.tooManyTokens(spanIn(text, 0, 1));
   const open: { token: string; span: Span }[] = [];
   for (const { 0: token, index } of text.code.matchAll(BRACKET)) {
     const span = spanIn(text, index, index + token.length);
