@@ -42,6 +42,7 @@ const READINGS = [
   ['forall(x : uint256, x < n)', 'forall{x : uint256. (x < n)}'],
   ['exists(i < xs.length, j < i, xs[i] == xs[j])', 'exists{i < xs.length, j < i. (xs[i] == xs[j])}'],
   ['sum(a : address where a =/= 0, b:address where p, m[a][b])', 'sum{a : address, b : address | ((a =/= 0) and p). m[a][b]}'],
+  ['sum(id : Id, m[id])', 'sum{id : Id. m[id]}'],
   ['sum(W : WS, N) + sum(a, b)', '(sum((W : WS), N) + sum(a, b))'],
   ['a : b + 1 : X ++ Y ++ .WordStack', '(a : ((b + 1) : ((X ++ Y) ++ .WordStack)))'],
   ['k(A (B + 1) f(x) c + 1 .IntList)', 'k(juxtaposition<A, (B + 1), f(x), (c + 1), .IntList>)'],
@@ -112,7 +113,7 @@ test('refuses long chains and long lines', () => {
   assert.is(parse(`x${' ^ x'.repeat(LIMITS.operators)}`).operator, '^');
   assert.match(refusal(() => parse(`x${' + x'.repeat(LIMITS.operators + 1)}`)), 'limit of 500 operators');
   assert.match(refusal(() => parse(`${'-'.repeat(5000)}x`)), 'limit of 500 operators');
-  assert.match(refusal(() => parse(`x${'.y'.repeat(5000)}`)), 'limit of 1,000 levels');
+  assert.match(refusal(() => parse(`x${'.y'.repeat(2000)}`)), 'limit of 1,000 levels');
   assert.match(refusal(() => parse(`f(${'a,'.repeat(5000)}a)`)), 'limit of 10,000 names');
   assert.match(refusal(() => parse(`"${'\\n'.repeat(5_000_000)}"`)), 'limit of 100,000 characters');
   assert.match(refusal(() => parse('(\n'.repeat(60_000))), 'limit of 100,000 characters');

@@ -28,7 +28,7 @@ function assertInside({ file, start, end }) {
 
 function fuzz(texts, tag, parse) {
   fc.assert(fc.property(texts, fc.boolean(), fc.boolean(), (code, klab, fenced) => {
-    const file = fenced ? { path: 'a.md', text: `\`\`\`${tag}\n${code}\n\`\`\`` } : { path: 'a', text: code };
+    const file = fenced ? { path: 'a.md', text: ['```' + tag, code, '```'].join('\n') } : { path: 'a', text: code };
     try {
       JSON.stringify(parse(file, { klab, cache: false }), (key, value) => (key === 'span' ? assertInside(value) : typeof value === 'bigint' ? 0 : value));
     } catch (error) {

@@ -49,7 +49,8 @@ function callOptions(read: Reader, options: Node): CallParties {
 }
 
 function withoutColons(expression: Expression): Expression[] {
-  return expression.kind === 'binary' && expression.operator === ':' ? [expression.left, ...withoutColons(expression.right)] : [expression];
+  if (expression.kind !== 'binary' || expression.operator !== ':') return [expression];
+  return [expression.left, ...withoutColons(expression.right)];
 }
 
 const BUILDERS: Builders = {
@@ -76,7 +77,8 @@ const BUILDERS: Builders = {
   },
   Definition: (read, _, variable, _sign, value) => ({ variable: read.tree(variable), value: read.tree(value) }),
   Items: (read, _, items): Expression[] => read.trees<Expression>(items).flatMap(withoutColons),
-  Rewrite: (read, node, before, _arrow, after): Rewrite => ({ before: read.tree(before), after: read.optional(after), span: read.span(node) }),
+  Rewrite: (read, node, before, _arrow, after): Rewrite =>
+    ({ before: read.tree(before), after: read.optional(after), span: read.span(node) }),
   Revert: (read, node, reason, _if, condition): RevertSyntax =>
     ({ reason: read.tree(reason), condition: read.optional(condition), span: read.span(node) }),
 
@@ -93,15 +95,20 @@ const BUILDERS: Builders = {
     return after ? { kind: 'rewrite', before, after, span } : { kind: 'exact', cost: before, span };
   },
 
-  Step_callAny: (read, node, _call, _any, account, filter, options): Step =>
-    ({ kind: 'callAny', account: read.optional(account), filter: read.optional(filter), ...callOptions(read, options), span: read.span(node) }),
+  Step_callAny: (read, node, _call, _any, account, filter, options): Step => ({
+    kind: 'callAny',
+    account: read.optional(account),
+    filter: read.optional(filter),
+    ...callOptions(read, options),
+    span: read.span(node),
+  }),
   Step_call(read, node, targets, word, account, _dot, name, args, options): Step {
     const mode = read.source(word) as CallStep['mode'];
     const results = read.optional<Identifier[]>(targets) ?? [];
     if (mode === 'reverts' && results.length > 0) throw errors.resultOfRevert(results[0].span);
     const success = mode === 'try' ? results.shift() : undefined;
-    const callee = { account: read.optional<Identifier>(account), name: identifier(read, name) };
-    return { kind: 'call', mode, success, results, ...callee, args: read.tree(args), ...callOptions(read, options), span: read.span(node) };
+    const callee = { account: read.optional<Identifier>(account), name: identifier(read, name), ...callOptions(read, options) };
+    return { kind: 'call', mode, success, results, ...callee, args: read.tree(args), span: read.span(node) };
   },
   Step_assign: (read, node, variable, _sign, value): Step =>
     ({ kind: 'assign', variable: read.tree(variable), value: read.tree(value), span: read.span(node) }),

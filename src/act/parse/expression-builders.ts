@@ -55,8 +55,10 @@ export const EXPRESSION_BUILDERS: Builders = {
   prefix: identifier,
   identifier,
 
-  number: (read, node): Expression => ({ kind: 'number', value: numberValue(read.source(node), read.span(node)), span: read.span(node) }),
-  string: (read, node): Expression => ({ kind: 'string', bytes: stringValue(read.source(node), read.span(node)), span: read.span(node) }),
+  number: (read, node): Expression =>
+    ({ kind: 'number', value: numberValue(read.source(node), read.span(node)), span: read.span(node) }),
+  string: (read, node): Expression =>
+    ({ kind: 'string', bytes: stringValue(read.source(node), read.span(node)), span: read.span(node) }),
   Primary_group(read, node, _open, first, _commas, rest): Expression {
     const items = [read.tree<Expression>(first), ...read.trees<Expression>(rest)];
     return items.length === 1 ? { ...items[0], span: read.span(node) } : { kind: 'tuple', items, span: read.span(node) };
@@ -106,7 +108,8 @@ export const EXPRESSION_BUILDERS: Builders = {
   BaseType_named: (read, node): TypeName => namedType(read.source(node), read.span(node)),
   Dimension: (read, node, _open, size): Extension<TypeName> => (element) => {
     const length = read.optional<{ value: bigint }>(size)?.value;
-    return { kind: 'array', element, length: length === undefined ? undefined : Number(length), span: spanning(element.span, read.span(node)) };
+    const span = spanning(element.span, read.span(node));
+    return { kind: 'array', element, length: length === undefined ? undefined : Number(length), span };
   },
   Parameters: (read, _, _open, parameters): ParameterSyntax[] => read.trees(parameters),
   Parameter(read, _, type, rest): ParameterSyntax {

@@ -125,7 +125,9 @@ function checkNeighbours(first: OperatorUse, second: OperatorUse): void {
 /** Refuses `a first b second c` where K's grouping, from the left, is not what a reader would expect. */
 function checkSequence(first: OperatorUse, second: OperatorUse): void {
   const [before, after] = [infixOf(first), infixOf(second)];
-  if (before.level === 'comparison' && after.level === 'comparison') throw errors.chainedComparison(second.span, first.name, second.name);
+  if (before.level === 'comparison' && after.level === 'comparison') {
+    throw errors.chainedComparison(second.span, first.name, second.name);
+  }
   if (before.level !== 'connective' || after.level !== 'connective') return;
   if (before.operator === 'implies' || USUAL_ORDER.indexOf(before.operator) < USUAL_ORDER.indexOf(after.operator)) {
     throw errors.mixedOperators(second.span, first.name, second.name);

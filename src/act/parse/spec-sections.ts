@@ -69,7 +69,8 @@ export class SpecSections {
 
   refuseLines({ header }: Section, [line]: readonly Text[]): void {
     if (!line) return;
-    this.ignoreOrRefuse(spanIn(line), `further lines of \`${header}\``, misplacedHeader(line) ?? errors.extraLine(spanIn(line), header));
+    const refusal = misplacedHeader(line) ?? errors.extraLine(spanIn(line), header);
+    this.ignoreOrRefuse(spanIn(line), `further lines of \`${header}\``, refusal);
   }
 
   linesOf({ header, rest, body }: Section): Text[] {

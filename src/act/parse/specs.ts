@@ -14,7 +14,9 @@ const BEHAVIOUR_HEADERS: readonly Header[] = [
 ];
 const ELEMENTARY_TYPE = /^(?:u?int\d*|bytes\d*|address|bool|string)$/;
 
-const KINDS: Partial<Record<Header, (spec: SpecSections, common: Common) => Spec>> = { behaviour, failure: behaviour, invariant, property };
+const KINDS: Partial<Record<Header, (spec: SpecSections, common: Common) => Spec>> = {
+  behaviour, failure: behaviour, invariant, property,
+};
 
 export const beginsSpec = (header: Header): boolean => header in KINDS;
 
@@ -48,7 +50,8 @@ function behaviour(spec: SpecSections, common: Common): Behaviour {
     ...common,
     interface: one('interface', 'Interface'),
     storage: spec.all('storage', 'creates storage').map((section) => storageBlock(spec, section)),
-    balances: spec.all('balance').map((section) => ({ ...spec.only<Rewrite>(section, 'Rewrite', section.body), account: spec.account(section) })),
+    balances: spec.all('balance').map((section) =>
+      ({ ...spec.only<Rewrite>(section, 'Rewrite', section.body), account: spec.account(section) })),
     iff: iff.length === 0 ? undefined : iff.flatMap((section) => conditions(spec, section)),
     assumptions: spec.gather('if', 'Expression'),
     definitions: spec.gather('where', 'Definition'),
@@ -105,7 +108,8 @@ function functionAssumption(spec: SpecSections, section: Section): FunctionAssum
 }
 
 function loneWordAsName({ type, name }: ParameterSyntax): Partial<ParameterSyntax> {
-  return name || type.kind !== 'named' || ELEMENTARY_TYPE.test(type.name) ? { type, name } : { name: { name: type.name, span: type.span } };
+  if (name || type.kind !== 'named' || ELEMENTARY_TYPE.test(type.name)) return { type, name };
+  return { name: { name: type.name, span: type.span } };
 }
 
 function property(spec: SpecSections, common: Common): Property {

@@ -24,7 +24,8 @@ const BUILDERS: Builders = {
   ...EXPRESSION_BUILDERS,
   Rule: (read, _, left, _arrow, right, condition): RuleBody =>
     ({ left: read.tree(left), right: read.tree(right), condition: read.optional(condition) }),
-  Claim_cell: (read, _, _open, run, _dots, _close, condition): RuleBody => ({ ...read.tree<RuleBody>(run), condition: read.optional(condition) }),
+  Claim_cell: (read, _, _open, run, _dots, _close, condition): RuleBody =>
+    ({ ...read.tree<RuleBody>(run), condition: read.optional(condition) }),
   Claim_run: (read, _, run, condition): RuleBody => ({ ...read.tree<RuleBody>(run), condition: read.optional(condition) }),
   Run: (read, _, before, _arrow, after): RuleBody => ({ left: read.tree(before), right: read.tree(after) }),
   Wrapped: (read, _, _word, _open, inner) => read.tree(inner),

@@ -106,5 +106,6 @@ function statement(sentence: Sentence, reader: Reader): LemmaItem {
 
 function unreadable({ keyword, span }: Sentence, error: unknown): Unreadable {
   if (!(error instanceof InputError)) throw error;
-  return { kind: 'unreadable', keyword: keyword?.name, attributes: [], error: { message: error.message, span: error.span ?? span }, span };
+  const fault = { message: error.message, span: error.span ?? span };
+  return { kind: 'unreadable', keyword: keyword?.name, attributes: [], error: fault, span };
 }

@@ -13,7 +13,8 @@ export interface Sentence {
 }
 
 /** `requires` begins a sentence only before a file's name. */
-const STRING_OR_KEYWORD = new RegExp(String.raw`${STRING}|(?<!\S)(?:(?:${KEYWORDS.join('|')})(?![\w'.-])|requires?(?=\s*"[^"\n]*\.\w+"))`, 'g');
+const REQUIRES_FILE = String.raw`requires?(?=\s*"[^"\n]*\.\w+")`;
+const STRING_OR_KEYWORD = new RegExp(String.raw`${STRING}|(?<!\S)(?:(?:${KEYWORDS.join('|')})(?![\w'.-])|${REQUIRES_FILE})`, 'g');
 const LABEL = /^(\[\s*)([^\s[\]]+)\s*\]\s*:/;
 const STRINGS = new RegExp(STRING, 'g');
 const ATTRIBUTE_START = /^\[\s*(?:[a-z]|UNIQUE_ID)/;
