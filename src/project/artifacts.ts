@@ -45,7 +45,10 @@ function readBuildInfo(info: Datum, output: Datum): Build {
   const built = new Map(build.sources.map((source) => [source.name, source]));
   return {
     compiler: { version: readVersion(info.get('solcVersion')), settings: { ...settings, remappings } },
-    sources: input.get('sources').entries().map(([name, source]) => ({ ...built.get(name), name, content: source.find('content')?.string() })),
+    sources: input
+      .get('sources')
+      .entries()
+      .map(([name, source]) => ({ ...built.get(name), name, content: source.find('content')?.string() })),
     contracts: build.contracts,
   };
 }
@@ -68,12 +71,15 @@ function withPlainNames(build: Build): Build {
   const marked = build.sources.every(({ name }) => /^(project|npm)\//.test(name));
   const plain = (name: string): string =>
     marked ? name.replace(/^project\//, '').replace(/^npm\/((?:@[^/]+\/)?[^/@]+)@[^/]+\//, '$1/') : name.replace(/^project:\//, '');
-  const plainLinks = (code: BuildCode): BuildCode => ({ ...code, links: new Map([...code.links].map(([at, id]) => [at, plain(id)])) });
+  const plainLinks = (code: BuildCode): BuildCode => ({
+    ...code,
+    links: new Map([...code.links].map(([at, id]) => [at, plain(id)])),
+  });
   const { compiler } = build;
   const remappings = compiler?.settings.remappings?.map((remapping) => remapping.replace(/^[^:=]*(?=:)|(?<==).*/g, plain));
   return {
     compiler: compiler && { ...compiler, settings: { ...compiler.settings, remappings } },
-    sources: build.sources.map((source) => ({ ...source, name: plain(source.name) })),
+    sources: build.sources.map((source) => ({ ...source, name: plain(source.name), imports: source.imports?.map(plain) })),
     contracts: build.contracts.map((contract) => ({
       ...contract,
       source: plain(contract.source),
@@ -89,8 +95,11 @@ function readBareBytecode(path: string): Build {
   const name = basename(stem);
   const abiPath = abiBeside(path);
   if (abiPath === undefined) throw new InputError(`${path} needs its ABI beside it, as ${name}.abi or ${name}.abi.json`);
-  const beside = (...endings: string[]): string | undefined => endings.map((ending) => join(dirname(path), name + ending)).find(existsSync);
-  const [deployed, other] = [beside('.bin-runtime', '.runtime.bin'), beside('.bin', '.hex')].map((one) => (one ? readHexFile(one) : undefined));
+  const beside = (...endings: string[]): string | undefined =>
+    endings.map((ending) => join(dirname(path), name + ending)).find(existsSync);
+  const [deployed, other] = [beside('.bin-runtime', '.runtime.bin'), beside('.bin', '.hex')].map((one) =>
+    one ? readHexFile(one) : undefined,
+  );
   const creation = other && isCreationCode(bytesOf(other)) ? other : undefined;
   const runtime = deployed ?? (creation ? deployedBy(creation, path, name) : (other ?? readHexFile(path)));
   const abiJson = parseJson(readArtifactFile(abiPath));

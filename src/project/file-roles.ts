@@ -22,7 +22,9 @@ export const BYTECODE_EXTENSION = /\.(bin-runtime|runtime\.bin|bin|hex)$/;
 
 /** The ABI that lies beside a file of bytecode. */
 export function abiBeside(bytecodePath: string): string | undefined {
-  return ['.abi', '.abi.json'].map((extension) => bytecodePath.replace(BYTECODE_EXTENSION, extension)).find((path) => existsSync(path));
+  return ['.abi', '.abi.json']
+    .map((extension) => bytecodePath.replace(BYTECODE_EXTENSION, extension))
+    .find((path) => existsSync(path));
 }
 
 export function readArtifactFile(path: string): SourceFile {

@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import type * as Toml from 'smol-toml';
 import { librarySettings, readRemappings, readVersion, type CompilerSettings } from '../solidity/build.ts';
+import { EVM_VERSIONS } from '../solidity/solc-versions.ts';
 import { InputError } from '../source/input-error.ts';
 import { Datum, isRecord, type DataPath } from '../source/json.ts';
 import type { SourceFile, Span } from '../source/span.ts';
@@ -24,7 +25,10 @@ export function parseToml(file: SourceFile): Datum {
     return new Datum(toml.parse(file.text, { integersAsBigInt: 'asNeeded' }), (path) => spanOfKey(file, path));
   } catch (error) {
     if (!(error instanceof toml.TomlError)) throw error;
-    const start = file.text.split('\n').slice(0, error.line - 1).reduce((offset, line) => offset + line.length + 1, error.column - 1);
+    const start = file.text
+      .split('\n')
+      .slice(0, error.line - 1)
+      .reduce((offset, line) => offset + line.length + 1, error.column - 1);
     const reason = error.message.split('\n')[0].replace(/^Invalid TOML document: /, '');
     throw new InputError(`this is not valid TOML: ${reason}`, { file, start, end: start + 1 });
   }
@@ -58,7 +62,12 @@ export function readFoundryConfig(file: SourceFile, profileName: string): Foundr
 
 /** The folders that a key of the profile names. */
 export function foundryFolders({ profile }: FoundryConfig, root: string, key: string, ...defaults: string[]): string[] {
-  return (profile.find(key)?.oneOrMore().map((item) => item.string()) ?? defaults).map((folder) => resolve(root, folder));
+  return (
+    profile
+      .find(key)
+      ?.oneOrMore()
+      .map((item) => item.string()) ?? defaults
+  ).map((folder) => resolve(root, folder));
 }
 
 /** A `solc` that is the path of a program leaves the choice to the pragmas. */
@@ -71,14 +80,18 @@ export function foundrySettings({ profile }: FoundryConfig): CompilerSettings {
   const [runs, evmVersion] = [profile.find('optimizer_runs')?.count(), profile.find('evm_version')];
   const enabled = profile.find('optimizer')?.boolean() ?? (runs === undefined ? undefined : runs > 0);
   const details = profile.find('optimizer_details')?.record();
-  const libraries = profile.find('libraries')?.items().map((item) => item.string());
+  const libraries = profile
+    .find('libraries')
+    ?.items()
+    .map((item) => item.string());
   const [bytecodeHash, revertStrings] = [profile.find('bytecode_hash')?.string(), profile.find('revert_strings')?.string()];
   const withoutCbor = profile.find('cbor_metadata')?.boolean() === false;
   return {
     remappings: readRemappings(profile.find('remappings')),
     optimizer: enabled === undefined && !details ? undefined : { enabled: enabled ?? false, runs: runs ?? 200, details },
     viaIR: profile.find('via_ir')?.boolean(),
-    evmVersion: evmVersion && readEvmVersion(evmVersion),
+    // forge targets the latest fork that the compiler knows, which may be later than the compiler's own default.
+    evmVersion: evmVersion ? readEvmVersion(evmVersion) : EVM_VERSIONS.at(-1),
     libraries: libraries && librarySettings(libraries),
     metadata: withoutCbor ? { bytecodeHash: 'none', appendCBOR: false } : bytecodeHash && { bytecodeHash },
     debug: revertStrings && { revertStrings },

@@ -5,8 +5,8 @@ import type { Build, BuildSource, Compiler } from '../solidity/build.ts';
 import { analyse, type CompileJob } from '../solidity/compile.ts';
 import type { Contract } from '../solidity/contract.ts';
 import type { Host } from '../solidity/host.ts';
-import { contractNamesIn } from '../solidity/imports.ts';
-import { defaultEvmVersion, supportedEvmVersion } from '../solidity/solc-versions.ts';
+import { closureOf, contractNamesIn, ImportGraph } from '../solidity/imports.ts';
+import { supportedEvmVersion } from '../solidity/solc-versions.ts';
 import { InputError } from '../source/input-error.ts';
 import { parseJson } from '../source/json.ts';
 import { readArtifact } from './artifacts.ts';
@@ -19,7 +19,8 @@ export async function contractsInForgeOutput(out: string, job: CompileJob, host:
   const checked = readSingleBuild(out, job, host);
   if (!checked) return undefined;
   const built = new Set(pathsInState(checked, 'same', 'unrecorded'));
-  if (built.size < checked.sources.size || !job.entries.every((path) => built.has(path))) return undefined;
+  const needed = closureOf(new ImportGraph({ ...job, remappings: job.settings.remappings ?? [] }, host).load(job.entries));
+  if (built.size < checked.sources.size || ![...needed].every((unit) => built.has(unit.file.path))) return undefined;
   // A file without an artifact has no recorded hash. It may hold only what no artifact depends on, and so no contract.
   const unrecorded = [...checked.sources.values()].filter(({ state }) => state === 'unrecorded');
   if (unrecorded.some(({ file }) => contractNamesIn(file).length > 0)) return undefined;
@@ -31,7 +32,11 @@ export async function contractsInForgeOutput(out: string, job: CompileJob, host:
   const analysis = await orNotify(analyse(files, build.compiler as Compiler, job.root, host), out, host);
   if (!analysis) return contractsAsBuilt(checked);
   const analysed = new Map(analysis.contracts.map((contract) => [`${contract.source}:${contract.name}`, contract]));
-  const contracts = build.contracts.map((one) => ({ ...(analysed.get(`${one.source}:${one.name}`) ?? one), runtime: one.runtime, creation: one.creation }));
+  const contracts = build.contracts.map((one) => ({
+    ...(analysed.get(`${one.source}:${one.name}`) ?? one),
+    runtime: one.runtime,
+    creation: one.creation,
+  }));
   return contractsAsBuilt({ ...checked, build: { ...build, sources: analysis.sources, contracts } });
 }
 
@@ -41,7 +46,9 @@ function readSingleBuild(out: string, job: CompileJob, host: Host): CheckedBuild
   if (infos.length !== 1) return undefined;
   try {
     const names = parseJson(readArtifactFile(infos[0])).get('source_id_to_path').entries();
-    const artifacts = filesBelow(out, (folder) => basename(folder) !== 'build-info').filter((path) => /\.sol[\\/][^\\/]+(?<!\.(abi|metadata))\.json$/.test(path));
+    const artifacts = filesBelow(out, (folder) => basename(folder) !== 'build-info').filter((path) =>
+      /\.sol[\\/][^\\/]+(?<!\.(abi|metadata))\.json$/.test(path),
+    );
     const builds = artifacts.map(readArtifact).filter((build) => build.compiler !== undefined);
     if (builds.length === 0 || !builds.every((build) => isBuiltAs(job, build.compiler as Compiler))) return undefined;
     const known = new Map<string, BuildSource>();
@@ -62,19 +69,16 @@ function readSingleBuild(out: string, job: CompileJob, host: Host): CheckedBuild
 }
 
 function isBuiltAs({ version: wantedVersion, settings: wanted }: CompileJob, { version, settings }: Compiler): boolean {
-  const codeSettings = ({ optimizer, viaIR = false, debug, libraries = {} }: Compiler['settings']): unknown => [
-    optimizer?.enabled ? optimizer.runs : 'off',
+  const codeSettings = ({ optimizer, viaIR = false, evmVersion, debug, libraries = {} }: Compiler['settings']): unknown => [
+    optimizer?.details ?? (optimizer?.enabled === true && optimizer.runs),
     viaIR,
+    evmVersion && supportedEvmVersion(evmVersion, version),
     debug,
     libraries,
   ];
-  const remappings = (settings.remappings ?? []).map((remapping) => remapping.replace(/^:/, ''));
-  const keyOf = (remapping: string): string => remapping.split('=')[0];
-  return (
-    (wantedVersion ?? version) === version &&
-    isDeepStrictEqual(codeSettings(wanted), codeSettings(settings)) &&
-    wanted.optimizer?.details === undefined &&
-    (wanted.evmVersion === undefined || supportedEvmVersion(wanted.evmVersion, version) === (settings.evmVersion ?? defaultEvmVersion(version))) &&
-    (wanted.remappings ?? []).every((remapping) => remappings.every((used) => keyOf(used) !== keyOf(remapping) || used.startsWith(remapping) || remapping.startsWith(used)))
-  );
+  const used = new Map((settings.remappings ?? []).map((remapping) => remapping.replace(/^:/, '').split('=') as [string, string]));
+  const remapsAlike = (wanted.remappings ?? [])
+    .map((remapping) => remapping.split('='))
+    .every(([key, target]) => (used.get(key) ?? target) === target);
+  return (wantedVersion ?? version) === version && remapsAlike && isDeepStrictEqual(codeSettings(wanted), codeSettings(settings));
 }

@@ -1,6 +1,7 @@
 // Finds the builds that the artifacts of Hardhat 2 and 3 stand for. Its configuration is a program, and is never run.
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import type { Build, BuildContract } from '../solidity/build.ts';
 import type { Host } from '../solidity/host.ts';
 import { parseJson } from '../source/json.ts';
 import { readArtifact } from './artifacts.ts';
@@ -18,20 +19,33 @@ export function hardhatBuilds(root: string, isOwn: (path: string) => boolean, ho
     if (info !== undefined && existsSync(info)) wanted.set(info, (wanted.get(info) ?? new Set<string>()).add(path));
     else if (isArtifact(path)) wanted.set(path, undefined);
   }
-  if (wanted.size === 0) for (const info of entriesOf(infoFolder).files) if (/(?<!\.output)\.json$/.test(info)) wanted.set(info, undefined);
+  if (wanted.size === 0)
+    for (const info of entriesOf(infoFolder).files) if (/(?<!\.output)\.json$/.test(info)) wanted.set(info, undefined);
 
   return [...wanted].map(([origin, artifacts]) => {
     const build = readArtifact(origin);
-    const hasArtifact = (source: string, name: string): boolean => artifacts?.has(join(root, 'artifacts', source, `${name}.json`)) ?? true;
-    // Hardhat 3 writes no artifacts for what is only imported from a package.
-    const contracts = build.contracts.filter(({ source, name }) => hasArtifact(source, name) || !existsSync(join(root, source.split('/')[0])));
-    return checkBuild({ build: { ...build, contracts }, origin, root, isOwn }, host);
+    const isCurrent = ({ source, name }: BuildContract): boolean => {
+      // Hardhat 3 writes no artifacts for the contracts of packages, and a copy of artifacts/ may have no sources at all.
+      const isInProject = existsSync(join(root, source.split('/')[0]));
+      const hasArtifact = artifacts?.has(join(root, 'artifacts', source, `${name}.json`)) ?? true;
+      return isInProject ? hasArtifact && existsSync(join(root, source)) : hasArtifact || !source.startsWith('contracts/');
+    };
+    return checkBuild({ build: narrowed(build, build.contracts.filter(isCurrent)), origin, root, isOwn }, host);
   });
+}
+
+/** Only a change to what these contracts are made of makes them stale. */
+function narrowed(build: Build, contracts: readonly BuildContract[]): Build {
+  const imports = new Map(build.sources.map((source) => [source.name, source.imports]));
+  const needed = new Set(contracts.map(({ source }) => source));
+  for (const name of needed) for (const imported of imports.get(name) ?? imports.keys()) needed.add(imported);
+  return { ...build, contracts, sources: build.sources.filter(({ name }) => needed.has(name)) };
 }
 
 function buildInfoOf(artifact: string, infoFolder: string): string | undefined {
   const debugFile = artifact.replace(/\.json$/, '.dbg.json');
-  if (existsSync(debugFile)) return resolve(dirname(artifact), parseJson(readArtifactFile(debugFile)).get('buildInfo').string().replaceAll('\\', '/'));
+  if (existsSync(debugFile))
+    return resolve(dirname(artifact), parseJson(readArtifactFile(debugFile)).get('buildInfo').string().replaceAll('\\', '/'));
   const id = /"buildInfoId"\s*:\s*"([\w-]+)"/.exec(readArtifactFile(artifact).text)?.[1];
   return id && join(infoFolder, `${id}.json`);
 }

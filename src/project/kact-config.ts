@@ -32,7 +32,11 @@ export function readKactConfig(root: string, host: Host): KactConfig {
   const json = parseJson(existsSync(path) ? readThrough(host, path) : { path, text: '{}' });
   json.allowKeys(KEYS);
   const [solc, optimizer, viaIR, evmVersion, fork] = KEYS.map((key) => json.find(key));
-  const excluded = json.find('exclude')?.oneOrMore().map((glob) => glob.string()) ?? [];
+  const excluded =
+    json
+      .find('exclude')
+      ?.oneOrMore()
+      .map((glob) => glob.string()) ?? [];
   return {
     solc: solc && readVersion(solc),
     settings: {

@@ -38,20 +38,30 @@ export function readKlabConfig(root: string, host: Host): KlabConfig {
     const listed = [preludePath, ...[...specFiles, ...dirtyRuleFiles, ...lemmas].map((file) => file.path)];
     const beside = [...new Set(specFiles.map((file) => dirname(file.path)))].flatMap((folder) => entriesOf(folder).files);
     const unlisted = beside.filter((path) => !listed.includes(path));
-    const found = unlisted.flatMap((path) => (path.endsWith('.k.md') ? readThrough(host, path) : filesInLanguage('k', [path], host)));
+    const found = unlisted.flatMap((path) =>
+      path.endsWith('.k.md') ? readThrough(host, path) : filesInLanguage('k', [path], host),
+    );
     const isDirty = (file: SourceFile): boolean => basename(file.path).startsWith('dirty');
     [ruleFiles, dirtyRuleFiles] = [found.filter((file) => !isDirty(file)), [...dirtyRuleFiles, ...found.filter(isDirty)]];
     const names = found.map((file) => relativeName(root, file.path));
-    if (names.length > 0) host.notify?.(`config.json lists no rules, so those beside the specification are read: ${names.join(', ')}`);
+    if (names.length > 0)
+      host.notify?.(`config.json lists no rules, so those beside the specification are read: ${names.join(', ')}`);
   }
 
-  const hasOwnCode = json.find('implementations')?.entries().some(([, implementation]) => implementation.find('bin_runtime'));
+  const hasOwnCode = json
+    .find('implementations')
+    ?.entries()
+    .some(([, implementation]) => implementation.find('bin_runtime'));
   return {
     generator: hasOwnCode || KEYS_OF_M.some((key) => src.find(key)) ? 'M' : 'D',
     specFiles,
     ruleFiles: [...ruleFiles, ...lemmas],
     dirtyRuleFiles,
-    oog: json.find('oog')?.oneOrMore().map((name) => name.string()) ?? [],
+    oog:
+      json
+        .find('oog')
+        ?.oneOrMore()
+        .map((name) => name.string()) ?? [],
     preludePath,
     json,
   };

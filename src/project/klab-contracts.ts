@@ -34,10 +34,18 @@ export async function loadKlabContracts(
 ): Promise<{ contracts: Contract[]; aliases: Map<string, Contract> }> {
   const dappRoot = resolve(files.root, json.find('dapp_root')?.string() ?? '.');
   const sharedOutput = resolve(dappRoot, json.find('solc_output_path')?.string() ?? 'out/dapp.sol.json');
-  const implementations = json.get('implementations').entries().map(([alias, item]): Implementation => {
-    const [source, output] = [item.find('src')?.string(), item.find('solc_output')?.string()];
-    return { alias, json: item, source: source && resolve(dappRoot, source), output: output ? resolve(files.root, output) : sharedOutput };
-  });
+  const implementations = json
+    .get('implementations')
+    .entries()
+    .map(([alias, item]): Implementation => {
+      const [source, output] = [item.find('src')?.string(), item.find('solc_output')?.string()];
+      return {
+        alias,
+        json: item,
+        source: source && resolve(dappRoot, source),
+        output: output ? resolve(files.root, output) : sharedOutput,
+      };
+    });
   const isOwn = (path: string): boolean =>
     implementations.some(({ source }) => source === path) || (isWithin(dappRoot, path) && !isWithin(join(dappRoot, 'lib'), path));
 
@@ -48,7 +56,9 @@ export async function loadKlabContracts(
   const unbuilt = implementations.filter(({ output }) => !byOutput.has(output));
   const compiled = unbuilt.length > 0 ? await compileAsDapp(unbuilt, { root: dappRoot, isOwn }, files, host) : [];
 
-  const aliases = new Map(implementations.map((one) => [one.alias, codeToProve(one, contractFor(one, byOutput.get(one.output) ?? compiled), host)]));
+  const aliases = new Map(
+    implementations.map((one) => [one.alias, codeToProve(one, contractFor(one, byOutput.get(one.output) ?? compiled), host)]),
+  );
   const named = [...aliases.values()];
   const all = new Map([...compiled, ...[...byOutput.values()].flat(), ...named].map((contract) => [contract.id, contract]));
   return { contracts: [...all.values()], aliases };
@@ -57,9 +67,19 @@ export async function loadKlabContracts(
 function contractFor({ alias, json, source }: Implementation, contracts: readonly Contract[]): Contract {
   const name = json.find('name')?.string() ?? alias;
   const inSource = contracts.filter((contract) => source === undefined || contract.file.path === source);
-  const found = inSource.filter((contract) => contract.name === name).sort((a, b) => Number(b.kind === 'contract') - Number(a.kind === 'contract'));
+  const found = inSource
+    .filter((contract) => contract.name === name)
+    .sort((a, b) => Number(b.kind === 'contract') - Number(a.kind === 'contract'));
   const where = json.find('src')?.string() ?? 'the compiler output';
-  return found.at(0) ?? json.fail(`there is no contract \`${name}\` in ${where}.${didYouMean(name, inSource.map((one) => one.name))}`);
+  return (
+    found.at(0) ??
+    json.fail(
+      `there is no contract \`${name}\` in ${where}.${didYouMean(
+        name,
+        inSource.map((one) => one.name),
+      )}`,
+    )
+  );
 }
 
 /** `bin_runtime` is what klab proves. A mutant or an unsaved edit is about the sources, so there they count. */
@@ -69,7 +89,9 @@ function codeToProve({ alias, json }: Implementation, compiled: Contract, host: 
   const code = readCode(given);
   const matched = withCode(compiled, code);
   if (matched) return matched;
-  host.notify?.(`the bin_runtime of ${alias} is not the code of ${compiled.id}. It is proved as given, without source lines or storage names`);
+  host.notify?.(
+    `the bin_runtime of ${alias} is not the code of ${compiled.id}. It is proved as given, without source lines or storage names`,
+  );
   const runtime = { bytes: bytesOf(code), immutables: [], links: [] };
   return { ...compiled, runtime, creation: undefined, storage: undefined, transientStorage: undefined };
 }
@@ -83,7 +105,9 @@ async function compileAsDapp(
   const entries = implementations.flatMap(({ json, source, output }) => {
     const paths = source === undefined ? filesBelow(join(place.root, 'src')).filter(isSolidity) : [source].filter(existsSync);
     const [noOutput, noSource] = [output, source ?? join(place.root, 'src')].map((path) => relativeName(root, path));
-    return paths.length > 0 ? paths : json.fail(`found neither the compiler output ${noOutput} nor ${noSource}. Is a git submodule missing?`);
+    return paths.length > 0
+      ? paths
+      : json.fail(`found neither the compiler output ${noOutput} nor ${noSource}. Is a git submodule missing?`);
   });
   const given = implementations.flatMap((one) => {
     const code = one.json.find('bin_runtime');
@@ -95,7 +119,8 @@ async function compileAsDapp(
   const preferred = given.map(({ code }) => compilerVersionIn(bytesOf(code))).find(Boolean) ?? stated.version ?? KLAB_ERA;
   const job = { ...place, entries: [...new Set(entries)], version: config.solc, preferred, settings };
   const plain = await compile(job, host);
-  const explains = (contracts: readonly Contract[]): boolean => given.some(({ one, code }) => withCode(contractFor(one, contracts), code));
+  const explains = (contracts: readonly Contract[]): boolean =>
+    given.some(({ one, code }) => withCode(contractFor(one, contracts), code));
   if (given.length === 0 || settings.optimizer !== undefined || explains(plain)) return plain;
   const optimized = await compile({ ...job, settings: { ...settings, optimizer: { enabled: true, runs: 200 } } }, host);
   return explains(optimized) ? optimized : plain;
@@ -103,15 +128,21 @@ async function compileAsDapp(
 
 /** What the build's own configuration, dapp's or Waffle's, says of the compiler. */
 function statedCompiler(dappRoot: string): { version?: string; settings: CompilerSettings } {
-  const [waffle, dapprc] = [['.waffle.json', 'waffle.json'], ['.dapprc']].map((names) => names.map((name) => join(dappRoot, name)).find(existsSync));
+  const [waffle, dapprc] = [['.waffle.json', 'waffle.json'], ['.dapprc']].map((names) =>
+    names.map((name) => join(dappRoot, name)).find(existsSync),
+  );
   if (waffle !== undefined) {
     const json = parseJson(readSourceFile(waffle));
     const { optimizer, evmVersion } = (json.find('compilerOptions')?.record() ?? {}) as CompilerSettings;
     const version = json.find('compilerVersion');
-    return { version: version && /^v?\d/.test(version.string()) ? readVersion(version) : undefined, settings: { optimizer, evmVersion } };
+    return {
+      version: version && /^v?\d/.test(version.string()) ? readVersion(version) : undefined,
+      settings: { optimizer, evmVersion },
+    };
   }
   const script = dapprc === undefined ? '' : readSourceFile(dapprc).text;
-  const variable = (name: string): string | undefined => new RegExp(`^\\s*(?:export\\s+)?${name}=["']?([\\w.]+)`, 'm').exec(script)?.[1];
+  const variable = (name: string): string | undefined =>
+    new RegExp(`^\\s*(?:export\\s+)?${name}=["']?([\\w.]+)`, 'm').exec(script)?.[1];
   const isOptimized = ['1', 'true', 'yes'].includes(variable('DAPP_BUILD_OPTIMIZE') ?? '');
   const optimizer = isOptimized ? { enabled: true, runs: Number(variable('DAPP_BUILD_OPTIMIZE_RUNS') ?? 200) } : undefined;
   return { version: variable('DAPP_SOLC_VERSION'), settings: { optimizer } };

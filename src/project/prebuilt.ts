@@ -9,6 +9,7 @@ import { compile } from '../solidity/compile.ts';
 import type { Bytecode, Contract } from '../solidity/contract.ts';
 import { readThrough, relativeName, type Host } from '../solidity/host.ts';
 import { findSource } from '../solidity/imports.ts';
+import { cacheKey } from '../source/cache.ts';
 import { InputError } from '../source/input-error.ts';
 import type { SourceFile } from '../source/span.ts';
 
@@ -40,14 +41,22 @@ export function checkBuild(prebuilt: Prebuilt, host: Host): CheckedBuild {
   return { ...prebuilt, sources };
 }
 
+/** The artifacts of one project repeat the same imports, and Keccak in JavaScript is slow. */
 const hashes = new Map<string, string>();
+
+function hashOf(text: string): string {
+  const key = cacheKey(text);
+  const hash = hashes.get(key) ?? keccakHex(text);
+  hashes.set(key, hash);
+  return hash;
+}
 
 function checkSource({ name, content, keccak }: BuildSource, root: string, host: Host): { file: SourceFile; state: SourceState } {
   const path = findSource(name, { root });
-  if (path === undefined || !path.endsWith('.sol')) return { file: { path: path ?? resolve(root, name), text: content ?? '' }, state: 'absent' };
+  if (path === undefined || !path.endsWith('.sol'))
+    return { file: { path: path ?? resolve(root, name), text: content ?? '' }, state: 'absent' };
   const file = readThrough(host, path);
   if (content === undefined && keccak === undefined) return { file, state: host.overlay?.has(path) ? 'changed' : 'unrecorded' };
-  const hashOf = (text: string): string => hashes.get(text) ?? (hashes.set(text, keccakHex(text)).get(text) as string);
   // A checkout may have changed the line ends. Offsets in the build count those that were compiled.
   const spellings = [file.text, file.text.replace(/\r\n/g, '\n'), file.text.replace(/\r?\n/g, '\r\n')];
   const text = spellings.find((spelling) => (content === undefined ? hashOf(spelling) === keccak : spelling === content));
@@ -85,9 +94,9 @@ export async function useBuilds(builds: readonly CheckedBuild[], host: Host): Pr
     const fresh = group.filter((checked) => !stale.includes(checked));
     const partial = fresh.filter(lacksWhatSourcesGive);
     for (const checked of fresh) warnIfUnrecorded(checked, host);
+    contracts.push(...fresh.filter((checked) => !partial.includes(checked)).flatMap(contractsAsBuilt));
     if (stale.length > 0) contracts.push(...(await rebuildStale(stale, host)));
     if (partial.length > 0) contracts.push(...(await completeFromSources(partial, host)));
-    contracts.push(...fresh.filter((checked) => !partial.includes(checked)).flatMap(contractsAsBuilt));
   }
   return contracts;
 }
@@ -96,25 +105,34 @@ function warnIfUnrecorded(checked: CheckedBuild, host: Host): void {
   const path = pathsInState(checked, 'unrecorded').find((one) => ownPathsOf(checked).includes(one));
   if (path === undefined) return;
   const [origin, source] = [checked.origin, path].map((one) => relativeName(checked.root, one));
-  host.notify?.(`${origin} does not record what it was compiled from: its code is proved, whether or not ${source} has changed since`);
+  host.notify?.(
+    `${origin} does not record what it was compiled from: its code is proved, whether or not ${source} has changed since`,
+  );
 }
 
 function recompile(builds: readonly CheckedBuild[], entries: readonly string[], host: Host): Promise<Contract[]> {
   const [{ root, build }] = builds;
-  const absent = builds.flatMap(({ sources }) => [...sources].filter(([, { file, state }]) => state === 'absent' && file.text !== ''));
+  const absent = builds.flatMap(({ sources }) =>
+    [...sources].filter(([, { file, state }]) => state === 'absent' && file.text !== ''),
+  );
   const embedded = new Map(absent.map(([name, { file }]) => [name, file.text]));
   const isOwn = (path: string): boolean => builds.some((checked) => checked.isOwn(path));
   const { version: preferred, settings = {} } = build.compiler ?? {};
   return compile({ root, entries: [...new Set(entries)], preferred, settings, embedded, isOwn }, host);
 }
 
+/** Says how a build is behind the files on disk, if it is. An overlay is a change that the caller knows of. */
+export function describeStaleness(checked: CheckedBuild, host: Host): string | undefined {
+  const changed = pathsInState(checked, 'changed').find((path) => !host.overlay?.has(path));
+  return (
+    changed && `${relativeName(checked.root, changed)} has changed since ${relativeName(checked.root, checked.origin)} was built`
+  );
+}
+
 function rebuildStale(stale: readonly CheckedBuild[], host: Host): Promise<Contract[]> {
-  const [{ root, origin, build }] = stale;
-  const changed = stale.flatMap((checked) => pathsInState(checked, 'changed')).find((path) => !host.overlay?.has(path));
-  if (changed !== undefined) {
-    const how = build.compiler ? ' with the same settings' : '';
-    host.notify?.(`${relativeName(root, changed)} has changed since ${relativeName(root, origin)} was built, so the sources are compiled${how}`);
-  }
+  const staleness = stale.map((checked) => describeStaleness(checked, host)).find(Boolean);
+  if (staleness)
+    host.notify?.(`${staleness}, so the sources are compiled${stale[0].build.compiler ? ' with the same settings' : ''}`);
   return recompile(stale, stale.flatMap(ownPathsOf).filter(existsSync), host);
 }
 

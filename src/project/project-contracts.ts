@@ -6,6 +6,7 @@ import { compile, type CompileJob } from '../solidity/compile.ts';
 import type { Contract } from '../solidity/contract.ts';
 import { foldersUpFrom, isWithin, readThrough, relativeName, type Host } from '../solidity/host.ts';
 import { contractNamesIn } from '../solidity/imports.ts';
+import { InputError } from '../source/input-error.ts';
 import type { SourceFile } from '../source/span.ts';
 import { readArtifact } from './artifacts.ts';
 import { BYTECODE_EXTENSION, isArtifact } from './file-roles.ts';
@@ -13,7 +14,7 @@ import { foundryFolders, foundrySettings, foundrySolcVersion, type FoundryConfig
 import { contractsInForgeOutput } from './foundry-out.ts';
 import { hardhatBuilds } from './hardhat.ts';
 import { configuredSources, pathsIn } from './kact-config.ts';
-import { checkBuild, pathsInState, useBuilds, type CheckedBuild } from './prebuilt.ts';
+import { checkBuild, describeStaleness, pathsInState, useBuilds, type CheckedBuild } from './prebuilt.ts';
 import type { ProjectFiles } from './project-files.ts';
 import { allRemappings, remappingsFileIn } from './remappings.ts';
 import { filesBelow, isSolidity, matchesGlob } from './scan.ts';
@@ -27,6 +28,13 @@ export async function loadContracts(files: ProjectFiles, options: ContractOption
   const { root, config, foundry } = files;
   const job = compileJob(files, options);
   const named = namedArtifacts(files).map((path) => checkArtifact(path, root, () => true, options));
+  // The user may mean the old code or the new, and a verdict on the other would mislead.
+  const staleness = named.map((checked) => describeStaleness(checked, options)).find(Boolean);
+  if (staleness)
+    throw new InputError(
+      `${staleness}. Build it again, or give the old code as bare bytecode with its ABI.`,
+      config.artifacts?.span,
+    );
   const found = foundBuilds(files, job, options);
 
   const fromArtifacts = await useBuilds(named, options);
@@ -39,9 +47,16 @@ export async function loadContracts(files: ProjectFiles, options: ContractOption
   // A file that is new to a build gets that build's settings.
   const { version: preferred, settings } = (files.kind === 'hardhat' ? found.at(0)?.build.compiler : undefined) ?? {};
   const remappings = [...(job.settings.remappings ?? []), ...(settings?.remappings ?? [])];
-  const rest = { ...job, preferred, settings: { ...job.settings, ...settings, remappings }, entries: job.entries.filter((path) => !isCovered(path)) };
+  const rest = {
+    ...job,
+    preferred,
+    settings: { ...job.settings, ...settings, remappings },
+    entries: job.entries.filter((path) => !isCovered(path)),
+  };
   if (files.kind === 'hardhat' && found.length === 0 && rest.entries.length > 0 && !setsCompiler(files)) {
-    options.notify?.("there are no Hardhat artifacts, so the sources are compiled with solc's defaults. `npx hardhat compile` applies yours");
+    options.notify?.(
+      "there are no Hardhat artifacts, so the sources are compiled with solc's defaults. `npx hardhat compile` applies yours",
+    );
   }
   const out = foundry && !config.sources ? foundryFolders(foundry, root, 'out', 'out')[0] : undefined;
   const compiled = (out && (await contractsInForgeOutput(out, rest, options))) || (await compile(rest, options));
@@ -66,20 +81,31 @@ function compileJob(files: ProjectFiles, options: ContractOptions): CompileJob {
     settings: { ...settings, ...config.settings, remappings },
     includePaths: foundry && [...foundryFolders(foundry, root, 'include_paths'), ...libraries],
     // A deleted file, or one that only an artifact remembers, is the project's own if it lay among the project's files.
-    isOwn: (path) => own.has(path) || (!existsSync(path) && (ownFolders.has(dirname(path)) || isWithin(join(root, 'contracts'), path))),
+    isOwn: (path) =>
+      own.has(path) || (!existsSync(path) && (ownFolders.has(dirname(path)) || isWithin(join(root, 'contracts'), path))),
   };
 }
 
 /** Frameworks compile certain folders. A Solidity file beside a spec, or one that the user points at, counts too. */
 function conventionalSources({ root, kind, target, foundry, scan, specFiles, otherSpecFiles }: ProjectFiles): string[] {
   const all = scan.files.filter(isSolidity);
-  const folders = foundry ? foundrySourceFolders(foundry, root) : kind === 'hardhat' ? [join(root, 'contracts')].filter(existsSync) : [];
+  const folders = foundry
+    ? foundrySourceFolders(foundry, root)
+    : kind === 'hardhat'
+      ? [join(root, 'contracts')].filter(existsSync)
+      : [];
   if (folders.length === 0) return all;
   const specFolders = new Set([...specFiles, ...otherSpecFiles].map((file) => dirname(file.path)));
-  const skipped = foundry?.profile.find('skip')?.oneOrMore().map((glob) => glob.string()) ?? [];
+  const skipped = foundry
+    ? (foundry.profile
+        .find('skip')
+        ?.oneOrMore()
+        .map((glob) => glob.string()) ?? [])
+    : ['*.t.sol'];
   const isAsked = (path: string): boolean => target !== root && isWithin(target, path);
   const isBuilt = (path: string): boolean =>
-    folders.some((folder) => isWithin(folder, path)) && !skipped.some((glob) => matchesGlob(glob.replace(/^\*(?!\*)/, '**'), relativeName(root, path)));
+    folders.some((folder) => isWithin(folder, path)) &&
+    !skipped.some((glob) => matchesGlob(glob.replace(/^\*(?!\*)/, '**'), relativeName(root, path)));
   return all.filter((path) => isAsked(path) || isBuilt(path) || specFolders.has(dirname(path)));
 }
 
@@ -104,11 +130,14 @@ function onePerContract(paths: readonly string[]): string[] {
 function foundBuilds(files: ProjectFiles, job: CompileJob, host: Host): CheckedBuild[] {
   const { root, kind, scan, config } = files;
   if (config.artifacts ?? config.sources) return [];
-  const outputs = kind === 'plain' ? scan.outputFolders.flatMap((folder) => filesBelow(folder, (below) => basename(below) !== 'build-info')) : [];
+  const outputs =
+    kind === 'plain' ? scan.outputFolders.flatMap((folder) => filesBelow(folder, (below) => basename(below) !== 'build-info')) : [];
   const loose = kind === 'plain' ? [...scan.files, ...outputs] : scan.files.filter((path) => BYTECODE_EXTENSION.test(path));
   const builds = [
     ...(kind === 'hardhat' ? hardhatBuilds(root, job.isOwn, host) : []),
-    ...onePerContract(loose.filter(isArtifact)).map((path) => checkArtifact(path, root, (source) => !/[\\/]node_modules[\\/]/.test(source), host)),
+    ...onePerContract(loose.filter(isArtifact)).map((path) =>
+      checkArtifact(path, root, (source) => !/[\\/]node_modules[\\/]/.test(source), host),
+    ),
   ];
   if (builds.length === 0) return [];
   const defined = new Set(job.entries.flatMap((path) => contractNamesIn(readThrough(host, path))));
@@ -116,7 +145,10 @@ function foundBuilds(files: ProjectFiles, job: CompileJob, host: Host): CheckedB
     const isTiedToSources = pathsInState(checked, 'same', 'changed').some(job.isOwn);
     if (isTiedToSources) return !setsCompiler(files);
     const twin = checked.build.contracts.find(({ name }) => defined.has(name));
-    if (twin) host.notify?.(`${twin.name} is compiled from its source. To prove ${relativeName(root, checked.origin)} instead, list it under "artifacts" in kact.json`);
+    if (twin)
+      host.notify?.(
+        `${twin.name} is compiled from its source. To prove ${relativeName(root, checked.origin)} instead, list it under "artifacts" in kact.json`,
+      );
     return twin === undefined;
   });
 }

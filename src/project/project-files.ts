@@ -51,14 +51,21 @@ export function loadProjectFiles(path: string, options: FileOptions = {}): Proje
   const klab = kind === 'klab' ? readKlabConfig(root, options) : undefined;
   const foundry = kind === 'foundry' ? loadFoundryConfig(root, options) : undefined;
   const foreign = foundry ? [...foundryFolders(foundry, root, 'libs', 'lib'), ...foundryFolders(foundry, root, 'out', 'out')] : [];
-  const scan = klab ? { files: [], outputFolders: [], nestedProjects: [] } : scanProject(root, (item) => config.excludes(item) || foreign.includes(item));
+  // A lemma file may lie anywhere, as in a home folder, and then only its neighbours belong with it.
+  const isStrayLemma = target.endsWith('.k') && configuredKind(root) === undefined;
+  const excludes = (item: string): boolean =>
+    klab !== undefined || config.excludes(item) || foreign.includes(item) || (isStrayLemma && isFolder(item));
+  const scan = scanProject(root, excludes);
 
   // What the user points at counts, even where a scan would not look.
   const pointedAt = isFile ? [target] : target === root || klab ? [] : scanProject(target, config.excludes).files;
   const gather = (language: 'act' | 'k', list: Datum | undefined, listedByKlab: readonly SourceFile[] = []): SourceFile[] => {
     const accepts = (item: string): boolean => item.endsWith(`.${language}`) || isMarkdown(item);
     const paths = list ? pathsIn(list, root, `.${language} files`, accepts) : scan.files;
-    const files = [...listedByKlab, ...filesInLanguage(language, [...new Set([...paths, ...(list && !isFile ? [] : pointedAt)])], options)];
+    const files = [
+      ...listedByKlab,
+      ...filesInLanguage(language, [...new Set([...paths, ...(list && !isFile ? [] : pointedAt)])], options),
+    ];
     return files.filter((file, position) => files.findIndex((other) => other.path === file.path) === position);
   };
   const specs = gather('act', config.specs, klab?.specFiles);
@@ -66,7 +73,11 @@ export function loadProjectFiles(path: string, options: FileOptions = {}): Proje
   const isAsked = (file: SourceFile): boolean => isWithin(target, file.path) || (isFile && !SPEC_OR_LEMMA.test(target));
 
   const hasContracts = isFile || klab !== undefined || config.sources !== undefined || config.artifacts !== undefined;
-  if (specs.length + lemmaFiles.length === 0 && !hasContracts && !holdsContracts({ ...scan, files: [...scan.files, ...pointedAt] })) {
+  if (
+    specs.length + lemmaFiles.length === 0 &&
+    !hasContracts &&
+    !holdsContracts({ ...scan, files: [...scan.files, ...pointedAt] })
+  ) {
     throw new InputError(`${path} holds no specs (.act, or Markdown with act fences), lemmas (.k) or contracts (.sol, artifacts)`);
   }
   return {

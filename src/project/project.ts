@@ -1,3 +1,4 @@
+import { sameCodeButMetadata } from '../solidity/bytecode.ts';
 import type { Contract } from '../solidity/contract.ts';
 import { relativeName } from '../solidity/host.ts';
 import { InputError } from '../source/input-error.ts';
@@ -23,11 +24,21 @@ export interface Project extends ProjectFiles {
 export async function loadProject(path: string, options: ProjectOptions = {}): Promise<Project> {
   const files = loadProjectFiles(path, options);
   const home = homeOfContracts(files, options);
-  const loaded = home.klab ? await loadKlabContracts(home, home.klab, options) : { contracts: await loadContracts(home, options), aliases: [] };
+  const loaded = home.klab
+    ? await loadKlabContracts(home, home.klab, options)
+    : { contracts: await loadContracts(home, options), aliases: [] };
   const contracts = distinct(loaded.contracts);
   const aliases = new Map(loaded.aliases);
-  for (const [alias, id] of files.config.aliases) aliases.set(alias, contractCalled(id.string(), contracts, [], () => id.span));
-  return { ...files, contracts, findContract: (name, at) => aliases.get(name) ?? contractCalled(name, contracts, aliases.keys(), () => at) };
+  for (const [alias, id] of files.config.aliases)
+    aliases.set(
+      alias,
+      contractCalled(id.string(), contracts, [], () => id.span),
+    );
+  return {
+    ...files,
+    contracts,
+    findContract: (name, at) => aliases.get(name) ?? contractCalled(name, contracts, aliases.keys(), () => at),
+  };
 }
 
 /** Specs may lie beside the folder of a Foundry or Hardhat project, with no contracts of their own. */
@@ -37,7 +48,8 @@ function homeOfContracts(files: ProjectFiles, options: ProjectOptions): ProjectF
     return loadProjectFiles(scan.nestedProjects[0], options);
   }
   const names = scan.nestedProjects.map((folder) => relativeName(root, folder));
-  if (names.length > 0 && target === root) options.notify?.(`these folders are projects of their own, and are left out: ${names.join(', ')}`);
+  if (names.length > 0 && target === root)
+    options.notify?.(`these folders are projects of their own, and are left out: ${names.join(', ')}`);
   return files;
 }
 
@@ -48,7 +60,7 @@ function distinct(contracts: readonly Contract[]): Contract[] {
   for (const contract of contracts) {
     const place = `${contract.file.path}:${contract.name}`;
     const twin = places.get(place);
-    if (twin && (!contract.isOwn || Buffer.compare(twin.runtime.bytes, contract.runtime.bytes) === 0)) continue;
+    if (twin && (!contract.isOwn || sameCodeButMetadata(twin.runtime.bytes, contract.runtime.bytes))) continue;
     places.set(place, contract);
     let id = contract.id;
     for (let copy = 2; byId.has(id); copy++) id = contract.id.replace(/:(?=[^:]*$)/, `#${copy}:`);
@@ -58,7 +70,8 @@ function distinct(contracts: readonly Contract[]): Contract[] {
 }
 
 function contractCalled(name: string, contracts: readonly Contract[], aliases: Iterable<string>, at: () => Span): Contract {
-  const rank = (contract: Contract): number => (contract.isOwn ? 2 : 0) + (contract.kind === 'contract' || contract.kind === 'library' ? 1 : 0);
+  const rank = (contract: Contract): number =>
+    (contract.isOwn ? 2 : 0) + (contract.kind === 'contract' || contract.kind === 'library' ? 1 : 0);
   const named = contracts.filter((contract) => contract.name === name || contract.id === name);
   const best = named.filter((contract) => rank(contract) === Math.max(...named.map(rank)));
   if (best.length === 1) return best[0];
@@ -66,7 +79,13 @@ function contractCalled(name: string, contracts: readonly Contract[], aliases: I
     const remedy = `Choose one in kact.json: "contracts": { "${name}": "${best[0].id}" }`;
     throw new InputError(`\`${name}\` could be ${best.map(({ id }) => id).join(' or ')}. ${remedy}`, at());
   }
-  const known = [...aliases, ...contracts.toSorted((a, b) => rank(b) - rank(a)).map((contract) => (name.includes(':') ? contract.id : contract.name))];
-  const listing = known.length === 0 ? ' The project has no Solidity files or artifacts.' : ` The project has ${[...new Set(known)].slice(0, 8).join(', ')}.`;
+  const known = [
+    ...aliases,
+    ...contracts.toSorted((a, b) => rank(b) - rank(a)).map((contract) => (name.includes(':') ? contract.id : contract.name)),
+  ];
+  const listing =
+    known.length === 0
+      ? ' The project has no Solidity files or artifacts.'
+      : ` The project has ${[...new Set(known)].slice(0, 8).join(', ')}.`;
   throw new InputError(`there is no contract \`${name}\`.${didYouMean(name, known) || listing}`, at());
 }

@@ -15,7 +15,11 @@ export function remappingsFileIn(folder: string): string[] {
   const file = readSourceFile(path);
   return [...file.text.matchAll(/^[ \t]*([^\s#].*)/gm)].map(({ 0: line, 1: remapping, index }) => {
     if (/^[^=]+=/.test(remapping)) return remapping.trim().replace(/\s*=\s*/, '=');
-    throw new InputError('expected a remapping, as in `forge-std/=lib/forge-std/src/`', { file, start: index, end: index + line.length });
+    throw new InputError('expected a remapping, as in `forge-std/=lib/forge-std/src/`', {
+      file,
+      start: index,
+      end: index + line.length,
+    });
   });
 }
 
@@ -42,7 +46,9 @@ function tidy(remapping: string): string {
 /** Nearer libraries come first, and so win over the copies that other libraries bring. */
 function detectedRemappings(root: string, libraryFolders: readonly string[]): string[] {
   const remappings: string[] = [];
-  const libraries = libraryFolders.filter((folder) => basename(folder) !== 'node_modules').flatMap((folder) => entriesOf(folder).folders);
+  const libraries = libraryFolders
+    .filter((folder) => basename(folder) !== 'node_modules')
+    .flatMap((folder) => entriesOf(folder).folders);
   const seen = new Set<string>();
   for (const library of libraries) {
     const { files, folders } = entriesOf(library);

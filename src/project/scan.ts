@@ -7,8 +7,18 @@ import { describeFailure, readSourceFile } from '../source/read-file.ts';
 export type ProjectKind = 'plain' | 'klab' | 'foundry' | 'hardhat';
 
 /** Folders at the top of a project that tools fill. Only artifacts are looked for there. */
-const OUTPUT_FOLDERS = new Set(['out', 'build', 'artifacts', 'deployments']);
-const TOOL_FOLDERS = new Set(['cache', 'cache_forge', 'broadcast', 'coverage', 'dist', 'typechain', 'typechain-types', 'dependencies']);
+const OUTPUT_FOLDERS = new Set(['out', 'build', 'artifacts']);
+const TOOL_FOLDERS = new Set([
+  'cache',
+  'cache_forge',
+  'broadcast',
+  'deployments',
+  'coverage',
+  'dist',
+  'typechain',
+  'typechain-types',
+  'dependencies',
+]);
 const PACKAGE_FOLDERS = new Set(['lib', 'libs', 'deps', 'vendor']);
 const PACKAGE_SIGNS = ['.git', 'package.json', 'foundry.toml', 'src', 'contracts'];
 const HARDHAT_CONFIGS = ['js', 'ts', 'cjs', 'mjs', 'cts', 'mts'].map((extension) => `hardhat.config.${extension}`);
@@ -51,7 +61,8 @@ export function filesBelow(folder: string, enters: (folder: string) => boolean =
 export function configuredKind(folder: string): ProjectKind | undefined {
   const has = (name: string): boolean => existsSync(join(folder, name));
   // Many tools have a config.json. It is read as text, so that a broken one of klab's still gets its error.
-  if (has('config.json') && /"(specification|implementations)"\s*:/.test(readSourceFile(join(folder, 'config.json')).text)) return 'klab';
+  if (has('config.json') && /"(specification|implementations)"\s*:/.test(readSourceFile(join(folder, 'config.json')).text))
+    return 'klab';
   if (has('foundry.toml')) return 'foundry';
   if (HARDHAT_CONFIGS.some(has) || has('artifacts/build-info')) return 'hardhat';
   return has('kact.json') ? 'plain' : undefined;
@@ -70,7 +81,8 @@ export function scanProject(root: string, excludes: (path: string) => boolean = 
   const nestedProjects: string[] = [];
   const enters = (folder: string): boolean => {
     const isTop = dirname(folder) === root;
-    const isPackage = PACKAGE_FOLDERS.has(basename(dirname(folder))) && PACKAGE_SIGNS.some((sign) => existsSync(join(folder, sign)));
+    const isPackage =
+      PACKAGE_FOLDERS.has(basename(dirname(folder))) && PACKAGE_SIGNS.some((sign) => existsSync(join(folder, sign)));
     if (excludes(folder) || isPackage || (isTop && TOOL_FOLDERS.has(basename(folder)))) return false;
     const setAside = isTop && OUTPUT_FOLDERS.has(basename(folder)) ? outputFolders : configuredKind(folder) && nestedProjects;
     setAside?.push(folder);

@@ -50,7 +50,12 @@ export function readAbi(json: Datum, isLibrary = false): Abi {
   return {
     functions: ofType('function').map((item) => {
       const entry = readEntry(item, isLibrary);
-      return { ...entry, selector: selectorOf(entry), outputs: readParameters(item.find('outputs')), mutability: mutabilityOf(item) };
+      return {
+        ...entry,
+        selector: selectorOf(entry),
+        outputs: readParameters(item.find('outputs')),
+        mutability: mutabilityOf(item),
+      };
     }),
     events: ofType('event').map((item) => {
       const entry = readEntry(item, false);
@@ -75,7 +80,10 @@ function readEntry(item: Datum, byName: boolean): AbiEntry {
 function spellList(parameters: Datum | undefined, byName: boolean): string {
   const spell = (parameter: Datum): string => {
     const named = byName ? /^(?:struct|enum|contract) (.+)/.exec(parameter.find('internalType')?.string() ?? '')?.[1] : undefined;
-    const type = parameter.get('type').string().replace(/^(u?int)(?=$|\[)/, '$1256');
+    const type = parameter
+      .get('type')
+      .string()
+      .replace(/^(u?int)(?=$|\[)/, '$1256');
     return named ?? type.replace(/^tuple/, () => spellList(parameter.get('components'), byName));
   };
   return `(${(parameters?.items() ?? []).map(spell).join(',')})`;
@@ -84,7 +92,9 @@ function spellList(parameters: Datum | undefined, byName: boolean): string {
 function mutabilityOf(item: Datum): AbiFunction['mutability'] {
   const stated = item.find('stateMutability');
   if (!stated) return item.find('constant')?.boolean() ? 'view' : item.find('payable')?.boolean() ? 'payable' : 'nonpayable';
-  return (['pure', 'view', 'nonpayable', 'payable'] as const).find((name) => name === stated.value) ?? stated.expected('a mutability');
+  return (
+    (['pure', 'view', 'nonpayable', 'payable'] as const).find((name) => name === stated.value) ?? stated.expected('a mutability')
+  );
 }
 
 export function readParameters(list: Datum | undefined, depth = 0): Parameter[] {

@@ -77,14 +77,21 @@ export function contractsOf(build: Build, context: BuildContext): Contract[] {
   });
 }
 
-function openSources(built: readonly BuildSource[], context: BuildContext): { sources: Contract['sources']; declarations: Declarations } {
+function openSources(
+  built: readonly BuildSource[],
+  context: BuildContext,
+): { sources: Contract['sources']; declarations: Declarations } {
   const sources = new Map<number, CompiledSource>();
   const homes = built.map(({ name, index, ast: json, declares = [] }) => {
     const ast = once(() => json && (JSON.parse(new TextDecoder().decode(json)) as AstNode));
     if (index !== undefined) sources.set(index, { file: context.fileOf(name), ast });
     return { declares, nodes: once(() => new Map(declarationsIn(ast() as AstNode).map((node) => [node.id, node]))) };
   });
-  const node = (id: number): AstNode | undefined => homes.find((home) => home.declares.includes(id))?.nodes().get(id);
+  const node = (id: number): AstNode | undefined =>
+    homes
+      .find((home) => home.declares.includes(id))
+      ?.nodes()
+      .get(id);
   return {
     sources,
     declarations: {
@@ -131,6 +138,7 @@ function bytecodeOf(code: BuildCode, contractIds: readonly string[], declaration
 /** A placeholder holds the start of the library's id or, since 0.5, of its hash. Truffle writes the bare name. */
 function libraryBehind(placeholder: string, contractIds: readonly string[]): string {
   const label = placeholder.replace(/^__|_+$/g, '');
-  const matches = (id: string): boolean => [id.slice(0, 36), id.split(':').at(-1), `$${keccakHex(id).slice(0, 34)}$`].includes(label);
+  const matches = (id: string): boolean =>
+    [id.slice(0, 36), id.split(':').at(-1), `$${keccakHex(id).slice(0, 34)}$`].includes(label);
   return contractIds.find(matches) ?? label;
 }

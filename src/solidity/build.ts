@@ -6,7 +6,7 @@ import type { AstNode, Contract } from './contract.ts';
 import { fromLegacyAst, type LegacyNode } from './legacy-ast.ts';
 
 /** Part of the cache key of every stored build. Raise it when `Build` or the way it is read changes. */
-export const BUILD_FORMAT = '1';
+export const BUILD_FORMAT = '2';
 
 /** The `settings` of solc's standard JSON, without the output selection. */
 export interface CompilerSettings {
@@ -30,6 +30,8 @@ export interface BuildSource {
   readonly ast?: Uint8Array;
   /** The AST ids of `declarationsIn` it. */
   readonly declares?: readonly number[];
+  /** The names of the sources that it imports, where there is an AST to tell. */
+  readonly imports?: readonly string[];
   /** The text that was compiled, or its hash, where the output records it. */
   readonly content?: string;
   readonly keccak?: string;
@@ -77,7 +79,11 @@ export function readSolcOutput(output: Datum): Build {
     const colon = key.lastIndexOf(':');
     return [[key.slice(0, colon), key.slice(colon + 1), entry]];
   });
-  const order = output.find('sourceList')?.items().map((name) => name.string()) ?? [];
+  const order =
+    output
+      .find('sourceList')
+      ?.items()
+      .map((name) => name.string()) ?? [];
   const listed = new Map(output.find('sources')?.entries());
   const sources = [...new Set([...listed.keys(), ...order])].map((name) => {
     const source = listed.get(name);
@@ -85,7 +91,13 @@ export function readSolcOutput(output: Datum): Build {
     return { name, index, tree: readAst(source?.find('ast') ?? source?.find('AST') ?? source?.find('legacyAST')) };
   });
   const contracts = entries.map(([source, name, entry]) => readContract(source, name, entry));
-  return assembleBuild(sources, contracts, entries.flatMap(([, , entry]) => readMetadata(entry) ?? []));
+  const build = assembleBuild(
+    sources,
+    contracts,
+    entries.flatMap(([, , entry]) => readMetadata(entry) ?? []),
+  );
+  const version = output.find('version');
+  return { ...build, compiler: build.compiler ?? (version && { version: readVersion(version), settings: {} }) };
 }
 
 function isCombinedEntry(key: string, entry: Datum): boolean {
@@ -103,7 +115,8 @@ export function assembleBuild(
     const declared = tree ? declarationsIn(tree) : [];
     for (const node of declared) if (node.nodeType === 'ContractDefinition') definitions.set(`${name}:${String(node.name)}`, node);
     const ast = tree && Buffer.from(JSON.stringify(tree));
-    sources.set(name, { ...sources.get(name), name, index, ast, declares: declared.map((node) => node.id) });
+    const imports = tree && declared.filter((node) => node.nodeType === 'ImportDirective').map((node) => String(node.absolutePath));
+    sources.set(name, { ...sources.get(name), name, index, ast, imports, declares: declared.map((node) => node.id) });
   }
   return {
     compiler: metadata.at(0)?.compiler,
@@ -143,7 +156,8 @@ export function readContract(source: string, name: string, entry: Datum): BuildC
       links: entry.find('deployedLinkReferences'),
       immutables: entry.find('immutableReferences'),
     }),
-    creation: creation && readCode(creation, { sourceMap: findAny(entry, 'srcmap', 'sourceMap'), links: entry.find('linkReferences') }),
+    creation:
+      creation && readCode(creation, { sourceMap: findAny(entry, 'srcmap', 'sourceMap'), links: entry.find('linkReferences') }),
     storageLayout: findAny(entry, 'storageLayout', 'storage-layout')?.unquoted().value,
     transientStorageLayout: findAny(entry, 'transientStorageLayout', 'transient-storage-layout')?.unquoted().value,
   };
@@ -172,7 +186,9 @@ export function readCode(code: Datum, beside: { sourceMap?: Datum; links?: Datum
       return start + reference.get('length').count() <= hex.length / 2 ? start : reference.fail('this lies outside the code');
     });
   const links = ((inside?.find('linkReferences') ?? beside.links)?.entries() ?? []).flatMap(([file, libraries]) =>
-    libraries.entries().flatMap(([name, references]) => offsetsOf(references).map((offset) => [offset, `${file}:${name}`] as const)),
+    libraries
+      .entries()
+      .flatMap(([name, references]) => offsetsOf(references).map((offset) => [offset, `${file}:${name}`] as const)),
   );
   const immutables = (inside?.find('immutableReferences') ?? beside.immutables)?.entries();
   return {
@@ -189,6 +205,8 @@ export function readMetadata(entry: Datum): Metadata | undefined {
   if (metadata?.find('language')?.value !== 'Solidity') return undefined;
   const stated = metadata.get('settings');
   const { compilationTarget: _target, libraries: _libraries, ...settings } = stated.record();
+  // Metadata names a hash even where none was appended, and solc refuses that pair as input.
+  if (stated.find('metadata')?.find('appendCBOR')?.value === false) settings.metadata = { appendCBOR: false };
   const [target] = stated.find('compilationTarget')?.entries() ?? [];
   const addresses = (stated.find('libraries')?.entries() ?? []).map(([id, address]) => `${id}:${address.string()}`);
   return {
@@ -197,11 +215,14 @@ export function readMetadata(entry: Datum): Metadata | undefined {
       settings: { ...settings, remappings: readRemappings(stated.find('remappings')), libraries: librarySettings(addresses) },
     },
     target: target && [target[0], target[1].string()],
-    sources: metadata.get('sources').entries().map(([name, source]) => ({
-      name,
-      content: source.find('content')?.string(),
-      keccak: source.find('keccak256')?.string().slice(2),
-    })),
+    sources: metadata
+      .get('sources')
+      .entries()
+      .map(([name, source]) => ({
+        name,
+        content: source.find('content')?.string(),
+        keccak: source.find('keccak256')?.string().slice(2),
+      })),
   };
 }
 

@@ -7,12 +7,14 @@ export interface Instruction {
   readonly data: Uint8Array;
 }
 
-const [CALLDATALOAD, CALLDATACOPY, CODECOPY, PUSH0, PUSH32, DUP1, RETURN, INVALID] = [0x35, 0x37, 0x39, 0x5f, 0x7f, 0x80, 0xf3, 0xfe];
+const [CALLDATALOAD, CALLDATACOPY, CODECOPY, PUSH0, PUSH32, DUP1, RETURN, INVALID] = [
+  0x35, 0x37, 0x39, 0x5f, 0x7f, 0x80, 0xf3, 0xfe,
+];
 
 const isPush = (opcode: number): boolean => opcode >= PUSH0 && opcode <= PUSH32;
 
 export function* instructionsOf(code: Uint8Array): Generator<Instruction> {
-  for (let pc = 0; pc < code.length; ) {
+  for (let pc = 0; pc < code.length;) {
     const opcode = code[pc];
     const next = pc + 1 + (isPush(opcode) ? opcode - PUSH0 : 0);
     yield { pc, opcode, data: code.subarray(pc + 1, next) };
@@ -52,7 +54,8 @@ export function runtimeWithin(creation: Uint8Array): Uint8Array | undefined {
   const end = steps.findIndex(({ opcode }) => opcode === RETURN);
   if (end < 6) return undefined;
   const [size, duplicate, offset, target, copy, returned] = steps.slice(end - 6, end);
-  const pushed = ({ opcode, data }: Instruction): number => (isPush(opcode) ? data.reduce((sum, byte) => sum * 256 + byte, 0) : NaN);
+  const pushed = ({ opcode, data }: Instruction): number =>
+    isPush(opcode) ? data.reduce((sum, byte) => sum * 256 + byte, 0) : NaN;
   const isPlain = duplicate.opcode === DUP1 && copy.opcode === CODECOPY && pushed(target) === 0 && pushed(returned) === 0;
   const stop = pushed(offset) + pushed(size);
   return isPlain && stop <= creation.length ? creation.subarray(pushed(offset), stop) : undefined;
@@ -69,7 +72,8 @@ export function sameCodeButMetadata(a: Uint8Array, b: Uint8Array): boolean {
 
 function withoutTrailer(code: Uint8Array): Uint8Array {
   const start = code.length - 2 - (code[code.length - 2] * 256 + code[code.length - 1]);
-  const isTrailer = start >= 0 && /^[\xa1-\xa4][de](bzzr|ipfs|solc)/.test(Buffer.from(code.subarray(start, start + 6)).toString('latin1'));
+  const isTrailer =
+    start >= 0 && /^[\xa1-\xa4][de](bzzr|ipfs|solc)/.test(Buffer.from(code.subarray(start, start + 6)).toString('latin1'));
   return isTrailer ? code.subarray(0, start) : code;
 }
 

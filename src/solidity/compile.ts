@@ -45,7 +45,11 @@ export async function compile(job: CompileJob, host: Host): Promise<Contract[]> 
     const files = new Map([...units].sort((a, b) => (a.name < b.name ? -1 : 1)).map((unit) => [unit.name, unit.file]));
     const build = await buildOrFail(solc, files, { ...job.settings, remappings: graph.remappings }, host);
     const fileOf = (name: string): SourceFile => files.get(name) ?? { path: name, text: '' };
-    for (const contract of contractsOf(build, { origin: `solc ${version}`, fileOf, isOwn: (name) => job.isOwn(fileOf(name).path) })) {
+    for (const contract of contractsOf(build, {
+      origin: `solc ${version}`,
+      fileOf,
+      isOwn: (name) => job.isOwn(fileOf(name).path),
+    })) {
       if (!contracts.has(contract.id)) contracts.set(contract.id, contract);
     }
   }
@@ -53,7 +57,12 @@ export async function compile(job: CompileJob, host: Host): Promise<Contract[]> 
 }
 
 /** The ASTs and layouts of exactly these sources, without their code. */
-export async function analyse(files: ReadonlyMap<string, SourceFile>, compiler: Compiler, root: string, host: Host): Promise<Build> {
+export async function analyse(
+  files: ReadonlyMap<string, SourceFile>,
+  compiler: Compiler,
+  root: string,
+  host: Host,
+): Promise<Build> {
   const solc = await new SolcFinder(root, host).obtain(compiler.version);
   const outcome = await cachedOutcome(solc, files, compiler.settings, ANALYSIS_OUTPUTS);
   if ('errors' in outcome) throw compileError(outcome.errors, files, solc.version);
@@ -79,14 +88,25 @@ function groupByCompiler(entries: readonly SourceUnit[], finder: SolcFinder, wis
 const isStackTooDeep = (outcome: Outcome): boolean =>
   'errors' in outcome && outcome.errors.some((error) => /stack too deep|too deep in(side)? the stack/i.test(error.message));
 
-async function buildOrFail(solc: SolcPackage, files: ReadonlyMap<string, SourceFile>, settings: CompilerSettings, host: Host): Promise<Build> {
+async function buildOrFail(
+  solc: SolcPackage,
+  files: ReadonlyMap<string, SourceFile>,
+  settings: CompilerSettings,
+  host: Host,
+): Promise<Build> {
   let outcome = await cachedOutcome(solc, files, settings);
   // The advice that solc gives is followed only where the user has chosen nothing.
   if (isStackTooDeep(outcome) && settings.optimizer === undefined && settings.viaIR === undefined) {
     const viaIR = isAtLeast(solc.version, '0.8.13');
-    const retried = await cachedOutcome(solc, files, { ...settings, optimizer: { enabled: true, runs: 200 }, ...(viaIR && { viaIR }) });
+    const retried = await cachedOutcome(solc, files, {
+      ...settings,
+      optimizer: { enabled: true, runs: 200 },
+      ...(viaIR && { viaIR }),
+    });
     if ('build' in retried) {
-      host.notify?.(`the stack is too deep for solc's defaults, so the code is compiled with the optimizer${viaIR ? ' and viaIR' : ''}`);
+      host.notify?.(
+        `the stack is too deep for solc's defaults, so the code is compiled with the optimizer${viaIR ? ' and viaIR' : ''}`,
+      );
       outcome = retried;
     }
   }
@@ -94,7 +114,12 @@ async function buildOrFail(solc: SolcPackage, files: ReadonlyMap<string, SourceF
   return outcome.build;
 }
 
-async function cachedOutcome(solc: SolcPackage, files: ReadonlyMap<string, SourceFile>, wanted: CompilerSettings, outputs = ALL_OUTPUTS): Promise<Outcome> {
+async function cachedOutcome(
+  solc: SolcPackage,
+  files: ReadonlyMap<string, SourceFile>,
+  wanted: CompilerSettings,
+  outputs = ALL_OUTPUTS,
+): Promise<Outcome> {
   const { version } = solc;
   const settings = {
     ...wanted,
@@ -112,16 +137,24 @@ async function cachedOutcome(solc: SolcPackage, files: ReadonlyMap<string, Sourc
   const output = JSON.parse(await runSolc(solc, input)) as { errors?: SolcError[] };
   const errors = (output.errors ?? []).filter((error) => error.severity === 'error');
   const compiler = { version, settings };
-  const outcome = errors.length > 0 ? { errors } : { build: { ...readSolcOutput(storedDatum(output, `solc ${version}`)), compiler } };
+  const outcome =
+    errors.length > 0 ? { errors } : { build: { ...readSolcOutput(storedDatum(output, `solc ${version}`)), compiler } };
   // Any other failure may be one of the machine, such as a lack of memory.
   if ('build' in outcome || isStackTooDeep(outcome)) writeCache('builds', key, outcome);
   return outcome;
 }
 
-function compileError([first, ...others]: readonly SolcError[], files: ReadonlyMap<string, SourceFile>, version: string): InputError {
+function compileError(
+  [first, ...others]: readonly SolcError[],
+  files: ReadonlyMap<string, SourceFile>,
+  version: string,
+): InputError {
   const { file: name = '', start = -1, end = -1 } = first.sourceLocation ?? {};
   const file = files.get(name);
   const more = others.length === 0 ? '' : `, and ${others.length} more error${others.length === 1 ? '' : 's'}`;
   const span = file && spanOfBytes(file, start, end);
-  return new InputError(`${(span ? first.message : (first.formattedMessage ?? first.message)).trim()} (solc ${version}${more})`, span);
+  return new InputError(
+    `${(span ? first.message : (first.formattedMessage ?? first.message)).trim()} (solc ${version}${more})`,
+    span,
+  );
 }

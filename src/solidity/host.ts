@@ -25,7 +25,9 @@ export function foldersUpFrom(folder: string): string[] {
 
 /** Looks in the node_modules of `folder` and of each folder above it. */
 export function findInPackages(folder: string, name: string): string | undefined {
-  return foldersUpFrom(folder).map((above) => join(above, 'node_modules', name)).find((path) => existsSync(path));
+  return foldersUpFrom(folder)
+    .map((above) => join(above, 'node_modules', name))
+    .find((path) => existsSync(path));
 }
 
 /** With forward slashes on every system, as solc names sources. */

@@ -27,7 +27,8 @@ export interface ImportOptions {
   readonly embedded?: ReadonlyMap<string, string>;
 }
 
-const TOKEN = /\/\/[^\r\n]*|\/\*[^]*?(?:\*\/|$)|"(?:\\[^]|[^"\\\r\n])*"|'(?:\\[^]|[^'\\\r\n])*'|(?<![\w$.])(?:import(?![\w$])|pragma\s+solidity(?![\w$])([^;]*))/g;
+const TOKEN =
+  /\/\/[^\r\n]*|\/\*[^]*?(?:\*\/|$)|"(?:\\[^]|[^"\\\r\n])*"|'(?:\\[^]|[^'\\\r\n])*'|(?<![\w$.])(?:import(?![\w$])|pragma\s+solidity(?![\w$])([^;]*))/g;
 
 function directivesIn(file: SourceFile): { imports: Directive[]; pragmas: Directive[] } {
   const imports: Directive[] = [];
@@ -77,8 +78,13 @@ export function sourceNameOf(root: string, path: string): string {
   return relativeName(root, path).replace(/^(?:\.\.\/)*node_modules\//, '');
 }
 
-export function findSource(name: string, { root, includePaths = [] }: Pick<ImportOptions, 'root' | 'includePaths'>): string | undefined {
-  return [root, ...includePaths].map((folder) => resolve(folder, name)).find((path) => existsSync(path)) ?? findInPackages(root, name);
+export function findSource(
+  name: string,
+  { root, includePaths = [] }: Pick<ImportOptions, 'root' | 'includePaths'>,
+): string | undefined {
+  return (
+    [root, ...includePaths].map((folder) => resolve(folder, name)).find((path) => existsSync(path)) ?? findInPackages(root, name)
+  );
 }
 
 const realPath = (path: string): string => (existsSync(path) ? realpathSync(path) : path);
@@ -128,13 +134,15 @@ export class ImportGraph {
     const path = isRelative && (climbs || remapped === asked) ? resolve(folder, text) : this.locate(remapped, folder);
     if (!existsSync(path) && !this.host.overlay?.has(path) && !embedded?.has(remapped)) {
       const places = isRelative ? `There is no ${path}.` : `\`${remapped}\` is neither in ${root} nor in a node_modules folder.`;
-      throw new InputError(`cannot find the import "${text}". ${places}`, span);
+      const hint = remapped === asked ? '' : ' Is a git submodule or a package missing?';
+      throw new InputError(`cannot find the import "${text}". ${places}${hint}`, span);
     }
     const holder = this.units.get(remapped)?.file.path ?? path;
     const isMistaken = climbs || (holder !== path && realPath(holder) !== realPath(path));
     const unit = this.unit(isMistaken ? relativeName(root, path) : remapped, path, span);
     if (unit.name !== remapped) this.remappings.push(`${importer.name}:${asked}=${unit.name}`);
-    if ((meanings.get(asked) ?? unit) !== unit) throw new InputError(`solc takes this and an earlier import both for \`${asked}\``, span);
+    if ((meanings.get(asked) ?? unit) !== unit)
+      throw new InputError(`solc takes this and an earlier import both for \`${asked}\``, span);
     meanings.set(asked, unit);
     return unit;
   }

@@ -59,7 +59,8 @@ export function fromLegacyAst({ name, id, src, attributes = {}, children = [] }:
   const { type, member_name: memberName, ...rest } = attributes;
   const node: Record<string, unknown> = { typeDescriptions: { typeString: type }, memberName };
   // An empty list is written as [null], and an absent child as a null attribute.
-  for (const [key, value] of Object.entries(rest)) node[key] = Array.isArray(value) && value.length === 1 && value[0] === null ? [] : value;
+  for (const [key, value] of Object.entries(rest))
+    node[key] = Array.isArray(value) && value.length === 1 && value[0] === null ? [] : value;
   if (name === 'Identifier') node.name = rest.value;
   const open = (CHILD_FIELDS[name]?.split(' ') ?? []).filter((field) => rest[field] !== null);
   const lists = new Map<string, AstNode[]>();

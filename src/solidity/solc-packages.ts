@@ -45,7 +45,9 @@ function packageAt(folder: string): SolcPackage | undefined {
 
 function subfolders(folder: string): string[] {
   try {
-    return readdirSync(folder).filter((name) => !name.startsWith('.')).map((name) => join(folder, name));
+    return readdirSync(folder)
+      .filter((name) => !name.startsWith('.'))
+      .map((name) => join(folder, name));
   } catch {
     return [];
   }
@@ -80,9 +82,15 @@ export class SolcFinder {
 
   /** A pragma may name a release that is newer than the bundled one. */
   private candidates(pragmas: readonly Directive[]): string[] {
-    const installed = this.installed().map(({ version }) => version).sort((a, b) => compareVersions(b, a));
+    const installed = this.installed()
+      .map(({ version }) => version)
+      .sort((a, b) => compareVersions(b, a));
     const named = pragmas.flatMap(({ text }) => text.match(/\d+\.\d+\.\d+/g) ?? []);
-    return [...installed, ...releasesUpTo(this.bundled.version), ...named.filter((version) => isAtLeast(version, this.bundled.version))];
+    return [
+      ...installed,
+      ...releasesUpTo(this.bundled.version),
+      ...named.filter((version) => isAtLeast(version, this.bundled.version)),
+    ];
   }
 
   private conflictIn(pragmas: readonly Directive[]): InputError {
@@ -108,9 +116,11 @@ export class SolcFinder {
   async obtain(version: string, at?: Span): Promise<SolcPackage> {
     const present = version === this.bundled.version ? this.bundled : this.installed().find((solc) => solc.version === version);
     if (present) return present;
-    if (!isAtLeast(version, OLDEST_SOLC)) throw new InputError(`solc ${version} is too old: kact works with ${OLDEST_SOLC} and later`, at);
+    if (!isAtLeast(version, OLDEST_SOLC))
+      throw new InputError(`solc ${version} is too old: kact works with ${OLDEST_SOLC} and later`, at);
     const remedy = `Install it with \`npm install --save-dev solc-${version}@npm:solc@${version}\``;
-    if (this.host.offline) throw new InputError(`solc ${version} is needed and not installed. ${remedy}, or run without --offline.`, at);
+    if (this.host.offline)
+      throw new InputError(`solc ${version} is needed and not installed. ${remedy}, or run without --offline.`, at);
     this.host.notify?.(`getting solc ${version} from npm into ${downloadsFolder()}`);
     try {
       return await download(version);

@@ -31,7 +31,14 @@ export function decodeSourceMap(bytecode: Bytecode): ReadonlyMap<number, SourceM
     if (entries.size === items.length) break;
     for (const [position, field] of items[entries.size].split(':').entries()) fields[position] = field || fields[position];
     const [start, length, source, , modifierDepth] = fields.map(Number);
-    entries.set(pc, { pc, start, length, source, jump: fields[3] === 'i' ? 'in' : fields[3] === 'o' ? 'out' : 'regular', modifierDepth });
+    entries.set(pc, {
+      pc,
+      start,
+      length,
+      source,
+      jump: fields[3] === 'i' ? 'in' : fields[3] === 'o' ? 'out' : 'regular',
+      modifierDepth,
+    });
   }
   decodedMaps.set(bytecode, entries);
   return entries;

@@ -34,7 +34,8 @@ function fieldAt(id: number | undefined, field: StorageField, declarations: Decl
 /** Reads solc's `storageLayout` or `transientStorageLayout`. */
 export function readStorageLayout(layout: Datum, declarations: Declarations): StorageField[] {
   const structs = new Map<string, StorageType>();
-  const numberIn = (text: Datum): bigint => (/^\d{1,78}$/.test(String(text.value)) ? BigInt(String(text.value)) : text.expected('a number'));
+  const numberIn = (text: Datum): bigint =>
+    /^\d{1,78}$/.test(String(text.value)) ? BigInt(String(text.value)) : text.expected('a number');
 
   const readFields = (list: Datum): StorageField[] =>
     list.items().map((item) => {
@@ -121,7 +122,11 @@ class AstLayout {
   typeOf(typeName: AstNode): StorageType {
     switch (typeName.nodeType) {
       case 'Mapping':
-        return this.later({ kind: 'mapping', key: this.typeOf(typeName.keyType as AstNode) as AbiType, value: ADDRESS }, 'value', typeName.valueType);
+        return this.later(
+          { kind: 'mapping', key: this.typeOf(typeName.keyType as AstNode) as AbiType, value: ADDRESS },
+          'value',
+          typeName.valueType,
+        );
       case 'ArrayTypeName':
         if (!typeName.length) return this.later({ kind: 'array', element: ADDRESS }, 'element', typeName.baseType);
         return arrayOf(this.typeOf(typeName.baseType as AstNode), typeStringOf(typeName));
@@ -162,7 +167,11 @@ function unlessIncomplete<T>(compute: () => T): T | undefined {
 }
 
 /** Undefined when the AST of a base contract or of a type is missing. */
-export function layoutFromAst(contractId: number, space: 'storage' | 'transient', declarations: Declarations): StorageField[] | undefined {
+export function layoutFromAst(
+  contractId: number,
+  space: 'storage' | 'transient',
+  declarations: Declarations,
+): StorageField[] | undefined {
   const layout = new AstLayout(declarations);
   return unlessIncomplete(() => {
     const contract = layout.declared(contractId);

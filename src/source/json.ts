@@ -102,7 +102,12 @@ export function parseJson(file: SourceFile): Datum {
     const errors: Jsonc.ParseError[] = [];
     syntaxTree(file, errors);
     const [{ error, offset, length } = { error: undefined, offset: 0, length: 1 }] = errors;
-    const reason = error && jsonc().printParseErrorCode(error).replace(/\B[A-Z]/g, ' $&').toLowerCase();
+    const reason =
+      error &&
+      jsonc()
+        .printParseErrorCode(error)
+        .replace(/\B[A-Z]/g, ' $&')
+        .toLowerCase();
     throw new InputError(`this is not valid JSON${reason ? `: ${reason}` : ''}`, { file, start: offset, end: offset + length });
   }
 }
