@@ -2,20 +2,22 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { readThrough, type Host } from '../solidity/host.ts';
+import { codeBlocks, isMarkdown } from '../source/fences.ts';
 import { MEGABYTE, readSourceFile } from '../source/read-file.ts';
 import type { SourceFile } from '../source/span.ts';
 
 const MAX_ARTIFACT_BYTES = 480 * MEGABYTE;
 
-export const isMarkdown = (path: string): boolean => /\.(md|markdown)$/i.test(path);
+export function mayHold(language: 'act' | 'k', path: string): boolean {
+  return path.endsWith(`.${language}`) || isMarkdown({ path, text: '' });
+}
 
 /** Files with this extension, and Markdown files with a fence of this tag. */
 export function filesInLanguage(language: 'act' | 'k', paths: readonly string[], host: Host): SourceFile[] {
-  const fence = new RegExp(`^[ \\t>]*(?:\`{3,}|~{3,})[ \\t]*(?:\\{[ \\t]*\\.?)?${language}(?![\\w-])`, 'm');
   return paths
-    .filter((path) => path.endsWith(`.${language}`) || isMarkdown(path))
+    .filter((path) => mayHold(language, path))
     .map((path) => readThrough(host, path))
-    .filter((file) => !isMarkdown(file.path) || fence.test(file.text));
+    .filter((file) => !isMarkdown(file) || codeBlocks(file).some(({ tag }) => tag === language));
 }
 
 export const BYTECODE_EXTENSION = /\.(bin-runtime|runtime\.bin|bin|hex)$/;

@@ -4,7 +4,7 @@ import { isWithin, readThrough, relativeName, type Host } from '../solidity/host
 import { InputError } from '../source/input-error.ts';
 import type { Datum } from '../source/json.ts';
 import type { SourceFile } from '../source/span.ts';
-import { BYTECODE_EXTENSION, filesInLanguage, isMarkdown } from './file-roles.ts';
+import { BYTECODE_EXTENSION, filesInLanguage, mayHold } from './file-roles.ts';
 import { foundryFolders, readFoundryConfig, type FoundryConfig } from './foundry-config.ts';
 import { pathsIn, readKactConfig, type KactConfig } from './kact-config.ts';
 import { readKlabConfig, type KlabConfig } from './klab-config.ts';
@@ -60,7 +60,7 @@ export function loadProjectFiles(path: string, options: FileOptions = {}): Proje
   // What the user points at counts, even where a scan would not look.
   const pointedAt = isFile ? [target] : target === root || klab ? [] : scanProject(target, config.excludes).files;
   const gather = (language: 'act' | 'k', list: Datum | undefined, listedByKlab: readonly SourceFile[] = []): SourceFile[] => {
-    const accepts = (item: string): boolean => item.endsWith(`.${language}`) || isMarkdown(item);
+    const accepts = (item: string): boolean => mayHold(language, item);
     const paths = list ? pathsIn(list, root, `.${language} files`, accepts) : scan.files;
     const files = [
       ...listedByKlab,

@@ -14,7 +14,7 @@ test('specs and lemmas are found, and dependencies and output are not', () => {
     ...Object.fromEntries(ignored),
     'kact.json': { exclude: ['drafts'] },
     'a.act': SPEC,
-    'specs/both.md': '# Title\r\n  ```act\r\n```\r\n~~~ {.k}\r\n~~~',
+    'specs/both.md': '# Title\r\n- ```Act\r\n  ```\r\n~~~ {.k}\r\n~~~',
     'README.md': '```action\n```\n```kotlin\n```',
     'lib/sums.k': '',
   });
