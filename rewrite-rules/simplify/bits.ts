@@ -1,0 +1,42 @@
+// Bitwise operators as compilers and assembly use them: on truth values, to test for zero, and to select without a jump.
+import { type Rule, rule } from '../../src/rewrite/index.ts';
+import {
+  add, and, bitAnd, bitOr, bitXor, type Bool, div, eq, ge, gt, indicator, type Int, ite, le, mod, mul, ne, or, pow, powWord, sub,
+} from '../../src/term/index.ts';
+import { A, B, between, C, K, M, N, R, X } from './variables.ts';
+
+const isBit = (term: Int): Bool => between(0n, term, 2n);
+const isPowerOfTwo = (term: Int): Bool => and(gt(term, 0n), eq(bitAnd(term, sub(term, 1n)), 0n));
+
+/** An operand with two constant values is a case distinction. */
+function byCases(name: string, operation: (operand: Int) => Int): Rule {
+  return rule(`${name}.by-cases`, operation(add(mul(K, B), R)), ite(eq(B, 1n), operation(add(K, R)), operation(R)), {
+    requires: isBit(B),
+    concrete: [K, R, M],
+    symbolic: [B],
+  });
+}
+
+const BITWISE = { and: bitAnd, or: bitOr, xor: bitXor };
+
+export const bitRules: readonly Rule[] = [
+  rule('and.truth', bitAnd(A, B), indicator(and(eq(A, 1n), eq(B, 1n))), { requires: and(isBit(A), isBit(B)) }),
+  rule('or.truth', bitOr(A, B), indicator(or(eq(A, 1n), eq(B, 1n))), { requires: and(isBit(A), isBit(B)) }),
+  rule('xor.truth', bitXor(A, B), indicator(ne(A, B)), { requires: and(isBit(A), isBit(B)) }),
+  rule('xor.twice', bitXor(A, bitXor(A, B)), B),
+  rule('or.zero', eq(bitOr(A, B), 0n), and(eq(A, 0n), eq(B, 0n))),
+  rule('xor.zero', eq(bitXor(A, B), 0n), eq(A, B)),
+  rule('or.below-power', le(bitOr(A, B), K), and(le(A, K), le(B, K)), {
+    requires: and(ge(A, 0n), ge(B, 0n), isPowerOfTwo(add(K, 1n))),
+    concrete: [K],
+  }),
+  ...Object.entries(BITWISE).flatMap(([name, operator]) => [
+    byCases(name, (operand) => operator(operand, X)),
+    rule(`${name}.selected`, operator(ite(C, A, 0n), X), ite(C, operator(A, X), operator(0n, X))),
+  ]),
+  byCases('mod', (operand) => mod(operand, M)),
+  byCases('div', (operand) => div(X, operand)),
+  byCases('power', (operand) => powWord(M, operand)),
+  rule('power.fits', powWord(2n, N), pow(2n, N), { requires: between(0n, N, 256n) }),
+  rule('power.shifted-out', powWord(2n, N), 0n, { requires: ge(N, 256n) }),
+];

@@ -1,0 +1,14 @@
+// A comparison of a conditional with a constant moves into the branches once one of them settles it.
+import { type Rule, rule } from '../../src/rewrite/index.ts';
+import { and, eq, gt, ite, le, ne, not, or } from '../../src/term/index.ts';
+import { A, B, C, K } from './variables.ts';
+
+const concrete = [K];
+const conditional = ite(C, A, B);
+
+export const conditionalRules: readonly Rule[] = [
+  rule('if.equal', eq(conditional, K), or(C, eq(B, K)), { requires: eq(A, K), concrete }),
+  rule('if.unequal', eq(conditional, K), and(not(C), eq(B, K)), { requires: ne(A, K), concrete }),
+  rule('if.at-most', le(conditional, K), or(C, le(B, K)), { requires: le(A, K), concrete }),
+  rule('if.above', le(conditional, K), and(not(C), le(B, K)), { requires: gt(A, K), concrete }),
+];

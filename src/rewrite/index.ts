@@ -1,0 +1,7 @@
+export * from './assume.ts';
+export * from './facts.ts';
+export * from './hash-equality.ts';
+export * from './match.ts';
+export * from './rule.ts';
+export * from './rule-set.ts';
+export * from './simplifier.ts';

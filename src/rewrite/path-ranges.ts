@@ -1,0 +1,51 @@
+import {
+  addRanges, exactly, type Int, intersect, isConstant, linear, type Node, primitiveForm, type Range, rangeFromParts, type Ranges,
+  scaleRange, weightedSum,
+} from '../term/index.ts';
+import type { Facts } from './facts.ts';
+
+/** How many bounded sums one range is compared with. */
+const MAX_COMPARED = 12;
+
+/** The ranges of terms under a path's facts, by intervals and one step of elimination between linear facts. */
+export function rangesUnder(facts: Facts): Ranges {
+  const memo = new Map<Node, Range>();
+
+  const recorded = (node: Node, range: Range): Range => intersect(range, facts.boundsOf(node) ?? range);
+
+  function through(term: Node, rangeOfForm: (form: Node) => Range): Range {
+    const { scale, form, offset } = primitiveForm(term);
+    return addRanges(scaleRange(rangeOfForm(form), scale), exactly(offset));
+  }
+
+  /** Uses recorded bounds only, and so cannot go round in circles. */
+  function shallow(term: Int): Range {
+    if (isConstant(term)) return exactly(term);
+    return through(term, (form) => recorded(form, form.op === 'sum' ? rangeFromParts(form, shallow) : form.range));
+  }
+
+  function ofForm(form: Node): Range {
+    let range = recorded(form, intersect(form.range, rangeFromParts(form, ranges)));
+    const { atoms, coefficients } = linear(form);
+    const compared = new Set([form]);
+    atoms.forEach((atom, i) => {
+      for (const sum of facts.boundedSumsWith(atom)) {
+        const theirs = sum.numbers[sum.args.indexOf(atom)];
+        if (compared.size > MAX_COMPARED || compared.has(sum) || coefficients[i] % theirs !== 0n) continue;
+        compared.add(sum);
+        const times = coefficients[i] / theirs;
+        range = intersect(range, addRanges(scaleRange(facts.boundsOf(sum)!, times), shallow(weightedSum([form, sum], [1n, -times]))));
+      }
+    });
+    return range;
+  }
+
+  function ranges(term: Int): Range {
+    if (isConstant(term)) return exactly(term);
+    let range = memo.get(term);
+    if (!range) memo.set(term, (range = through(term, (form) => (form === term ? ofForm(form) : ranges(form)))));
+    return range;
+  }
+
+  return ranges;
+}

@@ -1,0 +1,36 @@
+import { isNode, type Node } from '../term/index.ts';
+import type { Rule } from './rule.ts';
+
+const head = (node: Node): string => (node.op === 'apply' ? `${node.symbol.name}()` : node.op);
+
+/** A node's operands, seen through the sums, products and negations whose shape matching does not depend on. */
+function operandsOf(node: Node): Node[] {
+  return node.args.filter(isNode).flatMap((arg) => (arg.op === 'sum' || arg.op === 'product' || arg.op === 'not' ? operandsOf(arg) : [arg]));
+}
+
+/** Rules indexed by the head of their left side and by one operator below it. Earlier rules are tried first. */
+export class RuleSet {
+  private readonly byHead = new Map<string, Map<string, number[]>>();
+
+  constructor(readonly rules: readonly Rule[]) {
+    rules.forEach(({ left }, position) => {
+      const structured = operandsOf(left).filter(({ op }) => op !== 'variable' && op !== 'flag');
+      const operand = structured.find(({ op }) => op === 'apply') ?? structured[0];
+      const key = operand ? head(operand) : '';
+      const byOperand = this.byHead.get(head(left)) ?? new Map<string, number[]>();
+      this.byHead.set(head(left), byOperand.set(key, [...(byOperand.get(key) ?? []), position]));
+    });
+  }
+
+  /** The given rules, then these. */
+  after(rules: readonly Rule[]): RuleSet {
+    return rules.length === 0 ? this : new RuleSet([...rules, ...this.rules]);
+  }
+
+  candidates(subject: Node): Rule[] {
+    const byOperand = this.byHead.get(head(subject));
+    if (!byOperand) return [];
+    const keys = new Set(['', ...operandsOf(subject).map(head)]);
+    return [...keys].flatMap((key) => byOperand.get(key) ?? []).sort((a, b) => a - b).map((position) => this.rules[position]);
+  }
+}

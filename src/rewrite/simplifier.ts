@@ -1,0 +1,141 @@
+import {
+  type Bool, conjuncts, isBool, isNode, LimitError, mapArgs, type Node, not, type Ranges, type SameSort, substitute, type Term,
+} from '../term/index.ts';
+import type { Facts } from './facts.ts';
+import { hashEquality } from './hash-equality.ts';
+import { type Binding, confirms, match } from './match.ts';
+import { rangesUnder } from './path-ranges.ts';
+import type { Rule } from './rule.ts';
+import type { RuleSet } from './rule-set.ts';
+
+/** How many rewrites may lead one into the next. */
+const MAX_CHAIN = 600;
+/** How deep rules may be applied in order to settle the conditions of rules. */
+const MAX_CONDITION_DEPTH = 3;
+
+export interface RewriteObserver {
+  applied(rule: Rule, before: Term, after: Term): void;
+  /** The left side matched, but this part of the condition could not be shown. */
+  missed?(rule: Rule, subject: Term, condition: Bool): void;
+}
+
+export interface RewriteSettings {
+  readonly rules: RuleSet;
+  readonly observer?: RewriteObserver;
+  /** Tried on a lemma's condition that rewriting leaves open. */
+  readonly proves?: (condition: Node) => boolean;
+}
+
+export class RewriteLoopError extends LimitError {
+  constructor(readonly ruleNames: readonly string[]) {
+    super(`rewriting does not end; these rules keep applying: ${ruleNames.join(', ')}`);
+  }
+}
+
+const conditionsMemo = new WeakMap<Rule, readonly Bool[]>();
+
+/** Small conditions first: they are cheap, and they are the ones that usually fail. */
+function conditionsOf(rule: Rule): readonly Bool[] {
+  let conditions = conditionsMemo.get(rule);
+  const size = (condition: Bool): number => (isNode(condition) ? condition.size : 0);
+  if (!conditions) conditionsMemo.set(rule, (conditions = conjuncts(rule.requires).toSorted((a, b) => size(a) - size(b))));
+  return conditions;
+}
+
+/** Rewrites terms to normal form, operands first, under one set of facts. */
+export class Simplifier {
+  readonly range: Ranges;
+  private readonly memo = new Map<Node, Term>();
+  private readonly memoWithoutRules = new Map<Node, Term>();
+  private readonly chain: string[] = [];
+  private conditionDepth = 0;
+
+  constructor(
+    readonly settings: RewriteSettings,
+    readonly facts: Facts,
+  ) {
+    this.range = rangesUnder(facts);
+  }
+
+  simplify<T extends Term>(term: T): SameSort<T> {
+    return this.normalForm(term) as SameSort<T>;
+  }
+
+  private readonly normalForm = (term: Term): Term => {
+    if (!isNode(term)) return term;
+    let result = this.memo.get(term) ?? (this.conditionDepth < MAX_CONDITION_DEPTH ? undefined : this.memoWithoutRules.get(term));
+    if (result === undefined) {
+      const rebuilt = mapArgs(term, this.normalForm, this.range);
+      result = rebuilt === term ? this.rewriteHead(term) : this.continueWith('normal form', rebuilt);
+      (this.conditionDepth < MAX_CONDITION_DEPTH ? this.memo : this.memoWithoutRules).set(term, result);
+    }
+    return result;
+  };
+
+  private continueWith(step: string, term: Term): Term {
+    if (!isNode(term)) return term;
+    if (this.chain.push(step) > MAX_CHAIN) {
+      const names = [...new Set(this.chain.slice(-MAX_CHAIN / 2))];
+      this.chain.pop();
+      throw new RewriteLoopError(names.length > 1 ? names.filter((name) => name !== 'normal form') : names);
+    }
+    try {
+      return this.normalForm(term);
+    } finally {
+      this.chain.pop();
+    }
+  }
+
+  private rewriteHead(node: Node): Term {
+    if (isBool(node)) {
+      const truth = node.op === 'not' ? undefined : this.facts.truthOf(node);
+      if (truth !== undefined) return truth;
+      const structural = node.op === 'eq' ? hashEquality(node, this.range) : undefined;
+      if (structural !== undefined) return this.continueWith('hash equality', structural);
+    } else {
+      const replacement = this.facts.replacementOf(node);
+      if (replacement !== undefined) return this.continueWith('known equality', replacement);
+      const { lo, hi } = this.range(node);
+      if (lo === hi && typeof lo === 'bigint') return lo;
+    }
+    if (this.conditionDepth >= MAX_CONDITION_DEPTH) return node;
+    for (const rule of this.settings.rules.candidates(node)) {
+      const result = this.apply(rule, node) ?? (node.op === 'le' ? this.applyToNegation(rule, node) : undefined);
+      if (result !== undefined) return this.continueWith(rule.name, result);
+    }
+    return node;
+  }
+
+  /** Of an inequality and its negation only one is a head, and a rule may have been written for the other. */
+  private applyToNegation(rule: Rule, inequality: Node): Term | undefined {
+    const result = this.apply(rule, not(inequality));
+    return result === undefined ? undefined : not(result as Bool);
+  }
+
+  private apply(rule: Rule, subject: Term): Term | undefined {
+    let result: Term | undefined;
+    match(rule, subject, (binding) => {
+      if (!this.meetsConditions(rule, binding, subject) || !confirms(rule, binding, subject)) return false;
+      const right = substitute(rule.right, binding);
+      if (right !== subject) result = right;
+      return result !== undefined;
+    });
+    if (result !== undefined) this.settings.observer?.applied(rule, subject, result);
+    return result;
+  }
+
+  private meetsConditions(rule: Rule, binding: Binding, subject: Term): boolean {
+    this.conditionDepth++;
+    try {
+      return conditionsOf(rule).every((condition) => {
+        const instance = substitute(condition, binding);
+        const left = this.simplify(instance);
+        if (left === true || (isNode(left) && rule.lemma && this.settings.proves?.(left))) return true;
+        this.settings.observer?.missed?.(rule, subject, instance);
+        return false;
+      });
+    } finally {
+      this.conditionDepth--;
+    }
+  }
+}

@@ -1,0 +1,159 @@
+// Words as mathematical integers, with one quotient and remainder for each division.
+import {
+  asField, type Bool, type Field, type Int, intArgs, isBool, isConstant, isNode, type Node, quotientRange, type Range, type Ranges, exactly,
+} from '../term/index.ts';
+import { type Encoding, numeral, Script, visibleNodes } from './script.ts';
+
+export interface IntegerStyle {
+  /** Products are arbitrary functions that only obey the laws of sign and size, which keeps the problem linear. */
+  readonly opaqueProducts?: boolean;
+  /** Leaves division by a term to Z3's own `div` and `mod`. */
+  readonly nativeDivision?: boolean;
+  /** Leaves out bounds the size of a word. Laws of rounding do not need them, and they slow the non-linear core. */
+  readonly unbounded?: boolean;
+}
+
+export const LARGE = 1n << 64n;
+
+function fieldOf(node: Node): Field | undefined {
+  const field = asField(node);
+  return field.base === node ? undefined : field;
+}
+
+class IntegerScript extends Script {
+  private readonly functions = new Map<string, string>();
+  private readonly divisions = new Map<string, { quotient: string; remainder: string }>();
+  /** The constants that each term is divided by. */
+  private readonly units = new Map<Int, Set<bigint>>();
+
+  constructor(
+    nodes: readonly Node[],
+    private readonly ranges: Ranges,
+    private readonly style: IntegerStyle,
+  ) {
+    super();
+    for (const field of nodes.map(fieldOf)) {
+      if (field) this.units.set(field.base, (this.units.get(field.base) ?? new Set([1n])).add(field.unit).add(field.unit * (field.span ?? 1n)));
+    }
+  }
+
+  protected sortOf = (node: Node): string => (isBool(node) ? 'Bool' : 'Int');
+  protected decode = (value: bigint): bigint => value;
+
+  protected arithmetic(node: Node): string {
+    const field = fieldOf(node);
+    if (field) return this.field(field.base, field.unit, field.span);
+    if (node.op === 'variable' || node.op === 'total' || node.op === 'keccakOf') return this.within(this.declare('Int'), this.ranges(node));
+    const args = node.args.map((arg) => this.name(arg));
+    switch (node.op) {
+      case 'le':
+        return `(<= ${args.join(' ')})`;
+      case 'eq':
+        return `(= ${args.join(' ')})`;
+      case 'ite':
+        return `(ite ${args.join(' ')})`;
+      case 'sum':
+        return `(+ ${args.map((arg, i) => (node.numbers[i] === 1n ? arg : `(* ${numeral(node.numbers[i])} ${arg})`)).join(' ')} ${numeral(node.numbers[args.length])})`;
+      case 'product':
+        return this.within(args.reduce((a, b) => this.times(a, b)), this.ranges(node));
+      case 'div':
+      case 'quot':
+        return this.within(this.division(node).quotient, this.ranges(node));
+      case 'mod':
+        return this.division(node).remainder;
+      case 'apply':
+        return this.within(this.applied(`user ${node.symbol.name}`, args), this.ranges(node));
+      default:
+        return this.within(this.applied(`${node.op} ${node.numbers.join()}`, args), this.ranges(node));
+    }
+  }
+
+  private within(name: string, { lo, hi }: Range): string {
+    const range = this.style.unbounded ? { lo: lo < -LARGE ? -Infinity : lo, hi: hi > LARGE ? Infinity : hi } : { lo, hi };
+    this.bound(range, (least) => `(<= ${numeral(least)} ${name})`, (most) => `(<= ${name} ${numeral(most)})`);
+    return name;
+  }
+
+  /** A constant equal to an arbitrary function's value. */
+  private applied(label: string, args: readonly string[]): string {
+    const key = `${label}/${args.length}`;
+    let name = this.functions.get(key);
+    if (!name) {
+      this.functions.set(key, (name = `f${this.functions.size}`));
+      this.lines.push(`(declare-fun ${name} (${args.map(() => 'Int').join(' ')}) Int)`);
+    }
+    const value = this.declare('Int');
+    this.assert(`(= ${value} ${args.length === 0 ? name : `(${name} ${args.join(' ')})`})`);
+    return value;
+  }
+
+  private times(a: string, b: string): string {
+    if (!this.style.opaqueProducts) return `(* ${a} ${b})`;
+    const product = this.applied('times', [a, b]);
+    this.assert(`(= ${product} ${this.applied('times', [b, a])})`);
+    for (const [x, y] of [[a, b], [b, a]]) {
+      this.assert(`(=> (= ${x} 0) (= ${product} 0))`);
+      this.assert(`(=> (= ${x} 1) (= ${product} ${y}))`);
+      this.assert(`(=> (> ${x} 0) (ite (>= ${y} 0) (>= ${product} ${y}) (<= ${product} ${y})))`);
+      this.assert(`(=> (< ${x} 0) (ite (>= ${y} 0) (<= ${product} (- ${y})) (>= ${product} (- ${y}))))`);
+    }
+    return product;
+  }
+
+  private field(base: Int, unit: bigint, span: bigint | undefined): string {
+    const { quotient } = this.byConstant(base, unit);
+    if (span === undefined) return quotient;
+    const above = this.byConstant(base, unit * span);
+    return this.parentUnit(base, unit * span) === unit ? above.remainder : `(- ${quotient} (* ${span} ${above.quotient}))`;
+  }
+
+  private parentUnit(base: Int, unit: bigint): bigint {
+    return [...this.units.get(base)!].reduce((best, other) => (other > best && other < unit && unit % other === 0n ? other : best), 1n);
+  }
+
+  /** Each quotient is taken from the one before it, so that all fields of a packed word are related linearly. */
+  private byConstant(base: Int, unit: bigint): { quotient: string; remainder: string } {
+    if (unit === 1n) return { quotient: this.name(base), remainder: '0' };
+    return this.shared(`${this.name(base)} by ${unit}`, () => {
+      const parent = this.parentUnit(base, unit);
+      const quotient = this.within(this.declare('Int'), quotientRange(this.ranges(base), exactly(unit)));
+      const remainder = this.declare('Int');
+      this.assert(`(= ${this.byConstant(base, parent).quotient} (+ (* ${unit / parent} ${quotient}) ${remainder}))`);
+      this.assert(`(and (<= 0 ${remainder}) (< ${remainder} ${unit / parent}))`);
+      return { quotient, remainder };
+    });
+  }
+
+  private shared(key: string, create: () => { quotient: string; remainder: string }): { quotient: string; remainder: string } {
+    if (!this.divisions.has(key)) this.divisions.set(key, create());
+    return this.divisions.get(key)!;
+  }
+
+  private division(node: Node): { quotient: string; remainder: string } {
+    const [dividend, divisor] = intArgs(node);
+    const [x, y] = [this.name(dividend), this.name(divisor)];
+    const truncates = node.op === 'quot';
+    return this.shared(`${x} ${truncates} ${y}`, () => {
+      // SMT-LIB leaves division by zero open; here it is zero.
+      const unlessZero = (value: string): string => `(ite (= ${y} 0) 0 ${value})`;
+      if (this.style.nativeDivision && !truncates) return { quotient: unlessZero(`(div ${x} ${y})`), remainder: unlessZero(`(mod ${x} ${y})`) };
+      const result = (label: string): string => (this.style.opaqueProducts ? this.applied(`${label} ${truncates}`, [x, y]) : this.declare('Int'));
+      const [quotient, remainder] = [result('quotient'), result('remainder')];
+      const size = this.ranges(divisor).lo >= 0n ? y : `(abs ${y})`;
+      const natural = `(and (<= 0 ${remainder}) (< ${remainder} ${size}))`;
+      const isRemainder = truncates ? `(ite (>= ${x} 0) ${natural} (and (<= ${remainder} 0) (< (- ${size}) ${remainder})))` : natural;
+      const multiple = isConstant(divisor) ? `(* ${y} ${quotient})` : this.times(y, quotient);
+      const divides = `(and (= ${x} (+ ${multiple} ${remainder})) ${isRemainder})`;
+      this.assert(this.ranges(divisor).lo > 0n ? divides : `(ite (= ${y} 0) (and (= ${quotient} 0) (= ${remainder} 0)) ${divides})`);
+      return { quotient, remainder };
+    });
+  }
+}
+
+export const isNonlinear = (node: Node): boolean =>
+  node.op === 'product' || ((node.op === 'div' || node.op === 'mod' || node.op === 'quot') && isNode(node.args[1] as Int));
+
+export function encodeAsIntegers(conditions: readonly Bool[], ranges: Ranges, style: IntegerStyle = {}): Encoding {
+  const nodes = visibleNodes(conditions);
+  return new IntegerScript(nodes, ranges, style).encode(conditions, nodes);
+}

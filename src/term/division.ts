@@ -1,0 +1,160 @@
+import { add, linear, mul, mulAll, negate, sub, weightedSum } from './polynomial.ts';
+import { floorDiv, gcd, isWithin, magnitude, MAX_WORD, POW256, type Range } from './range.ts';
+import { hasOp, type Int, intArgs, intern, isConstant, type Node, ownRange, type Ranges } from './term.ts';
+
+/** The quotient by `divisor` that all of the range shares, if there is one. */
+function commonQuotient({ lo, hi }: Range, divisor: bigint): bigint | undefined {
+  if (typeof lo === 'number' || typeof hi === 'number') return undefined;
+  const quotient = floorDiv(lo, divisor);
+  return hi < (quotient + 1n) * divisor ? quotient : undefined;
+}
+
+/** The constant second operand of a `div` or `mod`. */
+export function constantDivisor(term: Int, op: 'div' | 'mod'): bigint | undefined {
+  return hasOp(term, op) && isConstant(term.args[1]) ? term.args[1] : undefined;
+}
+
+/** A sum as `unit * high + low`, where `high` takes every multiple of the unit. */
+function splitAt(sum: Node, unit: bigint): { high: Int; low: Int } {
+  const { atoms, coefficients, constant } = linear(sum);
+  const high = weightedSum(atoms, coefficients.map((c) => (c % unit === 0n ? c / unit : 0n)), floorDiv(constant, unit));
+  return { high, low: sub(sum, mul(high, unit)) };
+}
+
+/** Finds a packed word's boundary: a factor of the divisor below which the low fields lie. */
+function splitPacked(sum: Node, divisor: bigint, ranges: Ranges): { unit: bigint; high: Int; low: Int } | undefined {
+  const units = new Set(linear(sum).coefficients.map((coefficient) => gcd(coefficient, divisor)));
+  for (const unit of [...units].sort((a, b) => (a > b ? -1 : 1))) {
+    if (unit === 1n) break;
+    const { high, low } = splitAt(sum, unit);
+    if (isWithin(ranges(low), { lo: 0n, hi: unit - 1n })) return { unit, high, low };
+  }
+  return undefined;
+}
+
+const isComplement = (sum: Node): boolean => linear(sum).coefficients.every((coefficient) => coefficient < 0n);
+
+function divByConstant(dividend: Node, divisor: bigint, ranges: Ranges): Int {
+  const quotient = commonQuotient(ranges(dividend), divisor);
+  if (quotient !== undefined) return quotient;
+  const [inner] = intArgs(dividend);
+  const innerDivisor = constantDivisor(dividend, 'div');
+  if (innerDivisor !== undefined) return div(inner, innerDivisor * divisor, ranges);
+  const modulus = constantDivisor(dividend, 'mod');
+  if (modulus !== undefined && modulus % divisor === 0n) return mod(div(inner, divisor, ranges), modulus / divisor, ranges);
+  if (dividend.op === 'sum') {
+    const { high, low } = splitAt(dividend, divisor);
+    if (high !== 0n) return add(high, div(low, divisor, ranges));
+    const packed = splitPacked(dividend, divisor, ranges);
+    if (packed) return div(packed.high, divisor / packed.unit, ranges);
+    if (isComplement(dividend)) return sub(-1n, div(sub(-1n, dividend), divisor, ranges));
+  }
+  return intern('div', [dividend, divisor]);
+}
+
+/** Euclidean division. Dividing by zero gives zero, as in the EVM; specs rule that case out for themselves. */
+export function div(dividend: Int, divisor: Int, ranges: Ranges = ownRange): Int {
+  if (dividend === 0n || divisor === 0n) return 0n;
+  if (!isConstant(divisor)) return intern('div', [dividend, divisor]);
+  if (divisor < 0n) return negate(div(dividend, -divisor, ranges));
+  if (isConstant(dividend)) return floorDiv(dividend, divisor);
+  return divisor === 1n ? dividend : divByConstant(dividend, divisor, ranges);
+}
+
+function nearestResidue(value: bigint, modulus: bigint): bigint {
+  const residue = value - floorDiv(value, modulus) * modulus;
+  return 2n * residue > modulus ? residue - modulus : residue;
+}
+
+/** A simpler term that is congruent to the given one: without inner wraps, and with small constants. */
+function reduceModulo(term: Int, modulus: bigint): Int {
+  if (isConstant(term)) return nearestResidue(term, modulus);
+  const args = intArgs(term);
+  if (term.op === 'product') return mulAll(args.map((factor) => reduceModulo(factor, modulus)));
+  if (term.op === 'sum') {
+    const weights = term.numbers.map((number) => nearestResidue(number, modulus));
+    return weightedSum(args.map((atom, i) => reduceModulo(atom, modulus / gcd(weights[i], modulus))), weights, weights[args.length]);
+  }
+  const innerModulus = constantDivisor(term, 'mod');
+  return innerModulus !== undefined && innerModulus % modulus === 0n ? reduceModulo(args[0], modulus) : term;
+}
+
+function modByConstant(dividend: Node, modulus: bigint, ranges: Ranges): Int {
+  const quotient = commonQuotient(ranges(dividend), modulus);
+  if (quotient !== undefined) return sub(dividend, quotient * modulus);
+  const reduced = reduceModulo(dividend, modulus);
+  if (reduced !== dividend) return mod(reduced, modulus, ranges);
+  if (dividend.op === 'sum') {
+    const packed = splitPacked(dividend, modulus, ranges);
+    if (packed) return add(mul(packed.unit, mod(packed.high, modulus / packed.unit, ranges)), packed.low);
+    if (isComplement(dividend) && linear(dividend).constant === -1n) return sub(modulus - 1n, mod(sub(-1n, dividend), modulus, ranges));
+  }
+  return intern('mod', [dividend, modulus]);
+}
+
+/** The remainder of `div`: never negative, and zero when the modulus is. */
+export function mod(dividend: Int, modulus: Int, ranges: Ranges = ownRange): Int {
+  if (dividend === 0n || modulus === 0n) return 0n;
+  if (!isConstant(modulus)) return intern('mod', [dividend, modulus]);
+  if (!isConstant(dividend)) return modByConstant(dividend, magnitude(modulus), ranges);
+  const remainder = dividend % modulus;
+  return remainder < 0n ? remainder + magnitude(modulus) : remainder;
+}
+
+/** Division that truncates toward zero; zero when the divisor is. */
+export function quot(dividend: Int, divisor: Int, ranges: Ranges = ownRange): Int {
+  if (dividend === 0n || divisor === 0n) return 0n;
+  if (isConstant(dividend) && isConstant(divisor)) return dividend / divisor;
+  if (divisor === 1n || divisor === -1n) return mul(dividend, divisor);
+  return ranges(dividend).lo >= 0n ? div(dividend, divisor, ranges) : intern('quot', [dividend, divisor]);
+}
+
+/** An integer wrapped to a word. */
+export function chop(term: Int): Int {
+  if (!isConstant(term)) return modByConstant(term, POW256, ownRange);
+  return term >= 0n && term <= MAX_WORD ? term : BigInt.asUintN(256, term);
+}
+
+/** The low bits of an integer, read in two's complement. */
+export function signed(term: Int, bits = 256): Int {
+  if (isConstant(term)) return BigInt.asIntN(bits, term);
+  const half = 1n << BigInt(bits - 1);
+  return sub(mod(add(term, half), 2n * half), half);
+}
+
+/** `width` bits of an integer, from bit `low` up. */
+export function bitField(term: Int, low: number, width: number, ranges: Ranges = ownRange): Int {
+  if (isConstant(term)) return BigInt.asUintN(width, term >> BigInt(low));
+  return mod(div(term, 1n << BigInt(low), ranges), 1n << BigInt(width), ranges);
+}
+
+/** `(base div unit) mod span`, or without the `mod` when it has no span. */
+export interface Field {
+  readonly base: Int;
+  readonly unit: bigint;
+  readonly span: bigint | undefined;
+}
+
+export function asField(atom: Node): Field {
+  const span = constantDivisor(atom, 'mod');
+  const shifted = span === undefined ? atom : (atom.args[0] as Node);
+  const unit = constantDivisor(shifted, 'div');
+  return { base: unit === undefined ? shifted : intArgs(shifted)[0], unit: unit ?? 1n, span };
+}
+
+/** Puts neighbouring fields of one value back together. */
+export function joinFields(sum: Int, ranges: Ranges): Int {
+  if (!hasOp(sum, 'sum') || sum.args.length < 2 || !sum.args.some((atom) => hasOp(atom, 'mod'))) return sum;
+  const { atoms, coefficients } = linear(sum);
+  const fields = atoms.map(asField);
+  for (const [i, { base, unit, span }] of fields.entries()) {
+    if (span === undefined) continue;
+    const j = fields.findIndex((next, k) => next.base === base && next.unit === unit * span && coefficients[k] === coefficients[i] * span);
+    if (j < 0) continue;
+    const shifted = div(base, unit, ranges);
+    const upperSpan = fields[j].span;
+    const joined = upperSpan === undefined ? shifted : mod(shifted, span * upperSpan, ranges);
+    return joinFields(weightedSum([sum, atoms[i], atoms[j], joined], [1n, -coefficients[i], -coefficients[j], coefficients[i]]), ranges);
+  }
+  return sum;
+}

@@ -1,0 +1,171 @@
+import {
+  addRanges, bitAndRange, bitOrRange, bitXorRange, exactly, hull, INTEGERS, multiplyRanges, NATURALS, POW256, powerRange,
+  quotientRange, type Range, remainderRange, scaleRange, truncatedQuotientRange, WORDS,
+} from './range.ts';
+
+/** Constants are JavaScript's own values and all else is interned, so `===` is equality of terms. */
+export type Int = bigint | Node;
+export type Bool = boolean | Node;
+export type Term = Int | Bool;
+
+export type Operator =
+  | 'variable' | 'apply'
+  | 'sum' | 'product' | 'div' | 'mod' | 'quot' | 'pow' | 'powWord'
+  | 'bitAnd' | 'bitOr' | 'bitXor'
+  | 'ite' | 'keccak'
+  | 'flag' | 'le' | 'eq' | 'not' | 'and'
+  | 'forall' | 'total' | 'keccakOf';
+
+/** What a variable or an applied function stands for. Its range is an assumption that holds wherever it occurs. */
+export interface Symbol {
+  readonly name: string;
+  readonly range: Range;
+  /** The function's meaning on constants. Without it the function is arbitrary, like a storage. */
+  readonly compute?: (args: readonly bigint[]) => bigint;
+}
+
+/** The distance that hashes are assumed to keep from each other and from the ends of a word. */
+export const HASH_GAP = 1n << 64n;
+const HASHES: Range = { lo: HASH_GAP, hi: POW256 - HASH_GAP };
+const NO_SYMBOL: Symbol = { name: '', range: INTEGERS };
+const NO_NUMBERS: readonly bigint[] = [];
+const BOOLEAN_OPERATORS: ReadonlySet<Operator> = new Set(['flag', 'le', 'eq', 'not', 'and', 'forall']);
+
+let nodeCount = 0;
+
+export class Node {
+  readonly id = nodeCount++;
+  readonly range: Range;
+  /** The number of nodes in the term written out as a tree, which may be astronomical. */
+  readonly size: number;
+
+  constructor(
+    readonly op: Operator,
+    readonly args: readonly Term[],
+    /** A sum's coefficient for each argument and then its constant; the byte length for `keccak`. */
+    readonly numbers: readonly bigint[],
+    readonly symbol: Symbol,
+    /** Depends on structure alone, so that the order of operands does not depend on what was built before. */
+    readonly hash: number,
+    readonly collision: Node | undefined,
+  ) {
+    this.range = rangeFromParts(this, ownRange);
+    this.size = args.reduce<number>((size, arg) => size + (isNode(arg) ? arg.size : 0), 1);
+  }
+}
+
+export const isNode = (term: Term): term is Node => typeof term === 'object';
+export const isConstant = (term: Term): term is bigint => typeof term === 'bigint';
+export const isBool = (term: Term): boolean => (isNode(term) ? BOOLEAN_OPERATORS.has(term.op) : typeof term === 'boolean');
+export const hasOp = <T extends Operator>(term: Term, op: T): term is Node & { op: T } => isNode(term) && term.op === op;
+export const intArgs = (node: Node): readonly Int[] => node.args as readonly Int[];
+export const compareNodes = (a: Node, b: Node): number => a.hash - b.hash || a.id - b.id;
+
+/** Where constructors learn ranges: from the term alone, or from the facts of a path. */
+export type Ranges = (term: Int) => Range;
+export const ownRange: Ranges = (term) => (isConstant(term) ? exactly(term) : term.range);
+
+export function rangeFromParts(node: Node, ranges: Ranges): Range {
+  const args = intArgs(node);
+  switch (node.op) {
+    case 'sum':
+      return args.reduce((range, arg, i) => addRanges(range, scaleRange(ranges(arg), node.numbers[i])), exactly(node.numbers[args.length]));
+    case 'product':
+      return productRange(args, ranges);
+    case 'div':
+      return quotientRange(ranges(args[0]), ranges(args[1]));
+    case 'mod':
+      return remainderRange(ranges(args[0]), ranges(args[1]));
+    case 'quot':
+      return truncatedQuotientRange(ranges(args[0]), ranges(args[1]));
+    case 'pow':
+      return powerRange(ranges(args[0]), ranges(args[1]));
+    case 'powWord':
+      return WORDS;
+    case 'bitAnd':
+      return bitAndRange(ranges(args[0]), ranges(args[1]));
+    case 'bitOr':
+      return bitOrRange(ranges(args[0]), ranges(args[1]));
+    case 'bitXor':
+      return bitXorRange(ranges(args[0]), ranges(args[1]));
+    case 'ite':
+      return hull(ranges(args[1]), ranges(args[2]));
+    case 'keccak':
+    case 'keccakOf':
+      return HASHES;
+    case 'total':
+      return multiplyRanges(hull(ranges(args[1]), exactly(0n)), hull(ownRange(args[2]), exactly(0n)));
+    default:
+      return node.symbol.range;
+  }
+}
+
+function productRange(factors: readonly Int[], ranges: Ranges): Range {
+  let range = exactly(1n);
+  for (let i = 0; i < factors.length; i++) {
+    let factor = ranges(factors[i]);
+    if (factors[i + 1] === factors[i]) {
+      const square = multiplyRanges(factor, factor);
+      factor = square.lo < 0n ? { lo: NATURALS.lo, hi: square.hi } : square;
+      i++;
+    }
+    range = multiplyRanges(range, factor);
+  }
+  return range;
+}
+
+function mix(hash: number, value: number): number {
+  const mixed = Math.imul(hash ^ value, 0x9e3779b1);
+  return mixed ^ (mixed >>> 15);
+}
+
+function hashText(hash: number, text: string): number {
+  for (let i = 0; i < text.length; i++) hash = mix(hash, text.charCodeAt(i));
+  return hash;
+}
+
+function hashTerm(term: Term): number {
+  if (isNode(term)) return term.hash;
+  return isConstant(term) ? Number(term % 1_000_000_007n) : Number(term);
+}
+
+const sameItems = <T>(a: readonly T[], b: readonly T[]): boolean => a.length === b.length && a.every((item, i) => item === b[i]);
+
+function sameSymbol(a: Symbol, b: Symbol): boolean {
+  return a === b || (a.name === b.name && a.range.lo === b.range.lo && a.range.hi === b.range.hi && a.compute === b.compute);
+}
+
+const interned = new Map<number, Node>();
+
+/** The one node with these parts. Only the constructors of this folder call it, with parts in normal form. */
+export function intern(op: Operator, args: readonly Term[], numbers = NO_NUMBERS, symbol = NO_SYMBOL): Node {
+  let hash = hashText(hashText(1, op), symbol.name);
+  for (const arg of args) hash = mix(hash, hashTerm(arg));
+  for (const number of numbers) hash = mix(hash, hashTerm(number));
+  hash &= 0x3fffffff;
+  const first = interned.get(hash);
+  for (let node = first; node; node = node.collision) {
+    if (node.op === op && sameItems(node.args, args) && sameItems(node.numbers, numbers) && sameSymbol(node.symbol, symbol)) return node;
+  }
+  const node = new Node(op, args, numbers, symbol, hash, first);
+  interned.set(hash, node);
+  return node;
+}
+
+export const variable = (name: string, range: Range = INTEGERS): Node => intern('variable', [], NO_NUMBERS, { name, range });
+
+/** A Boolean variable. */
+export const flag = (name: string): Node => intern('flag', [], NO_NUMBERS, { name, range: { lo: 0n, hi: 1n } });
+
+export function apply(symbol: Symbol, args: readonly Int[]): Int {
+  if (symbol.compute && args.every(isConstant)) return symbol.compute(args);
+  return intern('apply', args, NO_NUMBERS, symbol);
+}
+
+/** Whether a model chooses the node's value freely. */
+export function isUnknown(node: Node): boolean {
+  return node.op === 'variable' || node.op === 'flag' || (node.op === 'apply' && !node.symbol.compute);
+}
+
+/** A computation that would take more time or memory than kact allows. */
+export class LimitError extends Error {}
