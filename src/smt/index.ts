@@ -2,3 +2,6 @@ export * from './quantifiers.ts';
 export * from './search.ts';
 export * from './solver.ts';
 export * from './z3.ts';
+export * from './wide-binders.ts';
+export { isNonlinear } from './integers.ts';
+export { slices } from './slice.ts';

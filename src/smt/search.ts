@@ -4,12 +4,12 @@ import {
   type Node, type Range, type Ranges, unscaleRange, unknownsOf,
 } from '../term/index.ts';
 
-type Move = readonly [Node, bigint];
+type Move = readonly (readonly [Node, bigint])[];
 
 const atLeast = (lo: bigint): Range => ({ lo, hi: Infinity });
 const atMost = (hi: bigint): Range => ({ lo: -Infinity, hi });
 
-/** Finds, by working backwards through a term, one unknown whose change gives the term a wanted value. */
+/** Finds, by working backwards through a term, unknowns whose change gives the term a wanted value. */
 class Inverter {
   private visits = 0;
 
@@ -42,7 +42,7 @@ class Inverter {
       case 'eq':
         return this.firstOf(truth ? [exactly(limit)] : [atLeast(limit + 1n), atMost(limit - 1n)], (target) => this.move(form, target));
       case 'flag':
-        return [condition, BigInt(truth)];
+        return [[condition, BigInt(truth)]];
       default:
         return undefined;
     }
@@ -57,10 +57,15 @@ class Inverter {
     const common = intersect(wanted, possible);
     const target = isEmpty(common) ? exactly(clamp(clamp(value, wanted), possible)) : common;
     if (contains(target, value)) return undefined;
-    if (isUnknown(term)) return [this.model.representative(term), clamp(value, target)];
+    if (isUnknown(term)) return [[this.model.representative(term), clamp(value, target)]];
     const args = intArgs(term);
     const valueAt = (i: number): bigint => this.model.int(args[i]);
     const nearest = clamp(value, target);
+    if (term.symbol.steer) {
+      const steered = term.symbol.steer(args.map((_, i) => valueAt(i)), target, term.hash);
+      const changes = args.flatMap((arg, i) => this.move(arg, exactly(steered[i])) ?? []);
+      return changes.length > 0 ? changes : undefined;
+    }
     switch (term.op) {
       case 'sum':
         return this.firstOf(args, (atom, i) => {
@@ -108,7 +113,7 @@ export function searchModel(start: Model, conditions: readonly Bool[], ranges: R
       if (broken === undefined) return model;
       const move = left > 0 ? new Inverter(model, ranges, random).make(broken, true) : undefined;
       if (!move) return undefined;
-      model = model.with([move]);
+      model = model.with(move);
     }
   } catch (error) {
     if (error instanceof LimitError) return undefined;

@@ -22,6 +22,8 @@ export interface Symbol {
   readonly range: Range;
   /** The function's meaning on constants. Without it the function is arbitrary, like a storage. */
   readonly compute?: (args: readonly bigint[]) => bigint;
+  /** Other arguments worth trying when a value in the range is wanted. `seed` tells applications apart. */
+  readonly steer?: (args: readonly bigint[], wanted: Range, seed: number) => readonly bigint[];
 }
 
 /** The distance that hashes are assumed to keep from each other and from the ends of a word. */

@@ -1,0 +1,43 @@
+import { Bytes, type Effect, type Machine, type Opcode, type Operands } from '../../src/evm/index.ts';
+import { eq, type Node, unsignedRange, variable } from '../../src/term/index.ts';
+import { always, fails, reading } from './row.ts';
+
+function jump([target]: Operands, { frame, path }: Machine): Effect {
+  const destination = path.constantOf(target, 'the target of a jump');
+  return frame!.code.isJumpTarget(destination) ? { jumpsTo: Number(destination) } : fails('bad jump')();
+}
+
+function halting(code: number, name: string, status: 'success' | 'revert'): Opcode {
+  return {
+    code, name, gas: 'zero', takes: 2,
+    touches: ([offset, length]) => [[offset, length]],
+    rules: always(name, ([offset, length], { frame, path }) => ({ next: { kind: 'halt', status, output: frame!.memory.read(offset, length, path) } })),
+  };
+}
+
+/** Where gas is ample the code may still read any amount. */
+const gasReading = (machine: Machine): Node => variable(`#gas${machine.openValues}`, unsignedRange(64));
+export const isGasReading = (node: Node): boolean => node.op === 'variable' && node.symbol.name.startsWith('#gas');
+
+export const controlOpcodes: readonly Opcode[] = [
+  { code: 0x00, name: 'STOP', gas: 'zero', takes: 0, rules: always('STOP', () => ({ next: { kind: 'halt', status: 'success', output: Bytes.empty } })) },
+  { code: 0x56, name: 'JUMP', gas: 'mid', takes: 1, rules: always('JUMP', jump) },
+  {
+    code: 0x57, name: 'JUMPI', gas: 'high', takes: 2,
+    rules: [
+      { name: 'JUMPI.false', when: ([, condition]) => eq(condition, 0n), effect: () => ({}) },
+      { name: 'JUMPI.true', effect: jump },
+    ],
+  },
+  reading(0x58, 'PC', ({ frame }) => BigInt(frame!.pc)),
+  {
+    code: 0x5a, name: 'GAS', gas: 'base', takes: 0, readsGas: true,
+    rules: [
+      { name: 'GAS.ample', when: ([left]) => left === undefined, effect: (_, machine) => ({ gives: gasReading(machine), opensValue: true }) },
+      { name: 'GAS', effect: ([left]) => ({ gives: left }) },
+    ],
+  },
+  { code: 0x5b, name: 'JUMPDEST', gas: 'jumpDest', drops: 0 },
+  halting(0xf3, 'RETURN', 'success'),
+  halting(0xfd, 'REVERT', 'revert'),
+];

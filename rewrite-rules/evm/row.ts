@@ -1,0 +1,43 @@
+// Shorthand for the tables.
+import {
+  Bytes, type Call, type Creation, type Effect, failure, type Machine, type Operands, type Return, type RuleRow, type Status, transfer,
+  type Transition, type World,
+} from '../../src/evm/index.ts';
+import { eq, type Int, ite, mul, unsignedRange, variable } from '../../src/term/index.ts';
+import { type Fork, wordsIn } from './schedule.ts';
+
+export const price = (machine: Machine, item: keyof Fork['gas']): bigint => BigInt(machine.semantics.fork.gas[item]);
+
+export const perWord = (machine: Machine, item: keyof Fork['gas'], length: Int): Int => mul(price(machine, item), wordsIn(length));
+
+export function ifColdAccount(machine: Machine, address: Int, item: keyof Fork['gas'] = 'coldAccount'): Int {
+  return ite(eq(machine.world.warmAccounts.read(address, machine.path), 0n), price(machine, item), 0n);
+}
+
+export const fails = (status: Status) => (): Effect => ({ next: failure(status) });
+
+/** The one rule of an opcode that has no cases. */
+export const always = (name: string, effect: Transition<Operands>['effect']): Transition<Operands>[] => [{ name, effect }];
+
+/** An opcode that takes nothing and pushes a value of the configuration. */
+export function reading(code: number, name: string, value: (machine: Machine) => Int, rest: Partial<RuleRow> = {}): RuleRow {
+  return { code, name, gas: 'base', takes: 0, rules: always(name, (_, machine) => ({ gives: value(machine) })), ...rest };
+}
+
+export function returning(message: Call | Creation, status: Status, output = Bytes.empty, gasUsed: Int = 0n): Return {
+  return { kind: 'return', message, status, output, gasUsed };
+}
+
+/** Some amount of gas that is not known. The rule that uses it sets `opensValue`. */
+export const someGas = (machine: Machine): Int => variable(`#used${machine.openValues}`, unsignedRange(64));
+
+/** An exceptional halt takes all of the message's gas. */
+export function exhausted(message: Call | Creation, status: Status, machine: Machine): Effect {
+  const isAmple = typeof message.gas === 'string';
+  return { next: returning(message, status, Bytes.empty, isAmple ? someGas(machine) : (message.gas as Int)), opensValue: isAmple };
+}
+
+/** The world once a call's value has moved. */
+export function paid({ caller, address, value, paysValue }: Call, { world, path }: Machine): World {
+  return paysValue ? transfer(world, caller, address, value, path) : world;
+}

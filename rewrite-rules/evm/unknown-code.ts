@@ -1,0 +1,66 @@
+// Code that is not known may fail, return anything, and call back into any contract as often as it likes.
+import {
+  type Account, Bytes, type Call, type Effect, type Machine, NONCES, Store, type StrangerCall, type Transition, unknownSource, type World,
+} from '../../src/evm/index.ts';
+import { BITS, type Bool, flag, type Int, le, min, not, unsignedRange, variable } from '../../src/term/index.ts';
+import { paid, price, returning, someGas } from './row.ts';
+
+/** What an unknown callee answers. `label` tells calls apart. */
+export function unknownAnswer(label: string): { succeeds: Bool; output: Bytes } {
+  const length = variable(`#returned${label}.length`, unsignedRange(32));
+  return { succeeds: flag(`#succeeds${label}`), output: Bytes.window(unknownSource(`#returned${label}`), 0n, length) };
+}
+
+/** A stipend pays for no write to storage, no payment and no creation, though it may for a log or a transient write. */
+export function hasOnlyStipend({ gas }: Call, machine: Machine): boolean {
+  return typeof gas !== 'string' && machine.path.holds(le(gas, price(machine, 'callStipend')));
+}
+
+function withAccounts(world: World, changes: (account: Account, index: number) => Partial<Account>): World {
+  return { ...world, accounts: world.accounts.map((account, index) => ({ ...account, ...changes(account, index) })) };
+}
+
+/** Forgets which accounts and slots are warm. */
+export function afterUnknownReads(world: World, label: string): World {
+  const warmAccounts = Store.unknown(`#warm${label}`, BITS);
+  return withAccounts({ ...world, warmAccounts }, (_, index) => ({ warmSlots: Store.unknown(`#warm${label}.${index}`, BITS) }));
+}
+
+/** Forgets the logs and transient storage as well. */
+export function afterCheapWrites(world: World, label: string): World {
+  const logged = { ...afterUnknownReads(world, label), logs: { last: 'unknown' as const, earlier: world.logs } };
+  return withAccounts(logged, (_, index) => ({ transient: Store.unknown(`#transient${label}.${index}`) }));
+}
+
+/** Forgets all that can change. Known code stays, since an account is removed only when the transaction ends. */
+export function afterUnknownWrites(world: World, label: string): World {
+  const changed = { strangers: label, balances: Store.unknown(`#balance${label}`), nonces: Store.unknown(`#nonce${label}`, NONCES) };
+  return withAccounts({ ...afterCheapWrites(world, label), ...changed }, (_, index) => ({ storage: Store.unknown(`#storage${label}.${index}`) }));
+}
+
+/** Returns from a call that was not run, with any amount of its gas used. */
+export function answering(call: Call, succeeds: boolean, output: Bytes, world: World, machine: Machine): Effect {
+  const gasUsed: Int = typeof call.gas === 'string' ? someGas(machine) : min(someGas(machine), call.gas);
+  return { world, next: returning(call, succeeds ? 'success' : 'revert', output, gasUsed), opensValue: true };
+}
+
+const labelOf = (machine: Machine): string => String(machine.openValues);
+
+function outcome(name: string, when: Transition<StrangerCall>['when'], after: (world: World, label: string) => World): Transition<StrangerCall> {
+  return {
+    name,
+    when,
+    effect: ({ call }, machine) => answering(call, true, unknownAnswer(labelOf(machine)).output, after(paid(call, machine), labelOf(machine)), machine),
+  };
+}
+
+export const unknownCodeRules: readonly Transition<StrangerCall>[] = [
+  {
+    name: 'unknown-code.fails',
+    when: (_, machine) => not(unknownAnswer(labelOf(machine)).succeeds),
+    effect: ({ call }, machine) => answering(call, false, unknownAnswer(labelOf(machine)).output, machine.world, machine),
+  },
+  outcome('unknown-code.reads', ({ call }) => call.isStatic, afterUnknownReads),
+  outcome('unknown-code.stipend', ({ call }, machine) => hasOnlyStipend(call, machine), afterCheapWrites),
+  outcome('unknown-code.writes', undefined, afterUnknownWrites),
+];

@@ -1,0 +1,128 @@
+import { add, div, eq, type Int, isConstant, ite, least, max, sub } from '../term/index.ts';
+import { Bytes, MAX_LISTED_BYTES, overlap } from './bytes.ts';
+import type { Path } from './path.ts';
+import { appendRange, inWords, lowBytes, type Piece, piecesValue } from './pieces.ts';
+import { listedSource, type Source, splice } from './source.ts';
+
+/** An aligned word: whole, in pieces, or never written. */
+type Cell = Int | Piece[] | undefined;
+
+/** A write whose place or length is not a constant, or which may lie on top of one. */
+interface Layer {
+  readonly offset: Int;
+  readonly data: Bytes;
+  readonly below: Layer | undefined;
+}
+
+/** Cells end here; what lies beyond is kept in layers. */
+const CELLS_END = 1n << 30n;
+
+const cellPieces = (cell: Cell): readonly Piece[] => (Array.isArray(cell) ? cell : [lowBytes(cell ?? 0n, 32)]);
+const cellValue = (cell: Cell): Int => (Array.isArray(cell) ? piecesValue(cell) : (cell ?? 0n));
+
+/** A frame's memory: cells at known offsets, under layers of writes at unknown ones. */
+export class Memory {
+  private cells: Cell[] = [];
+  private top: Layer | undefined;
+  /** No layer reaches below this offset. */
+  private layersStart = CELLS_END;
+  private activeWords: Int = 0n;
+  /** Accesses that `activeWords` does not count yet, since few runs ever ask for it. */
+  private uncounted: { offset: Int; length: Int }[] = [];
+
+  clone(): Memory {
+    const copy = Object.assign(new Memory(), this);
+    copy.cells = this.cells.slice();
+    copy.uncounted = this.uncounted.slice();
+    return copy;
+  }
+
+  /** Memory that holds a source's bytes and has grown to the given number of words. */
+  static over(source: Source, activeWords: Int): Memory {
+    return Object.assign(new Memory(), { top: { offset: 0n, data: Bytes.window(source, 0n, 1n << 256n) }, layersStart: 0n, activeWords });
+  }
+
+  touch(offset: Int, length: Int): void {
+    if (isConstant(offset) && isConstant(length) && isConstant(this.activeWords)) this.activeWords = grown(this.activeWords, offset, length);
+    else this.uncounted.push({ offset, length });
+  }
+
+  size(): Int {
+    for (const { offset, length } of this.uncounted.splice(0)) this.activeWords = grown(this.activeWords, offset, length);
+    return this.activeWords;
+  }
+
+  load(offset: Int, path: Path): Int {
+    if (isConstant(offset) && offset + 32n <= this.layersStart && (offset & 31n) === 0n) return cellValue(this.cells[Number(offset) >> 5]);
+    return piecesValue(this.read(offset, 32n, path).pieces(path)!);
+  }
+
+  read(offset: Int, length: Int, path: Path): Bytes {
+    const isBelowLayers = isConstant(offset) && isConstant(length) && offset + length <= this.layersStart;
+    return this.readThrough(isBelowLayers ? undefined : this.top, offset, length, path);
+  }
+
+  private readThrough(top: Layer | undefined, offset: Int, length: Int, path: Path): Bytes {
+    [offset, length] = [path.simplify(offset), path.simplify(length)];
+    if (length === 0n) return Bytes.empty;
+    for (let layer = top; layer; layer = layer.below) {
+      const start = sub(offset, layer.offset);
+      const shared = overlap(start, length, layer.data.length, path);
+      if (shared === 'none') continue;
+      if (shared === 'unknown') return Bytes.window(this.snapshot(layer), offset, length);
+      return Bytes.concat(
+        this.readThrough(layer.below, offset, sub(shared.from, start), path),
+        layer.data.slice(shared.from, sub(shared.to, shared.from), path),
+        this.readThrough(layer.below, add(layer.offset, shared.to), sub(add(start, length), shared.to), path),
+      );
+    }
+    const written = BigInt(32 * this.cells.length);
+    if (path.range(offset).lo >= written) return Bytes.zeros(length);
+    if (!isConstant(offset) || !isConstant(length) || length > MAX_LISTED_BYTES) return Bytes.window(this.snapshot(undefined), offset, length);
+    const [start, end] = [Number(offset), Number(offset + length)];
+    const pieces: Piece[] = [];
+    for (let at = start & ~31; at < end; at += 32) appendRange(pieces, cellPieces(this.cells[at >> 5]), start - at, end - at);
+    return Bytes.ofPieces(pieces);
+  }
+
+  /** The memory as it is now, from a layer down. */
+  private snapshot(top: Layer | undefined): Source {
+    const cells = this.cells.slice();
+    const bottom = listedSource(cells.length, (index) => cellValue(cells[index]));
+    const wordAt = (layer: Layer | undefined, offset: Int, path: Path): Int => {
+      if (!layer) return bottom.wordAt(offset, path);
+      let below: Int | undefined;
+      const older = (): Int => (below ??= wordAt(layer.below, offset, path));
+      const before = sub(layer.offset, offset);
+      const upToItsEnd = (): Int => splice(older, () => layer.data.wordAt(sub(offset, layer.offset), path), before, path);
+      return splice(upToItsEnd, older, add(before, layer.data.length), path);
+    };
+    return { wordAt: (offset, path) => wordAt(top, offset, path) };
+  }
+
+  store(offset: Int, word: Int, path: Path): void {
+    if (isConstant(offset) && offset + 32n <= this.layersStart && (offset & 31n) === 0n) this.cells[Number(offset) >> 5] = word;
+    else this.write(offset, Bytes.ofInt(word), path);
+  }
+
+  write(offset: Int, data: Bytes, path: Path): void {
+    const length = path.simplify(data.length);
+    if (length === 0n) return;
+    const pieces = isConstant(offset) && isConstant(length) && offset + length <= this.layersStart ? data.pieces(path) : undefined;
+    if (!pieces) {
+      this.top = { offset, data, below: this.top };
+      const { lo } = path.range(offset);
+      this.layersStart = lo > 0n ? BigInt(least(lo, this.layersStart)) : 0n;
+      return;
+    }
+    const [start, end] = [Number(offset), Number(offset) + Number(length)];
+    const head = appendRange([], cellPieces(this.cells[start >> 5]), 0, start & 31);
+    const tail = (end & 31) === 0 ? [] : appendRange([], cellPieces(this.cells[end >> 5]), end & 31, 32);
+    inWords([...head, ...pieces, ...tail]).forEach((word, i) => (this.cells[(start >> 5) + i] = word.length === 1 ? word[0].word : word));
+  }
+}
+
+/** The number of active words after an access. One of no bytes touches nothing, wherever it is. */
+export function grown(activeWords: Int, offset: Int, length: Int): Int {
+  return length === 0n ? activeWords : ite(eq(length, 0n), activeWords, max(activeWords, div(add(add(offset, length), 31n), 32n)));
+}

@@ -1,0 +1,64 @@
+import { type Bool, exactly, type Int, Model, type Range, type SameSort, type Term } from '../term/index.ts';
+
+/** What the rules may ask about the run that they are part of. A proof answers from its facts, a concrete run by computing. */
+export interface Path {
+  simplify<T extends Term>(term: T): SameSort<T>;
+  range(term: Int): Range;
+  /** True only if the condition surely holds. */
+  holds(condition: Bool): boolean;
+  /** Picks a case. Where both are possible, the current step is run again for the other. */
+  decide(condition: Bool): boolean;
+  /** Picks a value, case by case. `purpose` says why it has to be a constant. */
+  constantOf(term: Int, purpose: string): bigint;
+  /** The term without the wraps that cannot happen, even where showing that takes the solver. */
+  unwrapped(term: Int): Int;
+  /** Leaves out the runs in which the condition fails. */
+  assume(condition: Bool): void;
+  /** Records something that is true anyway, for the simplifier's sake. */
+  learn(consequence: Bool): void;
+  /** Lists an assumption in the result. */
+  relyOn(assumption: string): void;
+}
+
+/** No run takes this path. */
+export class InfeasiblePath extends Error {}
+
+/** The run reached something that kact cannot follow. */
+export class Stuck extends Error {}
+
+/** A run on constants. Whatever is symbolic in its first state takes the model's value when it is read. */
+export class ConcretePath implements Path {
+  constructor(readonly model = new Model()) {}
+
+  simplify<T extends Term>(term: T): SameSort<T> {
+    return this.model.evaluate(term) as SameSort<T>;
+  }
+
+  range(term: Int): Range {
+    return exactly(this.model.int(term));
+  }
+
+  holds(condition: Bool): boolean {
+    return this.model.holds(condition);
+  }
+
+  decide(condition: Bool): boolean {
+    return this.model.holds(condition);
+  }
+
+  constantOf(term: Int): bigint {
+    return this.model.int(term);
+  }
+
+  unwrapped(term: Int): Int {
+    return this.model.int(term);
+  }
+
+  assume(condition: Bool): void {
+    if (!this.holds(condition)) throw new InfeasiblePath();
+  }
+
+  learn(): void {}
+
+  relyOn(): void {}
+}

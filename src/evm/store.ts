@@ -1,0 +1,106 @@
+import { Map as SharedMap } from 'immutable';
+import { isWithinHashGap } from '../rewrite/index.ts';
+import {
+  add, apply, type Bool, eq, HASH_GAP, inRange, type Int, isConstant, isNode, isWithin, ite, knownHashNear, linear, type Range, sub, WORDS,
+} from '../term/index.ts';
+import { ASSUMPTIONS } from './assumptions.ts';
+import type { Path } from './path.ts';
+
+interface Write {
+  readonly key: Int;
+  readonly value: Int;
+  /** What the write added to the old value, where that can be said without the old value. */
+  readonly increase: Int | undefined;
+  readonly earlier: Write | undefined;
+}
+
+/** Whether the key is a hash plus a small offset. */
+function isHashed(key: Int, path: Path): boolean {
+  const hash = linear(key).atoms.find(({ op }) => op === 'keccak' || op === 'keccakOf');
+  return hash !== undefined && isWithinHashGap(sub(key, hash), (term) => path.range(term));
+}
+
+/** Whether two keys are one slot. Only here, among slots, is a literal with no known preimage assumed apart from hashes. */
+export function sameSlot(a: Int, b: Int, path: Path): Bool {
+  const isSame = a === b || path.simplify(eq(a, b));
+  if (!isNode(isSame)) return isSame;
+  for (const [literal, other] of [[a, b], [b, a]].map((pair) => pair.map((key) => path.simplify(key)))) {
+    const { constant } = linear(literal);
+    if (constant >= HASH_GAP && !knownHashNear(constant) && isWithinHashGap(sub(literal, constant), (term) => path.range(term)) && isHashed(other, path)) {
+      path.relyOn(ASSUMPTIONS.literalSlot(constant));
+      return false;
+    }
+  }
+  return isSame;
+}
+
+/** An immutable map from words to words: a storage, the balances, the set of warm slots. */
+export class Store {
+  static readonly zeros = Store.over(() => 0n);
+
+  private constructor(
+    private readonly initial: (key: Int, path: Path) => Int,
+    /** Writes to constant keys, until the first write to another. */
+    private readonly fixed: SharedMap<bigint, Int>,
+    private readonly latest: Write | undefined,
+  ) {}
+
+  static over(initial: (key: Int, path: Path) => Int): Store {
+    return new Store(initial, SharedMap(), undefined);
+  }
+
+  /** A store that holds `name(key)` at each key. */
+  static unknown(name: string, range: Range = WORDS): Store {
+    const symbol = { name, range };
+    return Store.over((key) => apply(symbol, [key]));
+  }
+
+  /** Whether both were reached by writes from the same contents. */
+  sharesStartWith(other: Store): boolean {
+    return this.initial === other.initial;
+  }
+
+  writtenKeys(): Int[] {
+    const keys: Int[] = [];
+    for (let write = this.latest; write; write = write.earlier) keys.push(write.key);
+    return [...new Set([...this.fixed.keys(), ...keys.reverse()])];
+  }
+
+  /** The value at a key, with a case for each write that may or may not have been to the same slot. */
+  read(key: Int, path: Path): Int {
+    const unsure: { write: Pick<Write, 'value' | 'increase'>; isSame: Bool }[] = [];
+    const hits = (at: Int, write: Pick<Write, 'value' | 'increase'>): boolean => {
+      const isSame = sameSlot(at, key, path);
+      if (isNode(isSame)) unsure.push({ write, isSame });
+      return isSame === true;
+    };
+    let write = this.latest;
+    while (write && !hits(write.key, write)) write = write.earlier;
+    let value = write ? write.value : isConstant(key) ? this.fixed.get(key) : this.fixed.find((held, at) => hits(at, { value: held, increase: undefined }));
+    value ??= this.initial(key, path);
+    // Increases add up side by side, which stays linear however many keys may coincide.
+    for (const { write: { value: written, increase }, isSame } of unsure.reverse()) {
+      value = increase === undefined ? ite(isSame, written, value) : add(value, ite(isSame, increase, 0n));
+    }
+    value = path.simplify(value);
+    if (unsure.length > 0 && !isWithin(path.range(value), WORDS)) path.learn(inRange(value, WORDS));
+    return value;
+  }
+
+  write(key: Int, value: Int, path: Path): Store {
+    if (isConstant(key) && !this.latest) return this.set(key, value);
+    const old = this.read(key, path);
+    const increase = sub(path.simplify(value), old);
+    if (increase === 0n) return this;
+    const { atoms } = linear(old);
+    const isRelative = atoms.length > 0 && !linear(increase).atoms.some((atom) => atoms.includes(atom));
+    return new Store(this.initial, this.fixed, { key, value, increase: isRelative ? increase : undefined, earlier: this.latest });
+  }
+
+  /** A write that does not look at the old value. */
+  set(key: Int, value: Int): Store {
+    const { latest } = this;
+    if (isConstant(key) && !latest) return new Store(this.initial, this.fixed.set(key, value), undefined);
+    return new Store(this.initial, this.fixed, { key, value, increase: undefined, earlier: latest?.key === key ? latest.earlier : latest });
+  }
+}

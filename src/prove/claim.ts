@@ -1,0 +1,60 @@
+// The one kind of thing that the prover proves. It knows nothing of Act or Solidity.
+import type { Code, Extension, Machine, Path } from '../evm/index.ts';
+import type { Span } from '../source/span.ts';
+import type { Bool, Node, Term } from '../term/index.ts';
+import type { Counterexample, Explanation } from './result.ts';
+
+/** One rule applied in a replay. */
+export interface TraceStep {
+  readonly rule: string;
+  readonly code: Code;
+  readonly pc: number;
+  /** The top of the stack before the step: for a write to storage, its key. */
+  readonly top: bigint | undefined;
+}
+
+/** Something that must hold where it is required. */
+export interface Obligation {
+  readonly holds: Bool;
+  /** What is required, in the user's words. */
+  readonly statement: string;
+  readonly span?: Span;
+  /** Called in a replay that broke it, where every term has a value. */
+  readonly explain?: (trace: readonly TraceStep[]) => Explanation;
+}
+
+/** A path as a claim sees it. */
+export interface ClaimPath extends Path {
+  /** In a replay `simplify` gives constants. */
+  readonly isReplay: boolean;
+  /** Proves the obligation, or records why not. Afterwards it is assumed. */
+  require(obligation: Obligation): void;
+  /** Marks a place that some run must be shown to reach, or else the claim is vacuous. */
+  witness(): void;
+  /** Gives a node a name for the goals that are shown. */
+  name(term: Term, name: string): void;
+  /** Adds to the story of a counterexample. Only a replay calls `tell`. */
+  narrate(tell: (story: Counterexample) => void): void;
+}
+
+/** Runs a machine to its outcome, on all paths. */
+export interface Stage {
+  readonly machine: Machine;
+  /** Rules that stand in for running code: proved claims, loop invariants. A replay does without them. */
+  readonly shortcuts?: Extension;
+  readonly after: (end: Machine, path: ClaimPath) => Stage | undefined;
+}
+
+/**
+ * `A => B requires P ensures Q`, as a script: `start` assumes P and gives A, and the stage's `after` requires Q of B or
+ * gives another stage. Both may split the path, and are then run again from their beginning for the other case, so they
+ * must change nothing but the path. The same script, run on a model's values, is the replay of a counterexample.
+ */
+export interface Claim {
+  start(path: ClaimPath): Stage | undefined;
+  /** Why the claim is vacuous if no run reaches a witness. */
+  readonly vacuity: string;
+  /** The user's name for a node that `ClaimPath.name` did not name. */
+  readonly nameOf?: (node: Node, print: (term: Term) => string) => string | undefined;
+  readonly sourceAt?: (code: Code, pc: number) => Span | undefined;
+}

@@ -1,0 +1,192 @@
+// Follows every path of a claim, depth first, and gathers what each comes to.
+import { type Extension, extend, InfeasiblePath, type Machine, run, Stuck } from '../evm/index.ts';
+import { slices, TimeoutError } from '../smt/index.ts';
+import { locate, type Location } from '../source/span.ts';
+import { type Bool, conjuncts, LimitError, type Model, type Node, not, print, type Term } from '../term/index.ts';
+import type { Claim, ClaimPath, Obligation, Stage } from './claim.ts';
+import { Knowledge, type Logic } from './knowledge.ts';
+import { shouldStop, siteOf } from './loops.ts';
+import { replay } from './replay.ts';
+import type { Counterexample, OpenGoal } from './result.ts';
+import { shrink } from './shrink.ts';
+import { type PathOwner, SymbolicPath } from './symbolic-path.ts';
+
+export interface ExploreOptions {
+  readonly logic: Logic;
+  /** The rounds that a loop gets if nothing limits it. */
+  readonly loopBound: number;
+  readonly usesShortcuts: boolean;
+  /** Rules that leave out some of what can happen. An exploration with them can refute but not prove. */
+  readonly narrowing?: Extension;
+}
+
+export interface Findings {
+  counterexample?: Counterexample;
+  /** Obligations that were not shown, and paths that could not be followed. */
+  readonly open: OpenGoal[];
+  /** Loops that were stopped. */
+  readonly bounds: OpenGoal[];
+  /** Whether some run reaches the claim's witness: none does, one has been found, or that is not known. */
+  witness: 'none' | 'found' | 'unknown';
+  paths: number;
+  hasShortcuts: boolean;
+  metUnknownCode: boolean;
+  readonly assumptions: Set<string>;
+}
+
+/** A path that is waiting, and what it does next: run its machine, if it has one, and then `after`. */
+interface Job {
+  readonly path: SymbolicPath;
+  machine?: Machine;
+  after: (end: Machine, path: ClaimPath) => Stage | undefined;
+  /** The place where it last split. */
+  site?: string;
+}
+
+const STEPS_BETWEEN_CHECKS = 20_000;
+const MAX_STEPS_PER_PATH = 200_000_000;
+/** After this many goals left open the verdict is settled, and a counterexample has become unlikely. */
+const MAX_OPEN = 6;
+
+class Finished extends Error {}
+
+class Explorer implements PathOwner {
+  readonly assumptions = new Set<string>();
+  readonly names = new Map<Term, string>();
+  readonly findings: Findings = {
+    open: [], bounds: [], witness: 'none', paths: 0, hasShortcuts: false, metUnknownCode: false, assumptions: this.assumptions,
+  };
+  private readonly waiting: Job[] = [];
+  /** Places where one case of a split has failed without splitting again. */
+  private readonly guards = new Set<string>();
+  private job!: Job;
+
+  constructor(
+    private readonly claim: Claim,
+    private readonly options: ExploreOptions,
+  ) {}
+
+  explore(): void {
+    this.waiting.push({ path: new SymbolicPath(this, Knowledge.empty(this.options.logic)), after: (_, path) => this.claim.start(path) });
+    try {
+      for (let job = this.waiting.pop(); job; job = this.waiting.pop()) this.followSafely((this.job = job));
+    } catch (error) {
+      if (error instanceof TimeoutError) this.findings.open.push({ reason: error.message, source: this.source() });
+      else if (!(error instanceof Finished)) throw error;
+    }
+  }
+
+  private followSafely(job: Job): void {
+    try {
+      this.follow(job);
+      this.findings.paths++;
+    } catch (error) {
+      if (error instanceof InfeasiblePath) return;
+      const isLimit = error instanceof Stuck || error instanceof RangeError || (error instanceof LimitError && !(error instanceof TimeoutError));
+      if (!isLimit) throw error;
+      if (error instanceof Stuck && job.path.knowledge.allows(true, 'full').kind === 'unsat') return;
+      this.leaveOpen({ reason: error instanceof RangeError ? 'a term grew too large' : error.message, source: this.source() });
+    }
+  }
+
+  private follow(job: Job): void {
+    for (let steps = 0; ; ) {
+      const { machine, path } = job;
+      while (machine && !machine.outcome) {
+        if (performance.now() > this.options.logic.deadline) throw new TimeoutError();
+        if (steps > MAX_STEPS_PER_PATH) throw new Stuck(`a path takes more than ${MAX_STEPS_PER_PATH} steps`);
+        steps += run(machine, STEPS_BETWEEN_CHECKS);
+      }
+      if (job.site && machine?.outcome?.status !== 'success') this.guards.add(job.site);
+      const stage = job.after(machine!, path);
+      if (!stage) return;
+      job.machine = stage.machine.clone(path, this.extensionsFor(stage).reduce(extend, stage.machine.semantics));
+      job.after = stage.after;
+    }
+  }
+
+  private extensionsFor({ shortcuts }: Stage): Extension[] {
+    const { usesShortcuts, narrowing } = this.options;
+    if (shortcuts) this.findings.hasShortcuts = true;
+    return [...(narrowing ? [narrowing] : []), ...(shortcuts && usesShortcuts ? [shortcuts] : [])];
+  }
+
+  private source(): Location | undefined {
+    const frame = this.job.machine?.frame;
+    const span = frame && this.claim.sourceAt?.(frame.code, frame.pc);
+    return span && locate(span);
+  }
+
+  private leaveOpen(goal: OpenGoal): void {
+    if (this.findings.open.push(goal) >= MAX_OPEN) throw new Finished();
+  }
+
+  split(path: SymbolicPath, asked: Node, cases: Readonly<Record<'true' | 'false', Knowledge>>): boolean {
+    if (performance.now() > this.options.logic.deadline) throw new TimeoutError();
+    const { job } = this;
+    const { machine } = job;
+    if (machine?.task?.kind === 'stranger') this.findings.metUnknownCode = true;
+    const site = machine && !machine.outcome && !machine.task ? siteOf(machine) : undefined;
+    const earlier = site === undefined ? undefined : path.visits.get(site);
+    // A path that has been here before leaves the loop first, so that short counterexamples come before long ones.
+    const truth = earlier ? !earlier.truth : true;
+    const other = path.branch(asked, !truth, cases[`${!truth}`]);
+    let isStopped = false;
+    if (site !== undefined) {
+      const [condition, count] = [path.simplify<Bool>(asked), (earlier?.count ?? 0) + 1];
+      other.visits = path.visits.set(site, { count, condition, truth: !truth });
+      path.visits = path.visits.set(site, { count, condition, truth });
+      const round = earlier && { machine: machine!, earlier, condition, staying: other.knowledge, isGuard: this.guards.has(site) };
+      isStopped = round !== undefined && shouldStop(round, this.options.loopBound);
+      if (isStopped) this.stop(other, count - 1);
+    }
+    job.site = site;
+    if (!isStopped) this.waiting.push({ ...job, path: other, machine: machine?.clone(other) });
+    return truth;
+  }
+
+  private stop(path: SymbolicPath, rounds: number): void {
+    const source = this.source();
+    const isKnown = this.findings.bounds.some((bound) => bound.source?.line === source?.line && bound.source?.file === source?.file);
+    if (!isKnown && path.knowledge.allows(true, 'quick').kind !== 'unsat') this.findings.bounds.push({ reason: `a loop was followed for ${rounds} rounds`, source });
+  }
+
+  require(path: SymbolicPath, obligation: Obligation): void {
+    for (const part of conjuncts(path.simplify(obligation.holds))) {
+      const goal = path.prepared(part);
+      if (goal === true) continue;
+      const answer = path.knowledge.allows(not(goal), 'full');
+      if (answer.kind !== 'unsat') {
+        const model = answer.kind === 'sat' ? answer.model : answer.candidate;
+        if (model) this.tryToRefute(path, model, answer.kind === 'sat' ? [...path.knowledge.conditions, not(goal)] : undefined);
+        const why = answer.kind === 'sat' ? 'it fails on values that no replay could confirm' : answer.reason;
+        this.leaveOpen({ reason: `${obligation.statement}: ${why}`, location: obligation.span && locate(obligation.span), ...this.shown(path, goal) });
+      }
+      path.assume(goal);
+    }
+  }
+
+  private tryToRefute(path: SymbolicPath, model: Model, conditions: readonly Bool[] | undefined): void {
+    const callees = [...path.callees].sort(([a], [b]) => a - b).map(([, callee]) => callee);
+    const counterexample = (conditions && replay(this.claim, shrink(model, conditions), callees)) ?? replay(this.claim, model, callees);
+    if (!counterexample) return;
+    this.findings.counterexample = counterexample;
+    this.findings.paths++;
+    throw new Finished();
+  }
+
+  private shown({ knowledge: { conditions } }: SymbolicPath, goal: Bool): Pick<OpenGoal, 'goal' | 'given'> {
+    const text = (term: Term): string => print(term, { nameOf: (node, inner) => this.names.get(node) ?? this.claim.nameOf?.(node, inner) });
+    return { goal: text(goal), given: (goal === false ? conditions : slices.near(conditions, goal)).map(text) };
+  }
+
+  witness(path: SymbolicPath): void {
+    if (this.findings.witness !== 'found') this.findings.witness = path.model() ? 'found' : 'unknown';
+  }
+}
+
+export function explore(claim: Claim, options: ExploreOptions): Findings {
+  const explorer = new Explorer(claim, options);
+  explorer.explore();
+  return explorer.findings;
+}

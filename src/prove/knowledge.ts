@@ -1,0 +1,65 @@
+import { assume, Facts, type RewriteSettings, Simplifier } from '../rewrite/index.ts';
+import { type Answer, type Effort, solve, type Theory, wideBinders } from '../smt/index.ts';
+import { type Bool, conjuncts, isNode, Model, type Node, not } from '../term/index.ts';
+
+/** What all paths of one proof reason with. */
+export interface Logic {
+  readonly rewriting: Omit<RewriteSettings, 'proves'>;
+  readonly theories: readonly Theory[];
+  /** A time on the clock of `performance.now()`. */
+  readonly deadline: number;
+}
+
+/** A set of conditions, with the simplifier that knows them and, where one has been found, a model of them. Immutable. */
+export class Knowledge {
+  private readonly implied = new Map<Node, boolean>();
+  readonly simplifier: Simplifier;
+
+  private constructor(
+    readonly logic: Logic,
+    readonly conditions: readonly Bool[],
+    facts: Facts,
+    /** The last model, which need not meet the conditions that came after it. */
+    private readonly hint: Model,
+    private readonly isHintValid: boolean,
+  ) {
+    this.simplifier = new Simplifier({ ...logic.rewriting, proves: (condition) => this.entails(condition) }, facts);
+  }
+
+  static empty(logic: Logic): Knowledge {
+    const plain = new Simplifier({ rules: logic.rewriting.rules }, Facts.none);
+    return new Knowledge(logic, [], Facts.none, new Model(new Map(), wideBinders((condition) => plain.simplify(condition), logic.deadline)), true);
+  }
+
+  get model(): Model | undefined {
+    return this.isHintValid ? this.hint : undefined;
+  }
+
+  /** With one more simplified condition, and maybe a model of them all. Nothing if rewriting shows that they contradict. */
+  with(condition: Bool, model?: Model): Knowledge | undefined {
+    if (condition === true) return this;
+    const facts = assume(this.simplifier, condition)?.facts;
+    if (!facts) return undefined;
+    const isValid = model !== undefined || (this.isHintValid && this.hint.satisfies(condition));
+    return new Knowledge(this.logic, [...this.conditions, ...conjuncts(condition)], facts, model ?? this.hint, isValid);
+  }
+
+  /** Whether a simplified goal can hold as well. */
+  allows(goal: Bool, effort: Effort): Answer {
+    if (this.isHintValid && this.hint.satisfies(goal)) return { kind: 'sat', model: this.hint };
+    const { simplifier, conditions, hint, logic: { theories, deadline } } = this;
+    if (!assume(simplifier, goal)) return { kind: 'unsat' };
+    return solve({ conditions, goal, ranges: simplifier.range, simplify: (axiom) => simplifier.simplify(axiom), hint, theories, deadline }, effort);
+  }
+
+  /** Whether a simplified condition can be shown with little effort. */
+  entails(condition: Bool): boolean {
+    if (!isNode(condition)) return condition;
+    if (!this.implied.has(condition)) {
+      // A lemma's condition may come up again while it is being shown.
+      this.implied.set(condition, false);
+      this.implied.set(condition, this.allows(not(condition), 'quick').kind === 'unsat');
+    }
+    return this.implied.get(condition)!;
+  }
+}

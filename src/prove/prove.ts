@@ -1,0 +1,60 @@
+import { builtInRules } from '../../rewrite-rules/simplify/index.ts';
+import type { Rule, RuleSet } from '../rewrite/index.ts';
+import { type Theory, z3 } from '../smt/index.ts';
+import { particularCallees } from './callees.ts';
+import type { Claim } from './claim.ts';
+import { explore, type Findings } from './explore.ts';
+import type { Logic } from './knowledge.ts';
+import type { Outcome } from './result.ts';
+
+export interface ProofSettings {
+  /** Lemmas in front of the built-in rules. */
+  readonly rules?: RuleSet;
+  readonly theories?: readonly Theory[];
+  /** In seconds. */
+  readonly timeout?: number;
+  readonly loopBound?: number;
+}
+
+export const DEFAULT_TIMEOUT = 120;
+export const DEFAULT_LOOP_BOUND = 4;
+
+export function logicOf({ rules = builtInRules, theories = [], timeout = DEFAULT_TIMEOUT }: ProofSettings, used = new Set<Rule>()): Logic {
+  const observer = { applied: (rule: Rule): void => void (rule.lemma && used.add(rule)) };
+  return { rewriting: { rules, observer }, theories, deadline: performance.now() + 1000 * timeout };
+}
+
+/** The only place that says `proved`: every path was closed, none was stopped, and some run meets the conditions. */
+function verdictOf({ counterexample, open, bounds, witness }: Findings, claim: Claim): Pick<Outcome, 'verdict' | 'reason' | 'open' | 'counterexample'> {
+  if (counterexample) return { verdict: 'refuted', counterexample };
+  if (open.length > 0) return { verdict: 'unknown', reason: open[0].reason, open };
+  if (bounds.length > 0) return { verdict: 'bounded', reason: bounds[0].reason, open: bounds };
+  if (witness === 'none') return { verdict: 'vacuous', reason: claim.vacuity };
+  if (witness === 'unknown') return { verdict: 'unknown', reason: 'nothing breaks it, but no input was found that meets its conditions' };
+  return { verdict: 'proved' };
+}
+
+const isSettled = ({ counterexample, open, bounds }: Findings): boolean => counterexample !== undefined || open.length + bounds.length === 0;
+
+export function prove(claim: Claim, settings: ProofSettings = {}): Outcome {
+  z3.forget();
+  const used = new Set<Rule>();
+  const options = { logic: logicOf(settings, used), loopBound: settings.loopBound ?? DEFAULT_LOOP_BOUND };
+  const hasTime = (): boolean => performance.now() < options.logic.deadline;
+  let findings = explore(claim, { ...options, usesShortcuts: true });
+  if (!isSettled(findings) && findings.hasShortcuts && hasTime()) {
+    const inlined = explore(claim, { ...options, usesShortcuts: false });
+    if (isSettled(inlined)) findings = inlined;
+  }
+  if (findings.open.length > 0 && !findings.counterexample && findings.metUnknownCode && hasTime()) {
+    findings.counterexample = explore(claim, { ...options, usesShortcuts: false, narrowing: particularCallees }).counterexample;
+  }
+  const namesOf = (rules: readonly Rule[]): string[] => [...new Set(rules.map(({ name }) => name))].sort();
+  return {
+    ...verdictOf(findings, claim),
+    assumptions: [...findings.assumptions].sort(),
+    lemmas: namesOf([...used]),
+    trustedLemmas: namesOf([...used].filter(({ lemma }) => lemma?.isTrusted)),
+    paths: findings.paths,
+  };
+}

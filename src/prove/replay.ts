@@ -1,0 +1,91 @@
+// A counterexample counts only if the claim, run on its constants with real gas, hashes and callees, breaks.
+import { isPrecompile } from '../../rewrite-rules/evm/precompiles.ts';
+import {
+  Code, ConcretePath, findAccount, InfeasiblePath, type Machine, newAccount, step, strangerCodeSize, Stuck, type World,
+} from '../evm/index.ts';
+import { locate } from '../source/span.ts';
+import { LimitError, type Model, type Node } from '../term/index.ts';
+import { calleeCode, describeCallee } from './callee-code.ts';
+import type { Callee } from './callees.ts';
+import type { Claim, ClaimPath, Obligation, TraceStep } from './claim.ts';
+import type { Counterexample } from './result.ts';
+
+/** What a replay gives a call whose gas is assumed to suffice. */
+const AMPLE_GAS = 1n << 50n;
+const MAX_STEPS = 5_000_000;
+const MAX_CODE_SIZE = 24576n;
+
+class Broken extends Error {
+  constructor(readonly obligation: Obligation) {
+    super(obligation.statement);
+  }
+}
+
+class ReplayPath extends ConcretePath implements ClaimPath {
+  readonly isReplay = true;
+  readonly story: Counterexample = { state: [], calls: [], callees: [] };
+
+  require(obligation: Obligation): void {
+    if (!this.holds(obligation.holds)) throw new Broken(obligation);
+  }
+
+  witness(): void {}
+
+  name(): void {}
+
+  narrate(tell: (story: Counterexample) => void): void {
+    tell(this.story);
+  }
+}
+
+/** The world with real code wherever the model says that there is some, and none anywhere else. */
+function populated(world: World, callees: readonly Callee[], path: ConcretePath): World {
+  if (world.strangers === undefined) return world;
+  const { model } = path;
+  const codes = new Map<bigint, Code>();
+  for (const { args, value } of model.entries((strangerCodeSize(world.strangers, 0n) as Node).symbol)) {
+    if (value > 0n) codes.set(args[0], Code.of(new Uint8Array(Number(value < MAX_CODE_SIZE ? value : MAX_CODE_SIZE))));
+  }
+  for (const address of new Set(callees.map((callee) => model.int(callee.address)))) {
+    codes.set(address, calleeCode(callees.filter((callee) => model.int(callee.address) === address), path));
+  }
+  const added = [...codes].filter(([address]) => findAccount(world, address, path) < 0).map(([address, code]) => newAccount(address, code));
+  return { ...world, strangers: undefined, accounts: [...world.accounts, ...added] };
+}
+
+function makeReal(machine: Machine, callees: readonly Callee[], path: ConcretePath): void {
+  const { task, semantics } = machine;
+  machine.world = populated(machine.world, callees, path);
+  if (machine.world.accounts.some(({ address, code }) => !code.isEmpty && path.holds(isPrecompile(address, semantics.fork)))) throw new InfeasiblePath();
+  if ((task?.kind === 'call' || task?.kind === 'create') && typeof task.gas === 'string') machine.task = { ...task, gas: AMPLE_GAS };
+}
+
+function runTraced(machine: Machine, path: ConcretePath, trace: TraceStep[]): void {
+  while (!machine.outcome) {
+    if (trace.length > MAX_STEPS) throw new LimitError('a replay takes too many steps');
+    const { frame, task } = machine;
+    const top = frame?.stack.at(-1);
+    const place = frame && !task && { code: frame.code, pc: frame.pc, top: top === undefined ? top : path.model.int(top) };
+    const rule = step(machine);
+    if (place) trace.push({ rule, ...place });
+  }
+}
+
+/** What happens on the model's values, if that breaks the claim. */
+export function replay(claim: Claim, model: Model, callees: readonly Callee[]): Counterexample | undefined {
+  const path = new ReplayPath(model);
+  const trace: TraceStep[] = [];
+  try {
+    for (let stage = claim.start(path); stage; stage = stage.after(stage.machine, path)) {
+      makeReal(stage.machine, callees, path);
+      runTraced(stage.machine, path, trace);
+    }
+  } catch (error) {
+    if (error instanceof InfeasiblePath || error instanceof Stuck || error instanceof LimitError) return undefined;
+    if (!(error instanceof Broken)) throw error;
+    const { statement, span, explain } = error.obligation;
+    path.story.callees.push(...callees.map((callee) => describeCallee(callee, path)));
+    return { ...path.story, failure: { statement, location: span && locate(span), ...explain?.(trace) } };
+  }
+  return undefined;
+}

@@ -1,0 +1,65 @@
+// What a proof comes to. All of it is plain data, as `--json` prints it.
+import type { Location } from '../source/span.ts';
+
+export type Verdict = 'proved' | 'passed' | 'refuted' | 'vacuous' | 'bounded' | 'unknown';
+
+export interface NamedValue {
+  readonly name: string;
+  readonly value: string;
+}
+
+export interface Explanation {
+  readonly expected?: string;
+  readonly actual?: string;
+  /** Where the code goes wrong. */
+  readonly source?: Location;
+}
+
+export interface ShownCall {
+  /** As the user would write it: `Token.transfer(0x..., 5)`. */
+  readonly call: string;
+  readonly sender: string;
+  readonly value: string;
+  outcome?: string;
+}
+
+export interface Counterexample {
+  /** Variables, the environment and the storage by name, before the first call. */
+  readonly state: NamedValue[];
+  readonly calls: ShownCall[];
+  /** What the code does that was built for each unknown callee. */
+  readonly callees: string[];
+  failure?: Explanation & { readonly statement: string; readonly location?: Location };
+}
+
+export interface OpenGoal {
+  readonly reason: string;
+  /** The spec line, and the place in the code. */
+  readonly location?: Location;
+  readonly source?: Location;
+  readonly goal?: string;
+  /** The path's conditions that bear on the goal. */
+  readonly given?: readonly string[];
+}
+
+export interface Outcome {
+  readonly verdict: Verdict;
+  /** For any verdict but `proved`, `passed` and `refuted`. */
+  readonly reason?: string;
+  readonly open?: readonly OpenGoal[];
+  readonly counterexample?: Counterexample;
+  readonly assumptions: readonly string[];
+  readonly lemmas: readonly string[];
+  readonly trustedLemmas: readonly string[];
+  readonly paths: number;
+}
+
+export interface Result extends Outcome {
+  readonly name: string;
+  readonly kind: 'behaviour' | 'failure' | 'invariant' | 'property' | 'lemma' | 'test';
+  readonly location?: Location;
+  /** The names of the claims that it was lowered to. */
+  readonly claims: readonly string[];
+  /** In seconds. */
+  readonly time: number;
+}

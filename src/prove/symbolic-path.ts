@@ -1,0 +1,159 @@
+import { Map as SharedMap } from 'immutable';
+import { InfeasiblePath, Stuck } from '../evm/index.ts';
+import { isNonlinear } from '../smt/index.ts';
+import {
+  type Bool, constantDivisor, eq, inRange, type Int, intArgs, isConstant, isNode, type Model, type Node, not, type Range, type SameSort,
+  subterms, type Term, unknownsOf, isBoundVariable, isBinder,
+} from '../term/index.ts';
+import type { Callee } from './callees.ts';
+import type { ClaimPath, Obligation } from './claim.ts';
+import type { Knowledge } from './knowledge.ts';
+import type { Visits } from './loops.ts';
+
+/** How many values a term that has to be a constant may take. */
+const MAX_CASES = 64;
+
+/** What a path tells the search that it is part of. */
+export interface PathOwner {
+  /** Both cases may be possible. The owner picks the one to go on with and keeps the other for later. */
+  split(path: SymbolicPath, condition: Node, cases: Readonly<Record<'true' | 'false', Knowledge>>): boolean;
+  require(path: SymbolicPath, obligation: Obligation): void;
+  witness(path: SymbolicPath): void;
+  readonly assumptions: Set<string>;
+  readonly names: Map<Term, string>;
+}
+
+/** A wrap of a sum or product, as opposed to a field of a stored word. */
+function isWrap(node: Node): boolean {
+  const [dividend] = intArgs(node);
+  return (constantDivisor(node, 'mod') ?? 0n) >= 256n && isNode(dividend) && (dividend.op === 'sum' || dividend.op === 'product');
+}
+
+export class SymbolicPath implements ClaimPath {
+  readonly isReplay = false;
+  /** The cases taken. A step that is run again finds its answers here, whatever the simplifier makes of them. */
+  private decisions = SharedMap<number, boolean>();
+  visits = SharedMap<string, Visits>();
+  /** What each unknown callee did, by the label of the call. */
+  callees = SharedMap<number, Callee>();
+  private casesTried = 0;
+
+  constructor(
+    private readonly owner: PathOwner,
+    public knowledge: Knowledge,
+  ) {}
+
+  /** A copy of the path that has taken one case of a condition. */
+  branch(condition: Node, truth: boolean, knowledge: Knowledge): SymbolicPath {
+    const copy = Object.assign(new SymbolicPath(this.owner, knowledge), this);
+    copy.take(condition, truth, knowledge);
+    return copy;
+  }
+
+  private take(condition: Node, truth: boolean, knowledge: Knowledge | undefined): boolean {
+    if (!knowledge) throw new InfeasiblePath();
+    this.knowledge = knowledge;
+    this.decisions = this.decisions.set(condition.id, truth);
+    return truth;
+  }
+
+  simplify<T extends Term>(term: T): SameSort<T> {
+    return this.knowledge.simplifier.simplify(term);
+  }
+
+  range(term: Int): Range {
+    return this.knowledge.simplifier.range(this.simplify(term));
+  }
+
+  holds(condition: Bool): boolean {
+    return this.knowledge.entails(this.simplify(condition));
+  }
+
+  /** A simplified condition; if it is non-linear, also without the wraps that cannot happen. */
+  prepared(condition: Bool): Bool {
+    const simplified = this.simplify(condition);
+    return isNode(simplified) && subterms([simplified]).some(isNonlinear) ? this.withoutWraps(simplified) : simplified;
+  }
+
+  decide(asked: Bool): boolean {
+    if (!isNode(asked)) return asked;
+    const condition = this.decisions.get(asked.id) ?? this.prepared(asked);
+    if (!isNode(condition)) return condition;
+    const { knowledge } = this;
+    const ifTrue = this.given(condition);
+    if (!ifTrue) return this.take(asked, false, knowledge.with(not(condition)));
+    const ifFalse = this.given(not(condition));
+    if (!ifFalse) return this.take(asked, true, ifTrue);
+    const cases = { true: ifTrue, false: ifFalse };
+    const truth = this.owner.split(this, asked, cases);
+    return this.take(asked, truth, cases[`${truth}`]);
+  }
+
+  /** Nothing if the condition surely fails. Going on along a path that may be impossible is sound, so little effort is spent. */
+  private given(condition: Bool): Knowledge | undefined {
+    const answer = this.knowledge.allows(condition, 'quick');
+    return answer.kind === 'unsat' ? undefined : this.knowledge.with(condition, answer.kind === 'sat' ? answer.model : undefined);
+  }
+
+  /** A model of the path. Ends the path if there is none. */
+  model(): Model | undefined {
+    const answer = this.knowledge.allows(true, 'full');
+    if (answer.kind === 'unsat') throw new InfeasiblePath();
+    return answer.kind === 'sat' ? answer.model : undefined;
+  }
+
+  constantOf(term: Int, purpose: string): bigint {
+    if (isConstant(term)) return term;
+    while (this.casesTried < MAX_CASES) {
+      const simplified = this.simplify<Int>(term);
+      const value = isConstant(simplified) ? simplified : this.model()?.int(simplified);
+      if (value === undefined) break;
+      this.casesTried++;
+      if (this.decide(eq(simplified, value))) {
+        this.casesTried = 0;
+        return value;
+      }
+    }
+    throw new Stuck(`${purpose} is not known`);
+  }
+
+  unwrapped(term: Int): Int {
+    return this.withoutWraps(this.simplify(term));
+  }
+
+  private withoutWraps<T extends Term>(term: T): T {
+    for (const wrap of subterms([term], (node) => node.op !== 'apply' && !isBinder(node)).filter(isWrap)) {
+      const fits = this.simplify(inRange(intArgs(wrap)[0], { lo: 0n, hi: constantDivisor(wrap, 'mod')! - 1n }));
+      if (this.knowledge.entails(fits)) this.assume(fits);
+    }
+    return this.simplify(term) as Term as T;
+  }
+
+  assume(condition: Bool): void {
+    const knowledge = this.knowledge.with(this.simplify(condition));
+    if (!knowledge) throw new InfeasiblePath();
+    this.knowledge = knowledge;
+  }
+
+  learn(consequence: Bool): void {
+    if (!unknownsOf(consequence).some(isBoundVariable)) this.assume(consequence);
+  }
+
+  relyOn(assumption: string): void {
+    this.owner.assumptions.add(assumption);
+  }
+
+  require(obligation: Obligation): void {
+    this.owner.require(this, obligation);
+  }
+
+  witness(): void {
+    this.owner.witness(this);
+  }
+
+  name(term: Term, name: string): void {
+    if (isNode(term) && !this.owner.names.has(term)) this.owner.names.set(term, name);
+  }
+
+  narrate(): void {}
+}
