@@ -10,6 +10,8 @@ const ISTANBUL_GAS = {
   callValue: 9000, callStipend: 2300, newAccount: 25000,
   create: 32000, initCodeWord: 0, codeByte: 200,
   selfDestruct: 5000, coldBeneficiary: 0, selfDestructRefund: 24000,
+  /** A zero byte of a transaction's data is one token, and any other byte four. */
+  transaction: 21000, dataToken: 4, dataTokenFloor: 0, listedAccount: 2400, listedSlot: 1900,
 };
 
 export const FORK_NAMES = ['istanbul', 'berlin', 'london', 'paris', 'shanghai', 'cancun', 'prague', 'osaka'] as const;
@@ -21,6 +23,7 @@ export interface Fork {
   readonly refundQuotient: bigint;
   readonly maxCodeSize: bigint;
   readonly maxInitCodeSize?: bigint;
+  readonly burnsBaseFee?: boolean;
   readonly rejectsCodeStartingEf?: boolean;
   readonly warmsCoinbase?: boolean;
   readonly destroysOnlyNewAccounts?: boolean;
@@ -35,15 +38,15 @@ const CHANGES: Readonly<Record<Fork['name'], Changes>> = {
   berlin: {
     gas: { accountAccess: 100, coldAccount: 2500, slotAccess: 100, coldSlotRead: 2000, coldSlotWrite: 2100, slotReset: 2900, coldBeneficiary: 2600 },
   },
-  // EIP-3529, EIP-3541
-  london: { gas: { slotClearRefund: 4800, selfDestructRefund: 0 }, refundQuotient: 5n, rejectsCodeStartingEf: true },
+  // EIP-1559, EIP-3529, EIP-3541
+  london: { gas: { slotClearRefund: 4800, selfDestructRefund: 0 }, refundQuotient: 5n, burnsBaseFee: true, rejectsCodeStartingEf: true },
   paris: {},
   // EIP-3651, EIP-3860
   shanghai: { gas: { initCodeWord: 2 }, maxInitCodeSize: 49152n, warmsCoinbase: true },
   // EIP-6780
   cancun: { destroysOnlyNewAccounts: true },
-  // EIP-7702
-  prague: { followsDelegations: true },
+  // EIP-7623, EIP-7702
+  prague: { gas: { dataTokenFloor: 10 }, followsDelegations: true },
   osaka: {},
 };
 

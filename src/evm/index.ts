@@ -9,4 +9,5 @@ export * from './rules.ts';
 export * from './source.ts';
 export * from './step.ts';
 export * from './store.ts';
+export * from './transaction.ts';
 export * from './world.ts';
