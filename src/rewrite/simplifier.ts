@@ -48,6 +48,7 @@ export class Simplifier {
   private readonly memo = new Map<Node, Term>();
   private readonly memoWithoutRules = new Map<Node, Term>();
   private readonly chain: string[] = [];
+  private readonly beingReplaced = new Set<Node>();
   private conditionDepth = 0;
 
   constructor(
@@ -94,7 +95,7 @@ export class Simplifier {
       if (structural !== undefined) return this.continueWith('hash equality', structural);
     } else {
       const replacement = this.facts.replacementOf(node);
-      if (replacement !== undefined) return this.continueWith('known equality', replacement);
+      if (replacement !== undefined && !this.beingReplaced.has(node)) return this.replace(node, replacement);
       const { lo, hi } = this.range(node);
       if (lo === hi && typeof lo === 'bigint') return lo;
     }
@@ -104,6 +105,16 @@ export class Simplifier {
       if (result !== undefined) return this.continueWith(rule.name, result);
     }
     return node;
+  }
+
+  /** Equalities can lead back to where they began: `f(a)` is written `f(b)`, and later `b` is written `a`. */
+  private replace(atom: Node, replacement: Term): Term {
+    this.beingReplaced.add(atom);
+    try {
+      return this.continueWith('known equality', replacement);
+    } finally {
+      this.beingReplaced.delete(atom);
+    }
   }
 
   /** Of an inequality and its negation only one is a head, and a rule may have been written for the other. */
