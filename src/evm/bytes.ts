@@ -116,7 +116,9 @@ export class Bytes implements Source {
       if (shared === 'none') start = sub(start, size);
       else {
         const count = sub(shared.to, shared.from);
-        taken.push(cut(part, shared.from, count));
+        const piece = cut(part, shared.from, count);
+        // Looking through a window on other bytes keeps equal data equal in form, which hashes of it need.
+        taken.push(...('source' in piece && piece.source instanceof Bytes ? piece.source.slice(piece.offset, count, path).parts : [piece]));
         [start, missing] = [0n, sub(missing, count)];
       }
     }

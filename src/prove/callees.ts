@@ -29,7 +29,7 @@ const isAmple = ({ gas }: Call): boolean => typeof gas === 'string' || !isConsta
 function record(call: Call, machine: Machine, deeds: Partial<Callee>): Callee {
   const path = machine.path as SymbolicPath;
   const callee = { address: call.codeAddress, input: call.data, succeeds: true, output: unknownAnswer(String(machine.openValues)).output, ...deeds };
-  path.callees = path.callees.set(machine.openValues, callee);
+  path.update({ callees: path.state.callees.set(machine.openValues, callee) });
   return callee;
 }
 

@@ -9,8 +9,8 @@ export interface TraceStep {
   readonly rule: string;
   readonly code: Code;
   readonly pc: number;
-  /** The top of the stack before the step: for a write to storage, its key. */
-  readonly top: bigint | undefined;
+  /** The two top items of the stack before the step. */
+  readonly operands: readonly bigint[];
 }
 
 /** Something that must hold where it is required. */
@@ -19,6 +19,8 @@ export interface Obligation {
   /** What is required, in the user's words. */
   readonly statement: string;
   readonly span?: Span;
+  /** Set where failing means that the spec has no meaning, rather than that it is false. */
+  readonly isDefinedness?: boolean;
   /** Called in a replay that broke it, where every term has a value. */
   readonly explain?: (trace: readonly TraceStep[]) => Explanation;
 }
@@ -31,6 +33,8 @@ export interface ClaimPath extends Path {
   require(obligation: Obligation): void;
   /** Marks a place that some run must be shown to reach, or else the claim is vacuous. */
   witness(): void;
+  /** Gives up this path, which makes the verdict `bounded` at best. A replay goes on. */
+  stopAtBound(reason: string): void;
   /** Gives a node a name for the goals that are shown. */
   name(term: Term, name: string): void;
   /** Adds to the story of a counterexample. Only a replay calls `tell`. */
@@ -48,7 +52,7 @@ export interface Stage {
 /**
  * `A => B requires P ensures Q`, as a script: `start` assumes P and gives A, and the stage's `after` requires Q of B or
  * gives another stage. Both may split the path, and are then run again from their beginning for the other case, so they
- * must change nothing but the path. The same script, run on a model's values, is the replay of a counterexample.
+ * must change nothing but the path, not even a memo that an earlier stage made. The same script, run on a model's values, is the replay of a counterexample.
  */
 export interface Claim {
   start(path: ClaimPath): Stage | undefined;

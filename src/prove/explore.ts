@@ -9,7 +9,7 @@ import { shouldStop, siteOf } from './loops.ts';
 import { replay } from './replay.ts';
 import type { Counterexample, OpenGoal } from './result.ts';
 import { shrink } from './shrink.ts';
-import { type PathOwner, SymbolicPath } from './symbolic-path.ts';
+import { afterDecision, firstState, type PathOwner, type PathState, SymbolicPath } from './symbolic-path.ts';
 
 export interface ExploreOptions {
   readonly logic: Logic;
@@ -36,7 +36,7 @@ export interface Findings {
 
 /** A path that is waiting, and what it does next: run its machine, if it has one, and then `after`. */
 interface Job {
-  readonly path: SymbolicPath;
+  readonly state: PathState;
   machine?: Machine;
   after: (end: Machine, path: ClaimPath) => Stage | undefined;
   /** The place where it last split. */
@@ -59,15 +59,18 @@ class Explorer implements PathOwner {
   private readonly waiting: Job[] = [];
   /** Places where one case of a split has failed without splitting again. */
   private readonly guards = new Set<string>();
+  private readonly path: SymbolicPath;
   private job!: Job;
 
   constructor(
     private readonly claim: Claim,
     private readonly options: ExploreOptions,
-  ) {}
+  ) {
+    this.path = new SymbolicPath(this, firstState(Knowledge.empty(options.logic)));
+  }
 
   explore(): void {
-    this.waiting.push({ path: new SymbolicPath(this, Knowledge.empty(this.options.logic)), after: (_, path) => this.claim.start(path) });
+    this.waiting.push({ state: this.path.state, after: (_, path) => this.claim.start(path) });
     try {
       for (let job = this.waiting.pop(); job; job = this.waiting.pop()) this.followSafely((this.job = job));
     } catch (error) {
@@ -77,6 +80,7 @@ class Explorer implements PathOwner {
   }
 
   private followSafely(job: Job): void {
+    this.path.state = job.state;
     try {
       this.follow(job);
       this.findings.paths++;
@@ -84,14 +88,15 @@ class Explorer implements PathOwner {
       if (error instanceof InfeasiblePath) return;
       const isLimit = error instanceof Stuck || error instanceof RangeError || (error instanceof LimitError && !(error instanceof TimeoutError));
       if (!isLimit) throw error;
-      if (error instanceof Stuck && job.path.knowledge.allows(true, 'full').kind === 'unsat') return;
+      if (error instanceof Stuck && this.path.knowledge.allows(true, 'full').kind === 'unsat') return;
       this.leaveOpen({ reason: error instanceof RangeError ? 'a term grew too large' : error.message, source: this.source() });
     }
   }
 
   private follow(job: Job): void {
+    const { path } = this;
     for (let steps = 0; ; ) {
-      const { machine, path } = job;
+      const { machine } = job;
       while (machine && !machine.outcome) {
         if (performance.now() > this.options.logic.deadline) throw new TimeoutError();
         if (steps > MAX_STEPS_PER_PATH) throw new Stuck(`a path takes more than ${MAX_STEPS_PER_PATH} steps`);
@@ -121,53 +126,57 @@ class Explorer implements PathOwner {
     if (this.findings.open.push(goal) >= MAX_OPEN) throw new Finished();
   }
 
-  split(path: SymbolicPath, asked: Node, cases: Readonly<Record<'true' | 'false', Knowledge>>): boolean {
+  split(asked: Node, cases: Readonly<Record<'true' | 'false', Knowledge>>): boolean {
     if (performance.now() > this.options.logic.deadline) throw new TimeoutError();
-    const { job } = this;
+    const { job, path } = this;
     const { machine } = job;
+    const { visits } = path.state;
     if (machine?.task?.kind === 'stranger') this.findings.metUnknownCode = true;
-    const site = machine && !machine.outcome && !machine.task ? siteOf(machine) : undefined;
-    const earlier = site === undefined ? undefined : path.visits.get(site);
+    const site = (job.site = machine && !machine.outcome && !machine.task ? siteOf(machine) : undefined);
+    const earlier = site === undefined ? undefined : visits.get(site);
     // A path that has been here before leaves the loop first, so that short counterexamples come before long ones.
     const truth = earlier ? !earlier.truth : true;
-    const other = path.branch(asked, !truth, cases[`${!truth}`]);
-    let isStopped = false;
+    let other = afterDecision(path.state, asked, !truth, cases[`${!truth}`]);
     if (site !== undefined) {
       const [condition, count] = [path.simplify<Bool>(asked), (earlier?.count ?? 0) + 1];
-      other.visits = path.visits.set(site, { count, condition, truth: !truth });
-      path.visits = path.visits.set(site, { count, condition, truth });
+      other = { ...other, visits: visits.set(site, { count, condition, truth: !truth }) };
+      path.update({ visits: visits.set(site, { count, condition, truth }) });
       const round = earlier && { machine: machine!, earlier, condition, staying: other.knowledge, isGuard: this.guards.has(site) };
-      isStopped = round !== undefined && shouldStop(round, this.options.loopBound);
-      if (isStopped) this.stop(other, count - 1);
+      if (round && shouldStop(round, this.options.loopBound)) {
+        this.stop(`a loop was followed for ${count - 1} rounds`, other.knowledge);
+        return truth;
+      }
     }
-    job.site = site;
-    if (!isStopped) this.waiting.push({ ...job, path: other, machine: machine?.clone(other) });
+    this.waiting.push({ ...job, state: other, machine: machine?.clone(path) });
     return truth;
   }
 
-  private stop(path: SymbolicPath, rounds: number): void {
+  stop(reason: string, knowledge = this.path.knowledge): void {
     const source = this.source();
     const isKnown = this.findings.bounds.some((bound) => bound.source?.line === source?.line && bound.source?.file === source?.file);
-    if (!isKnown && path.knowledge.allows(true, 'quick').kind !== 'unsat') this.findings.bounds.push({ reason: `a loop was followed for ${rounds} rounds`, source });
+    if (!isKnown && knowledge.allows(true, 'quick').kind !== 'unsat') this.findings.bounds.push({ reason, source });
   }
 
-  require(path: SymbolicPath, obligation: Obligation): void {
+  require(obligation: Obligation): void {
+    const { path } = this;
+    const { statement, span, isDefinedness } = obligation;
     for (const part of conjuncts(path.simplify(obligation.holds))) {
       const goal = path.prepared(part);
       if (goal === true) continue;
       const answer = path.knowledge.allows(not(goal), 'full');
       if (answer.kind !== 'unsat') {
         const model = answer.kind === 'sat' ? answer.model : answer.candidate;
-        if (model) this.tryToRefute(path, model, answer.kind === 'sat' ? [...path.knowledge.conditions, not(goal)] : undefined);
+        if (model && !isDefinedness) this.tryToRefute(model, answer.kind === 'sat' ? [...path.knowledge.conditions, not(goal)] : undefined);
         const why = answer.kind === 'sat' ? 'it fails on values that no replay could confirm' : answer.reason;
-        this.leaveOpen({ reason: `${obligation.statement}: ${why}`, location: obligation.span && locate(obligation.span), ...this.shown(path, goal) });
+        const reason = isDefinedness ? statement : `could not show that ${statement}: ${why}`;
+        this.leaveOpen({ reason, location: span && locate(span), source: this.source(), ...this.shown(goal) });
       }
       path.assume(goal);
     }
   }
 
-  private tryToRefute(path: SymbolicPath, model: Model, conditions: readonly Bool[] | undefined): void {
-    const callees = [...path.callees].sort(([a], [b]) => a - b).map(([, callee]) => callee);
+  private tryToRefute(model: Model, conditions: readonly Bool[] | undefined): void {
+    const callees = [...this.path.state.callees].sort(([a], [b]) => a - b).map(([, callee]) => callee);
     const counterexample = (conditions && replay(this.claim, shrink(model, conditions), callees)) ?? replay(this.claim, model, callees);
     if (!counterexample) return;
     this.findings.counterexample = counterexample;
@@ -175,13 +184,14 @@ class Explorer implements PathOwner {
     throw new Finished();
   }
 
-  private shown({ knowledge: { conditions } }: SymbolicPath, goal: Bool): Pick<OpenGoal, 'goal' | 'given'> {
+  private shown(goal: Bool): Pick<OpenGoal, 'goal' | 'given'> {
+    const { conditions } = this.path.knowledge;
     const text = (term: Term): string => print(term, { nameOf: (node, inner) => this.names.get(node) ?? this.claim.nameOf?.(node, inner) });
     return { goal: text(goal), given: (goal === false ? conditions : slices.near(conditions, goal)).map(text) };
   }
 
-  witness(path: SymbolicPath): void {
-    if (this.findings.witness !== 'found') this.findings.witness = path.model() ? 'found' : 'unknown';
+  witness(): void {
+    if (this.findings.witness !== 'found') this.findings.witness = this.path.model() ? 'found' : 'unknown';
   }
 }
 

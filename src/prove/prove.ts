@@ -20,7 +20,7 @@ export const DEFAULT_TIMEOUT = 120;
 export const DEFAULT_LOOP_BOUND = 4;
 
 export function logicOf({ rules = builtInRules, theories = [], timeout = DEFAULT_TIMEOUT }: ProofSettings, used = new Set<Rule>()): Logic {
-  const observer = { applied: (rule: Rule): void => void (rule.lemma && used.add(rule)) };
+  const observer = { applied: (rule: Rule): unknown => rule.lemma && used.add(rule) };
   return { rewriting: { rules, observer }, theories, deadline: performance.now() + 1000 * timeout };
 }
 

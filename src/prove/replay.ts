@@ -26,10 +26,12 @@ class ReplayPath extends ConcretePath implements ClaimPath {
   readonly story: Counterexample = { state: [], calls: [], callees: [] };
 
   require(obligation: Obligation): void {
-    if (!this.holds(obligation.holds)) throw new Broken(obligation);
+    if (!this.holds(obligation.holds)) throw obligation.isDefinedness ? new InfeasiblePath() : new Broken(obligation);
   }
 
   witness(): void {}
+
+  stopAtBound(): void {}
 
   name(): void {}
 
@@ -64,8 +66,7 @@ function runTraced(machine: Machine, path: ConcretePath, trace: TraceStep[]): vo
   while (!machine.outcome) {
     if (trace.length > MAX_STEPS) throw new LimitError('a replay takes too many steps');
     const { frame, task } = machine;
-    const top = frame?.stack.at(-1);
-    const place = frame && !task && { code: frame.code, pc: frame.pc, top: top === undefined ? top : path.model.int(top) };
+    const place = frame && !task && { code: frame.code, pc: frame.pc, operands: frame.stack.slice(-2).reverse().map((item) => path.model.int(item)) };
     const rule = step(machine);
     if (place) trace.push({ rule, ...place });
   }

@@ -16,9 +16,10 @@ const MAX_CASES = 64;
 /** What a path tells the search that it is part of. */
 export interface PathOwner {
   /** Both cases may be possible. The owner picks the one to go on with and keeps the other for later. */
-  split(path: SymbolicPath, condition: Node, cases: Readonly<Record<'true' | 'false', Knowledge>>): boolean;
-  require(path: SymbolicPath, obligation: Obligation): void;
-  witness(path: SymbolicPath): void;
+  split(condition: Node, cases: Readonly<Record<'true' | 'false', Knowledge>>): boolean;
+  require(obligation: Obligation): void;
+  witness(): void;
+  stop(reason: string): void;
   readonly assumptions: Set<string>;
   readonly names: Map<Term, string>;
 }
@@ -29,31 +30,46 @@ function isWrap(node: Node): boolean {
   return (constantDivisor(node, 'mod') ?? 0n) >= 256n && isNode(dividend) && (dividend.op === 'sum' || dividend.op === 'product');
 }
 
+/** All that tells one path from another. */
+export interface PathState {
+  readonly knowledge: Knowledge;
+  /** The cases taken. A step that is run again finds its answers here, whatever the simplifier makes of them. */
+  readonly decisions: SharedMap<number, boolean>;
+  readonly visits: SharedMap<string, Visits>;
+  /** What each unknown callee did, by the label of the call. */
+  readonly callees: SharedMap<number, Callee>;
+  /** How many values have been tried for the term that is being made a constant. */
+  readonly casesTried: number;
+}
+
+export function firstState(knowledge: Knowledge): PathState {
+  return { knowledge, decisions: SharedMap(), visits: SharedMap(), callees: SharedMap(), casesTried: 0 };
+}
+
+export function afterDecision(state: PathState, condition: Node, truth: boolean, knowledge: Knowledge): PathState {
+  return { ...state, knowledge, decisions: state.decisions.set(condition.id, truth) };
+}
+
+/** The path that is being followed. An exploration has one and swaps its state, so a closure that holds it never sees another path's facts. */
 export class SymbolicPath implements ClaimPath {
   readonly isReplay = false;
-  /** The cases taken. A step that is run again finds its answers here, whatever the simplifier makes of them. */
-  private decisions = SharedMap<number, boolean>();
-  visits = SharedMap<string, Visits>();
-  /** What each unknown callee did, by the label of the call. */
-  callees = SharedMap<number, Callee>();
-  private casesTried = 0;
 
   constructor(
     private readonly owner: PathOwner,
-    public knowledge: Knowledge,
+    public state: PathState,
   ) {}
 
-  /** A copy of the path that has taken one case of a condition. */
-  branch(condition: Node, truth: boolean, knowledge: Knowledge): SymbolicPath {
-    const copy = Object.assign(new SymbolicPath(this.owner, knowledge), this);
-    copy.take(condition, truth, knowledge);
-    return copy;
+  get knowledge(): Knowledge {
+    return this.state.knowledge;
+  }
+
+  update(changes: Partial<PathState>): void {
+    this.state = { ...this.state, ...changes };
   }
 
   private take(condition: Node, truth: boolean, knowledge: Knowledge | undefined): boolean {
     if (!knowledge) throw new InfeasiblePath();
-    this.knowledge = knowledge;
-    this.decisions = this.decisions.set(condition.id, truth);
+    this.state = afterDecision(this.state, condition, truth, knowledge);
     return truth;
   }
 
@@ -77,7 +93,7 @@ export class SymbolicPath implements ClaimPath {
 
   decide(asked: Bool): boolean {
     if (!isNode(asked)) return asked;
-    const condition = this.decisions.get(asked.id) ?? this.prepared(asked);
+    const condition = this.state.decisions.get(asked.id) ?? this.prepared(asked);
     if (!isNode(condition)) return condition;
     const { knowledge } = this;
     const ifTrue = this.given(condition);
@@ -85,7 +101,7 @@ export class SymbolicPath implements ClaimPath {
     const ifFalse = this.given(not(condition));
     if (!ifFalse) return this.take(asked, true, ifTrue);
     const cases = { true: ifTrue, false: ifFalse };
-    const truth = this.owner.split(this, asked, cases);
+    const truth = this.owner.split(asked, cases);
     return this.take(asked, truth, cases[`${truth}`]);
   }
 
@@ -104,13 +120,13 @@ export class SymbolicPath implements ClaimPath {
 
   constantOf(term: Int, purpose: string): bigint {
     if (isConstant(term)) return term;
-    while (this.casesTried < MAX_CASES) {
+    while (this.state.casesTried < MAX_CASES) {
       const simplified = this.simplify<Int>(term);
       const value = isConstant(simplified) ? simplified : this.model()?.int(simplified);
       if (value === undefined) break;
-      this.casesTried++;
+      this.update({ casesTried: this.state.casesTried + 1 });
       if (this.decide(eq(simplified, value))) {
-        this.casesTried = 0;
+        this.update({ casesTried: 0 });
         return value;
       }
     }
@@ -132,7 +148,7 @@ export class SymbolicPath implements ClaimPath {
   assume(condition: Bool): void {
     const knowledge = this.knowledge.with(this.simplify(condition));
     if (!knowledge) throw new InfeasiblePath();
-    this.knowledge = knowledge;
+    this.update({ knowledge });
   }
 
   learn(consequence: Bool): void {
@@ -144,11 +160,16 @@ export class SymbolicPath implements ClaimPath {
   }
 
   require(obligation: Obligation): void {
-    this.owner.require(this, obligation);
+    this.owner.require(obligation);
   }
 
   witness(): void {
-    this.owner.witness(this);
+    this.owner.witness();
+  }
+
+  stopAtBound(reason: string): void {
+    this.owner.stop(reason);
+    throw new InfeasiblePath();
   }
 
   name(term: Term, name: string): void {

@@ -1,0 +1,194 @@
+// A behaviour's pass and fail claims, as one claim: a call is explored once, and each path is held to the claim that speaks of it.
+import { semanticsOf } from '../../rewrite-rules/evm/index.ts';
+import { constructing } from '../../rewrite-rules/evm/messages.ts';
+import {
+  type Allowance, ASSUMPTIONS, Bytes, type Call, type Creation, extend, Machine, type Message, type Path, type Return, type Semantics, unknownSource,
+} from '../evm/index.ts';
+import type { Claim, ClaimPath, Stage } from '../prove/index.ts';
+import { encode, encodeCall, LENGTHS, type LengthChooser, tupleOf, tupleType, unknownCalldata, unknownValue } from '../solidity/abi-encoding.ts';
+import { instructionsOf } from '../solidity/bytecode.ts';
+import { forkOf, linkedBytes } from '../solidity/deployed-code.ts';
+import type { Value } from '../solidity/values.ts';
+import { textOf } from '../source/span.ts';
+import { all, and, bitField, type Bool, eq, flag, ge, gt, inRange, type Int, le, not, or, sub, variable } from '../term/index.ts';
+import type { SpecContext } from './context.ts';
+import {
+  ACCT_ID, bindAll, CALL_DEPTH, CALL_GAS, CALL_VALUE, CALLER_ID, environmentNames, messageNames, unknownEnvironment,
+} from './environment.ts';
+import type { Outline } from './outline.ts';
+import { describeOutcome, expectOutput, requireLogs, requireRevertReason } from './output.ts';
+import { PostState } from './post-state.ts';
+import { type Line, linesDefined, PreState } from './pre-state.ts';
+import { Scene, SELF, withWarmStart } from './scene.ts';
+import { Scope } from './scope.ts';
+import { nameStorage, tellCall } from './story.ts';
+
+/** A behaviour's call, set up on one path. */
+export interface Invocation {
+  readonly scene: Scene;
+  readonly pre: PreState;
+  readonly args: readonly Value[];
+  readonly premises: readonly Line[];
+  readonly conditions: readonly Line[];
+  readonly machine: Machine;
+}
+
+/** The most elements of varying size that are tried one by one, where the conditions allow more. */
+const MAX_DYNAMIC_ELEMENTS = 3n;
+const KLAB_CALLDATA_TAIL = 1_250_000_000n;
+const SENDS_MESSAGES = new Set([0xf0, 0xf1, 0xf2, 0xf4, 0xf5, 0xfa]);
+
+export const boundedLength: LengthChooser = (length, path) => {
+  if (path.range(length).hi > 32n && path.decide(gt(length, MAX_DYNAMIC_ELEMENTS))) {
+    (path as ClaimPath).stopAtBound(`an array of dynamic elements was followed up to length ${MAX_DYNAMIC_ELEMENTS}`);
+  }
+  return path.constantOf(length, 'the length of an array of dynamic elements');
+};
+
+/** The outermost creation starts in the account that the spec names. */
+const withRootCreation = (semantics: Semantics): Semantics =>
+  extend(semantics, { create: [{ name: 'create.outermost', when: (_, { frame }) => !frame, effect: (creation, machine) => constructing(creation, machine.world, machine) }] });
+
+function argumentsOf({ entryPoint: { kind, inputs }, contract }: Outline, path: Path): Value[] {
+  if (kind !== 'fallback') return inputs.map(({ name, type }) => unknownValue(type, name));
+  const data = unknownCalldata(inputs[0]?.name ?? 'calldata', path);
+  const selector = bitField(data.load(0n, path), 224, 32);
+  path.assume(not(and(ge(data.length, 4n), or(...contract.abi.functions.map((known) => eq(selector, known.selector))))));
+  if (contract.abi.hasReceive) path.assume(gt(data.length, 0n));
+  return [data];
+}
+
+function taskOf(outline: Outline, args: readonly Value[], message: Message, scene: Scene, context: SpecContext, path: Path): Call | Creation {
+  const { contract, entryPoint: { kind, inputs, abi } } = outline;
+  const wellFormed = (data: Bytes): Bytes => {
+    path.relyOn(ASSUMPTIONS.calldata);
+    path.assume(inRange(data.length, LENGTHS));
+    return data;
+  };
+  if (kind === 'constructor') {
+    const encoded = wellFormed(encode(tupleType(inputs), tupleOf(args), path, boundedLength));
+    return { ...message, kind: 'create', initCode: Bytes.concat(linkedBytes(contract, contract.creation!, scene.linking(SELF)), encoded) };
+  }
+  const tail = context.isKlab ? Bytes.window(unknownSource('CD'), 0n, variable('CD.length', { lo: 0n, hi: KLAB_CALLDATA_TAIL })) : Bytes.empty;
+  const data = abi ? Bytes.concat(encodeCall(abi.selector, inputs, args, path, boundedLength), tail) : ((args[0] as Bytes | undefined) ?? Bytes.empty);
+  return { ...message, kind: 'call', codeAddress: message.address, data: wellFormed(data), returnArea: [0n, 0n] };
+}
+
+function messageOf({ behaviour, conditioned, entries, contract }: Outline, { isKlab }: SpecContext, countsGas: boolean, path: Path): Message {
+  const gas: Allowance = conditioned.has('VGas') ? path.simplify<Int>(CALL_GAS) : behaviour.gas || countsGas ? 'counted' : 'ample';
+  const hasDepth = isKlab || conditioned.has('VCallDepth');
+  if (typeof gas === 'string') path.relyOn(ASSUMPTIONS.gas);
+  if (!hasDepth && [...instructionsOf(contract.runtime.bytes)].some(({ opcode }) => SENDS_MESSAGES.has(opcode))) path.relyOn(ASSUMPTIONS.depth);
+  const [address, caller, value, depth] = [ACCT_ID, CALLER_ID, CALL_VALUE, hasDepth ? CALL_DEPTH : 0n].map((term) => path.simplify<Int>(term));
+  const isStatic = isKlab && !entries.some(({ after }) => after) && path.simplify<Bool>(flag('VStatic'));
+  return { address, caller, value, depth, gas, isStatic, stipend: 0n, paysValue: false };
+}
+
+/** Sets up the call, and assumes all that the behaviour takes for granted. */
+export function invoke(outline: Outline, context: SpecContext, path: ClaimPath, countsGas = false): Invocation {
+  const { contract, entryPoint } = outline;
+  const semantics = semanticsOf(forkOf(context.fork ?? contract.evmVersion));
+  const environment = unknownEnvironment();
+  const message = messageOf(outline, context, countsGas, path);
+  const scene = new Scene(path, semantics.fork, context.contracts, !context.isKlab);
+  const self = scene.party(SELF, message.address, contract, entryPoint.kind === 'constructor');
+  const args = argumentsOf(outline, path);
+  const given = bindAll(new Scope(), { ...environmentNames(environment), ...messageNames({ ...message, depth: CALL_DEPTH }, CALL_GAS) });
+  entryPoint.inputs.forEach(({ name }, i) => given.bind(name, args[i]).bind(`ABI_${name}`, args[i]));
+  const pre = new PreState(outline, context, { path, accounts: scene, self, given });
+  const premises = pre.premises();
+  for (const line of premises) if (line.checks.length === 0) path.assume(line.value);
+  for (const obligation of linesDefined(premises)) path.require(obligation);
+  for (const line of premises) path.assume(line.value);
+  const conditions = pre.conditions();
+  for (const obligation of linesDefined(conditions)) path.require(obligation);
+  const task = taskOf(outline, args, message, scene, context, path);
+  const world = withWarmStart(scene.world, environment, [message.address, message.caller], semantics.fork);
+  path.assume(ge(world.balances.read(message.address, path), message.value));
+  const machine = new Machine(task.kind === 'create' ? withRootCreation(semantics) : semantics, environment, world, task, path);
+  return { scene, pre, args, premises, conditions, machine };
+}
+
+function expectGas(post: PostState, gasUsed: Int): () => void {
+  const { path } = post;
+  const { gas } = post.pre.outline.behaviour;
+  if (!gas) return () => {};
+  const shown = { explain: () => ({ subject: 'gas' }) };
+  if (gas.kind === 'rewrite') {
+    const start = post.evaluate((own) => own.int(gas.before));
+    const left = sub(start, gasUsed);
+    // Gas suffices, so what is left is not negative.
+    path.assume(ge(left, 0n));
+    const isFree = post.accepts(gas.after, () => left);
+    return () => void (isFree || post.requireEqual(post.evaluate((own) => own.int(gas.after)), left, gas.span, shown));
+  }
+  return () => {
+    const cost = post.evaluate((own) => own.int(gas.cost));
+    if (gas.kind === 'exact') return post.requireEqual(cost, gasUsed, gas.cost.span, shown);
+    const explain = (): { expected: string; actual: string } => ({ expected: `at most ${path.simplify(cost) as bigint}`, actual: `${path.simplify(gasUsed) as bigint}` });
+    return path.require({ holds: le(gasUsed, cost), statement: `the call costs at most ${textOf(gas.cost.span)} gas`, span: gas.span, explain });
+  };
+}
+
+/** The pass claim's right side. */
+export function requireEffects({ pre, scene }: Invocation, context: SpecContext, end: Pick<Machine, 'world'>, outcome: Return, path: ClaimPath): void {
+  const post = new PostState(pre.again(), context, end.world, path);
+  post.bindFinalState();
+  const checks = [expectOutput(post, outcome.output), expectGas(post, outcome.gasUsed)];
+  post.requireState(scene);
+  for (const check of checks) check();
+  requireLogs(post);
+  post.requirePostconditions();
+}
+
+function conclude(invocation: Invocation, context: SpecContext, end: Machine, path: ClaimPath): undefined {
+  const { pre, conditions } = invocation;
+  const { behaviour, entryPoint } = pre.outline;
+  const outcome = end.outcome!;
+  const ending = (): string => describeOutcome(entryPoint.kind === 'constructor' && outcome.status === 'success' ? { ...outcome, output: Bytes.empty } : outcome, entryPoint.abi?.outputs ?? [], context.contracts, path);
+  path.narrate(({ calls }) => void (calls[calls.length - 1].outcome = ending()));
+  const isFailure = behaviour.kind === 'failure';
+  if (outcome.status === 'success') {
+    // A `failure` act without `iff` says that the call always fails.
+    const lines = isFailure && !behaviour.iff ? [{ value: false, text: 'false', span: behaviour.span }] : conditions;
+    for (const { value, text, span } of lines) {
+      path.require({
+        holds: value,
+        statement: `the call reverts unless ${text}`,
+        span,
+        explain: (trace) => ({ expected: 'a revert', actual: `the call ${ending()}`, source: context.sources.lastWrap(trace) ?? context.sources.lastSource(trace) }),
+      });
+    }
+    if (isFailure) return undefined;
+    path.witness();
+    requireEffects(invocation, context, end, outcome, path);
+    return undefined;
+  }
+  const mustSucceed = all(conditions.map(({ value }) => value));
+  if (isFailure) path.assume(!behaviour.iff || not(mustSucceed));
+  else {
+    path.require({
+      holds: not(mustSucceed),
+      statement: behaviour.iff ? 'the call succeeds when every `iff` line holds' : 'with no `iff`, the call always succeeds',
+      span: conditions[0]?.span ?? behaviour.span,
+      explain: (trace) => ({ expected: 'success', actual: `the call ${ending()}`, source: context.sources.lastSource(trace) }),
+    });
+  }
+  if (isFailure) path.witness();
+  if (behaviour.reverts.length > 0) requireRevertReason(new PostState(pre.again(), context, end.world, path), outcome);
+  return undefined;
+}
+
+export function behaviourClaim(outline: Outline, context: SpecContext): Claim {
+  const names = nameStorage(outline, context);
+  return {
+    start(path): Stage {
+      const invocation = invoke(outline, context, path);
+      tellCall(invocation, path);
+      return { machine: invocation.machine, after: (end, later) => conclude(invocation, context, end, later) };
+    },
+    vacuity: outline.behaviour.kind === 'failure' ? 'no input meets its `if` lines and breaks its `iff` lines' : 'no input meets its conditions, so the call can never succeed',
+    nameOf: names,
+    sourceAt: context.sources.spanAt,
+  };
+}

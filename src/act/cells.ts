@@ -1,0 +1,109 @@
+// The state of an account by name: storage, transient storage and immutables.
+import type { Path, World } from '../evm/index.ts';
+import type { Contract } from '../solidity/contract.ts';
+import { type Place, placeOf, readPlace, wholeSlot } from '../solidity/storage-place.ts';
+import { fromWord, type Value } from '../solidity/values.ts';
+import { InputError } from '../source/input-error.ts';
+import { didYouMean } from '../source/suggest.ts';
+import type { Evaluator } from './evaluate.ts';
+import { rootName } from './names.ts';
+import type { Party } from './scene.ts';
+import { isReference, type Reference, type Vocabulary } from './scope.ts';
+import type { Expression } from './syntax.ts';
+
+type Space = 'storage' | 'transient' | 'code';
+
+/** A part of an account's state, which can be read in any world. */
+export interface Cell {
+  readonly party: Party;
+  readonly space: Space;
+  /** For an immutable the slot is its offset in the code. */
+  readonly place: Place;
+}
+
+export function readCell({ party, space, place }: Cell, world: World, path: Path): Value {
+  const account = world.accounts[party.index];
+  if (space !== 'code') return readPlace(place, account[space], path);
+  return path.simplify(fromWord(place.type as Parameters<typeof fromWord>[0], account.code.bytes.load(place.slot, path)));
+}
+
+export function stateNames(contract: Contract | undefined): string[] {
+  return contract ? [contract.storage ?? [], contract.transientStorage ?? [], contract.runtime.immutables].flat().map(({ name }) => name) : [];
+}
+
+/** Of variables with one name, which private ones in base contracts can have, the most derived is meant. */
+function cellNamed(party: Party, name: string): Cell | undefined {
+  const { contract } = party;
+  for (const [space, fields] of [['storage', contract?.storage], ['transient', contract?.transientStorage]] as const) {
+    const field = fields?.findLast((candidate) => candidate.name === name);
+    if (field) return { party, space, place: placeOf(field) };
+  }
+  const immutable = contract?.runtime.immutables.find((candidate) => candidate.name === name);
+  return immutable && { party, space: 'code', place: { slot: BigInt(immutable.offsets[0]), offset: 0n, type: immutable.type, steps: [name] } };
+}
+
+type CellReference = Reference & Omit<Cell, 'place'>;
+
+function referenceTo(cell: Cell, world: () => World, path: Path): CellReference {
+  return { ...cell, kind: 'reference', read: (place) => readCell({ ...cell, place }, world(), path) };
+}
+
+function slotCell(party: Party, space: Space, slot: Expression, evaluator: Evaluator): Cell {
+  return { party, space, place: wholeSlot(evaluator.word(evaluator.int(slot), slot.span)) };
+}
+
+/** `slot(e)` and `transient(e)`, for slots that have no name. */
+function rawCell(party: Party, name: string, args: readonly Expression[], evaluator: Evaluator): Cell | undefined {
+  return (name === 'slot' || name === 'transient') && args.length === 1 ? slotCell(party, name === 'slot' ? 'storage' : name, args[0], evaluator) : undefined;
+}
+
+/** Lets expressions read a world: `total`, `Token.balanceOf[who]`, `slot(5)`, `balance(who)`. */
+export function stateVocabulary(self: () => Party, partyNamed: (name: string) => Party | undefined, world: () => World): Vocabulary {
+  const cellOf = (expression: Expression, evaluator: Evaluator): Cell | undefined => {
+    const named = expression.kind === 'call' ? expression.callee : expression;
+    if (named.kind !== 'name' && named.kind !== 'member') return undefined;
+    const party = named.kind === 'name' ? self() : named.object.kind === 'name' ? partyNamed(named.object.name) : undefined;
+    const name = named.kind === 'name' ? named.name : named.member.name;
+    if (!party) return undefined;
+    if (expression.kind === 'call') return rawCell(party, name, expression.args, evaluator);
+    const cell = cellNamed(party, name);
+    if (!cell && named.kind === 'member') throw unknownState(party, name, named.member);
+    return cell;
+  };
+  return {
+    evaluate(expression, evaluator) {
+      const { path } = evaluator;
+      if (expression.kind === 'call' && expression.callee.kind === 'name' && expression.callee.name === 'balance' && expression.args.length === 1) {
+        return world().balances.read(evaluator.word(evaluator.int(expression.args[0]), expression.span, 160), path);
+      }
+      const cell = cellOf(expression, evaluator);
+      return cell && referenceTo(cell, world, path);
+    },
+    names: () => stateNames(self().contract),
+  };
+}
+
+function unknownState({ contract, name: account }: Party, name: string, { span }: Pick<Expression, 'span'>): InputError {
+  if (!contract) return new InputError(`${account} holds no code, and so no storage`, span);
+  const hint = contract.storage ? didYouMean(name, stateNames(contract)) : ' Its layout is not known, so write the slot as a number or a hash.';
+  return new InputError(`${contract.name} has no state variable \`${name}\`.${hint}`, span);
+}
+
+/** The key of a storage entry. Its first name is the account's variable even where an argument shadows it; any other expression is a slot. */
+export function keyCell(key: Expression, party: Party, world: () => World, evaluator: Evaluator): Cell {
+  const root = rootName(key);
+  const cell = root === undefined ? undefined : cellNamed(party, root);
+  if (!cell) {
+    if (root !== undefined && !root.startsWith('#') && !evaluator.scope.has(root)) throw unknownState(party, root, key);
+    const raw = key.kind === 'call' && key.callee.kind === 'name' ? rawCell(party, key.callee.name, key.args, evaluator) : undefined;
+    return raw ?? slotCell(party, 'storage', key, evaluator);
+  }
+  const follow = (part: Expression): Reference => {
+    if (part.kind !== 'member' && part.kind !== 'index') return referenceTo(cell, world, evaluator.path);
+    const object = follow(part.object);
+    const next = evaluator.located(part.span, () => (part.kind === 'member' ? evaluator.member(object, part) : evaluator.index(object, part)));
+    if (!isReference(next)) throw new InputError('this has no slot of its own; list the variable that holds it', part.span);
+    return next;
+  };
+  return { ...cell, place: follow(key).place };
+}

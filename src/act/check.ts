@@ -1,0 +1,23 @@
+import { Bytes, type Return, unknownSource } from '../evm/index.ts';
+import { variable, WORDS } from '../term/index.ts';
+import { invoke, requireEffects } from './behaviour-claim.ts';
+import type { SpecContext } from './context.ts';
+import { type Outline, outlineOf } from './outline.ts';
+import { requireRevertReason } from './output.ts';
+import { PlainPath } from './plain-path.ts';
+import { PostState } from './post-state.ts';
+import type { Behaviour } from './syntax.ts';
+
+/** Evaluates every line once, with a call that does nothing, so that a fault in any of them is found before proving begins. */
+export function checkBehaviour(behaviour: Behaviour, context: SpecContext): Outline {
+  const outline = outlineOf(behaviour, context);
+  const path = new PlainPath();
+  const invocation = invoke(outline, context, path);
+  const { machine, pre } = invocation;
+  const output = Bytes.window(unknownSource('output'), 0n, 1n << 300n);
+  const outcome: Return = { kind: 'return', message: machine.task as Return['message'], status: 'success', output, gasUsed: variable('gas', WORDS) };
+  requireEffects(invocation, context, machine, outcome, path);
+  requireRevertReason(new PostState(pre, context, machine.world, path), outcome, true);
+  for (const name of outline.definitions.keys()) if (!outline.mentioned.has(name)) pre.scope.lookUp(name);
+  return outline;
+}

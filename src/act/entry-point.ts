@@ -1,0 +1,52 @@
+// From `interface f(...)` to the function of the ABI that it names.
+import { abiTypeName } from '../solidity/abi.ts';
+import type { AbiFunction, Contract, Parameter } from '../solidity/contract.ts';
+import { InputError } from '../source/input-error.ts';
+import { didYouMean } from '../source/suggest.ts';
+import type { InterfaceSyntax } from './syntax.ts';
+import { agreeingType, typeNamed } from './types.ts';
+
+export interface EntryPoint {
+  readonly kind: 'function' | 'constructor' | 'fallback' | 'receive';
+  /** With the spec's names. */
+  readonly inputs: readonly Parameter[];
+  readonly abi?: AbiFunction;
+}
+
+function agreeingInputs({ parameters }: InterfaceSyntax, inputs: readonly Parameter[]): Parameter[] | undefined {
+  if (parameters.length !== inputs.length) return undefined;
+  const agreed = parameters.map(({ name, type }, i) => ({ name: name?.name ?? `#argument${i + 1}`, type: agreeingType(type, inputs[i].type)! }));
+  return agreed.every(({ type }) => type) ? agreed : undefined;
+}
+
+const spelled = (name: string, inputs: readonly Parameter[]): string =>
+  `\`${name}(${inputs.map((input) => `${abiTypeName(input.type)} ${input.name}`.trim()).join(', ')})\``;
+
+export function entryPointOf(syntax: InterfaceSyntax, contract: Contract): EntryPoint {
+  const { name: { name, span }, parameters } = syntax;
+  const repeated = parameters.find((parameter, i) => parameter.name && parameters.findIndex((other) => other.name?.name === parameter.name!.name) < i);
+  if (repeated) throw new InputError(`there are two arguments named \`${repeated.name!.name}\``, repeated.name!.span);
+  if (contract.runtime.bytes.length === 0) throw new InputError(`${contract.name} is ${contract.kind === 'interface' ? 'an interface' : 'abstract'}, and has no code to prove`, syntax.span);
+  const { functions, constructorInputs } = contract.abi;
+  const overloads = functions.filter((candidate) => candidate.name === name);
+  if (name === 'constructor') {
+    if (!contract.creation) throw new InputError(`the creation code of ${contract.name} is not at hand`, span);
+    const inputs = agreeingInputs(syntax, constructorInputs);
+    if (inputs) return { kind: name, inputs };
+    throw new InputError(`the constructor of ${contract.name} is ${spelled(name, constructorInputs)}`, syntax.span);
+  }
+  if ((name === 'fallback' || name === 'receive') && overloads.length === 0) {
+    const inputs = agreeingInputs(syntax, name === 'fallback' && parameters.length > 0 ? [{ name: '', type: { kind: 'bytes' } }] : []);
+    if (inputs) return { kind: name, inputs };
+    throw new InputError('write `receive()`, `fallback()` or `fallback(bytes data)`', syntax.span);
+  }
+  const matching = overloads.flatMap((abi) => {
+    const inputs = agreeingInputs(syntax, abi.inputs);
+    return inputs ? [{ kind: 'function' as const, inputs, abi }] : [];
+  });
+  if (matching.length === 1) return matching[0];
+  if (overloads.length === 0) throw new InputError(`${contract.name} has no function \`${name}\`.${didYouMean(name, functions.map((known) => known.name))}`, span);
+  if (matching.length === 0) parameters.filter(({ type }) => type.kind === 'named' && !/^[A-Z]/.test(type.name)).forEach(({ type }) => typeNamed(type));
+  const choices = overloads.map((abi) => spelled(name, abi.inputs)).join(' and ');
+  throw new InputError(`${matching.length > 1 ? 'this fits more than one' : 'no'} function of ${contract.name}${matching.length > 1 ? '' : ' takes these arguments'}; it has ${choices}`, syntax.span);
+}

@@ -1,0 +1,47 @@
+import type { Expression } from './syntax.ts';
+
+export function operandsOf(expression: Expression): readonly Expression[] {
+  switch (expression.kind) {
+    case 'member':
+      return [expression.object];
+    case 'index':
+      return [expression.object, expression.index];
+    case 'call':
+      return [expression.callee, ...expression.args];
+    case 'unary':
+      return [expression.operand];
+    case 'binary':
+      return [expression.left, expression.right];
+    case 'conditional':
+      return [expression.condition, expression.ifTrue, expression.ifFalse];
+    case 'quantifier':
+      return [...expression.binders.flatMap((binder) => ('below' in binder ? [binder.below] : [])), ...(expression.filter ? [expression.filter] : []), expression.body];
+    case 'tuple':
+    case 'array':
+    case 'juxtaposition':
+      return expression.items;
+    default:
+      return [];
+  }
+}
+
+/** Every use of a name in the expressions, and in the definitions that they lead to. */
+export function namesIn(expressions: readonly (Expression | undefined)[], definitions: ReadonlyMap<string, Expression> = new Map()): string[] {
+  const names: string[] = [];
+  const expanded = new Set<string>();
+  const visit = (expression: Expression | undefined): void => {
+    if (expression?.kind !== 'name') return expression && operandsOf(expression).forEach(visit);
+    names.push(expression.name);
+    if (expanded.has(expression.name)) return;
+    expanded.add(expression.name);
+    visit(definitions.get(expression.name));
+  };
+  expressions.forEach(visit);
+  return names;
+}
+
+/** The name that `a.b[c].d` starts with. */
+export function rootName(expression: Expression): string | undefined {
+  if (expression.kind === 'name') return expression.name;
+  return expression.kind === 'member' || expression.kind === 'index' ? rootName(expression.object) : undefined;
+}

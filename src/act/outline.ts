@@ -1,0 +1,93 @@
+// What can be told about a behaviour's names from its text alone.
+import type { Contract } from '../solidity/contract.ts';
+import { InputError } from '../source/input-error.ts';
+import { textOf } from '../source/span.ts';
+import { isBuiltInConstant } from './built-ins.ts';
+import { stateNames } from './cells.ts';
+import type { SpecContext } from './context.ts';
+import { type EntryPoint, entryPointOf } from './entry-point.ts';
+import { ACCT_ID, CALL_DEPTH, CALL_GAS, environmentNames, messageNames, unknownEnvironment } from './environment.ts';
+import { namesIn } from './names.ts';
+import type { Behaviour, Expression, StorageBlock, StorageEntry, TypeName } from './syntax.ts';
+
+export interface ListedEntry extends StorageEntry {
+  readonly block: StorageBlock;
+}
+
+export interface Outline {
+  readonly behaviour: Behaviour;
+  readonly contract: Contract;
+  readonly entryPoint: EntryPoint;
+  readonly entries: readonly ListedEntry[];
+  readonly types: ReadonlyMap<string, TypeName>;
+  readonly definitions: ReadonlyMap<string, Expression>;
+  /** Arguments, the environment and definitions: names that a pattern compares with and does not bind. */
+  isGiven(name: string): boolean;
+  /** The expressions that are a new name for a final value. */
+  readonly finals: ReadonlySet<Expression>;
+  /** Every name in the spec, and those in its conditions. */
+  readonly mentioned: ReadonlySet<string>;
+  readonly conditioned: ReadonlySet<string>;
+}
+
+const ENVIRONMENT = new Set(Object.keys({
+  ...environmentNames(unknownEnvironment()),
+  ...messageNames({ address: ACCT_ID, caller: ACCT_ID, value: 0n, depth: CALL_DEPTH }, CALL_GAS),
+}));
+
+const spelling = (expression: Expression): string => textOf(expression.span).replace(/\s+/g, '');
+
+function listedEntries({ storage }: Behaviour, isKlab: boolean): ListedEntry[] {
+  // In klab a repeated block or key replaces the earlier one. Elsewhere every line counts.
+  const blocks = storage.filter((block) => !isKlab || block === storage.findLast((other) => other.account?.name === block.account?.name));
+  return blocks.flatMap((block) =>
+    block.entries
+      .filter((entry) => !isKlab || entry === block.entries.findLast((other) => spelling(other.key) === spelling(entry.key)))
+      .map((entry) => (block.creates && !entry.after ? { ...entry, before: { kind: 'wildcard' as const, span: entry.span }, after: entry.before, block } : { ...entry, block })),
+  );
+}
+
+function refuseRepeats(names: readonly { name: string; span: Expression['span'] }[], isTaken: (name: string) => boolean): void {
+  const repeated = names.find(({ name }, i) => isTaken(name) || names.findIndex((other) => other.name === name) < i);
+  if (repeated) throw new InputError(`\`${repeated.name}\` already has a meaning in this spec`, repeated.span);
+}
+
+export function outlineOf(behaviour: Behaviour, context: SpecContext): Outline {
+  const { declarations, balances, postconditions, returns, gas, emits } = behaviour;
+  const contract = context.findContract(behaviour.contract.name, behaviour.contract.span);
+  if (!behaviour.interface || behaviour.interface.isInternal) throw new InputError('fragments of code cannot be proved yet', behaviour.span);
+  const entryPoint = entryPointOf(behaviour.interface, contract);
+  const entries = listedEntries(behaviour, context.isKlab);
+  const definitions = new Map(behaviour.definitions.map(({ variable, value }) => [variable.name, value]));
+  const types = new Map(declarations.map(({ variable, type }) => [variable.name, type]));
+  const isArgument = (name: string): boolean => entryPoint.inputs.some((input) => input.name === name || `ABI_${input.name}` === name);
+  if (!context.isKlab) {
+    refuseRepeats(behaviour.interface.parameters.flatMap(({ name }) => name ?? []), (name) => ENVIRONMENT.has(name));
+    refuseRepeats(behaviour.definitions.map(({ variable }) => variable), (name) => isArgument(name) || ENVIRONMENT.has(name) || types.has(name));
+    refuseRepeats(declarations.map(({ variable }) => variable), () => false);
+  }
+  const isGiven = (name: string): boolean => isArgument(name) || ENVIRONMENT.has(name) || definitions.has(name) || isBuiltInConstant(name) || name.startsWith('#');
+
+  const conditions = [...behaviour.assumptions, ...(behaviour.iff ?? []).map(({ expression }) => expression)];
+  const rewrites = [...entries, ...balances];
+  const results = [...rewrites.map(({ after }) => after), ...(returns?.items ?? []), gas?.kind === 'rewrite' ? gas.after : undefined];
+  const effects = [
+    ...results, ...postconditions, ...(emits?.events ?? []), behaviour.returnsRaw, gas?.kind === 'rewrite' ? undefined : gas?.cost,
+    ...behaviour.reverts.flatMap(({ reason, condition }) => [reason, condition]),
+  ];
+  const conditioned = new Set(namesIn(conditions, definitions));
+  const before = new Set([...conditioned, ...namesIn([...rewrites.map((rewrite) => rewrite.before), ...entries.map(({ key }) => key)], definitions)]);
+  const uses = namesIn(effects, definitions);
+  const constrained = new Set(namesIn(postconditions, definitions));
+  const named = new Set([...stateNames(contract), ...entries.flatMap(({ binders }) => binders.map(({ variable }) => variable.name))]);
+  const finals = new Set<Expression>();
+  for (const result of results) {
+    if (result?.kind !== 'name' || isGiven(result.name) || before.has(result.name) || named.has(result.name)) continue;
+    // A new name that nothing says anything about is a misspelt one, and a declared one keeps meaning "for all".
+    const isSpokenOf = postconditions.length > 0 || uses.filter((name) => name === result.name).length > 1;
+    if (types.has(result.name) ? !constrained.has(result.name) || (types.get(result.name) as { holds?: unknown }).holds : !isSpokenOf) continue;
+    named.add(result.name);
+    finals.add(result);
+  }
+  return { behaviour, contract, entryPoint, entries, types, definitions, isGiven, finals, mentioned: new Set([...before, ...uses]), conditioned };
+}

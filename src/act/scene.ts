@@ -1,0 +1,99 @@
+// The accounts that a spec speaks of, in a world about which nothing else is known.
+import { isPrecompile } from '../../rewrite-rules/evm/precompiles.ts';
+import type { Fork } from '../../rewrite-rules/evm/schedule.ts';
+import { type Account, type Environment, newAccount, NONCES, type Path, Store, type World } from '../evm/index.ts';
+import { unknownValue } from '../solidity/abi-encoding.ts';
+import type { Contract } from '../solidity/contract.ts';
+import { type Linking, runtimeCode } from '../solidity/deployed-code.ts';
+import { unknownStorage } from '../solidity/storage-lookup.ts';
+import { toWord } from '../solidity/values.ts';
+import { ADDRESSES, eq, indicator, type Int, ne, not, or, variable } from '../term/index.ts';
+
+/** An account by the name that a spec gives it. Several may be one account. */
+export interface Party {
+  readonly name: string;
+  readonly address: Int;
+  /** Absent for an account without code. */
+  readonly contract: Contract | undefined;
+  /** Its position among the world's accounts. */
+  readonly index: number;
+}
+
+/** Where a spec finds its accounts: among those of a running call, or by adding them to a new world. */
+export interface AccountSource {
+  readonly world: World;
+  /** `isFuture` is for an account that is yet to be created. */
+  party(name: string, address: Int, contract: Contract | undefined, isFuture?: boolean): Party;
+}
+
+/** The name of the account that a spec is about. */
+export const SELF = 'ACCT_ID';
+
+export const storageName = (party: string): string => `#storage of ${party}`;
+
+const haveSameCode = (a: Contract | undefined, b: Contract | undefined): boolean => a === b || (!!a && !!b && Buffer.compare(a.runtime.bytes, b.runtime.bytes) === 0);
+
+export class Scene implements AccountSource {
+  readonly parties: Party[] = [];
+  private readonly accounts: Account[] = [];
+  private readonly declared = new Map<string, Party>();
+  private readonly futures = new Set<number>();
+  private readonly balances = Store.unknown('#balance');
+  private readonly nonces = Store.unknown('#nonce', NONCES);
+
+  constructor(
+    private readonly path: Path,
+    private readonly fork: Fork,
+    private readonly contracts: readonly Contract[],
+    /** Whether accounts with the same code may be one account. */
+    private readonly mayCoincide: boolean,
+  ) {}
+
+  get world(): World {
+    const { balances, nonces } = this;
+    return { accounts: [...this.accounts], strangers: '', balances, nonces, warmAccounts: Store.zeros, logs: undefined, refund: 0n };
+  }
+
+  /** Accounts that may coincide split the path, so that the world's accounts always differ. */
+  party(name: string, address: Int, contract: Contract | undefined, isFuture = false): Party {
+    const { path } = this;
+    const known = this.declared.get(name);
+    if (known) return known;
+    address = path.simplify(address);
+    path.assume(not(isPrecompile(address, this.fork)));
+    const mayBe = (other: Party): boolean => this.mayCoincide && !isFuture && !this.futures.has(other.index) && haveSameCode(contract, other.contract);
+    const twin = this.parties.find((other) => mayBe(other) && path.decide(eq(address, other.address)));
+    const party = { name, address, contract, index: twin?.index ?? this.accounts.length };
+    this.parties.push(party);
+    this.declared.set(name, party);
+    if (twin) return party;
+    for (const other of this.accounts) path.assume(ne(address, other.address));
+    this.accounts.push(newAccount(address));
+    if (isFuture) {
+      this.futures.add(party.index);
+      path.assume(eq(this.nonces.read(address, path), 0n));
+    } else if (contract) {
+      const account = newAccount(address, runtimeCode(contract, this.linking(name), path), unknownStorage(storageName(name), contract.storage));
+      this.accounts[party.index] = { ...account, transient: Store.unknown(`#transient of ${name}`) };
+    }
+    return party;
+  }
+
+  /** Immutables may be anything of their type, and each library is an account of its own. */
+  linking(owner: string): Linking {
+    return {
+      immutable: ({ name, type }) => toWord(type, unknownValue(type, `${owner}.${name}`) as Int),
+      library: (id) => {
+        const contract = this.contracts.find((candidate) => candidate.id === id);
+        const address = variable(`library ${id}`, ADDRESSES);
+        return this.parties.find((party) => party.contract?.id === id)?.address ?? (contract ? this.party(`library ${id}`, address, contract).address : address);
+      },
+    };
+  }
+}
+
+/** The world with the accounts warm that a transaction starts with. A caller is running, so it is warm too. */
+export function withWarmStart(world: World, { origin, coinbase }: Environment, parties: readonly Int[], fork: Fork): World {
+  const warm = [origin, ...parties, ...(fork.warmsCoinbase ? [coinbase] : [])];
+  return { ...world, warmAccounts: Store.over((address) => indicator(or(isPrecompile(address, fork), ...warm.map((other) => eq(address, other))))) };
+}

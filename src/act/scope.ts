@@ -1,0 +1,75 @@
+import type { Place } from '../solidity/storage-place.ts';
+import type { Value } from '../solidity/values.ts';
+import type { Span } from '../source/span.ts';
+import type { Bool } from '../term/index.ts';
+import type { Evaluator } from './evaluate.ts';
+import type { Expression } from './syntax.ts';
+
+/** A condition without which an expression has no value. */
+export interface Definedness {
+  readonly holds: Bool;
+  /** What may go wrong: "may divide by zero". */
+  readonly problem: string;
+  readonly span: Span;
+}
+
+/** A place in some state's storage, which may be indexed further before it is read. */
+export interface Reference {
+  readonly kind: 'reference';
+  readonly place: Place;
+  read(place: Place): Value;
+}
+
+export const isReference = (value: Value | Reference): value is Reference => typeof value === 'object' && 'kind' in value && value.kind === 'reference';
+
+export interface Defined<T = Value | Reference> {
+  readonly value: T;
+  readonly checks: readonly Definedness[];
+}
+
+/** Gives a meaning to what plain names do not cover: storage, K definitions, view calls. */
+export interface Vocabulary {
+  /** Nothing if the expression is not one of its own. */
+  evaluate(expression: Expression, evaluator: Evaluator): Value | Reference | undefined;
+  /** For suggestions. */
+  names(): Iterable<string>;
+}
+
+/** Names and their values. Inner names shadow outer ones, and all of them shadow the vocabularies. */
+export class Scope {
+  private readonly bindings = new Map<string, Defined | (() => Defined)>();
+  readonly vocabularies: readonly Vocabulary[];
+
+  constructor(
+    private readonly outer?: Scope,
+    vocabularies: readonly Vocabulary[] = [],
+  ) {
+    this.vocabularies = [...vocabularies, ...(outer?.vocabularies ?? [])];
+  }
+
+  bind(name: string, value: Value | Reference, checks: readonly Definedness[] = []): this {
+    this.bindings.set(name, { value, checks });
+    return this;
+  }
+
+  /** The value is computed when it is first used, so that names may be defined in any order. */
+  defer(name: string, compute: () => Defined): void {
+    this.bindings.set(name, compute);
+  }
+
+  has(name: string): boolean {
+    return this.bindings.has(name) || (this.outer?.has(name) ?? false);
+  }
+
+  lookUp(name: string): Defined | undefined {
+    const binding = this.bindings.get(name);
+    if (typeof binding !== 'function') return binding ?? this.outer?.lookUp(name);
+    const defined = binding();
+    this.bindings.set(name, defined);
+    return defined;
+  }
+
+  names(): string[] {
+    return [...this.bindings.keys(), ...(this.outer?.names() ?? []), ...this.vocabularies.flatMap((vocabulary) => [...vocabulary.names()])];
+  }
+}

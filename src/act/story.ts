@@ -1,0 +1,64 @@
+// Terms and counterexamples in the user's words.
+import type { Claim, ClaimPath } from '../prove/index.ts';
+import { isValueType } from '../solidity/storage-layout.ts';
+import { placesAt } from '../solidity/storage-lookup.ts';
+import { describePlace } from '../solidity/storage-place.ts';
+import { ADDRESS, formatValue, isTerm } from '../solidity/values.ts';
+import { type Int, intArgs } from '../term/index.ts';
+import type { Invocation } from './behaviour-claim.ts';
+import { readCell } from './cells.ts';
+import type { SpecContext } from './context.ts';
+import { environmentNames } from './environment.ts';
+import type { Outline } from './outline.ts';
+import { PlainPath } from './plain-path.ts';
+import { SELF, storageName } from './scene.ts';
+
+/** Prints reads of storage, balances and arrays as a spec would write them. */
+export function nameStorage({ contract, types }: Pick<Outline, 'contract' | 'types'>, context: SpecContext): NonNullable<Claim['nameOf']> {
+  const declared = [...types].flatMap(([name, type]) =>
+    type.kind === 'named' && type.holds && type.holds.name !== 'EOA' ? [{ name, prefix: `${name}.`, layout: context.contracts.find((known) => known.name === type.holds!.name)?.storage }] : []);
+  const owners = new Map([{ name: SELF, prefix: '', layout: contract.storage }, ...declared].map((owner) => [storageName(owner.name), owner]));
+  return (node, print) => {
+    if (node.op !== 'apply') return undefined;
+    const { name } = node.symbol;
+    const args = intArgs(node);
+    if (name === '#balance') return `balance(${print(args[0])})`;
+    if (name.includes('[]')) return args.reduce<string>((text, arg) => (text.includes('[]') ? text.replace('[]', () => `[${print(arg)}]`) : `${text}(${print(arg)})`), name);
+    const owner = owners.get(name);
+    if (!owner) return undefined;
+    const places = placesAt(owner.layout ?? [], args[0], new PlainPath());
+    const texts = places.map((place) => describePlace(place, (key) => (isTerm(key) ? print(key) : '...')) + (place.type.kind === 'array' ? '.length' : ''));
+    const isWhole = places.length === 1 && (places[0].type.kind === 'array' || (isValueType(places[0].type) && places[0].type.bits === 256 && places[0].type.kind !== 'int'));
+    return owner.prefix + (isWhole ? texts[0] : `slot(${print(args[0])})`);
+  };
+}
+
+export function tellCall({ pre, args, machine, scene }: Invocation, path: ClaimPath): void {
+  const { outline, scope, setting } = pre;
+  for (const name of pre.patterns.keys()) {
+    const { value } = scope.lookUp(name)!;
+    if (typeof value === 'object' && 'op' in value) path.name(value, name);
+  }
+  path.narrate(({ calls, state }) => {
+    const { contract, entryPoint, entries, behaviour, types, mentioned } = outline;
+    const show = (name: string, value: string): unknown => state.some((known) => known.name === name) || state.push({ name, value });
+    const message = machine.task as { caller: Int; value: Int };
+    const shownArgs = args.map((arg, i) => `${entryPoint.inputs[i] ? `${entryPoint.inputs[i].name}: ` : ''}${formatValue(arg, entryPoint.inputs[i]?.type, path)}`);
+    calls.push({
+      call: `${contract.name}.${entryPoint.abi?.name ?? entryPoint.kind}(${shownArgs.join(', ')})`,
+      sender: formatValue(message.caller, ADDRESS, path),
+      value: formatValue(message.value, undefined, path),
+    });
+    for (const party of scene.parties) show(party.name, formatValue(party.address, ADDRESS, path));
+    for (const name of [...types.keys(), ...[...Object.keys(environmentNames(machine.environment)), 'VGas', 'VCallDepth'].filter((known) => mentioned.has(known))]) {
+      const bound = pre.patterns.has(name) ? undefined : scope.lookUp(name);
+      if (bound) show(name, formatValue(pre.evaluator.value({ kind: 'name', name, span: behaviour.span }), pre.declaredType(name), path));
+    }
+    for (const entry of entries.filter(({ binders }) => binders.length === 0)) {
+      const cell = pre.cellOf(entry).value;
+      const name = `${cell.party === setting.self ? '' : `${cell.party.name}.`}${describePlace(cell.place, (key, type) => formatValue(key, type, path))}`;
+      show(name, formatValue(readCell(cell, pre.world, path), isValueType(cell.place.type) ? cell.place.type : undefined, path));
+    }
+    for (const line of behaviour.balances) show(`balance(${line.account?.name ?? 'ACCT_ID'})`, formatValue(pre.valueIn(() => pre.world, line).value, undefined, path));
+  });
+}

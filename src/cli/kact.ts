@@ -1,0 +1,26 @@
+#!/usr/bin/env node
+// Each command is loaded only when it runs, so that `--help` and small runs start at once.
+import { Command, CommanderError } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { InputError } from '../source/input-error.ts';
+import { type ProofFlags, withProofFlags } from './options.ts';
+
+const BAD_INPUT = 2;
+const UNDECIDED = 3;
+
+let status = 0;
+
+const program = new Command('kact').description('Proves Act specs against Ethereum bytecode.').version(manifest.version).exitOverride().showHelpAfterError('See kact --help.');
+
+withProofFlags(program.command('prove'))
+  .description('prove behaviours, invariants and properties')
+  .action(async (path: string, flags: ProofFlags) => void (status = await (await import('./prove.ts')).proveCommand(path, flags)));
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) status = error.exitCode === 0 ? 0 : BAD_INPUT;
+  else if (error instanceof InputError) [status] = [BAD_INPUT, console.error(error.render())];
+  else [status] = [UNDECIDED, console.error(process.env.KACT_DEBUG ? error : `internal error: ${error instanceof Error ? error.message : String(error)}`)];
+}
+process.exitCode = status;

@@ -1,0 +1,70 @@
+// From a slot back to what the layout keeps there, by the structure of its key.
+import { ASSUMPTIONS, Bytes, type Path, Store } from '../evm/index.ts';
+import {
+  add, apply, div, eq, HASH_GAP, implies, type Int, isConstant, knownHashNear, linear, lt, mod, mul, type Preimage, preimageOf, sub, wordSize, WORDS,
+} from '../term/index.ts';
+import type { StorageField, StorageType } from './contract.ts';
+import { isValueType, slotsOf } from './storage-layout.ts';
+import { elementsPerSlot, entryOf, memberOf, type Place, placeOf } from './storage-place.ts';
+import { fromWord } from './values.ts';
+
+function elementsAt(array: Place, element: StorageType, distance: Int, path: Path): Place[] {
+  const [size, perSlot] = [slotsOf(element), elementsPerSlot(element)];
+  const indices = Array.from({ length: Number(perSlot) }, (_, i) => add(mul(div(distance, size), perSlot), BigInt(i)));
+  return indices.flatMap((index) => within(entryOf(array, path.simplify(index), path), path.simplify(mod(distance, size)), path));
+}
+
+/** The innermost places in the slot that lies `distance` slots into a place. */
+function within(place: Place, distance: Int, path: Path): Place[] {
+  const { type } = place;
+  const { lo, hi } = path.range(distance);
+  if (isConstant(distance) ? lo < 0n || hi >= slotsOf(type) : linear(distance).constant < 0n || linear(distance).constant >= slotsOf(type)) return [];
+  if (type.kind === 'struct') return type.members.flatMap((member) => within(memberOf(place, member), sub(distance, member.slot), path));
+  if (type.kind === 'array' && type.length !== undefined) return elementsAt(place, type.element, distance, path);
+  return distance === 0n ? [place] : [];
+}
+
+function underHash(layout: readonly StorageField[], { size, words }: Preimage, distance: Int, path: Path): Place[] {
+  if (size < 32) return [];
+  const data = Bytes.concat(...words.map((word, i) => Bytes.ofInt(word, wordSize(size, i))));
+  return placesAt(layout, path.simplify(data.load(BigInt(size - 32), path)), path).flatMap((parent) => {
+    const { type } = parent;
+    if (type.kind === 'array' && size === 32) return elementsAt(parent, type.element, distance, path);
+    if (type.kind !== 'mapping' || (isValueType(type.key) && size !== 64)) return [];
+    const key = isValueType(type.key) ? path.simplify(fromWord(type.key, words[0])) : data.slice(0n, BigInt(size - 32), path);
+    return within(entryOf(parent, key, path), distance, path);
+  });
+}
+
+/** The variables in a slot. A dynamic array, a string or a mapping counts for the slot that it starts from. */
+export function placesAt(layout: readonly StorageField[], slot: Int, path: Path): Place[] {
+  const { atoms, constant } = linear(slot);
+  const hash = atoms.find(({ op }) => op === 'keccak');
+  if (hash) return underHash(layout, preimageOf(hash), sub(slot, hash), path);
+  const known = knownHashNear(constant);
+  const direct = layout.flatMap((field) => within(placeOf(field), sub(slot, field.slot), path));
+  return known && direct.length === 0 ? underHash(layout, known, sub(slot, known.value), path) : direct;
+}
+
+function hasLengths(type: StorageType, seen: Set<StorageType>): boolean {
+  if (isValueType(type) || seen.has(type)) return false;
+  seen.add(type);
+  if (type.kind === 'mapping') return hasLengths(type.value, seen);
+  if (type.kind === 'struct') return type.members.some((member) => hasLengths(member.type, seen));
+  return type.kind !== 'array' || type.length === undefined || hasLengths(type.element, seen);
+}
+
+/** A storage that holds anything, but for the standing assumption that its arrays end well before the next hash. */
+export function unknownStorage(name: string, layout: readonly StorageField[] = []): Store {
+  const seen = new Set<StorageType>();
+  if (!layout.some(({ type }) => hasLengths(type, seen))) return Store.unknown(name);
+  return Store.over((key, path) => {
+    const word = apply({ name, range: WORDS }, [key]);
+    for (const { type } of placesAt(layout, key, path)) {
+      if (type.kind !== 'array' && type.kind !== 'bytes' && type.kind !== 'string') continue;
+      path.relyOn(ASSUMPTIONS.shortArrays);
+      path.learn(type.kind === 'array' ? lt(mul(word, slotsOf(type.element)), HASH_GAP / 2n) : implies(eq(mod(word, 2n), 1n), lt(word, HASH_GAP)));
+    }
+    return word;
+  });
+}
