@@ -1,6 +1,7 @@
 import {
   type Bool, conjuncts, isBool, isNode, LimitError, mapArgs, type Node, not, type Ranges, type SameSort, substitute, type Term,
 } from '../term/index.ts';
+import { simplerConjunction } from './conjunctions.ts';
 import type { Facts } from './facts.ts';
 import { hashEquality } from './hash-equality.ts';
 import { type Binding, confirms, match } from './match.ts';
@@ -91,6 +92,8 @@ export class Simplifier {
     if (isBool(node)) {
       const truth = node.op === 'not' ? undefined : this.facts.truthOf(node);
       if (truth !== undefined) return truth;
+      const simpler = node.op === 'and' ? simplerConjunction(node) : node;
+      if (simpler !== node) return this.continueWith('conjunction', simpler);
       const structural = node.op === 'eq' ? hashEquality(node, this.range) : undefined;
       if (structural !== undefined) return this.continueWith('hash equality', structural);
     } else {

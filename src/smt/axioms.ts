@@ -1,9 +1,9 @@
 // What the solver is told about operators that it sees as arbitrary functions. All of it is true of the real operators.
 import { samePreimage } from '../rewrite/index.ts';
 import {
-  add, and, any, bitAnd, bitField, type Bool, choose, eq, ge, gt, HASH_GAP, implies, instantiate, type Int, intArgs, isBinder, isConstant, isNode, keccakOf,
-  type KnownHash, knownHashNear, le, lt, magnitude, mul, ne, type Node, or, ownRange, pow, type Preimage, preimageOf, runsOfOnes, sub, subterms,
-  type Term, weightedSum, chop, powWord, all, min,
+  add, all, and, any, bitAnd, bitField, type Bool, choose, chop, constantDivisor, div, eq, ge, gt, HASH_GAP, implies, instantiate, type Int,
+  intArgs, isBinder, isConstant, isNode, keccakOf, type KnownHash, knownHashNear, le, linear, lt, magnitude, min, mul, ne, type Node, or,
+  ownRange, pow, powWord, type Preimage, preimageOf, reduceModulo, runsOfOnes, sub, subterms, type Term, weightedSum,
 } from '../term/index.ts';
 
 function maskAxiom(masked: Node, term: Int, mask: bigint): Bool {
@@ -42,9 +42,20 @@ function powerAxioms(node: Node): Bool[] {
   return axioms;
 }
 
+/** A product of wrapped factors, such as signed words, differs from the product of the plain ones by a multiple of the modulus. */
+function wrappedProductAxioms(product: Node): Bool[] {
+  const moduli = intArgs(product).flatMap((factor) => linear(factor).atoms.flatMap((atom) => constantDivisor(atom, 'mod') ?? []));
+  return [...new Set(moduli)].map((modulus) => {
+    const gap = sub(product, reduceModulo(product, modulus));
+    return eq(gap, mul(modulus, div(gap, modulus)));
+  });
+}
+
 export function operatorAxioms(node: Node): Bool[] {
   const [a, b] = intArgs(node);
   switch (node.op) {
+    case 'product':
+      return wrappedProductAxioms(node);
     case 'bitAnd':
       return bitAndAxioms(node);
     case 'bitOr':

@@ -67,7 +67,7 @@ function nearestResidue(value: bigint, modulus: bigint): bigint {
 }
 
 /** A simpler term that is congruent to the given one: without inner wraps, and with small constants. */
-function reduceModulo(term: Int, modulus: bigint): Int {
+export function reduceModulo(term: Int, modulus: bigint): Int {
   if (isConstant(term)) return nearestResidue(term, modulus);
   const args = intArgs(term);
   if (term.op === 'product') return mulAll(args.map((factor) => reduceModulo(factor, modulus)));

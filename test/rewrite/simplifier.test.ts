@@ -47,6 +47,14 @@ test('a sum that was checked for overflow loses its wrap', () => {
   assert.is(given(T.ge(x, y)).simplify(T.chop(T.sub(x, y))), T.sub(x, y));
 });
 
+test('the checks that compilers put on a product become one bound', () => {
+  for (const [a, b] of [[x, y], [T.div(x, z), y], [T.mod(x, 100n), T.div(y, 3n)]]) {
+    const fits = T.le(T.mul(a, b), T.MAX_WORD);
+    assert.is(given().simplify(T.or(T.eq(a, 0n), T.eq(T.div(T.chop(T.mul(a, b)), a), b))), fits);
+    assert.is(given().simplify(T.and(T.ne(a, 0n), T.gt(b, T.div(T.MAX_WORD, a)))), T.not(fits));
+  }
+});
+
 test('contradictions between bounds, equalities and disjunctions are found', () => {
   assert.is(given(T.lt(x, y), T.lt(y, x)), undefined);
   assert.is(given(T.eq(x, y), T.ne(read(x), read(y))), undefined);
