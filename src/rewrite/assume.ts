@@ -1,20 +1,11 @@
 import {
-  type Bool, compareNodes, conjuncts, eq, exactly, inRange, INTEGERS, intersect, isEmpty, isNode, linear, type Node, occursIn, type Range,
+  type Bool, compareNodes, conjuncts, eq, inRange, intersect, isEmpty, isNode, linear, type Node, occursIn, type Range,
 } from '../term/index.ts';
-import type { Facts } from './facts.ts';
+import { boundsStatedBy, type Facts } from './facts.ts';
 import { Simplifier } from './simplifier.ts';
 
 /** How many consequences of one assumption are followed up. Stopping early loses speed, never truth. */
 const MAX_CONSEQUENCES = 400;
-
-function boundsStatedBy(literal: Node): { form: Node; range: Range } | undefined {
-  const isDenied = literal.op === 'not';
-  const { op, args } = isDenied ? (literal.args[0] as Node) : literal;
-  if (op !== 'le' && op !== 'eq') return undefined;
-  const [form, limit] = args as [Node, bigint];
-  if (op === 'eq') return { form, range: isDenied ? INTEGERS : exactly(limit) };
-  return { form, range: isDenied ? { lo: limit + 1n, hi: Infinity } : { lo: -Infinity, hi: limit } };
-}
 
 /** Moves each end of the range past values that the form is known to differ from. */
 function withoutExcludedEnds(form: Node, { lo, hi }: Range, facts: Facts): Range {

@@ -1,7 +1,12 @@
 // What the parts of a conjunction, and so of a disjunction, say about each other.
 import {
-  all, type Bool, exactQuotient, hasOp, type Int, isNode, type Node, not, splitContent, sub, substitute,
+  all, type Bool, eq, exactQuotient, hasOp, INTEGERS, intersect, isEmpty, isNode, le, type Node, not, occursIn, type Ranges, splitContent, sub,
 } from '../term/index.ts';
+import { boundsStatedBy, type Facts } from './facts.ts';
+import { rangesUnder } from './path-ranges.ts';
+
+/** Each part is compared with all the others, so longer conjunctions are left as they are. */
+const MAX_COMPARED_PARTS = 4;
 
 /** A map over the conditions below the connectives. */
 function overLiterals(replace: (condition: Node) => Bool | undefined): (condition: Bool) => Bool {
@@ -28,26 +33,28 @@ function withSiblingsKnown(parts: readonly Node[]): Bool {
   }));
 }
 
-/** Whether the others fail when an equation holds because it makes a product zero, as with `x =/= 0 and x * y > max`. */
-function failsAtZero(equation: Node, others: readonly Node[]): boolean {
-  const [form, value] = equation.args as [Node, bigint];
-  const zero = splitContent(sub(form, value) as Node).rest;
-  return overLiterals((condition) => {
-    const [product, limit] = condition.args as [Int, bigint];
-    if (condition.op !== 'le' || !hasOp(product, 'product')) return undefined;
-    const isZero = exactQuotient(product, zero) !== undefined || substitute<Int>(product, new Map([[form, value]])) === 0n;
-    return isZero ? 0n <= limit : condition;
+/** Whether the others fail by their ranges once a bound is broken, as `x * y > max` does when `x =/= 0` is. */
+function followsFrom(bound: Node, others: readonly Node[], facts: Facts, ranges: Ranges): boolean {
+  const stated = boundsStatedBy(not(bound) as Node);
+  if (!stated || stated.range === INTEGERS) return false;
+  const { form } = stated;
+  const range = intersect(ranges(form), stated.range);
+  const vanishing = range.lo === range.hi ? splitContent(sub(form, range.lo as bigint) as Node).rest : undefined;
+  let narrowed: Ranges | undefined;
+  return !isEmpty(range) && overLiterals((condition) => {
+    if (condition.op !== 'le' && condition.op !== 'eq') return undefined;
+    const compare = condition.op === 'le' ? le : eq;
+    const [side, limit] = condition.args as [Node, bigint];
+    if (vanishing && side.op === 'product' && exactQuotient(side, vanishing) !== undefined) return compare(0n, limit);
+    return occursIn(form, side) ? compare(side, limit, (narrowed ??= rangesUnder(facts.withBounds(form, range)))) : condition;
   })(all(others)) === false;
 }
 
-export function simplerConjunction(conjunction: Node): Bool {
+export function simplerConjunction(conjunction: Node, facts: Facts, ranges: Ranges): Bool {
   const parts = conjunction.args as Node[];
   const pruned = withSiblingsKnown(parts);
-  if (pruned !== conjunction) return pruned;
+  if (pruned !== conjunction || parts.length > MAX_COMPARED_PARTS) return pruned;
   const without = (part: Node): Node[] => parts.filter((other) => other !== part);
-  const mayBoundProduct = (part: Node): boolean =>
-    part.op === 'le' ? hasOp(part.args[0], 'product') : part.op === 'not' && (hasOp(part.args[0], 'and') || mayBoundProduct(part.args[0] as Node));
-  if (!parts.some(mayBoundProduct)) return conjunction;
-  const implied = parts.find((part) => part.op === 'not' && hasOp(part.args[0], 'eq') && failsAtZero(part.args[0], without(part)));
+  const implied = parts.find((part) => followsFrom(part, without(part), facts, ranges));
   return implied ? all(without(implied)) : conjunction;
 }

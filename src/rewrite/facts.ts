@@ -1,8 +1,17 @@
 import { Map as SharedMap } from 'immutable';
-import { type Int, linear, type Node, type Range } from '../term/index.ts';
+import { exactly, type Int, INTEGERS, linear, type Node, type Range } from '../term/index.ts';
 
 /** How many disjunctions, and how many bounded sums for each atom, are kept at hand. */
 const MAX_RELATED = 8;
+
+export function boundsStatedBy(literal: Node): { form: Node; range: Range } | undefined {
+  const isDenied = literal.op === 'not';
+  const { op, args } = isDenied ? (literal.args[0] as Node) : literal;
+  if (op !== 'le' && op !== 'eq') return undefined;
+  const [form, limit] = args as [Node, bigint];
+  if (op === 'eq') return { form, range: isDenied ? INTEGERS : exactly(limit) };
+  return { form, range: isDenied ? { lo: limit + 1n, hi: Infinity } : { lo: -Infinity, hi: limit } };
+}
 
 /** What a path is known to satisfy, indexed for the simplifier. Paths share it, so every change gives a new one. */
 export class Facts {

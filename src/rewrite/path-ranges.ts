@@ -1,8 +1,8 @@
 import {
-  addRanges, exactly, type Int, intersect, isConstant, linear, type Node, primitiveForm, type Range, rangeFromParts, type Ranges,
-  scaleRange, weightedSum,
+  addRanges, exactly, hull, type Int, intersect, isConstant, isEmpty, isNode, linear, type Node, not, primitiveForm, type Range, rangeFromParts,
+  type Ranges, scaleRange, weightedSum,
 } from '../term/index.ts';
-import type { Facts } from './facts.ts';
+import { boundsStatedBy, type Facts } from './facts.ts';
 
 /** How many bounded sums one range is compared with. */
 const MAX_COMPARED = 12;
@@ -10,6 +10,7 @@ const MAX_COMPARED = 12;
 /** The ranges of terms under a path's facts, by intervals and one step of elimination between linear facts. */
 export function rangesUnder(facts: Facts): Ranges {
   const memo = new Map<Node, Range>();
+  const shallowMemo = new Map<Node, Range>();
 
   const recorded = (node: Node, range: Range): Range => intersect(range, facts.boundsOf(node) ?? range);
 
@@ -21,11 +22,28 @@ export function rangesUnder(facts: Facts): Ranges {
   /** Uses recorded bounds only, and so cannot go round in circles. */
   function shallow(term: Int): Range {
     if (isConstant(term)) return exactly(term);
-    return through(term, (form) => recorded(form, form.op === 'sum' ? rangeFromParts(form, shallow) : form.range));
+    return through(term, (form) => {
+      let range = shallowMemo.get(form);
+      if (!range) shallowMemo.set(form, (range = recorded(form, intersect(form.range, rangeFromParts(form, shallow)))));
+      return range;
+    });
+  }
+
+  /** A branch is bounded by the comparison that selects it, as in a minimum or an absolute value. */
+  function ofConditional({ args: [condition, ifTrue, ifFalse] }: Node): Range {
+    const branchRange = (branch: Int, guard: Node): Range => {
+      const stated = isNode(branch) ? boundsStatedBy(guard) : undefined;
+      if (!stated) return ranges(branch);
+      const compared = intersect(stated.range, ranges(stated.form));
+      const bySign = (sign: bigint): Range => addRanges(scaleRange(compared, sign), ranges(weightedSum([branch, stated.form], [1n, -sign])));
+      const range = [1n, -1n].map(bySign).reduce(intersect, ranges(branch));
+      return isEmpty(compared) || isEmpty(range) ? ranges(branch) : range;
+    };
+    return hull(branchRange(ifTrue as Int, condition as Node), branchRange(ifFalse as Int, not(condition as Node) as Node));
   }
 
   function ofForm(form: Node): Range {
-    let range = recorded(form, intersect(form.range, rangeFromParts(form, ranges)));
+    let range = recorded(form, intersect(form.range, form.op === 'ite' ? ofConditional(form) : rangeFromParts(form, ranges)));
     const { atoms, coefficients } = linear(form);
     const compared = new Set([form]);
     atoms.forEach((atom, i) => {

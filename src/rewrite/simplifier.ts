@@ -92,7 +92,7 @@ export class Simplifier {
     if (isBool(node)) {
       const truth = node.op === 'not' ? undefined : this.facts.truthOf(node);
       if (truth !== undefined) return truth;
-      const simpler = node.op === 'and' ? simplerConjunction(node) : node;
+      const simpler = node.op === 'and' ? simplerConjunction(node, this.facts, this.range) : node;
       if (simpler !== node) return this.continueWith('conjunction', simpler);
       const structural = node.op === 'eq' ? hashEquality(node, this.range) : undefined;
       if (structural !== undefined) return this.continueWith('hash equality', structural);

@@ -1,13 +1,6 @@
 import { add, linear, mul, mulAll, negate, sub, weightedSum } from './polynomial.ts';
-import { floorDiv, gcd, isWithin, magnitude, MAX_WORD, POW256, type Range } from './range.ts';
+import { commonQuotient, floorDiv, gcd, isWithin, magnitude, MAX_WORD, POW256 } from './range.ts';
 import { hasOp, type Int, intArgs, intern, isConstant, type Node, ownRange, type Ranges } from './term.ts';
-
-/** The quotient by `divisor` that all of the range shares, if there is one. */
-function commonQuotient({ lo, hi }: Range, divisor: bigint): bigint | undefined {
-  if (typeof lo === 'number' || typeof hi === 'number') return undefined;
-  const quotient = floorDiv(lo, divisor);
-  return hi < (quotient + 1n) * divisor ? quotient : undefined;
-}
 
 /** The constant second operand of a `div` or `mod`. */
 export function constantDivisor(term: Int, op: 'div' | 'mod'): bigint | undefined {

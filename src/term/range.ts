@@ -109,7 +109,19 @@ export function quotientRange(dividend: Range, divisor: Range): Range {
   return divisor.lo === 0n ? hull(range, exactly(0n)) : range;
 }
 
+/** The quotient by `divisor` that all of the range shares, if there is one. */
+export function commonQuotient({ lo, hi }: Range, divisor: bigint): bigint | undefined {
+  if (typeof lo === 'number' || typeof hi === 'number') return undefined;
+  const quotient = floorDiv(lo, divisor);
+  return hi < (quotient + 1n) * divisor ? quotient : undefined;
+}
+
 export function remainderRange(dividend: Range, divisor: Range): Range {
+  const modulus = divisor.lo;
+  if (typeof modulus === 'bigint' && modulus > 0n && modulus === divisor.hi) {
+    const quotient = commonQuotient(dividend, modulus);
+    if (quotient !== undefined) return addRanges(dividend, exactly(-quotient * modulus));
+  }
   const hi = greatest(plus(reach(divisor), -1n), 0n);
   return { lo: 0n, hi: dividend.lo >= 0n ? least(hi, dividend.hi) : hi };
 }

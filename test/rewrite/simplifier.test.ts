@@ -48,10 +48,10 @@ test('a sum that was checked for overflow loses its wrap', () => {
 });
 
 test('the checks that compilers put on a product become one bound', () => {
-  for (const [a, b] of [[x, y], [T.div(x, z), y], [T.mod(x, 100n), T.div(y, 3n)]]) {
+  for (const [a, b] of [[x, y], [T.div(x, z), y], [T.div(x, 1000n), y], [x, 997n], [T.mul(997n, T.div(x, 1000n)), y], [T.mod(x, 100n), T.div(y, 3n)]]) {
     const fits = T.le(T.mul(a, b), T.MAX_WORD);
-    assert.is(given().simplify(T.or(T.eq(a, 0n), T.eq(T.div(T.chop(T.mul(a, b)), a), b))), fits);
-    assert.is(given().simplify(T.and(T.ne(a, 0n), T.gt(b, T.div(T.MAX_WORD, a)))), T.not(fits));
+    assert.is(given().simplify(T.or(T.eq(a, 0n), T.eq(T.div(T.chop(T.mul(a, b)), a), b))), given().simplify(fits));
+    assert.is(given().simplify(T.and(T.ne(a, 0n), T.gt(b, T.div(T.MAX_WORD, a)))), given().simplify(T.not(fits)));
   }
 });
 
