@@ -1,7 +1,8 @@
 // Words are integers from 0 to 2^256 - 1, and every wrap is a `chop`. `div`, `mod` and `quot` give zero for a zero divisor.
 import type { Opcode } from '../../src/evm/index.ts';
 import {
-  abs, add, addAll, chop, div, eq, ge, indicator, type Int, isConstant, ite, lt, mod, mul, negate, powWord, quot, signed, sub,
+  abs, add, addAll, bitLength, chop, div, eq, ge, indicator, type Int, intersect, isConstant, ite, lt, mod, mul, negate, ownRange,
+  powWord, quot, signed, sub, WORDS,
 } from '../../src/term/index.ts';
 import { always, price } from './row.ts';
 
@@ -19,7 +20,9 @@ export function byIndex(index: Int, count: number, valueAt: (index: number) => I
 
 /** How many digits of `bits` bits a word has, leading zeros aside. */
 export function digitCount(word: Int, bits: number): Int {
-  return addAll(Array.from({ length: 256 / bits }, (_, i) => indicator(ge(word, 1n << BigInt(bits * i)))));
+  const { lo, hi } = intersect(ownRange(word), WORDS);
+  const [fewest, most] = [lo, hi].map((end) => Math.ceil(bitLength(BigInt(end)) / bits));
+  return add(BigInt(fewest), addAll(Array.from({ length: most - fewest }, (_, i) => indicator(ge(word, 1n << BigInt(bits * (fewest + i)))))));
 }
 
 export const arithmeticOpcodes: readonly Opcode[] = [

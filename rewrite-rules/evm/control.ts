@@ -1,5 +1,5 @@
 import { Bytes, type Effect, type Machine, type Opcode, type Operands } from '../../src/evm/index.ts';
-import { eq, type Node, unsignedRange, variable } from '../../src/term/index.ts';
+import { eq, type Int, isConstant, type Node, substitute, unknownsOf, variable } from '../../src/term/index.ts';
 import { always, fails, reading } from './row.ts';
 
 function jump([target]: Operands, { frame, path }: Machine): Effect {
@@ -15,9 +15,20 @@ function halting(code: number, name: string, status: 'success' | 'revert'): Opco
   };
 }
 
-/** Where gas is ample the code may still read any amount. */
-const gasReading = (machine: Machine): Node => variable(`#gas${machine.openValues}`, unsignedRange(64));
-export const isGasReading = (node: Node): boolean => node.op === 'variable' && node.symbol.name.startsWith('#gas');
+const MOST_GAS = (1n << 64n) - 1n;
+
+/** Where gas is ample the code may still read any amount. A run on constants reads the most, so that it can pass it on. */
+function gasReading({ openValues, path }: Machine): Int {
+  const amount = variable(`#gas${openValues}`, { lo: 0n, hi: MOST_GAS });
+  return isConstant(path.simplify(amount)) ? MOST_GAS : amount;
+}
+
+const isGasReading = (node: Node): boolean => node.op === 'variable' && node.symbol.name.startsWith('#gas');
+
+/** What an amount comes to if each reading of the gas left gave the most. */
+export function withMostGas(amount: Int): Int {
+  return isConstant(amount) ? amount : substitute<Int>(amount, new Map(unknownsOf(amount).filter(isGasReading).map((node) => [node, MOST_GAS])));
+}
 
 export const controlOpcodes: readonly Opcode[] = [
   { code: 0x00, name: 'STOP', gas: 'zero', takes: 0, rules: always('STOP', () => ({ next: { kind: 'halt', status: 'success', output: Bytes.empty } })) },

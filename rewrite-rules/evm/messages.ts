@@ -26,6 +26,7 @@ function refusals<M extends Call | Creation>(kind: M['kind']): Transition<M>[] {
 /** Starts a frame in `world`; a failure goes back to `checkpoint`. */
 export function entering(message: Call | Creation, code: Code, world: World, checkpoint: World, machine: Machine): Effect {
   const { path, frame, semantics } = machine;
+  if (typeof message.gas === 'object') message = { ...message, gas: path.simplify<Int>(message.gas) };
   if (findAccount(world, message.address, path) < 0) world = putAccount(world, newAccount(message.address), path);
   return { world, frame: new Frame(message, code, findAccount(world, message.address, path), checkpoint, frame, semantics) };
 }

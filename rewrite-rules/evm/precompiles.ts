@@ -3,8 +3,8 @@ import { Bytes, type Call, type Effect, type Machine, type Path, type Transition
 import * as compiled from '../../src/evm/precompiled/index.ts';
 import { addressOfKey, sign } from '../../src/evm/precompiled/signing.ts';
 import {
-  add, ADDRESSES, and, any, apply, BITS, type Bool, bytesToInt, eq, type Int, isConstant, ite, le, lt, mul, ne, type Range, type Symbol,
-  unsignedRange, WORDS, wordSize, wordsToHex,
+  add, ADDRESSES, and, any, apply, BITS, type Bool, bytesToInt, eq, type Int, isConstant, ite, le, LimitError, lt, mul, ne, type Range,
+  type Symbol, unsignedRange, WORDS, wordSize, wordsToHex,
 } from '../../src/term/index.ts';
 import { exhausted, paid, returning } from './row.ts';
 import { type Fork, FORKS, isSince, wordsIn } from './schedule.ts';
@@ -26,14 +26,17 @@ interface Precompile {
   readonly outputSize?: bigint;
 }
 
+/** More than a block holds. A dearer call could compute for hours, and cannot be interrupted. */
+const MAX_COMPUTED_GAS = 1n << 27n;
+
 const wordFunctions = new Map<string, Symbol>();
 
 /** A precompile's one-word result for input of a fixed size, as a function that models compute. */
-function wordFunction(name: string, { run }: compiled.Precompiled, size: number, range: Range): Symbol {
+function wordFunction(name: string, concrete: compiled.Precompiled, size: number, range: Range): Symbol {
   const results = new Map<string, bigint>();
   const compute = (words: readonly bigint[]): bigint => {
     const hex = wordsToHex(size, words.map((word, i) => BigInt.asUintN(8 * wordSize(size, i), word)));
-    if (!results.has(hex)) results.set(hex, bytesToInt(run(Buffer.from(hex, 'hex'))!));
+    if (!results.has(hex)) results.set(hex, bytesToInt(concrete.run(Buffer.from(hex, 'hex'))!));
     return results.get(hex)!;
   };
   if (!wordFunctions.has(name)) wordFunctions.set(name, { name, range, compute });
@@ -55,20 +58,19 @@ function signed([digest]: readonly bigint[], wanted: Range, seed: number): bigin
 export const ECRECOVER: Symbol = { ...wordFunction('ecrecover', compiled.ecrecover, 128, ADDRESSES), steer: signed };
 
 export function digestOf(name: 'sha256' | 'ripemd160', input: Bytes, path: Path): Int {
-  const range = name === 'sha256' ? WORDS : ADDRESSES;
+  const [concrete, range] = name === 'sha256' ? [compiled.sha256, WORDS] : [compiled.ripemd160, ADDRESSES];
   const [words, size] = [input.words(path), path.simplify(input.length)];
   if (!words) return apply({ name: `${name} by keccak`, range }, [input.hash(path)]);
-  return apply(wordFunction(`${name}_${size as bigint}`, compiled[name], Number(size), range), words);
+  return apply(wordFunction(`${name}_${size as bigint}`, concrete, Number(size), range), words);
 }
 
 /** For precompiles whose price is so much, and so much more for each word. */
-function linearGas({ gas }: compiled.Precompiled, input: Bytes): Int {
-  const base = gas(new Uint8Array());
-  return add(base, mul(gas(new Uint8Array(32)) - base, wordsIn(input.length)));
+function linearGas(concrete: compiled.Precompiled, input: Bytes): Int {
+  const base = concrete.gas(new Uint8Array());
+  return add(base, mul(concrete.gas(new Uint8Array(32)) - base, wordsIn(input.length)));
 }
 
-function total(address: bigint, name: 'ecrecover' | 'sha256' | 'ripemd160' | 'identity', output: (input: Bytes, path: Path) => Bytes): Precompile {
-  const concrete = compiled[name];
+function total(address: bigint, name: string, concrete: compiled.Precompiled, output: (input: Bytes, path: Path) => Bytes): Precompile {
   return { address, name, concrete, symbolic: (input, path) => ({ gas: linearGas(concrete, input), succeeds: true, output: output(input, path) }) };
 }
 
@@ -81,10 +83,10 @@ const modexpOutput = (input: Bytes, path: Path): Partial<Result> => ({ output: a
 
 /** A later row for an address replaces an earlier one. */
 const PRECOMPILES: readonly Precompile[] = [
-  total(0x01n, 'ecrecover', recovered),
-  total(0x02n, 'sha256', (input, path) => Bytes.ofInt(digestOf('sha256', input, path))),
-  total(0x03n, 'ripemd160', (input, path) => Bytes.ofInt(digestOf('ripemd160', input, path))),
-  total(0x04n, 'identity', (input) => input),
+  total(0x01n, 'ecrecover', compiled.ecrecover, recovered),
+  total(0x02n, 'sha256', compiled.sha256, (input, path) => Bytes.ofInt(digestOf('sha256', input, path))),
+  total(0x03n, 'ripemd160', compiled.ripemd160, (input, path) => Bytes.ofInt(digestOf('ripemd160', input, path))),
+  total(0x04n, 'identity', compiled.identity, (input) => input),
   { address: 0x05n, name: 'modexp', concrete: compiled.modexpByzantium, symbolic: modexpOutput },
   { address: 0x05n, name: 'modexp', since: 'berlin', concrete: compiled.modexpBerlin, symbolic: modexpOutput },
   { address: 0x05n, name: 'modexp', since: 'osaka', concrete: compiled.modexpOsaka, symbolic: modexpOutput },
@@ -123,8 +125,9 @@ function resultOf({ name, concrete, symbolic, outputSize }: Precompile, { data, 
   const input = data.toArray(path);
   if (input) {
     const gas = concrete.gas(input);
-    // Input that no gas pays for may also be too much to compute.
-    const output = gas <= (typeof allowance === 'string' ? 1n << 40n : path.range(allowance).hi) ? concrete.run(input) : undefined;
+    const isPayable = gas <= (typeof allowance === 'string' ? 1n << 64n : path.range(allowance).hi);
+    if (isPayable && gas > MAX_COMPUTED_GAS) throw new LimitError(`a call to ${name} costs more than ${MAX_COMPUTED_GAS} gas`);
+    const output = isPayable ? concrete.run(input) : undefined;
     return { gas, succeeds: output !== undefined, output: Bytes.of(output ?? new Uint8Array()) };
   }
   const known = symbolic?.(data, path) ?? {};

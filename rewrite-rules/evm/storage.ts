@@ -1,5 +1,5 @@
 // Storage, transient storage and logs.
-import { type Machine, type Opcode, type Operands, withAccount } from '../../src/evm/index.ts';
+import { type Machine, type Opcode, type Operands, withAccount, withWarmSlot } from '../../src/evm/index.ts';
 import { add, addAll, and, type Bool, eq, indicator, type Int, isConstant, ite, le, mul, ne, sub } from '../../src/term/index.ts';
 import { always, fails, price } from './row.ts';
 
@@ -55,7 +55,7 @@ export const storageOpcodes: readonly Opcode[] = [
     extraGas: ([key], machine) => ifColdSlot(machine, key, 'coldSlotRead'),
     rules: always('SLOAD', ([key], { world, frame, account, path }) => ({
       gives: account.storage.read(key, path),
-      world: withAccount(world, frame!.account, { warmSlots: account.warmSlots.set(key, 1n) }),
+      world: withWarmSlot(world, frame!.account, key),
     })),
   },
   {

@@ -3,15 +3,18 @@ import {
   type Allowance, Bytes, type Call, codeAt, createdAddress, type Effect, isEmptyAccount, type Machine, type Message, type Opcode, type Operands, saltedAddress,
   toAddress, transfer, warmed, withAccount, type World,
 } from '../../src/evm/index.ts';
-import { add, addAll, and, div, gt, type Int, ite, min, ne, sub, unknownsOf } from '../../src/term/index.ts';
-import { isGasReading } from './control.ts';
+import { add, addAll, and, div, ge, gt, type Int, ite, min, ne, sub } from '../../src/term/index.ts';
+import { withMostGas } from './control.ts';
 import { always, fails, ifColdAccount, perWord, price } from './row.ts';
+
+/** A call that asks for this much, where gas is ample, gets as much as it needs. */
+const AMPLE_GAS = 1n << 40n;
 
 /** What a frame passes on of the gas that it has left: all but a 64th (EIP-150), or less if it asks for less. */
 function forwarded(machine: Machine, left: Int | undefined, requested?: Int): Allowance {
   if (left === undefined) {
-    const asksForAll = requested === undefined || unknownsOf(requested).some(isGasReading) || machine.path.decide(gt(requested, 1n << 64n));
-    return asksForAll ? machine.frame!.message.gas : requested;
+    const wanted = requested === undefined ? AMPLE_GAS : withMostGas(requested);
+    return machine.path.decide(ge(wanted, AMPLE_GAS)) ? machine.frame!.message.gas : wanted;
   }
   const most = sub(left, div(left, 64n));
   return machine.path.simplify(requested === undefined ? most : min(requested, most));

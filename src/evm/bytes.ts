@@ -1,5 +1,5 @@
 import {
-  add, addAll, all, and, type Bool, bytesToInt, div, eq, forall, ge, type Int, isConstant, keccak, keccakOf, le, LimitError, mul, sub, wordsToHex,
+  add, addAll, all, and, type Bool, bytesToInt, div, eq, forall, type Int, isConstant, keccak, keccakOf, le, LimitError, mul, sub, wordsToHex,
 } from '../term/index.ts';
 import { ASSUMPTIONS } from './assumptions.ts';
 import type { Path } from './path.ts';
@@ -112,7 +112,6 @@ export class Bytes implements Source {
       const size = path.simplify(part.length);
       const shared = overlap(start, missing, size, path);
       if (shared === 'unknown') return Bytes.window(this, offset, length);
-      if (shared === 'none' && !path.holds(ge(start, size))) break;
       if (shared === 'none') start = sub(start, size);
       else {
         const count = sub(shared.to, shared.from);

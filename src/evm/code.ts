@@ -46,7 +46,14 @@ export class Code {
     for (const piece of pieces) {
       const value = path.simplify(pieceValue(piece));
       if (isConstant(value)) opcodes.write(wordsToHex(piece.size, [value]), at, 'hex');
-      else isSymbolic.fill(1, at, at + piece.size);
+      else {
+        // A clone's code is built in words that hold both opcodes and an address.
+        for (let i = 0; i < piece.size; i++) {
+          const byte = path.simplify(pieceValue({ word: piece.word, from: piece.from + i, size: 1 }));
+          if (isConstant(byte)) opcodes[at + i] = Number(byte);
+          else isSymbolic[at + i] = 1;
+        }
+      }
       at += piece.size;
     }
     return whole && !isSymbolic.includes(1) ? Code.of(opcodes) : new Code(opcodes, isSymbolic, content, whole !== undefined);
@@ -65,8 +72,9 @@ export class Code {
   }
 
   isJumpTarget(target: bigint): boolean {
-    if (target >= this.knownEnd) throw new Stuck('a jump goes into code that is not known');
-    return this.jumpTargets[Number(target)] === 1;
+    const pc = Number(target);
+    if (pc >= this.knownEnd) throw new Stuck('a jump goes into code that is not known');
+    return pc < this.jumpTargets.length && this.jumpTargets[pc] === 1;
   }
 
   /** The data of the PUSH at `pc`, with zeros past the end of the code. */

@@ -1,6 +1,6 @@
 // The configuration that the rule tables rewrite.
 import { Map as SharedMap } from 'immutable';
-import { add, type Bool, type Int, sub } from '../term/index.ts';
+import { add, type Bool, type Int, ownRange, sub } from '../term/index.ts';
 import { Bytes } from './bytes.ts';
 import type { Code } from './code.ts';
 import { Memory } from './memory.ts';
@@ -120,7 +120,7 @@ export class Frame {
     public parent: Frame | undefined,
     semantics: Semantics,
   ) {
-    this.budget = typeof message.gas === 'bigint' ? Number(message.gas) : Infinity;
+    this.budget = typeof message.gas === 'string' ? Infinity : Number(ownRange(message.gas).hi);
     this.stops = semantics.stopsIn?.(code);
   }
 

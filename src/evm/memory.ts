@@ -42,6 +42,11 @@ export class Memory {
     return Object.assign(new Memory(), { top: { offset: 0n, data: Bytes.window(source, 0n, 1n << 256n) }, layersStart: 0n, activeWords });
   }
 
+  /** Whether an access surely makes memory no larger. */
+  covers(offset: Int, length: Int): boolean {
+    return isConstant(offset) && isConstant(length) && isConstant(this.activeWords) && offset + length <= 32n * this.activeWords;
+  }
+
   touch(offset: Int, length: Int): void {
     if (isConstant(offset) && isConstant(length) && isConstant(this.activeWords)) this.activeWords = grown(this.activeWords, offset, length);
     else this.uncounted.push({ offset, length });

@@ -1,17 +1,37 @@
 // Runs the rule tables. Nothing here knows any one opcode.
 import { memoryGas } from '../../rewrite-rules/evm/schedule.ts';
-import { add, all, and, eq, ge, gt, type Int, isConstant, le, or, ownRange, sub } from '../term/index.ts';
+import { add, all, and, type Bool, eq, ge, gt, type Int, isConstant, le, or, ownRange, sub } from '../term/index.ts';
 import { Bytes } from './bytes.ts';
 import { type Frame, type Halt, type Machine, MAX_STACK, type Status } from './machine.ts';
 import { grown } from './memory.ts';
 import { Stuck } from './path.ts';
-import type { Effect, Opcode, PureRow, RuleRow, Semantics, StackRow, Transition } from './rules.ts';
+import type { Effect, Opcode, PureRow, RuleRow, Semantics, Transition } from './rules.ts';
 
 /** No amount of gas pays for memory beyond this. */
 const MEMORY_END = 1n << 64n;
+/** Costs below this add up exactly in a plain number for far longer than any run lasts. */
+const SMALL_COST = 1n << 20n;
 
-/** Runs one instruction and names the rule that applied. */
-type Executor = (machine: Machine, frame: Frame) => string;
+/** A row as the stepper reads it. All have one shape, since that is what keeps property access fast in V8. */
+interface Instruction {
+  readonly kind: 'push' | 'duplicate' | 'swap' | 'drop' | 'pure' | 'rules' | 'invalid';
+  readonly name: string;
+  readonly gas: number;
+  /** The stack items that it needs. */
+  readonly takes: number;
+  readonly immediateSize: number;
+  readonly gives: PureRow['gives'] | undefined;
+  readonly isNonlinear: boolean;
+  readonly changesState: RuleRow['changesState'];
+  readonly touches: RuleRow['touches'];
+  readonly extraGas: RuleRow['extraGas'];
+  readonly readsGas: boolean;
+  readonly rules: RuleRow['rules'];
+}
+
+type Area = readonly [offset: Int, length: Int];
+
+const NO_AREAS: readonly Area[] = [];
 
 export const failure = (status: Status): Halt => ({ kind: 'halt', status, output: Bytes.empty });
 
@@ -27,51 +47,18 @@ function underflow(machine: Machine, frame: Frame): string {
   return fail(machine, 'stack underflow');
 }
 
-/** Asked only when the stack is about to grow past `stackRoom`. */
+/** Whether one more item is too many. */
 function overflows(machine: Machine, frame: Frame): boolean {
-  return machine.path.decide(ge(add(frame.hiddenItems, BigInt(frame.stack.length)), BigInt(MAX_STACK)));
+  const height = frame.stack.length;
+  return height >= frame.stackRoom && machine.path.decide(ge(add(frame.hiddenItems, BigInt(height)), BigInt(MAX_STACK)));
 }
 
-function stackExecutor(row: StackRow, gas: number): Executor {
-  const { name } = row;
-  const needs = 'swaps' in row ? row.swaps + 1 : 'duplicates' in row ? row.duplicates : 'drops' in row ? row.drops : 0;
-  const [pushes, isSwap, isDrop] = ['pushes' in row ? row.pushes : -1, 'swaps' in row, 'drops' in row];
-  return (machine, frame) => {
-    const { stack } = frame;
-    const height = stack.length;
-    if (height < needs) return underflow(machine, frame);
-    if (isSwap) {
-      const top = stack[height - 1];
-      stack[height - 1] = stack[height - needs];
-      stack[height - needs] = top;
-    } else if (isDrop) {
-      if (needs > 0) stack.pop();
-    } else if (height >= frame.stackRoom && overflows(machine, frame)) return fail(machine, 'stack overflow');
-    else if (pushes < 0) stack.push(stack[height - needs]);
-    else {
-      stack.push(frame.code.immediate(frame.pc, pushes, machine.path));
-      frame.pc += pushes;
-    }
-    frame.pc++;
-    frame.unbilled += gas;
-    return name;
-  };
-}
-
-function pureExecutor({ name, takes, gives, isNonlinear }: PureRow, gas: number): Executor {
-  return (machine, frame) => {
-    const { stack } = frame;
-    if (stack.length < takes) return underflow(machine, frame);
-    let a = stack.pop()!;
-    let b = takes > 1 ? stack.pop()! : 0n;
-    const c = takes > 2 ? stack.pop()! : 0n;
-    if (isNonlinear && !isConstant(a) && !isConstant(b)) [a, b] = [machine.path.unwrapped(a), machine.path.unwrapped(b)];
-    const result = gives(a, b, c);
-    stack.push(simplified(result, machine));
-    frame.pc++;
-    frame.unbilled += gas;
-    return name;
-  };
+function runPure({ takes, gives, isNonlinear }: Instruction, machine: Machine, stack: Int[]): void {
+  let a = stack.pop()!;
+  let b = takes > 1 ? stack.pop()! : 0n;
+  const c = takes > 2 ? stack.pop()! : 0n;
+  if (isNonlinear && !isConstant(a) && !isConstant(b)) [a, b] = [machine.path.unwrapped(a), machine.path.unwrapped(b)];
+  stack.push(simplified(gives!(a, b, c), machine));
 }
 
 function firstApplicable<Subject>(rules: readonly Transition<Subject>[], subject: Subject, machine: Machine): Transition<Subject> {
@@ -83,86 +70,130 @@ function firstApplicable<Subject>(rules: readonly Transition<Subject>[], subject
 }
 
 function bill(frame: Frame, amount: Int): void {
+  if (isConstant(amount) && amount >= 0n && amount < SMALL_COST) {
+    frame.unbilled += Number(amount);
+    return;
+  }
   frame.billed = add(frame.gasSpent, amount);
   frame.unbilled = 0;
   const left = frame.gasLeft;
   if (left !== undefined) frame.budget = Number(ownRange(left).hi);
 }
 
+/** Effects come in too many shapes for V8 to ask each for every cell, so this visits the cells that are there. */
 function apply(machine: Machine, effect: Effect): void {
   const { path } = machine;
   if (effect.frame !== undefined) machine.frame = effect.frame ?? machine.frame!.parent;
   const frame = machine.frame!;
-  if (effect.gives !== undefined) frame.stack.push(simplified(effect.gives, machine));
-  if (effect.jumpsTo !== undefined) frame.pc = effect.jumpsTo;
-  if (effect.stores) frame.memory.store(effect.stores[0], effect.stores[1], path);
-  if (effect.writes) frame.memory.write(effect.writes[0], effect.writes[1], path);
-  if (effect.returnData) frame.returnData = effect.returnData;
-  if (effect.spends !== undefined) bill(frame, path.simplify(effect.spends));
-  if (effect.world) machine.world = effect.world;
-  if (effect.environment) machine.environment = effect.environment;
-  if (effect.notes) machine.notes = effect.notes;
-  if (effect.opensValue) machine.openValues++;
-  machine.outcome = effect.outcome;
-  machine.task = effect.next;
+  machine.task = undefined;
+  for (const cell in effect) {
+    if (effect[cell as keyof Effect] === undefined) continue;
+    if (cell === 'jumpsTo') frame.pc = effect.jumpsTo!;
+    else if (cell === 'gives') frame.stack.push(simplified(effect.gives!, machine));
+    else if (cell === 'stores') frame.memory.store(effect.stores![0], effect.stores![1], path);
+    else if (cell === 'world') machine.world = effect.world!;
+    else if (cell === 'next') machine.task = effect.next;
+    else if (cell === 'writes') frame.memory.write(effect.writes![0], effect.writes![1], path);
+    else if (cell === 'returnData') frame.returnData = effect.returnData!;
+    else if (cell === 'spends') bill(frame, path.simplify(effect.spends!));
+    else if (cell === 'environment') machine.environment = effect.environment!;
+    else if (cell === 'notes') machine.notes = effect.notes!;
+    else if (cell === 'outcome') machine.outcome = effect.outcome;
+    else if (cell === 'opensValue' && effect.opensValue) machine.openValues++;
+  }
 }
 
-function variableGas(row: RuleRow, operands: Int[], areas: readonly (readonly [Int, Int])[], machine: Machine): Int {
-  const extra = row.extraGas?.(operands, machine) ?? 0n;
-  if (areas.length === 0) return machine.path.simplify(extra);
+function variableGas({ extraGas }: Instruction, operands: Int[], areas: readonly Area[], machine: Machine): Int {
+  const extra = extraGas?.(operands, machine) ?? 0n;
+  if (areas.length === 0) return simplified(extra, machine);
   const before = machine.frame!.memory.size();
   const after = machine.path.simplify(areas.reduce((words, [offset, length]) => grown(words, offset, length), before));
   return machine.path.simplify(after === before ? extra : add(extra, sub(memoryGas(after), memoryGas(before))));
 }
 
-function ruleExecutor(row: RuleRow, gas: number): Executor {
-  const { takes, changesState, touches, readsGas, rules } = row;
-  return (machine, frame) => {
-    const { path } = machine;
-    const { stack, message } = frame;
-    if (stack.length < takes) return underflow(machine, frame);
-    const operands: Int[] = [];
-    for (let i = 1; i <= takes; i++) operands.push(simplified(stack[stack.length - i], machine));
-    if (changesState && message.isStatic !== false && path.decide(and(message.isStatic, changesState(operands)))) {
-      return fail(machine, 'write in a static call');
-    }
-    const areas = touches?.(operands) ?? [];
-    if (touches && !path.decide(all(areas.map(([offset, length]) => or(eq(length, 0n), le(add(offset, length), MEMORY_END)))))) {
-      return fail(machine, 'out of gas');
-    }
-    const cost = message.gas === 'ample' ? 0n : variableGas(row, operands, areas, machine);
-    // An amount that is not a constant is compared only where it can matter: here, and when the frame halts.
-    if (readsGas && typeof message.gas !== 'string') {
-      const left = path.simplify(sub(frame.gasLeft!, add(cost, BigInt(gas))));
-      if (path.decide(gt(0n, left))) return fail(machine, 'out of gas');
-      operands.push(left);
-    } else if (isConstant(cost) && cost > frame.budget) return fail(machine, 'out of gas');
-    const rule = firstApplicable(rules, operands, machine);
-    const effect = rule.effect(operands, machine);
-    if (takes === 0 && effect.gives !== undefined && stack.length >= frame.stackRoom && overflows(machine, frame)) return fail(machine, 'stack overflow');
-    for (let i = 0; i < takes; i++) stack.pop();
-    for (const [offset, length] of areas) frame.memory.touch(offset, length);
-    frame.pc++;
-    frame.unbilled += gas;
-    if (cost !== 0n) bill(frame, cost);
-    apply(machine, effect);
-    return rule.name;
-  };
+/** The areas that the instruction touches, or none if all lie in memory that is paid for. */
+function newAreas({ touches }: Instruction, operands: Int[], { memory }: Frame): readonly Area[] {
+  const areas = touches ? touches(operands) : NO_AREAS;
+  for (const area of areas) if (!memory.covers(area[0], area[1])) return areas;
+  return NO_AREAS;
 }
 
-function executorOf(row: Opcode | undefined, semantics: Semantics): Executor {
-  if (!row) return (machine) => fail(machine, 'invalid opcode');
-  const gas = semantics.fork.gas[row.gas];
-  if ('rules' in row) return ruleExecutor(row, gas);
-  return 'gives' in row ? pureExecutor(row, gas) : stackExecutor(row, gas);
+const isPayable = ([offset, length]: Area): Bool => or(eq(length, 0n), le(add(offset, length), MEMORY_END));
+
+function runRules(instruction: Instruction, machine: Machine, frame: Frame): string {
+  const { takes, gas, changesState, readsGas, rules } = instruction;
+  const { path } = machine;
+  const { stack, message } = frame;
+  const operands = new Array<Int>(takes);
+  for (let i = 0; i < takes; i++) operands[i] = simplified(stack[stack.length - 1 - i], machine);
+  if (changesState && message.isStatic !== false && path.decide(and(message.isStatic, changesState(operands)))) {
+    return fail(machine, 'write in a static call');
+  }
+  const areas = newAreas(instruction, operands, frame);
+  if (areas.length > 0 && !path.decide(all(areas.map(isPayable)))) return fail(machine, 'out of gas');
+  const hasCost = (areas.length > 0 || instruction.extraGas !== undefined) && message.gas !== 'ample';
+  const cost = hasCost ? variableGas(instruction, operands, areas, machine) : 0n;
+  // An amount that is not a constant is compared only where it can matter: here, and when the frame halts.
+  if (readsGas && typeof message.gas !== 'string') {
+    const left = path.simplify(sub(frame.gasLeft!, add(cost, BigInt(gas))));
+    if (path.decide(gt(0n, left))) return fail(machine, 'out of gas');
+    operands.push(left);
+  } else if (hasCost && isConstant(cost) && cost > frame.budget) return fail(machine, 'out of gas');
+  const rule = firstApplicable(rules, operands, machine);
+  const effect = rule.effect(operands, machine);
+  if (takes === 0 && effect.gives !== undefined && overflows(machine, frame)) return fail(machine, 'stack overflow');
+  for (let i = 0; i < takes; i++) stack.pop();
+  for (let i = 0; i < areas.length; i++) frame.memory.touch(areas[i][0], areas[i][1]);
+  frame.pc++;
+  frame.unbilled += gas;
+  if (hasCost && cost !== 0n) bill(frame, cost);
+  apply(machine, effect);
+  return rule.name;
 }
 
-const executorsMemo = new WeakMap<Semantics['opcodes'], readonly Executor[]>();
+/** Runs one instruction and names the rule that applied. */
+function execute(instruction: Instruction, machine: Machine, frame: Frame): string {
+  const { kind, takes } = instruction;
+  const { stack } = frame;
+  const height = stack.length;
+  if (height < takes) return underflow(machine, frame);
+  if (kind === 'push' || kind === 'duplicate') {
+    if (overflows(machine, frame)) return fail(machine, 'stack overflow');
+    stack.push(kind === 'push' ? frame.code.immediate(frame.pc, instruction.immediateSize, machine.path) : stack[height - takes]);
+  } else if (kind === 'swap') {
+    const top = stack[height - 1];
+    stack[height - 1] = stack[height - takes];
+    stack[height - takes] = top;
+  } else if (kind === 'drop') {
+    if (takes > 0) stack.pop();
+  } else if (kind === 'pure') runPure(instruction, machine, stack);
+  else return kind === 'rules' ? runRules(instruction, machine, frame) : fail(machine, 'invalid opcode');
+  frame.pc += 1 + instruction.immediateSize;
+  frame.unbilled += instruction.gas;
+  return instruction.name;
+}
 
-function executorsOf(semantics: Semantics): readonly Executor[] {
-  let executors = executorsMemo.get(semantics.opcodes);
-  if (!executors) executorsMemo.set(semantics.opcodes, (executors = semantics.opcodes.map((row) => executorOf(row, semantics))));
-  return executors;
+function kindAndDepth(row: Opcode | undefined): [Instruction['kind'], number] {
+  if (!row) return ['invalid', 0];
+  if ('takes' in row) return ['rules' in row ? 'rules' : 'pure', row.takes];
+  if ('swaps' in row) return ['swap', row.swaps + 1];
+  if ('duplicates' in row) return ['duplicate', row.duplicates];
+  return 'drops' in row ? ['drop', row.drops] : ['push', 0];
+}
+
+function instructionOf(row: Opcode | undefined, { fork }: Semantics): Instruction {
+  const [kind, takes] = kindAndDepth(row);
+  const parts = (row ?? {}) as Partial<Omit<PureRow & RuleRow, 'takes'> & { pushes: number }>;
+  const { name = '', gas = 'zero', pushes = 0, gives, isNonlinear = false, changesState, touches, extraGas, readsGas = false, rules = [] } = parts;
+  return { kind, name, gas: fork.gas[gas], takes, immediateSize: pushes, gives, isNonlinear, changesState, touches, extraGas, readsGas, rules };
+}
+
+const instructionsMemo = new WeakMap<Semantics['opcodes'], readonly Instruction[]>();
+
+function instructionsOf(semantics: Semantics): readonly Instruction[] {
+  let instructions = instructionsMemo.get(semantics.opcodes);
+  if (!instructions) instructionsMemo.set(semantics.opcodes, (instructions = semantics.opcodes.map((row) => instructionOf(row, semantics))));
+  return instructions;
 }
 
 function runTask(machine: Machine): string {
@@ -174,7 +205,7 @@ function runTask(machine: Machine): string {
   return rule.name;
 }
 
-function stepWith(executors: readonly Executor[], machine: Machine): string {
+function stepWith(instructions: readonly Instruction[], machine: Machine): string {
   if (machine.task) return runTask(machine);
   const frame = machine.frame!;
   const { code, pc } = frame;
@@ -184,20 +215,20 @@ function stepWith(executors: readonly Executor[], machine: Machine): string {
     return runTask(machine);
   }
   if (pc >= code.knownEnd) throw new Stuck('the code that comes next is not known');
-  const name = executors[pc < code.opcodes.length ? code.opcodes[pc] : 0](machine, frame);
+  const name = execute(instructions[pc < code.opcodes.length ? code.opcodes[pc] : 0], machine, frame);
   machine.hasArrived = false;
   return name;
 }
 
 /** Applies one rule and gives its name. */
 export function step(machine: Machine): string {
-  return stepWith(executorsOf(machine.semantics), machine);
+  return stepWith(instructionsOf(machine.semantics), machine);
 }
 
 /** Steps until there is an outcome or the steps are used up, and says how many it took. */
 export function run(machine: Machine, maxSteps: number): number {
-  const executors = executorsOf(machine.semantics);
+  const instructions = instructionsOf(machine.semantics);
   let steps = 0;
-  for (; steps < maxSteps && !machine.outcome; steps++) stepWith(executors, machine);
+  for (; steps < maxSteps && !machine.outcome; steps++) stepWith(instructions, machine);
   return steps;
 }

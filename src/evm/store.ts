@@ -68,6 +68,7 @@ export class Store {
 
   /** The value at a key, with a case for each write that may or may not have been to the same slot. */
   read(key: Int, path: Path): Int {
+    if (isConstant(key) && !this.latest) return path.simplify(this.fixed.get(key) ?? this.initial(key, path));
     const unsure: { write: Pick<Write, 'value' | 'increase'>; isSame: Bool }[] = [];
     const hits = (at: Int, write: Pick<Write, 'value' | 'increase'>): boolean => {
       const isSame = sameSlot(at, key, path);
@@ -100,7 +101,10 @@ export class Store {
   /** A write that does not look at the old value. */
   set(key: Int, value: Int): Store {
     const { latest } = this;
-    if (isConstant(key) && !latest) return new Store(this.initial, this.fixed.set(key, value), undefined);
+    if (isConstant(key) && !latest) {
+      const fixed = this.fixed.set(key, value);
+      return fixed === this.fixed ? this : new Store(this.initial, fixed, undefined);
+    }
     return new Store(this.initial, this.fixed, { key, value, increase: undefined, earlier: latest?.key === key ? latest.earlier : latest });
   }
 }

@@ -1,7 +1,7 @@
 // What happens around the outermost message: fees, what starts warm, and what is forgotten at the end.
-import { precompileAddresses } from '../../rewrite-rules/evm/precompiles.ts';
+import { isPrecompile } from '../../rewrite-rules/evm/precompiles.ts';
 import { type Fork, wordsIn } from '../../rewrite-rules/evm/schedule.ts';
-import { greatest, type Int, least } from '../term/index.ts';
+import { greatest, indicator, type Int, least } from '../term/index.ts';
 import { createdAddress } from './addresses.ts';
 import { Bytes } from './bytes.ts';
 import { type Call, type Creation, type Environment, Machine, type Status } from './machine.ts';
@@ -9,7 +9,7 @@ import { ConcretePath, type Path } from './path.ts';
 import type { Semantics } from './rules.ts';
 import { run } from './step.ts';
 import { Store } from './store.ts';
-import { codeAt, credit, findAccount, type Log, logsInOrder, newAccount, NONCES, putAccount, warmed, withAccount, type World } from './world.ts';
+import { codeAt, credit, findAccount, type Log, logsInOrder, newAccount, NONCES, putAccount, warmed, withWarmSlot, type World } from './world.ts';
 
 export type Block = Omit<Environment, 'origin' | 'gasPrice'>;
 
@@ -38,11 +38,12 @@ export interface Receipt {
 /** No block may hold the transaction. */
 export class InvalidTransaction extends Error {}
 
-/** Warms what every transaction finds warm (EIP-2929, EIP-3651, EIP-7702). A creation warms its own address, and has no `to`. */
+/** Only what every transaction finds warm is warm (EIP-2929, EIP-3651, EIP-7702). A creation warms its own address, and has no `to`. */
 export function startTransaction(world: World, fork: Fork, { origin, coinbase }: Environment, to: Int | undefined, path: Path): World {
   const delegate = to !== undefined && fork.followsDelegations ? codeAt(world, to, path)?.delegate : undefined;
-  const addresses = [...precompileAddresses(fork), origin, to, delegate, fork.warmsCoinbase ? coinbase : undefined];
-  return addresses.filter((address) => address !== undefined).reduce(warmed, world);
+  const addresses = [origin, to, delegate, fork.warmsCoinbase ? coinbase : undefined].filter((address) => address !== undefined);
+  const precompiles = Store.over((address) => indicator(isPrecompile(address, fork)));
+  return { ...world, warmAccounts: addresses.reduce((warm, address) => warm.set(address, 1n), precompiles) };
 }
 
 /** The world as the next transaction finds it. A destroyed account becomes an empty one in its place, so positions stay valid. */
@@ -61,7 +62,8 @@ export function intrinsicGas({ to, data, accessList = [] }: Pick<Transaction, 't
   const tokens = data.reduce((count, byte) => count + (byte === 0 ? 1 : 4), 0);
   const creation = to === undefined ? gas.create + gas.initCodeWord * Number(wordsIn(BigInt(data.length))) : 0;
   const listed = accessList.reduce((sum, { slots }) => sum + gas.listedAccount + gas.listedSlot * slots.length, 0);
-  return { upFront: BigInt(gas.transaction + gas.dataToken * tokens + creation + listed), floor: BigInt(gas.transaction + gas.dataTokenFloor * tokens) };
+  const floor = gas.dataTokenFloor === 0 ? 0 : gas.transaction + gas.dataTokenFloor * tokens;
+  return { upFront: BigInt(gas.transaction + gas.dataToken * tokens + creation + listed), floor: BigInt(floor) };
 }
 
 function check(transaction: Transaction, world: World, baseFee: bigint, fork: Fork, path: ConcretePath): void {
@@ -81,8 +83,7 @@ function withAccessList(world: World, { accessList = [] }: Transaction, path: Pa
   for (const { address, slots } of accessList) {
     if (findAccount(world, address, path) < 0) world = putAccount(world, newAccount(address), path);
     const index = findAccount(world, address, path);
-    const warmSlots = slots.reduce((warm, slot) => warm.set(slot, 1n), world.accounts[index].warmSlots);
-    world = withAccount(warmed(world, address), index, { warmSlots });
+    world = slots.reduce((warmer, slot) => withWarmSlot(warmer, index, slot), warmed(world, address));
   }
   return world;
 }

@@ -69,7 +69,7 @@ export function findAccount({ accounts }: World, address: Int, path: Path): numb
 }
 
 export function withAccount(world: World, index: number, changes: Partial<Account>): World {
-  return { ...world, accounts: world.accounts.with(index, { ...world.accounts[index], ...changes }) };
+  return { ...world, accounts: world.accounts.with(index, Object.assign({ ...world.accounts[index] }, changes)) };
 }
 
 /** Adds the account, or puts it in the place of the one at its address. */
@@ -118,7 +118,15 @@ export function transfer(world: World, payer: Int, payee: Int, amount: Int, path
   return credit({ ...world, balances }, payee, amount, path);
 }
 
-export const warmed = (world: World, address: Int): World => ({ ...world, warmAccounts: world.warmAccounts.set(address, 1n) });
+export function warmed(world: World, address: Int): World {
+  const warmAccounts = world.warmAccounts.set(address, 1n);
+  return warmAccounts === world.warmAccounts ? world : { ...world, warmAccounts };
+}
+
+export function withWarmSlot(world: World, index: number, key: Int): World {
+  const warmSlots = world.accounts[index].warmSlots.set(key, 1n);
+  return warmSlots === world.accounts[index].warmSlots ? world : withAccount(world, index, { warmSlots });
+}
 
 export function logsInOrder({ logs }: World): (Log | 'unknown')[] {
   const list: (Log | 'unknown')[] = [];

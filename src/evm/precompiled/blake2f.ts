@@ -19,14 +19,28 @@ const SCHEDULE = [
 /** The columns, then the diagonals, of the 4 by 4 state. */
 const LANES = ['048c', '159d', '26ae', '37bf', '05af', '16bc', '278d', '349e'].map(digits);
 
-const rotateRight = (word: bigint, by: bigint): bigint => (word >> by) | (word << (64n - by));
+/** Words are pairs of 32-bit halves, low half first, since bigints are slow. Stores into `state` wrap. */
+function addInto(state: Uint32Array, to: number, words: Uint32Array, from: number): void {
+  const low = state[2 * to] + words[2 * from];
+  state[2 * to] = low;
+  state[2 * to + 1] += words[2 * from + 1] + (low > 0xffffffff ? 1 : 0);
+}
 
-/** Stores into `state` wrap at 64 bits. */
-function mix(state: BigUint64Array, [a, b, c, d]: readonly number[], word: bigint, first: bigint, second: bigint): void {
-  state[a] += state[b] + word;
-  state[d] = rotateRight(state[d] ^ state[a], first);
-  state[c] += state[d];
-  state[b] = rotateRight(state[b] ^ state[c], second);
+function xorAndRotate(state: Uint32Array, to: number, from: number, by: number): void {
+  const swap = by >> 5;
+  const low = state[2 * to + swap] ^ state[2 * from + swap];
+  const high = state[2 * to + 1 - swap] ^ state[2 * from + 1 - swap];
+  const bits = by & 31;
+  state[2 * to] = (low >>> bits) | ((high << 1) << (31 - bits));
+  state[2 * to + 1] = (high >>> bits) | ((low << 1) << (31 - bits));
+}
+
+function mix(state: Uint32Array, lane: readonly number[], message: Uint32Array, index: number, first: number, second: number): void {
+  addInto(state, lane[0], state, lane[1]);
+  addInto(state, lane[0], message, index);
+  xorAndRotate(state, lane[3], lane[0], first);
+  addInto(state, lane[2], state, lane[3]);
+  xorAndRotate(state, lane[1], lane[2], second);
 }
 
 export const blake2f: Precompiled = {
@@ -40,12 +54,13 @@ export const blake2f: Precompiled = {
     state[12] ^= counter[0];
     state[13] ^= counter[1];
     if (input[212] === 1) state[14] = ~state[14];
+    const [halves, messageHalves] = [state, BigUint64Array.from(message)].map(({ buffer }) => new Uint32Array(buffer));
     for (let round = 0; round < rounds; round++) {
       const order = SCHEDULE[round % SCHEDULE.length];
-      LANES.forEach((lane, i) => {
-        mix(state, lane, message[order[2 * i]], 32n, 24n);
-        mix(state, lane, message[order[2 * i + 1]], 16n, 63n);
-      });
+      for (let i = 0; i < LANES.length; i++) {
+        mix(halves, LANES[i], messageHalves, order[2 * i], 32, 24);
+        mix(halves, LANES[i], messageHalves, order[2 * i + 1], 16, 63);
+      }
     }
     const output = Buffer.alloc(64);
     hash.forEach((word, i) => output.writeBigUInt64LE(word ^ state[i] ^ state[i + 8], 8 * i));
