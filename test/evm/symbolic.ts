@@ -1,0 +1,28 @@
+import { explore, logicOf } from '../../src/prove/index.ts';
+
+function explored(start) {
+  const { open, bounds } = explore({ vacuity: '', start }, { logic: logicOf({ timeout: Number(process.env.TIMEOUT ?? 60) }), loopBound: 8, usesShortcuts: false });
+  return [...open, ...bounds].map(({ reason }) => reason);
+}
+
+function withConditions({ knowledge: { conditions, model } }, result) {
+  return { result, model, isTakenBy: (values) => conditions.every((condition) => values.holds(condition)) };
+}
+
+/** What `build` gives on a symbolic path that it does not split. */
+export function builtSymbolically(build) {
+  let built;
+  const gaps = explored((path) => {
+    const result = build(path);
+    built = withConditions(path, result);
+  });
+  if (!built) throw new Error(`The path was given up. ${gaps.join()}`);
+  return built;
+}
+
+/** Every path of the machine that `start` builds: how it ends, and under which conditions. */
+export function pathsOf(start) {
+  const paths = [];
+  const after = (end, path) => void paths.push(withConditions(path, end));
+  return { gaps: explored((path) => ({ machine: start(path), after })), paths };
+}
