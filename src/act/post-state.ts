@@ -9,7 +9,7 @@ import { describePlace } from '../solidity/storage-place.ts';
 import { areEqual, formatValue, rangeOf, type Value } from '../solidity/values.ts';
 import { InputError } from '../source/input-error.ts';
 import { type Span, textOf } from '../source/span.ts';
-import { and, type Bool, ge, implies, inRange, type Int, isNode, lt, variable } from '../term/index.ts';
+import { and, type Bool, ge, implies, inRange, type Int, isNode, lt, placeholder, variable } from '../term/index.ts';
 import type { SpecContext } from './context.ts';
 import { Evaluator } from './evaluate.ts';
 import { balanceFrame, type Changeable, type FrameCheck, keysMatching, storageFrame, writesTo } from './frame.ts';
@@ -80,11 +80,12 @@ export class PostState {
     }
   }
 
-  /** A scope in which each binder of a line is one arbitrary value, and the condition that these are in range. */
-  private anyKeys(binders: readonly Binder[], label: string, outer: Scope): { scope: Scope; guard: Bool } {
+  /** A scope in which each binder of a line is one arbitrary value, or with no label a pattern, and the condition that these are in range. */
+  private anyKeys(binders: readonly Binder[], label: string | undefined, outer: Scope): { scope: Scope; guard: Bool } {
     const scope = new Scope(outer);
     const guard = and(...binders.map((binder) => {
-      const key = variable(`${binder.variable.name}${label}`, 'below' in binder ? undefined : rangeOf(valueTypeNamed(binder.type)));
+      const range = 'below' in binder ? undefined : rangeOf(valueTypeNamed(binder.type));
+      const key = label === undefined ? placeholder(range) : variable(`${binder.variable.name}${label}`, range);
       const isInRange = this.inDomain(binder, key, scope);
       this.path.name(key, binder.variable.name);
       scope.bind(binder.variable.name, key);
@@ -127,7 +128,7 @@ export class PostState {
   /** The instances of an entry that may be the given slot. Those of a line for many keys are found from the slot's structure. */
   private instancesAt(entry: ListedEntry, slot: Int, [binder, ...inner] = entry.binders, outer = this.pre.scope): Changeable[] {
     if (!binder) return [{ place: this.pre.cellOf(entry, outer).value.place, applies: true }];
-    const probe = this.anyKeys([binder, ...inner], ' #probe', outer).scope;
+    const probe = this.anyKeys([binder, ...inner], undefined, outer).scope;
     const index = probe.lookUp(binder.variable.name)!.value as Int;
     const { place } = this.pre.cellOf(entry, probe).value;
     const found = isNode(index) ? keysMatching(place.slot, slot, index, isValueType(place.type) ? 256 / place.type.bits : 1) : [];
@@ -140,7 +141,7 @@ export class PostState {
   private changingEntries(party: Party): ListedEntry[] {
     return this.pre.outline.entries.filter((entry) => {
       if (!entry.after) return false;
-      const { value: cell } = this.pre.cellOf(entry, entry.binders.length > 0 ? this.anyKeys(entry.binders, ' #probe', this.pre.scope).scope : undefined);
+      const { value: cell } = this.pre.cellOf(entry, entry.binders.length > 0 ? this.anyKeys(entry.binders, undefined, this.pre.scope).scope : undefined);
       if (!isValueType(cell.place.type) && cell.place.type.kind !== 'bytes' && cell.place.type.kind !== 'string') {
         throw new InputError('list the members or elements that change, each on a line of its own or with `forall`', entry.key.span);
       }

@@ -1,4 +1,4 @@
-import { type Bool, exactly, type Int, Model, type Range, type SameSort, type Term } from '../term/index.ts';
+import { type Bool, hasPlaceholder, type Int, Model, ownRange, type Range, type SameSort, type Term, transformer } from '../term/index.ts';
 
 /** What the rules may ask about the run that they are part of. A proof answers from its facts, a concrete run by computing. */
 export interface Path {
@@ -31,15 +31,16 @@ export class ConcretePath implements Path {
   constructor(readonly model = new Model()) {}
 
   simplify<T extends Term>(term: T): SameSort<T> {
-    return this.model.evaluate(term) as SameSort<T>;
+    if (!hasPlaceholder(term)) return this.model.evaluate(term) as SameSort<T>;
+    return transformer((node) => (hasPlaceholder(node) ? undefined : this.model.evaluate(node)))(term);
   }
 
   range(term: Int): Range {
-    return exactly(this.model.int(term));
+    return ownRange(this.simplify(term));
   }
 
   holds(condition: Bool): boolean {
-    return this.model.holds(condition);
+    return this.simplify(condition) === true;
   }
 
   decide(condition: Bool): boolean {

@@ -2,9 +2,9 @@ import { bitField } from './division.ts';
 import { keccak, wordSize } from './hash.ts';
 import { all, le, max, not, or } from './logic.ts';
 import { addAll, mul } from './polynomial.ts';
-import { addRanges, exactly, greatest } from './range.ts';
+import { addRanges, exactly, greatest, type Range } from './range.ts';
 import { type Bool, type Int, intern, isConstant, isNode, LimitError, type Node, ownRange, type Term, variable } from './term.ts';
-import { isBinder, occursIn, substitute, subterms } from './traverse.ts';
+import { isBinder, occursIn, substitute, subterms, unknownsOf } from './traverse.ts';
 
 /** A binder over at most this many values is written out. */
 const MAX_WRITTEN_COUNT = 64n;
@@ -12,23 +12,26 @@ const MAX_HASHED_SIZE = 1n << 24n;
 
 let placeholders = 0;
 
-function indexVariable(name: string, count: Int): Node {
-  return variable(name, { lo: 0n, hi: greatest(addRanges(ownRange(count), exactly(-1n)).hi, 0n) });
-}
+const indexRange = (count: Int): Range => ({ lo: 0n, hi: greatest(addRanges(ownRange(count), exactly(-1n)).hi, 0n) });
 
 /** Whether the node is a binder's own variable, or stands for one while a body is built. */
 export const isBoundVariable = (node: Node): boolean => node.op === 'variable' && node.symbol.name.startsWith('@');
+
+/** A variable that no model gives a value: it stands for every index while a binder's body, or a pattern, is built. */
+export const placeholder = (range?: Range): Node => variable(`@_${placeholders++}`, range);
+
+export const hasPlaceholder = (term: Term): boolean => unknownsOf(term).some(({ symbol }) => symbol.name.startsWith('@_'));
 
 /**
  * Builds `[variable, count, body]`. The variable is named by how many binders lie below it, so that equal binders are
  * the same node and no substitution captures it.
  */
 function bind<T extends Term>(count: Int, bodyAt: (index: Int) => T): [Node, Int, T] {
-  const placeholder = indexVariable(`@_${placeholders++}`, count);
-  const body = bodyAt(placeholder);
+  const index = placeholder(indexRange(count));
+  const body = bodyAt(index);
   const heights = subterms([body]).filter(isBinder).map((inner) => Number((inner.args[0] as Node).symbol.name.slice(1)));
-  const bound = indexVariable(`@${Math.max(0, ...heights) + 1}`, count);
-  return [bound, count, substitute(body, new Map([[placeholder, bound]]))];
+  const bound = variable(`@${Math.max(0, ...heights) + 1}`, indexRange(count));
+  return [bound, count, substitute(body, new Map([[index, bound]]))];
 }
 
 function writtenOut<T>(count: bigint, bodyAt: (index: bigint) => T): T[] {
