@@ -1,6 +1,6 @@
 import {
   addRanges, exactly, hull, type Int, intersect, isConstant, isEmpty, isNode, linear, type Node, not, primitiveForm, type Range, rangeFromParts,
-  type Ranges, scaleRange, weightedSum,
+  type Ranges, SAFE_DEPTH, scaleRange, visitDeepParts, weightedSum,
 } from '../term/index.ts';
 import { boundsStatedBy, type Facts } from './facts.ts';
 
@@ -24,7 +24,9 @@ export function rangesUnder(facts: Facts): Ranges {
     if (isConstant(term)) return exactly(term);
     return through(term, (form) => {
       let range = shallowMemo.get(form);
-      if (!range) shallowMemo.set(form, (range = recorded(form, intersect(form.range, rangeFromParts(form, shallow)))));
+      if (range) return range;
+      range = form.depth > SAFE_DEPTH ? form.range : rangeFromParts(form, shallow);
+      shallowMemo.set(form, (range = recorded(form, intersect(form.range, range))));
       return range;
     });
   }
@@ -61,7 +63,9 @@ export function rangesUnder(facts: Facts): Ranges {
   function ranges(term: Int): Range {
     if (isConstant(term)) return exactly(term);
     let range = memo.get(term);
-    if (!range) memo.set(term, (range = through(term, (form) => (form === term ? ofForm(form) : ranges(form)))));
+    if (range) return range;
+    visitDeepParts(term, memo, ranges);
+    memo.set(term, (range = through(term, (form) => (form === term ? ofForm(form) : ranges(form)))));
     return range;
   }
 

@@ -1,5 +1,6 @@
 import {
   type Bool, conjuncts, isBool, isNode, LimitError, mapArgs, type Node, not, type Ranges, type SameSort, substitute, type Term,
+  visitDeepParts,
 } from '../term/index.ts';
 import { simplerConjunction } from './conjunctions.ts';
 import type { Facts } from './facts.ts';
@@ -11,6 +12,7 @@ import type { RuleSet } from './rule-set.ts';
 
 /** How many rewrites may lead one into the next. */
 const MAX_CHAIN = 600;
+const LONG_CHAIN = 20;
 /** How deep rules may be applied in order to settle the conditions of rules. */
 const MAX_CONDITION_DEPTH = 3;
 
@@ -65,27 +67,34 @@ export class Simplifier {
 
   private readonly normalForm = (term: Term): Term => {
     if (!isNode(term)) return term;
-    let result = this.memo.get(term) ?? (this.conditionDepth < MAX_CONDITION_DEPTH ? undefined : this.memoWithoutRules.get(term));
+    const memo = this.conditionDepth < MAX_CONDITION_DEPTH ? this.memo : this.memoWithoutRules;
+    let result = this.memo.get(term) ?? memo.get(term);
     if (result === undefined) {
+      visitDeepParts(term, { has: (part) => this.memo.has(part) || memo.has(part) }, this.normalForm);
       const rebuilt = mapArgs(term, this.normalForm, this.range);
       result = rebuilt === term ? this.rewriteHead(term) : this.continueWith('normal form', rebuilt);
-      (this.conditionDepth < MAX_CONDITION_DEPTH ? this.memo : this.memoWithoutRules).set(term, result);
+      memo.set(term, result);
     }
     return result;
   };
 
   private continueWith(step: string, term: Term): Term {
     if (!isNode(term)) return term;
-    if (this.chain.push(step) > MAX_CHAIN) {
-      const names = [...new Set(this.chain.slice(-MAX_CHAIN / 2))];
-      this.chain.pop();
-      throw new RewriteLoopError(names.length > 1 ? names.filter((name) => name !== 'normal form') : names);
-    }
+    if (this.chain.length >= MAX_CHAIN) throw this.loopError();
+    this.chain.push(step);
     try {
       return this.normalForm(term);
+    } catch (error) {
+      // A rule that wraps its own left side in other terms fills the call stack before the chain reaches its limit.
+      throw error instanceof RangeError && this.chain.length === LONG_CHAIN ? this.loopError() : error;
     } finally {
       this.chain.pop();
     }
+  }
+
+  private loopError(): RewriteLoopError {
+    const names = [...new Set(this.chain.slice(this.chain.length / 2))];
+    return new RewriteLoopError(names.length > 1 ? names.filter((name) => name !== 'normal form') : names);
   }
 
   private rewriteHead(node: Node): Term {

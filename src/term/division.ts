@@ -59,11 +59,29 @@ function nearestResidue(value: bigint, modulus: bigint): bigint {
   return 2n * residue > modulus ? residue - modulus : residue;
 }
 
+/** Dropping the wraps of repeated squares would double the number of factors each time, so it stops at this degree. */
+const MAX_UNWRAPPED_DEGREE = 16;
+const residues = new WeakMap<Node, Map<bigint, Int>>();
+
+function degreeOf(term: Int): number {
+  if (hasOp(term, 'product')) return intArgs(term).reduce((degree, factor) => degree + degreeOf(factor), 0);
+  return hasOp(term, 'sum') ? intArgs(term).reduce((degree, atom) => Math.max(degree, degreeOf(atom)), 0) : 1;
+}
+
 /** A simpler term that is congruent to the given one: without inner wraps, and with small constants. */
 export function reduceModulo(term: Int, modulus: bigint): Int {
   if (isConstant(term)) return nearestResidue(term, modulus);
+  if (term.op !== 'product') return reduceParts(term, modulus);
+  const known = residues.get(term) ?? new Map<bigint, Int>();
+  if (!known.has(modulus)) {
+    const reduced = mulAll(intArgs(term).map((factor) => reduceModulo(factor, modulus)));
+    residues.set(term, known.set(modulus, degreeOf(reduced) > MAX_UNWRAPPED_DEGREE ? term : reduced));
+  }
+  return known.get(modulus)!;
+}
+
+function reduceParts(term: Node, modulus: bigint): Int {
   const args = intArgs(term);
-  if (term.op === 'product') return mulAll(args.map((factor) => reduceModulo(factor, modulus)));
   if (term.op === 'sum') {
     const weights = term.numbers.map((number) => nearestResidue(number, modulus));
     return weightedSum(args.map((atom, i) => reduceModulo(atom, modulus / gcd(weights[i], modulus))), weights, weights[args.length]);

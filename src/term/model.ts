@@ -1,7 +1,7 @@
 import { instantiate } from './binder.ts';
 import { ADDRESSES, clamp } from './range.ts';
 import { type Bool, type Int, intArgs, isConstant, isNode, isUnknown, LimitError, type Node, type Symbol, type Term } from './term.ts';
-import { mapArgs } from './traverse.ts';
+import { mapArgs, visitDeepParts } from './traverse.ts';
 
 /** A model evaluates a binder index by index, up to this many. */
 const MAX_ENUMERATED = 5000n;
@@ -76,7 +76,10 @@ export class Model {
   readonly evaluate = (term: Term): bigint | boolean => {
     if (!isNode(term)) return term;
     let value = this.values.get(term);
-    if (value === undefined) this.values.set(term, (value = this.compute(term)));
+    if (value === undefined) {
+      visitDeepParts(term, this.values, this.evaluate);
+      this.values.set(term, (value = this.compute(term)));
+    }
     return value;
   };
 

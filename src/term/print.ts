@@ -3,6 +3,7 @@ import { not } from './logic.ts';
 import { linear } from './polynomial.ts';
 import { bitLength, magnitude, POW256 } from './range.ts';
 import { type Bool, hasOp, type Int, intArgs, isConstant, type Node, ownRange, type Term } from './term.ts';
+import { SAFE_DEPTH } from './traverse.ts';
 
 export interface PrintOptions {
   /** K's spelling (`+Int`, `andBool`) in place of Act's. */
@@ -43,6 +44,7 @@ function bracket({ text, level }: Printed, least: Level): string {
 
 class Printer {
   private budget = MAX_PRINTED_NODES;
+  private depth = 0;
 
   constructor(private readonly options: PrintOptions) {}
 
@@ -68,8 +70,12 @@ class Printer {
       const known = knownHashNear(term);
       return known?.value === term && known.size <= 64 ? this.hash(known) : constantText(term, this.options.k ?? false);
     }
-    const name = this.budget-- < 0 ? '...' : this.options.nameOf?.(term, this.text);
-    return name === undefined ? this.node(term) : { text: name, level: Level.Atom };
+    const name = this.budget-- < 0 || this.depth > SAFE_DEPTH ? '...' : this.options.nameOf?.(term, this.text);
+    if (name !== undefined) return { text: name, level: Level.Atom };
+    this.depth++;
+    const printed = this.node(term);
+    this.depth--;
+    return printed;
   }
 
   private hash({ size, words }: Preimage): Printed {

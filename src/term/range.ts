@@ -142,18 +142,25 @@ export function powerRange(base: Range, exponent: Range): Range {
 /** All ones, as wide as the bound. */
 export const filled = (hi: bigint): bigint => (1n << BigInt(bitLength(hi))) - 1n;
 
+/** The narrowest two's complement that holds both ranges, which no bitwise operator leaves. */
+function signedWidth(a: Range, b: Range): Range {
+  const { lo, hi } = hull(a, b);
+  if (typeof lo === 'number' || typeof hi === 'number') return INTEGERS;
+  return signedRange(bitLength(greatest(greatest(-1n - lo, hi), 0n)) + 1);
+}
+
 export function bitAndRange(a: Range, b: Range): Range {
-  if (a.lo < 0n && b.lo < 0n) return INTEGERS;
+  if (a.lo < 0n && b.lo < 0n) return signedWidth(a, b);
   return { lo: 0n, hi: least(a.lo < 0n ? Infinity : a.hi, b.lo < 0n ? Infinity : b.hi) };
 }
 
 export function bitXorRange(a: Range, b: Range): Range {
-  if (a.lo < 0n || b.lo < 0n) return INTEGERS;
+  if (a.lo < 0n || b.lo < 0n) return signedWidth(a, b);
   const hi = greatest(a.hi, b.hi);
   return { lo: 0n, hi: typeof hi === 'bigint' ? filled(hi) : hi };
 }
 
 export function bitOrRange(a: Range, b: Range): Range {
   const range = bitXorRange(a, b);
-  return range === INTEGERS ? range : { lo: greatest(a.lo, b.lo), hi: range.hi };
+  return range.lo < 0n ? range : { lo: greatest(a.lo, b.lo), hi: range.hi };
 }

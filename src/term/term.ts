@@ -40,6 +40,7 @@ export class Node {
   readonly range: Range;
   /** The number of nodes in the term written out as a tree, which may be astronomical. */
   readonly size: number;
+  readonly depth: number;
 
   constructor(
     readonly op: Operator,
@@ -53,6 +54,7 @@ export class Node {
   ) {
     this.range = rangeFromParts(this, ownRange);
     this.size = args.reduce<number>((size, arg) => size + (isNode(arg) ? arg.size : 0), 1);
+    this.depth = 1 + args.reduce<number>((depth, arg) => (isNode(arg) && arg.depth > depth ? arg.depth : depth), 0);
   }
 }
 

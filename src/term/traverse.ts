@@ -69,7 +69,11 @@ export function transformer(replace: (node: Node, image: (term: Term) => Term) =
   const image = (term: Term): Term => {
     if (!isNode(term)) return term;
     let result = images.get(term);
-    if (result === undefined) images.set(term, (result = replace(term, image) ?? mapArgs(term, image)));
+    if (result === undefined) {
+      result = replace(term, image);
+      if (result === undefined) visitDeepParts(term, images, image);
+      images.set(term, (result ??= mapArgs(term, image)));
+    }
     return result;
   };
   return image as <T extends Term>(term: T) => SameSort<T>;
@@ -87,14 +91,28 @@ export function substitute<T extends Term>(term: T, replacements: ReadonlyMap<No
 export function subterms(terms: readonly Term[], enter: (node: Node) => boolean = () => true): Node[] {
   const seen = new Set<Node>();
   const order: Node[] = [];
-  const visit = (term: Term): void => {
-    if (!isNode(term) || seen.has(term)) return;
+  const open: { node?: Node; operands: readonly Term[]; next: number }[] = [{ operands: terms, next: 0 }];
+  for (let top = open.at(-1); top; top = open.at(-1)) {
+    if (top.next === top.operands.length) {
+      open.pop();
+      if (top.node) order.push(top.node);
+      continue;
+    }
+    const term = top.operands[top.next++];
+    if (!isNode(term) || seen.has(term)) continue;
     seen.add(term);
-    if (enter(term)) term.args.forEach(visit);
-    order.push(term);
-  };
-  terms.forEach(visit);
+    open.push({ node: term, operands: enter(term) ? term.args : [], next: 0 });
+  }
   return order;
+}
+
+/** How deep a walk over a term may recurse. */
+export const SAFE_DEPTH = 200;
+
+/** Fills the memo of a recursive walk from the leaves up. An unrolled loop builds terms deeper than the call stack. */
+export function visitDeepParts(node: Node, memo: { has(node: Node): boolean }, visit: (node: Node) => unknown): void {
+  const isDeep = (part: Node): boolean => part.depth > SAFE_DEPTH && !isBinder(part) && !memo.has(part);
+  if (isDeep(node)) for (const part of subterms(node.args, isDeep).filter(isDeep)) visit(part);
 }
 
 export function occursIn(part: Node, term: Term): boolean {
