@@ -20,15 +20,23 @@ function fieldOf(node: Node): Field | undefined {
   return field.base === node ? undefined : field;
 }
 
-class IntegerScript extends Script {
+/** The names of the parts of a division. */
+interface Division {
+  readonly dividend: string;
+  readonly divisor: string;
+  readonly quotient: string;
+  readonly remainder: string;
+}
+
+export class IntegerScript extends Script {
   private readonly functions = new Map<string, string>();
-  private readonly divisions = new Map<string, { quotient: string; remainder: string }>();
+  protected readonly divisions = new Map<string, Division>();
   /** The constants that each term is divided by. */
   private readonly units = new Map<Int, Set<bigint>>();
 
   constructor(
     nodes: readonly Node[],
-    private readonly ranges: Ranges,
+    protected readonly ranges: Ranges,
     private readonly style: IntegerStyle,
   ) {
     super();
@@ -87,7 +95,7 @@ class IntegerScript extends Script {
     return value;
   }
 
-  private times(a: string, b: string): string {
+  protected times(a: string, b: string): string {
     if (!this.style.opaqueProducts) return `(* ${a} ${b})`;
     const product = this.applied('times', [a, b]);
     this.assert(`(= ${product} ${this.applied('times', [b, a])})`);
@@ -112,40 +120,43 @@ class IntegerScript extends Script {
   }
 
   /** Each quotient is taken from the one before it, so that all fields of a packed word are related linearly. */
-  private byConstant(base: Int, unit: bigint): { quotient: string; remainder: string } {
-    if (unit === 1n) return { quotient: this.name(base), remainder: '0' };
+  private byConstant(base: Int, unit: bigint): Division {
+    if (unit === 1n) return { dividend: this.name(base), divisor: '1', quotient: this.name(base), remainder: '0' };
     return this.shared(`${this.name(base)} by ${unit}`, () => {
       const parent = this.parentUnit(base, unit);
       const quotient = this.within(this.declare('Int'), quotientRange(this.ranges(base), exactly(unit)));
       const remainder = this.declare('Int');
-      this.assert(`(= ${this.byConstant(base, parent).quotient} (+ (* ${unit / parent} ${quotient}) ${remainder}))`);
-      this.assert(`(and (<= 0 ${remainder}) (< ${remainder} ${unit / parent}))`);
-      return { quotient, remainder };
+      const [dividend, divisor] = [this.byConstant(base, parent).quotient, numeral(unit / parent)];
+      this.assert(`(= ${dividend} (+ (* ${divisor} ${quotient}) ${remainder}))`);
+      this.assert(`(and (<= 0 ${remainder}) (<= (+ ${remainder} 1) ${divisor}))`);
+      return { dividend, divisor, quotient, remainder };
     });
   }
 
-  private shared(key: string, create: () => { quotient: string; remainder: string }): { quotient: string; remainder: string } {
+  private shared(key: string, create: () => Division): Division {
     if (!this.divisions.has(key)) this.divisions.set(key, create());
     return this.divisions.get(key)!;
   }
 
-  private division(node: Node): { quotient: string; remainder: string } {
+  private division(node: Node): Division {
     const [dividend, divisor] = intArgs(node);
     const [x, y] = [this.name(dividend), this.name(divisor)];
     const truncates = node.op === 'quot';
     return this.shared(`${x} ${truncates} ${y}`, () => {
       // SMT-LIB leaves division by zero open; here it is zero.
       const unlessZero = (value: string): string => `(ite (= ${y} 0) 0 ${value})`;
-      if (this.style.nativeDivision && !truncates) return { quotient: unlessZero(`(div ${x} ${y})`), remainder: unlessZero(`(mod ${x} ${y})`) };
+      if (this.style.nativeDivision && !truncates) {
+        return { dividend: x, divisor: y, quotient: unlessZero(`(div ${x} ${y})`), remainder: unlessZero(`(mod ${x} ${y})`) };
+      }
       const result = (label: string): string => (this.style.opaqueProducts ? this.applied(`${label} ${truncates}`, [x, y]) : this.declare('Int'));
       const [quotient, remainder] = [result('quotient'), result('remainder')];
-      const size = this.ranges(divisor).lo >= 0n ? y : `(abs ${y})`;
-      const natural = `(and (<= 0 ${remainder}) (< ${remainder} ${size}))`;
-      const isRemainder = truncates ? `(ite (>= ${x} 0) ${natural} (and (<= ${remainder} 0) (< (- ${size}) ${remainder})))` : natural;
+      const size = this.ranges(divisor).lo >= 0n ? y : `(ite (>= ${y} 0) ${y} (- ${y}))`;
+      const natural = `(and (<= 0 ${remainder}) (<= (+ ${remainder} 1) ${size}))`;
+      const isRemainder = truncates ? `(ite (>= ${x} 0) ${natural} (and (<= ${remainder} 0) (<= (- 1 ${size}) ${remainder})))` : natural;
       const multiple = isConstant(divisor) ? `(* ${y} ${quotient})` : this.times(y, quotient);
       const divides = `(and (= ${x} (+ ${multiple} ${remainder})) ${isRemainder})`;
       this.assert(this.ranges(divisor).lo > 0n ? divides : `(ite (= ${y} 0) (and (= ${quotient} 0) (= ${remainder} 0)) ${divides})`);
-      return { quotient, remainder };
+      return { dividend: x, divisor: y, quotient, remainder };
     });
   }
 }

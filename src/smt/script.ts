@@ -27,6 +27,11 @@ export abstract class Script {
   protected abstract arithmetic(node: Node): string;
   protected abstract sortOf(node: Node): string;
   protected abstract decode(value: bigint, unknown: Node): bigint;
+  protected named?(node: Node, name: string): void;
+
+  get assertions(): string {
+    return this.lines.join('\n');
+  }
 
   protected name(term: Term): string {
     if (isNode(term)) return this.names.get(term)!;
@@ -48,7 +53,7 @@ export abstract class Script {
     if (typeof range.hi === 'bigint') this.assert(atMost(range.hi));
   }
 
-  private define(expression: string, sort: string): string {
+  protected define(expression: string, sort: string): string {
     if (!expression.startsWith('(')) return expression;
     const name = `c${this.constants++}`;
     this.lines.push(`(define-fun ${name} () ${sort} ${expression})`);
@@ -62,10 +67,13 @@ export abstract class Script {
   }
 
   encode(conditions: readonly Bool[], nodes: readonly Node[]): Encoding {
-    for (const node of nodes) this.names.set(node, this.define(this.expression(node), this.sortOf(node)));
+    for (const node of nodes) {
+      this.names.set(node, this.define(this.expression(node), this.sortOf(node)));
+      this.named?.(node, this.name(node));
+    }
     for (const condition of conditions) this.assert(this.name(condition));
     const unknowns = nodes.filter(isUnknown);
     const wanted = unknowns.map((node) => (node.op === 'flag' ? this.define(`(ite ${this.name(node)} 1 0)`, 'Int') : this.name(node)));
-    return { assertions: this.lines.join('\n'), unknowns, wanted, decode: (value, unknown) => this.decode(value, unknown) };
+    return { assertions: this.assertions, unknowns, wanted, decode: (value, unknown) => this.decode(value, unknown) };
   }
 }

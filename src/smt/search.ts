@@ -6,6 +6,8 @@ import {
 
 type Move = readonly (readonly [Node, bigint])[];
 
+const MAX_VISITS = 600;
+
 const atLeast = (lo: bigint): Range => ({ lo, hi: Infinity });
 const atMost = (hi: bigint): Range => ({ lo: -Infinity, hi });
 
@@ -21,7 +23,7 @@ class Inverter {
 
   private firstOf<T>(options: readonly T[], attempt: (option: T, position: number) => Move | undefined): Move | undefined {
     const start = this.random(options.length);
-    for (let i = 0; i < options.length && this.visits++ < 300; i++) {
+    for (let i = 0; i < options.length && this.visits++ < MAX_VISITS; i++) {
       const position = (start + i) % options.length;
       const move = attempt(options[position], position);
       if (move) return move;
@@ -50,7 +52,7 @@ class Inverter {
 
   /** Moves the term into the target, or as near to it as its own range allows. */
   private move(term: Int, wanted: Range): Move | undefined {
-    if (!isNode(term) || isEmpty(wanted)) return undefined;
+    if (!isNode(term) || isEmpty(wanted) || this.visits++ > MAX_VISITS) return undefined;
     const value = this.model.int(term);
     const possible = this.ranges(term);
     if (isEmpty(possible)) return undefined;
@@ -99,13 +101,16 @@ class Inverter {
   }
 }
 
-/** A model of all the conditions within a few changes of `start`, if one turns up. The same input gives the same result. */
-export function searchModel(start: Model, conditions: readonly Bool[], ranges: Ranges, moves: number): Model | undefined {
-  let state = 0x2545f491;
-  const random = (below: number): number => {
+/** The same input must give the same result, so the numbers are not really random. */
+function generator(state: number): (below: number) => number {
+  return (below) => {
     state = (Math.imul(state, 1103515245) + 12345) >>> 0;
     return (state >>> 8) % Math.max(below, 1);
   };
+}
+
+/** A model of all the conditions within a few changes of `start`, if one turns up. */
+export function searchModel(start: Model, conditions: readonly Bool[], ranges: Ranges, moves: number, random = generator(1)): Model | undefined {
   let model = start;
   try {
     for (let left = moves; ; left--) {
@@ -119,4 +124,22 @@ export function searchModel(start: Model, conditions: readonly Bool[], ranges: R
     if (error instanceof LimitError) return undefined;
     throw error;
   }
+}
+
+const RESTARTS = 60;
+const SIZES = [3, 8, 20, 64, 90, 120];
+
+/** Searches again and again from other values of the given unknowns. Most false laws of arithmetic fail for most values. */
+export function searchFromScattered(start: Model, unknowns: readonly Node[], conditions: readonly Bool[], ranges: Ranges, moves: number): Model | undefined {
+  const random = generator(2);
+  for (let round = 0; round < RESTARTS; round++) {
+    const scattered = (): bigint => {
+      const size = SIZES[random(2) === 0 ? round % SIZES.length : random(1 + (round % SIZES.length))];
+      return (BigInt(random(1 << 24)) << BigInt(size)) / ((1n << 24n) - 3n);
+    };
+    const choices = unknowns.map((unknown): [Node, bigint] => [unknown, clamp(scattered(), ranges(unknown))]);
+    const model = searchModel(start.with(choices), conditions, ranges, moves, random);
+    if (model) return model;
+  }
+  return undefined;
 }

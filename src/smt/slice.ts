@@ -1,4 +1,5 @@
-import { type Bool, isNode, type Node, subterms, unknownsOf } from '../term/index.ts';
+import { type Bool, isConstant, isNode, magnitude, type Node, subterms, unknownsOf } from '../term/index.ts';
+import { isNonlinear, LARGE } from './integers.ts';
 
 const valuesMemo = new WeakMap<Node, readonly Node[]>();
 
@@ -25,12 +26,26 @@ function reachable(conditions: readonly Bool[], goal: Bool, linksOf: (condition:
   return [...taken];
 }
 
+function within(conditions: readonly Bool[], scope: readonly Bool[]): Bool[] {
+  const values = new Set(scope.flatMap(valuesIn));
+  return conditions.filter((condition) => valuesIn(condition).every((value) => values.has(value)));
+}
+
+/** Whether the condition only keeps a value below the size of a word, or so. */
+export function isWordBound(condition: Bool): boolean {
+  const atom = isNode(condition) && condition.op === 'not' ? condition.args[0] : condition;
+  if (!isNode(atom) || atom.op !== 'le' || !isConstant(atom.args[1]) || magnitude(atom.args[1]) <= LARGE) return false;
+  return atom.args[1] > 0n === (atom === condition);
+}
+
 /** Ways to leave out conditions that probably have no bearing on a goal. A part that has no solution proves that the whole has none. */
 export const slices = {
   /** Conditions that speak only of values in the goal. */
-  inner(conditions: readonly Bool[], goal: Bool): Bool[] {
-    const values = new Set(valuesIn(goal));
-    return conditions.filter((condition) => valuesIn(condition).every((value) => values.has(value)));
+  inner: (conditions: readonly Bool[], goal: Bool): Bool[] => within(conditions, [goal]),
+  /** Also those on values that linear conditions tie to the goal. */
+  linked(conditions: readonly Bool[], goal: Bool): Bool[] {
+    const linear = conditions.filter((condition) => !subterms([condition]).some(isNonlinear));
+    return within(conditions, [goal, ...reachable(linear, goal, valuesIn, Infinity)]);
   },
   near: (conditions: readonly Bool[], goal: Bool): Bool[] => reachable(conditions, goal, valuesIn, 1),
   connected: (conditions: readonly Bool[], goal: Bool): Bool[] => reachable(conditions, goal, unknownsOf, Infinity),

@@ -1,11 +1,13 @@
-import { type Bool, isBinder, isConstant, isNode, LimitError, magnitude, Model, type Node, type Ranges } from '../term/index.ts';
+import { type Bool, isBinder, isNode, isUnknown, LimitError, Model, type Node, type Ranges, subterms } from '../term/index.ts';
 import { hashAxioms, operatorAxioms } from './axioms.ts';
 import { encodeAsBitVectors, isBitwise } from './bit-vectors.ts';
-import { encodeAsIntegers, type IntegerStyle, isNonlinear, LARGE } from './integers.ts';
+import { encodeAsIntegers, isNonlinear } from './integers.ts';
+import { encodeLinearised } from './linearised.ts';
+import { type Attempt, type Effort, plan } from './plan.ts';
 import { Instantiator } from './quantifiers.ts';
-import { visibleNodes } from './script.ts';
-import { searchModel } from './search.ts';
-import { slices } from './slice.ts';
+import { type Encoding, visibleNodes } from './script.ts';
+import { searchFromScattered, searchModel } from './search.ts';
+import { isWordBound, slices } from './slice.ts';
 import { z3 } from './z3.ts';
 
 /** Further true statements about the nodes of a problem, such as instances of lemmas. */
@@ -31,56 +33,15 @@ export type Answer =
   | { readonly kind: 'sat'; readonly model: Model }
   | { readonly kind: 'unknown'; readonly reason: string; readonly candidate?: Model };
 
-/** `quick` is for questions whose answer only saves work. */
-export type Effort = 'quick' | 'full';
-
 export class TimeoutError extends LimitError {
   constructor() {
     super('the time limit was reached');
   }
 }
 
-interface Attempt extends IntegerStyle {
-  readonly slice: keyof typeof slices;
-  readonly resourceLimit: number;
-  readonly asBitVectors?: boolean;
-  readonly tactic?: string;
-  readonly seed?: number;
-}
-
 const SEARCH_MOVES = 24;
 const INSTANTIATION_ROUNDS = 3;
 const MAX_AXIOMS = 4000;
-
-const PREPROCESSED = '(then simplify propagate-values solve-eqs smt)';
-const MULTIPLIED_OUT = '(then (using-params simplify :som true) smt)';
-const BIT_BLASTED = '(then simplify solve-eqs bit-blast sat)';
-
-const LINEAR: Attempt = { slice: 'whole', opaqueProducts: true, resourceLimit: 300_000 };
-const LINEAR_RETRIES: readonly Attempt[] = [
-  { slice: 'connected', opaqueProducts: true, resourceLimit: 2_000_000, tactic: PREPROCESSED },
-  { slice: 'whole', opaqueProducts: true, resourceLimit: 10_000_000, seed: 1 },
-];
-const BITWISE: readonly Attempt[] = [
-  { slice: 'inner', asBitVectors: true, resourceLimit: 3_000_000, tactic: BIT_BLASTED },
-  { slice: 'connected', asBitVectors: true, resourceLimit: 20_000_000, tactic: BIT_BLASTED },
-];
-/** Z3's non-linear core either answers at once or wanders off, so many short and different tries beat one long one. */
-const NONLINEAR: readonly Attempt[] = [30_000, 400_000].flatMap((resourceLimit, seed): Attempt[] => [
-  { slice: 'inner', unbounded: true, resourceLimit, seed },
-  { slice: 'near', unbounded: true, resourceLimit, seed, tactic: MULTIPLIED_OUT },
-  { slice: 'whole', resourceLimit, seed },
-  { slice: 'near', resourceLimit, seed, tactic: PREPROCESSED },
-  { slice: 'connected', unbounded: true, resourceLimit, seed },
-  { slice: 'connected', resourceLimit, seed, tactic: MULTIPLIED_OUT },
-  { slice: 'connected', nativeDivision: true, resourceLimit, seed },
-]);
-
-function plan(nodes: readonly Node[], effort: Effort): Attempt[] {
-  if (effort === 'quick') return [{ ...LINEAR, resourceLimit: 60_000 }];
-  const bitwise = nodes.some(isBitwise) ? BITWISE : [];
-  return [LINEAR, ...bitwise.slice(0, 1), ...(nodes.some(isNonlinear) ? NONLINEAR : []), ...bitwise.slice(1), ...LINEAR_RETRIES];
-}
 
 /** The conditions with what is known about their opaque parts. */
 function described(conditions: readonly Bool[], { ranges, simplify, theories = [] }: Problem, asBitVectors = false): Bool[] {
@@ -99,31 +60,68 @@ function described(conditions: readonly Bool[], { ranges, simplify, theories = [
   return [...all, ...(asBitVectors ? [] : hashAxioms(visibleNodes([...all]), instantiator.witness))].filter((condition) => condition !== true);
 }
 
-function isWordBound(condition: Bool): boolean {
-  const atom = isNode(condition) && condition.op === 'not' ? condition.args[0] : condition;
-  return isNode(atom) && atom.op === 'le' && isConstant(atom.args[1]) && magnitude(atom.args[1]) > LARGE;
+/** The part of a problem that an attempt gives to Z3. It has a solution whenever the problem has one. */
+export function encode(problem: Problem, how: Attempt, chosen = chosenFor(problem, how)): Encoding & { nodes: Node[] } {
+  const stated = described([...chosen, problem.goal], problem, how.asBitVectors);
+  const nodes = visibleNodes(stated);
+  if (how.asBitVectors) return { ...encodeAsBitVectors(stated, problem.ranges), nodes };
+  return { ...(how.reach ? encodeLinearised(stated, problem.ranges, how, how.reach) : encodeAsIntegers(stated, problem.ranges, how)), nodes };
 }
 
-function attempt(problem: Problem, how: Attempt, tried: Set<string>): Answer & { isExact?: boolean } {
-  const { conditions, goal, ranges, hint = new Model(), deadline } = problem;
-  const chosen = slices[how.slice](conditions, goal).filter((condition) => !(how.unbounded && isWordBound(condition)));
-  const stated = described([...chosen, goal], problem, how.asBitVectors);
-  const encoding = how.asBitVectors ? encodeAsBitVectors(stated, ranges) : encodeAsIntegers(stated, ranges, how);
-  const key = `${how.tactic} ${how.seed} ${how.resourceLimit} ${encoding.assertions}`;
-  if (tried.has(key)) return { kind: 'unknown', reason: '' };
-  tried.add(key);
-  const left = deadline - performance.now();
-  if (left <= 0) throw new TimeoutError();
-  // Z3 does not count all of its work, so the clock is a second, generous limit.
-  const answer = z3.solve({ ...encoding, ...how }, Math.min(left, 10_000 + how.resourceLimit / 200));
-  if (answer.kind !== 'sat') return answer;
-  const candidate = hint.with(encoding.unknowns.map((unknown, i) => [unknown, encoding.decode(answer.values[i], unknown)]));
-  const model = searchModel(candidate, [...conditions, goal], ranges, SEARCH_MOVES);
-  if (model) return { kind: 'sat', model };
-  const nodes = visibleNodes(stated);
-  const isExact = how.slice === 'whole' && !(how.opaqueProducts && nodes.some(isNonlinear)) && !nodes.some(isBitwise);
-  const reason = nodes.some(isBinder) ? 'the quantified conditions were not enough to show it' : 'Z3 found only values that real hashes and functions do not take';
-  return { kind: 'unknown', reason: isExact ? reason : '', candidate: how.slice === 'whole' ? candidate : undefined, isExact };
+function chosenFor({ conditions, goal }: Problem, how: Attempt): Bool[] {
+  return slices[how.slice](how.unbounded ? conditions.filter((condition) => !isWordBound(condition)) : conditions, goal);
+}
+
+/** The attempts on one problem. It remembers enough to skip those that cannot tell anything new. */
+class Attempts {
+  private readonly tried = new Set<string>();
+  /** Parts of the problem that have a solution over the integers, so that no part of them can be refuted. */
+  private readonly solvable: { conditions: ReadonlySet<Bool>; isBounded: boolean }[] = [];
+  open: Answer & { kind: 'unknown' } = { kind: 'unknown', reason: 'Z3 could not decide it' };
+
+  constructor(private readonly problem: Problem) {}
+
+  private isNew(how: Attempt, chosen: readonly Bool[]): boolean {
+    const key = JSON.stringify([{ ...how, slice: undefined }, chosen.map((condition) => (isNode(condition) ? condition.id : condition))]);
+    const isSolvable = !how.asBitVectors && this.solvable.some(({ conditions, isBounded }) =>
+      (isBounded || how.unbounded) && chosen.every((condition) => conditions.has(condition)));
+    return !isSolvable && this.tried.size < this.tried.add(key).size;
+  }
+
+  scatter(): Answer | undefined {
+    const { conditions, goal, ranges, hint = new Model() } = this.problem;
+    const operands = subterms(visibleNodes([...conditions, goal]).filter(isNonlinear), (node) => node.op !== 'apply' && !isBinder(node));
+    const model = searchFromScattered(hint, operands.filter(isUnknown), [...conditions, goal], ranges, SEARCH_MOVES);
+    return model && { kind: 'sat', model };
+  }
+
+  run(how: Attempt): Answer | undefined {
+    const { conditions, goal, ranges, hint = new Model(), deadline } = this.problem;
+    const chosen = chosenFor(this.problem, how);
+    if (!this.isNew(how, chosen)) return undefined;
+    const { nodes, ...encoding } = encode(this.problem, how, chosen);
+    const isLinear = !nodes.some(isNonlinear);
+    if (how.reach && isLinear) return undefined;
+    const left = deadline - performance.now();
+    if (left <= 0) throw new TimeoutError();
+    // Z3 does not count all of its work, so the clock is a second, generous limit.
+    const answer = z3.solve({ ...encoding, ...how }, Math.min(left, 10_000 + how.resourceLimit / 200));
+    if (answer.kind === 'unsat') return answer;
+    if (answer.kind === 'unknown') this.open = { ...this.open, reason: this.solvable.length > 0 ? this.open.reason : answer.reason };
+    if (answer.kind === 'unknown' || how.reach) return undefined;
+    const candidate = hint.with(encoding.unknowns.map((unknown, i) => [unknown, encoding.decode(answer.values[i], unknown)]));
+    const model = searchModel(candidate, [...conditions, goal], ranges, SEARCH_MOVES);
+    if (model) return { kind: 'sat', model };
+    const isWhole = chosen.length === conditions.length && !how.unbounded;
+    if (isWhole) this.open = { ...this.open, candidate };
+    if (how.asBitVectors || (how.opaqueProducts && !isLinear)) return undefined;
+    this.solvable.push({ conditions: new Set(chosen), isBounded: !how.unbounded });
+    if (isWhole && !nodes.some(isBitwise)) {
+      const reason = nodes.some(isBinder) ? 'the quantified conditions were not enough to show it' : 'Z3 found only values that real hashes and functions do not take';
+      this.open = { ...this.open, reason };
+    }
+    return undefined;
+  }
 }
 
 export function solve(problem: Problem, effort: Effort): Answer {
@@ -131,14 +129,11 @@ export function solve(problem: Problem, effort: Effort): Answer {
   if (goal === false) return { kind: 'unsat' };
   const model = searchModel(hint, [...conditions, goal], ranges, SEARCH_MOVES);
   if (model) return { kind: 'sat', model };
-  const tried = new Set<string>();
-  let open: Answer = { kind: 'unknown', reason: 'Z3 could not decide it' };
-  for (const how of plan(visibleNodes(described([...conditions, goal], problem, true)), effort)) {
-    const answer = attempt(problem, how, tried);
-    if (answer.kind !== 'unknown') return answer;
-    open = { kind: 'unknown', reason: answer.reason || open.reason, candidate: answer.candidate ?? open.candidate };
-    // Z3 solved all that it was told, so telling it the same in other ways is no use.
-    if (answer.isExact) break;
+  const attempts = new Attempts(problem);
+  const stated = effort === 'quick' ? [...conditions, goal] : described([...conditions, goal], problem, true);
+  for (const how of plan(subterms(stated), effort)) {
+    const answer = how === 'scatter' ? attempts.scatter() : attempts.run(how);
+    if (answer) return answer;
   }
-  return open;
+  return attempts.open;
 }
