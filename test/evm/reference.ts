@@ -20,6 +20,7 @@ export const BLOCK = {
 
 export interface Scenario {
   readonly fork: string;
+  /** The first is called. */
   readonly accounts: readonly { address: bigint; code?: Uint8Array; balance?: bigint; nonce?: bigint; storage?: [bigint, bigint][] }[];
   readonly caller: bigint;
   readonly data: Uint8Array;
@@ -42,7 +43,7 @@ async function referenceFor({ fork, accounts, caller }: Scenario) {
     for (const [key, value] of storage) if (value !== 0n) await stateManager.putStorage(at, wordBytes(key), wordBytes(value, Math.ceil(value.toString(16).length / 2)));
   }
   const evm = await createEVM({ common, stateManager });
-  const warm = [caller, CONTRACTS[0], ...(common.isActivatedEIP(3651) ? [BLOCK.coinbase] : [])].map((address) => hexOf(wordBytes(address, 20)));
+  const warm = [caller, accounts[0].address, ...(common.isActivatedEIP(3651) ? [BLOCK.coinbase] : [])].map((address) => hexOf(wordBytes(address, 20)));
   for (const address of [...warm, ...getActivePrecompiles(common).keys()]) evm.journal.addAlwaysWarmAddress(address);
   return { evm, stateManager };
 }
@@ -54,7 +55,7 @@ export async function onReference(scenario: Scenario) {
     baseFeePerGas: BLOCK.baseFee, getBlobGasPrice: () => BLOCK.blobBaseFee,
   };
   const { execResult: result } = await evm.runCall({
-    caller: createAddressFromBigInt(scenario.caller), to: createAddressFromBigInt(CONTRACTS[0]), data: Uint8Array.from(scenario.data), value: scenario.value,
+    caller: createAddressFromBigInt(scenario.caller), to: createAddressFromBigInt(scenario.accounts[0].address), data: Uint8Array.from(scenario.data), value: scenario.value,
     gasLimit: scenario.gas, gasPrice: BLOCK.gasPrice, block: { header }, skipNonceIncrement: true,
   });
   const isRemoved = (address) => result.selfdestruct?.has(address) && (!evm.common.isActivatedEIP(6780) || result.createdAddresses?.has(address));
@@ -74,9 +75,9 @@ export async function onReference(scenario: Scenario) {
   };
 }
 
-/** A machine about to call the first contract. The parts of the message and the world may be symbolic. */
+/** A machine about to call the world's first account. The parts of the message and the world may be symbolic. */
 export function calling(fork, world, message, path) {
-  const [semantics, environment, [address]] = [semanticsOf(fork), { ...BLOCK, origin: message.caller }, CONTRACTS];
+  const [semantics, environment, { address }] = [semanticsOf(fork), { ...BLOCK, origin: message.caller }, world.accounts[0]];
   const call = { kind: 'call', address, codeAddress: address, isStatic: false, stipend: 0n, depth: 0n, paysValue: true, returnArea: [0n, 0n], ...message };
   return new Machine(semantics, environment, startTransaction(world, semantics.fork, environment, address, path), call, path);
 }
