@@ -1,7 +1,7 @@
 // A comparison of a conditional with a constant moves into the branches once one of them settles it.
 import { type Rule, rule } from '../../src/rewrite/index.ts';
-import { and, eq, gt, ite, le, ne, not, or } from '../../src/term/index.ts';
-import { A, B, C, K } from './variables.ts';
+import { and, eq, gt, ite, le, mul, ne, not, or, sub } from '../../src/term/index.ts';
+import { A, B, C, K, X } from './variables.ts';
 
 const concrete = [K];
 const conditional = ite(C, A, B);
@@ -11,4 +11,8 @@ export const conditionalRules: readonly Rule[] = [
   rule('if.unequal', eq(conditional, K), and(not(C), eq(B, K)), { requires: ne(A, K), concrete }),
   rule('if.at-most', le(conditional, K), or(C, le(B, K)), { requires: le(A, K), concrete }),
   rule('if.above', le(conditional, K), and(not(C), le(B, K)), { requires: gt(A, K), concrete }),
+  // A minimum or maximum whose other case is a tie.
+  ...[1n, -1n].map((sign) => rule(`if.tie-${sign > 0n ? 'above' : 'below'}`, ite(le(X, 0n), A, B), A, {
+    requires: and(le(X, 1n), eq(sub(A, B), mul(sign, sub(X, 1n)))),
+  })),
 ];

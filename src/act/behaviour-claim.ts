@@ -3,6 +3,7 @@ import { semanticsOf } from '../../rewrite-rules/evm/index.ts';
 import { constructing } from '../../rewrite-rules/evm/messages.ts';
 import {
   type Allowance, ASSUMPTIONS, Bytes, type Call, type Creation, extend, Machine, type Message, type Path, type Return, type Semantics, unknownSource,
+  type World,
 } from '../evm/index.ts';
 import type { Claim, ClaimPath, Stage } from '../prove/index.ts';
 import { encode, encodeCall, LENGTHS, type LengthChooser, tupleOf, tupleType, unknownCalldata, unknownValue } from '../solidity/abi-encoding.ts';
@@ -141,6 +142,11 @@ export function requireEffects({ pre, scene }: Invocation, context: SpecContext,
   post.requirePostconditions();
 }
 
+/** That what was stored is a word often settles a condition on overflow, and reading it tells the path so. */
+function recallStoredWords({ accounts }: World, path: Path): void {
+  for (const { storage } of accounts) for (const key of storage.writtenKeys()) storage.read(path.simplify(key), path);
+}
+
 function conclude(invocation: Invocation, context: SpecContext, end: Machine, path: ClaimPath): undefined {
   const { pre, conditions } = invocation;
   const { behaviour, entryPoint } = pre.outline;
@@ -152,6 +158,7 @@ function conclude(invocation: Invocation, context: SpecContext, end: Machine, pa
     // A `failure` act without `iff` says that the call always fails.
     const lines = isFailure && !behaviour.iff ? [{ value: false, text: 'false', span: behaviour.span }] : conditions;
     for (const { value, text, span } of lines) {
+      if (path.simplify(value) !== true) recallStoredWords(end.world, path);
       path.require({
         holds: value,
         statement: `the call reverts unless ${text}`,

@@ -1,6 +1,6 @@
 // Follows every path of a claim, depth first, and gathers what each comes to.
 import { type Extension, extend, InfeasiblePath, type Machine, run, Stuck } from '../evm/index.ts';
-import { slices, TimeoutError } from '../smt/index.ts';
+import { type Answer, slices, TimeoutError } from '../smt/index.ts';
 import { locate, type Location } from '../source/span.ts';
 import { type Bool, conjuncts, LimitError, type Model, type Node, not, print, type Term } from '../term/index.ts';
 import type { Claim, ClaimPath, Obligation, Stage } from './claim.ts';
@@ -43,6 +43,16 @@ interface Job {
   site?: string;
 }
 
+/** A goal on a path. */
+interface Pending {
+  readonly obligation: Obligation;
+  readonly goal: Bool;
+  readonly state: PathState;
+  readonly source: Location | undefined;
+}
+
+/** Hard goals wait, up to this many, since an easy counterexample on a later path would make them moot. */
+const MAX_POSTPONED = 24;
 const STEPS_BETWEEN_CHECKS = 20_000;
 const MAX_STEPS_PER_PATH = 200_000_000;
 /** After this many goals left open the verdict is settled, and a counterexample has become unlikely. */
@@ -57,6 +67,7 @@ class Explorer implements PathOwner {
     open: [], bounds: [], witness: 'none', paths: 0, hasShortcuts: false, metUnknownCode: false, assumptions: this.assumptions,
   };
   private readonly waiting: Job[] = [];
+  private readonly postponed: Pending[] = [];
   /** Places where one case of a split has failed without splitting again. */
   private readonly guards = new Set<string>();
   private readonly path: SymbolicPath;
@@ -72,18 +83,23 @@ class Explorer implements PathOwner {
   explore(): void {
     this.waiting.push({ state: this.path.state, after: (_, path) => this.claim.start(path) });
     try {
-      for (let job = this.waiting.pop(); job; job = this.waiting.pop()) this.followSafely((this.job = job));
+      for (let job = this.waiting.pop(); job; job = this.waiting.pop()) {
+        this.job = job;
+        this.path.state = job.state;
+        this.guarded(() => this.follow(this.job));
+        if (this.postponed.length >= MAX_POSTPONED) this.settlePostponed();
+      }
+      this.settlePostponed();
     } catch (error) {
       if (error instanceof TimeoutError) this.findings.open.push({ reason: error.message, source: this.source() });
       else if (!(error instanceof Finished)) throw error;
     }
   }
 
-  private followSafely(job: Job): void {
-    this.path.state = job.state;
+  /** Whatever ends the work early, but a contradiction, leaves a goal open. */
+  private guarded(work: () => void): void {
     try {
-      this.follow(job);
-      this.findings.paths++;
+      work();
     } catch (error) {
       if (error instanceof InfeasiblePath) return;
       const isLimit = error instanceof Stuck || error instanceof RangeError || (error instanceof LimitError && !(error instanceof TimeoutError));
@@ -104,10 +120,11 @@ class Explorer implements PathOwner {
       }
       if (job.site && machine?.outcome?.status !== 'success') this.guards.add(job.site);
       const stage = job.after(machine!, path);
-      if (!stage) return;
+      if (!stage) break;
       job.machine = stage.machine.clone(path, this.extensionsFor(stage).reduce(extend, stage.machine.semantics));
       job.after = stage.after;
     }
+    this.findings.paths++;
   }
 
   private extensionsFor({ shortcuts }: Stage): Extension[] {
@@ -159,19 +176,30 @@ class Explorer implements PathOwner {
 
   require(obligation: Obligation): void {
     const { path } = this;
-    const { statement, span, isDefinedness } = obligation;
     for (const part of conjuncts(path.simplify(obligation.holds))) {
       const goal = path.prepared(part);
       if (goal === true) continue;
-      const answer = path.knowledge.allows(not(goal), 'full');
-      if (answer.kind !== 'unsat') {
-        const model = answer.kind === 'sat' ? answer.model : answer.candidate;
-        if (model && !isDefinedness) this.tryToRefute(model, answer.kind === 'sat' ? [...path.knowledge.conditions, not(goal)] : undefined);
-        const why = answer.kind === 'sat' ? 'it fails on values that no replay could confirm' : answer.reason;
-        const reason = isDefinedness ? statement : `could not show that ${statement}: ${why}`;
-        this.leaveOpen({ reason, location: span && locate(span), source: this.source(), ...this.shown(goal) });
-      }
+      const pending = { obligation, goal, state: path.state, source: this.source() };
+      const answer = path.knowledge.allows(not(goal), 'quick');
+      if (answer.kind === 'unknown') this.postponed.push(pending);
+      else this.settle(pending, answer);
       path.assume(goal);
+    }
+  }
+
+  private settle({ obligation: { statement, span, isDefinedness }, goal, source }: Pending, answer: Answer): void {
+    if (answer.kind === 'unsat') return;
+    const model = answer.kind === 'sat' ? answer.model : answer.candidate;
+    if (model && !isDefinedness) this.tryToRefute(model, answer.kind === 'sat' ? [...this.path.knowledge.conditions, not(goal)] : undefined);
+    const why = answer.kind === 'sat' ? 'it fails on values that no replay could confirm' : answer.reason;
+    const reason = isDefinedness ? statement : `could not show that ${statement}: ${why}`;
+    this.leaveOpen({ reason, location: span && locate(span), source, ...this.shown(goal) });
+  }
+
+  private settlePostponed(): void {
+    for (const pending of this.postponed.splice(0)) {
+      this.path.state = pending.state;
+      this.guarded(() => this.settle(pending, pending.state.knowledge.allows(not(pending.goal), 'full')));
     }
   }
 

@@ -47,8 +47,9 @@ export class Knowledge {
   /** Whether a simplified goal can hold as well. */
   allows(goal: Bool, effort: Effort): Answer {
     if (this.isHintValid && this.hint.satisfies(goal)) return { kind: 'sat', model: this.hint };
-    const { simplifier, conditions, hint, logic: { theories, deadline } } = this;
-    if (!assume(simplifier, goal)) return { kind: 'unsat' };
+    const { conditions, hint, logic: { theories, deadline } } = this;
+    const simplifier = assume(this.simplifier, goal);
+    if (!simplifier) return { kind: 'unsat' };
     return solve({ conditions, goal, ranges: simplifier.range, simplify: (axiom) => simplifier.simplify(axiom), hint, theories, deadline }, effort);
   }
 

@@ -1,5 +1,5 @@
 import {
-  type Bool, compareNodes, conjuncts, eq, inRange, intersect, isEmpty, isNode, linear, type Node, occursIn, type Range,
+  type Bool, compareNodes, eq, inRange, intersect, isEmpty, isNode, linear, type Node, occursIn, type Range,
 } from '../term/index.ts';
 import { boundsStatedBy, type Facts } from './facts.ts';
 import { Simplifier } from './simplifier.ts';
@@ -42,7 +42,8 @@ export function assume(simplifier: Simplifier, condition: Bool): Simplifier | un
     if (next === false) return undefined;
     if (next === true) continue;
     if (next.op === 'and') {
-      pending.push(...conjuncts(next));
+      // Small facts first: they often settle parts of the large ones.
+      pending.push(...(next.args as Node[]).toSorted((a, b) => a.size - b.size));
       continue;
     }
     const earlier = facts;

@@ -5,12 +5,14 @@ import {
 import { boundsStatedBy, type Facts } from './facts.ts';
 
 /** How many bounded sums one range is compared with. */
-const MAX_COMPARED = 12;
+const MAX_COMPARED = 8;
+const MAX_ATOMS_BY_CASES = 6;
 
 /** The ranges of terms under a path's facts, by intervals and one step of elimination between linear facts. */
 export function rangesUnder(facts: Facts): Ranges {
   const memo = new Map<Node, Range>();
   const shallowMemo = new Map<Node, Range>();
+  let isInRest = false;
 
   const recorded = (node: Node, range: Range): Range => intersect(range, facts.boundsOf(node) ?? range);
 
@@ -33,6 +35,8 @@ export function rangesUnder(facts: Facts): Ranges {
 
   /** A branch is bounded by the comparison that selects it, as in a minimum or an absolute value. */
   function ofConditional({ args: [condition, ifTrue, ifFalse] }: Node): Range {
+    const truth = facts.truthOf(condition as Node);
+    if (truth !== undefined) return ranges((truth ? ifTrue : ifFalse) as Int);
     const branchRange = (branch: Int, guard: Node): Range => {
       const stated = isNode(branch) ? boundsStatedBy(guard) : undefined;
       if (!stated) return ranges(branch);
@@ -44,20 +48,47 @@ export function rangesUnder(facts: Facts): Ranges {
     return hull(branchRange(ifTrue as Int, condition as Node), branchRange(ifFalse as Int, not(condition as Node) as Node));
   }
 
-  function ofForm(form: Node): Range {
-    let range = recorded(form, intersect(form.range, form.op === 'ite' ? ofConditional(form) : rangeFromParts(form, ranges)));
+  /** The bounded sums that differ from a form in the fewest atoms, each with the multiple of it that cancels one. */
+  function mostAlike(form: Node): [Node, { times: bigint }][] {
     const { atoms, coefficients } = linear(form);
-    const compared = new Set([form]);
+    const found = new Map<Node, { times: bigint; distance: number }>();
     atoms.forEach((atom, i) => {
       for (const sum of facts.boundedSumsWith(atom)) {
         const theirs = sum.numbers[sum.args.indexOf(atom)];
-        if (compared.size > MAX_COMPARED || compared.has(sum) || coefficients[i] % theirs !== 0n) continue;
-        compared.add(sum);
-        const times = coefficients[i] / theirs;
-        range = intersect(range, addRanges(scaleRange(facts.boundsOf(sum)!, times), shallow(weightedSum([form, sum], [1n, -times]))));
+        if (sum === form || found.has(sum) || coefficients[i] % theirs !== 0n) continue;
+        found.set(sum, { times: coefficients[i] / theirs, distance: sum.args.reduce<number>((count, own) => count + (atoms.includes(own as Node) ? -1 : 1), 0) });
       }
     });
+    return [...found].sort(([, a], [, b]) => a.distance - b.distance).slice(0, MAX_COMPARED);
+  }
+
+  function ofForm(form: Node): Range {
+    let range = recorded(form, intersect(form.range, form.op === 'ite' ? ofConditional(form) : rangeFromParts(form, ranges)));
+    const { atoms } = linear(form);
+    for (const [sum, { times }] of mostAlike(form)) {
+      const rest = weightedSum([form, sum], [1n, -times]);
+      range = intersect(range, addRanges(scaleRange(facts.boundsOf(sum)!, times), (linear(rest).atoms.length < atoms.length ? shorter : shallow)(rest)));
+    }
+    return intersect(range, byCases(form) ?? range);
+  }
+
+  /** A sum with fewer atoms may be looked into as well, but not its own rests again, of which there can be very many. */
+  function shorter(rest: Int): Range {
+    if (isInRest) return shallow(rest);
+    isInRest = true;
+    const range = ranges(rest);
+    isInRest = false;
     return range;
+  }
+
+  /** `v - (c ? v : 0)` is bounded case by case, where intervals would count v twice. */
+  function byCases(form: Node): Range | undefined {
+    const { atoms, coefficients } = linear(form);
+    const isShared = (branch: Int): boolean => linear(branch).atoms.some((atom) => atoms.includes(atom));
+    const i = atoms.length <= MAX_ATOMS_BY_CASES ? atoms.findIndex(({ op, args }) => op === 'ite' && args[2] === 0n && isShared(args[1] as Int)) : -1;
+    if (i < 0) return undefined;
+    const inCase = (branch: Int): Range => ranges(weightedSum([form, atoms[i], branch], [1n, -coefficients[i], coefficients[i]]));
+    return hull(inCase(atoms[i].args[1] as Int), inCase(0n));
   }
 
   function ranges(term: Int): Range {

@@ -3,8 +3,10 @@ import { samePreimage } from '../rewrite/index.ts';
 import {
   add, all, and, any, bitAnd, bitField, type Bool, choose, chop, constantDivisor, div, eq, ge, gt, HASH_GAP, implies, instantiate, type Int,
   intArgs, isBinder, isConstant, isNode, keccakOf, type KnownHash, knownHashNear, le, linear, lt, magnitude, min, mul, ne, type Node, or,
-  ownRange, pow, powWord, type Preimage, preimageOf, reduceModulo, runsOfOnes, sub, subterms, type Term, weightedSum,
+  ownRange, pow, powWord, type Preimage, preimageOf, reduceModulo, runsOfOnes, sub, subterms, type Term, exactQuotient, type Ranges, possibleBits, weightedSum,
 } from '../term/index.ts';
+
+const MAX_FACTOR_VALUES = 32n;
 
 function maskAxiom(masked: Node, term: Int, mask: bigint): Bool {
   const runs = runsOfOnes(mask < 0n ? ~mask : mask);
@@ -19,6 +21,8 @@ function bitAndAxioms(node: Node): Bool[] {
     implies(eq(a, b), eq(node, a)),
     ...[[a, b], [b, a]].flatMap(([x, y]) => [
       implies(ge(x, 0n), and(ge(node, 0n), le(node, x))),
+      // y lies wholly below the lowest bit that x can have.
+      implies(and(ge(y, 0n), lt(y, possibleBits(x, ownRange) & -possibleBits(x, ownRange))), eq(node, 0n)),
       implies(and(eq(x, (1n << 256n) - 1n), eq(y, chop(y))), eq(node, y)),
     ]),
   ];
@@ -51,11 +55,21 @@ function wrappedProductAxioms(product: Node): Bool[] {
   });
 }
 
-export function operatorAxioms(node: Node): Bool[] {
+/** A product with a factor of few values, such as a bounded length, is linear case by case. */
+function smallFactorAxioms(product: Node, ranges: Ranges): Bool[] {
+  return intArgs(product).flatMap((factor) => {
+    const { lo, hi } = ranges(factor);
+    if (typeof lo !== 'bigint' || typeof hi !== 'bigint' || hi - lo > MAX_FACTOR_VALUES) return [];
+    const rest = exactQuotient(product, factor)!;
+    return Array.from({ length: Number(hi - lo) + 1 }, (_, i) => implies(eq(factor, lo + BigInt(i)), eq(product, mul(lo + BigInt(i), rest))));
+  });
+}
+
+export function operatorAxioms(node: Node, ranges: Ranges = ownRange): Bool[] {
   const [a, b] = intArgs(node);
   switch (node.op) {
     case 'product':
-      return wrappedProductAxioms(node);
+      return [...wrappedProductAxioms(node), ...smallFactorAxioms(node, ranges)];
     case 'bitAnd':
       return bitAndAxioms(node);
     case 'bitOr':

@@ -1,6 +1,6 @@
 // Words as mathematical integers, with one quotient and remainder for each division.
 import {
-  asField, type Bool, type Field, type Int, intArgs, isBool, isConstant, isNode, type Node, quotientRange, type Range, type Ranges, exactly,
+  asField, type Bool, type Field, type Int, intArgs, isBool, isConstant, isNode, linear, type Node, quotientRange, type Range, type Ranges, exactly,
 } from '../term/index.ts';
 import { type Encoding, numeral, Script, visibleNodes } from './script.ts';
 
@@ -57,9 +57,9 @@ export class IntegerScript extends Script {
       case 'le':
         return `(<= ${args.join(' ')})`;
       case 'eq':
-        return `(= ${args.join(' ')})`;
+        return `(= ${this.sidesOf(node) ?? args.join(' ')})`;
       case 'ite':
-        return `(ite ${args.join(' ')})`;
+        return node.args[2] === 0n ? this.selected(node, args) : `(ite ${args.join(' ')})`;
       case 'sum':
         return `(+ ${args.map((arg, i) => (node.numbers[i] === 1n ? arg : `(* ${numeral(node.numbers[i])} ${arg})`)).join(' ')} ${numeral(node.numbers[args.length])})`;
       case 'product':
@@ -80,6 +80,21 @@ export class IntegerScript extends Script {
     const range = this.style.unbounded ? { lo: lo < -LARGE ? -Infinity : lo, hi: hi > LARGE ? Infinity : hi } : { lo, hi };
     this.bound(range, (least) => `(<= ${numeral(least)} ${name})`, (most) => `(<= ${name} ${numeral(most)})`);
     return name;
+  }
+
+  /** `a - b == 0` is written `a = b`, which Z3's congruence closure sees without asking arithmetic. */
+  private sidesOf({ args: [form, value] }: Node): string | undefined {
+    const { atoms, coefficients } = linear(form as Int);
+    const isPlain = value === 0n && atoms.length === 2 && coefficients[0] === 1n && coefficients[1] === -1n;
+    return isPlain ? atoms.map((atom) => this.name(atom)).join(' ') : undefined;
+  }
+
+  /** With bounds on a constant of its own, a sum of many conditionals needs no case split. */
+  private selected(node: Node, [condition, value]: readonly string[]): string {
+    const name = this.declare('Int');
+    this.assert(`(= ${name} (ite ${condition} ${value} 0))`);
+    if (this.ranges(intArgs(node)[1]).lo >= 0n) this.assert(`(<= ${name} ${value})`);
+    return this.within(name, this.ranges(node));
   }
 
   /** A constant equal to an arbitrary function's value. */

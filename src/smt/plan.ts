@@ -62,7 +62,10 @@ const NONLINEAR: readonly Step[] = [
 
 export function plan(nodes: readonly Node[], effort: Effort): Step[] {
   const isLinear = !nodes.some(isNonlinear);
-  const first = isLinear ? [] : [{ ...linearised('inner', 'present'), resourceLimit: QUICK.resourceLimit }];
+  const first: Attempt[] = [
+    ...(nodes.some(({ op }) => op === 'forall') ? [{ ...QUICK, slice: 'latest' as const }] : []),
+    ...(isLinear ? [] : [{ ...linearised('inner', 'present'), resourceLimit: QUICK.resourceLimit }]),
+  ];
   if (effort === 'quick') return [...first, QUICK];
   const bitwise = nodes.some(isBitwise) ? BITWISE : [];
   return [...first, LINEAR, ...bitwise.slice(0, 1), ...(isLinear ? [] : NONLINEAR), ...bitwise.slice(1), ...LINEAR_RETRIES];

@@ -24,10 +24,18 @@ export function indicesMatching(pattern: Term, term: Term, index: Node): Int[] {
   return clashes ? [] : pattern.args.flatMap((part, i) => indicesMatching(part, term.args[i], index));
 }
 
+const isApplication = (node: Node): boolean => node.op === 'apply';
+
+/** Applications to the values of others, such as a mapping read at an array's element, if there are any: they say most about an index. */
+function outermostApplications(terms: readonly Term[]): Node[] {
+  const applications = subterms(terms).filter(isApplication);
+  const nested = applications.filter(({ args }) => subterms(args).some(isApplication));
+  return nested.length > 0 ? nested : applications;
+}
+
 /** The indices at which a binder's body reads what the problem reads. */
-export function relevantIndices(binder: Node, applications: readonly Node[]): Int[] {
+export function relevantIndices(binder: Node, applications: readonly Node[], patterns = subterms([binder.args[2]]).filter(isApplication)): Int[] {
   const index = binder.args[0] as Node;
-  const patterns = subterms([binder.args[2]]).filter((node) => node.op === 'apply');
   return [...new Set(patterns.flatMap((pattern) => applications.flatMap((application) => indicesMatching(pattern, application, index))))];
 }
 
@@ -37,7 +45,11 @@ export class Instantiator {
   private readonly witnesses: Node[] = [];
   private readonly unfolded = new Set<Int>();
 
-  constructor(private readonly ranges: Ranges) {}
+  /** With a `focus`, a universal condition is used only where it speaks of the very values that these terms read. */
+  constructor(
+    private readonly ranges: Ranges,
+    private readonly focus?: readonly Term[],
+  ) {}
 
   /** A variable that occurs nowhere else in the problem. */
   readonly witness = (): Node => {
@@ -65,7 +77,7 @@ export class Instantiator {
       const isIndex = and(le(0n, index), lt(index, count));
       return isIndex === false || implies(isIndex, instantiate(binder, index) as Bool);
     };
-    const listed = this.listedIndices(count);
+    const listed = this.focus ? undefined : this.listedIndices(count);
     const axioms: Bool[] = [];
     if (!this.described.has(binder)) {
       this.described.set(binder, new Set());
@@ -73,7 +85,8 @@ export class Instantiator {
     }
     const done = this.described.get(binder)!;
     const ends = isNode(count) ? [0n, sub(count, 1n)] : [];
-    for (const index of listed ?? [...relevantIndices(binder, applications), ...this.witnesses, ...ends]) {
+    const focused = this.focus && relevantIndices(binder, outermostApplications(this.focus), outermostApplications([binder.args[2]]));
+    for (const index of focused ?? listed ?? [...relevantIndices(binder, applications), ...this.witnesses, ...ends]) {
       if (!done.has(index)) axioms.push(implies(binder, holdsAt(index)));
       done.add(index);
     }

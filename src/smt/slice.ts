@@ -1,6 +1,8 @@
 import { type Bool, isConstant, isNode, magnitude, type Node, subterms, unknownsOf } from '../term/index.ts';
 import { isNonlinear, LARGE } from './integers.ts';
 
+const SHORT = 16;
+
 const valuesMemo = new WeakMap<Node, readonly Node[]>();
 
 /** The unknowns that a condition compares, without those that only say where a value is stored. */
@@ -47,6 +49,8 @@ export const slices = {
     const linear = conditions.filter((condition) => !subterms([condition]).some(isNonlinear));
     return within(conditions, [goal, ...reachable(linear, goal, valuesIn, Infinity)]);
   },
+  /** The last condition, which is what sets a path apart from the one before, and those that are short. */
+  latest: (conditions: readonly Bool[]): Bool[] => conditions.filter((condition, i) => i === conditions.length - 1 || !isNode(condition) || condition.size <= SHORT),
   near: (conditions: readonly Bool[], goal: Bool): Bool[] => reachable(conditions, goal, valuesIn, 1),
   connected: (conditions: readonly Bool[], goal: Bool): Bool[] => reachable(conditions, goal, unknownsOf, Infinity),
   whole: (conditions: readonly Bool[]): Bool[] => [...conditions],

@@ -44,8 +44,8 @@ const INSTANTIATION_ROUNDS = 3;
 const MAX_AXIOMS = 4000;
 
 /** The conditions with what is known about their opaque parts. */
-function described(conditions: readonly Bool[], { ranges, simplify, theories = [] }: Problem, asBitVectors = false): Bool[] {
-  const instantiator = new Instantiator(ranges);
+function described(conditions: readonly Bool[], { ranges, simplify, theories = [] }: Problem, { asBitVectors, slice }: Partial<Attempt>): Bool[] {
+  const instantiator = new Instantiator(ranges, slice === 'latest' ? conditions.slice(-2, -1) : undefined);
   const all = new Set(conditions);
   const seen = new Set<Node>();
   for (let round = 0, size = -1; round < INSTANTIATION_ROUNDS && size < all.size && all.size < MAX_AXIOMS; round++) {
@@ -54,7 +54,7 @@ function described(conditions: readonly Bool[], { ranges, simplify, theories = [
     const fresh = nodes.filter((node) => !seen.has(node));
     fresh.forEach((node) => seen.add(node));
     for (const axiom of [...instantiator.newAxioms(nodes), ...theories.flatMap((theory) => theory(nodes))]) all.add(simplify(axiom));
-    if (!asBitVectors) for (const axiom of fresh.flatMap(operatorAxioms)) all.add(axiom);
+    if (!asBitVectors) for (const axiom of fresh.flatMap((node) => operatorAxioms(node, ranges))) all.add(axiom);
     all.delete(true);
   }
   return [...all, ...(asBitVectors ? [] : hashAxioms(visibleNodes([...all]), instantiator.witness))].filter((condition) => condition !== true);
@@ -62,7 +62,7 @@ function described(conditions: readonly Bool[], { ranges, simplify, theories = [
 
 /** The part of a problem that an attempt gives to Z3. It has a solution whenever the problem has one. */
 export function encode(problem: Problem, how: Attempt, chosen = chosenFor(problem, how)): Encoding & { nodes: Node[] } {
-  const stated = described([...chosen, problem.goal], problem, how.asBitVectors);
+  const stated = described([...chosen, problem.goal], problem, how);
   const nodes = visibleNodes(stated);
   if (how.asBitVectors) return { ...encodeAsBitVectors(stated, problem.ranges), nodes };
   return { ...(how.reach ? encodeLinearised(stated, problem.ranges, how, how.reach) : encodeAsIntegers(stated, problem.ranges, how)), nodes };
@@ -82,7 +82,7 @@ class Attempts {
   constructor(private readonly problem: Problem) {}
 
   private isNew(how: Attempt, chosen: readonly Bool[]): boolean {
-    const key = JSON.stringify([{ ...how, slice: undefined }, chosen.map((condition) => (isNode(condition) ? condition.id : condition))]);
+    const key = JSON.stringify([{ ...how, slice: how.slice === 'latest' }, chosen.map((condition) => (isNode(condition) ? condition.id : condition))]);
     const isSolvable = !how.asBitVectors && this.solvable.some(({ conditions, isBounded }) =>
       (isBounded || how.unbounded) && chosen.every((condition) => conditions.has(condition)));
     return !isSolvable && this.tried.size < this.tried.add(key).size;
@@ -112,9 +112,9 @@ class Attempts {
     const candidate = hint.with(encoding.unknowns.map((unknown, i) => [unknown, encoding.decode(answer.values[i], unknown)]));
     const model = searchModel(candidate, [...conditions, goal], ranges, SEARCH_MOVES);
     if (model) return { kind: 'sat', model };
-    const isWhole = chosen.length === conditions.length && !how.unbounded;
+    const isWhole = chosen.length === conditions.length && !how.unbounded && how.slice !== 'latest';
     if (isWhole) this.open = { ...this.open, candidate };
-    if (how.asBitVectors || (how.opaqueProducts && !isLinear)) return undefined;
+    if (how.asBitVectors || how.slice === 'latest' || (how.opaqueProducts && !isLinear)) return undefined;
     this.solvable.push({ conditions: new Set(chosen), isBounded: !how.unbounded });
     if (isWhole && !nodes.some(isBitwise)) {
       const reason = nodes.some(isBinder) ? 'the quantified conditions were not enough to show it' : 'Z3 found only values that real hashes and functions do not take';
@@ -130,7 +130,7 @@ export function solve(problem: Problem, effort: Effort): Answer {
   const model = searchModel(hint, [...conditions, goal], ranges, SEARCH_MOVES);
   if (model) return { kind: 'sat', model };
   const attempts = new Attempts(problem);
-  const stated = effort === 'quick' ? [...conditions, goal] : described([...conditions, goal], problem, true);
+  const stated = effort === 'quick' ? [...conditions, goal] : [...conditions, goal, ...(problem.theories ?? []).flatMap((theory) => theory(visibleNodes([...conditions, goal])))];
   for (const how of plan(subterms(stated), effort)) {
     const answer = how === 'scatter' ? attempts.scatter() : attempts.run(how);
     if (answer) return answer;

@@ -28,7 +28,10 @@ export const hasPlaceholder = (term: Term): boolean => unknownsOf(term).some(({ 
  */
 function bind<T extends Term>(count: Int, bodyAt: (index: Int) => T): [Node, Int, T] {
   const index = placeholder(indexRange(count));
-  const body = bodyAt(index);
+  const isPast = le(count, index);
+  // The body may take it for granted that the index is below the count.
+  const known = new Map<Node, Term>(isNode(isPast) ? [isPast.op === 'not' ? [not(isPast) as Node, true] : [isPast, false]] : []);
+  const body = substitute(bodyAt(index), known);
   const heights = subterms([body]).filter(isBinder).map((inner) => Number((inner.args[0] as Node).symbol.name.slice(1)));
   const bound = variable(`@${Math.max(0, ...heights) + 1}`, indexRange(count));
   return [bound, count, substitute(body, new Map([[index, bound]]))];

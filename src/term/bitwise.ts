@@ -1,6 +1,6 @@
-import { bitField, joinFields } from './division.ts';
+import { bitField, joinFields, splitPacked } from './division.ts';
 import { add, linear, mul, sub, weightedSum } from './polynomial.ts';
-import { bitLength, filled } from './range.ts';
+import { bitLength, filled, POW256 } from './range.ts';
 import { compareNodes, type Int, intArgs, intern, isConstant, type Node, ownRange, type Ranges } from './term.ts';
 
 /** A mask with more runs of ones than this stays a mask, for the bit-vector route. */
@@ -10,6 +10,12 @@ const KNOWN_BITS_DEPTH = 4;
 const ANY_BITS = -1n;
 
 const lowestBit = (value: bigint): bigint => value & -value;
+
+/** The fields of a packed word may be sums themselves, of which only the whole is known to be small. */
+function possiblePackedBits(sum: Node, ranges: Ranges, depth: number): bigint {
+  const packed = splitPacked(sum, POW256, ranges);
+  return packed ? (possibleBits(packed.high, ranges, depth) * packed.unit) | possibleBits(packed.low, ranges, depth) : ANY_BITS;
+}
 
 function possibleSumBits(sum: Node, ranges: Ranges, depth: number): bigint {
   const { atoms, coefficients, constant } = linear(sum);
@@ -35,7 +41,7 @@ export function possibleBits(term: Int, ranges: Ranges, depth = KNOWN_BITS_DEPTH
   const of = (i: number): bigint => possibleBits(intArgs(term)[i], ranges, depth - 1);
   switch (term.op) {
     case 'sum':
-      return bySize & possibleSumBits(term, ranges, depth - 1);
+      return bySize & possibleSumBits(term, ranges, depth - 1) & possiblePackedBits(term, ranges, depth - 1);
     case 'ite':
       return bySize & (of(1) | of(2));
     case 'bitAnd':

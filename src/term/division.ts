@@ -15,7 +15,7 @@ function splitAt(sum: Node, unit: bigint): { high: Int; low: Int } {
 }
 
 /** Finds a packed word's boundary: a factor of the divisor below which the low fields lie. */
-function splitPacked(sum: Node, divisor: bigint, ranges: Ranges): { unit: bigint; high: Int; low: Int } | undefined {
+export function splitPacked(sum: Node, divisor: bigint, ranges: Ranges): { unit: bigint; high: Int; low: Int } | undefined {
   const units = new Set(linear(sum).coefficients.map((coefficient) => gcd(coefficient, divisor)));
   for (const unit of [...units].sort((a, b) => (a > b ? -1 : 1))) {
     if (unit === 1n) break;
