@@ -146,16 +146,31 @@ export interface FunctionAssumption {
   readonly span: Span;
 }
 
-export interface Invariant {
-  readonly kind: 'invariant';
+interface Titled {
   readonly name: Identifier;
   readonly contract: Identifier;
   /** The header line. */
   readonly span: Span;
   readonly declarations: readonly Declaration[];
+}
+
+/** A line under `callees`: an account that holds the code of one of these contracts. */
+export interface CalleeList {
+  readonly account: Identifier;
+  readonly contracts: readonly Identifier[];
+}
+
+/** What invariants and properties share. */
+export interface ProtocolSections extends Titled {
+  readonly callees: readonly CalleeList[];
+  readonly definitions: Behaviour['definitions'];
+  readonly using: readonly SpecReference[];
+}
+
+export interface Invariant extends ProtocolSections {
+  readonly kind: 'invariant';
   /** Never empty. */
   readonly holds: readonly Expression[];
-  readonly using: readonly SpecReference[];
   /** The standing conditions under `assuming`. */
   readonly assumptions: readonly Expression[];
   readonly functionAssumptions: readonly FunctionAssumption[];
@@ -204,16 +219,37 @@ export type Step = { readonly span: Span } & (
   | { readonly kind: 'snapshot' | 'restore'; readonly name: Identifier }
 );
 
-export interface Property {
+export interface Property extends ProtocolSections {
   readonly kind: 'property';
-  readonly name: Identifier;
-  readonly contract: Identifier;
-  /** The header line. */
-  readonly span: Span;
-  readonly declarations: readonly Declaration[];
-  readonly using: readonly SpecReference[];
   /** Never empty. */
   readonly steps: readonly Step[];
 }
 
-export type Spec = Behaviour | Invariant | Property;
+/** `ghost[key] := value`. */
+export interface GhostUpdate {
+  readonly target: Expression;
+  readonly value: Expression;
+}
+
+/** A number that is kept beside the contract's state. Its declarations are its keys. */
+export interface Ghost extends Titled {
+  readonly kind: 'ghost';
+  readonly initially?: Expression;
+  /** The `on change` sections. */
+  readonly hooks: readonly { readonly place: Expression; readonly updates: readonly GhostUpdate[] }[];
+}
+
+/** What stands in for calls to unknown code, or for an internal function. Its declarations are new at each call. */
+export interface Summary extends Titled {
+  readonly kind: 'summary';
+  /** Empty for one that speaks of every call to unknown code. */
+  readonly interfaces: readonly InterfaceSyntax[];
+  /** Absent if the call may fail for any reason. */
+  readonly iff?: readonly Expression[];
+  readonly returns?: readonly Expression[];
+  readonly postconditions: readonly Expression[];
+  readonly updates: readonly GhostUpdate[];
+  readonly isTrusted: boolean;
+}
+
+export type Spec = Behaviour | Invariant | Property | Ghost | Summary;

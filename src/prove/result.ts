@@ -48,15 +48,18 @@ export interface Outcome {
   readonly reason?: string;
   readonly open?: readonly OpenGoal[];
   readonly counterexample?: Counterexample;
+  /** For an invariant that is not inductive: a call that breaks it, from a state that may be out of reach. */
+  readonly step?: Counterexample;
   readonly assumptions: readonly string[];
   readonly lemmas: readonly string[];
   readonly trustedLemmas: readonly string[];
+  readonly trustedSummaries?: readonly string[];
   readonly paths: number;
 }
 
 export interface Result extends Outcome {
   readonly name: string;
-  readonly kind: 'behaviour' | 'failure' | 'invariant' | 'property' | 'lemma' | 'test';
+  readonly kind: 'behaviour' | 'failure' | 'invariant' | 'property' | 'summary' | 'lemma' | 'test';
   readonly location?: Location;
   /** The names of the claims that it was lowered to. */
   readonly claims: readonly string[];

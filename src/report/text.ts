@@ -33,11 +33,12 @@ function goalLines({ reason, location, source, goal, given = [] }: OpenGoal): st
 }
 
 export function resultText(result: Result): string {
-  const { name, verdict, time, reason, open = [], counterexample, trustedLemmas } = result;
+  const { name, verdict, time, reason, open = [], counterexample, step, trustedLemmas, trustedSummaries = [] } = result;
   const details = [
     ...(counterexample ? counterexampleLines(counterexample) : []),
     ...(open.length > 0 ? goalLines(open[0]) : row('reason', reason)),
-    ...row('trusts', trustedLemmas.join(', ') || undefined),
+    ...(step ? counterexampleLines(step) : []),
+    ...row('trusts', [...trustedLemmas, ...trustedSummaries].join(', ') || undefined),
   ];
   return [`${styleText(COLOURS[verdict], verdict.padEnd(8))} ${plain(name)} ${styleText('dim', `${time.toFixed(2)} s`)}`, ...details.map(plain)].join('\n');
 }

@@ -70,7 +70,7 @@ function behaviourTask(behaviour: Behaviour, context: SpecContext): Task {
 
 export function specTasks({ specs, context }: SpecSuite, isWanted: (name: string) => boolean): Task[] {
   return specs.filter((spec) => isWanted(nameOf(spec))).map((spec) => {
-    if (spec.kind === 'invariant' || spec.kind === 'property') throw new InputError(`${spec.kind} specs cannot be proved yet`, spec.span);
+    if (!('storage' in spec)) throw new InputError(`${spec.kind} specs cannot be proved yet`, spec.span);
     return behaviourTask(spec, context);
   });
 }

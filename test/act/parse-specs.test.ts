@@ -131,7 +131,7 @@ const REFUSALS = [
   ['behaviour f', '           ^', 'expected `of`, but the line ends. A spec begins as in `behaviour transfer of Token`.'],
   ['behaviour f of C', '^^^^^^^^^^^^^^^^', 'this behaviour has no `interface` section.'],
   ['invariant i of C\nholds', '^^^^^', '`holds` needs something after it or on an indented line below it.'],
-  [`${STEPS}holds`, '^^^^^', 'this property cannot have a `holds` section. It takes `for all`, `using` or `steps`.'],
+  [`${STEPS}holds`, '^^^^^', 'this property cannot have a `holds` section. It takes `for all`, `callees`, `where`, `using` or `steps`.'],
   [`${HEAD}returns 1\nreturns 2`, '^^^^^^^^^', '`returns` was already given on line 3, and a spec has only one.'],
   [`${HEAD}returns 1\nreturnsRaw x`, '^^^^^^^^^^^^', 'a behaviour cannot have both `returns` and `returnsRaw`.'],
   [`${HEAD}gas\n  1\n  2`, '  ^', `\`gas\` takes no further line. ${CONTINUE}`],

@@ -1,6 +1,6 @@
 import type { Node } from 'ohm-js';
 import type {
-  AnyCallStep, Binder, CallParties, CallStep, Declaration, Expression, FunctionReference, GasSyntax, Identifier,
+  AnyCallStep, Binder, CalleeList, CallParties, CallStep, Declaration, Expression, FunctionReference, GasSyntax, GhostUpdate, Identifier,
   InterfaceSyntax, RevertSyntax, Rewrite, SpecReference, Step, StorageEntry, TypeName,
 } from '../syntax.ts';
 import * as errors from './errors.ts';
@@ -13,6 +13,8 @@ const FORMS: Readonly<Record<string, string>> = {
   Signature: 'Only a function may follow `assuming` on its line, as in `assuming deposit(uint256 assets)`.',
   Declarations: 'A declaration is written as in `Amount : uint256` or `Other : address Token`.',
   Definition: 'A definition is written `Name := expression`.',
+  Update: 'A ghost is updated as in `paid[who] := paid[who] + amount`.',
+  Callees: 'An account and the contracts that it may hold are listed as in `Asset : PlainToken, FeeToken`.',
   Account: 'The name of one account may follow this header; entries go on indented lines.',
   StorageEntry: 'A storage entry is written `key |-> value` or `key |-> before => after`.',
   Gas: 'Gas is written `cost`, `<= cost` or `VGas => Left`.',
@@ -76,6 +78,8 @@ const BUILDERS: Builders = {
     return read.trees<Identifier>(variables).map((variable) => ({ variable, type }));
   },
   Definition: (read, _, variable, _sign, value) => ({ variable: read.tree(variable), value: read.tree(value) }),
+  Update: (read, _, target, _sign, value): GhostUpdate => ({ target: read.tree(target), value: read.tree(value) }),
+  Callees: (read, _, account, _colon, contracts): CalleeList => ({ account: read.tree(account), contracts: read.trees(contracts) }),
   Items: (read, _, items): Expression[] => read.trees<Expression>(items).flatMap(withoutColons),
   Rewrite: (read, node, before, _arrow, after): Rewrite =>
     ({ before: read.tree(before), after: read.optional(after), span: read.span(node) }),

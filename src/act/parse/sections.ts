@@ -10,6 +10,7 @@ const KLAB_HEADERS = [
 ] as const;
 const HEADERS = [
   ...KLAB_HEADERS, 'behavior', 'emits', 'reverts', 'invariant', 'holds', 'using', 'assuming', 'during calls', 'property', 'steps',
+  'callees', 'ghost', 'initially', 'on change', 'summary', 'updates', 'trusted',
 ] as const;
 const SYNONYMS = { behavior: 'behaviour', types: 'for all' } as const;
 
@@ -81,7 +82,7 @@ function openSection(text: Text, klab: boolean): Section | undefined {
 
 /** The first word, or the first two where a header of two words may have been meant. */
 function attemptedHeader(text: Text): Span {
-  const [words] = /^(?:for|such|creates?|during) +\w+|^[\w$-]+|^\S+/.exec(text.code)!;
+  const [words] = /^(?:for|such|creates?|during|on) +\w+|^[\w$-]+|^\S+/.exec(text.code)!;
   return spanIn(text, 0, words.length);
 }
 

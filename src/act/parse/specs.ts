@@ -1,6 +1,6 @@
 import type {
-  Behaviour, Condition, Declaration, Expression, FunctionAssumption, InterfaceSyntax, Invariant, ParameterSyntax, Property,
-  Rewrite, Spec, SpecReference, Step, StorageBlock, TypeName,
+  Behaviour, Condition, Declaration, Expression, FunctionAssumption, Ghost, InterfaceSyntax, Invariant, ParameterSyntax, Property,
+  ProtocolSections, Rewrite, Spec, SpecReference, Step, StorageBlock, Summary, TypeName,
 } from '../syntax.ts';
 import * as errors from './errors.ts';
 import type { Header, Section } from './sections.ts';
@@ -15,7 +15,7 @@ const BEHAVIOUR_HEADERS: readonly Header[] = [
 const ELEMENTARY_TYPE = /^(?:u?int\d*|bytes\d*|address|bool|string)$/;
 
 const KINDS: Partial<Record<Header, (spec: SpecSections, common: Common) => Spec>> = {
-  behaviour, failure: behaviour, invariant, property,
+  behaviour, failure: behaviour, invariant, property, ghost, summary,
 };
 
 export const beginsSpec = (header: Header): boolean => header in KINDS;
@@ -86,15 +86,23 @@ function required<T>(spec: SpecSections, header: Header, items: T[]): T[] {
   throw section ? errors.emptySection(section.span, header) : errors.missingSection(spec.title.span, spec.title.header, header);
 }
 
+function protocolSections(spec: SpecSections, common: Common): ProtocolSections {
+  return {
+    ...common,
+    callees: spec.gather('callees', 'Callees'),
+    definitions: spec.gather('where', 'Definition'),
+    using: spec.gather<SpecReference[]>('using', 'References').flat(),
+  };
+}
+
 function invariant(spec: SpecSections, common: Common): Invariant {
-  spec.allowOnly(['for all', 'holds', 'using', 'assuming', 'during calls']);
+  spec.allowOnly(['for all', 'callees', 'where', 'holds', 'using', 'assuming', 'during calls']);
   const assuming = spec.all('assuming');
   const hasWeakerForm = spec.all('during calls').length > 0;
   return {
     kind: 'invariant',
-    ...common,
+    ...protocolSections(spec, common),
     holds: required(spec, 'holds', spec.gather('holds', 'Expression')),
-    using: spec.gather<SpecReference[]>('using', 'References').flat(),
     assumptions: assuming.filter(({ rest }) => !rest.code).flatMap((section) => spec.body<Expression>(section, 'Expression')),
     functionAssumptions: assuming.filter(({ rest }) => rest.code).map((section) => functionAssumption(spec, section)),
     duringCalls: hasWeakerForm ? required(spec, 'during calls', spec.gather('during calls', 'Expression')) : undefined,
@@ -113,12 +121,37 @@ function loneWordAsName({ type, name }: ParameterSyntax): Partial<ParameterSynta
 }
 
 function property(spec: SpecSections, common: Common): Property {
-  spec.allowOnly(['for all', 'using', 'steps']);
+  spec.allowOnly(['for all', 'callees', 'where', 'using', 'steps']);
   const steps = spec.single('steps');
   return {
     kind: 'property',
-    ...common,
-    using: spec.gather<SpecReference[]>('using', 'References').flat(),
+    ...protocolSections(spec, common),
     steps: required(spec, 'steps', steps ? spec.items<Step>(steps, 'Step') : []),
+  };
+}
+
+function ghost(spec: SpecSections, common: Common): Ghost {
+  spec.allowOnly(['for all', 'initially', 'on change']);
+  const initially = spec.single('initially');
+  const hooks = spec.all('on change').map((section) => {
+    if (section.body.length === 0) throw errors.emptySection(section.span, section.header);
+    return { place: spec.rest<Expression>(section, 'Expression'), updates: spec.body<Summary['updates'][number]>(section, 'Update') };
+  });
+  return { kind: 'ghost', ...common, initially: initially && spec.only(initially, 'Expression'), hooks };
+}
+
+function summary(spec: SpecSections, common: Common): Summary {
+  spec.allowOnly(['interface', 'for all', 'iff', 'returns', 'such that', 'updates', 'trusted']);
+  const [returns, trusted] = [spec.single('returns'), spec.single('trusted')];
+  if (trusted) spec.refuseLines(trusted, spec.linesOf(trusted));
+  return {
+    kind: 'summary',
+    ...common,
+    interfaces: spec.gather('interface', 'Interface'),
+    iff: spec.all('iff').length > 0 ? required(spec, 'iff', spec.gather('iff', 'Expression')) : undefined,
+    returns: returns && spec.items<Expression[]>(returns, 'Items').flat(),
+    postconditions: spec.gather('such that', 'Expression'),
+    updates: spec.gather('updates', 'Update'),
+    isTrusted: trusted !== undefined,
   };
 }
