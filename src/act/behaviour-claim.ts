@@ -16,6 +16,7 @@ import type { SpecContext } from './context.ts';
 import {
   ACCT_ID, bindAll, CALL_DEPTH, CALL_GAS, CALL_VALUE, CALLER_ID, environmentNames, messageNames, unknownEnvironment,
 } from './environment.ts';
+import { expectStack, fragmentRules, type FragmentStart, fragmentStart, openStackScope, requireMemoryKept } from './fragment-claim.ts';
 import type { Outline } from './outline.ts';
 import { describeOutcome, expectOutput, requireLogs, requireRevertReason } from './output.ts';
 import { PostState } from './post-state.ts';
@@ -32,6 +33,8 @@ export interface Invocation {
   readonly premises: readonly Line[];
   readonly conditions: readonly Line[];
   readonly machine: Machine;
+  /** Set for a fragment. */
+  readonly start?: FragmentStart;
 }
 
 /** The most elements of varying size that are tried one by one, where the conditions allow more. */
@@ -70,6 +73,7 @@ function taskOf(outline: Outline, args: readonly Value[], message: Message, scen
     const encoded = wellFormed(encode(tupleType(inputs), tupleOf(args), path, boundedLength));
     return { ...message, kind: 'create', initCode: Bytes.concat(linkedBytes(contract, contract.creation!, scene.linking(SELF)), encoded) };
   }
+  if (kind === 'fragment') return { ...message, kind: 'call', codeAddress: message.address, data: unknownValue({ kind: 'bytes' }, '#calldata') as Bytes, returnArea: [0n, 0n] };
   const tail = context.isKlab ? Bytes.window(unknownSource('CD'), 0n, variable('CD.length', { lo: 0n, hi: KLAB_CALLDATA_TAIL })) : Bytes.empty;
   const data = abi ? Bytes.concat(encodeCall(abi.selector, inputs, args, path, boundedLength), tail) : ((args[0] as Bytes | undefined) ?? Bytes.empty);
   return { ...message, kind: 'call', codeAddress: message.address, data: wellFormed(data), returnArea: [0n, 0n] };
@@ -96,18 +100,20 @@ export function invoke(outline: Outline, context: SpecContext, path: ClaimPath, 
   const args = argumentsOf(outline, path);
   const given = bindAll(new Scope(), { ...environmentNames(environment), ...messageNames({ ...message, depth: CALL_DEPTH }, CALL_GAS) });
   entryPoint.inputs.forEach(({ name }, i) => given.bind(name, args[i]).bind(`ABI_${name}`, args[i]));
-  const pre = new PreState(outline, context, { path, accounts: scene, self, given });
+  const pre = new PreState(outline, context, { path, accounts: scene, self, given: outline.fragment ? openStackScope(outline, context, given) : given });
   const premises = pre.premises();
   for (const line of premises) if (line.checks.length === 0) path.assume(line.value);
   for (const obligation of linesDefined(premises)) path.require(obligation);
   for (const line of premises) path.assume(line.value);
+  const start = outline.fragment && fragmentStart(pre, args, context, path);
   const conditions = pre.conditions();
   for (const obligation of linesDefined(conditions)) path.require(obligation);
   const task = taskOf(outline, args, message, scene, context, path);
   const world = withWarmStart(scene.world, environment, [message.address, message.caller], semantics.fork);
-  path.assume(ge(world.balances.read(message.address, path), message.value));
-  const machine = new Machine(task.kind === 'create' ? withRootCreation(semantics) : semantics, environment, world, task, path);
-  return { scene, pre, args, premises, conditions, machine };
+  // By the time a fragment runs, the call's value may have been spent.
+  if (!start) path.assume(ge(world.balances.read(message.address, path), message.value));
+  const rules = start ? extend(semantics, fragmentRules(outline, start)) : task.kind === 'create' ? withRootCreation(semantics) : semantics;
+  return { scene, pre, args, premises, conditions, start, machine: new Machine(rules, environment, world, task, path) };
 }
 
 function expectGas(post: PostState, gasUsed: Int): () => void {
@@ -132,12 +138,14 @@ function expectGas(post: PostState, gasUsed: Int): () => void {
 }
 
 /** The pass claim's right side. */
-export function requireEffects({ pre, scene }: Invocation, context: SpecContext, end: Pick<Machine, 'world'>, outcome: Return, path: ClaimPath): void {
+export function requireEffects({ pre, scene, start }: Invocation, context: SpecContext, end: Pick<Machine, 'world'> & Partial<Pick<Machine, 'frame'>>, outcome: Return, path: ClaimPath): void {
   const post = new PostState(pre.again(), context, end.world, path);
   post.bindFinalState();
   const checks = [expectOutput(post, outcome.output), expectGas(post, outcome.gasUsed)];
+  if (start) checks.push(expectStack(post, pre.outline.fragment!, start, end.frame));
   post.requireState(scene);
   for (const check of checks) check();
+  if (start && end.frame) requireMemoryKept(post, start, end.frame);
   requireLogs(post);
   post.requirePostconditions();
 }
@@ -155,6 +163,7 @@ function conclude(invocation: Invocation, context: SpecContext, end: Machine, pa
   path.narrate(({ calls }) => void (calls[calls.length - 1].outcome = ending()));
   const isFailure = behaviour.kind === 'failure';
   if (outcome.status === 'success') {
+    if (invocation.start) path.require({ holds: end.frame !== undefined, statement: 'the code reaches its end, and does not end the call', span: behaviour.span });
     // A `failure` act without `iff` says that the call always fails.
     const lines = isFailure && !behaviour.iff ? [{ value: false, text: 'false', span: behaviour.span }] : conditions;
     for (const { value, text, span } of lines) {

@@ -7,7 +7,7 @@ import type { InterfaceSyntax } from './syntax.ts';
 import { agreeingType, typeNamed } from './types.ts';
 
 export interface EntryPoint {
-  readonly kind: 'function' | 'constructor' | 'fallback' | 'receive';
+  readonly kind: 'function' | 'constructor' | 'fallback' | 'receive' | 'fragment';
   /** With the spec's names. */
   readonly inputs: readonly Parameter[];
   readonly abi?: AbiFunction;

@@ -7,6 +7,7 @@ import { stateNames } from './cells.ts';
 import type { SpecContext } from './context.ts';
 import { type EntryPoint, entryPointOf } from './entry-point.ts';
 import { ACCT_ID, CALL_DEPTH, CALL_GAS, environmentNames, messageNames, unknownEnvironment } from './environment.ts';
+import { type Fragment, fragmentOf } from './fragment.ts';
 import { namesIn } from './names.ts';
 import type { Behaviour, Expression, StorageBlock, StorageEntry, TypeName } from './syntax.ts';
 
@@ -18,6 +19,8 @@ export interface Outline {
   readonly behaviour: Behaviour;
   readonly contract: Contract;
   readonly entryPoint: EntryPoint;
+  /** Set for an act about a stretch of code rather than a call. */
+  readonly fragment?: Fragment;
   readonly entries: readonly ListedEntry[];
   readonly types: ReadonlyMap<string, TypeName>;
   readonly definitions: ReadonlyMap<string, Expression>;
@@ -55,14 +58,14 @@ function refuseRepeats(names: readonly { name: string; span: Expression['span'] 
 export function outlineOf(behaviour: Behaviour, context: SpecContext): Outline {
   const { declarations, balances, postconditions, returns, gas, emits } = behaviour;
   const contract = context.findContract(behaviour.contract.name, behaviour.contract.span);
-  if (!behaviour.interface || behaviour.interface.isInternal) throw new InputError('fragments of code cannot be proved yet', behaviour.span);
-  const entryPoint = entryPointOf(behaviour.interface, contract);
+  const { entryPoint, fragment } = fragmentOf(behaviour, contract) ?? { entryPoint: entryPointOf(behaviour.interface!, contract) };
+  const stack = fragment?.stack;
   const entries = listedEntries(behaviour, context.isKlab);
   const definitions = new Map(behaviour.definitions.map(({ variable, value }) => [variable.name, value]));
   const types = new Map(declarations.map(({ variable, type }) => [variable.name, type]));
   const isArgument = (name: string): boolean => entryPoint.inputs.some((input) => input.name === name || `ABI_${input.name}` === name);
   if (!context.isKlab) {
-    refuseRepeats(behaviour.interface.parameters.flatMap(({ name }) => name ?? []), (name) => ENVIRONMENT.has(name));
+    refuseRepeats(behaviour.interface?.parameters.flatMap(({ name }) => name ?? []) ?? [], (name) => ENVIRONMENT.has(name));
     refuseRepeats(behaviour.definitions.map(({ variable }) => variable), (name) => isArgument(name) || ENVIRONMENT.has(name) || types.has(name));
     refuseRepeats(declarations.map(({ variable }) => variable), () => false);
   }
@@ -70,13 +73,13 @@ export function outlineOf(behaviour: Behaviour, context: SpecContext): Outline {
 
   const conditions = [...behaviour.assumptions, ...(behaviour.iff ?? []).map(({ expression }) => expression)];
   const rewrites = [...entries, ...balances];
-  const results = [...rewrites.map(({ after }) => after), ...(returns?.items ?? []), gas?.kind === 'rewrite' ? gas.after : undefined];
+  const results = [...rewrites.map(({ after }) => after), ...(returns?.items ?? []), ...(stack?.after ?? []), gas?.kind === 'rewrite' ? gas.after : undefined];
   const effects = [
     ...results, ...postconditions, ...(emits?.events ?? []), behaviour.returnsRaw, gas?.kind === 'rewrite' ? undefined : gas?.cost,
     ...behaviour.reverts.flatMap(({ reason, condition }) => [reason, condition]),
   ];
   const conditioned = new Set(namesIn(conditions, definitions));
-  const before = new Set([...conditioned, ...namesIn([...rewrites.map((rewrite) => rewrite.before), ...entries.map(({ key }) => key)], definitions)]);
+  const before = new Set([...conditioned, ...namesIn([...rewrites.map((rewrite) => rewrite.before), ...entries.map(({ key }) => key), ...(stack?.before ?? [])], definitions)]);
   const uses = namesIn(effects, definitions);
   const constrained = new Set(namesIn(postconditions, definitions));
   const named = new Set([...stateNames(contract), ...entries.flatMap(({ binders }) => binders.map(({ variable }) => variable.name))]);
@@ -89,5 +92,5 @@ export function outlineOf(behaviour: Behaviour, context: SpecContext): Outline {
     named.add(result.name);
     finals.add(result);
   }
-  return { behaviour, contract, entryPoint, entries, types, definitions, isGiven, finals, mentioned: new Set([...before, ...uses]), conditioned };
+  return { behaviour, contract, entryPoint, fragment, entries, types, definitions, isGiven, finals, mentioned: new Set([...before, ...uses]), conditioned };
 }

@@ -57,6 +57,13 @@ export class Memory {
     return this.activeWords;
   }
 
+  /** Where this memory may differ from one that it was cloned from. */
+  areasWrittenSince(earlier: Memory): (readonly [offset: Int, length: Int])[] {
+    const areas = this.cells.flatMap((cell, i): [Int, Int][] => (cell === earlier.cells[i] ? [] : [[BigInt(32 * i), 32n]]));
+    for (let layer = this.top; layer && layer !== earlier.top; layer = layer.below) areas.push([layer.offset, layer.data.length]);
+    return areas;
+  }
+
   load(offset: Int, path: Path): Int {
     if (isConstant(offset) && offset + 32n <= this.layersStart && (offset & 31n) === 0n) return cellValue(this.cells[Number(offset) >> 5]);
     return piecesValue(this.read(offset, 32n, path).pieces(path)!);
