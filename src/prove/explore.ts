@@ -53,6 +53,7 @@ interface Pending {
 
 /** Hard goals wait, up to this many, since an easy counterexample on a later path would make them moot. */
 const MAX_POSTPONED = 24;
+const MAX_REMEMBERED_PARTS = 4;
 const STEPS_BETWEEN_CHECKS = 20_000;
 const MAX_STEPS_PER_PATH = 200_000_000;
 /** After this many goals left open the verdict is settled, and a counterexample has become unlikely. */
@@ -176,14 +177,16 @@ class Explorer implements PathOwner {
 
   require(obligation: Obligation): void {
     const { path } = this;
-    for (const part of conjuncts(path.simplify(obligation.holds))) {
+    const parts = conjuncts(path.simplify(obligation.holds));
+    for (const part of parts) {
       const goal = path.prepared(part);
       if (goal === true) continue;
       const pending = { obligation, goal, state: path.state, source: this.source() };
       const answer = path.knowledge.allows(not(goal), 'quick');
       if (answer.kind === 'unknown') this.postponed.push(pending);
       else this.settle(pending, answer);
-      path.assume(goal);
+      // The many instances of a quantifier would slow all that follows, and once shown they add nothing.
+      if (answer.kind !== 'unsat' || parts.length <= MAX_REMEMBERED_PARTS) path.assume(goal);
     }
   }
 

@@ -7,6 +7,13 @@ import { boundsStatedBy, type Facts } from './facts.ts';
 /** How many bounded sums one range is compared with. */
 const MAX_COMPARED = 8;
 const MAX_ATOMS_BY_CASES = 6;
+/** A difference with more atoms than this is seldom bounded. */
+const MAX_REST_ATOMS = 5;
+
+function sharesAtoms(a: Int, b: Int): boolean {
+  const { atoms } = linear(b);
+  return linear(a).atoms.some((atom) => atoms.includes(atom));
+}
 
 /** The ranges of terms under a path's facts, by intervals and one step of elimination between linear facts. */
 export function rangesUnder(facts: Facts): Ranges {
@@ -39,7 +46,7 @@ export function rangesUnder(facts: Facts): Ranges {
     if (truth !== undefined) return ranges((truth ? ifTrue : ifFalse) as Int);
     const branchRange = (branch: Int, guard: Node): Range => {
       const stated = isNode(branch) ? boundsStatedBy(guard) : undefined;
-      if (!stated) return ranges(branch);
+      if (!stated || !sharesAtoms(branch, stated.form)) return ranges(branch);
       const compared = intersect(stated.range, ranges(stated.form));
       const bySign = (sign: bigint): Range => addRanges(scaleRange(compared, sign), ranges(weightedSum([branch, stated.form], [1n, -sign])));
       const range = [1n, -1n].map(bySign).reduce(intersect, ranges(branch));
@@ -55,11 +62,11 @@ export function rangesUnder(facts: Facts): Ranges {
     atoms.forEach((atom, i) => {
       for (const sum of facts.boundedSumsWith(atom)) {
         const theirs = sum.numbers[sum.args.indexOf(atom)];
-        if (sum === form || found.has(sum) || coefficients[i] % theirs !== 0n) continue;
+        if (sum === form || found.has(sum) || Math.abs(sum.args.length - atoms.length) > MAX_REST_ATOMS || coefficients[i] % theirs !== 0n) continue;
         found.set(sum, { times: coefficients[i] / theirs, distance: sum.args.reduce<number>((count, own) => count + (atoms.includes(own as Node) ? -1 : 1), 0) });
       }
     });
-    return [...found].sort(([, a], [, b]) => a.distance - b.distance).slice(0, MAX_COMPARED);
+    return [...found].filter(([, { distance }]) => atoms.length + distance <= MAX_REST_ATOMS).sort(([, a], [, b]) => a.distance - b.distance).slice(0, MAX_COMPARED);
   }
 
   function ofForm(form: Node): Range {
@@ -84,8 +91,7 @@ export function rangesUnder(facts: Facts): Ranges {
   /** `v - (c ? v : 0)` is bounded case by case, where intervals would count v twice. */
   function byCases(form: Node): Range | undefined {
     const { atoms, coefficients } = linear(form);
-    const isShared = (branch: Int): boolean => linear(branch).atoms.some((atom) => atoms.includes(atom));
-    const i = atoms.length <= MAX_ATOMS_BY_CASES ? atoms.findIndex(({ op, args }) => op === 'ite' && args[2] === 0n && isShared(args[1] as Int)) : -1;
+    const i = atoms.length <= MAX_ATOMS_BY_CASES ? atoms.findIndex(({ op, args }) => op === 'ite' && args[2] === 0n && sharesAtoms(args[1] as Int, form)) : -1;
     if (i < 0) return undefined;
     const inCase = (branch: Int): Range => ranges(weightedSum([form, atoms[i], branch], [1n, -coefficients[i], coefficients[i]]));
     return hull(inCase(atoms[i].args[1] as Int), inCase(0n));
