@@ -1,4 +1,4 @@
-import { add, div, eq, type Int, isConstant, ite, least, max, sub } from '../term/index.ts';
+import { add, div, eq, greatest, type Int, isConstant, ite, least, max, sub } from '../term/index.ts';
 import { Bytes, MAX_LISTED_BYTES, overlap } from './bytes.ts';
 import type { Path } from './path.ts';
 import { appendRange, inWords, lowBytes, type Piece, piecesValue } from './pieces.ts';
@@ -12,6 +12,14 @@ interface Layer {
   readonly offset: Int;
   readonly data: Bytes;
   readonly below: Layer | undefined;
+  /** For this and the layers right below it that lie at constant places: where they all lie, so that a read can skip them at once. */
+  readonly stretch?: { readonly start: bigint; readonly end: bigint; readonly below: Layer | undefined };
+}
+
+function layerOn(below: Layer | undefined, offset: Int, data: Bytes, length: Int): Layer {
+  if (!isConstant(offset) || !isConstant(length)) return { offset, data, below };
+  const stretch = below?.stretch ?? { start: offset, end: offset, below };
+  return { offset, data, below, stretch: { start: least(stretch.start, offset), end: greatest(stretch.end, offset + length), below: stretch.below } };
 }
 
 /** Cells end here; what lies beyond is kept in layers. */
@@ -78,6 +86,10 @@ export class Memory {
     [offset, length] = [path.simplify(offset), path.simplify(length)];
     if (length === 0n) return Bytes.empty;
     for (let layer = top; layer; layer = layer.below) {
+      const { stretch } = layer;
+      if (stretch && isConstant(offset) && isConstant(length) && (offset >= stretch.end || offset + length <= stretch.start)) {
+        return this.readThrough(stretch.below, offset, length, path);
+      }
       const start = sub(offset, layer.offset);
       const shared = overlap(start, length, layer.data.length, path);
       if (shared === 'none') continue;
@@ -122,7 +134,7 @@ export class Memory {
     if (length === 0n) return;
     const pieces = isConstant(offset) && isConstant(length) && offset + length <= this.layersStart ? data.pieces(path) : undefined;
     if (!pieces) {
-      this.top = { offset, data, below: this.top };
+      this.top = layerOn(this.top, offset, data, length);
       const { lo } = path.range(offset);
       this.layersStart = lo > 0n ? BigInt(least(lo, this.layersStart)) : 0n;
       return;
