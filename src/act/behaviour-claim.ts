@@ -7,9 +7,10 @@ import {
 } from '../evm/index.ts';
 import type { Claim, ClaimPath, Stage } from '../prove/index.ts';
 import { encode, encodeCall, LENGTHS, type LengthChooser, tupleOf, tupleType, unknownCalldata, unknownValue } from '../solidity/abi-encoding.ts';
-import { instructionsOf } from '../solidity/bytecode.ts';
+import { instructionsOf, withoutTrailer } from '../solidity/bytecode.ts';
 import { forkOf, linkedBytes } from '../solidity/deployed-code.ts';
 import type { Value } from '../solidity/values.ts';
+import { InputError } from '../source/input-error.ts';
 import { textOf } from '../source/span.ts';
 import { all, and, bitField, type Bool, eq, flag, ge, gt, inRange, type Int, le, not, or, sub, variable } from '../term/index.ts';
 import type { SpecContext } from './context.ts';
@@ -83,7 +84,7 @@ function messageOf({ behaviour, conditioned, entries, contract }: Outline, { isK
   const gas: Allowance = conditioned.has('VGas') ? path.simplify<Int>(CALL_GAS) : behaviour.gas || countsGas ? 'counted' : 'ample';
   const hasDepth = isKlab || conditioned.has('VCallDepth');
   if (typeof gas === 'string') path.relyOn(ASSUMPTIONS.gas);
-  if (!hasDepth && [...instructionsOf(contract.runtime.bytes)].some(({ opcode }) => SENDS_MESSAGES.has(opcode))) path.relyOn(ASSUMPTIONS.depth);
+  if (!hasDepth && [...instructionsOf(withoutTrailer(contract.runtime.bytes))].some(({ opcode }) => SENDS_MESSAGES.has(opcode))) path.relyOn(ASSUMPTIONS.depth);
   const [address, caller, value, depth] = [ACCT_ID, CALLER_ID, CALL_VALUE, hasDepth ? CALL_DEPTH : 0n].map((term) => path.simplify<Int>(term));
   const isStatic = isKlab && !entries.some(({ after }) => after) && path.simplify<Bool>(flag('VStatic'));
   return { address, caller, value, depth, gas, isStatic, stipend: 0n, paysValue: false };
@@ -122,8 +123,8 @@ function expectGas(post: PostState, gasUsed: Int): () => void {
   if (!gas) return () => {};
   const shown = { explain: () => ({ subject: 'gas' }) };
   if (gas.kind === 'rewrite') {
-    const start = post.evaluate((own) => own.int(gas.before));
-    const left = sub(start, gasUsed);
+    if (textOf(gas.before.span) !== 'VGas') throw new InputError('the gas before the call is `VGas`; put conditions on it under `if`', gas.before.span);
+    const left = sub(CALL_GAS, gasUsed);
     // Gas suffices, so what is left is not negative.
     path.assume(ge(left, 0n));
     const isFree = post.accepts(gas.after, () => left);

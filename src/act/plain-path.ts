@@ -6,6 +6,7 @@ import { type Bool, clamp, type Int, type Range, type SameSort, type Term } from
 /** A path that knows nothing and proves nothing. Specs are run along it to find their faults and to print them. */
 export class PlainPath implements ClaimPath {
   readonly isReplay = false;
+  readonly cases = [];
   readonly obligations: Obligation[] = [];
   readonly names = new Map<Term, string>();
   private readonly simplifier = new Simplifier({ rules: builtInRules }, Facts.none);

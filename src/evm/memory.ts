@@ -72,6 +72,16 @@ export class Memory {
     return areas;
   }
 
+  /** Two memories that differ only in words at known places as one, or nothing. Word 2 is Solidity's free pointer. */
+  mergedWith(other: Memory, pick: (mine: Int, theirs: Int) => Int): Memory | undefined {
+    if (this.top !== other.top || this.layersStart !== other.layersStart || cellValue(this.cells[2]) !== cellValue(other.cells[2])) return undefined;
+    const merged = this.clone();
+    for (const cells of [this.cells, other.cells]) {
+      cells.forEach((_, i) => this.cells[i] === other.cells[i] || (merged.cells[i] = pick(cellValue(this.cells[i]), cellValue(other.cells[i]))));
+    }
+    return Object.assign(merged, { activeWords: pick(this.size(), other.size()), uncounted: [] });
+  }
+
   load(offset: Int, path: Path): Int {
     if (isConstant(offset) && offset + 32n <= this.layersStart && (offset & 31n) === 0n) return cellValue(this.cells[Number(offset) >> 5]);
     return piecesValue(this.read(offset, 32n, path).pieces(path)!);

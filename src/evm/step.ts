@@ -225,10 +225,10 @@ export function step(machine: Machine): string {
   return stepWith(instructionsOf(machine.semantics), machine);
 }
 
-/** Steps until there is an outcome or the steps are used up, and says how many it took. */
-export function run(machine: Machine, maxSteps: number): number {
+/** Steps until there is an outcome, the steps are used up or `isOver` says so, and tells how many it took. */
+export function run(machine: Machine, maxSteps: number, isOver?: () => boolean): number {
   const instructions = instructionsOf(machine.semantics);
   let steps = 0;
-  for (; steps < maxSteps && !machine.outcome; steps++) stepWith(instructions, machine);
+  for (; steps < maxSteps && !machine.outcome && !isOver?.(); steps++) stepWith(instructions, machine);
   return steps;
 }

@@ -29,6 +29,8 @@ export interface Obligation {
 export interface ClaimPath extends Path {
   /** In a replay `simplify` gives constants. */
   readonly isReplay: boolean;
+  /** The conditions on which the path has split so far, each as it holds here. */
+  readonly cases: readonly Bool[];
   /** Proves the obligation, or records why not. Afterwards it is assumed. */
   require(obligation: Obligation): void;
   /** Marks a place that some run must be shown to reach, or else the claim is vacuous. */

@@ -4,8 +4,10 @@ import { type Answer, slices, TimeoutError } from '../smt/index.ts';
 import { locate, type Location } from '../source/span.ts';
 import { type Bool, conjuncts, LimitError, type Model, type Node, not, print, type Term } from '../term/index.ts';
 import type { Claim, ClaimPath, Obligation, Stage } from './claim.ts';
+import { isAt, type Join, JoinFinder } from './joins.ts';
 import { Knowledge, type Logic } from './knowledge.ts';
 import { shouldStop, siteOf } from './loops.ts';
+import { type Branch, mergeBranches } from './merge.ts';
 import { replay } from './replay.ts';
 import type { Counterexample, OpenGoal } from './result.ts';
 import { shrink } from './shrink.ts';
@@ -16,6 +18,8 @@ export interface ExploreOptions {
   /** The rounds that a loop gets if nothing limits it. */
   readonly loopBound: number;
   readonly usesShortcuts: boolean;
+  /** Whether paths may be merged where they meet again. */
+  readonly merges?: boolean;
   /** Rules that leave out some of what can happen. An exploration with them can refute but not prove. */
   readonly narrowing?: Extension;
 }
@@ -30,6 +34,7 @@ export interface Findings {
   witness: 'none' | 'found' | 'unknown';
   paths: number;
   hasShortcuts: boolean;
+  hasMerged: boolean;
   metUnknownCode: boolean;
   readonly assumptions: Set<string>;
 }
@@ -41,6 +46,16 @@ interface Job {
   after: (end: Machine, path: ClaimPath) => Stage | undefined;
   /** The place where it last split. */
   site?: string;
+  /** The joins that it waits for, innermost last. */
+  meetings: readonly Meeting[];
+}
+
+/** The paths that come from one split and reach its join. It is taken up once no job is left that could still arrive. */
+interface Meeting {
+  readonly join: Join;
+  readonly start: Branch;
+  readonly outer: Job;
+  readonly arrivals: Branch[];
 }
 
 /** A goal on a path. */
@@ -65,12 +80,13 @@ class Explorer implements PathOwner {
   readonly assumptions = new Set<string>();
   readonly names = new Map<Term, string>();
   readonly findings: Findings = {
-    open: [], bounds: [], witness: 'none', paths: 0, hasShortcuts: false, metUnknownCode: false, assumptions: this.assumptions,
+    open: [], bounds: [], witness: 'none', paths: 0, hasShortcuts: false, hasMerged: false, metUnknownCode: false, assumptions: this.assumptions,
   };
-  private readonly waiting: Job[] = [];
+  private readonly waiting: (Job | Meeting)[] = [];
   private readonly postponed: Pending[] = [];
   /** Places where one case of a split has failed without splitting again. */
   private readonly guards = new Set<string>();
+  private readonly joins = new JoinFinder();
   private readonly path: SymbolicPath;
   private job!: Job;
 
@@ -82,12 +98,11 @@ class Explorer implements PathOwner {
   }
 
   explore(): void {
-    this.waiting.push({ state: this.path.state, after: (_, path) => this.claim.start(path) });
+    this.waiting.push({ state: this.path.state, meetings: [], after: (_, path) => this.claim.start(path) });
     try {
       for (let job = this.waiting.pop(); job; job = this.waiting.pop()) {
-        this.job = job;
-        this.path.state = job.state;
-        this.guarded(() => this.follow(this.job));
+        const next = job;
+        this.guarded(() => ('join' in next ? this.meet(next) : this.follow(next)));
         if (this.postponed.length >= MAX_POSTPONED) this.settlePostponed();
       }
       this.settlePostponed();
@@ -112,12 +127,16 @@ class Explorer implements PathOwner {
 
   private follow(job: Job): void {
     const { path } = this;
+    this.job = job;
+    path.state = job.state;
     for (let steps = 0; ; ) {
       const { machine } = job;
       while (machine && !machine.outcome) {
         if (performance.now() > this.options.logic.deadline) throw new TimeoutError();
         if (steps > MAX_STEPS_PER_PATH) throw new Stuck(`a path takes more than ${MAX_STEPS_PER_PATH} steps`);
-        steps += run(machine, STEPS_BETWEEN_CHECKS);
+        steps += run(machine, STEPS_BETWEEN_CHECKS, () => job.meetings.length > 0 && job.meetings.some(({ join }) => isAt(machine, join)));
+        const meeting = job.meetings.findLast(({ join }) => isAt(machine, join));
+        if (meeting) return void meeting.arrivals.push({ machine, state: path.state });
       }
       if (job.site && machine?.outcome?.status !== 'success') this.guards.add(job.site);
       const stage = job.after(machine!, path);
@@ -126,6 +145,12 @@ class Explorer implements PathOwner {
       job.after = stage.after;
     }
     this.findings.paths++;
+  }
+
+  private meet({ start, outer, arrivals }: Meeting): void {
+    const merged = mergeBranches(start, arrivals, this.path);
+    if (merged.length < arrivals.length) this.findings.hasMerged = true;
+    for (const { machine, state } of merged) this.waiting.push({ ...outer, site: undefined, machine, state });
   }
 
   private extensionsFor({ shortcuts }: Stage): Extension[] {
@@ -154,15 +179,24 @@ class Explorer implements PathOwner {
     const earlier = site === undefined ? undefined : visits.get(site);
     // A path that has been here before leaves the loop first, so that short counterexamples come before long ones.
     const truth = earlier ? !earlier.truth : true;
-    let other = afterDecision(path.state, asked, !truth, cases[`${!truth}`]);
+    const [before, condition] = [path.state, path.simplify<Bool>(asked)];
+    const casesWith = (holds: boolean): Bool[] => [...before.cases, holds ? condition : not(condition)];
+    let other = { ...afterDecision(before, asked, !truth, cases[`${!truth}`]), cases: casesWith(!truth) };
+    path.update({ cases: casesWith(truth) });
     if (site !== undefined) {
-      const [condition, count] = [path.simplify<Bool>(asked), (earlier?.count ?? 0) + 1];
+      const count = (earlier?.count ?? 0) + 1;
       other = { ...other, visits: visits.set(site, { count, condition, truth: !truth }) };
       path.update({ visits: visits.set(site, { count, condition, truth }) });
       const round = earlier && { machine: machine!, earlier, condition, staying: other.knowledge, isGuard: this.guards.has(site) };
       if (round && shouldStop(round, this.options.loopBound)) {
         this.stop(`a loop was followed for ${count - 1} rounds`, other.knowledge);
         return truth;
+      }
+      const join = this.options.merges && !this.guards.has(site) && this.joins.joinAfter(site, machine!, [cases.true.model, cases.false.model]);
+      if (join) {
+        const meeting = { join, start: { machine: machine!.clone(path), state: before }, outer: { ...job }, arrivals: [] };
+        this.waiting.push(meeting);
+        job.meetings = [...job.meetings, meeting];
       }
     }
     this.waiting.push({ ...job, state: other, machine: machine?.clone(path) });

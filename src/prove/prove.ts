@@ -41,9 +41,13 @@ export function prove(claim: Claim, settings: ProofSettings = {}): Outcome {
   const used = new Set<Rule>();
   const options = { logic: logicOf(settings, used), loopBound: settings.loopBound ?? DEFAULT_LOOP_BOUND };
   const hasTime = (): boolean => performance.now() < options.logic.deadline;
-  let findings = explore(claim, { ...options, usesShortcuts: true });
+  let findings = explore(claim, { ...options, usesShortcuts: true, merges: true });
+  if (findings.open.length > 0 && !findings.counterexample && findings.hasMerged && hasTime()) {
+    const apart = explore(claim, { ...options, usesShortcuts: true });
+    if (isSettled(apart)) findings = apart;
+  }
   if (!isSettled(findings) && findings.hasShortcuts && hasTime()) {
-    const inlined = explore(claim, { ...options, usesShortcuts: false });
+    const inlined = explore(claim, { ...options, usesShortcuts: false, merges: true });
     if (isSettled(inlined)) findings = inlined;
   }
   if (findings.open.length > 0 && !findings.counterexample && findings.metUnknownCode && hasTime()) {

@@ -23,6 +23,7 @@ class Broken extends Error {
 
 class ReplayPath extends ConcretePath implements ClaimPath {
   readonly isReplay = true;
+  readonly cases = [];
   readonly story: Counterexample = { state: [], calls: [], callees: [] };
 
   require(obligation: Obligation): void {

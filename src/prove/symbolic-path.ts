@@ -35,6 +35,8 @@ export interface PathState {
   readonly knowledge: Knowledge;
   /** The cases taken. A step that is run again finds its answers here, whatever the simplifier makes of them. */
   readonly decisions: SharedMap<number, boolean>;
+  /** The conditions on which the path has split, each as it holds here. */
+  readonly cases: readonly Bool[];
   readonly visits: SharedMap<string, Visits>;
   /** What each unknown callee did, by the label of the call. */
   readonly callees: SharedMap<number, Callee>;
@@ -43,7 +45,7 @@ export interface PathState {
 }
 
 export function firstState(knowledge: Knowledge): PathState {
-  return { knowledge, decisions: SharedMap(), visits: SharedMap(), callees: SharedMap(), casesTried: 0 };
+  return { knowledge, decisions: SharedMap(), cases: [], visits: SharedMap(), callees: SharedMap(), casesTried: 0 };
 }
 
 export function afterDecision(state: PathState, condition: Node, truth: boolean, knowledge: Knowledge): PathState {
@@ -61,6 +63,10 @@ export class SymbolicPath implements ClaimPath {
 
   get knowledge(): Knowledge {
     return this.state.knowledge;
+  }
+
+  get cases(): readonly Bool[] {
+    return this.state.cases;
   }
 
   update(changes: Partial<PathState>): void {
@@ -145,8 +151,9 @@ export class SymbolicPath implements ClaimPath {
     return this.simplify(term) as Term as T;
   }
 
-  assume(condition: Bool): void {
-    const knowledge = this.knowledge.with(this.simplify(condition));
+  /** `model` is one of the path with the condition, where that is at hand. */
+  assume(condition: Bool, model?: Model): void {
+    const knowledge = this.knowledge.with(this.simplify(condition), model);
     if (!knowledge) throw new InfeasiblePath();
     this.update({ knowledge });
   }

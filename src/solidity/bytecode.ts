@@ -70,7 +70,7 @@ export function sameCodeButMetadata(a: Uint8Array, b: Uint8Array): boolean {
   return essence(a) === essence(b);
 }
 
-function withoutTrailer(code: Uint8Array): Uint8Array {
+export function withoutTrailer(code: Uint8Array): Uint8Array {
   const start = code.length - 2 - (code[code.length - 2] * 256 + code[code.length - 1]);
   const isTrailer =
     start >= 0 && /^[\xa1-\xa4][de](bzzr|ipfs|solc)/.test(Buffer.from(code.subarray(start, start + 6)).toString('latin1'));

@@ -1,0 +1,96 @@
+// Paths that have come from one split to one instruction become one path, whose values depend on the case.
+import { is } from 'immutable';
+import { type Account, InfeasiblePath, type Machine, type Store, type World } from '../evm/index.ts';
+import { add, all, any, type Bool, implies, inRange, type Int, isWithin, ite, linear, sub, WORDS } from '../term/index.ts';
+import type { PathState, SymbolicPath } from './symbolic-path.ts';
+
+export interface Branch {
+  readonly machine: Machine;
+  readonly state: PathState;
+}
+
+const STORES = ['storage', 'transient', 'warmSlots'] as const;
+const WORLD_STORES = ['balances', 'nonces', 'warmAccounts'] as const;
+
+const storesOf = (world: World): Store[] => [...WORLD_STORES.map((name) => world[name]), ...world.accounts.flatMap((account) => STORES.map((name) => account[name]))];
+
+/** Whether a world differs from the one at the split only in what was written to its stores. */
+function onlyWroteSince(start: World, world: World): boolean {
+  const isSame = (a: Account, b: Account): boolean => a.code === b.code && a.original === b.original && a.isNew === b.isNew && a.isDestroyed === b.isDestroyed;
+  if (world.strangers !== start.strangers || world.accounts.length !== start.accounts.length) return false;
+  const before = storesOf(start);
+  return world.accounts.every((account, i) => isSame(account, start.accounts[i])) && storesOf(world).every((store, i) => store.sharesStartWith(before[i]));
+}
+
+function areAlike(start: Branch, { machine: a, state: stateA }: Branch, { machine: b, state: stateB }: Branch): boolean {
+  return a.environment === b.environment && is(a.notes, b.notes) && a.hasArrived === b.hasArrived && stateA.callees === stateB.callees
+    && a.frame!.returnData === b.frame!.returnData && a.frame!.hiddenItems === b.frame!.hiddenItems
+    && onlyWroteSince(start.machine.world, a.world) && onlyWroteSince(start.machine.world, b.world);
+}
+
+/** What the two differ by is kept apart from what they share, so that sums stay sums. */
+function either(condition: Bool, a: Int, b: Int): Int {
+  const shared = linear(b).atoms;
+  return linear(a).atoms.some((atom) => shared.includes(atom)) ? add(b, ite(condition, sub(a, b), 0n)) : ite(condition, a, b);
+}
+
+function mergeTwo(start: Branch, first: Branch, second: Branch, path: SymbolicPath): Branch | undefined {
+  if (!areAlike(start, first, second)) return undefined;
+  const branches = [first, second];
+  const [isFirst, isSecond] = branches.map(({ state }) => all(state.cases.slice(start.state.cases.length)));
+  const words: Int[] = [];
+  const pick = (a: Int, b: Int): Int => (a === b ? a : words[words.push(either(isFirst, a, b)) - 1]);
+  const [a, b] = branches.map(({ machine }) => machine.frame!);
+  const memory = a.memory.mergedWith(b.memory, pick);
+  if (!memory) return undefined;
+
+  // A store is read on its own branch, since what reading teaches a path holds only there.
+  const stores = branches.map(({ machine }) => storesOf(machine.world));
+  const before = storesOf(start.machine.world);
+  const keys = before.map((store, i) => (stores[0][i] === stores[1][i] && stores[0][i] === store ? [] : [...new Set(stores.flatMap((own) => own[i].writtenKeys()))]));
+  const [[valuesA, factsA], [valuesB, factsB]] = branches.map(({ state }, side) => {
+    path.state = state;
+    const values = keys.map((written, i) => written.map((key) => stores[side][i].read(path.simplify(key), path)));
+    return [values, all(path.knowledge.conditions.slice(start.state.knowledge.conditions.length))] as const;
+  });
+
+  const cases = any([isFirst, isSecond]);
+  path.state = { ...start.state, visits: first.state.visits, callees: first.state.callees, cases: [...start.state.cases, cases] };
+  path.assume(all([cases, implies(isFirst, factsA), implies(isSecond, factsB)]), first.state.knowledge.model);
+  const machine = first.machine.clone(path);
+  const frame = Object.assign(machine.frame!, { memory, stack: a.stack.map((item, i) => pick(item, b.stack[i])) });
+  Object.assign(frame, { billed: either(isFirst, a.gasSpent, b.gasSpent), unbilled: 0, budget: Math.max(a.budget - a.unbilled, b.budget - b.unbilled) });
+  const values = keys.map((written, i) => written.map((_, j) => pick(valuesA[i][j], valuesB[i][j])));
+  for (const word of words) if (!isWithin(path.range(word), WORDS)) path.learn(inRange(word, WORDS));
+  const merged = before.map((store, i) => keys[i].reduce((written, key, j) => written.write(path.simplify(key), path.simplify(values[i][j]), path), store));
+
+  const [worldA, worldB] = branches.map((branch) => branch.machine.world);
+  const take = <Name extends string>(names: readonly Name[]): Record<Name, Store> => Object.fromEntries(names.map((name) => [name, merged.shift()])) as Record<Name, Store>;
+  machine.world = {
+    ...worldA,
+    ...take(WORLD_STORES),
+    accounts: worldA.accounts.map((account) => ({ ...account, ...take(STORES) })),
+    logs: worldA.logs === worldB.logs ? worldA.logs : { last: 'unknown', earlier: start.machine.world.logs },
+    refund: either(isFirst, worldA.refund, worldB.refund),
+  };
+  machine.openValues = Math.max(first.machine.openValues, second.machine.openValues);
+  return { machine, state: path.state };
+}
+
+/** As few branches as can stand for the given ones. `path` is left in no particular state. */
+export function mergeBranches(start: Branch, arrivals: readonly Branch[], path: SymbolicPath): Branch[] {
+  const merged: Branch[] = [];
+  for (const arrival of arrivals) {
+    const isMerged = merged.some((earlier, i) => {
+      try {
+        return (merged[i] = mergeTwo(start, earlier, arrival, path) ?? earlier) !== earlier;
+      } catch (error) {
+        // One of the two may have turned out to be impossible. Left apart, each finds that out for itself.
+        if (error instanceof InfeasiblePath) return false;
+        throw error;
+      }
+    });
+    if (!isMerged) merged.push(arrival);
+  }
+  return merged;
+}
