@@ -2,7 +2,7 @@ import { test } from 'uvu';
 import { isPrecompile } from '../../rewrite-rules/evm/precompiles.ts';
 import { FORKS } from '../../rewrite-rules/evm/schedule.ts';
 import { Bytes, closedWorld, Code, ConcretePath, newAccount, run, Store, unknownSource } from '../../src/evm/index.ts';
-import { ADDRESSES, all, and, apply, le, Model, ne, not, unsignedRange, variable, WORDS } from '../../src/term/index.ts';
+import { ADDRESSES, all, and, apply, le, LimitError, Model, ne, not, unsignedRange, variable, WORDS } from '../../src/term/index.ts';
 import { disassemble, wordBytes } from './assembly.ts';
 import { Dice, seeds } from './dice.ts';
 import { randomPrograms } from './random-programs.ts';
@@ -79,6 +79,16 @@ function scenarioOf({ fork, allowance, codes, length, addresses }, model) {
   };
 }
 
+/** Gas is compared when a frame halts, so a path that will run out may first ask about a hash that is too long to compute. */
+function pathsTaken({ allowance }, paths, model) {
+  try {
+    return paths.filter((path) => path.isTakenBy(model));
+  } catch (error) {
+    if (error instanceof LimitError && typeof allowance !== 'string') return undefined;
+    throw error;
+  }
+}
+
 async function check(subject, { paths, gaps }, model, seed) {
   const replay = replayed(subject, model);
   const scenario = scenarioOf(subject, model);
@@ -89,7 +99,8 @@ async function check(subject, { paths, gaps }, model, seed) {
   const { gasUsed, refund, ...expected } = await onReference(scenario);
   assertSame(observed(replay, new ConcretePath(model), scenario), { ...expected, gasUsed, refund }, context('replay'));
 
-  const taken = paths.filter((path) => path.isTakenBy(model));
+  const taken = pathsTaken(subject, paths, model);
+  if (!taken) return;
   if (taken.length === 0 && gaps.length > 0 && process.env.TIMEOUT) return;
   if (taken.length !== 1) throw new Error(context(`${taken.length} of ${paths.length} paths hold`)());
   // Where gas is only counted, an exceptional halt at any depth uses an open amount.
