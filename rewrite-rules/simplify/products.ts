@@ -1,7 +1,8 @@
 // Division undoes multiplication, so compilers use it to test products for overflow. These rules turn the tests into bounds.
 import { type Rule, rule } from '../../src/rewrite/index.ts';
 import {
-  add, and, type Bool, choose, div, eq, ge, gt, inRange, type Int, le, lt, mod, mul, ne, negate, or, quot, signed, signedRange, sub,
+  add, and, type Bool, choose, div, eq, ge, gt, indicator, inRange, type Int, le, lt, mod, mul, ne, negate, or, quot, signed,
+  signedRange, sub,
 } from '../../src/term/index.ts';
 import { between, K, M, N, P, R, S, W, X, Y } from './variables.ts';
 
@@ -17,6 +18,7 @@ export function productRules(bits: number): Rule[] {
   const wrap = (term: Int): Int => mod(term, modulus);
   const isSigned = (term: Int): Bool => inRange(term, signedRange(bits));
   const quotient = quot(S, X);
+  const folded = mod(P, modulus - 1n);
   return [
     rule('product.unsigned-check', eq(div(W, X), Y), givesBack(lt(XY, modulus)), { requires: and(natural, eq(W, wrap(XY))) }),
     rule('product.scaled-check', eq(div(mod(P, M), X), Y), lt(XY, M), {
@@ -31,6 +33,10 @@ export function productRules(bits: number): Rule[] {
     rule('quotient.negated-word-difference', eq(wrap(sub(R, quotient)), 0n), eq(wrap(quotient), wrap(R)), { symbolic: [R] }),
     rule('quotient.as-word', eq(wrap(quotient), W), or(eq(quotient, signed(W, bits)), and(eq(S, -half), eq(X, -1n), eq(W, half))), {
       requires: and(isSigned(S), between(0n, W, modulus)),
+    }),
+    // Assembly gets the high word of a product from its remainders by 2^256 - 1 and 2^256.
+    rule('product.high-word', wrap(add(folded, R)), div(P, modulus), {
+      requires: and(between(0n, P, modulus * (modulus - 1n)), eq(wrap(R), wrap(negate(add(P, indicator(lt(folded, wrap(P)))))))),
     }),
 
     rule('div.cancel', div(XY, X), Y, { requires: ne(X, 0n), symbolic: [X] }),

@@ -2,7 +2,7 @@
 import { samePreimage } from '../rewrite/index.ts';
 import {
   add, all, and, any, bitAnd, bitField, type Bool, choose, chop, constantDivisor, div, eq, ge, gt, HASH_GAP, implies, instantiate, type Int,
-  intArgs, isBinder, isConstant, isNode, keccakOf, type KnownHash, knownHashNear, le, linear, lt, magnitude, min, mul, ne, type Node, or,
+  intArgs, isBinder, isConstant, isNode, keccakOf, type KnownHash, knownHashNear, le, linear, lt, magnitude, max, min, mul, ne, type Node, or,
   ownRange, pow, powWord, type Preimage, preimageOf, reduceModulo, runsOfOnes, sub, subterms, type Term, exactQuotient, type Ranges, possibleBits, weightedSum,
 } from '../term/index.ts';
 
@@ -93,11 +93,11 @@ function knownHashesIn(nodes: readonly Node[]): KnownHash[] {
 
 /** How a hash of data of unknown length relates to another hash. `witness` is an index at which different data differ. */
 function variableLengthAxiom(hash: Node, other: Node | KnownHash, witness: () => Node): Bool {
-  const size = intArgs(hash)[1];
+  const size = max(intArgs(hash)[1], 0n);
   const wordAt = (binder: Node, index: Int): Int => instantiate(binder, index) as Int;
   const value = 'op' in other ? other : other.value;
   if ('op' in other && other.op === 'keccakOf') {
-    const otherSize = intArgs(other)[1];
+    const otherSize = max(intArgs(other)[1], 0n);
     const index = witness();
     const differAt = and(le(0n, index), lt(mul(32n, index), min(size, otherSize)), ne(wordAt(hash, index), wordAt(other, index)));
     return choose(eq(hash, value), eq(size, otherSize), and(areApart(hash, value), or(ne(size, otherSize), differAt)));

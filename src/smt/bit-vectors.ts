@@ -1,11 +1,12 @@
 // For goals about bits. Each term is a signed vector wide enough for its range, so nothing wraps that does not wrap in the term.
 import {
-  bitLength, type Bool, greatest, hasOp, type Int, intArgs, isBool, isConstant, isNode, type Node, type Ranges,
+  bitLength, type Bool, greatest, hasOp, type Int, intArgs, isBool, isConstant, isNode, type Node, type Range, rangeFromParts, type Ranges,
 } from '../term/index.ts';
 import { type Encoding, Script, visibleNodes } from './script.ts';
 
 const MAX_WIDTH = 1100;
 const BITWISE = { bitAnd: 'bvand', bitOr: 'bvor', bitXor: 'bvxor' } as const;
+const COMPUTED: ReadonlySet<string> = new Set(['sum', 'product', 'div', 'mod', 'quot', 'ite', ...Object.keys(BITWISE)]);
 
 const literal = (value: bigint, width: number): string => `(_ bv${BigInt.asUintN(width, value)} ${width})`;
 const isPowerOfTwo = (value: bigint): boolean => value > 0n && (value & (value - 1n)) === 0n;
@@ -110,8 +111,22 @@ class BitVectorScript extends Script {
 
 export const isBitwise = (node: Node): boolean => node.op in BITWISE || ((node.op === 'pow' || node.op === 'powWord') && node.args[0] === 2n);
 
+/** A result cut to the range that a condition gives it would meet that condition by wrapping, so it gets room for all that its operands allow. */
+function unwrappedRanges(nodes: readonly Node[], known: Ranges): Ranges {
+  const wide = new Map<Int, Range>();
+  const ranges: Ranges = (term) => wide.get(term) ?? known(term);
+  const exponents = new Set(nodes.filter(({ op }) => op === 'pow' || op === 'powWord').map(({ args }) => args[1]));
+  for (const node of nodes) {
+    if (!COMPUTED.has(node.op) || exponents.has(node)) continue;
+    wide.set(node, rangeFromParts(node, ranges));
+    if (widthOf(node, ranges) > MAX_WIDTH) wide.delete(node);
+  }
+  return ranges;
+}
+
 /** Conditions on values too wide for a vector are left out, which only allows more solutions. */
-export function encodeAsBitVectors(conditions: readonly Bool[], ranges: Ranges): Encoding {
+export function encodeAsBitVectors(conditions: readonly Bool[], known: Ranges): Encoding {
+  const ranges = unwrappedRanges(visibleNodes(conditions), known);
   const fitting = conditions.filter((condition) => visibleNodes([condition]).every((node) => isBool(node) || widthOf(node, ranges) <= MAX_WIDTH));
   return new BitVectorScript(ranges).encode(fitting, visibleNodes(fitting));
 }

@@ -48,13 +48,17 @@ export class Instantiator {
   /** With a `focus`, a universal condition is used only where it speaks of the very values that these terms read. */
   constructor(
     private readonly ranges: Ranges,
+    /** A lemma's condition on a witness is a problem of its own, in which that witness is no longer free to choose. */
+    private readonly taken: ReadonlySet<Node>,
     private readonly focus?: readonly Term[],
   ) {}
 
   /** A variable that occurs nowhere else in the problem. */
   readonly witness = (): Node => {
-    this.witnesses.push(variable(`#witness ${this.witnesses.length}`));
-    return this.witnesses.at(-1)!;
+    let fresh = variable(`#witness ${this.witnesses.length}`);
+    while (this.taken.has(fresh)) fresh = variable(`${fresh.symbol.name}'`);
+    this.witnesses.push(fresh);
+    return fresh;
   };
 
   newAxioms(nodes: readonly Node[]): Bool[] {

@@ -1,4 +1,4 @@
-import { type Bool, isBinder, isNode, isUnknown, LimitError, Model, type Node, type Ranges, subterms } from '../term/index.ts';
+import { type Bool, isBinder, isNode, isUnknown, LimitError, Model, type Node, type Ranges, subterms, unknownsOf } from '../term/index.ts';
 import { hashAxioms, operatorAxioms } from './axioms.ts';
 import { encodeAsBitVectors, isBitwise } from './bit-vectors.ts';
 import { encodeAsIntegers, isNonlinear } from './integers.ts';
@@ -45,7 +45,7 @@ const MAX_AXIOMS = 4000;
 
 /** The conditions with what is known about their opaque parts. */
 function described(conditions: readonly Bool[], { ranges, simplify, theories = [] }: Problem, { asBitVectors, slice }: Partial<Attempt>): Bool[] {
-  const instantiator = new Instantiator(ranges, slice === 'latest' ? conditions.slice(-2, -1) : undefined);
+  const instantiator = new Instantiator(ranges, new Set(conditions.flatMap(unknownsOf)), slice === 'latest' ? conditions.slice(-2, -1) : undefined);
   const all = new Set(conditions);
   const seen = new Set<Node>();
   for (let round = 0, size = -1; round < INSTANTIATION_ROUNDS && size < all.size && all.size < MAX_AXIOMS; round++) {

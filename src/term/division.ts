@@ -96,7 +96,8 @@ function modByConstant(dividend: Node, modulus: bigint, ranges: Ranges): Int {
   const reduced = reduceModulo(dividend, modulus);
   if (reduced !== dividend) return mod(reduced, modulus, ranges);
   if (dividend.op === 'sum') {
-    const packed = splitPacked(dividend, modulus, ranges);
+    // An odd modulus marks no packed word, and rules look for remainders by 2^256 - 1 as they were written.
+    const packed = modulus % 2n === 0n && splitPacked(dividend, modulus, ranges);
     if (packed) return add(mul(packed.unit, mod(packed.high, modulus / packed.unit, ranges)), packed.low);
     if (isComplement(dividend) && linear(dividend).constant === -1n) return sub(modulus - 1n, mod(sub(-1n, dividend), modulus, ranges));
   }

@@ -55,6 +55,15 @@ test('the checks that compilers put on a product become one bound', () => {
   }
 });
 
+test('the high word of a full product is its quotient by 2^256', () => {
+  for (const [a, b] of [[x, y], [x, 10n ** 18n], [x, T.chop(T.add(y, 1000n))], [T.div(x, z), T.chop(T.sub(y, z))], [x, x]]) {
+    const [folded, low] = [T.mod(T.mul(a, b), T.MAX_WORD), T.chop(T.mul(a, b))];
+    const high = T.chop(T.sub(T.chop(T.sub(folded, low)), T.indicator(T.lt(folded, low))));
+    assert.is(given().simplify(high), T.div(T.mul(a, b), T.POW256));
+    assert.is(given(T.le(T.mul(a, b), T.MAX_WORD)).simplify(high), 0n);
+  }
+});
+
 test('contradictions between bounds, equalities and disjunctions are found', () => {
   assert.is(given(T.lt(x, y), T.lt(y, x)), undefined);
   assert.is(given(T.eq(x, y), T.ne(read(x), read(y))), undefined);

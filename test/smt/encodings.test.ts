@@ -14,7 +14,7 @@ const STYLES = {
   'product lemmas': { reach: 'present' },
   'product lemmas of a higher degree': { reach: 'higher-degree', unbounded: true },
 };
-const SLICES = ['whole', 'whole', 'inner', 'linked', 'near', 'connected'];
+const SLICES = ['whole', 'whole', 'inner', 'linked', 'latest', 'near', 'connected'];
 const hasValue = (term, value) => (T.isBool(term) ? T.iff(term, value) : T.eq(term, value));
 const shown = ({ conditions, goal }) => `${T.print(goal)} given ${conditions.map((condition) => T.print(condition)).join('; ')}`;
 

@@ -41,6 +41,7 @@ const CASES = [
   ['but not past its end', 'refuted', [forall(n, (i) => le(f(i), 5n)), le(x, n)], le(f(x), 5n)],
   ['a universal fact grows by a step', 'proved', [forall(n, (i) => le(f(i), g(i))), eq(f(n), 0n)], forall(add(n, 1n), (i) => le(f(i), g(i)))],
   ['nested binders', 'proved', [forall(n, (i) => forall(i, (j) => le(f(j), f(i)))), lt(x, y), lt(y, n)], le(f(x), f(y))],
+  ['a witness of another problem is any value', 'refuted', [not(forall(n, (i) => le(f(i), 5n)))], gt(f(T.variable('#witness 0')), 5n)],
   ['a sum grows by its last term', 'proved', [], eq(total(add(n, 1n), f), add(total(n, f), f(n)))],
   ['a sum is not its last term', 'refuted', [], eq(total(add(n, 1n), f), f(n))],
   ['a fact on all addresses', 'proved', [everywhere((i) => le(f(i), g(i))), lt(x, 1n << 160n)], le(f(x), g(x))],

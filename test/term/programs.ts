@@ -68,6 +68,7 @@ const FAMILIES = {
     ite: (o, { p, a, b }) => o.ite(p, a, b),
     iteConstant: (o, { p, a, k }) => o.ite(p, k, a),
     select: (o, { p, a }) => o.mul(o.indicator(p), a),
+    unlessSelected: (o, { p, a, b }) => o.sub(o.add(a, b), o.ite(p, a, 0n)),
     indicator: (o, { p }) => o.indicator(p),
     twoValued: (o, { p, k, unit }) => o.ite(p, k, unit),
     read: (o, { a }) => o.read(a),
@@ -107,6 +108,10 @@ const FAMILIES = {
     checkedMul: (o, { a, b, word }) => o.or(o.eq(a, 0n), o.eq(o.div(word(o.mul(a, b)), a), b)),
     guardedProduct: (o, { a, b, c, k, p }) => o.and(o.not(o.eq(a, k)), o.iff(p, o.le(o.mul(o.sub(c, k), b), k))),
     zeroOrSmall: (o, { a, b, c, k }) => o.or(o.eq(a, 0n), o.le(o.mul(c, b), k)),
+    highWord: (o, { a, b, top, word }) => {
+      const [folded, low] = [o.mod(o.mul(a, b), top), word(o.mul(a, b))];
+      return word(o.sub(word(o.sub(folded, low)), o.indicator(o.lt(folded, low))));
+    },
     mulLimit: (o, { a, b, top }) => o.lt(o.div(top, a), b),
     signedMulFits: (o, { a, b, bits, word }) => o.eq(word(o.quot(o.signed(word(o.mul(a, b)), bits), o.signed(a, bits))), b),
     signedMulDiffers: (o, { a, b, bits, word }) => o.eq(word(o.sub(b, o.quot(o.signed(o.mul(a, b), bits), o.signed(a, bits)))), 0n),
@@ -144,6 +149,7 @@ const FAMILIES = {
     forall: (o, { a, b, count }) => o.forall(count(a), (i) => o.le(o.read(i), b)),
     exists: (o, { a, b, c, count }) => o.exists(count(a), (i) => o.eq(o.read(o.add(i, c)), b)),
     belowIndex: (o, { a, k, p, count }) => o.forall(count(a), (i) => o.or(p, o.le(i, k))),
+    guarded: (o, { a, b, count }) => o.exists(count(a), (i) => o.iff(o.lt(i, count(a)), o.lt(i, count(b)))),
     sorted: (o, { a, b, count }) => o.forall(count(a), (i) => o.forall(i, (j) => o.le(o.read(o.add(j, b)), o.read(o.add(i, b))))),
     total: (o, { a, b, count }) => o.total(count(a), (i) => o.add(o.read(i), b)),
     totalOfFields: (o, { a, span, count }) => o.total(count(a), (i) => o.mod(i, span)),
