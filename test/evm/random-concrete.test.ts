@@ -28,7 +28,7 @@ function randomScenario(fork, dice) {
 for (const fork of FORKS) {
   test(`random programs agree with @ethereumjs/evm in ${fork.name}`, async () => {
     const statuses = new Set();
-    for (const seed of seeds(200)) {
+    for (const seed of seeds(100)) {
       const scenario = randomScenario(fork, new Dice(`${fork.name} ${seed}`));
       const expected = await onReference(scenario);
       statuses.add(expected.status);

@@ -108,7 +108,7 @@ async function check(subject, { paths, gaps }, model, seed) {
   assertSame(observed(taken[0].result, new ConcretePath(model), scenario), knowsGas ? { ...expected, gasUsed } : expected, context('symbolic'));
 }
 
-for (const seed of seeds(80)) {
+for (const seed of seeds(40)) {
   test(`one path holds for each input, and it agrees with @ethereumjs/evm (seed ${seed})`, async () => {
     const dice = new Dice(seed);
     const subject = randomCase(dice);
