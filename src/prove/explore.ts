@@ -75,6 +75,7 @@ const MAX_STEPS_PER_PATH = 200_000_000;
 const MAX_OPEN = 6;
 
 class Finished extends Error {}
+class PathsMultiply extends Error {}
 
 class Explorer implements PathOwner {
   readonly assumptions = new Set<string>();
@@ -86,18 +87,18 @@ class Explorer implements PathOwner {
   private readonly postponed: Pending[] = [];
   /** Places where one case of a split has failed without splitting again. */
   private readonly guards = new Set<string>();
-  private readonly joins = new JoinFinder();
   private readonly path: SymbolicPath;
   private job!: Job;
 
   constructor(
     private readonly claim: Claim,
     private readonly options: ExploreOptions,
+    private readonly joins: JoinFinder,
   ) {
     this.path = new SymbolicPath(this, firstState(Knowledge.empty(options.logic)));
   }
 
-  explore(): void {
+  explore(): Findings {
     this.waiting.push({ state: this.path.state, meetings: [], after: (_, path) => this.claim.start(path) });
     try {
       for (let job = this.waiting.pop(); job; job = this.waiting.pop()) {
@@ -110,6 +111,7 @@ class Explorer implements PathOwner {
       if (error instanceof TimeoutError) this.findings.open.push({ reason: error.message, source: this.source() });
       else if (!(error instanceof Finished)) throw error;
     }
+    return this.findings;
   }
 
   /** Whatever ends the work early, but a contradiction, leaves a goal open. */
@@ -194,6 +196,7 @@ class Explorer implements PathOwner {
       }
       const join = this.options.merges && !this.guards.has(site) && this.joins.joinAfter(site, machine!, [cases.true.model, cases.false.model]);
       if (join) {
+        if (!this.joins.isEager) throw new PathsMultiply();
         const meeting = { join, start: { machine: machine!.clone(path), state: before }, outer: { ...job }, arrivals: [] };
         this.waiting.push(meeting);
         job.meetings = [...job.meetings, meeting];
@@ -261,7 +264,11 @@ class Explorer implements PathOwner {
 }
 
 export function explore(claim: Claim, options: ExploreOptions): Findings {
-  const explorer = new Explorer(claim, options);
-  explorer.explore();
-  return explorer.findings;
+  try {
+    return new Explorer(claim, options, new JoinFinder(false)).explore();
+  } catch (error) {
+    if (!(error instanceof PathsMultiply)) throw error;
+    // The branches that came first have not been merged, and would go on multiplying the rest.
+    return new Explorer(claim, options, new JoinFinder(true)).explore();
+  }
 }

@@ -1,4 +1,4 @@
-// Where the two cases of a branch meet again. Paths are merged there, but only at branches that are taken over and over.
+// Where the two cases of a branch meet again. Paths are merged there, but only in code whose paths multiply.
 import { ConcretePath, type Frame, type Machine, step } from '../evm/index.ts';
 import type { Model } from '../term/index.ts';
 
@@ -40,12 +40,14 @@ export class JoinFinder {
   private readonly splits = new Map<string, number>();
   private readonly found = new Map<string, Omit<Join, 'message'>>();
 
+  /** An eager finder merges at every branch. */
+  constructor(readonly isEager: boolean) {}
+
   /** Where to merge the cases of a split at `site`, if that seems worth it. The models take one case each. */
   joinAfter(site: string, machine: Machine, models: readonly (Model | undefined)[]): Join | undefined {
     const count = (this.splits.get(site) ?? 0) + 1;
     this.splits.set(site, count);
-    // Once one branch has been worth merging, its neighbours are too.
-    const least = this.found.size > 0 ? SPLITS_BEFORE_MERGING / 8 : SPLITS_BEFORE_MERGING;
+    const least = this.isEager ? 1 : SPLITS_BEFORE_MERGING;
     const [first, second] = models;
     if (!this.found.has(site) && count >= least && Number.isInteger(Math.log2(count)) && first && second) {
       const [one, other] = [placesAhead(machine, first), placesAhead(machine, second)];
