@@ -16,6 +16,10 @@ withProofFlags(program.command('prove'))
   .description('prove behaviours, invariants and properties')
   .action(async (path: string, flags: ProofFlags) => void (status = await (await import('./prove.ts')).proveCommand(path, flags)));
 
+withProofFlags(program.command('test'))
+  .description('prove Foundry tests on all arguments')
+  .action(async (path: string, flags: ProofFlags) => void (status = await (await import('./test.ts')).testCommand(path, flags)));
+
 try {
   await program.parseAsync();
 } catch (error) {

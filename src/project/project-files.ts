@@ -8,6 +8,7 @@ import { BYTECODE_EXTENSION, filesInLanguage, mayHold } from './file-roles.ts';
 import { foundryFolders, readFoundryConfig, type FoundryConfig } from './foundry-config.ts';
 import { pathsIn, readKactConfig, type KactConfig } from './kact-config.ts';
 import { readKlabConfig, type KlabConfig } from './klab-config.ts';
+import { readKontrolConfig, type KontrolConfig } from './kontrol-config.ts';
 import { existingPath, findProjects, holdsContracts, rootOf } from './project-root.ts';
 import { configuredKind, isFolder, scanProject, type ProjectKind, type Scan } from './scan.ts';
 
@@ -32,6 +33,7 @@ export interface ProjectFiles {
   readonly fork?: string;
   readonly klab?: KlabConfig;
   readonly foundry?: FoundryConfig;
+  readonly kontrol?: KontrolConfig;
   readonly config: KactConfig;
   readonly scan: Scan;
 }
@@ -50,6 +52,7 @@ export function loadProjectFiles(path: string, options: FileOptions = {}): Proje
   const config = readKactConfig(root, options);
   const klab = kind === 'klab' ? readKlabConfig(root, options) : undefined;
   const foundry = kind === 'foundry' ? loadFoundryConfig(root, options) : undefined;
+  const kontrol = foundry && readKontrolConfig(root, foundry.profileName, options);
   const foreign = foundry ? [...foundryFolders(foundry, root, 'libs', 'lib'), ...foundryFolders(foundry, root, 'out', 'out')] : [];
   // A lemma file may lie anywhere, as in a home folder, and then only its neighbours belong with it.
   const isStrayLemma = target.endsWith('.k') && configuredKind(root) === undefined;
@@ -69,7 +72,7 @@ export function loadProjectFiles(path: string, options: FileOptions = {}): Proje
     return files.filter((file, position) => files.findIndex((other) => other.path === file.path) === position);
   };
   const specs = gather('act', config.specs, klab?.specFiles);
-  const lemmaFiles = gather('k', config.lemmas, klab && [...klab.ruleFiles, ...klab.dirtyRuleFiles]);
+  const lemmaFiles = gather('k', config.lemmas ?? kontrol?.lemmas, klab && [...klab.ruleFiles, ...klab.dirtyRuleFiles]);
   const isAsked = (file: SourceFile): boolean => isWithin(target, file.path) || (isFile && !SPEC_OR_LEMMA.test(target));
 
   const hasContracts = isFile || klab !== undefined || config.sources !== undefined || config.artifacts !== undefined;
@@ -87,9 +90,10 @@ export function loadProjectFiles(path: string, options: FileOptions = {}): Proje
     specFiles: specs.filter(isAsked),
     otherSpecFiles: specs.filter((file) => !isAsked(file)),
     lemmaFiles,
-    fork: config.fork ?? (klab && 'istanbul'),
+    fork: config.fork ?? kontrol?.fork ?? (klab && 'istanbul'),
     klab,
     foundry,
+    kontrol,
     config,
     scan: { ...scan, files: [...new Set([...scan.files, ...pointedAt])] },
   };

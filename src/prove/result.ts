@@ -51,6 +51,8 @@ export interface Outcome {
   /** For an invariant that is not inductive: a call that breaks it, from a state that may be out of reach. */
   readonly step?: Counterexample;
   readonly assumptions: readonly string[];
+  /** For a test: the values that it starts with, where a behaviour would have any. */
+  readonly environment?: readonly NamedValue[];
   readonly lemmas: readonly string[];
   readonly trustedLemmas: readonly string[];
   readonly trustedSummaries?: readonly string[];

@@ -45,7 +45,9 @@ export function resultText(result: Result): string {
 
 export function summaryText(results: readonly Result[], seconds: number): string {
   const counts = (Object.keys(COLOURS) as Verdict[]).map((verdict) => [verdict, results.filter((result) => result.verdict === verdict).length] as const);
-  const assumptions = [...new Set(results.filter(({ verdict }) => verdict === 'proved').flatMap((result) => result.assumptions))];
+  const proved = results.filter(({ verdict }) => verdict === 'proved');
+  const environments = new Set(proved.flatMap(({ environment }) => environment?.map(({ name, value }) => `${name} = ${value}`).join(', ') ?? []));
+  const assumptions = [...new Set(proved.flatMap((result) => result.assumptions)), ...[...environments].map((values) => `Tests start with ${values}.`)];
   return [
     '',
     ...(assumptions.length > 0 ? ['The proofs assume:', ...assumptions.map((assumption) => `  - ${plain(assumption)}`), ''] : []),

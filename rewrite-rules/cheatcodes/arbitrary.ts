@@ -1,0 +1,102 @@
+// Values and storage that may be anything: Kontrol's `fresh*`, Halmos's `create*` and forge's `random*`.
+import { Bytes, type Path, Store, Stuck, unknownSource } from '../../src/evm/index.ts';
+import { arbitraryCalldata } from '../../src/foundry/inputs.ts';
+import { unknownValue } from '../../src/solidity/abi-encoding.ts';
+import type { AbiType, Contract, ValueType } from '../../src/solidity/contract.ts';
+import { ADDRESS, type Value } from '../../src/solidity/values.ts';
+import { and, gt, type Int, le, mul, ne } from '../../src/term/index.ts';
+import { accountAt, changingAccount, type Cheat, cheat, type Context, isSet, knownText, outermost, type Reply, textBytes } from './cheat.ts';
+import { VM } from './state.ts';
+import { contractCalled } from './text.ts';
+
+interface Args {
+  readonly name?: Bytes;
+  readonly size?: Int;
+}
+
+/** `make` gets a name that no other value has. */
+function madeUp<V extends Value>(name: Bytes | undefined, type: AbiType, { state, path }: Context, make: (unique: string) => V): Reply & { gives: [V] } {
+  const given = Buffer.from(name?.toArray(path) ?? []).toString();
+  const unique = `#made${state.madeUp.length}`;
+  const value = make(unique);
+  return { gives: [value], state: { madeUp: [...state.madeUp, { name: given || `value ${state.madeUp.length + 1}`, type, value }] } };
+}
+
+function anyOf(type: ValueType, { name }: Args, context: Context): Reply & { gives: [Int] } {
+  return madeUp(name, type, context, (unique) => (type.bits === 0 ? 0n : (unknownValue(type, unique) as Int)));
+}
+
+const typed = (signature: string, type: ValueType): Cheat => cheat<Args>(signature, (args, context) => anyOf(type, args, context));
+
+function sized(signature: string, kind: 'uint' | 'int', bitsPerUnit: bigint): Cheat {
+  return cheat<Args>(signature, (args, context) => {
+    const bits = context.path.constantOf(args.size === undefined ? 256n : mul(args.size, bitsPerUnit), 'the size of a number');
+    return bits > 256n ? { fails: { statement: 'a number has at most 256 bits' } } : anyOf({ kind, bits: Number(bits) }, args, context);
+  });
+}
+
+function data(signature: string, kind: 'bytes' | 'string'): Cheat {
+  return cheat<Args & { size: Int }>(signature, ({ name, size }, context) =>
+    madeUp(name, { kind }, context, (unique) => Bytes.window(unknownSource(unique), 0n, size)));
+}
+
+/** With `keepsWritten`, the slots that have been written keep their values. */
+function arbitraryStorage(address: Int, keepsWritten: boolean, { world, path, state }: Context): Reply {
+  const name = `#arbitrary${state.arbitraryStorages.length}`;
+  const changed = changingAccount(world, address, path, ({ storage: old }) => {
+    if (keepsWritten && !old.sharesStartWith(Store.zeros)) return {};
+    const storage = (keepsWritten ? old.writtenKeys() : []).reduce((kept, key) => kept.set(key, old.read(key, path)), Store.unknown(name));
+    return { storage, original: storage };
+  });
+  return { world: changed, state: { arbitraryStorages: [...state.arbitraryStorages, { address, name }] } };
+}
+
+function calldataFor(contract: Contract | undefined, includesViews: Int | undefined, context: Context): Reply {
+  if (!contract) throw new Stuck('the account given to createCalldata holds no compiled contract');
+  const { path, state } = context;
+  return madeUp(textBytes(`calldata for ${contract.name}`), { kind: 'bytes' }, context, (unique) =>
+    arbitraryCalldata(contract, unique, { includesViews: isSet(includesViews, path), boundsLengths: state.boundsLengths }, path));
+}
+
+const nameIn = (text: Bytes, path: Path): string => knownText(text, path, 'the name of a contract');
+
+export const arbitraryCheats: readonly Cheat[] = [
+  sized('createUint(uint256 size, string name): uint256', 'uint', 1n),
+  sized('createInt(uint256 size, string name): int256', 'int', 1n),
+  sized('createUint256(string name): uint256', 'uint', 1n),
+  sized('createInt256(string name): int256', 'int', 1n),
+  sized('randomUint(uint256 size?): uint256', 'uint', 1n),
+  sized('randomInt(uint256 size?): int256', 'int', 1n),
+  sized('freshUInt(uint8 size, string name?): uint256', 'uint', 8n),
+  typed('createAddress|randomAddress(string name?): address', ADDRESS),
+  typed('createBool|randomBool|freshBool(string name?): bool', { kind: 'bool', bits: 8 }),
+  typed('createBytes4|randomBytes4(string name?): bytes4', { kind: 'fixedBytes', bits: 32 }),
+  typed('randomBytes8(): bytes8', { kind: 'fixedBytes', bits: 64 }),
+  typed('createBytes32(string name): bytes32', { kind: 'fixedBytes', bits: 256 }),
+  data('createBytes|randomBytes|freshBytes(uint256 size, string name?): bytes', 'bytes'),
+  data('createString(uint256 size, string name): string', 'string'),
+  cheat('randomUint|createUint256(string name?, uint256 least, uint256 most): uint256', (args, context) => {
+    if (context.path.decide(gt(args.least, args.most))) return { reverts: 'the range is empty' };
+    const reply = anyOf({ kind: 'uint', bits: 256 }, args, context);
+    context.path.assume(and(le(args.least, reply.gives[0]), le(reply.gives[0], args.most)));
+    return reply;
+  }),
+  // Kontrol's is neither the test contract nor the account of the cheatcodes.
+  cheat<Args>('freshAddress(string name?): address', (args, context) => {
+    const reply = anyOf(ADDRESS, args, context);
+    context.path.assume(and(ne(reply.gives[0], VM), ne(reply.gives[0], outermost(context.machine).address)));
+    return reply;
+  }),
+
+  cheat('symbolicStorage(address account, string name?)', ({ account }, context) => arbitraryStorage(account, false, context)),
+  cheat('enableSymbolicStorage(address account)', ({ account }, context) => arbitraryStorage(account, true, context)),
+  cheat('setArbitraryStorage(address account, bool overwrites?)', ({ account, overwrites }, context) =>
+    arbitraryStorage(account, !context.harness.isKontrol && !isSet(overwrites, context.path), context)),
+
+  cheat('createCalldata(address account, bool includesViews?): bytes', ({ account, includesViews }, context) =>
+    calldataFor(context.harness.contractIn(accountAt(context.world, account, context.path)), includesViews, context)),
+  cheat<{ file?: Bytes; name: Bytes; includesViews?: Int }>('createCalldata(string file?, string name, bool includesViews?): bytes', (args, context) => {
+    const artifact = [args.file, args.name].flatMap((text) => (text ? [nameIn(text, context.path)] : [])).join(':');
+    return calldataFor(contractCalled(artifact, context), args.includesViews, context);
+  }),
+];

@@ -1,0 +1,57 @@
+// Assumptions and assertions.
+import { type Path, Stuck } from '../../src/evm/index.ts';
+import { areEqual, type Value } from '../../src/solidity/values.ts';
+import { abs, add, type Bool, choose, eq, ge, gt, type Int, le, lt, mul, ne, not, sub } from '../../src/term/index.ts';
+import { type Cheat, cheat, inert, isSet } from './cheat.ts';
+
+const COMPARABLE = ['bool', 'uint256', 'int256', 'address', 'bytes32', 'string', 'bytes'].flatMap((type) => [type, `${type}[]`]);
+const NUMBERS = ['uint256', 'int256'];
+const ORDERS = { Lt: lt, Le: le, Gt: gt, Ge: ge };
+const ONE = 10n ** 18n;
+
+function assertion<Args = Record<string, Int>>(name: string, parameters: string, holds: (args: Args, path: Path) => Bool): Cheat {
+  return cheat<Args>(`${name}(${parameters}, string message?)`, (args, { path, inputs }) => {
+    if (path.decide(holds(args, path))) return {};
+    const values = inputs.map(({ name: own, type }) => ({ name: own, type, value: (args as Record<string, Value>)[own] }));
+    return { fails: { statement: name, values } };
+  });
+}
+
+/** Each also has a form that takes the number of decimals to show. */
+function onNumbers(name: string, holds: (args: Record<string, Int>) => Bool, tolerance = ''): Cheat[] {
+  return NUMBERS.flatMap((type) => [
+    assertion(name, `${type} left, ${type} right${tolerance}`, holds),
+    assertion(`${name}Decimal`, `${type} left, ${type} right${tolerance}, uint256 decimals`, holds),
+  ]);
+}
+
+/** The relative difference is rounded down before it is compared. */
+function isRelativelyNear({ left, right, maxPercentDelta }: Record<string, Int>): Bool {
+  return choose(eq(right, 0n), eq(left, 0n), lt(mul(abs(sub(left, right)), ONE), mul(add(maxPercentDelta, 1n), abs(right))));
+}
+
+type Pair = Record<'left' | 'right', Value>;
+
+export const assertionCheats: readonly Cheat[] = [
+  cheat('assume(bool condition)', ({ condition }, { path }) => {
+    path.assume(ne(condition, 0n));
+    return {};
+  }),
+  cheat('assumeNoRevert()', (_, { depth }) => ({ state: { assumesNoRevert: depth } })),
+  cheat('skip(bool isSkipped, string reason?)', ({ isSkipped }, { path }) => {
+    if (isSet(isSkipped, path)) throw new Stuck('the test skips itself');
+    return {};
+  }),
+  // Kontrol drops a condition from the path so that it can merge paths. To keep it changes no verdict on the real runs.
+  inert('forgetBranch(uint256 left, uint8 operator, uint256 right)'),
+
+  assertion('assertTrue', 'bool condition', ({ condition }) => ne(condition, 0n)),
+  assertion('assertFalse', 'bool condition', ({ condition }) => eq(condition, 0n)),
+  ...COMPARABLE.filter((type) => !NUMBERS.includes(type)).flatMap((type) => [
+    assertion<Pair>('assertEq', `${type} left, ${type} right`, ({ left, right }, path) => areEqual(left, right, path)),
+    assertion<Pair>('assertNotEq', `${type} left, ${type} right`, ({ left, right }, path) => not(areEqual(left, right, path))),
+  ]),
+  ...Object.entries({ Eq: eq, NotEq: ne, ...ORDERS }).flatMap(([name, compare]) => onNumbers(`assert${name}`, ({ left, right }) => compare(left, right))),
+  ...onNumbers('assertApproxEqAbs', ({ left, right, maxDelta }) => le(abs(sub(left, right)), maxDelta), ', uint256 maxDelta'),
+  ...onNumbers('assertApproxEqRel', isRelativelyNear, ', uint256 maxPercentDelta'),
+];

@@ -1,0 +1,98 @@
+// Calls that are expected, mocked or allowed.
+import { Bytes, type Call, Code, type Path, type World } from '../../src/evm/index.ts';
+import { ADDRESS, type List, UINT256 } from '../../src/solidity/values.ts';
+import { add, and, any, type Bool, eq, ge, indicator, type Int, lt, or } from '../../src/term/index.ts';
+import { accountAt, asBytes, changingAccount, type Cheat, cheat, type Context, itemsOf, type Reply, selectorIn, startsWith } from './cheat.ts';
+import type { CallPattern, CheatState, Failure, Mock } from './state.ts';
+
+/** Solidity refuses to call an account without code, so forge gives its own accounts, and mocked ones, a single STOP. */
+export const STAND_IN = Code.of(Uint8Array.of(0));
+
+interface Args {
+  readonly callee: Int;
+  readonly value?: Int;
+  readonly data: Bytes | Int;
+}
+
+const patternOf = ({ callee, value, data }: Args): CallPattern => ({ callee, value, data: asBytes(data) });
+
+function isLike({ callee, data, value }: CallPattern, call: Call, path: Path): Bool {
+  const isCallee = path.simplify(eq(callee, call.codeAddress));
+  return isCallee !== false && and(isCallee, startsWith(call.data, data, path), value === undefined || eq(value, call.paysValue ? call.value : 0n));
+}
+
+const hasSameTarget = (a: CallPattern, b: CallPattern, path: Path): boolean => path.decide(and(eq(a.callee, b.callee), a.data.equals(b.data, path)));
+
+function withCode(address: Int, { world, path }: Context): World {
+  return accountAt(world, address, path).code.isEmpty ? changingAccount(world, address, path, () => ({ code: STAND_IN })) : world;
+}
+
+function mocking(args: Args, outputs: readonly Bytes[], reverts: boolean, context: Context): Reply {
+  return { world: withCode(args.callee, context), state: { mocks: [{ ...patternOf(args), outputs, reverts }, ...context.state.mocks] } };
+}
+
+function expecting(args: Args & { count?: Int }, { state: { expectedCalls }, path }: Context): Reply {
+  const pattern = patternOf(args);
+  const index = expectedCalls.findIndex((other) => hasSameTarget(other, pattern, path));
+  const isExact = args.count !== undefined;
+  if (index < 0) return { state: { expectedCalls: [...expectedCalls, { ...pattern, isExact, count: args.count ?? 1n, seen: 0n }] } };
+  const earlier = expectedCalls[index];
+  if (isExact || earlier.isExact) return { fails: { statement: 'a call that is expected with a count is expected only once' } };
+  return { state: { expectedCalls: expectedCalls.with(index, { ...earlier, count: add(earlier.count, 1n) }) } };
+}
+
+const MOCKED = 'address callee, uint256 value?, bytes|bytes4 data';
+
+export const callCheats: readonly Cheat[] = [
+  cheat('expectCall(address callee, uint256 value?, bytes data, uint64 count?)', expecting),
+  cheat<Args & { output: Bytes }>(`mockCall(${MOCKED}, bytes output)`, (args, context) => mocking(args, [args.output], false, context)),
+  cheat<Args & { output: Bytes }>(`mockCallRevert(${MOCKED}, bytes output)`, (args, context) => mocking(args, [args.output], true, context)),
+  cheat<Args & { outputs: List }>(`mockCalls(${MOCKED}, bytes[] outputs)`, (args, context) => mocking(args, itemsOf(args.outputs, context.path), false, context)),
+  cheat('clearMockedCalls()', () => ({ state: { mocks: [] } })),
+  cheat<Args & { target: Int }>('mockFunction(address callee, address target, bytes data)', (args, { state }) =>
+    ({ state: { redirections: [{ ...patternOf(args), target: args.target }, ...state.redirections] } })),
+
+  cheat<Partial<Args> & { callee: Int }>('allowCalls|allowCallsToAddress(address callee, bytes data?)', ({ callee, data }, context) => ({
+    world: data ? withCode(callee, context) : undefined,
+    state: { allowedCalls: [...(context.state.allowedCalls ?? []), patternOf({ callee, data: data ?? Bytes.empty })] },
+  })),
+  cheat('allowChangesToStorage(address address, uint256 slot)', ({ address, slot }, { state }) =>
+    ({ state: { allowedWrites: [...(state.allowedWrites ?? []), { address, slot }] } })),
+];
+
+/** Of the mocks that match: the one with the longest data, then one that names the value, then the latest. */
+export function mockFor(call: Call, { mocks }: CheatState, path: Path): Mock | undefined {
+  const isBetter = (a: Mock, b: Mock): boolean =>
+    path.decide(or(lt(b.data.length, a.data.length), and(eq(a.data.length, b.data.length), a.value !== undefined && b.value === undefined)));
+  const matching = mocks.filter((mock) => mock.outputs.length > 0 && path.decide(isLike(mock, call, path)));
+  return matching.reduce<Mock | undefined>((best, mock) => (!best || isBetter(mock, best) ? mock : best), undefined);
+}
+
+/** The account whose code runs in the callee's place: by all of the calldata, or else by its selector. */
+export function redirection(call: Call, { redirections }: CheatState, path: Path): Int | undefined {
+  const by = (key: Bytes): Int | undefined =>
+    redirections.find(({ callee, data }) => path.decide(and(eq(callee, call.address), data.equals(key, path))))?.target;
+  if (redirections.length === 0) return undefined;
+  return by(call.data) ?? (path.decide(ge(call.data.length, 4n)) ? by(Bytes.ofInt(selectorIn(call.data, path), 4)) : undefined);
+}
+
+export function counting(call: Call, { expectedCalls }: CheatState, path: Path): CheatState['expectedCalls'] {
+  return expectedCalls.map((expected) => ({ ...expected, seen: path.simplify(add(expected.seen, indicator(isLike(expected, call, path)))) }));
+}
+
+/** Kontrol's list speaks of calls that are not static. An entry without data allows any call to its account. */
+export function isAllowed(call: Call, { allowedCalls }: CheatState, path: Path): Bool {
+  return !allowedCalls || or(call.isStatic, any(allowedCalls.map(({ callee, data }) =>
+    and(eq(callee, call.address), or(eq(data.length, 0n), data.equals(call.data, path))))));
+}
+
+export function unmetCall({ expectedCalls }: CheatState, path: Path): Failure | undefined {
+  const unmet = expectedCalls.find(({ isExact, seen, count }) => !path.decide(isExact ? eq(seen, count) : ge(seen, count)));
+  return unmet && {
+    statement: 'the expected call is made',
+    values: [
+      { name: 'callee', type: ADDRESS, value: unmet.callee }, { name: 'data', type: { kind: 'bytes' }, value: unmet.data },
+      { name: unmet.isExact ? 'count' : 'at least', type: UINT256, value: unmet.count }, { name: 'calls', type: UINT256, value: unmet.seen },
+    ],
+  };
+}

@@ -1,0 +1,102 @@
+// The shape of a row in the cheatcode tables, and shorthand for them.
+import {
+  type Account, Bytes, type Environment, findAccount, type Machine, type Message, newAccount, type Path, putAccount, Stuck, type World,
+} from '../../src/evm/index.ts';
+import type { Contract, Parameter } from '../../src/solidity/contract.ts';
+import type { List, Value } from '../../src/solidity/values.ts';
+import { and, type Bool, eq, type Int, le, ne } from '../../src/term/index.ts';
+import type { CheatState, Failure } from './state.ts';
+
+/** What cheatcodes know of the project. */
+export interface Harness {
+  readonly contracts: readonly Contract[];
+  /** The compiled code of a contract, with its libraries linked. */
+  codeOf(contract: Contract, part: 'creation' | 'runtime'): Bytes;
+  /** The contract that an account's code was compiled from. */
+  contractIn(account: Account): Contract | undefined;
+  readonly allowsInternalExpectRevert: boolean;
+  readonly isKontrol: boolean;
+}
+
+export interface Context {
+  readonly machine: Machine;
+  readonly world: World;
+  readonly path: Path;
+  readonly state: CheatState;
+  readonly harness: Harness;
+  /** The depth of the frame that called the cheatcode. */
+  readonly depth: Int;
+  /** Of the overload that was called. */
+  readonly inputs: readonly Parameter[];
+}
+
+/** The right side of a cheatcode's rule. */
+export interface Reply {
+  readonly gives?: readonly Value[];
+  readonly world?: World;
+  readonly environment?: Environment;
+  readonly state?: Partial<CheatState>;
+  /** An assertion does not hold, or the cheatcode was misused. */
+  readonly fails?: Failure;
+  /** The cheatcode reverts, with this reason. */
+  readonly reverts?: string;
+}
+
+export interface Cheat {
+  /** `name(type name, type|type name?): types`. It stands for each choice of types, with and without each `?` parameter. */
+  readonly signature: string;
+  readonly effect: (args: never, context: Context) => Reply;
+}
+
+/** Arguments come by name. Numbers are read as their types, a bool as 0 or 1. */
+export function cheat<Args = Record<string, Int>>(signature: string, effect: (args: Args, context: Context) => Reply): Cheat {
+  return { signature, effect };
+}
+
+/** A cheatcode that changes nothing that a test can see. */
+export const inert = (signature: string): Cheat => cheat(signature, () => ({}));
+
+export const isSet = (flag: Int | undefined, path: Path): boolean => flag !== undefined && path.decide(ne(flag, 0n));
+
+/** Where a cheatcode takes either `bytes` or a selector. */
+export const asBytes = (data: Bytes | Int): Bytes => (data instanceof Bytes ? data : Bytes.ofInt(data, 4));
+
+export const textBytes = (text: string): Bytes => Bytes.of(Buffer.from(text));
+
+export function knownBytes(data: Bytes, path: Path, purpose: string): Buffer {
+  const bytes = data.toArray(path);
+  if (!bytes) throw new Stuck(`${purpose} is not known`);
+  return Buffer.from(bytes);
+}
+
+export const knownText = (data: Bytes, path: Path, purpose: string): string => knownBytes(data, path, purpose).toString();
+
+export const listed = (items: readonly Value[]): List => ({ kind: 'list', length: BigInt(items.length), at: (index) => items[Number(index)] });
+
+export function itemsOf<T extends Value>(list: List, path: Path): T[] {
+  return Array.from({ length: Number(path.constantOf(list.length, 'the length of an array')) }, (_, i) => list.at(BigInt(i)) as T);
+}
+
+export const selectorIn = (data: Bytes, path: Path): Int => data.slice(0n, 4n, path).words(path)![0];
+
+export function startsWith(data: Bytes, prefix: Bytes, path: Path): Bool {
+  const isLongEnough = path.simplify(le(prefix.length, data.length));
+  return isLongEnough !== false && and(isLongEnough, data.slice(0n, prefix.length, path).equals(prefix, path));
+}
+
+export function accountAt(world: World, address: Int, path: Path): Account {
+  return world.accounts[findAccount(world, address, path)] ?? newAccount(address);
+}
+
+export function changingAccount(world: World, address: Int, path: Path, changes: (account: Account) => Partial<Account>): World {
+  const account = accountAt(world, address, path);
+  return putAccount(world, { ...account, ...changes(account) }, path);
+}
+
+export const isSame = (a: Int, b: Int, path: Path): boolean => a === b || path.decide(eq(a, b));
+
+/** The call of the test function, or of `setUp`. */
+export function outermost({ frame }: Machine): Message {
+  while (frame!.parent) frame = frame!.parent;
+  return frame!.message;
+}

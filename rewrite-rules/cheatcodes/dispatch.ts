@@ -1,0 +1,104 @@
+// A call to one of the cheatcode accounts runs a row of the tables.
+import { Bytes, type Call, type Code, type Effect, type Machine, type Return, Stuck, type Transition } from '../../src/evm/index.ts';
+import { decode, encode, encodeCall, tupleOf, tupleType } from '../../src/solidity/abi-encoding.ts';
+import type { Tuple } from '../../src/solidity/values.ts';
+import { type Bool, eq, isConstant, lt, or, sub } from '../../src/term/index.ts';
+import { returning } from '../evm/row.ts';
+import { accountCheats } from './accounts.ts';
+import { arbitraryCheats } from './arbitrary.ts';
+import { assertionCheats } from './assertions.ts';
+import { callCheats } from './calls.ts';
+import { type Cheat, type Harness, outermost, type Reply, selectorIn, textBytes } from './cheat.ts';
+import { keyCheats } from './keys.ts';
+import { logCheats } from './logs.ts';
+import { prankCheats } from './pranks.ts';
+import { CHEATCODE_ERROR, revertCheats } from './reverts.ts';
+import { type Overload, overloadsBySelector } from './signatures.ts';
+import { type CheatState, type Failure, noting, stateOf, SVM, VM } from './state.ts';
+import { textCheats } from './text.ts';
+
+export const CHEATS: readonly Cheat[] = [
+  accountCheats, arbitraryCheats, assertionCheats, callCheats, keyCheats, logCheats, prankCheats, revertCheats, textCheats,
+].flat();
+
+let overloads: ReadonlyMap<bigint, Overload> | undefined;
+
+/** Cheatcodes that reach files, processes or the network. */
+const REFUSED = new RegExp([
+  'ffi$', '^(read(?!Callers)|write|remove|copyFile|createDir|closeFile|exists|isDir|isFile|fsMetadata|projectRoot|currentFilePath)',
+  '^(env|setEnv|resolveEnv|prompt|sleep|unixTime|dumpState|loadAllocs|getArtifact|getBroadcast|getDeployment)', 'Fork$', '^(rpc|eth_|transact)',
+].join('|'), 'i');
+const DECLARES_CHEATCODES = /^I?(\w*Vm(Safe)?|Hevm|\w*Cheat\w*)$/i;
+
+/** A return that the hooks on returns have seen, or need not see. */
+export type Settled = Return & { readonly isSettled: true };
+export const settled = (outcome: Return): Settled => ({ ...outcome, isSettled: true });
+
+function reverting(message: Return['message'], reason: string, { path }: Machine): Settled {
+  return settled(returning(message, 'revert', encodeCall(CHEATCODE_ERROR, [{ name: '', type: { kind: 'string' } }], [textBytes(reason)], path)));
+}
+
+function located(failure: Failure, { frame }: Machine): Failure {
+  return { ...failure, site: frame && { code: frame.code, pc: frame.pc - 1 } };
+}
+
+/** Ends the run at once. */
+export function failingRun(failure: Failure, machine: Machine): Effect {
+  const outcome = returning((machine.frame?.message ?? (machine.task as Return).message), 'revert');
+  return { outcome, notes: noting(machine, { failure: located(failure, machine), hasFailed: true }) };
+}
+
+export function failing(failure: Failure, message: Return['message'], changes: Partial<CheatState>, machine: Machine): Effect {
+  if (!stateOf(machine).failuresRevert) return failingRun(failure, machine);
+  return { next: reverting(message, failure.statement, machine), notes: noting(machine, { ...changes, failure: located(failure, machine) }) };
+}
+
+export function mentions(code: Uint8Array, address: bigint): boolean {
+  const bytes = Buffer.from(code.buffer, code.byteOffset, code.length);
+  return bytes.includes(address.toString(16), 0, 'hex') || (address === VM && bytes.includes('hevm cheat code')) || (address === SVM && bytes.includes('svm cheat code'));
+}
+
+/**
+ * A symbolic address can be that of the cheatcodes, where forge reverts on a function that is none of them. A call that
+ * may have been meant as a cheatcode is never taken for that.
+ */
+function unknownCheat(selector: bigint, call: Call, code: Code, { contracts }: Harness, machine: Machine): Reply {
+  const owners = contracts.filter(({ abi }) => abi.functions.some((known) => known.selector === selector));
+  const isMeant = owners.some(({ name }) => DECLARES_CHEATCODES.test(name))
+    || ((call.caller === outermost(machine).address || mentions(code.opcodes, VM) || mentions(code.opcodes, SVM)) && owners.every(({ kind }) => kind === 'interface'));
+  if (!isMeant) return { reverts: 'there is no such cheatcode' };
+  const known = owners[0]?.abi.functions.find((own) => own.selector === selector);
+  if (known && REFUSED.test(known.name)) throw new Stuck(`the cheatcode ${known.signature} is refused: it reaches files, processes or the network`);
+  throw new Stuck(`the cheatcode ${known?.signature ?? `with the selector 0x${selector.toString(16).padStart(8, '0')}`} is not supported`);
+}
+
+function replyTo(call: Call, harness: Harness, machine: Machine): Reply & { readonly output?: Bytes } {
+  const { path, world, frame } = machine;
+  if (path.decide(lt(call.data.length, 4n))) return { reverts: 'there is no such cheatcode' };
+  const selector = selectorIn(call.data, path);
+  if (!isConstant(selector)) throw new Stuck('a call with any selector may reach the account of the cheatcodes');
+  const overload = (overloads ??= overloadsBySelector(CHEATS)).get(selector);
+  if (!overload) return unknownCheat(selector, call, frame!.code, harness, machine);
+  const { inputs, outputs, effect } = overload;
+  const { items } = decode(tupleType(inputs), call.data.slice(4n, sub(call.data.length, 4n), path), path) as Tuple;
+  const args = Object.fromEntries(inputs.map(({ name }, i) => [name, items[i]]));
+  const reply = effect(args as never, { machine, world, path, harness, inputs, state: stateOf(machine), depth: frame!.message.depth });
+  return reply.gives ? { ...reply, output: encode(tupleType(outputs), tupleOf(reply.gives), path) } : reply;
+}
+
+export const callsCheatcode = ({ codeAddress }: Call, { world }: Machine): Bool =>
+  or(eq(codeAddress, VM), world.accounts[1]?.address === SVM && eq(codeAddress, SVM));
+
+export function cheatcodeRule(harness: Harness): Transition<Call> {
+  return {
+    name: 'call.cheatcode',
+    when: (call, machine) => machine.frame !== undefined && callsCheatcode(call, machine),
+    effect: (call, machine) => {
+      const { fails, reverts, output, world, environment, state } = replyTo(call, harness, machine);
+      if (fails) return failing(fails, call, {}, machine);
+      if (reverts) return { next: reverting(call, reverts, machine), notes: noting(machine, { failure: undefined }) };
+      const notes = state && noting(machine, state.failure ? { ...state, failure: located(state.failure, machine) } : state);
+      return { next: settled(returning(call, 'success', output)), world, environment, notes };
+    },
+  };
+}

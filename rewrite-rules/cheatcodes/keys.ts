@@ -1,0 +1,52 @@
+// Private keys. On symbolic keys and digests, addresses and signatures are functions that models compute.
+import { addressOfKey, sign, type Signature } from '../../src/evm/precompiled/signing.ts';
+import { add, ADDRESSES, all, apply, eq, implies, inRange, type Int, isConstant, mul, ne, type Range, sub, type Symbol, contains } from '../../src/term/index.ts';
+import { ECRECOVER } from '../evm/precompiles.ts';
+import { type Cheat, cheat, type Context, type Reply } from './cheat.ts';
+
+const ORDER = 0xfffffffffffffffffffffffffffffffebaaedce6af48a03bbfd25e8cd0364141n;
+const KEYS: Range = { lo: 1n, hi: ORDER - 1n };
+const DISTINCT_KEYS = 'Different private keys have different addresses, and none has the address zero.';
+
+/** A model that breaks a path's conditions may ask about a key that is none. */
+const valid = (key: bigint): bigint => (contains(KEYS, key) ? key : 1n);
+
+function remembered<T>(compute: (args: readonly bigint[]) => T): (args: readonly bigint[]) => T {
+  const results = new Map<string, T>();
+  return (args) => {
+    const key = args.join();
+    if (!results.has(key)) results.set(key, compute(args));
+    return results.get(key)!;
+  };
+}
+
+const ADDRESS_OF: Symbol = { name: 'addr', range: ADDRESSES, compute: remembered(([key]) => addressOfKey(valid(key))) };
+const signatureOf = remembered(([key, digest]) => sign(valid(key), BigInt.asUintN(256, digest)));
+const part = (name: keyof Signature, range: Range): Symbol => ({ name: `sign.${name}`, range, compute: (args) => signatureOf(args)[name] });
+const SIGNATURE = [part('v', { lo: 27n, hi: 28n }), part('r', KEYS), part('s', { lo: 1n, hi: ORDER / 2n })];
+
+function withKey(key: Int, { path, state: { keys } }: Context, gives: (address: Int) => Int[]): Reply {
+  if (!path.decide(inRange(key, KEYS))) return { reverts: 'a private key must lie between 1 and the order of secp256k1' };
+  const address = apply(ADDRESS_OF, [key]);
+  const others = keys.filter((other) => !isConstant(key) || !isConstant(other));
+  if (!isConstant(key) || others.length > 0) {
+    path.relyOn(DISTINCT_KEYS);
+    path.assume(all([ne(address, 0n), ...others.map((other) => implies(eq(address, apply(ADDRESS_OF, [other])), eq(key, other)))]));
+  }
+  return { gives: gives(address), state: { keys: keys.includes(key) ? keys : [...keys, key] } };
+}
+
+function signing(signature: string, shape: (parts: Int[]) => Int[]): Cheat {
+  return cheat(signature, ({ key, digest }, context) => withKey(key, context, (address) => {
+    const parts = SIGNATURE.map((symbol) => apply(symbol, [key, digest]));
+    if (!parts.every(isConstant)) context.path.learn(eq(apply(ECRECOVER, [digest, ...parts]), address));
+    return shape(parts);
+  }));
+}
+
+export const keyCheats: readonly Cheat[] = [
+  cheat('addr|rememberKey(uint256 key): address', ({ key }, context) => withKey(key, context, (address) => [address])),
+  signing('sign(uint256 key, bytes32 digest): uint8, bytes32, bytes32', (parts) => parts),
+  // EIP-2098
+  signing('signCompact(uint256 key, bytes32 digest): bytes32, bytes32', ([v, r, s]) => [r, add(s, mul(sub(v, 27n), 1n << 255n))]),
+];

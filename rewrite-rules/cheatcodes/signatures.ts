@@ -1,0 +1,40 @@
+// Reads the signatures in the tables.
+import { keccakHex, parseElementaryType, abiTypeName } from '../../src/solidity/abi.ts';
+import type { AbiType, Parameter } from '../../src/solidity/contract.ts';
+import type { Cheat } from './cheat.ts';
+
+export interface Overload {
+  readonly name: string;
+  readonly inputs: readonly Parameter[];
+  readonly outputs: readonly Parameter[];
+  readonly effect: Cheat['effect'];
+}
+
+const STRUCTS: Readonly<Record<string, string | undefined>> = {
+  Log: 'bytes32[] topics, bytes data, address emitter',
+  Wallet: 'address addr, uint256 publicKeyX, uint256 publicKeyY, uint256 privateKey',
+};
+
+function typeCalled(name: string): AbiType {
+  if (name.endsWith('[]')) return { kind: 'array', element: typeCalled(name.slice(0, -2)) };
+  return parseElementaryType(name) ?? { kind: 'tuple', fields: parameterLists(STRUCTS[name]!)[0] };
+}
+
+function parameterLists(text: string): Parameter[][] {
+  return text.split(', ').filter(Boolean).reduce<Parameter[][]>((lists, parameter) => {
+    const [types, name = ''] = parameter.replace('?', '').split(' ');
+    const longer = lists.flatMap((list) => types.split('|').map((type) => [...list, { name, type: typeCalled(type) }]));
+    return parameter.endsWith('?') ? [...lists, ...longer] : longer;
+  }, [[]]);
+}
+
+export const selectorOf = (signature: string): bigint => BigInt(`0x${keccakHex(signature).slice(0, 8)}`);
+
+export function overloadsBySelector(cheats: readonly Cheat[]): Map<bigint, Overload> {
+  return new Map(cheats.flatMap(({ signature, effect }) => {
+    const [, names, parameters, results = ''] = /^([\w|]+)\((.*)\)(?:: (.*))?$/.exec(signature)!;
+    const [outputs] = parameterLists(results);
+    return names.split('|').flatMap((name) => parameterLists(parameters).map((inputs): [bigint, Overload] =>
+      [selectorOf(name + abiTypeName({ kind: 'tuple', fields: inputs })), { name, inputs, outputs, effect }]));
+  }));
+}

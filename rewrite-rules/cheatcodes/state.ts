@@ -1,0 +1,125 @@
+// What cheatcodes remember. It lives in the machine's notes, so a failed call does not roll it back.
+import type { Bytes, Code, Environment, Log, Machine, World } from '../../src/evm/index.ts';
+import type { AbiType } from '../../src/solidity/contract.ts';
+import type { Value } from '../../src/solidity/values.ts';
+import type { Int } from '../../src/term/index.ts';
+
+export const VM = 0x7109709ecfa91a80626ff3989d68f67f5b1dd12dn;
+export const SVM = 0xf3993a62377bcd56ae39d773740a5390411e8bc9n;
+export const CONSOLE = 0x636f6e736f6c652e6c6f67n;
+export const CREATE2_FACTORY = 0x4e59b44847b379578588920ca78fbf26c0b4956cn;
+/** `bytes32("failed")`: the slot of `VM` in which ds-test and forge-std note a failed assertion. */
+export const FAILED_SLOT = 0x6661696c6564n << 208n;
+
+export interface NamedTyped {
+  readonly name: string;
+  readonly type: AbiType;
+  readonly value: Value;
+}
+
+export interface Failure {
+  /** What should have held. */
+  readonly statement: string;
+  readonly values?: readonly NamedTyped[];
+  /** The instruction that reported it. */
+  readonly site?: { readonly code: Code; readonly pc: number };
+}
+
+export interface Prank {
+  /** The depth and address of the frame whose calls it changes. */
+  readonly depth: Int;
+  readonly prankster: Int;
+  readonly sender: Int;
+  readonly origin?: Int;
+  readonly originBefore: Int;
+  readonly isSingle: boolean;
+  readonly coversDelegateCalls: boolean;
+  readonly isUsed: boolean;
+}
+
+export interface ExpectedRevert {
+  readonly depth: Int;
+  readonly reason?: Bytes;
+  readonly isPartial: boolean;
+  readonly reverter?: Int;
+  /** How many more calls must revert. */
+  readonly count: bigint;
+  /** The innermost callee that has reverted. */
+  readonly revertedBy?: Int;
+}
+
+export interface ExpectedLog {
+  readonly depth: Int;
+  /** Whether each of the four topics, and then the data, must match. */
+  readonly compares: readonly boolean[];
+  readonly emitter?: Int;
+  readonly count: bigint;
+  readonly seen: bigint;
+  /** The first log after the cheatcode. */
+  readonly template?: Log;
+}
+
+export interface CallPattern {
+  readonly callee: Int;
+  /** A prefix of the calldata. */
+  readonly data: Bytes;
+  readonly value?: Int;
+}
+
+export interface ExpectedCall extends CallPattern {
+  readonly count: Int;
+  readonly isExact: boolean;
+  readonly seen: Int;
+}
+
+export interface Mock extends CallPattern {
+  /** One for each call in turn; the last stays. */
+  readonly outputs: readonly Bytes[];
+  readonly reverts: boolean;
+}
+
+export interface CheatState {
+  /** As in forge, a failed assertion or expectation reverts and so can be caught. Otherwise it ends the run. */
+  readonly failuresRevert: boolean;
+  /** Dynamic data that cheatcodes make up gets a few short lengths, not all. */
+  readonly boundsLengths: boolean;
+  readonly failure?: Failure;
+  /** Set once a failure has ended the run. */
+  readonly hasFailed?: boolean;
+  /** The last call hit INVALID, as `assert` did before Solidity 0.8, and only reverts have followed. */
+  readonly isPassingOnInvalid?: boolean;
+  readonly pranks: readonly Prank[];
+  readonly expectedRevert?: ExpectedRevert;
+  /** The depth of the frame whose next call is assumed not to revert. */
+  readonly assumesNoRevert?: Int;
+  readonly expectedLogs: readonly ExpectedLog[];
+  readonly recordedLogs?: readonly Log[];
+  readonly expectedCalls: readonly ExpectedCall[];
+  readonly mocks: readonly Mock[];
+  readonly redirections: readonly (CallPattern & { readonly target: Int })[];
+  readonly allowedCalls?: readonly CallPattern[];
+  readonly allowedWrites?: readonly { readonly address: Int; readonly slot: Int }[];
+  readonly accesses: readonly { readonly address: Int; readonly slot: Int; readonly isWrite: boolean }[];
+  readonly recordsAccesses?: boolean;
+  /** By id. One that was deleted leaves a gap. */
+  readonly snapshots: readonly ({ readonly world: World; readonly environment: Environment } | undefined)[];
+  readonly labels: readonly { readonly address: Int; readonly label: Bytes }[];
+  readonly keys: readonly Int[];
+  /** The values made up so far. Their number names the next, alike in a proof and in its replay. */
+  readonly madeUp: readonly NamedTyped[];
+  /** The accounts whose storage was made arbitrary, with the name of the function that gives its contents. */
+  readonly arbitraryStorages: readonly { readonly address: Int; readonly name: string }[];
+}
+
+const KEY = 'cheatcodes';
+
+const AT_FIRST: CheatState = {
+  failuresRevert: false, boundsLengths: false, pranks: [], expectedLogs: [], expectedCalls: [], mocks: [], redirections: [], accesses: [],
+  snapshots: [], labels: [], keys: [], madeUp: [], arbitraryStorages: [],
+};
+
+export const stateOf = ({ notes }: Pick<Machine, 'notes'>): CheatState => (notes.get(KEY) as CheatState | undefined) ?? AT_FIRST;
+
+export function noting(machine: Pick<Machine, 'notes'>, changes: Partial<CheatState>): Machine['notes'] {
+  return machine.notes.set(KEY, { ...stateOf(machine), ...changes });
+}

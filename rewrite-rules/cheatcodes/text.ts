@@ -1,0 +1,100 @@
+// Text, compiled code and addresses. None of it depends on the state.
+import { Bytes, createdAddress, listedSource, Stuck, toAddress } from '../../src/evm/index.ts';
+import { keccakHex } from '../../src/solidity/abi.ts';
+import type { Contract } from '../../src/solidity/contract.ts';
+import type { Value } from '../../src/solidity/values.ts';
+import { apply, bytesToInt, type Int, isConstant, MAX_WORD, type Symbol, WORDS } from '../../src/term/index.ts';
+import { type Cheat, cheat, type Context, knownBytes, knownText, listed, textBytes } from './cheat.ts';
+import { CREATE2_FACTORY } from './state.ts';
+
+const hexOf = (value: bigint, digits: number): string => BigInt.asUintN(4 * digits, value).toString(16).padStart(digits, '0');
+
+/** EIP-55. */
+export function checksummed(address: bigint): string {
+  const digits = hexOf(address, 40);
+  const hash = keccakHex(digits);
+  return `0x${digits.replace(/[a-f]/g, (letter, i: number) => (hash[i] >= '8' ? letter.toUpperCase() : letter))}`;
+}
+
+const symbols = new Map<string, Symbol>();
+
+/** The text that `spell` makes of a word, `size` bytes long or in that range. For a symbolic word its parts are functions that models compute. */
+export function textOfWord(name: string, size: number | readonly [number, number], spell: (word: bigint) => string, word: Int): Bytes {
+  if (isConstant(word)) return textBytes(spell(word));
+  const [least, most] = typeof size === 'number' ? [size, size] : size;
+  const part = (label: string, range: Symbol['range'], compute: (text: Buffer) => bigint): Int => {
+    if (!symbols.has(label)) symbols.set(label, { name: label, range, compute: ([value]) => compute(Buffer.from(spell(value)).subarray(0, most)) });
+    return apply(symbols.get(label)!, [word]);
+  };
+  const length = least === most ? BigInt(most) : part(`${name}.length`, { lo: BigInt(least), hi: BigInt(most) }, (text) => BigInt(text.length));
+  const wordAt = (i: number): Int => part(`${name}.${i}`, WORDS, (text) => bytesToInt(Buffer.concat([text.subarray(32 * i)], 32)));
+  return Bytes.window(listedSource(Math.ceil(most / 32), wordAt), 0n, length);
+}
+
+function spelling(type: string, size: number | [number, number], spell: (word: bigint) => string): Cheat {
+  return cheat(`toString(${type} value): string`, ({ value }) => ({ gives: [textOfWord(`toString.${type}`, size, spell, value)] }));
+}
+
+/** A function of known texts. It reverts where `compute` gives nothing. */
+function onText(signature: string, compute: (...texts: string[]) => Value | string | undefined): Cheat {
+  return cheat<Record<string, Bytes>>(signature, (args, { path }) => {
+    const result = compute(...Object.values(args).map((text) => knownText(text, path, `the text given to ${signature.split('(')[0]}`)));
+    return result === undefined ? { reverts: 'the text cannot be parsed' } : { gives: [typeof result === 'string' ? textBytes(result) : result] };
+  });
+}
+
+const parsed = (text: string, form: RegExp): bigint | undefined => (form.test(text) ? BigInt(`0x${text.replace(/^0x/, '')}`) : undefined);
+
+/** `Name`, `File.sol`, `path/File.sol:Name` or `out/File.sol/Name.json`. */
+export function contractCalled(artifact: string, { harness }: Context): Contract {
+  const [, file = '', named] = /^(?:.*\/)?([^/]*\.sol)\/(\w+)\.json$/.exec(artifact) ?? /^(?:(.*\.sol):?)?(\w*)/.exec(artifact)!;
+  const inFile = harness.contracts.filter(({ file: { path } }) => file === '' || `/${path.replaceAll('\\', '/')}`.endsWith(`/${file.replace(/^\.\//, '')}`));
+  const name = named || /(\w+)\.sol$/.exec(file)?.[1];
+  const found = inFile.length === 1 && !named ? inFile : inFile.filter((contract) => contract.name === name);
+  if (found.length !== 1) throw new Stuck(`${found.length === 0 ? 'no' : 'more than one'} compiled contract is called \`${artifact}\``);
+  return found[0];
+}
+
+function compiled(name: string, part: 'creation' | 'runtime'): Cheat {
+  return cheat<{ artifact: Bytes }>(`${name}(string artifact): bytes`, ({ artifact }, context) =>
+    ({ gives: [context.harness.codeOf(contractCalled(knownText(artifact, context.path, 'the name of a contract'), context), part)] }));
+}
+
+const UNSET = 'No environment variable that the test asks for is set.';
+
+export const textCheats: readonly Cheat[] = [
+  spelling('uint256', [1, 78], String),
+  spelling('int256', [1, 78], String),
+  spelling('bool', [4, 5], (value) => String(value !== 0n)),
+  spelling('address', 42, checksummed),
+  spelling('bytes32', 66, (value) => `0x${hexOf(value, 64)}`),
+  cheat<{ data: Bytes }>('toString(bytes data): string', ({ data }, { path }) =>
+    ({ gives: [textBytes(`0x${knownBytes(data, path, 'the data given to toString').toString('hex')}`)] })),
+  cheat<{ data: Bytes }>('toBase64(bytes|string data): string', ({ data }, { path }) =>
+    ({ gives: [textBytes(knownBytes(data, path, 'the data given to toBase64').toString('base64'))] })),
+  onText('toLowercase(string text): string', (text) => text.toLowerCase()),
+  onText('toUppercase(string text): string', (text) => text.toUpperCase()),
+  onText('trim(string text): string', (text) => text.trim()),
+  onText('replace(string text, string from, string to): string', (text, from, to) => text.replaceAll(from, () => to)),
+  onText('split(string text, string delimiter): string[]', (text, delimiter) => listed(text.split(delimiter).map(textBytes))),
+  onText('contains(string text, string part): bool', (text, part) => BigInt(text.includes(part))),
+  onText('indexOf(string text, string part): uint256', (text, part) => (text.includes(part) ? BigInt(Buffer.from(text).indexOf(part)) : MAX_WORD)),
+  onText('parseAddress(string text): address', (text) => parsed(text, /^(0x)?[\da-f]{40}$/i)),
+  onText('parseBytes32(string text): bytes32', (text) => parsed(text, /^(0x)?[\da-f]{64}$/i)),
+  onText('parseBytes(string text): bytes', (text) => (/^(0x)?([\da-f]{2})*$/i.test(text) ? Bytes.of(Buffer.from(text.replace(/^0x/, ''), 'hex')) : undefined)),
+
+  compiled('getCode', 'creation'),
+  compiled('getDeployedCode', 'runtime'),
+  cheat('computeCreateAddress(address deployer, uint256 nonce): address', ({ deployer, nonce }) => ({ gives: [createdAddress(deployer, nonce)] })),
+  cheat('computeCreate2Address(bytes32 salt, bytes32 codeHash, address deployer?): address', ({ salt, codeHash, deployer = CREATE2_FACTORY }, { path }) =>
+    ({ gives: [toAddress(Bytes.concat(Bytes.ofInt(0xffn, 1), Bytes.ofInt(deployer, 20), Bytes.ofWords([salt, codeHash])).hash(path))] })),
+
+  // kact never reads its own environment for a test, so these give their defaults.
+  ...['bool', 'uint256', 'int256', 'address', 'bytes32', 'string', 'bytes']
+    .flatMap((type) => [`envOr(string name, ${type} value): ${type}`, `envOr(string name, string delimiter, ${type}[] value): ${type}[]`])
+    .concat('envExists(string name): bool')
+    .map((signature) => cheat<{ value?: Value }>(signature, ({ value = 0n }, { path }) => {
+      path.relyOn(UNSET);
+      return { gives: [value] };
+    })),
+];

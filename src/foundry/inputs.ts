@@ -1,0 +1,79 @@
+// Arguments that may be anything.
+import { boundedLength } from '../act/behaviour-claim.ts';
+import { ASSUMPTIONS, Bytes, type Path } from '../evm/index.ts';
+import type { ClaimPath } from '../prove/index.ts';
+import { encodeCall, LENGTHS, staticWords, tupleOf, tupleType, unknownCalldata, unknownValue } from '../solidity/abi-encoding.ts';
+import { nodesIn } from '../solidity/ast.ts';
+import type { AbiFunction, AbiType, AstNode, Contract } from '../solidity/contract.ts';
+import { isList, isTuple, type List, type Tuple, type Value } from '../solidity/values.ts';
+import { all, and, bitField, type Bool, eq, flag, forall, ge, inRange, type Int, isConstant, lt, not, or } from '../term/index.ts';
+
+/** The lengths that are tried where a proof for all lengths has failed. */
+const SHORT_ARRAYS = [0n, 1n, 2n, 3n];
+const SHORT_DATA = [0n, 1n, 32n, 33n, 65n];
+
+function shortLength(length: Int, lengths: readonly bigint[], what: string, path: Path): bigint {
+  const chosen = lengths.find((short) => path.decide(eq(length, short)));
+  if (chosen === undefined) (path as ClaimPath).stopAtBound(`${what} were tried only with the lengths ${lengths.join(', ')}`);
+  return chosen ?? path.constantOf(length, 'a length');
+}
+
+function shortened(value: Value, path: Path): Value {
+  if (value instanceof Bytes) return value.slice(0n, shortLength(value.length, SHORT_DATA, 'bytes and strings', path), path);
+  if (isTuple(value)) return { ...value, items: value.items.map((item) => shortened(item, path)) };
+  if (!isList(value)) return value;
+  const length = isConstant(value.length) ? value.length : shortLength(value.length, SHORT_ARRAYS, 'arrays', path);
+  const items = Array.from({ length: Number(length) }, (_, i) => shortened(value.at(BigInt(i)), path));
+  return { kind: 'list', length, at: (index) => (isConstant(index) ? items[Number(index)] : value.at(index)) };
+}
+
+export const isDynamic = ({ inputs }: AbiFunction): boolean => staticWords(tupleType(inputs)) === undefined;
+
+function holdsByte(type: AbiType): boolean {
+  if (type.kind === 'tuple') return type.fields.some((field) => holdsByte(field.type));
+  return type.kind === 'array' ? holdsByte(type.element) : type.kind === 'uint' && type.bits === 8;
+}
+
+export function definitionOf(contract: Contract, { name, selector }: AbiFunction): AstNode | undefined {
+  const bases = (contract.definition()?.linearizedBaseContracts as number[] | undefined) ?? [];
+  const named = bases.flatMap((id) => nodesIn(contract.declaration(id) ?? contract.definition()!, 'nodes')).filter((node) => node.name === name);
+  return named.find(({ functionSelector }) => functionSelector === selector.toString(16).padStart(8, '0')) ?? (named.length === 1 ? named[0] : undefined);
+}
+
+/** The ABI has an enum as any `uint8`, on most of which the decoder reverts. */
+export function hasValidEnums(contract: Contract, abi: AbiFunction, args: readonly Value[]): Bool {
+  const members = (declarations: readonly AstNode[], { items }: Tuple): Bool => all(declarations.map((member, i) => isValid(member.typeName as AstNode, items[i])));
+  const isValid = (typeName: AstNode, value: Value): Bool => {
+    if (typeName.nodeType === 'ArrayTypeName') return forall((value as List).length, (i) => isValid(typeName.baseType as AstNode, (value as List).at(i)));
+    const declared = typeName.nodeType === 'UserDefinedTypeName' ? contract.declaration(typeName.referencedDeclaration as number) : undefined;
+    if (declared?.nodeType === 'EnumDefinition') return lt(value as Int, BigInt(nodesIn(declared, 'members').length));
+    return declared?.nodeType !== 'StructDefinition' || members(nodesIn(declared, 'members'), value as Tuple);
+  };
+  const parameters = holdsByte(tupleType(abi.inputs)) ? (definitionOf(contract, abi)?.parameters as AstNode | undefined) : undefined;
+  return !parameters || members(nodesIn(parameters, 'parameters'), tupleOf(args));
+}
+
+export function arbitraryArguments({ inputs }: AbiFunction, prefix: string, boundsLengths: boolean, path: Path): Value[] {
+  const args = inputs.map(({ name, type }, i) => unknownValue(type, prefix + (name || `#argument${i}`)));
+  return boundsLengths ? args.map((arg) => shortened(arg, path)) : args;
+}
+
+export function calldataOf(abi: AbiFunction, args: readonly Value[], path: Path): Bytes {
+  const data = encodeCall(abi.selector, abi.inputs, args, path, boundedLength);
+  if (!isConstant(data.length)) {
+    path.relyOn(ASSUMPTIONS.calldata);
+    path.assume(inRange(data.length, LENGTHS));
+  }
+  return data;
+}
+
+/** A well-formed call of any of the contract's functions, or any data that names none of them. */
+export function arbitraryCalldata({ abi }: Contract, name: string, how: { includesViews: boolean; boundsLengths: boolean }, path: Path): Bytes {
+  const callable = abi.functions.filter(({ mutability }) => how.includesViews || (mutability !== 'view' && mutability !== 'pure'));
+  const chosen = callable.find(({ signature }) => path.decide(flag(`${name} calls ${signature}`)));
+  if (chosen) return calldataOf(chosen, arbitraryArguments(chosen, `${name}.`, how.boundsLengths, path), path);
+  const any = unknownCalldata(name, path);
+  const data = how.boundsLengths ? any.slice(0n, shortLength(any.length, [0n, 4n, 1028n], 'calls of no function', path), path) : any;
+  path.assume(not(and(ge(data.length, 4n), or(...abi.functions.map(({ selector }) => eq(bitField(data.load(0n, path), 224, 32), selector))))));
+  return data;
+}

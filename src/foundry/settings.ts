@@ -1,0 +1,51 @@
+// The world that tests start in.
+import type { Environment } from '../evm/index.ts';
+import type { NamedValue } from '../prove/index.ts';
+import { apply, type Int, isConstant, keccakBytes, type Symbol, WORDS } from '../term/index.ts';
+
+export type BlockValues = Omit<Environment, 'blockHash' | 'blobHash'>;
+
+export interface TestSettings extends BlockValues {
+  /** Who deploys the test contract and calls it. */
+  readonly sender: bigint;
+  /** Of the sender and of the test contract. */
+  readonly balance: bigint;
+  /** By default the compiler's target. */
+  readonly fork?: string;
+  readonly allowsInternalExpectRevert: boolean;
+  readonly isKontrol: boolean;
+}
+
+const SENDER = 0x1804c8ab1f12e6bbf3894d4083f33e07309d1f38n;
+
+export const FORGE_DEFAULTS: TestSettings = {
+  sender: SENDER, origin: SENDER, balance: (1n << 96n) - 1n, timestamp: 1n, number: 1n, chainId: 31337n, coinbase: 0n, prevRandao: 0n,
+  gasLimit: 1n << 30n, gasPrice: 0n, baseFee: 0n, blobBaseFee: 1n, allowsInternalExpectRevert: false, isKontrol: false,
+};
+
+/** forge's blocks have the hash of their number in decimal. */
+const BLOCK_HASH: Symbol = { name: 'blockhash', range: WORDS, compute: ([number]) => keccakBytes(Buffer.from(String(number))) };
+
+export function environmentOf({ origin, gasPrice, coinbase, timestamp, number, prevRandao, gasLimit, chainId, baseFee, blobBaseFee }: TestSettings): Environment {
+  return {
+    origin, gasPrice, coinbase, timestamp, number, prevRandao, gasLimit, chainId, baseFee, blobBaseFee,
+    blockHash: (asked) => apply(BLOCK_HASH, [asked]), blobHash: () => 0n,
+  };
+}
+
+/** By their names in Solidity. */
+export function environmentByName(settings: TestSettings, address: Int): Record<string, Int> {
+  return {
+    'address(this)': address, 'msg.sender': settings.sender, 'tx.origin': settings.origin, 'block.coinbase': settings.coinbase,
+    'address(this).balance': settings.balance, 'msg.sender.balance': settings.balance, 'msg.value': 0n, 'tx.gasprice': settings.gasPrice,
+    'block.timestamp': settings.timestamp, 'block.number': settings.number, 'block.chainid': settings.chainId, 'block.basefee': settings.baseFee,
+    'block.blobbasefee': settings.blobBaseFee, 'block.prevrandao': settings.prevRandao, 'block.gaslimit': settings.gasLimit,
+  };
+}
+
+const ADDRESS_NAMES = /^(address\(this\)|msg\.sender|tx\.origin|block\.coinbase)$/;
+
+export function fixedValues(settings: TestSettings, address: Int): NamedValue[] {
+  return Object.entries(environmentByName(settings, address)).flatMap(([name, value]) =>
+    (isConstant(value) ? [{ name, value: ADDRESS_NAMES.test(name) ? `0x${value.toString(16).padStart(40, '0')}` : String(value) }] : []));
+}

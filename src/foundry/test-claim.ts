@@ -1,0 +1,142 @@
+// A test as a claim: after the constructor and `setUp`, the test function passes on all arguments.
+import type { CheatState } from '../../rewrite-rules/cheatcodes/index.ts';
+import { ASSUMPTIONS, Bytes, findAccount, type Machine, Store } from '../evm/index.ts';
+import { type Claim, type ClaimPath, DEFAULT_TIMEOUT, type Outcome, type ProofSettings, prove, type Stage } from '../prove/index.ts';
+import type { SymbolicPath } from '../prove/symbolic-path.ts';
+import { type Bool, flag, ne } from '../term/index.ts';
+import type { Test } from './discovery.ts';
+import { arbitraryArguments, calldataOf, hasValidEnums, isDynamic } from './inputs.ts';
+import { fixedValues } from './settings.ts';
+import { explain, tellCall, tellState } from './story.ts';
+import { type Ending, endingOf, type Suite } from './suite.ts';
+
+type Next = Stage['after'];
+
+/** Where one path through the constructor and `setUp` ends. */
+interface Start {
+  readonly conditions: readonly Bool[];
+  readonly end: Machine;
+  readonly ending: Ending['kind'];
+}
+
+/** What the tests of one contract share, if every path of its set-up could be followed. */
+interface Prepared {
+  readonly starts: readonly Start[];
+  readonly outcome: Outcome;
+}
+
+function settingUp(suite: Suite, state: Partial<CheatState>, path: ClaimPath, next: Next): Stage {
+  const { setUp } = suite;
+  const after: Next = (deployed, later) => {
+    if (!setUp || endingOf(deployed, later).kind !== 'passes') return next(deployed, later);
+    return { machine: suite.call(deployed, Bytes.ofInt(setUp.selector, 4), later), after: next };
+  };
+  return { machine: suite.deployment(path, state), after };
+}
+
+function prepare(suite: Suite, settings: ProofSettings): Prepared | undefined {
+  const starts: Start[] = [];
+  const keep: Next = (end, path) => {
+    const ending = endingOf(end, path).kind;
+    if (!path.isReplay) starts.push({ end, ending, conditions: (path as SymbolicPath).knowledge.conditions });
+    return undefined;
+  };
+  const outcome = prove({ start: (path) => settingUp(suite, {}, path, keep), vacuity: '' }, settings);
+  // The claim marks no witness, so that is the verdict when no path was left open or stopped.
+  return outcome.verdict === 'vacuous' ? { starts, outcome } : undefined;
+}
+
+const preparations = new WeakMap<Suite, Prepared | undefined>();
+
+/** Picks one of the starts by halving, and takes on its conditions. */
+function resumed(starts: readonly Start[], path: ClaimPath, level = 0): Start {
+  if (starts.length === 1) {
+    for (const condition of starts[0].conditions) path.assume(condition);
+    return starts[0];
+  }
+  const half = starts.length >> 1;
+  return resumed(path.decide(flag(`#setUp${level}`)) ? starts.slice(0, half) : starts.slice(half), path, level + 1);
+}
+
+function testClaim(test: Test, suite: Suite, prepared: Prepared | undefined, boundsLengths: boolean): Claim {
+  const { abi, contract, failsOnRevert, mustFail } = test;
+
+  const broken = (statement: string, end: Machine, ending: Ending, path: ClaimPath): undefined => {
+    tellState(suite, end, path);
+    path.require({ holds: false, statement, explain: (trace) => explain(suite, end, 'failure' in ending ? ending.failure : undefined, path, trace) });
+    return undefined;
+  };
+
+  const judge = (ending: Ending, end: Machine, path: ClaimPath): undefined => {
+    if (mustFail === (ending.kind === 'passes')) {
+      if (ending.kind === 'fails') return broken(ending.failure.statement, end, ending, path);
+      return mustFail || failsOnRevert ? broken(mustFail ? 'the test fails' : 'the test does not revert', end, ending, path) : undefined;
+    }
+    path.witness();
+    return undefined;
+  };
+
+  // Early versions of ds-test note a failure only in the test contract.
+  const asksFailed = contract.abi.functions.find(({ signature, outputs }) => signature === 'failed()' && outputs[0]?.type.kind === 'bool');
+  const afterTest: Next = (end, path) => {
+    const ending = endingOf(end, path);
+    const { storage } = end.world.accounts[findAccount(end.world, suite.address, path)];
+    if (ending.kind !== 'passes' || !asksFailed || !storage.sharesStartWith(Store.zeros)) return judge(ending, end, path);
+    const answered: Next = ({ outcome }, later) => {
+      const hasFailed = outcome!.status === 'success' && later.decide(ne(outcome!.output.load(0n, later), 0n));
+      return judge(hasFailed ? { kind: 'fails', failure: { statement: 'failed() stays false' } } : ending, end, later);
+    };
+    return { machine: suite.call(end, Bytes.ofInt(asksFailed.selector, 4), path, { pranks: [], mocks: [], allowedCalls: undefined }), after: answered };
+  };
+
+  const afterSetUp: Next = (end, path) => {
+    const ending = endingOf(end, path);
+    if (ending.kind === 'fails') return broken(`in the set-up, ${ending.failure.statement}`, end, ending, path);
+    if (ending.kind === 'reverts') return failsOnRevert ? broken('the set-up does not revert', end, ending, path) : undefined;
+    const args = arbitraryArguments(abi, '', boundsLengths, path);
+    path.assume(hasValidEnums(contract, abi, args));
+    tellCall(suite, abi, args, path);
+    const state = { boundsLengths, failuresRevert: failsOnRevert };
+    return { machine: suite.call(end, calldataOf(abi, args, path), path, state), after: afterTest };
+  };
+
+  return {
+    start(path) {
+      path.relyOn(ASSUMPTIONS.gas);
+      if (!prepared || path.isReplay) return settingUp(suite, { boundsLengths }, path, afterSetUp);
+      for (const assumption of prepared.outcome.assumptions) path.relyOn(assumption);
+      const starts = prepared.starts.filter(({ ending }) => ending !== 'reverts' || failsOnRevert);
+      return starts.length > 0 ? afterSetUp(resumed(starts, path).end, path) : undefined;
+    },
+    vacuity: failsOnRevert || mustFail ? 'no input meets its assumptions' : 'every run reverts or breaks an assumption',
+    sourceAt: suite.project.sources.spanAt,
+  };
+}
+
+const union = (a: readonly string[], b: readonly string[] = []): string[] => [...new Set([...a, ...b])].sort();
+
+function makesUpCalldata({ contract }: Suite): boolean {
+  return [...contract.sources.values()].some(({ file }) => file.text.includes('.createCalldata('));
+}
+
+/** The share of the time that a proof for all lengths gets, where short lengths can be tried after it. */
+const SHARE_FOR_ALL_LENGTHS = 0.6;
+
+export function proveTest(test: Test, suite: Suite, settings: ProofSettings): Outcome {
+  const deadline = performance.now() + 1000 * (settings.timeout ?? DEFAULT_TIMEOUT);
+  const timed = (share: number): ProofSettings => ({ ...settings, timeout: (share * (deadline - performance.now())) / 1000 });
+  if (!preparations.has(suite)) preparations.set(suite, prepare(suite, timed(1 / 2)));
+  const prepared = preparations.get(suite);
+  const mayBeDynamic = isDynamic(test.abi) || makesUpCalldata(suite);
+  let outcome = prove(testClaim(test, suite, prepared, false), timed(mayBeDynamic ? SHARE_FOR_ALL_LENGTHS : 1));
+  if (outcome.verdict === 'unknown' && mayBeDynamic) {
+    const short = prove(testClaim(test, suite, prepared, true), timed(1));
+    if (short.verdict !== 'unknown') outcome = short;
+  }
+  return {
+    ...outcome,
+    lemmas: union(outcome.lemmas, prepared?.outcome.lemmas),
+    trustedLemmas: union(outcome.trustedLemmas, prepared?.outcome.trustedLemmas),
+    environment: fixedValues(suite.project.settings, suite.address),
+  };
+}

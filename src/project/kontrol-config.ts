@@ -1,0 +1,34 @@
+// Reads kontrol.toml.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { FORK_NAMES } from '../../rewrite-rules/evm/schedule.ts';
+import { type Host, readThrough } from '../solidity/host.ts';
+import type { Datum } from '../source/json.ts';
+import { parseToml } from './foundry-config.ts';
+
+export interface KontrolConfig {
+  readonly lemmas?: Datum;
+  readonly fork?: string;
+  /** Regular expressions for the tests to prove. */
+  readonly tests?: Datum;
+  readonly chainId?: Datum;
+}
+
+function readSchedule(schedule: Datum): string {
+  const name = schedule.string().toLowerCase().replace(/^merge$/, 'paris');
+  return FORK_NAMES.find((fork) => fork === name) ?? schedule.expected(`one of ${FORK_NAMES.join(', ').toUpperCase()}`);
+}
+
+/** The sections of the given profile lie over the default ones. */
+export function readKontrolConfig(root: string, profile: string, host: Host): KontrolConfig | undefined {
+  const path = join(root, 'kontrol.toml');
+  if (!existsSync(path)) return undefined;
+  const toml = parseToml(readThrough(host, path));
+  const find = (command: string, key: string): Datum | undefined => {
+    const section = toml.find(command);
+    const tables = [section?.find(profile), section?.find('default'), section];
+    return tables.map((table) => table?.find(key) ?? table?.find(key.replaceAll('-', '_'))).find(Boolean);
+  };
+  const schedule = find('prove', 'schedule');
+  return { lemmas: find('build', 'require'), fork: schedule && readSchedule(schedule), tests: find('prove', 'match-test'), chainId: find('prove', 'chainid') };
+}

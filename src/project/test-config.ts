@@ -1,0 +1,103 @@
+// What foundry.toml and kontrol.toml say about tests: the world that they start in, and which of them to run.
+import type { Test } from '../foundry/discovery.ts';
+import { FORGE_DEFAULTS, type TestSettings } from '../foundry/settings.ts';
+import { isWithin, relativeName } from '../solidity/host.ts';
+import type { Datum } from '../source/json.ts';
+import type { SourceFile } from '../source/span.ts';
+import { contains, ADDRESSES, variable, WORDS, type Range } from '../term/index.ts';
+import { foundryFolders } from './foundry-config.ts';
+import type { ProjectFiles } from './project-files.ts';
+import { matchesGlob } from './scan.ts';
+
+/** TOML's integers end at 63 bits, so larger ones are written as text. */
+function readNumber(datum: Datum, range: Range): bigint {
+  const text = typeof datum.value === 'object' ? '' : String(datum.value as string | number | bigint);
+  const value = text === 'max' ? (1n << 64n) - 1n : /^(\d+|0x[\da-f]+)$/i.test(text) ? BigInt(text) : -1n;
+  return contains(range, value) ? value : datum.expected(range === ADDRESSES ? 'an address' : 'a whole number');
+}
+
+const KEYS = {
+  sender: ['sender'], origin: ['tx_origin'], balance: ['initial_balance'], timestamp: ['block_timestamp'], number: ['block_number'],
+  chainId: ['chain_id'], coinbase: ['block_coinbase'], prevRandao: ['block_prevrandao'], gasLimit: ['block_gas_limit', 'gas_limit'],
+  gasPrice: ['gas_price'], baseFee: ['block_base_fee_per_gas'],
+} satisfies Partial<Record<keyof TestSettings, string[]>>;
+
+export function testSettings({ foundry, kontrol, fork }: ProjectFiles): TestSettings {
+  const written = Object.entries(KEYS).flatMap(([field, keys]) => {
+    const datum = keys.map((key) => foundry?.profile.find(key)).find(Boolean);
+    return datum ? [[field, readNumber(datum, ['sender', 'origin', 'coinbase'].includes(field) ? ADDRESSES : WORDS)] as const] : [];
+  });
+  return {
+    ...FORGE_DEFAULTS,
+    ...Object.fromEntries(written),
+    ...(kontrol && {
+      isKontrol: true, timestamp: variable('block.timestamp', WORDS), number: variable('block.number', WORDS),
+      chainId: kontrol.chainId ? readNumber(kontrol.chainId, WORDS) : 1n,
+    }),
+    fork,
+    allowsInternalExpectRevert: foundry?.profile.find('allow_internal_expect_revert')?.boolean() ?? false,
+  };
+}
+
+function readPattern(datum: Datum, text = datum.string()): RegExp {
+  try {
+    return new RegExp(text);
+  } catch {
+    return datum.expected('a regular expression');
+  }
+}
+
+export interface TestFilter {
+  /** False for a file that need not be compiled, unless another imports it. */
+  needs(file: SourceFile): boolean;
+  accepts(test: Test): boolean;
+}
+
+/** Kontrol searches `folder%Contract.function(types)`, and takes brackets as they are. */
+function kontrolFilter(tests: Datum, root: string): TestFilter {
+  const patterns = tests.oneOrMore().map((test) => readPattern(test, test.string().replace(/\\?([()[\]])/g, '\\$1')));
+  const owners = tests.oneOrMore().map((test) => /^\^?(?:\w+%)*(\w+)\\?\.\w/.exec(test.string())?.[1] ?? '');
+  return {
+    needs: ({ text }) => owners.some((owner) => text.includes(owner)),
+    accepts: ({ contract, abi }) => {
+      const name = `${relativeName(root, contract.file.path).split('/').with(-1, contract.name).join('%')}.${abi.signature}`;
+      return patterns.some((pattern) => pattern.test(name));
+    },
+  };
+}
+
+function forgeFilter(profile: Datum | undefined, root: string): TestFilter {
+  const passes = (subject: string, matches: (pattern: Datum) => boolean): boolean => {
+    const [wanted, unwanted] = [profile?.find(`match_${subject}`), profile?.find(`no_match_${subject}`)];
+    return (!wanted || matches(wanted)) && !(unwanted && matches(unwanted));
+  };
+  // In forge's globs a star crosses folders, and braces list alternatives.
+  const isOnPath = ({ path }: SourceFile): boolean =>
+    passes('path', (glob) => alternatives(glob.string()).some((one) => matchesGlob(one.replace(/(?<!\*)\*(?!\*)/g, '**'), relativeName(root, path))));
+  return {
+    needs: isOnPath,
+    accepts: ({ contract, abi }) => isOnPath(contract.file)
+      && passes('contract', (pattern) => readPattern(pattern).test(contract.name)) && passes('test', (pattern) => readPattern(pattern).test(abi.signature)),
+  };
+}
+
+function alternatives(glob: string): string[] {
+  const [, before, choices, after] = /^(.*?)\{([^{}]*)\}(.*)$/.exec(glob) ?? [];
+  return choices === undefined ? [glob] : choices.split(',').flatMap((choice) => alternatives(before + choice + after));
+}
+
+export const isSourceFolder = ({ foundry, root }: ProjectFiles, path: string): boolean =>
+  foundry !== undefined && !path.endsWith('.t.sol') && foundryFolders(foundry, root, 'src', 'src', 'contracts').some((folder) => isWithin(folder, path));
+
+/** The tests within PATH. The configuration's own choice counts only if the user has made none, by name or by PATH. */
+export function testFilter(files: ProjectFiles, isChosenByName: boolean): TestFilter {
+  const { root, target, foundry, kontrol } = files;
+  const scope = /\.(toml|json)$/.test(target) ? root : target;
+  const configured = kontrol?.tests ? kontrolFilter(kontrol.tests, root) : forgeFilter(kontrol ? undefined : foundry?.profile, root);
+  const filter = isChosenByName || scope !== root ? undefined : configured;
+  return {
+    // Cheatcodes such as `getCode` name contracts that no test imports.
+    needs: (file) => (isSourceFolder(files, file.path) && !kontrol) || !foundry || (isWithin(scope, file.path) && (filter?.needs(file) ?? true)),
+    accepts: (test) => isWithin(scope, test.contract.file.path) && (filter?.accepts(test) ?? true),
+  };
+}

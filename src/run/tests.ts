@@ -1,0 +1,47 @@
+// A project's Foundry tests.
+import { findTests, type Test } from '../foundry/discovery.ts';
+import { Suite, type TestProject } from '../foundry/suite.ts';
+import { proveTest } from '../foundry/test-claim.ts';
+import { loadProject, loadProjectFiles, type Project } from '../project/project.ts';
+import { isSourceFolder, testFilter, testSettings } from '../project/test-config.ts';
+import { SourceFinder } from '../solidity/deployed-code.ts';
+import { locate, type Location } from '../source/span.ts';
+import type { LoadOptions } from './specs.ts';
+import type { Task } from './task.ts';
+
+export interface LoadedTests extends TestProject {
+  readonly project: Project;
+  /** Those within PATH, less those that the configuration leaves out. */
+  readonly tests: readonly Test[];
+}
+
+export async function loadTests(path: string, options: LoadOptions, isChosenByName: boolean): Promise<LoadedTests> {
+  const files = loadProjectFiles(path, { ...options, notify: undefined });
+  const [filter, settings] = [testFilter(files, isChosenByName), testSettings(files)];
+  const project = await loadProject(path, { ...options, only: (file) => filter.needs(file) });
+  const { contracts } = project;
+  const tests = findTests(contracts, ({ file }) => isSourceFolder(files, file.path)).filter((test) => filter.accepts(test));
+  return { project, contracts, settings, tests, sources: new SourceFinder(contracts) };
+}
+
+/** Found in the text, since the AST is dear to read. An inherited test is placed at its contract. */
+export function locationOf({ contract: { file, name }, abi }: Pick<Test, 'contract' | 'abi'>): Location | undefined {
+  const after = (keyword: string, word: string, from: number): number => {
+    const offset = file.text.slice(from).search(new RegExp(`\\b${keyword}\\s+${word.replaceAll('$', '\\$')}\\b`));
+    return offset < 0 ? from : from + offset;
+  };
+  const start = after('function', abi.name, after('contract', name, 0));
+  return file.text === '' ? undefined : locate({ file, start, end: start });
+}
+
+export function testTasks(loaded: LoadedTests, isWanted: (name: string) => boolean): Task[] {
+  const tests = loaded.tests.filter(({ name }) => isWanted(name));
+  const suites = new Map([...new Set(tests.map(({ contract }) => contract))].map((contract) => [contract, new Suite(contract, loaded)]));
+  return tests.map((test) => ({
+    name: test.name,
+    kind: 'test',
+    location: locationOf(test),
+    claims: [`${test.contract.name}_${test.abi.name}`],
+    run: (settings) => proveTest(test, suites.get(test.contract)!, settings),
+  }));
+}

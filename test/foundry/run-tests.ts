@@ -1,0 +1,17 @@
+import { selector } from '../../src/run/selection.ts';
+import { runTask } from '../../src/run/task.ts';
+import { loadTests, testTasks } from '../../src/run/tests.ts';
+
+export async function tasksIn(path, only?) {
+  return testTasks(await loadTests(path, { offline: true }, only !== undefined), selector(only));
+}
+
+export async function resultsIn(path, only?) {
+  return Object.fromEntries((await tasksIn(path, only)).map((task) => [task.name, runTask(task, { timeout: 60 })]));
+}
+
+/** The verdict under each `// expect:` line, by the name of the test below it. */
+export function expectationsIn(text) {
+  return Object.fromEntries(text.split(/^contract /m).flatMap((contract) =>
+    [...contract.matchAll(/\/\/ expect: (\w+)\s+function (\w+)/g)].map(([, verdict, name]) => [`${/^\w+/.exec(contract)[0]}.${name}`, verdict])));
+}

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: MIT
+pragma solidity ^0.8.20;
+
+import "./Vm.sol";
+
+contract Rules {
+    enum Colour { Red, Green }
+    struct Painted { uint8 size; Colour colour; }
+    Box box = new Box();
+
+    // expect: proved
+    function check_revertsAreLeftOut(uint256 x) public { box.put(x); assert(x <= 100); }
+    // expect: refuted
+    function prove_innerAssertion(uint256 x) public view { box.insist(x * 7919 + 5 != 97763 * 7919 + 5); }
+    // expect: vacuous
+    function check_alwaysReverts() public { box.put(101); }
+    // expect: vacuous
+    function test_assumesTheImpossible(uint256 x) public pure { vm.assume(x < 3 && x > 5); }
+    // expect: refuted
+    function check_failureBeforeRevert() public { vm.store(address(vm), "failed", bytes32(uint256(1))); revert(); }
+    // expect: refuted
+    function check_caughtAssertion() public { try this.assertsFalse() {} catch {} }
+    function assertsFalse() external pure { vm.assertTrue(false); }
+    // expect: refuted
+    function check_oldAssertion() public { vm.etch(address(box), hex"fe"); box.put(1); }
+    // expect: refuted
+    function check_missedRevert(uint8 x) public { vm.expectRevert(); box.put(x); }
+    // expect: proved
+    function testFail_always(uint256 x) public { box.put(x); assert(x > 100); }
+    // expect: refuted
+    function proveFail_notAlways(uint256 x) public { box.put(x); }
+    // expect: proved
+    function test_enumsAreValid(Colour colour, Painted memory painted) public pure { assert(uint8(colour) + uint8(painted.colour) <= 2); }
+    // expect: refuted
+    function test_longArray(uint256[] calldata xs) public pure { assert(xs.length < 500 || xs[499] != 42); }
+    // expect: bounded
+    function check_loop(uint256 n) public pure { uint256 count; for (uint256 i; i < n; i++) count += i % 2 + count % 3; }
+    // expect: bounded
+    function test_nestedArrays(bytes[] calldata) public pure {}
+    // expect: unknown
+    function check_unsupported() public pure { vm.parseJsonUint("{}", "."); }
+    // expect: unknown
+    function check_refused(bool b) public { if (b) vm.ffi(new string[](0)); }
+    // expect: proved
+    function check_anyAddressMayBeCalled(address a) public view { require(a.code.length > 0); assert(Box(a).creator() == address(this)); }
+    // expect: refuted
+    function check_precompilesAnswerToo(address a) public view { assert(Box(a).creator() == address(this)); }
+
+    // expect: refuted
+    function check_symbolicStorage(address a) public { vm.symbolicStorage(address(box)); assert(box.credit(a) != 77 || box.creator() == address(this)); }
+    // expect: proved
+    function check_writtenSlotsStay() public { svm.enableSymbolicStorage(address(box)); assert(box.creator() == address(this)); }
+    // expect: refuted
+    function check_otherSlotsDoNot() public { vm.setArbitraryStorage(address(box)); assert(box.value() == 0); }
+    // expect: proved
+    function check_freshRanges() public {
+        assert(vm.freshUInt(2) < 65536 && svm.createUint(3, "x") < 8 && vm.randomUint(4, 6) >= 4 && svm.createBytes(5, "b").length == 5);
+    }
+    // expect: refuted
+    function check_freshValuesDiffer() public pure { assert(svm.createUint(8, "same") == svm.createUint(8, "same")); }
+    // expect: refuted
+    function check_anyCalldata() public { (bool ok,) = address(box).call(svm.createCalldata("Box")); assert(!ok || box.value() != 9); }
+    // expect: proved
+    function test_allowedCall() public { vm.allowCalls(address(box), abi.encodeCall(Box.put, 1)); box.put(1); box.value(); }
+    // expect: refuted
+    function test_forbiddenCall() public { vm.allowCalls(address(box), abi.encodeCall(Box.put, 1)); box.put(2); }
+    // expect: refuted
+    function test_forbiddenWrite() public { vm.allowChangesToStorage(address(box), 1); box.put(2); }
+
+    function checkpoint() public pure { assert(false); }
+}
+
+contract BranchingSetUp {
+    uint256 amount;
+    bool isSmall;
+
+    function setUp() public {
+        amount = svm.createUint(16, "amount");
+        require(amount != 7);
+        if (amount < 10) isSmall = true;
+    }
+    // expect: proved
+    function check_keepsConditions() public view { assert(amount != 7 && isSmall == (amount < 10)); }
+    // expect: refuted
+    function check_small() public view { assert(amount != 9); }
+    // expect: refuted
+    function check_large() public view { assert(amount != 900); }
+    // expect: refuted
+    function test_setUpMayRevert() public pure {}
+}
+
+contract UnfinishedSetUp {
+    function setUp() public view { if (svm.createUint(1, "reads") == 1) vm.readFile("x"); }
+    // expect: unknown
+    function check_nothing() public pure {}
+}
+
+contract EarlyDsTest {
+    bool public failed;
+    // expect: refuted
+    function test_notesFailure(uint256 x) public { if (x == 12345) failed = true; }
+}
