@@ -1,7 +1,7 @@
 // Paths that have come from one split to one instruction become one path, whose values depend on the case.
 import { is } from 'immutable';
 import { type Account, InfeasiblePath, type Machine, type Store, type World } from '../evm/index.ts';
-import { add, all, any, type Bool, implies, inRange, type Int, isWithin, ite, linear, sub, WORDS } from '../term/index.ts';
+import { add, all, any, type Bool, implies, inRange, type Int, isWithin, ite, linear, not, sub, WORDS } from '../term/index.ts';
 import type { PathState, SymbolicPath } from './symbolic-path.ts';
 
 export interface Branch {
@@ -35,9 +35,11 @@ function either(condition: Bool, a: Int, b: Int): Int {
 }
 
 function mergeTwo(start: Branch, first: Branch, second: Branch, path: SymbolicPath): Branch | undefined {
-  if (!areAlike(start, first, second)) return undefined;
+  const shared = first.state.cases.findIndex((condition, i) => condition !== second.state.cases[i]);
+  if (shared < 0 || shared >= second.state.cases.length || !areAlike(start, first, second)) return undefined;
   const branches = [first, second];
-  const [isFirst, isSecond] = branches.map(({ state }) => all(state.cases.slice(start.state.cases.length)));
+  const [casesA, casesB] = branches.map(({ state }) => state.cases.slice(shared));
+  const isFirst = casesA[0] === not(casesB[0]) ? casesA[0] : all(casesA);
   const words: Int[] = [];
   const pick = (a: Int, b: Int): Int => (a === b ? a : words[words.push(either(isFirst, a, b)) - 1]);
   const [a, b] = branches.map(({ machine }) => machine.frame!);
@@ -51,12 +53,14 @@ function mergeTwo(start: Branch, first: Branch, second: Branch, path: SymbolicPa
   const [[valuesA, factsA], [valuesB, factsB]] = branches.map(({ state }, side) => {
     path.state = state;
     const values = keys.map((written, i) => written.map((key) => stores[side][i].read(path.simplify(key), path)));
-    return [values, all(path.knowledge.conditions.slice(start.state.knowledge.conditions.length))] as const;
+    return [values, path.knowledge.conditions.slice(start.state.knowledge.conditions.length)] as const;
   });
 
-  const cases = any([isFirst, isSecond]);
-  path.state = { ...start.state, visits: first.state.visits, callees: first.state.callees, cases: [...start.state.cases, cases] };
-  path.assume(all([cases, implies(isFirst, factsA), implies(isSecond, factsB)]), first.state.knowledge.model);
+  const cases = [...first.state.cases.slice(0, shared), any([all(casesA), all(casesB)])].filter((condition) => condition !== true);
+  path.state = { ...start.state, visits: first.state.visits, callees: first.state.callees, cases };
+  const common = factsA.filter((fact) => factsB.includes(fact));
+  const own = (facts: readonly Bool[], selector: Bool): Bool => implies(selector, all(facts.filter((fact) => fact !== selector && !common.includes(fact))));
+  path.assume(all([...common, own(factsA, isFirst), own(factsB, not(isFirst))]), first.state.knowledge.model);
   const machine = first.machine.clone(path);
   const frame = Object.assign(machine.frame!, { memory, stack: a.stack.map((item, i) => pick(item, b.stack[i])) });
   Object.assign(frame, { billed: either(isFirst, a.gasSpent, b.gasSpent), unbilled: 0, budget: Math.max(a.budget - a.unbilled, b.budget - b.unbilled) });
