@@ -128,7 +128,7 @@ function expectGas(post: PostState, gasUsed: Int): () => void {
     // Gas suffices, so what is left is not negative.
     path.assume(ge(left, 0n));
     const isFree = post.accepts(gas.after, () => left);
-    return () => void (isFree || post.requireEqual(post.evaluate((own) => own.int(gas.after)), left, gas.span, shown));
+    return isFree ? () => {} : () => post.requireEqual(post.evaluate((own) => own.int(gas.after)), left, gas.span, shown);
   }
   return () => {
     const cost = post.evaluate((own) => own.int(gas.cost));

@@ -1,10 +1,11 @@
 // The state of an account by name: storage, transient storage and immutables.
-import type { Path, World } from '../evm/index.ts';
+import { type Path, strangerCodeSize, type World } from '../evm/index.ts';
 import type { Contract } from '../solidity/contract.ts';
 import { type Place, placeOf, readPlace, wholeSlot } from '../solidity/storage-place.ts';
 import { fromWord, type Value } from '../solidity/values.ts';
 import { InputError } from '../source/input-error.ts';
 import { didYouMean } from '../source/suggest.ts';
+import { eq, type Int, ite } from '../term/index.ts';
 import type { Evaluator } from './evaluate.ts';
 import { rootName } from './names.ts';
 import type { Party } from './scene.ts';
@@ -57,6 +58,17 @@ function rawCell(party: Party, name: string, args: readonly Expression[], evalua
   return (name === 'slot' || name === 'transient') && args.length === 1 ? slotCell(party, name === 'slot' ? 'storage' : name, args[0], evaluator) : undefined;
 }
 
+function codeSizeOf(world: World, address: Int): Int {
+  const unknown = world.strangers === undefined ? 0n : strangerCodeSize(world.strangers, address);
+  return world.accounts.reduce((others, account) => ite(eq(address, account.address), account.code.size, others), unknown);
+}
+
+const ACCOUNT_FACTS = new Map<string, (world: World, address: Int, path: Path) => Int>([
+  ['balance', ({ balances }, address, path) => balances.read(address, path)],
+  ['nonce', ({ nonces }, address, path) => nonces.read(address, path)],
+  ['codeSize', codeSizeOf],
+]);
+
 /** Lets expressions read a world: `total`, `Token.balanceOf[who]`, `slot(5)`, `balance(who)`. */
 export function stateVocabulary(self: () => Party, partyNamed: (name: string) => Party | undefined, world: () => World): Vocabulary {
   const cellOf = (expression: Expression, evaluator: Evaluator): Cell | undefined => {
@@ -73,8 +85,9 @@ export function stateVocabulary(self: () => Party, partyNamed: (name: string) =>
   return {
     evaluate(expression, evaluator) {
       const { path } = evaluator;
-      if (expression.kind === 'call' && expression.callee.kind === 'name' && expression.callee.name === 'balance' && expression.args.length === 1) {
-        return world().balances.read(evaluator.word(evaluator.int(expression.args[0]), expression.span, 160), path);
+      if (expression.kind === 'call' && expression.callee.kind === 'name' && expression.args.length === 1) {
+        const read = ACCOUNT_FACTS.get(expression.callee.name);
+        if (read) return read(world(), evaluator.word(evaluator.int(expression.args[0]), expression.span, 160), path);
       }
       const cell = cellOf(expression, evaluator);
       return cell && referenceTo(cell, world, path);

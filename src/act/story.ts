@@ -4,7 +4,7 @@ import { isValueType } from '../solidity/storage-layout.ts';
 import { placesAt } from '../solidity/storage-lookup.ts';
 import { describePlace } from '../solidity/storage-place.ts';
 import { ADDRESS, formatValue, isTerm } from '../solidity/values.ts';
-import { type Int, intArgs } from '../term/index.ts';
+import { type Int, intArgs, type Term } from '../term/index.ts';
 import type { Invocation } from './behaviour-claim.ts';
 import { readCell } from './cells.ts';
 import type { SpecContext } from './context.ts';
@@ -22,7 +22,7 @@ export function nameStorage({ contract, types }: Pick<Outline, 'contract' | 'typ
     if (node.op !== 'apply') return undefined;
     const { name } = node.symbol;
     const args = intArgs(node);
-    if (name === '#balance') return `balance(${print(args[0])})`;
+    if (['#balance', '#nonce', '#codeSize'].includes(name)) return `${name.slice(1)}(${print(args[0])})`;
     if (name.includes('[]')) return args.reduce<string>((text, arg) => (text.includes('[]') ? text.replace('[]', () => `[${print(arg)}]`) : `${text}(${print(arg)})`), name);
     const owner = owners.get(name);
     if (!owner) return undefined;
@@ -33,11 +33,11 @@ export function nameStorage({ contract, types }: Pick<Outline, 'contract' | 'typ
   };
 }
 
-export function tellCall({ pre, args, machine, scene }: Invocation, path: ClaimPath): void {
+export function tellCall({ pre, args, machine, scene }: Invocation, path: ClaimPath, nameTerm = (term: Term, name: string): unknown => path.name(term, name)): void {
   const { outline, scope, setting } = pre;
   for (const name of pre.patterns.keys()) {
     const { value } = scope.lookUp(name)!;
-    if (typeof value === 'object' && 'op' in value) path.name(value, name);
+    if (typeof value === 'object' && 'op' in value) nameTerm(value, name);
   }
   path.narrate(({ calls, state }) => {
     const { contract, entryPoint, entries, behaviour, types, mentioned } = outline;

@@ -1,0 +1,102 @@
+// What a contract's behaviours leave unsaid. It is advice, and no part of any verdict.
+import { type Claim, type Counterexample, type ProofSettings, prove, type Verdict } from '../prove/index.ts';
+import type { AbiFunction, Contract } from '../solidity/contract.ts';
+import { all, any, type Bool } from '../term/index.ts';
+import { behaviourClaim, invoke } from './behaviour-claim.ts';
+import type { SpecContext } from './context.ts';
+import { type Outline, outlineOf } from './outline.ts';
+import { describeOutcome } from './output.ts';
+import { PreState } from './pre-state.ts';
+import { Scope } from './scope.ts';
+import { tellCall } from './story.ts';
+import type { Behaviour } from './syntax.ts';
+
+export interface Coverage {
+  readonly contract: string;
+  /** Signatures. */
+  readonly functionsWithoutBehaviour: readonly string[];
+  /** Functions with inputs that meet the `if` lines of none of their behaviours, or for which that could not be told. */
+  readonly uncoveredInputs: readonly { readonly function: string; readonly example?: Counterexample }[];
+  /** The verdict on klab's claim that calldata with no known selector reverts. Absent for a contract with a fallback. */
+  readonly unknownSelectorsRevert?: { readonly verdict: Verdict; readonly example?: Counterexample };
+}
+
+const COVERAGE_SECONDS = 5;
+
+function bare({ behaviour }: Outline, changes: Partial<Behaviour>, context: SpecContext): Outline {
+  const nothing = { declarations: [], storage: [], balances: [], assumptions: [], definitions: [], postconditions: [], reverts: [], calls: [] };
+  return outlineOf({ ...behaviour, ...nothing, iff: undefined, returns: undefined, gas: undefined, emits: undefined, ...changes }, context);
+}
+
+const hasCases = ({ behaviour, entries }: Outline): boolean =>
+  behaviour.assumptions.length > 0 || [...entries, ...behaviour.balances].some(({ before }) => before.kind !== 'name' && before.kind !== 'wildcard');
+
+/** Every input meets the premises of one of the behaviours. The accounts that they declare are taken as given. */
+function coverageClaim(outlines: readonly Outline[], context: SpecContext, onFreeVariable: () => void): Claim {
+  const [first] = outlines;
+  const unconditional = bare(first, {}, context);
+  return {
+    vacuity: '',
+    start(path) {
+      const invocation = invoke(unconditional, context, path);
+      const { scene, args, pre: { setting } } = invocation;
+      const states = outlines.map((outline) => {
+        const given = new Scope(setting.given);
+        outline.entryPoint.inputs.forEach(({ name }, i) => given.bind(name, args[i]).bind(`ABI_${name}`, args[i]));
+        return new PreState(outline, context, { ...setting, given, accounts: scene });
+      });
+      const cases = states.map((state): Bool => all(state.premises().map(({ value }) => value)));
+      if (states.some((state) => [...state.outline.conditioned].some((name) => state.outline.types.has(name) && !state.patterns.has(name) && !state.outline.isGiven(name)))) onFreeVariable();
+      else {
+        tellCall({ ...invocation, pre: states[0] }, path);
+        path.require({ holds: any(cases), statement: 'some behaviour covers the call' });
+      }
+      path.witness();
+      return undefined;
+    },
+  };
+}
+
+function uncovered(abi: AbiFunction, outlines: readonly Outline[], context: SpecContext, settings: ProofSettings): Coverage['uncoveredInputs'] {
+  if (!outlines.every(hasCases)) return [];
+  // A condition on a variable of the spec's own says that a value exists, which one counterexample cannot refute.
+  let isUndecided = false;
+  const { verdict, counterexample } = prove(coverageClaim(outlines, context, () => (isUndecided = true)), settings);
+  return verdict === 'proved' && !isUndecided ? [] : [{ function: abi.signature, example: counterexample }];
+}
+
+function unknownSelectors(some: Outline, context: SpecContext, settings: ProofSettings): Coverage['unknownSelectorsRevert'] {
+  const { span } = some.behaviour;
+  const outline = bare(some, { interface: { name: { name: 'fallback', span }, parameters: [], isInternal: false, span }, stack: undefined, pc: undefined }, context);
+  const { verdict, counterexample } = prove({
+    ...behaviourClaim(outline, context),
+    start(path) {
+      const invocation = invoke(outline, context, path);
+      tellCall(invocation, path);
+      return {
+        machine: invocation.machine,
+        after({ outcome }) {
+          path.narrate(({ calls }) => Object.assign(calls[0], { outcome: describeOutcome(outcome!, [], context.contracts, path) }));
+          path.require({ holds: outcome!.status === 'revert', statement: 'calldata with no known selector reverts' });
+          path.witness();
+          return undefined;
+        },
+      };
+    },
+  }, settings);
+  return { verdict, example: counterexample };
+}
+
+/** `outlines` are all of the contract's behaviours, and there is at least one. */
+export function coverageOf(contract: Contract, outlines: readonly Outline[], context: SpecContext, given: ProofSettings): Coverage {
+  const settings = { ...given, timeout: Math.min(given.timeout ?? Infinity, COVERAGE_SECONDS) };
+  const { functions, hasFallback } = contract.abi;
+  const behavioursOf = (abi: AbiFunction): Outline[] => outlines.filter(({ entryPoint }) => entryPoint.kind === 'function' && entryPoint.abi?.selector === abi.selector);
+  const hasOwnFallback = hasFallback || functions.some(({ name }) => name === 'fallback');
+  return {
+    contract: contract.name,
+    functionsWithoutBehaviour: functions.filter((abi) => behavioursOf(abi).length === 0).map(({ signature }) => signature),
+    uncoveredInputs: functions.flatMap((abi) => (behavioursOf(abi).length > 0 ? uncovered(abi, behavioursOf(abi), context, settings) : [])),
+    unknownSelectorsRevert: hasOwnFallback ? undefined : unknownSelectors(outlines[0], context, settings),
+  };
+}

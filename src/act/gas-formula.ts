@@ -1,0 +1,109 @@
+// What a behaviour's successful calls cost, as an expression for its `gas` section.
+import { type Claim, type Outcome, type ProofSettings, prove } from '../prove/index.ts';
+import { InputError } from '../source/input-error.ts';
+import { textOf } from '../source/span.ts';
+import {
+  add, all, type Bool, hasOp, type Int, isConstant, isIndicator, linear, magnitude, mul, not, print, sub, type Term,
+} from '../term/index.ts';
+import { behaviourClaim, invoke } from './behaviour-claim.ts';
+import { checkBehaviour } from './check.ts';
+import type { SpecContext } from './context.ts';
+import type { Outline } from './outline.ts';
+import { parseExpression } from './parse/parse-specs.ts';
+import { nameStorage, tellCall } from './story.ts';
+
+/** The cost on one path, and the conditions that set the path apart. */
+interface Case {
+  readonly conditions: readonly Bool[];
+  readonly cost: Int;
+}
+
+type Formula = Int | { readonly condition: Bool; readonly ifTrue: Formula; readonly ifFalse: Formula };
+
+const isChoice = (formula: Formula): formula is Exclude<Formula, Int> => typeof formula === 'object' && 'condition' in formula;
+const isSame = (a: Formula, b: Formula): boolean =>
+  a === b || (isChoice(a) && isChoice(b) && a.condition === b.condition && isSame(a.ifTrue, b.ifTrue) && isSame(a.ifFalse, b.ifFalse));
+
+/** A split whose other case never succeeds, or costs the same, is left out. */
+function decisionTree(cases: readonly Case[], depth = 0): Formula {
+  const [first] = cases;
+  if (cases.length === 1 || depth >= first.conditions.length) return first.cost;
+  const condition = first.conditions[depth];
+  const [taken, others] = [true, false].map((side) => cases.filter(({ conditions }) => (conditions[depth] === condition) === side));
+  const ifTrue = decisionTree(taken, depth + 1);
+  if (others.length === 0) return ifTrue;
+  const ifFalse = decisionTree(others, depth);
+  if (isSame(ifTrue, ifFalse)) return ifTrue;
+  const isComplement = others.every(({ conditions }) => conditions[depth] === not(condition));
+  // Merged paths part on several conditions at once.
+  const test = isComplement ? condition : all(first.conditions.slice(depth).filter((own) => taken.every(({ conditions }) => conditions.includes(own))));
+  return hasOp(test, 'not') ? { condition: not(test), ifTrue: ifFalse, ifFalse: ifTrue } : { condition: test, ifTrue, ifFalse };
+}
+
+/** The least cost first, then one surcharge on each line. */
+function sumLines(cost: Int, text: (term: Term) => string): string[] {
+  const { atoms, coefficients } = linear(cost);
+  let base = cost;
+  const lines = atoms.map((atom, i) => {
+    const [weight, isNegative] = [magnitude(coefficients[i]), coefficients[i] < 0n];
+    base = sub(base, mul(coefficients[i], atom));
+    if (!isIndicator(atom)) return `${isNegative ? '-' : '+'} ${weight === 1n && atom.op === 'ite' ? text(atom) : `${weight} * (${text(atom)})`}`;
+    if (isNegative) base = add(base, coefficients[i]);
+    return `+ (if ${text(isNegative ? not(atom.args[0] as Bool) : atom.args[0])} then ${weight} else 0)`;
+  });
+  return [isConstant(base) ? base.toString() : text(base), ...lines.sort()];
+}
+
+function formulaLines(formula: Formula, text: (term: Term) => string): string[] {
+  if (!isChoice(formula)) return sumLines(formula, text);
+  const branch = (part: Formula): string[] => formulaLines(part, text).map((line) => `    ${line}`);
+  return [`#if ${text(formula.condition)} #then`, ...branch(formula.ifTrue), '#else', ...branch(formula.ifFalse), '#fi'];
+}
+
+export interface GasOutcome extends Outcome {
+  /** Given only once the behaviour has been proved with it as its `gas` section. */
+  readonly gas?: string;
+}
+
+function measure(outline: Outline, context: SpecContext, settings: ProofSettings): { outcome: Outcome; formula?: string } {
+  const names = new Map<Term, string>();
+  const nameOf = nameStorage(outline, context);
+  let cases: Case[] = [];
+  const claim: Claim = {
+    ...behaviourClaim(outline, context),
+    start(path) {
+      // An exploration that starts over finds all of its paths again.
+      if (path.cases.length === 0) cases = [];
+      const invocation = invoke(outline, context, path, true);
+      tellCall(invocation, path, (term, name) => names.set(term, name));
+      for (const { value } of invocation.conditions) path.assume(value);
+      return {
+        machine: invocation.machine,
+        after({ outcome }) {
+          if (outcome!.status !== 'success') return undefined;
+          path.witness();
+          cases.push({ conditions: path.cases, cost: path.simplify(outcome!.gasUsed) });
+          return undefined;
+        },
+      };
+    },
+  };
+  const outcome = prove(claim, settings);
+  if (outcome.verdict !== 'proved') return { outcome };
+  const lines = formulaLines(decisionTree(cases), (term) => print(term, { nameOf: (node, inner) => names.get(node) ?? nameOf(node, inner) }));
+  return { outcome, formula: lines.length === 1 || lines[0].startsWith('#if') ? lines.join('\n') : `(${lines.join('\n ')})` };
+}
+
+export function gasFormula(outline: Outline, context: SpecContext, settings: ProofSettings): GasOutcome {
+  const { behaviour } = outline;
+  const { outcome, formula } = measure(outline, context, settings);
+  if (formula === undefined) return outcome;
+  try {
+    const cost = parseExpression({ path: `the gas of ${behaviour.name.name}`, text: formula });
+    const checked = prove(behaviourClaim(checkBehaviour({ ...behaviour, gas: { kind: 'exact', cost, span: cost.span } }, context), context), settings);
+    return checked.verdict === 'proved' ? { ...checked, gas: textOf(cost.span) } : checked;
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return { ...outcome, verdict: 'unknown', reason: `the cost depends on something that a spec cannot name, such as unknown code: ${formula}` };
+  }
+}
