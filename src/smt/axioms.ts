@@ -1,9 +1,10 @@
 // What the solver is told about operators that it sees as arbitrary functions. All of it is true of the real operators.
 import { samePreimage } from '../rewrite/index.ts';
 import {
-  add, all, and, any, bitAnd, bitField, type Bool, choose, chop, constantDivisor, div, eq, ge, gt, HASH_GAP, implies, instantiate, type Int,
-  intArgs, isBinder, isConstant, isNode, keccakOf, type KnownHash, knownHashNear, le, linear, lt, magnitude, max, min, mul, ne, type Node, or,
-  ownRange, pow, powWord, type Preimage, preimageOf, reduceModulo, runsOfOnes, sub, subterms, type Term, exactQuotient, type Ranges, possibleBits, weightedSum,
+  add, all, and, any, bitAnd, bitField, type Bool, choose, chop, constantDivisor, div, eq, exactQuotient, ge, gt, HASH_GAP, implies,
+  instantiate, type Int, intArgs, isBinder, isConstant, isNode, keccakOf, type KnownHash, knownHashNear, le, linear, lt, magnitude,
+  max, min, mul, ne, type Node, or, ownRange, possibleBits, pow, powWord, type Preimage, preimageOf, type Ranges, reduceModulo, runsOfOnes,
+  sub, subterms, type Term, weightedSum,
 } from '../term/index.ts';
 
 const MAX_FACTOR_VALUES = 32n;
@@ -50,8 +51,10 @@ function powerAxioms(node: Node): Bool[] {
 function wrappedProductAxioms(product: Node): Bool[] {
   const moduli = intArgs(product).flatMap((factor) => linear(factor).atoms.flatMap((atom) => constantDivisor(atom, 'mod') ?? []));
   return [...new Set(moduli)].map((modulus) => {
-    const gap = sub(product, reduceModulo(product, modulus));
-    return eq(gap, mul(modulus, div(gap, modulus)));
+    const plain = (term: Int): Int => (reduceModulo(term, modulus) === term ? term : plain(reduceModulo(term, modulus)));
+    const gap = sub(product, plain(product));
+    const noneWraps = all(intArgs(product).map((factor) => eq(factor, plain(factor))));
+    return and(eq(gap, mul(modulus, div(gap, modulus))), implies(noneWraps, eq(gap, 0n)));
   });
 }
 

@@ -76,7 +76,7 @@ export class IntegerScript extends Script {
     }
   }
 
-  private within(name: string, { lo, hi }: Range): string {
+  protected within(name: string, { lo, hi }: Range): string {
     const range = this.style.unbounded ? { lo: lo < -LARGE ? -Infinity : lo, hi: hi > LARGE ? Infinity : hi } : { lo, hi };
     this.bound(range, (least) => `(<= ${numeral(least)} ${name})`, (most) => `(<= ${name} ${numeral(most)})`);
     return name;

@@ -10,6 +10,7 @@ const MAX_MONOMIALS = 200;
 /** A constant beyond this marks a test for overflow, which is not worth multiplying. */
 const OVERFLOW_SIZE = 1n << 200n;
 const MAX_COMPARISONS = 60;
+const MAX_WHOLE_VALUES = 4n;
 
 const minus = (a: Polynomial, b: Polynomial, constant = 0n): Polynomial => combination([a, b], [1n, -1n], constant);
 const shifted = (a: Polynomial, constant: bigint): Polynomial => combination([a], [1n], constant);
@@ -66,6 +67,15 @@ class LinearisedScript extends IntegerScript {
     if (isBool(node)) return;
     this.rangesByName.set(name, this.ranges(node));
     if (node.op === 'sum') this.polynomials.set(name, combination(intArgs(node).map((arg) => this.of(arg)), node.numbers, node.numbers.at(-1)));
+  }
+
+  /** A value with few possibilities, such as how often a sum wraps, is kept whole. */
+  protected override within(name: string, range: Range): string {
+    const { lo, hi } = range;
+    if (typeof lo === 'bigint' && typeof hi === 'bigint' && hi - lo < MAX_WHOLE_VALUES) {
+      for (let value = lo; value < hi; value++) this.assert(`(or (<= ${name} ${numeral(value)}) (>= ${name} ${numeral(value + 1n)}))`);
+    }
+    return super.within(name, range);
   }
 
   protected override times(a: string, b: string): string {
@@ -140,6 +150,7 @@ class LinearisedScript extends IntegerScript {
   }
 
   addLemmas(conditions: readonly Bool[], nodes: readonly Node[], reach: Reach): void {
+    for (const { quotient } of this.divisions.values()) whenZero(single(quotient)).forEach((side) => this.split(side));
     const factors = this.factors();
     const present = new Set(this.monomials.keys());
     if (present.size === 0) return;
@@ -147,7 +158,7 @@ class LinearisedScript extends IntegerScript {
     const isSmall = (fact: Polynomial): boolean => magnitude(fact.get('') ?? 0n) < OVERFLOW_SIZE && degreeOf(fact) > 0;
     const stated = distinct([...this.stated(conditions, nodes), ...this.rounding()]);
     const positives = atoms.filter((atom) => this.rangeOf(atom).lo <= 0n).map((atom) => shifted(single(atom), -1n));
-    positives.forEach((positive) => this.split(positive));
+    [...positives, ...factors].forEach((inequality) => this.split(inequality));
     const ceilings = atoms.flatMap((atom) => {
       const { hi } = this.rangeOf(atom);
       return typeof hi === 'bigint' ? [combination([single(atom)], [-1n], hi)] : [];

@@ -49,10 +49,10 @@ const nonlinear = (resourceLimit: number, seed: number): Attempt[] => [
 
 const NONLINEAR: readonly Step[] = [
   linearised('inner', 'same-degree'),
-  linearised('inner', 'higher-degree'),
-  { slice: 'whole', resourceLimit: 30_000 },
-  'scatter',
   linearised('linked', 'same-degree', false),
+  linearised('inner', 'higher-degree'),
+  'scatter',
+  { slice: 'whole', resourceLimit: 30_000 },
   linearised('connected', 'same-degree', false),
   linearised('linked', 'higher-degree'),
   ...nonlinear(30_000, 1),

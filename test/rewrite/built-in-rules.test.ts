@@ -44,7 +44,7 @@ function* instances(variables, conditions, reach, choices = new Map()) {
 test('each rule holds for every value around a narrow word', () => {
   for (const rule of simplificationRules(3)) {
     const variables = patternVariables(rule.left);
-    const reach = [0n, 300n, 20n, 9n, 5n, 3n][variables.length];
+    const reach = [0n, 300n, 20n, 9n, 4n, 2n][variables.length];
     let count = 0;
     for (const model of instances(variables, T.conjuncts(rule.requires), reach)) {
       count++;

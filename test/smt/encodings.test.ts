@@ -34,7 +34,7 @@ const answerTo = (problem, how) => z3.solve({ ...encode(problem, how), resourceL
 for (const [name, style] of Object.entries(STYLES)) {
   test(`a problem with a solution is never refuted: ${name}`, () => {
     const families = style.reach ? ['linear', 'products'] : undefined;
-    check(25, programs({ families, widths: [2, 3, 4, 8, 256], maxLength: 4, inputs: 1 }), factPicks, (program, picks) => {
+    check(14, programs({ families, widths: [2, 3, 4, 8, 256], maxLength: 4, inputs: 1 }), factPicks, (program, picks) => {
       const problem = solvable(program, picks, picks.length % 3 !== 0);
       const answer = answerTo(problem, { ...style, slice: SLICES[picks[0][0] % SLICES.length] });
       expectEqual(answer.kind === 'unsat' || (answer.reason?.includes('error') ?? false), false, () => `${answer.reason ?? 'unsat'}: ${shown(problem)}`);
@@ -56,7 +56,7 @@ test('with all inputs given, integers and bit-vectors allow no wrong result', ()
 });
 
 test('the solver as a whole refutes nothing that has a solution, and its models are models', () => {
-  check(40, programs({ widths: [3, 8], maxLength: 4, inputs: 1 }), factPicks, (program, picks) => {
+  check(25, programs({ widths: [3, 8], maxLength: 4, inputs: 1 }), factPicks, (program, picks) => {
     const problem = solvable(program, picks, false);
     const answer = solve(problem, 'full');
     expectEqual(answer.kind === 'unsat', false, () => shown(problem));

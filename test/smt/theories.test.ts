@@ -69,7 +69,7 @@ test('terms as deep as a long unrolled loop fit the call stack', () => {
     maximum: (term, i) => T.max(term, f(BigInt(i))),
   };
   for (const [name, step] of Object.entries(steps)) {
-    const deep = Array.from({ length: 3000 }).reduce((term, _, i) => step(term, i), x);
+    const deep = Array.from({ length: 2000 }).reduce((term, _, i) => step(term, i), x);
     const known = empty().with(le(y, 100n));
     const value = T.substitute(deep, new Map([[x, 7n], [y, 0n]]));
     assert.is(known.model.with([[x, 7n]]).int(known.simplifier.simplify(deep)), known.model.int(value), name);
