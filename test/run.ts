@@ -1,13 +1,15 @@
 // Runs each *.test.ts file in a process of its own, on all cores. Arguments pick files by substring.
+// With --system it runs the *.system.ts files instead, which need more than Node and npm.
 import { execFile } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { stripVTControlCharacters } from 'node:util';
+import { parseArgs, stripVTControlCharacters } from 'node:util';
 
-const filters = process.argv.slice(2);
+const { values, positionals: filters } = parseArgs({ options: { system: { type: 'boolean' } }, allowPositionals: true });
+const suffix = values.system ? '.system.ts' : '.test.ts';
 const queue = readdirSync(import.meta.dirname, { recursive: true, encoding: 'utf8' })
-  .filter((file) => file.endsWith('.test.ts') && (filters.length === 0 || filters.some((part) => file.includes(part))))
+  .filter((file) => file.endsWith(suffix) && (filters.length === 0 || filters.some((part) => file.includes(part))))
   .sort();
 let passed = 0;
 let failed = 0;

@@ -15,10 +15,51 @@ export interface KnownHash extends Preimage {
 /** Longer data is code or a message, which no symbolic storage key resembles; it is not worth remembering. */
 const MAX_REMEMBERED_SIZE = 1024;
 
-const byContent = new Map<string, bigint>();
-/** By the hash's high bits, so that a slot a little past a hash finds it too. */
-const byNeighbourhood = new Map<string, KnownHash>();
+/** The hashes of constants that were computed within some piece of work. */
+class HashMemory {
+  readonly byContent = new Map<string, KnownHash>();
+  /** By the hash's high bits, so that a slot a little past a hash finds it too. */
+  readonly byNeighbourhood = new Map<string, KnownHash>();
+
+  add(hex: string, known: KnownHash): void {
+    this.byContent.set(hex, known);
+    this.byNeighbourhood.set(neighbourhood(known.value), known);
+  }
+}
+
 const neighbourhood = (value: bigint): string => (value >> 65n).toString(32);
+
+/** One for each piece of work in progress, from the outermost. */
+const memories = [new HashMemory()];
+
+function within<T>(memory: HashMemory, work: () => T): T {
+  memories.push(memory);
+  try {
+    return work();
+  } finally {
+    memories.pop();
+  }
+}
+
+/** Forgets afterwards the hashes that `work` computed, so that one proof cannot change the next. */
+export const withOwnHashes = <T>(work: () => T): T => within(new HashMemory(), work);
+
+/** A value that is computed once for several proofs. Each that asks for it also learns the hashes behind it. */
+export function sharedByProofs<T>(compute: () => T): () => T {
+  let done: { value: T; memory: HashMemory } | undefined;
+  return () => {
+    if (!done) {
+      const [memory, asker] = [new HashMemory(), memories.splice(1)];
+      try {
+        done = { value: within(memory, compute), memory };
+      } finally {
+        memories.push(...asker);
+      }
+    }
+    for (const [hex, known] of done.memory.byContent) memories[memories.length - 1].add(hex, known);
+    return done.value;
+  };
+}
 
 export const wordSize = (size: number, index: number): number => Math.min(32, size - 32 * index);
 export const bytesToInt = (bytes: Uint8Array): bigint => BigInt(`0x0${Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('hex')}`);
@@ -34,13 +75,11 @@ export function keccak(size: number, words: readonly Int[]): Int {
   // A model that breaks a path's conditions can make a word overflow; what is remembered must still be true.
   const fitted = words.map((word, i) => BigInt.asUintN(8 * wordSize(size, i), word));
   const hex = wordsToHex(size, fitted);
-  let value = byContent.get(hex);
-  if (value !== undefined) return value;
-  value = keccakBytes(Buffer.from(hex, 'hex'));
-  if (size <= MAX_REMEMBERED_SIZE) {
-    byContent.set(hex, value);
-    byNeighbourhood.set(neighbourhood(value), { size, words: fitted, value });
-  }
+  const memory = memories[memories.length - 1];
+  const known = memory.byContent.get(hex);
+  if (known) return known.value;
+  const value = keccakBytes(Buffer.from(hex, 'hex'));
+  if (size <= MAX_REMEMBERED_SIZE) memory.add(hex, { size, words: fitted, value });
   return value;
 }
 
@@ -49,6 +88,10 @@ export const preimageOf = (hash: Node): Preimage => ({ size: Number(hash.numbers
 /** The hash computed so far that lies within the assumed gap of a constant. */
 export function knownHashNear(value: bigint): KnownHash | undefined {
   if (value < HASH_GAP) return undefined;
-  const known = byNeighbourhood.get(neighbourhood(value - HASH_GAP)) ?? byNeighbourhood.get(neighbourhood(value + HASH_GAP));
-  return known && magnitude(value - known.value) < HASH_GAP ? known : undefined;
+  const [below, above] = [neighbourhood(value - HASH_GAP), neighbourhood(value + HASH_GAP)];
+  for (const { byNeighbourhood } of memories) {
+    const known = byNeighbourhood.get(below) ?? byNeighbourhood.get(above);
+    if (known && magnitude(value - known.value) < HASH_GAP) return known;
+  }
+  return undefined;
 }
