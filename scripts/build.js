@@ -1,11 +1,12 @@
 // Bundles the command and each `*.worker.ts` into dist/, since Node loads a few files much faster than hundreds.
-import { readdirSync, rmSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { build } from 'esbuild';
 import { buildGrammars } from './build-grammars.js';
 
 const entryPoints = readdirSync('src', { recursive: true })
-  .filter((file) => file.endsWith('.worker.ts') || basename(file) === 'kact.ts')
+  .filter((file) => file.endsWith('.worker.ts') || basename(file) === 'kact.ts' || file === 'index.ts')
   .map((file) => ({ in: `src/${file}`, out: basename(file, '.ts') }));
 
 rmSync('dist', { recursive: true, force: true });
@@ -20,3 +21,11 @@ await build({
   packages: 'external',
 });
 buildGrammars();
+
+// Cached verdicts belong to one build: its code, rule tables, grammars and shipped lemmas.
+const hash = createHash('sha256');
+for (const folder of ['dist', 'lemmas'].filter((name) => readdirSync('.').includes(name))) {
+  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  for (const file of files.map(({ parentPath, name }) => `${parentPath}/${name}`).sort()) hash.update(readFileSync(file));
+}
+writeFileSync('dist/build-id.json', JSON.stringify(hash.digest('hex')));

@@ -14,11 +14,20 @@ const program = new Command('kact').description('Proves Act specs against Ethere
 
 withProofFlags(program.command('prove'))
   .description('prove behaviours, invariants and properties')
-  .action(async (path: string, flags: ProofFlags) => void (status = await (await import('./prove.ts')).proveCommand(path, flags)));
+  .action(async (path: string, flags: ProofFlags) => void (status = await (await import('./run.ts')).runCommand('specs', path, flags)));
 
 withProofFlags(program.command('test'))
   .description('prove Foundry tests on all arguments')
-  .action(async (path: string, flags: ProofFlags) => void (status = await (await import('./test.ts')).testCommand(path, flags)));
+  .action(async (path: string, flags: ProofFlags) => void (status = await (await import('./run.ts')).runCommand('tests', path, flags)));
+
+// A reader that has seen enough, as `head` does, must not change the exit status.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code === 'EPIPE' || stream === process.stderr) return;
+    console.error(`error: cannot write the results: ${error.message}`);
+    process.exit(BAD_INPUT);
+  });
+}
 
 try {
   await program.parseAsync();

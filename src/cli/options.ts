@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import type { Shard } from '../index.ts';
 
 export interface ProjectFlags {
   readonly json?: boolean;
@@ -9,7 +10,9 @@ export interface ProjectFlags {
 
 export interface ProofFlags extends ProjectFlags {
   readonly jobs?: number;
+  readonly memory?: number;
   readonly timeout?: number;
+  readonly shard?: Shard;
   readonly loopBound?: number;
 }
 
@@ -23,10 +26,16 @@ export function positiveInteger(text: string): number {
   return Number(text);
 }
 
+function shard(text: string): Shard {
+  const [index, count] = /^(\d{1,9})\/(\d{1,9})$/.exec(text)?.slice(1).map(Number) ?? [];
+  if (!(index >= 1 && index <= count)) throw new InvalidArgumentError('It must be i/n, with i from 1 to n.');
+  return { index, count };
+}
+
 export function withProjectFlags(command: Command): Command {
   return command
     .argument('[path]', 'a file or a folder', '.')
-    .option('--only <glob>', 'pick by name; may be repeated', (glob: string, earlier: string[] = []) => [...earlier, glob])
+    .option('--only <glob>', 'pick by name; may be repeated', (glob: string, earlier?: string[]) => [...(earlier ?? []), glob])
     .option('--json', 'print one JSON object and nothing else')
     .option('--offline', 'never fetch a compiler')
     .option('--no-cache', 'work afresh, keeping only compiler output');
@@ -35,6 +44,8 @@ export function withProjectFlags(command: Command): Command {
 export function withProofFlags(command: Command): Command {
   return withProjectFlags(command)
     .option('--jobs <n>', 'how many proofs run at once (default: one for each core)', positiveInteger)
+    .option('--memory <megabytes>', 'the budget of all proofs together (default: three quarters of the memory)', positiveInteger)
+    .option('--shard <i/n>', 'take only the i-th of n parts', shard)
     .option('--timeout <seconds>', 'the time limit for each result (default: 120)', positiveNumber)
     .option('--loop-bound <rounds>', 'how far a loop is followed if nothing limits it (default: 4)', positiveInteger);
 }

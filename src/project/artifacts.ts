@@ -1,5 +1,4 @@
 // Reads the files in which compilers and frameworks leave contracts.
-import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import {
   assembleBuild,
@@ -19,6 +18,7 @@ import { bytesOf } from '../solidity/build-contracts.ts';
 import { isCreationCode, runtimeWithin } from '../solidity/bytecode.ts';
 import { rangeOfNode } from '../solidity/source-map.ts';
 import { cached, cacheKey } from '../source/cache.ts';
+import { exists } from '../source/disk.ts';
 import { InputError } from '../source/input-error.ts';
 import { Datum, parseJson } from '../source/json.ts';
 import { abiBeside, BYTECODE_EXTENSION, readArtifactFile } from './file-roles.ts';
@@ -29,7 +29,7 @@ export function readArtifact(path: string): Build {
   const file = readArtifactFile(path);
   // Hardhat 3 keeps the output of a build apart from its input.
   const outputPath = path.replace(/\.json$/, '.output.json');
-  const outputFile = outputPath !== path && existsSync(outputPath) ? readArtifactFile(outputPath) : undefined;
+  const outputFile = outputPath !== path && exists(outputPath) ? readArtifactFile(outputPath) : undefined;
   return cached('artifacts', cacheKey(BUILD_FORMAT, basename(path), file.text, outputFile?.text ?? ''), () => {
     const json = parseJson(file);
     if (json.find('input')) return withPlainNames(readBuildInfo(json, (outputFile ? parseJson(outputFile) : json).get('output')));
@@ -96,7 +96,7 @@ function readBareBytecode(path: string): Build {
   const abiPath = abiBeside(path);
   if (abiPath === undefined) throw new InputError(`${path} needs its ABI beside it, as ${name}.abi or ${name}.abi.json`);
   const beside = (...endings: string[]): string | undefined =>
-    endings.map((ending) => join(dirname(path), name + ending)).find(existsSync);
+    endings.map((ending) => join(dirname(path), name + ending)).find(exists);
   const [deployed, other] = [beside('.bin-runtime', '.runtime.bin'), beside('.bin', '.hex')].map((one) =>
     one ? readHexFile(one) : undefined,
   );

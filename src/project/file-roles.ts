@@ -1,7 +1,7 @@
 // Tells what a file is to a project, by its name and, where that is not enough, by its text.
-import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { readThrough, type Host } from '../solidity/host.ts';
+import { exists } from '../source/disk.ts';
 import { codeBlocks, isMarkdown } from '../source/fences.ts';
 import { MEGABYTE, readSourceFile } from '../source/read-file.ts';
 import type { SourceFile } from '../source/span.ts';
@@ -26,7 +26,7 @@ export const BYTECODE_EXTENSION = /\.(bin-runtime|runtime\.bin|bin|hex)$/;
 export function abiBeside(bytecodePath: string): string | undefined {
   return ['.abi', '.abi.json']
     .map((extension) => bytecodePath.replace(BYTECODE_EXTENSION, extension))
-    .find((path) => existsSync(path));
+    .find((path) => exists(path));
 }
 
 export function readArtifactFile(path: string): SourceFile {

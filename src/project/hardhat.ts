@@ -1,8 +1,8 @@
 // Finds the builds that the artifacts of Hardhat 2 and 3 stand for. Its configuration is a program, and is never run.
-import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Build, BuildContract } from '../solidity/build.ts';
 import type { Host } from '../solidity/host.ts';
+import { exists } from '../source/disk.ts';
 import { parseJson } from '../source/json.ts';
 import { readArtifact } from './artifacts.ts';
 import { isArtifact, readArtifactFile } from './file-roles.ts';
@@ -16,7 +16,7 @@ export function hardhatBuilds(root: string, isOwn: (path: string) => boolean, ho
   const wanted = new Map<string, Set<string> | undefined>();
   for (const path of paths.filter((one) => one.endsWith('.json') && !one.endsWith('.dbg.json'))) {
     const info = buildInfoOf(path, infoFolder);
-    if (info !== undefined && existsSync(info)) wanted.set(info, (wanted.get(info) ?? new Set<string>()).add(path));
+    if (info !== undefined && exists(info)) wanted.set(info, (wanted.get(info) ?? new Set<string>()).add(path));
     else if (isArtifact(path)) wanted.set(path, undefined);
   }
   if (wanted.size === 0)
@@ -26,9 +26,9 @@ export function hardhatBuilds(root: string, isOwn: (path: string) => boolean, ho
     const build = readArtifact(origin);
     const isCurrent = ({ source, name }: BuildContract): boolean => {
       // Hardhat 3 writes no artifacts for the contracts of packages, and a copy of artifacts/ may have no sources at all.
-      const isInProject = existsSync(join(root, source.split('/')[0]));
+      const isInProject = exists(join(root, source.split('/')[0]));
       const hasArtifact = artifacts?.has(join(root, 'artifacts', source, `${name}.json`)) ?? true;
-      return isInProject ? hasArtifact && existsSync(join(root, source)) : hasArtifact || !source.startsWith('contracts/');
+      return isInProject ? hasArtifact && exists(join(root, source)) : hasArtifact || !source.startsWith('contracts/');
     };
     return checkBuild({ build: narrowed(build, build.contracts.filter(isCurrent)), origin, root, isOwn }, host);
   });
@@ -44,7 +44,7 @@ function narrowed(build: Build, contracts: readonly BuildContract[]): Build {
 
 function buildInfoOf(artifact: string, infoFolder: string): string | undefined {
   const debugFile = artifact.replace(/\.json$/, '.dbg.json');
-  if (existsSync(debugFile))
+  if (exists(debugFile))
     return resolve(dirname(artifact), parseJson(readArtifactFile(debugFile)).get('buildInfo').string().replaceAll('\\', '/'));
   const id = /"buildInfoId"\s*:\s*"([\w-]+)"/.exec(readArtifactFile(artifact).text)?.[1];
   return id && join(infoFolder, `${id}.json`);

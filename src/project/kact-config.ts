@@ -1,9 +1,9 @@
 // Reads the optional kact.json.
-import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { readRemappings, readVersion, type CompilerSettings } from '../solidity/build.ts';
 import { findInPackages, readThrough, relativeName, type Host } from '../solidity/host.ts';
 import { EVM_VERSIONS } from '../solidity/solc-versions.ts';
+import { exists } from '../source/disk.ts';
 import { parseJson, type Datum } from '../source/json.ts';
 import { didYouMean } from '../source/suggest.ts';
 import { filesBelow, isFolder, isSolidity, matchesGlob } from './scan.ts';
@@ -29,7 +29,7 @@ const DEFAULT_RUNS = 200;
 
 export function readKactConfig(root: string, host: Host): KactConfig {
   const path = join(root, 'kact.json');
-  const json = parseJson(existsSync(path) ? readThrough(host, path) : { path, text: '{}' });
+  const json = parseJson(exists(path) ? readThrough(host, path) : { path, text: '{}' });
   json.allowKeys(KEYS);
   const [solc, optimizer, viaIR, evmVersion, fork] = KEYS.map((key) => json.find(key));
   const excluded =
@@ -77,7 +77,7 @@ export function pathsIn(list: Datum, root: string, what: string, accepts: (path:
     const segments = item.string().split('/');
     const fixed = segments.findIndex((segment) => segment.includes('*'));
     const [start, glob] = fixed < 0 ? [item.string(), '**'] : [segments.slice(0, fixed).join('/'), segments.slice(fixed).join('/')];
-    const base = existsSync(resolve(root, start)) ? resolve(root, start) : findInPackages(root, start);
+    const base = exists(resolve(root, start)) ? resolve(root, start) : findInPackages(root, start);
     if (base === undefined) return item.fail(`cannot find \`${start}\` in ${root} or in a node_modules folder`);
     if (!isFolder(base)) return [base];
     const found = filesBelow(base).filter((path) => matchesGlob(glob, relativeName(base, path)) && accepts(path));

@@ -1,5 +1,4 @@
 // The contracts of a klab project: from its compiler output, or compiled as its build would have.
-import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { readCode, readVersion, type CompilerSettings } from '../solidity/build.ts';
 import { bytesOf } from '../solidity/build-contracts.ts';
@@ -7,6 +6,7 @@ import { compilerVersionIn } from '../solidity/bytecode.ts';
 import { compile, type CompileJob } from '../solidity/compile.ts';
 import type { Contract } from '../solidity/contract.ts';
 import { isWithin, relativeName, type Host } from '../solidity/host.ts';
+import { exists } from '../source/disk.ts';
 import { parseJson, type Datum } from '../source/json.ts';
 import { readSourceFile } from '../source/read-file.ts';
 import { didYouMean } from '../source/suggest.ts';
@@ -50,7 +50,7 @@ export async function loadKlabContracts(
     implementations.some(({ source }) => source === path) || (isWithin(dappRoot, path) && !isWithin(join(dappRoot, 'lib'), path));
 
   const byOutput = new Map<string, Contract[]>();
-  for (const origin of new Set(implementations.map(({ output }) => output).filter(existsSync))) {
+  for (const origin of new Set(implementations.map(({ output }) => output).filter(exists))) {
     byOutput.set(origin, await useBuilds([checkBuild({ build: readArtifact(origin), origin, root: dappRoot, isOwn }, host)], host));
   }
   const unbuilt = implementations.filter(({ output }) => !byOutput.has(output));
@@ -103,7 +103,7 @@ async function compileAsDapp(
   host: Host,
 ): Promise<Contract[]> {
   const entries = implementations.flatMap(({ json, source, output }) => {
-    const paths = source === undefined ? filesBelow(join(place.root, 'src')).filter(isSolidity) : [source].filter(existsSync);
+    const paths = source === undefined ? filesBelow(join(place.root, 'src')).filter(isSolidity) : [source].filter(exists);
     const [noOutput, noSource] = [output, source ?? join(place.root, 'src')].map((path) => relativeName(root, path));
     return paths.length > 0
       ? paths
@@ -129,7 +129,7 @@ async function compileAsDapp(
 /** What the build's own configuration, dapp's or Waffle's, says of the compiler. */
 function statedCompiler(dappRoot: string): { version?: string; settings: CompilerSettings } {
   const [waffle, dapprc] = [['.waffle.json', 'waffle.json'], ['.dapprc']].map((names) =>
-    names.map((name) => join(dappRoot, name)).find(existsSync),
+    names.map((name) => join(dappRoot, name)).find(exists),
   );
   if (waffle !== undefined) {
     const json = parseJson(readSourceFile(waffle));

@@ -1,8 +1,8 @@
 // Reads kontrol.toml.
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { FORK_NAMES } from '../../rewrite-rules/evm/schedule.ts';
 import { type Host, readThrough } from '../solidity/host.ts';
+import { exists } from '../source/disk.ts';
 import type { Datum } from '../source/json.ts';
 import { parseToml } from './foundry-config.ts';
 
@@ -22,7 +22,7 @@ function readSchedule(schedule: Datum): string {
 /** The sections of the given profile lie over the default ones. */
 export function readKontrolConfig(root: string, profile: string, host: Host): KontrolConfig | undefined {
   const path = join(root, 'kontrol.toml');
-  if (!existsSync(path)) return undefined;
+  if (!exists(path)) return undefined;
   const toml = parseToml(readThrough(host, path));
   const find = (command: string, key: string): Datum | undefined => {
     const section = toml.find(command);

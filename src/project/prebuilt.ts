@@ -1,5 +1,4 @@
 // Puts compiler output that was found on disk to use, and keeps stale output from standing for newer sources.
-import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { keccakHex } from '../solidity/abi.ts';
 import type { Build, BuildCode, BuildSource } from '../solidity/build.ts';
@@ -10,6 +9,7 @@ import type { Bytecode, Contract } from '../solidity/contract.ts';
 import { readThrough, relativeName, type Host } from '../solidity/host.ts';
 import { findSource } from '../solidity/imports.ts';
 import { cacheKey } from '../source/cache.ts';
+import { exists } from '../source/disk.ts';
 import { InputError } from '../source/input-error.ts';
 import type { SourceFile } from '../source/span.ts';
 
@@ -35,7 +35,7 @@ export function checkBuild(prebuilt: Prebuilt, host: Host): CheckedBuild {
   if ([...sources.values()].some(({ file, state }) => state !== 'absent' && prebuilt.isOwn(file.path))) {
     for (const source of sources.values()) {
       const folder = dirname(source.file.path);
-      if (source.state === 'absent' && existsSync(folder) && prebuilt.isOwn(source.file.path)) source.state = 'changed';
+      if (source.state === 'absent' && exists(folder) && prebuilt.isOwn(source.file.path)) source.state = 'changed';
     }
   }
   return { ...prebuilt, sources };
@@ -133,7 +133,7 @@ function rebuildStale(stale: readonly CheckedBuild[], host: Host): Promise<Contr
   const staleness = stale.map((checked) => describeStaleness(checked, host)).find(Boolean);
   if (staleness)
     host.notify?.(`${staleness}, so the sources are compiled${stale[0].build.compiler ? ' with the same settings' : ''}`);
-  return recompile(stale, stale.flatMap(ownPathsOf).filter(existsSync), host);
+  return recompile(stale, stale.flatMap(ownPathsOf).filter(exists), host);
 }
 
 /** Layouts, immutables and source lines need the AST of every source, which the artifact of one contract lacks. */

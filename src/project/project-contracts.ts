@@ -1,11 +1,11 @@
 // Decides where each contract of a project comes from: an artifact, or the compiler.
-import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Build } from '../solidity/build.ts';
 import { compile, type CompileJob } from '../solidity/compile.ts';
 import type { Contract } from '../solidity/contract.ts';
 import { foldersUpFrom, isWithin, readThrough, relativeName, type Host } from '../solidity/host.ts';
 import { contractNamesIn } from '../solidity/imports.ts';
+import { exists } from '../source/disk.ts';
 import { InputError } from '../source/input-error.ts';
 import type { SourceFile } from '../source/span.ts';
 import { readArtifact } from './artifacts.ts';
@@ -82,7 +82,7 @@ function compileJob(files: ProjectFiles, options: ContractOptions): CompileJob {
     includePaths: foundry && [...foundryFolders(foundry, root, 'include_paths'), ...libraries],
     // A deleted file, or one that only an artifact remembers, is the project's own if it lay among the project's files.
     isOwn: (path) =>
-      own.has(path) || (!existsSync(path) && (ownFolders.has(dirname(path)) || isWithin(join(root, 'contracts'), path))),
+      own.has(path) || (!exists(path) && (ownFolders.has(dirname(path)) || isWithin(join(root, 'contracts'), path))),
   };
 }
 
@@ -92,7 +92,7 @@ function conventionalSources({ root, kind, target, foundry, scan, specFiles, oth
   const folders = foundry
     ? foundrySourceFolders(foundry, root)
     : kind === 'hardhat'
-      ? [join(root, 'contracts')].filter(existsSync)
+      ? [join(root, 'contracts')].filter(exists)
       : [];
   if (folders.length === 0) return all;
   const specFolders = new Set([...specFiles, ...otherSpecFiles].map((file) => dirname(file.path)));
@@ -110,7 +110,7 @@ function conventionalSources({ root, kind, target, foundry, scan, specFiles, oth
 }
 
 function foundrySourceFolders(foundry: FoundryConfig, root: string): string[] {
-  const src = existsSync(join(root, 'src')) ? 'src' : 'contracts';
+  const src = exists(join(root, 'src')) ? 'src' : 'contracts';
   return [...foundryFolders(foundry, root, 'src', src), ...foundryFolders(foundry, root, 'test', 'test')];
 }
 
@@ -163,9 +163,9 @@ function checkArtifact(origin: string, projectRoot: string, isOwn: (path: string
 /** The nearest folder above an artifact that has its source, within the artifact's package. */
 function sourceRootOf({ contracts }: Build, origin: string): string | undefined {
   const folders = foldersUpFrom(dirname(origin));
-  const top = folders.findIndex((folder) => ['package.json', '.git', 'kact.json'].some((sign) => existsSync(join(folder, sign))));
+  const top = folders.findIndex((folder) => ['package.json', '.git', 'kact.json'].some((sign) => exists(join(folder, sign))));
   const reach = top < 0 ? folders : folders.slice(0, top + 1);
-  const found = reach.find((folder) => contracts.some(({ source }) => isSolidity(source) && existsSync(join(folder, source))));
+  const found = reach.find((folder) => contracts.some(({ source }) => isSolidity(source) && exists(join(folder, source))));
   // The sources of a package's artifact are never the project's, whatever their names.
   return found ?? (/[\\/]node_modules[\\/]/.test(origin) ? reach.at(-1) : undefined);
 }

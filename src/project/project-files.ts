@@ -1,6 +1,7 @@
 // The specs, lemmas and configuration of a project: all that is known without a compiler.
 import { basename, join } from 'node:path';
 import { isWithin, readThrough, relativeName, type Host } from '../solidity/host.ts';
+import { environmentVariable } from '../source/disk.ts';
 import { InputError } from '../source/input-error.ts';
 import type { Datum } from '../source/json.ts';
 import type { SourceFile } from '../source/span.ts';
@@ -107,7 +108,7 @@ function onlyProjectAt(path: string): string {
 }
 
 function loadFoundryConfig(root: string, options: FileOptions): FoundryConfig {
-  const name = options.profile ?? (process.env.FOUNDRY_PROFILE || 'default');
+  const name = options.profile ?? (environmentVariable('FOUNDRY_PROFILE') || 'default');
   const { hasProfile, ...config } = readFoundryConfig(readThrough(options, join(root, 'foundry.toml')), name);
   if (!hasProfile && name !== 'default') options.notify?.(`foundry.toml has no profile \`${name}\`, so the default one is used`);
   return config;

@@ -1,10 +1,10 @@
 // Finds the project that a path belongs to, and the projects that a folder holds.
-import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { foldersUpFrom, isWithin } from '../solidity/host.ts';
 import { contractNamesIn } from '../solidity/imports.ts';
+import { exists, isFailure, observe } from '../source/disk.ts';
 import { InputError } from '../source/input-error.ts';
-import { describeFailure, readSourceFile } from '../source/read-file.ts';
+import { readSourceFile } from '../source/read-file.ts';
 import { filesInLanguage, isArtifact } from './file-roles.ts';
 import { configuredKind, entriesOf, filesBelow, isFolder, isSolidity, scanProject, type Scan } from './scan.ts';
 
@@ -13,12 +13,9 @@ const MAX_CLIMB = 3;
 const SOURCE_FOLDERS = ['contracts', 'src'];
 
 export function existingPath(path: string): string {
-  try {
-    statSync(path);
-    return resolve(path);
-  } catch (error) {
-    throw new InputError(`cannot read ${path}: ${describeFailure(error)}`);
-  }
+  const kind = observe('kind', resolve(path));
+  if (isFailure(kind)) throw new InputError(`cannot read ${path}: ${kind.failure}`);
+  return resolve(path);
 }
 
 const hasSpecs = (files: readonly string[]): boolean => filesInLanguage('act', files, {}).length > 0;
@@ -33,7 +30,7 @@ export function holdsContracts({ files, outputFolders }: Scan): boolean {
 /** The folder and those above it, as far as the top of its repository. */
 function foldersInReach(folder: string): string[] {
   const folders = foldersUpFrom(folder);
-  const top = folders.findIndex((above) => existsSync(join(above, '.git')));
+  const top = folders.findIndex((above) => exists(join(above, '.git')));
   return top < 0 ? folders : folders.slice(0, top + 1);
 }
 

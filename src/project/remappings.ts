@@ -1,7 +1,7 @@
 // Remappings as forge and dapp arrive at them: those written down, then those of the libraries in lib/.
-import { existsSync, realpathSync } from 'node:fs';
 import { basename, join, posix } from 'node:path';
 import { relativeName } from '../solidity/host.ts';
+import { exists, realPath } from '../source/disk.ts';
 import { InputError } from '../source/input-error.ts';
 import { readSourceFile } from '../source/read-file.ts';
 import { foundrySettings, readFoundryConfig } from './foundry-config.ts';
@@ -11,7 +11,7 @@ const keyOf = (remapping: string): string => remapping.slice(0, remapping.indexO
 
 export function remappingsFileIn(folder: string): string[] {
   const path = join(folder, 'remappings.txt');
-  if (!existsSync(path)) return [];
+  if (!exists(path)) return [];
   const file = readSourceFile(path);
   return [...file.text.matchAll(/^[ \t]*([^\s#].*)/gm)].map(({ 0: line, 1: remapping, index }) => {
     if (/^[^=]+=/.test(remapping)) return remapping.trim().replace(/\s*=\s*/, '=');
@@ -30,7 +30,7 @@ export function allRemappings(root: string, written: readonly string[], libraryF
   const taken = [...chosen.keys()];
   for (const remapping of detectedRemappings(root, libraryFolders)) {
     const key = keyOf(remapping);
-    const isTaken = chosen.has(key) || taken.some((prefix) => key.startsWith(prefix)) || existsSync(join(root, key));
+    const isTaken = chosen.has(key) || taken.some((prefix) => key.startsWith(prefix)) || exists(join(root, key));
     if (!isTaken) chosen.set(key, remapping);
   }
   return [...chosen.values()].sort();
@@ -52,8 +52,8 @@ function detectedRemappings(root: string, libraryFolders: readonly string[]): st
   const seen = new Set<string>();
   for (const library of libraries) {
     const { files, folders } = entriesOf(library);
-    if (files.length + folders.length === 0 || seen.has(realpathSync(library))) continue;
-    seen.add(realpathSync(library));
+    if (files.length + folders.length === 0 || seen.has(realPath(library))) continue;
+    seen.add(realPath(library));
     const [name, path] = [basename(library), relativeName(root, library)];
     const inner = ['src', 'contracts'].find((folder) => isFolder(join(library, folder)));
     remappings.push(inner ? `${name}/=${path}/${inner}/` : `${name}/=${path}/`);
@@ -61,7 +61,7 @@ function detectedRemappings(root: string, libraryFolders: readonly string[]): st
     if (inner && !isFolder(join(library, inner, inner))) remappings.push(`${name}/${inner}/=${path}/${inner}/`);
     for (const own of remappingsOfLibrary(library).map(tidy)) {
       const target = posix.join(path, own.slice(keyOf(own).length + 1));
-      if (!keyOf(own).includes(':') && existsSync(join(root, target))) remappings.push(tidy(`${keyOf(own)}=${target}`));
+      if (!keyOf(own).includes(':') && exists(join(root, target))) remappings.push(tidy(`${keyOf(own)}=${target}`));
     }
     libraries.push(...entriesOf(join(library, 'lib')).folders);
   }
@@ -70,7 +70,7 @@ function detectedRemappings(root: string, libraryFolders: readonly string[]): st
 
 function remappingsOfLibrary(library: string): readonly string[] {
   const path = join(library, 'foundry.toml');
-  const text = existsSync(path) ? readSourceFile(path).text : '';
+  const text = exists(path) ? readSourceFile(path).text : '';
   const configured = text.includes('remappings') ? foundrySettings(readFoundryConfig({ path, text }, 'default')).remappings : [];
   return [...remappingsFileIn(library), ...(configured ?? [])];
 }

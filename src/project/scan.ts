@@ -1,8 +1,8 @@
 // Walks a folder for the files that kact reads.
-import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { exists, isFailure, observe, type PathKind, realPath } from '../source/disk.ts';
 import { InputError } from '../source/input-error.ts';
-import { describeFailure, readSourceFile } from '../source/read-file.ts';
+import { readSourceFile } from '../source/read-file.ts';
 
 export type ProjectKind = 'plain' | 'klab' | 'foundry' | 'hardhat';
 
@@ -24,42 +24,28 @@ const PACKAGE_SIGNS = ['.git', 'package.json', 'foundry.toml', 'src', 'contracts
 const HARDHAT_CONFIGS = ['js', 'ts', 'cjs', 'mjs', 'cts', 'mts'].map((extension) => `hardhat.config.${extension}`);
 
 export function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
+  return observe('kind', path) === 'folder';
 }
 
 /** Visible entries in a fixed order. Links are followed, and a dangling one is left out. */
 export function entriesOf(folder: string): { files: string[]; folders: string[] } {
-  const found = { files: [] as string[], folders: [] as string[] };
-  if (!isFolder(folder)) return found;
-  try {
-    for (const entry of readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1))) {
-      const path = join(folder, entry.name);
-      if (entry.name.startsWith('.') || entry.name === 'node_modules' || (entry.isSymbolicLink() && !existsSync(path))) continue;
-      const kind = entry.isSymbolicLink() ? statSync(path) : entry;
-      if (kind.isDirectory()) found.folders.push(path);
-      else if (kind.isFile()) found.files.push(path);
-    }
-  } catch (error) {
-    throw new InputError(`cannot read the folder ${folder}: ${describeFailure(error)}`);
-  }
-  return found;
+  const entries = isFolder(folder) ? observe('entries', folder) : [];
+  if (isFailure(entries)) throw new InputError(`cannot read the folder ${folder}: ${entries.failure}`);
+  const pathsOf = (wanted: PathKind): string[] => entries.filter(([name, kind]) => kind === wanted && name !== 'node_modules').map(([name]) => join(folder, name));
+  return { files: pathsOf('file'), folders: pathsOf('folder') };
 }
 
 /** The files in `folder` and in each folder below it that `enters` accepts. */
 export function filesBelow(folder: string, enters: (folder: string) => boolean = () => true, seen = new Set<string>()): string[] {
-  if (!isFolder(folder) || seen.has(realpathSync(folder))) return [];
-  seen.add(realpathSync(folder));
+  if (!isFolder(folder) || seen.has(realPath(folder))) return [];
+  seen.add(realPath(folder));
   const { files, folders } = entriesOf(folder);
   return [...files, ...folders.filter(enters).flatMap((below) => filesBelow(below, enters, seen))];
 }
 
 /** The kind of project that a configuration in this very folder declares. */
 export function configuredKind(folder: string): ProjectKind | undefined {
-  const has = (name: string): boolean => existsSync(join(folder, name));
+  const has = (name: string): boolean => exists(join(folder, name));
   // Many tools have a config.json. It is read as text, so that a broken one of klab's still gets its error.
   if (has('config.json') && /"(specification|implementations)"\s*:/.test(readSourceFile(join(folder, 'config.json')).text))
     return 'klab';
@@ -82,7 +68,7 @@ export function scanProject(root: string, excludes: (path: string) => boolean = 
   const enters = (folder: string): boolean => {
     const isTop = dirname(folder) === root;
     const isPackage =
-      PACKAGE_FOLDERS.has(basename(dirname(folder))) && PACKAGE_SIGNS.some((sign) => existsSync(join(folder, sign)));
+      PACKAGE_FOLDERS.has(basename(dirname(folder))) && PACKAGE_SIGNS.some((sign) => exists(join(folder, sign)));
     if (excludes(folder) || isPackage || (isTop && TOOL_FOLDERS.has(basename(folder)))) return false;
     const setAside = isTop && OUTPUT_FOLDERS.has(basename(folder)) ? outputFolders : configuredKind(folder) && nestedProjects;
     setAside?.push(folder);

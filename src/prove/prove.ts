@@ -3,6 +3,7 @@ import type { Rule, RuleSet } from '../rewrite/index.ts';
 import { type Theory, z3 } from '../smt/index.ts';
 import { particularCallees } from './callees.ts';
 import type { Claim } from './claim.ts';
+import { DEFAULT_LOOP_BOUND, DEFAULT_TIMEOUT } from './defaults.ts';
 import { explore, type Findings } from './explore.ts';
 import type { Logic } from './knowledge.ts';
 import type { Outcome } from './result.ts';
@@ -16,8 +17,7 @@ export interface ProofSettings {
   readonly loopBound?: number;
 }
 
-export const DEFAULT_TIMEOUT = 120;
-export const DEFAULT_LOOP_BOUND = 4;
+export { DEFAULT_LOOP_BOUND, DEFAULT_TIMEOUT };
 
 export function logicOf({ rules = builtInRules, theories = [], timeout = DEFAULT_TIMEOUT }: ProofSettings, used = new Set<Rule>()): Logic {
   const observer = { applied: (rule: Rule): unknown => rule.lemma && used.add(rule) };

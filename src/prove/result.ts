@@ -67,4 +67,6 @@ export interface Result extends Outcome {
   readonly claims: readonly string[];
   /** In seconds. */
   readonly time: number;
+  /** Set when an earlier run found it, in that `time`. */
+  readonly cached?: true;
 }

@@ -40,7 +40,7 @@ export function resultText(result: Result): string {
     ...(step ? counterexampleLines(step) : []),
     ...row('trusts', [...trustedLemmas, ...trustedSummaries].join(', ') || undefined),
   ];
-  return [`${styleText(COLOURS[verdict], verdict.padEnd(8))} ${plain(name)} ${styleText('dim', `${time.toFixed(2)} s`)}`, ...details.map(plain)].join('\n');
+  return [`${styleText(COLOURS[verdict], verdict.padEnd(8))} ${plain(name)} ${styleText('dim', result.cached ? 'cached' : `${time.toFixed(2)} s`)}`, ...details.map(plain)].join('\n');
 }
 
 export function summaryText(results: readonly Result[], seconds: number): string {
@@ -51,7 +51,7 @@ export function summaryText(results: readonly Result[], seconds: number): string
   return [
     '',
     ...(assumptions.length > 0 ? ['The proofs assume:', ...assumptions.map((assumption) => `  - ${plain(assumption)}`), ''] : []),
-    `${counts.filter(([, count]) => count > 0).map(([verdict, count]) => `${count} ${verdict}`).join(', ')} in ${seconds.toFixed(2)} s`,
+    `${counts.filter(([, count]) => count > 0).map(([verdict, count]) => `${count} ${verdict}`).join(', ') || 'no results'} in ${seconds.toFixed(2)} s`,
   ].join('\n');
 }
 

@@ -1,23 +1,52 @@
-import type { Outcome, ProofSettings, Result } from '../prove/index.ts';
+import { DEFAULT_TIMEOUT, type Outcome, type ProofSettings, type Result } from '../prove/index.ts';
+import { z3 } from '../smt/index.ts';
 import { InputError } from '../source/input-error.ts';
+import { withOwnHashes } from '../term/index.ts';
+import { type Attempt, giveUp, type Heading, resultFrom } from './attempt.ts';
 
-/** One result to be had: a behaviour, an invariant, a property, a lemma or a test. */
-export interface Task extends Pick<Result, 'name' | 'kind' | 'location' | 'claims'> {
-  run(settings: ProofSettings): Outcome;
+/** Lines of a file that may move as a whole. The name stays when they do. */
+export interface Anchor {
+  readonly name: string;
+  readonly file: string;
+  readonly firstLine: number;
+  readonly lastLine: number;
+}
+
+/** One result to be had: a behaviour, an invariant, a property, a lemma or a test. Tasks run in any order, in any process. */
+export interface Task extends Heading {
+  /** Tasks whose results it reads. They run first, and are shown only if they were asked for. */
+  readonly needs?: readonly Task[];
+  /** A digest of all that `run` reads but for settings and results. Without one, that is every file that was read. */
+  fingerprint?(): string;
+  /** The lines that the fingerprint covers wherever they stand. */
+  anchors?(): readonly Anchor[];
+  /** Set where the same inputs may give another result next time. */
+  readonly isRandom?: boolean;
+  /** Throws an InputError for any fault that can be found before proving begins. */
+  check?(): void;
+  run(settings: ProofSettings, resultOf: (need: Task) => Result): Outcome;
 }
 
 /** A fault of kact's own costs one result, and can only make it `unknown`. */
-export function runTask(task: Task, settings: ProofSettings): Result {
-  const { name, kind, location, claims } = task;
-  const started = performance.now();
-  let outcome: Outcome;
+export function attemptTask(task: Task, settings: ProofSettings, resultOf: (need: Task) => Result): Attempt {
+  const [started, mishaps] = [performance.now(), z3.mishaps];
+  const seconds = (): number => (performance.now() - started) / 1000;
   try {
-    outcome = task.run(settings);
+    const outcome = withOwnHashes(() => task.run(settings, resultOf));
+    const isOpen = outcome.verdict === 'unknown' || outcome.verdict === 'bounded';
+    return { result: resultFrom(task, outcome, seconds()), isLasting: !isOpen || (seconds() < (settings.timeout ?? DEFAULT_TIMEOUT) && z3.mishaps === mishaps) };
   } catch (error) {
     if (error instanceof InputError) throw error;
-    const reason = `internal error: ${error instanceof Error ? (process.env.KACT_DEBUG ? error.stack : error.message) : String(error)}`;
-    outcome = { verdict: 'unknown', reason, assumptions: [], lemmas: [], trustedLemmas: [], paths: 0 };
+    return giveUp(task, `internal error: ${error instanceof Error ? (process.env.KACT_DEBUG ? error.stack : error.message) : String(error)}`, seconds());
   }
-  const { verdict, ...details } = outcome;
-  return { name, verdict, kind, location, claims, ...details, time: Math.round(performance.now() - started) / 1000 };
+}
+
+/** Runs a task and those that it needs on this thread, with no cache and no hard stop. */
+export function runTask(task: Task, settings: ProofSettings, results = new Map<Task, Result>()): Result {
+  if (!results.has(task)) {
+    withOwnHashes(() => task.check?.());
+    for (const need of task.needs ?? []) runTask(need, settings, results);
+    results.set(task, attemptTask(task, settings, (need) => results.get(need)!).result);
+  }
+  return results.get(task)!;
 }

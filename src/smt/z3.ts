@@ -47,6 +47,8 @@ function readAnswer(output: string, wanted: number): Z3Answer {
 export class Z3 {
   private running?: Z3Channel & { worker: Worker };
   private needsReset = false;
+  /** Counts the queries that were lost to the clock or to a crash, which another try may decide. */
+  mishaps = 0;
 
   /** Begins loading in the background. */
   start(): Z3Channel {
@@ -95,6 +97,7 @@ export class Z3 {
       return readAnswer(reply.output, wanted.length);
     }
     this.stop();
+    this.mishaps++;
     return { kind: 'unknown', reason: reply ? `Z3 stopped: ${reply.crash}` : 'Z3 did not answer in time' };
   }
 }

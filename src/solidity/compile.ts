@@ -1,4 +1,5 @@
 import { cacheKey, readCache, writeCache } from '../source/cache.ts';
+import { recallLater } from '../source/disk.ts';
 import { InputError } from '../source/input-error.ts';
 import type { SourceFile } from '../source/span.ts';
 import { BUILD_FORMAT, readSolcOutput, storedDatum, type Build, type Compiler, type CompilerSettings } from './build.ts';
@@ -129,8 +130,14 @@ async function cachedOutcome(
   const outputSelection = { '*': { '': ['ast'], '*': outputs } };
   const sources = Object.fromEntries([...files].map(([name, file]) => [name, { content: file.text }]));
   const input = JSON.stringify({ language: 'Solidity', sources, settings: { ...settings, outputSelection } });
+  const digest = cacheKey(BUILD_FORMAT, version, input);
+  return recallLater(`build ${digest}`, () => outcomeOf(solc, input, settings, digest));
+}
+
+async function outcomeOf(solc: SolcPackage, input: string, settings: CompilerSettings, digest: string): Promise<Outcome> {
+  const { version } = solc;
   // The folder is in the key so that one project's package cannot answer for another's.
-  const key = cacheKey(BUILD_FORMAT, version, solc.folder, input);
+  const key = cacheKey(digest, solc.folder);
   const stored = readCache<Outcome>('builds', key);
   if (stored) return stored;
   const { runSolc } = await import('./run-solc.ts');

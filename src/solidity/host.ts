@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { exists } from '../source/disk.ts';
 import { readSourceFile } from '../source/read-file.ts';
 import type { SourceFile, Span } from '../source/span.ts';
 
@@ -27,7 +27,7 @@ export function foldersUpFrom(folder: string): string[] {
 export function findInPackages(folder: string, name: string): string | undefined {
   return foldersUpFrom(folder)
     .map((above) => join(above, 'node_modules', name))
-    .find((path) => existsSync(path));
+    .find((path) => exists(path));
 }
 
 /** With forward slashes on every system, as solc names sources. */

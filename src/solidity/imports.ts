@@ -1,6 +1,6 @@
 // Follows imports by solc's rules, so that a compilation and its cache key are known without loading solc.
-import { existsSync, realpathSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { exists, realPath } from '../source/disk.ts';
 import { InputError } from '../source/input-error.ts';
 import type { SourceFile, Span } from '../source/span.ts';
 import { findInPackages, readThrough, relativeName, type Host } from './host.ts';
@@ -83,11 +83,9 @@ export function findSource(
   { root, includePaths = [] }: Pick<ImportOptions, 'root' | 'includePaths'>,
 ): string | undefined {
   return (
-    [root, ...includePaths].map((folder) => resolve(folder, name)).find((path) => existsSync(path)) ?? findInPackages(root, name)
+    [root, ...includePaths].map((folder) => resolve(folder, name)).find((path) => exists(path)) ?? findInPackages(root, name)
   );
 }
-
-const realPath = (path: string): string => (existsSync(path) ? realpathSync(path) : path);
 
 export class ImportGraph {
   /** The given remappings, and one more wherever solc would mistake one file for another. */
@@ -116,7 +114,7 @@ export class ImportGraph {
   private unit(name: string, path: string, at?: Span): SourceUnit {
     const known = this.units.get(name);
     if (known) return known;
-    const embedded = existsSync(path) ? undefined : this.options.embedded?.get(name);
+    const embedded = exists(path) ? undefined : this.options.embedded?.get(name);
     const file = embedded === undefined ? readThrough(this.host, path, at && (() => at)) : { path, text: embedded };
     const { imports, pragmas } = directivesIn(file);
     const unit = { name, file, pragmas, imports: [] };
@@ -132,7 +130,7 @@ export class ImportGraph {
     const remapped = remap(asked, importer.name, remappings);
     const folder = dirname(importer.file.path);
     const path = isRelative && (climbs || remapped === asked) ? resolve(folder, text) : this.locate(remapped, folder);
-    if (!existsSync(path) && !this.host.overlay?.has(path) && !embedded?.has(remapped)) {
+    if (!exists(path) && !this.host.overlay?.has(path) && !embedded?.has(remapped)) {
       const places = isRelative ? `There is no ${path}.` : `\`${remapped}\` is neither in ${root} nor in a node_modules folder.`;
       const hint = remapped === asked ? '' : ' Is a git submodule or a package missing?';
       throw new InputError(`cannot find the import "${text}". ${places}${hint}`, span);

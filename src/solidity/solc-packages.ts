@@ -1,13 +1,14 @@
 // Finds a solc package for a set of pragmas: the bundled one, an installed one, or one from npm.
 import { execFile } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import satisfies from 'semver/functions/satisfies.js';
 import { cacheFolder } from '../source/cache.ts';
+import { describeFailure, exists, isFailure, observe, recall, recallLater } from '../source/disk.ts';
 import { InputError } from '../source/input-error.ts';
-import { describeFailure } from '../source/read-file.ts';
+import { readSourceFile } from '../source/read-file.ts';
 import { locate, type Span } from '../source/span.ts';
 import { foldersUpFrom, type Host } from './host.ts';
 import type { Directive } from './imports.ts';
@@ -32,10 +33,9 @@ function allows(pragma: Directive, version: string): boolean {
   return satisfies(version, pragma.text.replace(/([\d*x])(?=[<>=^~])/gi, '$1 '));
 }
 
-function packageAt(folder: string): SolcPackage | undefined {
+function packageAt(folder: string, read = (path: string): string => readFileSync(path, 'utf8')): SolcPackage | undefined {
   try {
-    if (!existsSync(join(folder, 'soljson.js'))) return undefined;
-    const { name, version } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')) as { name: string; version: string };
+    const { name, version } = JSON.parse(read(join(folder, 'package.json'))) as { name: string; version: string };
     const release = /^\d+\.\d+\.\d+/.exec(version)?.[0];
     return name === 'solc' && release && isAtLeast(release, OLDEST_SOLC) ? { version: release, folder } : undefined;
   } catch {
@@ -44,20 +44,15 @@ function packageAt(folder: string): SolcPackage | undefined {
 }
 
 function subfolders(folder: string): string[] {
-  try {
-    return readdirSync(folder)
-      .filter((name) => !name.startsWith('.'))
-      .map((name) => join(folder, name));
-  } catch {
-    return [];
-  }
+  const entries = observe('entries', folder);
+  return isFailure(entries) ? [] : entries.map(([name]) => join(folder, name));
 }
 
 const downloadsFolder = (): string => join(cacheFolder(), 'solc');
 
 export class SolcFinder {
   private readonly bundled = packageAt(dirname(createRequire(import.meta.url).resolve('solc/package.json'))) as SolcPackage;
-  private others?: SolcPackage[];
+  private others?: readonly SolcPackage[];
 
   constructor(
     private readonly root: string,
@@ -103,12 +98,12 @@ export class SolcFinder {
   }
 
   /** kact's own packages come before the project's, which are code that a checkout brought. */
-  private installed(): SolcPackage[] {
-    this.others ??= [
+  private installed(): readonly SolcPackage[] {
+    this.others ??= recall(`list of compilers for ${this.root}`, () => [
       ...subfolders(dirname(this.bundled.folder)),
       ...subfolders(downloadsFolder()).map((folder) => join(folder, 'node_modules', 'solc')),
       ...foldersUpFrom(this.root).flatMap((folder) => subfolders(join(folder, 'node_modules'))),
-    ].flatMap((folder) => packageAt(folder) ?? []);
+    ].filter((folder) => exists(join(folder, 'soljson.js'))).flatMap((folder) => packageAt(folder, (path) => readSourceFile(path).text) ?? []));
     return this.others;
   }
 
@@ -123,7 +118,7 @@ export class SolcFinder {
       throw new InputError(`solc ${version} is needed and not installed. ${remedy}, or run without --offline.`, at);
     this.host.notify?.(`getting solc ${version} from npm into ${downloadsFolder()}`);
     try {
-      return await download(version);
+      return await recallLater(`download of solc ${version}`, () => download(version));
     } catch (error) {
       const reason = (error as { stderr?: string }).stderr?.trim().split('\n').slice(0, 2).join('; ') || describeFailure(error);
       throw new InputError(`cannot get solc ${version} from npm (${reason}). ${remedy}.`, at);

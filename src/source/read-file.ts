@@ -1,5 +1,4 @@
-import { readFileSync, statSync } from 'node:fs';
-import { getSystemErrorMap } from 'node:util';
+import { type Failure, isFailure, observe } from './disk.ts';
 import { InputError } from './input-error.ts';
 import type { SourceFile, Span } from './span.ts';
 
@@ -14,18 +13,11 @@ export interface ReadOptions {
 /** Reads UTF-8 text without its BOM. */
 export function readSourceFile(path: string, { at, maxBytes = 16 * MEGABYTE }: ReadOptions = {}): SourceFile {
   const refuse = (reason: string): InputError => new InputError(`cannot read ${path}: ${reason}`, at?.());
-  try {
-    const stats = statSync(path);
-    if (!stats.isFile()) throw refuse('it is not a file');
-    if (stats.size > maxBytes) throw refuse(`it is larger than the limit of ${maxBytes / MEGABYTE} MB`);
-    return { path, text: new TextDecoder().decode(readFileSync(path)) };
-  } catch (error) {
-    throw error instanceof InputError ? error : refuse(describeFailure(error));
-  }
-}
-
-/** Why a call to the system failed, in the system's words: "permission denied". */
-export function describeFailure(error: unknown): string {
-  const { errno, message } = error as NodeJS.ErrnoException;
-  return getSystemErrorMap().get(errno ?? 0)?.[1] ?? message;
+  const known = <T>(answer: T | Failure): T => {
+    if (isFailure(answer)) throw refuse(answer.failure);
+    return answer;
+  };
+  if (known(observe('kind', path)) !== 'file') throw refuse('it is not a file');
+  if (known(observe('size', path)) > maxBytes) throw refuse(`it is larger than the limit of ${maxBytes / MEGABYTE} MB`);
+  return { path, text: known(observe('text', path)) };
 }

@@ -1,0 +1,19 @@
+// What a prover hands back for a task.
+import type { Outcome, Result } from '../prove/result.ts';
+
+export type Heading = Pick<Result, 'name' | 'kind' | 'location' | 'claims'>;
+
+export interface Attempt {
+  readonly result: Result;
+  /** False where the clock or a fault had a part in it, so that another try may end otherwise. */
+  readonly isLasting: boolean;
+}
+
+export function resultFrom({ name, kind, location, claims }: Heading, { verdict, ...details }: Outcome, seconds: number): Result {
+  return { name, verdict, kind, location, claims, ...details, time: Math.round(1000 * seconds) / 1000 };
+}
+
+export function giveUp(heading: Heading, reason: string, seconds: number): Attempt {
+  const outcome: Outcome = { verdict: 'unknown', reason, assumptions: [], lemmas: [], trustedLemmas: [], paths: 0 };
+  return { result: resultFrom(heading, outcome, seconds), isLasting: false };
+}

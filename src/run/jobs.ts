@@ -1,0 +1,51 @@
+// The kinds of work that can be asked for, and the tasks that each comes to.
+import { findProjects } from '../project/project.ts';
+import type { Job, JobKind, JobOptions } from './plan.ts';
+import { selector } from './selection.ts';
+import type { Task } from './task.ts';
+
+export type LoaderOptions = Omit<JobOptions, 'only'> & { readonly notify: (message: string) => void };
+
+interface Loader {
+  /** What it finds, as in "there is no ... in this folder". */
+  readonly noun: string;
+  /** The tasks of one project. */
+  tasks(path: string, options: LoaderOptions, only: JobOptions['only']): Promise<Task[]>;
+}
+
+export const LOADERS: Record<JobKind, Loader> = {
+  specs: {
+    noun: 'spec',
+    async tasks(path, options, only) {
+      const { loadSpecs, specTasks } = await import('./specs.ts');
+      return specTasks(await loadSpecs(path, options), selector(only));
+    },
+  },
+  tests: {
+    noun: 'test*, check* or prove* function',
+    async tasks(path, options, only) {
+      const { loadTests, testTasks } = await import('./tests.ts');
+      return testTasks(await loadTests(path, options, only !== undefined), selector(only));
+    },
+  },
+};
+
+export interface Tasks {
+  /** Those that were asked for, and then those that they need. */
+  readonly all: readonly Task[];
+  readonly asked: number;
+}
+
+export async function tasksOf({ kind, path, options: { only, ...options } }: Job, notify: LoaderOptions['notify']): Promise<Tasks> {
+  const all = new Set<Task>();
+  for (const project of findProjects(path)) {
+    for (const task of await LOADERS[kind].tasks(project, { ...options, notify }, only)) all.add(task);
+  }
+  const asked = all.size;
+  const seen = new Set<Task['needs']>();
+  for (const { needs = [] } of all) {
+    if (!seen.has(needs)) for (const need of needs) all.add(need);
+    seen.add(needs);
+  }
+  return { all: [...all], asked };
+}

@@ -1,0 +1,29 @@
+// The plan of a job's last run holds for as long as every answer that went into it is the same.
+import { cacheFolder, cacheKey, readCache, writeCache } from '../source/cache.ts';
+import { askAgain, type Observations, probeOf } from '../source/disk.ts';
+import { BUILD_ID } from './build-id.ts';
+import type { Job, Plan, Snapshot } from './plan.ts';
+
+interface StoredPlan {
+  readonly plan: Plan;
+  /** In the order in which they were asked, so that a file's size is known before it is read. */
+  readonly digests: readonly (readonly [question: string, digest: string])[];
+}
+
+const isKept = ({ options }: Job): boolean => options.cache !== false && options.overlay === undefined;
+/** Notices name files as they are seen from the current folder. */
+const keyOf = (job: Job): string => cacheKey(BUILD_ID, process.cwd(), cacheFolder(), JSON.stringify(job));
+const digestOf = (answer: unknown): string => (typeof answer === 'string' && answer.length > 64 ? cacheKey(answer) : JSON.stringify([answer]));
+
+export function findPlan(job: Job): { plan: Plan; observations: Observations } | undefined {
+  const stored = isKept(job) ? readCache<StoredPlan>('plans', keyOf(job)) : undefined;
+  const observations: Observations = new Map();
+  const isFresh = stored?.digests.every(([question, digest]) => digestOf(observations.set(question, askAgain(question)).get(question)) === digest);
+  return stored && isFresh ? { plan: stored.plan, observations } : undefined;
+}
+
+export function keepPlan({ job, observations }: Snapshot, plan: Plan): void {
+  if (!isKept(job)) return;
+  const digests = [...observations].filter(([question]) => probeOf(question)).map(([question, answer]) => [question, digestOf(answer)] as const);
+  writeCache('plans', keyOf(job), { plan, digests } satisfies StoredPlan);
+}

@@ -1,0 +1,52 @@
+// A job and its plan are plain data: the process that runs a command never loads the prover or the project.
+import type { Observations } from '../source/disk.ts';
+import type { Heading } from './attempt.ts';
+import type { Anchor } from './task.ts';
+
+export type JobKind = 'specs' | 'tests';
+
+export interface JobOptions {
+  /** Globs that pick by name. */
+  readonly only?: readonly string[];
+  /** Refuse to download a compiler. */
+  readonly offline?: boolean;
+  /** False reads and writes no cache but the compiler's. */
+  readonly cache?: boolean;
+  /** How far a loop is followed if nothing limits it. */
+  readonly loopBound?: number;
+  /** Text that stands in for files on disk, by absolute path. */
+  readonly overlay?: ReadonlyMap<string, string>;
+}
+
+export interface Job {
+  readonly kind: JobKind;
+  /** Absolute. */
+  readonly path: string;
+  readonly options: JobOptions;
+}
+
+export interface Entry extends Heading {
+  /** An index into the plan's `groups`. */
+  readonly needs?: number;
+  /** Absent where the result must not be kept. */
+  readonly fingerprint?: string;
+}
+
+export interface Plan {
+  /** First those that were asked for. */
+  readonly entries: readonly Entry[];
+  readonly asked: number;
+  /** Lists of indices into `entries`. Many entries may need the same list. */
+  readonly groups: readonly (readonly number[])[];
+  readonly anchors: readonly Anchor[];
+  readonly notices: readonly string[];
+}
+
+/** A job with all that was read for it, from which any process builds the same tasks. */
+export interface Snapshot {
+  readonly id: string;
+  readonly job: Job;
+  readonly observations: Observations;
+  /** Set on another machine, whose own disk has no say. */
+  readonly isSealed?: boolean;
+}

@@ -1,0 +1,204 @@
+// Runs tasks on as many provers as pay for themselves, within a memory budget.
+import { availableParallelism, totalmem } from 'node:os';
+import type { Result } from '../prove/result.ts';
+import { MEGABYTE } from '../source/read-file.ts';
+import { type Attempt, giveUp, type Heading } from './attempt.ts';
+import type { Plan, Snapshot } from './plan.ts';
+import { Crash, Prover } from './prover.ts';
+
+export interface PoolOptions {
+  /** How many proofs run at once, at most. */
+  readonly jobs?: number;
+  /** In megabytes, for all provers together. */
+  readonly memory?: number;
+  readonly onNotice?: (message: string) => void;
+}
+
+export interface Assignment {
+  readonly snapshot: Snapshot;
+  readonly index: number;
+  readonly heading: Heading;
+  readonly timeout: number;
+  /** The results that it needs, by index. Assignments that need the same ones share the list. */
+  readonly needs: readonly (readonly [number, Result])[];
+  readonly onStart?: () => void;
+}
+
+export interface Executor {
+  run(assignment: Assignment): Promise<Attempt>;
+}
+
+interface Waiting {
+  readonly assignment: Assignment;
+  /** After a crash it runs once more, alone and in a new process, so that its neighbours have no part in the verdict. */
+  readonly isRetry?: boolean;
+  resolve(attempt: Attempt): void;
+  reject(error: unknown): void;
+}
+
+interface Seat {
+  readonly prover: Prover;
+  state: 'idle' | 'loading' | 'proving' | 'alone';
+  snapshot?: string;
+  readonly told: Set<Assignment['needs']>;
+}
+
+/** A new prover takes about this long to be of use, so a run that is shorter never starts one. */
+const GROWTH_DELAY_MS = 300;
+/** What a prover with Z3 usually takes. */
+const USUAL_MEGABYTES = 500;
+/** Terms are never freed, so a prover that has grown past this is replaced. */
+const WORN_MEGABYTES = 1500;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const OVERRUN = 'the time limit was reached';
+
+export const defaultMemory = (): number => Math.floor((0.75 * Math.min(totalmem(), process.constrainedMemory() || Infinity)) / MEGABYTE);
+export const defaultJobs = (memory: number): number => Math.max(1, Math.min(availableParallelism(), Math.floor(memory / USUAL_MEGABYTES)));
+
+export class Pool implements Executor {
+  private readonly memory: number;
+  private readonly jobs: number;
+  private seats: Seat[] = [];
+  private readonly waiting: Waiting[] = [];
+  private size = 1;
+  private growth?: NodeJS.Timeout;
+  /** How many provers in a row have crashed while they loaded. */
+  private failedLoads = 0;
+
+  constructor(private readonly options: PoolOptions = {}) {
+    this.memory = options.memory ?? defaultMemory();
+    this.jobs = options.jobs ?? defaultJobs(this.memory);
+  }
+
+  /** Loads a job, and adds to the snapshot what that read. Nothing else may be running. */
+  async plan(snapshot: Snapshot): Promise<Plan> {
+    this.dismiss();
+    const seat = this.seats.at(0) ?? this.hire();
+    try {
+      const { plan, observations } = await this.loading(seat, snapshot, seat.prover.ask('plan', snapshot));
+      for (const [question, answer] of observations) snapshot.observations.set(question, answer);
+      return plan;
+    } catch (error) {
+      if (!(error instanceof Crash)) throw error;
+      if (this.failedLoads > 1) throw new Error(`the project could not be loaded: ${error.message}`, { cause: error });
+      return this.plan(snapshot);
+    }
+  }
+
+  run(assignment: Assignment): Promise<Attempt> {
+    return new Promise((resolve, reject) => {
+      this.waiting.push({ assignment, resolve, reject });
+      this.dispatch();
+    });
+  }
+
+  /** Ends every prover, and rejects what is unfinished. The pool can be used again. */
+  close(): void {
+    clearTimeout(this.growth);
+    [this.growth, this.size] = [undefined, 1];
+    for (const { prover } of this.seats.splice(0)) prover.stop();
+    for (const waiting of this.waiting.splice(0)) waiting.reject(new Crash('it was stopped'));
+  }
+
+  private hire(): Seat {
+    const prover = new Prover(this.memory, { onNotice: this.options.onNotice, onMemory: () => this.keepBudget() });
+    const seat: Seat = { prover, state: 'idle', told: new Set() };
+    this.seats.push(seat);
+    return seat;
+  }
+
+  private dismiss(isUnwanted = ({ prover }: Seat): boolean => prover.crash !== undefined || prover.memory > WORN_MEGABYTES * MEGABYTE): void {
+    const leaving = this.seats.filter((seat) => seat.state === 'idle' && isUnwanted(seat));
+    for (const { prover } of leaving) prover.stop();
+    this.seats = this.seats.filter((seat) => !leaving.includes(seat));
+  }
+
+  private keepBudget(): void {
+    const provers = this.seats.map(({ prover }) => prover);
+    if (provers.reduce((total, { memory }) => total + memory, 0) <= this.memory * MEGABYTE) return;
+    provers.reduce((a, b) => (a.memory > b.memory ? a : b)).stop(`it ran out of memory (the budget is ${this.memory} MB)`);
+    this.size = Math.max(1, provers.length - 1);
+  }
+
+  private dispatch(): void {
+    this.dismiss();
+    for (let next = this.waiting.at(0); next && !this.seats.some(({ state }) => state === 'alone'); next = this.waiting.at(0)) {
+      const { snapshot } = next.assignment;
+      if (next.isRetry) {
+        this.dismiss(() => true);
+        if (this.seats.length === 0) void this.work(this.hire(), this.waiting.shift()!);
+        return;
+      }
+      const idle = this.seats.filter(({ state }) => state === 'idle');
+      const ready = idle.find((seat) => seat.snapshot === snapshot.id);
+      const coming = this.seats.filter(({ state }) => state === 'loading').length;
+      if (ready) void this.work(ready, this.waiting.shift()!);
+      else if (coming < this.waiting.length && (idle.length > 0 || this.seats.length < this.size)) void this.prepare(idle.at(0) ?? this.hire(), snapshot);
+      else break;
+    }
+    if (this.waiting.length > 0) this.growth ??= setTimeout(() => this.grow(), GROWTH_DELAY_MS);
+  }
+
+  private grow(): void {
+    this.size = this.jobs;
+    this.dispatch();
+  }
+
+  private async loading<T>(seat: Seat, snapshot: Snapshot, answer: Promise<T>): Promise<T> {
+    const { state } = seat;
+    [seat.state, seat.snapshot] = [state === 'idle' ? 'loading' : state, undefined];
+    seat.told.clear();
+    try {
+      const value = await answer;
+      [seat.snapshot, this.failedLoads] = [snapshot.id, 0];
+      return value;
+    } catch (error) {
+      if (error instanceof Crash) this.failedLoads++;
+      throw error;
+    } finally {
+      seat.state = state;
+    }
+  }
+
+  /** No task waits for a prover that is loading: whichever is free first takes it. */
+  private async prepare(seat: Seat, snapshot: Snapshot): Promise<void> {
+    try {
+      await this.loading(seat, snapshot, seat.prover.ask('load', snapshot));
+    } catch (error) {
+      const isHopeless = !(error instanceof Crash) || this.failedLoads > 2 * this.jobs;
+      if (isHopeless && this.seats.includes(seat)) {
+        for (const waiting of this.waiting.splice(0)) {
+          if (waiting.assignment.snapshot === snapshot) waiting.reject(error);
+          else this.waiting.push(waiting);
+        }
+      }
+    }
+    this.dispatch();
+  }
+
+  private async work(seat: Seat, waiting: Waiting): Promise<void> {
+    const { snapshot, index, heading, timeout, needs, onStart } = waiting.assignment;
+    const { prover, told } = seat;
+    seat.state = waiting.isRetry ? 'alone' : 'proving';
+    let [started, alarm]: [number, NodeJS.Timeout?] = [performance.now()];
+    try {
+      if (waiting.isRetry) await this.loading(seat, snapshot, prover.ask('load', snapshot));
+      onStart?.();
+      started = performance.now();
+      // A proof keeps its own time, and says where it was. This is for one that fails to.
+      alarm = setTimeout(() => prover.stop(OVERRUN), Math.min(1050 * timeout + 1000, LONGEST_TIMER_MS));
+      const known = told.has(needs) ? [] : needs;
+      told.add(needs);
+      waiting.resolve(await prover.ask('run', { index, name: heading.name, timeout, known }));
+    } catch (error) {
+      const seconds = (performance.now() - started) / 1000;
+      if (!(error instanceof Crash) || !this.seats.includes(seat)) waiting.reject(error);
+      else if (error.message === OVERRUN) waiting.resolve(giveUp(heading, OVERRUN, seconds));
+      else if (waiting.isRetry) waiting.resolve(giveUp(heading, `the proof did not finish: ${error.message}`, seconds));
+      else this.waiting.unshift({ ...waiting, isRetry: true });
+    }
+    clearTimeout(alarm);
+    seat.state = 'idle';
+    this.dispatch();
+  }
+}

@@ -1,0 +1,70 @@
+import { type ChildProcess, fork } from 'node:child_process';
+import { createRequire } from 'node:module';
+import { errorFrom, type Message, type Request, type Requests } from './messages.ts';
+
+/** A prover's process ended before it answered. */
+export class Crash extends Error {}
+
+export interface ProverListener {
+  readonly onNotice?: (message: string) => void;
+  readonly onMemory?: () => void;
+}
+
+type Answer<N extends keyof Requests> = Awaited<ReturnType<Requests[N]>>;
+
+/** A process that loads and proves, so that nothing that befalls a proof can take the run with it. */
+export class Prover {
+  /** Resident bytes, as last heard. */
+  memory = 0;
+  crash?: Crash;
+  private readonly child: ChildProcess;
+  private pending?: { resolve(answer: never): void; reject(error: Error): void };
+
+  constructor(megabytes: number, listener: ProverListener) {
+    this.child = fork(createRequire(import.meta.url).resolve('#built/prover-host.worker.js'), [String(Math.ceil(megabytes))], {
+      execArgv: [],
+      serialization: 'advanced',
+      stdio: ['ignore', 'ignore', process.env.KACT_DEBUG ? 'inherit' : 'ignore', 'ipc'],
+    });
+    this.child.on('message', (message: Message) => {
+      if ('memory' in message) {
+        this.memory = message.memory;
+        listener.onMemory?.();
+      } else if ('notice' in message) listener.onNotice?.(message.notice);
+      else if ('crash' in message) this.stop(message.crash);
+      else if ('fault' in message) this.settle()?.reject(errorFrom(message.fault));
+      else this.settle()?.resolve(message.answer as never);
+    });
+    this.child.on('error', (error) => this.stop(error.message));
+    this.child.on('exit', (status, signal) => this.stop(`its process ended with ${signal ?? `status ${status}`}`));
+    this.settle();
+  }
+
+  /** An idle prover does not keep the program running, and ends with it. */
+  private settle(): Prover['pending'] {
+    const { pending } = this;
+    this.pending = undefined;
+    this.child.unref();
+    this.child.channel?.unref();
+    return pending;
+  }
+
+  ask<N extends keyof Requests>(name: N, argument: Parameters<Requests[N]>[0]): Promise<Answer<N>> {
+    return new Promise((resolve, reject) => {
+      if (this.crash) throw this.crash;
+      this.pending = { resolve, reject };
+      this.child.ref();
+      this.child.channel?.ref();
+      this.child.send({ name, argument } satisfies Request);
+    });
+  }
+
+  stop(reason = 'it was stopped'): void {
+    this.crash ??= new Crash(reason);
+    this.memory = 0;
+    this.child.kill('SIGKILL');
+    this.settle()?.reject(this.crash);
+    // The program outlasts it, so that nothing is left behind.
+    this.child.ref();
+  }
+}

@@ -1,0 +1,71 @@
+// Gets each result once, after those that it needs: from the cache, or else from an executor.
+import type { Result } from '../prove/result.ts';
+import { cacheKey } from '../source/cache.ts';
+import type { Plan, Snapshot } from './plan.ts';
+import type { Assignment, Executor } from './pool.ts';
+import { VerdictCache } from './verdict-cache.ts';
+
+export interface ScheduleOptions {
+  /** In seconds, for each result. */
+  readonly timeout: number;
+  readonly onStart?: (index: number) => void;
+  readonly onFinish?: (index: number) => void;
+}
+
+interface Group {
+  readonly results: Assignment['needs'];
+  readonly digest: string;
+}
+
+const NO_NEEDS: Group = { results: [], digest: '' };
+
+/** All that a proof can take from a result that it needs. */
+const gistOf = ({ name, verdict, reason, assumptions, lemmas, trustedLemmas, trustedSummaries }: Result): unknown =>
+  [name, verdict, reason, assumptions, lemmas, trustedLemmas, trustedSummaries];
+
+export class Schedule {
+  private readonly results = new Map<number, Promise<Result>>();
+  private readonly groups = new Map<number, Promise<Group>>();
+  private readonly cache: VerdictCache;
+
+  constructor(
+    private readonly snapshot: Snapshot,
+    private readonly plan: Plan,
+    private readonly executor: Executor,
+    private readonly options: ScheduleOptions,
+  ) {
+    this.cache = new VerdictCache(plan.anchors);
+  }
+
+  resultAt(index: number): Promise<Result> {
+    if (!this.results.has(index)) this.results.set(index, this.obtain(index));
+    return this.results.get(index)!;
+  }
+
+  private groupAt(index: number): Promise<Group> {
+    if (!this.groups.has(index)) this.groups.set(index, this.gather(this.plan.groups[index]));
+    return this.groups.get(index)!;
+  }
+
+  private async gather(members: readonly number[]): Promise<Group> {
+    // A long chain of needs must not become a deep stack.
+    await Promise.resolve();
+    const results = await Promise.all(members.map(async (member) => [member, await this.resultAt(member)] as const));
+    return { results, digest: cacheKey(JSON.stringify(results.map(([, result]) => gistOf(result)))) };
+  }
+
+  private async obtain(index: number): Promise<Result> {
+    const { timeout, onStart, onFinish } = this.options;
+    const entry = this.plan.entries[index];
+    const needs = await (entry.needs === undefined ? Promise.resolve(NO_NEEDS) : this.groupAt(entry.needs));
+    const key = entry.fingerprint && cacheKey(entry.fingerprint, needs.digest);
+    let result = key ? this.cache.find(key, entry) : undefined;
+    if (!result) {
+      const attempt = await this.executor.run({ snapshot: this.snapshot, index, heading: entry, timeout, needs: needs.results, onStart: () => onStart?.(index) });
+      if (key && attempt.isLasting) this.cache.keep(key, attempt.result);
+      result = attempt.result;
+    }
+    onFinish?.(index);
+    return result;
+  }
+}

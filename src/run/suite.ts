@@ -1,0 +1,107 @@
+import { randomUUID } from 'node:crypto';
+import { resolve } from 'node:path';
+import { DEFAULT_TIMEOUT } from '../prove/defaults.ts';
+import type { Result } from '../prove/result.ts';
+import { InputError } from '../source/input-error.ts';
+import type { Heading } from './attempt.ts';
+import { findPlan, keepPlan } from './plan-cache.ts';
+import type { JobKind, JobOptions, Plan, Snapshot } from './plan.ts';
+import { Pool, type PoolOptions } from './pool.ts';
+import { Schedule } from './schedule.ts';
+
+export interface LoadOptions extends JobOptions, PoolOptions {
+  /** By default the specs. */
+  readonly kind?: JobKind;
+}
+
+/** The `index`th of `count` parts, counted from 1. */
+export interface Shard {
+  readonly index: number;
+  readonly count: number;
+}
+
+export interface Progress {
+  readonly done: number;
+  readonly total: number;
+  readonly running: readonly string[];
+}
+
+export interface ProveOptions {
+  /** In seconds, for each result. */
+  readonly timeout?: number;
+  readonly shard?: Shard;
+  /** Ends the run, and makes `prove` reject. Finished proofs are kept. */
+  readonly signal?: AbortSignal;
+  /** Hears of each result as soon as those before it are known. */
+  readonly onResult?: (result: Result) => void;
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+/** What a path holds to be proved, as it was when it was loaded. */
+export interface Suite {
+  readonly items: readonly Heading[];
+  /** The results, in the order of `items`. */
+  prove(options?: ProveOptions): Promise<Result[]>;
+}
+
+/** Reads, compiles and checks a file or a folder. Rejects with an InputError for a fault in it. */
+export async function load(path: string, { kind = 'specs', jobs, memory, onNotice, ...options }: LoadOptions = {}): Promise<Suite> {
+  for (const [name, value] of Object.entries({ jobs, memory, loopBound: options.loopBound })) {
+    if (value !== undefined && !(Number.isInteger(value) && value > 0)) throw new InputError(`${name} must be a positive whole number`);
+  }
+  const job = { kind, path: resolve(path), options };
+  const known = findPlan(job);
+  const snapshot: Snapshot = { id: randomUUID(), job, observations: known?.observations ?? new Map() };
+  const pool = new Pool({ jobs, memory, onNotice });
+  for (const notice of known?.plan.notices ?? []) onNotice?.(notice);
+  const plan = known?.plan ?? (await pool.plan(snapshot).catch((error: unknown) => {
+    pool.close();
+    throw error;
+  }));
+  if (!known) keepPlan(snapshot, plan);
+  const pools = [pool];
+  return {
+    items: plan.entries.slice(0, plan.asked).map(({ name, kind, location, claims }) => ({ name, kind, location, claims })),
+    prove: (how = {}) => proveOn(pools.pop() ?? new Pool({ jobs, memory }), snapshot, plan, how),
+  };
+}
+
+function indicesIn({ asked }: Plan, { index, count }: Shard = { index: 1, count: 1 }): number[] {
+  if (!(Number.isInteger(index) && Number.isInteger(count) && index >= 1 && index <= count)) throw new InputError(`there is no shard ${index} of ${count}`);
+  return Array.from({ length: asked }, (_, i) => i).filter((i) => i % count === index - 1);
+}
+
+async function proveOn(pool: Pool, snapshot: Snapshot, plan: Plan, options: ProveOptions): Promise<Result[]> {
+  const { timeout = DEFAULT_TIMEOUT, shard, signal, onResult, onProgress } = options;
+  let onAbort = (): void => {};
+  try {
+    if (!(timeout > 0)) throw new InputError('timeout must be a positive number');
+    signal?.throwIfAborted();
+    const wanted = new Set(indicesIn(plan, shard));
+    const running = new Set<number>();
+    let done = 0;
+    const tell = (): void => onProgress?.({ done, total: wanted.size, running: [...running].map((index) => plan.entries[index].name) });
+    const schedule = new Schedule(snapshot, plan, pool, {
+      timeout,
+      onStart(index) {
+        running.add(index);
+        tell();
+      },
+      onFinish(index) {
+        running.delete(index);
+        if (wanted.has(index)) done++;
+        tell();
+      },
+    });
+    const pending = [...wanted].map((index) => schedule.resultAt(index));
+    const inOrder = async (): Promise<void> => {
+      for (const result of pending) onResult?.(await result);
+    };
+    const aborted = new Promise<never>((_, reject) => signal?.addEventListener('abort', (onAbort = () => reject(signal.reason as Error))));
+    const [results] = await Promise.race([Promise.all([Promise.all(pending), inOrder()]), aborted]);
+    return results;
+  } finally {
+    signal?.removeEventListener('abort', onAbort);
+    pool.close();
+  }
+}

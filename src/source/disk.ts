@@ -1,0 +1,98 @@
+// All that loading a project learns from outside comes through here, so that it can be recorded, checked again and replayed.
+import * as fs from 'node:fs';
+import { join } from 'node:path';
+import { getSystemErrorMap } from 'node:util';
+
+/** Answers by question. It is plain data. */
+export type Observations = Map<string, unknown>;
+
+export interface Failure {
+  readonly failure: string;
+}
+
+export type PathKind = 'file' | 'folder' | 'other';
+
+export const isFailure = (answer: unknown): answer is Failure => typeof answer === 'object' && answer !== null && 'failure' in answer;
+
+/** Why a call to the system failed, in the system's words: "permission denied". */
+export function describeFailure(error: unknown): string {
+  const { errno, message } = error as NodeJS.ErrnoException;
+  return getSystemErrorMap().get(errno ?? 0)?.[1] ?? message;
+}
+
+const kindIn = (stats: fs.Stats | fs.Dirent): PathKind => (stats.isFile() ? 'file' : stats.isDirectory() ? 'folder' : 'other');
+
+const PROBES = {
+  kind: (path: string): PathKind => kindIn(fs.statSync(path)),
+  exists: (path: string): boolean => fs.existsSync(path),
+  size: (path: string): number => fs.statSync(path).size,
+  text: (path: string): string => new TextDecoder().decode(fs.readFileSync(path)),
+  realPath: (path: string): string => fs.realpathSync(path),
+  /** The visible names in a fixed order. Links are followed, and a dangling one is left out. */
+  entries: (folder: string): [name: string, kind: PathKind][] =>
+    fs.readdirSync(folder, { withFileTypes: true })
+      .filter((entry) => !entry.name.startsWith('.') && (!entry.isSymbolicLink() || fs.existsSync(join(folder, entry.name))))
+      .sort((a, b) => (a.name < b.name ? -1 : 1))
+      .map((entry) => [entry.name, kindIn(entry.isSymbolicLink() ? fs.statSync(join(folder, entry.name)) : entry)]),
+  variable: (name: string): string | undefined => process.env[name],
+};
+
+type Probe = keyof typeof PROBES;
+
+let record: { readonly observations: Observations; readonly isSealed: boolean } | undefined;
+
+/** From now on this thread answers from `observations`, and adds to them. When they are sealed, it looks at nothing else. */
+export function observeInto(observations: Observations, isSealed = false): void {
+  record = { observations, isSealed };
+}
+
+/** Records an answer that follows from other observations, or from the question alone. */
+export function recall<T>(question: string, work: () => T): T {
+  if (!record) return work();
+  if (!record.observations.has(question)) record.observations.set(question, afresh(question, work));
+  return record.observations.get(question) as T;
+}
+
+export async function recallLater<T>(question: string, work: () => Promise<T>): Promise<T> {
+  const answer = record?.observations.has(question) ? undefined : await afresh(question, work);
+  return recall(question, () => answer as T);
+}
+
+function afresh<T>(question: string, work: () => T): T {
+  if (record?.isSealed) throw new Error(`the job does not carry the ${question}`);
+  return work();
+}
+
+function ask(probe: Probe, subject: string): unknown {
+  try {
+    return PROBES[probe](subject);
+  } catch (error) {
+    return { failure: describeFailure(error) } satisfies Failure;
+  }
+}
+
+export function observe<P extends Probe>(probe: P, subject: string): ReturnType<(typeof PROBES)[P]> | Failure {
+  return recall(`${probe} of ${subject}`, () => ask(probe, subject)) as ReturnType<(typeof PROBES)[P]> | Failure;
+}
+
+/** Undefined for a question that `recall` recorded. */
+export function probeOf(question: string): Probe | undefined {
+  const [word] = question.split(' of ', 1);
+  return Object.hasOwn(PROBES, word) ? (word as Probe) : undefined;
+}
+
+/** Today's answer to a question that `observe` recorded. */
+export function askAgain(question: string): unknown {
+  const probe = probeOf(question)!;
+  return ask(probe, question.slice(`${probe} of `.length));
+}
+
+export const exists = (path: string): boolean => observe('exists', path) === true;
+
+/** The path itself where it leads nowhere. */
+export function realPath(path: string): string {
+  const real = observe('realPath', path);
+  return isFailure(real) ? path : real;
+}
+
+export const environmentVariable = (name: string): string | undefined => observe('variable', name) as string | undefined;
