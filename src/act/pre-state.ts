@@ -14,7 +14,7 @@ import type { SpecContext } from './context.ts';
 import { Evaluator } from './evaluate.ts';
 import type { ListedEntry, Outline } from './outline.ts';
 import type { AccountSource, Party } from './scene.ts';
-import { type Defined, type Definedness, Scope } from './scope.ts';
+import { type Defined, type Definedness, isDefinedBy, Scope } from './scope.ts';
 import type { Expression, Identifier, Rewrite, TypeName } from './syntax.ts';
 import { typeNamed, valueTypeNamed } from './types.ts';
 
@@ -93,7 +93,7 @@ export class PreState {
     const { outline, scope } = this;
     const free = (name: string): Defined => ({ value: (this.setting.free ?? anyValue)(name, this.declaredType(name)), checks: [] });
     const finals = new Set([...outline.finals].map((final) => textOf(final.span)));
-    const undeclared = this.context.isKlab ? [...outline.mentioned].filter((name) => /^[A-Z]/.test(name)) : [];
+    const undeclared = this.context.isKlab ? [...outline.mentioned].filter((name) => /^[A-Z]/.test(name) && !isDefinedBy(this.context.vocabularies, name)) : [];
     for (const name of [...outline.types.keys(), ...undeclared]) if (!scope.has(name) && !finals.has(name)) scope.defer(name, () => free(name));
     bindDefinitions(scope, outline.definitions, this.evaluator);
     for (const rewrite of [...outline.entries.filter(({ binders }) => binders.length === 0), ...outline.behaviour.balances]) {

@@ -33,7 +33,11 @@ export interface Vocabulary {
   evaluate(expression: Expression, evaluator: Evaluator): Value | Reference | undefined;
   /** For suggestions. */
   names(): Iterable<string>;
+  /** Whether the name is a constant of its own, which a pattern compares with and does not bind. */
+  defines?(name: string): boolean;
 }
+
+export const isDefinedBy = (vocabularies: readonly Vocabulary[], name: string): boolean => vocabularies.some((vocabulary) => vocabulary.defines?.(name));
 
 /** Names and their values. Inner names shadow outer ones, and all of them shadow the vocabularies. */
 export class Scope {

@@ -1,5 +1,5 @@
 import { assume, Facts, type RewriteSettings, Simplifier } from '../rewrite/index.ts';
-import { type Answer, type Effort, solve, type Theory, wideBinders } from '../smt/index.ts';
+import { type Answer, type Effort, lemmaTheoryOf, solve, solveWithLemmas, type Theory, wideBinders } from '../smt/index.ts';
 import { type Bool, conjuncts, isNode, Model, type Node, not } from '../term/index.ts';
 
 /** What all paths of one proof reason with. */
@@ -46,11 +46,13 @@ export class Knowledge {
 
   /** Whether a simplified goal can hold as well. */
   allows(goal: Bool, effort: Effort): Answer {
-    if (this.isHintValid && this.hint.satisfies(goal)) return { kind: 'sat', model: this.hint };
-    const { conditions, hint, logic: { theories, deadline } } = this;
+    const { conditions, hint, logic: { theories, deadline, rewriting } } = this;
+    const lemmas = lemmaTheoryOf(rewriting.rules);
+    if (this.isHintValid && !lemmas?.hasAxioms && hint.satisfies(goal)) return { kind: 'sat', model: hint };
     const simplifier = assume(this.simplifier, goal);
     if (!simplifier) return { kind: 'unsat' };
-    return solve({ conditions, goal, ranges: simplifier.range, simplify: (axiom) => simplifier.simplify(axiom), hint, theories, deadline }, effort);
+    const problem = { conditions, goal, ranges: simplifier.range, simplify: (axiom: Bool) => simplifier.simplify(axiom), hint, theories, deadline };
+    return lemmas ? solveWithLemmas(problem, effort, lemmas, simplifier.facts, (rule) => rewriting.observer?.applied(rule, goal, false)) : solve(problem, effort);
   }
 
   /** Whether a simplified condition can be shown with little effort. */

@@ -10,7 +10,12 @@ export interface Rule {
   readonly concrete: ReadonlySet<Node>;
   readonly symbolic: ReadonlySet<Node>;
   /** Absent for kact's own rules. */
-  readonly lemma?: { readonly isTrusted: boolean };
+  readonly lemma?: {
+    /** It is taken on trust, or was proved from one that is. */
+    readonly isTrusted: boolean;
+    /** Asked before each use, so that a lemma need not be checked until it applies. */
+    isUsable?(): boolean;
+  };
 }
 
 export interface RuleOptions {

@@ -139,6 +139,7 @@ export class Simplifier {
     let result: Term | undefined;
     match(rule, subject, (binding) => {
       if (!this.meetsConditions(rule, binding, subject) || !confirms(rule, binding, subject)) return false;
+      if (rule.lemma?.isUsable?.() === false) return true;
       const right = substitute(rule.right, binding);
       if (right !== subject) result = right;
       return result !== undefined;

@@ -1,3 +1,4 @@
+export * from './instances.ts';
 export * from './quantifiers.ts';
 export * from './search.ts';
 export * from './solver.ts';

@@ -90,7 +90,7 @@ class Printer {
       case 'flag':
         return { text: node.symbol.name.replace(/^@_?/, 'i'), level: Level.Atom };
       case 'apply':
-        return this.call(node.symbol.name, args.map(this.text));
+        return this.call(node.symbol.label ?? node.symbol.name, args.map(this.text));
       case 'sum':
         return this.sum(node);
       case 'product':

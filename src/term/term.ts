@@ -19,6 +19,8 @@ export type Operator =
 /** What a variable or an applied function stands for. Its range is an assumption that holds wherever it occurs. */
 export interface Symbol {
   readonly name: string;
+  /** How it is printed, where the name is only there to tell it from others. */
+  readonly label?: string;
   readonly range: Range;
   /** The function's meaning on constants. Without it the function is arbitrary, like a storage. */
   readonly compute?: (args: readonly bigint[]) => bigint;

@@ -1,0 +1,63 @@
+// The rules that define a function, applied to arguments.
+import type { Evaluator } from '../act/evaluate.ts';
+import { isDefined } from '../act/pre-state.ts';
+import { type Defined, Scope } from '../act/scope.ts';
+import type { Expression } from '../act/syntax.ts';
+import { areEqual, isTerm, kindOf, toNumber, type Value } from '../solidity/values.ts';
+import { InputError } from '../source/input-error.ts';
+import { all, any, type Bool, choose, isBool, ite, not } from '../term/index.ts';
+import type { RuleSyntax } from './syntax.ts';
+
+export interface Clause {
+  readonly name: string;
+  readonly syntax: RuleSyntax;
+  /** For each argument a variable's name, or else an expression that it must equal; `_` is neither. */
+  readonly patterns: readonly (string | Expression | undefined)[];
+  /** Lower ones are tried first. */
+  readonly priority: number;
+}
+
+export interface AppliedClause {
+  readonly clause: Clause;
+  /** The clause fits the arguments, and none of a lower priority does. */
+  readonly guard: Bool;
+  /** Evaluated on demand, since a clause that does not apply need not have a meaning. */
+  result(): Defined<Value>;
+}
+
+export function priorityOf({ attributes }: RuleSyntax): number {
+  const given = attributes.find(({ name }) => name === 'priority');
+  if (given && !/^\d+$/.test(given.argument ?? '')) throw new InputError('a priority is a number, as in `priority(40)`', given.span);
+  return given ? Number(given.argument) : attributes.some(({ name }) => name === 'owise') ? 200 : 50;
+}
+
+/** `outer` holds what a definition may mention: other definitions, and nothing of the spec that uses it. */
+export function applyClauses(clauses: readonly Clause[], args: readonly Value[], outer: Scope, evaluator: Evaluator): AppliedClause[] {
+  const fitted = clauses.map((clause) => {
+    const scope = new Scope(outer);
+    const { value, checks } = evaluator.isolated((own) => all([
+      ...clause.patterns.map((pattern, i): Bool => {
+        if (typeof pattern === 'string' && !scope.has(pattern)) return Boolean(scope.bind(pattern, args[i]));
+        if (pattern === undefined) return true;
+        const wanted = typeof pattern === 'string' ? (scope.lookUp(pattern)!.value as Value) : own.value(pattern);
+        return own.located(clause.syntax.left.span, () => areEqual(args[i], wanted, own.path));
+      }),
+      !clause.syntax.condition || own.bool(clause.syntax.condition),
+    ]), scope);
+    return { clause, scope, fits: all([isDefined(checks), value]) };
+  });
+  return fitted.map(({ clause, scope, fits }) => ({
+    clause,
+    guard: all([fits, not(any(fitted.filter((other) => other.clause.priority < clause.priority).map((other) => other.fits)))]),
+    result: () => evaluator.isolated((own) => own.value(clause.syntax.right), scope),
+  }));
+}
+
+/** The value of the first case whose guard holds, or of the last. */
+export function firstApplying(cases: readonly { guard: Bool; value: Value; clause: Clause }[], evaluator: Evaluator): Value {
+  return cases.slice(0, -1).reduceRight((otherwise, { guard, value, clause }) => {
+    if (!isTerm(value) || !isTerm(otherwise)) throw new InputError(`a function that gives ${kindOf(value)} cannot choose between rules`, clause.syntax.span);
+    if (isBool(value) && isBool(otherwise)) return choose(guard, value as Bool, otherwise as Bool);
+    return ite(guard, toNumber(value, evaluator.path), toNumber(otherwise, evaluator.path));
+  }, cases[cases.length - 1].value);
+}

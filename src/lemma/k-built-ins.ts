@@ -1,0 +1,86 @@
+// KEVM's functions that slot rules and klab specs use, beyond those that every spec has.
+import type { Evaluator } from '../act/evaluate.ts';
+import type { Vocabulary } from '../act/scope.ts';
+import type { Expression } from '../act/syntax.ts';
+import { Bytes } from '../evm/index.ts';
+import type { Value } from '../solidity/values.ts';
+import { InputError } from '../source/input-error.ts';
+import { textOf } from '../source/span.ts';
+import { addAll, ge, indicator, type Int, isConstant, ite, lt, max, min, mod, pow, signed, sub } from '../term/index.ts';
+
+type Gives = (args: readonly Expression[], evaluator: Evaluator) => Value;
+
+function width(expression: Expression, evaluator: Evaluator): bigint {
+  const value = evaluator.int(expression);
+  if (!isConstant(value) || value < 0n || value > 1024n) throw new InputError('expected a constant from 0 to 1024', expression.span);
+  return value;
+}
+
+/** Solidity hashes a key before the slot of its mapping, and Vyper after it. */
+const hashedLocation: Gives = ([language, base, keys], evaluator) => {
+  const name = textOf(language.span);
+  if (name !== '"Solidity"' && name !== '"Vyper"') throw new InputError('expected "Solidity" or "Vyper"', language.span);
+  return (keys.kind === 'juxtaposition' ? keys.items : [keys]).filter((key) => textOf(key.span) !== '.IntList').reduce<Int>((slot, key) => {
+    const parts = [evaluator.bytes(key), Bytes.ofInt(slot)];
+    return Bytes.concat(...(name === '"Vyper"' ? parts.reverse() : parts)).hash(evaluator.path);
+  }, evaluator.word(evaluator.int(base), base.span));
+};
+
+function inWidth(value: Expression, size: Expression, evaluator: Evaluator): Bytes {
+  const bytes = Number(width(size, evaluator));
+  if (bytes < 1 || bytes > 32) throw new InputError('expected a constant from 1 to 32', size.span);
+  return Bytes.ofInt(evaluator.word(evaluator.int(value), value.span, 8 * bytes), bytes);
+}
+
+/** A word's bytes without the leading zeros. */
+const asByteStack: Gives = ([value], evaluator) => {
+  const word = evaluator.word(evaluator.int(value), value.span);
+  const length = evaluator.path.simplify(addAll(Array.from({ length: 32 }, (_, i) => indicator(ge(word, pow(256n, BigInt(i)))))));
+  return Bytes.ofInt(word).slice(sub(32n, length), length, evaluator.path);
+};
+
+const padding = (size: Int, data: Bytes): Bytes => Bytes.zeros(max(sub(size, data.length), 0n));
+
+/** The ABI's encoding of a string: its length, and its bytes padded to whole words. */
+const encoded: Gives = ([text], evaluator) => {
+  const data = evaluator.value(text);
+  if (!(data instanceof Bytes)) return evaluator.bytes(text);
+  return Bytes.concat(Bytes.ofInt(data.length), data, Bytes.zeros(mod(sub(0n, data.length), 32n)));
+};
+
+const FUNCTIONS = new Map<string, readonly [arity: number, gives: Gives]>(Object.entries({
+  '#hashedLocation': [3, hashedLocation],
+  '#enc': [1, encoded],
+  '#asByteStack': [1, asByteStack],
+  '#asByteStackInWidth': [2, ([value, size], evaluator) => inWidth(value, size, evaluator)],
+  '#buf': [2, ([size, value], evaluator) => inWidth(value, size, evaluator)],
+  '#asByteStackInWidthaux': [4, ([value, last, size, rest], evaluator) => {
+    const count = width(last, evaluator) + 1n;
+    return Bytes.concat(inWidth(value, size, evaluator).slice(0n, count, evaluator.path), evaluator.bytes(rest));
+  }],
+  '#take': [2, ([count, data], evaluator) => evaluator.bytes(data).slice(0n, width(count, evaluator), evaluator.path)],
+  '#drop': [2, ([count, list], evaluator) => {
+    const data = evaluator.bytes(list);
+    const dropped = min(width(count, evaluator), data.length);
+    return data.slice(dropped, sub(data.length, dropped), evaluator.path);
+  }],
+  '#padToWidth': [2, ([size, list], evaluator) => Bytes.concat(padding(width(size, evaluator), evaluator.bytes(list)), evaluator.bytes(list))],
+  '#padRightToWidth': [2, ([size, list], evaluator) => Bytes.concat(evaluator.bytes(list), padding(width(size, evaluator), evaluator.bytes(list)))],
+  lengthBytes: [1, ([data], evaluator) => evaluator.bytes(data).length],
+  '#sizeByteArray': [1, ([data], evaluator) => evaluator.bytes(data).length],
+  '#ceil32': [1, ([size], evaluator) => addAll([evaluator.int(size), mod(sub(0n, evaluator.int(size)), 32n)])],
+  sgn: [1, ([word], evaluator) => ite(lt(signed(evaluator.word(evaluator.int(word), word.span)), 0n), -1n, 1n)],
+} satisfies Record<string, readonly [number, Gives]>));
+
+export const kBuiltIns: Vocabulary = {
+  evaluate(expression, evaluator) {
+    if (expression.kind !== 'call' || expression.callee.kind !== 'name') return undefined;
+    const { name } = expression.callee;
+    // A definition's own variable stands where the built-in function wants a literal.
+    if (name === '#parseByteStackRaw' && expression.args[0]?.kind === 'name') return evaluator.bytes(expression.args[0]);
+    const [arity, gives] = FUNCTIONS.get(name) ?? [];
+    if (gives && expression.args.length !== arity) throw new InputError(`\`${name}\` takes ${arity} argument${arity === 1 ? '' : 's'}`, expression.span);
+    return gives?.(expression.args, evaluator);
+  },
+  names: () => [],
+};

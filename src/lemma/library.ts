@@ -1,0 +1,203 @@
+// A project's lemma files as one library. A lemma is checked when a proof first wants it, so one that is never used costs little.
+import { basename } from 'node:path';
+import { builtInRules } from '../../rewrite-rules/simplify/index.ts';
+import type { Outcome, ProofSettings } from '../prove/index.ts';
+import type { Rule } from '../rewrite/index.ts';
+import { RulesWithLemmas } from '../smt/index.ts';
+import { describeLocation, InputError } from '../source/input-error.ts';
+import { locate, type SourceFile, type Span } from '../source/span.ts';
+import { didYouMean } from '../source/suggest.ts';
+import { type Node, subterms } from '../term/index.ts';
+import { checkLemma, type Depth } from './check.ts';
+import { Definitions, isMarkedAsLemma } from './definitions.ts';
+import { type Equation, equationOf } from './equation.ts';
+import { rulesOf, triggersOf } from './patterns.ts';
+import { type LemmaOptions, type LemmaSource, loadSources } from './sources.ts';
+import type { RuleSyntax, Unreadable } from './syntax.ts';
+import { type Instantiable, theoryOf } from './theory.ts';
+
+export interface Lemma {
+  readonly name: string;
+  readonly syntax: RuleSyntax;
+  readonly source: LemmaSource;
+  readonly equation: Equation;
+  readonly isTrusted: boolean;
+}
+
+/** A lemma that no proof may use. */
+export interface UnusableLemma {
+  readonly name: string;
+  readonly reason: string;
+}
+
+/** A rule of a file written for K that kact cannot read. */
+export interface SkippedRule {
+  readonly span: Span;
+  readonly reason: string;
+}
+
+const ATTRIBUTES = [
+  'simplification', 'trusted', 'smt-lemma', 'concrete', 'symbolic', 'macro', 'macro-rec', 'alias', 'alias-rec', 'owise', 'priority', 'label', 'anywhere',
+  'comm', 'preserves-definedness', 'UNIQUE_ID',
+];
+
+const has = ({ attributes }: Pick<RuleSyntax, 'attributes'>, name: string): boolean => attributes.some((attribute) => attribute.name === name);
+
+function refuseUnknownAttributes({ attributes }: RuleSyntax): void {
+  const unknown = attributes.find(({ name }) => !ATTRIBUTES.includes(name));
+  if (unknown) throw new InputError(`unknown attribute \`${unknown.name}\`.${didYouMean(unknown.name, ATTRIBUTES)}`, unknown.span);
+}
+
+/** The variables that `concrete` or `symbolic` names; all of them if it names none. */
+function variablesMarked(mark: string, { syntax, equation: { variables } }: Pick<Lemma, 'syntax' | 'equation'>): Node[] {
+  return syntax.attributes.filter(({ name }) => name === mark).flatMap(({ argument, span }) => argument?.split(',').map((name) => {
+    const found = variables.find(({ symbol }) => symbol.name === name.trim());
+    if (!found) throw new InputError(`the rule has no variable \`${name.trim()}\``, span);
+    return found;
+  }) ?? variables);
+}
+
+export function namesOf(used: readonly Lemma[]): Pick<Outcome, 'lemmas' | 'trustedLemmas'> {
+  const [lemmas, trustedLemmas] = [used, used.filter(({ isTrusted }) => isTrusted)].map((list) => list.map(({ name }) => name).sort());
+  return { lemmas, trustedLemmas };
+}
+
+export class Library {
+  readonly definitions = new Definitions();
+  readonly sources: readonly LemmaSource[];
+  private readonly names = new Map<RuleSyntax, string>();
+  private readonly statements = new Set<RuleSyntax>();
+  private readonly unread: SkippedRule[] = [];
+  private readonly outcomes = new Map<Lemma, { depth: Depth; outcome: Outcome }>();
+  private readonly forms = new Map<Lemma, Instantiable & { rules: Rule[] }>();
+  /** The lemmas that proofs have asked for. */
+  readonly asked = new Set<Lemma>();
+  private read?: Lemma[];
+  /** The time limit for a lemma that a proof asks for. */
+  private timeout?: number;
+
+  constructor(files: readonly SourceFile[], options: LemmaOptions = {}) {
+    this.sources = loadSources(files, options);
+    for (const item of this.sources.flatMap(({ items }) => items)) {
+      if (item.kind === 'syntax') for (const production of item.productions) this.definitions.declare(production, item.sort.name);
+    }
+    for (const source of this.sources) {
+      for (const item of source.items) {
+        if (item.kind === 'unreadable') this.skip(item, source);
+        else if (item.kind !== 'syntax') this.take(item, source);
+      }
+    }
+    for (const syntax of this.definitions.takeOutLemmas()) this.statements.add(syntax);
+  }
+
+  private take(syntax: RuleSyntax, source: LemmaSource): void {
+    if (!source.isForK) refuseUnknownAttributes(syntax);
+    const { line } = locate(syntax.span);
+    const place = `${basename(source.file.path)}:${line}`;
+    const label = syntax.label?.name;
+    const namesake = [...this.names].find(([, name]) => name === label)?.[0];
+    if (namesake && !source.isForK && namesake.span.file.path === source.file.path && namesake.module === syntax.module) {
+      throw new InputError(`there is already a rule labelled ${label}, at ${describeLocation(locate(namesake.span))}`, syntax.label!.span);
+    }
+    const taken = new Set(this.names.values());
+    const choices = label ? [label, `${syntax.module ?? basename(source.file.path)}.${label}`, place] : [place];
+    const name = choices.find((choice) => !taken.has(choice)) ?? describeLocation(locate(syntax.span));
+    this.names.set(syntax, name);
+    // In K a function with an SMT name is described by axioms. Where kact's library defines it, these are lemmas about that definition.
+    const defined = this.definitions.of(syntax.left)?.clauses[0]?.syntax.span.file.path;
+    const isAboutShipped = source.isForK && this.sources.some(({ file, isShipped }) => isShipped && file.path === defined);
+    if (isAboutShipped || !this.definitions.add(syntax, name)) this.statements.add(syntax);
+  }
+
+  /** A rule that may define a function is never skipped: the function then has no meaning. */
+  private skip(item: Unreadable, { isForK }: LemmaSource): void {
+    const error = new InputError(item.error.message, item.error.span);
+    if (!isForK) throw error;
+    if (item.keyword === 'rule' || item.keyword === 'claim') this.unread.push({ span: item.span, reason: error.message });
+    if (item.keyword !== 'rule' || isMarkedAsLemma(item)) return;
+    for (const definition of this.definitions.all) if (item.head !== undefined && definition.production.head === item.head) definition.fault ??= error;
+  }
+
+  /** Lemmas and claims, each after those that it may build on. */
+  get lemmas(): readonly Lemma[] {
+    return (this.read ??= this.sources.flatMap((source) => source.items.flatMap((syntax) => {
+      if ((syntax.kind !== 'rule' && syntax.kind !== 'claim') || !this.statements.has(syntax)) return [];
+      try {
+        const lemma = { name: this.names.get(syntax)!, syntax, source, equation: equationOf(syntax, this.definitions), isTrusted: has(syntax, 'trusted') };
+        if (syntax.kind === 'rule') this.forms.set(lemma, this.formsOf(lemma));
+        return [lemma];
+      } catch (error) {
+        if (!(error instanceof InputError && source.isForK)) throw error;
+        this.unread.push({ span: syntax.span, reason: error.message });
+        return [];
+      }
+    })));
+  }
+
+  get skipped(): readonly SkippedRule[] {
+    return this.lemmas && this.unread;
+  }
+
+  /** Throws the fault of the first definition that has one. Those of files for K wait until they are used. */
+  checkDefinitions(): void {
+    const own = new Set(this.sources.filter(({ isForK, isShipped }) => !isForK && !isShipped).map(({ file }) => file.path));
+    for (const definition of this.definitions.all) if (own.has(definition.production.span.file.path)) this.definitions.checkWithBody(definition);
+  }
+
+  private formsOf(lemma: Lemma): Instantiable & { rules: Rule[] } {
+    const { name, syntax, equation, isTrusted } = lemma;
+    const restsOnTrust = (): boolean => this.behind([name]).some((used) => used.isTrusted);
+    const status = {
+      get isTrusted(): boolean {
+        return restsOnTrust();
+      },
+      isUsable: () => this.asked.add(lemma) && this.whyUnusable(lemma, isTrusted ? 'refutation' : 'proof') === undefined,
+    };
+    const options = { concrete: variablesMarked('concrete', lemma), symbolic: variablesMarked('symbolic', lemma), lemma: status };
+    const isAxiom = isTrusted && subterms([equation.holds]).some(({ symbol }) => this.definitions.arbitrary.has(symbol.name));
+    const rules = rulesOf(name, equation, options, !isTrusted);
+    return { equation, rules, triggers: triggersOf(name, equation, status), isProved: !isTrusted, isStanding: isAxiom || has(syntax, 'smt-lemma'), isAxiom };
+  }
+
+  /** The settings with the definitions and the given lemmas. `unfoldsEagerly` unfolds recursion wherever a case is known to apply. */
+  settings(base: ProofSettings, lemmas = this.lemmas, unfoldsEagerly = false): ProofSettings {
+    this.timeout ??= base.timeout;
+    const forms = lemmas.flatMap((lemma) => this.forms.get(lemma) ?? []);
+    const recursive = this.definitions.admitRecursive();
+    if (forms.length + recursive.size === 0) return base;
+    const rules = [...forms.flatMap((form) => form.rules), ...[...recursive.values()].flatMap((owner) => owner.unfoldings(unfoldsEagerly))];
+    return { ...base, rules: new RulesWithLemmas([...rules, ...(base.rules ?? builtInRules).rules], theoryOf(forms, recursive)) };
+  }
+
+  /** The named lemmas, which a proof has used, and those that they were proved from. */
+  behind(names: readonly string[]): Lemma[] {
+    const named = (wanted: readonly string[]): Lemma[] => this.lemmas.filter(({ name }) => wanted.includes(name));
+    return [...new Set(named(names).flatMap((lemma) => (lemma.isTrusted ? [lemma] : [lemma, ...named(this.check(lemma).lemmas)])))];
+  }
+
+  check(lemma: Lemma, depth: Depth = 'proof', timeout = this.timeout): Outcome {
+    this.timeout ??= timeout;
+    const known = this.outcomes.get(lemma);
+    if (known && (known.depth === depth || known.depth === 'proof' || depth === 'tests' || known.outcome.verdict === 'refuted')) return known.outcome;
+    const earlier = lemma.syntax.kind === 'claim' ? this.lemmas : this.lemmas.slice(0, this.lemmas.indexOf(lemma));
+    const [alone, withLemmas] = [[], earlier].map((lemmas) => this.settings({ timeout }, lemmas));
+    const found = checkLemma({ ...lemma, definitions: this.definitions, alone, withLemmas }, depth);
+    const outcome = { ...found, ...namesOf(this.behind(found.lemmas)) };
+    this.outcomes.set(lemma, { depth, outcome });
+    return outcome;
+  }
+
+  private whyUnusable(lemma: Lemma, depth: Depth): string | undefined {
+    const { verdict, reason, counterexample } = this.check(lemma, depth);
+    if (verdict === 'refuted') return `refuted${counterexample!.state.map(({ name, value }, i) => `${i === 0 ? ' at' : ','} ${name} = ${value}`).join('')}`;
+    return verdict === 'proved' || lemma.isTrusted || this.outcomes.get(lemma)!.depth === 'tests' ? undefined : `not proved: ${reason}`;
+  }
+
+  /** Of the lemmas that a proof asked for, and of the others those that fail on the first values tried. */
+  unusable(lemmas: readonly Lemma[]): UnusableLemma[] {
+    return lemmas.flatMap((lemma) => {
+      const reason = this.whyUnusable(lemma, 'tests');
+      return reason === undefined ? [] : [{ name: lemma.name, reason }];
+    });
+  }
+}
