@@ -2,7 +2,7 @@
 import { semanticsOf } from '../../rewrite-rules/evm/index.ts';
 import { constructing } from '../../rewrite-rules/evm/messages.ts';
 import {
-  type Allowance, ASSUMPTIONS, Bytes, type Call, type Creation, extend, Machine, type Message, type Path, type Return, type Semantics, unknownSource,
+  type Allowance, ASSUMPTIONS, Bytes, type Call, type Creation, extend, type Extension, Machine, type Message, type Path, type Return, type Semantics, unknownSource,
   type World,
 } from '../evm/index.ts';
 import type { Claim, ClaimPath, Stage } from '../prove/index.ts';
@@ -17,6 +17,7 @@ import type { SpecContext } from './context.ts';
 import {
   ACCT_ID, bindAll, CALL_DEPTH, CALL_GAS, CALL_VALUE, CALLER_ID, environmentNames, messageNames, unknownEnvironment,
 } from './environment.ts';
+import { type Deed, tracesOf, watchingMessages } from './footprint.ts';
 import { expectStack, fragmentRules, type FragmentStart, fragmentStart, openStackScope, requireMemoryKept } from './fragment-claim.ts';
 import type { Outline } from './outline.ts';
 import { describeOutcome, expectOutput, requireLogs, requireRevertReason } from './output.ts';
@@ -80,13 +81,16 @@ function taskOf(outline: Outline, args: readonly Value[], message: Message, scen
   return { ...message, kind: 'call', codeAddress: message.address, data: wellFormed(data), returnArea: [0n, 0n] };
 }
 
-function messageOf({ behaviour, conditioned, entries, contract }: Outline, { isKlab }: SpecContext, countsGas: boolean, path: Path): Message {
+export const allowsStatic = ({ entries, mayBeStatic = false }: Outline, { isKlab }: SpecContext): boolean => mayBeStatic || (isKlab && !entries.some(({ after }) => after));
+
+function messageOf(outline: Outline, context: SpecContext, countsGas: boolean, path: Path): Message {
+  const { behaviour, conditioned, contract } = outline;
   const gas: Allowance = conditioned.has('VGas') ? path.simplify<Int>(CALL_GAS) : behaviour.gas || countsGas ? 'counted' : 'ample';
-  const hasDepth = isKlab || conditioned.has('VCallDepth');
+  const hasDepth = context.isKlab || conditioned.has('VCallDepth');
   if (typeof gas === 'string') path.relyOn(ASSUMPTIONS.gas);
   if (!hasDepth && [...instructionsOf(withoutTrailer(contract.runtime.bytes))].some(({ opcode }) => SENDS_MESSAGES.has(opcode))) path.relyOn(ASSUMPTIONS.depth);
   const [address, caller, value, depth] = [ACCT_ID, CALLER_ID, CALL_VALUE, hasDepth ? CALL_DEPTH : 0n].map((term) => path.simplify<Int>(term));
-  const isStatic = isKlab && !entries.some(({ after }) => after) && path.simplify<Bool>(flag('VStatic'));
+  const isStatic = allowsStatic(outline, context) && path.simplify<Bool>(flag('VStatic'));
   return { address, caller, value, depth, gas, isStatic, stipend: 0n, paysValue: false };
 }
 
@@ -196,13 +200,30 @@ function conclude(invocation: Invocation, context: SpecContext, end: Machine, pa
   return undefined;
 }
 
-export function behaviourClaim(outline: Outline, context: SpecContext): Claim {
+/** What ties a behaviour's proof to the proofs of others. */
+export interface Ties {
+  /** Hears what the code does beyond what the act says. */
+  readonly note?: (deed: Deed) => void;
+  readonly claims?: Extension;
+  readonly circularity?: Extension;
+}
+
+export function behaviourClaim(outline: Outline, context: SpecContext, { note = () => {}, claims, circularity }: Ties = {}): Claim {
   const names = nameStorage(outline, context);
   return {
     start(path): Stage {
       const invocation = invoke(outline, context, path);
       tellCall(invocation, path);
-      return { machine: invocation.machine, after: (end, later) => conclude(invocation, context, end, later) };
+      const { machine } = invocation;
+      return {
+        machine: path.isReplay ? machine : machine.clone(path, extend(machine.semantics, watchingMessages(note))),
+        shortcuts: circularity,
+        claims,
+        after: (end, later) => {
+          if (!later.isReplay && end.outcome!.status === 'success') tracesOf(invocation, end).forEach(note);
+          return conclude(invocation, context, end, later);
+        },
+      };
     },
     vacuity: outline.behaviour.kind === 'failure' ? 'no input meets its `if` lines and breaks its `iff` lines' : 'no input meets its conditions, so the call can never succeed',
     nameOf: names,

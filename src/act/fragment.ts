@@ -1,7 +1,7 @@
 // Acts about a stretch of code: `interface ... internal`, and `lemma` with `pc`.
 import { abiTypeName, parseValueType } from '../solidity/abi.ts';
 import { instructionsOf } from '../solidity/bytecode.ts';
-import type { AstNode, Contract, Parameter } from '../solidity/contract.ts';
+import type { AbiFunction, AstNode, Contract, Parameter } from '../solidity/contract.ts';
 import { declaredValueType, entryOf, functionsOf, isLegacyCode, parametersOf, signatureOf, stackWords } from '../solidity/functions.ts';
 import { UINT256 } from '../solidity/values.ts';
 import { InputError } from '../source/input-error.ts';
@@ -93,7 +93,7 @@ function internalFunction(syntax: InterfaceSyntax, stack: StackPattern | undefin
   }
   if (stack && stack.before.length <= takes) throw new InputError(`the stack must list the ${takes} words of the arguments and then the return address`, stack.span);
   const outputs = results.flatMap((variable) => Array.from({ length: stackWords(variable) }, () => ({ name: '', type: (stackWords(variable) === 1 && declaredValueType(variable, contract)) || UINT256 })));
-  const abi = { name, signature: `${name}(${inputs.map(({ type }) => abiTypeName(type)).join(',')}) internal`, selector: -1n, inputs, outputs, mutability: 'payable' as const };
+  const abi = { name, signature: `${name}(${inputs.map(({ type }) => abiTypeName(type)).join(',')}) internal`, selector: -1n, inputs, outputs, mutability: node.stateMutability as AbiFunction['mutability'] };
   return { entryPoint: { kind: 'fragment', inputs, abi }, fragment: { start, end: { takes, gives }, stack } };
 }
 

@@ -21,6 +21,8 @@ export interface Outline {
   readonly entryPoint: EntryPoint;
   /** Set for an act about a stretch of code rather than a call. */
   readonly fragment?: Fragment;
+  /** Set to prove the act for static calls as well. */
+  readonly mayBeStatic?: boolean;
   readonly entries: readonly ListedEntry[];
   readonly types: ReadonlyMap<string, TypeName>;
   readonly definitions: ReadonlyMap<string, Expression>;

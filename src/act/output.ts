@@ -63,7 +63,7 @@ function expectEncoded(post: PostState, items: readonly Expression[], types: rea
   };
 }
 
-function returnTypes(post: PostState, count: number): Parameter[] {
+export function returnTypes(post: PostState, count: number): Parameter[] {
   const declared = post.pre.outline.entryPoint.abi?.outputs.map(({ type }) => type) ?? [];
   const types = [declared, declared.flatMap(flattened)].find(({ length }) => length === count) ?? Array.from({ length: count }, () => UINT256);
   // klab's items are words.

@@ -46,8 +46,10 @@ export interface ClaimPath extends Path {
 /** Runs a machine to its outcome, on all paths. */
 export interface Stage {
   readonly machine: Machine;
-  /** Rules that stand in for running code: proved claims, loop invariants. A replay does without them. */
-  readonly shortcuts?: Extension;
+  /** Rules that stand in for running code, such as loop invariants; the last is tried first. A replay does without them. */
+  readonly shortcuts?: Extension | readonly Extension[];
+  /** Proved claims as rules, each named after its claim. They only save work: a proof that fails with them is tried without. */
+  readonly claims?: Extension;
   readonly after: (end: Machine, path: ClaimPath) => Stage | undefined;
 }
 

@@ -10,6 +10,7 @@ import { shouldStop, siteOf } from './loops.ts';
 import { type Branch, mergeBranches } from './merge.ts';
 import { replay } from './replay.ts';
 import type { Counterexample, OpenGoal } from './result.ts';
+import { Restart, tracked } from './shortcut.ts';
 import { shrink } from './shrink.ts';
 import { afterDecision, firstState, type PathOwner, type PathState, SymbolicPath } from './symbolic-path.ts';
 
@@ -20,6 +21,8 @@ export interface ExploreOptions {
   readonly usesShortcuts: boolean;
   /** Whether paths may be merged where they meet again. */
   readonly merges?: boolean;
+  /** Until this time proved claims are applied. After it, or at the first goal left open, an exploration that has applied one gives up. */
+  readonly appliesClaimsUntil?: number;
   /** Rules that leave out some of what can happen. An exploration with them can refute but not prove. */
   readonly narrowing?: Extension;
 }
@@ -33,8 +36,10 @@ export interface Findings {
   /** Whether some run reaches the claim's witness: none does, one has been found, or that is not known. */
   witness: 'none' | 'found' | 'unknown';
   paths: number;
+  /** Whether a shortcut was taken. */
   hasShortcuts: boolean;
   hasMerged: boolean;
+  readonly applied: Set<string>;
   metUnknownCode: boolean;
   readonly assumptions: Set<string>;
 }
@@ -81,7 +86,8 @@ class Explorer implements PathOwner {
   readonly assumptions = new Set<string>();
   readonly names = new Map<Term, string>();
   readonly findings: Findings = {
-    open: [], bounds: [], witness: 'none', paths: 0, hasShortcuts: false, hasMerged: false, metUnknownCode: false, assumptions: this.assumptions,
+    open: [], bounds: [], witness: 'none', paths: 0, hasShortcuts: false, hasMerged: false, applied: new Set(), metUnknownCode: false,
+    assumptions: this.assumptions,
   };
   private readonly waiting: (Job | Meeting)[] = [];
   private readonly postponed: Pending[] = [];
@@ -116,6 +122,7 @@ class Explorer implements PathOwner {
 
   /** Whatever ends the work early, but a contradiction, leaves a goal open. */
   private guarded(work: () => void): void {
+    if (this.findings.applied.size > 0 && performance.now() > this.options.appliesClaimsUntil!) throw new TimeoutError();
     try {
       work();
     } catch (error) {
@@ -155,10 +162,13 @@ class Explorer implements PathOwner {
     for (const { machine, state } of merged) this.waiting.push({ ...outer, site: undefined, machine, state });
   }
 
-  private extensionsFor({ shortcuts }: Stage): Extension[] {
-    const { usesShortcuts, narrowing } = this.options;
-    if (shortcuts) this.findings.hasShortcuts = true;
-    return [...(narrowing ? [narrowing] : []), ...(shortcuts && usesShortcuts ? [shortcuts] : [])];
+  private extensionsFor({ shortcuts = [], claims }: Stage): Extension[] {
+    const { options: { usesShortcuts, appliesClaimsUntil, narrowing }, findings } = this;
+    return [
+      ...(narrowing ? [narrowing] : []),
+      ...(usesShortcuts ? [shortcuts].flat().map((rules) => tracked(rules, () => (findings.hasShortcuts = true))) : []),
+      ...(claims && appliesClaimsUntil !== undefined ? [tracked(claims, (name) => findings.applied.add(name))] : []),
+    ];
   }
 
   private source(): Location | undefined {
@@ -168,7 +178,7 @@ class Explorer implements PathOwner {
   }
 
   private leaveOpen(goal: OpenGoal): void {
-    if (this.findings.open.push(goal) >= MAX_OPEN) throw new Finished();
+    if (this.findings.open.push(goal) >= MAX_OPEN || this.findings.applied.size > 0) throw new Finished();
   }
 
   split(asked: Node, cases: Readonly<Record<'true' | 'false', Knowledge>>): boolean {
@@ -264,11 +274,13 @@ class Explorer implements PathOwner {
 }
 
 export function explore(claim: Claim, options: ExploreOptions): Findings {
-  try {
-    return new Explorer(claim, options, new JoinFinder(false)).explore();
-  } catch (error) {
-    if (!(error instanceof PathsMultiply)) throw error;
-    // The branches that came first have not been merged, and would go on multiplying the rest.
-    return new Explorer(claim, options, new JoinFinder(true)).explore();
+  for (let isEager = false; ; ) {
+    try {
+      return new Explorer(claim, options, new JoinFinder(isEager)).explore();
+    } catch (error) {
+      // The branches that came first have not been merged, and would go on multiplying the rest.
+      if (error instanceof PathsMultiply) isEager = true;
+      else if (!(error instanceof Restart)) throw error;
+    }
   }
 }

@@ -41,7 +41,9 @@ export function prove(claim: Claim, settings: ProofSettings = {}): Outcome {
   const used = new Set<Rule>();
   const options = { logic: logicOf(settings, used), loopBound: settings.loopBound ?? DEFAULT_LOOP_BOUND };
   const hasTime = (): boolean => performance.now() < options.logic.deadline;
-  let findings = explore(claim, { ...options, usesShortcuts: true, merges: true });
+  let findings = explore(claim, { ...options, usesShortcuts: true, merges: true, appliesClaimsUntil: (performance.now() + options.logic.deadline) / 2 });
+  const isOpen = !isSettled(findings) || (!findings.counterexample && findings.witness === 'unknown');
+  if (isOpen && findings.applied.size > 0 && hasTime()) findings = explore(claim, { ...options, usesShortcuts: true, merges: true });
   if (findings.open.length > 0 && !findings.counterexample && findings.hasMerged && hasTime()) {
     const apart = explore(claim, { ...options, usesShortcuts: true });
     if (isSettled(apart)) findings = apart;
@@ -59,6 +61,7 @@ export function prove(claim: Claim, settings: ProofSettings = {}): Outcome {
     assumptions: [...findings.assumptions].sort(),
     lemmas: namesOf([...used]),
     trustedLemmas: namesOf([...used].filter(({ lemma }) => lemma?.isTrusted)),
+    ...(findings.applied.size > 0 && { applied: [...findings.applied].sort() }),
     paths: findings.paths,
   };
 }

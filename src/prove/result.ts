@@ -56,6 +56,8 @@ export interface Outcome {
   readonly lemmas: readonly string[];
   readonly trustedLemmas: readonly string[];
   readonly trustedSummaries?: readonly string[];
+  /** The proved claims that were applied. */
+  readonly applied?: readonly string[];
   readonly paths: number;
 }
 

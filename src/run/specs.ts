@@ -1,15 +1,13 @@
 // A project's specs, read and checked.
-import { behaviourClaim } from '../act/behaviour-claim.ts';
-import { checkBehaviour } from '../act/check.ts';
 import type { SpecContext } from '../act/context.ts';
 import type { Outline } from '../act/outline.ts';
 import { parseSpecs } from '../act/parse/parse-specs.ts';
 import type { Behaviour, Spec } from '../act/syntax.ts';
 import { loadProject, type Project, type ProjectOptions } from '../project/project.ts';
-import { prove } from '../prove/index.ts';
 import { SourceFinder } from '../solidity/deployed-code.ts';
 import { describeLocation, InputError } from '../source/input-error.ts';
 import { locate } from '../source/span.ts';
+import { Behaviours, nameOf } from './behaviours.ts';
 import type { Task } from './task.ts';
 
 export interface LoadOptions extends ProjectOptions {
@@ -21,9 +19,9 @@ export interface SpecSuite {
   readonly project: Project;
   readonly context: SpecContext;
   readonly specs: readonly Spec[];
+  /** The specs outside the file or folder that was asked for, which are read when first needed. */
+  readonly otherSpecs: () => readonly Spec[];
 }
-
-export const nameOf = ({ contract, name }: Spec): string => `${contract.name}.${name.name}`;
 
 function refuseNamesakes(specs: readonly Spec[]): void {
   const seen = new Map<string, Spec>();
@@ -38,7 +36,9 @@ export async function loadSpecs(path: string, options: LoadOptions): Promise<Spe
   const project = await loadProject(path, options);
   const isKlab = project.klab !== undefined;
   const warn = (warning: InputError): void => options.notify?.(warning.render().replace(': error: ', ': warning: '));
-  const specs = project.specFiles.flatMap((file) => parseSpecs(file, { klab: isKlab, cache: options.cache, warn }));
+  const specsIn = (files: Project['specFiles']): Spec[] => files.flatMap((file) => parseSpecs(file, { klab: isKlab, cache: options.cache, warn }));
+  const specs = specsIn(project.specFiles);
+  let others: Spec[] | undefined;
   if (!isKlab) refuseNamesakes(specs);
   const context: SpecContext = {
     contracts: project.contracts,
@@ -49,7 +49,7 @@ export async function loadSpecs(path: string, options: LoadOptions): Promise<Spe
     assumesDistinctKeys: project.klab?.generator === 'M',
     vocabularies: [],
   };
-  return { project, context, specs };
+  return { project, context, specs, otherSpecs: () => (others ??= specsIn(project.otherSpecFiles)) };
 }
 
 export function claimNames({ behaviour }: Outline): string[] {
@@ -57,20 +57,20 @@ export function claimNames({ behaviour }: Outline): string[] {
   return [...(behaviour.kind === 'behaviour' ? [`${stem}_pass`] : []), ...(behaviour.iff || behaviour.kind === 'failure' ? [`${stem}_fail`] : [])];
 }
 
-function behaviourTask(behaviour: Behaviour, context: SpecContext): Task {
-  const outline = checkBehaviour(behaviour, context);
+function behaviourTask(behaviour: Behaviour, behaviours: Behaviours): Task {
   return {
     name: nameOf(behaviour),
     kind: behaviour.kind,
     location: locate(behaviour.span),
-    claims: claimNames(outline),
-    run: (settings) => prove(behaviourClaim(outline, context), settings),
+    claims: claimNames(behaviours.outlineOf(behaviour)),
+    run: (settings) => behaviours.prove(behaviour, settings),
   };
 }
 
-export function specTasks({ specs, context }: SpecSuite, isWanted: (name: string) => boolean): Task[] {
+export function specTasks({ specs, otherSpecs, context }: SpecSuite, isWanted: (name: string) => boolean): Task[] {
+  const behaviours = new Behaviours(context, specs, otherSpecs);
   return specs.filter((spec) => isWanted(nameOf(spec))).map((spec) => {
     if (!('storage' in spec)) throw new InputError(`${spec.kind} specs cannot be proved yet`, spec.span);
-    return behaviourTask(spec, context);
+    return behaviourTask(spec, behaviours);
   });
 }
