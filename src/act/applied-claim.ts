@@ -8,6 +8,7 @@ import {
 import { attempting, type ClaimPath, frameWith, pathWith, type SymbolicPath } from '../prove/index.ts';
 import { decode, encode, encodeCall, fits, LENGTHS, tupleOf, tupleType, unknownValue } from '../solidity/abi-encoding.ts';
 import type { ValueType } from '../solidity/contract.ts';
+import { valueOnStack } from '../solidity/local-values.ts';
 import { isValueType } from '../solidity/storage-layout.ts';
 import { fromField, toNumber, toWord, type Tuple, UINT256, type Value } from '../solidity/values.ts';
 import { InputError } from '../source/input-error.ts';
@@ -17,7 +18,7 @@ import {
 import { areSame, demand, preStateAt, type ProvedAct, type Site, suitsMessage, Unmet } from './call-site.ts';
 import type { SpecContext } from './context.ts';
 import {
-  argumentWords, FIRST_FREE, FREE_POINTER, hasStepped, MEMORY_ROOM, mostHidden, stackScope, valueOnStack, ZERO_SLOT,
+  argumentWords, FIRST_FREE, FREE_POINTER, hasStepped, MEMORY_ROOM, mostHidden, stackScope, ZERO_SLOT,
 } from './fragment-claim.ts';
 import { namesIn } from './names.ts';
 import type { ListedEntry } from './outline.ts';

@@ -5,7 +5,7 @@ import {
   type Allowance, ASSUMPTIONS, Bytes, type Call, type Creation, extend, type Extension, Machine, type Message, type Path, type Return, type Semantics, unknownSource,
   type World,
 } from '../evm/index.ts';
-import type { Claim, ClaimPath, Stage } from '../prove/index.ts';
+import { type Claim, type ClaimPath, LoopGuesses, type Stage } from '../prove/index.ts';
 import { encode, encodeCall, LENGTHS, type LengthChooser, tupleOf, tupleType, unknownCalldata, unknownValue } from '../solidity/abi-encoding.ts';
 import { instructionsOf, withoutTrailer } from '../solidity/bytecode.ts';
 import { forkOf, linkedBytes } from '../solidity/deployed-code.ts';
@@ -19,6 +19,7 @@ import {
 } from './environment.ts';
 import { type Deed, tracesOf, watchingMessages } from './footprint.ts';
 import { expectStack, fragmentRules, type FragmentStart, fragmentStart, openStackScope, requireMemoryKept } from './fragment-claim.ts';
+import { loopInvariants } from './loop-invariants.ts';
 import type { Outline } from './outline.ts';
 import { describeOutcome, expectOutput, requireLogs, requireRevertReason } from './output.ts';
 import { PostState } from './post-state.ts';
@@ -210,6 +211,7 @@ export interface Ties {
 
 export function behaviourClaim(outline: Outline, context: SpecContext, { note = () => {}, claims, circularity }: Ties = {}): Claim {
   const names = nameStorage(outline, context);
+  const guesses = new LoopGuesses();
   return {
     start(path): Stage {
       const invocation = invoke(outline, context, path);
@@ -217,7 +219,7 @@ export function behaviourClaim(outline: Outline, context: SpecContext, { note = 
       const { machine } = invocation;
       return {
         machine: path.isReplay ? machine : machine.clone(path, extend(machine.semantics, watchingMessages(note))),
-        shortcuts: circularity,
+        shortcuts: [...(outline.loops.length > 0 ? [loopInvariants(outline, context, invocation.pre, guesses)] : []), ...(circularity ? [circularity] : [])],
         claims,
         after: (end, later) => {
           if (!later.isReplay && end.outcome!.status === 'success') tracesOf(invocation, end).forEach(note);

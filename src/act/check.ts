@@ -1,7 +1,8 @@
-import { Bytes, type Return, unknownSource } from '../evm/index.ts';
+import { Bytes, Code, Frame, type Return, unknownSource } from '../evm/index.ts';
 import { variable, WORDS } from '../term/index.ts';
 import { invoke, requireEffects } from './behaviour-claim.ts';
 import type { SpecContext } from './context.ts';
+import { checkLoop } from './loop-invariants.ts';
 import { type Outline, outlineOf } from './outline.ts';
 import { requireRevertReason } from './output.ts';
 import { PlainPath } from './plain-path.ts';
@@ -18,6 +19,8 @@ export function checkBehaviour(behaviour: Behaviour, context: SpecContext): Outl
   const outcome: Return = { kind: 'return', message: machine.task as Return['message'], status: 'success', output, gasUsed: variable('gas', WORDS) };
   requireEffects(invocation, context, machine, outcome, path);
   requireRevertReason(new PostState(pre, context, machine.world, path), outcome, true);
+  const frame = new Frame(outcome.message, Code.empty, 0, machine.world, undefined, machine.semantics);
+  for (const loop of outline.loops) checkLoop(loop, pre, Object.assign(machine.clone(path), { frame }));
   for (const name of outline.definitions.keys()) if (!outline.mentioned.has(name)) pre.scope.lookUp(name);
   return outline;
 }

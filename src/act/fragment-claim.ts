@@ -8,11 +8,12 @@ import type { ClaimPath } from '../prove/index.ts';
 import { unknownValue } from '../solidity/abi-encoding.ts';
 import { instructionsOf } from '../solidity/bytecode.ts';
 import type { ValueType } from '../solidity/contract.ts';
-import { formatValue, fromWord, isList, type List, toWord, type Value } from '../solidity/values.ts';
+import { valueOnStack } from '../solidity/local-values.ts';
+import { formatValue, isList, type List, toWord, type Value } from '../solidity/values.ts';
 import { InputError } from '../source/input-error.ts';
 import { textOf } from '../source/span.ts';
 import {
-  add, and, type Bool, eq, ge, implies, indicator, inRange, type Int, le, lt, mul, ne, sub, unsignedRange, variable, WORDS,
+  add, and, type Bool, eq, ge, implies, inRange, type Int, le, lt, mul, sub, unsignedRange, variable, WORDS,
 } from '../term/index.ts';
 import type { SpecContext } from './context.ts';
 import { type Fragment, stackItems } from './fragment.ts';
@@ -87,9 +88,6 @@ export const openStackScope = (outline: Outline, context: SpecContext, outer: Sc
 
 /** The words of the arguments of a function, top first. */
 export const argumentWords = ({ entryPoint }: Outline, args: readonly Value[]): Int[] => args.map((arg, i) => toWord(entryPoint.inputs[i].type as ValueType, arg as Int)).reverse();
-
-/** Solidity leaves the unused bits of a narrow value as they fall. */
-export const valueOnStack = (type: ValueType, word: Int): Int => (type.kind === 'bool' ? indicator(ne(word, 0n)) : fromWord(type, word));
 
 function startingMemory(isKlab: boolean, path: Path): Memory {
   const size = variable('#memorySize', unsignedRange(59));

@@ -22,7 +22,7 @@ export interface Changeable {
 
 /** The keys at which two stores may differ. Unknown code leaves no list of them, so then one arbitrary key stands for all. */
 function changedKeys(before: Store, after: Store, name: string, range = WORDS): Int[] {
-  return after === before ? [] : [...after.writtenKeys(), ...(after.sharesStartWith(before) ? [] : [variable(name, range)])];
+  return after.keysChangedSince(before) ?? [...after.writtenKeys(), variable(name, range)];
 }
 
 /** The values of `index` for which a slot pattern may be the given slot, by the structure of the two. */

@@ -8,6 +8,7 @@ import type { SpecContext } from './context.ts';
 import { type EntryPoint, entryPointOf } from './entry-point.ts';
 import { ACCT_ID, CALL_DEPTH, CALL_GAS, environmentNames, messageNames, unknownEnvironment } from './environment.ts';
 import { type Fragment, fragmentOf } from './fragment.ts';
+import { type NamedLoop, namedLoops } from './loop-invariants.ts';
 import { namesIn } from './names.ts';
 import type { Behaviour, Expression, StorageBlock, StorageEntry, TypeName } from './syntax.ts';
 
@@ -23,6 +24,7 @@ export interface Outline {
   readonly fragment?: Fragment;
   /** Set to prove the act for static calls as well. */
   readonly mayBeStatic?: boolean;
+  readonly loops: readonly NamedLoop[];
   readonly entries: readonly ListedEntry[];
   readonly types: ReadonlyMap<string, TypeName>;
   readonly definitions: ReadonlyMap<string, Expression>;
@@ -94,5 +96,6 @@ export function outlineOf(behaviour: Behaviour, context: SpecContext): Outline {
     named.add(result.name);
     finals.add(result);
   }
-  return { behaviour, contract, entryPoint, fragment, entries, types, definitions, isGiven, finals, mentioned: new Set([...before, ...uses]), conditioned };
+  const loops = namedLoops(behaviour, contract, entryPoint.kind === 'constructor', context);
+  return { behaviour, contract, entryPoint, fragment, loops, entries, types, definitions, isGiven, finals, mentioned: new Set([...before, ...uses]), conditioned };
 }

@@ -108,6 +108,17 @@ export interface SpecReference {
   readonly span: Span;
 }
 
+/** `loop f`, `loop Library.f` or `loop f 2`, and the lines under it. */
+export interface LoopSyntax {
+  readonly owner?: Identifier;
+  readonly name: Identifier;
+  /** Which of the function's loops, counted from 1 in the order of the source. */
+  readonly position?: Expression & { readonly kind: 'number' };
+  readonly invariant: readonly Expression[];
+  readonly measure?: { readonly items: readonly Expression[]; readonly span: Span };
+  readonly span: Span;
+}
+
 export interface Behaviour {
   readonly kind: 'behaviour' | 'failure';
   readonly name: Identifier;
@@ -131,6 +142,7 @@ export interface Behaviour {
   readonly emits?: { readonly events: readonly Expression[]; readonly span: Span };
   readonly reverts: readonly RevertSyntax[];
   readonly calls: readonly SpecReference[];
+  readonly loops: readonly LoopSyntax[];
   readonly gas?: GasSyntax;
   readonly failGas?: Expression;
   readonly stack?: Rewrite;

@@ -1,7 +1,8 @@
 import { Map as SharedMap } from 'immutable';
 import { isWithinHashGap } from '../rewrite/index.ts';
 import {
-  add, apply, type Bool, eq, HASH_GAP, inRange, type Int, isConstant, isNode, isWithin, ite, knownHashNear, linear, type Range, sub, WORDS,
+  add, apply, type Bool, eq, HASH_GAP, inRange, type Int, isConstant, isNode, isWithin, ite, knownHashNear, linear, type Range, sub,
+  transformer, variable, WORDS,
 } from '../term/index.ts';
 import { ASSUMPTIONS } from './assumptions.ts';
 import type { Path } from './path.ts';
@@ -34,6 +35,15 @@ export function sameSlot(a: Int, b: Int, path: Path): Bool {
   return isSame;
 }
 
+/** The variables of a pattern of keys have names that start with this. */
+export const ANY_KEY = 'any key';
+
+/** The same pattern with variables that a path may reason about. */
+const withOtherVariables = transformer((node) => (node.op === 'variable' && node.symbol.name.startsWith(ANY_KEY) ? variable(`${node.symbol.name}'`, node.range) : undefined));
+
+/** For the contents that `unknownAt` makes, what they were made from. */
+const origins = new WeakMap<object, { readonly store: Store; readonly patterns: readonly Int[] }>();
+
 /** An immutable map from words to words: a storage, the balances, the set of warm slots. */
 export class Store {
   static readonly zeros = Store.over(() => 0n);
@@ -64,6 +74,29 @@ export class Store {
     const keys: Int[] = [];
     for (let write = this.latest; write; write = write.earlier) keys.push(write.key);
     return [...new Set([...this.fixed.keys(), ...keys.reverse()])];
+  }
+
+  /**
+   * This store with unknown values at the keys that fit the patterns. A pattern is a key with variables, about which no
+   * path may know anything. `name(key)` is the new value at any key, and is used unless the key surely fits none.
+   */
+  unknownAt(patterns: readonly Int[], name: string, range: Range = WORDS): Store {
+    const store = Store.over((key, path) => (patterns.every((pattern) => sameSlot(pattern, key, path) === false) ? this.read(key, path) : apply({ name, range }, [key])));
+    origins.set(store.initial, { store: this, patterns });
+    return store;
+  }
+
+  /** Keys, and patterns of keys, outside which this store equals an earlier one. Nothing if it may differ anywhere. */
+  keysChangedSince(earlier: Store): Int[] | undefined {
+    const origin = origins.get(this.initial);
+    if (!this.sharesStartWith(earlier)) {
+      const before = origin?.store.keysChangedSince(earlier);
+      return before && [...new Set([...before, ...origin!.patterns.map((pattern) => withOtherVariables(pattern)), ...this.writtenKeys()])];
+    }
+    const keys: Int[] = this.fixed === earlier.fixed ? [] : [...this.fixed.filter((value, key) => earlier.fixed.get(key) !== value).keys()];
+    const since: Int[] = [];
+    for (let write = this.latest; write && write !== earlier.latest; write = write.earlier) since.push(write.key);
+    return [...new Set([...keys, ...since.reverse()])];
   }
 
   /** The value at a key, with a case for each write that may or may not have been to the same slot. */

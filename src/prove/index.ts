@@ -1,6 +1,9 @@
 export * from './claim.ts';
+export * from './code-loops.ts';
 export * from './explore.ts';
 export * from './knowledge.ts';
+export type { Visit } from './loop-changes.ts';
+export * from './loop-summaries.ts';
 export * from './prove.ts';
 export * from './result.ts';
 export * from './shortcut.ts';

@@ -1,5 +1,5 @@
 // Loops are unrolled. What is decided here is only when to stop, and a path that is stopped makes the verdict `bounded`.
-import { ConcretePath, type Machine, step } from '../evm/index.ts';
+import { type Code, ConcretePath, type Machine, step } from '../evm/index.ts';
 import { isNonlinear } from '../smt/index.ts';
 import { type Bool, ge, type Int, isConstant, le, type Node, subterms } from '../term/index.ts';
 import type { Knowledge } from './knowledge.ts';
@@ -19,11 +19,11 @@ export interface Visits {
 }
 
 /** The place of a split. The height of the stack tells most calls of one internal function apart. */
-export function siteOf({ frame, task }: Machine): string {
-  return frame ? `${frame.code.opcodes.length}:${frame.pc}:${frame.stack.length}:${task?.kind}` : '';
-}
+export const siteAt = (code: Code, pc: number, height: number): string => `${code.opcodes.length}:${pc}:${height}`;
 
-function comparisonIn(condition: Bool): { form: Int; limit: bigint } | undefined {
+export const siteOf = ({ frame }: Machine): string => (frame ? siteAt(frame.code, frame.pc, frame.stack.length) : '');
+
+export function comparisonIn(condition: Bool): { form: Int; limit: bigint } | undefined {
   const atom = typeof condition === 'object' && condition.op === 'not' ? (condition.args[0] as Node) : condition;
   if (typeof atom !== 'object' || !isConstant(atom.args[1] ?? false)) return undefined;
   return { form: atom.args[0] as Int, limit: atom.args[1] as bigint };

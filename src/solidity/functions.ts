@@ -87,7 +87,7 @@ export function entryOf(node: AstNode, contract: Contract, bytecode: Bytecode): 
 /** The types of the parameters, as overloads differ in them. */
 export const signatureOf = (node: AstNode): string => parametersOf(node, 'parameters').map((parameter) => typeStringOf(parameter).replace(/ (memory|calldata)$/, '')).join(', ');
 
-const isBefore = ({ solcVersion = '0.0' }: Contract, minor: number): boolean => solcVersion.startsWith('0.') && Number(solcVersion.split('.')[1]) < minor;
+export const isBefore = ({ solcVersion = '0.0' }: Contract, minor: number): boolean => solcVersion.startsWith('0.') && Number(solcVersion.split('.')[1]) < minor;
 
 /**
  * Whether the code comes from solc's legacy generator, which keeps each variable in one place on the stack. Code built

@@ -194,6 +194,11 @@ function firstSlotOf(contract: AstNode): bigint {
   return BigInt(slot);
 }
 
+/** The type of a local variable, wherever its value lies. */
+export function declaredType(variable: AstNode, declarations: Declarations): StorageType | undefined {
+  return unlessIncomplete(() => new AstLayout(declarations).layOut([variable], 0n)[0].type);
+}
+
 /** The type of an immutable. */
 export function valueTypeOf(variable: AstNode, declarations: Declarations): ValueType | undefined {
   const type = unlessIncomplete(() => new AstLayout(declarations).typeOf(variable.typeName as AstNode));

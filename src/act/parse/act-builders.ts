@@ -1,7 +1,7 @@
 import type { Node } from 'ohm-js';
 import type {
   AnyCallStep, Binder, CalleeList, CallParties, CallStep, Declaration, Expression, FunctionReference, GasSyntax, GhostUpdate, Identifier,
-  InterfaceSyntax, RevertSyntax, Rewrite, SpecReference, Step, StorageEntry, TypeName,
+  InterfaceSyntax, LoopSyntax, RevertSyntax, Rewrite, SpecReference, Step, StorageEntry, TypeName,
 } from '../syntax.ts';
 import * as errors from './errors.ts';
 import { EXPRESSION_BUILDERS, identifier } from './expression-builders.ts';
@@ -19,6 +19,7 @@ const FORMS: Readonly<Record<string, string>> = {
   StorageEntry: 'A storage entry is written `key |-> value` or `key |-> before => after`.',
   Gas: 'Gas is written `cost`, `<= cost` or `VGas => Left`.',
   Revert: 'A reason is written as in `Error("paused")` or `Error("paused") if Paused == 1`.',
+  LoopTitle: 'A loop is named by its function, as in `loop total`, `loop Math.sqrt` or, for the second loop, `loop total 2`.',
   References: 'A spec is named as in `Token.transfer`.',
 };
 
@@ -85,6 +86,9 @@ const BUILDERS: Builders = {
     ({ before: read.tree(before), after: read.optional(after), span: read.span(node) }),
   Revert: (read, node, reason, _if, condition): RevertSyntax =>
     ({ reason: read.tree(reason), condition: read.optional(condition), span: read.span(node) }),
+
+  LoopTitle: (read, _, owner, _dot, name, position) => ({ owner: read.optional(owner), name: read.tree(name), position: read.optional(position) }),
+  LoopLine_measure: (read, node, _word, items): LoopSyntax['measure'] => ({ items: read.trees(items), span: read.span(node) }),
 
   StorageEntry_forall(read, node, _word, _open, binders, _commas, inner): StorageEntry {
     const entry = read.tree<StorageEntry>(inner);

@@ -9,7 +9,7 @@ const KLAB_HEADERS = [
   'iff', 'if', 'returnsRaw', 'returns', 'calls', 'where', 'gas', 'fail_gas', 'such that', 'balance',
 ] as const;
 const HEADERS = [
-  ...KLAB_HEADERS, 'behavior', 'emits', 'reverts', 'invariant', 'holds', 'using', 'assuming', 'during calls', 'property', 'steps',
+  ...KLAB_HEADERS, 'behavior', 'emits', 'reverts', 'loop', 'invariant', 'holds', 'using', 'assuming', 'during calls', 'property', 'steps',
   'callees', 'ghost', 'initially', 'on change', 'summary', 'updates', 'trusted',
 ] as const;
 const SYNONYMS = { behavior: 'behaviour', types: 'for all' } as const;

@@ -1,5 +1,5 @@
 import type {
-  Behaviour, Condition, Declaration, Expression, FunctionAssumption, Ghost, InterfaceSyntax, Invariant, ParameterSyntax, Property,
+  Behaviour, Condition, Declaration, Expression, FunctionAssumption, Ghost, InterfaceSyntax, Invariant, LoopSyntax, ParameterSyntax, Property,
   ProtocolSections, Rewrite, Spec, SpecReference, Step, StorageBlock, Summary, TypeName,
 } from '../syntax.ts';
 import * as errors from './errors.ts';
@@ -10,7 +10,7 @@ type Common = Pick<Spec, 'name' | 'contract' | 'span' | 'declarations'>;
 
 const BEHAVIOUR_HEADERS: readonly Header[] = [
   'interface', 'for all', 'where', 'storage', 'creates storage', 'balance', 'iff', 'iff in range', 'if', 'returns', 'returnsRaw',
-  'such that', 'emits', 'reverts', 'calls', 'gas', 'fail_gas', 'lemma', 'stack', 'pc',
+  'such that', 'emits', 'reverts', 'calls', 'gas', 'fail_gas', 'lemma', 'stack', 'pc', 'loop',
 ];
 const ELEMENTARY_TYPE = /^(?:u?int\d*|bytes\d*|address|bool|string)$/;
 
@@ -61,6 +61,7 @@ function behaviour(spec: SpecSections, common: Common): Behaviour {
     emits: optional('emits', (section) => ({ events: spec.items<Expression>(section, 'Expression'), span: section.span })),
     reverts: spec.gather('reverts', 'Revert'),
     calls: spec.gather<SpecReference[]>('calls', 'References').flat(),
+    loops: spec.all('loop').map((section) => loop(spec, section)),
     gas: one('gas', 'Gas'),
     failGas: one('fail_gas', 'Expression'),
     stack: one('stack', 'Rewrite'),
@@ -72,6 +73,14 @@ function storageBlock(spec: SpecSections, section: Section): StorageBlock {
   const creates = section.header === 'creates storage';
   const account = creates ? spec.rest<StorageBlock['account']>(section, 'Account') : spec.account(section);
   return { account, creates, entries: spec.body(section, 'StorageEntry'), span: section.span };
+}
+
+function loop(spec: SpecSections, section: Section): LoopSyntax {
+  const lines = spec.body<Expression | NonNullable<LoopSyntax['measure']>>(section, 'LoopLine');
+  const [measure, second] = lines.filter((line) => !('kind' in line)) as NonNullable<LoopSyntax['measure']>[];
+  if (second) throw errors.repeatedSection(second.span, 'decreases', measure.span);
+  const title = spec.rest<Pick<LoopSyntax, 'owner' | 'name' | 'position'>>(section, 'LoopTitle');
+  return { ...title, invariant: lines.filter((line) => 'kind' in line), measure, span: section.span };
 }
 
 function conditions(spec: SpecSections, section: Section): Condition[] {

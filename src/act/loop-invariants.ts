@@ -1,0 +1,167 @@
+// `loop` sections: an invariant and a measure over the names of the source, for a loop that is named by its function.
+import type { Code, Extension, Machine } from '../evm/index.ts';
+import { type ClaimPath, type CodeLoop, type LoopGuesses, type LoopSummary, summarisedLoops, TERMINATION } from '../prove/index.ts';
+import { typeStringOf } from '../solidity/ast.ts';
+import type { Bytecode, Contract } from '../solidity/contract.ts';
+import { functionsOf, isLegacyCode, stackWords } from '../solidity/functions.ts';
+import { valueInCalldata, valueInMemory } from '../solidity/local-values.ts';
+import { type LocalVariable, loopsOf, type SourceLoop, variablesAt } from '../solidity/source-loops.ts';
+import { spanOfRange } from '../solidity/source-map.ts';
+import { declaredType, isValueType } from '../solidity/storage-layout.ts';
+import { readPlace } from '../solidity/storage-place.ts';
+import { UINT256, type Value } from '../solidity/values.ts';
+import { describeLocation, InputError } from '../source/input-error.ts';
+import { locate, textOf } from '../source/span.ts';
+import { didYouMean } from '../source/suggest.ts';
+import { and, type Bool, eq, ge, type Int, isNode, lt, or, variable, WORDS } from '../term/index.ts';
+import { stateVocabulary } from './cells.ts';
+import type { SpecContext } from './context.ts';
+import { Evaluator } from './evaluate.ts';
+import { namesIn } from './names.ts';
+import type { Outline } from './outline.ts';
+import { isDefined, type PreState } from './pre-state.ts';
+import { type Reference, Scope, type Vocabulary } from './scope.ts';
+import type { Behaviour, LoopSyntax } from './syntax.ts';
+
+/** A `loop` section with one copy of its loop in the code. */
+export interface NamedLoop {
+  readonly syntax: LoopSyntax;
+  readonly contract: Contract;
+  readonly bytecode: Bytecode;
+  readonly head: number;
+  readonly variables: ReadonlyMap<string, LocalVariable>;
+}
+
+type Home = Pick<NamedLoop, 'contract' | 'bytecode'>;
+
+function loopNamed({ owner, name: { name, span }, position }: LoopSyntax, homes: readonly Home[]): Home & { loop: SourceLoop } {
+  const functions = homes.flatMap((home) => functionsOf(home.contract, home.bytecode).map((known) => ({ ...home, known })));
+  if (functions.length === 0) throw new InputError(`finding a loop takes the source map and the AST of ${homes[0].contract.name}, which are not at hand`, span);
+  const named = functions.filter(({ known, contract }) => known.name === name && (!owner || owner.name === known.owner || owner.name === contract.name));
+  if (named.length === 0) throw new InputError(`there is no function \`${owner ? `${owner.name}.` : ''}${name}\` in the code.${didYouMean(name, functions.map(({ known }) => known.name))}`, span);
+  const all = named.map(({ known, ...home }) => loopsOf(known, home.contract, home.bytecode).map((loop) => ({ ...home, loop })));
+  const compiled = all.filter((loops) => loops.some(({ loop }) => loop.copies.length > 0)).flat();
+  const loops = compiled.filter(({ bytecode }) => bytecode === compiled[0].bytecode);
+  if (all.flat().length === 0) throw new InputError(`\`${name}\` has no loop; name the function in whose own text the loop stands`, span);
+  const chosen = position ? loops[Number(position.value) - 1] : loops.length === 1 ? loops[0] : undefined;
+  if (loops.length === 0 || chosen?.loop.copies.length === 0) throw new InputError('the code has no such loop: nothing runs it, or the compiler removed it', span);
+  if (chosen) return chosen;
+  const places = loops.map(({ loop, contract }, i) => {
+    const at = spanOfRange(contract.sources, loop.range);
+    return `\`loop ${name} ${i + 1}\`${at ? ` (${describeLocation(locate(at))})` : ''}`;
+  });
+  throw new InputError(`say which loop is meant: ${places.join(' or ')}`, position?.span ?? span);
+}
+
+/** Finds the loops of a behaviour's `loop` sections, in its own code or in that of an account that it declares. */
+export function namedLoops(behaviour: Behaviour, contract: Contract, isCreation: boolean, context: SpecContext): NamedLoop[] {
+  if (behaviour.loops.length === 0) return [];
+  const others = behaviour.declarations.flatMap(({ type }) =>
+    (type.kind === 'named' && type.holds && type.holds.name !== 'EOA' ? [context.findContract(type.holds.name, type.holds.span)] : []));
+  const homes = [{ contract, bytecode: isCreation ? contract.creation! : contract.runtime }, ...[...new Set(others)].filter((other) => other !== contract || isCreation).map((other) => ({ contract: other, bytecode: other.runtime }))];
+  const loops = behaviour.loops.flatMap((syntax) => {
+    const { loop, ...home } = loopNamed(syntax, homes);
+    return loop.copies.map((copy) => ({ ...home, syntax, head: copy.head, variables: variablesAt(loop, copy, home.contract) }));
+  });
+  const repeated = loops.find((loop, i) => loops.findIndex(({ bytecode, head }) => bytecode === loop.bytecode && head === loop.head) < i);
+  if (repeated) throw new InputError('this loop already has a section', repeated.syntax.span);
+  return loops;
+}
+
+function localValue(name: string, { contract, variables, syntax }: NamedLoop, { frame, account, path }: Machine): Value | Reference {
+  const { declaration, depth } = variables.get(name)!;
+  if (depth === undefined) {
+    const why = isLegacyCode(contract) ? 'assembly may have moved it' : `${contract.name} was built via IR, which keeps no variable in a fixed place`;
+    throw new InputError(`\`${name}\` cannot be located on the stack: ${why}. Speak of storage and of arguments as \`ABI_name\`, or write a \`lemma\` act with \`pc\` and \`stack\``, syntax.span);
+  }
+  const words = Array.from({ length: stackWords(declaration) }, (_, i) => path.simplify(frame!.stack.at(i - 1 - depth) ?? 0n));
+  const type = (declaration.typeName ? declaredType(declaration, { node: (id) => contract.declaration(id), span: () => undefined }) : undefined) ?? UINT256;
+  if (declaration.storageLocation === 'calldata') return valueInCalldata(type, words, frame!, path);
+  const isStored = !isValueType(type) && (declaration.storageLocation === 'storage' || typeStringOf(declaration).includes(' storage'));
+  if (!isStored) return valueInMemory(type, words[0], frame!, path);
+  return { kind: 'reference', place: { slot: words[0], offset: 0n, type, steps: [name] }, read: (place) => readPlace(place, account.storage, path) };
+}
+
+const isCallOf = (name: string, expression: Parameters<Vocabulary['evaluate']>[0]): boolean =>
+  expression.kind === 'call' && expression.args.length === 1 && textOf(expression.callee.span) === name;
+
+/** The state of a machine by name, and `memory(offset)` for a word of its memory. */
+function stateOf(machine: Machine, { contract }: NamedLoop, pre: PreState): Vocabulary[] {
+  const { frame, world, account, path } = machine;
+  const self = { ...pre.setting.self, address: account.address, contract, index: frame!.account };
+  const memory: Vocabulary = {
+    evaluate: (expression, evaluator) =>
+      (expression.kind === 'call' && isCallOf('memory', expression) ? frame!.memory.load(evaluator.word(evaluator.int(expression.args[0]), expression.span), path) : undefined),
+    names: () => ['memory'],
+  };
+  return [memory, stateVocabulary(() => self, (name) => pre.partyNamed(name), () => world)];
+}
+
+/** Local variables shadow the spec's names, and `old(e)` is `e` as it was when the loop began. */
+function evaluatorAt(loop: NamedLoop, before: PreState, entry: Machine, now: Machine): Evaluator {
+  const pre = before.again();
+  const old: Vocabulary = {
+    evaluate(expression, evaluator) {
+      if (expression.kind !== 'call' || !isCallOf('old', expression)) return undefined;
+      const earlier = new Scope(evaluator.scope, stateOf(entry, loop, pre));
+      const isLocal = (name: string): boolean => loop.variables.has(name) && evaluator.scope.lookUp(name) === scope.lookUp(name);
+      for (const name of namesIn(expression.args).filter(isLocal)) earlier.bind(name, localValue(name, loop, entry));
+      return evaluator.in(earlier).reference(expression.args[0]);
+    },
+    names: () => ['old'],
+  };
+  const scope: Scope = new Scope(pre.scope, [old, ...stateOf(now, loop, pre)]);
+  for (const name of loop.variables.keys()) scope.defer(name, () => ({ value: localValue(name, loop, now), checks: [] }));
+  return new Evaluator(scope, now.path);
+}
+
+/** Whether a list of measures has gone down: the first that differs has, from a value that was not negative. */
+function hasDecreased([before, ...laterBefore]: readonly Int[], [after, ...laterAfter]: readonly Int[]): Bool {
+  return before !== undefined && or(and(ge(before, 0n), lt(after, before)), and(eq(after, before), hasDecreased(laterBefore, laterAfter)));
+}
+
+function summaryOf(loop: NamedLoop, pre: PreState): Required<Omit<LoopSummary, 'isDue'>> {
+  const { invariant, measure } = loop.syntax;
+  return {
+    invariant(entry, now) {
+      const evaluator = evaluatorAt(loop, pre, entry, now);
+      return invariant.map((line) => {
+        const { value, checks } = evaluator.isolated((own) => own.bool(line));
+        return { holds: and(isDefined(checks), value), statement: `\`${textOf(line.span)}\` holds`, span: line.span };
+      });
+    },
+    progress({ entry, head }, now) {
+      const path = now.path as ClaimPath;
+      if (!measure) return path.relyOn(TERMINATION);
+      const [before, after] = [head, now].map((state) => measure.items.map((item) => evaluatorAt(loop, pre, entry, state).int(item)));
+      const { span } = measure;
+      return path.require({ holds: hasDecreased(before, after), statement: `\`${measure.items.map((item) => textOf(item.span)).join(', ')}\` is not negative and goes down in each round`, span });
+    },
+    describe({ frame, path }) {
+      for (const [name, { depth }] of loop.variables) {
+        const word = depth === undefined ? 0n : (frame!.stack.at(-1 - depth) ?? 0n);
+        if (isNode(word) && word.symbol.name.startsWith('#loop')) (path as ClaimPath).name(word, pre.scope.has(name) ? `${name}'` : name);
+      }
+    },
+  };
+}
+
+export function loopInvariants({ loops }: Outline, context: SpecContext, pre: PreState, guesses: LoopGuesses): Extension {
+  const sectionFor = ({ head }: CodeLoop, code: Code): NamedLoop | undefined => {
+    const bytes = context.sources.originOf(code)?.bytecode.bytes;
+    return bytes && loops.find((loop) => loop.head === head && Buffer.compare(loop.bytecode.bytes, bytes) === 0);
+  };
+  return summarisedLoops((loop, code) => {
+    const named = sectionFor(loop, code);
+    return named && summaryOf(named, pre);
+  }, guesses);
+}
+
+/** Evaluates each line of a loop's section once, on a stack of unknown words, to find its faults. */
+export function checkLoop(loop: NamedLoop, pre: PreState, machine: Machine): void {
+  const deepest = Math.max(0, ...[...loop.variables.values()].map(({ depth = 0 }) => depth));
+  machine.frame!.stack = Array.from({ length: deepest + 1 }, (_, i) => variable(`#loop.${i}`, WORDS));
+  const { invariant, progress } = summaryOf(loop, pre);
+  invariant(machine, machine);
+  progress({ entry: machine, head: machine }, machine);
+}
