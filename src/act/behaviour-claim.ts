@@ -5,7 +5,7 @@ import {
   type Allowance, ASSUMPTIONS, Bytes, type Call, type Creation, extend, type Extension, Machine, type Message, type Path, type Return, type Semantics, unknownSource,
   type World,
 } from '../evm/index.ts';
-import { type Claim, type ClaimPath, LoopGuesses, type Stage } from '../prove/index.ts';
+import { type Claim, type ClaimPath, copyLoops, LoopGuesses, type Stage } from '../prove/index.ts';
 import { encode, encodeCall, LENGTHS, type LengthChooser, tupleOf, tupleType, unknownCalldata, unknownValue } from '../solidity/abi-encoding.ts';
 import { instructionsOf, withoutTrailer } from '../solidity/bytecode.ts';
 import { forkOf, linkedBytes } from '../solidity/deployed-code.ts';
@@ -219,7 +219,7 @@ export function behaviourClaim(outline: Outline, context: SpecContext, { note = 
       const { machine } = invocation;
       return {
         machine: path.isReplay ? machine : machine.clone(path, extend(machine.semantics, watchingMessages(note))),
-        shortcuts: [...(outline.loops.length > 0 ? [loopInvariants(outline, context, invocation.pre, guesses)] : []), ...(circularity ? [circularity] : [])],
+        shortcuts: [circularity ?? copyLoops, ...(outline.loops.length > 0 ? [loopInvariants(outline, context, invocation.pre, guesses)] : [])],
         claims,
         after: (end, later) => {
           if (!later.isReplay && end.outcome!.status === 'success') tracesOf(invocation, end).forEach(note);

@@ -1,6 +1,8 @@
 // `loop` sections: an invariant and a measure over the names of the source, for a loop that is named by its function.
-import type { Code, Extension, Machine } from '../evm/index.ts';
-import { type ClaimPath, type CodeLoop, type LoopGuesses, type LoopSummary, summarisedLoops, TERMINATION } from '../prove/index.ts';
+import { type Code, type Extension, InfeasiblePath, type Machine, type Path } from '../evm/index.ts';
+import {
+  type ClaimPath, type CodeLoop, type LoopGuesses, type LoopSummary, summarisedLoops, supposing, type SymbolicPath, TERMINATION,
+} from '../prove/index.ts';
 import { typeStringOf } from '../solidity/ast.ts';
 import type { Bytecode, Contract } from '../solidity/contract.ts';
 import { functionsOf, isLegacyCode, stackWords } from '../solidity/functions.ts';
@@ -9,7 +11,7 @@ import { type LocalVariable, loopsOf, type SourceLoop, variablesAt } from '../so
 import { spanOfRange } from '../solidity/source-map.ts';
 import { declaredType, isValueType } from '../solidity/storage-layout.ts';
 import { readPlace } from '../solidity/storage-place.ts';
-import { UINT256, type Value } from '../solidity/values.ts';
+import { isList, isTuple, UINT256, type Value } from '../solidity/values.ts';
 import { describeLocation, InputError } from '../source/input-error.ts';
 import { locate, textOf } from '../source/span.ts';
 import { didYouMean } from '../source/suggest.ts';
@@ -68,6 +70,22 @@ export function namedLoops(behaviour: Behaviour, contract: Contract, isCreation:
   return loops;
 }
 
+/** An index out of bounds leaves a line undefined, so elements are read knowing that theirs is not. */
+function withinBounds(value: Value, path: Path): Value {
+  if (isTuple(value)) return { ...value, items: value.items.map((item) => withinBounds(item, path)) };
+  if (!isList(value)) return value;
+  const at = (index: Int): Value => {
+    const isInside = and(ge(index, 0n), lt(index, value.length));
+    try {
+      return supposing(path as SymbolicPath, isInside, () => withinBounds(value.at(index), path));
+    } catch (error) {
+      if (error instanceof InfeasiblePath) return value.at(index);
+      throw error;
+    }
+  };
+  return { ...value, at };
+}
+
 function localValue(name: string, { contract, variables, syntax }: NamedLoop, { frame, account, path }: Machine): Value | Reference {
   const { declaration, depth } = variables.get(name)!;
   if (depth === undefined) {
@@ -76,9 +94,9 @@ function localValue(name: string, { contract, variables, syntax }: NamedLoop, { 
   }
   const words = Array.from({ length: stackWords(declaration) }, (_, i) => path.simplify(frame!.stack.at(i - 1 - depth) ?? 0n));
   const type = (declaration.typeName ? declaredType(declaration, { node: (id) => contract.declaration(id), span: () => undefined }) : undefined) ?? UINT256;
-  if (declaration.storageLocation === 'calldata') return valueInCalldata(type, words, frame!, path);
+  if (declaration.storageLocation === 'calldata') return withinBounds(valueInCalldata(type, words, frame!, path), path);
   const isStored = !isValueType(type) && (declaration.storageLocation === 'storage' || typeStringOf(declaration).includes(' storage'));
-  if (!isStored) return valueInMemory(type, words[0], frame!, path);
+  if (!isStored) return withinBounds(valueInMemory(type, words[0], frame!, path), path);
   return { kind: 'reference', place: { slot: words[0], offset: 0n, type, steps: [name] }, read: (place) => readPlace(place, account.storage, path) };
 }
 

@@ -1,5 +1,7 @@
 // What the rules that stand in for running code have in common.
 import type { Effect, Extension, Frame, Machine, Transition } from '../evm/index.ts';
+import type { Bool } from '../term/index.ts';
+import type { SymbolicPath } from './symbolic-path.ts';
 
 export const TERMINATION = 'Loops that are proved without a decreasing measure terminate.';
 
@@ -27,6 +29,17 @@ export function tracked({ opcodes, stopsIn, ...tasks }: Extension, onUse: (name:
 
 /** A copy of the frame with other contents, since rules change nothing themselves. */
 export const frameWith = (frame: Frame, changes: Partial<Pick<Frame, 'pc' | 'stack' | 'memory' | 'returnData'>>): Frame => Object.assign(frame.clone(), changes);
+
+/** What `compute` gives where the condition holds too. It must not split the path, which is left as it was. */
+export function supposing<T>(path: SymbolicPath, condition: Bool, compute: () => T): T {
+  const { state } = path;
+  try {
+    path.assume(condition);
+    return compute();
+  } finally {
+    path.state = state;
+  }
+}
 
 /** The path, with some of its methods replaced. */
 export function pathWith<P extends object>(path: P, methods: Partial<P>): P {

@@ -1,7 +1,7 @@
 // Z3 sees no quantifier. A binder is an opaque value, tied to its body at a witness and at the indices that the problem mentions.
 import {
   add, addAll, and, type Bool, eq, exactQuotient, gt, hasOp, implies, instantiate, type Int, intArgs, isNode, ite, le, linear, lt, mul, type Node, not,
-  occursIn, type Ranges, sub, subterms, type Term, total, variable,
+  occursIn, ownRange, type Ranges, sub, subterms, type Term, total, variable,
 } from '../term/index.ts';
 
 /** A binder whose count cannot exceed this is described at every index. */
@@ -37,6 +37,12 @@ function outermostApplications(terms: readonly Term[]): Node[] {
 export function relevantIndices(binder: Node, applications: readonly Node[], patterns = subterms([binder.args[2]]).filter(isApplication)): Int[] {
   const index = binder.args[0] as Node;
   return [...new Set(patterns.flatMap((pattern) => applications.flatMap((application) => indicesMatching(pattern, application, index))))];
+}
+
+/** Of two sums of the same terms, none negative, the longer holds the shorter and its next term. */
+function isPartOf(sum: Node, other: Node): Bool {
+  const count = intArgs(sum)[1];
+  return implies(and(le(0n, count), lt(count, intArgs(other)[1])), le(add(sum, instantiate(other, count) as Int), other));
 }
 
 /** Describes the binders of one problem, a round at a time, since each instance may mention new indices. */
@@ -107,6 +113,7 @@ export class Instantiator {
     const probe = variable('#probe');
     const alike = totals.filter((other) => other !== sum && instantiate(other, probe) === termAt(probe));
     const axioms = [implies(not(gt(count, 0n)), eq(sum, 0n)), ...alike.map((other) => implies(eq(count, intArgs(other)[1]), eq(sum, other)))];
+    if (ownRange(termAt(probe)).lo >= 0n) axioms.push(...alike.flatMap((other) => [isPartOf(sum, other), isPartOf(other, sum)]));
     if (this.unfolded.has(sum)) return axioms;
     const shorter = total(sub(count, 1n), termAt);
     this.unfolded.add(shorter);

@@ -1,0 +1,146 @@
+// Loops that count and write one word of memory in each round, as the compiler's loops for strings and arrays do, in closed form.
+// Two rounds suggest the form. One round from the state after any number of rounds then proves it, so nothing is lost or assumed.
+import { afterUnknownReads } from '../../rewrite-rules/evm/unknown-code.ts';
+import {
+  Bytes, type Effect, type Extension, type Frame, InfeasiblePath, type Machine, step, unknownSource, wordSource,
+} from '../evm/index.ts';
+import {
+  add, and, type Bool, div, eq, ge, hasOp, iff, inRange, type Int, isConstant, lt, max, mul, ne, not, sub, substitute, unknownsOf, unsignedRange, variable,
+  WORDS,
+} from '../term/index.ts';
+import { type CodeLoop, JUMPI, loopsIn } from './code-loops.ts';
+import { comparisonIn } from './loops.ts';
+import { attempting, frameWith, pathWith, supposing } from './shortcut.ts';
+import type { SymbolicPath } from './symbolic-path.ts';
+
+const MSTORE = 0x52;
+/** Arithmetic, comparisons and bits; CALLDATALOAD; POP, MLOAD, MSTORE, SLOAD, jumps; the stack. */
+const isPlain = (opcode: number): boolean =>
+  opcode < 0x20 || opcode === 0x35 || [0x50, 0x51, MSTORE, 0x54, 0x56, JUMPI, 0x5b].includes(opcode) || (opcode >= 0x5f && opcode <= 0x9f);
+
+/** A loop that the conditions keep this short is unrolled, which leaves plainer terms. */
+const FEW_ROUNDS = 32n;
+const MAX_STEPS_PER_ROUND = 600;
+const ROUNDS = unsignedRange(64);
+
+class Irregular extends Error {}
+
+function expect(isSo: boolean): asserts isSo {
+  if (!isSo) throw new Irregular();
+}
+
+type Test = CodeLoop['tests'][number];
+
+/** The condition under which a frame that is about to run the test stays in the loop. */
+const staying = ({ stack }: Frame, { staysByJump }: Test): Bool => (staysByJump ? ne : eq)(stack.at(-2)!, 0n);
+
+/** The machine when it is next at the test, having stayed in the loop and split nowhere. */
+function afterRound(machine: Machine, test: Test, changes: Parameters<typeof frameWith>[1] = {}): Machine {
+  const { path, semantics } = machine;
+  const unsplit = pathWith(path, {
+    decide: (condition) => path.holds(condition) || (expect(path.holds(not(condition))), false),
+    constantOf: (term) => (expect(isConstant(term)), term as bigint),
+  });
+  const probe = machine.clone(unsplit, { ...semantics, tasks: { ...semantics.tasks, arrive: semantics.tasks.arrive.slice(-1) } });
+  const frame = Object.assign(probe.frame!, changes);
+  frame.stack = frame.stack.with(-2, test.staysByJump ? 1n : 0n);
+  const height = frame.stack.length;
+  probe.task = undefined;
+  probe.hasArrived = true;
+  for (let steps = 0; steps === 0 || frame.pc !== test.pc || frame.stack.length !== height; steps++) {
+    expect(steps < MAX_STEPS_PER_ROUND && !probe.task && probe.frame === frame && isPlain(frame.code.opcodes[frame.pc] || 0xfe));
+    step(probe);
+  }
+  probe.path = path;
+  return probe;
+}
+
+interface Guess {
+  /** What a round adds to each item of the stack. */
+  readonly strides: readonly bigint[];
+  readonly target: Int;
+  readonly rounds: Int;
+}
+
+function guess(machine: Machine, test: Test, path: SymbolicPath): Guess {
+  const start = machine.frame!;
+  const first = afterRound(machine, test);
+  const strides = start.stack.slice(0, -2).map((item, i) => sub(path.unwrapped(first.frame!.stack[i]), path.unwrapped(item)));
+  const [area, ...others] = first.frame!.memory.areasWrittenSince(start.memory);
+  expect(strides.every(isConstant) && area?.[1] === 32n && others.length === 0);
+  const once = path.simplify(staying(first.frame!, test));
+  const twice = supposing(path, once, () => path.simplify(staying(afterRound(first, test).frame!, test)));
+  const [a, b] = [once, twice].map(comparisonIn);
+  expect(a !== undefined && a.form === b?.form && a.limit !== b.limit);
+  // After n rounds the loop goes on while `form > limit`, or `form <= limit`, and each round moves the limit alike.
+  const pace = b.limit - a.limit;
+  const more = hasOp(once, 'not') ? div(add(sub(a.form, a.limit), pace - 1n), pace) : add(div(sub(a.limit, a.form), -pace), 1n);
+  return { strides: strides as bigint[], target: area[0], rounds: path.simplify(add(path.holds(ge(more, 0n)) ? more : max(more, 0n), 1n)) };
+}
+
+const stackAfter = ({ stack }: Frame, { strides }: Guess, rounds: Int): Int[] => stack.map((item, i) => add(item, mul(strides[i] ?? 0n, rounds)));
+
+/** The word that each round writes, by the number of the rounds before it. */
+function provedWord(machine: Machine, test: Test, form: Guess, path: SymbolicPath): (round: Int) => Int {
+  const [start, round] = [machine.frame!, variable(`#round${machine.openValues}`, ROUNDS)];
+  const name = `#copied${machine.openValues}`;
+  const word = supposing(path, lt(round, form.rounds), () => {
+    const memory = start.memory.clone();
+    memory.write(form.target, Bytes.window(unknownSource(name), 0n, mul(32n, round)), path);
+    const stack = stackAfter(start, form, round).map((item) => path.simplify(item));
+    const end = afterRound(machine, test, { stack, memory: memory.clone() }).frame!;
+    const [[offset, length] = [], ...others] = end.memory.areasWrittenSince(memory);
+    expect(others.length === 0 && length === 32n && path.holds(eq(offset!, add(form.target, mul(32n, round)))));
+    // The words are in range after each round, since they are equal to what the round left on the stack.
+    const expected = stackAfter(start, form, add(round, 1n));
+    expect(end.stack.every((item, i) => i === stack.length - 2 || item === expected[i] || path.holds(eq(item, expected[i]))));
+    expect(path.holds(iff(staying(end, test), lt(add(round, 1n), form.rounds))));
+    return path.simplify(end.memory.load(offset!, path));
+  });
+  expect(unknownsOf(word).every(({ symbol }) => symbol.name !== name));
+  return (index) => substitute(word, new Map([[round, index]]));
+}
+
+function closedForm(machine: Machine, test: Test): Effect | undefined {
+  const [frame, path] = [machine.frame!, machine.path as SymbolicPath];
+  const stays = path.simplify(staying(frame, test));
+  if (typeof stays === 'boolean' || frame.message.gas !== 'ample') return undefined;
+  let form: Guess;
+  let wordAt: (round: Int) => Int;
+  try {
+    [form, wordAt] = supposing(path, stays, () => {
+      const guessed = guess(machine, test, path);
+      expect(path.range(guessed.rounds).hi > FEW_ROUNDS && path.holds(inRange(guessed.rounds, { lo: 1n, hi: ROUNDS.hi })));
+      return [guessed, provedWord(machine, test, guessed, path)] as const;
+    });
+  } catch (error) {
+    if (error instanceof Irregular || error instanceof InfeasiblePath) return undefined;
+    throw error;
+  }
+  if (!path.decide(stays)) return undefined;
+  const stack = stackAfter(frame, form, form.rounds).with(-2, test.staysByJump ? 0n : 1n).map((item, i) => (form.strides[i] ? path.simplify(item) : item));
+  path.learn(and(...stack.filter((_, i) => form.strides[i]).map((item) => inRange(item, WORDS))));
+  const [memory, length] = [frame.memory.clone(), mul(32n, form.rounds)];
+  memory.write(form.target, Bytes.window(wordSource((index, reader) => reader.simplify(wordAt(index))), 0n, length), path);
+  memory.touch(form.target, length);
+  memory.touch(0n, variable(`#memorySize${machine.openValues}`, unsignedRange(64)));
+  return { frame: frameWith(frame, { stack, memory }), world: afterUnknownReads(machine.world, String(machine.openValues)), opensValue: true };
+}
+
+function testsIn(code: Uint8Array): Test[] {
+  const copies = ({ tests, opcodes }: CodeLoop): boolean => tests.length === 1 && opcodes.every(isPlain) && opcodes.filter((opcode) => opcode === MSTORE).length === 1;
+  return loopsIn(code).filter(copies).map(({ tests }) => tests[0]);
+}
+
+/** Applies where gas is ample and not counted, since it does not say what the rounds cost. */
+export const copyLoops: Extension = {
+  stopsIn: ({ opcodes }) => {
+    const tests = testsIn(opcodes);
+    return tests.length > 0 ? new Set(tests.map(({ pc }) => pc)) : undefined;
+  },
+  arrive: [attempting('loop.copy', (_, machine) => {
+    const { code, pc, stack } = machine.frame!;
+    const test = code.opcodes[pc] === JUMPI && !isConstant(stack.at(-2) ?? 0n) ? testsIn(code.opcodes).find((known) => known.pc === pc) : undefined;
+    return test && closedForm(machine, test);
+  })],
+};
