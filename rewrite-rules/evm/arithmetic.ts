@@ -1,16 +1,10 @@
 // Words are integers from 0 to 2^256 - 1, and every wrap is a `chop`. `div`, `mod` and `quot` give zero for a zero divisor.
 import type { Opcode } from '../../src/evm/index.ts';
 import {
-  abs, add, addAll, bitLength, chop, div, eq, ge, indicator, type Int, intersect, isConstant, ite, lt, mod, mul, negate, ownRange,
-  powWord, quot, signed, sub, WORDS,
+  add, addAll, bitLength, chop, div, eq, ge, indicator, type Int, intersect, isConstant, ite, mod, mul, ownRange,
+  powWord, quot, remainder, signed, sub, WORDS,
 } from '../../src/term/index.ts';
 import { always, price } from './row.ts';
-
-/** The remainder takes the dividend's sign. */
-function signedRemainder(dividend: Int, divisor: Int): Int {
-  const remainder = mod(abs(dividend), divisor);
-  return ite(lt(dividend, 0n), negate(remainder), remainder);
-}
 
 /** A table over an index that matters only from 0 to `count - 1`. */
 export function byIndex(index: Int, count: number, valueAt: (index: number) => Int, otherwise: Int): Int {
@@ -32,7 +26,7 @@ export const arithmeticOpcodes: readonly Opcode[] = [
   { code: 0x04, name: 'DIV', gas: 'low', takes: 2, gives: (a, b) => div(a, b), isNonlinear: true },
   { code: 0x05, name: 'SDIV', gas: 'low', takes: 2, gives: (a, b) => chop(quot(signed(a), signed(b))) },
   { code: 0x06, name: 'MOD', gas: 'low', takes: 2, gives: (a, b) => mod(a, b), isNonlinear: true },
-  { code: 0x07, name: 'SMOD', gas: 'low', takes: 2, gives: (a, b) => chop(signedRemainder(signed(a), signed(b))) },
+  { code: 0x07, name: 'SMOD', gas: 'low', takes: 2, gives: (a, b) => chop(remainder(signed(a), signed(b))) },
   { code: 0x08, name: 'ADDMOD', gas: 'mid', takes: 3, gives: (a, b, modulus) => mod(add(a, b), modulus) },
   { code: 0x09, name: 'MULMOD', gas: 'mid', takes: 3, gives: (a, b, modulus) => mod(mul(a, b), modulus), isNonlinear: true },
   {

@@ -10,7 +10,7 @@ import type { Span } from '../source/span.ts';
 import { didYouMean } from '../source/suggest.ts';
 import {
   add, all, and, bitAnd, bitField, bitOr, bitXor, BITS, type Bool, choose, div, eq, exists, forall, ge, gt, iff, implies, type Int, isBool, isWithin,
-  ite, le, LimitError, lt, mod, mul, ne, negate, not, or, ownRange, pow, quot, sub, total, WORDS,
+  ite, le, LimitError, lt, mod, mul, ne, negate, not, or, ownRange, pow, quot, remainder, sub, total, WORDS,
 } from '../term/index.ts';
 import { builtIns } from './built-ins.ts';
 import { type Defined, type Definedness, isReference, type Reference, Scope } from './scope.ts';
@@ -18,8 +18,6 @@ import type { BinaryOperator, Binder, Expression } from './syntax.ts';
 import { valueTypeNamed } from './types.ts';
 
 type Of<K extends Expression['kind']> = Expression & { kind: K };
-
-const remainder = (a: Int, b: Int): Int => (ownRange(a).lo >= 0n ? mod(a, b) : sub(a, mul(b, quot(a, b))));
 
 const ARITHMETIC: Partial<Record<BinaryOperator, (a: Int, b: Int) => Int | Bool>> = {
   '+': add, '-': sub, '*': mul, '^': pow, '/': quot, '%': remainder, div, mod,

@@ -9,7 +9,7 @@ import { describePlace } from '../solidity/storage-place.ts';
 import { areEqual, formatValue, rangeOf, type Value } from '../solidity/values.ts';
 import { InputError } from '../source/input-error.ts';
 import { type Span, textOf } from '../source/span.ts';
-import { and, type Bool, ge, implies, inRange, type Int, isNode, lt, placeholder, variable } from '../term/index.ts';
+import { and, type Bool, ge, HASH_GAP, implies, inRange, type Int, isNode, lt, placeholder, variable } from '../term/index.ts';
 import type { SpecContext } from './context.ts';
 import { Evaluator } from './evaluate.ts';
 import { balanceFrame, type Changeable, type FrameCheck, keysMatching, storageFrame, writesTo } from './frame.ts';
@@ -85,7 +85,7 @@ export class PostState {
     const scope = new Scope(outer);
     const guard = and(...binders.map((binder) => {
       const range = 'below' in binder ? undefined : rangeOf(valueTypeNamed(binder.type));
-      const key = label === undefined ? placeholder(range) : variable(`${binder.variable.name}${label}`, range);
+      const key = label === undefined ? placeholder(range ?? { lo: 0n, hi: HASH_GAP - 1n }) : variable(`${binder.variable.name}${label}`, range);
       const isInRange = this.inDomain(binder, key, scope);
       this.path.name(key, binder.variable.name);
       scope.bind(binder.variable.name, key);

@@ -2,7 +2,7 @@ import { Map as SharedMap } from 'immutable';
 import { InfeasiblePath, Stuck } from '../evm/index.ts';
 import { isNonlinear } from '../smt/index.ts';
 import {
-  type Bool, constantDivisor, eq, inRange, type Int, intArgs, isConstant, isNode, type Model, type Node, not, type Range, type SameSort,
+  type Bool, constantDivisor, eq, inRange, type Int, intArgs, isConstant, isNode, linear, type Model, type Node, not, type Range, type SameSort,
   subterms, type Term, unknownsOf, isBoundVariable, isBinder,
 } from '../term/index.ts';
 import type { Callee } from './callees.ts';
@@ -11,7 +11,8 @@ import type { Knowledge } from './knowledge.ts';
 import type { Visits } from './loops.ts';
 
 /** How many values a term that has to be a constant may take. */
-const MAX_CASES = 64;
+const MAX_CASES = 80;
+const MAX_SHIFT_CASES = 32n;
 
 /** What a path tells the search that it is part of. */
 export interface PathOwner {
@@ -91,10 +92,31 @@ export class SymbolicPath implements ClaimPath {
     return this.knowledge.entails(this.simplify(condition));
   }
 
-  /** A simplified condition; if it is non-linear, also without the wraps that cannot happen. */
+  /** A simplified condition; if it is non-linear, also without the wraps that cannot happen. It may split the path. */
   prepared(condition: Bool): Bool {
-    const simplified = this.simplify(condition);
+    let simplified = this.simplify(condition);
+    for (let shift = this.smallShiftIn(simplified); shift; shift = this.smallShiftIn(simplified)) {
+      this.constantOf(shift, 'a shift');
+      if (simplified === (simplified = this.simplify(simplified))) break;
+    }
     return isNode(simplified) && subterms([simplified]).some(isNonlinear) ? this.withoutWraps(simplified) : simplified;
+  }
+
+  /** Packed arrays and strings shift by one of a few amounts. Case by case that is linear; all at once it is hopeless. */
+  private smallShiftIn(condition: Bool): Node | undefined {
+    const exponents = subterms([condition], (node) => !isBinder(node)).filter(({ op }) => op === 'pow' || op === 'powWord').map((power) => linear(intArgs(power)[1]).atoms);
+    return exponents.filter((atoms) => atoms.length === 1).flat().find((atom) => {
+      const { lo, hi } = this.range(atom);
+      return typeof lo === 'bigint' && typeof hi === 'bigint' && hi - lo <= MAX_SHIFT_CASES;
+    });
+  }
+
+  /** Takes the cases of a conditional inside a bitwise operator, if there is one. */
+  splitUnderBits(condition: Bool): boolean {
+    const operands = subterms([condition], (node) => !isBinder(node)).filter(({ op }) => op.startsWith('bit')).flatMap(intArgs);
+    const conditional = operands.flatMap((operand) => linear(operand).atoms).find(({ op }) => op === 'ite');
+    if (conditional) this.decide(conditional.args[0] as Bool);
+    return conditional !== undefined && this.simplify(condition) !== condition;
   }
 
   decide(asked: Bool): boolean {

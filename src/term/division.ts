@@ -1,3 +1,4 @@
+import { abs, ite, lt } from './logic.ts';
 import { add, linear, mul, mulAll, negate, sub, weightedSum } from './polynomial.ts';
 import { commonQuotient, floorDiv, gcd, isWithin, magnitude, MAX_WORD, POW256 } from './range.ts';
 import { hasOp, type Int, intArgs, intern, isConstant, type Node, ownRange, type Ranges } from './term.ts';
@@ -109,8 +110,8 @@ export function mod(dividend: Int, modulus: Int, ranges: Ranges = ownRange): Int
   if (dividend === 0n || modulus === 0n) return 0n;
   if (!isConstant(modulus)) return intern('mod', [dividend, modulus]);
   if (!isConstant(dividend)) return modByConstant(dividend, magnitude(modulus), ranges);
-  const remainder = dividend % modulus;
-  return remainder < 0n ? remainder + magnitude(modulus) : remainder;
+  const rest = dividend % modulus;
+  return rest < 0n ? rest + magnitude(modulus) : rest;
 }
 
 /** Division that truncates toward zero; zero when the divisor is. */
@@ -119,6 +120,12 @@ export function quot(dividend: Int, divisor: Int, ranges: Ranges = ownRange): In
   if (isConstant(dividend) && isConstant(divisor)) return dividend / divisor;
   if (divisor === 1n || divisor === -1n) return mul(dividend, divisor);
   return ranges(dividend).lo >= 0n ? div(dividend, divisor, ranges) : intern('quot', [dividend, divisor]);
+}
+
+/** The remainder of `quot`, which takes the dividend's sign. */
+export function remainder(dividend: Int, divisor: Int): Int {
+  const size = mod(abs(dividend), divisor);
+  return ite(lt(dividend, 0n), negate(size), size);
 }
 
 /** An integer wrapped to a word. */

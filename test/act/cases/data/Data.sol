@@ -9,7 +9,7 @@ contract Data {
     function hash(bytes memory data) external pure returns (bytes32) { return keccak256(data); }
     function tagged(address who, string calldata text) external pure returns (bytes32) { return keccak256(abi.encodePacked(who, text)); }
     function first(bytes calldata data) external pure returns (bytes1) { return data[0]; }
-    function at(uint256[] memory xs, uint256 i) external pure returns (uint256) { return xs[i]; }
+    function at(uint256[] calldata xs, uint256 i) external pure returns (uint256) { return xs[i]; }
     function same(uint256[] calldata xs) external pure returns (uint256[] calldata) { return xs; }
     function amount(Pair[] calldata pairs, uint256 i) external pure returns (int64) { return pairs[i].amount; }
     function flip(Pair calldata pair) external pure returns (Pair memory) { return Pair(pair.who, -pair.amount); }
