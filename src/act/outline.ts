@@ -10,6 +10,7 @@ import { ACCT_ID, CALL_DEPTH, CALL_GAS, environmentNames, messageNames, unknownE
 import { type Fragment, fragmentOf } from './fragment.ts';
 import { type NamedLoop, namedLoops } from './loop-invariants.ts';
 import { namesIn } from './names.ts';
+import { isDefinedBy } from './scope.ts';
 import type { Behaviour, Expression, StorageBlock, StorageEntry, TypeName } from './syntax.ts';
 
 export interface ListedEntry extends StorageEntry {
@@ -37,7 +38,7 @@ export interface Outline {
   readonly conditioned: ReadonlySet<string>;
 }
 
-const ENVIRONMENT = new Set(Object.keys({
+export const ENVIRONMENT = new Set(Object.keys({
   ...environmentNames(unknownEnvironment()),
   ...messageNames({ address: ACCT_ID, caller: ACCT_ID, value: 0n, depth: CALL_DEPTH }, CALL_GAS),
 }));
@@ -73,7 +74,8 @@ export function outlineOf(behaviour: Behaviour, context: SpecContext): Outline {
     refuseRepeats(behaviour.definitions.map(({ variable }) => variable), (name) => isArgument(name) || ENVIRONMENT.has(name) || types.has(name));
     refuseRepeats(declarations.map(({ variable }) => variable), () => false);
   }
-  const isGiven = (name: string): boolean => isArgument(name) || ENVIRONMENT.has(name) || definitions.has(name) || isBuiltInConstant(name) || name.startsWith('#');
+  const isGiven = (name: string): boolean => isArgument(name) || ENVIRONMENT.has(name) || definitions.has(name) || isBuiltInConstant(name) || name.startsWith('#')
+    || isDefinedBy(context.vocabularies, name);
 
   const conditions = [...behaviour.assumptions, ...(behaviour.iff ?? []).map(({ expression }) => expression)];
   const rewrites = [...entries, ...balances];

@@ -4,6 +4,7 @@ import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { InputError } from '../source/input-error.ts';
 import { type ProofFlags, withProofFlags } from './options.ts';
+import type { SimplifyFlags } from './simplify.ts';
 
 const BAD_INPUT = 2;
 const UNDECIDED = 3;
@@ -15,6 +16,18 @@ const program = new Command('kact').description('Proves Act specs against Ethere
 withProofFlags(program.command('prove'))
   .description('prove behaviours, invariants and properties')
   .action(async (path: string, flags: ProofFlags) => void (status = await (await import('./run.ts')).runCommand('specs', path, flags)));
+
+withProofFlags(program.command('lemma').description('work with lemmas').command('check'))
+  .description('prove or refute lemmas')
+  .action(async (path: string, flags: ProofFlags) => void (status = await (await import('./run.ts')).runCommand('lemmas', path, flags)));
+
+program.command('simplify')
+  .description('show each step that rewrites a term')
+  .argument('<term>', 'an expression, whose unknown names are variables')
+  .argument('[path]', 'a lemma file or a project, whose rules apply', '.')
+  .option('--assume <condition>', 'take this for granted; may be repeated', (condition: string, earlier?: string[]) => [...(earlier ?? []), condition])
+  .option('--json', 'print one JSON object and nothing else')
+  .action(async (term: string, path: string, flags: SimplifyFlags) => void (status = (await import('./simplify.ts')).simplifyCommand(term, path, flags)));
 
 withProofFlags(program.command('test'))
   .description('prove Foundry tests on all arguments')

@@ -1,14 +1,14 @@
 // What `syntax` declares and rules define, as a vocabulary for specs and lemmas. A definition is checked when it is first used.
 import { builtIns, isBuiltInConstant } from '../act/built-ins.ts';
 import { Evaluator } from '../act/evaluate.ts';
-import { namesIn, operandsOf } from '../act/names.ts';
+import { operandsOf } from '../act/names.ts';
 import { PlainPath } from '../act/plain-path.ts';
 import { isDefined } from '../act/pre-state.ts';
 import { type Reference, Scope, type Vocabulary } from '../act/scope.ts';
 import type { Expression } from '../act/syntax.ts';
 import { areEqual, toNumber, type Value } from '../solidity/values.ts';
 import { describeLocation, InputError } from '../source/input-error.ts';
-import { locate } from '../source/span.ts';
+import { locate, textOf } from '../source/span.ts';
 import { all, any, apply, BITS, type Bool, implies, type Int, INTEGERS, ne, type Node, not, type Symbol, variable } from '../term/index.ts';
 import { type AppliedClause, applyClauses, type Clause, firstApplying, priorityOf } from './clauses.ts';
 import { kBuiltIns } from './k-built-ins.ts';
@@ -62,14 +62,19 @@ export class Definitions implements Vocabulary {
   }
 
   /** In a rule, a capitalised name that nothing defines. */
-  isVariable(name: string): boolean {
-    return /^[A-Z_]/.test(name) && !this.byForm.has(name) && !isBuiltInConstant(name);
+  isVariable(name: string, isAnyCase = false): boolean {
+    return (isAnyCase ? /^\w/ : /^[A-Z_]/).test(name) && !this.byForm.has(name) && !isBuiltInConstant(name);
   }
 
-  variablesIn(expressions: readonly (Expression | undefined)[]): string[] {
+  /** Without the name of the function that is applied. */
+  private argumentsOf(expression: Expression): readonly Expression[] {
+    return this.of(expression) ? formOf(expression)!.args : expression.kind === 'call' ? expression.args : operandsOf(expression);
+  }
+
+  variablesIn(expressions: readonly (Expression | undefined)[], isAnyCase = false): string[] {
     const visit = (expression: Expression): string[] => {
-      if (expression.kind === 'name') return this.isVariable(expression.name) ? [expression.name] : [];
-      const names = (this.of(expression) ? formOf(expression)!.args : operandsOf(expression)).flatMap(visit);
+      if (expression.kind === 'name') return this.isVariable(expression.name, isAnyCase) ? [expression.name] : [];
+      const names = this.argumentsOf(expression).flatMap(visit);
       return expression.kind === 'quantifier' ? names.filter((name) => expression.binders.every((binder) => binder.variable.name !== name)) : names;
     };
     return [...new Set(expressions.flatMap((expression) => (expression ? visit(expression) : [])))];
@@ -81,7 +86,7 @@ export class Definitions implements Vocabulary {
     if (!definition || syntax.kind === 'claim' || isMarkedAsLemma(syntax)) return false;
     const patterns = formOf(syntax.left)!.args.map((arg) =>
       (arg.kind === 'wildcard' ? undefined : arg.kind === 'name' && this.isVariable(arg.name) ? arg.name : arg));
-    if (patterns.some((pattern) => typeof pattern === 'object' && namesIn([pattern]).some((used) => this.isVariable(used)))) return false;
+    if (patterns.some((pattern) => typeof pattern === 'object' && (this.variablesIn([pattern]).length > 0 || /\b_\b/.test(textOf(pattern.span))))) return false;
     definition.clauses.push({ name, syntax, patterns, priority: priorityOf(syntax) });
     return true;
   }
@@ -120,7 +125,7 @@ export class Definitions implements Vocabulary {
   private usedIn(expression: Expression | undefined): Definition[] {
     if (!expression) return [];
     const own = this.of(expression);
-    return [...(own ? [own] : []), ...(own ? formOf(expression)!.args : operandsOf(expression)).flatMap((part) => this.usedIn(part))];
+    return [...(own ? [own] : []), ...this.argumentsOf(expression).flatMap((part) => this.usedIn(part))];
   }
 
   private reachedFrom(start: Definition): Set<Definition> {

@@ -46,8 +46,8 @@ function sortedOperands(expression: Expression, definitions: Definitions): { con
 }
 
 /** Binds each variable, as a condition where it is used or annotated as one. */
-export function bindVariables(terms: readonly Expression[], conditions: readonly Expression[], definitions: Definitions): { scope: Scope; variables: Node[] } {
-  const names = definitions.variablesIn([...terms, ...conditions]);
+export function bindVariables(terms: readonly Expression[], conditions: readonly Expression[], definitions: Definitions, isAnyCase = false): { scope: Scope; variables: Node[] } {
+  const names = definitions.variablesIn([...terms, ...conditions], isAnyCase);
   const flags = new Set(conditions.map(({ span }) => textOf(span)));
   const visit = (expression: Expression): void => {
     const sorted = sortedOperands(expression, definitions);

@@ -7,7 +7,7 @@ import { RulesWithLemmas } from '../smt/index.ts';
 import { describeLocation, InputError } from '../source/input-error.ts';
 import { locate, type SourceFile, type Span } from '../source/span.ts';
 import { didYouMean } from '../source/suggest.ts';
-import { type Node, subterms } from '../term/index.ts';
+import { type Node, sharedByProofs, subterms } from '../term/index.ts';
 import { checkLemma, type Depth } from './check.ts';
 import { Definitions, isMarkedAsLemma } from './definitions.ts';
 import { type Equation, equationOf } from './equation.ts';
@@ -41,6 +41,9 @@ const ATTRIBUTES = [
   'comm', 'preserves-definedness', 'UNIQUE_ID',
 ];
 
+/** In seconds. A hint is only worth having if it is quick to prove. */
+const HINT_TIMEOUT = 3;
+
 const has = ({ attributes }: Pick<RuleSyntax, 'attributes'>, name: string): boolean => attributes.some((attribute) => attribute.name === name);
 
 function refuseUnknownAttributes({ attributes }: RuleSyntax): void {
@@ -72,9 +75,11 @@ export class Library {
   private readonly forms = new Map<Lemma, Instantiable & { rules: Rule[] }>();
   /** The lemmas that proofs have asked for. */
   readonly asked = new Set<Lemma>();
-  private read?: Lemma[];
+  private readonly ruleSets = new WeakMap<readonly Lemma[], RulesWithLemmas>();
+  private plain?: readonly Lemma[];
+  private readonly readOnce = sharedByProofs(() => this.read());
   /** The time limit for a lemma that a proof asks for. */
-  private timeout?: number;
+  timeout?: number;
 
   constructor(files: readonly SourceFile[], options: LemmaOptions = {}) {
     this.sources = loadSources(files, options);
@@ -120,7 +125,11 @@ export class Library {
 
   /** Lemmas and claims, each after those that it may build on. */
   get lemmas(): readonly Lemma[] {
-    return (this.read ??= this.sources.flatMap((source) => source.items.flatMap((syntax) => {
+    return this.readOnce();
+  }
+
+  private read(): Lemma[] {
+    return this.sources.flatMap((source) => source.items.flatMap((syntax) => {
       if ((syntax.kind !== 'rule' && syntax.kind !== 'claim') || !this.statements.has(syntax)) return [];
       try {
         const lemma = { name: this.names.get(syntax)!, syntax, source, equation: equationOf(syntax, this.definitions), isTrusted: has(syntax, 'trusted') };
@@ -131,7 +140,12 @@ export class Library {
         this.unread.push({ span: syntax.span, reason: error.message });
         return [];
       }
-    })));
+    }));
+  }
+
+  /** Without the hints of files that were written for K. */
+  get withoutHints(): readonly Lemma[] {
+    return (this.plain ??= this.lemmas.filter(({ source }) => !source.isForK));
   }
 
   get skipped(): readonly SkippedRule[] {
@@ -161,12 +175,14 @@ export class Library {
 
   /** The settings with the definitions and the given lemmas. `unfoldsEagerly` unfolds recursion wherever a case is known to apply. */
   settings(base: ProofSettings, lemmas = this.lemmas, unfoldsEagerly = false): ProofSettings {
-    this.timeout ??= base.timeout;
     const forms = lemmas.flatMap((lemma) => this.forms.get(lemma) ?? []);
     const recursive = this.definitions.admitRecursive();
     if (forms.length + recursive.size === 0) return base;
-    const rules = [...forms.flatMap((form) => form.rules), ...[...recursive.values()].flatMap((owner) => owner.unfoldings(unfoldsEagerly))];
-    return { ...base, rules: new RulesWithLemmas([...rules, ...(base.rules ?? builtInRules).rules], theoryOf(forms, recursive)) };
+    if (!this.ruleSets.has(lemmas)) {
+      const rules = [...forms.flatMap((form) => form.rules), ...[...recursive.values()].flatMap((owner) => owner.unfoldings(unfoldsEagerly))];
+      this.ruleSets.set(lemmas, new RulesWithLemmas([...rules, ...builtInRules.rules], theoryOf(forms, recursive)));
+    }
+    return { ...base, rules: this.ruleSets.get(lemmas) };
   }
 
   /** The named lemmas, which a proof has used, and those that they were proved from. */
@@ -176,7 +192,6 @@ export class Library {
   }
 
   check(lemma: Lemma, depth: Depth = 'proof', timeout = this.timeout): Outcome {
-    this.timeout ??= timeout;
     const known = this.outcomes.get(lemma);
     if (known && (known.depth === depth || known.depth === 'proof' || depth === 'tests' || known.outcome.verdict === 'refuted')) return known.outcome;
     const earlier = lemma.syntax.kind === 'claim' ? this.lemmas : this.lemmas.slice(0, this.lemmas.indexOf(lemma));
@@ -188,7 +203,7 @@ export class Library {
   }
 
   private whyUnusable(lemma: Lemma, depth: Depth): string | undefined {
-    const { verdict, reason, counterexample } = this.check(lemma, depth);
+    const { verdict, reason, counterexample } = this.check(lemma, depth, lemma.source.isForK ? HINT_TIMEOUT : this.timeout);
     if (verdict === 'refuted') return `refuted${counterexample!.state.map(({ name, value }, i) => `${i === 0 ? ' at' : ','} ${name} = ${value}`).join('')}`;
     return verdict === 'proved' || lemma.isTrusted || this.outcomes.get(lemma)!.depth === 'tests' ? undefined : `not proved: ${reason}`;
   }

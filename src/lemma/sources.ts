@@ -1,8 +1,8 @@
 // A project's lemma files, with those that they require, in the order in which their lemmas may build on each other.
-import { existsSync, readdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname, join, resolve } from 'node:path';
 import { type Host, readThrough } from '../solidity/host.ts';
+import { exists, isFailure, observe, recall } from '../source/disk.ts';
 import { InputError } from '../source/input-error.ts';
 import type { SourceFile } from '../source/span.ts';
 import { didYouMean } from '../source/suggest.ts';
@@ -26,7 +26,13 @@ export interface LemmaSource extends LemmaFile {
 const FILE_OF_K = /(?:^|\/)(?:domains|evm|evm-types|edsl|data|abi|foundry|kontrol|hashed-locations|buf|word|infinite-gas)\.(?:k|md)$|^lemmas\/|_lemmas\.md$/;
 const MODULE_OF_K = /^(?:BOOL|BYTES|INT|K|DOMAINS|MAP|SET|LIST|STRING|EVM|EDSL|FOUNDRY|KONTROL|LEMMAS|KECCAK|INFINITE|BUF|WORD)(?:-|$)/;
 
-export const shippedFolder = (): string => join(dirname(createRequire(import.meta.url).resolve('#built/kact.js')), '..', 'lemmas');
+export const shippedFolder = (): string =>
+  recall('folder that holds the lemma libraries', () => join(dirname(createRequire(import.meta.url).resolve('#built/kact.js')), '..', 'lemmas'));
+
+function shippedNames(): string[] {
+  const entries = observe('entries', shippedFolder());
+  return isFailure(entries) ? [] : entries.map(([name]) => name);
+}
 
 export function loadSources(files: readonly SourceFile[], options: LemmaOptions): LemmaSource[] {
   const { klab = false, cache } = options;
@@ -40,10 +46,10 @@ export function loadSources(files: readonly SourceFile[], options: LemmaOptions)
     let isForK = klab && !isShipped;
     for (const { path, span } of frame.requires) {
       const places = [resolve(dirname(file.path), path), join(shippedFolder(), path.replace(/^lemmas\//, ''))];
-      const found = places.find((place) => options.overlay?.has(place) || existsSync(place));
+      const found = places.find((place) => options.overlay?.has(place) || exists(place));
       if (found) load(readThrough(options, found, () => span));
       else if (klab || FILE_OF_K.test(path)) isForK = true;
-      else throw new InputError(`there is no lemma file \`${path}\`.${didYouMean(basename(path), readdirSync(shippedFolder()))}`, span);
+      else throw new InputError(`there is no lemma file \`${path}\`.${didYouMean(basename(path), shippedNames())}`, span);
     }
     const operators = sources.flatMap((source) => source.operators);
     const isAsRead = isForK === (klab && !isShipped) && operators.length === 0;

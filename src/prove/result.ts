@@ -40,6 +40,8 @@ export interface OpenGoal {
   readonly goal?: string;
   /** The path's conditions that bear on the goal. */
   readonly given?: readonly string[];
+  /** A rule that would close the goal if it were true, to start a lemma from. */
+  readonly lemma?: string;
 }
 
 export interface Outcome {
@@ -55,6 +57,9 @@ export interface Outcome {
   readonly environment?: readonly NamedValue[];
   readonly lemmas: readonly string[];
   readonly trustedLemmas: readonly string[];
+  /** The project's lemmas that this result did not use, and those that none may use. */
+  readonly unusedLemmas?: readonly string[];
+  readonly unusableLemmas?: readonly { readonly name: string; readonly reason: string }[];
   readonly trustedSummaries?: readonly string[];
   /** The proved claims that were applied. */
   readonly applied?: readonly string[];

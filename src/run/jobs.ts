@@ -21,6 +21,10 @@ export const LOADERS: Record<JobKind, Loader> = {
       return specTasks(await loadSpecs(path, options), selector(only));
     },
   },
+  lemmas: {
+    noun: 'lemma',
+    tasks: async (path, options, only) => (await import('./lemmas.ts')).lemmaTasks(path, options, selector(only)),
+  },
   tests: {
     noun: 'test*, check* or prove* function',
     async tasks(path, options, only) {

@@ -11,8 +11,9 @@ import type { Task } from './task.ts';
 
 const DEFINED_FOR_KLAB = /(?:#rpow|#sqrt|\bnum[01])\s*\(/;
 
-export function loadLibrary({ lemmaFiles, specFiles, otherSpecFiles, klab }: ProjectFiles, options: LemmaOptions): Library {
-  const needsKlabLibrary = klab && [...specFiles, ...otherSpecFiles].some(({ text }) => DEFINED_FOR_KLAB.test(text));
+export function loadLibrary({ lemmaFiles, specFiles, otherSpecFiles, klab }: ProjectFiles, options: LemmaOptions, isForLemmas = false): Library {
+  const users = [...specFiles, ...otherSpecFiles, ...(isForLemmas ? lemmaFiles : [])];
+  const needsKlabLibrary = klab && users.some(({ text }) => DEFINED_FOR_KLAB.test(text));
   const files = [...(needsKlabLibrary ? [readThrough(options, join(shippedFolder(), 'klab.k'))] : []), ...lemmaFiles];
   const library = new Library(files, { ...options, klab: klab !== undefined });
   library.checkDefinitions();
@@ -33,13 +34,14 @@ const isOwn = ({ syntax, source }: Lemma): boolean => syntax.kind === 'rule' && 
  */
 export function withLemmas(task: Task, library: Library): Task {
   if (library.sources.length === 0) return task;
-  const { lemmas } = library;
   const runAlone = task.run.bind(task);
   // Tasks name each other under `needs`, so the task stays the same object.
   task.run = (settings, ...rest): Outcome => {
+    const { lemmas } = library;
     const started = performance.now();
     library.asked.clear();
-    const plain = lemmas.filter(({ source }) => !source.isForK);
+    library.timeout = settings.timeout;
+    const plain = library.withoutHints;
     let outcome = runAlone(library.settings(settings, plain), ...rest);
     const timeout = (settings.timeout ?? DEFAULT_TIMEOUT) - (performance.now() - started) / 1000;
     if (outcome.verdict === 'unknown' && plain.length < lemmas.length && timeout > 0) {
@@ -57,13 +59,13 @@ export function withLemmas(task: Task, library: Library): Task {
 /** A task for each lemma and claim in the file or folder that was asked for. */
 export function lemmaTasks(path: string, options: LemmaOptions, isWanted: (name: string) => boolean): Task[] {
   const project = loadProjectFiles(path, options);
-  const library = loadLibrary(project, options);
+  const library = loadLibrary(project, options, true);
   const isAsked = ({ source: { file, isShipped } }: Lemma): boolean => isWithin(project.target, file.path) || (!isShipped && project.target === project.root);
   return library.lemmas.filter((lemma) => isAsked(lemma) && isWanted(lemma.name)).map((lemma) => ({
     name: lemma.name,
     kind: 'lemma',
     location: locate(lemma.syntax.span),
     claims: [lemma.name],
-    run: ({ timeout }) => library.check(lemma, 'proof', timeout),
+    run: ({ timeout }) => library.check(lemma, 'proof', (library.timeout = timeout)),
   }));
 }

@@ -3,7 +3,7 @@ import type { Observations } from '../source/disk.ts';
 import type { Heading } from './attempt.ts';
 import type { Anchor } from './task.ts';
 
-export type JobKind = 'specs' | 'tests';
+export type JobKind = 'specs' | 'lemmas' | 'tests';
 
 export interface JobOptions {
   /** Globs that pick by name. */

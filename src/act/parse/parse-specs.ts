@@ -16,19 +16,33 @@ export interface ParseOptions extends ExpressionOptions {
   readonly cache?: boolean;
   /** Hears of each line that is ignored because klab ignores it. */
   readonly warn?: (warning: InputError) => void;
+  /** With it, a fence that cannot be read is reported here and the others are still read. */
+  readonly onFault?: (fault: InputError, fence: Span) => void;
 }
+
+type Fault = Pick<InputError, 'message' | 'span'>;
 
 /** The specs of an .act file, or of the `act` fences of a Markdown file. Throws an InputError at the first fault. */
 export function parseSpecs(file: SourceFile, options: ParseOptions = {}): Spec[] {
-  const { klab = false, operators = [], cache = true, warn } = options;
-  const parse = (): { specs: Spec[]; warnings: { message: string; span?: Span }[] } => {
+  const { klab = false, operators = [], cache = true, warn, onFault } = options;
+  const parse = (): { specs: Spec[]; warnings: Fault[]; faults: (Fault & { fence: Span })[] } => {
+    const faults: (Fault & { fence: Span })[] = [];
     const warnings: InputError[] = [];
     const reader = new Reader(ACT, options);
     const dialect: Dialect = { klab, warn: (warning) => warnings.push(warning) };
-    const specs = codeOf(file, (tag) => tag === 'act').flatMap((block) => specsOf(block, reader, dialect));
-    return { specs, warnings: warnings.map(({ message, span }) => ({ message, span })) };
+    const specs = codeOf(file, (tag) => tag === 'act').flatMap((block) => {
+      try {
+        return specsOf(block, reader, dialect);
+      } catch (error) {
+        if (!(error instanceof InputError && onFault)) throw error;
+        faults.push({ message: error.message, span: error.span, fence: { ...block[0], end: block[block.length - 1].end } });
+        return [];
+      }
+    });
+    return { specs, warnings: warnings.map(({ message, span }) => ({ message, span })), faults };
   };
-  const { specs, warnings } = cache ? cachedParse(file, ['act', klab, operators], parse) : parse();
+  const { specs, warnings, faults } = cache ? cachedParse(file, ['act', klab, operators, onFault !== undefined], parse) : parse();
+  for (const { message, span, fence } of faults) onFault!(new InputError(message, span), fence);
   for (const { message, span } of warnings) warn?.(new InputError(message, span));
   return specs;
 }

@@ -1,0 +1,52 @@
+import { parseExpression } from '../act/parse/parse-specs.ts';
+import type { Expression } from '../act/syntax.ts';
+import { Library } from '../lemma/library.ts';
+import { type Trace, traceOf } from '../lemma/trace.ts';
+import { loadProjectFiles } from '../project/project.ts';
+import { plain } from '../report/text.ts';
+import { loadLibrary } from '../run/lemmas.ts';
+import { InputError } from '../source/input-error.ts';
+import { notify, print } from './terminal.ts';
+
+export interface SimplifyFlags {
+  readonly assume?: readonly string[];
+  readonly json?: boolean;
+}
+
+const MAX_SHOWN_STEPS = 200;
+const MAX_STEPS_OF_A_LOOP = 6;
+
+/** The current folder need not be a project, and then kact's own rules are all there is. */
+function libraryAt(path: string): Library {
+  let project;
+  try {
+    project = loadProjectFiles(path, { notify });
+  } catch (error) {
+    if (error instanceof InputError && path === '.' && !error.span) return new Library([]);
+    throw error;
+  }
+  return loadLibrary(project, { notify }, true);
+}
+
+function traceText({ term, steps, result, stopped, nearMisses, unusableLemmas, trustedLemmas, warnings }: Trace): string {
+  const listed = steps.slice(0, stopped ? MAX_STEPS_OF_A_LOOP : MAX_SHOWN_STEPS);
+  return [
+    term,
+    ...listed.map(({ rule, before, after }) => `  [${rule}]  ${before}  =>  ${after}`),
+    ...(listed.length < steps.length ? [`  (${steps.length - listed.length} more steps)`] : []),
+    stopped ? `stopped: ${stopped}` : `=> ${result}`,
+    ...nearMisses.map((miss) => `near miss: [${miss.rule}] matches ${miss.term}, but needs ${miss.needs}`),
+    ...unusableLemmas.map(({ name, reason }) => `not usable: [${name}] matches, but is ${reason}`),
+    ...(trustedLemmas.length > 0 ? [`trusts: ${trustedLemmas.join(', ')}`] : []),
+    ...warnings.map((warning) => `warning: ${warning}`),
+  ].join('\n');
+}
+
+export function simplifyCommand(term: string, path: string, { assume = [], json }: SimplifyFlags): number {
+  const library = libraryAt(path);
+  const operators = library.sources.flatMap((source) => source.operators);
+  const read = (text: string, name: string): Expression => parseExpression({ path: name, text }, { operators });
+  const trace = traceOf(read(term, 'term'), assume.map((condition) => read(condition, '--assume')), library);
+  print(json ? JSON.stringify(trace, undefined, 2) : plain(traceText(trace)));
+  return trace.stopped ? 3 : 0;
+}

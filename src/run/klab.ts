@@ -1,0 +1,122 @@
+// The acts of a klab project. Such a project has hundreds, so one that kact cannot read costs only its own result.
+import { checkBehaviour } from '../act/check.ts';
+import type { SpecContext } from '../act/context.ts';
+import { type ParseOptions, parseSpecs } from '../act/parse/parse-specs.ts';
+import type { Behaviour, Spec } from '../act/syntax.ts';
+import type { Definitions } from '../lemma/definitions.ts';
+import { outOfGasAct, spelledOut } from '../lemma/klab-acts.ts';
+import type { KlabConfig } from '../project/klab-config.ts';
+import type { Outcome } from '../prove/index.ts';
+import { describeLocation, InputError } from '../source/input-error.ts';
+import { locate, type SourceFile, type Span, textOf } from '../source/span.ts';
+import type { Heading } from './attempt.ts';
+import type { Task } from './task.ts';
+
+export interface KlabActs {
+  readonly specs: readonly Spec[];
+  /** Tasks that only report why their act could not be read. */
+  readonly unreadable: readonly Task[];
+}
+
+const HEADER = /^[ \t]*(behaviou?r|failure)\s+(\S+)\s+of\s+(\S+)/m;
+
+const ASSUMED = {
+  always: [
+    'klab: calldata is the selector and well-formed arguments, with any tail of up to 1.25e9 bytes.',
+    'klab: the contract and each account with a `storage` section are different accounts, and no declared address is 1 to 9.',
+    'klab: the rules are those of Istanbul, and call depth is at most 1024.',
+  ],
+  distinctKeys: 'klab: the listed keys of one account are pairwise different.',
+  notStatic: 'klab: the call is not static, since the act writes to storage.',
+  cleanSlots: 'klab: the `Junk` values that slots had when the transaction began are those that they have at the call.',
+};
+
+const fullName = ({ contract, name }: Spec): string => `${contract.name}.${name.name}`;
+const isAct = (spec: Spec): spec is Behaviour => 'storage' in spec;
+
+function failed({ message, span }: InputError): Outcome {
+  const reason = `kact cannot read this act: ${message}`;
+  return { verdict: 'unknown', reason, open: [{ reason, location: span && locate(span) }], assumptions: [], lemmas: [], trustedLemmas: [], paths: 0 };
+}
+
+const failing = (heading: Omit<Heading, 'claims'>, fault: InputError): Task => ({ ...heading, claims: [], run: () => failed(fault) });
+
+function catching<T>(work: () => T, recover: (fault: InputError) => T): T {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof InputError) return recover(error);
+    throw error;
+  }
+}
+
+/** klab lets two acts share a name. The second is `name#2`. */
+function withUniqueNames(specs: readonly Spec[]): Spec[] {
+  const counts = new Map<string, number>();
+  return specs.map((spec) => {
+    const count = counts.set(fullName(spec), (counts.get(fullName(spec)) ?? 0) + 1).get(fullName(spec))!;
+    return count === 1 ? spec : { ...spec, name: { ...spec.name, name: `${spec.name.name}#${count}` } };
+  });
+}
+
+/** Inlining proves what a `calls` line would, so one that names no readable act, or leads back to its own, is dropped. */
+function withUsableCalls(specs: readonly Spec[], context: SpecContext): Spec[] {
+  const acts = new Map(specs.filter(isAct).map((act) => [fullName(act), act]));
+  const callees = (act: Behaviour): (Behaviour | undefined)[] => act.calls.map(({ contract = act.contract, name }) => acts.get(`${contract.name}.${name.name}`));
+  const readable = new Map<Behaviour, boolean>();
+  const isReadable = (act: Behaviour): boolean =>
+    readable.get(act) ?? readable.set(act, catching(() => Boolean(checkBehaviour(act, context)), () => false)).get(act)!;
+  const leadsTo = (start: Behaviour, goal: Behaviour): boolean => {
+    const reached = new Set([start]);
+    for (const act of reached) for (const callee of callees(act)) if (callee) reached.add(callee);
+    return reached.has(goal);
+  };
+  return specs.map((spec) => {
+    if (!isAct(spec)) return spec;
+    return { ...spec, calls: spec.calls.filter((_, i) => [callees(spec)[i]].every((callee) => callee && !leadsTo(callee, spec) && isReadable(callee))) };
+  });
+}
+
+export function readKlabActs(files: readonly SourceFile[], klab: KlabConfig, definitions: Definitions, context: SpecContext, options: ParseOptions): KlabActs {
+  const unreadable: Task[] = [];
+  const onFault = (fault: InputError, fence: Span): void => {
+    const [, kind, name, contract] = HEADER.exec(textOf(fence)) ?? [];
+    const location = locate(fence);
+    unreadable.push(failing({ name: name ? `${contract}.${name}` : describeLocation(location), kind: kind === 'failure' ? kind : 'behaviour', location }, fault));
+  };
+  const specs = withUniqueNames(files.flatMap((file) => parseSpecs(file, { ...options, onFault }))).flatMap((spec): Spec[] => {
+    if (!isAct(spec)) return [spec];
+    return catching(() => {
+      const shortOfGas = klab.oog.includes(`${spec.contract.name}_${spec.name.name}`) && outOfGasAct(spelledOut(spec, 'M', definitions));
+      return [spelledOut(spec, klab.generator, definitions), ...(shortOfGas ? [shortOfGas] : [])];
+    }, (fault) => {
+      unreadable.push(failing({ name: fullName(spec), kind: spec.kind, location: locate(spec.span) }, fault));
+      return [];
+    });
+  });
+  return { specs: withUsableCalls(specs, context), unreadable };
+}
+
+function assumedBy({ storage, definitions }: Behaviour, { generator }: KlabConfig): string[] {
+  return [
+    ...ASSUMED.always,
+    ...(generator === 'M' && storage.some(({ entries }) => entries.length > 1) ? [ASSUMED.distinctKeys] : []),
+    ...(storage.some(({ creates, entries }) => creates || entries.some(({ after }) => after)) ? [ASSUMED.notStatic] : []),
+    ...(definitions.some(({ variable }) => variable.name.startsWith('Junk_')) ? [ASSUMED.cleanSlots] : []),
+  ];
+}
+
+/** The act's task, which lists klab's assumptions and turns a fault in the act into its result. */
+export function klabTask(act: Behaviour, klab: KlabConfig, build: () => Task): Task {
+  return catching(() => {
+    const task = build();
+    const [run, check] = [task.run.bind(task), task.check?.bind(task)];
+    task.check = undefined;
+    task.run = (...args) => catching(() => {
+      check?.();
+      const outcome = run(...args);
+      return { ...outcome, assumptions: [...new Set([...outcome.assumptions, ...assumedBy(act, klab)])] };
+    }, failed);
+    return task;
+  }, (fault) => failing({ name: fullName(act), kind: act.kind, location: locate(act.span) }, fault));
+}
