@@ -3,7 +3,7 @@ import { join, posix, sep } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 
-const LAYERS = ['source', 'term', 'rewrite', 'smt', 'evm', 'prove', 'solidity', 'act', 'lemma', 'foundry', 'project', 'run', 'report', 'index.ts', 'cli lsp'];
+const LAYERS = ['source', 'term', 'rewrite', 'smt', 'evm', 'prove', 'solidity', 'act', 'lemma', 'foundry', 'project', 'trace', 'run', 'report', 'index.ts', 'cli lsp'];
 /** A table belongs to the layer that runs it. */
 const TABLES = { simplify: 'rewrite', evm: 'evm', cheatcodes: 'foundry' };
 const ROOT = join(import.meta.dirname, '..');

@@ -9,7 +9,8 @@ export class PlainPath implements ClaimPath {
   readonly cases = [];
   readonly obligations: Obligation[] = [];
   readonly names = new Map<Term, string>();
-  private readonly simplifier = new Simplifier({ rules: builtInRules }, Facts.none);
+
+  constructor(private readonly simplifier = new Simplifier({ rules: builtInRules }, Facts.none)) {}
 
   simplify<T extends Term>(term: T): SameSort<T> {
     return this.simplifier.simplify(term);

@@ -20,7 +20,7 @@ export interface Path {
   relyOn(assumption: string): void;
 }
 
-/** No run takes this path. */
+/** No run takes this path, or, with a message, another path already stands for its runs. */
 export class InfeasiblePath extends Error {}
 
 /** The run reached something that kact cannot follow. */

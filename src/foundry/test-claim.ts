@@ -41,7 +41,7 @@ function prepare(suite: Suite, settings: ProofSettings): Prepared | undefined {
     if (!path.isReplay) starts.push({ end, ending, conditions: (path as SymbolicPath).knowledge.conditions });
     return undefined;
   };
-  const outcome = prove({ start: (path) => settingUp(suite, {}, path, keep), vacuity: '' }, settings);
+  const outcome = prove({ start: (path) => settingUp(suite, {}, path, keep), title: 'set-up', vacuity: '' }, settings);
   // The claim marks no witness, so that is the verdict when no path was left open or stopped.
   return outcome.verdict === 'vacuous' ? { starts, outcome } : undefined;
 }
@@ -108,6 +108,7 @@ function testClaim(test: Test, suite: Suite, prepared: Prepared | undefined, bou
       const starts = prepared.starts.filter(({ ending }) => ending !== 'reverts' || failsOnRevert);
       return starts.length > 0 ? afterSetUp(resumed(starts, path).end, path) : undefined;
     },
+    title: boundsLengths ? 'short arguments' : undefined,
     vacuity: failsOnRevert || mustFail ? 'no input meets its assumptions' : 'every run reverts or breaks an assumption',
     sourceAt: suite.project.sources.spanAt,
   };

@@ -60,6 +60,8 @@ export interface Stage {
  */
 export interface Claim {
   start(path: ClaimPath): Stage | undefined;
+  /** Tells it from the other claims behind one result. */
+  readonly title?: string;
   /** Why the claim is vacuous if no run reaches a witness. */
   readonly vacuity: string;
   /** The user's name for a node that `ClaimPath.name` did not name. */

@@ -8,6 +8,7 @@ import { isAt, type Join, JoinFinder } from './joins.ts';
 import { Knowledge, type Logic } from './knowledge.ts';
 import { shouldStop, siteOf } from './loops.ts';
 import { type Branch, mergeBranches } from './merge.ts';
+import type { ProofObserver, Watcher } from './observer.ts';
 import { replay } from './replay.ts';
 import type { Counterexample, OpenGoal } from './result.ts';
 import { Restart, tracked } from './shortcut.ts';
@@ -25,6 +26,7 @@ export interface ExploreOptions {
   readonly appliesClaimsUntil?: number;
   /** Rules that leave out some of what can happen. An exploration with them can refute but not prove. */
   readonly narrowing?: Extension;
+  readonly observer?: ProofObserver;
 }
 
 export interface Findings {
@@ -69,6 +71,7 @@ interface Pending {
   readonly goal: Bool;
   readonly state: PathState;
   readonly source: Location | undefined;
+  readonly onShown?: () => void;
 }
 
 /** Hard goals wait, up to this many, since an easy counterexample on a later path would make them moot. */
@@ -94,6 +97,7 @@ class Explorer implements PathOwner {
   /** Places where one case of a split has failed without splitting again. */
   private readonly guards = new Set<string>();
   private readonly path: SymbolicPath;
+  private readonly watcher: Watcher | undefined;
   private job!: Job;
 
   constructor(
@@ -102,6 +106,7 @@ class Explorer implements PathOwner {
     private readonly joins: JoinFinder,
   ) {
     this.path = new SymbolicPath(this, firstState(Knowledge.empty(options.logic)));
+    this.watcher = options.observer?.exploring(claim, this.path, this.findings, this.names);
   }
 
   explore(): Findings {
@@ -114,8 +119,10 @@ class Explorer implements PathOwner {
       }
       this.settlePostponed();
     } catch (error) {
-      if (error instanceof TimeoutError) this.findings.open.push({ reason: error.message, source: this.source() });
-      else if (!(error instanceof Finished)) throw error;
+      if (error instanceof TimeoutError) {
+        this.watcher?.end('open', error.message);
+        this.findings.open.push({ reason: error.message, source: this.source() });
+      } else if (!(error instanceof Finished)) throw error;
     }
     return this.findings;
   }
@@ -126,10 +133,10 @@ class Explorer implements PathOwner {
     try {
       work();
     } catch (error) {
-      if (error instanceof InfeasiblePath) return;
+      if (error instanceof InfeasiblePath) return this.watcher?.end(error.message ? 'closed' : 'impossible', error.message || undefined);
       const isLimit = error instanceof Stuck || error instanceof RangeError || (error instanceof LimitError && !(error instanceof TimeoutError));
       if (!isLimit) throw error;
-      if (error instanceof Stuck && this.path.knowledge.allows(true, 'full').kind === 'unsat') return;
+      if (error instanceof Stuck && this.path.knowledge.allows(true, 'full').kind === 'unsat') return this.watcher?.end('impossible');
       this.leaveOpen({ reason: error instanceof RangeError ? 'a term grew too large' : error.message, source: this.source() });
     }
   }
@@ -143,7 +150,8 @@ class Explorer implements PathOwner {
       while (machine && !machine.outcome) {
         if (performance.now() > this.options.logic.deadline) throw new TimeoutError();
         if (steps > MAX_STEPS_PER_PATH) throw new Stuck(`a path takes more than ${MAX_STEPS_PER_PATH} steps`);
-        steps += run(machine, STEPS_BETWEEN_CHECKS, () => job.meetings.length > 0 && job.meetings.some(({ join }) => isAt(machine, join)));
+        const hasMet = (): boolean => job.meetings.length > 0 && job.meetings.some(({ join }) => isAt(machine, join));
+        steps += (this.watcher ?? { run }).run(machine, STEPS_BETWEEN_CHECKS, hasMet);
         const meeting = job.meetings.findLast(({ join }) => isAt(machine, join));
         if (meeting) return void meeting.arrivals.push({ machine, state: path.state });
       }
@@ -152,7 +160,9 @@ class Explorer implements PathOwner {
       if (!stage) break;
       job.machine = stage.machine.clone(path, this.extensionsFor(stage).reduce(extend, stage.machine.semantics));
       job.after = stage.after;
+      this.watcher?.start(job.machine);
     }
+    this.watcher?.end('closed');
     this.findings.paths++;
   }
 
@@ -178,6 +188,7 @@ class Explorer implements PathOwner {
   }
 
   private leaveOpen(goal: OpenGoal): void {
+    this.watcher?.end('open', goal.reason);
     if (this.findings.open.push(goal) >= MAX_OPEN || this.findings.applied.size > 0) throw new Finished();
   }
 
@@ -195,13 +206,14 @@ class Explorer implements PathOwner {
     const casesWith = (holds: boolean): Bool[] => [...before.cases, holds ? condition : not(condition)];
     let other = { ...afterDecision(before, asked, !truth, cases[`${!truth}`]), cases: casesWith(!truth) };
     path.update({ cases: casesWith(truth) });
+    this.watcher?.split(before.cases, [path.cases, other.cases], (earlier?.count ?? 0) + 1);
     if (site !== undefined) {
       const count = (earlier?.count ?? 0) + 1;
       other = { ...other, visits: visits.set(site, { count, condition, truth: !truth }) };
       path.update({ visits: visits.set(site, { count, condition, truth }) });
       const round = earlier && { machine: machine!, earlier, condition, staying: other.knowledge, isGuard: this.guards.has(site) };
       if (round && shouldStop(round, this.options.loopBound)) {
-        this.stop(`a loop was followed for ${count - 1} rounds`, other.knowledge);
+        this.stop(`a loop was followed for ${count - 1} rounds`, other);
         return truth;
       }
       const join = this.options.merges && !this.guards.has(site) && this.joins.joinAfter(site, machine!, [cases.true.model, cases.false.model]);
@@ -216,7 +228,8 @@ class Explorer implements PathOwner {
     return truth;
   }
 
-  stop(reason: string, knowledge = this.path.knowledge): void {
+  stop(reason: string, { knowledge, cases } = this.path.state): void {
+    this.watcher?.end('bounded', reason, cases);
     const source = this.source();
     const isKnown = this.findings.bounds.some((bound) => bound.source?.line === source?.line && bound.source?.file === source?.file);
     if (!isKnown && knowledge.allows(true, 'quick').kind !== 'unsat') this.findings.bounds.push({ reason, source });
@@ -225,10 +238,14 @@ class Explorer implements PathOwner {
   require(obligation: Obligation): void {
     const { path } = this;
     const parts = conjuncts(path.simplify(obligation.holds));
+    const onShown = this.watcher?.required(obligation, parts);
     for (const part of parts) {
       const goal = path.prepared(part);
-      if (goal === true) continue;
-      const pending = { obligation, goal, state: path.state, source: this.source() };
+      if (goal === true) {
+        onShown?.();
+        continue;
+      }
+      const pending = { obligation, goal, state: path.state, source: this.source(), onShown };
       const answer = path.knowledge.allows(not(goal), 'quick');
       if (answer.kind === 'unknown') this.postponed.push(pending);
       else this.settle(pending, answer);
@@ -237,8 +254,8 @@ class Explorer implements PathOwner {
     }
   }
 
-  private settle({ obligation: { statement, span, isDefinedness }, goal, source }: Pending, answer: Answer): void {
-    if (answer.kind === 'unsat') return;
+  private settle({ obligation: { statement, span, isDefinedness }, goal, source, onShown }: Pending, answer: Answer): void {
+    if (answer.kind === 'unsat') return onShown?.();
     const model = answer.kind === 'sat' ? answer.model : answer.candidate;
     if (model && !isDefinedness) this.tryToRefute(model, answer.kind === 'sat' ? [...this.path.knowledge.conditions, not(goal)] : undefined);
     const why = answer.kind === 'sat' ? 'it fails on values that no replay could confirm' : answer.reason;
@@ -255,8 +272,10 @@ class Explorer implements PathOwner {
 
   private tryToRefute(model: Model, conditions: readonly Bool[] | undefined): void {
     const callees = [...this.path.state.callees].sort(([a], [b]) => a - b).map(([, callee]) => callee);
-    const counterexample = (conditions && replay(this.claim, shrink(model, conditions), callees)) ?? replay(this.claim, model, callees);
+    const replayOn = (values: Model): Counterexample | undefined => replay(this.claim, values, callees, this.options.observer);
+    const counterexample = (conditions && replayOn(shrink(model, conditions))) ?? replayOn(model);
     if (!counterexample) return;
+    this.watcher?.end('refuted', counterexample.failure?.statement);
     this.findings.counterexample = counterexample;
     this.findings.paths++;
     throw new Finished();

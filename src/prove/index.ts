@@ -5,6 +5,7 @@ export * from './explore.ts';
 export * from './knowledge.ts';
 export type { Visit } from './loop-changes.ts';
 export * from './loop-summaries.ts';
+export type * from './observer.ts';
 export * from './prove.ts';
 export * from './result.ts';
 export * from './shortcut.ts';

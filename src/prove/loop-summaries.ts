@@ -58,7 +58,7 @@ function comeBack(visit: Visit, summary: LoopSummary, changes: LoopChanges, mach
   if (changes.widen(visit, machine)) throw new Restart();
   for (const obligation of summary.invariant?.(visit.entry, machine) ?? []) path.require(inPhase(obligation, 'after a round of the loop'));
   summary.progress?.(visit, machine);
-  throw new InfeasiblePath();
+  throw new InfeasiblePath('back at the head of the loop');
 }
 
 /** The rules for the loops that `summaryOf` has something for. */

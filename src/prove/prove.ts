@@ -1,11 +1,12 @@
 import { builtInRules } from '../../rewrite-rules/simplify/index.ts';
-import type { Rule, RuleSet } from '../rewrite/index.ts';
+import type { RewriteObserver, Rule, RuleSet } from '../rewrite/index.ts';
 import { type Theory, z3 } from '../smt/index.ts';
 import { particularCallees } from './callees.ts';
 import type { Claim } from './claim.ts';
 import { DEFAULT_LOOP_BOUND, DEFAULT_TIMEOUT } from './defaults.ts';
 import { explore, type Findings } from './explore.ts';
 import type { Logic } from './knowledge.ts';
+import type { ProofObserver } from './observer.ts';
 import type { Outcome } from './result.ts';
 
 export interface ProofSettings {
@@ -15,13 +16,17 @@ export interface ProofSettings {
   /** In seconds. */
   readonly timeout?: number;
   readonly loopBound?: number;
+  readonly observer?: ProofObserver;
 }
 
 export { DEFAULT_LOOP_BOUND, DEFAULT_TIMEOUT };
 
-export function logicOf({ rules = builtInRules, theories = [], timeout = DEFAULT_TIMEOUT }: ProofSettings, used = new Set<Rule>()): Logic {
-  const observer = { applied: (rule: Rule): unknown => rule.lemma && used.add(rule) };
-  return { rewriting: { rules, observer }, theories, deadline: performance.now() + 1000 * timeout };
+export function logicOf({ rules = builtInRules, theories = [], timeout = DEFAULT_TIMEOUT, observer }: ProofSettings, used = new Set<Rule>()): Logic {
+  const applied: RewriteObserver['applied'] = (rule, before, after) => {
+    if (rule.lemma) used.add(rule);
+    observer?.applied(rule, before, after);
+  };
+  return { rewriting: { rules, observer: { applied } }, theories, deadline: performance.now() + 1000 * timeout };
 }
 
 /** The only place that says `proved`: every path was closed, none was stopped, and some run meets the conditions. */
@@ -39,7 +44,7 @@ const isSettled = ({ counterexample, open, bounds }: Findings): boolean => count
 export function prove(claim: Claim, settings: ProofSettings = {}): Outcome {
   z3.forget();
   const used = new Set<Rule>();
-  const options = { logic: logicOf(settings, used), loopBound: settings.loopBound ?? DEFAULT_LOOP_BOUND };
+  const options = { logic: logicOf(settings, used), loopBound: settings.loopBound ?? DEFAULT_LOOP_BOUND, observer: settings.observer };
   const hasTime = (): boolean => performance.now() < options.logic.deadline;
   let findings = explore(claim, { ...options, usesShortcuts: true, merges: true, appliesClaimsUntil: (performance.now() + options.logic.deadline) / 2 });
   const isOpen = !isSettled(findings) || (!findings.counterexample && findings.witness === 'unknown');
@@ -56,7 +61,7 @@ export function prove(claim: Claim, settings: ProofSettings = {}): Outcome {
     findings.counterexample = explore(claim, { ...options, usesShortcuts: false, narrowing: particularCallees }).counterexample;
   }
   const namesOf = (rules: readonly Rule[]): string[] => [...new Set(rules.map(({ name }) => name))].sort();
-  return {
+  const outcome = {
     ...verdictOf(findings, claim),
     assumptions: [...findings.assumptions].sort(),
     lemmas: namesOf([...used]),
@@ -64,4 +69,6 @@ export function prove(claim: Claim, settings: ProofSettings = {}): Outcome {
     ...(findings.applied.size > 0 && { applied: [...findings.applied].sort() }),
     paths: findings.paths,
   };
+  settings.observer?.concluded(findings, outcome);
+  return outcome;
 }

@@ -8,6 +8,7 @@ import { LimitError, type Model, type Node } from '../term/index.ts';
 import { calleeCode, describeCallee } from './callee-code.ts';
 import type { Callee } from './callees.ts';
 import type { Claim, ClaimPath, Obligation, TraceStep } from './claim.ts';
+import type { ProofObserver, Watcher } from './observer.ts';
 import type { Counterexample } from './result.ts';
 
 /** What a replay gives a call whose gas is assumed to suffice. */
@@ -25,9 +26,12 @@ class ReplayPath extends ConcretePath implements ClaimPath {
   readonly isReplay = true;
   readonly cases = [];
   readonly story: Counterexample = { state: [], calls: [], callees: [] };
+  watcher?: Watcher;
 
   require(obligation: Obligation): void {
-    if (!this.holds(obligation.holds)) throw obligation.isDefinedness ? new InfeasiblePath() : new Broken(obligation);
+    const holds = this.holds(obligation.holds);
+    this.watcher?.required(obligation, holds ? [] : [false]);
+    if (!holds) throw obligation.isDefinedness ? new InfeasiblePath() : new Broken(obligation);
   }
 
   witness(): void {}
@@ -63,19 +67,21 @@ function makeReal(machine: Machine, callees: readonly Callee[], path: ConcretePa
   if ((task?.kind === 'call' || task?.kind === 'create') && typeof task.gas === 'string') machine.task = { ...task, gas: AMPLE_GAS };
 }
 
-function runTraced(machine: Machine, path: ConcretePath, trace: TraceStep[]): void {
+function runTraced(machine: Machine, path: ReplayPath, trace: TraceStep[]): void {
+  path.watcher?.start(machine);
   while (!machine.outcome) {
     if (trace.length > MAX_STEPS) throw new LimitError('a replay takes too many steps');
     const { frame, task } = machine;
     const place = frame && !task && { code: frame.code, pc: frame.pc, operands: frame.stack.slice(-2).reverse().map((item) => path.model.int(item)) };
-    const rule = step(machine);
+    const rule = path.watcher ? path.watcher.step(machine) : step(machine);
     if (place) trace.push({ rule, ...place });
   }
 }
 
 /** What happens on the model's values, if that breaks the claim. */
-export function replay(claim: Claim, model: Model, callees: readonly Callee[]): Counterexample | undefined {
+export function replay(claim: Claim, model: Model, callees: readonly Callee[], observer?: ProofObserver): Counterexample | undefined {
   const path = new ReplayPath(model);
+  path.watcher = observer?.replaying(claim, path);
   const trace: TraceStep[] = [];
   try {
     for (let stage = claim.start(path); stage; stage = stage.after(stage.machine, path)) {
@@ -86,6 +92,7 @@ export function replay(claim: Claim, model: Model, callees: readonly Callee[]): 
     if (error instanceof InfeasiblePath || error instanceof Stuck || error instanceof LimitError) return undefined;
     if (!(error instanceof Broken)) throw error;
     const { statement, span, explain } = error.obligation;
+    path.watcher?.end('refuted', statement);
     path.story.callees.push(...callees.map((callee) => describeCallee(callee, path)));
     return { ...path.story, failure: { statement, location: span && locate(span), ...explain?.(trace) } };
   }

@@ -1,5 +1,6 @@
 // What a prover hands back for a task.
 import type { Outcome, Result } from '../prove/result.ts';
+import type { Trace } from '../trace/format.ts';
 
 export type Heading = Pick<Result, 'name' | 'kind' | 'location' | 'claims'>;
 
@@ -7,6 +8,15 @@ export interface Attempt {
   readonly result: Result;
   /** False where the clock or a fault had a part in it, so that another try may end otherwise. */
   readonly isLasting: boolean;
+  readonly trace?: Trace;
+}
+
+/** Asks for a proof's steps. */
+export interface Tracing {
+  /** Counts gas even where the claim does not need it. */
+  readonly countsGas: boolean;
+  /** In seconds, for the proof alone. Writing the trace takes the rest of the order's time. */
+  readonly timeout: number;
 }
 
 export function resultFrom({ name, kind, location, claims }: Heading, { verdict, ...details }: Outcome, seconds: number): Result {

@@ -3,7 +3,7 @@ import type { Result } from '../prove/result.ts';
 import type { Observations } from '../source/disk.ts';
 import { InputError } from '../source/input-error.ts';
 import type { Span } from '../source/span.ts';
-import type { Attempt } from './attempt.ts';
+import type { Attempt, Tracing } from './attempt.ts';
 import type { Plan, Snapshot } from './plan.ts';
 
 export interface Order {
@@ -13,12 +13,13 @@ export interface Order {
   readonly timeout: number;
   /** Results that it needs, by index. */
   readonly known: readonly (readonly [number, Result])[];
+  readonly tracing?: Tracing;
 }
 
 export interface Requests {
   plan(snapshot: Snapshot): Promise<{ plan: Plan; observations: Observations }>;
   load(snapshot: Snapshot): Promise<void>;
-  run(order: Order): Attempt;
+  run(order: Order): Promise<Attempt>;
 }
 
 export interface Request {

@@ -2,7 +2,7 @@
 import { availableParallelism, totalmem } from 'node:os';
 import type { Result } from '../prove/result.ts';
 import { MEGABYTE } from '../source/read-file.ts';
-import { type Attempt, giveUp, type Heading } from './attempt.ts';
+import { type Attempt, giveUp, type Heading, type Tracing } from './attempt.ts';
 import type { Plan, Snapshot } from './plan.ts';
 import { Crash, Prover } from './prover.ts';
 
@@ -21,6 +21,7 @@ export interface Assignment {
   readonly timeout: number;
   /** The results that it needs, by index. Assignments that need the same ones share the list. */
   readonly needs: readonly (readonly [number, Result])[];
+  readonly tracing?: Tracing;
   readonly onStart?: () => void;
 }
 
@@ -177,7 +178,7 @@ export class Pool implements Executor {
   }
 
   private async work(seat: Seat, waiting: Waiting): Promise<void> {
-    const { snapshot, index, heading, timeout, needs, onStart } = waiting.assignment;
+    const { snapshot, index, heading, timeout, needs, tracing, onStart } = waiting.assignment;
     const { prover, told } = seat;
     seat.state = waiting.isRetry ? 'alone' : 'proving';
     let [started, alarm]: [number, NodeJS.Timeout?] = [performance.now()];
@@ -189,7 +190,7 @@ export class Pool implements Executor {
       alarm = setTimeout(() => prover.stop(OVERRUN), Math.min(1050 * timeout + 1000, LONGEST_TIMER_MS));
       const known = told.has(needs) ? [] : needs;
       told.add(needs);
-      waiting.resolve(await prover.ask('run', { index, name: heading.name, timeout, known }));
+      waiting.resolve(await prover.ask('run', { index, name: heading.name, timeout, known, tracing }));
     } catch (error) {
       const seconds = (performance.now() - started) / 1000;
       if (!(error instanceof Crash) || !this.seats.includes(seat)) waiting.reject(error);

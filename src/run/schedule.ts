@@ -1,6 +1,8 @@
 // Gets each result once, after those that it needs: from the cache, or else from an executor.
 import type { Result } from '../prove/result.ts';
 import { cacheKey } from '../source/cache.ts';
+import type { Trace } from '../trace/format.ts';
+import type { Attempt } from './attempt.ts';
 import type { Plan, Snapshot } from './plan.ts';
 import type { Assignment, Executor } from './pool.ts';
 import { VerdictCache } from './verdict-cache.ts';
@@ -16,6 +18,10 @@ interface Group {
   readonly results: Assignment['needs'];
   readonly digest: string;
 }
+
+/** Recording slows a proof by about this much at most. */
+const TRACING_SLOWDOWN = 5;
+const LEAST_TRACING_SECONDS = 10;
 
 const NO_NEEDS: Group = { results: [], digest: '' };
 
@@ -40,6 +46,22 @@ export class Schedule {
   resultAt(index: number): Promise<Result> {
     if (!this.results.has(index)) this.results.set(index, this.obtain(index));
     return this.results.get(index)!;
+  }
+
+  /** Proves once more, with an observer. Nothing if that run ends with another verdict, since its steps would explain the wrong thing. */
+  async traceAt(index: number): Promise<Trace | undefined> {
+    const { verdict, time } = await this.resultAt(index);
+    const heading = this.plan.entries[index];
+    const needs = heading.needs === undefined ? NO_NEEDS : await this.groupAt(heading.needs);
+    const attempt = (countsGas: boolean, timeout: number): Promise<Attempt> =>
+      this.executor.run({ snapshot: this.snapshot, index, heading, timeout: 2 * timeout + LEAST_TRACING_SECONDS, needs: needs.results, tracing: { countsGas, timeout } });
+    const slowed = LEAST_TRACING_SECONDS + TRACING_SLOWDOWN * time;
+    // Counting gas adds terms, which can cost a proof its verdict.
+    for (const countsGas of [true, false]) {
+      const { result, trace } = await attempt(countsGas, time >= this.options.timeout ? this.options.timeout : slowed);
+      if (result.verdict === verdict) return trace;
+    }
+    return undefined;
   }
 
   private groupAt(index: number): Promise<Group> {

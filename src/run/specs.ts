@@ -72,5 +72,5 @@ export function specTasks({ specs, otherSpecs, context }: SpecSuite, isWanted: (
   return specs.filter((spec) => isWanted(nameOf(spec))).map((spec) => {
     if (!('storage' in spec)) throw new InputError(`${spec.kind} specs cannot be proved yet`, spec.span);
     return behaviourTask(spec, behaviours);
-  });
+  }).map((task) => Object.assign(task, { sources: context.sources }));
 }

@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { DEFAULT_TIMEOUT } from '../prove/defaults.ts';
 import type { Result } from '../prove/result.ts';
 import { InputError } from '../source/input-error.ts';
+import type { Trace } from '../trace/format.ts';
 import type { Heading } from './attempt.ts';
 import { findPlan, keepPlan } from './plan-cache.ts';
 import type { JobKind, JobOptions, Plan, Snapshot } from './plan.ts';
@@ -34,6 +35,8 @@ export interface ProveOptions {
   readonly signal?: AbortSignal;
   /** Hears of each result as soon as those before it are known. */
   readonly onResult?: (result: Result) => void;
+  /** Asks for the steps of each proof, which takes a second run of it. */
+  readonly onTrace?: (result: Result, trace: Trace) => void;
   readonly onProgress?: (progress: Progress) => void;
 }
 
@@ -72,7 +75,7 @@ function indicesIn({ asked }: Plan, { index, count }: Shard = { index: 1, count:
 }
 
 async function proveOn(pool: Pool, snapshot: Snapshot, plan: Plan, options: ProveOptions): Promise<Result[]> {
-  const { timeout = DEFAULT_TIMEOUT, shard, signal, onResult, onProgress } = options;
+  const { timeout = DEFAULT_TIMEOUT, shard, signal, onResult, onTrace, onProgress } = options;
   let onAbort = (): void => {};
   try {
     if (!(timeout > 0)) throw new InputError('timeout must be a positive number');
@@ -97,8 +100,12 @@ async function proveOn(pool: Pool, snapshot: Snapshot, plan: Plan, options: Prov
     const inOrder = async (): Promise<void> => {
       for (const result of pending) onResult?.(await result);
     };
+    const traced = [...(onTrace ? wanted : [])].map(async (index) => {
+      const trace = await schedule.traceAt(index);
+      if (trace) onTrace!(await schedule.resultAt(index), trace);
+    });
     const aborted = new Promise<never>((_, reject) => signal?.addEventListener('abort', (onAbort = () => reject(signal.reason as Error))));
-    const [results] = await Promise.race([Promise.all([Promise.all(pending), inOrder()]), aborted]);
+    const [results] = await Promise.race([Promise.all([Promise.all(pending), inOrder(), ...traced]), aborted]);
     return results;
   } finally {
     signal?.removeEventListener('abort', onAbort);

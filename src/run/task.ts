@@ -1,5 +1,6 @@
 import { DEFAULT_TIMEOUT, type Outcome, type ProofSettings, type Result } from '../prove/index.ts';
 import { z3 } from '../smt/index.ts';
+import type { SourceFinder } from '../solidity/deployed-code.ts';
 import { InputError } from '../source/input-error.ts';
 import { withOwnHashes } from '../term/index.ts';
 import { type Attempt, giveUp, type Heading, resultFrom } from './attempt.ts';
@@ -20,6 +21,8 @@ export interface Task extends Heading {
   fingerprint?(): string;
   /** The lines that the fingerprint covers wherever they stand. */
   anchors?(): readonly Anchor[];
+  /** The contracts that it may run. A task without them has no trace. */
+  readonly sources?: SourceFinder;
   /** Set where the same inputs may give another result next time. */
   readonly isRandom?: boolean;
   /** Throws an InputError for any fault that can be found before proving begins. */

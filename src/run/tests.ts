@@ -42,6 +42,7 @@ export function testTasks(loaded: LoadedTests, isWanted: (name: string) => boole
     kind: 'test',
     location: locationOf(test),
     claims: [`${test.contract.name}_${test.abi.name}`],
+    sources: loaded.sources,
     run: (settings) => proveTest(test, suites.get(test.contract)!, settings),
   }));
 }

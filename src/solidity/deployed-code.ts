@@ -54,7 +54,7 @@ export function runtimeCode(contract: Contract, linking: Linking, path: Path): C
 export class SourceFinder {
   private readonly origins = new WeakMap<Code, { contract: Contract; bytecode: Bytecode } | undefined>();
 
-  constructor(private readonly contracts: readonly Contract[]) {}
+  constructor(readonly contracts: readonly Contract[]) {}
 
   /** Holes are zero in the compiler's output, and creation code is followed by its arguments. */
   originOf(code: Code): { contract: Contract; bytecode: Bytecode } | undefined {

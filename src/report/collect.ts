@@ -1,0 +1,47 @@
+// Gathers results and traces into a report, with each file in it once.
+import { basename, relative, resolve, sep } from 'node:path';
+import manifest from '../../package.json' with { type: 'json' };
+import type { Result } from '../prove/result.ts';
+import { readSourceFile } from '../source/read-file.ts';
+import type { Trace } from '../trace/format.ts';
+import type { Report, ReportedFile } from './data.ts';
+
+/** A report is passed around, so it says nothing of where the project lies. */
+export const portablePath = (path: string): string => relative('.', path).replaceAll(sep, '/');
+
+export class ReportBuilder {
+  private readonly files = new Map<string, ReportedFile & { readonly index: number }>();
+  private readonly traces = new Map<Result, { graphs: Trace['graphs']; files: { index: number; reached: readonly number[] }[] }>();
+
+  private file(path: string, text: () => string): ReportedFile & { readonly index: number } {
+    if (!this.files.has(path)) this.files.set(path, { path: portablePath(path), text: text(), lines: {}, index: this.files.size });
+    return this.files.get(path)!;
+  }
+
+  readonly add = (result: Result, { graphs, files }: Trace): void => {
+    this.traces.set(result, {
+      graphs,
+      files: files.map(({ path, text, reached, runnable }) => {
+        const { lines, index } = this.file(path, () => text);
+        for (const line of runnable) lines[line] ??= [];
+        return { index, reached };
+      }),
+    });
+  };
+
+  build(path: string, results: readonly Result[]): Report {
+    for (const { location } of results) if (location) this.file(location.file, () => readSourceFile(location.file).text);
+    const files = [...this.files.values()].map(({ index: _, ...file }) => structuredClone(file));
+    return {
+      title: basename(resolve(path)),
+      version: manifest.version,
+      files,
+      results: results.map((result, i) => {
+        const trace = this.traces.get(result);
+        for (const { index, reached } of trace?.files ?? []) for (const line of reached) files[index].lines[line]?.push(i);
+        const portable = JSON.parse(JSON.stringify(result), (key, value: unknown) => (key === 'file' && typeof value === 'string' ? portablePath(value) : value)) as Result;
+        return { result: portable, graphs: trace?.graphs, files: trace?.files.map(({ index }) => index) ?? [] };
+      }),
+    };
+  }
+}

@@ -1,0 +1,84 @@
+// What the report's page and the terminal debugger are given.
+import type { Result } from '../prove/result.ts';
+import type { Location } from '../source/span.ts';
+import { type Graph, isFailing } from '../trace/format.ts';
+import { ProofTree } from '../trace/proof-tree.ts';
+import { Walk } from '../trace/walk.ts';
+
+export interface ReportedFile {
+  readonly path: string;
+  readonly text: string;
+  /** For each line that has code, the results whose paths ran it. */
+  readonly lines: Record<number, number[]>;
+}
+
+export interface ReportedResult {
+  readonly result: Result;
+  /** As in a trace. */
+  readonly graphs?: string;
+  /** For each file of the trace, its index in the report. */
+  readonly files: readonly number[];
+}
+
+/** All paths are relative to the current folder. */
+export interface Report {
+  readonly title: string;
+  readonly version: string;
+  readonly results: readonly ReportedResult[];
+  readonly files: readonly ReportedFile[];
+}
+
+/** One result's graphs, each with the reader's place in it. */
+export class Proof {
+  /** The graph in view. */
+  index: number;
+  private readonly walks = new Map<number, Walk>();
+
+  constructor(
+    private readonly report: Report,
+    readonly reported: ReportedResult,
+    readonly graphs: readonly Graph[],
+  ) {
+    const { counterexample, step } = reported.result;
+    const replay = (counterexample ?? step) ? graphs.findLastIndex(({ kind }) => kind === 'replay') : -1;
+    const failing = graphs.findIndex(({ nodes }) => nodes.some(({ ending }) => isFailing(ending)));
+    const hasFailed = reported.result.verdict !== 'proved' && failing >= 0;
+    this.index = replay >= 0 ? replay : hasFailed ? failing : graphs.length - 1;
+  }
+
+  static async open(report: Report, reported: ReportedResult): Promise<Proof | undefined> {
+    if (reported.graphs === undefined) return undefined;
+    const bytes = Uint8Array.from(atob(reported.graphs), (character) => character.charCodeAt(0));
+    const json = new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip'));
+    return new Proof(report, reported, (await new Response(json).json()) as Graph[]);
+  }
+
+  get walk(): Walk {
+    if (!this.walks.has(this.index)) {
+      const walk = new Walk(new ProofTree(this.graphs[this.index]));
+      const { counterexample, step } = this.reported.result;
+      const source = walk.tree.graph.kind === 'replay' ? (counterexample ?? step)?.failure?.source : undefined;
+      walk.openFailure(source && { ...source, file: this.reported.files.findIndex((file) => this.report.files[file].path === source.file) });
+      this.walks.set(this.index, walk);
+    }
+    return this.walks.get(this.index)!;
+  }
+
+  titleOf(index: number): string {
+    const { kind, title } = this.graphs[index];
+    return kind === 'replay' ? `counterexample${title && ` to ${title}`}` : title || 'proof tree';
+  }
+
+  fileAt(index: number): ReportedFile {
+    return this.report.files[this.reported.files[index]];
+  }
+
+  /** The line of the spec that the step is about: its goal's, or else the one that fails, or else the first. */
+  specLine(goal: { readonly file: number; readonly line: number } | undefined): { file: ReportedFile; line: number } | undefined {
+    if (goal) return { file: this.fileAt(goal.file), line: goal.line };
+    const { counterexample, step, open, location } = this.reported.result;
+    const place: Location | undefined = (counterexample ?? step)?.failure?.location ?? open?.at(0)?.location ?? location;
+    const file = this.report.files.find(({ path }) => path === place?.file);
+    return file && { file, line: place!.line };
+  }
+}
