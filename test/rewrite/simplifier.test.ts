@@ -55,6 +55,19 @@ test('the checks that compilers put on a product become one bound', () => {
   }
 });
 
+test('a bound beside a product is dropped only if the product implies it', () => {
+  const values = [-1n, 0n, 1n, 2n];
+  const [m, n] = ['m', 'n'].map((name) => T.variable(name));
+  const compared = (term) => [T.le, T.gt, T.eq, T.ne].flatMap((compare) => values.map((limit) => compare(term, limit)));
+  const models = values.flatMap((a) => values.map((b) => new T.Model(new Map([[m, a], [n, b]]))));
+  for (const bound of compared(m)) {
+    for (const product of [m, T.sub(m, 1n)].flatMap((factor) => compared(T.mul(factor, n)))) {
+      const simplified = given().simplify(T.and(bound, product));
+      for (const model of models) expectEqual(model.holds(simplified), model.holds(bound) && model.holds(product), () => T.print(T.and(bound, product)));
+    }
+  }
+});
+
 test('the high word of a full product is its quotient by 2^256', () => {
   for (const [a, b] of [[x, y], [x, 10n ** 18n], [x, T.chop(T.add(y, 1000n))], [T.div(x, z), T.chop(T.sub(y, z))], [x, x]]) {
     const [folded, low] = [T.mod(T.mul(a, b), T.MAX_WORD), T.chop(T.mul(a, b))];

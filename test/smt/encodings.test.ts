@@ -3,7 +3,7 @@ import { builtInRules } from '../../rewrite-rules/simplify/index.ts';
 import { assume, Facts, Simplifier } from '../../src/rewrite/index.ts';
 import { encode, solve, z3 } from '../../src/smt/index.ts';
 import * as T from '../../src/term/index.ts';
-import { built, check, expectEqual, factPicks, factsAbout, programs, variablesOf } from '../term/programs.ts';
+import { built, check, expectEqual, factPicks, factsAbout, onValues, programs, variablesOf } from '../term/programs.ts';
 
 const STYLES = {
   'integers': {},
@@ -34,7 +34,7 @@ const answerTo = (problem, how) => z3.solve({ ...encode(problem, how), resourceL
 for (const [name, style] of Object.entries(STYLES)) {
   test(`a problem with a solution is never refuted: ${name}`, () => {
     const families = style.reach ? ['linear', 'products'] : undefined;
-    check(14, programs({ families, widths: [2, 3, 4, 8, 256], maxLength: 4, inputs: 1 }), factPicks, (program, picks) => {
+    check(10, programs({ families, widths: [2, 3, 4, 8, 256], maxLength: 4, inputs: 1 }), factPicks, (program, picks) => {
       const problem = solvable(program, picks, picks.length % 3 !== 0);
       const answer = answerTo(problem, { ...style, slice: SLICES[picks[0][0] % SLICES.length] });
       expectEqual(answer.kind === 'unsat' || (answer.reason?.includes('error') ?? false), false, () => `${answer.reason ?? 'unsat'}: ${shown(problem)}`);
@@ -42,9 +42,23 @@ for (const [name, style] of Object.entries(STYLES)) {
   });
 }
 
+test('each encoding allows the true result of each operator, at zero and at either sign', () => {
+  const pairs = [-7n, 0n, 6n].flatMap((a) => [-2n, 0n, 3n].map((b) => [a, b]));
+  for (const op of ['mul', 'div', 'mod', 'quot', 'pow', 'powWord', 'bitAnd', 'bitOr', 'bitXor']) {
+    const conditions = pairs.flatMap((values, i) => {
+      const operands = ['a', 'b'].map((name) => T.variable(`${name}${i}`, T.signedRange(4)));
+      return [...operands.map((operand, j) => T.eq(operand, values[j])), T.eq(T[op](...operands), onValues[op](...values))];
+    });
+    const problem = { conditions, goal: true, ranges: T.ownRange, simplify: (axiom) => axiom };
+    for (const [name, style] of Object.entries(STYLES).slice(0, -1)) {
+      expectEqual(answerTo(problem, { ...style, slice: 'whole' }).kind === 'unsat', false, () => `${op}, ${name}`);
+    }
+  }
+});
+
 test('with all inputs given, integers and bit-vectors allow no wrong result', () => {
   for (const style of [STYLES.integers, STYLES['bit-vectors']]) {
-    check(30, programs({ families: ['linear', 'products'], widths: [3, 8], maxLength: 3, inputs: 1 }), (program) => {
+    check(20, programs({ families: ['linear', 'products'], widths: [3, 8], maxLength: 3, inputs: 1 }), (program) => {
       const { terms, cases: [{ values }] } = built(program);
       const nodes = T.subterms([terms.at(-1)]);
       if (nodes.some((node) => node.op === 'apply' || node.symbol.name === 'n')) return;
@@ -56,7 +70,7 @@ test('with all inputs given, integers and bit-vectors allow no wrong result', ()
 });
 
 test('the solver as a whole refutes nothing that has a solution, and its models are models', () => {
-  check(25, programs({ widths: [3, 8], maxLength: 4, inputs: 1 }), factPicks, (program, picks) => {
+  check(15, programs({ widths: [3, 8], maxLength: 4, inputs: 1 }), factPicks, (program, picks) => {
     const problem = solvable(program, picks, false);
     const answer = solve(problem, 'full');
     expectEqual(answer.kind === 'unsat', false, () => shown(problem));

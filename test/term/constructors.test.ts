@@ -1,7 +1,7 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import * as T from '../../src/term/index.ts';
-import { built, check, expectEqual, programs, stored, variablesOf } from './programs.ts';
+import { built, check, expectEqual, onValues, programs, stored, variablesOf } from './programs.ts';
 
 const [x, y, z] = variablesOf(256);
 
@@ -46,6 +46,21 @@ test('a field written into a word is read back, and its neighbours stay', () => 
   assert.is(T.bitField(word, 96, 64), T.bitField(y, 0, 64));
   assert.is(T.bitField(word, 0, 96), T.bitField(x, 0, 96));
   assert.is(T.bitField(word, 160, 96), T.bitField(x, 160, 96));
+});
+
+test('a sum splits into fields only if the low one stays below the unit', () => {
+  const high = T.variable('high', { lo: -2n, hi: 5n });
+  for (const [lo, hi] of [[0n, 3n], [0n, 4n], [-1n, 3n]]) {
+    const low = T.variable('low', { lo, hi });
+    for (const op of ['div', 'mod', 'quot', 'bitAnd', 'bitOr', 'bitXor']) {
+      for (const k of [3n, 4n, 8n, 12n, -8n]) {
+        const term = T[op](T.add(T.mul(4n, high), low), k);
+        for (let h = -2n; h <= 5n; h++) {
+          for (let l = lo; l <= hi; l++) assert.is(new T.Model(new Map([[high, h], [low, l]])).int(term), onValues[op](4n * h + l, k), T.print(term));
+        }
+      }
+    }
+  }
 });
 
 test('binders that differ only in their making are one node, and an instance captures nothing', () => {
