@@ -1,0 +1,14 @@
+import { checkBehaviour } from '../act/check.ts';
+import { gasFormula } from '../act/gas-formula.ts';
+import { locate } from '../source/span.ts';
+import { nameOf, type SpecSuite } from './specs.ts';
+import type { Task } from './task.ts';
+
+/** Each behaviour's task, but to find its cost. */
+export function gasTasks({ specs, context }: SpecSuite, isWanted: (name: string) => boolean): Task[] {
+  return specs.flatMap((spec): Task[] => {
+    if (spec.kind !== 'behaviour' || !isWanted(nameOf(spec))) return [];
+    const outline = checkBehaviour(spec, context);
+    return [{ name: nameOf(spec), kind: spec.kind, location: locate(spec.span), claims: [], run: (settings) => gasFormula(outline, context, settings) }];
+  });
+}
