@@ -1,6 +1,6 @@
 // What a contract's behaviours leave unsaid. It is advice, and no part of any verdict.
-import { type Claim, type Counterexample, type ProofSettings, prove, type Verdict } from '../prove/index.ts';
-import type { AbiFunction, Contract } from '../solidity/contract.ts';
+import { type Claim, type Coverage, type ProofSettings, prove } from '../prove/index.ts';
+import type { AbiFunction } from '../solidity/contract.ts';
 import { all, any, type Bool } from '../term/index.ts';
 import { behaviourClaim, invoke } from './behaviour-claim.ts';
 import type { SpecContext } from './context.ts';
@@ -10,16 +10,6 @@ import { PreState } from './pre-state.ts';
 import { Scope } from './scope.ts';
 import { tellCall } from './story.ts';
 import type { Behaviour } from './syntax.ts';
-
-export interface Coverage {
-  readonly contract: string;
-  /** Signatures. */
-  readonly functionsWithoutBehaviour: readonly string[];
-  /** Functions with inputs that meet the `if` lines of none of their behaviours, or for which that could not be told. */
-  readonly uncoveredInputs: readonly { readonly function: string; readonly example?: Counterexample }[];
-  /** The verdict on klab's claim that calldata with no known selector reverts. Absent for a contract with a fallback. */
-  readonly unknownSelectorsRevert?: { readonly verdict: Verdict; readonly example?: Counterexample };
-}
 
 const COVERAGE_SECONDS = 5;
 
@@ -88,13 +78,13 @@ function unknownSelectors(some: Outline, context: SpecContext, settings: ProofSe
 }
 
 /** `outlines` are all of the contract's behaviours, and there is at least one. */
-export function coverageOf(contract: Contract, outlines: readonly Outline[], context: SpecContext, given: ProofSettings): Coverage {
+export function coverageOf(name: string, outlines: readonly Outline[], context: SpecContext, given: ProofSettings): Coverage {
   const settings = { ...given, timeout: Math.min(given.timeout ?? Infinity, COVERAGE_SECONDS) };
-  const { functions, hasFallback } = contract.abi;
+  const { functions, hasFallback } = outlines[0].contract.abi;
   const behavioursOf = (abi: AbiFunction): Outline[] => outlines.filter(({ entryPoint }) => entryPoint.kind === 'function' && entryPoint.abi?.selector === abi.selector);
-  const hasOwnFallback = hasFallback || functions.some(({ name }) => name === 'fallback');
+  const hasOwnFallback = hasFallback || functions.some((known) => known.name === 'fallback');
   return {
-    contract: contract.name,
+    contract: name,
     functionsWithoutBehaviour: functions.filter((abi) => behavioursOf(abi).length === 0).map(({ signature }) => signature),
     uncoveredInputs: functions.flatMap((abi) => (behavioursOf(abi).length > 0 ? uncovered(abi, behavioursOf(abi), context, settings) : [])),
     unknownSelectorsRevert: hasOwnFallback ? undefined : unknownSelectors(outlines[0], context, settings),

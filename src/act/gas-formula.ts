@@ -60,11 +60,6 @@ function formulaLines(formula: Formula, text: (term: Term) => string): string[] 
   return [`#if ${text(formula.condition)} #then`, ...branch(formula.ifTrue), '#else', ...branch(formula.ifFalse), '#fi'];
 }
 
-export interface GasOutcome extends Outcome {
-  /** Given only once the behaviour has been proved with it as its `gas` section. */
-  readonly gas?: string;
-}
-
 function measure(outline: Outline, context: SpecContext, settings: ProofSettings): { outcome: Outcome; formula?: string } {
   const names = new Map<Term, string>();
   const nameOf = nameStorage(outline, context);
@@ -94,7 +89,7 @@ function measure(outline: Outline, context: SpecContext, settings: ProofSettings
   return { outcome, formula: lines.length === 1 || lines[0].startsWith('#if') ? lines.join('\n') : `(${lines.join('\n ')})` };
 }
 
-export function gasFormula(outline: Outline, context: SpecContext, settings: ProofSettings): GasOutcome {
+export function gasFormula(outline: Outline, context: SpecContext, settings: ProofSettings): Outcome {
   const { behaviour } = outline;
   const { outcome, formula } = measure(outline, context, settings);
   if (formula === undefined) return outcome;

@@ -3,7 +3,7 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { InputError } from '../source/input-error.ts';
-import { type ProofFlags, withProofFlags } from './options.ts';
+import { type ProjectFlags, type ProofFlags, withProjectFlags, withProofFlags } from './options.ts';
 import type { SimplifyFlags } from './simplify.ts';
 
 const BAD_INPUT = 2;
@@ -15,7 +15,16 @@ const program = new Command('kact').description('Proves Act specs against Ethere
 
 withProofFlags(program.command('prove'))
   .description('prove behaviours, invariants and properties')
+  .option('--no-coverage', 'do not look for functions and inputs that no behaviour covers')
   .action(async (path: string, flags: ProofFlags) => void (status = await (await import('./run.ts')).runCommand('specs', path, flags)));
+
+withProjectFlags(program.command('claims'))
+  .description('print the reachability claims in K notation')
+  .action(async (path: string, flags: ProjectFlags) => void (status = await (await import('./claims.ts')).claimsCommand(path, flags)));
+
+withProofFlags(program.command('gas'))
+  .description("print each behaviour's gas as a formula")
+  .action(async (path: string, flags: ProofFlags) => void (status = await (await import('./run.ts')).runCommand('gas', path, flags)));
 
 withProofFlags(program.command('lemma').description('work with lemmas').command('check'))
   .description('prove or refute lemmas')

@@ -247,7 +247,8 @@ class Explorer implements PathOwner {
       }
       const pending = { obligation, goal, state: path.state, source: this.source(), onShown };
       const answer = path.knowledge.allows(not(goal), 'quick');
-      if (answer.kind === 'unknown') this.postponed.push(pending);
+      if (answer.kind === 'unknown' && path.splitUnderBits(goal)) this.require({ ...obligation, holds: goal });
+      else if (answer.kind === 'unknown') this.postponed.push(pending);
       else this.settle(pending, answer);
       // The many instances of a quantifier would slow all that follows, and once shown they add nothing.
       if (answer.kind !== 'unsat' || parts.length <= MAX_REMEMBERED_PARTS) path.assume(goal);

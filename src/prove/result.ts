@@ -44,6 +44,17 @@ export interface OpenGoal {
   readonly lemma?: string;
 }
 
+/** What a contract's behaviours leave unsaid. */
+export interface Coverage {
+  readonly contract: string;
+  /** Signatures. */
+  readonly functionsWithoutBehaviour: readonly string[];
+  /** Functions with inputs that meet the `if` lines of none of their behaviours, or for which that could not be told. */
+  readonly uncoveredInputs: readonly { readonly function: string; readonly example?: Counterexample }[];
+  /** The verdict on klab's claim that calldata with no known selector reverts. Absent for a contract with a fallback. */
+  readonly unknownSelectorsRevert?: { readonly verdict: Verdict; readonly example?: Counterexample };
+}
+
 export interface Outcome {
   readonly verdict: Verdict;
   /** For any verdict but `proved`, `passed` and `refuted`. */
@@ -63,12 +74,15 @@ export interface Outcome {
   readonly trustedSummaries?: readonly string[];
   /** The proved claims that were applied. */
   readonly applied?: readonly string[];
+  /** From `kact gas`: the cost, given only once the behaviour has been proved with it as its `gas` section. */
+  readonly gas?: string;
+  readonly coverage?: Coverage;
   readonly paths: number;
 }
 
 export interface Result extends Outcome {
   readonly name: string;
-  readonly kind: 'behaviour' | 'failure' | 'invariant' | 'property' | 'summary' | 'lemma' | 'test';
+  readonly kind: 'behaviour' | 'failure' | 'invariant' | 'property' | 'summary' | 'lemma' | 'test' | 'coverage';
   readonly location?: Location;
   /** The names of the claims that it was lowered to. */
   readonly claims: readonly string[];

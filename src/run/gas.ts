@@ -1,7 +1,8 @@
 import { checkBehaviour } from '../act/check.ts';
 import { gasFormula } from '../act/gas-formula.ts';
 import { locate } from '../source/span.ts';
-import { nameOf, type SpecSuite } from './specs.ts';
+import { nameOf } from './behaviours.ts';
+import type { SpecSuite } from './specs.ts';
 import type { Task } from './task.ts';
 
 /** Each behaviour's task, but to find its cost. */

@@ -18,8 +18,13 @@ export const LOADERS: Record<JobKind, Loader> = {
     noun: 'spec',
     async tasks(path, options, only) {
       const { loadSpecs, specTasks } = await import('./specs.ts');
-      return specTasks(await loadSpecs(path, options), selector(only));
+      const suite = await loadSpecs(path, options);
+      return [...specTasks(suite, selector(only)), ...(options.coverage && !only ? (await import('./coverage.ts')).coverageTasks(suite) : [])];
     },
+  },
+  gas: {
+    noun: 'behaviour',
+    tasks: async (path, options, only) => (await import('./gas.ts')).gasTasks(await (await import('./specs.ts')).loadSpecs(path, options), selector(only)),
   },
   lemmas: {
     noun: 'lemma',

@@ -3,7 +3,7 @@ import type { Observations } from '../source/disk.ts';
 import type { Heading } from './attempt.ts';
 import type { Anchor } from './task.ts';
 
-export type JobKind = 'specs' | 'lemmas' | 'tests';
+export type JobKind = 'specs' | 'gas' | 'lemmas' | 'tests';
 
 export interface JobOptions {
   /** Globs that pick by name. */
@@ -14,6 +14,8 @@ export interface JobOptions {
   readonly cache?: boolean;
   /** How far a loop is followed if nothing limits it. */
   readonly loopBound?: number;
+  /** Adds a result of kind `coverage` for each contract with behaviours. */
+  readonly coverage?: boolean;
   /** Text that stands in for files on disk, by absolute path. */
   readonly overlay?: ReadonlyMap<string, string>;
 }

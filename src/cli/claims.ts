@@ -1,0 +1,24 @@
+import { checkBehaviour } from '../act/check.ts';
+import { type PrintedClaim, printClaims } from '../act/k-notation.ts';
+import { findProjects } from '../project/project.ts';
+import { plain } from '../report/text.ts';
+import { nameOf } from '../run/behaviours.ts';
+import { selector } from '../run/selection.ts';
+import { loadSpecs } from '../run/specs.ts';
+import { InputError } from '../source/input-error.ts';
+import type { ProjectFlags } from './options.ts';
+import { notify, print } from './terminal.ts';
+
+export async function claimsCommand(path: string, { json, only, offline, cache }: ProjectFlags): Promise<number> {
+  const isWanted = selector(only);
+  const results: { name: string; claims: PrintedClaim[] }[] = [];
+  for (const project of findProjects(path)) {
+    const { specs, context } = await loadSpecs(project, { offline, cache, notify });
+    for (const spec of specs.filter((candidate) => isWanted(nameOf(candidate)))) {
+      if (spec.kind === 'behaviour' || spec.kind === 'failure') results.push({ name: nameOf(spec), claims: printClaims(checkBehaviour(spec, context), context) });
+    }
+  }
+  if (results.length === 0) throw new InputError(`there is no spec ${only ? `named ${only.join(' or ')} ` : ''}in ${path}`);
+  print(json ? JSON.stringify({ results }, undefined, 2) : plain(results.flatMap(({ claims }) => claims.map(({ text }) => text)).join('\n\n')));
+  return 0;
+}
