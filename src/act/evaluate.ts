@@ -32,7 +32,7 @@ const RIGHT_OPERAND: Partial<Record<BinaryOperator, typeof NONZERO>> = {
 };
 
 /** One of two values of the same shape. */
-function either(condition: Bool, a: Value, b: Value, path: Path): Value {
+export function either(condition: Bool, a: Value, b: Value, path: Path): Value {
   if (isTerm(a) || isTerm(b)) {
     const areConditions = isTerm(a) && isTerm(b) && isBool(a) && isBool(b);
     return areConditions ? choose(condition, a as Bool, b as Bool) : ite(condition, toNumber(a, path), toNumber(b, path));

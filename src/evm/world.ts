@@ -44,6 +44,8 @@ export interface World {
   readonly warmAccounts: Store;
   readonly logs: Logs | undefined;
   readonly refund: Int;
+  /** What a spec keeps beside the accounts. It must be immutable. */
+  readonly ghosts?: unknown;
 }
 
 export const NONCES = unsignedRange(64);

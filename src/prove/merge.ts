@@ -23,7 +23,7 @@ function onlyWroteSince(start: World, world: World): boolean {
 }
 
 function areAlike(start: Branch, { machine: a, state: stateA }: Branch, { machine: b, state: stateB }: Branch): boolean {
-  return a.environment === b.environment && is(a.notes, b.notes) && a.hasArrived === b.hasArrived && stateA.callees === stateB.callees
+  return a.environment === b.environment && a.world.ghosts === b.world.ghosts && is(a.notes, b.notes) && a.hasArrived === b.hasArrived && stateA.callees === stateB.callees
     && a.frame!.returnData === b.frame!.returnData && a.frame!.hiddenItems === b.frame!.hiddenItems
     && onlyWroteSince(start.machine.world, a.world) && onlyWroteSince(start.machine.world, b.world);
 }

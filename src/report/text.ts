@@ -19,7 +19,7 @@ function counterexampleLines({ state, calls, callees, failure }: Counterexample)
     ...row('fails', failure?.statement),
     ...place('spec', failure?.location),
     ...rows('given', state.map(({ name, value }) => `${name} = ${value}`)),
-    ...calls.flatMap(({ call, sender, value, outcome }) => rows('call', [call, `from ${sender}${value === '0' ? '' : ` with ${value} wei`}${outcome ? `: ${outcome}` : ''}`])),
+    ...calls.flatMap(({ call, sender, value, outcome }) => sender === '' ? row('then', call) : rows('call', [call, `from ${sender}${value === '0' ? '' : ` with ${value} wei`}${outcome ? `: ${outcome}` : ''}`])),
     ...rows('callee', callees),
     ...row('expected', failure?.expected),
     ...row('actual', failure?.actual),

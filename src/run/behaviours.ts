@@ -72,6 +72,11 @@ export class Behaviours {
     return this.proofOf(this.planOf(behaviour), settings).outcome;
   }
 
+  /** The behaviour as a rule for other proofs, if it is proved. */
+  asRule(behaviour: Behaviour, settings: ProofSettings): Proof {
+    return this.usableProofOf(this.planOf(behaviour), settings);
+  }
+
   private proofOf(plan: Plan, settings: ProofSettings): Proof {
     return (plan.proof ??= this.attempt(plan.outline, plan.needs, settings));
   }

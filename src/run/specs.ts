@@ -8,6 +8,7 @@ import { SourceFinder } from '../solidity/deployed-code.ts';
 import { describeLocation, InputError } from '../source/input-error.ts';
 import { locate } from '../source/span.ts';
 import { Behaviours, nameOf } from './behaviours.ts';
+import { protocolTasks } from './protocol.ts';
 import type { Task } from './task.ts';
 
 export interface LoadOptions extends ProjectOptions {
@@ -69,8 +70,8 @@ function behaviourTask(behaviour: Behaviour, behaviours: Behaviours): Task {
 
 export function specTasks({ specs, otherSpecs, context }: SpecSuite, isWanted: (name: string) => boolean): Task[] {
   const behaviours = new Behaviours(context, specs, otherSpecs);
-  return specs.filter((spec) => isWanted(nameOf(spec))).map((spec) => {
-    if (!('storage' in spec)) throw new InputError(`${spec.kind} specs cannot be proved yet`, spec.span);
-    return behaviourTask(spec, behaviours);
-  }).map((task) => Object.assign(task, { sources: context.sources }));
+  const protocolTask = protocolTasks(() => [...specs, ...otherSpecs()], context, behaviours);
+  return specs.filter((spec) => isWanted(nameOf(spec)))
+    .flatMap((spec) => ('storage' in spec ? behaviourTask(spec, behaviours) : (protocolTask(spec) ?? [])))
+    .map((task) => Object.assign(task, { sources: context.sources }));
 }

@@ -1,0 +1,137 @@
+// A call from outside, as a stage of a claim.
+import { constructing } from '../../../rewrite-rules/evm/messages.ts';
+import {
+  ASSUMPTIONS, Bytes, type Call, canPay, type Creation, extend, type Extension, Machine, type Path, type Source, Stuck, unknownSource,
+} from '../../evm/index.ts';
+import type { ClaimPath, Stage } from '../../prove/index.ts';
+import { encodeCall, LENGTHS, unknownCalldata, unknownValue } from '../../solidity/abi-encoding.ts';
+import type { AbiFunction, Parameter } from '../../solidity/contract.ts';
+import { ADDRESS, formatValue, type Value } from '../../solidity/values.ts';
+import { ADDRESSES, and, apply, bitField, div, eq, ge, type Int, isConstant, ite, mod, mul, ne, not, or, variable, WORDS } from '../../term/index.ts';
+import { boundedLength } from '../behaviour-claim.ts';
+import { describeOutcome } from '../output.ts';
+import { withWarmStart } from '../scene.ts';
+import { decodeAll } from './functions.ts';
+import { lookingAhead } from './lookahead.ts';
+import { callSemantics, type Reentry } from './semantics.ts';
+import { type ContractParty, contractParties, type Setting, type State, stateOf } from './state.ts';
+import { internalSummaries } from './summaries.ts';
+
+/** A function, or without `abi` all calldata that selects none. */
+export interface Entry {
+  readonly party: ContractParty;
+  readonly abi?: AbiFunction;
+}
+
+export interface Request extends Entry {
+  readonly isCreation?: boolean;
+  /** The calldata, or the creation code with its arguments. */
+  readonly data: Bytes;
+  readonly inputs: readonly Parameter[];
+  readonly args: () => readonly Value[];
+  readonly sender: Int;
+  readonly value: Int;
+}
+
+/** Which runs of a call matter, and whether its output does. */
+export type Interest = 'all runs' | 'successes' | 'changes';
+
+/** A deployment starts in the account that the spec names. */
+const AT_ITS_ADDRESS: Extension = {
+  create: [{ name: 'create.outermost', when: (_, { frame }) => !frame, effect: (creation, machine) => constructing(creation, machine.world, machine) }],
+};
+
+export const entriesOf = (party: ContractParty): Entry[] => [...party.contract.abi.functions.map((abi) => ({ party, abi })), { party }];
+
+export const anySender = (label: string): Int => variable(`sender of ${label}`, ADDRESSES);
+export const anyValue = (label: string): Int => variable(`value of ${label}`, WORDS);
+export const anyArguments = (inputs: readonly Parameter[], label: string): Value[] => inputs.map(({ name, type }, i) => unknownValue(type, `${name || `argument ${i + 1}`} of ${label}`));
+
+/** Any bytes. What stands at an offset that may lie across words is left open, where the exact term would have a case for each byte. */
+function looseSource(name: string): Source {
+  const exact = unknownSource(name);
+  return {
+    wordAt(offset, path) {
+      const residue = path.simplify(mod(offset, 32n));
+      if (isConstant(residue)) return exact.wordAt(offset, path);
+      return ite(eq(residue, 0n), exact.wordAt(mul(32n, div(offset, 32n)), path), apply({ name: `${name} across`, range: WORDS }, [offset]));
+    },
+  };
+}
+
+/** Any call of an entry, from any sender. A proof covers all calldata; a counterexample is sought among well-formed encodings. */
+export function anyRequest({ party, abi }: Entry, label: string, setting: Setting, path: Path): Request {
+  const common = { party, abi, sender: anySender(label), value: anyValue(label), inputs: abi?.inputs ?? [] };
+  if (!abi) {
+    const data = unknownCalldata(`calldata of ${label}`, path);
+    const selector = bitField(data.load(0n, path), 224, 32);
+    path.assume(not(and(ge(data.length, 4n), or(...party.contract.abi.functions.map((known) => eq(selector, known.selector))))));
+    return { ...common, data, inputs: [{ name: 'calldata', type: { kind: 'bytes' } }], args: () => [data] };
+  }
+  if (setting.purpose === 'refuting') {
+    const args = anyArguments(abi.inputs, label);
+    return { ...common, data: encodeCall(abi.selector, abi.inputs, args, path, boundedLength), args: () => args };
+  }
+  const encoded = Bytes.window(looseSource(`calldata of ${label}`), 0n, variable(`size of the calldata of ${label}`, LENGTHS));
+  return { ...common, data: Bytes.concat(Bytes.ofInt(abi.selector, 4), encoded), args: () => decodeAll(abi.inputs, encoded, path).items };
+}
+
+function tell({ party, abi, isCreation, inputs, args, sender, value }: Request, path: ClaimPath): void {
+  path.narrate(({ calls }) => {
+    const shown = args().map((arg, i) => `${inputs[i].name && `${inputs[i].name}: `}${formatValue(arg, inputs[i].type, path)}`);
+    const owner = party.name === 'ACCT_ID' ? party.contract.name : party.name;
+    const call = `${owner}.${abi?.name ?? (isCreation ? 'constructor' : 'fallback')}(${shown.join(', ')})`;
+    calls.push({ call, sender: formatValue(sender, ADDRESS, path), value: formatValue(value, undefined, path) });
+  });
+}
+
+export interface Ending {
+  readonly state: State;
+  readonly machine: Machine;
+  readonly succeeds: boolean;
+  /** How it ended, in words. Only a replay can say. */
+  readonly told: () => string;
+}
+
+export interface Sending {
+  readonly setting: Setting;
+  readonly reentry: Reentry;
+  readonly interest: Interest;
+}
+
+/** Sends a message from an account that is not under proof and can pay for it. */
+export function send(request: Request, state: State, { setting, reentry, interest }: Sending, path: ClaimPath, then: (ending: Ending, path: ClaimPath) => Stage | undefined): Stage {
+  const { party: { address }, sender, value, data, isCreation, abi } = request;
+  const { environment } = state;
+  for (const party of contractParties(state)) path.assume(and(ne(sender, party.address), ne(environment.origin, party.address)));
+  path.assume(canPay(state.world, sender, value, path));
+  path.relyOn(ASSUMPTIONS.gas);
+  path.relyOn(ASSUMPTIONS.depth);
+  tell(request, path);
+
+  const message = { caller: path.simplify(sender), address: path.simplify(address), value: path.simplify(value), paysValue: true, isStatic: false, gas: 'ample', stipend: 0n, depth: 0n } as const;
+  const task: Call | Creation = isCreation ? { ...message, kind: 'create', initCode: data } : { ...message, kind: 'call', codeAddress: message.address, data, returnArea: [0n, 0n] };
+  let semantics = callSemantics(setting, state, reentry);
+  if (interest !== 'all runs') semantics = extend(semantics, lookingAhead(semantics, interest === 'changes' ? state.opened : undefined));
+  const world = withWarmStart(state.world, environment, [message.address, message.caller], semantics.fork);
+  const machine = Object.assign(new Machine(isCreation ? extend(semantics, AT_ITS_ADDRESS) : semantics, environment, world, task, path), { openValues: state.opened });
+  return {
+    machine,
+    shortcuts: [...(setting.shortcuts ?? []), ...(setting.purpose === 'proving' ? internalSummaries(setting, state) : [])],
+    claims: setting.claims,
+    after: (end, later) => {
+      const outcome = end.outcome!;
+      const succeeds = outcome.status === 'success';
+      if (!succeeds && interest !== 'all runs') return undefined;
+      const told = (): string => describeOutcome(isCreation ? { ...outcome, output: Bytes.empty } : outcome, abi?.outputs ?? [], setting.context.contracts, later);
+      later.narrate(({ calls }) => void (calls[calls.length - 1].outcome = told()));
+      return then({ state: stateOf(state, end), machine: end, succeeds, told }, later);
+    },
+  };
+}
+
+/** What is known of a contract holds only while it has its code. */
+export function refuseDestruction(state: State): void {
+  const destroyed = contractParties(state).find(({ index }) => state.world.accounts[index].isDestroyed);
+  if (destroyed) throw new Stuck(`${destroyed.contract.name} may be destroyed`);
+}

@@ -1,0 +1,68 @@
+// The functions that steps and expressions name.
+import type { Bytes, Path } from '../../evm/index.ts';
+import { decode, encodeCall, fits, tupleType } from '../../solidity/abi-encoding.ts';
+import type { AbiFunction, AbiType, Contract, Parameter } from '../../solidity/contract.ts';
+import { isValueType } from '../../solidity/storage-layout.ts';
+import { isTerm, MismatchError, rangeOf, type Tuple, type Value } from '../../solidity/values.ts';
+import { InputError } from '../../source/input-error.ts';
+import { didYouMean } from '../../source/suggest.ts';
+import { hasOp } from '../../term/index.ts';
+import { boundedLength } from '../behaviour-claim.ts';
+import type { Evaluator } from '../evaluate.ts';
+import type { Expression, Identifier, ParameterSyntax } from '../syntax.ts';
+import { agreeingType } from '../types.ts';
+
+export const decodeAll = (fields: readonly Parameter[], data: Bytes, path: Path): Tuple => decode(tupleType(fields), data, path) as Tuple;
+
+/** One result stands for itself, and several make a tuple. */
+export const asResult = (results: Tuple): Value => (results.items.length === 1 ? results.items[0] : results);
+
+/** The functions of that name, and with those parameters if any are given. There is at least one. */
+export function functionsNamed({ name, span }: Identifier, parameters: readonly Partial<ParameterSyntax>[] | undefined, contract: Contract): AbiFunction[] {
+  const overloads = contract.abi.functions.filter((abi) => abi.name === name);
+  if (overloads.length === 0) throw new InputError(`${contract.name} has no function \`${name}\`.${didYouMean(name, contract.abi.functions.map((abi) => abi.name))}`, span);
+  const fitting = overloads.filter(({ inputs }) => !parameters || agree(parameters, inputs));
+  if (fitting.length > 0) return fitting;
+  throw new InputError(`no function of ${contract.name} takes these arguments; it has ${overloads.map(({ signature }) => `\`${signature}\``).join(' and ')}`, span);
+}
+
+export const agree = (parameters: readonly Partial<ParameterSyntax>[], inputs: readonly Parameter[]): boolean =>
+  parameters.length === inputs.length && parameters.every(({ type }, i) => !type || agreeingType(type, inputs[i].type));
+
+function hasShape({ inputs }: AbiFunction, args: readonly Value[], path: Path): boolean {
+  try {
+    inputs.forEach(({ type }, i) => fits(type, args[i], path));
+    return true;
+  } catch (error) {
+    if (error instanceof MismatchError) return false;
+    throw error;
+  }
+}
+
+/** Overloads of one shape are told apart by the types that variables were declared with. */
+function overloadsFor(overloads: readonly AbiFunction[], written: readonly Expression[], args: readonly Value[], evaluator: Evaluator): readonly AbiFunction[] {
+  const shaped = overloads.length === 1 ? overloads : overloads.filter((abi) => hasShape(abi, args, evaluator.path));
+  const isDeclaredAs = (type: AbiType, arg: Value, i: number): boolean =>
+    written[i].kind !== 'name' || !isValueType(type) || !isTerm(arg) || !hasOp(arg, 'variable') || arg.range.hi === rangeOf(type).hi;
+  return shaped.length === 1 ? shaped : shaped.filter(({ inputs }) => inputs.every(({ type }, i) => isDeclaredAs(type, args[i], i)));
+}
+
+export interface ResolvedCall {
+  readonly abi: AbiFunction;
+  readonly args: readonly Value[];
+  readonly data: Bytes;
+}
+
+/** The call that `name(args)` means. An argument that may not fit its type is a check of the evaluator. */
+export function resolveCall(name: Identifier, written: readonly Expression[], contract: Contract, evaluator: Evaluator, value = (arg: Expression): Value => evaluator.value(arg)): ResolvedCall {
+  const { path } = evaluator;
+  const args = written.map(value);
+  const overloads = functionsNamed(name, written.map(() => ({})), contract);
+  const [abi, other] = overloadsFor(overloads, written, args, evaluator);
+  if (!abi || other) {
+    const choices = overloads.map(({ signature }) => `\`${signature}\``).join(' and ');
+    throw new InputError(`the arguments do not tell ${choices} apart; pass variables that are declared with the types of one`, name.span);
+  }
+  abi.inputs.forEach(({ type }, i) => evaluator.check(evaluator.located(written[i].span, () => fits(type, args[i], path)), 'may not fit the type of the argument', written[i].span));
+  return { abi, args, data: encodeCall(abi.selector, abi.inputs, args, path, 'stopAtBound' in path ? boundedLength : undefined) };
+}

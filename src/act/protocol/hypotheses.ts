@@ -1,0 +1,143 @@
+// What invariants say of a state: as goals for one value of each variable, and as hypotheses for all values.
+import type { Path } from '../../evm/index.ts';
+import type { ClaimPath } from '../../prove/index.ts';
+import { isValueType } from '../../solidity/storage-layout.ts';
+import { rangeOf } from '../../solidity/values.ts';
+import { InputError } from '../../source/input-error.ts';
+import { textOf } from '../../source/span.ts';
+import { add, all, and, type Bool, eq, forall, or } from '../../term/index.ts';
+import { namesIn } from '../names.ts';
+import { isDefined } from '../pre-state.ts';
+import { type Party, SELF } from '../scene.ts';
+import { Scope } from '../scope.ts';
+import type { Expression, FunctionAssumption, Invariant } from '../syntax.ts';
+import type { Request } from './calls.ts';
+import { agree, functionsNamed } from './functions.ts';
+import { defined, demand, grant } from './logic.ts';
+import { MESSAGE_NAMES, type Plan } from './plan.ts';
+import { evaluatorIn, type Standpoint, withVariables } from './scopes.ts';
+import { contractParties, partyNamed, type Setting, type State } from './state.ts';
+
+/** Between outermost calls, or while unknown code has been called and has not returned. */
+export type Moment = 'between calls' | 'during calls';
+
+export const spelled = ({ span }: Expression): string => textOf(span).replace(/\s*\\?\n\s*/g, ' ');
+
+/** The lines that must hold at a moment. Those with `old` compare two states, and are left out where there is only one. */
+export function linesAt(moment: Moment, { spec, definitions }: Plan<Invariant>, hasOld: boolean): readonly Expression[] {
+  if (moment === 'between calls' || !spec.duringCalls) return spec.holds;
+  return spec.duringCalls.filter((line) => hasOld || !namesIn([line], definitions).includes('old'));
+}
+
+/** The line for all values of its variables. One that is no number keeps a single value. */
+function everywhere(line: Expression, state: State, standpoint: Standpoint & { plan: Plan }): Bool {
+  const { plan } = standpoint;
+  const names = namesIn([line], plan.definitions);
+  const quantified = (variables: Plan['variables'], locals: Scope): Bool => {
+    if (variables.length === 0) {
+      const { value, checks } = evaluatorIn(state, { ...standpoint, locals }).isolated((own) => own.bool(line));
+      return and(isDefined(checks), value);
+    }
+    const [{ name, type }, ...inner] = variables;
+    if (!isValueType(type) || !names.includes(name)) return quantified(inner, locals);
+    const { lo, hi } = rangeOf(type) as { lo: bigint; hi: bigint };
+    return forall(hi - lo + 1n, (index) => quantified(inner, new Scope(locals).bind(name, add(index, lo))));
+  };
+  return quantified(plan.variables, standpoint.locals);
+}
+
+/** Each assumed invariant, with each account that it is about. One that names accounts is about the spec's own, if it can be. */
+function instancesIn(state: State, { assumed, plan }: Setting): { plan: Plan<Invariant>; self: Party }[] {
+  return assumed.flatMap((used) => {
+    const isOwn = used.contract === plan.contract && (used.accounts.length > 0 || used.spec.assumptions.length + used.spec.functionAssumptions.length > 0);
+    const owners = isOwn ? [partyNamed(state, SELF)!] : contractParties(state).filter(({ contract }) => contract === used.contract);
+    return owners.map((self) => ({ plan: used, self }));
+  });
+}
+
+/** Assumes the invariants. During calls, `old` is the state in which unknown code was called. */
+export function assumeInvariants(moment: Moment, state: State, setting: Setting, path: Path, old?: State): void {
+  const isDeployed = (party: Party | undefined): boolean => party !== undefined && (!party.contract || !state.world.accounts[party.index].code.isEmpty);
+  for (const { plan, self } of instancesIn(state, setting)) {
+    if (!isDeployed(self) || !plan.accounts.every(({ name }) => isDeployed(partyNamed(state, name)))) continue;
+    const standpoint = { setting, path, self, plan, old, locals: withVariables(plan) };
+    const holds = (lines: readonly Expression[]): Bool => all(lines.map((line) => everywhere(line, state, standpoint)));
+    // An invariant about fewer accounts may see no call in progress, or one that began at another time.
+    const seesTheCall = self.index === partyNamed(state, SELF)?.index && plan.accounts.length === setting.plan.accounts.length;
+    if (moment === 'during calls' && plan.spec.duringCalls && !seesTheCall) {
+      grant(or(holds(plan.spec.holds), holds(linesAt(moment, plan, false))), path);
+      continue;
+    }
+    for (const line of linesAt(moment, plan, old !== undefined)) {
+      grant(holds([line]), path);
+      // A goal that a call leaves as it was is then closed by rewriting alone.
+      if (plan === setting.plan && plan.variables.length > 0) grant(evaluatorIn(state, standpoint).bool(line), path);
+    }
+  }
+}
+
+/** Requires the lines of the claim's own invariant. */
+export function requireLines(lines: readonly Expression[], occasion: string, state: State, setting: Setting, path: ClaimPath, old?: State): void {
+  const { plan } = setting;
+  const evaluator = evaluatorIn(state, { setting, path, self: partyNamed(state, SELF)!, plan, old, locals: withVariables(plan) });
+  for (const line of lines) {
+    const holds = defined(evaluator.isolated((own) => own.bool(line)), setting, path);
+    demand({ holds, statement: `${spelled(line)} ${occasion}`, span: line.span }, setting, path);
+  }
+}
+
+const speaksOfMessage = (line: Expression, { definitions }: Plan): boolean => namesIn([line], definitions).some((name) => MESSAGE_NAMES.includes(name));
+
+/** The conditions under which the spec's own account is being proved: its invariant's, and those of the invariants that it uses. */
+function conditioned(state: State, setting: Setting): Plan<Invariant>[] {
+  const used = instancesIn(state, setting).filter(({ self }) => self.index === partyNamed(state, SELF)?.index).map(({ plan }) => plan);
+  return [...new Set([...(setting.plan.spec.kind === 'invariant' ? [setting.plan as Plan<Invariant>] : []), ...used])];
+}
+
+function assumeLines(lines: readonly Expression[], plan: Plan, locals: Scope, state: State, setting: Setting, path: Path): void {
+  for (const line of lines) {
+    const variable = plan.variables.find(({ name }) => !locals.has(name) && namesIn([line], plan.definitions).includes(name));
+    if (variable) throw new InputError(`an assumption cannot speak of \`${variable.name}\`, which stands for all values; write \`implies\` under \`holds\`, or \`forall\` here`, line.span);
+    const evaluator = evaluatorIn(state, { setting, path, self: partyNamed(state, SELF)!, plan, locals });
+    grant(defined(evaluator.isolated((own) => own.bool(line)), setting, path), path);
+  }
+}
+
+/** Assumes the lines under `assuming` that speak of a state. */
+export function assumeStanding(state: State, setting: Setting, path: Path): void {
+  for (const plan of conditioned(state, setting)) assumeLines(plan.spec.assumptions.filter((line) => !speaksOfMessage(line, plan)), plan, new Scope(), state, setting, path);
+}
+
+function appliesTo({ name, parameters }: FunctionAssumption, { party, abi, isCreation, inputs }: Request): boolean {
+  if (name.name === 'constructor') {
+    if (!agree(parameters, party.contract.abi.constructorInputs)) throw new InputError(`the constructor of ${party.contract.name} takes other arguments`, name.span);
+    return isCreation === true;
+  }
+  const isOther = (name.name === 'fallback' || name.name === 'receive') && !party.contract.abi.functions.some((known) => known.name === name.name);
+  if (isOther && !agree(parameters, []) && !agree(parameters, [{ name: '', type: { kind: 'bytes' } }])) throw new InputError('write `fallback` or `fallback(bytes data)`', name.span);
+  return isOther ? !abi && !isCreation && inputs.length > 0 : functionsNamed(name, parameters, party.contract).includes(abi!);
+}
+
+/** Assumes what `assuming` says of a call to the spec's own account. */
+export function assumeOfCall(request: Request, state: State, setting: Setting, path: Path): void {
+  if (request.party.index !== partyNamed(state, SELF)!.index) return;
+  for (const plan of conditioned(state, setting)) {
+    const message = new Scope().bind('CALLER_ID', request.sender).bind('VCallValue', request.value);
+    assumeLines(plan.spec.assumptions.filter((line) => speaksOfMessage(line, plan)), plan, message, state, setting, path);
+    for (const { name, parameters, conditions } of plan.spec.functionAssumptions.filter((assumption) => appliesTo(assumption, request))) {
+      if (name.name === 'receive' && !request.abi && !path.decide(eq(request.data.length, 0n))) continue;
+      const args = request.args();
+      const locals = parameters.reduce((scope, parameter, i) => (parameter.name ? scope.bind(parameter.name.name, args[i]) : scope), new Scope(message));
+      assumeLines(conditions, plan, locals, state, setting, path);
+    }
+  }
+}
+
+/** What a result that rests on the invariant lists among its assumptions. */
+export function assumptionsOf({ spec, name, contract, accounts }: Plan<Invariant>): string[] {
+  return [
+    ...spec.assumptions.map((line) => `${name} assumes ${spelled(line)}.`),
+    ...spec.functionAssumptions.flatMap((of) => of.conditions.map((line) => `${name} assumes ${spelled(line)} in calls of ${of.name.name}.`)),
+    ...accounts.filter(({ contracts }) => contracts.length > 0).map((account) => `In ${name}, ${account.name} holds its code from the deployment of ${contract.name} on.`),
+  ];
+}

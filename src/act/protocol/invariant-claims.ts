@@ -1,0 +1,116 @@
+// An invariant as claims: it holds after the constructor, and each kind of step keeps it.
+import { endTransaction, Store, Stuck } from '../../evm/index.ts';
+import type { Claim, ClaimPath, Stage } from '../../prove/index.ts';
+import type { AbiFunction, Contract } from '../../solidity/contract.ts';
+import { ge, sub } from '../../term/index.ts';
+import { SELF } from '../scene.ts';
+import type { Invariant } from '../syntax.ts';
+import { anyRequest, refuseDestruction, send } from './calls.ts';
+import { deploying } from './deployment.ts';
+import { assumeInvariants, assumeOfCall, assumeStanding, linesAt, type Moment, requireLines } from './hypotheses.ts';
+import { witness } from './logic.ts';
+import type { Plan } from './plan.ts';
+import type { Reentry } from './semantics.ts';
+import { afterAnything, anyState, type ContractParty, contractParties, laterBlock, partyNamed, type Setting, type State } from './state.ts';
+import { presentation, tellEvent, tellStart, tellWait } from './story.ts';
+
+export interface InvariantSetting extends Setting {
+  readonly plan: Plan<Invariant>;
+}
+
+/** A call of one function of an account, a call that selects none, or whatever happens while no contract under proof runs. */
+export type Move = { readonly account: string; readonly contract: Contract; readonly abi?: AbiFunction } | 'outside';
+
+export function movesOf({ contract, accounts }: Plan): Move[] {
+  const holders = [{ account: SELF, contract }, ...accounts.flatMap(({ name, contracts }) => contracts.map((held) => ({ account: name, contract: held })))];
+  return ['outside', ...holders.flatMap((holder) => [...holder.contract.abi.functions.map((abi) => ({ ...holder, abi })), holder])];
+}
+
+const titleOf = (move: Move): string => (move === 'outside' ? move : `${move.account === SELF ? '' : `${move.account}.`}${move.abi?.signature ?? 'fallback'}`);
+
+export function describeMove(move: Move): string {
+  if (move === 'outside') return 'time passing or ether arriving';
+  const owner = move.account === SELF ? '' : `${move.account}.`;
+  return move.abi ? `\`${owner}${move.abi.signature}\`` : `a call that selects no function${owner && ` of ${move.account}`}`;
+}
+
+export function deploymentClaim(setting: InvariantSetting): Claim {
+  return {
+    ...presentation(setting),
+    title: 'constructor',
+    vacuity: 'no deployment succeeds and meets its conditions',
+    start: (path) => deploying(setting, false, path, (state, later) => {
+      witness(later);
+      requireLines(setting.plan.spec.holds, 'after the constructor', state, setting, later);
+      return undefined;
+    }),
+  };
+}
+
+/** Any balance may change, but that of a contract only goes up. Between calls, transactions end and time passes as well. */
+function afterOutside(moment: Moment, state: State, path: ClaimPath): State {
+  const world = moment === 'between calls' ? endTransaction(state.world) : state.world;
+  const balances = Store.unknown('#balance later');
+  for (const { name, contract, address } of contractParties(state)) {
+    const gift = sub(balances.read(address, path), world.balances.read(address, path));
+    path.assume(ge(gift, 0n));
+    tellEvent(gift, (amount) => `${amount} wei are forced into ${name === SELF ? contract.name : name}`, path);
+  }
+  const environment = moment === 'between calls' ? laterBlock(state.environment, 'later', path) : state.environment;
+  tellWait(state, { ...state, environment }, path);
+  return { ...state, environment, world: { ...world, balances, strangers: ' later' } };
+}
+
+/** An account that a call creates has not been held to the invariant, so none may be one that the invariant speaks of. */
+function refuseNewAccounts(before: State, after: State, { plan, context }: Setting): void {
+  for (const { code } of after.world.accounts.slice(before.world.accounts.length).filter(({ isNew }) => isNew)) {
+    const origin = context.sources.originOf(code)?.contract;
+    const account = plan.accounts.find(({ contracts }) => contracts.some(({ runtime }) => origin && Buffer.compare(runtime.bytes, origin.runtime.bytes) === 0));
+    if (account) throw new Stuck(`the call creates an account that \`${account.name}\` may be`);
+  }
+}
+
+/**
+ * From any state that meets the invariants at the moment, the move leads to one that meets this one. So that it can be
+ * assumed when unknown code returns, it is required where that code is called. `onReentry` hears of such a call.
+ */
+export function stepClaim(move: Move, moment: Moment, setting: InvariantSetting, onReentry = (): void => {}): Claim {
+  const { plan } = setting;
+  const reentry: Reentry = {
+    leave(state, path) {
+      onReentry();
+      assumeStanding(state, setting, path);
+      requireLines(linesAt('during calls', plan, true), 'where unknown code is called, which may call back', state, setting, path, state);
+    },
+    resume: (before, after, path) => assumeInvariants('during calls', after, setting, path, before),
+  };
+  const start = (path: ClaimPath): Stage | undefined => {
+    path.witness();
+    const state = anyState(setting, path);
+    // Calls that re-enter come one after another, so each must keep what holds since unknown code was called.
+    const called = moment === 'during calls' && plan.spec.duringCalls ? afterAnything(state, ' when called') : undefined;
+    tellStart(state, setting, path);
+    assumeStanding(state, setting, path);
+    assumeInvariants(moment, state, setting, path);
+    if (called) assumeInvariants(moment, state, { ...setting, assumed: [plan] }, path, called);
+    const conclude = (end: State, later: ClaimPath): undefined => {
+      assumeStanding(end, setting, later);
+      requireLines(linesAt(moment, plan, true), moment === 'between calls' ? 'afterwards' : 'after a call that re-enters', end, setting, later, called);
+      refuseDestruction(end);
+      refuseNewAccounts(state, end, setting);
+      return undefined;
+    };
+    if (move === 'outside') return conclude(afterOutside(moment, state, path), path);
+    const party = partyNamed(state, move.account) as ContractParty;
+    if (party.contract !== move.contract) return undefined;
+    const request = anyRequest({ party, abi: move.abi }, 'the call', setting, path);
+    assumeOfCall(request, state, setting, path);
+    return send(request, state, { setting, reentry, interest: 'changes' }, path, ({ state: end }, later) => conclude(end, later));
+  };
+  return { ...presentation(setting), title: titleOf(move) + (moment === 'during calls' ? ', re-entering' : ''), vacuity: '', start };
+}
+
+export function claimNamesOf(plan: Plan): string[] {
+  const stem = `${plan.spec.contract.name}_${plan.spec.name.name}`;
+  return plan.spec.kind === 'property' ? [stem] : ['constructor', ...new Set(movesOf(plan).map(titleOf))].map((name) => `${stem}_${name}`);
+}

@@ -1,0 +1,105 @@
+// The search for calls that lead from deployment to a state that breaks an invariant.
+import { credit, endTransaction } from '../../evm/index.ts';
+import { particularCallees } from '../../prove/callees.ts';
+import { type Claim, type ClaimPath, type Counterexample, DEFAULT_LOOP_BOUND, explore, logicOf, type ProofSettings, type Stage } from '../../prove/index.ts';
+import { instructionsOf } from '../../solidity/bytecode.ts';
+import { variable, WORDS } from '../../term/index.ts';
+import { SELF } from '../scene.ts';
+import { anyRequest, send } from './calls.ts';
+import { deploying } from './deployment.ts';
+import { assumeOfCall, assumeStanding, requireLines } from './hypotheses.ts';
+import { type InvariantSetting, type Move, movesOf } from './invariant-claims.ts';
+import { mentions } from './plan.ts';
+import { type ContractParty, contractParties, laterBlock, oneOf, partyNamed, type State } from './state.ts';
+import { presentation, tellEvent, tellWait } from './story.ts';
+
+const MAX_SEQUENCE_LENGTH = 8;
+/** How many calls are tried in all. A count, unlike a time, gives the same answer on every machine. */
+const MAX_CALLS_TRIED = 1500;
+const READS_BALANCE = new Set([0x31, 0x47]);
+
+const NO_REENTRY = { leave: (): void => {}, resume: (): void => {} };
+
+function withGift(state: State, label: string, path: ClaimPath): State {
+  const { name, contract, address } = oneOf(contractParties(state), `payee of ${label}`, path);
+  const gift = variable(`gift of ${label}`, WORDS);
+  tellEvent(gift, (amount) => `${amount} wei are forced into ${name === SELF ? contract.name : name}`, path);
+  return { ...state, world: credit(state.world, address, gift, path) };
+}
+
+function hasChanged({ world: before }: State, { world: after }: State): boolean {
+  return before.ghosts !== after.ghosts || after.accounts.some(({ storage }, i) => storage !== before.accounts[i]?.storage);
+}
+
+class Search {
+  tried = 0;
+  private readonly usesEther: boolean;
+  private readonly moves: readonly Move[];
+
+  constructor(
+    private readonly setting: InvariantSetting,
+    /** The moves that may break the invariant, the likeliest first. */
+    private readonly suspects: readonly Move[],
+  ) {
+    const { plan } = setting;
+    const contracts = [plan.contract, ...plan.accounts.flatMap((account) => account.contracts)];
+    this.usesEther = mentions(plan.spec, 'balance') || contracts.some(({ runtime }) => [...instructionsOf(runtime.bytes)].some(({ opcode }) => READS_BALANCE.has(opcode)));
+    this.moves = movesOf(plan).filter((move) => (move === 'outside' ? this.usesEther : this.mayWrite(move)));
+  }
+
+  private mayWrite(move: Move): boolean {
+    if (move === 'outside') return true;
+    const { abi, contract } = move;
+    return abi ? abi.mutability !== 'view' && abi.mutability !== 'pure' : contract.abi.hasFallback || contract.abi.hasReceive || contract.abi.functions.length === 0;
+  }
+
+  claim(length: number): Claim {
+    const start: Claim['start'] = (path) => deploying(this.setting, true, path, (state, later) => this.goOn(state, 1, length, later));
+    return { ...presentation(this.setting), title: `${length} calls from deployment`, vacuity: '', start };
+  }
+
+  private goOn(earlier: State, position: number, length: number, path: ClaimPath): Stage | undefined {
+    const { setting } = this;
+    if (position > length) {
+      requireLines(setting.plan.spec.holds, length === 0 ? 'after the constructor' : 'after these calls', earlier, setting, path);
+      return undefined;
+    }
+    const moves = position === length ? this.suspects.filter((move) => this.mayWrite(move)) : this.moves;
+    if (moves.length === 0 || this.tried > MAX_CALLS_TRIED) return undefined;
+    const label = `call ${position}`;
+    const move = oneOf(moves, label, path);
+    this.tried++;
+    const state = { ...earlier, world: endTransaction(earlier.world), environment: laterBlock(earlier.environment, label, path) };
+    tellWait(earlier, state, path);
+    const next = (end: State, later: ClaimPath): Stage | undefined => {
+      assumeStanding(end, setting, later);
+      return this.goOn(end, position + 1, length, later);
+    };
+    assumeStanding(state, setting, path);
+    if (move === 'outside') return next(this.usesEther ? withGift(state, label, path) : state, path);
+    const party = partyNamed(state, move.account) as ContractParty;
+    if (party.contract !== move.contract) return undefined;
+    const request = anyRequest({ party, abi: move.abi }, label, setting, path);
+    assumeOfCall(request, state, setting, path);
+    return send(request, state, { setting, reentry: NO_REENTRY, interest: 'successes' }, path, ({ state: end }, later) =>
+      this.usesEther || later.simplify(request.value) !== 0n || hasChanged(state, end) ? next(end, later) : undefined);
+  }
+}
+
+export interface SequenceFindings {
+  readonly counterexample?: Counterexample;
+  /** Sequences up to this length were tried to the end. */
+  readonly length: number;
+}
+
+/** The shortest sequence that is found and replayed. Its last move is one of the suspects. */
+export function searchSequences(setting: InvariantSetting, suspects: readonly Move[], settings: ProofSettings): SequenceFindings {
+  const search = new Search({ ...setting, purpose: 'refuting' }, suspects);
+  const options = { logic: logicOf(settings), loopBound: settings.loopBound ?? DEFAULT_LOOP_BOUND, usesShortcuts: true, narrowing: particularCallees };
+  for (let length = 0; length <= MAX_SEQUENCE_LENGTH; length++) {
+    const { counterexample } = explore(search.claim(length), options);
+    if (counterexample) return { counterexample, length };
+    if (search.tried > MAX_CALLS_TRIED || performance.now() > options.logic.deadline) return { length: length - 1 };
+  }
+  return { length: MAX_SEQUENCE_LENGTH };
+}

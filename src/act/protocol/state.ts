@@ -1,0 +1,92 @@
+// The states between and during calls, about which invariants and properties speak.
+import { semanticsOf } from '../../../rewrite-rules/evm/index.ts';
+import { afterUnknownWrites } from '../../../rewrite-rules/evm/unknown-code.ts';
+import { type Environment, type Extension, type Machine, type Path, type Semantics, withAccount, type World } from '../../evm/index.ts';
+import type { Contract } from '../../solidity/contract.ts';
+import { forkOf } from '../../solidity/deployed-code.ts';
+import { unknownStorage } from '../../solidity/storage-lookup.ts';
+import { ADDRESSES, flag, ge, type Int, variable } from '../../term/index.ts';
+import type { SpecContext } from '../context.ts';
+import { ACCT_ID, unknownEnvironment } from '../environment.ts';
+import { type Party, Scene, SELF } from '../scene.ts';
+import type { Invariant } from '../syntax.ts';
+import { withUnknownGhosts } from './ghost-values.ts';
+import type { DeclaredAccount, Plan, Surroundings } from './plan.ts';
+
+/** What one claim is made with. */
+export interface Setting extends Surroundings {
+  readonly context: SpecContext;
+  readonly plan: Plan;
+  /** The invariants that may be taken for granted. */
+  readonly assumed: readonly Plan<Invariant>[];
+  /** Rules that get past loops, and proved behaviours as rules. */
+  readonly shortcuts?: readonly Extension[];
+  readonly claims?: Extension;
+  /** A claim for `refuting` covers only states and calls that can be written down. One for `checking` is never run. */
+  readonly purpose: 'proving' | 'refuting' | 'checking';
+}
+
+export interface State {
+  readonly world: World;
+  readonly environment: Environment;
+  /** The spec's own contract and the accounts that it declares. */
+  readonly parties: readonly Party[];
+  /** The number of values that runs have left open, so that the next run names its own differently. */
+  readonly opened: number;
+}
+
+export const semanticsFor = ({ context, plan }: Setting): Semantics => semanticsOf(forkOf(context.fork ?? plan.contract.evmVersion));
+
+export const partyNamed = ({ parties }: State, name: string): Party | undefined => parties.find((party) => party.name === name);
+
+export type ContractParty = Party & { readonly contract: Contract };
+
+/** Each account that holds a contract under proof, once. */
+export const contractParties = ({ parties }: Pick<State, 'parties'>): ContractParty[] =>
+  parties.filter((party, i): party is ContractParty => party.contract !== undefined && parties.findIndex(({ index }) => index === party.index) === i);
+
+/** One of the options, each on a path of its own. */
+export function oneOf<T>(options: readonly T[], label: string, path: Path): T {
+  return options.slice(0, -1).find((_, i) => path.decide(flag(`#${label} ${i}`))) ?? options[options.length - 1];
+}
+
+export const addressOf = (name: string): Int => (name === SELF ? ACCT_ID : variable(name, ADDRESSES));
+
+export const contractOf = ({ name, contracts }: DeclaredAccount, path: Path): Contract | undefined => oneOf(contracts, `code of ${name}`, path);
+
+export const newScene = (setting: Setting, path: Path): Scene => new Scene(path, semanticsFor(setting).fork, setting.context.contracts, true);
+
+/** Any state in which the accounts hold their code. */
+export function anyState(setting: Setting, path: Path): State {
+  const { contract, accounts } = setting.plan;
+  const scene = newScene(setting, path);
+  const parties = [scene.party(SELF, ACCT_ID, contract), ...accounts.map((account) => scene.party(account.name, addressOf(account.name), contractOf(account, path)))];
+  return { world: scene.world, environment: unknownEnvironment(), parties, opened: 0 };
+}
+
+export const stateOf = ({ parties }: State, { world, environment, openValues }: Machine): State => ({ parties, world, environment, opened: openValues });
+
+/** The state once anything may have been written. An account that has no code yet cannot be written to. */
+export function afterAnything(state: State, label: string): State {
+  let world = afterUnknownWrites(state.world, label);
+  for (const { index, contract } of contractParties(state)) {
+    const { code, storage, transient } = state.world.accounts[index];
+    if (code.isEmpty) world = withAccount(world, index, { storage, transient });
+    else world = withUnknownGhosts(withAccount(world, index, { storage: unknownStorage(`#storage${label}.${index}`, contract.storage) }), index, label);
+  }
+  return { ...state, world };
+}
+
+/** The same block or a later one. */
+export function laterBlock({ timestamp, number }: Environment, label: string, path: Path): Environment {
+  const later = unknownEnvironment(` ${label}`);
+  path.assume(ge(later.timestamp, timestamp));
+  path.assume(ge(later.number, number));
+  return later;
+}
+
+/** Another transaction of the same block. */
+export function nextTransaction(environment: Environment, label: string): Environment {
+  const next = unknownEnvironment(` after ${label}`);
+  return { ...environment, origin: next.origin, gasPrice: next.gasPrice, blobHash: (index) => next.blobHash(index) };
+}

@@ -1,0 +1,180 @@
+// From the claims of invariants and properties to their verdicts. No verdict rests on an invariant that is not proved.
+import { type Claim, copyLoops, DEFAULT_TIMEOUT, type Outcome, type ProofSettings, prove, readOnlyLoops } from '../../prove/index.ts';
+import { TimeoutError } from '../../smt/index.ts';
+import { appliedClaims } from '../applied-claim.ts';
+import type { ProvedAct } from '../call-site.ts';
+import type { Behaviour, Invariant, Property } from '../syntax.ts';
+import { assumptionsOf, type Moment } from './hypotheses.ts';
+import { deploymentClaim, describeMove, type InvariantSetting, type Move, movesOf, stepClaim } from './invariant-claims.ts';
+import { closureOf, mentions, type Plan, type Protocol } from './plan.ts';
+import { propertyClaim } from './property-claim.ts';
+import { REENTRY_SAFE } from './semantics.ts';
+import { searchSequences } from './sequences.ts';
+import type { Setting } from './state.ts';
+import { summariesAmong } from './summaries.ts';
+
+const TIME_IS_UP = new TimeoutError().message;
+
+type InvariantPlan = Plan<Invariant>;
+
+/** The claims of one invariant, as far as they were proved. */
+interface Induction {
+  readonly outcomes: readonly Outcome[];
+  /** The first claim that was not proved. Without a move it is that of the constructor. */
+  readonly failure?: { readonly outcome: Outcome; readonly move?: Move; readonly moment: Moment; readonly unproved: readonly Move[] };
+}
+
+/** The settings of claims that share one time limit. */
+function clock(settings: ProofSettings): () => ProofSettings {
+  const end = performance.now() + 1000 * (settings.timeout ?? DEFAULT_TIMEOUT);
+  return () => ({ ...settings, timeout: Math.max(0, end - performance.now()) / 1000 });
+}
+
+/** What the outcomes rest on, together. */
+function grounds(outcomes: readonly Outcome[], stated: readonly string[], paths: number): Omit<Outcome, 'verdict'> {
+  const union = (names: readonly string[]): string[] => [...new Set(names)].sort();
+  const assumptions = union([...outcomes.flatMap((outcome) => outcome.assumptions), ...stated]);
+  return {
+    assumptions,
+    lemmas: union(outcomes.flatMap(({ lemmas }) => lemmas)),
+    trustedLemmas: union(outcomes.flatMap(({ trustedLemmas }) => trustedLemmas)),
+    trustedSummaries: summariesAmong(assumptions),
+    paths,
+  };
+}
+
+const pathsOf = (outcomes: readonly Outcome[]): number => outcomes.reduce((count, { paths }) => count + paths, 0);
+
+function explained({ verdict, reason, open = [] }: Outcome, explain: (reason: string) => string): Pick<Outcome, 'verdict' | 'reason' | 'open'> {
+  const told = explain(reason ?? '');
+  return { verdict, reason: told, open: [{ ...open[0], reason: told }, ...open.slice(1)] };
+}
+
+const lacking = (unproved: readonly Plan[]): string =>
+  unproved.length === 0 ? '' : `${unproved.map(({ name }) => name).join(' and ')}, which it uses, ${unproved.length === 1 ? 'is' : 'are'} not proved; and `;
+
+/** The invariants that the plan uses and that use it in turn, itself first. They are proved by one induction. */
+const groupOf = (plan: Plan): Plan[] => closureOf(plan).filter((member) => closureOf(member).includes(plan));
+
+/** The invariants whose verdicts the plan's depends on. None of them depends on it. */
+export function prerequisitesOf(plan: Plan): InvariantPlan[] {
+  const group = groupOf(plan);
+  return [...new Set(group.flatMap(({ uses }) => uses))].filter((used) => !group.includes(used));
+}
+
+/** The verdicts of what a plan uses. */
+export interface Precedents {
+  outcomeOf(used: InvariantPlan): Outcome;
+  ruleOf(behaviour: Behaviour): { readonly outcome: Outcome; readonly act?: ProvedAct };
+}
+
+class Judge {
+  /** The outcomes of the behaviours that have been applied. */
+  private readonly applied = new Set<Outcome>();
+  private readonly inductions = new Map<string, Induction>();
+  /** The invariants that are proved, or not yet known not to be. */
+  private readonly standing: Set<Plan>;
+
+  constructor(
+    private readonly protocol: Protocol,
+    private readonly settings: ProofSettings,
+    private readonly prerequisites: ReadonlyMap<Plan, Outcome>,
+    private readonly precedents: Precedents,
+  ) {
+    this.standing = new Set([...prerequisites].filter(([, { verdict }]) => verdict === 'proved').map(([used]) => used));
+  }
+
+  private settingOf<P extends Plan>(plan: P, assumed: readonly InvariantPlan[], purpose: Setting['purpose'] = 'proving'): Setting & { plan: P } {
+    const { context } = this.protocol;
+    const setting = { ...this.protocol.surroundingsOf(plan), context, plan, assumed, purpose };
+    // Code that is skipped would not be seen by the check on re-entry, by ghosts, or by the rules for unknown code.
+    if (purpose !== 'proving' || mentions(plan.spec, REENTRY_SAFE)) return { ...setting, shortcuts: [copyLoops] };
+    const isWatched = setting.ghosts.some(({ spec }) => spec.hooks.length > 0);
+    const rules = isWatched ? [] : plan.behaviours.map((behaviour) => this.precedents.ruleOf(behaviour)).filter(({ act }) => act && !act.footprint.has('calls'));
+    const onUse = (used: ProvedAct): void => void this.applied.add(rules.find(({ act }) => act === used)!.outcome);
+    return { ...setting, shortcuts: [readOnlyLoops(), copyLoops], claims: rules.length > 0 ? appliedClaims(rules.map(({ act }) => act!), context, onUse) : undefined };
+  }
+
+  private induct(setting: InvariantSetting, left: () => ProofSettings): Induction {
+    const outcomes = [prove(deploymentClaim(setting), left())];
+    const moves = movesOf(setting.plan);
+    if (outcomes[0].verdict !== 'proved') return { outcomes, failure: { outcome: outcomes[0], moment: 'between calls', unproved: moves } };
+    let isReentered = false;
+    for (const moment of ['between calls', 'during calls'] as const) {
+      // Where every invariant is the same during calls as between them, a call that re-enters is a step like any other.
+      if (moment === 'during calls' && !(isReentered && setting.assumed.some(({ spec }) => spec.duringCalls))) break;
+      for (const [i, move] of moves.entries()) {
+        const outcome = prove(stepClaim(move, moment, setting, () => void (isReentered = true)), left());
+        outcomes.push(outcome);
+        if (outcome.verdict !== 'proved') return { outcomes, failure: { outcome, move, moment, unproved: [...moves.slice(i), ...(isReentered ? moves.slice(0, i) : [])] } };
+      }
+    }
+    return { outcomes };
+  }
+
+  private usable = ({ uses }: Plan): InvariantPlan[] => uses.filter((used) => this.standing.has(used));
+  private unusable = ({ uses }: Plan): InvariantPlan[] => uses.filter((used) => !this.standing.has(used));
+
+  /** The invariant's own claims, given those of the invariants that it uses that still stand. */
+  private induction(plan: InvariantPlan): Induction {
+    const assumed = [plan, ...this.usable(plan)];
+    const key = assumed.map(({ name }) => name).join();
+    if (!this.inductions.has(key)) this.inductions.set(key, this.induct(this.settingOf(plan, assumed), clock(this.settings)));
+    return this.inductions.get(key)!;
+  }
+
+  private provedPrerequisites(): Outcome[] {
+    return [...this.applied, ...[...this.prerequisites].filter(([used]) => this.standing.has(used)).map(([, outcome]) => outcome)];
+  }
+
+  invariant(plan: InvariantPlan): Outcome {
+    const { standing, settings } = this;
+    const group = groupOf(plan) as InvariantPlan[];
+    for (const member of group) standing.add(member);
+    // What remains is the largest part of the group in which each is proved given the others.
+    let failure: Induction['failure'];
+    for (let size = -1; size !== standing.size && !failure; ) {
+      size = standing.size;
+      failure = this.induction(plan).failure;
+      for (const member of failure ? [] : group.slice(1)) if (standing.has(member) && this.induction(member).failure) standing.delete(member);
+    }
+    const members = failure ? [plan] : group.filter((member) => standing.has(member));
+    const outcomes = members.flatMap((member) => this.induction(member).outcomes);
+    const common = grounds([...outcomes, ...this.provedPrerequisites()], members.flatMap(assumptionsOf), pathsOf(outcomes));
+    if (!failure) return { verdict: 'proved', ...common };
+    const { outcome, move, moment, unproved } = failure;
+    if (outcome.verdict === 'vacuous') return { ...common, verdict: 'vacuous', reason: outcome.reason };
+
+    const spent = outcome.reason === TIME_IS_UP;
+    const left = clock({ ...settings, timeout: spent ? (settings.timeout ?? DEFAULT_TIMEOUT) / 4 : settings.timeout });
+    const setting = this.settingOf(plan, [plan, ...this.usable(plan)], 'refuting');
+    const claim: Claim = move ? stepClaim(move, moment, setting) : deploymentClaim(setting);
+    const step = outcome.counterexample ?? (spent ? undefined : prove(claim, { ...left(), timeout: left().timeout! / 4 }).counterexample);
+    const { counterexample, length } = searchSequences({ ...setting, assumed: [] }, unproved, left());
+    if (counterexample) return { ...common, verdict: 'refuted', counterexample };
+
+    const place = move ? `${describeMove(move)}${moment === 'during calls' ? ', when it re-enters' : ''}` : 'the constructor';
+    const searched = length > 0 ? `; no sequence of up to ${length} call${length === 1 ? '' : 's'} from deployment was found to break it` : '';
+    const missing = lacking(this.unusable(plan));
+    if (!step) return { ...common, ...explained(outcome, (reason) => `${missing}in ${place}, ${reason}${searched}`) };
+    return { ...common, verdict: 'unknown', reason: `${missing}it is not inductive: ${place} breaks it from a state that may be out of reach${searched}`, step };
+  }
+
+  property(plan: Plan<Property>): Outcome {
+    const left = clock(this.settings);
+    const unproved = this.unusable(plan);
+    const outcome = prove(propertyClaim(this.settingOf(plan, this.usable(plan))), left());
+    const common = grounds([outcome, ...this.provedPrerequisites()], [], outcome.paths);
+    // A counterexample starts from a state that meets all that the property uses, proved or not.
+    if (outcome.verdict === 'proved' || outcome.verdict === 'vacuous' || (outcome.counterexample && unproved.length === 0)) return { ...outcome, ...common };
+    const { counterexample } = outcome.reason === TIME_IS_UP ? outcome : prove(propertyClaim(this.settingOf(plan, plan.uses, 'refuting')), left());
+    if (counterexample) return { ...common, verdict: 'refuted', counterexample };
+    const open: Outcome = outcome.counterexample ? { ...common, verdict: 'unknown', reason: 'it fails in a state that breaks them' } : outcome;
+    return { ...common, ...explained(open, (reason) => lacking(unproved) + reason) };
+  }
+}
+
+export function provePlan(plan: Plan, protocol: Protocol, settings: ProofSettings, precedents: Precedents): Outcome {
+  const judge = new Judge(protocol, settings, new Map(prerequisitesOf(plan).map((used) => [used, precedents.outcomeOf(used)])), precedents);
+  return plan.spec.kind === 'invariant' ? judge.invariant(plan as InvariantPlan) : judge.property(plan as Plan<Property>);
+}

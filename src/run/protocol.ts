@@ -1,0 +1,37 @@
+// Invariants and properties as tasks.
+import type { SpecContext } from '../act/context.ts';
+import { checkPlan } from '../act/protocol/check.ts';
+import { claimNamesOf } from '../act/protocol/invariant-claims.ts';
+import { type Plan, Protocol } from '../act/protocol/plan.ts';
+import { prerequisitesOf, provePlan } from '../act/protocol/verdicts.ts';
+import type { Spec } from '../act/syntax.ts';
+import { locate } from '../source/span.ts';
+import type { Behaviours } from './behaviours.ts';
+import type { Task } from './task.ts';
+
+/** Gives the task of an invariant or a property, the same one each time. Other specs have none here. */
+export function protocolTasks(specs: () => readonly Spec[], context: SpecContext, behaviours: Behaviours): (spec: Spec) => Task | undefined {
+  const protocol = new Protocol(specs, context);
+  const tasks = new Map<Plan, Task>();
+  const taskOf = (plan: Plan): Task => {
+    if (!tasks.has(plan)) {
+      tasks.set(plan, {
+        name: plan.name,
+        kind: plan.spec.kind,
+        location: locate(plan.spec.span),
+        claims: claimNamesOf(plan),
+        needs: prerequisitesOf(plan).map(taskOf),
+        check: () => {
+          for (const behaviour of plan.behaviours) behaviours.outlineOf(behaviour);
+          checkPlan(plan, protocol);
+        },
+        run: (settings, resultOf) => provePlan(plan, protocol, settings, {
+          outcomeOf: (used) => resultOf(taskOf(used)),
+          ruleOf: (behaviour) => behaviours.asRule(behaviour, settings),
+        }),
+      });
+    }
+    return tasks.get(plan)!;
+  };
+  return (spec) => (spec.kind === 'invariant' || spec.kind === 'property' ? taskOf(protocol.planOf(spec)) : undefined);
+}
