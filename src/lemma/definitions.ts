@@ -11,7 +11,7 @@ import { describeLocation, InputError } from '../source/input-error.ts';
 import { locate, textOf } from '../source/span.ts';
 import { all, any, apply, BITS, type Bool, implies, type Int, INTEGERS, ne, type Node, not, type Symbol, variable } from '../term/index.ts';
 import { type AppliedClause, applyClauses, type Clause, firstApplying, priorityOf } from './clauses.ts';
-import { kBuiltIns } from './k-built-ins.ts';
+import { kBuiltIns, klabLocations } from './k-built-ins.ts';
 import { formOf } from './parse/forms.ts';
 import { follows, satisfy, smallValues } from './reasoning.ts';
 import { RecursiveFunction } from './recursion.ts';
@@ -44,6 +44,8 @@ export class Definitions implements Vocabulary {
   readonly recursive = new Map<string, RecursiveFunction>();
   /** The names of the symbols that stand for functions without rules. */
   readonly arbitrary = new Set<string>();
+
+  constructor(private readonly isKlab: boolean) {}
 
   get all(): Definition[] {
     return [...this.byForm.values()];
@@ -236,7 +238,7 @@ export class Definitions implements Vocabulary {
   evaluate(expression: Expression, evaluator: Evaluator): Value | Reference | undefined {
     const use = formOf(expression);
     const definition = use && this.byForm.get(use.form);
-    if (!definition) return kBuiltIns.evaluate(expression, evaluator);
+    if (!definition) return (this.isKlab ? klabLocations.evaluate(expression, evaluator) : undefined) ?? kBuiltIns.evaluate(expression, evaluator);
     this.check(definition);
     const { production, recursive, clauses, sort } = definition;
     const ofSort = (value: Int): Value => (sort === 'Bool' ? ne(value, 0n) : value);

@@ -1,12 +1,15 @@
 // KEVM's functions that slot rules and klab specs use, beyond those that every spec has.
 import type { Evaluator } from '../act/evaluate.ts';
+import { PlainPath } from '../act/plain-path.ts';
 import type { Vocabulary } from '../act/scope.ts';
 import type { Expression } from '../act/syntax.ts';
 import { Bytes } from '../evm/index.ts';
 import type { Value } from '../solidity/values.ts';
 import { InputError } from '../source/input-error.ts';
 import { textOf } from '../source/span.ts';
-import { addAll, ge, indicator, type Int, isConstant, ite, lt, max, min, mod, pow, signed, sub } from '../term/index.ts';
+import {
+  addAll, bitField, chop, ge, indicator, inRange, type Int, isConstant, ite, lt, max, min, mod, pow, signed, sub, WORDS,
+} from '../term/index.ts';
 
 type Gives = (args: readonly Expression[], evaluator: Evaluator) => Value;
 
@@ -17,13 +20,30 @@ function width(expression: Expression, evaluator: Evaluator): bigint {
 }
 
 /** Solidity hashes a key before the slot of its mapping, and Vyper after it. */
-const hashedLocation: Gives = ([language, base, keys], evaluator) => {
+function hashedLocation([language, base, keys]: readonly Expression[], evaluator: Evaluator, bytesOf = (key: Expression): Bytes => evaluator.bytes(key)): Int {
   const name = textOf(language.span);
   if (name !== '"Solidity"' && name !== '"Vyper"') throw new InputError('expected "Solidity" or "Vyper"', language.span);
   return (keys.kind === 'juxtaposition' ? keys.items : [keys]).filter((key) => textOf(key.span) !== '.IntList').reduce<Int>((slot, key) => {
-    const parts = [evaluator.bytes(key), Bytes.ofInt(slot)];
+    const parts = [bytesOf(key), Bytes.ofInt(slot)];
     return Bytes.concat(...(name === '"Vyper"' ? parts.reverse() : parts)).hash(evaluator.path);
   }, evaluator.word(evaluator.int(base), base.span));
+}
+
+/**
+ * klab hashes any integer, so that `bids[Kicks + 1]` is a slot even where the sum overflows, and one that the code never
+ * touches. Such a key is hashed here with a byte more than a word.
+ */
+export const klabLocations: Vocabulary = {
+  evaluate(expression, evaluator) {
+    const { path } = evaluator;
+    if (expression.kind !== 'call' || textOf(expression.callee.span) !== '#hashedLocation' || expression.args.length !== 3 || path instanceof PlainPath) return undefined;
+    return hashedLocation(expression.args, evaluator, (key) => {
+      const value = evaluator.int(key);
+      const high = path.decide(inRange(value, WORDS)) ? [] : [Bytes.ofInt(bitField(value, 256, 8), 1)];
+      return Bytes.concat(...high, Bytes.ofInt(path.simplify(chop(value))));
+    });
+  },
+  names: () => [],
 };
 
 function inWidth(value: Expression, size: Expression, evaluator: Evaluator): Bytes {

@@ -9,7 +9,7 @@ import { Scope, type Vocabulary } from '../act/scope.ts';
 import type { Behaviour, BinaryOperator, Expression, StorageBlock, StorageEntry } from '../act/syntax.ts';
 import { valueTypeNamed } from '../act/types.ts';
 import { builtInRules } from '../../rewrite-rules/simplify/index.ts';
-import { Bytes } from '../evm/index.ts';
+import { Bytes, NONCES } from '../evm/index.ts';
 import { assume, Facts, Simplifier } from '../rewrite/index.ts';
 import { isTerm, rangeOf } from '../solidity/values.ts';
 import { InputError } from '../source/input-error.ts';
@@ -164,6 +164,13 @@ function gasFloor(act: Behaviour): Expression {
   return toPass === toFail ? usual : { kind: 'conditional', condition, ifTrue: toPass, ifFalse: toFail, span };
 }
 
+/** klab's EVM is older than the limit on nonces (EIP-2681), so no creation fails for want of one. */
+function nonceRoom({ storage, span }: Behaviour): Expression[] {
+  const created = storage.filter(({ creates }) => creates).length;
+  const creators = created === 0 ? [] : ['ACCT_ID', ...storage.flatMap(({ account, creates }) => (account && !creates ? [account.name] : []))];
+  return creators.map((account) => binary(call(name('nonce', span), name(account, span)), '<=', number((NONCES.hi as bigint) - BigInt(created), span)));
+}
+
 function expressionsOf(act: Behaviour): (Expression | undefined)[] {
   const rewrites = [...act.storage.flatMap(({ entries }) => entries), ...act.balances, ...(act.stack ? [act.stack] : [])];
   return [
@@ -193,7 +200,7 @@ export function spelledOut(written: Behaviour, generator: 'D' | 'M', definitions
   return {
     ...act,
     definitions: [...act.definitions, ...generated, ...fieldBindings(act, isFree, definitions)],
-    assumptions: generator === 'D' && namesGas ? [...act.assumptions, gasFloor(act)] : act.assumptions,
+    assumptions: [...act.assumptions, ...(generator === 'D' && namesGas ? [gasFloor(act)] : []), ...nonceRoom(act)],
   };
 }
 

@@ -66,7 +66,7 @@ export function namesOf(used: readonly Lemma[]): Pick<Outcome, 'lemmas' | 'trust
 }
 
 export class Library {
-  readonly definitions = new Definitions();
+  readonly definitions: Definitions;
   readonly sources: readonly LemmaSource[];
   private readonly names = new Map<RuleSyntax, string>();
   private readonly statements = new Set<RuleSyntax>();
@@ -82,6 +82,7 @@ export class Library {
   timeout?: number;
 
   constructor(files: readonly SourceFile[], options: LemmaOptions = {}) {
+    this.definitions = new Definitions(options.klab ?? false);
     this.sources = loadSources(files, options);
     for (const item of this.sources.flatMap(({ items }) => items)) {
       if (item.kind === 'syntax') for (const production of item.productions) this.definitions.declare(production, item.sort.name);

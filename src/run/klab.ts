@@ -28,6 +28,7 @@ const ASSUMED = {
   ],
   distinctKeys: 'klab: the listed keys of one account are pairwise different.',
   notStatic: 'klab: the call is not static, since the act writes to storage.',
+  nonces: 'klab: no creation fails because a nonce has reached its limit.',
   cleanSlots: 'klab: the `Junk` values that slots had when the transaction began are those that they have at the call.',
 };
 
@@ -102,6 +103,7 @@ function assumedBy({ storage, definitions }: Behaviour, { generator }: KlabConfi
     ...ASSUMED.always,
     ...(generator === 'M' && storage.some(({ entries }) => entries.length > 1) ? [ASSUMED.distinctKeys] : []),
     ...(storage.some(({ creates, entries }) => creates || entries.some(({ after }) => after)) ? [ASSUMED.notStatic] : []),
+    ...(storage.some(({ creates }) => creates) ? [ASSUMED.nonces] : []),
     ...(definitions.some(({ variable }) => variable.name.startsWith('Junk_')) ? [ASSUMED.cleanSlots] : []),
   ];
 }
