@@ -51,7 +51,7 @@ export class Evaluator {
     readonly path: Path,
     readonly checks: Definedness[] = [],
     /** What is known to hold where the expression is reached. */
-    private readonly guard: Bool = true,
+    readonly guard: Bool = true,
   ) {}
 
   /** The result of `compute` with the checks that it needs, which are not added to this evaluator's. */

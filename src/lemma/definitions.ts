@@ -189,8 +189,11 @@ export class Definitions implements Vocabulary {
       for (const member of members) {
         const { cases, evaluator } = this.onParameters(member);
         const results = cases.map((applied) => ({ ...applied, ...applied.result() }));
-        member.recursive!.cases = results.map(({ clause, guard, value }) =>
-          ({ name: clause.name, guard, value: evaluator.located(clause.syntax.right.span, () => toNumber(value, evaluator.path)) }));
+        member.recursive!.cases = results.map(({ clause, guard, value }, i) => ({
+          name: clause.name,
+          guard: all([guard, ...results.slice(0, i).map((earlier) => not(earlier.guard))]),
+          value: evaluator.located(clause.syntax.right.span, () => toNumber(value, evaluator.path)),
+        }));
         member.recursive!.domain = all([any(cases.map(({ guard }) => guard)), ...results.map(({ guard, checks }) => implies(guard, isDefined(checks)))]);
         this.requireAgreement(member);
       }
@@ -247,7 +250,7 @@ export class Definitions implements Vocabulary {
     const requireCovered = (isCovered: Bool): void => evaluator.check(isCovered, `may lie outside the cases that define ${labelOf(definition)}`, expression.span);
     if (recursive) {
       const args = numbers();
-      if (this.unchecked.has(recursive)) return ofSort(apply(recursive.opaque, args));
+      if (this.unchecked.has(recursive)) return ofSort(recursive.innerCall(args, evaluator.guard));
       requireCovered(recursive.at(recursive.domain, args));
       return ofSort(apply(recursive.symbol, args));
     }

@@ -1,8 +1,8 @@
 // Recursive functions as terms. Each is total on the integers: outside its cases it is 0, which no spec or lemma can observe.
 import { type Rule, rule } from '../rewrite/index.ts';
 import {
-  all, apply, type Bool, BITS, hasOp, type Int, intArgs, INTEGERS, isBinder, isConstant, isNode, ite, LimitError, magnitude, MAX_CONSTANT_BITS,
-  NATURALS, type Node, not, occursIn, type Range, subterms, type Symbol, type Term, transformer,
+  apply, type Bool, BITS, eq, implies, indicator, type Int, intArgs, INTEGERS, isBinder, isConstant, LimitError, magnitude, MAX_CONSTANT_BITS,
+  NATURALS, ne, type Node, occursIn, type Range, type SameSort, subterms, type Symbol, type Term, transformer,
 } from '../term/index.ts';
 
 /** How many different calls one computation may make. */
@@ -24,10 +24,11 @@ export interface InnerCall {
 }
 
 export class RecursiveFunction {
-  /** Stands for the function in the bodies of its group, and means nothing. Whatever is proved with it holds of any function. */
-  readonly opaque: Symbol;
+  /** Stands for the function in the bodies of its group. Its first argument is 1 where the value matters, and only there is it called. */
+  private readonly opaque: Symbol;
   /** The function itself. It may be used only once the group has been shown to terminate. */
   symbol: Symbol;
+  /** No two guards hold together. */
   cases: readonly Case[] = [];
   /** Where some case applies and its own operations are defined. */
   domain: Bool = true;
@@ -53,15 +54,17 @@ export class RecursiveFunction {
     if (!this.isCondition) this.symbol = this.withRange(NATURALS);
   }
 
-  get body(): Int {
-    return this.cases.reduceRight<Int>((otherwise, { guard, value }) => ite(guard, value, otherwise), 0n);
+  /** A call in a body of the group. It means nothing yet, so whatever is proved with it holds of any function. */
+  innerCall(args: readonly Int[], guard: Bool = true): Int {
+    return apply(this.opaque, [indicator(guard), ...args]);
   }
 
-  /** A term over the parameters, at the given arguments. A branch that is not taken makes no call. */
+  /** A term over the parameters, at the given arguments. */
   at<T extends Term>(term: T, args: readonly Int[], call = (callee: RecursiveFunction, inner: readonly Int[]): Int => apply(callee.symbol, inner)): T {
     return transformer((node, image) => {
       const callee = this.calleeOf(node);
-      return callee ? call(callee, node.args.map(image) as Int[]) : args[this.parameters.indexOf(node)];
+      if (!callee) return args[this.parameters.indexOf(node)];
+      return image(node.args[0]) === 0n ? 0n : call(callee, node.args.slice(1).map(image) as Int[]);
     })(term) as Term as T;
   }
 
@@ -69,33 +72,34 @@ export class RecursiveFunction {
     return this.group.find(({ opaque }) => node.op === 'apply' && node.symbol.name === opaque.name);
   }
 
-  /** Follows the order of evaluation: only a choice guards what lies in its branches. */
   innerCalls(): InnerCall[] {
-    const visit = (term: Term, given: readonly Bool[]): InnerCall[] => {
-      if (!isNode(term) || !subterms([term]).some((node) => this.calleeOf(node))) return [];
-      if (isBinder(term)) throw new LimitError('a recursive call stands under a quantifier');
-      if (hasOp(term, 'ite')) {
-        const [condition, ifTrue, ifFalse] = term.args as [Bool, Int, Int];
-        return [...visit(condition, given), ...visit(ifTrue, [...given, condition]), ...visit(ifFalse, [...given, not(condition)])];
-      }
-      const callee = this.calleeOf(term);
-      return [...[...new Set<Term>((term as Node).args)].flatMap((arg) => visit(arg, given)), ...(callee ? [{ caller: this, callee, args: intArgs(term), given }] : [])];
-    };
-    return visit(this.body, []);
+    return this.cases.flatMap(({ guard, value }) => subterms([value]).flatMap((node) => {
+      if (isBinder(node) && subterms([node]).some((part) => this.calleeOf(part))) throw new LimitError('a recursive call stands under a quantifier');
+      const [callee, [matters, ...args]] = [this.calleeOf(node), intArgs(node)];
+      return callee ? [{ caller: this, callee, args, given: [guard, ne(matters, 0n)] }] : [];
+    }));
+  }
+
+  /** What the cases say of one application. `simplify` knows the conditions under which it is said. */
+  unfolded(application: Node, simplify: <T extends Term>(term: T) => SameSort<T>): Bool[] {
+    const args = intArgs(application);
+    return this.cases.flatMap(({ guard, value }) => {
+      const applies = simplify(this.at(guard, args));
+      return applies === false ? [] : [implies(applies, eq(application, simplify(this.at(value, args))))];
+    });
   }
 
   /** Keeps its own stack, since recursion thousands deep would overflow JavaScript's. */
   private compute(args: readonly bigint[]): bigint {
     const key = (values: readonly Int[]): string => (values as bigint[]).map((value) => value.toString(32)).join();
     const stack: [RecursiveFunction, readonly Int[]][] = this.values.has(key(args)) ? [] : [[this, args]];
-    const bodies = new Map(this.group.map((member) => [member, member.body]));
     for (let calls = 0; stack.length > 0; ) {
       const [caller, values] = stack[stack.length - 1];
       const depth = stack.length;
-      const value = caller.at(bodies.get(caller)!, values, (callee, inner) => {
+      const value = caller.at(caller.cases.find(({ guard }) => caller.at(guard, values) === true)?.value ?? 0n, values, (callee, inner) => {
         const known = stack.length === depth ? callee.values.get(key(inner)) : undefined;
         if (known === undefined && stack.length === depth) stack.push([callee, inner]);
-        return known ?? apply(callee.opaque, inner);
+        return known ?? callee.innerCall(inner);
       });
       if (stack.length > depth ? ++calls > MAX_CALLS : !isConstant(value) || magnitude(value) > TOO_LARGE) {
         throw new LimitError(`${this.label} cannot be computed within ${MAX_CALLS} calls and ${MAX_CONSTANT_BITS} bits`);
@@ -112,10 +116,9 @@ export class RecursiveFunction {
   unfoldings(isEager: boolean): Rule[] {
     const left = apply(this.symbol, this.parameters);
     const concrete = isEager ? [] : this.parameters.filter((parameter) => this.measures.some((measure) => occursIn(parameter, measure)));
-    return this.cases.map(({ name, guard, value }, i) => {
+    return this.cases.map(({ name, guard, value }) => {
       const recurses = subterms([value]).some((node) => this.calleeOf(node));
-      const requires = all([guard, ...this.cases.slice(0, i).map((earlier) => not(earlier.guard))]);
-      return rule(name, left, this.at(value, this.parameters), { requires, concrete: recurses ? concrete : [] });
+      return rule(name, left, this.at(value, this.parameters), { requires: guard, concrete: recurses ? concrete : [] });
     });
   }
 }

@@ -1,7 +1,7 @@
 // A recursive definition that does not terminate, such as `f(X) => f(X) + 1`, could prove anything. These checks admit one.
 import { InputError } from '../source/input-error.ts';
 import type { Span } from '../source/span.ts';
-import { abs, all, apply, ge, type Int, intArgs, le, LimitError, lt, not, print, sub, subterms } from '../term/index.ts';
+import { abs, all, ge, type Int, intArgs, le, LimitError, lt, not, print, sub, subterms } from '../term/index.ts';
 import { follows, satisfy, smallValues } from './reasoning.ts';
 import type { InnerCall, RecursiveFunction } from './recursion.ts';
 
@@ -49,11 +49,11 @@ const shown = (owner: RecursiveFunction, args: readonly (Int | boolean)[]): stri
 
 /** A call in the domain must make only calls in the domain, so that one test of its arguments tells whether it is defined. */
 function requireCovered({ caller, callee, args, given }: InnerCall, span: Span): void {
-  const conditions = [caller.domain, ...given, not(callee.at(callee.domain, args, (inner, values) => apply(inner.opaque, values)))];
+  const conditions = [caller.domain, ...given, not(callee.at(callee.domain, args, (inner, values) => inner.innerCall(values)))];
   const answer = satisfy(conditions);
   if (answer.kind === 'unsat') return;
   const values = answer.kind === 'sat' ? (smallValues(answer.model, conditions, caller.parameters) as bigint[]) : caller.parameters;
-  const inner = args.map((arg) => caller.at(arg, values, (other, more) => apply(other.opaque, more)));
+  const inner = args.map((arg) => caller.at(arg, values, (other, more) => other.innerCall(more)));
   throw new InputError(`${shown(caller, values)} may call ${shown(callee, inner)}, for which no rule gives a value`, span);
 }
 
@@ -74,6 +74,7 @@ export function admit(group: readonly RecursiveFunction[], spanOf: (member: Recu
   }
   for (const call of calls) requireCovered(call, spanOf(call.caller));
   for (const member of group) member.measures = measures.map((measure) => measure(member));
-  const results = subterms(group.map(({ body }) => body)).filter((node) => group[0].calleeOf(node)).map((node) => ge(node, 0n));
-  if (group.every(({ body }) => follows(ge(body, 0n), results, 'quick'))) for (const member of group) member.markNatural();
+  const cases = group.flatMap((member) => member.cases);
+  const results = subterms(cases.map(({ value }) => value)).filter((node) => group[0].calleeOf(node)).map((node) => ge(node, 0n));
+  if (cases.every(({ guard, value }) => follows(ge(value, 0n), [guard, ...results], 'quick'))) for (const member of group) member.markNatural();
 }

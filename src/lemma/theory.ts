@@ -4,7 +4,7 @@ import { isDefined } from '../act/pre-state.ts';
 import { type Facts, type Rule, Simplifier } from '../rewrite/index.ts';
 import type { Instance, LemmaTheory } from '../smt/index.ts';
 import { visibleNodes } from '../smt/script.ts';
-import { all, type Bool, eq, implies, intArgs, LimitError, type Node, substitute } from '../term/index.ts';
+import { all, type Bool, implies, LimitError, type Node, substitute } from '../term/index.ts';
 import type { Equation } from './equation.ts';
 import { bindingsOf } from './patterns.ts';
 import type { RecursiveFunction } from './recursion.ts';
@@ -43,7 +43,7 @@ export function theoryOf(lemmas: readonly Instantiable[], recursive: ReadonlyMap
       for (const node of recursive.size > 0 ? stated() : []) {
         const owner = node.op === 'apply' && !unfolded.has(node) ? recursive.get(node.symbol.name) : undefined;
         if (!owner || unfolded.add(node).size > MAX_INSTANCES) continue;
-        for (const fact of computable(() => [eq(node, simplifier.simplify(owner.at(owner.body, intArgs(node))))])) found.set(fact, { fact });
+        for (const fact of computable(() => owner.unfolded(node, (term) => simplifier.simplify(term)))) found.set(fact, { fact });
       }
     };
     unfold();

@@ -13,6 +13,7 @@ import { replay } from './replay.ts';
 import type { Counterexample, OpenGoal } from './result.ts';
 import { Restart, tracked } from './shortcut.ts';
 import { shrink } from './shrink.ts';
+import { lemmaSkeleton } from './skeleton.ts';
 import { afterDecision, firstState, type PathOwner, type PathState, SymbolicPath } from './symbolic-path.ts';
 
 export interface ExploreOptions {
@@ -282,10 +283,10 @@ class Explorer implements PathOwner {
     throw new Finished();
   }
 
-  private shown(goal: Bool): Pick<OpenGoal, 'goal' | 'given'> {
+  private shown(goal: Bool): Pick<OpenGoal, 'goal' | 'given' | 'lemma'> {
     const { conditions } = this.path.knowledge;
     const text = (term: Term): string => print(term, { nameOf: (node, inner) => this.names.get(node) ?? this.claim.nameOf?.(node, inner) });
-    return { goal: text(goal), given: (goal === false ? conditions : slices.near(conditions, goal)).map(text) };
+    return { goal: text(goal), given: (goal === false ? conditions : slices.near(conditions, goal)).map(text), lemma: lemmaSkeleton(goal, conditions, text) };
   }
 
   witness(): void {
