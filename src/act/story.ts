@@ -4,6 +4,7 @@ import { isValueType } from '../solidity/storage-layout.ts';
 import { placesAt } from '../solidity/storage-lookup.ts';
 import { describePlace } from '../solidity/storage-place.ts';
 import { ADDRESS, formatValue, isTerm } from '../solidity/values.ts';
+import { textOf } from '../source/span.ts';
 import { type Int, intArgs, type Term } from '../term/index.ts';
 import type { Invocation } from './behaviour-claim.ts';
 import { readCell } from './cells.ts';
@@ -56,7 +57,10 @@ export function tellCall({ pre, args, machine, scene }: Invocation, path: ClaimP
     }
     for (const entry of entries.filter(({ binders }) => binders.length === 0)) {
       const cell = pre.cellOf(entry).value;
-      const name = `${cell.party === setting.self ? '' : `${cell.party.name}.`}${describePlace(cell.place, (key, type) => formatValue(key, type, path))}`;
+      // A slot that an expression gives has no name but that expression.
+      const isComputed = cell.place.steps[0] === 'slot ' && entry.key.kind !== 'number';
+      const place = isComputed ? textOf(entry.key.span) : describePlace(cell.place, (key, type) => formatValue(key, type, path));
+      const name = `${cell.party === setting.self ? '' : `${cell.party.name}.`}${place}`;
       show(name, formatValue(readCell(cell, pre.world, path), isValueType(cell.place.type) ? cell.place.type : undefined, path));
     }
     for (const line of behaviour.balances) show(`balance(${line.account?.name ?? 'ACCT_ID'})`, formatValue(pre.valueIn(() => pre.world, line).value, undefined, path));

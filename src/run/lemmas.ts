@@ -28,12 +28,16 @@ export function loadLibrary({ lemmaFiles, specFiles, otherSpecFiles, klab }: Pro
 /** The lemmas that users answer for: not kact's own, and not the hints of a file written for K. */
 const isOwn = ({ syntax, source }: Lemma): boolean => syntax.kind === 'rule' && !source.isShipped && !source.isForK;
 
+const equipped = new WeakSet<Task>();
+
 /**
- * The task with the library's definitions and lemmas. Hints written for K mostly do what kact's own rules do, and each would
- * have to be proved, so they join only a second try at a result that is `unknown`.
+ * The task, and those that it needs, with the library's definitions and lemmas. Hints written for K mostly do what kact's own
+ * rules do, and each would have to be proved, so they join only a second try at a result that is `unknown`.
  */
 export function withLemmas(task: Task, library: Library): Task {
-  if (library.sources.length === 0) return task;
+  if (library.sources.length === 0 || equipped.has(task)) return task;
+  equipped.add(task);
+  for (const need of task.needs ?? []) withLemmas(need, library);
   const runAlone = task.run.bind(task);
   // Tasks name each other under `needs`, so the task stays the same object.
   task.run = (settings, ...rest): Outcome => {

@@ -3,12 +3,16 @@ import type { SpecContext } from '../act/context.ts';
 import type { Outline } from '../act/outline.ts';
 import { parseSpecs } from '../act/parse/parse-specs.ts';
 import type { Behaviour, Spec } from '../act/syntax.ts';
+import { codeVocabulary } from '../lemma/klab-acts.ts';
+import type { Library } from '../lemma/library.ts';
 import { loadProject, type Project, type ProjectOptions } from '../project/project.ts';
 import { SourceFinder } from '../solidity/deployed-code.ts';
 import { describeLocation, InputError } from '../source/input-error.ts';
 import { locate } from '../source/span.ts';
 import { Behaviours, nameOf } from './behaviours.ts';
 import { protocolTasks } from './protocol.ts';
+import { klabTask, readKlabActs } from './klab.ts';
+import { loadLibrary, withLemmas } from './lemmas.ts';
 import type { Task } from './task.ts';
 
 export interface LoadOptions extends ProjectOptions {
@@ -19,7 +23,10 @@ export interface LoadOptions extends ProjectOptions {
 export interface SpecSuite {
   readonly project: Project;
   readonly context: SpecContext;
+  readonly library: Library;
   readonly specs: readonly Spec[];
+  /** One for each act of a klab project that cannot be read. */
+  readonly unreadable: readonly Task[];
   /** The specs outside the file or folder that was asked for, which are read when first needed. */
   readonly otherSpecs: () => readonly Spec[];
 }
@@ -37,10 +44,7 @@ export async function loadSpecs(path: string, options: LoadOptions): Promise<Spe
   const project = await loadProject(path, options);
   const isKlab = project.klab !== undefined;
   const warn = (warning: InputError): void => options.notify?.(warning.render().replace(': error: ', ': warning: '));
-  const specsIn = (files: Project['specFiles']): Spec[] => files.flatMap((file) => parseSpecs(file, { klab: isKlab, cache: options.cache, warn }));
-  const specs = specsIn(project.specFiles);
-  let others: Spec[] | undefined;
-  if (!isKlab) refuseNamesakes(specs);
+  const library = loadLibrary(project, options);
   const context: SpecContext = {
     contracts: project.contracts,
     findContract: (name, at) => project.findContract(name, at),
@@ -48,9 +52,19 @@ export async function loadSpecs(path: string, options: LoadOptions): Promise<Spe
     fork: project.fork,
     isKlab,
     assumesDistinctKeys: project.klab?.generator === 'M',
-    vocabularies: [],
+    vocabularies: [library.definitions, ...(isKlab ? [codeVocabulary((name, at) => project.findContract(name, at))] : [])],
   };
-  return { project, context, specs, otherSpecs: () => (others ??= specsIn(project.otherSpecFiles)) };
+  const parsing = { klab: isKlab, cache: options.cache, warn, operators: library.sources.flatMap(({ operators }) => operators) };
+  const specsIn = (files: Project['specFiles']): Spec[] => files.flatMap((file) => parseSpecs(file, parsing));
+  if (project.klab) {
+    const acts = readKlabActs([...project.specFiles, ...project.otherSpecFiles], project.klab, library.definitions, context, parsing);
+    const isAsked = ({ span }: Spec): boolean => project.specFiles.some(({ path: asked }) => asked === span.file.path);
+    return { project, context, library, ...acts, specs: acts.specs.filter(isAsked), otherSpecs: () => acts.specs.filter((spec) => !isAsked(spec)) };
+  }
+  const specs = specsIn(project.specFiles);
+  let others: Spec[] | undefined;
+  refuseNamesakes(specs);
+  return { project, context, library, specs, unreadable: [], otherSpecs: () => (others ??= specsIn(project.otherSpecFiles)) };
 }
 
 export function claimNames({ behaviour }: Outline): string[] {
@@ -68,10 +82,12 @@ function behaviourTask(behaviour: Behaviour, behaviours: Behaviours): Task {
   };
 }
 
-export function specTasks({ specs, otherSpecs, context }: SpecSuite, isWanted: (name: string) => boolean): Task[] {
+export function specTasks({ project: { klab }, library, specs, unreadable, otherSpecs, context }: SpecSuite, isWanted: (name: string) => boolean): Task[] {
   const behaviours = new Behaviours(context, specs, otherSpecs);
   const protocolTask = protocolTasks(() => [...specs, ...otherSpecs()], context, behaviours);
-  return specs.filter((spec) => isWanted(nameOf(spec)))
-    .flatMap((spec) => ('storage' in spec ? behaviourTask(spec, behaviours) : (protocolTask(spec) ?? [])))
+  const actTask = (act: Behaviour): Task => (klab ? klabTask(act, klab, () => behaviourTask(act, behaviours)) : behaviourTask(act, behaviours));
+  const tasks = specs.filter((spec) => isWanted(nameOf(spec)))
+    .flatMap((spec) => ('storage' in spec ? actTask(spec) : (protocolTask(spec) ?? [])))
     .map((task) => Object.assign(task, { sources: context.sources }));
+  return [...tasks.map((task) => withLemmas(task, library)), ...unreadable.filter(({ name }) => isWanted(name))];
 }
