@@ -43,6 +43,8 @@ function readAnswer(output: string, wanted: number): Z3Answer {
   return values.length === wanted ? { kind: 'sat', values } : { kind: 'unknown', reason: 'Z3 gave a model that is not made of integers' };
 }
 
+const crashReason = (message: string): string => (message.includes('(OOM)') ? 'Z3 ran out of memory' : `Z3 stopped: ${message}`);
+
 /** One Z3 instance, started on first use and again after it had to be stopped. Calls block until it answers. */
 export class Z3 {
   private running?: Z3Channel & { worker: Worker };
@@ -98,7 +100,7 @@ export class Z3 {
     }
     this.stop();
     this.mishaps++;
-    return { kind: 'unknown', reason: reply ? `Z3 stopped: ${reply.crash}` : 'Z3 did not answer in time' };
+    return { kind: 'unknown', reason: reply ? crashReason(reply.crash) : 'Z3 did not answer in time' };
   }
 }
 

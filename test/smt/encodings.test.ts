@@ -3,7 +3,7 @@ import { builtInRules } from '../../rewrite-rules/simplify/index.ts';
 import { assume, Facts, Simplifier } from '../../src/rewrite/index.ts';
 import { encode, solve, z3 } from '../../src/smt/index.ts';
 import * as T from '../../src/term/index.ts';
-import { built, check, expectEqual, factPicks, factsAbout, onValues, programs, variablesOf } from '../term/programs.ts';
+import { built, check, expectEqual, factPicks, factsAbout, onTerms, onValues, programs, variablesOf } from '../term/programs.ts';
 
 const STYLES = {
   'integers': {},
@@ -47,7 +47,7 @@ test('each encoding allows the true result of each operator, at zero and at eith
   for (const op of ['mul', 'div', 'mod', 'quot', 'pow', 'powWord', 'bitAnd', 'bitOr', 'bitXor']) {
     const conditions = pairs.flatMap((values, i) => {
       const operands = ['a', 'b'].map((name) => T.variable(`${name}${i}`, T.signedRange(4)));
-      return [...operands.map((operand, j) => T.eq(operand, values[j])), T.eq(T[op](...operands), onValues[op](...values))];
+      return [...operands.map((operand, j) => T.eq(operand, values[j])), T.eq(onTerms[op](...operands), onValues[op](...values))];
     });
     const problem = { conditions, goal: true, ranges: T.ownRange, simplify: (axiom) => axiom };
     for (const [name, style] of Object.entries(STYLES).slice(0, -1)) {

@@ -38,7 +38,7 @@ test('a query that hangs is stopped', () => {
 
 test('a query that exhausts the memory is given up', () => {
   const vectors = Array.from({ length: 8 }, (_, i) => `(declare-const v${i} (_ BitVec 400000000))`).join('');
-  assertUnknownThenWorking(ask(`${vectors}(assert (= (bvadd v0 v1 v2 v3) (bvmul v4 v5 v6 v7)))`, { resourceLimit: 0 }), /stopped|error|could not decide/);
+  assertUnknownThenWorking(ask(`${vectors}(assert (= (bvadd v0 v1 v2 v3) (bvmul v4 v5 v6 v7)))`, { resourceLimit: 0 }), /out of memory/);
 });
 
 test('after forgetting, answers do not depend on earlier queries', () => {

@@ -1,7 +1,7 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import * as T from '../../src/term/index.ts';
-import { built, check, expectEqual, onValues, programs, stored, variablesOf } from './programs.ts';
+import { built, check, expectEqual, onTerms, onValues, programs, stored, variablesOf } from './programs.ts';
 
 const [x, y, z] = variablesOf(256);
 
@@ -54,7 +54,7 @@ test('a sum splits into fields only if the low one stays below the unit', () => 
     const low = T.variable('low', { lo, hi });
     for (const op of ['div', 'mod', 'quot', 'bitAnd', 'bitOr', 'bitXor']) {
       for (const k of [3n, 4n, 8n, 12n, -8n]) {
-        const term = T[op](T.add(T.mul(4n, high), low), k);
+        const term = onTerms[op](T.add(T.mul(4n, high), low), k);
         for (let h = -2n; h <= 5n; h++) {
           for (let l = lo; l <= hi; l++) assert.is(new T.Model(new Map([[high, h], [low, l]])).int(term), onValues[op](4n * h + l, k), T.print(term));
         }
