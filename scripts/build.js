@@ -20,6 +20,7 @@ await build({
   target: 'node20',
   packages: 'external',
 });
+await build({ entryPoints: ['src/report/page/page.ts', 'src/report/page/page.css'], outdir: 'dist', bundle: true, minify: true, target: 'es2023' });
 buildGrammars();
 
 // Cached verdicts belong to one build: its code, rule tables, grammars and shipped lemmas.

@@ -170,7 +170,11 @@ class Explorer implements PathOwner {
   private meet({ start, outer, arrivals }: Meeting): void {
     const merged = mergeBranches(start, arrivals, this.path);
     if (merged.length < arrivals.length) this.findings.hasMerged = true;
-    for (const { machine, state } of merged) this.waiting.push({ ...outer, site: undefined, machine, state });
+    for (const { machine, state, parts } of merged) {
+      this.path.state = state;
+      if (parts) this.watcher?.merged(parts, machine);
+      this.waiting.push({ ...outer, site: undefined, machine, state });
+    }
   }
 
   private extensionsFor({ shortcuts = [], claims }: Stage): Extension[] {

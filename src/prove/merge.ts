@@ -7,6 +7,8 @@ import type { PathState, SymbolicPath } from './symbolic-path.ts';
 export interface Branch {
   readonly machine: Machine;
   readonly state: PathState;
+  /** For a merged branch, the cases of those that it stands for. */
+  readonly parts?: readonly PathState['cases'][];
 }
 
 const STORES = ['storage', 'transient', 'warmSlots'] as const;
@@ -78,7 +80,7 @@ function mergeTwo(start: Branch, first: Branch, second: Branch, path: SymbolicPa
     refund: either(isFirst, worldA.refund, worldB.refund),
   };
   machine.openValues = Math.max(first.machine.openValues, second.machine.openValues);
-  return { machine, state: path.state };
+  return { machine, state: path.state, parts: branches.flatMap(({ parts, state }) => parts ?? [state.cases]) };
 }
 
 /** As few branches as can stand for the given ones. `path` is left in no particular state. */

@@ -1,13 +1,11 @@
 // Gathers results and traces into a report, with each file in it once.
-import { basename, relative, resolve, sep } from 'node:path';
+import { basename, resolve } from 'node:path';
 import manifest from '../../package.json' with { type: 'json' };
 import type { Result } from '../prove/result.ts';
 import { readSourceFile } from '../source/read-file.ts';
 import type { Trace } from '../trace/format.ts';
 import type { Report, ReportedFile } from './data.ts';
-
-/** A report is passed around, so it says nothing of where the project lies. */
-export const portablePath = (path: string): string => relative('.', path).replaceAll(sep, '/');
+import { portablePath } from './text.ts';
 
 export class ReportBuilder {
   private readonly files = new Map<string, ReportedFile & { readonly index: number }>();
@@ -31,7 +29,7 @@ export class ReportBuilder {
 
   build(path: string, results: readonly Result[]): Report {
     for (const { location } of results) if (location) this.file(location.file, () => readSourceFile(location.file).text);
-    const files = [...this.files.values()].map(({ index: _, ...file }) => structuredClone(file));
+    const files = [...this.files.values()].map(({ path: name, text, lines }) => ({ path: name, text, lines }));
     return {
       title: basename(resolve(path)),
       version: manifest.version,

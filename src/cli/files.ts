@@ -1,0 +1,37 @@
+// The files that commands are asked to write.
+import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type { Result } from '../index.ts';
+import { InputError } from '../source/input-error.ts';
+import { describeFailure } from '../source/disk.ts';
+
+export interface FileFlags {
+  readonly junit?: string;
+  readonly sarif?: string;
+}
+
+function writing(path: string, write: () => void): void {
+  try {
+    write();
+  } catch (error) {
+    throw error instanceof InputError ? error : new InputError(`cannot write ${path}: ${describeFailure(error)}`);
+  }
+}
+
+/** Finds out before a long run what would go wrong after it. `--junit token.act` takes a path to prove for the file to write. */
+export function prepareFiles(...paths: readonly (string | undefined)[]): void {
+  for (const path of paths.filter((given) => given !== undefined)) {
+    writing(path, () => {
+      if (/\.(sol|act|k|md|toml)$|(^|[\\/])(kact|config|package)\.json$/i.test(path)) throw new InputError(`cannot write ${path}: that is the name of a source file`);
+      if (existsSync(path) && statSync(path).isDirectory()) throw new InputError(`cannot write ${path}: it is a folder`);
+      mkdirSync(dirname(path), { recursive: true });
+    });
+  }
+}
+
+export const writeFile = (path: string, text: string): void => writing(path, () => writeFileSync(path, text));
+
+export async function writeResults(results: readonly Result[], { junit, sarif }: FileFlags): Promise<void> {
+  if (junit !== undefined) writeFile(junit, (await import('../report/junit.ts')).junitXml(results));
+  if (sarif !== undefined) writeFile(sarif, (await import('../report/sarif.ts')).sarifJson(results));
+}

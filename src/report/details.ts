@@ -1,0 +1,88 @@
+// What every format says of results. The report's page runs this too.
+import type { Counterexample, OpenGoal, Result, Verdict } from '../prove/result.ts';
+import type { Location } from '../source/span.ts';
+
+export const VERDICTS: readonly Verdict[] = ['proved', 'passed', 'refuted', 'vacuous', 'bounded', 'unknown'];
+const MAX_SHOWN_CONDITIONS = 12;
+
+export function toneOf(verdict: Verdict): 'good' | 'bad' | 'open' {
+  return verdict === 'proved' || verdict === 'passed' ? 'good' : verdict === 'refuted' || verdict === 'vacuous' ? 'bad' : 'open';
+}
+
+/** Control characters in a user's text would be commands to a terminal, reorder what is read, or make XML ill-formed. */
+export function plain(text: string): string {
+  return text.replace(/[^\P{Cc}\n\t]|[\p{Bidi_Control}\p{Cs}\uFFFE\uFFFF]/gu, (character) => {
+    const code = character.charCodeAt(0).toString(16);
+    return code.length > 2 ? `\\u${code.padStart(4, '0')}` : `\\x${code.padStart(2, '0')}`;
+  });
+}
+
+export interface Detail {
+  /** Empty where it goes on from the one before. */
+  readonly label: string;
+  readonly text: string;
+  /** Set where the text is a line of a file. */
+  readonly location?: Location;
+}
+
+const row = (label: string, text: string | undefined): Detail[] => (text === undefined ? [] : [{ label, text }]);
+const rows = (label: string, texts: readonly string[]): Detail[] => texts.flatMap((text, i) => row(i === 0 ? label : '', text));
+const place = (label: string, location: Location | undefined): Detail[] => (location ? [{ label, text: location.lineText.trim(), location }] : []);
+
+export function counterexampleDetails({ state, calls, callees, failure }: Counterexample): Detail[] {
+  return [
+    ...row('fails', failure?.statement),
+    ...place('spec', failure?.location),
+    ...rows('given', state.map(({ name, value }) => `${name} = ${value}`)),
+    ...calls.flatMap(({ call, sender, value, outcome }) =>
+      sender === '' ? row('then', call) : rows('call', [call, `from ${sender}${value === '0' ? '' : ` with ${value} wei`}${outcome ? `: ${outcome}` : ''}`])),
+    ...rows('callee', callees),
+    ...row('expected', failure?.expected),
+    ...row('actual', failure?.actual),
+    ...place('code', failure?.source),
+  ];
+}
+
+function goalDetails({ reason, location, source, goal, given = [], lemma }: OpenGoal): Detail[] {
+  const shown = given.length > MAX_SHOWN_CONDITIONS ? [`(${given.length - MAX_SHOWN_CONDITIONS} more)`, ...given.slice(-MAX_SHOWN_CONDITIONS)] : given;
+  return [...row('reason', reason), ...place('spec', location), ...place('code', source), ...row('goal', goal), ...rows('given', shown), ...rows('lemma', lemma?.split('\n') ?? [])];
+}
+
+export const trustedBy = ({ trustedLemmas, trustedSummaries = [] }: Result): string[] => [...trustedLemmas, ...trustedSummaries];
+
+export function detailsOf(result: Result): Detail[] {
+  const { reason, open = [], counterexample, step } = result;
+  return [
+    ...(counterexample ? counterexampleDetails(counterexample) : []),
+    ...(open.length > 0 ? goalDetails(open[0]) : row('reason', reason)),
+    ...(step ? counterexampleDetails(step) : []),
+    ...row('trusts', trustedBy(result).join(', ') || undefined),
+  ];
+}
+
+/** Why it is not proved, in one line. */
+export const causeOf = ({ counterexample, reason }: Result): string => reason ?? (counterexample?.failure ? `fails: ${counterexample.failure.statement}` : '');
+
+export function assumptionsOf({ assumptions, environment }: Result): string[] {
+  return [...assumptions, ...(environment ? [`Tests start with ${environment.map(({ name, value }) => `${name} = ${value}`).join(', ')}.`] : [])];
+}
+
+export function countsOf(results: readonly Result[]): (readonly [Verdict, number])[] {
+  return VERDICTS.map((verdict) => [verdict, results.filter((result) => result.verdict === verdict).length] as const).filter(([, count]) => count > 0);
+}
+
+/** The result to look at first: a counterexample says more than anything else. */
+export function mostUrgent(results: readonly Result[]): Result | undefined {
+  return ['refuted', 'vacuous', 'unknown', 'bounded'].flatMap((verdict) => results.find((result) => result.verdict === verdict) ?? []).at(0);
+}
+
+export function adviceFor({ verdict, kind, reason = '', step }: Result): string | undefined {
+  const wrong = kind === 'lemma' ? 'the lemma' : `the code or the ${kind === 'test' ? 'test' : 'spec'}`;
+  if (verdict === 'refuted') return `Its counterexample was replayed, so mend ${wrong}.`;
+  if (verdict === 'vacuous') return 'Its conditions leave nothing to prove, so loosen them.';
+  if (verdict === 'bounded') return reason.includes('loop') ? 'Give the loop an invariant or a limit, or raise --loop-bound.' : 'Limit the length in its conditions.';
+  if (verdict !== 'unknown') return undefined;
+  if (step) return 'If the state before the call cannot be reached, add an invariant that rules it out.';
+  if (reason.includes('time limit')) return 'Raise --timeout, or split it into smaller claims.';
+  return reason.startsWith('could not show') ? 'State the open goal as a lemma, or add the condition that it lacks.' : 'Its reason says what stopped the proof.';
+}

@@ -1,0 +1,111 @@
+// The report's page: the list of results, and whatever the address names.
+import type { Result } from '../../prove/result.ts';
+import { COMMANDS, keyName } from '../../trace/walk.ts';
+import { Proof, type Report } from '../data.ts';
+import { adviceFor, assumptionsOf, countsOf, detailsOf, toneOf } from '../details.ts';
+import { badge, type Child, fill, h, panel } from './dom.ts';
+import { coverage, overview } from './overview.ts';
+import { Stepper } from './stepper.ts';
+
+const report = JSON.parse(document.getElementById('report')!.textContent) as Report;
+const results = report.results.map(({ result }) => result);
+const main = h('main');
+const items = results.map(({ name, verdict }, index) =>
+  h('a', { href: `#result/${index}`, class: toneOf(verdict), title: `${name}: ${verdict}` }, h('span', { role: 'img', 'aria-label': verdict }, { good: '✓', bad: '✗', open: '?' }[toneOf(verdict)]), name));
+const filter = h('input', {
+  type: 'search', placeholder: 'Filter  ( / )', 'aria-label': 'filter the results',
+  input: () => results.forEach(({ name, verdict }, i) => (items[i].hidden = !`${name} ${verdict}`.toLowerCase().includes(filter.value.toLowerCase()))),
+  keydown: ({ key }: KeyboardEvent) => key === 'Enter' && items.find(({ hidden }) => !hidden)?.click(),
+});
+let stepper: Stepper | undefined;
+
+function verdictPanel(result: Result): HTMLElement {
+  const list = (label: string, texts: readonly string[] = []): Child => texts.map((text, i) => [h('dt', {}, i === 0 ? label : ''), h('dd', { class: 'prose' }, text)]);
+  const advice = adviceFor(result);
+  return panel('verdict', result.counterexample ? 'Counterexample' : 'Verdict', h('div', { tabindex: 0 },
+    h('dl', { class: 'details' },
+      detailsOf(result).map(({ label, text, location }) => [h('dt', {}, label), h('dd', {}, text, location && h('small', {}, ` ${location.file}:${location.line}`))]),
+      list('next', advice ? [advice] : []), list('claims', result.claims), list('lemmas', result.lemmas), list('applies', result.applied), list('assumes', assumptionsOf(result)))));
+}
+
+async function showResult(index: number): Promise<void> {
+  const result = results[index];
+  const { hash } = location;
+  const header = h('header', {}, badge(result.verdict), h('h1', {}, result.name), h('span', { class: 'aside' }, `${result.kind}, ${result.time.toFixed(2)} s`));
+  fill(main, header);
+  const proof = await Proof.open(report, report.results[index]);
+  if (location.hash !== hash) return;
+  stepper = proof && new Stepper(proof, verdictPanel(result));
+  fill(main, header, stepper?.element ?? h('div', { class: 'sheet' }, verdictPanel(result), h('p', { class: 'empty' }, 'No steps were recorded for this result.')));
+  stepper?.show();
+}
+
+function place(): [kind: string, index: number] {
+  const [kind, index] = location.hash.slice(1).split('/');
+  return [kind, Number(index)];
+}
+
+function route(): void {
+  const [kind, index] = place();
+  stepper = undefined;
+  filter.blur();
+  items.forEach((item, i) => item.setAttribute('aria-current', String(kind === 'result' && i === index)));
+  if (kind === 'result' && index in results) {
+    items[index].scrollIntoView({ block: 'nearest' });
+    void showResult(index);
+  } else fill(main, kind === 'file' && index in report.files ? coverage(report, report.files[index]) : overview(report));
+}
+
+/** Goes to the nearest result that the filter shows, round and round. */
+function turn(direction: 1 | -1, isWanted: (result: Result) => boolean = () => true): void {
+  const [kind, index] = place();
+  const from = kind === 'result' ? index : direction > 0 ? -1 : 0;
+  const order = results.map((_, i) => (from + direction * (i + 1) + results.length) % results.length);
+  items[order.find((i) => !items[i].hidden && isWanted(results[i])) ?? -1]?.click();
+}
+
+function switchTheme(): void {
+  const { dataset } = document.documentElement;
+  const isDark = dataset.theme ? dataset.theme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
+  dataset.theme = isDark ? 'light' : 'dark';
+}
+
+const PAGE_COMMANDS: readonly { keys: readonly string[]; does: string; run?: () => unknown }[] = [
+  { keys: ['c'], does: 'next claim or counterexample of this result' },
+  { keys: [']'], does: 'next result', run: () => turn(1) },
+  { keys: ['['], does: 'previous result', run: () => turn(-1) },
+  { keys: ['n'], does: 'next result that is not proved', run: () => turn(1, ({ verdict }) => toneOf(verdict) !== 'good') },
+  { keys: ['/'], does: 'filter the results', run: () => filter.focus() },
+  { keys: ['h'], does: 'overview', run: () => (location.hash = '') },
+  { keys: ['t'], does: 'light or dark', run: switchTheme },
+  { keys: ['?'], does: 'these keys', run: () => help.showModal() },
+];
+
+const help: HTMLDialogElement = h('dialog', { 'aria-label': 'keys', click: () => help.close() },
+  h('dl', { class: 'details' }, [...COMMANDS, ...PAGE_COMMANDS].map(({ keys, does }) => [h('dt', {}, keys.map((key) => h('kbd', {}, keyName(key)))), h('dd', { class: 'prose' }, does)])));
+
+function onKey(event: KeyboardEvent): void {
+  const { key, target, ctrlKey, metaKey, altKey } = event;
+  if (!(target instanceof HTMLElement) || help.open || metaKey || ctrlKey !== altKey) return;
+  if (key === 'Escape') return target.blur();
+  // Text fields keep all their keys, and whatever scrolls or slides keeps its arrows.
+  const keepsArrows = target.matches('input, select, .code, .state, .verdict *') && key.length > 1;
+  if (target.matches('[type=search]') || keepsArrows) return;
+  const run = PAGE_COMMANDS.find(({ keys }) => keys.includes(key))?.run;
+  run?.();
+  if (run ?? stepper?.press(key)) event.preventDefault();
+}
+
+document.title = `${report.title}: kact report`;
+document.body.append(
+  h('header', { class: 'top' },
+    h('a', { href: '#' }, h('b', {}, 'kact'), ` ${report.title}`),
+    countsOf(results).map(([verdict, count]) => badge(verdict, `${count} ${verdict}`)),
+    h('button', { click: () => help.showModal() }, 'Keys'), h('button', { click: switchTheme }, 'Theme')),
+  h('nav', { 'aria-label': 'results' }, filter, h('div', {}, h('a', { href: '#' }, 'Overview and coverage'), items)),
+  main,
+  help,
+);
+addEventListener('hashchange', route);
+addEventListener('keydown', onKey);
+route();

@@ -1,0 +1,105 @@
+// One result's proof: its tree, the controls, and all that the current step shows.
+import { type Entry, viewOf } from '../../trace/step-view.ts';
+import { COMMANDS, type Unit, type Walk } from '../../trace/walk.ts';
+import type { Proof } from '../data.ts';
+import { CodeView } from './code.ts';
+import { type Child, fill, h, panel, plural } from './dom.ts';
+import { TreeView } from './tree.ts';
+
+const UNITS: readonly (readonly [Unit, back: string, forward: string])[] = [['line', '←', '→'], ['opcode', 'O', 'o'], ['rule', 'R', 'r']];
+const STATE_PANELS = [['storage', 'Storage'], ['stack', 'Stack'], ['conditions', 'Path condition'], ['memory', 'Memory']] as const;
+
+function table(entries: readonly Entry[]): HTMLElement {
+  if (entries.length === 0) return h('p', { class: 'empty' }, 'empty');
+  return h('dl', { class: 'values' }, entries.map(({ label, value, first, isNew }) =>
+    h('div', { class: isNew && 'new' }, label && h('dt', {}, label), h('dd', {}, value, first !== undefined && h('small', {}, ` was ${first}`)))));
+}
+
+export class Stepper {
+  private readonly tree = new TreeView(() => this.show());
+  private readonly source = new CodeView();
+  private readonly spec = new CodeView();
+  private readonly sourceName = h('span', { class: 'aside' });
+  private readonly specName = h('span', { class: 'aside' });
+  private readonly treeSize = h('span', { class: 'aside' });
+  private readonly counter = h('output', { class: 'counter' });
+  private readonly now = h('div', { class: 'now', 'aria-live': 'polite' });
+  private readonly state = h('div');
+  private readonly slider: HTMLInputElement = h('input', { type: 'range', min: 0, 'aria-label': 'step', input: () => this.act((walk) => walk.goTo(this.slider.valueAsNumber)) });
+  private readonly graphs: HTMLSelectElement = h('select', { 'aria-label': 'claim', change: () => this.showGraph(this.graphs.selectedIndex) });
+  readonly element: HTMLElement;
+  /** The step that was in view before, if the reader has gone on from it along the path. */
+  private since?: number;
+
+  constructor(
+    private readonly proof: Proof,
+    verdict: Child,
+  ) {
+    fill(this.graphs, proof.graphs.map((_, i) => h('option', {}, proof.titleOf(i))));
+    const move = (unit: Unit, direction: 1 | -1, key: string): HTMLElement => {
+      const name = `${direction > 0 ? 'next' : 'previous'} ${unit}`;
+      return h('button', { 'aria-label': name, title: `${name} (${key})`, click: () => this.act((walk) => walk.move(unit, direction)) }, direction > 0 ? '›' : '‹');
+    };
+    const search = h('input', {
+      type: 'search', placeholder: 'Find a condition or an ending', 'aria-label': 'find in the tree',
+      keydown: ({ key }: KeyboardEvent) => key === 'Enter' && this.act((walk) => {
+        const isWanted = (node: number): boolean => `${walk.tree.labelOf(node)} ${walk.tree.endingOf(node)}`.toLowerCase().includes(search.value.toLowerCase());
+        search.setAttribute('aria-invalid', String(!walk.find(isWanted)));
+      }),
+    });
+    this.element = h('div', { class: 'stepper' },
+      h('div', { class: 'controls' },
+        proof.graphs.length > 1 && this.graphs,
+        UNITS.map(([unit, back, forward]) => h('span', { class: 'unit' }, move(unit, -1, back), unit, move(unit, 1, forward))),
+        this.slider, this.counter),
+      h('div', { class: 'column' }, verdict, panel('paths', ['Paths', this.treeSize], search, this.tree.element)),
+      h('div', { class: 'column' }, panel('source', ['Source', this.sourceName], this.source.element), panel('spec', ['Spec', this.specName], this.spec.element)),
+      h('div', { class: 'column state', tabindex: 0 }, this.now, this.state));
+  }
+
+  private act(action: (walk: Walk) => unknown): void {
+    const { walk } = this.proof;
+    const { step, steps } = walk;
+    action(walk);
+    this.since = walk.steps === steps && walk.step > step ? step : undefined;
+    this.show(this.since);
+  }
+
+  private showGraph(index: number): void {
+    this.proof.index = index;
+    this.show();
+  }
+
+  /** Tells whether the key means something here. */
+  press(key: string): boolean {
+    const command = COMMANDS.find(({ keys }) => keys.includes(key));
+    if (command) this.act((walk) => command.run(walk));
+    else if (key === 'c') this.showGraph((this.proof.index + 1) % this.proof.graphs.length);
+    return command !== undefined || key === 'c';
+  }
+
+  show(since?: number): void {
+    const { proof } = this;
+    const { walk } = proof;
+    const { tree, source, position, steps } = walk;
+    const view = viewOf(walk, since);
+    this.graphs.selectedIndex = proof.index;
+    Object.assign(this.slider, { max: steps.length - 1, value: position });
+    fill(this.counter, `step ${position + 1} of ${steps.length}`);
+    fill(this.treeSize, tree.graph.kind === 'replay' ? 'one run, on constants' : plural(tree.paths, 'path'), tree.graph.isCut && '; too many steps to keep them all');
+    fill(this.now,
+      h('h2', {}, h('span', { class: `badge ${view.tone}` }, view.kind), h('code', {}, view.title)),
+      h('dl', { class: 'details' }, [...view.details, ['in', view.frames.join(' › ')], ['gas used', view.gas]].map(([label, text]) => text && [h('dt', {}, label), h('dd', {}, text)])));
+    const shown = STATE_PANELS.filter(([name]) => name !== 'conditions' || tree.graph.kind === 'proof');
+    fill(this.state, shown.map(([name, heading]) => panel(name, heading, table(view[name]))));
+    this.tree.show(walk);
+
+    if (source) this.source.open(proof.fileAt(source.excerpt.file));
+    this.source.mark(source && (source.isExact ? source.excerpt : { line: source.excerpt.line }));
+    fill(this.sourceName, source ? `${proof.fileAt(source.excerpt.file).path}:${source.excerpt.line}` : 'none for this step');
+    const spec = proof.specLine(view.spec);
+    if (spec) this.spec.open(spec.file);
+    this.spec.mark(view.spec ?? spec);
+    fill(this.specName, spec && `${spec.file.path}:${spec.line}`);
+  }
+}
