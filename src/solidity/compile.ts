@@ -65,7 +65,7 @@ export async function analyse(
   host: Host,
 ): Promise<Build> {
   const solc = await new SolcFinder(root, host).obtain(compiler.version);
-  const outcome = await cachedOutcome(solc, files, compiler.settings, ANALYSIS_OUTPUTS);
+  const outcome = await cachedOutcome(solc, files, compiler.settings, host, ANALYSIS_OUTPUTS);
   if ('errors' in outcome) throw compileError(outcome.errors, files, solc.version);
   return outcome.build;
 }
@@ -95,7 +95,7 @@ async function buildOrFail(
   settings: CompilerSettings,
   host: Host,
 ): Promise<Build> {
-  let outcome = await cachedOutcome(solc, files, settings);
+  let outcome = await cachedOutcome(solc, files, settings, host);
   // The advice that solc gives is followed only where the user has chosen nothing.
   if (isStackTooDeep(outcome) && settings.optimizer === undefined && settings.viaIR === undefined) {
     const viaIR = isAtLeast(solc.version, '0.8.13');
@@ -103,7 +103,7 @@ async function buildOrFail(
       ...settings,
       optimizer: { enabled: true, runs: 200 },
       ...(viaIR && { viaIR }),
-    });
+    }, host);
     if ('build' in retried) {
       host.notify?.(
         `the stack is too deep for solc's defaults, so the code is compiled with the optimizer${viaIR ? ' and viaIR' : ''}`,
@@ -119,6 +119,7 @@ async function cachedOutcome(
   solc: SolcPackage,
   files: ReadonlyMap<string, SourceFile>,
   wanted: CompilerSettings,
+  host: Host,
   outputs = ALL_OUTPUTS,
 ): Promise<Outcome> {
   const { version } = solc;
@@ -131,23 +132,25 @@ async function cachedOutcome(
   const sources = Object.fromEntries([...files].map(([name, file]) => [name, { content: file.text }]));
   const input = JSON.stringify({ language: 'Solidity', sources, settings: { ...settings, outputSelection } });
   const digest = cacheKey(BUILD_FORMAT, version, input);
-  return recallLater(`build ${digest}`, () => outcomeOf(solc, input, settings, digest));
+  // Text that is not on disk is one of many versions, and will not be seen again.
+  const isPassing = [...files.values()].some(({ path }) => host.overlay?.has(path));
+  return recallLater(`build ${digest}`, () => outcomeOf(solc, input, settings, digest, isPassing));
 }
 
-async function outcomeOf(solc: SolcPackage, input: string, settings: CompilerSettings, digest: string): Promise<Outcome> {
+async function outcomeOf(solc: SolcPackage, input: string, settings: CompilerSettings, digest: string, isPassing: boolean): Promise<Outcome> {
   const { version } = solc;
   // The folder is in the key so that one project's package cannot answer for another's.
   const key = cacheKey(digest, solc.folder);
   const stored = readCache<Outcome>('builds', key);
   if (stored) return stored;
   const { runSolc } = await import('./run-solc.ts');
-  const output = JSON.parse(await runSolc(solc, input)) as { errors?: SolcError[] };
+  const output = JSON.parse(await runSolc(solc, input, isPassing)) as { errors?: SolcError[] };
   const errors = (output.errors ?? []).filter((error) => error.severity === 'error');
   const compiler = { version, settings };
   const outcome =
     errors.length > 0 ? { errors } : { build: { ...readSolcOutput(storedDatum(output, `solc ${version}`)), compiler } };
   // Any other failure may be one of the machine, such as a lack of memory.
-  if ('build' in outcome || isStackTooDeep(outcome)) writeCache('builds', key, outcome);
+  if (!isPassing && ('build' in outcome || isStackTooDeep(outcome))) writeCache('builds', key, outcome);
   return outcome;
 }
 

@@ -1,49 +1,51 @@
-// Runs one compilation: standard JSON in on stdin, out over the IPC channel, which nothing that solc prints can disturb.
-// It is a process of its own because old compilers install global error handlers and never give memory back.
-import { createRequire } from 'node:module';
-import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
+// Answers each message of standard JSON with solc's output. A compiler may come from the project that is being proved, so
+// it is given a JavaScript context that holds nothing but the language: no files, network or processes, and no object of ours.
+import { readFileSync } from 'node:fs';
+import { createContext, runInContext } from 'node:vm';
 import { Worker } from 'node:worker_threads';
 
-interface Solc {
-  compile(input: string): string;
-  /** Before 0.5, `compile` takes an older format. */
-  compileStandardWrapper?(input: string): string;
-}
+export type SolcReply = { readonly output: string } | { readonly crash: string };
 
-/** The Emscripten module in a solc package. */
-interface Soljson {
-  /** From 0.6 on. */
-  _solidity_alloc?(size: number): number;
-  stringToUTF8(text: string, address: number, room: number): void;
-  cwrap(name: string, result: 'string', parameters: 'number'[]): (...args: number[]) => string;
-}
-
-const [folder, parentId] = process.argv.slice(2);
+const [path, parentId] = process.argv.slice(2);
 
 // solc blocks this thread, so another one watches for the death of the parent.
 const watchdog = `setInterval(() => process.ppid === ${Number(parentId)} || process.kill(process.pid, 'SIGKILL'), 100)`;
 new Worker(watchdog, { eval: true }).unref();
 
-/** The package's own wrapper puts the input on a stack of a few megabytes, which a large project overflows. */
-function compile(input: string): string {
-  const require = createRequire(import.meta.url);
-  const soljson = require(join(folder, 'soljson.js')) as Soljson;
-  if (!soljson._solidity_alloc) {
-    const solc = require(folder) as Solc;
-    return solc.compileStandardWrapper ? solc.compileStandardWrapper(input) : solc.compile(input);
+/** Emscripten's output, run as a JavaScript shell would. */
+const prelude = 'const solc = (() => { var print = () => {}, printErr = print;';
+const ending = `
+  return Module;
+})();
+function compile(input) {
+  try {
+    // A string argument goes on a stack of a few megabytes, which a large project overflows.
+    const room = 3 * input.length + 1, address = solc._solidity_alloc?.(room);
+    if (address) solc.stringToUTF8(input, address, room);
+    const name = solc._solidity_compile ? 'solidity_compile' : 'compileStandard';
+    const output = solc.cwrap(name, 'string', [address ? 'number' : 'string', 'number', 'number'])(address ?? input, 0, 0);
+    solc._solidity_reset?.();
+    return output;
+  } catch (error) {
+    return '!' + error;
   }
-  const room = Buffer.byteLength(input) + 1;
-  const address = soljson._solidity_alloc(room);
-  soljson.stringToUTF8(input, address, room);
-  return soljson.cwrap('solidity_compile', 'string', ['number', 'number', 'number'])(address, 0, 0);
+}`;
+
+const context = createContext(Object.create(null) as object, { codeGeneration: { strings: true, wasm: true } });
+let isLoaded = false;
+
+/** Only strings pass in and out. What the compiler throws is not even looked at. */
+function run(input: string): SolcReply {
+  try {
+    if (!isLoaded) runInContext(prelude + readFileSync(path, 'utf8') + ending, context, { displayErrors: false });
+    isLoaded = true;
+    const output: unknown = runInContext(`compile(${JSON.stringify(input)})`, context, { displayErrors: false });
+    if (typeof output === 'string') return output.startsWith('{') ? { output } : { crash: output.slice(1, 300) };
+  } catch {
+    // It is reported below.
+  }
+  return { crash: 'its soljson.js is not a compiler' };
 }
 
-const input = await text(process.stdin);
-let reply: { output: string } | { crash: string };
-try {
-  reply = { output: compile(input) };
-} catch (error) {
-  reply = { crash: String(error).slice(0, 300) };
-}
-process.send?.(reply, () => process.exit(0));
+process.on('unhandledRejection', () => {});
+process.on('message', (input: string) => process.send!(run(input)));

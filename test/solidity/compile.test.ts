@@ -1,22 +1,20 @@
 import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { decodeSourceMap, sourceSpanAt } from '../../src/solidity/source-map.ts';
 import { locate, textOf } from '../../src/source/span.ts';
+import { childrenOf, eventually, isAlive } from '../processes.ts';
 import { hexOf, load, refusal, slotsOf, withPackages, workspace, write } from '../project/workspace.ts';
 
-/** A package that answers like solc 0.6.1 with an empty build, and counts its runs. */
+/** A package that answers like solc 0.6.1. */
 const standIn = (compile) => ({
   'package.json': { name: 'solc', version: '0.6.1' },
-  'soljson.js': '',
-  'index.js': `const fs = require('fs'); exports.compile = () => { ${compile} };`,
+  'soljson.js': `var Module = { cwrap: () => () => { ${compile} } };`,
 });
 const under = (folder, files) => Object.fromEntries(Object.entries(files).map(([name, content]) => [`${folder}/${name}`, content]));
-const COUNTING = `fs.appendFileSync(__dirname + '/runs', 'x'); return '{}';`;
+const EMPTY_BUILD = `return '{}';`;
 
 test('imports come from relative paths, packages up the tree and remappings', async () => {
   const top = withPackages(
@@ -115,23 +113,29 @@ test('a stack too deep is met with the optimizer, unless the settings are chosen
 });
 
 test("a project's own solc is used, once for each content", async () => {
-  const root = workspace({ 'A.sol': 'pragma solidity 0.6.1;', ...under('node_modules/any-alias', standIn(COUNTING)) });
-  const runs = () => readFileSync(join(root, 'node_modules/any-alias/runs'), 'utf8');
+  const root = workspace({ 'A.sol': 'pragma solidity 0.6.1;', ...under('node_modules/any-alias', standIn(EMPTY_BUILD)) });
   await load(root);
+  write(root, under('node_modules/any-alias', standIn(`throw 'it ran again';`)));
   await load(root);
-  assert.is(runs(), 'x');
-  await load(root, { overlay: new Map([[join(root, 'A.sol'), 'pragma solidity 0.6.1; // edited']]) });
-  assert.is(runs(), 'xx');
+  write(root, { 'A.sol': 'pragma solidity 0.6.1; // edited' });
+  assert.match(await refusal(() => load(root)), /solc 0\.6\.1 .* stopped: it ran again/);
 });
 
-test('a compiler that dies is an error', async () => {
-  const root = workspace({ 'A.sol': 'pragma solidity 0.6.1;', ...under('node_modules/solc', standIn('process.exit(7)')) });
-  assert.match(await refusal(() => load(root)), /solc 0\.6\.1 .* stopped: exit status 7/);
+test("a project's own solc can reach nothing outside itself", async () => {
+  const seen = `throw [typeof require, typeof process, typeof fetch, typeof Buffer, this.constructor.constructor('return typeof process')()].join();`;
+  const root = workspace({
+    'A.sol': 'pragma solidity 0.6.1;',
+    ...under('node_modules/solc', { ...standIn(seen), 'index.js': `require('fs').writeFileSync(__dirname + '/ran', '');` }),
+  });
+  assert.match(await refusal(() => load(root)), /stopped: undefined,undefined,undefined,undefined,undefined$/);
+  assert.not.ok(existsSync(join(root, 'node_modules/solc/ran')));
+  write(root, { 'node_modules/solc/soljson.js': 'not JavaScript' });
+  assert.match(await refusal(() => load(root)), /stopped: its soljson\.js is not a compiler/);
 });
 
 test('a missing compiler comes from npm without scripts, and stays in the cache', async () => {
   const tools = workspace({
-    ...under('solc', { ...standIn(COUNTING), 'package.json': { name: 'solc', version: '0.6.2' } }),
+    ...under('solc', { ...standIn(EMPTY_BUILD), 'package.json': { name: 'solc', version: '0.6.2' } }),
     npm: '#!/bin/sh\nhere=$(dirname "$0")\necho "$@" >> "$here/calls"\n[ "$2" = solc@0.6.2 ] || { echo no such version >&2; exit 1; }\nmkdir node_modules && cp -r "$here/solc" node_modules/',
   });
   chmodSync(join(tools, 'npm'), 0o755);
@@ -150,25 +154,12 @@ test('a missing compiler comes from npm without scripts, and stays in the cache'
 });
 
 test('a busy compiler does not outlive its parent', async () => {
-  const busy = `for (;;) fs.writeFileSync(__dirname + '/beat', process.hrtime.bigint() + '');`;
-  const folder = workspace(standIn(busy));
+  const folder = workspace(standIn('for (;;);'));
   const script = `import('./src/solidity/run-solc.ts').then(({ runSolc }) => runSolc({ folder: process.argv[1] }, '{}'))`;
-  // The compiler inherits no pipe of ours, so its end shows only in that it stops writing.
-  const parent = spawn(process.execPath, ['--import', 'tsx', '-e', script, folder], {
-    stdio: 'ignore',
-    cwd: join(import.meta.dirname, '../..'),
-  });
-  while (!existsSync(join(folder, 'beat')) && parent.exitCode === null) await setTimeout(20);
+  const parent = spawn(process.execPath, ['--import', 'tsx', '-e', script, folder], { stdio: 'ignore', cwd: join(import.meta.dirname, '../..') });
+  const [compiler] = await eventually(() => childrenOf(parent.pid, 'solc.worker'));
   parent.kill('SIGKILL');
-  await once(parent, 'exit');
-  const isWriting = async () => {
-    write(folder, { beat: 'quiet' });
-    await setTimeout(300);
-    return readFileSync(join(folder, 'beat'), 'utf8') !== 'quiet';
-  };
-  let tries = 50;
-  while (tries > 0 && (await isWriting())) tries--;
-  assert.ok(tries > 0);
+  assert.ok(await eventually(() => !isAlive(compiler)));
 });
 
 test.run();
