@@ -3,8 +3,12 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { InputError } from '../source/input-error.ts';
-import { type ProjectFlags, type ProofFlags, withProjectFlags, withProofFlags } from './options.ts';
+import type { MutateFlags } from './mutate.ts';
+import {
+  positiveInteger, type ProjectFlags, type ProofFlags, wholeNumber, withLocalProofFlags, withPoolFlags, withProjectFlags, withProofFlags,
+} from './options.ts';
 import type { SimplifyFlags } from './simplify.ts';
+import type { WorkerFlags } from './worker.ts';
 
 const BAD_INPUT = 2;
 const UNDECIDED = 3;
@@ -41,6 +45,17 @@ program.command('simplify')
 withProofFlags(program.command('test'))
   .description('prove Foundry tests on all arguments')
   .action(async (path: string, flags: ProofFlags) => void (status = await (await import('./run.ts')).runCommand('tests', path, flags)));
+
+withLocalProofFlags(program.command('mutate'))
+  .description('seed faults into the code, and list those that the specs miss')
+  .option('--limit <n>', 'try only this many mutants', positiveInteger)
+  .option('--seed <n>', 'which mutants --limit picks (default: 0)', wholeNumber)
+  .action(async (path: string, flags: MutateFlags) => void (status = await (await import('./mutate.ts')).mutateCommand(path, flags)));
+
+withPoolFlags(program.command('worker'))
+  .description('prove for the runs that use a Redis queue')
+  .requiredOption('--queue <url>', 'redis://host:port')
+  .action(async (flags: WorkerFlags) => (await import('./worker.ts')).workerCommand(flags));
 
 // A reader that has seen enough, as `head` does, must not change the exit status.
 for (const stream of [process.stdout, process.stderr]) {

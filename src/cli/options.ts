@@ -13,6 +13,7 @@ export interface ProofFlags extends ProjectFlags {
   readonly memory?: number;
   readonly timeout?: number;
   readonly shard?: Shard;
+  readonly queue?: string;
   readonly loopBound?: number;
 }
 
@@ -23,6 +24,11 @@ export function positiveNumber(text: string): number {
 
 export function positiveInteger(text: string): number {
   if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('It must be a positive whole number.');
+  return Number(text);
+}
+
+export function wholeNumber(text: string): number {
+  if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');
   return Number(text);
 }
 
@@ -41,11 +47,19 @@ export function withProjectFlags(command: Command): Command {
     .option('--no-cache', 'work afresh, keeping only compiler output');
 }
 
-export function withProofFlags(command: Command): Command {
-  return withProjectFlags(command)
+export function withPoolFlags(command: Command): Command {
+  return command
     .option('--jobs <n>', 'how many proofs run at once (default: one for each core)', positiveInteger)
-    .option('--memory <megabytes>', 'the budget of all proofs together (default: three quarters of the memory)', positiveInteger)
+    .option('--memory <megabytes>', 'the budget of all proofs together (default: three quarters of the memory)', positiveInteger);
+}
+
+export function withLocalProofFlags(command: Command): Command {
+  return withPoolFlags(withProjectFlags(command))
     .option('--shard <i/n>', 'take only the i-th of n parts', shard)
     .option('--timeout <seconds>', 'the time limit for each result (default: 120)', positiveNumber)
     .option('--loop-bound <rounds>', 'how far a loop is followed if nothing limits it (default: 4)', positiveInteger);
+}
+
+export function withProofFlags(command: Command): Command {
+  return withLocalProofFlags(command).option('--queue <url>', 'leave the proofs to the workers of a Redis queue');
 }

@@ -19,7 +19,8 @@ export const LOADERS: Record<JobKind, Loader> = {
     async tasks(path, options, only) {
       const { loadSpecs, specTasks } = await import('./specs.ts');
       const suite = await loadSpecs(path, options);
-      return [...specTasks(suite, selector(only)), ...(options.coverage && !only ? (await import('./coverage.ts')).coverageTasks(suite) : [])];
+      const tasks = (await import('./spec-fingerprints.ts')).withFingerprints(specTasks(suite, selector(only)), suite);
+      return [...tasks, ...(options.coverage && !only ? (await import('./coverage.ts')).coverageTasks(suite) : [])];
     },
   },
   gas: {

@@ -42,6 +42,8 @@ export interface Plan {
   readonly groups: readonly (readonly number[])[];
   readonly anchors: readonly Anchor[];
   readonly notices: readonly string[];
+  /** For a job with an overlay: a digest of the bytecode. */
+  readonly code?: string;
 }
 
 /** A job with all that was read for it, from which any process builds the same tasks. */

@@ -1,17 +1,28 @@
 // Checks a job's tasks, and describes them as a plan.
 import { cacheKey } from '../source/cache.ts';
 import { probeOf } from '../source/disk.ts';
+import { codeBlocks, isMarkdown } from '../source/fences.ts';
 import { InputError } from '../source/input-error.ts';
+import { type SourceFile, textOf } from '../source/span.ts';
 import { withOwnHashes } from '../term/index.ts';
 import { LOADERS, type Tasks } from './jobs.ts';
 import type { Entry, Job, Plan, Snapshot } from './plan.ts';
 import type { Anchor, Task } from './task.ts';
 
+/** What is left of a file without its specs, and of Markdown without its prose. */
+function withoutSpecs(file: SourceFile): string {
+  if (!isMarkdown(file)) return file.path.endsWith('.act') ? '' : file.text;
+  return codeBlocks(file).flatMap(({ tag, lines }) => (tag === 'act' ? [] : [`\0${tag}`, ...lines.map(textOf)])).join('\n');
+}
+
 /** Where files were looked for matters only through what was read and compiled. */
-function digestOfReads({ observations }: Snapshot): string {
+function digestOfReads({ observations }: Snapshot, partOf = ({ text }: SourceFile): string => text): string {
   const reads = [...observations].map(([question, answer]) => {
-    const probe = probeOf(question);
-    return probe === undefined ? cacheKey(question) : probe === 'text' || probe === 'variable' ? cacheKey(question, JSON.stringify([answer])) : '';
+    const [probe, subject] = probeOf(question) ?? [];
+    if (probe === undefined) return cacheKey(question);
+    if (probe === 'variable') return cacheKey(question, JSON.stringify([answer]));
+    const part = probe === 'text' && typeof answer === 'string' ? partOf({ path: subject!, text: answer }) : '';
+    return part && cacheKey(question, part);
   });
   return cacheKey(reads.sort().join(''));
 }
@@ -31,14 +42,18 @@ export function planOf({ all, asked }: Tasks, snapshot: Snapshot, notices: reado
   const indices = new Map(all.map((task, index) => [task, index]));
   const groups = new Map<readonly Task[], number>();
   const anchors = new Map<string, Anchor>();
-  let reads: string | undefined;
+  const reads: { all?: string; butSpecs?: string } = {};
   const entries = all.map((task): Entry => {
     const { name, kind, location, claims, needs = [] } = task;
     if (needs.length > 0 && !groups.has(needs)) groups.set(needs, groups.size);
     if (!isKept || task.isRandom) return { name, kind, location, claims, needs: groups.get(needs) };
     for (const anchor of task.anchors?.() ?? []) anchors.set(anchor.name, anchor);
-    const inputs = task.fingerprint?.() ?? cacheKey((reads ??= digestOfReads(snapshot)), JSON.stringify([job.kind, location]));
+    const specs = task.fingerprint?.();
+    const inputs = specs
+      ? cacheKey((reads.butSpecs ??= digestOfReads(snapshot, withoutSpecs)), specs)
+      : cacheKey((reads.all ??= digestOfReads(snapshot)), JSON.stringify([job.kind, job.path, location]));
     return { name, kind, location, claims, needs: groups.get(needs), fingerprint: cacheKey(JSON.stringify([name, kind, claims, settings]), inputs) };
   });
-  return { entries, asked, groups: [...groups.keys()].map((needs) => needs.map((need) => indices.get(need)!)), anchors: [...anchors.values()], notices };
+  const members = [...groups.keys()].map((needs) => needs.map((need) => indices.get(need)!));
+  return { entries, asked, groups: members, anchors: [...anchors.values()], notices, code: overlay && all[0].code?.() };
 }

@@ -27,6 +27,7 @@ export interface Assignment {
 
 export interface Executor {
   run(assignment: Assignment): Promise<Attempt>;
+  close(): void | Promise<void>;
 }
 
 interface Waiting {
@@ -58,7 +59,7 @@ export const defaultJobs = (memory: number): number => Math.max(1, Math.min(avai
 
 export class Pool implements Executor {
   private readonly memory: number;
-  private readonly jobs: number;
+  readonly jobs: number;
   private seats: Seat[] = [];
   private readonly waiting: Waiting[] = [];
   private size = 1;

@@ -2,17 +2,20 @@ import { randomUUID } from 'node:crypto';
 import { resolve } from 'node:path';
 import { DEFAULT_TIMEOUT } from '../prove/defaults.ts';
 import type { Result } from '../prove/result.ts';
+import { evictFromCache } from '../source/cache-eviction.ts';
 import { InputError } from '../source/input-error.ts';
 import type { Trace } from '../trace/format.ts';
 import type { Heading } from './attempt.ts';
 import { findPlan, keepPlan } from './plan-cache.ts';
 import type { JobKind, JobOptions, Plan, Snapshot } from './plan.ts';
-import { Pool, type PoolOptions } from './pool.ts';
+import { type Executor, Pool, type PoolOptions } from './pool.ts';
 import { Schedule } from './schedule.ts';
 
 export interface LoadOptions extends JobOptions, PoolOptions {
   /** By default the specs. */
   readonly kind?: JobKind;
+  /** The URL of a Redis, whose workers prove in place of this machine. */
+  readonly queue?: string;
 }
 
 /** The `index`th of `count` parts, counted from 1. */
@@ -48,12 +51,13 @@ export interface Suite {
 }
 
 /** Reads, compiles and checks a file or a folder. Rejects with an InputError for a fault in it. */
-export async function load(path: string, { kind = 'specs', jobs, memory, onNotice, ...options }: LoadOptions = {}): Promise<Suite> {
+export async function load(path: string, { kind = 'specs', jobs, memory, queue, onNotice, ...options }: LoadOptions = {}): Promise<Suite> {
   for (const [name, value] of Object.entries({ jobs, memory, loopBound: options.loopBound })) {
     if (value !== undefined && !(Number.isInteger(value) && value > 0)) throw new InputError(`${name} must be a positive whole number`);
   }
   const job = { kind, path: resolve(path), options };
-  const known = findPlan(job);
+  // Workers elsewhere need the compiler's output too, which only a real load gives.
+  const known = queue === undefined ? findPlan(job) : undefined;
   const snapshot: Snapshot = { id: randomUUID(), job, observations: known?.observations ?? new Map() };
   const pool = new Pool({ jobs, memory, onNotice });
   for (const notice of known?.plan.notices ?? []) onNotice?.(notice);
@@ -61,30 +65,38 @@ export async function load(path: string, { kind = 'specs', jobs, memory, onNotic
     pool.close();
     throw error;
   }));
-  if (!known) keepPlan(snapshot, plan);
+  if (!known) {
+    keepPlan(snapshot, plan);
+    evictFromCache();
+  }
   const pools = [pool];
   return {
     items: plan.entries.slice(0, plan.asked).map(({ name, kind, location, claims }) => ({ name, kind, location, claims })),
-    prove: (how = {}) => proveOn(pools.pop() ?? new Pool({ jobs, memory }), snapshot, plan, how),
+    async prove(how = {}) {
+      const local = pools.pop() ?? new Pool({ jobs, memory });
+      if (queue === undefined) return proveOn(local, snapshot, plan, how);
+      local.close();
+      return proveOn(await (await import('./queue.ts')).QueueExecutor.open(queue, snapshot, onNotice), snapshot, plan, how);
+    },
   };
 }
 
-function indicesIn({ asked }: Plan, { index, count }: Shard = { index: 1, count: 1 }): number[] {
+export function isInShard(position: number, { index, count }: Shard = { index: 1, count: 1 }): boolean {
   if (!(Number.isInteger(index) && Number.isInteger(count) && index >= 1 && index <= count)) throw new InputError(`there is no shard ${index} of ${count}`);
-  return Array.from({ length: asked }, (_, i) => i).filter((i) => i % count === index - 1);
+  return position % count === index - 1;
 }
 
-async function proveOn(pool: Pool, snapshot: Snapshot, plan: Plan, options: ProveOptions): Promise<Result[]> {
+async function proveOn(executor: Executor, snapshot: Snapshot, plan: Plan, options: ProveOptions): Promise<Result[]> {
   const { timeout = DEFAULT_TIMEOUT, shard, signal, onResult, onTrace, onProgress } = options;
   let onAbort = (): void => {};
   try {
     if (!(timeout > 0)) throw new InputError('timeout must be a positive number');
     signal?.throwIfAborted();
-    const wanted = new Set(indicesIn(plan, shard));
+    const wanted = new Set([...plan.entries.keys()].filter((index) => index < plan.asked && isInShard(index, shard)));
     const running = new Set<number>();
     let done = 0;
     const tell = (): void => onProgress?.({ done, total: wanted.size, running: [...running].map((index) => plan.entries[index].name) });
-    const schedule = new Schedule(snapshot, plan, pool, {
+    const schedule = new Schedule(snapshot, plan, executor, {
       timeout,
       onStart(index) {
         running.add(index);
@@ -109,6 +121,6 @@ async function proveOn(pool: Pool, snapshot: Snapshot, plan: Plan, options: Prov
     return results;
   } finally {
     signal?.removeEventListener('abort', onAbort);
-    pool.close();
+    await executor.close();
   }
 }

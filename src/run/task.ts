@@ -17,8 +17,10 @@ export interface Anchor {
 export interface Task extends Heading {
   /** Tasks whose results it reads. They run first, and are shown only if they were asked for. */
   readonly needs?: readonly Task[];
-  /** A digest of all that `run` reads but for settings and results. Without one, that is every file that was read. */
-  fingerprint?(): string;
+  /** A digest of the specs that `run` reads. Without one, every spec file counts, as all other files always do. */
+  fingerprint?(): string | undefined;
+  /** A digest of the project's bytecode, which tells a mutant from the real code. Tasks of one project share the function. */
+  code?: () => string;
   /** The lines that the fingerprint covers wherever they stand. */
   anchors?(): readonly Anchor[];
   /** The contracts that it may run. A task without them has no trace. */

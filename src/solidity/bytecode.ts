@@ -64,11 +64,10 @@ export function runtimeWithin(creation: Uint8Array): Uint8Array | undefined {
 /** The hash of solc's metadata after its CBOR key: `bzzr0`, `bzzr1` or `ipfs`. */
 const METADATA_HASH = /(65627a7a723[01]5820|646970667358221220)[\da-f]{64}/g;
 
-/** Whether two pieces of code differ only in metadata: their own, and that of contracts that they create. */
-export function sameCodeButMetadata(a: Uint8Array, b: Uint8Array): boolean {
-  const essence = (code: Uint8Array): string => Buffer.from(withoutTrailer(code)).toString('hex').replace(METADATA_HASH, '$1');
-  return essence(a) === essence(b);
-}
+/** The code in hex without metadata: its own, and that of contracts that it creates. */
+export const essenceOf = (code: Uint8Array): string => Buffer.from(withoutTrailer(code)).toString('hex').replace(METADATA_HASH, '$1');
+
+export const sameCodeButMetadata = (a: Uint8Array, b: Uint8Array): boolean => essenceOf(a) === essenceOf(b);
 
 export function withoutTrailer(code: Uint8Array): Uint8Array {
   const start = code.length - 2 - (code[code.length - 2] * 256 + code[code.length - 1]);

@@ -76,16 +76,13 @@ export function observe<P extends Probe>(probe: P, subject: string): ReturnType<
 }
 
 /** Undefined for a question that `recall` recorded. */
-export function probeOf(question: string): Probe | undefined {
+export function probeOf(question: string): [probe: Probe, subject: string] | undefined {
   const [word] = question.split(' of ', 1);
-  return Object.hasOwn(PROBES, word) ? (word as Probe) : undefined;
+  return Object.hasOwn(PROBES, word) ? [word as Probe, question.slice(`${word} of `.length)] : undefined;
 }
 
 /** Today's answer to a question that `observe` recorded. */
-export function askAgain(question: string): unknown {
-  const probe = probeOf(question)!;
-  return ask(probe, question.slice(`${probe} of `.length));
-}
+export const askAgain = (question: string): unknown => ask(...probeOf(question)!);
 
 export const exists = (path: string): boolean => observe('exists', path) === true;
 
