@@ -1,7 +1,7 @@
 // The world that tests start in.
 import type { Environment } from '../evm/index.ts';
 import type { NamedValue } from '../prove/index.ts';
-import { apply, type Int, isConstant, keccakBytes, type Symbol, WORDS } from '../term/index.ts';
+import { apply, type Int, isConstant, keccakBytes, type Symbol, variable, WORDS } from '../term/index.ts';
 
 export type BlockValues = Omit<Environment, 'blockHash' | 'blobHash'>;
 
@@ -22,6 +22,14 @@ export const FORGE_DEFAULTS: TestSettings = {
   sender: SENDER, origin: SENDER, balance: (1n << 96n) - 1n, timestamp: 1n, number: 1n, chainId: 31337n, coinbase: 0n, prevRandao: 0n,
   gasLimit: 1n << 30n, gasPrice: 0n, baseFee: 0n, blobBaseFee: 1n, allowsInternalExpectRevert: false, isKontrol: false,
 };
+
+const between = (name: string, low: bigint, high: bigint): Int => variable(name, { lo: (1n << low) + 1n, hi: (1n << high) - 1n });
+
+export const KONTROL_DEFAULTS: Partial<TestSettings> = {
+  isKontrol: true, chainId: 1n, timestamp: between('block.timestamp', 30n, 35n), number: between('block.number', 24n, 32n),
+};
+
+export const KONTROL_RANGES = 'As in Kontrol, 2^30 < block.timestamp < 2^35 and 2^24 < block.number < 2^32 at the start.';
 
 /** forge's blocks have the hash of their number in decimal. */
 const BLOCK_HASH: Symbol = { name: 'blockhash', range: WORDS, compute: ([number]) => keccakBytes(Buffer.from(String(number))) };

@@ -1,14 +1,16 @@
 // A test as a claim: after the constructor and `setUp`, the test function passes on all arguments.
 import type { CheatState } from '../../rewrite-rules/cheatcodes/index.ts';
 import { ASSUMPTIONS, Bytes, findAccount, type Machine, Store } from '../evm/index.ts';
-import { type Claim, type ClaimPath, DEFAULT_TIMEOUT, type Outcome, type ProofSettings, prove, type Stage } from '../prove/index.ts';
+import { type Claim, type ClaimPath, copyLoops, DEFAULT_TIMEOUT, type Outcome, type ProofSettings, prove, readOnlyLoops, type Stage } from '../prove/index.ts';
 import type { SymbolicPath } from '../prove/symbolic-path.ts';
-import { type Bool, flag, ne } from '../term/index.ts';
+import { type Bool, flag, ne, sharedByProofs } from '../term/index.ts';
 import type { Test } from './discovery.ts';
 import { arbitraryArguments, calldataOf, hasValidEnums, isDynamic } from './inputs.ts';
-import { fixedValues } from './settings.ts';
+import { fixedValues, KONTROL_RANGES } from './settings.ts';
 import { explain, tellCall, tellState } from './story.ts';
 import { type Ending, endingOf, type Suite } from './suite.ts';
+
+const LOOPS_END = 'Loops that write nothing come to an end.';
 
 type Next = Stage['after'];
 
@@ -41,12 +43,17 @@ function prepare(suite: Suite, settings: ProofSettings): Prepared | undefined {
     if (!path.isReplay) starts.push({ end, ending, conditions: (path as SymbolicPath).knowledge.conditions });
     return undefined;
   };
-  const outcome = prove({ start: (path) => settingUp(suite, {}, path, keep), title: 'set-up', vacuity: '' }, settings);
+  const start = (path: ClaimPath): Stage => {
+    // The prover may begin again in another way, and its verdict is that of the last.
+    if (!path.isReplay) starts.length = 0;
+    return settingUp(suite, {}, path, keep);
+  };
+  const outcome = prove({ start, title: 'set-up', vacuity: '' }, settings);
   // The claim marks no witness, so that is the verdict when no path was left open or stopped.
   return outcome.verdict === 'vacuous' ? { starts, outcome } : undefined;
 }
 
-const preparations = new WeakMap<Suite, Prepared | undefined>();
+const preparations = new WeakMap<Suite, () => Prepared | undefined>();
 
 /** Picks one of the starts by halving, and takes on its conditions. */
 function resumed(starts: readonly Start[], path: ClaimPath, level = 0): Start {
@@ -58,8 +65,9 @@ function resumed(starts: readonly Start[], path: ClaimPath, level = 0): Start {
   return resumed(path.decide(flag(`#setUp${level}`)) ? starts.slice(0, half) : starts.slice(half), path, level + 1);
 }
 
-function testClaim(test: Test, suite: Suite, prepared: Prepared | undefined, boundsLengths: boolean): Claim {
+function testClaim(test: Test, suite: Suite, prepared: Prepared | undefined, { boundsLengths = false, skipsLoops = false } = {}): Claim {
   const { abi, contract, failsOnRevert, mustFail } = test;
+  const shortcuts = [...(skipsLoops ? [readOnlyLoops()] : []), copyLoops];
 
   const broken = (statement: string, end: Machine, ending: Ending, path: ClaimPath): undefined => {
     tellState(suite, end, path);
@@ -97,12 +105,14 @@ function testClaim(test: Test, suite: Suite, prepared: Prepared | undefined, bou
     path.assume(hasValidEnums(contract, abi, args));
     tellCall(suite, abi, args, path);
     const state = { boundsLengths, failuresRevert: failsOnRevert };
-    return { machine: suite.call(end, calldataOf(abi, args, path), path, state), after: afterTest };
+    return { machine: suite.call(end, calldataOf(abi, args, path), path, state), shortcuts, after: afterTest };
   };
 
   return {
     start(path) {
       path.relyOn(ASSUMPTIONS.gas);
+      if (suite.project.settings.isKontrol) path.relyOn(KONTROL_RANGES);
+      if (skipsLoops) path.relyOn(LOOPS_END);
       if (!prepared || path.isReplay) return settingUp(suite, { boundsLengths }, path, afterSetUp);
       for (const assumption of prepared.outcome.assumptions) path.relyOn(assumption);
       const starts = prepared.starts.filter(({ ending }) => ending !== 'reverts' || failsOnRevert);
@@ -126,13 +136,16 @@ const SHARE_FOR_ALL_LENGTHS = 0.6;
 export function proveTest(test: Test, suite: Suite, settings: ProofSettings): Outcome {
   const deadline = performance.now() + 1000 * (settings.timeout ?? DEFAULT_TIMEOUT);
   const timed = (share: number): ProofSettings => ({ ...settings, timeout: (share * (deadline - performance.now())) / 1000 });
-  if (!preparations.has(suite)) preparations.set(suite, prepare(suite, timed(1 / 2)));
-  const prepared = preparations.get(suite);
+  if (!preparations.has(suite)) preparations.set(suite, sharedByProofs(() => prepare(suite, timed(1 / 2))));
+  const prepared = preparations.get(suite)!();
   const mayBeDynamic = isDynamic(test.abi) || makesUpCalldata(suite);
-  let outcome = prove(testClaim(test, suite, prepared, false), timed(mayBeDynamic ? SHARE_FOR_ALL_LENGTHS : 1));
+  let outcome = prove(testClaim(test, suite, prepared), timed(mayBeDynamic ? SHARE_FOR_ALL_LENGTHS : 1));
   if (outcome.verdict === 'unknown' && mayBeDynamic) {
-    const short = prove(testClaim(test, suite, prepared, true), timed(1));
+    const short = prove(testClaim(test, suite, prepared, { boundsLengths: true }), timed(1));
     if (short.verdict !== 'unknown') outcome = short;
+  } else if (outcome.verdict === 'bounded') {
+    const whole = prove(testClaim(test, suite, prepared, { skipsLoops: true }), timed(1 / 4));
+    if (whole.verdict === 'proved' || whole.verdict === 'refuted') outcome = whole;
   }
   return {
     ...outcome,

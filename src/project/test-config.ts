@@ -1,10 +1,10 @@
 // What foundry.toml and kontrol.toml say about tests: the world that they start in, and which of them to run.
 import type { Test } from '../foundry/discovery.ts';
-import { FORGE_DEFAULTS, type TestSettings } from '../foundry/settings.ts';
+import { FORGE_DEFAULTS, KONTROL_DEFAULTS, type TestSettings } from '../foundry/settings.ts';
 import { isWithin, relativeName } from '../solidity/host.ts';
 import type { Datum } from '../source/json.ts';
 import type { SourceFile } from '../source/span.ts';
-import { contains, ADDRESSES, variable, WORDS, type Range } from '../term/index.ts';
+import { ADDRESSES, contains, type Range, WORDS } from '../term/index.ts';
 import { foundryFolders } from './foundry-config.ts';
 import type { ProjectFiles } from './project-files.ts';
 import { matchesGlob } from './scan.ts';
@@ -30,10 +30,7 @@ export function testSettings({ foundry, kontrol, fork }: ProjectFiles): TestSett
   return {
     ...FORGE_DEFAULTS,
     ...Object.fromEntries(written),
-    ...(kontrol && {
-      isKontrol: true, timestamp: variable('block.timestamp', WORDS), number: variable('block.number', WORDS),
-      chainId: kontrol.chainId ? readNumber(kontrol.chainId, WORDS) : 1n,
-    }),
+    ...(kontrol && { ...KONTROL_DEFAULTS, ...(kontrol.chainId && { chainId: readNumber(kontrol.chainId, WORDS) }) }),
     fork,
     allowsInternalExpectRevert: foundry?.profile.find('allow_internal_expect_revert')?.boolean() ?? false,
   };

@@ -2,15 +2,18 @@
 import { findTests, type Test } from '../foundry/discovery.ts';
 import { Suite, type TestProject } from '../foundry/suite.ts';
 import { proveTest } from '../foundry/test-claim.ts';
+import type { Library } from '../lemma/library.ts';
 import { loadProject, loadProjectFiles, type Project } from '../project/project.ts';
 import { isSourceFolder, testFilter, testSettings } from '../project/test-config.ts';
 import { SourceFinder } from '../solidity/deployed-code.ts';
 import { locate, type Location } from '../source/span.ts';
+import { loadLibrary, withLemmas } from './lemmas.ts';
 import type { LoadOptions } from './specs.ts';
 import type { Task } from './task.ts';
 
 export interface LoadedTests extends TestProject {
   readonly project: Project;
+  readonly library: Library;
   /** Those within PATH, less those that the configuration leaves out. */
   readonly tests: readonly Test[];
 }
@@ -21,7 +24,7 @@ export async function loadTests(path: string, options: LoadOptions, isChosenByNa
   const project = await loadProject(path, { ...options, only: (file) => filter.needs(file) });
   const { contracts } = project;
   const tests = findTests(contracts, ({ file }) => isSourceFolder(files, file.path)).filter((test) => filter.accepts(test));
-  return { project, contracts, settings, tests, sources: new SourceFinder(contracts) };
+  return { project, contracts, settings, tests, library: loadLibrary(project, options), sources: new SourceFinder(contracts) };
 }
 
 /** Found in the text, since the AST is dear to read. An inherited test is placed at its contract. */
@@ -37,12 +40,12 @@ export function locationOf({ contract: { file, name }, abi }: Pick<Test, 'contra
 export function testTasks(loaded: LoadedTests, isWanted: (name: string) => boolean): Task[] {
   const tests = loaded.tests.filter(({ name }) => isWanted(name));
   const suites = new Map([...new Set(tests.map(({ contract }) => contract))].map((contract) => [contract, new Suite(contract, loaded)]));
-  return tests.map((test) => ({
+  return tests.map((test) => withLemmas({
     name: test.name,
     kind: 'test',
     location: locationOf(test),
     claims: [`${test.contract.name}_${test.abi.name}`],
     sources: loaded.sources,
     run: (settings) => proveTest(test, suites.get(test.contract)!, settings),
-  }));
+  }, loaded.library));
 }
