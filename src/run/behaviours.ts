@@ -1,114 +1,128 @@
-// Behaviours are proved after those that they name under `calls`, and each only once.
+// Behaviours as tasks. Each needs those that it names under `calls`.
 import { appliedClaims } from '../act/applied-claim.ts';
-import { allowsStatic, behaviourClaim } from '../act/behaviour-claim.ts';
+import { behaviourClaim } from '../act/behaviour-claim.ts';
 import type { ProvedAct } from '../act/call-site.ts';
 import { checkBehaviour } from '../act/check.ts';
 import type { SpecContext } from '../act/context.ts';
 import type { Deed } from '../act/footprint.ts';
-import type { Outline } from '../act/outline.ts';
+import { type Outline, outlineOf } from '../act/outline.ts';
 import type { Behaviour, Spec, SpecReference } from '../act/syntax.ts';
 import { type Outcome, type ProofSettings, prove, Restart, TERMINATION } from '../prove/index.ts';
 import { InputError } from '../source/input-error.ts';
+import { locate } from '../source/span.ts';
 import { didYouMean } from '../source/suggest.ts';
+import type { Task } from './task.ts';
 
 export const nameOf = ({ contract, name }: Spec): string => `${contract.name}.${name.name}`;
 
-interface Proof {
-  readonly outcome: Outcome;
-  /** Set if it was proved. */
-  readonly act?: ProvedAct;
+export function claimNames({ behaviour }: Pick<Outline, 'behaviour'>): string[] {
+  const stem = `${behaviour.contract.name}_${behaviour.name.name}`;
+  return [...(behaviour.kind === 'behaviour' ? [`${stem}_pass`] : []), ...(behaviour.iff || behaviour.kind === 'failure' ? [`${stem}_fail`] : [])];
 }
 
-interface Plan {
-  readonly outline: Outline;
-  readonly needs: readonly Plan[];
-  proof?: Proof;
-  /** The proof with the static flag left open, which calls of a view function need. */
-  staticProof?: Proof;
+interface BehaviourOutcome extends Outcome {
+  /** What the proved code does beyond what its act says, if anything. */
+  readonly footprint?: readonly Deed[];
 }
 
 const merged = (lists: readonly (readonly string[])[]): string[] => [...new Set(lists.flat())].sort();
 
+/** Proves an act, applying those of `callees` that are proved. */
+function proveAct(outline: Outline, callees: readonly (readonly [Outline, BehaviourOutcome])[], context: SpecContext, settings: ProofSettings): BehaviourOutcome {
+  const proved = callees.filter(([, { verdict }]) => verdict === 'proved').map(([callee, outcome]) =>
+    ({ name: nameOf(callee.behaviour), outline: callee, assumptions: outcome.assumptions, footprint: new Set(outcome.footprint), outcome }));
+  const footprint = new Set<Deed>();
+  let hasAppliedItself = false;
+  const note = (deed: Deed): void => {
+    if (footprint.has(deed)) return;
+    footprint.add(deed);
+    // The circularity has been applied with a footprint that has turned out too small.
+    if (hasAppliedItself) throw new Restart();
+  };
+  const noteCalls = (act: ProvedAct): void => {
+    if (!act.outline.fragment || act.footprint.has('calls')) note('calls');
+  };
+  const self: ProvedAct = { name: nameOf(outline.behaviour), outline, footprint, assumptions: [TERMINATION] };
+  const claims = proved.length > 0 ? appliedClaims(proved, context, noteCalls) : undefined;
+  const circularity = outline.behaviour.pc && appliedClaims([self], context, () => (hasAppliedItself = true));
+  const own = prove(behaviourClaim(outline, context, { note, claims, circularity }), settings);
+  const outcomes = [own, ...proved.filter(({ name }) => own.applied?.includes(name)).map(({ outcome }) => outcome)];
+  return {
+    ...own,
+    lemmas: merged(outcomes.map(({ lemmas }) => lemmas)),
+    trustedLemmas: merged(outcomes.map(({ trustedLemmas }) => trustedLemmas)),
+    ...(own.verdict === 'proved' && footprint.size > 0 && { footprint: [...footprint].sort() }),
+  };
+}
+
+interface Plan {
+  readonly outline: Outline;
+  readonly task: Task;
+}
+
 export class Behaviours {
-  private readonly plans = new Map<Behaviour, Plan>();
+  private readonly plans = { asWritten: new Map<Behaviour, Plan>(), asCallee: new Map<Behaviour, Plan>() };
 
   constructor(
     private readonly context: SpecContext,
     /** The specs that were asked for, and then the rest of the project's, which are read only if a name is missing. */
     private readonly specs: readonly Spec[],
     private readonly otherSpecs: () => readonly Spec[],
+    /** Adds what the tasks of all specs have. It gets those that are only needed, too. */
+    private readonly complete: (task: Task, behaviour: Behaviour) => Task = (task) => task,
   ) {}
+
+  taskOf(behaviour: Behaviour): Task {
+    return this.planOf(behaviour, []).task;
+  }
 
   private named(reference: SpecReference, user: Behaviour): Behaviour {
     const name = `${(reference.contract ?? user.contract).name}.${reference.name.name}`;
     const spec = this.specs.find((known) => nameOf(known) === name) ?? this.otherSpecs().find((known) => nameOf(known) === name);
     if (!spec) throw new InputError(`there is no behaviour ${name}.${didYouMean(name, [...this.specs, ...this.otherSpecs()].map(nameOf))}`, reference.span);
-    if (!('storage' in spec)) throw new InputError(`${name} is ${spec.kind === 'invariant' ? 'an' : 'a'} ${spec.kind}, and \`calls\` names behaviours`, reference.span);
+    if (!('storage' in spec)) throw new InputError(`${name} is no behaviour, and only behaviours stand under \`calls\``, reference.span);
     return spec;
   }
 
-  private planOf(behaviour: Behaviour, users: readonly Behaviour[] = []): Plan {
-    const known = this.plans.get(behaviour);
-    if (known) return known;
-    const outline = checkBehaviour(behaviour, this.context);
+  private calleesOf(behaviour: Behaviour, users: readonly Behaviour[]): Plan[] {
     const chain = [...users, behaviour];
-    const needs = behaviour.calls.flatMap((reference) => {
+    return [...new Set(behaviour.calls.flatMap((reference) => {
       const callee = this.named(reference, behaviour);
-      if (callee === behaviour && isCircular(outline)) return [];
-      if (!chain.includes(callee)) return [this.planOf(callee, chain)];
+      if (callee === behaviour && behaviour.pc) return [];
+      if (!chain.includes(callee)) return [this.calleePlan(callee, chain)];
       throw new InputError(`these behaviours need each other: ${[...chain.slice(chain.indexOf(callee)), callee].map(nameOf).join(' calls ')}`, reference.span);
-    });
-    const plan = { outline, needs: [...new Set(needs)] };
-    this.plans.set(behaviour, plan);
-    return plan;
+    }))];
   }
 
-  /** Checks the behaviour and all that it needs. */
-  outlineOf(behaviour: Behaviour): Outline {
-    return this.planOf(behaviour).outline;
+  private planOf(behaviour: Behaviour, users: readonly Behaviour[]): Plan {
+    const { asWritten } = this.plans;
+    if (!asWritten.has(behaviour)) asWritten.set(behaviour, this.newPlan(outlineOf(behaviour, this.context), users));
+    return asWritten.get(behaviour)!;
   }
 
-  prove(behaviour: Behaviour, settings: ProofSettings): Outcome {
-    return this.proofOf(this.planOf(behaviour), settings).outcome;
+  /** Outside klab an act says nothing of static calls, so a view function is proved for those as well before it is applied. */
+  private calleePlan(behaviour: Behaviour, users: readonly Behaviour[]): Plan {
+    const plan = this.planOf(behaviour, users);
+    const mutability = plan.outline.entryPoint.abi?.mutability;
+    if (this.context.isKlab || (mutability !== 'view' && mutability !== 'pure')) return plan;
+    const { asCallee } = this.plans;
+    if (!asCallee.has(behaviour)) asCallee.set(behaviour, this.newPlan({ ...plan.outline, mayBeStatic: true }, users));
+    return asCallee.get(behaviour)!;
   }
 
-  /** The behaviour as a rule for other proofs, if it is proved. */
-  asRule(behaviour: Behaviour, settings: ProofSettings): Proof {
-    return this.usableProofOf(this.planOf(behaviour), settings);
-  }
-
-  private proofOf(plan: Plan, settings: ProofSettings): Proof {
-    return (plan.proof ??= this.attempt(plan.outline, plan.needs, settings));
-  }
-
-  private usableProofOf(plan: Plan, settings: ProofSettings): Proof {
-    const { outline, needs } = plan;
-    const mutability = outline.entryPoint.abi?.mutability;
-    if (this.context.isKlab || (mutability !== 'view' && mutability !== 'pure') || allowsStatic(outline, this.context)) return this.proofOf(plan, settings);
-    plan.staticProof ??= this.attempt({ ...outline, mayBeStatic: true }, needs, settings);
-    return plan.staticProof.outcome.verdict === 'refuted' ? this.proofOf(plan, settings) : plan.staticProof;
-  }
-
-  private attempt(outline: Outline, needs: readonly Plan[], settings: ProofSettings): Proof {
+  private newPlan(outline: Outline, users: readonly Behaviour[]): Plan {
+    const { behaviour } = outline;
     const { context } = this;
-    const proofs = needs.map((need) => this.usableProofOf(need, settings)).filter(({ act }) => act);
-    const footprint = new Set<Deed>();
-    const self: ProvedAct = { name: nameOf(outline.behaviour), outline, footprint, assumptions: [TERMINATION] };
-    let hasAppliedItself = false;
-    const note = (deed: Deed): void => {
-      if (footprint.has(deed)) return;
-      footprint.add(deed);
-      // The circularity has been applied with a footprint that has turned out too small.
-      if (hasAppliedItself) throw new Restart();
+    const callees = this.calleesOf(behaviour, users);
+    const task: Task = {
+      name: nameOf(behaviour) + (outline.mayBeStatic ? ' (static)' : ''),
+      kind: behaviour.kind,
+      location: locate(behaviour.span),
+      claims: claimNames(outline),
+      needs: callees.map((callee) => callee.task),
+      check: () => void checkBehaviour(behaviour, context),
+      run: (settings, resultOf) => proveAct(outline, callees.map((callee) => [callee.outline, resultOf(callee.task)]), context, settings),
     };
-    const noteCalls = (act: ProvedAct): void => void ((!act.outline.fragment || act.footprint.has('calls')) && note('calls'));
-    const claims = proofs.length > 0 ? appliedClaims(proofs.map(({ act }) => act!), context, noteCalls) : undefined;
-    const circularity = isCircular(outline) ? appliedClaims([self], context, () => (hasAppliedItself = true)) : undefined;
-    const own = prove(behaviourClaim(outline, context, { note, claims, circularity }), settings);
-    const outcomes = [own, ...proofs.filter(({ act }) => own.applied?.includes(act!.name)).map(({ outcome }) => outcome)];
-    const outcome = { ...own, lemmas: merged(outcomes.map(({ lemmas }) => lemmas)), trustedLemmas: merged(outcomes.map(({ trustedLemmas }) => trustedLemmas)) };
-    return { outcome, act: outcome.verdict === 'proved' ? { ...self, assumptions: outcome.assumptions } : undefined };
+    return { outline, task: this.complete(task, behaviour) };
   }
 }
-
-const isCircular = ({ fragment }: Outline): boolean => typeof fragment?.end === 'number';
