@@ -5,18 +5,18 @@ import {
   Bytes, type Effect, type Extension, type Frame, InfeasiblePath, type Machine, step, unknownSource, wordSource,
 } from '../evm/index.ts';
 import {
-  add, and, type Bool, div, eq, ge, hasOp, iff, inRange, type Int, isConstant, lt, max, mul, ne, not, sub, substitute, unknownsOf, unsignedRange, variable,
-  WORDS,
+  add, and, type Bool, div, eq, ge, hasOp, iff, inRange, type Int, isConstant, lt, max, mul, ne, not, occursIn, sub, substitute, unknownsOf, unsignedRange,
+  variable, WORDS,
 } from '../term/index.ts';
 import { type CodeLoop, JUMPI, loopsIn } from './code-loops.ts';
 import { comparisonIn } from './loops.ts';
 import { attempting, frameWith, pathWith, supposing } from './shortcut.ts';
 import type { SymbolicPath } from './symbolic-path.ts';
 
-const MSTORE = 0x52;
+const [MLOAD, MSTORE] = [0x51, 0x52];
 /** Arithmetic, comparisons and bits; CALLDATALOAD; POP, MLOAD, MSTORE, SLOAD, jumps; the stack. */
 const isPlain = (opcode: number): boolean =>
-  opcode < 0x20 || opcode === 0x35 || [0x50, 0x51, MSTORE, 0x54, 0x56, JUMPI, 0x5b].includes(opcode) || (opcode >= 0x5f && opcode <= 0x9f);
+  opcode < 0x20 || opcode === 0x35 || [0x50, MLOAD, MSTORE, 0x54, 0x56, JUMPI, 0x5b].includes(opcode) || (opcode >= 0x5f && opcode <= 0x9f);
 
 /** A loop that the conditions keep this short is unrolled, which leaves plainer terms. */
 const FEW_ROUNDS = 32n;
@@ -34,8 +34,8 @@ type Test = CodeLoop['tests'][number];
 /** The condition under which a frame that is about to run the test stays in the loop. */
 const staying = ({ stack }: Frame, { staysByJump }: Test): Bool => (staysByJump ? ne : eq)(stack.at(-2)!, 0n);
 
-/** The machine when it is next at the test, having stayed in the loop and split nowhere. */
-function afterRound(machine: Machine, test: Test, changes: Parameters<typeof frameWith>[1] = {}): Machine {
+/** The machine when it is next at the test, having stayed in the loop and split nowhere. `loads` gets the offsets that it read. */
+function afterRound(machine: Machine, test: Test, changes: Parameters<typeof frameWith>[1] = {}, loads: Int[] = []): Machine {
   const { path, semantics } = machine;
   const unsplit = pathWith(path, {
     decide: (condition) => path.holds(condition) || (expect(path.holds(not(condition))), false),
@@ -49,6 +49,7 @@ function afterRound(machine: Machine, test: Test, changes: Parameters<typeof fra
   probe.hasArrived = true;
   for (let steps = 0; steps === 0 || frame.pc !== test.pc || frame.stack.length !== height; steps++) {
     expect(steps < MAX_STEPS_PER_ROUND && !probe.task && probe.frame === frame && isPlain(frame.code.opcodes[frame.pc] || 0xfe));
+    if (frame.code.opcodes[frame.pc] === MLOAD) loads.push(frame.stack.at(-1)!);
     step(probe);
   }
   probe.path = path;
@@ -80,25 +81,31 @@ function guess(machine: Machine, test: Test, path: SymbolicPath): Guess {
 
 const stackAfter = ({ stack }: Frame, { strides }: Guess, rounds: Int): Int[] => stack.map((item, i) => add(item, mul(strides[i] ?? 0n, rounds)));
 
-/** The word that each round writes, by the number of the rounds before it. */
-function provedWord(machine: Machine, test: Test, form: Guess, path: SymbolicPath): (round: Int) => Int {
+/** All that the rounds write. */
+function provedData(machine: Machine, test: Test, form: Guess, path: SymbolicPath): Bytes {
   const [start, round] = [machine.frame!, variable(`#round${machine.openValues}`, ROUNDS)];
   const name = `#copied${machine.openValues}`;
-  const word = supposing(path, lt(round, form.rounds), () => {
+  const [word, source] = supposing(path, lt(round, form.rounds), () => {
     const memory = start.memory.clone();
     memory.write(form.target, Bytes.window(unknownSource(name), 0n, mul(32n, round)), path);
     const stack = stackAfter(start, form, round).map((item) => path.simplify(item));
-    const end = afterRound(machine, test, { stack, memory: memory.clone() }).frame!;
+    const loads: Int[] = [];
+    const end = afterRound(machine, test, { stack, memory: memory.clone() }, loads).frame!;
     const [[offset, length] = [], ...others] = end.memory.areasWrittenSince(memory);
     expect(others.length === 0 && length === 32n && path.holds(eq(offset!, add(form.target, mul(32n, round)))));
     // The words are in range after each round, since they are equal to what the round left on the stack.
     const expected = stackAfter(start, form, add(round, 1n));
     expect(end.stack.every((item, i) => i === stack.length - 2 || item === expected[i] || path.holds(eq(item, expected[i]))));
     expect(path.holds(iff(staying(end, test), lt(add(round, 1n), form.rounds))));
-    return path.simplify(end.memory.load(offset!, path));
+    const written = path.simplify(end.memory.load(offset!, path));
+    const from = loads.map((load) => path.simplify(load)).find((load) => path.simplify(memory.load(load, path)) === written);
+    return [written, from === undefined ? undefined : sub(from, mul(32n, round))] as const;
   });
   expect(unknownsOf(word).every(({ symbol }) => symbol.name !== name));
-  return (index) => substitute(word, new Map([[round, index]]));
+  const length = mul(32n, form.rounds);
+  // A plain copy keeps the form of its data, which comparisons and hashes of it need.
+  if (source !== undefined && !occursIn(round, source)) return start.memory.read(source, length, path);
+  return Bytes.window(wordSource((index, reader) => reader.simplify(substitute(word, new Map([[round, index]])))), 0n, length);
 }
 
 function closedForm(machine: Machine, test: Test): Effect | undefined {
@@ -106,12 +113,12 @@ function closedForm(machine: Machine, test: Test): Effect | undefined {
   const stays = path.simplify(staying(frame, test));
   if (typeof stays === 'boolean' || frame.message.gas !== 'ample') return undefined;
   let form: Guess;
-  let wordAt: (round: Int) => Int;
+  let data: Bytes;
   try {
-    [form, wordAt] = supposing(path, stays, () => {
+    [form, data] = supposing(path, stays, () => {
       const guessed = guess(machine, test, path);
       expect(path.range(guessed.rounds).hi > FEW_ROUNDS && path.holds(inRange(guessed.rounds, { lo: 1n, hi: ROUNDS.hi })));
-      return [guessed, provedWord(machine, test, guessed, path)] as const;
+      return [guessed, provedData(machine, test, guessed, path)] as const;
     });
   } catch (error) {
     if (error instanceof Irregular || error instanceof InfeasiblePath) return undefined;
@@ -120,9 +127,8 @@ function closedForm(machine: Machine, test: Test): Effect | undefined {
   if (!path.decide(stays)) return undefined;
   const stack = stackAfter(frame, form, form.rounds).with(-2, test.staysByJump ? 0n : 1n).map((item, i) => (form.strides[i] ? path.simplify(item) : item));
   path.learn(and(...stack.filter((_, i) => form.strides[i]).map((item) => inRange(item, WORDS))));
-  const [memory, length] = [frame.memory.clone(), mul(32n, form.rounds)];
-  memory.write(form.target, Bytes.window(wordSource((index, reader) => reader.simplify(wordAt(index))), 0n, length), path);
-  memory.touch(form.target, length);
+  const memory = frame.memory.clone();
+  memory.write(form.target, data, path);
   memory.touch(0n, variable(`#memorySize${machine.openValues}`, unsignedRange(64)));
   return { frame: frameWith(frame, { stack, memory }), world: afterUnknownReads(machine.world, String(machine.openValues)), opensValue: true };
 }
