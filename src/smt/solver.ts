@@ -48,7 +48,10 @@ function described(conditions: readonly Bool[], { ranges, simplify, theories = [
   const instantiator = new Instantiator(ranges, new Set(conditions.flatMap(unknownsOf)), slice === 'latest' ? conditions.slice(-2, -1) : undefined);
   const all = new Set(conditions);
   const seen = new Set<Node>();
-  for (let round = 0, size = -1; round < INSTANTIATION_ROUNDS && size < all.size && all.size < MAX_AXIOMS; round++) {
+  // A binder under another comes into view only once the outer one has an instance.
+  const isNested = visibleNodes([...all]).some((node) => isBinder(node) && subterms([node.args[2]]).some(isBinder));
+  const rounds = INSTANTIATION_ROUNDS + (isNested ? 2 : 0);
+  for (let round = 0, size = -1; round < rounds && size < all.size && all.size < MAX_AXIOMS; round++) {
     size = all.size;
     const nodes = visibleNodes([...all]);
     const fresh = nodes.filter((node) => !seen.has(node));
