@@ -46,7 +46,7 @@ function loopNamed({ owner, name: { name, span }, position }: LoopSyntax, homes:
   const loops = compiled.filter(({ bytecode }) => bytecode === compiled[0].bytecode);
   if (all.flat().length === 0) throw new InputError(`\`${name}\` has no loop; name the function in whose own text the loop stands`, span);
   const chosen = position ? loops[Number(position.value) - 1] : loops.length === 1 ? loops[0] : undefined;
-  if (loops.length === 0 || chosen?.loop.copies.length === 0) throw new InputError('the code has no such loop: nothing runs it, or the compiler removed it', span);
+  if (loops.length === 0 || chosen?.loop.copies.length === 0) throw new InputError('this loop cannot be found in the code: nothing runs it, or the compiler has removed it or lost its place', span);
   if (chosen) return chosen;
   const places = loops.map(({ loop, contract }, i) => {
     const at = spanOfRange(contract.sources, loop.range);

@@ -140,7 +140,10 @@ export function loopsIn(code: Uint8Array): readonly CodeLoop[] {
       const [target, next] = [pushed(code, pc), code[pc + 1 + immediateSize(code[pc])]];
       if (target >= 0 && target < pc && (next === JUMP || next === JUMPI)) heads.add(target);
     }
-    loopsByContent.set(content, [...heads].sort((a, b) => a - b).flatMap((head) => loopAt(code, head) ?? []));
+    const loops = [...heads].sort((a, b) => a - b).flatMap((head) => loopAt(code, head) ?? []);
+    // A jump back to the middle of a round shows the same loop from another point.
+    const testsOf = ({ tests, head }: CodeLoop): string => tests.map(({ pc }) => pc).sort((a, b) => a - b).join() || `none at ${head}`;
+    loopsByContent.set(content, loops.filter((loop) => loops.find((other) => testsOf(other) === testsOf(loop)) === loop));
   }
   loopsMemo.set(code, loopsByContent.get(content)!);
   return loopsByContent.get(content)!;

@@ -28,12 +28,18 @@ function loopRanges(node: AstNode, contract: Contract): SourceRange[] {
 /** In the order of the source. */
 export function loopsOf(owner: SourceFunction, contract: Contract, bytecode: Bytecode): SourceLoop[] {
   const map = decodeSourceMap(bytecode);
-  const ranges = [...descendants(owner.node)].filter(({ src }) => src).flatMap((node) => loopRanges(node, contract)).sort((a, b) => a.start - b.start);
+  const nodes = [...descendants(owner.node)].filter(({ src }) => src);
+  const ranges = nodes.flatMap((node) => loopRanges(node, contract)).sort((a, b) => a.start - b.start);
+  // Via IR a loop's jumps have the place of its condition.
+  const startAt = (place: SourceRange | undefined): number | undefined => {
+    const tested = isLegacyCode(contract) ? undefined : nodes.find((node) => LOOPS.has(node.nodeType) && nodesIn(node, 'condition').some((test) => liesWithin(place, rangeOfNode(test))));
+    return tested ? rangeOfNode(tested).start : place?.start;
+  };
   const loops = loopsIn(bytecode.bytes);
   // Inlining may leave a head with the place of its first statement, so the test and the jump back are asked too.
   const rangeOf = ({ head, backJumps, tests }: CodeLoop): SourceRange | undefined => {
     const places = [head, ...backJumps, ...tests.map(({ pc }) => pc)].map((pc) => map.get(pc));
-    return places.flatMap((place) => ranges.filter(({ source, start }) => place?.source === source && place.start === start))[0];
+    return places.flatMap((place) => ranges.filter(({ source, start }) => place?.source === source && startAt(place) === start))[0];
   };
   return ranges.map((range) => ({ owner, range, copies: loops.filter((loop) => rangeOf(loop) === range) }));
 }
