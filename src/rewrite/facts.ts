@@ -1,7 +1,7 @@
 import { Map as SharedMap } from 'immutable';
 import { exactly, type Int, INTEGERS, linear, type Node, type Range } from '../term/index.ts';
 
-/** How many disjunctions, and how many bounded sums for each atom, are kept at hand. */
+/** How many disjunctions and universal conditions, and how many bounded sums for each atom, are kept at hand. */
 const MAX_RELATED = 8;
 
 export function boundsStatedBy(literal: Node): { form: Node; range: Range } | undefined {
@@ -15,7 +15,7 @@ export function boundsStatedBy(literal: Node): { form: Node; range: Range } | un
 
 /** What a path is known to satisfy, indexed for the simplifier. Paths share it, so every change gives a new one. */
 export class Facts {
-  static readonly none = new Facts(SharedMap(), SharedMap(), SharedMap(), SharedMap(), []);
+  static readonly none = new Facts(SharedMap(), SharedMap(), SharedMap(), SharedMap(), [], []);
 
   private constructor(
     private readonly literals: SharedMap<number, Node>,
@@ -24,6 +24,7 @@ export class Facts {
     private readonly replacements: SharedMap<number, Int>,
     /** Looked at again after each new fact, which may leave one alternative. */
     readonly recentDisjunctions: readonly Node[],
+    readonly recentUniversals: readonly Node[],
   ) {}
 
   /** Whether a condition that is not a negation is known to hold or known to fail. */
@@ -50,7 +51,8 @@ export class Facts {
 
   withLiteral(literal: Node): Facts {
     const condition = literal.op === 'not' ? (literal.args[0] as Node) : literal;
-    return new Facts(this.literals.set(condition.id, literal), this.bounds, this.sumsByAtom, this.replacements, this.recentDisjunctions);
+    const universals = literal.op === 'forall' ? [literal, ...this.recentUniversals].slice(0, MAX_RELATED) : this.recentUniversals;
+    return new Facts(this.literals.set(condition.id, literal), this.bounds, this.sumsByAtom, this.replacements, this.recentDisjunctions, universals);
   }
 
   withBounds(form: Node, range: Range): Facts {
@@ -58,15 +60,15 @@ export class Facts {
     if (form.op === 'sum' && !this.bounds.has(form.id)) {
       for (const atom of linear(form).atoms) sumsByAtom = sumsByAtom.set(atom.id, [form, ...this.boundedSumsWith(atom)].slice(0, MAX_RELATED));
     }
-    return new Facts(this.literals, this.bounds.set(form.id, range), sumsByAtom, this.replacements, this.recentDisjunctions);
+    return new Facts(this.literals, this.bounds.set(form.id, range), sumsByAtom, this.replacements, this.recentDisjunctions, this.recentUniversals);
   }
 
   withReplacement(atom: Node, value: Int): Facts {
-    return new Facts(this.literals, this.bounds, this.sumsByAtom, this.replacements.set(atom.id, value), this.recentDisjunctions);
+    return new Facts(this.literals, this.bounds, this.sumsByAtom, this.replacements.set(atom.id, value), this.recentDisjunctions, this.recentUniversals);
   }
 
   withDisjunction(literal: Node): Facts {
     const recent = [literal, ...this.recentDisjunctions].slice(0, MAX_RELATED);
-    return new Facts(this.literals, this.bounds, this.sumsByAtom, this.replacements, recent);
+    return new Facts(this.literals, this.bounds, this.sumsByAtom, this.replacements, recent, this.recentUniversals);
   }
 }

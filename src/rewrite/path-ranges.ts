@@ -1,6 +1,6 @@
 import {
-  addRanges, exactly, hull, type Int, intersect, isConstant, isEmpty, isNode, linear, type Node, not, primitiveForm, type Range, rangeFromParts,
-  type Ranges, SAFE_DEPTH, scaleRange, visitDeepParts, weightedSum,
+  addRanges, conjuncts, exactly, hull, type Int, intersect, isBoundVariable, isConstant, isEmpty, isNode, linear, type Node, not, primitiveForm, type Range, rangeFromParts,
+  type Ranges, SAFE_DEPTH, scaleRange, sub, unknownsOf, visitDeepParts, weightedSum,
 } from '../term/index.ts';
 import { boundsStatedBy, type Facts } from './facts.ts';
 
@@ -9,6 +9,8 @@ const MAX_COMPARED = 8;
 const MAX_ATOMS_BY_CASES = 6;
 /** A difference with more atoms than this is seldom bounded. */
 const MAX_REST_ATOMS = 5;
+
+const isBoundIn = (term: Int): boolean => unknownsOf(term).some(isBoundVariable);
 
 function sharesAtoms(a: Int, b: Int): boolean {
   const { atoms } = linear(b);
@@ -69,8 +71,21 @@ export function rangesUnder(facts: Facts): Ranges {
     return [...found].filter(([, { distance }]) => atoms.length + distance <= MAX_REST_ATOMS).sort(([, a], [, b]) => a.distance - b.distance).slice(0, MAX_COMPARED);
   }
 
+  /** What conditions on all elements of an array say of one of them. */
+  function ofElement({ symbol, args }: Node, range: Range): Range {
+    if (args.length !== 1 || isBoundIn(args[0] as Int)) return range;
+    for (const { args: [bound, count, body] } of facts.recentUniversals) {
+      const stated = conjuncts(body as Node).flatMap((part) => boundsStatedBy(part as Node) ?? [])
+        .filter(({ form }) => form.op === 'apply' && form.symbol.name === symbol.name && form.args[0] === bound);
+      const isCovered = stated.length > 0 && shallow(args[0] as Int).lo >= 0n && shallow(sub(count as Int, args[0] as Int)).lo > 0n;
+      if (isCovered) range = stated.map((bounds) => bounds.range).reduce(intersect, range);
+    }
+    return range;
+  }
+
   function ofForm(form: Node): Range {
     let range = recorded(form, intersect(form.range, form.op === 'ite' ? ofConditional(form) : rangeFromParts(form, ranges)));
+    if (form.op === 'apply' && facts.recentUniversals.length > 0) range = ofElement(form, range);
     const { atoms } = linear(form);
     for (const [sum, { times }] of mostAlike(form)) {
       const rest = weightedSum([form, sum], [1n, -times]);
