@@ -5,6 +5,7 @@ import type { ProvedAct } from '../act/call-site.ts';
 import { checkBehaviour } from '../act/check.ts';
 import type { SpecContext } from '../act/context.ts';
 import type { Deed } from '../act/footprint.ts';
+import { claimNames } from '../act/k-notation.ts';
 import { type Outline, outlineOf } from '../act/outline.ts';
 import type { Behaviour, Spec, SpecReference } from '../act/syntax.ts';
 import { type Outcome, type ProofSettings, prove, Restart, TERMINATION } from '../prove/index.ts';
@@ -15,11 +16,6 @@ import type { Task } from './task.ts';
 
 export const nameOf = ({ contract, name }: Spec): string => `${contract.name}.${name.name}`;
 
-export function claimNames({ behaviour }: Pick<Outline, 'behaviour'>): string[] {
-  const stem = `${behaviour.contract.name}_${behaviour.name.name}`;
-  return [...(behaviour.kind === 'behaviour' ? [`${stem}_pass`] : []), ...(behaviour.iff || behaviour.kind === 'failure' ? [`${stem}_fail`] : [])];
-}
-
 interface BehaviourOutcome extends Outcome {
   /** What the proved code does beyond what its act says, if anything. */
   readonly footprint?: readonly Deed[];
@@ -27,10 +23,21 @@ interface BehaviourOutcome extends Outcome {
 
 const merged = (lists: readonly (readonly string[])[]): string[] => [...new Set(lists.flat())].sort();
 
-/** Proves an act, applying those of `callees` that are proved. */
-function proveAct(outline: Outline, callees: readonly (readonly [Outline, BehaviourOutcome])[], context: SpecContext, settings: ProofSettings): BehaviourOutcome {
-  const proved = callees.filter(([, { verdict }]) => verdict === 'proved').map(([callee, outcome]) =>
-    ({ name: nameOf(callee.behaviour), outline: callee, assumptions: outcome.assumptions, footprint: new Set(outcome.footprint), outcome }));
+/** An act, and the task that proves it. The outline is absent if the act cannot be read. */
+export interface ActTask {
+  readonly outline?: Outline;
+  readonly task: Task;
+}
+
+/** The act as a rule for other proofs, if its task has proved it. */
+export function ruleFrom({ outline, task }: ActTask, resultOf: (need: Task) => BehaviourOutcome): { outcome: Outcome; act?: ProvedAct } {
+  const outcome = resultOf(task);
+  if (!outline || outcome.verdict !== 'proved') return { outcome };
+  return { outcome, act: { name: nameOf(outline.behaviour), outline, assumptions: outcome.assumptions, footprint: new Set(outcome.footprint) } };
+}
+
+function proveAct(outline: Outline, rules: readonly ReturnType<typeof ruleFrom>[], context: SpecContext, settings: ProofSettings): BehaviourOutcome {
+  const proved = rules.flatMap(({ act }) => act ?? []);
   const footprint = new Set<Deed>();
   let hasAppliedItself = false;
   const note = (deed: Deed): void => {
@@ -46,7 +53,7 @@ function proveAct(outline: Outline, callees: readonly (readonly [Outline, Behavi
   const claims = proved.length > 0 ? appliedClaims(proved, context, noteCalls) : undefined;
   const circularity = outline.behaviour.pc && appliedClaims([self], context, () => (hasAppliedItself = true));
   const own = prove(behaviourClaim(outline, context, { note, claims, circularity }), settings);
-  const outcomes = [own, ...proved.filter(({ name }) => own.applied?.includes(name)).map(({ outcome }) => outcome)];
+  const outcomes = [own, ...rules.filter(({ act }) => act && own.applied?.includes(act.name)).map(({ outcome }) => outcome)];
   return {
     ...own,
     lemmas: merged(outcomes.map(({ lemmas }) => lemmas)),
@@ -55,25 +62,28 @@ function proveAct(outline: Outline, callees: readonly (readonly [Outline, Behavi
   };
 }
 
-interface Plan {
-  readonly outline: Outline;
-  readonly task: Task;
-}
-
 export class Behaviours {
-  private readonly plans = { asWritten: new Map<Behaviour, Plan>(), asCallee: new Map<Behaviour, Plan>() };
+  private readonly asWritten = new Map<Behaviour, ActTask>();
+  private readonly asStatic = new Map<Behaviour, ActTask>();
 
   constructor(
     private readonly context: SpecContext,
     /** The specs that were asked for, and then the rest of the project's, which are read only if a name is missing. */
     private readonly specs: readonly Spec[],
     private readonly otherSpecs: () => readonly Spec[],
-    /** Adds what the tasks of all specs have. It gets those that are only needed, too. */
-    private readonly complete: (task: Task, behaviour: Behaviour) => Task = (task) => task,
+    /** Builds a task with what the project adds to it. It gets those that are only needed, too. */
+    private readonly complete: (behaviour: Behaviour, build: () => Task) => Task,
   ) {}
 
   taskOf(behaviour: Behaviour): Task {
-    return this.planOf(behaviour, []).task;
+    return this.actTask(this.asWritten, behaviour, []).task;
+  }
+
+  /** Outside klab an act says nothing of static calls, so a view function is proved for those as well before it is applied. */
+  calleeOf(behaviour: Behaviour, users: readonly Behaviour[] = []): ActTask {
+    const written = this.actTask(this.asWritten, behaviour, users);
+    const mutability = written.outline?.entryPoint.abi?.mutability;
+    return !this.context.isKlab && (mutability === 'view' || mutability === 'pure') ? this.actTask(this.asStatic, behaviour, users) : written;
   }
 
   private named(reference: SpecReference, user: Behaviour): Behaviour {
@@ -84,45 +94,33 @@ export class Behaviours {
     return spec;
   }
 
-  private calleesOf(behaviour: Behaviour, users: readonly Behaviour[]): Plan[] {
+  private calleesOf(behaviour: Behaviour, users: readonly Behaviour[]): ActTask[] {
     const chain = [...users, behaviour];
     return [...new Set(behaviour.calls.flatMap((reference) => {
       const callee = this.named(reference, behaviour);
       if (callee === behaviour && behaviour.pc) return [];
-      if (!chain.includes(callee)) return [this.calleePlan(callee, chain)];
+      if (!chain.includes(callee)) return [this.calleeOf(callee, chain)];
       throw new InputError(`these behaviours need each other: ${[...chain.slice(chain.indexOf(callee)), callee].map(nameOf).join(' calls ')}`, reference.span);
     }))];
   }
 
-  private planOf(behaviour: Behaviour, users: readonly Behaviour[]): Plan {
-    const { asWritten } = this.plans;
-    if (!asWritten.has(behaviour)) asWritten.set(behaviour, this.newPlan(outlineOf(behaviour, this.context), users));
-    return asWritten.get(behaviour)!;
-  }
-
-  /** Outside klab an act says nothing of static calls, so a view function is proved for those as well before it is applied. */
-  private calleePlan(behaviour: Behaviour, users: readonly Behaviour[]): Plan {
-    const plan = this.planOf(behaviour, users);
-    const mutability = plan.outline.entryPoint.abi?.mutability;
-    if (this.context.isKlab || (mutability !== 'view' && mutability !== 'pure')) return plan;
-    const { asCallee } = this.plans;
-    if (!asCallee.has(behaviour)) asCallee.set(behaviour, this.newPlan({ ...plan.outline, mayBeStatic: true }, users));
-    return asCallee.get(behaviour)!;
-  }
-
-  private newPlan(outline: Outline, users: readonly Behaviour[]): Plan {
-    const { behaviour } = outline;
+  private actTask(known: Map<Behaviour, ActTask>, behaviour: Behaviour, users: readonly Behaviour[]): ActTask {
+    if (known.has(behaviour)) return known.get(behaviour)!;
     const { context } = this;
-    const callees = this.calleesOf(behaviour, users);
-    const task: Task = {
-      name: nameOf(behaviour) + (outline.mayBeStatic ? ' (static)' : ''),
-      kind: behaviour.kind,
-      location: locate(behaviour.span),
-      claims: claimNames(outline),
-      needs: callees.map((callee) => callee.task),
-      check: () => void checkBehaviour(behaviour, context),
-      run: (settings, resultOf) => proveAct(outline, callees.map((callee) => [callee.outline, resultOf(callee.task)]), context, settings),
-    };
-    return { outline, task: this.complete(task, behaviour) };
+    let outline: Outline | undefined;
+    const task = this.complete(behaviour, () => {
+      const own = (outline = { ...outlineOf(behaviour, context), mayBeStatic: known === this.asStatic });
+      const callees = this.calleesOf(behaviour, users);
+      return {
+        name: nameOf(behaviour) + (own.mayBeStatic ? ' (static)' : ''),
+        kind: behaviour.kind,
+        location: locate(behaviour.span),
+        claims: claimNames(own),
+        needs: callees.map((callee) => callee.task),
+        check: () => void checkBehaviour(behaviour, context),
+        run: (settings, resultOf) => proveAct(own, callees.map((callee) => ruleFrom(callee, resultOf)), context, settings),
+      };
+    });
+    return known.set(behaviour, { outline, task }).get(behaviour)!;
   }
 }

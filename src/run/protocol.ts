@@ -3,10 +3,10 @@ import type { SpecContext } from '../act/context.ts';
 import { checkPlan } from '../act/protocol/check.ts';
 import { claimNamesOf } from '../act/protocol/invariant-claims.ts';
 import { type Plan, Protocol } from '../act/protocol/plan.ts';
-import { prerequisitesOf, provePlan } from '../act/protocol/verdicts.ts';
+import { groupOf, prerequisitesOf, provePlan } from '../act/protocol/verdicts.ts';
 import type { Spec } from '../act/syntax.ts';
 import { locate } from '../source/span.ts';
-import type { Behaviours } from './behaviours.ts';
+import { type Behaviours, ruleFrom } from './behaviours.ts';
 import type { Task } from './task.ts';
 
 /** Gives the task of an invariant or a property, the same one each time. Other specs have none here. */
@@ -20,14 +20,11 @@ export function protocolTasks(specs: () => readonly Spec[], context: SpecContext
         kind: plan.spec.kind,
         location: locate(plan.spec.span),
         claims: claimNamesOf(plan),
-        needs: prerequisitesOf(plan).map(taskOf),
-        check: () => {
-          for (const behaviour of plan.behaviours) behaviours.outlineOf(behaviour);
-          checkPlan(plan, protocol);
-        },
+        needs: [...prerequisitesOf(plan).map(taskOf), ...groupOf(plan).flatMap((member) => member.behaviours).map((act) => behaviours.calleeOf(act).task)],
+        check: () => checkPlan(plan, protocol),
         run: (settings, resultOf) => provePlan(plan, protocol, settings, {
           outcomeOf: (used) => resultOf(taskOf(used)),
-          ruleOf: (behaviour) => behaviours.asRule(behaviour, settings),
+          ruleOf: (behaviour) => ruleFrom(behaviours.calleeOf(behaviour), resultOf),
         }),
       });
     }

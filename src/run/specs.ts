@@ -1,8 +1,7 @@
 // A project's specs, read and checked.
 import type { SpecContext } from '../act/context.ts';
-import type { Outline } from '../act/outline.ts';
 import { parseSpecs } from '../act/parse/parse-specs.ts';
-import type { Behaviour, Spec } from '../act/syntax.ts';
+import type { Spec } from '../act/syntax.ts';
 import { codeVocabulary } from '../lemma/klab-acts.ts';
 import type { Library } from '../lemma/library.ts';
 import { loadProject, type Project, type ProjectOptions } from '../project/project.ts';
@@ -67,27 +66,11 @@ export async function loadSpecs(path: string, options: LoadOptions): Promise<Spe
   return { project, context, library, specs, unreadable: [], otherSpecs: () => (others ??= specsIn(project.otherSpecFiles)) };
 }
 
-export function claimNames({ behaviour }: Outline): string[] {
-  const stem = `${behaviour.contract.name}_${behaviour.name.name}`;
-  return [...(behaviour.kind === 'behaviour' ? [`${stem}_pass`] : []), ...(behaviour.iff || behaviour.kind === 'failure' ? [`${stem}_fail`] : [])];
-}
-
-function behaviourTask(behaviour: Behaviour, behaviours: Behaviours): Task {
-  return {
-    name: nameOf(behaviour),
-    kind: behaviour.kind,
-    location: locate(behaviour.span),
-    claims: claimNames(behaviours.outlineOf(behaviour)),
-    run: (settings) => behaviours.prove(behaviour, settings),
-  };
-}
-
 export function specTasks({ project: { klab }, library, specs, unreadable, otherSpecs, context }: SpecSuite, isWanted: (name: string) => boolean): Task[] {
-  const behaviours = new Behaviours(context, specs, otherSpecs);
+  const behaviours = new Behaviours(context, specs, otherSpecs, (act, build) => (klab ? klabTask(act, klab, build) : build()));
   const protocolTask = protocolTasks(() => [...specs, ...otherSpecs()], context, behaviours);
-  const actTask = (act: Behaviour): Task => (klab ? klabTask(act, klab, () => behaviourTask(act, behaviours)) : behaviourTask(act, behaviours));
   const tasks = specs.filter((spec) => isWanted(nameOf(spec)))
-    .flatMap((spec) => ('storage' in spec ? actTask(spec) : (protocolTask(spec) ?? [])))
+    .flatMap((spec) => ('storage' in spec ? behaviours.taskOf(spec) : (protocolTask(spec) ?? [])))
     .map((task) => Object.assign(task, { sources: context.sources }));
   return [...tasks.map((task) => withLemmas(task, library)), ...unreadable.filter(({ name }) => isWanted(name))];
 }

@@ -54,7 +54,7 @@ const lacking = (unproved: readonly Plan[]): string =>
   unproved.length === 0 ? '' : `${unproved.map(({ name }) => name).join(' and ')}, which it uses, ${unproved.length === 1 ? 'is' : 'are'} not proved; and `;
 
 /** The invariants that the plan uses and that use it in turn, itself first. They are proved by one induction. */
-const groupOf = (plan: Plan): Plan[] => closureOf(plan).filter((member) => closureOf(member).includes(plan));
+export const groupOf = (plan: Plan): Plan[] => closureOf(plan).filter((member) => closureOf(member).includes(plan));
 
 /** The invariants whose verdicts the plan's depends on. None of them depends on it. */
 export function prerequisitesOf(plan: Plan): InvariantPlan[] {
