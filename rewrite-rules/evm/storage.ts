@@ -16,8 +16,9 @@ const firstWriteGas = (original: Int, machine: Machine): Int => ite(eq(original,
 /** EIP-2200: only the first change of a slot in a transaction is dear. */
 function storeGas(operands: Operands, machine: Machine): Int {
   const { original, current, value } = slotValues(operands, machine);
-  const change = ite(and(ne(value, current), eq(original, current)), firstWriteGas(original, machine), price(machine, 'slotAccess'));
-  return add(change, ifColdSlot(machine, operands[0], 'coldSlotWrite'));
+  const isFirstChange = and(ne(value, current), eq(original, current));
+  const [again, reset, set] = [price(machine, 'slotAccess'), price(machine, 'slotReset'), price(machine, 'slotSet')];
+  return addAll([again, ite(isFirstChange, reset - again, 0n), ite(and(isFirstChange, eq(original, 0n)), set - reset, 0n), ifColdSlot(machine, operands[0], 'coldSlotWrite')]);
 }
 
 /** A refund for clearing the slot, taken back if it is filled again, and the first write's price back if it is restored. */

@@ -3,7 +3,8 @@ import { type Claim, type Outcome, type ProofSettings, prove } from '../prove/in
 import { InputError } from '../source/input-error.ts';
 import { textOf } from '../source/span.ts';
 import {
-  add, all, type Bool, hasOp, type Int, isConstant, isIndicator, linear, magnitude, mul, not, print, sub, type Term,
+  add, addAll, all, asField, type Bool, div, eq, hasOp, type Int, isConstant, isIndicator, isWithin, linear, magnitude, mod, mul, type Node, not,
+  POW256, print, sub, type Term, transformer, WORDS,
 } from '../term/index.ts';
 import { behaviourClaim, invoke } from './behaviour-claim.ts';
 import { checkBehaviour } from './check.ts';
@@ -39,6 +40,22 @@ function decisionTree(cases: readonly Case[], depth = 0): Formula {
   const test = isComplement ? condition : all(first.conditions.slice(depth).filter((own) => taken.every(({ conditions }) => conditions.includes(own))));
   return hasOp(test, 'not') ? { condition: not(test), ifTrue: ifFalse, ifFalse: ifTrue } : { condition: test, ifTrue, ifFalse };
 }
+
+/** `a == b` for two packed words, without the fields at either end that they share. */
+const withoutSharedFields = transformer((node, image) => {
+  if (node.op !== 'eq') return undefined;
+  let difference = sub(image(node.args[0]) as Int, node.args[1] as Int);
+  const weightOf = (atom: Int): bigint => linear(difference).coefficients[linear(difference).atoms.indexOf(atom as Node)] ?? 0n;
+  for (const word of linear(difference).atoms) {
+    const fields = linear(difference).atoms.map(asField).filter(({ base, unit, span }) => base === word && (unit === 1n) !== (span === undefined));
+    if (word.op !== 'apply' || fields.length === 0) continue;
+    const low = fields.find(({ unit }) => unit === 1n)?.span ?? 1n;
+    const high = fields.find(({ span }) => span === undefined)?.unit ?? POW256;
+    const parts = addAll([mod(word, low), mul(low, mod(div(word, low), high / low)), mul(high, div(word, high))]);
+    if (high % low === 0n && isWithin(word.range, WORDS)) difference = add(difference, mul(weightOf(word), sub(parts, word)));
+  }
+  return eq(difference, 0n);
+});
 
 /** The least cost first, then one surcharge on each line. */
 function sumLines(cost: Int, text: (term: Term) => string): string[] {
@@ -77,7 +94,7 @@ function measure(outline: Outline, context: SpecContext, settings: ProofSettings
         after({ outcome }) {
           if (outcome!.status !== 'success') return undefined;
           path.witness();
-          cases.push({ conditions: path.cases, cost: path.simplify(outcome!.gasUsed) });
+          cases.push({ conditions: path.cases, cost: withoutSharedFields(path.simplify(outcome!.gasUsed)) });
           return undefined;
         },
       };

@@ -3,9 +3,9 @@ import type { Claim, ClaimPath } from '../prove/index.ts';
 import { isValueType } from '../solidity/storage-layout.ts';
 import { placesAt } from '../solidity/storage-lookup.ts';
 import { describePlace } from '../solidity/storage-place.ts';
-import { ADDRESS, formatValue, isTerm } from '../solidity/values.ts';
 import { textOf } from '../source/span.ts';
-import { type Int, intArgs, type Term } from '../term/index.ts';
+import { ADDRESS, formatValue, fromField, isTerm } from '../solidity/values.ts';
+import { asField, hasOp, type Int, intArgs, isConstant, type Node, type Term } from '../term/index.ts';
 import type { Invocation } from './behaviour-claim.ts';
 import { readCell } from './cells.ts';
 import type { SpecContext } from './context.ts';
@@ -19,8 +19,15 @@ export function nameStorage({ contract, types }: Pick<Outline, 'contract' | 'typ
   const declared = [...types].flatMap(([name, type]) =>
     type.kind === 'named' && type.holds && type.holds.name !== 'EOA' ? [{ name, prefix: `${name}.`, layout: context.contracts.find((known) => known.name === type.holds!.name)?.storage }] : []);
   const owners = new Map([{ name: SELF, prefix: '', layout: contract.storage }, ...declared].map((owner) => [storageName(owner.name), owner]));
+  const fieldName = (node: Node, print: (term: Term) => string): string | undefined => {
+    const { base } = asField(node);
+    const owner = hasOp(base, 'apply') ? owners.get(base.symbol.name) : undefined;
+    const place = owner && placesAt(owner.layout ?? [], intArgs(base as Node)[0], new PlainPath())
+      .find(({ type, offset }) => isValueType(type) && isConstant(offset) && fromField(type, base, 8 * Number(offset)) === node);
+    return place && owner.prefix + describePlace(place, (key) => (isTerm(key) ? print(key) : '...'));
+  };
   return (node, print) => {
-    if (node.op !== 'apply') return undefined;
+    if (node.op !== 'apply') return fieldName(node, print);
     const { name } = node.symbol;
     const args = intArgs(node);
     if (['#balance', '#nonce', '#codeSize'].includes(name)) return `${name.slice(1)}(${print(args[0])})`;

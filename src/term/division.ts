@@ -91,12 +91,26 @@ function reduceParts(term: Node, modulus: bigint): Int {
   return innerModulus !== undefined && innerModulus % modulus === 0n ? reduceModulo(args[0], modulus) : term;
 }
 
+/** Reducing a sum drops the masks of the stored fields in it. A path may know that the sum of the fields themselves does not wrap. */
+function unwrappedOverFields(sum: Node, modulus: bigint, ranges: Ranges): Int | undefined {
+  const { atoms, coefficients, constant } = linear(sum);
+  const isWide = (atom: Node): boolean => (atom.op === 'apply' || constantDivisor(atom, 'div') !== undefined) && atom.range.hi >= modulus;
+  for (const offset of atoms.some(isWide) ? [0n, modulus / 2n] : []) {
+    const fields = weightedSum(atoms.map((atom) => (isWide(atom) ? sub(mod(add(atom, offset), modulus), offset) : atom)), coefficients, constant);
+    const quotient = commonQuotient(ranges(fields), modulus);
+    if (quotient !== undefined && atoms.length + Number(constant !== offset) > 1) return sub(fields, quotient * modulus);
+  }
+  return undefined;
+}
+
 function modByConstant(dividend: Node, modulus: bigint, ranges: Ranges): Int {
   const quotient = commonQuotient(ranges(dividend), modulus);
   if (quotient !== undefined) return sub(dividend, quotient * modulus);
   const reduced = reduceModulo(dividend, modulus);
   if (reduced !== dividend) return mod(reduced, modulus, ranges);
   if (dividend.op === 'sum') {
+    const overFields = ranges === ownRange ? undefined : unwrappedOverFields(dividend, modulus, ranges);
+    if (overFields !== undefined) return overFields;
     // An odd modulus marks no packed word, and rules look for remainders by 2^256 - 1 as they were written.
     const packed = modulus % 2n === 0n && splitPacked(dividend, modulus, ranges);
     if (packed) return add(mul(packed.unit, mod(packed.high, modulus / packed.unit, ranges)), packed.low);
@@ -107,7 +121,7 @@ function modByConstant(dividend: Node, modulus: bigint, ranges: Ranges): Int {
 
 /** The remainder of `div`: never negative, and zero when the modulus is. */
 export function mod(dividend: Int, modulus: Int, ranges: Ranges = ownRange): Int {
-  if (dividend === 0n || modulus === 0n) return 0n;
+  if (dividend === 0n || modulus === 0n || modulus === 1n) return 0n;
   if (!isConstant(modulus)) return intern('mod', [dividend, modulus]);
   if (!isConstant(dividend)) return modByConstant(dividend, magnitude(modulus), ranges);
   const rest = dividend % modulus;
