@@ -1,0 +1,52 @@
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { folderWith, kact } from '../command.ts';
+
+const TOKEN = `pragma solidity ^0.8.0;
+contract Token {
+    mapping(address => uint256) balances;
+    event Paid(uint256 amount);
+    function pay(address to, uint256 amount) external { balances[to] += amount; }
+}`;
+const HEAD = 'behaviour pay of Token\ninterface pay(address to, uint256 amount)\n';
+
+function errorOf(files) {
+  const { status, stdout, stderr } = kact(['prove'], folderWith(files));
+  assert.equal([status, stdout], [2, '']);
+  return stderr.trimEnd();
+}
+
+const specError = (text) => errorOf({ 'Token.sol': TOKEN, 'token.act': text });
+
+test('an unknown name has a caret and a suggestion', () => {
+  assert.is(specError(`${HEAD}iff\n    amont > 0\n`), 'token.act:4:5: error: unknown name `amont`. Did you mean `amount`?\n    amont > 0\n    ^^^^^');
+});
+
+for (const [what, text, message] of [
+  ['a misspelt header', `${HEAD}storge\n    balances[to] |-> B\n`, /^token.act:3:1: .*`storage`/],
+  ['a misspelt variable', `${HEAD}storage\n    balance[to] |-> B\n`, /^token.act:4:5: .*no state variable `balance`.*`balances`/],
+  ['a misspelt final value', `${HEAD}storage\n    balances[to] |-> Before => Befor\n`, /^token.act:4:32: .*unknown name `Befor`.*`Before`/],
+  ['a wrong signature', 'behaviour pay of Token\ninterface pay(address to)\n', /^token.act:2:.*`pay\(address to, uint256 amount\)`/],
+  ['a wrong contract', HEAD.replace('of Token', 'of Tokn'), /^token.act:1:18: .*`Token`/],
+  ['a mapping with no key', `${HEAD}returns balances\n`, /^token.act:3:9: .*needs a key/],
+  ['a number as a condition', `${HEAD}iff\n    amount\n`, /^token.act:4:5: .*expected a condition/],
+  ['a fault in an effect that no path reaches', `${HEAD}iff\n    false\nemits\n    Payed(1)\n`, /^token.act:6:5: .*`Paid`/],
+  ['a circular definition', `${HEAD}where\n    A := B\n    B := A\niff\n    A > 0\n`, /^token.act:\d:10: .*in terms of itself/],
+  ['a constant past the limit', `${HEAD}returns 2 ^Int (2 ^Int 99)\n`, /^token.act:3:9: .*131072 bits/],
+  ['two specs of one name', `${HEAD}\n${HEAD}`, /^token.act:4:11: .*already a spec named Token.pay/],
+]) {
+  test(`${what} is a located error`, () => assert.match(specError(text), message));
+}
+
+test('a compile error is located in the Solidity', () => {
+  assert.match(errorOf({ 'Token.sol': TOKEN.replace('+= amount', '+= amont'), 'token.act': HEAD }), /^Token.sol:5:\d+: error: .*Undeclared identifier/);
+});
+
+test('a missing file and an empty project are bad input', () => {
+  const { status, stderr } = kact(['prove', 'absent.act'], folderWith({}));
+  assert.equal([status, /absent\.act/.test(stderr), /\n\s+at /.test(stderr)], [2, true, false]);
+  assert.match(errorOf({}), /^error: /);
+  assert.match(errorOf({ 'Token.sol': TOKEN }), /no spec/);
+});
+
+test.run();
