@@ -3,6 +3,7 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { InputError } from '../source/input-error.ts';
+import { withFuzzFlags } from './fuzz.ts';
 import type { MutateFlags } from './mutate.ts';
 import {
   positiveInteger, type ProjectFlags, type ProofFlags, wholeNumber, withLocalProofFlags, withPoolFlags, withProjectFlags, withProofFlags,
@@ -45,6 +46,10 @@ program.command('simplify')
 withProofFlags(program.command('test'))
   .description('prove Foundry tests on all arguments')
   .action(async (path: string, flags: ProofFlags) => void (status = await (await import('./run.ts')).runCommand('tests', path, flags)));
+
+withFuzzFlags(program.command('fuzz'))
+  .description('run Foundry invariant suites and fuzz tests')
+  .action(async (path: string, flags: ProofFlags) => void (status = await (await import('./run.ts')).runCommand('fuzz', path, flags)));
 
 withLocalProofFlags(program.command('mutate'))
   .description('seed faults into the code, and list those that the specs miss')

@@ -12,8 +12,16 @@ export interface Test {
   readonly mustFail: boolean;
 }
 
-const TEST = /^(test|(check|prove)(?![a-z]))/;
-const SURELY_A_TEST = /^(test|(check|prove)_|setUp$|IS_TEST$)/;
+/** The names that a command takes for tests, and the names that make a test contract of one among the code under test. */
+export interface TestNames {
+  readonly any: RegExp;
+  readonly sure: RegExp;
+}
+
+export const PROVED_NAMES: TestNames = { any: /^(test|(check|prove)(?![a-z]))/, sure: /^(test|(check|prove)_|setUp$|IS_TEST$)/ };
+export const FUZZED_NAMES: TestNames = { any: /^(test|invariant|statefulFuzz)/, sure: /^(test|invariant_|setUp$|IS_TEST$)/ };
+
+export const isInvariant = ({ name }: AbiFunction): boolean => /^(invariant|statefulFuzz)/.test(name);
 
 /** forge leaves out a contract that it could not deploy. */
 export function isDeployable({ isOwn, kind, abi, creation }: Contract): boolean {
@@ -21,10 +29,11 @@ export function isDeployable({ isOwn, kind, abi, creation }: Contract): boolean 
 }
 
 /** In the code under test, which `isSource` tells, a name such as `checkUpkeep` does not make a test. */
-export function findTests(contracts: readonly Contract[], isSource: (contract: Contract) => boolean): Test[] {
-  const suites = contracts.filter((contract) => isDeployable(contract) && contract.abi.functions.some(({ name }) => (isSource(contract) ? SURELY_A_TEST : TEST).test(name)));
+export function findTests(contracts: readonly Contract[], isSource: (contract: Contract) => boolean, { any, sure } = PROVED_NAMES): Test[] {
+  const isTest = (abi: AbiFunction): boolean => any.test(abi.name) && !(isInvariant(abi) && abi.inputs.length > 0);
+  const suites = contracts.filter((contract) => isDeployable(contract) && contract.abi.functions.some((abi) => (isSource(contract) ? sure.test(abi.name) : isTest(abi))));
   return suites.flatMap((contract) => {
-    const tests = contract.abi.functions.filter(({ name }) => TEST.test(name));
+    const tests = contract.abi.functions.filter(isTest);
     const owner = suites.some((other) => other !== contract && other.name === contract.name) ? contract.id : contract.name;
     return tests.map((abi): Test => ({
       contract,

@@ -29,7 +29,7 @@ function shortened(value: Value, path: Path): Value {
 
 export const isDynamic = ({ inputs }: AbiFunction): boolean => staticWords(tupleType(inputs)) === undefined;
 
-function holdsByte(type: AbiType): boolean {
+export function holdsByte(type: AbiType): boolean {
   if (type.kind === 'tuple') return type.fields.some((field) => holdsByte(field.type));
   return type.kind === 'array' ? holdsByte(type.element) : type.kind === 'uint' && type.bits === 8;
 }

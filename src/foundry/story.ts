@@ -3,7 +3,7 @@ import { type Failure, stateOf } from '../../rewrite-rules/cheatcodes/index.ts';
 import { describeOutcome } from '../act/output.ts';
 import { findAccount, type Machine, type Path } from '../evm/index.ts';
 import type { ClaimPath, Explanation, NamedValue, TraceStep } from '../prove/index.ts';
-import type { AbiFunction } from '../solidity/contract.ts';
+import type { AbiFunction, Contract } from '../solidity/contract.ts';
 import { isValueType } from '../solidity/storage-layout.ts';
 import { placesAt } from '../solidity/storage-lookup.ts';
 import { describePlace } from '../solidity/storage-place.ts';
@@ -43,10 +43,14 @@ export function explain(suite: Suite, end: Machine, failure: Failure | undefined
   };
 }
 
+export function callText(contract: Contract, abi: AbiFunction, args: readonly Value[], path: Path): string {
+  const shown = args.map((arg, i) => `${abi.inputs[i].name && `${abi.inputs[i].name}: `}${formatValue(arg, abi.inputs[i].type, path)}`);
+  return `${contract.name}.${abi.name}(${shown.join(', ')})`;
+}
+
 export function tellCall(suite: Suite, abi: AbiFunction, args: readonly Value[], path: ClaimPath): void {
   path.narrate(({ calls }) => {
-    const shown = args.map((arg, i) => `${abi.inputs[i].name && `${abi.inputs[i].name}: `}${formatValue(arg, abi.inputs[i].type, path)}`);
-    calls.push({ call: `${suite.contract.name}.${abi.name}(${shown.join(', ')})`, sender: formatValue(suite.project.settings.sender, ADDRESS, path), value: '0' });
+    calls.push({ call: callText(suite.contract, abi, args, path), sender: formatValue(suite.project.settings.sender, ADDRESS, path), value: '0' });
   });
 }
 

@@ -41,6 +41,9 @@ function librariesOf(contract: Contract, contracts: readonly Contract[]): Contra
   return [...found].slice(1);
 }
 
+/** What one transaction leaves for the next. */
+type Ended = Pick<Machine, 'world' | 'environment' | 'notes' | 'openValues'>;
+
 export class Suite {
   readonly address: bigint;
   readonly semantics: Semantics;
@@ -110,8 +113,8 @@ export class Suite {
   }
 
   /** A new transaction after the one that `end` has finished: by default a call of the test contract. `end` is left as it is. */
-  call(end: Machine, data: Bytes, path: Path, state: Partial<CheatState> = {}, changes: Partial<Call> = {}): Machine {
-    const { semantics, address } = this;
+  call(end: Ended, data: Bytes, path: Path, state: Partial<CheatState> = {}, changes: Partial<Call> = {}, semantics = this.semantics): Machine {
+    const { address } = this;
     const call: Call = { ...this.message('ample'), kind: 'call', codeAddress: changes.address ?? address, data, returnArea: [0n, 0n], ...changes };
     const world = startTransaction(endTransaction(end.world), semantics.fork, end.environment, call.address, path);
     const machine = new Machine(semantics, end.environment, world, call, path);

@@ -55,6 +55,25 @@ export interface Coverage {
   readonly unknownSelectorsRevert?: { readonly verdict: Verdict; readonly example?: Counterexample };
 }
 
+export interface ActionCounts {
+  readonly name: string;
+  /** Those that reverted included, and those that broke an assumption not. */
+  readonly calls: number;
+  readonly reverts: number;
+  readonly discards: number;
+}
+
+/** What fuzzing did. */
+export interface CampaignReport {
+  readonly seed: string;
+  readonly runs: number;
+  /** How many further runs began with inputs from the solver. */
+  readonly solvedInputs: number;
+  /** How many ways of conditional jumps were taken. */
+  readonly branches: number;
+  readonly actions: readonly ActionCounts[];
+}
+
 export interface Outcome {
   readonly verdict: Verdict;
   /** For any verdict but `proved`, `passed` and `refuted`. */
@@ -66,6 +85,7 @@ export interface Outcome {
   readonly assumptions: readonly string[];
   /** For a test: the values that it starts with, where a behaviour would have any. */
   readonly environment?: readonly NamedValue[];
+  readonly campaign?: CampaignReport;
   readonly lemmas: readonly string[];
   readonly trustedLemmas: readonly string[];
   /** The project's lemmas that this result did not use, and those that none may use. */

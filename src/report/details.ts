@@ -1,6 +1,7 @@
 // What every format says of results. The report's page runs this too.
 import type { Counterexample, OpenGoal, Result, Verdict } from '../prove/result.ts';
 import type { Location } from '../source/span.ts';
+import { campaignLines } from './campaign.ts';
 
 export const VERDICTS: readonly Verdict[] = ['proved', 'passed', 'refuted', 'vacuous', 'bounded', 'unknown'];
 const MAX_SHOWN_CONDITIONS = 12;
@@ -56,6 +57,7 @@ export function detailsOf(result: Result): Detail[] {
     ...(counterexample ? counterexampleDetails(counterexample) : []),
     ...(open.length > 0 ? goalDetails(open[0]) : row('reason', reason)),
     ...(step ? counterexampleDetails(step) : []),
+    ...rows('tested', campaignLines(result)),
     ...row('trusts', trustedBy(result).join(', ') || undefined),
   ];
 }
@@ -76,12 +78,13 @@ export function mostUrgent(results: readonly Result[]): Result | undefined {
   return ['refuted', 'vacuous', 'unknown', 'bounded'].flatMap((verdict) => results.find((result) => result.verdict === verdict) ?? []).at(0);
 }
 
-export function adviceFor({ verdict, kind, reason = '', step }: Result): string | undefined {
-  const wrong = kind === 'lemma' ? 'the lemma' : `the code or the ${kind === 'test' ? 'test' : 'spec'}`;
+export function adviceFor({ verdict, kind, reason = '', step, campaign }: Result): string | undefined {
+  const wrong = kind === 'lemma' ? 'the lemma' : `the code or the ${kind === 'test' || campaign ? 'test' : 'spec'}`;
   if (verdict === 'refuted') return `Its counterexample was replayed, so mend ${wrong}.`;
   if (verdict === 'vacuous') return 'Its conditions leave nothing to prove, so loosen them.';
   if (verdict === 'bounded') return reason.includes('loop') ? 'Give the loop an invariant or a limit, or raise --loop-bound.' : 'Limit the length in its conditions.';
   if (verdict !== 'unknown') return undefined;
+  if (campaign) return reason.includes('time limit') ? 'Raise --timeout, or lower --runs.' : 'Its reason says what was left untested.';
   if (step) return 'If the state before the call cannot be reached, add an invariant that rules it out.';
   if (reason.includes('time limit')) return 'Raise --timeout, or split it into smaller claims.';
   return reason.startsWith('could not show') ? 'State the open goal as a lemma, or add the condition that it lacks.' : 'Its reason says what stopped the proof.';

@@ -1,11 +1,12 @@
 // A job and its plan are plain data: the process that runs a command never loads the prover or the project.
+import type { FuzzOptions } from '../foundry/fuzz/settings.ts';
 import type { Observations } from '../source/disk.ts';
 import type { Heading } from './attempt.ts';
 import type { Anchor } from './task.ts';
 
-export type JobKind = 'specs' | 'gas' | 'lemmas' | 'tests';
+export type JobKind = 'specs' | 'gas' | 'fuzz' | 'lemmas' | 'tests';
 
-export interface JobOptions {
+export interface JobOptions extends FuzzOptions {
   /** Globs that pick by name. */
   readonly only?: readonly string[];
   /** Refuse to download a compiler. */

@@ -1,5 +1,5 @@
 // A project's Foundry tests.
-import { findTests, type Test } from '../foundry/discovery.ts';
+import { findTests, FUZZED_NAMES, type Test, type TestNames } from '../foundry/discovery.ts';
 import { Suite, type TestProject } from '../foundry/suite.ts';
 import { proveTest } from '../foundry/test-claim.ts';
 import type { Library } from '../lemma/library.ts';
@@ -18,12 +18,14 @@ export interface LoadedTests extends TestProject {
   readonly tests: readonly Test[];
 }
 
-export async function loadTests(path: string, options: LoadOptions, isChosenByName: boolean): Promise<LoadedTests> {
+export async function loadTests(path: string, options: LoadOptions, isChosenByName: boolean, names?: TestNames): Promise<LoadedTests> {
   const files = loadProjectFiles(path, { ...options, notify: undefined });
-  const [filter, settings] = [testFilter(files, isChosenByName), testSettings(files)];
+  // What Kontrol is to prove says nothing about what to fuzz.
+  const configured = names === FUZZED_NAMES ? { ...files, kontrol: undefined } : files;
+  const [filter, settings] = [testFilter(configured, isChosenByName), testSettings(configured)];
   const project = await loadProject(path, { ...options, only: (file) => filter.needs(file) });
   const { contracts } = project;
-  const tests = findTests(contracts, ({ file }) => isSourceFolder(files, file.path)).filter((test) => filter.accepts(test));
+  const tests = findTests(contracts, ({ file }) => isSourceFolder(files, file.path), names).filter((test) => filter.accepts(test));
   return { project, contracts, settings, tests, library: loadLibrary(project, options), sources: new SourceFinder(contracts) };
 }
 

@@ -1,0 +1,241 @@
+// Runs of moves from the state after `setUp`. A fuzz test is the case of one move a run, with no invariants.
+import { InfeasiblePath, type Machine, Stuck } from '../../evm/index.ts';
+import type { ActionCounts, Outcome } from '../../prove/index.ts';
+import { TimeoutError } from '../../smt/index.ts';
+import { LimitError } from '../../term/index.ts';
+import { isInvariant, type Test } from '../discovery.ts';
+import { fixedValues } from '../settings.ts';
+import type { Suite } from '../suite.ts';
+import type { ChancePath } from './chance.ts';
+import { type Finding, replayed, shrunk } from './finding.ts';
+import { Footprint } from './footprint.ts';
+import { isWellFormed, Mover } from './mover.ts';
+import { type Action, breachOf, type Check, type Demand, type Move, ownMove } from './moves.ts';
+import { Random } from './random.ts';
+import { Rig } from './rig.ts';
+import type { FuzzSettings } from './settings.ts';
+import { BranchSolver } from './solver.ts';
+import { itemsOf, type Targets, targetsOf } from './targets.ts';
+
+/** How many runs start from moves that reached something new. */
+const GUIDED_PERCENT = 40;
+/** The solver has its turn after each such share of the runs. */
+const SOLVER_TURNS = 4;
+const LEAST_PROBES = 64;
+/** After this many calls that could not be followed, a counterexample has become unlikely. */
+const MAX_STUCK = 200;
+/** The share of the time limit that is kept for shrinking and replay. */
+const SHARE_FOR_FINDINGS = 0.1;
+
+/** One test, and what has been seen of it. */
+interface Subject {
+  readonly test: Test;
+  /** Absent for a fuzz test. */
+  readonly check?: Check;
+  /** What the invariant read when it last held. */
+  footprint?: Footprint;
+  timesChecked: number;
+  finding?: Finding;
+  obstacle?: string;
+}
+
+const NO_TARGETS: Targets = { actionsIn: () => [], senders: [], excludedSenders: new Set() };
+const isObstacle = (error: unknown): error is Error => error instanceof Stuck || (error instanceof LimitError && !(error instanceof TimeoutError));
+
+class Campaign {
+  readonly counts = new Map<string, { -readonly [Key in keyof ActionCounts]: ActionCounts[Key] }>();
+  runs = 0;
+  solved = 0;
+  private rejects = 0;
+  private stuck = 0;
+  private probesLeft: number;
+  private readonly demand: Demand;
+  private readonly ownAction: Action | undefined;
+  private readonly afterRun: Check | undefined;
+  private readonly mover: Mover;
+  private readonly solver: BranchSolver;
+  /** Sequences whose last move reached something new. */
+  private readonly corpus: (readonly Move[])[] = [];
+  private readonly unprobed: (readonly Move[])[] = [];
+  /** For each action, a recent sequence that ends with it. */
+  private readonly recent = new Map<string, { moves: readonly Move[]; length: number }>();
+
+  constructor(
+    private readonly rig: Rig,
+    private readonly subjects: readonly Subject[],
+    private readonly settings: FuzzSettings,
+    private readonly random: Random,
+  ) {
+    const { suite, start } = rig;
+    const [{ test, check }] = subjects;
+    const named = (name: string): Move['action']['abi'] | undefined => suite.contract.abi.functions.find(({ signature }) => signature === `${name}()`);
+    const ask = (name: string): ReturnType<typeof itemsOf> => (named(name)?.outputs[0]?.type.kind === 'array' ? itemsOf(rig.ask(named(name)!) ?? 0n) : []);
+    const targets = check ? targetsOf(suite, start.world, ask, start.path) : NO_TARGETS;
+    this.ownAction = check ? undefined : ownMove(suite, test.abi).action;
+    this.demand = { noRevert: settings.failsOnRevert ? `${check ? 'no call reverts' : 'the test does not revert'}` : undefined, mustFail: test.mustFail };
+    this.afterRun = check && named('afterInvariant') && { move: ownMove(suite, named('afterInvariant')!), demand: { noRevert: 'afterInvariant does not revert' } };
+    this.mover = new Mover(rig, targets, settings, random);
+    this.solver = new BranchSolver(rig, this.demand);
+    this.probesLeft = Math.max(LEAST_PROBES, settings.runs / 4);
+    for (const action of this.ownAction ? [this.ownAction] : targets.actionsIn(start.world)) this.countsOf(action);
+  }
+
+  private get open(): Subject[] {
+    return this.subjects.filter(({ finding }) => !finding);
+  }
+
+  private get isOver(): boolean {
+    return this.subjects.every(({ finding }) => finding) || this.rejects > this.settings.maxRejects || this.stuck > MAX_STUCK;
+  }
+
+  private countsOf({ name }: Action): NonNullable<ReturnType<Campaign['counts']['get']>> {
+    if (!this.counts.has(name)) this.counts.set(name, { name, calls: 0, reverts: 0, discards: 0 });
+    return this.counts.get(name)!;
+  }
+
+  /** A call that cannot be followed keeps those whom it concerns from passing. */
+  private attempt(state: Machine, move: Move, path: ChancePath, concerned: readonly Subject[], footprint?: Footprint): Machine | undefined {
+    try {
+      return this.rig.play(state, move, path, footprint);
+    } catch (error) {
+      if (!isObstacle(error)) throw error;
+      for (const subject of concerned) subject.obstacle ??= error.message;
+      if (concerned === this.subjects || this.open.every(({ obstacle }) => obstacle)) this.stuck++;
+      return undefined;
+    }
+  }
+
+  private checkInvariants(state: Machine, moves: readonly Move[], path: ChancePath): void {
+    for (const subject of this.subjects) {
+      const { check } = subject;
+      if (!check || subject.finding || subject.footprint?.fits(state)) continue;
+      const [footprint, draws] = [new Footprint(state), path.draws.size];
+      const end = this.attempt(state, check.move, path, [subject], footprint);
+      if (end) subject.timesChecked++;
+      const breach = end && breachOf(check.demand, end, path);
+      if (breach) subject.finding = { moves: [...moves], demand: this.demand, check, statement: breach.statement };
+      subject.footprint = draws + path.draws.size === 0 ? footprint : undefined;
+    }
+  }
+
+  private breakAll(finding: Finding): void {
+    for (const subject of this.open) subject.finding = finding;
+  }
+
+  /** Plays the planned moves, and then new ones up to the depth. Tells whether it got that far. */
+  private run(planned: readonly Move[]): boolean {
+    const { rig, mover, demand, ownAction, afterRun, settings: { depth, checkInterval } } = this;
+    const path = rig.newPath();
+    const moves: Move[] = [];
+    let state = rig.start;
+    mover.startRun();
+    for (let turn = 0; moves.length < depth; turn++) {
+      if (this.isOver || (ownAction && turn > 0)) return false;
+      const move = planned.at(turn) ?? (ownAction ? mover.ofTest(ownAction) : mover.after(state));
+      const [counts, covered] = [this.countsOf(move.action), rig.coverage.count];
+      const end = this.attempt(state, move, path, this.subjects);
+      if (end) {
+        state = end;
+        moves.push(move);
+        counts.calls++;
+        if (end.outcome!.status !== 'success') counts.reverts++;
+        const breach = breachOf(demand, end, path);
+        if (breach) this.breakAll({ moves, demand, statement: breach.statement });
+        else if (moves.length === depth || moves.length % checkInterval === 0) this.checkInvariants(state, moves, path);
+        if (moves.length <= (this.recent.get(move.action.name)?.length ?? depth)) this.recent.set(move.action.name, { moves, length: moves.length });
+      } else [counts.discards, this.rejects] = [counts.discards + 1, this.rejects + 1];
+      if (rig.coverage.count > covered || (!end && counts.discards === 1)) {
+        this.unprobed.push(end ? [...moves] : [...moves, move]);
+        if (end) this.corpus.push([...moves]);
+      } else if (end && this.corpus.length === 0) this.corpus.push([...moves]);
+    }
+    const last = afterRun && !this.isOver && this.attempt(state, afterRun.move, path, this.subjects);
+    const breach = last && breachOf(afterRun.demand, last, path);
+    if (breach) this.breakAll({ moves, demand, check: afterRun, statement: breach.statement });
+    return true;
+  }
+
+  private solve(): void {
+    const { unprobed, recent, solver, afterRun } = this;
+    unprobed.push(...[...recent.values()].map(({ moves, length }) => moves.slice(0, length)));
+    recent.clear();
+    while (unprobed.length > 0 && this.probesLeft > 0 && !this.isOver) {
+      const checks = [...this.open.flatMap(({ check }) => check ?? []), ...(afterRun ? [afterRun] : [])];
+      const queries = solver.queries;
+      const alternatives = solver.alternativesTo(unprobed.shift()!, checks).filter((moves) => moves.every(isWellFormed));
+      if (solver.queries > queries) this.probesLeft--;
+      for (const moves of alternatives) {
+        if (this.isOver) break;
+        this.solved++;
+        if (this.run(moves) && this.ownAction) this.corpus.push(moves);
+      }
+    }
+  }
+
+  /** Gives the reason why it fell short, if it did. */
+  carryOut(): string | undefined {
+    const { rig, random, corpus, mover, settings: { runs, seconds, usesSolver, maxRejects } } = this;
+    this.checkInvariants(rig.start, [], rig.newPath());
+    if (this.counts.size === 0) return 'there is no function to call: the set-up leaves no target contract that has one';
+    const started = performance.now();
+    const progress = (): number => (seconds === undefined ? this.runs / runs : (performance.now() - started) / (1000 * seconds));
+    for (let turns = 0, rejectsAtTurn = 0; progress() < 1 && !this.isOver; ) {
+      const isGuided = corpus.length > 0 && random.percent(GUIDED_PERCENT);
+      if (this.run(isGuided ? mover.varied(random.pick(corpus), random.pick(corpus)) : [])) this.runs++;
+      const isStarved = this.rejects > 2 * rejectsAtTurn + 100;
+      if (usesSolver && (progress() * SOLVER_TURNS >= turns + 1 || isStarved)) {
+        [turns, rejectsAtTurn] = [Math.floor(progress() * SOLVER_TURNS), this.rejects];
+        this.solve();
+      }
+    }
+    if (this.rejects > maxRejects) return `vm.assume rejected more than ${maxRejects} inputs, and only ${this.runs} runs were made`;
+    const counts = [...this.counts.values()];
+    if (counts.every(({ calls }) => calls === 0)) return 'no call was made';
+    return !this.demand.mustFail && counts.every(({ calls, reverts }) => calls === reverts) ? 'every call reverted, so nothing was tested' : undefined;
+  }
+}
+
+function subjectOf(test: Test, suite: Suite): Subject {
+  const { abi } = test;
+  const demand = { noRevert: 'the invariant does not revert', returnsTrue: abi.outputs.length === 1 && abi.outputs[0].type.kind === 'bool' };
+  return { test, timesChecked: 0, check: isInvariant(abi) ? { move: ownMove(suite, abi), demand } : undefined };
+}
+
+/** The outcome for one fuzz test, or for each of some invariants of one contract, which share their runs. */
+export function fuzz(tests: readonly Test[], suite: Suite, settings: FuzzSettings, seed: bigint, timeout: number): Outcome[] {
+  const started = performance.now();
+  const subjects = tests.map((test) => subjectOf(test, suite));
+  const random = Random.named(seed, subjects[0].check ? suite.contract.name : tests[0].name);
+  let [rig, campaign, shortfall]: [Rig?, Campaign?, string?] = [];
+  try {
+    if (settings.overridesCalls) throw new Stuck('call_override is not supported');
+    rig = new Rig(suite, settings, random.next(), started + 1000 * timeout * (1 - SHARE_FOR_FINDINGS));
+    if (rig.isSetUp) shortfall = (campaign = new Campaign(rig, subjects, settings, random)).carryOut();
+    else for (const subject of subjects) subject.finding = { moves: [], demand: {}, statement: 'the set-up passes' };
+  } catch (error) {
+    if (error instanceof TimeoutError) shortfall = `${error.message} after ${campaign?.runs ?? 0} runs`;
+    else if (error instanceof InfeasiblePath) shortfall = 'the set-up breaks an assumption';
+    else if (isObstacle(error)) shortfall = error.message;
+    else throw error;
+  }
+  const facts = {
+    assumptions: [], lemmas: [], trustedLemmas: [], paths: 0, environment: fixedValues(suite.project.settings, suite.address),
+    campaign: {
+      seed: String(seed), runs: campaign?.runs ?? 0, solvedInputs: campaign?.solved ?? 0, branches: rig?.coverage.count ?? 0,
+      actions: [...(campaign?.counts.values() ?? [])],
+    },
+  };
+  const counterexamples = new Map([...new Set(subjects.flatMap(({ finding }) => finding ?? []))].map((finding) => {
+    rig!.deadline = Math.max(performance.now(), started + 1000 * timeout * (1 - SHARE_FOR_FINDINGS / 2));
+    const small = finding.moves.length > 0 ? shrunk(finding, rig!, settings.maxShrinkRuns) : finding;
+    rig!.deadline = Infinity;
+    return [finding, replayed(small, rig!)];
+  }));
+  return subjects.map(({ finding, obstacle, check, timesChecked }): Outcome => {
+    const counterexample = finding && counterexamples.get(finding);
+    if (counterexample) return { verdict: 'refuted', counterexample, ...facts };
+    const unchecked = check && timesChecked === 0 ? 'the invariant breaks an assumption in every state' : undefined;
+    const reason = finding ? 'a run failed, but no replay could confirm it' : (obstacle ?? shortfall ?? unchecked);
+    return reason === undefined ? { verdict: 'passed', ...facts } : { verdict: 'unknown', reason, ...facts };
+  });
+}
