@@ -2,8 +2,9 @@
 import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Result } from '../index.ts';
-import { InputError } from '../source/input-error.ts';
+import type { MutantReport } from '../run/mutation.ts';
 import { describeFailure } from '../source/disk.ts';
+import { InputError } from '../source/input-error.ts';
 
 export interface FileFlags {
   readonly junit?: string;
@@ -31,7 +32,10 @@ export function prepareFiles(...paths: readonly (string | undefined)[]): void {
 
 export const writeFile = (path: string, text: string): void => writing(path, () => writeFileSync(path, text));
 
-export async function writeResults(results: readonly Result[], { junit, sarif }: FileFlags): Promise<void> {
-  if (junit !== undefined) writeFile(junit, (await import('../report/junit.ts')).junitXml(results));
-  if (sarif !== undefined) writeFile(sarif, (await import('../report/sarif.ts')).sarifJson(results));
+export async function writeResults({ junit, sarif }: FileFlags, results: readonly Result[], mutants: readonly MutantReport[] = []): Promise<void> {
+  if (junit === undefined && sarif === undefined) return;
+  const { mutantCheck, resultCheck } = await import('../report/checks.ts');
+  const checks = [...results.map(resultCheck), ...mutants.map(mutantCheck)];
+  if (junit !== undefined) writeFile(junit, (await import('../report/junit.ts')).junitXml(checks));
+  if (sarif !== undefined) writeFile(sarif, (await import('../report/sarif.ts')).sarifJson(checks));
 }

@@ -3,6 +3,7 @@ import { styleText } from 'node:util';
 import { exitStatus, plain, resultText } from '../report/text.ts';
 import { type Fate, mutate, type MutantReport } from '../run/mutation.ts';
 import { describeLocation, InputError } from '../source/input-error.ts';
+import { prepareFiles, writeResults } from './files.ts';
 import type { ProofFlags } from './options.ts';
 import { hideStatus, notify, print, showStatus } from './terminal.ts';
 
@@ -28,7 +29,8 @@ function mutantText({ fate, location, within, original, replacement, spec, reaso
   ].join('\n');
 }
 
-export async function mutateCommand(path: string, { json, ...options }: MutateFlags): Promise<number> {
+export async function mutateCommand(path: string, { json, junit, sarif, ...options }: MutateFlags): Promise<number> {
+  prepareFiles(junit, sarif);
   showStatus(() => 'proving the code as it is');
   const onProgress = (done: number, total: number): void => showStatus(() => `${done}/${total} mutants`);
   const { results, mutants: all } = await mutate(resolve(path), { ...options, onNotice: notify, onProgress }).finally(hideStatus);
@@ -49,6 +51,7 @@ export async function mutateCommand(path: string, { json, ...options }: MutateFl
     const leftOut = `${counts.invalid} that do not compile and ${counts.sameCode} that give the same code are left out`;
     print(`\n${tally} of ${mutants.length} mutants in ${(performance.now() / 1000).toFixed(1)} s (${leftOut})`);
   }
+  await writeResults({ junit, sarif }, results, mutants);
   const status = exitStatus(results);
   return counts.missed > 0 || status === 1 ? 1 : counts.undecided > 0 ? 3 : status;
 }

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Shard } from '../index.ts';
+import type { FileFlags } from './files.ts';
 
 export interface ProjectFlags {
   readonly json?: boolean;
@@ -8,7 +9,7 @@ export interface ProjectFlags {
   readonly only?: readonly string[];
 }
 
-export interface ProofFlags extends ProjectFlags {
+export interface ProofFlags extends ProjectFlags, FileFlags {
   readonly jobs?: number;
   readonly memory?: number;
   readonly timeout?: number;
@@ -53,11 +54,17 @@ export function withPoolFlags(command: Command): Command {
     .option('--memory <megabytes>', 'the budget of all proofs together (default: three quarters of the memory)', positiveInteger);
 }
 
-export function withLocalProofFlags(command: Command): Command {
-  return withPoolFlags(withProjectFlags(command))
-    .option('--shard <i/n>', 'take only the i-th of n parts', shard)
+export function withLimitFlags(command: Command): Command {
+  return command
     .option('--timeout <seconds>', 'the time limit for each result (default: 120)', positiveNumber)
     .option('--loop-bound <rounds>', 'how far a loop is followed if nothing limits it (default: 4)', positiveInteger);
+}
+
+export function withLocalProofFlags(command: Command): Command {
+  return withLimitFlags(withPoolFlags(withProjectFlags(command)))
+    .option('--shard <i/n>', 'take only the i-th of n parts', shard)
+    .option('--junit <file>', 'also write the results as JUnit XML')
+    .option('--sarif <file>', 'also write the results as SARIF');
 }
 
 export function withProofFlags(command: Command): Command {

@@ -1,9 +1,14 @@
 // What every command that proves has in common.
-import { exitStatus, load, type LoadOptions, type Result, resultText } from '../index.ts';
+import { exitStatus, load, type LoadOptions, type ProveOptions, type Result, resultText } from '../index.ts';
 import { coverageText } from '../report/coverage.ts';
 import { plain, summaryText } from '../report/text.ts';
+import { prepareFiles, writeResults } from './files.ts';
 import type { ProofFlags } from './options.ts';
 import { hideStatus, notify, print, showStatus } from './terminal.ts';
+
+interface Recorder extends Pick<ProveOptions, 'onTrace'> {
+  onResults(results: readonly Result[]): void;
+}
 
 function printResult(result: Result): void {
   const text = result.kind === 'coverage' ? result.coverage && coverageText(result.coverage) : resultText(result);
@@ -12,7 +17,9 @@ function printResult(result: Result): void {
 }
 
 /** Proves, prints the results, and gives the exit status. Flags that are not the run's own go to the loader. */
-export async function runCommand(kind: LoadOptions['kind'], path: string, { json, timeout, shard, ...options }: ProofFlags): Promise<number> {
+export async function runCommand(kind: LoadOptions['kind'], path: string, flags: ProofFlags, recorder?: Recorder): Promise<number> {
+  const { json, junit, sarif, timeout, shard, ...options } = flags;
+  prepareFiles(junit, sarif);
   try {
     showStatus(() => 'reading and compiling');
     const suite = await load(path, { ...options, kind, onNotice: notify });
@@ -20,11 +27,14 @@ export async function runCommand(kind: LoadOptions['kind'], path: string, { json
       timeout,
       shard,
       onResult: json ? undefined : printResult,
-      onProgress: ({ done, total, running }) => showStatus(() => `${done}/${total} ${running.join(', ')}`),
+      onTrace: recorder?.onTrace,
+      onProgress: ({ done, total, running }) => showStatus(() => (recorder && done === total ? 'recording the steps' : `${done}/${total} ${running.join(', ')}`)),
     });
     const results = all.filter((result) => result.kind !== 'coverage');
     const coverage = kind === 'specs' ? all.flatMap((result) => result.coverage ?? []) : undefined;
-    print(json ? JSON.stringify({ results, coverage }, undefined, 2) : summaryText(results, performance.now() / 1000));
+    print(json ? JSON.stringify({ results, coverage }, undefined, 2) : summaryText(results, performance.now() / 1000, path));
+    await writeResults(flags, results);
+    recorder?.onResults(all);
     return exitStatus(results);
   } finally {
     hideStatus();

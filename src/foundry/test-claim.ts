@@ -48,7 +48,8 @@ function prepare(suite: Suite, settings: ProofSettings): Prepared | undefined {
     if (!path.isReplay) starts.length = 0;
     return settingUp(suite, {}, path, keep);
   };
-  const outcome = prove({ start, title: 'set-up', vacuity: '' }, settings);
+  // It is shared, so it belongs to no one test's trace.
+  const outcome = prove({ start, vacuity: '' }, { ...settings, observer: undefined });
   // The claim marks no witness, so that is the verdict when no path was left open or stopped.
   return outcome.verdict === 'vacuous' ? { starts, outcome } : undefined;
 }
@@ -118,7 +119,7 @@ function testClaim(test: Test, suite: Suite, prepared: Prepared | undefined, { b
       const starts = prepared.starts.filter(({ ending }) => ending !== 'reverts' || failsOnRevert);
       return starts.length > 0 ? afterSetUp(resumed(starts, path).end, path) : undefined;
     },
-    title: boundsLengths ? 'short arguments' : undefined,
+    title: boundsLengths ? 'short arguments' : skipsLoops ? 'loops skipped' : undefined,
     vacuity: failsOnRevert || mustFail ? 'no input meets its assumptions' : 'every run reverts or breaks an assumption',
     sourceAt: suite.project.sources.spanAt,
   };

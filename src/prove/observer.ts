@@ -4,7 +4,6 @@ import type { RewriteObserver } from '../rewrite/index.ts';
 import type { Bool, Term } from '../term/index.ts';
 import type { Claim, ClaimPath, Obligation } from './claim.ts';
 import type { Findings } from './explore.ts';
-import type { Outcome } from './result.ts';
 
 /** Each split and each merge gives a path a new list of cases, so that list stands for the stretch up to the next. */
 export type Trail = ClaimPath['cases'];
@@ -33,6 +32,6 @@ export interface ProofObserver extends RewriteObserver {
   /** A proof may explore its claim several times, in different ways. `names` fills as it goes. */
   exploring(claim: Claim, path: ClaimPath, findings: Findings, names: ReadonlyMap<Term, string>): Watcher;
   replaying(claim: Claim, path: ClaimPath): Watcher;
-  /** These findings gave the verdict, and the last replay gave its counterexample if it has one. */
-  concluded(findings: Findings, outcome: Outcome): void;
+  /** These findings count, and the last replay gave their counterexample if they have one. */
+  concluded(findings: Findings): void;
 }

@@ -61,7 +61,8 @@ export function prove(claim: Claim, settings: ProofSettings = {}): Outcome {
     findings.counterexample = explore(claim, { ...options, usesShortcuts: false, narrowing: particularCallees }).counterexample;
   }
   const namesOf = (rules: readonly Rule[]): string[] => [...new Set(rules.map(({ name }) => name))].sort();
-  const outcome = {
+  settings.observer?.concluded(findings);
+  return {
     ...verdictOf(findings, claim),
     assumptions: [...findings.assumptions].sort(),
     lemmas: namesOf([...used]),
@@ -69,6 +70,4 @@ export function prove(claim: Claim, settings: ProofSettings = {}): Outcome {
     ...(findings.applied.size > 0 && { applied: [...findings.applied].sort() }),
     paths: findings.paths,
   };
-  settings.observer?.concluded(findings, outcome);
-  return outcome;
 }

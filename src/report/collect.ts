@@ -4,21 +4,22 @@ import manifest from '../../package.json' with { type: 'json' };
 import type { Result } from '../prove/result.ts';
 import { readSourceFile } from '../source/read-file.ts';
 import type { Trace } from '../trace/format.ts';
+import { coverageText } from './coverage.ts';
 import type { Report, ReportedFile } from './data.ts';
 import { portablePath } from './text.ts';
 
 export class ReportBuilder {
   private readonly files = new Map<string, ReportedFile & { readonly index: number }>();
-  private readonly traces = new Map<Result, { graphs: Trace['graphs']; files: { index: number; reached: readonly number[] }[] }>();
+  private readonly traces = new Map<Result, Omit<Trace, 'files'> & { files: { index: number; reached: readonly number[] }[] }>();
 
   private file(path: string, text: () => string): ReportedFile & { readonly index: number } {
     if (!this.files.has(path)) this.files.set(path, { path: portablePath(path), text: text(), lines: {}, index: this.files.size });
     return this.files.get(path)!;
   }
 
-  readonly add = (result: Result, { graphs, files }: Trace): void => {
+  readonly add = (result: Result, { files, ...steps }: Trace): void => {
     this.traces.set(result, {
-      graphs,
+      ...steps,
       files: files.map(({ path, text, reached, runnable }) => {
         const { lines, index } = this.file(path, () => text);
         for (const line of runnable) lines[line] ??= [];
@@ -27,18 +28,20 @@ export class ReportBuilder {
     });
   };
 
-  build(path: string, results: readonly Result[]): Report {
+  build(path: string, all: readonly Result[]): Report {
+    const results = all.filter(({ kind }) => kind !== 'coverage');
     for (const { location } of results) if (location) this.file(location.file, () => readSourceFile(location.file).text);
     const files = [...this.files.values()].map(({ path: name, text, lines }) => ({ path: name, text, lines }));
     return {
       title: basename(resolve(path)),
       version: manifest.version,
       files,
+      gaps: all.flatMap(({ coverage }) => (coverage && coverageText(coverage)) || []),
       results: results.map((result, i) => {
         const trace = this.traces.get(result);
         for (const { index, reached } of trace?.files ?? []) for (const line of reached) files[index].lines[line]?.push(i);
         const portable = JSON.parse(JSON.stringify(result), (key, value: unknown) => (key === 'file' && typeof value === 'string' ? portablePath(value) : value)) as Result;
-        return { result: portable, graphs: trace?.graphs, files: trace?.files.map(({ index }) => index) ?? [] };
+        return { ...trace, result: portable, files: trace?.files.map(({ index }) => index) ?? [] };
       }),
     };
   }

@@ -1,7 +1,7 @@
 // What the report's page and the terminal debugger are given.
 import type { Result } from '../prove/result.ts';
 import type { Location } from '../source/span.ts';
-import { type Graph, isFailing } from '../trace/format.ts';
+import { type Graph, isFailing, type Trace } from '../trace/format.ts';
 import { ProofTree } from '../trace/proof-tree.ts';
 import { Walk } from '../trace/walk.ts';
 
@@ -12,10 +12,8 @@ export interface ReportedFile {
   readonly lines: Record<number, number[]>;
 }
 
-export interface ReportedResult {
+export interface ReportedResult extends Omit<Trace, 'files'> {
   readonly result: Result;
-  /** As in a trace. */
-  readonly graphs?: string;
   /** For each file of the trace, its index in the report. */
   readonly files: readonly number[];
 }
@@ -26,7 +24,11 @@ export interface Report {
   readonly version: string;
   readonly results: readonly ReportedResult[];
   readonly files: readonly ReportedFile[];
+  /** For each contract, the functions and inputs that its behaviours leave out. */
+  readonly gaps: readonly string[];
 }
+
+export const whyNoSteps = ({ lack }: ReportedResult): string => `There are no steps to show: ${lack ?? 'no code was run for this result'}.`;
 
 /** One result's graphs, each with the reader's place in it. */
 export class Proof {
@@ -39,11 +41,15 @@ export class Proof {
     readonly reported: ReportedResult,
     readonly graphs: readonly Graph[],
   ) {
-    const { counterexample, step } = reported.result;
+    const { counterexample, step, verdict } = reported.result;
     const replay = (counterexample ?? step) ? graphs.findLastIndex(({ kind }) => kind === 'replay') : -1;
-    const failing = graphs.findIndex(({ nodes }) => nodes.some(({ ending }) => isFailing(ending)));
-    const hasFailed = reported.result.verdict !== 'proved' && failing >= 0;
-    this.index = replay >= 0 ? replay : hasFailed ? failing : graphs.length - 1;
+    const isTelling = ({ nodes }: Graph): boolean => {
+      const failures = nodes.map(({ ending }) => ending).filter(isFailing);
+      return verdict === 'proved' ? failures.length === 0 : failures.length > 0 && (verdict === 'bounded') === failures.every((ending) => ending === 'bounded');
+    };
+    // A result may have taken several claims, or several tries. It opens at the largest that ended as the result did.
+    const [telling] = graphs.filter(isTelling).sort((a, b) => b.nodes.length - a.nodes.length);
+    this.index = replay >= 0 ? replay : Math.max(0, graphs.indexOf(telling));
   }
 
   static async open(report: Report, reported: ReportedResult): Promise<Proof | undefined> {

@@ -6,7 +6,9 @@ import { campaignLines } from './campaign.ts';
 export const VERDICTS: readonly Verdict[] = ['proved', 'passed', 'refuted', 'vacuous', 'bounded', 'unknown'];
 const MAX_SHOWN_CONDITIONS = 12;
 
-export function toneOf(verdict: Verdict): 'good' | 'bad' | 'open' {
+export type Tone = 'good' | 'bad' | 'open';
+
+export function toneOf(verdict: Verdict): Tone {
   return verdict === 'proved' || verdict === 'passed' ? 'good' : verdict === 'refuted' || verdict === 'vacuous' ? 'bad' : 'open';
 }
 

@@ -1,7 +1,7 @@
 // Results as JUnit XML, with a suite for each contract.
-import type { Result } from '../prove/result.ts';
-import { assumptionsOf, causeOf, plain, toneOf } from './details.ts';
-import { detailsText, portablePath } from './text.ts';
+import type { Check } from './checks.ts';
+import { plain, type Tone } from './details.ts';
+import { portablePath } from './text.ts';
 
 const escaped = (text: string, special = /[&<>]/g): string => plain(text).replace(special, (character) => `&#${character.charCodeAt(0)};`);
 
@@ -11,28 +11,24 @@ function element(name: string, attributes: Record<string, string | number | unde
   return content.length === 0 ? `<${name}${listed}/>` : [`<${name}${listed}>`, ...content, `</${name}>`].join('\n');
 }
 
-const suiteOf = ({ name, kind }: Result): string => (kind === 'lemma' ? 'lemmas' : name.split('.')[0]);
-
 /** What is undecided is an error and not a skip, since CI would count a skip as a pass. */
-function testCase(result: Result): string {
-  const { name, verdict, time, location } = result;
-  const tone = toneOf(verdict);
-  const notes = [detailsText(result), ...assumptionsOf(result).map((assumption) => `assumes: ${assumption}`)].filter(Boolean).join('\n');
+function testCase({ suite, name, outcome, tone, cause, details, time, places }: Check): string {
+  const location = places.at(-1)?.location;
   const content = tone === 'good'
-    ? (notes ? [element('system-out', {}, notes)] : [])
-    : [element(tone === 'bad' ? 'failure' : 'error', { type: verdict, message: causeOf(result) }, detailsText(result))];
-  return element('testcase', { classname: suiteOf(result), name, time, file: location && portablePath(location.file), line: location?.line }, content);
+    ? (details ? [element('system-out', {}, details)] : [])
+    : [element(tone === 'bad' ? 'failure' : 'error', { type: outcome, message: cause }, details)];
+  return element('testcase', { classname: suite, name, time, file: location && portablePath(location.file), line: location?.line }, content);
 }
 
-function totals(results: readonly Result[]): Record<string, string | number> {
-  const count = (tone: string): number => results.filter(({ verdict }) => toneOf(verdict) === tone).length;
-  return { tests: results.length, failures: count('bad'), errors: count('open'), time: results.reduce((sum, { time }) => sum + time, 0).toFixed(3) };
+function totals(checks: readonly Check[]): Record<string, string | number> {
+  const count = (wanted: Tone): number => checks.filter(({ tone }) => tone === wanted).length;
+  return { tests: checks.length, failures: count('bad'), errors: count('open'), time: checks.reduce((sum, { time }) => sum + time, 0).toFixed(3) };
 }
 
-export function junitXml(results: readonly Result[]): string {
-  const suites = [...new Set(results.map(suiteOf))].map((name) => {
-    const members = results.filter((result) => suiteOf(result) === name);
+export function junitXml(checks: readonly Check[]): string {
+  const suites = [...new Set(checks.map(({ suite }) => suite))].map((name) => {
+    const members = checks.filter(({ suite }) => suite === name);
     return element('testsuite', { name, ...totals(members) }, members.map(testCase));
   });
-  return `<?xml version="1.0" encoding="UTF-8"?>\n${element('testsuites', { name: 'kact', ...totals(results) }, suites)}\n`;
+  return `<?xml version="1.0" encoding="UTF-8"?>\n${element('testsuites', { name: 'kact', ...totals(checks) }, suites)}\n`;
 }

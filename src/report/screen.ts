@@ -1,6 +1,6 @@
 // What the terminal debugger draws, as lines of text.
 import { styleText } from 'node:util';
-import { isFailing } from '../trace/format.ts';
+import { isFailing, withShortAddresses } from '../trace/format.ts';
 import { type Entry, type StepView, viewOf } from '../trace/step-view.ts';
 import { COMMANDS, keyName, type Walk } from '../trace/walk.ts';
 import type { Proof, ReportedFile } from './data.ts';
@@ -45,8 +45,8 @@ function filePanel(title: string, place: { file: ReportedFile; line: number } | 
 }
 
 function entriesPanel(title: string, entries: readonly Entry[], joint: string): Panel {
-  const lines = entries.map(({ label, value, first, isNew }): Line =>
-    ({ text: `${isNew ? '*' : ' '}${label && label + joint}${value}${first === undefined ? '' : `  (was ${first})`}`, style: isNew ? 'yellow' : undefined }));
+  const lines = entries.map(({ label, value, aside, isNew }): Line =>
+    ({ text: `${isNew ? '*' : ' '}${label && label + joint}${value}${aside ? `  (${aside})` : ''}`, style: isNew ? 'yellow' : undefined }));
   return listed(title, lines, Math.max(0, entries.findIndex(({ isNew }) => isNew)));
 }
 
@@ -77,7 +77,7 @@ function panelOf(name: PanelName, proof: Proof, view: StepView): Panel {
       return listed('Step', [{ text: ` ${view.kind}: ${view.title}`, style }, ...pairs(details, 8)]);
     }
     case 'verdict':
-      return listed('Verdict', pairs(detailsOf(proof.reported.result).map(({ label, text }) => [label, text]), 8));
+      return listed('Verdict', pairs(detailsOf(proof.reported.result).map(({ label, text }) => [label, withShortAddresses(text)]), 8));
     case 'help':
       return listed('Keys', pairs([...COMMANDS.map(({ keys, does }) => [keys.map(keyName).join(' '), does]), ...OWN_KEYS], 9));
     default:

@@ -48,20 +48,23 @@ export class Schedule {
     return this.results.get(index)!;
   }
 
-  /** Proves once more, with an observer. Nothing if that run ends with another verdict, since its steps would explain the wrong thing. */
+  /** Proves once more, with an observer. The steps of a run that ends with another verdict would explain the wrong thing. */
   async traceAt(index: number): Promise<Trace | undefined> {
     const { verdict, time } = await this.resultAt(index);
     const heading = this.plan.entries[index];
+    if (heading.kind === 'lemma' || heading.kind === 'coverage') return undefined;
     const needs = heading.needs === undefined ? NO_NEEDS : await this.groupAt(heading.needs);
     const attempt = (countsGas: boolean, timeout: number): Promise<Attempt> =>
       this.executor.run({ snapshot: this.snapshot, index, heading, timeout: 2 * timeout + LEAST_TRACING_SECONDS, needs: needs.results, tracing: { countsGas, timeout } });
     const slowed = LEAST_TRACING_SECONDS + TRACING_SLOWDOWN * time;
+    let lack: string | undefined;
     // Counting gas adds terms, which can cost a proof its verdict.
     for (const countsGas of [true, false]) {
       const { result, trace } = await attempt(countsGas, time >= this.options.timeout ? this.options.timeout : slowed);
       if (result.verdict === verdict) return trace;
+      lack = `a second run, made to record them, ended as ${result.verdict}${result.reason ? `: ${result.reason}` : ''}`;
     }
-    return undefined;
+    return { files: [], lack };
   }
 
   private groupAt(index: number): Promise<Group> {

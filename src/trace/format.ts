@@ -89,7 +89,12 @@ export interface TracedFile {
 export interface Trace {
   /** A list of graphs as gzipped JSON in base64. Absent if no claim was explored. */
   readonly graphs?: string;
+  /** Why there are no graphs, where there should be. */
+  readonly lack?: string;
   readonly files: readonly TracedFile[];
 }
+
+/** Counterexamples have small addresses, which read better without their zeros. */
+export const withShortAddresses = (text: string): string => text.replace(/\b0x(?=[\da-f]{40}\b)0{8,}(?=[\da-f])/g, '0x');
 
 export const isFailing = (ending: Ending | undefined): boolean => ending === 'refuted' || ending === 'open' || ending === 'bounded';

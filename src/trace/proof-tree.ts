@@ -1,5 +1,5 @@
 // A recorded graph, ready to be read: its steps by number, and its nodes laid out in rows.
-import { type Column, COLUMNS, type Graph, type List, type Site, type TraceEvent } from './format.ts';
+import { type Column, COLUMNS, type Graph, type List, type Site, type TraceEvent, withShortAddresses } from './format.ts';
 
 /**
  * The tree is drawn as code with early returns reads: at each split the larger case goes on in the same lane and the smaller is set
@@ -70,7 +70,7 @@ export class ProofTree {
   }
 
   text(index = 0): string {
-    return this.graph.texts[index];
+    return withShortAddresses(this.graph.texts[index]);
   }
 
   /** The list's texts, in groups of a size. */

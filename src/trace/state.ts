@@ -7,7 +7,7 @@ import { isValueType } from '../solidity/storage-layout.ts';
 import { placesAt } from '../solidity/storage-lookup.ts';
 import { describePlace, lengthPlace, type Place, readPlace, wholeSlot } from '../solidity/storage-place.ts';
 import { ADDRESS, formatValue, isTerm, UINT256, type Value } from '../solidity/values.ts';
-import { type Int, isConstant } from '../term/index.ts';
+import { type Int, isConstant, linear, magnitude, sub } from '../term/index.ts';
 import type { Column, List, Text } from './format.ts';
 import { Pile, type Tables } from './tables.ts';
 
@@ -15,6 +15,8 @@ import { Pile, type Tables } from './tables.ts';
 const MAX_SLOTS = 100;
 /** Of each write to memory the first words. */
 const MAX_WORDS = 64n;
+/** A larger formula for gas is shown as its range. */
+const MAX_GAS_FORMULA_SIZE = 12;
 
 export type State = Record<Exclude<Column, 'site' | 'event' | 'conditions'>, number>;
 
@@ -25,6 +27,7 @@ export class StateReader {
   private readonly labels = new WeakMap<Frame['message'], Text>();
   /** The contracts whose code has run on an account. Behind a proxy that is more than its own. */
   private readonly tenants = new Map<Int, Set<Contract>>();
+  private readonly costs = new Map<Int, Text>();
   private machine?: Machine;
   private frame?: Frame;
   private world?: World;
@@ -49,15 +52,28 @@ export class StateReader {
     if (machine !== this.machine) [this.machine, this.world, this.rows] = [machine, undefined, new WeakMap()];
     if (frame) {
       if (frame !== this.frame) [this.frame, this.memory, state.memory, state.frames] = [frame, new Memory(), 0, this.frames(frame)];
-      const billed = this.isReplay ? path.simplify<Int>(frame.billed) : frame.billed;
       state.stack = this.stack.listOf(frame.stack);
       state.memory = this.writesSince(frame.memory, state.memory);
-      [state.gasTerm, state.gas] = frame.message.gas === 'ample' ? [this.tables.text('not counted'), 0]
-        : isConstant(billed) && billed < 2n ** 31n ? [0, Number(billed) + frame.unbilled] : [this.tables.term(billed), frame.unbilled];
+      [state.gasTerm, state.gas] = this.gas(frame);
     }
     if (world.accounts !== this.world?.accounts || world.balances !== this.world.balances) state.storage = this.storage(world);
     this.world = world;
     return (this.last = state);
+  }
+
+  /** As a term and a number, since most steps change only the number. */
+  private gas({ message, billed, unbilled }: Frame): [Text, number] {
+    const { tables, path, costs } = this;
+    if (message.gas === 'ample') return [tables.text('not counted'), 0];
+    const total = this.isReplay ? path.simplify<Int>(billed) : billed;
+    const fixed = magnitude(linear(total).constant) < 2n ** 29n ? linear(total).constant : 0n;
+    const varying = sub(total, fixed);
+    if (varying !== 0n && !costs.has(varying)) {
+      const { lo, hi } = path.range(varying);
+      const isSmall = isConstant(varying) || varying.size <= MAX_GAS_FORMULA_SIZE || hi === Infinity;
+      costs.set(varying, isSmall ? tables.term(varying) : tables.text(`an amount from ${lo} to ${hi}`));
+    }
+    return [costs.get(varying) ?? 0, Number(fixed) + unbilled];
   }
 
   private word(word: Int): Text {
@@ -115,7 +131,7 @@ export class StateReader {
     const own = this.sources.originOf(account.code)?.contract;
     const contracts = [...new Set([...(own ? [own] : []), ...(this.tenants.get(account.address) ?? [])])];
     const address = this.writer(account.address, ADDRESS);
-    const owner = (): string => (isAlone ? '' : `${contracts.at(0)?.name ?? 'account'}(${address().replace(/^(0x.{4}).{32}/, '$1..')}).`);
+    const owner = (): string => (isAlone ? '' : `${contracts.at(0)?.name ?? 'account'}(${address().replace(/^(0x(?!0000).{4}).{32}/, '$1..')}).`);
     const rows = (keys: readonly Int[], layout: 'storage' | 'transientStorage', now: Store, first?: Store): Text[] =>
       [...new Set(keys.slice(-MAX_SLOTS).map((key) => path.simplify<Int>(key)))].reverse().flatMap((slot) =>
         this.placesIn(contracts.map((contract) => contract[layout]), slot).reverse().flatMap((place) => {
@@ -147,7 +163,7 @@ export class StateReader {
   /** How a call ended, with its reason as far as the path knows it. */
   outcomeOf(outcome: Return, path: Path): string {
     const { status, output } = outcome;
-    if (status !== 'revert') return status === 'success' ? 'succeeds' : `fails: ${status}`;
+    if (status !== 'revert') return status === 'success' ? 'succeeds' : `halts: ${status}`;
     const { contracts } = this.sources;
     const length = path.simplify<Int>(output.length);
     if (isConstant(length) && length < 4096n && output.toArray(path)) return describeOutcome(outcome, [], contracts, path);

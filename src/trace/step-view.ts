@@ -5,8 +5,8 @@ import type { Walk } from './walk.ts';
 export interface Entry {
   readonly label: string;
   readonly value: string;
-  /** What a variable held when the call began, if that differs. */
-  readonly first?: string;
+  /** A number in hexadecimal, or what a variable held when the call began. */
+  readonly aside?: string;
   /** Set if this step made or changed it. */
   readonly isNew: boolean;
 }
@@ -34,19 +34,21 @@ const KINDS: Record<TraceEvent['kind'], string> = {
   start: 'start', case: 'case', merge: 'merge', instruction: 'opcode', message: 'rule', rewrite: 'simplify', goal: 'goal', end: 'end',
 };
 
+const inHex = (value: string): string | undefined => (/^\d{2,}$/.test(value) ? `0x${BigInt(value).toString(16)}` : undefined);
+
 function linesAt({ tree }: Walk, panel: Panel, step: number | undefined): Line[] {
   const groups = step === undefined ? [] : tree.groups(tree.at(panel, step), { stack: 1, conditions: 1, memory: 2, storage: 3 }[panel]);
   switch (panel) {
     case 'stack':
-      return groups.map(([value], i) => ({ label: String(i), value, key: `${groups.length - i} ${value}` }));
+      return groups.map(([value], i) => ({ label: String(i), value, aside: inHex(value), key: `${groups.length - i} ${value}` }));
     case 'conditions':
       return groups.map(([value]) => ({ label: '', value, key: value }));
     case 'storage':
-      return groups.reverse().map(([label, first, value]) => ({ label, value, first: first === value ? undefined : first || undefined, key: `${label} ${value}` }));
+      return groups.reverse().map(([label, first, value]) => ({ label, value, aside: first && first !== value ? `was ${first}` : undefined, key: `${label} ${value}` }));
     case 'memory': {
       const place = (label: string): number => (/^0x[\da-f]+$/.test(label) ? Number(label) : Number.MAX_VALUE);
       const words = new Map(groups.reverse() as [string, string][]);
-      return [...words].sort(([a], [b]) => place(a) - place(b)).map(([label, value]) => ({ label, value, key: `${label} ${value}` }));
+      return [...words].sort(([a], [b]) => place(a) - place(b)).map(([label, value]) => ({ label, value, aside: inHex(value), key: `${label} ${value}` }));
     }
   }
 }
@@ -55,6 +57,12 @@ function rewritesBefore({ tree, steps, position }: Walk): string[] {
   const names: string[] = [];
   for (let at = position - 1; at >= 0 && tree.eventAt(steps[at]).kind === 'rewrite'; at--) names.unshift(tree.text(tree.eventAt(steps[at]).title));
   return [...new Set(names)];
+}
+
+/** What the variables of an opcode's rule stand for. */
+function operandsOf({ tree, steps, position }: Walk, rule: string): string {
+  const stack = tree.groups(tree.at('stack', steps[position - 1]), 1);
+  return [...new Set(rule.match(/\bW\d\b/g))].map((name, i) => `${name} = ${stack.at(i)?.[0]}`).join(', ');
 }
 
 /** `since` is the step to mark changes against. */
@@ -78,6 +86,7 @@ export function viewOf(walk: Walk, since: number | undefined = walk.steps[walk.p
     details: [
       ...(isInstruction && details.length === 0 && !tree.text(instruction).startsWith(rule) ? [['rule', rule] as const] : []),
       ...details.flatMap((text, i) => (i % 2 === 0 ? [[tree.text(text), tree.text(details[i + 1])] as const] : [])),
+      ...(isInstruction && details.length > 0 ? [['with', operandsOf(walk, tree.text(details[1]))] as const] : []),
       ...(rewrites.length > 0 ? [['simplified by', rewrites.join(', ')] as const] : []),
       ...(isInstruction || kind === 'rewrite' ? [['at', `pc ${pc}${isInstruction ? '' : `, ${tree.text(instruction)}`}`] as const] : []),
     ],

@@ -1,6 +1,6 @@
 // Observes all the proofs behind one result, and keeps of each the exploration that gave its verdict.
 import { gzipSync } from 'node:zlib';
-import type { Claim, ClaimPath, Findings, Outcome, ProofObserver, Watcher } from '../prove/index.ts';
+import type { Claim, ClaimPath, Findings, ProofObserver, Watcher } from '../prove/index.ts';
 import type { Rule } from '../rewrite/index.ts';
 import type { SourceFile } from '../source/span.ts';
 import type { Term } from '../term/index.ts';
@@ -38,8 +38,8 @@ export class Tracer implements ProofObserver {
     this.current?.rewrote(rule, before, after);
   }
 
-  concluded(findings: Findings, { counterexample }: Outcome): void {
-    for (const recording of [this.explorations.get(findings)!, ...(counterexample ? [this.lastReplay!] : [])]) {
+  concluded(findings: Findings): void {
+    for (const recording of [this.explorations.get(findings)!, ...(findings.counterexample ? [this.lastReplay!] : [])]) {
       this.graphs.push(recording.graph());
       for (const { file, lines } of recording.reached.values()) [...lines].reduce((all, line) => all.add(line), linesOf(this.reached, file));
     }

@@ -96,9 +96,13 @@ export interface SequenceFindings {
 export function searchSequences(setting: InvariantSetting, suspects: readonly Move[], settings: ProofSettings): SequenceFindings {
   const search = new Search({ ...setting, purpose: 'refuting' }, suspects);
   const options = { logic: logicOf(settings), loopBound: settings.loopBound ?? DEFAULT_LOOP_BOUND, usesShortcuts: true, narrowing: particularCallees };
+  const { observer } = settings;
   for (let length = 0; length <= MAX_SEQUENCE_LENGTH; length++) {
-    const { counterexample } = explore(search.claim(length), options);
-    if (counterexample) return { counterexample, length };
+    const findings = explore(search.claim(length), { ...options, observer });
+    if (findings.counterexample) {
+      observer?.concluded(findings);
+      return { counterexample: findings.counterexample, length };
+    }
     if (search.tried > MAX_CALLS_TRIED || performance.now() > options.logic.deadline) return { length: length - 1 };
   }
   return { length: MAX_SEQUENCE_LENGTH };

@@ -37,5 +37,5 @@ export function panel(name: string, heading: Child, ...content: Child[]): HTMLEl
 
 /** Scrolls the box, and nothing around it, so that the stretch is in view. */
 export function reveal(box: Element, top: number, height: number): void {
-  if (top < box.scrollTop || top + height > box.scrollTop + box.clientHeight) box.scrollTop = top - box.clientHeight / 2.5;
+  if (top < box.scrollTop || top + height > box.scrollTop + box.clientHeight) box.scrollTop = top - box.clientHeight / 4;
 }

@@ -57,7 +57,8 @@ export function overview(report: Report): HTMLElement {
     listing(report, 'Trusted without proof', 'No result rests on a trusted lemma or summary.', trustedBy),
     h('h2', {}, 'Coverage'),
     h('p', { class: 'empty' }, 'The lines of Solidity that a path of some proved result runs.'),
-    h('table', { class: 'coverage' }, report.files.map((file, index) => coverageRow(report, file, index))));
+    h('table', { class: 'coverage' }, report.files.map((file, index) => coverageRow(report, file, index))),
+    report.gaps.map((gap) => h('pre', {}, gap)));
 }
 
 export function coverage(report: Report, file: ReportedFile): HTMLElement {

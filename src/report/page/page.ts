@@ -1,7 +1,8 @@
 // The report's page: the list of results, and whatever the address names.
 import type { Result } from '../../prove/result.ts';
+import { withShortAddresses } from '../../trace/format.ts';
 import { COMMANDS, keyName } from '../../trace/walk.ts';
-import { Proof, type Report } from '../data.ts';
+import { Proof, type Report, whyNoSteps } from '../data.ts';
 import { adviceFor, assumptionsOf, countsOf, detailsOf, toneOf } from '../details.ts';
 import { badge, type Child, fill, h, panel } from './dom.ts';
 import { coverage, overview } from './overview.ts';
@@ -12,6 +13,7 @@ const results = report.results.map(({ result }) => result);
 const main = h('main');
 const items = results.map(({ name, verdict }, index) =>
   h('a', { href: `#result/${index}`, class: toneOf(verdict), title: `${name}: ${verdict}` }, h('span', { role: 'img', 'aria-label': verdict }, { good: '✓', bad: '✗', open: '?' }[toneOf(verdict)]), name));
+const home = h('a', { href: '#' }, 'Overview and coverage');
 const filter = h('input', {
   type: 'search', placeholder: 'Filter  ( / )', 'aria-label': 'filter the results',
   input: () => results.forEach(({ name, verdict }, i) => (items[i].hidden = !`${name} ${verdict}`.toLowerCase().includes(filter.value.toLowerCase()))),
@@ -24,7 +26,7 @@ function verdictPanel(result: Result): HTMLElement {
   const advice = adviceFor(result);
   return panel('verdict', result.counterexample ? 'Counterexample' : 'Verdict', h('div', { tabindex: 0 },
     h('dl', { class: 'details' },
-      detailsOf(result).map(({ label, text, location }) => [h('dt', {}, label), h('dd', {}, text, location && h('small', {}, ` ${location.file}:${location.line}`))]),
+      detailsOf(result).map(({ label, text, location }) => [h('dt', {}, label), h('dd', {}, withShortAddresses(text), location && h('small', {}, ` ${location.file}:${location.line}`))]),
       list('next', advice ? [advice] : []), list('claims', result.claims), list('lemmas', result.lemmas), list('applies', result.applied), list('assumes', assumptionsOf(result)))));
 }
 
@@ -36,7 +38,7 @@ async function showResult(index: number): Promise<void> {
   const proof = await Proof.open(report, report.results[index]);
   if (location.hash !== hash) return;
   stepper = proof && new Stepper(proof, verdictPanel(result));
-  fill(main, header, stepper?.element ?? h('div', { class: 'sheet' }, verdictPanel(result), h('p', { class: 'empty' }, 'No steps were recorded for this result.')));
+  fill(main, header, stepper?.element ?? h('div', { class: 'sheet' }, verdictPanel(result), h('p', { class: 'empty' }, whyNoSteps(report.results[index]))));
   stepper?.show();
 }
 
@@ -49,6 +51,7 @@ function route(): void {
   const [kind, index] = place();
   stepper = undefined;
   filter.blur();
+  home.setAttribute('aria-current', String(kind !== 'result'));
   items.forEach((item, i) => item.setAttribute('aria-current', String(kind === 'result' && i === index)));
   if (kind === 'result' && index in results) {
     items[index].scrollIntoView({ block: 'nearest' });
@@ -102,7 +105,7 @@ document.body.append(
     h('a', { href: '#' }, h('b', {}, 'kact'), ` ${report.title}`),
     countsOf(results).map(([verdict, count]) => badge(verdict, `${count} ${verdict}`)),
     h('button', { click: () => help.showModal() }, 'Keys'), h('button', { click: switchTheme }, 'Theme')),
-  h('nav', { 'aria-label': 'results' }, filter, h('div', {}, h('a', { href: '#' }, 'Overview and coverage'), items)),
+  h('nav', { 'aria-label': 'results' }, filter, h('div', {}, home, items)),
   main,
   help,
 );

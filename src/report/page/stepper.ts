@@ -11,8 +11,8 @@ const STATE_PANELS = [['storage', 'Storage'], ['stack', 'Stack'], ['conditions',
 
 function table(entries: readonly Entry[]): HTMLElement {
   if (entries.length === 0) return h('p', { class: 'empty' }, 'empty');
-  return h('dl', { class: 'values' }, entries.map(({ label, value, first, isNew }) =>
-    h('div', { class: isNew && 'new' }, label && h('dt', {}, label), h('dd', {}, value, first !== undefined && h('small', {}, ` was ${first}`)))));
+  return h('dl', { class: 'values' }, entries.map(({ label, value, aside, isNew }) =>
+    h('div', { class: isNew && 'new' }, label && h('dt', {}, label), h('dd', {}, value, aside && h('small', {}, aside)))));
 }
 
 export class Stepper {
@@ -83,6 +83,7 @@ export class Stepper {
     const { walk } = proof;
     const { tree, source, position, steps } = walk;
     const view = viewOf(walk, since);
+    this.element.classList.toggle('replay', tree.graph.kind === 'replay');
     this.graphs.selectedIndex = proof.index;
     Object.assign(this.slider, { max: steps.length - 1, value: position });
     fill(this.counter, `step ${position + 1} of ${steps.length}`);
