@@ -12,7 +12,7 @@ import { all, type Bool, conjuncts, eq, iff, implies, type Int, isBool, LimitErr
 import { tryValues } from './counterexamples.ts';
 import type { Definitions } from './definitions.ts';
 import type { Equation } from './equation.ts';
-import { type Induction, inductionsFor } from './induction.ts';
+import { bySubstitution, type Induction, inductionsFor } from './induction.ts';
 import { assuming, satisfy, smallValues } from './reasoning.ts';
 import type { RuleSyntax } from './syntax.ts';
 
@@ -68,7 +68,13 @@ class LemmaCheck {
   private byInduction({ hypotheses, splits }: Induction, given: Bool, goal: Bool, effort: Effort): boolean {
     const cases = [...splits.map((split, i) => [...splits.slice(0, i).map(not), split]), splits.map(not)];
     const before = this.used;
-    const isClosed = cases.every((conditions) => this.refute([given, ...conditions, ...hypotheses, not(goal)], effort).kind === 'unsat');
+    const isClosed = cases.every((conditions) => {
+      const knowledge = assuming(Knowledge.empty(this.logic({})), [given, ...conditions]);
+      if (!knowledge) return true;
+      const simplify = (term: Bool): Bool => knowledge.simplifier.simplify(term);
+      if (simplify(bySubstitution(simplify(goal), hypotheses.map(simplify).flatMap(conjuncts))) === true) return true;
+      return this.refute([given, ...conditions, ...hypotheses, not(goal)], effort).kind === 'unsat';
+    });
     if (!isClosed) this.used = before;
     return isClosed;
   }

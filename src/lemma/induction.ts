@@ -1,7 +1,8 @@
 // Well-founded induction. A least counterexample would be one at which the lemma holds for all values with a smaller measure.
+import { visibleNodes } from '../smt/script.ts';
 import {
-  add, and, any, type Bool, div, eq, ge, gt, implies, type Int, intArgs, isConstant, isNode, le, lt, mul, type Node, pow, sub, substitute, subterms,
-  type Term, unknownsOf,
+  add, and, any, type Bool, div, eq, expand, ge, gt, hasOp, implies, type Int, intArgs, isConstant, isNode, le, linear, lt, magnitude, mul, type Node,
+  occursIn, pow, sub, substitute, type Term, transformer, unknownsOf,
 } from '../term/index.ts';
 import type { RecursiveFunction } from './recursion.ts';
 
@@ -15,6 +16,8 @@ export interface Induction {
 type Step = ReadonlyMap<Node, Term>;
 
 const MAX_STEPS = 6;
+/** The largest factor in an exponent that is unfolded in full. */
+const MAX_STRIDE = 4n;
 
 function isSmaller([measure, ...lesser]: readonly Int[], step: Step): Bool {
   if (measure === undefined) return false;
@@ -33,30 +36,33 @@ function stepsOf(owner: RecursiveFunction, args: readonly Int[]): Step[] {
 
 /** `X ^ N` unfolds like a recursive function. */
 function powerUnfoldings(statement: Bool, depth: bigint): Bool[] {
-  return subterms([statement]).filter((node) => node.op === 'pow' && isNode(node.args[1])).flatMap((node) => {
+  return visibleNodes([statement]).filter((node) => node.op === 'pow' && isNode(node.args[1])).flatMap((node) => {
     const [base, exponent] = intArgs(node);
-    return Array.from({ length: Number(depth) }, (_, i) => sub(exponent, BigInt(i))).map((n) => implies(gt(n, 0n), eq(pow(base, n), mul(base, pow(base, sub(n, 1n))))));
+    const stride = linear(exponent).coefficients.reduce((most, coefficient) => (coefficient > most && coefficient <= MAX_STRIDE ? coefficient : most), 1n);
+    return Array.from({ length: Number(depth * stride) }, (_, i) => sub(exponent, BigInt(i))).map((n) => implies(gt(n, 0n), eq(pow(base, n), mul(base, pow(base, sub(n, 1n))))));
   });
 }
 
 /** The inductions worth trying for a statement, the likeliest first: along each recursion, then down each counter. */
 export function inductionsFor(statement: Bool, recursive: ReadonlyMap<string, RecursiveFunction>): Induction[] {
-  const nodes = subterms([statement]);
+  const nodes = visibleNodes([statement]);
   const calls = nodes.flatMap((node) => {
     const owner = node.op === 'apply' ? recursive.get(node.symbol.name) : undefined;
-    return owner ? [{ owner, args: intArgs(node) }] : [];
+    return owner ? [{ owner, node, args: intArgs(node) }] : [];
   });
   const induction = (measures: readonly Int[], steps: readonly Step[], splits: readonly Bool[], depth = 1n): Induction => ({
     hypotheses: [
+      ...calls.flatMap(({ owner, node }) => owner.unfolded(node)),
       ...powerUnfoldings(statement, depth),
-      ...steps.slice(0, MAX_STEPS).map((step) => implies(isSmaller(measures, step), substitute(statement, step))),
+      ...[...new Set(steps.map((step) => implies(isSmaller(measures, step), substitute(statement, step))))].slice(0, MAX_STEPS),
     ],
     splits,
   });
   const allSteps = calls.flatMap(({ owner, args }) => stepsOf(owner, args));
+  const together: Step = new Map(calls.flatMap(({ owner, args }) => [...(stepsOf(owner, args)[0] ?? [])]).reverse());
   const alongRecursion = calls.map(({ owner, args }) => induction(
     owner.measures.map((measure) => owner.at(measure, args)),
-    [...stepsOf(owner, args), ...allSteps],
+    [...stepsOf(owner, args), together, ...allSteps],
     owner.cases.map(({ guard }) => owner.at(guard, args)),
   ));
   const counted = [...calls.flatMap(({ owner, args }) => owner.measures.map((measure) => owner.at(measure, args))), ...nodes.filter(({ op }) => op === 'pow').map((node) => intArgs(node)[1])];
@@ -67,4 +73,20 @@ export function inductionsFor(statement: Bool, recursive: ReadonlyMap<string, Re
     ...counters.map((counter) => induction([counter], [lowered(counter, add(counter, -1n))], [gt(counter, 0n)])),
     ...counters.map((counter) => induction([counter], [add(counter, -2n), div(counter, 2n)].map((value) => lowered(counter, value)), [gt(counter, 1n), gt(counter, 0n)], 2n)),
   ];
+}
+
+/**
+ * The goal with each call or power that an equation gives a value for put in, and multiplied out. A step of a polynomial
+ * identity then holds by its normal form, where Z3 would have to find the products of the equations by itself.
+ */
+export function bySubstitution(goal: Bool, [equation, ...others]: readonly Bool[]): Bool {
+  if (equation === undefined) return transformer((node) => (node.op === 'product' ? expand(node) : undefined))(goal);
+  const difference = hasOp(equation, 'eq') ? sub(intArgs(equation)[0], intArgs(equation)[1]) : 0n;
+  const { atoms, coefficients } = linear(difference);
+  const solved = atoms.flatMap((atom, i): [Node, Int][] => {
+    const value = sub(atom, mul(coefficients[i], difference));
+    return (atom.op === 'apply' || atom.op === 'pow') && magnitude(coefficients[i]) === 1n && !occursIn(atom, value) ? [[atom, value]] : [];
+  });
+  const change = new Map(solved.toSorted(([a], [b]) => Number(occursIn(b, goal)) - Number(occursIn(a, goal))).slice(0, 1));
+  return bySubstitution(substitute(goal, change), others.map((other) => substitute(other, change)));
 }

@@ -2,7 +2,7 @@
 import { type Rule, rule } from '../rewrite/index.ts';
 import {
   apply, type Bool, BITS, eq, implies, indicator, type Int, intArgs, INTEGERS, isBinder, isConstant, LimitError, magnitude, MAX_CONSTANT_BITS,
-  NATURALS, ne, type Node, occursIn, type Range, type SameSort, subterms, type Symbol, type Term, transformer,
+  NATURALS, ne, type Node, occursIn, type Range, subterms, type Symbol, type Term, transformer,
 } from '../term/index.ts';
 
 /** How many different calls one computation may make. */
@@ -81,11 +81,11 @@ export class RecursiveFunction {
   }
 
   /** What the cases say of one application. `simplify` knows the conditions under which it is said. */
-  unfolded(application: Node, simplify: <T extends Term>(term: T) => SameSort<T>): Bool[] {
+  unfolded(application: Node, simplify = (term: Term): Term => term): Bool[] {
     const args = intArgs(application);
     return this.cases.flatMap(({ guard, value }) => {
-      const applies = simplify(this.at(guard, args));
-      return applies === false ? [] : [implies(applies, eq(application, simplify(this.at(value, args))))];
+      const applies = simplify(this.at(guard, args)) as Bool;
+      return applies === false ? [] : [implies(applies, eq(application, simplify(this.at(value, args)) as Int))];
     });
   }
 
