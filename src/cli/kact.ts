@@ -4,10 +4,13 @@ import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { InputError } from '../source/input-error.ts';
 import { withFuzzFlags } from './fuzz.ts';
+import type { DebugFlags } from './debug.ts';
+import { addExamples } from './examples.ts';
 import type { MutateFlags } from './mutate.ts';
 import {
-  positiveInteger, type ProjectFlags, type ProofFlags, wholeNumber, withLocalProofFlags, withPoolFlags, withProjectFlags, withProofFlags,
+  positiveInteger, type ProjectFlags, type ProofFlags, wholeNumber, withLimitFlags, withLocalProofFlags, withPoolFlags, withProjectFlags, withProofFlags,
 } from './options.ts';
+import type { ReportFlags } from './report.ts';
 import type { SimplifyFlags } from './simplify.ts';
 import type { WorkerFlags } from './worker.ts';
 
@@ -57,10 +60,27 @@ withLocalProofFlags(program.command('mutate'))
   .option('--seed <n>', 'which mutants --limit picks (default: 0)', wholeNumber)
   .action(async (path: string, flags: MutateFlags) => void (status = await (await import('./mutate.ts')).mutateCommand(path, flags)));
 
+withLimitFlags(program.command('debug'))
+  .description('step through a proof in the terminal')
+  .argument('<name>', 'a spec or a test')
+  .argument('[path]', 'a file or a folder', '.')
+  .option('--offline', 'never fetch a compiler')
+  .option('--no-cache', 'work afresh, keeping only compiler output')
+  .action(async (name: string, path: string, flags: DebugFlags) => void (status = await (await import('./debug.ts')).debugCommand(name, path, flags)));
+
+withLocalProofFlags(program.command('report'))
+  .description('write the proofs as one HTML file, to step through in a browser')
+  .option('--out <file>', 'where to write it', 'kact-report.html')
+  .option('--tests', 'take the Foundry tests even if there are specs')
+  .option('--no-coverage', 'do not look for functions and inputs that no behaviour covers')
+  .action(async (path: string, flags: ReportFlags) => void (status = await (await import('./report.ts')).reportCommand(path, flags)));
+
 withPoolFlags(program.command('worker'))
   .description('prove for the runs that use a Redis queue')
   .requiredOption('--queue <url>', 'redis://host:port')
   .action(async (flags: WorkerFlags) => (await import('./worker.ts')).workerCommand(flags));
+
+addExamples(program);
 
 // A reader that has seen enough, as `head` does, must not change the exit status.
 for (const stream of [process.stdout, process.stderr]) {

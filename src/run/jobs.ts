@@ -42,6 +42,13 @@ export const LOADERS: Record<JobKind, Loader> = {
       return testTasks(await loadTests(path, options, only !== undefined), selector(only));
     },
   },
+  'specs or tests': {
+    noun: 'spec or test',
+    async tasks(...request) {
+      const specs = await LOADERS.specs.tasks(...request);
+      return specs.length > 0 ? specs : LOADERS.tests.tasks(...request);
+    },
+  },
 };
 
 export interface Tasks {
