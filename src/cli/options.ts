@@ -16,6 +16,7 @@ export interface ProofFlags extends ProjectFlags, FileFlags {
   readonly shard?: Shard;
   readonly queue?: string;
   readonly loopBound?: number;
+  readonly watch?: boolean;
 }
 
 export function positiveNumber(text: string): number {
@@ -68,5 +69,7 @@ export function withLocalProofFlags(command: Command): Command {
 }
 
 export function withProofFlags(command: Command): Command {
-  return withLocalProofFlags(command).option('--queue <url>', 'leave the proofs to the workers of a Redis queue');
+  return withLocalProofFlags(command)
+    .option('--queue <url>', 'leave the proofs to the workers of a Redis queue')
+    .option('--watch', 'run again whenever a file of the project is saved');
 }

@@ -1,6 +1,7 @@
 // What every command that proves has in common.
 import { exitStatus, load, type LoadOptions, type ProveOptions, type Result, resultText } from '../index.ts';
 import { coverageText } from '../report/coverage.ts';
+import { lemmaUseOf } from '../report/lemmas.ts';
 import { plain, summaryText } from '../report/text.ts';
 import { prepareFiles, writeResults } from './files.ts';
 import type { ProofFlags } from './options.ts';
@@ -17,7 +18,13 @@ function printResult(result: Result): void {
 }
 
 /** Proves, prints the results, and gives the exit status. Flags that are not the run's own go to the loader. */
-export async function runCommand(kind: LoadOptions['kind'], path: string, flags: ProofFlags, recorder?: Recorder): Promise<number> {
+export async function runCommand(kind: LoadOptions['kind'], path: string, { watch, ...flags }: ProofFlags, recorder?: Recorder): Promise<number> {
+  if (!watch) return runOnce(kind, path, flags, 0, recorder);
+  const outputs = [flags.junit, flags.sarif].filter((file) => file !== undefined);
+  return (await import('./watch.ts')).watching(path, outputs, () => runOnce(kind, path, flags, performance.now(), recorder));
+}
+
+async function runOnce(kind: LoadOptions['kind'], path: string, flags: ProofFlags, started: number, recorder?: Recorder): Promise<number> {
   const { json, junit, sarif, timeout, shard, ...options } = flags;
   prepareFiles(junit, sarif);
   try {
@@ -32,7 +39,7 @@ export async function runCommand(kind: LoadOptions['kind'], path: string, flags:
     });
     const results = all.filter((result) => result.kind !== 'coverage');
     const coverage = kind === 'specs' ? all.flatMap((result) => result.coverage ?? []) : undefined;
-    print(json ? JSON.stringify({ results, coverage }, undefined, 2) : summaryText(results, performance.now() / 1000, path));
+    print(json ? JSON.stringify({ results, coverage, lemmas: lemmaUseOf(results) }, undefined, 2) : summaryText(results, (performance.now() - started) / 1000, path));
     await writeResults(flags, results);
     recorder?.onResults(all);
     return exitStatus(results);

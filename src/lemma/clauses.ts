@@ -3,9 +3,10 @@ import type { Evaluator } from '../act/evaluate.ts';
 import { isDefined } from '../act/pre-state.ts';
 import { type Defined, Scope } from '../act/scope.ts';
 import type { Expression } from '../act/syntax.ts';
+import { boundsStatedBy } from '../rewrite/index.ts';
 import { areEqual, isTerm, kindOf, toNumber, type Value } from '../solidity/values.ts';
 import { InputError } from '../source/input-error.ts';
-import { all, any, type Bool, choose, isBool, ite, not } from '../term/index.ts';
+import { all, any, type Bool, choose, hasOp, hull, inRange, isBool, isNode, ite, not } from '../term/index.ts';
 import type { RuleSyntax } from './syntax.ts';
 
 export interface Clause {
@@ -60,4 +61,15 @@ export function firstApplying(cases: readonly { guard: Bool; value: Value; claus
     if (isBool(value) && isBool(otherwise)) return choose(guard, value as Bool, otherwise as Bool);
     return ite(guard, toNumber(value, evaluator.path), toNumber(otherwise, evaluator.path));
   }, cases[cases.length - 1].value);
+}
+
+/** Where some case applies. Ranges of one term that touch are joined, so that `N == 0` and `N > 0` come to `N >= 0`. */
+export function coverageOf(cases: readonly Pick<AppliedClause, 'guard'>[]): Bool {
+  const guards = cases.map(({ guard }) => guard);
+  const bounds = guards.map((guard) => (isNode(guard) && !(guard.op === 'not' && hasOp(guard.args[0], 'eq')) ? boundsStatedBy(guard) : undefined));
+  for (const [i, lower] of bounds.entries()) {
+    const j = bounds.findIndex((upper) => upper?.form === lower?.form && typeof lower?.range.hi === 'bigint' && upper?.range.lo === lower.range.hi + 1n);
+    if (j >= 0) return coverageOf([{ guard: inRange(lower!.form, hull(lower!.range, bounds[j]!.range)) }, ...cases.filter((_, k) => k !== i && k !== j)]);
+  }
+  return any(guards);
 }

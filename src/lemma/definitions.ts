@@ -10,7 +10,7 @@ import { areEqual, toNumber, type Value } from '../solidity/values.ts';
 import { describeLocation, InputError } from '../source/input-error.ts';
 import { locate, textOf } from '../source/span.ts';
 import { all, any, apply, BITS, type Bool, implies, type Int, INTEGERS, ne, type Node, not, type Symbol, variable } from '../term/index.ts';
-import { type AppliedClause, applyClauses, type Clause, firstApplying, priorityOf } from './clauses.ts';
+import { type AppliedClause, applyClauses, type Clause, coverageOf, firstApplying, priorityOf } from './clauses.ts';
 import { kBuiltIns, klabLocations } from './k-built-ins.ts';
 import { formOf } from './parse/forms.ts';
 import { follows, satisfy, smallValues } from './reasoning.ts';
@@ -194,7 +194,7 @@ export class Definitions implements Vocabulary {
           guard: all([guard, ...results.slice(0, i).map((earlier) => not(earlier.guard))]),
           value: evaluator.located(clause.syntax.right.span, () => toNumber(value, evaluator.path)),
         }));
-        member.recursive!.domain = all([any(cases.map(({ guard }) => guard)), ...results.map(({ guard, checks }) => implies(guard, isDefined(checks)))]);
+        member.recursive!.domain = all([coverageOf(cases), ...results.map(({ guard, checks }) => implies(guard, isDefined(checks)))]);
         this.requireAgreement(member);
       }
       admit(group, (owner) => members[group.indexOf(owner)].clauses.at(-1)!.syntax.span);
@@ -255,7 +255,7 @@ export class Definitions implements Vocabulary {
       return ofSort(apply(recursive.symbol, args));
     }
     const applied = applyClauses(clauses, use.args.map((arg) => evaluator.value(arg)), this.scope, evaluator);
-    requireCovered(any(applied.map(({ guard }) => guard)));
+    requireCovered(coverageOf(applied));
     const possible = applied.filter(({ guard }) => guard !== false);
     const cases = (possible.length > 0 ? possible : applied.slice(0, 1)).map((one) => ({ ...one, ...one.result() }));
     for (const { guard, checks } of cases) for (const { holds, problem, span } of checks) evaluator.check(implies(guard, holds), problem, span);

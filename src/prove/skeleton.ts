@@ -1,6 +1,9 @@
 // An open goal as a K rule, from which its user can start a lemma.
 import { slices } from '../smt/index.ts';
-import { type Bool, conjuncts, isBinder, isNode, isUnknown, type Node, print, subterms, type Term } from '../term/index.ts';
+import {
+  type Bool, conjuncts, constantDivisor, intArgs, isBinder, isNode, isUnknown, linear, magnitude, mul, type Node, occursIn, POW256, print, sub, subterms,
+  type Term,
+} from '../term/index.ts';
 
 const MAX_SIZE = 400;
 const MAX_CONDITIONS = 12;
@@ -27,6 +30,18 @@ function boundsOn({ op, range: { lo, hi } }: Node, name: string): string[] {
   return [...(typeof lo === 'bigint' ? [`${print(lo, { k: true })} <=Int ${name}`] : []), ...(typeof hi === 'bigint' ? [`${name} <=Int ${print(hi, { k: true })}`] : [])];
 }
 
+/** An equation that gives the value of a function, maybe as a word, is most useful as a rule for that function. */
+function sidesOf(goal: Node): [Term, Term] {
+  const difference = goal.op === 'eq' ? sub(intArgs(goal)[0], intArgs(goal)[1]) : 0n;
+  const { atoms, coefficients } = linear(difference);
+  for (const [i, atom] of atoms.entries()) {
+    const call = constantDivisor(atom, 'mod') === POW256 ? (atom.args[0] as Node) : atom;
+    const value = sub(atom, mul(coefficients[i], difference));
+    if (call.symbol.label !== undefined && magnitude(coefficients[i]) === 1n && !occursIn(call, value)) return [call, value];
+  }
+  return [goal, true];
+}
+
 /** Its condition holds what the path knows of the goal's own values. */
 export function lemmaSkeleton(goal: Bool, conditions: readonly Bool[], textOf: (term: Term) => string): string | undefined {
   if (!isNode(goal) || goal.size > MAX_SIZE) return undefined;
@@ -34,5 +49,5 @@ export function lemmaSkeleton(goal: Bool, conditions: readonly Bool[], textOf: (
   const names = variableNames(subterms([goal, ...given], (node) => !isOpaque(node)).filter(isOpaque), textOf);
   const text = (term: Term): string => print(term, { k: true, nameOf: (node) => names.get(node) });
   const premises = [...[...names].flatMap(([node, name]) => boundsOn(node, name)), ...given.map((part) => (/ orBool /.test(text(part)) ? `(${text(part)})` : text(part)))];
-  return [`rule [new-lemma]: ${text(goal)} => true`, ...premises.map((premise, i) => `  ${i === 0 ? 'requires' : ' andBool'} ${premise}`), '  [simplification]'].join('\n');
+  return [`rule [new-lemma]: ${sidesOf(goal).map(text).join(' => ')}`, ...premises.map((premise, i) => `  ${i === 0 ? 'requires' : ' andBool'} ${premise}`), '  [simplification]'].join('\n');
 }

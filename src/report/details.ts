@@ -6,6 +6,9 @@ import { campaignLines } from './campaign.ts';
 export const VERDICTS: readonly Verdict[] = ['proved', 'passed', 'refuted', 'vacuous', 'bounded', 'unknown'];
 const MAX_SHOWN_CONDITIONS = 12;
 
+/** What a lemma's counterexample calls the two values. */
+const SIDES: Readonly<Record<string, string | undefined>> = { expected: 'right', actual: 'left' };
+
 export type Tone = 'good' | 'bad' | 'open';
 
 export function toneOf(verdict: Verdict): Tone {
@@ -54,12 +57,13 @@ function goalDetails({ reason, location, source, goal, given = [], lemma }: Open
 export const trustedBy = ({ trustedLemmas, trustedSummaries = [] }: Result): string[] => [...trustedLemmas, ...trustedSummaries];
 
 export function detailsOf(result: Result): Detail[] {
-  const { reason, open = [], counterexample, step } = result;
+  const { kind, reason, open = [], counterexample, step } = result;
   return [
-    ...(counterexample ? counterexampleDetails(counterexample) : []),
+    ...(counterexample ? counterexampleDetails(counterexample).map((detail) => (kind === 'lemma' ? { ...detail, label: SIDES[detail.label] ?? detail.label } : detail)) : []),
     ...(open.length > 0 ? goalDetails(open[0]) : row('reason', reason)),
     ...(step ? counterexampleDetails(step) : []),
     ...rows('tested', campaignLines(result)),
+    ...row('uses', result.lemmas.join(', ') || undefined),
     ...row('trusts', trustedBy(result).join(', ') || undefined),
   ];
 }

@@ -4,6 +4,7 @@ import { styleText } from 'node:util';
 import type { Result } from '../prove/index.ts';
 import { describeLocation } from '../source/input-error.ts';
 import { adviceFor, assumptionsOf, countsOf, detailsOf, mostUrgent, plain, toneOf } from './details.ts';
+import { lemmaLines } from './lemmas.ts';
 
 export { plain };
 
@@ -44,6 +45,7 @@ export function summaryText(results: readonly Result[], seconds: number, path = 
   return [
     '',
     ...nextStep(results, path),
+    ...lemmaLines(results).map(plain),
     ...(assumptions.length > 0 ? ['The proofs assume:', ...assumptions.map((assumption) => `  - ${plain(assumption)}`), ''] : []),
     `${countsOf(results).map(([verdict, count]) => `${count} ${verdict}`).join(', ') || 'no results'} in ${seconds.toFixed(2)} s`,
   ].join('\n');
