@@ -37,7 +37,7 @@ export function planOf({ all, asked }: Tasks, snapshot: Snapshot, notices: reado
   if (asked === 0) throw nothingFound(job);
   for (const task of all) withOwnHashes(() => task.check?.());
 
-  const { only: _only, offline: _offline, cache = true, overlay, ...settings } = job.options;
+  const { only: _only, offline: _offline, coverage: _coverage, cache = true, overlay, ...settings } = job.options;
   const isKept = cache && overlay === undefined;
   const indices = new Map(all.map((task, index) => [task, index]));
   const groups = new Map<readonly Task[], number>();

@@ -8,10 +8,12 @@ import { behaviour, contract, returning, started, verdicts, withEndlessProof } f
 
 const proversOf = (parent) => childrenOf(parent, 'prover-host').filter(isAlive);
 
-/** Calls `act` with the prover's id each time that the named proof starts. */
+/** Calls `act` with the id of each prover that starts the named proof. */
 async function provingWith(name, act, timeout) {
   const suite = await load(withEndlessProof(), { jobs: 1, cache: false });
-  return suite.prove({ timeout, onProgress: ({ running }) => running.includes(name) && act(proversOf(process.pid)[0]) });
+  const seen = new Set();
+  const actOnNew = () => proversOf(process.pid).filter((prover) => !seen.has(prover) && seen.add(prover)).forEach(act);
+  return suite.prove({ timeout, onProgress: ({ running }) => running.includes(name) && actOnNew() });
 }
 
 test('a proof that no longer answers is stopped, and costs one result', async () => {
