@@ -1,0 +1,96 @@
+// What a call does when it succeeds, over all of its paths.
+import { Bytes, type Log, logsInOrder, sameSlot } from '../../evm/index.ts';
+import { decode, tupleType } from '../../solidity/abi-encoding.ts';
+import type { AbiEvent, AbiType, Parameter } from '../../solidity/contract.ts';
+import { isValueType } from '../../solidity/storage-layout.ts';
+import { dataSlot } from '../../solidity/storage-place.ts';
+import { areEqual, type Tuple, type Value } from '../../solidity/values.ts';
+import { type Bool, eq, HASH_GAP, inRange, sub, unknownsOf } from '../../term/index.ts';
+import type { Invocation } from '../behaviour-claim.ts';
+import type { SpecContext } from '../context.ts';
+import { PlainPath } from '../plain-path.ts';
+import { type Entries, type Entry, isText } from './entries.ts';
+import { type Ending, fork } from './paths.ts';
+import { type Named, type Phrase, Phrasing } from './phrases.ts';
+
+/** A result or an argument of an event. It has no phrase if the language has no words for it. */
+export interface Item {
+  readonly name: string;
+  readonly phrase: Phrase | undefined;
+}
+
+export interface Effects {
+  readonly changes: readonly { readonly entry: Entry; readonly phrase: Phrase | undefined }[];
+  readonly results: readonly Item[];
+  /** Absent if the paths emit different events, or one that no ABI declares. */
+  readonly events?: readonly { readonly name: string; readonly args: readonly Item[] }[];
+  /** The conditions that values depend on, once for each value. */
+  readonly choices: readonly Bool[];
+  /** A condition that decides which events there are. */
+  readonly eventChoice?: Bool;
+}
+
+function changedEntries({ pre }: Invocation, entries: Entries, successes: readonly Ending[]): Entry[] {
+  const writes = successes.map(({ world, path }) => entries.writtenIn(world, path));
+  const written = [...new Set(writes.flat())];
+  const texts = written.filter(isText).map(({ place }) => dataSlot(place, new PlainPath()));
+  const isInText = ({ isRaw, place }: Entry): boolean => isRaw && texts.some((start) => inRange(sub(place.slot, start), { lo: 0n, hi: HASH_GAP }) === true);
+  // A path that knows `to == 0` writes to `held[0]`, which `held[to]` covers.
+  const covers = (general: Entry, special: Entry): boolean =>
+    general.space === special.space && general.place.offset === special.place.offset
+    && successes.every(({ path }, i) => !writes[i].includes(special) || sameSlot(general.place.slot, special.place.slot, path) === true);
+  const kept: Entry[] = [];
+  for (const entry of written.toSorted((a, b) => unknownsOf(b.place.slot).length - unknownsOf(a.place.slot).length)) {
+    if (!isInText(entry) && !kept.some((other) => covers(other, entry))) kept.push(entry);
+  }
+  const isKept = (entry: Entry, { world, path }: Ending): boolean => path.holds(areEqual(entries.read(entry, world, path), entries.read(entry, pre.world, path), path));
+  return written.filter((entry) => kept.includes(entry) && !successes.every((success) => isKept(entry, success)));
+}
+
+function argumentOf({ inputs }: AbiEvent, position: number, { topics, data }: Log, { path }: Ending): Value {
+  const input = inputs[position];
+  const peers = inputs.filter(({ indexed }) => indexed === input.indexed);
+  if (input.indexed) return decode(input.type, Bytes.ofInt(topics[1 + peers.indexOf(input)]), path);
+  return (decode(tupleType(peers), data, path) as Tuple).items[peers.indexOf(input)];
+}
+
+function eventsOf({ pre }: Invocation, context: SpecContext, successes: readonly Ending[], phrasing: Phrasing): Pick<Effects, 'events' | 'eventChoice'> {
+  const declared = [pre.outline.contract, ...context.contracts].flatMap(({ abi }) => abi.events);
+  const lists = successes.map(({ world, path }) => logsInOrder(world).map((log) => {
+    if (log === 'unknown' || !path.holds(eq(log.address, pre.setting.self.address))) return undefined;
+    return declared.find(({ topic, inputs }) => log.topics.length === 1 + inputs.filter(({ indexed }) => indexed).length && topic === path.simplify(log.topics[0]));
+  }));
+  if (lists.flat().includes(undefined)) return {};
+  const shapeOf = (ending: Ending): string => lists[successes.indexOf(ending)].map((event) => event!.signature).join();
+  const shapesIn = (endings: readonly Ending[]): Set<string> => new Set(endings.map(shapeOf));
+  for (let endings = successes; shapesIn(endings).size > 1; ) {
+    const { condition, taken, others } = fork(endings);
+    const [mine, theirs] = [shapesIn(taken), shapesIn(others)];
+    if (mine.size !== theirs.size || [...mine].some((shape) => !theirs.has(shape))) return { eventChoice: condition };
+    endings = taken;
+  }
+  const events = (lists[0] as AbiEvent[]).map((event, i) => ({
+    name: event.name,
+    args: event.inputs.map(({ name, type, indexed }, position) => ({
+      name,
+      phrase: indexed && !isValueType(type) ? undefined : phrasing.of(type, (ending) => argumentOf(event, position, logsInOrder(ending.world)[i] as Log, ending)),
+    })),
+  }));
+  return { events };
+}
+
+/** `texts` are the stored strings that the call reads. */
+export function effectsOf(invocation: Invocation, context: SpecContext, entries: Entries, successes: readonly Ending[], texts: readonly Entry[]): Effects {
+  const { pre, args } = invocation;
+  const { kind, inputs, abi } = pre.outline.entryPoint;
+  const named: Named[] = [
+    ...inputs.map(({ name, type }, i) => ({ phrase: [name], type, value: args[i] })).filter(({ type }) => !isValueType(type)),
+    ...texts.map((entry) => ({ phrase: [entry], type: entry.place.type as AbiType, value: entries.read(entry, pre.world, new PlainPath()) })),
+  ];
+  const phrasing = new Phrasing(successes, named);
+  const changes = [...changedEntries(invocation, entries, successes), ...(kind === 'constructor' ? entries.immutables : [])]
+    .map((entry) => ({ entry, phrase: phrasing.of(entry.place.type as AbiType, ({ world, path }) => entries.read(entry, world, path)) }));
+  const outputs: readonly Parameter[] = abi?.outputs ?? [];
+  const results = outputs.map(({ name, type }, i) => ({ name, phrase: phrasing.of(type, ({ output, path }) => (decode(tupleType(outputs), output, path) as Tuple).items[i]) }));
+  return { changes, results, ...eventsOf(invocation, context, successes, phrasing), choices: phrasing.choices };
+}

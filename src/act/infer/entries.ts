@@ -1,0 +1,71 @@
+// The parts of the state that a draft can list: variables, slots without a name, and ether.
+import type { Path, World } from '../../evm/index.ts';
+import { placesAt } from '../../solidity/storage-lookup.ts';
+import { lengthPlace, type Place, wholeSlot } from '../../solidity/storage-place.ts';
+import type { Value } from '../../solidity/values.ts';
+import { type Int, type Node, subterms, type Term } from '../../term/index.ts';
+import { type Cell, readCell } from '../cells.ts';
+import { PlainPath } from '../plain-path.ts';
+import { type Party, SELF, storageName } from '../scene.ts';
+
+export type Space = Cell['space'] | 'ether';
+
+export interface Entry {
+  readonly space: Space;
+  /** For ether, the slot is the holder's address. */
+  readonly place: Place;
+  /** Set for a slot that the layout has no name for. */
+  readonly isRaw: boolean;
+}
+
+const SPACES = new Map<string, Space>([[storageName(SELF), 'storage'], [`#transient of ${SELF}`, 'transient'], ['#balance', 'ether']]);
+
+export const isText = ({ place: { type } }: Entry): boolean => type.kind === 'string' || type.kind === 'bytes';
+
+/** One object for each entry of a contract, so that `===` compares them. */
+export class Entries {
+  private readonly known = new Map<Int, Partial<Record<Space, Entry[]>>>();
+
+  constructor(readonly party: Party) {}
+
+  /** Those that share a slot. */
+  at(space: Space, slot: Int): Entry[] {
+    const bySpace = this.known.get(slot) ?? {};
+    this.known.set(slot, bySpace);
+    return (bySpace[space] ??= this.find(space, slot));
+  }
+
+  private find(space: Space, slot: Int): Entry[] {
+    const { storage, transientStorage } = this.party.contract!;
+    const layout = space === 'storage' ? storage : space === 'transient' ? transientStorage : undefined;
+    const places = placesAt(layout ?? [], slot, new PlainPath()).filter(({ type }) => type.kind !== 'mapping');
+    if (places.length === 0) return [{ space, place: wholeSlot(slot), isRaw: true }];
+    return places.map((place) => ({ space, place: place.type.kind === 'array' ? lengthPlace(place) : place, isRaw: false }));
+  }
+
+  /** Those whose value before the call a node is, if it is that. */
+  readBy({ op, symbol, args }: Node): Entry[] {
+    const space = op === 'apply' ? SPACES.get(symbol.name) : undefined;
+    return space ? this.at(space, args[0] as Int) : [];
+  }
+
+  readIn(terms: readonly Term[]): Entry[] {
+    return subterms(terms).flatMap((node) => this.readBy(node));
+  }
+
+  /** Those that may differ from the state before the call. */
+  writtenIn({ accounts, balances }: World, path: Path): Entry[] {
+    const { storage, transient } = accounts[this.party.index];
+    return ([['storage', storage], ['transient', transient], ['ether', balances]] as const)
+      .flatMap(([space, store]) => store.writtenKeys().flatMap((key) => this.at(space, path.simplify(key))));
+  }
+
+  get immutables(): Entry[] {
+    return this.party.contract!.runtime.immutables.map(({ name, type, offsets }) =>
+      ({ space: 'code', place: { slot: BigInt(offsets[0]), offset: 0n, type, steps: [name] }, isRaw: false }));
+  }
+
+  read({ space, place }: Entry, world: World, path: Path): Value {
+    return space === 'ether' ? world.balances.read(path.simplify(place.slot), path) : readCell({ party: this.party, space, place }, world, path);
+  }
+}

@@ -1,0 +1,119 @@
+// Every way in which a call can end.
+import { type Bytes, type Call, type Extension, type Machine, type World } from '../../evm/index.ts';
+import {
+  type Claim, copyLoops, DEFAULT_LOOP_BOUND, explore, type Knowledge, type Logic, type OpenGoal, type SymbolicPath,
+} from '../../prove/index.ts';
+import { locate } from '../../source/span.ts';
+import { type Bool, eq, type Int, isConstant } from '../../term/index.ts';
+import { type Invocation, invoke } from '../behaviour-claim.ts';
+import type { SpecContext } from '../context.ts';
+import type { Outline } from '../outline.ts';
+import { PlainPath } from '../plain-path.ts';
+
+/** With more, a draft is too long to be read. */
+const MAX_PATHS = 300;
+
+/** A path that has ended. It answers from what it knew then, and splits no further. */
+export class EndedPath extends PlainPath {
+  constructor(private readonly knowledge: Knowledge) {
+    super(knowledge.simplifier);
+  }
+
+  override holds(condition: Bool): boolean {
+    return this.knowledge.entails(this.simplify(condition));
+  }
+}
+
+export interface Ending {
+  readonly succeeds: boolean;
+  /** The conditions on which the path split, each as it holds here. */
+  readonly cases: readonly Bool[];
+  readonly path: EndedPath;
+  readonly world: World;
+  readonly output: Bytes;
+}
+
+/** The calls that one behaviour speaks of. */
+export interface Premises {
+  readonly conditions: readonly Bool[];
+  /** Addresses that hold no code. */
+  readonly codeless: readonly Int[];
+}
+
+export interface Paths {
+  readonly invocation: Invocation;
+  readonly endings: readonly Ending[];
+  /** Why some path could not be followed to its end. */
+  readonly gap?: Undraftable;
+}
+
+/** Says why a function gets no behaviour. */
+export class Undraftable extends Error {
+  constructor(
+    reason: string,
+    readonly source?: OpenGoal['source'],
+  ) {
+    super(reason);
+  }
+}
+
+export class UnknownCallee extends Undraftable {
+  constructor(
+    readonly address: Int,
+    source: OpenGoal['source'],
+  ) {
+    super('it calls code that is not known. Declare the callee under `for all`, as `V : address SomeContract`', source);
+  }
+}
+
+function stoppingAtUnknownCode({ sources }: SpecContext): Extension {
+  const stop = ({ codeAddress }: Call, { frame, path }: Machine): never => {
+    const span = frame && sources.spanAt(frame.code, frame.pc);
+    throw new UnknownCallee(path.simplify(codeAddress), span && locate(span));
+  };
+  const isUnknown = ({ codeAddress }: Call, { world, path }: Machine): boolean =>
+    !isConstant(path.simplify(codeAddress)) && !world.accounts.some(({ address }) => path.holds(eq(address, codeAddress)));
+  return {
+    call: [{ name: 'draft.unknown-address', when: isUnknown, effect: stop }],
+    stranger: [{ name: 'draft.unknown-code', effect: ({ call }, machine) => stop(call, machine) }],
+  };
+}
+
+export function pathsOf(outline: Outline, context: SpecContext, { conditions, codeless }: Premises, logic: Logic): Paths {
+  let invocation!: Invocation;
+  let endings: Ending[] = [];
+  const claim: Claim = {
+    vacuity: '',
+    sourceAt: context.sources.spanAt,
+    start(path) {
+      // An exploration that starts over finds all of its paths again.
+      if (path.cases.length === 0) endings = [];
+      const { scene, machine } = (invocation = invoke(outline, context, path));
+      for (const condition of conditions) path.assume(condition);
+      codeless.forEach((address, i) => scene.party(`#codeless${i}`, address, undefined));
+      machine.world = { ...machine.world, accounts: scene.world.accounts };
+      return {
+        machine,
+        shortcuts: copyLoops,
+        after({ outcome, world }, later) {
+          const ending = { succeeds: outcome!.status === 'success', cases: later.cases, world, output: outcome!.output };
+          if (endings.push({ ...ending, path: new EndedPath((later as SymbolicPath).knowledge) }) > MAX_PATHS) throw new Undraftable(`it has more than ${MAX_PATHS} paths`);
+          return undefined;
+        },
+      };
+    },
+  };
+  const { open, bounds } = explore(claim, { logic, loopBound: DEFAULT_LOOP_BOUND, usesShortcuts: true, narrowing: stoppingAtUnknownCode(context) });
+  const [goal] = [...bounds, ...open];
+  const isLoop = bounds.length > 0 && goal.reason.includes('loop');
+  const gap = goal && new Undraftable(isLoop ? 'it has a loop that nothing bounds. Limit the loop under `if`, or give it an invariant under `loop`' : goal.reason, goal.source);
+  return { invocation, endings, gap };
+}
+
+/** The first condition on which these paths part, and those on which it holds and does not. */
+export function fork<T extends { readonly cases: readonly Bool[] }>(paths: readonly T[]): { condition: Bool; taken: T[]; others: T[] } {
+  const [first] = paths;
+  const depth = first.cases.findIndex((condition, i) => paths.some(({ cases }) => cases[i] !== condition));
+  const condition = first.cases[depth];
+  return { condition, taken: paths.filter(({ cases }) => cases[depth] === condition), others: paths.filter(({ cases }) => cases[depth] !== condition) };
+}

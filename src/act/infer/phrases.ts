@@ -1,0 +1,122 @@
+// One expression for a value that each path has in a form of its own.
+import { Bytes } from '../../evm/index.ts';
+import { abiTypeName } from '../../solidity/abi.ts';
+import type { AbiType } from '../../solidity/contract.ts';
+import { isValueType } from '../../solidity/storage-layout.ts';
+import { areEqual, type List, type Tuple, type Value } from '../../solidity/values.ts';
+import { and, type Bool, eq, hasOp, type Int, isConstant, isNode, ne, not, or, subterms, type Term } from '../../term/index.ts';
+import type { Entry } from './entries.ts';
+import { type Ending, fork } from './paths.ts';
+
+/** Text, terms and the names of entries, side by side. */
+export type Phrase = readonly (string | Term | Entry)[];
+
+/** A string or an array that has a name. */
+export interface Named {
+  readonly phrase: Phrase;
+  readonly type: AbiType;
+  readonly value: Value;
+}
+
+interface Row extends Ending {
+  readonly value: Value;
+}
+
+type Choice = { readonly phrase: Phrase } | { readonly condition: Bool; readonly ifTrue: Choice; readonly ifFalse: Choice };
+
+const MAX_LISTED_ITEMS = 16n;
+
+export const isTermPart = (part: Phrase[number]): part is Term => typeof part !== 'string' && (typeof part !== 'object' || 'op' in part);
+export const separated = (phrases: readonly Phrase[]): Phrase => phrases.flatMap((phrase, i) => (i === 0 ? phrase : [', ', ...phrase]));
+
+export function literal(data: Uint8Array): string {
+  const escaped = (byte: number): string => (byte >= 0x20 && byte < 0x7f && byte !== 0x22 && byte !== 0x5c ? String.fromCharCode(byte) : `\\x${byte.toString(16).padStart(2, '0')}`);
+  return `"${[...data].map(escaped).join('')}"`;
+}
+
+function spelled(choice: Choice): Phrase {
+  return 'phrase' in choice ? choice.phrase : ['(if ', choice.condition, ' then ', ...spelled(choice.ifTrue), ' else ', ...spelled(choice.ifFalse), ')'];
+}
+
+function areSame(a: Choice, b: Choice): boolean {
+  const [mine, theirs] = [spelled(a), spelled(b)];
+  return mine.length === theirs.length && mine.every((part, i) => part === theirs[i]);
+}
+
+/** Tests in a row that lead to one value become one test. */
+function choice(condition: Bool, ifTrue: Choice, ifFalse: Choice): Choice {
+  if (areSame(ifTrue, ifFalse)) return ifTrue;
+  for (const [holds, outer, inner] of [[condition, ifTrue, ifFalse], [not(condition), ifFalse, ifTrue]] as const) {
+    if (!('condition' in inner)) continue;
+    if (areSame(outer, inner.ifTrue)) return choice(or(holds, inner.condition), outer, inner.ifFalse);
+    if (areSame(outer, inner.ifFalse)) return choice(or(holds, not(inner.condition)), outer, inner.ifTrue);
+  }
+  const isDenial = hasOp(condition, 'not') && (!hasOp(condition.args[0], 'and') || condition.args[0].args.every((part) => !hasOp(part, 'not')));
+  return isDenial ? { condition: not(condition), ifTrue: ifFalse, ifFalse: ifTrue } : { condition, ifTrue, ifFalse };
+}
+
+/** The EVM divides by zero, and a spec may not. */
+const isDefined = (term: Int): Bool => and(...subterms([term]).filter(({ op }) => op === 'div' || op === 'mod' || op === 'quot').map(({ args }) => ne(args[1] as Int, 0n)));
+
+export class Phrasing {
+  /** The outermost condition of each choice that was needed. */
+  readonly choices: Bool[] = [];
+
+  constructor(
+    private readonly endings: readonly Ending[],
+    private readonly named: readonly Named[],
+  ) {}
+
+  /** Nothing if the language has no words for it. */
+  of(type: AbiType, valueOn: (ending: Ending) => Value): Phrase | undefined {
+    const chosen = this.choose(type, this.endings.map((ending) => ({ ...ending, value: valueOn(ending) })));
+    if (chosen && 'condition' in chosen) this.choices.push(chosen.condition);
+    return chosen && spelled(chosen);
+  }
+
+  private choose(type: AbiType, rows: readonly Row[]): Choice | undefined {
+    const phrase = this.common(type, rows);
+    if (phrase || rows.length === 1) return phrase && { phrase };
+    const { condition, taken, others } = fork(rows);
+    const ifTrue = this.choose(type, taken);
+    const ifFalse = ifTrue && this.choose(type, others);
+    if (!ifFalse) return undefined;
+    const [yes, no] = [ifTrue, ifFalse].map((side) => ('phrase' in side ? side.phrase[0] : undefined));
+    // `if c then true else d` is `c or d`.
+    if (type.kind === 'bool' && yes !== undefined && no !== undefined && (typeof yes === 'boolean' || typeof no === 'boolean')) {
+      const [test, known, other] = typeof yes === 'boolean' ? [condition, yes, no as Bool] : [not(condition), no, yes as Bool];
+      return { phrase: [known ? or(test, other) : and(not(test), other)] };
+    }
+    return choice(condition, ifTrue, ifFalse);
+  }
+
+  /** What is right on all of the paths. A path that knows `x == 0` has 0 where another has x, and x will do for both. */
+  private common(type: AbiType, rows: readonly Row[]): Phrase | undefined {
+    if (isValueType(type)) {
+      const values = rows.map(({ value, path }) => path.simplify(value as Int));
+      const candidates = [...new Set(values)].sort((a, b) => (isNode(a) ? a.size : 0) - (isNode(b) ? b.size : 0));
+      const found = candidates.find((term) => rows.every(({ path }, i) => term === values[i] || path.holds(and(isDefined(term), eq(term, values[i])))));
+      return found === undefined ? undefined : [type.kind === 'bool' ? ne(found, 0n) : found];
+    }
+    const lengths = new Set(rows.map(({ value, path }) => path.simplify((value as Partial<List>).length ?? 0n)));
+    const [length] = lengths;
+    const isFixed = lengths.size === 1 && isConstant(length);
+    const isText = type.kind === 'bytes' || type.kind === 'string';
+    const alike = this.named.filter((other) => (isText ? other.value instanceof Bytes : abiTypeName(other.type) === abiTypeName(type)));
+    const twin = alike.find((other) => rows.every(({ value, path }) => path.holds(areEqual(value, other.value, path))));
+    if (twin) return twin.phrase;
+    if (type.kind === 'tuple') return this.listed('()', type.fields.map((field) => field.type), rows, (value, i) => (value as Tuple).items[i]);
+    if (!isFixed) return undefined;
+    if (type.kind === 'array') {
+      return length > MAX_LISTED_ITEMS ? undefined : this.listed('[]', Array.from({ length: Number(length) }, () => type.element), rows, (value, i) => (value as List).at(BigInt(i)));
+    }
+    const texts = new Set(rows.map(({ value, path }) => (value as Bytes).toArray(path)).map((data) => data && literal(data)));
+    const [text] = texts;
+    return texts.size === 1 && text !== undefined ? [text] : undefined;
+  }
+
+  private listed([open, close]: string, types: readonly AbiType[], rows: readonly Row[], itemOf: (value: Value, index: number) => Value): Phrase | undefined {
+    const items = types.map((type, i) => this.choose(type, rows.map((row) => ({ ...row, value: itemOf(row.value, i) }))));
+    return items.every((item) => item !== undefined) ? [open, ...separated(items.map(spelled)), close] : undefined;
+  }
+}
