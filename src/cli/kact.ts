@@ -6,9 +6,10 @@ import { InputError } from '../source/input-error.ts';
 import { withFuzzFlags } from './fuzz.ts';
 import type { DebugFlags } from './debug.ts';
 import { addExamples } from './examples.ts';
+import type { InferFlags } from './infer.ts';
 import type { MutateFlags } from './mutate.ts';
 import {
-  positiveInteger, type ProjectFlags, type ProofFlags, wholeNumber, withLimitFlags, withLocalProofFlags, withPoolFlags, withProjectFlags, withProofFlags,
+  positiveInteger, positiveNumber, type ProjectFlags, type ProofFlags, wholeNumber, withLimitFlags, withLocalProofFlags, withPoolFlags, withProjectFlags, withProofFlags,
 } from './options.ts';
 import type { ReportFlags } from './report.ts';
 import type { SimplifyFlags } from './simplify.ts';
@@ -79,6 +80,21 @@ withPoolFlags(program.command('worker'))
   .description('prove for the runs that use a Redis queue')
   .requiredOption('--queue <url>', 'redis://host:port')
   .action(async (flags: WorkerFlags) => (await import('./worker.ts')).workerCommand(flags));
+
+const DRAFTING_TIME = ['--timeout <seconds>', 'the time limit for each function'] as const;
+const DRAFTING_SECONDS = 60;
+
+withPoolFlags(withProjectFlags(program.command('infer')))
+  .description('print behaviours drafted from the code, each of which proves')
+  .option(...DRAFTING_TIME, positiveNumber, DRAFTING_SECONDS)
+  .action(async (path: string, flags: InferFlags) => void (status = await (await import('./infer.ts')).inferCommand(path, flags)));
+
+withPoolFlags(program.command('init'))
+  .description('start a project, with specs drafted from its contracts')
+  .argument('[folder]', 'a Foundry, Hardhat or plain project, or a new folder', '.')
+  .option('--offline', 'never fetch a compiler')
+  .option(...DRAFTING_TIME, positiveNumber, DRAFTING_SECONDS)
+  .action(async (path: string, flags: InferFlags) => void (status = await (await import('./init.ts')).initCommand(path, flags)));
 
 addExamples(program);
 

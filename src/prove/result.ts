@@ -96,6 +96,8 @@ export interface Outcome {
   readonly applied?: readonly string[];
   /** From `kact gas`: the cost, given only once the behaviour has been proved with it as its `gas` section. */
   readonly gas?: string;
+  /** From `kact infer`: a function's behaviours, each proved, and comments on what has none. */
+  readonly draft?: string;
   readonly coverage?: Coverage;
   readonly paths: number;
 }

@@ -27,6 +27,10 @@ export const LOADERS: Record<JobKind, Loader> = {
     noun: 'behaviour',
     tasks: async (path, options, only) => (await import('./gas.ts')).gasTasks(await (await import('./specs.ts')).loadSpecs(path, options), selector(only)),
   },
+  drafts: {
+    noun: 'function with code',
+    tasks: async (path, options, only) => (await import('./drafts.ts')).draftTasks(path, options, selector(only)),
+  },
   fuzz: {
     noun: 'test* or invariant* function',
     tasks: async (path, options, only) => (await import('./fuzz.ts')).loadFuzzTasks(path, options, only),

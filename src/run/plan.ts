@@ -4,7 +4,7 @@ import type { Observations } from '../source/disk.ts';
 import type { Heading } from './attempt.ts';
 import type { Anchor } from './task.ts';
 
-export type JobKind = 'specs' | 'gas' | 'fuzz' | 'lemmas' | 'tests' | 'specs or tests';
+export type JobKind = 'specs' | 'gas' | 'drafts' | 'fuzz' | 'lemmas' | 'tests' | 'specs or tests';
 
 export interface JobOptions extends FuzzOptions {
   /** Globs that pick by name. */

@@ -38,7 +38,8 @@ export function planOf({ all, asked }: Tasks, snapshot: Snapshot, notices: reado
   for (const task of all) withOwnHashes(() => task.check?.());
 
   const { only: _only, offline: _offline, coverage: _coverage, cache = true, overlay, ...settings } = job.options;
-  const isKept = cache && overlay === undefined;
+  // An overlay is no part of what was read, so a result outlasts it only where a fingerprint covers its text.
+  const isKept = cache && [...(overlay?.keys() ?? [])].every((path) => path.endsWith('.act'));
   const indices = new Map(all.map((task, index) => [task, index]));
   const groups = new Map<readonly Task[], number>();
   const anchors = new Map<string, Anchor>();
@@ -46,7 +47,7 @@ export function planOf({ all, asked }: Tasks, snapshot: Snapshot, notices: reado
   const entries = all.map((task): Entry => {
     const { name, kind, location, claims, needs = [] } = task;
     if (needs.length > 0 && !groups.has(needs)) groups.set(needs, groups.size);
-    if (!isKept || task.isRandom) return { name, kind, location, claims, needs: groups.get(needs) };
+    if (!isKept || task.isRandom || (overlay && !task.fingerprint?.())) return { name, kind, location, claims, needs: groups.get(needs) };
     for (const anchor of task.anchors?.() ?? []) anchors.set(anchor.name, anchor);
     const specs = task.fingerprint?.();
     const inputs = specs

@@ -1,6 +1,6 @@
 // A project's specs, read and checked.
 import type { SpecContext } from '../act/context.ts';
-import { parseSpecs } from '../act/parse/parse-specs.ts';
+import { type ParseOptions, parseSpecs } from '../act/parse/parse-specs.ts';
 import type { Spec } from '../act/syntax.ts';
 import { codeVocabulary } from '../lemma/klab-acts.ts';
 import type { Library } from '../lemma/library.ts';
@@ -19,10 +19,15 @@ export interface LoadOptions extends ProjectOptions {
   readonly cache?: boolean;
 }
 
-export interface SpecSuite {
+/** What specs are read against. */
+export interface LoadedContext {
   readonly project: Project;
   readonly context: SpecContext;
   readonly library: Library;
+  readonly parsing: ParseOptions;
+}
+
+export interface SpecSuite extends Omit<LoadedContext, 'parsing'> {
   readonly specs: readonly Spec[];
   /** One for each act of a klab project that cannot be read. */
   readonly unreadable: readonly Task[];
@@ -30,7 +35,7 @@ export interface SpecSuite {
   readonly otherSpecs: () => readonly Spec[];
 }
 
-function refuseNamesakes(specs: readonly Spec[]): void {
+export function refuseNamesakes(specs: readonly Spec[]): void {
   const seen = new Map<string, Spec>();
   for (const spec of specs) {
     const earlier = seen.get(nameOf(spec));
@@ -39,7 +44,7 @@ function refuseNamesakes(specs: readonly Spec[]): void {
   }
 }
 
-export async function loadSpecs(path: string, options: LoadOptions): Promise<SpecSuite> {
+export async function loadContext(path: string, options: LoadOptions): Promise<LoadedContext> {
   const project = await loadProject(path, options);
   const isKlab = project.klab !== undefined;
   const warn = (warning: InputError): void => options.notify?.(warning.render().replace(': error: ', ': warning: '));
@@ -54,6 +59,12 @@ export async function loadSpecs(path: string, options: LoadOptions): Promise<Spe
     vocabularies: [library.definitions, ...(isKlab ? [codeVocabulary((name, at) => project.findContract(name, at))] : [])],
   };
   const parsing = { klab: isKlab, cache: options.cache, warn, operators: library.sources.flatMap(({ operators }) => operators) };
+  return { project, context, library, parsing };
+}
+
+export const loadSpecs = async (path: string, options: LoadOptions): Promise<SpecSuite> => readSpecs(await loadContext(path, options));
+
+export function readSpecs({ project, context, library, parsing }: LoadedContext): SpecSuite {
   const specsIn = (files: Project['specFiles']): Spec[] => files.flatMap((file) => parseSpecs(file, parsing));
   if (project.klab) {
     const acts = readKlabActs([...project.specFiles, ...project.otherSpecFiles], project.klab, library.definitions, context, parsing);

@@ -1,7 +1,9 @@
 // Terms as people write them: hashes by what was hashed, conditions on flags, and constants in the base that suits them.
 import {
-  add, bitLength, type Bool, hasOp, type Int, isConstant, joinFields, linear, mul, type Node, not, ownRange, type Preimage, preimageOf, print, type Term, wordSize,
+  add, bitLength, type Bool, hasOp, type Int, isConstant, joinFields, linear, mul, type Node, not, ownRange, type Preimage, preimageOf, print, type Term,
+  weightedSum, wordSize,
 } from '../../term/index.ts';
+import { ENVIRONMENT } from '../outline.ts';
 import { literal } from './phrases.ts';
 
 export interface Notation {
@@ -78,6 +80,21 @@ function flagText(node: Node, notation: Notation, text: (term: Term) => string):
   return `${isSet ? '' : 'not '}${text(test.args[0])}`;
 }
 
+/** Between two terms, the smaller stands on the left, and in an equation the environment's name on the right. */
+function comparisonText(node: Node, text: (term: Term) => string): string | undefined {
+  const test = node.op === 'not' ? (not(node) as Node) : node;
+  if (test.op !== 'eq' && test.op !== 'le') return undefined;
+  const [form, limit] = test.args as [Int, bigint];
+  const { atoms, coefficients } = linear(form);
+  const [left, right] = [1n, -1n].map((sign) => weightedSum(atoms, coefficients.map((weight) => (weight * sign > 0n ? weight * sign : 0n))));
+  if (left === 0n || right === 0n) return undefined;
+  const isStrict = test.op === 'le' && limit === -1n;
+  const constant = isStrict ? 0n : limit;
+  const [low, high] = [text(constant < 0n ? add(left, -constant) : left), text(constant > 0n ? add(right, constant) : right)];
+  if (test.op === 'le') return test === node ? `${low} ${isStrict ? '<' : '<='} ${high}` : `${high} ${isStrict ? '<=' : '<'} ${low}`;
+  return (ENVIRONMENT.has(low) ? [high, low] : [low, high]).join(test === node ? ' == ' : ' =/= ');
+}
+
 function choiceText({ args: [condition, ifTrue, ifFalse] }: Node, notation: Notation, text: (term: Term) => string): string {
   if (ifTrue === 1n && ifFalse === 0n && hasOp(condition, 'eq') && notation.isFlag(condition.args[0]) && condition.args[1] === 1n) return text(condition.args[0]);
   return `(if ${text(condition as Bool)} then ${text(ifTrue)} else ${text(ifFalse)})`;
@@ -93,7 +110,7 @@ export function written(term: Term, notation: Notation): string {
       const [digest, size] = node.symbol.name.split('_');
       return `${digest}(${node.args.map((word, i) => (wordSize(Number(size), i) === 32 ? text(word) : `packed(${wordSize(Number(size), i)}, ${text(word)})`)).join(', ')})`;
     }
-    return flagText(node, notation, text);
+    return flagText(node, notation, text) ?? comparisonText(node, text);
   };
   return withReadableConstants(print(term, { nameOf }));
 }
