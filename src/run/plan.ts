@@ -2,7 +2,6 @@
 import type { FuzzOptions } from '../foundry/fuzz/settings.ts';
 import type { Observations } from '../source/disk.ts';
 import type { Heading } from './attempt.ts';
-import type { Anchor } from './task.ts';
 
 export type JobKind = 'specs' | 'gas' | 'drafts' | 'fuzz' | 'lemmas' | 'tests' | 'specs or tests';
 
@@ -26,6 +25,14 @@ export interface Job {
   /** Absolute. */
   readonly path: string;
   readonly options: JobOptions;
+}
+
+/** Lines of a file that may move as a whole. The name stays when they do. */
+export interface Anchor {
+  readonly name: string;
+  readonly file: string;
+  readonly firstLine: number;
+  readonly lastLine: number;
 }
 
 export interface Entry extends Heading {

@@ -6,8 +6,8 @@ import { InputError } from '../source/input-error.ts';
 import { type SourceFile, textOf } from '../source/span.ts';
 import { withOwnHashes } from '../term/index.ts';
 import { LOADERS, type Tasks } from './jobs.ts';
-import type { Entry, Job, Plan, Snapshot } from './plan.ts';
-import type { Anchor, Task } from './task.ts';
+import type { Anchor, Entry, Job, Plan, Snapshot } from './plan.ts';
+import type { Task } from './task.ts';
 
 /** What is left of a file without its specs, and of Markdown without its prose. */
 function withoutSpecs(file: SourceFile): string {

@@ -5,8 +5,9 @@ import { cacheKey } from '../source/cache.ts';
 import { InputError } from '../source/input-error.ts';
 import { locate, type Span } from '../source/span.ts';
 import { nameOf } from './behaviours.ts';
+import type { Anchor } from './plan.ts';
 import type { SpecSuite } from './specs.ts';
-import type { Anchor, Task } from './task.ts';
+import type { Task } from './task.ts';
 
 const isSpan = (value: unknown): value is Span => typeof value === 'object' && value !== null && 'file' in value && 'start' in value;
 const appliesEverywhere = ({ kind }: Spec): boolean => kind === 'ghost' || kind === 'summary';

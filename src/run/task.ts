@@ -4,14 +4,7 @@ import type { SourceFinder } from '../solidity/deployed-code.ts';
 import { InputError } from '../source/input-error.ts';
 import { withOwnHashes } from '../term/index.ts';
 import { type Attempt, giveUp, type Heading, resultFrom } from './attempt.ts';
-
-/** Lines of a file that may move as a whole. The name stays when they do. */
-export interface Anchor {
-  readonly name: string;
-  readonly file: string;
-  readonly firstLine: number;
-  readonly lastLine: number;
-}
+import type { Anchor } from './plan.ts';
 
 /** One result to be had: a behaviour, an invariant, a property, a lemma or a test. Tasks run in any order, in any process. */
 export interface Task extends Heading {

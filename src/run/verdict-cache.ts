@@ -3,7 +3,7 @@ import { cacheKey, readCache, writeCache } from '../source/cache.ts';
 import type { Location } from '../source/span.ts';
 import type { Heading } from './attempt.ts';
 import { BUILD_ID } from './build-id.ts';
-import type { Anchor } from './task.ts';
+import type { Anchor } from './plan.ts';
 
 /** Within an anchor, the line is counted from its first. */
 type StoredLocation = Location & { readonly anchor?: string };

@@ -8,7 +8,7 @@ import * as assert from 'uvu/assert';
 import { folderWith, ROOT } from '../command.ts';
 
 // npm's settings for the script that runs this test would point back at the checkout.
-const env = { ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_(?!config_(registry|cache|userconfig)$)/.test(name))), KACT_CACHE_DIR: folderWith({}) };
+const env = { ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_\w*prefix)/.test(name))), KACT_CACHE_DIR: folderWith({}) };
 const QUIETLY = ['--no-audit', '--no-fund', '--prefer-offline'];
 
 function run(cwd, program, ...args) {
