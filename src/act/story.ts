@@ -14,6 +14,8 @@ import type { Outline } from './outline.ts';
 import { PlainPath } from './plain-path.ts';
 import { SELF, storageName } from './scene.ts';
 
+const BYTE = { kind: 'uint', bits: 8 } as const;
+
 /** Prints reads of storage, balances and arrays as a spec would write them. */
 export function nameStorage({ contract, types }: Pick<Outline, 'contract' | 'types'>, context: SpecContext): NonNullable<Claim['nameOf']> {
   const declared = [...types].flatMap(([name, type]) =>
@@ -23,7 +25,8 @@ export function nameStorage({ contract, types }: Pick<Outline, 'contract' | 'typ
     const { base } = asField(node);
     const owner = hasOp(base, 'apply') ? owners.get(base.symbol.name) : undefined;
     const place = owner && placesAt(owner.layout ?? [], intArgs(base as Node)[0], new PlainPath())
-      .find(({ type, offset }) => isValueType(type) && isConstant(offset) && fromField(type, base, 8 * Number(offset)) === node);
+      // Code tests the byte of a bool against zero, which reads as well under the bool's name.
+      .find(({ type, offset }) => isValueType(type) && isConstant(offset) && [type, ...(type.kind === 'bool' ? [BYTE] : [])].some((read) => fromField(read, base, 8 * Number(offset)) === node));
     return place && owner.prefix + describePlace(place, (key) => (isTerm(key) ? print(key) : '...'));
   };
   return (node, print) => {

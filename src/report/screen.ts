@@ -7,11 +7,11 @@ import type { Proof, ReportedFile } from './data.ts';
 import { detailsOf, plain, toneOf } from './details.ts';
 import { COLOURS } from './text.ts';
 
-type Style = Parameters<typeof styleText>[0];
+type Style = Extract<Parameters<typeof styleText>[0], string>;
 
 interface Line {
   readonly text: string;
-  readonly style?: Style;
+  readonly style?: Style | readonly Style[];
 }
 
 interface Panel {
@@ -72,7 +72,7 @@ function panelOf(name: PanelName, proof: Proof, view: StepView): Panel {
     case 'tree':
       return treePanel(walk);
     case 'step': {
-      const style = view.tone === 'plain' ? 'bold' : (['bold', COLOURS[view.tone]] satisfies Style);
+      const style = view.tone === 'plain' ? 'bold' : (['bold', COLOURS[view.tone]] as const);
       const details = [...view.details, ['gas used', view.gas], ['in', view.frames.join(' > ')]].filter(([, text]) => text);
       return listed('Step', [{ text: ` ${view.kind}: ${view.title}`, style }, ...pairs(details, 8)]);
     }
@@ -90,7 +90,8 @@ const oneLine = (text: string): string => plain(text).replaceAll('\t', '    ').r
 function fitted({ text, style }: Line, width: number): string {
   const whole = oneLine(text);
   const cut = whole.length > width ? `${whole.slice(0, width - 1)}…` : whole.padEnd(width);
-  return style ? styleText(style, cut) : cut;
+  // Given a list of styles, Node 20 colours even a pipe and overlooks NO_COLOR.
+  return [style ?? []].flat().reduce((styled, one) => styleText(one, styled), cut);
 }
 
 function heading(name: PanelName, title: string, width: number): string {

@@ -141,9 +141,10 @@ export class StateReader {
           return [name, this.value(first ? readPlace(place, first, path) : 0n, type), this.value(readPlace(place, now, path), type)];
         }));
     const { storage, original, transient, warmSlots } = account;
+    const warm = new Set(warmSlots.writtenKeys());
     return [
       ...rows(transient.writtenKeys(), 'transientStorage', transient),
-      ...rows([...storage.writtenKeys(), ...warmSlots.writtenKeys()], 'storage', storage, original),
+      ...rows([...storage.writtenKeys().filter((key) => !warm.has(key)), ...warm], 'storage', storage, original),
     ];
   }
 

@@ -124,9 +124,9 @@ export class Walk {
     return this.find((node) => isFailing(this.tree.graph.nodes[node].ending));
   }
 
-  /** Opens where it goes wrong: at the given place in the code if the path ran it, or else at the goal. */
+  /** Opens where it goes wrong: at the given place in the code if the path ran it, or else at the goal. With no fault, it opens at its first statement. */
   openFailure(place?: Pick<Excerpt, 'file' | 'line' | 'column'>): void {
-    if (!this.find((node) => this.tree.graph.nodes[node].ending === 'refuted') && !this.nextFailure()) return this.move('line', 1);
+    if (!this.find((node) => this.tree.graph.nodes[node].ending === 'refuted') && !this.nextFailure()) return this.goTo(this.steps.findIndex((_, at) => this.statementAt(at)));
     const position = this.steps.findLastIndex((_, at) => {
       const source = this.statementAt(at);
       return source !== undefined && source.file === place?.file && source.line === place.line && source.column === place.column;
