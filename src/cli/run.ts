@@ -39,7 +39,8 @@ async function runOnce(kind: LoadOptions['kind'], path: string, flags: ProofFlag
     });
     const results = all.filter((result) => result.kind !== 'coverage');
     const coverage = kind === 'specs' ? all.flatMap((result) => result.coverage ?? []) : undefined;
-    print(json ? JSON.stringify({ results, coverage, lemmas: lemmaUseOf(results) }, undefined, 2) : summaryText(results, (performance.now() - started) / 1000, path));
+    const isTraceable = kind === 'specs' || kind === 'tests' || kind === 'specs or tests';
+    print(json ? JSON.stringify({ results, coverage, lemmas: lemmaUseOf(results) }, undefined, 2) : summaryText(results, (performance.now() - started) / 1000, isTraceable ? path : undefined));
     await writeResults(flags, results);
     recorder?.onResults(all);
     return exitStatus(results);

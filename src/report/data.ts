@@ -72,7 +72,7 @@ export class Proof {
 
   titleOf(index: number): string {
     const { kind, title } = this.graphs[index];
-    return kind === 'replay' ? `counterexample${title && ` to ${title}`}` : title || 'proof tree';
+    return kind === 'replay' ? `counterexample${title && `: ${title}`}` : title || 'proof tree';
   }
 
   fileAt(index: number): ReportedFile {

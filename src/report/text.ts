@@ -26,12 +26,12 @@ export function resultText(result: Result): string {
 /** A word that a shell reads as it is written. */
 const quoted = (word: string): string => (/^\w[\w./@-]*$|^\.{0,2}\/[\w./@-]*$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`);
 
-function nextStep(results: readonly Result[], path: string): string[] {
+function nextStep(results: readonly Result[], path: string | undefined): string[] {
   const urgent = mostUrgent(results);
   if (!urgent) return [];
   const { name, verdict, kind, paths, open = [] } = urgent;
-  const target = path === '.' ? '' : ` ${quoted(path)}`;
-  const hasSteps = kind !== 'lemma' && paths + open.length > 0;
+  const target = path === undefined || path === '.' ? '' : ` ${quoted(path)}`;
+  const hasSteps = path !== undefined && kind !== 'lemma' && paths + open.length > 0;
   return [
     `${styleText('bold', 'Next:')} ${plain(name)} is ${verdict}. ${adviceFor(urgent)}`,
     ...(hasSteps ? [plain(`  Step through it with: kact debug ${quoted(name)}${target}`), plain(`  Or in a browser with: kact report${target}${kind === 'test' ? ' --tests' : ''}`)] : []),
@@ -39,8 +39,8 @@ function nextStep(results: readonly Result[], path: string): string[] {
   ];
 }
 
-/** `path` is as the user gave it. */
-export function summaryText(results: readonly Result[], seconds: number, path = '.'): string {
+/** `path` is where `kact debug` finds these results, if it can. */
+export function summaryText(results: readonly Result[], seconds: number, path?: string): string {
   const assumptions = [...new Set(results.filter(({ verdict }) => verdict === 'proved').flatMap(assumptionsOf))];
   return [
     '',

@@ -15,8 +15,8 @@ import { Pile, type Tables } from './tables.ts';
 const MAX_SLOTS = 100;
 /** Of each write to memory the first words. */
 const MAX_WORDS = 64n;
-/** A larger formula for gas is shown as its range. */
-const MAX_GAS_FORMULA_SIZE = 12;
+/** A few such amounts fit in the 32 bits that a step has for its gas. */
+const MAX_PLAIN_GAS = 2n ** 29n;
 
 export type State = Record<Exclude<Column, 'site' | 'event' | 'conditions'>, number>;
 
@@ -27,7 +27,7 @@ export class StateReader {
   private readonly labels = new WeakMap<Frame['message'], Text>();
   /** The contracts whose code has run on an account. Behind a proxy that is more than its own. */
   private readonly tenants = new Map<Int, Set<Contract>>();
-  private readonly costs = new Map<Int, Text>();
+  private readonly costs = new Map<Int, readonly [text: Text, least: number]>();
   private machine?: Machine;
   private frame?: Frame;
   private world?: World;
@@ -66,14 +66,15 @@ export class StateReader {
     const { tables, path, costs } = this;
     if (message.gas === 'ample') return [tables.text('not counted'), 0];
     const total = this.isReplay ? path.simplify<Int>(billed) : billed;
-    const fixed = magnitude(linear(total).constant) < 2n ** 29n ? linear(total).constant : 0n;
+    const fixed = magnitude(linear(total).constant) < MAX_PLAIN_GAS ? linear(total).constant : 0n;
     const varying = sub(total, fixed);
     if (varying !== 0n && !costs.has(varying)) {
       const { lo, hi } = path.range(varying);
-      const isSmall = isConstant(varying) || varying.size <= MAX_GAS_FORMULA_SIZE || hi === Infinity;
-      costs.set(varying, isSmall ? tables.term(varying) : tables.text(`an amount from ${lo} to ${hi}`));
+      const isBounded = lo > -MAX_PLAIN_GAS && hi < MAX_PLAIN_GAS;
+      costs.set(varying, isBounded ? [tables.text(`at most ${Number(hi) - Number(lo)}`), Number(lo)] : [tables.term(varying), 0]);
     }
-    return [costs.get(varying) ?? 0, Number(fixed) + unbilled];
+    const [text, least] = costs.get(varying) ?? [0, 0];
+    return [text, least + Number(fixed) + unbilled];
   }
 
   private word(word: Int): Text {

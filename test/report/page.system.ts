@@ -19,7 +19,7 @@ const sourceLine = async () => Number(await page.locator('.source .current').get
 const shown = (name) => page.locator(`main:has(h1:text-is("${name}")) .now h2`).waitFor();
 
 async function pick(name) {
-  await page.locator('nav').getByText(name).first().click();
+  await page.locator('nav').getByTitle(`${name} is`).click();
   await shown(name);
 }
 
@@ -51,7 +51,7 @@ inPage('the overview leads to the first failure, which opens where it goes wrong
   assert.match(await textOf('.sheet'), 'Keccak is injective');
   await page.locator('.lead a').click();
   await shown('Till.double');
-  assert.equal([await sourceLine(), await textOf('.source mark'), await textOf('.now h2'), await textOf('.stack dd')], [lineOf('price * 2'), 'price', 'opcode MUL', '0']);
+  assert.equal([await sourceLine(), (await page.locator('.source mark').allTextContents()).join(''), await textOf('.now h2'), await textOf('.stack dd')], [lineOf('price * 2'), 'price * 2', 'opcode MUL', '0']);
   await page.getByLabel('previous opcode').click();
   assert.is(await textOf('.stack dd'), '2 ^ 255');
   await page.getByLabel('next line').click();

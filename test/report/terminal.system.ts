@@ -52,7 +52,7 @@ test('it moves through the tree, zooms and follows the size of the window', asyn
   await after(['x', 'End', '5'], 'credit[CALLER_ID] = Credit - amount  (was Credit)');
   await after(['?'], 'previous rewrite rule');
   tmux('resize-window', '-t', session, '-x', '60', '-y', '12');
-  await after(['?'], 'other case  1-9 zo…');
+  await after(['?'], 'other case  1-9 z…');
   tmux('resize-window', '-t', session, '-x', '120', '-y', '36');
   await after(['C-c'], 'status 0');
 });

@@ -5,7 +5,7 @@ import { type Child, fill, h, reveal } from './dom.ts';
 const KEYWORDS = `abstract assembly assert break calldata constant constructor continue contract delete else emit enum error event external for function
   if immutable import interface internal is let library mapping memory modifier new override payable pragma private public pure require return
   returns revert storage struct unchecked using view virtual while all and assume behaviour behavior call calls emits failure gas holds iff in
-  invariant not of or property range steps such that then where`.split(/\s+/);
+  invariant loop decreases not of or property range steps such that then where`.split(/\s+/);
 const TOKENS = new RegExp(
   String.raw`(?<comment>//.*|/\*[^]*?\*/)|(?<string>"(?:\\.|[^"\\\n])*")|\b(?:(?<keyword>${KEYWORDS.join('|')})|(?<type>u?int\d*|address|bool|bytes\d*|string)|(?<number>\d\w*))\b`, 'g');
 

@@ -11,8 +11,14 @@ import { Stepper } from './stepper.ts';
 const report = JSON.parse(document.getElementById('report')!.textContent) as Report;
 const results = report.results.map(({ result }) => result);
 const main = h('main');
-const items = results.map(({ name, verdict }, index) =>
-  h('a', { href: `#result/${index}`, class: toneOf(verdict), title: `${name}: ${verdict}` }, h('span', { role: 'img', 'aria-label': verdict }, { good: '✓', bad: '✗', open: '?' }[toneOf(verdict)]), name));
+const contractOf = ({ name }: Result): string => name.slice(0, name.indexOf('.') + 1);
+const items = results.map((result, index) => {
+  const { name, verdict } = result;
+  const sign = h('span', { role: 'img', 'aria-label': verdict }, { good: '✓', bad: '✗', open: '?' }[toneOf(verdict)]);
+  return h('a', { href: `#result/${index}`, class: toneOf(verdict), title: `${name} is ${verdict}` }, sign, name.slice(contractOf(result).length));
+});
+const groups = [...new Set(results.map(contractOf))].map((contract) => [contract.slice(0, -1), [...results.keys()].filter((i) => contractOf(results[i]) === contract)] as const);
+const listed = groups.flatMap(([, members]) => members);
 const home = h('a', { href: '#' }, 'Overview and coverage');
 const filter = h('input', {
   type: 'search', placeholder: 'Filter  ( / )', 'aria-label': 'filter the results',
@@ -27,7 +33,7 @@ function verdictPanel(result: Result): HTMLElement {
   return panel('verdict', result.counterexample ? 'Counterexample' : 'Verdict', h('div', { tabindex: 0 },
     h('dl', { class: 'details' },
       detailsOf(result).map(({ label, text, location }) => [h('dt', {}, label), h('dd', {}, withShortAddresses(text), location && h('small', {}, ` ${location.file}:${location.line}`))]),
-      list('next', advice ? [advice] : []), list('claims', result.claims), list('lemmas', result.lemmas), list('applies', result.applied), list('assumes', assumptionsOf(result)))));
+      list('next', advice ? [advice] : []), list('lemmas', result.lemmas), list('applies', result.applied), list('assumes', assumptionsOf(result)), list('claims', result.claims))));
 }
 
 async function showResult(index: number): Promise<void> {
@@ -62,8 +68,8 @@ function route(): void {
 /** Goes to the nearest result that the filter shows, round and round. */
 function turn(direction: 1 | -1, isWanted: (result: Result) => boolean = () => true): void {
   const [kind, index] = place();
-  const from = kind === 'result' ? index : direction > 0 ? -1 : 0;
-  const order = results.map((_, i) => (from + direction * (i + 1) + results.length) % results.length);
+  const from = kind === 'result' ? listed.indexOf(index) : direction > 0 ? -1 : 0;
+  const order = listed.map((_, i) => listed.at((from + direction * (i + 1)) % listed.length)!);
   items[order.find((i) => !items[i].hidden && isWanted(results[i])) ?? -1]?.click();
 }
 
@@ -105,7 +111,7 @@ document.body.append(
     h('a', { href: '#' }, h('b', {}, 'kact'), ` ${report.title}`),
     countsOf(results).map(([verdict, count]) => badge(verdict, `${count} ${verdict}`)),
     h('button', { click: () => help.showModal() }, 'Keys'), h('button', { click: switchTheme }, 'Theme')),
-  h('nav', { 'aria-label': 'results' }, filter, h('div', {}, home, items)),
+  h('nav', { 'aria-label': 'results' }, filter, h('div', {}, home, groups.map(([contract, members]) => h('section', {}, h('h3', {}, contract), members.map((i) => items[i]))))),
   main,
   help,
 );
