@@ -1,6 +1,6 @@
 // Words as mathematical integers, with one quotient and remainder for each division.
 import {
-  asField, type Bool, type Field, type Int, intArgs, isBool, isConstant, isNode, linear, type Node, quotientRange, type Range, type Ranges, exactly,
+  asField, type Bool, type Field, hasOp, type Int, intArgs, isBool, isConstant, isNode, linear, type Node, quotientRange, type Range, type Ranges, exactly,
 } from '../term/index.ts';
 import { type Encoding, numeral, Script, visibleNodes } from './script.ts';
 
@@ -139,7 +139,9 @@ export class IntegerScript extends Script {
     if (unit === 1n) return { dividend: this.name(base), divisor: '1', quotient: this.name(base), remainder: '0' };
     return this.shared(`${this.name(base)} by ${unit}`, () => {
       const parent = this.parentUnit(base, unit);
-      const quotient = this.within(this.declare('Int'), quotientRange(this.ranges(base), exactly(unit)));
+      // Reads of one slot by two keys have equal fields. As a function's value that follows at once, and otherwise only by search.
+      const value = hasOp(base, 'apply') ? this.applied(`quotient by ${unit}`, [this.name(base)]) : this.declare('Int');
+      const quotient = this.within(value, quotientRange(this.ranges(base), exactly(unit)));
       const remainder = this.declare('Int');
       const [dividend, divisor] = [this.byConstant(base, parent).quotient, numeral(unit / parent)];
       this.assert(`(= ${dividend} (+ (* ${divisor} ${quotient}) ${remainder}))`);
