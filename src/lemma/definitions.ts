@@ -2,7 +2,6 @@
 import { builtIns, isBuiltInConstant } from '../act/built-ins.ts';
 import { Evaluator } from '../act/evaluate.ts';
 import { operandsOf } from '../act/names.ts';
-import { PlainPath } from '../act/plain-path.ts';
 import { isDefined } from '../act/pre-state.ts';
 import { type Reference, Scope, type Vocabulary } from '../act/scope.ts';
 import type { Expression } from '../act/syntax.ts';
@@ -12,6 +11,7 @@ import { locate, textOf } from '../source/span.ts';
 import { all, any, apply, BITS, type Bool, implies, type Int, INTEGERS, ne, type Node, not, type Symbol, variable } from '../term/index.ts';
 import { type AppliedClause, applyClauses, type Clause, coverageOf, firstApplying, priorityOf } from './clauses.ts';
 import { kBuiltIns, klabLocations } from './k-built-ins.ts';
+import { LemmaPath } from './lemma-path.ts';
 import { formOf } from './parse/forms.ts';
 import { follows, satisfy, smallValues } from './reasoning.ts';
 import { RecursiveFunction } from './recursion.ts';
@@ -65,7 +65,7 @@ export class Definitions implements Vocabulary {
 
   /** In a rule, a capitalised name that nothing defines. */
   isVariable(name: string, isAnyCase = false): boolean {
-    return (isAnyCase ? /^\w/ : /^[A-Z_]/).test(name) && !this.byForm.has(name) && !isBuiltInConstant(name);
+    return (isAnyCase ? /^\w/ : /^[A-Z_]/).test(name) && name !== 'Int' && name !== 'Bool' && !this.byForm.has(name) && !isBuiltInConstant(name);
   }
 
   /** Without the name of the function that is applied. */
@@ -150,7 +150,7 @@ export class Definitions implements Vocabulary {
     }
     const parameters = this.parametersOf(definition);
     const args = parameters.map((parameter, i) => (production.argumentSorts[i] === 'Bool' ? ne(parameter, 0n) : parameter));
-    const evaluator = new Evaluator(this.scope, new PlainPath());
+    const evaluator = new Evaluator(this.scope, new LemmaPath());
     return { cases: applyClauses(clauses, args, this.scope, evaluator), parameters, evaluator };
   }
 

@@ -1,7 +1,6 @@
 // A lemma as terms over its variables.
 import { Evaluator } from '../act/evaluate.ts';
 import { operandsOf } from '../act/names.ts';
-import { PlainPath } from '../act/plain-path.ts';
 import { type Line, linesDefined } from '../act/pre-state.ts';
 import { type Definedness, Scope } from '../act/scope.ts';
 import type { Expression } from '../act/syntax.ts';
@@ -10,6 +9,7 @@ import { InputError } from '../source/input-error.ts';
 import { textOf } from '../source/span.ts';
 import { all, type Bool, flag, iff, implies, isBool, type Node, variable } from '../term/index.ts';
 import type { Definitions } from './definitions.ts';
+import { LemmaPath } from './lemma-path.ts';
 import { formOf } from './parse/forms.ts';
 import type { RuleSyntax } from './syntax.ts';
 
@@ -82,7 +82,7 @@ export function equationOf(syntax: RuleSyntax, definitions: Definitions): Equati
   const sides = [namingWildcards(syntax.left), syntax.right];
   const premises = syntax.condition ? conjunctsOf(syntax.condition) : [];
   const { scope, variables } = bindVariables(sides, premises, definitions);
-  const evaluator = new Evaluator(scope, new PlainPath());
+  const evaluator = new Evaluator(scope, new LemmaPath());
   const lines = premises.map((premise): Line => ({ ...evaluator.isolated((own) => own.bool(premise)), span: premise.span, text: '' }));
   const condition = all(lines.map(({ value }) => value));
   const [left, right] = sides.map((side) => evaluator.value(side));

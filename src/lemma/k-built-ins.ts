@@ -8,7 +8,7 @@ import type { Value } from '../solidity/values.ts';
 import { InputError } from '../source/input-error.ts';
 import { textOf } from '../source/span.ts';
 import {
-  addAll, bitField, chop, ge, indicator, inRange, type Int, isConstant, ite, lt, max, min, mod, pow, signed, sub, WORDS,
+  addAll, bitField, chop, ge, inRange, type Int, isConstant, ite, lt, max, min, mod, pow, signed, sub, WORDS,
 } from '../term/index.ts';
 
 type Gives = (args: readonly Expression[], evaluator: Evaluator) => Value;
@@ -55,7 +55,7 @@ function inWidth(value: Expression, size: Expression, evaluator: Evaluator): Byt
 /** A word's bytes without the leading zeros. */
 const asByteStack: Gives = ([value], evaluator) => {
   const word = evaluator.word(evaluator.int(value), value.span);
-  const length = evaluator.path.simplify(addAll(Array.from({ length: 32 }, (_, i) => indicator(ge(word, pow(256n, BigInt(i)))))));
+  const length = BigInt(Array.from({ length: 32 }, (_, i) => 32 - i).find((size) => evaluator.path.decide(ge(word, pow(256n, BigInt(size - 1))))) ?? 0);
   return Bytes.ofInt(word).slice(sub(32n, length), length, evaluator.path);
 };
 

@@ -3,7 +3,6 @@ import type { SpecContext } from '../act/context.ts';
 import { Evaluator } from '../act/evaluate.ts';
 import { namesIn } from '../act/names.ts';
 import { ENVIRONMENT } from '../act/outline.ts';
-import { PlainPath } from '../act/plain-path.ts';
 import { isDefined } from '../act/pre-state.ts';
 import { Scope, type Vocabulary } from '../act/scope.ts';
 import type { Behaviour, BinaryOperator, Expression, StorageBlock, StorageEntry } from '../act/syntax.ts';
@@ -16,6 +15,7 @@ import { InputError } from '../source/input-error.ts';
 import { type Span, textOf } from '../source/span.ts';
 import { div, type Int, linear, mod, variable } from '../term/index.ts';
 import type { Definitions } from './definitions.ts';
+import { LemmaPath } from './lemma-path.ts';
 
 type Binding = Behaviour['definitions'][number];
 
@@ -63,7 +63,7 @@ function fieldsOf(pattern: Expression & { kind: 'call' }, definitions: Definitio
   const scope = new Scope(definitions.scope);
   const parts = pattern.args.map((_, i) => variable(`field ${i}`));
   for (const part of parts) scope.bind(part.symbol.name, part);
-  const evaluator = new Evaluator(scope, new PlainPath());
+  const evaluator = new Evaluator(scope, new LemmaPath());
   let value;
   try {
     value = evaluator.value({ ...pattern, args: parts.map((part) => name(part.symbol.name, pattern.span)) });
@@ -175,8 +175,9 @@ function expressionsOf(act: Behaviour): (Expression | undefined)[] {
   const rewrites = [...act.storage.flatMap(({ entries }) => entries), ...act.balances, ...(act.stack ? [act.stack] : [])];
   return [
     ...rewrites.flatMap(({ before, after }) => [before, after]), ...act.storage.flatMap(({ entries }) => entries.map(({ key }) => key)), ...act.assumptions,
-    ...(act.iff ?? []).map(({ expression }) => expression), ...act.definitions.map(({ value }) => value), ...act.postconditions, ...(act.returns?.items ?? []),
-    act.returnsRaw, act.gas?.kind === 'rewrite' ? act.gas.after : act.gas?.cost, act.failGas,
+    ...(act.iff ?? []).map(({ expression }) => expression), ...act.postconditions, ...(act.returns?.items ?? []),
+    act.returnsRaw, act.gas?.kind === 'rewrite' ? act.gas.after : act.gas?.cost, act.failGas, ...(act.emits?.events ?? []),
+    ...act.reverts.flatMap(({ reason, condition }) => [reason, condition]),
   ];
 }
 
@@ -189,8 +190,9 @@ export function spelledOut(written: Behaviour, generator: 'D' | 'M', definitions
       .filter((entry) => entry === block.entries.findLast((other) => spelling(other) === spelling(entry)))
       .map((entry) => ({ ...entry, key: slotKey(entry.key, contractAt(block, written), definitions) })),
   }));
-  const act = { ...written, storage };
-  const mentioned = new Set(namesIn(expressionsOf(act)));
+  const mentioned = new Set(namesIn(expressionsOf({ ...written, storage }), whereOf(written)));
+  // `where` substitutes text, so a line that nothing uses is never read.
+  const act = { ...written, storage, definitions: written.definitions.filter((one) => mentioned.has(one.variable.name)) };
   const parameters = (act.interface?.parameters ?? []).flatMap((parameter) => (parameter.name ? [parameter.name.name, `ABI_${parameter.name.name}`] : []));
   const taken = new Set([...parameters, ...act.definitions.map((one) => one.variable.name)]);
   const isFree = (used: string): boolean => !taken.has(used) && definitions.isVariable(used) && !ENVIRONMENT.has(used);

@@ -7,6 +7,7 @@ import {
 
 /** How many different calls one computation may make. */
 const MAX_CALLS = 3000;
+const NEIGHBOURS = 16;
 const TOO_LARGE = 1n << BigInt(MAX_CONSTANT_BITS);
 
 export interface Case {
@@ -34,6 +35,8 @@ export class RecursiveFunction {
   domain: Bool = true;
   /** Terms over the parameters that fall with each call, the most significant first. */
   measures: readonly Int[] = [];
+  /** Arguments that were given up on. A search for a model comes back to them, and to their neighbours, again and again. */
+  private readonly tooDeep = new Set<string>();
   private readonly values = new Map<string, bigint>();
 
   constructor(
@@ -96,12 +99,14 @@ export class RecursiveFunction {
     for (let calls = 0; stack.length > 0; ) {
       const [caller, values] = stack[stack.length - 1];
       const depth = stack.length;
+      if (caller.tooDeep.has(key(values))) calls = Infinity;
       const value = caller.at(caller.cases.find(({ guard }) => caller.at(guard, values) === true)?.value ?? 0n, values, (callee, inner) => {
         const known = stack.length === depth ? callee.values.get(key(inner)) : undefined;
         if (known === undefined && stack.length === depth) stack.push([callee, inner]);
         return known ?? callee.innerCall(inner);
       });
       if (stack.length > depth ? ++calls > MAX_CALLS : !isConstant(value) || magnitude(value) > TOO_LARGE) {
+        for (const [owner, inner] of stack.slice(0, NEIGHBOURS)) owner.tooDeep.add(key(inner));
         throw new LimitError(`${this.label} cannot be computed within ${MAX_CALLS} calls and ${MAX_CONSTANT_BITS} bits`);
       }
       if (stack.length === depth) caller.values.set(key(stack.pop()![1]), value as bigint);

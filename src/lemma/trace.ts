@@ -1,6 +1,5 @@
 // Rewriting one term with a record of each step, for the author of a lemma.
 import { Evaluator } from '../act/evaluate.ts';
-import { PlainPath } from '../act/plain-path.ts';
 import type { Expression } from '../act/syntax.ts';
 import { Knowledge, logicOf } from '../prove/index.ts';
 import type { RewriteObserver, Rule } from '../rewrite/index.ts';
@@ -9,6 +8,7 @@ import { InputError } from '../source/input-error.ts';
 import { textOf } from '../source/span.ts';
 import { all, type Bool, isBool, isNode, LimitError, not, print, type Term } from '../term/index.ts';
 import { bindVariables } from './equation.ts';
+import { LemmaPath } from './lemma-path.ts';
 import { type Library, namesOf, type UnusableLemma } from './library.ts';
 import { assuming } from './reasoning.ts';
 
@@ -42,7 +42,7 @@ const shown = (term: Term): string => print(term, { k: true });
 
 export function traceOf(expression: Expression, assumptions: readonly Expression[], library: Library): Trace {
   const { scope } = bindVariables([expression], assumptions, library.definitions, true);
-  const evaluator = new Evaluator(scope, new PlainPath());
+  const evaluator = new Evaluator(scope, new LemmaPath());
   const term = evaluator.value(expression);
   if (!isTerm(term)) throw new InputError(`only a number or a condition can be simplified, and this is ${kindOf(term)}`, expression.span);
   const given = all(assumptions.map((assumption) => evaluator.bool(assumption)));

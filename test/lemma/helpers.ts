@@ -1,0 +1,27 @@
+import * as assert from 'uvu/assert';
+import { Library } from '../../src/lemma/library.ts';
+import { InputError } from '../../src/source/input-error.ts';
+
+export function libraryOf(text, options = {}) {
+  const library = new Library([{ path: '/project/lemmas.k', text }], { cache: false, ...options });
+  library.checkDefinitions();
+  return library;
+}
+
+/** The outcome of each lemma, by name. */
+export function outcomesOf(text, options = {}) {
+  const library = libraryOf(text, options);
+  return Object.fromEntries(library.lemmas.map((lemma) => [lemma.name, library.check(lemma)]));
+}
+
+export const verdictsOf = (text, options = {}) => Object.fromEntries(Object.entries<any>(outcomesOf(text, options)).map(([name, { verdict }]) => [name, verdict]));
+
+export function refusalOf(text) {
+  try {
+    outcomesOf(text);
+  } catch (error) {
+    if (error instanceof InputError) return error.render();
+    throw error;
+  }
+  return assert.unreachable('it was accepted');
+}
