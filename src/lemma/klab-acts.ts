@@ -153,6 +153,9 @@ function iffLines({ iff = [] }: Behaviour): Expression[] {
   });
 }
 
+/** Only then does a call start with a given amount of gas. */
+export const namesGas = (act: Behaviour): boolean => namesIn([...act.assumptions, ...iffLines(act)], whereOf(act)).includes('VGas');
+
 /** The least gas of dapphub's generator, which differs between the pass and the fail claim. */
 function gasFloor(act: Behaviour): Expression {
   const { gas, failGas, span } = act;
@@ -169,6 +172,13 @@ function nonceRoom({ storage, span }: Behaviour): Expression[] {
   const created = storage.filter(({ creates }) => creates).length;
   const creators = created === 0 ? [] : ['ACCT_ID', ...storage.flatMap(({ account, creates }) => (account && !creates ? [account.name] : []))];
   return creators.map((account) => binary(call(name('nonce', span), name(account, span)), '<=', number((NONCES.hi as bigint) - BigInt(created), span)));
+}
+
+/** Under `calls`, `Vat.move` also says that a variable named `Vat` is not zero. */
+function calleesNotZero({ calls, contract: own, declarations }: Behaviour): Expression[] {
+  const named = calls.flatMap(({ contract }) => (contract && contract.name !== own.name ? [contract] : []));
+  return named.filter((callee) => declarations.some(({ variable: declared }) => declared.name === callee.name))
+    .map((callee) => binary(name(callee.name, callee.span), '=/=', number(0n, callee.span)));
 }
 
 function expressionsOf(act: Behaviour): (Expression | undefined)[] {
@@ -198,11 +208,10 @@ export function spelledOut(written: Behaviour, generator: 'D' | 'M', definitions
   const isFree = (used: string): boolean => !taken.has(used) && definitions.isVariable(used) && !ENVIRONMENT.has(used);
   const generated = [...junkBindings(act), ...accountBindings(act, mentioned)]
     .filter(({ variable: bound }, i, all) => mentioned.has(bound.name) && !taken.has(bound.name) && all.findIndex((other) => other.variable.name === bound.name) === i);
-  const namesGas = namesIn([...act.assumptions, ...iffLines(act)], whereOf(act)).includes('VGas');
   return {
     ...act,
     definitions: [...act.definitions, ...generated, ...fieldBindings(act, isFree, definitions)],
-    assumptions: [...act.assumptions, ...(generator === 'D' && namesGas ? [gasFloor(act)] : []), ...nonceRoom(act)],
+    assumptions: [...act.assumptions, ...(generator === 'D' && namesGas(act) ? [gasFloor(act)] : []), ...nonceRoom(act), ...calleesNotZero(act)],
   };
 }
 

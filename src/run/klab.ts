@@ -4,7 +4,7 @@ import type { SpecContext } from '../act/context.ts';
 import { type ParseOptions, parseSpecs } from '../act/parse/parse-specs.ts';
 import type { Behaviour, Spec } from '../act/syntax.ts';
 import type { Definitions } from '../lemma/definitions.ts';
-import { outOfGasAct, spelledOut } from '../lemma/klab-acts.ts';
+import { namesGas, outOfGasAct, spelledOut } from '../lemma/klab-acts.ts';
 import type { KlabConfig } from '../project/klab-config.ts';
 import type { Outcome } from '../prove/index.ts';
 import { describeLocation, InputError } from '../source/input-error.ts';
@@ -24,11 +24,13 @@ const ASSUMED = {
   always: [
     'klab: calldata is the selector and well-formed arguments, with any tail of up to 1.25e9 bytes.',
     'klab: the contract and each account with a `storage` section are different accounts, and no declared address is 1 to 9.',
+    'klab: a variable named after another contract under `calls` is not zero.',
     'klab: the rules are those of Istanbul, and call depth is at most 1024.',
   ],
   distinctKeys: 'klab: the listed keys of one account are pairwise different.',
   notStatic: 'klab: the call is not static, since the act writes to storage.',
   nonces: 'klab: no creation fails because a nonce has reached its limit.',
+  leastGas: 'klab: a call has at least 3,000,000 gas, or what its `gas` and `fail_gas` sections ask for.',
   cleanSlots: 'klab: the `Junk` values that slots had when the transaction began are those that they have at the call.',
 };
 
@@ -98,11 +100,13 @@ export function readKlabActs(files: readonly SourceFile[], klab: KlabConfig, def
   return { specs: withUsableCalls(specs, context), unreadable };
 }
 
-function assumedBy({ storage, definitions }: Behaviour, { generator }: KlabConfig): string[] {
+function assumedBy(act: Behaviour, { generator }: KlabConfig): string[] {
+  const { storage, definitions } = act;
   return [
     ...ASSUMED.always,
     ...(generator === 'M' && storage.some(({ entries }) => entries.length > 1) ? [ASSUMED.distinctKeys] : []),
     ...(storage.some(({ creates, entries }) => creates || entries.some(({ after }) => after)) ? [ASSUMED.notStatic] : []),
+    ...(generator === 'D' && namesGas(act) && !act.name.name.endsWith('-oog') ? [ASSUMED.leastGas] : []),
     ...(storage.some(({ creates }) => creates) ? [ASSUMED.nonces] : []),
     ...(definitions.some(({ variable }) => variable.name.startsWith('Junk_')) ? [ASSUMED.cleanSlots] : []),
   ];

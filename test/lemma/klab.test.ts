@@ -42,7 +42,7 @@ rule chop(X +Int Y) => X +Int Y
 
 const FREE = 'iff\n  VCallValue == 0';
 const RESET = 'interface reset()\nstorage\n  total |-> N => 0';
-const RESET_COST = '#if Junk_0 == 0 #then 1095 #else 5295 #fi';
+const RESET_COST = '#if Junk_0 == 0 #then 1024 #else 5224 #fi';
 const ACTS = {
   open: ['proved', `interface open(uint price)\nstorage\n  total |-> N => N + 1\n  lots[N + 1].price |-> _ => ABI_price\n${FREE}\niff in range uint256\n  N + 1`],
   extend: ['proved', `interface extend(uint id, uint48 until)\nstorage\n  lots[id].owner_until |-> #Pack(Owner, Old) => #Pack(Owner, until)\n${FREE}`],
