@@ -1,5 +1,5 @@
 import {
-  addRanges, conjuncts, exactly, hull, type Int, intersect, isBoundVariable, isConstant, isEmpty, isNode, linear, type Node, not, primitiveForm, type Range, rangeFromParts,
+  addRanges, conjuncts, constantDivisor, exactly, hull, type Int, intersect, isBoundVariable, isConstant, isEmpty, isNode, linear, type Node, not, primitiveForm, type Range, rangeFromParts,
   type Ranges, SAFE_DEPTH, scaleRange, sub, unknownsOf, visitDeepParts, weightedSum,
 } from '../term/index.ts';
 import { boundsStatedBy, type Facts } from './facts.ts';
@@ -91,7 +91,18 @@ export function rangesUnder(facts: Facts): Ranges {
       const rest = weightedSum([form, sum], [1n, -times]);
       range = intersect(range, addRanges(scaleRange(facts.boundsOf(sum)!, times), (linear(rest).atoms.length < atoms.length ? shorter : shallow)(rest)));
     }
-    return intersect(range, byCases(form) ?? range);
+    return [byCases(form), byRounding(form)].reduce<Range>((known, other) => intersect(known, other ?? known), range);
+  }
+
+  /** `32 * (n / 32)` is n less a remainder, which relates a padded length to the length itself. */
+  function byRounding(form: Node): Range | undefined {
+    const { atoms, coefficients } = linear(form);
+    const isRounding = (atom: Node, divisor: bigint | undefined, j: number): boolean => divisor !== undefined && coefficients[j] % divisor === 0n && sharesAtoms(atom.args[0] as Int, form);
+    const i = atoms.findIndex((atom, j) => isRounding(atom, constantDivisor(atom, 'div'), j));
+    if (i < 0) return undefined;
+    const [dividend, divisor] = atoms[i].args as [Int, bigint];
+    const times = coefficients[i] / divisor;
+    return addRanges(shallow(weightedSum([form, atoms[i], dividend], [1n, -coefficients[i], times])), scaleRange({ lo: 0n, hi: divisor - 1n }, -times));
   }
 
   /** A sum with fewer atoms may be looked into as well, but not its own rests again, of which there can be very many. */

@@ -1,5 +1,5 @@
 import { abs, ite, lt } from './logic.ts';
-import { add, linear, mul, mulAll, negate, sub, weightedSum } from './polynomial.ts';
+import { add, addAll, linear, mul, mulAll, negate, sub, weightedSum } from './polynomial.ts';
 import { commonQuotient, floorDiv, gcd, isWithin, magnitude, MAX_WORD, POW256 } from './range.ts';
 import { hasOp, type Int, intArgs, intern, isConstant, type Node, ownRange, type Ranges } from './term.ts';
 
@@ -28,6 +28,29 @@ export function splitPacked(sum: Node, divisor: bigint, ranges: Ranges): { unit:
 
 const isComplement = (sum: Node): boolean => linear(sum).coefficients.every((coefficient) => coefficient < 0n);
 
+/** A packed word plus a change to one field has the word's own upper fields, where a path knows that the field carries nothing out. */
+function aboveChangedField(sum: Node, divisor: bigint, ranges: Ranges): Int | undefined {
+  const { atoms, coefficients } = linear(sum);
+  const words = divisor % 256n === 0n ? atoms.filter((atom, i) => coefficients[i] === 1n && isStoredWord(atom, divisor, ranges)) : [];
+  if (words.length !== 1) return undefined;
+  const change = linear(sub(sum, words[0]));
+  const start = [...change.coefficients, change.constant].reduce(gcd, divisor);
+  for (let end = start * 256n; divisor % end === 0n; end *= 256n) {
+    const share = (weight: bigint): bigint => (weight % end === 0n ? 0n : weight / start);
+    const inField = weightedSum(change.atoms, change.coefficients.map(share), share(change.constant));
+    const { lo, hi } = ranges(inField);
+    if (lo <= -end / start || hi >= end / start) continue;
+    const carry = commonQuotient(ranges(add(mod(div(words[0], start, ranges), end / start, ranges), inField)), end / start);
+    if (carry === undefined) continue;
+    const above = div(sub(sub(sum, words[0]), mul(start, inField)), end);
+    return div(addAll([div(words[0], end, ranges), above, carry]), divisor / end, ranges);
+  }
+  return undefined;
+}
+
+const isStoredWord = (atom: Node, unit: bigint, ranges: Ranges): boolean =>
+  (atom.op === 'apply' || constantDivisor(atom, 'div') !== undefined) && ranges(atom).hi >= unit;
+
 function divByConstant(dividend: Node, divisor: bigint, ranges: Ranges): Int {
   const quotient = commonQuotient(ranges(dividend), divisor);
   if (quotient !== undefined) return quotient;
@@ -41,6 +64,8 @@ function divByConstant(dividend: Node, divisor: bigint, ranges: Ranges): Int {
     if (high !== 0n) return add(high, div(low, divisor, ranges));
     const packed = splitPacked(dividend, divisor, ranges);
     if (packed) return div(packed.high, divisor / packed.unit, ranges);
+    const above = ranges === ownRange ? undefined : aboveChangedField(dividend, divisor, ranges);
+    if (above !== undefined) return above;
     if (isComplement(dividend)) return sub(-1n, div(sub(-1n, dividend), divisor, ranges));
   }
   return intern('div', [dividend, divisor]);
@@ -94,7 +119,7 @@ function reduceParts(term: Node, modulus: bigint): Int {
 /** Reducing a sum drops the masks of the stored fields in it. A path may know that the sum of the fields themselves does not wrap. */
 function unwrappedOverFields(sum: Node, modulus: bigint, ranges: Ranges): Int | undefined {
   const { atoms, coefficients, constant } = linear(sum);
-  const isWide = (atom: Node): boolean => (atom.op === 'apply' || constantDivisor(atom, 'div') !== undefined) && atom.range.hi >= modulus;
+  const isWide = (atom: Node): boolean => isStoredWord(atom, modulus, ranges);
   for (const offset of atoms.some(isWide) ? [0n, modulus / 2n] : []) {
     const fields = weightedSum(atoms.map((atom) => (isWide(atom) ? sub(mod(add(atom, offset), modulus), offset) : atom)), coefficients, constant);
     const quotient = commonQuotient(ranges(fields), modulus);
@@ -121,7 +146,7 @@ function modByConstant(dividend: Node, modulus: bigint, ranges: Ranges): Int {
 
 /** The remainder of `div`: never negative, and zero when the modulus is. */
 export function mod(dividend: Int, modulus: Int, ranges: Ranges = ownRange): Int {
-  if (dividend === 0n || modulus === 0n || modulus === 1n) return 0n;
+  if (dividend === 0n || modulus === 0n || modulus === 1n || modulus === -1n) return 0n;
   if (!isConstant(modulus)) return intern('mod', [dividend, modulus]);
   if (!isConstant(dividend)) return modByConstant(dividend, magnitude(modulus), ranges);
   const rest = dividend % modulus;
@@ -187,7 +212,9 @@ export function joinFields(sum: Int, ranges: Ranges): Int {
     const shifted = div(base, unit, ranges);
     const upperSpan = fields[j].span;
     const joined = upperSpan === undefined ? shifted : mod(shifted, span * upperSpan, ranges);
-    return joinFields(weightedSum([sum, atoms[i], atoms[j], joined], [1n, -coefficients[i], -coefficients[j], coefficients[i]]), ranges);
+    const shorter = weightedSum([sum, atoms[i], atoms[j], joined], [1n, -coefficients[i], -coefficients[j], coefficients[i]]);
+    // What a path knows may take the joined field apart again.
+    if (shorter !== sum) return joinFields(shorter, ranges);
   }
   return sum;
 }

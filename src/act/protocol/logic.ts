@@ -1,19 +1,24 @@
 // How conditions with sums and quantifiers get onto a path.
 import { builtInRules } from '../../../rewrite-rules/simplify/index.ts';
-import { type ConcretePath, type Path, sameSlot, Stuck } from '../../evm/index.ts';
-import type { ClaimPath, Obligation } from '../../prove/index.ts';
+import { type ConcretePath, InfeasiblePath, type Path, sameSlot, Stuck } from '../../evm/index.ts';
+import { type ClaimPath, type Obligation, supposing } from '../../prove/index.ts';
 import { SymbolicPath } from '../../prove/symbolic-path.ts';
 import { Facts, Simplifier } from '../../rewrite/index.ts';
 import { describeFolds, type FactSink, type FoldStrength } from '../../smt/fold-facts.ts';
+import { isNonlinear } from '../../smt/index.ts';
 import { foldOf, withoutBinders } from '../../smt/folds.ts';
 import {
-  all, apply, type Bool, clamp, eq, type Int, intArgs, isBinder, isBoundVariable, isConstant, isUnknown, ite, type Model, type SameSort, subterms,
-  type Term, transformer,
+  all, apply, type Bool, clamp, conjuncts, eq, hasOp, type Int, intArgs, isBinder, isBoundVariable, isConstant, isNode, isUnknown, ite, linear,
+  type Model, not, type SameSort, subterms, type Term, transformer,
 } from '../../term/index.ts';
 import { PlainPath } from '../plain-path.ts';
 import { definedness } from '../pre-state.ts';
 import type { Defined } from '../scope.ts';
+import { isCoarse, TooCoarse } from './coarse.ts';
 import type { Setting } from './state.ts';
+
+const MAX_SPLITS = 4;
+const MAX_REMEMBERED_SIZE = 100;
 
 export const isReplay = (path: Path): path is ClaimPath & ConcretePath => 'isReplay' in path && path.isReplay === true;
 
@@ -50,16 +55,55 @@ function tellFacts(goal: Bool, strength: FoldStrength, path: Path): boolean {
   return path instanceof SymbolicPath && describeFolds(goal, path.knowledge.conditions, strength, sinkOf(path));
 }
 
-/** Requires the obligation, having told the path what bears on it of the sums and quantifiers there. */
-export function demand(obligation: Obligation, { purpose }: Setting, path: ClaimPath): void {
-  const holds = settled(obligation.holds, path);
+/** An equation between two keys on which a value in the goal depends. */
+function aliasingIn(goal: Bool): Bool | undefined {
+  const nodes = subterms([goal]);
+  // Without fields, wraps and products the solver takes such cases in its stride.
+  if (!nodes.some((node) => node.op === 'mod' || node.op === 'div' || isNonlinear(node))) return undefined;
+  const isAliasing = (condition: Bool): boolean => {
+    if (!hasOp(condition, 'eq') || condition.args[1] !== 0n) return false;
+    const { atoms } = linear(condition.args[0] as Int);
+    return atoms.length === 2 && atoms.every(({ op }) => op !== 'ite' && op !== 'product');
+  };
+  const conditions = nodes.filter(({ op }) => op === 'ite').flatMap(({ args }) => conjuncts(args[0] as Bool)).filter(isAliasing);
+  // The one that most values hang on is usually that of the outermost key.
+  const count = (condition: Bool): number => conditions.filter((other) => other === condition).length;
+  return conditions.reduce<Bool | undefined>((best, condition) => (best === undefined || count(condition) > count(best) ? condition : best), undefined);
+}
+
+/** Where keys may coincide, rewriting can often close each case of a goal that the solver finds hard as a whole. */
+function requireByCases(obligation: Obligation, setting: Setting, path: SymbolicPath, splitsLeft: number): void {
+  const holds = path.simplify(obligation.holds);
   if (holds === true) return;
-  if (purpose === 'refuting') tellFacts(holds, 'finite', path);
+  const aliasing = splitsLeft > 0 ? aliasingIn(holds) : undefined;
+  if (aliasing !== undefined) {
+    for (const condition of [not(aliasing), aliasing]) {
+      try {
+        supposing(path, condition, () => requireByCases({ ...obligation, holds }, setting, path, splitsLeft - 1));
+      } catch (error) {
+        if (!(error instanceof InfeasiblePath)) throw error;
+      }
+    }
+    return;
+  }
+  if (setting.purpose === 'refuting') tellFacts(holds, 'finite', path);
   else if (tellFacts(holds, 'instances', path)) {
     if (path.holds(holds)) return;
     tellFacts(holds, 'laws', path);
   }
-  path.require({ ...obligation, holds });
+  if (!setting.coarse?.areUsed) path.require({ ...obligation, holds });
+  else if (!path.holds(holds)) throw new TooCoarse();
+}
+
+/** Requires the obligation, having told the path what bears on it of the sums and quantifiers there. */
+export function demand(obligation: Obligation, setting: Setting, path: ClaimPath): void {
+  const holds = settled(obligation.holds, path);
+  if (!(path instanceof SymbolicPath)) return path.require({ ...obligation, holds });
+  const { state } = path;
+  requireByCases({ ...obligation, holds }, setting, path, MAX_SPLITS);
+  // The facts were for this goal, and would slow all that follows.
+  if (setting.purpose !== 'refuting') path.state = state;
+  if (!isNode(holds) || holds.size <= MAX_REMEMBERED_SIZE) path.assume(holds);
 }
 
 /** The value, once it is shown to have one. */
@@ -74,4 +118,11 @@ export function defined<T>({ value, checks }: Defined<T>, setting: Setting, path
 export function witness(path: ClaimPath): void {
   tellFacts(true, 'instances', path);
   path.witness();
+}
+
+/** Whether some real run is found to take the path. */
+export function isTaken(path: ClaimPath): boolean {
+  if (!(path instanceof SymbolicPath) || path.knowledge.conditions.some(isCoarse)) return false;
+  tellFacts(true, 'instances', path);
+  return path.knowledge.allows(true, 'quick').kind === 'sat';
 }

@@ -3,6 +3,7 @@ import { Map as SharedMap } from 'immutable';
 import { endTransaction } from '../../evm/index.ts';
 import type { Claim, ClaimPath, Obligation, Stage } from '../../prove/index.ts';
 import { tupleOf, unknownValue } from '../../solidity/abi-encoding.ts';
+import type { Contract } from '../../solidity/contract.ts';
 import { formatValue, isTerm, type Value } from '../../solidity/values.ts';
 import { InputError } from '../../source/input-error.ts';
 import { textOf } from '../../source/span.ts';
@@ -12,10 +13,10 @@ import type { Evaluator } from '../evaluate.ts';
 import { SELF } from '../scene.ts';
 import type { Defined } from '../scope.ts';
 import type { AnyCallStep, CallStep, Expression, Identifier, Property, Step } from '../syntax.ts';
-import { anyRequest, anySender, type Ending, type Entry, entriesOf, type Interest, refuseDestruction, type Request, send } from './calls.ts';
+import { anyRequest, anySender, type Ending, type Entry, type Interest, refuseDestruction, type Request, send } from './calls.ts';
 import { asResult, decodeAll, functionsNamed, resolveCall } from './functions.ts';
 import { assumeInvariants, assumeStanding, spelled } from './hypotheses.ts';
-import { defined, demand, grant, settled, witness } from './logic.ts';
+import { defined, demand, grant, isTaken, settled, witness } from './logic.ts';
 import { ENVIRONMENT_NAMES, type Plan } from './plan.ts';
 import { evaluatorIn, withVariables } from './scopes.ts';
 import { isReentrySafe, type Reentry, REENTRY_SAFE } from './semantics.ts';
@@ -24,6 +25,25 @@ import { presentation, tellEvent, tellStart, tellWait } from './story.ts';
 
 export interface PropertySetting extends Setting {
   readonly plan: Plan<Property>;
+  /** Set for a claim that covers one function of a `call any` step. The parts need only one witness between them. */
+  readonly part?: { readonly step: Step; readonly abi: Entry['abi']; readonly shared: { hasWitness: boolean } };
+}
+
+function entriesFor({ filter, span }: AnyCallStep & Pick<Step, 'span'>, contract: Contract): Entry['abi'][] {
+  const isOther = ({ name }: Identifier): boolean => (name === 'fallback' || name === 'receive') && !contract.abi.functions.some((abi) => abi.name === name);
+  const lone = filter?.functions.find(({ name }) => isOther(name) && name.name === 'receive');
+  if (lone) throw new InputError('write `fallback` here, for all calldata that selects no function', lone.name.span);
+  const listed = (filter?.functions ?? []).flatMap(({ name, parameters }): Entry['abi'][] => (isOther(name) ? [undefined] : functionsNamed(name, parameters, contract)));
+  const entries = [...contract.abi.functions, undefined].filter((abi) => listed.includes(abi) === (filter?.kind === 'only'));
+  if (entries.length === 0) throw new InputError('this leaves no function to call', span);
+  return entries;
+}
+
+/** The parts that together cover a property with a `call any` of its own contract. None for any other. */
+export function partsOf({ spec, contract }: Plan<Property>): NonNullable<PropertySetting['part']>[] {
+  const step = spec.steps.find((candidate) => candidate.kind === 'callAny' && !candidate.account);
+  const shared = { hasWitness: false };
+  return step?.kind === 'callAny' ? entriesFor(step, contract).map((abi) => ({ step, abi, shared })) : [];
 }
 
 /** How far a run of the steps has come. */
@@ -80,7 +100,9 @@ class Run {
       if (step.kind === 'callAny') return this.callAny(step);
       this.take(step);
     }
-    witness(this.path);
+    const { part } = this.setting;
+    if (part) part.shared.hasWitness ||= isTaken(this.path);
+    else witness(this.path);
     return undefined;
   }
 
@@ -180,25 +202,21 @@ class Run {
   }
 
   private callAny(step: AnyCallStep & Pick<Step, 'span'>): Stage {
-    const { filter } = step;
+    const { setting, path, label } = this;
     const party = this.target(step.account);
-    const isOther = ({ name }: Identifier): boolean => (name === 'fallback' || name === 'receive') && !party.contract.abi.functions.some((abi) => abi.name === name);
-    const listed = (filter?.functions ?? []).flatMap(({ name, parameters }): Entry['abi'][] => (isOther(name) ? [undefined] : functionsNamed(name, parameters, party.contract)));
-    const lone = filter?.functions.find(({ name }) => isOther(name) && name.name === 'receive');
-    if (lone) throw new InputError('write `fallback` here, for all calldata that selects no function', lone.name.span);
-    const entries = entriesOf(party).filter(({ abi }) => listed.includes(abi) === (filter?.kind === 'only'));
-    if (entries.length === 0) throw new InputError('this leaves no function to call', step.span);
-    return this.sending(anyRequest(oneOf(entries, this.label, this.path), this.label, this.setting, this.path), step, 'changes');
+    const abi = setting.part?.step === step ? setting.part.abi : oneOf(entriesFor(step, party.contract), label, path);
+    return this.sending(anyRequest({ party, abi }, label, setting, path), step, 'changes');
   }
 }
 
 export function propertyClaim(setting: PropertySetting): Claim {
   const start = (path: ClaimPath): Stage | undefined => {
+    if (setting.part) path.witness();
     const state = anyState(setting, path);
     tellStart(state, setting, path);
     assumeStanding(state, setting, path);
     assumeInvariants('between calls', state, setting, path);
     return new Run(setting, path, { state, position: 0, locals: SharedMap(), snapshots: SharedMap() }).goOn();
   };
-  return { ...presentation(setting), vacuity: 'no run gets through all its steps', start };
+  return { ...presentation(setting), title: setting.part && (setting.part.abi?.signature ?? 'fallback'), vacuity: 'no run gets through all its steps', start };
 }

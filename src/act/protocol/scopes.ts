@@ -1,11 +1,11 @@
 // What names mean in one state: storage, ghosts, views, accounts, the environment, and the same in earlier states.
-import { type Path, strangerCodeSize } from '../../evm/index.ts';
+import type { Path } from '../../evm/index.ts';
 import { tupleOf, unknownValue } from '../../solidity/abi-encoding.ts';
 import type { Value } from '../../solidity/values.ts';
 import { InputError } from '../../source/input-error.ts';
 import { textOf } from '../../source/span.ts';
 import { didYouMean } from '../../source/suggest.ts';
-import { eq, gt, type Int, ite } from '../../term/index.ts';
+import { gt, type Int } from '../../term/index.ts';
 import { stateNames, stateVocabulary } from '../cells.ts';
 import { bindAll, environmentNames } from '../environment.ts';
 import { Evaluator } from '../evaluate.ts';
@@ -18,7 +18,7 @@ import { asResult, decodeAll, resolveCall } from './functions.ts';
 import { ghostValue } from './ghost-values.ts';
 import { ENVIRONMENT_NAMES, type Owned, type Plan, updatesGhost } from './plan.ts';
 import { viewSemantics } from './semantics.ts';
-import { addressOf, partyNamed, type Setting, type State } from './state.ts';
+import { addressOf, codeSizeIn, partyNamed, type Setting, type State } from './state.ts';
 import { runView } from './views.ts';
 
 /** From where a spec looks at states. */
@@ -106,16 +106,10 @@ function protocolVocabulary(standpoint: Standpoint, state: State, owners: Owners
         return callView(expression, member!.party, member!.name, state, setting, evaluator);
       }
       if (calledName(expression) !== 'hasCode' || args.length !== 1) return undefined;
-      return gt(codeSizeOf(evaluator.word(evaluator.int(args[0]), args[0].span, 160), state), 0n);
+      return gt(codeSizeIn(state.world, evaluator.word(evaluator.int(args[0]), args[0].span, 160)), 0n);
     },
     names: () => ['hasCode', ...self.contract!.abi.functions.map(({ name }) => name), ...setting.ghosts.map(({ spec }) => spec.name.name)],
   };
-}
-
-/** Unlike the EVM's own question, this does not split the path. */
-function codeSizeOf(address: Int, { world }: State): Int {
-  const unknown = world.strangers === undefined ? 0n : strangerCodeSize(world.strangers, address);
-  return world.accounts.reduce<Int>((others, account) => ite(eq(address, account.address), account.code.size, others), unknown);
 }
 
 /** `old(e)` and `at(snapshot, e)`. Variables keep their values there, and definitions are read anew. */

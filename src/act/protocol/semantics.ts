@@ -101,5 +101,5 @@ export function callSemantics(setting: Setting, start: State, reentry: Reentry):
   if (setting.ghosts.some(({ spec }) => spec.hooks.length > 0)) {
     semantics = amending(semantics, [SSTORE], (effect, operands, machine) => withHooks(effect, operands, machine, start, setting));
   }
-  return extend(semantics, externalSummaries(setting, start));
+  return [externalSummaries(setting, start), setting.coarse?.rulesFor(semanticsFor(setting)) ?? {}].reduce(extend, semantics);
 }

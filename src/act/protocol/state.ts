@@ -1,15 +1,16 @@
 // The states between and during calls, about which invariants and properties speak.
 import { semanticsOf } from '../../../rewrite-rules/evm/index.ts';
 import { afterUnknownWrites } from '../../../rewrite-rules/evm/unknown-code.ts';
-import { type Environment, type Extension, type Machine, type Path, type Semantics, withAccount, type World } from '../../evm/index.ts';
+import { type Environment, type Extension, type Machine, type Path, type Semantics, strangerCodeSize, withAccount, type World } from '../../evm/index.ts';
 import type { Contract } from '../../solidity/contract.ts';
 import { forkOf } from '../../solidity/deployed-code.ts';
 import { unknownStorage } from '../../solidity/storage-lookup.ts';
-import { ADDRESSES, flag, ge, type Int, variable } from '../../term/index.ts';
+import { ADDRESSES, eq, flag, ge, type Int, ite, variable } from '../../term/index.ts';
 import type { SpecContext } from '../context.ts';
 import { ACCT_ID, unknownEnvironment } from '../environment.ts';
 import { type Party, Scene, SELF } from '../scene.ts';
 import type { Invariant } from '../syntax.ts';
+import type { CoarseRules } from './coarse.ts';
 import { withUnknownGhosts } from './ghost-values.ts';
 import type { DeclaredAccount, Plan, Surroundings } from './plan.ts';
 
@@ -22,6 +23,7 @@ export interface Setting extends Surroundings {
   /** Rules that get past loops, and proved behaviours as rules. */
   readonly shortcuts?: readonly Extension[];
   readonly claims?: Extension;
+  readonly coarse?: CoarseRules;
   /** A claim for `refuting` covers only states and calls that can be written down. One for `checking` is never run. */
   readonly purpose: 'proving' | 'refuting' | 'checking';
 }
@@ -47,7 +49,7 @@ export const contractParties = ({ parties }: Pick<State, 'parties'>): ContractPa
 
 /** One of the options, each on a path of its own. */
 export function oneOf<T>(options: readonly T[], label: string, path: Path): T {
-  return options.slice(0, -1).find((_, i) => path.decide(flag(`#${label} ${i}`))) ?? options[options.length - 1];
+  return options[options.findIndex((_, i) => i === options.length - 1 || path.decide(flag(`#${label} ${i}`)))];
 }
 
 export const addressOf = (name: string): Int => (name === SELF ? ACCT_ID : variable(name, ADDRESSES));
@@ -62,6 +64,12 @@ export function anyState(setting: Setting, path: Path): State {
   const scene = newScene(setting, path);
   const parties = [scene.party(SELF, ACCT_ID, contract), ...accounts.map((account) => scene.party(account.name, addressOf(account.name), contractOf(account, path)))];
   return { world: scene.world, environment: unknownEnvironment(), parties, opened: 0 };
+}
+
+/** Unlike the EVM's own question, this does not split the path. */
+export function codeSizeIn({ accounts, strangers }: World, address: Int): Int {
+  const unknown = strangers === undefined ? 0n : strangerCodeSize(strangers, address);
+  return accounts.reduce<Int>((others, account) => ite(eq(address, account.address), account.code.size, others), unknown);
 }
 
 export const stateOf = ({ parties }: State, { world, environment, openValues }: Machine): State => ({ parties, world, environment, opened: openValues });

@@ -4,10 +4,11 @@ import { TimeoutError } from '../../smt/index.ts';
 import { appliedClaims } from '../applied-claim.ts';
 import type { ProvedAct } from '../call-site.ts';
 import type { Behaviour, Invariant, Property } from '../syntax.ts';
+import { CoarseRules, TooCoarse } from './coarse.ts';
 import { assumptionsOf, type Moment } from './hypotheses.ts';
 import { deploymentClaim, describeMove, type InvariantSetting, type Move, movesOf, stepClaim } from './invariant-claims.ts';
 import { closureOf, mentions, type Plan, type Protocol } from './plan.ts';
-import { propertyClaim } from './property-claim.ts';
+import { partsOf, propertyClaim, type PropertySetting } from './property-claim.ts';
 import { REENTRY_SAFE } from './semantics.ts';
 import { searchSequences } from './sequences.ts';
 import type { Setting } from './state.ts';
@@ -43,7 +44,31 @@ function grounds(outcomes: readonly Outcome[], stated: readonly string[], paths:
   };
 }
 
+/** Tries with products and quotients left open, and only then in full. */
+function proveCoarselyFirst<S extends Setting>(claimOf: (setting: S) => Claim, setting: S, left: () => ProofSettings): Outcome {
+  const coarse = new CoarseRules();
+  try {
+    const outcome = prove(claimOf({ ...setting, coarse }), left());
+    if (outcome.verdict === 'proved' || outcome.verdict === 'refuted' || !coarse.areUsed) return outcome;
+  } catch (error) {
+    if (!(error instanceof TooCoarse)) throw error;
+  }
+  return prove(claimOf(setting), left());
+}
+
 const pathsOf = (outcomes: readonly Outcome[]): number => outcomes.reduce((count, { paths }) => count + paths, 0);
+
+/** With the part that was not proved, if there is one. */
+function proveInParts(setting: PropertySetting, left: () => ProofSettings): { outcome: Outcome; part?: PropertySetting['part'] } {
+  const parts = partsOf(setting.plan);
+  const outcomes: Outcome[] = [];
+  for (const part of parts) {
+    const outcome = proveCoarselyFirst(propertyClaim, { ...setting, part }, left);
+    if (outcome.verdict !== 'proved') return { outcome, part };
+    outcomes.push(outcome);
+  }
+  return { outcome: parts[0]?.shared.hasWitness ? { verdict: 'proved', ...grounds(outcomes, [], pathsOf(outcomes)) } : prove(propertyClaim(setting), left()) };
+}
 
 function explained({ verdict, reason, open = [] }: Outcome, explain: (reason: string) => string): Pick<Outcome, 'verdict' | 'reason' | 'open'> {
   const told = explain(reason ?? '');
@@ -104,7 +129,7 @@ class Judge {
       // Where every invariant is the same during calls as between them, a call that re-enters is a step like any other.
       if (moment === 'during calls' && !(isReentered && setting.assumed.some(({ spec }) => spec.duringCalls))) break;
       for (const [i, move] of moves.entries()) {
-        const outcome = prove(stepClaim(move, moment, setting, () => void (isReentered = true)), left());
+        const outcome = proveCoarselyFirst((own) => stepClaim(move, moment, own, () => void (isReentered = true)), setting, left);
         outcomes.push(outcome);
         if (outcome.verdict !== 'proved') return { outcomes, failure: { outcome, move, moment, unproved: [...moves.slice(i), ...(isReentered ? moves.slice(0, i) : [])] } };
       }
@@ -163,14 +188,14 @@ class Judge {
   property(plan: Plan<Property>): Outcome {
     const left = clock(this.settings);
     const unproved = this.unusable(plan);
-    const outcome = prove(propertyClaim(this.settingOf(plan, this.usable(plan))), left());
+    const { outcome, part } = proveInParts(this.settingOf(plan, this.usable(plan)), left);
     const common = grounds([outcome, ...this.provedPrerequisites()], [], outcome.paths);
     // A counterexample starts from a state that meets all that the property uses, proved or not.
     if (outcome.verdict === 'proved' || outcome.verdict === 'vacuous' || (outcome.counterexample && unproved.length === 0)) return { ...outcome, ...common };
-    const { counterexample } = outcome.reason === TIME_IS_UP ? outcome : prove(propertyClaim(this.settingOf(plan, plan.uses, 'refuting')), left());
+    const { counterexample } = outcome.reason === TIME_IS_UP ? outcome : prove(propertyClaim({ ...this.settingOf(plan, plan.uses, 'refuting'), part }), left());
     if (counterexample) return { ...common, verdict: 'refuted', counterexample };
     const open: Outcome = outcome.counterexample ? { ...common, verdict: 'unknown', reason: 'it fails in a state that breaks them' } : outcome;
-    return { ...common, ...explained(open, (reason) => lacking(unproved) + reason) };
+    return { ...common, ...explained(open, (reason) => `${lacking(unproved)}${part ? `in a call of \`${part.abi?.signature ?? 'fallback'}\`, ` : ''}${reason}`) };
   }
 }
 

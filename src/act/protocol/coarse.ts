@@ -1,0 +1,89 @@
+// A first try at a proof, with rules that forget what seldom matters and is dear to keep. They only add runs.
+import { returning, someGas } from '../../../rewrite-rules/evm/row.ts';
+import { unknownAnswer } from '../../../rewrite-rules/evm/unknown-code.ts';
+import {
+  type Account, type Call, type Extension, Machine, type PureRow, type RuleRow, run, type Semantics, toAddress, type Transition, warmed,
+} from '../../evm/index.ts';
+import { pathWith } from '../../prove/index.ts';
+import { isNonlinear } from '../../smt/index.ts';
+import { labelOf } from '../../smt/folds.ts';
+import { type Bool, eq, flag, type Int, isConstant, isNode, ne, not, subterms, unknownsOf, variable, WORDS } from '../../term/index.ts';
+import { codeSizeIn } from './state.ts';
+
+const PREFIX = '#coarse ';
+const EXTCODESIZE = 0x3b;
+const MAX_DISPATCH_STEPS = 600;
+
+/** Ends a first try, which has met a goal that it cannot show at once. */
+export class TooCoarse extends Error {}
+
+class Undecided extends Error {}
+
+/** Whether the account would revert on the call without a branch that could go either way, as for a selector that it lacks. */
+function refuses({ address }: Account, call: Call, semantics: Semantics, { environment, world, path }: Machine): boolean {
+  const giveUp = (): never => {
+    throw new Undecided();
+  };
+  const settle = (condition: Bool): boolean => {
+    const known = path.simplify(condition);
+    return isNode(known) ? giveUp() : known;
+  };
+  const unchanging = pathWith(path, { decide: settle, assume: giveUp, constantOf: (term) => (isConstant(term) ? term : giveUp()) });
+  const probe = new Machine(semantics, environment, world, { ...call, address, codeAddress: address, paysValue: false }, unchanging);
+  try {
+    run(probe, MAX_DISPATCH_STEPS, () => probe.frame?.parent !== undefined || probe.task?.kind === 'stranger');
+  } catch (error) {
+    if (!(error instanceof Undecided)) throw error;
+  }
+  return probe.outcome?.status === 'revert';
+}
+
+export class CoarseRules {
+  /** Until they are, a first try is no different from a full one. */
+  areUsed = false;
+
+  /** Most invariants hold whatever a product or a quotient comes to, and leaving those open keeps every query linear. */
+  private withOpenResult(row: PureRow): PureRow {
+    const gives = (...operands: [Int, Int, Int]): Int => {
+      const exact = row.gives(...operands);
+      const taken = operands.slice(0, row.takes);
+      if (isConstant(exact) || !subterms([exact], (node) => !taken.includes(node)).some((node) => isNonlinear(node) && !taken.includes(node))) return exact;
+      this.areUsed = true;
+      return variable(`${PREFIX}${row.name} ${labelOf(exact)}`, WORDS);
+    };
+    return { ...row, isNonlinear: false, gives };
+  }
+
+  /** A callee may be a known account that refuses the call. That case fails without saying so, which would restate every fact about the address. */
+  private refusedCall(semantics: Semantics): Transition<Call> {
+    const when = (call: Call, machine: Machine): Bool => {
+      const { world, path, frame, openValues } = machine;
+      const mayBe = ({ address }: Account): boolean => isNode(path.simplify(eq(call.codeAddress, address)));
+      if (!frame || call.address !== call.codeAddress) return false;
+      const refusing = world.accounts.filter((account) => mayBe(account) && refuses(account, call, semantics, machine));
+      if (refusing.length === 0) return false;
+      this.areUsed = true;
+      if (path.decide(flag(`${PREFIX}refusal ${openValues}`))) return true;
+      for (const { address } of refusing) path.assume(ne(call.codeAddress, address));
+      return false;
+    };
+    return {
+      name: 'call.may-be-refused',
+      when,
+      effect: (call, machine) => ({ next: returning(call, 'revert', unknownAnswer(String(machine.openValues)).output, someGas(machine)), opensValue: true }),
+    };
+  }
+
+  rulesFor(semantics: Semantics): Extension {
+    const arithmetic = semantics.opcodes.filter((row): row is PureRow => row !== undefined && 'isNonlinear' in row).map((row) => this.withOpenResult(row));
+    const codeSize: RuleRow = {
+      ...(semantics.opcodes[EXTCODESIZE] as RuleRow),
+      rules: [{ name: 'EXTCODESIZE', effect: ([word], { world }) => ({ gives: codeSizeIn(world, toAddress(word)), world: warmed(world, toAddress(word)) }) }],
+    };
+    return { opcodes: [...arithmetic, codeSize], call: [this.refusedCall(semantics)] };
+  }
+}
+
+/** Whether a condition speaks of something that no real run need match. */
+export const isCoarse = (condition: Bool): boolean =>
+  unknownsOf(condition).some((node) => node.symbol.name.startsWith(PREFIX) && (node.op !== 'flag' || condition !== not(node)));
