@@ -11,7 +11,7 @@ import { isWholeContract, isWholeFunction, type Lines, linesOf, positionOf } fro
 import { NO_STATE, type State, StateReader } from './state.ts';
 import { Pile, Tables } from './tables.ts';
 
-export const MAX_STEPS = 2_000_000;
+const MAX_STEPS = 2_000_000;
 const MAX_REWRITES_PER_STEP = 24;
 const OPERANDS = ['W0', 'W1', 'W2'].map((name) => variable(name, WORDS)) as [Int, Int, Int];
 
@@ -28,6 +28,7 @@ interface Stretch {
   outcome?: { readonly succeeds: boolean; readonly text: Text };
   ending?: Ending;
   note?: Text;
+  goals?: TraceEvent[];
 }
 
 export interface RecordingOptions {
@@ -199,6 +200,7 @@ export class Recording implements Watcher {
     const left = all(parts);
     const details = this.path.isReplay ? undefined : [tables.text('goal'), tables.term(holds), ...(left === holds ? [] : [tables.text('simplifies to'), tables.term(left)])];
     const goal: TraceEvent = { kind: 'goal', title: tables.text(statement), details, spec: span && this.excerpt(span), left: parts.length };
+    (here.goals ??= []).push(goal);
     here.conditions = this.knownConditions();
     this.addRewrites(here);
     // That a line of the spec has a meaning is worth a step only where it needs showing.
@@ -212,7 +214,7 @@ export class Recording implements Watcher {
     if (isFailing(stretch.ending) && !isFailing(end)) return;
     const { outcome } = stretch;
     stretch.ending = end === 'closed' && outcome ? (outcome.succeeds ? 'succeeds' : 'reverts') : end;
-    stretch.note = reason === undefined ? (end === 'closed' ? outcome?.text : undefined) : this.tables.text(reason);
+    stretch.note = end === 'impossible' ? undefined : reason === undefined ? outcome?.text : this.tables.text(reason);
   }
 
   graph(): Graph {
@@ -220,6 +222,9 @@ export class Recording implements Watcher {
     const parents = new Set(stretches.flatMap((stretch) => stretch.parents));
     stretches.forEach((stretch, index) => {
       if (parents.has(index)) return;
+      // A hard goal waits for the end, and a counterexample elsewhere may come first.
+      const isUnsettled = !isFailing(stretch.ending) && stretch.ending !== 'impossible' && stretch.goals?.some(({ left }) => left! > 0);
+      if (isUnsettled) [stretch.ending, stretch.note] = ['unexplored', tables.text('a goal was left unchecked')];
       stretch.ending ??= 'unexplored';
       this.add(stretch, this.event({ kind: 'end', title: stretch.note ?? tables.text(stretch.ending) }));
     });

@@ -4,7 +4,10 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { Proof } from '../../src/report/data.ts';
 import { Screen } from '../../src/report/screen.ts';
+import { tasksOf } from '../../src/run/jobs.ts';
+import { runTask } from '../../src/run/task.ts';
 import { viewOf } from '../../src/trace/step-view.ts';
+import { Tracer } from '../../src/trace/tracer.ts';
 import { kact } from '../command.ts';
 import { CONTROLS, lineOf, MARKUP, SPEC_FILE, tillFolder } from './till.ts';
 
@@ -19,8 +22,8 @@ const drawn = ({ tree, rows }) => rows.map(({ node, lane }) => `${'  '.repeat(la
 const values = (entries) => entries.map(({ label, value }) => `${label} = ${value}`);
 
 /** What `read` gives at each stop from the start of the path to its end. */
-function stops(walk, unit, read) {
-  const seen: unknown[] = [];
+function stops<T>(walk, unit, read: () => T) {
+  const seen: T[] = [];
   for (walk.goTo(0); walk.position < walk.steps.length - 1; seen.push(read())) walk.move(unit, 1);
   return seen;
 }
@@ -67,9 +70,9 @@ test('stepping back retraces the stops, and only stepping by rule shows rewrites
       assert.is(walk.position, position);
     }
   }
-  const rewrites = (unit) => stops(walk, unit, () => viewOf(walk)).filter((view: any) => view.kind === 'simplify');
+  const rewrites = (unit) => stops(walk, unit, () => viewOf(walk)).filter((view) => view.kind === 'simplify');
   assert.equal(rewrites('opcode'), []);
-  assert.ok(rewrites('rule').some((view: any) => view.title.startsWith('underflow') && view.details[1][1].includes('Credit - amount')));
+  assert.ok(rewrites('rule').some((view) => view.title.startsWith('underflow') && view.details[1][1].includes('Credit - amount')));
 });
 
 test('a counterexample opens at the instruction that wraps, with its values', async () => {
@@ -115,6 +118,16 @@ test('an invariant opens on the calls that break it, and keeps the claim of each
   assert.equal(drawn(proof.walk), ['Latch.constructor | succeeds', 'Latch.turn | succeeds', 'Latch.turn | fails: turns <= 1 after these calls']);
   assert.equal(values(viewOf(proof.walk).storage), ['turns = 2']);
   assert.ok(proof.graphs.some(({ kind, title }) => kind === 'proof' && title.includes('turn(')));
+});
+
+test('past the limit on steps, the tree and the goals are still whole', async () => {
+  const { all: [task] } = await tasksOf({ kind: 'specs', path: folder, options: { only: ['pay'] } }, () => {});
+  const observer = new Tracer({ sources: task.sources!, countsGas: false, maxSteps: 20 });
+  const result = runTask(task, { timeout: 120, observer });
+  const { walk } = (await Proof.open(report, { result, graphs: observer.trace().graphs, files: [] }))!;
+  assert.equal([result.verdict, walk.tree.graph.isCut, drawn(walk)], ['proved', true, drawn((await open('Till.pay')).walk)]);
+  const kinds = stops(walk, 'rule', () => viewOf(walk).kind);
+  assert.ok(kinds.includes('goal holds') && kinds.filter((kind) => kind === 'opcode').length <= 20);
 });
 
 test('coverage says which results run each line that has code', () => {

@@ -18,7 +18,7 @@ function debug(name) {
   return {
     session,
     /** Presses the keys, and gives the screen once it shows the text. */
-    async after(keys, text) {
+    after: async (keys, text) => {
       if (keys.length > 0) tmux('send-keys', '-t', session, ...keys);
       for (const end = Date.now() + PATIENCE_MS; ; await setTimeout(50)) {
         const screen = tmux('capture-pane', '-p', '-t', session);
