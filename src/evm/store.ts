@@ -1,4 +1,3 @@
-import { Map as SharedMap } from 'immutable';
 import { isWithinHashGap } from '../rewrite/index.ts';
 import {
   add, apply, type Bool, eq, HASH_GAP, inRange, type Int, isConstant, isNode, isWithin, ite, knownHashNear, linear, type Range, sub,
@@ -6,6 +5,7 @@ import {
 } from '../term/index.ts';
 import { ASSUMPTIONS } from './assumptions.ts';
 import type { Path } from './path.ts';
+import { WordMap } from './word-map.ts';
 
 interface Write {
   readonly key: Int;
@@ -48,15 +48,15 @@ const origins = new WeakMap<object, { readonly store: Store; readonly patterns: 
 export class Store {
   static readonly zeros = Store.over(() => 0n);
 
-  private constructor(
-    private readonly initial: (key: Int, path: Path) => Int,
+  protected constructor(
+    private readonly initial: (key: Int, path: Path) => Int = () => 0n,
     /** Writes to constant keys, until the first write to another. */
-    private readonly fixed: SharedMap<bigint, Int>,
-    private readonly latest: Write | undefined,
+    private readonly fixed = new WordMap<Int>(),
+    private readonly latest?: Write,
   ) {}
 
   static over(initial: (key: Int, path: Path) => Int): Store {
-    return new Store(initial, SharedMap(), undefined);
+    return new Store(initial);
   }
 
   /** A store that holds `name(key)` at each key. */
@@ -73,7 +73,7 @@ export class Store {
   writtenKeys(): Int[] {
     const keys: Int[] = [];
     for (let write = this.latest; write; write = write.earlier) keys.push(write.key);
-    return [...new Set([...this.fixed.keys(), ...keys.reverse()])];
+    return [...new Set([...this.fixed.entries().map(([key]) => key), ...keys.reverse()])];
   }
 
   /**
@@ -93,7 +93,7 @@ export class Store {
       const before = origin?.store.keysChangedSince(earlier);
       return before && [...new Set([...before, ...origin!.patterns.map((pattern) => withOtherVariables(pattern)), ...this.writtenKeys()])];
     }
-    const keys: Int[] = this.fixed === earlier.fixed ? [] : [...this.fixed.filter((value, key) => earlier.fixed.get(key) !== value).keys()];
+    const keys: Int[] = this.fixed === earlier.fixed ? [] : this.fixed.entries().flatMap(([key, value]) => (earlier.fixed.get(key) === value ? [] : [key]));
     const since: Int[] = [];
     for (let write = this.latest; write && write !== earlier.latest; write = write.earlier) since.push(write.key);
     return [...new Set([...keys, ...since.reverse()])];
@@ -110,7 +110,7 @@ export class Store {
     };
     let write = this.latest;
     while (write && !hits(write.key, write)) write = write.earlier;
-    let value = write ? write.value : isConstant(key) ? this.fixed.get(key) : this.fixed.find((held, at) => hits(at, { value: held, increase: undefined }));
+    let value = write ? write.value : isConstant(key) ? this.fixed.get(key) : this.fixed.entries().find(([at, held]) => hits(at, { value: held, increase: undefined }))?.[1];
     value ??= this.initial(key, path);
     // Increases add up side by side, which stays linear however many keys may coincide.
     for (const { write: { value: written, increase }, isSame } of unsure.reverse()) {

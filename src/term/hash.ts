@@ -17,16 +17,27 @@ const MAX_REMEMBERED_SIZE = 1024;
 
 /** The hashes of constants that were computed within some piece of work. */
 class HashMemory {
-  readonly byContent = new Map<string, KnownHash>();
+  /** By a number made from the words. */
+  readonly byContent = new Map<number, KnownHash[]>();
   /** By the hash's high bits, so that a slot a little past a hash finds it too. */
   readonly byNeighbourhood = new Map<string, KnownHash>();
 
-  add(hex: string, known: KnownHash): void {
-    this.byContent.set(hex, known);
+  find(size: number, words: readonly bigint[]): KnownHash | undefined {
+    return this.byContent.get(contentHash(words))?.find((known) => known.size === size && words.every((word, i) => word === known.words[i]));
+  }
+
+  add(known: KnownHash): void {
+    const words = known.words as bigint[];
+    if (this.find(known.size, words)) return;
+    this.byContent.set(contentHash(words), [...(this.byContent.get(contentHash(words)) ?? []), known]);
     this.byNeighbourhood.set(neighbourhood(known.value), known);
   }
 }
 
+/** 30 bits of a word. The low ones are cheap, but tell nothing of a word that is padded on the right. */
+export const wordHash = (word: bigint): number => Number(BigInt.asUintN(30, word)) || Number(word % 1_073_741_789n) & 0x3fffffff;
+
+const contentHash = (words: readonly bigint[]): number => words.reduce((hash, word) => (Math.imul(hash, 0x9e3779b1) + wordHash(word)) & 0x3fffffff, 0);
 const neighbourhood = (value: bigint): string => (value >> 65n).toString(32);
 
 /** One for each piece of work in progress, from the outermost. */
@@ -44,6 +55,11 @@ function within<T>(memory: HashMemory, work: () => T): T {
 /** Forgets afterwards the hashes that `work` computed, so that one proof cannot change the next. */
 export const withOwnHashes = <T>(work: () => T): T => within(new HashMemory(), work);
 
+/** For long work on constants, where remembered hashes only save time. */
+export function forgetHashesPast(count: number): void {
+  if (memories[memories.length - 1].byContent.size > count) memories[memories.length - 1] = new HashMemory();
+}
+
 /** A value that is computed once for several proofs. Each that asks for it also learns the hashes behind it. */
 export function sharedByProofs<T>(compute: () => T): () => T {
   let done: { value: T; memory: HashMemory } | undefined;
@@ -56,7 +72,7 @@ export function sharedByProofs<T>(compute: () => T): () => T {
         memories.push(...asker);
       }
     }
-    for (const [hex, known] of done.memory.byContent) memories[memories.length - 1].add(hex, known);
+    for (const known of [...done.memory.byContent.values()].flat()) memories[memories.length - 1].add(known);
     return done.value;
   };
 }
@@ -72,14 +88,13 @@ export function wordsToHex(size: number, words: readonly bigint[]): string {
 /** The hash of `size` bytes. Each word must fit its share of them. */
 export function keccak(size: number, words: readonly Int[]): Int {
   if (!words.every(isConstant)) return intern('keccak', words, [BigInt(size)]);
+  const memory = memories[memories.length - 1];
+  const known = memory.find(size, words);
+  if (known) return known.value;
   // A model that breaks a path's conditions can make a word overflow; what is remembered must still be true.
   const fitted = words.map((word, i) => BigInt.asUintN(8 * wordSize(size, i), word));
-  const hex = wordsToHex(size, fitted);
-  const memory = memories[memories.length - 1];
-  const known = memory.byContent.get(hex);
-  if (known) return known.value;
-  const value = keccakBytes(Buffer.from(hex, 'hex'));
-  if (size <= MAX_REMEMBERED_SIZE) memory.add(hex, { size, words: fitted, value });
+  const value = keccakBytes(Buffer.from(wordsToHex(size, fitted), 'hex'));
+  if (size <= MAX_REMEMBERED_SIZE) memory.add({ size, words: fitted, value });
   return value;
 }
 

@@ -22,6 +22,20 @@ function defaultValue(node: Node): bigint {
   return clamp(isAddress ? 0x10000n + BigInt(node.hash % 0xf0000) : 0n, node.range);
 }
 
+/** The value of an operator, given a way to the values of its operands. */
+export function computeNode(node: Node, valueOf: (term: Term) => bigint | boolean): bigint | boolean {
+  const { op, args, numbers } = node;
+  if (op === 'and') return args.every((part) => valueOf(part));
+  if (op === 'not') return !valueOf(args[0]);
+  if (op === 'eq') return valueOf(args[0]) === valueOf(args[1]);
+  if (op === 'le') return valueOf(args[0]) <= valueOf(args[1]);
+  if (op === 'ite') return valueOf(args[valueOf(args[0]) ? 1 : 2]);
+  if (op !== 'sum') return mapArgs(node, valueOf) as bigint | boolean;
+  let sum = numbers[args.length];
+  for (let i = 0; i < args.length; i++) sum += numbers[i] === 1n ? (valueOf(args[i]) as bigint) : numbers[i] * (valueOf(args[i]) as bigint);
+  return sum;
+}
+
 /**
  * A value for every variable and arbitrary function, under which every term is computed with real hashes and
  * precompiles. The choices are only wishes: where two applications meet at the same arguments the earlier one counts,
@@ -88,10 +102,7 @@ export class Model {
       const value = node.op === 'apply' ? this.lookUp(node).value : this.choiceFor(node);
       return node.op === 'flag' ? value === 1n : value;
     }
-    if (node.op === 'sum') return intArgs(node).reduce<bigint>((sum, atom, i) => sum + node.numbers[i] * this.int(atom), node.numbers[node.args.length]);
-    if (node.op === 'and') return (node.args as Bool[]).every((part) => this.holds(part));
-    if (node.op === 'forall' || node.op === 'total') return this.enumerate(node);
-    return mapArgs(node, this.evaluate) as bigint | boolean;
+    return node.op === 'forall' || node.op === 'total' ? this.enumerate(node) : computeNode(node, this.evaluate);
   }
 
   private choiceFor(node: Node): bigint {

@@ -2,7 +2,7 @@
 import { InfeasiblePath, type Machine, Stuck } from '../../evm/index.ts';
 import type { ActionCounts, Outcome } from '../../prove/index.ts';
 import { TimeoutError } from '../../smt/index.ts';
-import { LimitError } from '../../term/index.ts';
+import { forgetHashesPast, LimitError } from '../../term/index.ts';
 import { isInvariant, type Test } from '../discovery.ts';
 import { fixedValues } from '../settings.ts';
 import type { Suite } from '../suite.ts';
@@ -10,10 +10,11 @@ import type { ChancePath } from './chance.ts';
 import { type Finding, replayed, shrunk } from './finding.ts';
 import { Footprint } from './footprint.ts';
 import { isWellFormed, Mover } from './mover.ts';
-import { type Action, breachOf, type Check, type Demand, type Move, ownMove } from './moves.ts';
+import { type Action, type Breach, breachOf, type Check, type Demand, type Move, ownMove } from './moves.ts';
 import { Random } from './random.ts';
 import { Rig } from './rig.ts';
 import type { FuzzSettings } from './settings.ts';
+import { Shortcuts } from './shortcuts.ts';
 import { BranchSolver } from './solver.ts';
 import { itemsOf, type Targets, targetsOf } from './targets.ts';
 
@@ -21,9 +22,13 @@ import { itemsOf, type Targets, targetsOf } from './targets.ts';
 const GUIDED_PERCENT = 40;
 /** The solver has its turn after each such share of the runs. */
 const SOLVER_TURNS = 4;
+const MAX_PROBE_DEPTH = 32;
+/** In calls. */
+const LONG_CAMPAIGN = 100_000;
 const LEAST_PROBES = 64;
 /** After this many calls that could not be followed, a counterexample has become unlikely. */
 const MAX_STUCK = 200;
+const MAX_HASHES = 100_000;
 /** The share of the time limit that is kept for shrinking and replay. */
 const SHARE_FOR_FINDINGS = 0.1;
 
@@ -37,6 +42,12 @@ interface Subject {
   timesChecked: number;
   finding?: Finding;
   obstacle?: string;
+}
+
+interface Played {
+  readonly end: Machine;
+  readonly breach?: Breach;
+  readonly footprint?: Footprint;
 }
 
 const NO_TARGETS: Targets = { actionsIn: () => [], senders: [], excludedSenders: new Set() };
@@ -53,6 +64,7 @@ class Campaign {
   private readonly ownAction: Action | undefined;
   private readonly afterRun: Check | undefined;
   private readonly mover: Mover;
+  readonly shortcuts: Shortcuts;
   private readonly solver: BranchSolver;
   /** Sequences whose last move reached something new. */
   private readonly corpus: (readonly Move[])[] = [];
@@ -75,7 +87,8 @@ class Campaign {
     this.demand = { noRevert: settings.failsOnRevert ? `${check ? 'no call reverts' : 'the test does not revert'}` : undefined, mustFail: test.mustFail };
     this.afterRun = check && named('afterInvariant') && { move: ownMove(suite, named('afterInvariant')!), demand: { noRevert: 'afterInvariant does not revert' } };
     this.mover = new Mover(rig, targets, settings, random);
-    this.solver = new BranchSolver(rig, this.demand);
+    this.shortcuts = new Shortcuts(rig);
+    this.solver = new BranchSolver(rig, this.shortcuts, this.demand, settings.runs * settings.depth >= LONG_CAMPAIGN || settings.seconds !== undefined);
     this.probesLeft = Math.max(LEAST_PROBES, settings.runs / 4);
     for (const action of this.ownAction ? [this.ownAction] : targets.actionsIn(start.world)) this.countsOf(action);
   }
@@ -93,10 +106,16 @@ class Campaign {
     return this.counts.get(name)!;
   }
 
-  /** A call that cannot be followed keeps those whom it concerns from passing. */
-  private attempt(state: Machine, move: Move, path: ChancePath, concerned: readonly Subject[], footprint?: Footprint): Machine | undefined {
+  /** Nothing if it breaks an assumption, or cannot be followed, which keeps those whom it concerns from passing. */
+  private attempt(state: Machine, move: Move, demand: Demand, path: ChancePath, concerned: readonly Subject[]): Played | undefined {
     try {
-      return this.rig.play(state, move, path, footprint);
+      const known = this.shortcuts.take(state, move);
+      if (known) return known === 'rejected' ? undefined : { end: known };
+      const [footprint, draws] = [concerned === this.subjects ? undefined : new Footprint(state), path.draws.size];
+      const end = this.rig.play(state, move, path, footprint);
+      const breach = end && breachOf(demand, end, path);
+      if (!breach) this.shortcuts.learn(end, demand);
+      return end && { end, breach, footprint: draws + path.draws.size === 0 ? footprint : undefined };
     } catch (error) {
       if (!isObstacle(error)) throw error;
       for (const subject of concerned) subject.obstacle ??= error.message;
@@ -109,12 +128,10 @@ class Campaign {
     for (const subject of this.subjects) {
       const { check } = subject;
       if (!check || subject.finding || subject.footprint?.fits(state)) continue;
-      const [footprint, draws] = [new Footprint(state), path.draws.size];
-      const end = this.attempt(state, check.move, path, [subject], footprint);
-      if (end) subject.timesChecked++;
-      const breach = end && breachOf(check.demand, end, path);
-      if (breach) subject.finding = { moves: [...moves], demand: this.demand, check, statement: breach.statement };
-      subject.footprint = draws + path.draws.size === 0 ? footprint : undefined;
+      const played = this.attempt(state, check.move, check.demand, path, [subject]);
+      if (played) subject.timesChecked++;
+      if (played?.breach) subject.finding = { moves: [...moves], demand: this.demand, check, statement: played.breach.statement };
+      subject.footprint = played?.footprint;
     }
   }
 
@@ -128,29 +145,30 @@ class Campaign {
     const path = rig.newPath();
     const moves: Move[] = [];
     let state = rig.start;
+    if (performance.now() > rig.deadline) throw new TimeoutError();
+    forgetHashesPast(MAX_HASHES);
     mover.startRun();
     for (let turn = 0; moves.length < depth; turn++) {
       if (this.isOver || (ownAction && turn > 0)) return false;
       const move = planned.at(turn) ?? (ownAction ? mover.ofTest(ownAction) : mover.after(state));
       const [counts, covered] = [this.countsOf(move.action), rig.coverage.count];
-      const end = this.attempt(state, move, path, this.subjects);
+      const played = this.attempt(state, move, demand, path, this.subjects);
+      const end = played?.end;
       if (end) {
         state = end;
         moves.push(move);
         counts.calls++;
         if (end.outcome!.status !== 'success') counts.reverts++;
-        const breach = breachOf(demand, end, path);
-        if (breach) this.breakAll({ moves, demand, statement: breach.statement });
+        if (played.breach) this.breakAll({ moves, demand, statement: played.breach.statement });
         else if (moves.length === depth || moves.length % checkInterval === 0) this.checkInvariants(state, moves, path);
-        if (moves.length <= (this.recent.get(move.action.name)?.length ?? depth)) this.recent.set(move.action.name, { moves, length: moves.length });
+        if (moves.length <= MAX_PROBE_DEPTH) this.recent.set(move.action.name, { moves, length: moves.length });
       } else [counts.discards, this.rejects] = [counts.discards + 1, this.rejects + 1];
       if (rig.coverage.count > covered || (!end && counts.discards === 1)) {
         this.unprobed.push(end ? [...moves] : [...moves, move]);
         if (end) this.corpus.push([...moves]);
       } else if (end && this.corpus.length === 0) this.corpus.push([...moves]);
     }
-    const last = afterRun && !this.isOver && this.attempt(state, afterRun.move, path, this.subjects);
-    const breach = last && breachOf(afterRun.demand, last, path);
+    const breach = afterRun && !this.isOver && this.attempt(state, afterRun.move, afterRun.demand, path, this.subjects)?.breach;
     if (breach) this.breakAll({ moves, demand, check: afterRun, statement: breach.statement });
     return true;
   }

@@ -7,6 +7,8 @@ import type { Dictionary } from './dictionary.ts';
 export class Coverage {
   /** How many ways, in all. */
   count = 0;
+  /** Tells apart the lists of jumps passed that have gone only one way. Whoever reads it sets it to zero first. */
+  frontier = 0;
   private readonly byCode = new WeakMap<Code, Uint8Array>();
   /** A contract that each run deploys anew is the same program every time. */
   private readonly byProgram = new Map<unknown, Uint8Array>();
@@ -32,6 +34,7 @@ export class Coverage {
   mark(code: Code, pc: number, isTaken: boolean): void {
     const ways = this.waysIn(code);
     const bit = isTaken ? 2 : 1;
+    if (ways[pc] !== 3) this.frontier = (Math.imul(this.frontier, 31) + pc) | 0;
     if ((ways[pc] & bit) !== 0 || pc >= ways.length) return;
     ways[pc] |= bit;
     this.count++;

@@ -1,10 +1,10 @@
 // The calls of a campaign, and how each is judged. Nothing here depends on whether the path is symbolic.
-import { type Allowance, type Machine, type Path, run, type Semantics } from '../../evm/index.ts';
+import { type Allowance, type Environment, type Machine, type Path, run, type Semantics } from '../../evm/index.ts';
 import { TimeoutError } from '../../smt/index.ts';
 import { encodeCall, tupleType } from '../../solidity/abi-encoding.ts';
 import type { AbiFunction, Contract } from '../../solidity/contract.ts';
 import type { Tuple, Value } from '../../solidity/values.ts';
-import { add, ne } from '../../term/index.ts';
+import { add, type Int, ne } from '../../term/index.ts';
 import { type Ending, endingOf, type Suite } from '../suite.ts';
 import { type Sample, valueOf } from './samples.ts';
 
@@ -42,15 +42,20 @@ export interface Manner {
   readonly semantics?: Semantics;
 }
 
+/** A move whose sender and value may be unknown. */
+type OpenMove = Pick<Move, 'action' | 'wait'> & { readonly sender?: Int; readonly value: Int };
+
+export function environmentFor({ project: { settings } }: Suite, { environment }: Machine, { sender, wait }: OpenMove): Environment {
+  const [seconds, blocks] = wait ?? [0n, 0n];
+  return { ...environment, origin: sender ?? settings.origin, timestamp: add(environment.timestamp, seconds), number: add(environment.number, blocks) };
+}
+
 /** The move as a transaction that follows `state`. */
-export function starting(suite: Suite, state: Machine, move: Move, path: Path, { args, gas, semantics }: Manner = {}): Machine {
-  const { action: { address, abi }, sender, value, wait } = move;
+export function starting(suite: Suite, state: Machine, move: Move | OpenMove, path: Path, { args, gas, semantics }: Manner = {}): Machine {
+  const { action: { address, abi }, sender, value } = move;
   const { settings } = suite.project;
-  const origin = sender ?? settings.origin;
-  let { environment } = state;
-  if (wait) environment = { ...environment, timestamp: add(environment.timestamp, wait[0]), number: add(environment.number, wait[1]) };
-  if (environment.origin !== origin) environment = { ...environment, origin };
-  const data = encodeCall(abi.selector, abi.inputs, args ?? argumentsOf(move), path);
+  const environment = environmentFor(suite, state, move);
+  const data = encodeCall(abi.selector, abi.inputs, args ?? argumentsOf(move as Move), path);
   const before = { world: state.world, notes: state.notes, openValues: state.openValues, environment };
   const changes = { address, caller: sender ?? settings.sender, value, gas: gas ?? settings.gasLimit };
   return suite.call(before, data, path, { failuresRevert: true, failure: undefined, isPassingOnInvalid: false }, changes, semantics);

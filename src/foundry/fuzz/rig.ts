@@ -18,6 +18,7 @@ export class Rig {
   /** The state after `setUp`. */
   readonly start: Machine;
   readonly isSetUp: boolean;
+  readonly learnsStorage: boolean;
   private readonly semantics: Semantics;
   private readonly setUpPath = new ChancePath();
 
@@ -28,6 +29,7 @@ export class Rig {
     public deadline: number,
   ) {
     const { dictionary, setUpPath } = this;
+    this.learnsStorage = settings.learnsStorage;
     this.coverage = new Coverage(suite.project.sources);
     this.semantics = watched(suite.semantics, this.coverage, settings.learnsStorage ? dictionary : undefined);
     setUpPath.draws.reseed(salt);

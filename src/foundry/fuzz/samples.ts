@@ -17,6 +17,9 @@ const isData = ({ kind }: AbiType): boolean => kind === 'bytes' || kind === 'str
 const hasAnyLength = (type: AbiType): boolean => isData(type) || (type.kind === 'array' && type.length === undefined);
 const itemType = (type: AbiType, index: number): AbiType => (type.kind === 'tuple' ? type.fields[index].type : type.kind === 'array' ? type.element : BYTE);
 
+/** The lengths in it. */
+export const shapeOf = (sample: Sample): string => (typeof sample === 'bigint' ? '' : `[${sample.map(shapeOf).join()}]`);
+
 function wrapped({ kind, bits }: ValueType, number: bigint): bigint {
   return kind === 'int' ? BigInt.asIntN(bits, number) : BigInt.asUintN(kind === 'bool' ? 1 : bits, number);
 }

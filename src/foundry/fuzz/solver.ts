@@ -1,82 +1,49 @@
 // Follows moves with unknown arguments along the way that they went, and solves for the ways that no run has gone.
-import { ConcretePath, InfeasiblePath, type Machine, type Path, run, type Semantics, Stuck } from '../../evm/index.ts';
+import { ConcretePath, InfeasiblePath, type Machine, run, type Semantics, Stuck } from '../../evm/index.ts';
 import { Knowledge, logicOf } from '../../prove/index.ts';
+import { searchModel } from '../../smt/index.ts';
 import { tupleType } from '../../solidity/abi-encoding.ts';
 import { rangeOf, type Tuple } from '../../solidity/values.ts';
-import {
-  type Bool, eq, type Int, isNode, LimitError, Model, type Node, not, type Range, type SameSort, type Term, variable,
-} from '../../term/index.ts';
+import { type Bool, eq, hasOp, isNode, LimitError, magnitude, Model, type Node, not, ownRange, variable } from '../../term/index.ts';
 import { type RowEffect, withEffects } from './coverage.ts';
 import { Footprint } from './footprint.ts';
 import { breachOf, type Check, type Demand, type Move, starting } from './moves.ts';
 import type { Rig } from './rig.ts';
-import { mapNumbers, valueOf } from './samples.ts';
+import { mapNumbers, shapeOf, valueOf } from './samples.ts';
+import type { Shortcuts } from './shortcuts.ts';
+import { runTracing, TracingPath } from './tracing.ts';
 
 /** How many earlier moves have unknown arguments too: the last ones that changed what the final move reads. */
 const MAX_WRITERS = 3;
-const MAX_STEPS = 200_000;
-const MAX_DECISIONS = 300;
 /** For each place in the code and action. */
 const MAX_TRIES = 3;
+/** Equations that a quick try leaves open, such as non-linear ones, get the solver's full effort. */
+const MAX_HARD_QUERIES = 4;
+const SEARCH_MOVES = 24;
 const LOOK_AHEAD_STEPS = 2000;
-const SECONDS_PER_PROBE = 5;
+const SECONDS_PER_QUERY = 5;
 
 const isLimit = (error: unknown): boolean => [InfeasiblePath, Stuck, LimitError, RangeError].some((kind) => error instanceof kind);
 
-/** A symbolic path that never splits: it takes the case that holds in a model. */
-class GuidedPath implements Path {
-  private decisions = 0;
-
-  constructor(
-    private knowledge: Knowledge,
-    private readonly model: Model,
-    /** Hears of each case that is not taken, and what is known up to it. */
-    private readonly passesBy: (asked: Node, other: Bool, knowledge: Knowledge) => void,
-  ) {}
-
-  simplify<T extends Term>(term: T): SameSort<T> {
-    return this.knowledge.simplifier.simplify(term);
+/** Tells of each case that it does not take, before that joins its conditions. */
+class GuidedPath extends TracingPath {
+  constructor(model: Model, private readonly passesBy: (asked: Node, other: Bool) => void) {
+    super(model.evaluate);
   }
 
-  range(term: Int): Range {
-    return this.knowledge.simplifier.range(this.simplify(term));
+  override decide(asked: Bool): boolean {
+    if (isNode(asked) && !this.conditions.has(hasOp(asked, 'not') ? (asked.args[0] as Node) : asked)) this.passesBy(asked, this.valueOf(asked) ? not(asked) : asked);
+    return super.decide(asked);
   }
 
-  holds(condition: Bool): boolean {
-    return this.simplify(condition) === true;
+  /** The other case of an assumption that holds is of no use. */
+  override assume(condition: Bool): void {
+    if (!(isNode(condition) && this.valueOf(condition) ? this.holds(condition) : this.decide(condition))) throw new InfeasiblePath();
   }
-
-  decide(asked: Bool): boolean {
-    const condition = this.simplify(asked);
-    if (!isNode(condition)) return condition;
-    if (this.decisions++ > MAX_DECISIONS) throw new LimitError('too many cases');
-    const truth = this.model.holds(condition);
-    this.passesBy(asked as Node, truth ? not(condition) : condition, this.knowledge);
-    this.learn(truth ? condition : not(condition));
-    return truth;
-  }
-
-  constantOf(term: Int): bigint {
-    const value = this.model.int(term);
-    this.learn(eq(term, value));
-    return value;
-  }
-
-  unwrapped(term: Int): Int {
-    return this.simplify(term);
-  }
-
-  assume(condition: Bool): void {
-    if (this.model.holds(condition)) this.learn(condition);
-    else if (!this.decide(condition)) throw new InfeasiblePath();
-  }
-
-  learn(consequence: Bool): void {
-    this.knowledge = this.knowledge.with(this.simplify(consequence), this.model) ?? this.knowledge;
-  }
-
-  relyOn(): void {}
 }
+
+const isNeedle = ([condition, value]: readonly [Node, bigint | boolean]): boolean =>
+  condition.op === 'eq' && value === true && magnitude(condition.args[1] as bigint) > 0xffffn;
 
 /** Slots and hashes take the values that they had, since keys that may coincide make hard queries and chance finds those cases. */
 function withPlainKeys(base: Semantics, model: () => Model): Semantics {
@@ -87,13 +54,17 @@ function withPlainKeys(base: Semantics, model: () => Model): Semantics {
 
 export class BranchSolver {
   queries = 0;
+  private hardQueries = 0;
+  private readonly probed = new Set<string>();
   private model = new Model();
   private readonly semantics: Semantics;
   private readonly tries = new Map<Uint8Array, Map<string, number>>();
 
   constructor(
     private readonly rig: Rig,
+    private readonly shortcuts: Shortcuts,
     private readonly demand: Demand,
+    private readonly isThorough: boolean,
   ) {
     this.semantics = withPlainKeys(rig.suite.semantics, () => this.model);
   }
@@ -103,13 +74,24 @@ export class BranchSolver {
     const { rig } = this;
     const path = rig.newPath();
     const states = [rig.start];
-    for (const move of moves.slice(0, -1)) states.push(rig.play(states.at(-1)!, move, path) ?? states.at(-1)!);
+    for (const move of moves.slice(0, -1)) {
+      const known = this.shortcuts.take(states.at(-1)!, move);
+      states.push((known === 'rejected' ? undefined : (known ?? rig.play(states.at(-1)!, move, path))) ?? states.at(-1)!);
+    }
+    rig.coverage.frontier = 0;
     const footprint = new Footprint(states.at(-1)!);
     for (const move of [moves.at(-1)!, ...checks.map((check) => check.move)]) rig.play(states.at(-1)!, move, path, footprint);
     const writers: number[] = [];
     for (let i = moves.length - 2; i >= 0 && writers.length < MAX_WRITERS; i--) if (footprint.differs(states[i].world, states[i + 1].world, path)) writers.unshift(i);
     const first = writers[0] ?? moves.length - 1;
     return { prefix: moves.slice(0, first), state: states[first], rest: [...writers, moves.length - 1].map((i) => moves[i]), draws: path.draws };
+  }
+
+  /** Whether the last move has just passed other one-way jumps than earlier probes did, or follows another action. */
+  private isNew(moves: readonly Move[]): boolean {
+    const { size } = this.probed;
+    for (const { action } of moves) this.probed.add(`${this.rig.coverage.frontier} ${moves.at(-1)!.action.name} ${action.name} ${shapeOf(moves.at(-1)!.args)}`);
+    return this.probed.size > size;
   }
 
   /** A way that only leads to a harmless revert is not worth a query. */
@@ -137,12 +119,28 @@ export class BranchSolver {
     return tries.get(site)! <= MAX_TRIES;
   }
 
+  /** Changing a value or two meets most goals. Z3 takes half a second to start, so a short campaign keeps it for equations. */
+  private solve(conditions: TracingPath['conditions'], goal: Bool, model: Model): Model | undefined {
+    this.queries++;
+    const stated = [...conditions].map(([term, value]) => (typeof value === 'bigint' ? eq(term, value) : value ? term : not(term)));
+    const nearby = searchModel(model, [...stated, goal], ownRange, SEARCH_MOVES);
+    const isEquation = hasOp(goal, 'eq');
+    if (nearby || !(this.isThorough || isEquation || [...conditions].some(isNeedle))) return nearby;
+    const logic = logicOf({ timeout: Math.min(SECONDS_PER_QUERY, (this.rig.deadline - performance.now()) / 1000) });
+    const knowledge = stated.reduce<Knowledge>((known, condition) => known.with(known.simplifier.simplify(condition), model) ?? known, Knowledge.empty(logic));
+    const simplified = knowledge.simplifier.simplify(goal);
+    let answer = knowledge.allows(simplified, 'quick');
+    if (answer.kind === 'unknown' && isEquation && this.hardQueries++ < MAX_HARD_QUERIES) answer = knowledge.allows(simplified, 'full');
+    return answer.kind === 'sat' ? answer.model : undefined;
+  }
+
   /** Sequences like the given one, each of which goes some other way in its last move or in a check after it. */
   alternativesTo(moves: readonly Move[], checks: readonly Check[]): (readonly Move[])[] {
-    const { rig: { suite, deadline }, demand } = this;
+    const { rig: { suite }, demand } = this;
     const found: (readonly Move[])[] = [];
     try {
       const { prefix, state, rest, draws } = this.essence(moves, checks);
+      if (!this.isNew(rest)) return found;
       const choices = new Map(draws);
       const unknowns: Node[] = [];
       const symbolic = rest.map(({ action, args }) => (valueOf(tupleType(action.abi.inputs), args, (number, type) => {
@@ -159,20 +157,17 @@ export class BranchSolver {
 
       const model = (this.model = new Model(choices));
       let current: (Check & { machine: Machine }) | undefined;
-      const logic = logicOf({ timeout: Math.min(SECONDS_PER_PROBE, (deadline - performance.now()) / 1000) });
-      const path = new GuidedPath(Knowledge.empty(logic), model, (asked, other, knowledge) => {
+      const path: GuidedPath = new GuidedPath(model, (asked, other) => {
         if (!current || !this.isWorthTrying(current.machine, current.move)) return;
         if (!current.machine.outcome && !current.machine.task && this.isDeadEnd(current.machine, asked, current.demand, model)) return;
-        this.queries++;
-        const answer = knowledge.allows(other, 'quick');
-        if (answer.kind === 'sat') found.push(movesIn(answer.model));
+        const solution = this.solve(path.conditions, other, model);
+        if (solution) found.push(movesIn(solution));
       });
       const follow = (from: Machine, check: Check, args?: Tuple['items']): Machine => {
         current = undefined;
         const machine = starting(suite, from, check.move, path, { args, gas: 'ample', semantics: this.semantics });
         current = { ...check, machine };
-        run(machine, MAX_STEPS);
-        if (!machine.outcome) throw new LimitError('too many steps');
+        runTracing(machine, path);
         breachOf(check.demand, machine, path);
         return machine;
       };

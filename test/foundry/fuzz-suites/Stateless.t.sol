@@ -33,6 +33,17 @@ contract Stateless is Base {
     }
 
     // expect: refuted
+    function test_square(uint64 x) public pure { assert(uint256(x) * x + x != 123456789 * 123456790); }
+
+    // expect: refuted
+    function test_system(uint64 x, uint64 y) public pure {
+        if (uint256(x) * 3 + uint256(y) * 5 == 3 * 1122334455 + 5 * 9988776655) assert(uint256(x) * 7 + y != 7 * 1122334455 + 9988776655);
+    }
+
+    // expect: refuted
+    function test_window(uint128 x) public pure { if (uint256(x) * 7919 > 1e30) assert(uint256(x) * 7919 > 1e30 + 9000); }
+
+    // expect: refuted
     function test_narrowAssumption(uint96 x, uint8 y) public pure {
         vm.assume(uint256(x) * 13 + 1 == 13 * 555444333222111 + 1);
         assert(y < 100);
