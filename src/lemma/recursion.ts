@@ -36,7 +36,7 @@ export class RecursiveFunction {
   /** Terms over the parameters that fall with each call, the most significant first. */
   measures: readonly Int[] = [];
   /** Arguments that were given up on. A search for a model comes back to them, and to their neighbours, again and again. */
-  private readonly tooDeep = new Set<string>();
+  protected readonly tooDeep = new Set<string>();
   private readonly values = new Map<string, bigint>();
 
   constructor(

@@ -4,6 +4,7 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { parseExpression } from '../../src/act/parse/parse-specs.ts';
 import { traceOf } from '../../src/lemma/trace.ts';
+import type { Outcome } from '../../src/prove/index.ts';
 import { ROOT } from '../command.ts';
 import { libraryOf, outcomesOf, verdictsOf } from './helpers.ts';
 
@@ -17,7 +18,7 @@ function trace(text, term, ...assumptions) {
 
 for (const file of readdirSync(join(ROOT, 'lemmas'))) {
   test(`every lemma of lemmas/${file} is proved, and none is trusted`, () => {
-    const outcomes = Object.entries<any>(outcomesOf(readFileSync(join(ROOT, 'lemmas', file), 'utf8')));
+    const outcomes = Object.entries<Outcome>(outcomesOf(readFileSync(join(ROOT, 'lemmas', file), 'utf8')));
     assert.ok(outcomes.length > 0);
     assert.equal(outcomes.filter(([, { verdict, trustedLemmas }]) => verdict !== 'proved' || trustedLemmas.length > 0), []);
   });
@@ -46,7 +47,7 @@ test('what may divide by zero is not proved, even where both sides would be zero
     rule [in-condition]: X +Int 0 => X requires 1 /Int X >=Int 0
     rule [guarded-later]: X +Int 0 => X requires 1 /Int X >=Int 0 andBool X >Int 0
   `);
-  assert.equal(Object.values<any>(outcomes).map(({ verdict }) => verdict), ['unknown', 'unknown', 'proved']);
+  assert.equal(Object.values<Outcome>(outcomes).map(({ verdict }) => verdict), ['unknown', 'unknown', 'proved']);
   assert.match(outcomes.zero.reason, /`0 \/Int X` may divide by zero, as at X = 0/);
 });
 
@@ -66,7 +67,7 @@ test('a lemma builds only on earlier ones, and inherits their trust', () => {
     rule [contrary]: g(X) <Int -5 => true [trusted]
     rule [apart]: h(X) -Int h(X) => 0
   `);
-  assert.equal(Object.values<any>(outcomes).map(({ verdict, trustedLemmas }) => [verdict, ...trustedLemmas].join(' ')), ['unknown', 'unknown', 'proved axiom', 'refuted', 'proved']);
+  assert.equal(Object.values<Outcome>(outcomes).map(({ verdict, trustedLemmas }) => [verdict, ...trustedLemmas].join(' ')), ['unknown', 'unknown', 'proved axiom', 'refuted', 'proved']);
 });
 
 test('two lemmas cannot prove each other', () => {

@@ -43,6 +43,19 @@ test('a proof names the trusted lemma behind the lemma that it used, and compare
   ]);
 });
 
+test('a cached proof does not outlast a change to a definition that a lemma file requires', () => {
+  const folder = folderWith({
+    'Curve.sol': CURVE['Curve.sol'],
+    'curve.act': CURVE['curve.act'].replace('priceOfFirst(count)', 'count * (count + STEP) / 2'),
+    'main.k': 'requires "step.txt"',
+    'step.txt': 'syntax Int ::= "STEP" [macro] rule STEP => 1',
+  });
+  const status = () => kact(['prove', folder, '--jobs', '1']).status;
+  assert.is(status(), 0);
+  writeFileSync(join(folder, 'step.txt'), 'syntax Int ::= "STEP" [macro] rule STEP => 3');
+  assert.is(status(), 1);
+});
+
 test('lemma check picks by name, and its exit status follows the verdicts', () => {
   const folder = folderWith({ 'notes.md': '# Notes\r\n```k\r\nrule [good]: X *Int 2 => X +Int X\r\nrule [bad]: X *Int X => X\r\n```\r\n' });
   assert.equal(kactJson(['lemma', 'check', folder, '--only', 'go*']).results.map(({ name, verdict }) => [name, verdict]), [['good', 'proved']]);
@@ -61,7 +74,7 @@ test('simplify needs no project, and points at a fault in its term', () => {
 test('--watch checks again on each save, and outlives a fault', async () => {
   const folder = folderWith({ 'a.k': 'rule [a]: X *Int X => X' });
   const child = spawn(process.execPath, [join(ROOT, 'dist/kact.js'), 'lemma', 'check', folder, '--watch', '--no-cache'], { timeout: 120_000 });
-  const saves = ['rule [a]: X *Int => X', 'rule [a]: X *Int 1 => X'];
+  const saves = ['rule [a]: (X => X', 'rule [a]: X *Int 1 => X'];
   let [output, errors] = ['', ''];
   child.stdout.on('data', (data) => (output += data));
   child.stderr.on('data', (data) => {

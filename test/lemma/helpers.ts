@@ -1,5 +1,6 @@
 import * as assert from 'uvu/assert';
 import { Library } from '../../src/lemma/library.ts';
+import type { Outcome } from '../../src/prove/index.ts';
 import { InputError } from '../../src/source/input-error.ts';
 
 export function libraryOf(text, options = {}) {
@@ -14,7 +15,7 @@ export function outcomesOf(text, options = {}) {
   return Object.fromEntries(library.lemmas.map((lemma) => [lemma.name, library.check(lemma)]));
 }
 
-export const verdictsOf = (text, options = {}) => Object.fromEntries(Object.entries<any>(outcomesOf(text, options)).map(([name, { verdict }]) => [name, verdict]));
+export const verdictsOf = (text, options = {}) => Object.fromEntries(Object.entries<Outcome>(outcomesOf(text, options)).map(([name, { verdict }]) => [name, verdict]));
 
 export function refusalOf(text) {
   try {
