@@ -1,6 +1,6 @@
 // The files that commands are asked to write.
-import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type { Result } from '../index.ts';
 import type { MutantReport } from '../run/mutation.ts';
 import { describeFailure } from '../source/disk.ts';
@@ -9,6 +9,7 @@ import { InputError } from '../source/input-error.ts';
 export interface FileFlags {
   readonly junit?: string;
   readonly sarif?: string;
+  readonly export?: string;
 }
 
 function writing(path: string, write: () => void): void {
@@ -28,6 +29,28 @@ export function prepareFiles(...paths: readonly (string | undefined)[]): void {
       mkdirSync(dirname(path), { recursive: true });
     });
   }
+}
+
+export function prepareFolder(folder: string | undefined): void {
+  if (folder !== undefined) writing(folder, () => mkdirSync(folder, { recursive: true }));
+}
+
+/** Writes the counterexamples as tests, and tells what became of each. Only a file that an earlier export wrote is replaced. */
+export function writeFoundryTests(folder: string, results: readonly Result[]): string[] {
+  const taken = new Set<string>();
+  return results.flatMap(({ name, foundryTest }) => {
+    if (!foundryTest) return [];
+    const { contract, text, obstacle } = foundryTest;
+    if (text === undefined) return [`the counterexample to ${name} cannot be written as a Foundry test: ${obstacle}`];
+    const isFree = (path: string): boolean => !taken.has(path.toLowerCase()) && (!existsSync(path) || readFileSync(path, 'utf8').includes(`${name}, written by kact.`));
+    let path = join(folder, `${contract}.t.sol`);
+    writing(path, () => {
+      for (let copy = 2; !isFree(path); copy++) path = join(folder, `${contract}_${copy}.t.sol`);
+      writeFileSync(path, text);
+    });
+    taken.add(path.toLowerCase());
+    return [`wrote ${path}`];
+  });
 }
 
 export const writeFile = (path: string, text: string): void => writing(path, () => writeFileSync(path, text));

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { positiveInteger, positiveNumber, withPoolFlags, withProjectFlags } from './options.ts';
+import { positiveInteger, withProofFlags } from './options.ts';
 
 function seed(text: string): string {
   if (!/^(\d{1,78}|0x[\da-f]{1,64})$/i.test(text)) throw new InvalidArgumentError('It must be a whole number.');
@@ -7,8 +7,7 @@ function seed(text: string): string {
 }
 
 export function withFuzzFlags(command: Command): Command {
-  return withPoolFlags(withProjectFlags(command))
-    .option('--timeout <seconds>', 'the time limit for each result (default: 120)', positiveNumber)
+  return withProofFlags(command)
     .option('--seed <n>', 'repeat the runs of an earlier campaign (default: from foundry.toml, or a new one)', seed)
     .option('--runs <n>', 'how many runs each test gets (default: from foundry.toml, or 256)', positiveInteger)
     .option('--depth <n>', 'how many calls a run of an invariant makes (default: from foundry.toml, or 500)', positiveInteger)

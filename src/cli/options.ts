@@ -70,6 +70,7 @@ export function withLocalProofFlags(command: Command): Command {
 
 export function withProofFlags(command: Command): Command {
   return withLocalProofFlags(command)
+    .option('--export <folder>', 'write each counterexample as a Foundry test')
     .option('--queue <url>', 'leave the proofs to the workers of a Redis queue')
     .option('--watch', 'run again whenever a file of the project is saved');
 }

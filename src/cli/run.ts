@@ -3,7 +3,7 @@ import { exitStatus, load, type LoadOptions, type ProveOptions, type Result, res
 import { coverageText } from '../report/coverage.ts';
 import { lemmaUseOf } from '../report/lemmas.ts';
 import { plain, summaryText } from '../report/text.ts';
-import { prepareFiles, writeResults } from './files.ts';
+import { prepareFiles, prepareFolder, writeFoundryTests, writeResults } from './files.ts';
 import type { ProofFlags } from './options.ts';
 import { hideStatus, notify, print, showStatus } from './terminal.ts';
 
@@ -25,11 +25,12 @@ export async function runCommand(kind: LoadOptions['kind'], path: string, { watc
 }
 
 async function runOnce(kind: LoadOptions['kind'], path: string, flags: ProofFlags, started: number, recorder?: Recorder): Promise<number> {
-  const { json, junit, sarif, timeout, shard, ...options } = flags;
+  const { json, junit, sarif, timeout, shard, export: folder, ...options } = flags;
   prepareFiles(junit, sarif);
+  prepareFolder(folder);
   try {
     showStatus(() => 'reading and compiling');
-    const suite = await load(path, { ...options, kind, onNotice: notify });
+    const suite = await load(path, { ...options, kind, exports: folder === undefined ? undefined : true, onNotice: notify });
     const all = await suite.prove({
       timeout,
       shard,
@@ -42,6 +43,7 @@ async function runOnce(kind: LoadOptions['kind'], path: string, flags: ProofFlag
     const isTraceable = kind === 'specs' || kind === 'tests' || kind === 'specs or tests';
     print(json ? JSON.stringify({ results, coverage, lemmas: lemmaUseOf(results) }, undefined, 2) : summaryText(results, (performance.now() - started) / 1000, isTraceable ? path : undefined));
     await writeResults(flags, results);
+    if (folder !== undefined) writeFoundryTests(folder, results).forEach(notify);
     recorder?.onResults(all);
     return exitStatus(results);
   } finally {

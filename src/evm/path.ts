@@ -1,4 +1,5 @@
 import { type Bool, hasPlaceholder, type Int, Model, ownRange, type Range, type SameSort, type Term, transformer } from '../term/index.ts';
+import type { Store } from './store.ts';
 
 /** What the rules may ask about the run that they are part of. A proof answers from its facts, a concrete run by computing. */
 export interface Path {
@@ -18,6 +19,8 @@ export interface Path {
   learn(consequence: Bool): void;
   /** Lists an assumption in the result. */
   relyOn(assumption: string): void;
+  /** Hears of each read of a store. */
+  noteRead?(store: Store, key: Int): void;
 }
 
 /** No run takes this path, or, with a message, another path already stands for its runs. */

@@ -101,6 +101,7 @@ export class Store {
 
   /** The value at a key, with a case for each write that may or may not have been to the same slot. */
   read(key: Int, path: Path): Int {
+    path.noteRead?.(this, key);
     if (isConstant(key) && !this.latest) return path.simplify(this.fixed.get(key) ?? this.initial(key, path));
     const unsure: { write: Pick<Write, 'value' | 'increase'>; isSame: Bool }[] = [];
     const hits = (at: Int, write: Pick<Write, 'value' | 'increase'>): boolean => {

@@ -7,6 +7,7 @@ export type { Visit } from './loop-changes.ts';
 export * from './loop-summaries.ts';
 export type * from './observer.ts';
 export * from './prove.ts';
+export * from './recording.ts';
 export * from './result.ts';
 export * from './shortcut.ts';
 export type { SymbolicPath } from './symbolic-path.ts';

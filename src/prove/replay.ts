@@ -1,14 +1,15 @@
 // A counterexample counts only if the claim, run on its constants with real gas, hashes and callees, breaks.
 import { isPrecompile } from '../../rewrite-rules/evm/precompiles.ts';
 import {
-  Code, ConcretePath, findAccount, InfeasiblePath, type Machine, newAccount, step, strangerCodeSize, Stuck, type World,
+  Code, ConcretePath, findAccount, InfeasiblePath, type Machine, newAccount, step, type Store, strangerCodeSize, Stuck, type World,
 } from '../evm/index.ts';
 import { locate } from '../source/span.ts';
-import { LimitError, type Model, type Node } from '../term/index.ts';
+import { hasPlaceholder, type Int, isBoundVariable, LimitError, type Model, type Node, unknownsOf } from '../term/index.ts';
 import { calleeCode, describeCallee } from './callee-code.ts';
 import type { Callee } from './callees.ts';
 import type { Claim, ClaimPath, Obligation, TraceStep } from './claim.ts';
 import type { ProofObserver, Watcher } from './observer.ts';
+import { RECORDING, type RecordedStage, type Recording } from './recording.ts';
 import type { Counterexample } from './result.ts';
 
 /** What a replay gives a call whose gas is assumed to suffice. */
@@ -26,7 +27,12 @@ class ReplayPath extends ConcretePath implements ClaimPath {
   readonly isReplay = true;
   readonly cases = [];
   readonly story: Counterexample = { state: [], calls: [], callees: [] };
+  readonly readings: Recording['readings'][number][] = [];
   watcher?: Watcher;
+
+  noteRead(store: Store, key: Int): void {
+    if (!hasPlaceholder(key) && !unknownsOf(key).some(isBoundVariable)) this.readings.push({ store, key: this.model.int(key) });
+  }
 
   require(obligation: Obligation): void {
     const holds = this.holds(obligation.holds);
@@ -67,7 +73,9 @@ function makeReal(machine: Machine, callees: readonly Callee[], path: ConcretePa
   if ((task?.kind === 'call' || task?.kind === 'create') && typeof task.gas === 'string') machine.task = { ...task, gas: AMPLE_GAS };
 }
 
-function runTraced(machine: Machine, path: ReplayPath, trace: TraceStep[]): void {
+function runTraced(machine: Machine, path: ReplayPath, trace: TraceStep[]): RecordedStage {
+  const [start, first] = [machine.clone(path), trace.length];
+  let hasFailures = false;
   path.watcher?.start(machine);
   while (!machine.outcome) {
     if (trace.length > MAX_STEPS) throw new LimitError('a replay takes too many steps');
@@ -75,7 +83,9 @@ function runTraced(machine: Machine, path: ReplayPath, trace: TraceStep[]): void
     const place = frame && !task && { code: frame.code, pc: frame.pc, operands: frame.stack.slice(-2).reverse().map((item) => path.model.int(item)) };
     const rule = path.watcher ? path.watcher.step(machine) : step(machine);
     if (place) trace.push({ rule, ...place });
+    hasFailures ||= task?.kind === 'halt' && task.status !== 'success';
   }
+  return { start, end: machine, code: trace.at(first), hasFailures, readingsBefore: path.readings.length };
 }
 
 /** What happens on the model's values, if that breaks the claim. */
@@ -83,10 +93,11 @@ export function replay(claim: Claim, model: Model, callees: readonly Callee[], o
   const path = new ReplayPath(model);
   path.watcher = observer?.replaying(claim, path);
   const trace: TraceStep[] = [];
+  const stages: RecordedStage[] = [];
   try {
     for (let stage = claim.start(path); stage; stage = stage.after(stage.machine, path)) {
       makeReal(stage.machine, callees, path);
-      runTraced(stage.machine, path, trace);
+      stages.push(runTraced(stage.machine, path, trace));
     }
   } catch (error) {
     if (error instanceof InfeasiblePath || error instanceof Stuck || error instanceof LimitError) return undefined;
@@ -94,7 +105,8 @@ export function replay(claim: Claim, model: Model, callees: readonly Callee[], o
     const { statement, span, explain } = error.obligation;
     path.watcher?.end('refuted', statement);
     path.story.callees.push(...callees.map((callee) => describeCallee(callee, path)));
-    return { ...path.story, failure: { statement, location: span && locate(span), ...explain?.(trace) } };
+    const recording = { path: new ConcretePath(model), stages, trace, readings: path.readings.slice() };
+    return { ...path.story, failure: { statement, location: span && locate(span), ...explain?.(trace) }, [RECORDING]: recording };
   }
   return undefined;
 }

@@ -1,5 +1,6 @@
 // What a proof comes to. All of it is plain data, as `--json` prints it.
 import type { Location } from '../source/span.ts';
+import type { RECORDING, Recording } from './recording.ts';
 
 export type Verdict = 'proved' | 'passed' | 'refuted' | 'vacuous' | 'bounded' | 'unknown';
 
@@ -29,7 +30,15 @@ export interface Counterexample {
   readonly calls: ShownCall[];
   /** What the code does that was built for each unknown callee. */
   readonly callees: string[];
+  readonly [RECORDING]?: Recording;
   failure?: Explanation & { readonly statement: string; readonly location?: Location };
+}
+
+/** A counterexample as Solidity, or why it could not be written so. */
+export interface FoundryTest {
+  readonly contract: string;
+  readonly text?: string;
+  readonly obstacle?: string;
 }
 
 export interface OpenGoal {
@@ -85,6 +94,7 @@ export interface Outcome {
   readonly assumptions: readonly string[];
   /** For a test: the values that it starts with, where a behaviour would have any. */
   readonly environment?: readonly NamedValue[];
+  readonly foundryTest?: FoundryTest;
   readonly campaign?: CampaignReport;
   readonly lemmas: readonly string[];
   readonly trustedLemmas: readonly string[];

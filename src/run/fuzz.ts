@@ -23,6 +23,7 @@ export function fuzzTasks(loaded: LoadedTests, isWanted: (name: string) => boole
     kind: isInvariant(test.abi) ? 'invariant' : 'test',
     location: locationOf(test),
     claims: [],
+    sources: loaded.sources,
     isRandom: true,
     run({ timeout = DEFAULT_TIMEOUT }) {
       const settings = settingsOf.get(test)!;

@@ -16,6 +16,8 @@ export interface JobOptions extends FuzzOptions {
   readonly loopBound?: number;
   /** Adds a result of kind `coverage` for each contract with behaviours. */
   readonly coverage?: boolean;
+  /** Gives each counterexample a `foundryTest`. */
+  readonly exports?: boolean;
   /** Text that stands in for files on disk, by absolute path. */
   readonly overlay?: ReadonlyMap<string, string>;
 }

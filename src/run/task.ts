@@ -1,10 +1,11 @@
+import { foundryTestOf } from '../foundry/export/index.ts';
 import { DEFAULT_TIMEOUT, type Outcome, type ProofSettings, type Result } from '../prove/index.ts';
 import { z3 } from '../smt/index.ts';
 import type { SourceFinder } from '../solidity/deployed-code.ts';
 import { InputError } from '../source/input-error.ts';
 import { withOwnHashes } from '../term/index.ts';
 import { type Attempt, giveUp, type Heading, resultFrom } from './attempt.ts';
-import type { Anchor } from './plan.ts';
+import type { Anchor, JobOptions } from './plan.ts';
 
 /** One result to be had: a behaviour, an invariant, a property, a lemma or a test. Tasks run in any order, in any process. */
 export interface Task extends Heading {
@@ -26,11 +27,13 @@ export interface Task extends Heading {
 }
 
 /** A fault of kact's own costs one result, and can only make it `unknown`. */
-export function attemptTask(task: Task, settings: ProofSettings, resultOf: (need: Task) => Result): Attempt {
+export function attemptTask(task: Task, settings: ProofSettings & Pick<JobOptions, 'exports'>, resultOf: (need: Task) => Result): Attempt {
   const [started, mishaps] = [performance.now(), z3.mishaps];
   const seconds = (): number => (performance.now() - started) / 1000;
   try {
-    const outcome = withOwnHashes(() => task.run(settings, resultOf));
+    let outcome = withOwnHashes(() => task.run(settings, resultOf));
+    const { counterexample } = outcome;
+    if (settings.exports && counterexample && task.sources) outcome = { ...outcome, foundryTest: withOwnHashes(() => foundryTestOf(task.name, counterexample, task.sources!)) };
     const isOpen = outcome.verdict === 'unknown' || outcome.verdict === 'bounded';
     return { result: resultFrom(task, outcome, seconds()), isLasting: !isOpen || (seconds() < (settings.timeout ?? DEFAULT_TIMEOUT) && z3.mishaps === mishaps) };
   } catch (error) {
@@ -40,7 +43,7 @@ export function attemptTask(task: Task, settings: ProofSettings, resultOf: (need
 }
 
 /** Runs a task and those that it needs on this thread, with no cache and no hard stop. */
-export function runTask(task: Task, settings: ProofSettings, results = new Map<Task, Result>()): Result {
+export function runTask(task: Task, settings: Parameters<typeof attemptTask>[1], results = new Map<Task, Result>()): Result {
   if (!results.has(task)) {
     withOwnHashes(() => task.check?.());
     for (const need of task.needs ?? []) runTask(need, settings, results);

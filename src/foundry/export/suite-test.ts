@@ -1,0 +1,105 @@
+// A counterexample to a Foundry test as a test: the new contract takes the place of the old, and makes the same calls.
+import { STAND_IN, stateOf, SVM, VM } from '../../../rewrite-rules/cheatcodes/index.ts';
+import type { Call, Creation } from '../../evm/index.ts';
+import type { RecordedStage, Recording } from '../../prove/index.ts';
+import type { SourceFinder } from '../../solidity/deployed-code.ts';
+import { FORGE_DEFAULTS } from '../settings.ts';
+import { type Answer, answersIn, redirected } from './answers.ts';
+import { settingEnvironment } from './environment.ts';
+import {
+  address, artifactOf, block, bytesOf, calldata, CODE_HELPERS, CodeTable, comment, data, type Failure, type Helpers, NotExportable, type TestParts, word,
+} from './solidity.ts';
+
+const HELPERS: Helpers = {
+  own: block('function own(bytes memory input) private returns (bool, bytes memory)', ['return SUITE.delegatecall(input);']),
+  send: block('function send(address sender, address target, uint256 value, bytes memory input) private returns (bool, bytes memory)', [
+    'vm.prank(sender, sender);',
+    'return target.call{value: value}(input);',
+  ]),
+  isAssertion: block('function isAssertion(bytes memory output) private pure returns (bool)', [
+    'if (keccak256(output) == keccak256(abi.encodeWithSignature("Panic(uint256)", 1))) return true;',
+    'return output.length >= 4 && abi.decode(abi.encodePacked(output[0], output[1], output[2], output[3], bytes28(0)), (bytes4)) == bytes4(keccak256("CheatcodeError(string)"));',
+  ]),
+  isRejected: block('function isRejected(bytes memory output) private pure returns (bool)', ['return keccak256(output) == keccak256("FOUNDRY::ASSUME");']),
+  ...CODE_HELPERS,
+};
+
+/** A call for the mocked account that makes storage arbitrary is passed on to `fallback`, which writes the counterexample's slots. */
+function answering(answers: readonly Answer[]): { mocks: string[]; storing: string[] } {
+  const byInput = new Map<string, Answer[]>();
+  for (const answer of answers) byInput.set(data(answer.input), [...(byInput.get(data(answer.input)) ?? []), answer]);
+  const [mocks, storing] = [[] as string[], [] as string[]];
+  for (const [input, same] of byInput) {
+    const stores = same.at(-1)!.stores.map(([account, slot, value]) => `vm.store(${address(account)}, bytes32(uint256(${word(slot)})), bytes32(uint256(${word(value)})));`);
+    if (stores.length > 0) storing.push(...block(`if (keccak256(input) == keccak256(${input}))`, stores));
+    else mocks.push(`answers = new bytes[](${same.length});`, ...same.map(({ output }, i) => `answers[${i}] = ${data(output)};`), `vm.mockCalls(${address(SVM)}, ${input}, answers);`);
+  }
+  return {
+    mocks: answers.length === 0 ? [] : [comment('The values that cheatcodes made up.'), `vm.etch(${address(SVM)}, address(this).code);`, ...(mocks.length > 0 ? ['bytes[] memory answers;'] : []), ...mocks],
+    storing: answers.length === 0 ? [] : block(`if (address(this) == ${address(SVM)})`, [...storing, 'return "";']),
+  };
+}
+
+/** When the last call shows the fault, in terms of `succeeded` and `output`. */
+function failing({ start, end }: RecordedStage, isOwn: boolean, statement: string, output: Uint8Array): string[] {
+  const isSameOutput = `keccak256(output) == keccak256(${data(output)})`;
+  if (end.outcome!.status === 'success') {
+    if (statement === 'the test fails') return ['succeeded'];
+    // forge itself looks for a failure that was noted with its own account.
+    return stateOf(end).failure ? [] : [`succeeded && ${isSameOutput}`];
+  }
+  const anyRevertFails = statement.includes('revert') || (isOwn && stateOf(start).failuresRevert);
+  return [`!succeeded && ${anyRevertFails ? '!isRejected(output)' : `(isAssertion(output)${stateOf(end).isPassingOnInvalid ? ' || output.length == 0' : ''})`}`];
+}
+
+export function suiteTest(recording: Recording, { statement }: Failure, sources: SourceFinder): TestParts {
+  const { stages, path, trace } = recording;
+  if (statement.includes('only allowed')) throw new NotExportable('forge has no lists of allowed calls and slots');
+  const [deployment] = stages;
+  const { address: suite, caller: runner, initCode } = deployment.start.task as Creation;
+  const contract = sources.originOf(deployment.code!.code)!.contract;
+  const [table, answers, rules] = [new CodeTable(), answersIn(recording), new Set(trace.map(({ rule }) => rule))];
+  const { mocks, storing } = answering(answers);
+  const setUpStages = contract.abi.functions.some(({ signature }) => signature === 'setUp()') ? 2 : 1;
+  const sites = answers.flatMap(({ site }) => site ?? []);
+
+  const redirecting = (stage: number): string[] => [...new Set(sites.map(({ account }) => account))].flatMap((account) => {
+    const own = sites.filter((site) => site.account === account);
+    if (own[0].stage !== stage) return [];
+    if (!stages[stage].start.world.accounts.some(({ code }) => code === own[0].code)) throw new NotExportable('a new contract uses a cheatcode whose result cannot be set in forge');
+    return [`vm.etch(${account === suite ? 'SUITE' : address(account)}, ${table.constantFor(redirected(own[0].code, own.map(({ pc }) => pc)))});`];
+  });
+
+  const lines = stages.map((stage, i): string[] => {
+    const { start, code } = stage;
+    const message = start.task as Call | Creation;
+    const isOwn = message.caller === runner && message.address === suite;
+    const judging = i < stages.length - 1 ? [] : failing(stage, isOwn, statement, bytesOf(stage.end.outcome!.output, path)).map((condition) => `if (${condition}) refuted();`);
+    const waiting = settingEnvironment(start.environment, i === 0 ? FORGE_DEFAULTS : stages[i - 1].end.environment, rules, path);
+    if (message.kind === 'create') {
+      const creation = `creationCode(${artifactOf(contract)}, ${table.constantFor(bytesOf(initCode, path))})`;
+      return [...waiting, `vm.etch(SUITE, ${creation});`, '(bool succeeded, bytes memory output) = own("");', ...judging, 'require(succeeded, "the constructor reverts");', 'vm.etch(SUITE, output);'];
+    }
+    const input = calldata(bytesOf(message.data, path), code && sources.originOf(code.code)?.contract);
+    const [caller, callee, value] = [message.caller, message.address, message.value].map((term) => path.model.int(term));
+    const call = isOwn ? `own(${input});` : `send(${address(caller)}, ${address(callee)}, ${word(value)}, ${input});`;
+    const isSetUp = i < setUpStages;
+    const rest = isSetUp ? ['require(succeeded, "setUp reverts");'] : i < stages.length - 1 ? ['if (isRejected(output)) return;'] : [];
+    return [...waiting, ...redirecting(i), `(succeeded, output) = ${call}`, ...judging, ...rest];
+  });
+
+  const libraries = deployment.start.world.accounts.filter(({ address: at, code }) => at !== VM && code !== STAND_IN).map(({ address: at, code }) =>
+    `if (${address(at as bigint)}.code.length == 0) vm.etch(${address(at as bigint)}, ${table.constantFor(code.opcodes)});`);
+  const members = [
+    [comment(`Holds the code of ${contract.name}, which runs on the storage of this contract.`), 'address constant SUITE = address(uint160(uint256(keccak256("kact suite"))));'],
+    block('function setUp() public', [...libraries, ...mocks, ...lines.slice(0, setUpStages).flat()]),
+    block('function test_counterexample() public', stages.length > setUpStages ? ['bool succeeded;', 'bytes memory output;', ...lines.slice(setUpStages).flat()] : []),
+    block('fallback(bytes calldata input) external payable returns (bytes memory)', [
+      ...storing,
+      '(bool succeeded, bytes memory output) = own(input);',
+      'if (!succeeded) assembly { revert(add(output, 32), mload(output)) }',
+      'return output;',
+    ]),
+  ];
+  return { members, helpers: HELPERS, artifacts: [contract], codes: table.codes };
+}

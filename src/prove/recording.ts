@@ -1,0 +1,24 @@
+// What a replay did, for writing its counterexample as a test.
+import type { ConcretePath, Machine, Store } from '../evm/index.ts';
+import type { TraceStep } from './claim.ts';
+
+/** A symbol as its key keeps a recording out of JSON and of messages to other processes. */
+export const RECORDING = Symbol('recording');
+
+export interface RecordedStage {
+  readonly start: Machine;
+  readonly end: Machine;
+  /** Its first instruction. */
+  readonly code: TraceStep | undefined;
+  /** Whether some message of it did not succeed. */
+  readonly hasFailures: boolean;
+  /** How many readings came before its end. The rest are those of the claim. */
+  readonly readingsBefore: number;
+}
+
+export interface Recording {
+  readonly path: ConcretePath;
+  readonly stages: readonly RecordedStage[];
+  readonly trace: readonly TraceStep[];
+  readonly readings: readonly { readonly store: Store; readonly key: bigint }[];
+}
