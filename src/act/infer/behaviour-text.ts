@@ -1,5 +1,5 @@
 // A drafted behaviour as the text of a spec.
-import { type Bool, conjuncts, hasOp, type Int, not, type Term } from '../../term/index.ts';
+import { type Bool, conjuncts, hasOp, type Int, linear, not, sub, type Term } from '../../term/index.ts';
 import type { Invocation } from '../behaviour-claim.ts';
 import type { Conditions } from './conditions.ts';
 import type { Effects, Item } from './effects.ts';
@@ -20,6 +20,7 @@ export interface Sketch {
 }
 
 const INDENT = '    ';
+const MAX_QUOTED = 60;
 const LEFT_OPEN = 'Where it says `_`, the value is one that could not be put into words.';
 
 const section = (header: string, lines: readonly string[]): string[] => (lines.length === 0 ? [] : [[header, ...lines.map((line) => INDENT + line)].join('\n')]);
@@ -38,6 +39,19 @@ function clausePhrase(clause: readonly Bool[]): Phrase {
   return parts.flatMap((part, i) => [i === 0 ? '' : ' or ', ...(hasOp(part, 'and') ? ['(', part, ')'] : [part])]);
 }
 
+/** A stored signed number is read with an offset, which can make its range look like an unsigned one. */
+function unshifted({ type, value }: Conditions['ranges'][number], wording: Wording): Conditions['ranges'][number] {
+  const half = type.startsWith('uint') ? 1n << BigInt(Number(type.slice('uint'.length)) - 1) : undefined;
+  return linear(wording.worded(value) as Int).constant === half ? { type: type.slice(1), value: sub(value, half) } : { type, value };
+}
+
+/** The `if` lines in a sentence, for a case that gets no behaviour. */
+export function premisesText({ wording, premises }: Sketch): string {
+  const named = wording.nameEntries(premises).filter(({ space }) => space !== 'ether').map((entry) => `${wording.text([entry])} is ${wording.keyText(entry)}`);
+  const lines = premises.map((phrase) => wording.text(phrase)).map((line) => (line.length > MAX_QUOTED ? `${line.slice(0, MAX_QUOTED / 2)} ... ${line.slice(-MAX_QUOTED / 2)}` : line));
+  return lines.join(', and ') + (named.length > 0 ? ` (${named.join(', ')})` : '');
+}
+
 /** The sections under `interface`, and notes on what they leave open. With `isFrameOnly`, they say what may change but not how. */
 export function sectionsOf({ invocation, wording, premises, codeless, conditions, effects }: Sketch, isFrameOnly: boolean): { sections: string[]; notes: string[] } {
   const { contract, entryPoint } = invocation.pre.outline;
@@ -48,14 +62,16 @@ export function sectionsOf({ invocation, wording, premises, codeless, conditions
   const events = isFrameOnly ? undefined : effects?.events?.map(({ name, args }) => ({ name, args: args.map(said) }));
   const items: (Item & { phrase: Phrase })[] = [...results, ...(events ?? []).flatMap(({ args }) => args)];
   const clauses = conditions.clauses.map(clausePhrase);
-  const tests = [...premises, ...clauses, ...conditions.ranges.map(({ value }) => [value]), ...codeless.map((address) => [address])];
+  const ranges = conditions.ranges.map((range) => unshifted(range, wording));
+  const tests = [...premises, ...clauses, ...ranges.map(({ value }) => [value]), ...codeless.map((address) => [address])];
   if (!tests.every((phrase) => wording.canSay(phrase))) throw new Undraftable('whether it succeeds depends on something that could not be put into words');
   if (!changes.every(({ entry }) => wording.canSay([entry]))) throw new Undraftable('it writes to a slot that could not be put into words');
 
   const values = [...changes, ...items].map(({ phrase }) => phrase);
   const phrases = [...changes.map(({ entry }) => wording.keyPhrase(entry)), ...values, ...tests];
   const read = wording.nameEntries(phrases);
-  const hints = new Map<Term, string>(items.toReversed().flatMap(({ name, phrase: [only, ...more] }) => (name && more.length === 0 && isTermPart(only) ? [[only, name]] : [])));
+  const finals = changes.filter(({ entry }) => read.includes(entry)).map(({ entry, phrase }) => ({ name: `New${wording.text([entry])}`, phrase }));
+  const hints = new Map<Term, string>([...finals, ...items.toReversed()].flatMap(({ name, phrase: [only, ...more] }) => (name && more.length === 0 && isTermPart(only) ? [[only, name]] : [])));
   const definitions = wording.nameLongTerms(phrases, hints);
   const accounts = new Map(codeless.map((address) => [address, wording.accountFor(address)]));
 
@@ -69,14 +85,14 @@ export function sectionsOf({ invocation, wording, premises, codeless, conditions
     if (value !== undefined && !accounts.has(entry.place.slot)) definitions.push([name, value]);
     return section(name === 'ACCT_ID' ? 'balance' : `balance ${name}`, aligned([rewrite(entry)]));
   });
-  const rangeTypes = [...new Set(conditions.ranges.map(({ type }) => type))];
-  const isSilent = events?.length === 0 && contract.abi.events.length > 0 && changes.length > 0;
+  const rangeTypes = [...new Set(ranges.map(({ type }) => type))];
+  const isSilent = events?.length === 0 && contract.abi.events.length > 0 && changes.length > 0 && entryPoint.kind !== 'constructor';
   const sections = [
     ...section('for all', [...accounts.values()].map(({ name }) => `${name} : address EOA`)),
     ...section('storage', aligned(listed.filter(({ space }) => space !== 'ether').map((entry) => [wording.keyText(entry), '|->', ...rewrite(entry)]))),
     ...balances,
     ...section('where', aligned(definitions.map(([name, text]) => [name, ':=', text]))),
-    ...rangeTypes.flatMap((type) => section(`iff in range ${type}`, conditions.ranges.filter((range) => range.type === type).map(({ value }) => wording.text([value])))),
+    ...rangeTypes.flatMap((type) => section(`iff in range ${type}`, ranges.filter((range) => range.type === type).map(({ value }) => wording.text([value])))),
     ...section('iff', clauses.map((phrase) => wording.text(phrase))),
     ...section('if', [
       ...[...accounts.values()].flatMap(({ name, value }) => (value === undefined ? [] : [`${name} == ${value}`])),

@@ -1,18 +1,16 @@
 // Cuts a function's inputs into the cases that read best as behaviours.
 import { type Bytes, sameSlot } from '../../evm/index.ts';
 import type { Logic } from '../../prove/index.ts';
-import {
-  all, any, type Bool, conjuncts, hasOp, type Int, isConstant, isNode, linear, lt, MAX_WORD, not, subterms, type Term,
-} from '../../term/index.ts';
+import { all, any, type Bool, conjuncts, hasOp, isConstant, isNode, lt, not, subterms, type Term } from '../../term/index.ts';
+import type { Invocation } from '../behaviour-claim.ts';
 import type { SpecContext } from '../context.ts';
-import { CALLER_ID } from '../environment.ts';
 import type { Outline } from '../outline.ts';
 import { PlainPath } from '../plain-path.ts';
 import { premiseLines, type Sketch } from './behaviour-text.ts';
 import { conditionsOf } from './conditions.ts';
 import { type Effects, effectsOf } from './effects.ts';
 import { Entries, type Entry, isText } from './entries.ts';
-import { type Paths, pathsOf, type Premises, UnknownCallee } from './paths.ts';
+import { type Ending, partitions, type Paths, pathsOf, type Premises, UnknownCallee } from './paths.ts';
 import { isTermPart, type Phrase } from './phrases.ts';
 import { type SlotNames, Wording } from './wording.ts';
 
@@ -41,8 +39,10 @@ interface Setting extends Premises {
 }
 
 const MAX_CODELESS = 3;
-/** How often a case may be split again: for the sake of its values, and for the sake of its events. */
-const MAX_SPLITS = { values: 2, events: 4 };
+/** How often a case may be split again. */
+const MAX_SPLITS = 3;
+/** A condition on which fewer values depend reads better inside them. */
+const VALUES_WORTH_A_SPLIT = 3;
 /** A longer string lies in slots of its own, and is copied by a loop. */
 const SHORT_TEXT = 32n;
 
@@ -53,12 +53,16 @@ function narrowed(setting: Setting, condition: Bool, suffix: string): Setting {
   return { ...setting, conditions: [...setting.conditions, condition], lines: [...setting.lines, ...premiseLines(condition)], suffix: setting.suffix + suffix };
 }
 
+const LABELS: readonly (readonly [RegExp, string])[] = [
+  [/^(not )?(\w+)$/, '$1$2'], [/^(\w+) == 0$/, 'zero $1'], [/^(\w+) == maxUInt\d+$/, 'max $1'], [/^\w+ == CALLER_ID$/, 'self'], [/^(\w+) == (\d{1,3})$/, '$1 $2'],
+];
+
 /** What to call the case in which a condition holds. */
-function labelOf(condition: Bool): string {
-  if (!hasOp(condition, 'eq')) return 'case';
-  const [form, value] = condition.args as [Int, bigint];
-  if (linear(form).atoms.length > 1) return linear(form).atoms.includes(CALLER_ID) ? 'self' : 'same';
-  return value === 0n ? 'zero' : value === MAX_WORD ? 'max' : 'case';
+function labelOf(condition: Bool, wording: Wording, otherwise: string): string {
+  wording.nameEntries([[condition]]);
+  const text = wording.text([condition]);
+  const [pattern, label] = LABELS.find(([known]) => known.test(text)) ?? [/.*/, otherwise];
+  return `-${text.replace(pattern, label).replace(/(?<=[a-z])(?=[A-Z])|[ _]+/g, '-').toLowerCase()}`;
 }
 
 class Splitter {
@@ -66,28 +70,33 @@ class Splitter {
 
   constructor(private readonly subject: Subject) {}
 
+  /** The stored strings that a path touches and that the setting does not yet limit. */
+  private newTextsIn({ cases, world, path }: Ending, invocation: Invocation, { texts }: Setting): Entry[] {
+    const entries = (this.entries ??= new Entries(invocation));
+    return [...entries.readIn(cases), ...entries.writtenIn(world, path)].filter((entry) => isText(entry) && !texts.includes(entry));
+  }
+
   /** Narrows the setting until every path can be followed: callees hold no code, and stored strings are short. */
   private explored(setting: Setting): { setting: Setting; paths: Paths } {
     const { outline, context, logic } = this.subject;
     let paths: Paths;
     try {
-      paths = pathsOf(outline, context, setting, logic);
+      paths = pathsOf(outline, context, setting, logic, (ending, invocation) => this.newTextsIn(ending, invocation, setting).length > 0);
     } catch (error) {
       if (!(error instanceof UnknownCallee) || setting.codeless.length >= MAX_CODELESS || isConstant(error.address)) throw error;
       const found = this.explored({ ...setting, codeless: [...setting.codeless, error.address] });
-      const isReached = ({ world, path }: Paths['endings'][number]): boolean => path.holds(lt(0n, world.warmAccounts.read(error.address, path)));
+      const isReached = ({ world, path }: Ending): boolean => path.holds(lt(0n, world.warmAccounts.read(error.address, path)));
       if (!found.paths.endings.some((ending) => ending.succeeds && isReached(ending))) throw error;
       return found;
     }
-    const { invocation: { pre, args }, endings, gap } = paths;
-    const entries = (this.entries ??= new Entries(pre.setting.self));
-    const touched = [...entries.readIn(endings.flatMap(({ cases }) => cases)), ...endings.flatMap(({ world, path }) => entries.writtenIn(world, path))];
-    const texts = [...new Set(touched)].filter((entry) => isText(entry) && !setting.texts.includes(entry));
+    const { invocation, endings, gap } = paths;
+    const texts = [...new Set(endings.flatMap((ending) => this.newTextsIn(ending, invocation, setting)))];
     if (texts.length === 0 && gap) throw gap;
     if (texts.length === 0) return { setting, paths };
-    const stored = outline.entryPoint.kind === 'constructor' ? [] : texts.map((entry) => ({ name: entry, value: entries.read(entry, pre.world, new PlainPath()) }));
-    const isStored = gap !== undefined && setting.texts.length === 0 && endings.some(({ world, path }) => entries.writtenIn(world, path).some(isText));
-    const given = outline.entryPoint.inputs.flatMap(({ name, type }, i) => (isStored && (type.kind === 'string' || type.kind === 'bytes') ? [{ name, value: args[i] }] : []));
+    const { entryPoint: { kind, inputs, abi } } = outline;
+    const stored = kind === 'constructor' ? [] : texts.map((entry) => ({ name: entry, value: this.entries.read(entry, invocation.pre.world, new PlainPath()) }));
+    const mayStore = setting.texts.length === 0 && abi?.mutability !== 'view';
+    const given = inputs.flatMap(({ name, type }, i) => (mayStore && (type.kind === 'string' || type.kind === 'bytes') ? [{ name, value: invocation.args[i] }] : []));
     const limited = [...stored, ...given];
     return this.explored({
       ...setting,
@@ -97,16 +106,19 @@ class Splitter {
     });
   }
 
-  /** The conditions under which two entries are one, where that makes a difference to the terms. */
-  private aliasesIn(terms: readonly Term[], { endings }: Paths): Bool[] {
-    const successes = endings.filter(({ succeeds }) => succeeds);
-    const written = [...new Set(successes.flatMap(({ world, path }) => this.entries.writtenIn(world, path)))];
+  /** The conditions under which two entries are one, where the code does not test that and yet a term depends on it. */
+  private aliasesIn(terms: readonly Term[], { changes }: Effects): Bool[] {
+    const written = changes.map(({ entry }) => entry);
     const touched = [...new Set([...written, ...this.entries.readIn(terms)])];
-    const nodes = new Set<Term>(subterms(terms));
+    const tested = new Set<Term>(subterms(subterms(terms).flatMap(({ op, args }) => (op === 'ite' ? [args[0]] : []))));
     const plain = new PlainPath();
     const aliases = written.flatMap((a) => touched.filter((b) => a.space === b.space).map((b) => sameSlot(a.place.slot, b.place.slot, plain)));
-    const matters = (alias: Bool): boolean => conjuncts(alias).every((part) => nodes.has(part)) && !successes.every(({ path }) => path.holds(not(alias)));
-    return [...new Set(aliases)].filter((alias) => isNode(alias) && matters(alias));
+    return [...new Set(aliases)].filter((alias) => isNode(alias) && conjuncts(alias).every((part) => tested.has(part)));
+  }
+
+  private split(setting: Setting, special: Bool, wording: Wording): Case[] {
+    const next = { ...setting, splits: setting.splits + 1 };
+    return [narrowed(next, not(special), ''), narrowed(next, special, labelOf(special, wording, 'otherwise'))].flatMap((part) => this.casesOf(part));
   }
 
   casesOf(given: Setting): Case[] {
@@ -116,23 +128,33 @@ class Splitter {
     const { entries } = this;
     const successes = endings.filter(({ succeeds }) => succeeds);
     if (endings.length === 0) return [];
+    const wording = (): Wording => new Wording(invocation, context, entries, slotNames);
+    const words = wording();
+    const isTrouble = ({ isDoubtful, cases }: Ending): boolean => isDoubtful || !cases.every((condition) => words.canSay([condition]));
+    // Paths that no behaviour could cover are set apart, so that the others get one.
+    const setApart = (): Bool | undefined => [...partitions(successes)]
+      .flatMap(({ condition, taken, others }) => [{ condition, taken, others }, { condition: not(condition), taken: others, others: taken }])
+      .find(({ condition, taken, others }) => words.canSay([condition]) && others.length > 0 && !others.some(isTrouble) && taken.some(isTrouble))?.condition;
+    const maySplit = setting.splits < MAX_SPLITS;
+    const doubt = maySplit && successes.some(({ isDoubtful }) => isDoubtful) ? setApart() : undefined;
+    if (doubt !== undefined) return this.split(setting, doubt, words);
+
     const texts = outline.entryPoint.kind === 'constructor' ? [] : setting.texts;
     const effects = successes.length > 0 ? effectsOf(invocation, context, entries, successes, texts) : undefined;
     const values = effects ? valuesOf(effects) : [];
-    const conditions = effects ? conditionsOf(endings, new Set(values)) : { clauses: [], ranges: [] };
-    const wording = (): Wording => new Wording(invocation, context, entries, slotNames);
+    const conditions = effects ? conditionsOf(endings, new Set(values), this.subject.logic) : { clauses: [], ranges: [] };
+    const terms = [...values, ...conditions.clauses.flat(), ...conditions.ranges.map(({ value }) => value)];
+    const trouble = maySplit && !terms.every((term) => words.canSay([term])) ? setApart() : undefined;
+    if (trouble !== undefined) return this.split(setting, trouble, words);
 
-    const aliases = setting.hasSplitOnAliases ? [] : this.aliasesIn([...values, ...conditions.clauses.flat(), ...conditions.ranges.map(({ value }) => value)], paths);
-    if (aliases.length > 0 && wording().canSay(aliases)) {
+    const shared = effects?.choices.find((choice) => effects.choices.filter((other) => other === choice).length >= VALUES_WORTH_A_SPLIT);
+    const choice = effects?.eventChoice ?? shared;
+    if (choice !== undefined && maySplit && words.canSay([choice])) return this.split(setting, hasOp(choice, 'not') ? not(choice) : choice, words);
+
+    const aliases = effects && !setting.hasSplitOnAliases ? this.aliasesIn(terms, effects) : [];
+    if (aliases.length > 0 && words.canSay(aliases)) {
       const next = { ...setting, hasSplitOnAliases: true };
-      const label = aliases.length === 1 && labelOf(aliases[0]) === 'self' ? '-self' : '-aliased';
-      return [narrowed(next, all(aliases.map(not)), ''), narrowed(next, any(aliases), label)].flatMap((part) => this.casesOf(part));
-    }
-    const shared = effects?.choices.find((choice, i) => effects.choices.indexOf(choice) < i);
-    const split = (setting.splits < MAX_SPLITS.events ? effects?.eventChoice : undefined) ?? (setting.splits < MAX_SPLITS.values ? shared : undefined);
-    if (split !== undefined && wording().canSay([split])) {
-      const [next, special] = [{ ...setting, splits: setting.splits + 1 }, hasOp(split, 'not') ? not(split) : split];
-      return [narrowed(next, not(special), ''), narrowed(next, special, `-${labelOf(special)}`)].flatMap((part) => this.casesOf(part));
+      return [narrowed(next, all(aliases.map(not)), ''), narrowed(next, any(aliases), labelOf(any(aliases), words, 'aliased'))].flatMap((part) => this.casesOf(part));
     }
     const isLimited = setting.lines.some((line) => line.length > 1);
     return [{

@@ -1,7 +1,9 @@
 // When a call succeeds, as `iff` lines. Each path that fails is ruled out by one line, made as short as the others allow.
+import { Knowledge, type Logic } from '../../prove/index.ts';
 import { boundsStatedBy } from '../../rewrite/facts.ts';
 import {
-  add, all, any, bitLength, type Bool, conjuncts, eq, hasOp, type Int, inRange, isNode, linear, negate, not, type Range, signedRange, unsignedRange,
+  add, all, any, bitLength, type Bool, conjuncts, eq, hasOp, type Int, inRange, isNode, linear, negate, not, type Range, signedRange, type Term,
+  unsignedRange,
 } from '../../term/index.ts';
 import type { Ending } from './paths.ts';
 
@@ -56,8 +58,13 @@ function incrementsIn([only, ...more]: Clause): ReturnType<typeof rangesAround> 
   return isTop ? [{ type: `uint${bits}`, value: add(form, 1n), range: unsignedRange(bits) }] : [];
 }
 
+function isImplied(clause: Clause, others: readonly Clause[], logic: Logic): boolean {
+  const knowledge = others.reduce<Knowledge | undefined>((known, other) => known?.with(known.simplifier.simplify(any(other))), Knowledge.empty(logic));
+  return knowledge?.entails(knowledge.simplifier.simplify(any(clause))) ?? false;
+}
+
 /** `results` are the values that the call computes. */
-export function conditionsOf(endings: readonly Ending[], results: ReadonlySet<unknown>): Conditions {
+export function conditionsOf(endings: readonly Ending[], results: ReadonlySet<Term>, logic: Logic): Conditions {
   const successes = endings.filter(({ succeeds }) => succeeds);
   const failures = endings.filter(({ succeeds }) => !succeeds).sort((a, b) => a.cases.length - b.cases.length);
   let clauses: Clause[] = [];
@@ -66,7 +73,11 @@ export function conditionsOf(endings: readonly Ending[], results: ReadonlySet<un
     const clause = clauseAgainst(failure, successes);
     clauses.push(...(clause.length === 1 ? conjuncts(clause[0]).map((part) => [part]) : [clause]));
   }
-  clauses = clauses.filter((clause, i) => clauses.findIndex((other) => any(other) === any(clause)) === i);
+  for (const clause of clauses.toSorted((a, b) => b.length - a.length)) {
+    const others = clauses.filter((other) => other !== clause);
+    // Between single tests, one that the rest imply may be what guards a division in them.
+    if (clause.length > 1 ? isImplied(clause, others, logic) : others.some((other) => any(other) === clause[0])) clauses = others;
+  }
 
   const ranges: Conditions['ranges'][number][] = [];
   for (const clause of clauses) {

@@ -12,7 +12,7 @@ import type { SpecContext } from '../context.ts';
 import { type Outline, outlineOf } from '../outline.ts';
 import { parseSpecs } from '../parse/parse-specs.ts';
 import type { Behaviour } from '../syntax.ts';
-import { sectionsOf } from './behaviour-text.ts';
+import { premisesText, sectionsOf } from './behaviour-text.ts';
 import { type Case, casesOf } from './cases.ts';
 import { Entries } from './entries.ts';
 import { argumentNames, freeName } from './naming.ts';
@@ -76,7 +76,7 @@ function slotNamesOf(contract: Contract, context: SpecContext, settings: ProofSe
     try {
       const { invocation, endings } = pathsOf(bareOutline(getter, context), context, { conditions: [], codeless: [] }, logicOf(settings));
       const outputs = endings.filter(({ succeeds }) => succeeds).map(({ output, path }) => path.simplify(output.load(0n, path)));
-      const [only, ...more] = new Entries(invocation.pre.setting.self).readIn(outputs);
+      const [only, ...more] = new Entries(invocation).readIn(outputs);
       return only?.isRaw && more.length === 0 ? [[shapeOf(only.place.slot), getter.name]] : [];
     } catch (error) {
       if (error instanceof Undraftable) return [];
@@ -94,7 +94,7 @@ interface Drafted {
 const comment = (lines: readonly string[]): string => lines.map((line) => `// ${line.replace(/[\r\n]/g, ' ')}\n`).join('');
 
 /** What is printed for a function, or for a case of one, that has no behaviour. */
-export const notDrafted = (name: string, reason: string): string => comment([`Not drafted: ${name}`, `${reason[0].toUpperCase()}${reason.slice(1)}.`]).trimEnd();
+const notDrafted = (name: string, reason: string): string => comment([`Not drafted: ${name}`, `${reason[0].toUpperCase()}${reason.slice(1)}.`]).trimEnd();
 
 function gaveUp(name: string, error: unknown): Drafted {
   if (!(error instanceof Undraftable || error instanceof LimitError)) throw error;
@@ -113,6 +113,7 @@ function proved(callable: Callable, part: Case, suffix: string, context: SpecCon
     try {
       const outcome = prove(behaviourClaim(checkBehaviour(parsed(text, context), context), context), settings());
       if (outcome.verdict === 'proved') return { text, outcome };
+      if (!outcome.open && outcome.verdict === 'unknown') throw new Undraftable('no input was found for which it succeeds');
       reason = outcome.reason ?? `it is ${outcome.verdict}`;
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
@@ -145,7 +146,7 @@ export function draft(callable: Callable, context: SpecContext, settings: ProofS
     const repeats = suffixes.filter((other) => other === part.suffix).length;
     const suffix = repeats === 0 ? part.suffix : `${part.suffix}${repeats + 1}`;
     suffixes.push(part.suffix);
-    return attempt(cases.length > 1 ? `one case of ${callable.signature}` : callable.signature, () => proved(callable, part, suffix, context, rest));
+    return attempt(cases.length > 1 ? `${callable.name} where ${premisesText(part.sketch())}` : callable.signature, () => proved(callable, part, suffix, context, rest));
   });
   const outcomes = parts.map(({ outcome }) => outcome);
   const gathered = (field: 'assumptions' | 'lemmas' | 'trustedLemmas'): string[] => [...new Set(outcomes.flatMap((outcome) => outcome[field]))].sort();

@@ -89,7 +89,10 @@ export function effectsOf(invocation: Invocation, context: SpecContext, entries:
   ];
   const phrasing = new Phrasing(successes, named);
   const changes = [...changedEntries(invocation, entries, successes), ...(kind === 'constructor' ? entries.immutables : [])]
-    .map((entry) => ({ entry, phrase: phrasing.of(entry.place.type as AbiType, ({ world, path }) => entries.read(entry, world, path)) }));
+    .map((entry) => {
+      const before = entries.read(entry, pre.world, new PlainPath());
+      return { entry, phrase: phrasing.of(entry.place.type as AbiType, ({ world, path }) => entries.read(entry, world, path), before) };
+    });
   const outputs: readonly Parameter[] = abi?.outputs ?? [];
   const results = outputs.map(({ name, type }, i) => ({ name, phrase: phrasing.of(type, ({ output, path }) => (decode(tupleType(outputs), output, path) as Tuple).items[i]) }));
   return { changes, results, ...eventsOf(invocation, context, successes, phrasing), choices: phrasing.choices };

@@ -1,9 +1,13 @@
 // The parts of the state that a draft can list: variables, slots without a name, and ether.
-import type { Path, World } from '../../evm/index.ts';
+import { builtInRules } from '../../../rewrite-rules/simplify/index.ts';
+import { Bytes, type Path, sameSlot, type World } from '../../evm/index.ts';
+import { assume, Facts, Simplifier } from '../../rewrite/index.ts';
+import { isValueType } from '../../solidity/storage-layout.ts';
 import { placesAt } from '../../solidity/storage-lookup.ts';
-import { lengthPlace, type Place, wholeSlot } from '../../solidity/storage-place.ts';
+import { entryOf, lengthPlace, type Place, placeOf, wholeSlot } from '../../solidity/storage-place.ts';
 import type { Value } from '../../solidity/values.ts';
-import { type Int, type Node, subterms, type Term } from '../../term/index.ts';
+import { all, inRange, type Int, intArgs, type Node, subterms, type Term, WORDS } from '../../term/index.ts';
+import type { Invocation } from '../behaviour-claim.ts';
 import { type Cell, readCell } from '../cells.ts';
 import { PlainPath } from '../plain-path.ts';
 import { type Party, SELF, storageName } from '../scene.ts';
@@ -22,11 +26,26 @@ const SPACES = new Map<string, Space>([[storageName(SELF), 'storage'], [`#transi
 
 export const isText = ({ place: { type } }: Entry): boolean => type.kind === 'string' || type.kind === 'bytes';
 
+/** What was hashed fitted a word, so `lots[Count + 1]` needs no `chop`. */
+function knowingKeysOf(slot: Int): Path {
+  const words = subterms([slot]).flatMap((node) => (node.op === 'keccak' ? intArgs(node) : []));
+  const plain = new Simplifier({ rules: builtInRules }, Facts.none);
+  return new PlainPath(assume(plain, all(words.map((word) => inRange(word, WORDS)))) ?? plain);
+}
+
 /** One object for each entry of a contract, so that `===` compares them. */
 export class Entries {
   private readonly known = new Map<Int, Partial<Record<Space, Entry[]>>>();
 
-  constructor(readonly party: Party) {}
+  private readonly party: Party;
+  /** The entries that an argument of type `string` or `bytes` is the key of. Such a hash does not show what was hashed. */
+  private readonly byText: Place[];
+
+  constructor({ pre, args }: Invocation) {
+    this.party = pre.setting.self;
+    const mappings = (this.party.contract!.storage ?? []).filter(({ type }) => type.kind === 'mapping' && !isValueType(type.key));
+    this.byText = mappings.flatMap((field) => args.filter((arg) => arg instanceof Bytes).map((key) => entryOf(placeOf(field), key, new PlainPath())));
+  }
 
   /** Those that share a slot. */
   at(space: Space, slot: Int): Entry[] {
@@ -38,7 +57,8 @@ export class Entries {
   private find(space: Space, slot: Int): Entry[] {
     const { storage, transientStorage } = this.party.contract!;
     const layout = space === 'storage' ? storage : space === 'transient' ? transientStorage : undefined;
-    const places = placesAt(layout ?? [], slot, new PlainPath()).filter(({ type }) => type.kind !== 'mapping');
+    const keyed = this.byText.filter((place) => space === 'storage' && isValueType(place.type) && sameSlot(place.slot, slot, new PlainPath()) === true);
+    const places = [...keyed, ...placesAt(layout ?? [], slot, knowingKeysOf(slot))].filter(({ type }) => type.kind !== 'mapping');
     if (places.length === 0) return [{ space, place: wholeSlot(slot), isRaw: true }];
     return places.map((place) => ({ space, place: place.type.kind === 'array' ? lengthPlace(place) : place, isRaw: false }));
   }

@@ -1,5 +1,6 @@
 // Names for a draft's arguments and variables.
 import type { Parameter } from '../../solidity/contract.ts';
+import type { Node } from '../../term/index.ts';
 import { isBuiltInConstant } from '../built-ins.ts';
 import { ENVIRONMENT } from '../outline.ts';
 
@@ -42,6 +43,12 @@ export function capitalised(name: string): string {
 /** What one entry of a mapping or an array is called: `Balance` for `balances` and `balanceOf`. */
 export function singular(name: string): string {
   return capitalised(name).replace(/(?<=.)Of$/, '').replace(/(?<=..)ies$/, 'y').replace(/(?<=ss|sh|ch|x)es$/, '').replace(/(?<=..[^sui])s$/, '');
+}
+
+/** A hash of typed data is called after its type. */
+export function nameForTerm({ op, symbol }: Node, text: string): string {
+  if (op === 'keccak') return text.startsWith('keccak(packed(2, 0x1901)') ? 'Digest' : `${/^keccak\(keccak\("(?:EIP712)?([A-Z]\w*)\(/.exec(text)?.[1] ?? ''}Hash`;
+  return symbol.name === 'ecrecover' ? 'Signer' : op === 'div' ? 'Quotient' : 'Amount';
 }
 
 const ROLES: Readonly<Partial<Record<string, string>>> = { CALLER_ID: 'Caller', ACCT_ID: 'Own', ORIGIN_ID: 'Origin', 0: 'Zero' };

@@ -1,6 +1,7 @@
 // Terms as people write them: hashes by what was hashed, conditions on flags, and constants in the base that suits them.
+import type { Contract } from '../../solidity/contract.ts';
 import {
-  add, bitLength, type Bool, hasOp, type Int, isConstant, joinFields, linear, mul, type Node, not, ownRange, type Preimage, preimageOf, print, type Term,
+  add, bitLength, type Bool, hasOp, type Int, isConstant, joinFields, keccakBytes, linear, mul, type Node, not, ownRange, type Preimage, preimageOf, print, type Term,
   weightedSum, wordSize,
 } from '../../term/index.ts';
 import { ENVIRONMENT } from '../outline.ts';
@@ -10,6 +11,7 @@ export interface Notation {
   nameOf(node: Node, text: (term: Term) => string): string | undefined;
   /** Whether a variable is of type `bool`. */
   isFlag(term: Term): boolean;
+  readonly contract: Contract;
 }
 
 const QUOTED_OR_NUMBER = /"[^"]*"|packed\((\d+), (0x[\da-f]+|\d+)\)|keccak\((0x[\da-f]{64}(?:, [^()]*|, packed\([^()]*\))?)\)|-2 \^ (\d+)\b|(?<![\w$.])\d{10,}\b/g;
@@ -38,6 +40,18 @@ function withReadableConstants(text: string): string {
     if (isWords(head) && /^("|$)/.test(tail)) return `keccak(${literal(head).slice(0, -1)}${tail.slice(1) || '"'})`;
     return `keccak(${[first, tail].filter(Boolean).join(', ')})`;
   });
+}
+
+const HASHED_LITERAL = /keccak256\(\s*(?:bytes\(\s*)?["']([ !#-&(-[\]-~]{1,200})["']/g;
+const literalsByContract = new WeakMap<Contract, ReadonlyMap<bigint, string>>();
+
+/** The compiler computes the hashes of roles and type names itself, and only the source still says what was hashed. */
+function hashedLiterals(contract: Contract): ReadonlyMap<bigint, string> {
+  if (!literalsByContract.has(contract)) {
+    const texts = [...contract.sources.values()].flatMap(({ file }) => [...file.text.matchAll(HASHED_LITERAL)].map(([, text]) => text));
+    literalsByContract.set(contract, new Map(texts.map((text) => [keccakBytes(Buffer.from(text)), `keccak("${text}")`])));
+  }
+  return literalsByContract.get(contract)!;
 }
 
 /** The values that lie side by side in hashed data, wherever the words cut them. Nothing if they overlap. */
@@ -112,5 +126,5 @@ export function written(term: Term, notation: Notation): string {
     }
     return flagText(node, notation, text) ?? comparisonText(node, text);
   };
-  return withReadableConstants(print(term, { nameOf }));
+  return withReadableConstants(print(term, { nameOf })).replace(/\b0x[\da-f]{56,64}\b/g, (digits) => hashedLiterals(notation.contract).get(BigInt(digits)) ?? digits);
 }

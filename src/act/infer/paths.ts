@@ -1,10 +1,10 @@
 // Every way in which a call can end.
 import { type Bytes, type Call, type Extension, type Machine, type World } from '../../evm/index.ts';
 import {
-  type Claim, copyLoops, DEFAULT_LOOP_BOUND, explore, type Knowledge, type Logic, type OpenGoal, type SymbolicPath,
+  type Claim, copyLoops, DEFAULT_LOOP_BOUND, explore, type Findings, type Knowledge, type Logic, type OpenGoal, type SymbolicPath,
 } from '../../prove/index.ts';
 import { locate } from '../../source/span.ts';
-import { type Bool, eq, type Int, isConstant } from '../../term/index.ts';
+import { type Bool, eq, type Int, isConstant, not } from '../../term/index.ts';
 import { type Invocation, invoke } from '../behaviour-claim.ts';
 import type { SpecContext } from '../context.ts';
 import type { Outline } from '../outline.ts';
@@ -26,6 +26,8 @@ export class EndedPath extends PlainPath {
 
 export interface Ending {
   readonly succeeds: boolean;
+  /** Set for a success that no input was found for, such as one that needs a hash with a given value. */
+  readonly isDoubtful: boolean;
   /** The conditions on which the path split, each as it holds here. */
   readonly cases: readonly Bool[];
   readonly path: EndedPath;
@@ -79,7 +81,18 @@ function stoppingAtUnknownCode({ sources }: SpecContext): Extension {
   };
 }
 
-export function pathsOf(outline: Outline, context: SpecContext, { conditions, codeless }: Premises, logic: Logic): Paths {
+function gapIn({ open, bounds }: Findings): Undraftable | undefined {
+  const [goal] = [...bounds, ...open];
+  const isLoop = bounds.length > 0 && goal.reason.includes('loop');
+  return goal && new Undraftable(isLoop ? 'it has a loop that nothing bounds. Limit the loop under `if`, or give it an invariant under `loop`' : goal.reason, goal.source);
+}
+
+class SeenEnough extends Error {}
+
+/** The search ends early at a path for which `isEnough` holds. */
+export function pathsOf(
+  outline: Outline, context: SpecContext, { conditions, codeless }: Premises, logic: Logic, isEnough?: (ending: Ending, invocation: Invocation) => boolean,
+): Paths {
   let invocation!: Invocation;
   let endings: Ending[] = [];
   const claim: Claim = {
@@ -96,18 +109,24 @@ export function pathsOf(outline: Outline, context: SpecContext, { conditions, co
         machine,
         shortcuts: copyLoops,
         after({ outcome, world }, later) {
-          const ending = { succeeds: outcome!.status === 'success', cases: later.cases, world, output: outcome!.output };
-          if (endings.push({ ...ending, path: new EndedPath((later as SymbolicPath).knowledge) }) > MAX_PATHS) throw new Undraftable(`it has more than ${MAX_PATHS} paths`);
+          const { knowledge, cases } = later as SymbolicPath;
+          const succeeds = outcome!.status === 'success';
+          const isDoubtful = succeeds && !(later as SymbolicPath).model();
+          endings.push({ succeeds, isDoubtful, cases, world, output: outcome!.output, path: new EndedPath(knowledge) });
+          if (isEnough?.(endings[endings.length - 1], invocation)) throw new SeenEnough();
+          if (endings.length > MAX_PATHS) throw new Undraftable(`it has more than ${MAX_PATHS} paths`);
           return undefined;
         },
       };
     },
   };
-  const { open, bounds } = explore(claim, { logic, loopBound: DEFAULT_LOOP_BOUND, usesShortcuts: true, narrowing: stoppingAtUnknownCode(context) });
-  const [goal] = [...bounds, ...open];
-  const isLoop = bounds.length > 0 && goal.reason.includes('loop');
-  const gap = goal && new Undraftable(isLoop ? 'it has a loop that nothing bounds. Limit the loop under `if`, or give it an invariant under `loop`' : goal.reason, goal.source);
-  return { invocation, endings, gap };
+  try {
+    const gap = gapIn(explore(claim, { logic, loopBound: DEFAULT_LOOP_BOUND, usesShortcuts: true, narrowing: stoppingAtUnknownCode(context) }));
+    return { invocation, endings, gap };
+  } catch (error) {
+    if (error instanceof SeenEnough) return { invocation, endings };
+    throw error;
+  }
 }
 
 /** The first condition on which these paths part, and those on which it holds and does not. */
@@ -116,4 +135,16 @@ export function fork<T extends { readonly cases: readonly Bool[] }>(paths: reado
   const depth = first.cases.findIndex((condition, i) => paths.some(({ cases }) => cases[i] !== condition));
   const condition = first.cases[depth];
   return { condition, taken: paths.filter(({ cases }) => cases[depth] === condition), others: paths.filter(({ cases }) => cases[depth] !== condition) };
+}
+
+/** Each condition of the paths that is settled on all of them, with those on which it holds and does not. */
+export function* partitions<T extends Ending>(endings: readonly T[]): Generator<ReturnType<typeof fork<T>>> {
+  const holdsOn = ({ cases, path }: T, condition: Bool): boolean => cases.includes(condition) || (!cases.includes(not(condition)) && path.holds(condition));
+  const conditions = new Set(endings.flatMap(({ cases }) => cases));
+  for (const condition of conditions) {
+    // Only what some path has seen both ways can tell them apart, and one way is enough to try.
+    if (!conditions.delete(not(condition))) continue;
+    const [taken, others] = [condition, not(condition)].map((side) => endings.filter((ending) => holdsOn(ending, side)));
+    if (taken.length + others.length === endings.length) yield { condition, taken, others };
+  }
 }

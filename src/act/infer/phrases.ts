@@ -6,7 +6,7 @@ import { isValueType } from '../../solidity/storage-layout.ts';
 import { areEqual, type List, type Tuple, type Value } from '../../solidity/values.ts';
 import { and, type Bool, eq, hasOp, type Int, isConstant, isNode, ne, not, or, subterms, type Term } from '../../term/index.ts';
 import type { Entry } from './entries.ts';
-import { type Ending, fork } from './paths.ts';
+import { type Ending, fork, partitions } from './paths.ts';
 
 /** Text, terms and the names of entries, side by side. */
 export type Phrase = readonly (string | Term | Entry)[];
@@ -67,19 +67,38 @@ export class Phrasing {
     private readonly named: readonly Named[],
   ) {}
 
-  /** Nothing if the language has no words for it. */
-  of(type: AbiType, valueOn: (ending: Ending) => Value): Phrase | undefined {
-    const chosen = this.choose(type, this.endings.map((ending) => ({ ...ending, value: valueOn(ending) })));
+  /** Nothing if the language has no words for it. `before` is what the value was, which reads best wherever it still is that. */
+  of(type: AbiType, valueOn: (ending: Ending) => Value, before?: Value): Phrase | undefined {
+    const chosen = this.best(type, this.endings.map((ending) => ({ ...ending, value: valueOn(ending) })), before);
     if (chosen && 'condition' in chosen) this.choices.push(chosen.condition);
     return chosen && spelled(chosen);
   }
 
-  private choose(type: AbiType, rows: readonly Row[]): Choice | undefined {
-    const phrase = this.common(type, rows);
+  /** A path that knows `x == 0` has 0 where another has x. The form that is right on most paths is the general one. */
+  private best(type: AbiType, rows: readonly Row[], before?: Value): Choice | undefined {
+    if (!isValueType(type)) return this.choose(type, rows, (some) => this.commonData(type, some));
+    const values = rows.map(({ value, path }) => path.simplify(value as Int));
+    const forms = [...new Set([...(before === undefined || isConstant(before as Int) ? [] : [before as Int]), ...values])].map((term) => ({
+      term,
+      rows: new Set(rows.filter(({ path }, i) => term === values[i] || path.holds(and(isDefined(term), eq(term, values[i]))))),
+    }));
+    const sizeOf = (term: Int): number => (term === before ? -1 : isNode(term) ? term.size : 0);
+    forms.sort((a, b) => b.rows.size - a.rows.size || sizeOf(a.term) - sizeOf(b.term));
+    return this.choose(type, rows, (some) => {
+      const found = forms.find((form) => some.every((row) => form.rows.has(row)));
+      if (found && isConstant(found.term) && type.kind === 'fixedBytes' && type.bits < 256) return [`0x${found.term.toString(16).padStart(type.bits / 4, '0')}`];
+      return found && [type.kind === 'bool' ? ne(found.term, 0n) : found.term];
+    });
+  }
+
+  /** `common` gives what is right on all of the paths that it is given. */
+  private choose(type: AbiType, rows: readonly Row[], common: (rows: readonly Row[]) => Phrase | undefined): Choice | undefined {
+    const phrase = common(rows);
     if (phrase || rows.length === 1) return phrase && { phrase };
-    const { condition, taken, others } = fork(rows);
-    const ifTrue = this.choose(type, taken);
-    const ifFalse = ifTrue && this.choose(type, others);
+    const ways = isValueType(type) ? [...partitions(rows)].filter(({ taken, others }) => taken.length > 0 && others.length > 0) : [];
+    const { condition, taken, others } = ways.find((way) => common(way.taken) && common(way.others)) ?? fork(rows);
+    const ifTrue = this.choose(type, taken, common);
+    const ifFalse = ifTrue && this.choose(type, others, common);
     if (!ifFalse) return undefined;
     const [yes, no] = [ifTrue, ifFalse].map((side) => ('phrase' in side ? side.phrase[0] : undefined));
     // `if c then true else d` is `c or d`.
@@ -90,14 +109,7 @@ export class Phrasing {
     return choice(condition, ifTrue, ifFalse);
   }
 
-  /** What is right on all of the paths. A path that knows `x == 0` has 0 where another has x, and x will do for both. */
-  private common(type: AbiType, rows: readonly Row[]): Phrase | undefined {
-    if (isValueType(type)) {
-      const values = rows.map(({ value, path }) => path.simplify(value as Int));
-      const candidates = [...new Set(values)].sort((a, b) => (isNode(a) ? a.size : 0) - (isNode(b) ? b.size : 0));
-      const found = candidates.find((term) => rows.every(({ path }, i) => term === values[i] || path.holds(and(isDefined(term), eq(term, values[i])))));
-      return found === undefined ? undefined : [type.kind === 'bool' ? ne(found, 0n) : found];
-    }
+  private commonData(type: AbiType, rows: readonly Row[]): Phrase | undefined {
     const lengths = new Set(rows.map(({ value, path }) => path.simplify((value as Partial<List>).length ?? 0n)));
     const [length] = lengths;
     const isFixed = lengths.size === 1 && isConstant(length);
@@ -116,7 +128,7 @@ export class Phrasing {
   }
 
   private listed([open, close]: string, types: readonly AbiType[], rows: readonly Row[], itemOf: (value: Value, index: number) => Value): Phrase | undefined {
-    const items = types.map((type, i) => this.choose(type, rows.map((row) => ({ ...row, value: itemOf(row.value, i) }))));
+    const items = types.map((type, i) => this.best(type, rows.map((row) => ({ ...row, value: itemOf(row.value, i) }))));
     return items.every((item) => item !== undefined) ? [open, ...separated(items.map(spelled)), close] : undefined;
   }
 }

@@ -16,7 +16,7 @@ import { SELF } from '../scene.ts';
 import { isDefinedBy } from '../scope.ts';
 import { nameStorage } from '../story.ts';
 import { type Entries, type Entry, isText } from './entries.ts';
-import { capitalised, freeName, roleOf, singular } from './naming.ts';
+import { capitalised, freeName, nameForTerm, roleOf, singular } from './naming.ts';
 import { written } from './notation.ts';
 import { isTermPart, type Phrase } from './phrases.ts';
 
@@ -72,7 +72,8 @@ export class Wording {
     return addAll([...parts, end < 256 ? mul(bitField(variable('#padding', WORDS), 0, 256 - end), 1n << BigInt(end)) : 0n]);
   }
 
-  private worded(term: Term): Term {
+  /** The term over the variables that stand for entries. */
+  worded(term: Term): Term {
     return this.plain.simplify(this.withVariables(term));
   }
 
@@ -149,9 +150,9 @@ export class Wording {
       const isWanted = uses.get(node)! > 1 || (isDigest(node) && (hashed.has(node) || node.op === 'apply'));
       if (!isWanted || isBool(node) || isUnknown(node) || isFieldOfHash(node)) return [];
       const text = this.written(node);
-      if (text.length <= LONG_TERM) return [];
-      const kind = node.op === 'keccak' ? (/^keccak\(packed\(2, 0x1901\)/.test(text) ? 'Digest' : 'Hash') : isDigest(node) ? 'Signer' : node.op === 'div' ? 'Quotient' : 'Amount';
-      this.names.set(node, this.claim([preferred.get(node) ?? '', kind]));
+      if (/^\w+ [+-] \w+$/.test(text)) return [];
+      if (text.length <= (preferred.has(node) ? LONG_TERM / 2 : LONG_TERM) && node.op !== 'apply') return [];
+      this.names.set(node, this.claim([preferred.get(node) ?? '', nameForTerm(node, text)]));
       return [[this.names.get(node)!, text]];
     });
   }
@@ -176,6 +177,7 @@ export class Wording {
         if (immutable !== undefined && !this.isArgument(immutable)) return immutable;
         return this.names.get(node) ?? this.digests.get(node) ?? this.arrayReads(node, text);
       },
+      contract: this.invocation.pre.outline.contract,
       isFlag: (part) => (hasOp(part, 'variable') || hasOp(part, 'apply')) && part.range.lo === 0n && part.range.hi === 1n,
     });
   }
