@@ -16,11 +16,13 @@ export interface ParseOptions extends ExpressionOptions {
   readonly cache?: boolean;
   /** Hears of each line that is ignored because klab ignores it. */
   readonly warn?: (warning: InputError) => void;
-  /** With it, a fence that cannot be read is reported here and the others are still read. */
+  /** With it, a spec that cannot be read is reported here, with its lines, and the others are still read. */
   readonly onFault?: (fault: InputError, fence: Span) => void;
 }
 
 type Fault = Pick<InputError, 'message' | 'span'>;
+
+const TITLE = /^(?:behaviou?r|failure|invariant|property|ghost|summary)\s/;
 
 /** The specs of an .act file, or of the `act` fences of a Markdown file. Throws an InputError at the first fault. */
 export function parseSpecs(file: SourceFile, options: ParseOptions = {}): Spec[] {
@@ -30,15 +32,18 @@ export function parseSpecs(file: SourceFile, options: ParseOptions = {}): Spec[]
     const warnings: InputError[] = [];
     const reader = new Reader(ACT, options);
     const dialect: Dialect = { klab, warn: (warning) => warnings.push(warning) };
-    const specs = codeOf(file, (tag) => tag === 'act').flatMap((block) => {
+    const tolerating = <T>(block: readonly Span[], read: () => T[]): T[] => {
       try {
-        return specsOf(block, reader, dialect);
+        return read();
       } catch (error) {
         if (!(error instanceof InputError && onFault)) throw error;
         faults.push({ message: error.message, span: error.span, fence: { ...block[0], end: block[block.length - 1].end } });
         return [];
       }
-    });
+    };
+    const specs = codeOf(file, (tag) => tag === 'act')
+      .flatMap((block) => (onFault ? tolerating(block, () => cutAtTitles(block)) : [block]))
+      .flatMap((block) => tolerating(block, () => specsOf(block, reader, dialect)));
     return { specs, warnings: warnings.map(({ message, span }) => ({ message, span })), faults };
   };
   const { specs, warnings, faults } = cache ? cachedParse(file, ['act', klab, operators, onFault !== undefined], parse) : parse();
@@ -51,6 +56,14 @@ export function parseSpecs(file: SourceFile, options: ParseOptions = {}): Spec[]
 export function parseExpression(source: Span | SourceFile, options: ExpressionOptions = {}): Expression {
   const span = 'file' in source ? source : { file: source, start: 0, end: source.text.length };
   return new Reader(ACT, options).parse('Expression', slice(withoutComments(linesOf(span))));
+}
+
+/** The lines of each spec, and any before the first. */
+function cutAtTitles(block: readonly Span[]): Span[][] {
+  const { code, start } = withoutComments(block);
+  const beginsTitle = (line: Span): boolean => TITLE.test(code.slice(line.start - start, line.end - start));
+  const starts = [...block.keys()].filter((i) => i === 0 || beginsTitle(block[i]));
+  return starts.map((from, i) => block.slice(from, starts.at(i + 1)));
 }
 
 function specsOf(block: readonly Span[], reader: Reader, dialect: Dialect): Spec[] {

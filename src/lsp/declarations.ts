@@ -1,0 +1,84 @@
+// The names that contracts, specs and lemma files declare.
+import type { Spec } from '../act/syntax.ts';
+import type { LemmaSource } from '../lemma/sources.ts';
+import type { RuleSyntax } from '../lemma/syntax.ts';
+import { abiTypeName } from '../solidity/abi.ts';
+import { nodesIn } from '../solidity/ast.ts';
+import type { AbiEntry, AstNode, Contract, StorageField, StorageType } from '../solidity/contract.ts';
+import { parametersOf } from '../solidity/functions.ts';
+import { rangeOfNode, spanOfRange } from '../solidity/source-map.ts';
+import { isValueType } from '../solidity/storage-layout.ts';
+import { textOf } from '../source/span.ts';
+import type { Name, NameKind, Place } from './model.ts';
+import { placeOf } from './places.ts';
+
+/** A struct may hold itself. */
+const MAX_MEMBER_DEPTH = 4;
+const MAX_SHOWN_RULES = 6;
+
+function typeText(type: StorageType, depth = 0): string {
+  if (type.kind === 'mapping') return `mapping(${abiTypeName(type.key)} => ${typeText(type.value, depth)})`;
+  if (type.kind === 'array') return `${typeText(type.element, depth)}[${type.length ?? ''}]`;
+  if (type.kind !== 'struct') return abiTypeName(type);
+  return depth > 0 ? 'struct' : `struct { ${type.members.map((member) => `${typeText(member.type, 1)} ${member.name};`).join(' ')} }`;
+}
+
+/** Those of the type itself and of its entries, since indices are passed over. */
+function membersOf(type: StorageType, depth: number): Name[] {
+  if (isValueType(type) || depth > MAX_MEMBER_DEPTH) return [];
+  if (type.kind === 'struct') return type.members.map((member) => fieldName(member, 'member', 'its struct', depth + 1));
+  if (type.kind === 'mapping') return membersOf(type.value, depth);
+  return [{ name: 'length', kind: 'member', code: 'uint256 length' }, ...(type.kind === 'array' ? membersOf(type.element, depth) : [])];
+}
+
+function fieldName(field: StorageField, kind: NameKind, space: string, depth = 0): Name {
+  const { name, type, slot, offset, span } = field;
+  const bytes = isValueType(type) && type.bits < 256 ? `, bytes ${offset} to ${offset + type.bits / 8 - 1}` : '';
+  return { name, kind, code: `${typeText(type)} ${name}`, about: `Slot ${slot} of ${space}${bytes}.`, place: span && placeOf(span), members: membersOf(type, depth) };
+}
+
+function placeOfNode({ sources }: Contract, node: AstNode | undefined): Place | undefined {
+  const span = node && spanOfRange(sources, rangeOfNode(node));
+  return span?.file.text ? placeOf({ ...span, end: span.start }) : undefined;
+}
+
+function contractMembers(contract: Contract): Name[] {
+  const { abi, storage = [], transientStorage = [], runtime } = contract;
+  const bases = (contract.definition()?.linearizedBaseContracts as number[] | undefined) ?? [];
+  const declared = bases.flatMap((id) => contract.declaration(id) ?? []).flatMap((base) => nodesIn(base, 'nodes'));
+  const find = (name: string, count?: number): AstNode | undefined =>
+    declared.find((node) => node.name === name && (node.nodeType === 'VariableDeclaration' || parametersOf(node, 'parameters').length === count));
+  const entry = (kind: NameKind, { name, inputs }: Omit<AbiEntry, 'signature'>, about?: string): Name => ({
+    name, kind, about, code: `${name}(${inputs.map((input) => `${abiTypeName(input.type)} ${input.name}`.trim()).join(', ')})`, place: placeOfNode(contract, find(name, inputs.length)),
+  });
+  return [
+    ...storage.toReversed().map((field) => fieldName(field, 'state', `${contract.name}'s storage`)),
+    ...transientStorage.map((field) => fieldName(field, 'state', `${contract.name}'s transient storage`)),
+    ...runtime.immutables.map(({ name, type }): Name => ({ name, kind: 'state', code: `${abiTypeName(type)} immutable ${name}`, place: placeOfNode(contract, find(name)) })),
+    ...abi.functions.map((known) =>
+      entry('function', known, `A ${known.mutability} function${known.outputs.length > 0 ? ` that returns ${known.outputs.map(({ type }) => abiTypeName(type)).join(', ')}` : ''}.`)),
+    entry('function', { name: 'constructor', inputs: abi.constructorInputs }),
+    ...[abi.hasReceive && 'receive', abi.hasFallback && 'fallback'].flatMap((name) => (name ? [entry('function', { name, inputs: [] })] : [])),
+    ...abi.events.map((event) => entry('event', event)),
+    ...abi.errors.map((error) => entry('error', error)),
+  ];
+}
+
+/** Only a contract that is spoken of has members and a place, which take its AST to find. */
+export function contractName(name: string, contract: Contract, isSpokenOf: boolean): Name {
+  const heading: Name = { name, kind: 'contract', code: `${contract.kind} ${contract.name}`, about: contract.id };
+  return isSpokenOf ? { ...heading, place: placeOfNode(contract, contract.definition()), members: contractMembers(contract) } : heading;
+}
+
+export const specName = ({ name, contract, span }: Spec): Name => ({ name: name.name, kind: 'spec', contract: contract.name, code: textOf(span), place: placeOf(name.span) });
+
+export function lemmaNames(sources: readonly LemmaSource[]): Name[] {
+  const items = sources.flatMap((source) => source.items);
+  const rules = items.filter((item): item is RuleSyntax => item.kind === 'rule' || item.kind === 'claim');
+  const rulesFor = (head: string): RuleSyntax[] => rules.filter(({ left }) => /^[#\w$.']+/.exec(textOf(left.span))?.[0] === head).slice(0, MAX_SHOWN_RULES);
+  return [
+    ...items.flatMap((item) => (item.kind === 'syntax' ? item.productions : []).flatMap(({ head, span }): Name[] =>
+      (head === undefined ? [] : [{ name: head, kind: 'definition', code: [item, ...rulesFor(head)].map((part) => textOf(part.span).trim()).join('\n'), place: placeOf(span) }]))),
+    ...rules.flatMap(({ label, span }): Name[] => (label ? [{ name: label.name, kind: 'lemma', code: textOf(span).trim(), place: placeOf(label.span) }] : [])),
+  ];
+}
