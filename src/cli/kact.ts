@@ -1,12 +1,13 @@
 #!/usr/bin/env node
 // Each command is loaded only when it runs, so that `--help` and small runs start at once.
-import { Command, CommanderError } from 'commander';
+import { Command, CommanderError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { InputError } from '../source/input-error.ts';
 import { withFuzzFlags } from './fuzz.ts';
 import type { DebugFlags } from './debug.ts';
 import { addExamples } from './examples.ts';
 import type { InferFlags } from './infer.ts';
+import type { LspFlags } from './lsp.ts';
 import type { MutateFlags } from './mutate.ts';
 import {
   positiveInteger, positiveNumber, type ProjectFlags, type ProofFlags, wholeNumber, withLimitFlags, withLocalProofFlags, withPoolFlags, withProjectFlags, withProofFlags,
@@ -95,6 +96,16 @@ withPoolFlags(program.command('init'))
   .option('--offline', 'never fetch a compiler')
   .option(...DRAFTING_TIME, positiveNumber, DRAFTING_SECONDS)
   .action(async (path: string, flags: InferFlags) => void (status = await (await import('./init.ts')).initCommand(path, flags)));
+
+program.command('lsp')
+  .description('serve an editor over standard input and output')
+  .option('--no-prove', 'show faults and names, but prove nothing')
+  .option('--jobs <n>', 'how many proofs run at once (default: 1)', positiveInteger)
+  .option('--timeout <seconds>', 'the time limit for each result', positiveNumber, 30)
+  .option('--offline', 'never fetch a compiler')
+  .addOption(new Option('--stdio').hideHelp())
+  .addOption(new Option('--clientProcessId <id>').hideHelp())
+  .action(async (flags: LspFlags) => (await import('./lsp.ts')).lspCommand(flags));
 
 addExamples(program);
 

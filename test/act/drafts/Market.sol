@@ -71,10 +71,6 @@ contract Market {
         prices[name] = price;
     }
 
-    function rename(string calldata to) external {
-        title = to;
-    }
-
     function sweep() external {
         payable(owner).transfer(address(this).balance);
     }
