@@ -1,4 +1,4 @@
-import { bytesToInt, type Int, isConstant, wordsToHex } from '../term/index.ts';
+import { bytesToInt, type Int, isConstant, isUnknown, wordsToHex } from '../term/index.ts';
 import { Bytes } from './bytes.ts';
 import { type Path, Stuck } from './path.ts';
 import { pieceValue } from './pieces.ts';
@@ -46,6 +46,7 @@ export class Code {
     for (const piece of pieces) {
       const value = path.simplify(pieceValue(piece));
       if (isConstant(value)) opcodes.write(wordsToHex(piece.size, [value]), at, 'hex');
+      else if (isUnknown(value)) isSymbolic.fill(1, at, at + piece.size);
       else {
         // A clone's code is built in words that hold both opcodes and an address.
         for (let i = 0; i < piece.size; i++) {
