@@ -15,11 +15,13 @@ const isKept = ({ options }: Job): boolean => options.cache !== false && options
 const keyOf = (job: Job): string => cacheKey(BUILD_ID, process.cwd(), cacheFolder(), JSON.stringify(job));
 const digestOf = (answer: unknown): string => (typeof answer === 'string' && answer.length > 64 ? cacheKey(answer) : JSON.stringify([answer]));
 
-export function findPlan(job: Job): { plan: Plan; observations: Observations } | undefined {
+/** The plan if it still holds, and otherwise what a new one can take from it. */
+export function findPlan(job: Job): { plan?: Plan } & Pick<Snapshot, 'observations' | 'checked'> {
   const stored = isKept(job) ? readCache<StoredPlan>('plans', keyOf(job)) : undefined;
   const observations: Observations = new Map();
   const isFresh = stored?.digests.every(([question, digest]) => digestOf(observations.set(question, askAgain(question)).get(question)) === digest);
-  return stored && isFresh ? { plan: stored.plan, observations } : undefined;
+  if (stored && isFresh) return { plan: stored.plan, observations };
+  return { observations: new Map(), checked: new Set(stored?.plan.entries.map(({ fingerprint }) => fingerprint)) };
 }
 
 export function keepPlan({ job, observations }: Snapshot, plan: Plan): void {

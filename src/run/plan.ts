@@ -63,4 +63,6 @@ export interface Snapshot {
   readonly observations: Observations;
   /** Set on another machine, whose own disk has no say. */
   readonly isSealed?: boolean;
+  /** The fingerprints of tasks that an earlier load has checked. */
+  readonly checked?: ReadonlySet<string | undefined>;
 }

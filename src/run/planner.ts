@@ -35,7 +35,6 @@ function nothingFound({ kind, path, options: { only } }: Job): InputError {
 export function planOf({ all, asked }: Tasks, snapshot: Snapshot, notices: readonly string[]): Plan {
   const { job } = snapshot;
   if (asked === 0) throw nothingFound(job);
-  for (const task of all) withOwnHashes(() => task.check?.());
 
   const { only: _only, offline: _offline, coverage: _coverage, cache = true, overlay, ...settings } = job.options;
   // An overlay is no part of what was read, so a result outlasts it only where a fingerprint covers its text.
@@ -55,6 +54,9 @@ export function planOf({ all, asked }: Tasks, snapshot: Snapshot, notices: reado
       : cacheKey((reads.all ??= digestOfReads(snapshot)), JSON.stringify([job.kind, job.path, location]));
     return { name, kind, location, claims, needs: groups.get(needs), fingerprint: cacheKey(JSON.stringify([name, kind, claims, settings]), inputs) };
   });
+  for (const [index, { fingerprint }] of entries.entries()) {
+    if (!fingerprint || !snapshot.checked?.has(fingerprint)) withOwnHashes(() => all[index].check?.());
+  }
   const members = [...groups.keys()].map((needs) => needs.map((need) => indices.get(need)!));
   return { entries, asked, groups: members, anchors: [...anchors.values()], notices, code: overlay && all[0].code?.() };
 }

@@ -45,8 +45,9 @@ interface Seat {
   readonly told: Set<Assignment['needs']>;
 }
 
-/** A new prover takes about this long to be of use, so a run that is shorter never starts one. */
-const GROWTH_DELAY_MS = 300;
+/** A new prover takes about this long to get up to speed, so a run that is shorter starts none, unless it has many tasks. */
+const GROWTH_DELAY_MS = 1000;
+const MANY_TASKS = 60;
 /** What a prover with Z3 usually takes. */
 const USUAL_MEGABYTES = 500;
 /** Terms are never freed, so a prover that has grown past this is replaced. */
@@ -89,7 +90,7 @@ export class Pool implements Executor {
 
   run(assignment: Assignment): Promise<Attempt> {
     return new Promise((resolve, reject) => {
-      this.waiting.push({ assignment, resolve, reject });
+      if (this.waiting.push({ assignment, resolve, reject }) === MANY_TASKS) this.size = this.jobs;
       this.dispatch();
     });
   }
@@ -103,7 +104,8 @@ export class Pool implements Executor {
   }
 
   private hire(): Seat {
-    const prover = new Prover(this.memory, { onNotice: this.options.onNotice, onMemory: () => this.keepBudget() });
+    const settings = { megabytes: this.memory, hasSpareCore: this.size < this.jobs };
+    const prover = new Prover(settings, { onNotice: this.options.onNotice, onMemory: () => this.keepBudget() });
     const seat: Seat = { prover, state: 'idle', told: new Set() };
     this.seats.push(seat);
     return seat;

@@ -1,7 +1,7 @@
 // The main thread of a prover's process. The work is done on another, so this one is always free to watch memory and to
 // end the process when its parent is gone.
 import { Worker } from 'node:worker_threads';
-import type { Message } from './messages.ts';
+import type { Message, ProverSettings } from './messages.ts';
 
 const STACK_MB = 256;
 /** Terms are short-lived and many, and a larger nursery is collected less often. */
@@ -11,8 +11,10 @@ const WATCH_INTERVAL_MS = 100;
 const end = (): void => void process.kill(process.pid, 'SIGKILL');
 const send = (message: Message): void => void process.send!(message, (error: Error | null) => error && end());
 
+const settings = JSON.parse(process.argv[2]) as ProverSettings;
 const thread = new Worker(new URL('prover.worker.js', import.meta.url), {
-  resourceLimits: { stackSizeMb: STACK_MB, maxYoungGenerationSizeMb: NURSERY_MB, maxOldGenerationSizeMb: Number(process.argv[2]) },
+  workerData: settings,
+  resourceLimits: { stackSizeMb: STACK_MB, maxYoungGenerationSizeMb: NURSERY_MB, maxOldGenerationSizeMb: settings.megabytes },
 });
 thread.on('message', send);
 thread.on('error', (error: NodeJS.ErrnoException) => send({ crash: error.code === 'ERR_WORKER_OUT_OF_MEMORY' ? 'it ran out of memory' : error.message }));

@@ -25,12 +25,12 @@ const LEAST_TRACING_SECONDS = 10;
 
 const NO_NEEDS: Group = { results: [], digest: '' };
 
-/** All that a proof can take from a result that it needs. */
-const gistOf = ({ name, verdict, reason, assumptions, lemmas, trustedLemmas, trustedSummaries }: Result): unknown =>
-  [name, verdict, reason, assumptions, lemmas, trustedLemmas, trustedSummaries];
+/** A result without what changes when its lines move, or when it is found again. */
+const gistOf = ({ time: _time, cached: _cached, location: _location, open: _open, counterexample: _counterexample, step: _step, ...gist }: Result): unknown => gist;
 
 export class Schedule {
   private readonly results = new Map<number, Promise<Result>>();
+  private readonly keys = new Map<number, string | undefined>();
   private readonly groups = new Map<number, Promise<Group>>();
   private readonly cache: VerdictCache;
 
@@ -76,7 +76,7 @@ export class Schedule {
     // A long chain of needs must not become a deep stack.
     await Promise.resolve();
     const results = await Promise.all(members.map(async (member) => [member, await this.resultAt(member)] as const));
-    return { results, digest: cacheKey(JSON.stringify(results.map(([, result]) => gistOf(result)))) };
+    return { results, digest: cacheKey(JSON.stringify(results.map(([member, result]) => [this.keys.get(member), gistOf(result)]))) };
   }
 
   private async obtain(index: number): Promise<Result> {
@@ -84,6 +84,7 @@ export class Schedule {
     const entry = this.plan.entries[index];
     const needs = await (entry.needs === undefined ? Promise.resolve(NO_NEEDS) : this.groupAt(entry.needs));
     const key = entry.fingerprint && cacheKey(entry.fingerprint, needs.digest);
+    this.keys.set(index, key);
     let result = key ? this.cache.find(key, entry) : undefined;
     if (!result) {
       const attempt = await this.executor.run({ snapshot: this.snapshot, index, heading: entry, timeout, needs: needs.results, onStart: () => onStart?.(index) });

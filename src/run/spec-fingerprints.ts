@@ -3,28 +3,30 @@ import type { Spec, SpecReference } from '../act/syntax.ts';
 import { codeDigest } from '../solidity/code-digest.ts';
 import { cacheKey } from '../source/cache.ts';
 import { InputError } from '../source/input-error.ts';
-import { locate, type Span } from '../source/span.ts';
+import { locate, type Location, type Span } from '../source/span.ts';
 import { nameOf } from './behaviours.ts';
 import type { Anchor } from './plan.ts';
 import type { SpecSuite } from './specs.ts';
 import type { Task } from './task.ts';
 
 const isSpan = (value: unknown): value is Span => typeof value === 'object' && value !== null && 'file' in value && 'start' in value;
+const placeOf = (location?: Location): string => `${location?.file}:${location?.line}`;
 const appliesEverywhere = ({ kind }: Spec): boolean => kind === 'ghost' || kind === 'summary';
 const referencesIn = (spec: Spec): readonly SpecReference[] => [...('calls' in spec ? spec.calls : []), ...('using' in spec ? spec.using : [])];
 
 /** The tree stands for the meaning, and the lines for what a result quotes. Neither tells where in its file the spec is. */
-function describe(spec: Spec, name: string): { digest: string; anchor: Anchor } {
+function describe(spec: Spec): { digest: string; anchor: Anchor } {
   const { file, start } = spec.span;
   let { end } = spec.span;
   const tree = JSON.stringify(spec, (_, value: unknown) => {
     if (!isSpan(value)) return typeof value === 'bigint' ? `${value}n` : value;
+    if (value.file.path !== file.path || value.start < start) return value.start;
     end = Math.max(end, value.end);
     return value.start - start;
   });
   const [first, last] = [locate(spec.span), locate({ file, start: end, end })];
   const digest = cacheKey(tree, first.lineText, file.text.slice(start, end), last.lineText);
-  return { digest, anchor: { name: `${file.path} ${name}`, file: file.path, firstLine: first.line, lastLine: last.line } };
+  return { digest, anchor: { name: `${file.path} ${nameOf(spec)}`, file: file.path, firstLine: first.line, lastLine: last.line } };
 }
 
 function othersIn({ otherSpecs }: SpecSuite): readonly Spec[] | undefined {
@@ -37,7 +39,8 @@ function othersIn({ otherSpecs }: SpecSuite): readonly Spec[] | undefined {
 }
 
 class Fingerprints {
-  private readonly byName: Map<string, Spec[]> = new Map();
+  /** By full name, by name without the contract, and by place. */
+  private readonly index = new Map<string, Spec[]>();
   private readonly described = new Map<Spec, ReturnType<typeof describe>>();
   private readonly everywhere: readonly Spec[];
   private readonly common: string;
@@ -47,7 +50,7 @@ class Fingerprints {
     const others = othersIn(suite);
     const all = [...specs, ...(others ?? [])];
     for (const spec of all) {
-      for (const name of [nameOf(spec), spec.name.name]) this.byName.set(name, this.byName.get(name) ?? []).get(name)!.push(spec);
+      for (const key of [nameOf(spec), spec.name.name, placeOf(locate(spec.span))]) this.index.set(key, this.index.get(key) ?? []).get(key)!.push(spec);
     }
     this.everywhere = all.filter(appliesEverywhere);
     this.common = cacheKey(codeDigest(project.contracts), JSON.stringify([
@@ -60,30 +63,28 @@ class Fingerprints {
   }
 
   private describe(spec: Spec): ReturnType<typeof describe> {
-    // A klab project may have several specs of one name.
-    if (!this.described.has(spec)) this.described.set(spec, describe(spec, `${nameOf(spec)} ${this.byName.get(nameOf(spec))!.indexOf(spec)}`));
+    if (!this.described.has(spec)) this.described.set(spec, describe(spec));
     return this.described.get(spec)!;
   }
 
   /** A contract may go by an alias, so a reference that fits no spec exactly counts for all that it could mean. */
-  private closureOf(name: string): Spec[] {
-    const closure = new Set(this.byName.get(name));
+  private closureOf({ location }: Task): Spec[] {
+    const closure = new Set(this.index.get(placeOf(location)));
     for (const spec of closure) {
       for (const { contract = spec.contract, name: { name: part } } of referencesIn(spec)) {
-        for (const named of this.byName.get(`${contract.name}.${part}`) ?? this.byName.get(part) ?? []) closure.add(named);
+        for (const named of this.index.get(`${contract.name}.${part}`) ?? this.index.get(part) ?? []) closure.add(named);
       }
     }
     return [...closure];
   }
 
-  fingerprint({ name, location }: Task): string | undefined {
-    const closure = this.closureOf(name).map((spec) => this.describe(spec));
-    const own = closure.findIndex(({ anchor }) => anchor.file === location?.file && anchor.firstLine === location.line);
-    return own < 0 ? undefined : cacheKey(this.common, String(own), closure.map(({ digest }) => digest).join(''));
+  fingerprint(task: Task): string | undefined {
+    const digests = this.closureOf(task).map((spec) => this.describe(spec).digest);
+    return digests.length > 0 ? cacheKey(this.common, digests.join('')) : undefined;
   }
 
-  anchors({ name }: Task): Anchor[] {
-    return [...this.closureOf(name), ...this.everywhere].map((spec) => this.describe(spec).anchor);
+  anchors(task: Task): Anchor[] {
+    return [...this.closureOf(task), ...this.everywhere].map((spec) => this.describe(spec).anchor);
   }
 }
 

@@ -57,11 +57,11 @@ export async function load(path: string, { kind = 'specs', jobs, memory, queue, 
   }
   const job = { kind, path: resolve(path), options };
   // Workers elsewhere need the compiler's output too, which only a real load gives.
-  const known = queue === undefined ? findPlan(job) : undefined;
-  const snapshot: Snapshot = { id: randomUUID(), job, observations: known?.observations ?? new Map() };
+  const { plan: known, ...found } = queue === undefined ? findPlan(job) : { plan: undefined, observations: new Map() };
+  const snapshot: Snapshot = { id: randomUUID(), job, ...found };
   const pool = new Pool({ jobs, memory, onNotice });
-  for (const notice of known?.plan.notices ?? []) onNotice?.(notice);
-  const plan = known?.plan ?? (await pool.plan(snapshot).catch((error: unknown) => {
+  for (const notice of known?.notices ?? []) onNotice?.(notice);
+  const plan = known ?? (await pool.plan(snapshot).catch((error: unknown) => {
     pool.close();
     throw error;
   }));

@@ -22,9 +22,21 @@ export function textOf(span: Span): string {
   return span.file.text.slice(span.start, span.end);
 }
 
+const lineStartsMemo = new WeakMap<SourceFile, readonly number[]>();
+
+function lineStartsIn(file: SourceFile): readonly number[] {
+  if (!lineStartsMemo.has(file)) lineStartsMemo.set(file, [0, ...Array.from(file.text.matchAll(/\r\n?|\n/g), (ending) => ending.index + ending[0].length)]);
+  return lineStartsMemo.get(file)!;
+}
+
 export function locate({ file, start }: Span): Location {
-  const before = file.text.slice(0, start).split(/\r\n|\r|\n/);
-  const lineStart = start - before[before.length - 1].length;
-  const [lineText] = file.text.slice(lineStart).split(/[\r\n]/, 1);
-  return { file: file.path, line: before.length, column: start - lineStart + 1, lineText };
+  const starts = lineStartsIn(file);
+  let line = 1;
+  for (let after = starts.length; line < after; ) {
+    const middle = (line + after) >> 1;
+    if (starts[middle] <= start) line = middle + 1;
+    else after = middle;
+  }
+  const lineText = file.text.slice(starts[line - 1], starts[line]).replace(/[\r\n]+$/, '');
+  return { file: file.path, line, column: start - starts[line - 1] + 1, lineText };
 }
