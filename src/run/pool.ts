@@ -1,6 +1,7 @@
 // Runs tasks on as many provers as pay for themselves, within a memory budget.
 import { availableParallelism, totalmem } from 'node:os';
 import type { Result } from '../prove/result.ts';
+import { InputError } from '../source/input-error.ts';
 import { MEGABYTE } from '../source/read-file.ts';
 import { type Attempt, giveUp, type Heading, type Tracing } from './attempt.ts';
 import type { Plan, Snapshot } from './plan.ts';
@@ -55,6 +56,8 @@ const WORN_MEGABYTES = 1500;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const OVERRUN = 'the time limit was reached';
 
+const unloadable = ({ job }: Snapshot, crash: Crash): InputError => new InputError(`cannot load ${job.path}: ${crash.message}`);
+
 export const defaultMemory = (): number => Math.floor((0.75 * Math.min(totalmem(), process.constrainedMemory() || Infinity)) / MEGABYTE);
 export const defaultJobs = (memory: number): number => Math.max(1, Math.min(availableParallelism(), Math.floor(memory / USUAL_MEGABYTES)));
 
@@ -64,6 +67,7 @@ export class Pool implements Executor {
   private seats: Seat[] = [];
   private readonly waiting: Waiting[] = [];
   private size = 1;
+  private isClosed = false;
   private growth?: NodeJS.Timeout;
   /** How many provers in a row have crashed while they loaded. */
   private failedLoads = 0;
@@ -82,23 +86,24 @@ export class Pool implements Executor {
       for (const [question, answer] of observations) snapshot.observations.set(question, answer);
       return plan;
     } catch (error) {
-      if (!(error instanceof Crash)) throw error;
-      if (this.failedLoads > 1) throw new Error(`the project could not be loaded: ${error.message}`, { cause: error });
+      if (!(error instanceof Crash) || this.isClosed) throw error;
+      if (this.failedLoads > 1) throw unloadable(snapshot, error);
       return this.plan(snapshot);
     }
   }
 
   run(assignment: Assignment): Promise<Attempt> {
     return new Promise((resolve, reject) => {
+      if (this.isClosed) throw new Crash('it was stopped');
       if (this.waiting.push({ assignment, resolve, reject }) === MANY_TASKS) this.size = this.jobs;
       this.dispatch();
     });
   }
 
-  /** Ends every prover, and rejects what is unfinished. The pool can be used again. */
+  /** Ends every prover, and rejects what is unfinished. */
   close(): void {
     clearTimeout(this.growth);
-    [this.growth, this.size] = [undefined, 1];
+    this.isClosed = true;
     for (const { prover } of this.seats.splice(0)) prover.stop();
     for (const waiting of this.waiting.splice(0)) waiting.reject(new Crash('it was stopped'));
   }
@@ -172,7 +177,7 @@ export class Pool implements Executor {
       const isHopeless = !(error instanceof Crash) || this.failedLoads > 2 * this.jobs;
       if (isHopeless && this.seats.includes(seat)) {
         for (const waiting of this.waiting.splice(0)) {
-          if (waiting.assignment.snapshot === snapshot) waiting.reject(error);
+          if (waiting.assignment.snapshot === snapshot) waiting.reject(error instanceof Crash ? unloadable(snapshot, error) : error);
           else this.waiting.push(waiting);
         }
       }

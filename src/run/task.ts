@@ -1,6 +1,6 @@
 import { foundryTestOf } from '../foundry/export/index.ts';
 import { DEFAULT_TIMEOUT, type Outcome, type ProofSettings, type Result } from '../prove/index.ts';
-import { z3 } from '../smt/index.ts';
+import { TimeoutError, z3 } from '../smt/index.ts';
 import type { SourceFinder } from '../solidity/deployed-code.ts';
 import { InputError } from '../source/input-error.ts';
 import { withOwnHashes } from '../term/index.ts';
@@ -26,6 +26,8 @@ export interface Task extends Heading {
   run(settings: ProofSettings, resultOf: (need: Task) => Result): Outcome;
 }
 
+const LEAST_SHARE = 0.2;
+
 /** A fault of kact's own costs one result, and can only make it `unknown`. */
 export function attemptTask(task: Task, settings: ProofSettings & Pick<JobOptions, 'exports'>, resultOf: (need: Task) => Result): Attempt {
   const [started, mishaps] = [performance.now(), z3.mishaps];
@@ -35,7 +37,10 @@ export function attemptTask(task: Task, settings: ProofSettings & Pick<JobOption
     const { counterexample } = outcome;
     if (settings.exports && counterexample && task.sources) outcome = { ...outcome, foundryTest: withOwnHashes(() => foundryTestOf(task.name, counterexample, task.sources!)) };
     const isOpen = outcome.verdict === 'unknown' || outcome.verdict === 'bounded';
-    return { result: resultFrom(task, outcome, seconds()), isLasting: !isOpen || (seconds() < (settings.timeout ?? DEFAULT_TIMEOUT) && z3.mishaps === mishaps) };
+    // Parts of a proof get shares of its time, and a lemma may have run out of time in an earlier task.
+    const wasHurried = (): boolean =>
+      seconds() > LEAST_SHARE * (settings.timeout ?? DEFAULT_TIMEOUT) || z3.mishaps > mishaps || JSON.stringify(outcome).includes(new TimeoutError().message);
+    return { result: resultFrom(task, outcome, seconds()), isLasting: !(isOpen && wasHurried()) };
   } catch (error) {
     if (error instanceof InputError) throw error;
     return giveUp(task, `internal error: ${error instanceof Error ? (process.env.KACT_DEBUG ? error.stack : error.message) : String(error)}`, seconds());

@@ -32,6 +32,8 @@ export type Z3Answer =
   | { readonly kind: 'sat'; readonly values: readonly bigint[] }
   | { readonly kind: 'unknown'; readonly reason: string };
 
+const CPU_CHECK_INTERVAL_MS = 250;
+
 /** The last token of each `(expression value)` pair: `5`, `(- 5)`, `#x05` or `#b101`. */
 const VALUE = /^ ?\(?\(\S+\s+(?:\(-\s+(\d+)\)|(\d+)|#([xb][0-9a-f]+))\)/gm;
 
@@ -81,7 +83,8 @@ export class Z3 {
     this.needsReset = this.running !== undefined && Atomics.load(this.running.signal, 0) > 0;
   }
 
-  solve({ assertions, wanted, resourceLimit, tactic, seed = 0 }: Z3Query, milliseconds: number): Z3Answer {
+  /** The limit on CPU time, unlike that on the clock, does not depend on what else the machine is doing. */
+  solve({ assertions, wanted, resourceLimit, tactic, seed = 0 }: Z3Query, milliseconds: number, cpuMilliseconds = Infinity): Z3Answer {
     const { port, signal } = this.start();
     const replies = Atomics.load(signal, 0);
     const options = `(set-option :smt.random_seed ${seed})(set-option :rlimit ${resourceLimit})`;
@@ -91,7 +94,10 @@ export class Z3 {
       cleanUp: '(pop)',
     } satisfies Z3Request);
     this.needsReset = false;
-    Atomics.wait(signal, 0, replies, milliseconds);
+    const [deadline, cpuAtStart] = [performance.now() + milliseconds, process.cpuUsage()];
+    while (Atomics.wait(signal, 0, replies, Math.min(deadline - performance.now(), CPU_CHECK_INTERVAL_MS)) === 'timed-out') {
+      if (performance.now() >= deadline || process.cpuUsage(cpuAtStart).user > 1000 * cpuMilliseconds) break;
+    }
     const reply = receiveMessageOnPort(port)?.message as Z3Reply | undefined;
     if (reply && 'output' in reply) {
       // The reply is posted before it is counted, and the next query must not take that count for its own.
