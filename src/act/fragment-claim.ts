@@ -13,7 +13,7 @@ import { formatValue, isList, type List, toWord, type Value } from '../solidity/
 import { InputError } from '../source/input-error.ts';
 import { textOf } from '../source/span.ts';
 import {
-  add, and, type Bool, eq, ge, implies, inRange, type Int, le, lt, mul, sub, unsignedRange, variable, WORDS,
+  add, all, type Bool, inRange, type Int, le, max, mul, negate, or, sub, unsignedRange, variable, WORDS,
 } from '../term/index.ts';
 import type { SpecContext } from './context.ts';
 import { type Fragment, stackItems } from './fragment.ts';
@@ -180,11 +180,14 @@ export function requireMemoryKept({ path, context, pre }: PostState, start: Frag
   const before = start.memory;
   const written = memory.areasWrittenSince(before);
   const { span } = pre.outline.behaviour;
-  const at = variable('any offset in memory', unsignedRange(64));
-  const keeps = (isKept: Bool): Bool => implies(isKept, eq(memory.read(at, 1n, path).load(0n, path), before.read(at, 1n, path).load(0n, path)));
-  if (context.isKlab) return path.require({ holds: written.length === 0 || keeps(true), statement: 'memory stays as it was', span });
+  const keeps = (start: Int, end: Int): Bool => {
+    const length = path.simplify(sub(end, start));
+    return path.holds(le(length, 0n)) || or(le(length, 0n), memory.read(start, max(length, 0n), path).equals(before.read(start, max(length, 0n), path), path));
+  };
+  if (context.isKlab) return path.require({ holds: all(written.map(([offset, length]) => keeps(offset, add(offset, length)))), statement: 'memory stays as it was', span });
   const [free, freeAfter] = [before, memory].map((state) => state.load(FREE_POINTER, path));
-  const isSpare = ([offset, length]: readonly [Int, Int]): boolean => path.holds(le(add(offset, length), ZERO_SLOT)) || path.holds(ge(offset, free));
-  path.require({ holds: written.every(isSpare) || keeps(and(ge(at, ZERO_SLOT), lt(at, free))), statement: 'allocated memory stays as it was', span });
+  const larger = (a: Int, b: Int): Int => (path.holds(le(a, b)) ? b : path.holds(le(b, a)) ? a : max(a, b));
+  const keepsAllocated = ([offset, length]: readonly [Int, Int]): Bool => keeps(larger(offset, ZERO_SLOT), negate(larger(negate(add(offset, length)), negate(free))));
+  path.require({ holds: all(written.map(keepsAllocated)), statement: 'allocated memory stays as it was', span });
   path.require({ holds: inRange(sub(freeAfter, free), { lo: 0n, hi: MEMORY_ROOM - 1n }), statement: 'the pointer to free memory only moves up, by less than 2^40', span });
 }
