@@ -1,14 +1,16 @@
 // Loops are unrolled. What is decided here is only when to stop, and a path that is stopped makes the verdict `bounded`.
 import { type Code, ConcretePath, type Machine, step } from '../evm/index.ts';
 import { isNonlinear } from '../smt/index.ts';
-import { type Bool, ge, type Int, isConstant, le, type Node, subterms } from '../term/index.ts';
+import { type Bool, ge, type Int, isConstant, isWithin, le, type Node, subterms } from '../term/index.ts';
 import type { Knowledge } from './knowledge.ts';
 
 /** A loop that the conditions keep within this many rounds is unrolled in full. */
 export const MAX_ROUNDS = 4096;
 /** For loops that are not counted: enough to shift a word away bit by bit. */
 const MAX_UNCOUNTED_ROUNDS = 260;
-const MAX_NONLINEAR_ROUNDS = 8;
+/** Where rounds multiply unknowns, each is far dearer than the last, so the loop goes on only if its test compares something small. */
+const MAX_NONLINEAR_ROUNDS = 16;
+const SMALL = 1n << 16n;
 const MAX_PROBE_STEPS = 3_000_000;
 
 /** How often a path has split at one place in the code, and how it did the last time. */
@@ -16,6 +18,7 @@ export interface Visits {
   readonly count: number;
   readonly condition: Bool;
   readonly truth: boolean;
+  readonly stack: readonly Int[];
 }
 
 /** The place of a split. The height of the stack tells most calls of one internal function apart. */
@@ -69,5 +72,7 @@ export function shouldStop({ machine, earlier, condition, staying, isGuard }: Ro
     const answer = staying.allows(staying.simplifier.simplify(now.limit > before.limit ? ge(now.form, far) : le(now.form, far)), 'quick');
     return answer.kind === 'sat' && runsTooLong(machine, new ConcretePath(answer.model));
   }
-  return !isGuard && rounds >= Math.max(bound, subterms([condition]).some(isNonlinear) ? MAX_NONLINEAR_ROUNDS : MAX_UNCOUNTED_ROUNDS);
+  if (isGuard) return false;
+  if (!subterms([condition, ...machine.frame!.stack.filter((item) => !earlier.stack.includes(item))]).some(isNonlinear)) return rounds >= MAX_UNCOUNTED_ROUNDS;
+  return rounds >= MAX_NONLINEAR_ROUNDS || !now || !isWithin(staying.simplifier.range(now.form), { lo: -SMALL, hi: SMALL });
 }
