@@ -18,7 +18,7 @@ import {
 import { areSame, demand, preStateAt, type ProvedAct, type Site, suitsMessage, Unmet } from './call-site.ts';
 import type { SpecContext } from './context.ts';
 import {
-  argumentWords, FIRST_FREE, FREE_POINTER, hasStepped, MEMORY_ROOM, mostHidden, stackScope, ZERO_SLOT,
+  argumentWords, FIRST_FREE, FREE_POINTER, hasStepped, keepsAllMemory, MEMORY_ROOM, mostHidden, stackScope, ZERO_SLOT,
 } from './fragment-claim.ts';
 import { namesIn } from './names.ts';
 import type { ListedEntry } from './outline.ts';
@@ -120,12 +120,12 @@ class Application {
     return { world, output, items: values.slice(types.length).map((value) => path.simplify(toNumber(value, path))) };
   }
 
-  /** Memory after a fragment, which may have grown and, outside klab, may have been used. */
+  /** Memory after a fragment, which may have grown, and which a function may have used. */
   memoryAfter({ memory: before }: Frame): Memory {
     const { path } = this;
     const memory = before.clone();
     memory.touch(0n, variable(`${this.label}.memorySize`, unsignedRange(64)));
-    if (this.context.isKlab || !this.act.footprint.has('memory')) return memory;
+    if (keepsAllMemory(this.act.outline, this.context) || !this.act.footprint.has('memory')) return memory;
     const free = path.simplify(before.load(FREE_POINTER, path));
     [this.unknown(), this.unknown(), add(free, variable(`${this.label}.allocated`, { lo: 0n, hi: MEMORY_ROOM - 1n }))].forEach((word, i) => memory.store(BigInt(32 * i), word, path));
     memory.write(free, Bytes.window(unknownSource(`${this.label}.memory`), 0n, 1n << 256n), path);
@@ -176,7 +176,7 @@ function siteIn(act: ProvedAct, context: SpecContext, items: readonly Int[], mac
   demand(path.holds(le(hidden, mostHidden(outline, context))));
   const isLaidOut = (): boolean =>
     path.holds(inRange(memory.load(FREE_POINTER, path), { lo: FIRST_FREE, hi: MEMORY_ROOM - 1n })) && path.holds(eq(memory.load(ZERO_SLOT, path), 0n));
-  demand(context.isKlab || isLaidOut());
+  demand(keepsAllMemory(outline, context) || isLaidOut());
   return { message, world: machine.world, args: argumentsIn(act, items, machine), shows, widen: (given) => stackScope(outline, given, hidden, (_, position) => items[position]) };
 }
 

@@ -89,9 +89,12 @@ export const openStackScope = (outline: Outline, context: SpecContext, outer: Sc
 /** The words of the arguments of a function, top first. */
 export const argumentWords = ({ entryPoint }: Outline, args: readonly Value[]): Int[] => args.map((arg, i) => toWord(entryPoint.inputs[i].type as ValueType, arg as Int)).reverse();
 
-function startingMemory(isKlab: boolean, path: Path): Memory {
+/** Whether the act takes any memory and keeps all of it. Otherwise it is about a function, which uses memory as Solidity does. */
+export const keepsAllMemory = ({ fragment }: Outline, { isKlab }: SpecContext): boolean => isKlab || typeof fragment!.end === 'number';
+
+function startingMemory(isArbitrary: boolean, path: Path): Memory {
   const size = variable('#memorySize', unsignedRange(59));
-  if (isKlab) return Memory.over(unknownSource('#memory'), size);
+  if (isArbitrary) return Memory.over(unknownSource('#memory'), size);
   path.relyOn(MEMORY_IS_LAID_OUT);
   const memory = new Memory();
   const free = add(FIRST_FREE, variable('#allocated', { lo: 0n, hi: MEMORY_ROOM - FIRST_FREE - 1n }));
@@ -118,7 +121,7 @@ export function fragmentStart(pre: PreState, args: readonly Value[], context: Sp
   path.narrate(({ state }) => {
     if (stack) state.push({ name: 'stack', value: [...items.map((item) => formatValue(item, undefined, path)), `(${formatValue(hidden, undefined, path)} more)`].join(' : ') });
   });
-  return { items, hidden, memory: startingMemory(context.isKlab, path) };
+  return { items, hidden, memory: startingMemory(keepsAllMemory(outline, context), path) };
 }
 
 /** A frame has used gas once it has taken a step. */
@@ -175,7 +178,7 @@ export function expectStack(post: PostState, { stack }: Fragment, start: Fragmen
   });
 }
 
-/** In klab all of memory is kept. Elsewhere a function may use the scratch space and free memory, and may allocate. */
+/** A function may use the scratch space and free memory, and may allocate. */
 export function requireMemoryKept({ path, context, pre }: PostState, start: FragmentStart, { memory }: Frame): void {
   const before = start.memory;
   const written = memory.areasWrittenSince(before);
@@ -184,7 +187,7 @@ export function requireMemoryKept({ path, context, pre }: PostState, start: Frag
     const length = path.simplify(sub(end, start));
     return path.holds(le(length, 0n)) || or(le(length, 0n), memory.read(start, max(length, 0n), path).equals(before.read(start, max(length, 0n), path), path));
   };
-  if (context.isKlab) return path.require({ holds: all(written.map(([offset, length]) => keeps(offset, add(offset, length)))), statement: 'memory stays as it was', span });
+  if (keepsAllMemory(pre.outline, context)) return path.require({ holds: all(written.map(([offset, length]) => keeps(offset, add(offset, length)))), statement: 'memory stays as it was', span });
   const [free, freeAfter] = [before, memory].map((state) => state.load(FREE_POINTER, path));
   const larger = (a: Int, b: Int): Int => (path.holds(le(a, b)) ? b : path.holds(le(b, a)) ? a : max(a, b));
   const keepsAllocated = ([offset, length]: readonly [Int, Int]): Bool => keeps(larger(offset, ZERO_SLOT), negate(larger(negate(add(offset, length)), negate(free))));

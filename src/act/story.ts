@@ -56,7 +56,7 @@ export function tellCall({ pre, args, machine, scene }: Invocation, path: ClaimP
     const message = machine.task as { caller: Int; value: Int };
     const shownArgs = args.map((arg, i) => `${entryPoint.inputs[i] ? `${entryPoint.inputs[i].name}: ` : ''}${formatValue(arg, entryPoint.inputs[i]?.type, path)}`);
     calls.push({
-      call: `${contract.name}.${entryPoint.abi?.name ?? entryPoint.kind}(${shownArgs.join(', ')})`,
+      call: behaviour.pc ? `${contract.name} from pc ${outline.fragment!.start}` : `${contract.name}.${entryPoint.abi?.name ?? entryPoint.kind}(${shownArgs.join(', ')})`,
       sender: formatValue(message.caller, ADDRESS, path),
       value: formatValue(message.value, undefined, path),
     });

@@ -80,7 +80,11 @@ export function triggersOf(name: string, equation: Equation, lemma: Rule['lemma'
     }
     // A variable that only stands beside those parts, as B does in `f(A) <= B`, is bound by matching the whole left side.
     if (unbound().length > 0 && isNode(left) && left.args.length > 0) chosen.unshift(hasOp(left, 'not') ? (left.args[0] as Node) : left);
-    return chosen.length > 0 && unbound().length === 0 ? [chosen.map((part) => rule(name, part, part, { lemma }))] : [];
+    if (chosen.length === 0 || unbound().length > 0) return [];
+    // A law about the square of `f(X)` is a law about `f(X)`, whether or not a problem squares it.
+    const [inner, ...beside] = chosen.length === 1 && chosen[0].op === 'product' ? new Set(chosen[0].args.flatMap(opaqueParts)) : [];
+    const isEnough = inner?.op === 'apply' && beside.length === 0 && needed.every((node) => patternVariables(inner).includes(node));
+    return [(isEnough ? [inner] : chosen).map((part) => rule(name, part, part, { lemma }))];
   });
 }
 
