@@ -34,6 +34,9 @@ function patternOf(key: Int, since: number, path: Path): Int {
   return general(path.unwrapped(key), true);
 }
 
+/** The largest count below 32 for which something holds that holds for all smaller ones too. */
+const mostBytes = (holds: (count: number) => boolean): number => [16, 8, 4, 2, 1].reduce((count, more) => (holds(count + more) ? count + more : count), 0);
+
 /** What is taken to change in one store. It only grows. */
 export class StoreChanges {
   /** Keys that are the same in each round, with the bytes from the low end between which they change. */
@@ -70,14 +73,13 @@ export class StoreChanges {
   }
 
   private widenAt(key: Int, old: Int, now: Int, path: Path): boolean {
-    const keeps = (from: number, to: number): boolean => from === to || path.simplify(eq(bitField(old, 8 * from, 8 * (to - from)), bitField(now, 8 * from, 8 * (to - from)))) === true;
-    if (keeps(0, 32)) return false;
-    const bytes = Array.from({ length: 32 }, (_, i) => i);
-    const isPacked = this.range === WORDS;
-    const [from, to] = isPacked ? [bytes.findLast((i) => keeps(0, i))!, bytes.find((i) => keeps(i + 1, 32))! + 1] : [0, 32];
-    const [knownFrom, knownTo] = this.fixed.get(key) ?? [32, 0];
-    if (knownFrom <= from && to <= knownTo) return false;
-    this.fixed.set(key, from < to ? [Math.min(from, knownFrom), Math.max(to, knownTo)] : [0, 32]);
-    return from < to || knownTo - knownFrom < 32;
+    const keeps = (from: number, to: number): boolean =>
+      from === to || path.holds(eq(bitField(old, 8 * from, 8 * (to - from)), bitField(now, 8 * from, 8 * (to - from))));
+    const known = this.fixed.get(key);
+    if (known ? keeps(0, known[0]) && keeps(known[1], 32) : keeps(0, 32)) return false;
+    const [from, to] = this.range === WORDS ? [mostBytes((count) => keeps(0, count)), 32 - mostBytes((count) => keeps(32 - count, 32))] : [0, 32];
+    const wider = [Math.min(from, known?.[0] ?? from), Math.max(to, known?.[1] ?? to)] as const;
+    this.fixed.set(key, wider[0] < wider[1] && wider.join() !== known?.join() ? wider : [0, 32]);
+    return true;
   }
 }

@@ -6,6 +6,8 @@ import {
 
 /** A binder whose count cannot exceed this is described at every index. */
 const MAX_LISTED = 64n;
+/** A sum of a known number of terms is written out up to the length of an unrolled loop. */
+const MAX_SUMMED = 4096n;
 
 /** The values of `index` at which `pattern` has the shape of `term`. */
 export function indicesMatching(pattern: Term, term: Term, index: Node): Int[] {
@@ -109,7 +111,7 @@ export class Instantiator {
     const termAt = (index: Int): Int => instantiate(sum, index) as Int;
     const listed = this.listedIndices(count);
     if (listed) return [eq(sum, addAll(listed.map((index) => ite(lt(index, count), termAt(index), 0n))))];
-    if (!isNode(count)) return [];
+    if (!isNode(count)) return count <= MAX_SUMMED ? [eq(sum, addAll(Array.from({ length: Number(count) }, (_, i) => termAt(BigInt(i)))))] : [];
     const probe = variable('#probe');
     const alike = totals.filter((other) => other !== sum && instantiate(other, probe) === termAt(probe));
     const axioms = [implies(not(gt(count, 0n)), eq(sum, 0n)), ...alike.map((other) => implies(eq(count, intArgs(other)[1]), eq(sum, other)))];

@@ -76,11 +76,13 @@ function declaredAround(node: AstNode, loop: SourceRange): AstNode[] {
  */
 export function variablesAt({ owner: { node }, range }: SourceLoop, { returnDepth }: CodeLoop, contract: Contract): Map<string, LocalVariable> {
   const [body] = nodesIn(node, 'body');
-  const signature = [...parametersOf(node, 'parameters'), ...parametersOf(node, 'returnParameters')];
   const inScope = declaredAround(body, range);
   const isYul = ({ nodeType }: AstNode): boolean => nodeType === 'YulTypedName';
-  // Before 0.5 all variables of a function are in scope from its start.
-  const locals = isBefore(contract, 5) && contract.solcVersion ? [...descendants(body)].flatMap(declaredBy) : inScope.filter((variable) => !isYul(variable));
+  // Before 0.5 all variables of a function are in scope from its start, and lie below those of its modifiers.
+  const areHoisted = contract.solcVersion !== undefined && isBefore(contract, 5);
+  const hoisted = areHoisted ? [...descendants(body)].flatMap(declaredBy).sort((a, b) => rangeOfNode(a).start - rangeOfNode(b).start) : [];
+  const signature = [...parametersOf(node, 'parameters'), ...parametersOf(node, 'returnParameters'), ...hoisted];
+  const locals = areHoisted ? [] : inScope.filter((variable) => !isYul(variable));
   const assembly = inScope.filter(isYul);
   const isInAssembly = [...descendants(body)].some((child) => child.nodeType === 'InlineAssembly' && liesWithin(range, rangeOfNode(child)));
   const isInYulFunction = [...descendants(body)].some((child) => child.nodeType === 'YulFunctionDefinition' && liesWithin(range, rangeOfNode(child)));
