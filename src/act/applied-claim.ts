@@ -124,7 +124,7 @@ class Application {
   memoryAfter({ memory: before }: Frame): Memory {
     const { path } = this;
     const memory = before.clone();
-    memory.touch(0n, variable(`${this.label}.memorySize`, unsignedRange(64)));
+    if (this.act.footprint.has('growth')) memory.touch(0n, variable(`${this.label}.memorySize`, unsignedRange(64)));
     if (keepsAllMemory(this.act.outline, this.context) || !this.act.footprint.has('memory')) return memory;
     const free = path.simplify(before.load(FREE_POINTER, path));
     [this.unknown(), this.unknown(), add(free, variable(`${this.label}.allocated`, { lo: 0n, hi: MEMORY_ROOM - 1n }))].forEach((word, i) => memory.store(BigInt(32 * i), word, path));

@@ -2,8 +2,8 @@
 import { codeAt, type Extension, type Machine } from '../evm/index.ts';
 import type { Invocation } from './behaviour-claim.ts';
 
-/** `metered` is a call to known code with a limit on gas, whose result depends on what is warm. */
-export type Deed = 'logs' | 'transient' | 'memory' | 'calls' | 'creates' | 'metered';
+/** `growth` is of memory. `metered` is a call to known code with a limit on gas, whose result depends on what is warm. */
+export type Deed = 'logs' | 'transient' | 'memory' | 'growth' | 'calls' | 'creates' | 'metered';
 
 /** Rules that never apply, and note the messages that the code sends. */
 export function watchingMessages(note: (deed: Deed) => void): Extension {
@@ -28,6 +28,7 @@ export function tracesOf({ machine, start }: Invocation, { world, frame }: Machi
     logs: world.logs !== undefined,
     transient: machine.world.accounts.some(({ transient }, index) => world.accounts[index].transient !== transient),
     memory: start !== undefined && frame !== undefined && frame.memory.areasWrittenSince(start.memory).length > 0,
+    growth: start !== undefined && frame !== undefined && frame.memory.size() !== start.memory.size(),
   };
   return (Object.keys(traces) as (keyof typeof traces)[]).filter((deed) => traces[deed]);
 }

@@ -49,7 +49,7 @@ export class LoopChanges {
   private readonly slots = new Set<number>();
   private readonly areas: (readonly [from: Mark, to: Mark])[] = [];
   private readonly stores = new Map<string, StoreChanges>();
-  private readonly others = new Set<'logs' | 'strangers' | 'returnData' | 'allocation'>();
+  private readonly others = new Set<'logs' | 'strangers' | 'returnData' | 'allocation' | 'growth'>();
 
   private changesOf(name: string, range: Range): StoreChanges {
     return this.stores.get(name) ?? this.stores.set(name, new StoreChanges(range)).get(name)!;
@@ -57,7 +57,7 @@ export class LoopChanges {
 
   private forgottenMemory(frame: Frame, label: string, path: Path): Memory {
     const memory = frame.memory.clone();
-    memory.touch(0n, variable(`#memorySize${label}`, unsignedRange(64)));
+    if (this.others.has('growth')) memory.touch(0n, variable(`#memorySize${label}`, unsignedRange(64)));
     if (this.others.has('allocation')) {
       const free = variable(`#free${label}`, WORDS);
       path.assume(ge(free, offsetOf('free', frame, path)));
@@ -109,6 +109,7 @@ export class LoopChanges {
   private widenMemory({ entry, head }: Visit, { memory }: Frame, path: Path): boolean {
     const at = (mark: Mark): Int => offsetOf(mark, entry.frame!, path);
     const known = this.areas.length + this.others.size;
+    if (memory.size() !== head.frame!.memory.size()) this.others.add('growth');
     for (const [start, length] of memory.areasWrittenSince(head.frame!.memory)) {
       const end = path.simplify(add(start, length));
       if (this.areas.some(([from, to]) => path.holds(le(at(from), start)) && path.holds(le(end, at(to))))) continue;
