@@ -213,9 +213,9 @@ class Explorer implements PathOwner {
     path.update({ cases: casesWith(truth) });
     this.watcher?.split(before.cases, [path.cases, other.cases], (earlier?.count ?? 0) + 1);
     if (site !== undefined) {
-      const [count, stack] = [(earlier?.count ?? 0) + 1, machine!.frame!.stack.slice()];
-      other = { ...other, visits: visits.set(site, { count, condition, stack, truth: !truth }) };
-      path.update({ visits: visits.set(site, { count, condition, stack, truth }) });
+      const count = (earlier?.count ?? 0) + 1;
+      other = { ...other, visits: visits.set(site, { count, condition, truth: !truth }) };
+      path.update({ visits: visits.set(site, { count, condition, truth }) });
       const round = earlier && { machine: machine!, earlier, condition, staying: other.knowledge, isGuard: this.guards.has(site) };
       if (round && shouldStop(round, this.options.loopBound)) {
         this.stop(`a loop was followed for ${count - 1} rounds`, other);

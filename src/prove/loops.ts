@@ -18,7 +18,6 @@ export interface Visits {
   readonly count: number;
   readonly condition: Bool;
   readonly truth: boolean;
-  readonly stack: readonly Int[];
 }
 
 /** The place of a split. The height of the stack tells most calls of one internal function apart. */
@@ -73,6 +72,7 @@ export function shouldStop({ machine, earlier, condition, staying, isGuard }: Ro
     return answer.kind === 'sat' && runsTooLong(machine, new ConcretePath(answer.model));
   }
   if (isGuard) return false;
-  if (!subterms([condition, ...machine.frame!.stack.filter((item) => !earlier.stack.includes(item))]).some(isNonlinear)) return rounds >= MAX_UNCOUNTED_ROUNDS;
+  const products = subterms([condition, ...machine.frame!.stack]).filter(isNonlinear).length;
+  if (products < rounds - 1) return rounds >= MAX_UNCOUNTED_ROUNDS;
   return rounds >= MAX_NONLINEAR_ROUNDS || !now || !isWithin(staying.simplifier.range(now.form), { lo: -SMALL, hi: SMALL });
 }
