@@ -1,9 +1,9 @@
 // A sum or a quantifier over all keys, as a function of what it reads. A path then holds no binder, so its models stay cheap.
 // The keys that were written are taken out of a binder one by one, and what is left is the same function before and after.
 import {
-  add, addAll, all, and, apply, BITS, type Bool, conjuncts, div, eq, ge, implies, indicator, instantiate, type Int, intArgs, INTEGERS,
+  add, addAll, all, and, apply, BITS, type Bool, conjuncts, div, eq, forall, ge, implies, indicator, instantiate, type Int, intArgs, INTEGERS,
   isBinder, isBool, isConstant, isNode, ite, keccak, le, linear, lt, max, mod, mul, NATURALS, negate, type Node, not, occursIn, ownRange, placeholder,
-  type Range, type Ranges, type SameSort, sub, substitute, subterms, type Term, transformer, variable, weightedSum,
+  type Range, type Ranges, type SameSort, sub, substitute, subterms, type Term, total, transformer, variable, weightedSum,
 } from '../term/index.ts';
 
 /** Rewriting and ranges that are valid on a path. */
@@ -85,6 +85,11 @@ function templateOf(body: Node, index: Node): { template: Term; args: Int[] } {
 /** The sum of a number, or the truth of a condition, over all indices below the count. */
 function folded(count: Int, index: Node, body: Term): Term {
   if (!isNode(body) || !occursIn(index, body)) return isBool(body) ? implies(ge(count, 1n), body as Bool) : mul(max(count, 0n), body as Int);
+  // A part of a hash's own binder cannot become a parameter.
+  if (subterms([body]).some((node) => isBinder(node) && occursIn(index, node))) {
+    const at = (key: Int): Node => substitute(body, new Map([[index, key]]));
+    return isBool(body) ? forall(count, at) : total(count, at);
+  }
   const { template, args } = templateOf(body, index);
   if (!isNode(template)) return folded(count, index, template);
   const name = `#${isBool(body) ? 'all' : 'sum'} ${labelOf(template)}`;

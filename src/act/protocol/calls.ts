@@ -1,13 +1,14 @@
 // A call from outside, as a stage of a claim.
 import { constructing } from '../../../rewrite-rules/evm/messages.ts';
 import {
-  ASSUMPTIONS, Bytes, type Call, canPay, type Creation, extend, type Extension, Machine, type Path, type Source, Stuck, unknownSource,
+  ASSUMPTIONS, Bytes, type Call, canPay, type Creation, extend, type Extension, Machine, type Source, Stuck, unknownSource,
 } from '../../evm/index.ts';
 import type { ClaimPath, Stage } from '../../prove/index.ts';
-import { encodeCall, LENGTHS, unknownCalldata, unknownValue } from '../../solidity/abi-encoding.ts';
+import { encodeCall, LENGTHS, staticWords, unknownCalldata, unknownValue } from '../../solidity/abi-encoding.ts';
 import type { AbiFunction, Parameter } from '../../solidity/contract.ts';
+import { isValueType } from '../../solidity/storage-layout.ts';
 import { ADDRESS, formatValue, type Value } from '../../solidity/values.ts';
-import { ADDRESSES, and, apply, bitField, div, eq, ge, type Int, isConstant, ite, mod, mul, ne, not, or, variable, WORDS } from '../../term/index.ts';
+import { ADDRESSES, and, apply, bitField, div, eq, ge, type Int, isConstant, ite, LimitError, mod, mul, ne, not, or, variable, WORDS } from '../../term/index.ts';
 import { boundedLength } from '../behaviour-claim.ts';
 import { describeOutcome } from '../output.ts';
 import { withWarmStart } from '../scene.ts';
@@ -15,7 +16,7 @@ import { decodeAll } from './functions.ts';
 import { lookingAhead } from './lookahead.ts';
 import { callSemantics, type Reentry } from './semantics.ts';
 import { type ContractParty, contractParties, type Setting, type State, stateOf } from './state.ts';
-import { internalSummaries } from './summaries.ts';
+import { internalSummaries, withNumbering } from './summaries.ts';
 
 /** A function, or without `abi` all calldata that selects none. */
 export interface Entry {
@@ -24,6 +25,8 @@ export interface Entry {
 }
 
 export interface Request extends Entry {
+  /** Tells it from the other calls of one claim. */
+  readonly label: string;
   readonly isCreation?: boolean;
   /** The calldata, or the creation code with its arguments. */
   readonly data: Bytes;
@@ -60,8 +63,8 @@ function looseSource(name: string): Source {
 }
 
 /** Any call of an entry, from any sender. A proof covers all calldata; a counterexample is sought among well-formed encodings. */
-export function anyRequest({ party, abi }: Entry, label: string, setting: Setting, path: Path): Request {
-  const common = { party, abi, sender: anySender(label), value: anyValue(label), inputs: abi?.inputs ?? [] };
+export function anyRequest({ party, abi }: Entry, label: string, setting: Setting, path: ClaimPath): Request {
+  const common = { party, abi, label, sender: anySender(label), value: anyValue(label), inputs: abi?.inputs ?? [] };
   if (!abi) {
     const data = unknownCalldata(`calldata of ${label}`, path);
     const selector = bitField(data.load(0n, path), 224, 32);
@@ -72,13 +75,28 @@ export function anyRequest({ party, abi }: Entry, label: string, setting: Settin
     const args = anyArguments(abi.inputs, label);
     return { ...common, data: encodeCall(abi.selector, abi.inputs, args, path, boundedLength), args: () => args };
   }
-  const encoded = Bytes.window(looseSource(`calldata of ${label}`), 0n, variable(`size of the calldata of ${label}`, LENGTHS));
+  const source = looseSource(`calldata of ${label}`);
+  abi.inputs.reduce((position, { name, type }) => {
+    if (name && isValueType(type)) path.name(source.wordAt(32n * position, path), `${name} of ${label}`);
+    return position + BigInt(staticWords(type) ?? 1);
+  }, 0n);
+  const encoded = Bytes.window(source, 0n, variable(`size of the calldata of ${label}`, LENGTHS));
   return { ...common, data: Bytes.concat(Bytes.ofInt(abi.selector, 4), encoded), args: () => decodeAll(abi.inputs, encoded, path).items };
 }
 
-function tell({ party, abi, isCreation, inputs, args, sender, value }: Request, path: ClaimPath): void {
+function isEncodingOf({ selector, inputs }: AbiFunction, args: readonly Value[], data: Bytes, path: ClaimPath): boolean {
+  try {
+    return path.holds(encodeCall(selector, inputs, args, path).equals(data, path));
+  } catch (error) {
+    if (error instanceof Stuck || error instanceof LimitError) return false;
+    throw error;
+  }
+}
+
+function tell({ party, abi, isCreation, inputs, args, data, sender, value }: Request, setting: Setting, path: ClaimPath): void {
   path.narrate(({ calls }) => {
-    const shown = args().map((arg, i) => `${inputs[i].name && `${inputs[i].name}: `}${formatValue(arg, inputs[i].type, path)}`);
+    const isPlain = !abi || setting.purpose === 'refuting' || isEncodingOf(abi, args(), data, path);
+    const shown = !isPlain ? [`calldata: ${formatValue(data, undefined, path)}`] : args().map((arg, i) => `${inputs[i].name && `${inputs[i].name}: `}${formatValue(arg, inputs[i].type, path)}`);
     const owner = party.name === 'ACCT_ID' ? party.contract.name : party.name;
     const call = `${owner}.${abi?.name ?? (isCreation ? 'constructor' : 'fallback')}(${shown.join(', ')})`;
     calls.push({ call, sender: formatValue(sender, ADDRESS, path), value: formatValue(value, undefined, path) });
@@ -107,7 +125,7 @@ export function send(request: Request, state: State, { setting, reentry, interes
   path.assume(canPay(state.world, sender, value, path));
   path.relyOn(ASSUMPTIONS.gas);
   path.relyOn(ASSUMPTIONS.depth);
-  tell(request, path);
+  tell(request, setting, path);
 
   const message = { caller: path.simplify(sender), address: path.simplify(address), value: path.simplify(value), paysValue: true, isStatic: false, gas: 'ample', stipend: 0n, depth: 0n } as const;
   const task: Call | Creation = isCreation ? { ...message, kind: 'create', initCode: data } : { ...message, kind: 'call', codeAddress: message.address, data, returnArea: [0n, 0n] };
@@ -115,6 +133,7 @@ export function send(request: Request, state: State, { setting, reentry, interes
   if (interest !== 'all runs') semantics = extend(semantics, lookingAhead(semantics, interest === 'changes' ? state.opened : undefined));
   const world = withWarmStart(state.world, environment, [message.address, message.caller], semantics.fork);
   const machine = Object.assign(new Machine(isCreation ? extend(semantics, AT_ITS_ADDRESS) : semantics, environment, world, task, path), { openValues: state.opened });
+  machine.notes = withNumbering(machine.notes, request.label);
   return {
     machine,
     shortcuts: [...(setting.shortcuts ?? []), ...(setting.purpose === 'proving' ? internalSummaries(setting, state) : [])],

@@ -7,7 +7,7 @@ import {
 import { pathWith } from '../../prove/index.ts';
 import { isNonlinear } from '../../smt/index.ts';
 import { labelOf } from '../../smt/folds.ts';
-import { type Bool, eq, flag, type Int, isConstant, isNode, ne, not, subterms, unknownsOf, variable, WORDS } from '../../term/index.ts';
+import { all, type Bool, eq, flag, type Int, isConstant, isNode, ne, type Node, not, subterms, unknownsOf, variable, WORDS } from '../../term/index.ts';
 import { codeSizeIn } from './state.ts';
 
 const PREFIX = '#coarse ';
@@ -63,8 +63,9 @@ export class CoarseRules {
       const refusing = world.accounts.filter((account) => mayBe(account) && refuses(account, call, semantics, machine));
       if (refusing.length === 0) return false;
       this.areUsed = true;
-      if (path.decide(flag(`${PREFIX}refusal ${openValues}`))) return true;
-      for (const { address } of refusing) path.assume(ne(call.codeAddress, address));
+      const isAnother = all(refusing.map(({ address }) => ne(call.codeAddress, address)));
+      if (path.decide(flag(`${PREFIX}refusal ${openValues} ${labelOf(isAnother as Node)}`))) return true;
+      path.assume(isAnother);
       return false;
     };
     return {

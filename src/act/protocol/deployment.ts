@@ -35,7 +35,7 @@ export function creationOf(party: ContractParty, scene: Scene, { plan }: Setting
   const [inputs, label] = [contract.abi.constructorInputs, name === SELF ? 'the constructor' : `the constructor of ${name}`];
   const args = anyArguments(inputs, label);
   const data = Bytes.concat(linkedBytes(contract, contract.creation, scene.linking(name)), encode(tupleType(inputs), tupleOf(args), path, boundedLength));
-  return { party, isCreation: true, data, inputs, args: () => args, sender: anySender(label), value: anyValue(label) };
+  return { party, label, isCreation: true, data, inputs, args: () => args, sender: anySender(label), value: anyValue(label) };
 }
 
 /**
@@ -69,7 +69,7 @@ export function deploying(setting: Setting, isFromScratch: boolean, path: ClaimP
     return send(request, state, { setting, reentry, interest: 'successes' }, now, ({ state: end }, later) => {
       const { contract, index, name } = request.party;
       refuseDestruction(end);
-      if (!isCodeOf(contract, end.world.accounts[index].code, scene.linking(name), later)) throw new Stuck(`the constructor of ${contract.name} may deploy other code than the contract's`);
+      if (!isCodeOf(contract, end.world.accounts[index].code, scene.linking(name), later)) throw new Stuck(`other code than that of ${contract.name} may be deployed`);
       if (rest.length > 0) return deploy(rest, { ...end, world: endTransaction(end.world), environment: nextTransaction(end.environment, name) }, later);
       const deployed = { ...end, parties: [...end.parties, ...created.map((account) => createdParty(account, end, later))] };
       assumeStanding(deployed, setting, later);

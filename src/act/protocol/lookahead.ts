@@ -104,5 +104,5 @@ export function lookingAhead(semantics: Semantics, opened?: number): Extension {
       return ifJumping ? {} : row.rules[row.rules.length - 1].effect(operands, machine);
     },
   };
-  return { opcodes: [{ ...row, rules: [...(opened === undefined ? [] : [skippingReads(opened)]), passingGuard, ...row.rules] }] };
+  return { opcodes: [{ ...row, rules: [passingGuard, ...(opened === undefined ? [] : [skippingReads(opened)]), ...row.rules] }] };
 }

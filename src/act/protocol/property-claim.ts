@@ -183,7 +183,7 @@ class Run {
     if (results.length > outputs.length || (results.length > 1 && results.length < outputs.length)) {
       throw new InputError(`\`${name.name}\` returns ${outputs.length === 1 ? 'one value' : `${outputs.length} values`}`, results[results.length - 1].span);
     }
-    const request = { party, abi, data, inputs: abi.inputs, args: () => args, sender: anySender(this.label), value: 0n };
+    const request = { party, abi, label: this.label, data, inputs: abi.inputs, args: () => args, sender: anySender(this.label), value: 0n };
     return this.sending(request, step, mode === 'call' ? 'successes' : 'all runs', (run, { machine, succeeds, told }) => {
       const { setting, path } = run;
       if (mode === 'must' || mode === 'reverts') {

@@ -14,10 +14,12 @@ import { type ContractParty, contractParties, laterBlock, oneOf, partyNamed, typ
 import { presentation, tellEvent, tellWait } from './story.ts';
 
 const MAX_SEQUENCE_LENGTH = 8;
-/** How many calls are tried in all. A count, unlike a time, gives the same answer on every machine. */
+/** How many calls, and paths through them, are tried in all. A count, unlike a time, gives the same answer on every machine. */
 const MAX_CALLS_TRIED = 1500;
 const READS_BALANCE = new Set([0x31, 0x47]);
 
+/** No invariant speaks of logs. */
+const CALLEES = { ...particularCallees, stranger: particularCallees.stranger!.filter(({ name }) => name !== 'callee.logs') };
 const NO_REENTRY = { leave: (): void => {}, resume: (): void => {} };
 
 function withGift(state: State, label: string, path: ClaimPath): State {
@@ -72,6 +74,7 @@ class Search {
     const state = { ...earlier, world: endTransaction(earlier.world), environment: laterBlock(earlier.environment, label, path) };
     tellWait(earlier, state, path);
     const next = (end: State, later: ClaimPath): Stage | undefined => {
+      this.tried++;
       assumeStanding(end, setting, later);
       return this.goOn(end, position + 1, length, later);
     };
@@ -95,7 +98,7 @@ export interface SequenceFindings {
 /** The shortest sequence that is found and replayed. Its last move is one of the suspects. */
 export function searchSequences(setting: InvariantSetting, suspects: readonly Move[], settings: ProofSettings): SequenceFindings {
   const search = new Search({ ...setting, purpose: 'refuting' }, suspects);
-  const options = { logic: logicOf(settings), loopBound: settings.loopBound ?? DEFAULT_LOOP_BOUND, usesShortcuts: true, narrowing: particularCallees };
+  const options = { logic: logicOf(settings), observer: settings.observer, loopBound: settings.loopBound ?? DEFAULT_LOOP_BOUND, usesShortcuts: true, narrowing: CALLEES };
   const { observer } = settings;
   for (let length = 0; length <= MAX_SEQUENCE_LENGTH; length++) {
     const findings = explore(search.claim(length), { ...options, observer });

@@ -37,6 +37,15 @@ function isCallOf(syntax: InterfaceSyntax, data: Bytes, path: Path): Bool {
   return and(ge(data.length, 4n), eq(bitField(data.load(0n, path), 224, 32), BigInt(`0x${keccakHex(signature).slice(0, 8)}`)));
 }
 
+const NUMBERING = 'the numbering of summarised calls';
+type Numbering = readonly [stem: string, count: number];
+
+/** Summarised calls are numbered by themselves, since a replay, which has real gas, leaves other values open than its proof. */
+export const withNumbering = (notes: Machine['notes'], stem: string, count = 0): Machine['notes'] => notes.set(NUMBERING, [stem, count]);
+
+const numberingOf = ({ notes, openValues }: Machine): Numbering => (notes.get(NUMBERING) as Numbering | undefined) ?? ['', openValues];
+const labelOf = (machine: Machine): string => ` ${numberingOf(machine).join(' answer ').trim()}`;
+
 /** One use of a summary. Its lines are read in the state before the call. */
 class Application {
   private readonly standpoint: Standpoint;
@@ -46,9 +55,10 @@ class Application {
     given: Readonly<Record<string, Value>>,
     private readonly state: State,
     standpoint: Omit<Standpoint, 'locals'>,
+    label = String(state.opened),
   ) {
     const locals = new Scope();
-    for (const { variable: { name }, type } of summary.spec.declarations) locals.bind(name, unknownValue(typeNamed(type), `#${name}${state.opened}`));
+    for (const { variable: { name }, type } of summary.spec.declarations) locals.bind(name, unknownValue(typeNamed(type), `#${summary.name}.${name}${label}`));
     for (const [name, value] of Object.entries(given)) locals.bind(name, value);
     this.standpoint = { ...standpoint, locals };
     standpoint.path.relyOn(trusting(summary));
@@ -88,7 +98,7 @@ export function isStranger(address: Int, { world, path }: Machine, { context }: 
 /** Every summary that speaks of a call holds of it. */
 function answer(call: Call, applications: readonly Application[], machine: Machine): Effect {
   const { path } = machine;
-  const unknown = unknownAnswer(String(machine.openValues));
+  const unknown = unknownAnswer(labelOf(machine));
   const [first = unknown.succeeds, ...others] = applications.flatMap((each) => each.succeeds() ?? []);
   const succeeds = path.decide(first);
   for (const other of others) path.assume(succeeds ? other : not(other));
@@ -101,7 +111,8 @@ function answer(call: Call, applications: readonly Application[], machine: Machi
     path.narrate(({ callees }) => void callees.push(`${formatValue(call.address, ADDRESS, path)} ${deed}, as ${applications[0].summary.name} allows`));
   }
   const world = succeeds ? applications.reduce((updated, each) => each.finish(updated), paid(call, machine)) : machine.world;
-  return answering(call, succeeds, output, call.isStatic === false ? world : machine.world, machine);
+  const [stem, count] = numberingOf(machine);
+  return { ...answering(call, succeeds, output, call.isStatic === false ? world : machine.world, machine), notes: withNumbering(machine.notes, stem, count + 1) };
 }
 
 export function externalSummaries(setting: Setting, start: State): Extension {
@@ -116,9 +127,8 @@ export function externalSummaries(setting: Setting, start: State): Extension {
     const { world, path, semantics } = machine;
     const found = call.address === call.codeAddress ? matching(call, machine) : [];
     if (found.length === 0 || !isStranger(call.address, machine, setting)) return false;
-    // A precompile is no different from code of which a summary says nothing, and taking it along saves a path.
-    const saysNothing = found.every(({ summary: { spec } }) => !spec.iff && !spec.returns && spec.postconditions.length + spec.updates.length === 0);
-    const mayBePrecompile = saysNothing && !isConstant(call.address) && isPrecompile(call.address, semantics.fork);
+    // A summary speaks of whatever answers the call, so also of a precompile that an address turns out to be.
+    const mayBePrecompile = !isConstant(call.address) && isPrecompile(call.address, semantics.fork);
     return and(or(gt(codeSizeAt(world, call.address, path), 0n), mayBePrecompile), canPay(world, call.caller, call.value, path));
   };
   const effect = (call: Call, machine: Machine): Effect => {
@@ -127,7 +137,7 @@ export function externalSummaries(setting: Setting, start: State): Extension {
       const inputs = syntax ? inputsOf(syntax) : [];
       const args = inputs.length > 0 ? decodeAll(inputs, call.data.slice(4n, sub(call.data.length, 4n), path), path).items : [];
       const given = { ...named(inputs, args), CALLEE_ID: call.address, VCallValue: call.value };
-      return new Application(summary, given, stateOf(start, machine), { setting, path, self: runningParty(machine)! });
+      return new Application(summary, given, stateOf(start, machine), { setting, path, self: runningParty(machine)! }, labelOf(machine));
     });
     return answer(call, applications, machine);
   };

@@ -14,6 +14,8 @@ import { searchSequences } from './sequences.ts';
 import type { Setting } from './state.ts';
 import { summariesAmong } from './summaries.ts';
 
+/** The part of the time limit that the search for calls from deployment gets on top, and that for a step to show. */
+const SHARE_FOR_SEARCH = 1 / 4;
 const TIME_IS_UP = new TimeoutError().message;
 
 type InvariantPlan = Plan<Invariant>;
@@ -170,15 +172,14 @@ class Judge {
     const { outcome, move, moment, unproved } = failure;
     if (outcome.verdict === 'vacuous') return { ...common, verdict: 'vacuous', reason: outcome.reason };
 
-    const spent = outcome.reason === TIME_IS_UP;
-    const left = clock({ ...settings, timeout: spent ? (settings.timeout ?? DEFAULT_TIMEOUT) / 4 : settings.timeout });
+    const share = { ...settings, timeout: (settings.timeout ?? DEFAULT_TIMEOUT) * SHARE_FOR_SEARCH };
     const setting = this.settingOf(plan, [plan, ...this.usable(plan)], 'refuting');
-    const claim: Claim = move ? stepClaim(move, moment, setting) : deploymentClaim(setting);
-    const step = outcome.counterexample ?? (spent ? undefined : prove(claim, { ...left(), timeout: left().timeout! / 4 }).counterexample);
-    const { counterexample, length } = searchSequences({ ...setting, assumed: [] }, unproved, left());
+    const { counterexample, length } = searchSequences({ ...setting, assumed: [] }, unproved, share);
     if (counterexample) return { ...common, verdict: 'refuted', counterexample };
 
-    const place = move ? `${describeMove(move)}${moment === 'during calls' ? ', when it re-enters' : ''}` : 'the constructor';
+    const claim = move ? stepClaim(move, moment, setting) : deploymentClaim(setting);
+    const step = outcome.counterexample ?? (outcome.reason === TIME_IS_UP ? undefined : prove(claim, share).counterexample);
+    const place = move ? `${describeMove(move)}${moment === 'during calls' ? ' when it re-enters' : ''}` : 'the constructor';
     const searched = length > 0 ? `; no sequence of up to ${length} call${length === 1 ? '' : 's'} from deployment was found to break it` : '';
     const missing = lacking(this.unusable(plan));
     if (!step) return { ...common, ...explained(outcome, (reason) => `${missing}in ${place}, ${reason}${searched}`) };
@@ -194,7 +195,7 @@ class Judge {
     if (outcome.verdict === 'proved' || outcome.verdict === 'vacuous' || (outcome.counterexample && unproved.length === 0)) return { ...outcome, ...common };
     const { counterexample } = outcome.reason === TIME_IS_UP ? outcome : prove(propertyClaim({ ...this.settingOf(plan, plan.uses, 'refuting'), part }), left());
     if (counterexample) return { ...common, verdict: 'refuted', counterexample };
-    const open: Outcome = outcome.counterexample ? { ...common, verdict: 'unknown', reason: 'it fails in a state that breaks them' } : outcome;
+    const open: Outcome = outcome.counterexample ? { ...common, verdict: 'unknown', reason: 'without that it does not hold' } : outcome;
     return { ...common, ...explained(open, (reason) => `${lacking(unproved)}${part ? `in a call of \`${part.abi?.signature ?? 'fallback'}\`, ` : ''}${reason}`) };
   }
 }

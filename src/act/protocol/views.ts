@@ -15,7 +15,7 @@ const MAX_DEPTH = 48;
 const MAX_STEPS = 2_000_000;
 /** A view numbers the values that it leaves open from here, which tells them from all others. */
 const FIRST_OPEN_VALUE = 7_000_000_000;
-const OPEN_VALUE = /^#\D*7\d{9}/;
+const OPEN_VALUE = /^#.*7000\d{6}/;
 
 class Split extends Error {
   constructor(readonly condition: Node) {

@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: MIT
+pragma solidity ^0.8.20;
+
+contract Pair {
+    uint256 public a;
+    uint256 public b;
+    uint256 public c;
+
+    function swap() external {
+        (a, b) = (b, a);
+    }
+
+    function raise() external {
+        c = 7;
+    }
+}
+
+contract BackDoor {
+    uint256 public x;
+
+    fallback() external {
+        if (msg.data.length == 3) x = 1;
+    }
+}
+
+contract Gift {
+    uint256 public x;
+
+    receive() external payable {
+        x = msg.value;
+    }
+}
+
+contract LongCalldata {
+    uint256 public x;
+
+    function poke(uint256) external {
+        if (msg.data.length > 36) x = 1;
+    }
+}
+
+contract Start {
+    uint256 public immutable cap;
+    uint256 public deadline = block.timestamp + 100;
+    uint256 public count;
+
+    constructor(uint256 limit) {
+        cap = limit;
+    }
+
+    function tick() external {
+        if (count < 1e30) count += 2;
+    }
+}
+
+contract Impostor {
+    uint256 public x;
+
+    constructor() {
+        bytes memory code = hex"6001600055";
+        assembly { return(add(code, 32), 5) }
+    }
+}
+
+contract Delegating {
+    uint256 public x;
+
+    function run(address code) external {
+        (bool ok,) = code.delegatecall("");
+        require(ok);
+    }
+}
+
+contract Flagged {
+    uint256 public x;
+
+    function arm() external {
+        assembly { tstore(0, 1) }
+    }
+
+    function fire() external {
+        assembly { if tload(0) { sstore(0, 1) } }
+    }
+}
+
+contract Origins {
+    function direct() external view {
+        require(tx.origin == msg.sender);
+    }
+}
+
+contract Looping {
+    uint256 public x;
+
+    function total(uint256[] calldata items) public pure returns (uint256 sum) {
+        for (uint256 i; i < items.length; i++) sum += items[i];
+    }
+
+    function note(uint256[] calldata items) external {
+        x = total(items) % 10;
+    }
+}
+
+contract LateWrite {
+    uint256 public x;
+
+    function scan(uint256 n) external {
+        for (uint256 i; i < n; i++) if (i == 1e6) x = 1;
+    }
+}
+
+contract Products {
+    uint256 public x;
+
+    function square(uint8 n) external {
+        x = uint256(n) * n;
+    }
+}
+
+contract Catcher {
+    uint256 public x;
+
+    function probe(Catcher other) external {
+        try other.fail() {} catch { x = 1; }
+    }
+
+    function fail() external view {
+        if (x == 0) revert();
+    }
+}
+
+contract Twins {
+    mapping(address => uint256) public m;
+
+    function copy(address from, address to) external {
+        m[to] = m[from];
+    }
+
+    function set(uint256 v) external {
+        require(msg.sender == address(1234));
+        m[msg.sender] = v;
+    }
+}
+
+// The first callee may have no code. The second may be the contract itself, which refuses the call.
+contract TwoCallees {
+    uint256 public x;
+
+    function probe(address first, address second) external {
+        require(first.code.length == 0 && first > address(1000) && second.code.length == address(this).code.length);
+        (bool ok,) = first.call{gas: 2000}(hex"12345678");
+        (ok,) = second.call{gas: 2000}(hex"12345678");
+        if (second == address(this)) x = 1;
+    }
+}
+
+contract Rounds {
+    uint256 public x;
+    uint256 public y;
+
+    function split(uint64 n, uint64 parts) external {
+        x = n / parts;
+        y = (n + 1) / parts;
+    }
+}
