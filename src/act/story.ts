@@ -61,7 +61,8 @@ export function tellCall({ pre, args, machine, scene }: Invocation, path: ClaimP
       value: formatValue(message.value, undefined, path),
     });
     for (const party of scene.parties) show(party.name, formatValue(party.address, ADDRESS, path));
-    for (const name of [...types.keys(), ...[...Object.keys(environmentNames(machine.environment)), 'VGas', 'VCallDepth'].filter((known) => mentioned.has(known))]) {
+    const undeclared = [...mentioned].filter((name) => /^[A-Z]/.test(name) && !outline.isGiven(name));
+    for (const name of [...types.keys(), ...undeclared, ...[...Object.keys(environmentNames(machine.environment)), 'VGas', 'VCallDepth'].filter((known) => mentioned.has(known))]) {
       const bound = pre.patterns.has(name) ? undefined : scope.lookUp(name);
       if (bound) show(name, formatValue(pre.evaluator.value({ kind: 'name', name, span: behaviour.span }), pre.declaredType(name), path));
     }

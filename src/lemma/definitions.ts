@@ -124,7 +124,7 @@ export class Definitions implements Vocabulary {
     }
   }
 
-  private usedIn(expression: Expression | undefined): Definition[] {
+  usedIn(expression: Expression | undefined): Definition[] {
     if (!expression) return [];
     const own = this.of(expression);
     return [...(own ? [own] : []), ...this.argumentsOf(expression).flatMap((part) => this.usedIn(part))];

@@ -9,7 +9,7 @@ import { locate, type SourceFile, type Span } from '../source/span.ts';
 import { didYouMean } from '../source/suggest.ts';
 import { type Node, sharedByProofs, subterms } from '../term/index.ts';
 import { checkLemma, type Depth } from './check.ts';
-import { Definitions, isMarkedAsLemma } from './definitions.ts';
+import { type Definition, Definitions, isMarkedAsLemma } from './definitions.ts';
 import { type Equation, equationOf } from './equation.ts';
 import { rulesOf, triggersOf } from './patterns.ts';
 import { type LemmaOptions, type LemmaSource, loadSources } from './sources.ts';
@@ -87,13 +87,23 @@ export class Library {
     for (const item of this.sources.flatMap(({ items }) => items)) {
       if (item.kind === 'syntax') for (const production of item.productions) this.definitions.declare(production, item.sort.name);
     }
+    const overridden = this.definedForK();
     for (const source of this.sources) {
       for (const item of source.items) {
+        if (source.isShipped && item.kind === 'rule' && this.definitions.usedIn(item.left).some((used) => overridden.has(used))) continue;
         if (item.kind === 'unreadable') this.skip(item, source);
         else if (item.kind !== 'syntax') this.take(item, source);
       }
     }
     for (const syntax of this.definitions.takeOutLemmas()) this.statements.add(syntax);
+  }
+
+  /** The functions that a file for K gives rules for and no SMT name. Its rules then take the place of any in kact's libraries. */
+  private definedForK(): Set<Definition | undefined> {
+    const items = this.sources.filter(({ isForK }) => isForK).flatMap((source) => source.items);
+    const declared = items.flatMap((item) => (item.kind === 'syntax' ? item.productions : [])).filter((production) => !has(production, 'smtlib'));
+    const ruled = new Set(items.map((item) => item.kind === 'rule' && !isMarkedAsLemma(item) && this.definitions.of(item.left)));
+    return new Set(declared.map(({ form }) => this.definitions.get(form)).filter((definition) => ruled.has(definition)));
   }
 
   private take(syntax: RuleSyntax, source: LemmaSource): void {

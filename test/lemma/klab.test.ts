@@ -35,6 +35,8 @@ syntax Int ::= "#Pack" "(" Int "," Int ")" [function]
 rule #Pack(A, T) => T *Int pow160 +Int A requires #rangeAddress(A) andBool #rangeUInt(48, T)
 syntax Int ::= "#rpow" "(" Int "," Int "," Int "," Int ")" [function, smtlib(smt_rpow)]
 rule #rpow(Z, X, N, B) => 0 requires N ==Int 2
+syntax Int ::= "#sqrt" "(" Int ")" [function]
+rule #sqrt(X) => X -Int 8
 syntax Int ::= "#opaque" "(" Int ")" [function]
 rule #opaque(X) => M [ X <- 1 ]
 rule chop(X +Int Y) => X +Int Y
@@ -52,6 +54,7 @@ const ACTS = {
   name: ['proved', `interface name()\n${FREE}\nreturnsRaw #asByteStackInWidthaux(32, 31, 32, #enc(#string("Desk")))`],
   funds: ['proved', `interface funds()\n${FREE}\nreturns ACCT_ID_balance`],
   one: ['proved', `interface one()\n${FREE}\nreturns One\ncalls\n  Desk.opaque\n  Desk.missing\n  Desk.one`],
+  own: ['proved', `interface one()\n${FREE}\nreturns #sqrt(9)`],
   floor: ['proved', `interface one()\n${FREE}\nif\n  VGas < 4000000\nreturns 1`],
   reset: ['proved', `${RESET}\ngas\n  ${RESET_COST}\n${FREE}`],
   spawn: ['proved', `interface spawn()\ntypes\n  New : address Stub\ncreates storage New\n  born |-> 7\nstorage\n  stub |-> 0 => New\n${FREE}\nif\n  VCallDepth < 1024\n  New == #newAddr(ACCT_ID, Nonce_Desk)`],
@@ -60,13 +63,13 @@ const ACTS = {
 };
 
 const fence = (name, body) => `\`\`\`act\nbehaviour ${name} of Desk\n${body}\n\`\`\`\n`;
-const project = (spec, src = {}) => folderWith({
+const project = (spec) => folderWith({
   'dapp/src/desk.sol': SOURCE,
   'src/spec.md': spec,
   'src/storage.k.md': RULES,
   'src/prelude.smt2.md': '```\n(assert false)\n```',
   'config.json': JSON.stringify({
-    src: { specification: 'src/spec.md', rules: ['src/storage.k.md'], smt_prelude: 'src/prelude.smt2.md', ...src },
+    src: { specification: 'src/spec.md', rules: ['src/storage.k.md'], smt_prelude: 'src/prelude.smt2.md' },
     implementations: { Desk: { src: 'src/desk.sol' }, Stub: { src: 'src/desk.sol' } },
     dapp_root: 'dapp',
     oog: ['Desk_reset'],
@@ -101,7 +104,7 @@ test('a counterexample names slots by their keys', () => {
 
 test('lemma check refutes the false hints', () => {
   const { stdout } = kact(['lemma', 'check', project(spec), '--json', '--no-cache', '--jobs', '1']);
-  assert.equal(JSON.parse(stdout).results.map(({ name, verdict }) => `${name} ${verdict}`), ['storage.k.md:16 refuted', 'storage.k.md:19 refuted']);
+  assert.equal(JSON.parse(stdout).results.map(({ name, verdict }) => `${name} ${verdict}`), ['storage.k.md:16 refuted', 'storage.k.md:21 refuted']);
 });
 
 test.run();
