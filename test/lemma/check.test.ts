@@ -54,9 +54,10 @@ test('what may divide by zero is not proved, even where both sides would be zero
 test('induction proves no lemma whose base or step fails beyond the values tried', () => {
   const verdicts = verdictsOf(`${SUM}
     rule [late-base]: sum1(N) => N *Int (N +Int 1) /Int 2 +Int 1 requires N >=Int 1000000 [simplification]
+    rule [early-step]: sum1(N) <Int 100000 => true requires N >=Int 0
     rule [late-step]: sum1(N) <Int 10 ^Int 30 => true requires N >=Int 0
   `);
-  assert.equal(Object.values(verdicts), ['unknown', 'unknown']);
+  assert.equal(Object.values(verdicts), ['unknown', 'refuted', 'unknown']);
 });
 
 test('a lemma builds only on earlier ones, and inherits their trust', () => {
