@@ -2,7 +2,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { mutantCheck } from '../../src/report/checks.ts';
 import { Proof } from '../../src/report/data.ts';
+import { junitXml } from '../../src/report/junit.ts';
+import { sarifJson } from '../../src/report/sarif.ts';
 import { Screen } from '../../src/report/screen.ts';
 import { tasksOf } from '../../src/run/jobs.ts';
 import { runTask } from '../../src/run/task.ts';
@@ -155,6 +158,13 @@ test('SARIF has a finding at the code for each result that is not proved', () =>
   assert.equal([code.artifactLocation.uri, code.region.startLine], ['Till.sol', lineOf('price * 2')]);
   assert.is(spec.artifactLocation.uri, encodeURIComponent(SPEC_FILE));
   assert.match(results[1].message.text, '{{0}}[a\\](b)');
+});
+
+test('a missed mutant is a failure in both files, and a caught one is not', () => {
+  const location = { file: 'Till.sol', line: 9, column: 17, lineText: '' };
+  const checks = (['caught', 'missed'] as const).map((fate) => mutantCheck({ fate, location, original: 'isOpen', replacement: 'true', operator: '', within: 'Till.pay' }));
+  assert.match(junitXml(checks), '<testsuite name="mutants" tests="2" failures="1" errors="0"');
+  assert.equal(JSON.parse(sarifJson(checks)).runs[0].results.map(({ ruleId, message }) => [ruleId, message.text.split('\n')[0]]), [['missed', 'Till.sol:9:17 isOpen => true is missed']]);
 });
 
 test('markup and control characters stay text in every format', async () => {
