@@ -1,6 +1,6 @@
 // Writes down one exploration or one replay as a graph.
 import { type Code, immediateSize, type Machine, step } from '../evm/index.ts';
-import type { Claim, ClaimPath, Obligation, PathEnd, SymbolicPath, Trail, Watcher } from '../prove/index.ts';
+import type { Claim, ClaimPath, Findings, Obligation, PathEnd, SymbolicPath, Trail, Watcher } from '../prove/index.ts';
 import type { Rule } from '../rewrite/index.ts';
 import type { SourceFinder } from '../solidity/deployed-code.ts';
 import type { SourceFile, Span } from '../source/span.ts';
@@ -217,11 +217,13 @@ export class Recording implements Watcher {
     stretch.note = end === 'impossible' ? undefined : reason === undefined ? outcome?.text : this.tables.text(reason);
   }
 
-  graph(): Graph {
+  graph({ bounds }: Findings): Graph {
     const { stretches, tables, sites, events } = this;
     const parents = new Set(stretches.flatMap((stretch) => stretch.parents));
     stretches.forEach((stretch, index) => {
       if (parents.has(index)) return;
+      // A path that was stopped counts as a bound only if some input may take it.
+      if (stretch.ending === 'bounded' && bounds.length === 0) [stretch.ending, stretch.note] = ['impossible', undefined];
       // A hard goal waits for the end, and a counterexample elsewhere may come first.
       const isUnsettled = !isFailing(stretch.ending) && stretch.ending !== 'impossible' && stretch.goals?.some(({ left }) => left! > 0);
       if (isUnsettled) [stretch.ending, stretch.note] = ['unexplored', tables.text('a goal was left unchecked')];

@@ -40,7 +40,7 @@ export class Tracer implements ProofObserver {
 
   concluded(findings: Findings): void {
     for (const recording of [this.explorations.get(findings)!, ...(findings.counterexample ? [this.lastReplay!] : [])]) {
-      this.graphs.push(recording.graph());
+      this.graphs.push(recording.graph(findings));
       for (const { file, lines } of recording.reached.values()) [...lines].reduce((all, line) => all.add(line), linesOf(this.reached, file));
     }
     this.current = this.lastReplay = undefined;
