@@ -21,7 +21,7 @@ export function draftSummary(results: readonly Result[]): string {
   return `${count} ${count === 1 ? 'behaviour' : 'behaviours'} drafted and proved.${gaps}`;
 }
 
-export async function drafts(path: string, { json: _, timeout, ...options }: InferFlags): Promise<Result[]> {
+export async function drafts(path: string, { json: _json, timeout, ...options }: InferFlags): Promise<Result[]> {
   try {
     showStatus(() => 'reading and compiling');
     const suite = await load(path, { ...options, kind: 'drafts', onNotice: notify });

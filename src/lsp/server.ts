@@ -136,7 +136,9 @@ class Server {
       connection.client.register(DidChangeWatchedFilesNotification.type, { watchers: [{ globPattern: WATCHED }] }).catch(() => {});
     });
     // What is open is read from the editor, so a change to its file means nothing.
-    connection.onDidChangeWatchedFiles(({ changes }) => void (changes.some(({ uri }) => !workspace.documents.has(pathOf(uri) ?? '')) && workspace.refresh()));
+    connection.onDidChangeWatchedFiles(({ changes }) => {
+      if (changes.some(({ uri }) => !workspace.documents.has(pathOf(uri) ?? ''))) workspace.refresh();
+    });
     const withPath = (act: (path: string, document: TextDocument) => void) => ({ document }: { document: TextDocument }): void => {
       const path = pathOf(document.uri);
       if (path !== undefined) act(path, document);

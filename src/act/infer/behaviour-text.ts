@@ -52,11 +52,15 @@ export function premisesText({ wording, premises }: Sketch): string {
   return lines.join(', and ') + (named.length > 0 ? ` (${named.join(', ')})` : '');
 }
 
-/** The sections under `interface`, and notes on what they leave open. With `isFrameOnly`, they say what may change but not how. */
-export function sectionsOf({ invocation, wording, premises, codeless, conditions, effects }: Sketch, isFrameOnly: boolean): { sections: string[]; notes: string[] } {
+/** How much a draft says, from the most down: with guesses, with what is sure, or only what may change. */
+export const DETAILS = ['guesses', 'values', 'frame'] as const;
+
+/** The sections under `interface`, and notes on what they leave open. */
+export function sectionsOf({ invocation, wording, premises, codeless, conditions, effects }: Sketch, detail: (typeof DETAILS)[number]): { sections: string[]; notes: string[] } {
   const { contract, entryPoint } = invocation.pre.outline;
-  const said = <T extends { readonly phrase: Phrase | undefined }>(item: T): T & { phrase: Phrase } =>
-    ({ ...item, phrase: !isFrameOnly && item.phrase && wording.canSay(item.phrase) ? item.phrase : ['_'] });
+  const isFrameOnly = detail === 'frame';
+  const said = <T extends { readonly phrase: Phrase | undefined; readonly guess?: Phrase }>(item: T): T & { phrase: Phrase } =>
+    ({ ...item, phrase: !isFrameOnly && item.phrase && wording.canSay(item.phrase) ? item.phrase : ((detail === 'guesses' && item.guess) || ['_']) });
   const changes = (effects?.changes ?? []).map(said);
   const results = (effects?.results ?? []).map(said);
   const events = isFrameOnly ? undefined : effects?.events?.map(({ name, args }) => ({ name, args: args.map(said) }));

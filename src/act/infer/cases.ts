@@ -1,7 +1,8 @@
 // Cuts a function's inputs into the cases that read best as behaviours.
 import { type Bytes, sameSlot } from '../../evm/index.ts';
 import type { Logic } from '../../prove/index.ts';
-import { all, any, type Bool, conjuncts, hasOp, isConstant, isNode, lt, not, subterms, type Term } from '../../term/index.ts';
+import { isList } from '../../solidity/values.ts';
+import { all, any, type Bool, conjuncts, eq, gt, hasOp, isConstant, isNode, le, lt, not, subterms, type Term } from '../../term/index.ts';
 import type { Invocation } from '../behaviour-claim.ts';
 import type { SpecContext } from '../context.ts';
 import type { Outline } from '../outline.ts';
@@ -39,6 +40,7 @@ interface Setting extends Premises {
 }
 
 const MAX_CODELESS = 3;
+const MAX_LENGTHS = 6;
 /** How often a case may be split again. */
 const MAX_SPLITS = 3;
 /** A condition on which fewer values depend reads better inside them. */
@@ -63,6 +65,22 @@ function labelOf(condition: Bool, wording: Wording, otherwise: string): string {
   const text = wording.text([condition]);
   const [pattern, label] = LABELS.find(([known]) => known.test(text)) ?? [/.*/, otherwise];
   return `-${text.replace(pattern, label).replace(/(?<=[a-z])(?=[A-Z])|[ _]+/g, '-').toLowerCase()}`;
+}
+
+/** A loop over a short array has a path for each length, and each speaks of other elements. */
+function lengthCases({ args }: Invocation, successes: readonly Ending[]): { condition: Bool; length: bigint }[] {
+  for (const list of args.filter(isList)) {
+    const ranges = successes.map(({ path }) => path.range(list.length));
+    const lengths = [...new Set(ranges.map(({ lo }) => lo as bigint))].sort((a, b) => Number(a - b));
+    if (ranges.some(({ lo, hi }) => lo !== hi) || lengths.length < 2 || lengths.length > MAX_LENGTHS) continue;
+    // Between them the cases leave no length out.
+    return lengths.map((length, i) => ({
+      length,
+      condition: lengths[i - 1] === length - 1n && i < lengths.length - 1 ? eq(list.length, length)
+        : all([i === 0 || gt(list.length, lengths[i - 1]), i === lengths.length - 1 || le(list.length, length)]),
+    }));
+  }
+  return [];
 }
 
 class Splitter {
@@ -139,10 +157,13 @@ class Splitter {
     const doubt = maySplit && successes.some(({ isDoubtful }) => isDoubtful) ? setApart() : undefined;
     if (doubt !== undefined) return this.split(setting, doubt, words);
 
+    const byLength = setting.suffix === '' ? lengthCases(invocation, successes) : [];
+    if (byLength.length > 0) return byLength.flatMap(({ condition, length }) => this.casesOf(narrowed(setting, condition, `-length-${length}`)));
+
     const texts = outline.entryPoint.kind === 'constructor' ? [] : setting.texts;
     const effects = successes.length > 0 ? effectsOf(invocation, context, entries, successes, texts) : undefined;
     const values = effects ? valuesOf(effects) : [];
-    const conditions = effects ? conditionsOf(endings, new Set(values), this.subject.logic) : { clauses: [], ranges: [] };
+    const conditions = effects ? conditionsOf(endings, effects.numbers, this.subject.logic) : { clauses: [], ranges: [] };
     const terms = [...values, ...conditions.clauses.flat(), ...conditions.ranges.map(({ value }) => value)];
     const trouble = maySplit && !terms.every((term) => words.canSay([term])) ? setApart() : undefined;
     if (trouble !== undefined) return this.split(setting, trouble, words);

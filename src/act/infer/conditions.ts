@@ -1,9 +1,10 @@
 // When a call succeeds, as `iff` lines. Each path that fails is ruled out by one line, made as short as the others allow.
 import { Knowledge, type Logic } from '../../prove/index.ts';
-import { boundsStatedBy } from '../../rewrite/facts.ts';
+import { abiTypeName } from '../../solidity/abi.ts';
+import type { ValueType } from '../../solidity/contract.ts';
+import { rangeOf } from '../../solidity/values.ts';
 import {
-  add, all, any, bitLength, type Bool, conjuncts, eq, hasOp, type Int, inRange, isNode, linear, negate, not, type Range, signedRange, type Term,
-  unsignedRange,
+  add, all, any, bitLength, type Bool, conjuncts, type Int, inRange, isBool, isNode, linear, magnitude, negate, type Node, not, ownRange, subterms,
 } from '../../term/index.ts';
 import type { Ending } from './paths.ts';
 
@@ -17,6 +18,9 @@ export interface Conditions {
 
 /** A constant this small beside a type's limit was a summand: `x + 1` fits, rather than `x <= maxUInt256 - 1`. */
 const MAX_SUMMAND = 1n << 32n;
+
+/** That of `int8`. */
+const LEAST_LIMIT = 127n;
 
 const isMetBy = (clause: Clause, { cases, path }: Ending): boolean => clause.some((part) => cases.includes(part)) || path.holds(any(clause));
 
@@ -33,30 +37,30 @@ function clauseAgainst({ cases }: Ending, successes: readonly Ending[]): Clause 
   return clause;
 }
 
-function rangesAround(clause: Clause): { type: string; value: Int; range: Range }[] {
-  const [only] = clause;
-  const bounds = clause.length === 1 && isNode(only) ? boundsStatedBy(only) : undefined;
-  if (!bounds || hasOp(only, 'eq')) return [];
-  const [form, limit] = typeof bounds.range.hi === 'bigint' ? [bounds.form, bounds.range.hi] : [negate(bounds.form), -bounds.range.lo];
-  if (typeof limit !== 'bigint' || limit < 127n) return [];
-  const bits = bitLength(limit);
-  const summand = (1n << BigInt(bits)) - 1n - limit;
-  const isNear = summand === 0n || (bits > 40 && summand < MAX_SUMMAND);
-  if (!isNear || bits > 256 || linear(form).coefficients.every((coefficient) => coefficient < 0n)) return [];
-  const value = add(form, summand);
-  if (bits % 8 === 0) return [{ type: `uint${bits}`, value, range: unsignedRange(bits) }];
-  return bits % 8 === 7 ? [{ type: `int${bits + 1}`, value, range: signedRange(bits + 1) }] : [];
+/** A value, and a type that it may have to fit. */
+export interface Typed {
+  readonly value: Int;
+  readonly type: ValueType;
 }
 
-/** The compiler tests `x + 1` for overflow by comparing x with the limit. */
-function incrementsIn([only, ...more]: Clause): ReturnType<typeof rangesAround> {
-  const denied = not(only);
-  if (more.length > 0 || !hasOp(denied, 'eq')) return [];
-  const [form, limit] = denied.args as [Int, bigint];
-  const bits = limit > 0n ? bitLength(limit) : 0;
-  const isTop = bits > 0 && bits % 8 === 0 && limit === unsignedRange(bits).hi && isNode(form) && form.range.hi === limit && eq(form, limit) === denied;
-  return isTop ? [{ type: `uint${bits}`, value: add(form, 1n), range: unsignedRange(bits) }] : [];
+/** The type whose limit a comparison names. */
+function rangesTestedBy(test: Node): Typed[] {
+  if (test.op !== 'le') return [];
+  const [form, bound] = test.args as [Int, bigint];
+  return ([[form, bound], [negate(form), -bound - 1n]] as const).flatMap(([rising, limit]): Typed[] => {
+    const bits = limit < LEAST_LIMIT ? 0 : bitLength(limit);
+    const summand = (1n << BigInt(bits)) - 1n - limit;
+    const isNear = summand === 0n || (bits > 40 && summand < MAX_SUMMAND);
+    if (bits === 0 || bits > 256 || !isNear || linear(rising).coefficients.every((coefficient) => coefficient < 0n)) return [];
+    const value = add(rising, summand);
+    if (bits % 8 === 0) return [{ value, type: { kind: 'uint', bits } }];
+    return bits % 8 === 7 && ownRange(value).lo < 0n ? [{ value, type: { kind: 'int', bits: bits + 1 } }] : [];
+  });
 }
+
+/** `value <= Balance` reads well as it is. A test against a large constant is most likely one for overflow. */
+const namesLimit = (clause: Clause): boolean =>
+  subterms(clause).some(({ op, args }) => (op === 'le' || op === 'eq') && magnitude(args[1] as bigint) >= LEAST_LIMIT);
 
 function isImplied(clause: Clause, others: readonly Clause[], logic: Logic): boolean {
   const knowledge = others.reduce<Knowledge | undefined>((known, other) => known?.with(known.simplifier.simplify(any(other))), Knowledge.empty(logic));
@@ -64,7 +68,7 @@ function isImplied(clause: Clause, others: readonly Clause[], logic: Logic): boo
 }
 
 /** `results` are the values that the call computes. */
-export function conditionsOf(endings: readonly Ending[], results: ReadonlySet<Term>, logic: Logic): Conditions {
+export function conditionsOf(endings: readonly Ending[], results: readonly Typed[], logic: Logic): Conditions {
   const successes = endings.filter(({ succeeds }) => succeeds);
   const failures = endings.filter(({ succeeds }) => !succeeds).sort((a, b) => a.cases.length - b.cases.length);
   let clauses: Clause[] = [];
@@ -80,13 +84,13 @@ export function conditionsOf(endings: readonly Ending[], results: ReadonlySet<Te
   }
 
   const ranges: Conditions['ranges'][number][] = [];
-  for (const clause of clauses) {
-    for (const { type, value, range } of [...rangesAround(clause), ...incrementsIn(clause).filter((increment) => results.has(increment.value))]) {
-      const fits = inRange(value, range);
-      if (!successes.every(({ path }) => path.holds(fits))) continue;
-      ranges.push({ type, value });
-      clauses = clauses.filter((other) => other !== clause && !conjuncts(fits).includes(any(other)));
-    }
+  const tested = clauses.flatMap((clause) => subterms(clause, isBool).flatMap(rangesTestedBy));
+  for (const { type, value } of [...tested, ...results]) {
+    const fits = inRange(value, rangeOf(type));
+    const replaced = isNode(fits) ? clauses.filter((clause) => namesLimit(clause) && isImplied(clause, [[fits]], logic)) : [];
+    if (replaced.length === 0 || !successes.every(({ path }) => path.holds(fits))) continue;
+    ranges.push({ type: abiTypeName(type), value });
+    clauses = clauses.filter((clause) => !replaced.includes(clause));
   }
   return { clauses, ranges };
 }

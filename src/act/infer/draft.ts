@@ -12,7 +12,7 @@ import type { SpecContext } from '../context.ts';
 import { type Outline, outlineOf } from '../outline.ts';
 import { parseSpecs } from '../parse/parse-specs.ts';
 import type { Behaviour } from '../syntax.ts';
-import { premisesText, sectionsOf } from './behaviour-text.ts';
+import { DETAILS, premisesText, sectionsOf } from './behaviour-text.ts';
 import { type Case, casesOf } from './cases.ts';
 import { Entries } from './entries.ts';
 import { argumentNames, freeName } from './naming.ts';
@@ -105,16 +105,19 @@ function gaveUp(name: string, error: unknown): Drafted {
 
 function proved(callable: Callable, part: Case, suffix: string, context: SpecContext, settings: () => ProofSettings): Drafted {
   let reason = '';
-  for (const isFrameOnly of [false, true]) {
+  const tried = new Set<string>();
+  for (const detail of DETAILS) {
     const sketch = part.sketch();
-    const { sections, notes } = sectionsOf(sketch, isFrameOnly);
+    const { sections, notes } = sectionsOf(sketch, detail);
     const always = sketch.effects ? [] : ['No such call succeeds.'];
     const text = comment([...always, ...part.notes, ...notes]) + [heading(sketch.effects ? 'behaviour' : 'failure', callable, suffix), ...sections].join('\n\n');
+    if (tried.has(text)) continue;
+    tried.add(text);
     try {
       const outcome = prove(behaviourClaim(checkBehaviour(parsed(text, context), context), context), settings());
       if (outcome.verdict === 'proved') return { text, outcome };
       if (!outcome.open && outcome.verdict === 'unknown') throw new Undraftable('no input was found for which it succeeds');
-      reason = outcome.reason ?? `it is ${outcome.verdict}`;
+      reason = outcome.reason ?? `it is not true that ${outcome.counterexample?.failure?.statement}`;
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       reason = error.message;

@@ -1,14 +1,16 @@
 // What a call does when it succeeds, over all of its paths.
 import { Bytes, type Log, logsInOrder, sameSlot } from '../../evm/index.ts';
 import { decode, tupleType } from '../../solidity/abi-encoding.ts';
+import { abiTypeName } from '../../solidity/abi.ts';
 import type { AbiEvent, AbiType, Parameter } from '../../solidity/contract.ts';
 import { isValueType } from '../../solidity/storage-layout.ts';
 import { dataSlot } from '../../solidity/storage-place.ts';
-import { areEqual, type Tuple, type Value } from '../../solidity/values.ts';
-import { type Bool, eq, HASH_GAP, inRange, sub, unknownsOf } from '../../term/index.ts';
+import { areEqual, type Tuple, UINT256, type Value } from '../../solidity/values.ts';
+import { type Bool, eq, HASH_GAP, inRange, isConstant, sub, unknownsOf } from '../../term/index.ts';
 import type { Invocation } from '../behaviour-claim.ts';
 import type { SpecContext } from '../context.ts';
 import { PlainPath } from '../plain-path.ts';
+import type { Typed } from './conditions.ts';
 import { type Entries, type Entry, isText } from './entries.ts';
 import { type Ending, fork } from './paths.ts';
 import { type Named, type Phrase, Phrasing } from './phrases.ts';
@@ -20,15 +22,19 @@ export interface Item {
 }
 
 export interface Effects {
-  readonly changes: readonly { readonly entry: Entry; readonly phrase: Phrase | undefined }[];
+  /** A guess is for a value that has no phrase, and only a proof can tell whether it is right. */
+  readonly changes: readonly { readonly entry: Entry; readonly phrase: Phrase | undefined; readonly guess?: Phrase }[];
   readonly results: readonly Item[];
   /** Absent if the paths emit different events, or one that no ABI declares. */
   readonly events?: readonly { readonly name: string; readonly args: readonly Item[] }[];
   /** The conditions that values depend on, once for each value. */
   readonly choices: readonly Bool[];
+  readonly numbers: readonly Typed[];
   /** A condition that decides which events there are. */
   readonly eventChoice?: Bool;
 }
+
+const MAX_UNDECLARED_WORDS = 16;
 
 function changedEntries({ pre }: Invocation, entries: Entries, successes: readonly Ending[]): Entry[] {
   const writes = successes.map(({ world, path }) => entries.writtenIn(world, path));
@@ -44,7 +50,7 @@ function changedEntries({ pre }: Invocation, entries: Entries, successes: readon
     if (!isInText(entry) && !kept.some((other) => covers(other, entry))) kept.push(entry);
   }
   const isKept = (entry: Entry, { world, path }: Ending): boolean => path.holds(areEqual(entries.read(entry, world, path), entries.read(entry, pre.world, path), path));
-  return written.filter((entry) => kept.includes(entry) && !successes.every((success) => isKept(entry, success)));
+  return written.filter((entry) => kept.includes(entry) && !(isConstant(entry.place.offset) && successes.every((success) => isKept(entry, success))));
 }
 
 function argumentOf({ inputs }: AbiEvent, position: number, { topics, data }: Log, { path }: Ending): Value {
@@ -79,6 +85,11 @@ function eventsOf({ pre }: Invocation, context: SpecContext, successes: readonly
   return { events };
 }
 
+/** Assembly may return words that the ABI does not mention. */
+function undeclaredOutputs({ output, path }: Ending): Parameter[] {
+  return (output.words(path) ?? []).slice(0, MAX_UNDECLARED_WORDS).map(() => ({ name: '', type: UINT256 }));
+}
+
 /** `texts` are the stored strings that the call reads. */
 export function effectsOf(invocation: Invocation, context: SpecContext, entries: Entries, successes: readonly Ending[], texts: readonly Entry[]): Effects {
   const { pre, args } = invocation;
@@ -91,9 +102,13 @@ export function effectsOf(invocation: Invocation, context: SpecContext, entries:
   const changes = [...changedEntries(invocation, entries, successes), ...(kind === 'constructor' ? entries.immutables : [])]
     .map((entry) => {
       const before = entries.read(entry, pre.world, new PlainPath());
-      return { entry, phrase: phrasing.of(entry.place.type as AbiType, ({ world, path }) => entries.read(entry, world, path), before) };
+      const type = entry.place.type as AbiType;
+      const alike = inputs.findLast((input) => abiTypeName(input.type) === abiTypeName(type));
+      // An element at an unknown place in its slot is read through a case for each place, which no solver gets through at once.
+      const phrase = isConstant(entry.place.offset) ? phrasing.of(type, ({ world, path }) => entries.read(entry, world, path), before) : undefined;
+      return { entry, phrase, guess: alike && [alike.name] };
     });
-  const outputs: readonly Parameter[] = abi?.outputs ?? [];
+  const outputs: readonly Parameter[] = abi?.outputs.length || kind === 'constructor' ? (abi?.outputs ?? []) : undeclaredOutputs(successes[0]);
   const results = outputs.map(({ name, type }, i) => ({ name, phrase: phrasing.of(type, ({ output, path }) => (decode(tupleType(outputs), output, path) as Tuple).items[i]) }));
-  return { changes, results, ...eventsOf(invocation, context, successes, phrasing), choices: phrasing.choices };
+  return { changes, results, ...eventsOf(invocation, context, successes, phrasing), choices: phrasing.choices, numbers: phrasing.numbers };
 }

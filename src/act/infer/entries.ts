@@ -5,8 +5,8 @@ import { assume, Facts, Simplifier } from '../../rewrite/index.ts';
 import { isValueType } from '../../solidity/storage-layout.ts';
 import { placesAt } from '../../solidity/storage-lookup.ts';
 import { entryOf, lengthPlace, type Place, placeOf, wholeSlot } from '../../solidity/storage-place.ts';
-import type { Value } from '../../solidity/values.ts';
-import { all, inRange, type Int, intArgs, type Node, subterms, type Term, WORDS } from '../../term/index.ts';
+import { UINT256, type Value } from '../../solidity/values.ts';
+import { all, constantDivisor, inRange, type Int, intArgs, linear, mod, mul, type Node, subterms, type Term, WORDS } from '../../term/index.ts';
 import type { Invocation } from '../behaviour-claim.ts';
 import { type Cell, readCell } from '../cells.ts';
 import { PlainPath } from '../plain-path.ts';
@@ -31,6 +31,15 @@ function knowingKeysOf(slot: Int): Path {
   const words = subterms([slot]).flatMap((node) => (node.op === 'keccak' ? intArgs(node) : []));
   const plain = new Simplifier({ rules: builtInRules }, Facts.none);
   return new PlainPath(assume(plain, all(words.map((word) => inRange(word, WORDS)))) ?? plain);
+}
+
+/** Of the elements that share the slot `start + i / n`, the one that is meant is that at i. */
+function packedElementOf(places: readonly Place[], slot: Int): Place | undefined {
+  const [first] = places;
+  const quotient = linear(slot).atoms.find((atom) => constantDivisor(atom, 'div') === BigInt(places.length));
+  if (!quotient || typeof first.steps.at(-1) !== 'object' || !isValueType(first.type)) return undefined;
+  const [index, count] = intArgs(quotient);
+  return { ...first, offset: mul(mod(index, count), BigInt(first.type.bits / 8)), steps: first.steps.with(-1, { key: index, type: UINT256 }) };
 }
 
 /** One object for each entry of a contract, so that `===` compares them. */
@@ -59,6 +68,8 @@ export class Entries {
     const layout = space === 'storage' ? storage : space === 'transient' ? transientStorage : undefined;
     const keyed = this.byText.filter((place) => space === 'storage' && isValueType(place.type) && sameSlot(place.slot, slot, new PlainPath()) === true);
     const places = [...keyed, ...placesAt(layout ?? [], slot, knowingKeysOf(slot))].filter(({ type }) => type.kind !== 'mapping');
+    const element = packedElementOf(places, slot);
+    if (element) return [{ space, place: element, isRaw: false }];
     if (places.length === 0) return [{ space, place: wholeSlot(slot), isRaw: true }];
     return places.map((place) => ({ space, place: place.type.kind === 'array' ? lengthPlace(place) : place, isRaw: false }));
   }

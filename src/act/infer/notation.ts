@@ -101,6 +101,8 @@ function comparisonText(node: Node, text: (term: Term) => string): string | unde
   const [form, limit] = test.args as [Int, bigint];
   const { atoms, coefficients } = linear(form);
   const [left, right] = [1n, -1n].map((sign) => weightedSum(atoms, coefficients.map((weight) => (weight * sign > 0n ? weight * sign : 0n))));
+  if (right === 0n && limit < -1n) return `${text(left)} ${(test.op === 'eq' ? ['==', '=/='] : ['<=', '>'])[Number(test !== node)]} ${text(limit)}`;
+  if (right === 0n && node.op === 'le' && limit === 0n && ownRange(left).lo === 0n) return `${text(left)} == 0`;
   if (left === 0n || right === 0n) return undefined;
   const isStrict = test.op === 'le' && limit === -1n;
   const constant = isStrict ? 0n : limit;

@@ -4,7 +4,7 @@ import {
   type Claim, copyLoops, DEFAULT_LOOP_BOUND, explore, type Findings, type Knowledge, type Logic, type OpenGoal, type SymbolicPath,
 } from '../../prove/index.ts';
 import { locate } from '../../source/span.ts';
-import { type Bool, eq, type Int, isConstant, not } from '../../term/index.ts';
+import { type Bool, constantDivisor, eq, hasOp, inRange, type Int, isConstant, not, transformer } from '../../term/index.ts';
 import { type Invocation, invoke } from '../behaviour-claim.ts';
 import type { SpecContext } from '../context.ts';
 import type { Outline } from '../outline.ts';
@@ -21,6 +21,14 @@ export class EndedPath extends PlainPath {
 
   override holds(condition: Bool): boolean {
     return this.knowledge.entails(this.simplify(condition));
+  }
+
+  override unwrapped(term: Int): Int {
+    return this.simplify(transformer((node, image) => {
+      const [modulus, dividend] = [constantDivisor(node, 'mod'), node.args[0] as Int];
+      const isWrap = modulus !== undefined && modulus >= 256n && (hasOp(dividend, 'sum') || hasOp(dividend, 'product'));
+      return isWrap && this.holds(inRange(dividend, { lo: 0n, hi: modulus - 1n })) ? image(dividend) : undefined;
+    })(this.simplify(term)));
   }
 }
 
@@ -69,14 +77,18 @@ export class UnknownCallee extends Undraftable {
 }
 
 function stoppingAtUnknownCode({ sources }: SpecContext): Extension {
-  const stop = ({ codeAddress }: Call, { frame, path }: Machine): never => {
-    const span = frame && sources.spanAt(frame.code, frame.pc);
-    throw new UnknownCallee(path.simplify(codeAddress), span && locate(span));
+  const sourceOf = ({ frame }: Machine): OpenGoal['source'] => [frame && sources.spanAt(frame.code, frame.pc)].map((span) => span && locate(span))[0];
+  const stop = ({ codeAddress }: Call, machine: Machine): never => {
+    throw new UnknownCallee(machine.path.simplify(codeAddress), sourceOf(machine));
+  };
+  const stopCreating = (_: unknown, machine: Machine): never => {
+    throw new Undraftable('it creates a contract. Declare that under `for all`, and describe it under `creates storage`', sourceOf(machine));
   };
   const isUnknown = ({ codeAddress }: Call, { world, path }: Machine): boolean =>
     !isConstant(path.simplify(codeAddress)) && !world.accounts.some(({ address }) => path.holds(eq(address, codeAddress)));
   return {
     call: [{ name: 'draft.unknown-address', when: isUnknown, effect: stop }],
+    create: [{ name: 'draft.creation', when: (_, { frame }) => frame !== undefined, effect: stopCreating }],
     stranger: [{ name: 'draft.unknown-code', effect: ({ call }, machine) => stop(call, machine) }],
   };
 }

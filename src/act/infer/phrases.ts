@@ -5,6 +5,7 @@ import type { AbiType } from '../../solidity/contract.ts';
 import { isValueType } from '../../solidity/storage-layout.ts';
 import { areEqual, type List, type Tuple, type Value } from '../../solidity/values.ts';
 import { and, type Bool, eq, hasOp, type Int, isConstant, isNode, ne, not, or, subterms, type Term } from '../../term/index.ts';
+import type { Typed } from './conditions.ts';
 import type { Entry } from './entries.ts';
 import { type Ending, fork, partitions } from './paths.ts';
 
@@ -61,6 +62,8 @@ const isDefined = (term: Int): Bool => and(...subterms([term]).filter(({ op }) =
 export class Phrasing {
   /** The outermost condition of each choice that was needed. */
   readonly choices: Bool[] = [];
+  /** The numbers that some path gives. */
+  readonly numbers: Typed[] = [];
 
   constructor(
     private readonly endings: readonly Ending[],
@@ -77,11 +80,12 @@ export class Phrasing {
   /** A path that knows `x == 0` has 0 where another has x. The form that is right on most paths is the general one. */
   private best(type: AbiType, rows: readonly Row[], before?: Value): Choice | undefined {
     if (!isValueType(type)) return this.choose(type, rows, (some) => this.commonData(type, some));
-    const values = rows.map(({ value, path }) => path.simplify(value as Int));
+    const values = rows.map(({ value, path }) => path.unwrapped(value as Int));
     const forms = [...new Set([...(before === undefined || isConstant(before as Int) ? [] : [before as Int]), ...values])].map((term) => ({
       term,
       rows: new Set(rows.filter(({ path }, i) => term === values[i] || path.holds(and(isDefined(term), eq(term, values[i]))))),
     }));
+    if (type.kind === 'uint' || type.kind === 'int') this.numbers.push(...forms.map(({ term }) => ({ value: term, type })));
     const sizeOf = (term: Int): number => (term === before ? -1 : isNode(term) ? term.size : 0);
     forms.sort((a, b) => b.rows.size - a.rows.size || sizeOf(a.term) - sizeOf(b.term));
     return this.choose(type, rows, (some) => {

@@ -20,8 +20,9 @@ import { capitalised, freeName, nameForTerm, roleOf, singular } from './naming.t
 import { written } from './notation.ts';
 import { isTermPart, type Phrase } from './phrases.ts';
 
-/** A term with more distinct parts than this says nothing to a reader. */
+/** A term with more distinct parts than this, or nested deeper, says nothing to a reader. */
 const MAX_NODES = 120;
+const MAX_DEPTH = 24;
 /** In characters: a term that is longer gets a name if it is used twice, and a hash inside a hash even if it is used once. */
 const LONG_TERM = 32;
 
@@ -102,7 +103,7 @@ export class Wording {
 
   canSay(phrase: Phrase): boolean {
     const nodes = this.nodesIn([phrase]);
-    return nodes.length <= MAX_NODES && nodes.every((node) => this.isSayable(node));
+    return nodes.length <= MAX_NODES && nodes.every((node) => node.depth <= MAX_DEPTH && this.isSayable(node));
   }
 
   private claim(candidates: readonly string[]): string {
