@@ -50,6 +50,8 @@ function accountsIn(world: World, { semantics, path }: Machine, mayCoincide: boo
   const found = new Map<string, Party>();
   const party = (name: string, address: Int, contract: Contract | undefined, isFuture = false): Party => {
     const index = findAccount(world, path.simplify(address), path);
+    // Which code a proxy delegates to is not shown here, so calls of one are run.
+    demand(!contract?.implementation);
     demand(!isFuture && index >= 0 && path.holds(not(isPrecompile(address, semantics.fork))));
     const { code, isNew, isDestroyed } = world.accounts[index];
     demand(!isNew && !isDestroyed && (contract ? isCodeOf(code, contract, path) : code.isEmpty));

@@ -1,13 +1,14 @@
 // The accounts that a spec speaks of, in a world about which nothing else is known.
 import { isPrecompile } from '../../rewrite-rules/evm/precompiles.ts';
 import type { Fork } from '../../rewrite-rules/evm/schedule.ts';
-import { type Account, type Environment, newAccount, NONCES, type Path, Store, type World } from '../evm/index.ts';
+import { type Account, type Environment, newAccount, NONCES, type Path, sameSlot, Store, type World } from '../evm/index.ts';
 import { unknownValue } from '../solidity/abi-encoding.ts';
 import type { Contract } from '../solidity/contract.ts';
 import { type Linking, runtimeCode } from '../solidity/deployed-code.ts';
+import { IMPLEMENTATION_SLOT } from '../solidity/proxy.ts';
 import { unknownStorage } from '../solidity/storage-lookup.ts';
 import { toWord } from '../solidity/values.ts';
-import { ADDRESSES, eq, indicator, type Int, ne, not, or, variable } from '../term/index.ts';
+import { ADDRESSES, eq, indicator, type Int, ite, ne, not, or, variable } from '../term/index.ts';
 
 /** An account by the name that a spec gives it. Several may be one account. */
 export interface Party {
@@ -17,6 +18,8 @@ export interface Party {
   readonly contract: Contract | undefined;
   /** Its position among the world's accounts. */
   readonly index: number;
+  /** For a proxy, the account that it is declared to delegate to. */
+  readonly implementation?: Int;
 }
 
 /** Where a spec finds its accounts: among those of a running call, or by adding them to a new world. */
@@ -31,7 +34,12 @@ export const SELF = 'ACCT_ID';
 
 export const storageName = (party: string): string => `#storage of ${party}`;
 
-const haveSameCode = (a: Contract | undefined, b: Contract | undefined): boolean => a === b || (!!a && !!b && Buffer.compare(a.runtime.bytes, b.runtime.bytes) === 0);
+const haveSameCode = (a: Contract | undefined, b: Contract | undefined): boolean =>
+  a === b || (!!a && !!b && Buffer.compare(a.runtime.bytes, b.runtime.bytes) === 0 && haveSameCode(a.implementation, b.implementation));
+
+/** The storage, but with the address in the slot of ERC-1967. */
+const delegating = (storage: Store, implementation: Int): Store =>
+  Store.over((key, path) => ite(sameSlot(key, IMPLEMENTATION_SLOT, path), implementation, storage.read(key, path)));
 
 export class Scene implements AccountSource {
   readonly parties: Party[] = [];
@@ -63,7 +71,8 @@ export class Scene implements AccountSource {
     path.assume(not(isPrecompile(address, this.fork)));
     const mayBe = (other: Party): boolean => this.mayCoincide && !isFuture && !this.futures.has(other.index) && haveSameCode(contract, other.contract);
     const twin = this.parties.find((other) => mayBe(other) && path.decide(eq(address, other.address)));
-    const party = { name, address, contract, index: twin?.index ?? this.accounts.length };
+    const implementation = twin?.implementation ?? (contract?.implementation && this.implementationOf(name, contract.implementation));
+    const party = { name, address, contract, index: twin?.index ?? this.accounts.length, implementation };
     this.parties.push(party);
     this.declared.set(name, party);
     if (twin) return party;
@@ -73,10 +82,17 @@ export class Scene implements AccountSource {
       this.futures.add(party.index);
       path.assume(eq(this.nonces.read(address, path), 0n));
     } else if (contract) {
-      const account = newAccount(address, runtimeCode(contract, this.linking(name), path), unknownStorage(storageName(name), contract.storage));
+      const storage = unknownStorage(storageName(name), contract.storage);
+      const account = newAccount(address, runtimeCode(contract, this.linking(name), path), implementation === undefined ? storage : delegating(storage, implementation));
       this.accounts[party.index] = { ...account, transient: Store.unknown(`#transient of ${name}`) };
     }
     return party;
+  }
+
+  private implementationOf(proxy: string, contract: Contract): Int {
+    const name = `implementation of ${proxy}`;
+    this.path.relyOn(`A proxy that is declared to stand before ${contract.name} starts with such an account in its slot of ERC-1967.`);
+    return this.party(name, variable(name, ADDRESSES), contract).address;
   }
 
   /** Immutables may be anything of their type, and each library is an account of its own. */

@@ -1,6 +1,7 @@
 import { sameCodeButMetadata } from '../solidity/bytecode.ts';
 import type { Contract } from '../solidity/contract.ts';
 import { relativeName } from '../solidity/host.ts';
+import { behindProxy } from '../solidity/proxy.ts';
 import { InputError } from '../source/input-error.ts';
 import type { Span } from '../source/span.ts';
 import { didYouMean } from '../source/suggest.ts';
@@ -29,11 +30,13 @@ export async function loadProject(path: string, options: ProjectOptions = {}): P
     : { contracts: await loadContracts(home, options), aliases: [] };
   const contracts = distinct(loaded.contracts);
   const aliases = new Map(loaded.aliases);
-  for (const [alias, id] of files.config.aliases)
-    aliases.set(
-      alias,
-      contractCalled(id.string(), contracts, [], () => id.span),
-    );
+  for (const [alias, id] of files.config.aliases) {
+    const [contract, ...proxies] = id.string().split(' behind ').map((name) => contractCalled(name.trim(), contracts, [], () => id.span));
+    if (proxies.length > 1) id.expected('`Contract` or `Implementation behind Proxy`');
+    const abstract = proxies.length > 0 && [contract, ...proxies].find(({ runtime }) => runtime.bytes.length === 0);
+    if (abstract) id.fail(`${abstract.name} has no code; name a contract that can be deployed`);
+    aliases.set(alias, proxies.length > 0 ? behindProxy(alias, contract, proxies[0]) : contract);
+  }
   return {
     ...files,
     contracts,

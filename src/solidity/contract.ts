@@ -117,6 +117,8 @@ export interface Contract {
   readonly abi: Abi;
   readonly runtime: Bytecode;
   readonly creation?: Bytecode;
+  /** Set for an ERC-1967 proxy that is declared to delegate to this contract. */
+  readonly implementation?: Contract;
   /** Absent when there is only bytecode. */
   readonly storage?: readonly StorageField[];
   readonly transientStorage?: readonly StorageField[];

@@ -17,8 +17,8 @@ const results = [['prove', '--no-coverage'], ['test', '--only', 'Proofs.*', '--o
 function endingsIn(folder) {
   const { stdout, stderr } = forge(['test', '--json', '--no-match-test', 'Fail|invariant'], folder);
   assert.ok(stdout.startsWith('{'), stdout + stderr);
-  const suites = Object.entries<any>(JSON.parse(stdout)).filter(([name]) => name.includes('Counterexample_'));
-  return Object.fromEntries(suites.map(([name, suite]) => [name.split(':')[1], Object.values<any>(suite.test_results)[0].reason ?? 'passes']));
+  const suites = Object.entries<{ test_results: Record<string, { reason: string | null }> }>(JSON.parse(stdout)).filter(([name]) => name.includes('Counterexample_'));
+  return Object.fromEntries(suites.map(([name, suite]) => [name.split(':')[1], Object.values(suite.test_results)[0].reason ?? 'passes']));
 }
 
 const expecting = (ending) => Object.fromEntries(results.map(({ foundryTest, counterexample }) => [foundryTest.contract, ending(counterexample.failure)]));

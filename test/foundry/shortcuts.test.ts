@@ -25,7 +25,7 @@ test('a shortcut ends in the state that running the call does', async () => {
   const rig = new Rig(new Suite(contract, loaded), settings, 0, Infinity);
   const handler = rig.start.world.accounts.find(({ code }) => loaded.sources.originOf(code)?.contract.name === 'Handler');
   const targets = targetsOf(rig.suite, rig.start.world, (getter) => (getter === 'targetContracts' ? [handler.address] : []), rig.start.path);
-  const [mover, shortcuts, taken] = [new Mover(rig, targets, settings, new Random(1)), new Shortcuts(rig), new Set()];
+  const [mover, shortcuts, taken] = [new Mover(rig, targets, settings, new Random(1)), new Shortcuts(rig), new Set<string>()];
   for (let run = 0; run < Number(process.env.RUNS ?? 50); run++) {
     let state = rig.start;
     const path = rig.newPath();

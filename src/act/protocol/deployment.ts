@@ -33,7 +33,8 @@ export function creationOf(party: ContractParty, scene: Scene, { plan }: Setting
   const { contract, name } = party;
   if (!contract.creation) throw new InputError(`the creation code of ${contract.name} is not at hand`, plan.spec.contract.span);
   const [inputs, label] = [contract.abi.constructorInputs, name === SELF ? 'the constructor' : `the constructor of ${name}`];
-  const args = anyArguments(inputs, label);
+  const logicAt = party.implementation === undefined ? -1 : inputs.findIndex(({ type }) => type.kind === 'address');
+  const args = anyArguments(inputs, label).map((arg, i) => (i === logicAt ? party.implementation! : arg));
   const data = Bytes.concat(linkedBytes(contract, contract.creation, scene.linking(name)), encode(tupleType(inputs), tupleOf(args), path, boundedLength));
   return { party, label, isCreation: true, data, inputs, args: () => args, sender: anySender(label), value: anyValue(label) };
 }

@@ -1,6 +1,7 @@
 // What invariants say of a state: as goals for one value of each variable, and as hypotheses for all values.
 import type { Path } from '../../evm/index.ts';
 import type { ClaimPath } from '../../prove/index.ts';
+import { IMPLEMENTATION_SLOT } from '../../solidity/proxy.ts';
 import { isValueType } from '../../solidity/storage-layout.ts';
 import { rangeOf } from '../../solidity/values.ts';
 import { InputError } from '../../source/input-error.ts';
@@ -55,11 +56,17 @@ function instancesIn(state: State, { assumed, plan }: Setting): { plan: Plan<Inv
   });
 }
 
+/** Every invariant also says that its proxies delegate as declared. */
+function delegates({ index, implementation }: Party, { world }: State, path: Path): Bool {
+  return implementation !== undefined && eq(world.accounts[index].storage.read(IMPLEMENTATION_SLOT, path), implementation);
+}
+
 /** Assumes the invariants. During calls, `old` is the state in which unknown code was called. */
 export function assumeInvariants(moment: Moment, state: State, setting: Setting, path: Path, old?: State): void {
   const isDeployed = (party: Party | undefined): boolean => party !== undefined && (!party.contract || !state.world.accounts[party.index].code.isEmpty);
   for (const { plan, self } of instancesIn(state, setting)) {
     if (!isDeployed(self) || !plan.accounts.every(({ name }) => isDeployed(partyNamed(state, name)))) continue;
+    for (const party of [self, ...plan.accounts.map(({ name }) => partyNamed(state, name)!)]) if (party.implementation !== undefined) path.assume(delegates(party, state, path));
     const standpoint = { setting, path, self, plan, old, locals: withVariables(plan) };
     const holds = (lines: readonly Expression[]): Bool => all(lines.map((line) => everywhere(line, state, standpoint)));
     // An invariant about fewer accounts may see no call in progress, or one that began at another time.
@@ -80,6 +87,10 @@ export function assumeInvariants(moment: Moment, state: State, setting: Setting,
 export function requireLines(lines: readonly Expression[], occasion: string, state: State, setting: Setting, path: ClaimPath, old?: State): void {
   const { plan } = setting;
   const evaluator = evaluatorIn(state, { setting, path, self: partyNamed(state, SELF)!, plan, old, locals: withVariables(plan) });
+  for (const party of contractParties(state).filter(({ contract }) => contract.implementation && setting.purpose === 'proving')) {
+    const statement = `${party.contract.name} may delegate to other code than ${party.contract.implementation!.name}`;
+    demand({ holds: delegates(party, state, path), statement, span: plan.spec.span, isDefinedness: true }, setting, path);
+  }
   for (const line of lines) {
     const holds = defined(evaluator.isolated((own) => own.bool(line)), setting, path);
     demand({ holds, statement: `${spelled(line)} ${occasion}`, span: line.span }, setting, path);
@@ -98,6 +109,8 @@ function assumeLines(lines: readonly Expression[], plan: Plan, locals: Scope, st
   for (const line of lines) {
     const variable = plan.variables.find(({ name }) => !locals.has(name) && namesIn([line], plan.definitions).includes(name));
     if (variable) throw new InputError(`an assumption cannot speak of \`${variable.name}\`, which stands for all values; write \`implies\` under \`holds\`, or \`forall\` here`, line.span);
+    // Nothing is assumed of an account that the constructor has yet to create.
+    if (plan.accounts.some(({ name }) => !partyNamed(state, name) && namesIn([line], plan.definitions).includes(name))) continue;
     const evaluator = evaluatorIn(state, { setting, path, self: partyNamed(state, SELF)!, plan, locals });
     grant(defined(evaluator.isolated((own) => own.bool(line)), setting, path), path);
   }

@@ -1,0 +1,16 @@
+import { join } from 'node:path';
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { testFolder } from '../command.ts';
+
+const resultOf = testFolder(test, join(import.meta.dirname, 'proxies'));
+
+test('a call that may change the implementation is named', () => {
+  assert.match(resultOf('Changing.natural').reason, /upgrade\(address\).*Changing may delegate to other code than UpgradeableCounter/);
+});
+
+test('a proof lists the declaration among its assumptions', () => {
+  assert.ok(resultOf('Steady.bump').assumptions.some((assumption) => assumption.includes('declared to stand before Counter')));
+});
+
+test.run();
