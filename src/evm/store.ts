@@ -4,6 +4,7 @@ import {
   transformer, variable, WORDS,
 } from '../term/index.ts';
 import { ASSUMPTIONS } from './assumptions.ts';
+import { sameDisplacedSlot } from './displaced-slots.ts';
 import type { Path } from './path.ts';
 import { WordMap } from './word-map.ts';
 
@@ -32,7 +33,10 @@ export function sameSlot(a: Int, b: Int, path: Path): Bool {
       return false;
     }
   }
-  return isSame;
+  const byAnchors = sameDisplacedSlot(path.simplify(a), path.simplify(b), (term) => path.range(term));
+  if (byAnchors === undefined) return isSame;
+  path.relyOn(ASSUMPTIONS.displacedHash);
+  return path.simplify(byAnchors);
 }
 
 /** The variables of a pattern of keys have names that start with this. */

@@ -121,6 +121,7 @@ function testClaim(test: Test, suite: Suite, prepared: Prepared | undefined, { b
     },
     title: boundsLengths ? 'short arguments' : skipsLoops ? 'loops skipped' : undefined,
     vacuity: failsOnRevert || mustFail ? 'no input meets its assumptions' : 'every run reverts or breaks an assumption',
+    dropsReverts: !failsOnRevert,
     sourceAt: suite.project.sources.spanAt,
   };
 }

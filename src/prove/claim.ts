@@ -64,6 +64,8 @@ export interface Claim {
   readonly title?: string;
   /** Why the claim is vacuous if no run reaches a witness. */
   readonly vacuity: string;
+  /** Set where a run that reverts is mostly left out, so that it is cheaper to follow one than to ask whether there is any. */
+  readonly dropsReverts?: boolean;
   /** The user's name for a node that `ClaimPath.name` did not name. */
   readonly nameOf?: (node: Node, print: (term: Term) => string) => string | undefined;
   readonly sourceAt?: (code: Code, pc: number) => Span | undefined;

@@ -1,9 +1,10 @@
 // Follows every path of a claim, depth first, and gathers what each comes to.
 import { type Extension, extend, InfeasiblePath, type Machine, run, Stuck } from '../evm/index.ts';
-import { type Answer, slices, TimeoutError } from '../smt/index.ts';
+import { type Answer, type Effort, slices, TimeoutError } from '../smt/index.ts';
 import { locate, type Location } from '../source/span.ts';
 import { type Bool, conjuncts, LimitError, type Model, type Node, not, print, type Term } from '../term/index.ts';
 import type { Claim, ClaimPath, Obligation, Stage } from './claim.ts';
+import { hidingProducts } from './hidden-products.ts';
 import { isAt, type Join, JoinFinder } from './joins.ts';
 import { Knowledge, type Logic } from './knowledge.ts';
 import { shouldStop, siteOf } from './loops.ts';
@@ -15,6 +16,7 @@ import { Restart, tracked } from './shortcut.ts';
 import { shrink } from './shrink.ts';
 import { lemmaSkeleton } from './skeleton.ts';
 import { afterDecision, firstState, type PathOwner, type PathState, SymbolicPath } from './symbolic-path.ts';
+import { Thrift } from './thrift.ts';
 
 export interface ExploreOptions {
   readonly logic: Logic;
@@ -25,6 +27,8 @@ export interface ExploreOptions {
   readonly merges?: boolean;
   /** Until this time proved claims are applied. After it, or at the first goal left open, an exploration that has applied one gives up. */
   readonly appliesClaimsUntil?: number;
+  /** Likewise for an exploration that has hidden a product. */
+  readonly hidesProductsUntil?: number;
   /** Rules that leave out some of what can happen. An exploration with them can refute but not prove. */
   readonly narrowing?: Extension;
   readonly observer?: ProofObserver;
@@ -42,6 +46,7 @@ export interface Findings {
   /** Whether a shortcut was taken. */
   hasShortcuts: boolean;
   hasMerged: boolean;
+  hasHiddenProducts: boolean;
   readonly applied: Set<string>;
   metUnknownCode: boolean;
   readonly assumptions: Set<string>;
@@ -82,6 +87,8 @@ const STEPS_BETWEEN_CHECKS = 20_000;
 const MAX_STEPS_PER_PATH = 200_000_000;
 /** After this many goals left open the verdict is settled, and a counterexample has become unlikely. */
 const MAX_OPEN = 6;
+/** Where products are hidden the branches are those of arithmetic, whose merged terms cost more than this many paths. */
+const FEW_PATHS = 500;
 
 class Finished extends Error {}
 class PathsMultiply extends Error {}
@@ -90,7 +97,7 @@ class Explorer implements PathOwner {
   readonly assumptions = new Set<string>();
   readonly names = new Map<Term, string>();
   readonly findings: Findings = {
-    open: [], bounds: [], witness: 'none', paths: 0, hasShortcuts: false, hasMerged: false, applied: new Set(), metUnknownCode: false,
+    open: [], bounds: [], witness: 'none', paths: 0, hasShortcuts: false, hasMerged: false, hasHiddenProducts: false, applied: new Set(), metUnknownCode: false,
     assumptions: this.assumptions,
   };
   private readonly waiting: (Job | Meeting)[] = [];
@@ -99,7 +106,9 @@ class Explorer implements PathOwner {
   private readonly guards = new Set<string>();
   private readonly path: SymbolicPath;
   private readonly watcher: Watcher | undefined;
+  readonly thrift = new Thrift(this.findings, this.guards);
   private job!: Job;
+  private hiding: Extension | undefined;
 
   constructor(
     private readonly claim: Claim,
@@ -131,6 +140,7 @@ class Explorer implements PathOwner {
   /** Whatever ends the work early, but a contradiction, leaves a goal open. */
   private guarded(work: () => void): void {
     if (this.findings.applied.size > 0 && performance.now() > this.options.appliesClaimsUntil!) throw new TimeoutError();
+    if (this.findings.hasHiddenProducts && performance.now() > this.options.hidesProductsUntil!) throw new TimeoutError();
     try {
       work();
     } catch (error) {
@@ -177,9 +187,10 @@ class Explorer implements PathOwner {
     }
   }
 
-  private extensionsFor({ shortcuts = [], claims }: Stage): Extension[] {
-    const { options: { usesShortcuts, appliesClaimsUntil, narrowing }, findings } = this;
+  private extensionsFor({ shortcuts = [], claims, machine }: Stage): Extension[] {
+    const { options: { usesShortcuts, appliesClaimsUntil, hidesProductsUntil, narrowing }, findings } = this;
     return [
+      ...(hidesProductsUntil === undefined ? [] : [(this.hiding ??= hidingProducts(machine.semantics, () => (findings.hasHiddenProducts = true)))]),
       ...(narrowing ? [narrowing] : []),
       ...(usesShortcuts ? [shortcuts].flat().map((rules) => tracked(rules, () => (findings.hasShortcuts = true))) : []),
       ...(claims && appliesClaimsUntil !== undefined ? [tracked(claims, (name) => findings.applied.add(name))] : []),
@@ -194,7 +205,16 @@ class Explorer implements PathOwner {
 
   private leaveOpen(goal: OpenGoal): void {
     this.watcher?.end('open', goal.reason);
-    if (this.findings.open.push(goal) >= MAX_OPEN || this.findings.applied.size > 0) throw new Finished();
+    if (this.findings.open.push(goal) >= MAX_OPEN || this.findings.applied.size > 0 || this.findings.hasHiddenProducts) throw new Finished();
+  }
+
+  get splitsOnKeys(): boolean {
+    return this.claim.dropsReverts === true;
+  }
+
+  effortOn(condition: Bool, isSplit: boolean): Effort {
+    const { machine } = this.job;
+    return this.claim.dropsReverts && machine?.frame ? this.thrift.effortOn(condition, isSplit && !machine.task ? machine : undefined, this.path.state) : 'quick';
   }
 
   split(asked: Node, cases: Readonly<Record<'true' | 'false', Knowledge>>): boolean {
@@ -221,7 +241,8 @@ class Explorer implements PathOwner {
         this.stop(`a loop was followed for ${count - 1} rounds`, other);
         return truth;
       }
-      const join = this.options.merges && !this.guards.has(site) && this.joins.joinAfter(site, machine!, [cases.true.model, cases.false.model]);
+      const isWorthMerging = this.options.merges && !this.guards.has(site) && (!this.findings.hasHiddenProducts || this.findings.paths > FEW_PATHS);
+      const join = isWorthMerging && this.joins.joinAfter(site, machine!, [cases.true.model, cases.false.model]);
       if (join) {
         if (!this.joins.isEager) throw new PathsMultiply();
         const meeting = { join, start: { machine: machine!.clone(path), state: before }, outer: { ...job }, arrivals: [] };

@@ -13,6 +13,7 @@ export interface Logic {
 /** A set of conditions, with the simplifier that knows them and, where one has been found, a model of them. Immutable. */
 export class Knowledge {
   private readonly implied = new Map<Node, boolean>();
+  private lastAssumed: { readonly condition: Bool; readonly simplifier: Simplifier | undefined } | undefined;
   readonly simplifier: Simplifier;
 
   private constructor(
@@ -35,10 +36,16 @@ export class Knowledge {
     return this.isHintValid ? this.hint : undefined;
   }
 
+  /** A case of a split is asked about and then taken, and its consequences are worked out once for both. */
+  private assuming(condition: Bool): Simplifier | undefined {
+    if (this.lastAssumed?.condition !== condition) this.lastAssumed = { condition, simplifier: assume(this.simplifier, condition) };
+    return this.lastAssumed.simplifier;
+  }
+
   /** With one more simplified condition, and maybe a model of them all. Nothing if rewriting shows that they contradict. */
   with(condition: Bool, model?: Model): Knowledge | undefined {
     if (condition === true) return this;
-    const facts = assume(this.simplifier, condition)?.facts;
+    const facts = this.assuming(condition)?.facts;
     if (!facts) return undefined;
     const isValid = model !== undefined || (this.isHintValid && this.hint.satisfies(condition));
     return new Knowledge(this.logic, [...this.conditions, ...conjuncts(condition)], facts, model ?? this.hint, isValid);
@@ -49,7 +56,7 @@ export class Knowledge {
     const { conditions, hint, logic: { theories, deadline, rewriting } } = this;
     const lemmas = lemmaTheoryOf(rewriting.rules);
     if (this.isHintValid && !lemmas?.hasAxioms && hint.satisfies(goal)) return { kind: 'sat', model: hint };
-    const simplifier = assume(this.simplifier, goal);
+    const simplifier = this.assuming(goal);
     if (!simplifier) return { kind: 'unsat' };
     const problem = { conditions, goal, ranges: simplifier.range, simplify: (axiom: Bool) => simplifier.simplify(axiom), hint, theories, deadline };
     return lemmas ? solveWithLemmas(problem, effort, lemmas, simplifier.facts, (rule) => rewriting.observer?.applied(rule, goal, false)) : solve(problem, effort);

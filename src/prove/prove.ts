@@ -46,9 +46,12 @@ export function prove(claim: Claim, settings: ProofSettings = {}): Outcome {
   const used = new Set<Rule>();
   const options = { logic: logicOf(settings, used), loopBound: settings.loopBound ?? DEFAULT_LOOP_BOUND, observer: settings.observer };
   const hasTime = (): boolean => performance.now() < options.logic.deadline;
-  let findings = explore(claim, { ...options, usesShortcuts: true, merges: true, appliesClaimsUntil: (performance.now() + options.logic.deadline) / 2 });
+  const halfTime = (performance.now() + options.logic.deadline) / 2;
+  // The compiler's checks on products fail once they are hidden, so that pays only where reverts do not count.
+  const hidesProductsUntil = claim.dropsReverts ? halfTime : undefined;
+  let findings = explore(claim, { ...options, usesShortcuts: true, merges: true, appliesClaimsUntil: halfTime, hidesProductsUntil });
   const isOpen = !isSettled(findings) || (!findings.counterexample && findings.witness === 'unknown');
-  if (isOpen && findings.applied.size > 0 && hasTime()) findings = explore(claim, { ...options, usesShortcuts: true, merges: true });
+  if (isOpen && (findings.applied.size > 0 || findings.hasHiddenProducts) && hasTime()) findings = explore(claim, { ...options, usesShortcuts: true, merges: true });
   if (findings.open.length > 0 && !findings.counterexample && findings.hasMerged && hasTime()) {
     const apart = explore(claim, { ...options, usesShortcuts: true });
     if (isSettled(apart)) findings = apart;

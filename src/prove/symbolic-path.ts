@@ -1,23 +1,30 @@
 import { Map as SharedMap } from 'immutable';
 import { InfeasiblePath, Stuck } from '../evm/index.ts';
-import { isNonlinear } from '../smt/index.ts';
+import { type Effort, isNonlinear } from '../smt/index.ts';
 import {
-  type Bool, constantDivisor, eq, inRange, type Int, intArgs, isConstant, isNode, linear, type Model, type Node, not, type Range, type SameSort,
+  type Bool, conjuncts, constantDivisor, eq, hasOp, inRange, type Int, intArgs, isConstant, isIndicator, isNode, linear, type Model, type Node, not, POW256, type Range, type SameSort,
   subterms, type Term, unknownsOf, isBoundVariable, isBinder,
 } from '../term/index.ts';
 import type { Callee } from './callees.ts';
 import type { ClaimPath, Obligation } from './claim.ts';
 import type { Knowledge } from './knowledge.ts';
 import type { Visits } from './loops.ts';
+import type { Thrift } from './thrift.ts';
 
 /** How many values a term that has to be a constant may take. */
 const MAX_CASES = 80;
+const MAX_CHOICES = 4;
 const MAX_SHIFT_CASES = 32n;
 
 /** What a path tells the search that it is part of. */
 export interface PathOwner {
   /** Both cases may be possible. The owner picks the one to go on with and keeps the other for later. */
   split(condition: Node, cases: Readonly<Record<'true' | 'false', Knowledge>>): boolean;
+  /** How hard to look for a reason why a condition is impossible: a case of a split, or else a wrap. */
+  effortOn(condition: Bool, isSplit: boolean): Effort;
+  /** Set where more paths are cheaper than larger goals. */
+  readonly splitsOnKeys: boolean;
+  readonly thrift: Pick<Thrift, 'note'>;
   require(obligation: Obligation): void;
   witness(): void;
   stop(reason: string): void;
@@ -99,6 +106,7 @@ export class SymbolicPath implements ClaimPath {
       this.constantOf(shift, 'a shift');
       if (simplified === (simplified = this.simplify(simplified))) break;
     }
+    while (this.owner.splitsOnKeys && this.splitInPackedWord(simplified)) simplified = this.simplify(simplified);
     return isNode(simplified) && subterms([simplified]).some(isNonlinear) ? this.withoutWraps(simplified) : simplified;
   }
 
@@ -119,6 +127,16 @@ export class SymbolicPath implements ClaimPath {
     return conditional !== undefined && this.simplify(condition) !== condition;
   }
 
+  /** A read that may or may not meet a write is a conditional word, whose fields and bits come apart only case by case. */
+  private splitInPackedWord(condition: Bool): boolean {
+    const isPacking = (node: Node): boolean => node.op.startsWith('bit') || (constantDivisor(node, 'div') ?? constantDivisor(node, 'mod') ?? POW256) < POW256;
+    const words = subterms([condition], (node) => !isBinder(node) && node.op !== 'apply').filter(isPacking).flatMap(intArgs);
+    const cases = words.flatMap((word) => linear(word).atoms).flatMap(({ op, args }) => (op === 'ite' ? conjuncts(args[0] as Bool) : []));
+    const sameKey = cases.find((part) => hasOp(part, 'eq') && !this.state.decisions.has(part.id));
+    if (sameKey) this.decide(sameKey);
+    return sameKey !== undefined && this.simplify(condition) !== condition;
+  }
+
   decide(asked: Bool): boolean {
     if (!isNode(asked)) return asked;
     const condition = this.state.decisions.get(asked.id) ?? this.prepared(asked);
@@ -135,7 +153,8 @@ export class SymbolicPath implements ClaimPath {
 
   /** Nothing if the condition surely fails. Going on along a path that may be impossible is sound, so little effort is spent. */
   private given(condition: Bool): Knowledge | undefined {
-    const answer = this.knowledge.allows(condition, 'quick');
+    const answer = this.knowledge.allows(condition, this.owner.effortOn(condition, true));
+    this.owner.thrift.note(condition, answer.kind === 'unsat');
     return answer.kind === 'unsat' ? undefined : this.knowledge.with(condition, answer.kind === 'sat' ? answer.model : undefined);
   }
 
@@ -146,8 +165,15 @@ export class SymbolicPath implements ClaimPath {
     return answer.kind === 'sat' ? answer.model : undefined;
   }
 
+  private choiceIn(term: Int): Bool | undefined {
+    const { atoms } = linear(this.simplify<Int>(term));
+    return atoms.length <= MAX_CHOICES && atoms.every(isIndicator) ? (atoms[0]?.args[0] as Bool | undefined) : undefined;
+  }
+
   constantOf(term: Int, purpose: string): bigint {
     if (isConstant(term)) return term;
+    // A merged path may hold one of a few constants, which need no model to be found.
+    for (let choice = this.choiceIn(term); choice; choice = this.choiceIn(term) === choice ? undefined : this.choiceIn(term)) this.decide(choice);
     while (this.state.casesTried < MAX_CASES) {
       const simplified = this.simplify<Int>(term);
       const value = isConstant(simplified) ? simplified : this.model()?.int(simplified);
@@ -168,7 +194,10 @@ export class SymbolicPath implements ClaimPath {
   private withoutWraps<T extends Term>(term: T): T {
     for (const wrap of subterms([term], (node) => node.op !== 'apply' && !isBinder(node)).filter(isWrap)) {
       const fits = this.simplify(inRange(intArgs(wrap)[0], { lo: 0n, hi: constantDivisor(wrap, 'mod')! - 1n }));
-      if (this.knowledge.entails(fits)) this.assume(fits);
+      if (this.owner.effortOn(not(fits), false) === 'search') continue;
+      const isImplied = this.knowledge.entails(fits);
+      this.owner.thrift.note(not(fits), isImplied);
+      if (isImplied) this.assume(fits);
     }
     return this.simplify(term) as Term as T;
   }

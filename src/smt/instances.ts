@@ -54,7 +54,7 @@ export function solveWithLemmas(problem: Problem, effort: Effort, theory: LemmaT
   const stated = [...problem.conditions, problem.goal];
   const standing = theory.instances(stated, facts, false);
   const first = attempt(standing, 'quick');
-  if (effort === 'quick' || first.kind !== 'unknown') return first;
+  if (effort !== 'full' || first.kind !== 'unknown') return first;
   const every = theory.instances(stated, facts, true);
   if (every.length > standing.length) {
     for (const how of ['quick', 'full'] as const) {

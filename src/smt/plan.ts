@@ -5,8 +5,8 @@ import { type IntegerStyle, isNonlinear } from './integers.ts';
 import type { Reach } from './product-lemmas.ts';
 import type { slices } from './slice.ts';
 
-/** `quick` is for questions whose answer only saves work. */
-export type Effort = 'quick' | 'full';
+/** All but `full` are for questions whose answer only saves work. `search` does without Z3. */
+export type Effort = 'search' | 'quick' | 'full';
 
 export interface Attempt extends IntegerStyle {
   readonly slice: keyof typeof slices;

@@ -132,7 +132,10 @@ export function solve(problem: Problem, effort: Effort): Answer {
   if (goal === false) return { kind: 'unsat' };
   const model = searchModel(hint, [...conditions, goal], ranges, SEARCH_MOVES);
   if (model) return { kind: 'sat', model };
-  const attempts = new Attempts(problem);
+  if (effort === 'search') return { kind: 'unknown', reason: 'Z3 was not asked' };
+  // Attempts keep the conditions that bear on the goal. With no goal, the condition that came last is the likeliest to be impossible.
+  const centred = goal === true && conditions.length > 0 ? { ...problem, conditions: conditions.slice(0, -1), goal: conditions.at(-1)! } : problem;
+  const attempts = new Attempts(centred);
   const stated = effort === 'quick' ? [...conditions, goal] : [...conditions, goal, ...(problem.theories ?? []).flatMap((theory) => theory(visibleNodes([...conditions, goal])))];
   for (const how of plan(subterms(stated), effort)) {
     const answer = how === 'scatter' ? attempts.scatter() : attempts.run(how);

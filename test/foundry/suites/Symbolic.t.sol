@@ -34,7 +34,7 @@ contract Rules {
     // expect: refuted
     function test_longArray(uint256[] calldata xs) public pure { assert(xs.length < 500 || xs[499] != 42); }
     // expect: bounded
-    function check_loop(uint256 n) public pure { uint256 count; for (uint256 i; i < n; i++) count += i % 2 + count % 3; }
+    function check_loop(uint256 n) public pure { uint256 count; for (uint256 i; i < n; i++) count += 2; assert(count == 2 * n); }
     // expect: bounded
     function test_nestedArrays(bytes[] calldata) public pure {}
     // expect: unknown
@@ -87,6 +87,46 @@ contract BranchingSetUp {
     function check_large() public view { assert(amount != 900); }
     // expect: refuted
     function test_setUpMayRevert() public pure {}
+}
+
+contract Arithmetic {
+    struct Pair { uint128 low; uint128 high; }
+    mapping(uint256 => Pair) pairs;
+
+    function slotOf(uint256 id) internal pure returns (uint256 slot) {
+        unchecked { slot = uint256(keccak256(abi.encode(id >> 32))) + 2 * id; }
+    }
+    function put(uint256 slot, uint256 value) internal { assembly { sstore(slot, value) } }
+    function get(uint256 slot) internal view returns (uint256 value) { assembly { value := sload(slot) } }
+
+    // expect: proved
+    function check_displacedSlots(uint256 a, uint256 b) public { put(slotOf(a), 1); put(5, 2); assert(get(slotOf(b)) == (a == b ? 1 : 0)); }
+    // expect: refuted
+    function check_displacedNeighbours(uint256 a, uint256 b) public { require(a != b); unchecked { put(slotOf(a) + 2, 1); } assert(get(slotOf(b)) == 0); }
+    // expect: refuted
+    function check_freeDisplacement(uint256 a, uint256 b) public { unchecked { put(uint256(keccak256(abi.encode(a))) + b, 1); } assert(get(5) == 0); }
+    // expect: proved
+    function check_productsDoNotMatter(uint256 a, uint256 b, uint256 c) public pure { uint256 x = a * b / c; assert((x > 9 ? 9 : x) <= 9); }
+    // expect: proved
+    function check_productsMatter(uint256 a, uint256 b, uint256 c) public pure { require(b <= c); assert(a * b / c <= a); }
+    // expect: refuted
+    function check_productsRefute(uint256 a, uint256 b) public pure { require(a > 1 && b > 1); assert(a * b != 221); }
+    // expect: proved
+    function check_guardEndsLoop(uint256 a, uint256 b) public pure {
+        require(a < 2 ** 64 && b < 2 ** 64 && a + b < 12 && a > b);
+        for (uint256 i; ; i++) { if (i == a + 100) return; require(i + b < 20); if (i == b) break; }
+    }
+    // expect: proved
+    function check_packedNeighbour(uint256 i, uint256 j, uint128 x) public {
+        svm.enableSymbolicStorage(address(this));
+        Pair memory before = pairs[j];
+        pairs[i].low += x;
+        assert(pairs[j].low >= before.low && pairs[j].high == before.high);
+    }
+    // expect: proved
+    function check_loopThatWritesNothing(uint256[] calldata xs) public pure {
+        for (uint256 i; i < xs.length; i++) assert(xs[i] / 2 <= xs[i]);
+    }
 }
 
 contract UnfinishedSetUp {
