@@ -1,4 +1,5 @@
 import { instantiate } from './binder.ts';
+import { div, mod } from './division.ts';
 import { ADDRESSES, clamp } from './range.ts';
 import { type Bool, type Int, intArgs, isConstant, isNode, isUnknown, LimitError, type Node, type Symbol, type Term } from './term.ts';
 import { mapArgs, visitDeepParts } from './traverse.ts';
@@ -25,11 +26,12 @@ function defaultValue(node: Node): bigint {
 /** The value of an operator, given a way to the values of its operands. */
 export function computeNode(node: Node, valueOf: (term: Term) => bigint | boolean): bigint | boolean {
   const { op, args, numbers } = node;
-  if (op === 'and') return args.every((part) => valueOf(part));
+  if (op === 'and') return args.every(valueOf);
   if (op === 'not') return !valueOf(args[0]);
   if (op === 'eq') return valueOf(args[0]) === valueOf(args[1]);
   if (op === 'le') return valueOf(args[0]) <= valueOf(args[1]);
   if (op === 'ite') return valueOf(args[valueOf(args[0]) ? 1 : 2]);
+  if (op === 'mod' || op === 'div') return (op === 'mod' ? mod : div)(valueOf(args[0]) as bigint, valueOf(args[1]) as bigint) as bigint;
   if (op !== 'sum') return mapArgs(node, valueOf) as bigint | boolean;
   let sum = numbers[args.length];
   for (let i = 0; i < args.length; i++) sum += numbers[i] === 1n ? (valueOf(args[i]) as bigint) : numbers[i] * (valueOf(args[i]) as bigint);

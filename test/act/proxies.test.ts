@@ -5,8 +5,8 @@ import { testFolder } from '../command.ts';
 
 const resultOf = testFolder(test, join(import.meta.dirname, 'proxies'));
 
-test('a call that may change the implementation is named', () => {
-  assert.match(resultOf('Changing.natural').reason, /upgrade\(address\).*Changing may delegate to other code than UpgradeableCounter/);
+test('a proxy that does not delegate as declared is named', () => {
+  assert.match(resultOf('Misled.small').reason, 'Misled may delegate to other code than Counter');
 });
 
 test('a proof lists the declaration among its assumptions', () => {

@@ -48,7 +48,7 @@ function failing({ start, end }: RecordedStage, isOwn: boolean, statement: strin
     // forge itself looks for a failure that was noted with its own account.
     return stateOf(end).failure ? [] : [`succeeded && ${isSameOutput}`];
   }
-  const anyRevertFails = statement.includes('revert') || (isOwn && stateOf(start).failuresRevert);
+  const anyRevertFails = statement.includes('revert') || stateOf(end).failure !== undefined || (isOwn && stateOf(start).failuresRevert);
   return [`!succeeded && ${anyRevertFails ? '!isRejected(output)' : `(isAssertion(output)${stateOf(end).isPassingOnInvalid ? ' || output.length == 0' : ''})`}`];
 }
 

@@ -44,6 +44,12 @@ interface Subject {
   obstacle?: string;
 }
 
+/** A sequence for the solver, and whether the checks after it are worth following too. */
+interface Probe {
+  readonly moves: readonly Move[];
+  readonly hasChecks: boolean;
+}
+
 interface Played {
   readonly end: Machine;
   readonly breach?: Breach;
@@ -64,11 +70,11 @@ class Campaign {
   private readonly ownAction: Action | undefined;
   private readonly afterRun: Check | undefined;
   private readonly mover: Mover;
-  readonly shortcuts: Shortcuts;
+  private readonly shortcuts: Shortcuts;
   private readonly solver: BranchSolver;
   /** Sequences whose last move reached something new. */
   private readonly corpus: (readonly Move[])[] = [];
-  private readonly unprobed: (readonly Move[])[] = [];
+  private readonly unprobed: Probe[] = [];
   /** For each action, a recent sequence that ends with it. */
   private readonly recent = new Map<string, { moves: readonly Move[]; length: number }>();
 
@@ -87,8 +93,9 @@ class Campaign {
     this.demand = { noRevert: settings.failsOnRevert ? `${check ? 'no call reverts' : 'the test does not revert'}` : undefined, mustFail: test.mustFail };
     this.afterRun = check && named('afterInvariant') && { move: ownMove(suite, named('afterInvariant')!), demand: { noRevert: 'afterInvariant does not revert' } };
     this.mover = new Mover(rig, targets, settings, random);
-    this.shortcuts = new Shortcuts(rig);
-    this.solver = new BranchSolver(rig, this.shortcuts, this.demand, settings.runs * settings.depth >= LONG_CAMPAIGN || settings.seconds !== undefined);
+    const plannedCalls = settings.seconds === undefined ? settings.runs * settings.depth : Infinity;
+    this.shortcuts = new Shortcuts(rig, plannedCalls);
+    this.solver = new BranchSolver(rig, this.shortcuts, this.demand, plannedCalls >= LONG_CAMPAIGN);
     this.probesLeft = Math.max(LEAST_PROBES, settings.runs / 4);
     for (const action of this.ownAction ? [this.ownAction] : targets.actionsIn(start.world)) this.countsOf(action);
   }
@@ -153,8 +160,8 @@ class Campaign {
       const move = planned.at(turn) ?? (ownAction ? mover.ofTest(ownAction) : mover.after(state));
       const [counts, covered] = [this.countsOf(move.action), rig.coverage.count];
       const played = this.attempt(state, move, demand, path, this.subjects);
-      const end = played?.end;
-      if (end) {
+      const [end, coveredByMove] = [played?.end, rig.coverage.count];
+      if (played && end) {
         state = end;
         moves.push(move);
         counts.calls++;
@@ -164,7 +171,7 @@ class Campaign {
         if (moves.length <= MAX_PROBE_DEPTH) this.recent.set(move.action.name, { moves, length: moves.length });
       } else [counts.discards, this.rejects] = [counts.discards + 1, this.rejects + 1];
       if (rig.coverage.count > covered || (!end && counts.discards === 1)) {
-        this.unprobed.push(end ? [...moves] : [...moves, move]);
+        this.unprobed.push({ moves: end ? [...moves] : [...moves, move], hasChecks: rig.coverage.count > coveredByMove });
         if (end) this.corpus.push([...moves]);
       } else if (end && this.corpus.length === 0) this.corpus.push([...moves]);
     }
@@ -175,12 +182,13 @@ class Campaign {
 
   private solve(): void {
     const { unprobed, recent, solver, afterRun } = this;
-    unprobed.push(...[...recent.values()].map(({ moves, length }) => moves.slice(0, length)));
+    unprobed.push(...[...recent.values()].map(({ moves, length }) => ({ moves: moves.slice(0, length), hasChecks: true })));
     recent.clear();
     while (unprobed.length > 0 && this.probesLeft > 0 && !this.isOver) {
-      const checks = [...this.open.flatMap(({ check }) => check ?? []), ...(afterRun ? [afterRun] : [])];
+      const probe = unprobed.shift()!;
+      const checks = probe.hasChecks ? [...this.open.flatMap(({ check }) => check ?? []), ...(afterRun ? [afterRun] : [])] : [];
       const queries = solver.queries;
-      const alternatives = solver.alternativesTo(unprobed.shift()!, checks).filter((moves) => moves.every(isWellFormed));
+      const alternatives = solver.alternativesTo(probe.moves, checks).filter((moves) => moves.every(isWellFormed));
       if (solver.queries > queries) this.probesLeft--;
       for (const moves of alternatives) {
         if (this.isOver) break;

@@ -53,7 +53,7 @@ class Cell {
   call = -1;
   value: bigint | boolean = 0n;
   /** What it was last computed from, where that is worth remembering. */
-  operands: readonly unknown[] = [];
+  readonly operands: unknown[];
 
   constructor(
     { op, numbers, symbol }: Node,
@@ -63,6 +63,7 @@ class Cell {
     this.op = op;
     this.numbers = numbers;
     this.symbol = symbol;
+    this.operands = Array.from({ length: source instanceof Version ? 2 : op === 'keccak' ? args.length : 0 });
   }
 }
 
@@ -146,9 +147,14 @@ export class Formulas {
     if (typeof source === 'number') return this.inputs[source];
     if (!source && op !== 'keccak') return computeNode(cell as unknown as Node, this.valueOf as (term: unknown) => bigint);
     // Reads and hashes are dear, and from one call to the next most have the same operands.
-    const operands = source ? [this.contentsOf(source), this.int(args[0])] : args.map(this.valueOf);
-    if (operands.every((operand, i) => operand === cell.operands[i])) return cell.value;
-    cell.operands = operands;
-    return (source ? (operands[0] as Store).read(operands[1] as bigint, this.path) : keccak(Number(cell.numbers[0]), operands as bigint[])) as bigint;
+    const { operands } = cell;
+    let isSame = true;
+    for (let i = 0; i < operands.length; i++) {
+      const operand = i < args.length ? this.valueOf(args[i]) : this.contentsOf(source!);
+      isSame &&= operand === operands[i];
+      operands[i] = operand;
+    }
+    if (isSame && operands.length > 0) return cell.value;
+    return (source ? (operands[1] as Store).read(operands[0] as bigint, this.path) : keccak(Number(cell.numbers[0]), operands as bigint[])) as bigint;
   }
 }

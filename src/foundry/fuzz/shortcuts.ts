@@ -1,7 +1,8 @@
 // Most calls of a campaign go a way that an earlier call went. Such a way is traced once, and from then on only its
 // conditions and its writes are computed: no instruction is run, and no message is encoded or sent.
 import { isDeepStrictEqual } from 'node:util';
-import { type CheatState, stateOf } from '../../../rewrite-rules/cheatcodes/index.ts';
+import { type CheatState, mentions, stateOf } from '../../../rewrite-rules/cheatcodes/index.ts';
+import { selectorOf } from '../../../rewrite-rules/cheatcodes/signatures.ts';
 import { type Account, Bytes, type Environment, InfeasiblePath, Machine, type Return, type Store, Stuck, type World } from '../../evm/index.ts';
 import { tupleType } from '../../solidity/abi-encoding.ts';
 import { rangeOf, type Tuple } from '../../solidity/values.ts';
@@ -17,7 +18,8 @@ const MISSES_BEFORE_TRACING = 2;
 /** Tracing a call takes about as long as running it this many times. It goes on while it has paid, or has cost little. */
 const TRACING_COST = 8;
 const FIRST_TRACES = 12;
-const MISSES_PER_TRACE = 80;
+const CALLS_PER_FIRST_TRACE = 200;
+const MISSES_PER_TRACE = 200;
 /** Terms are never freed. */
 const MAX_TRACES = 4000;
 const MAX_VALUES = 1000;
@@ -79,40 +81,45 @@ const isSameAccount = (a: Account, b: Account): boolean =>
   a.address === b.address && !a.isDestroyed && (a.code === b.code || Buffer.compare(a.code.opcodes, b.code.opcodes) === 0);
 
 /** Each call starts these anew, or only symbolic runs read them. */
-const PASSING_NOTES: ReadonlySet<string> = new Set<keyof CheatState>(['failure', 'failuresRevert', 'isPassingOnInvalid', 'keys']);
+const PASSING_NOTES: readonly (keyof CheatState)[] = ['failure', 'failuresRevert', 'isPassingOnInvalid', 'keys'];
 
-function isSameSetting(a: Machine, b: Machine): boolean {
+function isSameSetting(a: Machine, b: Machine, passingNotes: readonly string[]): boolean {
   const [accounts, others, notes, otherNotes] = [a.world.accounts, b.world.accounts, stateOf(a), stateOf(b)];
   const isOpen = (field: string): boolean => field === 'origin' || (OPEN_FIELDS as readonly string[]).includes(field);
   // Bytes and worlds hide functions, which compare by identity, so no two that differ are taken for the same.
   return accounts.length === others.length && accounts.every((account, i) => isSameAccount(account, others[i]))
     && (Object.keys(a.environment) as (keyof Environment)[]).every((field) => a.environment[field] === b.environment[field] || isOpen(field))
     && (Object.keys({ ...notes, ...otherNotes }) as (keyof CheatState)[])
-      .every((key) => notes[key] === otherNotes[key] || PASSING_NOTES.has(key) || isDeepStrictEqual(notes[key], otherNotes[key]));
+      .every((key) => notes[key] === otherNotes[key] || passingNotes.includes(key) || isDeepStrictEqual(notes[key], otherNotes[key]));
 }
 
 /** A state that a shortcut led to. */
 class Reached extends Machine {
-  setting!: Setting;
+  declare setting: Setting;
+  declare stores: readonly Store[];
 }
 
 export class Shortcuts {
-  /** How many calls were not run. */
-  hits = 0;
   private traces = 0;
   private readonly formulas = new Formulas();
   private readonly settings: Setting[] = [];
   private latest: { state?: Machine; setting?: Setting } = {};
   /** The call that was last looked for in vain. */
   private missed: { state: Machine; move: Move; fork: Fork; ways: Ways } | undefined;
+  private readonly firstTraces: number;
+  private readonly passingNotes: readonly string[];
 
-  constructor(private readonly rig: Rig) {}
+  constructor(private readonly rig: Rig, plannedCalls = Infinity) {
+    this.firstTraces = Math.min(FIRST_TRACES, plannedCalls / CALLS_PER_FIRST_TRACE);
+    const readsLabels = rig.start.world.accounts.some(({ code }) => mentions(code.opcodes, selectorOf('getLabel(address)')));
+    this.passingNotes = readsLabels ? PASSING_NOTES : [...PASSING_NOTES, 'labels'];
+  }
 
   private settingOf(state: Machine): Setting | undefined {
     if (state instanceof Reached) return state.setting;
     if (this.latest.state !== state) {
       const { settings } = this;
-      let setting = settings.find(({ sample }) => isSameSetting(state, sample));
+      let setting = settings.find(({ sample }) => isSameSetting(state, sample, this.passingNotes));
       const isPlain = stateOf(state).arbitraryStorages.length === 0 && !state.world.accounts.some(({ isDestroyed }) => isDestroyed);
       if (!setting && isPlain && settings.length < MAX_SETTINGS) settings.push((setting = { sample: state, ways: new Map() }));
       this.latest = { state, setting };
@@ -132,11 +139,12 @@ export class Shortcuts {
     const isFlat = (args as Sample[]).every((arg) => typeof arg === 'bigint');
     if (isFlat) for (const arg of args as bigint[]) inputs.push(arg);
     else mapNumbers(tupleType(action.abi.inputs), args, (number) => (inputs.push(number), number));
-    const stores = storesOf(state.world);
+    let stores = state instanceof Reached ? state.stores : storesOf(state.world);
     formulas.bind(inputs, stores, state.path);
 
     if (!setting.ways.has(action)) setting.ways.set(action, new Map());
-    const [byShape, shape] = [setting.ways.get(action)!, isFlat ? '' : shapeOf(args)];
+    const byShape = setting.ways.get(action)!;
+    const shape = isFlat ? '' : shapeOf(args);
     let ways = byShape.get(shape);
     // Shapes share their counts, so that a function with ever new ones is soon left alone.
     if (!ways) byShape.set(shape, (ways = { root: newFork(), counts: [...byShape.values()].at(0)?.counts ?? { hits: 0, misses: 0, traces: 0 } }));
@@ -148,7 +156,6 @@ export class Shortcuts {
       return undefined;
     }
     ways.counts.hits++;
-    this.hits++;
     if (answer === 'rejected') return answer;
 
     let { world } = state;
@@ -157,6 +164,7 @@ export class Shortcuts {
       for (const [index, version] of answer.writes) after[index] = formulas.contentsOf(version);
       const accounts = world.accounts.map((account, i) => (after[i + 2] === account.storage ? account : { ...account, storage: after[i + 2] }));
       world = { ...world, balances: after[0], nonces: after[1], accounts };
+      stores = after;
       if (rig.learnsStorage) for (const word of answer.stored) rig.dictionary.note(formulas.int(word));
     }
     for (const [field, term] of answer.environment) environment = { ...environment, [field]: formulas.int(term) };
@@ -165,6 +173,7 @@ export class Shortcuts {
     reached.openValues = state.openValues;
     reached.outcome = answer.outcome;
     reached.setting = setting;
+    reached.stores = stores;
     return reached;
   }
 
@@ -174,7 +183,7 @@ export class Shortcuts {
     const { state, move, ways: { root, counts } } = this.missed;
     let { fork } = this.missed;
     counts.misses++;
-    const isWorthIt = counts.traces < FIRST_TRACES + counts.hits / TRACING_COST + counts.misses / MISSES_PER_TRACE && this.traces < MAX_TRACES;
+    const isWorthIt = counts.traces < this.firstTraces + counts.hits / TRACING_COST + counts.misses / MISSES_PER_TRACE && this.traces < MAX_TRACES;
     const isCheap = !end || (end.outcome!.gasUsed as bigint) * GAS_MARGIN < (this.rig.suite.project.settings.gasLimit as bigint);
     if (++fork.misses < MISSES_BEFORE_TRACING || !isWorthIt || !isCheap) return;
     counts.traces++;
@@ -206,7 +215,7 @@ export class Shortcuts {
     try {
       const end = starting(suite, before, { action: move.action, sender, value }, path, { args, gas: 'ample' });
       runTracing(end, path, coverage);
-      if (breachOf(demand, end, path) || !isSameSetting(end, state)) return 'untraceable';
+      if (breachOf(demand, end, path) || !isSameSetting(end, state, this.passingNotes)) return 'untraceable';
       const writes = storesOf(end.world).flatMap((store, index) => (store === formulas.store(index) ? [] : [[index, store as Version] as const]));
       if (!writes.every(([, version]) => version instanceof Version)) return 'untraceable';
       const stored = writes.flatMap(([, version]) => formulas.writesOf(version).map(([, word]) => word));

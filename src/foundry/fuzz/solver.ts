@@ -1,10 +1,10 @@
 // Follows moves with unknown arguments along the way that they went, and solves for the ways that no run has gone.
 import { ConcretePath, InfeasiblePath, type Machine, run, type Semantics, Stuck } from '../../evm/index.ts';
 import { Knowledge, logicOf } from '../../prove/index.ts';
-import { searchModel } from '../../smt/index.ts';
+import { searchModel, slices } from '../../smt/index.ts';
 import { tupleType } from '../../solidity/abi-encoding.ts';
 import { rangeOf, type Tuple } from '../../solidity/values.ts';
-import { type Bool, eq, hasOp, isNode, LimitError, magnitude, Model, type Node, not, ownRange, variable } from '../../term/index.ts';
+import { type Bool, eq, hasOp, isNode, LimitError, magnitude, Model, type Node, not, ownRange, subterms, variable } from '../../term/index.ts';
 import { type RowEffect, withEffects } from './coverage.ts';
 import { Footprint } from './footprint.ts';
 import { breachOf, type Check, type Demand, type Move, starting } from './moves.ts';
@@ -18,10 +18,15 @@ const MAX_WRITERS = 3;
 /** For each place in the code and action. */
 const MAX_TRIES = 3;
 /** Equations that a quick try leaves open, such as non-linear ones, get the solver's full effort. */
-const MAX_HARD_QUERIES = 4;
+const MAX_HARD_QUERIES = 2;
+/** In nodes: of a goal that gets that effort, and of a whole problem that Z3 gets at all in a short campaign. */
+const MAX_HARD_GOAL = 16;
+const MAX_PROBLEM = 150;
+/** In a short campaign, Z3 is left alone after this many queries without a solution. */
+const MAX_VAIN_QUERIES = 8;
 const SEARCH_MOVES = 24;
 const LOOK_AHEAD_STEPS = 2000;
-const SECONDS_PER_QUERY = 5;
+const SECONDS_PER_QUERY = 3;
 
 const isLimit = (error: unknown): boolean => [InfeasiblePath, Stuck, LimitError, RangeError].some((kind) => error instanceof kind);
 
@@ -55,6 +60,7 @@ function withPlainKeys(base: Semantics, model: () => Model): Semantics {
 export class BranchSolver {
   queries = 0;
   private hardQueries = 0;
+  private vainQueries = 0;
   private readonly probed = new Set<string>();
   private model = new Model();
   private readonly semantics: Semantics;
@@ -80,7 +86,8 @@ export class BranchSolver {
     }
     rig.coverage.frontier = 0;
     const footprint = new Footprint(states.at(-1)!);
-    for (const move of [moves.at(-1)!, ...checks.map((check) => check.move)]) rig.play(states.at(-1)!, move, path, footprint);
+    rig.play(states.at(-1)!, moves.at(-1)!, path, footprint);
+    for (const check of checks) rig.play(states.at(-1)!, check.move, path, footprint);
     const writers: number[] = [];
     for (let i = moves.length - 2; i >= 0 && writers.length < MAX_WRITERS; i--) if (footprint.differs(states[i].world, states[i + 1].world, path)) writers.unshift(i);
     const first = writers[0] ?? moves.length - 1;
@@ -125,12 +132,15 @@ export class BranchSolver {
     const stated = [...conditions].map(([term, value]) => (typeof value === 'bigint' ? eq(term, value) : value ? term : not(term)));
     const nearby = searchModel(model, [...stated, goal], ownRange, SEARCH_MOVES);
     const isEquation = hasOp(goal, 'eq');
-    if (nearby || !(this.isThorough || isEquation || [...conditions].some(isNeedle))) return nearby;
+    const isPromising = (isEquation || [...conditions].some(isNeedle)) && this.vainQueries < MAX_VAIN_QUERIES;
+    if (nearby || !(this.isThorough || (isPromising && subterms([...slices.connected(stated, goal), goal]).length <= MAX_PROBLEM))) return nearby;
     const logic = logicOf({ timeout: Math.min(SECONDS_PER_QUERY, (this.rig.deadline - performance.now()) / 1000) });
     const knowledge = stated.reduce<Knowledge>((known, condition) => known.with(known.simplifier.simplify(condition), model) ?? known, Knowledge.empty(logic));
     const simplified = knowledge.simplifier.simplify(goal);
     let answer = knowledge.allows(simplified, 'quick');
-    if (answer.kind === 'unknown' && isEquation && this.hardQueries++ < MAX_HARD_QUERIES) answer = knowledge.allows(simplified, 'full');
+    const isSmall = isEquation && subterms([simplified]).length <= MAX_HARD_GOAL;
+    if (answer.kind === 'unknown' && isSmall && this.hardQueries++ < MAX_HARD_QUERIES) answer = knowledge.allows(simplified, 'full');
+    if (answer.kind !== 'sat') this.vainQueries++;
     return answer.kind === 'sat' ? answer.model : undefined;
   }
 
