@@ -15,7 +15,9 @@ import { isList, isTuple, UINT256, type Value } from '../solidity/values.ts';
 import { describeLocation, InputError } from '../source/input-error.ts';
 import { locate, textOf } from '../source/span.ts';
 import { didYouMean } from '../source/suggest.ts';
-import { and, type Bool, eq, ge, type Int, isNode, lt, or, variable, WORDS } from '../term/index.ts';
+import {
+  add, and, type Bool, eq, ge, type Int, isNode, lt, mul, or, unsignedRange, variable,
+} from '../term/index.ts';
 import { stateVocabulary } from './cells.ts';
 import type { SpecContext } from './context.ts';
 import { Evaluator } from './evaluate.ts';
@@ -178,7 +180,8 @@ export function loopInvariants({ loops }: Outline, context: SpecContext, pre: Pr
 /** Evaluates each line of a loop's section once, on a stack of unknown words, to find its faults. */
 export function checkLoop(loop: NamedLoop, pre: PreState, machine: Machine): void {
   const deepest = Math.max(0, ...[...loop.variables.values()].map(({ depth = 0 }) => depth));
-  machine.frame!.stack = Array.from({ length: deepest + 1 }, (_, i) => variable(`#loop.${i}`, WORDS));
+  // Any of them may be an offset into calldata, and one that may fall between arguments' words makes every read enormous.
+  machine.frame!.stack = Array.from({ length: deepest + 1 }, (_, i) => add(4n, mul(32n, variable(`#loop.${i}`, unsignedRange(250)))));
   const { invariant, progress } = summaryOf(loop, pre);
   invariant(machine, machine);
   progress({ entry: machine, head: machine }, machine);

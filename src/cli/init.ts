@@ -53,11 +53,12 @@ function sourceFolderOf(root: string): string {
 export async function initCommand(path: string, flags: InferFlags): Promise<number> {
   if (exists(path) && !isFolder(path)) throw new InputError(`${path} is no folder. To draft specs for one file, run kact infer`);
   const root = exists(path) ? rootOf(resolve(path)) : resolve(path);
-  const isConfigured = exists(root) && configuredKind(root) !== undefined;
-  const isEmpty = !exists(root) || ((!isConfigured || configuredKind(root) !== 'klab') && !holdsContracts(scanProject(root)) && !exists(join(root, 'kact.json')));
-  const prove = `kact prove${shown(root) === '.' ? '' : ` ${shown(root)}`}`;
-  if (isEmpty && exists(root) && scanProject(root).nestedProjects.length > 0) throw new InputError(`${path} holds other projects. Run kact init in one of them, or in a new folder`);
-  if (isEmpty) create(join(sourceFolderOf(root), 'Counter.sol'), SAMPLE);
+  const scan = exists(root) ? scanProject(root) : undefined;
+  // These configurations may name contracts that lie elsewhere.
+  const isEmpty = !scan || (!holdsContracts(scan) && configuredKind(root) !== 'klab' && !exists(join(root, 'kact.json')));
+  const prove = `kact prove${shown(root) === '.' ? '' : ` in ${shown(root)}`}`;
+  if (isEmpty && scan?.nestedProjects.length) throw new InputError(`${path} holds other projects. Run kact init in one of them, or in a new folder`);
+  if (isEmpty && !scan?.files.some((file) => file.endsWith('.act'))) create(join(sourceFolderOf(root), 'Counter.sol'), SAMPLE);
   const { specFiles, foundry, config } = loadProjectFiles(root);
   if (specFiles.length > 0) {
     print(`This project already has specs, such as ${shown(specFiles[0].path)}. Run ${prove}, or kact infer FILE.sol to draft more.`);
@@ -69,6 +70,6 @@ export async function initCommand(path: string, flags: InferFlags): Promise<numb
     const own = results.filter(({ name }) => name.startsWith(`${contract}.`));
     create(join(root, 'specs', `${contract}.act`), `${specText(own)}\n`);
   }
-  print(`${plain(draftSummary(results))}\nThey say what the code does, bugs included. Read them, change them to what you meant, and run: ${prove}`);
+  print(`${plain(draftSummary(results))}\nThey say what the code does, bugs included. Read them, change them to what you meant, and run ${prove}`);
   return behavioursIn(results) > 0 ? 0 : 3;
 }

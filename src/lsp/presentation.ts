@@ -3,7 +3,7 @@ import {
   type CompletionItem, CompletionItemKind, type Diagnostic, DiagnosticSeverity, type InlayHint, type Location, MarkupKind, type MarkupContent, type Range,
 } from 'vscode-languageserver';
 import type { Result } from '../prove/result.ts';
-import { adviceFor, assumptionsOf, causeOf, plain, toneOf, trustedBy } from '../report/details.ts';
+import { adviceFor, assumptionsOf, plain, toneOf, trustedBy } from '../report/details.ts';
 import { detailsText } from '../report/text.ts';
 import type { Fault, Name, NameKind, Place } from './model.ts';
 import { restOfLine } from './places.ts';
@@ -61,7 +61,7 @@ export function verdictDiagnostic(result: Result, locationOf: (place: Place) => 
     severity: SEVERITIES[toneOf(verdict)],
     source: 'kact',
     code: verdict,
-    message: isGood ? verdictLabel(result) : plain(`${name} is ${verdict}: ${causeOf(result)}\n${detailsText(result)}`),
+    message: isGood ? verdictLabel(result) : plain(`${name} is ${verdict}: ${detailsText(result).replace(/^\w+ +/, '')}`),
     relatedInformation: culprit?.source && [{ location: locationOf(restOfLine(culprit.source)), message: 'in the code' }],
   };
 }
