@@ -37,9 +37,9 @@ export function expectedVerdicts(folder) {
 }
 
 /** Adds a test for each spec of a folder, and gives a way to look at a result. */
-export function testFolder(test, folder) {
+export function testFolder(test, folder, flags = ['--jobs', '1']) {
   let run;
-  const resultOf = (name) => (run ??= kactJson(['prove', folder, '--jobs', '1'])).results.find((result) => result.name === name);
+  const resultOf = (name) => (run ??= kactJson(['prove', folder, ...flags])).results.find((result) => result.name === name);
   for (const [name, allowed] of expectedVerdicts(folder)) {
     test(`${name} is ${allowed.join(' or ')}`, () => {
       const result = resultOf(name);

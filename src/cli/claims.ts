@@ -1,5 +1,8 @@
 import { checkBehaviour } from '../act/check.ts';
 import { type PrintedClaim, printClaims } from '../act/k-notation.ts';
+import { checkPlan } from '../act/protocol/check.ts';
+import { printPlanClaims } from '../act/protocol/k-notation.ts';
+import { Protocol } from '../act/protocol/plan.ts';
 import { findProjects } from '../project/project.ts';
 import { plain } from '../report/text.ts';
 import { nameOf } from '../run/behaviours.ts';
@@ -13,9 +16,14 @@ export async function claimsCommand(path: string, { json, only, offline, cache }
   const isWanted = selector(only);
   const results: { name: string; claims: PrintedClaim[] }[] = [];
   for (const project of findProjects(path)) {
-    const { specs, context } = await loadSpecs(project, { offline, cache, notify });
+    const { specs, otherSpecs, context } = await loadSpecs(project, { offline, cache, notify });
+    const protocol = new Protocol(() => [...specs, ...otherSpecs()], context);
     for (const spec of specs.filter((candidate) => isWanted(nameOf(candidate)))) {
       if (spec.kind === 'behaviour' || spec.kind === 'failure') results.push({ name: nameOf(spec), claims: printClaims(checkBehaviour(spec, context), context) });
+      if (spec.kind === 'invariant' || spec.kind === 'property') {
+        checkPlan(protocol.planOf(spec), protocol);
+        results.push({ name: nameOf(spec), claims: printPlanClaims(protocol.planOf(spec)) });
+      }
     }
   }
   if (results.length === 0) throw new InputError(`there is no spec ${only ? `named ${only.join(' or ')} ` : ''}in ${path}`);

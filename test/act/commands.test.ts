@@ -35,6 +35,12 @@ test('claims are printed in K notation, with slots, ranges and both claims', () 
   ]) assert.ok(stdout.includes(part), `${part} is not in\n${stdout}`);
 });
 
+test('an invariant has a claim for the constructor and for each way in', () => {
+  const [{ claims }] = kactJson(['claims'], project('invariant low of Jar\nholds\n    high == 0\n')).results;
+  assert.equal(claims.map(({ name }) => name.replace('Jar_low_', '')), ['constructor', 'outside', 'fill(uint128)', 'peek()', 'ping(address)', 'fallback']);
+  assert.match(claims[2].text, /#selector\("fill\(uint128\)"\).*requires #holds\(Before, high == 0\)\n ensures #holds\(\?After, high == 0\)/s);
+});
+
 test('a gas formula proves when pasted, and not when it is off by one', () => {
   const [{ gas }] = kactJson(['gas'], project(FILL)).results;
   assert.match(gas, /^#if x <= 9 #then\n.*Low/s);
