@@ -18,7 +18,7 @@ import {
 import { areSame, demand, preStateAt, type ProvedAct, type Site, suitsMessage, Unmet } from './call-site.ts';
 import type { SpecContext } from './context.ts';
 import {
-  argumentWords, FIRST_FREE, FREE_POINTER, hasStepped, keepsAllMemory, MEMORY_ROOM, mostHidden, stackScope, ZERO_SLOT,
+  argumentWords, FIRST_FREE, FREE_POINTER, hasStepped, keepsAllMemory, mostHidden, roomOf, stackScope, ZERO_SLOT,
 } from './fragment-claim.ts';
 import { namesIn } from './names.ts';
 import type { ListedEntry } from './outline.ts';
@@ -127,7 +127,7 @@ class Application {
     if (this.act.footprint.has('growth')) memory.touch(0n, variable(`${this.label}.memorySize`, unsignedRange(64)));
     if (keepsAllMemory(this.act.outline, this.context) || !this.act.footprint.has('memory')) return memory;
     const free = path.simplify(before.load(FREE_POINTER, path));
-    [this.unknown(), this.unknown(), add(free, variable(`${this.label}.allocated`, { lo: 0n, hi: MEMORY_ROOM - 1n }))].forEach((word, i) => memory.store(BigInt(32 * i), word, path));
+    [this.unknown(), this.unknown(), add(free, variable(`${this.label}.allocated`, { lo: 0n, hi: roomOf(this.act.outline).allocates - 1n }))].forEach((word, i) => memory.store(BigInt(32 * i), word, path));
     memory.write(free, Bytes.window(unknownSource(`${this.label}.memory`), 0n, 1n << 256n), path);
     return memory;
   }
@@ -175,7 +175,7 @@ function siteIn(act: ProvedAct, context: SpecContext, items: readonly Int[], mac
   const hidden = add(hiddenItems, BigInt(stack.length - items.length));
   demand(path.holds(le(hidden, mostHidden(outline, context))));
   const isLaidOut = (): boolean =>
-    path.holds(inRange(memory.load(FREE_POINTER, path), { lo: FIRST_FREE, hi: MEMORY_ROOM - 1n })) && path.holds(eq(memory.load(ZERO_SLOT, path), 0n));
+    path.holds(inRange(memory.load(FREE_POINTER, path), { lo: FIRST_FREE, hi: roomOf(outline).allocated - 1n })) && path.holds(eq(memory.load(ZERO_SLOT, path), 0n));
   demand(keepsAllMemory(outline, context) || isLaidOut());
   return { message, world: machine.world, args: argumentsIn(act, items, machine), shows, widen: (given) => stackScope(outline, given, hidden, (_, position) => items[position]) };
 }

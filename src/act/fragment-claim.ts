@@ -23,15 +23,21 @@ import { definedness, type PreState } from './pre-state.ts';
 import { Scope, type Vocabulary } from './scope.ts';
 
 const JUMP = 0x56;
-/** What lies below a fragment's items is at most this much, unless its act says otherwise. */
-const USUAL_DEPTH = 768n;
 /** Solidity's layout of memory: scratch space, the pointer to free memory, a word of zeros, then what is allocated. */
 export const [FREE_POINTER, ZERO_SLOT, FIRST_FREE] = [0x40n, 0x60n, 0x80n];
-/** A fragment finds less memory than this allocated, and allocates less than this. */
-export const MEMORY_ROOM = 1n << 40n;
+const MAX_LEVEL = 6;
 
-const STACK_HAS_ROOM = `An internal function starts with at most ${USUAL_DEPTH} other items on the stack.`;
-const MEMORY_IS_LAID_OUT = 'An internal function starts with memory as Solidity lays it out, and less than 2^40 bytes of it allocated.';
+const STACK_HAS_ROOM = 'An internal function starts with at most 384 other items on the stack.';
+const MEMORY_IS_LAID_OUT = 'An internal function starts with memory as Solidity lays it out, and less than 2^56 bytes of it allocated.';
+
+/**
+ * The most items below a fragment's own, the memory allocated before it, and the memory that it allocates. A fragment
+ * is proved with more room than those that apply it, so that what they use still leaves it within its bounds.
+ */
+export function roomOf({ level = 0 }: Outline): { hidden: bigint; allocated: bigint; allocates: bigint } {
+  const steps = BigInt(Math.min(level, MAX_LEVEL));
+  return { hidden: 768n - 64n * steps, allocated: 1n << (62n - steps), allocates: 1n << (40n + 2n * steps) };
+}
 
 /** The state in which a fragment starts. */
 export interface FragmentStart {
@@ -58,7 +64,7 @@ export const namesItsDepth = ({ fragment, conditioned }: Outline, { isKlab }: Sp
 /** The most items that may lie below those that the act lists. */
 export function mostHidden(outline: Outline, context: SpecContext): bigint {
   const { stack } = outline.fragment!;
-  return !namesItsDepth(outline, context) ? USUAL_DEPTH : stack!.rest === undefined ? 0n : BigInt(MAX_STACK - stack!.before.length);
+  return !namesItsDepth(outline, context) ? roomOf(outline).hidden : stack!.rest === undefined ? 0n : BigInt(MAX_STACK - stack!.before.length);
 }
 
 const hiddenItems = (outline: Outline, context: SpecContext): Int =>
@@ -92,12 +98,12 @@ export const argumentWords = ({ entryPoint }: Outline, args: readonly Value[]): 
 /** Whether the act takes any memory and keeps all of it. Otherwise it is about a function, which uses memory as Solidity does. */
 export const keepsAllMemory = ({ fragment }: Outline, { isKlab }: SpecContext): boolean => isKlab || typeof fragment!.end === 'number';
 
-function startingMemory(isArbitrary: boolean, path: Path): Memory {
+function startingMemory(outline: Outline, context: SpecContext, path: Path): Memory {
   const size = variable('#memorySize', unsignedRange(59));
-  if (isArbitrary) return Memory.over(unknownSource('#memory'), size);
+  if (keepsAllMemory(outline, context)) return Memory.over(unknownSource('#memory'), size);
   path.relyOn(MEMORY_IS_LAID_OUT);
   const memory = new Memory();
-  const free = add(FIRST_FREE, variable('#allocated', { lo: 0n, hi: MEMORY_ROOM - FIRST_FREE - 1n }));
+  const free = add(FIRST_FREE, variable('#allocated', { lo: 0n, hi: roomOf(outline).allocated - FIRST_FREE - 1n }));
   [variable('#scratch0', WORDS), variable('#scratch1', WORDS), free].forEach((word, i) => memory.store(BigInt(32 * i), word, path));
   memory.write(FIRST_FREE, Bytes.window(unknownSource('#memory'), 0n, 1n << 256n), path);
   memory.touch(0n, mul(32n, size));
@@ -121,7 +127,7 @@ export function fragmentStart(pre: PreState, args: readonly Value[], context: Sp
   path.narrate(({ state }) => {
     if (stack) state.push({ name: 'stack', value: [...items.map((item) => formatValue(item, undefined, path)), `(${formatValue(hidden, undefined, path)} more)`].join(' : ') });
   });
-  return { items, hidden, memory: startingMemory(keepsAllMemory(outline, context), path) };
+  return { items, hidden, memory: startingMemory(outline, context, path) };
 }
 
 /** A frame has used gas once it has taken a step. */
@@ -192,5 +198,5 @@ export function requireMemoryKept({ path, context, pre }: PostState, start: Frag
   const larger = (a: Int, b: Int): Int => (path.holds(le(a, b)) ? b : path.holds(le(b, a)) ? a : max(a, b));
   const keepsAllocated = ([offset, length]: readonly [Int, Int]): Bool => keeps(larger(offset, ZERO_SLOT), negate(larger(negate(add(offset, length)), negate(free))));
   path.require({ holds: all(written.map(keepsAllocated)), statement: 'allocated memory stays as it was', span });
-  path.require({ holds: inRange(sub(freeAfter, free), { lo: 0n, hi: MEMORY_ROOM - 1n }), statement: 'the pointer to free memory only moves up, by less than 2^40', span });
+  path.require({ holds: inRange(sub(freeAfter, free), { lo: 0n, hi: roomOf(pre.outline).allocates - 1n }), statement: 'the pointer to free memory only moves up, and not by terabytes', span });
 }

@@ -25,6 +25,8 @@ export interface Outline {
   readonly fragment?: Fragment;
   /** Set to prove the act for static calls as well. */
   readonly mayBeStatic?: boolean;
+  /** The length of the longest chain of acts that it applies. */
+  readonly level?: number;
   readonly loops: readonly NamedLoop[];
   readonly entries: readonly ListedEntry[];
   readonly types: ReadonlyMap<string, TypeName>;

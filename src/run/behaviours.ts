@@ -109,8 +109,9 @@ export class Behaviours {
     const { context } = this;
     let outline: Outline | undefined;
     const task = this.complete(behaviour, () => {
-      const own = (outline = { ...outlineOf(behaviour, context), mayBeStatic: known === this.asStatic });
       const callees = this.calleesOf(behaviour, users);
+      const level = Math.max(0, ...callees.map((callee) => (callee.outline?.level ?? 0) + 1));
+      const own = (outline = { ...outlineOf(behaviour, context), level, mayBeStatic: known === this.asStatic });
       return {
         name: nameOf(behaviour) + (own.mayBeStatic ? ' (static)' : ''),
         kind: behaviour.kind,

@@ -12,6 +12,7 @@ const resultOf = testFolder(test, FRAGMENTS);
 test('internal functions are applied in their callers', () => {
   assert.equal(resultOf('Inner.net').applied, ['Inner.by-stack', 'Inner.override', 'Inner.pay']);
   assert.equal(resultOf('Inner.next').applied, ['Inner.narrow']);
+  assert.equal(resultOf('Inner.tip').applied, ['Inner.pay']);
 });
 
 test('a counterexample shows the stack and why the code failed', () => {

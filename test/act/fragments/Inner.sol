@@ -42,6 +42,11 @@ contract Inner is Base {
         emit Paid(to, amount);
     }
 
+    function tip(address to) internal {
+        pay(to, 1);
+        pay(to, 2);
+    }
+
     function scribble(uint256 word) internal pure {
         assembly {
             mstore(0x80, word)
@@ -63,6 +68,10 @@ contract Inner is Base {
 
     function net(address to, uint256 amount) external {
         pay(to, gap(amount, fee(amount)));
+    }
+
+    function thank(address to) external {
+        tip(to);
     }
 
     function next(uint8 a) external pure returns (uint8 result) {
