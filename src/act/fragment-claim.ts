@@ -9,7 +9,7 @@ import { unknownValue } from '../solidity/abi-encoding.ts';
 import { instructionsOf } from '../solidity/bytecode.ts';
 import type { ValueType } from '../solidity/contract.ts';
 import { valueOnStack } from '../solidity/local-values.ts';
-import { formatValue, isList, type List, toWord, type Value } from '../solidity/values.ts';
+import { formatValue, isList, type List, toWord, UINT256, type Value } from '../solidity/values.ts';
 import { InputError } from '../source/input-error.ts';
 import { textOf } from '../source/span.ts';
 import {
@@ -74,13 +74,8 @@ const hiddenItems = (outline: Outline, context: SpecContext): Int =>
 export function stackScope(outline: Outline, outer: Scope, hidden: Int, itemAt: (name: string, position: number) => Int | undefined): Scope {
   const { stack } = outline.fragment!;
   const scope = new Scope(outer, [stackSizes]);
-  const rest: List = {
-    kind: 'list',
-    length: hidden,
-    at: () => {
-      throw new InputError('list the items that matter before the rest of the stack', stack!.span);
-    },
-  };
+  // The code cannot reach these items, so what they hold bears on nothing.
+  const rest: List = { kind: 'list', length: hidden, at: (index) => unknownValue(UINT256, `${stack?.rest}[]`, [index]) };
   if (stack?.rest) scope.bind(stack.rest, rest);
   stack?.before.forEach((item, position) => {
     const word = item.kind === 'name' && !outline.isGiven(item.name) && !scope.has(item.name) ? itemAt(item.name, position) : undefined;
