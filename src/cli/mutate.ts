@@ -33,7 +33,10 @@ export async function mutateCommand(path: string, { json, junit, sarif, ...optio
   prepareFiles(junit, sarif);
   showStatus(() => 'proving the code as it is');
   const onProgress = (done: number, total: number): void => showStatus(() => `${done}/${total} mutants`);
-  const { results, mutants: all } = await mutate(resolve(path), { ...options, onNotice: notify, onProgress }).finally(hideStatus);
+  const onMutant = (mutant: MutantReport): void => {
+    if (!json && (mutant.fate === 'missed' || mutant.fate === 'undecided')) print(mutantText(mutant));
+  };
+  const { results, mutants: all } = await mutate(resolve(path), { ...options, onNotice: notify, onMutant, onProgress }).finally(hideStatus);
   const count = (fate: Fate): number => all.filter((mutant) => mutant.fate === fate).length;
   const counts = { caught: count('caught'), missed: count('missed'), undecided: count('undecided'), sameCode: count('same code'), invalid: count('invalid') };
   const mutants = all.filter(({ fate }) => fate !== 'same code' && fate !== 'invalid');
@@ -45,8 +48,7 @@ export async function mutateCommand(path: string, { json, junit, sarif, ...optio
   if (json) print(JSON.stringify({ results, mutants, counts }, undefined, 2));
   else {
     for (const result of unproved) print(resultText(result));
-    if (unproved.length > 0) print('Only the specs that are proved of the code as it is can catch a mutant.\n');
-    for (const mutant of mutants) if (mutant.fate !== 'caught') print(mutantText(mutant));
+    if (unproved.length > 0) print('Only the specs that are proved of the code as it is can catch a mutant.');
     const tally = `${counts.caught} caught, ${counts.missed} missed${counts.undecided > 0 ? `, ${counts.undecided} undecided` : ''}`;
     const leftOut = `${counts.invalid} that do not compile and ${counts.sameCode} that give the same code are left out`;
     print(`\n${tally} of ${mutants.length} mutants in ${(performance.now() / 1000).toFixed(1)} s (${leftOut})`);

@@ -37,6 +37,8 @@ export interface MutationOptions extends Omit<JobOptions, 'overlay'>, PoolOption
   /** Tries only this many, which `seed` picks. */
   readonly limit?: number;
   readonly seed?: number;
+  /** Hears of each mutant as soon as its fate is known. */
+  readonly onMutant?: (mutant: MutantReport) => void;
   readonly onProgress?: (done: number, total: number) => void;
 }
 
@@ -77,15 +79,17 @@ class Trial {
     if (plan.code === this.baseline.code) return { fate: 'same code' };
     const schedule = new Schedule(snapshot, plan, pool, this.baseline);
     let open: Result | undefined;
+    let giveUpAt = Infinity;
     for (const index of this.order(target)) {
-      if (open && !specs.has(plan.entries[index].name)) break;
+      if (open && (!specs.has(plan.entries[index].name) || performance.now() > giveUpAt)) break;
       const result = await schedule.resultAt(index);
       if (result.verdict === 'refuted' || result.verdict === 'vacuous') {
         const counts = this.catches.get(specs) ?? new Map<string, number>();
         this.catches.set(specs, counts.set(result.name, (counts.get(result.name) ?? 0) + 1));
         return { fate: 'caught', spec: result.name };
       }
-      if (result.verdict !== 'proved') open ??= result;
+      // Another spec may still refute it, but a mutant that stalls one proof tends to stall them all.
+      if (result.verdict !== 'proved' && !open) [open, giveUpAt] = [result, performance.now() + 500 * this.baseline.timeout];
     }
     return open ? { fate: 'undecided', spec: open.name, reason: open.reason } : { fate: 'missed' };
   }
@@ -97,7 +101,7 @@ function reportOf({ mutant: { span, replacement, operator, contractName, functio
 
 /** The results for the real code of one project, and the fate of each mutant. */
 export async function mutate(path: string, options: MutationOptions): Promise<{ results: Result[]; mutants: MutantReport[] }> {
-  const { timeout, shard: _shard, limit: _limit, seed: _seed, onProgress, onNotice, memory = defaultMemory(), jobs = defaultJobs(memory), ...job } = options;
+  const { timeout, shard: _shard, limit: _limit, seed: _seed, onMutant, onProgress, onNotice, memory = defaultMemory(), jobs = defaultJobs(memory), ...job } = options;
   const suite = await loadSpecs(path, { ...job, only: undefined, notify: onNotice });
   const results = await (await load(path, { ...job, jobs, memory })).prove({ timeout });
   const proved = results.filter(({ verdict }) => verdict === 'proved');
@@ -115,6 +119,7 @@ export async function mutate(path: string, options: MutationOptions): Promise<{ 
       for (const [position, target] of queue) {
         if (isOver) break;
         mutants[position] = { ...(await trial.fateOf(target, pool)), ...reportOf(target) };
+        onMutant?.(mutants[position]);
         onProgress?.(++done, targets.length);
       }
     }));

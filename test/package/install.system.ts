@@ -36,7 +36,10 @@ function assertProves(kact, installed) {
 test('from npm pack, without the optional packages, the command and the typed library work', () => {
   const user = folderWith({
     'package.json': '{ "type": "module" }',
-    'tsconfig.json': JSON.stringify({ compilerOptions: { strict: true, module: 'nodenext', target: 'es2023', types: [] }, files: ['use.ts'] }),
+    'tsconfig.json': JSON.stringify({
+      compilerOptions: { strict: true, module: 'nodenext', target: 'es2023', types: ['node'], typeRoots: [join(ROOT, 'node_modules/@types')] },
+      files: ['use.ts'],
+    }),
     'use.ts': `import { load, type Verdict } from 'kact';
       const verdicts: Verdict[] = (await (await load('node_modules/kact/examples/lemma')).prove({ timeout: 100 })).map(({ verdict }) => verdict);
       // @ts-expect-error
