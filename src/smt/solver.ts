@@ -107,8 +107,8 @@ class Attempts {
     if (how.reach && isLinear) return undefined;
     const left = deadline - performance.now();
     if (left <= 0) throw new TimeoutError();
-    // Z3 does not count all of its work, so the clock is a second, generous limit.
-    const answer = z3.solve({ ...encoding, ...how }, Math.min(left, 10_000 + how.resourceLimit / 200));
+    // Z3 does not count all of its work, so CPU time is a second, generous limit.
+    const answer = z3.solve({ ...encoding, ...how }, left, 10_000 + how.resourceLimit / 200);
     if (answer.kind === 'unsat') return answer;
     if (answer.kind === 'unknown') this.open = { ...this.open, reason: this.solvable.length > 0 ? this.open.reason : answer.reason };
     if (answer.kind === 'unknown' || how.reach) return undefined;
