@@ -25,7 +25,7 @@ const expecting = (ending) => Object.fromEntries(results.map(({ foundryTest, cou
 
 test('every spec and test is refuted, and written to a file', () => {
   assert.equal(results.filter(({ foundryTest }) => !foundryTest?.text), []);
-  assert.is(readdirSync(exported).length, 20);
+  assert.is(readdirSync(exported).length, 21);
 });
 
 test('each fails under forge with no other file at hand', () => {

@@ -1,5 +1,6 @@
 // A replayed counterexample as a Foundry test that needs no other file.
 import { VM } from '../../../rewrite-rules/cheatcodes/index.ts';
+import { Stuck } from '../../evm/index.ts';
 import { type Counterexample, type FoundryTest, RECORDING } from '../../prove/index.ts';
 import type { SourceFinder } from '../../solidity/deployed-code.ts';
 import { LimitError } from '../../term/index.ts';
@@ -28,7 +29,7 @@ export function foundryTestOf(name: string, counterexample: Counterexample, sour
     const write = recording.stages[0]?.start.world.accounts[0]?.address === VM ? suiteTest : specTest;
     return { contract, text: testFile(contract, storyOf(name, counterexample), failure.statement, write(recording, failure, sources)) };
   } catch (error) {
-    if (error instanceof NotExportable || error instanceof LimitError) return { contract, obstacle: error.message };
+    if (error instanceof NotExportable || error instanceof LimitError || error instanceof Stuck) return { contract, obstacle: error.message };
     throw error;
   }
 }

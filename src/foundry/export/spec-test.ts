@@ -28,6 +28,15 @@ const HELPERS: Helpers = {
     '(succeeded, output) = target.staticcall{gas: gas}(input);',
   ]),
   store: block('function store(address account, uint256 slot, uint256 value) private', ['vm.store(account, bytes32(slot), bytes32(value));']),
+  storeTransient: [
+    comment('No cheatcode writes transient storage, so the account briefly holds code that does.'),
+    ...block('function storeTransient(address account, uint256 slot, uint256 value) private', [
+      'bytes memory code = account.code;',
+      'vm.etch(account, hex"6020356000355d");',
+      '(succeeded,) = account.call(abi.encode(slot, value));',
+      'vm.etch(account, code);',
+    ]),
+  ],
   load: block('function load(address account, uint256 slot) private view returns (uint256)', ['return uint256(vm.load(account, bytes32(slot)));']),
   gasUsed: block('function gasUsed() private view returns (uint64 used)', ['(, used,,,) = vm.lastCallGas();']),
   logsHash: block('function logsHash() private returns (uint256 hash)', [
@@ -68,7 +77,7 @@ class Writer {
   ) {
     const { trace, readings, stages } = recording;
     this.rules = new Set(trace.map(({ rule }) => rule));
-    const written = stages.flatMap(({ end }) => [end.world.balances, ...end.world.accounts.map(({ storage }) => storage)].flatMap((store) => store.writtenKeys()));
+    const written = stages.flatMap(({ end }) => [end.world.balances, ...end.world.accounts.flatMap(({ storage, transient }) => [storage, transient])].flatMap((store) => store.writtenKeys()));
     this.keys = [...new Set([...readings.map(({ key }) => key), ...written.map(this.int)])];
   }
 
@@ -140,6 +149,15 @@ class Writer {
     ];
   }
 
+  /** The test is one transaction, so what an earlier call left in transient storage has to be cleared too. */
+  preparingTransient({ start }: RecordedStage, earlier: Machine | undefined): string[] {
+    return start.world.accounts.flatMap(({ address: term, transient }) => {
+      const [at, before] = [this.int(term), this.accountIn(earlier?.world, this.int(term))?.transient];
+      const slots = this.rules.has('TLOAD') ? this.keys.filter((slot) => this.at(transient, slot) !== this.at(before, slot)) : [];
+      return slots.map((slot) => `storeTransient(${address(at)}, ${word(slot)}, ${word(this.at(transient, slot))});`);
+    });
+  }
+
   /** Creation code runs as a call of its own account, since that is the one way to have it at any address. */
   calling({ start, end, code }: RecordedStage): string[] {
     const { path } = this.recording;
@@ -192,7 +210,10 @@ export function specTest(recording: Recording, failure: Failure, sources: Source
   const { stages } = recording;
   if (stages.length === 0) throw new NotExportable('it makes no call');
   const writer = new Writer(recording, sources);
-  const calls = stages.flatMap((stage, i) => [...(i > 0 ? ['', ...writer.preparing(stage, stages[i - 1].end)] : []), ...writer.calling(stage)]);
+  const calls = stages.flatMap((stage, i) => {
+    const earlier = i > 0 ? stages[i - 1].end : undefined;
+    return [...(earlier ? ['', ...writer.preparing(stage, earlier)] : []), ...writer.preparingTransient(stage, earlier), ...writer.calling(stage)];
+  });
   const members = [
     ['bool private succeeded;', 'bytes private output;'],
     block('function setUp() public', writer.preparing(stages[0], undefined)),

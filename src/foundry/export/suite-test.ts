@@ -1,14 +1,17 @@
 // A counterexample to a Foundry test as a test: the new contract takes the place of the old, and makes the same calls.
-import { STAND_IN, stateOf, SVM, VM } from '../../../rewrite-rules/cheatcodes/index.ts';
-import type { Call, Creation } from '../../evm/index.ts';
+import { noting, STAND_IN, stateOf, SVM, VM } from '../../../rewrite-rules/cheatcodes/index.ts';
+import { type Call, type Creation, type Path, run } from '../../evm/index.ts';
 import type { RecordedStage, Recording } from '../../prove/index.ts';
 import type { SourceFinder } from '../../solidity/deployed-code.ts';
 import { FORGE_DEFAULTS } from '../settings.ts';
+import { endingOf } from '../suite.ts';
 import { type Answer, answersIn, redirected } from './answers.ts';
 import { settingEnvironment } from './environment.ts';
 import {
   address, artifactOf, block, bytesOf, calldata, CODE_HELPERS, CodeTable, comment, data, type Failure, type Helpers, NotExportable, type TestParts, word,
 } from './solidity.ts';
+
+const MAX_STEPS = 10_000_000;
 
 const HELPERS: Helpers = {
   own: block('function own(bytes memory input) private returns (bool, bytes memory)', ['return SUITE.delegatecall(input);']),
@@ -52,9 +55,19 @@ function failing({ start, end }: RecordedStage, isOwn: boolean, statement: strin
   return [`!succeeded && ${anyRevertFails ? '!isRejected(output)' : `(isAssertion(output)${stateOf(end).isPassingOnInvalid ? ' || output.length == 0' : ''})`}`];
 }
 
+/** In a `check` test a failed assertion ends the run, where under forge it reverts and may be caught. */
+function isCaughtInForge({ start, end }: RecordedStage, path: Path): boolean {
+  if (!stateOf(end).hasFailed) return false;
+  const machine = start.clone(path);
+  machine.notes = noting(machine, { failuresRevert: true });
+  run(machine, MAX_STEPS);
+  return machine.outcome === undefined || endingOf(machine, path).kind === 'passes';
+}
+
 export function suiteTest(recording: Recording, { statement }: Failure, sources: SourceFinder): TestParts {
   const { stages, path, trace } = recording;
   if (statement.includes('only allowed')) throw new NotExportable('forge has no lists of allowed calls and slots');
+  if (isCaughtInForge(stages.at(-1)!, path)) throw new NotExportable('forge would let the caller catch the failed assertion');
   const [deployment] = stages;
   const { address: suite, caller: runner, initCode } = deployment.start.task as Creation;
   const contract = sources.originOf(deployment.code!.code)!.contract;

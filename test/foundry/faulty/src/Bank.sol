@@ -50,6 +50,10 @@ contract Bank {
         require(answer <= 10); /* fix: require(answer < 10); */
     }
 
+    function peek() external view returns (uint256 word) {
+        assembly { word := tload(3) } /* fix: return 0; */
+    }
+
     function count() external {
         visits = total; /* fix: return; */
     }
