@@ -1,6 +1,6 @@
 // The life of a message: it is sent, runs in a frame, halts, and returns to its sender.
 import {
-  Bytes, type Call, canPay, Code, codeAt, codeSizeAt, type Creation, type Effect, findAccount, Frame, type Halt, type Machine, newAccount, NONCES,
+  Bytes, type Call, canPay, Code, codeAt, codeSizeAt, type Creation, type Effect, type Extension, findAccount, Frame, type Halt, type Machine, newAccount, NONCES,
   putAccount, type Return, type Status, type TaskRules, transfer, type Transition, warmed, withAccount, type World,
 } from '../../src/evm/index.ts';
 import { add, type Bool, eq, ge, gt, type Int, lt, mul, ne, not, or, sub } from '../../src/term/index.ts';
@@ -63,7 +63,7 @@ function isOccupied({ address }: Creation, { world, path }: Machine): Bool {
 }
 
 /** Runs creation code in a new account, on top of `checkpoint`. */
-export function constructing(creation: Creation, checkpoint: World, machine: Machine): Effect {
+function constructing(creation: Creation, checkpoint: World, machine: Machine): Effect {
   const { caller, address, value, paysValue, initCode } = creation;
   const { path } = machine;
   const warmSlots = checkpoint.accounts[findAccount(checkpoint, address, path)]?.warmSlots;
@@ -71,6 +71,11 @@ export function constructing(creation: Creation, checkpoint: World, machine: Mac
   world = { ...world, nonces: world.nonces.set(address, 1n) };
   return entering(creation, Code.from(initCode, path), paysValue ? transfer(world, caller, address, value, path) : world, checkpoint, machine);
 }
+
+/** The outermost creation starts at the address that it is given, whatever its sender's nonce. */
+export const creationInPlace: Extension = {
+  create: [{ name: 'create.outermost', when: (_, { frame }) => !frame, effect: (creation, machine) => constructing(creation, machine.world, machine) }],
+};
 
 const createRules: Transition<Creation>[] = [
   ...refusals<Creation>('create'),

@@ -1,18 +1,18 @@
 // A behaviour's pass and fail claims, as one claim: a call is explored once, and each path is held to the claim that speaks of it.
 import { semanticsOf } from '../../rewrite-rules/evm/index.ts';
-import { constructing } from '../../rewrite-rules/evm/messages.ts';
+import { creationInPlace } from '../../rewrite-rules/evm/messages.ts';
 import {
-  type Allowance, ASSUMPTIONS, Bytes, type Call, type Creation, extend, type Extension, Machine, type Message, type Path, type Return, type Semantics, unknownSource,
+  type Allowance, ASSUMPTIONS, Bytes, type Call, type Creation, extend, type Extension, Machine, type Message, type Path, type Return, unknownSource,
   type World,
 } from '../evm/index.ts';
 import { type Claim, type ClaimPath, copyLoops, LoopGuesses, type Stage } from '../prove/index.ts';
-import { encode, encodeCall, LENGTHS, type LengthChooser, tupleOf, tupleType, unknownCalldata, unknownValue } from '../solidity/abi-encoding.ts';
+import { encode, encodeCall, LENGTHS, type LengthChooser, selectsNoFunction, tupleOf, tupleType, unknownCalldata, unknownValue } from '../solidity/abi-encoding.ts';
 import { instructionsOf, withoutTrailer } from '../solidity/bytecode.ts';
 import { forkOf, linkedBytes } from '../solidity/deployed-code.ts';
 import type { Value } from '../solidity/values.ts';
 import { InputError } from '../source/input-error.ts';
 import { textOf } from '../source/span.ts';
-import { all, and, bitField, type Bool, eq, flag, ge, gt, inRange, type Int, le, not, or, sub, variable } from '../term/index.ts';
+import { all, type Bool, flag, ge, gt, inRange, type Int, le, not, sub, variable } from '../term/index.ts';
 import type { SpecContext } from './context.ts';
 import {
   ACCT_ID, bindAll, CALL_DEPTH, CALL_GAS, CALL_VALUE, CALLER_ID, environmentNames, messageNames, unknownEnvironment,
@@ -52,15 +52,10 @@ export const boundedLength: LengthChooser = (length, path) => {
   return path.constantOf(length, 'the length of an array of dynamic elements');
 };
 
-/** The outermost creation starts in the account that the spec names. */
-const withRootCreation = (semantics: Semantics): Semantics =>
-  extend(semantics, { create: [{ name: 'create.outermost', when: (_, { frame }) => !frame, effect: (creation, machine) => constructing(creation, machine.world, machine) }] });
-
 function argumentsOf({ entryPoint: { kind, inputs }, contract }: Outline, path: Path): Value[] {
   if (kind !== 'fallback') return inputs.map(({ name, type }) => unknownValue(type, name));
   const data = unknownCalldata(inputs[0]?.name ?? 'calldata', path);
-  const selector = bitField(data.load(0n, path), 224, 32);
-  path.assume(not(and(ge(data.length, 4n), or(...contract.abi.functions.map((known) => eq(selector, known.selector))))));
+  path.assume(selectsNoFunction(contract.abi, data, path));
   if (contract.abi.hasReceive) path.assume(gt(data.length, 0n));
   return [data];
 }
@@ -118,7 +113,7 @@ export function invoke(outline: Outline, context: SpecContext, path: ClaimPath, 
   const world = withWarmStart(scene.world, environment, [message.address, message.caller], semantics.fork);
   // By the time a fragment runs, the call's value may have been spent.
   if (!start) path.assume(ge(world.balances.read(message.address, path), message.value));
-  const rules = start ? extend(semantics, fragmentRules(outline, start)) : task.kind === 'create' ? withRootCreation(semantics) : semantics;
+  const rules = start ? extend(semantics, fragmentRules(outline, start)) : task.kind === 'create' ? extend(semantics, creationInPlace) : semantics;
   return { scene, pre, args, premises, conditions, start, machine: new Machine(rules, environment, world, task, path) };
 }
 

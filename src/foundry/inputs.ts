@@ -2,11 +2,11 @@
 import { boundedLength } from '../act/behaviour-claim.ts';
 import { ASSUMPTIONS, Bytes, type Path } from '../evm/index.ts';
 import type { ClaimPath } from '../prove/index.ts';
-import { encodeCall, LENGTHS, staticWords, tupleOf, tupleType, unknownCalldata, unknownValue } from '../solidity/abi-encoding.ts';
+import { encodeCall, LENGTHS, selectsNoFunction, staticWords, tupleOf, tupleType, unknownCalldata, unknownValue } from '../solidity/abi-encoding.ts';
 import { nodesIn } from '../solidity/ast.ts';
 import type { AbiFunction, AbiType, AstNode, Contract } from '../solidity/contract.ts';
 import { isList, isTuple, type List, type Tuple, type Value } from '../solidity/values.ts';
-import { all, and, bitField, type Bool, eq, flag, forall, ge, inRange, type Int, isConstant, lt, not, or } from '../term/index.ts';
+import { all, type Bool, eq, flag, forall, inRange, type Int, isConstant, lt } from '../term/index.ts';
 
 /** The lengths that are tried where a proof for all lengths has failed. */
 const SHORT_ARRAYS = [0n, 1n, 2n, 3n];
@@ -74,6 +74,6 @@ export function arbitraryCalldata({ abi }: Contract, name: string, how: { includ
   if (chosen) return calldataOf(chosen, arbitraryArguments(chosen, `${name}.`, how.boundsLengths, path), path);
   const any = unknownCalldata(name, path);
   const data = how.boundsLengths ? any.slice(0n, shortLength(any.length, [0n, 4n, 1028n], 'calls of no function', path), path) : any;
-  path.assume(not(and(ge(data.length, 4n), or(...abi.functions.map(({ selector }) => eq(bitField(data.load(0n, path), 224, 32), selector))))));
+  path.assume(selectsNoFunction(abi, data, path));
   return data;
 }

@@ -45,7 +45,7 @@ function prepare(suite: Suite, settings: ProofSettings): Prepared | undefined {
   };
   const start = (path: ClaimPath): Stage => {
     // The prover may begin again in another way, and its verdict is that of the last.
-    if (!path.isReplay) starts.length = 0;
+    if (!path.isReplay && path.cases.length === 0) starts.length = 0;
     return settingUp(suite, {}, path, keep);
   };
   // It is shared, so it belongs to no one test's trace.

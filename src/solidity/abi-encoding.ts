@@ -1,11 +1,11 @@
 // The contract ABI over terms, for data of any length.
 import { Bytes, type Path, Stuck, unknownSource, wordSource } from '../evm/index.ts';
 import {
-  add, addAll, all, and, apply, type Bool, div, eq, flag, forall, inRange, type Int, isConstant, ite, mod, mul, type Range, unsignedRange, variable,
+  add, addAll, all, and, any, apply, bitField, type Bool, div, eq, flag, forall, ge, inRange, type Int, isConstant, ite, mod, mul, not, type Range, unsignedRange, variable,
   WORDS,
 } from '../term/index.ts';
 import { abiTypeName } from './abi.ts';
-import type { AbiType, Parameter } from './contract.ts';
+import type { Abi, AbiType, Parameter } from './contract.ts';
 import { isValueType } from './storage-layout.ts';
 import { fromWord, isList, isTuple, kindOf, type List, MismatchError, rangeOf, toNumber, toWord, type Tuple, type Value } from './values.ts';
 
@@ -38,6 +38,12 @@ export function unknownValue(type: AbiType, name: string, indices: readonly Int[
 export function unknownCalldata(name: string, path: Path): Bytes {
   if (path.decide(flag(`${name} is short`))) return Bytes.window(unknownSource(`${name}.start`), 0n, variable(`${name}.size`, { lo: 0n, hi: 3n }));
   return Bytes.concat(Bytes.ofInt(variable(`${name}.selector`, unsignedRange(32)), 4), unknownValue({ kind: 'bytes' }, name) as Bytes);
+}
+
+export const selectorOf = (data: Bytes, path: Path): Int => bitField(data.load(0n, path), 224, 32);
+
+export function selectsNoFunction({ functions }: Abi, data: Bytes, path: Path): Bool {
+  return not(and(ge(data.length, 4n), any(functions.map(({ selector }) => eq(selectorOf(data, path), selector)))));
 }
 
 function mismatch(type: AbiType, value: Value): MismatchError {

@@ -1,14 +1,14 @@
 // A call from outside, as a stage of a claim.
-import { constructing } from '../../../rewrite-rules/evm/messages.ts';
+import { creationInPlace } from '../../../rewrite-rules/evm/messages.ts';
 import {
-  ASSUMPTIONS, Bytes, type Call, canPay, type Creation, extend, type Extension, Machine, type Source, Stuck, unknownSource,
+  ASSUMPTIONS, Bytes, type Call, canPay, type Creation, extend, Machine, type Source, Stuck, unknownSource,
 } from '../../evm/index.ts';
 import type { ClaimPath, Stage } from '../../prove/index.ts';
-import { encodeCall, LENGTHS, staticWords, unknownCalldata, unknownValue } from '../../solidity/abi-encoding.ts';
+import { encodeCall, LENGTHS, selectsNoFunction, staticWords, unknownCalldata, unknownValue } from '../../solidity/abi-encoding.ts';
 import type { AbiFunction, Parameter } from '../../solidity/contract.ts';
 import { isValueType } from '../../solidity/storage-layout.ts';
 import { ADDRESS, formatValue, type Value } from '../../solidity/values.ts';
-import { ADDRESSES, and, apply, bitField, div, eq, ge, type Int, isConstant, ite, LimitError, mod, mul, ne, not, or, variable, WORDS } from '../../term/index.ts';
+import { ADDRESSES, and, apply, div, eq, type Int, isConstant, ite, LimitError, mod, mul, ne, variable, WORDS } from '../../term/index.ts';
 import { boundedLength } from '../behaviour-claim.ts';
 import { describeOutcome } from '../output.ts';
 import { withWarmStart } from '../scene.ts';
@@ -39,11 +39,6 @@ export interface Request extends Entry {
 /** Which runs of a call matter, and whether its output does. */
 export type Interest = 'all runs' | 'successes' | 'changes';
 
-/** A deployment starts in the account that the spec names. */
-const AT_ITS_ADDRESS: Extension = {
-  create: [{ name: 'create.outermost', when: (_, { frame }) => !frame, effect: (creation, machine) => constructing(creation, machine.world, machine) }],
-};
-
 export const entriesOf = (party: ContractParty): Entry[] => [...party.contract.abi.functions.map((abi) => ({ party, abi })), { party }];
 
 export const anySender = (label: string): Int => variable(`sender of ${label}`, ADDRESSES);
@@ -67,8 +62,7 @@ export function anyRequest({ party, abi }: Entry, label: string, setting: Settin
   const common = { party, abi, label, sender: anySender(label), value: anyValue(label), inputs: abi?.inputs ?? [] };
   if (!abi) {
     const data = unknownCalldata(`calldata of ${label}`, path);
-    const selector = bitField(data.load(0n, path), 224, 32);
-    path.assume(not(and(ge(data.length, 4n), or(...party.contract.abi.functions.map((known) => eq(selector, known.selector))))));
+    path.assume(selectsNoFunction(party.contract.abi, data, path));
     return { ...common, data, inputs: [{ name: 'calldata', type: { kind: 'bytes' } }], args: () => [data] };
   }
   if (setting.purpose === 'refuting') {
@@ -132,7 +126,7 @@ export function send(request: Request, state: State, { setting, reentry, interes
   let semantics = callSemantics(setting, state, reentry);
   if (interest !== 'all runs') semantics = extend(semantics, lookingAhead(semantics, interest === 'changes' ? state.opened : undefined));
   const world = withWarmStart(state.world, environment, [message.address, message.caller], semantics.fork);
-  const machine = Object.assign(new Machine(isCreation ? extend(semantics, AT_ITS_ADDRESS) : semantics, environment, world, task, path), { openValues: state.opened });
+  const machine = Object.assign(new Machine(isCreation ? extend(semantics, creationInPlace) : semantics, environment, world, task, path), { openValues: state.opened });
   machine.notes = withNumbering(machine.notes, request.label);
   return {
     machine,
