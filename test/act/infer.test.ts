@@ -31,6 +31,7 @@ for (const [what, lines] of Object.entries({
   'signed ranges, flags and roles': ['iff in range int32 Score + by', 'roles[keccak("KEEPER")][CALLER_ID] |-> Role', 'returns Open and TIME < Until'],
   'cases that differ in their events or in many values': ['behaviour close-not-open', 'behaviour buy-zero-shares', 'Minted := Shares * amount / Assets'],
   'arrays, overloads and a keyword as an argument': ['history[HistoryLength] |-> _ => and_', 'behaviour record-2'],
+  'packed elements, signed products and short loops': ['grades[i] |-> _ => grade', 'iff in range int256 x * y', '(if negated then', 'behaviour drop-length-2'],
   'strings': ['prices[name] |-> _ => price', 'Title.length < 32 returns Title'],
   'payments': ['Payee : address EOA', 'balance OwnEther => 0'],
   'a function that always reverts': ['failure never of Market'],

@@ -124,11 +124,11 @@ class Splitter {
     });
   }
 
-  /** The conditions under which two entries are one, where the code does not test that and yet a term depends on it. */
-  private aliasesIn(terms: readonly Term[], { changes }: Effects): Bool[] {
+  /** The conditions under which two entries are one, where a value depends on that. */
+  private aliasesIn(terms: readonly Term[], { changes, choices }: Effects): Bool[] {
     const written = changes.map(({ entry }) => entry);
     const touched = [...new Set([...written, ...this.entries.readIn(terms)])];
-    const tested = new Set<Term>(subterms(subterms(terms).flatMap(({ op, args }) => (op === 'ite' ? [args[0]] : []))));
+    const tested = new Set<Term>(subterms([...choices, ...subterms(terms).flatMap(({ op, args }) => (op === 'ite' ? [args[0]] : []))]));
     const plain = new PlainPath();
     const aliases = written.flatMap((a) => touched.filter((b) => a.space === b.space).map((b) => sameSlot(a.place.slot, b.place.slot, plain)));
     return [...new Set(aliases)].filter((alias) => isNode(alias) && conjuncts(alias).every((part) => tested.has(part)));

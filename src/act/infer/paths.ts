@@ -1,7 +1,7 @@
 // Every way in which a call can end.
 import { type Bytes, type Call, type Extension, type Machine, type World } from '../../evm/index.ts';
 import {
-  type Claim, copyLoops, DEFAULT_LOOP_BOUND, explore, type Findings, type Knowledge, type Logic, type OpenGoal, type SymbolicPath,
+  type Claim, type ClaimPath, copyLoops, DEFAULT_LOOP_BOUND, explore, type Findings, type Knowledge, type Logic, type OpenGoal, type SymbolicPath,
 } from '../../prove/index.ts';
 import { locate } from '../../source/span.ts';
 import { type Bool, constantDivisor, eq, hasOp, inRange, type Int, isConstant, not, transformer } from '../../term/index.ts';
@@ -79,13 +79,15 @@ export class UnknownCallee extends Undraftable {
 function stoppingAtUnknownCode({ sources }: SpecContext): Extension {
   const sourceOf = ({ frame }: Machine): OpenGoal['source'] => [frame && sources.spanAt(frame.code, frame.pc)].map((span) => span && locate(span))[0];
   const stop = ({ codeAddress }: Call, machine: Machine): never => {
-    throw new UnknownCallee(machine.path.simplify(codeAddress), sourceOf(machine));
+    throw new UnknownCallee(codeAddress, sourceOf(machine));
   };
   const stopCreating = (_: unknown, machine: Machine): never => {
     throw new Undraftable('it creates a contract. Declare that under `for all`, and describe it under `creates storage`', sourceOf(machine));
   };
+  // An unknown address is first tried as each known account, and following those cases could take all of the time.
+  const isSurely = (isSame: Bool, path: ClaimPath): boolean => path.holds(isSame) && !path.cases.includes(isSame);
   const isUnknown = ({ codeAddress }: Call, { world, path }: Machine): boolean =>
-    !isConstant(path.simplify(codeAddress)) && !world.accounts.some(({ address }) => path.holds(eq(address, codeAddress)));
+    !isConstant(path.simplify(codeAddress)) && !world.accounts.some(({ address }) => isSurely(eq(address, codeAddress), path as ClaimPath));
   return {
     call: [{ name: 'draft.unknown-address', when: isUnknown, effect: stop }],
     create: [{ name: 'draft.creation', when: (_, { frame }) => frame !== undefined, effect: stopCreating }],

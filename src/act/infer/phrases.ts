@@ -4,7 +4,7 @@ import { abiTypeName } from '../../solidity/abi.ts';
 import type { AbiType } from '../../solidity/contract.ts';
 import { isValueType } from '../../solidity/storage-layout.ts';
 import { areEqual, type List, type Tuple, type Value } from '../../solidity/values.ts';
-import { and, type Bool, eq, hasOp, type Int, isConstant, isNode, ne, not, or, subterms, type Term } from '../../term/index.ts';
+import { and, type Bool, eq, hasOp, type Int, isConstant, isNode, ne, type Node, not, or, subterms, type Term } from '../../term/index.ts';
 import type { Typed } from './conditions.ts';
 import type { Entry } from './entries.ts';
 import { type Ending, fork, partitions } from './paths.ts';
@@ -44,6 +44,9 @@ function areSame(a: Choice, b: Choice): boolean {
   return mine.length === theirs.length && mine.every((part, i) => part === theirs[i]);
 }
 
+/** It is written `not flag`. */
+const isUnset = (condition: Bool): boolean => hasOp(condition, 'eq') && condition.args[1] === 0n && (condition.args[0] as Node).range.hi === 1n;
+
 /** Tests in a row that lead to one value become one test. */
 function choice(condition: Bool, ifTrue: Choice, ifFalse: Choice): Choice {
   if (areSame(ifTrue, ifFalse)) return ifTrue;
@@ -52,7 +55,8 @@ function choice(condition: Bool, ifTrue: Choice, ifFalse: Choice): Choice {
     if (areSame(outer, inner.ifTrue)) return choice(or(holds, inner.condition), outer, inner.ifFalse);
     if (areSame(outer, inner.ifFalse)) return choice(or(holds, not(inner.condition)), outer, inner.ifTrue);
   }
-  const isDenial = hasOp(condition, 'not') && (!hasOp(condition.args[0], 'and') || condition.args[0].args.every((part) => !hasOp(part, 'not')));
+  if (isUnset(not(condition))) return { condition, ifTrue, ifFalse };
+  const isDenial = isUnset(condition) || (hasOp(condition, 'not') && (!hasOp(condition.args[0], 'and') || condition.args[0].args.every((part) => !hasOp(part, 'not'))));
   return isDenial ? { condition: not(condition), ifTrue: ifFalse, ifFalse: ifTrue } : { condition, ifTrue, ifFalse };
 }
 

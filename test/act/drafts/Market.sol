@@ -20,6 +20,7 @@ contract Market {
     mapping(bytes32 => mapping(address => bool)) roles;
     mapping(string => uint256) prices;
     uint256[] history;
+    uint8[4] grades;
     uint256 count;
     uint256 assets;
     uint256 shares;
@@ -69,6 +70,20 @@ contract Market {
 
     function quote(string calldata name, uint256 price) external {
         prices[name] = price;
+    }
+
+    function setGrade(uint256 i, uint8 grade) external {
+        grades[i] = grade;
+    }
+
+    function scaled(int256 x, int256 y, bool negated) external pure returns (int256) {
+        int256 product = x * y;
+        return negated ? ~product : product;
+    }
+
+    function drop(uint256[] calldata ids) external {
+        require(ids.length <= 2);
+        for (uint256 i; i < ids.length; i++) lots[ids[i]].open = false;
     }
 
     function sweep() external {
