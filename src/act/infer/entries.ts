@@ -1,10 +1,10 @@
 // The parts of the state that a draft can list: variables, slots without a name, and ether.
 import { builtInRules } from '../../../rewrite-rules/simplify/index.ts';
-import { Bytes, type Path, sameSlot, type World } from '../../evm/index.ts';
+import { Bytes, type Path, sameSlot, type Store, type World } from '../../evm/index.ts';
 import { assume, Facts, Simplifier } from '../../rewrite/index.ts';
 import { isValueType } from '../../solidity/storage-layout.ts';
 import { placesAt } from '../../solidity/storage-lookup.ts';
-import { entryOf, lengthPlace, type Place, placeOf, wholeSlot } from '../../solidity/storage-place.ts';
+import { elementsPerSlot, entryOf, lengthPlace, type Place, placeOf, wholeSlot } from '../../solidity/storage-place.ts';
 import { UINT256, type Value } from '../../solidity/values.ts';
 import { all, constantDivisor, inRange, type Int, intArgs, linear, mod, mul, type Node, subterms, type Term, WORDS } from '../../term/index.ts';
 import type { Invocation } from '../behaviour-claim.ts';
@@ -33,19 +33,25 @@ function knowingKeysOf(slot: Int): Path {
   return new PlainPath(assume(plain, all(words.map((word) => inRange(word, WORDS)))) ?? plain);
 }
 
-/** Of the elements that share the slot `start + i / n`, the one that is meant is that at i. */
-function packedElementOf(places: readonly Place[], slot: Int): Place | undefined {
+/** The element at an index that is not known, given all those that share its slot. */
+function elementAmong(places: readonly Place[], index: Int | undefined): Place | undefined {
   const [first] = places;
-  const quotient = linear(slot).atoms.find((atom) => constantDivisor(atom, 'div') === BigInt(places.length));
-  if (!quotient || typeof first.steps.at(-1) !== 'object' || !isValueType(first.type)) return undefined;
-  const [index, count] = intArgs(quotient);
-  return { ...first, offset: mul(mod(index, count), BigInt(first.type.bits / 8)), steps: first.steps.with(-1, { key: index, type: UINT256 }) };
+  if (index === undefined || places.length < 2 || typeof first.steps.at(-1) !== 'object' || !isValueType(first.type)) return undefined;
+  const offset = mul(mod(index, elementsPerSlot(first.type)), BigInt(first.type.bits / 8));
+  return { ...first, offset, steps: first.steps.with(-1, { key: index, type: UINT256 }) };
 }
+
+/** The i of the slot `start + i / n`. */
+const indexInSlot = (slot: Int, perSlot: number): Int | undefined => linear(slot).atoms.find((atom) => constantDivisor(atom, 'div') === BigInt(perSlot))?.args[0] as Int | undefined;
+
+/** An array that fits in one slot shows its index only in the shift of the word that is written. */
+const indexInWord = (word: Int): Int | undefined => subterms([word]).filter(({ op }) => op === 'pow' || op === 'powWord').flatMap((power) => linear(intArgs(power)[1]).atoms).at(0);
 
 /** One object for each entry of a contract, so that `===` compares them. */
 export class Entries {
   private readonly known = new Map<Int, Partial<Record<Space, Entry[]>>>();
 
+  private readonly elements: Entry[] = [];
   private readonly party: Party;
   /** The entries that an argument of type `string` or `bytes` is the key of. Such a hash does not show what was hashed. */
   private readonly byText: Place[];
@@ -68,7 +74,7 @@ export class Entries {
     const layout = space === 'storage' ? storage : space === 'transient' ? transientStorage : undefined;
     const keyed = this.byText.filter((place) => space === 'storage' && isValueType(place.type) && sameSlot(place.slot, slot, new PlainPath()) === true);
     const places = [...keyed, ...placesAt(layout ?? [], slot, knowingKeysOf(slot))].filter(({ type }) => type.kind !== 'mapping');
-    const element = packedElementOf(places, slot);
+    const element = elementAmong(places, indexInSlot(slot, places.length));
     if (element) return [{ space, place: element, isRaw: false }];
     if (places.length === 0) return [{ space, place: wholeSlot(slot), isRaw: true }];
     return places.map((place) => ({ space, place: place.type.kind === 'array' ? lengthPlace(place) : place, isRaw: false }));
@@ -88,7 +94,15 @@ export class Entries {
   writtenIn({ accounts, balances }: World, path: Path): Entry[] {
     const { storage, transient } = accounts[this.party.index];
     return ([['storage', storage], ['transient', transient], ['ether', balances]] as const)
-      .flatMap(([space, store]) => store.writtenKeys().flatMap((key) => this.at(space, path.simplify(key))));
+      .flatMap(([space, store]) => store.writtenKeys().flatMap((key) => this.writtenAt(space, path.simplify(key), store, path)));
+  }
+
+  private writtenAt(space: Space, slot: Int, store: Store, path: Path): Entry[] {
+    const entries = this.at(space, slot);
+    const element = entries.length > 1 ? elementAmong(entries.map(({ place }) => place), indexInWord(store.read(slot, path))) : undefined;
+    if (!element) return entries;
+    const known = this.elements.find(({ place }) => place.slot === element.slot && place.offset === element.offset);
+    return [known ?? this.elements[this.elements.push({ space, place: element, isRaw: false }) - 1]];
   }
 
   get immutables(): Entry[] {
