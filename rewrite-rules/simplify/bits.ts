@@ -33,6 +33,7 @@ export const bitRules: readonly Rule[] = [
   ...Object.entries(BITWISE).flatMap(([name, operator]) => [
     byCases(name, (operand) => operator(operand, X)),
     rule(`${name}.selected`, operator(ite(C, A, 0n), X), ite(C, operator(A, X), operator(0n, X))),
+    rule(`${name}.deselected`, operator(ite(C, 0n, A), X), ite(C, operator(0n, X), operator(A, X))),
   ]),
   byCases('mod', (operand) => mod(operand, M)),
   byCases('div', (operand) => div(X, operand)),

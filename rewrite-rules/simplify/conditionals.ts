@@ -1,11 +1,12 @@
 // What moves into the branches of a conditional: a comparison with a constant that one of them settles, and a packed field.
 import { type Rule, rule } from '../../src/rewrite/index.ts';
-import { and, div, eq, gt, ite, le, lt, mod, mul, ne, not, or, POW256, sub } from '../../src/term/index.ts';
+import { and, type Bool, div, eq, gt, ite, le, lt, mod, mul, ne, not, or, POW256, sub } from '../../src/term/index.ts';
 import { A, B, C, K, X } from './variables.ts';
 
 const concrete = [K];
 const conditional = ite(C, A, B);
 const isFieldEdge = and(gt(K, 0n), eq(mod(K, 256n), 0n), lt(K, POW256));
+const fitsWhere = (guard: Bool): Bool => and(not(and(guard, lt(X, 0n))), not(and(guard, le(K, X))));
 
 export const conditionalRules: readonly Rule[] = [
   rule('if.equal', eq(conditional, K), or(C, eq(B, K)), { requires: eq(A, K), concrete }),
@@ -15,6 +16,9 @@ export const conditionalRules: readonly Rule[] = [
   // A field of a slot that may have been written is one of two fields, each of which is simple.
   rule('if.high-bits', div(conditional, K), ite(C, div(A, K), div(B, K)), { requires: isFieldEdge, concrete }),
   rule('if.low-bits', mod(conditional, K), ite(C, mod(A, K), mod(B, K)), { requires: isFieldEdge, concrete }),
+  // A subtraction that stops at zero, written without a jump: it is chosen only where it does not wrap.
+  rule('if.no-wrap', ite(C, mod(X, K), B), ite(C, X, B), { requires: fitsWhere(C), concrete }),
+  rule('if.no-wrap-otherwise', mod(sub(X, ite(C, mod(X, K), 0n)), K), ite(C, 0n, X), { requires: fitsWhere(not(C)), concrete }),
   // A minimum or maximum whose other case is a tie.
   ...[1n, -1n].map((sign) => rule(`if.tie-${sign > 0n ? 'above' : 'below'}`, ite(le(X, 0n), A, B), A, {
     requires: and(le(X, 1n), eq(sub(A, B), mul(sign, sub(X, 1n)))),

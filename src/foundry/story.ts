@@ -1,5 +1,5 @@
 // A test's counterexample in the user's words.
-import { type Failure, stateOf } from '../../rewrite-rules/cheatcodes/index.ts';
+import { CHEATCODE_ERROR, type Failure, hasSelector, stateOf } from '../../rewrite-rules/cheatcodes/index.ts';
 import { describeOutcome } from '../act/output.ts';
 import { findAccount, type Machine, type Path } from '../evm/index.ts';
 import type { ClaimPath, Explanation, NamedValue, TraceStep } from '../prove/index.ts';
@@ -36,9 +36,10 @@ function firstRevert(trace: readonly TraceStep[]): number {
 export function explain(suite: Suite, end: Machine, failure: Failure | undefined, path: Path, trace: readonly TraceStep[]): Explanation {
   const { site, values } = failure ?? {};
   const reported = site ? trace.findLastIndex(({ code, pc }) => code === site.code && pc === site.pc) : -1;
+  const isReported = path.holds(hasSelector(end.outcome!.output, CHEATCODE_ERROR, path));
   const shown = values?.map(({ name, type, value }) => `${name} = ${formatValue(value, type, path)}`).join(', ');
   return {
-    actual: shown ?? (site ? undefined : `the call ${describeOutcome(end.outcome!, [], suite.project.contracts, path)}`),
+    actual: shown ?? (site || isReported ? undefined : `the call ${describeOutcome(end.outcome!, [], suite.project.contracts, path)}`),
     source: ownSource(suite, trace, reported < 0 ? firstRevert(trace) : reported),
   };
 }

@@ -54,6 +54,8 @@ export function simplerConjunction(conjunction: Node, facts: Facts, ranges: Rang
   const parts = conjunction.args as Node[];
   const pruned = withSiblingsKnown(parts);
   if (pruned !== conjunction || parts.length > MAX_COMPARED_PARTS) return pruned;
+  const bounds = parts.flatMap((part) => boundsStatedBy(part) ?? []);
+  if (bounds.some((a) => bounds.some((b) => a.form === b.form && isEmpty(intersect(a.range, b.range))))) return false;
   const without = (part: Node): Node[] => parts.filter((other) => other !== part);
   const implied = parts.find((part) => followsFrom(part, without(part), facts, ranges));
   return implied ? all(without(implied)) : conjunction;

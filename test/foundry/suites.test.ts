@@ -24,6 +24,7 @@ test('a counterexample names the arguments and the line that fails', () => {
   assert.match(failureOf('Rules.prove_innerAssertion').source.lineText, 'function insist');
   assert.is(failureOf('Forge.test_revertFails').actual, 'the call reverts with TooLarge(101)');
   assert.match(failureOf('Forge.test_assertionFails').actual, /^left = 2\d\d, right = 200, message = "too large"$/);
+  assert.equal([failureOf('Forge.test_expectEmitDangles').statement, failureOf('Forge.test_expectEmitDangles').actual], ['the expected event is emitted', undefined]);
   assert.match(failureOf('Forge.test_failedSlot').source.lineText, 'test_failedSlot');
 });
 
