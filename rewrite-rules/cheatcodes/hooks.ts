@@ -1,12 +1,12 @@
 // Where cheatcodes that were called earlier change the EVM's own rules.
 import {
-  Bytes, type Call, createdAddress, type Effect, type Machine, type Opcode, type Operands, type Return, type RuleRow, saltedAddress,
+  Bytes, type Call, canPay, createdAddress, type Effect, type Machine, type Opcode, type Operands, type Return, type RuleRow, saltedAddress,
   type Semantics, type Transition,
 } from '../../src/evm/index.ts';
 import { ADDRESS, UINT256 } from '../../src/solidity/values.ts';
 import { and, any, eq, isConstant, or } from '../../src/term/index.ts';
 import { isPrecompile, precompileAddresses } from '../evm/precompiles.ts';
-import { returning } from '../evm/row.ts';
+import { paid, returning } from '../evm/row.ts';
 import { counting, isAllowed, mockFor, redirection, unmetCall } from './calls.ts';
 import type { Harness } from './cheat.ts';
 import { callsCheatcode, failing, failingRun, settled } from './dispatch.ts';
@@ -86,12 +86,14 @@ export function hookedOpcodes({ opcodes }: Semantics): Opcode[] {
 
 export const mockRule: Transition<Call> = {
   name: 'call.mocked',
-  when: (call, machine) => stateOf(machine).mocks.length > 0 && machine.frame !== undefined && mockFor(call, stateOf(machine), machine.path) !== undefined,
+  when: (call, machine) => stateOf(machine).mocks.length > 0 && machine.frame !== undefined && mockFor(call, stateOf(machine), machine.path) !== undefined
+    && (!call.paysValue || canPay(machine.world, call.caller, call.value, machine.path)),
   effect: (call, machine) => {
     const state = stateOf(machine);
     const mock = mockFor(call, state, machine.path)!;
     const mocks = state.mocks.map((other) => (other === mock && mock.outputs.length > 1 ? { ...mock, outputs: mock.outputs.slice(1) } : other));
-    return { next: returning(call, mock.reverts ? 'revert' : 'success', mock.outputs[0]), notes: noting(machine, { mocks }) };
+    const world = mock.reverts ? undefined : paid(call, machine);
+    return { world, next: returning(call, mock.reverts ? 'revert' : 'success', mock.outputs[0]), notes: noting(machine, { mocks }) };
   },
 };
 

@@ -154,10 +154,10 @@ contract Forge {
         vm.expectRevert(bytes("why")); box.put(1);
     }
     // expect: proved
-    function test_mockKeepsValue() public {
+    function test_mockTakesValue() public {
         vm.mockCall(address(box), 2, abi.encodeCall(Box.put, 1), "");
         box.put{value: 2}(1);
-        assert(box.value() == 0 && address(box).balance == 0);
+        assert(box.value() == 0 && address(box).balance == 2);
     }
     // expect: proved
     function test_mockFunction() public {
