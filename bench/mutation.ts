@@ -7,6 +7,8 @@ import { Common, Hardfork, Mainnet } from '@ethereumjs/common';
 import { createEVM } from '@ethereumjs/evm';
 import { SimpleStateManager } from '@ethereumjs/statemanager';
 import { Account, bytesToHex, createAddressFromBigInt } from '@ethereumjs/util';
+import { keccak_256 } from '@noble/hashes/sha3.js';
+import { addressOfKey, sign } from '../src/evm/precompiled/signing.ts';
 import { loadProject } from '../src/project/project.ts';
 import type { MutantReport } from '../src/run/mutation.ts';
 import { loadSpecs } from '../src/run/specs.ts';
@@ -20,7 +22,9 @@ interface Call {
   readonly name: string;
   readonly sender: bigint;
   readonly value: bigint;
-  readonly data: Uint8Array;
+  data: Uint8Array;
+  /** For an EIP-2612 permit that is still to be signed: the owner's key. */
+  key?: bigint;
 }
 
 const [SEQUENCES, CALLS_IN_SEQUENCE] = [30, 25];
@@ -37,18 +41,32 @@ function sequencesFor(contract: Contract, functions: readonly AbiFunction[]): Ca
   return Array.from({ length: SEQUENCES }, (_, seed) => {
     const dice = new Dice(seed);
     // Few accounts and amounts, so that calls meet what earlier ones left.
-    const accounts = [dice.uniform(20), dice.uniform(20), special[seed % special.length]];
+    const key = BigInt(seed + 1);
+    const accounts = [addressOfKey(key), dice.uniform(20), special[seed % special.length]];
     const amount = dice.word();
     const amounts = [0n, 1n, 2n, 3n, amount, amount, MAX, MAX - 1n];
     return dice.times(CALLS_IN_SEQUENCE, (): Call => {
       const { name, selector, inputs } = dice.pick(dice.oneIn(4) ? functions : changing) as AbiFunction;
       const words = inputs.map(({ type }) => wordBytes(dice.pick(type.kind === 'address' ? accounts : amounts)));
-      return { name, sender: dice.pick(accounts), value: dice.oneIn(40) ? 1n : 0n, data: Buffer.concat([wordBytes(selector, 4), ...words]) };
+      const data = Buffer.concat([wordBytes(selector, 4), ...words]);
+      return { name, sender: dice.pick(accounts), value: dice.oneIn(40) ? 1n : 0n, data, key: name === 'permit' && !dice.oneIn(4) ? key : undefined };
     });
   });
 }
 
-/** What deployment and each call come to. Gas and the reason for a revert are left out. */
+const hash = (...parts: Uint8Array[]): Uint8Array => keccak_256(Buffer.concat(parts));
+const PERMIT_TYPE = hash(Buffer.from('Permit(address owner,address spender,uint256 value,uint256 nonce,uint256 deadline)'));
+
+/** The first run, which is of the real code, signs. The mutants get the same bytes. */
+async function signPermit(call: Call, ask: (data: Uint8Array) => Promise<Uint8Array>): Promise<void> {
+  const view = (signature: string, ...args: Uint8Array[]): Promise<Uint8Array> => ask(Buffer.concat([hash(Buffer.from(signature)).subarray(0, 4), ...args]));
+  const [owner, grant, deadline] = [wordBytes(addressOfKey(call.key!)), call.data.subarray(36, 100), call.data.subarray(100, 132)];
+  const digest = hash(wordBytes(0x1901n, 2), await view('DOMAIN_SEPARATOR()'), hash(PERMIT_TYPE, owner, grant, await view('nonces(address)', owner), deadline));
+  const { v, r, s } = sign(call.key!, BigInt(bytesToHex(digest)));
+  [call.key, call.data] = [undefined, Buffer.concat([call.data.subarray(0, 4), owner, grant, deadline, ...[v, r, s].map((word) => wordBytes(word))])];
+}
+
+/** What deployment and each call come to. Only gas is left out. */
 async function* behaviourOf(contract: Contract, sequences: readonly Call[][]): AsyncGenerator<string> {
   for (const calls of sequences) {
     const stateManager = new SimpleStateManager();
@@ -59,12 +77,15 @@ async function* behaviourOf(contract: Contract, sequences: readonly Call[][]): A
       const parties = { caller: createAddressFromBigInt(sender), origin: createAddressFromBigInt(0x0419n) };
       const { execResult: { exceptionError, returnValue, logs = [] }, createdAddress } = await evm.runCall({ ...parties, gasLimit: 10_000_000n, ...message });
       const storage = [...stateManager.topStorageStack()].filter(([, value]) => value.length > 0).map(([key, value]) => `${key}=${bytesToHex(value)}`).sort();
-      const output = exceptionError ? 'fails' : createdAddress ? 'deploys' : bytesToHex(returnValue);
-      return { createdAddress, text: [name, output, ...logs.flat(2).map(bytesToHex), ...storage].join(' ') };
+      const output = exceptionError ? `fails ${bytesToHex(returnValue)}` : createdAddress ? 'deploys' : bytesToHex(returnValue);
+      return { createdAddress, returnValue, text: [name, output, ...logs.flat(2).map(bytesToHex), ...storage].join(' ') };
     };
     const { createdAddress: to, text } = await send('constructor', 0xde9107n, { data: Uint8Array.from(contract.creation!.bytes) });
     yield text;
-    for (const { name, sender, value, data } of calls) yield (await send(name, sender, { to, value, data: Uint8Array.from(data) })).text;
+    for (const call of calls) {
+      if (call.key) await signPermit(call, async (data) => (await send('view', call.sender, { to, data: Uint8Array.from(data) })).returnValue);
+      yield (await send(call.name, call.sender, { to, value: call.value, data: Uint8Array.from(call.data) })).text;
+    }
   }
 }
 

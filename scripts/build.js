@@ -5,7 +5,7 @@ import { basename } from 'node:path';
 import { build } from 'esbuild';
 import { buildGrammars } from './build-grammars.js';
 
-const entryPoints = readdirSync('src', { recursive: true })
+const entryPoints = readdirSync('src', { recursive: true, encoding: 'utf8' })
   .filter((file) => file.endsWith('.worker.ts') || basename(file) === 'kact.ts' || file === 'index.ts')
   .map((file) => ({ in: `src/${file}`, out: basename(file, '.ts') }));
 

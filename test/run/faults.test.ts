@@ -42,7 +42,7 @@ for (const signal of ['SIGINT', 'SIGKILL']) {
   test(`${signal} leaves no process behind, and finished proofs are kept`, async () => {
     const root = withEndlessProof();
     const run = started(['prove', root, '--jobs', '1']);
-    await eventually(() => run.stdout.includes('A.first'));
+    await eventually(() => run.hasPrinted('A.first'));
     const provers = proversOf(run.child.pid);
     run.child.kill(signal);
     assert.is((await run.ended).signal, signal);

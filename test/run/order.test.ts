@@ -19,7 +19,7 @@ test('a proof does not know the hashes of the one before, unless they share a va
 
 test('results are the same in any shard and with any number of jobs', async () => {
   // The code reads the slot that is the hash of 5, as a literal. Only the first spec says where it comes from.
-  const code = `7f${keccak(32, [5n]).toString(16).padStart(64, '0')}5460005260206000f3`;
+  const code = `7f${(keccak(32, [5n]) as bigint).toString(16).padStart(64, '0')}5460005260206000f3`;
   const specs = [
     behaviour('named', 'A', 'V', 'storage\n    keccak(5) |-> V\n'),
     behaviour('keyed', 'A', 'V', 'storage\n    keccak(x) |-> V\n'),

@@ -28,8 +28,8 @@ export const verdicts = (results) => results.map(({ name, verdict, cached }) => 
 /** The built command, running in the background. */
 export function started(args, options = {}) {
   const child = spawn(process.execPath, [join(ROOT, 'dist/kact.js'), ...args], options);
-  const run = { child, stdout: '', ended: undefined };
-  child.stdout.on('data', (chunk) => (run.stdout += chunk));
-  run.ended = Promise.all([once(child, 'close'), text(child.stderr)]).then(([[status, signal], stderr]) => ({ status, signal, stdout: run.stdout, stderr }));
-  return run;
+  let stdout = '';
+  child.stdout.on('data', (chunk) => (stdout += chunk));
+  const ended = Promise.all([once(child, 'close'), text(child.stderr)]).then(([[status, signal], stderr]) => ({ status, signal, stdout, stderr }));
+  return { child, ended, hasPrinted: (wanted) => stdout.includes(wanted) };
 }

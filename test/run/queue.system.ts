@@ -63,7 +63,7 @@ test('Redis going down is a clear error, for a run in progress, a new run and a 
   const root = withEndlessProof();
   startWorker(url);
   const run = started(['prove', root, '--queue', url]);
-  await eventually(() => run.stdout.includes('A.first'));
+  await eventually(() => run.hasPrinted('A.first'));
   server.kill('SIGKILL');
   const cut = await run.ended;
   assert.is(cut.status, 2);
