@@ -110,11 +110,11 @@ class Application {
       ...(returns?.items ?? []).map((item, i) => ({ item, type: types[i].type })),
       ...(fragment?.stack?.after ?? []).map((item) => ({ item, type: UINT256 })),
     ].map(({ item, type }, i) => ({ item, type, open: unknownValue(type, `${this.label}.result${i}`) }));
-    const isFree = results.map(({ item, open }) => post.accepts(item, () => open));
-    const values = results.map(({ item, open }, i): Value => (isFree[i] ? open : post.evaluate((own) => own.value(item))));
+    const isFree = results.map(({ item, type, open }) => post.accepts(item, () => open, type));
+    const values = results.map(({ item, type, open }, i): Value => (isFree[i] ? open : post.evaluate((own) => own.valueAs(type, item))));
     results.forEach(({ type }, i) => path.assume(fits(type, values[i], path)));
     const world = changes.filter((change) => !opened.includes(change))
-      .reduce((changed, change) => this.written(changed, change, toNumber(post.evaluate((own) => own.value(change.after!)), path, this.typeOf(change).bits)), start);
+      .reduce((changed, change) => this.written(changed, change, toNumber(post.evaluate((own) => own.valueAs(this.typeOf(change), change.after!)), path)), start);
     post.requirePostconditions();
     const output = returnsRaw ? post.evaluate((own) => own.bytes(returnsRaw)) : encode(tupleType(types), tupleOf(values.slice(0, types.length)), path);
     return { world, output, items: values.slice(types.length).map((value) => path.simplify(toNumber(value, path))) };

@@ -54,7 +54,7 @@ export const boundedLength: LengthChooser = (length, path) => {
 
 function argumentsOf({ entryPoint: { kind, inputs }, contract }: Outline, path: Path): Value[] {
   if (kind !== 'fallback') return inputs.map(({ name, type }) => unknownValue(type, name));
-  const data = unknownCalldata(inputs[0]?.name ?? 'calldata', path);
+  const data = unknownCalldata(inputs[0]?.name ?? '#calldata', path);
   path.assume(selectsNoFunction(contract.abi, data, path));
   if (contract.abi.hasReceive) path.assume(gt(data.length, 0n));
   return [data];

@@ -71,11 +71,13 @@ const ACCOUNT_FACTS = new Map<string, (world: World, address: Int, path: Path) =
 
 /** Lets expressions read a world: `total`, `Token.balanceOf[who]`, `slot(5)`, `balance(who)`. */
 export function stateVocabulary(self: () => Party, partyNamed: (name: string) => Party | undefined, world: () => World): Vocabulary {
+  const ownerOf = (named: Expression): { party?: Party; name: string } => {
+    if (named.kind === 'name') return { party: self(), name: named.name };
+    return named.kind === 'member' && named.object.kind === 'name' ? { party: partyNamed(named.object.name), name: named.member.name } : { name: '' };
+  };
   const cellOf = (expression: Expression, evaluator: Evaluator): Cell | undefined => {
     const named = expression.kind === 'call' ? expression.callee : expression;
-    if (named.kind !== 'name' && named.kind !== 'member') return undefined;
-    const party = named.kind === 'name' ? self() : named.object.kind === 'name' ? partyNamed(named.object.name) : undefined;
-    const name = named.kind === 'name' ? named.name : named.member.name;
+    const { party, name } = ownerOf(named);
     if (!party) return undefined;
     if (expression.kind === 'call') return rawCell(party, name, expression.args, evaluator);
     const cell = cellNamed(party, name);
@@ -91,6 +93,10 @@ export function stateVocabulary(self: () => Party, partyNamed: (name: string) =>
       }
       const cell = cellOf(expression, evaluator);
       return cell && referenceTo(cell, world, path);
+    },
+    typeOf(expression) {
+      const { party, name } = ownerOf(expression);
+      return party && cellNamed(party, name)?.place.type;
     },
     names: () => stateNames(self().contract),
   };

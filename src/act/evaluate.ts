@@ -15,6 +15,7 @@ import {
 import { builtIns } from './built-ins.ts';
 import { type Defined, type Definedness, isReference, type Reference, Scope } from './scope.ts';
 import type { BinaryOperator, Binder, Expression } from './syntax.ts';
+import { commonType, type DataType, typeOf, withTextAs } from './text-widths.ts';
 import { valueTypeNamed } from './types.ts';
 
 type Of<K extends Expression['kind']> = Expression & { kind: K };
@@ -44,6 +45,8 @@ export function either(condition: Bool, a: Value, b: Value, path: Path): Value {
   if (typeof known === 'boolean') return known ? a : b;
   return Bytes.window({ wordAt: (offset, reader) => ite(known, a.wordAt(offset, reader), b.wordAt(offset, reader)) }, 0n, ite(known, a.length, b.length));
 }
+
+export const bindKey = (scope: Scope, binder: Binder, key: Int): Scope => scope.bind(binder.variable.name, key, [], 'type' in binder ? valueTypeNamed(binder.type) : undefined);
 
 export class Evaluator {
   constructor(
@@ -91,6 +94,15 @@ export class Evaluator {
   value(expression: Expression): Value {
     const value = this.reference(expression);
     return isReference(value) ? this.located(expression.span, () => value.read(value.place)) : value;
+  }
+
+  /** The value where one of the type is expected. */
+  valueAs(type: DataType | undefined, expression: Expression): Value {
+    return this.located(expression.span, () => {
+      if (expression.kind !== 'conditional') return withTextAs(type, this.value(expression), this.path);
+      const [condition, shared] = [this.bool(expression.condition), type ?? typeOf(expression, this.scope)];
+      return either(condition, this.given(condition).valueAs(shared, expression.ifTrue), this.given(not(condition)).valueAs(shared, expression.ifFalse), this.path);
+    });
   }
 
   int(expression: Expression): Int {
@@ -153,10 +165,8 @@ export class Evaluator {
         return expression.operator === '-' ? negate(this.int(expression.operand)) : sub(-1n, this.int(expression.operand));
       case 'binary':
         return this.binary(expression);
-      case 'conditional': {
-        const condition = this.bool(expression.condition);
-        return either(condition, this.given(condition).value(expression.ifTrue), this.given(not(condition)).value(expression.ifFalse), this.path);
-      }
+      case 'conditional':
+        return this.valueAs(undefined, expression);
       case 'quantifier':
         return this.quantified(expression, expression.binders);
       case 'tuple':
@@ -191,7 +201,7 @@ export class Evaluator {
     if (isReference(object)) {
       const { place } = object;
       if (place.type.kind === 'mapping') {
-        const [keyType, key] = [place.type.key, this.value(index)];
+        const [keyType, key] = [place.type.key, this.valueAs(place.type.key, index)];
         this.check(this.located(index.span, () => fits(keyType, key, this.path)), 'may not fit the type of the key', index.span);
         return { ...object, place: entryOf(place, key, this.path) };
       }
@@ -220,7 +230,8 @@ export class Evaluator {
     if (operator === ':') return Bytes.concat(Bytes.ofInt(this.word(this.int(left), left.span, 8), 1), this.bytes(right));
     if (operator === '++') return Bytes.concat(this.bytes(left), this.bytes(right));
     if (operator === '==' || operator === '=/=') {
-      const [a, b] = [this.value(left), this.value(right)];
+      const type = commonType([left, right], this.scope);
+      const [a, b] = [this.valueAs(type, left), this.valueAs(type, right)];
       const areSame = isTerm(a) && isTerm(b) && isBool(a) && isBool(b) ? iff(a as Bool, b as Bool) : areEqual(a, b, this.path);
       return operator === '==' ? areSame : not(areSame);
     }
@@ -247,7 +258,7 @@ export class Evaluator {
     const { count, at } = this.domain(binder);
     const results = new Map<Int, Defined<Int | Bool>>();
     const bodyAt = (index: Int): Defined<Int | Bool> => {
-      if (!results.has(index)) results.set(index, this.isolated((own) => own.quantified(expression, inner), new Scope(this.scope).bind(binder.variable.name, at(index))));
+      if (!results.has(index)) results.set(index, this.isolated((own) => own.quantified(expression, inner), bindKey(new Scope(this.scope), binder, at(index))));
       return results.get(index)!;
     };
     const result = quantifier === 'sum' ? total(count, (i) => bodyAt(i).value as Int) : { forall, exists }[quantifier](count, (i) => bodyAt(i).value as Bool);

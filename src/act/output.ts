@@ -50,9 +50,9 @@ function expectEncoded(post: PostState, items: readonly Expression[], types: rea
   const type = tupleType(types);
   let decoded: Tuple | undefined;
   const actual = (i: number): Value => (decoded ??= decode(type, data, path) as Tuple).items[i];
-  const isFree = items.map((item, i) => post.accepts(item, () => actual(i)));
+  const isFree = items.map((item, i) => post.accepts(item, () => actual(i), types[i].type));
   return () => {
-    const values = items.map((item, i) => (isFree[i] ? actual(i) : post.evaluate((own) => own.value(item))));
+    const values = items.map((item, i) => (isFree[i] ? actual(i) : post.evaluate((own) => own.valueAs(types[i].type, item))));
     const fitting = values.map((value, i): Bool => post.evaluator.located(items[i].span, () => fits(types[i].type, value, path)));
     path.require({
       holds: and(...fitting, encode(type, tupleOf(values), path).equals(data, path)),

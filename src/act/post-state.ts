@@ -11,7 +11,7 @@ import { InputError } from '../source/input-error.ts';
 import { type Span, textOf } from '../source/span.ts';
 import { and, type Bool, ge, HASH_GAP, implies, inRange, type Int, isNode, lt, placeholder, variable } from '../term/index.ts';
 import type { SpecContext } from './context.ts';
-import { Evaluator } from './evaluate.ts';
+import { bindKey, Evaluator } from './evaluate.ts';
 import { balanceFrame, type Changeable, type FrameCheck, keysMatching, storageFrame, writesTo } from './frame.ts';
 import { namesIn } from './names.ts';
 import type { ListedEntry } from './outline.ts';
@@ -19,6 +19,7 @@ import { bindDefinitions, definedness, type PreState } from './pre-state.ts';
 import type { Party, Scene } from './scene.ts';
 import { type Defined, Scope } from './scope.ts';
 import type { Binder, Expression, Rewrite } from './syntax.ts';
+import type { DataType } from './text-widths.ts';
 import { valueTypeNamed } from './types.ts';
 
 export class PostState {
@@ -48,10 +49,10 @@ export class PostState {
   }
 
   /** Binds an expression that is a new name for a final value. True if it is that or `_`, and so expects nothing. */
-  accepts(expression: Expression, actual: () => Value, scope = this.scope): boolean {
+  accepts(expression: Expression, actual: () => Value, actualType?: DataType): boolean {
     if (expression.kind !== 'name' || !this.pre.outline.finals.has(expression)) return expression.kind === 'wildcard';
     const [value, type] = [actual(), this.pre.declaredType(expression.name)];
-    scope.bind(expression.name, value);
+    this.scope.bind(expression.name, value, [], actualType ?? type);
     if (type) this.path.require({ holds: this.evaluator.located(expression.span, () => fits(type, value, this.path)), statement: `${expression.name} fits its type`, span: expression.span });
     return true;
   }
@@ -76,7 +77,9 @@ export class PostState {
 
   bindFinalState(): void {
     for (const rewrite of this.rewrites) {
-      if (rewrite.after && !(rewrite as ListedEntry).binders?.length) this.accepts(rewrite.after, () => this.defined(this.pre.valueIn(() => this.world, rewrite, this.path)));
+      if (!rewrite.after || (rewrite as ListedEntry).binders?.length) continue;
+      const type = 'block' in rewrite ? this.pre.cellOf(rewrite as ListedEntry).value.place.type : undefined;
+      this.accepts(rewrite.after, () => this.defined(this.pre.valueIn(() => this.world, rewrite, this.path)), type);
     }
   }
 
@@ -88,7 +91,7 @@ export class PostState {
       const key = label === undefined ? placeholder(range ?? { lo: 0n, hi: HASH_GAP - 1n }) : variable(`${binder.variable.name}${label}`, range);
       const isInRange = this.inDomain(binder, key, scope);
       this.path.name(key, binder.variable.name);
-      scope.bind(binder.variable.name, key);
+      bindKey(scope, binder, key);
       return isInRange;
     }));
     return { scope, guard };
@@ -99,6 +102,15 @@ export class PostState {
     return and(ge(key, 0n), lt(key, this.defined(this.evaluator.isolated((own) => own.int(binder.below), scope))));
   }
 
+  /** A definition may use the names that a line for many keys binds, so none of those can mean something else outside the line. */
+  private refuseCapture({ binders, key, before, after }: ListedEntry): void {
+    const { definitions } = this.pre.outline;
+    const bound = [...binders.map(({ variable: own }) => own), ...(before.kind === 'name' ? [before] : [])];
+    const used = namesIn([key, after]).flatMap((name) => namesIn([definitions.get(name)], definitions));
+    const captured = bound.find(({ name }) => definitions.has(name) || (used.includes(name) && this.scope.names().includes(name)));
+    if (captured) throw new InputError(`\`${captured.name}\` has another meaning in this spec, which a \`where\` line uses; choose another name here`, captured.span);
+  }
+
   private requireRewrite(rewrite: Rewrite, position: number): void {
     const { pre, path } = this;
     const { before, after, span } = rewrite;
@@ -106,15 +118,16 @@ export class PostState {
     const isQuantified = entry !== undefined && entry.binders.length > 0;
     const { scope, guard } = isQuantified ? this.anyKeys(entry.binders, ` #${position}`, this.scope) : { scope: this.scope, guard: true };
     const valueIn = (world: World): Value => this.defined(pre.valueIn(() => world, rewrite, path, isQuantified ? scope : undefined), guard);
+    const place = entry && this.defined(pre.cellOf(entry, isQuantified ? scope : undefined), guard).place;
     if (isQuantified) {
-      if (before.kind === 'name' && !pre.outline.isGiven(before.name)) scope.bind(before.name, valueIn(pre.world));
+      this.refuseCapture(entry);
+      if (before.kind === 'name' && !pre.outline.isGiven(before.name)) scope.bind(before.name, valueIn(pre.world), [], place?.type);
       else if (before.kind !== 'wildcard') throw new InputError('for many keys at once, the value before is a new name or `_`; put conditions on it under `if`', before.span);
       if (after && pre.outline.finals.has(after)) throw new InputError('for many keys at once, the value after is an expression or `_`', after.span);
       bindDefinitions(scope, pre.outline.definitions, this.evaluator);
     }
     if (after && (after.kind === 'wildcard' || pre.outline.finals.has(after))) return;
-    const expected = after ? this.defined(this.evaluator.isolated((own) => own.value(after), scope), guard) : valueIn(pre.world);
-    const place = entry && pre.cellOf(entry, isQuantified ? scope : undefined).value.place;
+    const expected = after ? this.defined(this.evaluator.isolated((own) => own.valueAs(place?.type, after), scope), guard) : valueIn(pre.world);
     this.requireEqual(expected, valueIn(this.world), span, {
       guard,
       type: place && (isValueType(place.type) || place.type.kind === 'string') ? place.type : undefined,

@@ -8,7 +8,7 @@ import { isValueType } from '../solidity/storage-layout.ts';
 import { areEqual, isTerm, rangeOf, type Value } from '../solidity/values.ts';
 import { InputError } from '../source/input-error.ts';
 import { type Span, textOf } from '../source/span.ts';
-import { all, and, any, type Bool, inRange, type Int, ne, not, variable } from '../term/index.ts';
+import { all, and, any, type Bool, implies, inRange, type Int, ne, not, variable } from '../term/index.ts';
 import { type Cell, keyCell, readCell, stateVocabulary } from './cells.ts';
 import type { SpecContext } from './context.ts';
 import { Evaluator } from './evaluate.ts';
@@ -16,6 +16,7 @@ import type { ListedEntry, Outline } from './outline.ts';
 import type { AccountSource, Party } from './scene.ts';
 import { type Defined, type Definedness, isDefinedBy, Scope } from './scope.ts';
 import type { Expression, Identifier, Rewrite, TypeName } from './syntax.ts';
+import { typeOf } from './text-widths.ts';
 import { typeNamed, valueTypeNamed } from './types.ts';
 
 /** A line of the spec as a condition. */
@@ -91,7 +92,10 @@ export class PreState {
 
   private declareNames(): void {
     const { outline, scope } = this;
-    const free = (name: string): Defined => ({ value: (this.setting.free ?? anyValue)(name, this.declaredType(name)), checks: [] });
+    const free = (name: string): Defined => ({ value: (this.setting.free ?? anyValue)(name, this.declaredType(name)), checks: [], type: this.declaredType(name) });
+    for (const { name, type } of outline.entryPoint.inputs) {
+      for (const spelling of [name, `ABI_${name}`]) if (scope.has(spelling)) scope.bind(spelling, scope.lookUp(spelling)!.value, [], type);
+    }
     const finals = new Set([...outline.finals].map((final) => textOf(final.span)));
     const undeclared = this.context.isKlab ? [...outline.mentioned].filter((name) => /^[A-Z]/.test(name) && !isDefinedBy(this.context.vocabularies, name)) : [];
     for (const name of [...outline.types.keys(), ...undeclared]) if (!scope.has(name) && !finals.has(name)) scope.defer(name, () => free(name));
@@ -141,15 +145,22 @@ export class PreState {
     return this.cells.get(entry)!;
   }
 
+  private definedAddress(account: Identifier | undefined): Defined<Int> {
+    return this.evaluator.isolated((own) => (account ? own.int({ kind: 'name', ...account }) : this.setting.self.address));
+  }
+
   addressOf(account: Identifier | undefined): Int {
-    return account ? this.evaluator.isolated((own) => own.int({ kind: 'name', ...account })).value : this.setting.self.address;
+    return this.definedAddress(account).value;
   }
 
   /** What a storage or balance line speaks of, in a world. */
   valueIn(world: () => World, rewrite: Rewrite, path = this.setting.path, scope = this.scope): Defined<Value> {
-    if (!('block' in rewrite)) return { value: world().balances.read(path.simplify(this.addressOf((rewrite as { account?: Identifier }).account)), path), checks: [] };
+    if (!('block' in rewrite)) {
+      const { value: address, checks } = this.definedAddress((rewrite as { account?: Identifier }).account);
+      return { value: world().balances.read(path.simplify(address), path), checks };
+    }
     const { value: cell, checks } = this.cellOf(rewrite as ListedEntry, scope);
-    return { value: this.evaluator.located(rewrite.span, () => readCell(cell, world(), path)), checks };
+    return { value: this.evaluator.located(rewrite.span, () => readCell(cell, world(), path)), checks, type: cell.place.type };
   }
 
   private initialValue(rewrite: Rewrite): Defined<Value> {
@@ -170,16 +181,21 @@ export class PreState {
     return [this.line(span, () => and(isValueType(type) || !isTerm(value) ? fits(type, value, path) : false, isNoPrecompile), `${name} : ${textOf(span)}`)];
   }
 
+  /** A key needs a meaning only where the call succeeds, and elsewhere one without it assumes nothing. A `failure` has no such place. */
+  private equation(read: Defined<Value>, before: Expression, evaluator: Evaluator): Bool {
+    const value = this.outline.behaviour.kind === 'failure' && !this.context.isKlab ? evaluator.use(read) : read.value;
+    return implies(this.context.isKlab || isDefined(read.checks), areEqual(value, evaluator.valueAs(read.type, before), this.setting.path));
+  }
+
   /** The types, the left sides of storage and balances, and the `if` lines. */
   premises(): Line[] {
     const { behaviour, entries, types } = this.outline;
-    const { path } = this.setting;
     const rewrites = [...entries.filter(({ binders }) => binders.length === 0), ...behaviour.balances];
-    const reads = new Map(rewrites.map((rewrite) => [rewrite, this.initialValue(rewrite).value]));
+    const reads = new Map(rewrites.map((rewrite) => [rewrite, this.initialValue(rewrite)]));
     for (const name of this.patterns.keys()) this.scope.lookUp(name);
     const equations = rewrites
       .filter((rewrite) => rewrite.before.kind !== 'wildcard' && !(rewrite.before.kind === 'name' && this.patterns.get(rewrite.before.name) === rewrite))
-      .map((rewrite) => this.line(rewrite.span, (own) => areEqual(reads.get(rewrite)!, own.value(rewrite.before), path)));
+      .map((rewrite) => this.line(rewrite.span, (own) => this.equation(reads.get(rewrite)!, rewrite.before, own)));
     return [
       ...[...types].flatMap(([name, type]) => this.typeLine(name, type)),
       ...equations,
@@ -214,7 +230,7 @@ export function bindDefinitions(scope: Scope, definitions: ReadonlyMap<string, E
       // One more round is not yet a cycle: a key may need a definition that needs the key's own value.
       if (++depth > 2) throw new InputError(`\`${name}\` is defined in terms of itself`, definition.span);
       try {
-        return evaluator.isolated((own) => own.reference(definition), scope);
+        return { ...evaluator.isolated((own) => own.reference(definition), scope), type: typeOf(definition, scope) };
       } finally {
         depth--;
       }

@@ -4,6 +4,7 @@ import type { Span } from '../source/span.ts';
 import type { Bool } from '../term/index.ts';
 import type { Evaluator } from './evaluate.ts';
 import type { Expression } from './syntax.ts';
+import type { DataType } from './text-widths.ts';
 
 /** A condition without which an expression has no value. */
 export interface Definedness {
@@ -25,12 +26,16 @@ export const isReference = (value: Value | Reference): value is Reference => typ
 export interface Defined<T = Value | Reference> {
   readonly value: T;
   readonly checks: readonly Definedness[];
+  /** For a name, the type that it was declared with or read as. */
+  readonly type?: DataType;
 }
 
 /** Gives a meaning to what plain names do not cover: storage, K definitions, view calls. */
 export interface Vocabulary {
   /** Nothing if the expression is not one of its own. */
   evaluate(expression: Expression, evaluator: Evaluator): Value | Reference | undefined;
+  /** The declared type of an expression of its own. */
+  typeOf?(expression: Expression, scope: Scope): DataType | undefined;
   /** For suggestions. */
   names(): Iterable<string>;
   /** Whether the name is a constant of its own, which a pattern compares with and does not bind. */
@@ -51,8 +56,8 @@ export class Scope {
     this.vocabularies = [...vocabularies, ...(outer?.vocabularies ?? [])];
   }
 
-  bind(name: string, value: Value | Reference, checks: readonly Definedness[] = []): this {
-    this.bindings.set(name, { value, checks });
+  bind(name: string, value: Value | Reference, checks: readonly Definedness[] = [], type?: DataType): this {
+    this.bindings.set(name, { value, checks, type });
     return this;
   }
 

@@ -9,9 +9,17 @@ import type { TypeName } from './syntax.ts';
 
 const COMMON_TYPES = ['uint256', 'int256', 'uint128', 'uint8', 'address', 'bool', 'bytes32', 'bytes', 'string'];
 
+/** The names written for a tuple's fields. Two fields of one name would be one value. */
+function fieldNames({ fields }: TypeName & { kind: 'tuple' }): (string | undefined)[] {
+  const names = fields.map(({ name }) => name?.name);
+  const repeated = fields.find(({ name }, i) => name && names.indexOf(name.name) < i)?.name;
+  if (repeated) throw new InputError(`there are two fields named \`${repeated.name}\``, repeated.span);
+  return names;
+}
+
 export function typeNamed(type: TypeName): AbiType {
   if (type.kind === 'array') return { kind: 'array', element: typeNamed(type.element), length: type.length };
-  if (type.kind === 'tuple') return { kind: 'tuple', fields: type.fields.map((field) => ({ name: field.name?.name ?? '', type: typeNamed(field.type) })) };
+  if (type.kind === 'tuple') return { kind: 'tuple', fields: fieldNames(type).map((name = '', i) => ({ name, type: typeNamed(type.fields[i].type) })) };
   const known = parseElementaryType(type.name);
   if (!known) throw new InputError(`\`${type.name}\` is not a type.${didYouMean(type.name, COMMON_TYPES)}`, type.span);
   return known;
@@ -38,6 +46,7 @@ export function agreeingType(written: TypeName, actual: AbiType): AbiType | unde
     return element && { kind: 'array', element, length: written.length };
   }
   if (actual.kind !== 'tuple' || actual.fields.length !== written.fields.length) return undefined;
-  const fields = written.fields.map((field, i) => ({ name: field.name?.name ?? actual.fields[i].name, type: agreeingType(field.type, actual.fields[i].type)! }));
+  const names = fieldNames(written);
+  const fields = actual.fields.map(({ name, type }, i) => ({ name: names[i] ?? (names.includes(name) ? '' : name), type: agreeingType(written.fields[i].type, type)! }));
   return fields.every(({ type }) => type) ? { kind: 'tuple', fields } : undefined;
 }

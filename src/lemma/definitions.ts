@@ -182,7 +182,7 @@ export class Definitions implements Vocabulary {
       const tested = member.clauses.find(({ syntax }) => [syntax.condition, ...formOf(syntax.left)!.args].some((part) => this.usedIn(part).some((used) => members.includes(used))));
       if (tested) throw new InputError(`${labelOf(member)} cannot be shown to terminate: only the right side of its rules may recurse`, tested.syntax.span);
       if (production.argumentSorts.length === 0) throw new InputError(`${production.form} is defined in terms of itself`, member.clauses[0].syntax.span);
-      group.push((member.recursive = new RecursiveFunction(labelOf(member), this.parametersOf(member), sort === 'Bool', group)));
+      group.push((member.recursive = new RecursiveFunction(production.form, labelOf(member), this.parametersOf(member), sort === 'Bool', group)));
       this.unchecked.add(member.recursive);
     }
     try {

@@ -40,17 +40,19 @@ export class RecursiveFunction {
   private readonly values = new Map<string, bigint>();
 
   constructor(
+    /** Two forms may share a label. */
+    private readonly form: string,
     readonly label: string,
     readonly parameters: readonly Node[],
     readonly isCondition: boolean,
     readonly group: RecursiveFunction[],
   ) {
-    this.opaque = { name: `recursive call of ${label}/${parameters.length}`, label, range: isCondition ? BITS : INTEGERS };
+    this.opaque = { name: `recursive call of ${form}`, label, range: isCondition ? BITS : INTEGERS };
     this.symbol = this.withRange(this.opaque.range);
   }
 
   private withRange(range: Range): Symbol {
-    return { name: `function ${this.label}/${this.parameters.length}`, label: this.label, range, compute: (args) => this.compute(args) };
+    return { name: `function ${this.form}`, label: this.label, range, compute: (args) => this.compute(args) };
   }
 
   markNatural(): void {

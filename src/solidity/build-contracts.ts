@@ -43,7 +43,7 @@ export function contractsOf(build: Build, context: BuildContext): Contract[] {
       return astId === undefined ? undefined : layoutFromAst(astId, space, declarations);
     };
     const abi = lazily(`the ABI of ${name}`, () => readAbi(storedDatum(built.abi, context.origin), built.kind === 'library'));
-    const runtime = lazily(`the code of ${name}`, () => checkedRuntime(built, bytecodeOf(built.runtime, ids, declarations)));
+    const runtime = lazily(`the code of ${name}`, () => checkedRuntime(built, bytecodeOf(built.runtime, ids, declarations, astId)));
     const creation = once(() => (built.creation?.hex ? bytecodeOf(built.creation, ids, declarations) : undefined));
     const storage = lazily(`the storage layout of ${name}`, () => layoutOf(built.storageLayout, 'storage'));
     const transient = lazily(`the transient layout of ${name}`, () => layoutOf(built.transientStorageLayout, 'transient'));
@@ -118,19 +118,30 @@ export function bytesOf(code: BuildCode): Uint8Array {
   return new Uint8Array(Buffer.from(code.hex.replace(PLACEHOLDER, '0'.repeat(40)), 'hex'));
 }
 
-function bytecodeOf(code: BuildCode, contractIds: readonly string[], declarations: Declarations): Bytecode {
+/** Bases may have private immutables of one name. The most derived keeps it, and the others are named with their contracts. */
+function immutableName(variable: AstNode, all: readonly (AstNode | undefined)[], declarations: Declarations, contractId: number | undefined): string {
+  const name = String(variable.name);
+  const namesakes = all.filter((other) => other?.name === name) as AstNode[];
+  if (namesakes.length === 1) return name;
+  const bases = (declarations.node(contractId ?? -1)?.linearizedBaseContracts ?? []) as number[];
+  const [nearest] = namesakes.toSorted((a, b) => bases.indexOf(a.scope as number) - bases.indexOf(b.scope as number));
+  return variable === nearest ? name : `${String(declarations.node(variable.scope as number)?.name)}.${name}`;
+}
+
+function bytecodeOf(code: BuildCode, contractIds: readonly string[], declarations: Declarations, contractId?: number): Bytecode {
   const offsetsByLibrary = new Map<string, number[]>();
   for (const { 0: placeholder, index } of code.hex.matchAll(PLACEHOLDER)) {
     const library = code.links.get(index / 2) ?? libraryBehind(placeholder, contractIds);
     offsetsByLibrary.set(library, [...(offsetsByLibrary.get(library) ?? []), index / 2]);
   }
   const links = [...offsetsByLibrary].map(([library, offsets]): LibraryLink => ({ library, offsets }));
-  const immutables = [...(code.immutables ?? [])].map(([id, offsets]): Immutable => {
+  const variables = [...(code.immutables?.keys() ?? [])].map((id) => declarations.node(Number(id)));
+  const immutables = [...(code.immutables ?? [])].map(([id, offsets], i): Immutable => {
     // Through IR, the address with which a library guards against direct calls is an immutable too.
     if (id === 'library_deploy_address') return { name: id, type: { kind: 'address', bits: 160 }, offsets };
-    const variable = declarations.node(Number(id));
+    const variable = variables[i];
     const type = (variable && valueTypeOf(variable, declarations)) ?? { kind: 'uint', bits: 256 };
-    return { name: variable ? String(variable.name) : `immutable${id}`, type, offsets };
+    return { name: variable ? immutableName(variable, variables, declarations, contractId) : `immutable${id}`, type, offsets };
   });
   return { bytes: bytesOf(code), immutables, links, sourceMap: code.sourceMap };
 }

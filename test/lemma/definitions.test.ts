@@ -23,6 +23,18 @@ test('macros, mixfix forms, infix operators, priorities and owise define what th
   `), { slot: 'proved', unit: 'proved', signs: 'proved', equality: 'proved' });
 });
 
+test('two recursive forms that begin alike are two functions', () => {
+  const { same } = verdictsOf(`
+    syntax Int ::= "f" "(" Int ")" [function] | "f" "(" Int ")" ".late" [function]
+    rule f(N) => 0 requires N <=Int 0
+    rule f(N) => f(N -Int 1) requires N >Int 0
+    rule f(N).late => N -Int 9000 requires N <=Int 9000
+    rule f(N).late => f(N -Int 1).late +Int 1 requires N >Int 9000
+    claim [same]: f(N) => f(N).late requires N >Int 9000
+  `);
+  assert.is.not(same, 'proved');
+});
+
 test('recursion may be mutual, nested, counted upwards, or guarded by a choice or a connective', () => {
   const verdicts = verdictsOf(`
     syntax Bool ::= even(Int) [function] | odd(Int) [function]

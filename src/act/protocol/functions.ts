@@ -17,6 +17,8 @@ export const decodeAll = (fields: readonly Parameter[], data: Bytes, path: Path)
 /** One result stands for itself, and several make a tuple. */
 export const asResult = (results: Tuple): Value => (results.items.length === 1 ? results.items[0] : results);
 
+export const resultType = (outputs: readonly Parameter[]): AbiType => (outputs.length === 1 ? outputs[0].type : tupleType(outputs));
+
 /** The functions of that name, and with those parameters if any are given. There is at least one. */
 export function functionsNamed({ name, span }: Identifier, parameters: readonly Partial<ParameterSyntax>[] | undefined, contract: Contract): AbiFunction[] {
   const overloads = contract.abi.functions.filter((abi) => abi.name === name);

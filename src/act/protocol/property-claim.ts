@@ -13,8 +13,9 @@ import type { Evaluator } from '../evaluate.ts';
 import { SELF } from '../scene.ts';
 import type { Defined } from '../scope.ts';
 import type { AnyCallStep, CallStep, Expression, Identifier, Property, Step } from '../syntax.ts';
+import { type DataType, typeOf } from '../text-widths.ts';
 import { anyRequest, anySender, type Ending, type Entry, type Interest, refuseDestruction, type Request, send } from './calls.ts';
-import { asResult, decodeAll, functionsNamed, resolveCall } from './functions.ts';
+import { asResult, decodeAll, functionsNamed, resolveCall, resultType } from './functions.ts';
 import { assumeInvariants, assumeStanding, spelled } from './hypotheses.ts';
 import { defined, demand, grant, isTaken, settled, witness } from './logic.ts';
 import { ENVIRONMENT_NAMES, type Plan } from './plan.ts';
@@ -65,7 +66,7 @@ class Run {
   /** The value of something in the present state, once it is shown to have one. */
   private read<T>(compute: (evaluator: Evaluator) => T): T {
     const { setting, path, progress: { state, locals, snapshots } } = this;
-    const scope = locals.reduce((bound, { value, checks }, name) => bound.bind(name, value, checks), withVariables(setting.plan));
+    const scope = locals.reduce((bound, { value, checks, type }, name) => bound.bind(name, value, checks, type), withVariables(setting.plan));
     const standpoint = { setting, path, self: partyNamed(state, SELF)!, plan: setting.plan, locals: scope, snapshots: new Map(snapshots) };
     return defined(evaluatorIn(state, standpoint).isolated(compute), setting, path);
   }
@@ -83,13 +84,13 @@ class Run {
     this.progress = { ...this.progress, ...changes };
   }
 
-  private bind({ name, span }: Identifier, value: Value, checks: Defined['checks'] = []): void {
+  private bind({ name, span }: Identifier, value: Value, type?: DataType, checks: Defined['checks'] = []): void {
     const { accounts, definitions } = this.setting.plan;
     if (ENVIRONMENT_NAMES.includes(name) || definitions.has(name) || accounts.some((account) => account.name === name)) {
       throw new InputError(`\`${name}\` already has a meaning in this spec`, span);
     }
     if (name === '_') return;
-    this.update({ locals: this.progress.locals.set(name, { value, checks }) });
+    this.update({ locals: this.progress.locals.set(name, { value, checks, type }) });
     if (checks.length === 0 && name !== REENTRY_SAFE) this.path.narrate(({ state }) => void state.push({ name, value: formatValue(value, undefined, this.path) }));
   }
 
@@ -114,7 +115,7 @@ class Run {
       case 'assert':
         return demand({ holds: this.read((own) => own.bool(step.condition)), statement: spelled(step.condition), span: step.span }, setting, path);
       case 'assign':
-        return this.bind(step.variable, this.read((own) => this.settledValue(step.value, own)));
+        return this.bind(step.variable, ...this.read((own) => [this.settledValue(step.value, own), typeOf(step.value, own.scope)] as const));
       case 'wait':
         return this.wait(step.seconds);
       case 'snapshot':
@@ -196,7 +197,7 @@ class Run {
       const values = succeeds ? decodeAll(outputs, machine.outcome!.output, path) : tupleOf(outputs.map(({ type }, i) => unknownValue(type, `#no result ${i}`)), outputs);
       results.forEach((result, i) => {
         const checks = succeeds ? [] : [{ holds: false, problem: 'has no value where the call reverts', span: result.span }];
-        run.bind(result, results.length === 1 ? asResult(values) : values.items[i], checks);
+        run.bind(result, results.length === 1 ? asResult(values) : values.items[i], results.length === 1 ? resultType(outputs) : outputs[i].type, checks);
       });
     });
   }

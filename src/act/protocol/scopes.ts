@@ -14,7 +14,8 @@ import { bindDefinitions } from '../pre-state.ts';
 import type { Party } from '../scene.ts';
 import { type Reference, Scope, type Vocabulary } from '../scope.ts';
 import type { Expression, Ghost } from '../syntax.ts';
-import { asResult, decodeAll, resolveCall } from './functions.ts';
+import { typeOf } from '../text-widths.ts';
+import { asResult, decodeAll, resolveCall, resultType } from './functions.ts';
 import { ghostValue } from './ghost-values.ts';
 import { ENVIRONMENT_NAMES, type Owned, type Plan, updatesGhost } from './plan.ts';
 import { viewSemantics } from './semantics.ts';
@@ -108,6 +109,12 @@ function protocolVocabulary(standpoint: Standpoint, state: State, owners: Owners
       if (calledName(expression) !== 'hasCode' || args.length !== 1) return undefined;
       return gt(codeSizeIn(state.world, evaluator.word(evaluator.int(args[0]), args[0].span, 160)), 0n);
     },
+    typeOf(expression) {
+      if (expression.kind !== 'call') return undefined;
+      const member = memberOf(expression.callee, self, owners);
+      const outputs = member?.party.contract?.abi.functions.find(({ name, inputs }) => name === member.name && inputs.length === expression.args.length)?.outputs;
+      return outputs && resultType(outputs);
+    },
     names: () => ['hasCode', ...self.contract!.abi.functions.map(({ name }) => name), ...setting.ghosts.map(({ spec }) => spec.name.name)],
   };
 }
@@ -137,6 +144,10 @@ function earlierStates(standpoint: Standpoint, own: () => Scope): Vocabulary {
       if (!snapshots.has(name) && !evaluator.scope.has(name)) throw new InputError(`there is no snapshot \`${name}\`.${didYouMean(name, snapshots.keys())}`, args[0].span);
       return snapshots.has(name) ? inState(snapshots.get(name)!, args[1], evaluator) : undefined;
     },
+    typeOf(expression, scope) {
+      const read = expression.kind === 'call' && /^(old|at)$/.test(calledName(expression) ?? '') ? expression.args.at(-1) : undefined;
+      return read && typeOf(read, scope);
+    },
     names: () => [],
   };
 }
@@ -160,4 +171,4 @@ export function scopeIn(state: State, standpoint: Standpoint): Scope {
 export const evaluatorIn = (state: State, standpoint: Standpoint): Evaluator => new Evaluator(scopeIn(state, standpoint), standpoint.path);
 
 /** A scope in which each variable of the plan is any one value of its type. */
-export const withVariables = ({ variables }: Plan): Scope => variables.reduce((scope, { name, type }) => scope.bind(name, unknownValue(type, name)), new Scope());
+export const withVariables = ({ variables }: Plan): Scope => variables.reduce((scope, { name, type }) => scope.bind(name, unknownValue(type, name), [], type), new Scope());
