@@ -1,4 +1,4 @@
-import { assume, Facts, type RewriteSettings, Simplifier } from '../rewrite/index.ts';
+import { assume, Facts, restated, type RewriteSettings, Simplifier } from '../rewrite/index.ts';
 import { type Answer, type Effort, lemmaTheoryOf, solve, solveWithLemmas, type Theory, wideBinders } from '../smt/index.ts';
 import { type Bool, conjuncts, isNode, Model, type Node, not } from '../term/index.ts';
 
@@ -58,7 +58,8 @@ export class Knowledge {
     if (this.isHintValid && !lemmas?.hasAxioms && hint.satisfies(goal)) return { kind: 'sat', model: hint };
     const simplifier = this.assuming(goal);
     if (!simplifier) return { kind: 'unsat' };
-    const problem = { conditions, goal, ranges: simplifier.range, simplify: (axiom: Bool) => simplifier.simplify(axiom), hint, theories, deadline };
+    const restate = (condition: Bool): Bool => restated(condition, this.simplifier);
+    const problem = { conditions, goal, ranges: simplifier.range, simplify: (axiom: Bool) => simplifier.simplify(axiom), restate, hint, theories, deadline };
     return lemmas ? solveWithLemmas(problem, effort, lemmas, simplifier.facts, (rule) => rewriting.observer?.applied(rule, goal, false)) : solve(problem, effort);
   }
 

@@ -5,3 +5,4 @@ export * from './match.ts';
 export * from './rule.ts';
 export * from './rule-set.ts';
 export * from './simplifier.ts';
+export * from './restate.ts';

@@ -1,8 +1,8 @@
 // A sum or a quantifier over all keys, as a function of what it reads. A path then holds no binder, so its models stay cheap.
 // The keys that were written are taken out of a binder one by one, and what is left is the same function before and after.
 import {
-  add, addAll, all, and, apply, BITS, type Bool, conjuncts, div, eq, forall, ge, implies, indicator, instantiate, type Int, intArgs, INTEGERS,
-  isBinder, isBool, isConstant, isNode, ite, keccak, le, linear, lt, max, mod, mul, NATURALS, negate, type Node, not, occursIn, ownRange, placeholder,
+  add, addAll, all, and, apply, BITS, type Bool, compareNodes, conjuncts, div, eq, expand, forall, ge, implies, indicator, instantiate, type Int, intArgs, INTEGERS,
+  isBinder, isBool, isConstant, isNode, ite, keccak, le, linear, lt, magnitude, max, mod, mul, mulAll, NATURALS, negate, type Node, not, occursIn, ownRange, placeholder,
   type Range, type Ranges, type SameSort, sub, substitute, subterms, type Term, total, transformer, variable, weightedSum,
 } from '../term/index.ts';
 
@@ -22,6 +22,7 @@ export interface Fold {
 
 const INDEX = variable('@index', NATURALS);
 const MAX_MONOMIALS = 64;
+const UNORDERED: readonly Node['op'][] = ['sum', 'product', 'and'];
 const parameter = (position: number): Node => variable(`@parameter ${position}`);
 
 /** The body of each function, by its name. */
@@ -58,23 +59,50 @@ function parted(term: Int, index: Node): { varying: Int; fixed: Int } {
   return { varying, fixed: sub(term, varying) };
 }
 
+/**
+ * Sorts parts that depend on the index by what is left of them without the index's name and the other values. Terms
+ * order their operands by all of that, and so one sum would get different templates at different keys.
+ */
+function sorterByShape(index: Node): (parts: readonly Term[]) => Node[] {
+  const shapes = new Map<Node, Node>([[index, INDEX]]);
+  const varies = (part: Term): part is Node => isNode(part) && occursIn(index, part);
+  const shapeOf = (node: Node): Node => {
+    if (!shapes.has(node)) {
+      const isOrdered = !UNORDERED.includes(node.op);
+      const constants = node.op === 'sum' ? [magnitude(linear(node).constant)] : node.op === 'div' || node.op === 'mod' ? node.args.filter((arg) => !isNode(arg)) : [];
+      const operands = (isOrdered ? node.args.filter(varies) : sorted(node.args)).map(shapeOf);
+      shapes.set(node, apply({ name: `@${node.op} ${node.symbol.name} ${constants.join()}`, range: INTEGERS }, operands) as Node);
+    }
+    return shapes.get(node)!;
+  };
+  const sorted = (parts: readonly Term[]): Node[] => parts.filter(varies).sort((a, b) => compareNodes(shapeOf(a), shapeOf(b)));
+  return sorted;
+}
+
 /** The body with a parameter for each largest part that does not depend on the index. */
 function templateOf(body: Node, index: Node): { template: Term; args: Int[] } {
   const args: Int[] = [];
   const asParameter = (term: Int): Node => parameter(args.includes(term) ? args.indexOf(term) : args.push(term) - 1);
+  const sorted = sorterByShape(index);
+  const leadsNegative = (varying: Int): boolean => {
+    const { atoms, coefficients } = linear(varying);
+    return coefficients[atoms.indexOf(sorted(atoms)[0])] < 0n;
+  };
   const template = transformer((node, image): Term | undefined => {
     if (node === index) return INDEX;
     if (!occursIn(index, node)) return isBool(node) ? eq(asParameter(indicator(node)), 1n) : asParameter(node);
+    if (UNORDERED.includes(node.op)) for (const part of sorted(node.args)) image(part);
     const operands = intArgs(node);
     // A slot's number is a parameter even if it is a constant, since one hash may be known and an equal one not.
     if (node.op === 'keccak') return keccak(Number(node.numbers[0]), operands.map((word) => (isConstant(word) ? asParameter(word) : (image(word) as Int))));
     if (node.op === 'sum') {
       const { varying, fixed } = parted(node, index);
-      return isConstant(fixed) ? undefined : add(image(varying) as Int, asParameter(fixed));
+      const sign = leadsNegative(varying) ? -1n : 1n;
+      return isConstant(fixed) ? undefined : add(image(varying) as Int, mul(sign, asParameter(mul(sign, fixed))));
     }
     if (node.op !== 'eq' && node.op !== 'le') return undefined;
     const { varying, fixed } = parted(sub(operands[0], operands[1]), index);
-    const isFlipped = linear(varying).coefficients[0] < 0n;
+    const isFlipped = leadsNegative(varying);
     const left = image(isFlipped ? negate(varying) : varying) as Int;
     if (node.op === 'eq') return eq(left, asParameter(isFlipped ? fixed : negate(fixed)));
     return isFlipped ? not(le(left, asParameter(sub(fixed, 1n)))) : le(left, asParameter(negate(fixed)));
@@ -185,4 +213,15 @@ export function linearForm(sum: Fold): Int {
   if (monomials.length === 1 && monomials[0][0] === 1n && monomials[0][1] === sum.at(index)) return sum.value;
   for (const [fixed, varying] of monomials) factors.set(varying, add(factors.get(varying) ?? 0n, fixed));
   return addAll([...factors].map(([varying, fixed]) => mul(fixed, folded(sum.count, index, varying) as Int)));
+}
+
+/** An equal condition in which like terms have cancelled: products are multiplied out, and a sum that occurs with different arguments is taken apart. */
+export function multipliedOut(condition: Bool): Bool {
+  const sums = subterms([condition], ({ op }) => op !== 'apply').filter((node) => foldOf(node)?.isSum);
+  const recurs = (sum: Node): boolean => sums.some((other) => other !== sum && other.symbol.name === sum.symbol.name);
+  return transformer((node, image) => {
+    if (node.op === 'product') return expand(mulAll(intArgs(node).map(image) as Int[]));
+    if (sums.includes(node) && recurs(node)) return expand(linearForm(foldOf(node)!));
+    return node.op === 'apply' || isBinder(node) ? node : undefined;
+  })(condition);
 }

@@ -20,6 +20,8 @@ export interface Problem {
   /** Ranges and rewriting that are valid wherever the conditions hold. */
   readonly ranges: Ranges;
   readonly simplify: (condition: Bool) => Bool;
+  /** A consequence of a condition that uses the same names as the goal does. */
+  readonly restate?: (condition: Bool) => Bool;
   /** Where the search for a model starts. */
   readonly hint?: Model;
   readonly theories?: readonly Theory[];
@@ -71,7 +73,9 @@ export function encode(problem: Problem, how: Attempt, chosen = chosenFor(proble
   return { ...(how.reach ? encodeLinearised(stated, problem.ranges, how, how.reach) : encodeAsIntegers(stated, problem.ranges, how)), nodes };
 }
 
-function chosenFor({ conditions, goal }: Problem, how: Attempt): Bool[] {
+function chosenFor({ conditions: stated, goal, restate }: Problem, how: Attempt): Bool[] {
+  // Monomials are told apart by name, so that of equal factors with different names would be unrelated.
+  const conditions = how.reach && restate ? stated.map(restate).filter((condition) => condition !== true) : stated;
   return slices[how.slice](how.unbounded ? conditions.filter((condition) => !isWordBound(condition)) : conditions, goal);
 }
 

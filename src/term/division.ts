@@ -31,7 +31,9 @@ const isComplement = (sum: Node): boolean => linear(sum).coefficients.every((coe
 /** A packed word plus a change to one field has the word's own upper fields, where a path knows that the field carries nothing out. */
 function aboveChangedField(sum: Node, divisor: bigint, ranges: Ranges): Int | undefined {
   const { atoms, coefficients } = linear(sum);
-  const words = divisor % 256n === 0n ? atoms.filter((atom, i) => coefficients[i] === 1n && isStoredWord(atom, divisor, ranges)) : [];
+  // A later write to a higher field leaves only the word's lower part here.
+  const isWord = (atom: Node): boolean => isStoredWord(atom, divisor, ranges) || isLowerPart(atom, divisor);
+  const words = divisor % 256n === 0n ? atoms.filter((atom, i) => coefficients[i] === 1n && isWord(atom)) : [];
   if (words.length !== 1) return undefined;
   const change = linear(sub(sum, words[0]));
   const start = [...change.coefficients, change.constant].reduce(gcd, divisor);
@@ -50,6 +52,8 @@ function aboveChangedField(sum: Node, divisor: bigint, ranges: Ranges): Int | un
 
 const isStoredWord = (atom: Node, unit: bigint, ranges: Ranges): boolean =>
   (atom.op === 'apply' || constantDivisor(atom, 'div') !== undefined) && ranges(atom).hi >= unit;
+
+const isLowerPart = (atom: Node, unit: bigint): boolean => (constantDivisor(atom, 'mod') ?? 0n) >= unit && !hasOp(atom.args[0], 'sum');
 
 function divByConstant(dividend: Node, divisor: bigint, ranges: Ranges): Int {
   const quotient = commonQuotient(ranges(dividend), divisor);

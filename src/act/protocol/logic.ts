@@ -6,7 +6,7 @@ import { SymbolicPath } from '../../prove/symbolic-path.ts';
 import { Facts, Simplifier } from '../../rewrite/index.ts';
 import { describeFolds, type FactSink, type FoldStrength } from '../../smt/fold-facts.ts';
 import { isNonlinear } from '../../smt/index.ts';
-import { foldOf, withoutBinders } from '../../smt/folds.ts';
+import { foldOf, multipliedOut, withoutBinders } from '../../smt/folds.ts';
 import {
   all, apply, type Bool, clamp, conjuncts, eq, hasOp, type Int, intArgs, isBinder, isBoundVariable, isConstant, isNode, isUnknown, ite, linear,
   type Model, not, type SameSort, subterms, type Term, transformer,
@@ -86,9 +86,13 @@ function requireByCases(obligation: Obligation, setting: Setting, path: Symbolic
     }
     return;
   }
+  const cancelled = multipliedOut(holds);
+  if (path.simplify(cancelled) === true) return;
   if (setting.purpose === 'refuting') tellFacts(holds, 'finite', path);
   else if (tellFacts(holds, 'instances', path)) {
-    if (path.holds(holds)) return;
+    if (path.simplify(cancelled) === true || path.holds(holds)) return;
+    // The goal's products may have to cancel against those that were left open, and then no law helps.
+    if (isCoarse(holds) && subterms([holds]).some(isNonlinear)) throw new TooCoarse();
     tellFacts(holds, 'laws', path);
   }
   if (!setting.coarse?.areUsed) path.require({ ...obligation, holds });
