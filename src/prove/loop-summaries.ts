@@ -1,6 +1,6 @@
 // Loops for any number of rounds. On entry all that a round may change is made unknown, but for what the invariant says;
 // a path that comes back to the head has to be one of those states again, and then it ends.
-import { type Code, type Effect, type Extension, failure, InfeasiblePath, type Machine } from '../evm/index.ts';
+import { type Code, type Effect, type Extension, failure, InfeasiblePath, type Machine, Stuck } from '../evm/index.ts';
 import { lt, NATURALS, variable } from '../term/index.ts';
 import type { ClaimPath, Obligation } from './claim.ts';
 import { type CodeLoop, loopsIn } from './code-loops.ts';
@@ -92,14 +92,28 @@ export function summarisedLoops(summaryOf: (loop: CodeLoop, code: Code) => LoopS
 /** SSTORE, TSTORE, CREATE, CALL, CALLCODE, DELEGATECALL, CREATE2 and SELFDESTRUCT. */
 const WRITES = new Set([0x55, 0x5d, 0xf0, 0xf1, 0xf2, 0xf4, 0xf5, 0xff]);
 
+/** Shows that a loop ends by an item of the stack that every round raises, or that every round lowers. Words are finite. */
+function counting(): NonNullable<LoopSummary['progress']> {
+  let counters: readonly { depth: number; rises: boolean }[] | undefined;
+  return ({ head }, { frame, path }) => {
+    counters ??= frame!.stack.flatMap((_, depth) => [true, false].map((rises) => ({ depth, rises })));
+    counters = counters.filter(({ depth, rises }) => {
+      const [before, after] = [head.frame!, frame!].map(({ stack }) => stack.at(-1 - depth));
+      return before !== undefined && after !== undefined && before !== after && path.holds(rises ? lt(before, after) : lt(after, before));
+    });
+    if (counters.length === 0) throw new Stuck('a loop may never end');
+  };
+}
+
 /**
  * A shortcut past every loop that changes no account, for claims that do not depend on what it computes. A loop is
  * unrolled for as long as its test goes only one way. Make one for each claim, outside the claim's script.
+ * Without `mustEnd` the runs that stay in a loop for ever are left out.
  */
-export function readOnlyLoops(): Extension {
+export function readOnlyLoops({ mustEnd = false } = {}): Extension {
   return summarisedLoops((loop) => {
     const hasSplit = ({ frame, path }: Machine): boolean =>
       loop.tests.some(({ pc, rise }) => (path as SymbolicPath).state.visits.has(siteAt(frame!.code, pc, frame!.stack.length + rise)));
-    return loop.opcodes.some((opcode) => WRITES.has(opcode)) ? undefined : { isDue: hasSplit };
+    return loop.opcodes.some((opcode) => WRITES.has(opcode)) ? undefined : { isDue: hasSplit, progress: mustEnd ? counting() : undefined };
   }, new LoopGuesses());
 }

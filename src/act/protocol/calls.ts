@@ -41,8 +41,9 @@ export type Interest = 'all runs' | 'successes' | 'changes';
 
 export const entriesOf = (party: ContractParty): Entry[] => [...party.contract.abi.functions.map((abi) => ({ party, abi })), { party }];
 
-export const anySender = (label: string): Int => variable(`sender of ${label}`, ADDRESSES);
-export const anyValue = (label: string): Int => variable(`value of ${label}`, WORDS);
+// Unknowns with one name are one unknown, so these two have names that no argument can have.
+export const anySender = (label: string): Int => variable(`the sender of ${label}`, ADDRESSES);
+export const anyValue = (label: string): Int => variable(`the value of ${label}`, WORDS);
 export const anyArguments = (inputs: readonly Parameter[], label: string): Value[] => inputs.map(({ name, type }, i) => unknownValue(type, `${name || `argument ${i + 1}`} of ${label}`));
 
 /** Any bytes. What stands at an offset that may lie across words is left open, where the exact term would have a case for each byte. */
@@ -128,9 +129,11 @@ export function send(request: Request, state: State, { setting, reentry, interes
   const world = withWarmStart(state.world, environment, [message.address, message.caller], semantics.fork);
   const machine = Object.assign(new Machine(isCreation ? extend(semantics, creationInPlace) : semantics, environment, world, task, path), { openValues: state.opened });
   machine.notes = withNumbering(machine.notes, request.label);
+  // A call that never ends has failed, which matters only where failures do.
+  const loops = setting.skippingLoops?.[interest === 'all runs' ? 'thatEnd' : 'any'];
   return {
     machine,
-    shortcuts: [...(setting.shortcuts ?? []), ...(setting.purpose === 'proving' ? internalSummaries(setting, state) : [])],
+    shortcuts: [...(loops ? [loops] : []), ...(setting.shortcuts ?? []), ...(setting.purpose === 'proving' ? internalSummaries(setting, state) : [])],
     claims: setting.claims,
     after: (end, later) => {
       const outcome = end.outcome!;

@@ -21,6 +21,7 @@ export interface Setting extends Surroundings {
   /** The invariants that may be taken for granted. */
   readonly assumed: readonly Plan<Invariant>[];
   /** Rules that get past loops, and proved behaviours as rules. */
+  readonly skippingLoops?: Readonly<Record<'any' | 'thatEnd', Extension>>;
   readonly shortcuts?: readonly Extension[];
   readonly claims?: Extension;
   readonly coarse?: CoarseRules;

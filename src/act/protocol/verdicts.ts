@@ -119,7 +119,8 @@ class Judge {
     const isWatched = setting.ghosts.some(({ spec }) => spec.hooks.length > 0);
     const rules = isWatched ? [] : plan.behaviours.map((behaviour) => this.precedents.ruleOf(behaviour)).filter(({ act }) => act && !act.footprint.has('calls'));
     const onUse = (used: ProvedAct): void => void this.applied.add(rules.find(({ act }) => act === used)!.outcome);
-    return { ...setting, shortcuts: [readOnlyLoops(), copyLoops], claims: rules.length > 0 ? appliedClaims(rules.map(({ act }) => act!), context, onUse) : undefined };
+    const skippingLoops = { any: readOnlyLoops(), thatEnd: readOnlyLoops({ mustEnd: true }) };
+    return { ...setting, skippingLoops, shortcuts: [copyLoops], claims: rules.length > 0 ? appliedClaims(rules.map(({ act }) => act!), context, onUse) : undefined };
   }
 
   private induct(setting: InvariantSetting, left: () => ProofSettings): Induction {

@@ -163,3 +163,31 @@ contract Rounds {
         y = (n + 1) / parts;
     }
 }
+
+contract Namesakes {
+    uint256 public x;
+    address public owner;
+    address public deployer = msg.sender;
+
+    constructor(uint256 value, address sender) {
+        (x, owner) = (value, sender);
+    }
+}
+
+contract Setter {
+    uint256 public x;
+
+    function set(uint256 value) external {
+        x = value;
+    }
+}
+
+contract Spinner {
+    function climb(uint256 n) external pure {
+        for (uint256 i; i < n; i++) {}
+    }
+
+    function leap(uint256 n) external pure {
+        unchecked { for (uint256 i; i != n; i += 2) {} }
+    }
+}
