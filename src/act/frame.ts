@@ -6,11 +6,11 @@ import type { SourceFinder } from '../solidity/deployed-code.ts';
 import { isValueType } from '../solidity/storage-layout.ts';
 import { placesAt } from '../solidity/storage-lookup.ts';
 import { dataSlot, describePlace, type Place, possibleOffsets, readPlace, wholeSlot } from '../solidity/storage-place.ts';
-import { ADDRESS, areEqual, formatValue } from '../solidity/values.ts';
+import { ADDRESS, areEqual, formatValue, isTerm } from '../solidity/values.ts';
 import type { Span } from '../source/span.ts';
 import {
   add, ADDRESSES, all, and, any, bitField, type Bool, eq, ge, HASH_GAP, hasOp, type Int, isConstant, keccak, knownHashNear, linear, lt, mul, type Node,
-  occursIn, or, POW256, preimageOf, sub, variable, WORDS,
+  occursIn, or, POW256, preimageOf, sub, type Term, variable, WORDS,
 } from '../term/index.ts';
 import { type Party, SELF } from './scene.ts';
 
@@ -42,6 +42,12 @@ export function keysMatching(pattern: Int, slot: Int, index: Node, perSlot = 1):
   if (preimage?.size !== wanted.size) return [];
   const rest = indicesMatching(sub(pattern, hash), sub(slot, found ?? keccak(preimage.size, preimage.words)), index);
   return [...wanted.words.flatMap((word, i) => keysMatching(word, preimage.words[i], index)), ...rest];
+}
+
+/** The values of `index` for which a place may be the given slot, by the keys that the layout finds in that slot. */
+export function keysInLayout({ steps }: Place, found: readonly Place[], index: Node): Int[] {
+  const keyOf = (step: Place['steps'][number] | undefined): Term[] => (typeof step === 'object' && isTerm(step.key) ? [step.key] : []);
+  return found.flatMap((place) => steps.flatMap((step, i) => keyOf(step).flatMap((pattern) => keyOf(place.steps[i]).flatMap((key) => indicesMatching(pattern, key, index)))));
 }
 
 /** The byte ranges of a slot that a place covers, each with its condition. */

@@ -47,13 +47,13 @@ export const ENVIRONMENT = new Set(Object.keys({
 
 const spelling = (expression: Expression): string => textOf(expression.span).replace(/\s+/g, '');
 
-function listedEntries({ storage }: Behaviour, isKlab: boolean): ListedEntry[] {
+function listedEntries({ storage }: Behaviour, isKlab: boolean, saysValue: (entry: StorageEntry, block: StorageBlock) => boolean): ListedEntry[] {
   // In klab a repeated block or key replaces the earlier one. Elsewhere every line counts.
   const blocks = storage.filter((block) => !isKlab || block === storage.findLast((other) => other.account?.name === block.account?.name));
   return blocks.flatMap((block) =>
     block.entries
       .filter((entry) => !isKlab || entry === block.entries.findLast((other) => spelling(other.key) === spelling(entry.key)))
-      .map((entry) => (block.creates && !entry.after ? { ...entry, before: { kind: 'wildcard' as const, span: entry.span }, after: entry.before, block } : { ...entry, block })),
+      .map((entry) => (!entry.after && saysValue(entry, block) ? { ...entry, before: { kind: 'wildcard' as const, span: entry.span }, after: entry.before, block } : { ...entry, block })),
   );
 }
 
@@ -67,7 +67,6 @@ export function outlineOf(behaviour: Behaviour, context: SpecContext): Outline {
   const contract = context.findContract(behaviour.contract.name, behaviour.contract.span);
   const { entryPoint, fragment } = fragmentOf(behaviour, contract) ?? { entryPoint: entryPointOf(behaviour.interface!, contract) };
   const stack = fragment?.stack;
-  const entries = listedEntries(behaviour, context.isKlab);
   const definitions = new Map(behaviour.definitions.map(({ variable, value }) => [variable.name, value]));
   const types = new Map(declarations.map(({ variable, type }) => [variable.name, type]));
   const isArgument = (name: string): boolean => entryPoint.inputs.some((input) => input.name === name || `ABI_${input.name}` === name);
@@ -79,6 +78,10 @@ export function outlineOf(behaviour: Behaviour, context: SpecContext): Outline {
   const isGiven = (name: string): boolean => isArgument(name) || ENVIRONMENT.has(name) || definitions.has(name) || isBuiltInConstant(name) || name.startsWith('#')
     || isDefinedBy(context.vocabularies, name);
 
+  // A new account starts empty, so `total |-> supply` can only be meant as its final value. Read as a premise it would narrow `supply` to 0.
+  const isNew = ({ account }: StorageBlock): boolean => entryPoint.kind === 'constructor' && (!account || account.name === 'ACCT_ID');
+  const entries = listedEntries(behaviour, context.isKlab, ({ before }, block) =>
+    block.creates || (isNew(block) && before.kind !== 'wildcard' && (before.kind !== 'name' || isGiven(before.name))));
   const conditions = [...behaviour.assumptions, ...(behaviour.iff ?? []).map(({ expression }) => expression)];
   const rewrites = [...entries, ...balances];
   const results = [...rewrites.map(({ after }) => after), ...(returns?.items ?? []), ...(stack?.after ?? []), gas?.kind === 'rewrite' ? gas.after : undefined];

@@ -1,10 +1,11 @@
 // What a behaviour says about the state after a call that succeeds.
-import type { World } from '../evm/index.ts';
+import { Stuck, type World } from '../evm/index.ts';
 import type { ClaimPath, Explanation, TraceStep } from '../prove/index.ts';
 import { fits } from '../solidity/abi-encoding.ts';
 import type { AbiType } from '../solidity/contract.ts';
 import { linkedBytes } from '../solidity/deployed-code.ts';
 import { isValueType } from '../solidity/storage-layout.ts';
+import { placesAt } from '../solidity/storage-lookup.ts';
 import { describePlace } from '../solidity/storage-place.ts';
 import { areEqual, formatValue, rangeOf, type Value } from '../solidity/values.ts';
 import { InputError } from '../source/input-error.ts';
@@ -12,8 +13,8 @@ import { type Span, textOf } from '../source/span.ts';
 import { and, type Bool, ge, HASH_GAP, implies, inRange, type Int, isNode, lt, placeholder, variable } from '../term/index.ts';
 import type { SpecContext } from './context.ts';
 import { bindKey, Evaluator } from './evaluate.ts';
-import { balanceFrame, type Changeable, type FrameCheck, keysMatching, storageFrame, writesTo } from './frame.ts';
-import { namesIn } from './names.ts';
+import { balanceFrame, type Changeable, type FrameCheck, keysInLayout, keysMatching, storageFrame, writesTo } from './frame.ts';
+import { namesIn, rootName } from './names.ts';
 import type { ListedEntry } from './outline.ts';
 import { bindDefinitions, definedness, type PreState } from './pre-state.ts';
 import type { Party, Scene } from './scene.ts';
@@ -21,6 +22,15 @@ import { type Defined, Scope } from './scope.ts';
 import type { Binder, Expression, Rewrite } from './syntax.ts';
 import type { DataType } from './text-widths.ts';
 import { valueTypeNamed } from './types.ts';
+
+/** The most keys of a line that a replay tries one by one. */
+const MAX_TRIED_KEYS = 4096n;
+
+/** Whether a key uses the name only as a whole index, so that a slot tells its value. */
+function isPlainIn(key: Expression, name: string): boolean {
+  if (key.kind === 'index') return isPlainIn(key.object, name) && (key.index.kind === 'name' || !namesIn([key.index]).includes(name));
+  return key.kind !== 'member' || isPlainIn(key.object, name);
+}
 
 export class PostState {
   /** The names of the pre-state, and those of final values. */
@@ -138,13 +148,23 @@ export class PostState {
     });
   }
 
+  private everyKey(binder: Binder, scope: Scope): Int[] {
+    const { count, at } = this.evaluator.isolated((own) => own.domain(binder), scope).value;
+    const known = this.path.constantOf(count, 'the number of keys');
+    if (known > MAX_TRIED_KEYS) throw new Stuck('a line has too many keys to tell whether it lists a slot');
+    return Array.from({ length: Number(known) }, (_, i) => at(BigInt(i)));
+  }
+
   /** The instances of an entry that may be the given slot. Those of a line for many keys are found from the slot's structure. */
   private instancesAt(entry: ListedEntry, slot: Int, [binder, ...inner] = entry.binders, outer = this.pre.scope): Changeable[] {
     if (!binder) return [{ place: this.pre.cellOf(entry, outer).value.place, applies: true }];
     const probe = this.anyKeys([binder, ...inner], undefined, outer).scope;
     const index = probe.lookUp(binder.variable.name)!.value as Int;
-    const { place } = this.pre.cellOf(entry, probe).value;
-    const found = isNode(index) ? keysMatching(place.slot, slot, index, isValueType(place.type) ? 256 / place.type.bits : 1) : [];
+    const { place, party } = this.pre.cellOf(entry, probe).value;
+    const places = placesAt(party.contract?.storage ?? [], slot, this.path).filter(({ steps }) => steps[0] === rootName(entry.key));
+    const found = isNode(index) ? [...keysMatching(place.slot, slot, index, isValueType(place.type) ? 256 / place.type.bits : 1), ...keysInLayout(place, places, index)] : [];
+    // A key that is missed fails a proof, but would let a replay blame a slot that is listed.
+    if (this.path.isReplay && places.length > 0 && !isPlainIn(entry.key, binder.variable.name)) found.push(...this.everyKey(binder, outer));
     return [...new Set(found)].flatMap((key) => {
       const instances = this.instancesAt(entry, slot, inner, new Scope(outer).bind(binder.variable.name, key));
       return instances.map((instance) => ({ ...instance, applies: and(instance.applies, this.inDomain(binder, key, outer)) }));

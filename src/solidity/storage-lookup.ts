@@ -1,43 +1,53 @@
 // From a slot back to what the layout keeps there, by the structure of its key.
 import { ASSUMPTIONS, Bytes, type Path, Store } from '../evm/index.ts';
 import {
-  add, apply, div, eq, HASH_GAP, implies, type Int, isConstant, knownHashNear, linear, lt, mod, mul, type Preimage, preimageOf, sub, wordSize, WORDS,
+  add, and, apply, type Bool, div, eq, HASH_GAP, implies, inRange, type Int, isWithin, knownHashNear, linear, lt, mod, mul, type Preimage, preimageOf, sub,
+  wordSize, WORDS,
 } from '../term/index.ts';
 import type { StorageField, StorageType } from './contract.ts';
 import { isValueType, slotsOf } from './storage-layout.ts';
 import { elementsPerSlot, entryOf, memberOf, type Place, placeOf } from './storage-place.ts';
 import { fromWord } from './values.ts';
 
-function elementsAt(array: Place, element: StorageType, distance: Int, path: Path): Place[] {
+/** A slot with an index that is not known to be within bounds may lie in another variable. It is this place only `when` it is. */
+export interface FoundPlace extends Place {
+  readonly when: Bool;
+}
+
+const onlyIf = (condition: Bool, places: readonly FoundPlace[]): FoundPlace[] => places.map((place) => ({ ...place, when: and(condition, place.when) }));
+
+function elementsAt(array: Place, element: StorageType, distance: Int, path: Path): FoundPlace[] {
   const [size, perSlot] = [slotsOf(element), elementsPerSlot(element)];
   const indices = Array.from({ length: Number(perSlot) }, (_, i) => add(mul(div(distance, size), perSlot), BigInt(i)));
   return indices.flatMap((index) => within(entryOf(array, path.simplify(index), path), path.simplify(mod(distance, size)), path));
 }
 
 /** The innermost places in the slot that lies `distance` slots into a place. */
-function within(place: Place, distance: Int, path: Path): Place[] {
+function within(place: Place, distance: Int, path: Path): FoundPlace[] {
   const { type } = place;
-  const { lo, hi } = path.range(distance);
-  if (isConstant(distance) ? lo < 0n || hi >= slotsOf(type) : linear(distance).constant < 0n || linear(distance).constant >= slotsOf(type)) return [];
+  const [range, slots] = [path.range(distance), { lo: 0n, hi: slotsOf(type) - 1n }];
+  const { constant } = linear(distance);
+  const isInside = isWithin(range, slots);
+  if (!isInside && (range.hi < 0n || range.lo > slots.hi || constant < 0n || constant > slots.hi)) return [];
   if (type.kind === 'struct') return type.members.flatMap((member) => within(memberOf(place, member), sub(distance, member.slot), path));
-  if (type.kind === 'array' && type.length !== undefined) return elementsAt(place, type.element, distance, path);
-  return distance === 0n ? [place] : [];
+  if (type.kind === 'array' && type.length !== undefined) return onlyIf(isInside || inRange(distance, slots), elementsAt(place, type.element, distance, path));
+  return distance === 0n || isInside ? [{ ...place, when: true }] : [];
 }
 
-function underHash(layout: readonly StorageField[], { size, words }: Preimage, distance: Int, path: Path): Place[] {
+function underHash(layout: readonly StorageField[], { size, words }: Preimage, distance: Int, path: Path): FoundPlace[] {
   if (size < 32) return [];
   const data = Bytes.concat(...words.map((word, i) => Bytes.ofInt(word, wordSize(size, i))));
   return placesAt(layout, path.simplify(data.load(BigInt(size - 32), path)), path).flatMap((parent) => {
     const { type } = parent;
-    if (type.kind === 'array' && size === 32) return elementsAt(parent, type.element, distance, path);
+    if (type.kind === 'array' && size === 32) return onlyIf(parent.when, elementsAt(parent, type.element, distance, path));
     if (type.kind !== 'mapping' || (isValueType(type.key) && size !== 64)) return [];
     const key = isValueType(type.key) ? path.simplify(fromWord(type.key, words[0])) : data.slice(0n, BigInt(size - 32), path);
-    return within(entryOf(parent, key, path), distance, path);
+    return onlyIf(parent.when, within(entryOf(parent, key, path), distance, path));
   });
 }
 
 /** The variables in a slot. A dynamic array, a string or a mapping counts for the slot that it starts from. */
-export function placesAt(layout: readonly StorageField[], slot: Int, path: Path): Place[] {
+export function placesAt(layout: readonly StorageField[], slot: Int, path: Path): FoundPlace[] {
   const { atoms, constant } = linear(slot);
   const hash = atoms.find(({ op }) => op === 'keccak');
   if (hash) return underHash(layout, preimageOf(hash), sub(slot, hash), path);
@@ -60,10 +70,10 @@ export function unknownStorage(name: string, layout: readonly StorageField[] = [
   if (!layout.some(({ type }) => hasLengths(type, seen))) return Store.unknown(name);
   return Store.over((key, path) => {
     const word = apply({ name, range: WORDS }, [key]);
-    for (const { type } of placesAt(layout, key, path)) {
+    for (const { type, when } of placesAt(layout, key, path)) {
       if (type.kind !== 'array' && type.kind !== 'bytes' && type.kind !== 'string') continue;
       path.relyOn(ASSUMPTIONS.shortArrays);
-      path.learn(type.kind === 'array' ? lt(mul(word, slotsOf(type.element)), HASH_GAP / 2n) : implies(eq(mod(word, 2n), 1n), lt(word, HASH_GAP)));
+      path.learn(implies(when, type.kind === 'array' ? lt(mul(word, slotsOf(type.element)), HASH_GAP / 2n) : implies(eq(mod(word, 2n), 1n), lt(word, HASH_GAP))));
     }
     return word;
   });

@@ -43,7 +43,7 @@ function keysOf(pattern: Expression, steps: Place['steps']): [string, Value][] |
 
 /** Whatever a hook may find in a slot. An array's own slot holds its length. */
 const valuesAt = (contract: Contract, slot: Operands[0], path: Path): Place[] =>
-  placesAt(contract.storage ?? [], slot, path).map((place) => (place.type.kind === 'array' ? lengthPlace(place) : place));
+  placesAt(contract.storage ?? [], slot, path).filter(({ when }) => path.holds(when)).map((place) => (place.type.kind === 'array' ? lengthPlace(place) : place));
 
 /** The effect of a write to storage, with the updates of the ghosts that watch it. */
 export function withHooks(effect: Effect, [slot]: Operands, machine: Machine, start: State, setting: Setting): Effect {
