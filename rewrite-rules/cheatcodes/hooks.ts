@@ -147,7 +147,8 @@ function returned(outcome: Return, { allowsInternalExpectRevert }: Harness, mach
   const isJudged = !hasReverted || (frame !== undefined && state.failuresRevert) || outcome.status === 'success';
   const endsLogs = !frame || (message.kind === 'call' && message.isStatic === false && state.expectedLogs.some(({ depth }) => depth === frame.message.depth));
   const failure = isJudged ? ((endsLogs ? unmetLog(state) : undefined) ?? (frame ? undefined : unmetCall(state, path))) : undefined;
-  changes = { ...changes, ...(endsLogs && isJudged && { expectedLogs: [] }), ...(!frame && { expectedCalls: [] }) };
+  // An event is still expected after its absence has failed a call, so that catching the failure does not hide it.
+  changes = { ...changes, ...(endsLogs && isJudged && !(failure && frame) && { expectedLogs: [] }), ...(!frame && { expectedCalls: [] }) };
   return failure ? { ...failing(failure, message, changes, machine), environment } : going(outcome);
 }
 

@@ -1,5 +1,5 @@
 // Storage, transient storage and logs.
-import { type Machine, type Opcode, type Operands, withAccount, withWarmSlot } from '../../src/evm/index.ts';
+import { type Machine, type Opcode, type Operands, unfoldSlot, withAccount, withWarmSlot } from '../../src/evm/index.ts';
 import { add, addAll, and, type Bool, eq, indicator, type Int, isConstant, ite, le, mul, ne, sub } from '../../src/term/index.ts';
 import { always, fails, price } from './row.ts';
 
@@ -54,10 +54,11 @@ export const storageOpcodes: readonly Opcode[] = [
   {
     code: 0x54, name: 'SLOAD', gas: 'slotAccess', takes: 1,
     extraGas: ([key], machine) => ifColdSlot(machine, key, 'coldSlotRead'),
-    rules: always('SLOAD', ([key], { world, frame, account, path }) => ({
-      gives: account.storage.read(key, path),
-      world: withWarmSlot(world, frame!.account, key),
-    })),
+    rules: always('SLOAD', ([key], machine) => {
+      const { world, frame, account, path } = machine;
+      unfoldSlot(key, machine);
+      return { gives: account.storage.read(key, path), world: withWarmSlot(world, frame!.account, key) };
+    }),
   },
   {
     code: 0x55, name: 'SSTORE', gas: 'zero', takes: 2,
@@ -70,6 +71,7 @@ export const storageOpcodes: readonly Opcode[] = [
         effect: (operands, machine) => {
           const { world, frame, account, path } = machine;
           const [key, value] = operands;
+          unfoldSlot(key, machine);
           const storage = account.storage.write(key, isConstant(value) ? value : path.unwrapped(value), path);
           // Refunds are paid when a transaction ends, and only concrete runs get that far.
           const refund = typeof frame!.message.gas === 'bigint' ? add(world.refund, storeRefund(operands, machine)) : world.refund;

@@ -2,6 +2,7 @@ export * from './addresses.ts';
 export * from './assumptions.ts';
 export * from './bytes.ts';
 export * from './code.ts';
+export * from './folded-hashes.ts';
 export * from './machine.ts';
 export * from './memory.ts';
 export * from './path.ts';

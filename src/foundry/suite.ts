@@ -48,6 +48,8 @@ export class Suite {
   readonly address: bigint;
   readonly semantics: Semantics;
   readonly setUp: AbiFunction | undefined;
+  /** Lists, for a test's selector, calls to make between `setUp` and that test. */
+  readonly beforeTest: AbiFunction | undefined;
   private readonly libraries: readonly Contract[];
 
   constructor(
@@ -57,6 +59,7 @@ export class Suite {
     const { contracts, sources, settings } = project;
     this.address = createdAddress(settings.sender, 1n) as bigint;
     this.setUp = contract.abi.functions.find(({ signature }) => signature === 'setUp()');
+    this.beforeTest = contract.abi.functions.find(({ signature, outputs }) => signature === 'beforeTestSetup(bytes4)' && outputs[0]?.type.kind === 'array');
     this.libraries = librariesOf(contract, contracts);
     const harness: Harness = {
       ...settings,

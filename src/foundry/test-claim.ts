@@ -3,14 +3,15 @@ import type { CheatState } from '../../rewrite-rules/cheatcodes/index.ts';
 import { ASSUMPTIONS, Bytes, findAccount, type Machine, Store } from '../evm/index.ts';
 import { type Claim, type ClaimPath, copyLoops, DEFAULT_TIMEOUT, type Outcome, type ProofSettings, prove, readOnlyLoops, type Stage } from '../prove/index.ts';
 import type { SymbolicPath } from '../prove/symbolic-path.ts';
+import { decode, tupleType } from '../solidity/abi-encoding.ts';
+import type { AbiFunction } from '../solidity/contract.ts';
+import type { List, Tuple } from '../solidity/values.ts';
 import { type Bool, flag, ne, sharedByProofs } from '../term/index.ts';
 import type { Test } from './discovery.ts';
 import { arbitraryArguments, calldataOf, hasValidEnums, isDynamic } from './inputs.ts';
 import { fixedValues, KONTROL_RANGES } from './settings.ts';
 import { explain, tellCall, tellState } from './story.ts';
 import { type Ending, endingOf, type Suite } from './suite.ts';
-
-const LOOPS_END = 'Loops that write nothing come to an end.';
 
 type Next = Stage['after'];
 
@@ -66,9 +67,15 @@ function resumed(starts: readonly Start[], path: ClaimPath, level = 0): Start {
   return resumed(path.decide(flag(`#setUp${level}`)) ? starts.slice(0, half) : starts.slice(half), path, level + 1);
 }
 
+function callsIn(output: Bytes, { outputs }: AbiFunction, path: ClaimPath): Bytes[] {
+  const list = (decode(tupleType(outputs), output, path) as Tuple).items[0] as List;
+  return Array.from({ length: Number(path.constantOf(list.length, 'the number of calls before a test')) }, (_, i) => list.at(BigInt(i)) as Bytes);
+}
+
 function testClaim(test: Test, suite: Suite, prepared: Prepared | undefined, { boundsLengths = false, skipsLoops = false } = {}): Claim {
   const { abi, contract, failsOnRevert, mustFail } = test;
-  const shortcuts = [...(skipsLoops ? [readOnlyLoops()] : []), copyLoops];
+  // A run that never ends reverts for want of gas.
+  const shortcuts = [...(skipsLoops ? [readOnlyLoops({ mustEnd: failsOnRevert })] : []), copyLoops];
 
   const broken = (statement: string, end: Machine, ending: Ending, path: ClaimPath): undefined => {
     tellState(suite, end, path);
@@ -98,10 +105,17 @@ function testClaim(test: Test, suite: Suite, prepared: Prepared | undefined, { b
     return { machine: suite.call(end, Bytes.ofInt(asksFailed.selector, 4), path, { pranks: [], mocks: [], allowedCalls: undefined }), after: answered };
   };
 
-  const afterSetUp: Next = (end, path) => {
+  /** With the calls that `beforeTestSetup` has listed and that are yet to be made, once it has been asked. */
+  const afterSetUp = (end: Machine, path: ClaimPath, calls?: readonly Bytes[]): Stage | undefined => {
     const ending = endingOf(end, path);
     if (ending.kind === 'fails') return broken(`in the set-up, ${ending.failure.statement}`, end, ending, path);
     if (ending.kind === 'reverts') return failsOnRevert ? broken('the set-up does not revert', end, ending, path) : undefined;
+    const { beforeTest } = suite;
+    if (beforeTest && !calls) {
+      const listed: Next = ({ outcome }, later) => afterSetUp(end, later, outcome!.status === 'success' ? callsIn(outcome!.output, beforeTest, later) : []);
+      return { machine: suite.call(end, calldataOf(beforeTest, [abi.selector], path), path), after: listed };
+    }
+    if (calls?.length) return { machine: suite.call(end, calls[0], path), after: (next, later) => afterSetUp(next, later, calls.slice(1)) };
     const args = arbitraryArguments(abi, '', boundsLengths, path);
     path.assume(hasValidEnums(contract, abi, args));
     tellCall(suite, abi, args, path);
@@ -113,7 +127,6 @@ function testClaim(test: Test, suite: Suite, prepared: Prepared | undefined, { b
     start(path) {
       path.relyOn(ASSUMPTIONS.gas);
       if (suite.project.settings.isKontrol) path.relyOn(KONTROL_RANGES);
-      if (skipsLoops) path.relyOn(LOOPS_END);
       if (!prepared || path.isReplay) return settingUp(suite, { boundsLengths }, path, afterSetUp);
       for (const assumption of prepared.outcome.assumptions) path.relyOn(assumption);
       const starts = prepared.starts.filter(({ ending }) => ending !== 'reverts' || failsOnRevert);

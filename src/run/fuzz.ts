@@ -5,19 +5,18 @@ import { setFlagsFromString } from 'node:v8';
 import { FUZZED_NAMES, isInvariant, type Test } from '../foundry/discovery.ts';
 import { fuzz } from '../foundry/fuzz/campaign.ts';
 import { type FuzzOptions, fuzzSettings } from '../foundry/fuzz/settings.ts';
-import { Suite } from '../foundry/suite.ts';
 import { DEFAULT_TIMEOUT, type Outcome } from '../prove/index.ts';
 import { selector } from './selection.ts';
 import type { LoadOptions } from './specs.ts';
 import type { Task } from './task.ts';
-import { type LoadedTests, loadTests, locationOf } from './tests.ts';
+import { type LoadedTests, loadTests, locationOf, suitesOf } from './tests.ts';
 
 /** Invariants of one contract share their runs if their settings are alike, whichever were asked for, so that a seed gives the same runs. */
 export function fuzzTasks(loaded: LoadedTests, isWanted: (name: string) => boolean, options: FuzzOptions): Task[] {
   const wanted = loaded.tests.filter(({ name }) => isWanted(name));
-  const suites = new Map([...new Set(wanted.map(({ contract }) => contract))].map((contract) => [contract, new Suite(contract, loaded)]));
+  const [contracts, suiteOf] = [new Set(wanted.map(({ contract }) => contract)), suitesOf(loaded)];
   const profile = loaded.project.foundry ?? { profileName: 'default' };
-  const settingsOf = new Map(loaded.tests.filter(({ contract }) => suites.has(contract)).map((test) => [test, fuzzSettings(test, profile, options)]));
+  const settingsOf = new Map(loaded.tests.filter(({ contract }) => contracts.has(contract)).map((test) => [test, fuzzSettings(test, profile, options)]));
   const outcomes = new Map<Test, Outcome>();
   return wanted.map((test): Task => ({
     name: test.name,
@@ -31,7 +30,7 @@ export function fuzzTasks(loaded: LoadedTests, isWanted: (name: string) => boole
       const shares = (other: Test): boolean => other.contract === test.contract && isInvariant(other.abi) && isDeepStrictEqual(settingsOf.get(other), settings);
       const group = isInvariant(test.abi) ? loaded.tests.filter(shares) : [test];
       if (!outcomes.has(test)) {
-        fuzz(group, suites.get(test.contract)!, settings, settings.seed ?? BigInt(randomInt(2 ** 32)), timeout).forEach((outcome, i) => outcomes.set(group[i], outcome));
+        fuzz(group, suiteOf(test), settings, settings.seed ?? BigInt(randomInt(2 ** 32)), timeout).forEach((outcome, i) => outcomes.set(group[i], outcome));
       }
       const outcome = outcomes.get(test)!;
       outcomes.delete(test);

@@ -1,5 +1,6 @@
 // A project's Foundry tests.
 import { findTests, FUZZED_NAMES, type Test, type TestNames } from '../foundry/discovery.ts';
+import { inlineSettings } from '../foundry/fuzz/settings.ts';
 import { Suite, type TestProject } from '../foundry/suite.ts';
 import { proveTest } from '../foundry/test-claim.ts';
 import type { Library } from '../lemma/library.ts';
@@ -39,15 +40,28 @@ export function locationOf({ contract: { file, name }, abi }: Pick<Test, 'contra
   return file.text === '' ? undefined : locate({ file, start, end: start });
 }
 
+/** The tests of a contract share a suite, unless a `forge-config:` comment gives some of them other rules. */
+export function suitesOf(loaded: LoadedTests): (test: Test) => Suite {
+  const { project, settings } = loaded;
+  const suites = new Map<string, Suite>();
+  return (test) => {
+    const inline = inlineSettings(test, project.foundry?.profileName ?? 'default');
+    const allowsInternalExpectRevert = inline('allow_internal_expect_revert')?.boolean() ?? settings.allowsInternalExpectRevert;
+    const key = `${test.contract.id} ${allowsInternalExpectRevert}`;
+    if (!suites.has(key)) suites.set(key, new Suite(test.contract, { ...loaded, settings: { ...settings, allowsInternalExpectRevert } }));
+    return suites.get(key)!;
+  };
+}
+
 export function testTasks(loaded: LoadedTests, isWanted: (name: string) => boolean): Task[] {
   const tests = loaded.tests.filter(({ name }) => isWanted(name));
-  const suites = new Map([...new Set(tests.map(({ contract }) => contract))].map((contract) => [contract, new Suite(contract, loaded)]));
+  const suiteOf = suitesOf(loaded);
   return tests.map((test) => withLemmas({
     name: test.name,
     kind: 'test',
     location: locationOf(test),
     claims: [`${test.contract.name}_${test.abi.name}`],
     sources: loaded.sources,
-    run: (settings) => proveTest(test, suites.get(test.contract)!, settings),
+    run: (settings) => proveTest(test, suiteOf(test), settings),
   }, loaded.library));
 }

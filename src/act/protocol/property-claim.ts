@@ -213,7 +213,8 @@ class Run {
 export function propertyClaim(setting: PropertySetting): Claim {
   const start = (path: ClaimPath): Stage | undefined => {
     if (setting.part) path.witness();
-    const state = anyState(setting, path);
+    const any = anyState(setting, path);
+    const state = { ...any, world: endTransaction(any.world) };
     tellStart(state, setting, path);
     assumeStanding(state, setting, path);
     assumeInvariants('between calls', state, setting, path);

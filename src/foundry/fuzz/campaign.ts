@@ -3,6 +3,7 @@ import { InfeasiblePath, type Machine, Stuck } from '../../evm/index.ts';
 import type { ActionCounts, Outcome } from '../../prove/index.ts';
 import { TimeoutError } from '../../smt/index.ts';
 import { forgetHashesPast, LimitError } from '../../term/index.ts';
+import type { List } from '../../solidity/values.ts';
 import { isInvariant, type Test } from '../discovery.ts';
 import { fixedValues } from '../settings.ts';
 import type { Suite } from '../suite.ts';
@@ -236,6 +237,8 @@ export function fuzz(tests: readonly Test[], suite: Suite, settings: FuzzSetting
   try {
     if (settings.overridesCalls) throw new Stuck('call_override is not supported');
     rig = new Rig(suite, settings, random.next(), started + 1000 * timeout * (1 - SHARE_FOR_FINDINGS));
+    const earlier = rig.isSetUp && suite.beforeTest && !subjects[0].check ? rig.ask(suite.beforeTest, [tests[0].abi.selector]) : undefined;
+    if (earlier && (earlier as List).length !== 0n) throw new Stuck('calls from beforeTestSetup are made only by `kact test`');
     if (rig.isSetUp) shortfall = (campaign = new Campaign(rig, subjects, settings, random)).carryOut();
     else for (const subject of subjects) subject.finding = { moves: [], demand: {}, statement: 'the set-up passes' };
   } catch (error) {

@@ -70,16 +70,22 @@ function inlineConfig(test: Test): Map<string, Datum> {
     })));
 }
 
+/** Finds what `forge-config:` comments say of a test, by a key such as `fuzz.runs`. */
+export function inlineSettings(test: Test, profileName: string): (key: string) => Datum | undefined {
+  const inline = inlineConfig(test);
+  return (key) => [profileName, 'default'].map((name) => inline.get(`${name.replaceAll('-', '_')}.${key}`)).find(Boolean);
+}
+
 function readSeed(datum: Datum | undefined): bigint | undefined {
   const text = typeof datum?.value === 'object' ? '' : String(datum?.value as string | number | bigint);
   return datum && (/^(\d+|0x[\da-f]+)$/i.test(text) ? BigInt(text) : datum.expected('a whole number'));
 }
 
 export function fuzzSettings(test: Test, { profileName, profile }: Profile, options: FuzzOptions): FuzzSettings {
-  const inline = inlineConfig(test);
+  const inline = inlineSettings(test, profileName);
   const isStateful = isInvariant(test.abi);
   const find = (key: string, within = isStateful ? 'invariant' : 'fuzz'): Datum | undefined =>
-    [profileName, 'default'].map((name) => inline.get(`${name.replaceAll('-', '_')}.${within}.${key}`)).find(Boolean) ?? profile?.find(within)?.find(key);
+    inline(`${within}.${key}`) ?? profile?.find(within)?.find(key);
   const count = (key: string, otherwise: number): number => find(key)?.count() ?? otherwise;
   const isOn = (key: string, otherwise: boolean): boolean => find(key)?.boolean() ?? otherwise;
   return {

@@ -115,6 +115,11 @@ contract Forge {
     function test_expectEmitOutOfOrder() public { vm.expectEmit(); emit Put(address(this), 1); vm.expectEmit(); emit Noise(); box.put(1); }
     // expect: refuted
     function test_expectEmitDangles() public { vm.expectEmit(); emit Noise(); }
+    // expect: refuted
+    function test_expectEmitCaught() public { vm.expectEmit(); emit Put(address(this), 2); try box.put(1) {} catch {} }
+    /// forge-config: default.allow_internal_expect_revert = true
+    // expect: proved
+    function test_expectRevertInternalAllowed() public { vm.expectRevert(); revert(); }
     // expect: proved
     function test_recordLogs() public {
         vm.recordLogs(); box.put(3);
@@ -209,4 +214,21 @@ contract Forge {
         if (xs.length > 1000) assert(xs[1000] == xs[1000] + 0);
         assert(data.length < 2 ** 64);
     }
+}
+
+contract Staged {
+    uint256 total;
+
+    function add(uint256 n) public { total += n; }
+    function beforeTestSetup(bytes4 selector) public view returns (bytes[] memory calls) {
+        if (selector == this.test_alone.selector) return calls;
+        calls = new bytes[](2);
+        (calls[0], calls[1]) = (abi.encodeCall(this.add, 1), abi.encodeCall(this.add, 2));
+    }
+    // expect: proved
+    function test_alone() public view { assert(total == 0); }
+    // expect: proved
+    function test_afterCalls() public view { assert(total == 3); }
+    // expect: refuted
+    function test_notAlone() public view { assert(total == 0); }
 }

@@ -127,6 +127,10 @@ contract Arithmetic {
     function check_loopThatWritesNothing(uint256[] calldata xs) public pure {
         for (uint256 i; i < xs.length; i++) assert(xs[i] / 2 <= xs[i]);
     }
+    // expect: proved
+    function test_loopThatEnds(uint256 n) public pure { for (uint256 i; i < n; i++) {} }
+    // expect: bounded
+    function test_loopThatMayNotEnd(uint256 n) public pure { unchecked { for (uint256 i; i != n; i += 2) {} } }
 }
 
 contract UnfinishedSetUp {

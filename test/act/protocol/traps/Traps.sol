@@ -191,3 +191,26 @@ contract Spinner {
         unchecked { for (uint256 i; i != n; i += 2) {} }
     }
 }
+
+contract Guarded {
+    function enter() external {
+        assembly { if tload(0) { revert(0, 0) } }
+    }
+}
+
+// What the optimizer makes of `balances[address(77)] = 5` and `balances[address(0)] = 5`.
+contract Folded {
+    mapping(address => uint256) public balances;
+
+    function give() external {
+        assembly {
+            mstore(0, 77)
+            mstore(32, 0)
+            sstore(0x9aeb295f3776ed2ed0cfac59c56dc7082ddda9b6fb55b3bce5672dd474eab0b0, 5)
+        }
+    }
+
+    function burn() external {
+        assembly { sstore(0xad3228b676f7d3cd4284a5443f17f1962b36e491b30a40b2405849e597ba5fb5, 5) }
+    }
+}
