@@ -70,6 +70,7 @@ const CASES: Case[] = [
   afresh('lemma check lemmas', 'lemma', 'check', 'lemmas'),
   { name: 'simplify', args: kact('simplify', 'chop(chop(x) + 1)', 'lemmas') },
   { ...afresh(`debug ${SMALL}`, 'prove', SMALL), args: kact('debug', 'BuggyToken.batchTransfer', SMALL, '--no-cache') },
+  { ...afresh(`infer ${TOKEN}`, 'prove', TOKEN), args: kact('infer', `${TOKEN}/Token.sol`) },
   afresh('fuzz bench/erc20-handler', 'fuzz', 'bench/erc20-handler'),
   ...FAMILIES.flatMap((family) => [family.size, 10 * family.size].map((size) => {
     const { name, command = ['prove'] } = family;

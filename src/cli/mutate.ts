@@ -50,7 +50,7 @@ export async function mutateCommand(path: string, { json, junit, sarif, ...optio
     for (const result of unproved) print(resultText(result));
     if (unproved.length > 0) print('Only the specs that are proved of the code as it is can catch a mutant.');
     const tally = `${counts.caught} caught, ${counts.missed} missed${counts.undecided > 0 ? `, ${counts.undecided} undecided` : ''}`;
-    const leftOut = `${counts.invalid} that do not compile and ${counts.sameCode} that give the same code are left out`;
+    const leftOut = `${counts.invalid} that do not compile or fit the specs' names, and ${counts.sameCode} that give the same code, are left out`;
     print(`\n${tally} of ${mutants.length} mutants in ${(performance.now() / 1000).toFixed(1)} s (${leftOut})`);
   }
   await writeResults({ junit, sarif }, results, mutants);
