@@ -28,10 +28,13 @@ export function isDeployable({ isOwn, kind, abi, creation }: Contract): boolean 
   return isOwn && kind === 'contract' && abi.constructorInputs.length === 0 && Boolean(creation?.bytes.length);
 }
 
-/** In the code under test, which `isSource` tells, a name such as `checkUpkeep` does not make a test. */
+/** In the code under test, which `isSource` tells, a name such as `checkUpkeep` does not make a test, unless that is where the project keeps them all. */
 export function findTests(contracts: readonly Contract[], isSource: (contract: Contract) => boolean, { any, sure } = PROVED_NAMES): Test[] {
   const isTest = (abi: AbiFunction): boolean => any.test(abi.name) && !(isInvariant(abi) && abi.inputs.length > 0);
-  const suites = contracts.filter((contract) => isDeployable(contract) && contract.abi.functions.some((abi) => (isSource(contract) ? sure.test(abi.name) : isTest(abi))));
+  const isSure = ({ abi }: Contract): boolean => abi.functions.some(({ name }) => sure.test(name));
+  const candidates = contracts.filter((contract) => isDeployable(contract) && contract.abi.functions.some(isTest));
+  const keepsTestsInSource = candidates.some(isSure) && candidates.every(isSource);
+  const suites = candidates.filter((contract) => keepsTestsInSource || !isSource(contract) || isSure(contract));
   return suites.flatMap((contract) => {
     const tests = contract.abi.functions.filter(isTest);
     const owner = suites.some((other) => other !== contract && other.name === contract.name) ? contract.id : contract.name;

@@ -2,6 +2,7 @@ import {
   type Bool, conjuncts, isBool, isNode, LimitError, mapArgs, type Node, not, type Ranges, type SameSort, substitute, type Term,
   visitDeepParts,
 } from '../term/index.ts';
+import { simplerRemainder } from './congruence.ts';
 import { simplerConjunction } from './conjunctions.ts';
 import type { Facts } from './facts.ts';
 import { hashEquality } from './hash-equality.ts';
@@ -110,6 +111,8 @@ export class Simplifier {
       if (replacement !== undefined && !this.beingReplaced.has(node)) return this.replace(node, replacement);
       const { lo, hi } = this.range(node);
       if (lo === hi && typeof lo === 'bigint') return lo;
+      const congruent = node.op === 'mod' ? simplerRemainder(node) : undefined;
+      if (congruent !== undefined) return this.continueWith('congruence', congruent);
     }
     if (this.conditionDepth >= MAX_CONDITION_DEPTH) return node;
     for (const rule of this.settings.rules.candidates(node)) {

@@ -19,4 +19,11 @@ for (const [x, y] of [words, words.toReversed()]) {
   });
 }
 
+test('remainders and multiples inside a remainder by the same term go', () => {
+  const [[x, y], n, m] = [words, T.variable('n'), T.variable('m')];
+  assert.is(simple(T.mod(T.add(T.mul(T.mod(x, n), T.mod(y, n)), T.mul(n, y)), n)), T.mod(T.mul(x, y), n));
+  assert.is(simple(T.mod(T.add(T.mod(x, m), y), n)), T.mod(T.add(T.mod(x, m), y), n));
+  assert.is(simple(T.mod(T.add(n, x), T.mul(2n, n))), T.mod(T.add(n, x), T.mul(2n, n)));
+});
+
 test.run();
