@@ -1,26 +1,30 @@
 // Loops that count and write one word of memory in each round, as the compiler's loops for strings and arrays do, in closed form.
 // Two rounds suggest the form. One round from the state after any number of rounds then proves it, so nothing is lost or assumed.
+import { is } from 'immutable';
 import { afterUnknownReads } from '../../rewrite-rules/evm/unknown-code.ts';
 import {
-  Bytes, type Effect, type Extension, type Frame, InfeasiblePath, type Machine, step, unknownSource, wordSource,
+  Bytes, type Effect, type Extension, type Frame, InfeasiblePath, type Machine, type Memory, step, unknownSource, withAccount, wordSource,
+  type World,
 } from '../evm/index.ts';
 import {
   add, and, type Bool, div, eq, ge, hasOp, iff, inRange, type Int, isConstant, lt, max, mul, ne, not, occursIn, sub, substitute, unknownsOf, unsignedRange,
-  variable, WORDS,
+  type Node, variable, WORDS,
 } from '../term/index.ts';
 import { type CodeLoop, JUMPI, loopsIn } from './code-loops.ts';
+import { StoreChanges } from './loop-stores.ts';
 import { comparisonIn } from './loops.ts';
 import { attempting, frameWith, pathWith, supposing } from './shortcut.ts';
 import type { SymbolicPath } from './symbolic-path.ts';
 
-const [MLOAD, MSTORE] = [0x51, 0x52];
-/** Arithmetic, comparisons and bits; CALLDATALOAD; POP, MLOAD, MSTORE, SLOAD, jumps; the stack. */
+const [MLOAD, MSTORE, SSTORE] = [0x51, 0x52, 0x55];
+/** Arithmetic, comparisons and bits; CALLDATALOAD; POP, MLOAD, MSTORE, SLOAD, SSTORE, jumps; the stack. */
 const isPlain = (opcode: number): boolean =>
-  opcode < 0x20 || opcode === 0x35 || [0x50, MLOAD, MSTORE, 0x54, 0x56, JUMPI, 0x5b].includes(opcode) || (opcode >= 0x5f && opcode <= 0x9f);
+  opcode < 0x20 || opcode === 0x35 || [0x50, MLOAD, MSTORE, 0x54, SSTORE, 0x56, JUMPI, 0x5b].includes(opcode) || (opcode >= 0x5f && opcode <= 0x9f);
 
 /** A loop that the conditions keep this short is unrolled, which leaves plainer terms. */
 const FEW_ROUNDS = 32n;
 const MAX_STEPS_PER_ROUND = 600;
+const MAX_WIDENINGS = 3;
 const ROUNDS = unsignedRange(64);
 
 class Irregular extends Error {}
@@ -59,7 +63,8 @@ function afterRound(machine: Machine, test: Test, changes: Parameters<typeof fra
 interface Guess {
   /** What a round adds to each item of the stack. */
   readonly strides: readonly bigint[];
-  readonly target: Int;
+  /** The areas of memory that the first round writes. */
+  readonly areas: readonly (readonly [Int, Int])[];
   readonly rounds: Int;
 }
 
@@ -67,8 +72,8 @@ function guess(machine: Machine, test: Test, path: SymbolicPath): Guess {
   const start = machine.frame!;
   const first = afterRound(machine, test);
   const strides = start.stack.slice(0, -2).map((item, i) => sub(path.unwrapped(first.frame!.stack[i]), path.unwrapped(item)));
-  const [area, ...others] = first.frame!.memory.areasWrittenSince(start.memory);
-  expect(strides.every(isConstant) && area?.[1] === 32n && others.length === 0);
+  const areas = first.frame!.memory.areasWrittenSince(start.memory);
+  expect(strides.every(isConstant));
   const once = path.simplify(staying(first.frame!, test));
   const twice = supposing(path, once, () => path.simplify(staying(afterRound(first, test).frame!, test)));
   const [a, b] = [once, twice].map(comparisonIn);
@@ -76,27 +81,37 @@ function guess(machine: Machine, test: Test, path: SymbolicPath): Guess {
   // After n rounds the loop goes on while `form > limit`, or `form <= limit`, and each round moves the limit alike.
   const pace = b.limit - a.limit;
   const more = hasOp(once, 'not') ? div(add(sub(a.form, a.limit), pace - 1n), pace) : add(div(sub(a.limit, a.form), -pace), 1n);
-  return { strides: strides as bigint[], target: area[0], rounds: path.simplify(add(path.holds(ge(more, 0n)) ? more : max(more, 0n), 1n)) };
+  return { strides: strides as bigint[], areas, rounds: path.simplify(add(path.holds(ge(more, 0n)) ? more : max(more, 0n), 1n)) };
 }
 
 const stackAfter = ({ stack }: Frame, { strides }: Guess, rounds: Int): Int[] => stack.map((item, i) => add(item, mul(strides[i] ?? 0n, rounds)));
 
+const roundIn = ({ openValues }: Machine): Node => variable(`#round${openValues}`, ROUNDS);
+
+/** The frame at the end of any round must be where the guess has it. */
+function expectInStep(start: Frame, end: Frame, round: Int, test: Test, form: Guess, path: SymbolicPath): void {
+  // The words are in range after each round, since they are equal to what the round left on the stack.
+  const expected = stackAfter(start, form, add(round, 1n));
+  expect(end.stack.every((item, i) => i === expected.length - 2 || item === expected[i] || path.holds(eq(item, expected[i]))));
+  expect(path.holds(iff(staying(end, test), lt(add(round, 1n), form.rounds))));
+}
+
+/** What all the rounds do, shown by one that stands for any. It is put in place once the path has entered the loop. */
+type Body = (machine: Machine, test: Test, form: Guess, path: SymbolicPath) => (memory: Memory) => World;
+
 /** All that the rounds write. */
-function provedData(machine: Machine, test: Test, form: Guess, path: SymbolicPath): Bytes {
-  const [start, round] = [machine.frame!, variable(`#round${machine.openValues}`, ROUNDS)];
+function provedData(machine: Machine, test: Test, form: Guess, target: Int, path: SymbolicPath): Bytes {
+  const [start, round] = [machine.frame!, roundIn(machine)];
   const name = `#copied${machine.openValues}`;
   const [word, source] = supposing(path, lt(round, form.rounds), () => {
     const memory = start.memory.clone();
-    memory.write(form.target, Bytes.window(unknownSource(name), 0n, mul(32n, round)), path);
+    memory.write(target, Bytes.window(unknownSource(name), 0n, mul(32n, round)), path);
     const stack = stackAfter(start, form, round).map((item) => path.simplify(item));
     const loads: Int[] = [];
     const end = afterRound(machine, test, { stack, memory: memory.clone() }, loads).frame!;
     const [[offset, length] = [], ...others] = end.memory.areasWrittenSince(memory);
-    expect(others.length === 0 && length === 32n && path.holds(eq(offset!, add(form.target, mul(32n, round)))));
-    // The words are in range after each round, since they are equal to what the round left on the stack.
-    const expected = stackAfter(start, form, add(round, 1n));
-    expect(end.stack.every((item, i) => i === stack.length - 2 || item === expected[i] || path.holds(eq(item, expected[i]))));
-    expect(path.holds(iff(staying(end, test), lt(add(round, 1n), form.rounds))));
+    expect(others.length === 0 && length === 32n && path.holds(eq(offset!, add(target, mul(32n, round)))));
+    expectInStep(start, end, round, test, form, path);
     const written = path.simplify(end.memory.load(offset!, path));
     const from = loads.map((load) => path.simplify(load)).find((load) => path.simplify(memory.load(load, path)) === written);
     return [written, from === undefined ? undefined : sub(from, mul(32n, round))] as const;
@@ -108,17 +123,42 @@ function provedData(machine: Machine, test: Test, form: Guess, path: SymbolicPat
   return Bytes.window(wordSource((index, reader) => reader.simplify(substitute(word, new Map([[round, index]])))), 0n, length);
 }
 
-function closedForm(machine: Machine, test: Test): Effect | undefined {
+const fillingMemory: Body = (machine, test, form, path) => {
+  const [area, ...others] = form.areas;
+  expect(area?.[1] === 32n && others.length === 0);
+  const data = provedData(machine, test, form, area[0], path);
+  return (memory) => {
+    memory.write(area[0], data, path);
+    return machine.world;
+  };
+};
+
+const fillingStorage: Body = (machine, test, form, path) => {
+  const [start, round, changes] = [machine.frame!, roundIn(machine), new StoreChanges(WORDS)];
+  const forgotten = (name: string): World =>
+    withAccount(machine.world, start.account, { storage: changes.forget(machine.account.storage, `#${name}${machine.openValues}`, path) });
+  const widens = (): boolean => {
+    const head = Object.assign(machine.clone(path), { world: forgotten('before') });
+    const end = afterRound(head, test, { stack: stackAfter(start, form, round).map((item) => path.simplify(item)) });
+    expect(end.frame!.memory.areasWrittenSince(start.memory).length === 0 && end.world.ghosts === head.world.ghosts && is(end.notes, head.notes));
+    expectInStep(start, end.frame!, round, test, form, path);
+    return changes.widen(head.account.storage, end.account.storage, machine.openValues, path);
+  };
+  for (let tries = 0; supposing(path, lt(round, form.rounds), widens); tries++) expect(tries < MAX_WIDENINGS);
+  return () => forgotten('filled');
+};
+
+function closedForm(machine: Machine, test: Test, body: Body): Effect | undefined {
   const [frame, path] = [machine.frame!, machine.path as SymbolicPath];
   const stays = path.simplify(staying(frame, test));
   if (typeof stays === 'boolean' || frame.message.gas !== 'ample') return undefined;
   let form: Guess;
-  let data: Bytes;
+  let finish: ReturnType<Body>;
   try {
-    [form, data] = supposing(path, stays, () => {
+    [form, finish] = supposing(path, stays, () => {
       const guessed = guess(machine, test, path);
       expect(path.range(guessed.rounds).hi > FEW_ROUNDS && path.holds(inRange(guessed.rounds, { lo: 1n, hi: ROUNDS.hi })));
-      return [guessed, provedData(machine, test, guessed, path)] as const;
+      return [guessed, body(machine, test, guessed, path)] as const;
     });
   } catch (error) {
     if (error instanceof Irregular || error instanceof InfeasiblePath) return undefined;
@@ -128,25 +168,30 @@ function closedForm(machine: Machine, test: Test): Effect | undefined {
   const stack = stackAfter(frame, form, form.rounds).with(-2, test.staysByJump ? 0n : 1n).map((item, i) => (form.strides[i] ? path.simplify(item) : item));
   path.learn(and(...stack.filter((_, i) => form.strides[i]).map((item) => inRange(item, WORDS))));
   const memory = frame.memory.clone();
-  memory.write(form.target, data, path);
+  const world = finish(memory);
   memory.touch(0n, variable(`#memorySize${machine.openValues}`, unsignedRange(64)));
-  return { frame: frameWith(frame, { stack, memory }), world: afterUnknownReads(machine.world, String(machine.openValues)), opensValue: true };
-}
-
-function testsIn(code: Uint8Array): Test[] {
-  const copies = ({ tests, opcodes }: CodeLoop): boolean => tests.length === 1 && opcodes.every(isPlain) && opcodes.filter((opcode) => opcode === MSTORE).length === 1;
-  return loopsIn(code).filter(copies).map(({ tests }) => tests[0]);
+  return { frame: frameWith(frame, { stack, memory }), world: afterUnknownReads(world, String(machine.openValues)), opensValue: true };
 }
 
 /** Applies where gas is ample and not counted, since it does not say what the rounds cost. */
-export const copyLoops: Extension = {
-  stopsIn: ({ opcodes }) => {
-    const tests = testsIn(opcodes);
-    return tests.length > 0 ? new Set(tests.map(({ pc }) => pc)) : undefined;
-  },
-  arrive: [attempting('loop.copy', (_, machine) => {
-    const { code, pc, stack } = machine.frame!;
-    const test = code.opcodes[pc] === JUMPI && !isConstant(stack.at(-2) ?? 0n) ? testsIn(code.opcodes).find((known) => known.pc === pc) : undefined;
-    return test && closedForm(machine, test);
-  })],
-};
+function countedLoops(name: string, fits: (writes: readonly number[]) => boolean, body: Body): Extension {
+  const isCounted = ({ tests, opcodes }: CodeLoop): boolean =>
+    tests.length === 1 && opcodes.every(isPlain) && fits(opcodes.filter((opcode) => opcode === MSTORE || opcode === SSTORE));
+  const testsIn = (code: Uint8Array): Test[] => loopsIn(code).filter(isCounted).map(({ tests }) => tests[0]);
+  return {
+    stopsIn: ({ opcodes }) => {
+      const tests = testsIn(opcodes);
+      return tests.length > 0 ? new Set(tests.map(({ pc }) => pc)) : undefined;
+    },
+    arrive: [attempting(name, (_, machine) => {
+      const { code, pc, stack } = machine.frame!;
+      const test = code.opcodes[pc] === JUMPI && !isConstant(stack.at(-2) ?? 0n) ? testsIn(code.opcodes).find((known) => known.pc === pc) : undefined;
+      return test && closedForm(machine, test, body);
+    })],
+  };
+}
+
+export const copyLoops = countedLoops('loop.copy', (writes) => writes.length === 1 && writes[0] === MSTORE, fillingMemory);
+
+/** Counted loops that store or clear a string or an array. What they leave there is forgotten, and all other storage is kept. */
+export const storingLoops = countedLoops('loop.store', (writes) => writes.length > 0 && !writes.includes(MSTORE), fillingStorage);

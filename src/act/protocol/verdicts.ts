@@ -1,5 +1,5 @@
 // From the claims of invariants and properties to their verdicts. No verdict rests on an invariant that is not proved.
-import { type Claim, copyLoops, DEFAULT_TIMEOUT, type Outcome, type ProofSettings, prove, readOnlyLoops } from '../../prove/index.ts';
+import { type Claim, copyLoops, DEFAULT_TIMEOUT, type Outcome, type ProofSettings, prove, readOnlyLoops, storingLoops } from '../../prove/index.ts';
 import { TimeoutError } from '../../smt/index.ts';
 import { appliedClaims } from '../applied-claim.ts';
 import type { ProvedAct } from '../call-site.ts';
@@ -120,7 +120,7 @@ class Judge {
     const rules = isWatched ? [] : plan.behaviours.map((behaviour) => this.precedents.ruleOf(behaviour)).filter(({ act }) => act && !act.footprint.has('calls'));
     const onUse = (used: ProvedAct): void => void this.applied.add(rules.find(({ act }) => act === used)!.outcome);
     const skippingLoops = { any: readOnlyLoops(), thatEnd: readOnlyLoops({ mustEnd: true }) };
-    return { ...setting, skippingLoops, shortcuts: [copyLoops], claims: rules.length > 0 ? appliedClaims(rules.map(({ act }) => act!), context, onUse) : undefined };
+    return { ...setting, skippingLoops, shortcuts: [copyLoops, storingLoops], claims: rules.length > 0 ? appliedClaims(rules.map(({ act }) => act!), context, onUse) : undefined };
   }
 
   private induct(setting: InvariantSetting, left: () => ProofSettings): Induction {

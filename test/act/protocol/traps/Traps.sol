@@ -214,3 +214,44 @@ contract Folded {
         assembly { sstore(0xad3228b676f7d3cd4284a5443f17f1962b36e491b30a40b2405849e597ba5fb5, 5) }
     }
 }
+
+contract Named {
+    string public name;
+    uint256[] public items;
+    uint256 public total;
+    mapping(address => uint256) public balances;
+
+    constructor(string memory first) {
+        name = first;
+        total = balances[msg.sender] = 100;
+    }
+
+    function rename(string calldata next) external {
+        name = next;
+    }
+
+    function list(uint256[] calldata next) external {
+        items = next;
+    }
+}
+
+contract Sweeper {
+    uint256[1000] public cells;
+    uint256 public x;
+
+    function fill(uint16 n) external {
+        assembly { for { let i := 0 } lt(i, n) { i := add(i, 1) } { sstore(i, 1) } }
+    }
+}
+
+contract Mute {}
+
+contract Parent {
+    address public child = address(new Mute());
+    uint256 public x;
+
+    function obey() external {
+        require(msg.sender == child);
+        x = 1;
+    }
+}
