@@ -228,6 +228,7 @@ export type Step = { readonly span: Span } & (
   | AnyCallStep
   /** `wait any` has no `seconds`. */
   | { readonly kind: 'wait'; readonly seconds?: Expression }
+  | { readonly kind: 'forget' }
   | { readonly kind: 'snapshot' | 'restore'; readonly name: Identifier }
 );
 

@@ -122,6 +122,7 @@ const BUILDERS: Builders = {
     ({ kind: 'assign', variable: read.tree(variable), value: read.tree(value), span: read.span(node) }),
   Step_condition: (read, node, word, condition): Step =>
     ({ kind: read.source(word) as 'assume' | 'assert', condition: read.tree(condition), span: read.span(node) }),
+  Step_forget: (read, node): Step => ({ kind: 'forget', span: read.span(node) }),
   Step_waitAny: (read, node): Step => ({ kind: 'wait', span: read.span(node) }),
   Step_wait: (read, node, _word, seconds): Step => ({ kind: 'wait', seconds: read.tree(seconds), span: read.span(node) }),
   Step_snapshot: (read, node, word, name): Step =>

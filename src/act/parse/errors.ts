@@ -120,7 +120,7 @@ export const ignoredByKlab = (span: Span, what: string): InputError => at(span, 
 
 // Steps
 
-const STEP_WORDS = ['assume', 'assert', 'call', 'try', 'must', 'reverts', 'wait', 'snapshot', 'restore'];
+const STEP_WORDS = ['assume', 'assert', 'call', 'try', 'must', 'reverts', 'wait', 'snapshot', 'restore', 'forget'];
 
 export function unknownStep(span: Span): InputError {
   const word = textOf(span);

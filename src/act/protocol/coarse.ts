@@ -2,19 +2,19 @@
 import { returning, someGas } from '../../../rewrite-rules/evm/row.ts';
 import { unknownAnswer } from '../../../rewrite-rules/evm/unknown-code.ts';
 import {
-  type Account, type Call, type Extension, Machine, type PureRow, type RuleRow, run, type Semantics, toAddress, type Transition, warmed,
+  type Account, type Call, type Extension, Machine, type Path, type PureRow, type RuleRow, run, type Semantics, toAddress, type Transition, warmed,
 } from '../../evm/index.ts';
 import { pathWith } from '../../prove/index.ts';
 import { isNonlinear } from '../../smt/index.ts';
 import { labelOf } from '../../smt/folds.ts';
-import { all, type Bool, eq, flag, type Int, isConstant, isNode, ne, type Node, not, subterms, unknownsOf, variable, WORDS } from '../../term/index.ts';
+import { all, type Bool, eq, flag, type Int, isConstant, isNode, ne, type Node, not, subterms, type Term, transformer, unknownsOf, variable, WORDS } from '../../term/index.ts';
 import { codeSizeIn } from './state.ts';
 
 const PREFIX = '#coarse ';
 const EXTCODESIZE = 0x3b;
 const MAX_DISPATCH_STEPS = 600;
 
-/** Ends a first try, which has met a goal that it cannot show at once. */
+/** Ends a first try, which has met a goal on a path that it made up. */
 export class TooCoarse extends Error {}
 
 class Undecided extends Error {}
@@ -41,17 +41,33 @@ function refuses({ address }: Account, call: Call, semantics: Semantics, { envir
 export class CoarseRules {
   /** Until they are, a first try is no different from a full one. */
   areUsed = false;
+  /** What each result that was left open comes to, and the longest chain of such results that leads to it. */
+  private readonly meanings = new Map<Node, { readonly exact: Int; readonly height: number }>();
 
-  /** Most invariants hold whatever a product or a quotient comes to, and leaving those open keeps every query linear. */
+  heightOf(term: Term): number {
+    return Math.max(0, ...unknownsOf(term).map((node) => this.meanings.get(node)?.height ?? 0));
+  }
+
+  /** The condition with the products and quotients above a height put back. */
+  exact(condition: Bool, above: number, path: Path): Bool {
+    return transformer((node, image) => {
+      const meaning = this.meanings.get(node);
+      return meaning && meaning.height > above ? path.simplify(image(meaning.exact)) : undefined;
+    })(condition);
+  }
+
+  /** Most goals hold whatever a product or a quotient comes to, and leaving those open keeps the search for paths linear. */
   private withOpenResult(row: PureRow): PureRow {
     const gives = (...operands: [Int, Int, Int]): Int => {
       const exact = row.gives(...operands);
       const taken = operands.slice(0, row.takes);
       if (isConstant(exact) || !subterms([exact], (node) => !taken.includes(node)).some((node) => isNonlinear(node) && !taken.includes(node))) return exact;
       this.areUsed = true;
-      return variable(`${PREFIX}${row.name} ${labelOf(exact)}`, WORDS);
+      const result = variable(`${PREFIX}${row.name} ${labelOf(exact)}`, WORDS);
+      this.meanings.set(result, { exact, height: this.heightOf(exact) + 1 });
+      return result;
     };
-    return { ...row, isNonlinear: false, gives };
+    return { ...row, gives };
   }
 
   /** A callee may be a known account that refuses the call. That case fails without saying so, which would restate every fact about the address. */
@@ -85,6 +101,6 @@ export class CoarseRules {
   }
 }
 
-/** Whether a condition speaks of something that no real run need match. */
-export const isCoarse = (condition: Bool): boolean =>
-  unknownsOf(condition).some((node) => node.symbol.name.startsWith(PREFIX) && (node.op !== 'flag' || condition !== not(node)));
+/** Whether a path with this condition may be one that no real run takes, whatever its results come to. */
+export const isRefusal = (condition: Bool): boolean =>
+  unknownsOf(condition).some((node) => node.op === 'flag' && node.symbol.name.startsWith(PREFIX) && condition !== not(node));

@@ -40,7 +40,7 @@ export function deploymentClaim(setting: InvariantSetting): Claim {
     title: 'constructor',
     vacuity: 'no deployment succeeds and meets its conditions',
     start: (path) => deploying(setting, false, path, (state, later) => {
-      witness(later);
+      witness(setting, later);
       requireLines(setting.plan.spec.holds, 'after the constructor', state, setting, later);
       return undefined;
     }),

@@ -3,13 +3,14 @@ import { Map as SharedMap } from 'immutable';
 import { endTransaction } from '../../evm/index.ts';
 import type { Claim, ClaimPath, Obligation, Stage } from '../../prove/index.ts';
 import { tupleOf, unknownValue } from '../../solidity/abi-encoding.ts';
-import type { Contract } from '../../solidity/contract.ts';
-import { formatValue, isTerm, type Value } from '../../solidity/values.ts';
+import type { Contract, Parameter } from '../../solidity/contract.ts';
+import { formatValue, isTerm, type Tuple, type Value } from '../../solidity/values.ts';
 import { InputError } from '../../source/input-error.ts';
 import { textOf } from '../../source/span.ts';
 import { didYouMean } from '../../source/suggest.ts';
-import { add, eq, ge, type Int } from '../../term/index.ts';
+import { add, type Bool, eq, flag, ge, type Int } from '../../term/index.ts';
 import type { Evaluator } from '../evaluate.ts';
+import { isDefined } from '../pre-state.ts';
 import { SELF } from '../scene.ts';
 import type { Defined } from '../scope.ts';
 import type { AnyCallStep, CallStep, Expression, Identifier, Property, Step } from '../syntax.ts';
@@ -21,13 +22,25 @@ import { defined, demand, grant, isTaken, settled, witness } from './logic.ts';
 import { ENVIRONMENT_NAMES, type Plan } from './plan.ts';
 import { evaluatorIn, withVariables } from './scopes.ts';
 import { isReentrySafe, type Reentry, REENTRY_SAFE } from './semantics.ts';
-import { anyState, type ContractParty, laterBlock, nextTransaction, oneOf, partyNamed, type Setting, type State } from './state.ts';
+import { afterAnything, anyState, type ContractParty, laterBlock, nextTransaction, oneOf, partyNamed, type Setting, type State } from './state.ts';
 import { presentation, tellEvent, tellStart, tellWait } from './story.ts';
+
+/** One of the claims that together make a property. */
+export interface Part {
+  /** It checks the steps from one `forget` to the next. Of the calls before them it knows only what the lines between say. */
+  readonly from: number;
+  readonly to: number;
+  /** The one function that it covers of a `call any` step. */
+  readonly entry?: { readonly step: Step; readonly abi: Entry['abi'] };
+  /** The parts need only one run between them that gets through all steps. */
+  readonly shared: { hasWitness: boolean };
+  /** Set where it checks nothing, and only looks for that run. */
+  readonly isSearch?: boolean;
+}
 
 export interface PropertySetting extends Setting {
   readonly plan: Plan<Property>;
-  /** Set for a claim that covers one function of a `call any` step. The parts need only one witness between them. */
-  readonly part?: { readonly step: Step; readonly abi: Entry['abi']; readonly shared: { hasWitness: boolean } };
+  readonly part?: Part;
 }
 
 function entriesFor({ filter, span }: AnyCallStep & Pick<Step, 'span'>, contract: Contract): Entry['abi'][] {
@@ -40,11 +53,15 @@ function entriesFor({ filter, span }: AnyCallStep & Pick<Step, 'span'>, contract
   return entries;
 }
 
-/** The parts that together cover a property with a `call any` of its own contract. None for any other. */
-export function partsOf({ spec, contract }: Plan<Property>): NonNullable<PropertySetting['part']>[] {
-  const step = spec.steps.find((candidate) => candidate.kind === 'callAny' && !candidate.account);
+/** A part for each stretch between `forget` steps, and for each function of the stretch's first `call any`. */
+export function partsOf({ spec: { steps }, contract }: Plan<Property>): Part[] {
   const shared = { hasWitness: false };
-  return step?.kind === 'callAny' ? entriesFor(step, contract).map((abi) => ({ step, abi, shared })) : [];
+  const cuts = [0, ...steps.flatMap(({ kind }, i) => (kind === 'forget' ? [i] : [])), steps.length];
+  return cuts.slice(1).flatMap((to, i): Part[] => {
+    const part = { from: cuts[i], to, shared };
+    const step = steps.slice(part.from, to).find((candidate) => candidate.kind === 'callAny' && !candidate.account);
+    return step?.kind === 'callAny' ? entriesFor(step, contract).map((abi) => ({ ...part, entry: { step, abi } })) : [part];
+  });
 }
 
 /** How far a run of the steps has come. */
@@ -68,7 +85,24 @@ class Run {
     const { setting, path, progress: { state, locals, snapshots } } = this;
     const scope = locals.reduce((bound, { value, checks, type }, name) => bound.bind(name, value, checks, type), withVariables(setting.plan));
     const standpoint = { setting, path, self: partyNamed(state, SELF)!, plan: setting.plan, locals: scope, snapshots: new Map(snapshots) };
-    return defined(evaluatorIn(state, standpoint).isolated(compute), setting, path);
+    const result = evaluatorIn(state, standpoint).isolated(compute);
+    if (this.isChecked) return defined(result, setting, path);
+    grant(isDefined(result.checks), path);
+    return result.value;
+  }
+
+  private get isForgotten(): boolean {
+    return this.progress.position <= (this.setting.part?.from ?? 0);
+  }
+
+  /** Whether this claim is the one that answers for the present step. */
+  private get isChecked(): boolean {
+    return !this.isForgotten && !this.setting.part?.isSearch;
+  }
+
+  private claim(obligation: Obligation): void {
+    if (this.isChecked) demand(obligation, this.setting, this.path);
+    else grant(obligation.holds, this.path);
   }
 
   private settledValue(expression: Expression, evaluator: Evaluator): Value {
@@ -95,25 +129,53 @@ class Run {
   }
 
   goOn(): Stage | undefined {
-    for (const step of this.setting.plan.spec.steps.slice(this.progress.position)) {
+    const { setting, path } = this;
+    const { part, plan: { spec: { steps } } } = setting;
+    if (part?.isSearch && part.shared.hasWitness) return undefined;
+    for (const step of steps.slice(this.progress.position, part?.to)) {
       this.update({ position: this.progress.position + 1 });
-      if (step.kind === 'call') return this.call(step);
-      if (step.kind === 'callAny') return this.callAny(step);
-      this.take(step);
+      if (step.kind !== 'call' && step.kind !== 'callAny') this.take(step);
+      else if (this.isForgotten) this.skip(step);
+      else return step.kind === 'call' ? this.call(step) : this.callAny(step);
     }
-    const { part } = this.setting;
-    if (part) part.shared.hasWitness ||= isTaken(this.path);
-    else witness(this.path);
+    if (!part) witness(setting, path);
+    else if (part.from === 0 && part.to === steps.length) part.shared.hasWitness ||= isTaken(setting, path);
     return undefined;
   }
 
+  /** A call that may have done anything that keeps the invariants. */
+  private skip(step: CallStep | AnyCallStep): void {
+    const { setting, path, label } = this;
+    const { world, ...rest } = afterAnything(this.progress.state, ` ${label}`);
+    const state = { ...rest, world: endTransaction(world), environment: nextTransaction(rest.environment, label) };
+    const party = this.target(step.account);
+    const outputs = step.kind === 'call' ? this.read((own) => resolveCall(step.name, step.args, party.contract, own)).abi.outputs : [];
+    this.update({ state });
+    assumeInvariants('between calls', state, setting, path);
+    this.bind({ name: REENTRY_SAFE, span: setting.plan.spec.span }, flag(`#safety of ${label}`));
+    if (step.kind === 'callAny') return;
+    const values = tupleOf(outputs.map(({ type }, i) => unknownValue(type, `result ${i + 1} of ${label}`)), outputs);
+    const succeeds = step.mode === 'try' ? flag(`#success of ${label}`) : true;
+    this.bindResults(step, succeeds, values, outputs);
+  }
+
+  private bindResults({ success, results }: CallStep, succeeds: Bool, values: Tuple, outputs: readonly Parameter[]): void {
+    if (success) this.bind(success, succeeds);
+    results.forEach((result, i) => {
+      const checks = succeeds === true ? [] : [{ holds: succeeds, problem: 'has no value where the call reverts', span: result.span }];
+      this.bind(result, results.length === 1 ? asResult(values) : values.items[i], results.length === 1 ? resultType(outputs) : outputs[i].type, checks);
+    });
+  }
+
   private take(step: Exclude<Step, CallStep | AnyCallStep>): void {
-    const { setting, path, progress: { state, snapshots } } = this;
+    const { path, progress: { state, snapshots } } = this;
     switch (step.kind) {
       case 'assume':
         return grant(this.read((own) => own.bool(step.condition)), path);
       case 'assert':
-        return demand({ holds: this.read((own) => own.bool(step.condition)), statement: spelled(step.condition), span: step.span }, setting, path);
+        return this.claim({ holds: this.read((own) => own.bool(step.condition)), statement: spelled(step.condition), span: step.span });
+      case 'forget':
+        return;
       case 'assign':
         return this.bind(step.variable, ...this.read((own) => [this.settledValue(step.value, own), typeOf(step.value, own.scope)] as const));
       case 'wait':
@@ -165,11 +227,10 @@ class Run {
     return send(message, progress.state, { setting, reentry, interest }, this.path, (ending, path) => {
       const { state: end, machine } = ending;
       const state = { ...end, world: endTransaction(end.world), environment: nextTransaction(end.environment, label) };
-      // Only code that is not known can have destroyed a contract and left it unclear whether it did.
-      if (end.world.strangers !== progress.state.world.strangers && end.world.strangers !== undefined) {
-        refuseDestruction(end);
-        assumeInvariants('between calls', state, setting, path);
-      }
+      const metUnknownCode = end.world.strangers !== progress.state.world.strangers && end.world.strangers !== undefined;
+      // Neither unknown code nor a forgotten call says whether it destroyed a contract.
+      if (metUnknownCode || (setting.part?.to ?? Infinity) < setting.plan.spec.steps.length) refuseDestruction(end);
+      if (metUnknownCode) assumeInvariants('between calls', state, setting, path);
       const run = new Run(setting, path, { ...progress, state, locals: progress.locals.set(REENTRY_SAFE, { value: isReentrySafe(machine), checks: [] }) });
       conclude?.(run, ending);
       return run.goOn();
@@ -177,7 +238,7 @@ class Run {
   }
 
   private call(step: CallStep & Pick<Step, 'span'>): Stage {
-    const { mode, name, success, results, span } = step;
+    const { mode, name, results, span } = step;
     const party = this.target(step.account);
     const { abi, args, data } = this.read((own) => resolveCall(name, step.args, party.contract, own, (arg) => this.settledValue(arg, own)));
     const { outputs } = abi;
@@ -190,22 +251,17 @@ class Run {
       if (mode === 'must' || mode === 'reverts') {
         const expected = mode === 'must' ? 'success' : 'a revert';
         const explain: Obligation['explain'] = (trace) => ({ expected, actual: `the call ${told()}`, source: setting.context.sources.lastSource(trace) });
-        demand({ holds: succeeds === (mode === 'must'), statement: `\`${textOf(name.span)}\` ${mode === 'must' ? 'succeeds' : 'reverts'}`, span, explain }, setting, path);
+        run.claim({ holds: succeeds === (mode === 'must'), statement: `\`${textOf(name.span)}\` ${mode === 'must' ? 'succeeds' : 'reverts'}`, span, explain });
       }
-      if (success) run.bind(success, succeeds);
-      if (results.length === 0) return;
-      const values = succeeds ? decodeAll(outputs, machine.outcome!.output, path) : tupleOf(outputs.map(({ type }, i) => unknownValue(type, `#no result ${i}`)), outputs);
-      results.forEach((result, i) => {
-        const checks = succeeds ? [] : [{ holds: false, problem: 'has no value where the call reverts', span: result.span }];
-        run.bind(result, results.length === 1 ? asResult(values) : values.items[i], results.length === 1 ? resultType(outputs) : outputs[i].type, checks);
-      });
+      const nothing = tupleOf(outputs.map(({ type }, i) => unknownValue(type, `#no result ${i}`)), outputs);
+      run.bindResults(step, succeeds, succeeds && results.length > 0 ? decodeAll(outputs, machine.outcome!.output, path) : nothing, outputs);
     });
   }
 
   private callAny(step: AnyCallStep & Pick<Step, 'span'>): Stage {
     const { setting, path, label } = this;
     const party = this.target(step.account);
-    const abi = setting.part?.step === step ? setting.part.abi : oneOf(entriesFor(step, party.contract), label, path);
+    const abi = setting.part?.entry?.step === step ? setting.part.entry.abi : oneOf(entriesFor(step, party.contract), label, path);
     return this.sending(anyRequest({ party, abi }, label, setting, path), step, 'changes');
   }
 }
@@ -220,5 +276,5 @@ export function propertyClaim(setting: PropertySetting): Claim {
     assumeInvariants('between calls', state, setting, path);
     return new Run(setting, path, { state, position: 0, locals: SharedMap(), snapshots: SharedMap() }).goOn();
   };
-  return { ...presentation(setting), title: setting.part && (setting.part.abi?.signature ?? 'fallback'), vacuity: 'no run gets through all its steps', start };
+  return { ...presentation(setting), title: setting.part?.entry && (setting.part.entry.abi?.signature ?? 'fallback'), vacuity: 'no run gets through all its steps', start };
 }

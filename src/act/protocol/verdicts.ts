@@ -8,7 +8,7 @@ import { CoarseRules, TooCoarse } from './coarse.ts';
 import { assumptionsOf, type Moment } from './hypotheses.ts';
 import { deploymentClaim, describeMove, type InvariantSetting, type Move, movesOf, stepClaim } from './invariant-claims.ts';
 import { closureOf, mentions, type Plan, type Protocol } from './plan.ts';
-import { partsOf, propertyClaim, type PropertySetting } from './property-claim.ts';
+import { type Part, partsOf, propertyClaim, type PropertySetting } from './property-claim.ts';
 import { REENTRY_SAFE } from './semantics.ts';
 import { searchSequences } from './sequences.ts';
 import type { Setting } from './state.ts';
@@ -51,7 +51,8 @@ function proveCoarselyFirst<S extends Setting>(claimOf: (setting: S) => Claim, s
   const coarse = new CoarseRules();
   try {
     const outcome = prove(claimOf({ ...setting, coarse }), left());
-    if (outcome.verdict === 'proved' || outcome.verdict === 'refuted' || !coarse.areUsed) return outcome;
+    // A goal is left open with nothing forgotten, so a second try would fare no better.
+    if (outcome.verdict === 'proved' || outcome.verdict === 'refuted' || outcome.open?.[0].goal !== undefined || !coarse.areUsed) return outcome;
   } catch (error) {
     if (!(error instanceof TooCoarse)) throw error;
   }
@@ -61,15 +62,23 @@ function proveCoarselyFirst<S extends Setting>(claimOf: (setting: S) => Claim, s
 const pathsOf = (outcomes: readonly Outcome[]): number => outcomes.reduce((count, { paths }) => count + paths, 0);
 
 /** With the part that was not proved, if there is one. */
-function proveInParts(setting: PropertySetting, left: () => ProofSettings): { outcome: Outcome; part?: PropertySetting['part'] } {
+function proveInParts(setting: PropertySetting, left: () => ProofSettings): { outcome: Outcome; part?: Part } {
   const parts = partsOf(setting.plan);
+  if (parts.length === 1 && !parts[0].entry) return { outcome: proveCoarselyFirst(propertyClaim, setting, left) };
   const outcomes: Outcome[] = [];
   for (const part of parts) {
     const outcome = proveCoarselyFirst(propertyClaim, { ...setting, part }, left);
+    // A forgotten call need not do what the replay has made of it.
+    if (outcome.counterexample && part.from > 0) {
+      const reason = `${outcome.counterexample.failure!.statement} does not follow from the lines before \`forget\``;
+      return { outcome: { ...outcome, verdict: 'unknown', reason, counterexample: undefined }, part };
+    }
     if (outcome.verdict !== 'proved') return { outcome, part };
     outcomes.push(outcome);
   }
-  return { outcome: parts[0]?.shared.hasWitness ? { verdict: 'proved', ...grounds(outcomes, [], pathsOf(outcomes)) } : prove(propertyClaim(setting), left()) };
+  const search = { ...parts[0], from: 0, to: setting.plan.spec.steps.length, entry: undefined, isSearch: true };
+  if (!search.shared.hasWitness) proveCoarselyFirst(propertyClaim, { ...setting, part: search }, left);
+  return { outcome: search.shared.hasWitness ? { verdict: 'proved', ...grounds(outcomes, [], pathsOf(outcomes)) } : prove(propertyClaim(setting), left()) };
 }
 
 function explained({ verdict, reason, open = [] }: Outcome, explain: (reason: string) => string): Pick<Outcome, 'verdict' | 'reason' | 'open'> {
@@ -194,10 +203,10 @@ class Judge {
     const common = grounds([outcome, ...this.provedPrerequisites()], [], outcome.paths);
     // A counterexample starts from a state that meets all that the property uses, proved or not.
     if (outcome.verdict === 'proved' || outcome.verdict === 'vacuous' || (outcome.counterexample && unproved.length === 0)) return { ...outcome, ...common };
-    const { counterexample } = outcome.reason === TIME_IS_UP ? outcome : prove(propertyClaim({ ...this.settingOf(plan, plan.uses, 'refuting'), part }), left());
+    const { counterexample } = outcome.reason === TIME_IS_UP ? outcome : prove(propertyClaim({ ...this.settingOf(plan, plan.uses, 'refuting'), part: part && { ...part, from: 0 } }), left());
     if (counterexample) return { ...common, verdict: 'refuted', counterexample };
     const open: Outcome = outcome.counterexample ? { ...common, verdict: 'unknown', reason: 'without that it does not hold' } : outcome;
-    return { ...common, ...explained(open, (reason) => `${lacking(unproved)}${part ? `in a call of \`${part.abi?.signature ?? 'fallback'}\`, ` : ''}${reason}`) };
+    return { ...common, ...explained(open, (reason) => `${lacking(unproved)}${part?.entry ? `in a call of \`${part.entry.abi?.signature ?? 'fallback'}\`, ` : ''}${reason}`) };
   }
 }
 
