@@ -1,15 +1,16 @@
 // The functions that steps and expressions name.
 import type { Bytes, Path } from '../../evm/index.ts';
 import { decode, encodeCall, fits, tupleType } from '../../solidity/abi-encoding.ts';
+import { abiTypeName } from '../../solidity/abi.ts';
 import type { AbiFunction, AbiType, Contract, Parameter } from '../../solidity/contract.ts';
 import { isValueType } from '../../solidity/storage-layout.ts';
-import { isTerm, MismatchError, rangeOf, type Tuple, type Value } from '../../solidity/values.ts';
+import { MismatchError, type Tuple, type Value } from '../../solidity/values.ts';
 import { InputError } from '../../source/input-error.ts';
 import { didYouMean } from '../../source/suggest.ts';
-import { hasOp } from '../../term/index.ts';
 import { boundedLength } from '../behaviour-claim.ts';
 import type { Evaluator } from '../evaluate.ts';
 import type { Expression, Identifier, ParameterSyntax } from '../syntax.ts';
+import { typeOf } from '../text-widths.ts';
 import { agreeingType } from '../types.ts';
 
 export const decodeAll = (fields: readonly Parameter[], data: Bytes, path: Path): Tuple => decode(tupleType(fields), data, path) as Tuple;
@@ -44,9 +45,11 @@ function hasShape({ inputs }: AbiFunction, args: readonly Value[], path: Path): 
 /** Overloads of one shape are told apart by the types that variables were declared with. */
 function overloadsFor(overloads: readonly AbiFunction[], written: readonly Expression[], args: readonly Value[], evaluator: Evaluator): readonly AbiFunction[] {
   const shaped = overloads.length === 1 ? overloads : overloads.filter((abi) => hasShape(abi, args, evaluator.path));
-  const isDeclaredAs = (type: AbiType, arg: Value, i: number): boolean =>
-    written[i].kind !== 'name' || !isValueType(type) || !isTerm(arg) || !hasOp(arg, 'variable') || arg.range.hi === rangeOf(type).hi;
-  return shaped.length === 1 ? shaped : shaped.filter(({ inputs }) => inputs.every(({ type }, i) => isDeclaredAs(type, args[i], i)));
+  const isDeclaredAs = (type: AbiType, arg: Expression): boolean => {
+    const declared = typeOf(arg, evaluator.scope) as AbiType | undefined;
+    return !declared || !isValueType(type) || !isValueType(declared) || abiTypeName(declared) === abiTypeName(type);
+  };
+  return shaped.length === 1 ? shaped : shaped.filter(({ inputs }) => inputs.every(({ type }, i) => isDeclaredAs(type, written[i])));
 }
 
 export interface ResolvedCall {
