@@ -5,7 +5,7 @@ import {
   type Allowance, ASSUMPTIONS, Bytes, type Call, type Creation, extend, type Extension, Machine, type Message, type Path, type Return, unknownSource,
   type World,
 } from '../evm/index.ts';
-import { type Claim, type ClaimPath, copyLoops, LoopGuesses, type Stage } from '../prove/index.ts';
+import { AMPLE_GAS, type Claim, type ClaimPath, copyLoops, LoopGuesses, type Stage } from '../prove/index.ts';
 import { encode, encodeCall, LENGTHS, type LengthChooser, selectsNoFunction, tupleOf, tupleType, unknownCalldata, unknownValue } from '../solidity/abi-encoding.ts';
 import { instructionsOf, withoutTrailer } from '../solidity/bytecode.ts';
 import { forkOf, linkedBytes } from '../solidity/deployed-code.ts';
@@ -99,7 +99,9 @@ export function invoke(outline: Outline, context: SpecContext, path: ClaimPath, 
   const scene = new Scene(path, semantics.fork, context.contracts, !context.isKlab);
   const self = scene.party(SELF, message.address, contract, entryPoint.kind === 'constructor');
   const args = argumentsOf(outline, path);
-  const given = bindAll(new Scope(), { ...environmentNames(environment), ...messageNames({ ...message, depth: CALL_DEPTH }, CALL_GAS) });
+  // Where only effects speak of `VGas`, a replay's must be the gas that it really gives the call.
+  const gas = path.isReplay && typeof message.gas === 'string' && outline.behaviour.gas?.kind !== 'rewrite' ? AMPLE_GAS : CALL_GAS;
+  const given = bindAll(new Scope(), { ...environmentNames(environment), ...messageNames({ ...message, depth: CALL_DEPTH }, gas) });
   entryPoint.inputs.forEach(({ name }, i) => given.bind(name, args[i]).bind(`ABI_${name}`, args[i]));
   const pre = new PreState(outline, context, { path, accounts: scene, self, given: outline.fragment ? openStackScope(outline, context, given) : given });
   const premises = pre.premises();

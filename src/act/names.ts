@@ -1,4 +1,4 @@
-import type { Expression } from './syntax.ts';
+import type { Expression, Identifier } from './syntax.ts';
 
 export function operandsOf(expression: Expression): readonly Expression[] {
   switch (expression.kind) {
@@ -38,6 +38,11 @@ export function namesIn(expressions: readonly (Expression | undefined)[], defini
   };
   expressions.forEach(visit);
   return names;
+}
+
+/** The variables that the quantifiers in an expression bind. */
+export function boundIn(expression: Expression): Identifier[] {
+  return [...(expression.kind === 'quantifier' ? expression.binders.map(({ variable }) => variable) : []), ...operandsOf(expression).flatMap(boundIn)];
 }
 
 /** The name that `a.b[c].d` starts with. */

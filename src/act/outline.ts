@@ -9,9 +9,9 @@ import { type EntryPoint, entryPointOf } from './entry-point.ts';
 import { ACCT_ID, CALL_DEPTH, CALL_GAS, environmentNames, messageNames, unknownEnvironment } from './environment.ts';
 import { type Fragment, fragmentOf } from './fragment.ts';
 import { type NamedLoop, namedLoops } from './loop-invariants.ts';
-import { namesIn } from './names.ts';
+import { boundIn, namesIn } from './names.ts';
 import { isDefinedBy } from './scope.ts';
-import type { Behaviour, Expression, StorageBlock, StorageEntry, TypeName } from './syntax.ts';
+import type { Behaviour, Expression, Identifier, StorageBlock, StorageEntry, TypeName } from './syntax.ts';
 
 export interface ListedEntry extends StorageEntry {
   readonly block: StorageBlock;
@@ -89,6 +89,12 @@ export function outlineOf(behaviour: Behaviour, context: SpecContext): Outline {
     ...results, ...postconditions, ...(emits?.events ?? []), behaviour.returnsRaw, gas?.kind === 'rewrite' ? undefined : gas?.cost,
     ...behaviour.reverts.flatMap(({ reason, condition }) => [reason, condition]),
   ];
+  // `V.total` reads the declared account, whatever a quantifier around it calls V.
+  const quantified = [...conditions, ...effects, ...definitions.values(), ...rewrites.map(({ before }) => before), ...entries.map(({ key }) => key)];
+  for (const variable of [...quantified.flatMap((part) => (part ? boundIn(part) : [])), ...entries.flatMap(({ binders }) => binders.map((binder) => binder.variable))]) {
+    const holds = (types.get(variable.name) as { holds?: Identifier } | undefined)?.holds;
+    refuseRepeats([variable], () => holds !== undefined && holds.name !== 'EOA');
+  }
   const conditioned = new Set(namesIn(conditions, definitions));
   const before = new Set([...conditioned, ...namesIn([...rewrites.map((rewrite) => rewrite.before), ...entries.map(({ key }) => key), ...(stack?.before ?? [])], definitions)]);
   const uses = namesIn(effects, definitions);

@@ -6,7 +6,7 @@ import type { AbiType } from '../solidity/contract.ts';
 import { linkedBytes } from '../solidity/deployed-code.ts';
 import { isValueType } from '../solidity/storage-layout.ts';
 import { placesAt } from '../solidity/storage-lookup.ts';
-import { describePlace } from '../solidity/storage-place.ts';
+import { describePlace, isInItsArray } from '../solidity/storage-place.ts';
 import { areEqual, formatValue, rangeOf, type Value } from '../solidity/values.ts';
 import { InputError } from '../source/input-error.ts';
 import { type Span, textOf } from '../source/span.ts';
@@ -126,9 +126,10 @@ export class PostState {
     const { before, after, span } = rewrite;
     const entry = 'block' in rewrite ? (rewrite as ListedEntry) : undefined;
     const isQuantified = entry !== undefined && entry.binders.length > 0;
-    const { scope, guard } = isQuantified ? this.anyKeys(entry.binders, ` #${position}`, this.scope) : { scope: this.scope, guard: true };
+    const { scope, guard: isKey } = isQuantified ? this.anyKeys(entry.binders, ` #${position}`, this.scope) : { scope: this.scope, guard: true };
+    const place = entry && this.defined(pre.cellOf(entry, isQuantified ? scope : undefined), isKey).place;
+    const guard = and(isKey, !isQuantified || isInItsArray(place!));
     const valueIn = (world: World): Value => this.defined(pre.valueIn(() => world, rewrite, path, isQuantified ? scope : undefined), guard);
-    const place = entry && this.defined(pre.cellOf(entry, isQuantified ? scope : undefined), guard).place;
     if (isQuantified) {
       this.refuseCapture(entry);
       if (before.kind === 'name' && !pre.outline.isGiven(before.name)) scope.bind(before.name, valueIn(pre.world), [], place?.type);
@@ -157,7 +158,10 @@ export class PostState {
 
   /** The instances of an entry that may be the given slot. Those of a line for many keys are found from the slot's structure. */
   private instancesAt(entry: ListedEntry, slot: Int, [binder, ...inner] = entry.binders, outer = this.pre.scope): Changeable[] {
-    if (!binder) return [{ place: this.pre.cellOf(entry, outer).value.place, applies: true }];
+    if (!binder) {
+      const { place } = this.pre.cellOf(entry, outer).value;
+      return [{ place, applies: entry.binders.length === 0 || isInItsArray(place) }];
+    }
     const probe = this.anyKeys([binder, ...inner], undefined, outer).scope;
     const index = probe.lookUp(binder.variable.name)!.value as Int;
     const { place, party } = this.pre.cellOf(entry, probe).value;

@@ -37,9 +37,9 @@ export const failure = (status: Status): Halt => ({ kind: 'halt', status, output
 
 const simplified = (word: Int, { path }: Machine): Int => (isConstant(word) ? word : path.simplify<Int>(word));
 
-function fail(machine: Machine, status: Status): string {
+function fail(machine: Machine, status: Status, rule: string = status): string {
   machine.task = failure(status);
-  return status;
+  return rule;
 }
 
 function underflow(machine: Machine, frame: Frame): string {
@@ -130,7 +130,7 @@ function runRules(instruction: Instruction, machine: Machine, frame: Frame): str
     return fail(machine, 'write in a static call');
   }
   const areas = newAreas(instruction, operands, frame);
-  if (areas.length > 0 && !path.decide(all(areas.map(isPayable)))) return fail(machine, 'out of gas');
+  if (areas.length > 0 && !path.decide(all(areas.map(isPayable)))) return fail(machine, 'out of gas', 'memory that no gas pays for');
   const hasCost = (areas.length > 0 || instruction.extraGas !== undefined) && message.gas !== 'ample';
   const cost = hasCost ? variableGas(instruction, operands, areas, machine) : 0n;
   // An amount that is not a constant is compared only where it can matter: here, and when the frame halts.

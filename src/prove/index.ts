@@ -8,6 +8,7 @@ export * from './loop-summaries.ts';
 export type * from './observer.ts';
 export * from './prove.ts';
 export * from './recording.ts';
+export { AMPLE_GAS } from './replay.ts';
 export * from './result.ts';
 export * from './shortcut.ts';
 export type { SymbolicPath } from './symbolic-path.ts';

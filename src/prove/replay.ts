@@ -13,7 +13,9 @@ import { RECORDING, type RecordedStage, type Recording } from './recording.ts';
 import type { Counterexample } from './result.ts';
 
 /** What a replay gives a call whose gas is assumed to suffice. */
-const AMPLE_GAS = 1n << 50n;
+export const AMPLE_GAS = 1n << 50n;
+/** A call with more than this has been passed a share of it, and not a fixed amount. */
+const AMPLE_SHARE = 1n << 32n;
 const MAX_STEPS = 5_000_000;
 const MAX_CODE_SIZE = 24576n;
 
@@ -74,6 +76,7 @@ function makeReal(machine: Machine, callees: readonly Callee[], path: ConcretePa
 }
 
 function runTraced(machine: Machine, path: ReplayPath, trace: TraceStep[]): RecordedStage {
+  const isAmple = (machine.task?.kind === 'call' || machine.task?.kind === 'create') && machine.task.gas === AMPLE_GAS;
   const [start, first] = [machine.clone(path), trace.length];
   let hasFailures = false;
   path.watcher?.start(machine);
@@ -82,6 +85,7 @@ function runTraced(machine: Machine, path: ReplayPath, trace: TraceStep[]): Reco
     const { frame, task } = machine;
     const place = frame && !task && { code: frame.code, pc: frame.pc, operands: frame.stack.slice(-2).reverse().map((item) => path.model.int(item)) };
     const rule = path.watcher ? path.watcher.step(machine) : step(machine);
+    if (isAmple && rule === 'out of gas' && frame && path.model.int(frame.message.gas as Int) > AMPLE_SHARE) throw new Stuck('gas is assumed to suffice');
     if (place) trace.push({ rule, ...place });
     hasFailures ||= task?.kind === 'halt' && task.status !== 'success';
   }

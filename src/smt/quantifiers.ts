@@ -41,6 +41,12 @@ export function relevantIndices(binder: Node, applications: readonly Node[], pat
   return [...new Set(patterns.flatMap((pattern) => applications.flatMap((application) => indicesMatching(pattern, application, index))))];
 }
 
+/** The indices at which an equation in a binder's body holds, as `exists(k : uint8, k == v)` has one. */
+function solvingIndices({ args: [index, , body] }: Node): Int[] {
+  const equations = subterms([body], ({ op }) => op === 'not' || op === 'and').filter(({ op }) => op === 'eq').map(intArgs);
+  return equations.filter(([form]) => linear(form).atoms.includes(index as Node)).flatMap(([form, value]) => indicesMatching(form, value, index as Node));
+}
+
 /** Of two sums of the same terms, none negative, the longer holds the shorter and its next term. */
 function isPartOf(sum: Node, other: Node): Bool {
   const count = intArgs(sum)[1];
@@ -98,7 +104,7 @@ export class Instantiator {
     const done = this.described.get(binder)!;
     const ends = isNode(count) ? [0n, sub(count, 1n)] : [];
     const focused = this.focus && relevantIndices(binder, outermostApplications(this.focus), outermostApplications([binder.args[2]]));
-    for (const index of focused ?? listed ?? [...relevantIndices(binder, applications), ...this.witnesses, ...ends]) {
+    for (const index of focused ?? listed ?? [...relevantIndices(binder, applications), ...solvingIndices(binder), ...this.witnesses, ...ends]) {
       if (!done.has(index)) axioms.push(implies(binder, holdsAt(index)));
       done.add(index);
     }

@@ -59,6 +59,8 @@ function described(conditions: readonly Bool[], { ranges, simplify, theories = [
     const fresh = nodes.filter((node) => !seen.has(node));
     fresh.forEach((node) => seen.add(node));
     for (const axiom of [...instantiator.newAxioms(nodes), ...theories.flatMap((theory) => theory(nodes))]) all.add(simplify(axiom));
+    // A binder that the other conditions settle is rewritten out of its own axioms, which would leave it free.
+    for (const binder of fresh.filter(({ op }) => op === 'forall')) if (simplify(binder) === true) all.add(binder);
     if (!asBitVectors) for (const axiom of fresh.flatMap((node) => operatorAxioms(node, ranges))) all.add(axiom);
     all.delete(true);
   }

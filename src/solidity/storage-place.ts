@@ -1,7 +1,7 @@
 // Where a variable, or a part of one, lies in storage.
 import { ASSUMPTIONS, Bytes, type Path, type Store, wordSource } from '../evm/index.ts';
 import {
-  add, and, bitField, chop, div, eq, ge, type Int, isConstant, ite, keccak, lt, mod, mul,
+  add, all, and, bitField, type Bool, chop, div, eq, ge, HASH_GAP, type Int, isConstant, ite, keccak, lt, mod, mul,
 } from '../term/index.ts';
 import { encode, tupleOf } from './abi-encoding.ts';
 import type { AbiType, StorageField, StorageType } from './contract.ts';
@@ -13,8 +13,8 @@ export interface Place {
   /** Bytes from the low end of the slot. */
   readonly offset: Int;
   readonly type: StorageType;
-  /** The way there: a name, then `.member` texts and keys. */
-  readonly steps: readonly (string | { readonly key: Value; readonly type: AbiType })[];
+  /** The way there: a name, then `.member` texts and keys. An index into a dynamic array has the number of elements that there is `room` for. */
+  readonly steps: readonly (string | { readonly key: Value; readonly type: AbiType; readonly room?: bigint })[];
 }
 
 /** The length that stands for a stored string whose encoding is not valid, so that any bound on the length excludes it. */
@@ -54,9 +54,12 @@ export function entryOf(place: Place, key: Value, path: Path): Place {
     slot: chop(add(first, mul(div(index, perSlot), slotsOf(type.element)))),
     offset: isValueType(type.element) ? mul(mod(index, perSlot), BigInt(type.element.bits / 8)) : 0n,
     type: type.element,
-    steps: [...place.steps, { key, type: UINT256 }],
+    steps: [...place.steps, { key, type: UINT256, room: type.length === undefined ? (HASH_GAP / slotsOf(type.element)) * perSlot : undefined }],
   };
 }
+
+/** An index past the room of its array leads into other variables. */
+export const isInItsArray = ({ steps }: Place): Bool => all(steps.map((step) => typeof step === 'string' || step.room === undefined || lt(step.key as Int, step.room)));
 
 /** The offsets that a place may have on a path. Only an element of a packed array has more than one. */
 export function possibleOffsets({ offset, type }: Place, path: Path): bigint[] {

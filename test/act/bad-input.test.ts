@@ -33,6 +33,7 @@ for (const [what, text, message] of [
   ['a fault in an effect that no path reaches', `${HEAD}iff\n    false\nemits\n    Payed(1)\n`, /^token.act:6:5: .*`Paid`/],
   ['a circular definition', `${HEAD}where\n    A := B\n    B := A\niff\n    A > 0\n`, /^token.act:\d:10: .*in terms of itself/],
   ['a key whose name a definition uses otherwise', `${HEAD}where\n    Payee := to\nstorage\n    forall(to : address, balances[to] |-> B => B + Payee)\n`, /^token.act:6:12: .*another meaning/],
+  ['a quantifier over the name of an account', `${HEAD}for all\n    to : address Token\nsuch that\n    forall(to : address, to.balances[0] == 0)\n`, /^token.act:6:12: .*already has a meaning/],
   ['two fields of one name', `${HEAD}for all\n    pair : (uint8 x, uint8 x)\n`, /^token.act:4:28: .*two fields named `x`/],
   ['a constant past the limit', `${HEAD}returns 2 ^Int (2 ^Int 99)\n`, /^token.act:3:9: .*131072 bits/],
   ['two specs of one name', `${HEAD}\n${HEAD}`, /^token.act:4:11: .*already a spec named Token.pay/],

@@ -12,6 +12,8 @@ contract Slots {
     mapping(address => uint256) marks;
     mapping(uint256 => uint256) cells;
     Pair[] pairs;
+    uint256[] firsts;
+    uint256[] lasts;
 
     constructor(uint256 supply) { total = supply % 1000; }
 
@@ -22,5 +24,7 @@ contract Slots {
     function markTag(bytes4 key) external { byTag[key] = 1; }
     function markAll(address[] calldata accounts) external { for (uint256 i; i < accounts.length; i++) marks[accounts[i]] = 1; }
     function markThird(uint256 key) external { cells[key / 3] = 1; }
+    function setFirst(uint256 i) external { firsts[i] = 1; }
+    function setBoth(uint256 i) external { firsts[i] = 1; lasts[i] = 1; }
     function markPair(uint256 i) external { pairs[i].b = 1; }
 }
