@@ -10,3 +10,7 @@ export const ASSUMPTIONS = {
   gas: 'Gas suffices.',
   depth: 'Call depth suffices.',
 } as const;
+
+/** The slots that `literalSlot` names in a list of assumptions. */
+export const literalSlotsAmong = (assumptions: readonly string[]): bigint[] =>
+  assumptions.flatMap((assumption) => /^The literal slot (0x\w+) /.exec(assumption)?.[1] ?? []).map(BigInt);

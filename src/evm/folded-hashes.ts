@@ -2,23 +2,23 @@
 import { HASH_GAP, type Int, isConstant, keccak, keccakBytes, knownHashNear, magnitude, wordsToHex } from '../term/index.ts';
 import type { Machine } from './machine.ts';
 
-type Entry = readonly [key: bigint, slot: bigint];
+export type Entry = readonly [key: bigint, slot: bigint];
 
 const upTo = (count: number): bigint[] => Array.from({ length: count }, (_, i) => BigInt(i));
 /** Small numbers, and the customary address for burning. */
 const USUAL_KEYS = [...upTo(5), 0xdeadn];
 const USUAL_SLOTS = upTo(32);
 
-const hashOf = (entry: Entry): bigint => keccakBytes(Buffer.from(wordsToHex(64, entry), 'hex'));
+export const entryHash = (entry: Entry): bigint => keccakBytes(Buffer.from(wordsToHex(64, entry), 'hex'));
+export const isSlotOf = (literal: bigint, hash: bigint): boolean => magnitude(literal - hash) < HASH_GAP;
 
 let usualHashes: readonly (readonly [Entry, bigint])[] | undefined;
 
 /** The optimizer leaves the key and the mapping's slot in memory, unless the next access would overwrite them at once. */
 function entryAt(literal: bigint, key: Int, slot: Int): Entry | undefined {
-  const isNear = (hash: bigint): boolean => magnitude(literal - hash) < HASH_GAP;
   const left: Entry[] = isConstant(key) && isConstant(slot) ? [[key, slot]] : [];
-  usualHashes ??= USUAL_KEYS.flatMap((usual) => USUAL_SLOTS.map((other): [Entry, bigint] => [[usual, other], hashOf([usual, other])]));
-  return left.find((entry) => isNear(hashOf(entry))) ?? usualHashes.find(([, hash]) => isNear(hash))?.[0];
+  usualHashes ??= USUAL_KEYS.flatMap((usual) => USUAL_SLOTS.map((other): [Entry, bigint] => [[usual, other], entryHash([usual, other])]));
+  return left.find((entry) => isSlotOf(literal, entryHash(entry))) ?? usualHashes.find(([, hash]) => isSlotOf(literal, hash))?.[0];
 }
 
 /** Makes the hash behind a slot known, if the slot is a literal and its preimage can be found. */

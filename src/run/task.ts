@@ -1,9 +1,11 @@
+import { type Entry, literalSlotsAmong } from '../evm/index.ts';
 import { foundryTestOf } from '../foundry/export/index.ts';
 import { DEFAULT_TIMEOUT, type Outcome, type ProofSettings, type Result } from '../prove/index.ts';
 import { TimeoutError, z3 } from '../smt/index.ts';
 import type { SourceFinder } from '../solidity/deployed-code.ts';
+import { entriesBehind } from '../solidity/folded-entries.ts';
 import { InputError } from '../source/input-error.ts';
-import { withOwnHashes } from '../term/index.ts';
+import { keccak, withOwnHashes } from '../term/index.ts';
 import { type Attempt, giveUp, type Heading, resultFrom } from './attempt.ts';
 import type { Anchor, JobOptions } from './plan.ts';
 
@@ -28,12 +30,23 @@ export interface Task extends Heading {
 
 const LEAST_SHARE = 0.2;
 
+/** A proof that took an entry of a mapping for a slot of its own is made again, knowing the hash behind it. */
+function outcomeOf(task: Task, run: () => Outcome, known: readonly Entry[] = []): Outcome {
+  const outcome = withOwnHashes(() => {
+    for (const entry of known) keccak(64, entry);
+    return run();
+  });
+  const entries = outcome.verdict === 'proved' ? entriesBehind(literalSlotsAmong(outcome.assumptions), task.sources?.contracts ?? []) : [];
+  const fresh = entries.filter((entry) => !known.some((other) => other.join() === entry.join()));
+  return fresh.length > 0 ? outcomeOf(task, run, [...known, ...fresh]) : outcome;
+}
+
 /** A fault of kact's own costs one result, and can only make it `unknown`. */
 export function attemptTask(task: Task, settings: ProofSettings & Pick<JobOptions, 'exports'>, resultOf: (need: Task) => Result): Attempt {
   const [started, mishaps] = [performance.now(), z3.mishaps];
   const seconds = (): number => (performance.now() - started) / 1000;
   try {
-    let outcome = withOwnHashes(() => task.run(settings, resultOf));
+    let outcome = outcomeOf(task, () => task.run(settings, resultOf));
     const { counterexample } = outcome;
     if (settings.exports && counterexample && task.sources) outcome = { ...outcome, foundryTest: withOwnHashes(() => foundryTestOf(task.name, counterexample, task.sources!)) };
     const isOpen = outcome.verdict === 'unknown' || outcome.verdict === 'bounded';

@@ -210,6 +210,11 @@ contract Folded {
         }
     }
 
+    // The entry of 4242.
+    function reward() external {
+        assembly { sstore(0xf3b9476bb77d3be9725af72df7be677e98f50d773ac0df92dcd927e11414c9d8, 5) }
+    }
+
     function burn() external {
         assembly { sstore(0xad3228b676f7d3cd4284a5443f17f1962b36e491b30a40b2405849e597ba5fb5, 5) }
     }
