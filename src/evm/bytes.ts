@@ -1,5 +1,5 @@
 import {
-  add, addAll, all, and, type Bool, bytesToInt, div, eq, forall, type Int, hasPlaceholder, isConstant, keccak, keccakOf, le, LimitError, mul, sub, wordsToHex,
+  add, addAll, all, and, type Bool, bytesToInt, div, eq, forall, type Int, isConstant, keccak, keccakOf, le, LimitError, mul, sub, wordsToHex,
 } from '../term/index.ts';
 import { ASSUMPTIONS } from './assumptions.ts';
 import type { Path } from './path.ts';
@@ -22,8 +22,6 @@ type Part = Window | Run;
 
 /** The longest data that is handled word by word. */
 export const MAX_LISTED_BYTES = 1n << 24n;
-
-const MAX_SPLIT_LENGTH = 64n;
 
 function asSource(part: Part): { source: Source; offset: Int } {
   if ('source' in part) return part;
@@ -197,10 +195,7 @@ export class Bytes implements Source {
     return keccakOf(length, (index) => endless.wordAt(mul(32n, index), path));
   }
 
-  /** May split the path: short data is far easier to compare length by length. */
   equals(other: Bytes, path: Path): Bool {
-    const short = [this, other].map(({ length }) => path.simplify<Int>(length)).find((length) => !hasPlaceholder(length) && path.range(length).hi <= MAX_SPLIT_LENGTH);
-    if (short !== undefined) path.constantOf(short, 'a length');
     const sameLength = path.simplify(eq(this.length, other.length));
     if (sameLength === false) return false;
     const [mine, theirs] = sameLength === true ? [this.words(path), other.words(path)] : [];

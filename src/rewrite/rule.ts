@@ -9,6 +9,8 @@ export interface Rule {
   /** Variables that match constants only, and those that match anything else. They guide rewriting and change no meaning. */
   readonly concrete: ReadonlySet<Node>;
   readonly symbolic: ReadonlySet<Node>;
+  /** Whether the rule pays on a term. It too changes no meaning. */
+  readonly suits?: (subject: Term) => boolean;
   /** Absent for kact's own rules. */
   readonly lemma?: {
     /** It is taken on trust, or was proved from one that is. */
@@ -22,6 +24,7 @@ export interface RuleOptions {
   readonly requires?: Bool;
   readonly concrete?: readonly Node[];
   readonly symbolic?: readonly Node[];
+  readonly suits?: Rule['suits'];
   readonly lemma?: Rule['lemma'];
 }
 
@@ -41,7 +44,7 @@ export function patternVariables(pattern: Term): readonly Node[] {
 
 /** Builds a rule, and refuses one that could never be applied. */
 export function rule(name: string, left: Term, right: Term, options: RuleOptions = {}): Rule {
-  const { requires = true, concrete = [], symbolic = [], lemma } = options;
+  const { requires = true, concrete = [], symbolic = [], suits, lemma } = options;
   if (isBool(left) !== isBool(right)) throw new InvalidRuleError(`the two sides of ${name} have different sorts`);
   if (hasOp(left, 'not')) return rule(name, not(left), not(right as Bool), options);
   if (!isNode(left) || left.args.length === 0 && left.op !== 'apply') throw new InvalidRuleError(`the left side of ${name} has nothing to match`);
@@ -50,5 +53,5 @@ export function rule(name: string, left: Term, right: Term, options: RuleOptions
   if (unbound) throw new InvalidRuleError(`${unbound.symbol.name} does not occur on the left side of ${name}`);
   const ranged = bound.find(({ op, range }) => op === 'variable' && (range.lo !== -Infinity || range.hi !== Infinity));
   if (ranged) throw new InvalidRuleError(`the range of ${ranged.symbol.name} belongs in the condition of ${name}`);
-  return { name, left, right, requires, concrete: new Set(concrete), symbolic: new Set(symbolic), lemma };
+  return { name, left, right, requires, concrete: new Set(concrete), symbolic: new Set(symbolic), suits, lemma };
 }

@@ -139,6 +139,7 @@ export class Simplifier {
   }
 
   private apply(rule: Rule, subject: Term): Term | undefined {
+    if (rule.suits?.(subject) === false) return undefined;
     let result: Term | undefined;
     match(rule, subject, (binding) => {
       if (!this.meetsConditions(rule, binding, subject) || !confirms(rule, binding, subject)) return false;

@@ -1,7 +1,7 @@
 // Values of Solidity's types, as terms.
 import { Bytes, type Path } from '../evm/index.ts';
 import {
-  ADDRESSES, all, and, bitField, BITS, type Bool, chop, eq, forall, indicator, type Int, isBool, isConstant, mod, mul, ne, type Range, signed,
+  ADDRESSES, all, and, bitField, BITS, type Bool, chop, eq, forall, hasPlaceholder, indicator, type Int, isBool, isConstant, mod, mul, ne, type Range, signed,
   signedRange, type Term, unsignedRange,
 } from '../term/index.ts';
 import type { AbiType, ValueType } from './contract.ts';
@@ -70,9 +70,18 @@ function widthOf(value: Value): number {
   return Array.from({ length: 31 }, (_, i) => 8 * i + 8).find((bits) => hi === unsignedRange(bits).hi) ?? 256;
 }
 
+const MAX_SPLIT_LENGTH = 64n;
+
+/** May split the path: short data is far easier to compare length by length. */
+function areEqualBytes(a: Bytes, b: Bytes, path: Path): Bool {
+  const short = [a, b].map(({ length }) => path.simplify<Int>(length)).find((length) => !hasPlaceholder(length) && path.range(length).hi <= MAX_SPLIT_LENGTH);
+  if (short !== undefined) path.constantOf(short, 'a length');
+  return a.equals(b, path);
+}
+
 export function areEqual(a: Value, b: Value, path: Path): Bool {
   if (isTerm(a) || isTerm(b)) return eq(toNumber(a, path, widthOf(b)), toNumber(b, path, widthOf(a)));
-  if (a instanceof Bytes && b instanceof Bytes) return a.equals(b, path);
+  if (a instanceof Bytes && b instanceof Bytes) return areEqualBytes(a, b, path);
   if (isTuple(a) && isTuple(b) && a.items.length === b.items.length) return all(a.items.map((item, i) => areEqual(item, b.items[i], path)));
   if (!isList(a) || !isList(b)) throw new MismatchError(`${kindOf(a)} cannot be compared with ${kindOf(b)}`);
   const sameLength = path.simplify(eq(a.length, b.length));
