@@ -1,5 +1,6 @@
 // The state of an account by name: storage, transient storage and immutables.
 import { type Path, strangerCodeSize, type World } from '../evm/index.ts';
+import { nodesIn } from '../solidity/ast.ts';
 import type { Contract } from '../solidity/contract.ts';
 import { type Place, placeOf, readPlace, wholeSlot } from '../solidity/storage-place.ts';
 import { fromWord, type Value } from '../solidity/values.ts';
@@ -9,7 +10,7 @@ import { eq, type Int, ite } from '../term/index.ts';
 import type { Evaluator } from './evaluate.ts';
 import { rootName } from './names.ts';
 import type { Party } from './scene.ts';
-import { isReference, type Reference, type Vocabulary } from './scope.ts';
+import { isDefinedBy, isReference, type Reference, type Vocabulary } from './scope.ts';
 import type { Expression } from './syntax.ts';
 
 type Space = 'storage' | 'transient' | 'code';
@@ -30,6 +31,12 @@ export function readCell({ party, space, place }: Cell, world: World, path: Path
 
 export function stateNames(contract: Contract | undefined): string[] {
   return contract ? [contract.storage ?? [], contract.transientStorage ?? [], contract.runtime.immutables].flat().map(({ name }) => name) : [];
+}
+
+/** Constants have no place in the state, so specs cannot read them. */
+export function isSolidityConstant(contract: Contract, name: string): boolean {
+  const bases = ((contract.definition()?.linearizedBaseContracts ?? []) as number[]).flatMap((id) => contract.declaration(id) ?? []);
+  return bases.flatMap((base) => nodesIn(base, 'nodes')).some((node) => node.name === name && node.constant === true);
 }
 
 /** Of variables with one name, which private ones in base contracts can have, the most derived is meant. */
@@ -88,6 +95,7 @@ export function stateVocabulary(self: () => Party, partyNamed: (name: string) =>
     evaluate(expression, evaluator) {
       const { path } = evaluator;
       if (expression.kind === 'call' && expression.callee.kind === 'name' && expression.args.length === 1) {
+        if (isDefinedBy(evaluator.scope.vocabularies, `${expression.callee.name}(_)`)) return undefined;
         const read = ACCOUNT_FACTS.get(expression.callee.name);
         if (read) return read(world(), evaluator.word(evaluator.int(expression.args[0]), expression.span, 160), path);
       }

@@ -3,7 +3,7 @@ import type { Contract } from '../solidity/contract.ts';
 import { InputError } from '../source/input-error.ts';
 import { textOf } from '../source/span.ts';
 import { isBuiltInConstant } from './built-ins.ts';
-import { stateNames } from './cells.ts';
+import { isSolidityConstant, stateNames } from './cells.ts';
 import type { SpecContext } from './context.ts';
 import { type EntryPoint, entryPointOf } from './entry-point.ts';
 import { ACCT_ID, CALL_DEPTH, CALL_GAS, environmentNames, messageNames, unknownEnvironment } from './environment.ts';
@@ -106,6 +106,9 @@ export function outlineOf(behaviour: Behaviour, context: SpecContext): Outline {
     // A new name that nothing says anything about is a misspelt one, and a declared one keeps meaning "for all".
     const isSpokenOf = postconditions.length > 0 || uses.filter((name) => name === result.name).length > 1;
     if (types.has(result.name) ? !constrained.has(result.name) || (types.get(result.name) as { holds?: unknown }).holds : !isSpokenOf) continue;
+    if (!types.has(result.name) && isSolidityConstant(contract, result.name)) {
+      throw new InputError(`\`${result.name}\` is a constant of ${contract.name}, and would be read here as a new name; give its value under \`where\``, result.span);
+    }
     named.add(result.name);
     finals.add(result);
   }

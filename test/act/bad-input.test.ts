@@ -5,6 +5,7 @@ import { folderWith, kact } from '../command.ts';
 const TOKEN = `pragma solidity ^0.8.0;
 contract Token {
     mapping(address => uint256) balances;
+    uint256 constant CAP = 100;
     event Paid(uint256 amount);
     function pay(address to, uint256 amount) external { balances[to] += amount; }
 }`;
@@ -34,6 +35,7 @@ for (const [what, text, message] of [
   ['a circular definition', `${HEAD}where\n    A := B\n    B := A\niff\n    A > 0\n`, /^token.act:\d:10: .*in terms of itself/],
   ['a key whose name a definition uses otherwise', `${HEAD}where\n    Payee := to\nstorage\n    forall(to : address, balances[to] |-> B => B + Payee)\n`, /^token.act:6:12: .*another meaning/],
   ['a quantifier over the name of an account', `${HEAD}for all\n    to : address Token\nsuch that\n    forall(to : address, to.balances[0] == 0)\n`, /^token.act:6:12: .*already has a meaning/],
+  ['a constant of the code as a final value', `${HEAD}storage\n    balances[to] |-> _ => CAP\nsuch that\n    amount >= 0\n`, /^token.act:4:27: .*a constant of Token/],
   ['two fields of one name', `${HEAD}for all\n    pair : (uint8 x, uint8 x)\n`, /^token.act:4:28: .*two fields named `x`/],
   ['a constant past the limit', `${HEAD}returns 2 ^Int (2 ^Int 99)\n`, /^token.act:3:9: .*131072 bits/],
   ['two specs of one name', `${HEAD}\n${HEAD}`, /^token.act:4:11: .*already a spec named Token.pay/],
@@ -42,7 +44,7 @@ for (const [what, text, message] of [
 }
 
 test('a compile error is located in the Solidity', () => {
-  assert.match(errorOf({ 'Token.sol': TOKEN.replace('+= amount', '+= amont'), 'token.act': HEAD }), /^Token.sol:5:\d+: error: .*Undeclared identifier/);
+  assert.match(errorOf({ 'Token.sol': TOKEN.replace('+= amount', '+= amont'), 'token.act': HEAD }), /^Token.sol:6:\d+: error: .*Undeclared identifier/);
 });
 
 test('a missing file and an empty project are bad input', () => {

@@ -33,6 +33,7 @@ contract Names is Base {
     function pick(bool isFixed) external view returns (bytes4) { return isFixed ? bytes4("abcd") : tag; }
     function setTitle(uint32 number) external { title = bytes32(uint256(number)); }
     function tagged() external view returns (uint256) { return byTag["ab"]; }
+    function next(uint128 number) external pure returns (uint256) { return uint256(number) + 1; }
     function nothing(uint256, uint256) external {}
     function never(uint256, uint256) external pure { revert(); }
 

@@ -1,0 +1,2 @@
+syntax Int ::= slot(Int) [function]
+rule slot(N) => N +Int 1
