@@ -118,7 +118,8 @@ export function send(request: Request, state: State, { setting, reentry, interes
   const { environment } = state;
   for (const party of contractParties(state)) path.assume(and(ne(sender, party.address), ne(environment.origin, party.address)));
   // A proof covers a sender that the contract has created, but such an account sends only what its code does.
-  if (setting.purpose === 'refuting') for (const account of state.world.accounts) if (!account.code.isEmpty) path.assume(ne(sender, account.address));
+  const compiled = setting.purpose === 'refuting' ? state.world.accounts.filter(({ code }) => setting.context.sources.originOf(code)) : [];
+  for (const account of compiled) path.assume(ne(sender, account.address));
   path.assume(canPay(state.world, sender, value, path));
   path.relyOn(ASSUMPTIONS.gas);
   path.relyOn(ASSUMPTIONS.depth);
