@@ -38,8 +38,9 @@ function aboveChangedField(sum: Node, divisor: bigint, ranges: Ranges): Int | un
   const change = linear(sub(sum, words[0]));
   const start = [...change.coefficients, change.constant].reduce(gcd, divisor);
   for (let end = start * 256n; divisor % end === 0n; end *= 256n) {
-    const share = (weight: bigint): bigint => (weight % end === 0n ? 0n : weight / start);
-    const inField = weightedSum(change.atoms, change.coefficients.map(share), share(change.constant));
+    // An amount that moves from this field to a higher one has one weight for both.
+    const shares = change.coefficients.map((weight) => nearestResidue(weight, end) / start);
+    const inField = weightedSum(change.atoms, shares, change.constant % end === 0n ? 0n : change.constant / start);
     const { lo, hi } = ranges(inField);
     if (lo <= -end / start || hi >= end / start) continue;
     const carry = commonQuotient(ranges(add(mod(div(words[0], start, ranges), end / start, ranges), inField)), end / start);

@@ -18,6 +18,19 @@ test('changes that carry nothing out leave the fields above them alone', () => {
   assert.is(simplifier.simplify(T.div(changed, 1n << 128n)), T.div(word, 1n << 128n));
 });
 
+test('so does a change to the lower part of a word', () => {
+  const simplifier = under(fits(T.add(field(word, 0), d)));
+  const lower = T.add(T.mod(word, 1n << 128n), d);
+  assert.equal([field(lower, 1), field(lower, 2)].map((term) => simplifier.simplify(term)), [field(word, 1), 0n]);
+});
+
+test('an amount that moves between two fields is found in both', () => {
+  const simplifier = under(T.and(fits(T.sub(field(word, 0), d)), fits(T.add(field(word, 1), d))));
+  const moved = T.add(word, T.mul((1n << 64n) - 1n, d));
+  assert.is(simplifier.simplify(field(moved, 0)), T.sub(field(word, 0), d));
+  assert.is(simplifier.simplify(field(moved, 1)), T.add(field(word, 1), d));
+});
+
 test('every field keeps its value, whichever changes are known to carry', () => {
   const value = fc.oneof(fc.constantFrom(0n, 1n, (1n << 64n) - 1n), fc.bigInt(0n, (1n << 64n) - 1n));
   const known = [T.le(T.add(field(word, 0), d), (1n << 64n) - 1n), T.ge(field(word, 1), e)];
@@ -25,7 +38,8 @@ test('every field keeps its value, whichever changes are known to carry', () => 
     const packed = values.slice(0, 4).reduce((high, low) => (high << 64n) + low);
     const model = new T.Model(new Map([[word, packed], [d, values[4]], [e, values[5]]]));
     const simplifier = under(T.all(told.map((condition) => (model.holds(condition) ? condition : T.not(condition)))));
-    return [0, 1, 2, 3].every((i) => model.int(simplifier.simplify(field(changed, i))) === model.int(field(changed, i)));
+    const fields = [changed, T.add(T.mod(word, 1n << 192n), d), T.add(changed, T.mul((1n << 128n) - (1n << 64n), e))].flatMap((term) => [0, 1, 2, 3].map((i) => field(term, i)));
+    return fields.every((term) => model.int(simplifier.simplify(term)) === model.int(term));
   }), { numRuns: 150, seed: 1 });
 });
 

@@ -3,7 +3,7 @@ import { builtInRules } from '../../../rewrite-rules/simplify/index.ts';
 import { type ConcretePath, InfeasiblePath, type Path, sameSlot, Stuck } from '../../evm/index.ts';
 import { type ClaimPath, Knowledge, type Obligation, supposing } from '../../prove/index.ts';
 import { SymbolicPath } from '../../prove/symbolic-path.ts';
-import { Facts, Simplifier } from '../../rewrite/index.ts';
+import { Facts, restated, Simplifier } from '../../rewrite/index.ts';
 import { describeFolds, type FactSink, type FoldStrength } from '../../smt/fold-facts.ts';
 import { type Effort, isNonlinear } from '../../smt/index.ts';
 import { foldOf, multipliedOut, withoutBinders } from '../../smt/folds.ts';
@@ -101,6 +101,17 @@ function casesIn(goal: Bool): readonly Bool[] | undefined {
 const apart = (goal: Bool, conditions: readonly Bool[]): Bool =>
   transformer((node) => (conditions.every((condition) => conjuncts(node).includes(condition)) ? false : undefined))(goal);
 
+/** The goal with fewer wraps: a check that the code made before it was known which keys coincide now bounds a plain value. */
+function withOverflowChecks(goal: Bool, path: SymbolicPath): Bool {
+  if (!subterms([path.simplify(goal)]).some(({ op, args }) => op === 'mod' && hasOp(args[0], 'sum'))) return goal;
+  const { conditions, simplifier } = path.knowledge;
+  for (const condition of conditions) {
+    const plainer = restated(condition, simplifier);
+    if (plainer !== condition && !subterms([plainer]).some(({ op }) => op === 'ite')) path.assume(plainer);
+  }
+  return path.simplify(goal);
+}
+
 /** Where keys may coincide, rewriting can often close each case of a goal that the solver finds hard as a whole. */
 function requireByCases(obligation: Obligation, setting: Setting, path: SymbolicPath, splitsLeft: number): void {
   const holds = path.simplify(obligation.holds);
@@ -108,7 +119,8 @@ function requireByCases(obligation: Obligation, setting: Setting, path: Symbolic
   const cases = splitsLeft > 0 ? casesIn(holds) : undefined;
   if (cases !== undefined) {
     for (const [condition, goal] of [[not(all(cases)), apart(holds, cases)], [all(cases), holds]]) {
-      unlessImpossible(() => supposing(path, condition, () => requireByCases({ ...obligation, holds: goal }, setting, path, splitsLeft - 1)));
+      const requireCase = (): void => requireByCases({ ...obligation, holds: withOverflowChecks(goal, path) }, setting, path, splitsLeft - 1);
+      unlessImpossible(() => supposing(path, condition, requireCase));
     }
     return;
   }
