@@ -15,12 +15,15 @@ contract Token {
     }
 
     function transfer(address to, uint256 amount) external {
-        balanceOf[msg.sender] -= amount;
-        balanceOf[to] += amount;
+        move(msg.sender, to, amount);
     }
 
     function transferFrom(address from, address to, uint256 amount) external {
         allowance[from][msg.sender] -= amount;
+        move(from, to, amount);
+    }
+
+    function move(address from, address to, uint256 amount) private {
         balanceOf[from] -= amount;
         balanceOf[to] += amount;
     }

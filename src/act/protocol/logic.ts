@@ -5,7 +5,7 @@ import { type ClaimPath, Knowledge, type Obligation, supposing } from '../../pro
 import { SymbolicPath } from '../../prove/symbolic-path.ts';
 import { Facts, restated, Simplifier } from '../../rewrite/index.ts';
 import { describeFolds, type FactSink, type FoldStrength } from '../../smt/fold-facts.ts';
-import { type Effort, isNonlinear } from '../../smt/index.ts';
+import { type Effort, isNonlinear, TimeoutError } from '../../smt/index.ts';
 import { foldOf, multipliedOut, withoutBinders } from '../../smt/folds.ts';
 import {
   all, apply, type Bool, clamp, conjuncts, eq, hasOp, type Int, intArgs, isBinder, isBoundVariable, isConstant, isNode, isUnknown, ite, linear,
@@ -54,7 +54,12 @@ export function settled<T extends Term>(term: T, path: Path): SameSort<T> {
 export const grant = (condition: Bool, path: Path): void => path.assume(settled(condition, path));
 
 function tellFacts(goal: Bool, strength: FoldStrength, path: Path): boolean {
-  return path instanceof SymbolicPath && describeFolds(goal, path.knowledge.conditions, strength, sinkOf(path));
+  if (!(path instanceof SymbolicPath)) return false;
+  const assume = (fact: Bool): void => {
+    if (performance.now() > path.knowledge.logic.deadline) throw new TimeoutError();
+    path.assume(fact);
+  };
+  return describeFolds(goal, path.knowledge.conditions, strength, { ...sinkOf(path), assume });
 }
 
 function unlessImpossible(work: () => void): void {

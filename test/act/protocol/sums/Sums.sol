@@ -93,3 +93,20 @@ contract Pile {
         items[i] = item;
     }
 }
+
+// Each fund has its own horizon, and its packed accounts lie under three keys.
+contract Funds {
+    struct Account { uint64 rateIn; uint64 rateOut; uint32 since; }
+
+    mapping(address => mapping(uint256 => uint32)) public horizon;
+    mapping(address => mapping(uint256 => mapping(address => Account))) public accounts;
+
+    function stream(uint256 id, address from, address to, uint64 rate) external {
+        accounts[msg.sender][id][from].rateOut += rate;
+        accounts[msg.sender][id][to].rateIn += rate;
+    }
+
+    function extend(uint256 id, uint32 to) external {
+        horizon[msg.sender][id] = to;
+    }
+}

@@ -1,0 +1,27 @@
+// Faults seeded into the example vault, and a gap in its argument, must each leave an invariant unproved.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { folderWith, kactJson, ROOT } from '../command.ts';
+
+function resultWith(invariant, before, after) {
+  const texts = ['StreamVault.sol', 'vault.act'].map((name) => [name, readFileSync(join(ROOT, 'examples/stream-vault', name), 'utf8')]);
+  assert.ok(texts.some(([, text]) => text.includes(before)));
+  const folder = folderWith(Object.fromEntries(texts.map(([name, text]) => [name, text.replace(before, after)])));
+  return kactJson(['prove', folder, '--only', invariant, '--jobs', '1', '--timeout', '40']).results[0];
+}
+
+test('a flow that nothing pays for is refuted from deployment', () => {
+  const { verdict, counterexample } = resultWith('balance-covers-outflow', 'require(uint256(payer.outflow)', '// ');
+  assert.is(verdict, 'refuted');
+  assert.match(counterexample.calls.at(-1).call, 'StreamVault.flow');
+});
+
+test('solvency rests on inflows matching outflows', () => {
+  const { verdict, reason } = resultWith('solvent', 'inflows-match-outflows, nobody', 'nobody');
+  assert.is(verdict, 'unknown');
+  assert.match(reason, '`extend(uint256,uint40)`');
+});
+
+test.run();
