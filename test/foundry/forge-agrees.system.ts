@@ -13,8 +13,9 @@ test('forge gives the outcomes that are expected of kact', () => {
   const project = folderWith({ 'foundry.toml': '[profile.default]\nsrc = "."\n[fuzz]\nseed = "1"\n', 'Vm.sol': text('Vm.sol'), 'Forge.t.sol': text('Forge.t.sol') });
   const { stdout, stderr } = forge(['test', '--json'], project);
   assert.ok(stdout.startsWith('{'), stdout + stderr);
-  const [suite] = Object.values<{ test_results: Record<string, { status: string }> }>(JSON.parse(stdout));
-  const outcomes = Object.entries(suite.test_results).map(([name, { status }]) => [`Forge.${name.split('(')[0]}`, status === 'Success' ? 'proved' : 'refuted']);
+  const suites = Object.entries<{ test_results: Record<string, { status: string }> }>(JSON.parse(stdout));
+  const outcomes = suites.flatMap(([id, { test_results }]) =>
+    Object.entries(test_results).map(([name, { status }]) => [`${id.split(':')[1]}.${name.split('(')[0]}`, status === 'Success' ? 'proved' : 'refuted']));
   assert.equal(Object.fromEntries(outcomes), expectationsIn(text('Forge.t.sol')));
 });
 
