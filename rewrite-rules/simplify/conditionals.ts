@@ -1,19 +1,19 @@
 // What moves into the branches of a conditional: a comparison with a constant that one of them settles, and a packed field.
 import { type Rule, rule } from '../../src/rewrite/index.ts';
-import { and, type Bool, div, eq, gt, hasOp, ite, le, lt, mod, mul, ne, type Node, not, or, POW256, sub, type Term } from '../../src/term/index.ts';
+import { and, type Bool, div, eq, gt, hasOp, isConstant, ite, le, lt, mod, mul, ne, type Node, not, or, POW256, sub, type Term } from '../../src/term/index.ts';
 import { A, B, C, K, X } from './variables.ts';
 
 const concrete = [K];
 const conditional = ite(C, A, B);
-const isFieldEdge = and(gt(K, 0n), eq(mod(K, 256n), 0n), lt(K, POW256));
 const fitsWhere = (guard: Bool): Bool => and(not(and(guard, lt(X, 0n))), not(and(guard, le(K, X))));
 
 /** A word at an unknown offset has a case for each byte, and its fields would each have as many again. */
 const MAX_CASES = 12;
 
-function hasFewCases(field: Term): boolean {
+function isFieldOfFewCases(field: Term): boolean {
+  const [word, edge] = (field as Node).args;
   const cases = (term: Term, depth: number): number => (hasOp(term, 'ite') && depth < MAX_CASES ? cases(term.args[1], depth + 1) + cases(term.args[2], depth + 1) : 1);
-  return cases((field as Node).args[0], 0) <= MAX_CASES;
+  return isConstant(edge) && edge % 256n === 0n && edge < POW256 && cases(word, 0) <= MAX_CASES;
 }
 
 export const conditionalRules: readonly Rule[] = [
@@ -22,8 +22,8 @@ export const conditionalRules: readonly Rule[] = [
   rule('if.at-most', le(conditional, K), or(C, le(B, K)), { requires: le(A, K), concrete }),
   rule('if.above', le(conditional, K), and(not(C), le(B, K)), { requires: gt(A, K), concrete }),
   // A field of a slot that may have been written is one of two fields, each of which is simple.
-  rule('if.high-bits', div(conditional, K), ite(C, div(A, K), div(B, K)), { requires: isFieldEdge, concrete, suits: hasFewCases }),
-  rule('if.low-bits', mod(conditional, K), ite(C, mod(A, K), mod(B, K)), { requires: isFieldEdge, concrete, suits: hasFewCases }),
+  rule('if.high-bits', div(conditional, K), ite(C, div(A, K), div(B, K)), { concrete, suits: isFieldOfFewCases }),
+  rule('if.low-bits', mod(conditional, K), ite(C, mod(A, K), mod(B, K)), { concrete, suits: isFieldOfFewCases }),
   // A subtraction that stops at zero, written without a jump: it is chosen only where it does not wrap.
   rule('if.no-wrap', ite(C, mod(X, K), B), ite(C, X, B), { requires: fitsWhere(C), concrete }),
   rule('if.no-wrap-otherwise', mod(sub(X, ite(C, mod(X, K), 0n)), K), ite(C, 0n, X), { requires: fitsWhere(not(C)), concrete }),

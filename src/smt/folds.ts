@@ -71,7 +71,7 @@ function sorterByShape(index: Node): (parts: readonly Term[]) => Node[] {
       const isOrdered = !UNORDERED.includes(node.op);
       const constants = node.op === 'sum' ? [magnitude(linear(node).constant)] : node.op === 'div' || node.op === 'mod' ? node.args.filter((arg) => !isNode(arg)) : [];
       const operands = (isOrdered ? node.args.filter(varies) : sorted(node.args)).map(shapeOf);
-      shapes.set(node, apply({ name: `@${node.op} ${node.symbol.name} ${constants.join()}`, range: INTEGERS }, operands) as Node);
+      shapes.set(node, apply({ name: `@${node.op} ${node.symbol.name} ${constants.map(String).join()}`, range: INTEGERS }, operands) as Node);
     }
     return shapes.get(node)!;
   };

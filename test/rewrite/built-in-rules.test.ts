@@ -64,7 +64,7 @@ test('each rule fires on an instance of its own left side', () => {
       const facts = assume(new Simplifier({ rules: new RuleSet([]) }, Facts.none), requires)?.facts;
       let hasFired = false;
       const observer = { applied: () => (hasFired = true) };
-      if (facts) new Simplifier({ rules: new RuleSet([rule]), observer }, facts).simplify(left);
+      if (facts) new Simplifier({ rules: new RuleSet([{ ...rule, suits: undefined }]), observer }, facts).simplify(left);
       if (hasFired) return false;
     }
     return true;
