@@ -15,7 +15,7 @@ import type { Expression, FunctionAssumption, Invariant } from '../syntax.ts';
 import type { Request } from './calls.ts';
 import { agree, functionsNamed } from './functions.ts';
 import { defined, demand, grant } from './logic.ts';
-import { MESSAGE_NAMES, type Plan } from './plan.ts';
+import { closureOf, MESSAGE_NAMES, type Plan } from './plan.ts';
 import { evaluatorIn, type Standpoint, withVariables } from './scopes.ts';
 import { contractParties, partyNamed, type Setting, type State } from './state.ts';
 
@@ -101,7 +101,9 @@ const speaksOfMessage = (line: Expression, { definitions }: Plan): boolean => na
 
 /** The conditions under which the spec's own account is being proved: its invariant's, and those of the invariants that it uses. */
 function conditioned(state: State, setting: Setting): Plan<Invariant>[] {
-  const used = instancesIn(state, setting).filter(({ self }) => self.index === partyNamed(state, SELF)?.index).map(({ plan }) => plan);
+  // A run from deployment assumes no invariant, but is a counterexample only if it meets the conditions of all that are used.
+  const assumed = setting.purpose === 'refuting' ? (closureOf(setting.plan).slice(1) as Plan<Invariant>[]) : setting.assumed;
+  const used = instancesIn(state, { ...setting, assumed }).filter(({ self }) => self.index === partyNamed(state, SELF)?.index).map(({ plan }) => plan);
   return [...new Set([...(setting.plan.spec.kind === 'invariant' ? [setting.plan as Plan<Invariant>] : []), ...used])];
 }
 

@@ -260,3 +260,16 @@ contract Parent {
         x = 1;
     }
 }
+
+contract Seeded {
+    uint256 public seed;
+    uint256 public count;
+
+    constructor(uint256 first) {
+        seed = first;
+    }
+
+    function step() external {
+        if (seed != 0 || count == 7) count = 1;
+    }
+}
