@@ -41,7 +41,6 @@ export function productRules(bits: number): Rule[] {
 
     rule('div.cancel', div(XY, X), Y, { requires: ne(X, 0n), symbolic: [X] }),
     rule('quot.cancel', quot(XY, X), Y, { requires: ne(X, 0n), symbolic: [X] }),
-    rule('mod.multiple', mod(XY, X), 0n, { symbolic: [X] }),
     rule('div.small', div(X, Y), 0n, { requires: between(0n, X, Y), symbolic: [Y] }),
     rule('mod.small', mod(X, Y), X, { requires: between(0n, X, Y), symbolic: [Y] }),
     rule('div.at-most', le(div(X, K), R), lt(X, mul(K, add(R, 1n))), { requires: gt(K, 0n), concrete: [K, R] }),

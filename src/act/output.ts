@@ -4,11 +4,11 @@ import type { Explanation, TraceStep } from '../prove/index.ts';
 import { decode, encode, fits, staticWords, tupleOf, tupleType } from '../solidity/abi-encoding.ts';
 import type { AbiEntry, AbiError, AbiEvent, AbiType, Contract, Parameter } from '../solidity/contract.ts';
 import { isValueType } from '../solidity/storage-layout.ts';
-import { ADDRESS, formatValue, type Tuple, UINT256, type Value } from '../solidity/values.ts';
+import { ADDRESS, formatValue, isTerm, type Tuple, UINT256, type Value } from '../solidity/values.ts';
 import { InputError } from '../source/input-error.ts';
 import { type Span, textOf } from '../source/span.ts';
 import { didYouMean } from '../source/suggest.ts';
-import { and, type Bool, eq, ge, type Int, sub } from '../term/index.ts';
+import { and, type Bool, eq, ge, type Int, isNode, type Node, sub } from '../term/index.ts';
 import type { PostState } from './post-state.ts';
 import type { Expression } from './syntax.ts';
 
@@ -54,12 +54,16 @@ function expectEncoded(post: PostState, items: readonly Expression[], types: rea
   return () => {
     const values = items.map((item, i) => (isFree[i] ? actual(i) : post.evaluate((own) => own.valueAs(types[i].type, item))));
     const fitting = values.map((value, i): Bool => post.evaluator.located(items[i].span, () => fits(types[i].type, value, path)));
-    path.require({
-      holds: and(...fitting, encode(type, tupleOf(values), path).equals(data, path)),
+    const require = (holds: Bool): void => path.require({
+      holds,
       statement: textOf(span).replace(/\s+/g, ' '),
       span,
       explain: (trace) => ({ expected: formatValue(tupleOf(values), type, path).slice(1, -1) || 'nothing', actual: shownData(types, data, path), ...explain(trace) }),
     });
+    // The equation comes before the range, so that an open goal about a function is the lemma that it lacks.
+    const isApplication = (value: Value): value is Node => isTerm(value) && isNode(value) && value.op === 'apply' && value.symbol.compute !== undefined;
+    if (types.length === 1 && types[0].type.kind === 'uint' && isApplication(values[0])) require(eq(values[0] as Int, data.load(0n, path)));
+    require(and(...fitting, encode(type, tupleOf(values), path).equals(data, path)));
   };
 }
 
