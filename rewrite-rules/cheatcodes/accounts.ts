@@ -19,7 +19,10 @@ function unlessPrecompile(address: Int, { machine, path }: Context, reply: () =>
   return path.decide(isPrecompile(address, machine.semantics.fork)) ? { reverts: 'a precompile cannot be changed' } : reply();
 }
 
-const withNonce = (world: World, address: Int, nonce: Int): Reply => ({ world: { ...world, nonces: world.nonces.set(address, nonce) } });
+/** A change that forge makes outside the EVM's journal. */
+const unjournaled = (world: World, { depth }: Context): Reply => ({ world, ...(depth !== 0n && { state: { unjournaledAt: depth as bigint } }) });
+
+const withNonce = (address: Int, nonce: Int, context: Context): Reply => unjournaled({ ...context.world, nonces: context.world.nonces.set(address, nonce) }, context);
 
 function store({ target, slot, value }: Record<string, Int>, { world, path, state }: Context): Reply {
   const changed = changingAccount(world, target, path, ({ storage }) => ({ storage: storage.write(slot, value, path) }));
@@ -77,17 +80,17 @@ export const accountCheats: readonly Cheat[] = [
     ...(state.recordsAccesses && { state: { accesses: [...state.accesses, { address: target, slot, isWrite: false }] } }),
   })),
   cheat('store(address target, bytes32 slot, bytes32 value)', (args, context) => unlessPrecompile(args.target, context, () => store(args, context))),
-  cheat('deal(address account, uint256 balance)', ({ account, balance }, { world, path }) =>
-    ({ world: { ...world, balances: world.balances.write(account, balance, path) } })),
+  cheat('deal(address account, uint256 balance)', ({ account, balance }, context) =>
+    unjournaled({ ...context.world, balances: context.world.balances.write(account, balance, context.path) }, context)),
   cheat<{ target: Int; code: Bytes }>('etch(address target, bytes code)', ({ target, code }, context) =>
-    unlessPrecompile(target, context, () => ({ world: changingAccount(context.world, target, context.path, () => ({ code: Code.from(code, context.path) })) }))),
+    unlessPrecompile(target, context, () => unjournaled(changingAccount(context.world, target, context.path, () => ({ code: Code.from(code, context.path) })), context))),
   cheat('copyStorage(address from, address to)', ({ from, to }, { world, path }) =>
     ({ world: changingAccount(world, to, path, () => ({ storage: accountAt(world, from, path).storage })) })),
   cheat('getNonce(address account): uint64', ({ account }, { world, path }) => ({ gives: [world.nonces.read(account, path)] })),
-  cheat('setNonceUnsafe(address account, uint64 nonce)', ({ account, nonce }, { world }) => withNonce(world, account, nonce)),
-  cheat('setNonce(address account, uint64 nonce)', ({ account, nonce }, { world, path }) =>
-    (path.decide(lt(nonce, world.nonces.read(account, path))) ? { reverts: 'a nonce cannot go down' } : withNonce(world, account, nonce))),
-  cheat('resetNonce(address account)', ({ account }, { world, path }) => withNonce(world, account, indicator(!accountAt(world, account, path).code.isEmpty))),
+  cheat('setNonceUnsafe(address account, uint64 nonce)', ({ account, nonce }, context) => withNonce(account, nonce, context)),
+  cheat('setNonce(address account, uint64 nonce)', ({ account, nonce }, context) =>
+    (context.path.decide(lt(nonce, context.world.nonces.read(account, context.path))) ? { reverts: 'a nonce cannot go down' } : withNonce(account, nonce, context))),
+  cheat('resetNonce(address account)', ({ account }, context) => withNonce(account, indicator(!accountAt(context.world, account, context.path).code.isEmpty), context)),
 
   cheat('record()', () => ({ state: { recordsAccesses: true, accesses: [] } })),
   cheat('stopRecord()', () => ({ state: { recordsAccesses: false } })),

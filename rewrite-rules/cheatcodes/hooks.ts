@@ -1,7 +1,7 @@
 // Where cheatcodes that were called earlier change the EVM's own rules.
 import {
   Bytes, type Call, canPay, createdAddress, type Effect, type Machine, type Opcode, type Operands, type Return, type RuleRow, saltedAddress,
-  type Semantics, type Transition,
+  type Semantics, Stuck, type Transition,
 } from '../../src/evm/index.ts';
 import { ADDRESS, UINT256 } from '../../src/solidity/values.ts';
 import { and, any, eq, isConstant, or } from '../../src/term/index.ts';
@@ -121,6 +121,10 @@ function returned(outcome: Return, { allowsInternalExpectRevert }: Harness, mach
   let changes: Partial<CheatState> = { ...unpranked, isPassingOnInvalid };
   const going = (next: Return): Effect => ({ next: settled(next), environment, notes: noting(machine, changes) });
 
+  if (state.unjournaledAt === message.depth) {
+    if (frame && hasReverted) throw new Stuck('a call reverts after `deal`, `etch` or a change of nonce, which forge does not undo as the EVM would');
+    changes = { ...changes, unjournaledAt: state.unjournaledAt > 1n ? state.unjournaledAt - 1n : undefined };
+  }
   if (state.assumesNoRevert !== undefined && isAwaited(state.assumesNoRevert, outcome)) {
     path.assume(!hasReverted);
     changes = { ...changes, assumesNoRevert: undefined };
@@ -155,7 +159,7 @@ function returned(outcome: Return, { allowsInternalExpectRevert }: Harness, mach
 function isWatched(outcome: Return, machine: Machine): boolean {
   const state = stateOf(machine);
   return !machine.frame || outcome.status === 'invalid opcode' || state.isPassingOnInvalid === true || hasPrank(state, machine)
-    || state.expectedRevert !== undefined || state.assumesNoRevert !== undefined || state.expectedLogs.length > 0;
+    || state.expectedRevert !== undefined || state.assumesNoRevert !== undefined || state.expectedLogs.length > 0 || state.unjournaledAt !== undefined;
 }
 
 export function returnRule(harness: Harness): Transition<Return> {

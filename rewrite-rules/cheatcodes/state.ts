@@ -92,6 +92,8 @@ export interface CheatState {
   readonly expectedRevert?: ExpectedRevert;
   /** The depth of the frame whose next call is assumed not to revert. */
   readonly assumesNoRevert?: Int;
+  /** The depth of the innermost running frame in which a cheatcode set a balance, a nonce or code. */
+  readonly unjournaledAt?: bigint;
   readonly expectedLogs: readonly ExpectedLog[];
   readonly recordedLogs?: readonly Log[];
   readonly expectedCalls: readonly ExpectedCall[];

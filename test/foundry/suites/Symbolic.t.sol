@@ -133,6 +133,15 @@ contract Arithmetic {
     function test_loopThatMayNotEnd(uint256 n) public pure { unchecked { for (uint256 i; i != n; i += 2) {} } }
 }
 
+contract Dealing {
+    function deals(bool reverts) external { vm.deal(address(0xabcd), 5); require(!reverts); }
+    function fails() external pure { revert(); }
+    // expect: unknown
+    function test_inCallThatReverts() public { try this.deals(true) {} catch {} assert(address(0xabcd).balance == 0); }
+    // expect: proved
+    function test_beforeCallThatReverts() public { this.deals(false); try this.fails() {} catch {} assert(address(0xabcd).balance == 5); }
+}
+
 contract UnfinishedSetUp {
     function setUp() public view { if (svm.createUint(1, "reads") == 1) vm.readFile("x"); }
     // expect: unknown
