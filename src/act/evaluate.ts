@@ -1,7 +1,7 @@
 // The meaning of expressions. Integers are unbounded, and whatever may be undefined is collected as a check.
 import { Bytes, type Path } from '../evm/index.ts';
 import { fits, tupleOf } from '../solidity/abi-encoding.ts';
-import { entryOf, lengthPlace, memberOf } from '../solidity/storage-place.ts';
+import { entryOf, isInItsArray, lengthPlace, memberOf } from '../solidity/storage-place.ts';
 import {
   areEqual, isList, isTerm, isTuple, kindOf, listOf, MismatchError, rangeOf, toNumber, type Value,
 } from '../solidity/values.ts';
@@ -9,8 +9,8 @@ import { InputError } from '../source/input-error.ts';
 import type { Span } from '../source/span.ts';
 import { didYouMean } from '../source/suggest.ts';
 import {
-  add, all, and, bitAnd, bitField, bitOr, bitXor, BITS, type Bool, choose, div, eq, exists, forall, ge, gt, iff, implies, type Int, isBool, isWithin,
-  ite, le, LimitError, lt, mod, mul, ne, negate, not, or, ownRange, pow, quot, remainder, sub, total, WORDS,
+  add, all, and, bitAnd, bitField, bitOr, bitXor, BITS, type Bool, choose, div, eq, exists, forall, ge, gt, iff, implies, type Int, isBool, isNode, isWithin,
+  ite, le, LimitError, lt, mod, mul, ne, negate, not, or, ownRange, pow, quot, remainder, sub, subterms, total, WORDS,
 } from '../term/index.ts';
 import { builtIns } from './built-ins.ts';
 import { type Defined, type Definedness, isReference, type Reference, Scope } from './scope.ts';
@@ -55,20 +55,22 @@ export class Evaluator {
     readonly checks: Definedness[] = [],
     /** What is known to hold where the expression is reached. */
     readonly guard: Bool = true,
+    /** The variables of the enclosing quantifiers that range over a whole type. */
+    private readonly anyKeys: readonly Int[] = [],
   ) {}
 
   /** The result of `compute` with the checks that it needs, which are not added to this evaluator's. */
-  isolated<T>(compute: (evaluator: Evaluator) => T, scope = this.scope): Defined<T> {
-    const evaluator = new Evaluator(scope, this.path);
+  isolated<T>(compute: (evaluator: Evaluator) => T, scope = this.scope, anyKeys = this.anyKeys): Defined<T> {
+    const evaluator = new Evaluator(scope, this.path, [], true, anyKeys);
     return { value: compute(evaluator), checks: evaluator.checks };
   }
 
   in(scope: Scope): Evaluator {
-    return new Evaluator(scope, this.path, this.checks, this.guard);
+    return new Evaluator(scope, this.path, this.checks, this.guard, this.anyKeys);
   }
 
   private given(condition: Bool): Evaluator {
-    return new Evaluator(this.scope, this.path, this.checks, and(this.guard, condition));
+    return new Evaluator(this.scope, this.path, this.checks, and(this.guard, condition), this.anyKeys);
   }
 
   check(holds: Bool, problem: string, span: Span): void {
@@ -208,7 +210,9 @@ export class Evaluator {
       if (place.type.kind === 'array') {
         const position = this.int(index);
         this.check(and(ge(position, 0n), le(position, place.type.length === undefined ? (WORDS.hi as bigint) : place.type.length - 1n)), 'may be out of bounds', span);
-        return { ...object, place: entryOf(place, position, this.path) };
+        const element = entryOf(place, position, this.path);
+        if (this.isUnlimited(position)) this.check(isInItsArray(element), 'may reach past the array into other variables; write `forall(i < xs.length, ...)`', span);
+        return { ...object, place: element };
       }
       object = object.read(place);
     }
@@ -217,6 +221,12 @@ export class Evaluator {
     if (!isList(object) && !(object instanceof Bytes)) throw new InputError(`this is ${kindOf(object)}, with no such index`, span);
     this.check(and(ge(position, 0n), lt(position, object.length)), 'may be out of bounds', span);
     return isList(object) ? object.at(position) : bitField(object.wordAt(position, this.path), 248, 8);
+  }
+
+  /** Whether the number takes its value from a quantifier over a whole type, with no condition on it. */
+  private isUnlimited(position: Int): boolean {
+    const keys = this.anyKeys.filter(isNode);
+    return keys.length > 0 && keys.some((key) => subterms([position]).includes(key) && !subterms([this.guard]).includes(key));
   }
 
   private binary({ operator, left, right, span }: Of<'binary'>): Value {
@@ -258,7 +268,8 @@ export class Evaluator {
     const { count, at } = this.domain(binder);
     const results = new Map<Int, Defined<Int | Bool>>();
     const bodyAt = (index: Int): Defined<Int | Bool> => {
-      if (!results.has(index)) results.set(index, this.isolated((own) => own.quantified(expression, inner), bindKey(new Scope(this.scope), binder, at(index))));
+      const anyKeys = 'type' in binder ? [...this.anyKeys, index] : this.anyKeys;
+      if (!results.has(index)) results.set(index, this.isolated((own) => own.quantified(expression, inner), bindKey(new Scope(this.scope), binder, at(index)), anyKeys));
       return results.get(index)!;
     };
     const result = quantifier === 'sum' ? total(count, (i) => bodyAt(i).value as Int) : { forall, exists }[quantifier](count, (i) => bodyAt(i).value as Bool);
