@@ -1,5 +1,5 @@
 // Runs each *.test.ts file in a process of its own, on all cores. Arguments pick files by substring.
-// With --system it runs the *.system.ts files instead, which need more than Node and npm.
+// With --system it runs the *.system.ts files instead, which are long or need more than Node and npm.
 import { execFile } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
