@@ -47,8 +47,15 @@ function coverageClaim(outlines: readonly Outline[], context: SpecContext, onFre
   };
 }
 
+/** Whether one name stands for accounts with different code, which no single world can hold. */
+function disagreeOnAccounts(outlines: readonly Outline[]): boolean {
+  const accounts = outlines.flatMap(({ types }) => [...types].flatMap(([name, type]) => (type?.kind === 'named' && type.holds ? [{ name, code: type.holds.name }] : [])));
+  return accounts.some((one) => accounts.some((other) => one.name === other.name && one.code !== other.code));
+}
+
 function uncovered(abi: AbiFunction, outlines: readonly Outline[], context: SpecContext, settings: ProofSettings): Coverage['uncoveredInputs'] {
   if (!outlines.every(hasCases)) return [];
+  if (disagreeOnAccounts(outlines)) return [{ function: abi.signature, example: undefined }];
   // A condition on a variable of the spec's own says that a value exists, which one counterexample cannot refute.
   let isUndecided = false;
   const { verdict, counterexample } = prove(coverageClaim(outlines, context, () => (isUndecided = true)), settings);
