@@ -1,28 +1,75 @@
 // The entries of mappings that literal slots stand for, where the optimizer has left their keys only in the source.
 import { type Entry, entryHash, isSlotOf } from '../evm/index.ts';
-import { keccakBytes, POW256 } from '../term/index.ts';
-import type { Contract, StorageField } from './contract.ts';
+import { bytesToInt, keccakBytes } from '../term/index.ts';
+import { descendants, nodesIn, typeStringOf } from './ast.ts';
+import type { AstNode, Contract, StorageField, StorageType } from './contract.ts';
 
-/** The whole numbers in a text, and the hashes of its strings, which is how roles are named. */
-function keysIn(text: string): bigint[] {
-  const numbers = [...text.matchAll(/\b(?:0x[\da-f_]*[\da-f]|\d[\d_]*)\b/gi)].map(([digits]) => BigInt(digits.replaceAll('_', '')));
-  const hashes = [...text.matchAll(/keccak256\(\s*(["'])(.*?)\1\s*\)/g)].map((match) => keccakBytes(Buffer.from(match[2])));
-  return [...numbers.filter((number) => number < POW256), ...hashes];
+/** Entries of nested mappings grow with the square of the keys, and each costs a hash. */
+const MAX_NESTED_ENTRIES = 10_000;
+
+const leftAligned = (bytes: Buffer): bigint[] => (bytes.length <= 32 ? [bytesToInt(Buffer.concat([bytes], 32))] : []);
+
+/** The words that a constant expression may stand for as a key. A text may be a `bytes32`, or be hashed, which is how roles are named. */
+function keysOf(node: AstNode): bigint[] {
+  const type = typeStringOf(node);
+  if (node.nodeType === 'EnumDefinition') return nodesIn(node, 'members').map((_, i) => BigInt(i));
+  if (node.nodeType === 'Literal' && type.startsWith('literal_string')) {
+    const text = Buffer.from(String(node.hexValue), 'hex');
+    return [keccakBytes(text), ...leftAligned(text)];
+  }
+  const [, sign, bits] = (node.memberName === 'max' && /^(u?)int(\d+)$/.exec(type)) || [];
+  if (bits) return [(1n << BigInt(Number(bits) - (sign ? 0 : 1))) - 1n];
+  const hex = node.nodeType === 'Literal' ? /^0x([\da-f_]+)$/i.exec(String(node.value))?.[1].replaceAll('_', '') : undefined;
+  if (hex) return [BigInt(`0x${hex}`), ...leftAligned(Buffer.from(hex, 'hex'))];
+  // Only the identifier of a constant's type has all its digits.
+  const [, minus, digits] = /^t_rational_(minus_)?(\d+)_by_1$/.exec((node.typeDescriptions as { typeIdentifier?: string })?.typeIdentifier ?? '') ?? [];
+  const whole = digits ? `${minus ? '-' : ''}${digits}` : /^int_const (-?\d+)$/.exec(type)?.[1];
+  return whole ? [BigInt.asUintN(256, BigInt(whole))] : [];
 }
 
-const mappingSlots = (fields: readonly StorageField[], start = 0n): bigint[] =>
-  fields.flatMap(({ slot, type }) => (type.kind === 'mapping' ? [start + slot] : type.kind === 'struct' ? mappingSlots(type.members, start + slot) : []));
-
-const candidates = new WeakMap<Contract, readonly (readonly [Entry, bigint])[]>();
-
-function candidatesIn(contract: Contract): readonly (readonly [Entry, bigint])[] {
-  if (!candidates.has(contract)) {
-    const bases = (contract.definition()?.linearizedBaseContracts as number[] | undefined) ?? [];
-    const files = bases.map((id) => contract.sources.get(Number(contract.declaration(id)?.src.split(':')[2]))?.file ?? contract.file);
-    const keys = new Set([...new Set(files)].flatMap(({ text }) => keysIn(text)));
-    const entries = mappingSlots(contract.storage ?? []).flatMap((slot) => [...keys].map((key): Entry => [key, slot]));
-    candidates.set(contract, entries.map((entry) => [entry, entryHash(entry)]));
+/** In the contract and its bases, and in the constants, enums and functions that those name. */
+function keysIn(contract: Contract): bigint[] {
+  const bases = (contract.definition()?.linearizedBaseContracts as number[] | undefined) ?? [];
+  const declarations = new Set(bases.flatMap((id) => contract.declaration(id) ?? []));
+  const keys = new Set<bigint>();
+  for (const declaration of declarations) {
+    for (const node of descendants(declaration)) {
+      for (const key of keysOf(node)) keys.add(key);
+      const named = typeof node.referencedDeclaration === 'number' ? contract.declaration(node.referencedDeclaration) : undefined;
+      if (named && named.nodeType !== 'ContractDefinition' && !bases.includes(named.scope as number)) declarations.add(named);
+    }
   }
+  return [...keys];
+}
+
+/** An entry of a mapping, after the entries that hold that mapping. */
+interface Candidate {
+  readonly entries: readonly Entry[];
+  readonly hash: bigint;
+  readonly type: StorageType;
+}
+
+function mappingsIn(type: StorageType, slot: bigint): { slot: bigint; value: StorageType }[] {
+  if (type.kind === 'mapping') return [{ slot, value: type.value }];
+  return type.kind === 'struct' ? type.members.flatMap((member) => mappingsIn(member.type, slot + member.slot)) : [];
+}
+
+function candidatesAt(type: StorageType, start: bigint, keys: readonly bigint[], outer: readonly Entry[] = []): Candidate[] {
+  return mappingsIn(type, start).flatMap(({ slot, value }) => keys.map((key) => ({ entries: [...outer, [key, slot] as const], hash: entryHash([key, slot]), type: value })));
+}
+
+function candidatesFor(fields: readonly StorageField[], keys: readonly bigint[]): Candidate[] {
+  const outer = fields.flatMap(({ type, slot }) => candidatesAt(type, slot, keys));
+  const nesting = outer.filter(({ type }) => mappingsIn(type, 0n).length > 0);
+  if (nesting.length * keys.length > MAX_NESTED_ENTRIES) return outer;
+  return [...outer, ...nesting.flatMap(({ type, hash, entries }) => candidatesAt(type, hash, keys, entries))];
+}
+
+const candidates = new WeakMap<Contract, readonly Candidate[]>();
+
+function candidatesIn(contract: Contract): readonly Candidate[] {
+  const fields = (contract.storage ?? []).filter(({ type }) => mappingsIn(type, 0n).length > 0);
+  if (!candidates.has(contract)) candidates.set(contract, fields.length > 0 ? candidatesFor(fields, keysIn(contract)) : []);
   return candidates.get(contract)!;
 }
 
@@ -31,6 +78,6 @@ export function entriesBehind(literals: readonly bigint[], contracts: readonly C
     // A member of a struct lies a little past the literal that the code holds.
     const start = Buffer.from(literal.toString(16).padStart(64, '0').slice(2, 48), 'hex');
     const holders = contracts.filter(({ creation, runtime }) => Buffer.from((creation ?? runtime).bytes).includes(start));
-    return holders.flatMap(candidatesIn).filter(([, hash]) => isSlotOf(literal, hash)).map(([entry]) => entry);
+    return holders.flatMap(candidatesIn).filter(({ hash }) => isSlotOf(literal, hash)).flatMap(({ entries }) => entries);
   });
 }

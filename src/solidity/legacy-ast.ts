@@ -56,8 +56,8 @@ function fieldByKind(parent: string, child: string): string | undefined {
 }
 
 export function fromLegacyAst({ name, id, src, attributes = {}, children = [] }: LegacyNode): AstNode {
-  const { type, member_name: memberName, ...rest } = attributes;
-  const node: Record<string, unknown> = { typeDescriptions: { typeString: type }, memberName };
+  const { type, member_name: memberName, hexvalue: hexValue, ...rest } = attributes;
+  const node: Record<string, unknown> = { typeDescriptions: { typeString: type }, memberName, hexValue };
   // An empty list is written as [null], and an absent child as a null attribute.
   for (const [key, value] of Object.entries(rest))
     node[key] = Array.isArray(value) && value.length === 1 && value[0] === null ? [] : value;
