@@ -1,34 +1,43 @@
-// Accounts, the block, and snapshots of both.
-import { type Bytes, Code, type Environment, newAccount, type World } from '../../src/evm/index.ts';
-import type { List } from '../../src/solidity/values.ts';
-import { and, eq, indicator, type Int, ite, lt, ne } from '../../src/term/index.ts';
+// Accounts, and snapshots of the state.
+import { Bytes, Code, newAccount, Stuck, type World } from '../../src/evm/index.ts';
+import { listOf } from '../../src/solidity/values.ts';
+import { and, any, eq, indicator, type Int, lt, ne, not } from '../../src/term/index.ts';
 import { isPrecompile } from '../evm/precompiles.ts';
-import { accountAt, changingAccount, type Cheat, cheat, type Context, inert, isSame, itemsOf, listed, type Reply, textBytes } from './cheat.ts';
-import { FAILED_SLOT, VM } from './state.ts';
+import { accountAt, changingAccount, type Cheat, cheat, type Context, forgeRefusal, inert, isSame, type Reply, startsWith } from './cheat.ts';
+import { FAILED_ASSERTION, FAILED_SLOT, VM } from './state.ts';
 import { checksummed, textOfWord } from './text.ts';
-
-type BlockField = Exclude<keyof Environment, 'blockHash' | 'blobHash'>;
-
-function setting(signature: string, field: BlockField): Cheat {
-  return cheat(signature, ({ value }, { machine }) => ({ environment: { ...machine.environment, [field]: value } }));
-}
-
-const getting = (name: string, field: BlockField): Cheat => cheat(`${name}(): uint256`, (_, { machine }) => ({ gives: [machine.environment[field]] }));
 
 function unlessPrecompile(address: Int, { machine, path }: Context, reply: () => Reply): Reply {
   return path.decide(isPrecompile(address, machine.semantics.fork)) ? { reverts: 'a precompile cannot be changed' } : reply();
 }
 
 /** A change that forge makes outside the EVM's journal. */
-const unjournaled = (world: World, { depth }: Context): Reply => ({ world, ...(depth !== 0n && { state: { unjournaledAt: depth as bigint } }) });
+const unjournaled = (world: World, { depth }: Context): Reply => ({ world, ...(depth !== 0n && { state: { unjournaledAt: depth } }) });
 
 const withNonce = (address: Int, nonce: Int, context: Context): Reply => unjournaled({ ...context.world, nonces: context.world.nonces.set(address, nonce) }, context);
 
 function store({ target, slot, value }: Record<string, Int>, { world, path, state }: Context): Reply {
   const changed = changingAccount(world, target, path, ({ storage }) => ({ storage: storage.write(slot, value, path) }));
   if (!path.decide(and(eq(target, VM), eq(slot, FAILED_SLOT), ne(value, 0n)))) return { world: changed };
-  const failure = { statement: 'every assertion holds' };
+  const failure = FAILED_ASSERTION;
   return state.failuresRevert ? { world: changed, state: { failure } } : { fails: failure };
+}
+
+function etch(target: Int, code: Bytes, context: Context): Reply {
+  const { world, path } = context;
+  const isDesignator = and(eq(code.length, 23n), startsWith(code, Bytes.ofInt(0xef0100n, 3), path));
+  return forgeRefusal(and(startsWith(code, Bytes.ofInt(0xef01n, 2), path), not(isDesignator)), 'the code is no valid EIP-7702 designator', context)
+    ?? unjournaled(changingAccount(world, target, path, () => ({ code: Code.from(code, path) })), context);
+}
+
+function copyStorage({ from, to }: Record<string, Int>, context: Context): Reply {
+  const { world, path, state, harness } = context;
+  const refusal = forgeRefusal(any(state.arbitraryStorages.map(({ address }) => eq(address, to))), 'arbitrary storage cannot be replaced', context);
+  if (refusal) return refusal;
+  if (harness.followsForge && [from, to].some((address) => accountAt(world, address, path).original.writtenKeys().length > 0)) {
+    throw new Stuck('vm.copyStorage meets slots of an earlier transaction, which forge copies only if they have been read since');
+  }
+  return { world: changingAccount(world, to, path, () => ({ storage: accountAt(world, from, path).storage })) };
 }
 
 /** Frames know accounts by position, so later accounts stay as empty ones. A failure that has been noted stays too. */
@@ -43,49 +52,31 @@ function restored(earlier: World, { accounts, logs }: World): World {
 }
 
 function usingSnapshot(names: string, restores: boolean, deletes: boolean): Cheat {
-  return cheat(`${names}(uint256 id): bool`, ({ id }, { world, path, state: { snapshots } }) => {
+  return cheat(`${names}(uint256 id): bool`, ({ id }, { machine, world, path, state: { snapshots } }) => {
     const index = snapshots.findIndex((held, i) => held && isSame(id, BigInt(i), path));
     if (index < 0) return { gives: [0n] };
-    const { world: earlier, environment } = snapshots[index]!;
-    return {
-      gives: [1n],
-      ...(restores && { world: restored(earlier, world), environment }),
-      ...(deletes && { state: { snapshots: snapshots.with(index, undefined) } }),
-    };
+    const state = { snapshots: deletes ? snapshots.with(index, undefined) : snapshots };
+    if (!restores) return { gives: [1n], state };
+    const { world: earlier, environment: block, excessBlobGas } = snapshots[index]!;
+    // What belongs to the transaction stays as it is.
+    const now = machine.environment;
+    const environment = { ...block, origin: now.origin, gasPrice: now.gasPrice, blobHash: (at: Int) => now.blobHash(at) };
+    return { gives: [1n], world: restored(earlier, world), environment, state: { ...state, excessBlobGas } };
   });
 }
 
 export const accountCheats: readonly Cheat[] = [
-  setting('warp(uint256 value)', 'timestamp'),
-  setting('roll(uint256 value)', 'number'),
-  setting('fee(uint256 value)', 'baseFee'),
-  setting('chainId(uint256 value)', 'chainId'),
-  setting('coinbase(address value)', 'coinbase'),
-  setting('prevrandao|difficulty(uint256|bytes32 value)', 'prevRandao'),
-  setting('txGasPrice(uint256 value)', 'gasPrice'),
-  setting('blobBaseFee(uint256 value)', 'blobBaseFee'),
-  getting('getBlockTimestamp', 'timestamp'),
-  getting('getBlockNumber', 'number'),
-  getting('getChainId', 'chainId'),
-  getting('getBlobBaseFee', 'blobBaseFee'),
-  cheat('setBlockhash(uint256 number, bytes32 hash)', ({ number, hash }, { machine: { environment } }) =>
-    ({ environment: { ...environment, blockHash: (asked) => ite(eq(asked, number), hash, environment.blockHash(asked)) } })),
-  cheat<{ hashes: List }>('blobhashes(bytes32[] hashes)', ({ hashes }, { machine: { environment }, path }) => {
-    const items = itemsOf<Int>(hashes, path);
-    return { environment: { ...environment, blobHash: (index) => items.reduce((others, hash, i) => ite(eq(index, BigInt(i)), hash, others), 0n) } };
+  cheat('load(address target, bytes32 slot): bytes32', ({ target, slot }, context) => {
+    const { machine, world, path } = context;
+    return forgeRefusal(isPrecompile(target, machine.semantics.fork), 'a precompile has no storage', context)
+      ?? { gives: [accountAt(world, target, path).storage.read(slot, path)] };
   }),
-
-  cheat('load(address target, bytes32 slot): bytes32', ({ target, slot }, { world, path, state }) => ({
-    gives: [accountAt(world, target, path).storage.read(slot, path)],
-    ...(state.recordsAccesses && { state: { accesses: [...state.accesses, { address: target, slot, isWrite: false }] } }),
-  })),
   cheat('store(address target, bytes32 slot, bytes32 value)', (args, context) => unlessPrecompile(args.target, context, () => store(args, context))),
   cheat('deal(address account, uint256 balance)', ({ account, balance }, context) =>
     unjournaled({ ...context.world, balances: context.world.balances.write(account, balance, context.path) }, context)),
   cheat<{ target: Int; code: Bytes }>('etch(address target, bytes code)', ({ target, code }, context) =>
-    unlessPrecompile(target, context, () => unjournaled(changingAccount(context.world, target, context.path, () => ({ code: Code.from(code, context.path) })), context))),
-  cheat('copyStorage(address from, address to)', ({ from, to }, { world, path }) =>
-    ({ world: changingAccount(world, to, path, () => ({ storage: accountAt(world, from, path).storage })) })),
+    unlessPrecompile(target, context, () => etch(target, code, context))),
+  cheat('copyStorage(address from, address to)', copyStorage),
   cheat('getNonce(address account): uint64', ({ account }, { world, path }) => ({ gives: [world.nonces.read(account, path)] })),
   cheat('setNonceUnsafe(address account, uint64 nonce)', ({ account, nonce }, context) => withNonce(account, nonce, context)),
   cheat('setNonce(address account, uint64 nonce)', ({ account, nonce }, context) =>
@@ -97,11 +88,11 @@ export const accountCheats: readonly Cheat[] = [
   cheat('accesses(address target): bytes32[], bytes32[]', ({ target }, { state, path }) => {
     // A write counts as a read too.
     const own = state.accesses.filter(({ address }) => isSame(address, target, path));
-    return { gives: [own, own.filter(({ isWrite }) => isWrite)].map((accesses) => listed(accesses.map(({ slot }) => slot))) };
+    return { gives: [own, own.filter(({ isWrite }) => isWrite)].map((accesses) => listOf(accesses.map(({ slot }) => slot))) };
   }),
 
-  cheat('snapshot|snapshotState(): uint256', (_, { machine: { world, environment }, state: { snapshots } }) =>
-    ({ gives: [BigInt(snapshots.length)], state: { snapshots: [...snapshots, { world, environment }] } })),
+  cheat('snapshot|snapshotState(): uint256', (_, { machine: { world, environment }, state: { snapshots, excessBlobGas } }) =>
+    ({ gives: [BigInt(snapshots.length)], state: { snapshots: [...snapshots, { world, environment, excessBlobGas }] } })),
   usingSnapshot('revertTo|revertToState', true, false),
   usingSnapshot('revertToAndDelete|revertToStateAndDelete', true, true),
   usingSnapshot('deleteSnapshot|deleteStateSnapshot', false, true),
@@ -112,7 +103,6 @@ export const accountCheats: readonly Cheat[] = [
     const known = state.labels.findLast(({ address }) => isSame(address, account, path));
     return { gives: [known?.label ?? textOfWord('unlabeled', 52, (address) => `unlabeled:${checksummed(address)}`, account)] };
   }),
-  cheat('getEvmVersion(): string', (_, { machine }) => ({ gives: [textBytes(machine.semantics.fork.name)] })),
 
   inert('pauseGasMetering|resumeGasMetering|resetGasMetering|pauseTracing|resumeTracing|infiniteGas()'),
   inert('allowCheatcodes|makePersistent|revokePersistent(address account)'),

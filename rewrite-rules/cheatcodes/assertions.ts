@@ -2,7 +2,8 @@
 import { type Path, Stuck } from '../../src/evm/index.ts';
 import { areEqual, type Value } from '../../src/solidity/values.ts';
 import { abs, add, type Bool, choose, eq, ge, gt, type Int, le, lt, mul, ne, not, sub } from '../../src/term/index.ts';
-import { type Cheat, cheat, inert, isSet } from './cheat.ts';
+import { changingAccount, type Cheat, cheat, inert, isSet } from './cheat.ts';
+import { FAILED_SLOT, VM } from './state.ts';
 
 const COMPARABLE = ['bool', 'uint256', 'int256', 'address', 'bytes32', 'string', 'bytes'].flatMap((type) => [type, `${type}[]`]);
 const NUMBERS = ['uint256', 'int256'];
@@ -10,10 +11,12 @@ const ORDERS = { Lt: lt, Le: le, Gt: gt, Ge: ge };
 const ONE = 10n ** 18n;
 
 function assertion<Args = Record<string, Int>>(name: string, parameters: string, holds: (args: Args, path: Path) => Bool): Cheat {
-  return cheat<Args>(`${name}(${parameters}, string message?)`, (args, { path, inputs }) => {
+  return cheat<Args>(`${name}(${parameters}, string message?)`, (args, { world, path, inputs, harness }) => {
     if (path.decide(holds(args, path))) return {};
     const values = inputs.map(({ name: own, type }) => ({ name: own, type, value: (args as Record<string, Value>)[own] }));
-    return { fails: { statement: name, values } };
+    const failure = { statement: name, values, isAssertion: true };
+    if (harness.assertionsRevert) return { fails: failure };
+    return { world: changingAccount(world, VM, path, ({ storage }) => ({ storage: storage.set(FAILED_SLOT, 1n) })), state: { failure } };
   });
 }
 
@@ -37,7 +40,8 @@ export const assertionCheats: readonly Cheat[] = [
     path.assume(ne(condition, 0n));
     return {};
   }),
-  cheat('assumeNoRevert()', (_, { depth }) => ({ state: { assumesNoRevert: depth } })),
+  cheat('assumeNoRevert()', (_, { depth, state }) =>
+    (state.assumesNoRevert === undefined ? { state: { assumesNoRevert: depth } } : { reverts: 'a call must follow vm.assumeNoRevert' })),
   cheat('skip(bool isSkipped, string reason?)', ({ isSkipped }, { path }) => {
     if (isSet(isSkipped, path)) throw new Stuck('the test skips itself');
     return {};

@@ -1,8 +1,8 @@
 // Calls that are expected, mocked or allowed.
 import { Bytes, type Call, Code, type Path, type World } from '../../src/evm/index.ts';
-import { ADDRESS, type List, UINT256 } from '../../src/solidity/values.ts';
+import { ADDRESS, itemsOf, type List, UINT256 } from '../../src/solidity/values.ts';
 import { add, and, any, type Bool, eq, ge, indicator, type Int, lt, or } from '../../src/term/index.ts';
-import { accountAt, asBytes, changingAccount, type Cheat, cheat, type Context, itemsOf, type Reply, selectorIn, startsWith } from './cheat.ts';
+import { accountAt, asBytes, changingAccount, type Cheat, cheat, type Context, type Reply, selectorIn, startsWith } from './cheat.ts';
 import type { CallPattern, CheatState, Failure, Mock } from './state.ts';
 
 /** Solidity refuses to call an account without code, so forge gives its own accounts, and mocked ones, a single STOP. */
@@ -16,9 +16,12 @@ interface Args {
 
 const patternOf = ({ callee, value, data }: Args): CallPattern => ({ callee, value, data: asBytes(data) });
 
+/** A static call has the value zero, and a delegate call has none. */
+const hasValue = (call: Call, value: Int): Bool => (call.paysValue ? eq(call.value, value) : and(eq(value, 0n), eq(call.address, call.codeAddress)));
+
 function isLike({ callee, data, value }: CallPattern, call: Call, path: Path): Bool {
   const isCallee = path.simplify(eq(callee, call.codeAddress));
-  return isCallee !== false && and(isCallee, startsWith(call.data, data, path), value === undefined || eq(value, call.paysValue ? call.value : 0n));
+  return isCallee !== false && and(isCallee, startsWith(call.data, data, path), value === undefined || hasValue(call, value));
 }
 
 const hasSameTarget = (a: CallPattern, b: CallPattern, path: Path): boolean => path.decide(and(eq(a.callee, b.callee), a.data.equals(b.data, path)));
@@ -64,14 +67,15 @@ export const callCheats: readonly Cheat[] = [
 export function mockFor(call: Call, { mocks }: CheatState, path: Path): Mock | undefined {
   const isBetter = (a: Mock, b: Mock): boolean =>
     path.decide(or(lt(b.data.length, a.data.length), and(eq(a.data.length, b.data.length), a.value !== undefined && b.value === undefined)));
-  const matching = mocks.filter((mock) => mock.outputs.length > 0 && path.decide(isLike(mock, call, path)));
-  return matching.reduce<Mock | undefined>((best, mock) => (!best || isBetter(mock, best) ? mock : best), undefined);
+  const matching = mocks.filter((mock) => path.decide(isLike(mock, call, path)));
+  const chosen = matching.reduce<Mock | undefined>((best, mock) => (!best || isBetter(mock, best) ? mock : best), undefined);
+  return chosen?.outputs.length ? chosen : undefined;
 }
 
 /** The account whose code runs in the callee's place: by all of the calldata, or else by its selector. */
 export function redirection(call: Call, { redirections }: CheatState, path: Path): Int | undefined {
   const by = (key: Bytes): Int | undefined =>
-    redirections.find(({ callee, data }) => path.decide(and(eq(callee, call.address), data.equals(key, path))))?.target;
+    redirections.find(({ callee, data }) => path.decide(and(eq(callee, call.codeAddress), data.equals(key, path))))?.target;
   if (redirections.length === 0) return undefined;
   return by(call.data) ?? (path.decide(ge(call.data.length, 4n)) ? by(Bytes.ofInt(selectorIn(call.data, path), 4)) : undefined);
 }

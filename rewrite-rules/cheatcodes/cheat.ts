@@ -1,21 +1,37 @@
 // The shape of a row in the cheatcode tables, and shorthand for them.
 import {
-  type Account, Bytes, type Environment, findAccount, type Machine, type Message, newAccount, type Path, putAccount, Stuck, type World,
+  type Account, Bytes, type Call, type Creation, type Environment, findAccount, type Machine, newAccount, type Path, putAccount, Stuck, type World,
 } from '../../src/evm/index.ts';
 import type { Contract, Parameter } from '../../src/solidity/contract.ts';
-import type { List, Value } from '../../src/solidity/values.ts';
-import { and, type Bool, eq, type Int, le, ne } from '../../src/term/index.ts';
+import type { Value } from '../../src/solidity/values.ts';
+import { and, type Bool, eq, ge, type Int, le, ne } from '../../src/term/index.ts';
 import type { CheatState, Failure } from './state.ts';
 
+export const MAX_UINT64 = (1n << 64n) - 1n;
+
+/** Whose rules a test runs under, and the settings of forge that change them. */
+export interface TestRules {
+  /** False for tests of Halmos and Kontrol, which have none of forge's limits and quirks. */
+  readonly followsForge: boolean;
+  readonly isKontrol: boolean;
+  readonly allowsInternalExpectRevert: boolean;
+  /** Otherwise a failed `vm.assert*` only notes the failure. */
+  readonly assertionsRevert: boolean;
+  /** Each call that the test makes is a transaction. */
+  readonly isolatesCalls: boolean;
+  readonly createsThroughFactory: boolean;
+  /** The key of foundry.toml that puts the test on another chain's state or rules. */
+  readonly otherChain?: string;
+  readonly maxCodeSize?: number;
+}
+
 /** What cheatcodes know of the project. */
-export interface Harness {
+export interface Harness extends TestRules {
   readonly contracts: readonly Contract[];
   /** The compiled code of a contract, with its libraries linked. */
   codeOf(contract: Contract, part: 'creation' | 'runtime'): Bytes;
   /** The contract that an account's code was compiled from. */
   contractIn(account: Account): Contract | undefined;
-  readonly allowsInternalExpectRevert: boolean;
-  readonly isKontrol: boolean;
 }
 
 export interface Context {
@@ -25,7 +41,7 @@ export interface Context {
   readonly state: CheatState;
   readonly harness: Harness;
   /** The depth of the frame that called the cheatcode. */
-  readonly depth: Int;
+  readonly depth: bigint;
   /** Of the overload that was called. */
   readonly inputs: readonly Parameter[];
 }
@@ -56,6 +72,11 @@ export function cheat<Args = Record<string, Int>>(signature: string, effect: (ar
 /** A cheatcode that changes nothing that a test can see. */
 export const inert = (signature: string): Cheat => cheat(signature, () => ({}));
 
+/** A revert where forge has a limit that the provers lack. */
+export function forgeRefusal(isRefused: Bool, reason: string, { harness, path }: Context): Reply | undefined {
+  return harness.followsForge && path.decide(isRefused) ? { reverts: reason } : undefined;
+}
+
 export const isSet = (flag: Int | undefined, path: Path): boolean => flag !== undefined && path.decide(ne(flag, 0n));
 
 /** Where a cheatcode takes either `bytes` or a selector. */
@@ -71,13 +92,9 @@ export function knownBytes(data: Bytes, path: Path, purpose: string): Buffer {
 
 export const knownText = (data: Bytes, path: Path, purpose: string): string => knownBytes(data, path, purpose).toString();
 
-export const listed = (items: readonly Value[]): List => ({ kind: 'list', length: BigInt(items.length), at: (index) => items[Number(index)] });
-
-export function itemsOf<T extends Value>(list: List, path: Path): T[] {
-  return Array.from({ length: Number(path.constantOf(list.length, 'the length of an array')) }, (_, i) => list.at(BigInt(i)) as T);
-}
-
 export const selectorIn = (data: Bytes, path: Path): Int => data.slice(0n, 4n, path).words(path)![0];
+
+export const hasSelector = (data: Bytes, selector: bigint, path: Path): Bool => and(ge(data.length, 4n), eq(selectorIn(data, path), selector));
 
 export function startsWith(data: Bytes, prefix: Bytes, path: Path): Bool {
   const isLongEnough = path.simplify(le(prefix.length, data.length));
@@ -95,8 +112,11 @@ export function changingAccount(world: World, address: Int, path: Path, changes:
 
 export const isSame = (a: Int, b: Int, path: Path): boolean => a === b || path.decide(eq(a, b));
 
+/** Tests start at depth zero, so every depth is a constant. */
+export const depthOf = ({ frame }: Machine): bigint => frame!.message.depth as bigint;
+
 /** The call of the test function, or of `setUp`. */
-export function outermost({ frame }: Machine): Message {
+export function outermost({ frame }: Machine): Call | Creation {
   while (frame!.parent) frame = frame!.parent;
   return frame!.message;
 }

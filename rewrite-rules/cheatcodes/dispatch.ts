@@ -7,18 +7,19 @@ import { returning } from '../evm/row.ts';
 import { accountCheats } from './accounts.ts';
 import { arbitraryCheats } from './arbitrary.ts';
 import { assertionCheats } from './assertions.ts';
+import { blockCheats } from './block.ts';
 import { callCheats } from './calls.ts';
-import { type Cheat, type Harness, outermost, type Reply, selectorIn, textBytes } from './cheat.ts';
+import { type Cheat, depthOf, type Harness, outermost, type Reply, selectorIn, textBytes } from './cheat.ts';
 import { keyCheats } from './keys.ts';
 import { logCheats } from './logs.ts';
 import { prankCheats } from './pranks.ts';
-import { CHEATCODE_ERROR, revertCheats } from './reverts.ts';
+import { CHEATCODE_ERROR, revertCheats, withReverter } from './reverts.ts';
 import { type Overload, overloadsBySelector } from './signatures.ts';
-import { type CheatState, type Failure, noting, stateOf, SVM, VM } from './state.ts';
+import { type CheatState, CONSOLE, type Failure, noting, stateOf, SVM, VM } from './state.ts';
 import { textCheats } from './text.ts';
 
 export const CHEATS: readonly Cheat[] = [
-  accountCheats, arbitraryCheats, assertionCheats, callCheats, keyCheats, logCheats, prankCheats, revertCheats, textCheats,
+  accountCheats, arbitraryCheats, assertionCheats, blockCheats, callCheats, keyCheats, logCheats, prankCheats, revertCheats, textCheats,
 ].flat();
 
 let overloads: ReadonlyMap<bigint, Overload> | undefined;
@@ -82,12 +83,15 @@ function replyTo(call: Call, harness: Harness, machine: Machine): Reply & { read
   const { inputs, outputs, effect } = overload;
   const { items } = decode(tupleType(inputs), call.data.slice(4n, sub(call.data.length, 4n), path), path) as Tuple;
   const args = Object.fromEntries(inputs.map(({ name }, i) => [name, items[i]]));
-  const reply = effect(args as never, { machine, world, path, harness, inputs, state: stateOf(machine), depth: frame!.message.depth });
+  const reply = effect(args as never, { machine, world, path, harness, inputs, state: stateOf(machine), depth: depthOf(machine) });
   return reply.gives ? { ...reply, output: encode(tupleType(outputs), tupleOf(reply.gives), path) } : reply;
 }
 
-export const callsCheatcode = ({ codeAddress }: Call, { world }: Machine): Bool =>
+const callsCheatcode = ({ codeAddress }: Call, { world }: Machine): Bool =>
   or(eq(codeAddress, VM), world.accounts[1]?.address === SVM && eq(codeAddress, SVM));
+
+/** Calls to the cheatcodes and to the console are not the "next call" of a prank or an expectation. */
+export const isAside = (call: Call, machine: Machine): boolean => machine.path.decide(or(callsCheatcode(call, machine), eq(call.codeAddress, CONSOLE)));
 
 export function cheatcodeRule(harness: Harness): Transition<Call> {
   return {
@@ -95,8 +99,12 @@ export function cheatcodeRule(harness: Harness): Transition<Call> {
     when: (call, machine) => machine.frame !== undefined && callsCheatcode(call, machine),
     effect: (call, machine) => {
       const { fails, reverts, output, world, environment, state } = replyTo(call, harness, machine);
-      if (fails) return failing(fails, call, {}, machine);
-      if (reverts) return { next: reverting(call, reverts, machine), notes: noting(machine, { failure: undefined }) };
+      if (fails ?? reverts) {
+        const awaited = stateOf(machine).expectedRevert;
+        const expectedRevert = awaited && withReverter(awaited, returning(call, 'revert'));
+        if (fails) return failing(fails, call, { expectedRevert }, machine);
+        return { next: reverting(call, reverts!, machine), notes: noting(machine, { failure: undefined, expectedRevert }) };
+      }
       const notes = state && noting(machine, state.failure ? { ...state, failure: located(state.failure, machine) } : state);
       return { next: settled(returning(call, 'success', output)), world, environment, notes };
     },

@@ -1,33 +1,23 @@
-// Where cheatcodes that were called earlier change the EVM's own rules.
+// Where cheatcodes that were called earlier change the EVM's own rules, up to the start of a message.
 import {
-  Bytes, type Call, canPay, createdAddress, type Effect, type Machine, type Opcode, type Operands, type Return, type RuleRow, saltedAddress,
-  type Semantics, Stuck, type Transition,
+  type Call, canPay, createdAddress, type Effect, type Machine, type Operands, saltedAddress, type Transition,
 } from '../../src/evm/index.ts';
 import { ADDRESS, UINT256 } from '../../src/solidity/values.ts';
-import { and, any, eq, isConstant, or } from '../../src/term/index.ts';
+import { and, any, eq, isConstant } from '../../src/term/index.ts';
 import { isPrecompile, precompileAddresses } from '../evm/precompiles.ts';
-import { paid, returning } from '../evm/row.ts';
-import { counting, isAllowed, mockFor, redirection, unmetCall } from './calls.ts';
-import type { Harness } from './cheat.ts';
-import { callsCheatcode, failing, failingRun, settled } from './dispatch.ts';
-import { afterLog, unmetLog } from './logs.ts';
-import { afterPrank, hasPrank, pranked } from './pranks.ts';
-import { unmetRevert } from './reverts.ts';
-import { type CheatState, CONSOLE, noting, stateOf } from './state.ts';
-
-/** What a call that reverted as expected seems to return: enough zeros for Solidity to decode. */
-const DUMMY_OUTPUT = Bytes.zeros(8192n);
-const DUMMY_ADDRESS = 1n;
+import { type EffectChange, paid, returning } from '../evm/row.ts';
+import { counting, isAllowed, mockFor, redirection } from './calls.ts';
+import { failingRun, isAside } from './dispatch.ts';
+import { afterLog } from './logs.ts';
+import { pranked, prankInForce } from './pranks.ts';
+import { type CheatState, noting, stateOf } from './state.ts';
 
 type Hook = (effect: Effect, operands: Operands, machine: Machine, state: CheatState) => Effect;
-
-/** Calls to the cheatcodes and to the console are not the "next call" of a prank or an expectation. */
-const isAside = (call: Call, machine: Machine): boolean => machine.path.decide(or(callsCheatcode(call, machine), eq(call.codeAddress, CONSOLE)));
 
 const sendingCall = (isDelegated: boolean): Hook => (effect, _, machine, state) => {
   const { path } = machine;
   const sent = effect.next as Call;
-  const isWatched = hasPrank(state, machine) || state.expectedCalls.length + state.redirections.length > 0 || state.allowedCalls;
+  const isWatched = prankInForce(state, machine) !== undefined || state.expectedCalls.length + state.redirections.length > 0 || state.allowedCalls;
   if (!isWatched || isAside(sent, machine)) return effect;
   const call = { ...sent, codeAddress: redirection(sent, state, path) ?? sent.codeAddress };
   if (!path.decide(isAllowed(call, state, path))) {
@@ -49,12 +39,14 @@ const sendingCreation = (isSalted: boolean): Hook => (effect, operands, machine,
   if (!prank || effect.next?.kind !== 'create') return effect;
   const { caller, environment } = prank;
   const address = isSalted ? saltedAddress(caller, operands[3], effect.next.initCode, path) : createdAddress(caller, world.nonces.read(caller, path));
-  return { ...effect, next: { ...effect.next, caller, address: path.simplify(address) }, environment, notes: noting(machine, prank.state!) };
+  return { ...effect, next: { ...effect.next, caller, address: path.simplify(address) }, environment, notes: noting(machine, { ...prank.state }) };
 };
 
 const logging: Hook = (effect, _, machine, state) => {
   const log = effect.world!.logs!.last;
-  return log === 'unknown' || (state.expectedLogs.length === 0 && !state.recordedLogs) ? effect : { ...effect, notes: noting(machine, afterLog(state, log, machine.path)) };
+  if (log === 'unknown' || (state.expectedLogs.length === 0 && !state.recordedLogs)) return effect;
+  const { fails, state: changes } = afterLog(state, log, machine.path);
+  return fails ? failingRun(fails, machine) : { ...effect, notes: noting(machine, changes!) };
 };
 
 const accessing = (isWrite: boolean): Hook => (effect, [slot], machine, { allowedWrites, recordsAccesses, accesses }) => {
@@ -66,23 +58,14 @@ const accessing = (isWrite: boolean): Hook => (effect, [slot], machine, { allowe
   return recordsAccesses ? { ...effect, notes: noting(machine, { accesses: [...accesses, { address, slot, isWrite }] }) } : effect;
 };
 
-const HOOKS: Readonly<Record<string, Hook | undefined>> = {
-  CALL: sendingCall(false), CALLCODE: sendingCall(false), STATICCALL: sendingCall(false), DELEGATECALL: sendingCall(true),
-  CREATE: sendingCreation(false), CREATE2: sendingCreation(true),
-  LOG0: logging, LOG1: logging, LOG2: logging, LOG3: logging, LOG4: logging,
-  SLOAD: accessing(false), SSTORE: accessing(true),
-};
+const after = (hook: Hook): EffectChange => (effect) => (operands, machine) => hook(effect(operands, machine), operands, machine, stateOf(machine));
 
-/** The EVM's rows, each with its hook applied to the effect of its rules. */
-export function hookedOpcodes({ opcodes }: Semantics): Opcode[] {
-  return opcodes.flatMap((row) => {
-    const hook = row && HOOKS[row.name];
-    if (!hook) return [];
-    const rules = (row as RuleRow).rules.map((rule): Transition<Operands> =>
-      ({ ...rule, effect: (operands, machine) => hook(rule.effect(operands, machine), operands, machine, stateOf(machine)) }));
-    return [{ ...(row as RuleRow), rules }];
-  });
-}
+export const HOOKS: Readonly<Record<string, EffectChange>> = {
+  CALL: after(sendingCall(false)), CALLCODE: after(sendingCall(false)), STATICCALL: after(sendingCall(false)), DELEGATECALL: after(sendingCall(true)),
+  CREATE: after(sendingCreation(false)), CREATE2: after(sendingCreation(true)),
+  LOG0: after(logging), LOG1: after(logging), LOG2: after(logging), LOG3: after(logging), LOG4: after(logging),
+  SLOAD: after(accessing(false)), SSTORE: after(accessing(true)),
+};
 
 export const mockRule: Transition<Call> = {
   name: 'call.mocked',
@@ -106,66 +89,3 @@ export const precompileCaseRule: Transition<Call> = {
     return { next: { ...call, codeAddress: addresses.slice(1).find((address) => path.decide(eq(call.codeAddress, address))) ?? addresses[0] } };
   },
 };
-
-/** Whether a return is the one that a cheatcode at that depth waits for: of the frame's next message, or of the frame itself. */
-const isAwaited = (depth: unknown, { message }: Return): boolean => (message.depth as bigint) <= (depth as bigint) + 1n;
-
-function returned(outcome: Return, { allowsInternalExpectRevert }: Harness, machine: Machine): Effect {
-  const { path, frame } = machine;
-  const { message, status } = outcome;
-  const state = stateOf(machine);
-  if (frame && message.kind === 'call' && isAside(message, machine)) return { next: settled(outcome) };
-  const { environment, state: unpranked } = frame ? afterPrank(state, machine) : {};
-  const hasReverted = status !== 'success';
-  const isPassingOnInvalid = status === 'invalid opcode' || (state.isPassingOnInvalid && status === 'revert' && path.simplify(outcome.output.length) === 0n);
-  let changes: Partial<CheatState> = { ...unpranked, isPassingOnInvalid };
-  const going = (next: Return): Effect => ({ next: settled(next), environment, notes: noting(machine, changes) });
-
-  if (state.unjournaledAt === message.depth) {
-    if (frame && hasReverted) throw new Stuck('a call reverts after `deal`, `etch` or a change of nonce, which forge does not undo as the EVM would');
-    changes = { ...changes, unjournaledAt: state.unjournaledAt > 1n ? state.unjournaledAt - 1n : undefined };
-  }
-  if (state.assumesNoRevert !== undefined && isAwaited(state.assumesNoRevert, outcome)) {
-    path.assume(!hasReverted);
-    changes = { ...changes, assumesNoRevert: undefined };
-  }
-  if (state.expectedRevert) {
-    const expected = { ...state.expectedRevert, revertedBy: state.expectedRevert.revertedBy ?? (hasReverted ? message.address : undefined) };
-    changes = { ...changes, expectedRevert: expected };
-    if (isAwaited(expected.depth, outcome)) {
-      const isInternal = message.depth === expected.depth && !allowsInternalExpectRevert;
-      if (isInternal && hasReverted && !state.failuresRevert) return going(outcome);
-      const failure = isInternal ? { statement: 'a call follows vm.expectRevert' } : unmetRevert(expected, outcome, path);
-      const rest = expected.count > 1n && !failure ? { ...expected, count: expected.count - 1n, revertedBy: undefined } : undefined;
-      changes = { ...changes, expectedRevert: rest, isPassingOnInvalid: false };
-      if (failure) return { ...failing(failure, message, changes, machine), environment };
-      if (!hasReverted) return going(outcome);
-      if (frame) {
-        const isCall = message.kind === 'call';
-        return going({ ...outcome, status: 'success', output: isCall ? DUMMY_OUTPUT : Bytes.empty, message: isCall ? message : { ...message, address: DUMMY_ADDRESS } });
-      }
-      outcome = { ...outcome, status: 'success', output: Bytes.empty };
-    }
-  }
-  // In a `check` or `prove` test a revert only leaves the run out, whatever was expected of it.
-  const isJudged = !hasReverted || (frame !== undefined && state.failuresRevert) || outcome.status === 'success';
-  const endsLogs = !frame || (message.kind === 'call' && message.isStatic === false && state.expectedLogs.some(({ depth }) => depth === frame.message.depth));
-  const failure = isJudged ? ((endsLogs ? unmetLog(state) : undefined) ?? (frame ? undefined : unmetCall(state, path))) : undefined;
-  // An event is still expected after its absence has failed a call, so that catching the failure does not hide it.
-  changes = { ...changes, ...(endsLogs && isJudged && !(failure && frame) && { expectedLogs: [] }), ...(!frame && { expectedCalls: [] }) };
-  return failure ? { ...failing(failure, message, changes, machine), environment } : going(outcome);
-}
-
-function isWatched(outcome: Return, machine: Machine): boolean {
-  const state = stateOf(machine);
-  return !machine.frame || outcome.status === 'invalid opcode' || state.isPassingOnInvalid === true || hasPrank(state, machine)
-    || state.expectedRevert !== undefined || state.assumesNoRevert !== undefined || state.expectedLogs.length > 0 || state.unjournaledAt !== undefined;
-}
-
-export function returnRule(harness: Harness): Transition<Return> {
-  return {
-    name: 'return.watched',
-    when: (outcome, machine) => !('isSettled' in outcome) && isWatched(outcome, machine),
-    effect: (outcome, machine) => returned(outcome, harness, machine),
-  };
-}

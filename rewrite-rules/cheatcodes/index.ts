@@ -1,16 +1,19 @@
 import { extend, type Semantics } from '../../src/evm/index.ts';
+import { withEffects } from '../evm/row.ts';
 import type { Harness } from './cheat.ts';
 import { cheatcodeRule } from './dispatch.ts';
-import { hookedOpcodes, mockRule, precompileCaseRule, returnRule } from './hooks.ts';
+import { HOOKS, mockRule, precompileCaseRule } from './hooks.ts';
+import { withModes } from './modes.ts';
+import { returnRule } from './returns.ts';
 
 export { STAND_IN } from './calls.ts';
-export type { Harness } from './cheat.ts';
+export { type Harness, hasSelector, type TestRules } from './cheat.ts';
 export { mentions } from './dispatch.ts';
-export { CHEATCODE_ERROR, hasSelector } from './reverts.ts';
+export { CHEATCODE_ERROR, errorText } from './reverts.ts';
 export * from './state.ts';
 
-/** The EVM as forge runs it: with cheatcodes, and with no limit on the size of code. */
+/** The EVM as forge runs it. */
 export function withCheatcodes(base: Semantics, harness: Harness): Semantics {
-  const rules = { opcodes: hookedOpcodes(base), call: [cheatcodeRule(harness), mockRule, precompileCaseRule], return: [returnRule(harness)] };
-  return { ...extend(base, rules), fork: { ...base.fork, maxCodeSize: 1n << 64n, maxInitCodeSize: undefined } };
+  const rules = { call: [cheatcodeRule(harness), mockRule, precompileCaseRule], return: [returnRule(harness)] };
+  return withModes(extend(withEffects(base, HOOKS), rules), harness);
 }

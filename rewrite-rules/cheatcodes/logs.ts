@@ -1,8 +1,9 @@
 // Expected and recorded logs.
-import type { Log, Path } from '../../src/evm/index.ts';
+import { type Log, type Path, Stuck } from '../../src/evm/index.ts';
 import { tupleOf } from '../../src/solidity/abi-encoding.ts';
+import { listOf } from '../../src/solidity/values.ts';
 import { all, type Bool, eq, type Int } from '../../src/term/index.ts';
-import { type Cheat, cheat, isSet, listed } from './cheat.ts';
+import { type Cheat, cheat, isSame, isSet, type Reply } from './cheat.ts';
 import type { CheatState, ExpectedLog, Failure } from './state.ts';
 
 const PARTS = ['topic0', 'topic1', 'topic2', 'topic3', 'data'];
@@ -12,7 +13,8 @@ function expecting(signature: string): Cheat {
   return cheat<Partial<Record<string, Int>>>(signature, (args, { state, depth, path }) => {
     const compares = PARTS.map((part) => isSet(args[part] ?? 1n, path));
     const count = path.constantOf(args.count ?? 1n, 'the number of expected logs');
-    return { state: { expectedLogs: [...state.expectedLogs, { depth, compares, emitter: args.emitter, count, seen: 0n }] } };
+    const expected = { depth, compares, emitter: args.emitter, count, seen: 0n, isAnonymous: signature.includes('Anonymous') };
+    return { state: { expectedLogs: [...state.expectedLogs, expected] } };
   });
 }
 
@@ -23,8 +25,8 @@ export const logCheats: readonly Cheat[] = [
   expecting(`expectEmitAnonymous(bool topic0, ${FLAGS}, address emitter?)`),
   cheat('recordLogs()', () => ({ state: { recordedLogs: [] } })),
   cheat('getRecordedLogs(): Log[]', (_, { state: { recordedLogs } }) => ({
-    gives: [listed((recordedLogs ?? []).map(({ topics, data, address }) => tupleOf([listed(topics), data, address])))],
-    state: { recordedLogs: recordedLogs && [] },
+    gives: [listOf((recordedLogs ?? []).map(({ topics, data, address }) => tupleOf([listOf(topics), data, address])))],
+    state: { recordedLogs: [] },
   })),
 ];
 
@@ -37,16 +39,25 @@ function matches({ template, compares, emitter }: ExpectedLog, log: Log, path: P
   ]);
 }
 
+function counted(expected: ExpectedLog, log: Log, path: Path): ExpectedLog {
+  if (!path.decide(matches(expected, log, path))) return expected;
+  if (expected.count > 1n && !isSame(expected.seenFrom ?? log.address, log.address, path)) {
+    throw new Stuck('an event that is expected with a count comes from several accounts, which forge counts in no fixed way');
+  }
+  return { ...expected, seen: expected.seen + 1n, seenFrom: log.address };
+}
+
 /** Expected logs must come in order, with any others between them. One that is expected zero times may not come at all. */
-export function afterLog({ expectedLogs, recordedLogs }: CheatState, log: Log, path: Path): Partial<CheatState> {
-  const blank = expectedLogs.findLastIndex(({ template }) => !template);
-  const next = expectedLogs.find(({ seen, count }) => seen < count);
-  const counted = (expected: ExpectedLog): ExpectedLog =>
-    ((expected === next || expected.count === 0n) && path.decide(matches(expected, log, path)) ? { ...expected, seen: expected.seen + 1n } : expected);
-  return {
-    expectedLogs: blank >= 0 ? expectedLogs.with(blank, { ...expectedLogs[blank], template: log }) : expectedLogs.map(counted),
-    recordedLogs: recordedLogs && [...recordedLogs, log],
+export function afterLog({ expectedLogs, recordedLogs }: CheatState, log: Log, path: Path): Pick<Reply, 'state' | 'fails'> {
+  const [blank, ...others] = expectedLogs.filter(({ template }) => !template);
+  if (others.length > 0) throw new Stuck('vm.expectEmit is called again before the event that it expects is given');
+  if (blank && !blank.isAnonymous && log.topics.length === 0) return { fails: { statement: 'an event without topics is expected with vm.expectEmitAnonymous' } };
+  const next = blank ? undefined : expectedLogs.find(({ seen, count }) => seen < count);
+  const after = (expected: ExpectedLog): ExpectedLog => {
+    if (expected === blank) return { ...expected, template: log };
+    return expected === next || expected.count === 0n ? counted(expected, log, path) : expected;
   };
+  return { state: { expectedLogs: expectedLogs.map(after), recordedLogs: recordedLogs && [...recordedLogs, log] } };
 }
 
 export function unmetLog({ expectedLogs }: CheatState): Failure | undefined {

@@ -1,17 +1,22 @@
 // A prank changes the sender of the next message of one frame, or of all of them until it is stopped.
-import type { Machine, Message } from '../../src/evm/index.ts';
+import type { Machine, Message, Return } from '../../src/evm/index.ts';
 import type { Int } from '../../src/term/index.ts';
-import { accountAt, type Cheat, cheat, type Context, isSame, isSet, outermost, type Reply } from './cheat.ts';
+import { accountAt, type Cheat, cheat, type Context, depthOf, isSame, isSet, type Reply, type TestRules } from './cheat.ts';
 import type { CheatState, Prank } from './state.ts';
 
-const prankAt = ({ pranks }: CheatState, depth: Int): Prank | undefined => pranks.find((prank) => prank.depth === depth);
-const without = ({ pranks }: CheatState, depth: Int): Prank[] => pranks.filter((prank) => prank.depth !== depth);
+const prankAt = ({ pranks }: CheatState, depth: bigint): Prank | undefined => pranks.find((prank) => prank.depth === depth);
+const without = ({ pranks }: CheatState, depth: bigint): Prank[] => pranks.filter((prank) => prank.depth !== depth);
+
+/** A frame with no prank of its own sees that of the nearest frame around it. */
+function nearestPrank({ pranks }: CheatState, depth: bigint): Prank | undefined {
+  return pranks.reduce<Prank | undefined>((best, prank) => (prank.depth <= depth && prank.depth > (best?.depth ?? -1n) ? prank : best), undefined);
+}
 
 function start({ sender, origin, coversDelegateCalls }: Record<string, Int>, isSingle: boolean, context: Context): Reply {
-  const { machine, state, depth, path, world } = context;
-  const current = prankAt(state, depth);
+  const { machine, state, depth, path, world, harness } = context;
+  const current = (harness.followsForge ? nearestPrank : prankAt)(state, depth);
   if (current && !current.isUsed) return { fails: { statement: 'a prank is used before another replaces it' } };
-  if (current && current.isSingle !== isSingle) return { fails: { statement: 'vm.prank is not called between vm.startPrank and vm.stopPrank' } };
+  if (current && current.isSingle !== isSingle) return { fails: { statement: 'vm.prank and vm.startPrank do not overlap' } };
   const prank = {
     depth, sender, origin, isSingle, prankster: machine.frame!.message.address, originBefore: machine.environment.origin,
     coversDelegateCalls: isSet(coversDelegateCalls, path), isUsed: false,
@@ -24,33 +29,35 @@ export const prankCheats: readonly Cheat[] = [
   cheat('prank(address sender, address origin?, bool coversDelegateCalls?)', (args, context) => start(args, true, context)),
   cheat('startPrank(address sender, address origin?, bool coversDelegateCalls?)', (args, context) => start(args, false, context)),
   cheat('stopPrank()', (_, { state, depth }) => ({ state: { pranks: without(state, depth) } })),
-  cheat('readCallers(): uint8, address, address', (_, { state, depth, machine }) => {
-    const { environment } = machine;
-    const prank = prankAt(state, depth);
-    if (prank) return { gives: [prank.isSingle ? 3n : 4n, prank.sender, prank.origin ?? environment.origin] };
-    return { gives: [0n, outermost(machine).caller, environment.origin] };
+  cheat('readCallers(): uint8, address, address', (_, { state, depth, machine: { environment: { origin } } }) => {
+    const prank = nearestPrank(state, depth);
+    return { gives: prank ? [prank.isSingle ? 3n : 4n, prank.sender, prank.origin ?? origin] : [0n, origin, origin] };
   }),
 ];
 
-export const hasPrank = (state: CheatState, { frame }: Machine): boolean => prankAt(state, frame!.message.depth) !== undefined;
-
-/** What the running frame's prank changes about a message that the frame is sending. */
-export function pranked(message: Message, isDelegated: boolean, state: CheatState, machine: Machine): (Reply & { caller: Int; address?: Int }) | undefined {
-  const prank = prankAt(state, machine.frame!.message.depth);
-  if (!prank) return undefined;
-  const takesPlace = prank.coversDelegateCalls && isDelegated;
-  if (!takesPlace && !isSame(message.caller, prank.prankster, machine.path)) return undefined;
-  return {
-    caller: prank.sender,
-    address: takesPlace ? prank.sender : undefined,
-    environment: prank.origin === undefined ? undefined : { ...machine.environment, origin: prank.origin },
-    state: { pranks: [...without(state, prank.depth), { ...prank, isUsed: true }] },
-  };
+/** The running frame's own prank, or an outer one that has yet to set the origin, as it has within a delegate call. */
+export function prankInForce(state: CheatState, machine: Machine): Prank | undefined {
+  const prank = nearestPrank(state, depthOf(machine));
+  return prank?.depth === depthOf(machine) || (prank?.origin !== undefined && prank.origin !== machine.environment.origin) ? prank : undefined;
 }
 
-/** A message of the running frame has returned. */
-export function afterPrank(state: CheatState, { frame, environment }: Machine): Reply {
-  const prank = prankAt(state, frame!.message.depth);
+/** What a prank changes about a message that the running frame is sending. */
+export function pranked(message: Message, isDelegated: boolean, state: CheatState, machine: Machine): (Reply & { caller: Int; address?: Int }) | undefined {
+  const prank = prankInForce(state, machine);
+  if (!prank) return undefined;
+  const { sender, origin, prankster, depth } = prank;
+  const environment = origin === undefined ? undefined : { ...machine.environment, origin };
+  const isOwn = depth === depthOf(machine);
+  if (isOwn && isDelegated && prank.coversDelegateCalls) return { caller: sender, address: sender, environment };
+  if (!isSame(message.caller, prankster, machine.path)) return undefined;
+  if (!isOwn) return { caller: message.caller, environment };
+  return { caller: sender, environment, state: { pranks: [...without(state, depth), { ...prank, isUsed: true }] } };
+}
+
+/** A message of the running frame has returned. In forge, a creation that ends a single prank ends all others too. */
+export function afterPrank({ message }: Return, state: CheatState, { followsForge }: TestRules, machine: Machine): Reply {
+  const prank = prankAt(state, depthOf(machine));
   if (!prank) return {};
-  return { environment: { ...environment, origin: prank.originBefore }, state: prank.isSingle ? { pranks: without(state, prank.depth) } : {} };
+  const others = followsForge && message.kind === 'create' ? [] : without(state, prank.depth);
+  return { environment: { ...machine.environment, origin: prank.originBefore }, state: prank.isSingle ? { pranks: others } : {} };
 }

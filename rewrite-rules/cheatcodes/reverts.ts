@@ -1,13 +1,16 @@
 // Expected reverts.
 import { Bytes, type Path, type Return, Stuck } from '../../src/evm/index.ts';
-import { decode } from '../../src/solidity/abi-encoding.ts';
-import { and, type Bool, eq, ge, type Int, sub } from '../../src/term/index.ts';
-import { asBytes, type Cheat, cheat, selectorIn, startsWith } from './cheat.ts';
-import { selectorOf } from './signatures.ts';
+import { selectorOfSignature } from '../../src/solidity/abi.ts';
+import { decode, encode, tupleOf, tupleType } from '../../src/solidity/abi-encoding.ts';
+import type { AbiType } from '../../src/solidity/contract.ts';
+import { ADDRESS, type Tuple } from '../../src/solidity/values.ts';
+import { and, eq, ge, type Int, sub } from '../../src/term/index.ts';
+import { asBytes, type Cheat, cheat, hasSelector, startsWith } from './cheat.ts';
 import type { ExpectedRevert, Failure } from './state.ts';
 
-const ERROR = selectorOf('Error(string)');
-export const CHEATCODE_ERROR = selectorOf('CheatcodeError(string)');
+const ERROR = selectorOfSignature('Error(string)');
+export const CHEATCODE_ERROR = selectorOfSignature('CheatcodeError(string)');
+const ONE_STRING = tupleType([{ name: '', type: { kind: 'string' } }]);
 
 interface Args {
   readonly reason?: Bytes | Int;
@@ -19,7 +22,8 @@ function expecting(signature: string, isPartial: boolean): Cheat {
   return cheat<Args>(signature, ({ reason, reverter, count = 1n }, { state, depth, path }) => {
     if (state.expectedRevert) return { fails: { statement: 'a call is made between one vm.expectRevert and the next' } };
     const times = path.constantOf(count, 'the number of expected reverts');
-    return { state: { expectedRevert: { depth, isPartial, reverter, count: times, reason: reason === undefined ? undefined : asBytes(reason) } } };
+    const data = reason === undefined ? undefined : asBytes(reason);
+    return { state: { expectedRevert: { depth, isPartial, reverter, count: times, isRepeated: times > 1n, reason: data } } };
   });
 }
 
@@ -28,25 +32,54 @@ export const revertCheats: readonly Cheat[] = [
   expecting('expectPartialRevert(bytes4 reason, address reverter?)', true),
 ];
 
-export const hasSelector = (data: Bytes, selector: bigint, path: Path): Bool => and(ge(data.length, 4n), eq(selectorIn(data, path), selector));
+/** forge tells a revert, which keeps its gas, from an exceptional halt. */
+export const isRevert = ({ status }: Return): boolean => status === 'revert' || status === 'refused';
 
-/** The expected data may be all of the revert data, or the text of an `Error(string)`. */
+/** Whether a return is the one that a cheatcode at that depth waits for: of the frame's next message, or of the frame itself. */
+export const isAwaited = (depth: bigint, { message }: Return): boolean => (message.depth as bigint) <= depth + 1n;
+
+/** Notes who has reverted. A creation counts only if it is the awaited message. */
+export function withReverter(expected: ExpectedRevert, outcome: Return): ExpectedRevert {
+  const counts = isRevert(outcome) && (outcome.message.kind === 'call' || isAwaited(expected.depth, outcome));
+  return counts && (expected.revertedBy === undefined || expected.isRepeated) ? { ...expected, revertedBy: outcome.message.address } : expected;
+}
+
+const stringIn = (data: Bytes, path: Path): Bytes => (decode(ONE_STRING, data, path) as Tuple).items[0] as Bytes;
+
+/** The text of an `Error(string)`. */
+export function errorText(data: Bytes, path: Path): Bytes | undefined {
+  const isError = path.decide(and(ge(data.length, 68n), hasSelector(data, ERROR, path)));
+  return isError ? stringIn(data.slice(4n, sub(data.length, 4n), path), path) : undefined;
+}
+
+/** The plain words in known data, whether they stand bare, encoded as a string, or in an `Error(string)`. */
+function wordsIn(data: Bytes, path: Path): string | undefined {
+  const size = data.toArray(path)?.length;
+  if (!size) return undefined;
+  const mayBeString = size >= 64 && data.load(0n, path) === 32n && (data.load(32n, path) as bigint) < size;
+  const isString = mayBeString && path.holds(encode(ONE_STRING, tupleOf([stringIn(data, path)]), path).equals(data, path));
+  const bytes = (errorText(data, path) ?? (isString ? stringIn(data, path) : data)).toArray(path);
+  const text = Buffer.from(bytes ?? []).toString();
+  return /^[ -~]+$/.test(text) ? text : undefined;
+}
+
+/** The expected data may be all of the revert data, the text of an `Error(string)`, or anything that forge would print alike. */
 function hasReason(output: Bytes, reason: Bytes, isPartial: boolean, path: Path): boolean {
   if (path.decide(isPartial ? startsWith(output, reason, path) : output.equals(reason, path))) return true;
   if (path.decide(hasSelector(output, CHEATCODE_ERROR, path))) throw new Stuck('the test expects the exact words of an error of forge\'s');
-  if (!path.decide(and(ge(output.length, 68n), hasSelector(output, ERROR, path)))) return false;
-  const body = output.slice(4n, sub(output.length, 4n), path);
-  return path.decide((decode({ kind: 'string' }, body, path, body.load(0n, path)) as Bytes).equals(reason, path));
+  if (path.decide(errorText(output, path)?.equals(reason, path) ?? false)) return true;
+  const words = wordsIn(reason, path);
+  return words !== undefined && words === wordsIn(output, path);
 }
 
 /** What is wrong with how the call ended, if anything. */
 export function unmetRevert({ reason, isPartial, reverter, revertedBy, count }: ExpectedRevert, { status, output }: Return, path: Path): Failure | undefined {
   if (count === 0n) return status === 'success' ? undefined : { statement: 'the next call does not revert' };
   if (status === 'success') return { statement: 'the next call reverts' };
-  const sides = (type: { kind: 'bytes' } | { kind: 'address'; bits: number }, expected: Bytes | Int, actual: Bytes | Int): Failure['values'] =>
+  const sides = (type: AbiType, expected: Bytes | Int, actual: Bytes | Int): Failure['values'] =>
     [{ name: 'expected', type, value: expected }, { name: 'actual', type, value: actual }];
   if (reverter !== undefined && revertedBy !== undefined && !path.decide(eq(reverter, revertedBy))) {
-    return { statement: 'the revert comes from the expected account', values: sides({ kind: 'address', bits: 160 }, reverter, revertedBy) };
+    return { statement: 'the revert comes from the expected account', values: sides(ADDRESS, reverter, revertedBy) };
   }
   if (!reason || hasReason(output, reason, isPartial, path)) return undefined;
   return { statement: 'the next call reverts with the expected data', values: sides({ kind: 'bytes' }, reason, output) };

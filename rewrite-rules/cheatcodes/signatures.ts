@@ -1,5 +1,5 @@
 // Reads the signatures in the tables.
-import { keccakHex, parseElementaryType, abiTypeName } from '../../src/solidity/abi.ts';
+import { abiTypeName, parseElementaryType, selectorOfSignature } from '../../src/solidity/abi.ts';
 import type { AbiType, Parameter } from '../../src/solidity/contract.ts';
 import type { Cheat } from './cheat.ts';
 
@@ -12,7 +12,6 @@ export interface Overload {
 
 const STRUCTS: Readonly<Record<string, string | undefined>> = {
   Log: 'bytes32[] topics, bytes data, address emitter',
-  Wallet: 'address addr, uint256 publicKeyX, uint256 publicKeyY, uint256 privateKey',
 };
 
 function typeCalled(name: string): AbiType {
@@ -28,13 +27,11 @@ function parameterLists(text: string): Parameter[][] {
   }, [[]]);
 }
 
-export const selectorOf = (signature: string): bigint => BigInt(`0x${keccakHex(signature).slice(0, 8)}`);
-
 export function overloadsBySelector(cheats: readonly Cheat[]): Map<bigint, Overload> {
   return new Map(cheats.flatMap(({ signature, effect }) => {
     const [, names, parameters, results = ''] = /^([\w|]+)\((.*)\)(?:: (.*))?$/.exec(signature)!;
     const [outputs] = parameterLists(results);
     return names.split('|').flatMap((name) => parameterLists(parameters).map((inputs): [bigint, Overload] =>
-      [selectorOf(name + abiTypeName({ kind: 'tuple', fields: inputs })), { name, inputs, outputs, effect }]));
+      [selectorOfSignature(name + abiTypeName({ kind: 'tuple', fields: inputs })), { name, inputs, outputs, effect }]));
   }));
 }

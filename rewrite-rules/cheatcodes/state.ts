@@ -21,13 +21,17 @@ export interface Failure {
   /** What should have held. */
   readonly statement: string;
   readonly values?: readonly NamedTyped[];
+  /** Otherwise an expectation is not met or a cheatcode is misused, which to forge is a revert like any other. */
+  readonly isAssertion?: boolean;
   /** The instruction that reported it. */
   readonly site?: { readonly code: Code; readonly pc: number };
 }
 
+export const FAILED_ASSERTION: Failure = { statement: 'every assertion holds', isAssertion: true };
+
 export interface Prank {
   /** The depth and address of the frame whose calls it changes. */
-  readonly depth: Int;
+  readonly depth: bigint;
   readonly prankster: Int;
   readonly sender: Int;
   readonly origin?: Int;
@@ -38,23 +42,26 @@ export interface Prank {
 }
 
 export interface ExpectedRevert {
-  readonly depth: Int;
+  readonly depth: bigint;
   readonly reason?: Bytes;
   readonly isPartial: boolean;
   readonly reverter?: Int;
   /** How many more calls must revert. */
   readonly count: bigint;
-  /** The innermost callee that has reverted. */
+  /** Whether several were asked for. Then the outermost callee that reverts counts as the reverter, and otherwise the innermost. */
+  readonly isRepeated: boolean;
   readonly revertedBy?: Int;
 }
 
 export interface ExpectedLog {
-  readonly depth: Int;
+  readonly depth: bigint;
   /** Whether each of the four topics, and then the data, must match. */
   readonly compares: readonly boolean[];
   readonly emitter?: Int;
   readonly count: bigint;
   readonly seen: bigint;
+  readonly seenFrom?: Int;
+  readonly isAnonymous: boolean;
   /** The first log after the cheatcode. */
   readonly template?: Log;
 }
@@ -78,6 +85,12 @@ export interface Mock extends CallPattern {
   readonly reverts: boolean;
 }
 
+interface Snapshot {
+  readonly world: World;
+  readonly environment: Environment;
+  readonly excessBlobGas: Int;
+}
+
 export interface CheatState {
   /** As in forge, a failed assertion or expectation reverts and so can be caught. Otherwise it ends the run. */
   readonly failuresRevert: boolean;
@@ -91,7 +104,7 @@ export interface CheatState {
   readonly pranks: readonly Prank[];
   readonly expectedRevert?: ExpectedRevert;
   /** The depth of the frame whose next call is assumed not to revert. */
-  readonly assumesNoRevert?: Int;
+  readonly assumesNoRevert?: bigint;
   /** The depth of the innermost running frame in which a cheatcode set a balance, a nonce or code. */
   readonly unjournaledAt?: bigint;
   readonly expectedLogs: readonly ExpectedLog[];
@@ -104,7 +117,10 @@ export interface CheatState {
   readonly accesses: readonly { readonly address: Int; readonly slot: Int; readonly isWrite: boolean }[];
   readonly recordsAccesses?: boolean;
   /** By id. One that was deleted leaves a gap. */
-  readonly snapshots: readonly ({ readonly world: World; readonly environment: Environment } | undefined)[];
+  readonly snapshots: readonly (Snapshot | undefined)[];
+  readonly excessBlobGas: Int;
+  /** The values that the environment gets back when the transaction ends. */
+  readonly lapsing?: Partial<Environment>;
   readonly labels: readonly { readonly address: Int; readonly label: Bytes }[];
   readonly keys: readonly Int[];
   /** The values made up so far. Their number names the next, alike in a proof and in its replay. */
@@ -117,7 +133,7 @@ const KEY = 'cheatcodes';
 
 const AT_FIRST: CheatState = {
   failuresRevert: false, boundsLengths: false, pranks: [], expectedLogs: [], expectedCalls: [], mocks: [], redirections: [], accesses: [],
-  snapshots: [], labels: [], keys: [], madeUp: [], arbitraryStorages: [],
+  snapshots: [], excessBlobGas: 0n, labels: [], keys: [], madeUp: [], arbitraryStorages: [],
 };
 
 export const stateOf = ({ notes }: Pick<Machine, 'notes'>): CheatState => (notes.get(KEY) as CheatState | undefined) ?? AT_FIRST;

@@ -2,9 +2,9 @@
 import { Bytes, createdAddress, listedSource, Stuck, toAddress } from '../../src/evm/index.ts';
 import { keccakHex } from '../../src/solidity/abi.ts';
 import type { Contract } from '../../src/solidity/contract.ts';
-import type { Value } from '../../src/solidity/values.ts';
-import { apply, bytesToInt, type Int, isConstant, MAX_WORD, type Symbol, WORDS } from '../../src/term/index.ts';
-import { type Cheat, cheat, type Context, knownBytes, knownText, listed, textBytes } from './cheat.ts';
+import { listOf, type Value } from '../../src/solidity/values.ts';
+import { apply, bytesToInt, gt, type Int, isConstant, MAX_WORD, type Symbol, WORDS } from '../../src/term/index.ts';
+import { type Cheat, cheat, type Context, forgeRefusal, knownBytes, knownText, MAX_UINT64, textBytes } from './cheat.ts';
 import { CREATE2_FACTORY } from './state.ts';
 
 const hexOf = (value: bigint, digits: number): string => BigInt.asUintN(4 * digits, value).toString(16).padStart(digits, '0');
@@ -43,6 +43,9 @@ function onText(signature: string, compute: (...texts: string[]) => Value | stri
   });
 }
 
+/** As in Rust, an empty delimiter stands before and after each character. */
+const split = (text: string, delimiter: string): string[] => (delimiter === '' ? ['', ...Array.from(text), ''] : text.split(delimiter));
+
 const parsed = (text: string, form: RegExp): bigint | undefined => (form.test(text) ? BigInt(`0x${text.replace(/^0x/, '')}`) : undefined);
 
 /** `Name`, `File.sol`, `path/File.sol:Name` or `out/File.sol/Name.json`. */
@@ -74,9 +77,9 @@ export const textCheats: readonly Cheat[] = [
     ({ gives: [textBytes(knownBytes(data, path, 'the data given to toBase64').toString('base64'))] })),
   onText('toLowercase(string text): string', (text) => text.toLowerCase()),
   onText('toUppercase(string text): string', (text) => text.toUpperCase()),
-  onText('trim(string text): string', (text) => text.trim()),
-  onText('replace(string text, string from, string to): string', (text, from, to) => text.replaceAll(from, () => to)),
-  onText('split(string text, string delimiter): string[]', (text, delimiter) => listed(text.split(delimiter).map(textBytes))),
+  onText('trim(string text): string', (text) => text.replace(/^\p{White_Space}+|\p{White_Space}+$/gu, '')),
+  onText('replace(string text, string from, string to): string', (text, from, to) => split(text, from).join(to)),
+  onText('split(string text, string delimiter): string[]', (text, delimiter) => listOf(split(text, delimiter).map(textBytes))),
   onText('contains(string text, string part): bool', (text, part) => BigInt(text.includes(part))),
   onText('indexOf(string text, string part): uint256', (text, part) => (text.includes(part) ? BigInt(Buffer.from(text).indexOf(part)) : MAX_WORD)),
   onText('parseAddress(string text): address', (text) => parsed(text, /^(0x)?[\da-f]{40}$/i)),
@@ -85,7 +88,8 @@ export const textCheats: readonly Cheat[] = [
 
   compiled('getCode', 'creation'),
   compiled('getDeployedCode', 'runtime'),
-  cheat('computeCreateAddress(address deployer, uint256 nonce): address', ({ deployer, nonce }) => ({ gives: [createdAddress(deployer, nonce)] })),
+  cheat('computeCreateAddress(address deployer, uint256 nonce): address', ({ deployer, nonce }, context) =>
+    forgeRefusal(gt(nonce, MAX_UINT64), 'a nonce must be below 2^64', context) ?? { gives: [createdAddress(deployer, nonce)] }),
   cheat('computeCreate2Address(bytes32 salt, bytes32 codeHash, address deployer?): address', ({ salt, codeHash, deployer = CREATE2_FACTORY }, { path }) =>
     ({ gives: [toAddress(Bytes.concat(Bytes.ofInt(0xffn, 1), Bytes.ofInt(deployer, 20), Bytes.ofWords([salt, codeHash])).hash(path))] })),
 

@@ -4,7 +4,7 @@ import {
   putAccount, type Return, type Status, type TaskRules, transfer, type Transition, warmed, withAccount, type World,
 } from '../../src/evm/index.ts';
 import { add, type Bool, eq, ge, gt, type Int, lt, mul, ne, not, or, sub } from '../../src/term/index.ts';
-import { precompileRules } from './precompiles.ts';
+import { precompileRule, somePrecompileRule } from './precompiles.ts';
 import { exhausted, paid, price, returning } from './row.ts';
 import { delegateOf } from './system.ts';
 import { unknownCodeRules } from './unknown-code.ts';
@@ -36,12 +36,13 @@ const codeToRun = (call: Call, machine: Machine): Code | undefined => codeAt(mac
 
 const callRules: Transition<Call>[] = [
   ...refusals<Call>('call'),
+  precompileRule,
   {
     name: 'call.enter',
     when: (call, machine) => codeToRun(call, machine)?.isEmpty === false,
     effect: (call, machine) => entering(call, codeToRun(call, machine)!, paid(call, machine), machine.world, machine),
   },
-  ...precompileRules,
+  somePrecompileRule,
   {
     name: 'call.no-code',
     when: (call, machine) => eq(codeSizeAt(machine.world, codeOwner(call, machine), machine.path), 0n),

@@ -156,7 +156,10 @@ function callSomePrecompile(call: Call, machine: Machine): Effect {
 
 const callsPrecompile = ({ codeAddress }: Call, { semantics }: Machine): Bool => isPrecompile(codeAddress, semantics.fork);
 
-export const precompileRules: readonly Transition<Call>[] = [
-  { name: 'call.precompile', when: (call, machine) => isConstant(machine.path.simplify(call.codeAddress)) && callsPrecompile(call, machine), effect: callPrecompile },
-  { name: 'call.some-precompile', when: callsPrecompile, effect: callSomePrecompile },
-];
+export const precompileRule: Transition<Call> = {
+  name: 'call.precompile',
+  when: (call, machine) => isConstant(machine.path.simplify(call.codeAddress)) && callsPrecompile(call, machine),
+  effect: callPrecompile,
+};
+
+export const somePrecompileRule: Transition<Call> = { name: 'call.some-precompile', when: callsPrecompile, effect: callSomePrecompile };

@@ -1,7 +1,7 @@
 // Shorthand for the tables.
 import {
-  Bytes, type Call, type Creation, type Effect, failure, type Machine, type Operands, type Return, type RuleRow, type Status, transfer,
-  type Transition, type World,
+  Bytes, type Call, type Creation, type Effect, extend, failure, type Machine, type Operands, type Return, type RuleRow, type Semantics,
+  type Status, transfer, type Transition, type World,
 } from '../../src/evm/index.ts';
 import { eq, type Int, ite, mul, unsignedRange, variable } from '../../src/term/index.ts';
 import { type Fork, wordsIn } from './schedule.ts';
@@ -22,6 +22,14 @@ export const always = (name: string, effect: Transition<Operands>['effect']): Tr
 /** An opcode that takes nothing and pushes a value of the configuration. */
 export function reading(code: number, name: string, value: (machine: Machine) => Int, rest: Partial<RuleRow> = {}): RuleRow {
   return { code, name, gas: 'base', takes: 0, rules: always(name, (_, machine) => ({ gives: value(machine) })), ...rest };
+}
+
+export type EffectChange = (effect: Transition<Operands>['effect']) => Transition<Operands>['effect'];
+
+/** The same rows, with the effects of those that are named passed through a function. */
+export function withEffects(base: Semantics, changes: Readonly<Record<string, EffectChange | undefined>>): Semantics {
+  const changed = (row: RuleRow): RuleRow => ({ ...row, rules: row.rules.map((rule) => ({ ...rule, effect: changes[row.name]!(rule.effect) })) });
+  return extend(base, { opcodes: base.opcodes.flatMap((row) => (row && changes[row.name] ? [changed(row as RuleRow)] : [])) });
 }
 
 export function returning(message: Call | Creation, status: Status, output = Bytes.empty, gasUsed: Int = 0n): Return {

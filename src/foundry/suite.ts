@@ -1,7 +1,7 @@
 // One test contract as forge runs it: deployed, set up, and called. Nothing here depends on whether the path is symbolic.
 import {
-  CHEATCODE_ERROR, type CheatState, CREATE2_FACTORY, FAILED_SLOT, type Failure, type Harness, hasSelector, mentions, noting, STAND_IN, stateOf, SVM, VM,
-  withCheatcodes,
+  CHEATCODE_ERROR, type CheatState, CREATE2_FACTORY, FAILED_ASSERTION, FAILED_SLOT, type Failure, type Harness, hasSelector, mentions, noting,
+  STAND_IN, stateOf, SVM, VM, withCheatcodes,
 } from '../../rewrite-rules/cheatcodes/index.ts';
 import { semanticsOf } from '../../rewrite-rules/evm/index.ts';
 import {
@@ -12,7 +12,8 @@ import { assemble } from '../prove/callee-code.ts';
 import type { AbiFunction, Contract } from '../solidity/contract.ts';
 import { forkOf, linkedBytes, type Linking, runtimeCode, type SourceFinder } from '../solidity/deployed-code.ts';
 import { and, eq, ge, ne } from '../term/index.ts';
-import { environmentOf, type TestSettings } from './settings.ts';
+import { isInvariant } from './discovery.ts';
+import { DEFAULT_SENDER, environmentOf, type TestSettings } from './settings.ts';
 
 /** What the test contracts of one project share. */
 export interface TestProject {
@@ -82,9 +83,9 @@ export class Suite {
     };
   }
 
-  /** Every account is a case for each symbolic address that is called, so forge's and Halmos's are there only if some code names them. */
+  /** Every account is a case for each symbolic address that is called, so a prover's test has forge's and Halmos's only if some code names them. */
   private firstWorld(path: Path): World {
-    const { contracts, settings: { sender, balance } } = this.project;
+    const { contracts, settings: { sender, balance, followsForge } } = this.project;
     const isNamed = (address: bigint): boolean => contracts.some(({ creation, runtime }) => mentions((creation ?? runtime).bytes, address));
     const libraries = this.libraries.map((library): Account => {
       const address = this.linking(0n).library(library.id) as bigint;
@@ -93,15 +94,22 @@ export class Suite {
     const world = closedWorld([
       newAccount(VM, STAND_IN),
       ...(isNamed(SVM) ? [newAccount(SVM, STAND_IN)] : []),
-      ...(isNamed(CREATE2_FACTORY) ? [newAccount(CREATE2_FACTORY, create2Factory())] : []),
+      ...(followsForge || isNamed(CREATE2_FACTORY) ? [newAccount(CREATE2_FACTORY, create2Factory())] : []),
       ...libraries,
     ]);
     const nonces = libraries.reduce((counts, { address }) => counts.set(address, 1n), Store.zeros.set(sender, 1n));
-    return { ...world, nonces, balances: Store.zeros.set(sender, balance).set(this.address, balance) };
+    const funded = [sender, this.address, ...(followsForge ? [DEFAULT_SENDER, LIBRARY_DEPLOYER] : [])];
+    return { ...world, nonces, balances: funded.reduce((balances, address) => balances.set(address, balance), Store.zeros) };
   }
 
   private message(gas: Allowance): Omit<Creation, 'kind' | 'initCode'> {
     return { caller: this.project.settings.sender, address: this.address, value: 0n, paysValue: true, isStatic: false, gas, stipend: 0n, depth: 0n };
+  }
+
+  /** Who calls a function of the test contract. */
+  callerOf(abi: AbiFunction): bigint {
+    const { sender, followsForge } = this.project.settings;
+    return followsForge && (abi === this.setUp || isInvariant(abi) || abi.name === 'afterInvariant') ? DEFAULT_SENDER : sender;
   }
 
   /** Runs the constructor. */
@@ -119,8 +127,9 @@ export class Suite {
   call(end: Ended, data: Bytes, path: Path, state: Partial<CheatState> = {}, changes: Partial<Call> = {}, semantics = this.semantics): Machine {
     const { address } = this;
     const call: Call = { ...this.message('ample'), kind: 'call', codeAddress: changes.address ?? address, data, returnArea: [0n, 0n], ...changes };
-    const world = startTransaction(endTransaction(end.world), semantics.fork, end.environment, call.address, path);
-    const machine = new Machine(semantics, end.environment, world, call, path);
+    const environment = { ...end.environment, origin: call.caller };
+    const world = startTransaction(endTransaction(end.world), semantics.fork, environment, call.address, path);
+    const machine = new Machine(semantics, environment, world, call, path);
     machine.notes = noting(end, state);
     machine.openValues = end.openValues;
     return machine;
@@ -133,7 +142,7 @@ export type Ending = { readonly kind: 'passes' | 'reverts' } | { readonly kind: 
 export function endingOf(end: Machine, path: Path): Ending {
   const { status, output } = end.outcome!;
   const { failure, hasFailed, isPassingOnInvalid } = stateOf(end);
-  const failed = (reported: Failure = { statement: 'every assertion holds' }): Ending => ({ kind: 'fails', failure: reported });
+  const failed = (reported: Failure = FAILED_ASSERTION): Ending => ({ kind: 'fails', failure: reported });
   if (hasFailed) return failed(failure);
   if (status === 'success') {
     const { storage } = end.world.accounts[findAccount(end.world, VM, path)];

@@ -5,7 +5,7 @@ import { type Claim, type ClaimPath, copyLoops, DEFAULT_TIMEOUT, type Outcome, t
 import type { SymbolicPath } from '../prove/symbolic-path.ts';
 import { decode, tupleType } from '../solidity/abi-encoding.ts';
 import type { AbiFunction } from '../solidity/contract.ts';
-import type { List, Tuple } from '../solidity/values.ts';
+import { itemsOf, type List, type Tuple } from '../solidity/values.ts';
 import { type Bool, flag, ne, sharedByProofs } from '../term/index.ts';
 import type { Test } from './discovery.ts';
 import { arbitraryArguments, calldataOf, hasValidEnums, isDynamic } from './inputs.ts';
@@ -32,7 +32,7 @@ function settingUp(suite: Suite, state: Partial<CheatState>, path: ClaimPath, ne
   const { setUp } = suite;
   const after: Next = (deployed, later) => {
     if (!setUp || endingOf(deployed, later).kind !== 'passes') return next(deployed, later);
-    return { machine: suite.call(deployed, Bytes.ofInt(setUp.selector, 4), later), after: next };
+    return { machine: suite.call(deployed, Bytes.ofInt(setUp.selector, 4), later, {}, { caller: suite.callerOf(setUp) }), after: next };
   };
   return { machine: suite.deployment(path, state), after };
 }
@@ -68,8 +68,7 @@ function resumed(starts: readonly Start[], path: ClaimPath, level = 0): Start {
 }
 
 function callsIn(output: Bytes, { outputs }: AbiFunction, path: ClaimPath): Bytes[] {
-  const list = (decode(tupleType(outputs), output, path) as Tuple).items[0] as List;
-  return Array.from({ length: Number(path.constantOf(list.length, 'the number of calls before a test')) }, (_, i) => list.at(BigInt(i)) as Bytes);
+  return itemsOf((decode(tupleType(outputs), output, path) as Tuple).items[0] as List, path);
 }
 
 function testClaim(test: Test, suite: Suite, prepared: Prepared | undefined, { boundsLengths = false, skipsLoops = false } = {}): Claim {

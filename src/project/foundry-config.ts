@@ -1,12 +1,11 @@
 // Reads foundry.toml.
-import { createRequire } from 'node:module';
-import { resolve } from 'node:path';
-import type * as Toml from 'smol-toml';
+import { dirname, resolve } from 'node:path';
 import { librarySettings, readRemappings, readVersion, type CompilerSettings } from '../solidity/build.ts';
+import { type Host, readThrough } from '../solidity/host.ts';
 import { EVM_VERSIONS } from '../solidity/solc-versions.ts';
-import { InputError } from '../source/input-error.ts';
-import { Datum, isRecord, type DataPath } from '../source/json.ts';
-import type { SourceFile, Span } from '../source/span.ts';
+import { Datum, isRecord } from '../source/json.ts';
+import type { SourceFile } from '../source/span.ts';
+import { parseToml, spanOfKey } from '../source/toml.ts';
 import { readEvmVersion } from './kact-config.ts';
 
 type Table = Readonly<Record<string, unknown>>;
@@ -18,61 +17,56 @@ export interface FoundryConfig {
   readonly profile: Datum;
 }
 
-/** Reads any TOML file as data whose errors are located. */
-export function parseToml(file: SourceFile): Datum {
-  const toml = createRequire(import.meta.url)('smol-toml') as typeof Toml;
-  try {
-    return new Datum(toml.parse(file.text, { integersAsBigInt: 'asNeeded' }), (path) => spanOfKey(file, path));
-  } catch (error) {
-    if (!(error instanceof toml.TomlError)) throw error;
-    const start = file.text
-      .split('\n')
-      .slice(0, error.line - 1)
-      .reduce((offset, line) => offset + line.length + 1, error.column - 1);
-    const reason = error.message.split('\n')[0].replace(/^Invalid TOML document: /, '');
-    throw new InputError(`this is not valid TOML: ${reason}`, { file, start, end: start + 1 });
-  }
+/** forge takes `via-ir` and `viaIR` for `via_ir`. The keys in `optimizer_details` are solc's, and stay as they are. */
+function inSnakeCase(table: Table): Table {
+  return Object.fromEntries(Object.entries(table).map(([written, value]) => {
+    const key = written.replaceAll('-', '_').replace(/(?<=[a-z\d])(?=[A-Z])/g, '_').toLowerCase();
+    return [key, isRecord(value) && key !== 'optimizer_details' ? inSnakeCase(value) : value];
+  }));
 }
 
-/** The parser keeps no positions, so the key is looked for in the text, from `from` on if it stands there. */
-function spanOfKey(file: SourceFile, path: DataPath, from = 0): Span {
-  const key = String(path.findLast((step) => typeof step === 'string') ?? '').replace(/[\W_]/g, '.');
-  const matches = [...file.text.matchAll(new RegExp(`(?<=^[ \\t]*|[{,.[][ \\t]*)${key}(?=[ \\t]*[=\\].])`, 'gm'))];
-  const match = matches.find(({ index }) => index >= from) ?? matches.at(0);
-  return { file, start: match?.index ?? 0, end: (match?.index ?? 0) + key.length };
+function merged(base: Table, over: Table, joinsLists = false): Table {
+  const valueOf = (key: string): unknown => {
+    const [old, value] = [base[key], over[key]];
+    if (isRecord(old) && isRecord(value)) return merged(old, value, joinsLists);
+    return joinsLists && Array.isArray(old) && Array.isArray(value) ? [...old, ...value] : value;
+  };
+  return { ...base, ...Object.fromEntries(Object.keys(over).map((key) => [key, valueOf(key)])) };
 }
 
-function merged(base: Table, over: Table): Table {
-  const overrides = Object.entries(over).map(([written, value]) => {
-    const key = written.replaceAll('-', '_');
-    return [key, isRecord(value) && isRecord(base[key]) ? merged(base[key], value) : value];
-  });
-  return { ...base, ...Object.fromEntries(overrides) };
+const profileIn = (toml: Datum, name: string): Datum | undefined => toml.find('profile')?.find(name) ?? toml.find(name);
+
+/** The file that a profile extends, and whether lists in both are joined. */
+function inheritance(profile: Datum | undefined, { path }: SourceFile, host: Host): { file: SourceFile; joinsLists: boolean } | undefined {
+  const written = profile?.find('extends');
+  if (!written) return undefined;
+  const [name, strategy] = isRecord(written.value) ? [written.get('path'), written.find('strategy')?.string()] : [written];
+  return { file: readThrough(host, resolve(dirname(path), name.string()), () => name.span), joinsLists: (strategy ?? 'extend-arrays') === 'extend-arrays' };
 }
 
-export function readFoundryConfig(file: SourceFile, profileName: string): FoundryConfig & { readonly hasProfile: boolean } {
-  const toml = parseToml(file);
-  const { profile: _profiles, ...sections } = toml.record();
-  const profileCalled = (name: string): Table | undefined => (toml.find('profile')?.find(name) ?? toml.find(name))?.record();
-  const chosen = profileCalled(profileName);
-  const table = [sections, profileCalled('default') ?? {}, chosen ?? {}].reduce(merged, {});
+export function readFoundryConfig(file: SourceFile, profileName: string, host: Host = {}): FoundryConfig & { readonly hasProfile: boolean } {
+  const own = parseToml(file);
+  const base = inheritance(profileIn(own, profileName), file, host);
+  const tomls = base ? [parseToml(base.file), own] : [own];
+  const tableAt = (find: (toml: Datum) => Datum | undefined): Table =>
+    tomls.map((toml) => inSnakeCase(find(toml)?.record() ?? {})).reduce((inherited, table) => merged(inherited, table, base?.joinsLists));
+  const [fuzz, invariant] = ['fuzz', 'invariant'].map((name) => tableAt((toml) => toml.find(name)));
+  const [defaults, chosen] = ['default', profileName].map((name) => tableAt((toml) => profileIn(toml, name)));
+  // Outside a profile, `[invariant]` takes what it lacks from `[fuzz]`. Both lie over the default profile and under the chosen one.
+  const table = merged(merged(defaults, { fuzz, invariant: { ...fuzz, ...invariant } }), chosen);
   const from = file.text.indexOf(`[profile.${profileName}`);
-  return { profileName, profile: new Datum(table, (path) => spanOfKey(file, path, from)), hasProfile: chosen !== undefined };
+  const profile = new Datum(table, (path) => spanOfKey(file, path, from) ?? (base && spanOfKey(base.file, path)) ?? { file, start: 0, end: 1 });
+  return { profileName, profile, hasProfile: profileIn(own, profileName) !== undefined };
 }
 
 /** The folders that a key of the profile names. */
 export function foundryFolders({ profile }: FoundryConfig, root: string, key: string, ...defaults: string[]): string[] {
-  return (
-    profile
-      .find(key)
-      ?.oneOrMore()
-      .map((item) => item.string()) ?? defaults
-  ).map((folder) => resolve(root, folder));
+  return (profile.find(key)?.strings() ?? defaults).map((folder) => resolve(root, folder));
 }
 
 /** A `solc` that is the path of a program leaves the choice to the pragmas. */
 export function foundrySolcVersion({ profile }: FoundryConfig): string | undefined {
-  const solc = profile.find('solc_version') ?? profile.find('solc');
+  const solc = profile.find('solc') ?? profile.find('solc_version');
   return solc && /^[v=]?\d/.test(solc.string()) ? readVersion(solc) : undefined;
 }
 
@@ -80,10 +74,7 @@ export function foundrySettings({ profile }: FoundryConfig): CompilerSettings {
   const [runs, evmVersion] = [profile.find('optimizer_runs')?.count(), profile.find('evm_version')];
   const enabled = profile.find('optimizer')?.boolean() ?? (runs === undefined ? undefined : runs > 0);
   const details = profile.find('optimizer_details')?.record();
-  const libraries = profile
-    .find('libraries')
-    ?.items()
-    .map((item) => item.string());
+  const libraries = profile.find('libraries')?.strings();
   const [bytecodeHash, revertStrings] = [profile.find('bytecode_hash')?.string(), profile.find('revert_strings')?.string()];
   const withoutCbor = profile.find('cbor_metadata')?.boolean() === false;
   return {
@@ -93,7 +84,7 @@ export function foundrySettings({ profile }: FoundryConfig): CompilerSettings {
     // forge targets the latest fork that the compiler knows, which may be later than the compiler's own default.
     evmVersion: evmVersion ? readEvmVersion(evmVersion) : EVM_VERSIONS.at(-1),
     libraries: libraries && librarySettings(libraries),
-    metadata: withoutCbor ? { bytecodeHash: 'none', appendCBOR: false } : bytecodeHash && { bytecodeHash },
+    metadata: withoutCbor ? { bytecodeHash: 'none', appendCBOR: false } : bytecodeHash === undefined ? undefined : { bytecodeHash },
     debug: revertStrings && { revertStrings },
   };
 }

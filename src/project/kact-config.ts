@@ -32,11 +32,7 @@ export function readKactConfig(root: string, host: Host): KactConfig {
   const json = parseJson(exists(path) ? readThrough(host, path) : { path, text: '{}' });
   json.allowKeys(KEYS);
   const [solc, optimizer, viaIR, evmVersion, fork] = KEYS.map((key) => json.find(key));
-  const excluded =
-    json
-      .find('exclude')
-      ?.oneOrMore()
-      .map((glob) => glob.string()) ?? [];
+  const excluded = json.find('exclude')?.strings() ?? [];
   return {
     solc: solc && readVersion(solc),
     settings: {

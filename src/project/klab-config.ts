@@ -57,11 +57,7 @@ export function readKlabConfig(root: string, host: Host): KlabConfig {
     specFiles,
     ruleFiles: [...ruleFiles, ...lemmas],
     dirtyRuleFiles,
-    oog:
-      json
-        .find('oog')
-        ?.oneOrMore()
-        .map((name) => name.string()) ?? [],
+    oog: json.find('oog')?.strings() ?? [],
     preludePath,
     json,
   };

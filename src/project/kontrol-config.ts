@@ -4,7 +4,7 @@ import { FORK_NAMES } from '../../rewrite-rules/evm/schedule.ts';
 import { type Host, readThrough } from '../solidity/host.ts';
 import { exists } from '../source/disk.ts';
 import type { Datum } from '../source/json.ts';
-import { parseToml } from './foundry-config.ts';
+import { parseToml } from '../source/toml.ts';
 
 export interface KontrolConfig {
   readonly lemmas?: Datum;

@@ -96,12 +96,7 @@ function conventionalSources({ root, kind, target, foundry, scan, specFiles, oth
       : [];
   if (folders.length === 0) return all;
   const specFolders = new Set([...specFiles, ...otherSpecFiles].map((file) => dirname(file.path)));
-  const skipped = foundry
-    ? (foundry.profile
-        .find('skip')
-        ?.oneOrMore()
-        .map((glob) => glob.string()) ?? [])
-    : ['*.t.sol'];
+  const skipped = foundry ? (foundry.profile.find('skip')?.strings() ?? []) : ['*.t.sol'];
   const isAsked = (path: string): boolean => target !== root && isWithin(target, path);
   const isBuilt = (path: string): boolean =>
     folders.some((folder) => isWithin(folder, path)) &&

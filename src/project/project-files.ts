@@ -109,7 +109,9 @@ function onlyProjectAt(path: string): string {
 
 function loadFoundryConfig(root: string, options: FileOptions): FoundryConfig {
   const name = options.profile ?? (environmentVariable('FOUNDRY_PROFILE') || 'default');
-  const { hasProfile, ...config } = readFoundryConfig(readThrough(options, join(root, 'foundry.toml')), name);
+  const { hasProfile, ...config } = readFoundryConfig(readThrough(options, join(root, 'foundry.toml')), name, options);
   if (!hasProfile && name !== 'default') options.notify?.(`foundry.toml has no profile \`${name}\`, so the default one is used`);
+  const restrictions = config.profile.find('compilation_restrictions')?.oneOrMore() ?? [];
+  if (restrictions.length > 0) options.notify?.("compilation_restrictions in foundry.toml is not read: every file is compiled with the profile's own settings");
   return config;
 }

@@ -1,10 +1,11 @@
 // Remappings as forge and dapp arrive at them: those written down, then those of the libraries in lib/.
 import { basename, join, posix } from 'node:path';
+import { readRemappings } from '../solidity/build.ts';
 import { relativeName } from '../solidity/host.ts';
 import { exists, realPath } from '../source/disk.ts';
 import { InputError } from '../source/input-error.ts';
 import { readSourceFile } from '../source/read-file.ts';
-import { foundrySettings, readFoundryConfig } from './foundry-config.ts';
+import { readFoundryConfig } from './foundry-config.ts';
 import { entriesOf, isFolder } from './scan.ts';
 
 const keyOf = (remapping: string): string => remapping.slice(0, remapping.indexOf('='));
@@ -55,11 +56,12 @@ function detectedRemappings(root: string, libraryFolders: readonly string[]): st
     if (files.length + folders.length === 0 || seen.has(realPath(library))) continue;
     seen.add(realPath(library));
     const [name, path] = [basename(library), relativeName(root, library)];
-    const inner = ['src', 'contracts'].find((folder) => isFolder(join(library, folder)));
+    const configured = configurationOf(library);
+    const inner = [configured.src ?? 'src', 'src', 'contracts'].map((folder) => posix.join(folder, '.')).find((folder) => isFolder(join(library, folder)));
     remappings.push(inner ? `${name}/=${path}/${inner}/` : `${name}/=${path}/`);
     // Imports are written with and without that folder, as releases of forge have differed.
     if (inner && !isFolder(join(library, inner, inner))) remappings.push(`${name}/${inner}/=${path}/${inner}/`);
-    for (const own of remappingsOfLibrary(library).map(tidy)) {
+    for (const own of configured.remappings.map(tidy)) {
       const target = posix.join(path, own.slice(keyOf(own).length + 1));
       if (!keyOf(own).includes(':') && exists(join(root, target))) remappings.push(tidy(`${keyOf(own)}=${target}`));
     }
@@ -68,9 +70,9 @@ function detectedRemappings(root: string, libraryFolders: readonly string[]): st
   return remappings;
 }
 
-function remappingsOfLibrary(library: string): readonly string[] {
+/** What a library's own configuration says: its remappings, and the folder of its sources. */
+function configurationOf(library: string): { remappings: string[]; src?: string } {
   const path = join(library, 'foundry.toml');
-  const text = exists(path) ? readSourceFile(path).text : '';
-  const configured = text.includes('remappings') ? foundrySettings(readFoundryConfig({ path, text }, 'default')).remappings : [];
-  return [...remappingsFileIn(library), ...(configured ?? [])];
+  const profile = exists(path) ? readFoundryConfig(readSourceFile(path), 'default').profile : undefined;
+  return { remappings: [...remappingsFileIn(library), ...readRemappings(profile?.find('remappings'))], src: profile?.find('src')?.string() };
 }

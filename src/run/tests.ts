@@ -1,11 +1,11 @@
 // A project's Foundry tests.
 import { findTests, FUZZED_NAMES, type Test, type TestNames } from '../foundry/discovery.ts';
-import { inlineSettings } from '../foundry/fuzz/settings.ts';
 import { Suite, type TestProject } from '../foundry/suite.ts';
 import { proveTest } from '../foundry/test-claim.ts';
 import type { Library } from '../lemma/library.ts';
 import { loadProject, loadProjectFiles, type Project } from '../project/project.ts';
-import { isSourceFolder, testFilter, testSettings } from '../project/test-config.ts';
+import { isSourceFolder, testFilter } from '../project/test-filter.ts';
+import { rulesOf, testSettings } from '../project/test-settings.ts';
 import { SourceFinder } from '../solidity/deployed-code.ts';
 import { locate, type Location } from '../source/span.ts';
 import { loadLibrary, withLemmas } from './lemmas.ts';
@@ -40,15 +40,14 @@ export function locationOf({ contract: { file, name }, abi }: Pick<Test, 'contra
   return file.text === '' ? undefined : locate({ file, start, end: start });
 }
 
-/** The tests of a contract share a suite, unless a `forge-config:` comment gives some of them other rules. */
+/** The tests of a contract share a suite, unless their rules differ. */
 export function suitesOf(loaded: LoadedTests): (test: Test) => Suite {
   const { project, settings } = loaded;
   const suites = new Map<string, Suite>();
   return (test) => {
-    const inline = inlineSettings(test, project.foundry?.profileName ?? 'default');
-    const allowsInternalExpectRevert = inline('allow_internal_expect_revert')?.boolean() ?? settings.allowsInternalExpectRevert;
-    const key = `${test.contract.id} ${allowsInternalExpectRevert}`;
-    if (!suites.has(key)) suites.set(key, new Suite(test.contract, { ...loaded, settings: { ...settings, allowsInternalExpectRevert } }));
+    const rules = rulesOf(test, settings, project);
+    const key = `${test.contract.id} ${JSON.stringify(rules)}`;
+    if (!suites.has(key)) suites.set(key, new Suite(test.contract, { ...loaded, settings: { ...settings, ...rules } }));
     return suites.get(key)!;
   };
 }

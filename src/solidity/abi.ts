@@ -8,6 +8,8 @@ export function keccakHex(text: string): string {
   return Buffer.from(keccak_256(Buffer.from(text))).toString('hex');
 }
 
+export const selectorOfSignature = (signature: string): bigint => BigInt(`0x${keccakHex(signature).slice(0, 8)}`);
+
 /** The spelling that signatures use: `uint256`, `(address,bytes)[2]`. */
 export function abiTypeName(type: AbiType): string {
   switch (type.kind) {
@@ -46,13 +48,12 @@ export const EXTERNAL_FUNCTION: ValueType = { kind: 'fixedBytes', bits: 192 };
 /** Reads ABI JSON. The selectors of a library spell structs, enums and contracts by their names. */
 export function readAbi(json: Datum, isLibrary = false): Abi {
   const ofType = (type: string): Datum[] => json.items().filter((item) => (item.find('type')?.string() ?? 'function') === type);
-  const selectorOf = (entry: AbiEntry): bigint => BigInt(`0x${keccakHex(entry.signature).slice(0, 8)}`);
   return {
     functions: ofType('function').map((item) => {
       const entry = readEntry(item, isLibrary);
       return {
         ...entry,
-        selector: selectorOf(entry),
+        selector: selectorOfSignature(entry.signature),
         outputs: readParameters(item.find('outputs')),
         mutability: mutabilityOf(item),
       };
@@ -63,7 +64,7 @@ export function readAbi(json: Datum, isLibrary = false): Abi {
     }),
     errors: ofType('error').map((item) => {
       const entry = readEntry(item, false);
-      return { ...entry, selector: selectorOf(entry) };
+      return { ...entry, selector: selectorOfSignature(entry.signature) };
     }),
     constructorInputs: readParameters(ofType('constructor').at(0)?.find('inputs')),
     hasFallback: ofType('fallback').length > 0,

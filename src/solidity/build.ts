@@ -14,6 +14,7 @@ export interface CompilerSettings {
   readonly optimizer?: { readonly enabled?: boolean; readonly runs?: number; readonly details?: unknown };
   readonly viaIR?: boolean;
   readonly evmVersion?: string;
+  readonly metadata?: { readonly bytecodeHash?: string; readonly appendCBOR?: boolean };
   readonly [other: string]: unknown;
 }
 
@@ -79,11 +80,7 @@ export function readSolcOutput(output: Datum): Build {
     const colon = key.lastIndexOf(':');
     return [[key.slice(0, colon), key.slice(colon + 1), entry]];
   });
-  const order =
-    output
-      .find('sourceList')
-      ?.items()
-      .map((name) => name.string()) ?? [];
+  const order = output.find('sourceList')?.strings() ?? [];
   const listed = new Map(output.find('sources')?.entries());
   const sources = [...new Set([...listed.keys(), ...order])].map((name) => {
     const source = listed.get(name);

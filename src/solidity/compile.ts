@@ -8,7 +8,7 @@ import type { Contract } from './contract.ts';
 import type { Host } from './host.ts';
 import { closureOf, ImportGraph, type ImportOptions, type SourceUnit } from './imports.ts';
 import { SolcFinder, type SolcPackage, type VersionWish } from './solc-packages.ts';
-import { compareVersions, isAtLeast, supportedEvmVersion } from './solc-versions.ts';
+import { compareVersions, isAtLeast, supportedSettings } from './solc-versions.ts';
 import { spanOfBytes } from './source-map.ts';
 
 export interface CompileJob extends VersionWish, Omit<ImportOptions, 'remappings'> {
@@ -123,11 +123,7 @@ async function cachedOutcome(
   outputs = ALL_OUTPUTS,
 ): Promise<Outcome> {
   const { version } = solc;
-  const settings = {
-    ...wanted,
-    evmVersion: wanted.evmVersion && supportedEvmVersion(wanted.evmVersion, version),
-    viaIR: wanted.viaIR || undefined,
-  };
+  const settings = supportedSettings(wanted, version);
   const outputSelection = { '*': { '': ['ast'], '*': outputs } };
   const sources = Object.fromEntries([...files].map(([name, file]) => [name, { content: file.text }]));
   const input = JSON.stringify({ language: 'Solidity', sources, settings: { ...settings, outputSelection } });

@@ -1,4 +1,5 @@
 // What differs between releases of solc.
+import type { CompilerSettings } from './build.ts';
 
 /** The first release with standard JSON and the compact AST. */
 export const OLDEST_SOLC = '0.4.12';
@@ -45,6 +46,18 @@ export function releasesUpTo(latest: string): string[] {
 
 export function defaultEvmVersion(solc: string): string | undefined {
   return TARGETS.findLast(([, , defaultSince]) => defaultSince !== undefined && isAtLeast(solc, defaultSince))?.[0];
+}
+
+/** The settings without those that this compiler would refuse as unknown, which forge leaves out too. */
+export function supportedSettings({ evmVersion, viaIR, debug, metadata, ...rest }: CompilerSettings, solc: string): CompilerSettings {
+  const since = <T>(version: string, value: T): T | undefined => (isAtLeast(solc, version) ? value : undefined);
+  return {
+    ...rest,
+    evmVersion: evmVersion && supportedEvmVersion(evmVersion, solc),
+    viaIR: since('0.7.5', viaIR || undefined),
+    debug: since('0.6.3', debug),
+    metadata: metadata && { ...metadata, bytecodeHash: since('0.6.0', metadata.bytecodeHash), appendCBOR: since('0.8.18', metadata.appendCBOR) },
+  };
 }
 
 /** `wanted`, or the latest before it that this compiler knows; undefined when it has no such setting. */

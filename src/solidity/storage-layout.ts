@@ -34,12 +34,10 @@ function fieldAt(id: number | undefined, field: StorageField, declarations: Decl
 /** Reads solc's `storageLayout` or `transientStorageLayout`. */
 export function readStorageLayout(layout: Datum, declarations: Declarations): StorageField[] {
   const structs = new Map<string, StorageType>();
-  const numberIn = (text: Datum): bigint =>
-    /^\d{1,78}$/.test(String(text.value)) ? BigInt(String(text.value)) : text.expected('a number');
 
   const readFields = (list: Datum): StorageField[] =>
     list.items().map((item) => {
-      const [name, slot, offset] = [item.get('label').string(), numberIn(item.get('slot')), item.get('offset').count()];
+      const [name, slot, offset] = [item.get('label').string(), item.get('slot').natural(), item.get('offset').count()];
       const type = readType(item.get('type').string());
       if (offset * 8 + (isValueType(type) ? type.bits : 256) > 256) item.fail(`\`${name}\` does not fit in its slot`);
       return fieldAt(item.find('astId')?.count(), { name, slot, offset, type }, declarations);
@@ -48,7 +46,7 @@ export function readStorageLayout(layout: Datum, declarations: Declarations): St
   const readType = (id: string): StorageType => {
     const type = layout.get('types').get(id);
     const label = type.get('label').string();
-    const size = numberIn(type.get('numberOfBytes'));
+    const size = type.get('numberOfBytes').natural();
     const [key, base, members] = [type.find('key'), type.find('base'), type.find('members')];
     if (key) return { kind: 'mapping', key: readType(key.string()) as AbiType, value: readType(type.get('value').string()) };
     if (base) return arrayOf(readType(base.string()), label);

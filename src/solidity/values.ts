@@ -60,8 +60,14 @@ export function toNumber(value: Value, path: Path, bits = 256): Int {
   throw new MismatchError(`expected a number, but this is ${kindOf(value)}`);
 }
 
-export function listOf(items: readonly Value[], pick: (index: Int, items: readonly Value[]) => Value): List {
-  return { kind: 'list', length: BigInt(items.length), at: (index) => (isConstant(index) ? items[Number(index)] : undefined) ?? pick(index, items) };
+/** `pick` gives the item at an index that is symbolic or out of bounds. */
+export function listOf(items: readonly Value[], pick?: (index: Int, items: readonly Value[]) => Value): List {
+  return { kind: 'list', length: BigInt(items.length), at: (index) => (isConstant(index) ? items[Number(index)] : undefined) ?? pick!(index, items) };
+}
+
+/** Splits the path by the list's length. */
+export function itemsOf<T extends Value = Value>(list: List, path: Path): T[] {
+  return Array.from({ length: Number(path.constantOf(list.length, 'the length of an array')) }, (_, i) => list.at(BigInt(i)) as T);
 }
 
 /** The width of the fixed-size byte array that a term may be. */

@@ -52,6 +52,10 @@ export class Datum {
     return Array.isArray(this.value) ? this.items() : [this];
   }
 
+  strings(): string[] {
+    return this.oneOrMore().map((item) => item.string());
+  }
+
   string(): string {
     return typeof this.value === 'string' ? this.value : this.expected('a string');
   }
@@ -62,6 +66,12 @@ export class Datum {
 
   count(): number {
     return Number.isSafeInteger(this.value) && Number(this.value) >= 0 ? Number(this.value) : this.expected('a whole number');
+  }
+
+  /** A whole number of any size. TOML's integers end at 63 bits, so larger ones are written as text, in decimal or hex. */
+  natural(what = 'a whole number'): bigint {
+    const text = typeof this.value === 'object' ? '' : String(this.value as string | number | bigint);
+    return /^(\d{1,78}|0x[\da-f]{1,64})$/i.test(text) ? BigInt(text) : this.expected(what);
   }
 
   /** The JSON that a string holds, or else this value. Compilers and tools write ABIs both ways. */

@@ -27,7 +27,7 @@ test('arguments are shrunk to the edge of the fault', () => {
 test('a sequence keeps only the calls that it needs', () => {
   assert.match(callsOf('Handled.invariant_sum').join(' '), /^Handler.mint\(who: \d, amount: 1\) Handler.transfer\(from: (\d), to: \1, amount: 1\) Handled/);
   assert.equal(callsOf('Afterwards.invariant_nothing'), ['Switch.turnOn()', 'Afterwards.afterInvariant()']);
-  assert.is(results['Excluded.invariant_neverB'].counterexample.calls[0].sender, `0x${'b'.padStart(40, '0')}`);
+  assert.is(results['Excluded.invariant_neverB'].counterexample.calls[0].sender, `0x${'b0'.padStart(40, '0')}`);
 });
 
 test('equations are solved across calls, and chance alone does not solve them', () => {

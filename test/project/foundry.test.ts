@@ -3,6 +3,7 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { loadProjectFiles } from '../../src/project/project.ts';
 import { allRemappings } from '../../src/project/remappings.ts';
+import { supportedSettings } from '../../src/solidity/solc-versions.ts';
 import { hexOf, load, refusal, slotsOf, solcOutput, SPEC, workspace, write } from './workspace.ts';
 
 const { version } = createRequire(import.meta.url)('solc/package.json');
@@ -33,6 +34,22 @@ test('a profile lies over the default one', () => {
   assert.equal([profileName, fuzz.runs, fuzz.seed, invariant.depth, target, gas], ['old', 20, '0x1', 5, 'paris', 2n ** 63n - 1n]);
 });
 
+test('keys are read in any case, a base file is extended, and invariants take what they lack from `[fuzz]`', () => {
+  const root = workspace({
+    'foundry.toml': '[profile.default]\nextends = "base.toml"\nviaIR = true\nlibs = ["b"]\n[fuzz]\nruns = 9\nmax-test-rejects = 2\n',
+    'base.toml': '[profile.default]\nvia_ir = false\nlibs = ["a"]\n[invariant]\ndepth = 5\n',
+    'a.act': SPEC,
+  });
+  const { via_ir: viaIR, libs, fuzz, invariant } = loadProjectFiles(root).foundry.profile.record();
+  assert.equal([viaIR, libs, fuzz.max_test_rejects, invariant.runs, invariant.depth], [true, ['a', 'b'], 2, 9, 5]);
+});
+
+test('settings that a compiler does not know are left out', () => {
+  const settings = { viaIR: true, debug: { revertStrings: 'strip' }, metadata: { bytecodeHash: 'none', appendCBOR: false } };
+  const given = (solc) => JSON.parse(JSON.stringify(supportedSettings(settings, solc)));
+  assert.equal([given('0.5.16'), given('0.8.17').metadata, given('0.8.18')], [{ metadata: {} }, { bytecodeHash: 'none' }, settings]);
+});
+
 test('written remappings win over detected ones, and nearer libraries over deeper', () => {
   const root = workspace({
     'lib/std/src/Test.sol': '',
@@ -40,10 +57,14 @@ test('written remappings win over detected ones, and nearer libraries over deepe
     'lib/oz/remappings.txt': '@oz/=contracts/\r\n',
     'lib/oz/lib/std/src/Test.sol': '',
     'lib/oz/lib/deep/Deep.sol': '',
+    'lib/own/foundry.toml': '[profile.default]\nsrc = "./code/"',
+    'lib/own/code/Own.sol': '',
   });
   assert.equal(allRemappings(root, ['oz=./mine', 'oz/=ignored/'], [`${root}/lib`]), [
     '@oz/=lib/oz/contracts/',
     'deep/=lib/oz/lib/deep/',
+    'own/=lib/own/code/',
+    'own/code/=lib/own/code/',
     'oz/=mine/',
     'std/=lib/std/src/',
     'std/src/=lib/std/src/',

@@ -6,8 +6,7 @@ type Field = Exclude<keyof Environment, 'blockHash' | 'blobHash'>;
 /** The cheatcode for each value, the opcode that reads it, and how many bits forge has for it. */
 const SETTERS: readonly (readonly [Field, string, string, bigint])[] = [
   ['timestamp', 'warp', '', 256n], ['number', 'roll', '', 256n], ['chainId', 'chainId', 'CHAINID', 64n], ['coinbase', 'coinbase', 'COINBASE', 160n],
-  ['baseFee', 'fee', 'BASEFEE', 64n], ['prevRandao', 'prevrandao', 'PREVRANDAO', 256n], ['gasPrice', 'txGasPrice', 'GASPRICE', 128n],
-  ['blobBaseFee', 'blobBaseFee', 'BLOBBASEFEE', 64n],
+  ['baseFee', 'fee', 'BASEFEE', 64n], ['prevRandao', 'prevrandao', 'PREVRANDAO', 256n], ['gasPrice', 'txGasPrice', 'GASPRICE', 64n],
 ];
 
 /** Sets the time, the block number and whatever else the run has read, where that differs from what it was. */

@@ -50,7 +50,7 @@ export const artifactOf = ({ file, name }: Contract): string => text(`${basename
 
 const CHEATCODES = [
   'chainId(uint256) external', 'coinbase(address) external', 'deal(address, uint256) external', 'etch(address, bytes calldata) external',
-  'fee(uint256) external', 'blobBaseFee(uint256) external', 'getCode(string calldata) external view returns (bytes memory)',
+  'fee(uint256) external', 'getCode(string calldata) external view returns (bytes memory)',
   'getDeployedCode(string calldata) external view returns (bytes memory)', 'getRecordedLogs() external returns (Log[] memory)',
   'lastCallGas() external view returns (uint64, uint64, uint64, int64, uint64)', 'load(address, bytes32) external view returns (bytes32)',
   'mockCalls(address, bytes calldata, bytes[] calldata) external', 'prank(address, address) external', 'prevrandao(uint256) external',

@@ -3,7 +3,8 @@ import { noting, STAND_IN, stateOf, SVM, VM } from '../../../rewrite-rules/cheat
 import { type Call, type Creation, type Path, run } from '../../evm/index.ts';
 import type { RecordedStage, Recording } from '../../prove/index.ts';
 import type { SourceFinder } from '../../solidity/deployed-code.ts';
-import { FORGE_DEFAULTS } from '../settings.ts';
+import { speaksOfAssertion } from '../fuzz/moves.ts';
+import { DEFAULT_SENDER, FORGE_DEFAULTS } from '../settings.ts';
 import { endingOf } from '../suite.ts';
 import { type Answer, answersIn, redirected } from './answers.ts';
 import { settingEnvironment } from './environment.ts';
@@ -19,6 +20,20 @@ const HELPERS: Helpers = {
     'vm.prank(sender, sender);',
     'return target.call{value: value}(input);',
   ]),
+  sendUnpranked: [
+    comment('forge refuses vm.startPrank within a pranked call, so the sender holds this code until it makes the call.'),
+    ...block('function sendUnpranked(address sender, address target, uint256 value, bytes memory input) private returns (bool, bytes memory)', [
+      'bytes memory relaying = abi.encodeWithSelector(this.relay.selector, sender.code, target, value, input);',
+      'vm.etch(sender, address(this).code);',
+      '(, bytes memory output) = sender.call(relaying);',
+      'return abi.decode(output, (bool, bytes));',
+    ]),
+    '',
+    ...block('function relay(bytes memory code, address target, uint256 value, bytes memory input) external returns (bool, bytes memory)', [
+      'vm.etch(address(this), code);',
+      'return target.call{value: value}(input);',
+    ]),
+  ],
   isAssertion: block('function isAssertion(bytes memory output) private pure returns (bool)', [
     'if (keccak256(output) == keccak256(abi.encodeWithSignature("Panic(uint256)", 1))) return true;',
     'return output.length >= 4 && abi.decode(abi.encodePacked(output[0], output[1], output[2], output[3], bytes28(0)), (bytes4)) == bytes4(keccak256("CheatcodeError(string)"));',
@@ -51,7 +66,7 @@ function failing({ start, end }: RecordedStage, isOwn: boolean, statement: strin
     // forge itself looks for a failure that was noted with its own account.
     return stateOf(end).failure ? [] : [`succeeded && ${isSameOutput}`];
   }
-  const anyRevertFails = statement.includes('revert') || stateOf(end).failure !== undefined || (isOwn && stateOf(start).failuresRevert);
+  const anyRevertFails = statement.includes('revert') || speaksOfAssertion(end, end.path) || stateOf(end).failure !== undefined || (isOwn && stateOf(start).failuresRevert);
   return [`!succeeded && ${anyRevertFails ? '!isRejected(output)' : `(isAssertion(output)${stateOf(end).isPassingOnInvalid ? ' || output.length == 0' : ''})`}`];
 }
 
@@ -62,6 +77,12 @@ function isCaughtInForge({ start, end }: RecordedStage, path: Path): boolean {
   machine.notes = noting(machine, { failuresRevert: true });
   run(machine, MAX_STEPS);
   return machine.outcome === undefined || endingOf(machine, path).kind === 'passes';
+}
+
+function startsLastingPrank({ start }: RecordedStage, path: Path): boolean {
+  const machine = start.clone(path);
+  run(machine, MAX_STEPS, () => stateOf(machine).pranks.some((prank) => !prank.isSingle && !stateOf(start).pranks.includes(prank)));
+  return machine.outcome === undefined;
 }
 
 export function suiteTest(recording: Recording, { statement }: Failure, sources: SourceFinder): TestParts {
@@ -86,7 +107,7 @@ export function suiteTest(recording: Recording, { statement }: Failure, sources:
   const lines = stages.map((stage, i): string[] => {
     const { start, code } = stage;
     const message = start.task as Call | Creation;
-    const isOwn = message.caller === runner && message.address === suite;
+    const isOwn = (message.caller === runner || message.caller === DEFAULT_SENDER) && message.address === suite;
     const judging = i < stages.length - 1 ? [] : failing(stage, isOwn, statement, bytesOf(stage.end.outcome!.output, path)).map((condition) => `if (${condition}) refuted();`);
     const waiting = settingEnvironment(start.environment, i === 0 ? FORGE_DEFAULTS : stages[i - 1].end.environment, rules, path);
     if (message.kind === 'create') {
@@ -95,7 +116,8 @@ export function suiteTest(recording: Recording, { statement }: Failure, sources:
     }
     const input = calldata(bytesOf(message.data, path), code && sources.originOf(code.code)?.contract);
     const [caller, callee, value] = [message.caller, message.address, message.value].map((term) => path.model.int(term));
-    const call = isOwn ? `own(${input});` : `send(${address(caller)}, ${address(callee)}, ${word(value)}, ${input});`;
+    const sending = (): string => `${startsLastingPrank(stage, path) ? 'sendUnpranked' : 'send'}(${address(caller)}, ${address(callee)}, ${word(value)}, ${input});`;
+    const call = isOwn ? `own(${input});` : sending();
     const isSetUp = i < setUpStages;
     const rest = isSetUp ? ['require(succeeded, "setUp reverts");'] : i < stages.length - 1 ? ['if (isRejected(output)) return;'] : [];
     return [...waiting, ...redirecting(i), `(succeeded, output) = ${call}`, ...judging, ...rest];

@@ -3,7 +3,7 @@ import { InfeasiblePath, type Machine, Stuck } from '../../evm/index.ts';
 import type { ActionCounts, Outcome } from '../../prove/index.ts';
 import { TimeoutError } from '../../smt/index.ts';
 import { forgetHashesPast, LimitError } from '../../term/index.ts';
-import type { List } from '../../solidity/values.ts';
+import type { AbiFunction } from '../../solidity/contract.ts';
 import { isInvariant, type Test } from '../discovery.ts';
 import { fixedValues } from '../settings.ts';
 import type { Suite } from '../suite.ts';
@@ -17,7 +17,7 @@ import { Rig } from './rig.ts';
 import type { FuzzSettings } from './settings.ts';
 import { Shortcuts } from './shortcuts.ts';
 import { BranchSolver } from './solver.ts';
-import { itemsOf, type Targets, targetsOf } from './targets.ts';
+import { type Targets, targetsOf } from './targets.ts';
 
 /** How many runs start from moves that reached something new. */
 const GUIDED_PERCENT = 40;
@@ -51,6 +51,8 @@ interface Probe {
   readonly hasChecks: boolean;
 }
 
+type Counts = { -readonly [Key in keyof ActionCounts]: ActionCounts[Key] };
+
 interface Played {
   readonly end: Machine;
   readonly breach?: Breach;
@@ -61,7 +63,7 @@ const NO_TARGETS: Targets = { actionsIn: () => [], senders: [], excludedSenders:
 const isObstacle = (error: unknown): error is Error => error instanceof Stuck || (error instanceof LimitError && !(error instanceof TimeoutError));
 
 class Campaign {
-  readonly counts = new Map<string, { -readonly [Key in keyof ActionCounts]: ActionCounts[Key] }>();
+  readonly counts = new Map<string, Counts>();
   runs = 0;
   solved = 0;
   private rejects = 0;
@@ -87,11 +89,10 @@ class Campaign {
   ) {
     const { suite, start } = rig;
     const [{ test, check }] = subjects;
-    const named = (name: string): Move['action']['abi'] | undefined => suite.contract.abi.functions.find(({ signature }) => signature === `${name}()`);
-    const ask = (name: string): ReturnType<typeof itemsOf> => (named(name)?.outputs[0]?.type.kind === 'array' ? itemsOf(rig.ask(named(name)!) ?? 0n) : []);
-    const targets = check ? targetsOf(suite, start.world, ask, start.path) : NO_TARGETS;
+    const named = (name: string): AbiFunction | undefined => suite.contract.abi.functions.find(({ signature }) => signature === `${name}()`);
+    const targets = check ? targetsOf(suite, start.world, (getter) => rig.askForItems(named(getter)), start.path) : NO_TARGETS;
     this.ownAction = check ? undefined : ownMove(suite, test.abi).action;
-    this.demand = { noRevert: settings.failsOnRevert ? `${check ? 'no call reverts' : 'the test does not revert'}` : undefined, mustFail: test.mustFail };
+    this.demand = { noRevert: settings.failsOnRevert ? (check ? 'no call reverts' : 'the test does not revert') : undefined, mustFail: test.mustFail };
     this.afterRun = check && named('afterInvariant') && { move: ownMove(suite, named('afterInvariant')!), demand: { noRevert: 'afterInvariant does not revert' } };
     this.mover = new Mover(rig, targets, settings, random);
     const plannedCalls = settings.seconds === undefined ? settings.runs * settings.depth : Infinity;
@@ -109,7 +110,7 @@ class Campaign {
     return this.subjects.every(({ finding }) => finding) || this.rejects > this.settings.maxRejects || this.stuck > MAX_STUCK;
   }
 
-  private countsOf({ name }: Action): NonNullable<ReturnType<Campaign['counts']['get']>> {
+  private countsOf({ name }: Action): Counts {
     if (!this.counts.has(name)) this.counts.set(name, { name, calls: 0, reverts: 0, discards: 0 });
     return this.counts.get(name)!;
   }
@@ -170,7 +171,10 @@ class Campaign {
         if (played.breach) this.breakAll({ moves, demand, statement: played.breach.statement });
         else if (moves.length === depth || moves.length % checkInterval === 0) this.checkInvariants(state, moves, path);
         if (moves.length <= MAX_PROBE_DEPTH) this.recent.set(move.action.name, { moves, length: moves.length });
-      } else [counts.discards, this.rejects] = [counts.discards + 1, this.rejects + 1];
+      } else {
+        counts.discards++;
+        this.rejects++;
+      }
       if (rig.coverage.count > covered || (!end && counts.discards === 1)) {
         this.unprobed.push({ moves: end ? [...moves] : [...moves, move], hasChecks: rig.coverage.count > coveredByMove });
         if (end) this.corpus.push([...moves]);
@@ -237,8 +241,8 @@ export function fuzz(tests: readonly Test[], suite: Suite, settings: FuzzSetting
   try {
     if (settings.overridesCalls) throw new Stuck('call_override is not supported');
     rig = new Rig(suite, settings, random.next(), started + 1000 * timeout * (1 - SHARE_FOR_FINDINGS));
-    const earlier = rig.isSetUp && suite.beforeTest && !subjects[0].check ? rig.ask(suite.beforeTest, [tests[0].abi.selector]) : undefined;
-    if (earlier && (earlier as List).length !== 0n) throw new Stuck('calls from beforeTestSetup are made only by `kact test`');
+    const earlier = rig.isSetUp && !subjects[0].check ? rig.askForItems(suite.beforeTest, [tests[0].abi.selector]) : [];
+    if (earlier.length > 0) throw new Stuck('calls from beforeTestSetup are made only by `kact test`');
     if (rig.isSetUp) shortfall = (campaign = new Campaign(rig, subjects, settings, random)).carryOut();
     else for (const subject of subjects) subject.finding = { moves: [], demand: {}, statement: 'the set-up passes' };
   } catch (error) {

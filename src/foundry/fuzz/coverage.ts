@@ -1,5 +1,6 @@
 // Watches the rule tables at work, without changing what they do.
-import { type Code, extend, type Operands, type RuleRow, type Semantics, type Transition } from '../../evm/index.ts';
+import { type EffectChange, withEffects } from '../../../rewrite-rules/evm/row.ts';
+import type { Code, Semantics } from '../../evm/index.ts';
 import type { SourceFinder } from '../../solidity/deployed-code.ts';
 import type { Dictionary } from './dictionary.ts';
 
@@ -41,20 +42,12 @@ export class Coverage {
   }
 }
 
-export type RowEffect = Transition<Operands>['effect'];
-
-/** The same rows, with the effects of some passed through a function. */
-export function withEffects(base: Semantics, changes: Readonly<Record<string, ((effect: RowEffect) => RowEffect) | undefined>>): Semantics {
-  const changed = (row: RuleRow): RuleRow => ({ ...row, rules: row.rules.map((rule) => ({ ...rule, effect: changes[row.name]!(rule.effect) })) });
-  return extend(base, { opcodes: base.opcodes.flatMap((row) => (row && changes[row.name] ? [changed(row as RuleRow)] : [])) });
-}
-
 export function watched(base: Semantics, coverage: Coverage, dictionary: Dictionary | undefined): Semantics {
-  const jumping = (effect: RowEffect): RowEffect => (operands, machine) => {
+  const jumping: EffectChange = (effect) => (operands, machine) => {
     coverage.mark(machine.frame!.code, machine.frame!.pc, operands[1] !== 0n);
     return effect(operands, machine);
   };
-  const noting = (first: number) => (effect: RowEffect): RowEffect => (operands, machine) => {
+  const noting = (first: number): EffectChange => (effect) => (operands, machine) => {
     for (let i = first; i < operands.length; i++) dictionary?.note(operands[i] as bigint);
     return effect(operands, machine);
   };

@@ -70,7 +70,7 @@ export function shrunk(finding: Finding, rig: Rig, maxRuns: number): Finding {
 }
 
 function shown(suite: Suite, move: Move, path: ClaimPath): ShownCall {
-  const { action: { contract, abi }, sender = suite.project.settings.sender, value, wait } = move;
+  const { action: { contract, abi }, sender = suite.callerOf(abi), value, wait } = move;
   const call = callText(contract, abi, argumentsOf(move), path) + (wait ? `, ${wait[0]} seconds and ${wait[1]} blocks later` : '');
   return { call, sender: formatValue(sender, ADDRESS, path), value: String(value) };
 }

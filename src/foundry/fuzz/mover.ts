@@ -10,7 +10,7 @@ import type { Random } from './random.ts';
 import type { Rig } from './rig.ts';
 import { mapNumbers, type Sample, Sampler } from './samples.ts';
 import type { FuzzSettings } from './settings.ts';
-import { itemsOf, type Targets } from './targets.ts';
+import type { Targets } from './targets.ts';
 
 const MAX_FIXTURES = 1000;
 const FIXTURE_PERCENT = 40;
@@ -50,7 +50,7 @@ export class Mover {
     this.sampler = new Sampler(random, rig.dictionary, settings.dictionaryWeight);
     for (const abi of rig.suite.contract.abi.functions.filter(({ name, inputs }) => name.startsWith('fixture') && inputs.length <= 1)) {
       const values: Value[] = [];
-      if (abi.inputs.length === 0) values.push(...(abi.outputs[0]?.type.kind === 'array' ? itemsOf(rig.ask(abi) ?? 0n) : []));
+      if (abi.inputs.length === 0) values.push(...rig.askForItems(abi));
       else for (let value; values.length < MAX_FIXTURES && (value = rig.ask(abi, [BigInt(values.length)])) !== undefined; ) values.push(value);
       this.fixtures.set(abi.name.replace(/^fixture|_/g, '').toLowerCase(), values.filter((value) => typeof value === 'bigint'));
     }

@@ -1,4 +1,5 @@
 // The calls of a campaign, and how each is judged. Nothing here depends on whether the path is symbolic.
+import { errorText, FAILED_ASSERTION, stateOf } from '../../../rewrite-rules/cheatcodes/index.ts';
 import { type Allowance, type Environment, type Machine, type Path, run, type Semantics } from '../../evm/index.ts';
 import { TimeoutError } from '../../smt/index.ts';
 import { encodeCall, tupleType } from '../../solidity/abi-encoding.ts';
@@ -45,19 +46,19 @@ export interface Manner {
 /** A move whose sender and value may be unknown. */
 type OpenMove = Pick<Move, 'action' | 'wait'> & { readonly sender?: Int; readonly value: Int };
 
-export function environmentFor({ project: { settings } }: Suite, { environment }: Machine, { sender, wait }: OpenMove): Environment {
+export function environmentFor({ environment }: Machine, { wait }: OpenMove): Environment {
   const [seconds, blocks] = wait ?? [0n, 0n];
-  return { ...environment, origin: sender ?? settings.origin, timestamp: add(environment.timestamp, seconds), number: add(environment.number, blocks) };
+  return { ...environment, timestamp: add(environment.timestamp, seconds), number: add(environment.number, blocks) };
 }
 
 /** The move as a transaction that follows `state`. */
 export function starting(suite: Suite, state: Machine, move: Move | OpenMove, path: Path, { args, gas, semantics }: Manner = {}): Machine {
   const { action: { address, abi }, sender, value } = move;
   const { settings } = suite.project;
-  const environment = environmentFor(suite, state, move);
+  const environment = environmentFor(state, move);
   const data = encodeCall(abi.selector, abi.inputs, args ?? argumentsOf(move as Move), path);
   const before = { world: state.world, notes: state.notes, openValues: state.openValues, environment };
-  const changes = { address, caller: sender ?? settings.sender, value, gas: gas ?? settings.gasLimit };
+  const changes = { address, caller: sender ?? suite.callerOf(abi), value, gas: gas ?? settings.gasLimit };
   return suite.call(before, data, path, { failuresRevert: true, failure: undefined, isPassingOnInvalid: false }, changes, semantics);
 }
 
@@ -83,11 +84,22 @@ export interface Breach {
   readonly ending: Ending;
 }
 
+/** forge takes these words in an `Error(string)` for a failed assertion. */
+export function speaksOfAssertion({ outcome }: Machine, path: Path): boolean {
+  return Buffer.from(errorText(outcome!.output, path)?.toArray(path) ?? []).includes('assertion failed');
+}
+
 export function breachOf({ noRevert, returnsTrue, mustFail }: Demand, end: Machine, path: Path): Breach | undefined {
   const ending = endingOf(end, path);
   if (mustFail) return ending.kind === 'passes' ? { statement: 'the test fails', ending } : undefined;
-  if (ending.kind === 'fails') return { statement: ending.failure.statement, ending };
-  if (ending.kind === 'reverts') return noRevert === undefined ? undefined : { statement: noRevert, ending };
+  if (ending.kind === 'fails') {
+    const isMereRevert = !ending.failure.isAssertion && !stateOf(end).hasFailed && end.outcome!.status !== 'success';
+    return isMereRevert && noRevert === undefined ? undefined : { statement: ending.failure.statement, ending };
+  }
+  if (ending.kind === 'reverts') {
+    const statement = noRevert ?? (speaksOfAssertion(end, path) ? FAILED_ASSERTION.statement : undefined);
+    return statement === undefined ? undefined : { statement, ending };
+  }
   return returnsTrue && !path.decide(ne(end.outcome!.output.load(0n, path), 0n)) ? { statement: 'the invariant returns true', ending } : undefined;
 }
 

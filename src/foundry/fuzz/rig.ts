@@ -2,7 +2,7 @@
 import { InfeasiblePath, type Machine, type Semantics } from '../../evm/index.ts';
 import { decode, tupleType } from '../../solidity/abi-encoding.ts';
 import type { AbiFunction } from '../../solidity/contract.ts';
-import type { Tuple, Value } from '../../solidity/values.ts';
+import { itemsOf, type List, type Tuple, type Value } from '../../solidity/values.ts';
 import { endingOf, type Suite } from '../suite.ts';
 import { ChancePath } from './chance.ts';
 import { Coverage, watched } from './coverage.ts';
@@ -66,5 +66,11 @@ export class Rig {
     const path = this.newPath();
     const outcome = this.play(this.start, ownMove(this.suite, abi, args), path)?.outcome;
     return outcome?.status === 'success' ? (decode(tupleType(abi.outputs), outcome.output, path) as Tuple).items[0] : undefined;
+  }
+
+  /** The items of the array that it returns. None if there is no such function, or it returns something else. */
+  askForItems(abi: AbiFunction | undefined, args: Sample = []): Value[] {
+    const list = abi?.outputs[0]?.type.kind === 'array' ? this.ask(abi, args) : undefined;
+    return list ? itemsOf(list as List, this.setUpPath) : [];
   }
 }

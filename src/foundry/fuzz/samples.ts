@@ -3,7 +3,7 @@ import { Bytes } from '../../evm/index.ts';
 import { tupleOf } from '../../solidity/abi-encoding.ts';
 import type { AbiType, ValueType } from '../../solidity/contract.ts';
 import { isValueType } from '../../solidity/storage-layout.ts';
-import { fromWord, rangeOf, type Value } from '../../solidity/values.ts';
+import { fromWord, listOf, rangeOf, type Value } from '../../solidity/values.ts';
 import { bytesToInt, type Int, wordsToHex } from '../../term/index.ts';
 import type { Dictionary } from './dictionary.ts';
 import type { Random } from './random.ts';
@@ -41,7 +41,7 @@ export function valueOf(type: AbiType, sample: Sample, image: (number: bigint, t
   if (typeof sample === 'bigint') return image(sample, type as ValueType);
   if (isData(type)) return Bytes.concat(...wordsOf(sample).map(([word, size]) => Bytes.ofInt(image(word, { kind: 'fixedBytes', bits: 8 * size }), size)));
   const items = sample.map((item, i) => valueOf(itemType(type, i), item, image));
-  return type.kind === 'tuple' ? tupleOf(items, type.fields) : { kind: 'list', length: BigInt(items.length), at: (index) => items[Number(index)] };
+  return type.kind === 'tuple' ? tupleOf(items, type.fields) : listOf(items);
 }
 
 export class Sampler {

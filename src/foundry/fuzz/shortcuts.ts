@@ -1,8 +1,7 @@
 // Most calls of a campaign go a way that an earlier call went. Such a way is traced once, and from then on only its
 // conditions and its writes are computed: no instruction is run, and no message is encoded or sent.
 import { isDeepStrictEqual } from 'node:util';
-import { type CheatState, mentions, stateOf } from '../../../rewrite-rules/cheatcodes/index.ts';
-import { selectorOf } from '../../../rewrite-rules/cheatcodes/signatures.ts';
+import { type CheatState, stateOf } from '../../../rewrite-rules/cheatcodes/index.ts';
 import { type Account, Bytes, type Environment, InfeasiblePath, Machine, type Return, type Store, Stuck, type World } from '../../evm/index.ts';
 import { tupleType } from '../../solidity/abi-encoding.ts';
 import { rangeOf, type Tuple } from '../../solidity/values.ts';
@@ -111,7 +110,7 @@ export class Shortcuts {
 
   constructor(private readonly rig: Rig, plannedCalls = Infinity) {
     this.firstTraces = Math.min(FIRST_TRACES, plannedCalls / CALLS_PER_FIRST_TRACE);
-    const readsLabels = rig.start.world.accounts.some(({ code }) => mentions(code.opcodes, selectorOf('getLabel(address)')));
+    const readsLabels = [...rig.suite.contract.sources.values()].some(({ file }) => file.text.includes('.getLabel('));
     this.passingNotes = readsLabels ? PASSING_NOTES : [...PASSING_NOTES, 'labels'];
   }
 
@@ -130,11 +129,11 @@ export class Shortcuts {
   /** The state after a move that breaks nothing, if its way is known. Its outcome has no output. */
   take(state: Machine, move: Move): Machine | 'rejected' | undefined {
     const { formulas, rig } = this;
-    const { action, args, sender = rig.suite.project.settings.sender, value } = move;
+    const { action, args, sender = rig.suite.callerOf(action.abi), value } = move;
     const setting = this.settingOf(state);
     this.missed = undefined;
     if (!setting) return undefined;
-    let environment = move.wait ? environmentFor(rig.suite, state, move) : state.environment;
+    let environment = move.wait ? environmentFor(state, move) : state.environment;
     const inputs = [sender, value, environment.timestamp as bigint, environment.number as bigint];
     const isFlat = (args as Sample[]).every((arg) => typeof arg === 'bigint');
     if (isFlat) for (const arg of args as bigint[]) inputs.push(arg);

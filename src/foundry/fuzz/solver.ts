@@ -1,11 +1,11 @@
 // Follows moves with unknown arguments along the way that they went, and solves for the ways that no run has gone.
+import { type EffectChange, withEffects } from '../../../rewrite-rules/evm/row.ts';
 import { ConcretePath, InfeasiblePath, type Machine, run, type Semantics, Stuck } from '../../evm/index.ts';
 import { Knowledge, logicOf } from '../../prove/index.ts';
 import { searchModel, slices } from '../../smt/index.ts';
 import { tupleType } from '../../solidity/abi-encoding.ts';
 import { rangeOf, type Tuple } from '../../solidity/values.ts';
 import { type Bool, eq, hasOp, isNode, LimitError, magnitude, Model, type Node, not, ownRange, subterms, variable } from '../../term/index.ts';
-import { type RowEffect, withEffects } from './coverage.ts';
 import { Footprint } from './footprint.ts';
 import { breachOf, type Check, type Demand, type Move, starting } from './moves.ts';
 import type { Rig } from './rig.ts';
@@ -26,7 +26,6 @@ const MAX_PROBLEM = 150;
 const MAX_VAIN_QUERIES = 8;
 const SEARCH_MOVES = 24;
 const LOOK_AHEAD_STEPS = 2000;
-const SECONDS_PER_QUERY = 3;
 
 const isLimit = (error: unknown): boolean => [InfeasiblePath, Stuck, LimitError, RangeError].some((kind) => error instanceof kind);
 
@@ -52,8 +51,8 @@ const isNeedle = ([condition, value]: readonly [Node, bigint | boolean]): boolea
 
 /** Slots and hashes take the values that they had, since keys that may coincide make hard queries and chance finds those cases. */
 function withPlainKeys(base: Semantics, model: () => Model): Semantics {
-  const withKey = (effect: RowEffect): RowEffect => (operands, machine) => effect(operands.with(0, model().int(operands[0])), machine);
-  const hashing = (effect: RowEffect): RowEffect => (operands, machine) => ({ gives: model().int(effect(operands, machine).gives!) });
+  const withKey: EffectChange = (effect) => (operands, machine) => effect(operands.with(0, model().int(operands[0])), machine);
+  const hashing: EffectChange = (effect) => (operands, machine) => ({ gives: model().int(effect(operands, machine).gives!) });
   return withEffects(base, { SLOAD: withKey, SSTORE: withKey, TLOAD: withKey, TSTORE: withKey, KECCAK256: hashing });
 }
 
@@ -134,7 +133,8 @@ export class BranchSolver {
     const isEquation = hasOp(goal, 'eq');
     const isPromising = (isEquation || [...conditions].some(isNeedle)) && this.vainQueries < MAX_VAIN_QUERIES;
     if (nearby || !(this.isThorough || (isPromising && subterms([...slices.connected(stated, goal), goal]).length <= MAX_PROBLEM))) return nearby;
-    const logic = logicOf({ timeout: Math.min(SECONDS_PER_QUERY, (this.rig.deadline - performance.now()) / 1000) });
+    // Z3's own count of work ends a query, and the clock only the campaign, so that a seed gives the same runs under any load.
+    const logic = logicOf({ timeout: (this.rig.deadline - performance.now()) / 1000 });
     const knowledge = stated.reduce<Knowledge>((known, condition) => known.with(known.simplifier.simplify(condition), model) ?? known, Knowledge.empty(logic));
     const simplified = knowledge.simplifier.simplify(goal);
     let answer = knowledge.allows(simplified, 'quick');

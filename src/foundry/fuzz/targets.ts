@@ -1,8 +1,10 @@
 // Which functions an invariant campaign calls and who calls them, by forge's rules.
 import { CONSOLE, CREATE2_FACTORY, SVM, VM } from '../../../rewrite-rules/cheatcodes/index.ts';
+import { knownText } from '../../../rewrite-rules/cheatcodes/cheat.ts';
+import { precompileAddresses } from '../../../rewrite-rules/evm/precompiles.ts';
 import { type Account, type Bytes, type Path, Stuck, type World } from '../../evm/index.ts';
 import type { AbiFunction, Contract } from '../../solidity/contract.ts';
-import type { List, Tuple, Value } from '../../solidity/values.ts';
+import { itemsOf, type List, type Tuple, type Value } from '../../solidity/values.ts';
 import type { Suite } from '../suite.ts';
 import type { Action } from './moves.ts';
 
@@ -17,12 +19,10 @@ export interface Targets {
 const FORGES_OWN = [VM, SVM, CONSOLE, CREATE2_FACTORY];
 const RESERVED = /^(test|invariant|statefulFuzz|table|fixture|setUp$|afterInvariant$|beforeTestSetup$)/;
 
-export const itemsOf = (list: Value): Value[] => Array.from({ length: Number((list as List).length) }, (_, i) => (list as List).at(BigInt(i)));
-
 /** `ask` gives the items that a getter of the test contract returns, and none if it has no such getter. */
 export function targetsOf(suite: Suite, setUp: World, ask: (getter: string) => Value[], path: Path): Targets {
   const { contracts, sources } = suite.project;
-  const text = (value: Value): string => Buffer.from((value as Bytes).toArray(path)!).toString();
+  const text = (value: Value): string => knownText(value as Bytes, path, 'the name of an artifact');
   const contractCalled = (artifact: Value): Contract => {
     const [name, file = ''] = text(artifact).split(':').reverse();
     const found = contracts.find((contract) => contract.name === name && contract.file.path.endsWith(file));
@@ -32,7 +32,7 @@ export function targetsOf(suite: Suite, setUp: World, ask: (getter: string) => V
   /** For the getters that list pairs of a key and an array. */
   const table = <Key>(getter: string, keyOf: (key: Value) => Key): Map<Key, Value[]> => ask(getter).reduce((lists, pair) => {
     const [key, list] = (pair as Tuple).items;
-    return lists.set(keyOf(key), [...(lists.get(keyOf(key)) ?? []), ...itemsOf(list)]);
+    return lists.set(keyOf(key), [...(lists.get(keyOf(key)) ?? []), ...itemsOf(list as List, path)]);
   }, new Map<Key, Value[]>());
 
   const [chosen, excluded] = [ask('targetContracts'), ask('excludeContracts')];
@@ -69,7 +69,7 @@ export function targetsOf(suite: Suite, setUp: World, ask: (getter: string) => V
 
   const first = setUp.accounts.flatMap(actionsAt);
   let latest = { newcomers: [] as readonly Account[], actions: first };
-  const excludedSenders = new Set([...FORGES_OWN, ...(ask('excludeSenders') as bigint[])]);
+  const excludedSenders = new Set([...FORGES_OWN, ...precompileAddresses(suite.semantics.fork), ...(ask('excludeSenders') as bigint[])]);
   return {
     // Contracts that a run creates become targets too, unless the test has named its own.
     actionsIn({ accounts }) {

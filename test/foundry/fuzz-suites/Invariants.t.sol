@@ -94,18 +94,18 @@ contract Excluded is Lists {
         selectors.push(only(address(switches[1]), Switch.touch.selector));
         notSelectors.push(only(address(switches[2]), Switch.turnOn.selector));
         notArtifacts.push("Lock");
-        senders = [address(0xa), address(0xb), address(0xc)];
-        notSenders.push(address(0xc));
+        senders = [address(1), address(0xa0), address(0xb0), address(0xc0)];
+        notSenders.push(address(0xc0));
     }
 
     // expect: passed
     function invariant_off() public view { assert(!switches[0].isOn() && !switches[1].isOn() && !switches[2].isOn() && lock.stored() == 0); }
 
     // expect: passed
-    function invariant_senders() public view { assert(uint160(switches[1].last()) <= 0xb); }
+    function invariant_senders() public view { assert(uint160(switches[1].last()) <= 0xb0 && switches[1].last() != address(1)); }
 
     // expect: refuted
-    function invariant_neverB() public view { assert(switches[2].last() != address(0xb)); }
+    function invariant_neverB() public view { assert(switches[2].last() != address(0xb0)); }
 }
 
 contract Proxy {
@@ -211,5 +211,27 @@ contract HandlerAssertion {
     Asserting target = new Asserting();
 
     // expect: refuted
+    function invariant_nothing() public pure {}
+}
+
+contract Worded {
+    function check(uint8 x) external { require(x < 128, "assertion failed: too large"); }
+}
+
+contract WordedAssertion {
+    Worded target = new Worded();
+
+    // expect: refuted
+    function invariant_nothing() public pure {}
+}
+
+contract Careless is Base {
+    function pranksTwice(bool twice) external { if (twice) { vm.prank(address(0xa0)); vm.prank(address(0xb0)); } }
+}
+
+contract MisuseIsARevert {
+    Careless target = new Careless();
+
+    // expect: passed
     function invariant_nothing() public pure {}
 }

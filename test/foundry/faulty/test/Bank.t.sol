@@ -7,6 +7,7 @@ interface Vm {
     function deal(address, uint256) external;
     function prank(address) external;
     function startPrank(address) external;
+    function stopPrank() external;
     function expectRevert() external;
     function assertLe(uint256, uint256) external pure;
     function freshUInt(uint8) external returns (uint256);
@@ -55,7 +56,7 @@ contract Handler {
         paid += amount;
     }
 
-    function give(address to, uint8 amount) external { vm.prank(msg.sender); bank.give(to, amount); }
+    function give(address to, uint8 amount) external { vm.startPrank(msg.sender); bank.give(to, amount); vm.stopPrank(); }
     function open(uint128 code) external { bank.open(code); }
 }
 

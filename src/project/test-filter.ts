@@ -1,40 +1,11 @@
-// What foundry.toml and kontrol.toml say about tests: the world that they start in, and which of them to run.
+// Which tests foundry.toml, kontrol.toml and PATH choose.
 import type { Test } from '../foundry/discovery.ts';
-import { FORGE_DEFAULTS, KONTROL_DEFAULTS, type TestSettings } from '../foundry/settings.ts';
 import { isWithin, relativeName } from '../solidity/host.ts';
 import type { Datum } from '../source/json.ts';
 import type { SourceFile } from '../source/span.ts';
-import { ADDRESSES, contains, type Range, WORDS } from '../term/index.ts';
 import { foundryFolders } from './foundry-config.ts';
 import type { ProjectFiles } from './project-files.ts';
 import { matchesGlob } from './scan.ts';
-
-/** TOML's integers end at 63 bits, so larger ones are written as text. */
-function readNumber(datum: Datum, range: Range): bigint {
-  const text = typeof datum.value === 'object' ? '' : String(datum.value as string | number | bigint);
-  const value = text === 'max' ? (1n << 64n) - 1n : /^(\d+|0x[\da-f]+)$/i.test(text) ? BigInt(text) : -1n;
-  return contains(range, value) ? value : datum.expected(range === ADDRESSES ? 'an address' : 'a whole number');
-}
-
-const KEYS = {
-  sender: ['sender'], origin: ['tx_origin'], balance: ['initial_balance'], timestamp: ['block_timestamp'], number: ['block_number'],
-  chainId: ['chain_id'], coinbase: ['block_coinbase'], prevRandao: ['block_prevrandao'], gasLimit: ['block_gas_limit', 'gas_limit'],
-  gasPrice: ['gas_price'], baseFee: ['block_base_fee_per_gas'],
-} satisfies Partial<Record<keyof TestSettings, string[]>>;
-
-export function testSettings({ foundry, kontrol, fork }: ProjectFiles): TestSettings {
-  const written = Object.entries(KEYS).flatMap(([field, keys]) => {
-    const datum = keys.map((key) => foundry?.profile.find(key)).find(Boolean);
-    return datum ? [[field, readNumber(datum, ['sender', 'origin', 'coinbase'].includes(field) ? ADDRESSES : WORDS)] as const] : [];
-  });
-  return {
-    ...FORGE_DEFAULTS,
-    ...Object.fromEntries(written),
-    ...(kontrol && { ...KONTROL_DEFAULTS, ...(kontrol.chainId && { chainId: readNumber(kontrol.chainId, WORDS) }) }),
-    fork,
-    allowsInternalExpectRevert: foundry?.profile.find('allow_internal_expect_revert')?.boolean() ?? false,
-  };
-}
 
 function readPattern(datum: Datum, text = datum.string()): RegExp {
   try {

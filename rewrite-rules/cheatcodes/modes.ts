@@ -1,0 +1,47 @@
+// Settings of forge that change the EVM itself. Where kact does not follow one, a path that could tell is left open.
+import { type Call, extend, type Machine, type Semantics, Stuck } from '../../src/evm/index.ts';
+import { add, type Bool, ne } from '../../src/term/index.ts';
+import { type EffectChange, withEffects } from '../evm/row.ts';
+import { depthOf, type TestRules } from './cheat.ts';
+import { isAside } from './dispatch.ts';
+
+const NO_LIMIT = 1n << 64n;
+
+function unfollowed(key: string, matters: (machine: Machine) => Bool = () => true): EffectChange {
+  return (effect) => (operands, machine) => {
+    if (machine.path.decide(matters(machine))) throw new Stuck(`the outcome depends on \`${key}\` in foundry.toml, which is not supported`);
+    return effect(operands, machine);
+  };
+}
+
+/** A call that is a transaction counts for its sender's nonce. */
+const countingNonce: EffectChange = (effect) => (operands, machine) => {
+  const sending = effect(operands, machine);
+  const { world, next } = sending;
+  if (!world || depthOf(machine) > 0n || isAside(next as Call, machine)) return sending;
+  const { caller } = next as Call;
+  return { ...sending, world: { ...world, nonces: world.nonces.write(caller, add(world.nonces.read(caller, machine.path), 1n), machine.path) } };
+};
+
+const ISOLATION: Readonly<Record<string, EffectChange>> = {
+  CALL: countingNonce,
+  TSTORE: unfollowed('isolate'),
+  SELFDESTRUCT: unfollowed('isolate'),
+  BASEFEE: unfollowed('isolate', (machine) => depthOf(machine) > 0n && ne(machine.environment.baseFee, 0n)),
+  GASPRICE: unfollowed('isolate', (machine) => depthOf(machine) > 0n && ne(machine.environment.gasPrice, 0n)),
+};
+
+export function withModes(base: Semantics, { isolatesCalls, createsThroughFactory, otherChain, maxCodeSize }: TestRules): Semantics {
+  const changed = withEffects(base, {
+    ...(isolatesCalls && ISOLATION),
+    ...(createsThroughFactory && { CREATE2: unfollowed('always_use_create_2_factory') }),
+  });
+  const refuse = (): never => {
+    throw new Stuck(`\`${otherChain}\` in foundry.toml puts the test on another chain, which is not supported`);
+  };
+  const limit = maxCodeSize === undefined ? undefined : BigInt(maxCodeSize);
+  return {
+    ...extend(changed, { create: otherChain === undefined ? [] : [{ name: 'create.other-chain', effect: refuse }] }),
+    fork: { ...base.fork, maxCodeSize: limit ?? NO_LIMIT, maxInitCodeSize: limit && base.fork.maxInitCodeSize && 2n * limit },
+  };
+}

@@ -1,0 +1,108 @@
+// What cheatcodes make of a message that returns: pranks end, and expectations are judged.
+import { Bytes, type Effect, type Machine, type Return, Stuck, type Transition } from '../../src/evm/index.ts';
+import { unmetCall } from './calls.ts';
+import { depthOf, type Harness, type Reply } from './cheat.ts';
+import { failing, isAside, settled } from './dispatch.ts';
+import { unmetLog } from './logs.ts';
+import { afterPrank, prankInForce } from './pranks.ts';
+import { isAwaited, isRevert, unmetRevert, withReverter } from './reverts.ts';
+import { type CheatState, type ExpectedRevert, type Failure, noting, stateOf } from './state.ts';
+
+/** What a message seems to return once it has met `expectRevert`: enough zeros for Solidity to decode. */
+const DUMMY_OUTPUT = Bytes.zeros(8192n);
+const DUMMY_ADDRESS = 1n;
+
+/** How a return goes on. */
+interface Judgement {
+  readonly outcome: Return;
+  readonly changes?: Partial<CheatState>;
+  readonly failure?: Failure;
+}
+
+function afterTransaction({ lapsing }: CheatState, { environment }: Machine): Reply {
+  return lapsing ? { environment: { ...environment, ...lapsing }, state: { lapsing: undefined } } : {};
+}
+
+function isPassingOnInvalid({ status, output }: Return, state: CheatState, { path }: Machine): boolean | undefined {
+  return status === 'invalid opcode' || (state.isPassingOnInvalid && status === 'revert' && path.simplify(output.length) === 0n);
+}
+
+function afterUnjournaled({ message, status }: Return, { unjournaledAt }: CheatState, { frame }: Machine): Partial<CheatState> {
+  if (unjournaledAt !== message.depth) return {};
+  if (frame && status !== 'success') throw new Stuck('a call reverts after `deal`, `etch` or a change of nonce, which forge does not undo as the EVM would');
+  return { unjournaledAt: unjournaledAt > 1n ? unjournaledAt - 1n : undefined };
+}
+
+/** `assumeNoRevert` speaks of neither creations nor exceptional halts. */
+function afterAssumption(outcome: Return, { assumesNoRevert }: CheatState, { path }: Machine): Partial<CheatState> {
+  if (assumesNoRevert === undefined || outcome.message.kind !== 'call' || !isAwaited(assumesNoRevert, outcome)) return {};
+  path.assume(!isRevert(outcome));
+  return { assumesNoRevert: undefined };
+}
+
+function asSuccess(outcome: Return, { frame }: Machine): Return {
+  const { message } = outcome;
+  if (frame && message.kind === 'call') return { ...outcome, status: 'success', output: DUMMY_OUTPUT };
+  if (frame) return { ...outcome, status: 'success', output: Bytes.empty, message: { ...message, address: DUMMY_ADDRESS } };
+  return { ...outcome, status: 'success', output: Bytes.empty };
+}
+
+function byExpectedRevert(outcome: Return, expected: ExpectedRevert, harness: Harness, machine: Machine): Judgement {
+  const { message, status } = outcome;
+  const hasNoCallee = message.depth === expected.depth || (message.kind === 'create' && status === 'refused');
+  const isInternal = hasNoCallee && !harness.allowsInternalExpectRevert;
+  // In a `check` or `prove` test a revert only leaves the run out, whatever was expected of it.
+  if (isInternal && status !== 'success' && !stateOf(machine).failuresRevert) return { outcome };
+  const failure = isInternal ? { statement: 'a call follows vm.expectRevert' } : unmetRevert(expected, outcome, machine.path);
+  const rest = expected.count > 1n && !failure ? { ...expected, count: expected.count - 1n } : undefined;
+  return { outcome: asSuccess(outcome, machine), failure, changes: { expectedRevert: rest, isPassingOnInvalid: false } };
+}
+
+/** Expected events are due when the next call that is not static succeeds. Expected calls are due whenever a transaction does. */
+function byExpectedEvents(outcome: Return, state: CheatState, machine: Machine): Judgement {
+  const { message, status } = outcome;
+  const { frame, path } = machine;
+  const isDue = !frame || (message.kind === 'call' && message.isStatic === false && state.expectedLogs.some(({ depth }) => depth === depthOf(machine)));
+  if (status !== 'success' || !isDue) return { outcome };
+  const failure = unmetLog(state) ?? (frame ? undefined : unmetCall(state, path));
+  // An event is still expected after its absence has failed a call, so that catching the failure does not hide it.
+  return { outcome, failure, changes: failure && frame ? {} : { expectedLogs: [] } };
+}
+
+function judged(outcome: Return, state: CheatState, harness: Harness, machine: Machine): Judgement {
+  const expectedRevert = state.expectedRevert && withReverter(state.expectedRevert, outcome);
+  const isDue = expectedRevert && isAwaited(expectedRevert.depth, outcome);
+  const first: Judgement = isDue ? byExpectedRevert(outcome, expectedRevert, harness, machine) : { outcome };
+  const second = first.failure || (isDue && machine.frame) ? first : byExpectedEvents(first.outcome, state, machine);
+  return { ...second, changes: { expectedRevert, ...first.changes, ...second.changes } };
+}
+
+function returned(returning: Return, harness: Harness, machine: Machine): Effect {
+  const { message } = returning;
+  if (machine.frame && message.kind === 'call' && isAside(message, machine)) return { next: settled(returning) };
+  const state = stateOf(machine);
+  const { environment, state: ended } = machine.frame ? afterPrank(returning, state, harness, machine) : afterTransaction(state, machine);
+  const upkeep = {
+    ...ended,
+    ...afterUnjournaled(returning, state, machine),
+    ...afterAssumption(returning, state, machine),
+    isPassingOnInvalid: isPassingOnInvalid(returning, state, machine),
+  };
+  const { outcome, failure, changes } = judged(returning, state, harness, machine);
+  if (failure) return { ...failing(failure, message, { ...upkeep, ...changes }, machine), environment };
+  return { next: settled(outcome), environment, notes: noting(machine, { ...upkeep, ...changes }) };
+}
+
+function isWatched(outcome: Return, machine: Machine): boolean {
+  const state = stateOf(machine);
+  return !machine.frame || outcome.status === 'invalid opcode' || state.isPassingOnInvalid === true || prankInForce(state, machine) !== undefined
+    || state.expectedRevert !== undefined || state.assumesNoRevert !== undefined || state.expectedLogs.length > 0 || state.unjournaledAt !== undefined;
+}
+
+export function returnRule(harness: Harness): Transition<Return> {
+  return {
+    name: 'return.watched',
+    when: (outcome, machine) => !('isSettled' in outcome) && isWatched(outcome, machine),
+    effect: (outcome, machine) => returned(outcome, harness, machine),
+  };
+}

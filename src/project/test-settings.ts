@@ -1,0 +1,65 @@
+// What foundry.toml, kontrol.toml and `forge-config:` comments say of the world that tests start in, and of their rules.
+import { isInvariant, type Test } from '../foundry/discovery.ts';
+import { inlineSettings } from '../foundry/inline-config.ts';
+import { FORGE_DEFAULTS, KONTROL_DEFAULTS, type TestSettings } from '../foundry/settings.ts';
+import { EVM_VERSIONS, supportedEvmVersion } from '../solidity/solc-versions.ts';
+import type { Datum } from '../source/json.ts';
+import { ADDRESSES, contains, type Range, WORDS } from '../term/index.ts';
+import { foundrySolcVersion } from './foundry-config.ts';
+import { readEvmVersion } from './kact-config.ts';
+import type { ProjectFiles } from './project-files.ts';
+
+function readNumber(datum: Datum, range: Range): bigint {
+  const what = range === ADDRESSES ? 'an address' : 'a whole number';
+  const value = datum.value === 'max' ? (1n << 64n) - 1n : datum.natural(what);
+  return contains(range, value) ? value : datum.expected(what);
+}
+
+const KEYS = {
+  sender: ['sender'], balance: ['initial_balance'], timestamp: ['block_timestamp'], number: ['block_number'], chainId: ['chain_id'],
+  coinbase: ['block_coinbase'], prevRandao: ['block_prevrandao'], gasLimit: ['block_gas_limit', 'gas_limit'], gasPrice: ['gas_price'],
+  baseFee: ['block_base_fee_per_gas'],
+} satisfies Partial<Record<keyof TestSettings, string[]>>;
+
+/** What the tests of a project share. */
+export function testSettings({ foundry, kontrol, fork }: ProjectFiles): TestSettings {
+  const written = Object.entries(KEYS).flatMap(([field, keys]) => {
+    const datum = keys.map((key) => foundry?.profile.find(key)).find(Boolean);
+    return datum ? [[field, readNumber(datum, field === 'sender' || field === 'coinbase' ? ADDRESSES : WORDS)] as const] : [];
+  });
+  return {
+    ...FORGE_DEFAULTS,
+    ...Object.fromEntries(written),
+    ...(kontrol && { ...KONTROL_DEFAULTS, ...(kontrol.chainId && { chainId: readNumber(kontrol.chainId, WORDS) }) }),
+    fork,
+  };
+}
+
+type Lookup = (key: string) => Datum | undefined;
+
+/** forge runs code under the fork that it is set to, even where the compiler knows only an earlier one. */
+function forgeFork({ foundry, config }: ProjectFiles, find: Lookup): string | undefined {
+  const written = find('hardfork') ?? find('evm_version');
+  if (!foundry || config.settings.evmVersion) return undefined;
+  if (written) return readEvmVersion(written);
+  const [latest, pinned] = [EVM_VERSIONS.at(-1)!, foundrySolcVersion(foundry)];
+  return pinned === undefined ? latest : supportedEvmVersion(latest, pinned);
+}
+
+/** What may differ from test to test. It holds only plain values. */
+export function rulesOf(test: Test, shared: TestSettings, files: ProjectFiles): Partial<TestSettings> {
+  const inline = inlineSettings(test, files.foundry?.profileName ?? 'default');
+  const find: Lookup = (key) => inline(key) ?? files.foundry?.profile.find(key);
+  const isOn = (key: string, otherwise = false): boolean => find(key)?.boolean() ?? otherwise;
+  const allowsInternalExpectRevert = isOn('allow_internal_expect_revert');
+  if (!shared.followsForge || !(test.failsOnRevert || isInvariant(test.abi))) return { followsForge: false, allowsInternalExpectRevert };
+  return {
+    allowsInternalExpectRevert,
+    assertionsRevert: isOn('assertions_revert', true),
+    isolatesCalls: isOn('isolate'),
+    createsThroughFactory: isOn('always_use_create_2_factory'),
+    otherChain: ['eth_rpc_url', 'celo', 'optimism', 'tempo'].find((key) => Boolean(find(key)?.value)),
+    maxCodeSize: find('code_size_limit')?.count(),
+    fork: shared.fork ?? forgeFork(files, find),
+  };
+}
