@@ -16,6 +16,8 @@ export interface Clause {
   readonly patterns: readonly (string | Expression | undefined)[];
   /** Lower ones are tried first. */
   readonly priority: number;
+  /** Its label marks it as a lemma about the rules that have none. In a file for K a label marks nothing. */
+  readonly isSetApart: boolean;
 }
 
 export interface AppliedClause {
@@ -26,11 +28,23 @@ export interface AppliedClause {
   result(): Defined<Value>;
 }
 
-export function priorityOf({ attributes }: RuleSyntax): number {
+const [USUAL_PRIORITY, OWISE_PRIORITY] = [50, 200];
+
+function priorityOf({ attributes }: RuleSyntax): number {
   const given = attributes.find(({ name }) => name === 'priority');
   if (given && !/^\d+$/.test(given.argument ?? '')) throw new InputError('a priority is a number, as in `priority(40)`', given.span);
-  return given ? Number(given.argument) : attributes.some(({ name }) => name === 'owise') ? 200 : 50;
+  return given ? Number(given.argument) : attributes.some(({ name }) => name === 'owise') ? OWISE_PRIORITY : USUAL_PRIORITY;
 }
+
+type Standing = Pick<Clause, 'priority' | 'isSetApart'>;
+
+export function standingOf(syntax: RuleSyntax, isForK: boolean): Standing {
+  const priority = priorityOf(syntax);
+  return { priority, isSetApart: !isForK && syntax.label !== undefined && priority === USUAL_PRIORITY };
+}
+
+/** Whether the rule takes the cases that it fits away from the clause, as any rule does from one marked `owise`. */
+export const overrides = (rule: Standing, clause: Clause): boolean => rule.priority < clause.priority && !(rule.isSetApart && !clause.syntax.label);
 
 /** `outer` holds what a definition may mention: other definitions, and nothing of the spec that uses it. */
 export function applyClauses(clauses: readonly Clause[], args: readonly Value[], outer: Scope, evaluator: Evaluator): AppliedClause[] {

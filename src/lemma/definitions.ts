@@ -6,10 +6,10 @@ import { isDefined } from '../act/pre-state.ts';
 import { type Reference, Scope, type Vocabulary } from '../act/scope.ts';
 import type { Expression } from '../act/syntax.ts';
 import { areEqual, toNumber, type Value } from '../solidity/values.ts';
-import { describeLocation, InputError } from '../source/input-error.ts';
+import { catching, describeLocation, InputError } from '../source/input-error.ts';
 import { locate, textOf } from '../source/span.ts';
 import { all, any, apply, BITS, type Bool, implies, type Int, INTEGERS, ne, type Node, not, type Symbol, variable } from '../term/index.ts';
-import { type AppliedClause, applyClauses, type Clause, coverageOf, firstApplying, priorityOf } from './clauses.ts';
+import { type AppliedClause, applyClauses, type Clause, coverageOf, firstApplying, overrides, standingOf } from './clauses.ts';
 import { kBuiltIns, klabLocations } from './k-built-ins.ts';
 import { LemmaPath } from './lemma-path.ts';
 import { formOf } from './parse/forms.ts';
@@ -33,12 +33,16 @@ const LEMMA_ATTRIBUTES = new Set(['simplification', 'trusted', 'smt-lemma']);
 
 export const isMarkedAsLemma = ({ attributes }: Pick<RuleSyntax, 'attributes'>): boolean => attributes.some(({ name }) => LEMMA_ATTRIBUTES.has(name));
 
+const isTermSort = (sort: string): boolean => sort === 'Int' || sort === 'Bool';
+
 const labelOf = ({ production: { head, form } }: Definition): string => (head && form.startsWith(`${head}(`) ? head : form);
 
 export class Definitions implements Vocabulary {
   private readonly byForm = new Map<string, Definition>();
   /** The functions whose bodies are being read, and which are not yet known to terminate. */
   private readonly unchecked = new Set<RecursiveFunction>();
+  /** The rules for a declared form whose left side is no pattern that kact can match. */
+  private readonly unmatchable: Omit<Clause, 'patterns'>[] = [];
   private areAllAdmitted = false;
   readonly scope = new Scope(undefined, [this]);
   readonly recursive = new Map<string, RecursiveFunction>();
@@ -63,6 +67,11 @@ export class Definitions implements Vocabulary {
     if (!this.byForm.has(production.form)) this.byForm.set(production.form, { production, sort, clauses: [] });
   }
 
+  /** Gives the functions of this name no meaning, since one of their rules cannot be read. */
+  refuse(head: string, fault: InputError): void {
+    for (const definition of this.byForm.values()) if ((definition.production.head ?? definition.production.form) === head) definition.fault ??= fault;
+  }
+
   /** In a rule, a capitalised name that nothing defines. */
   isVariable(name: string, isAnyCase = false): boolean {
     return (isAnyCase ? /^\w/ : /^[A-Z_]/).test(name) && name !== 'Int' && name !== 'Bool' && !this.byForm.has(name) && !isBuiltInConstant(name);
@@ -83,14 +92,29 @@ export class Definitions implements Vocabulary {
   }
 
   /** Takes a rule as a case of a function, if its left side is a declared form over variables and constants. */
-  add(syntax: RuleSyntax, name: string): boolean {
+  add(syntax: RuleSyntax, name: string, isForK: boolean): boolean {
     const definition = this.of(syntax.left);
     if (!definition || syntax.kind === 'claim' || isMarkedAsLemma(syntax)) return false;
     const patterns = formOf(syntax.left)!.args.map((arg) =>
       (arg.kind === 'wildcard' ? undefined : arg.kind === 'name' && this.isVariable(arg.name) ? arg.name : arg));
-    if (patterns.some((pattern) => typeof pattern === 'object' && (this.variablesIn([pattern]).length > 0 || /\b_\b/.test(textOf(pattern.span))))) return false;
-    definition.clauses.push({ name, syntax, patterns, priority: priorityOf(syntax) });
-    return true;
+    const isConstant = (pattern: Expression): boolean => this.variablesIn([pattern]).length === 0 && !/\b_\b/.test(textOf(pattern.span));
+    const isMatchable = patterns.every((pattern) => typeof pattern !== 'object' || isConstant(pattern));
+    const rule = { name, syntax, ...standingOf(syntax, isForK) };
+    if (isMatchable) definition.clauses.push({ ...rule, patterns });
+    else this.unmatchable.push(rule);
+    return isMatchable;
+  }
+
+  /** A later rule must not take over the cases of one that was left out. The function then has no meaning. */
+  refuseLostCases(): void {
+    for (const rule of this.unmatchable) {
+      const definition = this.of(rule.syntax.left)!;
+      const fallback = definition.clauses.find((clause) => overrides(rule, clause));
+      if (!fallback) continue;
+      const problem = `this rule goes before the one at ${describeLocation(locate(fallback.syntax.span))}, but only variables and constants can be matched`;
+      const advice = 'Test the arguments under `requires`, or mark the rule `[simplification]` if it is a lemma.';
+      definition.fault ??= new InputError(`${problem}. ${advice}`, rule.syntax.left.span);
+    }
   }
 
   /**
@@ -100,12 +124,13 @@ export class Definitions implements Vocabulary {
   takeOutLemmas(): RuleSyntax[] {
     return this.all.filter(({ clauses }) => clauses.length > 1).flatMap((definition) => {
       const { clauses } = definition;
-      const isRecursive = this.reachedFrom(definition).has(definition);
+      const isRecursive = this.isRecursive(definition);
       const kept: Clause[] = [];
       const isCovered = (clause: Clause): boolean => {
         if (!(clause.syntax.label || isRecursive) || !kept.some(({ priority }) => priority === clause.priority)) return false;
-        if ([...kept, clause].some(({ syntax }) => this.usedIn(syntax.condition).some((used) => this.reachedFrom(used).has(used)))) return false;
-        const guards = this.onParameters(definition, [...kept, clause].map((other) => ({ ...other, priority: 0 }))).cases.map(({ guard }) => guard);
+        const rivals = [...kept.filter((other) => !overrides(clause, other)), clause];
+        if (rivals.some(({ syntax }) => this.usedIn(syntax.condition).some((used) => this.isRecursive(used)))) return false;
+        const guards = this.onParameters(definition, rivals.map((other) => ({ ...other, priority: 0 }))).cases.map(({ guard }) => guard);
         return follows(any(guards.slice(0, -1)), guards.slice(-1), 'quick');
       };
       for (const clause of clauses) if (!this.holdingFault(definition, () => isCovered(clause))) kept.push(clause);
@@ -115,13 +140,10 @@ export class Definitions implements Vocabulary {
   }
 
   private holdingFault<T>(definition: Definition, compute: () => T): T | undefined {
-    try {
-      return compute();
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      definition.fault ??= error;
+    return catching<T | undefined>(compute, (fault) => {
+      definition.fault ??= fault;
       return undefined;
-    }
+    });
   }
 
   usedIn(expression: Expression | undefined): Definition[] {
@@ -138,6 +160,10 @@ export class Definitions implements Vocabulary {
     return reached;
   }
 
+  private isRecursive(definition: Definition): boolean {
+    return this.reachedFrom(definition).has(definition);
+  }
+
   private parametersOf({ production, clauses }: Definition): Node[] {
     const names = production.argumentSorts.map((_, i) => clauses.map(({ patterns }) => patterns[i]).find((pattern) => typeof pattern === 'string'));
     return names.map((name, i) => variable(name !== undefined && names.indexOf(name) === i ? name : `argument ${i + 1}`));
@@ -145,7 +171,7 @@ export class Definitions implements Vocabulary {
 
   private onParameters(definition: Definition, clauses = definition.clauses): { cases: AppliedClause[]; parameters: Node[]; evaluator: Evaluator } {
     const { production } = definition;
-    if (production.argumentSorts.some((sort) => sort !== 'Int' && sort !== 'Bool')) {
+    if (!production.argumentSorts.every(isTermSort)) {
       throw new InputError('a function that recurses or has several rules can only take `Int` and `Bool`', production.span);
     }
     const parameters = this.parametersOf(definition);
@@ -178,8 +204,9 @@ export class Definitions implements Vocabulary {
     const group: RecursiveFunction[] = [];
     for (const member of members) {
       const { production, sort } = member;
-      if (sort !== 'Int' && sort !== 'Bool') throw new InputError('a recursive function gives an `Int` or a `Bool`', production.span);
-      const tested = member.clauses.find(({ syntax }) => [syntax.condition, ...formOf(syntax.left)!.args].some((part) => this.usedIn(part).some((used) => members.includes(used))));
+      if (!isTermSort(sort)) throw new InputError('a recursive function gives an `Int` or a `Bool`', production.span);
+      const recurses = (part: Expression | undefined): boolean => this.usedIn(part).some((used) => members.includes(used));
+      const tested = member.clauses.find(({ syntax }) => [syntax.condition, ...formOf(syntax.left)!.args].some(recurses));
       if (tested) throw new InputError(`${labelOf(member)} cannot be shown to terminate: only the right side of its rules may recurse`, tested.syntax.span);
       if (production.argumentSorts.length === 0) throw new InputError(`${production.form} is defined in terms of itself`, member.clauses[0].syntax.span);
       group.push((member.recursive = new RecursiveFunction(production.form, labelOf(member), this.parametersOf(member), sort === 'Bool', group)));
@@ -225,7 +252,7 @@ export class Definitions implements Vocabulary {
   /** Checks every recursive definition now, since a proof needs their unfoldings from its start. A fault waits for a use. */
   admitRecursive(): ReadonlyMap<string, RecursiveFunction> {
     for (const definition of this.areAllAdmitted ? [] : this.all) {
-      if (this.reachedFrom(definition).has(definition)) this.holdingFault(definition, () => this.check(definition));
+      if (this.isRecursive(definition)) this.holdingFault(definition, () => this.check(definition));
     }
     this.areAllAdmitted = true;
     return this.recursive;
@@ -234,8 +261,7 @@ export class Definitions implements Vocabulary {
   /** Also reads each right side, so that a misspelt name is found before anything uses it. */
   checkWithBody(definition: Definition): void {
     this.check(definition);
-    const isOnNumbers = definition.production.argumentSorts.every((sort) => sort === 'Int' || sort === 'Bool');
-    if (isOnNumbers) for (const applied of this.onParameters(definition).cases) applied.result();
+    if (definition.production.argumentSorts.every(isTermSort)) for (const applied of this.onParameters(definition).cases) applied.result();
   }
 
   evaluate(expression: Expression, evaluator: Evaluator): Value | Reference | undefined {
@@ -246,7 +272,10 @@ export class Definitions implements Vocabulary {
     const { production, recursive, clauses, sort } = definition;
     const ofSort = (value: Int): Value => (sort === 'Bool' ? ne(value, 0n) : value);
     const numbers = (): Int[] => use.args.map((arg, i) => (production.argumentSorts[i] === 'Bool' ? toNumber(evaluator.bool(arg), evaluator.path) : evaluator.int(arg)));
-    if (clauses.length === 0) return kBuiltIns.evaluate(expression, evaluator) ?? builtIns.evaluate(expression, evaluator) ?? ofSort(apply(this.arbitrarySymbol(definition), numbers()));
+    if (clauses.length === 0) {
+      const builtIn = kBuiltIns.evaluate(expression, evaluator) ?? builtIns.evaluate(expression, evaluator);
+      return builtIn ?? ofSort(apply(this.arbitrarySymbol(definition), numbers()));
+    }
     const requireCovered = (isCovered: Bool): void => evaluator.check(isCovered, `may lie outside the cases that define ${labelOf(definition)}`, expression.span);
     if (recursive) {
       const args = numbers();
@@ -264,7 +293,7 @@ export class Definitions implements Vocabulary {
 
   private arbitrarySymbol(definition: Definition): Symbol {
     const { production, sort } = definition;
-    if ([sort, ...production.argumentSorts].some((other) => other !== 'Int' && other !== 'Bool')) {
+    if (![sort, ...production.argumentSorts].every(isTermSort)) {
       throw new InputError(`no rule defines ${labelOf(definition)}, and kact leaves only functions of \`Int\` and \`Bool\` open`, production.span);
     }
     const name = `arbitrary ${production.form}`;

@@ -24,7 +24,7 @@ export interface Equation {
   readonly checks: readonly Definedness[];
 }
 
-const CONNECTIVES = new Set(['and', 'or', 'implies', 'xorBool']);
+const ON_CONDITIONS = new Set(['and', 'or', 'implies', 'xorBool', 'not', 'bool2Word']);
 /** Built-in functions whose last argument is bytes, and the sorts that are. */
 const ON_BYTES = /^(?:#asWord|#take|#drop|#pad(?:Right)?ToWidth|lengthBytes|#sizeByteArray|#sizeWordStack|keccakIntList)$/;
 const ANNOTATION = /^\s*:\s*([A-Z]\w*[a-z]\w*)/;
@@ -38,7 +38,7 @@ function sortedOperands(expression: Expression, definitions: Definitions): { con
   }
   const operands = [...operandsOf(expression)];
   const operator = 'operator' in expression ? expression.operator : expression.kind === 'call' ? textOf(expression.callee.span) : '';
-  const isOnConditions = CONNECTIVES.has(operator) || operator === 'not' || operator === 'bool2Word';
+  const isOnConditions = ON_CONDITIONS.has(operator) || ((operator === '==' || operator === '=/=') && operands.some(({ kind }) => kind === 'boolean'));
   return {
     conditions: expression.kind === 'conditional' ? [expression.condition] : isOnConditions ? operands : [],
     others: operator === '++' ? operands : operator === ':' || ON_BYTES.test(operator) ? operands.slice(-1) : [],

@@ -5,12 +5,13 @@ import type { Outcome, ProofSettings } from '../prove/index.ts';
 import type { Rule } from '../rewrite/index.ts';
 import { RulesWithLemmas } from '../smt/index.ts';
 import { describeLocation, InputError } from '../source/input-error.ts';
-import { locate, type SourceFile, type Span } from '../source/span.ts';
+import { locate, type SourceFile, type Span, textOf } from '../source/span.ts';
 import { didYouMean } from '../source/suggest.ts';
 import { type Node, sharedByProofs, subterms } from '../term/index.ts';
 import { checkLemma, type Depth } from './check.ts';
 import { type Definition, Definitions, isMarkedAsLemma } from './definitions.ts';
 import { type Equation, equationOf } from './equation.ts';
+import { formOf, leadingName } from './parse/forms.ts';
 import { rulesOf, triggersOf } from './patterns.ts';
 import { type LemmaOptions, type LemmaSource, loadSources } from './sources.ts';
 import type { RuleSyntax, Unreadable } from './syntax.ts';
@@ -69,6 +70,7 @@ export class Library {
   readonly definitions: Definitions;
   readonly sources: readonly LemmaSource[];
   private readonly names = new Map<RuleSyntax, string>();
+  private readonly named = new Map<string, RuleSyntax>();
   private readonly statements = new Set<RuleSyntax>();
   private readonly unread: SkippedRule[] = [];
   private readonly outcomes = new Map<Lemma, { depth: Depth; outcome: Outcome }>();
@@ -95,6 +97,7 @@ export class Library {
         else if (item.kind !== 'syntax') this.take(item, source);
       }
     }
+    this.definitions.refuseLostCases();
     for (const syntax of this.definitions.takeOutLemmas()) this.statements.add(syntax);
   }
 
@@ -111,18 +114,18 @@ export class Library {
     const { line } = locate(syntax.span);
     const place = `${basename(source.file.path)}:${line}`;
     const label = syntax.label?.name;
-    const namesake = [...this.names].find(([, name]) => name === label)?.[0];
+    const namesake = label === undefined ? undefined : this.named.get(label);
     if (namesake && !source.isForK && namesake.span.file.path === source.file.path && namesake.module === syntax.module) {
       throw new InputError(`there is already a rule labelled ${label}, at ${describeLocation(locate(namesake.span))}`, syntax.label!.span);
     }
-    const taken = new Set(this.names.values());
     const choices = label ? [label, `${syntax.module ?? basename(source.file.path)}.${label}`, place] : [place];
-    const name = choices.find((choice) => !taken.has(choice)) ?? describeLocation(locate(syntax.span));
+    const name = choices.find((choice) => !this.named.has(choice)) ?? describeLocation(locate(syntax.span));
     this.names.set(syntax, name);
+    this.named.set(name, syntax);
     // In K a function with an SMT name is described by axioms. Where kact's library defines it, these are lemmas about that definition.
     const defined = this.definitions.of(syntax.left)?.clauses[0]?.syntax.span.file.path;
     const isAboutShipped = source.isForK && this.sources.some(({ file, isShipped }) => isShipped && file.path === defined);
-    if (isAboutShipped || !this.definitions.add(syntax, name)) this.statements.add(syntax);
+    if (isAboutShipped || !this.definitions.add(syntax, name, source.isForK)) this.statements.add(syntax);
   }
 
   /** A rule that may define a function is never skipped: the function then has no meaning. */
@@ -130,8 +133,20 @@ export class Library {
     const error = new InputError(item.error.message, item.error.span);
     if (!isForK) throw error;
     if (item.keyword === 'rule' || item.keyword === 'claim') this.unread.push({ span: item.span, reason: error.message });
-    if (item.keyword !== 'rule' || isMarkedAsLemma(item)) return;
-    for (const definition of this.definitions.all) if (item.head !== undefined && definition.production.head === item.head) definition.fault ??= error;
+    if (item.keyword === 'rule' && !isMarkedAsLemma(item) && item.head !== undefined) this.definitions.refuse(item.head, error);
+    if (item.keyword === 'syntax') this.refuseDeclaredBy(item, error);
+  }
+
+  /** A function whose declaration was skipped must not pass for a variable, or for the built-in function of its name. */
+  private refuseDeclaredBy({ span }: Unreadable, fault: InputError): void {
+    const names = new Set(textOf(span).match(/[#\w.]+/g));
+    for (const item of this.sources.flatMap(({ items }) => items)) {
+      const use = item.kind === 'rule' && !isMarkedAsLemma(item) ? formOf(item.left) : undefined;
+      const head = use && leadingName(use.form);
+      if (!head || !names.has(head) || this.definitions.get(use.form)) continue;
+      this.definitions.declare({ items: [], form: use.form, head, argumentSorts: use.args.map(() => 'Int'), attributes: [], span }, 'Int');
+      this.definitions.refuse(head, fault);
+    }
   }
 
   /** Lemmas and claims, each after those that it may build on. */
@@ -160,7 +175,9 @@ export class Library {
   }
 
   get skipped(): readonly SkippedRule[] {
-    return this.lemmas && this.unread;
+    // Reading the lemmas finds the rest of them.
+    this.readOnce();
+    return this.unread;
   }
 
   /** Throws the fault of the first definition that has one. Those of files for K wait until they are used. */

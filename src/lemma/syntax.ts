@@ -50,7 +50,7 @@ export interface Unreadable extends Sentence {
   /** `rule`, `claim`, `syntax`, `configuration`, ...; absent for text that begins with no keyword. */
   readonly keyword?: string;
   readonly label?: Identifier;
-  /** Set when the left side applies a named symbol, and then as in `Production`. */
+  /** Set when the left side applies a named symbol, and then as in `Production`. For an infix operator it is the form. */
   readonly head?: string;
   readonly attributes: readonly Attribute[];
   readonly error: { readonly message: string; readonly span: Span };

@@ -7,9 +7,10 @@ import type { Definitions } from '../lemma/definitions.ts';
 import { namesGas, outOfGasAct, spelledOut } from '../lemma/klab-acts.ts';
 import type { KlabConfig } from '../project/klab-config.ts';
 import type { Outcome } from '../prove/index.ts';
-import { describeLocation, InputError } from '../source/input-error.ts';
+import { catching, describeLocation, type InputError } from '../source/input-error.ts';
 import { locate, type SourceFile, type Span, textOf } from '../source/span.ts';
 import type { Heading } from './attempt.ts';
+import { nameOf } from './behaviours.ts';
 import type { Task } from './task.ts';
 
 export interface KlabActs {
@@ -34,7 +35,6 @@ const ASSUMED = {
   cleanSlots: 'klab: the `Junk` values that slots had when the transaction began are those that they have at the call.',
 };
 
-const fullName = ({ contract, name }: Spec): string => `${contract.name}.${name.name}`;
 const isAct = (spec: Spec): spec is Behaviour => 'storage' in spec;
 
 function failed({ message, span }: InputError): Outcome {
@@ -44,27 +44,18 @@ function failed({ message, span }: InputError): Outcome {
 
 const failing = (heading: Omit<Heading, 'claims'>, fault: InputError): Task => ({ ...heading, claims: [], run: () => failed(fault) });
 
-function catching<T>(work: () => T, recover: (fault: InputError) => T): T {
-  try {
-    return work();
-  } catch (error) {
-    if (error instanceof InputError) return recover(error);
-    throw error;
-  }
-}
-
 /** klab lets two acts share a name. The second is `name#2`. */
 function withUniqueNames(specs: readonly Spec[]): Spec[] {
   const counts = new Map<string, number>();
   return specs.map((spec) => {
-    const count = counts.set(fullName(spec), (counts.get(fullName(spec)) ?? 0) + 1).get(fullName(spec))!;
+    const count = counts.set(nameOf(spec), (counts.get(nameOf(spec)) ?? 0) + 1).get(nameOf(spec))!;
     return count === 1 ? spec : { ...spec, name: { ...spec.name, name: `${spec.name.name}#${count}` } };
   });
 }
 
 /** Inlining proves what a `calls` line would, so one that names no readable act, or leads back to its own, is dropped. */
 function withUsableCalls(specs: readonly Spec[], context: SpecContext): Spec[] {
-  const acts = new Map(specs.filter(isAct).map((act) => [fullName(act), act]));
+  const acts = new Map(specs.filter(isAct).map((act) => [nameOf(act), act]));
   const callees = (act: Behaviour): (Behaviour | undefined)[] => act.calls.map(({ contract = act.contract, name }) => acts.get(`${contract.name}.${name.name}`));
   const readable = new Map<Behaviour, boolean>();
   const isReadable = (act: Behaviour): boolean =>
@@ -93,7 +84,7 @@ export function readKlabActs(files: readonly SourceFile[], klab: KlabConfig, def
       const shortOfGas = klab.oog.includes(`${spec.contract.name}_${spec.name.name}`) && outOfGasAct(spelledOut(spec, 'M', definitions));
       return [spelledOut(spec, klab.generator, definitions), ...(shortOfGas ? [shortOfGas] : [])];
     }, (fault) => {
-      unreadable.push(failing({ name: fullName(spec), kind: spec.kind, location: locate(spec.span) }, fault));
+      unreadable.push(failing({ name: nameOf(spec), kind: spec.kind, location: locate(spec.span) }, fault));
       return [];
     });
   });
@@ -124,5 +115,5 @@ export function klabTask(act: Behaviour, klab: KlabConfig, build: () => Task): T
       return { ...outcome, assumptions: [...new Set([...outcome.assumptions, ...assumedBy(act, klab)])] };
     }, failed);
     return task;
-  }, (fault) => failing({ name: fullName(act), kind: act.kind, location: locate(act.span) }, fault));
+  }, (fault) => failing({ name: nameOf(act), kind: act.kind, location: locate(act.span) }, fault));
 }

@@ -29,3 +29,13 @@ export class InputError extends Error {
     return `${describeLocation(location)}: error: ${this.message}\n${text}\n${indent}${'^'.repeat(width)}`;
   }
 }
+
+/** The result of `work`, or of `recover` if the input is at fault. */
+export function catching<T>(work: () => T, recover: (fault: InputError) => T): T {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof InputError) return recover(error);
+    throw error;
+  }
+}

@@ -1,6 +1,7 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { outcomesOf, refusalOf, verdictsOf } from './helpers.ts';
+import { textOf } from '../../src/source/span.ts';
+import { libraryOf, outcomesOf, refusalOf, verdictsOf } from './helpers.ts';
 
 const F = 'syntax Int ::= f(Int) [function]\n';
 
@@ -92,6 +93,44 @@ test('a partial function has no value outside its cases', () => {
   const { outside, inside } = outcomesOf(`${F}rule f(X) => 1 requires X >Int 0\nrule [outside]: f(X) +Int 1 => 2\nrule [inside]: f(X) +Int 1 => 2 requires X >Int 3`);
   assert.equal([outside.verdict, inside.verdict], ['unknown', 'proved']);
   assert.match(outside.reason, /outside the cases that define f, as at X = 0/);
+});
+
+test('a rule takes its cases from one that goes after it, wherever the two stand', () => {
+  const cases = {
+    'rule f(0) => 0\nrule f(N) => 7 [owise]\nrule f(N) => f(N -Int 1) +Int 1 requires N >Int 0': 2,
+    'rule f(_) => 0\nrule [one]: f(1) => 1 [priority(40)]\nrule [two]: f(2) => 5 [priority(40)]': 5,
+    'rule [zero]: f(0) => 1\nrule [rest]: f(_) => 0 [owise]\nrule [two]: f(2) => 5': 5,
+  };
+  for (const [rules, value] of Object.entries(cases)) assert.equal(verdictsOf(`${F}${rules}\nclaim [at-two]: f(2) => ${value}`), { 'at-two': 'proved' });
+});
+
+test('a label sets a lemma apart from a definition that has none', () => {
+  const lemmas = 'rule [two]: f(2) => 5\nrule [odd]: f(2 *Int X +Int 1) => 0';
+  assert.equal(verdictsOf(`${F}rule f(0) => 1\nrule f(_) => 0 [owise]\n${lemmas}`), { two: 'refuted', odd: 'proved' });
+});
+
+test('a case that cannot be matched is not left to owise', () => {
+  assert.match(refusalOf(`${F}rule f(2 *Int X) => 1\nrule f(_) => 0 [owise]`), /:2:6: .*goes before the one at .*:3:1/);
+});
+
+for (const [what, rules, use] of [
+  ['a pattern', `${F}rule [even]: f(2 *Int X) => 1\nrule f(_) => 0 [owise]`, 'f(2)'],
+  ['a pattern of K', `${F}rule f(#asWord(W : WS)) => 1 [priority(40)]\nrule f(_) => 0`, 'f(2)'],
+  ['an unreadable rule', `${F}rule f(2) => M [ 1 <- 2 ]\nrule f(_) => 0 [owise]`, 'f(2)'],
+  ['an unreadable rule in brackets', `${F}rule (f(2) => 1)\nrule f(_) => 0 [owise]`, 'f(2)'],
+  ['an unreadable rule with a sort', `${F}rule f(2):Int => ?X\nrule f(_) => 0 [owise]`, 'f(2)'],
+  ['an unreadable rule for an operator', 'syntax Int ::= Int "*Wad" Int [function]\nrule X *Wad 2 => ?X\nrule _ *Wad _ => 0 [owise]', '0 *Wad 2'],
+  ['an unreadable declaration', 'syntax Int ::= min(Int, Int) [function] | r"[a-z]+" [token]\nrule min(X, _) => X', 'min(1, 0)'],
+]) {
+  test(`in a file for K, ${what} leaves its function without a meaning`, () => {
+    const library = libraryOf(`${rules}\nclaim [zero]: ${use} => 0`, { klab: true });
+    assert.not(library.lemmas.some(({ name }) => name === 'zero'));
+    assert.ok(library.skipped.some(({ span }) => textOf(span).startsWith('claim [zero]')));
+  });
+}
+
+test('a variable that is compared with a truth value is a condition', () => {
+  assert.equal(verdictsOf('rule [same]: B ==K true => B'), { same: 'proved' });
 });
 
 test.run();

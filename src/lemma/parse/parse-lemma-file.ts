@@ -100,7 +100,7 @@ function statement(sentence: Sentence, reader: Reader): LemmaItem {
     const equation = reader.parse<RuleBody>(keyword.name === 'rule' ? 'Rule' : 'Claim', parts.equation);
     return { kind: keyword.name, label, ...equation, attributes, span };
   } catch (error) {
-    return { ...unreadable(sentence, error), label, attributes, head: headOf(parts.equation) };
+    return { ...unreadable(sentence, error), label, attributes, head: headOf(parts.equation, reader.options.operators ?? []) };
   }
 }
 

@@ -17,6 +17,8 @@ const REQUIRES_FILE = String.raw`requires?(?=\s*"[^"\n]*\.\w+")`;
 const STRING_OR_KEYWORD = new RegExp(String.raw`${STRING}|(?<!\S)(?:(?:${KEYWORDS.join('|')})(?![\w'.-])|${REQUIRES_FILE})`, 'g');
 const LABEL = /^(\[\s*)([^\s[\]]+)\s*\]\s*:/;
 const STRINGS = new RegExp(STRING, 'g');
+/** Members and a sort, which is all that is left of a use once its name and its brackets are gone. */
+const ONLY_SUFFIXES = /^(?:\s|\.\w+|:+\w+)*$/;
 const ATTRIBUTE_START = /^\[\s*(?:[a-z]|UNIQUE_ID)/;
 /** With no space before it, a bracket is an index unless it begins with one of these. */
 const COMMON_ATTRIBUTE = /^\[\s*(?:simplification|trusted|macro|concrete|symbolic|owise|priority|smt-lemma|label|anywhere)\b/;
@@ -47,18 +49,23 @@ export function splitRule(body: Text): { label?: Identifier; equation: Text; att
   return hasAttributes ? { label, equation: slice(rest, 0, at), attributes: slice(rest, at) } : { label, equation: rest };
 }
 
-/** The symbol that the left side of an equation applies, found without parsing it. */
-export function headOf({ code }: Text): string | undefined {
+/** The symbol that the left side of an equation applies, found without parsing it. `operators` are the declared infix ones. */
+export function headOf({ code }: Pick<Text, 'code'>, operators: readonly string[]): string | undefined {
   let depth = 0;
   const outline = withoutStrings(code).replace(/[()[\]]|[^()[\]]+/g, (part) => {
     if (part === '(' || part === '[') depth++;
-    else if (part === ')' || part === ']') depth--;
+    else if (part === ')' || part === ']') depth = Math.max(0, depth - 1);
     else if (depth === 0) return part;
     return ' ';
   });
-  const head = leadingName(outline);
+  const [left] = outline.split(/=>|\brequires\b|\bwhen\b|#as\b/);
+  const infix = left.split(/\s+/).find((word) => operators.includes(word));
+  if (infix) return `_${infix}_`;
+  const isBracketed = code.startsWith('(') && ONLY_SUFFIXES.test(left);
+  if (isBracketed) return headOf({ code: code.replace(/^[(\s]+/, '') }, operators);
+  const head = leadingName(left);
   const isVariable = /^[A-Z][\w']*$/.test(head ?? '') && !/^[\w']+\s*(?:\(|=>)/.test(code);
-  return head && !isVariable && /^(?:\s|\.\w+)*(?:=>|requires\b|when\b|$)/.test(outline.slice(head.length)) ? head : undefined;
+  return head && !isVariable && ONLY_SUFFIXES.test(left.slice(head.length)) ? head : undefined;
 }
 
 const withoutStrings = (code: string): string => code.replace(STRINGS, (found) => '"'.repeat(found.length));
