@@ -14,6 +14,7 @@ import { InputError } from '../source/input-error.ts';
 import { textOf } from '../source/span.ts';
 import { all, type Bool, flag, ge, gt, inRange, type Int, le, not, sub, variable } from '../term/index.ts';
 import type { SpecContext } from './context.ts';
+import { bindArguments } from './entry-point.ts';
 import {
   ACCT_ID, bindAll, CALL_DEPTH, CALL_GAS, CALL_VALUE, CALLER_ID, environmentNames, messageNames, unknownEnvironment,
 } from './environment.ts';
@@ -79,12 +80,14 @@ function taskOf(outline: Outline, args: readonly Value[], message: Message, scen
 
 export const allowsStatic = ({ entries, mayBeStatic = false }: Outline, { isKlab }: SpecContext): boolean => mayBeStatic || (isKlab && !entries.some(({ after }) => after));
 
+const sendsMessages = (code: Uint8Array): boolean => [...instructionsOf(withoutTrailer(code))].some(({ opcode }) => SENDS_MESSAGES.has(opcode));
+
 function messageOf(outline: Outline, context: SpecContext, countsGas: boolean, path: Path): Message {
   const { behaviour, conditioned, contract } = outline;
   const gas: Allowance = conditioned.has('VGas') ? path.simplify<Int>(CALL_GAS) : behaviour.gas || countsGas ? 'counted' : 'ample';
   const hasDepth = context.isKlab || conditioned.has('VCallDepth');
   if (typeof gas === 'string') path.relyOn(ASSUMPTIONS.gas);
-  if (!hasDepth && [...instructionsOf(withoutTrailer(contract.runtime.bytes))].some(({ opcode }) => SENDS_MESSAGES.has(opcode))) path.relyOn(ASSUMPTIONS.depth);
+  if (!hasDepth && sendsMessages(contract.runtime.bytes)) path.relyOn(ASSUMPTIONS.depth);
   const [address, caller, value, depth] = [ACCT_ID, CALLER_ID, CALL_VALUE, hasDepth ? CALL_DEPTH : 0n].map((term) => path.simplify<Int>(term));
   const isStatic = allowsStatic(outline, context) && path.simplify<Bool>(flag('VStatic'));
   return { address, caller, value, depth, gas, isStatic, stipend: 0n, paysValue: false };
@@ -102,7 +105,7 @@ export function invoke(outline: Outline, context: SpecContext, path: ClaimPath, 
   // Where only effects speak of `VGas`, a replay's must be the gas that it really gives the call.
   const gas = path.isReplay && typeof message.gas === 'string' && outline.behaviour.gas?.kind !== 'rewrite' ? AMPLE_GAS : CALL_GAS;
   const given = bindAll(new Scope(), { ...environmentNames(environment), ...messageNames({ ...message, depth: CALL_DEPTH }, gas) });
-  entryPoint.inputs.forEach(({ name }, i) => given.bind(name, args[i]).bind(`ABI_${name}`, args[i]));
+  bindArguments(given, entryPoint, args);
   const pre = new PreState(outline, context, { path, accounts: scene, self, given: outline.fragment ? openStackScope(outline, context, given) : given });
   const premises = pre.premises();
   for (const line of premises) if (line.checks.length === 0) path.assume(line.value);
@@ -141,7 +144,7 @@ function expectGas(post: PostState, gasUsed: Int): () => void {
 }
 
 /** The pass claim's right side. */
-export function requireEffects({ pre, scene, start }: Invocation, context: SpecContext, end: Pick<Machine, 'world'> & Partial<Pick<Machine, 'frame'>>, outcome: Return, path: ClaimPath): void {
+export function requireEffects({ pre, scene, start }: Invocation, context: SpecContext, end: Machine, outcome: Return, path: ClaimPath): PostState {
   const post = new PostState(pre.again(), context, end.world, path);
   post.bindFinalState();
   const checks = [expectOutput(post, outcome.output), expectGas(post, outcome.gasUsed)];
@@ -151,6 +154,7 @@ export function requireEffects({ pre, scene, start }: Invocation, context: SpecC
   if (start && end.frame) requireMemoryKept(post, start, end.frame);
   requireLogs(post);
   post.requirePostconditions();
+  return post;
 }
 
 /** That what was stored is a word often settles a condition on overflow, and reading it tells the path so. */
@@ -162,7 +166,8 @@ function conclude(invocation: Invocation, context: SpecContext, end: Machine, pa
   const { pre, conditions } = invocation;
   const { behaviour, entryPoint } = pre.outline;
   const outcome = end.outcome!;
-  const ending = (): string => describeOutcome(entryPoint.kind === 'constructor' && outcome.status === 'success' ? { ...outcome, output: Bytes.empty } : outcome, entryPoint.abi?.outputs ?? [], context.contracts, path);
+  const returnsCode = entryPoint.kind === 'constructor' && outcome.status === 'success';
+  const ending = (): string => describeOutcome(returnsCode ? { ...outcome, output: Bytes.empty } : outcome, entryPoint.abi?.outputs ?? [], context.contracts, path);
   path.narrate(({ calls }) => void (calls[calls.length - 1].outcome = ending()));
   const isFailure = behaviour.kind === 'failure';
   if (outcome.status === 'success') {

@@ -3,12 +3,12 @@ import { digestOf, ECRECOVER } from '../../rewrite-rules/evm/precompiles.ts';
 import { Bytes, createdAddress, saltedAddress } from '../evm/index.ts';
 import type { Value } from '../solidity/values.ts';
 import { InputError } from '../source/input-error.ts';
-import { textOf } from '../source/span.ts';
 import {
   abs, add, ADDRESSES, apply, BITS, chop, div, eq, ge, gt, indicator, inRange, type Int, isConstant, le, lt, max, min, mod, mul, ne, quot, signed,
   signedRange, sub, unsignedRange, weightedSum,
 } from '../term/index.ts';
 import type { Evaluator } from './evaluate.ts';
+import { isCallOf } from './names.ts';
 import type { Vocabulary } from './scope.ts';
 import type { Expression } from './syntax.ts';
 
@@ -53,8 +53,6 @@ function hexDigits(expression: Expression): string {
 }
 
 const joined = (args: readonly Expression[], evaluator: Evaluator): Bytes => Bytes.concat(...args.map((arg) => evaluator.bytes(arg)));
-const isCallOf = (expression: Expression, name: string): expression is Expression & { kind: 'call' } =>
-  expression.kind === 'call' && textOf(expression.callee.span) === name;
 
 /** klab spells a preimage of odd length with its leading bytes as a first item. */
 function intList([list]: readonly Expression[], evaluator: Evaluator): Bytes {

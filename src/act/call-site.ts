@@ -8,6 +8,7 @@ import { fromWord, toWord, type Value } from '../solidity/values.ts';
 import { type Bool, eq, ge, type Int, isConstant, le, not, variable } from '../term/index.ts';
 import { allowsStatic } from './behaviour-claim.ts';
 import type { SpecContext } from './context.ts';
+import { bindArguments } from './entry-point.ts';
 import { ACCT_ID, bindAll, environmentNames, messageNames } from './environment.ts';
 import type { Deed } from './footprint.ts';
 import type { Outline } from './outline.ts';
@@ -88,7 +89,7 @@ export function preStateAt({ outline }: ProvedAct, context: SpecContext, { messa
   const self = accounts.party(SELF, message.address, outline.contract);
   demand(path.decide(ge(message.address, ACCT_ID.range.lo as bigint)) && path.holds(le(message.depth, 1024n)));
   const given = bindAll(new Scope(), { ...environmentNames(machine.environment), ...messageNames(message, variable(`#applied${machine.openValues}.VGas`)) });
-  outline.entryPoint.inputs.forEach(({ name }, i) => given.bind(name, args[i]).bind(`ABI_${name}`, args[i]));
+  bindArguments(given, outline.entryPoint, args);
   const pre = new PreState(outline, context, { path, accounts, self, given: widen?.(given) ?? given });
   for (const { value, checks } of pre.premises()) demand(shows(isDefined(checks)) && shows(value));
   return pre;

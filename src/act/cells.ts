@@ -1,14 +1,15 @@
 // The state of an account by name: storage, transient storage and immutables.
 import { type Path, strangerCodeSize, type World } from '../evm/index.ts';
-import { nodesIn } from '../solidity/ast.ts';
+import { constantNamed } from '../solidity/constants.ts';
 import type { Contract } from '../solidity/contract.ts';
 import { type Place, placeOf, readPlace, wholeSlot } from '../solidity/storage-place.ts';
 import { fromWord, type Value } from '../solidity/values.ts';
 import { InputError } from '../source/input-error.ts';
 import { didYouMean } from '../source/suggest.ts';
 import { eq, type Int, ite } from '../term/index.ts';
+import { constantVocabulary } from './constants.ts';
 import type { Evaluator } from './evaluate.ts';
-import { rootName } from './names.ts';
+import { dottedName, rootName } from './names.ts';
 import type { Party } from './scene.ts';
 import { isDefinedBy, isReference, type Reference, type Vocabulary } from './scope.ts';
 import type { Expression } from './syntax.ts';
@@ -31,12 +32,6 @@ export function readCell({ party, space, place }: Cell, world: World, path: Path
 
 export function stateNames(contract: Contract | undefined): string[] {
   return contract ? [contract.storage ?? [], contract.transientStorage ?? [], contract.runtime.immutables].flat().map(({ name }) => name) : [];
-}
-
-/** Constants have no place in the state, so specs cannot read them. */
-export function isSolidityConstant(contract: Contract, name: string): boolean {
-  const bases = ((contract.definition()?.linearizedBaseContracts ?? []) as number[]).flatMap((id) => contract.declaration(id) ?? []);
-  return bases.flatMap((base) => nodesIn(base, 'nodes')).some((node) => node.name === name && node.constant === true);
 }
 
 /** Of variables with one name, which private ones in base contracts can have, the most derived is meant. */
@@ -76,7 +71,7 @@ const ACCOUNT_FACTS = new Map<string, (world: World, address: Int, path: Path) =
   ['codeSize', codeSizeOf],
 ]);
 
-/** Lets expressions read a world: `total`, `Token.balanceOf[who]`, `slot(5)`, `balance(who)`. */
+/** Lets expressions read a world: `total`, `Token.balanceOf[who]`, `slot(5)`, `balance(who)`. What no variable is named after may be a constant. */
 export function stateVocabulary(self: () => Party, partyNamed: (name: string) => Party | undefined, world: () => World): Vocabulary {
   const ownerOf = (named: Expression): { party?: Party; name: string } => {
     if (named.kind === 'name') return { party: self(), name: named.name };
@@ -87,10 +82,9 @@ export function stateVocabulary(self: () => Party, partyNamed: (name: string) =>
     const { party, name } = ownerOf(named);
     if (!party) return undefined;
     if (expression.kind === 'call') return rawCell(party, name, expression.args, evaluator);
-    const cell = cellNamed(party, name);
-    if (!cell && named.kind === 'member') throw unknownState(party, name, named.member);
-    return cell;
+    return cellNamed(party, name);
   };
+  const constants = constantVocabulary(() => self().contract, (name) => partyNamed(name)?.contract);
   return {
     evaluate(expression, evaluator) {
       const { path } = evaluator;
@@ -100,13 +94,18 @@ export function stateVocabulary(self: () => Party, partyNamed: (name: string) =>
         if (read) return read(world(), evaluator.word(evaluator.int(expression.args[0]), expression.span, 160), path);
       }
       const cell = cellOf(expression, evaluator);
-      return cell && referenceTo(cell, world, path);
-    },
-    typeOf(expression) {
+      if (cell) return referenceTo(cell, world, path);
+      const constant = constants.evaluate(expression, evaluator);
+      if (constant !== undefined || expression.kind !== 'member') return constant;
       const { party, name } = ownerOf(expression);
-      return party && cellNamed(party, name)?.place.type;
+      if (party) throw unknownState(party, name, expression.member);
+      return undefined;
     },
-    names: () => stateNames(self().contract),
+    typeOf(expression, scope) {
+      const { party, name } = ownerOf(expression);
+      return (party && cellNamed(party, name)?.place.type) ?? constants.typeOf?.(expression, scope);
+    },
+    names: () => [...stateNames(self().contract), ...constants.names()],
   };
 }
 
@@ -116,12 +115,14 @@ function unknownState({ contract, name: account }: Party, name: string, { span }
   return new InputError(`${contract.name} has no state variable \`${name}\`.${hint}`, span);
 }
 
+const isConstantKey = (key: Expression, { contract }: Party): boolean => contract !== undefined && constantNamed(contract, dottedName(key) ?? []) !== undefined;
+
 /** The key of a storage entry. Its first name is the account's variable even where an argument shadows it; any other expression is a slot. */
 export function keyCell(key: Expression, party: Party, world: () => World, evaluator: Evaluator): Cell {
   const root = rootName(key);
   const cell = root === undefined ? undefined : cellNamed(party, root);
   if (!cell) {
-    if (root !== undefined && !root.startsWith('#') && !evaluator.scope.has(root)) throw unknownState(party, root, key);
+    if (root !== undefined && !root.startsWith('#') && !evaluator.scope.has(root) && !isConstantKey(key, party)) throw unknownState(party, root, key);
     const raw = key.kind === 'call' && key.callee.kind === 'name' ? rawCell(party, key.callee.name, key.args, evaluator) : undefined;
     return raw ?? slotCell(party, 'storage', key, evaluator);
   }

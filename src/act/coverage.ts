@@ -4,12 +4,14 @@ import type { AbiFunction } from '../solidity/contract.ts';
 import { all, any, type Bool } from '../term/index.ts';
 import { behaviourClaim, invoke } from './behaviour-claim.ts';
 import type { SpecContext } from './context.ts';
+import { bindArguments } from './entry-point.ts';
 import { type Outline, outlineOf } from './outline.ts';
 import { describeOutcome } from './output.ts';
 import { PreState } from './pre-state.ts';
 import { Scope } from './scope.ts';
 import { tellCall } from './story.ts';
 import type { Behaviour } from './syntax.ts';
+import { codeHeld } from './types.ts';
 
 const COVERAGE_SECONDS = 5;
 
@@ -21,6 +23,9 @@ function bare({ behaviour }: Outline, changes: Partial<Behaviour>, context: Spec
 const hasCases = ({ behaviour, entries }: Outline): boolean =>
   behaviour.assumptions.length > 0 || [...entries, ...behaviour.balances].some(({ before }) => before.kind !== 'name' && before.kind !== 'wildcard');
 
+const hasFreeVariable = ({ outline: { conditioned, types, isGiven }, patterns }: PreState): boolean =>
+  [...conditioned].some((name) => types.has(name) && !patterns.has(name) && !isGiven(name));
+
 /** Every input meets the premises of one of the behaviours. The accounts that they declare are taken as given. */
 function coverageClaim(outlines: readonly Outline[], context: SpecContext, onFreeVariable: () => void): Claim {
   const [first] = outlines;
@@ -31,12 +36,11 @@ function coverageClaim(outlines: readonly Outline[], context: SpecContext, onFre
       const invocation = invoke(unconditional, context, path);
       const { scene, args, pre: { setting } } = invocation;
       const states = outlines.map((outline) => {
-        const given = new Scope(setting.given);
-        outline.entryPoint.inputs.forEach(({ name }, i) => given.bind(name, args[i]).bind(`ABI_${name}`, args[i]));
+        const given = bindArguments(new Scope(setting.given), outline.entryPoint, args);
         return new PreState(outline, context, { ...setting, given, accounts: scene });
       });
       const cases = states.map((state): Bool => all(state.premises().map(({ value }) => value)));
-      if (states.some((state) => [...state.outline.conditioned].some((name) => state.outline.types.has(name) && !state.patterns.has(name) && !state.outline.isGiven(name)))) onFreeVariable();
+      if (states.some(hasFreeVariable)) onFreeVariable();
       else {
         tellCall({ ...invocation, pre: states[0] }, path);
         path.require({ holds: any(cases), statement: 'some behaviour covers the call' });
@@ -49,7 +53,7 @@ function coverageClaim(outlines: readonly Outline[], context: SpecContext, onFre
 
 /** Whether one name stands for accounts with different code, which no single world can hold. */
 function disagreeOnAccounts(outlines: readonly Outline[]): boolean {
-  const accounts = outlines.flatMap(({ types }) => [...types].flatMap(([name, type]) => (type?.kind === 'named' && type.holds ? [{ name, code: type.holds.name }] : [])));
+  const accounts = outlines.flatMap(({ types }) => [...types].flatMap(([name, type]) => (codeHeld(type) ? [{ name, code: codeHeld(type)!.name }] : [])));
   return accounts.some((one) => accounts.some((other) => one.name === other.name && one.code !== other.code));
 }
 

@@ -1,8 +1,10 @@
 // From `interface f(...)` to the function of the ABI that it names.
 import { abiTypeName } from '../solidity/abi.ts';
 import type { AbiFunction, Contract, Parameter } from '../solidity/contract.ts';
+import type { Value } from '../solidity/values.ts';
 import { InputError } from '../source/input-error.ts';
 import { didYouMean } from '../source/suggest.ts';
+import type { Scope } from './scope.ts';
 import type { InterfaceSyntax } from './syntax.ts';
 import { agreeingType, typeNamed } from './types.ts';
 
@@ -48,5 +50,12 @@ export function entryPointOf(syntax: InterfaceSyntax, contract: Contract): Entry
   if (overloads.length === 0) throw new InputError(`${contract.name} has no function \`${name}\`.${didYouMean(name, functions.map((known) => known.name))}`, span);
   if (matching.length === 0) parameters.filter(({ type }) => type.kind === 'named' && !/^[A-Z]/.test(type.name)).forEach(({ type }) => typeNamed(type));
   const choices = overloads.map((abi) => spelled(name, abi.inputs)).join(' and ');
-  throw new InputError(`${matching.length > 1 ? 'this fits more than one' : 'no'} function of ${contract.name}${matching.length > 1 ? '' : ' takes these arguments'}; it has ${choices}`, syntax.span);
+  const problem = matching.length > 1 ? `this fits more than one function of ${contract.name}` : `no function of ${contract.name} takes these arguments`;
+  throw new InputError(`${problem}; it has ${choices}`, syntax.span);
+}
+
+/** Each argument goes by its name and, as in klab, by `ABI_name`. */
+export function bindArguments(scope: Scope, { inputs }: EntryPoint, args: readonly Value[]): Scope {
+  inputs.forEach(({ name, type }, i) => scope.bind(name, args[i], [], type).bind(`ABI_${name}`, args[i], [], type));
+  return scope;
 }

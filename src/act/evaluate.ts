@@ -10,7 +10,7 @@ import type { Span } from '../source/span.ts';
 import { didYouMean } from '../source/suggest.ts';
 import {
   add, all, and, bitAnd, bitField, bitOr, bitXor, BITS, type Bool, choose, div, eq, exists, forall, ge, gt, iff, implies, type Int, isBool, isNode, isWithin,
-  ite, le, LimitError, lt, mod, mul, ne, negate, not, or, ownRange, pow, quot, remainder, sub, subterms, total, WORDS,
+  ite, le, LimitError, lt, mod, mul, ne, negate, not, occursIn, or, ownRange, pow, quot, remainder, sub, total, WORDS,
 } from '../term/index.ts';
 import { builtIns } from './built-ins.ts';
 import { type Defined, type Definedness, isReference, type Reference, Scope } from './scope.ts';
@@ -225,8 +225,7 @@ export class Evaluator {
 
   /** Whether the number takes its value from a quantifier over a whole type, with no condition on it. */
   private isUnlimited(position: Int): boolean {
-    const keys = this.anyKeys.filter(isNode);
-    return keys.length > 0 && keys.some((key) => subterms([position]).includes(key) && !subterms([this.guard]).includes(key));
+    return this.anyKeys.some((key) => isNode(key) && occursIn(key, position) && !occursIn(key, this.guard));
   }
 
   private binary({ operator, left, right, span }: Of<'binary'>): Value {

@@ -11,12 +11,12 @@ import type { ValueType } from '../solidity/contract.ts';
 import { valueOnStack } from '../solidity/local-values.ts';
 import { formatValue, isList, type List, toWord, UINT256, type Value } from '../solidity/values.ts';
 import { InputError } from '../source/input-error.ts';
-import { textOf } from '../source/span.ts';
 import {
   add, all, type Bool, inRange, type Int, le, max, mul, negate, or, sub, unsignedRange, variable, WORDS,
 } from '../term/index.ts';
 import type { SpecContext } from './context.ts';
-import { type Fragment, stackItems } from './fragment.ts';
+import type { Fragment } from './fragment.ts';
+import { chainOf, isCallOf } from './names.ts';
 import type { Outline } from './outline.ts';
 import type { PostState } from './post-state.ts';
 import { definedness, type PreState } from './pre-state.ts';
@@ -49,8 +49,8 @@ export interface FragmentStart {
 
 const stackSizes: Vocabulary = {
   evaluate(expression, evaluator) {
-    if (expression.kind !== 'call' || textOf(expression.callee.span) !== '#sizeWordStack' || expression.args.length !== 1) return undefined;
-    const items = stackItems(expression.args[0]);
+    if (!isCallOf(expression, '#sizeWordStack')) return undefined;
+    const items = chainOf(expression.args[0], ':');
     const rest = evaluator.value(items.at(-1)!);
     if (!isList(rest) && rest !== Bytes.empty) throw new InputError('expected the name of the rest of the stack', items.at(-1)!.span);
     return add(rest.length, BigInt(items.length - 1));

@@ -8,6 +8,7 @@ import { InputError } from '../source/input-error.ts';
 import type { Span } from '../source/span.ts';
 import { didYouMean } from '../source/suggest.ts';
 import type { EntryPoint } from './entry-point.ts';
+import { chainOf } from './names.ts';
 import type { Behaviour, Expression, InterfaceSyntax } from './syntax.ts';
 import { agreeingType } from './types.ts';
 
@@ -30,12 +31,8 @@ export interface Fragment {
 
 const EMPTY_STACK = '.WordStack';
 
-export function stackItems(expression: Expression): Expression[] {
-  return expression.kind === 'binary' && expression.operator === ':' ? [expression.left, ...stackItems(expression.right)] : [expression];
-}
-
 function stackPattern({ before, after = before, span }: NonNullable<Behaviour['stack']>): StackPattern {
-  const [left, right] = [before, after].map(stackItems);
+  const [left, right] = [before, after].map((side) => chainOf(side, ':'));
   const [rest, restAfter] = [left.pop()!, right.pop()!];
   if (rest.kind !== 'name') throw new InputError(`a stack ends in a name for the rest of it, such as \`WS\`, or in \`${EMPTY_STACK}\``, rest.span);
   if (restAfter.kind !== 'name' || restAfter.name !== rest.name) throw new InputError(`the rest of the stack stays as it is, so this side ends in \`${rest.name}\` too`, restAfter.span);

@@ -21,11 +21,12 @@ import {
 import { stateVocabulary } from './cells.ts';
 import type { SpecContext } from './context.ts';
 import { Evaluator } from './evaluate.ts';
-import { namesIn } from './names.ts';
+import { isCallOf, namesIn } from './names.ts';
 import type { Outline } from './outline.ts';
 import { isDefined, type PreState } from './pre-state.ts';
 import { type Reference, Scope, type Vocabulary } from './scope.ts';
 import type { Behaviour, LoopSyntax } from './syntax.ts';
+import { contractHeld } from './types.ts';
 
 /** A `loop` section with one copy of its loop in the code. */
 export interface NamedLoop {
@@ -60,9 +61,9 @@ function loopNamed({ owner, name: { name, span }, position }: LoopSyntax, homes:
 /** Finds the loops of a behaviour's `loop` sections, in its own code or in that of an account that it declares. */
 export function namedLoops(behaviour: Behaviour, contract: Contract, isCreation: boolean, context: SpecContext): NamedLoop[] {
   if (behaviour.loops.length === 0) return [];
-  const others = behaviour.declarations.flatMap(({ type }) =>
-    (type.kind === 'named' && type.holds && type.holds.name !== 'EOA' ? [context.findContract(type.holds.name, type.holds.span)] : []));
-  const homes = [{ contract, bytecode: isCreation ? contract.creation! : contract.runtime }, ...[...new Set(others)].filter((other) => other !== contract || isCreation).map((other) => ({ contract: other, bytecode: other.runtime }))];
+  const declared = behaviour.declarations.flatMap(({ type }) => contractHeld(type) ?? []).map(({ name, span }) => context.findContract(name, span));
+  const others = [...new Set(declared)].filter((other) => other !== contract || isCreation);
+  const homes = [{ contract, bytecode: isCreation ? contract.creation! : contract.runtime }, ...others.map((other) => ({ contract: other, bytecode: other.runtime }))];
   const loops = behaviour.loops.flatMap((syntax) => {
     const { loop, ...home } = loopNamed(syntax, homes);
     return loop.copies.map((copy) => ({ ...home, syntax, head: copy.head, variables: variablesAt(loop, copy, home.contract) }));
@@ -102,16 +103,13 @@ function localValue(name: string, { contract, variables, syntax }: NamedLoop, { 
   return { kind: 'reference', place: { slot: words[0], offset: 0n, type, steps: [name] }, read: (place) => readPlace(place, account.storage, path) };
 }
 
-const isCallOf = (name: string, expression: Parameters<Vocabulary['evaluate']>[0]): boolean =>
-  expression.kind === 'call' && expression.args.length === 1 && textOf(expression.callee.span) === name;
-
 /** The state of a machine by name, and `memory(offset)` for a word of its memory. */
 function stateOf(machine: Machine, { contract }: NamedLoop, pre: PreState): Vocabulary[] {
   const { frame, world, account, path } = machine;
   const self = { ...pre.setting.self, address: account.address, contract, index: frame!.account };
   const memory: Vocabulary = {
     evaluate: (expression, evaluator) =>
-      (expression.kind === 'call' && isCallOf('memory', expression) ? frame!.memory.load(evaluator.word(evaluator.int(expression.args[0]), expression.span), path) : undefined),
+      (isCallOf(expression, 'memory') ? frame!.memory.load(evaluator.word(evaluator.int(expression.args[0]), expression.span), path) : undefined),
     names: () => ['memory'],
   };
   return [memory, stateVocabulary(() => self, (name) => pre.partyNamed(name), () => world)];
@@ -122,7 +120,7 @@ function evaluatorAt(loop: NamedLoop, before: PreState, entry: Machine, now: Mac
   const pre = before.again();
   const old: Vocabulary = {
     evaluate(expression, evaluator) {
-      if (expression.kind !== 'call' || !isCallOf('old', expression)) return undefined;
+      if (!isCallOf(expression, 'old')) return undefined;
       const earlier = new Scope(evaluator.scope, stateOf(entry, loop, pre));
       const isLocal = (name: string): boolean => loop.variables.has(name) && evaluator.scope.lookUp(name) === scope.lookUp(name);
       for (const name of namesIn(expression.args).filter(isLocal)) earlier.bind(name, localValue(name, loop, entry));

@@ -1,4 +1,4 @@
-import type { Expression, Identifier } from './syntax.ts';
+import type { BinaryOperator, Expression, Identifier } from './syntax.ts';
 
 export function operandsOf(expression: Expression): readonly Expression[] {
   switch (expression.kind) {
@@ -49,4 +49,19 @@ export function boundIn(expression: Expression): Identifier[] {
 export function rootName(expression: Expression): string | undefined {
   if (expression.kind === 'name') return expression.name;
   return expression.kind === 'member' || expression.kind === 'index' ? rootName(expression.object) : undefined;
+}
+
+/** The parts of `a.b.c`, if the expression is no more than that. */
+export function dottedName(expression: Expression): string[] | undefined {
+  if (expression.kind !== 'member') return expression.kind === 'name' ? [expression.name] : undefined;
+  return dottedName(expression.object)?.concat(expression.member.name);
+}
+
+export const isCallOf = (expression: Expression, name: string, arity = 1): expression is Expression & { kind: 'call'; callee: { kind: 'name' } } =>
+  expression.kind === 'call' && expression.callee.kind === 'name' && expression.callee.name === name && expression.args.length === arity;
+
+/** The operands of `a : b : c`, or of a run of another operator. */
+export function chainOf(expression: Expression, operator: BinaryOperator): Expression[] {
+  if (expression.kind !== 'binary' || expression.operator !== operator) return [expression];
+  return [expression.left, expression.right].flatMap((operand) => chainOf(operand, operator));
 }

@@ -1,17 +1,19 @@
 // What can be told about a behaviour's names from its text alone.
+import { constantNamed } from '../solidity/constants.ts';
 import type { Contract } from '../solidity/contract.ts';
 import { InputError } from '../source/input-error.ts';
-import { textOf } from '../source/span.ts';
 import { isBuiltInConstant } from './built-ins.ts';
-import { isSolidityConstant, stateNames } from './cells.ts';
 import type { SpecContext } from './context.ts';
 import { type EntryPoint, entryPointOf } from './entry-point.ts';
 import { ACCT_ID, CALL_DEPTH, CALL_GAS, environmentNames, messageNames, unknownEnvironment } from './environment.ts';
+import { finalsAmong, refuseStaleReads } from './final-names.ts';
 import { type Fragment, fragmentOf } from './fragment.ts';
 import { type NamedLoop, namedLoops } from './loop-invariants.ts';
 import { boundIn, namesIn } from './names.ts';
+import { SELF } from './scene.ts';
 import { isDefinedBy } from './scope.ts';
 import type { Behaviour, Expression, Identifier, StorageBlock, StorageEntry, TypeName } from './syntax.ts';
+import { contractHeld } from './types.ts';
 
 export interface ListedEntry extends StorageEntry {
   readonly block: StorageBlock;
@@ -31,8 +33,8 @@ export interface Outline {
   readonly entries: readonly ListedEntry[];
   readonly types: ReadonlyMap<string, TypeName>;
   readonly definitions: ReadonlyMap<string, Expression>;
-  /** Arguments, the environment and definitions: names that a pattern compares with and does not bind. */
-  isGiven(name: string): boolean;
+  /** Arguments, the environment, definitions and constants: names that a pattern compares with and does not bind. */
+  readonly isGiven: (name: string) => boolean;
   /** The expressions that are a new name for a final value. */
   readonly finals: ReadonlySet<Expression>;
   /** Every name in the spec, and those in its conditions. */
@@ -45,19 +47,16 @@ export const ENVIRONMENT = new Set(Object.keys({
   ...messageNames({ address: ACCT_ID, caller: ACCT_ID, value: 0n, depth: CALL_DEPTH }, CALL_GAS),
 }));
 
-const spelling = (expression: Expression): string => textOf(expression.span).replace(/\s+/g, '');
-
-function listedEntries({ storage }: Behaviour, isKlab: boolean, saysValue: (entry: StorageEntry, block: StorageBlock) => boolean): ListedEntry[] {
-  // In klab a repeated block or key replaces the earlier one. Elsewhere every line counts.
-  const blocks = storage.filter((block) => !isKlab || block === storage.findLast((other) => other.account?.name === block.account?.name));
-  return blocks.flatMap((block) =>
-    block.entries
-      .filter((entry) => !isKlab || entry === block.entries.findLast((other) => spelling(other.key) === spelling(entry.key)))
-      .map((entry) => (!entry.after && saysValue(entry, block) ? { ...entry, before: { kind: 'wildcard' as const, span: entry.span }, after: entry.before, block } : { ...entry, block })),
-  );
+/** A new account starts empty, so there `total |-> supply` can only give the final value. As a premise it would narrow `supply` to 0. */
+function listedEntries({ storage }: Behaviour, isConstructor: boolean, isPattern: (before: Expression) => boolean): ListedEntry[] {
+  return storage.flatMap((block) => block.entries.map((entry): ListedEntry => {
+    const isOwn = !block.account || block.account.name === SELF;
+    const givesFinalValue = !entry.after && (block.creates || (isConstructor && isOwn && !isPattern(entry.before)));
+    return givesFinalValue ? { ...entry, before: { kind: 'wildcard', span: entry.span }, after: entry.before, block } : { ...entry, block };
+  }));
 }
 
-function refuseRepeats(names: readonly { name: string; span: Expression['span'] }[], isTaken: (name: string) => boolean): void {
+function refuseRepeats(names: readonly Identifier[], isTaken: (name: string) => boolean): void {
   const repeated = names.find(({ name }, i) => isTaken(name) || names.findIndex((other) => other.name === name) < i);
   if (repeated) throw new InputError(`\`${repeated.name}\` already has a meaning in this spec`, repeated.span);
 }
@@ -75,13 +74,13 @@ export function outlineOf(behaviour: Behaviour, context: SpecContext): Outline {
     refuseRepeats(behaviour.definitions.map(({ variable }) => variable), (name) => isArgument(name) || ENVIRONMENT.has(name) || types.has(name));
     refuseRepeats(declarations.map(({ variable }) => variable), () => false);
   }
-  const isGiven = (name: string): boolean => isArgument(name) || ENVIRONMENT.has(name) || definitions.has(name) || isBuiltInConstant(name) || name.startsWith('#')
-    || isDefinedBy(context.vocabularies, name);
+  const isConstant = (name: string): boolean => isBuiltInConstant(name) || name.startsWith('#') || isDefinedBy(context.vocabularies, name)
+    || (!context.isKlab && !types.has(name) && constantNamed(contract, [name]) !== undefined);
+  const isGiven = (name: string): boolean => isArgument(name) || ENVIRONMENT.has(name) || definitions.has(name) || isConstant(name);
+  const isVariable = (name: string): boolean => (context.isKlab || types.has(name)) && !isGiven(name);
+  const isPattern = (value: Expression): boolean => value.kind === 'wildcard' || (value.kind === 'name' && isVariable(value.name));
 
-  // A new account starts empty, so `total |-> supply` can only be meant as its final value. Read as a premise it would narrow `supply` to 0.
-  const isNew = ({ account }: StorageBlock): boolean => entryPoint.kind === 'constructor' && (!account || account.name === 'ACCT_ID');
-  const entries = listedEntries(behaviour, context.isKlab, ({ before }, block) =>
-    block.creates || (isNew(block) && before.kind !== 'wildcard' && (before.kind !== 'name' || isGiven(before.name))));
+  const entries = listedEntries(behaviour, entryPoint.kind === 'constructor', isPattern);
   const conditions = [...behaviour.assumptions, ...(behaviour.iff ?? []).map(({ expression }) => expression)];
   const rewrites = [...entries, ...balances];
   const results = [...rewrites.map(({ after }) => after), ...(returns?.items ?? []), ...(stack?.after ?? []), gas?.kind === 'rewrite' ? gas.after : undefined];
@@ -91,27 +90,18 @@ export function outlineOf(behaviour: Behaviour, context: SpecContext): Outline {
   ];
   // `V.total` reads the declared account, whatever a quantifier around it calls V.
   const quantified = [...conditions, ...effects, ...definitions.values(), ...rewrites.map(({ before }) => before), ...entries.map(({ key }) => key)];
-  for (const variable of [...quantified.flatMap((part) => (part ? boundIn(part) : [])), ...entries.flatMap(({ binders }) => binders.map((binder) => binder.variable))]) {
-    const holds = (types.get(variable.name) as { holds?: Identifier } | undefined)?.holds;
-    refuseRepeats([variable], () => holds !== undefined && holds.name !== 'EOA');
-  }
+  const binders = [...quantified.flatMap((part) => (part ? boundIn(part) : [])), ...entries.flatMap((entry) => entry.binders.map(({ variable }) => variable))];
+  for (const variable of binders) refuseRepeats([variable], (name) => contractHeld(types.get(name)) !== undefined);
+
   const conditioned = new Set(namesIn(conditions, definitions));
-  const before = new Set([...conditioned, ...namesIn([...rewrites.map((rewrite) => rewrite.before), ...entries.map(({ key }) => key), ...(stack?.before ?? [])], definitions)]);
+  const leftSides = [...rewrites.map((rewrite) => rewrite.before), ...entries.map(({ key }) => key), ...(stack?.before ?? [])];
+  const before = new Set([...conditioned, ...namesIn(leftSides, definitions)]);
   const uses = namesIn(effects, definitions);
-  const constrained = new Set(namesIn(postconditions, definitions));
-  const named = new Set([...stateNames(contract), ...entries.flatMap(({ binders }) => binders.map(({ variable }) => variable.name))]);
-  const finals = new Set<Expression>();
-  for (const result of results) {
-    if (result?.kind !== 'name' || isGiven(result.name) || before.has(result.name) || named.has(result.name)) continue;
-    // A new name that nothing says anything about is a misspelt one, and a declared one keeps meaning "for all".
-    const isSpokenOf = postconditions.length > 0 || uses.filter((name) => name === result.name).length > 1;
-    if (types.has(result.name) ? !constrained.has(result.name) || (types.get(result.name) as { holds?: unknown }).holds : !isSpokenOf) continue;
-    if (!types.has(result.name) && isSolidityConstant(contract, result.name)) {
-      throw new InputError(`\`${result.name}\` is a constant of ${contract.name}, and would be read here as a new name; give its value under \`where\``, result.span);
-    }
-    named.add(result.name);
-    finals.add(result);
-  }
+  const names = { behaviour, contract, entries, types, definitions, isGiven };
+  const given = [...entryPoint.inputs.map(({ name }) => name), ...ENVIRONMENT, ...definitions.keys()];
+  const finals = finalsAmong(results, { ...names, given, before, uses }, context.isKlab);
   const loops = namedLoops(behaviour, contract, entryPoint.kind === 'constructor', context);
-  return { behaviour, contract, entryPoint, fragment, loops, entries, types, definitions, isGiven, finals, mentioned: new Set([...before, ...uses]), conditioned };
+  const outline = { ...names, entryPoint, fragment, loops, finals, mentioned: new Set([...before, ...uses]), conditioned };
+  refuseStaleReads(outline);
+  return outline;
 }

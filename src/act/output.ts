@@ -4,13 +4,16 @@ import type { Explanation, TraceStep } from '../prove/index.ts';
 import { decode, encode, fits, staticWords, tupleOf, tupleType } from '../solidity/abi-encoding.ts';
 import type { AbiEntry, AbiError, AbiEvent, AbiType, Contract, Parameter } from '../solidity/contract.ts';
 import { isValueType } from '../solidity/storage-layout.ts';
-import { ADDRESS, formatValue, isTerm, type Tuple, UINT256, type Value } from '../solidity/values.ts';
+import { ADDRESS, areEqual, formatValue, type Tuple, UINT256, type Value } from '../solidity/values.ts';
 import { InputError } from '../source/input-error.ts';
 import { type Span, textOf } from '../source/span.ts';
 import { didYouMean } from '../source/suggest.ts';
-import { and, type Bool, eq, ge, type Int, isNode, type Node, sub } from '../term/index.ts';
+import { and, type Bool, eq, ge, type Int, sub } from '../term/index.ts';
 import type { PostState } from './post-state.ts';
 import type { Expression } from './syntax.ts';
+
+/** Longer data is shown as bytes. */
+const [MAX_DECODED_BYTES, MAX_DECODED_ITEMS] = [100_000n, 4096n];
 
 const BUILT_IN_ERRORS: readonly AbiError[] = [
   { name: 'Error', signature: 'Error(string)', selector: 0x08c379a0n, inputs: [{ name: 'reason', type: { kind: 'string' } }] },
@@ -19,13 +22,15 @@ const BUILT_IN_ERRORS: readonly AbiError[] = [
 
 /** The members of static tuples and arrays side by side, as `returns a : b` may list them. */
 function flattened(type: AbiType): AbiType[] {
-  if (staticWords(type) === undefined || isValueType(type)) return [type];
-  return type.kind === 'tuple' ? type.fields.flatMap((field) => flattened(field.type)) : Array.from({ length: (type as { length: number }).length }, () => flattened((type as { element: AbiType }).element)).flat();
+  if (staticWords(type) === undefined) return [type];
+  if (type.kind === 'array') return Array.from({ length: type.length! }, () => flattened(type.element)).flat();
+  return type.kind === 'tuple' ? type.fields.flatMap((field) => flattened(field.type)) : [type];
 }
 
 function shownData(types: readonly Parameter[], data: Bytes, path: Path): string {
   const values = decode(tupleType(types), data, path) as Tuple;
-  const isShort = path.simplify(data.length) as bigint < 100_000n && values.items.every((item) => typeof item !== 'object' || !('length' in item) || (path.simplify(item.length) as bigint) < 4096n);
+  const lengthOf = (value: Value): bigint => (typeof value === 'object' && 'length' in value ? (path.simplify(value.length) as bigint) : 0n);
+  const isShort = lengthOf(data) < MAX_DECODED_BYTES && values.items.every((item) => lengthOf(item) < MAX_DECODED_ITEMS);
   const isWellFormed = isShort && types.length > 0 && path.holds(encode(tupleType(types), values, path).equals(data, path));
   return isWellFormed ? formatValue(values, tupleType(types), path).slice(1, -1) : formatValue(data, undefined, path);
 }
@@ -54,16 +59,16 @@ function expectEncoded(post: PostState, items: readonly Expression[], types: rea
   return () => {
     const values = items.map((item, i) => (isFree[i] ? actual(i) : post.evaluate((own) => own.valueAs(types[i].type, item))));
     const fitting = values.map((value, i): Bool => post.evaluator.located(items[i].span, () => fits(types[i].type, value, path)));
-    const require = (holds: Bool): void => path.require({
-      holds,
+    // A number is compared as it is read, not as it is encoded, so that an open goal is an equation that a lemma can state.
+    const isNumber = (i: number): boolean => isValueType(types[i].type);
+    const equations = values.map((value, i) => !isNumber(i) || areEqual(value, actual(i), path));
+    const encoded = encode(type, tupleOf(values.map((value, i) => (isNumber(i) ? actual(i) : value))), path);
+    path.require({
+      holds: and(...equations, ...fitting.filter((_, i) => !isNumber(i)), encoded.equals(data, path)),
       statement: textOf(span).replace(/\s+/g, ' '),
       span,
       explain: (trace) => ({ expected: formatValue(tupleOf(values), type, path).slice(1, -1) || 'nothing', actual: shownData(types, data, path), ...explain(trace) }),
     });
-    // The equation comes before the range, so that an open goal about a function is the lemma that it lacks.
-    const isApplication = (value: Value): value is Node => isTerm(value) && isNode(value) && value.op === 'apply' && value.symbol.compute !== undefined;
-    if (types.length === 1 && types[0].type.kind === 'uint' && isApplication(values[0])) require(eq(values[0] as Int, data.load(0n, path)));
-    require(and(...fitting, encode(type, tupleOf(values), path).equals(data, path)));
   };
 }
 
@@ -153,11 +158,22 @@ function describeLog({ context, path }: PostState, { topics, address }: Log): st
   return `${event?.name ?? 'a log'} from ${formatValue(address, ADDRESS, path)}`;
 }
 
-/** The events of a line: one, or under `if c then E else nothing` maybe none. */
-function eventsOf(post: PostState, line: Expression): Expression[] {
-  if (line.kind === 'name' && line.name === 'nothing') return [];
-  if (line.kind !== 'conditional') return [line];
-  return eventsOf(post, post.path.decide(post.evaluate((own) => own.bool(line.condition))) ? line.ifTrue : line.ifFalse);
+const decide = (post: PostState, condition: Expression): boolean => post.path.decide(post.evaluate((own) => own.bool(condition)));
+const isNothing = (expression: Expression): boolean => expression.kind === 'name' && expression.name === 'nothing';
+
+/** The events of a line: one, or under `if c then E else nothing` maybe none. With `takesBoth`, those of every case. */
+function eventsOf(post: PostState, line: Expression, takesBoth = false): Expression[] {
+  if (line.kind !== 'conditional') return isNothing(line) ? [] : [line];
+  const chosen = decide(post, line.condition) ? line.ifTrue : line.ifFalse;
+  return (takesBoth ? [line.ifTrue, line.ifFalse] : [chosen]).flatMap((part) => eventsOf(post, part, takesBoth));
+}
+
+const NO_LOG: Log = { address: 0n, topics: [], data: Bytes.empty };
+
+/** Evaluates each event, whatever its condition, to find its faults. */
+export function checkLogs(post: PostState): void {
+  const lines = post.pre.outline.behaviour.emits?.events ?? [];
+  for (const event of lines.flatMap((line) => eventsOf(post, line, true))) requireLog(post, event, NO_LOG, () => ({}));
 }
 
 export function requireLogs(post: PostState): void {
@@ -177,7 +193,7 @@ export function requireLogs(post: PostState): void {
       ...explain(trace),
     }),
   });
-  expected.forEach((event, i) => requireLog(post, event, known[i] ?? { address: 0n, topics: [], data: Bytes.empty }, explain));
+  expected.forEach((event, i) => requireLog(post, event, known[i] ?? NO_LOG, explain));
 }
 
 function requireReason(post: PostState, reason: Expression, outcome: Return): void {
@@ -190,7 +206,7 @@ function requireReason(post: PostState, reason: Expression, outcome: Return): vo
   const require = (holds: Bool): void => path.require({ holds, statement: `the call reverts with ${textOf(reason.span)}`, span: reason.span, explain });
   const { output } = outcome;
   require(outcome.status === 'revert');
-  if (reason.kind === 'name' && reason.name === 'nothing') return require(eq(output.length, 0n));
+  if (isNothing(reason)) return require(eq(output.length, 0n));
   const callee = { kind: 'name', name: 'Error', span: reason.span } as const;
   const use = asCall(reason.kind === 'string' ? { kind: 'call', callee, args: [reason], span: reason.span } : reason, '`Error("text")`, `Panic(0x11)` or `Custom(a, b)`');
   const name = use.callee.kind === 'name' ? use.callee.name : '';
@@ -200,10 +216,15 @@ function requireReason(post: PostState, reason: Expression, outcome: Return): vo
 }
 
 /** The first line under `reverts` whose condition holds gives the reason. With none, any reason will do. */
-export function requireRevertReason(post: PostState, outcome: Return, isDryRun = false): void {
+export function requireRevertReason(post: PostState, outcome: Return): void {
+  const line = post.pre.outline.behaviour.reverts.find(({ condition }) => !condition || decide(post, condition));
+  if (line) requireReason(post, line.reason, outcome);
+}
+
+/** Evaluates each reason, whatever its condition, to find its faults. */
+export function checkReasons(post: PostState, outcome: Return): void {
   for (const { reason, condition } of post.pre.outline.behaviour.reverts) {
-    const applies = !condition || post.path.decide(post.evaluate((own) => own.bool(condition)));
-    if (applies || isDryRun) requireReason(post, reason, outcome);
-    if (applies && !isDryRun) return;
+    if (condition) decide(post, condition);
+    requireReason(post, reason, outcome);
   }
 }

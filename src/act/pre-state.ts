@@ -31,11 +31,7 @@ export interface Setting {
   readonly self: Party;
   /** The arguments and the environment. */
   readonly given: Scope;
-  /** The value of a variable that nothing determines. A declared type is its range. */
-  readonly free?: (name: string, type: AbiType | undefined) => Value;
 }
-
-const anyValue = (name: string, type: AbiType | undefined): Value => (type ? unknownValue(type, name) : variable(name));
 
 export const isDefined = (checks: readonly Definedness[]): Bool => all(checks.map(({ holds }) => holds));
 
@@ -48,6 +44,9 @@ export function linesDefined(lines: readonly Line[]): Obligation[] {
   const oneIsFalse = any(lines.map(({ value, checks }) => and(isDefined(checks), not(value))));
   return definedness(lines.flatMap(({ checks }) => checks).map((check) => ({ ...check, holds: any([oneIsFalse, check.holds]) })));
 }
+
+/** klab gives no range to any other type, not even to `uint`. */
+const isKnownToKlab = (type: TypeName): boolean => type.kind === 'named' && /\d$|^(address|bool)$/.test(type.name) && parseValueType(type.name) !== undefined;
 
 export class PreState {
   readonly scope: Scope;
@@ -85,17 +84,15 @@ export class PreState {
 
   declaredType(name: string): AbiType | undefined {
     const type = this.outline.types.get(name);
-    // klab gives no range to a type that it does not know, `uint` among them.
-    if (!type || (this.context.isKlab && (type.kind !== 'named' || !/\d$|^(address|bool)$/.test(type.name) || !parseValueType(type.name)))) return undefined;
-    return typeNamed(type);
+    return type && (!this.context.isKlab || isKnownToKlab(type)) ? typeNamed(type) : undefined;
   }
 
   private declareNames(): void {
     const { outline, scope } = this;
-    const free = (name: string): Defined => ({ value: (this.setting.free ?? anyValue)(name, this.declaredType(name)), checks: [], type: this.declaredType(name) });
-    for (const { name, type } of outline.entryPoint.inputs) {
-      for (const spelling of [name, `ABI_${name}`]) if (scope.has(spelling)) scope.bind(spelling, scope.lookUp(spelling)!.value, [], type);
-    }
+    const free = (name: string): Defined => {
+      const type = this.declaredType(name);
+      return { value: type ? unknownValue(type, name) : variable(name), checks: [], type };
+    };
     const finals = new Set([...outline.finals].map((final) => textOf(final.span)));
     const undeclared = this.context.isKlab ? [...outline.mentioned].filter((name) => /^[A-Z]/.test(name) && !isDefinedBy(this.context.vocabularies, name)) : [];
     for (const name of [...outline.types.keys(), ...undeclared]) if (!scope.has(name) && !finals.has(name)) scope.defer(name, () => free(name));

@@ -13,13 +13,16 @@ import { environmentNames } from './environment.ts';
 import type { Outline } from './outline.ts';
 import { PlainPath } from './plain-path.ts';
 import { SELF, storageName } from './scene.ts';
+import { contractHeld } from './types.ts';
 
 const BYTE = { kind: 'uint', bits: 8 } as const;
 
 /** Prints reads of storage, balances and arrays as a spec would write them. */
 export function nameStorage({ contract, types }: Pick<Outline, 'contract' | 'types'>, context: SpecContext): NonNullable<Claim['nameOf']> {
-  const declared = [...types].flatMap(([name, type]) =>
-    type.kind === 'named' && type.holds && type.holds.name !== 'EOA' ? [{ name, prefix: `${name}.`, layout: context.contracts.find((known) => known.name === type.holds!.name)?.storage }] : []);
+  const declared = [...types].flatMap(([name, type]) => {
+    const held = contractHeld(type);
+    return held ? [{ name, prefix: `${name}.`, layout: context.contracts.find((known) => known.name === held.name)?.storage }] : [];
+  });
   const owners = new Map([{ name: SELF, prefix: '', layout: contract.storage }, ...declared].map((owner) => [storageName(owner.name), owner]));
   const fieldName = (node: Node, print: (term: Term) => string): string | undefined => {
     const { base } = asField(node);

@@ -5,9 +5,14 @@ import { isValueType } from '../solidity/storage-layout.ts';
 import { InputError } from '../source/input-error.ts';
 import { textOf } from '../source/span.ts';
 import { didYouMean } from '../source/suggest.ts';
-import type { TypeName } from './syntax.ts';
+import type { Identifier, TypeName } from './syntax.ts';
 
 const COMMON_TYPES = ['uint256', 'int256', 'uint128', 'uint8', 'address', 'bool', 'bytes32', 'bytes', 'string'];
+
+/** What follows `address` in the declaration of an account: a contract's name, or `EOA`. */
+export const codeHeld = (type: TypeName | undefined): Identifier | undefined => (type?.kind === 'named' ? type.holds : undefined);
+
+export const contractHeld = (type: TypeName | undefined): Identifier | undefined => (codeHeld(type)?.name === 'EOA' ? undefined : codeHeld(type));
 
 /** The names written for a tuple's fields. Two fields of one name would be one value. */
 function fieldNames({ fields }: TypeName & { kind: 'tuple' }): (string | undefined)[] {

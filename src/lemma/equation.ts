@@ -1,6 +1,6 @@
 // A lemma as terms over its variables.
 import { Evaluator } from '../act/evaluate.ts';
-import { operandsOf } from '../act/names.ts';
+import { chainOf, operandsOf } from '../act/names.ts';
 import { type Line, linesDefined } from '../act/pre-state.ts';
 import { type Definedness, Scope } from '../act/scope.ts';
 import type { Expression } from '../act/syntax.ts';
@@ -75,12 +75,9 @@ function namingWildcards<T>(part: T, count = { value: 0 }): T {
   return Object.fromEntries(Object.entries(part).map(([key, value]) => [key, namingWildcards(value, count)])) as T;
 }
 
-const conjunctsOf = (expression: Expression): Expression[] =>
-  (expression.kind === 'binary' && expression.operator === 'and' ? [expression.left, expression.right].flatMap(conjunctsOf) : [expression]);
-
 export function equationOf(syntax: RuleSyntax, definitions: Definitions): Equation {
   const sides = [namingWildcards(syntax.left), syntax.right];
-  const premises = syntax.condition ? conjunctsOf(syntax.condition) : [];
+  const premises = syntax.condition ? chainOf(syntax.condition, 'and') : [];
   const { scope, variables } = bindVariables(sides, premises, definitions);
   const evaluator = new Evaluator(scope, new LemmaPath());
   const lines = premises.map((premise): Line => ({ ...evaluator.isolated((own) => own.bool(premise)), span: premise.span, text: '' }));

@@ -1,5 +1,6 @@
 // KEVM's functions that slot rules and klab specs use, beyond those that every spec has.
 import type { Evaluator } from '../act/evaluate.ts';
+import { isCallOf } from '../act/names.ts';
 import { PlainPath } from '../act/plain-path.ts';
 import type { Vocabulary } from '../act/scope.ts';
 import type { Expression } from '../act/syntax.ts';
@@ -36,7 +37,7 @@ function hashedLocation([language, base, keys]: readonly Expression[], evaluator
 export const klabLocations: Vocabulary = {
   evaluate(expression, evaluator) {
     const { path } = evaluator;
-    if (expression.kind !== 'call' || textOf(expression.callee.span) !== '#hashedLocation' || expression.args.length !== 3 || path instanceof PlainPath) return undefined;
+    if (!isCallOf(expression, '#hashedLocation', 3) || path instanceof PlainPath) return undefined;
     return hashedLocation(expression.args, evaluator, (key) => {
       const value = evaluator.int(key);
       const high = path.decide(inRange(value, WORDS)) ? [] : [Bytes.ofInt(bitField(value, 256, 8), 1)];

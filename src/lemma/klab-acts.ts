@@ -6,12 +6,12 @@ import { ENVIRONMENT } from '../act/outline.ts';
 import { isDefined } from '../act/pre-state.ts';
 import { Scope, type Vocabulary } from '../act/scope.ts';
 import type { Behaviour, BinaryOperator, Expression, StorageBlock, StorageEntry } from '../act/syntax.ts';
-import { valueTypeNamed } from '../act/types.ts';
+import { codeHeld, valueTypeNamed } from '../act/types.ts';
 import { builtInRules } from '../../rewrite-rules/simplify/index.ts';
 import { Bytes, NONCES } from '../evm/index.ts';
 import { assume, Facts, Simplifier } from '../rewrite/index.ts';
 import { isTerm, rangeOf } from '../solidity/values.ts';
-import { InputError } from '../source/input-error.ts';
+import { catching, InputError } from '../source/input-error.ts';
 import { type Span, textOf } from '../source/span.ts';
 import { div, type Int, linear, mod, variable } from '../term/index.ts';
 import type { Definitions } from './definitions.ts';
@@ -48,7 +48,7 @@ function slotKey(key: Expression, contract: string | undefined, definitions: Def
 function contractAt(block: StorageBlock, { contract, declarations }: Behaviour): string | undefined {
   if (!block.account || block.account.name === 'ACCT_ID') return contract.name;
   const type = declarations.findLast(({ variable: declared }) => declared.name === block.account!.name)?.type;
-  return type?.kind === 'named' ? type.holds?.name : undefined;
+  return codeHeld(type)?.name;
 }
 
 /** The word at an entry's key before the call. A key that the layout explains has none. */
@@ -64,15 +64,10 @@ function fieldsOf(pattern: Expression & { kind: 'call' }, definitions: Definitio
   const parts = pattern.args.map((_, i) => variable(`field ${i}`));
   for (const part of parts) scope.bind(part.symbol.name, part);
   const evaluator = new Evaluator(scope, new LemmaPath());
-  let value;
-  try {
-    value = evaluator.value({ ...pattern, args: parts.map((part) => name(part.symbol.name, pattern.span)) });
-  } catch (error) {
-    if (error instanceof InputError) return [];
-    throw error;
-  }
+  const general = { ...pattern, args: parts.map((part) => name(part.symbol.name, pattern.span)) };
+  const value = catching(() => evaluator.value(general), () => undefined);
   const simplifier = assume(new Simplifier({ rules: builtInRules }, Facts.none), isDefined(evaluator.checks));
-  if (!simplifier || !isTerm(value)) return [];
+  if (!simplifier || value === undefined || !isTerm(value)) return [];
   const word = simplifier.simplify(value) as Int;
   const { atoms, coefficients } = linear(word);
   return parts.map((part) => {

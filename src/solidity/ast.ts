@@ -1,5 +1,5 @@
 import { isRecord } from '../source/json.ts';
-import type { AstNode } from './contract.ts';
+import type { AstNode, Contract } from './contract.ts';
 
 export function isAstNode(value: unknown): value is AstNode {
   return isRecord(value) && typeof value.nodeType === 'string';
@@ -24,4 +24,16 @@ export function declarationsIn(node: AstNode): AstNode[] {
 /** The type of an expression, declaration or type name as the compiler prints it. */
 export function typeStringOf(node: AstNode): string {
   return (node.typeDescriptions as { typeString?: string } | undefined)?.typeString ?? '';
+}
+
+/** The value of an expression that the compiler has folded to a whole number. */
+export function rationalValue(node: AstNode): bigint | undefined {
+  const { typeIdentifier = '' } = (node.typeDescriptions ?? {}) as { typeIdentifier?: string };
+  const [, sign, digits] = /^t_rational_(minus_|-)?(\d+)_by_1$/.exec(typeIdentifier) ?? [];
+  return digits === undefined ? undefined : BigInt(`${sign ? '-' : ''}${digits}`);
+}
+
+/** The definitions of a contract and of those that it inherits from, the most derived first. */
+export function basesOf(contract: Contract): AstNode[] {
+  return ((contract.definition()?.linearizedBaseContracts ?? []) as number[]).flatMap((id) => contract.declaration(id) ?? []);
 }

@@ -2,7 +2,7 @@
 import type { Datum } from '../source/json.ts';
 import type { Span } from '../source/span.ts';
 import { EXTERNAL_FUNCTION, parseElementaryType } from './abi.ts';
-import { nodesIn, typeStringOf } from './ast.ts';
+import { nodesIn, rationalValue, typeStringOf } from './ast.ts';
 import type { AbiType, AstNode, StorageField, StorageType, ValueType } from './contract.ts';
 
 /** The declarations of one compilation, by AST id. */
@@ -186,10 +186,9 @@ export function layoutFromAst(
 function firstSlotOf(contract: AstNode): bigint {
   const [specifier] = nodesIn(contract, 'storageLayout');
   if (!specifier) return 0n;
-  const { typeIdentifier } = (specifier.baseSlotExpression as AstNode).typeDescriptions as { typeIdentifier: string };
-  const slot = /^t_rational_(\d+)_by_1$/.exec(typeIdentifier)?.[1];
+  const slot = rationalValue(specifier.baseSlotExpression as AstNode);
   if (slot === undefined) throw new IncompleteAst();
-  return BigInt(slot);
+  return slot;
 }
 
 /** The type of a local variable, wherever its value lies. */

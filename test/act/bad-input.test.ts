@@ -5,7 +5,8 @@ import { folderWith, kact } from '../command.ts';
 const TOKEN = `pragma solidity ^0.8.0;
 contract Token {
     mapping(address => uint256) balances;
-    uint256 constant CAP = 100;
+    uint8 constant LOW = uint8(uint256(300));
+    enum Phase { Open, Shut }
     event Paid(uint256 amount);
     function pay(address to, uint256 amount) external { balances[to] += amount; }
 }`;
@@ -35,7 +36,14 @@ for (const [what, text, message] of [
   ['a circular definition', `${HEAD}where\n    A := B\n    B := A\niff\n    A > 0\n`, /^token.act:\d:10: .*in terms of itself/],
   ['a key whose name a definition uses otherwise', `${HEAD}where\n    Payee := to\nstorage\n    forall(to : address, balances[to] |-> B => B + Payee)\n`, /^token.act:6:12: .*another meaning/],
   ['a quantifier over the name of an account', `${HEAD}for all\n    to : address Token\nsuch that\n    forall(to : address, to.balances[0] == 0)\n`, /^token.act:6:12: .*already has a meaning/],
-  ['a constant of the code as a final value', `${HEAD}storage\n    balances[to] |-> _ => CAP\nsuch that\n    amount >= 0\n`, /^token.act:4:27: .*a constant of Token/],
+  ['a final value that `such that` does not speak of', `${HEAD}storage\n    balances[to] |-> _ => amont\nsuch that\n    amount >= 0\n`, /^token.act:4:27: .*`amont`.*`amount`/],
+  ['a result that `such that` spells otherwise', `${HEAD}returns Reslt\nsuch that\n    Result > 0\n`, /^token.act:3:9: .*`Reslt`.*`Result`/],
+  ['a misspelt value in a constructor', 'behaviour new of Token\ninterface constructor()\nstorage\n    balances[0] |-> CALLER_D\n', /^token.act:4:21: .*unknown name `CALLER_D`.*`CALLER_ID`/],
+  ['a postcondition on the storage before the call', `${HEAD}storage\n    balances[to] |-> B => _\nsuch that\n    balances[to] >= B\n`, /^token.act:6:5: .*value before the call/],
+  ['a postcondition on the balance before the call', `${HEAD}balance\n    B => _\nsuch that\n    balance(ACCT_ID) >= B\n`, /^token.act:6:5: .*value before the call/],
+  ['a fault in an event under a condition', `${HEAD}emits\n    if amount > 0 then Payed(1) else nothing\n`, /^token.act:4:24: .*`Paid`/],
+  ['a constant that wraps', `${HEAD}iff\n    amount < LOW\n`, /^token.act:4:14: .*cannot compute this constant/],
+  ['a misspelt member of an enum', `${HEAD}iff\n    amount == Phase.Opn\n`, /^token.act:4:15: .*no member `Opn`.*`Open`/],
   ['two fields of one name', `${HEAD}for all\n    pair : (uint8 x, uint8 x)\n`, /^token.act:4:28: .*two fields named `x`/],
   ['a constant past the limit', `${HEAD}returns 2 ^Int (2 ^Int 99)\n`, /^token.act:3:9: .*131072 bits/],
   ['two specs of one name', `${HEAD}\n${HEAD}`, /^token.act:4:11: .*already a spec named Token.pay/],
@@ -44,7 +52,7 @@ for (const [what, text, message] of [
 }
 
 test('a compile error is located in the Solidity', () => {
-  assert.match(errorOf({ 'Token.sol': TOKEN.replace('+= amount', '+= amont'), 'token.act': HEAD }), /^Token.sol:6:\d+: error: .*Undeclared identifier/);
+  assert.match(errorOf({ 'Token.sol': TOKEN.replace('+= amount', '+= amont'), 'token.act': HEAD }), /^Token.sol:7:\d+: error: .*Undeclared identifier/);
 });
 
 test('a missing file and an empty project are bad input', () => {

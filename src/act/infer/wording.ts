@@ -13,7 +13,6 @@ import type { SpecContext } from '../context.ts';
 import { ENVIRONMENT } from '../outline.ts';
 import { PlainPath } from '../plain-path.ts';
 import { SELF } from '../scene.ts';
-import { isDefinedBy } from '../scope.ts';
 import { nameStorage } from '../story.ts';
 import { type Entries, type Entry, isText } from './entries.ts';
 import { capitalised, freeName, nameForTerm, roleOf, singular } from './naming.ts';
@@ -42,7 +41,7 @@ export class Wording {
 
   constructor(
     private readonly invocation: Invocation,
-    private readonly context: SpecContext,
+    context: SpecContext,
     private readonly entries: Entries,
     private readonly slotNames: SlotNames,
   ) {
@@ -107,7 +106,7 @@ export class Wording {
   }
 
   private claim(candidates: readonly string[]): string {
-    const name = freeName(candidates, (other) => this.taken.has(other) || isDefinedBy(this.context.vocabularies, other));
+    const name = freeName(candidates, (other) => this.taken.has(other) || this.invocation.pre.outline.isGiven(other));
     this.taken.add(name);
     return name;
   }

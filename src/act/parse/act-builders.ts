@@ -1,4 +1,5 @@
 import type { Node } from 'ohm-js';
+import { chainOf } from '../names.ts';
 import type {
   AnyCallStep, Binder, CalleeList, CallParties, CallStep, Declaration, Expression, FunctionReference, GasSyntax, GhostUpdate, Identifier,
   InterfaceSyntax, LoopSyntax, RevertSyntax, Rewrite, SpecReference, Step, StorageEntry, TypeName,
@@ -51,11 +52,6 @@ function callOptions(read: Reader, options: Node): CallParties {
   return { sender: given.get('from'), value: given.get('value') };
 }
 
-function withoutColons(expression: Expression): Expression[] {
-  if (expression.kind !== 'binary' || expression.operator !== ':') return [expression];
-  return [expression.left, ...withoutColons(expression.right)];
-}
-
 const BUILDERS: Builders = {
   ...EXPRESSION_BUILDERS,
   Title: (read, _, name, _of, contract) => ({ name: identifier(read, name), contract: identifier(read, contract) }),
@@ -81,7 +77,7 @@ const BUILDERS: Builders = {
   Definition: (read, _, variable, _sign, value) => ({ variable: read.tree(variable), value: read.tree(value) }),
   Update: (read, _, target, _sign, value): GhostUpdate => ({ target: read.tree(target), value: read.tree(value) }),
   Callees: (read, _, account, _colon, contracts): CalleeList => ({ account: read.tree(account), contracts: read.trees(contracts) }),
-  Items: (read, _, items): Expression[] => read.trees<Expression>(items).flatMap(withoutColons),
+  Items: (read, _, items): Expression[] => read.trees<Expression>(items).flatMap((item) => chainOf(item, ':')),
   Rewrite: (read, node, before, _arrow, after): Rewrite =>
     ({ before: read.tree(before), after: read.optional(after), span: read.span(node) }),
   Revert: (read, node, reason, _if, condition): RevertSyntax =>
