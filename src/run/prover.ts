@@ -55,7 +55,8 @@ export class Prover {
       this.pending = { resolve, reject };
       this.child.ref();
       this.child.channel?.ref();
-      this.child.send({ name, argument } satisfies Request);
+      // A request fails to arrive only if the process is ending, and its exit says why.
+      this.child.send({ name, argument } satisfies Request, () => {});
     });
   }
 
