@@ -1,6 +1,7 @@
 import { type Bool, isBinder, isNode, isUnknown, LimitError, Model, type Node, type Ranges, subterms, unknownsOf } from '../term/index.ts';
 import { hashAxioms, operatorAxioms } from './axioms.ts';
 import { encodeAsBitVectors, isBitwise } from './bit-vectors.ts';
+import { solveByCases } from './cases.ts';
 import { encodeAsIntegers, isNonlinear } from './integers.ts';
 import { encodeLinearised } from './linearised.ts';
 import { type Attempt, type Effort, plan } from './plan.ts';
@@ -88,6 +89,9 @@ class Attempts {
   private readonly solvable: { conditions: ReadonlySet<Bool>; isBounded: boolean }[] = [];
   open: Answer & { kind: 'unknown' } = { kind: 'unknown', reason: 'Z3 could not decide it' };
 
+  /** Set if the problem is linear, and has a solution in which hashes and functions take values that they really do not. */
+  isSolvableLinearly = false;
+
   constructor(private readonly problem: Problem) {}
 
   private isNew(how: Attempt, chosen: readonly Bool[]): boolean {
@@ -101,6 +105,16 @@ class Attempts {
     const { conditions, goal, ranges, hint = new Model() } = this.problem;
     const operands = subterms(visibleNodes([...conditions, goal]).filter(isNonlinear), (node) => node.op !== 'apply' && !isBinder(node));
     const model = searchFromScattered(hint, operands.filter(isUnknown), [...conditions, goal], ranges, SEARCH_MOVES);
+    return model && { kind: 'sat', model };
+  }
+
+  byCases(): Answer | undefined {
+    const { conditions, goal, ranges, hint = new Model() } = this.problem;
+    const stated = described([...conditions, goal], this.problem, {});
+    const answer = solveByCases(stated, ranges, hint);
+    if (answer.kind !== 'sat') return answer.kind === 'unsat' ? { kind: 'unsat' } : undefined;
+    const model = searchModel(hint.with(answer.choices), [...conditions, goal], ranges, SEARCH_MOVES);
+    this.isSolvableLinearly = !model && !visibleNodes(stated).some(isNonlinear);
     return model && { kind: 'sat', model };
   }
 
@@ -142,6 +156,9 @@ export function solve(problem: Problem, effort: Effort): Answer {
   // Attempts keep the conditions that bear on the goal. With no goal, the condition that came last is the likeliest to be impossible.
   const centred = goal === true && conditions.length > 0 ? { ...problem, conditions: conditions.slice(0, -1), goal: conditions.at(-1)! } : problem;
   const attempts = new Attempts(centred);
+  const found = attempts.byCases();
+  if (found) return found;
+  if (effort === 'quick' && attempts.isSolvableLinearly) return attempts.open;
   const stated = effort === 'quick' ? [...conditions, goal] : [...conditions, goal, ...(problem.theories ?? []).flatMap((theory) => theory(visibleNodes([...conditions, goal])))];
   for (const how of plan(subterms(stated), effort)) {
     const answer = how === 'scatter' ? attempts.scatter() : attempts.run(how);
