@@ -1,5 +1,9 @@
 import { isNode, type Node } from '../term/index.ts';
+import { type Redex, redexesOf } from './redex.ts';
 import type { Rule } from './rule.ts';
+
+/** Matches are remembered for this many terms at a time. */
+const MAX_REMEMBERED = 50_000;
 
 const head = (node: Node): string => (node.op === 'apply' ? `${node.symbol.name}()` : node.op);
 
@@ -11,6 +15,7 @@ function operandsOf(node: Node): Node[] {
 /** Rules indexed by the head of their left side and by one operator below it. Earlier rules are tried first. */
 export class RuleSet {
   private readonly byHead = new Map<string, Map<string, number[]>>();
+  private readonly redexes = new Map<Node, readonly Redex[]>();
 
   constructor(readonly rules: readonly Rule[]) {
     rules.forEach(({ left }, position) => {
@@ -25,6 +30,15 @@ export class RuleSet {
   /** The given rules, then these. */
   after(rules: readonly Rule[]): RuleSet {
     return rules.length === 0 ? this : new RuleSet([...rules, ...this.rules]);
+  }
+
+  redexesAt(subject: Node): readonly Redex[] {
+    let found = this.redexes.get(subject);
+    if (!found) {
+      if (this.redexes.size >= MAX_REMEMBERED) this.redexes.clear();
+      this.redexes.set(subject, (found = this.candidates(subject).flatMap((rule) => redexesOf(rule, subject))));
+    }
+    return found;
   }
 
   candidates(subject: Node): Rule[] {

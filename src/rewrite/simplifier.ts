@@ -1,13 +1,12 @@
 import {
-  type Bool, conjuncts, isBool, isNode, LimitError, mapArgs, type Node, not, type Ranges, type SameSort, substitute, type Term,
-  visitDeepParts,
+  type Bool, isBool, isNode, LimitError, mapArgs, type Node, not, type Ranges, SAFE_DEPTH, type SameSort, type Term, visitDeepParts,
 } from '../term/index.ts';
 import { simplerRemainder } from './congruence.ts';
 import { simplerConjunction } from './conjunctions.ts';
 import type { Facts } from './facts.ts';
 import { hashEquality } from './hash-equality.ts';
-import { type Binding, confirms, match } from './match.ts';
 import { rangesUnder } from './path-ranges.ts';
+import { conditionsOf, type Redex } from './redex.ts';
 import type { Rule } from './rule.ts';
 import type { RuleSet } from './rule-set.ts';
 
@@ -36,16 +35,6 @@ export class RewriteLoopError extends LimitError {
   }
 }
 
-const conditionsMemo = new WeakMap<Rule, readonly Bool[]>();
-
-/** Small conditions first: they are cheap, and they are the ones that usually fail. */
-function conditionsOf(rule: Rule): readonly Bool[] {
-  let conditions = conditionsMemo.get(rule);
-  const size = (condition: Bool): number => (isNode(condition) ? condition.size : 0);
-  if (!conditions) conditionsMemo.set(rule, (conditions = conjuncts(rule.requires).toSorted((a, b) => size(a) - size(b))));
-  return conditions;
-}
-
 /** Rewrites terms to normal form, operands first, under one set of facts. */
 export class Simplifier {
   readonly range: Ranges;
@@ -71,7 +60,7 @@ export class Simplifier {
     const memo = this.conditionDepth < MAX_CONDITION_DEPTH ? this.memo : this.memoWithoutRules;
     let result = this.memo.get(term) ?? memo.get(term);
     if (result === undefined) {
-      visitDeepParts(term, { has: (part) => this.memo.has(part) || memo.has(part) }, this.normalForm);
+      if (term.depth > SAFE_DEPTH) visitDeepParts(term, { has: (part) => this.memo.has(part) || memo.has(part) }, this.normalForm);
       const rebuilt = mapArgs(term, this.normalForm, this.range);
       result = rebuilt === term ? this.rewriteHead(term) : this.continueWith('normal form', rebuilt);
       memo.set(term, result);
@@ -115,9 +104,9 @@ export class Simplifier {
       if (congruent !== undefined) return this.continueWith('congruence', congruent);
     }
     if (this.conditionDepth >= MAX_CONDITION_DEPTH) return node;
-    for (const rule of this.settings.rules.candidates(node)) {
-      const result = this.apply(rule, node) ?? (node.op === 'le' ? this.applyToNegation(rule, node) : undefined);
-      if (result !== undefined) return this.continueWith(rule.name, result);
+    for (const redex of this.settings.rules.redexesAt(node)) {
+      const result = this.apply(redex);
+      if (result !== undefined) return this.continueWith(redex.rule.name, redex.subject === node ? result : not(result as Bool));
     }
     return node;
   }
@@ -132,31 +121,21 @@ export class Simplifier {
     }
   }
 
-  /** Of an inequality and its negation only one is a head, and a rule may have been written for the other. */
-  private applyToNegation(rule: Rule, inequality: Node): Term | undefined {
-    const result = this.apply(rule, not(inequality));
-    return result === undefined ? undefined : not(result as Bool);
-  }
-
-  private apply(rule: Rule, subject: Term): Term | undefined {
-    if (rule.suits?.(subject) === false) return undefined;
-    let result: Term | undefined;
-    match(rule, subject, (binding) => {
-      if (!this.meetsConditions(rule, binding, subject) || !confirms(rule, binding, subject)) return false;
-      if (rule.lemma?.isUsable?.() === false) return true;
-      const right = substitute(rule.right, binding);
-      if (right !== subject) result = right;
-      return result !== undefined;
-    });
-    if (result !== undefined) this.settings.observer?.applied(rule, subject, result);
+  private apply(redex: Redex): Term | undefined {
+    const { rule, subject } = redex;
+    if (!this.meetsConditions(redex) || !redex.isConfirmed || rule.lemma?.isUsable?.() === false) return undefined;
+    const result = redex.instance(rule.right);
+    if (result === subject) return undefined;
+    this.settings.observer?.applied(rule, subject, result);
     return result;
   }
 
-  private meetsConditions(rule: Rule, binding: Binding, subject: Term): boolean {
+  private meetsConditions(redex: Redex): boolean {
+    const { rule, subject } = redex;
     this.conditionDepth++;
     try {
       return conditionsOf(rule).every((condition) => {
-        const instance = substitute(condition, binding);
+        const instance = redex.instance(condition);
         const left = this.simplify(instance);
         if (left === true || (isNode(left) && rule.lemma && this.settings.proves?.(left))) return true;
         this.settings.observer?.missed?.(rule, subject, instance);

@@ -135,7 +135,10 @@ function hashTerm(term: Term): number {
   return isConstant(term) ? Number(term % 1_000_000_007n) : Number(term);
 }
 
-const sameItems = <T>(a: readonly T[], b: readonly T[]): boolean => a.length === b.length && a.every((item, i) => item === b[i]);
+function sameItems<T>(a: readonly T[], b: readonly T[]): boolean {
+  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
+  return a.length === b.length;
+}
 
 function sameSymbol(a: Symbol, b: Symbol): boolean {
   return a === b || (a.name === b.name && a.range.lo === b.range.lo && a.range.hi === b.range.hi && a.compute === b.compute);
