@@ -6,12 +6,6 @@ import type { Span } from '../source/span.ts';
 import type { Attempt, Tracing } from './attempt.ts';
 import type { Plan, Snapshot } from './plan.ts';
 
-export interface ProverSettings {
-  readonly megabytes: number;
-  /** Whether Z3 may start before it is known to be needed. */
-  readonly hasSpareCore: boolean;
-}
-
 export interface Order {
   readonly index: number;
   readonly name: string;

@@ -109,8 +109,7 @@ export class Pool implements Executor {
   }
 
   private hire(): Seat {
-    const settings = { megabytes: this.memory, hasSpareCore: this.size < this.jobs };
-    const prover = new Prover(settings, { onNotice: this.options.onNotice, onMemory: () => this.keepBudget() });
+    const prover = new Prover(this.memory, { onNotice: this.options.onNotice, onMemory: () => this.keepBudget() });
     const seat: Seat = { prover, state: 'idle', told: new Set() };
     this.seats.push(seat);
     return seat;

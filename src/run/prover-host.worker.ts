@@ -1,7 +1,8 @@
 // The main thread of a prover's process. The work is done on another, so this one is always free to watch memory and to
 // end the process when its parent is gone.
+import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
-import type { Message, ProverSettings } from './messages.ts';
+import type { Message } from './messages.ts';
 
 const STACK_MB = 256;
 /** Terms are short-lived and many, and a larger nursery is collected less often. */
@@ -11,10 +12,11 @@ const WATCH_INTERVAL_MS = 100;
 const end = (): void => void process.kill(process.pid, 'SIGKILL');
 const send = (message: Message): void => void process.send!(message, (error: Error | null) => error && end());
 
-const settings = JSON.parse(process.argv[2]) as ProverSettings;
+// Most proofs are over before optimised code pays for its compilation, which took a third of their CPU time.
+setFlagsFromString('--interrupt-budget=1000000');
+
 const thread = new Worker(new URL('prover.worker.js', import.meta.url), {
-  workerData: settings,
-  resourceLimits: { stackSizeMb: STACK_MB, maxYoungGenerationSizeMb: NURSERY_MB, maxOldGenerationSizeMb: settings.megabytes },
+  resourceLimits: { stackSizeMb: STACK_MB, maxYoungGenerationSizeMb: NURSERY_MB, maxOldGenerationSizeMb: Number(process.argv[2]) },
 });
 thread.on('message', send);
 thread.on('error', (error: NodeJS.ErrnoException) => send({ crash: error.code === 'ERR_WORKER_OUT_OF_MEMORY' ? 'it ran out of memory' : error.message }));

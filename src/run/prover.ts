@@ -1,6 +1,6 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { createRequire } from 'node:module';
-import { errorFrom, type Message, type ProverSettings, type Request, type Requests } from './messages.ts';
+import { errorFrom, type Message, type Request, type Requests } from './messages.ts';
 
 /** A prover's process ended before it answered. */
 export class Crash extends Error {}
@@ -20,8 +20,8 @@ export class Prover {
   private readonly child: ChildProcess;
   private pending?: { resolve(answer: never): void; reject(error: Error): void };
 
-  constructor(settings: ProverSettings, listener: ProverListener) {
-    this.child = fork(createRequire(import.meta.url).resolve('#built/prover-host.worker.js'), [JSON.stringify(settings)], {
+  constructor(megabytes: number, listener: ProverListener) {
+    this.child = fork(createRequire(import.meta.url).resolve('#built/prover-host.worker.js'), [String(megabytes)], {
       execArgv: [],
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', process.env.KACT_DEBUG ? 'inherit' : 'ignore', 'ipc'],

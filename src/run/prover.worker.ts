@@ -1,10 +1,9 @@
 // The thread that loads a job and runs its tasks, one request at a time.
-import { parentPort, workerData } from 'node:worker_threads';
+import { parentPort } from 'node:worker_threads';
 import type { Result } from '../prove/index.ts';
-import { z3 } from '../smt/index.ts';
 import { observeInto } from '../source/disk.ts';
 import { type Tasks, tasksOf } from './jobs.ts';
-import { faultOf, type Message, type ProverSettings, type Request, type Requests } from './messages.ts';
+import { faultOf, type Message, type Request, type Requests } from './messages.ts';
 import type { Snapshot } from './plan.ts';
 import { planOf } from './planner.ts';
 import { attemptTask, type Task } from './task.ts';
@@ -52,5 +51,4 @@ async function answer({ name, argument }: Request): Promise<void> {
   }
 }
 
-if ((workerData as ProverSettings).hasSpareCore) z3.start(true);
 parentPort!.on('message', (request: Request) => void answer(request));

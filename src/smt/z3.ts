@@ -5,7 +5,6 @@ export interface Z3Channel {
   readonly port: MessagePort;
   /** Counts the worker's replies. */
   readonly signal: Int32Array;
-  readonly warmsUp?: boolean;
 }
 
 export interface Z3Request {
@@ -55,13 +54,12 @@ export class Z3 {
   /** Counts the queries that were lost to the clock or to a crash, which another try may decide. */
   mishaps = 0;
 
-  /** Begins loading in the background. Warming up pays if the first query is still some way off. */
-  start(warmsUp = false): Z3Channel {
+  private start(): Z3Channel {
     if (this.running) return this.running;
     const { port1, port2 } = new MessageChannel();
     const signal = new Int32Array(new SharedArrayBuffer(4));
     const worker = new Worker(createRequire(import.meta.url).resolve('#built/z3.worker.js'), {
-      workerData: { port: port2, signal, warmsUp } satisfies Z3Channel,
+      workerData: { port: port2, signal } satisfies Z3Channel,
       transferList: [port2],
       execArgv: [],
       resourceLimits: { stackSizeMb: 64 },

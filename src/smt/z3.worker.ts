@@ -15,11 +15,7 @@ interface Z3Module {
   UTF8ToString(pointer: number): string;
 }
 
-const { port, signal, warmsUp } = workerData as Z3Channel;
-
-/** Z3's functions are compiled as they are first called, and this calls those that most queries need. */
-const WARM_UP = `(push)(declare-const x Int)(declare-const y Int)
-(assert (or (< (+ (* 3 x) y) ${1n << 256n}) (= x y)))(assert (= (* 2 x) (+ (ite (> y 0) y 1) 5)))(check-sat)(pop)(reset)`;
+const { port, signal } = workerData as Z3Channel;
 
 function reply(message: Z3Reply): void {
   port.postMessage(message);
@@ -56,5 +52,6 @@ async function answer({ check, onSat, cleanUp }: Z3Request): Promise<void> {
 }
 
 const running = start();
-running.then((run) => warmsUp && run(WARM_UP)).catch(() => {});
+// A failure to load is reported with the first answer.
+running.catch(() => {});
 port.on('message', (request: Z3Request) => void answer(request));

@@ -17,7 +17,9 @@ function addressOfPoint({ x, y }: { x: bigint; y: bigint }): bigint {
 
 /** `key` lies between 1 and the order of secp256k1, less one. */
 export function addressOfKey(key: bigint): bigint {
-  return addressOfPoint(koblitz().secp256k1.Point.BASE.multiply(key).toAffine());
+  // The keys are no secrets, and a copy of the base point spares the table that constant time needs.
+  const { Point } = koblitz().secp256k1;
+  return addressOfPoint(Point.fromAffine(Point.BASE.toAffine()).multiplyUnsafe(key).toAffine());
 }
 
 /** Deterministic (RFC 6979), with the low `s` that contracts demand. */
