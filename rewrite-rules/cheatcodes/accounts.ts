@@ -17,7 +17,8 @@ const unjournaled = (world: World, { depth }: Context): Reply => ({ world, ...(d
 const withNonce = (address: Int, nonce: Int, context: Context): Reply => unjournaled({ ...context.world, nonces: context.world.nonces.set(address, nonce) }, context);
 
 function store({ target, slot, value }: Record<string, Int>, { world, path, state }: Context): Reply {
-  const changed = changingAccount(world, target, path, ({ storage }) => ({ storage: storage.write(slot, value, path) }));
+  const changed = changingAccount(world, target, path, ({ storage, warmSlots }) =>
+    ({ storage: storage.write(slot, value, path), warmSlots: warmSlots.set(slot, 1n) }));
   if (!path.decide(and(eq(target, VM), eq(slot, FAILED_SLOT), ne(value, 0n)))) return { world: changed };
   const failure = FAILED_ASSERTION;
   return state.failuresRevert ? { world: changed, state: { failure } } : { fails: failure };

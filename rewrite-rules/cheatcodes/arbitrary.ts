@@ -1,10 +1,10 @@
 // Values and storage that may be anything: Kontrol's `fresh*`, Halmos's `create*` and forge's `random*`.
-import { Bytes, type Path, Store, Stuck, unknownSource } from '../../src/evm/index.ts';
+import { type Account, Bytes, type Path, Store, Stuck, unknownSource } from '../../src/evm/index.ts';
 import { arbitraryCalldata } from '../../src/foundry/inputs.ts';
 import { unknownValue } from '../../src/solidity/abi-encoding.ts';
 import type { AbiType, Contract, ValueType } from '../../src/solidity/contract.ts';
 import { ADDRESS, type Value } from '../../src/solidity/values.ts';
-import { and, gt, type Int, le, mul, ne } from '../../src/term/index.ts';
+import { and, type Bool, gt, type Int, ite, le, mul, ne, or } from '../../src/term/index.ts';
 import { accountAt, changingAccount, type Cheat, cheat, type Context, isSet, knownText, outermost, type Reply, textBytes } from './cheat.ts';
 import { VM } from './state.ts';
 import { contractCalled } from './text.ts';
@@ -40,15 +40,30 @@ function data(signature: string, kind: 'bytes' | 'string'): Cheat {
     madeUp(name, { kind }, context, (unique) => Bytes.window(unknownSource(unique), 0n, size)));
 }
 
-/** With `keepsWritten`, the slots that have been written keep their values. */
-function arbitraryStorage(address: Int, keepsWritten: boolean, { world, path, state }: Context): Reply {
+/** Which of the slots that have been written keep their values. */
+type Keeps = (account: Account, key: Int, path: Path) => Bool;
+
+const keepsAll: Keeps = () => true;
+/** forge cannot tell a zero that an earlier transaction wrote from a slot that was never written. */
+const keepsAsForge: Keeps = ({ storage, warmSlots }, key, path) => or(ne(storage.read(key, path), 0n), ne(warmSlots.read(key, path), 0n));
+
+function arbitraryStorage(address: Int, keeps: Keeps | undefined, { world, path, state }: Context): Reply {
   const name = `#arbitrary${state.arbitraryStorages.length}`;
-  const changed = changingAccount(world, address, path, ({ storage: old }) => {
-    if (keepsWritten && !old.sharesStartWith(Store.zeros)) return {};
-    const storage = (keepsWritten ? old.writtenKeys() : []).reduce((kept, key) => kept.set(key, old.read(key, path)), Store.unknown(name));
+  const changed = changingAccount(world, address, path, (account) => {
+    const [old, fresh] = [account.storage, Store.unknown(name)];
+    if (keeps && !old.sharesStartWith(Store.zeros)) return {};
+    const valueAt = (key: Int): Int => ite(keeps!(account, key, path), old.read(key, path), fresh.read(key, path));
+    const storage = (keeps ? old.writtenKeys() : []).reduce((kept, key) => kept.set(key, valueAt(key)), fresh);
     return { storage, original: storage };
   });
   return { world: changed, state: { arbitraryStorages: [...state.arbitraryStorages, { address, name }] } };
+}
+
+function setArbitraryStorage({ account, overwrites }: Record<string, Int>, context: Context): Reply {
+  const { harness: { followsForge, isKontrol }, path } = context;
+  const replacesAll = isKontrol || isSet(overwrites, path);
+  if (followsForge && replacesAll) throw new Stuck('vm.setArbitraryStorage with `overwrite` is not supported: forge replaces later writes too');
+  return arbitraryStorage(account, replacesAll ? undefined : followsForge ? keepsAsForge : keepsAll, context);
 }
 
 function calldataFor(contract: Contract | undefined, includesViews: Int | undefined, context: Context): Reply {
@@ -88,10 +103,9 @@ export const arbitraryCheats: readonly Cheat[] = [
     return reply;
   }),
 
-  cheat('symbolicStorage(address account, string name?)', ({ account }, context) => arbitraryStorage(account, false, context)),
-  cheat('enableSymbolicStorage(address account)', ({ account }, context) => arbitraryStorage(account, true, context)),
-  cheat('setArbitraryStorage(address account, bool overwrites?)', ({ account, overwrites }, context) =>
-    arbitraryStorage(account, !context.harness.isKontrol && !isSet(overwrites, context.path), context)),
+  cheat('symbolicStorage(address account, string name?)', ({ account }, context) => arbitraryStorage(account, undefined, context)),
+  cheat('enableSymbolicStorage(address account)', ({ account }, context) => arbitraryStorage(account, keepsAll, context)),
+  cheat('setArbitraryStorage(address account, bool overwrites?)', setArbitraryStorage),
 
   cheat('createCalldata(address account, bool includesViews?): bytes', ({ account, includesViews }, context) =>
     calldataFor(context.harness.contractIn(accountAt(context.world, account, context.path)), includesViews, context)),

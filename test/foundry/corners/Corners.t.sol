@@ -42,6 +42,7 @@ interface Vm {
     function replace(string calldata, string calldata, string calldata) external pure returns (string memory);
     function revertToState(uint256) external returns (bool);
     function setArbitraryStorage(address) external;
+    function setArbitraryStorage(address, bool) external;
     function setBlockhash(uint256, bytes32) external;
     function snapshotState() external returns (uint256);
     function split(string calldata, string calldata) external pure returns (string[] memory);
@@ -237,9 +238,12 @@ contract Carried is Probing {
     /// The code does not name the address itself.
     uint256 constant FACTORY_PLUS_ONE = 0x004e59b44847b379578588920ca78fbf26c0b4956d;
 
+    Probe zeroed = new Probe();
+
     constructor() { vm.chainId(7); }
     function setUp() public {
         a.set(1);
+        zeroed.set(1); zeroed.set(0);
         vm.fee(5); vm.txGasPrice(6);
         bytes32[] memory hashes = new bytes32[](1);
         hashes[0] = bytes32(uint256(1) << 248);
@@ -260,7 +264,17 @@ contract Carried is Probing {
     // expect: proved
     function test_snapshotLeavesGasPrice() public { uint256 id = vm.snapshotState(); vm.txGasPrice(9); vm.revertToState(id); assert(tx.gasprice == 9); }
     // expect: proved
-    function test_nonces() public view { assert(vm.getNonce(msg.sender) == 2 && vm.getNonce(address(this)) == 3); }
+    function test_nonces() public view { assert(vm.getNonce(msg.sender) == 2 && vm.getNonce(address(this)) == 4); }
+    // expect: refuted
+    function test_earlierZeroIsArbitrary() public { vm.setArbitraryStorage(address(zeroed)); assert(zeroed.value() == 0); }
+    // expect: proved
+    function test_otherWritesStay() public {
+        zeroed.set(0);
+        vm.setArbitraryStorage(address(a)); vm.setArbitraryStorage(address(zeroed));
+        assert(a.value() == 1 && zeroed.value() == 0);
+    }
+    // expect: unknown
+    function test_overwrittenLater() public { vm.setArbitraryStorage(address(a), true); a.set(5); assert(a.value() == 5); }
     // expect: refuted
     function test_factoryIsThere() public view { assert(address(uint160(FACTORY_PLUS_ONE - block.number)).code.length == 0); }
 }
