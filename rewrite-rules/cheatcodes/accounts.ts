@@ -14,7 +14,9 @@ function unlessPrecompile(address: Int, { machine, path }: Context, reply: () =>
 /** A change that forge makes outside the EVM's journal. */
 const unjournaled = (world: World, { depth }: Context): Reply => ({ world, ...(depth !== 0n && { state: { unjournaledAt: depth } }) });
 
-const withNonce = (address: Int, nonce: Int, context: Context): Reply => unjournaled({ ...context.world, nonces: context.world.nonces.set(address, nonce) }, context);
+function withNonce(address: Int, nonce: Int, context: Context): Reply {
+  return unjournaled({ ...context.world, nonces: context.world.nonces.set(address, nonce) }, context);
+}
 
 function store({ target, slot, value }: Record<string, Int>, { world, path, state }: Context): Reply {
   const changed = changingAccount(world, target, path, ({ storage, warmSlots }) =>
@@ -80,9 +82,12 @@ export const accountCheats: readonly Cheat[] = [
   cheat('copyStorage(address from, address to)', copyStorage),
   cheat('getNonce(address account): uint64', ({ account }, { world, path }) => ({ gives: [world.nonces.read(account, path)] })),
   cheat('setNonceUnsafe(address account, uint64 nonce)', ({ account, nonce }, context) => withNonce(account, nonce, context)),
-  cheat('setNonce(address account, uint64 nonce)', ({ account, nonce }, context) =>
-    (context.path.decide(lt(nonce, context.world.nonces.read(account, context.path))) ? { reverts: 'a nonce cannot go down' } : withNonce(account, nonce, context))),
-  cheat('resetNonce(address account)', ({ account }, context) => withNonce(account, indicator(!accountAt(context.world, account, context.path).code.isEmpty), context)),
+  cheat('setNonce(address account, uint64 nonce)', ({ account, nonce }, context) => {
+    const { world, path } = context;
+    return path.decide(lt(nonce, world.nonces.read(account, path))) ? { reverts: 'a nonce cannot go down' } : withNonce(account, nonce, context);
+  }),
+  cheat('resetNonce(address account)', ({ account }, context) =>
+    withNonce(account, indicator(!accountAt(context.world, account, context.path).code.isEmpty), context)),
 
   cheat('record()', () => ({ state: { recordsAccesses: true, accesses: [] } })),
   cheat('stopRecord()', () => ({ state: { recordsAccesses: false } })),

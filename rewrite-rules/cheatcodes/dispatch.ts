@@ -2,7 +2,7 @@
 import { Bytes, type Call, type Code, type Effect, type Machine, type Return, Stuck, type Transition } from '../../src/evm/index.ts';
 import { decode, encode, encodeCall, tupleOf, tupleType } from '../../src/solidity/abi-encoding.ts';
 import type { Tuple } from '../../src/solidity/values.ts';
-import { type Bool, eq, isConstant, lt, or, sub } from '../../src/term/index.ts';
+import { type Bool, eq, isConstant, lt, or, sub, wordsToHex } from '../../src/term/index.ts';
 import { returning } from '../evm/row.ts';
 import { accountCheats } from './accounts.ts';
 import { arbitraryCheats } from './arbitrary.ts';
@@ -54,9 +54,13 @@ export function failing(failure: Failure, message: Return['message'], changes: P
   return { next: reverting(message, failure.statement, machine), notes: noting(machine, { ...changes, failure: located(failure, machine) }) };
 }
 
+/** Code may compute these addresses by hashing. */
+const PHRASES = new Map([[VM, 'hevm cheat code'], [SVM, 'svm cheat code']]);
+
 export function mentions(code: Uint8Array, address: bigint): boolean {
   const bytes = Buffer.from(code.buffer, code.byteOffset, code.length);
-  return bytes.includes(address.toString(16), 0, 'hex') || (address === VM && bytes.includes('hevm cheat code')) || (address === SVM && bytes.includes('svm cheat code'));
+  const phrase = PHRASES.get(address);
+  return bytes.includes(wordsToHex(20, [address]), 0, 'hex') || (phrase !== undefined && bytes.includes(phrase));
 }
 
 /**
@@ -65,12 +69,13 @@ export function mentions(code: Uint8Array, address: bigint): boolean {
  */
 function unknownCheat(selector: bigint, call: Call, code: Code, { contracts }: Harness, machine: Machine): Reply {
   const owners = contracts.filter(({ abi }) => abi.functions.some((known) => known.selector === selector));
+  const knowsCheatcodes = call.caller === outermost(machine).address || mentions(code.opcodes, VM) || mentions(code.opcodes, SVM);
   const isMeant = owners.some(({ name }) => DECLARES_CHEATCODES.test(name))
-    || ((call.caller === outermost(machine).address || mentions(code.opcodes, VM) || mentions(code.opcodes, SVM)) && owners.every(({ kind }) => kind === 'interface'));
+    || (knowsCheatcodes && owners.every(({ kind }) => kind === 'interface'));
   if (!isMeant) return { reverts: 'there is no such cheatcode' };
   const known = owners[0]?.abi.functions.find((own) => own.selector === selector);
   if (known && REFUSED.test(known.name)) throw new Stuck(`the cheatcode ${known.signature} is refused: it reaches files, processes or the network`);
-  throw new Stuck(`the cheatcode ${known?.signature ?? `with the selector 0x${selector.toString(16).padStart(8, '0')}`} is not supported`);
+  throw new Stuck(`the cheatcode ${known?.signature ?? `with the selector 0x${wordsToHex(4, [selector])}`} is not supported`);
 }
 
 function replyTo(call: Call, harness: Harness, machine: Machine): Reply & { readonly output?: Bytes } {

@@ -38,7 +38,7 @@ const sendingCreation = (isSalted: boolean): Hook => (effect, operands, machine,
   const prank = effect.next?.kind === 'create' && pranked(effect.next, false, state, machine);
   if (!prank || effect.next?.kind !== 'create') return effect;
   const { caller, environment } = prank;
-  const address = isSalted ? saltedAddress(caller, operands[3], effect.next.initCode, path) : createdAddress(caller, world.nonces.read(caller, path));
+  const address = isSalted ? saltedAddress(caller, operands[3], effect.next.initCode.hash(path), path) : createdAddress(caller, world.nonces.read(caller, path));
   return { ...effect, next: { ...effect.next, caller, address: path.simplify(address) }, environment, notes: noting(machine, { ...prank.state }) };
 };
 

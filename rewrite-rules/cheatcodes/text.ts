@@ -1,5 +1,5 @@
 // Text, compiled code and addresses. None of it depends on the state.
-import { Bytes, createdAddress, listedSource, Stuck, toAddress } from '../../src/evm/index.ts';
+import { Bytes, createdAddress, listedSource, saltedAddress, Stuck } from '../../src/evm/index.ts';
 import { keccakHex } from '../../src/solidity/abi.ts';
 import type { Contract } from '../../src/solidity/contract.ts';
 import { listOf, type Value } from '../../src/solidity/values.ts';
@@ -84,14 +84,15 @@ export const textCheats: readonly Cheat[] = [
   onText('indexOf(string text, string part): uint256', (text, part) => (text.includes(part) ? BigInt(Buffer.from(text).indexOf(part)) : MAX_WORD)),
   onText('parseAddress(string text): address', (text) => parsed(text, /^(0x)?[\da-f]{40}$/i)),
   onText('parseBytes32(string text): bytes32', (text) => parsed(text, /^(0x)?[\da-f]{64}$/i)),
-  onText('parseBytes(string text): bytes', (text) => (/^(0x)?([\da-f]{2})*$/i.test(text) ? Bytes.of(Buffer.from(text.replace(/^0x/, ''), 'hex')) : undefined)),
+  onText('parseBytes(string text): bytes', (text) =>
+    (/^(0x)?([\da-f]{2})*$/i.test(text) ? Bytes.of(Buffer.from(text.replace(/^0x/, ''), 'hex')) : undefined)),
 
   compiled('getCode', 'creation'),
   compiled('getDeployedCode', 'runtime'),
   cheat('computeCreateAddress(address deployer, uint256 nonce): address', ({ deployer, nonce }, context) =>
     forgeRefusal(gt(nonce, MAX_UINT64), 'a nonce must be below 2^64', context) ?? { gives: [createdAddress(deployer, nonce)] }),
   cheat('computeCreate2Address(bytes32 salt, bytes32 codeHash, address deployer?): address', ({ salt, codeHash, deployer = CREATE2_FACTORY }, { path }) =>
-    ({ gives: [toAddress(Bytes.concat(Bytes.ofInt(0xffn, 1), Bytes.ofInt(deployer, 20), Bytes.ofWords([salt, codeHash])).hash(path))] })),
+    ({ gives: [saltedAddress(deployer, salt, codeHash, path)] })),
 
   // kact never reads its own environment for a test, so these give their defaults.
   ...['bool', 'uint256', 'int256', 'address', 'bytes32', 'string', 'bytes']

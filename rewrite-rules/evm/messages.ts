@@ -1,7 +1,7 @@
 // The life of a message: it is sent, runs in a frame, halts, and returns to its sender.
 import {
-  Bytes, type Call, canPay, Code, codeAt, codeSizeAt, type Creation, type Effect, type Extension, findAccount, Frame, type Halt, type Machine, newAccount, NONCES,
-  putAccount, type Return, type Status, type TaskRules, transfer, type Transition, warmed, withAccount, type World,
+  Bytes, type Call, canPay, Code, codeAt, codeSizeAt, type Creation, type Effect, type Extension, findAccount, Frame, type Halt,
+  type Machine, newAccount, NONCES, putAccount, type Return, type Status, type TaskRules, transfer, type Transition, warmed, withAccount, type World,
 } from '../../src/evm/index.ts';
 import { add, type Bool, eq, ge, gt, type Int, lt, mul, ne, not, or, sub } from '../../src/term/index.ts';
 import { precompileRule, somePrecompileRule } from './precompiles.ts';

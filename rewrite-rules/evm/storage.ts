@@ -18,7 +18,12 @@ function storeGas(operands: Operands, machine: Machine): Int {
   const { original, current, value } = slotValues(operands, machine);
   const isFirstChange = and(ne(value, current), eq(original, current));
   const [again, reset, set] = [price(machine, 'slotAccess'), price(machine, 'slotReset'), price(machine, 'slotSet')];
-  return addAll([again, ite(isFirstChange, reset - again, 0n), ite(and(isFirstChange, eq(original, 0n)), set - reset, 0n), ifColdSlot(machine, operands[0], 'coldSlotWrite')]);
+  return addAll([
+    again,
+    ite(isFirstChange, reset - again, 0n),
+    ite(and(isFirstChange, eq(original, 0n)), set - reset, 0n),
+    ifColdSlot(machine, operands[0], 'coldSlotWrite'),
+  ]);
 }
 
 /** A refund for clearing the slot, taken back if it is filled again, and the first write's price back if it is restored. */

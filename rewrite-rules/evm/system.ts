@@ -1,7 +1,7 @@
 // The opcodes that send messages. What becomes of a message is in messages.ts.
 import {
-  type Allowance, ASSUMPTIONS, Bytes, type Call, codeAt, createdAddress, type Effect, isEmptyAccount, type Machine, type Message, type Opcode, type Operands, saltedAddress,
-  toAddress, transfer, warmed, withAccount, type World,
+  type Allowance, ASSUMPTIONS, Bytes, type Call, codeAt, createdAddress, type Effect, isEmptyAccount, type Machine, type Message,
+  type Opcode, type Operands, saltedAddress, toAddress, transfer, warmed, withAccount, type World,
 } from '../../src/evm/index.ts';
 import { add, addAll, and, div, ge, gt, type Int, isConstant, ite, min, ne, sub } from '../../src/term/index.ts';
 import { withMostGas } from './control.ts';
@@ -78,7 +78,7 @@ function creating(code: number, name: string, isSalted: boolean): Opcode {
     const [value, offset, length, salt] = operands;
     const { address: creator, depth } = frame!.message;
     const initCode = frame!.memory.read(offset, length, path);
-    const address = isSalted ? saltedAddress(creator, salt, initCode, path) : createdAddress(creator, world.nonces.read(creator, path));
+    const address = isSalted ? saltedAddress(creator, salt, initCode.hash(path), path) : createdAddress(creator, world.nonces.read(creator, path));
     if (!isConstant(path.simplify(address))) {
       path.relyOn(ASSUMPTIONS.newAddress);
       path.assume(gt(address, 0xffffn));
@@ -133,7 +133,8 @@ export const systemOpcodes: readonly Opcode[] = [
   {
     code: 0xff, name: 'SELFDESTRUCT', gas: 'selfDestruct', takes: 1,
     changesState: () => true,
-    extraGas: ([word], machine) => add(ifColdAccount(machine, toAddress(word), 'coldBeneficiary'), newAccountGas(machine, toAddress(word), ownBalance(machine))),
+    extraGas: ([word], machine) =>
+      add(ifColdAccount(machine, toAddress(word), 'coldBeneficiary'), newAccountGas(machine, toAddress(word), ownBalance(machine))),
     rules: [
       {
         name: 'SELFDESTRUCT.pays-only',

@@ -27,7 +27,7 @@ export function afterUnknownReads(world: World, label: string): World {
 }
 
 /** Forgets the logs and transient storage as well. */
-export function afterCheapWrites(world: World, label: string): World {
+function afterCheapWrites(world: World, label: string): World {
   const logged = { ...afterUnknownReads(world, label), logs: { last: 'unknown' as const, earlier: world.logs } };
   return withAccounts(logged, (_, index) => ({ transient: Store.unknown(`#transient${label}.${index}`) }));
 }

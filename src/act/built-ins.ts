@@ -75,7 +75,7 @@ function asWord([data]: readonly Expression[], evaluator: Evaluator): Int {
 function newAddress([creator, ...rest]: readonly Expression[], evaluator: Evaluator): Int {
   const from = evaluator.word(evaluator.int(creator), creator.span, 160);
   if (rest.length === 1) return createdAddress(from, evaluator.word(evaluator.int(rest[0]), rest[0].span, 64));
-  return saltedAddress(from, evaluator.word(evaluator.int(rest[0]), rest[0].span), evaluator.bytes(rest[1]), evaluator.path);
+  return saltedAddress(from, evaluator.word(evaluator.int(rest[0]), rest[0].span), evaluator.bytes(rest[1]).hash(evaluator.path), evaluator.path);
 }
 
 const recover: BuiltIn = { takes: [4], gives: (args, evaluator) => apply(ECRECOVER, args.map((arg) => evaluator.word(evaluator.int(arg), arg.span))) };

@@ -1,5 +1,5 @@
 import type { Contract } from '../solidity/contract.ts';
-import type { SourceFinder } from '../solidity/deployed-code.ts';
+import type { SourceFinder } from '../solidity/source-finder.ts';
 import type { Span } from '../source/span.ts';
 import type { Vocabulary } from './scope.ts';
 

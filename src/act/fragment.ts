@@ -1,8 +1,9 @@
 // Acts about a stretch of code: `interface ... internal`, and `lemma` with `pc`.
+import { parametersOf, signatureOf } from '../solidity/ast.ts';
 import { abiTypeName, parseValueType } from '../solidity/abi.ts';
 import { instructionsOf } from '../solidity/bytecode.ts';
 import type { AbiFunction, AstNode, Contract, Parameter } from '../solidity/contract.ts';
-import { declaredValueType, entryOf, functionsOf, isLegacyCode, parametersOf, signatureOf, stackWords } from '../solidity/functions.ts';
+import { declaredValueType, entryOf, functionsOf, isLegacyCode, stackWords } from '../solidity/functions.ts';
 import { UINT256 } from '../solidity/values.ts';
 import { InputError } from '../source/input-error.ts';
 import type { Span } from '../source/span.ts';

@@ -2,7 +2,7 @@
 import { type Path, sameSlot, type Store, type World } from '../evm/index.ts';
 import type { Obligation, TraceStep } from '../prove/index.ts';
 import { indicesMatching } from '../smt/index.ts';
-import type { SourceFinder } from '../solidity/deployed-code.ts';
+import type { SourceFinder } from '../solidity/source-finder.ts';
 import { isValueType } from '../solidity/storage-layout.ts';
 import { placesAt } from '../solidity/storage-lookup.ts';
 import { dataSlot, describePlace, type Place, possibleOffsets, readPlace, wholeSlot } from '../solidity/storage-place.ts';

@@ -20,6 +20,6 @@ const NEW_ADDRESS: Symbol = {
 
 export const createdAddress = (creator: Int, nonce: Int): Int => apply(NEW_ADDRESS, [creator, nonce]);
 
-export function saltedAddress(creator: Int, salt: Int, initCode: Bytes, path: Path): Int {
-  return toAddress(Bytes.concat(Bytes.ofInt(0xffn, 1), Bytes.ofInt(creator, 20), Bytes.ofWords([salt, initCode.hash(path)])).hash(path));
+export function saltedAddress(creator: Int, salt: Int, initCodeHash: Int, path: Path): Int {
+  return toAddress(Bytes.concat(Bytes.ofInt(0xffn, 1), Bytes.ofInt(creator, 20), Bytes.ofWords([salt, initCodeHash])).hash(path));
 }

@@ -18,13 +18,13 @@ export interface TestNames {
   readonly sure: RegExp;
 }
 
-export const PROVED_NAMES: TestNames = { any: /^(test|(check|prove)(?![a-z]))/, sure: /^(test|(check|prove)_|setUp$|IS_TEST$)/ };
+const PROVED_NAMES: TestNames = { any: /^(test|(check|prove)(?![a-z]))/, sure: /^(test|(check|prove)_|setUp$|IS_TEST$)/ };
 export const FUZZED_NAMES: TestNames = { any: /^(test|invariant|statefulFuzz)/, sure: /^(test|invariant_|setUp$|IS_TEST$)/ };
 
 export const isInvariant = ({ name }: AbiFunction): boolean => /^(invariant|statefulFuzz)/.test(name);
 
 /** forge leaves out a contract that it could not deploy. */
-export function isDeployable({ isOwn, kind, abi, creation }: Contract): boolean {
+function isDeployable({ isOwn, kind, abi, creation }: Contract): boolean {
   return isOwn && kind === 'contract' && abi.constructorInputs.length === 0 && Boolean(creation?.bytes.length);
 }
 

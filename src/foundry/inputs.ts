@@ -3,7 +3,7 @@ import { boundedLength } from '../act/behaviour-claim.ts';
 import { ASSUMPTIONS, Bytes, type Path } from '../evm/index.ts';
 import type { ClaimPath } from '../prove/index.ts';
 import { encodeCall, LENGTHS, selectsNoFunction, staticWords, tupleOf, tupleType, unknownCalldata, unknownValue } from '../solidity/abi-encoding.ts';
-import { nodesIn } from '../solidity/ast.ts';
+import { memberNodesOf, nodesIn } from '../solidity/ast.ts';
 import type { AbiFunction, AbiType, AstNode, Contract } from '../solidity/contract.ts';
 import { isList, isTuple, type List, type Tuple, type Value } from '../solidity/values.ts';
 import { all, type Bool, eq, flag, forall, inRange, type Int, isConstant, lt } from '../term/index.ts';
@@ -35,8 +35,7 @@ export function holdsByte(type: AbiType): boolean {
 }
 
 export function definitionOf(contract: Contract, { name, selector }: AbiFunction): AstNode | undefined {
-  const bases = (contract.definition()?.linearizedBaseContracts as number[] | undefined) ?? [];
-  const named = bases.flatMap((id) => nodesIn(contract.declaration(id) ?? contract.definition()!, 'nodes')).filter((node) => node.name === name);
+  const named = memberNodesOf(contract).filter((node) => node.name === name);
   return named.find(({ functionSelector }) => functionSelector === selector.toString(16).padStart(8, '0')) ?? (named.length === 1 ? named[0] : undefined);
 }
 

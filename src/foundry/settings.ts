@@ -2,7 +2,7 @@
 import type { TestRules } from '../../rewrite-rules/cheatcodes/index.ts';
 import type { Environment } from '../evm/index.ts';
 import type { NamedValue } from '../prove/index.ts';
-import { apply, type Int, isConstant, keccakBytes, type Symbol, variable, WORDS } from '../term/index.ts';
+import { apply, type Int, isConstant, keccakBytes, type Symbol, variable, WORDS, wordsToHex } from '../term/index.ts';
 
 type BlockValues = Omit<Environment, 'origin' | 'blockHash' | 'blobHash'>;
 
@@ -56,5 +56,5 @@ const ADDRESS_NAMES = /^(address\(this\)|msg\.sender|tx\.origin|block\.coinbase)
 
 export function fixedValues(settings: TestSettings, address: Int): NamedValue[] {
   return Object.entries(environmentByName(settings, address)).flatMap(([name, value]) =>
-    (isConstant(value) ? [{ name, value: ADDRESS_NAMES.test(name) ? `0x${value.toString(16).padStart(40, '0')}` : String(value) }] : []));
+    (isConstant(value) ? [{ name, value: ADDRESS_NAMES.test(name) ? `0x${wordsToHex(20, [value])}` : String(value) }] : []));
 }

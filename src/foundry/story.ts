@@ -4,11 +4,12 @@ import { describeOutcome } from '../act/output.ts';
 import { findAccount, type Machine, type Path } from '../evm/index.ts';
 import type { ClaimPath, Explanation, NamedValue, TraceStep } from '../prove/index.ts';
 import type { AbiFunction, Contract } from '../solidity/contract.ts';
+import { isStatement } from '../solidity/source-finder.ts';
 import { isValueType } from '../solidity/storage-layout.ts';
 import { placesAt } from '../solidity/storage-lookup.ts';
 import { describePlace } from '../solidity/storage-place.ts';
 import { ADDRESS, formatValue, isTerm, type Value } from '../solidity/values.ts';
-import { locate, type Location, textOf } from '../source/span.ts';
+import { locate, type Location } from '../source/span.ts';
 import { isConstant, type Model, WORDS } from '../term/index.ts';
 import { environmentByName } from './settings.ts';
 import type { Suite } from './suite.ts';
@@ -21,7 +22,7 @@ function ownSource({ project: { contracts, sources } }: Suite, trace: readonly T
   const foreign = new Set(contracts.filter(({ isOwn }) => !isOwn).map(({ file }) => file.path));
   for (let i = last; i >= 0 && i > last - 20_000; i--) {
     const span = sources.spanAt(trace[i].code, trace[i].pc);
-    if (span && !foreign.has(span.file.path) && !/^(abstract|contract|library|function|modifier|constructor)\b/.test(textOf(span))) return locate(span);
+    if (span && !foreign.has(span.file.path) && isStatement(span)) return locate(span);
   }
   return undefined;
 }

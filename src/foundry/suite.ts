@@ -10,7 +10,8 @@ import {
 } from '../evm/index.ts';
 import { assemble } from '../prove/callee-code.ts';
 import type { AbiFunction, Contract } from '../solidity/contract.ts';
-import { forkOf, linkedBytes, type Linking, runtimeCode, type SourceFinder } from '../solidity/deployed-code.ts';
+import { forkOf, linkedBytes, type Linking, runtimeCode } from '../solidity/deployed-code.ts';
+import type { SourceFinder } from '../solidity/source-finder.ts';
 import { and, eq, ge, ne } from '../term/index.ts';
 import { isInvariant } from './discovery.ts';
 import { DEFAULT_SENDER, environmentOf, type TestSettings } from './settings.ts';

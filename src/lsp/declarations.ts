@@ -3,9 +3,8 @@ import type { Spec } from '../act/syntax.ts';
 import type { LemmaSource } from '../lemma/sources.ts';
 import type { RuleSyntax } from '../lemma/syntax.ts';
 import { abiTypeName } from '../solidity/abi.ts';
-import { nodesIn } from '../solidity/ast.ts';
+import { memberNodesOf, parametersOf } from '../solidity/ast.ts';
 import type { AbiEntry, AstNode, Contract, StorageField, StorageType } from '../solidity/contract.ts';
-import { parametersOf } from '../solidity/functions.ts';
 import { rangeOfNode, spanOfRange } from '../solidity/source-map.ts';
 import { isValueType } from '../solidity/storage-layout.ts';
 import { textOf } from '../source/span.ts';
@@ -44,8 +43,7 @@ function placeOfNode({ sources }: Contract, node: AstNode | undefined): Place | 
 
 function contractMembers(contract: Contract): Name[] {
   const { abi, storage = [], transientStorage = [], runtime } = contract;
-  const bases = (contract.definition()?.linearizedBaseContracts as number[] | undefined) ?? [];
-  const declared = bases.flatMap((id) => contract.declaration(id) ?? []).flatMap((base) => nodesIn(base, 'nodes'));
+  const declared = memberNodesOf(contract);
   const find = (name: string, count?: number): AstNode | undefined =>
     declared.find((node) => node.name === name && (node.nodeType === 'VariableDeclaration' || parametersOf(node, 'parameters').length === count));
   const entry = (kind: NameKind, { name, inputs }: Omit<AbiEntry, 'signature'>, about?: string): Name => ({

@@ -72,7 +72,7 @@ function fileIn({ sources, origin }: CheckedBuild, name: string): SourceFile {
 }
 
 /** The files that define the build's own contracts. */
-export function ownPathsOf(checked: CheckedBuild): string[] {
+function ownPathsOf(checked: CheckedBuild): string[] {
   return [...new Set(checked.build.contracts.map(({ source }) => fileIn(checked, source).path))].filter(checked.isOwn);
 }
 

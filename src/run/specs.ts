@@ -5,7 +5,7 @@ import type { Spec } from '../act/syntax.ts';
 import { codeVocabulary } from '../lemma/klab-acts.ts';
 import type { Library } from '../lemma/library.ts';
 import { loadProject, type Project, type ProjectOptions } from '../project/project.ts';
-import { SourceFinder } from '../solidity/deployed-code.ts';
+import { SourceFinder } from '../solidity/source-finder.ts';
 import { describeLocation, InputError } from '../source/input-error.ts';
 import { locate } from '../source/span.ts';
 import { Behaviours, nameOf } from './behaviours.ts';

@@ -2,7 +2,7 @@ import { type Entry, literalSlotsAmong } from '../evm/index.ts';
 import { foundryTestOf } from '../foundry/export/index.ts';
 import { DEFAULT_TIMEOUT, type Outcome, type ProofSettings, type Result } from '../prove/index.ts';
 import { TimeoutError, z3 } from '../smt/index.ts';
-import type { SourceFinder } from '../solidity/deployed-code.ts';
+import type { SourceFinder } from '../solidity/source-finder.ts';
 import { entriesBehind } from '../solidity/folded-entries.ts';
 import { InputError } from '../source/input-error.ts';
 import { keccak, withOwnHashes } from '../term/index.ts';

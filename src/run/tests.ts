@@ -6,7 +6,7 @@ import type { Library } from '../lemma/library.ts';
 import { loadProject, loadProjectFiles, type Project } from '../project/project.ts';
 import { isSourceFolder, testFilter } from '../project/test-filter.ts';
 import { rulesOf, testSettings } from '../project/test-settings.ts';
-import { SourceFinder } from '../solidity/deployed-code.ts';
+import { SourceFinder } from '../solidity/source-finder.ts';
 import { locate, type Location } from '../source/span.ts';
 import { loadLibrary, withLemmas } from './lemmas.ts';
 import type { LoadOptions } from './specs.ts';

@@ -1,8 +1,8 @@
 // The contract ABI over terms, for data of any length.
 import { Bytes, type Path, Stuck, unknownSource, wordSource } from '../evm/index.ts';
 import {
-  add, addAll, all, and, any, apply, bitField, type Bool, div, eq, flag, forall, ge, inRange, type Int, isConstant, ite, mod, mul, not, type Range, unsignedRange, variable,
-  WORDS,
+  add, addAll, all, and, any, apply, bitField, type Bool, div, eq, flag, forall, ge, inRange, type Int, isConstant, ite, mod, mul, not,
+  type Range, unsignedRange, variable, WORDS,
 } from '../term/index.ts';
 import { abiTypeName } from './abi.ts';
 import type { Abi, AbiType, Parameter } from './contract.ts';
@@ -14,12 +14,16 @@ export const LENGTHS = unsignedRange(32);
 const MAX_LISTED = 256n;
 
 export const tupleType = (fields: readonly Parameter[]): AbiType => ({ kind: 'tuple', fields });
-export const tupleOf = (items: readonly Value[], fields: readonly Parameter[] = []): Tuple => ({ kind: 'tuple', items, names: fields.map(({ name }) => name) });
+export const tupleOf = (items: readonly Value[], fields: readonly Parameter[] = []): Tuple =>
+  ({ kind: 'tuple', items, names: fields.map(({ name }) => name) });
 
 /** The number of words of a type, unless that depends on the value. */
 export function staticWords(type: AbiType): number | undefined {
   if (isValueType(type)) return 1;
-  if (type.kind === 'tuple') return type.fields.map((field) => staticWords(field.type)).reduce((a, b) => (a === undefined || b === undefined ? undefined : a + b), 0);
+  if (type.kind === 'tuple') {
+    const sizes = type.fields.map((field) => staticWords(field.type));
+    return sizes.every((size) => size !== undefined) ? sizes.reduce((a, b) => a + b, 0) : undefined;
+  }
   const each = type.kind === 'array' && type.length !== undefined ? staticWords(type.element) : undefined;
   return each === undefined ? undefined : each * (type as { length: number }).length;
 }
@@ -40,7 +44,7 @@ export function unknownCalldata(name: string, path: Path): Bytes {
   return Bytes.concat(Bytes.ofInt(variable(`${name}.selector`, unsignedRange(32)), 4), unknownValue({ kind: 'bytes' }, name) as Bytes);
 }
 
-export const selectorOf = (data: Bytes, path: Path): Int => bitField(data.load(0n, path), 224, 32);
+const selectorOf = (data: Bytes, path: Path): Int => bitField(data.load(0n, path), 224, 32);
 
 export function selectsNoFunction({ functions }: Abi, data: Bytes, path: Path): Bool {
   return not(and(ge(data.length, 4n), any(functions.map(({ selector }) => eq(selectorOf(data, path), selector)))));
@@ -125,12 +129,20 @@ export function encodeCall(selector: bigint, inputs: readonly Parameter[], args:
 /** The value at `start`, read as a lenient decoder would. Only encoding it again shows that the data was well formed. */
 export function decode(type: AbiType, data: Bytes, path: Path, start: Int = 0n): Value {
   const wordAt = (offset: Int): Int => path.simplify(data.load(offset, path));
-  const item = (itemType: AbiType, base: Int, head: Int): Value => decode(itemType, data, path, add(base, staticWords(itemType) === undefined ? wordAt(add(base, head)) : head));
+  const item = (itemType: AbiType, base: Int, head: Int): Value => {
+    const offset = staticWords(itemType) === undefined ? wordAt(add(base, head)) : head;
+    return decode(itemType, data, path, add(base, offset));
+  };
   const headSize = (itemType: AbiType): bigint => BigInt(32 * (staticWords(itemType) ?? 1));
   if (isValueType(type)) return path.simplify(fromWord(type, wordAt(start)));
   if (type.kind === 'tuple') {
     let head = 0n;
-    return tupleOf(type.fields.map((field) => item(field.type, start, (head += headSize(field.type)) - headSize(field.type))), type.fields);
+    const items = type.fields.map((field) => {
+      const value = item(field.type, start, head);
+      head += headSize(field.type);
+      return value;
+    });
+    return tupleOf(items, type.fields);
   }
   if (type.kind !== 'array') return data.slice(add(start, 32n), wordAt(start), path);
   const [length, base] = type.length === undefined ? [wordAt(start), add(start, 32n)] : [BigInt(type.length), start];

@@ -13,6 +13,8 @@ const [CALLDATALOAD, CALLDATACOPY, CODECOPY, PUSH0, PUSH32, DUP1, RETURN, INVALI
 
 const isPush = (opcode: number): boolean => opcode >= PUSH0 && opcode <= PUSH32;
 
+export const pushedNumber = ({ data }: Instruction): number => data.reduce((value, byte) => value * 256 + byte, 0);
+
 export function* instructionsOf(code: Uint8Array): Generator<Instruction> {
   for (let pc = 0; pc < code.length;) {
     const opcode = code[pc];
@@ -54,8 +56,7 @@ export function runtimeWithin(creation: Uint8Array): Uint8Array | undefined {
   const end = steps.findIndex(({ opcode }) => opcode === RETURN);
   if (end < 6) return undefined;
   const [size, duplicate, offset, target, copy, returned] = steps.slice(end - 6, end);
-  const pushed = ({ opcode, data }: Instruction): number =>
-    isPush(opcode) ? data.reduce((sum, byte) => sum * 256 + byte, 0) : NaN;
+  const pushed = (step: Instruction): number => (isPush(step.opcode) ? pushedNumber(step) : NaN);
   const isPlain = duplicate.opcode === DUP1 && copy.opcode === CODECOPY && pushed(target) === 0 && pushed(returned) === 0;
   const stop = pushed(offset) + pushed(size);
   return isPlain && stop <= creation.length ? creation.subarray(pushed(offset), stop) : undefined;

@@ -1,7 +1,7 @@
 // The entries of mappings that literal slots stand for, where the optimizer has left their keys only in the source.
 import { type Entry, entryHash, isSlotOf } from '../evm/index.ts';
-import { bytesToInt, keccakBytes } from '../term/index.ts';
-import { descendants, nodesIn, typeStringOf } from './ast.ts';
+import { bytesToInt, keccakBytes, wordsToHex } from '../term/index.ts';
+import { basesOf, descendants, nodesIn, rationalValue, typeStringOf } from './ast.ts';
 import type { AstNode, Contract, StorageField, StorageType } from './contract.ts';
 
 /** Entries of nested mappings grow with the square of the keys, and each costs a hash. */
@@ -21,22 +21,20 @@ function keysOf(node: AstNode): bigint[] {
   if (bits) return [(1n << BigInt(Number(bits) - (sign ? 0 : 1))) - 1n];
   const hex = node.nodeType === 'Literal' ? /^0x([\da-f_]+)$/i.exec(String(node.value))?.[1].replaceAll('_', '') : undefined;
   if (hex) return [BigInt(`0x${hex}`), ...leftAligned(Buffer.from(hex, 'hex'))];
-  // Only the identifier of a constant's type has all its digits.
-  const [, minus, digits] = /^t_rational_(minus_)?(\d+)_by_1$/.exec((node.typeDescriptions as { typeIdentifier?: string })?.typeIdentifier ?? '') ?? [];
-  const whole = digits ? `${minus ? '-' : ''}${digits}` : /^int_const (-?\d+)$/.exec(type)?.[1];
-  return whole ? [BigInt.asUintN(256, BigInt(whole))] : [];
+  const whole = rationalValue(node);
+  return whole === undefined ? [] : [BigInt.asUintN(256, whole)];
 }
 
 /** In the contract and its bases, and in the constants, enums and functions that those name. */
 function keysIn(contract: Contract): bigint[] {
-  const bases = (contract.definition()?.linearizedBaseContracts as number[] | undefined) ?? [];
-  const declarations = new Set(bases.flatMap((id) => contract.declaration(id) ?? []));
+  const bases = basesOf(contract);
+  const declarations = new Set(bases);
   const keys = new Set<bigint>();
   for (const declaration of declarations) {
     for (const node of descendants(declaration)) {
       for (const key of keysOf(node)) keys.add(key);
       const named = typeof node.referencedDeclaration === 'number' ? contract.declaration(node.referencedDeclaration) : undefined;
-      if (named && named.nodeType !== 'ContractDefinition' && !bases.includes(named.scope as number)) declarations.add(named);
+      if (named && named.nodeType !== 'ContractDefinition' && bases.every(({ id }) => id !== named.scope)) declarations.add(named);
     }
   }
   return [...keys];
@@ -55,7 +53,8 @@ function mappingsIn(type: StorageType, slot: bigint): { slot: bigint; value: Sto
 }
 
 function candidatesAt(type: StorageType, start: bigint, keys: readonly bigint[], outer: readonly Entry[] = []): Candidate[] {
-  return mappingsIn(type, start).flatMap(({ slot, value }) => keys.map((key) => ({ entries: [...outer, [key, slot] as const], hash: entryHash([key, slot]), type: value })));
+  return mappingsIn(type, start).flatMap(({ slot, value }) =>
+    keys.map((key): Candidate => ({ entries: [...outer, [key, slot]], hash: entryHash([key, slot]), type: value })));
 }
 
 function candidatesFor(fields: readonly StorageField[], keys: readonly bigint[]): Candidate[] {
@@ -76,7 +75,7 @@ function candidatesIn(contract: Contract): readonly Candidate[] {
 export function entriesBehind(literals: readonly bigint[], contracts: readonly Contract[]): Entry[] {
   return literals.flatMap((literal) => {
     // A member of a struct lies a little past the literal that the code holds.
-    const start = Buffer.from(literal.toString(16).padStart(64, '0').slice(2, 48), 'hex');
+    const start = Buffer.from(wordsToHex(32, [literal]).slice(2, 48), 'hex');
     const holders = contracts.filter(({ creation, runtime }) => Buffer.from((creation ?? runtime).bytes).includes(start));
     return holders.flatMap(candidatesIn).filter(({ hash }) => isSlotOf(literal, hash)).flatMap(({ entries }) => entries);
   });

@@ -1,6 +1,6 @@
 // Functions as the source has them, and where their code begins.
-import { declarationsIn, descendants, nodesIn, typeStringOf } from './ast.ts';
-import { type Instruction, instructionsOf } from './bytecode.ts';
+import { basesOf, declarationsIn, descendants, nameOf, nodesIn, signatureOf, typeStringOf } from './ast.ts';
+import { instructionsOf, pushedNumber } from './bytecode.ts';
 import type { AstNode, Bytecode, Contract, ValueType } from './contract.ts';
 import { decodeSourceMap, rangeOfNode, type SourceRange } from './source-map.ts';
 import { valueTypeOf } from './storage-layout.ts';
@@ -17,14 +17,11 @@ export interface SourceFunction {
   readonly rank: number;
 }
 
-export const sameRange = (a: SourceRange | undefined, b: SourceRange): boolean => a?.start === b.start && a.length === b.length && a.source === b.source;
+const sameRange = (a: SourceRange | undefined, b: SourceRange): boolean =>
+  a?.start === b.start && a.length === b.length && a.source === b.source;
 
 export const liesWithin = (inner: SourceRange | undefined, outer: SourceRange): boolean =>
   inner?.source === outer.source && inner.start >= outer.start && inner.start + inner.length <= outer.start + outer.length;
-
-export const pushedNumber = ({ data }: Instruction): number => data.reduce((value, byte) => value * 256 + byte, 0);
-
-export const parametersOf = (node: AstNode, field: 'parameters' | 'returnParameters'): AstNode[] => nodesIn(node, field).flatMap((list) => nodesIn(list, 'parameters'));
 
 export const declaredValueType = (variable: AstNode, contract: Contract): ValueType | undefined =>
   variable.typeName ? valueTypeOf(variable, { node: (id) => contract.declaration(id), span: () => undefined }) : undefined;
@@ -42,21 +39,39 @@ const functionsMemo = new WeakMap<Bytecode, readonly SourceFunction[]>();
 export function functionsOf(contract: Contract, bytecode: Bytecode): readonly SourceFunction[] {
   const known = functionsMemo.get(bytecode);
   if (known) return known;
-  const bases = (contract.definition()?.linearizedBaseContracts ?? []) as number[];
+  const bases = basesOf(contract);
   const mapped = new Set([...decodeSourceMap(bytecode).values()].map(({ source }) => source));
   const units = [...mapped].flatMap((index) => contract.sources.get(index)?.ast() ?? []);
   const libraries = units.flatMap(declarationsIn).filter(({ contractKind }) => contractKind === 'library');
-  const functions = [...new Set([...bases.flatMap((id) => contract.declaration(id) ?? []), ...libraries, ...units])].flatMap((owner) =>
+  const functions = [...new Set([...bases, ...libraries, ...units])].flatMap((owner) =>
     nodesIn(owner, 'nodes')
       .filter((node) => (node.nodeType === 'FunctionDefinition' || node.nodeType === 'ModifierDefinition') && node.body)
       .map((node) => ({
         node,
-        name: node.isConstructor ? 'constructor' : (node.name as string) || ((node.kind as string | undefined) ?? 'fallback'),
+        name: nameOf(node),
         owner: owner.name as string | undefined,
-        rank: bases.includes(owner.id) ? bases.indexOf(owner.id) : Infinity,
+        rank: bases.some(({ id }) => id === owner.id) ? bases.findIndex(({ id }) => id === owner.id) : Infinity,
       })));
   functionsMemo.set(bytecode, functions);
   return functions;
+}
+
+interface Jump {
+  readonly pc: number;
+  readonly target: number;
+}
+
+/** The optimiser keeps one of two equal functions, and then only the calls tell where the other is. */
+function sharedEntryOf(node: AstNode, calls: readonly Jump[], contract: Contract, bytecode: Bytecode): number | undefined {
+  const map = decodeSourceMap(bytecode);
+  const functions = functionsOf(contract, bytecode);
+  const alike = functions.filter((other) => signatureOf(other.node) === signatureOf(node));
+  const isVirtual = alike.some((other) => other.name === node.name && other.node !== node && other.rank < Infinity);
+  if (isVirtual) return undefined;
+  const isUse = ({ nodeType, expression }: AstNode): boolean => nodeType === 'FunctionCall' && (expression as AstNode).referencedDeclaration === node.id;
+  const uses = functions.flatMap((caller) => [...descendants(caller.node)]).filter(isUse);
+  const isAt = (pc: number, place: AstNode): boolean => sameRange(map.get(pc), rangeOfNode(place));
+  return calls.find(({ pc, target }) => uses.some((use) => isAt(pc, use)) && alike.some((other) => isAt(target, other.node)))?.target;
 }
 
 /** Where calls from inside the contract enter a function. Nothing if it was inlined or is never used. */
@@ -65,29 +80,19 @@ export function entryOf(node: AstNode, contract: Contract, bytecode: Bytecode): 
   const range = rangeOfNode(node);
   const instructions = [...instructionsOf(bytecode.bytes)];
   const labels = instructions.filter(({ opcode, pc }) => opcode === JUMPDEST && sameRange(map.get(pc), range)).map(({ pc }) => pc);
-  const jumps = instructions.flatMap(({ opcode, pc }, i) => (opcode === JUMP && instructions[i - 1]?.data.length ? [{ pc, target: pushedNumber(instructions[i - 1]) }] : []));
+  const jumps = instructions.flatMap(({ opcode, pc }, i): Jump[] =>
+    (opcode === JUMP && instructions[i - 1]?.data.length ? [{ pc, target: pushedNumber(instructions[i - 1]) }] : []));
   const calls = jumps.filter(({ pc }) => map.get(pc)?.jump === 'in');
-  const called = labels.find((label) => calls.some(({ target }) => target === label));
-  if (called !== undefined) return called;
-  // The optimiser keeps one of two equal functions, and then only the calls tell where the other is.
-  const uses = functionsOf(contract, bytecode).flatMap((caller) => [...descendants(caller.node)]).filter(({ nodeType, expression }) =>
-    nodeType === 'FunctionCall' && (expression as AstNode).referencedDeclaration === node.id);
-  const isVirtual = functionsOf(contract, bytecode).some((other) => other.name === node.name && other.node !== node && other.rank < Infinity && signatureOf(other.node) === signatureOf(node));
-  const shared = isVirtual ? undefined : calls.find(({ pc, target }) => uses.some((use) => sameRange(map.get(pc), rangeOfNode(use))) && isFunctionStart(target));
-  if (shared) return shared.target;
+  const entry = labels.find((label) => calls.some(({ target }) => target === label)) ?? sharedEntryOf(node, calls, contract, bytecode);
+  if (entry !== undefined) return entry;
   // Old compilers do not mark the jump from the dispatcher, nor a jump to a masked address.
   if (node.visibility !== 'public' && node.visibility !== 'external') return isLegacyCode(contract) && isBefore(contract, 8) ? labels[0] : undefined;
   return jumps.find(({ pc, target }) => sameRange(map.get(pc), range) && labels.includes(target) && isBefore(contract, 6))?.target;
-
-  function isFunctionStart(pc: number): boolean {
-    return functionsOf(contract, bytecode).some((other) => sameRange(map.get(pc), rangeOfNode(other.node)) && signatureOf(other.node) === signatureOf(node));
-  }
 }
 
-/** The types of the parameters, as overloads differ in them. */
-export const signatureOf = (node: AstNode): string => parametersOf(node, 'parameters').map((parameter) => typeStringOf(parameter).replace(/ (memory|calldata)$/, '')).join(', ');
-
-export const isBefore = ({ solcVersion = '0.0' }: Contract, minor: number): boolean => solcVersion.startsWith('0.') && Number(solcVersion.split('.')[1]) < minor;
+export function isBefore({ solcVersion = '0.0' }: Contract, minor: number): boolean {
+  return solcVersion.startsWith('0.') && Number(solcVersion.split('.')[1]) < minor;
+}
 
 /**
  * Whether the code comes from solc's legacy generator, which keeps each variable in one place on the stack. Code built

@@ -74,7 +74,7 @@ function joinRelative(importer: string, path: string): { name: string; climbs: b
 }
 
 /** A file in a package goes by the name under which it is imported. */
-export function sourceNameOf(root: string, path: string): string {
+function sourceNameOf(root: string, path: string): string {
   return relativeName(root, path).replace(/^(?:\.\.\/)*node_modules\//, '');
 }
 

@@ -1,5 +1,6 @@
 // Small faults to seed into a source file, found in its AST. Nearly all compile; some do not change what the code does.
 import type { Span } from '../source/span.ts';
+import { holdsCode, nameOf } from './ast.ts';
 import { assemblyEdits, assemblyOf } from './mutants-assembly.ts';
 import type { CompiledSource } from './contract.ts';
 import { childrenOf, SourceBytes, type MutationOperator, type Node, type Site } from './mutants-edit.ts';
@@ -29,12 +30,6 @@ function* sitesIn(site: Site): Generator<Site> {
   }
 }
 
-function nameOf(member: Node): string {
-  return (member.name || member.kind || (member.isConstructor ? 'constructor' : 'fallback')) as string;
-}
-
-const HOLDS_CODE = new Set(['FunctionDefinition', 'ModifierDefinition', 'VariableDeclaration']);
-
 /** In the order of the text, without repeats. */
 export function mutantsOf(compiled: CompiledSource): Mutant[] {
   const unit = compiled.ast();
@@ -43,7 +38,7 @@ export function mutantsOf(compiled: CompiledSource): Mutant[] {
   for (const top of unit ? childrenOf(unit) : []) {
     const contractName = top.nodeType === 'ContractDefinition' ? (top.name as string) : undefined;
     for (const member of contractName === undefined ? [top] : childrenOf(top)) {
-      if (!HOLDS_CODE.has(member.nodeType)) continue;
+      if (!holdsCode(member)) continue;
       for (const site of sitesIn({ node: member, source, ancestors: [] })) {
         for (const { range, replacement, operator } of site.node.nodeType.startsWith('Yul') ? assemblyEdits(site) : solidityEdits(site)) {
           const key = `${range.start}:${range.end}:${replacement}`;

@@ -1,5 +1,5 @@
 // Which functions, modifiers and constants a call can come to, as far as the ASTs tell. It errs towards more.
-import { descendants, nodesIn, typeStringOf } from './ast.ts';
+import { memberNodesOf, descendants, holdsCode, nameOf, nodesIn, signatureOf } from './ast.ts';
 import type { AstNode, CompiledSource, Contract } from './contract.ts';
 import { rangeOfNode } from './source-map.ts';
 
@@ -8,14 +8,8 @@ export interface Member {
   readonly source: CompiledSource;
 }
 
-const HOLDS_CODE = new Set(['FunctionDefinition', 'ModifierDefinition', 'VariableDeclaration']);
-
-const isConstructor = (node: AstNode): boolean => node.kind === 'constructor' || node.isConstructor === true;
 const isPublic = ({ visibility }: AstNode): boolean => visibility === 'public' || visibility === 'external';
-const nameOf = (node: AstNode): string => (isConstructor(node) ? 'constructor' : ((node.name || node.kind || 'fallback') as string));
-const parametersOf = (node: AstNode): AstNode[] => nodesIn(node, 'parameters').flatMap((list) => nodesIn(list, 'parameters'));
-const signatureOf = (node: AstNode): string =>
-  `${nameOf(node)}(${parametersOf(node).map((parameter) => typeStringOf(parameter).replace(/ (memory|calldata)\b/g, '')).join(',')})`;
+const identityOf = (node: AstNode): string => `${nameOf(node)}(${signatureOf(node)})`;
 
 /** The members of one deployed contract, from the most derived base on. */
 class Members {
@@ -23,19 +17,18 @@ class Members {
   private readonly inForce = new Map<string, AstNode>();
 
   constructor(readonly contract: Contract) {
-    const bases = (contract.definition()?.linearizedBaseContracts ?? []) as number[];
-    this.all = bases.flatMap((id) => contract.declaration(id) ?? []).flatMap((base) => nodesIn(base, 'nodes')).filter(({ nodeType }) => HOLDS_CODE.has(nodeType));
-    for (const node of this.all.toReversed()) this.inForce.set(signatureOf(node), node);
+    this.all = memberNodesOf(contract).filter(holdsCode);
+    for (const node of this.all.toReversed()) this.inForce.set(identityOf(node), node);
   }
 
   /** What runs when a member is called by its bare name. */
   overrideOf(node: AstNode): AstNode {
-    return this.all.includes(node) && node.visibility !== 'private' ? this.inForce.get(signatureOf(node))! : node;
+    return this.all.includes(node) && node.visibility !== 'private' ? this.inForce.get(identityOf(node))! : node;
   }
 
   /** What a call of this name from outside runs. Without a name it is any call, and deployment. */
   entries(name?: string): AstNode[] {
-    const deployment = this.all.filter((node) => isConstructor(node) || (node.nodeType === 'VariableDeclaration' && !node.constant));
+    const deployment = this.all.filter((node) => nameOf(node) === 'constructor' || (node.nodeType === 'VariableDeclaration' && !node.constant));
     if (name === 'constructor') return deployment;
     const current = [...this.inForce.values()];
     if (name === undefined) return [...deployment, ...current.filter(isPublic)];
@@ -67,9 +60,9 @@ export class Reach {
         for (const id of referencesOf(node)) {
           const target = members.contract.declaration(id);
           // A variable's initial value is code only in deployment, unless it is a constant.
-          if (!target || !HOLDS_CODE.has(target.nodeType) || (target.nodeType === 'VariableDeclaration' && !target.constant)) continue;
+          if (!target || !holdsCode(target) || (target.nodeType === 'VariableDeclaration' && !target.constant)) continue;
           if (node.nodeType !== 'MemberAccess') add(members, [members.overrideOf(target)]);
-          else if (nodesIn(node, 'expression')[0].name === 'super') add(members, members.all.filter((other) => signatureOf(other) === signatureOf(target)));
+          else if (nodesIn(node, 'expression')[0].name === 'super') add(members, members.all.filter((other) => identityOf(other) === identityOf(target)));
           else add(members, [target]);
           if (node.nodeType === 'MemberAccess' && isPublic(target)) for (const callee of everyone) add(callee, callee.entries(nameOf(target)));
         }

@@ -1,9 +1,9 @@
 // The loops of a function in the source, and where its variables lie on the stack while one runs.
 import { type CodeLoop, loopsIn } from '../prove/index.ts';
 import { textOf } from '../source/span.ts';
-import { descendants, isAstNode, nodesIn } from './ast.ts';
+import { descendants, isAstNode, nodesIn, parametersOf } from './ast.ts';
 import type { AstNode, Bytecode, Contract } from './contract.ts';
-import { functionsOf, isBefore, isLegacyCode, liesWithin, parametersOf, type SourceFunction, stackWords } from './functions.ts';
+import { functionsOf, isBefore, isLegacyCode, liesWithin, type SourceFunction, stackWords } from './functions.ts';
 import { decodeSourceMap, rangeOfNode, type SourceRange, spanOfRange } from './source-map.ts';
 
 const LOOPS = new Set(['ForStatement', 'WhileStatement', 'DoWhileStatement', 'YulForLoop']);
@@ -32,7 +32,8 @@ export function loopsOf(owner: SourceFunction, contract: Contract, bytecode: Byt
   const ranges = nodes.flatMap((node) => loopRanges(node, contract)).sort((a, b) => a.start - b.start);
   // Via IR a loop's jumps have the place of its condition.
   const startAt = (place: SourceRange | undefined): number | undefined => {
-    const tested = isLegacyCode(contract) ? undefined : nodes.find((node) => LOOPS.has(node.nodeType) && nodesIn(node, 'condition').some((test) => liesWithin(place, rangeOfNode(test))));
+    const tests = (node: AstNode): boolean => nodesIn(node, 'condition').some((test) => liesWithin(place, rangeOfNode(test)));
+    const tested = isLegacyCode(contract) ? undefined : nodes.find((node) => LOOPS.has(node.nodeType) && tests(node));
     return tested ? rangeOfNode(tested).start : place?.start;
   };
   const loops = loopsIn(bytecode.bytes);
@@ -62,12 +63,24 @@ function declaredBy(statement: AstNode): AstNode[] {
 /** The variables that a body has put on the stack when it is at the head of the loop, in order. */
 function declaredAround(node: AstNode, loop: SourceRange): AstNode[] {
   const range = rangeOfNode(node);
-  const opening = [...nodesIn(node, 'initializationExpression'), ...nodesIn(node, 'pre').flatMap((block) => nodesIn(block, 'statements'))].flatMap(declaredBy);
+  const preamble = nodesIn(node, 'pre').flatMap((block) => nodesIn(block, 'statements'));
+  const opening = [...nodesIn(node, 'initializationExpression'), ...preamble].flatMap(declaredBy);
   if (range.start === loop.start && LOOPS.has(node.nodeType)) return opening;
-  const earlier = nodesIn(node, 'statements').filter((statement) => rangeOfNode(statement).start + rangeOfNode(statement).length <= loop.start).flatMap(declaredBy);
+  const endsBefore = ({ start, length }: SourceRange): boolean => start + length <= loop.start;
+  const earlier = nodesIn(node, 'statements').filter((statement) => endsBefore(rangeOfNode(statement))).flatMap(declaredBy);
   const own = node.nodeType === 'YulSwitch' ? [UNNAMED] : node.nodeType === 'TryCatchClause' ? parametersOf(node, 'parameters') : [];
   const inner = Object.keys(node).flatMap((field) => nodesIn(node, field)).find((child) => child.src && liesWithin(loop, rangeOfNode(child)));
   return [...own, ...opening, ...earlier, ...(inner ? declaredAround(inner, loop) : [])];
+}
+
+/** Whether a modifier of the function has variables, or is not at hand to tell. */
+function modifiersMayDeclare(node: AstNode, contract: Contract): boolean {
+  const modifiers = functionsOf(contract, contract.runtime).filter((known) => known.node.nodeType === 'ModifierDefinition');
+  const declares = (known: SourceFunction): boolean => [...descendants(known.node)].some(({ nodeType }) => nodeType === 'VariableDeclaration');
+  return nodesIn(node, 'modifiers').some(({ modifierName }) => {
+    const named = modifiers.filter(({ name }) => name === (modifierName as AstNode).name);
+    return named.length === 0 || named.some(declares);
+  });
 }
 
 /**
@@ -84,18 +97,17 @@ export function variablesAt({ owner: { node }, range }: SourceLoop, { returnDept
   const signature = [...parametersOf(node, 'parameters'), ...parametersOf(node, 'returnParameters'), ...hoisted];
   const locals = areHoisted ? [] : inScope.filter((variable) => !isYul(variable));
   const assembly = inScope.filter(isYul);
-  const isInAssembly = [...descendants(body)].some((child) => child.nodeType === 'InlineAssembly' && liesWithin(range, rangeOfNode(child)));
-  const isInYulFunction = [...descendants(body)].some((child) => child.nodeType === 'YulFunctionDefinition' && liesWithin(range, rangeOfNode(child)));
+  const liesIn = (kind: string): boolean => [...descendants(body)].some((child) => child.nodeType === kind && liesWithin(range, rangeOfNode(child)));
+  const [isInAssembly, isInYulFunction] = [liesIn('InlineAssembly'), liesIn('YulFunctionDefinition')];
   const isModifier = node.nodeType === 'ModifierDefinition';
-  const modifiers = functionsOf(contract, contract.runtime).filter((known) => known.node.nodeType === 'ModifierDefinition');
-  const hasGap = nodesIn(node, 'modifiers').some(({ modifierName }) => modifiers.every((known) => known.name !== (modifierName as AstNode).name)
-    || modifiers.some((known) => known.name === (modifierName as AstNode).name && [...descendants(known.node)].some(({ nodeType }) => nodeType === 'VariableDeclaration')));
+  const hasGap = modifiersMayDeclare(node, contract);
   const base = isModifier || returnDepth === undefined || node.kind === 'constructor' ? undefined : returnDepth;
   // Assembly may drop variables that it has done with, so its own are found only if they account for the whole stack.
   const above = !isInAssembly ? 0 : base === undefined || hasGap ? undefined : base - wordsOf([...signature, ...locals]);
   const signatureTop = base === undefined ? (above === undefined || hasGap ? undefined : above + wordsOf(locals)) : base - wordsOf(signature);
   const isLaidOut = isLegacyCode(contract) && !isInYulFunction;
-  const placed = (variables: readonly AstNode[], top: number | undefined): [string, LocalVariable][] =>
-    variables.map((declaration, i) => [declaration.name as string, { declaration, depth: isLaidOut && top !== undefined ? top + wordsOf(variables.slice(i)) - 1 : undefined }]);
-  return new Map([...placed(signature, signatureTop), ...placed(locals, above), ...placed(assembly, above === assembly.length ? 0 : undefined)].filter(([name]) => name));
+  const placed = (variables: readonly AstNode[], top: number | undefined): LocalVariable[] =>
+    variables.map((declaration, i) => ({ declaration, depth: isLaidOut && top !== undefined ? top + wordsOf(variables.slice(i)) - 1 : undefined }));
+  const all = [...placed(signature, signatureTop), ...placed(locals, above), ...placed(assembly, above === assembly.length ? 0 : undefined)];
+  return new Map(all.filter(({ declaration }) => declaration.name).map((variable) => [variable.declaration.name as string, variable]));
 }

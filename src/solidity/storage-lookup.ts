@@ -73,7 +73,8 @@ export function unknownStorage(name: string, layout: readonly StorageField[] = [
     for (const { type, when } of placesAt(layout, key, path)) {
       if (type.kind !== 'array' && type.kind !== 'bytes' && type.kind !== 'string') continue;
       path.relyOn(ASSUMPTIONS.shortArrays);
-      path.learn(implies(when, type.kind === 'array' ? lt(mul(word, slotsOf(type.element)), HASH_GAP / 2n) : implies(eq(mod(word, 2n), 1n), lt(word, HASH_GAP))));
+      const isShort = type.kind === 'array' ? lt(mul(word, slotsOf(type.element)), HASH_GAP / 2n) : implies(eq(mod(word, 2n), 1n), lt(word, HASH_GAP));
+      path.learn(implies(when, isShort));
     }
     return word;
   });

@@ -59,7 +59,9 @@ export function entryOf(place: Place, key: Value, path: Path): Place {
 }
 
 /** An index past the room of its array leads into other variables. */
-export const isInItsArray = ({ steps }: Place): Bool => all(steps.map((step) => typeof step === 'string' || step.room === undefined || lt(step.key as Int, step.room)));
+export function isInItsArray({ steps }: Place): Bool {
+  return all(steps.map((step) => typeof step === 'string' || step.room === undefined || lt(step.key as Int, step.room)));
+}
 
 /** The offsets that a place may have on a path. Only an element of a packed array has more than one. */
 export function possibleOffsets({ offset, type }: Place, path: Path): bigint[] {
@@ -72,7 +74,10 @@ function storedBytes(place: Place, store: Store, path: Path): Bytes {
   const word = store.read(path.simplify(place.slot), path);
   const [isShort, shortLength, longLength] = [eq(mod(word, 2n), 0n), bitField(word, 1, 7), div(word, 2n)];
   const length = ite(and(isShort, lt(shortLength, 32n)), shortLength, ite(and(eq(mod(word, 2n), 1n), ge(longLength, 32n)), longLength, INVALID_LENGTH));
-  const source = wordSource((index, reader) => (reader.holds(isShort) ? word : ite(isShort, word, store.read(reader.simplify(chop(add(dataSlot(place, reader), index))), reader))));
+  const source = wordSource((index, reader) => {
+    if (reader.holds(isShort)) return word;
+    return ite(isShort, word, store.read(reader.simplify(chop(add(dataSlot(place, reader), index))), reader));
+  });
   return Bytes.window(source, 0n, length);
 }
 
@@ -95,5 +100,9 @@ export function readPlace(place: Place, store: Store, path: Path): Value {
 }
 
 export function describePlace({ steps }: Place, show: (key: Value, type: AbiType) => string): string {
-  return steps.map((step, i) => (typeof step === 'string' ? step : steps[i - 1] === 'slot ' ? show(step.key, step.type) : `[${show(step.key, step.type)}]`)).join('');
+  return steps.map((step, i) => {
+    if (typeof step === 'string') return step;
+    const key = show(step.key, step.type);
+    return steps[i - 1] === 'slot ' ? key : `[${key}]`;
+  }).join('');
 }

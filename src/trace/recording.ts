@@ -2,7 +2,7 @@
 import { type Code, immediateSize, type Machine, step } from '../evm/index.ts';
 import type { Claim, ClaimPath, Findings, Obligation, PathEnd, SymbolicPath, Trail, Watcher } from '../prove/index.ts';
 import type { Rule } from '../rewrite/index.ts';
-import type { SourceFinder } from '../solidity/deployed-code.ts';
+import type { SourceFinder } from '../solidity/source-finder.ts';
 import type { SourceFile, Span } from '../source/span.ts';
 import { all, type Bool, type Int, print, type Term, variable, WORDS } from '../term/index.ts';
 import { COLUMNS, type Ending, type Excerpt, type Graph, isFailing, type List, type Site, type Text, type TraceEvent } from './format.ts';

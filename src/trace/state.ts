@@ -2,7 +2,7 @@
 import { describeOutcome } from '../act/output.ts';
 import { type Account, type Frame, type Machine, Memory, type Path, type Return, type Store, type World } from '../evm/index.ts';
 import type { AbiType, Contract, StorageField } from '../solidity/contract.ts';
-import type { SourceFinder } from '../solidity/deployed-code.ts';
+import type { SourceFinder } from '../solidity/source-finder.ts';
 import { isValueType } from '../solidity/storage-layout.ts';
 import { placesAt } from '../solidity/storage-lookup.ts';
 import { describePlace, lengthPlace, type Place, readPlace, wholeSlot } from '../solidity/storage-place.ts';

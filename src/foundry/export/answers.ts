@@ -1,14 +1,15 @@
 // forge cannot be told what a cheatcode should make up, and lacks those of Halmos and Kontrol. Such calls go to a mocked account.
+import { accountAt } from '../../../rewrite-rules/cheatcodes/cheat.ts';
 import { CHEATS } from '../../../rewrite-rules/cheatcodes/dispatch.ts';
 import { stateOf, SVM, VM } from '../../../rewrite-rules/cheatcodes/index.ts';
 import { overloadsBySelector } from '../../../rewrite-rules/cheatcodes/signatures.ts';
-import { type Code, ConcretePath, findAccount, immediateSize, type Return, step } from '../../evm/index.ts';
+import { type Code, ConcretePath, type Frame, immediateSize, type Return, step, type World } from '../../evm/index.ts';
 import { assemble } from '../../prove/callee-code.ts';
 import type { Recording } from '../../prove/index.ts';
-import { bytesToInt } from '../../term/index.ts';
+import { bytesToInt, type Int } from '../../term/index.ts';
 import { bytesOf, NotExportable } from './solidity.ts';
 
-const NOT_IN_FORGE = /^(forgetBranch|infiniteGas|allowCalls|allowChanges|expect(Static|Delegate|Regular|No)Call|expectCreate2?$)/;
+const NOT_IN_FORGE = /^(forgetBranch|infiniteGas|allowCalls|allowChanges)/;
 const JUMPDEST = 0x5b;
 /** A PUSH3, a JUMP and a JUMPDEST. */
 const DETOUR_SIZE = 6;
@@ -22,9 +23,22 @@ export interface Answer {
   readonly site?: { readonly stage: number; readonly account: bigint; readonly code: Code; readonly pc: number };
 }
 
+/** The slots of an account that have just come to differ, among those that the run read. */
+function changedSlots(address: Int, before: World, after: World, keys: readonly bigint[], path: ConcretePath): Answer['stores'] {
+  const valueIn = (world: World, slot: bigint): bigint => path.constantOf(accountAt(world, address, path).storage.read(slot, path));
+  return keys.filter((slot) => valueIn(after, slot) !== valueIn(before, slot)).map((slot) => [path.constantOf(address), slot, valueIn(after, slot)]);
+}
+
+function siteOf({ message, code, pc }: Frame, stage: number, path: ConcretePath): Answer['site'] {
+  if (message.kind === 'create') throw new NotExportable('a constructor uses a cheatcode whose result cannot be set in forge');
+  return { stage, account: path.constantOf(message.codeAddress), code, pc: pc - 1 };
+}
+
 export function answersIn({ stages, readings, path: { model } }: Recording): Answer[] {
   const path = new ConcretePath(model);
-  const [answers, overloads, keys] = [[] as Answer[], overloadsBySelector(CHEATS), [...new Set(readings.map(({ key }) => key))]];
+  const overloads = overloadsBySelector(CHEATS);
+  const keys = [...new Set(readings.map(({ key }) => key))];
+  const answers: Answer[] = [];
   stages.forEach(({ start }, stage) => {
     for (const machine = start.clone(path); !machine.outcome; ) {
       const { task, frame, world } = machine;
@@ -33,13 +47,13 @@ export function answersIn({ stages, readings, path: { model } }: Recording): Ans
       const [input, after] = [bytesOf(task.data, path), stateOf(machine)];
       const isMadeUp = after.madeUp !== before.madeUp || after.arbitraryStorages !== before.arbitraryStorages;
       if (task.codeAddress === VM && !isMadeUp && !NOT_IN_FORGE.test(overloads.get(bytesToInt(input.subarray(0, 4)))?.name ?? '')) continue;
-      const stores = after.arbitraryStorages.slice(before.arbitraryStorages.length).flatMap(({ address }) => {
-        const [now, earlier] = [machine.world, world].map((known) => known.accounts[findAccount(known, address, path)]?.storage);
-        return keys.map((slot) => [model.int(address), slot, model.int(now.read(slot, path))] as const).filter(([, slot, value]) => value !== (earlier?.read(slot, path) ?? 0n));
+      const opened = after.arbitraryStorages.slice(before.arbitraryStorages.length);
+      answers.push({
+        input,
+        output: bytesOf((machine.task as Return).output, path),
+        stores: opened.flatMap(({ address }) => changedSlots(address, world, machine.world, keys, path)),
+        site: task.codeAddress === VM ? siteOf(frame!, stage, path) : undefined,
       });
-      if (task.codeAddress === VM && frame!.message.kind === 'create') throw new NotExportable('a constructor uses a cheatcode whose result cannot be set in forge');
-      const site = task.codeAddress === VM && frame!.message.kind === 'call' ? { stage, account: model.int(frame!.message.codeAddress), code: frame!.code, pc: frame!.pc - 1 } : undefined;
-      answers.push({ input, output: bytesOf((machine.task as Return).output, path), stores, site });
     }
   });
   return answers;

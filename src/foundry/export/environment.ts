@@ -14,6 +14,8 @@ export function settingEnvironment(now: Environment, before: Partial<Environment
   return SETTERS.flatMap(([field, cheatcode, opcode, bits]) => {
     const value = path.constantOf(now[field], field);
     const isSame = before[field] !== undefined && path.constantOf(before[field], field) === value;
-    return isSame || (opcode && !rules.has(opcode)) || value >> bits !== 0n ? [] : [`vm.${cheatcode}(${field === 'coinbase' ? address(value) : word(value)});`];
+    const isRead = opcode === '' || rules.has(opcode);
+    if (isSame || !isRead || value >> bits !== 0n) return [];
+    return [`vm.${cheatcode}(${field === 'coinbase' ? address(value) : word(value)});`];
   });
 }

@@ -2,14 +2,15 @@
 import { VM } from '../../../rewrite-rules/cheatcodes/index.ts';
 import { Stuck } from '../../evm/index.ts';
 import { type Counterexample, type FoundryTest, RECORDING } from '../../prove/index.ts';
-import type { SourceFinder } from '../../solidity/deployed-code.ts';
+import type { SourceFinder } from '../../solidity/source-finder.ts';
 import { LimitError } from '../../term/index.ts';
 import { NotExportable, testFile } from './solidity.ts';
 import { specTest } from './spec-test.ts';
 import { suiteTest } from './suite-test.ts';
 
 function storyOf(name: string, { state, calls, callees, failure }: Counterexample): string[] {
-  const rows = (label: string, texts: readonly (string | undefined)[]): string[] => texts.flatMap((text) => (text === undefined ? [] : [`  ${label.padEnd(9)}${text}`]));
+  const rows = (label: string, texts: readonly (string | undefined)[]): string[] =>
+    texts.flatMap((text) => (text === undefined ? [] : [`  ${label.padEnd(9)}${text}`]));
   return [
     `A counterexample to ${name}, written by kact.`,
     ...rows('fails', [failure?.statement]),

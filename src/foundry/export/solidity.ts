@@ -18,8 +18,8 @@ export const data = (bytes: Uint8Array): string => `hex"${Buffer.from(bytes).toS
 
 /** Whatever is not plain ASCII is escaped, so that a user's text cannot end the literal. */
 export function text(content: string): string {
-  const escaped = [...Buffer.from(content)].map((byte) => (/[ !#-[\]-~]/.test(String.fromCharCode(byte)) ? String.fromCharCode(byte) : `\\x${wordsToHex(1, [BigInt(byte)])}`));
-  return `"${escaped.join('')}"`;
+  const escape = (character: string): string => `\\x${wordsToHex(1, [BigInt(character.charCodeAt(0))])}`;
+  return `"${Buffer.from(content).toString('latin1').replace(/[^ -~]|["\\]/g, escape)}"`;
 }
 
 export const comment = (content: string): string => `// ${content.replace(/[^ -~]/g, '?')}`;
@@ -76,15 +76,17 @@ export interface TestParts {
 function refuting(statement: string, artifacts: readonly Contract[]): string[] {
   return block('function refuted() private view', [
     `string memory reason = ${text(`fails: ${statement}`)};`,
-    ...[...new Set(artifacts)].map((contract) =>
-      `try vm.getCode(${artifactOf(contract)}) {} catch { reason = string(abi.encodePacked(reason, ${text(` (${contract.name} as exported: forge has not compiled it)`)})); }`),
+    ...[...new Set(artifacts)].map((contract) => {
+      const note = text(` (${contract.name} as exported: forge has not compiled it)`);
+      return `try vm.getCode(${artifactOf(contract)}) {} catch { reason = string(abi.encodePacked(reason, ${note})); }`;
+    }),
     'revert(reason);',
   ]);
 }
 
 export function testFile(name: string, story: readonly string[], statement: string, { members, helpers, artifacts, codes }: TestParts): string {
   const parts = [...members, refuting(statement, artifacts)];
-  const isUsed = (helper: string): boolean => parts.some((lines) => lines.some((line) => !line.startsWith('//') && new RegExp(`(?<![\\w."])${helper}\\(`).test(line)));
+  const isUsed = (helper: string): boolean => parts.flat().some((line) => !line.startsWith('//') && new RegExp(`(?<![\\w."])${helper}\\(`).test(line));
   for (const [helper, lines] of Object.entries(helpers)) if (isUsed(helper)) parts.push(lines);
   const used = CHEATCODES.filter((signature) => parts.flat().some((line) => line.includes(`vm.${signature.split('(')[0]}(`)));
   const log = used.some((signature) => signature.includes('Log[]')) ? ['struct Log { bytes32[] topics; bytes data; address emitter; }'] : [];

@@ -1,9 +1,9 @@
 // A counterexample to a spec as a test: it builds the state, makes the calls, and fails if they do what they did.
-import { type Account, type Call, type Code, type Creation, logsInOrder, type Machine, type Store, type World } from '../../evm/index.ts';
+import { type Account, Bytes, type Call, type Code, type Creation, logsInOrder, type Machine, type Store, type World } from '../../evm/index.ts';
 import type { RecordedStage, Recording } from '../../prove/index.ts';
 import { instructionsOf, withoutTrailer } from '../../solidity/bytecode.ts';
 import type { Bytecode, Contract } from '../../solidity/contract.ts';
-import type { SourceFinder } from '../../solidity/deployed-code.ts';
+import type { SourceFinder } from '../../solidity/source-finder.ts';
 import { type Int, keccakBytes, least, MAX_WORD } from '../../term/index.ts';
 import { settingEnvironment } from './environment.ts';
 import {
@@ -77,7 +77,8 @@ class Writer {
   ) {
     const { trace, readings, stages } = recording;
     this.rules = new Set(trace.map(({ rule }) => rule));
-    const written = stages.flatMap(({ end }) => [end.world.balances, ...end.world.accounts.flatMap(({ storage, transient }) => [storage, transient])].flatMap((store) => store.writtenKeys()));
+    const storesIn = ({ balances, accounts }: World): Store[] => [balances, ...accounts.flatMap(({ storage, transient }) => [storage, transient])];
+    const written = stages.flatMap(({ end }) => storesIn(end.world)).flatMap((store) => store.writtenKeys());
     this.keys = [...new Set([...readings.map(({ key }) => key), ...written.map(this.int)])];
   }
 
@@ -115,7 +116,8 @@ class Writer {
     const origin = this.compiled(code, 'creation');
     if (!origin) return this.table.constantFor(bytes);
     const size = origin.bytecode.bytes.length;
-    return `abi.encodePacked(creationCode(${artifactOf(origin.contract)}, ${this.table.constantFor(bytes.subarray(0, size))}), ${data(bytes.subarray(size))})`;
+    const creation = `creationCode(${artifactOf(origin.contract)}, ${this.table.constantFor(bytes.subarray(0, size))})`;
+    return `abi.encodePacked(${creation}, ${data(bytes.subarray(size))})`;
   }
 
   /** Makes the state in which the stage starts out of that in which the one before ended. */
@@ -140,9 +142,10 @@ class Writer {
         .filter(([holder, amount]) => amount !== this.at(earlier?.world[store], holder)).map(([holder, amount]) => [address(holder), word(amount)]);
     const blocks = new Set(this.recording.trace.filter(({ rule }) => rule === 'BLOCKHASH').map(({ operands }) => operands[0]));
     const number = this.int(environment.number);
+    const recent = [...blocks].filter((asked) => asked < number && asked + 256n >= number);
     return [
       ...settingEnvironment(environment, earlier?.environment ?? {}, this.rules, this.recording.path),
-      ...[...blocks].filter((asked) => asked < number && asked + 256n >= number).map((asked) => `vm.setBlockhash(${word(asked)}, bytes32(uint256(${word(this.int(environment.blockHash(asked)))})));`),
+      ...recent.map((asked) => `vm.setBlockhash(${word(asked)}, bytes32(uint256(${word(this.int(environment.blockHash(asked)))})));`),
       ...accounts,
       ...differing('balances', unpaid).map(([holder, amount]) => `vm.deal(${holder}, ${amount});`),
       ...differing('nonces').map(([holder, nonce]) => `vm.setNonceUnsafe(${holder}, ${nonce});`),
@@ -173,7 +176,8 @@ class Writer {
     const ended = status === 'success' ? 'if (!succeeded) return;' : 'if (succeeded) return;';
     if (message.kind === 'create') {
       if (!code) throw new NotExportable('its constructor never starts');
-      return [`vm.etch(${callee}, ${this.initCodeOf(message, code.code)});`, `vm.setNonceUnsafe(${callee}, 1);`, sending, ended, `vm.etch(${callee}, output);`];
+      const etching = (what: string): string => `vm.etch(${callee}, ${what});`;
+      return [etching(this.initCodeOf(message, code.code)), `vm.setNonceUnsafe(${callee}, 1);`, sending, ended, etching('output')];
     }
     const bytes = bytesOf(output, path);
     const hash = bytes.length > MAX_SHOWN_BYTES ? `bytes32(uint256(${word(keccakBytes(bytes))}))` : `keccak256(${data(bytes)})`;
@@ -192,8 +196,8 @@ class Writer {
     const first = stages[0].start.world;
     const logs = logsInOrder(world).slice(logsInOrder(stages.at(-1)!.start.world).length).filter((log) => log !== 'unknown');
     const logsHash = logs.reduce((hash, log) => {
-      const words = (items: readonly Int[]): Buffer => Buffer.from(items.map((item) => this.int(item).toString(16).padStart(64, '0')).join(''), 'hex');
-      return keccakBytes(Buffer.concat([words([hash]), words([log.address]).subarray(12), words(log.topics), bytesOf(log.data, path)]));
+      const head = Bytes.concat(Bytes.ofInt(hash), Bytes.ofInt(log.address, 20), Bytes.ofWords(log.topics));
+      return keccakBytes(bytesOf(Bytes.concat(head, log.data), path));
     }, 0n);
     return [
       ...(/\bV?gas\b/i.test(statement) ? [`gasUsed() != ${this.int(outcome!.gasUsed)}`] : []),
@@ -201,7 +205,8 @@ class Writer {
       ...(!hasFailures ? [`logsHash() != ${word(logsHash)}`] : []),
       ...world.accounts.flatMap(({ address: term, storage }) => watched(storage, this.accountIn(first, this.int(term))?.storage)
         .map((slot) => `load(${address(this.int(term))}, ${word(slot)}) != ${word(this.at(storage, slot))}`)),
-      ...watched(world.balances, first.balances).filter((holder) => holder >> 160n === 0n).map((holder) => `${address(holder)}.balance != ${word(this.at(world.balances, holder))}`),
+      ...watched(world.balances, first.balances).filter((holder) => holder >> 160n === 0n)
+        .map((holder) => `${address(holder)}.balance != ${word(this.at(world.balances, holder))}`),
     ].map((differs) => `if (${differs}) return;`);
   }
 }
@@ -217,7 +222,10 @@ export function specTest(recording: Recording, failure: Failure, sources: Source
   const members = [
     ['bool private succeeded;', 'bytes private output;'],
     block('function setUp() public', writer.preparing(stages[0], undefined)),
-    [comment('It passes as soon as anything differs from the counterexample.'), ...block('function test_counterexample() public', [...calls, ...writer.observing(failure), 'refuted();'])],
+    [
+      comment('It passes as soon as anything differs from the counterexample.'),
+      ...block('function test_counterexample() public', [...calls, ...writer.observing(failure), 'refuted();']),
+    ],
   ];
   return { members, helpers: HELPERS, artifacts: writer.artifacts, codes: writer.table.codes };
 }

@@ -2,7 +2,7 @@
 import { noting, STAND_IN, stateOf, SVM, VM } from '../../../rewrite-rules/cheatcodes/index.ts';
 import { type Call, type Creation, type Path, run } from '../../evm/index.ts';
 import type { RecordedStage, Recording } from '../../prove/index.ts';
-import type { SourceFinder } from '../../solidity/deployed-code.ts';
+import type { SourceFinder } from '../../solidity/source-finder.ts';
 import { speaksOfAssertion } from '../fuzz/moves.ts';
 import { DEFAULT_SENDER, FORGE_DEFAULTS } from '../settings.ts';
 import { endingOf } from '../suite.ts';
@@ -36,7 +36,8 @@ const HELPERS: Helpers = {
   ],
   isAssertion: block('function isAssertion(bytes memory output) private pure returns (bool)', [
     'if (keccak256(output) == keccak256(abi.encodeWithSignature("Panic(uint256)", 1))) return true;',
-    'return output.length >= 4 && abi.decode(abi.encodePacked(output[0], output[1], output[2], output[3], bytes28(0)), (bytes4)) == bytes4(keccak256("CheatcodeError(string)"));',
+    'if (output.length < 4) return false;',
+    'return keccak256(abi.encodePacked(output[0], output[1], output[2], output[3])) == keccak256(abi.encodeWithSignature("CheatcodeError(string)"));',
   ]),
   isRejected: block('function isRejected(bytes memory output) private pure returns (bool)', ['return keccak256(output) == keccak256("FOUNDRY::ASSUME");']),
   ...CODE_HELPERS,
@@ -44,17 +45,24 @@ const HELPERS: Helpers = {
 
 /** A call for the mocked account that makes storage arbitrary is passed on to `fallback`, which writes the counterexample's slots. */
 function answering(answers: readonly Answer[]): { mocks: string[]; storing: string[] } {
+  if (answers.length === 0) return { mocks: [], storing: [] };
   const byInput = new Map<string, Answer[]>();
   for (const answer of answers) byInput.set(data(answer.input), [...(byInput.get(data(answer.input)) ?? []), answer]);
   const [mocks, storing] = [[] as string[], [] as string[]];
+  const asBytes32 = (value: bigint): string => `bytes32(uint256(${word(value)}))`;
   for (const [input, same] of byInput) {
-    const stores = same.at(-1)!.stores.map(([account, slot, value]) => `vm.store(${address(account)}, bytes32(uint256(${word(slot)})), bytes32(uint256(${word(value)})));`);
+    const stores = same.at(-1)!.stores.map(([account, slot, value]) => `vm.store(${address(account)}, ${asBytes32(slot)}, ${asBytes32(value)});`);
+    const outputs = same.map(({ output }, i) => `answers[${i}] = ${data(output)};`);
     if (stores.length > 0) storing.push(...block(`if (keccak256(input) == keccak256(${input}))`, stores));
-    else mocks.push(`answers = new bytes[](${same.length});`, ...same.map(({ output }, i) => `answers[${i}] = ${data(output)};`), `vm.mockCalls(${address(SVM)}, ${input}, answers);`);
+    else mocks.push(`answers = new bytes[](${same.length});`, ...outputs, `vm.mockCalls(${address(SVM)}, ${input}, answers);`);
   }
   return {
-    mocks: answers.length === 0 ? [] : [comment('The values that cheatcodes made up.'), `vm.etch(${address(SVM)}, address(this).code);`, ...(mocks.length > 0 ? ['bytes[] memory answers;'] : []), ...mocks],
-    storing: answers.length === 0 ? [] : block(`if (address(this) == ${address(SVM)})`, [...storing, 'return "";']),
+    mocks: [
+      comment('The values that cheatcodes made up.'),
+      `vm.etch(${address(SVM)}, address(this).code);`,
+      ...(mocks.length > 0 ? ['bytes[] memory answers;', ...mocks] : []),
+    ],
+    storing: block(`if (address(this) == ${address(SVM)})`, [...storing, 'return "";']),
   };
 }
 
@@ -66,8 +74,10 @@ function failing({ start, end }: RecordedStage, isOwn: boolean, statement: strin
     // forge itself looks for a failure that was noted with its own account.
     return stateOf(end).failure ? [] : [`succeeded && ${isSameOutput}`];
   }
-  const anyRevertFails = statement.includes('revert') || speaksOfAssertion(end, end.path) || stateOf(end).failure !== undefined || (isOwn && stateOf(start).failuresRevert);
-  return [`!succeeded && ${anyRevertFails ? '!isRejected(output)' : `(isAssertion(output)${stateOf(end).isPassingOnInvalid ? ' || output.length == 0' : ''})`}`];
+  const { failure, isPassingOnInvalid } = stateOf(end);
+  const anyRevertFails = statement.includes('revert') || failure || speaksOfAssertion(end, end.path) || (isOwn && stateOf(start).failuresRevert);
+  if (anyRevertFails) return ['!succeeded && !isRejected(output)'];
+  return [`!succeeded && (isAssertion(output)${isPassingOnInvalid ? ' || output.length == 0' : ''})`];
 }
 
 /** In a `check` test a failed assertion ends the run, where under forge it reverts and may be caught. */
@@ -100,7 +110,9 @@ export function suiteTest(recording: Recording, { statement }: Failure, sources:
   const redirecting = (stage: number): string[] => [...new Set(sites.map(({ account }) => account))].flatMap((account) => {
     const own = sites.filter((site) => site.account === account);
     if (own[0].stage !== stage) return [];
-    if (!stages[stage].start.world.accounts.some(({ code }) => code === own[0].code)) throw new NotExportable('a new contract uses a cheatcode whose result cannot be set in forge');
+    if (!stages[stage].start.world.accounts.some(({ code }) => code === own[0].code)) {
+      throw new NotExportable('a new contract uses a cheatcode whose result cannot be set in forge');
+    }
     return [`vm.etch(${account === suite ? 'SUITE' : address(account)}, ${table.constantFor(redirected(own[0].code, own.map(({ pc }) => pc)))});`];
   });
 
@@ -108,16 +120,20 @@ export function suiteTest(recording: Recording, { statement }: Failure, sources:
     const { start, code } = stage;
     const message = start.task as Call | Creation;
     const isOwn = (message.caller === runner || message.caller === DEFAULT_SENDER) && message.address === suite;
-    const judging = i < stages.length - 1 ? [] : failing(stage, isOwn, statement, bytesOf(stage.end.outcome!.output, path)).map((condition) => `if (${condition}) refuted();`);
+    const faults = i < stages.length - 1 ? [] : failing(stage, isOwn, statement, bytesOf(stage.end.outcome!.output, path));
+    const judging = faults.map((condition) => `if (${condition}) refuted();`);
     const waiting = settingEnvironment(start.environment, i === 0 ? FORGE_DEFAULTS : stages[i - 1].end.environment, rules, path);
     if (message.kind === 'create') {
       const creation = `creationCode(${artifactOf(contract)}, ${table.constantFor(bytesOf(initCode, path))})`;
-      return [...waiting, `vm.etch(SUITE, ${creation});`, '(bool succeeded, bytes memory output) = own("");', ...judging, 'require(succeeded, "the constructor reverts");', 'vm.etch(SUITE, output);'];
+      return [
+        ...waiting, `vm.etch(SUITE, ${creation});`, '(bool succeeded, bytes memory output) = own("");',
+        ...judging, 'require(succeeded, "the constructor reverts");', 'vm.etch(SUITE, output);',
+      ];
     }
     const input = calldata(bytesOf(message.data, path), code && sources.originOf(code.code)?.contract);
     const [caller, callee, value] = [message.caller, message.address, message.value].map((term) => path.model.int(term));
-    const sending = (): string => `${startsLastingPrank(stage, path) ? 'sendUnpranked' : 'send'}(${address(caller)}, ${address(callee)}, ${word(value)}, ${input});`;
-    const call = isOwn ? `own(${input});` : sending();
+    const sent = `(${address(caller)}, ${address(callee)}, ${word(value)}, ${input});`;
+    const call = isOwn ? `own(${input});` : (startsLastingPrank(stage, path) ? 'sendUnpranked' : 'send') + sent;
     const isSetUp = i < setUpStages;
     const rest = isSetUp ? ['require(succeeded, "setUp reverts");'] : i < stages.length - 1 ? ['if (isRejected(output)) return;'] : [];
     return [...waiting, ...redirecting(i), `(succeeded, output) = ${call}`, ...judging, ...rest];
@@ -125,10 +141,14 @@ export function suiteTest(recording: Recording, { statement }: Failure, sources:
 
   const libraries = deployment.start.world.accounts.filter(({ address: at, code }) => at !== VM && code !== STAND_IN).map(({ address: at, code }) =>
     `if (${address(at as bigint)}.code.length == 0) vm.etch(${address(at as bigint)}, ${table.constantFor(code.opcodes)});`);
+  const calls = lines.slice(setUpStages).flat();
   const members = [
-    [comment(`Holds the code of ${contract.name}, which runs on the storage of this contract.`), 'address constant SUITE = address(uint160(uint256(keccak256("kact suite"))));'],
+    [
+      comment(`Holds the code of ${contract.name}, which runs on the storage of this contract.`),
+      'address constant SUITE = address(uint160(uint256(keccak256("kact suite"))));',
+    ],
     block('function setUp() public', [...libraries, ...mocks, ...lines.slice(0, setUpStages).flat()]),
-    block('function test_counterexample() public', stages.length > setUpStages ? ['bool succeeded;', 'bytes memory output;', ...lines.slice(setUpStages).flat()] : []),
+    block('function test_counterexample() public', calls.length > 0 ? ['bool succeeded;', 'bytes memory output;', ...calls] : []),
     block('fallback(bytes calldata input) external payable returns (bytes memory)', [
       ...storing,
       '(bool succeeded, bytes memory output) = own(input);',

@@ -93,7 +93,8 @@ class Campaign {
     const targets = check ? targetsOf(suite, start.world, (getter) => rig.askForItems(named(getter)), start.path) : NO_TARGETS;
     this.ownAction = check ? undefined : ownMove(suite, test.abi).action;
     this.demand = { noRevert: settings.failsOnRevert ? (check ? 'no call reverts' : 'the test does not revert') : undefined, mustFail: test.mustFail };
-    this.afterRun = check && named('afterInvariant') && { move: ownMove(suite, named('afterInvariant')!), demand: { noRevert: 'afterInvariant does not revert' } };
+    const afterInvariant = check && named('afterInvariant');
+    this.afterRun = afterInvariant && { move: ownMove(suite, afterInvariant), demand: { noRevert: 'afterInvariant does not revert' } };
     this.mover = new Mover(rig, targets, settings, random);
     const plannedCalls = settings.seconds === undefined ? settings.runs * settings.depth : Infinity;
     this.shortcuts = new Shortcuts(rig, plannedCalls);

@@ -1,7 +1,7 @@
 // Watches the rule tables at work, without changing what they do.
 import { type EffectChange, withEffects } from '../../../rewrite-rules/evm/row.ts';
 import type { Code, Semantics } from '../../evm/index.ts';
-import type { SourceFinder } from '../../solidity/deployed-code.ts';
+import type { SourceFinder } from '../../solidity/source-finder.ts';
 import type { Dictionary } from './dictionary.ts';
 
 /** Which ways the conditional jumps have gone. */

@@ -1,6 +1,6 @@
 // What a call read of the state. While none of that changes, the call would end as it did.
 import { type CheatState, stateOf } from '../../../rewrite-rules/cheatcodes/index.ts';
-import { type Environment, type Machine, type Path, Store, type World } from '../../evm/index.ts';
+import { type Account, type Environment, type Machine, type Path, Store, type World } from '../../evm/index.ts';
 import type { Int } from '../../term/index.ts';
 
 interface Reading {
@@ -12,7 +12,8 @@ interface Reading {
 const isEmptyList = (value: unknown): boolean => Array.isArray(value) && value.length === 0;
 
 function isSameCheatState(a: CheatState, b: CheatState): boolean {
-  return a === b || (Object.keys(b) as (keyof CheatState)[]).every((key) => a[key] === b[key] || key === 'failure' || (isEmptyList(a[key]) && isEmptyList(b[key])));
+  const isSameAt = (key: keyof CheatState): boolean => a[key] === b[key] || key === 'failure' || (isEmptyList(a[key]) && isEmptyList(b[key]));
+  return a === b || (Object.keys(b) as (keyof CheatState)[]).every(isSameAt);
 }
 
 export class Footprint {
@@ -41,15 +42,19 @@ export class Footprint {
 
   /** Whether some word that was read differs between two states. */
   differs(before: World, after: World, path: Path): boolean {
-    return this.readings.some(({ storeIn, key }) => storeIn(before) !== storeIn(after) && storeIn(before)?.read(key, path) !== storeIn(after)?.read(key, path));
+    return this.readings.some(({ storeIn, key }) =>
+      storeIn(before) !== storeIn(after) && storeIn(before)?.read(key, path) !== storeIn(after)?.read(key, path));
   }
 
   fits(other: Machine): boolean {
     const { world, environment } = this.state;
     const { accounts } = other.world;
     if (accounts.length !== world.accounts.length) return false;
-    if (accounts.some(({ address, code, isDestroyed }, i) => address !== world.accounts[i].address || code !== world.accounts[i].code || isDestroyed)) return false;
-    if (this.readings.some(({ storeIn, key, value }) => storeIn(other.world) !== storeIn(world) && storeIn(other.world)!.read(key, other.path) !== value)) return false;
+    const isAsBefore = ({ address, code, isDestroyed }: Account, i: number): boolean =>
+      address === world.accounts[i].address && code === world.accounts[i].code && !isDestroyed;
+    const hasChanged = ({ storeIn, key, value }: Reading): boolean =>
+      storeIn(other.world) !== storeIn(world) && storeIn(other.world)!.read(key, other.path) !== value;
+    if (!accounts.every(isAsBefore) || this.readings.some(hasChanged)) return false;
     for (const field of this.fields) if (field !== 'origin' && other.environment[field] !== environment[field]) return false;
     return isSameCheatState(stateOf(this.state), stateOf(other));
   }

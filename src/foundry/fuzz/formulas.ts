@@ -106,7 +106,8 @@ export class Formulas {
   writesOf(version: Version): (readonly [key: Formula, value: Formula])[] {
     const writes = [];
     for (; typeof version.origin === 'object'; version = version.origin.earlier) {
-      if (writes.push((version.lastWrite ??= [this.of(version.origin.key), this.of(version.origin.value)])) > MAX_DEPTH) throw new Stuck('there are too many writes');
+      writes.push((version.lastWrite ??= [this.of(version.origin.key), this.of(version.origin.value)]));
+      if (writes.length > MAX_DEPTH) throw new Stuck('there are too many writes');
     }
     return writes;
   }

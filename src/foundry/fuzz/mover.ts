@@ -30,7 +30,9 @@ function wellFormed(move: Move): Move {
   };
   const bytes: bigint[] = [];
   mapNumbers(tupleType(move.action.abi.inputs), move.args, (number, type) => {
-    if (holdsByte(type)) for (let byte = number, i = bytes.push(byte) - 1; byte > 0n && !isWellFormed(withBytes(bytes)); ) bytes[i] = byte = (byte - 1n) / 2n;
+    if (!holdsByte(type)) return number;
+    const i = bytes.push(number) - 1;
+    while (bytes[i] > 0n && !isWellFormed(withBytes(bytes))) bytes[i] = (bytes[i] - 1n) / 2n;
     return number;
   });
   return withBytes(bytes);

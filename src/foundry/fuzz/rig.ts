@@ -35,7 +35,8 @@ export class Rig {
     setUpPath.draws.reseed(salt);
     const passes = (end: Machine): boolean => endingOf(end, setUpPath).kind === 'passes';
     const deployed = finished(suite.deployment(setUpPath, { failuresRevert: true }).clone(setUpPath, this.semantics), deadline);
-    const setUp = suite.setUp && passes(deployed) && starting(suite, deployed, ownMove(suite, suite.setUp), setUpPath, { gas: 'ample', semantics: this.semantics });
+    const manner = { gas: 'ample', semantics: this.semantics } as const;
+    const setUp = suite.setUp && passes(deployed) && starting(suite, deployed, ownMove(suite, suite.setUp), setUpPath, manner);
     this.start = setUp ? finished(setUp, deadline) : deployed;
     this.isSetUp = passes(this.start);
     const { accounts, balances } = this.start.world;

@@ -28,12 +28,14 @@ function wrapped({ kind, bits }: ValueType, number: bigint): bigint {
 export function mapNumbers(type: AbiType, sample: Sample, image: (number: bigint, type: ValueType) => bigint): Sample {
   if (typeof sample === 'bigint') return image(sample, type as ValueType);
   if (!isData(type)) return sample.map((item, i) => mapNumbers(itemType(type, i), item, image));
-  return [...Buffer.from(wordsToHex(sample.length, wordsOf(sample).map(([word, size]) => image(word, { kind: 'fixedBytes', bits: 8 * size }))), 'hex')].map(BigInt);
+  const words = wordsOf(sample).map(([word, size]) => image(word, { kind: 'fixedBytes', bits: 8 * size }));
+  return [...Buffer.from(wordsToHex(sample.length, words), 'hex')].map(BigInt);
 }
 
 function wordsOf(data: readonly Sample[]): [word: bigint, size: number][] {
   const bytes = Uint8Array.from(data, Number);
-  return Array.from({ length: Math.ceil(bytes.length / 32) }, (_, i) => bytes.subarray(32 * i, 32 * i + 32)).map((chunk) => [bytesToInt(chunk), chunk.length]);
+  const chunks = Array.from({ length: Math.ceil(bytes.length / 32) }, (_, i) => bytes.subarray(32 * i, 32 * i + 32));
+  return chunks.map((chunk) => [bytesToInt(chunk), chunk.length]);
 }
 
 /** `image` meets the numbers in the order of `mapNumbers`. */
@@ -130,7 +132,9 @@ export function smallest(number: bigint, willDo: (number: bigint) => boolean): b
 }
 
 export function simplest(type: AbiType, sample: Sample, willDo: (sample: Sample) => boolean): Sample {
-  if (typeof sample === 'bigint') return type.kind === 'address' ? sample : type.kind === 'fixedBytes' ? (willDo(0n) ? 0n : sample) : smallest(sample, willDo);
+  if (type.kind === 'address') return sample;
+  if (type.kind === 'fixedBytes') return willDo(0n) ? 0n : sample;
+  if (typeof sample === 'bigint') return smallest(sample, willDo);
   let items = hasAnyLength(type) ? fewest(sample, willDo) : sample;
   if (isData(type)) return items;
   for (const i of items.keys()) items = items.with(i, simplest(itemType(type, i), items[i], (item) => willDo(items.with(i, item))));

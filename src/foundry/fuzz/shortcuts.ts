@@ -204,7 +204,8 @@ export class Shortcuts {
     const { accounts } = state.world;
     const before = state.clone(path);
     before.world = {
-      ...state.world, balances: formulas.store(0), nonces: formulas.store(1), accounts: accounts.map((account, i) => ({ ...account, storage: formulas.store(i + 2) })),
+      ...state.world, balances: formulas.store(0), nonces: formulas.store(1),
+      accounts: accounts.map((account, i) => ({ ...account, storage: formulas.store(i + 2) })),
     };
     before.environment = { ...state.environment, ...Object.fromEntries(OPEN_FIELDS.map((field, i) => [field, formulas.input(2 + i, WORDS)])) };
     let next = FIRST_ARGUMENT;

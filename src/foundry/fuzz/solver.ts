@@ -36,7 +36,8 @@ class GuidedPath extends TracingPath {
   }
 
   override decide(asked: Bool): boolean {
-    if (isNode(asked) && !this.conditions.has(hasOp(asked, 'not') ? (asked.args[0] as Node) : asked)) this.passesBy(asked, this.valueOf(asked) ? not(asked) : asked);
+    const isNew = isNode(asked) && !this.conditions.has(hasOp(asked, 'not') ? (asked.args[0] as Node) : asked);
+    if (isNew) this.passesBy(asked, this.valueOf(asked) ? not(asked) : asked);
     return super.decide(asked);
   }
 
@@ -88,7 +89,9 @@ export class BranchSolver {
     rig.play(states.at(-1)!, moves.at(-1)!, path, footprint);
     for (const check of checks) rig.play(states.at(-1)!, check.move, path, footprint);
     const writers: number[] = [];
-    for (let i = moves.length - 2; i >= 0 && writers.length < MAX_WRITERS; i--) if (footprint.differs(states[i].world, states[i + 1].world, path)) writers.unshift(i);
+    for (let i = moves.length - 2; i >= 0 && writers.length < MAX_WRITERS; i--) {
+      if (footprint.differs(states[i].world, states[i + 1].world, path)) writers.unshift(i);
+    }
     const first = writers[0] ?? moves.length - 1;
     return { prefix: moves.slice(0, first), state: states[first], rest: [...writers, moves.length - 1].map((i) => moves[i]), draws: path.draws };
   }
@@ -96,7 +99,8 @@ export class BranchSolver {
   /** Whether the last move has just passed other one-way jumps than earlier probes did, or follows another action. */
   private isNew(moves: readonly Move[]): boolean {
     const { size } = this.probed;
-    for (const { action } of moves) this.probed.add(`${this.rig.coverage.frontier} ${moves.at(-1)!.action.name} ${action.name} ${shapeOf(moves.at(-1)!.args)}`);
+    const last = moves.at(-1)!;
+    for (const { action } of moves) this.probed.add(`${this.rig.coverage.frontier} ${last.action.name} ${action.name} ${shapeOf(last.args)}`);
     return this.probed.size > size;
   }
 
@@ -135,7 +139,8 @@ export class BranchSolver {
     if (nearby || !(this.isThorough || (isPromising && subterms([...slices.connected(stated, goal), goal]).length <= MAX_PROBLEM))) return nearby;
     // Z3's own count of work ends a query, and the clock only the campaign, so that a seed gives the same runs under any load.
     const logic = logicOf({ timeout: (this.rig.deadline - performance.now()) / 1000 });
-    const knowledge = stated.reduce<Knowledge>((known, condition) => known.with(known.simplifier.simplify(condition), model) ?? known, Knowledge.empty(logic));
+    let knowledge = Knowledge.empty(logic);
+    for (const condition of stated) knowledge = knowledge.with(knowledge.simplifier.simplify(condition), model) ?? knowledge;
     const simplified = knowledge.simplifier.simplify(goal);
     let answer = knowledge.allows(simplified, 'quick');
     const isSmall = isEquation && subterms([simplified]).length <= MAX_HARD_GOAL;
@@ -162,7 +167,8 @@ export class BranchSolver {
       if (unknowns.length === 0) return found;
       const movesIn = (model: Model): Move[] => {
         let at = 0;
-        return [...prefix, ...rest.map((move) => ({ ...move, args: mapNumbers(tupleType(move.action.abi.inputs), move.args, () => model.int(unknowns[at++])) }))];
+        const next = (): bigint => model.int(unknowns[at++]);
+        return [...prefix, ...rest.map((move) => ({ ...move, args: mapNumbers(tupleType(move.action.abi.inputs), move.args, next) }))];
       };
 
       const model = (this.model = new Model(choices));

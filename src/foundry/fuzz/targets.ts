@@ -5,6 +5,7 @@ import { precompileAddresses } from '../../../rewrite-rules/evm/precompiles.ts';
 import { type Account, type Bytes, type Path, Stuck, type World } from '../../evm/index.ts';
 import type { AbiFunction, Contract } from '../../solidity/contract.ts';
 import { itemsOf, type List, type Tuple, type Value } from '../../solidity/values.ts';
+import { wordsToHex } from '../../term/index.ts';
 import type { Suite } from '../suite.ts';
 import type { Action } from './moves.ts';
 
@@ -59,12 +60,15 @@ export function targetsOf(suite: Suite, setUp: World, ask: (getter: string) => V
     const listed = [...(selectors.get(address) ?? []), ...((own && artifactSelectors.get(own)) ?? [])].map((selector) => {
       const action = offered.find(({ abi }) => abi.selector === selector);
       if (!action && selectors.has(address)) {
-        throw new Stuck(`the target ${own?.name ?? `0x${address.toString(16)}`} has no function with the selector 0x${(selector as bigint).toString(16).padStart(8, '0')}`);
+        const target = own?.name ?? `0x${wordsToHex(20, [address])}`;
+        throw new Stuck(`the target ${target} has no function with the selector 0x${wordsToHex(4, [selector as bigint])}`);
       }
       return action ?? [];
     }).flat();
-    const changesState = ({ name, mutability }: AbiFunction): boolean => mutability.endsWith('payable') && !(address === suite.address && RESERVED.test(name));
-    return (listed.length > 0 ? listed : offered.filter(({ abi }) => changesState(abi))).filter(({ abi }) => !excludedSelectors.get(address)?.includes(abi.selector));
+    const changesState = ({ name, mutability }: AbiFunction): boolean =>
+      mutability.endsWith('payable') && !(address === suite.address && RESERVED.test(name));
+    const wanted = listed.length > 0 ? listed : offered.filter(({ abi }) => changesState(abi));
+    return wanted.filter(({ abi }) => !excludedSelectors.get(address)?.includes(abi.selector));
   };
 
   const first = setUp.accounts.flatMap(actionsAt);
