@@ -8,7 +8,7 @@ import type { Invariant } from '../syntax.ts';
 import { anyRequest, refuseDestruction, send } from './calls.ts';
 import { deploying } from './deployment.ts';
 import { assumeInvariants, assumeOfCall, assumeStanding, linesAt, type Moment, requireLines } from './hypotheses.ts';
-import { witness } from './logic.ts';
+import { witness } from './goals.ts';
 import type { Plan } from './plan.ts';
 import type { Reentry } from './semantics.ts';
 import { afterAnything, anyState, type ContractParty, contractParties, laterBlock, partyNamed, type Setting, type State } from './state.ts';

@@ -16,7 +16,8 @@ import type { Behaviour, Expression, InterfaceSyntax, Summary } from '../syntax.
 import { typeNamed } from '../types.ts';
 import { decodeAll } from './functions.ts';
 import { afterUpdates } from './ghost-updates.ts';
-import { defined, grant, isReplay, settled } from './logic.ts';
+import { defined } from './goals.ts';
+import { grant, isReplay, settled } from './logic.ts';
 import type { Owned } from './plan.ts';
 import { evaluatorIn, type Standpoint } from './scopes.ts';
 import { type ContractParty, contractParties, type Setting, type State, stateOf } from './state.ts';
