@@ -210,7 +210,9 @@ contract Folded {
         }
     }
 
-    // The entry of 4242.
+    address constant WINNER = address(4242);
+
+    // The entry of WINNER.
     function reward() external {
         assembly { sstore(0xf3b9476bb77d3be9725af72df7be677e98f50d773ac0df92dcd927e11414c9d8, 5) }
     }
