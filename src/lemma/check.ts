@@ -23,6 +23,8 @@ export interface LemmaProblem {
   /** With definitions only, and with the lemmas that this one may build on too. */
   readonly alone: ProofSettings;
   readonly withLemmas: ProofSettings;
+  /** The most that the solver may spend on one question. */
+  readonly effort: Effort;
 }
 
 /** `tests` only tries values, and `refutation` leaves out induction, which cannot refute. */
@@ -83,7 +85,7 @@ class LemmaCheck {
   private decide(given: Bool, goal: Bool, depth: Depth): Answer {
     const inductions = depth === 'proof' ? inductionsFor(implies(given, goal), this.problem.definitions.recursive) : [];
     let answer: Answer = { kind: 'unknown', reason: '' };
-    for (const effort of inductions.length > 0 ? (['quick', 'full'] as const) : (['full'] as const)) {
+    for (const effort of new Set<Effort>([inductions.length > 0 ? 'quick' : this.problem.effort, this.problem.effort])) {
       if (effort === 'full' && inductions.some((induction) => this.byInduction(induction, given, goal, effort))) return { kind: 'unsat' };
       answer = this.refute([given, not(goal)], effort);
       if (answer.kind !== 'unknown') return answer;
@@ -145,7 +147,7 @@ class LemmaCheck {
       const isRecursive = inductionsFor(holds, this.problem.definitions.recursive).length > 0;
       return this.openGoal(isRecursive ? 'no induction that kact tried shows it; a more general lemma above it may' : answer.reason);
     }
-    const witness = tryValues(variables, condition, true) ? 'sat' : satisfy([condition], 'full', this.logic(this.problem.alone)).kind;
+    const witness = tryValues(variables, condition, true) ? 'sat' : satisfy([condition], this.problem.effort, this.logic(this.problem.alone)).kind;
     if (witness === 'unsat') return { verdict: 'vacuous', reason: 'no values meet its condition' };
     return witness === 'sat' ? { verdict: 'proved' } : this.unknown('nothing breaks it, but no values were found that meet its condition');
   }
@@ -165,6 +167,8 @@ export function checkLemma(problem: LemmaProblem, depth: Depth): Outcome {
   const check = new LemmaCheck(problem);
   const finding = check.finding(depth);
   const { condition, holds } = problem.equation;
-  const hasHashes = subterms([condition, holds]).some(({ op }) => op === 'keccak' || op === 'keccakOf') || (holds === true && /keccak|#hashedLocation/.test(textOf(problem.syntax.span)));
+  // Hashes may be gone from a lemma that holds by its normal form.
+  const hasHashes = holds === true && /keccak|#hashedLocation/.test(textOf(problem.syntax.span))
+    || subterms([condition, holds]).some(({ op }) => op === 'keccak' || op === 'keccakOf');
   return { ...finding, assumptions: hasHashes ? [ASSUMPTIONS.keccak] : [], lemmas: [...new Set([...check.used].map(({ name }) => name))].sort(), trustedLemmas: [], paths: 0 };
 }

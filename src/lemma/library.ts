@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { builtInRules } from '../../rewrite-rules/simplify/index.ts';
 import type { Outcome, ProofSettings } from '../prove/index.ts';
 import type { Rule } from '../rewrite/index.ts';
-import { RulesWithLemmas } from '../smt/index.ts';
+import { type Effort, RulesWithLemmas } from '../smt/index.ts';
 import { describeLocation, InputError } from '../source/input-error.ts';
 import { locate, type SourceFile, type Span, textOf } from '../source/span.ts';
 import { didYouMean } from '../source/suggest.ts';
@@ -42,9 +42,6 @@ const ATTRIBUTES = [
   'comm', 'preserves-definedness', 'UNIQUE_ID',
 ];
 
-/** In seconds. A hint is only worth having if it is quick to prove. */
-const HINT_TIMEOUT = 3;
-
 const has = ({ attributes }: Pick<RuleSyntax, 'attributes'>, name: string): boolean => attributes.some((attribute) => attribute.name === name);
 
 function refuseUnknownAttributes({ attributes }: RuleSyntax): void {
@@ -80,7 +77,7 @@ export class Library {
   private readonly ruleSets = new WeakMap<readonly Lemma[], RulesWithLemmas>();
   private plain?: readonly Lemma[];
   private readonly readOnce = sharedByProofs(() => this.read());
-  /** The time limit for a lemma that a proof asks for. */
+  /** The time limit for each lemma. */
   timeout?: number;
 
   constructor(files: readonly SourceFile[], options: LemmaOptions = {}) {
@@ -219,19 +216,20 @@ export class Library {
     return [...new Set(named(names).flatMap((lemma) => (lemma.isTrusted ? [lemma] : [lemma, ...named(this.check(lemma).lemmas)])))];
   }
 
-  check(lemma: Lemma, depth: Depth = 'proof', timeout = this.timeout): Outcome {
+  check(lemma: Lemma, depth: Depth = 'proof', effort: Effort = 'full'): Outcome {
     const known = this.outcomes.get(lemma);
     if (known && (known.depth === depth || known.depth === 'proof' || depth === 'tests' || known.outcome.verdict === 'refuted')) return known.outcome;
     const earlier = lemma.syntax.kind === 'claim' ? this.lemmas : this.lemmas.slice(0, this.lemmas.indexOf(lemma));
-    const [alone, withLemmas] = [[], earlier].map((lemmas) => this.settings({ timeout }, lemmas));
-    const found = checkLemma({ ...lemma, definitions: this.definitions, alone, withLemmas }, depth);
+    const [alone, withLemmas] = [[], earlier].map((lemmas) => this.settings({ timeout: this.timeout }, lemmas));
+    const found = checkLemma({ ...lemma, definitions: this.definitions, alone, withLemmas, effort }, depth);
     const outcome = { ...found, ...namesOf(this.behind(found.lemmas)) };
     this.outcomes.set(lemma, { depth, outcome });
     return outcome;
   }
 
   private whyUnusable(lemma: Lemma, depth: Depth): string | undefined {
-    const { verdict, reason, counterexample } = this.check(lemma, depth, lemma.source.isForK ? HINT_TIMEOUT : this.timeout);
+    // A hint is only worth having if it is quick to prove.
+    const { verdict, reason, counterexample } = this.check(lemma, depth, lemma.source.isForK && !lemma.isTrusted ? 'quick' : 'full');
     if (verdict === 'refuted') return `refuted${counterexample!.state.map(({ name, value }, i) => `${i === 0 ? ' at' : ','} ${name} = ${value}`).join('')}`;
     return verdict === 'proved' || lemma.isTrusted || this.outcomes.get(lemma)!.depth === 'tests' ? undefined : `not proved: ${reason}`;
   }

@@ -70,6 +70,9 @@ export function lemmaTasks(path: string, options: LemmaOptions, isWanted: (name:
     kind: 'lemma',
     location: locate(lemma.syntax.span),
     claims: [lemma.name],
-    run: ({ timeout }) => library.check(lemma, 'proof', (library.timeout = timeout)),
+    run({ timeout }) {
+      library.timeout = timeout;
+      return library.check(lemma);
+    },
   }));
 }
