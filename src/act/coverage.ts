@@ -1,5 +1,5 @@
 // What a contract's behaviours leave unsaid. It is advice, and no part of any verdict.
-import { type Claim, type Coverage, type ProofSettings, prove } from '../prove/index.ts';
+import { type Claim, type Coverage, DEFAULT_TIMEOUT, type ProofSettings, prove } from '../prove/index.ts';
 import type { AbiFunction } from '../solidity/contract.ts';
 import { all, any, type Bool } from '../term/index.ts';
 import { behaviourClaim, invoke } from './behaviour-claim.ts';
@@ -13,15 +13,23 @@ import { tellCall } from './story.ts';
 import type { Behaviour } from './syntax.ts';
 import { codeHeld } from './types.ts';
 
-const COVERAGE_SECONDS = 5;
+/** Advice gets a twenty-fourth of the time limit, but this much if the limit allows. */
+const [TIME_SHARE, LEAST_SECONDS] = [1 / 24, 5];
 
 function bare({ behaviour }: Outline, changes: Partial<Behaviour>, context: SpecContext): Outline {
   const nothing = { declarations: [], storage: [], balances: [], assumptions: [], definitions: [], postconditions: [], reverts: [], calls: [] };
   return outlineOf({ ...behaviour, ...nothing, iff: undefined, returns: undefined, gas: undefined, emits: undefined, ...changes }, context);
 }
 
-const hasCases = ({ behaviour, entries }: Outline): boolean =>
-  behaviour.assumptions.length > 0 || [...entries, ...behaviour.balances].some(({ before }) => before.kind !== 'name' && before.kind !== 'wildcard');
+/** Whether it may speak of only some calls. A name before `=>` assumes something unless it is new and has no type. */
+function hasCases({ behaviour, entries, types, isGiven }: Outline, { isKlab }: SpecContext): boolean {
+  const patterns = [...entries.filter(({ binders }) => binders.length === 0), ...behaviour.balances].map(({ before }) => before);
+  const names = patterns.flatMap((pattern) => (pattern.kind === 'name' ? [pattern.name] : []));
+  const hasEquations = patterns.some(({ kind }) => kind !== 'name' && kind !== 'wildcard') || names.some((name, i) => isGiven(name) || names.indexOf(name) < i);
+  // klab acts declare every name, so there a type is no case.
+  const hasTypes = !isKlab && [...types].some(([name, type]) => !codeHeld(type) && (isGiven(name) || names.includes(name)));
+  return behaviour.assumptions.length > 0 || hasEquations || hasTypes;
+}
 
 const hasFreeVariable = ({ outline: { conditioned, types, isGiven }, patterns }: PreState): boolean =>
   [...conditioned].some((name) => types.has(name) && !patterns.has(name) && !isGiven(name));
@@ -58,7 +66,7 @@ function disagreeOnAccounts(outlines: readonly Outline[]): boolean {
 }
 
 function uncovered(abi: AbiFunction, outlines: readonly Outline[], context: SpecContext, settings: ProofSettings): Coverage['uncoveredInputs'] {
-  if (!outlines.every(hasCases)) return [];
+  if (!outlines.every((outline) => hasCases(outline, context))) return [];
   if (disagreeOnAccounts(outlines)) return [{ function: abi.signature, example: undefined }];
   // A condition on a variable of the spec's own says that a value exists, which one counterexample cannot refute.
   let isUndecided = false;
@@ -90,7 +98,8 @@ function unknownSelectors(some: Outline, context: SpecContext, settings: ProofSe
 
 /** `outlines` are all of the contract's behaviours, and there is at least one. */
 export function coverageOf(name: string, outlines: readonly Outline[], context: SpecContext, given: ProofSettings): Coverage {
-  const settings = { ...given, timeout: Math.min(given.timeout ?? Infinity, COVERAGE_SECONDS) };
+  const { timeout = DEFAULT_TIMEOUT } = given;
+  const settings = { ...given, timeout: Math.min(timeout, Math.max(timeout * TIME_SHARE, LEAST_SECONDS)) };
   const { functions, hasFallback } = outlines[0].contract.abi;
   const behavioursOf = (abi: AbiFunction): Outline[] => outlines.filter(({ entryPoint }) => entryPoint.kind === 'function' && entryPoint.abi?.selector === abi.selector);
   const hasOwnFallback = hasFallback || functions.some((known) => known.name === 'fallback');

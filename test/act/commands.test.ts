@@ -24,6 +24,8 @@ storage
 iff
     VCallValue == 0
 `;
+/** Coverage gets a share of the time limit. */
+const PATIENT = ['prove', '--timeout', '3600'];
 const project = (spec) => folderWith({ 'Jar.sol': JAR, 'jar.act': spec });
 
 test('claims are printed in K notation, with slots, ranges and both claims', () => {
@@ -55,12 +57,20 @@ test('a cost that depends on unknown code has no formula', () => {
 
 test('coverage names what no behaviour speaks of, and does not change the exit status', () => {
   const cases = `${FILL}if\n    x < 5\n\n${FILL.replace('fill of', 'fill-more of')}if\n    x > 5\n`;
-  const { status, results, coverage: [coverage] } = kactJson(['prove'], project(cases));
+  const { status, results, coverage: [coverage] } = kactJson(PATIENT, project(cases));
   assert.equal([status, results.length], [0, 2]);
   assert.equal(coverage.functionsWithoutBehaviour, ['peek()', 'ping(address)']);
   assert.equal(coverage.uncoveredInputs.map(({ example }) => example.calls[0].call), ['Jar.fill(x: 5)']);
   assert.is(coverage.unknownSelectorsRevert.verdict, 'proved');
-  assert.equal(kactJson(['prove'], project(cases.replace('x > 5', 'x >= 5'))).coverage[0].uncoveredInputs, []);
+  assert.equal(kactJson(PATIENT, project(cases.replace('x > 5', 'x >= 5'))).coverage[0].uncoveredInputs, []);
+});
+
+test('coverage sees a case in a name before the arrow that is given, repeated or narrowed', () => {
+  const peek = (name, lines) => `behaviour peek of ${name}\ninterface peek()\niff\n    VCallValue == 0\nreturns _\nstorage\n${lines}\n`;
+  const specs = { Given: '    total |-> TIME', Repeated: '    total |-> T\n    low |-> T', Narrowed: '    total |-> T\nfor all\n    T : uint8' };
+  const source = `pragma solidity ^0.8.0;\n${Object.keys(specs).map((name) => `contract ${name} { uint128 low; uint256 total; function peek() external view returns (uint256) { return total; } }`).join('\n')}`;
+  const { coverage } = kactJson(PATIENT, folderWith({ 'Jars.sol': source, 'jars.act': Object.entries(specs).map(([name, lines]) => peek(name, lines)).join('') }));
+  assert.equal(coverage.map(({ uncoveredInputs }) => uncoveredInputs.map(({ example }) => example !== undefined)), [[true], [true], [true]]);
 });
 
 test('independent branches are merged, and a fault on one path in a million is still found', () => {
