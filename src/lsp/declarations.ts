@@ -1,10 +1,12 @@
 // The names that contracts, specs and lemma files declare.
+import { signatureText } from '../act/entry-point.ts';
 import type { Spec } from '../act/syntax.ts';
 import type { LemmaSource } from '../lemma/sources.ts';
 import type { RuleSyntax } from '../lemma/syntax.ts';
 import { abiTypeName } from '../solidity/abi.ts';
 import { memberNodesOf, parametersOf } from '../solidity/ast.ts';
-import type { AbiEntry, AstNode, Contract, StorageField, StorageType } from '../solidity/contract.ts';
+import { constantNames } from '../solidity/constants.ts';
+import type { AbiEntry, AbiFunction, AstNode, Contract, StorageField, StorageType } from '../solidity/contract.ts';
 import { rangeOfNode, spanOfRange } from '../solidity/source-map.ts';
 import { isValueType } from '../solidity/storage-layout.ts';
 import { textOf } from '../source/span.ts';
@@ -46,15 +48,16 @@ function contractMembers(contract: Contract): Name[] {
   const declared = memberNodesOf(contract);
   const find = (name: string, count?: number): AstNode | undefined =>
     declared.find((node) => node.name === name && (node.nodeType === 'VariableDeclaration' || parametersOf(node, 'parameters').length === count));
-  const entry = (kind: NameKind, { name, inputs }: Omit<AbiEntry, 'signature'>, about?: string): Name => ({
-    name, kind, about, code: `${name}(${inputs.map((input) => `${abiTypeName(input.type)} ${input.name}`.trim()).join(', ')})`, place: placeOfNode(contract, find(name, inputs.length)),
-  });
+  const entry = (kind: NameKind, { name, inputs }: Omit<AbiEntry, 'signature'>, about?: string): Name =>
+    ({ name, kind, about, code: signatureText(name, inputs), place: placeOfNode(contract, find(name, inputs.length)) });
+  const aboutFunction = ({ mutability, outputs }: AbiFunction): string =>
+    `A ${mutability} function${outputs.length > 0 ? ` that returns ${outputs.map(({ type }) => abiTypeName(type)).join(', ')}` : ''}.`;
   return [
     ...storage.toReversed().map((field) => fieldName(field, 'state', `${contract.name}'s storage`)),
     ...transientStorage.map((field) => fieldName(field, 'state', `${contract.name}'s transient storage`)),
     ...runtime.immutables.map(({ name, type }): Name => ({ name, kind: 'state', code: `${abiTypeName(type)} immutable ${name}`, place: placeOfNode(contract, find(name)) })),
-    ...abi.functions.map((known) =>
-      entry('function', known, `A ${known.mutability} function${known.outputs.length > 0 ? ` that returns ${known.outputs.map(({ type }) => abiTypeName(type)).join(', ')}` : ''}.`)),
+    ...constantNames(contract).map((name): Name => ({ name, kind: 'state', code: `constant ${name}`, place: placeOfNode(contract, find(name)) })),
+    ...abi.functions.map((known) => entry('function', known, aboutFunction(known))),
     entry('function', { name: 'constructor', inputs: abi.constructorInputs }),
     ...[abi.hasReceive && 'receive', abi.hasFallback && 'fallback'].flatMap((name) => (name ? [entry('function', { name, inputs: [] })] : [])),
     ...abi.events.map((event) => entry('event', event)),
@@ -74,9 +77,13 @@ export function lemmaNames(sources: readonly LemmaSource[]): Name[] {
   const items = sources.flatMap((source) => source.items);
   const rules = items.filter((item): item is RuleSyntax => item.kind === 'rule' || item.kind === 'claim');
   const rulesFor = (head: string): RuleSyntax[] => rules.filter(({ left }) => /^[#\w$.']+/.exec(textOf(left.span))?.[0] === head).slice(0, MAX_SHOWN_RULES);
+  const definitions = items.filter((item) => item.kind === 'syntax').flatMap((item) => item.productions.flatMap(({ head, span }): Name[] => {
+    if (head === undefined) return [];
+    const code = [item, ...rulesFor(head)].map((part) => textOf(part.span).trim()).join('\n');
+    return [{ name: head, kind: 'definition', code, place: placeOf(span) }];
+  }));
   return [
-    ...items.flatMap((item) => (item.kind === 'syntax' ? item.productions : []).flatMap(({ head, span }): Name[] =>
-      (head === undefined ? [] : [{ name: head, kind: 'definition', code: [item, ...rulesFor(head)].map((part) => textOf(part.span).trim()).join('\n'), place: placeOf(span) }]))),
+    ...definitions,
     ...rules.flatMap(({ label, span }): Name[] => (label ? [{ name: label.name, kind: 'lemma', code: textOf(span).trim(), place: placeOf(label.span) }] : [])),
   ];
 }

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { folderWith, kact, kactJson, ROOT } from '../command.ts';
+import { eventually } from '../processes.ts';
 
 const example = (...names) => Object.fromEntries(names.map((name) => [name, readFileSync(join(ROOT, 'examples/lemma', name), 'utf8')]));
 const CURVE = example('Curve.sol', 'curve.act', 'prices.k');
@@ -73,19 +74,19 @@ test('simplify needs no project, and points at a fault in its term', () => {
 
 test('--watch checks again on each save, and outlives a fault', async () => {
   const folder = folderWith({ 'a.k': 'rule [a]: X *Int X => X' });
-  const child = spawn(process.execPath, [join(ROOT, 'dist/kact.js'), 'lemma', 'check', folder, '--watch', '--no-cache'], { timeout: 120_000 });
-  const saves = ['rule [a]: (X => X', 'rule [a]: X *Int 1 => X'];
-  let [output, errors] = ['', ''];
-  child.stdout.on('data', (data) => (output += data));
-  child.stderr.on('data', (data) => {
-    errors += data;
-    if (!String(data).includes('Watching')) return;
-    if (saves.length > 0) writeFileSync(join(folder, 'a.k'), saves.shift()!);
-    else child.kill();
-  });
-  await new Promise((done) => child.on('close', done));
-  assert.match(output, /refuted +a[^]*proved +a/);
-  assert.match(errors, /a\.k:1:\d+: error/, errors);
+  const child = spawn(process.execPath, [join(ROOT, 'dist/kact.js'), 'lemma', 'check', folder, '--watch', '--no-cache']);
+  let output = '';
+  for (const stream of [child.stdout, child.stderr]) stream.on('data', (data) => (output += data));
+  try {
+    await eventually(() => /refuted +a/.test(output));
+    writeFileSync(join(folder, 'a.k'), 'rule [a]: (X => X');
+    await eventually(() => /a\.k:1:\d+: error/.test(output));
+    writeFileSync(join(folder, 'a.k'), 'rule [a]: X *Int 1 => X');
+    await eventually(() => /proved +a/.test(output));
+    assert.is(child.exitCode, null);
+  } finally {
+    child.kill();
+  }
 });
 
 test.run();

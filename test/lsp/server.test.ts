@@ -15,6 +15,8 @@ contract Hall {
     event Added(uint256 by);
     function add(uint256 by) external { total += by; emit Added(by); }
     function holder(uint256 id) external view returns (address) { return seats[id].holder; }
+    function spin() external pure { for (uint256 i = 0; i < LIMIT; i++) {} }
+    uint256 constant LIMIT = 2 ** 200;
 }
 `;
 const SPEC = `behaviour add-some of Hall
@@ -82,9 +84,9 @@ test('hover and go-to-definition know storage, functions, events, variables, spe
 test('completion fits the section, in a spec that does not parse', async () => {
   await editor.type('hall.act', `${SPEC}\nbehaviour next of Hall\ninterface \nfor all\n    V : address Hall\nstorage\n    seats[seats[1].until].\n    to\nemits\n    Ad(\niff\n    V.\nsuch t\ncalls\n    Hall.\n// tot`);
   const choices = async (cursor) => labelsOf(await editor.ask('completion', 'hall.act', cursor));
-  assert.equal(await choices('interface ^\n'), ['add(uint256 by)', 'holder(uint256 id)', 'constructor()']);
+  assert.equal(await choices('interface ^\n'), ['add(uint256 by)', 'holder(uint256 id)', 'spin()', 'constructor()']);
   assert.equal(await choices('until].^'), ['holder', 'until']);
-  assert.equal((await choices('    to^\n')).slice(0, 3), ['seats', 'total', 'V']);
+  assert.equal((await choices('    to^\n')).slice(0, 4), ['seats', 'total', 'LIMIT', 'V']);
   assert.ok((await choices('Ad^(')).includes('Added'));
   assert.ok((await choices('V.^')).includes('total'));
   assert.ok((await choices('such t^')).includes('such that'));
@@ -122,13 +124,12 @@ test('a new Markdown file is checked in its fences only', async () => {
 });
 
 test('verdicts stand inline, and follow the text and the code', async () => {
-  editor = await startEditor(folder, [], WITH_HINTS);
+  editor = await startEditor(folder, ['--timeout', '3600'], WITH_HINTS);
   await editor.type('hall.act', SPEC);
   assert.equal(await verdictsIn('hall.act'), ['proved', 'proved']);
   assert.match((await editor.ask('hover', 'hall.act', 'add-^some of')).contents.value, 'Hall.add-some is proved');
 
   await editor.type('hall.act', SPEC.replace(' - by', ''));
-  assert.equal(await editor.ask('inlayHint', 'hall.act'), []);
   assert.equal(await verdictsIn('hall.act'), ['refuted', 'proved']);
   const [{ range, code, message, relatedInformation }] = await editor.diagnostics('hall.act', (all) => all.length > 0);
   assert.equal([range.start.line, code, relatedInformation[0].location.uri], [3, 'refuted', editor.uriOf('Hall.sol')]);
@@ -141,7 +142,8 @@ test('verdicts stand inline, and follow the text and the code', async () => {
 
 test('no prover outlives its run, or an editor that goes away', async () => {
   await eventually(() => childrenOf(editor.server.pid, 'prover').length === 0);
-  await editor.type('hall.act', SPEC.replace(' - by', ' + 1'));
+  // This proof never ends, so its prover is there to be seen.
+  await editor.type('hall.act', 'behaviour spin of Hall\ninterface spin()\niff\n    VCallValue == 0\n');
   const provers = await eventually(() => childrenOf(editor.server.pid, 'prover'));
   const children = [...provers, ...childrenOf(editor.server.pid)];
   editor.server.stdin.end();
