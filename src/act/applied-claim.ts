@@ -127,7 +127,9 @@ class Application {
     if (this.act.footprint.has('growth')) memory.touch(0n, variable(`${this.label}.memorySize`, unsignedRange(64)));
     if (keepsAllMemory(this.act.outline, this.context) || !this.act.footprint.has('memory')) return memory;
     const free = path.simplify(before.load(FREE_POINTER, path));
-    [this.unknown(), this.unknown(), add(free, variable(`${this.label}.allocated`, { lo: 0n, hi: roomOf(this.act.outline).allocates - 1n }))].forEach((word, i) => memory.store(BigInt(32 * i), word, path));
+    const allocated = variable(`${this.label}.allocated`, { lo: 0n, hi: roomOf(this.act.outline).allocates - 1n });
+    for (const scratch of [0n, 32n]) memory.store(scratch, this.unknown(), path);
+    memory.store(FREE_POINTER, add(free, allocated), path);
     memory.write(free, Bytes.window(unknownSource(`${this.label}.memory`), 0n, 1n << 256n), path);
     return memory;
   }
@@ -177,7 +179,8 @@ function siteIn(act: ProvedAct, context: SpecContext, items: readonly Int[], mac
   const isLaidOut = (): boolean =>
     path.holds(inRange(memory.load(FREE_POINTER, path), { lo: FIRST_FREE, hi: roomOf(outline).allocated - 1n })) && path.holds(eq(memory.load(ZERO_SLOT, path), 0n));
   demand(keepsAllMemory(outline, context) || isLaidOut());
-  return { message, world: machine.world, args: argumentsIn(act, items, machine), shows, widen: (given) => stackScope(outline, given, hidden, (_, position) => items[position]) };
+  const widen: Site['widen'] = (given) => stackScope(outline, given, hidden, (_, position) => items[position]);
+  return { message, world: machine.world, args: argumentsIn(act, items, machine), shows, widen };
 }
 
 function applyToFragment(act: ProvedAct, context: SpecContext, machine: Machine): Effect {
@@ -230,7 +233,8 @@ export function appliedClaims(acts: readonly ProvedAct[], context: SpecContext, 
   const isAtStart = ({ outline }: ProvedAct, frame: Frame): boolean => frame.pc === outline.fragment!.start && hasStepped(frame);
   return {
     stopsIn: fragments.length > 0 ? () => starts : undefined,
-    arrive: fragments.map((act) => attempting(act.name, (_, machine) => (isAtStart(act, machine.frame!) ? attempt(act, () => applyToFragment(act, context, machine)) : undefined))),
+    arrive: fragments.map((act) => attempting(act.name, (_, machine) =>
+      (isAtStart(act, machine.frame!) ? attempt(act, () => applyToFragment(act, context, machine)) : undefined))),
     call: acts.filter(({ outline }) => outline.entryPoint.kind === 'function').map((act) =>
       attempting(act.name, (call, machine) => attempt(act, () => applyToCall(act, context, call, machine)))),
   };

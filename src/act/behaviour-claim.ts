@@ -72,10 +72,11 @@ function taskOf(outline: Outline, args: readonly Value[], message: Message, scen
     const encoded = wellFormed(encode(tupleType(inputs), tupleOf(args), path, boundedLength));
     return { ...message, kind: 'create', initCode: Bytes.concat(linkedBytes(contract, contract.creation!, scene.linking(SELF)), encoded) };
   }
-  if (kind === 'fragment') return { ...message, kind: 'call', codeAddress: message.address, data: unknownValue({ kind: 'bytes' }, '#calldata') as Bytes, returnArea: [0n, 0n] };
+  const callWith = (data: Bytes): Call => ({ ...message, kind: 'call', codeAddress: message.address, data, returnArea: [0n, 0n] });
+  if (kind === 'fragment') return callWith(unknownValue({ kind: 'bytes' }, '#calldata') as Bytes);
   const tail = context.isKlab ? Bytes.window(unknownSource('CD'), 0n, variable('CD.length', { lo: 0n, hi: KLAB_CALLDATA_TAIL })) : Bytes.empty;
   const data = abi ? Bytes.concat(encodeCall(abi.selector, inputs, args, path, boundedLength), tail) : ((args[0] as Bytes | undefined) ?? Bytes.empty);
-  return { ...message, kind: 'call', codeAddress: message.address, data: wellFormed(data), returnArea: [0n, 0n] };
+  return callWith(wellFormed(data));
 }
 
 export const allowsStatic = ({ entries, mayBeStatic = false }: Outline, { isKlab }: SpecContext): boolean => mayBeStatic || (isKlab && !entries.some(({ after }) => after));
@@ -229,7 +230,9 @@ export function behaviourClaim(outline: Outline, context: SpecContext, { note = 
         },
       };
     },
-    vacuity: outline.behaviour.kind === 'failure' ? 'no input meets its `if` lines and breaks its `iff` lines' : 'no input meets its conditions, so the call can never succeed',
+    vacuity: outline.behaviour.kind === 'failure'
+      ? 'no input meets its `if` lines and breaks its `iff` lines'
+      : 'no input meets its conditions, so the call can never succeed',
     nameOf: names,
     sourceAt: context.sources.spanAt,
   };

@@ -3,6 +3,7 @@ import { digestOf, ECRECOVER } from '../../rewrite-rules/evm/precompiles.ts';
 import { Bytes, createdAddress, saltedAddress } from '../evm/index.ts';
 import type { Value } from '../solidity/values.ts';
 import { InputError } from '../source/input-error.ts';
+import { textOf } from '../source/span.ts';
 import {
   abs, add, ADDRESSES, apply, BITS, chop, div, eq, ge, gt, indicator, inRange, type Int, isConstant, le, lt, max, min, mod, mul, ne, quot, signed,
   signedRange, sub, unsignedRange, weightedSum,
@@ -136,14 +137,16 @@ const FUNCTIONS: Readonly<Record<string, BuiltIn | undefined>> = {
   ...Object.fromEntries(Object.entries(WORD_OPERATORS).map(([symbol, operator]) => [`_${symbol}Word_`, onIntegers(2, operator)])),
 };
 
+export function requireArity({ callee, args, span }: Expression & { kind: 'call' }, takes: readonly number[]): void {
+  if (!takes.includes(args.length)) throw new InputError(`\`${textOf(callee.span)}\` takes ${takes.join(' or ')} argument${takes.at(-1) === 1 ? '' : 's'}`, span);
+}
+
 export const builtIns: Vocabulary = {
   evaluate(expression, evaluator) {
     if (expression.kind === 'name') return Object.hasOwn(CONSTANTS, expression.name) ? CONSTANTS[expression.name] : sizedConstant(expression.name);
     if (expression.kind !== 'call' || expression.callee.kind !== 'name' || !Object.hasOwn(FUNCTIONS, expression.callee.name)) return undefined;
     const { takes, gives } = FUNCTIONS[expression.callee.name]!;
-    if (takes && !takes.includes(expression.args.length)) {
-      throw new InputError(`\`${expression.callee.name}\` takes ${takes.join(' or ')} argument${takes.at(-1) === 1 ? '' : 's'}`, expression.span);
-    }
+    if (takes) requireArity(expression, takes);
     return gives(expression.args, evaluator);
   },
   names: () => [...Object.keys(CONSTANTS), ...Object.keys(FUNCTIONS), 'maxUInt256', 'minSInt256', 'maxSInt256', 'pow256'],

@@ -34,6 +34,9 @@ export function stateNames(contract: Contract | undefined): string[] {
   return contract ? [contract.storage ?? [], contract.transientStorage ?? [], contract.runtime.immutables].flat().map(({ name }) => name) : [];
 }
 
+export const immutablePlace = ({ name, type, offsets }: Contract['runtime']['immutables'][number]): Place =>
+  ({ slot: BigInt(offsets[0]), offset: 0n, type, steps: [name] });
+
 /** Of variables with one name, which private ones in base contracts can have, the most derived is meant. */
 function cellNamed(party: Party, name: string): Cell | undefined {
   const { contract } = party;
@@ -42,7 +45,7 @@ function cellNamed(party: Party, name: string): Cell | undefined {
     if (field) return { party, space, place: placeOf(field) };
   }
   const immutable = contract?.runtime.immutables.find((candidate) => candidate.name === name);
-  return immutable && { party, space: 'code', place: { slot: BigInt(immutable.offsets[0]), offset: 0n, type: immutable.type, steps: [name] } };
+  return immutable && { party, space: 'code', place: immutablePlace(immutable) };
 }
 
 type CellReference = Reference & Omit<Cell, 'place'>;

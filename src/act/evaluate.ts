@@ -46,7 +46,8 @@ export function either(condition: Bool, a: Value, b: Value, path: Path): Value {
   return Bytes.window({ wordAt: (offset, reader) => ite(known, a.wordAt(offset, reader), b.wordAt(offset, reader)) }, 0n, ite(known, a.length, b.length));
 }
 
-export const bindKey = (scope: Scope, binder: Binder, key: Int): Scope => scope.bind(binder.variable.name, key, [], 'type' in binder ? valueTypeNamed(binder.type) : undefined);
+export const bindKey = (scope: Scope, binder: Binder, key: Int): Scope =>
+  scope.bind(binder.variable.name, key, [], 'type' in binder ? valueTypeNamed(binder.type) : undefined);
 
 export class Evaluator {
   constructor(

@@ -58,7 +58,7 @@ const stackSizes: Vocabulary = {
   names: () => ['#sizeWordStack'],
 };
 
-export const namesItsDepth = ({ fragment, conditioned }: Outline, { isKlab }: SpecContext): boolean =>
+const namesItsDepth = ({ fragment, conditioned }: Outline, { isKlab }: SpecContext): boolean =>
   fragment!.stack !== undefined && (isKlab || fragment!.stack.rest === undefined || conditioned.has(fragment!.stack.rest));
 
 /** The most items that may lie below those that the act lists. */
@@ -88,7 +88,8 @@ export const openStackScope = (outline: Outline, context: SpecContext, outer: Sc
   stackScope(outline, outer, hiddenItems(outline, context), (name) => (outline.types.has(name) ? undefined : variable(name, WORDS)));
 
 /** The words of the arguments of a function, top first. */
-export const argumentWords = ({ entryPoint }: Outline, args: readonly Value[]): Int[] => args.map((arg, i) => toWord(entryPoint.inputs[i].type as ValueType, arg as Int)).reverse();
+export const argumentWords = ({ entryPoint }: Outline, args: readonly Value[]): Int[] =>
+  args.map((arg, i) => toWord(entryPoint.inputs[i].type as ValueType, arg as Int)).reverse();
 
 /** Whether the act takes any memory and keeps all of it. Otherwise it is about a function, which uses memory as Solidity does. */
 export const keepsAllMemory = ({ fragment }: Outline, { isKlab }: SpecContext): boolean => isKlab || typeof fragment!.end === 'number';
@@ -120,7 +121,8 @@ export function fragmentStart(pre: PreState, args: readonly Value[], context: Sp
   }) ?? [...argumentWords(outline, args), variable('#returnAddress', WORDS)];
   const hidden = hiddenItems(outline, context);
   path.narrate(({ state }) => {
-    if (stack) state.push({ name: 'stack', value: [...items.map((item) => formatValue(item, undefined, path)), `(${formatValue(hidden, undefined, path)} more)`].join(' : ') });
+    const shown = (word: Int): string => formatValue(word, undefined, path);
+    if (stack) state.push({ name: 'stack', value: [...items.map(shown), `(${shown(hidden)} more)`].join(' : ') });
   });
   return { items, hidden, memory: startingMemory(outline, context, path) };
 }
@@ -169,7 +171,8 @@ export function expectStack(post: PostState, { stack }: Fragment, start: Fragmen
   const actual = frame?.stack.toReversed() ?? start.items;
   const shown = (): string => actual.map((item) => formatValue(item, undefined, post.path)).join(' : ');
   const explain = (): { actual: string } => ({ actual: shown() });
-  post.path.require({ holds: actual.length === stack.after.length, statement: `the code leaves ${stack.after.length} items on the rest of the stack`, span: stack.span, explain });
+  const statement = `the code leaves ${stack.after.length} items on the rest of the stack`;
+  post.path.require({ holds: actual.length === stack.after.length, statement, span: stack.span, explain });
   const isUnchanged = stack.after.every((item, i) => item === stack.before[i]);
   const isFree = stack.after.map((item, i) => post.accepts(item, () => actual[i] ?? 0n) && !isUnchanged);
   return () => stack.after.forEach((item, i) => {
@@ -188,10 +191,13 @@ export function requireMemoryKept({ path, context, pre }: PostState, start: Frag
     const length = path.simplify(sub(end, start));
     return path.holds(le(length, 0n)) || or(le(length, 0n), memory.read(start, max(length, 0n), path).equals(before.read(start, max(length, 0n), path), path));
   };
-  if (keepsAllMemory(pre.outline, context)) return path.require({ holds: all(written.map(([offset, length]) => keeps(offset, add(offset, length)))), statement: 'memory stays as it was', span });
+  const require = (statement: string, holds: Bool): void => path.require({ holds, statement, span });
+  const areas = written.map(([offset, length]) => ({ from: offset, to: add(offset, length) }));
+  if (keepsAllMemory(pre.outline, context)) return require('memory stays as it was', all(areas.map(({ from, to }) => keeps(from, to))));
   const [free, freeAfter] = [before, memory].map((state) => state.load(FREE_POINTER, path));
   const larger = (a: Int, b: Int): Int => (path.holds(le(a, b)) ? b : path.holds(le(b, a)) ? a : max(a, b));
-  const keepsAllocated = ([offset, length]: readonly [Int, Int]): Bool => keeps(larger(offset, ZERO_SLOT), negate(larger(negate(add(offset, length)), negate(free))));
-  path.require({ holds: all(written.map(keepsAllocated)), statement: 'allocated memory stays as it was', span });
-  path.require({ holds: inRange(sub(freeAfter, free), { lo: 0n, hi: roomOf(pre.outline).allocates - 1n }), statement: 'the pointer to free memory only moves up, and not by terabytes', span });
+  const smaller = (a: Int, b: Int): Int => negate(larger(negate(a), negate(b)));
+  require('allocated memory stays as it was', all(areas.map(({ from, to }) => keeps(larger(from, ZERO_SLOT), smaller(to, free)))));
+  const allocatable = { lo: 0n, hi: roomOf(pre.outline).allocates - 1n };
+  require('the pointer to free memory only moves up, and not by terabytes', inRange(sub(freeAfter, free), allocatable));
 }

@@ -2,7 +2,7 @@
 import { parametersOf, signatureOf } from '../solidity/ast.ts';
 import { abiTypeName, parseValueType } from '../solidity/abi.ts';
 import { instructionsOf } from '../solidity/bytecode.ts';
-import type { AbiFunction, AstNode, Contract, Parameter } from '../solidity/contract.ts';
+import type { AbiFunction, AstNode, Contract, Parameter, ValueType } from '../solidity/contract.ts';
 import { declaredValueType, entryOf, functionsOf, isLegacyCode, stackWords } from '../solidity/functions.ts';
 import { UINT256 } from '../solidity/values.ts';
 import { InputError } from '../source/input-error.ts';
@@ -75,7 +75,8 @@ function functionNamed(syntax: InterfaceSyntax, contract: Contract): { node: Ast
   const used = nearest.length > 1 ? nearest.filter(({ node }) => entryOf(node, contract, contract.runtime) !== undefined) : nearest;
   if (used.length === 1) return used[0];
   const choices = [...new Set(overloads.map(({ owner, node }) => `\`${owner ? `${owner}.` : ''}${name}(${signatureOf(node)})\``))].join(' and ');
-  throw new InputError(`${fitting.length > 1 ? 'this fits more than one function' : 'no function takes these arguments'}; there ${overloads.length > 1 ? 'are' : 'is'} ${choices}`, syntax.span);
+  const problem = fitting.length > 1 ? 'this fits more than one function' : 'no function takes these arguments';
+  throw new InputError(`${problem}; there ${overloads.length > 1 ? 'are' : 'is'} ${choices}`, syntax.span);
 }
 
 function internalFunction(syntax: InterfaceSyntax, stack: StackPattern | undefined, contract: Contract): { entryPoint: EntryPoint; fragment: Fragment } {
@@ -90,8 +91,10 @@ function internalFunction(syntax: InterfaceSyntax, stack: StackPattern | undefin
     throw new InputError(`\`${name}\` takes or returns a reference, so this act needs a \`stack\` section`, syntax.span);
   }
   if (stack && stack.before.length <= takes) throw new InputError(`the stack must list the ${takes} words of the arguments and then the return address`, stack.span);
-  const outputs = results.flatMap((variable) => Array.from({ length: stackWords(variable) }, () => ({ name: '', type: (stackWords(variable) === 1 && declaredValueType(variable, contract)) || UINT256 })));
-  const abi = { name, signature: `${name}(${inputs.map(({ type }) => abiTypeName(type)).join(',')}) internal`, selector: -1n, inputs, outputs, mutability: node.stateMutability as AbiFunction['mutability'] };
+  const wordsOf = (variable: AstNode): ValueType[] => (stackWords(variable) === 1 ? [declaredValueType(variable, contract) ?? UINT256] : [UINT256, UINT256]);
+  const outputs = results.flatMap(wordsOf).map((type) => ({ name: '', type }));
+  const signature = `${name}(${inputs.map(({ type }) => abiTypeName(type)).join(',')}) internal`;
+  const abi = { name, signature, selector: -1n, inputs, outputs, mutability: node.stateMutability as AbiFunction['mutability'] };
   return { entryPoint: { kind: 'fragment', inputs, abi }, fragment: { start, end: { takes, gives }, stack } };
 }
 

@@ -59,7 +59,8 @@ function coverage({ place, applies }: Changeable, slot: Int, path: Path): { from
     return [{ from: 0, to: 32, when: or(isHere, and(applies, sharesHash, ge(slot, data), lt(slot, add(data, HASH_GAP / 2n)))) }];
   }
   const size = place.type.bits / 8;
-  return isHere === false ? [] : possibleOffsets(place, path).map((offset) => ({ from: Number(offset), to: Number(offset) + size, when: and(isHere, eq(place.offset, offset)) }));
+  const offsets = isHere === false ? [] : possibleOffsets(place, path);
+  return offsets.map((offset) => ({ from: Number(offset), to: Number(offset) + size, when: and(isHere, eq(place.offset, offset)) }));
 }
 
 export interface FrameCheck {
@@ -88,9 +89,11 @@ export function storageFrame(party: Party, listedAt: (slot: Int) => Changeable[]
       span,
       explain: (trace) => {
         const places = placesAt(party.contract?.storage ?? [], slot, path).map((place) => (isValueType(place.type) ? place : { ...wholeSlot(slot), steps: place.steps }));
-        const hasChanged = (place: Place): boolean => !path.holds(or(isListed(Number(place.offset)), areEqual(readPlace(place, before, path), readPlace(place, after, path), path)));
+        const hasChanged = (place: Place): boolean =>
+          !path.holds(or(isListed(Number(place.offset)), areEqual(readPlace(place, before, path), readPlace(place, after, path), path)));
         const place = places.find(hasChanged) ?? wholeSlot(slot);
-        const shown = (store: Store): string => `${describePlace(place, (value, type) => formatValue(value, type, path))} = ${formatValue(readPlace(place, store, path), isValueType(place.type) ? place.type : undefined, path)}`;
+        const [name, type] = [describePlace(place, (value, keyType) => formatValue(value, keyType, path)), isValueType(place.type) ? place.type : undefined];
+        const shown = (store: Store): string => `${name} = ${formatValue(readPlace(place, store, path), type, path)}`;
         return { expected: shown(before), actual: shown(after), source: sources.lastSource(trace, writesTo(slot, path)) };
       },
     };

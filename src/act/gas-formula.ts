@@ -1,6 +1,6 @@
 // What a behaviour's successful calls cost, as an expression for its `gas` section.
 import { type Claim, type Outcome, type ProofSettings, prove } from '../prove/index.ts';
-import { InputError } from '../source/input-error.ts';
+import { catching } from '../source/input-error.ts';
 import { textOf } from '../source/span.ts';
 import {
   add, addAll, all, asField, type Bool, div, eq, hasOp, type Int, isConstant, isIndicator, isWithin, linear, magnitude, mod, mul, type Node, not,
@@ -110,12 +110,9 @@ export function gasFormula(outline: Outline, context: SpecContext, settings: Pro
   const { behaviour } = outline;
   const { outcome, formula } = measure(outline, context, settings);
   if (formula === undefined) return outcome;
-  try {
+  return catching((): Outcome => {
     const cost = parseExpression({ path: `the gas of ${behaviour.name.name}`, text: formula });
     const checked = prove(behaviourClaim(checkBehaviour({ ...behaviour, gas: { kind: 'exact', cost, span: cost.span } }, context), context), settings);
     return checked.verdict === 'proved' ? { ...checked, gas: textOf(cost.span) } : checked;
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    return { ...outcome, verdict: 'unknown', reason: `the cost depends on something that a spec cannot name, such as unknown code: ${formula}` };
-  }
+  }, () => ({ ...outcome, verdict: 'unknown', reason: `the cost depends on something that a spec cannot name, such as unknown code: ${formula}` }));
 }

@@ -43,13 +43,18 @@ function loopNamed({ owner, name: { name, span }, position }: LoopSyntax, homes:
   const functions = homes.flatMap((home) => functionsOf(home.contract, home.bytecode).map((known) => ({ ...home, known })));
   if (functions.length === 0) throw new InputError(`finding a loop takes the source map and the AST of ${homes[0].contract.name}, which are not at hand`, span);
   const named = functions.filter(({ known, contract }) => known.name === name && (!owner || owner.name === known.owner || owner.name === contract.name));
-  if (named.length === 0) throw new InputError(`there is no function \`${owner ? `${owner.name}.` : ''}${name}\` in the code.${didYouMean(name, functions.map(({ known }) => known.name))}`, span);
+  if (named.length === 0) {
+    const hint = didYouMean(name, functions.map(({ known }) => known.name));
+    throw new InputError(`there is no function \`${owner ? `${owner.name}.` : ''}${name}\` in the code.${hint}`, span);
+  }
   const all = named.map(({ known, ...home }) => loopsOf(known, home.contract, home.bytecode).map((loop) => ({ ...home, loop })));
   const compiled = all.filter((loops) => loops.some(({ loop }) => loop.copies.length > 0)).flat();
   const loops = compiled.filter(({ bytecode }) => bytecode === compiled[0].bytecode);
   if (all.flat().length === 0) throw new InputError(`\`${name}\` has no loop; name the function in whose own text the loop stands`, span);
   const chosen = position ? loops[Number(position.value) - 1] : loops.length === 1 ? loops[0] : undefined;
-  if (loops.length === 0 || chosen?.loop.copies.length === 0) throw new InputError('this loop cannot be found in the code: nothing runs it, or the compiler has removed it or lost its place', span);
+  if (loops.length === 0 || chosen?.loop.copies.length === 0) {
+    throw new InputError('this loop cannot be found in the code: nothing runs it, or the compiler has removed it or lost its place', span);
+  }
   if (chosen) return chosen;
   const places = loops.map(({ loop, contract }, i) => {
     const at = spanOfRange(contract.sources, loop.range);
@@ -152,8 +157,8 @@ function summaryOf(loop: NamedLoop, pre: PreState): Required<Omit<LoopSummary, '
       const path = now.path as ClaimPath;
       if (!measure) return path.relyOn(TERMINATION);
       const [before, after] = [head, now].map((state) => measure.items.map((item) => evaluatorAt(loop, pre, entry, state).int(item)));
-      const { span } = measure;
-      return path.require({ holds: hasDecreased(before, after), statement: `\`${measure.items.map((item) => textOf(item.span)).join(', ')}\` is not negative and goes down in each round`, span });
+      const statement = `\`${measure.items.map((item) => textOf(item.span)).join(', ')}\` is not negative and goes down in each round`;
+      return path.require({ holds: hasDecreased(before, after), statement, span: measure.span });
     },
     describe({ frame, path }) {
       for (const [name, { depth }] of loop.variables) {

@@ -97,7 +97,8 @@ export function expectOutput(post: PostState, output: Bytes): () => void {
 function declared<T extends AbiEntry>(what: string, name: string, use: Expression & { kind: 'call' }, groups: readonly (readonly T[])[]): T {
   for (const group of groups) {
     const fitting = group.filter((entry) => entry.name === name && entry.inputs.length === use.args.length);
-    if (new Set(fitting.map(({ signature }) => signature)).size > 1) throw new InputError(`this fits more than one ${what}: ${fitting.map(({ signature }) => signature).join(', ')}`, use.span);
+    const signatures = [...new Set(fitting.map(({ signature }) => signature))];
+    if (signatures.length > 1) throw new InputError(`this fits more than one ${what}: ${signatures.join(', ')}`, use.span);
     if (fitting.length > 0) return fitting[0];
   }
   const namesake = groups.flat().find((entry) => entry.name === name);

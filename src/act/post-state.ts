@@ -32,6 +32,13 @@ function isPlainIn(key: Expression, name: string): boolean {
   return key.kind !== 'member' || isPlainIn(key.object, name);
 }
 
+/** Where two values must be equal, and how a difference is told. */
+interface Comparison {
+  readonly guard?: Bool;
+  readonly type?: AbiType;
+  readonly explain: (trace: readonly TraceStep[]) => Explanation & { subject?: string };
+}
+
 export class PostState {
   /** The names of the pre-state, and those of final values. */
   readonly scope: Scope;
@@ -63,11 +70,12 @@ export class PostState {
     if (expression.kind !== 'name' || !this.pre.outline.finals.has(expression)) return expression.kind === 'wildcard';
     const [value, type] = [actual(), this.pre.declaredType(expression.name)];
     this.scope.bind(expression.name, value, [], actualType ?? type);
-    if (type) this.path.require({ holds: this.evaluator.located(expression.span, () => fits(type, value, this.path)), statement: `${expression.name} fits its type`, span: expression.span });
+    const { name, span } = expression;
+    if (type) this.path.require({ holds: this.evaluator.located(span, () => fits(type, value, this.path)), statement: `${name} fits its type`, span });
     return true;
   }
 
-  requireEqual(expected: Value, actual: Value, span: Span, shown: { type?: AbiType; guard?: Bool; explain: (trace: readonly TraceStep[]) => Explanation & { subject?: string } }): void {
+  requireEqual(expected: Value, actual: Value, span: Span, shown: Comparison): void {
     const { path } = this;
     path.require({
       holds: implies(shown.guard ?? true, this.evaluator.located(span, () => areEqual(actual, expected, path))),
@@ -189,7 +197,8 @@ export class PostState {
   private requireDeployed({ contract, index, name }: Party, scene: Scene, span: Span): void {
     const { code } = this.world.accounts[index];
     const linking = { ...scene.linking(name), immutable: ({ offsets }: { offsets: readonly number[] }) => code.bytes.load(BigInt(offsets[0]), this.path) };
-    this.path.require({ holds: code.bytes.equals(linkedBytes(contract!, contract!.runtime, linking), this.path), statement: `${name} holds the code of ${contract!.name}`, span });
+    const holds = code.bytes.equals(linkedBytes(contract!, contract!.runtime, linking), this.path);
+    this.path.require({ holds, statement: `${name} holds the code of ${contract!.name}`, span });
   }
 
   requireState(scene: Scene): void {

@@ -33,6 +33,7 @@ export interface AccountSource {
 export const SELF = 'ACCT_ID';
 
 export const storageName = (party: string): string => `#storage of ${party}`;
+export const transientName = (party: string): string => `#transient of ${party}`;
 
 const haveSameCode = (a: Contract | undefined, b: Contract | undefined): boolean =>
   a === b || (!!a && !!b && Buffer.compare(a.runtime.bytes, b.runtime.bytes) === 0 && haveSameCode(a.implementation, b.implementation));
@@ -84,7 +85,7 @@ export class Scene implements AccountSource {
     } else if (contract) {
       const storage = unknownStorage(storageName(name), contract.storage);
       const account = newAccount(address, runtimeCode(contract, this.linking(name), path), implementation === undefined ? storage : delegating(storage, implementation));
-      this.accounts[party.index] = { ...account, transient: Store.unknown(`#transient of ${name}`) };
+      this.accounts[party.index] = { ...account, transient: Store.unknown(transientName(name)) };
     }
     return party;
   }

@@ -2,7 +2,7 @@
 import type { Claim, ClaimPath } from '../prove/index.ts';
 import { isValueType } from '../solidity/storage-layout.ts';
 import { placesAt } from '../solidity/storage-lookup.ts';
-import { describePlace } from '../solidity/storage-place.ts';
+import { describePlace, type Place } from '../solidity/storage-place.ts';
 import { textOf } from '../source/span.ts';
 import { ADDRESS, formatValue, fromField, isTerm } from '../solidity/values.ts';
 import { asField, hasOp, type Int, intArgs, isConstant, type Node, type Term } from '../term/index.ts';
@@ -27,9 +27,12 @@ export function nameStorage({ contract, types }: Pick<Outline, 'contract' | 'typ
   const fieldName = (node: Node, print: (term: Term) => string): string | undefined => {
     const { base } = asField(node);
     const owner = hasOp(base, 'apply') ? owners.get(base.symbol.name) : undefined;
-    const place = owner && placesAt(owner.layout ?? [], intArgs(base as Node)[0], new PlainPath())
+    const isRead = ({ type, offset }: Place): boolean => {
+      if (!isValueType(type) || !isConstant(offset)) return false;
       // Code tests the byte of a bool against zero, which reads as well under the bool's name.
-      .find(({ type, offset }) => isValueType(type) && isConstant(offset) && [type, ...(type.kind === 'bool' ? [BYTE] : [])].some((read) => fromField(read, base, 8 * Number(offset)) === node));
+      return [type, ...(type.kind === 'bool' ? [BYTE] : [])].some((read) => fromField(read, base, 8 * Number(offset)) === node);
+    };
+    const place = owner && placesAt(owner.layout ?? [], intArgs(base as Node)[0], new PlainPath()).find(isRead);
     return place && owner.prefix + describePlace(place, (key) => (isTerm(key) ? print(key) : '...'));
   };
   return (node, print) => {
@@ -65,7 +68,8 @@ export function tellCall({ pre, args, machine, scene }: Invocation, path: ClaimP
     });
     for (const party of scene.parties) show(party.name, formatValue(party.address, ADDRESS, path));
     const undeclared = [...mentioned].filter((name) => /^[A-Z]/.test(name) && !outline.isGiven(name));
-    for (const name of [...types.keys(), ...undeclared, ...[...Object.keys(environmentNames(machine.environment)), 'VGas', 'VCallDepth'].filter((known) => mentioned.has(known))]) {
+    const environment = [...Object.keys(environmentNames(machine.environment)), 'VGas', 'VCallDepth'].filter((name) => mentioned.has(name));
+    for (const name of [...types.keys(), ...undeclared, ...environment]) {
       const bound = pre.patterns.has(name) ? undefined : scope.lookUp(name);
       if (bound) show(name, formatValue(pre.evaluator.value({ kind: 'name', name, span: behaviour.span }), pre.declaredType(name), path));
     }

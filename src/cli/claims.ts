@@ -4,7 +4,7 @@ import { checkPlan } from '../act/protocol/check.ts';
 import { printPlanClaims } from '../act/protocol/k-notation.ts';
 import { Protocol } from '../act/protocol/plan.ts';
 import { findProjects } from '../project/project.ts';
-import { plain } from '../report/text.ts';
+import { plain } from '../report/words.ts';
 import { nameOf } from '../run/behaviours.ts';
 import { selector } from '../run/selection.ts';
 import { loadSpecs } from '../run/specs.ts';

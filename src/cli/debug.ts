@@ -2,8 +2,8 @@ import { exitStatus, InputError, load, type Result, resultText } from '../index.
 import { ReportBuilder } from '../report/collect.ts';
 import { Proof, whyNoSteps } from '../report/data.ts';
 import { debug } from '../report/debugger.ts';
-import { plain } from '../report/details.ts';
 import { Screen } from '../report/screen.ts';
+import { plain } from '../report/words.ts';
 import type { ProofFlags } from './options.ts';
 import { hideStatus, notify, print, showStatus } from './terminal.ts';
 
@@ -16,7 +16,8 @@ async function traced(name: string, path: string, { timeout, ...options }: Debug
     showStatus(() => `proving ${name}`);
     const suite = await load(path, { ...options, kind: 'specs or tests', only: [name], onNotice: notify });
     const names = [...new Set(suite.items.map((item) => item.name))];
-    if (names.length > 1) throw new InputError(`${name} may be any of ${names.slice(0, MAX_LISTED_NAMES).join(', ')}${names.length > MAX_LISTED_NAMES ? ' and more' : ''}; name one`);
+    const listed = names.slice(0, MAX_LISTED_NAMES).join(', ') + (names.length > MAX_LISTED_NAMES ? ' and more' : '');
+    if (names.length > 1) throw new InputError(`${name} may be any of ${listed}; name one`);
     return await suite.prove({ timeout, onTrace: builder.add });
   } finally {
     hideStatus();

@@ -1,5 +1,5 @@
 import { load, type Result } from '../index.ts';
-import { plain } from '../report/text.ts';
+import { plain, plural } from '../report/words.ts';
 import type { ProofFlags } from './options.ts';
 import { hideStatus, notify, print, showStatus } from './terminal.ts';
 
@@ -18,7 +18,7 @@ export const behavioursIn = (results: readonly Result[]): number => specText(res
 export function draftSummary(results: readonly Result[]): string {
   const [count, missing] = [behavioursIn(results), results.filter(({ verdict }) => verdict !== 'proved').map(({ name }) => name)];
   const gaps = missing.length === 0 ? '' : ` Comments say what is missing for ${missing.join(', ')}.`;
-  return `${count} ${count === 1 ? 'behaviour' : 'behaviours'} drafted and proved.${gaps}`;
+  return `${plural(count, 'behaviour')} drafted and proved.${gaps}`;
 }
 
 export async function drafts(path: string, { json: _json, timeout, ...options }: InferFlags): Promise<Result[]> {

@@ -5,7 +5,7 @@ import { foundryFolders } from '../project/foundry-config.ts';
 import { holdsContracts, rootOf } from '../project/project-root.ts';
 import { loadProjectFiles } from '../project/project.ts';
 import { configuredKind, isFolder, scanProject } from '../project/scan.ts';
-import { plain } from '../report/text.ts';
+import { plain } from '../report/words.ts';
 import { describeFailure, exists } from '../source/disk.ts';
 import { InputError } from '../source/input-error.ts';
 import { behavioursIn, drafts, draftSummary, type InferFlags, specText } from './infer.ts';

@@ -2,10 +2,11 @@
 // Each command is loaded only when it runs, so that `--help` and small runs start at once.
 import { Command, CommanderError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import type { LoadOptions } from '../index.ts';
 import { InputError } from '../source/input-error.ts';
-import { withFuzzFlags } from './fuzz.ts';
 import type { DebugFlags } from './debug.ts';
 import { addExamples } from './examples.ts';
+import { withFuzzFlags } from './fuzz.ts';
 import type { InferFlags } from './infer.ts';
 import type { LspFlags } from './lsp.ts';
 import type { MutateFlags } from './mutate.ts';
@@ -19,26 +20,31 @@ import type { WorkerFlags } from './worker.ts';
 const BAD_INPUT = 2;
 const UNDECIDED = 3;
 
-let status = 0;
+function exitWith(status: number): void {
+  process.exitCode = status;
+}
+
+const proving = (kind: LoadOptions['kind']) => async (path: string, flags: ProofFlags): Promise<void> =>
+  exitWith(await (await import('./run.ts')).runCommand(kind, path, flags));
 
 const program = new Command('kact').description('Proves Act specs against Ethereum bytecode.').version(manifest.version).exitOverride().showHelpAfterError('See kact --help.');
 
 withProofFlags(program.command('prove'))
   .description('prove behaviours, invariants and properties')
   .option('--no-coverage', 'do not look for functions and inputs that no behaviour covers')
-  .action(async (path: string, flags: ProofFlags) => void (status = await (await import('./run.ts')).runCommand('specs', path, flags)));
+  .action(proving('specs'));
 
 withProjectFlags(program.command('claims'))
   .description('print the reachability claims in K notation')
-  .action(async (path: string, flags: ProjectFlags) => void (status = await (await import('./claims.ts')).claimsCommand(path, flags)));
+  .action(async (path: string, flags: ProjectFlags) => exitWith(await (await import('./claims.ts')).claimsCommand(path, flags)));
 
 withProofFlags(program.command('gas'))
   .description("print each behaviour's gas as a formula")
-  .action(async (path: string, flags: ProofFlags) => void (status = await (await import('./run.ts')).runCommand('gas', path, flags)));
+  .action(proving('gas'));
 
 withProofFlags(program.command('lemma').description('work with lemmas').command('check'))
   .description('prove or refute lemmas')
-  .action(async (path: string, flags: ProofFlags) => void (status = await (await import('./run.ts')).runCommand('lemmas', path, flags)));
+  .action(proving('lemmas'));
 
 program.command('simplify')
   .description('show each step that rewrites a term')
@@ -46,21 +52,21 @@ program.command('simplify')
   .argument('[path]', 'a lemma file or a project, whose rules apply', '.')
   .option('--assume <condition>', 'take this for granted; may be repeated', (condition: string, earlier?: string[]) => [...(earlier ?? []), condition])
   .option('--json', 'print one JSON object and nothing else')
-  .action(async (term: string, path: string, flags: SimplifyFlags) => void (status = (await import('./simplify.ts')).simplifyCommand(term, path, flags)));
+  .action(async (term: string, path: string, flags: SimplifyFlags) => exitWith((await import('./simplify.ts')).simplifyCommand(term, path, flags)));
 
 withProofFlags(program.command('test'))
   .description('prove Foundry tests on all arguments')
-  .action(async (path: string, flags: ProofFlags) => void (status = await (await import('./run.ts')).runCommand('tests', path, flags)));
+  .action(proving('tests'));
 
 withFuzzFlags(program.command('fuzz'))
   .description('run Foundry invariant suites and fuzz tests')
-  .action(async (path: string, flags: ProofFlags) => void (status = await (await import('./run.ts')).runCommand('fuzz', path, flags)));
+  .action(proving('fuzz'));
 
 withLocalProofFlags(program.command('mutate'))
   .description('seed faults into the code, and list those that the specs miss')
   .option('--limit <n>', 'try only this many mutants', positiveInteger)
   .option('--seed <n>', 'which mutants --limit picks (default: 0)', wholeNumber)
-  .action(async (path: string, flags: MutateFlags) => void (status = await (await import('./mutate.ts')).mutateCommand(path, flags)));
+  .action(async (path: string, flags: MutateFlags) => exitWith(await (await import('./mutate.ts')).mutateCommand(path, flags)));
 
 withLimitFlags(program.command('debug'))
   .description('step through a proof in the terminal')
@@ -68,14 +74,14 @@ withLimitFlags(program.command('debug'))
   .argument('[path]', 'a file or a folder', '.')
   .option('--offline', 'never fetch a compiler')
   .option('--no-cache', 'work afresh, keeping only compiler output')
-  .action(async (name: string, path: string, flags: DebugFlags) => void (status = await (await import('./debug.ts')).debugCommand(name, path, flags)));
+  .action(async (name: string, path: string, flags: DebugFlags) => exitWith(await (await import('./debug.ts')).debugCommand(name, path, flags)));
 
 withLocalProofFlags(program.command('report'))
   .description('write the proofs as one HTML file, to step through in a browser')
   .option('--out <file>', 'where to write it', 'kact-report.html')
   .option('--tests', 'take the Foundry tests even if there are specs')
   .option('--no-coverage', 'do not look for functions and inputs that no behaviour covers')
-  .action(async (path: string, flags: ReportFlags) => void (status = await (await import('./report.ts')).reportCommand(path, flags)));
+  .action(async (path: string, flags: ReportFlags) => exitWith(await (await import('./report.ts')).reportCommand(path, flags)));
 
 withPoolFlags(program.command('worker'))
   .description('prove for the runs that use a Redis queue')
@@ -88,14 +94,14 @@ const DRAFTING_SECONDS = 60;
 withPoolFlags(withProjectFlags(program.command('infer')))
   .description('print behaviours drafted from the code, each of which proves')
   .option(...DRAFTING_TIME, positiveNumber, DRAFTING_SECONDS)
-  .action(async (path: string, flags: InferFlags) => void (status = await (await import('./infer.ts')).inferCommand(path, flags)));
+  .action(async (path: string, flags: InferFlags) => exitWith(await (await import('./infer.ts')).inferCommand(path, flags)));
 
 withPoolFlags(program.command('init'))
   .description('start a project, with specs drafted from its contracts')
   .argument('[folder]', 'a Foundry, Hardhat or plain project, or a new folder', '.')
   .option('--offline', 'never fetch a compiler')
   .option(...DRAFTING_TIME, positiveNumber, DRAFTING_SECONDS)
-  .action(async (path: string, flags: InferFlags) => void (status = await (await import('./init.ts')).initCommand(path, flags)));
+  .action(async (path: string, flags: InferFlags) => exitWith(await (await import('./init.ts')).initCommand(path, flags)));
 
 program.command('lsp')
   .description('serve an editor over standard input and output')
@@ -118,11 +124,15 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
-try {
-  await program.parseAsync();
-} catch (error) {
-  if (error instanceof CommanderError) status = error.exitCode === 0 ? 0 : BAD_INPUT;
-  else if (error instanceof InputError) [status] = [BAD_INPUT, console.error(error.render())];
-  else [status] = [UNDECIDED, console.error(process.env.KACT_DEBUG ? error : `internal error: ${error instanceof Error ? error.message : String(error)}`)];
+/** Prints the error, and gives the exit status. Commander has printed its own. */
+function reported(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_INPUT;
+  if (error instanceof InputError) {
+    console.error(error.render());
+    return BAD_INPUT;
+  }
+  console.error(process.env.KACT_DEBUG ? error : `internal error: ${error instanceof Error ? error.message : String(error)}`);
+  return UNDECIDED;
 }
-process.exitCode = status;
+
+await program.parseAsync().catch((error: unknown) => exitWith(reported(error)));

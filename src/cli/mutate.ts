@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { styleText } from 'node:util';
-import { exitStatus, plain, resultText } from '../report/text.ts';
+import { exitStatus, resultText } from '../report/text.ts';
+import { plain } from '../report/words.ts';
 import { type Fate, mutate, type MutantReport } from '../run/mutation.ts';
 import { describeLocation, InputError } from '../source/input-error.ts';
 import { prepareFiles, writeResults } from './files.ts';

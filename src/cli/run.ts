@@ -2,7 +2,8 @@
 import { exitStatus, load, type LoadOptions, type ProveOptions, type Result, resultText } from '../index.ts';
 import { coverageText } from '../report/coverage.ts';
 import { lemmaUseOf } from '../report/lemmas.ts';
-import { plain, summaryText } from '../report/text.ts';
+import { summaryText } from '../report/text.ts';
+import { plain } from '../report/words.ts';
 import { prepareFiles, prepareFolder, writeFoundryTests, writeResults } from './files.ts';
 import type { ProofFlags } from './options.ts';
 import { hideStatus, notify, print, showStatus } from './terminal.ts';
@@ -41,7 +42,8 @@ async function runOnce(kind: LoadOptions['kind'], path: string, flags: ProofFlag
     const results = all.filter((result) => result.kind !== 'coverage');
     const coverage = kind === 'specs' ? all.flatMap((result) => result.coverage ?? []) : undefined;
     const isTraceable = kind === 'specs' || kind === 'tests' || kind === 'specs or tests';
-    print(json ? JSON.stringify({ results, coverage, lemmas: lemmaUseOf(results) }, undefined, 2) : summaryText(results, (performance.now() - started) / 1000, isTraceable ? path : undefined));
+    if (json) print(JSON.stringify({ results, coverage, lemmas: lemmaUseOf(results) }, undefined, 2));
+    else print(summaryText(results, (performance.now() - started) / 1000, isTraceable ? path : undefined));
     await writeResults(flags, results);
     if (folder !== undefined) writeFoundryTests(folder, results).forEach(notify);
     recorder?.onResults(all);

@@ -3,7 +3,7 @@ import type { Expression } from '../act/syntax.ts';
 import { Library } from '../lemma/library.ts';
 import { type Trace, traceOf } from '../lemma/trace.ts';
 import { loadProjectFiles } from '../project/project.ts';
-import { plain } from '../report/text.ts';
+import { plain } from '../report/words.ts';
 import { loadLibrary } from '../run/lemmas.ts';
 import { InputError } from '../source/input-error.ts';
 import { notify, print } from './terminal.ts';

@@ -1,6 +1,6 @@
 // Standard output is for results. Notices and progress go to standard error.
 import { styleText } from 'node:util';
-import { plain } from '../report/text.ts';
+import { plain } from '../report/words.ts';
 
 const CLEAR_LINE = '\r\x1b[K';
 const REDRAW_MS = 100;

@@ -52,8 +52,9 @@ export function applyClauses(clauses: readonly Clause[], args: readonly Value[],
     const scope = new Scope(outer);
     const { value, checks } = evaluator.isolated((own) => all([
       ...clause.patterns.map((pattern, i): Bool => {
-        if (typeof pattern === 'string' && !scope.has(pattern)) return Boolean(scope.bind(pattern, args[i]));
-        if (pattern === undefined) return true;
+        const isNewVariable = typeof pattern === 'string' && !scope.has(pattern);
+        if (isNewVariable) scope.bind(pattern, args[i]);
+        if (isNewVariable || pattern === undefined) return true;
         const wanted = typeof pattern === 'string' ? (scope.lookUp(pattern)!.value as Value) : own.value(pattern);
         return own.located(clause.syntax.left.span, () => areEqual(args[i], wanted, own.path));
       }),

@@ -39,7 +39,8 @@ function powerUnfoldings(statement: Bool, depth: bigint): Bool[] {
   return visibleNodes([statement]).filter((node) => node.op === 'pow' && isNode(node.args[1])).flatMap((node) => {
     const [base, exponent] = intArgs(node);
     const stride = linear(exponent).coefficients.reduce((most, coefficient) => (coefficient > most && coefficient <= MAX_STRIDE ? coefficient : most), 1n);
-    return Array.from({ length: Number(depth * stride) }, (_, i) => sub(exponent, BigInt(i))).map((n) => implies(gt(n, 0n), eq(pow(base, n), mul(base, pow(base, sub(n, 1n))))));
+    return Array.from({ length: Number(depth * stride) }, (_, i) => sub(exponent, BigInt(i)))
+      .map((n) => implies(gt(n, 0n), eq(pow(base, n), mul(base, pow(base, sub(n, 1n))))));
   });
 }
 
@@ -65,7 +66,8 @@ export function inductionsFor(statement: Bool, recursive: ReadonlyMap<string, Re
     [...stepsOf(owner, args), together, ...allSteps],
     owner.cases.map(({ guard }) => owner.at(guard, args)),
   ));
-  const counted = [...calls.flatMap(({ owner, args }) => owner.measures.map((measure) => owner.at(measure, args))), ...nodes.filter(({ op }) => op === 'pow').map((node) => intArgs(node)[1])];
+  const exponents = nodes.filter(({ op }) => op === 'pow').map((node) => intArgs(node)[1]);
+  const counted = [...calls.flatMap(({ owner, args }) => owner.measures.map((measure) => owner.at(measure, args))), ...exponents];
   const counters = [...new Set(counted.flatMap(unknownsOf))].filter(({ op }) => op === 'variable');
   const lowered = (counter: Node, value: Int): Step => new Map([[counter, value]]);
   return [

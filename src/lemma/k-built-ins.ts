@@ -1,4 +1,5 @@
 // KEVM's functions that slot rules and klab specs use, beyond those that every spec has.
+import { requireArity } from '../act/built-ins.ts';
 import type { Evaluator } from '../act/evaluate.ts';
 import { isCallOf } from '../act/names.ts';
 import { PlainPath } from '../act/plain-path.ts';
@@ -100,7 +101,7 @@ export const kBuiltIns: Vocabulary = {
     // A definition's own variable stands where the built-in function wants a literal.
     if (name === '#parseByteStackRaw' && expression.args[0]?.kind === 'name') return evaluator.bytes(expression.args[0]);
     const [arity, gives] = FUNCTIONS.get(name) ?? [];
-    if (gives && expression.args.length !== arity) throw new InputError(`\`${name}\` takes ${arity} argument${arity === 1 ? '' : 's'}`, expression.span);
+    if (arity !== undefined) requireArity(expression, [arity]);
     return gives?.(expression.args, evaluator);
   },
   names: () => [],

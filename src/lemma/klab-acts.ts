@@ -114,7 +114,8 @@ function junkBindings({ storage }: Behaviour): Binding[] {
 /** `V_balance`, `Nonce_C`, `C_bin` and `C_bin_runtime`. */
 function accountBindings(act: Behaviour, mentioned: ReadonlySet<string>): Binding[] {
   const { span } = act;
-  const accounts = [{ account: 'ACCT_ID', contract: act.contract.name }, ...act.storage.flatMap((block) => (block.account ? [{ account: block.account.name, contract: contractAt(block, act) }] : []))];
+  const others = act.storage.flatMap((block) => (block.account ? [{ account: block.account.name, contract: contractAt(block, act) }] : []));
+  const accounts = [{ account: 'ACCT_ID', contract: act.contract.name }, ...others];
   const codes = [...mentioned].flatMap((used) => {
     const [, contract, runtime] = /^(\w+?)_bin(_runtime)?$/.exec(used) ?? [];
     return contract ? [binding(used, call(name(runtime ? '#runtimeCode' : '#creationCode', span), name(contract, span)))] : [];
@@ -214,5 +215,6 @@ export function spelledOut(written: Behaviour, generator: 'D' | 'M', definitions
 export function outOfGasAct(act: Behaviour): Behaviour | undefined {
   if (act.gas?.kind !== 'exact' || act.kind === 'failure') return undefined;
   const isShort = binary(name('VGas', act.gas.span), '<', act.gas.cost);
-  return { ...act, kind: 'failure', name: { ...act.name, name: `${act.name.name}-oog` }, assumptions: [...act.assumptions, ...iffLines(act), isShort], iff: undefined, gas: undefined, calls: [] };
+  const assumptions = [...act.assumptions, ...iffLines(act), isShort];
+  return { ...act, kind: 'failure', name: { ...act.name, name: `${act.name.name}-oog` }, assumptions, iff: undefined, gas: undefined, calls: [] };
 }

@@ -71,8 +71,12 @@ export function traceOf(expression: Expression, assumptions: readonly Expression
     let result = knowledge.simplifier.simplify(term);
     isRecording = false;
     if (steps.length === 0 && result !== term) steps.push({ rule: 'normal form', before: shown(term), after: shown(result) });
-    const truth = isNode(result) && isBool(result) ? [true, false].find((value) => knowledge.allows(value ? not(result as Bool) : (result as Bool), 'full').kind === 'unsat') : undefined;
-    if (truth !== undefined) steps.push({ rule: 'Z3', before: shown(result), after: shown((result = truth)) });
+    const isAlways = (value: boolean): boolean => knowledge.allows(value ? not(result as Bool) : (result as Bool), 'full').kind === 'unsat';
+    const truth = isNode(result) && isBool(result) ? [true, false].find(isAlways) : undefined;
+    if (truth !== undefined) {
+      steps.push({ rule: 'Z3', before: shown(result), after: shown(truth) });
+      result = truth;
+    }
     warnings = evaluator.checks.filter(({ holds }) => !knowledge.entails(knowledge.simplifier.simplify(holds))).map(({ span, problem }) => `\`${textOf(span)}\` ${problem}`);
     ending = { result: shown(result) };
   } catch (error) {

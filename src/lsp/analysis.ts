@@ -13,7 +13,7 @@ import type { JobKind } from '../run/plan.ts';
 import { loadContext, type LoadedContext, refuseNamesakes, specTasks } from '../run/specs.ts';
 import { exists } from '../source/disk.ts';
 import { codeOf } from '../source/fences.ts';
-import { describeLocation, InputError } from '../source/input-error.ts';
+import { catching, describeLocation, InputError } from '../source/input-error.ts';
 import { locate, type SourceFile, type Span } from '../source/span.ts';
 import { withOwnHashes } from '../term/index.ts';
 import { contractName, lemmaNames, specName } from './declarations.ts';
@@ -43,7 +43,8 @@ class Analyst {
   private report({ message, span }: InputError, isWarning = false): void {
     const { path } = this.file;
     if (span) this.faults.push({ message, place: placeOf(span), isWarning });
-    if (span?.file.path !== path) this.faults.push({ message: span ? `${describeLocation(locate(span))}: ${message}` : message, place: { path, range: FILE_START }, isWarning });
+    const located = span ? `${describeLocation(locate(span))}: ${message}` : message;
+    if (span?.file.path !== path) this.faults.push({ message: located, place: { path, range: FILE_START }, isWarning });
   }
 
   private caught(error: unknown): undefined {
@@ -53,11 +54,7 @@ class Analyst {
   }
 
   private attempt<T>(work: () => T): T | undefined {
-    try {
-      return withOwnHashes(work);
-    } catch (error) {
-      return this.caught(error);
-    }
+    return catching<T | undefined>(() => withOwnHashes(work), (fault) => this.caught(fault));
   }
 
   private ownSpecs(parsing: ParseOptions): Spec[] {
@@ -75,7 +72,8 @@ class Analyst {
 
   async readSpecs(): Promise<void> {
     const { overlay, offline } = this.question;
-    const loaded = await loadContext(this.target, { overlay, offline, cache: [...overlay.keys()].every((path) => path.endsWith('.act')) }).catch((error: unknown) => this.caught(error));
+    const cache = [...overlay.keys()].every((path) => path.endsWith('.act'));
+    const loaded = await loadContext(this.target, { overlay, offline, cache }).catch((error: unknown) => this.caught(error));
     const specs = this.ownSpecs(loaded?.parsing ?? {});
     if (specs.length > 0) this.jobs.push('specs');
     if (!loaded) return;
@@ -86,14 +84,9 @@ class Analyst {
 
     const words = new Set(this.file.text.match(/[\w$]+/g));
     const aliases = [...project.config.aliases.keys(), ...specs.map(({ contract }) => contract.name)];
-    const contracts = [...new Set([...project.contracts.toSorted((a, b) => Number(b.isOwn) - Number(a.isOwn)).map(({ name }) => name), ...aliases])].flatMap((name) => {
-      try {
-        return [contractName(name, project.findContract(name, { file: this.file, start: 0, end: 0 }), words.has(name))];
-      } catch (error) {
-        if (error instanceof InputError) return [];
-        throw error;
-      }
-    });
+    const ownFirst = project.contracts.toSorted((a, b) => Number(b.isOwn) - Number(a.isOwn)).map(({ name }) => name);
+    const contracts = [...new Set([...ownFirst, ...aliases])].flatMap((name) =>
+      catching(() => [contractName(name, project.findContract(name, { file: this.file, start: 0, end: 0 }), words.has(name))], () => []));
     this.names = { ...this.names, contracts, specs: [...specs, ...others].map(specName), lemmas: lemmaNames(library.sources) };
   }
 
@@ -122,7 +115,8 @@ class Analyst {
         if (lemmas?.some(({ source }) => source.file.path === this.file.path)) this.jobs.push('lemmas');
         const { path, range } = this.faults.at(count)?.place ?? {};
         const culprit = path === this.file.path && items.findLast(({ span }) => placeOf(span).range.start.line <= range!.start.line);
-        if (!culprit || culprit.kind === 'syntax' || text === (text = blanked(text, culprit.span))) return;
+        if (!culprit || culprit.kind === 'syntax' || text === blanked(text, culprit.span)) return;
+        text = blanked(text, culprit.span);
       }
     });
   }

@@ -1,8 +1,9 @@
 // What a word at the cursor is, and all that could stand there.
+import { TITLE } from '../act/parse/sections.ts';
 import { codeOf } from '../source/fences.ts';
 import { type SourceFile, type Span, textOf } from '../source/span.ts';
 import { GLOSSARY } from './glossary.ts';
-import { type Line, linesWithHeaders, localsOf, TITLE, withoutComment } from './locals.ts';
+import { type Line, linesWithHeaders, localsOf, withoutComment } from './locals.ts';
 import type { Name, NameKind, Names } from './model.ts';
 
 export interface Cursor {
@@ -89,7 +90,8 @@ class SpecCursor {
     const { header, subject } = this.line;
     const before = this.textBefore(word);
     const { chain, start } = chainBefore(before);
-    const held = (account: string): string | undefined => (account === 'ACCT_ID' || account === '' ? this.contract : this.locals.find(({ name }) => name === account)?.contract);
+    const held = (account: string): string | undefined =>
+      (account === 'ACCT_ID' || account === '' ? this.contract : this.locals.find(({ name }) => name === account)?.contract);
     const isKey = header.endsWith('storage') && /^\s+$/.test(before.slice(0, start));
     const isCall = this.line.code[word.end - this.line.span.start] === '(' || /\b(call|try|must|reverts|only|except)\s+$/.test(before.slice(0, start));
     const kinds: NameKind[] = header === 'emits' ? ['event', 'state'] : header === 'reverts' ? ['error', 'state'] : isCall ? ['function', 'state'] : ['state', 'function'];
@@ -100,7 +102,8 @@ class SpecCursor {
     ];
     const dotted = wordAt(this.line.span, this.offset, DOTTED);
     if (textOf(dotted).startsWith('#')) return { word: dotted, choices: functionsOf(this.names) };
-    const follow = (choices: readonly Name[], link: string): readonly Name[] => (held(link) && link !== '' ? members(held(link)) : (choices.find(({ name }) => name === link)?.members ?? []));
+    const follow = (choices: readonly Name[], link: string): readonly Name[] =>
+      (held(link) && link !== '' ? members(held(link)) : (choices.find(({ name }) => name === link)?.members ?? []));
     return { word, choices: chain.reduce(follow, [...visible, ...functionsOf(this.names)]) };
   }
 
@@ -112,7 +115,8 @@ class SpecCursor {
     if (asHeader) return asHeader;
     if (TITLE.test(code) && /\sof\s+$/.test(before)) return { word, choices: this.names.contracts };
     if (TITLE.test(code) || header === 'calls' || header === 'using') return this.specs();
-    if (/^(interface|assuming|loop)\s+$|^\s+$/.test(before) && (header === 'interface' || /^\S/.test(before))) return { word, choices: this.membersOf(this.contract, 'function') };
+    const isFunction = /^(interface|assuming|loop)\s+$/.test(before) || (header === 'interface' && /^\s+$/.test(before));
+    if (isFunction) return { word, choices: this.membersOf(this.contract, 'function') };
     if (header === 'interface' || /^iff in range\s+$/.test(before)) return { word, choices: [...GLOSSARY.types, ...this.locals] };
     if (header === 'callees' && before.includes(':')) return { word, choices: this.names.contracts };
     if (header === 'for all' && before.includes(':')) return { word, choices: /address\s+$/.test(before) ? [...GLOSSARY.codeless, ...this.names.contracts] : GLOSSARY.types };

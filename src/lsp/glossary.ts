@@ -98,5 +98,9 @@ export const GLOSSARY = {
   lemmaWords: named('keyword', K_WORDS),
   types: ['uint256', 'int256', 'address', 'bool', 'bytes32', 'bytes', 'string'].map((name): Name => ({ name, kind: 'keyword' })),
   codeless: named('keyword', { EOA: 'An account that holds no code and is no precompile.' }),
-  builtInErrors: named('error', { Error: '`Error("text")`, as `require` gives it.', Panic: '`Panic(0x11)` is an overflow, and `Panic(0x12)` a division by zero.', nothing: 'No data, or no log.' }),
+  builtInErrors: named('error', {
+    Error: '`Error("text")`, as `require` gives it.',
+    Panic: '`Panic(0x11)` is an overflow, and `Panic(0x12)` a division by zero.',
+    nothing: 'No data, or no log.',
+  }),
 };

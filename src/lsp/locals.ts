@@ -1,4 +1,5 @@
 // A spec's own names, found line by line, since the spec that is being typed seldom parses.
+import { SYNONYMS } from '../act/parse/sections.ts';
 import { type Span, textOf } from '../source/span.ts';
 import { GLOSSARY } from './glossary.ts';
 import type { Name } from './model.ts';
@@ -14,9 +15,6 @@ export interface Line {
   readonly subject: string;
 }
 
-export const TITLE = /^(?:behaviou?r|failure|invariant|property|ghost|summary)\s+(\S+)(?:\s+of\s+([\w$]*))?/;
-
-const SYNONYMS: Readonly<Partial<Record<string, string>>> = { types: 'for all', behavior: 'behaviour' };
 const HEADER = new RegExp(`^(${[...GLOSSARY.headers.map(({ name }) => name), ...Object.keys(SYNONYMS)].sort((a, b) => b.length - a.length).join('|')})(?![\\w$-])\\s*(.*)`);
 const NAME = String.raw`[A-Za-z_$][\w$']*`;
 
@@ -38,22 +36,25 @@ export function linesWithHeaders(spans: readonly Span[]): Line[] {
   return spans.map((span) => {
     const code = withoutComment(textOf(span));
     const found = HEADER.exec(code);
-    if (found) [header, subject] = [SYNONYMS[found[1]] ?? found[1], found[2].trim()];
+    if (found) [header, subject] = [SYNONYMS[found[1] as keyof typeof SYNONYMS] ?? found[1], found[2].trim()];
     return { span, code, header, subject };
   });
 }
 
+const isGiven = (name: string): boolean =>
+  /^(_|true|false|(max|min)[US]Int\d+)$/.test(name) || (/^[A-Z]/.test(name) && GLOSSARY.environment.some((known) => known.name === name));
+
 /** The first line that declares a name counts, whatever the order of the sections. */
 export function localsOf(lines: readonly Line[]): Name[] {
   const locals = new Map<string, Name>();
-  const isGiven = (name: string): boolean => name === '_' || /^(max|min)[US]Int\d+$|^(true|false)$/.test(name) || GLOSSARY.environment.some((known) => known.name === name && /^[A-Z]/.test(name));
   for (const [headers, pattern] of DECLARING) {
     for (const { span, code } of lines.filter(({ header }) => headers.test(header))) {
       for (const match of code.matchAll(pattern)) {
         for (const { 0: name, index } of match[1].matchAll(/[\w$']+/g)) {
           const start = span.start + match.indices![1]![0] + index;
           const contract = /^\s*address\s+(\w+)/.exec(code.slice(match.index + match[0].length))?.[1];
-          if (!locals.has(name) && !isGiven(name)) locals.set(name, { name, kind: 'local', code: code.trim(), contract, place: placeOf({ ...span, start, end: start + name.length }) });
+          const place = placeOf({ ...span, start, end: start + name.length });
+          if (!locals.has(name) && !isGiven(name)) locals.set(name, { name, kind: 'local', code: code.trim(), contract, place });
         }
       }
     }

@@ -3,8 +3,9 @@ import {
   type CompletionItem, CompletionItemKind, type Diagnostic, DiagnosticSeverity, type InlayHint, type Location, MarkupKind, type MarkupContent, type Range,
 } from 'vscode-languageserver';
 import type { Result } from '../prove/result.ts';
-import { adviceFor, assumptionsOf, plain, toneOf, trustedBy } from '../report/details.ts';
+import { adviceFor, assumptionsOf, toneOf, trustedBy } from '../report/details.ts';
 import { detailsText } from '../report/text.ts';
+import { plain } from '../report/words.ts';
 import type { Fault, Name, NameKind, Place } from './model.ts';
 import { restOfLine } from './places.ts';
 
@@ -30,8 +31,9 @@ function verdictText(result: Result): string {
 }
 
 export function description({ kind, code, about }: Name, result?: Result): MarkupContent {
-  const isOurs = code === undefined;
-  const parts = [code && fenced(code, LANGUAGES[kind] ?? 'solidity'), isOurs ? about : about?.replace(/[\\`*_<>[\]!&]/g, '\\$&'), result && fenced(verdictText(result), 'text')];
+  // Only the glossary, which has no code, is written in Markdown.
+  const prose = code === undefined ? about : about?.replace(/[\\`*_<>[\]!&]/g, '\\$&');
+  const parts = [code && fenced(code, LANGUAGES[kind] ?? 'solidity'), prose, result && fenced(verdictText(result), 'text')];
   return { kind: MarkupKind.Markdown, value: parts.filter(Boolean).join('\n\n') };
 }
 

@@ -8,7 +8,7 @@ import { TextDocument } from 'vscode-languageserver-textdocument';
 import manifest from '../../package.json' with { type: 'json' };
 import type { Result } from '../prove/result.ts';
 import { toneOf } from '../report/details.ts';
-import { InputError } from '../source/input-error.ts';
+import { catching } from '../source/input-error.ts';
 import { type Cursor, cursorAt, meaningOf } from './cursor.ts';
 import type { Name, Place } from './model.ts';
 import { placeOf } from './places.ts';
@@ -73,12 +73,8 @@ class Server {
 
   private async cursorOf({ textDocument: { uri }, position }: TextDocumentPositionParams): Promise<Cursor | undefined> {
     const [document, text] = [await this.documentAt(uri), this.texts.get(uri)];
-    try {
-      return document && text && cursorAt({ path: document.path, text: text.getText() }, text.offsetAt(position), document.names);
-    } catch (error) {
-      if (error instanceof InputError) return undefined;
-      throw error;
-    }
+    if (!document || !text) return undefined;
+    return catching(() => cursorAt({ path: document.path, text: text.getText() }, text.offsetAt(position), document.names), () => undefined);
   }
 
   private symbolsIn(documents: readonly Document[], isWanted: (name: Name) => boolean): SymbolInformation[] {

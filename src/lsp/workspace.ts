@@ -4,7 +4,7 @@ import { load } from '../index.ts';
 import type { Result } from '../prove/result.ts';
 import type { Heading } from '../run/attempt.ts';
 import type { JobKind } from '../run/plan.ts';
-import { isFailure, observe } from '../source/disk.ts';
+import { observe } from '../source/disk.ts';
 import { isMarkdown } from '../source/fences.ts';
 import { Analyser } from './analyser.ts';
 import { type Fault, FILE_START, type Names, NO_NAMES } from './model.ts';
@@ -87,7 +87,7 @@ export class Workspace {
   }
 
   private overlay(): Map<string, string> {
-    const differs = ({ path, text }: Document): boolean => [observe('text', path)].some((saved) => isFailure(saved) || saved !== text.replace(/^\uFEFF/, ''));
+    const differs = ({ path, text }: Document): boolean => observe('text', path) !== text.replace(/^\uFEFF/, '');
     return new Map([...this.documents.values()].filter((document) => isSpecOrLemma(document) || !isMarkdown(document)).filter(differs).map(({ path, text }) => [path, text]));
   }
 
@@ -111,7 +111,8 @@ export class Workspace {
         await this.proveAll(document, kind, signal).catch((error: unknown) => {
           if (signal.aborted) return;
           document.verdicts = document.verdicts.filter(({ result }) => result);
-          document.faults = [...document.faults, { message: `kact could not prove this file: ${(error as Error).message}`, place: { path: document.path, range: FILE_START } }];
+          const message = `kact could not prove this file: ${(error as Error).message}`;
+          document.faults = [...document.faults, { message, place: { path: document.path, range: FILE_START } }];
           this.onUpdate();
         });
       }

@@ -1,9 +1,8 @@
 // What a fuzzing campaign did, as a terminal shows it.
 import type { CampaignReport, Result } from '../prove/result.ts';
+import { plural } from './words.ts';
 
 const COLUMNS = ['calls', 'reverts', 'discards'] as const;
-
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 function table(actions: CampaignReport['actions']): string[] {
   const rows = [['action', ...COLUMNS], ...actions.map((action) => [action.name, ...COLUMNS.map((column) => String(action[column]))])];
@@ -16,8 +15,8 @@ export function campaignLines({ kind, campaign }: Result): string[] {
   const { seed, runs, solvedInputs, actions } = campaign;
   const total = (column: (typeof COLUMNS)[number]): number => actions.reduce((sum, action) => sum + action[column], 0);
   const summary = [
-    counted(runs, 'run') + (solvedInputs > 0 ? ` and ${solvedInputs} from the solver` : ''),
-    ...(kind === 'invariant' ? [counted(total('calls'), 'call')] : total('discards') > 0 ? [counted(total('discards'), 'discard')] : []),
+    plural(runs, 'run') + (solvedInputs > 0 ? ` and ${solvedInputs} from the solver` : ''),
+    ...(kind === 'invariant' ? [plural(total('calls'), 'call')] : total('discards') > 0 ? [plural(total('discards'), 'discard')] : []),
     `--seed ${seed}`,
   ];
   return [summary.join(', '), ...(kind === 'invariant' && actions.length > 0 ? table(actions) : [])];

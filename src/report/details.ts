@@ -3,7 +3,7 @@ import type { Counterexample, OpenGoal, Result, Verdict } from '../prove/result.
 import type { Location } from '../source/span.ts';
 import { campaignLines } from './campaign.ts';
 
-export const VERDICTS: readonly Verdict[] = ['proved', 'passed', 'refuted', 'vacuous', 'bounded', 'unknown'];
+const VERDICTS: readonly Verdict[] = ['proved', 'passed', 'refuted', 'vacuous', 'bounded', 'unknown'];
 const MAX_SHOWN_CONDITIONS = 12;
 
 /** What a lemma's counterexample calls the two values. */
@@ -13,14 +13,6 @@ export type Tone = 'good' | 'bad' | 'open';
 
 export function toneOf(verdict: Verdict): Tone {
   return verdict === 'proved' || verdict === 'passed' ? 'good' : verdict === 'refuted' || verdict === 'vacuous' ? 'bad' : 'open';
-}
-
-/** Control characters in a user's text would be commands to a terminal, reorder what is read, or make XML ill-formed. */
-export function plain(text: string): string {
-  return text.replace(/[^\P{Cc}\n\t]|[\p{Bidi_Control}\p{Cs}\uFFFE\uFFFF]/gu, (character) => {
-    const code = character.charCodeAt(0).toString(16);
-    return code.length > 2 ? `\\u${code.padStart(4, '0')}` : `\\x${code.padStart(2, '0')}`;
-  });
 }
 
 export interface Detail {
@@ -35,7 +27,7 @@ const row = (label: string, text: string | undefined): Detail[] => (text === und
 const rows = (label: string, texts: readonly string[]): Detail[] => texts.flatMap((text, i) => row(i === 0 ? label : '', text));
 const place = (label: string, location: Location | undefined): Detail[] => (location ? [{ label, text: location.lineText.trim(), location }] : []);
 
-export function counterexampleDetails({ state, calls, callees, failure }: Counterexample): Detail[] {
+function counterexampleDetails({ state, calls, callees, failure }: Counterexample): Detail[] {
   return [
     ...row('fails', failure?.statement),
     ...place('spec', failure?.location),
@@ -51,7 +43,14 @@ export function counterexampleDetails({ state, calls, callees, failure }: Counte
 
 function goalDetails({ reason, location, source, goal, given = [], lemma }: OpenGoal): Detail[] {
   const shown = given.length > MAX_SHOWN_CONDITIONS ? [`(${given.length - MAX_SHOWN_CONDITIONS} more)`, ...given.slice(-MAX_SHOWN_CONDITIONS)] : given;
-  return [...row('reason', reason), ...place('spec', location), ...place('code', source), ...row('goal', goal), ...rows('given', shown), ...rows('lemma', lemma?.split('\n') ?? [])];
+  return [
+    ...row('reason', reason),
+    ...place('spec', location),
+    ...place('code', source),
+    ...row('goal', goal),
+    ...rows('given', shown),
+    ...rows('lemma', lemma?.split('\n') ?? []),
+  ];
 }
 
 export const trustedBy = ({ trustedLemmas, trustedSummaries = [] }: Result): string[] => [...trustedLemmas, ...trustedSummaries];

@@ -1,7 +1,8 @@
 // Results as JUnit XML, with a suite for each contract.
 import type { Check } from './checks.ts';
-import { plain, type Tone } from './details.ts';
+import { type Tone } from './details.ts';
 import { portablePath } from './text.ts';
+import { plain } from './words.ts';
 
 const escaped = (text: string, special = /[&<>]/g): string => plain(text).replace(special, (character) => `&#${character.charCodeAt(0)};`);
 

@@ -2,8 +2,8 @@
 import manifest from '../../package.json' with { type: 'json' };
 import type { Location } from '../source/span.ts';
 import type { Check } from './checks.ts';
-import { plain } from './details.ts';
 import { portablePath } from './text.ts';
+import { plain } from './words.ts';
 
 const RULES = [
   { id: 'refuted', level: 'error', text: 'A replayed counterexample breaks the statement' },

@@ -4,8 +4,9 @@ import { isFailing, withShortAddresses } from '../trace/format.ts';
 import { type Entry, type StepView, viewOf } from '../trace/step-view.ts';
 import { COMMANDS, keyName, type Walk } from '../trace/walk.ts';
 import type { Proof, ReportedFile } from './data.ts';
-import { detailsOf, plain, toneOf } from './details.ts';
+import { detailsOf, toneOf } from './details.ts';
 import { COLOURS } from './text.ts';
+import { plain } from './words.ts';
 
 type Style = Extract<Parameters<typeof styleText>[0], string>;
 
@@ -153,7 +154,8 @@ export class Screen {
       const [stepRows, leftWidth] = [Math.min(5, height), Math.floor(columns * 0.55)];
       const isReplay = proof.walk.tree.graph.kind === 'replay';
       const left = column(leftWidth, height - stepRows, isReplay ? { source: 4, spec: 2, verdict: 4 } : { source: 4, spec: 2, tree: 4 });
-      const right = column(Math.max(1, columns - leftWidth - 1), height - stepRows, isReplay ? { storage: 3, stack: 4, memory: 3 } : { storage: 3, stack: 4, conditions: 3, memory: 2 });
+      const state = isReplay ? { storage: 3, stack: 4, memory: 3 } : { storage: 3, stack: 4, conditions: 3, memory: 2 };
+      const right = column(Math.max(1, columns - leftWidth - 1), height - stepRows, state);
       body = [...column(columns, stepRows, { step: 1 }), ...left.map((line, i) => `${line} ${right[i]}`)];
     }
     return [this.header(columns), ...body, fitted({ text: HINT, style: 'inverse' }, columns)].slice(0, rows);

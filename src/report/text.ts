@@ -3,10 +3,9 @@ import { relative, sep } from 'node:path';
 import { styleText } from 'node:util';
 import type { Result } from '../prove/index.ts';
 import { describeLocation } from '../source/input-error.ts';
-import { adviceFor, assumptionsOf, countsOf, detailsOf, mostUrgent, plain, toneOf } from './details.ts';
+import { adviceFor, assumptionsOf, countsOf, detailsOf, mostUrgent, toneOf } from './details.ts';
 import { lemmaLines } from './lemmas.ts';
-
-export { plain };
+import { plain } from './words.ts';
 
 export const COLOURS = { good: 'green', bad: 'red', open: 'yellow' } as const;
 
@@ -20,7 +19,8 @@ export function detailsText(result: Result, indent = ''): string {
 export function resultText(result: Result): string {
   const { name, verdict, time, cached } = result;
   const details = detailsText(result, '    ');
-  return `${styleText(COLOURS[toneOf(verdict)], verdict.padEnd(8))} ${plain(name)} ${styleText('dim', cached ? 'cached' : `${time.toFixed(2)} s`)}${details && `\n${details}`}`;
+  const heading = [styleText(COLOURS[toneOf(verdict)], verdict.padEnd(8)), plain(name), styleText('dim', cached ? 'cached' : `${time.toFixed(2)} s`)].join(' ');
+  return details ? `${heading}\n${details}` : heading;
 }
 
 /** A word that a shell reads as it is written. */
@@ -32,9 +32,10 @@ function nextStep(results: readonly Result[], path: string | undefined): string[
   const { name, verdict, kind, paths, open = [] } = urgent;
   const target = path === undefined || path === '.' ? '' : ` ${quoted(path)}`;
   const hasSteps = path !== undefined && kind !== 'lemma' && paths + open.length > 0;
+  const commands = [`  Step through it with: kact debug ${quoted(name)}${target}`, `  Or in a browser with: kact report${target}${kind === 'test' ? ' --tests' : ''}`];
   return [
     `${styleText('bold', 'Next:')} ${plain(name)} is ${verdict}. ${adviceFor(urgent)}`,
-    ...(hasSteps ? [plain(`  Step through it with: kact debug ${quoted(name)}${target}`), plain(`  Or in a browser with: kact report${target}${kind === 'test' ? ' --tests' : ''}`)] : []),
+    ...(hasSteps ? commands.map(plain) : []),
     '',
   ];
 }

@@ -3,11 +3,11 @@ import { type Code, immediateSize, type Machine, step } from '../evm/index.ts';
 import type { Claim, ClaimPath, Findings, Obligation, PathEnd, SymbolicPath, Trail, Watcher } from '../prove/index.ts';
 import type { Rule } from '../rewrite/index.ts';
 import type { SourceFinder } from '../solidity/source-finder.ts';
-import type { SourceFile, Span } from '../source/span.ts';
+import { locate, type SourceFile, type Span } from '../source/span.ts';
 import { all, type Bool, type Int, print, type Term, variable, WORDS } from '../term/index.ts';
 import { COLUMNS, type Ending, type Excerpt, type Graph, isFailing, type List, type Site, type Text, type TraceEvent } from './format.ts';
 import { readerOf } from './reading-path.ts';
-import { isWholeContract, isWholeFunction, type Lines, linesOf, positionOf } from './sources.ts';
+import { isWholeContract, isWholeFunction, type Lines, linesOf } from './sources.ts';
 import { NO_STATE, type State, StateReader } from './state.ts';
 import { Pile, Tables } from './tables.ts';
 
@@ -98,7 +98,8 @@ export class Recording implements Watcher {
   }
 
   private excerpt(span: Span): Excerpt {
-    return { file: this.indexOfFile(span.file), start: span.start, end: span.end, ...positionOf(span) };
+    const { line, column } = locate(span);
+    return { file: this.indexOfFile(span.file), start: span.start, end: span.end, line, column };
   }
 
   private siteOf({ frame, semantics }: Machine): number {
@@ -233,7 +234,12 @@ export class Recording implements Watcher {
     const differences = (column: number): number[] => {
       const values: number[] = [];
       let last = 0;
-      for (const { steps } of stretches) for (let at = column; at < steps.length; at += COLUMNS.length) values.push(-last + (last = steps[at]));
+      for (const { steps } of stretches) {
+        for (let at = column; at < steps.length; at += COLUMNS.length) {
+          values.push(steps[at] - last);
+          last = steps[at];
+        }
+      }
       return values;
     };
     return {

@@ -1,17 +1,7 @@
 // The files that a trace speaks of, and which of their lines have code.
 import type { Contract } from '../solidity/contract.ts';
 import { decodeSourceMap, spanOfRange } from '../solidity/source-map.ts';
-import type { SourceFile, Span } from '../source/span.ts';
-
-const lineStarts = new WeakMap<SourceFile, number[]>();
-
-/** As `locate` counts, without reading the file again for each of many spans. */
-export function positionOf({ file, start }: Span): { line: number; column: number } {
-  if (!lineStarts.has(file)) lineStarts.set(file, [0, ...[...file.text.matchAll(/\r\n|\r|\n/g)].map((match) => match.index + match[0].length)]);
-  const starts = lineStarts.get(file)!;
-  const line = starts.findLastIndex((offset) => offset <= start);
-  return { line: line + 1, column: start - starts[line] + 1 };
-}
+import { locate, type SourceFile, type Span } from '../source/span.ts';
 
 const beginning = ({ file, start }: Span): string => file.text.slice(start, start + 16);
 
@@ -36,7 +26,7 @@ export function runnableLines(contracts: readonly Contract[]): Lines {
     const entries = isOwn ? [runtime, creation].flatMap((bytecode) => (bytecode ? [...decodeSourceMap(bytecode).values()] : [])) : [];
     for (const range of new Map(entries.map((entry) => [`${entry.source} ${entry.start}`, entry])).values()) {
       const span = spanOfRange(sources, range);
-      if (span && !isWholeContract(span)) linesOf(all, span.file).add(positionOf(span).line);
+      if (span && !isWholeContract(span)) linesOf(all, span.file).add(locate(span).line);
     }
   }
   runnableMemo.set(contracts, all);

@@ -36,7 +36,11 @@ export class Tables {
   /** Equal lists are one list. */
   cons(head: Text, tail: List): List {
     const key = head * MAX_LISTS + tail;
-    if (!this.cells.has(key)) this.cells.set(key, Math.min(this.heads.push(head), this.tails.push(tail)) - 1);
+    if (!this.cells.has(key)) {
+      this.cells.set(key, this.heads.length);
+      this.heads.push(head);
+      this.tails.push(tail);
+    }
     return this.cells.get(key)!;
   }
 

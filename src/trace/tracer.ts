@@ -41,7 +41,7 @@ export class Tracer implements ProofObserver {
   concluded(findings: Findings): void {
     for (const recording of [this.explorations.get(findings)!, ...(findings.counterexample ? [this.lastReplay!] : [])]) {
       this.graphs.push(recording.graph(findings));
-      for (const { file, lines } of recording.reached.values()) [...lines].reduce((all, line) => all.add(line), linesOf(this.reached, file));
+      for (const { file, lines } of recording.reached.values()) for (const line of lines) linesOf(this.reached, file).add(line);
     }
     this.current = this.lastReplay = undefined;
   }

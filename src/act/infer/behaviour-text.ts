@@ -48,7 +48,8 @@ function unshifted({ type, value }: Conditions['ranges'][number], wording: Wordi
 /** The `if` lines in a sentence, for a case that gets no behaviour. */
 export function premisesText({ wording, premises }: Sketch): string {
   const named = wording.nameEntries(premises).filter(({ space }) => space !== 'ether').map((entry) => `${wording.text([entry])} is ${wording.keyText(entry)}`);
-  const lines = premises.map((phrase) => wording.text(phrase)).map((line) => (line.length > MAX_QUOTED ? `${line.slice(0, MAX_QUOTED / 2)} ... ${line.slice(-MAX_QUOTED / 2)}` : line));
+  const shortened = (line: string): string => (line.length > MAX_QUOTED ? `${line.slice(0, MAX_QUOTED / 2)} ... ${line.slice(-MAX_QUOTED / 2)}` : line);
+  const lines = premises.map((phrase) => shortened(wording.text(phrase)));
   return lines.join(', and ') + (named.length > 0 ? ` (${named.join(', ')})` : '');
 }
 
@@ -56,7 +57,8 @@ export function premisesText({ wording, premises }: Sketch): string {
 export const DETAILS = ['guesses', 'values', 'frame'] as const;
 
 /** The sections under `interface`, and notes on what they leave open. */
-export function sectionsOf({ invocation, wording, premises, codeless, conditions, effects }: Sketch, detail: (typeof DETAILS)[number]): { sections: string[]; notes: string[] } {
+export function sectionsOf(sketch: Sketch, detail: (typeof DETAILS)[number]): { sections: string[]; notes: string[] } {
+  const { invocation, wording, premises, codeless, conditions, effects } = sketch;
   const { contract, entryPoint } = invocation.pre.outline;
   const isFrameOnly = detail === 'frame';
   const said = <T extends { readonly phrase: Phrase | undefined; readonly guess?: Phrase }>(item: T): T & { phrase: Phrase } =>
@@ -75,7 +77,8 @@ export function sectionsOf({ invocation, wording, premises, codeless, conditions
   const phrases = [...changes.map(({ entry }) => wording.keyPhrase(entry)), ...values, ...tests];
   const read = wording.nameEntries(phrases);
   const finals = changes.filter(({ entry }) => read.includes(entry)).map(({ entry, phrase }) => ({ name: `New${wording.text([entry])}`, phrase }));
-  const hints = new Map<Term, string>([...finals, ...items.toReversed()].flatMap(({ name, phrase: [only, ...more] }) => (name && more.length === 0 && isTermPart(only) ? [[only, name]] : [])));
+  const hints = new Map<Term, string>();
+  for (const { name, phrase } of [...finals, ...items.toReversed()]) if (name && phrase.length === 1 && isTermPart(phrase[0])) hints.set(phrase[0], name);
   const definitions = wording.nameLongTerms(phrases, hints);
   const accounts = new Map(codeless.map((address) => [address, wording.accountFor(address)]));
 

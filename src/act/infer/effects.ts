@@ -109,6 +109,7 @@ export function effectsOf(invocation: Invocation, context: SpecContext, entries:
       return { entry, phrase, guess: alike && [alike.name] };
     });
   const outputs: readonly Parameter[] = abi?.outputs.length || kind === 'constructor' ? (abi?.outputs ?? []) : undeclaredOutputs(successes[0]);
-  const results = outputs.map(({ name, type }, i) => ({ name, phrase: phrasing.of(type, ({ output, path }) => (decode(tupleType(outputs), output, path) as Tuple).items[i]) }));
+  const returned = ({ output, path }: Ending): readonly Value[] => (decode(tupleType(outputs), output, path) as Tuple).items;
+  const results = outputs.map(({ name, type }, i) => ({ name, phrase: phrasing.of(type, (ending) => returned(ending)[i]) }));
   return { changes, results, ...eventsOf(invocation, context, successes, phrasing), choices: phrasing.choices, numbers: phrasing.numbers };
 }

@@ -8,9 +8,9 @@ import { elementsPerSlot, entryOf, lengthPlace, type Place, placeOf, wholeSlot }
 import { UINT256, type Value } from '../../solidity/values.ts';
 import { all, constantDivisor, inRange, type Int, intArgs, linear, mod, mul, type Node, subterms, type Term, WORDS } from '../../term/index.ts';
 import type { Invocation } from '../behaviour-claim.ts';
-import { type Cell, readCell } from '../cells.ts';
+import { type Cell, immutablePlace, readCell } from '../cells.ts';
 import { PlainPath } from '../plain-path.ts';
-import { type Party, SELF, storageName } from '../scene.ts';
+import { type Party, SELF, storageName, transientName } from '../scene.ts';
 
 export type Space = Cell['space'] | 'ether';
 
@@ -22,7 +22,7 @@ export interface Entry {
   readonly isRaw: boolean;
 }
 
-const SPACES = new Map<string, Space>([[storageName(SELF), 'storage'], [`#transient of ${SELF}`, 'transient'], ['#balance', 'ether']]);
+const SPACES = new Map<string, Space>([[storageName(SELF), 'storage'], [transientName(SELF), 'transient'], ['#balance', 'ether']]);
 
 export const isText = ({ place: { type } }: Entry): boolean => type.kind === 'string' || type.kind === 'bytes';
 
@@ -42,10 +42,12 @@ function elementAmong(places: readonly Place[], index: Int | undefined): Place |
 }
 
 /** The i of the slot `start + i / n`. */
-const indexInSlot = (slot: Int, perSlot: number): Int | undefined => linear(slot).atoms.find((atom) => constantDivisor(atom, 'div') === BigInt(perSlot))?.args[0] as Int | undefined;
+const indexInSlot = (slot: Int, perSlot: number): Int | undefined =>
+  linear(slot).atoms.find((atom) => constantDivisor(atom, 'div') === BigInt(perSlot))?.args[0] as Int | undefined;
 
 /** An array that fits in one slot shows its index only in the shift of the word that is written. */
-const indexInWord = (word: Int): Int | undefined => subterms([word]).filter(({ op }) => op === 'pow' || op === 'powWord').flatMap((power) => linear(intArgs(power)[1]).atoms).at(0);
+const indexInWord = (word: Int): Int | undefined =>
+  subterms([word]).filter(({ op }) => op === 'pow' || op === 'powWord').flatMap((power) => linear(intArgs(power)[1]).atoms).at(0);
 
 /** One object for each entry of a contract, so that `===` compares them. */
 export class Entries {
@@ -102,12 +104,13 @@ export class Entries {
     const element = entries.length > 1 ? elementAmong(entries.map(({ place }) => place), indexInWord(store.read(slot, path))) : undefined;
     if (!element) return entries;
     const known = this.elements.find(({ place }) => place.slot === element.slot && place.offset === element.offset);
-    return [known ?? this.elements[this.elements.push({ space, place: element, isRaw: false }) - 1]];
+    if (known) return [known];
+    this.elements.push({ space, place: element, isRaw: false });
+    return this.elements.slice(-1);
   }
 
   get immutables(): Entry[] {
-    return this.party.contract!.runtime.immutables.map(({ name, type, offsets }) =>
-      ({ space: 'code', place: { slot: BigInt(offsets[0]), offset: 0n, type, steps: [name] }, isRaw: false }));
+    return this.party.contract!.runtime.immutables.map((immutable) => ({ space: 'code', place: immutablePlace(immutable), isRaw: false }));
   }
 
   read({ space, place }: Entry, world: World, path: Path): Value {

@@ -11,7 +11,7 @@ const RESERVED = new Set([
 ]);
 const NAMES_BY_TYPE: Readonly<Partial<Record<string, string>>> = { address: 'who', uint: 'id', bool: 'flag', bytes: 'data', string: 'text', array: 'items' };
 
-export const isReserved = (name: string): boolean => RESERVED.has(name) || ENVIRONMENT.has(name) || isBuiltInConstant(name);
+const isReserved = (name: string): boolean => RESERVED.has(name) || ENVIRONMENT.has(name) || isBuiltInConstant(name);
 
 /** The first candidate that is free, or else the last with a number. */
 export function freeName(candidates: readonly string[], isTaken: (name: string) => boolean): string {

@@ -77,7 +77,10 @@ export class UnknownCallee extends Undraftable {
 }
 
 function stoppingAtUnknownCode({ sources }: SpecContext): Extension {
-  const sourceOf = ({ frame }: Machine): OpenGoal['source'] => [frame && sources.spanAt(frame.code, frame.pc)].map((span) => span && locate(span))[0];
+  const sourceOf = ({ frame }: Machine): OpenGoal['source'] => {
+    const span = frame && sources.spanAt(frame.code, frame.pc);
+    return span && locate(span);
+  };
   const stop = ({ codeAddress }: Call, machine: Machine): never => {
     throw new UnknownCallee(codeAddress, sourceOf(machine));
   };

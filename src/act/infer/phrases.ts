@@ -31,8 +31,8 @@ export const isTermPart = (part: Phrase[number]): part is Term => typeof part !=
 export const separated = (phrases: readonly Phrase[]): Phrase => phrases.flatMap((phrase, i) => (i === 0 ? phrase : [', ', ...phrase]));
 
 export function literal(data: Uint8Array): string {
-  const escaped = (byte: number): string => (byte >= 0x20 && byte < 0x7f && byte !== 0x22 && byte !== 0x5c ? String.fromCharCode(byte) : `\\x${byte.toString(16).padStart(2, '0')}`);
-  return `"${[...data].map(escaped).join('')}"`;
+  const escaped = (character: string): string => `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}`;
+  return `"${Buffer.from(data).toString('latin1').replace(/[^ -~]|["\\]/g, escaped)}"`;
 }
 
 function spelled(choice: Choice): Phrase {
@@ -128,7 +128,8 @@ export class Phrasing {
     if (type.kind === 'tuple') return this.listed('()', type.fields.map((field) => field.type), rows, (value, i) => (value as Tuple).items[i]);
     if (!isFixed) return undefined;
     if (type.kind === 'array') {
-      return length > MAX_LISTED_ITEMS ? undefined : this.listed('[]', Array.from({ length: Number(length) }, () => type.element), rows, (value, i) => (value as List).at(BigInt(i)));
+      if (length > MAX_LISTED_ITEMS) return undefined;
+      return this.listed('[]', Array.from({ length: Number(length) }, () => type.element), rows, (value, i) => (value as List).at(BigInt(i)));
     }
     const texts = new Set(rows.map(({ value, path }) => (value as Bytes).toArray(path)).map((data) => data && literal(data)));
     const [text] = texts;

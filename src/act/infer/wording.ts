@@ -78,7 +78,8 @@ export class Wording {
   }
 
   private keysOf({ place }: Entry): Term[] {
-    return place.steps.flatMap((step) => (typeof step === 'string' ? [] : [isTerm(step.key) ? step.key : step.key instanceof Bytes ? step.key.hash(this.plain) : variable('#key')]));
+    const keys = place.steps.flatMap((step) => (typeof step === 'string' ? [] : [step.key]));
+    return keys.map((key) => (isTerm(key) ? key : key instanceof Bytes ? key.hash(this.plain) : variable('#key')));
   }
 
   /** The nodes of a phrase, and those of the keys of the entries that it reads. */

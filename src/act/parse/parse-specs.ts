@@ -6,7 +6,7 @@ import { ACT } from './act-builders.ts';
 import * as errors from './errors.ts';
 import { cachedParse } from './grammar.ts';
 import { Reader, type ExpressionOptions } from './reader.ts';
-import { sectionsOf, type Dialect } from './sections.ts';
+import { sectionsOf, TITLE, type Dialect } from './sections.ts';
 import { SpecSections } from './spec-sections.ts';
 import { beginsSpec, buildSpec } from './specs.ts';
 import { slice, withoutComments } from './text.ts';
@@ -21,8 +21,6 @@ export interface ParseOptions extends ExpressionOptions {
 }
 
 type Fault = Pick<InputError, 'message' | 'span'>;
-
-const TITLE = /^(?:behaviou?r|failure|invariant|property|ghost|summary)\s/;
 
 /** The specs of an .act file, or of the `act` fences of a Markdown file. Throws an InputError at the first fault. */
 export function parseSpecs(file: SourceFile, options: ParseOptions = {}): Spec[] {

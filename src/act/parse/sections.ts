@@ -12,7 +12,10 @@ const HEADERS = [
   ...KLAB_HEADERS, 'behavior', 'emits', 'reverts', 'loop', 'invariant', 'holds', 'using', 'assuming', 'during calls', 'property', 'steps',
   'callees', 'ghost', 'initially', 'on change', 'summary', 'updates', 'trusted',
 ] as const;
-const SYNONYMS = { behavior: 'behaviour', types: 'for all' } as const;
+export const SYNONYMS = { behavior: 'behaviour', types: 'for all' } as const;
+
+/** A line that begins a spec, with its name and its contract's. */
+export const TITLE = /^(?:behaviou?r|failure|invariant|property|ghost|summary)\s+(\S*)(?:\s+of\s+([\w$]*))?/;
 
 export type Header = Exclude<(typeof HEADERS)[number], keyof typeof SYNONYMS>;
 

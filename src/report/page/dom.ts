@@ -1,5 +1,6 @@
 import type { Verdict } from '../../prove/result.ts';
-import { plain, toneOf } from '../details.ts';
+import { toneOf } from '../details.ts';
+import { plain } from '../words.ts';
 
 export type Child = Node | string | false | undefined | readonly Child[];
 type Attributes = Record<string, string | number | boolean | undefined | ((event: never) => unknown)>;
@@ -28,8 +29,6 @@ export function h<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, attributes:
 }
 
 export const badge = (verdict: Verdict, text: string = verdict): HTMLElement => h('span', { class: `badge ${toneOf(verdict)}` }, text);
-
-export const plural = (count: number, noun: string): string => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 
 export function panel(name: string, heading: Child, ...content: Child[]): HTMLElement {
   return h('section', { class: `panel ${name}` }, h('h3', {}, heading), content);

@@ -2,14 +2,15 @@
 import type { Result } from '../../prove/result.ts';
 import type { Report, ReportedFile } from '../data.ts';
 import { adviceFor, assumptionsOf, causeOf, mostUrgent, toneOf, trustedBy } from '../details.ts';
+import { plural } from '../words.ts';
 import { CodeView } from './code.ts';
-import { badge, type Child, fill, h, plural } from './dom.ts';
+import { badge, type Child, fill, h } from './dom.ts';
 
 const MAX_LINKS = 8;
 const REACH = { good: 'run by a proof', open: 'run only by what is not proved', bad: 'never run' };
 type Reach = keyof typeof REACH;
 
-export const linkTo = ({ results }: Report, index: number): HTMLElement => h('a', { href: `#result/${index}` }, results[index].result.name);
+const linkTo = ({ results }: Report, index: number): HTMLElement => h('a', { href: `#result/${index}` }, results[index].result.name);
 
 function links(report: Report, indices: readonly number[]): Child {
   const more = indices.length - MAX_LINKS;
@@ -23,8 +24,14 @@ function reachOf({ results }: Report, indices: readonly number[]): Reach {
 /** Each thing that some result lists, with the results that do. */
 function listing(report: Report, heading: string, none: string, listedBy: (result: Result) => readonly string[]): Child {
   const users = new Map<string, number[]>();
-  report.results.forEach(({ result }, index) => listedBy(result).forEach((item) => users.get(item)?.push(index) ?? users.set(item, [index])));
-  const items = [...users].map(([item, indices]) => h('li', {}, item, h('small', {}, indices.length === report.results.length && indices.length > 1 ? 'every result' : links(report, indices))));
+  for (const [index, { result }] of report.results.entries()) {
+    for (const item of listedBy(result)) {
+      if (!users.has(item)) users.set(item, []);
+      users.get(item)!.push(index);
+    }
+  }
+  const whose = (indices: readonly number[]): Child => (indices.length === report.results.length && indices.length > 1 ? 'every result' : links(report, indices));
+  const items = [...users].map(([item, indices]) => h('li', {}, item, h('small', {}, whose(indices))));
   return [h('h2', {}, heading), items.length > 0 ? h('ul', {}, items) : h('p', { class: 'empty' }, none)];
 }
 
@@ -37,7 +44,9 @@ function coverageRow(report: Report, file: ReportedFile, index: number): Child {
     return part;
   });
   return reaches.length > 0 && h('tr', {},
-    h('td', {}, h('a', { href: `#file/${index}` }, file.path)), h('td', {}, h('div', { class: 'bar' }, bar)), h('td', { class: 'number' }, `${count('good')} of ${plural(reaches.length, 'line')}`));
+    h('td', {}, h('a', { href: `#file/${index}` }, file.path)),
+    h('td', {}, h('div', { class: 'bar' }, bar)),
+    h('td', { class: 'number' }, `${count('good')} of ${plural(reaches.length, 'line')}`));
 }
 
 export function overview(report: Report): HTMLElement {

@@ -32,8 +32,13 @@ function verdictPanel(result: Result): HTMLElement {
   const advice = adviceFor(result);
   return panel('verdict', result.counterexample ? 'Counterexample' : 'Verdict', h('div', { tabindex: 0 },
     h('dl', { class: 'details' },
-      detailsOf(result).map(({ label, text, location }) => [h('dt', {}, label), h('dd', {}, withShortAddresses(text), location && h('small', {}, ` ${location.file}:${location.line}`))]),
-      list('next', advice ? [advice] : []), list('lemmas', result.lemmas), list('applies', result.applied), list('assumes', assumptionsOf(result)), list('claims', result.claims))));
+      detailsOf(result).map(({ label, text, location }) =>
+        [h('dt', {}, label), h('dd', {}, withShortAddresses(text), location && h('small', {}, ` ${location.file}:${location.line}`))]),
+      list('next', advice ? [advice] : []),
+      list('lemmas', result.lemmas),
+      list('applies', result.applied),
+      list('assumes', assumptionsOf(result)),
+      list('claims', result.claims))));
 }
 
 async function showResult(index: number): Promise<void> {
@@ -91,7 +96,8 @@ const PAGE_COMMANDS: readonly { keys: readonly string[]; does: string; run?: () 
 ];
 
 const help: HTMLDialogElement = h('dialog', { 'aria-label': 'keys', click: () => help.close() },
-  h('dl', { class: 'details' }, [...COMMANDS, ...PAGE_COMMANDS].map(({ keys, does }) => [h('dt', {}, keys.map((key) => h('kbd', {}, keyName(key)))), h('dd', { class: 'prose' }, does)])));
+  h('dl', { class: 'details' }, [...COMMANDS, ...PAGE_COMMANDS].map(({ keys, does }) =>
+    [h('dt', {}, keys.map((key) => h('kbd', {}, keyName(key)))), h('dd', { class: 'prose' }, does)])));
 
 function onKey(event: KeyboardEvent): void {
   const { key, target, ctrlKey, metaKey, altKey } = event;
@@ -111,7 +117,8 @@ document.body.append(
     h('a', { href: '#' }, h('b', {}, 'kact'), ` ${report.title}`),
     countsOf(results).map(([verdict, count]) => badge(verdict, `${count} ${verdict}`)),
     h('button', { click: () => help.showModal() }, 'Keys'), h('button', { click: switchTheme }, 'Theme')),
-  h('nav', { 'aria-label': 'results' }, filter, h('div', {}, home, groups.map(([contract, members]) => h('section', {}, h('h3', {}, contract), members.map((i) => items[i]))))),
+  h('nav', { 'aria-label': 'results' }, filter,
+    h('div', {}, home, groups.map(([contract, members]) => h('section', {}, h('h3', {}, contract), members.map((i) => items[i]))))),
   main,
   help,
 );

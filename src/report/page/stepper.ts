@@ -2,8 +2,9 @@
 import { type Entry, viewOf } from '../../trace/step-view.ts';
 import { COMMANDS, type Unit, type Walk } from '../../trace/walk.ts';
 import type { Proof } from '../data.ts';
+import { plural } from '../words.ts';
 import { CodeView } from './code.ts';
-import { type Child, fill, h, panel, plural } from './dom.ts';
+import { type Child, fill, h, panel } from './dom.ts';
 import { TreeView } from './tree.ts';
 
 const UNITS: readonly (readonly [Unit, back: string, forward: string])[] = [['line', '←', '→'], ['opcode', 'O', 'o'], ['rule', 'R', 'r']];

@@ -2,6 +2,7 @@
 import type { Ending } from '../../trace/format.ts';
 import type { Row } from '../../trace/proof-tree.ts';
 import type { Walk } from '../../trace/walk.ts';
+import { plural } from '../words.ts';
 import { fill, h, reveal } from './dom.ts';
 
 const ROW_HEIGHT = 40;
@@ -73,7 +74,7 @@ export class TreeView {
       click: acting(() => walk.visit(node)),
     },
     this.lines(walk, row),
-    h('div', {}, h('code', {}, label), h('small', {}, end || `${length} step${length === 1 ? '' : 's'}`)),
+    h('div', {}, h('code', {}, label), h('small', {}, end || plural(length, 'step'))),
     hasChildren && h('button', { tabindex: -1, 'aria-label': 'fold', click: acting(() => walk.toggleFold(node)) }, folded.has(node) ? '+' : '−'));
   }
 }
