@@ -34,6 +34,9 @@ contract Names is Base {
     function setTitle(uint32 number) external { title = bytes32(uint256(number)); }
     function tagged() external view returns (uint256) { return byTag["ab"]; }
     function next(uint128 number) external pure returns (uint256) { return uint256(number) + 1; }
+    function dirtyByte() external pure returns (uint8) { assembly { mstore(0, 0x101) return(0, 32) } }
+    function dirtyFlag() external pure returns (bool) { assembly { mstore(0, 2) return(0, 32) } }
+    function shortWord() external pure returns (uint256) { assembly { return(0, 31) } }
     function nothing(uint256, uint256) external {}
     function never(uint256, uint256) external pure { revert(); }
 
