@@ -8,7 +8,7 @@ import { compile } from '../solidity/compile.ts';
 import type { Bytecode, Contract } from '../solidity/contract.ts';
 import { readThrough, relativeName, type Host } from '../solidity/host.ts';
 import { findSource } from '../solidity/imports.ts';
-import { cacheKey } from '../source/cache.ts';
+import { cached, cacheKey } from '../source/cache.ts';
 import { exists } from '../source/disk.ts';
 import { InputError } from '../source/input-error.ts';
 import type { SourceFile } from '../source/span.ts';
@@ -41,14 +41,13 @@ export function checkBuild(prebuilt: Prebuilt, host: Host): CheckedBuild {
   return { ...prebuilt, sources };
 }
 
-/** The artifacts of one project repeat the same imports, and Keccak in JavaScript is slow. */
+/** The artifacts of one project repeat the same imports, and Keccak in JavaScript is slower than looking it up by SHA-256. */
 const hashes = new Map<string, string>();
 
 function hashOf(text: string): string {
   const key = cacheKey(text);
-  const hash = hashes.get(key) ?? keccakHex(text);
-  hashes.set(key, hash);
-  return hash;
+  if (!hashes.has(key)) hashes.set(key, cached('keccaks', key, () => keccakHex(text)));
+  return hashes.get(key)!;
 }
 
 function checkSource({ name, content, keccak }: BuildSource, root: string, host: Host): { file: SourceFile; state: SourceState } {

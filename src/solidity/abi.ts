@@ -1,5 +1,6 @@
 import { keccak_256 } from '@noble/hashes/sha3.js';
 import type { Datum } from '../source/json.ts';
+import { once } from '../source/once.ts';
 import type { Abi, AbiEntry, AbiFunction, AbiType, Parameter, ValueType } from './contract.ts';
 
 const MAX_NESTING = 64;
@@ -47,25 +48,36 @@ export const EXTERNAL_FUNCTION: ValueType = { kind: 'fixedBytes', bits: 192 };
 
 /** Reads ABI JSON. The selectors of a library spell structs, enums and contracts by their names. */
 export function readAbi(json: Datum, isLibrary = false): Abi {
-  const ofType = (type: string): Datum[] => json.items().filter((item) => (item.find('type')?.string() ?? 'function') === type);
+  const items = json.items();
+  const ofType = (type: string): Datum[] => items.filter((item) => (item.find('type')?.string() ?? 'function') === type);
+  // A run looks at few entries, and each costs a hash.
+  const events = once(() => ofType('event').map((item) => {
+    const entry = readEntry(item, false);
+    return item.find('anonymous')?.boolean() ? entry : { ...entry, topic: BigInt(`0x${keccakHex(entry.signature)}`) };
+  }));
+  const errors = once(() => ofType('error').map((item) => {
+    const entry = readEntry(item, false);
+    return { ...entry, selector: selectorOfSignature(entry.signature) };
+  }));
   return {
     functions: ofType('function').map((item) => {
       const entry = readEntry(item, isLibrary);
+      const selector = once(() => selectorOfSignature(entry.signature));
       return {
         ...entry,
-        selector: selectorOfSignature(entry.signature),
+        get selector() {
+          return selector();
+        },
         outputs: readParameters(item.find('outputs')),
         mutability: mutabilityOf(item),
       };
     }),
-    events: ofType('event').map((item) => {
-      const entry = readEntry(item, false);
-      return item.find('anonymous')?.boolean() ? entry : { ...entry, topic: BigInt(`0x${keccakHex(entry.signature)}`) };
-    }),
-    errors: ofType('error').map((item) => {
-      const entry = readEntry(item, false);
-      return { ...entry, selector: selectorOfSignature(entry.signature) };
-    }),
+    get events() {
+      return events();
+    },
+    get errors() {
+      return errors();
+    },
     constructorInputs: readParameters(ofType('constructor').at(0)?.find('inputs')),
     hasFallback: ofType('fallback').length > 0,
     hasReceive: ofType('receive').length > 0,

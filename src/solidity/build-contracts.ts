@@ -1,5 +1,6 @@
 // Turns a build into contracts. Each part is worked out on first use, since a run looks at few of them.
 import { InputError } from '../source/input-error.ts';
+import { once } from '../source/once.ts';
 import type { SourceFile } from '../source/span.ts';
 import { keccakHex, readAbi } from './abi.ts';
 import { declarationsIn } from './ast.ts';
@@ -16,11 +17,6 @@ export interface BuildContext {
   /** The text that was compiled; empty when it is not at hand. */
   fileOf(sourceName: string): SourceFile;
   isOwn(sourceName: string): boolean;
-}
-
-function once<T>(compute: () => T): () => T {
-  let result: { value: T } | undefined;
-  return () => (result ??= { value: compute() }).value;
 }
 
 export function contractsOf(build: Build, context: BuildContext): Contract[] {

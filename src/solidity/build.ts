@@ -160,9 +160,13 @@ export function readContract(source: string, name: string, entry: Datum): BuildC
   };
 }
 
-/** Reads the types now, while an error can still point into the file. Hashing the signatures can wait. */
+/** Reads the names and types now, while an error can still point into the file. Hashing the signatures can wait. */
 export function checkedAbi(abi: Datum): unknown {
-  for (const item of abi.items()) for (const list of ['inputs', 'outputs']) readParameters(item.find(list));
+  for (const item of abi.items()) {
+    if (['function', 'event', 'error'].includes(item.find('type')?.string() ?? 'function')) item.get('name').string();
+    item.find('anonymous')?.boolean();
+    for (const list of ['inputs', 'outputs']) readParameters(item.find(list));
+  }
   return abi.value;
 }
 
