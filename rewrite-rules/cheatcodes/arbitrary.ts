@@ -7,7 +7,7 @@ import { ADDRESS, type Value } from '../../src/solidity/values.ts';
 import { and, type Bool, gt, type Int, ite, le, mul, ne, or } from '../../src/term/index.ts';
 import { accountAt, changingAccount, type Cheat, cheat, type Context, isSet, knownText, outermost, type Reply, textBytes } from './cheat.ts';
 import { VM } from './state.ts';
-import { contractCalled } from './text.ts';
+import { contractsCalled } from './text.ts';
 
 interface Args {
   readonly name?: Bytes;
@@ -66,11 +66,10 @@ function setArbitraryStorage({ account, overwrites }: Record<string, Int>, conte
   return arbitraryStorage(account, replacesAll ? undefined : followsForge ? keepsAsForge : keepsAll, context);
 }
 
-function calldataFor(contract: Contract | undefined, includesViews: Int | undefined, context: Context): Reply {
-  if (!contract) throw new Stuck('the account given to createCalldata holds no compiled contract');
+function calldataFor(contracts: readonly Contract[], includesViews: Int | undefined, context: Context): Reply {
   const { path, state } = context;
-  return madeUp(textBytes(`calldata for ${contract.name}`), { kind: 'bytes' }, context, (unique) =>
-    arbitraryCalldata(contract, unique, { includesViews: isSet(includesViews, path), boundsLengths: state.boundsLengths }, path));
+  return madeUp(textBytes(`calldata for ${contracts[0].name}`), { kind: 'bytes' }, context, (unique) =>
+    arbitraryCalldata(contracts.map(({ abi }) => abi), unique, { includesViews: isSet(includesViews, path), boundsLengths: state.boundsLengths }, path));
 }
 
 const nameIn = (text: Bytes, path: Path): string => knownText(text, path, 'the name of a contract');
@@ -107,10 +106,13 @@ export const arbitraryCheats: readonly Cheat[] = [
   cheat('enableSymbolicStorage(address account)', ({ account }, context) => arbitraryStorage(account, keepsAll, context)),
   cheat('setArbitraryStorage(address account, bool overwrites?)', setArbitraryStorage),
 
-  cheat('createCalldata(address account, bool includesViews?): bytes', ({ account, includesViews }, context) =>
-    calldataFor(context.harness.contractIn(accountAt(context.world, account, context.path)), includesViews, context)),
+  cheat('createCalldata(address account, bool includesViews?): bytes', ({ account, includesViews }, context) => {
+    const contract = context.harness.contractIn(accountAt(context.world, account, context.path));
+    if (!contract) throw new Stuck('the account given to createCalldata holds no compiled contract');
+    return calldataFor([contract], includesViews, context);
+  }),
   cheat<{ file?: Bytes; name: Bytes; includesViews?: Int }>('createCalldata(string file?, string name, bool includesViews?): bytes', (args, context) => {
     const artifact = [args.file, args.name].flatMap((text) => (text ? [nameIn(text, context.path)] : [])).join(':');
-    return calldataFor(contractCalled(artifact, context), args.includesViews, context);
+    return calldataFor(contractsCalled(artifact, context), args.includesViews, context);
   }),
 ];

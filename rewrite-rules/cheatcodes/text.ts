@@ -48,19 +48,24 @@ const split = (text: string, delimiter: string): string[] => (delimiter === '' ?
 
 const parsed = (text: string, form: RegExp): bigint | undefined => (form.test(text) ? BigInt(`0x${text.replace(/^0x/, '')}`) : undefined);
 
-/** `Name`, `File.sol`, `path/File.sol:Name` or `out/File.sol/Name.json`. */
-export function contractCalled(artifact: string, { harness }: Context): Contract {
+/** The contracts that `Name`, `File.sol`, `path/File.sol:Name` or `out/File.sol/Name.json` may mean. There is at least one. */
+export function contractsCalled(artifact: string, { harness }: Context): Contract[] {
   const [, file = '', named] = /^(?:.*\/)?([^/]*\.sol)\/(\w+)\.json$/.exec(artifact) ?? /^(?:(.*\.sol):?)?(\w*)/.exec(artifact)!;
-  const inFile = harness.contracts.filter(({ file: { path } }) => file === '' || `/${path.replaceAll('\\', '/')}`.endsWith(`/${file.replace(/^\.\//, '')}`));
+  const ending = `/${file.replace(/^\.\//, '')}`;
+  const inFile = harness.contracts.filter(({ file: { path } }) => file === '' || `/${path.replaceAll('\\', '/')}`.endsWith(ending));
   const name = named || /(\w+)\.sol$/.exec(file)?.[1];
   const found = inFile.length === 1 && !named ? inFile : inFile.filter((contract) => contract.name === name);
-  if (found.length !== 1) throw new Stuck(`${found.length === 0 ? 'no' : 'more than one'} compiled contract is called \`${artifact}\``);
-  return found[0];
+  if (found.length === 0) throw new Stuck(`no compiled contract is called \`${artifact}\``);
+  return found;
 }
 
 function compiled(name: string, part: 'creation' | 'runtime'): Cheat {
-  return cheat<{ artifact: Bytes }>(`${name}(string artifact): bytes`, ({ artifact }, context) =>
-    ({ gives: [context.harness.codeOf(contractCalled(knownText(artifact, context.path, 'the name of a contract'), context), part)] }));
+  return cheat<{ artifact: Bytes }>(`${name}(string artifact): bytes`, ({ artifact }, context) => {
+    const text = knownText(artifact, context.path, 'the name of a contract');
+    const [contract, namesake] = contractsCalled(text, context);
+    if (namesake) throw new Stuck(`more than one compiled contract is called \`${text}\``);
+    return { gives: [context.harness.codeOf(contract, part)] };
+  });
 }
 
 const UNSET = 'No environment variable that the test asks for is set.';

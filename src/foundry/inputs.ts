@@ -4,9 +4,9 @@ import { ASSUMPTIONS, Bytes, type Path } from '../evm/index.ts';
 import type { ClaimPath } from '../prove/index.ts';
 import { encodeCall, LENGTHS, selectsNoFunction, staticWords, tupleOf, tupleType, unknownCalldata, unknownValue } from '../solidity/abi-encoding.ts';
 import { memberNodesOf, nodesIn } from '../solidity/ast.ts';
-import type { AbiFunction, AbiType, AstNode, Contract } from '../solidity/contract.ts';
+import type { Abi, AbiFunction, AbiType, AstNode, Contract } from '../solidity/contract.ts';
 import { isList, isTuple, type List, type Tuple, type Value } from '../solidity/values.ts';
-import { all, type Bool, eq, flag, forall, inRange, type Int, isConstant, lt } from '../term/index.ts';
+import { all, type Bool, eq, flag, forall, inRange, type Int, isConstant, lt, or } from '../term/index.ts';
 
 /** The lengths that are tried where a proof for all lengths has failed. */
 const SHORT_ARRAYS = [0n, 1n, 2n, 3n];
@@ -66,13 +66,14 @@ export function calldataOf(abi: AbiFunction, args: readonly Value[], path: Path)
   return data;
 }
 
-/** A well-formed call of any of the contract's functions, or any data that names none of them. */
-export function arbitraryCalldata({ abi }: Contract, name: string, how: { includesViews: boolean; boundsLengths: boolean }, path: Path): Bytes {
-  const callable = abi.functions.filter(({ mutability }) => how.includesViews || (mutability !== 'view' && mutability !== 'pure'));
+/** A well-formed call of any function of the ABIs, or any data that names none of the functions of one of them. */
+export function arbitraryCalldata(abis: readonly Abi[], name: string, how: { includesViews: boolean; boundsLengths: boolean }, path: Path): Bytes {
+  const isCallable = ({ mutability }: AbiFunction): boolean => how.includesViews || (mutability !== 'view' && mutability !== 'pure');
+  const callable = abis.flatMap(({ functions }) => functions).filter(isCallable);
   const chosen = callable.find(({ signature }) => path.decide(flag(`${name} calls ${signature}`)));
   if (chosen) return calldataOf(chosen, arbitraryArguments(chosen, `${name}.`, how.boundsLengths, path), path);
   const any = unknownCalldata(name, path);
   const data = how.boundsLengths ? any.slice(0n, shortLength(any.length, [0n, 4n, 1028n], 'calls of no function', path), path) : any;
-  path.assume(selectsNoFunction(abi, data, path));
+  path.assume(abis.map((abi) => selectsNoFunction(abi, data, path)).reduce((a, b) => or(a, b)));
   return data;
 }

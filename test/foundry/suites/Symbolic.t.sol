@@ -60,6 +60,8 @@ contract Rules {
     function check_freshValuesDiffer() public pure { assert(svm.createUint(8, "same") == svm.createUint(8, "same")); }
     // expect: refuted
     function check_anyCalldata() public { (bool ok,) = address(box).call(svm.createCalldata("Box")); assert(!ok || box.value() != 9); }
+    // expect: refuted
+    function check_calldataOfNamesakes() public { assert(bytes4(svm.createCalldata("Other")) != bytes4(keccak256("only(bool)"))); }
     // expect: proved
     function test_allowedCall() public { vm.allowCalls(address(box), abi.encodeCall(Box.put, 1)); box.put(1); box.value(); }
     // expect: refuted
@@ -153,3 +155,6 @@ contract EarlyDsTest {
     // expect: refuted
     function test_notesFailure(uint256 x) public { if (x == 12345) failed = true; }
 }
+
+// Forge.t.sol has a contract of this name too.
+interface Other { function only(bool) external; }
