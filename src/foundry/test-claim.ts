@@ -1,7 +1,7 @@
 // A test as a claim: after the constructor and `setUp`, the test function passes on all arguments.
 import type { CheatState } from '../../rewrite-rules/cheatcodes/index.ts';
 import { ASSUMPTIONS, Bytes, findAccount, type Machine, Store } from '../evm/index.ts';
-import { type Claim, type ClaimPath, copyLoops, DEFAULT_TIMEOUT, type Outcome, type ProofSettings, prove, readOnlyLoops, type Stage } from '../prove/index.ts';
+import { type Claim, type ClaimPath, copyLoops, countingLoops, DEFAULT_TIMEOUT, type Outcome, type ProofSettings, prove, readOnlyLoops, type Stage } from '../prove/index.ts';
 import type { SymbolicPath } from '../prove/symbolic-path.ts';
 import { decode, tupleType } from '../solidity/abi-encoding.ts';
 import type { AbiFunction } from '../solidity/contract.ts';
@@ -74,7 +74,7 @@ function callsIn(output: Bytes, { outputs }: AbiFunction, path: ClaimPath): Byte
 function testClaim(test: Test, suite: Suite, prepared: Prepared | undefined, { boundsLengths = false, skipsLoops = false } = {}): Claim {
   const { abi, contract, failsOnRevert, mustFail } = test;
   // A run that never ends reverts for want of gas.
-  const shortcuts = [...(skipsLoops ? [readOnlyLoops({ mustEnd: failsOnRevert })] : []), copyLoops];
+  const shortcuts = [...(skipsLoops ? [countingLoops, readOnlyLoops({ mustEnd: failsOnRevert })] : []), copyLoops];
 
   const broken = (statement: string, end: Machine, ending: Ending, path: ClaimPath): undefined => {
     tellState(suite, end, path);

@@ -1,6 +1,6 @@
 export * from './claim.ts';
 export * from './code-loops.ts';
-export * from './copy-loops.ts';
+export * from './counted-loops.ts';
 export * from './explore.ts';
 export * from './knowledge.ts';
 export type { Visit } from './loop-changes.ts';

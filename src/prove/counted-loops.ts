@@ -1,4 +1,4 @@
-// Loops that count and write one word of memory in each round, as the compiler's loops for strings and arrays do, in closed form.
+// Loops that count, and perhaps write a word in each round as the compiler's loops for strings and arrays do, in closed form.
 // Two rounds suggest the form. One round from the state after any number of rounds then proves it, so nothing is lost or assumed.
 import { is } from 'immutable';
 import { afterUnknownReads } from '../../rewrite-rules/evm/unknown-code.ts';
@@ -8,7 +8,7 @@ import {
 } from '../evm/index.ts';
 import {
   add, and, type Bool, div, eq, ge, hasOp, iff, inRange, type Int, isConstant, lt, max, mul, ne, not, occursIn, sub, substitute, unknownsOf, unsignedRange,
-  type Node, variable, WORDS,
+  type Node, type Range, variable, WORDS,
 } from '../term/index.ts';
 import { type CodeLoop, JUMPI, loopsIn } from './code-loops.ts';
 import { StoreChanges } from './loop-stores.ts';
@@ -25,7 +25,8 @@ const isPlain = (opcode: number): boolean =>
 const FEW_ROUNDS = 32n;
 const MAX_STEPS_PER_ROUND = 600;
 const MAX_WIDENINGS = 3;
-const ROUNDS = unsignedRange(64);
+/** No loop can write more often than this. */
+const WRITING_ROUNDS = unsignedRange(64);
 
 class Irregular extends Error {}
 
@@ -66,9 +67,11 @@ interface Guess {
   /** The areas of memory that the first round writes. */
   readonly areas: readonly (readonly [Int, Int])[];
   readonly rounds: Int;
+  /** Stands for any one of them, from 0. */
+  readonly round: Node;
 }
 
-function guess(machine: Machine, test: Test, path: SymbolicPath): Guess {
+function guess(machine: Machine, test: Test, possible: Range, path: SymbolicPath): Guess {
   const start = machine.frame!;
   const first = afterRound(machine, test);
   const strides = start.stack.slice(0, -2).map((item, i) => sub(path.unwrapped(first.frame!.stack[i]), path.unwrapped(item)));
@@ -81,12 +84,12 @@ function guess(machine: Machine, test: Test, path: SymbolicPath): Guess {
   // After n rounds the loop goes on while `form > limit`, or `form <= limit`, and each round moves the limit alike.
   const pace = b.limit - a.limit;
   const more = hasOp(once, 'not') ? div(add(sub(a.form, a.limit), pace - 1n), pace) : add(div(sub(a.limit, a.form), -pace), 1n);
-  return { strides: strides as bigint[], areas, rounds: path.simplify(add(path.holds(ge(more, 0n)) ? more : max(more, 0n), 1n)) };
+  const rounds = path.simplify(add(path.holds(ge(more, 0n)) ? more : max(more, 0n), 1n));
+  expect(path.range(rounds).hi > FEW_ROUNDS && path.holds(inRange(rounds, { lo: 1n, hi: possible.hi })));
+  return { strides: strides as bigint[], areas, rounds, round: variable(`#round${machine.openValues}`, possible) };
 }
 
 const stackAfter = ({ stack }: Frame, { strides }: Guess, rounds: Int): Int[] => stack.map((item, i) => add(item, mul(strides[i] ?? 0n, rounds)));
-
-const roundIn = ({ openValues }: Machine): Node => variable(`#round${openValues}`, ROUNDS);
 
 /** The frame at the end of any round must be where the guess has it. */
 function expectInStep(start: Frame, end: Frame, round: Int, test: Test, form: Guess, path: SymbolicPath): void {
@@ -101,7 +104,7 @@ type Body = (machine: Machine, test: Test, form: Guess, path: SymbolicPath) => (
 
 /** All that the rounds write. */
 function provedData(machine: Machine, test: Test, form: Guess, target: Int, path: SymbolicPath): Bytes {
-  const [start, round] = [machine.frame!, roundIn(machine)];
+  const [start, round] = [machine.frame!, form.round];
   const name = `#copied${machine.openValues}`;
   const [word, source] = supposing(path, lt(round, form.rounds), () => {
     const memory = start.memory.clone();
@@ -134,7 +137,7 @@ const fillingMemory: Body = (machine, test, form, path) => {
 };
 
 const fillingStorage: Body = (machine, test, form, path) => {
-  const [start, round, changes] = [machine.frame!, roundIn(machine), new StoreChanges(WORDS)];
+  const [start, round, changes] = [machine.frame!, form.round, new StoreChanges(WORDS)];
   const forgotten = (name: string): World =>
     withAccount(machine.world, start.account, { storage: changes.forget(machine.account.storage, `#${name}${machine.openValues}`, path) });
   const widens = (): boolean => {
@@ -148,7 +151,16 @@ const fillingStorage: Body = (machine, test, form, path) => {
   return () => forgotten('filled');
 };
 
-function closedForm(machine: Machine, test: Test, body: Body): Effect | undefined {
+const onlyCounting: Body = (machine, test, form, path) => {
+  const [start, round] = [machine.frame!, form.round];
+  supposing(path, lt(round, form.rounds), () => {
+    const end = afterRound(machine, test, { stack: stackAfter(start, form, round).map((item) => path.simplify(item)) });
+    expectInStep(start, end.frame!, round, test, form, path);
+  });
+  return () => machine.world;
+};
+
+function closedForm(machine: Machine, test: Test, body: Body, possible: Range): Effect | undefined {
   const [frame, path] = [machine.frame!, machine.path as SymbolicPath];
   const stays = path.simplify(staying(frame, test));
   if (typeof stays === 'boolean' || frame.message.gas !== 'ample') return undefined;
@@ -156,8 +168,7 @@ function closedForm(machine: Machine, test: Test, body: Body): Effect | undefine
   let finish: ReturnType<Body>;
   try {
     [form, finish] = supposing(path, stays, () => {
-      const guessed = guess(machine, test, path);
-      expect(path.range(guessed.rounds).hi > FEW_ROUNDS && path.holds(inRange(guessed.rounds, { lo: 1n, hi: ROUNDS.hi })));
+      const guessed = guess(machine, test, possible, path);
       return [guessed, body(machine, test, guessed, path)] as const;
     });
   } catch (error) {
@@ -174,7 +185,7 @@ function closedForm(machine: Machine, test: Test, body: Body): Effect | undefine
 }
 
 /** Applies where gas is ample and not counted, since it does not say what the rounds cost. */
-function countedLoops(name: string, fits: (writes: readonly number[]) => boolean, body: Body): Extension {
+function countedLoops(name: string, fits: (writes: readonly number[]) => boolean, body: Body, possible = WRITING_ROUNDS): Extension {
   const isCounted = ({ tests, opcodes }: CodeLoop): boolean =>
     tests.length === 1 && opcodes.every(isPlain) && fits(opcodes.filter((opcode) => opcode === MSTORE || opcode === SSTORE));
   const testsIn = (code: Uint8Array): Test[] => loopsIn(code).filter(isCounted).map(({ tests }) => tests[0]);
@@ -186,10 +197,12 @@ function countedLoops(name: string, fits: (writes: readonly number[]) => boolean
     arrive: [attempting(name, (_, machine) => {
       const { code, pc, stack } = machine.frame!;
       const test = code.opcodes[pc] === JUMPI && !isConstant(stack.at(-2) ?? 0n) ? testsIn(code.opcodes).find((known) => known.pc === pc) : undefined;
-      return test && closedForm(machine, test, body);
+      return test && closedForm(machine, test, body, possible);
     })],
   };
 }
+
+export const countingLoops = countedLoops('loop.count', (writes) => writes.length === 0, onlyCounting, WORDS);
 
 export const copyLoops = countedLoops('loop.copy', (writes) => writes.length === 1 && writes[0] === MSTORE, fillingMemory);
 
