@@ -1,6 +1,7 @@
 // Times every command and the library: npm run bench -- [--runs N] [PART-OF-NAME...]
+// Foundry tests also run under Halmos and forge, where those are on PATH.
 // Compiler output is cached and verdicts are not, unless a row says otherwise. Each figure is the median of the runs.
-import { appendFileSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus, loadavg } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -8,6 +9,7 @@ import { parseArgs } from 'node:util';
 import { folderWith, ROOT } from '../test/command.ts';
 import { behaviours, FAMILIES, type Family } from './generated.ts';
 import { measure, type Measurement } from './measure.ts';
+import { buildWithForge, geometricMean, isOnPath, outcomesIn, tally } from './peers.ts';
 
 interface Case {
   readonly name: string;
@@ -16,6 +18,8 @@ interface Case {
   /** Runs once, unmeasured, to fill the cache. */
   readonly warmUp?: readonly string[];
   readonly beforeEach?: () => void;
+  /** The same work by another tool, in a Foundry project. */
+  readonly peer?: { readonly program: 'halmos' | 'forge'; readonly args: readonly string[]; readonly root: string };
 }
 
 const { values, positionals: filters } = parseArgs({ allowPositionals: true, options: { runs: { type: 'string', default: '3' } } });
@@ -29,6 +33,13 @@ const [SMALL, TOKEN, LARGE] = ['examples/batch-overflow', 'act-specs/openzeppeli
 function generated(family: Family, size: number): string {
   const folder = mkdtempSync(join(scratch, 'project-'));
   for (const [name, text] of Object.entries(family.files(size))) writeFileSync(join(folder, name), text);
+  return folder;
+}
+
+/** Tools that write into a project get a copy. */
+function copyOf(source: string): string {
+  const folder = mkdtempSync(join(scratch, 'copy-'));
+  cpSync(join(ROOT, source), folder, { recursive: true });
   return folder;
 }
 
@@ -48,9 +59,30 @@ function oneEdit(size: number): Case[] {
   return [...cachedRuns(`${size} behaviours`, folder), { name: `prove ${size} behaviours, one edited`, args: kact('prove', folder), warmUp: kact('prove', folder), beforeEach }];
 }
 
+function besideHalmos(name: string, root: string, contract = '*'): Case {
+  const peer = { program: 'halmos', args: ['--no-status', ...(contract === '*' ? [] : ['--contract', contract])], root } as const;
+  return { ...afresh(`test ${name}`, 'test', root, '--only', `${contract}.*`), peer };
+}
+
+function besideForge(source: string): Case {
+  const root = copyOf(source);
+  const beforeEach = (): void => rmSync(join(root, 'cache/invariant'), { recursive: true, force: true });
+  return { ...afresh(`fuzz ${source}`, 'fuzz', root), beforeEach, peer: { program: 'forge', args: ['test'], root } };
+}
+
+function initialising(source: string): Case {
+  const folder = copyOf(source);
+  const beforeEach = (): void => {
+    for (const name of readdirSync(folder)) if (!name.endsWith('.sol')) rmSync(join(folder, name), { recursive: true });
+  };
+  return { name: `init ${source}`, args: kact('init', folder), warmUp: kact('claims', folder), beforeEach };
+}
+
 const library = (folder: string): string[] => ['--input-type=module', '-e', `
   import { load } from '${pathToFileURL(join(ROOT, 'dist/index.js')).href}';
   console.log((await (await load('${folder}', { cache: false })).prove()).length, 'results');`];
+
+const SYMBOLIC_TESTS = copyOf('bench/symbolic-tests');
 
 const CASES: Case[] = [
   { name: 'node, doing nothing', args: ['-e', '0'] },
@@ -71,10 +103,14 @@ const CASES: Case[] = [
   { name: 'simplify', args: kact('simplify', 'chop(chop(x) + 1)', 'lemmas') },
   { ...afresh(`debug ${SMALL}`, 'prove', SMALL), args: kact('debug', 'BuggyToken.batchTransfer', SMALL, '--no-cache') },
   { ...afresh(`infer ${TOKEN}`, 'prove', TOKEN), args: kact('infer', `${TOKEN}/Token.sol`) },
-  afresh('fuzz bench/erc20-handler', 'fuzz', 'bench/erc20-handler'),
+  initialising(SMALL),
+  ...[SMALL, LARGE].map((folder) => ({ ...afresh(`lsp ${folder}, until its verdicts`, 'prove', folder), args: ['--import', 'tsx', 'bench/editor.ts', folder] })),
+  besideForge('bench/erc20-handler'),
+  ...['Auction', 'Members', 'Timelock', 'Votes'].map((name) => besideHalmos(`bench/symbolic-tests, ${name}`, SYMBOLIC_TESTS, `${name}Test`)),
   ...FAMILIES.flatMap((family) => [family.size, 10 * family.size].map((size) => {
     const { name, command = ['prove'] } = family;
-    return afresh(`${command.join(' ')} ${size} ${name}`, ...command, generated(family, size));
+    const folder = generated(family, size);
+    return command[0] === 'test' ? besideHalmos(`${size} ${name}`, folder) : afresh(`${command.join(' ')} ${size} ${name}`, ...command, folder);
   })),
   ...[behaviours.size, 10 * behaviours.size].flatMap(oneEdit),
 ];
@@ -91,14 +127,28 @@ function outcomeOf({ status, stdout, stderr }: Measurement): string {
 const { version } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8')) as { version: string };
 console.log(`kact ${version}, Node ${process.version}, ${cpus().length} x ${cpus()[0]?.model}, load ${loadavg()[0].toFixed(1)}\n`);
 row('', 'wall s', 'CPU s', 'MB');
-for (const { name, args, warmUp, beforeEach } of CASES.filter((one) => filters.length === 0 || filters.some((part) => one.name.includes(part)))) {
+
+function showMedians(name: string, runs: readonly Measurement[], remark: string): void {
+  const middle = (part: 'seconds' | 'cpuSeconds' | 'megabytes'): number => median(runs.map((run) => run[part]));
+  row(name, middle('seconds').toFixed(2), middle('cpuSeconds').toFixed(2), middle('megabytes').toFixed(0), ` ${remark}`);
+}
+
+const overHalmos: number[] = [];
+for (const { name, args, warmUp, beforeEach, peer: wanted } of CASES.filter((one) => filters.length === 0 || filters.some((part) => one.name.includes(part)))) {
+  const peer = wanted && isOnPath('forge') && isOnPath(wanted.program) ? wanted : undefined;
+  if (peer) buildWithForge(peer.root);
   if (warmUp) await measure(process.execPath, warmUp, ROOT);
-  const runs: Measurement[] = [];
+  const [runs, peerRuns]: Measurement[][] = [[], []];
   while (runs.length < Number(values.runs)) {
     beforeEach?.();
     runs.push(await measure(process.execPath, args, ROOT));
+    if (peer) peerRuns.push(await measure(peer.program, peer.args, peer.root));
   }
-  const middle = (part: 'seconds' | 'cpuSeconds' | 'megabytes'): number => median(runs.map((run) => run[part]));
-  row(name, middle('seconds').toFixed(2), middle('cpuSeconds').toFixed(2), middle('megabytes').toFixed(0), ` ${outcomeOf(runs[0])}`);
+  showMedians(name, runs, outcomeOf(runs[0]));
   if (runs.some(({ status }) => status === 2 || status === null)) process.exitCode = 1;
+  if (!peer) continue;
+  const ratio = median(peerRuns.map(({ seconds }, i) => seconds / runs[i].seconds));
+  showMedians(`  ${peer.program}`, peerRuns, `${tally([...outcomesIn(peerRuns[0].stdout).values()])}; ${ratio.toFixed(1)} times as long`);
+  if (peer.program === 'halmos') overHalmos.push(ratio);
 }
+if (overHalmos.length > 0) console.log(`\nHalmos takes ${geometricMean(overHalmos).toFixed(1)} times as long, as a geometric mean of ${overHalmos.length}`);

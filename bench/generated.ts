@@ -67,6 +67,7 @@ export const FAMILIES: readonly Family[] = [
     size: 30,
     command: ['test'],
     files: (size) => ({
+      'foundry.toml': '[profile.default]\ntest = "."\nevm_version = "cancun"\n',
       'C.t.sol': `pragma solidity ^0.8.0;\ncontract CTest {\n${times(size, (i) => `function check_${i}(uint128 x) external pure { assert(uint(x) + ${i + 1} > x); }`)}\n}\n`,
     }),
   },

@@ -1,13 +1,14 @@
 // Times `kact test` on a Foundry project, and Halmos beside it if that is on PATH:
 //   npm run bench:tests -- FOLDER [--timeout SECONDS] [--only GLOB]... [--labels] [--no-peer] [-- HALMOS OPTIONS]
-// Each contract gets a process of its own on one core. Compilation is left out: both tools have built the project before.
-import { spawnSync } from 'node:child_process';
+// Each contract gets a process of its own. Compilation is left out: both tools have built the project before.
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
+import { loadProjectFiles } from '../src/project/project.ts';
 import type { Result } from '../src/prove/index.ts';
 import { loadTests } from '../src/run/tests.ts';
 import { selector } from '../src/run/selection.ts';
 import { measure, type Measurement } from './measure.ts';
+import { buildWithForge, geometricMean, isOnPath, outcomesIn, tally } from './peers.ts';
 
 const { values, positionals: [folder, ...peerOptions] } = parseArgs({
   allowPositionals: true,
@@ -15,20 +16,18 @@ const { values, positionals: [folder, ...peerOptions] } = parseArgs({
 });
 if (!folder) throw new Error('give the folder of a Foundry project');
 
-const { project: { root }, tests } = await loadTests(resolve(folder), {}, true);
-const chosen = tests.filter(({ name }) => selector(values.only)(name));
-const isOnPath = (program: string): boolean => !spawnSync(program, ['--help']).error;
-const hasPeer = !values['no-peer'] && isOnPath('halmos') && isOnPath('forge');
-if (hasPeer) spawnSync('forge', ['build', '--ast', '--extra-output', 'storageLayout', 'metadata'], { cwd: root });
+const hasPeer = !values['no-peer'] && !values.labels && isOnPath('halmos') && isOnPath('forge');
+const { root } = loadProjectFiles(resolve(folder), {});
+if (hasPeer) buildWithForge(root);
+const chosen = (await loadTests(resolve(folder), {}, true)).tests.filter(({ name }) => selector(values.only)(name));
 
 async function kact(names: readonly string[]): Promise<Measurement & { results: Result[] }> {
-  const options = ['--json', '--no-cache', '--jobs', '1', '--timeout', values.timeout, ...names.flatMap((name) => ['--only', name])];
+  const options = ['--json', '--no-cache', '--timeout', values.timeout, ...names.flatMap((name) => ['--only', name])];
   const run = await measure(process.execPath, [join(import.meta.dirname, '../dist/kact.js'), 'test', resolve(folder), ...options]);
   if (run.status === 2) throw new Error(run.stderr);
   return { ...run, results: (JSON.parse(run.stdout) as { results: Result[] }).results };
 }
 
-const tally = (words: readonly string[]): string => [...new Set(words)].sort().map((word) => `${words.filter((other) => other === word).length} ${word}`).join(', ');
 /** Whether an assertion can fail, if the verdict says. */
 const isUnsafe = (verdict: string): boolean | undefined => ({ proved: false, vacuous: false, PASS: false, refuted: true, FAIL: true })[verdict];
 
@@ -44,23 +43,26 @@ async function scoreByLabels(): Promise<void> {
   console.log(`${tally(marks)} in ${cpuSeconds.toFixed(1)} s of CPU`);
 }
 
+const timeOf = ({ seconds, cpuSeconds }: Measurement): string => `${seconds.toFixed(2)} s, ${cpuSeconds.toFixed(2)} s of CPU`;
+
 async function compare(): Promise<void> {
   const ratios: number[] = [];
   for (const contract of new Set(chosen.map((test) => test.contract))) {
     const own = chosen.filter((test) => test.contract === contract);
     const ours = await kact(own.map(({ name }) => name));
-    console.log(`${contract.name}\n  kact   ${ours.cpuSeconds.toFixed(1)} s of CPU, ${ours.seconds.toFixed(1)} s: ${tally(ours.results.map(({ verdict }) => verdict))}`);
+    console.log(`${contract.name}\n  kact   ${timeOf(ours)}: ${tally(ours.results.map(({ verdict }) => verdict))}`);
     if (!hasPeer) continue;
     const pattern = `^(${own.map(({ abi }) => abi.name).join('|')})\\(`;
     const peer = await measure('halmos', ['--root', root, '--contract', contract.name, '--function', '', '--match-test', pattern, ...peerOptions]);
-    const outcomes = new Map([...peer.stdout.matchAll(/\[(PASS|FAIL|ERROR|TIMEOUT)\]\S* (\w+)\(/g)].map(([, outcome, name]) => [`${contract.name}.${name}`, outcome]));
-    ratios.push(peer.cpuSeconds / ours.cpuSeconds);
-    console.log(`  Halmos ${peer.cpuSeconds.toFixed(1)} s of CPU, ${peer.seconds.toFixed(1)} s: ${tally([...outcomes.values()])}; ${ratios.at(-1)!.toFixed(1)} times as much CPU`);
+    const outcomes = outcomesIn(peer.stdout);
+    ratios.push(peer.seconds / ours.seconds);
+    console.log(`  Halmos ${timeOf(peer)}: ${tally([...outcomes.values()])}; ${ratios.at(-1)!.toFixed(1)} times as long`);
     for (const { name, verdict } of ours.results) {
-      if (isUnsafe(verdict) !== isUnsafe(outcomes.get(name) ?? '')) console.log(`  ${name}: ${verdict}, but ${outcomes.get(name) ?? 'nothing'} from Halmos`);
+      const outcome = outcomes.get(name.slice(contract.name.length + 1)) ?? 'nothing';
+      if (isUnsafe(verdict) !== isUnsafe(outcome)) console.log(`  ${name}: ${verdict}, but ${outcome} from Halmos`);
     }
   }
-  if (hasPeer) console.log(`geometric mean ${Math.exp(ratios.reduce((sum, ratio) => sum + Math.log(ratio), 0) / ratios.length).toFixed(1)}`);
+  if (hasPeer) console.log(`geometric mean ${geometricMean(ratios).toFixed(1)}`);
 }
 
 await (values.labels ? scoreByLabels() : compare());

@@ -1,0 +1,20 @@
+// Halmos and forge, where they are on PATH.
+import { spawnSync } from 'node:child_process';
+
+export const isOnPath = (program: string): boolean => !spawnSync(program, ['--help']).error;
+
+/** With the outputs that Halmos asks for, so that it finds nothing left to compile. */
+export function buildWithForge(root: string): void {
+  const { status, stderr } = spawnSync('forge', ['build', '--ast', '--extra-output', 'storageLayout', 'metadata'], { cwd: root, encoding: 'utf8' });
+  if (status !== 0) throw new Error(`forge cannot build ${root}: ${stderr}`);
+}
+
+/** `PASS`, `FAIL`, `ERROR` or `TIMEOUT`, by the name of the test's function. Both tools print these alike. */
+export function outcomesIn(output: string): Map<string, string> {
+  return new Map([...output.matchAll(/\[(PASS|FAIL|ERROR|TIMEOUT)\]\S* (\w+)\(/g)].map(([, outcome, name]) => [name, outcome]));
+}
+
+export const tally = (words: readonly string[]): string =>
+  [...new Set(words)].sort().map((word) => `${words.filter((other) => other === word).length} ${word}`).join(', ');
+
+export const geometricMean = (ratios: readonly number[]): number => Math.exp(ratios.reduce((sum, ratio) => sum + Math.log(ratio), 0) / ratios.length);
