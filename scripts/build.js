@@ -9,6 +9,11 @@ const entryPoints = readdirSync('src', { recursive: true, encoding: 'utf8' })
   .filter((file) => file.endsWith('.worker.ts') || basename(file) === 'kact.ts' || file === 'index.ts')
   .map((file) => ({ in: `src/${file}`, out: basename(file, '.ts') }));
 
+const { dependencies, optionalDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+const packages = Object.keys({ ...dependencies, ...optionalDependencies });
+/** Every prover needs these at once, and Node takes a tenth of a second to find and scan them. */
+const BUNDLED = ['immutable', '@noble/hashes'];
+
 rmSync('dist', { recursive: true, force: true });
 await build({
   entryPoints,
@@ -18,7 +23,7 @@ await build({
   format: 'esm',
   platform: 'node',
   target: 'node20',
-  packages: 'external',
+  external: packages.filter((name) => !BUNDLED.includes(name)),
 });
 await build({ entryPoints: ['src/report/page/page.ts', 'src/report/page/page.css'], outdir: 'dist', bundle: true, minify: true, target: 'es2023' });
 buildGrammars();
