@@ -78,6 +78,11 @@ function initialising(source: string): Case {
   return { name: `init ${source}`, args: kact('init', folder), warmUp: kact('claims', folder), beforeEach };
 }
 
+function editing(folder: string): Case {
+  const beforeEach = (): void => rmSync(join(cache, 'verdicts'), { recursive: true, force: true });
+  return { ...afresh(`lsp ${folder}, until its verdicts`, 'prove', folder), args: ['--import', 'tsx', 'bench/editor.ts', folder], beforeEach };
+}
+
 const library = (folder: string): string[] => ['--input-type=module', '-e', `
   import { load } from '${pathToFileURL(join(ROOT, 'dist/index.js')).href}';
   console.log((await (await load('${folder}', { cache: false })).prove()).length, 'results');`];
@@ -104,7 +109,7 @@ const CASES: Case[] = [
   { ...afresh(`debug ${SMALL}`, 'prove', SMALL), args: kact('debug', 'BuggyToken.batchTransfer', SMALL, '--no-cache') },
   { ...afresh(`infer ${TOKEN}`, 'prove', TOKEN), args: kact('infer', `${TOKEN}/Token.sol`) },
   initialising(SMALL),
-  ...[SMALL, LARGE].map((folder) => ({ ...afresh(`lsp ${folder}, until its verdicts`, 'prove', folder), args: ['--import', 'tsx', 'bench/editor.ts', folder] })),
+  ...[SMALL, LARGE].map(editing),
   besideForge('bench/erc20-handler'),
   ...['Auction', 'Members', 'Timelock', 'Votes'].map((name) => besideHalmos(`bench/symbolic-tests, ${name}`, SYMBOLIC_TESTS, `${name}Test`)),
   ...FAMILIES.flatMap((family) => [family.size, 10 * family.size].map((size) => {

@@ -34,7 +34,15 @@ contract Rules {
     // expect: refuted
     function test_longArray(uint256[] calldata xs) public pure { assert(xs.length < 500 || xs[499] != 42); }
     // expect: bounded
-    function check_loop(uint256 n) public pure { uint256 count; for (uint256 i; i < n; i++) count += 2; assert(count == 2 * n); }
+    function check_loop(uint256 n) public pure { uint256 total; for (uint256 i; i < n; i++) total += i; assert(n < 3 || total >= n); }
+    // expect: proved
+    function check_counts(uint128 n) public pure { uint256 count; for (uint256 i; i < n; i++) count += 2; assert(count == 2 * uint256(n)); }
+    // expect: refuted
+    function check_countsTooFar(uint128 n) public pure { uint256 count; for (uint256 i; i < n; i++) count += 2; assert(count != 600); }
+    // expect: refuted
+    function check_countWraps(uint16 n) public pure { uint8 count; unchecked { for (uint256 i; i < n; i++) count++; } assert(count == n); }
+    // expect: bounded
+    function check_countSkips(uint256 n) public pure { uint256 count; for (uint256 i; i < n; i++) if (i != 1 << 100) count++; assert(count == n); }
     // expect: bounded
     function test_nestedArrays(bytes[] calldata) public pure {}
     // expect: unknown
