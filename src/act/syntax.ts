@@ -266,3 +266,5 @@ export interface Summary extends Titled {
 }
 
 export type Spec = Behaviour | Invariant | Property | Ghost | Summary;
+
+export const isBehaviour = (spec: Spec): spec is Behaviour => spec.kind === 'behaviour' || spec.kind === 'failure';

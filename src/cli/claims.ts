@@ -3,6 +3,7 @@ import { type PrintedClaim, printClaims } from '../act/k-notation.ts';
 import { checkPlan } from '../act/protocol/check.ts';
 import { printPlanClaims } from '../act/protocol/k-notation.ts';
 import { Protocol } from '../act/protocol/plan.ts';
+import { isBehaviour } from '../act/syntax.ts';
 import { findProjects } from '../project/project.ts';
 import { plain } from '../report/words.ts';
 import { nameOf } from '../run/behaviours.ts';
@@ -19,7 +20,7 @@ export async function claimsCommand(path: string, { json, only, offline, cache }
     const { specs, otherSpecs, context } = await loadSpecs(project, { offline, cache, notify });
     const protocol = new Protocol(() => [...specs, ...otherSpecs()], context);
     for (const spec of specs.filter((candidate) => isWanted(nameOf(candidate)))) {
-      if (spec.kind === 'behaviour' || spec.kind === 'failure') results.push({ name: nameOf(spec), claims: printClaims(checkBehaviour(spec, context), context) });
+      if (isBehaviour(spec)) results.push({ name: nameOf(spec), claims: printClaims(checkBehaviour(spec, context), context) });
       if (spec.kind === 'invariant' || spec.kind === 'property') {
         checkPlan(protocol.planOf(spec), protocol);
         results.push({ name: nameOf(spec), claims: printPlanClaims(protocol.planOf(spec)) });

@@ -1,7 +1,7 @@
 // A test as a claim: after the constructor and `setUp`, the test function passes on all arguments.
 import type { CheatState } from '../../rewrite-rules/cheatcodes/index.ts';
 import { ASSUMPTIONS, Bytes, findAccount, type Machine, Store } from '../evm/index.ts';
-import { type Claim, type ClaimPath, copyLoops, countingLoops, DEFAULT_TIMEOUT, type Outcome, type ProofSettings, prove, readOnlyLoops, type Stage } from '../prove/index.ts';
+import { type Claim, type ClaimPath, copyLoops, countingLoops, DEFAULT_TIMEOUT, listed, type Outcome, type ProofSettings, prove, readOnlyLoops, type Stage, UNEXPLORED } from '../prove/index.ts';
 import type { SymbolicPath } from '../prove/symbolic-path.ts';
 import { decode, tupleType } from '../solidity/abi-encoding.ts';
 import type { AbiFunction } from '../solidity/contract.ts';
@@ -138,8 +138,6 @@ function testClaim(test: Test, suite: Suite, prepared: Prepared | undefined, { b
   };
 }
 
-const union = (a: readonly string[], b: readonly string[] = []): string[] => [...new Set([...a, ...b])].sort();
-
 function makesUpCalldata({ contract }: Suite): boolean {
   return [...contract.sources.values()].some(({ file }) => file.text.includes('.createCalldata('));
 }
@@ -161,10 +159,11 @@ export function proveTest(test: Test, suite: Suite, settings: ProofSettings): Ou
     const whole = prove(testClaim(test, suite, prepared, { skipsLoops: true }), timed(1 / 4));
     if (whole.verdict === 'proved' || whole.verdict === 'refuted') outcome = whole;
   }
+  const setUp = prepared?.outcome ?? UNEXPLORED;
   return {
     ...outcome,
-    lemmas: union(outcome.lemmas, prepared?.outcome.lemmas),
-    trustedLemmas: union(outcome.trustedLemmas, prepared?.outcome.trustedLemmas),
+    lemmas: listed([...outcome.lemmas, ...setUp.lemmas]),
+    trustedLemmas: listed([...outcome.trustedLemmas, ...setUp.trustedLemmas]),
     environment: fixedValues(suite.project.settings, suite.address),
   };
 }

@@ -2,7 +2,7 @@
 import { PlainPath } from '../act/plain-path.ts';
 import { isDefined } from '../act/pre-state.ts';
 import { ASSUMPTIONS, ConcretePath } from '../evm/index.ts';
-import { Knowledge, type Logic, logicOf, type OpenGoal, type Outcome, type ProofSettings } from '../prove/index.ts';
+import { Knowledge, listed, type Logic, logicOf, type OpenGoal, type Outcome, type ProofSettings } from '../prove/index.ts';
 import { shrink } from '../prove/shrink.ts';
 import type { Rule } from '../rewrite/index.ts';
 import { type Answer, type Effort, lemmaTheoryOf, slices } from '../smt/index.ts';
@@ -170,5 +170,5 @@ export function checkLemma(problem: LemmaProblem, depth: Depth): Outcome {
   // Hashes may be gone from a lemma that holds by its normal form.
   const hasHashes = holds === true && /keccak|#hashedLocation/.test(textOf(problem.syntax.span))
     || subterms([condition, holds]).some(({ op }) => op === 'keccak' || op === 'keccakOf');
-  return { ...finding, assumptions: hasHashes ? [ASSUMPTIONS.keccak] : [], lemmas: [...new Set([...check.used].map(({ name }) => name))].sort(), trustedLemmas: [], paths: 0 };
+  return { ...finding, assumptions: hasHashes ? [ASSUMPTIONS.keccak] : [], lemmas: listed([...check.used].map(({ name }) => name)), trustedLemmas: [], paths: 0 };
 }

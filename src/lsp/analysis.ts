@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { builtIns } from '../act/built-ins.ts';
 import { checkBehaviour } from '../act/check.ts';
 import { type ParseOptions, parseSpecs } from '../act/parse/parse-specs.ts';
-import type { Spec } from '../act/syntax.ts';
+import { isBehaviour, type Spec } from '../act/syntax.ts';
 import { spelledOut } from '../lemma/klab-acts.ts';
 import { loadSources } from '../lemma/sources.ts';
 import { loadProjectFiles } from '../project/project.ts';
@@ -63,7 +63,7 @@ class Analyst {
   }
 
   private check(spec: Spec, specs: readonly Spec[], others: readonly Spec[], { project, context, library }: LoadedContext): void {
-    if (project.klab && 'storage' in spec) return void checkBehaviour(spelledOut(spec, project.klab.generator, library.definitions), context);
+    if (project.klab && isBehaviour(spec)) return void checkBehaviour(spelledOut(spec, project.klab.generator, library.definitions), context);
     refuseNamesakes([...others, ...specs.slice(0, specs.indexOf(spec))].filter((other) => nameOf(other) === nameOf(spec)).slice(0, 1).concat(spec));
     const suite = { project, context, library, specs: [spec], unreadable: [], otherSpecs: () => [...specs.filter((other) => other !== spec), ...others] };
     context.findContract(spec.contract.name, spec.contract.span);

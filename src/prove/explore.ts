@@ -1,20 +1,18 @@
 // Follows every path of a claim, depth first, and gathers what each comes to.
 import { type Extension, extend, InfeasiblePath, type Machine, run, Stuck } from '../evm/index.ts';
-import { type Answer, type Effort, slices, TimeoutError } from '../smt/index.ts';
+import { type Effort, TimeoutError } from '../smt/index.ts';
 import { locate, type Location } from '../source/span.ts';
-import { type Bool, conjuncts, LimitError, type Model, type Node, not, print, type Term } from '../term/index.ts';
+import { type Bool, LimitError, type Node, not, type Term } from '../term/index.ts';
 import type { Claim, ClaimPath, Obligation, Stage } from './claim.ts';
+import { type GoalOwner, Goals } from './goals.ts';
 import { hidingProducts } from './hidden-products.ts';
 import { isAt, type Join, JoinFinder } from './joins.ts';
 import { Knowledge, type Logic } from './knowledge.ts';
 import { shouldStop, siteOf } from './loops.ts';
 import { type Branch, mergeBranches } from './merge.ts';
 import type { ProofObserver, Watcher } from './observer.ts';
-import { replay } from './replay.ts';
 import type { Counterexample, OpenGoal } from './result.ts';
 import { Restart, tracked } from './shortcut.ts';
-import { shrink } from './shrink.ts';
-import { lemmaSkeleton } from './skeleton.ts';
 import { afterDecision, firstState, type PathOwner, type PathState, SymbolicPath } from './symbolic-path.ts';
 import { Thrift } from './thrift.ts';
 
@@ -71,18 +69,6 @@ interface Meeting {
   readonly arrivals: Branch[];
 }
 
-/** A goal on a path. */
-interface Pending {
-  readonly obligation: Obligation;
-  readonly goal: Bool;
-  readonly state: PathState;
-  readonly source: Location | undefined;
-  readonly onShown?: () => void;
-}
-
-/** Hard goals wait, up to this many, since an easy counterexample on a later path would make them moot. */
-const MAX_POSTPONED = 24;
-const MAX_REMEMBERED_PARTS = 4;
 const STEPS_BETWEEN_CHECKS = 20_000;
 const MAX_STEPS_PER_PATH = 200_000_000;
 /** After this many goals left open the verdict is settled, and a counterexample has become unlikely. */
@@ -93,7 +79,7 @@ const FEW_PATHS = 500;
 class Finished extends Error {}
 class PathsMultiply extends Error {}
 
-class Explorer implements PathOwner {
+class Explorer implements PathOwner, GoalOwner {
   readonly assumptions = new Set<string>();
   readonly names = new Map<Term, string>();
   readonly findings: Findings = {
@@ -101,11 +87,11 @@ class Explorer implements PathOwner {
     assumptions: this.assumptions,
   };
   private readonly waiting: (Job | Meeting)[] = [];
-  private readonly postponed: Pending[] = [];
+  private readonly goals: Goals;
   /** Places where one case of a split has failed without splitting again. */
   private readonly guards = new Set<string>();
-  private readonly path: SymbolicPath;
-  private readonly watcher: Watcher | undefined;
+  readonly path: SymbolicPath;
+  readonly watcher: Watcher | undefined;
   readonly thrift = new Thrift(this.findings, this.guards);
   private job!: Job;
   private hiding: Extension | undefined;
@@ -117,6 +103,7 @@ class Explorer implements PathOwner {
   ) {
     this.path = new SymbolicPath(this, firstState(Knowledge.empty(options.logic)));
     this.watcher = options.observer?.exploring(claim, this.path, this.findings, this.names);
+    this.goals = new Goals(claim, this, options.observer);
   }
 
   explore(): Findings {
@@ -125,9 +112,9 @@ class Explorer implements PathOwner {
       for (let job = this.waiting.pop(); job; job = this.waiting.pop()) {
         const next = job;
         this.guarded(() => ('join' in next ? this.meet(next) : this.follow(next)));
-        if (this.postponed.length >= MAX_POSTPONED) this.settlePostponed();
+        if (this.goals.arePilingUp) this.goals.settlePostponed();
       }
-      this.settlePostponed();
+      this.goals.settlePostponed();
     } catch (error) {
       if (error instanceof TimeoutError) {
         this.watcher?.end('open', error.message);
@@ -138,7 +125,7 @@ class Explorer implements PathOwner {
   }
 
   /** Whatever ends the work early, but a contradiction, leaves a goal open. */
-  private guarded(work: () => void): void {
+  guarded(work: () => void): void {
     if (this.findings.applied.size > 0 && performance.now() > this.options.appliesClaimsUntil!) throw new TimeoutError();
     if (this.findings.hasHiddenProducts && performance.now() > this.options.hidesProductsUntil!) throw new TimeoutError();
     try {
@@ -197,13 +184,13 @@ class Explorer implements PathOwner {
     ];
   }
 
-  private source(): Location | undefined {
+  source(): Location | undefined {
     const frame = this.job.machine?.frame;
     const span = frame && this.claim.sourceAt?.(frame.code, frame.pc);
     return span && locate(span);
   }
 
-  private leaveOpen(goal: OpenGoal): void {
+  leaveOpen(goal: OpenGoal): void {
     this.watcher?.end('open', goal.reason);
     if (this.findings.open.push(goal) >= MAX_OPEN || this.findings.applied.size > 0 || this.findings.hasHiddenProducts) throw new Finished();
   }
@@ -262,56 +249,14 @@ class Explorer implements PathOwner {
   }
 
   require(obligation: Obligation): void {
-    const { path } = this;
-    const parts = conjuncts(path.simplify(obligation.holds));
-    const onShown = this.watcher?.required(obligation, parts);
-    for (const part of parts) {
-      const goal = path.prepared(part);
-      if (goal === true) {
-        onShown?.();
-        continue;
-      }
-      const pending = { obligation, goal, state: path.state, source: this.source(), onShown };
-      const answer = path.knowledge.allows(not(goal), 'quick');
-      if (answer.kind === 'unknown' && path.splitUnderBits(goal)) this.require({ ...obligation, holds: goal });
-      else if (answer.kind === 'unknown') this.postponed.push(pending);
-      else this.settle(pending, answer);
-      // The many instances of a quantifier would slow all that follows, and once shown they add nothing.
-      if (answer.kind !== 'unsat' || parts.length <= MAX_REMEMBERED_PARTS) path.assume(goal);
-    }
+    this.goals.require(obligation);
   }
 
-  private settle({ obligation: { statement, span, isDefinedness }, goal, source, onShown }: Pending, answer: Answer): void {
-    if (answer.kind === 'unsat') return onShown?.();
-    const model = answer.kind === 'sat' ? answer.model : answer.candidate;
-    if (model && !isDefinedness) this.tryToRefute(model, answer.kind === 'sat' ? [...this.path.knowledge.conditions, not(goal)] : undefined);
-    const why = answer.kind === 'sat' ? 'it fails on values that no replay could confirm' : answer.reason;
-    const reason = isDefinedness ? statement : `could not show that ${statement}: ${why}`;
-    this.leaveOpen({ reason, location: span && locate(span), source, ...this.shown(goal) });
-  }
-
-  private settlePostponed(): void {
-    for (const pending of this.postponed.splice(0)) {
-      this.path.state = pending.state;
-      this.guarded(() => this.settle(pending, pending.state.knowledge.allows(not(pending.goal), 'full')));
-    }
-  }
-
-  private tryToRefute(model: Model, conditions: readonly Bool[] | undefined): void {
-    const callees = [...this.path.state.callees].sort(([a], [b]) => a - b).map(([, callee]) => callee);
-    const replayOn = (values: Model): Counterexample | undefined => replay(this.claim, values, callees, this.options.observer);
-    const counterexample = (conditions && replayOn(shrink(model, conditions))) ?? replayOn(model);
-    if (!counterexample) return;
+  refute(counterexample: Counterexample): never {
     this.watcher?.end('refuted', counterexample.failure?.statement);
     this.findings.counterexample = counterexample;
     this.findings.paths++;
     throw new Finished();
-  }
-
-  private shown(goal: Bool): Pick<OpenGoal, 'goal' | 'given' | 'lemma'> {
-    const { conditions } = this.path.knowledge;
-    const text = (term: Term): string => print(term, { nameOf: (node, inner) => this.names.get(node) ?? this.claim.nameOf?.(node, inner) });
-    return { goal: text(goal), given: (goal === false ? conditions : slices.near(conditions, goal)).map(text), lemma: lemmaSkeleton(goal, conditions, text) };
   }
 
   witness(): void {

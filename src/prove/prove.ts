@@ -7,7 +7,7 @@ import { DEFAULT_LOOP_BOUND, DEFAULT_TIMEOUT } from './defaults.ts';
 import { explore, type Findings } from './explore.ts';
 import type { Logic } from './knowledge.ts';
 import type { ProofObserver } from './observer.ts';
-import type { Outcome } from './result.ts';
+import { listed, type Outcome } from './result.ts';
 
 export interface ProofSettings {
   /** Lemmas in front of the built-in rules. */
@@ -63,7 +63,7 @@ export function prove(claim: Claim, settings: ProofSettings = {}): Outcome {
   if (findings.open.length > 0 && !findings.counterexample && findings.metUnknownCode && hasTime()) {
     findings.counterexample = explore(claim, { ...options, usesShortcuts: false, narrowing: particularCallees }).counterexample;
   }
-  const namesOf = (rules: readonly Rule[]): string[] => [...new Set(rules.map(({ name }) => name))].sort();
+  const namesOf = (rules: readonly Rule[]): string[] => listed(rules.map(({ name }) => name));
   settings.observer?.concluded(findings);
   return {
     ...verdictOf(findings, claim),

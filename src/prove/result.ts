@@ -112,6 +112,12 @@ export interface Outcome {
   readonly paths: number;
 }
 
+/** The parts of an outcome that has explored nothing. */
+export const UNEXPLORED = { assumptions: [], lemmas: [], trustedLemmas: [], paths: 0 } as const;
+
+/** Names as outcomes list them. */
+export const listed = (names: Iterable<string>): string[] => [...new Set(names)].sort();
+
 export interface Result extends Outcome {
   readonly name: string;
   readonly kind: 'behaviour' | 'failure' | 'invariant' | 'property' | 'summary' | 'lemma' | 'test' | 'coverage';

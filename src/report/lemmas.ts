@@ -1,5 +1,5 @@
 // What a run made of the project's lemmas.
-import type { Result } from '../prove/result.ts';
+import { listed, type Result } from '../prove/result.ts';
 
 export interface LemmaUse {
   readonly used: readonly string[];
@@ -10,7 +10,7 @@ export interface LemmaUse {
 /** Nothing for a run that met no lemma. */
 export function lemmaUseOf(results: readonly Result[]): LemmaUse | undefined {
   const proofs = results.filter(({ kind }) => kind !== 'lemma');
-  const used = [...new Set(proofs.flatMap(({ lemmas }) => lemmas))].sort();
+  const used = listed(proofs.flatMap(({ lemmas }) => lemmas));
   const unusable = [...new Map(proofs.flatMap(({ unusableLemmas = [] }) => unusableLemmas).map((lemma) => [lemma.name, lemma])).values()];
   const neverUsed = [...new Set(proofs.flatMap(({ unusedLemmas = [] }) => unusedLemmas))]
     .filter((name) => !used.includes(name) && !unusable.some((lemma) => lemma.name === name));

@@ -1,5 +1,5 @@
 // What a prover hands back for a task.
-import type { Outcome, Result } from '../prove/result.ts';
+import { type Outcome, type Result, UNEXPLORED } from '../prove/result.ts';
 import type { Trace } from '../trace/format.ts';
 
 export type Heading = Pick<Result, 'name' | 'kind' | 'location' | 'claims'>;
@@ -24,6 +24,6 @@ export function resultFrom({ name, kind, location, claims }: Heading, { verdict,
 }
 
 export function giveUp(heading: Heading, reason: string, seconds: number): Attempt {
-  const outcome: Outcome = { verdict: 'unknown', reason, assumptions: [], lemmas: [], trustedLemmas: [], paths: 0 };
+  const outcome: Outcome = { verdict: 'unknown', reason, ...UNEXPLORED };
   return { result: resultFrom(heading, outcome, seconds), isLasting: false };
 }

@@ -7,8 +7,8 @@ import type { SpecContext } from '../act/context.ts';
 import type { Deed } from '../act/footprint.ts';
 import { claimNames } from '../act/k-notation.ts';
 import { type Outline, outlineOf } from '../act/outline.ts';
-import type { Behaviour, Spec, SpecReference } from '../act/syntax.ts';
-import { type Outcome, type ProofSettings, prove, Restart, TERMINATION } from '../prove/index.ts';
+import { type Behaviour, isBehaviour, type Spec, type SpecReference } from '../act/syntax.ts';
+import { listed, type Outcome, type ProofSettings, prove, Restart, TERMINATION } from '../prove/index.ts';
 import { InputError } from '../source/input-error.ts';
 import { locate } from '../source/span.ts';
 import { didYouMean } from '../source/suggest.ts';
@@ -20,8 +20,6 @@ interface BehaviourOutcome extends Outcome {
   /** What the proved code does beyond what its act says, if anything. */
   readonly footprint?: readonly Deed[];
 }
-
-const merged = (lists: readonly (readonly string[])[]): string[] => [...new Set(lists.flat())].sort();
 
 /** An act, and the task that proves it. The outline is absent if the act cannot be read. */
 export interface ActTask {
@@ -56,8 +54,8 @@ function proveAct(outline: Outline, rules: readonly ReturnType<typeof ruleFrom>[
   const outcomes = [own, ...rules.filter(({ act }) => act && own.applied?.includes(act.name)).map(({ outcome }) => outcome)];
   return {
     ...own,
-    lemmas: merged(outcomes.map(({ lemmas }) => lemmas)),
-    trustedLemmas: merged(outcomes.map(({ trustedLemmas }) => trustedLemmas)),
+    lemmas: listed(outcomes.flatMap(({ lemmas }) => lemmas)),
+    trustedLemmas: listed(outcomes.flatMap(({ trustedLemmas }) => trustedLemmas)),
     ...(own.verdict === 'proved' && footprint.size > 0 && { footprint: [...footprint].sort() }),
   };
 }
@@ -90,7 +88,7 @@ export class Behaviours {
     const name = `${(reference.contract ?? user.contract).name}.${reference.name.name}`;
     const spec = this.specs.find((known) => nameOf(known) === name) ?? this.otherSpecs().find((known) => nameOf(known) === name);
     if (!spec) throw new InputError(`there is no behaviour ${name}.${didYouMean(name, [...this.specs, ...this.otherSpecs()].map(nameOf))}`, reference.span);
-    if (!('storage' in spec)) throw new InputError(`${name} is no behaviour, and only behaviours stand under \`calls\``, reference.span);
+    if (!isBehaviour(spec)) throw new InputError(`${name} is no behaviour, and only behaviours stand under \`calls\``, reference.span);
     return spec;
   }
 

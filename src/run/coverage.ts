@@ -1,13 +1,13 @@
 import { coverageOf } from '../act/coverage.ts';
 import { type Outline, outlineOf } from '../act/outline.ts';
-import type { Behaviour } from '../act/syntax.ts';
+import { type Behaviour, isBehaviour } from '../act/syntax.ts';
+import { UNEXPLORED } from '../prove/index.ts';
 import { InputError } from '../source/input-error.ts';
 import type { SpecSuite } from './specs.ts';
 import type { Task } from './task.ts';
 
 /** For each contract with behaviours, a task that finds what they leave unsaid. It proves nothing, and its verdict is not shown. */
 export function coverageTasks({ specs, otherSpecs, context }: SpecSuite): Task[] {
-  const isBehaviour = (spec: (typeof specs)[number]): spec is Behaviour => spec.kind === 'behaviour' || spec.kind === 'failure';
   const readable = (behaviour: Behaviour): Outline[] => {
     try {
       return [outlineOf(behaviour, context)];
@@ -24,7 +24,7 @@ export function coverageTasks({ specs, otherSpecs, context }: SpecSuite): Task[]
     run(settings) {
       const outlines = [...specs, ...otherSpecs()].filter(isBehaviour).filter(({ contract }) => contract.name === name).flatMap(readable);
       const coverage = outlines.length > 0 ? coverageOf(name, outlines, context, settings) : undefined;
-      return { verdict: 'unknown', coverage, assumptions: [], lemmas: [], trustedLemmas: [], paths: 0 };
+      return { verdict: 'unknown', coverage, ...UNEXPLORED };
     },
   }));
 }

@@ -1,7 +1,6 @@
 // A project's fuzz tests and invariants.
 import { randomInt } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import { setFlagsFromString } from 'node:v8';
 import { FUZZED_NAMES, isInvariant, type Test } from '../foundry/discovery.ts';
 import { fuzz } from '../foundry/fuzz/campaign.ts';
 import { type FuzzOptions, fuzzSettings } from '../foundry/fuzz/settings.ts';
@@ -40,7 +39,5 @@ export function fuzzTasks(loaded: LoadedTests, isWanted: (name: string) => boole
 }
 
 export async function loadFuzzTasks(path: string, options: LoadOptions & FuzzOptions, only: readonly string[] | undefined): Promise<Task[]> {
-  // Much of the engine is hot only while ways are traced. At V8's own threshold, optimising it took a third of a short campaign's time.
-  setFlagsFromString('--interrupt-budget=2000000');
   return fuzzTasks(await loadTests(path, options, only !== undefined, FUZZED_NAMES), selector(only), options);
 }

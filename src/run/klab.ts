@@ -2,11 +2,11 @@
 import { checkBehaviour } from '../act/check.ts';
 import type { SpecContext } from '../act/context.ts';
 import { type ParseOptions, parseSpecs } from '../act/parse/parse-specs.ts';
-import type { Behaviour, Spec } from '../act/syntax.ts';
+import { type Behaviour, isBehaviour, type Spec } from '../act/syntax.ts';
 import type { Definitions } from '../lemma/definitions.ts';
 import { namesGas, outOfGasAct, spelledOut } from '../lemma/klab-acts.ts';
 import type { KlabConfig } from '../project/klab-config.ts';
-import type { Outcome } from '../prove/index.ts';
+import { type Outcome, UNEXPLORED } from '../prove/index.ts';
 import { catching, describeLocation, type InputError } from '../source/input-error.ts';
 import { locate, type SourceFile, type Span, textOf } from '../source/span.ts';
 import type { Heading } from './attempt.ts';
@@ -35,11 +35,9 @@ const ASSUMED = {
   cleanSlots: 'klab: the `Junk` values that slots had when the transaction began are those that they have at the call.',
 };
 
-const isAct = (spec: Spec): spec is Behaviour => 'storage' in spec;
-
 function failed({ message, span }: InputError): Outcome {
   const reason = `kact cannot read this act: ${message}`;
-  return { verdict: 'unknown', reason, open: [{ reason, location: span && locate(span) }], assumptions: [], lemmas: [], trustedLemmas: [], paths: 0 };
+  return { verdict: 'unknown', reason, open: [{ reason, location: span && locate(span) }], ...UNEXPLORED };
 }
 
 const failing = (heading: Omit<Heading, 'claims'>, fault: InputError): Task => ({ ...heading, claims: [], run: () => failed(fault) });
@@ -55,7 +53,7 @@ function withUniqueNames(specs: readonly Spec[]): Spec[] {
 
 /** Inlining proves what a `calls` line would, so one that names no readable act, or leads back to its own, is dropped. */
 function withUsableCalls(specs: readonly Spec[], context: SpecContext): Spec[] {
-  const acts = new Map(specs.filter(isAct).map((act) => [nameOf(act), act]));
+  const acts = new Map(specs.filter(isBehaviour).map((act) => [nameOf(act), act]));
   const callees = (act: Behaviour): (Behaviour | undefined)[] => act.calls.map(({ contract = act.contract, name }) => acts.get(`${contract.name}.${name.name}`));
   const readable = new Map<Behaviour, boolean>();
   const isReadable = (act: Behaviour): boolean =>
@@ -66,7 +64,7 @@ function withUsableCalls(specs: readonly Spec[], context: SpecContext): Spec[] {
     return reached.has(goal);
   };
   return specs.map((spec) => {
-    if (!isAct(spec)) return spec;
+    if (!isBehaviour(spec)) return spec;
     return { ...spec, calls: spec.calls.filter((_, i) => [callees(spec)[i]].every((callee) => callee && !leadsTo(callee, spec) && isReadable(callee))) };
   });
 }
@@ -79,7 +77,7 @@ export function readKlabActs(files: readonly SourceFile[], klab: KlabConfig, def
     unreadable.push(failing({ name: name ? `${contract}.${name}` : describeLocation(location), kind: kind === 'failure' ? kind : 'behaviour', location }, fault));
   };
   const specs = withUniqueNames(files.flatMap((file) => parseSpecs(file, { ...options, onFault }))).flatMap((spec): Spec[] => {
-    if (!isAct(spec)) return [spec];
+    if (!isBehaviour(spec)) return [spec];
     return catching(() => {
       const shortOfGas = klab.oog.includes(`${spec.contract.name}_${spec.name.name}`) && outOfGasAct(spelledOut(spec, 'M', definitions));
       return [spelledOut(spec, klab.generator, definitions), ...(shortOfGas ? [shortOfGas] : [])];

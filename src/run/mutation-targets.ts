@@ -1,5 +1,5 @@
 // The mutants of the code that a project's specs reach, each with the specs that reach it.
-import type { Spec } from '../act/syntax.ts';
+import { isBehaviour, type Spec } from '../act/syntax.ts';
 import type { Contract } from '../solidity/contract.ts';
 import { type Mutant, mutantsOf } from '../solidity/mutants.ts';
 import { Reach } from '../solidity/reach.ts';
@@ -24,7 +24,7 @@ function* partsOf(value: unknown): Generator<Record<string, unknown>> {
 
 /** The names of the functions that a spec calls. Undefined stands for all. */
 function callsIn(spec: Spec): (string | undefined)[] {
-  if ('storage' in spec) return [spec.interface?.name.name];
+  if (isBehaviour(spec)) return [spec.interface?.name.name];
   if (spec.kind !== 'property') return [undefined];
   const views = [...partsOf(spec)].flatMap(({ kind, callee }) => (kind === 'call' ? [...partsOf(callee)].flatMap(({ name }) => (typeof name === 'string' ? name : [])) : []));
   return [...views, ...spec.steps.flatMap((step) => (step.kind === 'call' ? [step.name.name] : step.kind === 'callAny' ? [undefined] : []))];

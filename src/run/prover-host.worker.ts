@@ -13,7 +13,7 @@ const end = (): void => void process.kill(process.pid, 'SIGKILL');
 const send = (message: Message): void => void process.send!(message, (error: Error | null) => error && end());
 
 // Most proofs are over before optimised code pays for its compilation, which took a third of their CPU time.
-setFlagsFromString('--interrupt-budget=1000000');
+setFlagsFromString('--interrupt-budget=2000000');
 
 const thread = new Worker(new URL('prover.worker.js', import.meta.url), {
   resourceLimits: { stackSizeMb: STACK_MB, maxYoungGenerationSizeMb: NURSERY_MB, maxOldGenerationSizeMb: Number(process.argv[2]) },

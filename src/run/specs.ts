@@ -1,7 +1,7 @@
 // A project's specs, read and checked.
 import type { SpecContext } from '../act/context.ts';
 import { type ParseOptions, parseSpecs } from '../act/parse/parse-specs.ts';
-import type { Spec } from '../act/syntax.ts';
+import { isBehaviour, type Spec } from '../act/syntax.ts';
 import { codeVocabulary } from '../lemma/klab-acts.ts';
 import type { Library } from '../lemma/library.ts';
 import { loadProject, type Project, type ProjectOptions } from '../project/project.ts';
@@ -81,7 +81,7 @@ export function specTasks({ project: { klab }, library, specs, unreadable, other
   const behaviours = new Behaviours(context, specs, otherSpecs, (act, build) => (klab ? klabTask(act, klab, build) : build()));
   const protocolTask = protocolTasks(() => [...specs, ...otherSpecs()], context, behaviours);
   const tasks = specs.filter((spec) => isWanted(nameOf(spec)))
-    .flatMap((spec) => ('storage' in spec ? behaviours.taskOf(spec) : (protocolTask(spec) ?? [])))
+    .flatMap((spec) => (isBehaviour(spec) ? behaviours.taskOf(spec) : (protocolTask(spec) ?? [])))
     .map((task) => Object.assign(task, { sources: context.sources }));
   return [...tasks.map((task) => withLemmas(task, library)), ...unreadable.filter(({ name }) => isWanted(name))];
 }

@@ -1,6 +1,6 @@
 // Drafts behaviours for a function from the paths of its code. A behaviour is given out only once its text has been proved.
 import { basename } from 'node:path';
-import { DEFAULT_TIMEOUT, logicOf, type Outcome, type ProofSettings, prove } from '../../prove/index.ts';
+import { DEFAULT_TIMEOUT, listed, logicOf, type Outcome, type ProofSettings, prove, UNEXPLORED } from '../../prove/index.ts';
 import { TimeoutError } from '../../smt/index.ts';
 import { abiTypeName } from '../../solidity/abi.ts';
 import type { AbiType, Contract, Parameter } from '../../solidity/contract.ts';
@@ -100,7 +100,7 @@ function gaveUp(name: string, error: unknown): Drafted {
   if (!(error instanceof Undraftable || error instanceof LimitError)) throw error;
   const source = error instanceof Undraftable ? error.source : undefined;
   const place = source ? `\n${comment([`${basename(source.file)}:${source.line}: ${source.lineText.trim().slice(0, 120)}`]).trimEnd()}` : '';
-  return { text: notDrafted(name, error.message) + place, outcome: { verdict: 'unknown', reason: error.message, assumptions: [], lemmas: [], trustedLemmas: [], paths: 0 } };
+  return { text: notDrafted(name, error.message) + place, outcome: { verdict: 'unknown', reason: error.message, ...UNEXPLORED } };
 }
 
 function proved(callable: Callable, part: Case, suffix: string, context: SpecContext, settings: () => ProofSettings): Drafted {
@@ -152,7 +152,7 @@ export function draft(callable: Callable, context: SpecContext, settings: ProofS
     return attempt(cases.length > 1 ? `${callable.name} where ${premisesText(part.sketch())}` : callable.signature, () => proved(callable, part, suffix, context, rest));
   });
   const outcomes = parts.map(({ outcome }) => outcome);
-  const gathered = (field: 'assumptions' | 'lemmas' | 'trustedLemmas'): string[] => [...new Set(outcomes.flatMap((outcome) => outcome[field]))].sort();
+  const gathered = (field: 'assumptions' | 'lemmas' | 'trustedLemmas'): string[] => listed(outcomes.flatMap((outcome) => outcome[field]));
   return {
     ...(outcomes.find(({ verdict }) => verdict !== 'proved') ?? outcomes[0]),
     assumptions: gathered('assumptions'),

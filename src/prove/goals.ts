@@ -1,0 +1,100 @@
+// What becomes of the obligations of one exploration: each is shown, refuted by a replay, or left open.
+import { type Answer, slices } from '../smt/index.ts';
+import { locate, type Location } from '../source/span.ts';
+import { type Bool, conjuncts, type Model, not, print, type Term } from '../term/index.ts';
+import type { Claim, Obligation } from './claim.ts';
+import type { ProofObserver, Watcher } from './observer.ts';
+import { replay } from './replay.ts';
+import type { Counterexample, OpenGoal } from './result.ts';
+import { shrink } from './shrink.ts';
+import { lemmaSkeleton } from './skeleton.ts';
+import type { PathState, SymbolicPath } from './symbolic-path.ts';
+
+/** What goals tell the exploration that they are part of, and ask of it. */
+export interface GoalOwner {
+  readonly path: SymbolicPath;
+  readonly watcher: Watcher | undefined;
+  readonly names: ReadonlyMap<Term, string>;
+  /** Where the current path is. */
+  source(): Location | undefined;
+  leaveOpen(goal: OpenGoal): void;
+  refute(counterexample: Counterexample): never;
+  /** Runs work on the current path, and deals with whatever ends it early. */
+  guarded(work: () => void): void;
+}
+
+/** A goal on a path. */
+interface Pending {
+  readonly obligation: Obligation;
+  readonly goal: Bool;
+  readonly state: PathState;
+  readonly source: Location | undefined;
+  readonly onShown?: () => void;
+}
+
+/** Hard goals wait, up to this many, since an easy counterexample on a later path would make them moot. */
+const MAX_POSTPONED = 24;
+const MAX_REMEMBERED_PARTS = 4;
+
+export class Goals {
+  private readonly postponed: Pending[] = [];
+
+  constructor(
+    private readonly claim: Claim,
+    private readonly owner: GoalOwner,
+    private readonly observer: ProofObserver | undefined,
+  ) {}
+
+  get arePilingUp(): boolean {
+    return this.postponed.length >= MAX_POSTPONED;
+  }
+
+  require(obligation: Obligation): void {
+    const { path, watcher } = this.owner;
+    const parts = conjuncts(path.simplify(obligation.holds));
+    const onShown = watcher?.required(obligation, parts);
+    for (const part of parts) {
+      const goal = path.prepared(part);
+      if (goal === true) {
+        onShown?.();
+        continue;
+      }
+      const pending = { obligation, goal, state: path.state, source: this.owner.source(), onShown };
+      const answer = path.knowledge.allows(not(goal), 'quick');
+      if (answer.kind === 'unknown' && path.splitUnderBits(goal)) this.require({ ...obligation, holds: goal });
+      else if (answer.kind === 'unknown') this.postponed.push(pending);
+      else this.settle(pending, answer);
+      // The many instances of a quantifier would slow all that follows, and once shown they add nothing.
+      if (answer.kind !== 'unsat' || parts.length <= MAX_REMEMBERED_PARTS) path.assume(goal);
+    }
+  }
+
+  private settle({ obligation: { statement, span, isDefinedness }, goal, source, onShown }: Pending, answer: Answer): void {
+    if (answer.kind === 'unsat') return onShown?.();
+    const model = answer.kind === 'sat' ? answer.model : answer.candidate;
+    if (model && !isDefinedness) this.tryToRefute(model, answer.kind === 'sat' ? [...this.owner.path.knowledge.conditions, not(goal)] : undefined);
+    const why = answer.kind === 'sat' ? 'it fails on values that no replay could confirm' : answer.reason;
+    const reason = isDefinedness ? statement : `could not show that ${statement}: ${why}`;
+    this.owner.leaveOpen({ reason, location: span && locate(span), source, ...this.shown(goal) });
+  }
+
+  settlePostponed(): void {
+    for (const pending of this.postponed.splice(0)) {
+      this.owner.path.state = pending.state;
+      this.owner.guarded(() => this.settle(pending, pending.state.knowledge.allows(not(pending.goal), 'full')));
+    }
+  }
+
+  private tryToRefute(model: Model, conditions: readonly Bool[] | undefined): void {
+    const callees = [...this.owner.path.state.callees].sort(([a], [b]) => a - b).map(([, callee]) => callee);
+    const replayOn = (values: Model): Counterexample | undefined => replay(this.claim, values, callees, this.observer);
+    const counterexample = (conditions && replayOn(shrink(model, conditions))) ?? replayOn(model);
+    if (counterexample) this.owner.refute(counterexample);
+  }
+
+  private shown(goal: Bool): Pick<OpenGoal, 'goal' | 'given' | 'lemma'> {
+    const { conditions } = this.owner.path.knowledge;
+    const text = (term: Term): string => print(term, { nameOf: (node, inner) => this.owner.names.get(node) ?? this.claim.nameOf?.(node, inner) });
+    return { goal: text(goal), given: (goal === false ? conditions : slices.near(conditions, goal)).map(text), lemma: lemmaSkeleton(goal, conditions, text) };
+  }
+}
