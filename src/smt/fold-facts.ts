@@ -131,7 +131,8 @@ class Describer {
     const fresh = this.applications.slice(described.matched);
     described.matched = this.applications.length;
     const found = reads.flatMap((read) => fresh.flatMap((other) => (other.symbol.name === read.symbol.name && keysIn(read, other, index, this.sink)) || []));
-    if (described.told < 0 && fold.isSum && this.strength === 'finite') found.push(variable('#another key', index.range));
+    const needsOwnKey = found.length === 0 || !reads.some(foldOf);
+    if (described.told < 0 && fold.isSum && this.strength === 'finite' && needsOwnKey) found.push(variable('#another key', index.range));
     if (described.told < 0 && !fold.isSum) {
       if (!isConstant(fold.count)) found.push(0n, sub(fold.count, 1n));
       if (reads.length === 0) found.push(...[...this.inGoal].filter(({ op }) => op === 'variable'));
@@ -156,6 +157,8 @@ class Describer {
       return;
     }
     const termAt = (key: Int): Int => fold.at(key) as Int;
+    // Its terms will be all that there is, so the folds within them and the quantifiers over them must hear of them.
+    if (this.strength === 'finite') return this.notice(keys.map((key) => this.sink.simplify(termAt(key))));
     const { lo, hi } = this.sink.range(this.sink.simplify(termAt(index)));
     if (lo >= 0n) this.tell(ge(value, this.partAt(keys, count, termAt)));
     if (hi <= 0n) this.tell(le(value, this.partAt(keys, count, termAt)));

@@ -6,7 +6,8 @@ import { loadSpecs, specTasks } from '../../src/run/specs.ts';
 import { folderWith, kactJson, ROOT, testFolder } from '../command.ts';
 
 const casesIn = (name) => join(ROOT, 'test/act/protocol', name);
-const [sums, steps, reentry, ghosts, accounts, traps] = ['sums', 'steps', 'reentry', 'ghosts', 'accounts', 'traps'].map((name) => testFolder(test, casesIn(name)));
+const [sums, steps, reentry, ghosts, accounts, traps, conditions] = ['sums', 'steps', 'reentry', 'ghosts', 'accounts', 'traps', 'conditions']
+  .map((name) => testFolder(test, casesIn(name)));
 const callsOf = ({ counterexample }) => counterexample.calls.map(({ call }) => call.replace(/\(.*/, ''));
 const given = ({ state }, name) => state.find((entry) => entry.name.startsWith(name))?.value;
 
@@ -46,6 +47,7 @@ test('results list the summaries and the conditions that they rest on', () => {
   assert.equal(ghosts('Till.small-roots').trustedSummaries, ['Till.roots']);
   assert.equal(ghosts('Capped.low').trustedSummaries, []);
   assert.ok(accounts('Vault.backed').assumptions.includes('Vault.backed assumes coin == T.'));
+  assert.ok(conditions('Dial.mirrored').assumptions.includes('Dial.low assumes to <= 5 in calls of set.'));
   assert.ok(ghosts('Till.still-paid-for').assumptions.includes('The summary Till.pulls is trusted.'));
 });
 

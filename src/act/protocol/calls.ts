@@ -134,9 +134,10 @@ export function send(request: Request, state: State, { setting, reentry, interes
   machine.notes = withNumbering(machine.notes, request.label);
   // A call that never ends has failed, which matters only where failures do.
   const loops = setting.skippingLoops?.[interest === 'all runs' ? 'thatEnd' : 'any'];
+  const closedForms = (setting.shortcuts ?? []).map((rules) => setting.coarse?.sparing(rules) ?? rules);
   return {
     machine,
-    shortcuts: [...(loops ? [loops] : []), ...(setting.shortcuts ?? []), ...(setting.purpose === 'proving' ? internalSummaries(setting, state) : [])],
+    shortcuts: [...(loops ? [loops] : []), ...closedForms, ...(setting.purpose === 'proving' ? internalSummaries(setting, state) : [])],
     claims: setting.claims,
     after: (end, later) => {
       const outcome = end.outcome!;

@@ -41,8 +41,23 @@ function refuses({ address }: Account, call: Call, semantics: Semantics, { envir
 export class CoarseRules {
   /** Until they are, a first try is no different from a full one. */
   areUsed = false;
+  private isSuspended = false;
   /** What each result that was left open comes to, and the longest chain of such results that leads to it. */
   private readonly meanings = new Map<Node, { readonly exact: Int; readonly height: number }>();
+
+  /** The rules, with nothing left open while they work. Those for loops must see which results depend on the round. */
+  sparing({ arrive = [], ...others }: Extension): Extension {
+    const spared = <A extends unknown[], R>(work: (...args: A) => R) => (...args: A): R => {
+      const { isSuspended } = this;
+      this.isSuspended = true;
+      try {
+        return work(...args);
+      } finally {
+        this.isSuspended = isSuspended;
+      }
+    };
+    return { ...others, arrive: arrive.map((rule) => ({ ...rule, when: rule.when && spared(rule.when), effect: spared(rule.effect) })) };
+  }
 
   heightOf(term: Term): number {
     return Math.max(0, ...unknownsOf(term).map((node) => this.meanings.get(node)?.height ?? 0));
@@ -61,7 +76,7 @@ export class CoarseRules {
     const gives = (...operands: [Int, Int, Int]): Int => {
       const exact = row.gives(...operands);
       const taken = operands.slice(0, row.takes);
-      if (isConstant(exact) || !subterms([exact], (node) => !taken.includes(node)).some((node) => isNonlinear(node) && !taken.includes(node))) return exact;
+      if (this.isSuspended || isConstant(exact) || !subterms([exact], (node) => !taken.includes(node)).some((node) => isNonlinear(node) && !taken.includes(node))) return exact;
       this.areUsed = true;
       const result = variable(`${PREFIX}${row.name} ${labelOf(exact)}`, WORDS);
       this.meanings.set(result, { exact, height: this.heightOf(exact) + 1 });

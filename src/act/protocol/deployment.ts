@@ -1,5 +1,5 @@
 // The state after the constructor, with any arguments.
-import { Bytes, endTransaction, InfeasiblePath, type Code, type Path, Stuck } from '../../evm/index.ts';
+import { Bytes, InfeasiblePath, type Code, type Path, Stuck } from '../../evm/index.ts';
 import type { ClaimPath, Stage } from '../../prove/index.ts';
 import { encode, tupleOf, tupleType } from '../../solidity/abi-encoding.ts';
 import type { Contract } from '../../solidity/contract.ts';
@@ -11,10 +11,11 @@ import { boundedLength } from '../behaviour-claim.ts';
 import { ACCT_ID, unknownEnvironment } from '../environment.ts';
 import { type Party, type Scene, SELF } from '../scene.ts';
 import { anyArguments, anySender, anyValue, refuseDestruction, type Request, send } from './calls.ts';
+import { assumeOfCall, assumeStanding } from './conditions.ts';
 import { withInitialGhosts } from './ghost-values.ts';
-import { assumeInvariants, assumeOfCall, assumeStanding } from './hypotheses.ts';
+import { assumeInvariants } from './hypotheses.ts';
 import type { Reentry } from './semantics.ts';
-import { addressOf, contractOf, type ContractParty, newScene, nextTransaction, type Setting, type State } from './state.ts';
+import { addressOf, afterTransaction, contractOf, type ContractParty, newScene, type Setting, type State } from './state.ts';
 import { tellStart } from './story.ts';
 
 export type Continuation = (state: State, path: ClaimPath) => Stage | undefined;
@@ -66,12 +67,12 @@ export function deploying(setting: Setting, isFromScratch: boolean, path: ClaimP
     return { name, address, contract, index };
   };
   const deploy = ([request, ...rest]: readonly Request[], state: State, now: ClaimPath): Stage => {
-    if (rest.length === 0) assumeOfCall(request, state, setting, now);
+    assumeOfCall(request, state, setting, now);
     return send(request, state, { setting, reentry, interest: 'successes' }, now, ({ state: end }, later) => {
       const { contract, index, name } = request.party;
       refuseDestruction(end);
       if (!isCodeOf(contract, end.world.accounts[index].code, scene.linking(name), later)) throw new Stuck(`other code than that of ${contract.name} may be deployed`);
-      if (rest.length > 0) return deploy(rest, { ...end, world: endTransaction(end.world), environment: nextTransaction(end.environment, name) }, later);
+      if (rest.length > 0) return deploy(rest, afterTransaction(end, name), later);
       const deployed = { ...end, parties: [...end.parties, ...created.map((account) => createdParty(account, end, later))] };
       assumeStanding(deployed, setting, later);
       return then(deployed, later);

@@ -7,6 +7,7 @@ import { isValueType } from '../../solidity/storage-layout.ts';
 import { MismatchError, type Tuple, type Value } from '../../solidity/values.ts';
 import { InputError } from '../../source/input-error.ts';
 import { didYouMean } from '../../source/suggest.ts';
+import { and, bitField, type Bool, eq, ge, sub } from '../../term/index.ts';
 import { boundedLength } from '../behaviour-claim.ts';
 import type { Evaluator } from '../evaluate.ts';
 import type { Expression, Identifier, ParameterSyntax } from '../syntax.ts';
@@ -14,6 +15,12 @@ import { typeOf } from '../text-widths.ts';
 import { agreeingType } from '../types.ts';
 
 export const decodeAll = (fields: readonly Parameter[], data: Bytes, path: Path): Tuple => decode(tupleType(fields), data, path) as Tuple;
+
+export const hasSelector = (data: Bytes, selector: bigint, path: Path): Bool => and(ge(data.length, 4n), eq(bitField(data.load(0n, path), 224, 32), selector));
+
+/** The arguments in calldata. */
+export const decodeCall = (inputs: readonly Parameter[], data: Bytes, path: Path): readonly Value[] =>
+  inputs.length > 0 ? decodeAll(inputs, data.slice(4n, sub(data.length, 4n), path), path).items : [];
 
 /** One result stands for itself, and several make a tuple. */
 export const asResult = (results: Tuple): Value => (results.items.length === 1 ? results.items[0] : results);

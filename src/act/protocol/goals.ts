@@ -17,6 +17,9 @@ import type { Setting } from './state.ts';
 const LAST_STEPS = [2, 4];
 const MAX_REMEMBERED_SIZE = 100;
 
+/** Ends a try that has met a goal about sums which may well be false. */
+export class Doubt extends Error {}
+
 /** Does the work on the same path, with no result left open above a height. */
 function exactly(coarse: CoarseRules | undefined, above: number, path: SymbolicPath, work: () => void): void {
   const { state, knowledge: { logic, conditions } } = path;
@@ -57,7 +60,7 @@ function followsEasily(whole: Bool, path: SymbolicPath): boolean {
   return isShown;
 }
 
-function requireCase(obligation: Obligation, { coarse, purpose }: Setting, path: SymbolicPath): void {
+function requireCase(obligation: Obligation, { coarse, doubts, purpose }: Setting, path: SymbolicPath): void {
   const { holds } = obligation;
   const cancelled = multipliedOut(holds);
   if (path.simplify(cancelled) === true) return;
@@ -69,6 +72,7 @@ function requireCase(obligation: Obligation, { coarse, purpose }: Setting, path:
     if (path.holds(holds)) return;
     // The goal's products may have to cancel against those that were left open, and then no law helps.
     if (!isLinear && coarse?.heightOf(holds)) throw new TooCoarse();
+    if (doubts) throw new Doubt();
     tellFacts(holds, 'laws', path);
   }
   if (!coarse?.areUsed) return followsByRounding(holds, path) ? undefined : path.require(obligation);

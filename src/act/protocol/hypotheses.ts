@@ -4,19 +4,16 @@ import type { ClaimPath } from '../../prove/index.ts';
 import { IMPLEMENTATION_SLOT } from '../../solidity/proxy.ts';
 import { isValueType } from '../../solidity/storage-layout.ts';
 import { rangeOf } from '../../solidity/values.ts';
-import { InputError } from '../../source/input-error.ts';
 import { textOf } from '../../source/span.ts';
 import { add, all, and, type Bool, eq, forall, or } from '../../term/index.ts';
 import { namesIn } from '../names.ts';
 import { isDefined } from '../pre-state.ts';
 import { type Party, SELF } from '../scene.ts';
 import { Scope } from '../scope.ts';
-import type { Expression, FunctionAssumption, Invariant } from '../syntax.ts';
-import type { Request } from './calls.ts';
-import { agree, functionsNamed } from './functions.ts';
+import type { Expression, Invariant } from '../syntax.ts';
 import { defined, demand } from './goals.ts';
 import { grant } from './logic.ts';
-import { closureOf, MESSAGE_NAMES, type Plan } from './plan.ts';
+import { hasAssumptions, invariantsBehind, type Plan } from './plan.ts';
 import { evaluatorIn, type Standpoint, withVariables } from './scopes.ts';
 import { contractParties, partyNamed, type Setting, type State } from './state.ts';
 
@@ -48,10 +45,10 @@ function everywhere(line: Expression, state: State, standpoint: Standpoint & { p
   return quantified(plan.variables, standpoint.locals);
 }
 
-/** Each assumed invariant, with each account that it is about. One that names accounts is about the spec's own, if it can be. */
-function instancesIn(state: State, { assumed, plan }: Setting): { plan: Plan<Invariant>; self: Party }[] {
+/** Each assumed invariant, with each account that it is about. One that names accounts or makes assumptions is about the spec's own, if it can be. */
+export function instancesIn(state: State, { assumed, plan }: Setting): { plan: Plan<Invariant>; self: Party }[] {
   return assumed.flatMap((used) => {
-    const isOwn = used.contract === plan.contract && (used.accounts.length > 0 || used.spec.assumptions.length + used.spec.functionAssumptions.length > 0);
+    const isOwn = used.contract === plan.contract && (used.accounts.length > 0 || invariantsBehind(used).some(hasAssumptions));
     const owners = isOwn ? [partyNamed(state, SELF)!] : contractParties(state).filter(({ contract }) => contract === used.contract);
     return owners.map((self) => ({ plan: used, self }));
   });
@@ -96,64 +93,4 @@ export function requireLines(lines: readonly Expression[], occasion: string, sta
     const holds = defined(evaluator.isolated((own) => own.bool(line)), setting, path);
     demand({ holds, statement: `${spelled(line)} ${occasion}`, span: line.span }, setting, path);
   }
-}
-
-const speaksOfMessage = (line: Expression, { definitions }: Plan): boolean => namesIn([line], definitions).some((name) => MESSAGE_NAMES.includes(name));
-
-/** The conditions under which the spec's own account is being proved: its invariant's, and those of the invariants that it uses. */
-function conditioned(state: State, setting: Setting): Plan<Invariant>[] {
-  // A run from deployment assumes no invariant, but is a counterexample only if it meets the conditions of all that are used.
-  const assumed = setting.purpose === 'refuting' ? (closureOf(setting.plan).slice(1) as Plan<Invariant>[]) : setting.assumed;
-  const used = instancesIn(state, { ...setting, assumed }).filter(({ self }) => self.index === partyNamed(state, SELF)?.index).map(({ plan }) => plan);
-  return [...new Set([...(setting.plan.spec.kind === 'invariant' ? [setting.plan as Plan<Invariant>] : []), ...used])];
-}
-
-function assumeLines(lines: readonly Expression[], plan: Plan, locals: Scope, state: State, setting: Setting, path: Path): void {
-  for (const line of lines) {
-    const variable = plan.variables.find(({ name }) => !locals.has(name) && namesIn([line], plan.definitions).includes(name));
-    if (variable) throw new InputError(`an assumption cannot speak of \`${variable.name}\`, which stands for all values; write \`implies\` under \`holds\`, or \`forall\` here`, line.span);
-    // Nothing is assumed of an account that the constructor has yet to create.
-    if (plan.accounts.some(({ name }) => !partyNamed(state, name) && namesIn([line], plan.definitions).includes(name))) continue;
-    const evaluator = evaluatorIn(state, { setting, path, self: partyNamed(state, SELF)!, plan, locals });
-    grant(defined(evaluator.isolated((own) => own.bool(line)), setting, path), path);
-  }
-}
-
-/** Assumes the lines under `assuming` that speak of a state. */
-export function assumeStanding(state: State, setting: Setting, path: Path): void {
-  for (const plan of conditioned(state, setting)) assumeLines(plan.spec.assumptions.filter((line) => !speaksOfMessage(line, plan)), plan, new Scope(), state, setting, path);
-}
-
-function appliesTo({ name, parameters }: FunctionAssumption, { party, abi, isCreation, inputs }: Request): boolean {
-  if (name.name === 'constructor') {
-    if (!agree(parameters, party.contract.abi.constructorInputs)) throw new InputError(`the constructor of ${party.contract.name} takes other arguments`, name.span);
-    return isCreation === true;
-  }
-  const isOther = (name.name === 'fallback' || name.name === 'receive') && !party.contract.abi.functions.some((known) => known.name === name.name);
-  if (isOther && !agree(parameters, []) && !agree(parameters, [{ name: '', type: { kind: 'bytes' } }])) throw new InputError('write `fallback` or `fallback(bytes data)`', name.span);
-  return isOther ? !abi && !isCreation && inputs.length > 0 : functionsNamed(name, parameters, party.contract).includes(abi!);
-}
-
-/** Assumes what `assuming` says of a call to the spec's own account. */
-export function assumeOfCall(request: Request, state: State, setting: Setting, path: Path): void {
-  if (request.party.index !== partyNamed(state, SELF)!.index) return;
-  for (const plan of conditioned(state, setting)) {
-    const message = new Scope().bind('CALLER_ID', request.sender).bind('VCallValue', request.value);
-    assumeLines(plan.spec.assumptions.filter((line) => speaksOfMessage(line, plan)), plan, message, state, setting, path);
-    for (const { name, parameters, conditions } of plan.spec.functionAssumptions.filter((assumption) => appliesTo(assumption, request))) {
-      if (name.name === 'receive' && !request.abi && !path.decide(eq(request.data.length, 0n))) continue;
-      const args = request.args();
-      const locals = parameters.reduce((scope, parameter, i) => (parameter.name ? scope.bind(parameter.name.name, args[i]) : scope), new Scope(message));
-      assumeLines(conditions, plan, locals, state, setting, path);
-    }
-  }
-}
-
-/** What a result that rests on the invariant lists among its assumptions. */
-export function assumptionsOf({ spec, name, contract, accounts }: Plan<Invariant>): string[] {
-  return [
-    ...spec.assumptions.map((line) => `${name} assumes ${spelled(line)}.`),
-    ...spec.functionAssumptions.flatMap((of) => of.conditions.map((line) => `${name} assumes ${spelled(line)} in calls of ${of.name.name}.`)),
-    ...accounts.filter(({ contracts }) => contracts.length > 0).map((account) => `In ${name}, ${account.name} holds its code from the deployment of ${contract.name} on.`),
-  ];
 }

@@ -6,8 +6,9 @@ import { ge, sub } from '../../term/index.ts';
 import { SELF } from '../scene.ts';
 import type { Invariant } from '../syntax.ts';
 import { anyRequest, refuseDestruction, send } from './calls.ts';
+import { assumeOfCall, assumeStanding } from './conditions.ts';
 import { deploying } from './deployment.ts';
-import { assumeInvariants, assumeOfCall, assumeStanding, linesAt, type Moment, requireLines } from './hypotheses.ts';
+import { assumeInvariants, linesAt, type Moment, requireLines } from './hypotheses.ts';
 import { witness } from './goals.ts';
 import type { Plan } from './plan.ts';
 import type { Reentry } from './semantics.ts';
@@ -48,7 +49,7 @@ export function deploymentClaim(setting: InvariantSetting): Claim {
 }
 
 /** Any balance may change, but that of a contract only goes up. Between calls, transactions end and time passes as well. */
-function afterOutside(moment: Moment, state: State, path: ClaimPath): State {
+function afterOutside(moment: Moment, state: State, setting: Setting, path: ClaimPath): State {
   const world = moment === 'between calls' ? endTransaction(state.world) : state.world;
   const balances = Store.unknown('#balance later');
   for (const { name, contract, address } of contractParties(state)) {
@@ -56,7 +57,7 @@ function afterOutside(moment: Moment, state: State, path: ClaimPath): State {
     path.assume(ge(gift, 0n));
     tellEvent(gift, (amount) => `${amount} wei are forced into ${name === SELF ? contract.name : name}`, path);
   }
-  const environment = moment === 'between calls' ? laterBlock(state.environment, 'later', path) : state.environment;
+  const environment = moment === 'between calls' ? laterBlock(state.environment, 'later', setting, path) : state.environment;
   tellWait(state, { ...state, environment }, path);
   return { ...state, environment, world: { ...world, balances, strangers: ' later' } };
 }
@@ -100,7 +101,7 @@ export function stepClaim(move: Move, moment: Moment, setting: InvariantSetting,
       refuseNewAccounts(state, end, setting);
       return undefined;
     };
-    if (move === 'outside') return conclude(afterOutside(moment, state, path), path);
+    if (move === 'outside') return conclude(afterOutside(moment, state, setting, path), path);
     const party = partyNamed(state, move.account) as ContractParty;
     if (party.contract !== move.contract) return undefined;
     const request = anyRequest({ party, abi: move.abi }, 'the call', setting, path);

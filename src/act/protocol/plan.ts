@@ -82,6 +82,10 @@ export function closureOf(plan: Plan): Plan[] {
   return [...closure];
 }
 
+export const invariantsBehind = (plan: Plan): Plan<Invariant>[] => closureOf(plan).filter((member): member is Plan<Invariant> => member.spec.kind === 'invariant');
+
+export const hasAssumptions = ({ spec }: Plan<Invariant>): boolean => spec.assumptions.length + spec.functionAssumptions.length > 0;
+
 function refuseRepeats(names: readonly Identifier[]): void {
   const isTaken = (name: string): boolean => ENVIRONMENT_NAMES.includes(name) || MESSAGE_NAMES.includes(name);
   const repeated = names.find(({ name }, i) => isTaken(name) || names.findIndex((other) => other.name === name) < i);

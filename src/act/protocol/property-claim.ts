@@ -15,15 +15,16 @@ import { SELF } from '../scene.ts';
 import type { Defined } from '../scope.ts';
 import type { AnyCallStep, CallStep, Expression, Identifier, Property, Step } from '../syntax.ts';
 import { type DataType, typeOf } from '../text-widths.ts';
-import { anyRequest, anySender, type Ending, type Entry, type Interest, refuseDestruction, type Request, send } from './calls.ts';
-import { asResult, decodeAll, functionsNamed, resolveCall, resultType } from './functions.ts';
-import { assumeInvariants, assumeStanding, spelled } from './hypotheses.ts';
+import { anyRequest, anySender, type Ending, type Entry, type Interest, anyValue, refuseDestruction, type Request, send } from './calls.ts';
+import { assumeStanding, callConditions, type Condition, insistOn, type Message, standingConditions, stillAssumed } from './conditions.ts';
+import { asResult, decodeAll, functionsNamed, resolveCall, type ResolvedCall, resultType } from './functions.ts';
+import { assumeInvariants, spelled } from './hypotheses.ts';
 import { defined, demand, isTaken, witness } from './goals.ts';
 import { grant, settled } from './logic.ts';
 import { ENVIRONMENT_NAMES, type Plan } from './plan.ts';
 import { evaluatorIn, withVariables } from './scopes.ts';
 import { isReentrySafe, type Reentry, REENTRY_SAFE } from './semantics.ts';
-import { afterAnything, anyState, type ContractParty, laterBlock, nextTransaction, oneOf, partyNamed, type Setting, type State } from './state.ts';
+import { afterAnything, afterTransaction, anyState, type ContractParty, laterBlock, nextTransaction, oneOf, partyNamed, type Setting, type State } from './state.ts';
 import { presentation, tellEvent, tellStart, tellWait } from './story.ts';
 
 /** One of the claims that together make a property. */
@@ -69,6 +70,8 @@ export function partsOf({ spec: { steps }, contract }: Plan<Property>): Part[] {
 interface Progress {
   readonly state: State;
   readonly position: number;
+  /** The invariants whose conditions the run has kept. */
+  readonly assumed: Setting['assumed'];
   readonly locals: SharedMap<string, Defined<Value>>;
   readonly snapshots: SharedMap<string, State>;
 }
@@ -144,15 +147,40 @@ class Run {
     return undefined;
   }
 
+  /** Time and unknown code are taken to keep the conditions, unless the run itself has broken one. */
+  private get hasKeptAll(): boolean {
+    return this.progress.assumed.length === this.setting.assumed.length;
+  }
+
+  /** The setting, without the invariants whose conditions fail here or have failed before. */
+  private keeping(conditions: (setting: Setting) => Iterable<Condition>): PropertySetting {
+    const setting = { ...this.setting, assumed: this.progress.assumed };
+    this.update({ assumed: stillAssumed(conditions(setting), setting, this.path) });
+    return { ...setting, assumed: this.progress.assumed };
+  }
+
+  /** Where the code has not been followed to the end of a call, the invariants say what holds there. */
+  private afterCall(isFollowed: boolean): void {
+    const { path, progress: { state } } = this;
+    const setting = this.keeping((own) => standingConditions(state, own, path));
+    if (!isFollowed) assumeInvariants('between calls', state, setting, path);
+  }
+
+  private senderAndValue(step: CallStep | AnyCallStep): Pick<Message, 'sender' | 'value'> {
+    const value = step.value ? this.word(step.value, 256) : step.kind === 'call' ? 0n : anyValue(this.label);
+    return { sender: step.sender ? this.word(step.sender, 160) : anySender(this.label), value };
+  }
+
   /** A call that may have done anything that keeps the invariants. */
   private skip(step: CallStep | AnyCallStep): void {
-    const { setting, path, label } = this;
-    const { world, ...rest } = afterAnything(this.progress.state, ` ${label}`);
-    const state = { ...rest, world: endTransaction(world), environment: nextTransaction(rest.environment, label) };
+    const { setting, path, label, progress: { state: before } } = this;
     const party = this.target(step.account);
-    const outputs = step.kind === 'call' ? this.read((own) => resolveCall(step.name, step.args, party.contract, own)).abi.outputs : [];
-    this.update({ state });
-    assumeInvariants('between calls', state, setting, path);
+    const resolved = step.kind === 'call' ? this.resolve(step, party) : undefined;
+    const message = { party, abi: resolved?.abi, args: resolved && ((): readonly Value[] => resolved.args), ...this.senderAndValue(step) };
+    const outputs = resolved?.abi.outputs ?? [];
+    this.keeping((own) => callConditions(message, before, own, path));
+    this.update({ state: afterTransaction(afterAnything(before, ` ${label}`), label) });
+    this.afterCall(false);
     this.bind({ name: REENTRY_SAFE, span: setting.plan.spec.span }, flag(`#safety of ${label}`));
     if (step.kind === 'callAny') return;
     const values = tupleOf(outputs.map(({ type }, i) => unknownValue(type, `result ${i + 1} of ${label}`)), outputs);
@@ -200,7 +228,7 @@ class Run {
 
   private wait(seconds: Expression | undefined): void {
     const { setting, path, progress: { state } } = this;
-    const later = { ...state, environment: laterBlock(state.environment, this.label, path) };
+    const later = { ...state, environment: laterBlock(state.environment, this.label, setting, path) };
     if (seconds) {
       const duration = this.read((own) => {
         const value = own.int(seconds);
@@ -210,8 +238,9 @@ class Run {
       grant(eq(later.environment.timestamp, add(state.environment.timestamp, duration)), path);
     }
     tellWait(state, later, path);
-    assumeStanding(later, setting, path);
+    if (this.hasKeptAll) assumeStanding(later, setting, path);
     this.update({ state: later });
+    this.keeping((own) => standingConditions(later, own, path));
   }
 
   private target(account: Identifier | undefined): ContractParty {
@@ -220,19 +249,29 @@ class Run {
     return party as ContractParty;
   }
 
-  private sending(request: Request, step: CallStep | AnyCallStep, interest: Interest, conclude?: (run: Run, ending: Ending) => void): Stage {
-    const { setting, progress } = this;
-    const { label } = this;
-    const message = { ...request, sender: step.sender ? this.word(step.sender, 160) : request.sender, value: step.value ? this.word(step.value, 256) : request.value };
-    const reentry: Reentry = { leave: () => {}, resume: (before, after, path) => assumeInvariants('during calls', after, setting, path, before) };
+  private resolve({ name, args }: CallStep, { contract }: ContractParty): ResolvedCall {
+    return this.read((own) => resolveCall(name, args, contract, own, (arg) => this.settledValue(arg, own)));
+  }
+
+  private sending(request: Omit<Request, 'sender' | 'value'>, step: CallStep | AnyCallStep, interest: Interest, conclude?: (run: Run, ending: Ending) => void): Stage {
+    const message = { ...request, ...this.senderAndValue(step) };
+    const setting = this.keeping((own) => callConditions(message, this.progress.state, own, this.path));
+    const { label, progress } = this;
+    const reentry: Reentry = {
+      leave: (state, path) => insistOn(standingConditions(state, setting, path), 'where unknown code is called', setting, path),
+      resume: (before, after, path) => {
+        if (this.hasKeptAll) assumeStanding(after, setting, path);
+        assumeInvariants('during calls', after, setting, path, before);
+      },
+    };
     return send(message, progress.state, { setting, reentry, interest }, this.path, (ending, path) => {
       const { state: end, machine } = ending;
-      const state = { ...end, world: endTransaction(end.world), environment: nextTransaction(end.environment, label) };
       const metUnknownCode = end.world.strangers !== progress.state.world.strangers && end.world.strangers !== undefined;
       // Neither unknown code nor a forgotten call says whether it destroyed a contract.
       if (metUnknownCode || (setting.part?.to ?? Infinity) < setting.plan.spec.steps.length) refuseDestruction(end);
-      if (metUnknownCode) assumeInvariants('between calls', state, setting, path);
-      const run = new Run(setting, path, { ...progress, state, locals: progress.locals.set(REENTRY_SAFE, { value: isReentrySafe(machine), checks: [] }) });
+      const locals = progress.locals.set(REENTRY_SAFE, { value: isReentrySafe(machine), checks: [] });
+      const run = new Run(this.setting, path, { ...progress, state: afterTransaction(end, label), locals });
+      run.afterCall(!metUnknownCode);
       conclude?.(run, ending);
       return run.goOn();
     });
@@ -241,12 +280,12 @@ class Run {
   private call(step: CallStep & Pick<Step, 'span'>): Stage {
     const { mode, name, results, span } = step;
     const party = this.target(step.account);
-    const { abi, args, data } = this.read((own) => resolveCall(name, step.args, party.contract, own, (arg) => this.settledValue(arg, own)));
+    const { abi, args, data } = this.resolve(step, party);
     const { outputs } = abi;
     if (results.length > outputs.length || (results.length > 1 && results.length < outputs.length)) {
       throw new InputError(`\`${name.name}\` returns ${outputs.length === 1 ? 'one value' : `${outputs.length} values`}`, results[results.length - 1].span);
     }
-    const request = { party, abi, label: this.label, data, inputs: abi.inputs, args: () => args, sender: anySender(this.label), value: 0n };
+    const request = { party, abi, label: this.label, data, inputs: abi.inputs, args: () => args };
     return this.sending(request, step, mode === 'call' ? 'successes' : 'all runs', (run, { machine, succeeds, told }) => {
       const { setting, path } = run;
       if (mode === 'must' || mode === 'reverts') {
@@ -275,7 +314,7 @@ export function propertyClaim(setting: PropertySetting): Claim {
     tellStart(state, setting, path);
     assumeStanding(state, setting, path);
     assumeInvariants('between calls', state, setting, path);
-    return new Run(setting, path, { state, position: 0, locals: SharedMap(), snapshots: SharedMap() }).goOn();
+    return new Run(setting, path, { state, position: 0, assumed: setting.assumed, locals: SharedMap(), snapshots: SharedMap() }).goOn();
   };
   return { ...presentation(setting), title: setting.part?.entry && (setting.part.entry.abi?.signature ?? 'fallback'), vacuity: 'no run gets through all its steps', start };
 }

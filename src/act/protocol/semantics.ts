@@ -7,6 +7,7 @@ import {
 } from '../../evm/index.ts';
 import type { ClaimPath } from '../../prove/index.ts';
 import { and, type Bool, gt, isConstant, not, or } from '../../term/index.ts';
+import { checkingCallers } from './conditions.ts';
 import { withHooks } from './ghost-updates.ts';
 import { isReplay } from './logic.ts';
 import { mentions } from './plan.ts';
@@ -68,6 +69,18 @@ function fewerCallees(setting: Setting): Extension {
   return { call: [{ name: 'call.static-stranger', when, effect: (call) => ({ next: { kind: 'stranger', call } }) }] };
 }
 
+/** A replay cannot make a precompile answer as a model wishes, so in a search no address turns out to be one. */
+const noPrecompileByChance: Extension = {
+  call: [{
+    name: 'call.no-precompile',
+    when: ({ codeAddress }, { path, semantics }) => {
+      if (!isConstant(codeAddress)) path.assume(not(isPrecompile(codeAddress, semantics.fork)));
+      return false;
+    },
+    effect: () => ({}),
+  }],
+};
+
 function reentering(start: State, reentry: Reentry): Extension {
   const effect = (call: Call, machine: Machine): Effect => {
     const [label, path] = [String(machine.openValues), machine.path as ClaimPath];
@@ -101,5 +114,6 @@ export function callSemantics(setting: Setting, start: State, reentry: Reentry):
   if (setting.ghosts.some(({ spec }) => spec.hooks.length > 0)) {
     semantics = amending(semantics, [SSTORE], (effect, operands, machine) => withHooks(effect, operands, machine, start, setting));
   }
-  return [externalSummaries(setting, start), setting.coarse?.rulesFor(semanticsFor(setting)) ?? {}].reduce(extend, semantics);
+  const first = setting.purpose === 'refuting' ? noPrecompileByChance : checkingCallers(setting, start);
+  return [externalSummaries(setting, start), setting.coarse?.rulesFor(semanticsFor(setting)) ?? {}, first].reduce(extend, semantics);
 }

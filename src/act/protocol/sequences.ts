@@ -1,13 +1,14 @@
 // The search for calls that lead from deployment to a state that breaks an invariant.
 import { credit, endTransaction } from '../../evm/index.ts';
-import { particularCallees } from '../../prove/callees.ts';
-import { type Claim, type ClaimPath, type Counterexample, DEFAULT_LOOP_BOUND, explore, logicOf, type ProofSettings, type Stage } from '../../prove/index.ts';
+import type { Claim, ClaimPath, Counterexample, ProofSettings, Stage } from '../../prove/index.ts';
 import { instructionsOf } from '../../solidity/bytecode.ts';
 import { variable, WORDS } from '../../term/index.ts';
 import { SELF } from '../scene.ts';
+import { clock, counterexampleTo } from './attempts.ts';
 import { anyRequest, send } from './calls.ts';
+import { assumeOfCall, assumeStanding } from './conditions.ts';
 import { deploying } from './deployment.ts';
-import { assumeOfCall, assumeStanding, requireLines } from './hypotheses.ts';
+import { requireLines } from './hypotheses.ts';
 import { type InvariantSetting, type Move, movesOf } from './invariant-claims.ts';
 import { mentions } from './plan.ts';
 import { type ContractParty, contractParties, laterBlock, oneOf, partyNamed, type State } from './state.ts';
@@ -18,8 +19,6 @@ const MAX_SEQUENCE_LENGTH = 8;
 const MAX_CALLS_TRIED = 1500;
 const READS_BALANCE = new Set([0x31, 0x47]);
 
-/** No invariant speaks of logs. */
-const CALLEES = { ...particularCallees, stranger: particularCallees.stranger!.filter(({ name }) => name !== 'callee.logs') };
 const NO_REENTRY = { leave: (): void => {}, resume: (): void => {} };
 
 function withGift(state: State, label: string, path: ClaimPath): State {
@@ -71,7 +70,7 @@ class Search {
     const label = `call ${position}`;
     const move = oneOf(moves, label, path);
     this.tried++;
-    const state = { ...earlier, world: endTransaction(earlier.world), environment: laterBlock(earlier.environment, label, path) };
+    const state = { ...earlier, world: endTransaction(earlier.world), environment: laterBlock(earlier.environment, label, setting, path) };
     tellWait(earlier, state, path);
     const next = (end: State, later: ClaimPath): Stage | undefined => {
       this.tried++;
@@ -98,15 +97,11 @@ export interface SequenceFindings {
 /** The shortest sequence that is found and replayed. Its last move is one of the suspects. */
 export function searchSequences(setting: InvariantSetting, suspects: readonly Move[], settings: ProofSettings): SequenceFindings {
   const search = new Search({ ...setting, purpose: 'refuting' }, suspects);
-  const options = { logic: logicOf(settings), observer: settings.observer, loopBound: settings.loopBound ?? DEFAULT_LOOP_BOUND, usesShortcuts: true, narrowing: CALLEES };
-  const { observer } = settings;
+  const left = clock(settings);
   for (let length = 0; length <= MAX_SEQUENCE_LENGTH; length++) {
-    const findings = explore(search.claim(length), { ...options, observer });
-    if (findings.counterexample) {
-      observer?.concluded(findings);
-      return { counterexample: findings.counterexample, length };
-    }
-    if (search.tried > MAX_CALLS_TRIED || performance.now() > options.logic.deadline) return { length: length - 1 };
+    const counterexample = counterexampleTo(search.claim(length), left());
+    if (counterexample) return { counterexample, length };
+    if (search.tried > MAX_CALLS_TRIED || left().timeout === 0) return { length: length - 1 };
   }
   return { length: MAX_SEQUENCE_LENGTH };
 }

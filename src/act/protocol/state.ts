@@ -1,11 +1,12 @@
 // The states between and during calls, about which invariants and properties speak.
 import { semanticsOf } from '../../../rewrite-rules/evm/index.ts';
 import { afterUnknownWrites } from '../../../rewrite-rules/evm/unknown-code.ts';
-import { type Environment, type Extension, type Machine, type Path, type Semantics, strangerCodeSize, withAccount, type World } from '../../evm/index.ts';
+import { endTransaction, type Environment, type Extension, type Machine, type Path, type Semantics, strangerCodeSize, withAccount, type World } from '../../evm/index.ts';
+import type { ClaimPath } from '../../prove/index.ts';
 import type { Contract } from '../../solidity/contract.ts';
 import { forkOf } from '../../solidity/deployed-code.ts';
 import { unknownStorage } from '../../solidity/storage-lookup.ts';
-import { ADDRESSES, eq, flag, ge, type Int, ite, variable } from '../../term/index.ts';
+import { ADDRESSES, and, eq, flag, ge, implies, type Int, ite, sub, variable } from '../../term/index.ts';
 import type { SpecContext } from '../context.ts';
 import { ACCT_ID, unknownEnvironment } from '../environment.ts';
 import { type Party, Scene, SELF } from '../scene.ts';
@@ -25,6 +26,8 @@ export interface Setting extends Surroundings {
   readonly shortcuts?: readonly Extension[];
   readonly claims?: Extension;
   readonly coarse?: CoarseRules;
+  /** Set where a goal that needs the laws of sums ends the try with a `Doubt`. */
+  readonly doubts?: boolean;
   /** A claim for `refuting` covers only states and calls that can be written down. One for `checking` is never run. */
   readonly purpose: 'proving' | 'refuting' | 'checking';
 }
@@ -37,6 +40,8 @@ export interface State {
   /** The number of values that runs have left open, so that the next run names its own differently. */
   readonly opened: number;
 }
+
+const OF_A_BLOCK = ['coinbase', 'prevRandao', 'gasLimit', 'baseFee', 'blobBaseFee'] as const;
 
 export const semanticsFor = ({ context, plan }: Setting): Semantics => semanticsOf(forkOf(context.fork ?? plan.contract.evmVersion));
 
@@ -86,12 +91,17 @@ export function afterAnything(state: State, label: string): State {
   return { ...state, world };
 }
 
-/** The same block or a later one. */
-export function laterBlock({ timestamp, number }: Environment, label: string, path: Path): Environment {
+/**
+ * The same block or a later one. Chains differ in how their time and their block number go together, so a proof lets
+ * each move on by itself. In a counterexample they go as on Ethereum, where all that tells of a block stays within it.
+ */
+export function laterBlock(now: Environment, label: string, { purpose }: Setting, path: ClaimPath): Environment {
   const later = unknownEnvironment(` ${label}`);
-  path.assume(ge(later.timestamp, timestamp));
-  path.assume(ge(later.number, number));
-  return later;
+  const [seconds, blocks] = [sub(later.timestamp, now.timestamp), sub(later.number, now.number)];
+  path.assume(and(ge(seconds, 0n), ge(blocks, 0n)));
+  if (purpose !== 'refuting' && !path.isReplay) return later;
+  path.assume(and(ge(seconds, blocks), implies(eq(blocks, 0n), eq(seconds, 0n))));
+  return { ...later, ...Object.fromEntries(OF_A_BLOCK.map((name) => [name, path.simplify(ite(eq(blocks, 0n), now[name], later[name]))])) };
 }
 
 /** Another transaction of the same block. */
@@ -99,3 +109,5 @@ export function nextTransaction(environment: Environment, label: string): Enviro
   const next = unknownEnvironment(` after ${label}`);
   return { ...environment, origin: next.origin, gasPrice: next.gasPrice, blobHash: (index) => next.blobHash(index) };
 }
+
+export const afterTransaction = (state: State, label: string): State => ({ ...state, world: endTransaction(state.world), environment: nextTransaction(state.environment, label) });

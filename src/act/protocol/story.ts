@@ -57,8 +57,8 @@ export function tellEvent(amount: Int, describe: (amount: string) => string, pat
 }
 
 export function tellWait({ environment: before }: State, { environment: after }: State, path: ClaimPath): void {
-  tellEvent(sub(after.timestamp, before.timestamp), (seconds) => `wait ${seconds}`, path);
-  tellEvent(sub(after.number, before.number), (blocks) => `${blocks} blocks pass`, path);
+  const blocks = (): string => formatValue(sub(after.number, before.number), undefined, path);
+  tellEvent(sub(after.timestamp, before.timestamp), (seconds) => `wait ${seconds}${blocks() === '1' ? '' : `, over ${blocks()} blocks`}`, path);
 }
 
 /** The parts of a claim that only serve to show it. */

@@ -9,12 +9,12 @@ import type { Parameter, ValueType } from '../../solidity/contract.ts';
 import { valueOnStack } from '../../solidity/local-values.ts';
 import { ADDRESS, formatValue, toWord, type Value } from '../../solidity/values.ts';
 import { InputError } from '../../source/input-error.ts';
-import { all, and, bitField, type Bool, chop, eq, ge, gt, type Int, isConstant, not, or, sub } from '../../term/index.ts';
+import { all, and, type Bool, chop, eq, gt, type Int, isConstant, not, or } from '../../term/index.ts';
 import { fragmentOf } from '../fragment.ts';
 import { Scope } from '../scope.ts';
 import type { Behaviour, Expression, InterfaceSyntax, Summary } from '../syntax.ts';
 import { typeNamed } from '../types.ts';
-import { decodeAll } from './functions.ts';
+import { decodeCall, hasSelector } from './functions.ts';
 import { afterUpdates } from './ghost-updates.ts';
 import { defined } from './goals.ts';
 import { grant, isReplay, settled } from './logic.ts';
@@ -35,7 +35,7 @@ const inputsOf = ({ parameters }: InterfaceSyntax): Parameter[] => parameters.ma
 function isCallOf(syntax: InterfaceSyntax, data: Bytes, path: Path): Bool {
   if (syntax.name.name === 'receive' && syntax.parameters.length === 0) return eq(data.length, 0n);
   const signature = `${syntax.name.name}(${inputsOf(syntax).map(({ type }) => abiTypeName(type)).join(',')})`;
-  return and(ge(data.length, 4n), eq(bitField(data.load(0n, path), 224, 32), BigInt(`0x${keccakHex(signature).slice(0, 8)}`)));
+  return hasSelector(data, BigInt(`0x${keccakHex(signature).slice(0, 8)}`), path);
 }
 
 const NUMBERING = 'the numbering of summarised calls';
@@ -136,8 +136,7 @@ export function externalSummaries(setting: Setting, start: State): Extension {
     const { path } = machine;
     const applications = matching(call, machine).map(({ summary, syntax }) => {
       const inputs = syntax ? inputsOf(syntax) : [];
-      const args = inputs.length > 0 ? decodeAll(inputs, call.data.slice(4n, sub(call.data.length, 4n), path), path).items : [];
-      const given = { ...named(inputs, args), CALLEE_ID: call.address, VCallValue: call.value };
+      const given = { ...named(inputs, decodeCall(inputs, call.data, path)), CALLEE_ID: call.address, VCallValue: call.value };
       return new Application(summary, given, stateOf(start, machine), { setting, path, self: runningParty(machine)! }, labelOf(machine));
     });
     return answer(call, applications, machine);

@@ -1,13 +1,13 @@
 // From the claims of invariants and properties to their verdicts. No verdict rests on an invariant that is not proved.
-import { type Claim, copyLoops, DEFAULT_TIMEOUT, type Outcome, type ProofSettings, prove, readOnlyLoops, storingLoops } from '../../prove/index.ts';
-import { TimeoutError } from '../../smt/index.ts';
+import { type Claim, copyLoops, type Counterexample, type Outcome, type ProofSettings, prove, readOnlyLoops, storingLoops } from '../../prove/index.ts';
 import { appliedClaims } from '../applied-claim.ts';
 import type { ProvedAct } from '../call-site.ts';
 import type { Behaviour, Invariant, Property } from '../syntax.ts';
-import { CoarseRules, TooCoarse } from './coarse.ts';
-import { assumptionsOf, type Moment } from './hypotheses.ts';
+import { attempt, clock, type Clock, counterexampleTo } from './attempts.ts';
+import { assumptionsOf } from './conditions.ts';
+import type { Moment } from './hypotheses.ts';
 import { deploymentClaim, describeMove, type InvariantSetting, type Move, movesOf, stepClaim } from './invariant-claims.ts';
-import { closureOf, mentions, type Plan, type Protocol } from './plan.ts';
+import { closureOf, invariantsBehind, mentions, type Plan, type Protocol } from './plan.ts';
 import { type Part, partsOf, propertyClaim, type PropertySetting } from './property-claim.ts';
 import { REENTRY_SAFE } from './semantics.ts';
 import { searchSequences } from './sequences.ts';
@@ -16,7 +16,6 @@ import { summariesAmong } from './summaries.ts';
 
 /** The part of the time limit that the search for calls from deployment gets on top, and that for a step to show. */
 const SHARE_FOR_SEARCH = 1 / 4;
-const TIME_IS_UP = new TimeoutError().message;
 
 type InvariantPlan = Plan<Invariant>;
 
@@ -25,12 +24,6 @@ interface Induction {
   readonly outcomes: readonly Outcome[];
   /** The first claim that was not proved. Without a move it is that of the constructor. */
   readonly failure?: { readonly outcome: Outcome; readonly move?: Move; readonly moment: Moment; readonly unproved: readonly Move[] };
-}
-
-/** The settings of claims that share one time limit. */
-function clock(settings: ProofSettings): () => ProofSettings {
-  const end = performance.now() + 1000 * (settings.timeout ?? DEFAULT_TIMEOUT);
-  return () => ({ ...settings, timeout: Math.max(0, end - performance.now()) / 1000 });
 }
 
 /** What the outcomes rest on, together. */
@@ -46,28 +39,15 @@ function grounds(outcomes: readonly Outcome[], stated: readonly string[], paths:
   };
 }
 
-/** Tries with products and quotients left open, and only then in full. */
-function proveCoarselyFirst<S extends Setting>(claimOf: (setting: S) => Claim, setting: S, left: () => ProofSettings): Outcome {
-  const coarse = new CoarseRules();
-  try {
-    const outcome = prove(claimOf({ ...setting, coarse }), left());
-    // A goal is left open with nothing forgotten, so a second try would fare no better.
-    if (outcome.verdict === 'proved' || outcome.verdict === 'refuted' || outcome.open?.[0].goal !== undefined || !coarse.areUsed) return outcome;
-  } catch (error) {
-    if (!(error instanceof TooCoarse)) throw error;
-  }
-  return prove(claimOf(setting), left());
-}
-
 const pathsOf = (outcomes: readonly Outcome[]): number => outcomes.reduce((count, { paths }) => count + paths, 0);
 
 /** With the part that was not proved, if there is one. */
-function proveInParts(setting: PropertySetting, left: () => ProofSettings): { outcome: Outcome; part?: Part } {
+function proveInParts(setting: PropertySetting, left: Clock, refute: (part?: Part) => Counterexample | undefined): { outcome: Outcome; part?: Part } {
   const parts = partsOf(setting.plan);
-  if (parts.length === 1 && !parts[0].entry) return { outcome: proveCoarselyFirst(propertyClaim, setting, left) };
+  if (parts.length === 1 && !parts[0].entry) return { outcome: attempt(propertyClaim, setting, left, refute) };
   const outcomes: Outcome[] = [];
   for (const part of parts) {
-    const outcome = proveCoarselyFirst(propertyClaim, { ...setting, part }, left);
+    const outcome = attempt(propertyClaim, { ...setting, part }, left, () => refute(part));
     // A forgotten call need not do what the replay has made of it.
     if (outcome.counterexample && part.from > 0) {
       const reason = `${outcome.counterexample.failure!.statement} does not follow from the lines before \`forget\``;
@@ -77,7 +57,7 @@ function proveInParts(setting: PropertySetting, left: () => ProofSettings): { ou
     outcomes.push(outcome);
   }
   const search = { ...parts[0], from: 0, to: setting.plan.spec.steps.length, entry: undefined, isSearch: true };
-  if (!search.shared.hasWitness) proveCoarselyFirst(propertyClaim, { ...setting, part: search }, left);
+  if (!search.shared.hasWitness) attempt(propertyClaim, { ...setting, part: search }, left, () => undefined);
   return { outcome: search.shared.hasWitness ? { verdict: 'proved', ...grounds(outcomes, [], pathsOf(outcomes)) } : prove(propertyClaim(setting), left()) };
 }
 
@@ -108,6 +88,7 @@ class Judge {
   /** The outcomes of the behaviours that have been applied. */
   private readonly applied = new Set<Outcome>();
   private readonly inductions = new Map<string, Induction>();
+  private readonly searches = new Map<string, Counterexample | undefined>();
   /** The invariants that are proved, or not yet known not to be. */
   private readonly standing: Set<Plan>;
 
@@ -132,7 +113,19 @@ class Judge {
     return { ...setting, skippingLoops, shortcuts: [copyLoops, storingLoops], claims: rules.length > 0 ? appliedClaims(rules.map(({ act }) => act!), context, onUse) : undefined };
   }
 
-  private induct(setting: InvariantSetting, left: () => ProofSettings): Induction {
+  /** A search for a run that breaks a claim gets time of its own, and is made once. */
+  private search(key: string, claim: Claim): Counterexample | undefined {
+    if (!this.searches.has(key)) this.searches.set(key, counterexampleTo(claim, clock(this.settings, SHARE_FOR_SEARCH)()));
+    return this.searches.get(key);
+  }
+
+  private stepAgainst({ plan, assumed }: Pick<InvariantSetting, 'plan' | 'assumed'>, move: Move | undefined, moment: Moment): Counterexample | undefined {
+    const setting = this.settingOf(plan, assumed, 'refuting');
+    const claim = move ? stepClaim(move, moment, setting) : deploymentClaim(setting);
+    return this.search([...assumed.map(({ name }) => name), move !== 'outside' && move?.contract.name, claim.title].join(), claim);
+  }
+
+  private induct(setting: InvariantSetting, left: Clock): Induction {
     const outcomes = [prove(deploymentClaim(setting), left())];
     const moves = movesOf(setting.plan);
     if (outcomes[0].verdict !== 'proved') return { outcomes, failure: { outcome: outcomes[0], moment: 'between calls', unproved: moves } };
@@ -141,7 +134,7 @@ class Judge {
       // Where every invariant is the same during calls as between them, a call that re-enters is a step like any other.
       if (moment === 'during calls' && !(isReentered && setting.assumed.some(({ spec }) => spec.duringCalls))) break;
       for (const [i, move] of moves.entries()) {
-        const outcome = proveCoarselyFirst((own) => stepClaim(move, moment, own, () => void (isReentered = true)), setting, left);
+        const outcome = attempt((own) => stepClaim(move, moment, own, () => void (isReentered = true)), setting, left, () => this.stepAgainst(setting, move, moment));
         outcomes.push(outcome);
         if (outcome.verdict !== 'proved') return { outcomes, failure: { outcome, move, moment, unproved: [...moves.slice(i), ...(isReentered ? moves.slice(0, i) : [])] } };
       }
@@ -165,7 +158,7 @@ class Judge {
   }
 
   invariant(plan: InvariantPlan): Outcome {
-    const { standing, settings } = this;
+    const { standing } = this;
     const group = groupOf(plan) as InvariantPlan[];
     for (const member of group) standing.add(member);
     // What remains is the largest part of the group in which each is proved given the others.
@@ -177,18 +170,15 @@ class Judge {
     }
     const members = failure ? [plan] : group.filter((member) => standing.has(member));
     const outcomes = members.flatMap((member) => this.induction(member).outcomes);
-    const common = grounds([...outcomes, ...this.provedPrerequisites()], members.flatMap(assumptionsOf), pathsOf(outcomes));
+    const common = grounds([...outcomes, ...this.provedPrerequisites()], invariantsBehind(plan).flatMap(assumptionsOf), pathsOf(outcomes));
     if (!failure) return { verdict: 'proved', ...common };
     const { outcome, move, moment, unproved } = failure;
     if (outcome.verdict === 'vacuous') return { ...common, verdict: 'vacuous', reason: outcome.reason };
 
-    const share = { ...settings, timeout: (settings.timeout ?? DEFAULT_TIMEOUT) * SHARE_FOR_SEARCH };
-    const setting = this.settingOf(plan, [plan, ...this.usable(plan)], 'refuting');
-    const { counterexample, length } = searchSequences({ ...setting, assumed: [] }, unproved, share);
+    const { counterexample, length } = searchSequences(this.settingOf(plan, [], 'refuting'), unproved, clock(this.settings, SHARE_FOR_SEARCH)());
     if (counterexample) return { ...common, verdict: 'refuted', counterexample };
 
-    const claim = move ? stepClaim(move, moment, setting) : deploymentClaim(setting);
-    const step = outcome.counterexample ?? (outcome.reason === TIME_IS_UP ? undefined : prove(claim, share).counterexample);
+    const step = outcome.counterexample ?? this.stepAgainst({ plan, assumed: [plan, ...this.usable(plan)] }, move, moment);
     const place = move ? `${describeMove(move)}${moment === 'during calls' ? ' when it re-enters' : ''}` : 'the constructor';
     const searched = length > 0 ? `; no sequence of up to ${length} call${length === 1 ? '' : 's'} from deployment was found to break it` : '';
     const missing = lacking(this.unusable(plan));
@@ -197,13 +187,14 @@ class Judge {
   }
 
   property(plan: Plan<Property>): Outcome {
-    const left = clock(this.settings);
     const unproved = this.unusable(plan);
-    const { outcome, part } = proveInParts(this.settingOf(plan, this.usable(plan)), left);
-    const common = grounds([outcome, ...this.provedPrerequisites()], [], outcome.paths);
+    const refute = (part?: Part): Counterexample | undefined =>
+      this.search(`${part?.to} ${part?.entry?.abi?.signature}`, propertyClaim({ ...this.settingOf(plan, plan.uses, 'refuting'), part: part && { ...part, from: 0 } }));
+    const { outcome, part } = proveInParts(this.settingOf(plan, this.usable(plan)), clock(this.settings), refute);
+    const common = grounds([outcome, ...this.provedPrerequisites()], invariantsBehind(plan).flatMap(assumptionsOf), outcome.paths);
     // A counterexample starts from a state that meets all that the property uses, proved or not.
     if (outcome.verdict === 'proved' || outcome.verdict === 'vacuous' || (outcome.counterexample && unproved.length === 0)) return { ...outcome, ...common };
-    const { counterexample } = outcome.reason === TIME_IS_UP ? outcome : prove(propertyClaim({ ...this.settingOf(plan, plan.uses, 'refuting'), part: part && { ...part, from: 0 } }), left());
+    const counterexample = refute(part);
     if (counterexample) return { ...common, verdict: 'refuted', counterexample };
     const open: Outcome = outcome.counterexample ? { ...common, verdict: 'unknown', reason: 'without that it does not hold' } : outcome;
     return { ...common, ...explained(open, (reason) => `${lacking(unproved)}${part?.entry ? `in a call of \`${part.entry.abi?.signature ?? 'fallback'}\`, ` : ''}${reason}`) };

@@ -275,3 +275,14 @@ contract Seeded {
         if (seed != 0 || count == 7) count = 1;
     }
 }
+
+contract Multiples {
+    uint256 public x;
+    function fill(uint256 n, uint256 k) external {
+        require(n < 1000);
+        assembly {
+            for { let i := 0 } lt(i, n) { i := add(i, 1) } { mstore(add(0x1000, mul(i, 32)), mul(i, k)) }
+            if gt(n, 50) { sstore(0, iszero(eq(mload(0x1020), mload(0x1040)))) }
+        }
+    }
+}
