@@ -13,6 +13,7 @@ const leftAligned = (bytes: Buffer): bigint[] => (bytes.length <= 32 ? [bytesToI
 function keysOf(node: AstNode): bigint[] {
   const type = typeStringOf(node);
   if (node.nodeType === 'EnumDefinition') return nodesIn(node, 'members').map((_, i) => BigInt(i));
+  if (node.nodeType === 'YulLiteral') return node.kind === 'number' ? [BigInt(String(node.value))] : [];
   if (node.nodeType === 'Literal' && type.startsWith('literal_string')) {
     const text = Buffer.from(String(node.hexValue), 'hex');
     return [keccakBytes(text), ...leftAligned(text)];

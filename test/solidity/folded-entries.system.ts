@@ -6,7 +6,7 @@ import { folderWith, kactJson } from '../command.ts';
 const KEYS = {
   unit: ['uint256', '3 ether'], power: ['uint256', '2 ** 200 + 1'], most: ['uint256', 'type(uint128).max'], negative: ['int256', '-7'],
   text: ['bytes32', '"name"'], role: ['bytes32', 'keccak256("MINTER")'], tag: ['bytes4', '0x01ffc9a7'], imported: ['uint256', 'ELSEWHERE'],
-  member: ['uint8', 'uint8(Kind.G)'],
+  member: ['uint8', 'uint8(Kind.G)'], assembly: ['uint256', 'inAssembly()'],
 };
 
 // The second write overwrites the scratch memory at once, so the first leaves no trace of its key.
@@ -29,7 +29,8 @@ steps
 
 const folder = folderWith({
   'kact.json': '{ "optimizer": 1000000, "viaIR": true }',
-  'Constants.sol': 'uint256 constant ELSEWHERE = 987654321; enum Kind { A, B, C, D, E, F, G }',
+  'Constants.sol': 'uint256 constant ELSEWHERE = 987654321; enum Kind { A, B, C, D, E, F, G }'
+    + 'function inAssembly() pure returns (uint256 key) { assembly { key := 424242 } }',
   'C.sol': ['import "./Constants.sol";', ...Object.entries(KEYS).map(([name, [type, key]]) => contract(name, type, key))].join('\n'),
   'c.act': Object.entries(KEYS).flatMap(([name, [type]]) => [property(name, type, 'flat[k]', 'setFlat'), property(name, type, 'nested[k][k]', 'setNested')]).join('\n'),
 });
