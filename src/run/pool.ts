@@ -46,7 +46,7 @@ interface Seat {
   readonly told: Set<Assignment['needs']>;
 }
 
-/** A new prover takes about this long to get up to speed, so a run that is shorter starts none, unless it has many tasks. */
+/** A new prover takes about this long to get up to speed, so none starts for less work than this, or sooner unless there are many tasks. */
 const GROWTH_DELAY_MS = 1000;
 const MANY_TASKS = 60;
 /** What a prover with Z3 usually takes. */
@@ -67,14 +67,19 @@ export class Pool implements Executor {
   private seats: Seat[] = [];
   private readonly waiting: Waiting[] = [];
   private size = 1;
+  /** How large it may grow: as `jobs` says, until memory has run short. */
+  private largestSize: number;
   private isClosed = false;
   private growth?: NodeJS.Timeout;
+  /** Since the pool last thought of growing. */
+  private finishedLately = 0;
   /** How many provers in a row have crashed while they loaded. */
   private failedLoads = 0;
 
   constructor(private readonly options: PoolOptions = {}) {
     this.memory = options.memory ?? defaultMemory();
     this.jobs = options.jobs ?? defaultJobs(this.memory);
+    this.largestSize = this.jobs;
   }
 
   /** Loads a job, and adds to the snapshot what that read. Nothing else may be running. */
@@ -95,7 +100,7 @@ export class Pool implements Executor {
   run(assignment: Assignment): Promise<Attempt> {
     return new Promise((resolve, reject) => {
       if (this.isClosed) throw new Crash('it was stopped');
-      if (this.waiting.push({ assignment, resolve, reject }) === MANY_TASKS) this.size = this.jobs;
+      if (this.waiting.push({ assignment, resolve, reject }) === MANY_TASKS) this.size = this.largestSize;
       this.dispatch();
     });
   }
@@ -125,7 +130,7 @@ export class Pool implements Executor {
     const provers = this.seats.map(({ prover }) => prover);
     if (provers.reduce((total, { memory }) => total + memory, 0) <= this.memory * MEGABYTE) return;
     provers.reduce((a, b) => (a.memory > b.memory ? a : b)).stop(`it ran out of memory (the budget is ${this.memory} MB)`);
-    this.size = Math.max(1, provers.length - 1);
+    this.size = this.largestSize = Math.max(1, provers.length - 1);
   }
 
   private dispatch(): void {
@@ -144,11 +149,12 @@ export class Pool implements Executor {
       else if (coming < this.waiting.length && (idle.length > 0 || this.seats.length < this.size)) void this.prepare(idle.at(0) ?? this.hire(), snapshot);
       else break;
     }
-    if (this.waiting.length > 0) this.growth ??= setTimeout(() => this.grow(), GROWTH_DELAY_MS);
+    if (this.waiting.length > 0 && this.size < this.largestSize) this.growth ??= setTimeout(() => this.grow(), GROWTH_DELAY_MS);
   }
 
   private grow(): void {
-    this.size = this.jobs;
+    if (this.waiting.length > this.finishedLately) this.size = this.largestSize;
+    [this.growth, this.finishedLately] = [undefined, 0];
     this.dispatch();
   }
 
@@ -206,6 +212,7 @@ export class Pool implements Executor {
       else this.waiting.unshift({ ...waiting, isRetry: true });
     }
     clearTimeout(alarm);
+    this.finishedLately++;
     seat.state = 'idle';
     this.dispatch();
   }

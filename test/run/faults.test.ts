@@ -1,7 +1,10 @@
+import { spawnSync } from 'node:child_process';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { load } from '../../src/index.ts';
+import { ROOT } from '../command.ts';
 import { childrenOf, eventually, isAlive } from '../processes.ts';
 import { workspace } from '../project/workspace.ts';
 import { behaviour, contract, returning, started, verdicts, withEndlessProof } from './projects.ts';
@@ -71,6 +74,14 @@ test('two runs at once, a cache that cannot be written and a closed pipe change 
   unread.child.stdout.destroy();
   const { status, stderr } = await unread.ended;
   assert.equal([status, stderr], [1, '']);
+});
+
+test('a disk that takes no more bytes changes no verdict, and is left with no half-written entry', () => {
+  const root = workspace({ ...contract('A', returning(7)), 'a.act': behaviour('right', 'A', 7) });
+  const env = { ...process.env, KACT_CACHE_DIR: join(root, '.cache') };
+  const full = spawnSync('sh', ['-c', 'ulimit -f 0; exec "$@"', 'sh', process.execPath, join(ROOT, 'dist/kact.js'), 'prove', root, '--json'], { env, encoding: 'utf8' });
+  assert.equal([full.status, verdicts(JSON.parse(full.stdout).results)], [0, ['A.right proved']]);
+  assert.equal(readdirSync(join(env.KACT_CACHE_DIR, 'verdicts')), []);
 });
 
 test.run();
