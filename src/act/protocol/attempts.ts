@@ -19,14 +19,15 @@ export function clock(settings: ProofSettings, share = 1): Clock {
 
 const calleesWithout = (...names: string[]): Extension => ({ ...particularCallees, stranger: particularCallees.stranger!.filter(({ name }) => !names.includes(name)) });
 
-/** What unknown code does in a search, the simpler first. No invariant or property speaks of logs. */
-const CALLEES = [calleesWithout('callee.logs', 'callee.calls-back'), calleesWithout('callee.logs')];
+/** No invariant or property speaks of logs. */
+export const PLAIN_CALLEES = calleesWithout('callee.logs', 'callee.calls-back');
+export const CALLING_BACK = calleesWithout('callee.logs');
 
-/** A replayed run that breaks a claim made for refuting. */
-export function counterexampleTo(claim: Claim, settings: ProofSettings): Counterexample | undefined {
+/** A replayed run that breaks a claim made for refuting, with the first kind of unknown code that gives one. */
+export function counterexampleTo(claim: Claim, settings: ProofSettings, callees = [PLAIN_CALLEES, CALLING_BACK]): Counterexample | undefined {
   const { observer, loopBound = DEFAULT_LOOP_BOUND } = settings;
   const options = { logic: logicOf(settings), observer, loopBound, usesShortcuts: true };
-  for (const narrowing of CALLEES) {
+  for (const narrowing of callees) {
     const findings = explore(claim, { ...options, narrowing });
     if (findings.counterexample) observer?.concluded(findings);
     if (findings.counterexample || !findings.metUnknownCode) return findings.counterexample;

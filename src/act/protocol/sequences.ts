@@ -1,10 +1,10 @@
 // The search for calls that lead from deployment to a state that breaks an invariant.
-import { credit, endTransaction } from '../../evm/index.ts';
+import { credit, endTransaction, type Extension } from '../../evm/index.ts';
 import type { Claim, ClaimPath, Counterexample, ProofSettings, Stage } from '../../prove/index.ts';
 import { instructionsOf } from '../../solidity/bytecode.ts';
 import { variable, WORDS } from '../../term/index.ts';
 import { SELF } from '../scene.ts';
-import { clock, counterexampleTo } from './attempts.ts';
+import { CALLING_BACK, clock, type Clock, counterexampleTo, PLAIN_CALLEES } from './attempts.ts';
 import { anyRequest, send } from './calls.ts';
 import { assumeOfCall, assumeStanding } from './conditions.ts';
 import { deploying } from './deployment.ts';
@@ -94,14 +94,18 @@ export interface SequenceFindings {
   readonly length: number;
 }
 
-/** The shortest sequence that is found and replayed. Its last move is one of the suspects. */
-export function searchSequences(setting: InvariantSetting, suspects: readonly Move[], settings: ProofSettings): SequenceFindings {
-  const search = new Search({ ...setting, purpose: 'refuting' }, suspects);
-  const left = clock(settings);
+function shortest(search: Search, callees: Extension, left: Clock): SequenceFindings {
   for (let length = 0; length <= MAX_SEQUENCE_LENGTH; length++) {
-    const counterexample = counterexampleTo(search.claim(length), left());
+    const counterexample = counterexampleTo(search.claim(length), left(), [callees]);
     if (counterexample) return { counterexample, length };
     if (search.tried > MAX_CALLS_TRIED || left().timeout === 0) return { length: length - 1 };
   }
   return { length: MAX_SEQUENCE_LENGTH };
+}
+
+/** A replayed sequence whose last move is one of the suspects. The first of them, with no calls back, has half of the time to itself. */
+export function searchSequences(setting: InvariantSetting, suspects: readonly Move[], settings: ProofSettings): SequenceFindings {
+  const left = clock(settings);
+  const likeliest = shortest(new Search(setting, suspects.slice(0, 1)), PLAIN_CALLEES, clock(settings, 1 / 2));
+  return likeliest.counterexample ? likeliest : shortest(new Search(setting, suspects), CALLING_BACK, left);
 }

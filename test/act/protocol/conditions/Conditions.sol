@@ -33,16 +33,12 @@ contract Gauge {
     }
 }
 
-contract Driver {
+abstract contract Reader {
     Gauge immutable gauge;
     uint256 public seen;
 
     constructor(Gauge first) {
         gauge = first;
-    }
-
-    function push() external {
-        gauge.set(100);
     }
 
     function look() external {
@@ -50,19 +46,18 @@ contract Driver {
     }
 }
 
-contract GentleDriver {
-    Gauge immutable gauge;
-    uint256 public seen;
+contract Driver is Reader {
+    constructor(Gauge first) Reader(first) {}
 
-    constructor(Gauge first) {
-        gauge = first;
+    function push() external {
+        gauge.set(100);
     }
+}
+
+contract GentleDriver is Reader {
+    constructor(Gauge first) Reader(first) {}
 
     function push() external {
         gauge.set(3);
-    }
-
-    function look() external {
-        seen = gauge.level();
     }
 }
