@@ -36,7 +36,7 @@ function outermostApplications(terms: readonly Term[]): Node[] {
 }
 
 /** The indices at which a binder's body reads what the problem reads. */
-export function relevantIndices(binder: Node, applications: readonly Node[], patterns = subterms([binder.args[2]]).filter(isApplication)): Int[] {
+function relevantIndices(binder: Node, applications: readonly Node[], patterns = subterms([binder.args[2]]).filter(isApplication)): Int[] {
   const index = binder.args[0] as Node;
   return [...new Set(patterns.flatMap((pattern) => applications.flatMap((application) => indicesMatching(pattern, application, index))))];
 }

@@ -1,6 +1,6 @@
 // Most branches can be taken by changing a value or two of the last model, which is far cheaper than asking Z3.
 import {
-  addRanges, type Bool, clamp, contains, exactly, floorDiv, type Int, intArgs, intersect, isEmpty, isNode, isUnknown, LimitError, type Model,
+  addRanges, asField, type Bool, clamp, contains, exactly, floorDiv, type Int, intArgs, intersect, isEmpty, isNode, isUnknown, LimitError, type Model,
   type Node, type Range, type Ranges, unscaleRange, unknownsOf,
 } from '../term/index.ts';
 
@@ -129,15 +129,23 @@ export function searchModel(start: Model, conditions: readonly Bool[], ranges: R
 const RESTARTS = 60;
 const SIZES = [3, 8, 20, 64, 90, 120];
 
-/** Searches again and again from other values of the given unknowns. Most false laws of arithmetic fail for most values. */
-export function searchFromScattered(start: Model, unknowns: readonly Node[], conditions: readonly Bool[], ranges: Ranges, moves: number): Model | undefined {
+/** A value for an unknown, in which each of its fields among the operands has a value of its own. */
+function packed(unknown: Node, operands: readonly Node[], valueFor: (node: Node) => bigint): bigint {
+  return operands.filter((operand) => operand !== unknown && asField(operand).base === unknown).reduce((word, operand) => {
+    const { unit, span } = asField(operand);
+    return word + unit * (valueFor(operand) - (span ? (word / unit) % span : word / unit));
+  }, valueFor(unknown));
+}
+
+/** Searches again and again from other values of the unknowns among the operands. Most false laws of arithmetic fail for most values. */
+export function searchFromScattered(start: Model, operands: readonly Node[], conditions: readonly Bool[], ranges: Ranges, moves: number): Model | undefined {
   const random = generator(2);
   for (let round = 0; round < RESTARTS; round++) {
     const scattered = (): bigint => {
       const size = SIZES[random(2) === 0 ? round % SIZES.length : random(1 + (round % SIZES.length))];
       return (BigInt(random(1 << 24)) << BigInt(size)) / ((1n << 24n) - 3n);
     };
-    const choices = unknowns.map((unknown): [Node, bigint] => [unknown, clamp(scattered(), ranges(unknown))]);
+    const choices = operands.filter(isUnknown).map((unknown): [Node, bigint] => [unknown, packed(unknown, operands, (node) => clamp(scattered(), ranges(node)))]);
     const model = searchModel(start.with(choices), conditions, ranges, moves, random);
     if (model) return model;
   }

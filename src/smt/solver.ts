@@ -1,4 +1,4 @@
-import { type Bool, isBinder, isNode, isUnknown, LimitError, Model, type Node, type Ranges, subterms, unknownsOf } from '../term/index.ts';
+import { type Bool, isBinder, isNode, LimitError, Model, type Node, type Ranges, subterms, unknownsOf } from '../term/index.ts';
 import { hashAxioms, operatorAxioms } from './axioms.ts';
 import { encodeAsBitVectors, isBitwise } from './bit-vectors.ts';
 import { solveByCases } from './cases.ts';
@@ -104,7 +104,7 @@ class Attempts {
   scatter(): Answer | undefined {
     const { conditions, goal, ranges, hint = new Model() } = this.problem;
     const operands = subterms(visibleNodes([...conditions, goal]).filter(isNonlinear), (node) => node.op !== 'apply' && !isBinder(node));
-    const model = searchFromScattered(hint, operands.filter(isUnknown), [...conditions, goal], ranges, SEARCH_MOVES);
+    const model = searchFromScattered(hint, operands, [...conditions, goal], ranges, SEARCH_MOVES);
     return model && { kind: 'sat', model };
   }
 

@@ -9,7 +9,7 @@ import type { Party } from '../scene.ts';
 import { type Defined, Scope } from '../scope.ts';
 import type { Expression, FunctionAssumption, Invariant } from '../syntax.ts';
 import type { Request } from './calls.ts';
-import { agree, decodeCall, functionsNamed, hasSelector } from './functions.ts';
+import { agree, decodeCall, functionsNamed, hasSelector, meansFallback } from './functions.ts';
 import { defined } from './goals.ts';
 import { instancesIn, spelled } from './hypotheses.ts';
 import { grant, isReplay, settled } from './logic.ts';
@@ -59,7 +59,7 @@ function appliesTo({ name, parameters }: FunctionAssumption, { party: { contract
     if (!agree(parameters, contract.abi.constructorInputs)) throw new InputError(`the constructor of ${contract.name} takes other arguments`, name.span);
     return isCreation === true;
   }
-  const isOther = (name.name === 'fallback' || name.name === 'receive') && !contract.abi.functions.some((known) => known.name === name.name);
+  const isOther = meansFallback(name, contract);
   if (isOther && !agree(parameters, []) && !agree(parameters, [{ name: '', type: { kind: 'bytes' } }])) throw new InputError('write `fallback` or `fallback(bytes data)`', name.span);
   return isOther ? !abi && !isCreation : functionsNamed(name, parameters, contract).includes(abi!);
 }

@@ -36,6 +36,10 @@ export function functionsNamed({ name, span }: Identifier, parameters: readonly 
   throw new InputError(`no function of ${contract.name} takes these arguments; it has ${overloads.map(({ signature }) => `\`${signature}\``).join(' and ')}`, span);
 }
 
+/** Whether the name stands for calldata that selects no function. */
+export const meansFallback = ({ name }: Identifier, contract: Contract): boolean =>
+  (name === 'fallback' || name === 'receive') && !contract.abi.functions.some((abi) => abi.name === name);
+
 export const agree = (parameters: readonly Partial<ParameterSyntax>[], inputs: readonly Parameter[]): boolean =>
   parameters.length === inputs.length && parameters.every(({ type }, i) => !type || agreeingType(type, inputs[i].type));
 

@@ -4,7 +4,7 @@ import type { ClaimPath } from '../../prove/index.ts';
 import { IMPLEMENTATION_SLOT } from '../../solidity/proxy.ts';
 import { isValueType } from '../../solidity/storage-layout.ts';
 import { rangeOf } from '../../solidity/values.ts';
-import { textOf } from '../../source/span.ts';
+import { type Span, textOf } from '../../source/span.ts';
 import { add, all, and, type Bool, eq, forall, or } from '../../term/index.ts';
 import { namesIn } from '../names.ts';
 import { isDefined } from '../pre-state.ts';
@@ -20,7 +20,7 @@ import { contractParties, partyNamed, type Setting, type State } from './state.t
 /** Between outermost calls, or while unknown code has been called and has not returned. */
 export type Moment = 'between calls' | 'during calls';
 
-export const spelled = ({ span }: Expression): string => textOf(span).replace(/\s*\\?\n\s*/g, ' ');
+export const spelled = ({ span }: { readonly span: Span }): string => textOf(span).replace(/\s*\\?\n\s*/g, ' ');
 
 /** The lines that must hold at a moment. Those with `old` compare two states, and are left out where there is only one. */
 export function linesAt(moment: Moment, { spec, definitions }: Plan<Invariant>, hasOld: boolean): readonly Expression[] {

@@ -13,7 +13,7 @@ import { witness } from './goals.ts';
 import type { Plan } from './plan.ts';
 import type { Reentry } from './semantics.ts';
 import { afterAnything, anyState, type ContractParty, contractParties, laterBlock, partyNamed, type Setting, type State } from './state.ts';
-import { presentation, tellEvent, tellStart, tellWait } from './story.ts';
+import { presentation, tellGift, tellStart, tellWait } from './story.ts';
 
 export interface InvariantSetting extends Setting {
   readonly plan: Plan<Invariant>;
@@ -52,10 +52,10 @@ export function deploymentClaim(setting: InvariantSetting): Claim {
 function afterOutside(moment: Moment, state: State, setting: Setting, path: ClaimPath): State {
   const world = moment === 'between calls' ? endTransaction(state.world) : state.world;
   const balances = Store.unknown('#balance later');
-  for (const { name, contract, address } of contractParties(state)) {
-    const gift = sub(balances.read(address, path), world.balances.read(address, path));
+  for (const party of contractParties(state)) {
+    const gift = sub(balances.read(party.address, path), world.balances.read(party.address, path));
     path.assume(ge(gift, 0n));
-    tellEvent(gift, (amount) => `${amount} wei are forced into ${name === SELF ? contract.name : name}`, path);
+    tellGift(gift, party, path);
   }
   const environment = moment === 'between calls' ? laterBlock(state.environment, 'later', setting, path) : state.environment;
   tellWait(state, { ...state, environment }, path);

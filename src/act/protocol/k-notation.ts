@@ -1,6 +1,6 @@
 // The claims of invariants and properties as K writes them. Conditions stay as the spec spells them, inside `#holds`.
 import { describeLocation } from '../../source/input-error.ts';
-import { locate, textOf } from '../../source/span.ts';
+import { locate } from '../../source/span.ts';
 import { cell, clause, type PrintedClaim } from '../k-notation.ts';
 import type { Expression, Invariant, Property } from '../syntax.ts';
 import { spelled } from './hypotheses.ts';
@@ -35,7 +35,7 @@ function invariantClaims(plan: Plan<Invariant>): PrintedClaim[] {
 }
 
 function propertyClaim(plan: Plan<Property>): PrintedClaim {
-  const steps = plan.spec.steps.map(({ span }, i) => `${i === 0 ? '  ' : '~>'} #step(${textOf(span).replace(/\s*\\?\n\s*/g, ' ')})`);
+  const steps = plan.spec.steps.map((step, i) => `${i === 0 ? '  ' : '~>'} #step(${spelled(step)})`);
   return printed(claimNamesOf(plan)[0], plan, [...cell('k', [...steps, '=> .K ...']), ...cell('accounts', 'Before => _')], assumedBy(plan.uses), []);
 }
 

@@ -17,7 +17,7 @@ import type { AnyCallStep, CallStep, Expression, Identifier, Property, Step } fr
 import { type DataType, typeOf } from '../text-widths.ts';
 import { anyRequest, anySender, type Ending, type Entry, type Interest, anyValue, refuseDestruction, type Request, send } from './calls.ts';
 import { assumeStanding, callConditions, type Condition, insistOn, type Message, standingConditions, stillAssumed } from './conditions.ts';
-import { asResult, decodeAll, functionsNamed, resolveCall, type ResolvedCall, resultType } from './functions.ts';
+import { asResult, decodeAll, functionsNamed, meansFallback, resolveCall, type ResolvedCall, resultType } from './functions.ts';
 import { assumeInvariants, spelled } from './hypotheses.ts';
 import { defined, demand, isTaken, witness } from './goals.ts';
 import { grant, settled } from './logic.ts';
@@ -46,10 +46,9 @@ export interface PropertySetting extends Setting {
 }
 
 function entriesFor({ filter, span }: AnyCallStep & Pick<Step, 'span'>, contract: Contract): Entry['abi'][] {
-  const isOther = ({ name }: Identifier): boolean => (name === 'fallback' || name === 'receive') && !contract.abi.functions.some((abi) => abi.name === name);
-  const lone = filter?.functions.find(({ name }) => isOther(name) && name.name === 'receive');
+  const lone = filter?.functions.find(({ name }) => meansFallback(name, contract) && name.name === 'receive');
   if (lone) throw new InputError('write `fallback` here, for all calldata that selects no function', lone.name.span);
-  const listed = (filter?.functions ?? []).flatMap(({ name, parameters }): Entry['abi'][] => (isOther(name) ? [undefined] : functionsNamed(name, parameters, contract)));
+  const listed = (filter?.functions ?? []).flatMap(({ name, parameters }): Entry['abi'][] => (meansFallback(name, contract) ? [undefined] : functionsNamed(name, parameters, contract)));
   const entries = [...contract.abi.functions, undefined].filter((abi) => listed.includes(abi) === (filter?.kind === 'only'));
   if (entries.length === 0) throw new InputError('this leaves no function to call', span);
   return entries;

@@ -153,7 +153,7 @@ function earlierStates(standpoint: Standpoint, own: () => Scope): Vocabulary {
 }
 
 /** The names of a state. What it computes on demand holds on one path only. */
-export function scopeIn(state: State, standpoint: Standpoint): Scope {
+function scopeIn(state: State, standpoint: Standpoint): Scope {
   const { setting, self, plan, locals, path } = standpoint;
   const owners: Owners = (name) => (name === 'ACCT_ID' ? self : plan?.accounts.some((account) => account.name === name) ? partyNamed(state, name) : undefined);
   const scope: Scope = new Scope(locals, [

@@ -3,7 +3,6 @@ import { credit, endTransaction, type Extension } from '../../evm/index.ts';
 import type { Claim, ClaimPath, Counterexample, ProofSettings, Stage } from '../../prove/index.ts';
 import { instructionsOf } from '../../solidity/bytecode.ts';
 import { variable, WORDS } from '../../term/index.ts';
-import { SELF } from '../scene.ts';
 import { CALLING_BACK, clock, type Clock, counterexampleTo, PLAIN_CALLEES } from './attempts.ts';
 import { anyRequest, send } from './calls.ts';
 import { assumeOfCall, assumeStanding } from './conditions.ts';
@@ -12,7 +11,7 @@ import { requireLines } from './hypotheses.ts';
 import { type InvariantSetting, type Move, movesOf } from './invariant-claims.ts';
 import { mentions } from './plan.ts';
 import { type ContractParty, contractParties, laterBlock, oneOf, partyNamed, type State } from './state.ts';
-import { presentation, tellEvent, tellWait } from './story.ts';
+import { presentation, tellGift, tellWait } from './story.ts';
 
 const MAX_SEQUENCE_LENGTH = 8;
 /** How many calls, and paths through them, are tried in all. A count, unlike a time, gives the same answer on every machine. */
@@ -22,10 +21,10 @@ const READS_BALANCE = new Set([0x31, 0x47]);
 const NO_REENTRY = { leave: (): void => {}, resume: (): void => {} };
 
 function withGift(state: State, label: string, path: ClaimPath): State {
-  const { name, contract, address } = oneOf(contractParties(state), `payee of ${label}`, path);
+  const payee = oneOf(contractParties(state), `payee of ${label}`, path);
   const gift = variable(`gift of ${label}`, WORDS);
-  tellEvent(gift, (amount) => `${amount} wei are forced into ${name === SELF ? contract.name : name}`, path);
-  return { ...state, world: credit(state.world, address, gift, path) };
+  tellGift(gift, payee, path);
+  return { ...state, world: credit(state.world, payee.address, gift, path) };
 }
 
 function hasChanged({ world: before }: State, { world: after }: State): boolean {

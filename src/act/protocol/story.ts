@@ -12,7 +12,7 @@ import { nameStorage } from '../story.ts';
 import { valueTypeNamed } from '../types.ts';
 import { ghostSymbol } from './ghost-values.ts';
 import { isReplay } from './logic.ts';
-import { contractParties, type Setting, type State } from './state.ts';
+import { type ContractParty, contractParties, type Setting, type State } from './state.ts';
 
 /** Lists the accounts, the variables, and all that is not zero in the first state. */
 export function tellStart(first: State, { plan, ghosts }: Setting, path: ClaimPath): void {
@@ -54,6 +54,10 @@ export function tellEvent(amount: Int, describe: (amount: string) => string, pat
   path.narrate(({ calls }) => {
     if (path.simplify(amount) !== 0n) calls.push({ call: describe(formatValue(amount, undefined, path)), sender: '', value: '0' });
   });
+}
+
+export function tellGift(gift: Int, { name, contract }: ContractParty, path: ClaimPath): void {
+  tellEvent(gift, (amount) => `${amount} wei are forced into ${name === SELF ? contract.name : name}`, path);
 }
 
 export function tellWait({ environment: before }: State, { environment: after }: State, path: ClaimPath): void {
