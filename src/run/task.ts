@@ -45,6 +45,7 @@ function outcomeOf(task: Task, run: () => Outcome, known: readonly Entry[] = [])
 export function attemptTask(task: Task, settings: ProofSettings & Pick<JobOptions, 'exports'>, resultOf: (need: Task) => Result): Attempt {
   const [started, mishaps] = [performance.now(), z3.mishaps];
   const seconds = (): number => (performance.now() - started) / 1000;
+  z3.forget();
   try {
     let outcome = outcomeOf(task, () => task.run(settings, resultOf));
     const { counterexample } = outcome;

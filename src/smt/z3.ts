@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads';
+import { cacheKey } from '../source/cache.ts';
 
 export interface Z3Channel {
   readonly port: MessagePort;
@@ -51,6 +52,8 @@ const crashReason = (message: string): string => (message.includes('(OOM)') ? 'Z
 export class Z3 {
   private running?: Z3Channel & { worker: Worker };
   private needsReset = false;
+  /** Paths that differ only in what a slice leaves out ask the same again. */
+  private readonly answers = new Map<string, Z3Answer>();
   /** Counts the queries that were lost to the clock or to a crash, which another try may decide. */
   mishaps = 0;
 
@@ -78,11 +81,21 @@ export class Z3 {
 
   /** Makes later answers independent of earlier queries. */
   forget(): void {
+    this.answers.clear();
     this.needsReset = this.running !== undefined && Atomics.load(this.running.signal, 0) > 0;
   }
 
   /** The limit on CPU time, unlike that on the clock, does not depend on what else the machine is doing. */
-  solve({ assertions, wanted, resourceLimit, tactic, seed = 0 }: Z3Query, milliseconds: number, cpuMilliseconds = Infinity): Z3Answer {
+  solve(query: Z3Query, milliseconds: number, cpuMilliseconds = Infinity): Z3Answer {
+    const { assertions, wanted, resourceLimit, tactic, seed } = query;
+    const key = cacheKey(assertions, JSON.stringify([wanted, resourceLimit, tactic, seed]));
+    const { mishaps } = this;
+    const answer = this.answers.get(key) ?? this.ask(query, milliseconds, cpuMilliseconds);
+    if (this.mishaps === mishaps) this.answers.set(key, answer);
+    return answer;
+  }
+
+  private ask({ assertions, wanted, resourceLimit, tactic, seed = 0 }: Z3Query, milliseconds: number, cpuMilliseconds: number): Z3Answer {
     const { port, signal } = this.start();
     const replies = Atomics.load(signal, 0);
     const options = `(set-option :smt.random_seed ${seed})(set-option :rlimit ${resourceLimit})`;

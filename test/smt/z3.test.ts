@@ -8,11 +8,15 @@ const ask = (assertions, options = {}, milliseconds = PATIENT) => z3.solve({ ass
 const XYZ = '(declare-const x Int)(declare-const y Int)(declare-const z Int)';
 const CUBES = `${XYZ}(assert (and (> x 0) (> y 0) (= (+ (* x x x) (* y y y)) (* z z z))))`;
 
+/** No two queries are alike, so that each reaches Z3. */
+let half = 0n;
+
 function assertUnknownThenWorking(answer, reason) {
+  half++;
   assert.is(answer.kind, 'unknown');
   assert.match(answer.reason, reason);
-  assert.equal(ask(`${XYZ}(assert (= (* 2 x) 14))`, { wanted: ['x'] }), { kind: 'sat', values: [7n] });
-  assert.is(ask(`${XYZ}(assert (< x x))`).kind, 'unsat');
+  assert.equal(ask(`${XYZ}(assert (= (* 2 x) ${2n * half}))`, { wanted: ['x'] }), { kind: 'sat', values: [half] });
+  assert.is(ask(`${XYZ}(assert (< (+ x ${half}) x))`).kind, 'unsat');
 }
 
 test('values of every form are read back', () => {
@@ -34,6 +38,12 @@ test('the resource limit ends one query only', () => {
 
 test('a query that hangs is stopped', () => {
   assertUnknownThenWorking(ask(CUBES, { resourceLimit: 0 }, 200), /in time/);
+});
+
+test('a query that was lost to the clock is asked again', () => {
+  const { mishaps } = z3;
+  for (const _ of [1, 2]) ask(CUBES, { resourceLimit: 0 }, 1);
+  assert.is(z3.mishaps, mishaps + 2);
 });
 
 test('a query that exhausts the memory is given up', () => {
