@@ -87,7 +87,8 @@ export class Goals {
 
   private tryToRefute(model: Model, conditions: readonly Bool[] | undefined): void {
     const callees = [...this.owner.path.state.callees].sort(([a], [b]) => a - b).map(([, callee]) => callee);
-    const replayOn = (values: Model): Counterexample | undefined => replay(this.claim, values, callees, this.observer);
+    const { deadline } = this.owner.path.knowledge.logic;
+    const replayOn = (values: Model): Counterexample | undefined => replay(this.claim, values, callees, this.observer, deadline);
     const counterexample = (conditions && replayOn(shrink(model, conditions))) ?? replayOn(model);
     if (counterexample) this.owner.refute(counterexample);
   }

@@ -17,6 +17,8 @@ export const AMPLE_GAS = 1n << 50n;
 /** A call with more than this has been passed a share of it, and not a fixed amount. */
 const AMPLE_SHARE = 1n << 32n;
 const MAX_STEPS = 5_000_000;
+/** A replay this short is finished even if time is up. */
+const FEW_STEPS = 100_000;
 const MAX_CODE_SIZE = 24576n;
 
 class Broken extends Error {
@@ -75,13 +77,14 @@ function makeReal(machine: Machine, callees: readonly Callee[], path: ConcretePa
   if ((task?.kind === 'call' || task?.kind === 'create') && typeof task.gas === 'string') machine.task = { ...task, gas: AMPLE_GAS };
 }
 
-function runTraced(machine: Machine, path: ReplayPath, trace: TraceStep[]): RecordedStage {
+function runTraced(machine: Machine, path: ReplayPath, trace: TraceStep[], deadline: number): RecordedStage {
   const isAmple = (machine.task?.kind === 'call' || machine.task?.kind === 'create') && machine.task.gas === AMPLE_GAS;
   const [start, first] = [machine.clone(path), trace.length];
   let hasFailures = false;
   path.watcher?.start(machine);
   while (!machine.outcome) {
-    if (trace.length > MAX_STEPS) throw new LimitError('a replay takes too many steps');
+    const isLate = trace.length % FEW_STEPS === FEW_STEPS - 1 && performance.now() > deadline;
+    if (isLate || trace.length > MAX_STEPS) throw new LimitError('a replay takes too many steps');
     const { frame, task } = machine;
     const place = frame && !task && { code: frame.code, pc: frame.pc, operands: frame.stack.slice(-2).reverse().map((item) => path.model.int(item)) };
     const rule = path.watcher ? path.watcher.step(machine) : step(machine);
@@ -93,7 +96,7 @@ function runTraced(machine: Machine, path: ReplayPath, trace: TraceStep[]): Reco
 }
 
 /** What happens on the model's values, if that breaks the claim. */
-export function replay(claim: Claim, model: Model, callees: readonly Callee[], observer?: ProofObserver): Counterexample | undefined {
+export function replay(claim: Claim, model: Model, callees: readonly Callee[], observer?: ProofObserver, deadline = Infinity): Counterexample | undefined {
   const path = new ReplayPath(model);
   path.watcher = observer?.replaying(claim, path);
   const trace: TraceStep[] = [];
@@ -101,7 +104,7 @@ export function replay(claim: Claim, model: Model, callees: readonly Callee[], o
   try {
     for (let stage = claim.start(path); stage; stage = stage.after(stage.machine, path)) {
       makeReal(stage.machine, callees, path);
-      stages.push(runTraced(stage.machine, path, trace));
+      stages.push(runTraced(stage.machine, path, trace, deadline));
     }
   } catch (error) {
     if (error instanceof InfeasiblePath || error instanceof Stuck || error instanceof LimitError) return undefined;
