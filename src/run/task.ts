@@ -1,9 +1,10 @@
-import { type Entry, literalSlotsAmong } from '../evm/index.ts';
+import { literalSlotsAmong } from '../evm/index.ts';
 import { foundryTestOf } from '../foundry/export/index.ts';
 import { DEFAULT_TIMEOUT, type Outcome, type ProofSettings, type Result } from '../prove/index.ts';
 import { TimeoutError, z3 } from '../smt/index.ts';
 import type { SourceFinder } from '../solidity/source-finder.ts';
-import { entriesBehind } from '../solidity/folded-entries.ts';
+import type { Derivation } from '../solidity/folded-entries.ts';
+import { originOfSlot } from '../solidity/literal-slots.ts';
 import { InputError } from '../source/input-error.ts';
 import { keccak, withOwnHashes } from '../term/index.ts';
 import { type Attempt, giveUp, type Heading, resultFrom } from './attempt.ts';
@@ -30,15 +31,24 @@ export interface Task extends Heading {
 
 const LEAST_SHARE = 0.2;
 
-/** A proof that took an entry of a mapping for a slot of its own is made again, knowing the hash behind it. */
-function outcomeOf(task: Task, run: () => Outcome, known: readonly Entry[] = []): Outcome {
+/**
+ * A proof that took an entry of a mapping for a slot of its own is made again, knowing the hashes behind it.
+ * Where they cannot be found it does not count.
+ */
+function outcomeOf(task: Task, run: () => Outcome, known: Derivation = []): Outcome {
   const outcome = withOwnHashes(() => {
-    for (const entry of known) keccak(64, entry);
+    for (const words of known) keccak(32 * words.length, words);
     return run();
   });
-  const entries = outcome.verdict === 'proved' ? entriesBehind(literalSlotsAmong(outcome.assumptions), task.sources?.contracts ?? []) : [];
-  const fresh = entries.filter((entry) => !known.some((other) => other.join() === entry.join()));
-  return fresh.length > 0 ? outcomeOf(task, run, [...known, ...fresh]) : outcome;
+  if (outcome.verdict !== 'proved' && outcome.verdict !== 'vacuous') return outcome;
+  const folded = literalSlotsAmong(outcome.assumptions)
+    .map((slot) => ({ slot, origin: originOfSlot(slot, task.sources?.contracts ?? []) }))
+    .filter(({ origin }) => origin !== 'chosen');
+  if (folded.length === 0) return outcome;
+  const fresh = folded.flatMap(({ origin }) => (typeof origin === 'string' ? [] : origin)).filter((words) => !known.some((other) => other.join() === words.join()));
+  if (fresh.length > 0) return outcomeOf(task, run, [...known, ...fresh]);
+  const reason = `the slot 0x${folded[0].slot.toString(16)} may be an entry of a mapping whose key was optimized away; try without the optimizer`;
+  return { ...outcome, verdict: 'unknown', reason };
 }
 
 /** A fault of kact's own costs one result, and can only make it `unknown`. */

@@ -85,7 +85,7 @@ function member(node: AstNode, contract: Contract): bigint | undefined {
   return node.memberName === 'max' ? hi : node.memberName === 'min' ? lo : undefined;
 }
 
-function valueOf(node: AstNode, contract: Contract): Literal | undefined {
+export function valueOf(node: AstNode, contract: Contract): Literal | undefined {
   const folded = rationalValue(node);
   if (folded !== undefined) return folded;
   const referenced = contract.declaration(node.referencedDeclaration as number);

@@ -41,4 +41,58 @@ test('no write to a folded entry is missed', () => {
   assert.equal(results.filter(({ verdict }) => verdict !== 'refuted').map(({ name, verdict }) => `${name} ${verdict}`), []);
 });
 
+// Each test writes an entry at constant keys, and claims that no key finds it.
+const ENTRIES = {
+  expression: ['flat[A * B + 5]', 'flat[x]'],
+  belowMost: ['flat[type(uint256).max - 1]', 'flat[x]'],
+  selector: ['tags[this.check_selector.selector]', 'tags[bytes4(bytes32(x))]'],
+  interfaceId: ['tags[type(Pair).interfaceId]', 'tags[bytes4(bytes32(x))]'],
+  inFixedArray: ['few[2][44]', 'few[x][y]'],
+  inDynamicArray: ['many.push(); many.push(); many[1][44]', 'many[x][y]'],
+};
+const COMPUTED = {
+  local: ['uint256 k = 100; flat[k * 3 + 17]', 'flat[x]'],
+  shifted: ['uint256 k = 1; flat[k << 77]', 'flat[x]'],
+  inlined: ['flat[next(900)]', 'flat[x]'],
+  inNamespace: ['space().entries[A]', 'space().entries[x]'],
+};
+// These slots are no entries, so no key of a mapping finds them.
+const CHOSEN = {
+  number: ['at(0x360894a13ba1a3210667c828492db98dca3e2076cc3735a920a3ca505d382bbc).word', 'flat[x]'],
+  text: ['at(uint256(keccak256("some.slot")) - 1).word', 'flat[x]'],
+  namespace: ['space().word', 'flat[x]'],
+  array: ['list.push(); list[0]', 'flat[x]'],
+  arrayInNamespace: ['space().list.push(); space().list[0]', 'flat[x]'],
+};
+
+const check = ([name, [written, read]]) => `function check_${name}(uint256 x, uint256 y) public { ${written} = 1; others[x] = 2; assert(${read} == 0); }`;
+
+const suite = folderWith({
+  'kact.json': '{ "optimizer": 200, "viaIR": true }',
+  'Slots.t.sol': `interface Pair { function first() external; function second(uint256) external; }
+contract Slots {
+  struct Space { uint256 word; uint256[] list; mapping(uint256 => uint256) entries; }
+  uint256 constant A = 1234;
+  uint256 constant B = 77;
+  mapping(uint256 => uint256) flat;
+  mapping(bytes4 => uint256) tags;
+  mapping(uint256 => uint256)[3] few;
+  mapping(uint256 => uint256)[] many;
+  mapping(uint256 => uint256) others;
+  uint256[] list;
+  function next(uint256 k) internal pure returns (uint256) { return k + 1; }
+  function at(uint256 slot) internal pure returns (Space storage found) { assembly { found.slot := slot } }
+  function space() internal pure returns (Space storage) { return at(uint256(keccak256(abi.encode(uint256(keccak256("a.space")) - 1))) & ~uint256(0xff)); }
+  ${Object.entries({ ...ENTRIES, ...COMPUTED, ...CHOSEN }).map(check).join('\n  ')}
+}`,
+});
+
+test('a folded entry is found or leaves the test open, and a slot that the source spells stays apart', () => {
+  const { results } = kactJson(['test', suite, '--jobs', '1']);
+  const verdictsOf = (cases) => Object.keys(cases).map((key) => results.find(({ name }) => name === `Slots.check_${key}`).verdict);
+  assert.equal(new Set(verdictsOf(ENTRIES)), new Set(['refuted']));
+  assert.equal(verdictsOf(COMPUTED).filter((verdict) => verdict !== 'refuted' && verdict !== 'unknown'), []);
+  assert.equal(new Set(verdictsOf(CHOSEN)), new Set(['proved']));
+});
+
 test.run();
