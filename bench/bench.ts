@@ -88,6 +88,7 @@ const library = (folder: string): string[] => ['--input-type=module', '-e', `
   console.log((await (await load('${folder}', { cache: false })).prove()).length, 'results');`];
 
 const SYMBOLIC_TESTS = copyOf('bench/symbolic-tests');
+cpSync(join(ROOT, 'node_modules/@openzeppelin'), join(SYMBOLIC_TESTS, 'node_modules/@openzeppelin'), { recursive: true });
 
 const CASES: Case[] = [
   { name: 'node, doing nothing', args: ['-e', '0'] },
@@ -111,7 +112,7 @@ const CASES: Case[] = [
   initialising(SMALL),
   ...[SMALL, LARGE].map(editing),
   besideForge('bench/erc20-handler'),
-  ...['Auction', 'Members', 'Timelock', 'Votes'].map((name) => besideHalmos(`bench/symbolic-tests, ${name}`, SYMBOLIC_TESTS, `${name}Test`)),
+  ...['Auction', 'Members', 'Timelock', 'Votes', 'Coin', 'Tickets'].map((name) => besideHalmos(`bench/symbolic-tests, ${name}`, SYMBOLIC_TESTS, `${name}Test`)),
   ...FAMILIES.flatMap((family) => [family.size, 10 * family.size].map((size) => {
     const { name, command = ['prove'] } = family;
     const folder = generated(family, size);
