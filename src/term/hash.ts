@@ -12,15 +12,14 @@ export interface KnownHash extends Preimage {
   readonly value: bigint;
 }
 
-/** Longer data is code or a message, which no symbolic storage key resembles; it is not worth remembering. */
-const MAX_REMEMBERED_SIZE = 1024;
-
 /** The hashes of constants that were computed within some piece of work. */
 class HashMemory {
   /** By a number made from the words. */
   readonly byContent = new Map<number, KnownHash[]>();
   /** By the hash's high bits, so that a slot a little past a hash finds it too. */
   readonly byNeighbourhood = new Map<string, KnownHash>();
+  /** How many hashes it holds, where one of long data counts once for each kilobyte. */
+  load = 0;
 
   find(size: number, words: readonly bigint[]): KnownHash | undefined {
     return this.byContent.get(contentHash(words))?.find((known) => known.size === size && words.every((word, i) => word === known.words[i]));
@@ -31,6 +30,7 @@ class HashMemory {
     if (this.find(known.size, words)) return;
     this.byContent.set(contentHash(words), [...(this.byContent.get(contentHash(words)) ?? []), known]);
     this.byNeighbourhood.set(neighbourhood(known.value), known);
+    this.load += 1 + (known.size >> 10);
   }
 }
 
@@ -57,7 +57,7 @@ export const withOwnHashes = <T>(work: () => T): T => within(new HashMemory(), w
 
 /** For long work on constants, where remembered hashes only save time. */
 export function forgetHashesPast(count: number): void {
-  if (memories[memories.length - 1].byContent.size > count) memories[memories.length - 1] = new HashMemory();
+  if (memories[memories.length - 1].load > count) memories[memories.length - 1] = new HashMemory();
 }
 
 /** A value that is computed once for several proofs. Each that asks for it also learns the hashes behind it. */
@@ -94,7 +94,7 @@ export function keccak(size: number, words: readonly Int[]): Int {
   // A model that breaks a path's conditions can make a word overflow; what is remembered must still be true.
   const fitted = words.map((word, i) => BigInt.asUintN(8 * wordSize(size, i), word));
   const value = keccakBytes(Buffer.from(wordsToHex(size, fitted), 'hex'));
-  if (size <= MAX_REMEMBERED_SIZE) memory.add({ size, words: fitted, value });
+  memory.add({ size, words: fitted, value });
   return value;
 }
 
