@@ -34,7 +34,7 @@ function expect(isSo: boolean): asserts isSo {
   if (!isSo) throw new Irregular();
 }
 
-type Test = CodeLoop['tests'][number];
+type Test = CodeLoop['tests'][number] & Pick<CodeLoop, 'opcodes'>;
 
 /** The condition under which a frame that is about to run the test stays in the loop. */
 const staying = ({ stack }: Frame, { staysByJump }: Test): Bool => (staysByJump ? ne : eq)(stack.at(-2)!, 0n);
@@ -53,8 +53,10 @@ function afterRound(machine: Machine, test: Test, changes: Parameters<typeof fra
   probe.task = undefined;
   probe.hasArrived = true;
   for (let steps = 0; steps === 0 || frame.pc !== test.pc || frame.stack.length !== height; steps++) {
-    expect(steps < MAX_STEPS_PER_ROUND && !probe.task && probe.frame === frame && isPlain(frame.code.opcodes[frame.pc] || 0xfe));
-    if (frame.code.opcodes[frame.pc] === MLOAD) loads.push(frame.stack.at(-1)!);
+    const opcode = frame.code.opcodes[frame.pc];
+    // A computed jump can lead to writes of a kind that the loop was not chosen for.
+    expect(steps < MAX_STEPS_PER_ROUND && !probe.task && probe.frame === frame && test.opcodes.includes(opcode));
+    if (opcode === MLOAD) loads.push(frame.stack.at(-1)!);
     step(probe);
   }
   probe.path = path;
@@ -188,7 +190,7 @@ function closedForm(machine: Machine, test: Test, body: Body, possible: Range): 
 function countedLoops(name: string, fits: (writes: readonly number[]) => boolean, body: Body, possible = WRITING_ROUNDS): Extension {
   const isCounted = ({ tests, opcodes }: CodeLoop): boolean =>
     tests.length === 1 && opcodes.every(isPlain) && fits(opcodes.filter((opcode) => opcode === MSTORE || opcode === SSTORE));
-  const testsIn = (code: Uint8Array): Test[] => loopsIn(code).filter(isCounted).map(({ tests }) => tests[0]);
+  const testsIn = (code: Uint8Array): Test[] => loopsIn(code).filter(isCounted).map(({ tests, opcodes }) => ({ ...tests[0], opcodes }));
   return {
     stopsIn: ({ opcodes }) => {
       const tests = testsIn(opcodes);
