@@ -72,7 +72,8 @@ function requireCase(obligation: Obligation, { coarse, doubts, purpose }: Settin
     if (path.holds(holds)) return;
     // The goal's products may have to cancel against those that were left open, and then no law helps.
     if (!isLinear && coarse?.heightOf(holds)) throw new TooCoarse();
-    if (doubts) throw new Doubt();
+    // A goal without sums more likely waits for the arithmetic that was left open.
+    if (doubts && (nodes.some(foldOf) || !coarse?.areUsed)) throw new Doubt();
     tellFacts(holds, 'laws', path);
   }
   if (!coarse?.areUsed) return followsByRounding(holds, path) ? undefined : path.require(obligation);

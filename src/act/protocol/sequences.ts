@@ -16,6 +16,7 @@ import { presentation, tellGift, tellWait } from './story.ts';
 const MAX_SEQUENCE_LENGTH = 8;
 /** How many calls, and paths through them, are tried in all. A count, unlike a time, gives the same answer on every machine. */
 const MAX_CALLS_TRIED = 1500;
+const LIKELIEST_CALLS_TRIED = 400;
 const READS_BALANCE = new Set([0x31, 0x47]);
 
 const NO_REENTRY = { leave: (): void => {}, resume: (): void => {} };
@@ -32,7 +33,6 @@ function hasChanged({ world: before }: State, { world: after }: State): boolean 
 }
 
 class Search {
-  tried = 0;
   private readonly usesEther: boolean;
   private readonly moves: readonly Move[];
 
@@ -40,11 +40,16 @@ class Search {
     private readonly setting: InvariantSetting,
     /** The moves that may break the invariant, the likeliest first. */
     private readonly suspects: readonly Move[],
+    private triesLeft: number,
   ) {
     const { plan } = setting;
     const contracts = [plan.contract, ...plan.accounts.flatMap((account) => account.contracts)];
     this.usesEther = mentions(plan.spec, 'balance') || contracts.some(({ runtime }) => [...instructionsOf(runtime.bytes)].some(({ opcode }) => READS_BALANCE.has(opcode)));
     this.moves = movesOf(plan).filter((move) => (move === 'outside' ? this.usesEther : this.mayWrite(move)));
+  }
+
+  get isExhausted(): boolean {
+    return this.triesLeft < 0;
   }
 
   private mayWrite(move: Move): boolean {
@@ -65,14 +70,14 @@ class Search {
       return undefined;
     }
     const moves = position === length ? this.suspects.filter((move) => this.mayWrite(move)) : this.moves;
-    if (moves.length === 0 || this.tried > MAX_CALLS_TRIED) return undefined;
+    if (moves.length === 0 || this.isExhausted) return undefined;
     const label = `call ${position}`;
     const move = oneOf(moves, label, path);
-    this.tried++;
+    this.triesLeft--;
     const state = { ...earlier, world: endTransaction(earlier.world), environment: laterBlock(earlier.environment, label, setting, path) };
     tellWait(earlier, state, path);
     const next = (end: State, later: ClaimPath): Stage | undefined => {
-      this.tried++;
+      this.triesLeft--;
       assumeStanding(end, setting, later);
       return this.goOn(end, position + 1, length, later);
     };
@@ -97,14 +102,14 @@ function shortest(search: Search, callees: Extension, left: Clock): SequenceFind
   for (let length = 0; length <= MAX_SEQUENCE_LENGTH; length++) {
     const counterexample = counterexampleTo(search.claim(length), left(), [callees]);
     if (counterexample) return { counterexample, length };
-    if (search.tried > MAX_CALLS_TRIED || left().timeout === 0) return { length: length - 1 };
+    if (search.isExhausted || left().timeout === 0) return { length: length - 1 };
   }
   return { length: MAX_SEQUENCE_LENGTH };
 }
 
-/** A replayed sequence whose last move is one of the suspects. The first of them, with no calls back, has half of the time to itself. */
+/** A replayed sequence whose last move is one of the suspects. The first of them, with no calls back, has the first turn. */
 export function searchSequences(setting: InvariantSetting, suspects: readonly Move[], settings: ProofSettings): SequenceFindings {
   const left = clock(settings);
-  const likeliest = shortest(new Search(setting, suspects.slice(0, 1)), PLAIN_CALLEES, clock(settings, 1 / 2));
-  return likeliest.counterexample ? likeliest : shortest(new Search(setting, suspects), CALLING_BACK, left);
+  const likeliest = shortest(new Search(setting, suspects.slice(0, 1), LIKELIEST_CALLS_TRIED), PLAIN_CALLEES, clock(settings, 1 / 2));
+  return likeliest.counterexample ? likeliest : shortest(new Search(setting, suspects, MAX_CALLS_TRIED), CALLING_BACK, left);
 }
