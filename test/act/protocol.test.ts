@@ -4,11 +4,9 @@ import * as assert from 'uvu/assert';
 import { parseSpecs } from '../../src/act/parse/parse-specs.ts';
 import { loadSpecs, specTasks } from '../../src/run/specs.ts';
 import { folderWith, kactJson, ROOT, testFolder } from '../command.ts';
+import { callsOf, casesIn } from './protocol/results.ts';
 
-const casesIn = (name) => join(ROOT, 'test/act/protocol', name);
-const [sums, steps, reentry, ghosts, accounts, traps, conditions] = ['sums', 'steps', 'reentry', 'ghosts', 'accounts', 'traps', 'conditions']
-  .map((name) => testFolder(test, casesIn(name)));
-const callsOf = ({ counterexample }) => counterexample.calls.map(({ call }) => call.replace(/\(.*/, ''));
+const [sums, steps, ghosts, traps, conditions] = ['sums', 'steps', 'ghosts', 'traps', 'conditions'].map((name) => testFolder(test, casesIn(name)));
 const given = ({ state }, name) => state.find((entry) => entry.name.startsWith(name))?.value;
 
 test('a counterexample to a property starts from a state that meets its invariants', () => {
@@ -20,8 +18,6 @@ test('a counterexample to a property starts from a state that meets its invarian
 test('an invariant is refuted by the shortest sequence from deployment', () => {
   assert.equal(callsOf(traps('Twins.only-one')), ['Twins.constructor', 'Twins.set', 'Twins.copy']);
   assert.equal(callsOf(traps('Start.in-time')), ['Start.constructor', 'wait 101']);
-  assert.match(callsOf(reentry('EarlyBank.exact'))[1], 'forced into EarlyBank');
-  assert.equal(callsOf(accounts('Vault.backed-by-any')), ['T.constructor', 'Vault.constructor', 'T.mint', 'Vault.book', 'T.seize']);
 });
 
 test('one that is only not inductive shows its step', () => {
@@ -29,12 +25,6 @@ test('one that is only not inductive shows its step', () => {
   assert.match(reason, 'not inductive: `tick()`');
   assert.equal([given(step, 'count'), step.calls[0].call, counterexample], ['3', 'Start.tick()', undefined]);
   assert.match(traps('LongCalldata.untouched').step.calls[0].call, 'calldata: 0x');
-});
-
-test('a bug of re-entry is replayed with a callee that calls back', () => {
-  const result = reentry('LateBank.solvent');
-  assert.is(callsOf(result).at(-1), 'LateBank.withdraw');
-  assert.match(result.counterexample.callees[0], /calls 0x\w+ with 0x3ccfd60b/);
 });
 
 test('a signature is replayed with a generated key', () => {
@@ -46,7 +36,6 @@ test('results list the summaries and the conditions that they rest on', () => {
   assert.equal(ghosts('Till.paid-for').trustedSummaries, ['Till.pulls']);
   assert.equal(ghosts('Till.small-roots').trustedSummaries, ['Till.roots']);
   assert.equal(ghosts('Capped.low').trustedSummaries, []);
-  assert.ok(accounts('Vault.backed').assumptions.includes('Vault.backed assumes coin == T.'));
   assert.ok(conditions('Dial.mirrored').assumptions.includes('Dial.low assumes to <= 5 in calls of set.'));
   assert.ok(ghosts('Till.still-paid-for').assumptions.includes('The summary Till.pulls is trusted.'));
 });
