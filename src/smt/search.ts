@@ -127,25 +127,28 @@ export function searchModel(start: Model, conditions: readonly Bool[], ranges: R
 }
 
 const RESTARTS = 60;
+const RESTARTS_BY_FIELDS = 300;
 const SIZES = [3, 8, 20, 64, 90, 120];
 
-/** A value for an unknown, in which each of its fields among the operands has a value of its own. */
-function packed(unknown: Node, operands: readonly Node[], valueFor: (node: Node) => bigint): bigint {
-  return operands.filter((operand) => operand !== unknown && asField(operand).base === unknown).reduce((word, operand) => {
-    const { unit, span } = asField(operand);
-    return word + unit * (valueFor(operand) - (span ? (word / unit) % span : word / unit));
+/** A value for an unknown, in which each of its fields has a value of its own. */
+function packed(unknown: Node, fields: readonly Node[], valueFor: (node: Node) => bigint): bigint {
+  return fields.filter((field) => asField(field).base === unknown).reduce((word, field) => {
+    const { unit, span } = asField(field);
+    return word + unit * (valueFor(field) - (span ? (word / unit) % span : word / unit));
   }, valueFor(unknown));
 }
 
 /** Searches again and again from other values of the unknowns among the operands. Most false laws of arithmetic fail for most values. */
 export function searchFromScattered(start: Model, operands: readonly Node[], conditions: readonly Bool[], ranges: Ranges, moves: number): Model | undefined {
   const random = generator(2);
-  for (let round = 0; round < RESTARTS; round++) {
+  const fields = operands.filter((operand) => !isUnknown(operand) && isUnknown(asField(operand).base as Node));
+  // Words with empty upper fields meet more conditions, so they come first.
+  for (let round = 0; round < RESTARTS + (fields.length > 0 ? RESTARTS_BY_FIELDS : 0); round++) {
     const scattered = (): bigint => {
       const size = SIZES[random(2) === 0 ? round % SIZES.length : random(1 + (round % SIZES.length))];
       return (BigInt(random(1 << 24)) << BigInt(size)) / ((1n << 24n) - 3n);
     };
-    const choices = operands.filter(isUnknown).map((unknown): [Node, bigint] => [unknown, packed(unknown, operands, (node) => clamp(scattered(), ranges(node)))]);
+    const choices = operands.filter(isUnknown).map((unknown): [Node, bigint] => [unknown, packed(unknown, round < RESTARTS ? [] : fields, (node) => clamp(scattered(), ranges(node)))]);
     const model = searchModel(start.with(choices), conditions, ranges, moves, random);
     if (model) return model;
   }
