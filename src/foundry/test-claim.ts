@@ -134,6 +134,7 @@ function testClaim(test: Test, suite: Suite, prepared: Prepared | undefined, { b
     title: boundsLengths ? 'short arguments' : skipsLoops ? 'loops skipped' : undefined,
     vacuity: failsOnRevert || mustFail ? 'no input meets its assumptions' : 'every run reverts or breaks an assumption',
     dropsReverts: !failsOnRevert,
+    replaysWitness: skipsLoops,
     sourceAt: suite.project.sources.spanAt,
   };
 }

@@ -66,6 +66,8 @@ export interface Claim {
   readonly vacuity: string;
   /** Set where a run that reverts is mostly left out, so that it is cheaper to follow one than to ask whether there is any. */
   readonly dropsReverts?: boolean;
+  /** Set where shortcuts forget what code computes, so that a path's model may be no real run. */
+  readonly replaysWitness?: boolean;
   /** The user's name for a node that `ClaimPath.name` did not name. */
   readonly nameOf?: (node: Node, print: (term: Term) => string) => string | undefined;
   readonly sourceAt?: (code: Code, pc: number) => Span | undefined;

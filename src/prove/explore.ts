@@ -11,8 +11,10 @@ import { Knowledge, type Logic } from './knowledge.ts';
 import { shouldStop, siteOf } from './loops.ts';
 import { type Branch, mergeBranches } from './merge.ts';
 import type { ProofObserver, Watcher } from './observer.ts';
+import { reachesWitness } from './replay.ts';
 import type { Counterexample, OpenGoal } from './result.ts';
 import { Restart, tracked } from './shortcut.ts';
+import { shrink } from './shrink.ts';
 import { afterDecision, firstState, type PathOwner, type PathState, SymbolicPath } from './symbolic-path.ts';
 import { Thrift } from './thrift.ts';
 
@@ -260,7 +262,11 @@ class Explorer implements PathOwner, GoalOwner {
   }
 
   witness(): void {
-    if (this.findings.witness !== 'found') this.findings.witness = this.path.model() ? 'found' : 'unknown';
+    if (this.findings.witness === 'found') return;
+    const { claim, path, options } = this;
+    const model = path.model();
+    const isReal = model && (!claim.replaysWitness || reachesWitness(claim, shrink(model, path.knowledge.conditions), options.logic.deadline));
+    this.findings.witness = isReal ? 'found' : 'unknown';
   }
 }
 

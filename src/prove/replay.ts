@@ -33,6 +33,7 @@ class ReplayPath extends ConcretePath implements ClaimPath {
   readonly story: Counterexample = { state: [], calls: [], callees: [] };
   readonly readings: Recording['readings'][number][] = [];
   watcher?: Watcher;
+  hasWitness = false;
 
   noteRead(store: Store, key: Int): void {
     if (!hasPlaceholder(key) && !unknownsOf(key).some(isBoundVariable)) this.readings.push({ store, key: this.model.int(key) });
@@ -44,7 +45,9 @@ class ReplayPath extends ConcretePath implements ClaimPath {
     if (!holds) throw obligation.isDefinedness ? new InfeasiblePath() : new Broken(obligation);
   }
 
-  witness(): void {}
+  witness(): void {
+    this.hasWitness = true;
+  }
 
   stopAtBound(): void {}
 
@@ -99,6 +102,17 @@ function runTraced(machine: Machine, path: ReplayPath, trace: TraceStep[], deadl
 export function replay(claim: Claim, model: Model, callees: readonly Callee[], observer?: ProofObserver, deadline = Infinity): Counterexample | undefined {
   const path = new ReplayPath(model);
   path.watcher = observer?.replaying(claim, path);
+  return runScript(claim, path, callees, deadline);
+}
+
+/** Whether the run on the model's values comes to the claim's witness. It must call no unknown code. */
+export function reachesWitness(claim: Claim, model: Model, deadline: number): boolean {
+  const path = new ReplayPath(model);
+  runScript(claim, path, [], deadline);
+  return path.hasWitness;
+}
+
+function runScript(claim: Claim, path: ReplayPath, callees: readonly Callee[], deadline: number): Counterexample | undefined {
   const trace: TraceStep[] = [];
   const stages: RecordedStage[] = [];
   try {
@@ -112,7 +126,7 @@ export function replay(claim: Claim, model: Model, callees: readonly Callee[], o
     const { statement, span, explain } = error.obligation;
     path.watcher?.end('refuted', statement);
     path.story.callees.push(...callees.map((callee) => describeCallee(callee, path)));
-    const recording = { path: new ConcretePath(model), stages, trace, readings: path.readings.slice() };
+    const recording = { path: new ConcretePath(path.model), stages, trace, readings: path.readings.slice() };
     return { ...path.story, failure: { statement, location: span && locate(span), ...explain?.(trace) }, [RECORDING]: recording };
   }
   return undefined;

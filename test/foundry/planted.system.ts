@@ -33,6 +33,9 @@ contract Planted {
   mapping(uint256 => uint256) byNumber;
   function check_longKey(bytes memory key) public { byData[new bytes(1100)] = 1; assert(byData[key] == 0); }
   function check_longKeyApart(uint256 key) public { byData[new bytes(1100)] = 1; assert(byNumber[key] == 0); }
+  function check_noRun(uint256 n) public pure { uint256 k; for (uint256 i; i < n; i++) k ^= 2; require(k == 1); }
+  function check_someRun(uint256 n) public pure { uint256 k; for (uint256 i; i < n; i++) k ^= 2; require(k == 2); }
+  function check_longRun(uint128 n) public pure { uint256 k; for (uint256 i; i < n; i++) k += 3; require(k == 300); }
   ${Object.entries(DETOURS).map(detour).join('\n')}
 }`,
 });
@@ -46,6 +49,10 @@ test('the slot of a long constant key is that of an equal key, and of no other',
 
 test('a loop is not put in closed form if it writes where its code does not show', () => {
   assert.equal(Object.keys(DETOURS).filter((key) => !['refuted', 'bounded'].includes(verdictOf(key))), []);
+});
+
+test('a test whose loops are skipped is proved only if a real run passes it', () => {
+  assert.equal(['noRun', 'someRun', 'longRun'].map(verdictOf), ['bounded', 'proved', 'proved']);
 });
 
 test.run();
