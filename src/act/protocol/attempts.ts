@@ -2,7 +2,7 @@
 import type { Extension } from '../../evm/index.ts';
 import { particularCallees } from '../../prove/callees.ts';
 import {
-  type Claim, type Counterexample, DEFAULT_LOOP_BOUND, DEFAULT_TIMEOUT, explore, logicOf, type Outcome, type ProofSettings, prove,
+  type Claim, type Counterexample, DEFAULT_LOOP_BOUND, DEFAULT_TIMEOUT, explore, logicOf, type Outcome, type ProofSettings, prove, UNEXPLORED,
 } from '../../prove/index.ts';
 import { CoarseRules, TooCoarse } from './coarse.ts';
 import { Doubt } from './goals.ts';
@@ -57,5 +57,5 @@ export function attempt<S extends Setting>(claimOf: (setting: S) => Claim, setti
   }
   const counterexample = refute();
   if (!counterexample) return proveCoarselyFirst(claimOf, setting, left);
-  return { verdict: 'refuted', counterexample, assumptions: [], lemmas: [], trustedLemmas: [], paths: 1 };
+  return { verdict: 'refuted', counterexample, ...UNEXPLORED, paths: 1 };
 }

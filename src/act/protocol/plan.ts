@@ -6,7 +6,7 @@ import { didYouMean } from '../../source/suggest.ts';
 import type { SpecContext } from '../context.ts';
 import { environmentNames, unknownEnvironment } from '../environment.ts';
 import { operandsOf, rootName } from '../names.ts';
-import type { Behaviour, Expression, Ghost, Identifier, Invariant, Property, Spec, SpecReference, Step, Summary } from '../syntax.ts';
+import { type Behaviour, type Expression, type Ghost, type Identifier, type Invariant, isBehaviour, type Property, type Spec, type SpecReference, type Step, type Summary } from '../syntax.ts';
 import { typeNamed } from '../types.ts';
 
 export interface DeclaredAccount {
@@ -134,7 +134,7 @@ export class Protocol {
     for (const reference of using) {
       const used = this.find(reference, spec);
       if (used.kind === 'summary') plan.listedSummaries.push(this.owned(used));
-      else if ('storage' in used) plan.behaviours.push(used);
+      else if (isBehaviour(used)) plan.behaviours.push(used);
       else if (used !== spec) plan.uses.push(this.usable(this.planOf(used), plan, reference.span));
     }
     return plan;

@@ -1,5 +1,5 @@
 // From the claims of invariants and properties to their verdicts. No verdict rests on an invariant that is not proved.
-import { type Claim, copyLoops, type Counterexample, type Outcome, type ProofSettings, prove, readOnlyLoops, storingLoops } from '../../prove/index.ts';
+import { type Claim, copyLoops, type Counterexample, listed, type Outcome, type ProofSettings, prove, readOnlyLoops, storingLoops } from '../../prove/index.ts';
 import { appliedClaims } from '../applied-claim.ts';
 import type { ProvedAct } from '../call-site.ts';
 import type { Behaviour, Invariant, Property } from '../syntax.ts';
@@ -28,12 +28,11 @@ interface Induction {
 
 /** What the outcomes rest on, together. */
 function grounds(outcomes: readonly Outcome[], stated: readonly string[], paths: number): Omit<Outcome, 'verdict'> {
-  const union = (names: readonly string[]): string[] => [...new Set(names)].sort();
-  const assumptions = union([...outcomes.flatMap((outcome) => outcome.assumptions), ...stated]);
+  const assumptions = listed([...outcomes.flatMap((outcome) => outcome.assumptions), ...stated]);
   return {
     assumptions,
-    lemmas: union(outcomes.flatMap(({ lemmas }) => lemmas)),
-    trustedLemmas: union(outcomes.flatMap(({ trustedLemmas }) => trustedLemmas)),
+    lemmas: listed(outcomes.flatMap(({ lemmas }) => lemmas)),
+    trustedLemmas: listed(outcomes.flatMap(({ trustedLemmas }) => trustedLemmas)),
     trustedSummaries: summariesAmong(assumptions),
     paths,
   };

@@ -1,6 +1,6 @@
 // Runs of moves from the state after `setUp`. A fuzz test is the case of one move a run, with no invariants.
 import { InfeasiblePath, type Machine, Stuck } from '../../evm/index.ts';
-import type { ActionCounts, Outcome } from '../../prove/index.ts';
+import { type ActionCounts, type Outcome, UNEXPLORED } from '../../prove/index.ts';
 import { TimeoutError } from '../../smt/index.ts';
 import { forgetHashesPast, LimitError } from '../../term/index.ts';
 import type { AbiFunction } from '../../solidity/contract.ts';
@@ -253,7 +253,7 @@ export function fuzz(tests: readonly Test[], suite: Suite, settings: FuzzSetting
     else throw error;
   }
   const facts = {
-    assumptions: [], lemmas: [], trustedLemmas: [], paths: 0, environment: fixedValues(suite.project.settings, suite.address),
+    ...UNEXPLORED, environment: fixedValues(suite.project.settings, suite.address),
     campaign: {
       seed: String(seed), runs: campaign?.runs ?? 0, solvedInputs: campaign?.solved ?? 0, branches: rig?.coverage.count ?? 0,
       actions: [...(campaign?.counts.values() ?? [])],
