@@ -22,12 +22,18 @@ interface Case {
   readonly peer?: { readonly program: 'halmos' | 'forge'; readonly args: readonly string[]; readonly root: string };
 }
 
-const { values, positionals: filters } = parseArgs({ allowPositionals: true, options: { runs: { type: 'string', default: '3' } } });
+const { values, positionals: filters } = parseArgs({
+  allowPositionals: true,
+  options: { runs: { type: 'string', default: '3' } },
+});
 const scratch = folderWith({});
 const cache = (process.env.KACT_CACHE_DIR = join(scratch, 'cache'));
 
 const kact = (...args: string[]): string[] => [join(ROOT, 'dist/kact.js'), ...args];
-const foldersIn = (top: string): string[] => readdirSync(join(ROOT, top), { withFileTypes: true }).filter((entry) => entry.isDirectory()).map(({ name }) => `${top}/${name}`);
+const foldersIn = (top: string): string[] =>
+  readdirSync(join(ROOT, top), { withFileTypes: true })
+    .filter((entry) => entry.isDirectory())
+    .map(({ name }) => `${top}/${name}`);
 const [SMALL, TOKEN, LARGE] = ['examples/batch-overflow', 'act-specs/openzeppelin-erc20', 'act-specs/openzeppelin-erc721'];
 
 function generated(family: Family, size: number): string {
@@ -56,7 +62,10 @@ function oneEdit(size: number): Case[] {
   const folder = generated(behaviours, size);
   let edits = 0;
   const beforeEach = (): void => appendFileSync(join(folder, 'c.act'), `    ${++edits} > 0\n`);
-  return [...cachedRuns(`${size} behaviours`, folder), { name: `prove ${size} behaviours, one edited`, args: kact('prove', folder), warmUp: kact('prove', folder), beforeEach }];
+  return [
+    ...cachedRuns(`${size} behaviours`, folder),
+    { name: `prove ${size} behaviours, one edited`, args: kact('prove', folder), warmUp: kact('prove', folder), beforeEach },
+  ];
 }
 
 function besideHalmos(name: string, root: string, contract = '*'): Case {
@@ -80,12 +89,20 @@ function initialising(source: string): Case {
 
 function editing(folder: string): Case {
   const beforeEach = (): void => rmSync(join(cache, 'verdicts'), { recursive: true, force: true });
-  return { ...afresh(`lsp ${folder}, until its verdicts`, 'prove', folder), args: ['--import', 'tsx', 'bench/editor.ts', folder], beforeEach };
+  return {
+    ...afresh(`lsp ${folder}, until its verdicts`, 'prove', folder),
+    args: ['--import', 'tsx', 'bench/editor.ts', folder],
+    beforeEach,
+  };
 }
 
-const library = (folder: string): string[] => ['--input-type=module', '-e', `
+const library = (folder: string): string[] => [
+  '--input-type=module',
+  '-e',
+  `
   import { load } from '${pathToFileURL(join(ROOT, 'dist/index.js')).href}';
-  console.log((await (await load('${folder}', { cache: false })).prove()).length, 'results');`];
+  console.log((await (await load('${folder}', { cache: false })).prove()).length, 'results');`,
+];
 
 const SYMBOLIC_TESTS = copyOf('bench/symbolic-tests');
 cpSync(join(ROOT, 'node_modules/@openzeppelin'), join(SYMBOLIC_TESTS, 'node_modules/@openzeppelin'), { recursive: true });
@@ -93,9 +110,14 @@ cpSync(join(ROOT, 'node_modules/@openzeppelin'), join(SYMBOLIC_TESTS, 'node_modu
 const CASES: Case[] = [
   { name: 'node, doing nothing', args: ['-e', '0'] },
   { name: '--help', args: kact('--help') },
-  ...[...foldersIn('examples'), ...foldersIn('act-specs')].filter((folder) => readdirSync(join(ROOT, folder)).some((file) => /\.(act|md)$/.test(file)))
+  ...[...foldersIn('examples'), ...foldersIn('act-specs')]
+    .filter((folder) => readdirSync(join(ROOT, folder)).some((file) => /\.(act|md)$/.test(file)))
     .map((folder) => afresh(`prove ${folder}`, 'prove', folder)),
-  ...[SMALL, TOKEN].map((folder) => ({ name: `prove ${folder}, empty cache`, args: kact('prove', folder), beforeEach: () => rmSync(cache, { recursive: true, force: true }) })),
+  ...[SMALL, TOKEN].map((folder) => ({
+    name: `prove ${folder}, empty cache`,
+    args: kact('prove', folder),
+    beforeEach: () => rmSync(cache, { recursive: true, force: true }),
+  })),
   afresh(`prove ${LARGE} --jobs 1`, 'prove', LARGE, '--jobs', '1'),
   ...cachedRuns(TOKEN, TOKEN),
   ...[SMALL, LARGE].flatMap((folder) => [
@@ -112,26 +134,38 @@ const CASES: Case[] = [
   initialising(SMALL),
   ...[SMALL, LARGE].map(editing),
   besideForge('bench/erc20-handler'),
-  ...['Auction', 'Members', 'Timelock', 'Votes', 'Coin', 'Tickets'].map((name) => besideHalmos(`bench/symbolic-tests, ${name}`, SYMBOLIC_TESTS, `${name}Test`)),
-  ...FAMILIES.flatMap((family) => [family.size, 10 * family.size].map((size) => {
-    const { name, command = ['prove'] } = family;
-    const folder = generated(family, size);
-    return command[0] === 'test' ? besideHalmos(`${size} ${name}`, folder) : afresh(`${command.join(' ')} ${size} ${name}`, ...command, folder);
-  })),
+  ...['Auction', 'Members', 'Timelock', 'Votes', 'Coin', 'Tickets'].map((name) =>
+    besideHalmos(`bench/symbolic-tests, ${name}`, SYMBOLIC_TESTS, `${name}Test`),
+  ),
+  ...FAMILIES.flatMap((family) =>
+    [family.size, 10 * family.size].map((size) => {
+      const { name, command = ['prove'] } = family;
+      const folder = generated(family, size);
+      return command[0] === 'test'
+        ? besideHalmos(`${size} ${name}`, folder)
+        : afresh(`${command.join(' ')} ${size} ${name}`, ...command, folder);
+    }),
+  ),
   ...[behaviours.size, 10 * behaviours.size].flatMap(oneEdit),
 ];
 
 const median = (numbers: number[]): number => numbers.sort((a, b) => a - b)[Math.floor(numbers.length / 2)];
-const row = (name: string, ...cells: string[]): void => console.log([name.padEnd(58), ...cells.map((cell) => cell.padStart(7))].join(' '));
+const row = (name: string, ...cells: string[]): void =>
+  console.log([name.padEnd(58), ...cells.map((cell) => cell.padStart(7))].join(' '));
 
 /** A time says nothing without what was achieved in it. */
 function outcomeOf({ status, stdout, stderr }: Measurement): string {
-  const tally = stdout.split('\n').findLast((line) => /^\d+ [a-z]/.test(line))?.replace(/ in [\d.]+ s.*/, '');
+  const tally = stdout
+    .split('\n')
+    .findLast((line) => /^\d+ [a-z]/.test(line))
+    ?.replace(/ in [\d.]+ s.*/, '');
   return status === 2 ? stderr.split('\n')[0] : (tally ?? `exit ${status}`);
 }
 
 const { version } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8')) as { version: string };
-console.log(`kact ${version}, Node ${process.version}, ${cpus().length} x ${cpus()[0]?.model}, load ${loadavg()[0].toFixed(1)}\n`);
+console.log(
+  `kact ${version}, Node ${process.version}, ${cpus().length} x ${cpus()[0]?.model}, load ${loadavg()[0].toFixed(1)}\n`,
+);
 row('', 'wall s', 'CPU s', 'MB');
 
 function showMedians(name: string, runs: readonly Measurement[], remark: string): void {
@@ -140,7 +174,9 @@ function showMedians(name: string, runs: readonly Measurement[], remark: string)
 }
 
 const overHalmos: number[] = [];
-for (const { name, args, warmUp, beforeEach, peer: wanted } of CASES.filter((one) => filters.length === 0 || filters.some((part) => one.name.includes(part)))) {
+for (const { name, args, warmUp, beforeEach, peer: wanted } of CASES.filter(
+  (one) => filters.length === 0 || filters.some((part) => one.name.includes(part)),
+)) {
   const peer = wanted && isOnPath('forge') && isOnPath(wanted.program) ? wanted : undefined;
   if (peer) buildWithForge(peer.root);
   if (warmUp) await measure(process.execPath, warmUp, ROOT);
@@ -154,7 +190,14 @@ for (const { name, args, warmUp, beforeEach, peer: wanted } of CASES.filter((one
   if (runs.some(({ status }) => status === 2 || status === null)) process.exitCode = 1;
   if (!peer) continue;
   const ratio = median(peerRuns.map(({ seconds }, i) => seconds / runs[i].seconds));
-  showMedians(`  ${peer.program}`, peerRuns, `${tally([...outcomesIn(peerRuns[0].stdout).values()])}; ${ratio.toFixed(1)} times as long`);
+  showMedians(
+    `  ${peer.program}`,
+    peerRuns,
+    `${tally([...outcomesIn(peerRuns[0].stdout).values()])}; ${ratio.toFixed(1)} times as long`,
+  );
   if (peer.program === 'halmos') overHalmos.push(ratio);
 }
-if (overHalmos.length > 0) console.log(`\nHalmos takes ${geometricMean(overHalmos).toFixed(1)} times as long, as a geometric mean of ${overHalmos.length}`);
+if (overHalmos.length > 0)
+  console.log(
+    `\nHalmos takes ${geometricMean(overHalmos).toFixed(1)} times as long, as a geometric mean of ${overHalmos.length}`,
+  );

@@ -3,17 +3,31 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { semanticsOf } from '../rewrite-rules/evm/index.ts';
-import { type Block, closedWorld, Code, ConcretePath, newAccount, runTransaction, Store, type Transaction, type World } from '../src/evm/index.ts';
+import {
+  type Block,
+  closedWorld,
+  Code,
+  ConcretePath,
+  newAccount,
+  runTransaction,
+  Store,
+  type Transaction,
+  type World,
+} from '../src/evm/index.ts';
 import type { Int } from '../src/term/index.ts';
 
 type State = Record<string, { balance: string; nonce: string; code: string; storage: Record<string, string> }>;
 
 interface Vector {
   name: string;
-  env: Record<'coinbase' | 'number' | 'timestamp' | 'gasLimit' | 'baseFee' | 'prevRandao' | 'excessBlobGas' | 'parentHash', string>;
-  tx: Record<'sender' | 'to' | 'data' | 'value' | 'gasLimit', string> & Partial<Record<'gasPrice' | 'maxFeePerGas' | 'maxPriorityFeePerGas', string>> & {
-    accessList?: { address: string; storageKeys: string[] }[];
-  };
+  env: Record<
+    'coinbase' | 'number' | 'timestamp' | 'gasLimit' | 'baseFee' | 'prevRandao' | 'excessBlobGas' | 'parentHash',
+    string
+  >;
+  tx: Record<'sender' | 'to' | 'data' | 'value' | 'gasLimit', string> &
+    Partial<Record<'gasPrice' | 'maxFeePerGas' | 'maxPriorityFeePerGas', string>> & {
+      accessList?: { address: string; storageKeys: string[] }[];
+    };
   pre: State;
   post: State;
   gasUsed: string;
@@ -33,8 +47,14 @@ function blobBaseFee(excess: bigint): bigint {
 
 function blockOf({ env }: Vector): Block {
   return {
-    coinbase: BigInt(env.coinbase), number: BigInt(env.number), timestamp: BigInt(env.timestamp), gasLimit: BigInt(env.gasLimit), chainId: 1n,
-    baseFee: BigInt(env.baseFee), prevRandao: BigInt(env.prevRandao), blobBaseFee: blobBaseFee(BigInt(env.excessBlobGas)),
+    coinbase: BigInt(env.coinbase),
+    number: BigInt(env.number),
+    timestamp: BigInt(env.timestamp),
+    gasLimit: BigInt(env.gasLimit),
+    chainId: 1n,
+    baseFee: BigInt(env.baseFee),
+    prevRandao: BigInt(env.prevRandao),
+    blobBaseFee: blobBaseFee(BigInt(env.excessBlobGas)),
     blockHash: (number) => (number === BigInt(env.number) - 1n ? BigInt(env.parentHash) : 0n),
     blobHash: () => 0n,
   };
@@ -42,18 +62,28 @@ function blockOf({ env }: Vector): Block {
 
 function transactionOf({ tx }: Vector): Transaction {
   return {
-    sender: BigInt(tx.sender), to: tx.to ? BigInt(tx.to) : undefined, data: bytesOf(tx.data), value: BigInt(tx.value), gasLimit: BigInt(tx.gasLimit),
-    maxFee: BigInt(tx.maxFeePerGas ?? tx.gasPrice!), maxPriorityFee: BigInt(tx.maxPriorityFeePerGas ?? tx.gasPrice!),
+    sender: BigInt(tx.sender),
+    to: tx.to ? BigInt(tx.to) : undefined,
+    data: bytesOf(tx.data),
+    value: BigInt(tx.value),
+    gasLimit: BigInt(tx.gasLimit),
+    maxFee: BigInt(tx.maxFeePerGas ?? tx.gasPrice!),
+    maxPriorityFee: BigInt(tx.maxPriorityFeePerGas ?? tx.gasPrice!),
     accessList: tx.accessList?.map(({ address, storageKeys }) => ({ address: BigInt(address), slots: storageKeys.map(BigInt) })),
   };
 }
 
-const storeOf = (entries: [string, string][]): Store => entries.reduce((store, [key, value]) => store.set(BigInt(key), BigInt(value)), Store.zeros);
+const storeOf = (entries: [string, string][]): Store =>
+  entries.reduce((store, [key, value]) => store.set(BigInt(key), BigInt(value)), Store.zeros);
 
 function worldOf(state: State): World {
   const accounts = Object.entries(state);
   return {
-    ...closedWorld(accounts.map(([address, { code, storage }]) => newAccount(BigInt(address), Code.of(bytesOf(code)), storeOf(Object.entries(storage))))),
+    ...closedWorld(
+      accounts.map(([address, { code, storage }]) =>
+        newAccount(BigInt(address), Code.of(bytesOf(code)), storeOf(Object.entries(storage))),
+      ),
+    ),
     balances: storeOf(accounts.map(([address, { balance }]) => [address, balance])),
     nonces: storeOf(accounts.map(([address, { nonce }]) => [address, nonce])),
   };
@@ -61,7 +91,8 @@ function worldOf(state: State): World {
 
 /** All that is not zero or empty, by name. */
 function factsOf({ accounts, balances, nonces }: World, gasUsed: bigint): Map<string, string> {
-  const entries = (name: string, store: Store): [string, string][] => store.writtenKeys().map((key) => [`${name}[${hexOf(key)}]`, hexOf(store.read(key, path))]);
+  const entries = (name: string, store: Store): [string, string][] =>
+    store.writtenKeys().map((key) => [`${name}[${hexOf(key)}]`, hexOf(store.read(key, path))]);
   const facts = accounts.flatMap(({ address, code, storage }): [string, string][] => [
     [`code[${hexOf(address)}]`, Buffer.from(code.opcodes).toString('hex')],
     ...entries(`storage[${hexOf(address)}]`, storage),
@@ -84,8 +115,13 @@ if (!folder) {
   process.exit(2);
 }
 let [cases, agreeing] = [0, 0];
-for (const file of readdirSync(folder).filter((name) => name.endsWith('.jsonl.gz')).sort()) {
-  for (const line of gunzipSync(readFileSync(join(folder, file))).toString().trim().split('\n')) {
+for (const file of readdirSync(folder)
+  .filter((name) => name.endsWith('.jsonl.gz'))
+  .sort()) {
+  for (const line of gunzipSync(readFileSync(join(folder, file)))
+    .toString()
+    .trim()
+    .split('\n')) {
     const vector = JSON.parse(line) as Vector;
     if (!vector.name.includes(partOfName)) continue;
     cases++;

@@ -12,10 +12,12 @@ const editor = await startEditor(folder);
 const verdicts: string[] = [];
 for (const name of readdirSync(folder).filter((file) => file.endsWith('.act'))) {
   await editor.type(name, readFileSync(join(folder, name), 'utf8'));
-  verdicts.push(...await eventually(async () => {
-    const labels = ((await editor.ask('inlayHint', name)) as { label: string }[]).map(({ label }) => label);
-    return labels.every((label) => VERDICT.test(label)) && labels.map((label) => VERDICT.exec(label)![0]);
-  }));
+  verdicts.push(
+    ...(await eventually(async () => {
+      const labels = ((await editor.ask('inlayHint', name)) as { label: string }[]).map(({ label }) => label);
+      return labels.every((label) => VERDICT.test(label)) && labels.map((label) => VERDICT.exec(label)![0]);
+    })),
+  );
 }
 console.log(tally(verdicts));
 await editor.connection.sendRequest('shutdown');

@@ -27,19 +27,38 @@ function proc<T>(read: () => T, ifGone: T): T {
 
 function residentKilobytes(pid: string): number {
   const own = proc(() => Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1] ?? 0), 0);
-  const children = proc(() => readdirSync(`/proc/${pid}/task`), []).flatMap((task) => proc(() => readFileSync(`/proc/${pid}/task/${task}/children`, 'utf8').match(/\d+/g) ?? [], []));
+  const children = proc(() => readdirSync(`/proc/${pid}/task`), []).flatMap((task) =>
+    proc(() => readFileSync(`/proc/${pid}/task/${task}/children`, 'utf8').match(/\d+/g) ?? [], []),
+  );
   return children.reduce((total, child) => total + residentKilobytes(child), own);
 }
 
 /** `cutime` and `cstime`. */
 const childSeconds = (): number =>
-  proc(() => readFileSync('/proc/self/stat', 'utf8').split(') ')[1].split(' ').slice(13, 15).reduce((sum, ticks) => sum + Number(ticks), 0) / TICKS_PER_SECOND, NaN);
+  proc(
+    () =>
+      readFileSync('/proc/self/stat', 'utf8')
+        .split(') ')[1]
+        .split(' ')
+        .slice(13, 15)
+        .reduce((sum, ticks) => sum + Number(ticks), 0) / TICKS_PER_SECOND,
+    NaN,
+  );
 
 export async function measure(program: string, args: readonly string[], cwd?: string): Promise<Measurement> {
   const [started, cpuBefore] = [performance.now(), childSeconds()];
   const child = spawn(program, args, { cwd, stdio: ['ignore', 'pipe', 'pipe'] });
   let kilobytes = 0;
   const sampler = setInterval(() => (kilobytes = Math.max(kilobytes, residentKilobytes(String(child.pid)))), SAMPLE_INTERVAL_MS);
-  const [[status], stdout, stderr] = await Promise.all([once(child, 'close'), text(child.stdout), text(child.stderr)]).finally(() => clearInterval(sampler));
-  return { seconds: (performance.now() - started) / 1000, cpuSeconds: childSeconds() - cpuBefore, megabytes: kilobytes / 1024, status, stdout, stderr };
+  const [[status], stdout, stderr] = await Promise.all([once(child, 'close'), text(child.stdout), text(child.stderr)]).finally(
+    () => clearInterval(sampler),
+  );
+  return {
+    seconds: (performance.now() - started) / 1000,
+    cpuSeconds: childSeconds() - cpuBefore,
+    megabytes: kilobytes / 1024,
+    status,
+    stdout,
+    stderr,
+  };
 }

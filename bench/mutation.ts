@@ -49,7 +49,13 @@ function sequencesFor(contract: Contract, functions: readonly AbiFunction[]): Ca
       const { name, selector, inputs } = dice.pick(dice.oneIn(4) ? functions : changing) as AbiFunction;
       const words = inputs.map(({ type }) => wordBytes(dice.pick(type.kind === 'address' ? accounts : amounts)));
       const data = Buffer.concat([wordBytes(selector, 4), ...words]);
-      return { name, sender: dice.pick(accounts), value: dice.oneIn(40) ? 1n : 0n, data, key: name === 'permit' && !dice.oneIn(4) ? key : undefined };
+      return {
+        name,
+        sender: dice.pick(accounts),
+        value: dice.oneIn(40) ? 1n : 0n,
+        data,
+        key: name === 'permit' && !dice.oneIn(4) ? key : undefined,
+      };
     });
   });
 }
@@ -59,11 +65,23 @@ const PERMIT_TYPE = hash(Buffer.from('Permit(address owner,address spender,uint2
 
 /** The first run, which is of the real code, signs. The mutants get the same bytes. */
 async function signPermit(call: Call, ask: (data: Uint8Array) => Promise<Uint8Array>): Promise<void> {
-  const view = (signature: string, ...args: Uint8Array[]): Promise<Uint8Array> => ask(Buffer.concat([hash(Buffer.from(signature)).subarray(0, 4), ...args]));
-  const [owner, grant, deadline] = [wordBytes(addressOfKey(call.key!)), call.data.subarray(36, 100), call.data.subarray(100, 132)];
-  const digest = hash(wordBytes(0x1901n, 2), await view('DOMAIN_SEPARATOR()'), hash(PERMIT_TYPE, owner, grant, await view('nonces(address)', owner), deadline));
+  const view = (signature: string, ...args: Uint8Array[]): Promise<Uint8Array> =>
+    ask(Buffer.concat([hash(Buffer.from(signature)).subarray(0, 4), ...args]));
+  const [owner, grant, deadline] = [
+    wordBytes(addressOfKey(call.key!)),
+    call.data.subarray(36, 100),
+    call.data.subarray(100, 132),
+  ];
+  const digest = hash(
+    wordBytes(0x1901n, 2),
+    await view('DOMAIN_SEPARATOR()'),
+    hash(PERMIT_TYPE, owner, grant, await view('nonces(address)', owner), deadline),
+  );
   const { v, r, s } = sign(call.key!, BigInt(bytesToHex(digest)));
-  [call.key, call.data] = [undefined, Buffer.concat([call.data.subarray(0, 4), owner, grant, deadline, ...[v, r, s].map((word) => wordBytes(word))])];
+  [call.key, call.data] = [
+    undefined,
+    Buffer.concat([call.data.subarray(0, 4), owner, grant, deadline, ...[v, r, s].map((word) => wordBytes(word))]),
+  ];
 }
 
 /** What deployment and each call come to. Only gas is left out. */
@@ -75,15 +93,27 @@ async function* behaviourOf(contract: Contract, sequences: readonly Call[][]): A
       await stateManager.putAccount(createAddressFromBigInt(sender), new Account(0n, 1n));
       // The origin is not the sender, as when a contract calls.
       const parties = { caller: createAddressFromBigInt(sender), origin: createAddressFromBigInt(0x0419n) };
-      const { execResult: { exceptionError, returnValue, logs = [] }, createdAddress } = await evm.runCall({ ...parties, gasLimit: 10_000_000n, ...message });
-      const storage = [...stateManager.topStorageStack()].filter(([, value]) => value.length > 0).map(([key, value]) => `${key}=${bytesToHex(value)}`).sort();
+      const {
+        execResult: { exceptionError, returnValue, logs = [] },
+        createdAddress,
+      } = await evm.runCall({ ...parties, gasLimit: 10_000_000n, ...message });
+      const storage = [...stateManager.topStorageStack()]
+        .filter(([, value]) => value.length > 0)
+        .map(([key, value]) => `${key}=${bytesToHex(value)}`)
+        .sort();
       const output = exceptionError ? `fails ${bytesToHex(returnValue)}` : createdAddress ? 'deploys' : bytesToHex(returnValue);
       return { createdAddress, returnValue, text: [name, output, ...logs.flat(2).map(bytesToHex), ...storage].join(' ') };
     };
-    const { createdAddress: to, text } = await send('constructor', 0xde9107n, { data: Uint8Array.from(contract.creation!.bytes) });
+    const { createdAddress: to, text } = await send('constructor', 0xde9107n, {
+      data: Uint8Array.from(contract.creation!.bytes),
+    });
     yield text;
     for (const call of calls) {
-      if (call.key) await signPermit(call, async (data) => (await send('view', call.sender, { to, data: Uint8Array.from(data) })).returnValue);
+      if (call.key)
+        await signPermit(
+          call,
+          async (data) => (await send('view', call.sender, { to, data: Uint8Array.from(data) })).returnValue,
+        );
       yield (await send(call.name, call.sender, { to, value: call.value, data: Uint8Array.from(call.data) })).text;
     }
   }
@@ -96,12 +126,17 @@ function overlayOf({ location: { file, line, column }, original, replacement }: 
 }
 
 async function check(folder: string, reportFile: string | undefined, caughtToRun: number): Promise<number> {
-  const { mutants } = JSON.parse(reportFile ? readFileSync(reportFile, 'utf8') : kact(['mutate', folder, '--json'], '.').stdout) as { mutants: MutantReport[] };
+  const { mutants } = JSON.parse(
+    reportFile ? readFileSync(reportFile, 'utf8') : kact(['mutate', folder, '--json'], '.').stdout,
+  ) as { mutants: MutantReport[] };
   const { project, specs } = await loadSpecs(folder, {});
   const { name, span } = specs[0].contract;
   const real = project.findContract(name, span);
   const specified = new Set(specs.flatMap((spec) => ('storage' in spec ? [spec.interface?.name.name] : [])));
-  const sequences = sequencesFor(real, real.abi.functions.filter((entry) => specified.has(entry.name)));
+  const sequences = sequencesFor(
+    real,
+    real.abi.functions.filter((entry) => specified.has(entry.name)),
+  );
   const expected: string[] = [];
   for await (const text of behaviourOf(real, sequences)) expected.push(text);
 
@@ -119,13 +154,21 @@ async function check(folder: string, reportFile: string | undefined, caughtToRun
     const difference = await firstDifference(mutant);
     const kind = `${mutant.fate} and ${difference ? 'different' : 'alike'}`;
     tally.set(kind, (tally.get(kind) ?? 0) + 1);
-    if (mutant.fate !== 'caught') console.log(`  ${kind}${difference ? ` in ${difference}` : ''}: ${mutant.within}:${mutant.location.line} ${JSON.stringify([mutant.original, mutant.replacement])}`);
+    if (mutant.fate !== 'caught')
+      console.log(
+        `  ${kind}${difference ? ` in ${difference}` : ''}: ${mutant.within}:${mutant.location.line} ${JSON.stringify([mutant.original, mutant.replacement])}`,
+      );
   }
-  console.log(`${folder}: ${mutants.length} mutants, ${caught.length} caught. Of those run: ${[...tally].map(([kind, count]) => `${count} ${kind}`).join(', ')}`);
+  console.log(
+    `${folder}: ${mutants.length} mutants, ${caught.length} caught. Of those run: ${[...tally].map(([kind, count]) => `${count} ${kind}`).join(', ')}`,
+  );
   return tally.get('missed and different') ?? 0;
 }
 
-const { values, positionals } = parseArgs({ allowPositionals: true, options: { caught: { type: 'string', default: 'Infinity' } } });
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { caught: { type: 'string', default: 'Infinity' } },
+});
 for (const [folder, reportFile] of positionals.map((argument) => argument.split('='))) {
   if ((await check(folder, reportFile, Number(values.caught))) > 0) process.exitCode = 1;
 }

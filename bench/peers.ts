@@ -5,7 +5,10 @@ export const isOnPath = (program: string): boolean => !spawnSync(program, ['--he
 
 /** With the outputs that Halmos asks for, so that it finds nothing left to compile. */
 export function buildWithForge(root: string): void {
-  const { status, stderr } = spawnSync('forge', ['build', '--ast', '--extra-output', 'storageLayout', 'metadata'], { cwd: root, encoding: 'utf8' });
+  const { status, stderr } = spawnSync('forge', ['build', '--ast', '--extra-output', 'storageLayout', 'metadata'], {
+    cwd: root,
+    encoding: 'utf8',
+  });
   if (status !== 0) throw new Error(`forge cannot build ${root}: ${stderr}`);
 }
 
@@ -15,6 +18,10 @@ export function outcomesIn(output: string): Map<string, string> {
 }
 
 export const tally = (words: readonly string[]): string =>
-  [...new Set(words)].sort().map((word) => `${words.filter((other) => other === word).length} ${word}`).join(', ');
+  [...new Set(words)]
+    .sort()
+    .map((word) => `${words.filter((other) => other === word).length} ${word}`)
+    .join(', ');
 
-export const geometricMean = (ratios: readonly number[]): number => Math.exp(ratios.reduce((sum, ratio) => sum + Math.log(ratio), 0) / ratios.length);
+export const geometricMean = (ratios: readonly number[]): number =>
+  Math.exp(ratios.reduce((sum, ratio) => sum + Math.log(ratio), 0) / ratios.length);

@@ -11,7 +11,10 @@ const PRESSES = 20;
 // Each path leaves memory at another size, so none can be merged.
 const switches = CASES.map((count, i) => {
   const weight = 32 * CASES.slice(0, i).reduce((product, earlier) => product * earlier, 1);
-  const arms = Array.from({ length: count - 1 }, (_, arm) => `if (x${i} == ${arm}) assembly { mstore(0x40, add(mload(0x40), ${weight * (arm + 1)})) }`);
+  const arms = Array.from(
+    { length: count - 1 },
+    (_, arm) => `if (x${i} == ${arm}) assembly { mstore(0x40, add(mload(0x40), ${weight * (arm + 1)})) }`,
+  );
   return `        ${arms.join('\n        else ')}`;
 });
 const signature = `route(${CASES.map((_, i) => `uint256 x${i}`).join(', ')})`;
@@ -45,7 +48,8 @@ await devtools.send('Performance.enable');
 
 /** The CPU time of the page's thread, for script, layout and painting alike. Other work on the machine does not count. */
 async function pageMilliseconds(work: () => Promise<unknown>): Promise<number> {
-  const spent = async () => 1000 * (await devtools.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'ThreadTime')!.value;
+  const spent = async () =>
+    1000 * (await devtools.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'ThreadTime')!.value;
   const before = await spent();
   await work();
   return (await spent()) - before;

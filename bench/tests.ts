@@ -10,9 +10,17 @@ import { selector } from '../src/run/selection.ts';
 import { measure, type Measurement } from './measure.ts';
 import { buildWithForge, geometricMean, isOnPath, outcomesIn, tally } from './peers.ts';
 
-const { values, positionals: [folder, ...peerOptions] } = parseArgs({
+const {
+  values,
+  positionals: [folder, ...peerOptions],
+} = parseArgs({
   allowPositionals: true,
-  options: { timeout: { type: 'string', default: '600' }, only: { type: 'string', multiple: true }, labels: { type: 'boolean' }, 'no-peer': { type: 'boolean' } },
+  options: {
+    timeout: { type: 'string', default: '600' },
+    only: { type: 'string', multiple: true },
+    labels: { type: 'boolean' },
+    'no-peer': { type: 'boolean' },
+  },
 });
 if (!folder) throw new Error('give the folder of a Foundry project');
 
@@ -23,20 +31,31 @@ const chosen = (await loadTests(resolve(folder), {}, true)).tests.filter(({ name
 
 async function kact(names: readonly string[]): Promise<Measurement & { results: Result[] }> {
   const options = ['--json', '--no-cache', '--timeout', values.timeout, ...names.flatMap((name) => ['--only', name])];
-  const run = await measure(process.execPath, [join(import.meta.dirname, '../dist/kact.js'), 'test', resolve(folder), ...options]);
+  const run = await measure(process.execPath, [
+    join(import.meta.dirname, '../dist/kact.js'),
+    'test',
+    resolve(folder),
+    ...options,
+  ]);
   if (run.status === 2) throw new Error(run.stderr);
   return { ...run, results: (JSON.parse(run.stdout) as { results: Result[] }).results };
 }
 
 /** Whether an assertion can fail, if the verdict says. */
-const isUnsafe = (verdict: string): boolean | undefined => ({ proved: false, vacuous: false, PASS: false, refuted: true, FAIL: true })[verdict];
+const isUnsafe = (verdict: string): boolean | undefined =>
+  ({ proved: false, vacuous: false, PASS: false, refuted: true, FAIL: true })[verdict];
 
 /** For a project whose tests lie in folders named `safe` and `unsafe`. */
 async function scoreByLabels(): Promise<void> {
   const { results, cpuSeconds } = await kact(chosen.map(({ name }) => name));
   const marks = results.map(({ name, verdict, location }) => {
     const answer = isUnsafe(verdict);
-    const mark = answer === undefined ? 'undecided' : answer === /[\\/]unsafe[\\/]/.test(location!.file) ? 'as labelled' : 'against the label';
+    const mark =
+      answer === undefined
+        ? 'undecided'
+        : answer === /[\\/]unsafe[\\/]/.test(location!.file)
+          ? 'as labelled'
+          : 'against the label';
     if (mark !== 'as labelled') console.log(`${mark}: ${name} is ${verdict}`);
     return mark;
   });
@@ -53,7 +72,17 @@ async function compare(): Promise<void> {
     console.log(`${contract.name}\n  kact   ${timeOf(ours)}: ${tally(ours.results.map(({ verdict }) => verdict))}`);
     if (!hasPeer) continue;
     const pattern = `^(${own.map(({ abi }) => abi.name).join('|')})\\(`;
-    const peer = await measure('halmos', ['--root', root, '--contract', contract.name, '--function', '', '--match-test', pattern, ...peerOptions]);
+    const peer = await measure('halmos', [
+      '--root',
+      root,
+      '--contract',
+      contract.name,
+      '--function',
+      '',
+      '--match-test',
+      pattern,
+      ...peerOptions,
+    ]);
     const outcomes = outcomesIn(peer.stdout);
     ratios.push(peer.seconds / ours.seconds);
     console.log(`  Halmos ${timeOf(peer)}: ${tally([...outcomes.values()])}; ${ratios.at(-1)!.toFixed(1)} times as long`);

@@ -25,7 +25,13 @@ await build({
   target: 'node20',
   external: packages.filter((name) => !BUNDLED.includes(name)),
 });
-await build({ entryPoints: ['src/report/page/page.ts', 'src/report/page/page.css'], outdir: 'dist', bundle: true, minify: true, target: 'es2023' });
+await build({
+  entryPoints: ['src/report/page/page.ts', 'src/report/page/page.css'],
+  outdir: 'dist',
+  bundle: true,
+  minify: true,
+  target: 'es2023',
+});
 buildGrammars();
 
 // Cached verdicts belong to one build: its code, rule tables, grammars and shipped lemmas.

@@ -4,7 +4,8 @@ import { copyFileSync, existsSync, mkdirSync, realpathSync, unlinkSync } from 'n
 import { basename, join } from 'node:path';
 
 const run = (command, cwd) => execSync(command, { cwd, stdio: ['ignore', 2, 2] });
-const install = (flag, cwd) => run(`npm ci ${flag} --global=false --location=project --prefix . --ignore-scripts --no-audit --no-fund`, cwd);
+const install = (flag, cwd) =>
+  run(`npm ci ${flag} --global=false --location=project --prefix . --ignore-scripts --no-audit --no-fund`, cwd);
 
 // npm prepares a clone with an install of its own, and this runs both within that one and after it. With --global that install
 // is global too: the clone gets no packages, and a link to it replaces the folder that npm is filling with kact's dependencies.

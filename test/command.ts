@@ -8,7 +8,11 @@ import * as assert from 'uvu/assert';
 export const ROOT = join(import.meta.dirname, '..');
 
 export function kact(args, cwd = ROOT) {
-  const { status, stdout, stderr } = spawnSync(process.execPath, [join(ROOT, 'dist/kact.js'), ...args], { cwd, encoding: 'utf8', maxBuffer: 1 << 28 });
+  const { status, stdout, stderr } = spawnSync(process.execPath, [join(ROOT, 'dist/kact.js'), ...args], {
+    cwd,
+    encoding: 'utf8',
+    maxBuffer: 1 << 28,
+  });
   return { status, stdout, stderr };
 }
 
@@ -31,8 +35,12 @@ export function folderWith(files) {
 
 /** For each spec of a folder, the verdicts that an `// expect:` line above it allows; `proved` if there is none. */
 export function expectedVerdicts(folder) {
-  const texts = readdirSync(folder).filter((file) => file.endsWith('.act')).map((file) => readFileSync(join(folder, file), 'utf8'));
-  const specs = texts.flatMap((text) => [...text.matchAll(/^(?:\/\/ expect: (.+)\r?\n)?(?:behaviour|failure|invariant|property) (\S+) of (\w+)/gm)]);
+  const texts = readdirSync(folder)
+    .filter((file) => file.endsWith('.act'))
+    .map((file) => readFileSync(join(folder, file), 'utf8'));
+  const specs = texts.flatMap((text) => [
+    ...text.matchAll(/^(?:\/\/ expect: (.+)\r?\n)?(?:behaviour|failure|invariant|property) (\S+) of (\w+)/gm),
+  ]);
   return new Map(specs.map(([, expected = 'proved', name, contract]) => [`${contract}.${name}`, expected.split(' or ')]));
 }
 

@@ -6,9 +6,16 @@ import * as assert from 'uvu/assert';
 import { kact, ROOT } from './command.ts';
 
 const read = (file) => readFileSync(join(ROOT, file), 'utf8');
-const filesIn = (folder, ending) => readdirSync(join(ROOT, folder), { recursive: true, encoding: 'utf8' }).filter((file) => file.endsWith(ending)).map((file) => join(folder, file));
+const filesIn = (folder, ending) =>
+  readdirSync(join(ROOT, folder), { recursive: true, encoding: 'utf8' })
+    .filter((file) => file.endsWith(ending))
+    .map((file) => join(folder, file));
 const fences = (text, tag) => [...text.matchAll(new RegExp(`^\`\`\`${tag}\\n(.*?)^\`\`\``, 'gms'))].map(([, body]) => body);
-const squeezed = (text) => text.replace(/\/\/.*/g, '').replace(/\s+/g, ' ').trim();
+const squeezed = (text) =>
+  text
+    .replace(/\/\/.*/g, '')
+    .replace(/\s+/g, ' ')
+    .trim();
 const SOURCES = { act: '.act', solidity: '.sol' };
 
 for (const page of ['README.md', ...filesIn('docs/course', '.md')]) {
@@ -28,14 +35,25 @@ for (const page of ['README.md', ...filesIn('docs/course', '.md')]) {
   for (const [tag, ending] of Object.entries(SOURCES).filter(([language]) => fences(read(page), language).length > 0)) {
     test(`${page}: its ${tag} stands in an example`, () => {
       const examples = filesIn('examples', ending).map((file) => squeezed(read(file)));
-      for (const body of fences(read(page), tag)) assert.ok(examples.some((example) => example.includes(squeezed(body))), body);
+      for (const body of fences(read(page), tag))
+        assert.ok(
+          examples.some((example) => example.includes(squeezed(body))),
+          body,
+        );
     });
   }
 }
 
 test('links lead to files', () => {
   const broken = ['README.md', ...filesIn('docs', '.md')].flatMap((page) =>
-    [...read(page).replace(/```.*?```|`[^`\n]*`/gs, '').matchAll(/\]\((?!https?:|#)([^)#]+)/g)].filter(([, target]) => !existsSync(join(ROOT, dirname(page), target))).map(([, target]) => `${page}: ${target}`));
+    [
+      ...read(page)
+        .replace(/```.*?```|`[^`\n]*`/gs, '')
+        .matchAll(/\]\((?!https?:|#)([^)#]+)/g),
+    ]
+      .filter(([, target]) => !existsSync(join(ROOT, dirname(page), target)))
+      .map(([, target]) => `${page}: ${target}`),
+  );
   assert.equal(broken, []);
 });
 

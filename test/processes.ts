@@ -7,12 +7,17 @@ const PATIENCE_MS = 60_000;
 /** The ids of the children whose command line has this text. */
 export function childrenOf(parent, text = '') {
   const { stdout } = spawnSync('ps', ['-A', '-ww', '-o', 'pid=,ppid=,args='], { encoding: 'utf8' });
-  return stdout.split('\n').filter((line) => line.includes(text)).map((line) => line.trim().split(/\s+/).map(Number))
-    .filter(([, ppid]) => ppid === parent).map(([pid]) => pid);
+  return stdout
+    .split('\n')
+    .filter((line) => line.includes(text))
+    .map((line) => line.trim().split(/\s+/).map(Number))
+    .filter(([, ppid]) => ppid === parent)
+    .map(([pid]) => pid);
 }
 
 /** A process that has ended but has not been waited for is not alive. */
-export const isAlive = (pid) => /^\s*[^\sZ]/.test(spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).stdout);
+export const isAlive = (pid) =>
+  /^\s*[^\sZ]/.test(spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).stdout);
 
 /** The first answer that is neither false nor empty. */
 export async function eventually(ask) {

@@ -17,18 +17,23 @@ let failed = 0;
 function runFile(file: string): Promise<void> {
   const started = performance.now();
   return new Promise((done) => {
-    execFile(process.execPath, ['--import', 'tsx', join(import.meta.dirname, file)], { maxBuffer: 1 << 28 }, (error, stdout, stderr) => {
-      const output = stripVTControlCharacters(stdout);
-      const count = (label: string) => Number(output.match(new RegExp(`^ *${label}: +(\\d+)`, 'm'))?.[1] ?? 0);
-      const broken = error !== null || count('Total') === 0;
-      const failures = Math.max(count('Total') - count('Passed'), broken ? 1 : 0);
-      passed += count('Passed');
-      failed += failures;
-      const seconds = ((performance.now() - started) / 1000).toFixed(1);
-      console.log(`${failures > 0 ? 'FAIL' : 'ok  '} ${file} (${count('Passed')} tests, ${seconds} s)`);
-      if (failures > 0) console.log(output + stderr);
-      done();
-    });
+    execFile(
+      process.execPath,
+      ['--import', 'tsx', join(import.meta.dirname, file)],
+      { maxBuffer: 1 << 28 },
+      (error, stdout, stderr) => {
+        const output = stripVTControlCharacters(stdout);
+        const count = (label: string) => Number(output.match(new RegExp(`^ *${label}: +(\\d+)`, 'm'))?.[1] ?? 0);
+        const broken = error !== null || count('Total') === 0;
+        const failures = Math.max(count('Total') - count('Passed'), broken ? 1 : 0);
+        passed += count('Passed');
+        failed += failures;
+        const seconds = ((performance.now() - started) / 1000).toFixed(1);
+        console.log(`${failures > 0 ? 'FAIL' : 'ok  '} ${file} (${count('Passed')} tests, ${seconds} s)`);
+        if (failures > 0) console.log(output + stderr);
+        done();
+      },
+    );
   });
 }
 

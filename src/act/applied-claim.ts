@@ -2,7 +2,19 @@
 import { paid, returning, someGas } from '../../rewrite-rules/evm/row.ts';
 import { afterUnknownReads, unknownAnswer } from '../../rewrite-rules/evm/unknown-code.ts';
 import {
-  Bytes, type Call, canPay, type Effect, type Extension, findAccount, type Frame, type Machine, type Memory, Store, Stuck, unknownSource, withAccount,
+  Bytes,
+  type Call,
+  canPay,
+  type Effect,
+  type Extension,
+  findAccount,
+  type Frame,
+  type Machine,
+  type Memory,
+  Store,
+  Stuck,
+  unknownSource,
+  withAccount,
   type World,
 } from '../evm/index.ts';
 import { attempting, type ClaimPath, frameWith, pathWith, type SymbolicPath } from '../prove/index.ts';
@@ -13,12 +25,33 @@ import { isValueType } from '../solidity/storage-layout.ts';
 import { fromField, toNumber, toWord, type Tuple, UINT256, type Value } from '../solidity/values.ts';
 import { InputError } from '../source/input-error.ts';
 import {
-  add, bitField, type Bool, eq, inRange, type Int, isConstant, le, mod, mul, not, sub, unsignedRange, variable,
+  add,
+  bitField,
+  type Bool,
+  eq,
+  inRange,
+  type Int,
+  isConstant,
+  le,
+  mod,
+  mul,
+  not,
+  sub,
+  unsignedRange,
+  variable,
 } from '../term/index.ts';
 import { areSame, demand, preStateAt, type ProvedAct, type Site, suitsMessage, Unmet } from './call-site.ts';
 import type { SpecContext } from './context.ts';
 import {
-  argumentWords, FIRST_FREE, FREE_POINTER, hasStepped, keepsAllMemory, mostHidden, roomOf, stackScope, ZERO_SLOT,
+  argumentWords,
+  FIRST_FREE,
+  FREE_POINTER,
+  hasStepped,
+  keepsAllMemory,
+  mostHidden,
+  roomOf,
+  stackScope,
+  ZERO_SLOT,
 } from './fragment-claim.ts';
 import { namesIn } from './names.ts';
 import type { ListedEntry } from './outline.ts';
@@ -51,7 +84,8 @@ class Application {
   succeeds(): boolean {
     const { behaviour } = this.act.outline;
     const isFailure = behaviour.kind === 'failure';
-    const holds = (!isFailure || behaviour.iff !== undefined) && this.pre.conditions().every(({ value }) => this.path.decide(value));
+    const holds =
+      (!isFailure || behaviour.iff !== undefined) && this.pre.conditions().every(({ value }) => this.path.decide(value));
     demand(!(isFailure && holds));
     for (const assumption of this.act.assumptions) this.path.relyOn(assumption);
     return holds;
@@ -70,7 +104,14 @@ class Application {
     const type = this.typeOf(change);
     path.assume(fits(type, value, path));
     if (!('block' in change)) {
-      return { ...world, balances: world.balances.write(path.simplify(pre.addressOf((change as { account?: never }).account)), path.simplify(value), path) };
+      return {
+        ...world,
+        balances: world.balances.write(
+          path.simplify(pre.addressOf((change as { account?: never }).account)),
+          path.simplify(value),
+          path,
+        ),
+      };
     }
     const { party, space, place } = pre.cellOf(change as ListedEntry).value;
     if (space === 'code') return world;
@@ -92,16 +133,25 @@ class Application {
     const label = String(this.machine.openValues);
     world = afterUnknownReads(world, label);
     if (footprint.has('logs')) world = { ...world, logs: { last: 'unknown', earlier: world.logs } };
-    const accounts = world.accounts.map((account, index) => ({ ...account, transient: Store.unknown(`#transient${label}.${index}`) }));
+    const accounts = world.accounts.map((account, index) => ({
+      ...account,
+      transient: Store.unknown(`#transient${label}.${index}`),
+    }));
     return footprint.has('transient') ? { ...world, accounts } : world;
   }
 
   /** The world and the output after a success, and for a `stack` section its right side. */
   effects(): { world: World; output: Bytes; items: Int[] } {
     const { pre, path, changes } = this;
-    const { behaviour: { returns, returnsRaw, gas }, fragment } = pre.outline;
+    const {
+      behaviour: { returns, returnsRaw, gas },
+      fragment,
+    } = pre.outline;
     const opened = changes.filter(({ after }) => this.isOpen(after!));
-    const start = opened.reduce((world, change) => this.written(world, change, this.unknown(this.typeOf(change))), this.forgetful(pre.world));
+    const start = opened.reduce(
+      (world, change) => this.written(world, change, this.unknown(this.typeOf(change))),
+      this.forgetful(pre.world),
+    );
     const post = new PostState(pre, this.context, start, path);
     post.bindFinalState();
     if (gas?.kind === 'rewrite') post.accepts(gas.after, () => variable(`${this.label}.left`));
@@ -111,12 +161,28 @@ class Application {
       ...(fragment?.stack?.after ?? []).map((item) => ({ item, type: UINT256 })),
     ].map(({ item, type }, i) => ({ item, type, open: unknownValue(type, `${this.label}.result${i}`) }));
     const isFree = results.map(({ item, type, open }) => post.accepts(item, () => open, type));
-    const values = results.map(({ item, type, open }, i): Value => (isFree[i] ? open : post.evaluate((own) => own.valueAs(type, item))));
+    const values = results.map(({ item, type, open }, i): Value =>
+      isFree[i] ? open : post.evaluate((own) => own.valueAs(type, item)),
+    );
     results.forEach(({ type }, i) => path.assume(fits(type, values[i], path)));
-    const world = changes.filter((change) => !opened.includes(change))
-      .reduce((changed, change) => this.written(changed, change, toNumber(post.evaluate((own) => own.valueAs(this.typeOf(change), change.after!)), path)), start);
+    const world = changes
+      .filter((change) => !opened.includes(change))
+      .reduce(
+        (changed, change) =>
+          this.written(
+            changed,
+            change,
+            toNumber(
+              post.evaluate((own) => own.valueAs(this.typeOf(change), change.after!)),
+              path,
+            ),
+          ),
+        start,
+      );
     post.requirePostconditions();
-    const output = returnsRaw ? post.evaluate((own) => own.bytes(returnsRaw)) : encode(tupleType(types), tupleOf(values.slice(0, types.length)), path);
+    const output = returnsRaw
+      ? post.evaluate((own) => own.bytes(returnsRaw))
+      : encode(tupleType(types), tupleOf(values.slice(0, types.length)), path);
     return { world, output, items: values.slice(types.length).map((value) => path.simplify(toNumber(value, path))) };
   }
 
@@ -141,18 +207,29 @@ function applyToCall(act: ProvedAct, context: SpecContext, call: Call, machine: 
   const { path, world, frame } = machine;
   const { selector } = act.outline.entryPoint.abi!;
   const { inputs } = act.outline.entryPoint;
-  demand(frame !== undefined && call.codeAddress === call.address && path.simplify(bitField(call.data.load(0n, path), 224, 32)) === selector);
+  demand(
+    frame !== undefined &&
+      call.codeAddress === call.address &&
+      path.simplify(bitField(call.data.load(0n, path), 224, 32)) === selector,
+  );
   demand(suitsMessage(act, context, call, machine) && path.holds(inRange(call.data.length, { lo: 4n, hi: LENGTHS.hi })));
   // A call that is refused never reaches the code.
   demand(path.decide(le(call.depth, 1024n)) && path.decide(!call.paysValue || canPay(world, call.caller, call.value, path)));
-  demand(findAccount(world, call.address, path) >= 0 && (call.paysValue || path.holds(canPay(world, call.address, call.value, path))));
+  demand(
+    findAccount(world, call.address, path) >= 0 && (call.paysValue || path.holds(canPay(world, call.address, call.value, path))),
+  );
   const { items: args } = decode(tupleType(inputs), call.data.slice(4n, sub(call.data.length, 4n), path), path) as Tuple;
   const knownLength = (length: Int): bigint => {
     demand(isConstant(length));
     return length;
   };
   demand(path.holds(encodeCall(selector, inputs, args, path, knownLength).equals(call.data, path)));
-  const pre = preStateAt(act, context, { message: call, world: paid(call, machine), args, shows: (premise) => path.holds(premise) }, machine);
+  const pre = preStateAt(
+    act,
+    context,
+    { message: call, world: paid(call, machine), args, shows: (premise) => path.holds(premise) },
+    machine,
+  );
   const application = new Application(act, context, pre, machine);
   if (!application.succeeds()) return { next: returning(call, 'revert', anyOutput(machine), someGas(machine)), opensValue: true };
   const effects = application.effects();
@@ -160,9 +237,20 @@ function applyToCall(act: ProvedAct, context: SpecContext, call: Call, machine: 
 }
 
 /** The arguments that a stack holds. These are guesses, which the comparison of the whole stack then confirms. */
-function argumentsIn({ outline: { entryPoint: { inputs }, fragment } }: ProvedAct, items: readonly Int[], { path }: Machine): Int[] {
+function argumentsIn(
+  {
+    outline: {
+      entryPoint: { inputs },
+      fragment,
+    },
+  }: ProvedAct,
+  items: readonly Int[],
+  { path }: Machine,
+): Int[] {
   return inputs.map(({ name, type }, i) => {
-    const position = fragment!.stack?.before.findIndex((item) => namesIn([item]).some((used) => used === name || used === `ABI_${name}`)) ?? inputs.length - 1 - i;
+    const position =
+      fragment!.stack?.before.findIndex((item) => namesIn([item]).some((used) => used === name || used === `ABI_${name}`)) ??
+      inputs.length - 1 - i;
     return path.simplify(valueOnStack(type as ValueType, items[position] ?? 0n));
   });
 }
@@ -173,11 +261,13 @@ function siteIn(act: ProvedAct, context: SpecContext, items: readonly Int[], mac
   const path = machine.path as SymbolicPath;
   // A loop that its lemma does not close stays open, so there the premises are worth the solver's full effort.
   const triesHard = typeof outline.fragment!.end === 'number';
-  const shows = (premise: Bool): boolean => path.holds(premise) || (triesHard && path.knowledge.allows(not(path.prepared(premise)), 'full').kind === 'unsat');
+  const shows = (premise: Bool): boolean =>
+    path.holds(premise) || (triesHard && path.knowledge.allows(not(path.prepared(premise)), 'full').kind === 'unsat');
   const hidden = add(hiddenItems, BigInt(stack.length - items.length));
   demand(path.holds(le(hidden, mostHidden(outline, context))));
   const isLaidOut = (): boolean =>
-    path.holds(inRange(memory.load(FREE_POINTER, path), { lo: FIRST_FREE, hi: roomOf(outline).allocated - 1n })) && path.holds(eq(memory.load(ZERO_SLOT, path), 0n));
+    path.holds(inRange(memory.load(FREE_POINTER, path), { lo: FIRST_FREE, hi: roomOf(outline).allocated - 1n })) &&
+    path.holds(eq(memory.load(ZERO_SLOT, path), 0n));
   demand(keepsAllMemory(outline, context) || isLaidOut());
   const widen: Site['widen'] = (given) => stackScope(outline, given, hidden, (_, position) => items[position]);
   return { message, world: machine.world, args: argumentsIn(act, items, machine), shows, widen };
@@ -189,30 +279,45 @@ function applyToFragment(act: ProvedAct, context: SpecContext, machine: Machine)
   const [frame, path] = [machine.frame!, machine.path];
   const count = pattern?.before.length ?? outline.entryPoint.inputs.length + 1;
   demand(start !== end && frame.stack.length >= count && frame.message.kind === 'call' && frame.code === machine.account.code);
-  demand(frame.code.opcodes.length === outline.contract.runtime.bytes.length && suitsMessage(act, context, frame.message, machine));
+  demand(
+    frame.code.opcodes.length === outline.contract.runtime.bytes.length && suitsMessage(act, context, frame.message, machine),
+  );
   demand(path.holds(inRange(frame.calldata.length, LENGTHS)) && path.holds(inRange(frame.returnData.length, LENGTHS)));
   const items = frame.stack.slice(frame.stack.length - count).reverse();
   const target = typeof end === 'number' ? BigInt(end) : items[end.takes];
   demand(isConstant(target) && (typeof end === 'number' || frame.code.isJumpTarget(target)));
   const site = siteIn(act, context, items, machine);
   const pre = preStateAt(act, context, site, machine);
-  const expected = pattern?.before.map((item, i) => (item.kind === 'wildcard' ? items[i] : pre.evaluator.isolated((own) => own.int(item)).value));
+  const expected = pattern?.before.map((item, i) =>
+    item.kind === 'wildcard' ? items[i] : pre.evaluator.isolated((own) => own.int(item)).value,
+  );
   demand((expected ?? argumentWords(outline, site.args)).every((word, i) => areSame(word, items[i], site.shows)));
 
   const application = new Application(act, context, pre, machine);
-  if (!application.succeeds()) return { next: { kind: 'halt', status: 'revert', output: anyOutput(machine) }, spends: someGas(machine), opensValue: true };
+  if (!application.succeeds())
+    return { next: { kind: 'halt', status: 'revert', output: anyOutput(machine) }, spends: someGas(machine), opensValue: true };
   const effects = application.effects();
-  const results = (): Int[] => outline.entryPoint.abi!.outputs.map(({ type }, i) => {
-    const word = path.simplify(effects.output.load(BigInt(32 * i), path));
-    if ((type as ValueType).bits === 256) return word;
-    const dirty = application.unknown();
-    path.assume(eq(toWord(type as ValueType, valueOnStack(type as ValueType, dirty)), word));
-    return dirty;
-  });
+  const results = (): Int[] =>
+    outline.entryPoint.abi!.outputs.map(({ type }, i) => {
+      const word = path.simplify(effects.output.load(BigInt(32 * i), path));
+      if ((type as ValueType).bits === 256) return word;
+      const dirty = application.unknown();
+      path.assume(eq(toWord(type as ValueType, valueOnStack(type as ValueType, dirty)), word));
+      return dirty;
+    });
   const left = pattern ? effects.items.slice(typeof end === 'number' ? 0 : 1).reverse() : results();
-  const changes = { pc: Number(target), stack: [...frame.stack.slice(0, frame.stack.length - count), ...left], memory: application.memoryAfter(frame) };
+  const changes = {
+    pc: Number(target),
+    stack: [...frame.stack.slice(0, frame.stack.length - count), ...left],
+    memory: application.memoryAfter(frame),
+  };
   const returnData = act.footprint.has('calls') ? anyOutput(machine) : frame.returnData;
-  return { world: effects.world, frame: frameWith(frame, { ...changes, returnData }), spends: someGas(machine), opensValue: true };
+  return {
+    world: effects.world,
+    frame: frameWith(frame, { ...changes, returnData }),
+    spends: someGas(machine),
+    opensValue: true,
+  };
 }
 
 /** `onUse` hears of each act that is applied. A fragment is not applied to the very first step of a run, which keeps a circularity from proving itself. */
@@ -233,9 +338,13 @@ export function appliedClaims(acts: readonly ProvedAct[], context: SpecContext, 
   const isAtStart = ({ outline }: ProvedAct, frame: Frame): boolean => frame.pc === outline.fragment!.start && hasStepped(frame);
   return {
     stopsIn: fragments.length > 0 ? () => starts : undefined,
-    arrive: fragments.map((act) => attempting(act.name, (_, machine) =>
-      (isAtStart(act, machine.frame!) ? attempt(act, () => applyToFragment(act, context, machine)) : undefined))),
-    call: acts.filter(({ outline }) => outline.entryPoint.kind === 'function').map((act) =>
-      attempting(act.name, (call, machine) => attempt(act, () => applyToCall(act, context, call, machine)))),
+    arrive: fragments.map((act) =>
+      attempting(act.name, (_, machine) =>
+        isAtStart(act, machine.frame!) ? attempt(act, () => applyToFragment(act, context, machine)) : undefined,
+      ),
+    ),
+    call: acts
+      .filter(({ outline }) => outline.entryPoint.kind === 'function')
+      .map((act) => attempting(act.name, (call, machine) => attempt(act, () => applyToCall(act, context, call, machine)))),
   };
 }

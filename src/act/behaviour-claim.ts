@@ -2,11 +2,32 @@
 import { semanticsOf } from '../../rewrite-rules/evm/index.ts';
 import { creationInPlace } from '../../rewrite-rules/evm/messages.ts';
 import {
-  type Allowance, ASSUMPTIONS, Bytes, type Call, type Creation, extend, type Extension, Machine, type Message, type Path, type Return, unknownSource,
+  type Allowance,
+  ASSUMPTIONS,
+  Bytes,
+  type Call,
+  type Creation,
+  extend,
+  type Extension,
+  Machine,
+  type Message,
+  type Path,
+  type Return,
+  unknownSource,
   type World,
 } from '../evm/index.ts';
 import { AMPLE_GAS, type Claim, type ClaimPath, copyLoops, LoopGuesses, type Stage } from '../prove/index.ts';
-import { encode, encodeCall, LENGTHS, type LengthChooser, selectsNoFunction, tupleOf, tupleType, unknownCalldata, unknownValue } from '../solidity/abi-encoding.ts';
+import {
+  encode,
+  encodeCall,
+  LENGTHS,
+  type LengthChooser,
+  selectsNoFunction,
+  tupleOf,
+  tupleType,
+  unknownCalldata,
+  unknownValue,
+} from '../solidity/abi-encoding.ts';
 import { instructionsOf, withoutTrailer } from '../solidity/bytecode.ts';
 import { forkOf, linkedBytes } from '../solidity/deployed-code.ts';
 import type { Value } from '../solidity/values.ts';
@@ -16,10 +37,25 @@ import { all, type Bool, flag, ge, gt, inRange, type Int, le, not, sub, variable
 import type { SpecContext } from './context.ts';
 import { bindArguments } from './entry-point.ts';
 import {
-  ACCT_ID, bindAll, CALL_DEPTH, CALL_GAS, CALL_VALUE, CALLER_ID, environmentNames, messageNames, unknownEnvironment,
+  ACCT_ID,
+  bindAll,
+  CALL_DEPTH,
+  CALL_GAS,
+  CALL_VALUE,
+  CALLER_ID,
+  environmentNames,
+  messageNames,
+  unknownEnvironment,
 } from './environment.ts';
 import { type Deed, tracesOf, watchingMessages } from './footprint.ts';
-import { expectStack, fragmentRules, type FragmentStart, fragmentStart, openStackScope, requireMemoryKept } from './fragment-claim.ts';
+import {
+  expectStack,
+  fragmentRules,
+  type FragmentStart,
+  fragmentStart,
+  openStackScope,
+  requireMemoryKept,
+} from './fragment-claim.ts';
 import { loopInvariants } from './loop-invariants.ts';
 import type { Outline } from './outline.ts';
 import { describeOutcome, expectOutput, requireLogs, requireRevertReason } from './output.ts';
@@ -61,8 +97,18 @@ function argumentsOf({ entryPoint: { kind, inputs }, contract }: Outline, path: 
   return [data];
 }
 
-function taskOf(outline: Outline, args: readonly Value[], message: Message, scene: Scene, context: SpecContext, path: Path): Call | Creation {
-  const { contract, entryPoint: { kind, inputs, abi } } = outline;
+function taskOf(
+  outline: Outline,
+  args: readonly Value[],
+  message: Message,
+  scene: Scene,
+  context: SpecContext,
+  path: Path,
+): Call | Creation {
+  const {
+    contract,
+    entryPoint: { kind, inputs, abi },
+  } = outline;
   const wellFormed = (data: Bytes): Bytes => {
     path.relyOn(ASSUMPTIONS.calldata);
     path.assume(inRange(data.length, LENGTHS));
@@ -70,26 +116,48 @@ function taskOf(outline: Outline, args: readonly Value[], message: Message, scen
   };
   if (kind === 'constructor') {
     const encoded = wellFormed(encode(tupleType(inputs), tupleOf(args), path, boundedLength));
-    return { ...message, kind: 'create', initCode: Bytes.concat(linkedBytes(contract, contract.creation!, scene.linking(SELF)), encoded) };
+    return {
+      ...message,
+      kind: 'create',
+      initCode: Bytes.concat(linkedBytes(contract, contract.creation!, scene.linking(SELF)), encoded),
+    };
   }
-  const callWith = (data: Bytes): Call => ({ ...message, kind: 'call', codeAddress: message.address, data, returnArea: [0n, 0n] });
+  const callWith = (data: Bytes): Call => ({
+    ...message,
+    kind: 'call',
+    codeAddress: message.address,
+    data,
+    returnArea: [0n, 0n],
+  });
   if (kind === 'fragment') return callWith(unknownValue({ kind: 'bytes' }, '#calldata') as Bytes);
-  const tail = context.isKlab ? Bytes.window(unknownSource('CD'), 0n, variable('CD.length', { lo: 0n, hi: KLAB_CALLDATA_TAIL })) : Bytes.empty;
-  const data = abi ? Bytes.concat(encodeCall(abi.selector, inputs, args, path, boundedLength), tail) : ((args[0] as Bytes | undefined) ?? Bytes.empty);
+  const tail = context.isKlab
+    ? Bytes.window(unknownSource('CD'), 0n, variable('CD.length', { lo: 0n, hi: KLAB_CALLDATA_TAIL }))
+    : Bytes.empty;
+  const data = abi
+    ? Bytes.concat(encodeCall(abi.selector, inputs, args, path, boundedLength), tail)
+    : ((args[0] as Bytes | undefined) ?? Bytes.empty);
   return callWith(wellFormed(data));
 }
 
-export const allowsStatic = ({ entries, mayBeStatic = false }: Outline, { isKlab }: SpecContext): boolean => mayBeStatic || (isKlab && !entries.some(({ after }) => after));
+export const allowsStatic = ({ entries, mayBeStatic = false }: Outline, { isKlab }: SpecContext): boolean =>
+  mayBeStatic || (isKlab && !entries.some(({ after }) => after));
 
-const sendsMessages = (code: Uint8Array): boolean => [...instructionsOf(withoutTrailer(code))].some(({ opcode }) => SENDS_MESSAGES.has(opcode));
+const sendsMessages = (code: Uint8Array): boolean =>
+  [...instructionsOf(withoutTrailer(code))].some(({ opcode }) => SENDS_MESSAGES.has(opcode));
 
 function messageOf(outline: Outline, context: SpecContext, countsGas: boolean, path: Path): Message {
   const { behaviour, conditioned, contract } = outline;
-  const gas: Allowance = conditioned.has('VGas') ? path.simplify<Int>(CALL_GAS) : behaviour.gas || countsGas ? 'counted' : 'ample';
+  const gas: Allowance = conditioned.has('VGas')
+    ? path.simplify<Int>(CALL_GAS)
+    : behaviour.gas || countsGas
+      ? 'counted'
+      : 'ample';
   const hasDepth = context.isKlab || conditioned.has('VCallDepth');
   if (typeof gas === 'string') path.relyOn(ASSUMPTIONS.gas);
   if (!hasDepth && sendsMessages(contract.runtime.bytes)) path.relyOn(ASSUMPTIONS.depth);
-  const [address, caller, value, depth] = [ACCT_ID, CALLER_ID, CALL_VALUE, hasDepth ? CALL_DEPTH : 0n].map((term) => path.simplify<Int>(term));
+  const [address, caller, value, depth] = [ACCT_ID, CALLER_ID, CALL_VALUE, hasDepth ? CALL_DEPTH : 0n].map((term) =>
+    path.simplify<Int>(term),
+  );
   const isStatic = allowsStatic(outline, context) && path.simplify<Bool>(flag('VStatic'));
   return { address, caller, value, depth, gas, isStatic, stipend: 0n, paysValue: false };
 }
@@ -104,10 +172,19 @@ export function invoke(outline: Outline, context: SpecContext, path: ClaimPath, 
   const self = scene.party(SELF, message.address, contract, entryPoint.kind === 'constructor');
   const args = argumentsOf(outline, path);
   // Where only effects speak of `VGas`, a replay's must be the gas that it really gives the call.
-  const gas = path.isReplay && typeof message.gas === 'string' && outline.behaviour.gas?.kind !== 'rewrite' ? AMPLE_GAS : CALL_GAS;
-  const given = bindAll(new Scope(), { ...environmentNames(environment), ...messageNames({ ...message, depth: CALL_DEPTH }, gas) });
+  const gas =
+    path.isReplay && typeof message.gas === 'string' && outline.behaviour.gas?.kind !== 'rewrite' ? AMPLE_GAS : CALL_GAS;
+  const given = bindAll(new Scope(), {
+    ...environmentNames(environment),
+    ...messageNames({ ...message, depth: CALL_DEPTH }, gas),
+  });
   bindArguments(given, entryPoint, args);
-  const pre = new PreState(outline, context, { path, accounts: scene, self, given: outline.fragment ? openStackScope(outline, context, given) : given });
+  const pre = new PreState(outline, context, {
+    path,
+    accounts: scene,
+    self,
+    given: outline.fragment ? openStackScope(outline, context, given) : given,
+  });
   const premises = pre.premises();
   for (const line of premises) if (line.checks.length === 0) path.assume(line.value);
   for (const obligation of linesDefined(premises)) path.require(obligation);
@@ -119,7 +196,11 @@ export function invoke(outline: Outline, context: SpecContext, path: ClaimPath, 
   const world = withWarmStart(scene.world, environment, [message.address, message.caller], semantics.fork);
   // By the time a fragment runs, the call's value may have been spent.
   if (!start) path.assume(ge(world.balances.read(message.address, path), message.value));
-  const rules = start ? extend(semantics, fragmentRules(outline, start)) : task.kind === 'create' ? extend(semantics, creationInPlace) : semantics;
+  const rules = start
+    ? extend(semantics, fragmentRules(outline, start))
+    : task.kind === 'create'
+      ? extend(semantics, creationInPlace)
+      : semantics;
   return { scene, pre, args, premises, conditions, start, machine: new Machine(rules, environment, world, task, path) };
 }
 
@@ -129,23 +210,46 @@ function expectGas(post: PostState, gasUsed: Int): () => void {
   if (!gas) return () => {};
   const shown = { explain: () => ({ subject: 'gas' }) };
   if (gas.kind === 'rewrite') {
-    if (textOf(gas.before.span) !== 'VGas') throw new InputError('the gas before the call is `VGas`; put conditions on it under `if`', gas.before.span);
+    if (textOf(gas.before.span) !== 'VGas')
+      throw new InputError('the gas before the call is `VGas`; put conditions on it under `if`', gas.before.span);
     const left = sub(CALL_GAS, gasUsed);
     // Gas suffices, so what is left is not negative.
     path.assume(ge(left, 0n));
     const isFree = post.accepts(gas.after, () => left);
-    return isFree ? () => {} : () => post.requireEqual(post.evaluate((own) => own.int(gas.after)), left, gas.span, shown);
+    return isFree
+      ? () => {}
+      : () =>
+          post.requireEqual(
+            post.evaluate((own) => own.int(gas.after)),
+            left,
+            gas.span,
+            shown,
+          );
   }
   return () => {
     const cost = post.evaluate((own) => own.int(gas.cost));
     if (gas.kind === 'exact') return post.requireEqual(cost, gasUsed, gas.cost.span, shown);
-    const explain = (): { expected: string; actual: string } => ({ expected: `at most ${path.simplify(cost) as bigint}`, actual: `${path.simplify(gasUsed) as bigint}` });
-    return path.require({ holds: le(gasUsed, cost), statement: `the call costs at most ${textOf(gas.cost.span)} gas`, span: gas.span, explain });
+    const explain = (): { expected: string; actual: string } => ({
+      expected: `at most ${path.simplify(cost) as bigint}`,
+      actual: `${path.simplify(gasUsed) as bigint}`,
+    });
+    return path.require({
+      holds: le(gasUsed, cost),
+      statement: `the call costs at most ${textOf(gas.cost.span)} gas`,
+      span: gas.span,
+      explain,
+    });
   };
 }
 
 /** The pass claim's right side. */
-export function requireEffects({ pre, scene, start }: Invocation, context: SpecContext, end: Machine, outcome: Return, path: ClaimPath): PostState {
+export function requireEffects(
+  { pre, scene, start }: Invocation,
+  context: SpecContext,
+  end: Machine,
+  outcome: Return,
+  path: ClaimPath,
+): PostState {
   const post = new PostState(pre.again(), context, end.world, path);
   post.bindFinalState();
   const checks = [expectOutput(post, outcome.output), expectGas(post, outcome.gasUsed)];
@@ -168,11 +272,22 @@ function conclude(invocation: Invocation, context: SpecContext, end: Machine, pa
   const { behaviour, entryPoint } = pre.outline;
   const outcome = end.outcome!;
   const returnsCode = entryPoint.kind === 'constructor' && outcome.status === 'success';
-  const ending = (): string => describeOutcome(returnsCode ? { ...outcome, output: Bytes.empty } : outcome, entryPoint.abi?.outputs ?? [], context.contracts, path);
+  const ending = (): string =>
+    describeOutcome(
+      returnsCode ? { ...outcome, output: Bytes.empty } : outcome,
+      entryPoint.abi?.outputs ?? [],
+      context.contracts,
+      path,
+    );
   path.narrate(({ calls }) => void (calls[calls.length - 1].outcome = ending()));
   const isFailure = behaviour.kind === 'failure';
   if (outcome.status === 'success') {
-    if (invocation.start) path.require({ holds: end.frame !== undefined, statement: 'the code reaches its end, and does not end the call', span: behaviour.span });
+    if (invocation.start)
+      path.require({
+        holds: end.frame !== undefined,
+        statement: 'the code reaches its end, and does not end the call',
+        span: behaviour.span,
+      });
     // A `failure` act without `iff` says that the call always fails.
     const lines = isFailure && !behaviour.iff ? [{ value: false, text: 'false', span: behaviour.span }] : conditions;
     for (const { value, text, span } of lines) {
@@ -181,7 +296,11 @@ function conclude(invocation: Invocation, context: SpecContext, end: Machine, pa
         holds: value,
         statement: `the call reverts unless ${text}`,
         span,
-        explain: (trace) => ({ expected: 'a revert', actual: `the call ${ending()}`, source: context.sources.lastWrap(trace) ?? context.sources.lastSource(trace) }),
+        explain: (trace) => ({
+          expected: 'a revert',
+          actual: `the call ${ending()}`,
+          source: context.sources.lastWrap(trace) ?? context.sources.lastSource(trace),
+        }),
       });
     }
     if (isFailure) return undefined;
@@ -212,7 +331,11 @@ export interface Ties {
   readonly circularity?: Extension;
 }
 
-export function behaviourClaim(outline: Outline, context: SpecContext, { note = () => {}, claims, circularity }: Ties = {}): Claim {
+export function behaviourClaim(
+  outline: Outline,
+  context: SpecContext,
+  { note = () => {}, claims, circularity }: Ties = {},
+): Claim {
   const names = nameStorage(outline, context);
   const guesses = new LoopGuesses();
   return {
@@ -222,7 +345,10 @@ export function behaviourClaim(outline: Outline, context: SpecContext, { note = 
       const { machine } = invocation;
       return {
         machine: path.isReplay ? machine : machine.clone(path, extend(machine.semantics, watchingMessages(note))),
-        shortcuts: [circularity ?? copyLoops, ...(outline.loops.length > 0 ? [loopInvariants(outline, context, invocation.pre, guesses)] : [])],
+        shortcuts: [
+          circularity ?? copyLoops,
+          ...(outline.loops.length > 0 ? [loopInvariants(outline, context, invocation.pre, guesses)] : []),
+        ],
         claims,
         after: (end, later) => {
           if (!later.isReplay && end.outcome!.status === 'success') tracesOf(invocation, end).forEach(note);
@@ -230,9 +356,10 @@ export function behaviourClaim(outline: Outline, context: SpecContext, { note = 
         },
       };
     },
-    vacuity: outline.behaviour.kind === 'failure'
-      ? 'no input meets its `if` lines and breaks its `iff` lines'
-      : 'no input meets its conditions, so the call can never succeed',
+    vacuity:
+      outline.behaviour.kind === 'failure'
+        ? 'no input meets its `if` lines and breaks its `iff` lines'
+        : 'no input meets its conditions, so the call can never succeed',
     nameOf: names,
     sourceAt: context.sources.spanAt,
   };

@@ -5,8 +5,33 @@ import type { Value } from '../solidity/values.ts';
 import { InputError } from '../source/input-error.ts';
 import { textOf } from '../source/span.ts';
 import {
-  abs, add, ADDRESSES, apply, BITS, chop, div, eq, ge, gt, indicator, inRange, type Int, isConstant, le, lt, max, min, mod, mul, ne, quot, signed,
-  signedRange, sub, unsignedRange, weightedSum,
+  abs,
+  add,
+  ADDRESSES,
+  apply,
+  BITS,
+  chop,
+  div,
+  eq,
+  ge,
+  gt,
+  indicator,
+  inRange,
+  type Int,
+  isConstant,
+  le,
+  lt,
+  max,
+  min,
+  mod,
+  mul,
+  ne,
+  quot,
+  signed,
+  signedRange,
+  sub,
+  unsignedRange,
+  weightedSum,
 } from '../term/index.ts';
 import type { Evaluator } from './evaluate.ts';
 import { isCallOf } from './names.ts';
@@ -16,7 +41,12 @@ import type { Expression } from './syntax.ts';
 const RAY = 10n ** 27n;
 
 const CONSTANTS: Readonly<Record<string, Value | undefined>> = {
-  '#Ray': RAY, '#Wad': 10n ** 18n, '#Rad': 10n ** 45n, '.WordStack': Bytes.empty, '.Bytes': Bytes.empty, '.ByteArray': Bytes.empty,
+  '#Ray': RAY,
+  '#Wad': 10n ** 18n,
+  '#Rad': 10n ** 45n,
+  '.WordStack': Bytes.empty,
+  '.Bytes': Bytes.empty,
+  '.ByteArray': Bytes.empty,
 };
 
 /** `pow160`, `maxUInt48`, `minSInt256` and so on. */
@@ -38,7 +68,8 @@ function onIntegers(count: number, gives: (...args: Int[]) => Value): BuiltIn {
 
 function size(expression: Expression, evaluator: Evaluator, most: number): number {
   const value = evaluator.int(expression);
-  if (!isConstant(value) || value < 1n || value > most) throw new InputError(`expected a constant from 1 to ${most}`, expression.span);
+  if (!isConstant(value) || value < 1n || value > most)
+    throw new InputError(`expected a constant from 1 to ${most}`, expression.span);
   return Number(value);
 }
 
@@ -53,7 +84,8 @@ function hexDigits(expression: Expression): string {
   return digits.padStart(digits.length + (digits.length % 2), '0');
 }
 
-const joined = (args: readonly Expression[], evaluator: Evaluator): Bytes => Bytes.concat(...args.map((arg) => evaluator.bytes(arg)));
+const joined = (args: readonly Expression[], evaluator: Evaluator): Bytes =>
+  Bytes.concat(...args.map((arg) => evaluator.bytes(arg)));
 
 /** klab spells a preimage of odd length with its leading bytes as a first item. */
 function intList([list]: readonly Expression[], evaluator: Evaluator): Bytes {
@@ -64,7 +96,14 @@ function intList([list]: readonly Expression[], evaluator: Evaluator): Bytes {
 /** Fields from the low end of a word up. It is defined only if each fits. */
 function packing(...widths: number[]): BuiltIn {
   const weights = widths.map((_, i) => 1n << BigInt(widths.slice(0, i).reduce((a, b) => a + b, 0)));
-  return { takes: [widths.length], gives: (args, evaluator) => weightedSum(args.map((arg, i) => evaluator.word(evaluator.int(arg), arg.span, widths[i])), weights) };
+  return {
+    takes: [widths.length],
+    gives: (args, evaluator) =>
+      weightedSum(
+        args.map((arg, i) => evaluator.word(evaluator.int(arg), arg.span, widths[i])),
+        weights,
+      ),
+  };
 }
 
 function asWord([data]: readonly Expression[], evaluator: Evaluator): Int {
@@ -76,10 +115,22 @@ function asWord([data]: readonly Expression[], evaluator: Evaluator): Int {
 function newAddress([creator, ...rest]: readonly Expression[], evaluator: Evaluator): Int {
   const from = evaluator.word(evaluator.int(creator), creator.span, 160);
   if (rest.length === 1) return createdAddress(from, evaluator.word(evaluator.int(rest[0]), rest[0].span, 64));
-  return saltedAddress(from, evaluator.word(evaluator.int(rest[0]), rest[0].span), evaluator.bytes(rest[1]).hash(evaluator.path), evaluator.path);
+  return saltedAddress(
+    from,
+    evaluator.word(evaluator.int(rest[0]), rest[0].span),
+    evaluator.bytes(rest[1]).hash(evaluator.path),
+    evaluator.path,
+  );
 }
 
-const recover: BuiltIn = { takes: [4], gives: (args, evaluator) => apply(ECRECOVER, args.map((arg) => evaluator.word(evaluator.int(arg), arg.span))) };
+const recover: BuiltIn = {
+  takes: [4],
+  gives: (args, evaluator) =>
+    apply(
+      ECRECOVER,
+      args.map((arg) => evaluator.word(evaluator.int(arg), arg.span)),
+    ),
+};
 const literalBytes: BuiltIn = { takes: [1], gives: ([literal]) => Bytes.of(text(literal)) };
 
 const ceilingQuotient: BuiltIn = {
@@ -93,21 +144,46 @@ const ceilingQuotient: BuiltIn = {
 
 /** K's operators on words. */
 const WORD_OPERATORS: Readonly<Record<string, (a: Int, b: Int) => Int>> = {
-  '+': (a, b) => chop(add(a, b)), '-': (a, b) => chop(sub(a, b)), '*': (a, b) => chop(mul(a, b)), '/': div, '%': mod,
-  '<': (a, b) => indicator(lt(a, b)), '>': (a, b) => indicator(gt(a, b)), '<=': (a, b) => indicator(le(a, b)), '>=': (a, b) => indicator(ge(a, b)),
+  '+': (a, b) => chop(add(a, b)),
+  '-': (a, b) => chop(sub(a, b)),
+  '*': (a, b) => chop(mul(a, b)),
+  '/': div,
+  '%': mod,
+  '<': (a, b) => indicator(lt(a, b)),
+  '>': (a, b) => indicator(gt(a, b)),
+  '<=': (a, b) => indicator(le(a, b)),
+  '>=': (a, b) => indicator(ge(a, b)),
   '==': (a, b) => indicator(eq(a, b)),
 };
 
 const FUNCTIONS: Readonly<Record<string, BuiltIn | undefined>> = {
-  min: onIntegers(2, min), max: onIntegers(2, max), abs: onIntegers(1, abs),
-  minInt: onIntegers(2, min), maxInt: onIntegers(2, max), absInt: onIntegers(1, abs), '#min': onIntegers(2, min),
-  ceilDiv: ceilingQuotient, '_up/Int_': ceilingQuotient,
-  chop: onIntegers(1, chop), uint: onIntegers(1, chop), '#unsigned': onIntegers(1, chop), '#signed': onIntegers(1, (word) => signed(word)),
+  min: onIntegers(2, min),
+  max: onIntegers(2, max),
+  abs: onIntegers(1, abs),
+  minInt: onIntegers(2, min),
+  maxInt: onIntegers(2, max),
+  absInt: onIntegers(1, abs),
+  '#min': onIntegers(2, min),
+  ceilDiv: ceilingQuotient,
+  '_up/Int_': ceilingQuotient,
+  chop: onIntegers(1, chop),
+  uint: onIntegers(1, chop),
+  '#unsigned': onIntegers(1, chop),
+  '#signed': onIntegers(1, (word) => signed(word)),
   bool2Word: { takes: [1], gives: ([condition], evaluator) => indicator(evaluator.bool(condition)) },
   word2Bool: onIntegers(1, (word) => ne(word, 0n)),
-  '#rangeUInt': { takes: [2], gives: ([bits, value], evaluator) => inRange(evaluator.int(value), unsignedRange(size(bits, evaluator, 512))) },
-  '#rangeSInt': { takes: [2], gives: ([bits, value], evaluator) => inRange(evaluator.int(value), signedRange(size(bits, evaluator, 512))) },
-  '#rangeBytes': { takes: [2], gives: ([bytes, value], evaluator) => inRange(evaluator.int(value), unsignedRange(8 * size(bytes, evaluator, 32))) },
+  '#rangeUInt': {
+    takes: [2],
+    gives: ([bits, value], evaluator) => inRange(evaluator.int(value), unsignedRange(size(bits, evaluator, 512))),
+  },
+  '#rangeSInt': {
+    takes: [2],
+    gives: ([bits, value], evaluator) => inRange(evaluator.int(value), signedRange(size(bits, evaluator, 512))),
+  },
+  '#rangeBytes': {
+    takes: [2],
+    gives: ([bytes, value], evaluator) => inRange(evaluator.int(value), unsignedRange(8 * size(bytes, evaluator, 32))),
+  },
   '#rangeAddress': onIntegers(1, (value) => inRange(value, ADDRESSES)),
   '#rangeBool': onIntegers(1, (value) => inRange(value, BITS)),
   '#rmul': onIntegers(2, (a, b) => quot(mul(a, b), RAY)),
@@ -127,10 +203,12 @@ const FUNCTIONS: Readonly<Record<string, BuiltIn | undefined>> = {
   keccakIntList: { takes: [1], gives: (args, evaluator) => intList(args, evaluator).hash(evaluator.path) },
   sha256: { gives: (args, evaluator) => digestOf('sha256', joined(args, evaluator), evaluator.path) },
   ripemd160: { gives: (args, evaluator) => digestOf('ripemd160', joined(args, evaluator), evaluator.path) },
-  ecrecover: recover, '#symEcrec': recover,
+  ecrecover: recover,
+  '#symEcrec': recover,
   '#newAddr': { takes: [2, 3], gives: newAddress },
   '#string2Word': { takes: [1], gives: ([literal], evaluator) => evaluator.int(literal) },
-  '#parseByteStackRaw': literalBytes, '#string': literalBytes,
+  '#parseByteStackRaw': literalBytes,
+  '#string': literalBytes,
   '#parseByteStack': { takes: [1], gives: ([literal]) => Bytes.of(Buffer.from(hexDigits(literal), 'hex')) },
   '#parseHexWord': { takes: [1], gives: ([literal]) => BigInt(`0x0${hexDigits(literal)}`) },
   '#asWord': { takes: [1], gives: asWord },
@@ -138,13 +216,16 @@ const FUNCTIONS: Readonly<Record<string, BuiltIn | undefined>> = {
 };
 
 export function requireArity({ callee, args, span }: Expression & { kind: 'call' }, takes: readonly number[]): void {
-  if (!takes.includes(args.length)) throw new InputError(`\`${textOf(callee.span)}\` takes ${takes.join(' or ')} argument${takes.at(-1) === 1 ? '' : 's'}`, span);
+  if (!takes.includes(args.length))
+    throw new InputError(`\`${textOf(callee.span)}\` takes ${takes.join(' or ')} argument${takes.at(-1) === 1 ? '' : 's'}`, span);
 }
 
 export const builtIns: Vocabulary = {
   evaluate(expression, evaluator) {
-    if (expression.kind === 'name') return Object.hasOwn(CONSTANTS, expression.name) ? CONSTANTS[expression.name] : sizedConstant(expression.name);
-    if (expression.kind !== 'call' || expression.callee.kind !== 'name' || !Object.hasOwn(FUNCTIONS, expression.callee.name)) return undefined;
+    if (expression.kind === 'name')
+      return Object.hasOwn(CONSTANTS, expression.name) ? CONSTANTS[expression.name] : sizedConstant(expression.name);
+    if (expression.kind !== 'call' || expression.callee.kind !== 'name' || !Object.hasOwn(FUNCTIONS, expression.callee.name))
+      return undefined;
     const { takes, gives } = FUNCTIONS[expression.callee.name]!;
     if (takes) requireArity(expression, takes);
     return gives(expression.args, evaluator);

@@ -39,7 +39,8 @@ function isCodeOf(code: Code, contract: Contract, path: Path): boolean {
   const { runtime } = contract;
   if (code.opcodes.length !== runtime.bytes.length || runtime.links.length > 0 || contract.kind === 'library') return false;
   const linking = {
-    immutable: ({ type, offsets }: (typeof runtime.immutables)[number]) => toWord(type, fromWord(type, code.bytes.load(BigInt(offsets[0]), path))),
+    immutable: ({ type, offsets }: (typeof runtime.immutables)[number]) =>
+      toWord(type, fromWord(type, code.bytes.load(BigInt(offsets[0]), path))),
     library: () => 0n,
   };
   const expected = runtimeCode(contract, linking, path);
@@ -74,21 +75,47 @@ export interface Site {
 }
 
 /** What has to be so of the message, whatever the act's lines say. */
-export function suitsMessage({ outline, footprint }: ProvedAct, context: SpecContext, message: Message, { semantics, path }: Machine): boolean {
+export function suitsMessage(
+  { outline, footprint }: ProvedAct,
+  context: SpecContext,
+  message: Message,
+  { semantics, path }: Machine,
+): boolean {
   const { conditioned, contract, entries } = outline;
-  const hasDepth = context.isKlab || conditioned.has('VCallDepth') || !footprint.has('calls') || (isConstant(message.depth) && message.depth <= SHALLOW);
-  const isPortable = !conditioned.has('VGas') && !footprint.has('metered') && !footprint.has('creates') && entries.every(({ binders }) => binders.length === 0);
-  return isPortable && hasDepth && typeof message.gas === 'string' && semantics.fork.name === forkOf(context.fork ?? contract.evmVersion)
-    && (allowsStatic(outline, context) || path.holds(not(message.isStatic)));
+  const hasDepth =
+    context.isKlab ||
+    conditioned.has('VCallDepth') ||
+    !footprint.has('calls') ||
+    (isConstant(message.depth) && message.depth <= SHALLOW);
+  const isPortable =
+    !conditioned.has('VGas') &&
+    !footprint.has('metered') &&
+    !footprint.has('creates') &&
+    entries.every(({ binders }) => binders.length === 0);
+  return (
+    isPortable &&
+    hasDepth &&
+    typeof message.gas === 'string' &&
+    semantics.fork.name === forkOf(context.fork ?? contract.evmVersion) &&
+    (allowsStatic(outline, context) || path.holds(not(message.isStatic)))
+  );
 }
 
 /** The act's names at a site, once its premises have been proved there. Nothing is assumed on the way. */
-export function preStateAt({ outline }: ProvedAct, context: SpecContext, { message, world, args, widen, shows }: Site, machine: Machine): PreState {
+export function preStateAt(
+  { outline }: ProvedAct,
+  context: SpecContext,
+  { message, world, args, widen, shows }: Site,
+  machine: Machine,
+): PreState {
   const path = pathWith(machine.path as ClaimPath, { assume: (condition) => demand(shows(condition)) });
   const accounts = accountsIn(world, machine, !context.isKlab);
   const self = accounts.party(SELF, message.address, outline.contract);
   demand(path.decide(ge(message.address, ACCT_ID.range.lo as bigint)) && path.holds(le(message.depth, 1024n)));
-  const given = bindAll(new Scope(), { ...environmentNames(machine.environment), ...messageNames(message, variable(`#applied${machine.openValues}.VGas`)) });
+  const given = bindAll(new Scope(), {
+    ...environmentNames(machine.environment),
+    ...messageNames(message, variable(`#applied${machine.openValues}.VGas`)),
+  });
   bindArguments(given, outline.entryPoint, args);
   const pre = new PreState(outline, context, { path, accounts, self, given: widen?.(given) ?? given });
   for (const { value, checks } of pre.premises()) demand(shows(isDefined(checks)) && shows(value));

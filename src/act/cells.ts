@@ -31,16 +31,25 @@ export function readCell({ party, space, place }: Cell, world: World, path: Path
 }
 
 export function stateNames(contract: Contract | undefined): string[] {
-  return contract ? [contract.storage ?? [], contract.transientStorage ?? [], contract.runtime.immutables].flat().map(({ name }) => name) : [];
+  return contract
+    ? [contract.storage ?? [], contract.transientStorage ?? [], contract.runtime.immutables].flat().map(({ name }) => name)
+    : [];
 }
 
-export const immutablePlace = ({ name, type, offsets }: Contract['runtime']['immutables'][number]): Place =>
-  ({ slot: BigInt(offsets[0]), offset: 0n, type, steps: [name] });
+export const immutablePlace = ({ name, type, offsets }: Contract['runtime']['immutables'][number]): Place => ({
+  slot: BigInt(offsets[0]),
+  offset: 0n,
+  type,
+  steps: [name],
+});
 
 /** Of variables with one name, which private ones in base contracts can have, the most derived is meant. */
 function cellNamed(party: Party, name: string): Cell | undefined {
   const { contract } = party;
-  for (const [space, fields] of [['storage', contract?.storage], ['transient', contract?.transientStorage]] as const) {
+  for (const [space, fields] of [
+    ['storage', contract?.storage],
+    ['transient', contract?.transientStorage],
+  ] as const) {
     const field = fields?.findLast((candidate) => candidate.name === name);
     if (field) return { party, space, place: placeOf(field) };
   }
@@ -60,7 +69,9 @@ function slotCell(party: Party, space: Space, slot: Expression, evaluator: Evalu
 
 /** `slot(e)` and `transient(e)`, for slots that have no name. */
 function rawCell(party: Party, name: string, args: readonly Expression[], evaluator: Evaluator): Cell | undefined {
-  return (name === 'slot' || name === 'transient') && args.length === 1 ? slotCell(party, name === 'slot' ? 'storage' : name, args[0], evaluator) : undefined;
+  return (name === 'slot' || name === 'transient') && args.length === 1
+    ? slotCell(party, name === 'slot' ? 'storage' : name, args[0], evaluator)
+    : undefined;
 }
 
 function codeSizeOf(world: World, address: Int): Int {
@@ -75,10 +86,16 @@ const ACCOUNT_FACTS = new Map<string, (world: World, address: Int, path: Path) =
 ]);
 
 /** Lets expressions read a world: `total`, `Token.balanceOf[who]`, `slot(5)`, `balance(who)`. What no variable is named after may be a constant. */
-export function stateVocabulary(self: () => Party, partyNamed: (name: string) => Party | undefined, world: () => World): Vocabulary {
+export function stateVocabulary(
+  self: () => Party,
+  partyNamed: (name: string) => Party | undefined,
+  world: () => World,
+): Vocabulary {
   const ownerOf = (named: Expression): { party?: Party; name: string } => {
     if (named.kind === 'name') return { party: self(), name: named.name };
-    return named.kind === 'member' && named.object.kind === 'name' ? { party: partyNamed(named.object.name), name: named.member.name } : { name: '' };
+    return named.kind === 'member' && named.object.kind === 'name'
+      ? { party: partyNamed(named.object.name), name: named.member.name }
+      : { name: '' };
   };
   const cellOf = (expression: Expression, evaluator: Evaluator): Cell | undefined => {
     const named = expression.kind === 'call' ? expression.callee : expression;
@@ -87,7 +104,10 @@ export function stateVocabulary(self: () => Party, partyNamed: (name: string) =>
     if (expression.kind === 'call') return rawCell(party, name, expression.args, evaluator);
     return cellNamed(party, name);
   };
-  const constants = constantVocabulary(() => self().contract, (name) => partyNamed(name)?.contract);
+  const constants = constantVocabulary(
+    () => self().contract,
+    (name) => partyNamed(name)?.contract,
+  );
   return {
     evaluate(expression, evaluator) {
       const { path } = evaluator;
@@ -114,25 +134,32 @@ export function stateVocabulary(self: () => Party, partyNamed: (name: string) =>
 
 function unknownState({ contract, name: account }: Party, name: string, { span }: Pick<Expression, 'span'>): InputError {
   if (!contract) return new InputError(`${account} holds no code, and so no storage`, span);
-  const hint = contract.storage ? didYouMean(name, stateNames(contract)) : ' Its layout is not known, so write the slot as a number or a hash.';
+  const hint = contract.storage
+    ? didYouMean(name, stateNames(contract))
+    : ' Its layout is not known, so write the slot as a number or a hash.';
   return new InputError(`${contract.name} has no state variable \`${name}\`.${hint}`, span);
 }
 
-const isConstantKey = (key: Expression, { contract }: Party): boolean => contract !== undefined && constantNamed(contract, dottedName(key) ?? []) !== undefined;
+const isConstantKey = (key: Expression, { contract }: Party): boolean =>
+  contract !== undefined && constantNamed(contract, dottedName(key) ?? []) !== undefined;
 
 /** The key of a storage entry. Its first name is the account's variable even where an argument shadows it; any other expression is a slot. */
 export function keyCell(key: Expression, party: Party, world: () => World, evaluator: Evaluator): Cell {
   const root = rootName(key);
   const cell = root === undefined ? undefined : cellNamed(party, root);
   if (!cell) {
-    if (root !== undefined && !root.startsWith('#') && !evaluator.scope.has(root) && !isConstantKey(key, party)) throw unknownState(party, root, key);
-    const raw = key.kind === 'call' && key.callee.kind === 'name' ? rawCell(party, key.callee.name, key.args, evaluator) : undefined;
+    if (root !== undefined && !root.startsWith('#') && !evaluator.scope.has(root) && !isConstantKey(key, party))
+      throw unknownState(party, root, key);
+    const raw =
+      key.kind === 'call' && key.callee.kind === 'name' ? rawCell(party, key.callee.name, key.args, evaluator) : undefined;
     return raw ?? slotCell(party, 'storage', key, evaluator);
   }
   const follow = (part: Expression): Reference => {
     if (part.kind !== 'member' && part.kind !== 'index') return referenceTo(cell, world, evaluator.path);
     const object = follow(part.object);
-    const next = evaluator.located(part.span, () => (part.kind === 'member' ? evaluator.member(object, part) : evaluator.index(object, part)));
+    const next = evaluator.located(part.span, () =>
+      part.kind === 'member' ? evaluator.member(object, part) : evaluator.index(object, part),
+    );
     if (!isReference(next)) throw new InputError('this has no slot of its own; list the variable that holds it', part.span);
     return next;
   };

@@ -16,7 +16,13 @@ export function checkBehaviour(behaviour: Behaviour, context: SpecContext): Outl
   const invocation = invoke(outline, context, path);
   const { machine, pre } = invocation;
   const output = Bytes.window(unknownSource('output'), 0n, 1n << 300n);
-  const outcome: Return = { kind: 'return', message: machine.task as Return['message'], status: 'success', output, gasUsed: variable('gas', WORDS) };
+  const outcome: Return = {
+    kind: 'return',
+    message: machine.task as Return['message'],
+    status: 'success',
+    output,
+    gasUsed: variable('gas', WORDS),
+  };
   checkLogs(requireEffects(invocation, context, machine, outcome, path));
   checkReasons(new PostState(pre, context, machine.world, path), outcome);
   const frame = new Frame(outcome.message, Code.empty, 0, machine.world, undefined, machine.semantics);

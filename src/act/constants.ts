@@ -11,10 +11,14 @@ import { isDefinedBy, isReference, type Scope, type Vocabulary } from './scope.t
 import type { Expression } from './syntax.ts';
 
 /** `CAP`, `Phase.Open` and `Fees.RATE` as the contract's source has them, and `V.CAP` for a declared account. */
-export function constantVocabulary(own: () => Contract | undefined, contractAt: (account: string) => Contract | undefined): Vocabulary {
+export function constantVocabulary(
+  own: () => Contract | undefined,
+  contractAt: (account: string) => Contract | undefined,
+): Vocabulary {
   const constantAt = (expression: Expression, scope: Scope): Constant | undefined => {
     const parts = dottedName(expression);
-    if (!parts || parts[0].startsWith('#') || isBuiltInConstant(parts[0]) || isDefinedBy(scope.vocabularies, parts.join('.'))) return undefined;
+    if (!parts || parts[0].startsWith('#') || isBuiltInConstant(parts[0]) || isDefinedBy(scope.vocabularies, parts.join('.')))
+      return undefined;
     const other = parts.length > 1 ? contractAt(parts[0]) : undefined;
     const [contract, names] = other ? [other, parts.slice(1)] : [own(), parts];
     // A number has no members, so one that is called `Phase` does not hide the enum.
@@ -22,14 +26,19 @@ export function constantVocabulary(own: () => Contract | undefined, contractAt: 
     if (!contract || (bound !== undefined && (isReference(bound) || !isTerm(bound)))) return undefined;
     const constant = constantNamed(contract, names);
     const siblings = constant || names.length === 1 ? [] : namesAfter(contract, names.slice(0, -1));
-    if (siblings.length > 0) throw new InputError(`${names.at(-2)} has no member \`${names.at(-1)}\`.${didYouMean(names.at(-1)!, siblings)}`, expression.span);
+    if (siblings.length > 0)
+      throw new InputError(
+        `${names.at(-2)} has no member \`${names.at(-1)}\`.${didYouMean(names.at(-1)!, siblings)}`,
+        expression.span,
+      );
     return constant;
   };
   return {
     evaluate(expression, { scope }) {
       const constant = constantAt(expression, scope);
       if (!constant) return undefined;
-      if (constant.value === undefined) throw new InputError('kact cannot compute this constant; give its value a name under `where`', expression.span);
+      if (constant.value === undefined)
+        throw new InputError('kact cannot compute this constant; give its value a name under `where`', expression.span);
       return typeof constant.value === 'bigint' ? constant.value : Bytes.of(constant.value);
     },
     typeOf: (expression, scope) => constantAt(expression, scope)?.type,

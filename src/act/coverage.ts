@@ -17,15 +17,29 @@ import { codeHeld } from './types.ts';
 const [TIME_SHARE, LEAST_SECONDS] = [1 / 24, 5];
 
 function bare({ behaviour }: Outline, changes: Partial<Behaviour>, context: SpecContext): Outline {
-  const nothing = { declarations: [], storage: [], balances: [], assumptions: [], definitions: [], postconditions: [], reverts: [], calls: [] };
-  return outlineOf({ ...behaviour, ...nothing, iff: undefined, returns: undefined, gas: undefined, emits: undefined, ...changes }, context);
+  const nothing = {
+    declarations: [],
+    storage: [],
+    balances: [],
+    assumptions: [],
+    definitions: [],
+    postconditions: [],
+    reverts: [],
+    calls: [],
+  };
+  return outlineOf(
+    { ...behaviour, ...nothing, iff: undefined, returns: undefined, gas: undefined, emits: undefined, ...changes },
+    context,
+  );
 }
 
 /** Whether it may speak of only some calls. A name before `=>` assumes something unless it is new and has no type. */
 function hasCases({ behaviour, entries, types, isGiven }: Outline, { isKlab }: SpecContext): boolean {
   const patterns = [...entries.filter(({ binders }) => binders.length === 0), ...behaviour.balances].map(({ before }) => before);
   const names = patterns.flatMap((pattern) => (pattern.kind === 'name' ? [pattern.name] : []));
-  const hasEquations = patterns.some(({ kind }) => kind !== 'name' && kind !== 'wildcard') || names.some((name, i) => isGiven(name) || names.indexOf(name) < i);
+  const hasEquations =
+    patterns.some(({ kind }) => kind !== 'name' && kind !== 'wildcard') ||
+    names.some((name, i) => isGiven(name) || names.indexOf(name) < i);
   // klab acts declare every name, so there a type is no case.
   const hasTypes = !isKlab && [...types].some(([name, type]) => !codeHeld(type) && (isGiven(name) || names.includes(name)));
   return behaviour.assumptions.length > 0 || hasEquations || hasTypes;
@@ -42,7 +56,11 @@ function coverageClaim(outlines: readonly Outline[], context: SpecContext, onFre
     vacuity: '',
     start(path) {
       const invocation = invoke(unconditional, context, path);
-      const { scene, args, pre: { setting } } = invocation;
+      const {
+        scene,
+        args,
+        pre: { setting },
+      } = invocation;
       const states = outlines.map((outline) => {
         const given = bindArguments(new Scope(setting.given), outline.entryPoint, args);
         return new PreState(outline, context, { ...setting, given, accounts: scene });
@@ -61,38 +79,57 @@ function coverageClaim(outlines: readonly Outline[], context: SpecContext, onFre
 
 /** Whether one name stands for accounts with different code, which no single world can hold. */
 function disagreeOnAccounts(outlines: readonly Outline[]): boolean {
-  const accounts = outlines.flatMap(({ types }) => [...types].flatMap(([name, type]) => (codeHeld(type) ? [{ name, code: codeHeld(type)!.name }] : [])));
+  const accounts = outlines.flatMap(({ types }) =>
+    [...types].flatMap(([name, type]) => (codeHeld(type) ? [{ name, code: codeHeld(type)!.name }] : [])),
+  );
   return accounts.some((one) => accounts.some((other) => one.name === other.name && one.code !== other.code));
 }
 
-function uncovered(abi: AbiFunction, outlines: readonly Outline[], context: SpecContext, settings: ProofSettings): Coverage['uncoveredInputs'] {
+function uncovered(
+  abi: AbiFunction,
+  outlines: readonly Outline[],
+  context: SpecContext,
+  settings: ProofSettings,
+): Coverage['uncoveredInputs'] {
   if (!outlines.every((outline) => hasCases(outline, context))) return [];
   if (disagreeOnAccounts(outlines)) return [{ function: abi.signature, example: undefined }];
   // A condition on a variable of the spec's own says that a value exists, which one counterexample cannot refute.
   let isUndecided = false;
-  const { verdict, counterexample } = prove(coverageClaim(outlines, context, () => (isUndecided = true)), settings);
+  const { verdict, counterexample } = prove(
+    coverageClaim(outlines, context, () => (isUndecided = true)),
+    settings,
+  );
   return verdict === 'proved' && !isUndecided ? [] : [{ function: abi.signature, example: counterexample }];
 }
 
 function unknownSelectors(some: Outline, context: SpecContext, settings: ProofSettings): Coverage['unknownSelectorsRevert'] {
   const { span } = some.behaviour;
-  const outline = bare(some, { interface: { name: { name: 'fallback', span }, parameters: [], isInternal: false, span }, stack: undefined, pc: undefined }, context);
-  const { verdict, counterexample } = prove({
-    ...behaviourClaim(outline, context),
-    start(path) {
-      const invocation = invoke(outline, context, path);
-      tellCall(invocation, path);
-      return {
-        machine: invocation.machine,
-        after({ outcome }) {
-          path.narrate(({ calls }) => Object.assign(calls[0], { outcome: describeOutcome(outcome!, [], context.contracts, path) }));
-          path.require({ holds: outcome!.status === 'revert', statement: 'calldata with no known selector reverts' });
-          path.witness();
-          return undefined;
-        },
-      };
+  const outline = bare(
+    some,
+    { interface: { name: { name: 'fallback', span }, parameters: [], isInternal: false, span }, stack: undefined, pc: undefined },
+    context,
+  );
+  const { verdict, counterexample } = prove(
+    {
+      ...behaviourClaim(outline, context),
+      start(path) {
+        const invocation = invoke(outline, context, path);
+        tellCall(invocation, path);
+        return {
+          machine: invocation.machine,
+          after({ outcome }) {
+            path.narrate(({ calls }) =>
+              Object.assign(calls[0], { outcome: describeOutcome(outcome!, [], context.contracts, path) }),
+            );
+            path.require({ holds: outcome!.status === 'revert', statement: 'calldata with no known selector reverts' });
+            path.witness();
+            return undefined;
+          },
+        };
+      },
     },
-  }, settings);
+    settings,
+  );
   return { verdict, example: counterexample };
 }
 
@@ -101,12 +138,15 @@ export function coverageOf(name: string, outlines: readonly Outline[], context: 
   const { timeout = DEFAULT_TIMEOUT } = given;
   const settings = { ...given, timeout: Math.min(timeout, Math.max(timeout * TIME_SHARE, LEAST_SECONDS)) };
   const { functions, hasFallback } = outlines[0].contract.abi;
-  const behavioursOf = (abi: AbiFunction): Outline[] => outlines.filter(({ entryPoint }) => entryPoint.kind === 'function' && entryPoint.abi?.selector === abi.selector);
+  const behavioursOf = (abi: AbiFunction): Outline[] =>
+    outlines.filter(({ entryPoint }) => entryPoint.kind === 'function' && entryPoint.abi?.selector === abi.selector);
   const hasOwnFallback = hasFallback || functions.some((known) => known.name === 'fallback');
   return {
     contract: name,
     functionsWithoutBehaviour: functions.filter((abi) => behavioursOf(abi).length === 0).map(({ signature }) => signature),
-    uncoveredInputs: functions.flatMap((abi) => (behavioursOf(abi).length > 0 ? uncovered(abi, behavioursOf(abi), context, settings) : [])),
+    uncoveredInputs: functions.flatMap((abi) =>
+      behavioursOf(abi).length > 0 ? uncovered(abi, behavioursOf(abi), context, settings) : [],
+    ),
     unknownSelectorsRevert: hasOwnFallback ? undefined : unknownSelectors(outlines[0], context, settings),
   };
 }

@@ -30,13 +30,23 @@ export const CALL_GAS = variable('VGas', unsignedRange(64));
 
 export function environmentNames(environment: Environment): Record<string, Int> {
   return {
-    ORIGIN_ID: environment.origin, COINBASE: environment.coinbase, TIME: environment.timestamp, BLOCK_NUMBER: environment.number,
-    VChainId: environment.chainId, GAS_PRICE: environment.gasPrice, PREVRANDAO: environment.prevRandao, GAS_LIMIT: environment.gasLimit,
-    BASE_FEE: environment.baseFee, BLOB_BASE_FEE: environment.blobBaseFee,
+    ORIGIN_ID: environment.origin,
+    COINBASE: environment.coinbase,
+    TIME: environment.timestamp,
+    BLOCK_NUMBER: environment.number,
+    VChainId: environment.chainId,
+    GAS_PRICE: environment.gasPrice,
+    PREVRANDAO: environment.prevRandao,
+    GAS_LIMIT: environment.gasLimit,
+    BASE_FEE: environment.baseFee,
+    BLOB_BASE_FEE: environment.blobBaseFee,
   };
 }
 
-export function messageNames({ address, caller, value, depth }: Pick<Message, 'address' | 'caller' | 'value' | 'depth'>, gas: Int): Record<string, Int> {
+export function messageNames(
+  { address, caller, value, depth }: Pick<Message, 'address' | 'caller' | 'value' | 'depth'>,
+  gas: Int,
+): Record<string, Int> {
   return { ACCT_ID: address, CALLER_ID: caller, VCallValue: value, VCallDepth: depth, VGas: gas };
 }
 

@@ -3,14 +3,61 @@ import { Bytes, type Path } from '../evm/index.ts';
 import { fits, tupleOf } from '../solidity/abi-encoding.ts';
 import { entryOf, isInItsArray, lengthPlace, memberOf } from '../solidity/storage-place.ts';
 import {
-  areEqual, isList, isTerm, isTuple, kindOf, listOf, MismatchError, rangeOf, toNumber, type Value,
+  areEqual,
+  isList,
+  isTerm,
+  isTuple,
+  kindOf,
+  listOf,
+  MismatchError,
+  rangeOf,
+  toNumber,
+  type Value,
 } from '../solidity/values.ts';
 import { InputError } from '../source/input-error.ts';
 import type { Span } from '../source/span.ts';
 import { didYouMean } from '../source/suggest.ts';
 import {
-  add, all, and, bitAnd, bitField, bitOr, bitXor, BITS, type Bool, choose, div, eq, exists, forall, ge, gt, iff, implies, type Int, isBool, isNode, isWithin,
-  ite, le, LimitError, lt, mod, mul, ne, negate, not, occursIn, or, ownRange, pow, quot, remainder, sub, total, WORDS,
+  add,
+  all,
+  and,
+  bitAnd,
+  bitField,
+  bitOr,
+  bitXor,
+  BITS,
+  type Bool,
+  choose,
+  div,
+  eq,
+  exists,
+  forall,
+  ge,
+  gt,
+  iff,
+  implies,
+  type Int,
+  isBool,
+  isNode,
+  isWithin,
+  ite,
+  le,
+  LimitError,
+  lt,
+  mod,
+  mul,
+  ne,
+  negate,
+  not,
+  occursIn,
+  or,
+  ownRange,
+  pow,
+  quot,
+  remainder,
+  sub,
+  total,
+  WORDS,
 } from '../term/index.ts';
 import { builtIns } from './built-ins.ts';
 import { type Defined, type Definedness, isReference, type Reference, Scope } from './scope.ts';
@@ -21,15 +68,35 @@ import { valueTypeNamed } from './types.ts';
 type Of<K extends Expression['kind']> = Expression & { kind: K };
 
 const ARITHMETIC: Partial<Record<BinaryOperator, (a: Int, b: Int) => Int | Bool>> = {
-  '+': add, '-': sub, '*': mul, '^': pow, '/': quot, '%': remainder, div, mod,
-  '<<': (a, b) => mul(a, pow(2n, b)), '>>': (a, b) => div(a, pow(2n, b)), '&': bitAnd, '|': bitOr, xor: bitXor,
-  '<': lt, '<=': le, '>': gt, '>=': ge,
+  '+': add,
+  '-': sub,
+  '*': mul,
+  '^': pow,
+  '/': quot,
+  '%': remainder,
+  div,
+  mod,
+  '<<': (a, b) => mul(a, pow(2n, b)),
+  '>>': (a, b) => div(a, pow(2n, b)),
+  '&': bitAnd,
+  '|': bitOr,
+  xor: bitXor,
+  '<': lt,
+  '<=': le,
+  '>': gt,
+  '>=': ge,
 };
 
 const NONZERO = { holds: (operand: Int) => ne(operand, 0n), problem: 'may divide by zero' };
 const NATURAL = { holds: (operand: Int) => ge(operand, 0n), problem: 'may have a negative exponent' };
 const RIGHT_OPERAND: Partial<Record<BinaryOperator, typeof NONZERO>> = {
-  '/': NONZERO, '%': NONZERO, div: NONZERO, mod: NONZERO, '^': NATURAL, '<<': NATURAL, '>>': NATURAL,
+  '/': NONZERO,
+  '%': NONZERO,
+  div: NONZERO,
+  mod: NONZERO,
+  '^': NATURAL,
+  '<<': NATURAL,
+  '>>': NATURAL,
 };
 
 /** One of two values of the same shape. */
@@ -38,12 +105,18 @@ export function either(condition: Bool, a: Value, b: Value, path: Path): Value {
     const areConditions = isTerm(a) && isTerm(b) && isBool(a) && isBool(b);
     return areConditions ? choose(condition, a as Bool, b as Bool) : ite(condition, toNumber(a, path), toNumber(b, path));
   }
-  if (isTuple(a) && isTuple(b) && a.items.length === b.items.length) return { ...a, items: a.items.map((item, i) => either(condition, item, b.items[i], path)) };
-  if (isList(a) && isList(b)) return { kind: 'list', length: ite(condition, a.length, b.length), at: (i) => either(condition, a.at(i), b.at(i), path) };
+  if (isTuple(a) && isTuple(b) && a.items.length === b.items.length)
+    return { ...a, items: a.items.map((item, i) => either(condition, item, b.items[i], path)) };
+  if (isList(a) && isList(b))
+    return { kind: 'list', length: ite(condition, a.length, b.length), at: (i) => either(condition, a.at(i), b.at(i), path) };
   if (!(a instanceof Bytes && b instanceof Bytes)) throw new MismatchError(`one case is ${kindOf(a)} and the other ${kindOf(b)}`);
   const known = path.simplify(condition);
   if (typeof known === 'boolean') return known ? a : b;
-  return Bytes.window({ wordAt: (offset, reader) => ite(known, a.wordAt(offset, reader), b.wordAt(offset, reader)) }, 0n, ite(known, a.length, b.length));
+  return Bytes.window(
+    { wordAt: (offset, reader) => ite(known, a.wordAt(offset, reader), b.wordAt(offset, reader)) },
+    0n,
+    ite(known, a.length, b.length),
+  );
 }
 
 export const bindKey = (scope: Scope, binder: Binder, key: Int): Scope =>
@@ -89,7 +162,8 @@ export class Evaluator {
     try {
       return compute();
     } catch (error) {
-      const isBadConstant = error instanceof LimitError && error.constructor === LimitError && !('isReplay' in this.path && this.path.isReplay);
+      const isBadConstant =
+        error instanceof LimitError && error.constructor === LimitError && !('isReplay' in this.path && this.path.isReplay);
       throw error instanceof MismatchError || isBadConstant ? new InputError(error.message, span) : error;
     }
   }
@@ -104,7 +178,12 @@ export class Evaluator {
     return this.located(expression.span, () => {
       if (expression.kind !== 'conditional') return withTextAs(type, this.value(expression), this.path);
       const [condition, shared] = [this.bool(expression.condition), type ?? typeOf(expression, this.scope)];
-      return either(condition, this.given(condition).valueAs(shared, expression.ifTrue), this.given(not(condition)).valueAs(shared, expression.ifFalse), this.path);
+      return either(
+        condition,
+        this.given(condition).valueAs(shared, expression.ifTrue),
+        this.given(not(condition)).valueAs(shared, expression.ifFalse),
+        this.path,
+      );
     });
   }
 
@@ -123,7 +202,14 @@ export class Evaluator {
   /** A number stands for its 32-byte word. */
   bytes(expression: Expression): Bytes {
     const value = this.value(expression);
-    return value instanceof Bytes ? value : Bytes.ofInt(this.word(this.located(expression.span, () => toNumber(value, this.path)), expression.span));
+    return value instanceof Bytes
+      ? value
+      : Bytes.ofInt(
+          this.word(
+            this.located(expression.span, () => toNumber(value, this.path)),
+            expression.span,
+          ),
+        );
   }
 
   word(value: Int, span: Span, bits = 256): Int {
@@ -175,8 +261,11 @@ export class Evaluator {
       case 'tuple':
         return tupleOf(expression.items.map((item) => this.value(item)));
       case 'array':
-        return listOf(expression.items.map((item) => this.value(item)), (index, items) =>
-          items.reduce((others, item, i) => either(eq(index, BigInt(i)), item, others, this.path), items[0] ?? 0n));
+        return listOf(
+          expression.items.map((item) => this.value(item)),
+          (index, items) =>
+            items.reduce((others, item, i) => either(eq(index, BigInt(i)), item, others, this.path), items[0] ?? 0n),
+        );
     }
   }
 
@@ -190,7 +279,8 @@ export class Evaluator {
       const { place } = object;
       const field = place.type.kind === 'struct' ? place.type.members.find((member) => member.name === name) : undefined;
       if (field) return { ...object, place: memberOf(place, field) };
-      if (name === 'length' && place.type.kind === 'array' && place.type.length === undefined) return { ...object, place: lengthPlace(place) };
+      if (name === 'length' && place.type.kind === 'array' && place.type.length === undefined)
+        return { ...object, place: lengthPlace(place) };
       object = object.read(place);
     }
     if (isTuple(object) && object.names.includes(name)) return object.items[object.names.indexOf(name)];
@@ -205,21 +295,36 @@ export class Evaluator {
       const { place } = object;
       if (place.type.kind === 'mapping') {
         const [keyType, key] = [place.type.key, this.valueAs(place.type.key, index)];
-        this.check(this.located(index.span, () => fits(keyType, key, this.path)), 'may not fit the type of the key', index.span);
+        this.check(
+          this.located(index.span, () => fits(keyType, key, this.path)),
+          'may not fit the type of the key',
+          index.span,
+        );
         return { ...object, place: entryOf(place, key, this.path) };
       }
       if (place.type.kind === 'array') {
         const position = this.int(index);
-        this.check(and(ge(position, 0n), le(position, place.type.length === undefined ? (WORDS.hi as bigint) : place.type.length - 1n)), 'may be out of bounds', span);
+        this.check(
+          and(ge(position, 0n), le(position, place.type.length === undefined ? (WORDS.hi as bigint) : place.type.length - 1n)),
+          'may be out of bounds',
+          span,
+        );
         const element = entryOf(place, position, this.path);
-        if (this.isUnlimited(position)) this.check(isInItsArray(element), 'may reach past the array into other variables; write `forall(i < xs.length, ...)`', span);
+        if (this.isUnlimited(position))
+          this.check(
+            isInItsArray(element),
+            'may reach past the array into other variables; write `forall(i < xs.length, ...)`',
+            span,
+          );
         return { ...object, place: element };
       }
       object = object.read(place);
     }
     const position = this.int(index);
-    if (isTuple(object) && typeof position === 'bigint' && position >= 0n && position < object.items.length) return object.items[Number(position)];
-    if (!isList(object) && !(object instanceof Bytes)) throw new InputError(`this is ${kindOf(object)}, with no such index`, span);
+    if (isTuple(object) && typeof position === 'bigint' && position >= 0n && position < object.items.length)
+      return object.items[Number(position)];
+    if (!isList(object) && !(object instanceof Bytes))
+      throw new InputError(`this is ${kindOf(object)}, with no such index`, span);
     this.check(and(ge(position, 0n), lt(position, object.length)), 'may be out of bounds', span);
     return isList(object) ? object.at(position) : bitField(object.wordAt(position, this.path), 248, 8);
   }
@@ -269,12 +374,24 @@ export class Evaluator {
     const results = new Map<Int, Defined<Int | Bool>>();
     const bodyAt = (index: Int): Defined<Int | Bool> => {
       const anyKeys = 'type' in binder ? [...this.anyKeys, index] : this.anyKeys;
-      if (!results.has(index)) results.set(index, this.isolated((own) => own.quantified(expression, inner), bindKey(new Scope(this.scope), binder, at(index)), anyKeys));
+      if (!results.has(index))
+        results.set(
+          index,
+          this.isolated((own) => own.quantified(expression, inner), bindKey(new Scope(this.scope), binder, at(index)), anyKeys),
+        );
       return results.get(index)!;
     };
-    const result = quantifier === 'sum' ? total(count, (i) => bodyAt(i).value as Int) : { forall, exists }[quantifier](count, (i) => bodyAt(i).value as Bool);
+    const result =
+      quantifier === 'sum'
+        ? total(count, (i) => bodyAt(i).value as Int)
+        : { forall, exists }[quantifier](count, (i) => bodyAt(i).value as Bool);
     const [problem] = [...results.values()].flatMap(({ checks }) => checks);
-    if (problem) this.check(forall(count, (i) => all(bodyAt(i).checks.map(({ holds }) => holds))), problem.problem, problem.span);
+    if (problem)
+      this.check(
+        forall(count, (i) => all(bodyAt(i).checks.map(({ holds }) => holds))),
+        problem.problem,
+        problem.span,
+      );
     return result;
   }
 }

@@ -13,12 +13,19 @@ export function watchingMessages(note: (deed: Deed) => void): Extension {
   };
   return {
     create: [{ name: 'footprint', when: (_, machine) => noting(['creates'], machine), effect: () => ({}) }],
-    call: [{
-      name: 'footprint',
-      when: ({ gas, codeAddress }, machine) =>
-        noting(typeof gas !== 'string' && codeAt(machine.world, codeAddress, machine.path)?.isEmpty === false ? ['calls', 'metered'] : ['calls'], machine),
-      effect: () => ({}),
-    }],
+    call: [
+      {
+        name: 'footprint',
+        when: ({ gas, codeAddress }, machine) =>
+          noting(
+            typeof gas !== 'string' && codeAt(machine.world, codeAddress, machine.path)?.isEmpty === false
+              ? ['calls', 'metered']
+              : ['calls'],
+            machine,
+          ),
+        effect: () => ({}),
+      },
+    ],
   };
 }
 

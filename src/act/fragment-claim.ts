@@ -2,7 +2,15 @@
 import { entering } from '../../rewrite-rules/evm/messages.ts';
 import { returning } from '../../rewrite-rules/evm/row.ts';
 import {
-  Bytes, type Call, type Extension, type Frame, type Machine, MAX_STACK, Memory, type Path, unknownSource,
+  Bytes,
+  type Call,
+  type Extension,
+  type Frame,
+  type Machine,
+  MAX_STACK,
+  Memory,
+  type Path,
+  unknownSource,
 } from '../evm/index.ts';
 import type { ClaimPath } from '../prove/index.ts';
 import { unknownValue } from '../solidity/abi-encoding.ts';
@@ -12,7 +20,20 @@ import { valueOnStack } from '../solidity/local-values.ts';
 import { formatValue, isList, type List, toWord, UINT256, type Value } from '../solidity/values.ts';
 import { InputError } from '../source/input-error.ts';
 import {
-  add, all, type Bool, inRange, type Int, le, max, mul, negate, or, sub, unsignedRange, variable, WORDS,
+  add,
+  all,
+  type Bool,
+  inRange,
+  type Int,
+  le,
+  max,
+  mul,
+  negate,
+  or,
+  sub,
+  unsignedRange,
+  variable,
+  WORDS,
 } from '../term/index.ts';
 import type { SpecContext } from './context.ts';
 import type { Fragment } from './fragment.ts';
@@ -28,7 +49,8 @@ export const [FREE_POINTER, ZERO_SLOT, FIRST_FREE] = [0x40n, 0x60n, 0x80n];
 const MAX_LEVEL = 6;
 
 const STACK_HAS_ROOM = 'An internal function starts with at most 384 other items on the stack.';
-const MEMORY_IS_LAID_OUT = 'An internal function starts with memory as Solidity lays it out, and less than 2^56 bytes of it allocated.';
+const MEMORY_IS_LAID_OUT =
+  'An internal function starts with memory as Solidity lays it out, and less than 2^56 bytes of it allocated.';
 
 /**
  * The most items below a fragment's own, the memory allocated before it, and the memory that it allocates. A fragment
@@ -52,7 +74,8 @@ const stackSizes: Vocabulary = {
     if (!isCallOf(expression, '#sizeWordStack')) return undefined;
     const items = chainOf(expression.args[0], ':');
     const rest = evaluator.value(items.at(-1)!);
-    if (!isList(rest) && rest !== Bytes.empty) throw new InputError('expected the name of the rest of the stack', items.at(-1)!.span);
+    if (!isList(rest) && rest !== Bytes.empty)
+      throw new InputError('expected the name of the rest of the stack', items.at(-1)!.span);
     return add(rest.length, BigInt(items.length - 1));
   },
   names: () => ['#sizeWordStack'],
@@ -64,35 +87,50 @@ const namesItsDepth = ({ fragment, conditioned }: Outline, { isKlab }: SpecConte
 /** The most items that may lie below those that the act lists. */
 export function mostHidden(outline: Outline, context: SpecContext): bigint {
   const { stack } = outline.fragment!;
-  return !namesItsDepth(outline, context) ? roomOf(outline).hidden : stack!.rest === undefined ? 0n : BigInt(MAX_STACK - stack!.before.length);
+  return !namesItsDepth(outline, context)
+    ? roomOf(outline).hidden
+    : stack!.rest === undefined
+      ? 0n
+      : BigInt(MAX_STACK - stack!.before.length);
 }
 
 const hiddenItems = (outline: Outline, context: SpecContext): Int =>
-  mostHidden(outline, context) === 0n ? 0n : variable(`#sizeWordStack(${outline.fragment!.stack?.rest ?? 'WS'})`, { lo: 0n, hi: mostHidden(outline, context) });
+  mostHidden(outline, context) === 0n
+    ? 0n
+    : variable(`#sizeWordStack(${outline.fragment!.stack?.rest ?? 'WS'})`, { lo: 0n, hi: mostHidden(outline, context) });
 
 /** The names that a `stack` section brings in, in a scope of their own. `itemAt` gives the word for a name that stands alone. */
-export function stackScope(outline: Outline, outer: Scope, hidden: Int, itemAt: (name: string, position: number) => Int | undefined): Scope {
+export function stackScope(
+  outline: Outline,
+  outer: Scope,
+  hidden: Int,
+  itemAt: (name: string, position: number) => Int | undefined,
+): Scope {
   const { stack } = outline.fragment!;
   const scope = new Scope(outer, [stackSizes]);
   // The code cannot reach these items, so what they hold bears on nothing.
   const rest: List = { kind: 'list', length: hidden, at: (index) => unknownValue(UINT256, `${stack?.rest}[]`, [index]) };
   if (stack?.rest) scope.bind(stack.rest, rest);
   stack?.before.forEach((item, position) => {
-    const word = item.kind === 'name' && !outline.isGiven(item.name) && !scope.has(item.name) ? itemAt(item.name, position) : undefined;
+    const word =
+      item.kind === 'name' && !outline.isGiven(item.name) && !scope.has(item.name) ? itemAt(item.name, position) : undefined;
     if (word !== undefined) scope.bind((item as { name: string }).name, word);
   });
   return scope;
 }
 
 export const openStackScope = (outline: Outline, context: SpecContext, outer: Scope): Scope =>
-  stackScope(outline, outer, hiddenItems(outline, context), (name) => (outline.types.has(name) ? undefined : variable(name, WORDS)));
+  stackScope(outline, outer, hiddenItems(outline, context), (name) =>
+    outline.types.has(name) ? undefined : variable(name, WORDS),
+  );
 
 /** The words of the arguments of a function, top first. */
 export const argumentWords = ({ entryPoint }: Outline, args: readonly Value[]): Int[] =>
   args.map((arg, i) => toWord(entryPoint.inputs[i].type as ValueType, arg as Int)).reverse();
 
 /** Whether the act takes any memory and keeps all of it. Otherwise it is about a function, which uses memory as Solidity does. */
-export const keepsAllMemory = ({ fragment }: Outline, { isKlab }: SpecContext): boolean => isKlab || typeof fragment!.end === 'number';
+export const keepsAllMemory = ({ fragment }: Outline, { isKlab }: SpecContext): boolean =>
+  isKlab || typeof fragment!.end === 'number';
 
 function startingMemory(outline: Outline, context: SpecContext, path: Path): Memory {
   const size = variable('#memorySize', unsignedRange(59));
@@ -100,7 +138,9 @@ function startingMemory(outline: Outline, context: SpecContext, path: Path): Mem
   path.relyOn(MEMORY_IS_LAID_OUT);
   const memory = new Memory();
   const free = add(FIRST_FREE, variable('#allocated', { lo: 0n, hi: roomOf(outline).allocated - FIRST_FREE - 1n }));
-  [variable('#scratch0', WORDS), variable('#scratch1', WORDS), free].forEach((word, i) => memory.store(BigInt(32 * i), word, path));
+  [variable('#scratch0', WORDS), variable('#scratch1', WORDS), free].forEach((word, i) =>
+    memory.store(BigInt(32 * i), word, path),
+  );
   memory.write(FIRST_FREE, Bytes.window(unknownSource('#memory'), 0n, 1n << 256n), path);
   memory.touch(0n, mul(32n, size));
   return memory;
@@ -115,7 +155,11 @@ export function fragmentStart(pre: PreState, args: readonly Value[], context: Sp
     if (item.kind === 'wildcard') return variable(`#stack[${position}]`, WORDS);
     const { value, checks } = pre.evaluator.isolated((own) => own.int(item));
     if (context.isKlab) path.assume(inRange(value, WORDS));
-    const isWord = { holds: inRange(value, WORDS), problem: 'may not be a word; a signed number is written `chop(x)`', span: item.span };
+    const isWord = {
+      holds: inRange(value, WORDS),
+      problem: 'may not be a word; a signed number is written `chop(x)`',
+      span: item.span,
+    };
     for (const obligation of definedness([...checks, isWord])) path.require(obligation);
     return value;
   }) ?? [...argumentWords(outline, args), variable('#returnAddress', WORDS)];
@@ -131,11 +175,15 @@ export function fragmentStart(pre: PreState, args: readonly Value[], context: Sp
 export const hasStepped = (frame: Frame): boolean => frame.gasSpent !== 0n;
 
 /** The rules that start the outermost frame in the middle of its code, and end the run where the fragment ends. */
-export function fragmentRules({ fragment, contract, entryPoint, behaviour }: Outline, { items, hidden, memory }: FragmentStart): Extension {
+export function fragmentRules(
+  { fragment, contract, entryPoint, behaviour }: Outline,
+  { items, hidden, memory }: FragmentStart,
+): Extension {
   const { start, end, stack } = fragment!;
   const stops = new Set(typeof end === 'number' ? [end] : computedJumps(contract.runtime.bytes));
   const isAtEnd = ({ pc, stack: now }: Frame): boolean =>
-    stops.has(pc) && (typeof end === 'number' || (now.at(-1) === items[end.takes] && now.length === items.length - end.takes + end.gives));
+    stops.has(pc) &&
+    (typeof end === 'number' || (now.at(-1) === items[end.takes] && now.length === items.length - end.takes + end.gives));
   const results = (frame: Frame): Bytes => {
     if (typeof end === 'number' || (stack && !behaviour.returns)) return Bytes.empty;
     const types = entryPoint.abi!.outputs.map(({ type }) => type as ValueType);
@@ -146,16 +194,27 @@ export function fragmentRules({ fragment, contract, entryPoint, behaviour }: Out
     const frame = entering(call, world.accounts[0].code, world, world, machine).frame!;
     const stackRoom = MAX_STACK - Number(path.range(hidden).hi);
     const returnData = unknownValue({ kind: 'bytes' }, '#returnData');
-    return Object.assign(frame, { pc: start, stack: items.toReversed(), hiddenItems: hidden, stackRoom, memory: memory.clone(), returnData });
+    return Object.assign(frame, {
+      pc: start,
+      stack: items.toReversed(),
+      hiddenItems: hidden,
+      stackRoom,
+      memory: memory.clone(),
+      returnData,
+    });
   };
   return {
     stopsIn: () => stops,
-    call: [{ name: 'fragment.start', when: (_, { frame }) => !frame, effect: (call, machine) => ({ frame: enter(call, machine) }) }],
-    arrive: [{
-      name: 'fragment.end',
-      when: (_, { frame }) => !frame!.parent && hasStepped(frame!) && isAtEnd(frame!),
-      effect: (_, { frame }) => ({ outcome: returning(frame!.message, 'success', results(frame!), frame!.gasSpent) }),
-    }],
+    call: [
+      { name: 'fragment.start', when: (_, { frame }) => !frame, effect: (call, machine) => ({ frame: enter(call, machine) }) },
+    ],
+    arrive: [
+      {
+        name: 'fragment.end',
+        when: (_, { frame }) => !frame!.parent && hasStepped(frame!) && isAtEnd(frame!),
+        effect: (_, { frame }) => ({ outcome: returning(frame!.message, 'success', results(frame!), frame!.gasSpent) }),
+      },
+    ],
   };
 }
 
@@ -175,11 +234,14 @@ export function expectStack(post: PostState, { stack }: Fragment, start: Fragmen
   post.path.require({ holds: actual.length === stack.after.length, statement, span: stack.span, explain });
   const isUnchanged = stack.after.every((item, i) => item === stack.before[i]);
   const isFree = stack.after.map((item, i) => post.accepts(item, () => actual[i] ?? 0n) && !isUnchanged);
-  return () => stack.after.forEach((item, i) => {
-    if (isFree[i]) return;
-    const expected = isUnchanged ? start.items[i] : post.evaluate((own) => own.int(item));
-    post.requireEqual(expected, actual[i] ?? 0n, item.span, { explain: (trace) => ({ subject: `stack item ${i}`, source: post.context.sources.lastSource(trace) }) });
-  });
+  return () =>
+    stack.after.forEach((item, i) => {
+      if (isFree[i]) return;
+      const expected = isUnchanged ? start.items[i] : post.evaluate((own) => own.int(item));
+      post.requireEqual(expected, actual[i] ?? 0n, item.span, {
+        explain: (trace) => ({ subject: `stack item ${i}`, source: post.context.sources.lastSource(trace) }),
+      });
+    });
 }
 
 /** A function may use the scratch space and free memory, and may allocate. */
@@ -189,15 +251,21 @@ export function requireMemoryKept({ path, context, pre }: PostState, start: Frag
   const { span } = pre.outline.behaviour;
   const keeps = (start: Int, end: Int): Bool => {
     const length = path.simplify(sub(end, start));
-    return path.holds(le(length, 0n)) || or(le(length, 0n), memory.read(start, max(length, 0n), path).equals(before.read(start, max(length, 0n), path), path));
+    return (
+      path.holds(le(length, 0n)) ||
+      or(le(length, 0n), memory.read(start, max(length, 0n), path).equals(before.read(start, max(length, 0n), path), path))
+    );
   };
   const require = (statement: string, holds: Bool): void => path.require({ holds, statement, span });
   const areas = written.map(([offset, length]) => ({ from: offset, to: add(offset, length) }));
-  if (keepsAllMemory(pre.outline, context)) return require('memory stays as it was', all(areas.map(({ from, to }) => keeps(from, to))));
+  if (keepsAllMemory(pre.outline, context))
+    return require('memory stays as it was', all(areas.map(({ from, to }) => keeps(from, to))));
   const [free, freeAfter] = [before, memory].map((state) => state.load(FREE_POINTER, path));
   const larger = (a: Int, b: Int): Int => (path.holds(le(a, b)) ? b : path.holds(le(b, a)) ? a : max(a, b));
   const smaller = (a: Int, b: Int): Int => negate(larger(negate(a), negate(b)));
-  require('allocated memory stays as it was', all(areas.map(({ from, to }) => keeps(larger(from, ZERO_SLOT), smaller(to, free)))));
+  require('allocated memory stays as it was', all(
+    areas.map(({ from, to }) => keeps(larger(from, ZERO_SLOT), smaller(to, free))),
+  ));
   const allocatable = { lo: 0n, hi: roomOf(pre.outline).allocates - 1n };
   require('the pointer to free memory only moves up, and not by terabytes', inRange(sub(freeAfter, free), allocatable));
 }

@@ -35,8 +35,10 @@ const EMPTY_STACK = '.WordStack';
 function stackPattern({ before, after = before, span }: NonNullable<Behaviour['stack']>): StackPattern {
   const [left, right] = [before, after].map((side) => chainOf(side, ':'));
   const [rest, restAfter] = [left.pop()!, right.pop()!];
-  if (rest.kind !== 'name') throw new InputError(`a stack ends in a name for the rest of it, such as \`WS\`, or in \`${EMPTY_STACK}\``, rest.span);
-  if (restAfter.kind !== 'name' || restAfter.name !== rest.name) throw new InputError(`the rest of the stack stays as it is, so this side ends in \`${rest.name}\` too`, restAfter.span);
+  if (rest.kind !== 'name')
+    throw new InputError(`a stack ends in a name for the rest of it, such as \`WS\`, or in \`${EMPTY_STACK}\``, rest.span);
+  if (restAfter.kind !== 'name' || restAfter.name !== rest.name)
+    throw new InputError(`the rest of the stack stays as it is, so this side ends in \`${rest.name}\` too`, restAfter.span);
   return { before: left, after: right, rest: rest.name === EMPTY_STACK ? undefined : rest.name, span };
 }
 
@@ -54,7 +56,10 @@ function agreeingParameters({ parameters }: InterfaceSyntax, node: AstNode, cont
   const agreed = parameters.map(({ name, type }, i) => {
     const actual = declaredValueType(declared[i], contract);
     const isValue = type.kind === 'named' && parseValueType(type.name) !== undefined;
-    return { name: name?.name ?? `#argument${i + 1}`, type: (actual ? agreeingType(type, actual) : isValue ? undefined : UINT256)! };
+    return {
+      name: name?.name ?? `#argument${i + 1}`,
+      type: (actual ? agreeingType(type, actual) : isValue ? undefined : UINT256)!,
+    };
   });
   return agreed.every(({ type }) => type) ? agreed : undefined;
 }
@@ -63,35 +68,64 @@ function functionNamed(syntax: InterfaceSyntax, contract: Contract): { node: Ast
   const { name, span } = syntax.name;
   const functions = functionsOf(contract, contract.runtime).filter(({ node }) => node.nodeType === 'FunctionDefinition');
   if (!contract.runtime.sourceMap || !contract.definition()) {
-    throw new InputError(`finding an internal function takes the source map and the AST of ${contract.name}, which are not at hand; give its \`pc\` in a \`lemma\` act`, syntax.span);
+    throw new InputError(
+      `finding an internal function takes the source map and the AST of ${contract.name}, which are not at hand; give its \`pc\` in a \`lemma\` act`,
+      syntax.span,
+    );
   }
   const overloads = functions.filter((candidate) => candidate.name === name);
-  if (overloads.length === 0) throw new InputError(`${contract.name} has no function \`${name}\`.${didYouMean(name, functions.map((known) => known.name))}`, span);
+  if (overloads.length === 0)
+    throw new InputError(
+      `${contract.name} has no function \`${name}\`.${didYouMean(
+        name,
+        functions.map((known) => known.name),
+      )}`,
+      span,
+    );
   const fitting = overloads.flatMap((candidate) => {
     const inputs = agreeingParameters(syntax, candidate.node, contract);
     return inputs ? [{ ...candidate, inputs }] : [];
   });
   const nearest = fitting.filter(({ rank }) => rank === Math.min(...fitting.map((other) => other.rank)));
-  const used = nearest.length > 1 ? nearest.filter(({ node }) => entryOf(node, contract, contract.runtime) !== undefined) : nearest;
+  const used =
+    nearest.length > 1 ? nearest.filter(({ node }) => entryOf(node, contract, contract.runtime) !== undefined) : nearest;
   if (used.length === 1) return used[0];
-  const choices = [...new Set(overloads.map(({ owner, node }) => `\`${owner ? `${owner}.` : ''}${name}(${signatureOf(node)})\``))].join(' and ');
+  const choices = [
+    ...new Set(overloads.map(({ owner, node }) => `\`${owner ? `${owner}.` : ''}${name}(${signatureOf(node)})\``)),
+  ].join(' and ');
   const problem = fitting.length > 1 ? 'this fits more than one function' : 'no function takes these arguments';
   throw new InputError(`${problem}; there ${overloads.length > 1 ? 'are' : 'is'} ${choices}`, syntax.span);
 }
 
-function internalFunction(syntax: InterfaceSyntax, stack: StackPattern | undefined, contract: Contract): { entryPoint: EntryPoint; fragment: Fragment } {
+function internalFunction(
+  syntax: InterfaceSyntax,
+  stack: StackPattern | undefined,
+  contract: Contract,
+): { entryPoint: EntryPoint; fragment: Fragment } {
   const { name } = syntax.name;
   const { node, inputs } = functionNamed(syntax, contract);
   const start = entryOf(node, contract, contract.runtime);
-  if (start === undefined) throw new InputError(`\`${name}\` has no code of its own in ${contract.name}: nothing calls it, or the compiler inlined it`, syntax.span);
+  if (start === undefined)
+    throw new InputError(
+      `\`${name}\` has no code of its own in ${contract.name}: nothing calls it, or the compiler inlined it`,
+      syntax.span,
+    );
   const [parameters, results] = [parametersOf(node, 'parameters'), parametersOf(node, 'returnParameters')];
-  const [takes, gives] = [parameters, results].map((variables) => variables.reduce((words, variable) => words + stackWords(variable), 0));
-  if (!stack && !isLegacyCode(contract)) throw new InputError('code built via IR keeps no fixed order of arguments, so this act needs a `stack` section', syntax.span);
-  if (!stack && [...parameters, ...results].some((variable) => !declaredValueType(variable, contract) || stackWords(variable) > 1)) {
+  const [takes, gives] = [parameters, results].map((variables) =>
+    variables.reduce((words, variable) => words + stackWords(variable), 0),
+  );
+  if (!stack && !isLegacyCode(contract))
+    throw new InputError('code built via IR keeps no fixed order of arguments, so this act needs a `stack` section', syntax.span);
+  if (
+    !stack &&
+    [...parameters, ...results].some((variable) => !declaredValueType(variable, contract) || stackWords(variable) > 1)
+  ) {
     throw new InputError(`\`${name}\` takes or returns a reference, so this act needs a \`stack\` section`, syntax.span);
   }
-  if (stack && stack.before.length <= takes) throw new InputError(`the stack must list the ${takes} words of the arguments and then the return address`, stack.span);
-  const wordsOf = (variable: AstNode): ValueType[] => (stackWords(variable) === 1 ? [declaredValueType(variable, contract) ?? UINT256] : [UINT256, UINT256]);
+  if (stack && stack.before.length <= takes)
+    throw new InputError(`the stack must list the ${takes} words of the arguments and then the return address`, stack.span);
+  const wordsOf = (variable: AstNode): ValueType[] =>
+    stackWords(variable) === 1 ? [declaredValueType(variable, contract) ?? UINT256] : [UINT256, UINT256];
   const outputs = results.flatMap(wordsOf).map((type) => ({ name: '', type }));
   const signature = `${name}(${inputs.map(({ type }) => abiTypeName(type)).join(',')}) internal`;
   const abi = { name, signature, selector: -1n, inputs, outputs, mutability: node.stateMutability as AbiFunction['mutability'] };
@@ -111,5 +145,8 @@ export function fragmentOf(behaviour: Behaviour, contract: Contract): { entryPoi
   if (!pc?.after) throw new InputError('say where this code starts and ends, as in `pc 10 => 42`', pc?.span ?? span);
   if (!stack) throw new InputError('an act with a `pc` needs a `stack` section', span);
   const inputs = syntax ? functionNamed(syntax, contract).inputs : [];
-  return { entryPoint: { kind: 'fragment', inputs }, fragment: { start: instructionAt(pc.before, contract), end: instructionAt(pc.after, contract), stack } };
+  return {
+    entryPoint: { kind: 'fragment', inputs },
+    fragment: { start: instructionAt(pc.before, contract), end: instructionAt(pc.after, contract), stack },
+  };
 }

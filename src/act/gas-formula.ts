@@ -3,8 +3,30 @@ import { type Claim, type Outcome, type ProofSettings, prove } from '../prove/in
 import { catching } from '../source/input-error.ts';
 import { textOf } from '../source/span.ts';
 import {
-  add, addAll, all, asField, type Bool, div, eq, hasOp, type Int, isConstant, isIndicator, isWithin, linear, magnitude, mod, mul, type Node, not,
-  POW256, print, sub, type Term, transformer, WORDS,
+  add,
+  addAll,
+  all,
+  asField,
+  type Bool,
+  div,
+  eq,
+  hasOp,
+  type Int,
+  isConstant,
+  isIndicator,
+  isWithin,
+  linear,
+  magnitude,
+  mod,
+  mul,
+  type Node,
+  not,
+  POW256,
+  print,
+  sub,
+  type Term,
+  transformer,
+  WORDS,
 } from '../term/index.ts';
 import { behaviourClaim, invoke } from './behaviour-claim.ts';
 import { checkBehaviour } from './check.ts';
@@ -23,21 +45,26 @@ type Formula = Int | { readonly condition: Bool; readonly ifTrue: Formula; reado
 
 const isChoice = (formula: Formula): formula is Exclude<Formula, Int> => typeof formula === 'object' && 'condition' in formula;
 const isSame = (a: Formula, b: Formula): boolean =>
-  a === b || (isChoice(a) && isChoice(b) && a.condition === b.condition && isSame(a.ifTrue, b.ifTrue) && isSame(a.ifFalse, b.ifFalse));
+  a === b ||
+  (isChoice(a) && isChoice(b) && a.condition === b.condition && isSame(a.ifTrue, b.ifTrue) && isSame(a.ifFalse, b.ifFalse));
 
 /** A split whose other case never succeeds, or costs the same, is left out. */
 function decisionTree(cases: readonly Case[], depth = 0): Formula {
   const [first] = cases;
   if (cases.length === 1 || depth >= first.conditions.length) return first.cost;
   const condition = first.conditions[depth];
-  const [taken, others] = [true, false].map((side) => cases.filter(({ conditions }) => (conditions[depth] === condition) === side));
+  const [taken, others] = [true, false].map((side) =>
+    cases.filter(({ conditions }) => (conditions[depth] === condition) === side),
+  );
   const ifTrue = decisionTree(taken, depth + 1);
   if (others.length === 0) return ifTrue;
   const ifFalse = decisionTree(others, depth);
   if (isSame(ifTrue, ifFalse)) return ifTrue;
   const isComplement = others.every(({ conditions }) => conditions[depth] === not(condition));
   // Merged paths part on several conditions at once.
-  const test = isComplement ? condition : all(first.conditions.slice(depth).filter((own) => taken.every(({ conditions }) => conditions.includes(own))));
+  const test = isComplement
+    ? condition
+    : all(first.conditions.slice(depth).filter((own) => taken.every(({ conditions }) => conditions.includes(own))));
   return hasOp(test, 'not') ? { condition: not(test), ifTrue: ifFalse, ifFalse: ifTrue } : { condition: test, ifTrue, ifFalse };
 }
 
@@ -47,7 +74,9 @@ const withoutSharedFields = transformer((node, image) => {
   let difference = sub(image(node.args[0]) as Int, node.args[1] as Int);
   const weightOf = (atom: Int): bigint => linear(difference).coefficients[linear(difference).atoms.indexOf(atom as Node)] ?? 0n;
   for (const word of linear(difference).atoms) {
-    const fields = linear(difference).atoms.map(asField).filter(({ base, unit, span }) => base === word && (unit === 1n) !== (span === undefined));
+    const fields = linear(difference)
+      .atoms.map(asField)
+      .filter(({ base, unit, span }) => base === word && (unit === 1n) !== (span === undefined));
     if (word.op !== 'apply' || fields.length === 0) continue;
     const low = fields.find(({ unit }) => unit === 1n)?.span ?? 1n;
     const high = fields.find(({ span }) => span === undefined)?.unit ?? POW256;
@@ -64,7 +93,8 @@ function sumLines(cost: Int, text: (term: Term) => string): string[] {
   const lines = atoms.map((atom, i) => {
     const [weight, isNegative] = [magnitude(coefficients[i]), coefficients[i] < 0n];
     base = sub(base, mul(coefficients[i], atom));
-    if (!isIndicator(atom)) return `${isNegative ? '-' : '+'} ${weight === 1n && atom.op === 'ite' ? text(atom) : `${weight} * (${text(atom)})`}`;
+    if (!isIndicator(atom))
+      return `${isNegative ? '-' : '+'} ${weight === 1n && atom.op === 'ite' ? text(atom) : `${weight} * (${text(atom)})`}`;
     if (isNegative) base = add(base, coefficients[i]);
     return `+ (if ${text(isNegative ? not(atom.args[0] as Bool) : atom.args[0])} then ${weight} else 0)`;
   });
@@ -102,7 +132,9 @@ function measure(outline: Outline, context: SpecContext, settings: ProofSettings
   };
   const outcome = prove(claim, settings);
   if (outcome.verdict !== 'proved') return { outcome };
-  const lines = formulaLines(decisionTree(cases), (term) => print(term, { nameOf: (node, inner) => names.get(node) ?? nameOf(node, inner) }));
+  const lines = formulaLines(decisionTree(cases), (term) =>
+    print(term, { nameOf: (node, inner) => names.get(node) ?? nameOf(node, inner) }),
+  );
   return { outcome, formula: lines.length === 1 || lines[0].startsWith('#if') ? lines.join('\n') : `(${lines.join('\n ')})` };
 }
 
@@ -110,9 +142,19 @@ export function gasFormula(outline: Outline, context: SpecContext, settings: Pro
   const { behaviour } = outline;
   const { outcome, formula } = measure(outline, context, settings);
   if (formula === undefined) return outcome;
-  return catching((): Outcome => {
-    const cost = parseExpression({ path: `the gas of ${behaviour.name.name}`, text: formula });
-    const checked = prove(behaviourClaim(checkBehaviour({ ...behaviour, gas: { kind: 'exact', cost, span: cost.span } }, context), context), settings);
-    return checked.verdict === 'proved' ? { ...checked, gas: textOf(cost.span) } : checked;
-  }, () => ({ ...outcome, verdict: 'unknown', reason: `the cost depends on something that a spec cannot name, such as unknown code: ${formula}` }));
+  return catching(
+    (): Outcome => {
+      const cost = parseExpression({ path: `the gas of ${behaviour.name.name}`, text: formula });
+      const checked = prove(
+        behaviourClaim(checkBehaviour({ ...behaviour, gas: { kind: 'exact', cost, span: cost.span } }, context), context),
+        settings,
+      );
+      return checked.verdict === 'proved' ? { ...checked, gas: textOf(cost.span) } : checked;
+    },
+    () => ({
+      ...outcome,
+      verdict: 'unknown',
+      reason: `the cost depends on something that a spec cannot name, such as unknown code: ${formula}`,
+    }),
+  );
 }

@@ -1,7 +1,14 @@
 // `loop` sections: an invariant and a measure over the names of the source, for a loop that is named by its function.
 import { type Code, type Extension, InfeasiblePath, type Machine, type Path } from '../evm/index.ts';
 import {
-  type ClaimPath, type CodeLoop, type LoopGuesses, type LoopSummary, summarisedLoops, supposing, type SymbolicPath, TERMINATION,
+  type ClaimPath,
+  type CodeLoop,
+  type LoopGuesses,
+  type LoopSummary,
+  summarisedLoops,
+  supposing,
+  type SymbolicPath,
+  TERMINATION,
 } from '../prove/index.ts';
 import { typeStringOf } from '../solidity/ast.ts';
 import type { Bytecode, Contract } from '../solidity/contract.ts';
@@ -15,9 +22,7 @@ import { isList, isTuple, UINT256, type Value } from '../solidity/values.ts';
 import { describeLocation, InputError } from '../source/input-error.ts';
 import { locate, textOf } from '../source/span.ts';
 import { didYouMean } from '../source/suggest.ts';
-import {
-  add, and, type Bool, eq, ge, type Int, isNode, lt, mul, or, unsignedRange, variable,
-} from '../term/index.ts';
+import { add, and, type Bool, eq, ge, type Int, isNode, lt, mul, or, unsignedRange, variable } from '../term/index.ts';
 import { stateVocabulary } from './cells.ts';
 import type { SpecContext } from './context.ts';
 import { Evaluator } from './evaluate.ts';
@@ -41,19 +46,32 @@ type Home = Pick<NamedLoop, 'contract' | 'bytecode'>;
 
 function loopNamed({ owner, name: { name, span }, position }: LoopSyntax, homes: readonly Home[]): Home & { loop: SourceLoop } {
   const functions = homes.flatMap((home) => functionsOf(home.contract, home.bytecode).map((known) => ({ ...home, known })));
-  if (functions.length === 0) throw new InputError(`finding a loop takes the source map and the AST of ${homes[0].contract.name}, which are not at hand`, span);
-  const named = functions.filter(({ known, contract }) => known.name === name && (!owner || owner.name === known.owner || owner.name === contract.name));
+  if (functions.length === 0)
+    throw new InputError(
+      `finding a loop takes the source map and the AST of ${homes[0].contract.name}, which are not at hand`,
+      span,
+    );
+  const named = functions.filter(
+    ({ known, contract }) => known.name === name && (!owner || owner.name === known.owner || owner.name === contract.name),
+  );
   if (named.length === 0) {
-    const hint = didYouMean(name, functions.map(({ known }) => known.name));
+    const hint = didYouMean(
+      name,
+      functions.map(({ known }) => known.name),
+    );
     throw new InputError(`there is no function \`${owner ? `${owner.name}.` : ''}${name}\` in the code.${hint}`, span);
   }
   const all = named.map(({ known, ...home }) => loopsOf(known, home.contract, home.bytecode).map((loop) => ({ ...home, loop })));
   const compiled = all.filter((loops) => loops.some(({ loop }) => loop.copies.length > 0)).flat();
   const loops = compiled.filter(({ bytecode }) => bytecode === compiled[0].bytecode);
-  if (all.flat().length === 0) throw new InputError(`\`${name}\` has no loop; name the function in whose own text the loop stands`, span);
+  if (all.flat().length === 0)
+    throw new InputError(`\`${name}\` has no loop; name the function in whose own text the loop stands`, span);
   const chosen = position ? loops[Number(position.value) - 1] : loops.length === 1 ? loops[0] : undefined;
   if (loops.length === 0 || chosen?.loop.copies.length === 0) {
-    throw new InputError('this loop cannot be found in the code: nothing runs it, or the compiler has removed it or lost its place', span);
+    throw new InputError(
+      'this loop cannot be found in the code: nothing runs it, or the compiler has removed it or lost its place',
+      span,
+    );
   }
   if (chosen) return chosen;
   const places = loops.map(({ loop, contract }, i) => {
@@ -66,14 +84,21 @@ function loopNamed({ owner, name: { name, span }, position }: LoopSyntax, homes:
 /** Finds the loops of a behaviour's `loop` sections, in its own code or in that of an account that it declares. */
 export function namedLoops(behaviour: Behaviour, contract: Contract, isCreation: boolean, context: SpecContext): NamedLoop[] {
   if (behaviour.loops.length === 0) return [];
-  const declared = behaviour.declarations.flatMap(({ type }) => contractHeld(type) ?? []).map(({ name, span }) => context.findContract(name, span));
+  const declared = behaviour.declarations
+    .flatMap(({ type }) => contractHeld(type) ?? [])
+    .map(({ name, span }) => context.findContract(name, span));
   const others = [...new Set(declared)].filter((other) => other !== contract || isCreation);
-  const homes = [{ contract, bytecode: isCreation ? contract.creation! : contract.runtime }, ...others.map((other) => ({ contract: other, bytecode: other.runtime }))];
+  const homes = [
+    { contract, bytecode: isCreation ? contract.creation! : contract.runtime },
+    ...others.map((other) => ({ contract: other, bytecode: other.runtime })),
+  ];
   const loops = behaviour.loops.flatMap((syntax) => {
     const { loop, ...home } = loopNamed(syntax, homes);
     return loop.copies.map((copy) => ({ ...home, syntax, head: copy.head, variables: variablesAt(loop, copy, home.contract) }));
   });
-  const repeated = loops.find((loop, i) => loops.findIndex(({ bytecode, head }) => bytecode === loop.bytecode && head === loop.head) < i);
+  const repeated = loops.find(
+    (loop, i) => loops.findIndex(({ bytecode, head }) => bytecode === loop.bytecode && head === loop.head) < i,
+  );
   if (repeated) throw new InputError('this loop already has a section', repeated.syntax.span);
   return loops;
 }
@@ -94,18 +119,35 @@ function withinBounds(value: Value, path: Path): Value {
   return { ...value, at };
 }
 
-function localValue(name: string, { contract, variables, syntax }: NamedLoop, { frame, account, path }: Machine): Value | Reference {
+function localValue(
+  name: string,
+  { contract, variables, syntax }: NamedLoop,
+  { frame, account, path }: Machine,
+): Value | Reference {
   const { declaration, depth } = variables.get(name)!;
   if (depth === undefined) {
-    const why = isLegacyCode(contract) ? 'assembly may have moved it' : `${contract.name} was built via IR, which keeps no variable in a fixed place`;
-    throw new InputError(`\`${name}\` cannot be located on the stack: ${why}. Speak of storage and of arguments as \`ABI_name\`, or write a \`lemma\` act with \`pc\` and \`stack\``, syntax.span);
+    const why = isLegacyCode(contract)
+      ? 'assembly may have moved it'
+      : `${contract.name} was built via IR, which keeps no variable in a fixed place`;
+    throw new InputError(
+      `\`${name}\` cannot be located on the stack: ${why}. Speak of storage and of arguments as \`ABI_name\`, or write a \`lemma\` act with \`pc\` and \`stack\``,
+      syntax.span,
+    );
   }
   const words = Array.from({ length: stackWords(declaration) }, (_, i) => path.simplify(frame!.stack.at(i - 1 - depth) ?? 0n));
-  const type = (declaration.typeName ? declaredType(declaration, { node: (id) => contract.declaration(id), span: () => undefined }) : undefined) ?? UINT256;
+  const type =
+    (declaration.typeName
+      ? declaredType(declaration, { node: (id) => contract.declaration(id), span: () => undefined })
+      : undefined) ?? UINT256;
   if (declaration.storageLocation === 'calldata') return withinBounds(valueInCalldata(type, words, frame!, path), path);
-  const isStored = !isValueType(type) && (declaration.storageLocation === 'storage' || typeStringOf(declaration).includes(' storage'));
+  const isStored =
+    !isValueType(type) && (declaration.storageLocation === 'storage' || typeStringOf(declaration).includes(' storage'));
   if (!isStored) return withinBounds(valueInMemory(type, words[0], frame!, path), path);
-  return { kind: 'reference', place: { slot: words[0], offset: 0n, type, steps: [name] }, read: (place) => readPlace(place, account.storage, path) };
+  return {
+    kind: 'reference',
+    place: { slot: words[0], offset: 0n, type, steps: [name] },
+    read: (place) => readPlace(place, account.storage, path),
+  };
 }
 
 /** The state of a machine by name, and `memory(offset)` for a word of its memory. */
@@ -114,10 +156,19 @@ function stateOf(machine: Machine, { contract }: NamedLoop, pre: PreState): Voca
   const self = { ...pre.setting.self, address: account.address, contract, index: frame!.account };
   const memory: Vocabulary = {
     evaluate: (expression, evaluator) =>
-      (isCallOf(expression, 'memory') ? frame!.memory.load(evaluator.word(evaluator.int(expression.args[0]), expression.span), path) : undefined),
+      isCallOf(expression, 'memory')
+        ? frame!.memory.load(evaluator.word(evaluator.int(expression.args[0]), expression.span), path)
+        : undefined,
     names: () => ['memory'],
   };
-  return [memory, stateVocabulary(() => self, (name) => pre.partyNamed(name), () => world)];
+  return [
+    memory,
+    stateVocabulary(
+      () => self,
+      (name) => pre.partyNamed(name),
+      () => world,
+    ),
+  ];
 }
 
 /** Local variables shadow the spec's names, and `old(e)` is `e` as it was when the loop began. */
@@ -140,7 +191,10 @@ function evaluatorAt(loop: NamedLoop, before: PreState, entry: Machine, now: Mac
 
 /** Whether a list of measures has gone down: the first that differs has, from a value that was not negative. */
 function hasDecreased([before, ...laterBefore]: readonly Int[], [after, ...laterAfter]: readonly Int[]): Bool {
-  return before !== undefined && or(and(ge(before, 0n), lt(after, before)), and(eq(after, before), hasDecreased(laterBefore, laterAfter)));
+  return (
+    before !== undefined &&
+    or(and(ge(before, 0n), lt(after, before)), and(eq(after, before), hasDecreased(laterBefore, laterAfter)))
+  );
 }
 
 function summaryOf(loop: NamedLoop, pre: PreState): Required<Omit<LoopSummary, 'isDue'>> {
@@ -156,14 +210,17 @@ function summaryOf(loop: NamedLoop, pre: PreState): Required<Omit<LoopSummary, '
     progress({ entry, head }, now) {
       const path = now.path as ClaimPath;
       if (!measure) return path.relyOn(TERMINATION);
-      const [before, after] = [head, now].map((state) => measure.items.map((item) => evaluatorAt(loop, pre, entry, state).int(item)));
+      const [before, after] = [head, now].map((state) =>
+        measure.items.map((item) => evaluatorAt(loop, pre, entry, state).int(item)),
+      );
       const statement = `\`${measure.items.map((item) => textOf(item.span)).join(', ')}\` is not negative and goes down in each round`;
       return path.require({ holds: hasDecreased(before, after), statement, span: measure.span });
     },
     describe({ frame, path }) {
       for (const [name, { depth }] of loop.variables) {
         const word = depth === undefined ? 0n : (frame!.stack.at(-1 - depth) ?? 0n);
-        if (isNode(word) && word.symbol.name.startsWith('#loop')) (path as ClaimPath).name(word, pre.scope.has(name) ? `${name}'` : name);
+        if (isNode(word) && word.symbol.name.startsWith('#loop'))
+          (path as ClaimPath).name(word, pre.scope.has(name) ? `${name}'` : name);
       }
     },
   };
@@ -184,7 +241,9 @@ export function loopInvariants({ loops }: Outline, context: SpecContext, pre: Pr
 export function checkLoop(loop: NamedLoop, pre: PreState, machine: Machine): void {
   const deepest = Math.max(0, ...[...loop.variables.values()].map(({ depth = 0 }) => depth));
   // Any of them may be an offset into calldata, and one that may fall between arguments' words makes every read enormous.
-  machine.frame!.stack = Array.from({ length: deepest + 1 }, (_, i) => add(4n, mul(32n, variable(`#loop.${i}`, unsignedRange(250)))));
+  machine.frame!.stack = Array.from({ length: deepest + 1 }, (_, i) =>
+    add(4n, mul(32n, variable(`#loop.${i}`, unsignedRange(250)))),
+  );
   const { invariant, progress } = summaryOf(loop, pre);
   invariant(machine, machine);
   progress({ entry: machine, head: machine }, machine);

@@ -15,7 +15,11 @@ export function operandsOf(expression: Expression): readonly Expression[] {
     case 'conditional':
       return [expression.condition, expression.ifTrue, expression.ifFalse];
     case 'quantifier':
-      return [...expression.binders.flatMap((binder) => ('below' in binder ? [binder.below] : [])), ...(expression.filter ? [expression.filter] : []), expression.body];
+      return [
+        ...expression.binders.flatMap((binder) => ('below' in binder ? [binder.below] : [])),
+        ...(expression.filter ? [expression.filter] : []),
+        expression.body,
+      ];
     case 'tuple':
     case 'array':
     case 'juxtaposition':
@@ -26,7 +30,10 @@ export function operandsOf(expression: Expression): readonly Expression[] {
 }
 
 /** Every use of a name in the expressions, and in the definitions that they lead to. */
-export function namesIn(expressions: readonly (Expression | undefined)[], definitions: ReadonlyMap<string, Expression> = new Map()): string[] {
+export function namesIn(
+  expressions: readonly (Expression | undefined)[],
+  definitions: ReadonlyMap<string, Expression> = new Map(),
+): string[] {
   const names: string[] = [];
   const expanded = new Set<string>();
   const visit = (expression: Expression | undefined): void => {
@@ -42,7 +49,10 @@ export function namesIn(expressions: readonly (Expression | undefined)[], defini
 
 /** The variables that the quantifiers in an expression bind. */
 export function boundIn(expression: Expression): Identifier[] {
-  return [...(expression.kind === 'quantifier' ? expression.binders.map(({ variable }) => variable) : []), ...operandsOf(expression).flatMap(boundIn)];
+  return [
+    ...(expression.kind === 'quantifier' ? expression.binders.map(({ variable }) => variable) : []),
+    ...operandsOf(expression).flatMap(boundIn),
+  ];
 }
 
 /** The name that `a.b[c].d` starts with. */
@@ -57,8 +67,15 @@ export function dottedName(expression: Expression): string[] | undefined {
   return dottedName(expression.object)?.concat(expression.member.name);
 }
 
-export const isCallOf = (expression: Expression, name: string, arity = 1): expression is Expression & { kind: 'call'; callee: { kind: 'name' } } =>
-  expression.kind === 'call' && expression.callee.kind === 'name' && expression.callee.name === name && expression.args.length === arity;
+export const isCallOf = (
+  expression: Expression,
+  name: string,
+  arity = 1,
+): expression is Expression & { kind: 'call'; callee: { kind: 'name' } } =>
+  expression.kind === 'call' &&
+  expression.callee.kind === 'name' &&
+  expression.callee.name === name &&
+  expression.args.length === arity;
 
 /** The operands of `a : b : c`, or of a run of another operator. */
 export function chainOf(expression: Expression, operator: BinaryOperator): Expression[] {

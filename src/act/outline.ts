@@ -42,18 +42,28 @@ export interface Outline {
   readonly conditioned: ReadonlySet<string>;
 }
 
-export const ENVIRONMENT = new Set(Object.keys({
-  ...environmentNames(unknownEnvironment()),
-  ...messageNames({ address: ACCT_ID, caller: ACCT_ID, value: 0n, depth: CALL_DEPTH }, CALL_GAS),
-}));
+export const ENVIRONMENT = new Set(
+  Object.keys({
+    ...environmentNames(unknownEnvironment()),
+    ...messageNames({ address: ACCT_ID, caller: ACCT_ID, value: 0n, depth: CALL_DEPTH }, CALL_GAS),
+  }),
+);
 
 /** A new account starts empty, so there `total |-> supply` can only give the final value. As a premise it would narrow `supply` to 0. */
-function listedEntries({ storage }: Behaviour, isConstructor: boolean, isPattern: (before: Expression) => boolean): ListedEntry[] {
-  return storage.flatMap((block) => block.entries.map((entry): ListedEntry => {
-    const isOwn = !block.account || block.account.name === SELF;
-    const givesFinalValue = !entry.after && (block.creates || (isConstructor && isOwn && !isPattern(entry.before)));
-    return givesFinalValue ? { ...entry, before: { kind: 'wildcard', span: entry.span }, after: entry.before, block } : { ...entry, block };
-  }));
+function listedEntries(
+  { storage }: Behaviour,
+  isConstructor: boolean,
+  isPattern: (before: Expression) => boolean,
+): ListedEntry[] {
+  return storage.flatMap((block) =>
+    block.entries.map((entry): ListedEntry => {
+      const isOwn = !block.account || block.account.name === SELF;
+      const givesFinalValue = !entry.after && (block.creates || (isConstructor && isOwn && !isPattern(entry.before)));
+      return givesFinalValue
+        ? { ...entry, before: { kind: 'wildcard', span: entry.span }, after: entry.before, block }
+        : { ...entry, block };
+    }),
+  );
 }
 
 function refuseRepeats(names: readonly Identifier[], isTaken: (name: string) => boolean): void {
@@ -64,33 +74,65 @@ function refuseRepeats(names: readonly Identifier[], isTaken: (name: string) => 
 export function outlineOf(behaviour: Behaviour, context: SpecContext): Outline {
   const { declarations, balances, postconditions, returns, gas, emits } = behaviour;
   const contract = context.findContract(behaviour.contract.name, behaviour.contract.span);
-  const { entryPoint, fragment } = fragmentOf(behaviour, contract) ?? { entryPoint: entryPointOf(behaviour.interface!, contract) };
+  const { entryPoint, fragment } = fragmentOf(behaviour, contract) ?? {
+    entryPoint: entryPointOf(behaviour.interface!, contract),
+  };
   const stack = fragment?.stack;
   const definitions = new Map(behaviour.definitions.map(({ variable, value }) => [variable.name, value]));
   const types = new Map(declarations.map(({ variable, type }) => [variable.name, type]));
-  const isArgument = (name: string): boolean => entryPoint.inputs.some((input) => input.name === name || `ABI_${input.name}` === name);
+  const isArgument = (name: string): boolean =>
+    entryPoint.inputs.some((input) => input.name === name || `ABI_${input.name}` === name);
   if (!context.isKlab) {
     refuseRepeats(behaviour.interface?.parameters.flatMap(({ name }) => name ?? []) ?? [], (name) => ENVIRONMENT.has(name));
-    refuseRepeats(behaviour.definitions.map(({ variable }) => variable), (name) => isArgument(name) || ENVIRONMENT.has(name) || types.has(name));
-    refuseRepeats(declarations.map(({ variable }) => variable), () => false);
+    refuseRepeats(
+      behaviour.definitions.map(({ variable }) => variable),
+      (name) => isArgument(name) || ENVIRONMENT.has(name) || types.has(name),
+    );
+    refuseRepeats(
+      declarations.map(({ variable }) => variable),
+      () => false,
+    );
   }
-  const isConstant = (name: string): boolean => isBuiltInConstant(name) || name.startsWith('#') || isDefinedBy(context.vocabularies, name)
-    || (!context.isKlab && !types.has(name) && constantNamed(contract, [name]) !== undefined);
-  const isGiven = (name: string): boolean => isArgument(name) || ENVIRONMENT.has(name) || definitions.has(name) || isConstant(name);
+  const isConstant = (name: string): boolean =>
+    isBuiltInConstant(name) ||
+    name.startsWith('#') ||
+    isDefinedBy(context.vocabularies, name) ||
+    (!context.isKlab && !types.has(name) && constantNamed(contract, [name]) !== undefined);
+  const isGiven = (name: string): boolean =>
+    isArgument(name) || ENVIRONMENT.has(name) || definitions.has(name) || isConstant(name);
   const isVariable = (name: string): boolean => (context.isKlab || types.has(name)) && !isGiven(name);
-  const isPattern = (value: Expression): boolean => value.kind === 'wildcard' || (value.kind === 'name' && isVariable(value.name));
+  const isPattern = (value: Expression): boolean =>
+    value.kind === 'wildcard' || (value.kind === 'name' && isVariable(value.name));
 
   const entries = listedEntries(behaviour, entryPoint.kind === 'constructor', isPattern);
   const conditions = [...behaviour.assumptions, ...(behaviour.iff ?? []).map(({ expression }) => expression)];
   const rewrites = [...entries, ...balances];
-  const results = [...rewrites.map(({ after }) => after), ...(returns?.items ?? []), ...(stack?.after ?? []), gas?.kind === 'rewrite' ? gas.after : undefined];
+  const results = [
+    ...rewrites.map(({ after }) => after),
+    ...(returns?.items ?? []),
+    ...(stack?.after ?? []),
+    gas?.kind === 'rewrite' ? gas.after : undefined,
+  ];
   const effects = [
-    ...results, ...postconditions, ...(emits?.events ?? []), behaviour.returnsRaw, gas?.kind === 'rewrite' ? undefined : gas?.cost,
+    ...results,
+    ...postconditions,
+    ...(emits?.events ?? []),
+    behaviour.returnsRaw,
+    gas?.kind === 'rewrite' ? undefined : gas?.cost,
     ...behaviour.reverts.flatMap(({ reason, condition }) => [reason, condition]),
   ];
   // `V.total` reads the declared account, whatever a quantifier around it calls V.
-  const quantified = [...conditions, ...effects, ...definitions.values(), ...rewrites.map(({ before }) => before), ...entries.map(({ key }) => key)];
-  const binders = [...quantified.flatMap((part) => (part ? boundIn(part) : [])), ...entries.flatMap((entry) => entry.binders.map(({ variable }) => variable))];
+  const quantified = [
+    ...conditions,
+    ...effects,
+    ...definitions.values(),
+    ...rewrites.map(({ before }) => before),
+    ...entries.map(({ key }) => key),
+  ];
+  const binders = [
+    ...quantified.flatMap((part) => (part ? boundIn(part) : [])),
+    ...entries.flatMap((entry) => entry.binders.map(({ variable }) => variable)),
+  ];
   for (const variable of binders) refuseRepeats([variable], (name) => contractHeld(types.get(name)) !== undefined);
 
   const conditioned = new Set(namesIn(conditions, definitions));

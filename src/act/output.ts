@@ -29,15 +29,22 @@ function flattened(type: AbiType): AbiType[] {
 
 function shownData(types: readonly Parameter[], data: Bytes, path: Path): string {
   const values = decode(tupleType(types), data, path) as Tuple;
-  const lengthOf = (value: Value): bigint => (typeof value === 'object' && 'length' in value ? (path.simplify(value.length) as bigint) : 0n);
+  const lengthOf = (value: Value): bigint =>
+    typeof value === 'object' && 'length' in value ? (path.simplify(value.length) as bigint) : 0n;
   const isShort = lengthOf(data) < MAX_DECODED_BYTES && values.items.every((item) => lengthOf(item) < MAX_DECODED_ITEMS);
   const isWellFormed = isShort && types.length > 0 && path.holds(encode(tupleType(types), values, path).equals(data, path));
   return isWellFormed ? formatValue(values, tupleType(types), path).slice(1, -1) : formatValue(data, undefined, path);
 }
 
 /** How a call ended, for people. */
-export function describeOutcome({ status, output }: Return, outputs: readonly Parameter[], contracts: readonly Contract[], path: Path): string {
-  if (status === 'success') return path.simplify(output.length) === 0n ? 'succeeds' : `returns ${shownData(outputs, output, path)}`;
+export function describeOutcome(
+  { status, output }: Return,
+  outputs: readonly Parameter[],
+  contracts: readonly Contract[],
+  path: Path,
+): string {
+  if (status === 'success')
+    return path.simplify(output.length) === 0n ? 'succeeds' : `returns ${shownData(outputs, output, path)}`;
   if (status !== 'revert') return `fails: ${status}`;
   if (path.simplify(output.length) === 0n) return 'reverts';
   const selector = (path.simplify(output.load(0n, path)) as bigint) >> 224n;
@@ -50,7 +57,14 @@ export function describeOutcome({ status, output }: Return, outputs: readonly Pa
 type Explain = (trace: readonly TraceStep[]) => Explanation;
 
 /** Binds the new names among the items, and gives the check that the data is the encoding of them all. */
-function expectEncoded(post: PostState, items: readonly Expression[], types: readonly Parameter[], data: Bytes, span: Span, explain: Explain): () => void {
+function expectEncoded(
+  post: PostState,
+  items: readonly Expression[],
+  types: readonly Parameter[],
+  data: Bytes,
+  span: Span,
+  explain: Explain,
+): () => void {
   const { path } = post;
   const type = tupleType(types);
   let decoded: Tuple | undefined;
@@ -67,34 +81,63 @@ function expectEncoded(post: PostState, items: readonly Expression[], types: rea
       holds: and(...equations, ...fitting.filter((_, i) => !isNumber(i)), encoded.equals(data, path)),
       statement: textOf(span).replace(/\s+/g, ' '),
       span,
-      explain: (trace) => ({ expected: formatValue(tupleOf(values), type, path).slice(1, -1) || 'nothing', actual: shownData(types, data, path), ...explain(trace) }),
+      explain: (trace) => ({
+        expected: formatValue(tupleOf(values), type, path).slice(1, -1) || 'nothing',
+        actual: shownData(types, data, path),
+        ...explain(trace),
+      }),
     });
   };
 }
 
 export function returnTypes(post: PostState, count: number): Parameter[] {
   const declared = post.pre.outline.entryPoint.abi?.outputs.map(({ type }) => type) ?? [];
-  const types = [declared, declared.flatMap(flattened)].find(({ length }) => length === count) ?? Array.from({ length: count }, () => UINT256);
+  const types =
+    [declared, declared.flatMap(flattened)].find(({ length }) => length === count) ??
+    Array.from({ length: count }, () => UINT256);
   // klab's items are words.
-  return types.map((type) => ({ name: '', type: post.context.isKlab && type.kind !== 'int' && isValueType(type) ? UINT256 : type }));
+  return types.map((type) => ({
+    name: '',
+    type: post.context.isKlab && type.kind !== 'int' && isValueType(type) ? UINT256 : type,
+  }));
 }
 
 /** Binds the names under `returns`, and gives the check of the output. */
 export function expectOutput(post: PostState, output: Bytes): () => void {
-  const { behaviour: { returns, returnsRaw, span }, entryPoint } = post.pre.outline;
+  const {
+    behaviour: { returns, returnsRaw, span },
+    entryPoint,
+  } = post.pre.outline;
   const explain: Explain = (trace) => ({ source: post.context.sources.lastSource(trace) });
-  if (returnsRaw) return () => post.requireEqual(post.evaluate((own) => own.bytes(returnsRaw)), output, returnsRaw.span, { explain });
+  if (returnsRaw)
+    return () =>
+      post.requireEqual(
+        post.evaluate((own) => own.bytes(returnsRaw)),
+        output,
+        returnsRaw.span,
+        { explain },
+      );
   if (returns) return expectEncoded(post, returns.items, returnTypes(post, returns.items.length), output, returns.span, explain);
-  return () => post.path.require({
-    holds: entryPoint.kind === 'constructor' || eq(output.length, 0n),
-    statement: 'with no `returns`, the call returns nothing',
-    span,
-    explain: (trace) => ({ expected: 'nothing', actual: shownData(entryPoint.abi?.outputs ?? [], output, post.path), ...explain(trace) }),
-  });
+  return () =>
+    post.path.require({
+      holds: entryPoint.kind === 'constructor' || eq(output.length, 0n),
+      statement: 'with no `returns`, the call returns nothing',
+      span,
+      explain: (trace) => ({
+        expected: 'nothing',
+        actual: shownData(entryPoint.abi?.outputs ?? [], output, post.path),
+        ...explain(trace),
+      }),
+    });
 }
 
 /** An event or error by name and number of arguments, from the contract itself if it declares one. */
-function declared<T extends AbiEntry>(what: string, name: string, use: Expression & { kind: 'call' }, groups: readonly (readonly T[])[]): T {
+function declared<T extends AbiEntry>(
+  what: string,
+  name: string,
+  use: Expression & { kind: 'call' },
+  groups: readonly (readonly T[])[],
+): T {
   for (const group of groups) {
     const fitting = group.filter((entry) => entry.name === name && entry.inputs.length === use.args.length);
     const signatures = [...new Set(fitting.map(({ signature }) => signature))];
@@ -102,7 +145,12 @@ function declared<T extends AbiEntry>(what: string, name: string, use: Expressio
     if (fitting.length > 0) return fitting[0];
   }
   const namesake = groups.flat().find((entry) => entry.name === name);
-  const problem = namesake ? `the ${what} is ${namesake.signature}` : `there is no ${what} \`${name}\`.${didYouMean(name, groups.flat().map((entry) => entry.name))}`;
+  const problem = namesake
+    ? `the ${what} is ${namesake.signature}`
+    : `there is no ${what} \`${name}\`.${didYouMean(
+        name,
+        groups.flat().map((entry) => entry.name),
+      )}`;
   throw new InputError(problem, use.span);
 }
 
@@ -117,7 +165,8 @@ function indexedData(type: AbiType, value: Value, path: Path, span: Span): Bytes
   if (type.kind === 'bytes' || type.kind === 'string') return value as Bytes;
   const encoded = encode(type, value, path);
   if (staticWords(type) !== undefined) return encoded;
-  if (type.kind !== 'array' || staticWords(type.element) === undefined) throw new InputError('an indexed argument with dynamic parts can only be `_`', span);
+  if (type.kind !== 'array' || staticWords(type.element) === undefined)
+    throw new InputError('an indexed argument with dynamic parts can only be `_`', span);
   return encoded.slice(32n, sub(encoded.length, 32n), path);
 }
 
@@ -127,7 +176,10 @@ function eventOf(post: PostState, expression: Expression): { event: AbiEvent; ad
   const account = callee.kind === 'member' && callee.object.kind === 'name' ? callee.object : undefined;
   const { contract, address } = post.pre.partyOf(account);
   const name = callee.kind === 'member' ? callee.member.name : textOf(callee.span);
-  const event = declared('event', name, use, [contract?.abi.events ?? [], post.context.contracts.flatMap(({ abi }) => abi.events)]);
+  const event = declared('event', name, use, [
+    contract?.abi.events ?? [],
+    post.context.contracts.flatMap(({ abi }) => abi.events),
+  ]);
   return { event, address, args: use.args };
 }
 
@@ -135,27 +187,47 @@ function requireLog(post: PostState, expression: Expression, log: Log, explain: 
   const { path } = post;
   const { span } = expression;
   const { event, address, args } = eventOf(post, expression);
-  const positions = (isIndexed: boolean): number[] => event.inputs.flatMap((input, i) => ((input.indexed ?? false) === isIndexed ? [i] : []));
+  const positions = (isIndexed: boolean): number[] =>
+    event.inputs.flatMap((input, i) => ((input.indexed ?? false) === isIndexed ? [i] : []));
   const first = event.topic === undefined ? 0 : 1;
   path.require({
-    holds: log.topics.length === first + positions(true).length && and(eq(log.address, address), event.topic === undefined || eq(log.topics[0], event.topic)),
+    holds:
+      log.topics.length === first + positions(true).length &&
+      and(eq(log.address, address), event.topic === undefined || eq(log.topics[0], event.topic)),
     statement: textOf(span),
     span,
-    explain: (trace) => ({ expected: `${event.name} from ${formatValue(address, ADDRESS, path)}`, actual: describeLog(post, log), ...explain(trace) }),
+    explain: (trace) => ({
+      expected: `${event.name} from ${formatValue(address, ADDRESS, path)}`,
+      actual: describeLog(post, log),
+      ...explain(trace),
+    }),
   });
   positions(true).forEach((position, i) => {
     const [input, arg, topic] = [event.inputs[position], args[position], Bytes.ofInt(log.topics[first + i] ?? 0n)];
     if (isValueType(input.type)) return expectEncoded(post, [arg], [input], topic, span, explain)();
     if (arg.kind === 'wildcard') return;
     const value = post.evaluate((own) => own.value(arg));
-    path.require({ holds: post.evaluator.located(arg.span, () => fits(input.type, value, path)), statement: `${textOf(arg.span)} fits its type`, span });
+    path.require({
+      holds: post.evaluator.located(arg.span, () => fits(input.type, value, path)),
+      statement: `${textOf(arg.span)} fits its type`,
+      span,
+    });
     post.requireEqual(indexedData(input.type, value, path, arg.span).hash(path), topic.load(0n, path), span, { explain });
   });
-  expectEncoded(post, positions(false).map((i) => args[i]), positions(false).map((i) => event.inputs[i]), log.data, span, explain)();
+  expectEncoded(
+    post,
+    positions(false).map((i) => args[i]),
+    positions(false).map((i) => event.inputs[i]),
+    log.data,
+    span,
+    explain,
+  )();
 }
 
 function describeLog({ context, path }: PostState, { topics, address }: Log): string {
-  const event = context.contracts.flatMap(({ abi }) => abi.events).find(({ topic }) => topics.length > 0 && topic === path.simplify(topics[0]));
+  const event = context.contracts
+    .flatMap(({ abi }) => abi.events)
+    .find(({ topic }) => topics.length > 0 && topic === path.simplify(topics[0]));
   return `${event?.name ?? 'a log'} from ${formatValue(address, ADDRESS, path)}`;
 }
 
@@ -204,14 +276,22 @@ function requireReason(post: PostState, reason: Expression, outcome: Return): vo
     actual: describeOutcome(outcome, [], context.contracts, path),
     source: context.sources.lastSource(trace),
   });
-  const require = (holds: Bool): void => path.require({ holds, statement: `the call reverts with ${textOf(reason.span)}`, span: reason.span, explain });
+  const require = (holds: Bool): void =>
+    path.require({ holds, statement: `the call reverts with ${textOf(reason.span)}`, span: reason.span, explain });
   const { output } = outcome;
   require(outcome.status === 'revert');
   if (isNothing(reason)) return require(eq(output.length, 0n));
   const callee = { kind: 'name', name: 'Error', span: reason.span } as const;
-  const use = asCall(reason.kind === 'string' ? { kind: 'call', callee, args: [reason], span: reason.span } : reason, '`Error("text")`, `Panic(0x11)` or `Custom(a, b)`');
+  const use = asCall(
+    reason.kind === 'string' ? { kind: 'call', callee, args: [reason], span: reason.span } : reason,
+    '`Error("text")`, `Panic(0x11)` or `Custom(a, b)`',
+  );
   const name = use.callee.kind === 'name' ? use.callee.name : '';
-  const error = declared('error', name, use, [pre.outline.contract.abi.errors, BUILT_IN_ERRORS, context.contracts.flatMap(({ abi }) => abi.errors)]);
+  const error = declared('error', name, use, [
+    pre.outline.contract.abi.errors,
+    BUILT_IN_ERRORS,
+    context.contracts.flatMap(({ abi }) => abi.errors),
+  ]);
   require(and(ge(output.length, 4n), output.slice(0n, 4n, path).equals(Bytes.ofInt(error.selector, 4), path)));
   expectEncoded(post, use.args, error.inputs, output.slice(4n, sub(output.length, 4n), path), reason.span, explain)();
 }

@@ -28,7 +28,8 @@ const MAX_TRIED_KEYS = 4096n;
 
 /** Whether a key uses the name only as a whole index, so that a slot tells its value. */
 function isPlainIn(key: Expression, name: string): boolean {
-  if (key.kind === 'index') return isPlainIn(key.object, name) && (key.index.kind === 'name' || !namesIn([key.index]).includes(name));
+  if (key.kind === 'index')
+    return isPlainIn(key.object, name) && (key.index.kind === 'name' || !namesIn([key.index]).includes(name));
   return key.kind !== 'member' || isPlainIn(key.object, name);
 }
 
@@ -71,14 +72,22 @@ export class PostState {
     const [value, type] = [actual(), this.pre.declaredType(expression.name)];
     this.scope.bind(expression.name, value, [], actualType ?? type);
     const { name, span } = expression;
-    if (type) this.path.require({ holds: this.evaluator.located(span, () => fits(type, value, this.path)), statement: `${name} fits its type`, span });
+    if (type)
+      this.path.require({
+        holds: this.evaluator.located(span, () => fits(type, value, this.path)),
+        statement: `${name} fits its type`,
+        span,
+      });
     return true;
   }
 
   requireEqual(expected: Value, actual: Value, span: Span, shown: Comparison): void {
     const { path } = this;
     path.require({
-      holds: implies(shown.guard ?? true, this.evaluator.located(span, () => areEqual(actual, expected, path))),
+      holds: implies(
+        shown.guard ?? true,
+        this.evaluator.located(span, () => areEqual(actual, expected, path)),
+      ),
       statement: textOf(span).replace(/\s*\\?\s+/g, ' '),
       span,
       explain: (trace) => {
@@ -104,14 +113,19 @@ export class PostState {
   /** A scope in which each binder of a line is one arbitrary value, or with no label a pattern, and the condition that these are in range. */
   private anyKeys(binders: readonly Binder[], label: string | undefined, outer: Scope): { scope: Scope; guard: Bool } {
     const scope = new Scope(outer);
-    const guard = and(...binders.map((binder) => {
-      const range = 'below' in binder ? undefined : rangeOf(valueTypeNamed(binder.type));
-      const key = label === undefined ? placeholder(range ?? { lo: 0n, hi: HASH_GAP - 1n }) : variable(`${binder.variable.name}${label}`, range);
-      const isInRange = this.inDomain(binder, key, scope);
-      this.path.name(key, binder.variable.name);
-      bindKey(scope, binder, key);
-      return isInRange;
-    }));
+    const guard = and(
+      ...binders.map((binder) => {
+        const range = 'below' in binder ? undefined : rangeOf(valueTypeNamed(binder.type));
+        const key =
+          label === undefined
+            ? placeholder(range ?? { lo: 0n, hi: HASH_GAP - 1n })
+            : variable(`${binder.variable.name}${label}`, range);
+        const isInRange = this.inDomain(binder, key, scope);
+        this.path.name(key, binder.variable.name);
+        bindKey(scope, binder, key);
+        return isInRange;
+      }),
+    );
     return { scope, guard };
   }
 
@@ -125,8 +139,14 @@ export class PostState {
     const { definitions } = this.pre.outline;
     const bound = [...binders.map(({ variable: own }) => own), ...(before.kind === 'name' ? [before] : [])];
     const used = namesIn([key, after]).flatMap((name) => namesIn([definitions.get(name)], definitions));
-    const captured = bound.find(({ name }) => definitions.has(name) || (used.includes(name) && this.scope.names().includes(name)));
-    if (captured) throw new InputError(`\`${captured.name}\` has another meaning in this spec, which a \`where\` line uses; choose another name here`, captured.span);
+    const captured = bound.find(
+      ({ name }) => definitions.has(name) || (used.includes(name) && this.scope.names().includes(name)),
+    );
+    if (captured)
+      throw new InputError(
+        `\`${captured.name}\` has another meaning in this spec, which a \`where\` line uses; choose another name here`,
+        captured.span,
+      );
   }
 
   private requireRewrite(rewrite: Rewrite, position: number): void {
@@ -134,25 +154,43 @@ export class PostState {
     const { before, after, span } = rewrite;
     const entry = 'block' in rewrite ? (rewrite as ListedEntry) : undefined;
     const isQuantified = entry !== undefined && entry.binders.length > 0;
-    const { scope, guard: isKey } = isQuantified ? this.anyKeys(entry.binders, ` #${position}`, this.scope) : { scope: this.scope, guard: true };
+    const { scope, guard: isKey } = isQuantified
+      ? this.anyKeys(entry.binders, ` #${position}`, this.scope)
+      : { scope: this.scope, guard: true };
     const place = entry && this.defined(pre.cellOf(entry, isQuantified ? scope : undefined), isKey).place;
     const guard = and(isKey, !isQuantified || isInItsArray(place!));
-    const valueIn = (world: World): Value => this.defined(pre.valueIn(() => world, rewrite, path, isQuantified ? scope : undefined), guard);
+    const valueIn = (world: World): Value =>
+      this.defined(
+        pre.valueIn(() => world, rewrite, path, isQuantified ? scope : undefined),
+        guard,
+      );
     if (isQuantified) {
       this.refuseCapture(entry);
-      if (before.kind === 'name' && !pre.outline.isGiven(before.name)) scope.bind(before.name, valueIn(pre.world), [], place?.type);
-      else if (before.kind !== 'wildcard') throw new InputError('for many keys at once, the value before is a new name or `_`; put conditions on it under `if`', before.span);
-      if (after && pre.outline.finals.has(after)) throw new InputError('for many keys at once, the value after is an expression or `_`', after.span);
+      if (before.kind === 'name' && !pre.outline.isGiven(before.name))
+        scope.bind(before.name, valueIn(pre.world), [], place?.type);
+      else if (before.kind !== 'wildcard')
+        throw new InputError(
+          'for many keys at once, the value before is a new name or `_`; put conditions on it under `if`',
+          before.span,
+        );
+      if (after && pre.outline.finals.has(after))
+        throw new InputError('for many keys at once, the value after is an expression or `_`', after.span);
       bindDefinitions(scope, pre.outline.definitions, this.evaluator);
     }
     if (after && (after.kind === 'wildcard' || pre.outline.finals.has(after))) return;
-    const expected = after ? this.defined(this.evaluator.isolated((own) => own.valueAs(place?.type, after), scope), guard) : valueIn(pre.world);
+    const expected = after
+      ? this.defined(
+          this.evaluator.isolated((own) => own.valueAs(place?.type, after), scope),
+          guard,
+        )
+      : valueIn(pre.world);
     this.requireEqual(expected, valueIn(this.world), span, {
       guard,
       type: place && (isValueType(place.type) || place.type.kind === 'string') ? place.type : undefined,
       explain: (trace) => ({
         subject: place && describePlace(place, (key, type) => formatValue(key, type, path)),
-        source: (place && this.context.sources.lastSource(trace, writesTo(place.slot, path))) ?? this.context.sources.lastSource(trace),
+        source:
+          (place && this.context.sources.lastSource(trace, writesTo(place.slot, path))) ?? this.context.sources.lastSource(trace),
       }),
     });
   }
@@ -173,10 +211,18 @@ export class PostState {
     const probe = this.anyKeys([binder, ...inner], undefined, outer).scope;
     const index = probe.lookUp(binder.variable.name)!.value as Int;
     const { place, party } = this.pre.cellOf(entry, probe).value;
-    const places = placesAt(party.contract?.storage ?? [], slot, this.path).filter(({ steps }) => steps[0] === rootName(entry.key));
-    const found = isNode(index) ? [...keysMatching(place.slot, slot, index, isValueType(place.type) ? 256 / place.type.bits : 1), ...keysInLayout(place, places, index)] : [];
+    const places = placesAt(party.contract?.storage ?? [], slot, this.path).filter(
+      ({ steps }) => steps[0] === rootName(entry.key),
+    );
+    const found = isNode(index)
+      ? [
+          ...keysMatching(place.slot, slot, index, isValueType(place.type) ? 256 / place.type.bits : 1),
+          ...keysInLayout(place, places, index),
+        ]
+      : [];
     // A key that is missed fails a proof, but would let a replay blame a slot that is listed.
-    if (this.path.isReplay && places.length > 0 && !isPlainIn(entry.key, binder.variable.name)) found.push(...this.everyKey(binder, outer));
+    if (this.path.isReplay && places.length > 0 && !isPlainIn(entry.key, binder.variable.name))
+      found.push(...this.everyKey(binder, outer));
     return [...new Set(found)].flatMap((key) => {
       const instances = this.instancesAt(entry, slot, inner, new Scope(outer).bind(binder.variable.name, key));
       return instances.map((instance) => ({ ...instance, applies: and(instance.applies, this.inDomain(binder, key, outer)) }));
@@ -186,9 +232,15 @@ export class PostState {
   private changingEntries(party: Party): ListedEntry[] {
     return this.pre.outline.entries.filter((entry) => {
       if (!entry.after) return false;
-      const { value: cell } = this.pre.cellOf(entry, entry.binders.length > 0 ? this.anyKeys(entry.binders, undefined, this.pre.scope).scope : undefined);
+      const { value: cell } = this.pre.cellOf(
+        entry,
+        entry.binders.length > 0 ? this.anyKeys(entry.binders, undefined, this.pre.scope).scope : undefined,
+      );
       if (!isValueType(cell.place.type) && cell.place.type.kind !== 'bytes' && cell.place.type.kind !== 'string') {
-        throw new InputError('list the members or elements that change, each on a line of its own or with `forall`', entry.key.span);
+        throw new InputError(
+          'list the members or elements that change, each on a line of its own or with `forall`',
+          entry.key.span,
+        );
       }
       return cell.party.index === party.index && cell.space === 'storage';
     });
@@ -196,7 +248,10 @@ export class PostState {
 
   private requireDeployed({ contract, index, name }: Party, scene: Scene, span: Span): void {
     const { code } = this.world.accounts[index];
-    const linking = { ...scene.linking(name), immutable: ({ offsets }: { offsets: readonly number[] }) => code.bytes.load(BigInt(offsets[0]), this.path) };
+    const linking = {
+      ...scene.linking(name),
+      immutable: ({ offsets }: { offsets: readonly number[] }) => code.bytes.load(BigInt(offsets[0]), this.path),
+    };
     const holds = code.bytes.equals(linkedBytes(contract!, contract!.runtime, linking), this.path);
     this.path.require({ holds, statement: `${name} holds the code of ${contract!.name}`, span });
   }
@@ -208,9 +263,14 @@ export class PostState {
     const check: FrameCheck = { before: pre.world, after: world, path, span: behaviour.span, sources: this.context.sources };
     for (const party of scene.parties.filter(({ contract }) => contract)) {
       const entries = this.changingEntries(party);
-      path.require({ holds: !world.accounts[party.index].isDestroyed, statement: `${party.name} is not destroyed`, span: behaviour.span });
+      path.require({
+        holds: !world.accounts[party.index].isDestroyed,
+        statement: `${party.name} is not destroyed`,
+        span: behaviour.span,
+      });
       if (pre.world.accounts[party.index].code.isEmpty) this.requireDeployed(party, scene, behaviour.span);
-      for (const obligation of storageFrame(party, (slot) => entries.flatMap((entry) => this.instancesAt(entry, slot)), check)) path.require(obligation);
+      for (const obligation of storageFrame(party, (slot) => entries.flatMap((entry) => this.instancesAt(entry, slot)), check))
+        path.require(obligation);
     }
     const changing = behaviour.balances.filter(({ after }) => after).map(({ account }) => pre.addressOf(account));
     for (const obligation of balanceFrame(changing, check)) path.require(obligation);
@@ -233,5 +293,9 @@ export class PostState {
 export function valuesIn(expression: Expression, scope: Scope, path: ClaimPath): string | undefined {
   const evaluator = new Evaluator(scope, path);
   const names = [...new Set(namesIn([expression]))].filter((name) => scope.has(name));
-  return names.map((name) => `${name} = ${formatValue(evaluator.value({ kind: 'name', name, span: expression.span }), undefined, path)}`).join(', ') || undefined;
+  return (
+    names
+      .map((name) => `${name} = ${formatValue(evaluator.value({ kind: 'name', name, span: expression.span }), undefined, path)}`)
+      .join(', ') || undefined
+  );
 }

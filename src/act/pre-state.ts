@@ -36,7 +36,12 @@ export interface Setting {
 export const isDefined = (checks: readonly Definedness[]): Bool => all(checks.map(({ holds }) => holds));
 
 export function definedness(checks: readonly Definedness[]): Obligation[] {
-  return checks.map(({ holds, problem, span }) => ({ holds, span, statement: `\`${textOf(span)}\` ${problem}`, isDefinedness: true }));
+  return checks.map(({ holds, problem, span }) => ({
+    holds,
+    span,
+    statement: `\`${textOf(span)}\` ${problem}`,
+    isDefinedness: true,
+  }));
 }
 
 /** Lines that must all hold have a meaning if each has one, or if one that has is false. */
@@ -46,7 +51,8 @@ export function linesDefined(lines: readonly Line[]): Obligation[] {
 }
 
 /** klab gives no range to any other type, not even to `uint`. */
-const isKnownToKlab = (type: TypeName): boolean => type.kind === 'named' && /\d$|^(address|bool)$/.test(type.name) && parseValueType(type.name) !== undefined;
+const isKnownToKlab = (type: TypeName): boolean =>
+  type.kind === 'named' && /\d$|^(address|bool)$/.test(type.name) && parseValueType(type.name) !== undefined;
 
 export class PreState {
   readonly scope: Scope;
@@ -61,7 +67,11 @@ export class PreState {
     private readonly context: SpecContext,
     readonly setting: Setting,
   ) {
-    const state = stateVocabulary(() => setting.self, (name) => this.partyNamed(name), () => this.world);
+    const state = stateVocabulary(
+      () => setting.self,
+      (name) => this.partyNamed(name),
+      () => this.world,
+    );
     this.scope = new Scope(setting.given, [state, ...context.vocabularies]);
     this.evaluator = new Evaluator(this.scope, setting.path);
     this.declareNames();
@@ -94,8 +104,11 @@ export class PreState {
       return { value: type ? unknownValue(type, name) : variable(name), checks: [], type };
     };
     const finals = new Set([...outline.finals].map((final) => textOf(final.span)));
-    const undeclared = this.context.isKlab ? [...outline.mentioned].filter((name) => /^[A-Z]/.test(name) && !isDefinedBy(this.context.vocabularies, name)) : [];
-    for (const name of [...outline.types.keys(), ...undeclared]) if (!scope.has(name) && !finals.has(name)) scope.defer(name, () => free(name));
+    const undeclared = this.context.isKlab
+      ? [...outline.mentioned].filter((name) => /^[A-Z]/.test(name) && !isDefinedBy(this.context.vocabularies, name))
+      : [];
+    for (const name of [...outline.types.keys(), ...undeclared])
+      if (!scope.has(name) && !finals.has(name)) scope.defer(name, () => free(name));
     bindDefinitions(scope, outline.definitions, this.evaluator);
     for (const rewrite of [...outline.entries.filter(({ binders }) => binders.length === 0), ...outline.behaviour.balances]) {
       const { before } = rewrite;
@@ -121,7 +134,8 @@ export class PreState {
     if (type?.kind !== 'named' || !type.holds || (this.context.isKlab && !block)) return undefined;
     if (!this.parties.has(name)) {
       const contract = type.holds.name === 'EOA' ? undefined : this.context.findContract(type.holds.name, type.holds.span);
-      if (contract?.runtime.bytes.length === 0) throw new InputError(`${contract.name} has no code; name a contract that can be deployed`, type.holds.span);
+      if (contract?.runtime.bytes.length === 0)
+        throw new InputError(`${contract.name} has no code; name a contract that can be deployed`, type.holds.span);
       const address = this.evaluator.isolated((own) => own.int({ kind: 'name', name, span: type.span })).value;
       this.setting.path.assume(inRange(address, rangeOf(valueTypeNamed(type))));
       if (!this.parties.has(name)) this.parties.set(name, this.setting.accounts.party(name, address, contract, block?.creates));
@@ -131,12 +145,17 @@ export class PreState {
 
   partyOf(account: Identifier | undefined): Party {
     const party = account ? this.partyNamed(account.name) : this.setting.self;
-    if (!party) throw new InputError(`say which code \`${account!.name}\` holds, under \`for all\`: \`${account!.name} : address SomeContract\``, account!.span);
+    if (!party)
+      throw new InputError(
+        `say which code \`${account!.name}\` holds, under \`for all\`: \`${account!.name} : address SomeContract\``,
+        account!.span,
+      );
     return party;
   }
 
   cellOf(entry: ListedEntry, scope = this.scope): Defined<Cell> {
-    const compute = (): Defined<Cell> => this.evaluator.isolated((own) => keyCell(entry.key, this.partyOf(entry.block.account), () => this.world, own), scope);
+    const compute = (): Defined<Cell> =>
+      this.evaluator.isolated((own) => keyCell(entry.key, this.partyOf(entry.block.account), () => this.world, own), scope);
     if (scope !== this.scope) return compute();
     if (!this.cells.has(entry)) this.cells.set(entry, compute());
     return this.cells.get(entry)!;
@@ -175,13 +194,22 @@ export class PreState {
     const { path } = this.setting;
     const value = bound.value as Value;
     const isNoPrecompile = this.context.isKlab && type.kind === 'address' ? not(inRange(value as Int, { lo: 1n, hi: 9n })) : true;
-    return [this.line(span, () => and(isValueType(type) || !isTerm(value) ? fits(type, value, path) : false, isNoPrecompile), `${name} : ${textOf(span)}`)];
+    return [
+      this.line(
+        span,
+        () => and(isValueType(type) || !isTerm(value) ? fits(type, value, path) : false, isNoPrecompile),
+        `${name} : ${textOf(span)}`,
+      ),
+    ];
   }
 
   /** A key needs a meaning only where the call succeeds, and elsewhere one without it assumes nothing. A `failure` has no such place. */
   private equation(read: Defined<Value>, before: Expression, evaluator: Evaluator): Bool {
     const value = this.outline.behaviour.kind === 'failure' && !this.context.isKlab ? evaluator.use(read) : read.value;
-    return implies(this.context.isKlab || isDefined(read.checks), areEqual(value, evaluator.valueAs(read.type, before), this.setting.path));
+    return implies(
+      this.context.isKlab || isDefined(read.checks),
+      areEqual(value, evaluator.valueAs(read.type, before), this.setting.path),
+    );
   }
 
   /** The types, the left sides of storage and balances, and the `if` lines. */
@@ -191,7 +219,11 @@ export class PreState {
     const reads = new Map(rewrites.map((rewrite) => [rewrite, this.initialValue(rewrite)]));
     for (const name of this.patterns.keys()) this.scope.lookUp(name);
     const equations = rewrites
-      .filter((rewrite) => rewrite.before.kind !== 'wildcard' && !(rewrite.before.kind === 'name' && this.patterns.get(rewrite.before.name) === rewrite))
+      .filter(
+        (rewrite) =>
+          rewrite.before.kind !== 'wildcard' &&
+          !(rewrite.before.kind === 'name' && this.patterns.get(rewrite.before.name) === rewrite),
+      )
       .map((rewrite) => this.line(rewrite.span, (own) => this.equation(reads.get(rewrite)!, rewrite.before, own)));
     return [
       ...[...types].flatMap(([name, type]) => this.typeLine(name, type)),
@@ -205,7 +237,10 @@ export class PreState {
     if (!this.context.assumesDistinctKeys) return [];
     const cells = this.outline.entries.map((entry) => ({ entry, ...this.cellOf(entry).value }));
     return cells.flatMap((a, i) =>
-      cells.slice(0, i).filter((b) => a.party === b.party && a.place.offset === b.place.offset).map((b) => this.line(a.entry.span, () => ne(a.place.slot, b.place.slot))),
+      cells
+        .slice(0, i)
+        .filter((b) => a.party === b.party && a.place.offset === b.place.offset)
+        .map((b) => this.line(a.entry.span, () => ne(a.place.slot, b.place.slot))),
     );
   }
 
@@ -213,7 +248,11 @@ export class PreState {
   conditions(): Line[] {
     return (this.outline.behaviour.iff ?? []).map(({ expression, range }) =>
       range
-        ? this.line(expression.span, (own) => inRange(own.int(expression), rangeOf(valueTypeNamed(range))), `${textOf(expression.span)} in range ${textOf(range.span)}`)
+        ? this.line(
+            expression.span,
+            (own) => inRange(own.int(expression), rangeOf(valueTypeNamed(range))),
+            `${textOf(expression.span)} in range ${textOf(range.span)}`,
+          )
         : this.line(expression.span, (own) => own.bool(expression)),
     );
   }

@@ -36,7 +36,8 @@ export const storageName = (party: string): string => `#storage of ${party}`;
 export const transientName = (party: string): string => `#transient of ${party}`;
 
 const haveSameCode = (a: Contract | undefined, b: Contract | undefined): boolean =>
-  a === b || (!!a && !!b && Buffer.compare(a.runtime.bytes, b.runtime.bytes) === 0 && haveSameCode(a.implementation, b.implementation));
+  a === b ||
+  (!!a && !!b && Buffer.compare(a.runtime.bytes, b.runtime.bytes) === 0 && haveSameCode(a.implementation, b.implementation));
 
 /** The storage, but with the address in the slot of ERC-1967. */
 const delegating = (storage: Store, implementation: Int): Store =>
@@ -60,7 +61,15 @@ export class Scene implements AccountSource {
 
   get world(): World {
     const { balances, nonces } = this;
-    return { accounts: [...this.accounts], strangers: '', balances, nonces, warmAccounts: Store.zeros, logs: undefined, refund: 0n };
+    return {
+      accounts: [...this.accounts],
+      strangers: '',
+      balances,
+      nonces,
+      warmAccounts: Store.zeros,
+      logs: undefined,
+      refund: 0n,
+    };
   }
 
   /** Accounts that may coincide split the path, so that the world's accounts always differ. */
@@ -70,9 +79,11 @@ export class Scene implements AccountSource {
     if (known) return known;
     address = path.simplify(address);
     path.assume(not(isPrecompile(address, this.fork)));
-    const mayBe = (other: Party): boolean => this.mayCoincide && !isFuture && !this.futures.has(other.index) && haveSameCode(contract, other.contract);
+    const mayBe = (other: Party): boolean =>
+      this.mayCoincide && !isFuture && !this.futures.has(other.index) && haveSameCode(contract, other.contract);
     const twin = this.parties.find((other) => mayBe(other) && path.decide(eq(address, other.address)));
-    const implementation = twin?.implementation ?? (contract?.implementation && this.implementationOf(name, contract.implementation));
+    const implementation =
+      twin?.implementation ?? (contract?.implementation && this.implementationOf(name, contract.implementation));
     const party = { name, address, contract, index: twin?.index ?? this.accounts.length, implementation };
     this.parties.push(party);
     this.declared.set(name, party);
@@ -84,7 +95,11 @@ export class Scene implements AccountSource {
       path.assume(eq(this.nonces.read(address, path), 0n));
     } else if (contract) {
       const storage = unknownStorage(storageName(name), contract.storage);
-      const account = newAccount(address, runtimeCode(contract, this.linking(name), path), implementation === undefined ? storage : delegating(storage, implementation));
+      const account = newAccount(
+        address,
+        runtimeCode(contract, this.linking(name), path),
+        implementation === undefined ? storage : delegating(storage, implementation),
+      );
       this.accounts[party.index] = { ...account, transient: Store.unknown(transientName(name)) };
     }
     return party;
@@ -92,7 +107,9 @@ export class Scene implements AccountSource {
 
   private implementationOf(proxy: string, contract: Contract): Int {
     const name = `implementation of ${proxy}`;
-    this.path.relyOn(`A proxy that is declared to stand before ${contract.name} starts with such an account in its slot of ERC-1967.`);
+    this.path.relyOn(
+      `A proxy that is declared to stand before ${contract.name} starts with such an account in its slot of ERC-1967.`,
+    );
     return this.party(name, variable(name, ADDRESSES), contract).address;
   }
 
@@ -103,7 +120,10 @@ export class Scene implements AccountSource {
       library: (id) => {
         const contract = this.contracts.find((candidate) => candidate.id === id);
         const address = variable(`library ${id}`, ADDRESSES);
-        return this.parties.find((party) => party.contract?.id === id)?.address ?? (contract ? this.party(`library ${id}`, address, contract).address : address);
+        return (
+          this.parties.find((party) => party.contract?.id === id)?.address ??
+          (contract ? this.party(`library ${id}`, address, contract).address : address)
+        );
       },
     };
   }
@@ -112,5 +132,8 @@ export class Scene implements AccountSource {
 /** The world with the accounts warm that a transaction starts with. A caller is running, so it is warm too. */
 export function withWarmStart(world: World, { origin, coinbase }: Environment, parties: readonly Int[], fork: Fork): World {
   const warm = [origin, ...parties, ...(fork.warmsCoinbase ? [coinbase] : [])];
-  return { ...world, warmAccounts: Store.over((address) => indicator(or(isPrecompile(address, fork), ...warm.map((other) => eq(address, other))))) };
+  return {
+    ...world,
+    warmAccounts: Store.over((address) => indicator(or(isPrecompile(address, fork), ...warm.map((other) => eq(address, other))))),
+  };
 }

@@ -21,7 +21,8 @@ export interface Reference {
   read(place: Place): Value;
 }
 
-export const isReference = (value: Value | Reference): value is Reference => typeof value === 'object' && 'kind' in value && value.kind === 'reference';
+export const isReference = (value: Value | Reference): value is Reference =>
+  typeof value === 'object' && 'kind' in value && value.kind === 'reference';
 
 export interface Defined<T = Value | Reference> {
   readonly value: T;
@@ -42,7 +43,8 @@ export interface Vocabulary {
   defines?(name: string): boolean;
 }
 
-export const isDefinedBy = (vocabularies: readonly Vocabulary[], name: string): boolean => vocabularies.some((vocabulary) => vocabulary.defines?.(name));
+export const isDefinedBy = (vocabularies: readonly Vocabulary[], name: string): boolean =>
+  vocabularies.some((vocabulary) => vocabulary.defines?.(name));
 
 /** Names and their values. Inner names shadow outer ones, and all of them shadow the vocabularies. */
 export class Scope {
@@ -79,6 +81,10 @@ export class Scope {
   }
 
   names(): string[] {
-    return [...this.bindings.keys(), ...(this.outer?.names() ?? []), ...this.vocabularies.flatMap((vocabulary) => [...vocabulary.names()])];
+    return [
+      ...this.bindings.keys(),
+      ...(this.outer?.names() ?? []),
+      ...this.vocabularies.flatMap((vocabulary) => [...vocabulary.names()]),
+    ];
   }
 }

@@ -18,12 +18,19 @@ import { contractHeld } from './types.ts';
 const BYTE = { kind: 'uint', bits: 8 } as const;
 
 /** Prints reads of storage, balances and arrays as a spec would write them. */
-export function nameStorage({ contract, types }: Pick<Outline, 'contract' | 'types'>, context: SpecContext): NonNullable<Claim['nameOf']> {
+export function nameStorage(
+  { contract, types }: Pick<Outline, 'contract' | 'types'>,
+  context: SpecContext,
+): NonNullable<Claim['nameOf']> {
   const declared = [...types].flatMap(([name, type]) => {
     const held = contractHeld(type);
-    return held ? [{ name, prefix: `${name}.`, layout: context.contracts.find((known) => known.name === held.name)?.storage }] : [];
+    return held
+      ? [{ name, prefix: `${name}.`, layout: context.contracts.find((known) => known.name === held.name)?.storage }]
+      : [];
   });
-  const owners = new Map([{ name: SELF, prefix: '', layout: contract.storage }, ...declared].map((owner) => [storageName(owner.name), owner]));
+  const owners = new Map(
+    [{ name: SELF, prefix: '', layout: contract.storage }, ...declared].map((owner) => [storageName(owner.name), owner]),
+  );
   const fieldName = (node: Node, print: (term: Term) => string): string | undefined => {
     const { base } = asField(node);
     const owner = hasOp(base, 'apply') ? owners.get(base.symbol.name) : undefined;
@@ -40,17 +47,31 @@ export function nameStorage({ contract, types }: Pick<Outline, 'contract' | 'typ
     const { name } = node.symbol;
     const args = intArgs(node);
     if (['#balance', '#nonce', '#codeSize'].includes(name)) return `${name.slice(1)}(${print(args[0])})`;
-    if (name.includes('[]')) return args.reduce<string>((text, arg) => (text.includes('[]') ? text.replace('[]', () => `[${print(arg)}]`) : `${text}(${print(arg)})`), name);
+    if (name.includes('[]'))
+      return args.reduce<string>(
+        (text, arg) => (text.includes('[]') ? text.replace('[]', () => `[${print(arg)}]`) : `${text}(${print(arg)})`),
+        name,
+      );
     const owner = owners.get(name);
     if (!owner) return undefined;
     const places = placesAt(owner.layout ?? [], args[0], new PlainPath());
-    const texts = places.map((place) => describePlace(place, (key) => (isTerm(key) ? print(key) : '...')) + (place.type.kind === 'array' ? '.length' : ''));
-    const isWhole = places.length === 1 && (places[0].type.kind === 'array' || (isValueType(places[0].type) && places[0].type.bits === 256 && places[0].type.kind !== 'int'));
+    const texts = places.map(
+      (place) =>
+        describePlace(place, (key) => (isTerm(key) ? print(key) : '...')) + (place.type.kind === 'array' ? '.length' : ''),
+    );
+    const isWhole =
+      places.length === 1 &&
+      (places[0].type.kind === 'array' ||
+        (isValueType(places[0].type) && places[0].type.bits === 256 && places[0].type.kind !== 'int'));
     return owner.prefix + (isWhole ? texts[0] : `slot(${print(args[0])})`);
   };
 }
 
-export function tellCall({ pre, args, machine, scene }: Invocation, path: ClaimPath, nameTerm = (term: Term, name: string): unknown => path.name(term, name)): void {
+export function tellCall(
+  { pre, args, machine, scene }: Invocation,
+  path: ClaimPath,
+  nameTerm = (term: Term, name: string): unknown => path.name(term, name),
+): void {
   const { outline, scope, setting } = pre;
   for (const name of pre.patterns.keys()) {
     const { value } = scope.lookUp(name)!;
@@ -58,20 +79,29 @@ export function tellCall({ pre, args, machine, scene }: Invocation, path: ClaimP
   }
   path.narrate(({ calls, state }) => {
     const { contract, entryPoint, entries, behaviour, types, mentioned } = outline;
-    const show = (name: string, value: string): unknown => state.some((known) => known.name === name) || state.push({ name, value });
+    const show = (name: string, value: string): unknown =>
+      state.some((known) => known.name === name) || state.push({ name, value });
     const message = machine.task as { caller: Int; value: Int };
-    const shownArgs = args.map((arg, i) => `${entryPoint.inputs[i] ? `${entryPoint.inputs[i].name}: ` : ''}${formatValue(arg, entryPoint.inputs[i]?.type, path)}`);
+    const shownArgs = args.map(
+      (arg, i) =>
+        `${entryPoint.inputs[i] ? `${entryPoint.inputs[i].name}: ` : ''}${formatValue(arg, entryPoint.inputs[i]?.type, path)}`,
+    );
     calls.push({
-      call: behaviour.pc ? `${contract.name} from pc ${outline.fragment!.start}` : `${contract.name}.${entryPoint.abi?.name ?? entryPoint.kind}(${shownArgs.join(', ')})`,
+      call: behaviour.pc
+        ? `${contract.name} from pc ${outline.fragment!.start}`
+        : `${contract.name}.${entryPoint.abi?.name ?? entryPoint.kind}(${shownArgs.join(', ')})`,
       sender: formatValue(message.caller, ADDRESS, path),
       value: formatValue(message.value, undefined, path),
     });
     for (const party of scene.parties) show(party.name, formatValue(party.address, ADDRESS, path));
     const undeclared = [...mentioned].filter((name) => /^[A-Z]/.test(name) && !outline.isGiven(name));
-    const environment = [...Object.keys(environmentNames(machine.environment)), 'VGas', 'VCallDepth'].filter((name) => mentioned.has(name));
+    const environment = [...Object.keys(environmentNames(machine.environment)), 'VGas', 'VCallDepth'].filter((name) =>
+      mentioned.has(name),
+    );
     for (const name of [...types.keys(), ...undeclared, ...environment]) {
       const bound = pre.patterns.has(name) ? undefined : scope.lookUp(name);
-      if (bound) show(name, formatValue(pre.evaluator.value({ kind: 'name', name, span: behaviour.span }), pre.declaredType(name), path));
+      if (bound)
+        show(name, formatValue(pre.evaluator.value({ kind: 'name', name, span: behaviour.span }), pre.declaredType(name), path));
     }
     for (const entry of entries.filter(({ binders }) => binders.length === 0)) {
       const cell = pre.cellOf(entry).value;
@@ -81,6 +111,7 @@ export function tellCall({ pre, args, machine, scene }: Invocation, path: ClaimP
       const name = `${cell.party === setting.self ? '' : `${cell.party.name}.`}${place}`;
       show(name, formatValue(readCell(cell, pre.world, path), isValueType(cell.place.type) ? cell.place.type : undefined, path));
     }
-    for (const line of behaviour.balances) show(`balance(${line.account?.name ?? 'ACCT_ID'})`, formatValue(pre.valueIn(() => pre.world, line).value, undefined, path));
+    for (const line of behaviour.balances)
+      show(`balance(${line.account?.name ?? 'ACCT_ID'})`, formatValue(pre.valueIn(() => pre.world, line).value, undefined, path));
   });
 }

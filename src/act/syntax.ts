@@ -2,13 +2,31 @@ import type { Span } from '../source/span.ts';
 
 /** Each operator has one name here, whichever way it was spelled: `+` and `+Int`, `and` and `andBool`. */
 export type BinaryOperator =
-  | '+' | '-' | '*' | '^'
-  | '/' | '%' // truncate toward zero
-  | 'div' | 'mod' // Euclidean
-  | '<<' | '>>' | '&' | '|' | 'xor'
-  | '<' | '<=' | '>' | '>=' | '==' | '=/='
-  | 'and' | 'or' | 'implies' | 'xorBool'
-  | ':' | '++';
+  | '+'
+  | '-'
+  | '*'
+  | '^'
+  | '/'
+  | '%' // truncate toward zero
+  | 'div'
+  | 'mod' // Euclidean
+  | '<<'
+  | '>>'
+  | '&'
+  | '|'
+  | 'xor'
+  | '<'
+  | '<='
+  | '>'
+  | '>='
+  | '=='
+  | '=/='
+  | 'and'
+  | 'or'
+  | 'implies'
+  | 'xorBool'
+  | ':'
+  | '++';
 
 export interface Identifier {
   readonly name: string;
@@ -47,7 +65,13 @@ export type Expression = { readonly span: Span } & (
   | { readonly kind: 'unary'; readonly operator: '-' | 'not' | '~'; readonly operand: Expression }
   | { readonly kind: 'binary'; readonly operator: BinaryOperator; readonly left: Expression; readonly right: Expression }
   | { readonly kind: 'conditional'; readonly condition: Expression; readonly ifTrue: Expression; readonly ifFalse: Expression }
-  | { readonly kind: 'quantifier'; readonly quantifier: 'forall' | 'exists' | 'sum'; readonly binders: readonly Binder[]; readonly filter?: Expression; readonly body: Expression }
+  | {
+      readonly kind: 'quantifier';
+      readonly quantifier: 'forall' | 'exists' | 'sum';
+      readonly binders: readonly Binder[];
+      readonly filter?: Expression;
+      readonly body: Expression;
+    }
   /** `(a, b)` and `[a, b]`. */
   | { readonly kind: 'tuple' | 'array'; readonly items: readonly Expression[] }
   /** K's space-separated lists: `keccakIntList(A B C)`. */

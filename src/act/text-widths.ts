@@ -10,7 +10,11 @@ export type DataType = AbiType | StorageType;
 
 /** The members that a value of the type has. */
 function membersOf(type: DataType | undefined): readonly { name: string; type: DataType }[] {
-  return type?.kind === 'tuple' ? type.fields : type?.kind === 'struct' ? type.members.filter((member) => member.type.kind !== 'mapping') : [];
+  return type?.kind === 'tuple'
+    ? type.fields
+    : type?.kind === 'struct'
+      ? type.members.filter((member) => member.type.kind !== 'mapping')
+      : [];
 }
 
 /** The type that the expressions share. A word goes first, since text takes its width. */
@@ -31,7 +35,8 @@ export function typeOf(expression: Expression, scope: Scope): DataType | undefin
   if (expression.kind !== 'member' && expression.kind !== 'index') return undefined;
   const whole = typeOf(expression.object, scope);
   if (expression.kind === 'member') {
-    return (whole?.kind === 'struct' ? whole.members : membersOf(whole)).find(({ name }) => name === expression.member.name)?.type;
+    return (whole?.kind === 'struct' ? whole.members : membersOf(whole)).find(({ name }) => name === expression.member.name)
+      ?.type;
   }
   if (whole?.kind === 'mapping') return whole.value;
   if (whole?.kind === 'array') return whole.element;
@@ -44,5 +49,7 @@ export function withTextAs(type: DataType | undefined, value: Value, path: Path)
   if (!type) return value;
   if (value instanceof Bytes) return isValueType(type) ? toNumber(value, path, type.bits) : value;
   if (isTuple(value)) return { ...value, items: value.items.map((item, i) => withTextAs(membersOf(type)[i]?.type, item, path)) };
-  return isList(value) && type.kind === 'array' ? { ...value, at: (index) => withTextAs(type.element, value.at(index), path) } : value;
+  return isList(value) && type.kind === 'array'
+    ? { ...value, at: (index) => withTextAs(type.element, value.at(index), path) }
+    : value;
 }

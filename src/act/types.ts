@@ -12,7 +12,8 @@ const COMMON_TYPES = ['uint256', 'int256', 'uint128', 'uint8', 'address', 'bool'
 /** What follows `address` in the declaration of an account: a contract's name, or `EOA`. */
 export const codeHeld = (type: TypeName | undefined): Identifier | undefined => (type?.kind === 'named' ? type.holds : undefined);
 
-export const contractHeld = (type: TypeName | undefined): Identifier | undefined => (codeHeld(type)?.name === 'EOA' ? undefined : codeHeld(type));
+export const contractHeld = (type: TypeName | undefined): Identifier | undefined =>
+  codeHeld(type)?.name === 'EOA' ? undefined : codeHeld(type);
 
 /** The names written for a tuple's fields. Two fields of one name would be one value. */
 function fieldNames({ fields }: TypeName & { kind: 'tuple' }): (string | undefined)[] {
@@ -24,7 +25,8 @@ function fieldNames({ fields }: TypeName & { kind: 'tuple' }): (string | undefin
 
 export function typeNamed(type: TypeName): AbiType {
   if (type.kind === 'array') return { kind: 'array', element: typeNamed(type.element), length: type.length };
-  if (type.kind === 'tuple') return { kind: 'tuple', fields: fieldNames(type).map((name = '', i) => ({ name, type: typeNamed(type.fields[i].type) })) };
+  if (type.kind === 'tuple')
+    return { kind: 'tuple', fields: fieldNames(type).map((name = '', i) => ({ name, type: typeNamed(type.fields[i].type) })) };
   const known = parseElementaryType(type.name);
   if (!known) throw new InputError(`\`${type.name}\` is not a type.${didYouMean(type.name, COMMON_TYPES)}`, type.span);
   return known;
@@ -32,7 +34,8 @@ export function typeNamed(type: TypeName): AbiType {
 
 export function valueTypeNamed(type: TypeName): ValueType {
   const known = typeNamed(type);
-  if (!isValueType(known)) throw new InputError(`only a type that fits in a word can stand here, not \`${textOf(type.span)}\``, type.span);
+  if (!isValueType(known))
+    throw new InputError(`only a type that fits in a word can stand here, not \`${textOf(type.span)}\``, type.span);
   return known;
 }
 
@@ -47,11 +50,15 @@ export function agreeingType(written: TypeName, actual: AbiType): AbiType | unde
     return known.kind === actual.kind && (!isValueType(known) || known.bits === (actual as ValueType).bits) ? actual : undefined;
   }
   if (written.kind === 'array') {
-    const element = actual.kind === 'array' && actual.length === written.length ? agreeingType(written.element, actual.element) : undefined;
+    const element =
+      actual.kind === 'array' && actual.length === written.length ? agreeingType(written.element, actual.element) : undefined;
     return element && { kind: 'array', element, length: written.length };
   }
   if (actual.kind !== 'tuple' || actual.fields.length !== written.fields.length) return undefined;
   const names = fieldNames(written);
-  const fields = actual.fields.map(({ name, type }, i) => ({ name: names[i] ?? (names.includes(name) ? '' : name), type: agreeingType(written.fields[i].type, type)! }));
+  const fields = actual.fields.map(({ name, type }, i) => ({
+    name: names[i] ?? (names.includes(name) ? '' : name),
+    type: agreeingType(written.fields[i].type, type)!,
+  }));
   return fields.every(({ type }) => type) ? { kind: 'tuple', fields } : undefined;
 }

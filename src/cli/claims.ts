@@ -28,6 +28,10 @@ export async function claimsCommand(path: string, { json, only, offline, cache }
     }
   }
   if (results.length === 0) throw new InputError(`there is no spec ${only ? `named ${only.join(' or ')} ` : ''}in ${path}`);
-  print(json ? JSON.stringify({ results }, undefined, 2) : plain(results.flatMap(({ claims }) => claims.map(({ text }) => text)).join('\n\n')));
+  print(
+    json
+      ? JSON.stringify({ results }, undefined, 2)
+      : plain(results.flatMap(({ claims }) => claims.map(({ text }) => text)).join('\n\n')),
+  );
   return 0;
 }

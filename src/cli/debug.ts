@@ -11,7 +11,12 @@ export type DebugFlags = Pick<ProofFlags, 'offline' | 'cache' | 'timeout' | 'loo
 
 const MAX_LISTED_NAMES = 8;
 
-async function traced(name: string, path: string, { timeout, ...options }: DebugFlags, builder: ReportBuilder): Promise<Result[]> {
+async function traced(
+  name: string,
+  path: string,
+  { timeout, ...options }: DebugFlags,
+  builder: ReportBuilder,
+): Promise<Result[]> {
   try {
     showStatus(() => `proving ${name}`);
     const suite = await load(path, { ...options, kind: 'specs or tests', only: [name], onNotice: notify });

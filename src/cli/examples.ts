@@ -7,39 +7,55 @@ const EXAMPLES: Partial<Record<string, readonly (readonly [command: string, effe
     ['kact report', 'see why each holds or fails, in a browser'],
     ['kact prove --help', 'the options of a command, with examples'],
   ],
-  'prove': [
+  prove: [
     ['kact prove', 'every spec in this folder'],
     ['kact prove token.act', 'the specs of one file'],
     ["kact prove --only 'Token.transfer*'", 'by name'],
     ['kact prove --junit out/kact.xml', 'with a file for CI'],
   ],
-  'claims': [['kact claims --only transfer', 'what one behaviour comes to']],
-  'gas': [['kact gas token.act', 'a formula for each behaviour of the file']],
-  'lemma': [['kact lemma check', 'every lemma in this folder']],
-  'lemma check': [['kact lemma check', 'every lemma in this folder'], ['kact lemma check lemmas.k', 'those of one file']],
-  'simplify': [["kact simplify 'chop(X)' --assume '0 <= X' --assume 'X < 256'", 'under two conditions']],
-  'test': [['kact test', 'every test of this Foundry project'], ["kact test --only 'VaultTest.*'", 'those of one contract']],
-  'fuzz': [['kact fuzz', 'every suite of this Foundry project'], ["kact fuzz --only 'invariant_*'", 'only the invariants']],
-  'mutate': [['kact mutate', 'every mutant'], ['kact mutate --limit 50 --seed 1', 'a sample']],
-  'debug': [
+  claims: [['kact claims --only transfer', 'what one behaviour comes to']],
+  gas: [['kact gas token.act', 'a formula for each behaviour of the file']],
+  lemma: [['kact lemma check', 'every lemma in this folder']],
+  'lemma check': [
+    ['kact lemma check', 'every lemma in this folder'],
+    ['kact lemma check lemmas.k', 'those of one file'],
+  ],
+  simplify: [["kact simplify 'chop(X)' --assume '0 <= X' --assume 'X < 256'", 'under two conditions']],
+  test: [
+    ['kact test', 'every test of this Foundry project'],
+    ["kact test --only 'VaultTest.*'", 'those of one contract'],
+  ],
+  fuzz: [
+    ['kact fuzz', 'every suite of this Foundry project'],
+    ["kact fuzz --only 'invariant_*'", 'only the invariants'],
+  ],
+  mutate: [
+    ['kact mutate', 'every mutant'],
+    ['kact mutate --limit 50 --seed 1', 'a sample'],
+  ],
+  debug: [
     ['kact debug Token.transfer', 'opens where it fails; ? lists the keys'],
     ['kact debug transfer specs/', "without the contract's name, in another folder"],
     ['kact debug Token.transfer | less', 'the tree as plain text'],
   ],
-  'report': [
+  report: [
     ['kact report', 'writes kact-report.html'],
     ["kact report --only 'Vault.*' --out vault.html", 'some results, to another file'],
     ['kact report --tests', 'the Foundry tests of a project that has specs too'],
   ],
-  'infer': [['kact infer Token.sol > token.act', 'draft specs from the code']],
-  'init': [['kact init', 'start a project in this folder']],
-  'lsp': [['kact lsp', 'as an editor starts it']],
-  'worker': [['kact worker --queue redis://localhost:6379', 'serves the runs that name the same --queue']],
+  infer: [['kact infer Token.sol > token.act', 'draft specs from the code']],
+  init: [['kact init', 'start a project in this folder']],
+  lsp: [['kact lsp', 'as an editor starts it']],
+  worker: [['kact worker --queue redis://localhost:6379', 'serves the runs that name the same --queue']],
 };
 
 export function addExamples(command: Command, words: readonly string[] = []): void {
   const examples = EXAMPLES[words.join(' ')];
   const width = Math.max(...(examples ?? []).map(([line]) => line.length));
-  if (examples) command.addHelpText('after', ['', 'Examples:', ...examples.map(([line, effect]) => `  ${line.padEnd(width)}  # ${effect}`)].join('\n'));
+  if (examples)
+    command.addHelpText(
+      'after',
+      ['', 'Examples:', ...examples.map(([line, effect]) => `  ${line.padEnd(width)}  # ${effect}`)].join('\n'),
+    );
   for (const inner of command.commands) addExamples(inner, [...words, inner.name()]);
 }

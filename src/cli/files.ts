@@ -24,7 +24,8 @@ function writing(path: string, write: () => void): void {
 export function prepareFiles(...paths: readonly (string | undefined)[]): void {
   for (const path of paths.filter((given) => given !== undefined)) {
     writing(path, () => {
-      if (/\.(sol|act|k|md|toml)$|(^|[\\/])(kact|config|package)\.json$/i.test(path)) throw new InputError(`cannot write ${path}: that is the name of a source file`);
+      if (/\.(sol|act|k|md|toml)$|(^|[\\/])(kact|config|package)\.json$/i.test(path))
+        throw new InputError(`cannot write ${path}: that is the name of a source file`);
       if (existsSync(path) && statSync(path).isDirectory()) throw new InputError(`cannot write ${path}: it is a folder`);
       mkdirSync(dirname(path), { recursive: true });
     });
@@ -42,7 +43,8 @@ export function writeFoundryTests(folder: string, results: readonly Result[]): s
     if (!foundryTest) return [];
     const { contract, text, obstacle } = foundryTest;
     if (text === undefined) return [`the counterexample to ${name} cannot be written as a Foundry test: ${obstacle}`];
-    const isFree = (path: string): boolean => !taken.has(path.toLowerCase()) && (!existsSync(path) || readFileSync(path, 'utf8').includes(`${name}, written by kact.`));
+    const isFree = (path: string): boolean =>
+      !taken.has(path.toLowerCase()) && (!existsSync(path) || readFileSync(path, 'utf8').includes(`${name}, written by kact.`));
     let path = join(folder, `${contract}.t.sol`);
     writing(path, () => {
       for (let copy = 2; !isFree(path); copy++) path = join(folder, `${contract}_${copy}.t.sol`);
@@ -55,7 +57,11 @@ export function writeFoundryTests(folder: string, results: readonly Result[]): s
 
 export const writeFile = (path: string, text: string): void => writing(path, () => writeFileSync(path, text));
 
-export async function writeResults({ junit, sarif }: FileFlags, results: readonly Result[], mutants: readonly MutantReport[] = []): Promise<void> {
+export async function writeResults(
+  { junit, sarif }: FileFlags,
+  results: readonly Result[],
+  mutants: readonly MutantReport[] = [],
+): Promise<void> {
   if (junit === undefined && sarif === undefined) return;
   const { mutantCheck, resultCheck } = await import('../report/checks.ts');
   const checks = [...results.map(resultCheck), ...mutants.map(mutantCheck)];

@@ -9,11 +9,13 @@ const PREFACE = `// Drafted by kact from the code. These behaviours describe wha
 // about whether it is right. Read each against what you meant, and where they differ, change the spec and let the proof fail.`;
 
 /** A task that was stopped has no draft of its own. */
-const textOf = ({ name, draft, reason }: Result): string => draft ?? `// Not drafted: ${name}\n// ${reason?.replace(/\s+/g, ' ')}`;
+const textOf = ({ name, draft, reason }: Result): string =>
+  draft ?? `// Not drafted: ${name}\n// ${reason?.replace(/\s+/g, ' ')}`;
 
 export const specText = (results: readonly Result[]): string => plain([PREFACE, ...results.map(textOf)].join('\n\n'));
 
-export const behavioursIn = (results: readonly Result[]): number => specText(results).match(/^(behaviour|failure) /gm)?.length ?? 0;
+export const behavioursIn = (results: readonly Result[]): number =>
+  specText(results).match(/^(behaviour|failure) /gm)?.length ?? 0;
 
 export function draftSummary(results: readonly Result[]): string {
   const [count, missing] = [behavioursIn(results), results.filter(({ verdict }) => verdict !== 'proved').map(({ name }) => name)];
@@ -25,7 +27,10 @@ export async function drafts(path: string, { json: _json, timeout, ...options }:
   try {
     showStatus(() => 'reading and compiling');
     const suite = await load(path, { ...options, kind: 'drafts', onNotice: notify });
-    return await suite.prove({ timeout, onProgress: ({ done, total, running }) => showStatus(() => `${done}/${total} ${running.join(', ')}`) });
+    return await suite.prove({
+      timeout,
+      onProgress: ({ done, total, running }) => showStatus(() => `${done}/${total} ${running.join(', ')}`),
+    });
   } finally {
     hideStatus();
   }

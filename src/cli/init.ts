@@ -57,11 +57,14 @@ export async function initCommand(path: string, flags: InferFlags): Promise<numb
   // These configurations may name contracts that lie elsewhere.
   const isEmpty = !scan || (!holdsContracts(scan) && configuredKind(root) !== 'klab' && !exists(join(root, 'kact.json')));
   const prove = `kact prove${shown(root) === '.' ? '' : ` in ${shown(root)}`}`;
-  if (isEmpty && scan?.nestedProjects.length) throw new InputError(`${path} holds other projects. Run kact init in one of them, or in a new folder`);
+  if (isEmpty && scan?.nestedProjects.length)
+    throw new InputError(`${path} holds other projects. Run kact init in one of them, or in a new folder`);
   if (isEmpty && !scan?.files.some((file) => file.endsWith('.act'))) create(join(sourceFolderOf(root), 'Counter.sol'), SAMPLE);
   const { specFiles, foundry, config } = loadProjectFiles(root);
   if (specFiles.length > 0) {
-    print(`This project already has specs, such as ${shown(specFiles[0].path)}. Run ${prove}, or kact infer FILE.sol to draft more.`);
+    print(
+      `This project already has specs, such as ${shown(specFiles[0].path)}. Run ${prove}, or kact infer FILE.sol to draft more.`,
+    );
     return 0;
   }
   const sources = foundry && !config.sources ? foundryFolders(foundry, root, 'src', 'src').find(exists) : undefined;
@@ -70,6 +73,8 @@ export async function initCommand(path: string, flags: InferFlags): Promise<numb
     const own = results.filter(({ name }) => name.startsWith(`${contract}.`));
     create(join(root, 'specs', `${contract}.act`), `${specText(own)}\n`);
   }
-  print(`${plain(draftSummary(results))}\nThey say what the code does, bugs included. Read them, change them to what you meant, and run ${prove}`);
+  print(
+    `${plain(draftSummary(results))}\nThey say what the code does, bugs included. Read them, change them to what you meant, and run ${prove}`,
+  );
   return behavioursIn(results) > 0 ? 0 : 3;
 }

@@ -11,7 +11,16 @@ import type { InferFlags } from './infer.ts';
 import type { LspFlags } from './lsp.ts';
 import type { MutateFlags } from './mutate.ts';
 import {
-  positiveInteger, positiveNumber, type ProjectFlags, type ProofFlags, wholeNumber, withLimitFlags, withLocalProofFlags, withPoolFlags, withProjectFlags, withProofFlags,
+  positiveInteger,
+  positiveNumber,
+  type ProjectFlags,
+  type ProofFlags,
+  wholeNumber,
+  withLimitFlags,
+  withLocalProofFlags,
+  withPoolFlags,
+  withProjectFlags,
+  withProofFlags,
 } from './options.ts';
 import type { ReportFlags } from './report.ts';
 import type { SimplifyFlags } from './simplify.ts';
@@ -24,10 +33,16 @@ function exitWith(status: number): void {
   process.exitCode = status;
 }
 
-const proving = (kind: LoadOptions['kind']) => async (path: string, flags: ProofFlags): Promise<void> =>
-  exitWith(await (await import('./run.ts')).runCommand(kind, path, flags));
+const proving =
+  (kind: LoadOptions['kind']) =>
+  async (path: string, flags: ProofFlags): Promise<void> =>
+    exitWith(await (await import('./run.ts')).runCommand(kind, path, flags));
 
-const program = new Command('kact').description('Proves Act specs against Ethereum bytecode.').version(manifest.version).exitOverride().showHelpAfterError('See kact --help.');
+const program = new Command('kact')
+  .description('Proves Act specs against Ethereum bytecode.')
+  .version(manifest.version)
+  .exitOverride()
+  .showHelpAfterError('See kact --help.');
 
 withProofFlags(program.command('prove'))
   .description('prove behaviours, invariants and properties')
@@ -38,29 +53,29 @@ withProjectFlags(program.command('claims'))
   .description('print the reachability claims in K notation')
   .action(async (path: string, flags: ProjectFlags) => exitWith(await (await import('./claims.ts')).claimsCommand(path, flags)));
 
-withProofFlags(program.command('gas'))
-  .description("print each behaviour's gas as a formula")
-  .action(proving('gas'));
+withProofFlags(program.command('gas')).description("print each behaviour's gas as a formula").action(proving('gas'));
 
 withProofFlags(program.command('lemma').description('work with lemmas').command('check'))
   .description('prove or refute lemmas')
   .action(proving('lemmas'));
 
-program.command('simplify')
+program
+  .command('simplify')
   .description('show each step that rewrites a term')
   .argument('<term>', 'an expression, whose unknown names are variables')
   .argument('[path]', 'a lemma file or a project, whose rules apply', '.')
-  .option('--assume <condition>', 'take this for granted; may be repeated', (condition: string, earlier?: string[]) => [...(earlier ?? []), condition])
+  .option('--assume <condition>', 'take this for granted; may be repeated', (condition: string, earlier?: string[]) => [
+    ...(earlier ?? []),
+    condition,
+  ])
   .option('--json', 'print one JSON object and nothing else')
-  .action(async (term: string, path: string, flags: SimplifyFlags) => exitWith((await import('./simplify.ts')).simplifyCommand(term, path, flags)));
+  .action(async (term: string, path: string, flags: SimplifyFlags) =>
+    exitWith((await import('./simplify.ts')).simplifyCommand(term, path, flags)),
+  );
 
-withProofFlags(program.command('test'))
-  .description('prove Foundry tests on all arguments')
-  .action(proving('tests'));
+withProofFlags(program.command('test')).description('prove Foundry tests on all arguments').action(proving('tests'));
 
-withFuzzFlags(program.command('fuzz'))
-  .description('run Foundry invariant suites and fuzz tests')
-  .action(proving('fuzz'));
+withFuzzFlags(program.command('fuzz')).description('run Foundry invariant suites and fuzz tests').action(proving('fuzz'));
 
 withLocalProofFlags(program.command('mutate'))
   .description('seed faults into the code, and list those that the specs miss')
@@ -74,7 +89,9 @@ withLimitFlags(program.command('debug'))
   .argument('[path]', 'a file or a folder', '.')
   .option('--offline', 'never fetch a compiler')
   .option('--no-cache', 'work afresh, keeping only compiler output')
-  .action(async (name: string, path: string, flags: DebugFlags) => exitWith(await (await import('./debug.ts')).debugCommand(name, path, flags)));
+  .action(async (name: string, path: string, flags: DebugFlags) =>
+    exitWith(await (await import('./debug.ts')).debugCommand(name, path, flags)),
+  );
 
 withLocalProofFlags(program.command('report'))
   .description('write the proofs as one HTML file, to step through in a browser')
@@ -103,7 +120,8 @@ withPoolFlags(program.command('init'))
   .option(...DRAFTING_TIME, positiveNumber, DRAFTING_SECONDS)
   .action(async (path: string, flags: InferFlags) => exitWith(await (await import('./init.ts')).initCommand(path, flags)));
 
-program.command('lsp')
+program
+  .command('lsp')
   .description('serve an editor over standard input and output')
   .option('--no-prove', 'show faults and names, but prove nothing')
   .option('--jobs <n>', 'how many proofs run at once (default: 1)', positiveInteger)

@@ -37,9 +37,17 @@ export async function mutateCommand(path: string, { json, junit, sarif, ...optio
   const onMutant = (mutant: MutantReport): void => {
     if (!json && (mutant.fate === 'missed' || mutant.fate === 'undecided')) print(mutantText(mutant));
   };
-  const { results, mutants: all } = await mutate(resolve(path), { ...options, onNotice: notify, onMutant, onProgress }).finally(hideStatus);
+  const { results, mutants: all } = await mutate(resolve(path), { ...options, onNotice: notify, onMutant, onProgress }).finally(
+    hideStatus,
+  );
   const count = (fate: Fate): number => all.filter((mutant) => mutant.fate === fate).length;
-  const counts = { caught: count('caught'), missed: count('missed'), undecided: count('undecided'), sameCode: count('same code'), invalid: count('invalid') };
+  const counts = {
+    caught: count('caught'),
+    missed: count('missed'),
+    undecided: count('undecided'),
+    sameCode: count('same code'),
+    invalid: count('invalid'),
+  };
   const mutants = all.filter(({ fate }) => fate !== 'same code' && fate !== 'invalid');
   const unproved = results.filter(({ verdict }) => verdict !== 'proved');
   if (mutants.length === 0 && unproved.length < results.length && !options.shard && !options.limit) {

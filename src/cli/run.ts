@@ -19,13 +19,24 @@ function printResult(result: Result): void {
 }
 
 /** Proves, prints the results, and gives the exit status. Flags that are not the run's own go to the loader. */
-export async function runCommand(kind: LoadOptions['kind'], path: string, { watch, ...flags }: ProofFlags, recorder?: Recorder): Promise<number> {
+export async function runCommand(
+  kind: LoadOptions['kind'],
+  path: string,
+  { watch, ...flags }: ProofFlags,
+  recorder?: Recorder,
+): Promise<number> {
   if (!watch) return runOnce(kind, path, flags, 0, recorder);
   const outputs = [flags.junit, flags.sarif].filter((file) => file !== undefined);
   return (await import('./watch.ts')).watching(path, outputs, () => runOnce(kind, path, flags, performance.now(), recorder));
 }
 
-async function runOnce(kind: LoadOptions['kind'], path: string, flags: ProofFlags, started: number, recorder?: Recorder): Promise<number> {
+async function runOnce(
+  kind: LoadOptions['kind'],
+  path: string,
+  flags: ProofFlags,
+  started: number,
+  recorder?: Recorder,
+): Promise<number> {
   const { json, junit, sarif, timeout, shard, export: folder, ...options } = flags;
   prepareFiles(junit, sarif);
   prepareFolder(folder);
@@ -37,7 +48,8 @@ async function runOnce(kind: LoadOptions['kind'], path: string, flags: ProofFlag
       shard,
       onResult: json ? undefined : printResult,
       onTrace: recorder?.onTrace,
-      onProgress: ({ done, total, running }) => showStatus(() => (recorder && done === total ? 'recording the steps' : `${done}/${total} ${running.join(', ')}`)),
+      onProgress: ({ done, total, running }) =>
+        showStatus(() => (recorder && done === total ? 'recording the steps' : `${done}/${total} ${running.join(', ')}`)),
     });
     const results = all.filter((result) => result.kind !== 'coverage');
     const coverage = kind === 'specs' ? all.flatMap((result) => result.coverage ?? []) : undefined;

@@ -46,7 +46,11 @@ export function simplifyCommand(term: string, path: string, { assume = [], json 
   const library = libraryAt(path);
   const operators = library.sources.flatMap((source) => source.operators);
   const read = (text: string, name: string): Expression => parseExpression({ path: name, text }, { operators });
-  const trace = traceOf(read(term, 'term'), assume.map((condition) => read(condition, '--assume')), library);
+  const trace = traceOf(
+    read(term, 'term'),
+    assume.map((condition) => read(condition, '--assume')),
+    library,
+  );
   print(json ? JSON.stringify(trace, undefined, 2) : plain(traceText(trace)));
   return trace.stopped ? 3 : 0;
 }

@@ -16,8 +16,13 @@ const SETTLING_MS = 80;
 function foldersOf(path: string, earlier: readonly string[]): string[] {
   const own = isFolder(path) ? resolve(path) : dirname(resolve(path));
   try {
-    const files = findProjects(path).map((project) => loadProjectFiles(project)).flatMap(({ root, scan, specFiles, otherSpecFiles, lemmaFiles }) =>
-      [resolve(root, 'kact.json'), ...scan.files, ...[...specFiles, ...otherSpecFiles, ...lemmaFiles].map((file) => file.path)]);
+    const files = findProjects(path)
+      .map((project) => loadProjectFiles(project))
+      .flatMap(({ root, scan, specFiles, otherSpecFiles, lemmaFiles }) => [
+        resolve(root, 'kact.json'),
+        ...scan.files,
+        ...[...specFiles, ...otherSpecFiles, ...lemmaFiles].map((file) => file.path),
+      ]);
     return [...new Set([own, ...files.map((file) => dirname(file))])];
   } catch (error) {
     if (error instanceof InputError && exists(path)) return [...new Set([own, ...earlier])].filter(exists);
@@ -28,13 +33,15 @@ function foldersOf(path: string, earlier: readonly string[]): string[] {
 
 /** `outputs` are files that the command writes itself. */
 export async function watching(path: string, outputs: readonly string[], run: () => Promise<unknown>): Promise<never> {
-  for (let folders: string[] = []; ; ) {
+  for (let folders: string[] = []; ;) {
     folders = foldersOf(path, folders);
     let watchers: FSWatcher[] = [];
     const saved = new Promise<void>((wake) => {
-      watchers = folders.map((folder) => watch(folder, (_, name) => {
-        if (name !== null && INPUT.test(name) && !outputs.some((output) => resolve(output) === resolve(folder, name))) wake();
-      }).on('error', () => wake()));
+      watchers = folders.map((folder) =>
+        watch(folder, (_, name) => {
+          if (name !== null && INPUT.test(name) && !outputs.some((output) => resolve(output) === resolve(folder, name))) wake();
+        }).on('error', () => wake()),
+      );
     });
     await run().catch((error: unknown) => {
       if (!(error instanceof InputError)) throw error;

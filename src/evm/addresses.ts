@@ -7,7 +7,12 @@ function encodeCreation(creator: bigint, nonce: bigint): Uint8Array {
   const digits = nonce === 0n ? '' : nonce.toString(16);
   const nonceBytes = Buffer.from(digits.padStart(digits.length + (digits.length % 2), '0'), 'hex');
   const item = nonce > 0n && nonce < 0x80n ? [...nonceBytes] : [0x80 + nonceBytes.length, ...nonceBytes];
-  return Uint8Array.of(0xc0 + 21 + item.length, 0x80 + 20, ...Buffer.from(creator.toString(16).padStart(40, '0'), 'hex'), ...item);
+  return Uint8Array.of(
+    0xc0 + 21 + item.length,
+    0x80 + 20,
+    ...Buffer.from(creator.toString(16).padStart(40, '0'), 'hex'),
+    ...item,
+  );
 }
 
 export const toAddress = (word: Int): Int => bitField(word, 0, 160);
@@ -15,7 +20,8 @@ export const toAddress = (word: Int): Int => bitField(word, 0, 160);
 const NEW_ADDRESS: Symbol = {
   name: '#newAddr',
   range: ADDRESSES,
-  compute: ([creator, nonce]) => toAddress(keccakBytes(encodeCreation(BigInt.asUintN(160, creator), BigInt.asUintN(64, nonce)))) as bigint,
+  compute: ([creator, nonce]) =>
+    toAddress(keccakBytes(encodeCreation(BigInt.asUintN(160, creator), BigInt.asUintN(64, nonce)))) as bigint,
 };
 
 export const createdAddress = (creator: Int, nonce: Int): Int => apply(NEW_ADDRESS, [creator, nonce]);

@@ -1,5 +1,22 @@
 import {
-  add, addAll, all, and, type Bool, bytesToInt, div, eq, forall, type Int, isConstant, keccak, keccakOf, le, LimitError, mul, sub, wordsToHex,
+  add,
+  addAll,
+  all,
+  and,
+  type Bool,
+  bytesToInt,
+  div,
+  eq,
+  forall,
+  type Int,
+  isConstant,
+  keccak,
+  keccakOf,
+  le,
+  LimitError,
+  mul,
+  sub,
+  wordsToHex,
 } from '../term/index.ts';
 import { ASSUMPTIONS } from './assumptions.ts';
 import type { Path } from './path.ts';
@@ -58,7 +75,9 @@ export class Bytes implements Source {
   }
 
   static ofPieces(pieces: readonly Piece[]): Bytes {
-    return pieces.length === 0 ? Bytes.empty : new Bytes([{ pieces, length: BigInt(pieces.reduce((sum, { size }) => sum + size, 0)) }]);
+    return pieces.length === 0
+      ? Bytes.empty
+      : new Bytes([{ pieces, length: BigInt(pieces.reduce((sum, { size }) => sum + size, 0)) }]);
   }
 
   static ofWords(words: readonly Int[]): Bytes {
@@ -96,7 +115,13 @@ export class Bytes implements Source {
         const pieces = [...last.pieces];
         for (const piece of part.pieces) appendPiece(pieces, piece);
         joined[joined.length - 1] = { pieces, length: last.length + part.length };
-      } else if (last && 'source' in last && 'source' in part && last.source === part.source && add(last.offset, last.length) === part.offset) {
+      } else if (
+        last &&
+        'source' in last &&
+        'source' in part &&
+        last.source === part.source &&
+        add(last.offset, last.length) === part.offset
+      ) {
         joined[joined.length - 1] = { ...last, length: add(last.length, part.length) };
       } else joined.push(part);
     }
@@ -117,7 +142,9 @@ export class Bytes implements Source {
         const count = sub(shared.to, shared.from);
         const piece = cut(part, shared.from, count);
         // Looking through a window on other bytes keeps equal data equal in form, which hashes of it need.
-        taken.push(...('source' in piece && piece.source instanceof Bytes ? piece.source.slice(piece.offset, count, path).parts : [piece]));
+        taken.push(
+          ...('source' in piece && piece.source instanceof Bytes ? piece.source.slice(piece.offset, count, path).parts : [piece]),
+        );
         [start, missing] = [0n, sub(missing, count)];
       }
     }
@@ -191,7 +218,10 @@ export class Bytes implements Source {
     if (words) return keccak(Number(length), words);
     if (isConstant(length)) throw new LimitError(`hashed data is longer than ${MAX_LISTED_BYTES} bytes`);
     // What follows the data is not hashed, so its last part may run on.
-    const endless = new Bytes([...this.parts.slice(0, -1), { ...asSource(this.parts[this.parts.length - 1]), length: 1n << 300n }]);
+    const endless = new Bytes([
+      ...this.parts.slice(0, -1),
+      { ...asSource(this.parts[this.parts.length - 1]), length: 1n << 300n },
+    ]);
     return keccakOf(length, (index) => endless.wordAt(mul(32n, index), path));
   }
 
@@ -202,6 +232,9 @@ export class Bytes implements Source {
     if (mine && theirs) return all(mine.map((word, i) => eq(word, theirs[i])));
     const lengths = [this.length, other.length].map((length) => path.simplify(length));
     const count = div(add(lengths.find(isConstant) ?? lengths[0], 31n), 32n);
-    return and(sameLength, forall(count, (index) => eq(this.wordAt(mul(32n, index), path), other.wordAt(mul(32n, index), path))));
+    return and(
+      sameLength,
+      forall(count, (index) => eq(this.wordAt(mul(32n, index), path), other.wordAt(mul(32n, index), path))),
+    );
   }
 }

@@ -29,7 +29,8 @@ export class Code {
     this.immediates = [];
     this.immediates.length = opcodes.length;
     let pc = 0;
-    for (; pc < opcodes.length && !isSymbolic?.[pc]; pc += 1 + immediateSize(opcodes[pc])) this.jumpTargets[pc] = Number(opcodes[pc] === JUMPDEST);
+    for (; pc < opcodes.length && !isSymbolic?.[pc]; pc += 1 + immediateSize(opcodes[pc]))
+      this.jumpTargets[pc] = Number(opcodes[pc] === JUMPDEST);
     this.knownEnd = isWhole && pc >= opcodes.length ? Infinity : Math.min(pc, opcodes.length);
   }
 

@@ -1,8 +1,25 @@
 // Some libraries keep a record at `hash(high bits of id) + 2 * id`. A hash plus a function of what was hashed is as good a hash.
 import { isWithinHashGap, samePreimage } from '../rewrite/index.ts';
 import {
-  and, type Bool, chop, constantDivisor, eq, HASH_GAP, type Int, intArgs, isNode, knownHashNear, linear, magnitude, type Node, POW256, type Preimage,
-  preimageOf, type Ranges, sub, weightedSum,
+  and,
+  type Bool,
+  chop,
+  constantDivisor,
+  eq,
+  HASH_GAP,
+  type Int,
+  intArgs,
+  isNode,
+  knownHashNear,
+  linear,
+  magnitude,
+  type Node,
+  POW256,
+  type Preimage,
+  preimageOf,
+  type Ranges,
+  sub,
+  weightedSum,
 } from '../term/index.ts';
 
 /** A slot as a hash, or zero, and what is added to it. */
@@ -14,15 +31,26 @@ interface Anchored {
 
 /** Whether the hashed words fix the offset, but for less than the gap between hashes. */
 function isTied(offset: Int, { words }: Preimage, ranges: Ranges): boolean {
-  const hashed = words.map((word) => linear(word).atoms).filter((atoms) => atoms.length === 1).flat();
+  const hashed = words
+    .map((word) => linear(word).atoms)
+    .filter((atoms) => atoms.length === 1)
+    .flat();
   const leftOpen = (atom: Node): bigint | undefined => {
-    const part = hashed.find((known) => known === atom || (constantDivisor(known, 'div') !== undefined && known.args[0] === atom));
+    const part = hashed.find(
+      (known) => known === atom || (constantDivisor(known, 'div') !== undefined && known.args[0] === atom),
+    );
     return part && (part === atom ? 0n : constantDivisor(part, 'div'));
   };
   const { atoms, coefficients, constant } = linear(offset);
   const slack = atoms.reduce((sum, atom, i) => sum + magnitude(coefficients[i]) * (leftOpen(atom) ?? 0n), 0n);
-  const free = weightedSum(atoms, atoms.map((atom, i) => (leftOpen(atom) === undefined ? coefficients[i] : 0n)), constant);
-  return slack < HASH_GAP && isWithinHashGap(weightedSum([free], [1n], slack), ranges) && isWithinHashGap(sub(free, slack), ranges);
+  const free = weightedSum(
+    atoms,
+    atoms.map((atom, i) => (leftOpen(atom) === undefined ? coefficients[i] : 0n)),
+    constant,
+  );
+  return (
+    slack < HASH_GAP && isWithinHashGap(weightedSum([free], [1n], slack), ranges) && isWithinHashGap(sub(free, slack), ranges)
+  );
 }
 
 function anchored(key: Int, ranges: Ranges): Anchored | undefined {

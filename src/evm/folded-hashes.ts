@@ -17,8 +17,12 @@ let usualHashes: readonly (readonly [Entry, bigint])[] | undefined;
 /** The optimizer leaves the key and the mapping's slot in memory, unless the next access would overwrite them at once. */
 function entryAt(literal: bigint, key: Int, slot: Int): Entry | undefined {
   const left: Entry[] = isConstant(key) && isConstant(slot) ? [[key, slot]] : [];
-  usualHashes ??= USUAL_KEYS.flatMap((usual) => USUAL_SLOTS.map((other): [Entry, bigint] => [[usual, other], entryHash([usual, other])]));
-  return left.find((entry) => isSlotOf(literal, entryHash(entry))) ?? usualHashes.find(([, hash]) => isSlotOf(literal, hash))?.[0];
+  usualHashes ??= USUAL_KEYS.flatMap((usual) =>
+    USUAL_SLOTS.map((other): [Entry, bigint] => [[usual, other], entryHash([usual, other])]),
+  );
+  return (
+    left.find((entry) => isSlotOf(literal, entryHash(entry))) ?? usualHashes.find(([, hash]) => isSlotOf(literal, hash))?.[0]
+  );
 }
 
 /** Makes the hash behind a slot known, if the slot is a literal and its preimage can be found. */

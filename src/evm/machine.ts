@@ -60,9 +60,19 @@ export interface Creation extends Message {
 
 /** Any status but the first two is an exceptional halt. `refused` calls and creations never began, and cost nothing. */
 export type Status =
-  | 'success' | 'revert' | 'refused'
-  | 'out of gas' | 'invalid opcode' | 'bad jump' | 'stack underflow' | 'stack overflow' | 'write in a static call'
-  | 'read past the return data' | 'address collision' | 'invalid code' | 'precompile failure';
+  | 'success'
+  | 'revert'
+  | 'refused'
+  | 'out of gas'
+  | 'invalid opcode'
+  | 'bad jump'
+  | 'stack underflow'
+  | 'stack overflow'
+  | 'write in a static call'
+  | 'read past the return data'
+  | 'address collision'
+  | 'invalid code'
+  | 'precompile failure';
 
 export interface Halt {
   readonly kind: 'halt';

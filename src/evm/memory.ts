@@ -19,7 +19,12 @@ interface Layer {
 function layerOn(below: Layer | undefined, offset: Int, data: Bytes, length: Int): Layer {
   if (!isConstant(offset) || !isConstant(length)) return { offset, data, below };
   const stretch = below?.stretch ?? { start: offset, end: offset, below };
-  return { offset, data, below, stretch: { start: least(stretch.start, offset), end: greatest(stretch.end, offset + length), below: stretch.below } };
+  return {
+    offset,
+    data,
+    below,
+    stretch: { start: least(stretch.start, offset), end: greatest(stretch.end, offset + length), below: stretch.below },
+  };
 }
 
 /** Cells end here; what lies beyond is kept in layers. */
@@ -47,7 +52,11 @@ export class Memory {
 
   /** Memory that holds a source's bytes and has grown to the given number of words. */
   static over(source: Source, activeWords: Int): Memory {
-    return Object.assign(new Memory(), { top: { offset: 0n, data: Bytes.window(source, 0n, 1n << 256n) }, layersStart: 0n, activeWords });
+    return Object.assign(new Memory(), {
+      top: { offset: 0n, data: Bytes.window(source, 0n, 1n << 256n) },
+      layersStart: 0n,
+      activeWords,
+    });
   }
 
   /** Whether an access surely makes memory no larger. */
@@ -56,7 +65,8 @@ export class Memory {
   }
 
   touch(offset: Int, length: Int): void {
-    if (isConstant(offset) && isConstant(length) && isConstant(this.activeWords)) this.activeWords = grown(this.activeWords, offset, length);
+    if (isConstant(offset) && isConstant(length) && isConstant(this.activeWords))
+      this.activeWords = grown(this.activeWords, offset, length);
     else this.uncounted.push({ offset, length });
   }
 
@@ -74,16 +84,25 @@ export class Memory {
 
   /** Two memories that differ only in words at known places as one, or nothing. Word 2 is Solidity's free pointer. */
   mergedWith(other: Memory, pick: (mine: Int, theirs: Int) => Int): Memory | undefined {
-    if (this.top !== other.top || this.layersStart !== other.layersStart || cellValue(this.cells[2]) !== cellValue(other.cells[2])) return undefined;
+    if (
+      this.top !== other.top ||
+      this.layersStart !== other.layersStart ||
+      cellValue(this.cells[2]) !== cellValue(other.cells[2])
+    )
+      return undefined;
     const merged = this.clone();
     for (const cells of [this.cells, other.cells]) {
-      cells.forEach((_, i) => this.cells[i] === other.cells[i] || (merged.cells[i] = pick(cellValue(this.cells[i]), cellValue(other.cells[i]))));
+      cells.forEach(
+        (_, i) =>
+          this.cells[i] === other.cells[i] || (merged.cells[i] = pick(cellValue(this.cells[i]), cellValue(other.cells[i]))),
+      );
     }
     return Object.assign(merged, { activeWords: pick(this.size(), other.size()), uncounted: [] });
   }
 
   load(offset: Int, path: Path): Int {
-    if (isConstant(offset) && offset + 32n <= this.layersStart && (offset & 31n) === 0n) return cellValue(this.cells[Number(offset) >> 5]);
+    if (isConstant(offset) && offset + 32n <= this.layersStart && (offset & 31n) === 0n)
+      return cellValue(this.cells[Number(offset) >> 5]);
     return piecesValue(this.read(offset, 32n, path).pieces(path)!);
   }
 
@@ -112,7 +131,8 @@ export class Memory {
     }
     const written = BigInt(32 * this.cells.length);
     if (path.range(offset).lo >= written) return Bytes.zeros(length);
-    if (!isConstant(offset) || !isConstant(length) || length > MAX_LISTED_BYTES) return Bytes.window(this.snapshot(undefined), offset, length);
+    if (!isConstant(offset) || !isConstant(length) || length > MAX_LISTED_BYTES)
+      return Bytes.window(this.snapshot(undefined), offset, length);
     const [start, end] = [Number(offset), Number(offset + length)];
     const pieces: Piece[] = [];
     for (let at = start & ~31; at < end; at += 32) appendRange(pieces, cellPieces(this.cells[at >> 5]), start - at, end - at);
@@ -142,7 +162,8 @@ export class Memory {
   write(offset: Int, data: Bytes, path: Path): void {
     const length = path.simplify(data.length);
     if (length === 0n) return;
-    const pieces = isConstant(offset) && isConstant(length) && offset + length <= this.layersStart ? data.pieces(path) : undefined;
+    const pieces =
+      isConstant(offset) && isConstant(length) && offset + length <= this.layersStart ? data.pieces(path) : undefined;
     if (!pieces) {
       this.top = layerOn(this.top, offset, data, length);
       const { lo } = path.range(offset);
@@ -152,11 +173,15 @@ export class Memory {
     const [start, end] = [Number(offset), Number(offset) + Number(length)];
     const head = appendRange([], cellPieces(this.cells[start >> 5]), 0, start & 31);
     const tail = (end & 31) === 0 ? [] : appendRange([], cellPieces(this.cells[end >> 5]), end & 31, 32);
-    inWords([...head, ...pieces, ...tail]).forEach((word, i) => (this.cells[(start >> 5) + i] = word.length === 1 ? word[0].word : word));
+    inWords([...head, ...pieces, ...tail]).forEach(
+      (word, i) => (this.cells[(start >> 5) + i] = word.length === 1 ? word[0].word : word),
+    );
   }
 }
 
 /** The number of active words after an access. One of no bytes touches nothing, wherever it is. */
 export function grown(activeWords: Int, offset: Int, length: Int): Int {
-  return length === 0n ? activeWords : ite(eq(length, 0n), activeWords, max(activeWords, div(add(add(offset, length), 31n), 32n)));
+  return length === 0n
+    ? activeWords
+    : ite(eq(length, 0n), activeWords, max(activeWords, div(add(add(offset, length), 31n), 32n)));
 }

@@ -1,4 +1,14 @@
-import { type Bool, hasPlaceholder, type Int, Model, ownRange, type Range, type SameSort, type Term, transformer } from '../term/index.ts';
+import {
+  type Bool,
+  hasPlaceholder,
+  type Int,
+  Model,
+  ownRange,
+  type Range,
+  type SameSort,
+  type Term,
+  transformer,
+} from '../term/index.ts';
 import type { Store } from './store.ts';
 
 /** What the rules may ask about the run that they are part of. A proof answers from its facts, a concrete run by computing. */

@@ -40,7 +40,11 @@ export function appendRange(into: Piece[], pieces: readonly Piece[], start: numb
   for (const piece of pieces) {
     if (position >= end) break;
     const [skipped, upTo] = [Math.max(0, start - position), Math.min(piece.size, end - position)];
-    if (skipped < upTo) appendPiece(into, upTo - skipped === piece.size ? piece : { word: piece.word, from: piece.from + skipped, size: upTo - skipped });
+    if (skipped < upTo)
+      appendPiece(
+        into,
+        upTo - skipped === piece.size ? piece : { word: piece.word, from: piece.from + skipped, size: upTo - skipped },
+      );
     position += piece.size;
   }
   return into;
@@ -51,7 +55,7 @@ export function inWords(pieces: readonly Piece[]): Piece[][] {
   const words: Piece[][] = [];
   let room = 0;
   for (const { word, from, size } of pieces) {
-    for (let taken = 0; taken < size; ) {
+    for (let taken = 0; taken < size;) {
       if (room === 0) [room] = [32, words.push([])];
       const part = Math.min(room, size - taken);
       appendPiece(words[words.length - 1], { word, from: from + taken, size: part });

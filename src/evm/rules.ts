@@ -45,7 +45,8 @@ interface Row {
 }
 
 /** An opcode that only moves items on the stack. */
-export type StackRow = Row & ({ readonly pushes: number } | { readonly duplicates: number } | { readonly swaps: number } | { readonly drops: number });
+export type StackRow = Row &
+  ({ readonly pushes: number } | { readonly duplicates: number } | { readonly swaps: number } | { readonly drops: number });
 
 /** An opcode whose result depends on its operands alone, top of the stack first. */
 export interface PureRow extends Row {
@@ -96,13 +97,19 @@ export interface Extension extends Partial<TaskRules>, Pick<Semantics, 'stopsIn'
 }
 
 export function extend(base: Semantics, { opcodes = [], stopsIn, ...tasks }: Extension): Semantics {
-  const before = <K extends keyof TaskRules>(kind: K): TaskRules[K] => [...(tasks[kind] ?? []), ...base.tasks[kind]] as TaskRules[K];
+  const before = <K extends keyof TaskRules>(kind: K): TaskRules[K] =>
+    [...(tasks[kind] ?? []), ...base.tasks[kind]] as TaskRules[K];
   const allStopsIn = (code: Code): Set<number> => new Set([...(stopsIn?.(code) ?? []), ...(base.stopsIn?.(code) ?? [])]);
   return {
     fork: base.fork,
     opcodes: opcodes.reduce((table, row) => table.with(row.code, row), base.opcodes),
     tasks: {
-      call: before('call'), stranger: before('stranger'), create: before('create'), halt: before('halt'), return: before('return'), arrive: before('arrive'),
+      call: before('call'),
+      stranger: before('stranger'),
+      create: before('create'),
+      halt: before('halt'),
+      return: before('return'),
+      arrive: before('arrive'),
     },
     stopsIn: stopsIn && base.stopsIn ? allStopsIn : (stopsIn ?? base.stopsIn),
   };

@@ -1,6 +1,20 @@
 // Reading at offsets that are not known. The terms built here are exact, and collapse where the path settles the offset.
 import {
-  add, apply, bitField, clamp, div, eq, ge, type Int, isConstant, ite, le, LimitError, mod, mul, WORDS,
+  add,
+  apply,
+  bitField,
+  clamp,
+  div,
+  eq,
+  ge,
+  type Int,
+  isConstant,
+  ite,
+  le,
+  LimitError,
+  mod,
+  mul,
+  WORDS,
 } from '../term/index.ts';
 import type { Path } from './path.ts';
 
@@ -32,7 +46,8 @@ export function splice(first: () => Int, rest: () => Int, count: Int, path: Path
   const residue = path.simplify(mod(count, 32n));
   let word = ite(le(count, 0n), low, high);
   for (let bytes = 1; bytes < 32; bytes++) {
-    if (!isConstant(residue) || residue === BigInt(bytes)) word = ite(path.simplify(eq(count, BigInt(bytes))), joined(high, low, bytes), word);
+    if (!isConstant(residue) || residue === BigInt(bytes))
+      word = ite(path.simplify(eq(count, BigInt(bytes))), joined(high, low, bytes), word);
   }
   return word;
 }
@@ -45,7 +60,8 @@ export function wordSource(wordAtIndex: (index: Int, path: Path) => Int): Source
       const first = wordAtIndex(index, path);
       if (residue === 0n) return first;
       const second = wordAtIndex(add(index, 1n), path);
-      const shifted = (bits: number): Int => add(mul(bitField(first, 0, 256 - bits), 1n << BigInt(bits)), bitField(second, 256 - bits, bits));
+      const shifted = (bits: number): Int =>
+        add(mul(bitField(first, 0, 256 - bits), 1n << BigInt(bits)), bitField(second, 256 - bits, bits));
       if (isConstant(residue)) return shifted(8 * Number(residue));
       let word = first;
       for (let bytes = 1; bytes < 32; bytes++) word = ite(eq(residue, BigInt(bytes)), shifted(8 * bytes), word);
@@ -59,7 +75,8 @@ export function listedSource(count: number, wordAtIndex: (index: number) => Int)
   return wordSource((index, path) => {
     const { lo, hi } = path.range(index);
     const [first, last] = [Number(clamp(0n, { lo, hi: Infinity })), Math.min(count - 1, Number(hi))];
-    if (last - first > MAX_CANDIDATE_WORDS) throw new LimitError(`a read at an unknown offset could fall on more than ${MAX_CANDIDATE_WORDS} words`);
+    if (last - first > MAX_CANDIDATE_WORDS)
+      throw new LimitError(`a read at an unknown offset could fall on more than ${MAX_CANDIDATE_WORDS} words`);
     let word: Int = 0n;
     for (let i = first; i <= last; i++) word = ite(eq(index, BigInt(i)), wordAtIndex(i), word);
     return word;

@@ -61,7 +61,11 @@ function runPure({ takes, gives, isNonlinear }: Instruction, machine: Machine, s
   stack.push(simplified(gives!(a, b, c), machine));
 }
 
-function firstApplicable<Subject>(rules: readonly Transition<Subject>[], subject: Subject, machine: Machine): Transition<Subject> {
+function firstApplicable<Subject>(
+  rules: readonly Transition<Subject>[],
+  subject: Subject,
+  machine: Machine,
+): Transition<Subject> {
   for (const rule of rules) {
     const condition = rule.when?.(subject, machine) ?? true;
     if (condition === true || (condition !== false && machine.path.decide(condition))) return rule;
@@ -130,7 +134,8 @@ function runRules(instruction: Instruction, machine: Machine, frame: Frame): str
     return fail(machine, 'write in a static call');
   }
   const areas = newAreas(instruction, operands, frame);
-  if (areas.length > 0 && !path.decide(all(areas.map(isPayable)))) return fail(machine, 'out of gas', 'memory that no gas pays for');
+  if (areas.length > 0 && !path.decide(all(areas.map(isPayable))))
+    return fail(machine, 'out of gas', 'memory that no gas pays for');
   const hasCost = (areas.length > 0 || instruction.extraGas !== undefined) && message.gas !== 'ample';
   const cost = hasCost ? variableGas(instruction, operands, areas, machine) : 0n;
   // An amount that is not a constant is compared only where it can matter: here, and when the frame halts.
@@ -184,15 +189,40 @@ function kindAndDepth(row: Opcode | undefined): [Instruction['kind'], number] {
 function instructionOf(row: Opcode | undefined, { fork }: Semantics): Instruction {
   const [kind, takes] = kindAndDepth(row);
   const parts = (row ?? {}) as Partial<Omit<PureRow & RuleRow, 'takes'> & { pushes: number }>;
-  const { name = '', gas = 'zero', pushes = 0, gives, isNonlinear = false, changesState, touches, extraGas, readsGas = false, rules = [] } = parts;
-  return { kind, name, gas: fork.gas[gas], takes, immediateSize: pushes, gives, isNonlinear, changesState, touches, extraGas, readsGas, rules };
+  const {
+    name = '',
+    gas = 'zero',
+    pushes = 0,
+    gives,
+    isNonlinear = false,
+    changesState,
+    touches,
+    extraGas,
+    readsGas = false,
+    rules = [],
+  } = parts;
+  return {
+    kind,
+    name,
+    gas: fork.gas[gas],
+    takes,
+    immediateSize: pushes,
+    gives,
+    isNonlinear,
+    changesState,
+    touches,
+    extraGas,
+    readsGas,
+    rules,
+  };
 }
 
 const instructionsMemo = new WeakMap<Semantics['opcodes'], readonly Instruction[]>();
 
 function instructionsOf(semantics: Semantics): readonly Instruction[] {
   let instructions = instructionsMemo.get(semantics.opcodes);
-  if (!instructions) instructionsMemo.set(semantics.opcodes, (instructions = semantics.opcodes.map((row) => instructionOf(row, semantics))));
+  if (!instructions)
+    instructionsMemo.set(semantics.opcodes, (instructions = semantics.opcodes.map((row) => instructionOf(row, semantics))));
   return instructions;
 }
 

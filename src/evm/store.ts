@@ -1,7 +1,23 @@
 import { isWithinHashGap } from '../rewrite/index.ts';
 import {
-  add, apply, type Bool, eq, HASH_GAP, inRange, type Int, isConstant, isNode, isWithin, ite, knownHashNear, linear, type Range, sub,
-  transformer, variable, WORDS,
+  add,
+  apply,
+  type Bool,
+  eq,
+  HASH_GAP,
+  inRange,
+  type Int,
+  isConstant,
+  isNode,
+  isWithin,
+  ite,
+  knownHashNear,
+  linear,
+  type Range,
+  sub,
+  transformer,
+  variable,
+  WORDS,
 } from '../term/index.ts';
 import { ASSUMPTIONS } from './assumptions.ts';
 import { sameDisplacedSlot } from './displaced-slots.ts';
@@ -26,9 +42,17 @@ function isHashed(key: Int, path: Path): boolean {
 export function sameSlot(a: Int, b: Int, path: Path): Bool {
   const isSame = a === b || path.simplify(eq(a, b));
   if (!isNode(isSame)) return isSame;
-  for (const [literal, other] of [[a, b], [b, a]].map((pair) => pair.map((key) => path.simplify(key)))) {
+  for (const [literal, other] of [
+    [a, b],
+    [b, a],
+  ].map((pair) => pair.map((key) => path.simplify(key)))) {
     const { constant } = linear(literal);
-    if (constant >= HASH_GAP && !knownHashNear(constant) && isWithinHashGap(sub(literal, constant), (term) => path.range(term)) && isHashed(other, path)) {
+    if (
+      constant >= HASH_GAP &&
+      !knownHashNear(constant) &&
+      isWithinHashGap(sub(literal, constant), (term) => path.range(term)) &&
+      isHashed(other, path)
+    ) {
       path.relyOn(ASSUMPTIONS.literalSlot(constant));
       return false;
     }
@@ -43,7 +67,9 @@ export function sameSlot(a: Int, b: Int, path: Path): Bool {
 export const ANY_KEY = 'any key';
 
 /** The same pattern with variables that a path may reason about. */
-const withOtherVariables = transformer((node) => (node.op === 'variable' && node.symbol.name.startsWith(ANY_KEY) ? variable(`${node.symbol.name}'`, node.range) : undefined));
+const withOtherVariables = transformer((node) =>
+  node.op === 'variable' && node.symbol.name.startsWith(ANY_KEY) ? variable(`${node.symbol.name}'`, node.range) : undefined,
+);
 
 /** For the contents that `unknownAt` makes, what they were made from. */
 const origins = new WeakMap<object, { readonly store: Store; readonly patterns: readonly Int[] }>();
@@ -85,7 +111,9 @@ export class Store {
    * path may know anything. `name(key)` is the new value at any key, and is used unless the key surely fits none.
    */
   unknownAt(patterns: readonly Int[], name: string, range: Range = WORDS): Store {
-    const store = Store.over((key, path) => (patterns.every((pattern) => sameSlot(pattern, key, path) === false) ? this.read(key, path) : apply({ name, range }, [key])));
+    const store = Store.over((key, path) =>
+      patterns.every((pattern) => sameSlot(pattern, key, path) === false) ? this.read(key, path) : apply({ name, range }, [key]),
+    );
     origins.set(store.initial, { store: this, patterns });
     return store;
   }
@@ -95,9 +123,16 @@ export class Store {
     const origin = origins.get(this.initial);
     if (!this.sharesStartWith(earlier)) {
       const before = origin?.store.keysChangedSince(earlier);
-      return before && [...new Set([...before, ...origin!.patterns.map((pattern) => withOtherVariables(pattern)), ...this.writtenKeys()])];
+      return (
+        before && [
+          ...new Set([...before, ...origin!.patterns.map((pattern) => withOtherVariables(pattern)), ...this.writtenKeys()]),
+        ]
+      );
     }
-    const keys: Int[] = this.fixed === earlier.fixed ? [] : this.fixed.entries().flatMap(([key, value]) => (earlier.fixed.get(key) === value ? [] : [key]));
+    const keys: Int[] =
+      this.fixed === earlier.fixed
+        ? []
+        : this.fixed.entries().flatMap(([key, value]) => (earlier.fixed.get(key) === value ? [] : [key]));
     const since: Int[] = [];
     for (let write = this.latest; write && write !== earlier.latest; write = write.earlier) since.push(write.key);
     return [...new Set([...keys, ...since.reverse()])];
@@ -115,10 +150,17 @@ export class Store {
     };
     let write = this.latest;
     while (write && !hits(write.key, write)) write = write.earlier;
-    let value = write ? write.value : isConstant(key) ? this.fixed.get(key) : this.fixed.entries().find(([at, held]) => hits(at, { value: held, increase: undefined }))?.[1];
+    let value = write
+      ? write.value
+      : isConstant(key)
+        ? this.fixed.get(key)
+        : this.fixed.entries().find(([at, held]) => hits(at, { value: held, increase: undefined }))?.[1];
     value ??= this.initial(key, path);
     // Increases add up side by side, which stays linear however many keys may coincide.
-    for (const { write: { value: written, increase }, isSame } of unsure.reverse()) {
+    for (const {
+      write: { value: written, increase },
+      isSame,
+    } of unsure.reverse()) {
       value = increase === undefined ? ite(isSame, written, value) : add(value, ite(isSame, increase, 0n));
     }
     value = path.simplify(value);
@@ -143,6 +185,11 @@ export class Store {
       const fixed = this.fixed.set(key, value);
       return fixed === this.fixed ? this : new Store(this.initial, fixed, undefined);
     }
-    return new Store(this.initial, this.fixed, { key, value, increase: undefined, earlier: latest?.key === key ? latest.earlier : latest });
+    return new Store(this.initial, this.fixed, {
+      key,
+      value,
+      increase: undefined,
+      earlier: latest?.key === key ? latest.earlier : latest,
+    });
   }
 }

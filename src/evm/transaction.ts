@@ -9,7 +9,19 @@ import { ConcretePath, type Path } from './path.ts';
 import type { Semantics } from './rules.ts';
 import { run } from './step.ts';
 import { Store } from './store.ts';
-import { codeAt, credit, findAccount, type Log, logsInOrder, newAccount, NONCES, putAccount, warmed, withWarmSlot, type World } from './world.ts';
+import {
+  codeAt,
+  credit,
+  findAccount,
+  type Log,
+  logsInOrder,
+  newAccount,
+  NONCES,
+  putAccount,
+  warmed,
+  withWarmSlot,
+  type World,
+} from './world.ts';
 
 export type Block = Omit<Environment, 'origin' | 'gasPrice'>;
 
@@ -39,7 +51,13 @@ export interface Receipt {
 export class InvalidTransaction extends Error {}
 
 /** Only what every transaction finds warm is warm (EIP-2929, EIP-3651, EIP-7702). A creation warms its own address, and has no `to`. */
-export function startTransaction(world: World, fork: Fork, { origin, coinbase }: Environment, to: Int | undefined, path: Path): World {
+export function startTransaction(
+  world: World,
+  fork: Fork,
+  { origin, coinbase }: Environment,
+  to: Int | undefined,
+  path: Path,
+): World {
   const delegate = to !== undefined && fork.followsDelegations ? codeAt(world, to, path)?.delegate : undefined;
   const addresses = [origin, to, delegate, fork.warmsCoinbase ? coinbase : undefined].filter((address) => address !== undefined);
   const precompiles = Store.over((address) => indicator(isPrecompile(address, fork)));
@@ -58,7 +76,10 @@ export function endTransaction(world: World): World {
 }
 
 /** The price of a transaction before any code runs, and the least that it costs whatever the code does (EIP-7623). */
-export function intrinsicGas({ to, data, accessList = [] }: Pick<Transaction, 'to' | 'data' | 'accessList'>, { gas }: Fork): { upFront: bigint; floor: bigint } {
+export function intrinsicGas(
+  { to, data, accessList = [] }: Pick<Transaction, 'to' | 'data' | 'accessList'>,
+  { gas }: Fork,
+): { upFront: bigint; floor: bigint } {
   const tokens = data.reduce((count, byte) => count + (byte === 0 ? 1 : 4), 0);
   const creation = to === undefined ? gas.create + gas.initCodeWord * Number(wordsIn(BigInt(data.length))) : 0;
   const listed = accessList.reduce((sum, { slots }) => sum + gas.listedAccount + gas.listedSlot * slots.length, 0);
@@ -76,7 +97,8 @@ function check(transaction: Transaction, world: World, baseFee: bigint, fork: Fo
     'the sender has used its last nonce': path.constantOf(world.nonces.read(sender, path)) >= NONCES.hi,
     'its creation code is too long': to === undefined && data.length > (fork.maxInitCodeSize ?? Infinity),
   };
-  for (const [fault, isPresent] of Object.entries(faults)) if (isPresent) throw new InvalidTransaction(`The transaction is invalid: ${fault}.`);
+  for (const [fault, isPresent] of Object.entries(faults))
+    if (isPresent) throw new InvalidTransaction(`The transaction is invalid: ${fault}.`);
 }
 
 function withAccessList(world: World, { accessList = [] }: Transaction, path: Path): World {
@@ -95,7 +117,13 @@ function messageOf({ sender, to, data, value }: Transaction, nonce: bigint, gas:
 }
 
 /** Runs a whole transaction on constants. Its signature and nonce are taken to be right. */
-export function runTransaction(transaction: Transaction, world: World, block: Block, semantics: Semantics, path = new ConcretePath()): Receipt {
+export function runTransaction(
+  transaction: Transaction,
+  world: World,
+  block: Block,
+  semantics: Semantics,
+  path = new ConcretePath(),
+): Receipt {
   const { sender, to, gasLimit, maxFee, maxPriorityFee } = transaction;
   const { fork } = semantics;
   const baseFee = fork.burnsBaseFee ? path.constantOf(block.baseFee) : 0n;
@@ -105,7 +133,12 @@ export function runTransaction(transaction: Transaction, world: World, block: Bl
   const { upFront, floor } = intrinsicGas(transaction, fork);
   const nonce = path.constantOf(world.nonces.read(sender, path));
 
-  world = credit(withAccessList(startTransaction(world, fork, environment, to, path), transaction, path), sender, -gasLimit * gasPrice, path);
+  world = credit(
+    withAccessList(startTransaction(world, fork, environment, to, path), transaction, path),
+    sender,
+    -gasLimit * gasPrice,
+    path,
+  );
   // The rules of a creation count its nonce themselves.
   if (to !== undefined) world = { ...world, nonces: world.nonces.set(sender, nonce + 1n) };
   const machine = new Machine(semantics, environment, world, messageOf(transaction, nonce, gasLimit - upFront), path);

@@ -40,7 +40,8 @@ export class WordMap<Value> {
 
   get(key: bigint): Value | undefined {
     let tree = this.root;
-    if (Array.isArray(tree)) for (let hash = wordHash(key); Array.isArray(tree); hash >>= BITS_PER_LEVEL) tree = tree[hash % WIDTH];
+    if (Array.isArray(tree))
+      for (let hash = wordHash(key); Array.isArray(tree); hash >>= BITS_PER_LEVEL) tree = tree[hash % WIDTH];
     while (tree && tree.key !== key) tree = tree.next;
     return tree?.value;
   }

@@ -1,5 +1,19 @@
 import {
-  add, and, apply, type Bool, eq, ge, type Int, isConstant, ite, keccakBytes, lt, POW256, sub, unsignedRange, WORDS,
+  add,
+  and,
+  apply,
+  type Bool,
+  eq,
+  ge,
+  type Int,
+  isConstant,
+  ite,
+  keccakBytes,
+  lt,
+  POW256,
+  sub,
+  unsignedRange,
+  WORDS,
 } from '../term/index.ts';
 import { ASSUMPTIONS } from './assumptions.ts';
 import type { Bytes } from './bytes.ts';
@@ -52,7 +66,16 @@ export const NONCES = unsignedRange(64);
 const EMPTY_CODE_HASH = keccakBytes(new Uint8Array());
 
 export function newAccount(address: Int, code = Code.empty, storage = Store.zeros): Account {
-  return { address, code, storage, original: storage, transient: Store.zeros, warmSlots: Store.zeros, isNew: false, isDestroyed: false };
+  return {
+    address,
+    code,
+    storage,
+    original: storage,
+    transient: Store.zeros,
+    warmSlots: Store.zeros,
+    isNew: false,
+    isDestroyed: false,
+  };
 }
 
 /** A world with only the given accounts, and no ether. */
@@ -87,7 +110,8 @@ export function codeAt(world: World, address: Int, path: Path): Code | undefined
   return world.strangers === undefined ? Code.empty : undefined;
 }
 
-export const strangerCodeSize = (strangers: string, address: Int): Int => apply({ name: `#codeSize${strangers}`, range: unsignedRange(32) }, [address]);
+export const strangerCodeSize = (strangers: string, address: Int): Int =>
+  apply({ name: `#codeSize${strangers}`, range: unsignedRange(32) }, [address]);
 
 export function codeSizeAt(world: World, address: Int, path: Path): Int {
   return codeAt(world, address, path)?.size ?? strangerCodeSize(world.strangers!, address);
@@ -96,15 +120,19 @@ export function codeSizeAt(world: World, address: Int, path: Path): Int {
 /** Empty in the sense of EIP-161. */
 export function isEmptyAccount(world: World, address: Int, path: Path): Bool {
   const hasNoCode = eq(codeSizeAt(world, address, path), 0n);
-  return hasNoCode !== false && and(hasNoCode, eq(world.balances.read(address, path), 0n), eq(world.nonces.read(address, path), 0n));
+  return (
+    hasNoCode !== false && and(hasNoCode, eq(world.balances.read(address, path), 0n), eq(world.nonces.read(address, path), 0n))
+  );
 }
 
 export function codeHashAt(world: World, address: Int, path: Path): Int {
-  const hash = codeAt(world, address, path)?.bytes.hash(path) ?? apply({ name: `#codeHash${world.strangers}`, range: WORDS }, [address]);
+  const hash =
+    codeAt(world, address, path)?.bytes.hash(path) ?? apply({ name: `#codeHash${world.strangers}`, range: WORDS }, [address]);
   return ite(eq(codeSizeAt(world, address, path), 0n), ite(isEmptyAccount(world, address, path), 0n, EMPTY_CODE_HASH), hash);
 }
 
-export const canPay = (world: World, payer: Int, amount: Int, path: Path): Bool => amount === 0n || ge(world.balances.read(payer, path), amount);
+export const canPay = (world: World, payer: Int, amount: Int, path: Path): Bool =>
+  amount === 0n || ge(world.balances.read(payer, path), amount);
 
 export function credit(world: World, payee: Int, amount: Int, path: Path): World {
   const credited = add(world.balances.read(payee, path), amount);

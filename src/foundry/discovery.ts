@@ -29,7 +29,11 @@ function isDeployable({ isOwn, kind, abi, creation }: Contract): boolean {
 }
 
 /** In the code under test, which `isSource` tells, a name such as `checkUpkeep` does not make a test, unless that is where the project keeps them all. */
-export function findTests(contracts: readonly Contract[], isSource: (contract: Contract) => boolean, { any, sure } = PROVED_NAMES): Test[] {
+export function findTests(
+  contracts: readonly Contract[],
+  isSource: (contract: Contract) => boolean,
+  { any, sure } = PROVED_NAMES,
+): Test[] {
   const isTest = (abi: AbiFunction): boolean => any.test(abi.name) && !(isInvariant(abi) && abi.inputs.length > 0);
   const isSure = ({ abi }: Contract): boolean => abi.functions.some(({ name }) => sure.test(name));
   const candidates = contracts.filter((contract) => isDeployable(contract) && contract.abi.functions.some(isTest));

@@ -25,15 +25,27 @@ function inlineConfig(test: Test): Map<string, Datum> {
   const { contract, abi } = test;
   if (![...contract.sources.values()].some(({ file }) => file.text.includes('forge-config:'))) return new Map();
   const definition = contract.definition();
-  const declarations = [definition, definition && (definitionOf(contract, abi) ?? nodesIn(definition, 'nodes').find(({ name }) => name === abi.name))];
-  return new Map(declarations.flatMap((declaration) => commentAbove(test, declaration) ?? []).flatMap(({ file, start, end }) =>
-    [...file.text.slice(start, end).matchAll(/forge-config:[ \t]*(.*?)[ \t]*(?:\*\/|$)/gm)].map((line): [string, Datum] => {
-      const span = { file, start: start + line.index, end: start + line.index + line[0].length };
-      const [, key, text] = /^([\w.-]+)\s*=\s*(\S.*)$/.exec(line[1]) ?? [];
-      if (key === undefined) throw new InputError('expected a setting such as `default.fuzz.runs = 1000`', span);
-      const value = /^\d[\d_]*$/.test(text) ? Number(text.replaceAll('_', '')) : /^(true|false)$/.test(text) ? text === 'true' : text.replace(/^["']|["']$/g, '');
-      return [key.replaceAll('-', '_'), new Datum(value, () => span)];
-    })));
+  const declarations = [
+    definition,
+    definition && (definitionOf(contract, abi) ?? nodesIn(definition, 'nodes').find(({ name }) => name === abi.name)),
+  ];
+  return new Map(
+    declarations
+      .flatMap((declaration) => commentAbove(test, declaration) ?? [])
+      .flatMap(({ file, start, end }) =>
+        [...file.text.slice(start, end).matchAll(/forge-config:[ \t]*(.*?)[ \t]*(?:\*\/|$)/gm)].map((line): [string, Datum] => {
+          const span = { file, start: start + line.index, end: start + line.index + line[0].length };
+          const [, key, text] = /^([\w.-]+)\s*=\s*(\S.*)$/.exec(line[1]) ?? [];
+          if (key === undefined) throw new InputError('expected a setting such as `default.fuzz.runs = 1000`', span);
+          const value = /^\d[\d_]*$/.test(text)
+            ? Number(text.replaceAll('_', ''))
+            : /^(true|false)$/.test(text)
+              ? text === 'true'
+              : text.replace(/^["']|["']$/g, '');
+          return [key.replaceAll('-', '_'), new Datum(value, () => span)];
+        }),
+      ),
+  );
 }
 
 /** Finds what `forge-config:` comments say of a test, by a key such as `fuzz.runs`. */

@@ -2,7 +2,16 @@
 import { boundedLength } from '../act/behaviour-claim.ts';
 import { ASSUMPTIONS, Bytes, type Path } from '../evm/index.ts';
 import type { ClaimPath } from '../prove/index.ts';
-import { encodeCall, LENGTHS, selectsNoFunction, staticWords, tupleOf, tupleType, unknownCalldata, unknownValue } from '../solidity/abi-encoding.ts';
+import {
+  encodeCall,
+  LENGTHS,
+  selectsNoFunction,
+  staticWords,
+  tupleOf,
+  tupleType,
+  unknownCalldata,
+  unknownValue,
+} from '../solidity/abi-encoding.ts';
 import { memberNodesOf, nodesIn } from '../solidity/ast.ts';
 import type { Abi, AbiFunction, AbiType, AstNode, Contract } from '../solidity/contract.ts';
 import { isList, isTuple, type List, type Tuple, type Value } from '../solidity/values.ts';
@@ -36,19 +45,27 @@ export function holdsByte(type: AbiType): boolean {
 
 export function definitionOf(contract: Contract, { name, selector }: AbiFunction): AstNode | undefined {
   const named = memberNodesOf(contract).filter((node) => node.name === name);
-  return named.find(({ functionSelector }) => functionSelector === selector.toString(16).padStart(8, '0')) ?? (named.length === 1 ? named[0] : undefined);
+  return (
+    named.find(({ functionSelector }) => functionSelector === selector.toString(16).padStart(8, '0')) ??
+    (named.length === 1 ? named[0] : undefined)
+  );
 }
 
 /** The ABI has an enum as any `uint8`, on most of which the decoder reverts. */
 export function hasValidEnums(contract: Contract, abi: AbiFunction, args: readonly Value[]): Bool {
-  const members = (declarations: readonly AstNode[], { items }: Tuple): Bool => all(declarations.map((member, i) => isValid(member.typeName as AstNode, items[i])));
+  const members = (declarations: readonly AstNode[], { items }: Tuple): Bool =>
+    all(declarations.map((member, i) => isValid(member.typeName as AstNode, items[i])));
   const isValid = (typeName: AstNode, value: Value): Bool => {
-    if (typeName.nodeType === 'ArrayTypeName') return forall((value as List).length, (i) => isValid(typeName.baseType as AstNode, (value as List).at(i)));
-    const declared = typeName.nodeType === 'UserDefinedTypeName' ? contract.declaration(typeName.referencedDeclaration as number) : undefined;
+    if (typeName.nodeType === 'ArrayTypeName')
+      return forall((value as List).length, (i) => isValid(typeName.baseType as AstNode, (value as List).at(i)));
+    const declared =
+      typeName.nodeType === 'UserDefinedTypeName' ? contract.declaration(typeName.referencedDeclaration as number) : undefined;
     if (declared?.nodeType === 'EnumDefinition') return lt(value as Int, BigInt(nodesIn(declared, 'members').length));
     return declared?.nodeType !== 'StructDefinition' || members(nodesIn(declared, 'members'), value as Tuple);
   };
-  const parameters = holdsByte(tupleType(abi.inputs)) ? (definitionOf(contract, abi)?.parameters as AstNode | undefined) : undefined;
+  const parameters = holdsByte(tupleType(abi.inputs))
+    ? (definitionOf(contract, abi)?.parameters as AstNode | undefined)
+    : undefined;
   return !parameters || members(nodesIn(parameters, 'parameters'), tupleOf(args));
 }
 
@@ -67,13 +84,21 @@ export function calldataOf(abi: AbiFunction, args: readonly Value[], path: Path)
 }
 
 /** A well-formed call of any function of the ABIs, or any data that names none of the functions of one of them. */
-export function arbitraryCalldata(abis: readonly Abi[], name: string, how: { includesViews: boolean; boundsLengths: boolean }, path: Path): Bytes {
-  const isCallable = ({ mutability }: AbiFunction): boolean => how.includesViews || (mutability !== 'view' && mutability !== 'pure');
+export function arbitraryCalldata(
+  abis: readonly Abi[],
+  name: string,
+  how: { includesViews: boolean; boundsLengths: boolean },
+  path: Path,
+): Bytes {
+  const isCallable = ({ mutability }: AbiFunction): boolean =>
+    how.includesViews || (mutability !== 'view' && mutability !== 'pure');
   const callable = abis.flatMap(({ functions }) => functions).filter(isCallable);
   const chosen = callable.find(({ signature }) => path.decide(flag(`${name} calls ${signature}`)));
   if (chosen) return calldataOf(chosen, arbitraryArguments(chosen, `${name}.`, how.boundsLengths, path), path);
   const any = unknownCalldata(name, path);
-  const data = how.boundsLengths ? any.slice(0n, shortLength(any.length, [0n, 4n, 1028n], 'calls of no function', path), path) : any;
+  const data = how.boundsLengths
+    ? any.slice(0n, shortLength(any.length, [0n, 4n, 1028n], 'calls of no function', path), path)
+    : any;
   path.assume(abis.map((abi) => selectsNoFunction(abi, data, path)).reduce((a, b) => or(a, b)));
   return data;
 }

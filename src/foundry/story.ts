@@ -34,42 +34,61 @@ function firstRevert(trace: readonly TraceStep[]): number {
   return first < 0 ? trace.length - 1 : first;
 }
 
-export function explain(suite: Suite, end: Machine, failure: Failure | undefined, path: Path, trace: readonly TraceStep[]): Explanation {
+export function explain(
+  suite: Suite,
+  end: Machine,
+  failure: Failure | undefined,
+  path: Path,
+  trace: readonly TraceStep[],
+): Explanation {
   const { site, values } = failure ?? {};
   const reported = site ? trace.findLastIndex(({ code, pc }) => code === site.code && pc === site.pc) : -1;
   const isReported = path.holds(hasSelector(end.outcome!.output, CHEATCODE_ERROR, path));
   const shown = values?.map(({ name, type, value }) => `${name} = ${formatValue(value, type, path)}`).join(', ');
   return {
-    actual: shown ?? (site || isReported ? undefined : `the call ${describeOutcome(end.outcome!, [], suite.project.contracts, path)}`),
+    actual:
+      shown ?? (site || isReported ? undefined : `the call ${describeOutcome(end.outcome!, [], suite.project.contracts, path)}`),
     source: ownSource(suite, trace, reported < 0 ? firstRevert(trace) : reported),
   };
 }
 
 export function callText(contract: Contract, abi: AbiFunction, args: readonly Value[], path: Path): string {
-  const shown = args.map((arg, i) => `${abi.inputs[i].name && `${abi.inputs[i].name}: `}${formatValue(arg, abi.inputs[i].type, path)}`);
+  const shown = args.map(
+    (arg, i) => `${abi.inputs[i].name && `${abi.inputs[i].name}: `}${formatValue(arg, abi.inputs[i].type, path)}`,
+  );
   return `${contract.name}.${abi.name}(${shown.join(', ')})`;
 }
 
 export function tellCall(suite: Suite, abi: AbiFunction, args: readonly Value[], path: ClaimPath): void {
   path.narrate(({ calls }) => {
-    calls.push({ call: callText(suite.contract, abi, args, path), sender: formatValue(suite.project.settings.sender, ADDRESS, path), value: '0' });
+    calls.push({
+      call: callText(suite.contract, abi, args, path),
+      sender: formatValue(suite.project.settings.sender, ADDRESS, path),
+      value: '0',
+    });
   });
 }
 
 /** The slots of arbitrary storage that the replay found other than zero. */
 function arbitrarySlots({ project }: Suite, end: Machine, path: Path & { model: Model }): NamedValue[] {
-  return stateOf(end).arbitraryStorages.flatMap(({ address, name }) => {
-    const account = end.world.accounts[findAccount(end.world, address, path)];
-    const contract = account && project.sources.originOf(account.code)?.contract;
-    const owner = `${contract?.name ?? 'account'}(${formatValue(address, ADDRESS, path)})`;
-    return path.model.entries({ name, range: WORDS }).filter(({ value }) => value !== 0n).map(({ args: [slot], value }) => {
-      const places = placesAt(contract?.storage ?? [], slot, path);
-      const isWhole = places.length === 1 && isValueType(places[0].type) && places[0].type.kind === 'uint' && places[0].type.bits === 256;
-      const names = places.map((place) => describePlace(place, (key, type) => formatValue(key, type, path))).join(', ');
-      if (isWhole) return { name: `${owner}.${names}`, value: String(value) };
-      return { name: `${owner} slot 0x${slot.toString(16)}${names && ` (${names})`}`, value: `0x${value.toString(16)}` };
-    });
-  }).slice(0, MAX_SHOWN_SLOTS);
+  return stateOf(end)
+    .arbitraryStorages.flatMap(({ address, name }) => {
+      const account = end.world.accounts[findAccount(end.world, address, path)];
+      const contract = account && project.sources.originOf(account.code)?.contract;
+      const owner = `${contract?.name ?? 'account'}(${formatValue(address, ADDRESS, path)})`;
+      return path.model
+        .entries({ name, range: WORDS })
+        .filter(({ value }) => value !== 0n)
+        .map(({ args: [slot], value }) => {
+          const places = placesAt(contract?.storage ?? [], slot, path);
+          const isWhole =
+            places.length === 1 && isValueType(places[0].type) && places[0].type.kind === 'uint' && places[0].type.bits === 256;
+          const names = places.map((place) => describePlace(place, (key, type) => formatValue(key, type, path))).join(', ');
+          if (isWhole) return { name: `${owner}.${names}`, value: String(value) };
+          return { name: `${owner} slot 0x${slot.toString(16)}${names && ` (${names})`}`, value: `0x${value.toString(16)}` };
+        });
+    })
+    .slice(0, MAX_SHOWN_SLOTS);
 }
 
 /** Names what cheatcodes made up, for open goals and for the counterexample. */
@@ -77,10 +96,15 @@ export function tellState(suite: Suite, end: Machine, path: ClaimPath): void {
   const { madeUp } = stateOf(end);
   for (const { name, value } of madeUp) if (isTerm(value)) path.name(value, name);
   path.narrate(({ state }) => {
-    const open = Object.entries(environmentByName(suite.project.settings, suite.address)).filter(([, value]) => !isConstant(value));
-    state.splice(0, state.length,
+    const open = Object.entries(environmentByName(suite.project.settings, suite.address)).filter(
+      ([, value]) => !isConstant(value),
+    );
+    state.splice(
+      0,
+      state.length,
       ...open.map(([name, value]) => ({ name, value: formatValue(value, undefined, path) })),
       ...madeUp.map(({ name, type, value }) => ({ name, value: formatValue(value, type, path) })),
-      ...arbitrarySlots(suite, end, path as ClaimPath & { model: Model }));
+      ...arbitrarySlots(suite, end, path as ClaimPath & { model: Model }),
+    );
   });
 }

@@ -1,12 +1,41 @@
 // One test contract as forge runs it: deployed, set up, and called. Nothing here depends on whether the path is symbolic.
 import {
-  CHEATCODE_ERROR, type CheatState, CREATE2_FACTORY, FAILED_ASSERTION, FAILED_SLOT, type Failure, type Harness, hasSelector, mentions, noting,
-  STAND_IN, stateOf, SVM, VM, withCheatcodes,
+  CHEATCODE_ERROR,
+  type CheatState,
+  CREATE2_FACTORY,
+  FAILED_ASSERTION,
+  FAILED_SLOT,
+  type Failure,
+  type Harness,
+  hasSelector,
+  mentions,
+  noting,
+  STAND_IN,
+  stateOf,
+  SVM,
+  VM,
+  withCheatcodes,
 } from '../../rewrite-rules/cheatcodes/index.ts';
 import { semanticsOf } from '../../rewrite-rules/evm/index.ts';
 import {
-  type Account, type Allowance, Bytes, type Call, closedWorld, Code, createdAddress, type Creation, endTransaction, findAccount, Machine, newAccount,
-  type Path, type Semantics, startTransaction, Store, Stuck, type World,
+  type Account,
+  type Allowance,
+  Bytes,
+  type Call,
+  closedWorld,
+  Code,
+  createdAddress,
+  type Creation,
+  endTransaction,
+  findAccount,
+  Machine,
+  newAccount,
+  type Path,
+  type Semantics,
+  startTransaction,
+  Store,
+  Stuck,
+  type World,
 } from '../evm/index.ts';
 import { assemble } from '../prove/callee-code.ts';
 import type { AbiFunction, Contract } from '../solidity/contract.ts';
@@ -27,10 +56,36 @@ const LIBRARY_DEPLOYER = 0x1f95d37f27ea0dea9c252fc09d5a6eaa97647353n;
 const PANIC = 0x4e487b71n;
 
 /** Creates the code that follows a salt in its calldata, and returns the 20 bytes of the address. */
-const create2Factory = (): Code => Code.of(assemble([
-  32n, 'CALLDATASIZE', 'SUB', 'DUP1', 32n, 0n, 'CALLDATACOPY', 0n, 'CALLDATALOAD', 'SWAP1', 0n, 'CALLVALUE', 'CREATE2',
-  'DUP1', { to: 'created' }, 'JUMPI', 0n, 0n, 'REVERT', { label: 'created' }, 0n, 'MSTORE', 20n, 12n, 'RETURN',
-]));
+const create2Factory = (): Code =>
+  Code.of(
+    assemble([
+      32n,
+      'CALLDATASIZE',
+      'SUB',
+      'DUP1',
+      32n,
+      0n,
+      'CALLDATACOPY',
+      0n,
+      'CALLDATALOAD',
+      'SWAP1',
+      0n,
+      'CALLVALUE',
+      'CREATE2',
+      'DUP1',
+      { to: 'created' },
+      'JUMPI',
+      0n,
+      0n,
+      'REVERT',
+      { label: 'created' },
+      0n,
+      'MSTORE',
+      20n,
+      12n,
+      'RETURN',
+    ]),
+  );
 
 function librariesOf(contract: Contract, contracts: readonly Contract[]): Contract[] {
   const found = new Set([contract]);
@@ -61,7 +116,9 @@ export class Suite {
     const { contracts, sources, settings } = project;
     this.address = createdAddress(settings.sender, 1n) as bigint;
     this.setUp = contract.abi.functions.find(({ signature }) => signature === 'setUp()');
-    this.beforeTest = contract.abi.functions.find(({ signature, outputs }) => signature === 'beforeTestSetup(bytes4)' && outputs[0]?.type.kind === 'array');
+    this.beforeTest = contract.abi.functions.find(
+      ({ signature, outputs }) => signature === 'beforeTestSetup(bytes4)' && outputs[0]?.type.kind === 'array',
+    );
     this.libraries = librariesOf(contract, contracts);
     const harness: Harness = {
       ...settings,
@@ -86,8 +143,12 @@ export class Suite {
 
   /** Every account is a case for each symbolic address that is called, so a prover's test has forge's and Halmos's only if some code names them. */
   private firstWorld(path: Path): World {
-    const { contracts, settings: { sender, balance, followsForge } } = this.project;
-    const isNamed = (address: bigint): boolean => contracts.some(({ creation, runtime }) => mentions((creation ?? runtime).bytes, address));
+    const {
+      contracts,
+      settings: { sender, balance, followsForge },
+    } = this.project;
+    const isNamed = (address: bigint): boolean =>
+      contracts.some(({ creation, runtime }) => mentions((creation ?? runtime).bytes, address));
     const libraries = this.libraries.map((library): Account => {
       const address = this.linking(0n).library(library.id) as bigint;
       return newAccount(address, runtimeCode(library, this.linking(address), path));
@@ -104,7 +165,16 @@ export class Suite {
   }
 
   private message(gas: Allowance): Omit<Creation, 'kind' | 'initCode'> {
-    return { caller: this.project.settings.sender, address: this.address, value: 0n, paysValue: true, isStatic: false, gas, stipend: 0n, depth: 0n };
+    return {
+      caller: this.project.settings.sender,
+      address: this.address,
+      value: 0n,
+      paysValue: true,
+      isStatic: false,
+      gas,
+      stipend: 0n,
+      depth: 0n,
+    };
   }
 
   /** Who calls a function of the test contract. */
@@ -125,9 +195,23 @@ export class Suite {
   }
 
   /** A new transaction after the one that `end` has finished: by default a call of the test contract. `end` is left as it is. */
-  call(end: Ended, data: Bytes, path: Path, state: Partial<CheatState> = {}, changes: Partial<Call> = {}, semantics = this.semantics): Machine {
+  call(
+    end: Ended,
+    data: Bytes,
+    path: Path,
+    state: Partial<CheatState> = {},
+    changes: Partial<Call> = {},
+    semantics = this.semantics,
+  ): Machine {
     const { address } = this;
-    const call: Call = { ...this.message('ample'), kind: 'call', codeAddress: changes.address ?? address, data, returnArea: [0n, 0n], ...changes };
+    const call: Call = {
+      ...this.message('ample'),
+      kind: 'call',
+      codeAddress: changes.address ?? address,
+      data,
+      returnArea: [0n, 0n],
+      ...changes,
+    };
     const environment = { ...end.environment, origin: call.caller };
     const world = startTransaction(endTransaction(end.world), semantics.fork, environment, call.address, path);
     const machine = new Machine(semantics, environment, world, call, path);
@@ -151,6 +235,7 @@ export function endingOf(end: Machine, path: Path): Ending {
   }
   if (isPassingOnInvalid) return failed();
   if (failure && path.decide(hasSelector(output, CHEATCODE_ERROR, path))) return failed(failure);
-  const isAssertion = path.decide(and(ge(output.length, 36n), hasSelector(output, PANIC, path))) && path.decide(eq(output.load(4n, path), 1n));
+  const isAssertion =
+    path.decide(and(ge(output.length, 36n), hasSelector(output, PANIC, path))) && path.decide(eq(output.load(4n, path), 1n));
   return isAssertion ? failed() : { kind: 'reverts' };
 }

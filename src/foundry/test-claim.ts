@@ -1,7 +1,20 @@
 // A test as a claim: after the constructor and `setUp`, the test function passes on all arguments.
 import type { CheatState } from '../../rewrite-rules/cheatcodes/index.ts';
 import { ASSUMPTIONS, Bytes, findAccount, type Machine, Store } from '../evm/index.ts';
-import { type Claim, type ClaimPath, copyLoops, countingLoops, DEFAULT_TIMEOUT, listed, type Outcome, type ProofSettings, prove, readOnlyLoops, type Stage, UNEXPLORED } from '../prove/index.ts';
+import {
+  type Claim,
+  type ClaimPath,
+  copyLoops,
+  countingLoops,
+  DEFAULT_TIMEOUT,
+  listed,
+  type Outcome,
+  type ProofSettings,
+  prove,
+  readOnlyLoops,
+  type Stage,
+  UNEXPLORED,
+} from '../prove/index.ts';
 import type { SymbolicPath } from '../prove/symbolic-path.ts';
 import { decode, tupleType } from '../solidity/abi-encoding.ts';
 import type { AbiFunction } from '../solidity/contract.ts';
@@ -32,7 +45,10 @@ function settingUp(suite: Suite, state: Partial<CheatState>, path: ClaimPath, ne
   const { setUp } = suite;
   const after: Next = (deployed, later) => {
     if (!setUp || endingOf(deployed, later).kind !== 'passes') return next(deployed, later);
-    return { machine: suite.call(deployed, Bytes.ofInt(setUp.selector, 4), later, {}, { caller: suite.callerOf(setUp) }), after: next };
+    return {
+      machine: suite.call(deployed, Bytes.ofInt(setUp.selector, 4), later, {}, { caller: suite.callerOf(setUp) }),
+      after: next,
+    };
   };
   return { machine: suite.deployment(path, state), after };
 }
@@ -71,28 +87,41 @@ function callsIn(output: Bytes, { outputs }: AbiFunction, path: ClaimPath): Byte
   return itemsOf((decode(tupleType(outputs), output, path) as Tuple).items[0] as List, path);
 }
 
-function testClaim(test: Test, suite: Suite, prepared: Prepared | undefined, { boundsLengths = false, skipsLoops = false } = {}): Claim {
+function testClaim(
+  test: Test,
+  suite: Suite,
+  prepared: Prepared | undefined,
+  { boundsLengths = false, skipsLoops = false } = {},
+): Claim {
   const { abi, contract, failsOnRevert, mustFail } = test;
   // A run that never ends reverts for want of gas.
   const shortcuts = [...(skipsLoops ? [countingLoops, readOnlyLoops({ mustEnd: failsOnRevert })] : []), copyLoops];
 
   const broken = (statement: string, end: Machine, ending: Ending, path: ClaimPath): undefined => {
     tellState(suite, end, path);
-    path.require({ holds: false, statement, explain: (trace) => explain(suite, end, 'failure' in ending ? ending.failure : undefined, path, trace) });
+    path.require({
+      holds: false,
+      statement,
+      explain: (trace) => explain(suite, end, 'failure' in ending ? ending.failure : undefined, path, trace),
+    });
     return undefined;
   };
 
   const judge = (ending: Ending, end: Machine, path: ClaimPath): undefined => {
     if (mustFail === (ending.kind === 'passes')) {
       if (ending.kind === 'fails') return broken(ending.failure.statement, end, ending, path);
-      return mustFail || failsOnRevert ? broken(mustFail ? 'the test fails' : 'the test does not revert', end, ending, path) : undefined;
+      return mustFail || failsOnRevert
+        ? broken(mustFail ? 'the test fails' : 'the test does not revert', end, ending, path)
+        : undefined;
     }
     path.witness();
     return undefined;
   };
 
   // Early versions of ds-test note a failure only in the test contract.
-  const asksFailed = contract.abi.functions.find(({ signature, outputs }) => signature === 'failed()' && outputs[0]?.type.kind === 'bool');
+  const asksFailed = contract.abi.functions.find(
+    ({ signature, outputs }) => signature === 'failed()' && outputs[0]?.type.kind === 'bool',
+  );
   const afterTest: Next = (end, path) => {
     const ending = endingOf(end, path);
     const { storage } = end.world.accounts[findAccount(end.world, suite.address, path)];
@@ -101,7 +130,10 @@ function testClaim(test: Test, suite: Suite, prepared: Prepared | undefined, { b
       const hasFailed = outcome!.status === 'success' && later.decide(ne(outcome!.output.load(0n, later), 0n));
       return judge(hasFailed ? { kind: 'fails', failure: { statement: 'failed() stays false' } } : ending, end, later);
     };
-    return { machine: suite.call(end, Bytes.ofInt(asksFailed.selector, 4), path, { pranks: [], mocks: [], allowedCalls: undefined }), after: answered };
+    return {
+      machine: suite.call(end, Bytes.ofInt(asksFailed.selector, 4), path, { pranks: [], mocks: [], allowedCalls: undefined }),
+      after: answered,
+    };
   };
 
   /** With the calls that `beforeTestSetup` has listed and that are yet to be made, once it has been asked. */
@@ -111,10 +143,12 @@ function testClaim(test: Test, suite: Suite, prepared: Prepared | undefined, { b
     if (ending.kind === 'reverts') return failsOnRevert ? broken('the set-up does not revert', end, ending, path) : undefined;
     const { beforeTest } = suite;
     if (beforeTest && !calls) {
-      const listed: Next = ({ outcome }, later) => afterSetUp(end, later, outcome!.status === 'success' ? callsIn(outcome!.output, beforeTest, later) : []);
+      const listed: Next = ({ outcome }, later) =>
+        afterSetUp(end, later, outcome!.status === 'success' ? callsIn(outcome!.output, beforeTest, later) : []);
       return { machine: suite.call(end, calldataOf(beforeTest, [abi.selector], path), path), after: listed };
     }
-    if (calls?.length) return { machine: suite.call(end, calls[0], path), after: (next, later) => afterSetUp(next, later, calls.slice(1)) };
+    if (calls?.length)
+      return { machine: suite.call(end, calls[0], path), after: (next, later) => afterSetUp(next, later, calls.slice(1)) };
     const args = arbitraryArguments(abi, '', boundsLengths, path);
     path.assume(hasValidEnums(contract, abi, args));
     tellCall(suite, abi, args, path);
@@ -149,7 +183,11 @@ const SHARE_FOR_ALL_LENGTHS = 0.6;
 export function proveTest(test: Test, suite: Suite, settings: ProofSettings): Outcome {
   const deadline = performance.now() + 1000 * (settings.timeout ?? DEFAULT_TIMEOUT);
   const timed = (share: number): ProofSettings => ({ ...settings, timeout: (share * (deadline - performance.now())) / 1000 });
-  if (!preparations.has(suite)) preparations.set(suite, sharedByProofs(() => prepare(suite, timed(1 / 2))));
+  if (!preparations.has(suite))
+    preparations.set(
+      suite,
+      sharedByProofs(() => prepare(suite, timed(1 / 2))),
+    );
   const prepared = preparations.get(suite)!();
   const mayBeDynamic = isDynamic(test.abi) || makesUpCalldata(suite);
   let outcome = prove(testClaim(test, suite, prepared), timed(mayBeDynamic ? SHARE_FOR_ALL_LENGTHS : 1));

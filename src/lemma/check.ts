@@ -8,7 +8,21 @@ import type { Rule } from '../rewrite/index.ts';
 import { type Answer, type Effort, lemmaTheoryOf, slices } from '../smt/index.ts';
 import { formatValue } from '../solidity/values.ts';
 import { locate, textOf } from '../source/span.ts';
-import { all, type Bool, conjuncts, eq, iff, implies, type Int, isBool, LimitError, type Model, not, print, subterms } from '../term/index.ts';
+import {
+  all,
+  type Bool,
+  conjuncts,
+  eq,
+  iff,
+  implies,
+  type Int,
+  isBool,
+  LimitError,
+  type Model,
+  not,
+  print,
+  subterms,
+} from '../term/index.ts';
 import { tryValues } from './counterexamples.ts';
 import type { Definitions } from './definitions.ts';
 import type { Equation } from './equation.ts';
@@ -86,16 +100,23 @@ class LemmaCheck {
     const inductions = depth === 'proof' ? inductionsFor(implies(given, goal), this.problem.definitions.recursive) : [];
     let answer: Answer = { kind: 'unknown', reason: '' };
     for (const effort of new Set<Effort>([inductions.length > 0 ? 'quick' : this.problem.effort, this.problem.effort])) {
-      if (effort === 'full' && inductions.some((induction) => this.byInduction(induction, given, goal, effort))) return { kind: 'unsat' };
+      if (effort === 'full' && inductions.some((induction) => this.byInduction(induction, given, goal, effort)))
+        return { kind: 'unsat' };
       answer = this.refute([given, not(goal)], effort);
       if (answer.kind !== 'unknown') return answer;
-      if (effort === 'quick' && inductions.some((induction) => this.byInduction(induction, given, goal, effort))) return { kind: 'unsat' };
+      if (effort === 'quick' && inductions.some((induction) => this.byInduction(induction, given, goal, effort)))
+        return { kind: 'unsat' };
     }
     return answer;
   }
 
   private refutation(found: Model): Finding {
-    const { syntax, equation: { variables, condition, holds, left, right }, definitions, withLemmas } = this.problem;
+    const {
+      syntax,
+      equation: { variables, condition, holds, left, right },
+      definitions,
+      withLemmas,
+    } = this.problem;
     const conditions = [this.defined, condition, not(holds)];
     if (!found.satisfies(all(conditions))) return this.unknown('it fails on values that could not be computed');
     const model = shrink(found, conditions);
@@ -103,8 +124,10 @@ class LemmaCheck {
     if (arbitrary) {
       // A function without rules may be anything, so the lemma is false only if it fails here for whatever the earlier lemmas allow.
       const here = variables.map((node) => (isBool(node) ? iff(node, model.holds(node)) : eq(node as Int, model.int(node))));
-      const canHold = satisfy([...here, implies(all([this.defined, condition]), holds)], 'full', this.logic(withLemmas)).kind !== 'unsat';
-      if (canHold) return this.unknown(`no rule defines ${arbitrary.symbol.label}, and the lemma does not hold of every function`);
+      const canHold =
+        satisfy([...here, implies(all([this.defined, condition]), holds)], 'full', this.logic(withLemmas)).kind !== 'unsat';
+      if (canHold)
+        return this.unknown(`no rule defines ${arbitrary.symbol.label}, and the lemma does not hold of every function`);
     }
     const path = new ConcretePath(model);
     const [actual, expected] = [left, right].map((side) => formatValue(side, undefined, path));
@@ -130,7 +153,10 @@ class LemmaCheck {
     const { condition, holds } = this.problem.equation;
     const knowledge = assuming(Knowledge.empty(this.logic(this.problem.withLemmas)), [condition]);
     const goal = knowledge?.simplifier.simplify(holds) ?? new PlainPath().simplify(holds);
-    return this.unknown(reason, { goal: print(goal, { k: true }), given: slices.near(conjuncts(condition), goal).map((term) => print(term, { k: true })) });
+    return this.unknown(reason, {
+      goal: print(goal, { k: true }),
+      given: slices.near(conjuncts(condition), goal).map((term) => print(term, { k: true })),
+    });
   }
 
   run(depth: Depth): Finding {
@@ -139,17 +165,24 @@ class LemmaCheck {
     const tried = tryValues(variables, given, not(holds));
     const refuted = tried && this.refutation(tried);
     if (refuted?.verdict === 'refuted' || depth === 'tests') return refuted ?? this.unknown('it has only been tested');
-    const undefinedSomewhere = depth === 'proof' ? this.meaningless() : this.unknown('it is trusted, and kact has not refuted it');
+    const undefinedSomewhere =
+      depth === 'proof' ? this.meaningless() : this.unknown('it is trusted, and kact has not refuted it');
     const answer = undefinedSomewhere ? this.decide(given, holds, 'refutation') : this.decide(condition, holds, depth);
     if (answer.kind === 'sat') return this.refutation(answer.model);
     if (undefinedSomewhere) return undefinedSomewhere;
     if (answer.kind === 'unknown') {
       const isRecursive = inductionsFor(holds, this.problem.definitions.recursive).length > 0;
-      return this.openGoal(isRecursive ? 'no induction that kact tried shows it; a more general lemma above it may' : answer.reason);
+      return this.openGoal(
+        isRecursive ? 'no induction that kact tried shows it; a more general lemma above it may' : answer.reason,
+      );
     }
-    const witness = tryValues(variables, condition, true) ? 'sat' : satisfy([condition], this.problem.effort, this.logic(this.problem.alone)).kind;
+    const witness = tryValues(variables, condition, true)
+      ? 'sat'
+      : satisfy([condition], this.problem.effort, this.logic(this.problem.alone)).kind;
     if (witness === 'unsat') return { verdict: 'vacuous', reason: 'no values meet its condition' };
-    return witness === 'sat' ? { verdict: 'proved' } : this.unknown('nothing breaks it, but no values were found that meet its condition');
+    return witness === 'sat'
+      ? { verdict: 'proved' }
+      : this.unknown('nothing breaks it, but no values were found that meet its condition');
   }
 
   finding(depth: Depth): Finding {
@@ -168,7 +201,14 @@ export function checkLemma(problem: LemmaProblem, depth: Depth): Outcome {
   const finding = check.finding(depth);
   const { condition, holds } = problem.equation;
   // Hashes may be gone from a lemma that holds by its normal form.
-  const hasHashes = holds === true && /keccak|#hashedLocation/.test(textOf(problem.syntax.span))
-    || subterms([condition, holds]).some(({ op }) => op === 'keccak' || op === 'keccakOf');
-  return { ...finding, assumptions: hasHashes ? [ASSUMPTIONS.keccak] : [], lemmas: listed([...check.used].map(({ name }) => name)), trustedLemmas: [], paths: 0 };
+  const hasHashes =
+    (holds === true && /keccak|#hashedLocation/.test(textOf(problem.syntax.span))) ||
+    subterms([condition, holds]).some(({ op }) => op === 'keccak' || op === 'keccakOf');
+  return {
+    ...finding,
+    assumptions: hasHashes ? [ASSUMPTIONS.keccak] : [],
+    lemmas: listed([...check.used].map(({ name }) => name)),
+    trustedLemmas: [],
+    paths: 0,
+  };
 }

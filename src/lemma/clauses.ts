@@ -32,7 +32,8 @@ const [USUAL_PRIORITY, OWISE_PRIORITY] = [50, 200];
 
 function priorityOf({ attributes }: RuleSyntax): number {
   const given = attributes.find(({ name }) => name === 'priority');
-  if (given && !/^\d+$/.test(given.argument ?? '')) throw new InputError('a priority is a number, as in `priority(40)`', given.span);
+  if (given && !/^\d+$/.test(given.argument ?? ''))
+    throw new InputError('a priority is a number, as in `priority(40)`', given.span);
   return given ? Number(given.argument) : attributes.some(({ name }) => name === 'owise') ? OWISE_PRIORITY : USUAL_PRIORITY;
 }
 
@@ -44,22 +45,32 @@ export function standingOf(syntax: RuleSyntax, isForK: boolean): Standing {
 }
 
 /** Whether the rule takes the cases that it fits away from the clause, as any rule does from one marked `owise`. */
-export const overrides = (rule: Standing, clause: Clause): boolean => rule.priority < clause.priority && !(rule.isSetApart && !clause.syntax.label);
+export const overrides = (rule: Standing, clause: Clause): boolean =>
+  rule.priority < clause.priority && !(rule.isSetApart && !clause.syntax.label);
 
 /** `outer` holds what a definition may mention: other definitions, and nothing of the spec that uses it. */
-export function applyClauses(clauses: readonly Clause[], args: readonly Value[], outer: Scope, evaluator: Evaluator): AppliedClause[] {
+export function applyClauses(
+  clauses: readonly Clause[],
+  args: readonly Value[],
+  outer: Scope,
+  evaluator: Evaluator,
+): AppliedClause[] {
   const fitted = clauses.map((clause) => {
     const scope = new Scope(outer);
-    const { value, checks } = evaluator.isolated((own) => all([
-      ...clause.patterns.map((pattern, i): Bool => {
-        const isNewVariable = typeof pattern === 'string' && !scope.has(pattern);
-        if (isNewVariable) scope.bind(pattern, args[i]);
-        if (isNewVariable || pattern === undefined) return true;
-        const wanted = typeof pattern === 'string' ? (scope.lookUp(pattern)!.value as Value) : own.value(pattern);
-        return own.located(clause.syntax.left.span, () => areEqual(args[i], wanted, own.path));
-      }),
-      !clause.syntax.condition || own.bool(clause.syntax.condition),
-    ]), scope);
+    const { value, checks } = evaluator.isolated(
+      (own) =>
+        all([
+          ...clause.patterns.map((pattern, i): Bool => {
+            const isNewVariable = typeof pattern === 'string' && !scope.has(pattern);
+            if (isNewVariable) scope.bind(pattern, args[i]);
+            if (isNewVariable || pattern === undefined) return true;
+            const wanted = typeof pattern === 'string' ? (scope.lookUp(pattern)!.value as Value) : own.value(pattern);
+            return own.located(clause.syntax.left.span, () => areEqual(args[i], wanted, own.path));
+          }),
+          !clause.syntax.condition || own.bool(clause.syntax.condition),
+        ]),
+      scope,
+    );
     return { clause, scope, fits: all([isDefined(checks), value]) };
   });
   return fitted.map(({ clause, scope, fits }) => ({
@@ -71,20 +82,32 @@ export function applyClauses(clauses: readonly Clause[], args: readonly Value[],
 
 /** The value of the first case whose guard holds, or of the last. */
 export function firstApplying(cases: readonly { guard: Bool; value: Value; clause: Clause }[], evaluator: Evaluator): Value {
-  return cases.slice(0, -1).reduceRight((otherwise, { guard, value, clause }) => {
-    if (!isTerm(value) || !isTerm(otherwise)) throw new InputError(`a function that gives ${kindOf(value)} cannot choose between rules`, clause.syntax.span);
-    if (isBool(value) && isBool(otherwise)) return choose(guard, value as Bool, otherwise as Bool);
-    return ite(guard, toNumber(value, evaluator.path), toNumber(otherwise, evaluator.path));
-  }, cases[cases.length - 1].value);
+  return cases.slice(0, -1).reduceRight(
+    (otherwise, { guard, value, clause }) => {
+      if (!isTerm(value) || !isTerm(otherwise))
+        throw new InputError(`a function that gives ${kindOf(value)} cannot choose between rules`, clause.syntax.span);
+      if (isBool(value) && isBool(otherwise)) return choose(guard, value as Bool, otherwise as Bool);
+      return ite(guard, toNumber(value, evaluator.path), toNumber(otherwise, evaluator.path));
+    },
+    cases[cases.length - 1].value,
+  );
 }
 
 /** Where some case applies. Ranges of one term that touch are joined, so that `N == 0` and `N > 0` come to `N >= 0`. */
 export function coverageOf(cases: readonly Pick<AppliedClause, 'guard'>[]): Bool {
   const guards = cases.map(({ guard }) => guard);
-  const bounds = guards.map((guard) => (isNode(guard) && !(guard.op === 'not' && hasOp(guard.args[0], 'eq')) ? boundsStatedBy(guard) : undefined));
+  const bounds = guards.map((guard) =>
+    isNode(guard) && !(guard.op === 'not' && hasOp(guard.args[0], 'eq')) ? boundsStatedBy(guard) : undefined,
+  );
   for (const [i, lower] of bounds.entries()) {
-    const j = bounds.findIndex((upper) => upper?.form === lower?.form && typeof lower?.range.hi === 'bigint' && upper?.range.lo === lower.range.hi + 1n);
-    if (j >= 0) return coverageOf([{ guard: inRange(lower!.form, hull(lower!.range, bounds[j]!.range)) }, ...cases.filter((_, k) => k !== i && k !== j)]);
+    const j = bounds.findIndex(
+      (upper) => upper?.form === lower?.form && typeof lower?.range.hi === 'bigint' && upper?.range.lo === lower.range.hi + 1n,
+    );
+    if (j >= 0)
+      return coverageOf([
+        { guard: inRange(lower!.form, hull(lower!.range, bounds[j]!.range)) },
+        ...cases.filter((_, k) => k !== i && k !== j),
+      ]);
   }
   return any(guards);
 }

@@ -13,13 +13,15 @@ export function tryValues(variables: readonly Node[], premise: Bool, goal: Bool)
   const constants = subterms([premise, goal]).flatMap((node) => [...node.args.filter(isConstant), ...node.numbers]);
   const edges = [...new Set([...constants, MAX_WORD, MAX_WORD / 2n].flatMap((value) => [value, value + 1n, value - 1n]))];
   let [state, uncomputable] = [1, 0];
-  const pick = (values: readonly bigint[]): bigint => values[((state = (Math.imul(state, 1103515245) + 12345) >>> 0) >>> 8) % values.length];
+  const pick = (values: readonly bigint[]): bigint =>
+    values[((state = (Math.imul(state, 1103515245) + 12345) >>> 0) >>> 8) % values.length];
   for (let round = 0; round < (variables.length > 0 ? TRIES : 1); round++) {
     const isSmall = round < TRIES / 2 || uncomputable >= MAX_UNCOMPUTABLE;
     const pool = isSmall ? SMALL.slice(0, 2 + round / 8) : [...SMALL, ...edges];
     const start = new Model(new Map(variables.map((node) => [node, pick(pool)])));
     try {
-      const model = start.holds(premise) || uncomputable >= MAX_UNCOMPUTABLE ? start : searchModel(start, [premise], ownRange, REPAIRS);
+      const model =
+        start.holds(premise) || uncomputable >= MAX_UNCOMPUTABLE ? start : searchModel(start, [premise], ownRange, REPAIRS);
       if (model?.holds(all([premise, goal]))) return model;
     } catch (error) {
       if (!(error instanceof LimitError)) throw error;

@@ -8,7 +8,21 @@ import type { Expression } from '../act/syntax.ts';
 import { areEqual, toNumber, type Value } from '../solidity/values.ts';
 import { catching, describeLocation, InputError } from '../source/input-error.ts';
 import { locate, textOf } from '../source/span.ts';
-import { all, any, apply, BITS, type Bool, implies, type Int, INTEGERS, ne, type Node, not, type Symbol, variable } from '../term/index.ts';
+import {
+  all,
+  any,
+  apply,
+  BITS,
+  type Bool,
+  implies,
+  type Int,
+  INTEGERS,
+  ne,
+  type Node,
+  not,
+  type Symbol,
+  variable,
+} from '../term/index.ts';
 import { type AppliedClause, applyClauses, type Clause, coverageOf, firstApplying, overrides, standingOf } from './clauses.ts';
 import { kBuiltIns, klabLocations } from './k-built-ins.ts';
 import { LemmaPath } from './lemma-path.ts';
@@ -31,7 +45,8 @@ export interface Definition {
 
 const LEMMA_ATTRIBUTES = new Set(['simplification', 'trusted', 'smt-lemma']);
 
-export const isMarkedAsLemma = ({ attributes }: Pick<RuleSyntax, 'attributes'>): boolean => attributes.some(({ name }) => LEMMA_ATTRIBUTES.has(name));
+export const isMarkedAsLemma = ({ attributes }: Pick<RuleSyntax, 'attributes'>): boolean =>
+  attributes.some(({ name }) => LEMMA_ATTRIBUTES.has(name));
 
 const isTermSort = (sort: string): boolean => sort === 'Int' || sort === 'Bool';
 
@@ -69,12 +84,19 @@ export class Definitions implements Vocabulary {
 
   /** Gives the functions of this name no meaning, since one of their rules cannot be read. */
   refuse(head: string, fault: InputError): void {
-    for (const definition of this.byForm.values()) if ((definition.production.head ?? definition.production.form) === head) definition.fault ??= fault;
+    for (const definition of this.byForm.values())
+      if ((definition.production.head ?? definition.production.form) === head) definition.fault ??= fault;
   }
 
   /** In a rule, a capitalised name that nothing defines. */
   isVariable(name: string, isAnyCase = false): boolean {
-    return (isAnyCase ? /^\w/ : /^[A-Z_]/).test(name) && name !== 'Int' && name !== 'Bool' && !this.byForm.has(name) && !isBuiltInConstant(name);
+    return (
+      (isAnyCase ? /^\w/ : /^[A-Z_]/).test(name) &&
+      name !== 'Int' &&
+      name !== 'Bool' &&
+      !this.byForm.has(name) &&
+      !isBuiltInConstant(name)
+    );
   }
 
   /** Without the name of the function that is applied. */
@@ -86,7 +108,9 @@ export class Definitions implements Vocabulary {
     const visit = (expression: Expression): string[] => {
       if (expression.kind === 'name') return this.isVariable(expression.name, isAnyCase) ? [expression.name] : [];
       const names = this.argumentsOf(expression).flatMap(visit);
-      return expression.kind === 'quantifier' ? names.filter((name) => expression.binders.every((binder) => binder.variable.name !== name)) : names;
+      return expression.kind === 'quantifier'
+        ? names.filter((name) => expression.binders.every((binder) => binder.variable.name !== name))
+        : names;
     };
     return [...new Set(expressions.flatMap((expression) => (expression ? visit(expression) : [])))];
   }
@@ -96,8 +120,10 @@ export class Definitions implements Vocabulary {
     const definition = this.of(syntax.left);
     if (!definition || syntax.kind === 'claim' || isMarkedAsLemma(syntax)) return false;
     const patterns = formOf(syntax.left)!.args.map((arg) =>
-      (arg.kind === 'wildcard' ? undefined : arg.kind === 'name' && this.isVariable(arg.name) ? arg.name : arg));
-    const isConstant = (pattern: Expression): boolean => this.variablesIn([pattern]).length === 0 && !/\b_\b/.test(textOf(pattern.span));
+      arg.kind === 'wildcard' ? undefined : arg.kind === 'name' && this.isVariable(arg.name) ? arg.name : arg,
+    );
+    const isConstant = (pattern: Expression): boolean =>
+      this.variablesIn([pattern]).length === 0 && !/\b_\b/.test(textOf(pattern.span));
     const isMatchable = patterns.every((pattern) => typeof pattern !== 'object' || isConstant(pattern));
     const rule = { name, syntax, ...standingOf(syntax, isForK) };
     if (isMatchable) definition.clauses.push({ ...rule, patterns });
@@ -122,21 +148,26 @@ export class Definitions implements Vocabulary {
    * the function is recursive, it is taken out as a lemma; any other has to agree with the rest like every overlapping rule.
    */
   takeOutLemmas(): RuleSyntax[] {
-    return this.all.filter(({ clauses }) => clauses.length > 1).flatMap((definition) => {
-      const { clauses } = definition;
-      const isRecursive = this.isRecursive(definition);
-      const kept: Clause[] = [];
-      const isCovered = (clause: Clause): boolean => {
-        if (!(clause.syntax.label || isRecursive) || !kept.some(({ priority }) => priority === clause.priority)) return false;
-        const rivals = [...kept.filter((other) => !overrides(clause, other)), clause];
-        if (rivals.some(({ syntax }) => this.usedIn(syntax.condition).some((used) => this.isRecursive(used)))) return false;
-        const guards = this.onParameters(definition, rivals.map((other) => ({ ...other, priority: 0 }))).cases.map(({ guard }) => guard);
-        return follows(any(guards.slice(0, -1)), guards.slice(-1), 'quick');
-      };
-      for (const clause of clauses) if (!this.holdingFault(definition, () => isCovered(clause))) kept.push(clause);
-      definition.clauses = kept;
-      return clauses.filter((clause) => !kept.includes(clause)).map(({ syntax }) => syntax);
-    });
+    return this.all
+      .filter(({ clauses }) => clauses.length > 1)
+      .flatMap((definition) => {
+        const { clauses } = definition;
+        const isRecursive = this.isRecursive(definition);
+        const kept: Clause[] = [];
+        const isCovered = (clause: Clause): boolean => {
+          if (!(clause.syntax.label || isRecursive) || !kept.some(({ priority }) => priority === clause.priority)) return false;
+          const rivals = [...kept.filter((other) => !overrides(clause, other)), clause];
+          if (rivals.some(({ syntax }) => this.usedIn(syntax.condition).some((used) => this.isRecursive(used)))) return false;
+          const guards = this.onParameters(
+            definition,
+            rivals.map((other) => ({ ...other, priority: 0 })),
+          ).cases.map(({ guard }) => guard);
+          return follows(any(guards.slice(0, -1)), guards.slice(-1), 'quick');
+        };
+        for (const clause of clauses) if (!this.holdingFault(definition, () => isCovered(clause))) kept.push(clause);
+        definition.clauses = kept;
+        return clauses.filter((clause) => !kept.includes(clause)).map(({ syntax }) => syntax);
+      });
   }
 
   private holdingFault<T>(definition: Definition, compute: () => T): T | undefined {
@@ -154,7 +185,9 @@ export class Definitions implements Vocabulary {
 
   private reachedFrom(start: Definition): Set<Definition> {
     const next = ({ clauses }: Definition): Definition[] =>
-      clauses.flatMap(({ syntax }) => [syntax.right, syntax.condition, ...formOf(syntax.left)!.args]).flatMap((part) => this.usedIn(part));
+      clauses
+        .flatMap(({ syntax }) => [syntax.right, syntax.condition, ...formOf(syntax.left)!.args])
+        .flatMap((part) => this.usedIn(part));
     const reached = new Set(next(start));
     for (const definition of reached) for (const used of next(definition)) reached.add(used);
     return reached;
@@ -165,11 +198,16 @@ export class Definitions implements Vocabulary {
   }
 
   private parametersOf({ production, clauses }: Definition): Node[] {
-    const names = production.argumentSorts.map((_, i) => clauses.map(({ patterns }) => patterns[i]).find((pattern) => typeof pattern === 'string'));
+    const names = production.argumentSorts.map((_, i) =>
+      clauses.map(({ patterns }) => patterns[i]).find((pattern) => typeof pattern === 'string'),
+    );
     return names.map((name, i) => variable(name !== undefined && names.indexOf(name) === i ? name : `argument ${i + 1}`));
   }
 
-  private onParameters(definition: Definition, clauses = definition.clauses): { cases: AppliedClause[]; parameters: Node[]; evaluator: Evaluator } {
+  private onParameters(
+    definition: Definition,
+    clauses = definition.clauses,
+  ): { cases: AppliedClause[]; parameters: Node[]; evaluator: Evaluator } {
     const { production } = definition;
     if (!production.argumentSorts.every(isTermSort)) {
       throw new InputError('a function that recurses or has several rules can only take `Int` and `Bool`', production.span);
@@ -192,10 +230,16 @@ export class Definitions implements Vocabulary {
         const conditions = [earlier.guard, later.guard, isDefined([...a.checks, ...b.checks]), not(areSame)];
         const answer = satisfy(conditions);
         if (answer.kind === 'unsat') continue;
-        const call = answer.kind === 'sat' ? `${labelOf(definition)}(${smallValues(answer.model, conditions, parameters).join(', ')})` : labelOf(definition);
+        const call =
+          answer.kind === 'sat'
+            ? `${labelOf(definition)}(${smallValues(answer.model, conditions, parameters).join(', ')})`
+            : labelOf(definition);
         const other = describeLocation(locate(earlier.clause.syntax.span));
         const advice = 'Keep their conditions apart, or mark this one `[owise]`, or `[simplification]` if it is a lemma.';
-        throw new InputError(`this rule overlaps the one at ${other}, and they may give different values for ${call}. ${advice}`, span);
+        throw new InputError(
+          `this rule overlaps the one at ${other}, and they may give different values for ${call}. ${advice}`,
+          span,
+        );
       }
     }
   }
@@ -207,9 +251,22 @@ export class Definitions implements Vocabulary {
       if (!isTermSort(sort)) throw new InputError('a recursive function gives an `Int` or a `Bool`', production.span);
       const recurses = (part: Expression | undefined): boolean => this.usedIn(part).some((used) => members.includes(used));
       const tested = member.clauses.find(({ syntax }) => [syntax.condition, ...formOf(syntax.left)!.args].some(recurses));
-      if (tested) throw new InputError(`${labelOf(member)} cannot be shown to terminate: only the right side of its rules may recurse`, tested.syntax.span);
-      if (production.argumentSorts.length === 0) throw new InputError(`${production.form} is defined in terms of itself`, member.clauses[0].syntax.span);
-      group.push((member.recursive = new RecursiveFunction(production.form, labelOf(member), this.parametersOf(member), sort === 'Bool', group)));
+      if (tested)
+        throw new InputError(
+          `${labelOf(member)} cannot be shown to terminate: only the right side of its rules may recurse`,
+          tested.syntax.span,
+        );
+      if (production.argumentSorts.length === 0)
+        throw new InputError(`${production.form} is defined in terms of itself`, member.clauses[0].syntax.span);
+      group.push(
+        (member.recursive = new RecursiveFunction(
+          production.form,
+          labelOf(member),
+          this.parametersOf(member),
+          sort === 'Bool',
+          group,
+        )),
+      );
       this.unchecked.add(member.recursive);
     }
     try {
@@ -221,7 +278,10 @@ export class Definitions implements Vocabulary {
           guard: all([guard, ...results.slice(0, i).map((earlier) => not(earlier.guard))]),
           value: evaluator.located(clause.syntax.right.span, () => toNumber(value, evaluator.path)),
         }));
-        member.recursive!.domain = all([coverageOf(cases), ...results.map(({ guard, checks }) => implies(guard, isDefined(checks)))]);
+        member.recursive!.domain = all([
+          coverageOf(cases),
+          ...results.map(({ guard, checks }) => implies(guard, isDefined(checks))),
+        ]);
         this.requireAgreement(member);
       }
       admit(group, (owner) => members[group.indexOf(owner)].clauses.at(-1)!.syntax.span);
@@ -261,40 +321,57 @@ export class Definitions implements Vocabulary {
   /** Also reads each right side, so that a misspelt name is found before anything uses it. */
   checkWithBody(definition: Definition): void {
     this.check(definition);
-    if (definition.production.argumentSorts.every(isTermSort)) for (const applied of this.onParameters(definition).cases) applied.result();
+    if (definition.production.argumentSorts.every(isTermSort))
+      for (const applied of this.onParameters(definition).cases) applied.result();
   }
 
   evaluate(expression: Expression, evaluator: Evaluator): Value | Reference | undefined {
     const use = formOf(expression);
     const definition = use && this.byForm.get(use.form);
-    if (!definition) return (this.isKlab ? klabLocations.evaluate(expression, evaluator) : undefined) ?? kBuiltIns.evaluate(expression, evaluator);
+    if (!definition)
+      return (
+        (this.isKlab ? klabLocations.evaluate(expression, evaluator) : undefined) ?? kBuiltIns.evaluate(expression, evaluator)
+      );
     this.check(definition);
     const { production, recursive, clauses, sort } = definition;
     const ofSort = (value: Int): Value => (sort === 'Bool' ? ne(value, 0n) : value);
-    const numbers = (): Int[] => use.args.map((arg, i) => (production.argumentSorts[i] === 'Bool' ? toNumber(evaluator.bool(arg), evaluator.path) : evaluator.int(arg)));
+    const numbers = (): Int[] =>
+      use.args.map((arg, i) =>
+        production.argumentSorts[i] === 'Bool' ? toNumber(evaluator.bool(arg), evaluator.path) : evaluator.int(arg),
+      );
     if (clauses.length === 0) {
       const builtIn = kBuiltIns.evaluate(expression, evaluator) ?? builtIns.evaluate(expression, evaluator);
       return builtIn ?? ofSort(apply(this.arbitrarySymbol(definition), numbers()));
     }
-    const requireCovered = (isCovered: Bool): void => evaluator.check(isCovered, `may lie outside the cases that define ${labelOf(definition)}`, expression.span);
+    const requireCovered = (isCovered: Bool): void =>
+      evaluator.check(isCovered, `may lie outside the cases that define ${labelOf(definition)}`, expression.span);
     if (recursive) {
       const args = numbers();
       if (this.unchecked.has(recursive)) return ofSort(recursive.innerCall(args, evaluator.guard));
       requireCovered(recursive.at(recursive.domain, args));
       return ofSort(apply(recursive.symbol, args));
     }
-    const applied = applyClauses(clauses, use.args.map((arg) => evaluator.value(arg)), this.scope, evaluator);
+    const applied = applyClauses(
+      clauses,
+      use.args.map((arg) => evaluator.value(arg)),
+      this.scope,
+      evaluator,
+    );
     requireCovered(coverageOf(applied));
     const possible = applied.filter(({ guard }) => guard !== false);
     const cases = (possible.length > 0 ? possible : applied.slice(0, 1)).map((one) => ({ ...one, ...one.result() }));
-    for (const { guard, checks } of cases) for (const { holds, problem, span } of checks) evaluator.check(implies(guard, holds), problem, span);
+    for (const { guard, checks } of cases)
+      for (const { holds, problem, span } of checks) evaluator.check(implies(guard, holds), problem, span);
     return firstApplying(cases, evaluator);
   }
 
   private arbitrarySymbol(definition: Definition): Symbol {
     const { production, sort } = definition;
     if (![sort, ...production.argumentSorts].every(isTermSort)) {
-      throw new InputError(`no rule defines ${labelOf(definition)}, and kact leaves only functions of \`Int\` and \`Bool\` open`, production.span);
+      throw new InputError(
+        `no rule defines ${labelOf(definition)}, and kact leaves only functions of \`Int\` and \`Bool\` open`,
+        production.span,
+      );
     }
     const name = `arbitrary ${production.form}`;
     this.arbitrary.add(name);

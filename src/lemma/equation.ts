@@ -34,11 +34,16 @@ function sortedOperands(expression: Expression, definitions: Definitions): { con
   const sorts = definitions.of(expression)?.production.argumentSorts;
   if (sorts) {
     const { args } = formOf(expression)!;
-    return { conditions: args.filter((_, i) => sorts[i] === 'Bool'), others: args.filter((_, i) => sorts[i] !== 'Bool' && sorts[i] !== 'Int') };
+    return {
+      conditions: args.filter((_, i) => sorts[i] === 'Bool'),
+      others: args.filter((_, i) => sorts[i] !== 'Bool' && sorts[i] !== 'Int'),
+    };
   }
   const operands = [...operandsOf(expression)];
-  const operator = 'operator' in expression ? expression.operator : expression.kind === 'call' ? textOf(expression.callee.span) : '';
-  const isOnConditions = ON_CONDITIONS.has(operator) || ((operator === '==' || operator === '=/=') && operands.some(({ kind }) => kind === 'boolean'));
+  const operator =
+    'operator' in expression ? expression.operator : expression.kind === 'call' ? textOf(expression.callee.span) : '';
+  const isOnConditions =
+    ON_CONDITIONS.has(operator) || ((operator === '==' || operator === '=/=') && operands.some(({ kind }) => kind === 'boolean'));
   return {
     conditions: expression.kind === 'conditional' ? [expression.condition] : isOnConditions ? operands : [],
     others: operator === '++' ? operands : operator === ':' || ON_BYTES.test(operator) ? operands.slice(-1) : [],
@@ -46,13 +51,21 @@ function sortedOperands(expression: Expression, definitions: Definitions): { con
 }
 
 /** Binds each variable, as a condition where it is used or annotated as one. */
-export function bindVariables(terms: readonly Expression[], conditions: readonly Expression[], definitions: Definitions, isAnyCase = false): { scope: Scope; variables: Node[] } {
+export function bindVariables(
+  terms: readonly Expression[],
+  conditions: readonly Expression[],
+  definitions: Definitions,
+  isAnyCase = false,
+): { scope: Scope; variables: Node[] } {
   const names = definitions.variablesIn([...terms, ...conditions], isAnyCase);
   const flags = new Set(conditions.map(({ span }) => textOf(span)));
   const visit = (expression: Expression): void => {
     const sorted = sortedOperands(expression, definitions);
     if (expression.kind === 'name' && names.includes(expression.name)) {
-      const sort = ANNOTATION.exec(expression.span.file.text.slice(expression.span.start + expression.name.length, expression.span.end + 40))?.[1] ?? 'Int';
+      const sort =
+        ANNOTATION.exec(
+          expression.span.file.text.slice(expression.span.start + expression.name.length, expression.span.end + 40),
+        )?.[1] ?? 'Int';
       if (sort !== 'Int') (sort === 'Bool' ? sorted.conditions : sorted.others).push(expression);
     }
     for (const operand of sorted.conditions) if (operand.kind === 'name') flags.add(operand.name);
@@ -80,11 +93,19 @@ export function equationOf(syntax: RuleSyntax, definitions: Definitions): Equati
   const premises = syntax.condition ? chainOf(syntax.condition, 'and') : [];
   const { scope, variables } = bindVariables(sides, premises, definitions);
   const evaluator = new Evaluator(scope, new LemmaPath());
-  const lines = premises.map((premise): Line => ({ ...evaluator.isolated((own) => own.bool(premise)), span: premise.span, text: '' }));
+  const lines = premises.map((premise): Line => ({
+    ...evaluator.isolated((own) => own.bool(premise)),
+    span: premise.span,
+    text: '',
+  }));
   const condition = all(lines.map(({ value }) => value));
   const [left, right] = sides.map((side) => evaluator.value(side));
-  if (kindOf(left) !== kindOf(right)) throw new InputError(`the left side is ${kindOf(left)}, but this is ${kindOf(right)}`, syntax.right.span);
-  const holds = isTerm(left) && isBool(left) ? iff(left as Bool, right as Bool) : evaluator.located(syntax.span, () => areEqual(left, right, evaluator.path));
+  if (kindOf(left) !== kindOf(right))
+    throw new InputError(`the left side is ${kindOf(left)}, but this is ${kindOf(right)}`, syntax.right.span);
+  const holds =
+    isTerm(left) && isBool(left)
+      ? iff(left as Bool, right as Bool)
+      : evaluator.located(syntax.span, () => areEqual(left, right, evaluator.path));
   const ofCondition = lines.flatMap((line) => line.checks);
   const checks = [
     ...linesDefined(lines).map((obligation, i) => ({ ...ofCondition[i], holds: obligation.holds })),

@@ -1,8 +1,34 @@
 // Well-founded induction. A least counterexample would be one at which the lemma holds for all values with a smaller measure.
 import { visibleNodes } from '../smt/script.ts';
 import {
-  add, and, any, type Bool, div, eq, expand, ge, gt, hasOp, implies, type Int, intArgs, isConstant, isNode, le, linear, lt, magnitude, mul, type Node,
-  occursIn, pow, sub, substitute, type Term, transformer, unknownsOf,
+  add,
+  and,
+  any,
+  type Bool,
+  div,
+  eq,
+  expand,
+  ge,
+  gt,
+  hasOp,
+  implies,
+  type Int,
+  intArgs,
+  isConstant,
+  isNode,
+  le,
+  linear,
+  lt,
+  magnitude,
+  mul,
+  type Node,
+  occursIn,
+  pow,
+  sub,
+  substitute,
+  type Term,
+  transformer,
+  unknownsOf,
 } from '../term/index.ts';
 import type { RecursiveFunction } from './recursion.ts';
 
@@ -27,21 +53,37 @@ function isSmaller([measure, ...lesser]: readonly Int[], step: Step): Bool {
 
 /** The changes of variables that turn a call into the calls that it makes, as far as its arguments are variables plus constants. */
 function stepsOf(owner: RecursiveFunction, args: readonly Int[]): Step[] {
-  return owner.innerCalls().filter(({ callee }) => callee === owner).map((call) => new Map(args.flatMap((arg, i): [Node, Int][] => {
-    const [unknown] = unknownsOf(arg);
-    const offset = unknown?.op === 'variable' ? sub(arg, unknown) : undefined;
-    return offset !== undefined && isConstant(offset) ? [[unknown, sub(owner.at(call.args[i], args), offset)]] : [];
-  }).reverse()));
+  return owner
+    .innerCalls()
+    .filter(({ callee }) => callee === owner)
+    .map(
+      (call) =>
+        new Map(
+          args
+            .flatMap((arg, i): [Node, Int][] => {
+              const [unknown] = unknownsOf(arg);
+              const offset = unknown?.op === 'variable' ? sub(arg, unknown) : undefined;
+              return offset !== undefined && isConstant(offset) ? [[unknown, sub(owner.at(call.args[i], args), offset)]] : [];
+            })
+            .reverse(),
+        ),
+    );
 }
 
 /** `X ^ N` unfolds like a recursive function. */
 function powerUnfoldings(statement: Bool, depth: bigint): Bool[] {
-  return visibleNodes([statement]).filter((node) => node.op === 'pow' && isNode(node.args[1])).flatMap((node) => {
-    const [base, exponent] = intArgs(node);
-    const stride = linear(exponent).coefficients.reduce((most, coefficient) => (coefficient > most && coefficient <= MAX_STRIDE ? coefficient : most), 1n);
-    return Array.from({ length: Number(depth * stride) }, (_, i) => sub(exponent, BigInt(i)))
-      .map((n) => implies(gt(n, 0n), eq(pow(base, n), mul(base, pow(base, sub(n, 1n))))));
-  });
+  return visibleNodes([statement])
+    .filter((node) => node.op === 'pow' && isNode(node.args[1]))
+    .flatMap((node) => {
+      const [base, exponent] = intArgs(node);
+      const stride = linear(exponent).coefficients.reduce(
+        (most, coefficient) => (coefficient > most && coefficient <= MAX_STRIDE ? coefficient : most),
+        1n,
+      );
+      return Array.from({ length: Number(depth * stride) }, (_, i) => sub(exponent, BigInt(i))).map((n) =>
+        implies(gt(n, 0n), eq(pow(base, n), mul(base, pow(base, sub(n, 1n))))),
+      );
+    });
 }
 
 /** The inductions worth trying for a statement, the likeliest first: along each recursion, then down each counter. */
@@ -61,11 +103,13 @@ export function inductionsFor(statement: Bool, recursive: ReadonlyMap<string, Re
   });
   const allSteps = calls.flatMap(({ owner, args }) => stepsOf(owner, args));
   const together: Step = new Map(calls.flatMap(({ owner, args }) => [...(stepsOf(owner, args)[0] ?? [])]).reverse());
-  const alongRecursion = calls.map(({ owner, args }) => induction(
-    owner.measures.map((measure) => owner.at(measure, args)),
-    [...stepsOf(owner, args), together, ...allSteps],
-    owner.cases.map(({ guard }) => owner.at(guard, args)),
-  ));
+  const alongRecursion = calls.map(({ owner, args }) =>
+    induction(
+      owner.measures.map((measure) => owner.at(measure, args)),
+      [...stepsOf(owner, args), together, ...allSteps],
+      owner.cases.map(({ guard }) => owner.at(guard, args)),
+    ),
+  );
   const exponents = nodes.filter(({ op }) => op === 'pow').map((node) => intArgs(node)[1]);
   const counted = [...calls.flatMap(({ owner, args }) => owner.measures.map((measure) => owner.at(measure, args))), ...exponents];
   const counters = [...new Set(counted.flatMap(unknownsOf))].filter(({ op }) => op === 'variable');
@@ -73,7 +117,14 @@ export function inductionsFor(statement: Bool, recursive: ReadonlyMap<string, Re
   return [
     ...alongRecursion,
     ...counters.map((counter) => induction([counter], [lowered(counter, add(counter, -1n))], [gt(counter, 0n)])),
-    ...counters.map((counter) => induction([counter], [add(counter, -2n), div(counter, 2n)].map((value) => lowered(counter, value)), [gt(counter, 1n), gt(counter, 0n)], 2n)),
+    ...counters.map((counter) =>
+      induction(
+        [counter],
+        [add(counter, -2n), div(counter, 2n)].map((value) => lowered(counter, value)),
+        [gt(counter, 1n), gt(counter, 0n)],
+        2n,
+      ),
+    ),
   ];
 }
 
@@ -87,8 +138,13 @@ export function bySubstitution(goal: Bool, [equation, ...others]: readonly Bool[
   const { atoms, coefficients } = linear(difference);
   const solved = atoms.flatMap((atom, i): [Node, Int][] => {
     const value = sub(atom, mul(coefficients[i], difference));
-    return (atom.op === 'apply' || atom.op === 'pow') && magnitude(coefficients[i]) === 1n && !occursIn(atom, value) ? [[atom, value]] : [];
+    return (atom.op === 'apply' || atom.op === 'pow') && magnitude(coefficients[i]) === 1n && !occursIn(atom, value)
+      ? [[atom, value]]
+      : [];
   });
   const change = new Map(solved.toSorted(([a], [b]) => Number(occursIn(b, goal)) - Number(occursIn(a, goal))).slice(0, 1));
-  return bySubstitution(substitute(goal, change), others.map((other) => substitute(other, change)));
+  return bySubstitution(
+    substitute(goal, change),
+    others.map((other) => substitute(other, change)),
+  );
 }

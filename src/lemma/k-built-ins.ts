@@ -10,25 +10,50 @@ import type { Value } from '../solidity/values.ts';
 import { InputError } from '../source/input-error.ts';
 import { textOf } from '../source/span.ts';
 import {
-  addAll, bitField, chop, ge, inRange, type Int, isConstant, ite, lt, max, min, mod, pow, signed, sub, WORDS,
+  addAll,
+  bitField,
+  chop,
+  ge,
+  inRange,
+  type Int,
+  isConstant,
+  ite,
+  lt,
+  max,
+  min,
+  mod,
+  pow,
+  signed,
+  sub,
+  WORDS,
 } from '../term/index.ts';
 
 type Gives = (args: readonly Expression[], evaluator: Evaluator) => Value;
 
 function width(expression: Expression, evaluator: Evaluator): bigint {
   const value = evaluator.int(expression);
-  if (!isConstant(value) || value < 0n || value > 1024n) throw new InputError('expected a constant from 0 to 1024', expression.span);
+  if (!isConstant(value) || value < 0n || value > 1024n)
+    throw new InputError('expected a constant from 0 to 1024', expression.span);
   return value;
 }
 
 /** Solidity hashes a key before the slot of its mapping, and Vyper after it. */
-function hashedLocation([language, base, keys]: readonly Expression[], evaluator: Evaluator, bytesOf = (key: Expression): Bytes => evaluator.bytes(key)): Int {
+function hashedLocation(
+  [language, base, keys]: readonly Expression[],
+  evaluator: Evaluator,
+  bytesOf = (key: Expression): Bytes => evaluator.bytes(key),
+): Int {
   const name = textOf(language.span);
   if (name !== '"Solidity"' && name !== '"Vyper"') throw new InputError('expected "Solidity" or "Vyper"', language.span);
-  return (keys.kind === 'juxtaposition' ? keys.items : [keys]).filter((key) => textOf(key.span) !== '.IntList').reduce<Int>((slot, key) => {
-    const parts = [bytesOf(key), Bytes.ofInt(slot)];
-    return Bytes.concat(...(name === '"Vyper"' ? parts.reverse() : parts)).hash(evaluator.path);
-  }, evaluator.word(evaluator.int(base), base.span));
+  return (keys.kind === 'juxtaposition' ? keys.items : [keys])
+    .filter((key) => textOf(key.span) !== '.IntList')
+    .reduce<Int>(
+      (slot, key) => {
+        const parts = [bytesOf(key), Bytes.ofInt(slot)];
+        return Bytes.concat(...(name === '"Vyper"' ? parts.reverse() : parts)).hash(evaluator.path);
+      },
+      evaluator.word(evaluator.int(base), base.span),
+    );
 }
 
 /**
@@ -57,7 +82,10 @@ function inWidth(value: Expression, size: Expression, evaluator: Evaluator): Byt
 /** A word's bytes without the leading zeros. */
 const asByteStack: Gives = ([value], evaluator) => {
   const word = evaluator.word(evaluator.int(value), value.span);
-  const length = BigInt(Array.from({ length: 32 }, (_, i) => 32 - i).find((size) => evaluator.path.decide(ge(word, pow(256n, BigInt(size - 1))))) ?? 0);
+  const length = BigInt(
+    Array.from({ length: 32 }, (_, i) => 32 - i).find((size) => evaluator.path.decide(ge(word, pow(256n, BigInt(size - 1))))) ??
+      0,
+  );
   return Bytes.ofInt(word).slice(sub(32n, length), length, evaluator.path);
 };
 
@@ -70,29 +98,43 @@ const encoded: Gives = ([text], evaluator) => {
   return Bytes.concat(Bytes.ofInt(data.length), data, Bytes.zeros(mod(sub(0n, data.length), 32n)));
 };
 
-const FUNCTIONS = new Map<string, readonly [arity: number, gives: Gives]>(Object.entries({
-  '#hashedLocation': [3, hashedLocation],
-  '#enc': [1, encoded],
-  '#asByteStack': [1, asByteStack],
-  '#asByteStackInWidth': [2, ([value, size], evaluator) => inWidth(value, size, evaluator)],
-  '#buf': [2, ([size, value], evaluator) => inWidth(value, size, evaluator)],
-  '#asByteStackInWidthaux': [4, ([value, last, size, rest], evaluator) => {
-    const count = width(last, evaluator) + 1n;
-    return Bytes.concat(inWidth(value, size, evaluator).slice(0n, count, evaluator.path), evaluator.bytes(rest));
-  }],
-  '#take': [2, ([count, data], evaluator) => evaluator.bytes(data).slice(0n, width(count, evaluator), evaluator.path)],
-  '#drop': [2, ([count, list], evaluator) => {
-    const data = evaluator.bytes(list);
-    const dropped = min(width(count, evaluator), data.length);
-    return data.slice(dropped, sub(data.length, dropped), evaluator.path);
-  }],
-  '#padToWidth': [2, ([size, list], evaluator) => Bytes.concat(padding(width(size, evaluator), evaluator.bytes(list)), evaluator.bytes(list))],
-  '#padRightToWidth': [2, ([size, list], evaluator) => Bytes.concat(evaluator.bytes(list), padding(width(size, evaluator), evaluator.bytes(list)))],
-  lengthBytes: [1, ([data], evaluator) => evaluator.bytes(data).length],
-  '#sizeByteArray': [1, ([data], evaluator) => evaluator.bytes(data).length],
-  '#ceil32': [1, ([size], evaluator) => addAll([evaluator.int(size), mod(sub(0n, evaluator.int(size)), 32n)])],
-  sgn: [1, ([word], evaluator) => ite(lt(signed(evaluator.word(evaluator.int(word), word.span)), 0n), -1n, 1n)],
-} satisfies Record<string, readonly [number, Gives]>));
+const FUNCTIONS = new Map<string, readonly [arity: number, gives: Gives]>(
+  Object.entries({
+    '#hashedLocation': [3, hashedLocation],
+    '#enc': [1, encoded],
+    '#asByteStack': [1, asByteStack],
+    '#asByteStackInWidth': [2, ([value, size], evaluator) => inWidth(value, size, evaluator)],
+    '#buf': [2, ([size, value], evaluator) => inWidth(value, size, evaluator)],
+    '#asByteStackInWidthaux': [
+      4,
+      ([value, last, size, rest], evaluator) => {
+        const count = width(last, evaluator) + 1n;
+        return Bytes.concat(inWidth(value, size, evaluator).slice(0n, count, evaluator.path), evaluator.bytes(rest));
+      },
+    ],
+    '#take': [2, ([count, data], evaluator) => evaluator.bytes(data).slice(0n, width(count, evaluator), evaluator.path)],
+    '#drop': [
+      2,
+      ([count, list], evaluator) => {
+        const data = evaluator.bytes(list);
+        const dropped = min(width(count, evaluator), data.length);
+        return data.slice(dropped, sub(data.length, dropped), evaluator.path);
+      },
+    ],
+    '#padToWidth': [
+      2,
+      ([size, list], evaluator) => Bytes.concat(padding(width(size, evaluator), evaluator.bytes(list)), evaluator.bytes(list)),
+    ],
+    '#padRightToWidth': [
+      2,
+      ([size, list], evaluator) => Bytes.concat(evaluator.bytes(list), padding(width(size, evaluator), evaluator.bytes(list))),
+    ],
+    lengthBytes: [1, ([data], evaluator) => evaluator.bytes(data).length],
+    '#sizeByteArray': [1, ([data], evaluator) => evaluator.bytes(data).length],
+    '#ceil32': [1, ([size], evaluator) => addAll([evaluator.int(size), mod(sub(0n, evaluator.int(size)), 32n)])],
+    sgn: [1, ([word], evaluator) => ite(lt(signed(evaluator.word(evaluator.int(word), word.span)), 0n), -1n, 1n)],
+  } satisfies Record<string, readonly [number, Gives]>),
+);
 
 export const kBuiltIns: Vocabulary = {
   evaluate(expression, evaluator) {

@@ -38,28 +38,51 @@ export interface SkippedRule {
 }
 
 const ATTRIBUTES = [
-  'simplification', 'trusted', 'smt-lemma', 'concrete', 'symbolic', 'macro', 'macro-rec', 'alias', 'alias-rec', 'owise', 'priority', 'label', 'anywhere',
-  'comm', 'preserves-definedness', 'UNIQUE_ID',
+  'simplification',
+  'trusted',
+  'smt-lemma',
+  'concrete',
+  'symbolic',
+  'macro',
+  'macro-rec',
+  'alias',
+  'alias-rec',
+  'owise',
+  'priority',
+  'label',
+  'anywhere',
+  'comm',
+  'preserves-definedness',
+  'UNIQUE_ID',
 ];
 
-const has = ({ attributes }: Pick<RuleSyntax, 'attributes'>, name: string): boolean => attributes.some((attribute) => attribute.name === name);
+const has = ({ attributes }: Pick<RuleSyntax, 'attributes'>, name: string): boolean =>
+  attributes.some((attribute) => attribute.name === name);
 
 function refuseUnknownAttributes({ attributes }: RuleSyntax): void {
   const unknown = attributes.find(({ name }) => !ATTRIBUTES.includes(name));
-  if (unknown) throw new InputError(`unknown attribute \`${unknown.name}\`.${didYouMean(unknown.name, ATTRIBUTES)}`, unknown.span);
+  if (unknown)
+    throw new InputError(`unknown attribute \`${unknown.name}\`.${didYouMean(unknown.name, ATTRIBUTES)}`, unknown.span);
 }
 
 /** The variables that `concrete` or `symbolic` names; all of them if it names none. */
 function variablesMarked(mark: string, { syntax, equation: { variables } }: Pick<Lemma, 'syntax' | 'equation'>): Node[] {
-  return syntax.attributes.filter(({ name }) => name === mark).flatMap(({ argument, span }) => argument?.split(',').map((name) => {
-    const found = variables.find(({ symbol }) => symbol.name === name.trim());
-    if (!found) throw new InputError(`the rule has no variable \`${name.trim()}\``, span);
-    return found;
-  }) ?? variables);
+  return syntax.attributes
+    .filter(({ name }) => name === mark)
+    .flatMap(
+      ({ argument, span }) =>
+        argument?.split(',').map((name) => {
+          const found = variables.find(({ symbol }) => symbol.name === name.trim());
+          if (!found) throw new InputError(`the rule has no variable \`${name.trim()}\``, span);
+          return found;
+        }) ?? variables,
+    );
 }
 
 export function namesOf(used: readonly Lemma[]): Pick<Outcome, 'lemmas' | 'trustedLemmas'> {
-  const [lemmas, trustedLemmas] = [used, used.filter(({ isTrusted }) => isTrusted)].map((list) => list.map(({ name }) => name).sort());
+  const [lemmas, trustedLemmas] = [used, used.filter(({ isTrusted }) => isTrusted)].map((list) =>
+    list.map(({ name }) => name).sort(),
+  );
   return { lemmas, trustedLemmas };
 }
 
@@ -89,7 +112,8 @@ export class Library {
     const overridden = this.definedForK();
     for (const source of this.sources) {
       for (const item of source.items) {
-        if (source.isShipped && item.kind === 'rule' && this.definitions.usedIn(item.left).some((used) => overridden.has(used))) continue;
+        if (source.isShipped && item.kind === 'rule' && this.definitions.usedIn(item.left).some((used) => overridden.has(used)))
+          continue;
         if (item.kind === 'unreadable') this.skip(item, source);
         else if (item.kind !== 'syntax') this.take(item, source);
       }
@@ -101,7 +125,9 @@ export class Library {
   /** The functions that a file for K gives rules for and no SMT name. Its rules then take the place of any in kact's libraries. */
   private definedForK(): Set<Definition | undefined> {
     const items = this.sources.filter(({ isForK }) => isForK).flatMap((source) => source.items);
-    const declared = items.flatMap((item) => (item.kind === 'syntax' ? item.productions : [])).filter((production) => !has(production, 'smtlib'));
+    const declared = items
+      .flatMap((item) => (item.kind === 'syntax' ? item.productions : []))
+      .filter((production) => !has(production, 'smtlib'));
     const ruled = new Set(items.map((item) => item.kind === 'rule' && !isMarkedAsLemma(item) && this.definitions.of(item.left)));
     return new Set(declared.map(({ form }) => this.definitions.get(form)).filter((definition) => ruled.has(definition)));
   }
@@ -113,7 +139,10 @@ export class Library {
     const label = syntax.label?.name;
     const namesake = label === undefined ? undefined : this.named.get(label);
     if (namesake && !source.isForK && namesake.span.file.path === source.file.path && namesake.module === syntax.module) {
-      throw new InputError(`there is already a rule labelled ${label}, at ${describeLocation(locate(namesake.span))}`, syntax.label!.span);
+      throw new InputError(
+        `there is already a rule labelled ${label}, at ${describeLocation(locate(namesake.span))}`,
+        syntax.label!.span,
+      );
     }
     const choices = label ? [label, `${syntax.module ?? basename(source.file.path)}.${label}`, place] : [place];
     const name = choices.find((choice) => !this.named.has(choice)) ?? describeLocation(locate(syntax.span));
@@ -141,7 +170,10 @@ export class Library {
       const use = item.kind === 'rule' && !isMarkedAsLemma(item) ? formOf(item.left) : undefined;
       const head = use && leadingName(use.form);
       if (!head || !names.has(head) || this.definitions.get(use.form)) continue;
-      this.definitions.declare({ items: [], form: use.form, head, argumentSorts: use.args.map(() => 'Int'), attributes: [], span }, 'Int');
+      this.definitions.declare(
+        { items: [], form: use.form, head, argumentSorts: use.args.map(() => 'Int'), attributes: [], span },
+        'Int',
+      );
       this.definitions.refuse(head, fault);
     }
   }
@@ -152,18 +184,26 @@ export class Library {
   }
 
   private read(): Lemma[] {
-    return this.sources.flatMap((source) => source.items.flatMap((syntax) => {
-      if ((syntax.kind !== 'rule' && syntax.kind !== 'claim') || !this.statements.has(syntax)) return [];
-      try {
-        const lemma = { name: this.names.get(syntax)!, syntax, source, equation: equationOf(syntax, this.definitions), isTrusted: has(syntax, 'trusted') };
-        if (syntax.kind === 'rule') this.forms.set(lemma, this.formsOf(lemma));
-        return [lemma];
-      } catch (error) {
-        if (!(error instanceof InputError && source.isForK)) throw error;
-        this.unread.push({ span: syntax.span, reason: error.message });
-        return [];
-      }
-    }));
+    return this.sources.flatMap((source) =>
+      source.items.flatMap((syntax) => {
+        if ((syntax.kind !== 'rule' && syntax.kind !== 'claim') || !this.statements.has(syntax)) return [];
+        try {
+          const lemma = {
+            name: this.names.get(syntax)!,
+            syntax,
+            source,
+            equation: equationOf(syntax, this.definitions),
+            isTrusted: has(syntax, 'trusted'),
+          };
+          if (syntax.kind === 'rule') this.forms.set(lemma, this.formsOf(lemma));
+          return [lemma];
+        } catch (error) {
+          if (!(error instanceof InputError && source.isForK)) throw error;
+          this.unread.push({ span: syntax.span, reason: error.message });
+          return [];
+        }
+      }),
+    );
   }
 
   /** Without the hints of files that were written for K. */
@@ -180,7 +220,8 @@ export class Library {
   /** Throws the fault of the first definition that has one. Those of files for K wait until they are used. */
   checkDefinitions(): void {
     const own = new Set(this.sources.filter(({ isForK, isShipped }) => !isForK && !isShipped).map(({ file }) => file.path));
-    for (const definition of this.definitions.all) if (own.has(definition.production.span.file.path)) this.definitions.checkWithBody(definition);
+    for (const definition of this.definitions.all)
+      if (own.has(definition.production.span.file.path)) this.definitions.checkWithBody(definition);
   }
 
   private formsOf(lemma: Lemma): Instantiable & { rules: Rule[] } {
@@ -195,7 +236,14 @@ export class Library {
     const options = { concrete: variablesMarked('concrete', lemma), symbolic: variablesMarked('symbolic', lemma), lemma: status };
     const isAxiom = isTrusted && subterms([equation.holds]).some(({ symbol }) => this.definitions.arbitrary.has(symbol.name));
     const rules = rulesOf(name, equation, options, !isTrusted);
-    return { equation, rules, triggers: triggersOf(name, equation, status), isProved: !isTrusted, isStanding: isAxiom || has(syntax, 'smt-lemma'), isAxiom };
+    return {
+      equation,
+      rules,
+      triggers: triggersOf(name, equation, status),
+      isProved: !isTrusted,
+      isStanding: isAxiom || has(syntax, 'smt-lemma'),
+      isAxiom,
+    };
   }
 
   /** The settings with the definitions and the given lemmas. `unfoldsEagerly` unfolds recursion wherever a case is known to apply. */
@@ -204,7 +252,10 @@ export class Library {
     const recursive = this.definitions.admitRecursive();
     if (forms.length + recursive.size === 0) return base;
     if (!this.ruleSets.has(lemmas)) {
-      const rules = [...forms.flatMap((form) => form.rules), ...[...recursive.values()].flatMap((owner) => owner.unfoldings(unfoldsEagerly))];
+      const rules = [
+        ...forms.flatMap((form) => form.rules),
+        ...[...recursive.values()].flatMap((owner) => owner.unfoldings(unfoldsEagerly)),
+      ];
       this.ruleSets.set(lemmas, new RulesWithLemmas([...rules, ...builtInRules.rules], theoryOf(forms, recursive)));
     }
     return { ...base, rules: this.ruleSets.get(lemmas) };
@@ -213,12 +264,15 @@ export class Library {
   /** The named lemmas, which a proof has used, and those that they were proved from. */
   behind(names: readonly string[]): Lemma[] {
     const named = (wanted: readonly string[]): Lemma[] => this.lemmas.filter(({ name }) => wanted.includes(name));
-    return [...new Set(named(names).flatMap((lemma) => (lemma.isTrusted ? [lemma] : [lemma, ...named(this.check(lemma).lemmas)])))];
+    return [
+      ...new Set(named(names).flatMap((lemma) => (lemma.isTrusted ? [lemma] : [lemma, ...named(this.check(lemma).lemmas)]))),
+    ];
   }
 
   check(lemma: Lemma, depth: Depth = 'proof', effort: Effort = 'full'): Outcome {
     const known = this.outcomes.get(lemma);
-    if (known && (known.depth === depth || known.depth === 'proof' || depth === 'tests' || known.outcome.verdict === 'refuted')) return known.outcome;
+    if (known && (known.depth === depth || known.depth === 'proof' || depth === 'tests' || known.outcome.verdict === 'refuted'))
+      return known.outcome;
     const earlier = lemma.syntax.kind === 'claim' ? this.lemmas : this.lemmas.slice(0, this.lemmas.indexOf(lemma));
     const [alone, withLemmas] = [[], earlier].map((lemmas) => this.settings({ timeout: this.timeout }, lemmas));
     const found = checkLemma({ ...lemma, definitions: this.definitions, alone, withLemmas, effort }, depth);
@@ -229,9 +283,16 @@ export class Library {
 
   private whyUnusable(lemma: Lemma, depth: Depth): string | undefined {
     // A hint is only worth having if it is quick to prove.
-    const { verdict, reason, counterexample } = this.check(lemma, depth, lemma.source.isForK && !lemma.isTrusted ? 'quick' : 'full');
-    if (verdict === 'refuted') return `refuted${counterexample!.state.map(({ name, value }, i) => `${i === 0 ? ' at' : ','} ${name} = ${value}`).join('')}`;
-    return verdict === 'proved' || lemma.isTrusted || this.outcomes.get(lemma)!.depth === 'tests' ? undefined : `not proved: ${reason}`;
+    const { verdict, reason, counterexample } = this.check(
+      lemma,
+      depth,
+      lemma.source.isForK && !lemma.isTrusted ? 'quick' : 'full',
+    );
+    if (verdict === 'refuted')
+      return `refuted${counterexample!.state.map(({ name, value }, i) => `${i === 0 ? ' at' : ','} ${name} = ${value}`).join('')}`;
+    return verdict === 'proved' || lemma.isTrusted || this.outcomes.get(lemma)!.depth === 'tests'
+      ? undefined
+      : `not proved: ${reason}`;
   }
 
   /** Of the lemmas that a proof asked for, and of the others those that fail on the first values tried. */

@@ -1,10 +1,34 @@
 // Where a lemma applies. Its author writes K's terms, and a proof holds kact's normal forms of them.
 import { builtInRules } from '../../rewrite-rules/simplify/index.ts';
 import { isDefined } from '../act/pre-state.ts';
-import { assume, type Binding, Facts, InvalidRuleError, match, patternVariables, type Rule, rule, type RuleOptions, Simplifier } from '../rewrite/index.ts';
+import {
+  assume,
+  type Binding,
+  Facts,
+  InvalidRuleError,
+  match,
+  patternVariables,
+  type Rule,
+  rule,
+  type RuleOptions,
+  Simplifier,
+} from '../rewrite/index.ts';
 import { isTerm } from '../solidity/values.ts';
 import {
-  all, type Bool, div, ge, hasOp, type Int, isBinder, isBool, isNode, LimitError, type Node, subterms, type Term, transformer,
+  all,
+  type Bool,
+  div,
+  ge,
+  hasOp,
+  type Int,
+  isBinder,
+  isBool,
+  isNode,
+  LimitError,
+  type Node,
+  subterms,
+  type Term,
+  transformer,
 } from '../term/index.ts';
 import type { Equation } from './equation.ts';
 
@@ -44,7 +68,10 @@ function simplified({ left, requires }: Spelling, right: Term): Spelling[] {
 function spellingsOf({ left, right, condition }: Equation): Spelling[] {
   if (!isTerm(left) || !isTerm(right)) return [];
   const natural = overNaturals(left);
-  const plain = [{ left, requires: condition }, { left: natural.left, requires: all([condition, natural.requires]) }];
+  const plain = [
+    { left, requires: condition },
+    { left: natural.left, requires: all([condition, natural.requires]) },
+  ];
   const spellings = [...plain, ...simplified(plain[1], right)];
   return spellings.filter((spelling, i) => spellings.findIndex((other) => other.left === spelling.left) === i);
 }
@@ -53,7 +80,12 @@ function spellingsOf({ left, right, condition }: Equation): Spelling[] {
 export function rulesOf(name: string, equation: Equation, options: RuleOptions, isProved: boolean): Rule[] {
   return spellingsOf(equation).flatMap(({ left, requires }) => {
     try {
-      return [rule(name, left, equation.right as Term, { ...options, requires: all([requires, isProved || isDefined(equation.checks)]) })];
+      return [
+        rule(name, left, equation.right as Term, {
+          ...options,
+          requires: all([requires, isProved || isDefined(equation.checks)]),
+        }),
+      ];
     } catch (error) {
       if (error instanceof InvalidRuleError) return [];
       throw error;
@@ -69,7 +101,9 @@ const opaqueParts = (term: Term): Node[] =>
 
 /** Lists of patterns. Where a problem holds a match for each pattern of one list, the lemma has an instance. */
 export function triggersOf(name: string, equation: Equation, lemma: Rule['lemma']): Rule[][] {
-  const needed = equation.variables.filter((node) => [equation.condition, equation.holds].some((part) => patternVariables(part).includes(node)));
+  const needed = equation.variables.filter((node) =>
+    [equation.condition, equation.holds].some((part) => patternVariables(part).includes(node)),
+  );
   const lefts = spellingsOf(equation).map(({ left }) => left);
   return lefts.flatMap((left, i) => {
     const others = [equation.right as Term, equation.condition].map((term) => (i > 0 ? overNaturals(term).left : term));
@@ -79,23 +113,29 @@ export function triggersOf(name: string, equation: Equation, lemma: Rule['lemma'
       if (patternVariables(part).some((node) => unbound().includes(node))) chosen.push(part);
     }
     // A variable that only stands beside those parts, as B does in `f(A) <= B`, is bound by matching the whole left side.
-    if (unbound().length > 0 && isNode(left) && left.args.length > 0) chosen.unshift(hasOp(left, 'not') ? (left.args[0] as Node) : left);
+    if (unbound().length > 0 && isNode(left) && left.args.length > 0)
+      chosen.unshift(hasOp(left, 'not') ? (left.args[0] as Node) : left);
     if (chosen.length === 0 || unbound().length > 0) return [];
     // A law about the square of `f(X)` is a law about `f(X)`, whether or not a problem squares it.
-    const [inner, ...beside] = chosen.length === 1 && chosen[0].op === 'product' ? new Set(chosen[0].args.flatMap(opaqueParts)) : [];
-    const isEnough = inner?.op === 'apply' && beside.length === 0 && needed.every((node) => patternVariables(inner).includes(node));
+    const [inner, ...beside] =
+      chosen.length === 1 && chosen[0].op === 'product' ? new Set(chosen[0].args.flatMap(opaqueParts)) : [];
+    const isEnough =
+      inner?.op === 'apply' && beside.length === 0 && needed.every((node) => patternVariables(inner).includes(node));
     return [(isEnough ? [inner] : chosen).map((part) => rule(name, part, part, { lemma }))];
   });
 }
 
 /** The values for which every pattern of the trigger is among the nodes. Any would do, since a lemma holds for all. */
 export function bindingsOf(trigger: readonly Rule[], nodes: readonly Node[]): Binding[] {
-  return trigger.reduce<Binding[]>((partial, pattern) => {
-    const found: Binding[] = [];
-    for (const node of partial.length > 0 ? nodes : []) {
-      if (node.op === pattern.left.op) match(pattern, node, (binding) => found.push(new Map(binding)) >= MAX_BINDINGS);
-    }
-    const agree = (a: Binding, b: Binding): boolean => [...a].every(([node, value]) => (b.get(node) ?? value) === value);
-    return partial.flatMap((a) => found.filter((b) => agree(a, b)).map((b) => new Map([...a, ...b]))).slice(0, MAX_BINDINGS);
-  }, [new Map()]);
+  return trigger.reduce<Binding[]>(
+    (partial, pattern) => {
+      const found: Binding[] = [];
+      for (const node of partial.length > 0 ? nodes : []) {
+        if (node.op === pattern.left.op) match(pattern, node, (binding) => found.push(new Map(binding)) >= MAX_BINDINGS);
+      }
+      const agree = (a: Binding, b: Binding): boolean => [...a].every(([node, value]) => (b.get(node) ?? value) === value);
+      return partial.flatMap((a) => found.filter((b) => agree(a, b)).map((b) => new Map([...a, ...b]))).slice(0, MAX_BINDINGS);
+    },
+    [new Map()],
+  );
 }

@@ -15,7 +15,8 @@ export function satisfy(conditions: readonly Bool[], effort: Effort = 'full', lo
   return knowledge?.allows(knowledge.simplifier.simplify(conditions.at(-1)!), effort) ?? { kind: 'unsat' };
 }
 
-export const follows = (goal: Bool, given: readonly Bool[], effort: Effort = 'full'): boolean => satisfy([...given, not(goal)], effort).kind === 'unsat';
+export const follows = (goal: Bool, given: readonly Bool[], effort: Effort = 'full'): boolean =>
+  satisfy([...given, not(goal)], effort).kind === 'unsat';
 
 /** Small values of the variables that still meet the conditions. */
 export function smallValues(model: Model, conditions: readonly Bool[], variables: readonly Node[]): (bigint | boolean)[] {

@@ -1,8 +1,29 @@
 // Recursive functions as terms. Each is total on the integers: outside its cases it is 0, which no spec or lemma can observe.
 import { type Rule, rule } from '../rewrite/index.ts';
 import {
-  apply, type Bool, BITS, eq, implies, indicator, type Int, intArgs, INTEGERS, isBinder, isConstant, LimitError, magnitude, MAX_CONSTANT_BITS,
-  NATURALS, ne, type Node, occursIn, type Range, subterms, type Symbol, type Term, transformer,
+  apply,
+  type Bool,
+  BITS,
+  eq,
+  implies,
+  indicator,
+  type Int,
+  intArgs,
+  INTEGERS,
+  isBinder,
+  isConstant,
+  LimitError,
+  magnitude,
+  MAX_CONSTANT_BITS,
+  NATURALS,
+  ne,
+  type Node,
+  occursIn,
+  type Range,
+  subterms,
+  type Symbol,
+  type Term,
+  transformer,
 } from '../term/index.ts';
 
 /** How many different calls one computation may make. */
@@ -65,7 +86,11 @@ export class RecursiveFunction {
   }
 
   /** A term over the parameters, at the given arguments. */
-  at<T extends Term>(term: T, args: readonly Int[], call = (callee: RecursiveFunction, inner: readonly Int[]): Int => apply(callee.symbol, inner)): T {
+  at<T extends Term>(
+    term: T,
+    args: readonly Int[],
+    call = (callee: RecursiveFunction, inner: readonly Int[]): Int => apply(callee.symbol, inner),
+  ): T {
     return transformer((node, image) => {
       const callee = this.calleeOf(node);
       if (!callee) return args[this.parameters.indexOf(node)];
@@ -78,11 +103,14 @@ export class RecursiveFunction {
   }
 
   innerCalls(): InnerCall[] {
-    return this.cases.flatMap(({ guard, value }) => subterms([value]).flatMap((node) => {
-      if (isBinder(node) && subterms([node]).some((part) => this.calleeOf(part))) throw new LimitError('a recursive call stands under a quantifier');
-      const [callee, [matters, ...args]] = [this.calleeOf(node), intArgs(node)];
-      return callee ? [{ caller: this, callee, args, given: [guard, ne(matters, 0n)] }] : [];
-    }));
+    return this.cases.flatMap(({ guard, value }) =>
+      subterms([value]).flatMap((node) => {
+        if (isBinder(node) && subterms([node]).some((part) => this.calleeOf(part)))
+          throw new LimitError('a recursive call stands under a quantifier');
+        const [callee, [matters, ...args]] = [this.calleeOf(node), intArgs(node)];
+        return callee ? [{ caller: this, callee, args, given: [guard, ne(matters, 0n)] }] : [];
+      }),
+    );
   }
 
   /** What the cases say of one application. `simplify` knows the conditions under which it is said. */
@@ -98,15 +126,19 @@ export class RecursiveFunction {
   private compute(args: readonly bigint[]): bigint {
     const key = (values: readonly Int[]): string => (values as bigint[]).map((value) => value.toString(32)).join();
     const stack: [RecursiveFunction, readonly Int[]][] = this.values.has(key(args)) ? [] : [[this, args]];
-    for (let calls = 0; stack.length > 0; ) {
+    for (let calls = 0; stack.length > 0;) {
       const [caller, values] = stack[stack.length - 1];
       const depth = stack.length;
       if (caller.tooDeep.has(key(values))) calls = Infinity;
-      const value = caller.at(caller.cases.find(({ guard }) => caller.at(guard, values) === true)?.value ?? 0n, values, (callee, inner) => {
-        const known = stack.length === depth ? callee.values.get(key(inner)) : undefined;
-        if (known === undefined && stack.length === depth) stack.push([callee, inner]);
-        return known ?? callee.innerCall(inner);
-      });
+      const value = caller.at(
+        caller.cases.find(({ guard }) => caller.at(guard, values) === true)?.value ?? 0n,
+        values,
+        (callee, inner) => {
+          const known = stack.length === depth ? callee.values.get(key(inner)) : undefined;
+          if (known === undefined && stack.length === depth) stack.push([callee, inner]);
+          return known ?? callee.innerCall(inner);
+        },
+      );
       if (stack.length > depth ? ++calls > MAX_CALLS : !isConstant(value) || magnitude(value) > TOO_LARGE) {
         for (const [owner, inner] of stack.slice(0, NEIGHBOURS)) owner.tooDeep.add(key(inner));
         throw new LimitError(`${this.label} cannot be computed within ${MAX_CALLS} calls and ${MAX_CONSTANT_BITS} bits`);
@@ -122,7 +154,9 @@ export class RecursiveFunction {
    */
   unfoldings(isEager: boolean): Rule[] {
     const left = apply(this.symbol, this.parameters);
-    const concrete = isEager ? [] : this.parameters.filter((parameter) => this.measures.some((measure) => occursIn(parameter, measure)));
+    const concrete = isEager
+      ? []
+      : this.parameters.filter((parameter) => this.measures.some((measure) => occursIn(parameter, measure)));
     return this.cases.map(({ name, guard, value }) => {
       const recurses = subterms([value]).some((node) => this.calleeOf(node));
       return rule(name, left, this.at(value, this.parameters), { requires: guard, concrete: recurses ? concrete : [] });

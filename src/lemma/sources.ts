@@ -23,11 +23,15 @@ export interface LemmaSource extends LemmaFile {
 }
 
 /** The files and modules of K, KEVM and Kontrol. kact has its own semantics in their place. */
-const FILE_OF_K = /(?:^|\/)(?:domains|evm|evm-types|edsl|data|abi|foundry|kontrol|hashed-locations|buf|word|infinite-gas)\.(?:k|md)$|^lemmas\/|_lemmas\.md$/;
-const MODULE_OF_K = /^(?:BOOL|BYTES|INT|K|DOMAINS|MAP|SET|LIST|STRING|EVM|EDSL|FOUNDRY|KONTROL|LEMMAS|KECCAK|INFINITE|BUF|WORD)(?:-|$)/;
+const FILE_OF_K =
+  /(?:^|\/)(?:domains|evm|evm-types|edsl|data|abi|foundry|kontrol|hashed-locations|buf|word|infinite-gas)\.(?:k|md)$|^lemmas\/|_lemmas\.md$/;
+const MODULE_OF_K =
+  /^(?:BOOL|BYTES|INT|K|DOMAINS|MAP|SET|LIST|STRING|EVM|EDSL|FOUNDRY|KONTROL|LEMMAS|KECCAK|INFINITE|BUF|WORD)(?:-|$)/;
 
 export const shippedFolder = (): string =>
-  recall('folder that holds the lemma libraries', () => join(dirname(createRequire(import.meta.url).resolve('#built/kact.js')), '..', 'lemmas'));
+  recall('folder that holds the lemma libraries', () =>
+    join(dirname(createRequire(import.meta.url).resolve('#built/kact.js')), '..', 'lemmas'),
+  );
 
 function shippedNames(): string[] {
   const entries = observe('entries', shippedFolder());
@@ -53,7 +57,12 @@ export function loadSources(files: readonly SourceFile[], options: LemmaOptions)
     }
     const operators = sources.flatMap((source) => source.operators);
     const isAsRead = isForK === (klab && !isShipped) && operators.length === 0;
-    sources.push({ ...(isAsRead ? frame : parseLemmaFile(file, { klab: klab && !isShipped, kontrol: isForK, operators, cache })), file, isForK, isShipped });
+    sources.push({
+      ...(isAsRead ? frame : parseLemmaFile(file, { klab: klab && !isShipped, kontrol: isForK, operators, cache })),
+      file,
+      isForK,
+      isShipped,
+    });
   };
   files.forEach(load);
   refuseUnknownModules(sources);
@@ -62,7 +71,13 @@ export function loadSources(files: readonly SourceFile[], options: LemmaOptions)
 
 function refuseUnknownModules(sources: readonly LemmaSource[]): void {
   const known = sources.flatMap(({ modules }) => modules.map(({ name }) => name.name));
-  const imports = sources.filter(({ isForK }) => !isForK).flatMap((source) => [source, ...source.modules].flatMap((part) => part.imports));
+  const imports = sources
+    .filter(({ isForK }) => !isForK)
+    .flatMap((source) => [source, ...source.modules].flatMap((part) => part.imports));
   const missing = imports.find(({ name }) => !known.includes(name) && !MODULE_OF_K.test(name));
-  if (missing) throw new InputError(`there is no module \`${missing.name}\`.${didYouMean(missing.name, known) || ' Name its file with `requires`.'}`, missing.span);
+  if (missing)
+    throw new InputError(
+      `there is no module \`${missing.name}\`.${didYouMean(missing.name, known) || ' Name its file with `requires`.'}`,
+      missing.span,
+    );
 }

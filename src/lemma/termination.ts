@@ -11,15 +11,30 @@ type Measure = (owner: RecursiveFunction) => Int;
 /** Each argument and its size, and for a single function the slack of each bound that it tests. */
 function candidates(group: readonly RecursiveFunction[], calls: readonly InnerCall[]): Measure[] {
   const positions = Array.from({ length: Math.min(...group.map(({ parameters }) => parameters.length)) }, (_, i) => i);
-  const bounds = group.length > 1 ? [] : subterms(calls.flatMap(({ given }) => given)).filter(({ op }) => op === 'le' || op === 'eq');
-  const slacks = bounds.filter((bound) => !subterms([bound]).some((node) => group[0].calleeOf(node))).flatMap((bound) => {
-    const [form, limit] = intArgs(bound);
-    return [sub(form, limit), sub(limit, form)];
-  });
+  const bounds =
+    group.length > 1 ? [] : subterms(calls.flatMap(({ given }) => given)).filter(({ op }) => op === 'le' || op === 'eq');
+  const slacks = bounds
+    .filter((bound) => !subterms([bound]).some((node) => group[0].calleeOf(node)))
+    .flatMap((bound) => {
+      const [form, limit] = intArgs(bound);
+      return [sub(form, limit), sub(limit, form)];
+    });
   return [
-    ...positions.map((i): Measure => ({ parameters }) => parameters[i]),
-    ...slacks.map((slack): Measure => () => slack),
-    ...positions.map((i): Measure => ({ parameters }) => abs(parameters[i])),
+    ...positions.map(
+      (i): Measure =>
+        ({ parameters }) =>
+          parameters[i],
+    ),
+    ...slacks.map(
+      (slack): Measure =>
+        () =>
+          slack,
+    ),
+    ...positions.map(
+      (i): Measure =>
+        ({ parameters }) =>
+          abs(parameters[i]),
+    ),
   ];
 }
 
@@ -29,15 +44,23 @@ function callsInCycles(calls: readonly InnerCall[]): readonly InnerCall[] {
 }
 
 /** Takes measures that no call raises, each time dropping the calls that lower it while it is not negative. */
-function findMeasures(group: readonly RecursiveFunction[], calls: readonly InnerCall[]): { measures: Measure[]; open: readonly InnerCall[] } {
+function findMeasures(
+  group: readonly RecursiveFunction[],
+  calls: readonly InnerCall[],
+): { measures: Measure[]; open: readonly InnerCall[] } {
   const measures: Measure[] = [];
   let open = callsInCycles(calls);
   for (const effort of ['quick', 'quick', 'full'] as const) {
     for (const measure of open.length > 0 ? candidates(group, calls) : []) {
       const after = ({ callee, args }: InnerCall): Int => callee.at(measure(callee), args);
-      const falls = (call: InnerCall): boolean => follows(all([ge(measure(call.caller), 0n), lt(after(call), measure(call.caller))]), call.given, effort);
+      const falls = (call: InnerCall): boolean =>
+        follows(all([ge(measure(call.caller), 0n), lt(after(call), measure(call.caller))]), call.given, effort);
       const left = open.filter((call) => !falls(call));
-      if (left.length === open.length || !left.every((call) => follows(le(after(call), measure(call.caller)), call.given, effort))) continue;
+      if (
+        left.length === open.length ||
+        !left.every((call) => follows(le(after(call), measure(call.caller)), call.given, effort))
+      )
+        continue;
       measures.push(measure);
       open = callsInCycles(left);
     }
@@ -45,14 +68,16 @@ function findMeasures(group: readonly RecursiveFunction[], calls: readonly Inner
   return { measures, open };
 }
 
-const shown = (owner: RecursiveFunction, args: readonly (Int | boolean)[]): string => `${owner.label}(${args.map((arg) => print(arg, { k: true })).join(', ')})`;
+const shown = (owner: RecursiveFunction, args: readonly (Int | boolean)[]): string =>
+  `${owner.label}(${args.map((arg) => print(arg, { k: true })).join(', ')})`;
 
 /** A call in the domain must make only calls in the domain, so that one test of its arguments tells whether it is defined. */
 function requireCovered({ caller, callee, args, given }: InnerCall, span: Span): void {
   const conditions = [caller.domain, ...given, not(callee.at(callee.domain, args, (inner, values) => inner.innerCall(values)))];
   const answer = satisfy(conditions);
   if (answer.kind === 'unsat') return;
-  const values = answer.kind === 'sat' ? (smallValues(answer.model, conditions, caller.parameters) as bigint[]) : caller.parameters;
+  const values =
+    answer.kind === 'sat' ? (smallValues(answer.model, conditions, caller.parameters) as bigint[]) : caller.parameters;
   const inner = args.map((arg) => caller.at(arg, values, (other, more) => other.innerCall(more)));
   throw new InputError(`${shown(caller, values)} may call ${shown(callee, inner)}, for which no rule gives a value`, span);
 }
@@ -63,10 +88,15 @@ export function admit(group: readonly RecursiveFunction[], spanOf: (member: Recu
   try {
     calls = group.flatMap((member) => member.innerCalls());
   } catch (error) {
-    throw error instanceof LimitError ? new InputError(`${group[0].label} cannot be shown to terminate: ${error.message}`, spanOf(group[0])) : error;
+    throw error instanceof LimitError
+      ? new InputError(`${group[0].label} cannot be shown to terminate: ${error.message}`, spanOf(group[0]))
+      : error;
   }
   calls = calls.filter(({ given }) => !follows(false, given, 'quick'));
-  const { measures, open: [open] } = findMeasures(group, calls);
+  const {
+    measures,
+    open: [open],
+  } = findMeasures(group, calls);
   if (open) {
     const step = `${shown(open.caller, open.caller.parameters)} calls ${shown(open.callee, open.args)}`;
     const advice = 'Give the rule a condition under which an argument moves towards a bound, as in `requires N >Int 0`.';
@@ -75,6 +105,9 @@ export function admit(group: readonly RecursiveFunction[], spanOf: (member: Recu
   for (const call of calls) requireCovered(call, spanOf(call.caller));
   for (const member of group) member.measures = measures.map((measure) => measure(member));
   const cases = group.flatMap((member) => member.cases);
-  const results = subterms(cases.map(({ value }) => value)).filter((node) => group[0].calleeOf(node)).map((node) => ge(node, 0n));
-  if (cases.every(({ guard, value }) => follows(ge(value, 0n), [guard, ...results], 'quick'))) for (const member of group) member.markNatural();
+  const results = subterms(cases.map(({ value }) => value))
+    .filter((node) => group[0].calleeOf(node))
+    .map((node) => ge(node, 0n));
+  if (cases.every(({ guard, value }) => follows(ge(value, 0n), [guard, ...results], 'quick')))
+    for (const member of group) member.markNatural();
 }

@@ -50,12 +50,21 @@ export function theoryOf(lemmas: readonly Instantiable[], recursive: ReadonlyMap
     const wanted = lemmas.filter(({ isStanding }) => isStanding || isForOpenGoal);
     const nodes = wanted.length > 0 ? stated() : [];
     for (let depth = 1; depth < UNFOLDING_DEPTH; depth++) unfold();
-    for (const { equation: { condition, holds, checks }, triggers, isProved } of wanted) {
+    for (const {
+      equation: { condition, holds, checks },
+      triggers,
+      isProved,
+    } of wanted) {
       const source = triggers[0]?.[0];
-      const made = triggers.flatMap((trigger) => bindingsOf(trigger, nodes)).flatMap((binding) => computable(() => {
-        const premise = simplifier.simplify(substitute(all([condition, isProved || isDefined(checks)]), binding));
-        return premise === false ? [] : [implies(premise, substitute(holds, binding))];
-      })).filter((fact) => fact !== true);
+      const made = triggers
+        .flatMap((trigger) => bindingsOf(trigger, nodes))
+        .flatMap((binding) =>
+          computable(() => {
+            const premise = simplifier.simplify(substitute(all([condition, isProved || isDefined(checks)]), binding));
+            return premise === false ? [] : [implies(premise, substitute(holds, binding))];
+          }),
+        )
+        .filter((fact) => fact !== true);
       if (made.length === 0 || source.lemma?.isUsable?.() === false) continue;
       for (const fact of made) if (found.size < MAX_INSTANCES && !found.has(fact)) found.set(fact, { fact, source });
     }

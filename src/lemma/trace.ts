@@ -44,7 +44,8 @@ export function traceOf(expression: Expression, assumptions: readonly Expression
   const { scope } = bindVariables([expression], assumptions, library.definitions, true);
   const evaluator = new Evaluator(scope, new LemmaPath());
   const term = evaluator.value(expression);
-  if (!isTerm(term)) throw new InputError(`only a number or a condition can be simplified, and this is ${kindOf(term)}`, expression.span);
+  if (!isTerm(term))
+    throw new InputError(`only a number or a condition can be simplified, and this is ${kindOf(term)}`, expression.span);
   const given = all(assumptions.map((assumption) => evaluator.bool(assumption)));
 
   const used = new Set<Rule>();
@@ -58,7 +59,8 @@ export function traceOf(expression: Expression, assumptions: readonly Expression
     },
     missed(rule, subject, condition) {
       const key = `${rule.name} ${shown(subject)}`;
-      if (isRecording && rule.lemma && !misses.has(key)) misses.set(key, { rule: rule.name, term: shown(subject), needs: shown(condition) });
+      if (isRecording && rule.lemma && !misses.has(key))
+        misses.set(key, { rule: rule.name, term: shown(subject), needs: shown(condition) });
     },
   };
   const logic = logicOf(library.settings({}, [...library.lemmas], true));
@@ -66,18 +68,22 @@ export function traceOf(expression: Expression, assumptions: readonly Expression
   let warnings: string[] = [];
   try {
     const knowledge = assuming(Knowledge.empty({ ...logic, rewriting: { ...logic.rewriting, observer } }), [given]);
-    if (!knowledge || knowledge.allows(true, 'quick').kind === 'unsat') throw new InputError('the assumptions contradict each other', assumptions.at(-1)?.span);
+    if (!knowledge || knowledge.allows(true, 'quick').kind === 'unsat')
+      throw new InputError('the assumptions contradict each other', assumptions.at(-1)?.span);
     isRecording = true;
     let result = knowledge.simplifier.simplify(term);
     isRecording = false;
     if (steps.length === 0 && result !== term) steps.push({ rule: 'normal form', before: shown(term), after: shown(result) });
-    const isAlways = (value: boolean): boolean => knowledge.allows(value ? not(result as Bool) : (result as Bool), 'full').kind === 'unsat';
+    const isAlways = (value: boolean): boolean =>
+      knowledge.allows(value ? not(result as Bool) : (result as Bool), 'full').kind === 'unsat';
     const truth = isNode(result) && isBool(result) ? [true, false].find(isAlways) : undefined;
     if (truth !== undefined) {
       steps.push({ rule: 'Z3', before: shown(result), after: shown(truth) });
       result = truth;
     }
-    warnings = evaluator.checks.filter(({ holds }) => !knowledge.entails(knowledge.simplifier.simplify(holds))).map(({ span, problem }) => `\`${textOf(span)}\` ${problem}`);
+    warnings = evaluator.checks
+      .filter(({ holds }) => !knowledge.entails(knowledge.simplifier.simplify(holds)))
+      .map(({ span, problem }) => `\`${textOf(span)}\` ${problem}`);
     ending = { result: shown(result) };
   } catch (error) {
     if (!(error instanceof LimitError)) throw error;
@@ -85,5 +91,13 @@ export function traceOf(expression: Expression, assumptions: readonly Expression
   }
   const nearMisses = [...misses.values()].filter((miss) => !steps.some(({ before }) => before === miss.term));
   const { trustedLemmas } = namesOf(library.behind([...used].filter(({ lemma }) => lemma).map(({ name }) => name)));
-  return { term: textOf(expression.span), steps, ...ending, nearMisses, unusableLemmas: library.unusable([...library.asked]), trustedLemmas, warnings };
+  return {
+    term: textOf(expression.span),
+    steps,
+    ...ending,
+    nearMisses,
+    unusableLemmas: library.unusable([...library.asked]),
+    trustedLemmas,
+    warnings,
+  };
 }

@@ -16,10 +16,16 @@ export class Analyser {
   private thread?: Worker;
 
   async ask(question: Question): Promise<Analysis> {
-    const thread = (this.thread ??= new Worker(createRequire(import.meta.url).resolve('#built/analysis.worker.js'), { resourceLimits: { stackSizeMb: STACK_MB }, stdout: true }));
+    const thread = (this.thread ??= new Worker(createRequire(import.meta.url).resolve('#built/analysis.worker.js'), {
+      resourceLimits: { stackSizeMb: STACK_MB },
+      stdout: true,
+    }));
     let alarm: NodeJS.Timeout | undefined;
     const reply = await new Promise<Reply>((resolve) => {
-      thread.once('message', resolve).on('error', ({ message }: Error) => resolve({ failure: message })).once('exit', () => resolve({ failure: 'it was stopped' }));
+      thread
+        .once('message', resolve)
+        .on('error', ({ message }: Error) => resolve({ failure: message }))
+        .once('exit', () => resolve({ failure: 'it was stopped' }));
       alarm = setTimeout(() => resolve({ failure: 'it took too long' }), PATIENCE_MS);
       thread.postMessage(question);
     });
@@ -28,7 +34,13 @@ export class Analyser {
     thread.on('error', () => this.stop());
     if ('failure' in reply || reply.heap > WORN_BYTES) this.stop();
     if ('analysis' in reply) return reply.analysis;
-    return { faults: [{ message: `kact could not check this file: ${reply.failure}`, place: { path: question.path, range: FILE_START } }], names: {}, jobs: [] };
+    return {
+      faults: [
+        { message: `kact could not check this file: ${reply.failure}`, place: { path: question.path, range: FILE_START } },
+      ],
+      names: {},
+      jobs: [],
+    };
   }
 
   stop(): void {

@@ -23,12 +23,15 @@ import { placeOf } from './places.ts';
 /** Each further fault in a lemma file takes another reading of it. */
 const MAX_LEMMA_READINGS = 10;
 
-const blanked = (text: string, { start, end }: Span): string => text.slice(0, start) + text.slice(start, end).replace(/[^\r\n]/g, ' ') + text.slice(end);
+const blanked = (text: string, { start, end }: Span): string =>
+  text.slice(0, start) + text.slice(start, end).replace(/[^\r\n]/g, ' ') + text.slice(end);
 
 class Analyst {
   readonly faults: Fault[] = [];
   readonly jobs: JobKind[] = [];
-  names: Partial<Names> = { builtIns: [...builtIns.names()].filter((name) => /^#?[A-Za-z]/.test(name)).map((name) => ({ name, kind: 'built-in' })) };
+  names: Partial<Names> = {
+    builtIns: [...builtIns.names()].filter((name) => /^#?[A-Za-z]/.test(name)).map((name) => ({ name, kind: 'built-in' })),
+  };
   private readonly file: SourceFile;
   /** A document that was never saved belongs to the project of its folder. */
   private readonly target: string;
@@ -54,18 +57,41 @@ class Analyst {
   }
 
   private attempt<T>(work: () => T): T | undefined {
-    return catching<T | undefined>(() => withOwnHashes(work), (fault) => this.caught(fault));
+    return catching<T | undefined>(
+      () => withOwnHashes(work),
+      (fault) => this.caught(fault),
+    );
   }
 
   private ownSpecs(parsing: ParseOptions): Spec[] {
-    const listeners = { onFault: (fault: InputError) => this.report(fault), warn: (warning: InputError) => this.report(warning, true) };
-    return this.attempt(() => parseSpecs(this.file, { ...parsing, ...listeners, cache: !this.question.overlay.has(this.file.path) })) ?? [];
+    const listeners = {
+      onFault: (fault: InputError) => this.report(fault),
+      warn: (warning: InputError) => this.report(warning, true),
+    };
+    return (
+      this.attempt(() =>
+        parseSpecs(this.file, { ...parsing, ...listeners, cache: !this.question.overlay.has(this.file.path) }),
+      ) ?? []
+    );
   }
 
   private check(spec: Spec, specs: readonly Spec[], others: readonly Spec[], { project, context, library }: LoadedContext): void {
-    if (project.klab && isBehaviour(spec)) return void checkBehaviour(spelledOut(spec, project.klab.generator, library.definitions), context);
-    refuseNamesakes([...others, ...specs.slice(0, specs.indexOf(spec))].filter((other) => nameOf(other) === nameOf(spec)).slice(0, 1).concat(spec));
-    const suite = { project, context, library, specs: [spec], unreadable: [], otherSpecs: () => [...specs.filter((other) => other !== spec), ...others] };
+    if (project.klab && isBehaviour(spec))
+      return void checkBehaviour(spelledOut(spec, project.klab.generator, library.definitions), context);
+    refuseNamesakes(
+      [...others, ...specs.slice(0, specs.indexOf(spec))]
+        .filter((other) => nameOf(other) === nameOf(spec))
+        .slice(0, 1)
+        .concat(spec),
+    );
+    const suite = {
+      project,
+      context,
+      library,
+      specs: [spec],
+      unreadable: [],
+      otherSpecs: () => [...specs.filter((other) => other !== spec), ...others],
+    };
     context.findContract(spec.contract.name, spec.contract.span);
     for (const task of specTasks(suite, () => true)) task.check?.();
   }
@@ -78,7 +104,8 @@ class Analyst {
     if (specs.length > 0) this.jobs.push('specs');
     if (!loaded) return;
     const { project, library, parsing } = loaded;
-    const others = [...project.specFiles, ...project.otherSpecFiles].filter(({ path }) => path !== this.file.path)
+    const others = [...project.specFiles, ...project.otherSpecFiles]
+      .filter(({ path }) => path !== this.file.path)
       .flatMap((file) => parseSpecs(file, { ...parsing, cache: !overlay.has(file.path), warn: undefined, onFault: () => {} }));
     for (const spec of specs) this.attempt(() => this.check(spec, specs, others, loaded));
 
@@ -86,7 +113,11 @@ class Analyst {
     const aliases = [...project.config.aliases.keys(), ...specs.map(({ contract }) => contract.name)];
     const ownFirst = project.contracts.toSorted((a, b) => Number(b.isOwn) - Number(a.isOwn)).map(({ name }) => name);
     const contracts = [...new Set([...ownFirst, ...aliases])].flatMap((name) =>
-      catching(() => [contractName(name, project.findContract(name, { file: this.file, start: 0, end: 0 }), words.has(name))], () => []));
+      catching(
+        () => [contractName(name, project.findContract(name, { file: this.file, start: 0, end: 0 }), words.has(name))],
+        () => [],
+      ),
+    );
     this.names = { ...this.names, contracts, specs: [...specs, ...others].map(specName), lemmas: lemmaNames(library.sources) };
   }
 
@@ -114,7 +145,8 @@ class Analyst {
         const lemmas = this.attempt(() => loadLibrary({ ...project, lemmaFiles: withText(text) }, options, true).lemmas);
         if (lemmas?.some(({ source }) => source.file.path === this.file.path)) this.jobs.push('lemmas');
         const { path, range } = this.faults.at(count)?.place ?? {};
-        const culprit = path === this.file.path && items.findLast(({ span }) => placeOf(span).range.start.line <= range!.start.line);
+        const culprit =
+          path === this.file.path && items.findLast(({ span }) => placeOf(span).range.start.line <= range!.start.line);
         if (!culprit || culprit.kind === 'syntax' || text === blanked(text, culprit.span)) return;
         text = blanked(text, culprit.span);
       }
@@ -123,7 +155,10 @@ class Analyst {
 
   holds(language: 'act' | 'k'): boolean {
     const { path } = this.file;
-    return path.endsWith(`.${language}`) || (!/\.(act|k)$/.test(path) && this.attempt(() => codeOf(this.file, (tag) => tag === language).length > 0) === true);
+    return (
+      path.endsWith(`.${language}`) ||
+      (!/\.(act|k)$/.test(path) && this.attempt(() => codeOf(this.file, (tag) => tag === language).length > 0) === true)
+    );
   }
 }
 

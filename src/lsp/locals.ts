@@ -15,7 +15,9 @@ export interface Line {
   readonly subject: string;
 }
 
-const HEADER = new RegExp(`^(${[...GLOSSARY.headers.map(({ name }) => name), ...Object.keys(SYNONYMS)].sort((a, b) => b.length - a.length).join('|')})(?![\\w$-])\\s*(.*)`);
+const HEADER = new RegExp(
+  `^(${[...GLOSSARY.headers.map(({ name }) => name), ...Object.keys(SYNONYMS)].sort((a, b) => b.length - a.length).join('|')})(?![\\w$-])\\s*(.*)`,
+);
 const NAME = String.raw`[A-Za-z_$][\w$']*`;
 
 /** By header: patterns whose first group lists the names that a line declares. */
@@ -42,7 +44,8 @@ export function linesWithHeaders(spans: readonly Span[]): Line[] {
 }
 
 const isGiven = (name: string): boolean =>
-  /^(_|true|false|(max|min)[US]Int\d+)$/.test(name) || (/^[A-Z]/.test(name) && GLOSSARY.environment.some((known) => known.name === name));
+  /^(_|true|false|(max|min)[US]Int\d+)$/.test(name) ||
+  (/^[A-Z]/.test(name) && GLOSSARY.environment.some((known) => known.name === name));
 
 /** The first line that declares a name counts, whatever the order of the sections. */
 export function localsOf(lines: readonly Line[]): Name[] {

@@ -7,7 +7,19 @@ export interface Place {
   readonly range: Range;
 }
 
-export type NameKind = 'contract' | 'state' | 'member' | 'function' | 'event' | 'error' | 'spec' | 'lemma' | 'definition' | 'local' | 'built-in' | 'keyword';
+export type NameKind =
+  | 'contract'
+  | 'state'
+  | 'member'
+  | 'function'
+  | 'event'
+  | 'error'
+  | 'spec'
+  | 'lemma'
+  | 'definition'
+  | 'local'
+  | 'built-in'
+  | 'keyword';
 
 /** Anything that a name in a spec or a lemma may mean. */
 export interface Name {

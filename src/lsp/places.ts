@@ -12,5 +12,11 @@ export function placeOf({ file, start, end }: Span): Place {
 
 /** From a location to the end of its line. */
 export function restOfLine({ file, line, column, lineText }: Location): Place {
-  return { path: file, range: { start: { line: line - 1, character: column - 1 }, end: { line: line - 1, character: Math.max(column - 1, lineText.trimEnd().length) } } };
+  return {
+    path: file,
+    range: {
+      start: { line: line - 1, character: column - 1 },
+      end: { line: line - 1, character: Math.max(column - 1, lineText.trimEnd().length) },
+    },
+  };
 }

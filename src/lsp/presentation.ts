@@ -1,6 +1,14 @@
 // Names, faults and verdicts in the protocol's terms.
 import {
-  type CompletionItem, CompletionItemKind, type Diagnostic, DiagnosticSeverity, type InlayHint, type Location, MarkupKind, type MarkupContent, type Range,
+  type CompletionItem,
+  CompletionItemKind,
+  type Diagnostic,
+  DiagnosticSeverity,
+  type InlayHint,
+  type Location,
+  MarkupKind,
+  type MarkupContent,
+  type Range,
 } from 'vscode-languageserver';
 import type { Result } from '../prove/result.ts';
 import { adviceFor, assumptionsOf, toneOf, trustedBy } from '../report/details.ts';
@@ -10,9 +18,18 @@ import type { Fault, Name, NameKind, Place } from './model.ts';
 import { restOfLine } from './places.ts';
 
 const ITEM_KINDS: Record<NameKind, CompletionItemKind> = {
-  'contract': CompletionItemKind.Class, 'state': CompletionItemKind.Field, 'member': CompletionItemKind.Property, 'function': CompletionItemKind.Method,
-  'event': CompletionItemKind.Event, 'error': CompletionItemKind.Event, 'spec': CompletionItemKind.Reference, 'lemma': CompletionItemKind.Reference,
-  'definition': CompletionItemKind.Function, 'local': CompletionItemKind.Variable, 'built-in': CompletionItemKind.Constant, 'keyword': CompletionItemKind.Keyword,
+  contract: CompletionItemKind.Class,
+  state: CompletionItemKind.Field,
+  member: CompletionItemKind.Property,
+  function: CompletionItemKind.Method,
+  event: CompletionItemKind.Event,
+  error: CompletionItemKind.Event,
+  spec: CompletionItemKind.Reference,
+  lemma: CompletionItemKind.Reference,
+  definition: CompletionItemKind.Function,
+  local: CompletionItemKind.Variable,
+  'built-in': CompletionItemKind.Constant,
+  keyword: CompletionItemKind.Keyword,
 };
 
 const SEVERITIES = { good: DiagnosticSeverity.Hint, bad: DiagnosticSeverity.Error, open: DiagnosticSeverity.Warning };
@@ -44,13 +61,19 @@ export function completions(choices: readonly Name[], range: Range, withSignatur
     const label = withSignatures && choice.kind === 'function' ? choice.code! : choice.name;
     const documentation = description(choice);
     const sortText = String(items.size).padStart(5, '0');
-    if (!items.has(label)) items.set(label, { label, kind: ITEM_KINDS[choice.kind], documentation, sortText, textEdit: { range, newText: label } });
+    if (!items.has(label))
+      items.set(label, { label, kind: ITEM_KINDS[choice.kind], documentation, sortText, textEdit: { range, newText: label } });
   }
   return [...items.values()];
 }
 
 export function faultDiagnostic({ message, place, isWarning }: Fault): Diagnostic {
-  return { range: place.range, message: plain(message), source: 'kact', severity: isWarning ? DiagnosticSeverity.Warning : DiagnosticSeverity.Error };
+  return {
+    range: place.range,
+    message: plain(message),
+    source: 'kact',
+    severity: isWarning ? DiagnosticSeverity.Warning : DiagnosticSeverity.Error,
+  };
 }
 
 /** It stands on the line of the spec that fails, and leads to the code. */
@@ -68,9 +91,12 @@ export function verdictDiagnostic(result: Result, locationOf: (place: Place) => 
   };
 }
 
-const verdictLabel = (result: Result): string => plain(result.verdict + (trustedBy(result).length > 0 ? `, trusting ${trustedBy(result).join(', ')}` : ''));
+const verdictLabel = (result: Result): string =>
+  plain(result.verdict + (trustedBy(result).length > 0 ? `, trusting ${trustedBy(result).join(', ')}` : ''));
 
 export function verdictHint(location: NonNullable<Result['location']>, result: Result | undefined): InlayHint {
   const position = restOfLine(location).range.end;
-  return result ? { position, paddingLeft: true, label: verdictLabel(result), tooltip: plain(verdictText(result)) } : { position, paddingLeft: true, label: 'proving' };
+  return result
+    ? { position, paddingLeft: true, label: verdictLabel(result), tooltip: plain(verdictText(result)) }
+    : { position, paddingLeft: true, label: 'proving' };
 }

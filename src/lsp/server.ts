@@ -1,8 +1,16 @@
 // The language server: the protocol's requests, answered from the workspace.
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import {
-  type ClientCapabilities, type Connection, type Diagnostic, DidChangeWatchedFilesNotification, type Location, type SymbolInformation, SymbolKind,
-  type TextDocumentPositionParams, TextDocuments, TextDocumentSyncKind,
+  type ClientCapabilities,
+  type Connection,
+  type Diagnostic,
+  DidChangeWatchedFilesNotification,
+  type Location,
+  type SymbolInformation,
+  SymbolKind,
+  type TextDocumentPositionParams,
+  TextDocuments,
+  TextDocumentSyncKind,
 } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import manifest from '../../package.json' with { type: 'json' };
@@ -37,7 +45,10 @@ class Server {
   }
 
   /** Editors spell URIs in their own ways, and know only their own. */
-  private readonly locationOf = ({ path, range }: Place): Location => ({ uri: this.texts.keys().find((uri) => pathOf(uri) === path) ?? pathToFileURL(path).href, range });
+  private readonly locationOf = ({ path, range }: Place): Location => ({
+    uri: this.texts.keys().find((uri) => pathOf(uri) === path) ?? pathToFileURL(path).href,
+    range,
+  });
 
   private get results(): Result[] {
     return [...this.workspace.documents.values()].flatMap(({ verdicts }) => verdicts.flatMap(({ result }) => result ?? []));
@@ -53,14 +64,17 @@ class Server {
       byUri.set(uri, (byUri.get(uri) ?? new Map<string, Diagnostic>()).set(JSON.stringify(diagnostic), diagnostic));
     };
     for (const fault of documents.flatMap(({ faults }) => faults)) add(fault.place.path, faultDiagnostic(fault));
-    for (const result of this.results) if (!hasHints || toneOf(result.verdict) !== 'good') add(result.location!.file, verdictDiagnostic(result, this.locationOf));
+    for (const result of this.results)
+      if (!hasHints || toneOf(result.verdict) !== 'good') add(result.location!.file, verdictDiagnostic(result, this.locationOf));
     for (const [uri, diagnostics] of byUri) {
       const told = [...diagnostics.keys()].join();
       if (told !== this.published.get(uri)) void this.connection.sendDiagnostics({ uri, diagnostics: [...diagnostics.values()] });
       if (told === '') this.published.delete(uri);
       else this.published.set(uri, told);
     }
-    const hints = JSON.stringify(documents.flatMap(({ verdicts }) => verdicts.map(({ heading, result }) => [heading.name, result?.verdict])));
+    const hints = JSON.stringify(
+      documents.flatMap(({ verdicts }) => verdicts.map(({ heading, result }) => [heading.name, result?.verdict])),
+    );
     if (hasHints && hints !== this.hints) this.connection.languages.inlayHint.refresh().catch(() => {});
     this.hints = hints;
   }
@@ -74,13 +88,20 @@ class Server {
   private async cursorOf({ textDocument: { uri }, position }: TextDocumentPositionParams): Promise<Cursor | undefined> {
     const [document, text] = [await this.documentAt(uri), this.texts.get(uri)];
     if (!document || !text) return undefined;
-    return catching(() => cursorAt({ path: document.path, text: text.getText() }, text.offsetAt(position), document.names), () => undefined);
+    return catching(
+      () => cursorAt({ path: document.path, text: text.getText() }, text.offsetAt(position), document.names),
+      () => undefined,
+    );
   }
 
   private symbolsIn(documents: readonly Document[], isWanted: (name: Name) => boolean): SymbolInformation[] {
     const names = documents.flatMap(({ names: { specs, lemmas } }) => [...specs, ...lemmas]).filter(isWanted);
-    const symbols = names.map(({ name, kind, contract, place }) =>
-      ({ name, containerName: contract, kind: kind === 'definition' ? SymbolKind.Function : SymbolKind.Property, location: this.locationOf(place!) }));
+    const symbols = names.map(({ name, kind, contract, place }) => ({
+      name,
+      containerName: contract,
+      kind: kind === 'definition' ? SymbolKind.Function : SymbolKind.Property,
+      location: this.locationOf(place!),
+    }));
     return [...new Map(symbols.map((symbol) => [JSON.stringify(symbol), symbol])).values()];
   }
 
@@ -91,7 +112,10 @@ class Server {
       const name = cursor && meaningOf(cursor);
       if (!name) return null;
       const title = name.kind === 'spec' ? `${name.contract}.${name.name}` : name.kind === 'lemma' ? name.name : undefined;
-      const contents = description(name, this.results.find((result) => result.name === title && result.location?.file === name.place?.path));
+      const contents = description(
+        name,
+        this.results.find((result) => result.name === title && result.location?.file === name.place?.path),
+      );
       return contents.value === '' ? null : { contents, range: placeOf(cursor.word).range };
     });
     connection.onDefinition(async (request) => {
@@ -102,16 +126,29 @@ class Server {
     connection.onCompletion(async (request) => {
       const cursor = await this.cursorOf(request);
       if (!cursor) return [];
-      const { file: { text }, start, end } = cursor.word;
-      return completions(cursor.choices, placeOf(cursor.word).range, /\binterface[ \t]+$/.test(text.slice(Math.max(0, start - 40), start)) && text[end] !== '(');
+      const {
+        file: { text },
+        start,
+        end,
+      } = cursor.word;
+      return completions(
+        cursor.choices,
+        placeOf(cursor.word).range,
+        /\binterface[ \t]+$/.test(text.slice(Math.max(0, start - 40), start)) && text[end] !== '(',
+      );
     });
     connection.languages.inlayHint.on(({ textDocument: { uri } }) =>
-      (workspace.documents.get(pathOf(uri) ?? '')?.verdicts ?? []).map(({ heading, result }) => verdictHint(heading.location!, result)));
+      (workspace.documents.get(pathOf(uri) ?? '')?.verdicts ?? []).map(({ heading, result }) =>
+        verdictHint(heading.location!, result),
+      ),
+    );
     connection.onDocumentSymbol(async ({ textDocument: { uri } }) => {
       const document = await this.documentAt(uri);
       return document ? this.symbolsIn([document], ({ place }) => place?.path === document.path) : [];
     });
-    connection.onWorkspaceSymbol(({ query }) => this.symbolsIn([...workspace.documents.values()], ({ name }) => name.toLowerCase().includes(query.toLowerCase())));
+    connection.onWorkspaceSymbol(({ query }) =>
+      this.symbolsIn([...workspace.documents.values()], ({ name }) => name.toLowerCase().includes(query.toLowerCase())),
+    );
   }
 
   listen(): void {
@@ -123,22 +160,30 @@ class Server {
         capabilities: {
           textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
           completionProvider: { triggerCharacters: ['.', '#'] },
-          hoverProvider: true, definitionProvider: true, inlayHintProvider: true, documentSymbolProvider: true, workspaceSymbolProvider: true,
+          hoverProvider: true,
+          definitionProvider: true,
+          inlayHintProvider: true,
+          documentSymbolProvider: true,
+          workspaceSymbolProvider: true,
         },
       };
     });
     connection.onInitialized(() => {
       if (!this.client.workspace?.didChangeWatchedFiles?.dynamicRegistration) return;
-      connection.client.register(DidChangeWatchedFilesNotification.type, { watchers: [{ globPattern: WATCHED }] }).catch(() => {});
+      connection.client
+        .register(DidChangeWatchedFilesNotification.type, { watchers: [{ globPattern: WATCHED }] })
+        .catch(() => {});
     });
     // What is open is read from the editor, so a change to its file means nothing.
     connection.onDidChangeWatchedFiles(({ changes }) => {
       if (changes.some(({ uri }) => !workspace.documents.has(pathOf(uri) ?? ''))) workspace.refresh();
     });
-    const withPath = (act: (path: string, document: TextDocument) => void) => ({ document }: { document: TextDocument }): void => {
-      const path = pathOf(document.uri);
-      if (path !== undefined) act(path, document);
-    };
+    const withPath =
+      (act: (path: string, document: TextDocument) => void) =>
+      ({ document }: { document: TextDocument }): void => {
+        const path = pathOf(document.uri);
+        if (path !== undefined) act(path, document);
+      };
     texts.onDidChangeContent(withPath((path, document) => workspace.setText(path, document.getText())));
     texts.onDidSave(withPath((path, document) => workspace.setText(path, document.getText())));
     texts.onDidClose(withPath((path) => workspace.close(path)));

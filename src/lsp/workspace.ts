@@ -36,7 +36,8 @@ export interface Document {
 const TYPING_PAUSE_MS = 150;
 const PROVING_PAUSE_MS = 400;
 
-const isSpecOrLemma = ({ path, text }: Document): boolean => /\.(act|k)$/.test(path) || (isMarkdown({ path, text }) && /(```|~~~)[ \t{.]*(act|k)\b/i.test(text));
+const isSpecOrLemma = ({ path, text }: Document): boolean =>
+  /\.(act|k)$/.test(path) || (isMarkdown({ path, text }) && /(```|~~~)[ \t{.]*(act|k)\b/i.test(text));
 
 export class Workspace {
   readonly documents = new Map<string, Document>();
@@ -56,7 +57,16 @@ export class Workspace {
   setText(path: string, text: string): void {
     let onKnown!: () => void;
     const known = new Promise<void>((resolve) => (onKnown = resolve));
-    const document = this.documents.get(path) ?? { path, text, faults: [], names: NO_NAMES, jobs: [], verdicts: [], known, onKnown };
+    const document = this.documents.get(path) ?? {
+      path,
+      text,
+      faults: [],
+      names: NO_NAMES,
+      jobs: [],
+      verdicts: [],
+      known,
+      onKnown,
+    };
     const wasOfUse = this.documents.has(path) && isSpecOrLemma(document);
     this.documents.set(path, Object.assign(document, { text }));
     if (!isSpecOrLemma(document)) Object.assign(document, { faults: [] }).onKnown();
@@ -88,14 +98,24 @@ export class Workspace {
 
   private overlay(): Map<string, string> {
     const differs = ({ path, text }: Document): boolean => observe('text', path) !== text.replace(/^\uFEFF/, '');
-    return new Map([...this.documents.values()].filter((document) => isSpecOrLemma(document) || !isMarkdown(document)).filter(differs).map(({ path, text }) => [path, text]));
+    return new Map(
+      [...this.documents.values()]
+        .filter((document) => isSpecOrLemma(document) || !isMarkdown(document))
+        .filter(differs)
+        .map(({ path, text }) => [path, text]),
+    );
   }
 
   private async check(signal: AbortSignal): Promise<void> {
     await sleep(TYPING_PAUSE_MS, undefined, { signal }).catch(() => {});
     while (!signal.aborted && this.stale.length > 0) {
       const document = this.stale.pop()!;
-      const { faults, names, jobs } = await this.analyser.ask({ path: document.path, text: document.text, overlay: this.overlay(), offline: this.options.offline });
+      const { faults, names, jobs } = await this.analyser.ask({
+        path: document.path,
+        text: document.text,
+        overlay: this.overlay(),
+        offline: this.options.offline,
+      });
       document.names = { ...document.names, ...names };
       document.onKnown();
       if (signal.aborted) return;

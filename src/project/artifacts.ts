@@ -70,7 +70,9 @@ function readSingleContract(json: Datum, fileName: string): Build {
 function withPlainNames(build: Build): Build {
   const marked = build.sources.every(({ name }) => /^(project|npm)\//.test(name));
   const plain = (name: string): string =>
-    marked ? name.replace(/^project\//, '').replace(/^npm\/((?:@[^/]+\/)?[^/@]+)@[^/]+\//, '$1/') : name.replace(/^project:\//, '');
+    marked
+      ? name.replace(/^project\//, '').replace(/^npm\/((?:@[^/]+\/)?[^/@]+)@[^/]+\//, '$1/')
+      : name.replace(/^project:\//, '');
   const plainLinks = (code: BuildCode): BuildCode => ({
     ...code,
     links: new Map([...code.links].map(([at, id]) => [at, plain(id)])),
@@ -106,7 +108,10 @@ function readBareBytecode(path: string): Build {
   const abi = Array.isArray(abiJson.value) ? abiJson : abiJson.get('abi').unquoted();
   const layoutPath = beside('_storage.json', '.storage.json');
   const storageLayout = layoutPath && parseJson(readArtifactFile(layoutPath)).record();
-  return { sources: [], contracts: [{ source: basename(abiPath), name, abi: checkedAbi(abi), runtime, creation, storageLayout }] };
+  return {
+    sources: [],
+    contracts: [{ source: basename(abiPath), name, abi: checkedAbi(abi), runtime, creation, storageLayout }],
+  };
 }
 
 function readHexFile(path: string): BuildCode {

@@ -19,10 +19,15 @@ export interface FoundryConfig {
 
 /** forge takes `via-ir` and `viaIR` for `via_ir`. The keys in `optimizer_details` are solc's, and stay as they are. */
 function inSnakeCase(table: Table): Table {
-  return Object.fromEntries(Object.entries(table).map(([written, value]) => {
-    const key = written.replaceAll('-', '_').replace(/(?<=[a-z\d])(?=[A-Z])/g, '_').toLowerCase();
-    return [key, isRecord(value) && key !== 'optimizer_details' ? inSnakeCase(value) : value];
-  }));
+  return Object.fromEntries(
+    Object.entries(table).map(([written, value]) => {
+      const key = written
+        .replaceAll('-', '_')
+        .replace(/(?<=[a-z\d])(?=[A-Z])/g, '_')
+        .toLowerCase();
+      return [key, isRecord(value) && key !== 'optimizer_details' ? inSnakeCase(value) : value];
+    }),
+  );
 }
 
 function merged(base: Table, over: Table, joinsLists = false): Table {
@@ -37,25 +42,41 @@ function merged(base: Table, over: Table, joinsLists = false): Table {
 const profileIn = (toml: Datum, name: string): Datum | undefined => toml.find('profile')?.find(name) ?? toml.find(name);
 
 /** The file that a profile extends, and whether lists in both are joined. */
-function inheritance(profile: Datum | undefined, { path }: SourceFile, host: Host): { file: SourceFile; joinsLists: boolean } | undefined {
+function inheritance(
+  profile: Datum | undefined,
+  { path }: SourceFile,
+  host: Host,
+): { file: SourceFile; joinsLists: boolean } | undefined {
   const written = profile?.find('extends');
   if (!written) return undefined;
   const [name, strategy] = isRecord(written.value) ? [written.get('path'), written.find('strategy')?.string()] : [written];
-  return { file: readThrough(host, resolve(dirname(path), name.string()), () => name.span), joinsLists: (strategy ?? 'extend-arrays') === 'extend-arrays' };
+  return {
+    file: readThrough(host, resolve(dirname(path), name.string()), () => name.span),
+    joinsLists: (strategy ?? 'extend-arrays') === 'extend-arrays',
+  };
 }
 
-export function readFoundryConfig(file: SourceFile, profileName: string, host: Host = {}): FoundryConfig & { readonly hasProfile: boolean } {
+export function readFoundryConfig(
+  file: SourceFile,
+  profileName: string,
+  host: Host = {},
+): FoundryConfig & { readonly hasProfile: boolean } {
   const own = parseToml(file);
   const base = inheritance(profileIn(own, profileName), file, host);
   const tomls = base ? [parseToml(base.file), own] : [own];
   const tableAt = (find: (toml: Datum) => Datum | undefined): Table =>
-    tomls.map((toml) => inSnakeCase(find(toml)?.record() ?? {})).reduce((inherited, table) => merged(inherited, table, base?.joinsLists));
+    tomls
+      .map((toml) => inSnakeCase(find(toml)?.record() ?? {}))
+      .reduce((inherited, table) => merged(inherited, table, base?.joinsLists));
   const [fuzz, invariant] = ['fuzz', 'invariant'].map((name) => tableAt((toml) => toml.find(name)));
   const [defaults, chosen] = ['default', profileName].map((name) => tableAt((toml) => profileIn(toml, name)));
   // Outside a profile, `[invariant]` takes what it lacks from `[fuzz]`. Both lie over the default profile and under the chosen one.
   const table = merged(merged(defaults, { fuzz, invariant: { ...fuzz, ...invariant } }), chosen);
   const from = file.text.indexOf(`[profile.${profileName}`);
-  const profile = new Datum(table, (path) => spanOfKey(file, path, from) ?? (base && spanOfKey(base.file, path)) ?? { file, start: 0, end: 1 });
+  const profile = new Datum(
+    table,
+    (path) => spanOfKey(file, path, from) ?? (base && spanOfKey(base.file, path)) ?? { file, start: 0, end: 1 },
+  );
   return { profileName, profile, hasProfile: profileIn(own, profileName) !== undefined };
 }
 
@@ -84,7 +105,11 @@ export function foundrySettings({ profile }: FoundryConfig): CompilerSettings {
     // forge targets the latest fork that the compiler knows, which may be later than the compiler's own default.
     evmVersion: evmVersion ? readEvmVersion(evmVersion) : EVM_VERSIONS.at(-1),
     libraries: libraries && librarySettings(libraries),
-    metadata: withoutCbor ? { bytecodeHash: 'none', appendCBOR: false } : bytecodeHash === undefined ? undefined : { bytecodeHash },
+    metadata: withoutCbor
+      ? { bytecodeHash: 'none', appendCBOR: false }
+      : bytecodeHash === undefined
+        ? undefined
+        : { bytecodeHash },
     debug: revertStrings && { revertStrings },
   };
 }

@@ -76,7 +76,9 @@ function isBuiltAs({ version: wantedVersion, settings: wanted }: CompileJob, { v
     debug,
     libraries,
   ];
-  const used = new Map((settings.remappings ?? []).map((remapping) => remapping.replace(/^:/, '').split('=') as [string, string]));
+  const used = new Map(
+    (settings.remappings ?? []).map((remapping) => remapping.replace(/^:/, '').split('=') as [string, string]),
+  );
   const remapsAlike = (wanted.remappings ?? [])
     .map((remapping) => remapping.split('='))
     .every(([key, target]) => (used.get(key) ?? target) === target);

@@ -72,7 +72,8 @@ export function pathsIn(list: Datum, root: string, what: string, accepts: (path:
   const paths = list.oneOrMore().flatMap((item) => {
     const segments = item.string().split('/');
     const fixed = segments.findIndex((segment) => segment.includes('*'));
-    const [start, glob] = fixed < 0 ? [item.string(), '**'] : [segments.slice(0, fixed).join('/'), segments.slice(fixed).join('/')];
+    const [start, glob] =
+      fixed < 0 ? [item.string(), '**'] : [segments.slice(0, fixed).join('/'), segments.slice(fixed).join('/')];
     const base = exists(resolve(root, start)) ? resolve(root, start) : findInPackages(root, start);
     if (base === undefined) return item.fail(`cannot find \`${start}\` in ${root} or in a node_modules folder`);
     if (!isFolder(base)) return [base];

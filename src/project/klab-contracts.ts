@@ -51,7 +51,10 @@ export async function loadKlabContracts(
 
   const byOutput = new Map<string, Contract[]>();
   for (const origin of new Set(implementations.map(({ output }) => output).filter(exists))) {
-    byOutput.set(origin, await useBuilds([checkBuild({ build: readArtifact(origin), origin, root: dappRoot, isOwn }, host)], host));
+    byOutput.set(
+      origin,
+      await useBuilds([checkBuild({ build: readArtifact(origin), origin, root: dappRoot, isOwn }, host)], host),
+    );
   }
   const unbuilt = implementations.filter(({ output }) => !byOutput.has(output));
   const compiled = unbuilt.length > 0 ? await compileAsDapp(unbuilt, { root: dappRoot, isOwn }, files, host) : [];
@@ -114,7 +117,11 @@ async function compileAsDapp(
     return code ? [{ one, code: readCode(code) }] : [];
   });
   const stated = statedCompiler(place.root);
-  const remappings = allRemappings(place.root, [...config.remappings, ...remappingsFileIn(place.root)], [join(place.root, 'lib')]);
+  const remappings = allRemappings(
+    place.root,
+    [...config.remappings, ...remappingsFileIn(place.root)],
+    [join(place.root, 'lib')],
+  );
   const settings = { ...stated.settings, ...config.settings, remappings };
   const preferred = given.map(({ code }) => compilerVersionIn(bytesOf(code))).find(Boolean) ?? stated.version ?? KLAB_ERA;
   const job = { ...place, entries: [...new Set(entries)], version: config.solc, preferred, settings };

@@ -15,7 +15,10 @@ export interface KontrolConfig {
 }
 
 function readSchedule(schedule: Datum): string {
-  const name = schedule.string().toLowerCase().replace(/^merge$/, 'paris');
+  const name = schedule
+    .string()
+    .toLowerCase()
+    .replace(/^merge$/, 'paris');
   return FORK_NAMES.find((fork) => fork === name) ?? schedule.expected(`one of ${FORK_NAMES.join(', ').toUpperCase()}`);
 }
 
@@ -30,5 +33,10 @@ export function readKontrolConfig(root: string, profile: string, host: Host): Ko
     return tables.map((table) => table?.find(key) ?? table?.find(key.replaceAll('-', '_'))).find(Boolean);
   };
   const schedule = find('prove', 'schedule');
-  return { lemmas: find('build', 'require'), fork: schedule && readSchedule(schedule), tests: find('prove', 'match-test'), chainId: find('prove', 'chainid') };
+  return {
+    lemmas: find('build', 'require'),
+    fork: schedule && readSchedule(schedule),
+    tests: find('prove', 'match-test'),
+    chainId: find('prove', 'chainid'),
+  };
 }

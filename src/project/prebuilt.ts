@@ -46,7 +46,11 @@ const hashes = new Map<string, string>();
 
 function hashOf(text: string): string {
   const key = cacheKey(text);
-  if (!hashes.has(key)) hashes.set(key, cached('keccaks', key, () => keccakHex(text)));
+  if (!hashes.has(key))
+    hashes.set(
+      key,
+      cached('keccaks', key, () => keccakHex(text)),
+    );
   return hashes.get(key)!;
 }
 

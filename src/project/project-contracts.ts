@@ -126,7 +126,9 @@ function foundBuilds(files: ProjectFiles, job: CompileJob, host: Host): CheckedB
   const { root, kind, scan, config } = files;
   if (config.artifacts ?? config.sources) return [];
   const outputs =
-    kind === 'plain' ? scan.outputFolders.flatMap((folder) => filesBelow(folder, (below) => basename(below) !== 'build-info')) : [];
+    kind === 'plain'
+      ? scan.outputFolders.flatMap((folder) => filesBelow(folder, (below) => basename(below) !== 'build-info'))
+      : [];
   const loose = kind === 'plain' ? [...scan.files, ...outputs] : scan.files.filter((path) => BYTECODE_EXTENSION.test(path));
   const builds = [
     ...(kind === 'hardhat' ? hardhatBuilds(root, job.isOwn, host) : []),

@@ -54,7 +54,9 @@ export function loadProjectFiles(path: string, options: FileOptions = {}): Proje
   const klab = kind === 'klab' ? readKlabConfig(root, options) : undefined;
   const foundry = kind === 'foundry' ? loadFoundryConfig(root, options) : undefined;
   const kontrol = foundry && readKontrolConfig(root, foundry.profileName, options);
-  const foreign = foundry ? [...foundryFolders(foundry, root, 'libs', 'lib'), ...foundryFolders(foundry, root, 'out', 'out')] : [];
+  const foreign = foundry
+    ? [...foundryFolders(foundry, root, 'libs', 'lib'), ...foundryFolders(foundry, root, 'out', 'out')]
+    : [];
   // A lemma file may lie anywhere, as in a home folder, and then only its neighbours belong with it.
   const isStrayLemma = target.endsWith('.k') && configuredKind(root) === undefined;
   const excludes = (item: string): boolean =>
@@ -82,7 +84,9 @@ export function loadProjectFiles(path: string, options: FileOptions = {}): Proje
     !hasContracts &&
     !holdsContracts({ ...scan, files: [...scan.files, ...pointedAt] })
   ) {
-    throw new InputError(`${path} holds no specs (.act, or Markdown with act fences), lemmas (.k) or contracts (.sol, artifacts)`);
+    throw new InputError(
+      `${path} holds no specs (.act, or Markdown with act fences), lemmas (.k) or contracts (.sol, artifacts)`,
+    );
   }
   return {
     root,
@@ -112,6 +116,9 @@ function loadFoundryConfig(root: string, options: FileOptions): FoundryConfig {
   const { hasProfile, ...config } = readFoundryConfig(readThrough(options, join(root, 'foundry.toml')), name, options);
   if (!hasProfile && name !== 'default') options.notify?.(`foundry.toml has no profile \`${name}\`, so the default one is used`);
   const restrictions = config.profile.find('compilation_restrictions')?.oneOrMore() ?? [];
-  if (restrictions.length > 0) options.notify?.("compilation_restrictions in foundry.toml is not read: every file is compiled with the profile's own settings");
+  if (restrictions.length > 0)
+    options.notify?.(
+      "compilation_restrictions in foundry.toml is not read: every file is compiled with the profile's own settings",
+    );
   return config;
 }

@@ -65,7 +65,8 @@ function projectsIn(folder: string): string[] {
   const specs = filesInLanguage('act', files, {}).map((file) => file.path);
   const children = entriesOf(folder).folders.filter((child) => within(child, [...files, ...nestedProjects]).length > 0);
   const whole = children.filter(
-    (child) => within(child, nestedProjects).length > 0 || (within(child, specs).length > 0 && holdsContracts(scanProject(child))),
+    (child) =>
+      within(child, nestedProjects).length > 0 || (within(child, specs).length > 0 && holdsContracts(scanProject(child))),
   );
   if (whole.length === 0) return [folder];
   const isLoose = (path: string): boolean => !whole.some((child) => isWithin(child, path));

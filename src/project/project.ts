@@ -31,7 +31,10 @@ export async function loadProject(path: string, options: ProjectOptions = {}): P
   const contracts = distinct(loaded.contracts);
   const aliases = new Map(loaded.aliases);
   for (const [alias, id] of files.config.aliases) {
-    const [contract, ...proxies] = id.string().split(' behind ').map((name) => contractCalled(name.trim(), contracts, [], () => id.span));
+    const [contract, ...proxies] = id
+      .string()
+      .split(' behind ')
+      .map((name) => contractCalled(name.trim(), contracts, [], () => id.span));
     if (proxies.length > 1) id.expected('`Contract` or `Implementation behind Proxy`');
     const abstract = proxies.length > 0 && [contract, ...proxies].find(({ runtime }) => runtime.bytes.length === 0);
     if (abstract) id.fail(`${abstract.name} has no code; name a contract that can be deployed`);

@@ -57,7 +57,9 @@ function detectedRemappings(root: string, libraryFolders: readonly string[]): st
     seen.add(realPath(library));
     const [name, path] = [basename(library), relativeName(root, library)];
     const configured = configurationOf(library);
-    const inner = [configured.src ?? 'src', 'src', 'contracts'].map((folder) => posix.join(folder, '.')).find((folder) => isFolder(join(library, folder)));
+    const inner = [configured.src ?? 'src', 'src', 'contracts']
+      .map((folder) => posix.join(folder, '.'))
+      .find((folder) => isFolder(join(library, folder)));
     remappings.push(inner ? `${name}/=${path}/${inner}/` : `${name}/=${path}/`);
     // Imports are written with and without that folder, as releases of forge have differed.
     if (inner && !isFolder(join(library, inner, inner))) remappings.push(`${name}/${inner}/=${path}/${inner}/`);
@@ -74,5 +76,8 @@ function detectedRemappings(root: string, libraryFolders: readonly string[]): st
 function configurationOf(library: string): { remappings: string[]; src?: string } {
   const path = join(library, 'foundry.toml');
   const profile = exists(path) ? readFoundryConfig(readSourceFile(path), 'default').profile : undefined;
-  return { remappings: [...remappingsFileIn(library), ...readRemappings(profile?.find('remappings'))], src: profile?.find('src')?.string() };
+  return {
+    remappings: [...remappingsFileIn(library), ...readRemappings(profile?.find('remappings'))],
+    src: profile?.find('src')?.string(),
+  };
 }

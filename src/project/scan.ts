@@ -31,7 +31,8 @@ export function isFolder(path: string): boolean {
 export function entriesOf(folder: string): { files: string[]; folders: string[] } {
   const entries = isFolder(folder) ? observe('entries', folder) : [];
   if (isFailure(entries)) throw new InputError(`cannot read the folder ${folder}: ${entries.failure}`);
-  const pathsOf = (wanted: PathKind): string[] => entries.filter(([name, kind]) => kind === wanted && name !== 'node_modules').map(([name]) => join(folder, name));
+  const pathsOf = (wanted: PathKind): string[] =>
+    entries.filter(([name, kind]) => kind === wanted && name !== 'node_modules').map(([name]) => join(folder, name));
   return { files: pathsOf('file'), folders: pathsOf('folder') };
 }
 
@@ -67,8 +68,7 @@ export function scanProject(root: string, excludes: (path: string) => boolean = 
   const nestedProjects: string[] = [];
   const enters = (folder: string): boolean => {
     const isTop = dirname(folder) === root;
-    const isPackage =
-      PACKAGE_FOLDERS.has(basename(dirname(folder))) && PACKAGE_SIGNS.some((sign) => exists(join(folder, sign)));
+    const isPackage = PACKAGE_FOLDERS.has(basename(dirname(folder))) && PACKAGE_SIGNS.some((sign) => exists(join(folder, sign)));
     if (excludes(folder) || isPackage || (isTop && TOOL_FOLDERS.has(basename(folder)))) return false;
     const setAside = isTop && OUTPUT_FOLDERS.has(basename(folder)) ? outputFolders : configuredKind(folder) && nestedProjects;
     setAside?.push(folder);

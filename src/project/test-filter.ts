@@ -41,11 +41,15 @@ function forgeFilter(profile: Datum | undefined, root: string): TestFilter {
   };
   // In forge's globs a star crosses folders, and braces list alternatives.
   const isOnPath = ({ path }: SourceFile): boolean =>
-    passes('path', (glob) => alternatives(glob.string()).some((one) => matchesGlob(one.replace(/(?<!\*)\*(?!\*)/g, '**'), relativeName(root, path))));
+    passes('path', (glob) =>
+      alternatives(glob.string()).some((one) => matchesGlob(one.replace(/(?<!\*)\*(?!\*)/g, '**'), relativeName(root, path))),
+    );
   return {
     needs: isOnPath,
-    accepts: ({ contract, abi }) => isOnPath(contract.file)
-      && passes('contract', (pattern) => readPattern(pattern).test(contract.name)) && passes('test', (pattern) => readPattern(pattern).test(abi.signature)),
+    accepts: ({ contract, abi }) =>
+      isOnPath(contract.file) &&
+      passes('contract', (pattern) => readPattern(pattern).test(contract.name)) &&
+      passes('test', (pattern) => readPattern(pattern).test(abi.signature)),
   };
 }
 
@@ -55,17 +59,22 @@ function alternatives(glob: string): string[] {
 }
 
 export const isSourceFolder = ({ foundry, root }: ProjectFiles, path: string): boolean =>
-  foundry !== undefined && !path.endsWith('.t.sol') && foundryFolders(foundry, root, 'src', 'src', 'contracts').some((folder) => isWithin(folder, path));
+  foundry !== undefined &&
+  !path.endsWith('.t.sol') &&
+  foundryFolders(foundry, root, 'src', 'src', 'contracts').some((folder) => isWithin(folder, path));
 
 /** The tests within PATH. The configuration's own choice counts only if the user has made none, by name or by PATH. */
 export function testFilter(files: ProjectFiles, isChosenByName: boolean): TestFilter {
   const { root, target, foundry, kontrol } = files;
   const scope = /\.(toml|json)$/.test(target) ? root : target;
-  const configured = kontrol?.tests ? kontrolFilter(kontrol.tests, root) : forgeFilter(kontrol ? undefined : foundry?.profile, root);
+  const configured = kontrol?.tests
+    ? kontrolFilter(kontrol.tests, root)
+    : forgeFilter(kontrol ? undefined : foundry?.profile, root);
   const filter = isChosenByName || scope !== root ? undefined : configured;
   return {
     // Cheatcodes such as `getCode` name contracts that no test imports.
-    needs: (file) => (isSourceFolder(files, file.path) && !kontrol) || !foundry || (isWithin(scope, file.path) && (filter?.needs(file) ?? true)),
+    needs: (file) =>
+      (isSourceFolder(files, file.path) && !kontrol) || !foundry || (isWithin(scope, file.path) && (filter?.needs(file) ?? true)),
     accepts: (test) => isWithin(scope, test.contract.file.path) && (filter?.accepts(test) ?? true),
   };
 }

@@ -16,8 +16,15 @@ function readNumber(datum: Datum, range: Range): bigint {
 }
 
 const KEYS = {
-  sender: ['sender'], balance: ['initial_balance'], timestamp: ['block_timestamp'], number: ['block_number'], chainId: ['chain_id'],
-  coinbase: ['block_coinbase'], prevRandao: ['block_prevrandao'], gasLimit: ['block_gas_limit', 'gas_limit'], gasPrice: ['gas_price'],
+  sender: ['sender'],
+  balance: ['initial_balance'],
+  timestamp: ['block_timestamp'],
+  number: ['block_number'],
+  chainId: ['chain_id'],
+  coinbase: ['block_coinbase'],
+  prevRandao: ['block_prevrandao'],
+  gasLimit: ['block_gas_limit', 'gas_limit'],
+  gasPrice: ['gas_price'],
   baseFee: ['block_base_fee_per_gas'],
 } satisfies Partial<Record<keyof TestSettings, string[]>>;
 
@@ -52,7 +59,8 @@ export function rulesOf(test: Test, shared: TestSettings, files: ProjectFiles): 
   const find: Lookup = (key) => inline(key) ?? files.foundry?.profile.find(key);
   const isOn = (key: string, otherwise = false): boolean => find(key)?.boolean() ?? otherwise;
   const allowsInternalExpectRevert = isOn('allow_internal_expect_revert');
-  if (!shared.followsForge || !(test.failsOnRevert || isInvariant(test.abi))) return { followsForge: false, allowsInternalExpectRevert };
+  if (!shared.followsForge || !(test.failsOnRevert || isInvariant(test.abi)))
+    return { followsForge: false, allowsInternalExpectRevert };
   return {
     allowsInternalExpectRevert,
     assertionsRevert: isOn('assertions_revert', true),

@@ -41,7 +41,9 @@ function acting({ logs, stores, callsBack, succeeds, output }: Callee, path: Pat
     ...(logs ? [0n, 0n, 'LOG0'] : []),
     ...(stores ? [value(stores[1]), value(stores[0]), 'SSTORE'] : []),
     ...(callsBack ? [0n, 0n, ...loading(callsBack.data, path), 0n, 0n, value(callsBack.address), 'GAS', 'CALL', 'POP'] : []),
-    ...loading(output, path), 0n, succeeds ? 'RETURN' : 'REVERT',
+    ...loading(output, path),
+    0n,
+    succeeds ? 'RETURN' : 'REVERT',
   ];
 }
 
@@ -62,7 +64,17 @@ export function calleeCode(calls: readonly Callee[], path: Path): Code {
     answers.forEach((answer, turn) => {
       const next = `${hash} ${turn}`;
       const counting = [BigInt(turn), hash, 'SLOAD', 'GT', { to: next }, 'JUMPI', BigInt(turn + 1), hash, 'SSTORE'];
-      program.push('DUP1', hash, 'EQ', 'ISZERO', { to: next }, 'JUMPI', ...(turn < answers.length - 1 ? counting : []), ...answer, { label: next });
+      program.push(
+        'DUP1',
+        hash,
+        'EQ',
+        'ISZERO',
+        { to: next },
+        'JUMPI',
+        ...(turn < answers.length - 1 ? counting : []),
+        ...answer,
+        { label: next },
+      );
     });
   }
   return Code.of(assemble(program));

@@ -2,7 +2,14 @@
 import { answering, unknownAnswer } from '../../rewrite-rules/evm/unknown-code.ts';
 import { paid } from '../../rewrite-rules/evm/row.ts';
 import {
-  Bytes, type Call, type Effect, type Extension, type Machine, type Return, type StrangerCall, withAccount,
+  Bytes,
+  type Call,
+  type Effect,
+  type Extension,
+  type Machine,
+  type Return,
+  type StrangerCall,
+  withAccount,
 } from '../evm/index.ts';
 import { add, and, type Bool, flag, type Int, isConstant, not, unsignedRange, variable, WORDS } from '../term/index.ts';
 import type { SymbolicPath } from './symbolic-path.ts';
@@ -28,7 +35,13 @@ const isAmple = ({ gas }: Call): boolean => typeof gas === 'string' || !isConsta
 
 function record(call: Call, machine: Machine, deeds: Partial<Callee>): Callee {
   const path = machine.path as SymbolicPath;
-  const callee = { address: call.codeAddress, input: call.data, succeeds: true, output: unknownAnswer(String(machine.openValues)).output, ...deeds };
+  const callee = {
+    address: call.codeAddress,
+    input: call.data,
+    succeeds: true,
+    output: unknownAnswer(String(machine.openValues)).output,
+    ...deeds,
+  };
   path.update({ callees: path.state.callees.set(machine.openValues, callee) });
   return callee;
 }
@@ -43,7 +56,15 @@ function callingBack(call: Call, machine: Machine): Effect {
   const words = Array.from({ length: ARGUMENT_WORDS }, (_, i) => variable(`#callBack${openValues}.${i}`, WORDS));
   const data = Bytes.concat(Bytes.ofInt(variable(`#callBack${openValues}`, unsignedRange(32)), 4), Bytes.ofWords(words));
   const back: Call = {
-    ...call, caller: call.address, address, codeAddress: address, data, value: 0n, paysValue: false, stipend: 0n, depth: add(call.depth, 1n),
+    ...call,
+    caller: call.address,
+    address,
+    codeAddress: address,
+    data,
+    value: 0n,
+    paysValue: false,
+    stipend: 0n,
+    depth: add(call.depth, 1n),
   };
   interrupted.set(back, { call, output: record(call, machine, { callsBack: { address, data } }).output });
   return { world: paid(call, machine), next: back, notes: machine.notes.set(HAS_CALLED_BACK, true), opensValue: true };
@@ -51,7 +72,9 @@ function callingBack(call: Call, machine: Machine): Effect {
 
 function overwriting(call: Call, machine: Machine): Effect {
   const [key, value] = ['key', 'value'].map((part) => variable(`#stored${machine.openValues}.${part}`, WORDS));
-  const world = withAccount(paid(call, machine), machine.frame!.account, { storage: machine.account.storage.write(key, value, machine.path) });
+  const world = withAccount(paid(call, machine), machine.frame!.account, {
+    storage: machine.account.storage.write(key, value, machine.path),
+  });
   return answering(call, true, record(call, machine, { stores: [key, value] }).output, world, machine);
 }
 
@@ -61,7 +84,10 @@ function logging(call: Call, machine: Machine): Effect {
   return answering(call, true, record(call, machine, { logs: true }).output, { ...world, logs }, machine);
 }
 
-const may = (what: string) => ({ call }: StrangerCall, machine: Machine): Bool => and(not(call.isStatic), choice(what, machine));
+const may =
+  (what: string) =>
+  ({ call }: StrangerCall, machine: Machine): Bool =>
+    and(not(call.isStatic), choice(what, machine));
 
 /** Callees that fail, answer, log, overwrite the caller's storage where they can, or call back once. */
 export const particularCallees: Extension = {
@@ -81,18 +107,26 @@ export const particularCallees: Extension = {
       name: 'callee.answers',
       effect: ({ call }, machine) => {
         const succeeds = machine.path.decide(unknownAnswer(String(machine.openValues)).succeeds);
-        return answering(call, succeeds, record(call, machine, { succeeds }).output, succeeds ? paid(call, machine) : machine.world, machine);
+        return answering(
+          call,
+          succeeds,
+          record(call, machine, { succeeds }).output,
+          succeeds ? paid(call, machine) : machine.world,
+          machine,
+        );
       },
     },
   ],
-  return: [{
-    name: 'callee.resumes',
-    when: ({ message }: Return) => interrupted.has(message),
-    effect: ({ message, status }, machine) => {
-      // A call back that fails changes nothing, so it is no different from none.
-      machine.path.assume(status === 'success');
-      const { call, output } = interrupted.get(message)!;
-      return answering(call, true, output, machine.world, machine);
+  return: [
+    {
+      name: 'callee.resumes',
+      when: ({ message }: Return) => interrupted.has(message),
+      effect: ({ message, status }, machine) => {
+        // A call back that fails changes nothing, so it is no different from none.
+        machine.path.assume(status === 'success');
+        const { call, output } = interrupted.get(message)!;
+        return answering(call, true, output, machine.world, machine);
+      },
     },
-  }],
+  ],
 };

@@ -93,10 +93,14 @@ function loopAt(code: Uint8Array, head: number): CodeLoop | undefined {
   const blocks = new Map<string, Block>();
   const blockAt = (pc: number, stack: readonly number[]): Block => {
     const key = `${pc} ${stack.length} ${stack.map((item) => (item < 0 ? '' : item)).join()}`;
-    if (!blocks.has(key)) blocks.set(key, { pc, rise: stack.length - KNOWN_DEPTH, stack: [...stack], opcodes: [], next: [], earlier: [], end: pc });
+    if (!blocks.has(key))
+      blocks.set(key, { pc, rise: stack.length - KNOWN_DEPTH, stack: [...stack], opcodes: [], next: [], earlier: [], end: pc });
     return blocks.get(key)!;
   };
-  const first = blockAt(head, Array.from({ length: KNOWN_DEPTH }, (_, i) => -2 - (KNOWN_DEPTH - 1 - i)));
+  const first = blockAt(
+    head,
+    Array.from({ length: KNOWN_DEPTH }, (_, i) => -2 - (KNOWN_DEPTH - 1 - i)),
+  );
   let returnDepth: number | undefined;
   for (const block of blocks.values()) {
     if (blocks.size > MAX_BLOCKS) block.ending = 'goes on';
@@ -119,7 +123,8 @@ function loopAt(code: Uint8Array, head: number): CodeLoop | undefined {
     head,
     backJumps: endingIn('comes back').map(({ end }) => end),
     exits: [...body].flatMap(leavesFor).map(({ pc, rise }) => ({ pc, rise })),
-    tests: [...body].filter((block) => leavesFor(block).some((next) => lasting.has(next)))
+    tests: [...body]
+      .filter((block) => leavesFor(block).some((next) => lasting.has(next)))
       .map((block) => ({ pc: block.end, rise: block.stack.length + 2 - KNOWN_DEPTH, staysByJump: body.has(block.next[0]) })),
     opcodes: [...body].flatMap(({ opcodes }) => opcodes),
     returnDepth,
@@ -142,8 +147,15 @@ export function loopsIn(code: Uint8Array): readonly CodeLoop[] {
     }
     const loops = [...heads].sort((a, b) => a - b).flatMap((head) => loopAt(code, head) ?? []);
     // A jump back to the middle of a round shows the same loop from another point.
-    const testsOf = ({ tests, head }: CodeLoop): string => tests.map(({ pc }) => pc).sort((a, b) => a - b).join() || `none at ${head}`;
-    loopsByContent.set(content, loops.filter((loop) => loops.find((other) => testsOf(other) === testsOf(loop)) === loop));
+    const testsOf = ({ tests, head }: CodeLoop): string =>
+      tests
+        .map(({ pc }) => pc)
+        .sort((a, b) => a - b)
+        .join() || `none at ${head}`;
+    loopsByContent.set(
+      content,
+      loops.filter((loop) => loops.find((other) => testsOf(other) === testsOf(loop)) === loop),
+    );
   }
   loopsMemo.set(code, loopsByContent.get(content)!);
   return loopsByContent.get(content)!;

@@ -3,12 +3,45 @@
 import { is } from 'immutable';
 import { afterUnknownReads } from '../../rewrite-rules/evm/unknown-code.ts';
 import {
-  Bytes, type Effect, type Extension, type Frame, InfeasiblePath, type Machine, type Memory, step, unknownSource, withAccount, wordSource,
+  Bytes,
+  type Effect,
+  type Extension,
+  type Frame,
+  InfeasiblePath,
+  type Machine,
+  type Memory,
+  step,
+  unknownSource,
+  withAccount,
+  wordSource,
   type World,
 } from '../evm/index.ts';
 import {
-  add, and, type Bool, div, eq, ge, hasOp, iff, inRange, type Int, isConstant, lt, max, mul, ne, not, occursIn, sub, substitute, unknownsOf, unsignedRange,
-  type Node, type Range, variable, WORDS,
+  add,
+  and,
+  type Bool,
+  div,
+  eq,
+  ge,
+  hasOp,
+  iff,
+  inRange,
+  type Int,
+  isConstant,
+  lt,
+  max,
+  mul,
+  ne,
+  not,
+  occursIn,
+  sub,
+  substitute,
+  unknownsOf,
+  unsignedRange,
+  type Node,
+  type Range,
+  variable,
+  WORDS,
 } from '../term/index.ts';
 import { type CodeLoop, JUMPI, loopsIn } from './code-loops.ts';
 import { StoreChanges } from './loop-stores.ts';
@@ -19,7 +52,10 @@ import type { SymbolicPath } from './symbolic-path.ts';
 const [MLOAD, MSTORE, SSTORE] = [0x51, 0x52, 0x55];
 /** Arithmetic, comparisons and bits; CALLDATALOAD; POP, MLOAD, MSTORE, SLOAD, SSTORE, jumps; the stack. */
 const isPlain = (opcode: number): boolean =>
-  opcode < 0x20 || opcode === 0x35 || [0x50, MLOAD, MSTORE, 0x54, SSTORE, 0x56, JUMPI, 0x5b].includes(opcode) || (opcode >= 0x5f && opcode <= 0x9f);
+  opcode < 0x20 ||
+  opcode === 0x35 ||
+  [0x50, MLOAD, MSTORE, 0x54, SSTORE, 0x56, JUMPI, 0x5b].includes(opcode) ||
+  (opcode >= 0x5f && opcode <= 0x9f);
 
 /** A loop that the conditions keep this short is unrolled, which leaves plainer terms. */
 const FEW_ROUNDS = 32n;
@@ -91,7 +127,8 @@ function guess(machine: Machine, test: Test, possible: Range, path: SymbolicPath
   return { strides: strides as bigint[], areas, rounds, round: variable(`#round${machine.openValues}`, possible) };
 }
 
-const stackAfter = ({ stack }: Frame, { strides }: Guess, rounds: Int): Int[] => stack.map((item, i) => add(item, mul(strides[i] ?? 0n, rounds)));
+const stackAfter = ({ stack }: Frame, { strides }: Guess, rounds: Int): Int[] =>
+  stack.map((item, i) => add(item, mul(strides[i] ?? 0n, rounds)));
 
 /** The frame at the end of any round must be where the guess has it. */
 function expectInStep(start: Frame, end: Frame, round: Int, test: Test, form: Guess, path: SymbolicPath): void {
@@ -125,7 +162,11 @@ function provedData(machine: Machine, test: Test, form: Guess, target: Int, path
   const length = mul(32n, form.rounds);
   // A plain copy keeps the form of its data, which comparisons and hashes of it need.
   if (source !== undefined && !occursIn(round, source)) return start.memory.read(source, length, path);
-  return Bytes.window(wordSource((index, reader) => reader.simplify(substitute(word, new Map([[round, index]])))), 0n, length);
+  return Bytes.window(
+    wordSource((index, reader) => reader.simplify(substitute(word, new Map([[round, index]])))),
+    0n,
+    length,
+  );
 }
 
 const fillingMemory: Body = (machine, test, form, path) => {
@@ -141,11 +182,17 @@ const fillingMemory: Body = (machine, test, form, path) => {
 const fillingStorage: Body = (machine, test, form, path) => {
   const [start, round, changes] = [machine.frame!, form.round, new StoreChanges(WORDS)];
   const forgotten = (name: string): World =>
-    withAccount(machine.world, start.account, { storage: changes.forget(machine.account.storage, `#${name}${machine.openValues}`, path) });
+    withAccount(machine.world, start.account, {
+      storage: changes.forget(machine.account.storage, `#${name}${machine.openValues}`, path),
+    });
   const widens = (): boolean => {
     const head = Object.assign(machine.clone(path), { world: forgotten('before') });
     const end = afterRound(head, test, { stack: stackAfter(start, form, round).map((item) => path.simplify(item)) });
-    expect(end.frame!.memory.areasWrittenSince(start.memory).length === 0 && end.world.ghosts === head.world.ghosts && is(end.notes, head.notes));
+    expect(
+      end.frame!.memory.areasWrittenSince(start.memory).length === 0 &&
+        end.world.ghosts === head.world.ghosts &&
+        is(end.notes, head.notes),
+    );
     expectInStep(start, end.frame!, round, test, form, path);
     return changes.widen(head.account.storage, end.account.storage, machine.openValues, path);
   };
@@ -178,29 +225,48 @@ function closedForm(machine: Machine, test: Test, body: Body, possible: Range): 
     throw error;
   }
   if (!path.decide(stays)) return undefined;
-  const stack = stackAfter(frame, form, form.rounds).with(-2, test.staysByJump ? 0n : 1n).map((item, i) => (form.strides[i] ? path.simplify(item) : item));
+  const stack = stackAfter(frame, form, form.rounds)
+    .with(-2, test.staysByJump ? 0n : 1n)
+    .map((item, i) => (form.strides[i] ? path.simplify(item) : item));
   path.learn(and(...stack.filter((_, i) => form.strides[i]).map((item) => inRange(item, WORDS))));
   const memory = frame.memory.clone();
   const world = finish(memory);
   memory.touch(0n, variable(`#memorySize${machine.openValues}`, unsignedRange(64)));
-  return { frame: frameWith(frame, { stack, memory }), world: afterUnknownReads(world, String(machine.openValues)), opensValue: true };
+  return {
+    frame: frameWith(frame, { stack, memory }),
+    world: afterUnknownReads(world, String(machine.openValues)),
+    opensValue: true,
+  };
 }
 
 /** Applies where gas is ample and not counted, since it does not say what the rounds cost. */
-function countedLoops(name: string, fits: (writes: readonly number[]) => boolean, body: Body, possible = WRITING_ROUNDS): Extension {
+function countedLoops(
+  name: string,
+  fits: (writes: readonly number[]) => boolean,
+  body: Body,
+  possible = WRITING_ROUNDS,
+): Extension {
   const isCounted = ({ tests, opcodes }: CodeLoop): boolean =>
     tests.length === 1 && opcodes.every(isPlain) && fits(opcodes.filter((opcode) => opcode === MSTORE || opcode === SSTORE));
-  const testsIn = (code: Uint8Array): Test[] => loopsIn(code).filter(isCounted).map(({ tests, opcodes }) => ({ ...tests[0], opcodes }));
+  const testsIn = (code: Uint8Array): Test[] =>
+    loopsIn(code)
+      .filter(isCounted)
+      .map(({ tests, opcodes }) => ({ ...tests[0], opcodes }));
   return {
     stopsIn: ({ opcodes }) => {
       const tests = testsIn(opcodes);
       return tests.length > 0 ? new Set(tests.map(({ pc }) => pc)) : undefined;
     },
-    arrive: [attempting(name, (_, machine) => {
-      const { code, pc, stack } = machine.frame!;
-      const test = code.opcodes[pc] === JUMPI && !isConstant(stack.at(-2) ?? 0n) ? testsIn(code.opcodes).find((known) => known.pc === pc) : undefined;
-      return test && closedForm(machine, test, body, possible);
-    })],
+    arrive: [
+      attempting(name, (_, machine) => {
+        const { code, pc, stack } = machine.frame!;
+        const test =
+          code.opcodes[pc] === JUMPI && !isConstant(stack.at(-2) ?? 0n)
+            ? testsIn(code.opcodes).find((known) => known.pc === pc)
+            : undefined;
+        return test && closedForm(machine, test, body, possible);
+      }),
+    ],
   };
 }
 

@@ -85,7 +85,15 @@ class Explorer implements PathOwner, GoalOwner {
   readonly assumptions = new Set<string>();
   readonly names = new Map<Term, string>();
   readonly findings: Findings = {
-    open: [], bounds: [], witness: 'none', paths: 0, hasShortcuts: false, hasMerged: false, hasHiddenProducts: false, applied: new Set(), metUnknownCode: false,
+    open: [],
+    bounds: [],
+    witness: 'none',
+    paths: 0,
+    hasShortcuts: false,
+    hasMerged: false,
+    hasHiddenProducts: false,
+    applied: new Set(),
+    metUnknownCode: false,
     assumptions: this.assumptions,
   };
   private readonly waiting: (Job | Meeting)[] = [];
@@ -133,10 +141,15 @@ class Explorer implements PathOwner, GoalOwner {
     try {
       work();
     } catch (error) {
-      if (error instanceof InfeasiblePath) return this.watcher?.end(error.message ? 'closed' : 'impossible', error.message || undefined);
-      const isLimit = error instanceof Stuck || error instanceof RangeError || (error instanceof LimitError && !(error instanceof TimeoutError));
+      if (error instanceof InfeasiblePath)
+        return this.watcher?.end(error.message ? 'closed' : 'impossible', error.message || undefined);
+      const isLimit =
+        error instanceof Stuck ||
+        error instanceof RangeError ||
+        (error instanceof LimitError && !(error instanceof TimeoutError));
       if (!isLimit) throw error;
-      if (error instanceof Stuck && this.path.knowledge.allows(true, 'full').kind === 'unsat') return this.watcher?.end('impossible');
+      if (error instanceof Stuck && this.path.knowledge.allows(true, 'full').kind === 'unsat')
+        return this.watcher?.end('impossible');
       this.leaveOpen({ reason: error instanceof RangeError ? 'a term grew too large' : error.message, source: this.source() });
     }
   }
@@ -145,7 +158,7 @@ class Explorer implements PathOwner, GoalOwner {
     const { path } = this;
     this.job = job;
     path.state = job.state;
-    for (let steps = 0; ; ) {
+    for (let steps = 0; ;) {
       const { machine } = job;
       while (machine && !machine.outcome) {
         if (performance.now() > this.options.logic.deadline) throw new TimeoutError();
@@ -177,9 +190,14 @@ class Explorer implements PathOwner, GoalOwner {
   }
 
   private extensionsFor({ shortcuts = [], claims, machine }: Stage): Extension[] {
-    const { options: { usesShortcuts, appliesClaimsUntil, hidesProductsUntil, narrowing }, findings } = this;
+    const {
+      options: { usesShortcuts, appliesClaimsUntil, hidesProductsUntil, narrowing },
+      findings,
+    } = this;
     return [
-      ...(hidesProductsUntil === undefined ? [] : [(this.hiding ??= hidingProducts(machine.semantics, () => (findings.hasHiddenProducts = true)))]),
+      ...(hidesProductsUntil === undefined
+        ? []
+        : [(this.hiding ??= hidingProducts(machine.semantics, () => (findings.hasHiddenProducts = true)))]),
       ...(narrowing ? [narrowing] : []),
       ...(usesShortcuts ? [shortcuts].flat().map((rules) => tracked(rules, () => (findings.hasShortcuts = true))) : []),
       ...(claims && appliesClaimsUntil !== undefined ? [tracked(claims, (name) => findings.applied.add(name))] : []),
@@ -194,7 +212,8 @@ class Explorer implements PathOwner, GoalOwner {
 
   leaveOpen(goal: OpenGoal): void {
     this.watcher?.end('open', goal.reason);
-    if (this.findings.open.push(goal) >= MAX_OPEN || this.findings.applied.size > 0 || this.findings.hasHiddenProducts) throw new Finished();
+    if (this.findings.open.push(goal) >= MAX_OPEN || this.findings.applied.size > 0 || this.findings.hasHiddenProducts)
+      throw new Finished();
   }
 
   get splitsOnKeys(): boolean {
@@ -203,7 +222,9 @@ class Explorer implements PathOwner, GoalOwner {
 
   effortOn(condition: Bool, isSplit: boolean): Effort {
     const { machine } = this.job;
-    return this.claim.dropsReverts && machine?.frame ? this.thrift.effortOn(condition, isSplit && !machine.task ? machine : undefined, this.path.state) : 'quick';
+    return this.claim.dropsReverts && machine?.frame
+      ? this.thrift.effortOn(condition, isSplit && !machine.task ? machine : undefined, this.path.state)
+      : 'quick';
   }
 
   split(asked: Node, cases: Readonly<Record<'true' | 'false', Knowledge>>): boolean {
@@ -225,12 +246,19 @@ class Explorer implements PathOwner, GoalOwner {
       const count = (earlier?.count ?? 0) + 1;
       other = { ...other, visits: visits.set(site, { count, condition, truth: !truth }) };
       path.update({ visits: visits.set(site, { count, condition, truth }) });
-      const round = earlier && { machine: machine!, earlier, condition, staying: other.knowledge, isGuard: this.guards.has(site) };
+      const round = earlier && {
+        machine: machine!,
+        earlier,
+        condition,
+        staying: other.knowledge,
+        isGuard: this.guards.has(site),
+      };
       if (round && shouldStop(round, this.options.loopBound)) {
         this.stop(`a loop was followed for ${count - 1} rounds`, other);
         return truth;
       }
-      const isWorthMerging = this.options.merges && !this.guards.has(site) && (!this.findings.hasHiddenProducts || this.findings.paths > FEW_PATHS);
+      const isWorthMerging =
+        this.options.merges && !this.guards.has(site) && (!this.findings.hasHiddenProducts || this.findings.paths > FEW_PATHS);
       const join = isWorthMerging && this.joins.joinAfter(site, machine!, [cases.true.model, cases.false.model]);
       if (join) {
         if (!this.joins.isEager) throw new PathsMultiply();
@@ -246,7 +274,9 @@ class Explorer implements PathOwner, GoalOwner {
   stop(reason: string, { knowledge, cases } = this.path.state): void {
     this.watcher?.end('bounded', reason, cases);
     const source = this.source();
-    const isKnown = this.findings.bounds.some((bound) => bound.source?.line === source?.line && bound.source?.file === source?.file);
+    const isKnown = this.findings.bounds.some(
+      (bound) => bound.source?.line === source?.line && bound.source?.file === source?.file,
+    );
     if (!isKnown && knowledge.allows(true, 'quick').kind !== 'unsat') this.findings.bounds.push({ reason, source });
   }
 
@@ -265,13 +295,14 @@ class Explorer implements PathOwner, GoalOwner {
     if (this.findings.witness === 'found') return;
     const { claim, path, options } = this;
     const model = path.model();
-    const isReal = model && (!claim.replaysWitness || reachesWitness(claim, shrink(model, path.knowledge.conditions), options.logic.deadline));
+    const isReal =
+      model && (!claim.replaysWitness || reachesWitness(claim, shrink(model, path.knowledge.conditions), options.logic.deadline));
     this.findings.witness = isReal ? 'found' : 'unknown';
   }
 }
 
 export function explore(claim: Claim, options: ExploreOptions): Findings {
-  for (let isEager = false; ; ) {
+  for (let isEager = false; ;) {
     try {
       return new Explorer(claim, options, new JoinFinder(isEager)).explore();
     } catch (error) {

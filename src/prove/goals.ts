@@ -72,7 +72,8 @@ export class Goals {
   private settle({ obligation: { statement, span, isDefinedness }, goal, source, onShown }: Pending, answer: Answer): void {
     if (answer.kind === 'unsat') return onShown?.();
     const model = answer.kind === 'sat' ? answer.model : answer.candidate;
-    if (model && !isDefinedness) this.tryToRefute(model, answer.kind === 'sat' ? [...this.owner.path.knowledge.conditions, not(goal)] : undefined);
+    if (model && !isDefinedness)
+      this.tryToRefute(model, answer.kind === 'sat' ? [...this.owner.path.knowledge.conditions, not(goal)] : undefined);
     const why = answer.kind === 'sat' ? 'it fails on values that no replay could confirm' : answer.reason;
     const reason = isDefinedness ? statement : `could not show that ${statement}: ${why}`;
     this.owner.leaveOpen({ reason, location: span && locate(span), source, ...this.shown(goal) });
@@ -95,7 +96,12 @@ export class Goals {
 
   private shown(goal: Bool): Pick<OpenGoal, 'goal' | 'given' | 'lemma'> {
     const { conditions } = this.owner.path.knowledge;
-    const text = (term: Term): string => print(term, { nameOf: (node, inner) => this.owner.names.get(node) ?? this.claim.nameOf?.(node, inner) });
-    return { goal: text(goal), given: (goal === false ? conditions : slices.near(conditions, goal)).map(text), lemma: lemmaSkeleton(goal, conditions, text) };
+    const text = (term: Term): string =>
+      print(term, { nameOf: (node, inner) => this.owner.names.get(node) ?? this.claim.nameOf?.(node, inner) });
+    return {
+      goal: text(goal),
+      given: (goal === false ? conditions : slices.near(conditions, goal)).map(text),
+      lemma: lemmaSkeleton(goal, conditions, text),
+    };
   }
 }

@@ -8,7 +8,8 @@ const symbols = new Map<string, Symbol>();
 
 /** Models compute the function, so a run stays real. To the simplifier and to Z3 it is any function into words. */
 function symbolOf({ name, gives }: PureRow): Symbol {
-  const compute = (args: readonly bigint[]): bigint => gives(...(args.map((arg) => BigInt.asUintN(256, arg)) as [bigint, bigint, bigint])) as bigint;
+  const compute = (args: readonly bigint[]): bigint =>
+    gives(...(args.map((arg) => BigInt.asUintN(256, arg)) as [bigint, bigint, bigint])) as bigint;
   if (!symbols.has(name)) symbols.set(name, { name: `#${name}`, range: WORDS, compute });
   return symbols.get(name)!;
 }
@@ -21,9 +22,16 @@ export function hidingProducts({ opcodes }: Semantics, onHidden: () => void): Ex
     gives: (a, b, c) => {
       const exact = row.gives(a, b, c);
       const operands: Int[] = [a, b, c].slice(0, row.takes);
-      if (isConstant(exact) || !subterms([exact], (node) => !operands.includes(node)).some((node) => isNonlinear(node) && !operands.includes(node))) return exact;
+      if (
+        isConstant(exact) ||
+        !subterms([exact], (node) => !operands.includes(node)).some((node) => isNonlinear(node) && !operands.includes(node))
+      )
+        return exact;
       onHidden();
-      return apply(symbolOf(row), row.name === 'MUL' && operands.every(isNode) ? (operands as Node[]).sort(compareNodes) : operands);
+      return apply(
+        symbolOf(row),
+        row.name === 'MUL' && operands.every(isNode) ? (operands as Node[]).sort(compareNodes) : operands,
+      );
     },
   });
   return { opcodes: opcodes.flatMap((row) => (row && HIDDEN.has(row.name) ? [hiding(row as PureRow)] : [])) };

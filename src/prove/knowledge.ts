@@ -29,7 +29,16 @@ export class Knowledge {
 
   static empty(logic: Logic): Knowledge {
     const plain = new Simplifier({ rules: logic.rewriting.rules }, Facts.none);
-    return new Knowledge(logic, [], Facts.none, new Model(new Map(), wideBinders((condition) => plain.simplify(condition), logic.deadline)), true);
+    return new Knowledge(
+      logic,
+      [],
+      Facts.none,
+      new Model(
+        new Map(),
+        wideBinders((condition) => plain.simplify(condition), logic.deadline),
+      ),
+      true,
+    );
   }
 
   get model(): Model | undefined {
@@ -38,7 +47,8 @@ export class Knowledge {
 
   /** A case of a split is asked about and then taken, and its consequences are worked out once for both. */
   private assuming(condition: Bool): Simplifier | undefined {
-    if (this.lastAssumed?.condition !== condition) this.lastAssumed = { condition, simplifier: assume(this.simplifier, condition) };
+    if (this.lastAssumed?.condition !== condition)
+      this.lastAssumed = { condition, simplifier: assume(this.simplifier, condition) };
     return this.lastAssumed.simplifier;
   }
 
@@ -53,14 +63,29 @@ export class Knowledge {
 
   /** Whether a simplified goal can hold as well. */
   allows(goal: Bool, effort: Effort): Answer {
-    const { conditions, hint, logic: { theories, deadline, rewriting } } = this;
+    const {
+      conditions,
+      hint,
+      logic: { theories, deadline, rewriting },
+    } = this;
     const lemmas = lemmaTheoryOf(rewriting.rules);
     if (this.isHintValid && !lemmas?.hasAxioms && hint.satisfies(goal)) return { kind: 'sat', model: hint };
     const simplifier = this.assuming(goal);
     if (!simplifier) return { kind: 'unsat' };
     const restate = (condition: Bool): Bool => restated(condition, this.simplifier);
-    const problem = { conditions, goal, ranges: simplifier.range, simplify: (axiom: Bool) => simplifier.simplify(axiom), restate, hint, theories, deadline };
-    return lemmas ? solveWithLemmas(problem, effort, lemmas, simplifier.facts, (rule) => rewriting.observer?.applied(rule, goal, false)) : solve(problem, effort);
+    const problem = {
+      conditions,
+      goal,
+      ranges: simplifier.range,
+      simplify: (axiom: Bool) => simplifier.simplify(axiom),
+      restate,
+      hint,
+      theories,
+      deadline,
+    };
+    return lemmas
+      ? solveWithLemmas(problem, effort, lemmas, simplifier.facts, (rule) => rewriting.observer?.applied(rule, goal, false))
+      : solve(problem, effort);
   }
 
   /** Whether a simplified condition can be shown with little effort. */

@@ -2,7 +2,16 @@
 import { is } from 'immutable';
 import { afterUnknownReads, unknownAnswer } from '../../rewrite-rules/evm/unknown-code.ts';
 import {
-  Bytes, type Frame, type Machine, type Memory, NONCES, type Path, type Store, Stuck, unknownSource, type World,
+  Bytes,
+  type Frame,
+  type Machine,
+  type Memory,
+  NONCES,
+  type Path,
+  type Store,
+  Stuck,
+  unknownSource,
+  type World,
 } from '../evm/index.ts';
 import { add, eq, ge, type Int, isConstant, le, max, type Range, sub, unsignedRange, variable, WORDS } from '../term/index.ts';
 import { StoreChanges } from './loop-stores.ts';
@@ -23,11 +32,20 @@ function offsetOf(mark: Mark, { stack, memory }: Frame, path: Path): Int {
 }
 
 /** Where Solidity's objects may begin and end: at a pointer on the stack, after its length, and at free memory. */
-const marksIn = ({ stack }: Frame): Mark[] => [0x40n, 0x60n, 0x80n, 'free', ...stack.slice(-16).flatMap((_, depth): Mark[] => [`${depth}`, `${depth}+32`])];
+const marksIn = ({ stack }: Frame): Mark[] => [
+  0x40n,
+  0x60n,
+  0x80n,
+  'free',
+  ...stack.slice(-16).flatMap((_, depth): Mark[] => [`${depth}`, `${depth}+32`]),
+];
 
 function mapStores(world: World, image: (name: string, store: Store, range: Range) => Store): World {
-  const accounts = world.accounts.map((account, i) =>
-    ({ ...account, storage: image(`storage${i}`, account.storage, WORDS), transient: image(`transient${i}`, account.transient, WORDS) }));
+  const accounts = world.accounts.map((account, i) => ({
+    ...account,
+    storage: image(`storage${i}`, account.storage, WORDS),
+    transient: image(`transient${i}`, account.transient, WORDS),
+  }));
   return { ...world, accounts, balances: image('balance', world.balances, WORDS), nonces: image('nonce', world.nonces, NONCES) };
 }
 
@@ -75,9 +93,13 @@ export class LoopChanges {
   forget(machine: Machine): Machine {
     const { path, openValues } = machine;
     const [frame, label] = [machine.frame!, String(openValues)];
-    const stack = frame.stack.map((item, i) => (this.slots.has(frame.stack.length - 1 - i) ? variable(`#loop${label}.${frame.stack.length - 1 - i}`, WORDS) : item));
+    const stack = frame.stack.map((item, i) =>
+      this.slots.has(frame.stack.length - 1 - i) ? variable(`#loop${label}.${frame.stack.length - 1 - i}`, WORDS) : item,
+    );
     const returnData = this.others.has('returnData') ? unknownAnswer(label).output : frame.returnData;
-    const world = mapStores(afterUnknownReads(machine.world, label), (name, store, range) => this.changesOf(name, range).forget(store, `#loop${label}.${name}`, path));
+    const world = mapStores(afterUnknownReads(machine.world, label), (name, store, range) =>
+      this.changesOf(name, range).forget(store, `#loop${label}.${name}`, path),
+    );
     return Object.assign(machine.clone(path), {
       frame: frameWith(frame, { stack, returnData, memory: this.forgottenMemory(frame, label, path) }),
       world: {
@@ -92,17 +114,27 @@ export class LoopChanges {
   widen(visit: Visit, now: Machine): boolean {
     const { head } = visit;
     const { path, world } = now;
-    const keepsAccounts = world.accounts.length === head.world.accounts.length
-      && world.accounts.every(({ code, isDestroyed }, i) => code === head.world.accounts[i].code && isDestroyed === head.world.accounts[i].isDestroyed);
+    const keepsAccounts =
+      world.accounts.length === head.world.accounts.length &&
+      world.accounts.every(
+        ({ code, isDestroyed }, i) => code === head.world.accounts[i].code && isDestroyed === head.world.accounts[i].isDestroyed,
+      );
     if (!keepsAccounts) throw new Stuck('a loop that creates or destroys accounts can only be unrolled');
-    if (now.environment !== head.environment || !is(now.notes, head.notes)) throw new Stuck('a loop that changes the environment can only be unrolled');
+    if (now.environment !== head.environment || !is(now.notes, head.notes))
+      throw new Stuck('a loop that changes the environment can only be unrolled');
     // While a counter is still taken to be fixed, the places that depend on it would be mistaken for fixed too.
-    return this.widenStack(head.frame!, now.frame!, path) || [this.widenMemory(visit, now.frame!, path), this.widenWorld(visit, now)].includes(true);
+    return (
+      this.widenStack(head.frame!, now.frame!, path) ||
+      [this.widenMemory(visit, now.frame!, path), this.widenWorld(visit, now)].includes(true)
+    );
   }
 
   private widenStack(head: Frame, now: Frame, path: Path): boolean {
     const known = this.slots.size;
-    now.stack.forEach((item, i) => item === head.stack[i] || path.simplify(eq(item, head.stack[i])) === true || this.slots.add(now.stack.length - 1 - i));
+    now.stack.forEach(
+      (item, i) =>
+        item === head.stack[i] || path.simplify(eq(item, head.stack[i])) === true || this.slots.add(now.stack.length - 1 - i),
+    );
     return this.slots.size > known;
   }
 
@@ -113,13 +145,21 @@ export class LoopChanges {
     for (const [start, length] of memory.areasWrittenSince(head.frame!.memory)) {
       const end = path.simplify(add(start, length));
       if (this.areas.some(([from, to]) => path.holds(le(at(from), start)) && path.holds(le(end, at(to))))) continue;
-      if (start === FREE_POINTER && length === 32n && path.holds(ge(memory.load(FREE_POINTER, path), at('free')))) this.others.add('allocation');
+      if (start === FREE_POINTER && length === 32n && path.holds(ge(memory.load(FREE_POINTER, path), at('free'))))
+        this.others.add('allocation');
       else if (isConstant(start) && isConstant(end) && this.areas.length < MAX_LISTED_WORDS) this.areas.push([start, end]);
       else {
         const marks = marksIn(entry.frame!);
-        const from = marks.reduce((best, mark) => (path.holds(le(at(best), at(mark))) && path.holds(le(at(mark), start)) ? mark : best), 0n);
-        const to = marks.reduce((best, mark) => (path.holds(le(at(mark), at(best))) && path.holds(le(end, at(mark))) ? mark : best), MEMORY_END);
-        if (this.areas.some((area) => area[0] === from && area[1] === to)) throw new Stuck('the memory that a loop writes to is not known');
+        const from = marks.reduce(
+          (best, mark) => (path.holds(le(at(best), at(mark))) && path.holds(le(at(mark), start)) ? mark : best),
+          0n,
+        );
+        const to = marks.reduce(
+          (best, mark) => (path.holds(le(at(mark), at(best))) && path.holds(le(end, at(mark))) ? mark : best),
+          MEMORY_END,
+        );
+        if (this.areas.some((area) => area[0] === from && area[1] === to))
+          throw new Stuck('the memory that a loop writes to is not known');
         this.areas.push([from, to]);
       }
     }
@@ -132,7 +172,9 @@ export class LoopChanges {
     if (world.strangers !== head.world.strangers) this.others.add('strangers');
     if (frame!.returnData !== head.frame!.returnData) this.others.add('returnData');
     const before = storesOf(head.world);
-    const hasGrown = [...storesOf(world)].map(([name, store]) => this.stores.get(name)!.widen(before.get(name)!, store, entry.openValues, path));
+    const hasGrown = [...storesOf(world)].map(([name, store]) =>
+      this.stores.get(name)!.widen(before.get(name)!, store, entry.openValues, path),
+    );
     return hasGrown.includes(true) || this.others.size > known;
   }
 }

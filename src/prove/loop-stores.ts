@@ -1,8 +1,28 @@
 // Which keys of a store the rounds of a loop write to.
 import { ANY_KEY, type Path, type Store } from '../evm/index.ts';
 import {
-  add, ADDRESSES, bitField, eq, HASH_GAP, hasOp, inRange, type Int, isWithin, keccak, knownHashNear, linear, mul, type Node, preimageOf, type Range, sub,
-  type Term, unknownsOf, unsignedRange, variable, WORDS,
+  add,
+  ADDRESSES,
+  bitField,
+  eq,
+  HASH_GAP,
+  hasOp,
+  inRange,
+  type Int,
+  isWithin,
+  keccak,
+  knownHashNear,
+  linear,
+  mul,
+  type Node,
+  preimageOf,
+  type Range,
+  sub,
+  type Term,
+  unknownsOf,
+  unsignedRange,
+  variable,
+  WORDS,
 } from '../term/index.ts';
 
 const OFFSETS: Range = { lo: 0n, hi: HASH_GAP / 2n };
@@ -10,7 +30,9 @@ const MAX_KEYS = 64;
 
 /** Whether a term may have another value in another round. What a run leaves open is named `#`, a word and a count that only rises. */
 function varies(term: Term, since: number): boolean {
-  return unknownsOf(term).some(({ symbol: { name } }) => name.startsWith(ANY_KEY) || Number(/^#[^\s\d]*(\d+)/.exec(name)?.[1]) >= since);
+  return unknownsOf(term).some(
+    ({ symbol: { name } }) => name.startsWith(ANY_KEY) || Number(/^#[^\s\d]*(\d+)/.exec(name)?.[1]) >= since,
+  );
 }
 
 /** A key with a variable in the place of each part that varies. It keeps the shape that tells one mapping or array from another. */
@@ -21,7 +43,10 @@ function patternOf(key: Int, since: number, path: Path): Int {
     if (!varies(term, since)) return term;
     if (hasOp(term, 'keccak') && preimageOf(term).size % 32 === 0) {
       const { size, words } = preimageOf(term);
-      return keccak(size, words.map((word, i) => general(word, i === words.length - 1)));
+      return keccak(
+        size,
+        words.map((word, i) => general(word, i === words.length - 1)),
+      );
     }
     const { atoms, constant } = linear(term);
     const base = atoms.find(({ op }) => op === 'keccak') ?? knownHashNear(constant)?.value;
@@ -35,7 +60,8 @@ function patternOf(key: Int, since: number, path: Path): Int {
 }
 
 /** The largest count below 32 for which something holds that holds for all smaller ones too. */
-const mostBytes = (holds: (count: number) => boolean): number => [16, 8, 4, 2, 1].reduce((count, more) => (holds(count + more) ? count + more : count), 0);
+const mostBytes = (holds: (count: number) => boolean): number =>
+  [16, 8, 4, 2, 1].reduce((count, more) => (holds(count + more) ? count + more : count), 0);
 
 /** What is taken to change in one store. It only grows. */
 export class StoreChanges {
@@ -54,7 +80,10 @@ export class StoreChanges {
       const [slot, bits] = [path.simplify(key), 8 * (to - from)];
       if (bits === 256) return changed.set(slot, variable(`${name}.${i}`, this.range));
       const old = changed.read(slot, path);
-      return changed.set(slot, add(old, mul(sub(variable(`${name}.${i}`, unsignedRange(bits)), bitField(old, 8 * from, bits)), 1n << BigInt(8 * from))));
+      return changed.set(
+        slot,
+        add(old, mul(sub(variable(`${name}.${i}`, unsignedRange(bits)), bitField(old, 8 * from, bits)), 1n << BigInt(8 * from))),
+      );
     }, store);
   }
 
@@ -77,7 +106,8 @@ export class StoreChanges {
       from === to || path.holds(eq(bitField(old, 8 * from, 8 * (to - from)), bitField(now, 8 * from, 8 * (to - from))));
     const known = this.fixed.get(key);
     if (known ? keeps(0, known[0]) && keeps(known[1], 32) : keeps(0, 32)) return false;
-    const [from, to] = this.range === WORDS ? [mostBytes((count) => keeps(0, count)), 32 - mostBytes((count) => keeps(32 - count, 32))] : [0, 32];
+    const [from, to] =
+      this.range === WORDS ? [mostBytes((count) => keeps(0, count)), 32 - mostBytes((count) => keeps(32 - count, 32))] : [0, 32];
     const wider = [Math.min(from, known?.[0] ?? from), Math.max(to, known?.[1] ?? to)] as const;
     this.fixed.set(key, wider[0] < wider[1] && wider.join() !== known?.join() ? wider : [0, 32]);
     return true;

@@ -36,7 +36,10 @@ function noteOf({ head }: CodeLoop, { frame }: Machine, rise = 0): string {
   return `loop ${depth} ${head} ${frame!.stack.length - rise}`;
 }
 
-const inPhase = (obligation: Obligation, phase: string): Obligation => ({ ...obligation, statement: `${obligation.statement} ${phase}` });
+const inPhase = (obligation: Obligation, phase: string): Obligation => ({
+  ...obligation,
+  statement: `${obligation.statement} ${phase}`,
+});
 
 function enter(loop: CodeLoop, summary: LoopSummary, changes: LoopChanges, machine: Machine): Effect {
   const path = machine.path as ClaimPath;
@@ -56,24 +59,37 @@ function enter(loop: CodeLoop, summary: LoopSummary, changes: LoopChanges, machi
 function comeBack(visit: Visit, summary: LoopSummary, changes: LoopChanges, machine: Machine): never {
   const path = machine.path as ClaimPath;
   if (changes.widen(visit, machine)) throw new Restart();
-  for (const obligation of summary.invariant?.(visit.entry, machine) ?? []) path.require(inPhase(obligation, 'after a round of the loop'));
+  for (const obligation of summary.invariant?.(visit.entry, machine) ?? [])
+    path.require(inPhase(obligation, 'after a round of the loop'));
   summary.progress?.(visit, machine);
   throw new InfeasiblePath('back at the head of the loop');
 }
 
 /** The rules for the loops that `summaryOf` has something for. */
-export function summarisedLoops(summaryOf: (loop: CodeLoop, code: Code) => LoopSummary | undefined, guesses: LoopGuesses): Extension {
+export function summarisedLoops(
+  summaryOf: (loop: CodeLoop, code: Code) => LoopSummary | undefined,
+  guesses: LoopGuesses,
+): Extension {
   const chosen = new WeakMap<Code, { loop: CodeLoop; summary: LoopSummary }[]>();
-  const loopsOf = (code: Code): NonNullable<ReturnType<typeof chosen.get>> => chosen.get(code) ?? chosen.set(code, loopsIn(code.opcodes).flatMap((loop) => {
-    const summary = summaryOf(loop, code);
-    return summary ? [{ loop, summary }] : [];
-  })).get(code)!;
+  const loopsOf = (code: Code): NonNullable<ReturnType<typeof chosen.get>> =>
+    chosen.get(code) ??
+    chosen
+      .set(
+        code,
+        loopsIn(code.opcodes).flatMap((loop) => {
+          const summary = summaryOf(loop, code);
+          return summary ? [{ loop, summary }] : [];
+        }),
+      )
+      .get(code)!;
   return {
     stopsIn: (code) => new Set(loopsOf(code).flatMap(({ loop }) => [loop.head, ...loop.exits.map(({ pc }) => pc)])),
     arrive: [
       attempting('loop.leave', (_, machine) => {
         const { code, pc } = machine.frame!;
-        const left = loopsOf(code).flatMap(({ loop }) => loop.exits.filter((exit) => exit.pc === pc).map(({ rise }) => noteOf(loop, machine, rise)));
+        const left = loopsOf(code).flatMap(({ loop }) =>
+          loop.exits.filter((exit) => exit.pc === pc).map(({ rise }) => noteOf(loop, machine, rise)),
+        );
         // Jumping to where it is gives other rules for this instruction their turn.
         return left.some((note) => machine.notes.has(note)) ? { notes: machine.notes.deleteAll(left), jumpsTo: pc } : undefined;
       }),
@@ -99,7 +115,12 @@ function counting(): NonNullable<LoopSummary['progress']> {
     counters ??= frame!.stack.flatMap((_, depth) => [true, false].map((rises) => ({ depth, rises })));
     counters = counters.filter(({ depth, rises }) => {
       const [before, after] = [head.frame!, frame!].map(({ stack }) => stack.at(-1 - depth));
-      return before !== undefined && after !== undefined && before !== after && path.holds(rises ? lt(before, after) : lt(after, before));
+      return (
+        before !== undefined &&
+        after !== undefined &&
+        before !== after &&
+        path.holds(rises ? lt(before, after) : lt(after, before))
+      );
     });
     if (counters.length === 0) throw new Stuck('a loop may never end');
   };
@@ -113,7 +134,11 @@ function counting(): NonNullable<LoopSummary['progress']> {
 export function readOnlyLoops({ mustEnd = false } = {}): Extension {
   return summarisedLoops((loop) => {
     const hasSplit = ({ frame, path }: Machine): boolean =>
-      loop.tests.some(({ pc, rise }) => (path as SymbolicPath).state.visits.has(siteAt(frame!.code, pc, frame!.stack.length + rise)));
-    return loop.opcodes.some((opcode) => WRITES.has(opcode)) ? undefined : { isDue: hasSplit, progress: mustEnd ? counting() : undefined };
+      loop.tests.some(({ pc, rise }) =>
+        (path as SymbolicPath).state.visits.has(siteAt(frame!.code, pc, frame!.stack.length + rise)),
+      );
+    return loop.opcodes.some((opcode) => WRITES.has(opcode))
+      ? undefined
+      : { isDue: hasSplit, progress: mustEnd ? counting() : undefined };
   }, new LoopGuesses());
 }

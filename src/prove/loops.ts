@@ -68,7 +68,10 @@ export function shouldStop({ machine, earlier, condition, staying, isGuard }: Ro
   if (before && now && before.form === now.form && before.limit !== now.limit) {
     if (!Number.isInteger(Math.log2(rounds / bound))) return false;
     const far = now.limit + (now.limit - before.limit) * BigInt(MAX_ROUNDS + 2);
-    const answer = staying.allows(staying.simplifier.simplify(now.limit > before.limit ? ge(now.form, far) : le(now.form, far)), 'quick');
+    const answer = staying.allows(
+      staying.simplifier.simplify(now.limit > before.limit ? ge(now.form, far) : le(now.form, far)),
+      'quick',
+    );
     return answer.kind === 'sat' && runsTooLong(machine, new ConcretePath(answer.model));
   }
   if (isGuard) return false;

@@ -14,20 +14,35 @@ export interface Branch {
 const STORES = ['storage', 'transient', 'warmSlots'] as const;
 const WORLD_STORES = ['balances', 'nonces', 'warmAccounts'] as const;
 
-const storesOf = (world: World): Store[] => [...WORLD_STORES.map((name) => world[name]), ...world.accounts.flatMap((account) => STORES.map((name) => account[name]))];
+const storesOf = (world: World): Store[] => [
+  ...WORLD_STORES.map((name) => world[name]),
+  ...world.accounts.flatMap((account) => STORES.map((name) => account[name])),
+];
 
 /** Whether a world differs from the one at the split only in what was written to its stores. */
 function onlyWroteSince(start: World, world: World): boolean {
-  const isSame = (a: Account, b: Account): boolean => a.code === b.code && a.original === b.original && a.isNew === b.isNew && a.isDestroyed === b.isDestroyed;
+  const isSame = (a: Account, b: Account): boolean =>
+    a.code === b.code && a.original === b.original && a.isNew === b.isNew && a.isDestroyed === b.isDestroyed;
   if (world.strangers !== start.strangers || world.accounts.length !== start.accounts.length) return false;
   const before = storesOf(start);
-  return world.accounts.every((account, i) => isSame(account, start.accounts[i])) && storesOf(world).every((store, i) => store.sharesStartWith(before[i]));
+  return (
+    world.accounts.every((account, i) => isSame(account, start.accounts[i])) &&
+    storesOf(world).every((store, i) => store.sharesStartWith(before[i]))
+  );
 }
 
 function areAlike(start: Branch, { machine: a, state: stateA }: Branch, { machine: b, state: stateB }: Branch): boolean {
-  return a.environment === b.environment && a.world.ghosts === b.world.ghosts && is(a.notes, b.notes) && a.hasArrived === b.hasArrived && stateA.callees === stateB.callees
-    && a.frame!.returnData === b.frame!.returnData && a.frame!.hiddenItems === b.frame!.hiddenItems
-    && onlyWroteSince(start.machine.world, a.world) && onlyWroteSince(start.machine.world, b.world);
+  return (
+    a.environment === b.environment &&
+    a.world.ghosts === b.world.ghosts &&
+    is(a.notes, b.notes) &&
+    a.hasArrived === b.hasArrived &&
+    stateA.callees === stateB.callees &&
+    a.frame!.returnData === b.frame!.returnData &&
+    a.frame!.hiddenItems === b.frame!.hiddenItems &&
+    onlyWroteSince(start.machine.world, a.world) &&
+    onlyWroteSince(start.machine.world, b.world)
+  );
 }
 
 /** What the two differ by is kept apart from what they share, so that sums stay sums. */
@@ -51,27 +66,39 @@ function mergeTwo(start: Branch, first: Branch, second: Branch, path: SymbolicPa
   // A store is read on its own branch, since what reading teaches a path holds only there.
   const stores = branches.map(({ machine }) => storesOf(machine.world));
   const before = storesOf(start.machine.world);
-  const keys = before.map((store, i) => (stores[0][i] === stores[1][i] && stores[0][i] === store ? [] : [...new Set(stores.flatMap((own) => own[i].writtenKeys()))]));
+  const keys = before.map((store, i) =>
+    stores[0][i] === stores[1][i] && stores[0][i] === store ? [] : [...new Set(stores.flatMap((own) => own[i].writtenKeys()))],
+  );
   const [[valuesA, factsA], [valuesB, factsB]] = branches.map(({ state }, side) => {
     path.state = state;
     const values = keys.map((written, i) => written.map((key) => stores[side][i].read(path.simplify(key), path)));
     return [values, path.knowledge.conditions.slice(start.state.knowledge.conditions.length)] as const;
   });
 
-  const cases = [...first.state.cases.slice(0, shared), any([all(casesA), all(casesB)])].filter((condition) => condition !== true);
+  const cases = [...first.state.cases.slice(0, shared), any([all(casesA), all(casesB)])].filter(
+    (condition) => condition !== true,
+  );
   path.state = { ...start.state, visits: first.state.visits, callees: first.state.callees, cases };
   const common = factsA.filter((fact) => factsB.includes(fact));
-  const own = (facts: readonly Bool[], selector: Bool): Bool => implies(selector, all(facts.filter((fact) => fact !== selector && !common.includes(fact))));
+  const own = (facts: readonly Bool[], selector: Bool): Bool =>
+    implies(selector, all(facts.filter((fact) => fact !== selector && !common.includes(fact))));
   path.assume(all([...common, own(factsA, isFirst), own(factsB, not(isFirst))]), first.state.knowledge.model);
   const machine = first.machine.clone(path);
   const frame = Object.assign(machine.frame!, { memory, stack: a.stack.map((item, i) => pick(item, b.stack[i])) });
-  Object.assign(frame, { billed: either(isFirst, a.gasSpent, b.gasSpent), unbilled: 0, budget: Math.max(a.budget - a.unbilled, b.budget - b.unbilled) });
+  Object.assign(frame, {
+    billed: either(isFirst, a.gasSpent, b.gasSpent),
+    unbilled: 0,
+    budget: Math.max(a.budget - a.unbilled, b.budget - b.unbilled),
+  });
   const values = keys.map((written, i) => written.map((_, j) => pick(valuesA[i][j], valuesB[i][j])));
   for (const word of words) if (!isWithin(path.range(word), WORDS)) path.learn(inRange(word, WORDS));
-  const merged = before.map((store, i) => keys[i].reduce((written, key, j) => written.write(path.simplify(key), path.simplify(values[i][j]), path), store));
+  const merged = before.map((store, i) =>
+    keys[i].reduce((written, key, j) => written.write(path.simplify(key), path.simplify(values[i][j]), path), store),
+  );
 
   const [worldA, worldB] = branches.map((branch) => branch.machine.world);
-  const take = <Name extends string>(names: readonly Name[]): Record<Name, Store> => Object.fromEntries(names.map((name) => [name, merged.shift()])) as Record<Name, Store>;
+  const take = <Name extends string>(names: readonly Name[]): Record<Name, Store> =>
+    Object.fromEntries(names.map((name) => [name, merged.shift()])) as Record<Name, Store>;
   machine.world = {
     ...worldA,
     ...take(WORLD_STORES),

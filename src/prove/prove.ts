@@ -21,7 +21,10 @@ export interface ProofSettings {
 
 export { DEFAULT_LOOP_BOUND, DEFAULT_TIMEOUT };
 
-export function logicOf({ rules = builtInRules, theories = [], timeout = DEFAULT_TIMEOUT, observer }: ProofSettings, used = new Set<Rule>()): Logic {
+export function logicOf(
+  { rules = builtInRules, theories = [], timeout = DEFAULT_TIMEOUT, observer }: ProofSettings,
+  used = new Set<Rule>(),
+): Logic {
   const applied: RewriteObserver['applied'] = (rule, before, after) => {
     if (rule.lemma) used.add(rule);
     observer?.applied(rule, before, after);
@@ -30,28 +33,44 @@ export function logicOf({ rules = builtInRules, theories = [], timeout = DEFAULT
 }
 
 /** The only place that says `proved`: every path was closed, none was stopped, and some run meets the conditions. */
-function verdictOf({ counterexample, open, bounds, witness }: Findings, claim: Claim): Pick<Outcome, 'verdict' | 'reason' | 'open' | 'counterexample'> {
+function verdictOf(
+  { counterexample, open, bounds, witness }: Findings,
+  claim: Claim,
+): Pick<Outcome, 'verdict' | 'reason' | 'open' | 'counterexample'> {
   if (counterexample) return { verdict: 'refuted', counterexample };
   if (open.length > 0) return { verdict: 'unknown', reason: open[0].reason, open };
   if (bounds.length > 0) return { verdict: 'bounded', reason: bounds[0].reason, open: bounds };
   if (witness === 'none') return { verdict: 'vacuous', reason: claim.vacuity };
-  if (witness === 'unknown') return { verdict: 'unknown', reason: 'nothing breaks it, but no input was found that meets its conditions' };
+  if (witness === 'unknown')
+    return { verdict: 'unknown', reason: 'nothing breaks it, but no input was found that meets its conditions' };
   return { verdict: 'proved' };
 }
 
-const isSettled = ({ counterexample, open, bounds }: Findings): boolean => counterexample !== undefined || open.length + bounds.length === 0;
+const isSettled = ({ counterexample, open, bounds }: Findings): boolean =>
+  counterexample !== undefined || open.length + bounds.length === 0;
 
 export function prove(claim: Claim, settings: ProofSettings = {}): Outcome {
   z3.forget();
   const used = new Set<Rule>();
-  const options = { logic: logicOf(settings, used), loopBound: settings.loopBound ?? DEFAULT_LOOP_BOUND, observer: settings.observer };
+  const options = {
+    logic: logicOf(settings, used),
+    loopBound: settings.loopBound ?? DEFAULT_LOOP_BOUND,
+    observer: settings.observer,
+  };
   const hasTime = (): boolean => performance.now() < options.logic.deadline;
   const halfTime = (performance.now() + options.logic.deadline) / 2;
   // The compiler's checks on products fail once they are hidden, so that pays only where reverts do not count.
   const hidesProductsUntil = claim.dropsReverts ? halfTime : undefined;
-  let findings = explore(claim, { ...options, usesShortcuts: true, merges: true, appliesClaimsUntil: halfTime, hidesProductsUntil });
+  let findings = explore(claim, {
+    ...options,
+    usesShortcuts: true,
+    merges: true,
+    appliesClaimsUntil: halfTime,
+    hidesProductsUntil,
+  });
   const isOpen = !isSettled(findings) || (!findings.counterexample && findings.witness === 'unknown');
-  if (isOpen && (findings.applied.size > 0 || findings.hasHiddenProducts) && hasTime()) findings = explore(claim, { ...options, usesShortcuts: true, merges: true });
+  if (isOpen && (findings.applied.size > 0 || findings.hasHiddenProducts) && hasTime())
+    findings = explore(claim, { ...options, usesShortcuts: true, merges: true });
   if (findings.open.length > 0 && !findings.counterexample && findings.hasMerged && hasTime()) {
     const apart = explore(claim, { ...options, usesShortcuts: true });
     if (isSettled(apart)) findings = apart;

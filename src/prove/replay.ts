@@ -1,7 +1,17 @@
 // A counterexample counts only if the claim, run on its constants with real gas, hashes and callees, breaks.
 import { isPrecompile } from '../../rewrite-rules/evm/precompiles.ts';
 import {
-  Code, ConcretePath, findAccount, InfeasiblePath, type Machine, newAccount, step, type Store, strangerCodeSize, Stuck, type World,
+  Code,
+  ConcretePath,
+  findAccount,
+  InfeasiblePath,
+  type Machine,
+  newAccount,
+  step,
+  type Store,
+  strangerCodeSize,
+  Stuck,
+  type World,
 } from '../evm/index.ts';
 import { locate } from '../source/span.ts';
 import { hasPlaceholder, type Int, isBoundVariable, LimitError, type Model, type Node, unknownsOf } from '../term/index.ts';
@@ -67,17 +77,27 @@ function populated(world: World, callees: readonly Callee[], path: ConcretePath)
     if (value > 0n) codes.set(args[0], Code.of(new Uint8Array(Number(value < MAX_CODE_SIZE ? value : MAX_CODE_SIZE))));
   }
   for (const address of new Set(callees.map((callee) => model.int(callee.address)))) {
-    codes.set(address, calleeCode(callees.filter((callee) => model.int(callee.address) === address), path));
+    codes.set(
+      address,
+      calleeCode(
+        callees.filter((callee) => model.int(callee.address) === address),
+        path,
+      ),
+    );
   }
-  const added = [...codes].filter(([address]) => findAccount(world, address, path) < 0).map(([address, code]) => newAccount(address, code));
+  const added = [...codes]
+    .filter(([address]) => findAccount(world, address, path) < 0)
+    .map(([address, code]) => newAccount(address, code));
   return { ...world, strangers: undefined, accounts: [...world.accounts, ...added] };
 }
 
 function makeReal(machine: Machine, callees: readonly Callee[], path: ConcretePath): void {
   const { task, semantics } = machine;
   machine.world = populated(machine.world, callees, path);
-  if (machine.world.accounts.some(({ address, code }) => !code.isEmpty && path.holds(isPrecompile(address, semantics.fork)))) throw new InfeasiblePath();
-  if ((task?.kind === 'call' || task?.kind === 'create') && typeof task.gas === 'string') machine.task = { ...task, gas: AMPLE_GAS };
+  if (machine.world.accounts.some(({ address, code }) => !code.isEmpty && path.holds(isPrecompile(address, semantics.fork))))
+    throw new InfeasiblePath();
+  if ((task?.kind === 'call' || task?.kind === 'create') && typeof task.gas === 'string')
+    machine.task = { ...task, gas: AMPLE_GAS };
 }
 
 function runTraced(machine: Machine, path: ReplayPath, trace: TraceStep[], deadline: number): RecordedStage {
@@ -89,9 +109,18 @@ function runTraced(machine: Machine, path: ReplayPath, trace: TraceStep[], deadl
     const isLate = trace.length % FEW_STEPS === FEW_STEPS - 1 && performance.now() > deadline;
     if (isLate || trace.length > MAX_STEPS) throw new LimitError('a replay takes too many steps');
     const { frame, task } = machine;
-    const place = frame && !task && { code: frame.code, pc: frame.pc, operands: frame.stack.slice(-2).reverse().map((item) => path.model.int(item)) };
+    const place = frame &&
+      !task && {
+        code: frame.code,
+        pc: frame.pc,
+        operands: frame.stack
+          .slice(-2)
+          .reverse()
+          .map((item) => path.model.int(item)),
+      };
     const rule = path.watcher ? path.watcher.step(machine) : step(machine);
-    if (isAmple && rule === 'out of gas' && frame && path.model.int(frame.message.gas as Int) > AMPLE_SHARE) throw new Stuck('gas is assumed to suffice');
+    if (isAmple && rule === 'out of gas' && frame && path.model.int(frame.message.gas as Int) > AMPLE_SHARE)
+      throw new Stuck('gas is assumed to suffice');
     if (place) trace.push({ rule, ...place });
     hasFailures ||= task?.kind === 'halt' && task.status !== 'success';
   }
@@ -99,7 +128,13 @@ function runTraced(machine: Machine, path: ReplayPath, trace: TraceStep[], deadl
 }
 
 /** What happens on the model's values, if that breaks the claim. */
-export function replay(claim: Claim, model: Model, callees: readonly Callee[], observer?: ProofObserver, deadline = Infinity): Counterexample | undefined {
+export function replay(
+  claim: Claim,
+  model: Model,
+  callees: readonly Callee[],
+  observer?: ProofObserver,
+  deadline = Infinity,
+): Counterexample | undefined {
   const path = new ReplayPath(model);
   path.watcher = observer?.replaying(claim, path);
   return runScript(claim, path, callees, deadline);

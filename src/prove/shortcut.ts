@@ -9,7 +9,10 @@ export const TERMINATION = 'Loops that are proved without a decreasing measure t
 export class Restart extends Error {}
 
 /** A rule that applies wherever `attempt` gives an effect. */
-export function attempting<Subject>(name: string, attempt: (subject: Subject, machine: Machine) => Effect | undefined): Transition<Subject> {
+export function attempting<Subject>(
+  name: string,
+  attempt: (subject: Subject, machine: Machine) => Effect | undefined,
+): Transition<Subject> {
   let effect: Effect | undefined;
   return { name, when: (subject, machine) => (effect = attempt(subject, machine)) !== undefined, effect: () => effect! };
 }
@@ -28,7 +31,8 @@ export function tracked({ opcodes, stopsIn, ...tasks }: Extension, onUse: (name:
 }
 
 /** A copy of the frame with other contents, since rules change nothing themselves. */
-export const frameWith = (frame: Frame, changes: Partial<Pick<Frame, 'pc' | 'stack' | 'memory' | 'returnData'>>): Frame => Object.assign(frame.clone(), changes);
+export const frameWith = (frame: Frame, changes: Partial<Pick<Frame, 'pc' | 'stack' | 'memory' | 'returnData'>>): Frame =>
+  Object.assign(frame.clone(), changes);
 
 /** What `compute` gives where the condition holds too. It must not split the path, which is left as it was. */
 export function supposing<T>(path: SymbolicPath, condition: Bool, compute: () => T): T {

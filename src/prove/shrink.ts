@@ -1,5 +1,15 @@
 import { searchModel } from '../smt/index.ts';
-import { ADDRESSES, bitLength, type Bool, contains, magnitude, type Model, type Node, ownRange, unknownsOf } from '../term/index.ts';
+import {
+  ADDRESSES,
+  bitLength,
+  type Bool,
+  contains,
+  magnitude,
+  type Model,
+  type Node,
+  ownRange,
+  unknownsOf,
+} from '../term/index.ts';
 
 /** How many candidates are tried in all. Each costs an evaluation of the path. */
 const MAX_TRIES = 400;
@@ -9,7 +19,9 @@ const FIRST_ADDRESS = 0x1001n;
 function simplerValues(value: bigint): bigint[] {
   const sign = value < 0n ? -1n : 1n;
   const top = 1n << BigInt(Math.max(0, bitLength(magnitude(value)) - 1));
-  return [0n, 1n, 2n, 10n, 100n, 1000n, 10n ** 6n, 10n ** 18n, top / 2n, top].filter((other) => other < magnitude(value)).map((other) => sign * other);
+  return [0n, 1n, 2n, 10n, 100n, 1000n, 10n ** 6n, 10n ** 18n, top / 2n, top]
+    .filter((other) => other < magnitude(value))
+    .map((other) => sign * other);
 }
 
 /** A model of the same conditions with values that are easier to read. */
@@ -33,7 +45,9 @@ export function shrink(model: Model, conditions: readonly Bool[]): Model {
   }
   for (let round = 0; round < 2; round++) {
     for (const unknown of unknowns.filter((node) => !isAddress(node))) {
-      simplerValues(model.int(unknown)).some((value) => attempt([unknown], value) || (equalTo(unknown).length > 1 && attempt(equalTo(unknown), value)));
+      simplerValues(model.int(unknown)).some(
+        (value) => attempt([unknown], value) || (equalTo(unknown).length > 1 && attempt(equalTo(unknown), value)),
+      );
     }
   }
   return model;

@@ -1,7 +1,22 @@
 // An open goal as a K rule, from which its user can start a lemma.
 import { slices } from '../smt/index.ts';
 import {
-  type Bool, conjuncts, constantDivisor, intArgs, isBinder, isNode, isUnknown, linear, magnitude, mul, type Node, occursIn, POW256, print, sub, subterms,
+  type Bool,
+  conjuncts,
+  constantDivisor,
+  intArgs,
+  isBinder,
+  isNode,
+  isUnknown,
+  linear,
+  magnitude,
+  mul,
+  type Node,
+  occursIn,
+  POW256,
+  print,
+  sub,
+  subterms,
   type Term,
 } from '../term/index.ts';
 
@@ -9,13 +24,18 @@ const MAX_SIZE = 400;
 const MAX_CONDITIONS = 12;
 
 /** A function of the lemma files is shown by its name. Any other that arithmetic cannot see into becomes a variable. */
-const isOpaque = (node: Node): boolean => node.symbol.label === undefined && (isUnknown(node) || isBinder(node) || node.op === 'keccak' || node.op === 'apply');
+const isOpaque = (node: Node): boolean =>
+  node.symbol.label === undefined && (isUnknown(node) || isBinder(node) || node.op === 'keccak' || node.op === 'apply');
 
 /** `balanceOf[to]` becomes `BalanceOf_to`. */
 function variableNames(nodes: readonly Node[], textOf: (term: Term) => string): Map<Node, string> {
   const names = new Map<Node, string>();
   for (const node of nodes) {
-    const words = textOf(node).match(/[A-Za-z][A-Za-z\d]*/g)?.slice(0, 3).join('_') ?? 'X';
+    const words =
+      textOf(node)
+        .match(/[A-Za-z][A-Za-z\d]*/g)
+        ?.slice(0, 3)
+        .join('_') ?? 'X';
     const stem = words[0].toUpperCase() + words.slice(1);
     let name = stem;
     for (let copy = 2; [...names.values()].includes(name); copy++) name = `${stem}${copy}`;
@@ -26,8 +46,12 @@ function variableNames(nodes: readonly Node[], textOf: (term: Term) => string): 
 
 function boundsOn({ op, range: { lo, hi } }: Node, name: string): string[] {
   if (op === 'flag' || op === 'forall') return [];
-  if (lo === 0n && typeof hi === 'bigint' && hi > 1n && (hi & (hi + 1n)) === 0n) return [`#rangeUInt(${hi.toString(2).length}, ${name})`];
-  return [...(typeof lo === 'bigint' ? [`${print(lo, { k: true })} <=Int ${name}`] : []), ...(typeof hi === 'bigint' ? [`${name} <=Int ${print(hi, { k: true })}`] : [])];
+  if (lo === 0n && typeof hi === 'bigint' && hi > 1n && (hi & (hi + 1n)) === 0n)
+    return [`#rangeUInt(${hi.toString(2).length}, ${name})`];
+  return [
+    ...(typeof lo === 'bigint' ? [`${print(lo, { k: true })} <=Int ${name}`] : []),
+    ...(typeof hi === 'bigint' ? [`${name} <=Int ${print(hi, { k: true })}`] : []),
+  ];
 }
 
 /** An equation that gives the value of a function, maybe as a word, is most useful as a rule for that function. */
@@ -45,9 +69,18 @@ function sidesOf(goal: Node): [Term, Term] {
 /** Its condition holds what the path knows of the goal's own values. */
 export function lemmaSkeleton(goal: Bool, conditions: readonly Bool[], textOf: (term: Term) => string): string | undefined {
   if (!isNode(goal) || goal.size > MAX_SIZE) return undefined;
-  const given = [...new Set(slices.inner(conditions, goal).flatMap(conjuncts))].filter((part) => isNode(part) && part.size <= MAX_SIZE).slice(-MAX_CONDITIONS);
+  const given = [...new Set(slices.inner(conditions, goal).flatMap(conjuncts))]
+    .filter((part) => isNode(part) && part.size <= MAX_SIZE)
+    .slice(-MAX_CONDITIONS);
   const names = variableNames(subterms([goal, ...given], (node) => !isOpaque(node)).filter(isOpaque), textOf);
   const text = (term: Term): string => print(term, { k: true, nameOf: (node) => names.get(node) });
-  const premises = [...[...names].flatMap(([node, name]) => boundsOn(node, name)), ...given.map((part) => (/ orBool /.test(text(part)) ? `(${text(part)})` : text(part)))];
-  return [`rule [new-lemma]: ${sidesOf(goal).map(text).join(' => ')}`, ...premises.map((premise, i) => `  ${i === 0 ? 'requires' : ' andBool'} ${premise}`), '  [simplification]'].join('\n');
+  const premises = [
+    ...[...names].flatMap(([node, name]) => boundsOn(node, name)),
+    ...given.map((part) => (/ orBool /.test(text(part)) ? `(${text(part)})` : text(part))),
+  ];
+  return [
+    `rule [new-lemma]: ${sidesOf(goal).map(text).join(' => ')}`,
+    ...premises.map((premise, i) => `  ${i === 0 ? 'requires' : ' andBool'} ${premise}`),
+    '  [simplification]',
+  ].join('\n');
 }

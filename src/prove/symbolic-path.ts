@@ -2,8 +2,29 @@ import { Map as SharedMap } from 'immutable';
 import { InfeasiblePath, Stuck } from '../evm/index.ts';
 import { type Effort, isNonlinear } from '../smt/index.ts';
 import {
-  type Bool, conjuncts, constantDivisor, eq, hasOp, inRange, type Int, intArgs, isConstant, isIndicator, isNode, linear, type Model, type Node, not, POW256, type Range, type SameSort,
-  subterms, type Term, unknownsOf, isBoundVariable, isBinder,
+  type Bool,
+  conjuncts,
+  constantDivisor,
+  eq,
+  hasOp,
+  inRange,
+  type Int,
+  intArgs,
+  isConstant,
+  isIndicator,
+  isNode,
+  linear,
+  type Model,
+  type Node,
+  not,
+  POW256,
+  type Range,
+  type SameSort,
+  subterms,
+  type Term,
+  unknownsOf,
+  isBoundVariable,
+  isBinder,
 } from '../term/index.ts';
 import type { Callee } from './callees.ts';
 import type { ClaimPath, Obligation } from './claim.ts';
@@ -112,16 +133,23 @@ export class SymbolicPath implements ClaimPath {
 
   /** Packed arrays and strings shift by one of a few amounts. Case by case that is linear; all at once it is hopeless. */
   private smallShiftIn(condition: Bool): Node | undefined {
-    const exponents = subterms([condition], (node) => !isBinder(node)).filter(({ op }) => op === 'pow' || op === 'powWord').map((power) => linear(intArgs(power)[1]).atoms);
-    return exponents.filter((atoms) => atoms.length === 1).flat().find((atom) => {
-      const { lo, hi } = this.range(atom);
-      return typeof lo === 'bigint' && typeof hi === 'bigint' && hi - lo <= MAX_SHIFT_CASES;
-    });
+    const exponents = subterms([condition], (node) => !isBinder(node))
+      .filter(({ op }) => op === 'pow' || op === 'powWord')
+      .map((power) => linear(intArgs(power)[1]).atoms);
+    return exponents
+      .filter((atoms) => atoms.length === 1)
+      .flat()
+      .find((atom) => {
+        const { lo, hi } = this.range(atom);
+        return typeof lo === 'bigint' && typeof hi === 'bigint' && hi - lo <= MAX_SHIFT_CASES;
+      });
   }
 
   /** Takes the cases of a conditional inside a bitwise operator, if there is one. */
   splitUnderBits(condition: Bool): boolean {
-    const operands = subterms([condition], (node) => !isBinder(node)).filter(({ op }) => op.startsWith('bit')).flatMap(intArgs);
+    const operands = subterms([condition], (node) => !isBinder(node))
+      .filter(({ op }) => op.startsWith('bit'))
+      .flatMap(intArgs);
     const conditional = operands.flatMap((operand) => linear(operand).atoms).find(({ op }) => op === 'ite');
     if (conditional) this.decide(conditional.args[0] as Bool);
     return conditional !== undefined && this.simplify(condition) !== condition;
@@ -129,9 +157,14 @@ export class SymbolicPath implements ClaimPath {
 
   /** A read that may or may not meet a write is a conditional word, whose fields and bits come apart only case by case. */
   private splitInPackedWord(condition: Bool): boolean {
-    const isPacking = (node: Node): boolean => node.op.startsWith('bit') || (constantDivisor(node, 'div') ?? constantDivisor(node, 'mod') ?? POW256) < POW256;
-    const words = subterms([condition], (node) => !isBinder(node) && node.op !== 'apply').filter(isPacking).flatMap(intArgs);
-    const cases = words.flatMap((word) => linear(word).atoms).flatMap(({ op, args }) => (op === 'ite' ? conjuncts(args[0] as Bool) : []));
+    const isPacking = (node: Node): boolean =>
+      node.op.startsWith('bit') || (constantDivisor(node, 'div') ?? constantDivisor(node, 'mod') ?? POW256) < POW256;
+    const words = subterms([condition], (node) => !isBinder(node) && node.op !== 'apply')
+      .filter(isPacking)
+      .flatMap(intArgs);
+    const cases = words
+      .flatMap((word) => linear(word).atoms)
+      .flatMap(({ op, args }) => (op === 'ite' ? conjuncts(args[0] as Bool) : []));
     const sameKey = cases.find((part) => hasOp(part, 'eq') && !this.state.decisions.has(part.id));
     if (sameKey) this.decide(sameKey);
     return sameKey !== undefined && this.simplify(condition) !== condition;
@@ -173,7 +206,8 @@ export class SymbolicPath implements ClaimPath {
   constantOf(term: Int, purpose: string): bigint {
     if (isConstant(term)) return term;
     // A merged path may hold one of a few constants, which need no model to be found.
-    for (let choice = this.choiceIn(term); choice; choice = this.choiceIn(term) === choice ? undefined : this.choiceIn(term)) this.decide(choice);
+    for (let choice = this.choiceIn(term); choice; choice = this.choiceIn(term) === choice ? undefined : this.choiceIn(term))
+      this.decide(choice);
     while (this.state.casesTried < MAX_CASES) {
       const simplified = this.simplify<Int>(term);
       const value = isConstant(simplified) ? simplified : this.model()?.int(simplified);

@@ -22,12 +22,23 @@ export function resultCheck(result: Result): Check {
   const { name, kind, verdict, time, location } = result;
   const tone = toneOf(verdict);
   const details = detailsOf(result);
-  const places = [...['code', 'spec'].flatMap((label) => details.find((detail) => detail.label === label) ?? []), { label: kind, location }];
+  const places = [
+    ...['code', 'spec'].flatMap((label) => details.find((detail) => detail.label === label) ?? []),
+    { label: kind, location },
+  ];
   return {
     suite: kind === 'lemma' ? 'lemmas' : name.split('.')[0],
-    name, outcome: verdict, tone, time,
+    name,
+    outcome: verdict,
+    tone,
+    time,
     cause: causeOf(result),
-    details: [detailsText(result), ...(tone === 'good' ? assumptionsOf(result) : []).map((assumption) => `assumes   ${assumption}`)].filter(Boolean).join('\n'),
+    details: [
+      detailsText(result),
+      ...(tone === 'good' ? assumptionsOf(result) : []).map((assumption) => `assumes   ${assumption}`),
+    ]
+      .filter(Boolean)
+      .join('\n'),
     places: places.flatMap((place) => (place.location ? [{ label: place.label, location: place.location }] : [])),
   };
 }
@@ -40,7 +51,9 @@ export function mutantCheck({ fate, location, original, replacement, spec, reaso
     name: `${portablePath(location.file)}:${location.line}:${location.column} ${change}`,
     outcome: fate,
     tone: fate === 'missed' ? 'bad' : fate === 'undecided' ? 'open' : 'good',
-    cause, details: cause, time: 0,
+    cause,
+    details: cause,
+    time: 0,
     places: [{ label: 'code', location }],
   };
 }

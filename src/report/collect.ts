@@ -13,7 +13,8 @@ export class ReportBuilder {
   private readonly traces = new Map<Result, Omit<Trace, 'files'> & { files: { index: number; reached: readonly number[] }[] }>();
 
   private file(path: string, text: () => string): ReportedFile & { readonly index: number } {
-    if (!this.files.has(path)) this.files.set(path, { path: portablePath(path), text: text(), lines: {}, index: this.files.size });
+    if (!this.files.has(path))
+      this.files.set(path, { path: portablePath(path), text: text(), lines: {}, index: this.files.size });
     return this.files.get(path)!;
   }
 
@@ -40,7 +41,9 @@ export class ReportBuilder {
       results: results.map((result, i) => {
         const trace = this.traces.get(result);
         for (const { index, reached } of trace?.files ?? []) for (const line of reached) files[index].lines[line]?.push(i);
-        const portable = JSON.parse(JSON.stringify(result), (key, value: unknown) => (key === 'file' && typeof value === 'string' ? portablePath(value) : value)) as Result;
+        const portable = JSON.parse(JSON.stringify(result), (key, value: unknown) =>
+          key === 'file' && typeof value === 'string' ? portablePath(value) : value,
+        ) as Result;
         return { ...trace, result: portable, files: trace?.files.map(({ index }) => index) ?? [] };
       }),
     };

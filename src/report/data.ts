@@ -28,7 +28,8 @@ export interface Report {
   readonly gaps: readonly string[];
 }
 
-export const whyNoSteps = ({ lack }: ReportedResult): string => `There are no steps to show: ${lack ?? 'no code was run for this result'}.`;
+export const whyNoSteps = ({ lack }: ReportedResult): string =>
+  `There are no steps to show: ${lack ?? 'no code was run for this result'}.`;
 
 /** One result's graphs, each with the reader's place in it. */
 export class Proof {
@@ -45,7 +46,9 @@ export class Proof {
     const replay = (counterexample ?? step) ? graphs.findLastIndex(({ kind }) => kind === 'replay') : -1;
     const isTelling = ({ nodes }: Graph): boolean => {
       const failures = nodes.map(({ ending }) => ending).filter(isFailing);
-      return verdict === 'proved' ? failures.length === 0 : failures.length > 0 && (verdict === 'bounded') === failures.every((ending) => ending === 'bounded');
+      return verdict === 'proved'
+        ? failures.length === 0
+        : failures.length > 0 && (verdict === 'bounded') === failures.every((ending) => ending === 'bounded');
     };
     // A result may have taken several claims, or several tries. It opens at the largest that ended as the result did.
     const [telling] = graphs.filter(isTelling).sort((a, b) => b.nodes.length - a.nodes.length);
@@ -64,7 +67,9 @@ export class Proof {
       const walk = new Walk(new ProofTree(this.graphs[this.index]));
       const { counterexample, step } = this.reported.result;
       const source = walk.tree.graph.kind === 'replay' ? (counterexample ?? step)?.failure?.source : undefined;
-      walk.openFailure(source && { ...source, file: this.reported.files.findIndex((file) => this.report.files[file].path === source.file) });
+      walk.openFailure(
+        source && { ...source, file: this.reported.files.findIndex((file) => this.report.files[file].path === source.file) },
+      );
       this.walks.set(this.index, walk);
     }
     return this.walks.get(this.index)!;

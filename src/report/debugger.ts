@@ -11,7 +11,15 @@ const ENTER = '\x1b[?1049h\x1b[?25l\x1b[?7l';
 const LEAVE = '\x1b[?7h\x1b[?25h\x1b[?1049l';
 
 const KEY_NAMES: Partial<Record<string, string>> = {
-  left: 'ArrowLeft', right: 'ArrowRight', up: 'ArrowUp', down: 'ArrowDown', home: 'Home', end: 'End', pageup: 'PageUp', pagedown: 'PageDown', escape: 'Escape',
+  left: 'ArrowLeft',
+  right: 'ArrowRight',
+  up: 'ArrowUp',
+  down: 'ArrowDown',
+  home: 'Home',
+  end: 'End',
+  pageup: 'PageUp',
+  pagedown: 'PageDown',
+  escape: 'Escape',
 };
 const SCROLLS: Partial<Record<string, number>> = { ArrowUp: -1, k: -1, ArrowDown: 1, j: 1, PageUp: -20, PageDown: 20 };
 
@@ -30,7 +38,13 @@ function press(screen: Screen, key: string): number | undefined {
 
 export async function debug(proof: Proof, input: ReadStream, output: WriteStream): Promise<void> {
   const screen = new Screen(proof);
-  const draw = (since?: number): void => void output.write(screen.draw(output, since).map((line, i) => `\x1b[${i + 1};1H\x1b[2K${line}`).join(''));
+  const draw = (since?: number): void =>
+    void output.write(
+      screen
+        .draw(output, since)
+        .map((line, i) => `\x1b[${i + 1};1H\x1b[2K${line}`)
+        .join(''),
+    );
   const redraw = (): void => draw();
   emitKeypressEvents(input);
   input.setRawMode(true);

@@ -25,15 +25,22 @@ export interface Detail {
 
 const row = (label: string, text: string | undefined): Detail[] => (text === undefined ? [] : [{ label, text }]);
 const rows = (label: string, texts: readonly string[]): Detail[] => texts.flatMap((text, i) => row(i === 0 ? label : '', text));
-const place = (label: string, location: Location | undefined): Detail[] => (location ? [{ label, text: location.lineText.trim(), location }] : []);
+const place = (label: string, location: Location | undefined): Detail[] =>
+  location ? [{ label, text: location.lineText.trim(), location }] : [];
 
 function counterexampleDetails({ state, calls, callees, failure }: Counterexample): Detail[] {
   return [
     ...row('fails', failure?.statement),
     ...place('spec', failure?.location),
-    ...rows('given', state.map(({ name, value }) => `${name} = ${value}`)),
+    ...rows(
+      'given',
+      state.map(({ name, value }) => `${name} = ${value}`),
+    ),
     ...calls.flatMap(({ call, sender, value, outcome }) =>
-      sender === '' ? row('then', call) : rows('call', [call, `from ${sender}${value === '0' ? '' : ` with ${value} wei`}${outcome ? `: ${outcome}` : ''}`])),
+      sender === ''
+        ? row('then', call)
+        : rows('call', [call, `from ${sender}${value === '0' ? '' : ` with ${value} wei`}${outcome ? `: ${outcome}` : ''}`]),
+    ),
     ...rows('callee', callees),
     ...row('expected', failure?.expected),
     ...row('actual', failure?.actual),
@@ -42,7 +49,10 @@ function counterexampleDetails({ state, calls, callees, failure }: Counterexampl
 }
 
 function goalDetails({ reason, location, source, goal, given = [], lemma }: OpenGoal): Detail[] {
-  const shown = given.length > MAX_SHOWN_CONDITIONS ? [`(${given.length - MAX_SHOWN_CONDITIONS} more)`, ...given.slice(-MAX_SHOWN_CONDITIONS)] : given;
+  const shown =
+    given.length > MAX_SHOWN_CONDITIONS
+      ? [`(${given.length - MAX_SHOWN_CONDITIONS} more)`, ...given.slice(-MAX_SHOWN_CONDITIONS)]
+      : given;
   return [
     ...row('reason', reason),
     ...place('spec', location),
@@ -58,7 +68,11 @@ export const trustedBy = ({ trustedLemmas, trustedSummaries = [] }: Result): str
 export function detailsOf(result: Result): Detail[] {
   const { kind, reason, open = [], counterexample, step } = result;
   return [
-    ...(counterexample ? counterexampleDetails(counterexample).map((detail) => (kind === 'lemma' ? { ...detail, label: SIDES[detail.label] ?? detail.label } : detail)) : []),
+    ...(counterexample
+      ? counterexampleDetails(counterexample).map((detail) =>
+          kind === 'lemma' ? { ...detail, label: SIDES[detail.label] ?? detail.label } : detail,
+        )
+      : []),
     ...(open.length > 0 ? goalDetails(open[0]) : row('reason', reason)),
     ...(step ? counterexampleDetails(step) : []),
     ...rows('tested', campaignLines(result)),
@@ -68,29 +82,43 @@ export function detailsOf(result: Result): Detail[] {
 }
 
 /** Why it is not proved, in one line. */
-export const causeOf = ({ counterexample, reason }: Result): string => reason ?? (counterexample?.failure ? `fails: ${counterexample.failure.statement}` : '');
+export const causeOf = ({ counterexample, reason }: Result): string =>
+  reason ?? (counterexample?.failure ? `fails: ${counterexample.failure.statement}` : '');
 
 export function assumptionsOf({ assumptions, environment }: Result): string[] {
-  return [...assumptions, ...(environment ? [`Tests start with ${environment.map(({ name, value }) => `${name} = ${value}`).join(', ')}.`] : [])];
+  return [
+    ...assumptions,
+    ...(environment ? [`Tests start with ${environment.map(({ name, value }) => `${name} = ${value}`).join(', ')}.`] : []),
+  ];
 }
 
 export function countsOf(results: readonly Result[]): (readonly [Verdict, number])[] {
-  return VERDICTS.map((verdict) => [verdict, results.filter((result) => result.verdict === verdict).length] as const).filter(([, count]) => count > 0);
+  return VERDICTS.map((verdict) => [verdict, results.filter((result) => result.verdict === verdict).length] as const).filter(
+    ([, count]) => count > 0,
+  );
 }
 
 /** The result to look at first: a counterexample says more than anything else. */
 export function mostUrgent(results: readonly Result[]): Result | undefined {
-  return ['refuted', 'vacuous', 'unknown', 'bounded'].flatMap((verdict) => results.find((result) => result.verdict === verdict) ?? []).at(0);
+  return ['refuted', 'vacuous', 'unknown', 'bounded']
+    .flatMap((verdict) => results.find((result) => result.verdict === verdict) ?? [])
+    .at(0);
 }
 
 export function adviceFor({ verdict, kind, reason = '', step, campaign }: Result): string | undefined {
   const wrong = kind === 'lemma' ? 'the lemma' : `the code or the ${kind === 'test' || campaign ? 'test' : 'spec'}`;
   if (verdict === 'refuted') return `Its counterexample was replayed, so mend ${wrong}.`;
   if (verdict === 'vacuous') return 'Its conditions leave nothing to prove, so loosen them.';
-  if (verdict === 'bounded') return reason.includes('loop') ? 'Give the loop an invariant or a limit, or raise --loop-bound.' : 'Limit the length in its conditions.';
+  if (verdict === 'bounded')
+    return reason.includes('loop')
+      ? 'Give the loop an invariant or a limit, or raise --loop-bound.'
+      : 'Limit the length in its conditions.';
   if (verdict !== 'unknown') return undefined;
-  if (campaign) return reason.includes('time limit') ? 'Raise --timeout, or lower --runs.' : 'Its reason says what was left untested.';
+  if (campaign)
+    return reason.includes('time limit') ? 'Raise --timeout, or lower --runs.' : 'Its reason says what was left untested.';
   if (step) return 'If the state before the call cannot be reached, add an invariant that rules it out.';
   if (reason.includes('time limit')) return 'Raise --timeout, or split it into smaller claims.';
-  return reason.startsWith('could not show') ? 'State the open goal as a lemma, or add the condition that it lacks.' : 'Its reason says what stopped the proof.';
+  return reason.startsWith('could not show')
+    ? 'State the open goal as a lemma, or add the condition that it lacks.'
+    : 'Its reason says what stopped the proof.';
 }

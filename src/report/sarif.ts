@@ -29,8 +29,15 @@ function finding({ name, outcome, details, places }: Check): object {
     ruleIndex,
     level: RULES[ruleIndex].level,
     message: message(`${name} is ${outcome}\n${details}`),
-    locations: [{ physicalLocation: places.length > 0 ? physicalLocation(places[0].location) : undefined, logicalLocations: [{ fullyQualifiedName: plain(name) }] }],
-    relatedLocations: places.slice(1).map(({ label, location }, id) => ({ id, physicalLocation: physicalLocation(location), message: message(label) })),
+    locations: [
+      {
+        physicalLocation: places.length > 0 ? physicalLocation(places[0].location) : undefined,
+        logicalLocations: [{ fullyQualifiedName: plain(name) }],
+      },
+    ],
+    relatedLocations: places
+      .slice(1)
+      .map(({ label, location }, id) => ({ id, physicalLocation: physicalLocation(location), message: message(label) })),
     partialFingerprints: { 'name/v1': plain(name) },
   };
 }

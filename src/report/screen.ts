@@ -31,24 +31,45 @@ export interface Size {
 export const PANELS = ['source', 'spec', 'tree', 'step', 'storage', 'stack', 'conditions', 'memory', 'verdict'] as const;
 export type PanelName = (typeof PANELS)[number] | 'help';
 
-const OWN_KEYS = [['c', 'next claim or counterexample of this result'], ['1 to 9', 'a panel on the whole screen; ↑ ↓ scroll it, Esc leaves it'], ['q', 'quit']];
+const OWN_KEYS = [
+  ['c', 'next claim or counterexample of this result'],
+  ['1 to 9', 'a panel on the whole screen; ↑ ↓ scroll it, Esc leaves it'],
+  ['q', 'quit'],
+];
 const HINT = '←→ line  o/O opcode  r/R rule  ↑↓ tree  x other case  1-9 zoom  ? keys  q quit';
 
-const listed = (title: string, lines: readonly Line[], focus?: number): Panel => ({ title, length: lines.length, lineAt: (index) => lines[index], focus });
+const listed = (title: string, lines: readonly Line[], focus?: number): Panel => ({
+  title,
+  length: lines.length,
+  lineAt: (index) => lines[index],
+  focus,
+});
 
 function filePanel(title: string, place: { file: ReportedFile; line: number } | undefined): Panel {
   if (!place) return listed(title, []);
   const lines = place.file.text.split(/\r\n|\r|\n/).map((text, i): Line => {
     const isCurrent = i + 1 === place.line;
-    return { text: `${isCurrent ? '>' : ' '}${String(i + 1).padStart(4)} ${text}`, style: isCurrent ? ['bold', 'cyan'] : undefined };
+    return {
+      text: `${isCurrent ? '>' : ' '}${String(i + 1).padStart(4)} ${text}`,
+      style: isCurrent ? ['bold', 'cyan'] : undefined,
+    };
   });
   return listed(`${title} ${place.file.path}:${place.line}`, lines, place.line - 1);
 }
 
 function entriesPanel(title: string, entries: readonly Entry[], joint: string): Panel {
-  const lines = entries.map(({ label, value, aside, isNew }): Line =>
-    ({ text: `${isNew ? '*' : ' '}${label && label + joint}${value}${aside ? `  (${aside})` : ''}`, style: isNew ? 'yellow' : undefined }));
-  return listed(title, lines, Math.max(0, entries.findIndex(({ isNew }) => isNew)));
+  const lines = entries.map(({ label, value, aside, isNew }): Line => ({
+    text: `${isNew ? '*' : ' '}${label && label + joint}${value}${aside ? `  (${aside})` : ''}`,
+    style: isNew ? 'yellow' : undefined,
+  }));
+  return listed(
+    title,
+    lines,
+    Math.max(
+      0,
+      entries.findIndex(({ isNew }) => isNew),
+    ),
+  );
 }
 
 function treePanel({ tree, rows, row: focus, folded }: Walk): Panel {
@@ -64,7 +85,8 @@ function treePanel({ tree, rows, row: focus, folded }: Walk): Panel {
 
 function panelOf(name: PanelName, proof: Proof, view: StepView): Panel {
   const { walk } = proof;
-  const pairs = (rows: readonly (readonly string[])[], width: number): Line[] => rows.map(([label, text]) => ({ text: ` ${label.padEnd(width)} ${text}` }));
+  const pairs = (rows: readonly (readonly string[])[], width: number): Line[] =>
+    rows.map(([label, text]) => ({ text: ` ${label.padEnd(width)} ${text}` }));
   switch (name) {
     case 'source':
       return filePanel('Source', walk.source && { file: proof.fileAt(walk.source.excerpt.file), line: walk.source.excerpt.line });
@@ -78,11 +100,21 @@ function panelOf(name: PanelName, proof: Proof, view: StepView): Panel {
       return listed('Step', [{ text: ` ${view.kind}: ${view.title}`, style }, ...pairs(details, 8)]);
     }
     case 'verdict':
-      return listed('Verdict', pairs(detailsOf(proof.reported.result).map(({ label, text }) => [label, withShortAddresses(text)]), 8));
+      return listed(
+        'Verdict',
+        pairs(
+          detailsOf(proof.reported.result).map(({ label, text }) => [label, withShortAddresses(text)]),
+          8,
+        ),
+      );
     case 'help':
       return listed('Keys', pairs([...COMMANDS.map(({ keys, does }) => [keys.map(keyName).join(' '), does]), ...OWN_KEYS], 9));
     default:
-      return entriesPanel({ storage: 'Storage', stack: 'Stack', conditions: 'Path condition', memory: 'Memory' }[name], view[name], name === 'storage' ? ' = ' : ': ');
+      return entriesPanel(
+        { storage: 'Storage', stack: 'Stack', conditions: 'Path condition', memory: 'Memory' }[name],
+        view[name],
+        name === 'storage' ? ' = ' : ': ',
+      );
   }
 }
 
@@ -96,14 +128,19 @@ function fitted({ text, style }: Line, width: number): string {
 }
 
 function heading(name: PanelName, title: string, width: number): string {
-  return fitted({ text: `─${name === 'help' ? '' : ` ${PANELS.indexOf(name) + 1}`} ${title} `.padEnd(width, '─'), style: 'dim' }, width);
+  return fitted(
+    { text: `─${name === 'help' ? '' : ` ${PANELS.indexOf(name) + 1}`} ${title} `.padEnd(width, '─'), style: 'dim' },
+    width,
+  );
 }
 
 /** A panel in a box, which shows the part around its focus. */
 function boxed(name: PanelName, panel: Panel, width: number, height: number): string[] {
   const room = height - 1;
   const first = Math.max(0, Math.min((panel.focus ?? 0) - (room >> 1), panel.length - room));
-  const lines = Array.from({ length: room }, (_, i) => fitted(first + i < panel.length ? panel.lineAt(first + i) : { text: '' }, width));
+  const lines = Array.from({ length: room }, (_, i) =>
+    fitted(first + i < panel.length ? panel.lineAt(first + i) : { text: '' }, width),
+  );
   return [heading(name, panel.title, width), ...lines];
 }
 
@@ -124,9 +161,19 @@ export class Screen {
 
   private header(width: number): string {
     const { proof } = this;
-    const { walk: { position, steps }, reported: { result: { name, verdict } }, index, graphs } = proof;
+    const {
+      walk: { position, steps },
+      reported: {
+        result: { name, verdict },
+      },
+      index,
+      graphs,
+    } = proof;
     const graph = `${proof.titleOf(index)}${graphs.length > 1 ? ` (${index + 1}/${graphs.length})` : ''}`;
-    return fitted({ text: `${verdict} ${name} · step ${position + 1}/${steps.length} · ${graph}`, style: ['bold', COLOURS[toneOf(verdict)]] }, width);
+    return fitted(
+      { text: `${verdict} ${name} · step ${position + 1}/${steps.length} · ${graph}`, style: ['bold', COLOURS[toneOf(verdict)]] },
+      width,
+    );
   }
 
   /** `since` is the step to mark changes against. */
@@ -153,7 +200,11 @@ export class Screen {
     } else {
       const [stepRows, leftWidth] = [Math.min(5, height), Math.floor(columns * 0.55)];
       const isReplay = proof.walk.tree.graph.kind === 'replay';
-      const left = column(leftWidth, height - stepRows, isReplay ? { source: 4, spec: 2, verdict: 4 } : { source: 4, spec: 2, tree: 4 });
+      const left = column(
+        leftWidth,
+        height - stepRows,
+        isReplay ? { source: 4, spec: 2, verdict: 4 } : { source: 4, spec: 2, tree: 4 },
+      );
       const state = isReplay ? { storage: 3, stack: 4, memory: 3 } : { storage: 3, stack: 4, conditions: 3, memory: 2 };
       const right = column(Math.max(1, columns - leftWidth - 1), height - stepRows, state);
       body = [...column(columns, stepRows, { step: 1 }), ...left.map((line, i) => `${line} ${right[i]}`)];
@@ -164,10 +215,18 @@ export class Screen {
   /** The tree and the current step in full, for a file or a pipe. */
   print(): string {
     const view = viewOf(this.proof.walk);
-    return (['tree', 'step', 'source', 'storage', 'stack', 'conditions', 'memory'] as const).flatMap((name) => {
-      const panel = panelOf(name, this.proof, view);
-      const indices = name === 'source' ? (panel.focus === undefined ? [] : [panel.focus]) : Array.from({ length: panel.length }, (_, i) => i);
-      return indices.length > 0 ? ['', panel.title, ...indices.map((i) => panel.lineAt(i).text)] : [];
-    }).map(oneLine).join('\n');
+    return (['tree', 'step', 'source', 'storage', 'stack', 'conditions', 'memory'] as const)
+      .flatMap((name) => {
+        const panel = panelOf(name, this.proof, view);
+        const indices =
+          name === 'source'
+            ? panel.focus === undefined
+              ? []
+              : [panel.focus]
+            : Array.from({ length: panel.length }, (_, i) => i);
+        return indices.length > 0 ? ['', panel.title, ...indices.map((i) => panel.lineAt(i).text)] : [];
+      })
+      .map(oneLine)
+      .join('\n');
   }
 }

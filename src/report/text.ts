@@ -13,18 +13,27 @@ export const COLOURS = { good: 'green', bad: 'red', open: 'yellow' } as const;
 export const portablePath = (path: string): string => relative('.', path).replaceAll(sep, '/');
 
 export function detailsText(result: Result, indent = ''): string {
-  return detailsOf(result).map(({ label, text, location }) => plain(`${indent}${label.padEnd(9)} ${location ? `${describeLocation(location)}: ` : ''}${text}`)).join('\n');
+  return detailsOf(result)
+    .map(({ label, text, location }) =>
+      plain(`${indent}${label.padEnd(9)} ${location ? `${describeLocation(location)}: ` : ''}${text}`),
+    )
+    .join('\n');
 }
 
 export function resultText(result: Result): string {
   const { name, verdict, time, cached } = result;
   const details = detailsText(result, '    ');
-  const heading = [styleText(COLOURS[toneOf(verdict)], verdict.padEnd(8)), plain(name), styleText('dim', cached ? 'cached' : `${time.toFixed(2)} s`)].join(' ');
+  const heading = [
+    styleText(COLOURS[toneOf(verdict)], verdict.padEnd(8)),
+    plain(name),
+    styleText('dim', cached ? 'cached' : `${time.toFixed(2)} s`),
+  ].join(' ');
   return details ? `${heading}\n${details}` : heading;
 }
 
 /** A word that a shell reads as it is written. */
-const quoted = (word: string): string => (/^\w[\w./@-]*$|^\.{0,2}\/[\w./@-]*$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`);
+const quoted = (word: string): string =>
+  /^\w[\w./@-]*$|^\.{0,2}\/[\w./@-]*$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
 
 function nextStep(results: readonly Result[], path: string | undefined): string[] {
   const urgent = mostUrgent(results);
@@ -32,7 +41,10 @@ function nextStep(results: readonly Result[], path: string | undefined): string[
   const { name, verdict, kind, paths, open = [] } = urgent;
   const target = path === undefined || path === '.' ? '' : ` ${quoted(path)}`;
   const hasSteps = path !== undefined && kind !== 'lemma' && paths + open.length > 0;
-  const commands = [`  Step through it with: kact debug ${quoted(name)}${target}`, `  Or in a browser with: kact report${target}${kind === 'test' ? ' --tests' : ''}`];
+  const commands = [
+    `  Step through it with: kact debug ${quoted(name)}${target}`,
+    `  Or in a browser with: kact report${target}${kind === 'test' ? ' --tests' : ''}`,
+  ];
   return [
     `${styleText('bold', 'Next:')} ${plain(name)} is ${verdict}. ${adviceFor(urgent)}`,
     ...(hasSteps ? commands.map(plain) : []),
@@ -48,7 +60,11 @@ export function summaryText(results: readonly Result[], seconds: number, path?: 
     ...nextStep(results, path),
     ...lemmaLines(results).map(plain),
     ...(assumptions.length > 0 ? ['The proofs assume:', ...assumptions.map((assumption) => `  - ${plain(assumption)}`), ''] : []),
-    `${countsOf(results).map(([verdict, count]) => `${count} ${verdict}`).join(', ') || 'no results'} in ${seconds.toFixed(2)} s`,
+    `${
+      countsOf(results)
+        .map(([verdict, count]) => `${count} ${verdict}`)
+        .join(', ') || 'no results'
+    } in ${seconds.toFixed(2)} s`,
   ].join('\n');
 }
 

@@ -1,5 +1,15 @@
 import {
-  type Bool, compareNodes, eq, inRange, intersect, isEmpty, isNode, linear, type Node, occursIn, type Range,
+  type Bool,
+  compareNodes,
+  eq,
+  inRange,
+  intersect,
+  isEmpty,
+  isNode,
+  linear,
+  type Node,
+  occursIn,
+  type Range,
 } from '../term/index.ts';
 import { boundsStatedBy, type Facts } from './facts.ts';
 import { Simplifier } from './simplifier.ts';
@@ -47,7 +57,8 @@ export function assume(simplifier: Simplifier, condition: Bool): Simplifier | un
       continue;
     }
     const earlier = facts;
-    const restate = (isAffected: (literal: Node) => boolean): unknown => pending.push(...[...earlier.known()].filter(isAffected).sort(compareNodes));
+    const restate = (isAffected: (literal: Node) => boolean): unknown =>
+      pending.push(...[...earlier.known()].filter(isAffected).sort(compareNodes));
     facts = facts.withLiteral(next);
     const stated = boundsStatedBy(next);
     if (stated) {

@@ -1,4 +1,16 @@
-import { exactQuotient, expand, hasOp, type Int, intArgs, isNode, linear, mod, mulAll, type Node, weightedSum } from '../term/index.ts';
+import {
+  exactQuotient,
+  expand,
+  hasOp,
+  type Int,
+  intArgs,
+  isNode,
+  linear,
+  mod,
+  mulAll,
+  type Node,
+  weightedSum,
+} from '../term/index.ts';
 
 /** A congruent term without the remainders by the modulus, and the multiples of it, that its sums and products hold. */
 function reduced(term: Int, modulus: Node): Int {

@@ -1,6 +1,21 @@
 // What the parts of a conjunction, and so of a disjunction, say about each other.
 import {
-  all, type Bool, eq, exactQuotient, hasOp, INTEGERS, intersect, isEmpty, isNode, le, type Node, not, occursIn, type Ranges, splitContent, sub,
+  all,
+  type Bool,
+  eq,
+  exactQuotient,
+  hasOp,
+  INTEGERS,
+  intersect,
+  isEmpty,
+  isNode,
+  le,
+  type Node,
+  not,
+  occursIn,
+  type Ranges,
+  splitContent,
+  sub,
 } from '../term/index.ts';
 import { boundsStatedBy, type Facts } from './facts.ts';
 import { rangesUnder } from './path-ranges.ts';
@@ -27,10 +42,12 @@ function overLiterals(replace: (condition: Node) => Bool | undefined): (conditio
 function withSiblingsKnown(parts: readonly Node[]): Bool {
   const truths = new Map(parts.map((part) => (part.op === 'not' ? [part.args[0], false] : [part, true])));
   const image = overLiterals((condition) => truths.get(condition));
-  return all(parts.map((part) => {
-    const [denied] = part.args;
-    return part.op === 'not' && hasOp(denied, 'and') ? not(all((denied.args as Bool[]).map(image))) : part;
-  }));
+  return all(
+    parts.map((part) => {
+      const [denied] = part.args;
+      return part.op === 'not' && hasOp(denied, 'and') ? not(all((denied.args as Bool[]).map(image))) : part;
+    }),
+  );
 }
 
 /** Whether the others fail by their ranges once a bound is broken, as `x * y > max` does when `x =/= 0` is. */
@@ -41,13 +58,16 @@ function followsFrom(bound: Node, others: readonly Node[], facts: Facts, ranges:
   const range = intersect(ranges(form), stated.range);
   const vanishing = range.lo === range.hi ? splitContent(sub(form, range.lo as bigint) as Node).rest : undefined;
   let narrowed: Ranges | undefined;
-  return !isEmpty(range) && overLiterals((condition) => {
-    if (condition.op !== 'le' && condition.op !== 'eq') return undefined;
-    const compare = condition.op === 'le' ? le : eq;
-    const [side, limit] = condition.args as [Node, bigint];
-    if (vanishing && side.op === 'product' && exactQuotient(side, vanishing) !== undefined) return compare(0n, limit);
-    return occursIn(form, side) ? compare(side, limit, (narrowed ??= rangesUnder(facts.withBounds(form, range)))) : condition;
-  })(all(others)) === false;
+  return (
+    !isEmpty(range) &&
+    overLiterals((condition) => {
+      if (condition.op !== 'le' && condition.op !== 'eq') return undefined;
+      const compare = condition.op === 'le' ? le : eq;
+      const [side, limit] = condition.args as [Node, bigint];
+      if (vanishing && side.op === 'product' && exactQuotient(side, vanishing) !== undefined) return compare(0n, limit);
+      return occursIn(form, side) ? compare(side, limit, (narrowed ??= rangesUnder(facts.withBounds(form, range)))) : condition;
+    })(all(others)) === false
+  );
 }
 
 export function simplerConjunction(conjunction: Node, facts: Facts, ranges: Ranges): Bool {

@@ -51,20 +51,43 @@ export class Facts {
 
   withLiteral(literal: Node): Facts {
     const condition = literal.op === 'not' ? (literal.args[0] as Node) : literal;
-    const universals = literal.op === 'forall' ? [literal, ...this.recentUniversals].slice(0, MAX_RELATED) : this.recentUniversals;
-    return new Facts(this.literals.set(condition.id, literal), this.bounds, this.sumsByAtom, this.replacements, this.recentDisjunctions, universals);
+    const universals =
+      literal.op === 'forall' ? [literal, ...this.recentUniversals].slice(0, MAX_RELATED) : this.recentUniversals;
+    return new Facts(
+      this.literals.set(condition.id, literal),
+      this.bounds,
+      this.sumsByAtom,
+      this.replacements,
+      this.recentDisjunctions,
+      universals,
+    );
   }
 
   withBounds(form: Node, range: Range): Facts {
     let sumsByAtom = this.sumsByAtom;
     if (form.op === 'sum' && !this.bounds.has(form.id)) {
-      for (const atom of linear(form).atoms) sumsByAtom = sumsByAtom.set(atom.id, [form, ...this.boundedSumsWith(atom)].slice(0, MAX_RELATED));
+      for (const atom of linear(form).atoms)
+        sumsByAtom = sumsByAtom.set(atom.id, [form, ...this.boundedSumsWith(atom)].slice(0, MAX_RELATED));
     }
-    return new Facts(this.literals, this.bounds.set(form.id, range), sumsByAtom, this.replacements, this.recentDisjunctions, this.recentUniversals);
+    return new Facts(
+      this.literals,
+      this.bounds.set(form.id, range),
+      sumsByAtom,
+      this.replacements,
+      this.recentDisjunctions,
+      this.recentUniversals,
+    );
   }
 
   withReplacement(atom: Node, value: Int): Facts {
-    return new Facts(this.literals, this.bounds, this.sumsByAtom, this.replacements.set(atom.id, value), this.recentDisjunctions, this.recentUniversals);
+    return new Facts(
+      this.literals,
+      this.bounds,
+      this.sumsByAtom,
+      this.replacements.set(atom.id, value),
+      this.recentDisjunctions,
+      this.recentUniversals,
+    );
   }
 
   withDisjunction(literal: Node): Facts {

@@ -1,9 +1,23 @@
 import {
-  all, and, type Bool, eq, HASH_GAP, type Int, isWithin, knownHashNear, linear, mul, type Node, type Preimage, preimageOf, type Ranges,
+  all,
+  and,
+  type Bool,
+  eq,
+  HASH_GAP,
+  type Int,
+  isWithin,
+  knownHashNear,
+  linear,
+  mul,
+  type Node,
+  type Preimage,
+  preimageOf,
+  type Ranges,
   sub,
 } from '../term/index.ts';
 
-export const isWithinHashGap = (offset: Int, ranges: Ranges): boolean => isWithin(ranges(offset), { lo: 1n - HASH_GAP, hi: HASH_GAP - 1n });
+export const isWithinHashGap = (offset: Int, ranges: Ranges): boolean =>
+  isWithin(ranges(offset), { lo: 1n - HASH_GAP, hi: HASH_GAP - 1n });
 
 export function samePreimage(a: Preimage, b: Preimage): Bool {
   return a.size === b.size && all(a.words.map((word, i) => eq(word, b.words[i])));

@@ -1,6 +1,24 @@
 import {
-  addAll, all, type Bool, conjuncts, exactQuotient, factorise, hasOp, type Int, isBool, isConstant, isNode, linear, mul, mulAll,
-  negate, type Node, not, sub, substitute, type Term,
+  addAll,
+  all,
+  type Bool,
+  conjuncts,
+  exactQuotient,
+  factorise,
+  hasOp,
+  type Int,
+  isBool,
+  isConstant,
+  isNode,
+  linear,
+  mul,
+  mulAll,
+  negate,
+  type Node,
+  not,
+  sub,
+  substitute,
+  type Term,
 } from '../term/index.ts';
 import { patternVariables, type Rule } from './rule.ts';
 
@@ -73,7 +91,8 @@ class Matcher {
   }
 
   private bind(variable: Node, subject: Term, rest: readonly Goal[]): boolean {
-    if (isBool(variable) !== isBool(subject) || (isNode(subject) ? this.rule.concrete : this.rule.symbolic).has(variable)) return false;
+    if (isBool(variable) !== isBool(subject) || (isNode(subject) ? this.rule.concrete : this.rule.symbolic).has(variable))
+      return false;
     this.binding.set(variable, subject);
     const isMatched = this.solve(rest);
     this.binding.delete(variable);
@@ -107,8 +126,12 @@ class Matcher {
 
   /** The part of a pattern to match next: one that is settled, else one with structure, else a constant, else any. */
   private nextPart(parts: readonly Node[]): Node {
-    return parts.find((part) => this.isBound(part)) ?? parts.find((part) => !isVariable(part))
-      ?? parts.find((part) => this.rule.concrete.has(part)) ?? parts[0];
+    return (
+      parts.find((part) => this.isBound(part)) ??
+      parts.find((part) => !isVariable(part)) ??
+      parts.find((part) => this.rule.concrete.has(part)) ??
+      parts[0]
+    );
   }
 
   private *summands(pattern: Node, subject: Int, isComparison = false): Generator<Goal[]> {
@@ -127,7 +150,11 @@ class Matcher {
     else shares = this.shares(found.constant === 0n ? monomials : [...monomials, found.constant], isComparison);
     for (const share of shares) {
       const value = exactQuotient(share, coefficient);
-      if (value !== undefined) yield [{ pattern: atom, subject: value }, { pattern: others, subject: sub(subject, share), isComparison }];
+      if (value !== undefined)
+        yield [
+          { pattern: atom, subject: value },
+          { pattern: others, subject: sub(subject, share), isComparison },
+        ];
     }
   }
 
@@ -150,7 +177,11 @@ class Matcher {
     else shares = [...subsets(items)].filter((part) => part.length > 0 && part.length < items.length).map(mulAll);
     for (const share of shares) {
       const rest = exactQuotient(subject, share);
-      if (rest !== undefined) yield [{ pattern: factor, subject: share }, { pattern: others, subject: rest }];
+      if (rest !== undefined)
+        yield [
+          { pattern: factor, subject: share },
+          { pattern: others, subject: rest },
+        ];
     }
   }
 
@@ -160,7 +191,10 @@ class Matcher {
     const parts = conjuncts(subject);
     if (parts.length < pattern.args.length) return;
     for (const part of parts) {
-      yield [{ pattern: first, subject: part }, { pattern: others, subject: all(parts.filter((other) => other !== part)) }];
+      yield [
+        { pattern: first, subject: part },
+        { pattern: others, subject: all(parts.filter((other) => other !== part)) },
+      ];
     }
   }
 }
@@ -171,4 +205,5 @@ export function match(rule: Rule, subject: Term, accept: (binding: Binding) => b
 }
 
 /** Whether a binding really turns the left side into the subject. A rewrite rests on this check, not on the search. */
-export const confirms = (rule: Rule, binding: Binding, subject: Term): boolean => substitute<Term>(rule.left, binding) === subject;
+export const confirms = (rule: Rule, binding: Binding, subject: Term): boolean =>
+  substitute<Term>(rule.left, binding) === subject;

@@ -1,6 +1,28 @@
 import {
-  addRanges, conjuncts, constantDivisor, exactly, hull, type Int, intersect, isBoundVariable, isConstant, isEmpty, isNode, linear, type Node, not, primitiveForm, type Range, rangeFromParts,
-  type Ranges, SAFE_DEPTH, scaleRange, sub, unknownsOf, visitDeepParts, weightedSum,
+  addRanges,
+  conjuncts,
+  constantDivisor,
+  exactly,
+  hull,
+  type Int,
+  intersect,
+  isBoundVariable,
+  isConstant,
+  isEmpty,
+  isNode,
+  linear,
+  type Node,
+  not,
+  primitiveForm,
+  type Range,
+  rangeFromParts,
+  type Ranges,
+  SAFE_DEPTH,
+  scaleRange,
+  sub,
+  unknownsOf,
+  visitDeepParts,
+  weightedSum,
 } from '../term/index.ts';
 import { boundsStatedBy, type Facts } from './facts.ts';
 
@@ -50,7 +72,8 @@ export function rangesUnder(facts: Facts): Ranges {
       const stated = isNode(branch) ? boundsStatedBy(guard) : undefined;
       if (!stated || !sharesAtoms(branch, stated.form)) return ranges(branch);
       const compared = intersect(stated.range, ranges(stated.form));
-      const bySign = (sign: bigint): Range => addRanges(scaleRange(compared, sign), ranges(weightedSum([branch, stated.form], [1n, -sign])));
+      const bySign = (sign: bigint): Range =>
+        addRanges(scaleRange(compared, sign), ranges(weightedSum([branch, stated.form], [1n, -sign])));
       const range = [1n, -1n].map(bySign).reduce(intersect, ranges(branch));
       return isEmpty(compared) || isEmpty(range) ? ranges(branch) : range;
     };
@@ -64,20 +87,36 @@ export function rangesUnder(facts: Facts): Ranges {
     atoms.forEach((atom, i) => {
       for (const sum of facts.boundedSumsWith(atom)) {
         const theirs = sum.numbers[sum.args.indexOf(atom)];
-        if (sum === form || found.has(sum) || Math.abs(sum.args.length - atoms.length) > MAX_REST_ATOMS || coefficients[i] % theirs !== 0n) continue;
-        found.set(sum, { times: coefficients[i] / theirs, distance: sum.args.reduce<number>((count, own) => count + (atoms.includes(own as Node) ? -1 : 1), 0) });
+        if (
+          sum === form ||
+          found.has(sum) ||
+          Math.abs(sum.args.length - atoms.length) > MAX_REST_ATOMS ||
+          coefficients[i] % theirs !== 0n
+        )
+          continue;
+        found.set(sum, {
+          times: coefficients[i] / theirs,
+          distance: sum.args.reduce<number>((count, own) => count + (atoms.includes(own as Node) ? -1 : 1), 0),
+        });
       }
     });
-    return [...found].filter(([, { distance }]) => atoms.length + distance <= MAX_REST_ATOMS).sort(([, a], [, b]) => a.distance - b.distance).slice(0, MAX_COMPARED);
+    return [...found]
+      .filter(([, { distance }]) => atoms.length + distance <= MAX_REST_ATOMS)
+      .sort(([, a], [, b]) => a.distance - b.distance)
+      .slice(0, MAX_COMPARED);
   }
 
   /** What conditions on all elements of an array say of one of them. */
   function ofElement({ symbol, args }: Node, range: Range): Range {
     if (args.length !== 1 || isBoundIn(args[0] as Int)) return range;
-    for (const { args: [bound, count, body] } of facts.recentUniversals) {
-      const stated = conjuncts(body as Node).flatMap((part) => boundsStatedBy(part as Node) ?? [])
+    for (const {
+      args: [bound, count, body],
+    } of facts.recentUniversals) {
+      const stated = conjuncts(body as Node)
+        .flatMap((part) => boundsStatedBy(part as Node) ?? [])
         .filter(({ form }) => form.op === 'apply' && form.symbol.name === symbol.name && form.args[0] === bound);
-      const isCovered = stated.length > 0 && shallow(args[0] as Int).lo >= 0n && shallow(sub(count as Int, args[0] as Int)).lo > 0n;
+      const isCovered =
+        stated.length > 0 && shallow(args[0] as Int).lo >= 0n && shallow(sub(count as Int, args[0] as Int)).lo > 0n;
       if (isCovered) range = stated.map((bounds) => bounds.range).reduce(intersect, range);
     }
     return range;
@@ -89,7 +128,10 @@ export function rangesUnder(facts: Facts): Ranges {
     const { atoms } = linear(form);
     for (const [sum, { times }] of mostAlike(form)) {
       const rest = weightedSum([form, sum], [1n, -times]);
-      range = intersect(range, addRanges(scaleRange(facts.boundsOf(sum)!, times), (linear(rest).atoms.length < atoms.length ? shorter : shallow)(rest)));
+      range = intersect(
+        range,
+        addRanges(scaleRange(facts.boundsOf(sum)!, times), (linear(rest).atoms.length < atoms.length ? shorter : shallow)(rest)),
+      );
     }
     return [byCases(form), byRounding(form)].reduce<Range>((known, other) => intersect(known, other ?? known), range);
   }
@@ -97,12 +139,16 @@ export function rangesUnder(facts: Facts): Ranges {
   /** `32 * (n / 32)` is n less a remainder, which relates a padded length to the length itself. */
   function byRounding(form: Node): Range | undefined {
     const { atoms, coefficients } = linear(form);
-    const isRounding = (atom: Node, divisor: bigint | undefined, j: number): boolean => divisor !== undefined && coefficients[j] % divisor === 0n && sharesAtoms(atom.args[0] as Int, form);
+    const isRounding = (atom: Node, divisor: bigint | undefined, j: number): boolean =>
+      divisor !== undefined && coefficients[j] % divisor === 0n && sharesAtoms(atom.args[0] as Int, form);
     const i = atoms.findIndex((atom, j) => isRounding(atom, constantDivisor(atom, 'div'), j));
     if (i < 0) return undefined;
     const [dividend, divisor] = atoms[i].args as [Int, bigint];
     const times = coefficients[i] / divisor;
-    return addRanges(shallow(weightedSum([form, atoms[i], dividend], [1n, -coefficients[i], times])), scaleRange({ lo: 0n, hi: divisor - 1n }, -times));
+    return addRanges(
+      shallow(weightedSum([form, atoms[i], dividend], [1n, -coefficients[i], times])),
+      scaleRange({ lo: 0n, hi: divisor - 1n }, -times),
+    );
   }
 
   /** A sum with fewer atoms may be looked into as well, but not its own rests again, of which there can be very many. */
@@ -117,7 +163,10 @@ export function rangesUnder(facts: Facts): Ranges {
   /** `v - (c ? v : 0)` is bounded case by case, where intervals would count v twice. */
   function byCases(form: Node): Range | undefined {
     const { atoms, coefficients } = linear(form);
-    const i = atoms.length <= MAX_ATOMS_BY_CASES ? atoms.findIndex(({ op, args }) => op === 'ite' && args[2] === 0n && sharesAtoms(args[1] as Int, form)) : -1;
+    const i =
+      atoms.length <= MAX_ATOMS_BY_CASES
+        ? atoms.findIndex(({ op, args }) => op === 'ite' && args[2] === 0n && sharesAtoms(args[1] as Int, form))
+        : -1;
     if (i < 0) return undefined;
     const inCase = (branch: Int): Range => ranges(weightedSum([form, atoms[i], branch], [1n, -coefficients[i], coefficients[i]]));
     return hull(inCase(atoms[i].args[1] as Int), inCase(0n));

@@ -1,4 +1,17 @@
-import { all, type Bool, eq, type Int, isBinder, isNode, le, linear, type Node, not, subterms, weightedSum } from '../term/index.ts';
+import {
+  all,
+  type Bool,
+  eq,
+  type Int,
+  isBinder,
+  isNode,
+  le,
+  linear,
+  type Node,
+  not,
+  subterms,
+  weightedSum,
+} from '../term/index.ts';
 import type { Simplifier } from './simplifier.ts';
 
 /**
@@ -13,5 +26,12 @@ export function restated(condition: Bool, simplifier: Simplifier): Bool {
   if (op === 'and') return all(args.map((part) => restated(part as Bool, simplifier)));
   if (op !== 'le' && op !== 'eq') return condition;
   const { atoms, coefficients, constant } = linear(args[0] as Int);
-  return (op === 'le' ? le : eq)(weightedSum(atoms.map((atom) => simplifier.simplify<Int>(atom)), coefficients, constant), args[1] as Int);
+  return (op === 'le' ? le : eq)(
+    weightedSum(
+      atoms.map((atom) => simplifier.simplify<Int>(atom)),
+      coefficients,
+      constant,
+    ),
+    args[1] as Int,
+  );
 }

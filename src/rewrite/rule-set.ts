@@ -9,7 +9,9 @@ const head = (node: Node): string => (node.op === 'apply' ? `${node.symbol.name}
 
 /** A node's operands, seen through the sums, products and negations whose shape matching does not depend on. */
 function operandsOf(node: Node): Node[] {
-  return node.args.filter(isNode).flatMap((arg) => (arg.op === 'sum' || arg.op === 'product' || arg.op === 'not' ? operandsOf(arg) : [arg]));
+  return node.args
+    .filter(isNode)
+    .flatMap((arg) => (arg.op === 'sum' || arg.op === 'product' || arg.op === 'not' ? operandsOf(arg) : [arg]));
 }
 
 /** Rules indexed by the head of their left side and by one operator below it. Earlier rules are tried first. */
@@ -45,6 +47,9 @@ export class RuleSet {
     const byOperand = this.byHead.get(head(subject));
     if (!byOperand) return [];
     const keys = new Set(['', ...operandsOf(subject).map(head)]);
-    return [...keys].flatMap((key) => byOperand.get(key) ?? []).sort((a, b) => a - b).map((position) => this.rules[position]);
+    return [...keys]
+      .flatMap((key) => byOperand.get(key) ?? [])
+      .sort((a, b) => a - b)
+      .map((position) => this.rules[position]);
   }
 }

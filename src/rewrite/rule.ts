@@ -47,7 +47,8 @@ export function rule(name: string, left: Term, right: Term, options: RuleOptions
   const { requires = true, concrete = [], symbolic = [], suits, lemma } = options;
   if (isBool(left) !== isBool(right)) throw new InvalidRuleError(`the two sides of ${name} have different sorts`);
   if (hasOp(left, 'not')) return rule(name, not(left), not(right as Bool), options);
-  if (!isNode(left) || left.args.length === 0 && left.op !== 'apply') throw new InvalidRuleError(`the left side of ${name} has nothing to match`);
+  if (!isNode(left) || (left.args.length === 0 && left.op !== 'apply'))
+    throw new InvalidRuleError(`the left side of ${name} has nothing to match`);
   const bound = patternVariables(left);
   const unbound = [...patternVariables(right), ...patternVariables(requires)].find((variable) => !bound.includes(variable));
   if (unbound) throw new InvalidRuleError(`${unbound.symbol.name} does not occur on the left side of ${name}`);

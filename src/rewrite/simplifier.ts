@@ -1,5 +1,16 @@
 import {
-  type Bool, isBool, isNode, LimitError, mapArgs, type Node, not, type Ranges, SAFE_DEPTH, type SameSort, type Term, visitDeepParts,
+  type Bool,
+  isBool,
+  isNode,
+  LimitError,
+  mapArgs,
+  type Node,
+  not,
+  type Ranges,
+  SAFE_DEPTH,
+  type SameSort,
+  type Term,
+  visitDeepParts,
 } from '../term/index.ts';
 import { simplerRemainder } from './congruence.ts';
 import { simplerConjunction } from './conjunctions.ts';
@@ -60,7 +71,8 @@ export class Simplifier {
     const memo = this.conditionDepth < MAX_CONDITION_DEPTH ? this.memo : this.memoWithoutRules;
     let result = this.memo.get(term) ?? memo.get(term);
     if (result === undefined) {
-      if (term.depth > SAFE_DEPTH) visitDeepParts(term, { has: (part) => this.memo.has(part) || memo.has(part) }, this.normalForm);
+      if (term.depth > SAFE_DEPTH)
+        visitDeepParts(term, { has: (part) => this.memo.has(part) || memo.has(part) }, this.normalForm);
       const rebuilt = mapArgs(term, this.normalForm, this.range);
       result = rebuilt === term ? this.rewriteHead(term) : this.continueWith('normal form', rebuilt);
       memo.set(term, result);

@@ -28,13 +28,24 @@ export interface ActTask {
 }
 
 /** The act as a rule for other proofs, if its task has proved it. */
-export function ruleFrom({ outline, task }: ActTask, resultOf: (need: Task) => BehaviourOutcome): { outcome: Outcome; act?: ProvedAct } {
+export function ruleFrom(
+  { outline, task }: ActTask,
+  resultOf: (need: Task) => BehaviourOutcome,
+): { outcome: Outcome; act?: ProvedAct } {
   const outcome = resultOf(task);
   if (!outline || outcome.verdict !== 'proved') return { outcome };
-  return { outcome, act: { name: nameOf(outline.behaviour), outline, assumptions: outcome.assumptions, footprint: new Set(outcome.footprint) } };
+  return {
+    outcome,
+    act: { name: nameOf(outline.behaviour), outline, assumptions: outcome.assumptions, footprint: new Set(outcome.footprint) },
+  };
 }
 
-function proveAct(outline: Outline, rules: readonly ReturnType<typeof ruleFrom>[], context: SpecContext, settings: ProofSettings): BehaviourOutcome {
+function proveAct(
+  outline: Outline,
+  rules: readonly ReturnType<typeof ruleFrom>[],
+  context: SpecContext,
+  settings: ProofSettings,
+): BehaviourOutcome {
   const proved = rules.flatMap(({ act }) => act ?? []);
   const footprint = new Set<Deed>();
   let hasAppliedItself = false;
@@ -81,25 +92,39 @@ export class Behaviours {
   calleeOf(behaviour: Behaviour, users: readonly Behaviour[] = []): ActTask {
     const written = this.actTask(this.asWritten, behaviour, users);
     const mutability = written.outline?.entryPoint.abi?.mutability;
-    return !this.context.isKlab && (mutability === 'view' || mutability === 'pure') ? this.actTask(this.asStatic, behaviour, users) : written;
+    return !this.context.isKlab && (mutability === 'view' || mutability === 'pure')
+      ? this.actTask(this.asStatic, behaviour, users)
+      : written;
   }
 
   private named(reference: SpecReference, user: Behaviour): Behaviour {
     const name = `${(reference.contract ?? user.contract).name}.${reference.name.name}`;
     const spec = this.specs.find((known) => nameOf(known) === name) ?? this.otherSpecs().find((known) => nameOf(known) === name);
-    if (!spec) throw new InputError(`there is no behaviour ${name}.${didYouMean(name, [...this.specs, ...this.otherSpecs()].map(nameOf))}`, reference.span);
-    if (!isBehaviour(spec)) throw new InputError(`${name} is no behaviour, and only behaviours stand under \`calls\``, reference.span);
+    if (!spec)
+      throw new InputError(
+        `there is no behaviour ${name}.${didYouMean(name, [...this.specs, ...this.otherSpecs()].map(nameOf))}`,
+        reference.span,
+      );
+    if (!isBehaviour(spec))
+      throw new InputError(`${name} is no behaviour, and only behaviours stand under \`calls\``, reference.span);
     return spec;
   }
 
   private calleesOf(behaviour: Behaviour, users: readonly Behaviour[]): ActTask[] {
     const chain = [...users, behaviour];
-    return [...new Set(behaviour.calls.flatMap((reference) => {
-      const callee = this.named(reference, behaviour);
-      if (callee === behaviour && behaviour.pc) return [];
-      if (!chain.includes(callee)) return [this.calleeOf(callee, chain)];
-      throw new InputError(`these behaviours need each other: ${[...chain.slice(chain.indexOf(callee)), callee].map(nameOf).join(' calls ')}`, reference.span);
-    }))];
+    return [
+      ...new Set(
+        behaviour.calls.flatMap((reference) => {
+          const callee = this.named(reference, behaviour);
+          if (callee === behaviour && behaviour.pc) return [];
+          if (!chain.includes(callee)) return [this.calleeOf(callee, chain)];
+          throw new InputError(
+            `these behaviours need each other: ${[...chain.slice(chain.indexOf(callee)), callee].map(nameOf).join(' calls ')}`,
+            reference.span,
+          );
+        }),
+      ),
+    ];
   }
 
   private actTask(known: Map<Behaviour, ActTask>, behaviour: Behaviour, users: readonly Behaviour[]): ActTask {
@@ -117,7 +142,13 @@ export class Behaviours {
         claims: claimNames(own),
         needs: callees.map((callee) => callee.task),
         check: () => void checkBehaviour(behaviour, context),
-        run: (settings, resultOf) => proveAct(own, callees.map((callee) => ruleFrom(callee, resultOf)), context, settings),
+        run: (settings, resultOf) =>
+          proveAct(
+            own,
+            callees.map((callee) => ruleFrom(callee, resultOf)),
+            context,
+            settings,
+          ),
       };
     });
     return known.set(behaviour, { outline, task }).get(behaviour)!;

@@ -22,7 +22,10 @@ export function coverageTasks({ specs, otherSpecs, context }: SpecSuite): Task[]
     kind: 'coverage',
     claims: [],
     run(settings) {
-      const outlines = [...specs, ...otherSpecs()].filter(isBehaviour).filter(({ contract }) => contract.name === name).flatMap(readable);
+      const outlines = [...specs, ...otherSpecs()]
+        .filter(isBehaviour)
+        .filter(({ contract }) => contract.name === name)
+        .flatMap(readable);
       const coverage = outlines.length > 0 ? coverageOf(name, outlines, context, settings) : undefined;
       return { verdict: 'unknown', coverage, ...UNEXPLORED };
     },

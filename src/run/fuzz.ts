@@ -15,7 +15,9 @@ export function fuzzTasks(loaded: LoadedTests, isWanted: (name: string) => boole
   const wanted = loaded.tests.filter(({ name }) => isWanted(name));
   const [contracts, suiteOf] = [new Set(wanted.map(({ contract }) => contract)), suitesOf(loaded)];
   const profile = loaded.project.foundry ?? { profileName: 'default' };
-  const settingsOf = new Map(loaded.tests.filter(({ contract }) => contracts.has(contract)).map((test) => [test, fuzzSettings(test, profile, options)]));
+  const settingsOf = new Map(
+    loaded.tests.filter(({ contract }) => contracts.has(contract)).map((test) => [test, fuzzSettings(test, profile, options)]),
+  );
   const outcomes = new Map<Test, Outcome>();
   return wanted.map((test): Task => ({
     name: test.name,
@@ -26,10 +28,13 @@ export function fuzzTasks(loaded: LoadedTests, isWanted: (name: string) => boole
     isRandom: true,
     run({ timeout = DEFAULT_TIMEOUT }) {
       const settings = settingsOf.get(test)!;
-      const shares = (other: Test): boolean => other.contract === test.contract && isInvariant(other.abi) && isDeepStrictEqual(settingsOf.get(other), settings);
+      const shares = (other: Test): boolean =>
+        other.contract === test.contract && isInvariant(other.abi) && isDeepStrictEqual(settingsOf.get(other), settings);
       const group = isInvariant(test.abi) ? loaded.tests.filter(shares) : [test];
       if (!outcomes.has(test)) {
-        fuzz(group, suiteOf(test), settings, settings.seed ?? BigInt(randomInt(2 ** 32)), timeout).forEach((outcome, i) => outcomes.set(group[i], outcome));
+        fuzz(group, suiteOf(test), settings, settings.seed ?? BigInt(randomInt(2 ** 32)), timeout).forEach((outcome, i) =>
+          outcomes.set(group[i], outcome),
+        );
       }
       const outcome = outcomes.get(test)!;
       outcomes.delete(test);
@@ -38,6 +43,10 @@ export function fuzzTasks(loaded: LoadedTests, isWanted: (name: string) => boole
   }));
 }
 
-export async function loadFuzzTasks(path: string, options: LoadOptions & FuzzOptions, only: readonly string[] | undefined): Promise<Task[]> {
+export async function loadFuzzTasks(
+  path: string,
+  options: LoadOptions & FuzzOptions,
+  only: readonly string[] | undefined,
+): Promise<Task[]> {
   return fuzzTasks(await loadTests(path, options, only !== undefined, FUZZED_NAMES), selector(only), options);
 }

@@ -10,6 +10,14 @@ export function gasTasks({ specs, context }: SpecSuite, isWanted: (name: string)
   return specs.flatMap((spec): Task[] => {
     if (spec.kind !== 'behaviour' || !isWanted(nameOf(spec))) return [];
     const outline = checkBehaviour(spec, context);
-    return [{ name: nameOf(spec), kind: spec.kind, location: locate(spec.span), claims: [], run: (settings) => gasFormula(outline, context, settings) }];
+    return [
+      {
+        name: nameOf(spec),
+        kind: spec.kind,
+        location: locate(spec.span),
+        claims: [],
+        run: (settings) => gasFormula(outline, context, settings),
+      },
+    ];
   });
 }

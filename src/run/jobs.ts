@@ -25,7 +25,8 @@ export const LOADERS: Record<JobKind, Loader> = {
   },
   gas: {
     noun: 'behaviour',
-    tasks: async (path, options, only) => (await import('./gas.ts')).gasTasks(await (await import('./specs.ts')).loadSpecs(path, options), selector(only)),
+    tasks: async (path, options, only) =>
+      (await import('./gas.ts')).gasTasks(await (await import('./specs.ts')).loadSpecs(path, options), selector(only)),
   },
   drafts: {
     noun: 'function with code',
@@ -61,7 +62,10 @@ export interface Tasks {
   readonly asked: number;
 }
 
-export async function tasksOf({ kind, path, options: { only, ...options } }: Job, notify: LoaderOptions['notify']): Promise<Tasks> {
+export async function tasksOf(
+  { kind, path, options: { only, ...options } }: Job,
+  notify: LoaderOptions['notify'],
+): Promise<Tasks> {
   const all = new Set<Task>();
   for (const project of findProjects(path)) {
     for (const task of await LOADERS[kind].tasks(project, { ...options, notify }, only)) all.add(task);

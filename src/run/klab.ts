@@ -40,7 +40,11 @@ function failed({ message, span }: InputError): Outcome {
   return { verdict: 'unknown', reason, open: [{ reason, location: span && locate(span) }], ...UNEXPLORED };
 }
 
-const failing = (heading: Omit<Heading, 'claims'>, fault: InputError): Task => ({ ...heading, claims: [], run: () => failed(fault) });
+const failing = (heading: Omit<Heading, 'claims'>, fault: InputError): Task => ({
+  ...heading,
+  claims: [],
+  run: () => failed(fault),
+});
 
 /** klab lets two acts share a name. The second is `name#2`. */
 function withUniqueNames(specs: readonly Spec[]): Spec[] {
@@ -54,10 +58,20 @@ function withUniqueNames(specs: readonly Spec[]): Spec[] {
 /** Inlining proves what a `calls` line would, so one that names no readable act, or leads back to its own, is dropped. */
 function withUsableCalls(specs: readonly Spec[], context: SpecContext): Spec[] {
   const acts = new Map(specs.filter(isBehaviour).map((act) => [nameOf(act), act]));
-  const callees = (act: Behaviour): (Behaviour | undefined)[] => act.calls.map(({ contract = act.contract, name }) => acts.get(`${contract.name}.${name.name}`));
+  const callees = (act: Behaviour): (Behaviour | undefined)[] =>
+    act.calls.map(({ contract = act.contract, name }) => acts.get(`${contract.name}.${name.name}`));
   const readable = new Map<Behaviour, boolean>();
   const isReadable = (act: Behaviour): boolean =>
-    readable.get(act) ?? readable.set(act, catching(() => Boolean(checkBehaviour(act, context)), () => false)).get(act)!;
+    readable.get(act) ??
+    readable
+      .set(
+        act,
+        catching(
+          () => Boolean(checkBehaviour(act, context)),
+          () => false,
+        ),
+      )
+      .get(act)!;
   const leadsTo = (start: Behaviour, goal: Behaviour): boolean => {
     const reached = new Set([start]);
     for (const act of reached) for (const callee of callees(act)) if (callee) reached.add(callee);
@@ -65,26 +79,50 @@ function withUsableCalls(specs: readonly Spec[], context: SpecContext): Spec[] {
   };
   return specs.map((spec) => {
     if (!isBehaviour(spec)) return spec;
-    return { ...spec, calls: spec.calls.filter((_, i) => [callees(spec)[i]].every((callee) => callee && !leadsTo(callee, spec) && isReadable(callee))) };
+    return {
+      ...spec,
+      calls: spec.calls.filter((_, i) =>
+        [callees(spec)[i]].every((callee) => callee && !leadsTo(callee, spec) && isReadable(callee)),
+      ),
+    };
   });
 }
 
-export function readKlabActs(files: readonly SourceFile[], klab: KlabConfig, definitions: Definitions, context: SpecContext, options: ParseOptions): KlabActs {
+export function readKlabActs(
+  files: readonly SourceFile[],
+  klab: KlabConfig,
+  definitions: Definitions,
+  context: SpecContext,
+  options: ParseOptions,
+): KlabActs {
   const unreadable: Task[] = [];
   const onFault = (fault: InputError, fence: Span): void => {
     const [, kind, name, contract] = HEADER.exec(textOf(fence)) ?? [];
     const location = locate(fence);
-    unreadable.push(failing({ name: name ? `${contract}.${name}` : describeLocation(location), kind: kind === 'failure' ? kind : 'behaviour', location }, fault));
+    unreadable.push(
+      failing(
+        {
+          name: name ? `${contract}.${name}` : describeLocation(location),
+          kind: kind === 'failure' ? kind : 'behaviour',
+          location,
+        },
+        fault,
+      ),
+    );
   };
   const specs = withUniqueNames(files.flatMap((file) => parseSpecs(file, { ...options, onFault }))).flatMap((spec): Spec[] => {
     if (!isBehaviour(spec)) return [spec];
-    return catching(() => {
-      const shortOfGas = klab.oog.includes(`${spec.contract.name}_${spec.name.name}`) && outOfGasAct(spelledOut(spec, 'M', definitions));
-      return [spelledOut(spec, klab.generator, definitions), ...(shortOfGas ? [shortOfGas] : [])];
-    }, (fault) => {
-      unreadable.push(failing({ name: nameOf(spec), kind: spec.kind, location: locate(spec.span) }, fault));
-      return [];
-    });
+    return catching(
+      () => {
+        const shortOfGas =
+          klab.oog.includes(`${spec.contract.name}_${spec.name.name}`) && outOfGasAct(spelledOut(spec, 'M', definitions));
+        return [spelledOut(spec, klab.generator, definitions), ...(shortOfGas ? [shortOfGas] : [])];
+      },
+      (fault) => {
+        unreadable.push(failing({ name: nameOf(spec), kind: spec.kind, location: locate(spec.span) }, fault));
+        return [];
+      },
+    );
   });
   return { specs: withUsableCalls(specs, context), unreadable };
 }
@@ -103,15 +141,19 @@ function assumedBy(act: Behaviour, { generator }: KlabConfig): string[] {
 
 /** The act's task, which lists klab's assumptions and turns a fault in the act into its result. */
 export function klabTask(act: Behaviour, klab: KlabConfig, build: () => Task): Task {
-  return catching(() => {
-    const task = build();
-    const [run, check] = [task.run.bind(task), task.check?.bind(task)];
-    task.check = undefined;
-    task.run = (...args) => catching(() => {
-      check?.();
-      const outcome = run(...args);
-      return { ...outcome, assumptions: [...new Set([...outcome.assumptions, ...assumedBy(act, klab)])] };
-    }, failed);
-    return task;
-  }, (fault) => failing({ name: nameOf(act), kind: act.kind, location: locate(act.span) }, fault));
+  return catching(
+    () => {
+      const task = build();
+      const [run, check] = [task.run.bind(task), task.check?.bind(task)];
+      task.check = undefined;
+      task.run = (...args) =>
+        catching(() => {
+          check?.();
+          const outcome = run(...args);
+          return { ...outcome, assumptions: [...new Set([...outcome.assumptions, ...assumedBy(act, klab)])] };
+        }, failed);
+      return task;
+    },
+    (fault) => failing({ name: nameOf(act), kind: act.kind, location: locate(act.span) }, fault),
+  );
 }

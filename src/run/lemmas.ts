@@ -11,7 +11,11 @@ import type { Task } from './task.ts';
 
 const DEFINED_FOR_KLAB = /(?:#rpow|#sqrt|\bnum[01])\s*\(/;
 
-export function loadLibrary({ lemmaFiles, specFiles, otherSpecFiles, klab }: ProjectFiles, options: LemmaOptions, isForLemmas = false): Library {
+export function loadLibrary(
+  { lemmaFiles, specFiles, otherSpecFiles, klab }: ProjectFiles,
+  options: LemmaOptions,
+  isForLemmas = false,
+): Library {
   const users = [...specFiles, ...otherSpecFiles, ...(isForLemmas ? lemmaFiles : [])];
   const needsKlabLibrary = klab && users.some(({ text }) => DEFINED_FOR_KLAB.test(text));
   const files = [...(needsKlabLibrary ? [readThrough(options, join(shippedFolder(), 'klab.k'))] : []), ...lemmaFiles];
@@ -55,7 +59,12 @@ export function withLemmas(task: Task, library: Library): Task {
     const used = library.behind(outcome.lemmas);
     const unusableLemmas = library.unusable(lemmas.filter((lemma) => isOwn(lemma) || library.asked.has(lemma)));
     const unusedLemmas = lemmas.filter((lemma) => isOwn(lemma) && !used.includes(lemma)).map(({ name }) => name);
-    return { ...outcome, ...namesOf(used), ...(unusableLemmas.length > 0 && { unusableLemmas }), ...(unusedLemmas.length > 0 && { unusedLemmas }) };
+    return {
+      ...outcome,
+      ...namesOf(used),
+      ...(unusableLemmas.length > 0 && { unusableLemmas }),
+      ...(unusedLemmas.length > 0 && { unusedLemmas }),
+    };
   };
   return task;
 }
@@ -64,15 +73,18 @@ export function withLemmas(task: Task, library: Library): Task {
 export function lemmaTasks(path: string, options: LemmaOptions, isWanted: (name: string) => boolean): Task[] {
   const project = loadProjectFiles(path, options);
   const library = loadLibrary(project, options, true);
-  const isAsked = ({ source: { file, isShipped } }: Lemma): boolean => isWithin(project.target, file.path) || (!isShipped && project.target === project.root);
-  return library.lemmas.filter((lemma) => isAsked(lemma) && isWanted(lemma.name)).map((lemma) => ({
-    name: lemma.name,
-    kind: 'lemma',
-    location: locate(lemma.syntax.span),
-    claims: [lemma.name],
-    run({ timeout }) {
-      library.timeout = timeout;
-      return library.check(lemma);
-    },
-  }));
+  const isAsked = ({ source: { file, isShipped } }: Lemma): boolean =>
+    isWithin(project.target, file.path) || (!isShipped && project.target === project.root);
+  return library.lemmas
+    .filter((lemma) => isAsked(lemma) && isWanted(lemma.name))
+    .map((lemma) => ({
+      name: lemma.name,
+      kind: 'lemma',
+      location: locate(lemma.syntax.span),
+      claims: [lemma.name],
+      run({ timeout }) {
+        library.timeout = timeout;
+        return library.check(lemma);
+      },
+    }));
 }

@@ -45,7 +45,9 @@ export type Message =
 
 export function faultOf(error: unknown): Fault {
   if (error instanceof InputError) return { message: error.message, isBadInput: true, span: error.span };
-  return error instanceof Error ? { message: error.message, isBadInput: false, stack: error.stack } : { message: String(error), isBadInput: false };
+  return error instanceof Error
+    ? { message: error.message, isBadInput: false, stack: error.stack }
+    : { message: String(error), isBadInput: false };
 }
 
 export function errorFrom({ message, isBadInput, span, stack }: Fault): Error {

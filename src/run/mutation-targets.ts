@@ -26,21 +26,32 @@ function* partsOf(value: unknown): Generator<Record<string, unknown>> {
 function callsIn(spec: Spec): (string | undefined)[] {
   if (isBehaviour(spec)) return [spec.interface?.name.name];
   if (spec.kind !== 'property') return [undefined];
-  const views = [...partsOf(spec)].flatMap(({ kind, callee }) => (kind === 'call' ? [...partsOf(callee)].flatMap(({ name }) => (typeof name === 'string' ? name : [])) : []));
-  return [...views, ...spec.steps.flatMap((step) => (step.kind === 'call' ? [step.name.name] : step.kind === 'callAny' ? [undefined] : []))];
+  const views = [...partsOf(spec)].flatMap(({ kind, callee }) =>
+    kind === 'call' ? [...partsOf(callee)].flatMap(({ name }) => (typeof name === 'string' ? name : [])) : [],
+  );
+  return [
+    ...views,
+    ...spec.steps.flatMap((step) => (step.kind === 'call' ? [step.name.name] : step.kind === 'callAny' ? [undefined] : [])),
+  ];
 }
 
 function contractsIn(spec: Spec, { project }: SpecSuite): Contract[] {
-  const held = [...partsOf(spec)].flatMap(({ holds, contracts }) => [holds, contracts].flat() as (Partial<Spec['contract']> | undefined)[]);
-  return [...new Set([spec.contract, ...held].flatMap((word) => {
-    try {
-      return word?.name && word.span && !('kind' in word) ? project.findContract(word.name, word.span) : [];
-    } catch (error) {
-      // `EOA` is no contract.
-      if (error instanceof InputError) return [];
-      throw error;
-    }
-  }))];
+  const held = [...partsOf(spec)].flatMap(
+    ({ holds, contracts }) => [holds, contracts].flat() as (Partial<Spec['contract']> | undefined)[],
+  );
+  return [
+    ...new Set(
+      [spec.contract, ...held].flatMap((word) => {
+        try {
+          return word?.name && word.span && !('kind' in word) ? project.findContract(word.name, word.span) : [];
+        } catch (error) {
+          // `EOA` is no contract.
+          if (error instanceof InputError) return [];
+          throw error;
+        }
+      }),
+    ),
+  ];
 }
 
 export function targetsOf(suite: SpecSuite, isUsed: (name: string) => boolean): Target[] {
@@ -54,11 +65,18 @@ export function targetsOf(suite: SpecSuite, isUsed: (name: string) => boolean): 
       if (!files.has(source.file.path)) files.set(source.file.path, { mutants: mutantsOf(source), members: new Map() });
       const { members } = files.get(source.file.path)!;
       const key = `${start}:${length}`;
-      members.set(key, members.get(key) ?? { span, specs: new Set() }).get(key)!.specs.add(nameOf(spec));
+      members
+        .set(key, members.get(key) ?? { span, specs: new Set() })
+        .get(key)!
+        .specs.add(nameOf(spec));
     }
   }
-  return [...files].sort(([a], [b]) => (a < b ? -1 : 1)).flatMap(([, { mutants, members }]) => mutants.flatMap((mutant) => {
-    const member = [...members.values()].find(({ span }) => span.start <= mutant.span.start && mutant.span.end <= span.end);
-    return member ? [{ mutant, specs: member.specs }] : [];
-  }));
+  return [...files]
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .flatMap(([, { mutants, members }]) =>
+      mutants.flatMap((mutant) => {
+        const member = [...members.values()].find(({ span }) => span.start <= mutant.span.start && mutant.span.end <= span.end);
+        return member ? [{ mutant, specs: member.specs }] : [];
+      }),
+    );
 }

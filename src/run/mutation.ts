@@ -47,8 +47,12 @@ const PATIENCE = 10;
 const LEAST_TIMEOUT = 15;
 
 function sampled(targets: readonly Target[], root: string, { limit = Infinity, seed = 0, shard }: MutationOptions): Target[] {
-  const lotOf = ({ mutant: { span, replacement } }: Target): string => cacheKey(`${seed} ${span.start} ${span.end}`, relative(root, span.file.path), replacement);
-  const drawn = targets.map((target) => ({ target, lot: lotOf(target) })).sort((a, b) => (a.lot < b.lot ? -1 : 1)).slice(0, limit);
+  const lotOf = ({ mutant: { span, replacement } }: Target): string =>
+    cacheKey(`${seed} ${span.start} ${span.end}`, relative(root, span.file.path), replacement);
+  const drawn = targets
+    .map((target) => ({ target, lot: lotOf(target) }))
+    .sort((a, b) => (a.lot < b.lot ? -1 : 1))
+    .slice(0, limit);
   const chosen = new Set(drawn.map(({ target }) => target));
   return targets.filter((target) => chosen.has(target)).filter((_, position) => isInShard(position, shard));
 }
@@ -67,14 +71,18 @@ class Trial {
   private order({ specs }: Target): number[] {
     const { results } = this.baseline;
     const promise = ({ name }: Result): number => (this.catches.get(specs)?.get(name) ?? 0) + Number(specs.has(name));
-    return [...results.keys()].filter((i) => results[i].verdict === 'proved').sort((a, b) => promise(results[b]) - promise(results[a]) || results[a].time - results[b].time);
+    return [...results.keys()]
+      .filter((i) => results[i].verdict === 'proved')
+      .sort((a, b) => promise(results[b]) - promise(results[a]) || results[a].time - results[b].time);
   }
 
   async fateOf(target: Target, pool: Pool): Promise<Pick<MutantReport, 'fate' | 'spec' | 'reason'>> {
     const { mutant, specs } = target;
     const options = { ...this.options, overlay: new Map([[mutant.span.file.path, mutatedText(mutant)]]) };
     const snapshot: Snapshot = { id: randomUUID(), job: { kind: 'specs', path: this.path, options }, observations: new Map() };
-    const plan = await pool.plan(snapshot).catch((error: unknown) => (error instanceof InputError ? error : Promise.reject(error as Error)));
+    const plan = await pool
+      .plan(snapshot)
+      .catch((error: unknown) => (error instanceof InputError ? error : Promise.reject(error as Error)));
     if (plan instanceof InputError) return { fate: 'invalid', reason: plan.message };
     if (plan.code === this.baseline.code) return { fate: 'same code' };
     const schedule = new Schedule(snapshot, plan, pool, this.baseline);
@@ -96,33 +104,62 @@ class Trial {
 }
 
 function reportOf({ mutant: { span, replacement, operator, contractName, functionName } }: Target): Omit<MutantReport, 'fate'> {
-  return { location: locate(span), original: textOf(span), replacement, operator, within: contractName ? `${contractName}.${functionName}` : functionName };
+  return {
+    location: locate(span),
+    original: textOf(span),
+    replacement,
+    operator,
+    within: contractName ? `${contractName}.${functionName}` : functionName,
+  };
 }
 
 /** The results for the real code of one project, and the fate of each mutant. */
 export async function mutate(path: string, options: MutationOptions): Promise<{ results: Result[]; mutants: MutantReport[] }> {
-  const { timeout, shard: _shard, limit: _limit, seed: _seed, onMutant, onProgress, onNotice, memory = defaultMemory(), jobs = defaultJobs(memory), ...job } = options;
+  const {
+    timeout,
+    shard: _shard,
+    limit: _limit,
+    seed: _seed,
+    onMutant,
+    onProgress,
+    onNotice,
+    memory = defaultMemory(),
+    jobs = defaultJobs(memory),
+    ...job
+  } = options;
   const suite = await loadSpecs(path, { ...job, only: undefined, notify: onNotice });
   const results = await (await load(path, { ...job, jobs, memory })).prove({ timeout });
   const proved = results.filter(({ verdict }) => verdict === 'proved');
   const names = new Set(proved.map(({ name }) => name));
-  const targets = sampled(targetsOf(suite, (name) => names.has(name)), suite.project.root, options);
-  const patience = Math.min(DEFAULT_TIMEOUT, proved.reduce((longest, { time }) => Math.max(longest, PATIENCE * time), LEAST_TIMEOUT));
+  const targets = sampled(
+    targetsOf(suite, (name) => names.has(name)),
+    suite.project.root,
+    options,
+  );
+  const patience = Math.min(
+    DEFAULT_TIMEOUT,
+    proved.reduce((longest, { time }) => Math.max(longest, PATIENCE * time), LEAST_TIMEOUT),
+  );
   const trial = new Trial(path, job, { results, code: codeDigest(suite.project.contracts), timeout: timeout ?? patience });
 
   const mutants: MutantReport[] = [];
-  const pools = Array.from({ length: Math.min(jobs, targets.length) }, () => new Pool({ jobs: 1, memory: Math.ceil(memory / jobs) }));
+  const pools = Array.from(
+    { length: Math.min(jobs, targets.length) },
+    () => new Pool({ jobs: 1, memory: Math.ceil(memory / jobs) }),
+  );
   const queue = targets.entries();
   let [done, isOver] = [0, false];
   try {
-    await Promise.all(pools.map(async (pool) => {
-      for (const [position, target] of queue) {
-        if (isOver) break;
-        mutants[position] = { ...(await trial.fateOf(target, pool)), ...reportOf(target) };
-        onMutant?.(mutants[position]);
-        onProgress?.(++done, targets.length);
-      }
-    }));
+    await Promise.all(
+      pools.map(async (pool) => {
+        for (const [position, target] of queue) {
+          if (isOver) break;
+          mutants[position] = { ...(await trial.fateOf(target, pool)), ...reportOf(target) };
+          onMutant?.(mutants[position]);
+          onProgress?.(++done, targets.length);
+        }
+      }),
+    );
   } finally {
     isOver = true;
     for (const pool of pools) pool.close();

@@ -13,19 +13,24 @@ interface StoredPlan {
 const isKept = ({ options }: Job): boolean => options.cache !== false && options.overlay === undefined;
 /** Notices name files as they are seen from the current folder. */
 const keyOf = (job: Job): string => cacheKey(BUILD_ID, process.cwd(), cacheFolder(), JSON.stringify(job));
-const digestOf = (answer: unknown): string => (typeof answer === 'string' && answer.length > 64 ? cacheKey(answer) : JSON.stringify([answer]));
+const digestOf = (answer: unknown): string =>
+  typeof answer === 'string' && answer.length > 64 ? cacheKey(answer) : JSON.stringify([answer]);
 
 /** The plan if it still holds, and otherwise what a new one can take from it. */
 export function findPlan(job: Job): { plan?: Plan } & Pick<Snapshot, 'observations' | 'checked'> {
   const stored = isKept(job) ? readCache<StoredPlan>('plans', keyOf(job)) : undefined;
   const observations: Observations = new Map();
-  const isFresh = stored?.digests.every(([question, digest]) => digestOf(observations.set(question, askAgain(question)).get(question)) === digest);
+  const isFresh = stored?.digests.every(
+    ([question, digest]) => digestOf(observations.set(question, askAgain(question)).get(question)) === digest,
+  );
   if (stored && isFresh) return { plan: stored.plan, observations };
   return { observations: new Map(), checked: new Set(stored?.plan.entries.map(({ fingerprint }) => fingerprint)) };
 }
 
 export function keepPlan({ job, observations }: Snapshot, plan: Plan): void {
   if (!isKept(job)) return;
-  const digests = [...observations].filter(([question]) => probeOf(question)).map(([question, answer]) => [question, digestOf(answer)] as const);
+  const digests = [...observations]
+    .filter(([question]) => probeOf(question))
+    .map(([question, answer]) => [question, digestOf(answer)] as const);
   writeCache('plans', keyOf(job), { plan, digests } satisfies StoredPlan);
 }

@@ -12,7 +12,9 @@ import type { Task } from './task.ts';
 /** What is left of a file without its specs, and of Markdown without its prose. */
 function withoutSpecs(file: SourceFile): string {
   if (!isMarkdown(file)) return file.path.endsWith('.act') ? '' : file.text;
-  return codeBlocks(file).flatMap(({ tag, lines }) => (tag === 'act' ? [] : [`\0${tag}`, ...lines.map(textOf)])).join('\n');
+  return codeBlocks(file)
+    .flatMap(({ tag, lines }) => (tag === 'act' ? [] : [`\0${tag}`, ...lines.map(textOf)]))
+    .join('\n');
 }
 
 /** Where files were looked for matters only through what was read and compiled. */
@@ -46,13 +48,21 @@ export function planOf({ all, asked }: Tasks, snapshot: Snapshot, notices: reado
   const entries = all.map((task): Entry => {
     const { name, kind, location, claims, needs = [] } = task;
     if (needs.length > 0 && !groups.has(needs)) groups.set(needs, groups.size);
-    if (!isKept || task.isRandom || (overlay && !task.fingerprint?.())) return { name, kind, location, claims, needs: groups.get(needs) };
+    if (!isKept || task.isRandom || (overlay && !task.fingerprint?.()))
+      return { name, kind, location, claims, needs: groups.get(needs) };
     for (const anchor of task.anchors?.() ?? []) anchors.set(anchor.name, anchor);
     const specs = task.fingerprint?.();
     const inputs = specs
       ? cacheKey((reads.butSpecs ??= digestOfReads(snapshot, withoutSpecs)), specs)
       : cacheKey((reads.all ??= digestOfReads(snapshot)), JSON.stringify([job.kind, job.path, location]));
-    return { name, kind, location, claims, needs: groups.get(needs), fingerprint: cacheKey(JSON.stringify([name, kind, claims, settings]), inputs) };
+    return {
+      name,
+      kind,
+      location,
+      claims,
+      needs: groups.get(needs),
+      fingerprint: cacheKey(JSON.stringify([name, kind, claims, settings]), inputs),
+    };
   });
   for (const [index, { fingerprint }] of entries.entries()) {
     if (!fingerprint || !snapshot.checked?.has(fingerprint)) withOwnHashes(() => all[index].check?.());

@@ -58,8 +58,10 @@ const OVERRUN = 'the time limit was reached';
 
 const unloadable = ({ job }: Snapshot, crash: Crash): InputError => new InputError(`cannot load ${job.path}: ${crash.message}`);
 
-export const defaultMemory = (): number => Math.floor((0.75 * Math.min(totalmem(), process.constrainedMemory() || Infinity)) / MEGABYTE);
-export const defaultJobs = (memory: number): number => Math.max(1, Math.min(availableParallelism(), Math.floor(memory / USUAL_MEGABYTES)));
+export const defaultMemory = (): number =>
+  Math.floor((0.75 * Math.min(totalmem(), process.constrainedMemory() || Infinity)) / MEGABYTE);
+export const defaultJobs = (memory: number): number =>
+  Math.max(1, Math.min(availableParallelism(), Math.floor(memory / USUAL_MEGABYTES)));
 
 export class Pool implements Executor {
   private readonly memory: number;
@@ -120,7 +122,9 @@ export class Pool implements Executor {
     return seat;
   }
 
-  private dismiss(isUnwanted = ({ prover }: Seat): boolean => prover.crash !== undefined || prover.memory > WORN_MEGABYTES * MEGABYTE): void {
+  private dismiss(
+    isUnwanted = ({ prover }: Seat): boolean => prover.crash !== undefined || prover.memory > WORN_MEGABYTES * MEGABYTE,
+  ): void {
     const leaving = this.seats.filter((seat) => seat.state === 'idle' && isUnwanted(seat));
     for (const { prover } of leaving) prover.stop();
     this.seats = this.seats.filter((seat) => !leaving.includes(seat));
@@ -146,7 +150,8 @@ export class Pool implements Executor {
       const ready = idle.find((seat) => seat.snapshot === snapshot.id);
       const coming = this.seats.filter(({ state }) => state === 'loading').length;
       if (ready) void this.work(ready, this.waiting.shift()!);
-      else if (coming < this.waiting.length && (idle.length > 0 || this.seats.length < this.size)) void this.prepare(idle.at(0) ?? this.hire(), snapshot);
+      else if (coming < this.waiting.length && (idle.length > 0 || this.seats.length < this.size))
+        void this.prepare(idle.at(0) ?? this.hire(), snapshot);
       else break;
     }
     if (this.waiting.length > 0 && this.size < this.largestSize) this.growth ??= setTimeout(() => this.grow(), GROWTH_DELAY_MS);
@@ -182,7 +187,8 @@ export class Pool implements Executor {
       const isHopeless = !(error instanceof Crash) || this.failedLoads > 2 * this.jobs;
       if (isHopeless && this.seats.includes(seat)) {
         for (const waiting of this.waiting.splice(0)) {
-          if (waiting.assignment.snapshot === snapshot) waiting.reject(error instanceof Crash ? unloadable(snapshot, error) : error);
+          if (waiting.assignment.snapshot === snapshot)
+            waiting.reject(error instanceof Crash ? unloadable(snapshot, error) : error);
           else this.waiting.push(waiting);
         }
       }

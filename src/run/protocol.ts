@@ -10,7 +10,11 @@ import { type Behaviours, ruleFrom } from './behaviours.ts';
 import type { Task } from './task.ts';
 
 /** Gives the task of an invariant or a property, the same one each time. Other specs have none here. */
-export function protocolTasks(specs: () => readonly Spec[], context: SpecContext, behaviours: Behaviours): (spec: Spec) => Task | undefined {
+export function protocolTasks(
+  specs: () => readonly Spec[],
+  context: SpecContext,
+  behaviours: Behaviours,
+): (spec: Spec) => Task | undefined {
   const protocol = new Protocol(specs, context);
   const tasks = new Map<Plan, Task>();
   const taskOf = (plan: Plan): Task => {
@@ -20,12 +24,18 @@ export function protocolTasks(specs: () => readonly Spec[], context: SpecContext
         kind: plan.spec.kind,
         location: locate(plan.spec.span),
         claims: claimNamesOf(plan),
-        needs: [...prerequisitesOf(plan).map(taskOf), ...groupOf(plan).flatMap((member) => member.behaviours).map((act) => behaviours.calleeOf(act).task)],
+        needs: [
+          ...prerequisitesOf(plan).map(taskOf),
+          ...groupOf(plan)
+            .flatMap((member) => member.behaviours)
+            .map((act) => behaviours.calleeOf(act).task),
+        ],
         check: () => checkPlan(plan, protocol),
-        run: (settings, resultOf) => provePlan(plan, protocol, settings, {
-          outcomeOf: (used) => resultOf(taskOf(used)),
-          ruleOf: (behaviour) => ruleFrom(behaviours.calleeOf(behaviour), resultOf),
-        }),
+        run: (settings, resultOf) =>
+          provePlan(plan, protocol, settings, {
+            outcomeOf: (used) => resultOf(taskOf(used)),
+            ruleOf: (behaviour) => ruleFrom(behaviours.calleeOf(behaviour), resultOf),
+          }),
       });
     }
     return tasks.get(plan)!;

@@ -16,10 +16,16 @@ const send = (message: Message): void => void process.send!(message, (error: Err
 setFlagsFromString('--interrupt-budget=2000000');
 
 const thread = new Worker(new URL('prover.worker.js', import.meta.url), {
-  resourceLimits: { stackSizeMb: STACK_MB, maxYoungGenerationSizeMb: NURSERY_MB, maxOldGenerationSizeMb: Number(process.argv[2]) },
+  resourceLimits: {
+    stackSizeMb: STACK_MB,
+    maxYoungGenerationSizeMb: NURSERY_MB,
+    maxOldGenerationSizeMb: Number(process.argv[2]),
+  },
 });
 thread.on('message', send);
-thread.on('error', (error: NodeJS.ErrnoException) => send({ crash: error.code === 'ERR_WORKER_OUT_OF_MEMORY' ? 'it ran out of memory' : error.message }));
+thread.on('error', (error: NodeJS.ErrnoException) =>
+  send({ crash: error.code === 'ERR_WORKER_OUT_OF_MEMORY' ? 'it ran out of memory' : error.message }),
+);
 thread.on('exit', end);
 
 process.on('message', (request) => thread.postMessage(request));

@@ -30,15 +30,24 @@ const HANDLERS: Requests = {
   load: (snapshot) => load(snapshot, () => {}),
 
   async run({ index, name, timeout, known, tracing }) {
-    const { snapshot, tasks: { all }, results } = loaded;
+    const {
+      snapshot,
+      tasks: { all },
+      results,
+    } = loaded;
     if (all.at(index)?.name !== name) throw new Error(`the project has changed, and ${name} is not where it was`);
     for (const [need, result] of known) results.set(all[need], result);
     const { sources } = all[index];
-    const observer = tracing && sources && new (await import('../trace/tracer.ts')).Tracer({ sources, countsGas: tracing.countsGas });
-    const attempt = attemptTask(all[index], { ...snapshot.job.options, timeout: tracing?.timeout ?? timeout, observer }, (need) => {
-      if (!results.has(need)) throw new Error(`${name} does not list ${need.name} among its needs`);
-      return results.get(need)!;
-    });
+    const observer =
+      tracing && sources && new (await import('../trace/tracer.ts')).Tracer({ sources, countsGas: tracing.countsGas });
+    const attempt = attemptTask(
+      all[index],
+      { ...snapshot.job.options, timeout: tracing?.timeout ?? timeout, observer },
+      (need) => {
+        if (!results.has(need)) throw new Error(`${name} does not list ${need.name} among its needs`);
+        return results.get(need)!;
+      },
+    );
     return observer ? { ...attempt, trace: observer.trace() } : attempt;
   },
 };

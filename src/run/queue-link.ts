@@ -34,9 +34,15 @@ async function optionalPackages(): Promise<[typeof BullMQ, typeof Redis]> {
 /** Fails at once if Redis is down. Later the link waits for it to come back. */
 export async function connect(url: string): Promise<Link> {
   const parsed = URL.parse(url);
-  if (!parsed || !/^rediss?:$/.test(parsed.protocol) || parsed.host === '') throw new InputError('a queue is written redis://[user:password@]host[:port][/database], or rediss:// for TLS');
+  if (!parsed || !/^rediss?:$/.test(parsed.protocol) || parsed.host === '')
+    throw new InputError('a queue is written redis://[user:password@]host[:port][/database], or rediss:// for TLS');
   const [bullmq, Client] = await optionalPackages();
-  const redis = new Client(url, { lazyConnect: true, maxRetriesPerRequest: null, retryStrategy: () => RETRY_DELAY_MS, disconnectTimeout: 0 });
+  const redis = new Client(url, {
+    lazyConnect: true,
+    maxRetriesPerRequest: null,
+    retryStrategy: () => RETRY_DELAY_MS,
+    disconnectTimeout: 0,
+  });
   let timer: NodeJS.Timeout | undefined;
   try {
     await new Promise((resolve, reject) => {
@@ -45,7 +51,9 @@ export async function connect(url: string): Promise<Link> {
     });
   } catch (error) {
     redis.disconnect();
-    throw new InputError(`cannot reach Redis at ${parsed.host}: ${(error as Error).message || (error as NodeJS.ErrnoException).code}`);
+    throw new InputError(
+      `cannot reach Redis at ${parsed.host}: ${(error as Error).message || (error as NodeJS.ErrnoException).code}`,
+    );
   } finally {
     clearTimeout(timer);
   }

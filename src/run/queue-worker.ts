@@ -27,7 +27,12 @@ export async function serveQueue(url: string, { onResult, ...options }: WorkerOp
     if (!(await redis.exists(snapshotKey(id)))) return undefined;
     if (!snapshots.has(id)) {
       if (snapshots.size >= KEPT_SNAPSHOTS) snapshots.delete([...snapshots.keys()][0]);
-      snapshots.set(id, redis.getBuffer(snapshotKey(id)).then((bytes) => (bytes ? { ...(deserialize(gunzipSync(bytes)) as Snapshot), isSealed: true } : undefined)));
+      snapshots.set(
+        id,
+        redis
+          .getBuffer(snapshotKey(id))
+          .then((bytes) => (bytes ? { ...(deserialize(gunzipSync(bytes)) as Snapshot), isSealed: true } : undefined)),
+      );
     }
     return snapshots.get(id);
   }
@@ -45,7 +50,12 @@ export async function serveQueue(url: string, { onResult, ...options }: WorkerOp
   }
 
   const worker = new bullmq.Worker<QueuedAssignment, QueueAnswer>(QUEUE_NAME, ({ data }) => answer(data), {
-    connection: redis, concurrency: pool.jobs, lockDuration: LOCK_MS, stalledInterval: LOCK_MS / 3, maxStalledCount: MAX_LOST_WORKERS, autorun: false,
+    connection: redis,
+    concurrency: pool.jobs,
+    lockDuration: LOCK_MS,
+    stalledInterval: LOCK_MS / 3,
+    maxStalledCount: MAX_LOST_WORKERS,
+    autorun: false,
   });
   const announce = (): void => options.onNotice?.(`taking up to ${pool.jobs} proofs at once from ${address}`);
   let isUp = true;

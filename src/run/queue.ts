@@ -71,13 +71,18 @@ export class QueueExecutor implements Executor {
 
   run(assignment: Assignment): Promise<Attempt> {
     if (this.failure) return Promise.reject(this.failure);
-    const { snapshot: { id: snapshotId }, onStart: _onStart, ...rest } = assignment;
+    const {
+      snapshot: { id: snapshotId },
+      onStart: _onStart,
+      ...rest
+    } = assignment;
     const jobId = `${snapshotId}-${process.hrtime.bigint()}-${this.count++}`;
     this.stored ??= this.link.redis.set(snapshotKey(snapshotId), gzipSync(serialize(this.snapshot)), 'EX', SNAPSHOT_SECONDS);
     return new Promise((resolve, reject) => {
       this.sent.set(jobId, { assignment, resolve, reject });
-      this.stored!.then(() => this.queue.add(rest.heading.name, { ...rest, snapshotId }, { jobId, removeOnComplete: true, removeOnFail: true }))
-        .catch((error: Error) => this.fail(`refused a job: ${error.message}`));
+      this.stored!.then(() =>
+        this.queue.add(rest.heading.name, { ...rest, snapshotId }, { jobId, removeOnComplete: true, removeOnFail: true }),
+      ).catch((error: Error) => this.fail(`refused a job: ${error.message}`));
     });
   }
 
@@ -98,7 +103,8 @@ export class QueueExecutor implements Executor {
     if (!isThere) return this.fail('has lost the jobs');
     const hadWorkers = this.hasWorkers;
     this.hasWorkers = (await this.queue.getWorkersCount()) > 0;
-    if (hadWorkers && !this.hasWorkers) this.notify?.(`waiting for a \`kact worker\` of this same version at ${this.link.address}`);
+    if (hadWorkers && !this.hasWorkers)
+      this.notify?.(`waiting for a \`kact worker\` of this same version at ${this.link.address}`);
   }
 
   async close(): Promise<void> {

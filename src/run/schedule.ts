@@ -26,7 +26,15 @@ const LEAST_TRACING_SECONDS = 10;
 const NO_NEEDS: Group = { results: [], digest: '' };
 
 /** A result without what changes when its lines move, or when it is found again. */
-const gistOf = ({ time: _time, cached: _cached, location: _location, open: _open, counterexample: _counterexample, step: _step, ...gist }: Result): unknown => gist;
+const gistOf = ({
+  time: _time,
+  cached: _cached,
+  location: _location,
+  open: _open,
+  counterexample: _counterexample,
+  step: _step,
+  ...gist
+}: Result): unknown => gist;
 
 export class Schedule {
   private readonly results = new Map<number, Promise<Result>>();
@@ -55,7 +63,14 @@ export class Schedule {
     if (heading.kind === 'lemma' || heading.kind === 'coverage') return undefined;
     const needs = heading.needs === undefined ? NO_NEEDS : await this.groupAt(heading.needs);
     const attempt = (countsGas: boolean, timeout: number): Promise<Attempt> =>
-      this.executor.run({ snapshot: this.snapshot, index, heading, timeout: 2 * timeout + LEAST_TRACING_SECONDS, needs: needs.results, tracing: { countsGas, timeout } });
+      this.executor.run({
+        snapshot: this.snapshot,
+        index,
+        heading,
+        timeout: 2 * timeout + LEAST_TRACING_SECONDS,
+        needs: needs.results,
+        tracing: { countsGas, timeout },
+      });
     const slowed = LEAST_TRACING_SECONDS + TRACING_SLOWDOWN * time;
     let lack: string | undefined;
     // Counting gas adds terms, which can cost a proof its verdict.
@@ -76,7 +91,10 @@ export class Schedule {
     // A long chain of needs must not become a deep stack.
     await Promise.resolve();
     const results = await Promise.all(members.map(async (member) => [member, await this.resultAt(member)] as const));
-    return { results, digest: cacheKey(JSON.stringify(results.map(([member, result]) => [this.keys.get(member), gistOf(result)]))) };
+    return {
+      results,
+      digest: cacheKey(JSON.stringify(results.map(([member, result]) => [this.keys.get(member), gistOf(result)]))),
+    };
   }
 
   private async obtain(index: number): Promise<Result> {
@@ -87,7 +105,14 @@ export class Schedule {
     this.keys.set(index, key);
     let result = key ? this.cache.find(key, entry) : undefined;
     if (!result) {
-      const attempt = await this.executor.run({ snapshot: this.snapshot, index, heading: entry, timeout, needs: needs.results, onStart: () => onStart?.(index) });
+      const attempt = await this.executor.run({
+        snapshot: this.snapshot,
+        index,
+        heading: entry,
+        timeout,
+        needs: needs.results,
+        onStart: () => onStart?.(index),
+      });
       if (key && attempt.isLasting) this.cache.keep(key, attempt.result);
       result = attempt.result;
     }

@@ -9,10 +9,14 @@ import type { Anchor } from './plan.ts';
 import type { SpecSuite } from './specs.ts';
 import type { Task } from './task.ts';
 
-const isSpan = (value: unknown): value is Span => typeof value === 'object' && value !== null && 'file' in value && 'start' in value;
+const isSpan = (value: unknown): value is Span =>
+  typeof value === 'object' && value !== null && 'file' in value && 'start' in value;
 const placeOf = (location?: Location): string => `${location?.file}:${location?.line}`;
 const appliesEverywhere = ({ kind }: Spec): boolean => kind === 'ghost' || kind === 'summary';
-const referencesIn = (spec: Spec): readonly SpecReference[] => [...('calls' in spec ? spec.calls : []), ...('using' in spec ? spec.using : [])];
+const referencesIn = (spec: Spec): readonly SpecReference[] => [
+  ...('calls' in spec ? spec.calls : []),
+  ...('using' in spec ? spec.using : []),
+];
 
 /** The tree stands for the meaning, and the lines for what a result quotes. Neither tells where in its file the spec is. */
 function describe(spec: Spec): { digest: string; anchor: Anchor } {
@@ -26,7 +30,10 @@ function describe(spec: Spec): { digest: string; anchor: Anchor } {
   });
   const [first, last] = [locate(spec.span), locate({ file, start: end, end })];
   const digest = cacheKey(tree, first.lineText, file.text.slice(start, end), last.lineText);
-  return { digest, anchor: { name: `${file.path} ${nameOf(spec)}`, file: file.path, firstLine: first.line, lastLine: last.line } };
+  return {
+    digest,
+    anchor: { name: `${file.path} ${nameOf(spec)}`, file: file.path, firstLine: first.line, lastLine: last.line },
+  };
 }
 
 function othersIn({ otherSpecs }: SpecSuite): readonly Spec[] | undefined {
@@ -50,16 +57,23 @@ class Fingerprints {
     const others = othersIn(suite);
     const all = [...specs, ...(others ?? [])];
     for (const spec of all) {
-      for (const key of [nameOf(spec), spec.name.name, placeOf(locate(spec.span))]) this.index.set(key, this.index.get(key) ?? []).get(key)!.push(spec);
+      for (const key of [nameOf(spec), spec.name.name, placeOf(locate(spec.span))])
+        this.index
+          .set(key, this.index.get(key) ?? [])
+          .get(key)!
+          .push(spec);
     }
     this.everywhere = all.filter(appliesEverywhere);
-    this.common = cacheKey(codeDigest(project.contracts), JSON.stringify([
-      project.root,
-      context.fork,
-      project.lemmaFiles.map(({ path }) => path),
-      this.everywhere.map((spec) => [this.describe(spec).digest, specs.includes(spec)]),
-      others ? [] : project.otherSpecFiles,
-    ]));
+    this.common = cacheKey(
+      codeDigest(project.contracts),
+      JSON.stringify([
+        project.root,
+        context.fork,
+        project.lemmaFiles.map(({ path }) => path),
+        this.everywhere.map((spec) => [this.describe(spec).digest, specs.includes(spec)]),
+        others ? [] : project.otherSpecFiles,
+      ]),
+    );
   }
 
   private describe(spec: Spec): ReturnType<typeof describe> {
@@ -71,7 +85,10 @@ class Fingerprints {
   private closureOf({ location }: Task): Spec[] {
     const closure = new Set(this.index.get(placeOf(location)));
     for (const spec of closure) {
-      for (const { contract = spec.contract, name: { name: part } } of referencesIn(spec)) {
+      for (const {
+        contract = spec.contract,
+        name: { name: part },
+      } of referencesIn(spec)) {
         for (const named of this.index.get(`${contract.name}.${part}`) ?? this.index.get(part) ?? []) closure.add(named);
       }
     }

@@ -39,7 +39,11 @@ export function refuseNamesakes(specs: readonly Spec[]): void {
   const seen = new Map<string, Spec>();
   for (const spec of specs) {
     const earlier = seen.get(nameOf(spec));
-    if (earlier) throw new InputError(`there is already a spec named ${nameOf(spec)}, at ${describeLocation(locate(earlier.span))}`, spec.name.span);
+    if (earlier)
+      throw new InputError(
+        `there is already a spec named ${nameOf(spec)}, at ${describeLocation(locate(earlier.span))}`,
+        spec.name.span,
+      );
     seen.set(nameOf(spec), spec);
   }
 }
@@ -62,14 +66,28 @@ export async function loadContext(path: string, options: LoadOptions): Promise<L
   return { project, context, library, parsing };
 }
 
-export const loadSpecs = async (path: string, options: LoadOptions): Promise<SpecSuite> => readSpecs(await loadContext(path, options));
+export const loadSpecs = async (path: string, options: LoadOptions): Promise<SpecSuite> =>
+  readSpecs(await loadContext(path, options));
 
 export function readSpecs({ project, context, library, parsing }: LoadedContext): SpecSuite {
   const specsIn = (files: Project['specFiles']): Spec[] => files.flatMap((file) => parseSpecs(file, parsing));
   if (project.klab) {
-    const acts = readKlabActs([...project.specFiles, ...project.otherSpecFiles], project.klab, library.definitions, context, parsing);
+    const acts = readKlabActs(
+      [...project.specFiles, ...project.otherSpecFiles],
+      project.klab,
+      library.definitions,
+      context,
+      parsing,
+    );
     const isAsked = ({ span }: Spec): boolean => project.specFiles.some(({ path: asked }) => asked === span.file.path);
-    return { project, context, library, ...acts, specs: acts.specs.filter(isAsked), otherSpecs: () => acts.specs.filter((spec) => !isAsked(spec)) };
+    return {
+      project,
+      context,
+      library,
+      ...acts,
+      specs: acts.specs.filter(isAsked),
+      otherSpecs: () => acts.specs.filter((spec) => !isAsked(spec)),
+    };
   }
   const specs = specsIn(project.specFiles);
   let others: Spec[] | undefined;
@@ -77,10 +95,14 @@ export function readSpecs({ project, context, library, parsing }: LoadedContext)
   return { project, context, library, specs, unreadable: [], otherSpecs: () => (others ??= specsIn(project.otherSpecFiles)) };
 }
 
-export function specTasks({ project: { klab }, library, specs, unreadable, otherSpecs, context }: SpecSuite, isWanted: (name: string) => boolean): Task[] {
+export function specTasks(
+  { project: { klab }, library, specs, unreadable, otherSpecs, context }: SpecSuite,
+  isWanted: (name: string) => boolean,
+): Task[] {
   const behaviours = new Behaviours(context, specs, otherSpecs, (act, build) => (klab ? klabTask(act, klab, build) : build()));
   const protocolTask = protocolTasks(() => [...specs, ...otherSpecs()], context, behaviours);
-  const tasks = specs.filter((spec) => isWanted(nameOf(spec)))
+  const tasks = specs
+    .filter((spec) => isWanted(nameOf(spec)))
     .flatMap((spec) => (isBehaviour(spec) ? behaviours.taskOf(spec) : (protocolTask(spec) ?? [])))
     .map((task) => Object.assign(task, { sources: context.sources }));
   return [...tasks.map((task) => withLemmas(task, library)), ...unreadable.filter(({ name }) => isWanted(name))];

@@ -51,9 +51,13 @@ export interface Suite {
 }
 
 /** Reads, compiles and checks a file or a folder. Rejects with an InputError for a fault in it. */
-export async function load(path: string, { kind = 'specs', jobs, memory, queue, onNotice, ...options }: LoadOptions = {}): Promise<Suite> {
+export async function load(
+  path: string,
+  { kind = 'specs', jobs, memory, queue, onNotice, ...options }: LoadOptions = {},
+): Promise<Suite> {
   for (const [name, value] of Object.entries({ jobs, memory, loopBound: options.loopBound })) {
-    if (value !== undefined && !(Number.isInteger(value) && value > 0)) throw new InputError(`${name} must be a positive whole number`);
+    if (value !== undefined && !(Number.isInteger(value) && value > 0))
+      throw new InputError(`${name} must be a positive whole number`);
   }
   const job = { kind, path: resolve(path), options };
   // Workers elsewhere need the compiler's output too, which only a real load gives.
@@ -61,10 +65,12 @@ export async function load(path: string, { kind = 'specs', jobs, memory, queue, 
   const snapshot: Snapshot = { id: randomUUID(), job, ...found };
   const pool = new Pool({ jobs, memory, onNotice });
   for (const notice of known?.notices ?? []) onNotice?.(notice);
-  const plan = known ?? (await pool.plan(snapshot).catch((error: unknown) => {
-    pool.close();
-    throw error;
-  }));
+  const plan =
+    known ??
+    (await pool.plan(snapshot).catch((error: unknown) => {
+      pool.close();
+      throw error;
+    }));
   if (!known) {
     keepPlan(snapshot, plan);
     evictFromCache();
@@ -82,7 +88,8 @@ export async function load(path: string, { kind = 'specs', jobs, memory, queue, 
 }
 
 export function isInShard(position: number, { index, count }: Shard = { index: 1, count: 1 }): boolean {
-  if (!(Number.isInteger(index) && Number.isInteger(count) && index >= 1 && index <= count)) throw new InputError(`there is no shard ${index} of ${count}`);
+  if (!(Number.isInteger(index) && Number.isInteger(count) && index >= 1 && index <= count))
+    throw new InputError(`there is no shard ${index} of ${count}`);
   return position % count === index - 1;
 }
 
@@ -95,7 +102,8 @@ async function proveOn(executor: Executor, snapshot: Snapshot, plan: Plan, optio
     const wanted = new Set([...plan.entries.keys()].filter((index) => index < plan.asked && isInShard(index, shard)));
     const running = new Set<number>();
     let done = 0;
-    const tell = (): void => onProgress?.({ done, total: wanted.size, running: [...running].map((index) => plan.entries[index].name) });
+    const tell = (): void =>
+      onProgress?.({ done, total: wanted.size, running: [...running].map((index) => plan.entries[index].name) });
     const schedule = new Schedule(snapshot, plan, executor, {
       timeout,
       onStart(index) {
@@ -116,7 +124,9 @@ async function proveOn(executor: Executor, snapshot: Snapshot, plan: Plan, optio
       const trace = await schedule.traceAt(index);
       if (trace) onTrace!(await schedule.resultAt(index), trace);
     });
-    const aborted = new Promise<never>((_, reject) => signal?.addEventListener('abort', (onAbort = () => reject(signal.reason as Error))));
+    const aborted = new Promise<never>((_, reject) =>
+      signal?.addEventListener('abort', (onAbort = () => reject(signal.reason as Error))),
+    );
     const [results] = await Promise.race([Promise.all([Promise.all(pending), inOrder(), ...traced]), aborted]);
     return results;
   } finally {

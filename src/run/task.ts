@@ -45,29 +45,42 @@ function outcomeOf(task: Task, run: () => Outcome, known: Derivation = []): Outc
     .map((slot) => ({ slot, origin: originOfSlot(slot, task.sources?.contracts ?? []) }))
     .filter(({ origin }) => origin !== 'chosen');
   if (folded.length === 0) return outcome;
-  const fresh = folded.flatMap(({ origin }) => (typeof origin === 'string' ? [] : origin)).filter((words) => !known.some((other) => other.join() === words.join()));
+  const fresh = folded
+    .flatMap(({ origin }) => (typeof origin === 'string' ? [] : origin))
+    .filter((words) => !known.some((other) => other.join() === words.join()));
   if (fresh.length > 0) return outcomeOf(task, run, [...known, ...fresh]);
   const reason = `the slot 0x${folded[0].slot.toString(16)} may be an entry of a mapping whose key was optimized away; try without the optimizer`;
   return { ...outcome, verdict: 'unknown', reason };
 }
 
 /** A fault of kact's own costs one result, and can only make it `unknown`. */
-export function attemptTask(task: Task, settings: ProofSettings & Pick<JobOptions, 'exports'>, resultOf: (need: Task) => Result): Attempt {
+export function attemptTask(
+  task: Task,
+  settings: ProofSettings & Pick<JobOptions, 'exports'>,
+  resultOf: (need: Task) => Result,
+): Attempt {
   const [started, mishaps] = [performance.now(), z3.mishaps];
   const seconds = (): number => (performance.now() - started) / 1000;
   z3.forget();
   try {
     let outcome = outcomeOf(task, () => task.run(settings, resultOf));
     const { counterexample } = outcome;
-    if (settings.exports && counterexample && task.sources) outcome = { ...outcome, foundryTest: withOwnHashes(() => foundryTestOf(task.name, counterexample, task.sources!)) };
+    if (settings.exports && counterexample && task.sources)
+      outcome = { ...outcome, foundryTest: withOwnHashes(() => foundryTestOf(task.name, counterexample, task.sources!)) };
     const isOpen = outcome.verdict === 'unknown' || outcome.verdict === 'bounded';
     // Parts of a proof get shares of its time, and a lemma may have run out of time in an earlier task.
     const wasHurried = (): boolean =>
-      seconds() > LEAST_SHARE * (settings.timeout ?? DEFAULT_TIMEOUT) || z3.mishaps > mishaps || JSON.stringify(outcome).includes(new TimeoutError().message);
+      seconds() > LEAST_SHARE * (settings.timeout ?? DEFAULT_TIMEOUT) ||
+      z3.mishaps > mishaps ||
+      JSON.stringify(outcome).includes(new TimeoutError().message);
     return { result: resultFrom(task, outcome, seconds()), isLasting: !(isOpen && wasHurried()) };
   } catch (error) {
     if (error instanceof InputError) throw error;
-    return giveUp(task, `internal error: ${error instanceof Error ? (process.env.KACT_DEBUG ? error.stack : error.message) : String(error)}`, seconds());
+    return giveUp(
+      task,
+      `internal error: ${error instanceof Error ? (process.env.KACT_DEBUG ? error.stack : error.message) : String(error)}`,
+      seconds(),
+    );
   }
 }
 

@@ -19,14 +19,21 @@ export interface LoadedTests extends TestProject {
   readonly tests: readonly Test[];
 }
 
-export async function loadTests(path: string, options: LoadOptions, isChosenByName: boolean, names?: TestNames): Promise<LoadedTests> {
+export async function loadTests(
+  path: string,
+  options: LoadOptions,
+  isChosenByName: boolean,
+  names?: TestNames,
+): Promise<LoadedTests> {
   const files = loadProjectFiles(path, { ...options, notify: undefined });
   // What Kontrol is to prove says nothing about what to fuzz.
   const configured = names === FUZZED_NAMES ? { ...files, kontrol: undefined } : files;
   const [filter, settings] = [testFilter(configured, isChosenByName), testSettings(configured)];
   const project = await loadProject(path, { ...options, only: (file) => filter.needs(file) });
   const { contracts } = project;
-  const tests = findTests(contracts, ({ file }) => isSourceFolder(files, file.path), names).filter((test) => filter.accepts(test));
+  const tests = findTests(contracts, ({ file }) => isSourceFolder(files, file.path), names).filter((test) =>
+    filter.accepts(test),
+  );
   return { project, contracts, settings, tests, library: loadLibrary(project, options), sources: new SourceFinder(contracts) };
 }
 
@@ -55,12 +62,17 @@ export function suitesOf(loaded: LoadedTests): (test: Test) => Suite {
 export function testTasks(loaded: LoadedTests, isWanted: (name: string) => boolean): Task[] {
   const tests = loaded.tests.filter(({ name }) => isWanted(name));
   const suiteOf = suitesOf(loaded);
-  return tests.map((test) => withLemmas({
-    name: test.name,
-    kind: 'test',
-    location: locationOf(test),
-    claims: [`${test.contract.name}_${test.abi.name}`],
-    sources: loaded.sources,
-    run: (settings) => proveTest(test, suiteOf(test), settings),
-  }, loaded.library));
+  return tests.map((test) =>
+    withLemmas(
+      {
+        name: test.name,
+        kind: 'test',
+        location: locationOf(test),
+        claims: [`${test.contract.name}_${test.abi.name}`],
+        sources: loaded.sources,
+        run: (settings) => proveTest(test, suiteOf(test), settings),
+      },
+      loaded.library,
+    ),
+  );
 }

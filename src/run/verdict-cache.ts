@@ -35,7 +35,9 @@ export class VerdictCache {
 
   keep(key: string, result: Result): void {
     const stored = withLocations({ ...result, location: undefined }, (location) => {
-      const anchor = this.anchors.find(({ file, firstLine, lastLine }) => file === location.file && firstLine <= location.line && location.line <= lastLine);
+      const anchor = this.anchors.find(
+        ({ file, firstLine, lastLine }) => file === location.file && firstLine <= location.line && location.line <= lastLine,
+      );
       return anchor ? { ...location, line: location.line - anchor.firstLine, anchor: anchor.name } : location;
     });
     writeCache('verdicts', cacheKey(BUILD_ID, key), stored);

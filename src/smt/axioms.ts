@@ -1,17 +1,65 @@
 // What the solver is told about operators that it sees as arbitrary functions. All of it is true of the real operators.
 import { samePreimage } from '../rewrite/index.ts';
 import {
-  add, all, and, any, bitAnd, bitField, type Bool, choose, chop, constantDivisor, div, eq, exactQuotient, ge, gt, HASH_GAP, implies,
-  instantiate, type Int, intArgs, isBinder, isConstant, isNode, keccakOf, type KnownHash, knownHashNear, le, linear, lt, magnitude,
-  max, min, mul, ne, type Node, or, ownRange, possibleBits, pow, powWord, type Preimage, preimageOf, type Ranges, reduceModulo, runsOfOnes,
-  sub, subterms, type Term, weightedSum,
+  add,
+  all,
+  and,
+  any,
+  bitAnd,
+  bitField,
+  type Bool,
+  choose,
+  chop,
+  constantDivisor,
+  div,
+  eq,
+  exactQuotient,
+  ge,
+  gt,
+  HASH_GAP,
+  implies,
+  instantiate,
+  type Int,
+  intArgs,
+  isBinder,
+  isConstant,
+  isNode,
+  keccakOf,
+  type KnownHash,
+  knownHashNear,
+  le,
+  linear,
+  lt,
+  magnitude,
+  max,
+  min,
+  mul,
+  ne,
+  type Node,
+  or,
+  ownRange,
+  possibleBits,
+  pow,
+  powWord,
+  type Preimage,
+  preimageOf,
+  type Ranges,
+  reduceModulo,
+  runsOfOnes,
+  sub,
+  subterms,
+  type Term,
+  weightedSum,
 } from '../term/index.ts';
 
 const MAX_FACTOR_VALUES = 32n;
 
 function maskAxiom(masked: Node, term: Int, mask: bigint): Bool {
   const runs = runsOfOnes(mask < 0n ? ~mask : mask);
-  const fields = weightedSum(runs.map(({ low, width }) => bitField(term, low, width)), runs.map(({ low }) => 1n << BigInt(low)));
+  const fields = weightedSum(
+    runs.map(({ low, width }) => bitField(term, low, width)),
+    runs.map(({ low }) => 1n << BigInt(low)),
+  );
   return eq(masked, mask < 0n ? sub(term, fields) : fields);
 }
 
@@ -20,7 +68,10 @@ function bitAndAxioms(node: Node): Bool[] {
   if (isConstant(b)) return [maskAxiom(node, a, b)];
   return [
     implies(eq(a, b), eq(node, a)),
-    ...[[a, b], [b, a]].flatMap(([x, y]) => [
+    ...[
+      [a, b],
+      [b, a],
+    ].flatMap(([x, y]) => [
       implies(ge(x, 0n), and(ge(node, 0n), le(node, x))),
       // y lies wholly below the lowest bit that x can have.
       implies(and(ge(y, 0n), lt(y, possibleBits(x, ownRange) & -possibleBits(x, ownRange))), eq(node, 0n)),
@@ -38,12 +89,14 @@ function powerAxioms(node: Node): Bool[] {
   for (let n = 0n; n <= last && n <= ownRange(exponent).hi; n++) {
     const value = power(base, n);
     axioms.push(implies(eq(exponent, n), eq(node, value)));
-    if (node.op === 'pow' && isConstant(base) && base > 1n) axioms.push(choose(ge(exponent, n), ge(node, value), lt(node, value)));
+    if (node.op === 'pow' && isConstant(base) && base > 1n)
+      axioms.push(choose(ge(exponent, n), ge(node, value), lt(node, value)));
     if (isConstant(value) && magnitude(value) >= 1n << 256n) break;
   }
   if (node.op === 'powWord' && isConstant(base) && base % 2n === 0n) axioms.push(implies(ge(exponent, 256n), eq(node, 0n)));
   if (node.op === 'pow') axioms.push(implies(and(gt(base, 0n), ge(exponent, 0n)), gt(node, 0n)));
-  if (!isConstant(base)) axioms.push(implies(gt(exponent, 0n), all([0n, 1n].map((value) => implies(eq(base, value), eq(node, value))))));
+  if (!isConstant(base))
+    axioms.push(implies(gt(exponent, 0n), all([0n, 1n].map((value) => implies(eq(base, value), eq(node, value))))));
   return axioms;
 }
 
@@ -64,7 +117,9 @@ function smallFactorAxioms(product: Node, ranges: Ranges): Bool[] {
     const { lo, hi } = ranges(factor);
     if (typeof lo !== 'bigint' || typeof hi !== 'bigint' || hi - lo > MAX_FACTOR_VALUES) return [];
     const rest = exactQuotient(product, factor)!;
-    return Array.from({ length: Number(hi - lo) + 1 }, (_, i) => implies(eq(factor, lo + BigInt(i)), eq(product, mul(lo + BigInt(i), rest))));
+    return Array.from({ length: Number(hi - lo) + 1 }, (_, i) =>
+      implies(eq(factor, lo + BigInt(i)), eq(product, mul(lo + BigInt(i), rest))),
+    );
   });
 }
 

@@ -1,6 +1,18 @@
 // For goals about bits. Each term is a signed vector wide enough for its range, so nothing wraps that does not wrap in the term.
 import {
-  bitLength, type Bool, greatest, hasOp, type Int, intArgs, isBool, isConstant, isNode, type Node, type Range, rangeFromParts, type Ranges,
+  bitLength,
+  type Bool,
+  greatest,
+  hasOp,
+  type Int,
+  intArgs,
+  isBool,
+  isConstant,
+  isNode,
+  type Node,
+  type Range,
+  rangeFromParts,
+  type Ranges,
 } from '../term/index.ts';
 import { type Encoding, Script, visibleNodes } from './script.ts';
 
@@ -31,7 +43,8 @@ class BitVectorScript extends Script {
   }
 
   protected sortOf = (node: Node): string => (isBool(node) ? 'Bool' : `(_ BitVec ${this.width(node)})`);
-  protected decode = (value: bigint, unknown: Node): bigint => (isBool(unknown) ? value : BigInt.asIntN(this.width(unknown), value));
+  protected decode = (value: bigint, unknown: Node): bigint =>
+    isBool(unknown) ? value : BigInt.asIntN(this.width(unknown), value);
 
   private at(term: Int, width: number): string {
     return isConstant(term) ? literal(term, width) : resized(this.name(term), this.width(term), width);
@@ -48,7 +61,9 @@ class BitVectorScript extends Script {
     const exponent = this.exponentOf(power)!;
     const wide = Math.max(width, this.width(exponent), 10);
     const result = resized(`(${operator} ${resized(vector, width, wide)} ${this.at(exponent, wide)})`, wide, width);
-    return power.op === 'pow' ? result : `(ite (bvult ${this.at(exponent, wide)} ${literal(256n, wide)}) ${result} ${literal(0n, width)})`;
+    return power.op === 'pow'
+      ? result
+      : `(ite (bvult ${this.at(exponent, wide)} ${literal(256n, wide)}) ${result} ${literal(0n, width)})`;
   }
 
   protected arithmetic(node: Node): string {
@@ -60,17 +75,23 @@ class BitVectorScript extends Script {
     const width = this.width(node);
     switch (node.op) {
       case 'sum':
-        return args.reduce((sum, atom, i) => {
-          const weight = node.numbers[i] < 0n ? -node.numbers[i] : node.numbers[i];
-          return `(${node.numbers[i] < 0n ? 'bvsub' : 'bvadd'} ${sum} (bvmul ${literal(weight, width)} ${this.at(atom, width)}))`;
-        }, literal(node.numbers[args.length], width));
+        return args.reduce(
+          (sum, atom, i) => {
+            const weight = node.numbers[i] < 0n ? -node.numbers[i] : node.numbers[i];
+            return `(${node.numbers[i] < 0n ? 'bvsub' : 'bvadd'} ${sum} (bvmul ${literal(weight, width)} ${this.at(atom, width)}))`;
+          },
+          literal(node.numbers[args.length], width),
+        );
       case 'product':
         return args
           .toSorted((a, b) => Number(this.exponentOf(a) !== undefined) - Number(this.exponentOf(b) !== undefined))
-          .reduce((product, factor) => {
-            if (this.exponentOf(factor) !== undefined) return this.shifted('bvshl', product, factor as Node, width);
-            return `(bvmul ${product} ${this.at(factor, width)})`;
-          }, literal(1n, width));
+          .reduce(
+            (product, factor) => {
+              if (this.exponentOf(factor) !== undefined) return this.shifted('bvshl', product, factor as Node, width);
+              return `(bvmul ${product} ${this.at(factor, width)})`;
+            },
+            literal(1n, width),
+          );
       case 'ite':
         return `(ite ${this.name(args[0])} ${this.at(args[1], width)} ${this.at(args[2], width)})`;
       case 'bitAnd':
@@ -84,7 +105,9 @@ class BitVectorScript extends Script {
         return resized(this.division(node, common), common, width);
       }
       default:
-        return this.exponentOf(node) === undefined ? this.arbitrary(node) : this.shifted('bvshl', literal(1n, width), node, width);
+        return this.exponentOf(node) === undefined
+          ? this.arbitrary(node)
+          : this.shifted('bvshl', literal(1n, width), node, width);
     }
   }
 
@@ -92,9 +115,12 @@ class BitVectorScript extends Script {
     const [dividend, divisor] = intArgs(node);
     const [x, y, zero] = [this.at(dividend, width), this.at(divisor, width), literal(0n, width)];
     if (node.op !== 'quot' && isConstant(divisor) && isPowerOfTwo(divisor)) {
-      return node.op === 'div' ? `(bvashr ${x} ${literal(BigInt(bitLength(divisor) - 1), width)})` : `(bvand ${x} ${literal(divisor - 1n, width)})`;
+      return node.op === 'div'
+        ? `(bvashr ${x} ${literal(BigInt(bitLength(divisor) - 1), width)})`
+        : `(bvand ${x} ${literal(divisor - 1n, width)})`;
     }
-    if (node.op === 'div' && isNode(divisor) && this.exponentOf(divisor) !== undefined) return this.shifted('bvashr', x, divisor, width);
+    if (node.op === 'div' && isNode(divisor) && this.exponentOf(divisor) !== undefined)
+      return this.shifted('bvashr', x, divisor, width);
     const remainder = `(bvsmod ${x} (ite (bvslt ${y} ${zero}) (bvneg ${y}) ${y}))`;
     const exact = this.ranges(dividend).lo >= 0n || node.op === 'quot' ? x : `(bvsub ${x} ${remainder})`;
     return `(ite (= ${y} ${zero}) ${zero} ${node.op === 'mod' ? remainder : `(bvsdiv ${exact} ${y})`})`;
@@ -104,12 +130,17 @@ class BitVectorScript extends Script {
   private arbitrary(node: Node): string {
     const width = this.width(node);
     const name = this.declare(this.sortOf(node));
-    this.bound(this.ranges(node), (lo) => `(bvsle ${literal(lo, width)} ${name})`, (hi) => `(bvsle ${name} ${literal(hi, width)})`);
+    this.bound(
+      this.ranges(node),
+      (lo) => `(bvsle ${literal(lo, width)} ${name})`,
+      (hi) => `(bvsle ${name} ${literal(hi, width)})`,
+    );
     return name;
   }
 }
 
-export const isBitwise = (node: Node): boolean => node.op in BITWISE || ((node.op === 'pow' || node.op === 'powWord') && node.args[0] === 2n);
+export const isBitwise = (node: Node): boolean =>
+  node.op in BITWISE || ((node.op === 'pow' || node.op === 'powWord') && node.args[0] === 2n);
 
 /** A result cut to the range that a condition gives it would meet that condition by wrapping, so it gets room for all that its operands allow. */
 function unwrappedRanges(nodes: readonly Node[], known: Ranges): Ranges {
@@ -127,6 +158,8 @@ function unwrappedRanges(nodes: readonly Node[], known: Ranges): Ranges {
 /** Conditions on values too wide for a vector are left out, which only allows more solutions. */
 export function encodeAsBitVectors(conditions: readonly Bool[], known: Ranges): Encoding {
   const ranges = unwrappedRanges(visibleNodes(conditions), known);
-  const fitting = conditions.filter((condition) => visibleNodes([condition]).every((node) => isBool(node) || widthOf(node, ranges) <= MAX_WIDTH));
+  const fitting = conditions.filter((condition) =>
+    visibleNodes([condition]).every((node) => isBool(node) || widthOf(node, ranges) <= MAX_WIDTH),
+  );
   return new BitVectorScript(ranges).encode(fitting, visibleNodes(fitting));
 }

@@ -2,15 +2,47 @@
 // It keeps values for all atoms, and splits on whatever those get wrong. Operators that are not linear are arbitrary functions.
 import { boundsStatedBy } from '../rewrite/index.ts';
 import {
-  add, all, type Bool, clamp, computeNode, conjuncts, constantDivisor, contains, div, eq, exactly, gt, hasOp, implies, type Int,
-  intArgs, isBinder, isNode, isUnknown, LimitError, linear, lt, mod, type Model, type Node, not, type Operator, or, type Range,
-  type Ranges, sub, type Term, weightedSum,
+  add,
+  all,
+  type Bool,
+  clamp,
+  computeNode,
+  conjuncts,
+  constantDivisor,
+  contains,
+  div,
+  eq,
+  exactly,
+  gt,
+  hasOp,
+  implies,
+  type Int,
+  intArgs,
+  isBinder,
+  isNode,
+  isUnknown,
+  LimitError,
+  linear,
+  lt,
+  mod,
+  type Model,
+  type Node,
+  not,
+  type Operator,
+  or,
+  type Range,
+  type Ranges,
+  sub,
+  type Term,
+  weightedSum,
 } from '../term/index.ts';
 import { visibleNodes } from './script.ts';
 import { type Conflict, type Guesses, Simplex } from './simplex.ts';
 
 /** `sat` gives values for the unknowns that meet the conditions if the arbitrary functions play along. */
-export type CaseAnswer = { readonly kind: 'unsat' | 'unknown' } | { readonly kind: 'sat'; readonly choices: ReadonlyMap<Node, bigint> };
+export type CaseAnswer =
+  | { readonly kind: 'unsat' | 'unknown' }
+  | { readonly kind: 'sat'; readonly choices: ReadonlyMap<Node, bigint> };
 
 /** Counted in nodes looked at and coefficients changed, so that the answer does not depend on the machine. */
 const MAX_WORK = 200_000;
@@ -34,15 +66,23 @@ function divisionLaw(atom: Node, present: ReadonlySet<Term>): Law | undefined {
   const [dividend] = intArgs(atom);
   const { atoms, coefficients, constant } = linear(dividend);
   const isPacked = atoms.map((part) => part !== dividend && hasOp(mod(part, divisor), 'mod') && present.has(mod(part, divisor)));
-  const low = weightedSum(atoms.map((part, i) => (isPacked[i] ? mod(part, divisor) : part)), coefficients, constant);
+  const low = weightedSum(
+    atoms.map((part, i) => (isPacked[i] ? mod(part, divisor) : part)),
+    coefficients,
+    constant,
+  );
   const carry = div(low, divisor);
   if (atom.op === 'mod') return [weightedSum([low, carry, atom], [1n, -divisor, -1n]), ZERO];
-  const high = weightedSum(atoms.map((part, i) => (isPacked[i] ? div(part, divisor) : 0n)), coefficients);
+  const high = weightedSum(
+    atoms.map((part, i) => (isPacked[i] ? div(part, divisor) : 0n)),
+    coefficients,
+  );
   const gap = sub(add(high, carry), atom);
   return gap === 0n ? [weightedSum([dividend, atom], [1n, -divisor]), { lo: 0n, hi: divisor - 1n }] : [gap, ZERO];
 }
 
-const isFunction = (node: Node): boolean => node.args.length > 0 && !INTERPRETED.has(node.op) && node.op !== 'ite' && !isBinder(node);
+const isFunction = (node: Node): boolean =>
+  node.args.length > 0 && !INTERPRETED.has(node.op) && node.op !== 'ite' && !isBinder(node);
 const isLookUp = (node: Node): boolean => node.op === 'keccak' || (node.op === 'apply' && isUnknown(node));
 
 const congruence = (a: Node, b: Node): Bool => implies(all(intArgs(a).map((arg, i) => eq(arg, intArgs(b)[i]))), eq(a, b));
@@ -75,12 +115,19 @@ class CaseSearch {
     private readonly ranges: Ranges,
     private readonly hint: Model,
   ) {
-    this.simplex = new Simplex((atom) => ({ range: ranges(atom), start: this.valueOf(atom) as bigint }), (amount) => this.spend(amount));
+    this.simplex = new Simplex(
+      (atom) => ({ range: ranges(atom), start: this.valueOf(atom) as bigint }),
+      (amount) => this.spend(amount),
+    );
   }
 
   answer(conditions: readonly Bool[]): CaseAnswer {
-    if (conditions.some((condition) => this.assert(condition, 0n) !== undefined) || this.refute(1n) !== undefined) return { kind: 'unsat' };
-    return { kind: 'sat', choices: new Map([...this.review.seen].filter(isUnknown).map((unknown) => [unknown, BigInt(this.valueOf(unknown))])) };
+    if (conditions.some((condition) => this.assert(condition, 0n) !== undefined) || this.refute(1n) !== undefined)
+      return { kind: 'unsat' };
+    return {
+      kind: 'sat',
+      choices: new Map([...this.review.seen].filter(isUnknown).map((unknown) => [unknown, BigInt(this.valueOf(unknown))])),
+    };
   }
 
   private spend(amount: number): void {
@@ -98,7 +145,9 @@ class CaseSearch {
       if (conflict !== undefined) return conflict;
     }
     const stated = boundsStatedBy(condition);
-    return stated && (condition.op !== 'not' || positive(condition).op === 'le') ? this.simplex.bound(stated.form, stated.range, restsOn) : undefined;
+    return stated && (condition.op !== 'not' || positive(condition).op === 'le')
+      ? this.simplex.bound(stated.form, stated.range, restsOn)
+      : undefined;
   }
 
   /** Nothing if values have been found. `guess` is the bit for the next guess. */
@@ -142,7 +191,8 @@ class CaseSearch {
 
   private compute(node: Node): bigint | boolean {
     const { op } = node;
-    if (op === 'flag' || op === 'forall') return this.known.has(node) ? this.known.get(node)!.literal === node : op === 'forall' || this.hint.holds(node);
+    if (op === 'flag' || op === 'forall')
+      return this.known.has(node) ? this.known.get(node)!.literal === node : op === 'forall' || this.hint.holds(node);
     if (INTERPRETED.has(op)) return computeNode(node, this.valueOf);
     const value = this.simplex.valueOf(node);
     if (value !== undefined) return value;

@@ -1,8 +1,42 @@
 // What is true of the sums and quantifiers of folds.ts, said at the keys that a problem mentions.
 import {
-  add, addAll, all, and, apply, type Bool, eq, exactQuotient, ge, gt, hasOp, hasPlaceholder, implies, type Int, intArgs, isConstant, isNode, ite,
-  knownHashNear, le, linear, lt, mod, mul, ne, negate, type Node, not, occursIn, placeholder, type Preimage, preimageOf, sub, subterms, type Term,
-  variable, weightedSum,
+  add,
+  addAll,
+  all,
+  and,
+  apply,
+  type Bool,
+  eq,
+  exactQuotient,
+  ge,
+  gt,
+  hasOp,
+  hasPlaceholder,
+  implies,
+  type Int,
+  intArgs,
+  isConstant,
+  isNode,
+  ite,
+  knownHashNear,
+  le,
+  linear,
+  lt,
+  mod,
+  mul,
+  ne,
+  negate,
+  type Node,
+  not,
+  occursIn,
+  placeholder,
+  type Preimage,
+  preimageOf,
+  sub,
+  subterms,
+  type Term,
+  variable,
+  weightedSum,
 } from '../term/index.ts';
 import { type Fold, foldOf, indexRangeOf, isIndexBelow, labelOf, linearForm, type Rewriting } from './folds.ts';
 
@@ -45,7 +79,9 @@ function keysIn(pattern: Int, term: Int, index: Node, rewriting: Rewriting): Int
   const operands = intArgs(pattern);
   if (pattern.op === 'mod' && isConstant(operands[1])) {
     const inner = hasOp(term, 'mod') && term.args[1] === operands[1] ? (term.args[0] as Int) : term;
-    return keysIn(operands[0], inner, index, rewriting)?.map((key) => (index.range.hi < (operands[1] as bigint) ? mod(key, operands[1]) : key));
+    return keysIn(operands[0], inner, index, rewriting)?.map((key) =>
+      index.range.hi < (operands[1] as bigint) ? mod(key, operands[1]) : key,
+    );
   }
   if (pattern.op === 'sum') {
     const open = operands.filter(hasPlaceholder);
@@ -59,10 +95,14 @@ function keysIn(pattern: Int, term: Int, index: Node, rewriting: Rewriting): Int
 
 /** The reads in a body that depend on the index, also those under further folds. */
 function readsOf(body: Term, index: Node, rewriting: Rewriting): Node[] {
-  return subterms([body]).filter((node) => node.op === 'apply' && occursIn(index, node)).flatMap((read) => {
-    const inner = foldOf(read);
-    return inner ? [read, ...readsOf(inner.at(placeholder(indexRangeOf(inner.count, rewriting.range))), index, rewriting)] : [read];
-  });
+  return subterms([body])
+    .filter((node) => node.op === 'apply' && occursIn(index, node))
+    .flatMap((read) => {
+      const inner = foldOf(read);
+      return inner
+        ? [read, ...readsOf(inner.at(placeholder(indexRangeOf(inner.count, rewriting.range))), index, rewriting)]
+        : [read];
+    });
 }
 
 interface Described {
@@ -99,7 +139,14 @@ class Describer {
       if (round === 0 && this.strength === 'laws') this.compareSums();
     }
     const sums = [...this.folds.values()].filter(({ fold }) => fold.isSum);
-    if (this.strength === 'finite') for (const { fold, keys } of sums) this.tell(eq(fold.value, this.partAt(keys, fold.count, (key) => fold.at(key) as Int)));
+    if (this.strength === 'finite')
+      for (const { fold, keys } of sums)
+        this.tell(
+          eq(
+            fold.value,
+            this.partAt(keys, fold.count, (key) => fold.at(key) as Int),
+          ),
+        );
     return this.folds.size > 0;
   }
 
@@ -107,14 +154,25 @@ class Describer {
     for (const node of subterms(terms, (inner) => !this.seen.has(inner))) {
       if (this.seen.has(node)) continue;
       this.seen.add(node);
-      if (node.op !== 'apply' || node.symbol.compute || subterms([node]).some(({ symbol }) => symbol.name.startsWith('@'))) continue;
-      const application = apply(node.symbol, intArgs(node).map((arg) => this.sink.simplify(arg))) as Node;
+      if (node.op !== 'apply' || node.symbol.compute || subterms([node]).some(({ symbol }) => symbol.name.startsWith('@')))
+        continue;
+      const application = apply(
+        node.symbol,
+        intArgs(node).map((arg) => this.sink.simplify(arg)),
+      ) as Node;
       if (this.applications.includes(application)) continue;
       this.applications.push(application);
       const fold = foldOf(application);
       if (!fold) continue;
       const index = placeholder(indexRangeOf(fold.count, this.sink.range));
-      this.folds.set(application, { fold, index, reads: readsOf(fold.at(index), index, this.sink), keys: [], matched: 0, told: -1 });
+      this.folds.set(application, {
+        fold,
+        index,
+        reads: readsOf(fold.at(index), index, this.sink),
+        keys: [],
+        matched: 0,
+        told: -1,
+      });
     }
   }
 
@@ -130,15 +188,19 @@ class Describer {
     const { fold, index, reads, keys } = described;
     const fresh = this.applications.slice(described.matched);
     described.matched = this.applications.length;
-    const found = reads.flatMap((read) => fresh.flatMap((other) => (other.symbol.name === read.symbol.name && keysIn(read, other, index, this.sink)) || []));
+    const found = reads.flatMap((read) =>
+      fresh.flatMap((other) => (other.symbol.name === read.symbol.name && keysIn(read, other, index, this.sink)) || []),
+    );
     const needsOwnKey = found.length === 0 || !reads.some(foldOf);
-    if (described.told < 0 && fold.isSum && this.strength === 'finite' && needsOwnKey) found.push(variable('#another key', index.range));
+    if (described.told < 0 && fold.isSum && this.strength === 'finite' && needsOwnKey)
+      found.push(variable('#another key', index.range));
     if (described.told < 0 && !fold.isSum) {
       if (!isConstant(fold.count)) found.push(0n, sub(fold.count, 1n));
       if (reads.length === 0) found.push(...[...this.inGoal].filter(({ op }) => op === 'variable'));
     }
     for (const key of found.map((candidate) => this.sink.simplify(candidate))) {
-      if (keys.length < MAX_KEYS && !keys.includes(key) && this.sink.simplify(isIndexBelow(key, fold.count)) !== false) keys.push(key);
+      if (keys.length < MAX_KEYS && !keys.includes(key) && this.sink.simplify(isIndexBelow(key, fold.count)) !== false)
+        keys.push(key);
     }
   }
 
@@ -153,7 +215,8 @@ class Describer {
       const holds = this.sink.simplify(eq(value, 1n));
       for (const key of keys.slice(Math.max(told, 0))) this.tell(implies(holds, holdsAt(key)));
       const mayMatter = holds === false || this.inGoal.has(value) || this.strength !== 'instances';
-      if (told < 0 && holds !== true && mayMatter) this.tell(implies(holdsAt(variable(`#exception ${labelOf(value)}`, index.range)), holds));
+      if (told < 0 && holds !== true && mayMatter)
+        this.tell(implies(holdsAt(variable(`#exception ${labelOf(value)}`, index.range)), holds));
       return;
     }
     const termAt = (key: Int): Int => fold.at(key) as Int;
@@ -180,11 +243,19 @@ class Describer {
 
   /** The terms at the keys, each counted once. */
   private partAt(keys: readonly Int[], count: Int, termAt: (key: Int) => Int): Int {
-    return addAll(keys.map((key, i) => ite(all([isIndexBelow(key, count), ...keys.slice(0, i).map((earlier) => ne(key, earlier))]), termAt(key), 0n)));
+    return addAll(
+      keys.map((key, i) =>
+        ite(all([isIndexBelow(key, count), ...keys.slice(0, i).map((earlier) => ne(key, earlier))]), termAt(key), 0n),
+      ),
+    );
   }
 
   /** A sum that exceeds its terms at the known keys has a positive term at some other key. */
-  private findTerm(sum: Int, termAt: (key: Int) => Int, { fold: { count }, index, keys }: Pick<Described, 'fold' | 'index' | 'keys'>): void {
+  private findTerm(
+    sum: Int,
+    termAt: (key: Int) => Int,
+    { fold: { count }, index, keys }: Pick<Described, 'fold' | 'index' | 'keys'>,
+  ): void {
     const other = variable(`#term ${labelOf(apply({ name: '#term', range: index.range }, [sum, ...keys]) as Node)}`, index.range);
     const isPositive = and(isIndexBelow(other, count), gt(termAt(other), 0n), ...keys.map((key) => ne(other, key)));
     this.tell(implies(not(le(sum, this.partAt(keys, count, termAt))), isPositive));
@@ -195,13 +266,23 @@ class Describer {
     for (const { op, args } of this.inGoal) {
       if (op !== 'le' && op !== 'eq') continue;
       const { atoms, coefficients } = linear(args[0] as Int);
-      const sums = atoms.flatMap((atom, i) => (this.folds.get(atom)?.fold.isSum ? [{ ...this.folds.get(atom)!, weight: coefficients[i] }] : []));
+      const sums = atoms.flatMap((atom, i) =>
+        this.folds.get(atom)?.fold.isSum ? [{ ...this.folds.get(atom)!, weight: coefficients[i] }] : [],
+      );
       const alike = sums.filter(({ fold }) => fold.count === sums[0].fold.count);
       if (alike.length < 2) continue;
       const together = { ...alike[0], keys: [...new Set(alike.flatMap(({ keys }) => keys))] };
       for (const sign of [1n, -1n]) {
-        const combined = (part: (fold: Fold) => Term): Int => weightedSum(alike.map(({ fold }) => part(fold) as Int), alike.map(({ weight }) => sign * weight));
-        this.findTerm(combined(({ value }) => value), (key) => combined((fold) => fold.at(key)), together);
+        const combined = (part: (fold: Fold) => Term): Int =>
+          weightedSum(
+            alike.map(({ fold }) => part(fold) as Int),
+            alike.map(({ weight }) => sign * weight),
+          );
+        this.findTerm(
+          combined(({ value }) => value),
+          (key) => combined((fold) => fold.at(key)),
+          together,
+        );
       }
     }
   }

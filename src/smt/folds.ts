@@ -1,9 +1,58 @@
 // A sum or a quantifier over all keys, as a function of what it reads. A path then holds no binder, so its models stay cheap.
 // The keys that were written are taken out of a binder one by one, and what is left is the same function before and after.
 import {
-  add, addAll, all, and, apply, BITS, type Bool, compareNodes, conjuncts, div, eq, expand, forall, ge, implies, indicator, instantiate, type Int, intArgs, INTEGERS,
-  isBinder, isBool, isConstant, isNode, ite, keccak, le, linear, lt, magnitude, max, mod, mul, mulAll, NATURALS, negate, type Node, not, occursIn, ownRange, placeholder,
-  type Range, type Ranges, type SameSort, sub, substitute, subterms, type Term, total, transformer, variable, weightedSum,
+  add,
+  addAll,
+  all,
+  and,
+  apply,
+  BITS,
+  type Bool,
+  compareNodes,
+  conjuncts,
+  div,
+  eq,
+  expand,
+  forall,
+  ge,
+  implies,
+  indicator,
+  instantiate,
+  type Int,
+  intArgs,
+  INTEGERS,
+  isBinder,
+  isBool,
+  isConstant,
+  isNode,
+  ite,
+  keccak,
+  le,
+  linear,
+  lt,
+  magnitude,
+  max,
+  mod,
+  mul,
+  mulAll,
+  NATURALS,
+  negate,
+  type Node,
+  not,
+  occursIn,
+  ownRange,
+  placeholder,
+  type Range,
+  type Ranges,
+  type SameSort,
+  sub,
+  substitute,
+  subterms,
+  type Term,
+  total,
+  transformer,
+  variable,
+  weightedSum,
 } from '../term/index.ts';
 
 /** Rewriting and ranges that are valid on a path. */
@@ -41,7 +90,8 @@ export function foldOf(node: Node): Fold | undefined {
   const body = node.op === 'apply' ? bodies.get(node.symbol.name) : undefined;
   if (!body) return undefined;
   const [count, ...args] = intArgs(node);
-  const at = (index: Int): Term => substitute<Term>(body, new Map<Node, Term>([[INDEX, index], ...args.map((arg, i): [Node, Term] => [parameter(i), arg])]));
+  const at = (index: Int): Term =>
+    substitute<Term>(body, new Map<Node, Term>([[INDEX, index], ...args.map((arg, i): [Node, Term] => [parameter(i), arg])]));
   return { value: node, isSum: !isBool(body), count, at };
 }
 
@@ -55,7 +105,10 @@ export function indexRangeOf(count: Int, range: Ranges): Range {
 /** The part of a term that depends on the index, and the rest. */
 function parted(term: Int, index: Node): { varying: Int; fixed: Int } {
   const { atoms, coefficients } = linear(term);
-  const varying = weightedSum(atoms, coefficients.map((coefficient, i) => (occursIn(index, atoms[i]) ? coefficient : 0n)));
+  const varying = weightedSum(
+    atoms,
+    coefficients.map((coefficient, i) => (occursIn(index, atoms[i]) ? coefficient : 0n)),
+  );
   return { varying, fixed: sub(term, varying) };
 }
 
@@ -69,9 +122,17 @@ function sorterByShape(index: Node): (parts: readonly Term[]) => Node[] {
   const shapeOf = (node: Node): Node => {
     if (!shapes.has(node)) {
       const isOrdered = !UNORDERED.includes(node.op);
-      const constants = node.op === 'sum' ? [magnitude(linear(node).constant)] : node.op === 'div' || node.op === 'mod' ? node.args.filter((arg) => !isNode(arg)) : [];
+      const constants =
+        node.op === 'sum'
+          ? [magnitude(linear(node).constant)]
+          : node.op === 'div' || node.op === 'mod'
+            ? node.args.filter((arg) => !isNode(arg))
+            : [];
       const operands = (isOrdered ? node.args.filter(varies) : sorted(node.args)).map(shapeOf);
-      shapes.set(node, apply({ name: `@${node.op} ${node.symbol.name} ${constants.map(String).join()}`, range: INTEGERS }, operands) as Node);
+      shapes.set(
+        node,
+        apply({ name: `@${node.op} ${node.symbol.name} ${constants.map(String).join()}`, range: INTEGERS }, operands) as Node,
+      );
     }
     return shapes.get(node)!;
   };
@@ -94,7 +155,11 @@ function templateOf(body: Node, index: Node): { template: Term; args: Int[] } {
     if (UNORDERED.includes(node.op)) for (const part of sorted(node.args)) image(part);
     const operands = intArgs(node);
     // A slot's number is a parameter even if it is a constant, since one hash may be known and an equal one not.
-    if (node.op === 'keccak') return keccak(Number(node.numbers[0]), operands.map((word) => (isConstant(word) ? asParameter(word) : (image(word) as Int))));
+    if (node.op === 'keccak')
+      return keccak(
+        Number(node.numbers[0]),
+        operands.map((word) => (isConstant(word) ? asParameter(word) : (image(word) as Int))),
+      );
     if (node.op === 'sum') {
       const { varying, fixed } = parted(node, index);
       const sign = leadsNegative(varying) ? -1n : 1n;
@@ -112,7 +177,8 @@ function templateOf(body: Node, index: Node): { template: Term; args: Int[] } {
 
 /** The sum of a number, or the truth of a condition, over all indices below the count. */
 function folded(count: Int, index: Node, body: Term): Term {
-  if (!isNode(body) || !occursIn(index, body)) return isBool(body) ? implies(ge(count, 1n), body as Bool) : mul(max(count, 0n), body as Int);
+  if (!isNode(body) || !occursIn(index, body))
+    return isBool(body) ? implies(ge(count, 1n), body as Bool) : mul(max(count, 0n), body as Int);
   // A part of a hash's own binder cannot become a parameter.
   if (subterms([body]).some((node) => isBinder(node) && occursIn(index, node))) {
     const at = (key: Int): Node => substitute(body, new Map([[index, key]]));
@@ -129,7 +195,10 @@ function folded(count: Int, index: Node, body: Term): Term {
 /** The only index, if any, at which the term can have the value. */
 function indexGiving(term: Int, value: Int, index: Node): Int | undefined {
   const { varying, fixed } = parted(term, index);
-  const { atoms: [atom, ...others], coefficients: [coefficient] } = linear(varying);
+  const {
+    atoms: [atom, ...others],
+    coefficients: [coefficient],
+  } = linear(varying);
   if (!atom || others.length > 0) return undefined;
   const wanted = coefficient < 0n ? div(sub(fixed, value), -coefficient) : div(sub(value, fixed), coefficient);
   if (atom === index) return wanted;
@@ -161,7 +230,9 @@ function withoutBinder(binder: Node, rewriting: Rewriting): Term {
     body = after;
   }
   if (binder.op === 'total') {
-    const corrections = points.map(({ key, before, after }) => ite(isIndexBelow(key, count), sub(at(before, key) as Int, at(after, key) as Int), 0n));
+    const corrections = points.map(({ key, before, after }) =>
+      ite(isIndexBelow(key, count), sub(at(before, key) as Int, at(after, key) as Int), 0n),
+    );
     return addAll([folded(count, index, body) as Int, ...corrections]);
   }
   // The rest says something of the whole only if there is an index that is none of the points.
@@ -174,7 +245,9 @@ const isFoldable = ({ op }: Node): boolean => op === 'total' || op === 'forall';
 /** An equal term, simplified, in which sums and quantifiers are applications that fold-facts.ts describes. */
 export function withoutBinders<T extends Term>(term: T, rewriting: Rewriting): SameSort<T> {
   if (!subterms([term], (node) => !isBinder(node)).some(isFoldable)) return rewriting.simplify(term);
-  const replaced = transformer((node) => (isFoldable(node) ? withoutBinder(node, rewriting) : isBinder(node) ? node : undefined))<Term>(term);
+  const replaced = transformer((node) =>
+    isFoldable(node) ? withoutBinder(node, rewriting) : isBinder(node) ? node : undefined,
+  )<Term>(term);
   return rewriting.simplify(replaced) as SameSort<T>;
 }
 
@@ -191,10 +264,13 @@ function monomialsOf(term: Int, index: Node): Monomial[] {
   if (!isNode(term) || !occursIn(index, term)) return term === 0n ? [] : [[term, 1n]];
   const operands = intArgs(term);
   if (term.op === 'sum') {
-    const scaled = operands.flatMap((atom, i) => monomialsOf(atom, index).map(([fixed, varying]): Monomial => [mul(term.numbers[i], fixed), varying]));
+    const scaled = operands.flatMap((atom, i) =>
+      monomialsOf(atom, index).map(([fixed, varying]): Monomial => [mul(term.numbers[i], fixed), varying]),
+    );
     return [...scaled, ...monomialsOf(linear(term).constant, index)];
   }
-  if (term.op === 'ite') return [...guarded(term.args[0] as Bool, operands[1], index), ...guarded(not(term.args[0] as Bool), operands[2], index)];
+  if (term.op === 'ite')
+    return [...guarded(term.args[0] as Bool, operands[1], index), ...guarded(not(term.args[0] as Bool), operands[2], index)];
   const factors = term.op === 'product' ? operands.map((factor) => monomialsOf(factor, index)) : [];
   if (factors.length > 0 && factors.reduce((count, { length }) => count * length, 1) <= MAX_MONOMIALS) {
     return factors.reduce((left, right) => left.flatMap(([a, b]) => right.map(([c, d]): Monomial => [mul(a, c), mul(b, d)])));

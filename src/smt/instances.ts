@@ -32,12 +32,19 @@ export class RulesWithLemmas extends RuleSet {
   }
 }
 
-export const lemmaTheoryOf = (rules: RuleSet | undefined): LemmaTheory | undefined => (rules instanceof RulesWithLemmas ? rules.theory : undefined);
+export const lemmaTheoryOf = (rules: RuleSet | undefined): LemmaTheory | undefined =>
+  rules instanceof RulesWithLemmas ? rules.theory : undefined;
 
 /** Finding out whether a lemma is needed takes one query; beyond this many lemmas all are counted. */
 const MAX_WEIGHED = 8;
 
-export function solveWithLemmas(problem: Problem, effort: Effort, theory: LemmaTheory, facts: Facts, use: (source: Rule) => void): Answer {
+export function solveWithLemmas(
+  problem: Problem,
+  effort: Effort,
+  theory: LemmaTheory,
+  facts: Facts,
+  use: (source: Rule) => void,
+): Answer {
   const given = (instances: readonly Instance[], how: Effort): Answer =>
     solve({ ...problem, conditions: [...instances.map(({ fact }) => fact), ...problem.conditions] }, how);
   const sourcesOf = (instances: readonly Instance[]): Rule[] => [...new Set(instances.flatMap(({ source }) => source ?? []))];

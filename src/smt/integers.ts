@@ -1,6 +1,20 @@
 // Words as mathematical integers, with one quotient and remainder for each division.
 import {
-  asField, type Bool, type Field, hasOp, type Int, intArgs, isBool, isConstant, isNode, linear, type Node, quotientRange, type Range, type Ranges, exactly,
+  asField,
+  type Bool,
+  type Field,
+  hasOp,
+  type Int,
+  intArgs,
+  isBool,
+  isConstant,
+  isNode,
+  linear,
+  type Node,
+  quotientRange,
+  type Range,
+  type Ranges,
+  exactly,
 } from '../term/index.ts';
 import { type Encoding, numeral, Script, visibleNodes } from './script.ts';
 
@@ -41,7 +55,11 @@ export class IntegerScript extends Script {
   ) {
     super();
     for (const field of nodes.map(fieldOf)) {
-      if (field) this.units.set(field.base, (this.units.get(field.base) ?? new Set([1n])).add(field.unit).add(field.unit * (field.span ?? 1n)));
+      if (field)
+        this.units.set(
+          field.base,
+          (this.units.get(field.base) ?? new Set([1n])).add(field.unit).add(field.unit * (field.span ?? 1n)),
+        );
     }
   }
 
@@ -51,7 +69,8 @@ export class IntegerScript extends Script {
   protected arithmetic(node: Node): string {
     const field = fieldOf(node);
     if (field) return this.field(field.base, field.unit, field.span);
-    if (node.op === 'variable' || node.op === 'total' || node.op === 'keccakOf') return this.within(this.declare('Int'), this.ranges(node));
+    if (node.op === 'variable' || node.op === 'total' || node.op === 'keccakOf')
+      return this.within(this.declare('Int'), this.ranges(node));
     const args = node.args.map((arg) => this.name(arg));
     switch (node.op) {
       case 'le':
@@ -63,7 +82,10 @@ export class IntegerScript extends Script {
       case 'sum':
         return `(+ ${args.map((arg, i) => (node.numbers[i] === 1n ? arg : `(* ${numeral(node.numbers[i])} ${arg})`)).join(' ')} ${numeral(node.numbers[args.length])})`;
       case 'product':
-        return this.within(args.reduce((a, b) => this.times(a, b)), this.ranges(node));
+        return this.within(
+          args.reduce((a, b) => this.times(a, b)),
+          this.ranges(node),
+        );
       case 'div':
       case 'quot':
         return this.within(this.division(node).quotient, this.ranges(node));
@@ -78,7 +100,11 @@ export class IntegerScript extends Script {
 
   protected within(name: string, { lo, hi }: Range): string {
     const range = this.style.unbounded ? { lo: lo < -LARGE ? -Infinity : lo, hi: hi > LARGE ? Infinity : hi } : { lo, hi };
-    this.bound(range, (least) => `(<= ${numeral(least)} ${name})`, (most) => `(<= ${name} ${numeral(most)})`);
+    this.bound(
+      range,
+      (least) => `(<= ${numeral(least)} ${name})`,
+      (most) => `(<= ${name} ${numeral(most)})`,
+    );
     return name;
   }
 
@@ -114,7 +140,10 @@ export class IntegerScript extends Script {
     if (!this.style.opaqueProducts) return `(* ${a} ${b})`;
     const product = this.applied('times', [a, b]);
     this.assert(`(= ${product} ${this.applied('times', [b, a])})`);
-    for (const [x, y] of [[a, b], [b, a]]) {
+    for (const [x, y] of [
+      [a, b],
+      [b, a],
+    ]) {
       this.assert(`(=> (= ${x} 0) (= ${product} 0))`);
       this.assert(`(=> (= ${x} 1) (= ${product} ${y}))`);
       this.assert(`(=> (> ${x} 0) (ite (>= ${y} 0) (>= ${product} ${y}) (<= ${product} ${y})))`);
@@ -131,7 +160,10 @@ export class IntegerScript extends Script {
   }
 
   private parentUnit(base: Int, unit: bigint): bigint {
-    return [...this.units.get(base)!].reduce((best, other) => (other > best && other < unit && unit % other === 0n ? other : best), 1n);
+    return [...this.units.get(base)!].reduce(
+      (best, other) => (other > best && other < unit && unit % other === 0n ? other : best),
+      1n,
+    );
   }
 
   /** Each quotient is taken from the one before it, so that all fields of a packed word are related linearly. */
@@ -165,14 +197,19 @@ export class IntegerScript extends Script {
       if (this.style.nativeDivision && !truncates) {
         return { dividend: x, divisor: y, quotient: unlessZero(`(div ${x} ${y})`), remainder: unlessZero(`(mod ${x} ${y})`) };
       }
-      const result = (label: string): string => (this.style.opaqueProducts ? this.applied(`${label} ${truncates}`, [x, y]) : this.declare('Int'));
+      const result = (label: string): string =>
+        this.style.opaqueProducts ? this.applied(`${label} ${truncates}`, [x, y]) : this.declare('Int');
       const [quotient, remainder] = [result('quotient'), result('remainder')];
       const size = this.ranges(divisor).lo >= 0n ? y : `(ite (>= ${y} 0) ${y} (- ${y}))`;
       const natural = `(and (<= 0 ${remainder}) (<= (+ ${remainder} 1) ${size}))`;
-      const isRemainder = truncates ? `(ite (>= ${x} 0) ${natural} (and (<= ${remainder} 0) (<= (- 1 ${size}) ${remainder})))` : natural;
+      const isRemainder = truncates
+        ? `(ite (>= ${x} 0) ${natural} (and (<= ${remainder} 0) (<= (- 1 ${size}) ${remainder})))`
+        : natural;
       const multiple = isConstant(divisor) ? `(* ${y} ${quotient})` : this.times(y, quotient);
       const divides = `(and (= ${x} (+ ${multiple} ${remainder})) ${isRemainder})`;
-      this.assert(this.ranges(divisor).lo > 0n ? divides : `(ite (= ${y} 0) (and (= ${quotient} 0) (= ${remainder} 0)) ${divides})`);
+      this.assert(
+        this.ranges(divisor).lo > 0n ? divides : `(ite (= ${y} 0) (and (= ${quotient} 0) (= ${remainder} 0)) ${divides})`,
+      );
       return { dividend: x, divisor: y, quotient, remainder };
     });
   }

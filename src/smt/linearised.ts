@@ -1,5 +1,17 @@
 // Products multiplied out, with each monomial an unknown of its own. The problem is linear, and lemmas restore what matters of multiplication.
-import { type Bool, conjuncts, type Int, intArgs, INTEGERS, isBool, isNode, magnitude, type Node, type Range, type Ranges } from '../term/index.ts';
+import {
+  type Bool,
+  conjuncts,
+  type Int,
+  intArgs,
+  INTEGERS,
+  isBool,
+  isNode,
+  magnitude,
+  type Node,
+  type Range,
+  type Ranges,
+} from '../term/index.ts';
 import { IntegerScript, type IntegerStyle } from './integers.ts';
 import { combination, degreeOf, factorsOf, isProduct, keyOf, multiplied, type Polynomial, single } from './monomials.ts';
 import { distinct, type ProductLemma, productLemmas, type Reach } from './product-lemmas.ts';
@@ -53,7 +65,9 @@ class LinearisedScript extends IntegerScript {
   }
 
   private text(polynomial: Polynomial): string {
-    const parts = [...polynomial].map(([monomial, weight]) => (monomial === '' ? numeral(weight) : `(* ${numeral(weight)} ${this.monomial(monomial)})`));
+    const parts = [...polynomial].map(([monomial, weight]) =>
+      monomial === '' ? numeral(weight) : `(* ${numeral(weight)} ${this.monomial(monomial)})`,
+    );
     return `(+ 0 ${parts.join(' ')})`;
   }
 
@@ -66,14 +80,23 @@ class LinearisedScript extends IntegerScript {
     }
     if (isBool(node)) return;
     this.rangesByName.set(name, this.ranges(node));
-    if (node.op === 'sum') this.polynomials.set(name, combination(intArgs(node).map((arg) => this.of(arg)), node.numbers, node.numbers.at(-1)));
+    if (node.op === 'sum')
+      this.polynomials.set(
+        name,
+        combination(
+          intArgs(node).map((arg) => this.of(arg)),
+          node.numbers,
+          node.numbers.at(-1),
+        ),
+      );
   }
 
   /** A value with few possibilities, such as how often a sum wraps, is kept whole. */
   protected override within(name: string, range: Range): string {
     const { lo, hi } = range;
     if (typeof lo === 'bigint' && typeof hi === 'bigint' && hi - lo < MAX_WHOLE_VALUES) {
-      for (let value = lo; value < hi; value++) this.assert(`(or (<= ${name} ${numeral(value)}) (>= ${name} ${numeral(value + 1n)}))`);
+      for (let value = lo; value < hi; value++)
+        this.assert(`(or (<= ${name} ${numeral(value)}) (>= ${name} ${numeral(value + 1n)}))`);
     }
     return super.within(name, range);
   }
@@ -81,7 +104,11 @@ class LinearisedScript extends IntegerScript {
   protected override times(a: string, b: string): string {
     const [left, right] = [this.polynomial(a), this.polynomial(b)];
     if (left.size * right.size > MAX_MONOMIALS) return this.declare('Int');
-    for (const [factor, other] of [[a, b], [b, a]]) this.cofactors.set(factor, (this.cofactors.get(factor) ?? new Set()).add(other));
+    for (const [factor, other] of [
+      [a, b],
+      [b, a],
+    ])
+      this.cofactors.set(factor, (this.cofactors.get(factor) ?? new Set()).add(other));
     const product = multiplied(left, right);
     const name = this.define(this.text(product), 'Int');
     this.polynomials.set(name, product);
@@ -90,9 +117,16 @@ class LinearisedScript extends IntegerScript {
 
   /** The inequalities that the problem states, or may state in some case. */
   private stated(conditions: readonly Bool[], nodes: readonly Node[]): Polynomial[] {
-    const truths = new Map(conditions.flatMap(conjuncts).filter(isNode).map((part) => (part.op === 'not' ? [part.args[0], false] : [part, true])));
-    const inCases = (node: Node, ifTrue: Polynomial[], ifFalse: Polynomial[]): Polynomial[] =>
-      [...(truths.get(node) === false ? [] : ifTrue), ...(truths.get(node) === true ? [] : ifFalse)];
+    const truths = new Map(
+      conditions
+        .flatMap(conjuncts)
+        .filter(isNode)
+        .map((part) => (part.op === 'not' ? [part.args[0], false] : [part, true])),
+    );
+    const inCases = (node: Node, ifTrue: Polynomial[], ifFalse: Polynomial[]): Polynomial[] => [
+      ...(truths.get(node) === false ? [] : ifTrue),
+      ...(truths.get(node) === true ? [] : ifFalse),
+    ];
     return nodes.toReversed().flatMap((node) => {
       const [a, b, c] = intArgs(node);
       if (node.op === 'ite') return [b, c].flatMap((branch) => whenZero(minus(this.of(node), this.of(branch))));
@@ -106,7 +140,11 @@ class LinearisedScript extends IntegerScript {
     return [...this.divisions.values()].flatMap(({ dividend, divisor, quotient, remainder }) => {
       const size = this.polynomial(divisor);
       const rest = minus(this.polynomial(dividend), multiplied(size, this.polynomial(quotient)));
-      return [rest, minus(size, rest, -1n), ...(this.rangesByName.has(remainder) ? whenZero(minus(rest, this.polynomial(remainder))) : [])];
+      return [
+        rest,
+        minus(size, rest, -1n),
+        ...(this.rangesByName.has(remainder) ? whenZero(minus(rest, this.polynomial(remainder))) : []),
+      ];
     });
   }
 
@@ -121,21 +159,29 @@ class LinearisedScript extends IntegerScript {
   private factors(): Polynomial[] {
     const atoms = [...this.monomials.keys()].flatMap(factorsOf);
     const followsFromAtoms = (name: string): boolean =>
-      [...this.polynomial(name)].every(([monomial, weight]) => weight > 0n && factorsOf(monomial).every((atom) => this.rangeOf(atom).lo >= 0n));
-    return distinct([...atoms, ...[...this.cofactors.keys()].filter((name) => !followsFromAtoms(name))].flatMap((name) => this.signsOf(name)));
+      [...this.polynomial(name)].every(
+        ([monomial, weight]) => weight > 0n && factorsOf(monomial).every((atom) => this.rangeOf(atom).lo >= 0n),
+      );
+    return distinct(
+      [...atoms, ...[...this.cofactors.keys()].filter((name) => !followsFromAtoms(name))].flatMap((name) => this.signsOf(name)),
+    );
   }
 
   /** Products with a common factor compare as their other factors do, and quotients by one divisor are whole steps apart. */
   private comparisons(): ProductLemma[] {
     const quotients = new Map<string, Set<string>>();
-    for (const { divisor, quotient } of this.divisions.values()) quotients.set(divisor, (quotients.get(divisor) ?? new Set()).add(quotient));
-    const pairs = [...this.cofactors, ...[...quotients].filter(([divisor]) => !this.cofactors.has(divisor))]
-      .flatMap(([common, others]) => [...others].flatMap((a, i) => [...others].slice(i + 1).map((b) => [common, a, b])));
+    for (const { divisor, quotient } of this.divisions.values())
+      quotients.set(divisor, (quotients.get(divisor) ?? new Set()).add(quotient));
+    const pairs = [...this.cofactors, ...[...quotients].filter(([divisor]) => !this.cofactors.has(divisor))].flatMap(
+      ([common, others]) => [...others].flatMap((a, i) => [...others].slice(i + 1).map((b) => [common, a, b])),
+    );
     return pairs.slice(-MAX_COMPARISONS).flatMap(([common, a, b]) => {
       const gap = minus(this.polynomial(a), this.polynomial(b));
       const factors = degreeOf(this.polynomial(common)) === 0 ? [single('')] : this.signsOf(common);
       whenZero(gap).forEach((side) => this.split(side));
-      return [...whenZero(gap), ...whenNotZero(gap)].flatMap((fact) => factors.map((factor) => ({ fact, factor, product: multiplied(fact, factor) })));
+      return [...whenZero(gap), ...whenNotZero(gap)].flatMap((fact) =>
+        factors.map((factor) => ({ fact, factor, product: multiplied(fact, factor) })),
+      );
     });
   }
 
@@ -165,10 +211,17 @@ class LinearisedScript extends IntegerScript {
     });
     const lemmas = [
       ...this.comparisons(),
-      ...productLemmas(distinct([...stated, ...factors, ...positives, ...positives.map(denied), ...ceilings.filter(isSmall)]), factors, present, 'present'),
+      ...productLemmas(
+        distinct([...stated, ...factors, ...positives, ...positives.map(denied), ...ceilings.filter(isSmall)]),
+        factors,
+        present,
+        'present',
+      ),
       ...(reach === 'present' ? [] : productLemmas(stated.filter(isSmall), factors, present, reach)),
     ];
-    const formulas = lemmas.map(({ fact, factor, product }) => `(=> (and ${this.holds(fact)} ${this.holds(factor)}) ${this.holds(product)})`);
+    const formulas = lemmas.map(
+      ({ fact, factor, product }) => `(=> (and ${this.holds(fact)} ${this.holds(factor)}) ${this.holds(product)})`,
+    );
     for (const formula of new Set(formulas)) this.assert(formula);
   }
 }
@@ -179,5 +232,10 @@ export function encodeLinearised(conditions: readonly Bool[], ranges: Ranges, st
   const encoding = script.encode(conditions, nodes);
   script.addLemmas(conditions, nodes, reach);
   // Over the reals Z3 never branches and bounds, which with coefficients this large may not end. A solution then means nothing.
-  return { ...encoding, unknowns: [], wanted: [], assertions: script.assertions.replaceAll('Int', 'Real').replace(/\b\d+\b/g, '$&.0') };
+  return {
+    ...encoding,
+    unknowns: [],
+    wanted: [],
+    assertions: script.assertions.replaceAll('Int', 'Real').replace(/\b\d+\b/g, '$&.0'),
+  };
 }

@@ -5,9 +5,15 @@ export type Polynomial = ReadonlyMap<string, bigint>;
 
 export const factorsOf = (monomial: string): string[] => (monomial === '' ? [] : monomial.split('*'));
 export const isProduct = (monomial: string): boolean => monomial.includes('*');
-export const single = (monomial: string, coefficient = 1n): Polynomial => new Map(coefficient === 0n ? [] : [[monomial, coefficient]]);
-export const degreeOf = (polynomial: Polynomial): number => Math.max(0, ...[...polynomial.keys()].map((monomial) => factorsOf(monomial).length));
-export const keyOf = (polynomial: Polynomial): string => [...polynomial].map(([monomial, weight]) => `${monomial} ${weight}`).sort().join();
+export const single = (monomial: string, coefficient = 1n): Polynomial =>
+  new Map(coefficient === 0n ? [] : [[monomial, coefficient]]);
+export const degreeOf = (polynomial: Polynomial): number =>
+  Math.max(0, ...[...polynomial.keys()].map((monomial) => factorsOf(monomial).length));
+export const keyOf = (polynomial: Polynomial): string =>
+  [...polynomial]
+    .map(([monomial, weight]) => `${monomial} ${weight}`)
+    .sort()
+    .join();
 
 function include(sum: Map<string, bigint>, monomial: string, coefficient: bigint): void {
   const total = (sum.get(monomial) ?? 0n) + coefficient;

@@ -36,7 +36,12 @@ const BITWISE: readonly Attempt[] = [
   { slice: 'connected', asBitVectors: true, resourceLimit: 20_000_000, tactic: BIT_BLASTED },
 ];
 
-const linearised = (slice: Attempt['slice'], reach: Reach, unbounded = true): Attempt => ({ slice, reach, unbounded, resourceLimit: 300_000 });
+const linearised = (slice: Attempt['slice'], reach: Reach, unbounded = true): Attempt => ({
+  slice,
+  reach,
+  unbounded,
+  resourceLimit: 300_000,
+});
 
 /** Z3's own non-linear core finds solutions well. Proofs it finds at once, or it wanders off. */
 const nonlinear = (resourceLimit: number, seed: number): Attempt[] => [

@@ -14,7 +14,9 @@ export type Reach = 'present' | 'same-degree' | 'higher-degree';
 const MAX_CANDIDATES = 20_000;
 const MAX_LEMMAS = 1500;
 
-export const distinct = (polynomials: readonly Polynomial[]): Polynomial[] => [...new Map(polynomials.map((p) => [keyOf(p), p])).values()];
+export const distinct = (polynomials: readonly Polynomial[]): Polynomial[] => [
+  ...new Map(polynomials.map((p) => [keyOf(p), p])).values(),
+];
 
 /** A monomial that the problem lacks is of use only if it cancels between two lemmas. */
 function cancelling(lemmas: ProductLemma[], present: ReadonlySet<string>): ProductLemma[] {
@@ -22,14 +24,20 @@ function cancelling(lemmas: ProductLemma[], present: ReadonlySet<string>): Produ
     count = lemmas.length;
     const [added, subtracted] = [new Set<string>(), new Set<string>()];
     for (const { product } of lemmas) product.forEach((weight, monomial) => (weight > 0n ? added : subtracted).add(monomial));
-    const isUsable = (monomial: string): boolean => !isProduct(monomial) || present.has(monomial) || (added.has(monomial) && subtracted.has(monomial));
+    const isUsable = (monomial: string): boolean =>
+      !isProduct(monomial) || present.has(monomial) || (added.has(monomial) && subtracted.has(monomial));
     lemmas = lemmas.filter(({ product }) => [...product.keys()].every(isUsable));
   }
   return lemmas;
 }
 
 /** Products of facts and factors that bear on the monomials that are present. Earlier facts are preferred. */
-export function productLemmas(facts: readonly Polynomial[], factors: readonly Polynomial[], present: ReadonlySet<string>, reach: Reach): ProductLemma[] {
+export function productLemmas(
+  facts: readonly Polynomial[],
+  factors: readonly Polynomial[],
+  present: ReadonlySet<string>,
+  reach: Reach,
+): ProductLemma[] {
   const highest = Math.max(...[...present].map((monomial) => factorsOf(monomial).length)) + Number(reach === 'higher-degree');
   const pairs = highest > 2 ? factors.flatMap((a, i) => factors.slice(i).map((b) => multiplied(a, b))) : [];
   const multipliers = [...factors, ...pairs].map((factor) => ({ factor, degree: degreeOf(factor) }));
@@ -40,7 +48,8 @@ export function productLemmas(facts: readonly Polynomial[], factors: readonly Po
     for (const { factor, degree } of multipliers) {
       if (degree > room || budget-- <= 0) continue;
       const product = multiplied(fact, factor);
-      if (reach !== 'present' || [...product.keys()].every((monomial) => !isProduct(monomial) || present.has(monomial))) lemmas.push({ fact, factor, product });
+      if (reach !== 'present' || [...product.keys()].every((monomial) => !isProduct(monomial) || present.has(monomial)))
+        lemmas.push({ fact, factor, product });
     }
   }
   return cancelling(cancelling(lemmas, present).slice(0, MAX_LEMMAS), present);

@@ -1,7 +1,33 @@
 // Z3 sees no quantifier. A binder is an opaque value, tied to its body at a witness and at the indices that the problem mentions.
 import {
-  add, addAll, and, type Bool, eq, exactQuotient, gt, hasOp, implies, instantiate, type Int, intArgs, isNode, ite, le, linear, lt, mul, type Node, not,
-  occursIn, ownRange, type Ranges, sub, subterms, type Term, total, variable,
+  add,
+  addAll,
+  and,
+  type Bool,
+  eq,
+  exactQuotient,
+  gt,
+  hasOp,
+  implies,
+  instantiate,
+  type Int,
+  intArgs,
+  isNode,
+  ite,
+  le,
+  linear,
+  lt,
+  mul,
+  type Node,
+  not,
+  occursIn,
+  ownRange,
+  type Ranges,
+  sub,
+  subterms,
+  type Term,
+  total,
+  variable,
 } from '../term/index.ts';
 
 /** A binder whose count cannot exceed this is described at every index. */
@@ -36,15 +62,27 @@ function outermostApplications(terms: readonly Term[]): Node[] {
 }
 
 /** The indices at which a binder's body reads what the problem reads. */
-function relevantIndices(binder: Node, applications: readonly Node[], patterns = subterms([binder.args[2]]).filter(isApplication)): Int[] {
+function relevantIndices(
+  binder: Node,
+  applications: readonly Node[],
+  patterns = subterms([binder.args[2]]).filter(isApplication),
+): Int[] {
   const index = binder.args[0] as Node;
-  return [...new Set(patterns.flatMap((pattern) => applications.flatMap((application) => indicesMatching(pattern, application, index))))];
+  return [
+    ...new Set(
+      patterns.flatMap((pattern) => applications.flatMap((application) => indicesMatching(pattern, application, index))),
+    ),
+  ];
 }
 
 /** The indices at which an equation in a binder's body holds, as `exists(k : uint8, k == v)` has one. */
 function solvingIndices({ args: [index, , body] }: Node): Int[] {
-  const equations = subterms([body], ({ op }) => op === 'not' || op === 'and').filter(({ op }) => op === 'eq').map(intArgs);
-  return equations.filter(([form]) => linear(form).atoms.includes(index as Node)).flatMap(([form, value]) => indicesMatching(form, value, index as Node));
+  const equations = subterms([body], ({ op }) => op === 'not' || op === 'and')
+    .filter(({ op }) => op === 'eq')
+    .map(intArgs);
+  return equations
+    .filter(([form]) => linear(form).atoms.includes(index as Node))
+    .flatMap(([form, value]) => indicesMatching(form, value, index as Node));
 }
 
 /** Of two sums of the same terms, none negative, the longer holds the shorter and its next term. */
@@ -103,8 +141,10 @@ export class Instantiator {
     }
     const done = this.described.get(binder)!;
     const ends = isNode(count) ? [0n, sub(count, 1n)] : [];
-    const focused = this.focus && relevantIndices(binder, outermostApplications(this.focus), outermostApplications([binder.args[2]]));
-    for (const index of focused ?? listed ?? [...relevantIndices(binder, applications), ...solvingIndices(binder), ...this.witnesses, ...ends]) {
+    const focused =
+      this.focus && relevantIndices(binder, outermostApplications(this.focus), outermostApplications([binder.args[2]]));
+    for (const index of focused ??
+      listed ?? [...relevantIndices(binder, applications), ...solvingIndices(binder), ...this.witnesses, ...ends]) {
       if (!done.has(index)) axioms.push(implies(binder, holdsAt(index)));
       done.add(index);
     }
@@ -117,10 +157,14 @@ export class Instantiator {
     const termAt = (index: Int): Int => instantiate(sum, index) as Int;
     const listed = this.listedIndices(count);
     if (listed) return [eq(sum, addAll(listed.map((index) => ite(lt(index, count), termAt(index), 0n))))];
-    if (!isNode(count)) return count <= MAX_SUMMED ? [eq(sum, addAll(Array.from({ length: Number(count) }, (_, i) => termAt(BigInt(i)))))] : [];
+    if (!isNode(count))
+      return count <= MAX_SUMMED ? [eq(sum, addAll(Array.from({ length: Number(count) }, (_, i) => termAt(BigInt(i)))))] : [];
     const probe = variable('#probe');
     const alike = totals.filter((other) => other !== sum && instantiate(other, probe) === termAt(probe));
-    const axioms = [implies(not(gt(count, 0n)), eq(sum, 0n)), ...alike.map((other) => implies(eq(count, intArgs(other)[1]), eq(sum, other)))];
+    const axioms = [
+      implies(not(gt(count, 0n)), eq(sum, 0n)),
+      ...alike.map((other) => implies(eq(count, intArgs(other)[1]), eq(sum, other))),
+    ];
     if (ownRange(termAt(probe)).lo >= 0n) axioms.push(...alike.flatMap((other) => [isPartOf(sum, other), isPartOf(other, sum)]));
     if (this.unfolded.has(sum)) return axioms;
     const shorter = total(sub(count, 1n), termAt);

@@ -1,6 +1,23 @@
 // Laws of rounding, by putting a bound in the place of each quotient. Solvers lose their way once quotients are nested.
 import {
-  add, addAll, type Bool, exactQuotient, expand, factorise, ge, gt, type Int, intArgs, isNode, le, linear, mul, type Node, sub, subterms, type Term,
+  add,
+  addAll,
+  type Bool,
+  exactQuotient,
+  expand,
+  factorise,
+  ge,
+  gt,
+  type Int,
+  intArgs,
+  isNode,
+  le,
+  linear,
+  mul,
+  type Node,
+  sub,
+  subterms,
+  type Term,
 } from '../term/index.ts';
 import { isNonlinear } from './integers.ts';
 
@@ -17,8 +34,12 @@ export function slackOf(comparison: Bool): Int | undefined {
 
 /** The largest quotient of a product, or by a term, that is a factor in the polynomial. */
 function outermostQuotient(polynomial: Int): Node | undefined {
-  const isRounded = (node: Node): boolean => (node.op === 'div' || node.op === 'quot') && subterms([node], ({ op }) => op !== 'apply').some(isNonlinear);
-  return linear(polynomial).atoms.flatMap((atom) => factorise(atom).factors).filter(isRounded).sort((a, b) => b.size - a.size)[0];
+  const isRounded = (node: Node): boolean =>
+    (node.op === 'div' || node.op === 'quot') && subterms([node], ({ op }) => op !== 'apply').some(isNonlinear);
+  return linear(polynomial)
+    .atoms.flatMap((atom) => factorise(atom).factors)
+    .filter(isRounded)
+    .sort((a, b) => b.size - a.size)[0];
 }
 
 /** The factor of the quotient in the polynomial, as far as it has been multiplied out. */
@@ -37,7 +58,10 @@ export interface Judgement {
 function worstBound(quotient: Node, weight: Int, known: Judgement): Int | undefined {
   const [dividend, divisor] = intArgs(quotient);
   if (!known.holds(gt(divisor, 0n)) || (quotient.op === 'quot' && !known.holds(ge(dividend, 0n)))) return undefined;
-  const cases: [Bool, Int][] = [[ge(weight, 0n), add(sub(dividend, divisor), 1n)], [le(weight, 0n), dividend]];
+  const cases: [Bool, Int][] = [
+    [ge(weight, 0n), add(sub(dividend, divisor), 1n)],
+    [le(weight, 0n), dividend],
+  ];
   return (cases.find(([sign]) => known.simplify(sign) === true) ?? cases.find(([sign]) => known.holds(sign)))?.[1];
 }
 

@@ -73,7 +73,9 @@ export abstract class Script {
     }
     for (const condition of conditions) this.assert(this.name(condition));
     const unknowns = nodes.filter(isUnknown);
-    const wanted = unknowns.map((node) => (node.op === 'flag' ? this.define(`(ite ${this.name(node)} 1 0)`, 'Int') : this.name(node)));
+    const wanted = unknowns.map((node) =>
+      node.op === 'flag' ? this.define(`(ite ${this.name(node)} 1 0)`, 'Int') : this.name(node),
+    );
     return { assertions: this.assertions, unknowns, wanted, decode: (value, unknown) => this.decode(value, unknown) };
   }
 }

@@ -1,8 +1,27 @@
 // Bounds on linear forms, solved over the rationals by the general simplex method of Dutertre and de Moura.
 // The tableau is not trusted: a contradiction counts only once it has been checked against the terms themselves.
 import {
-  addRanges, type Bool, clamp, contains, exactly, floorDiv, gcd, type Int, isConstant, isEmpty, isUnknown, le, LimitError, linear,
-  magnitude, type Node, primitiveForm, type Range, scaleRange, unscaleRange, weightedSum,
+  addRanges,
+  type Bool,
+  clamp,
+  contains,
+  exactly,
+  floorDiv,
+  gcd,
+  type Int,
+  isConstant,
+  isEmpty,
+  isUnknown,
+  le,
+  LimitError,
+  linear,
+  magnitude,
+  type Node,
+  primitiveForm,
+  type Range,
+  scaleRange,
+  unscaleRange,
+  weightedSum,
 } from '../term/index.ts';
 
 /** The guesses that something rests on, one bit for each. */
@@ -36,7 +55,11 @@ class Variable {
 
   /** The bound that its value lies beyond. */
   get brokenBound(): bigint | undefined {
-    const { bounds: { lo, hi }, numerator, scale } = this;
+    const {
+      bounds: { lo, hi },
+      numerator,
+      scale,
+    } = this;
     if (typeof lo === 'bigint' && numerator < (scale === 1n ? lo : lo * scale)) return lo;
     return typeof hi === 'bigint' && numerator > (scale === 1n ? hi : hi * scale) ? hi : undefined;
   }
@@ -139,7 +162,8 @@ export class Simplex {
   solve(): Conflict {
     for (let pivots = 0; ; pivots++) {
       let leaving: Variable | undefined;
-      for (const variable of this.variables.values()) if (variable.row && variable.brokenBound !== undefined) leaving ??= variable;
+      for (const variable of this.variables.values())
+        if (variable.row && variable.brokenBound !== undefined) leaving ??= variable;
       if (!leaving) return undefined;
       const target = leaving.brokenBound!;
       const mustRise = leaving.numerator < target * leaving.scale;
@@ -187,7 +211,8 @@ export class Simplex {
     };
     let best: Variable | undefined;
     for (const [variable, coefficient] of row) {
-      const hasRoom = coefficient > 0n === mustRise ? variable.numerator < variable.bounds.hi : variable.numerator > variable.bounds.lo;
+      const hasRoom =
+        coefficient > 0n === mustRise ? variable.numerator < variable.bounds.hi : variable.numerator > variable.bounds.lo;
       if (hasRoom && (!best || isBetter(variable, best))) best = variable;
     }
     return best;
@@ -223,7 +248,11 @@ function checkedConflict(row: Row, isBelow: boolean): Guesses {
     range = addRanges(range, scaleRange(bounds, weight));
     restsOn |= weight > 0n === isBelow ? bounds.hiRestsOn : bounds.loRestsOn;
   }
-  const isZero = weightedSum([...row.keys()].map(({ term }) => term), [...row.values()]) === 0n;
+  const isZero =
+    weightedSum(
+      [...row.keys()].map(({ term }) => term),
+      [...row.values()],
+    ) === 0n;
   if (!isZero || (isBelow ? range.hi >= 0n : range.lo <= 0n)) throw new LimitError('a contradiction could not be confirmed');
   return restsOn;
 }

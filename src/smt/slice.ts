@@ -10,13 +10,20 @@ function valuesIn(condition: Bool): readonly Node[] {
   if (!isNode(condition)) return [];
   let values = valuesMemo.get(condition);
   if (!values) {
-    values = subterms([condition], (node) => node.op !== 'apply').filter(({ op }) => op === 'variable' || op === 'apply' || op === 'flag');
+    values = subterms([condition], (node) => node.op !== 'apply').filter(
+      ({ op }) => op === 'variable' || op === 'apply' || op === 'flag',
+    );
     valuesMemo.set(condition, values);
   }
   return values;
 }
 
-function reachable(conditions: readonly Bool[], goal: Bool, linksOf: (condition: Bool) => readonly Node[], steps: number): Bool[] {
+function reachable(
+  conditions: readonly Bool[],
+  goal: Bool,
+  linksOf: (condition: Bool) => readonly Node[],
+  steps: number,
+): Bool[] {
   const reached = new Set(linksOf(goal));
   let taken = new Set<Bool>();
   for (let step = 0; step < steps; step++) {
@@ -50,7 +57,8 @@ export const slices = {
     return within(conditions, [goal, ...reachable(linear, goal, valuesIn, Infinity)]);
   },
   /** The last condition, which is what sets a path apart from the one before, and those that are short. */
-  latest: (conditions: readonly Bool[]): Bool[] => conditions.filter((condition, i) => i === conditions.length - 1 || !isNode(condition) || condition.size <= SHORT),
+  latest: (conditions: readonly Bool[]): Bool[] =>
+    conditions.filter((condition, i) => i === conditions.length - 1 || !isNode(condition) || condition.size <= SHORT),
   near: (conditions: readonly Bool[], goal: Bool): Bool[] => reachable(conditions, goal, valuesIn, 1),
   connected: (conditions: readonly Bool[], goal: Bool): Bool[] => reachable(conditions, goal, unknownsOf, Infinity),
   whole: (conditions: readonly Bool[]): Bool[] => [...conditions],

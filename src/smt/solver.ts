@@ -47,8 +47,16 @@ const INSTANTIATION_ROUNDS = 3;
 const MAX_AXIOMS = 4000;
 
 /** The conditions with what is known about their opaque parts. */
-function described(conditions: readonly Bool[], { ranges, simplify, theories = [] }: Problem, { asBitVectors, slice }: Partial<Attempt>): Bool[] {
-  const instantiator = new Instantiator(ranges, new Set(conditions.flatMap(unknownsOf)), slice === 'latest' ? conditions.slice(-2, -1) : undefined);
+function described(
+  conditions: readonly Bool[],
+  { ranges, simplify, theories = [] }: Problem,
+  { asBitVectors, slice }: Partial<Attempt>,
+): Bool[] {
+  const instantiator = new Instantiator(
+    ranges,
+    new Set(conditions.flatMap(unknownsOf)),
+    slice === 'latest' ? conditions.slice(-2, -1) : undefined,
+  );
   const all = new Set(conditions);
   const seen = new Set<Node>();
   // A binder under another comes into view only once the outer one has an instance.
@@ -59,13 +67,16 @@ function described(conditions: readonly Bool[], { ranges, simplify, theories = [
     const nodes = visibleNodes([...all]);
     const fresh = nodes.filter((node) => !seen.has(node));
     fresh.forEach((node) => seen.add(node));
-    for (const axiom of [...instantiator.newAxioms(nodes), ...theories.flatMap((theory) => theory(nodes))]) all.add(simplify(axiom));
+    for (const axiom of [...instantiator.newAxioms(nodes), ...theories.flatMap((theory) => theory(nodes))])
+      all.add(simplify(axiom));
     // A binder that the other conditions settle is rewritten out of its own axioms, which would leave it free.
     for (const binder of fresh.filter(({ op }) => op === 'forall')) if (simplify(binder) === true) all.add(binder);
     if (!asBitVectors) for (const axiom of fresh.flatMap((node) => operatorAxioms(node, ranges))) all.add(axiom);
     all.delete(true);
   }
-  return [...all, ...(asBitVectors ? [] : hashAxioms(visibleNodes([...all]), instantiator.witness))].filter((condition) => condition !== true);
+  return [...all, ...(asBitVectors ? [] : hashAxioms(visibleNodes([...all]), instantiator.witness))].filter(
+    (condition) => condition !== true,
+  );
 }
 
 /** The part of a problem that an attempt gives to Z3. It has a solution whenever the problem has one. */
@@ -73,7 +84,10 @@ export function encode(problem: Problem, how: Attempt, chosen = chosenFor(proble
   const stated = described([...chosen, problem.goal], problem, how);
   const nodes = visibleNodes(stated);
   if (how.asBitVectors) return { ...encodeAsBitVectors(stated, problem.ranges), nodes };
-  return { ...(how.reach ? encodeLinearised(stated, problem.ranges, how, how.reach) : encodeAsIntegers(stated, problem.ranges, how)), nodes };
+  return {
+    ...(how.reach ? encodeLinearised(stated, problem.ranges, how, how.reach) : encodeAsIntegers(stated, problem.ranges, how)),
+    nodes,
+  };
 }
 
 function chosenFor({ conditions: stated, goal, restate }: Problem, how: Attempt): Bool[] {
@@ -95,15 +109,24 @@ class Attempts {
   constructor(private readonly problem: Problem) {}
 
   private isNew(how: Attempt, chosen: readonly Bool[]): boolean {
-    const key = JSON.stringify([{ ...how, slice: how.slice === 'latest' }, chosen.map((condition) => (isNode(condition) ? condition.id : condition))]);
-    const isSolvable = !how.asBitVectors && this.solvable.some(({ conditions, isBounded }) =>
-      (isBounded || how.unbounded) && chosen.every((condition) => conditions.has(condition)));
+    const key = JSON.stringify([
+      { ...how, slice: how.slice === 'latest' },
+      chosen.map((condition) => (isNode(condition) ? condition.id : condition)),
+    ]);
+    const isSolvable =
+      !how.asBitVectors &&
+      this.solvable.some(
+        ({ conditions, isBounded }) => (isBounded || how.unbounded) && chosen.every((condition) => conditions.has(condition)),
+      );
     return !isSolvable && this.tried.size < this.tried.add(key).size;
   }
 
   scatter(): Answer | undefined {
     const { conditions, goal, ranges, hint = new Model() } = this.problem;
-    const operands = subterms(visibleNodes([...conditions, goal]).filter(isNonlinear), (node) => node.op !== 'apply' && !isBinder(node));
+    const operands = subterms(
+      visibleNodes([...conditions, goal]).filter(isNonlinear),
+      (node) => node.op !== 'apply' && !isBinder(node),
+    );
     const model = searchFromScattered(hint, operands, [...conditions, goal], ranges, SEARCH_MOVES);
     return model && { kind: 'sat', model };
   }
@@ -130,7 +153,8 @@ class Attempts {
     // Z3 does not count all of its work, so CPU time is a second, generous limit.
     const answer = z3.solve({ ...encoding, ...how }, left, 10_000 + how.resourceLimit / 200);
     if (answer.kind === 'unsat') return answer;
-    if (answer.kind === 'unknown') this.open = { ...this.open, reason: this.solvable.length > 0 ? this.open.reason : answer.reason };
+    if (answer.kind === 'unknown')
+      this.open = { ...this.open, reason: this.solvable.length > 0 ? this.open.reason : answer.reason };
     if (answer.kind === 'unknown' || how.reach) return undefined;
     const candidate = hint.with(encoding.unknowns.map((unknown, i) => [unknown, encoding.decode(answer.values[i], unknown)]));
     const model = searchModel(candidate, [...conditions, goal], ranges, SEARCH_MOVES);
@@ -140,7 +164,9 @@ class Attempts {
     if (how.asBitVectors || how.slice === 'latest' || (how.opaqueProducts && !isLinear)) return undefined;
     this.solvable.push({ conditions: new Set(chosen), isBounded: !how.unbounded });
     if (isWhole && !nodes.some(isBitwise)) {
-      const reason = nodes.some(isBinder) ? 'the quantified conditions were not enough to show it' : 'Z3 found only values that real hashes and functions do not take';
+      const reason = nodes.some(isBinder)
+        ? 'the quantified conditions were not enough to show it'
+        : 'Z3 found only values that real hashes and functions do not take';
       this.open = { ...this.open, reason };
     }
     return undefined;
@@ -154,12 +180,18 @@ export function solve(problem: Problem, effort: Effort): Answer {
   if (model) return { kind: 'sat', model };
   if (effort === 'search') return { kind: 'unknown', reason: 'Z3 was not asked' };
   // Attempts keep the conditions that bear on the goal. With no goal, the condition that came last is the likeliest to be impossible.
-  const centred = goal === true && conditions.length > 0 ? { ...problem, conditions: conditions.slice(0, -1), goal: conditions.at(-1)! } : problem;
+  const centred =
+    goal === true && conditions.length > 0
+      ? { ...problem, conditions: conditions.slice(0, -1), goal: conditions.at(-1)! }
+      : problem;
   const attempts = new Attempts(centred);
   const found = attempts.byCases();
   if (found) return found;
   if (effort === 'quick' && attempts.isSolvableLinearly) return attempts.open;
-  const stated = effort === 'quick' ? [...conditions, goal] : [...conditions, goal, ...(problem.theories ?? []).flatMap((theory) => theory(visibleNodes([...conditions, goal])))];
+  const stated =
+    effort === 'quick'
+      ? [...conditions, goal]
+      : [...conditions, goal, ...(problem.theories ?? []).flatMap((theory) => theory(visibleNodes([...conditions, goal])))];
   for (const how of plan(subterms(stated), effort)) {
     const answer = how === 'scatter' ? attempts.scatter() : attempts.run(how);
     if (answer) return answer;

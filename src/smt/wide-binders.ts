@@ -1,7 +1,25 @@
 // A model cannot try all 2^160 addresses. But in a model every table is finite, so a binder over them is a closed problem.
 import {
-  all, apply, type Bool, clamp, eq, instantiate, type Int, intArgs, isBoundVariable, isConstant, isUnknown, ite, type Model, ne, type Node,
-  not, ownRange, transformer, variable, type WideBinders,
+  all,
+  apply,
+  type Bool,
+  clamp,
+  eq,
+  instantiate,
+  type Int,
+  intArgs,
+  isBoundVariable,
+  isConstant,
+  isUnknown,
+  ite,
+  type Model,
+  ne,
+  type Node,
+  not,
+  ownRange,
+  transformer,
+  variable,
+  type WideBinders,
 } from '../term/index.ts';
 import { solve } from './solver.ts';
 
@@ -14,10 +32,12 @@ function bodyIn(model: Model, binder: Node, index: Node): Int | Bool {
     if (!isUnknown(node) || isBoundVariable(node) || node === index) return undefined;
     const args = intArgs(node).map(image) as Int[];
     if (args.every(isConstant)) return model.evaluate(node.op === 'apply' ? apply(node.symbol, args) : node);
-    return model.entries(node.symbol).reduce<Int>(
-      (others, entry) => ite(all(args.map((arg, i) => eq(arg, entry.args[i]))), entry.value, others),
-      clamp(0n, node.range),
-    );
+    return model
+      .entries(node.symbol)
+      .reduce<Int>(
+        (others, entry) => ite(all(args.map((arg, i) => eq(arg, entry.args[i]))), entry.value, others),
+        clamp(0n, node.range),
+      );
   })(instantiate(binder, index));
 }
 

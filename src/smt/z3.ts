@@ -39,11 +39,16 @@ const VALUE = /^ ?\(?\(\S+\s+(?:\(-\s+(\d+)\)|(\d+)|#([xb][0-9a-f]+))\)/gm;
 
 function readAnswer(output: string, wanted: number): Z3Answer {
   // After an error Z3 drops the assertion and answers anyway, so nothing that follows one can be believed.
-  if (output.includes('(error')) return { kind: 'unknown', reason: `Z3 reported ${output.slice(output.indexOf('(error')).split('\n')[0]}` };
+  if (output.includes('(error'))
+    return { kind: 'unknown', reason: `Z3 reported ${output.slice(output.indexOf('(error')).split('\n')[0]}` };
   if (output === 'unsat\n') return { kind: 'unsat' };
   if (!output.startsWith('sat\n')) return { kind: 'unknown', reason: 'Z3 could not decide it' };
-  const values = [...output.matchAll(VALUE)].map(([, negative, natural, bits]) => (negative ? -BigInt(negative) : BigInt(natural ?? `0${bits}`)));
-  return values.length === wanted ? { kind: 'sat', values } : { kind: 'unknown', reason: 'Z3 gave a model that is not made of integers' };
+  const values = [...output.matchAll(VALUE)].map(([, negative, natural, bits]) =>
+    negative ? -BigInt(negative) : BigInt(natural ?? `0${bits}`),
+  );
+  return values.length === wanted
+    ? { kind: 'sat', values }
+    : { kind: 'unknown', reason: 'Z3 gave a model that is not made of integers' };
 }
 
 const crashReason = (message: string): string => (message.includes('(OOM)') ? 'Z3 ran out of memory' : `Z3 stopped: ${message}`);
@@ -95,7 +100,11 @@ export class Z3 {
     return answer;
   }
 
-  private ask({ assertions, wanted, resourceLimit, tactic, seed = 0 }: Z3Query, milliseconds: number, cpuMilliseconds: number): Z3Answer {
+  private ask(
+    { assertions, wanted, resourceLimit, tactic, seed = 0 }: Z3Query,
+    milliseconds: number,
+    cpuMilliseconds: number,
+  ): Z3Answer {
     const { port, signal } = this.start();
     const replies = Atomics.load(signal, 0);
     const options = `(set-option :smt.random_seed ${seed})(set-option :rlimit ${resourceLimit})`;

@@ -1,21 +1,58 @@
 // The contract ABI over terms, for data of any length.
 import { Bytes, type Path, Stuck, unknownSource, wordSource } from '../evm/index.ts';
 import {
-  add, addAll, all, and, any, apply, bitField, type Bool, div, eq, flag, forall, ge, inRange, type Int, isConstant, ite, mod, mul, not,
-  type Range, unsignedRange, variable, WORDS,
+  add,
+  addAll,
+  all,
+  and,
+  any,
+  apply,
+  bitField,
+  type Bool,
+  div,
+  eq,
+  flag,
+  forall,
+  ge,
+  inRange,
+  type Int,
+  isConstant,
+  ite,
+  mod,
+  mul,
+  not,
+  type Range,
+  unsignedRange,
+  variable,
+  WORDS,
 } from '../term/index.ts';
 import { abiTypeName } from './abi.ts';
 import type { Abi, AbiType, Parameter } from './contract.ts';
 import { isValueType } from './storage-layout.ts';
-import { fromWord, isList, isTuple, kindOf, type List, MismatchError, rangeOf, toNumber, toWord, type Tuple, type Value } from './values.ts';
+import {
+  fromWord,
+  isList,
+  isTuple,
+  kindOf,
+  type List,
+  MismatchError,
+  rangeOf,
+  toNumber,
+  toWord,
+  type Tuple,
+  type Value,
+} from './values.ts';
 
 export const LENGTHS = unsignedRange(32);
 /** An array longer than this is encoded as a function of the index. */
 const MAX_LISTED = 256n;
 
 export const tupleType = (fields: readonly Parameter[]): AbiType => ({ kind: 'tuple', fields });
-export const tupleOf = (items: readonly Value[], fields: readonly Parameter[] = []): Tuple =>
-  ({ kind: 'tuple', items, names: fields.map(({ name }) => name) });
+export const tupleOf = (items: readonly Value[], fields: readonly Parameter[] = []): Tuple => ({
+  kind: 'tuple',
+  items,
+  names: fields.map(({ name }) => name),
+});
 
 /** The number of words of a type, unless that depends on the value. */
 export function staticWords(type: AbiType): number | undefined {
@@ -30,18 +67,32 @@ export function staticWords(type: AbiType): number | undefined {
 
 /** Any value of the type. Inside arrays its parts are functions of the indices. */
 export function unknownValue(type: AbiType, name: string, indices: readonly Int[] = []): Value {
-  const unknown = (label: string, range: Range): Int => (indices.length === 0 ? variable(label, range) : apply({ name: label, range }, indices));
+  const unknown = (label: string, range: Range): Int =>
+    indices.length === 0 ? variable(label, range) : apply({ name: label, range }, indices);
   if (isValueType(type)) return unknown(name, rangeOf(type));
-  if (type.kind === 'tuple') return tupleOf(type.fields.map((field, i) => unknownValue(field.type, `${name}.${field.name || i}`, indices)), type.fields);
+  if (type.kind === 'tuple')
+    return tupleOf(
+      type.fields.map((field, i) => unknownValue(field.type, `${name}.${field.name || i}`, indices)),
+      type.fields,
+    );
   const length = type.kind === 'array' && type.length !== undefined ? BigInt(type.length) : unknown(`${name}.length`, LENGTHS);
-  if (type.kind === 'array') return { kind: 'list', length, at: (index) => unknownValue(type.element, `${name}[]`, [...indices, index]) };
-  return Bytes.window(wordSource((index) => apply({ name: `${name}.word`, range: WORDS }, [...indices, index])), 0n, length);
+  if (type.kind === 'array')
+    return { kind: 'list', length, at: (index) => unknownValue(type.element, `${name}[]`, [...indices, index]) };
+  return Bytes.window(
+    wordSource((index) => apply({ name: `${name}.word`, range: WORDS }, [...indices, index])),
+    0n,
+    length,
+  );
 }
 
 /** Any calldata. Arguments lie on word boundaries after the selector, so that is where the words are cut. */
 export function unknownCalldata(name: string, path: Path): Bytes {
-  if (path.decide(flag(`${name} is short`))) return Bytes.window(unknownSource(`${name}.start`), 0n, variable(`${name}.size`, { lo: 0n, hi: 3n }));
-  return Bytes.concat(Bytes.ofInt(variable(`${name}.selector`, unsignedRange(32)), 4), unknownValue({ kind: 'bytes' }, name) as Bytes);
+  if (path.decide(flag(`${name} is short`)))
+    return Bytes.window(unknownSource(`${name}.start`), 0n, variable(`${name}.size`, { lo: 0n, hi: 3n }));
+  return Bytes.concat(
+    Bytes.ofInt(variable(`${name}.selector`, unsignedRange(32)), 4),
+    unknownValue({ kind: 'bytes' }, name) as Bytes,
+  );
 }
 
 const selectorOf = (data: Bytes, path: Path): Int => bitField(data.load(0n, path), 224, 32);
@@ -51,7 +102,9 @@ export function selectsNoFunction({ functions }: Abi, data: Bytes, path: Path): 
 }
 
 function mismatch(type: AbiType, value: Value): MismatchError {
-  return new MismatchError(`expected ${abiTypeName(type)}, but this is ${isTuple(value) ? `a tuple of ${value.items.length}` : kindOf(value)}`);
+  return new MismatchError(
+    `expected ${abiTypeName(type)}, but this is ${isTuple(value) ? `a tuple of ${value.items.length}` : kindOf(value)}`,
+  );
 }
 
 function asList(type: AbiType, value: Value): List {
@@ -73,7 +126,10 @@ export function fits(type: AbiType, value: Value, path: Path): Bool {
     throw mismatch(type, value);
   }
   const list = asList(type, value);
-  return and(type.length === undefined || eq(list.length, BigInt(type.length)), forall(list.length, (i) => fits(type.element, list.at(i), path)));
+  return and(
+    type.length === undefined || eq(list.length, BigInt(type.length)),
+    forall(list.length, (i) => fits(type.element, list.at(i), path)),
+  );
 }
 
 /** Chooses the length of an array whose elements vary in size, which can only be encoded one by one. */
@@ -82,7 +138,10 @@ export type LengthChooser = (length: Int, path: Path) => bigint;
 const byCases: LengthChooser = (length, path) => path.constantOf(length, 'the length of an array of dynamic elements');
 
 function encodeSequence(items: readonly (readonly [AbiType, Value])[], path: Path, lengthOf: LengthChooser): Bytes {
-  const encoded = items.map(([type, value]) => ({ data: encode(type, value, path, lengthOf), isInline: staticWords(type) !== undefined }));
+  const encoded = items.map(([type, value]) => ({
+    data: encode(type, value, path, lengthOf),
+    isInline: staticWords(type) !== undefined,
+  }));
   let offset = addAll(encoded.map(({ data, isInline }) => (isInline ? data.length : 32n)));
   const heads = encoded.map(({ data, isInline }) => {
     if (isInline) return data;
@@ -98,7 +157,11 @@ function encodeElements(element: AbiType, list: List, length: Int, path: Path, l
   if (size === undefined || (isConstant(length) && length <= MAX_LISTED)) {
     const count = isConstant(length) ? length : lengthOf(length, path);
     if (count > 4096n) throw new Stuck(`an array of ${count} dynamic elements is too long to encode`);
-    return encodeSequence(Array.from({ length: Number(count) }, (_, i) => [element, list.at(BigInt(i))]), path, lengthOf);
+    return encodeSequence(
+      Array.from({ length: Number(count) }, (_, i) => [element, list.at(BigInt(i))]),
+      path,
+      lengthOf,
+    );
   }
   const source = wordSource((index, reader) => {
     const words = encode(element, list.at(div(index, BigInt(size))), reader).words(reader)!;
@@ -122,7 +185,13 @@ export function encode(type: AbiType, value: Value, path: Path, lengthOf = byCas
   return Bytes.concat(Bytes.ofInt(length), isConstant(length) ? value.slice(0n, padded, path) : Bytes.window(value, 0n, padded));
 }
 
-export function encodeCall(selector: bigint, inputs: readonly Parameter[], args: readonly Value[], path: Path, lengthOf?: LengthChooser): Bytes {
+export function encodeCall(
+  selector: bigint,
+  inputs: readonly Parameter[],
+  args: readonly Value[],
+  path: Path,
+  lengthOf?: LengthChooser,
+): Bytes {
   return Bytes.concat(Bytes.ofInt(selector, 4), encode(tupleType(inputs), tupleOf(args), path, lengthOf));
 }
 

@@ -51,14 +51,18 @@ export function readAbi(json: Datum, isLibrary = false): Abi {
   const items = json.items();
   const ofType = (type: string): Datum[] => items.filter((item) => (item.find('type')?.string() ?? 'function') === type);
   // A run looks at few entries, and each costs a hash.
-  const events = once(() => ofType('event').map((item) => {
-    const entry = readEntry(item, false);
-    return item.find('anonymous')?.boolean() ? entry : { ...entry, topic: BigInt(`0x${keccakHex(entry.signature)}`) };
-  }));
-  const errors = once(() => ofType('error').map((item) => {
-    const entry = readEntry(item, false);
-    return { ...entry, selector: selectorOfSignature(entry.signature) };
-  }));
+  const events = once(() =>
+    ofType('event').map((item) => {
+      const entry = readEntry(item, false);
+      return item.find('anonymous')?.boolean() ? entry : { ...entry, topic: BigInt(`0x${keccakHex(entry.signature)}`) };
+    }),
+  );
+  const errors = once(() =>
+    ofType('error').map((item) => {
+      const entry = readEntry(item, false);
+      return { ...entry, selector: selectorOfSignature(entry.signature) };
+    }),
+  );
   return {
     functions: ofType('function').map((item) => {
       const entry = readEntry(item, isLibrary);

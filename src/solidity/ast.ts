@@ -29,7 +29,8 @@ export function typeStringOf(node: AstNode): string {
 /** The value of an expression that the compiler has folded to a whole number. The legacy AST tells it only if it is short. */
 export function rationalValue(node: AstNode): bigint | undefined {
   const { typeIdentifier = '' } = (node.typeDescriptions ?? {}) as { typeIdentifier?: string };
-  const [, sign, digits] = /^t_rational_(minus_|-)?(\d+)_by_1$/.exec(typeIdentifier) ?? /^int_const (-)?(\d+)$/.exec(typeStringOf(node)) ?? [];
+  const [, sign, digits] =
+    /^t_rational_(minus_|-)?(\d+)_by_1$/.exec(typeIdentifier) ?? /^int_const (-)?(\d+)$/.exec(typeStringOf(node)) ?? [];
   return digits === undefined ? undefined : BigInt(`${sign ? '-' : ''}${digits}`);
 }
 
@@ -56,5 +57,7 @@ export function parametersOf(node: AstNode, field: 'parameters' | 'returnParamet
 
 /** The types of the parameters, as overloads differ in them. */
 export function signatureOf(node: AstNode): string {
-  return parametersOf(node, 'parameters').map((parameter) => typeStringOf(parameter).replace(/ (memory|calldata)\b/g, '')).join(', ');
+  return parametersOf(node, 'parameters')
+    .map((parameter) => typeStringOf(parameter).replace(/ (memory|calldata)\b/g, ''))
+    .join(', ');
 }

@@ -39,7 +39,9 @@ export function contractsOf(build: Build, context: BuildContext): Contract[] {
       return astId === undefined ? undefined : layoutFromAst(astId, space, declarations);
     };
     const abi = lazily(`the ABI of ${name}`, () => readAbi(storedDatum(built.abi, context.origin), built.kind === 'library'));
-    const runtime = lazily(`the code of ${name}`, () => checkedRuntime(built, bytecodeOf(built.runtime, ids, declarations, astId)));
+    const runtime = lazily(`the code of ${name}`, () =>
+      checkedRuntime(built, bytecodeOf(built.runtime, ids, declarations, astId)),
+    );
     const creation = once(() => (built.creation?.hex ? bytecodeOf(built.creation, ids, declarations) : undefined));
     const storage = lazily(`the storage layout of ${name}`, () => layoutOf(built.storageLayout, 'storage'));
     const transient = lazily(`the transient layout of ${name}`, () => layoutOf(built.transientStorageLayout, 'transient'));
@@ -103,7 +105,9 @@ function openSources(
 /** Proving code with zeros in place of its immutables would prove another contract. */
 function checkedRuntime(built: BuildContract, runtime: Bytecode): Bytecode {
   if (built.runtime.immutables === undefined && built.creation !== undefined && hasBlankImmutable(runtime.bytes)) {
-    throw new Error('it has immutables, but no `immutableReferences` to say where. Give its sources, or the deployed code alone.');
+    throw new Error(
+      'it has immutables, but no `immutableReferences` to say where. Give its sources, or the deployed code alone.',
+    );
   }
   return runtime;
 }
@@ -115,7 +119,12 @@ export function bytesOf(code: BuildCode): Uint8Array {
 }
 
 /** Bases may have private immutables of one name. The most derived keeps it, and the others are named with their contracts. */
-function immutableName(variable: AstNode, all: readonly (AstNode | undefined)[], declarations: Declarations, contractId: number | undefined): string {
+function immutableName(
+  variable: AstNode,
+  all: readonly (AstNode | undefined)[],
+  declarations: Declarations,
+  contractId: number | undefined,
+): string {
   const name = String(variable.name);
   const namesakes = all.filter((other) => other?.name === name) as AstNode[];
   if (namesakes.length === 1) return name;

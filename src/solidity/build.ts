@@ -110,9 +110,11 @@ export function assembleBuild(
   const definitions = new Map<string, AstNode>();
   for (const { name, index, tree } of trees) {
     const declared = tree ? declarationsIn(tree) : [];
-    for (const node of declared) if (node.nodeType === 'ContractDefinition') definitions.set(`${name}:${String(node.name)}`, node);
+    for (const node of declared)
+      if (node.nodeType === 'ContractDefinition') definitions.set(`${name}:${String(node.name)}`, node);
     const ast = tree && Buffer.from(JSON.stringify(tree));
-    const imports = tree && declared.filter((node) => node.nodeType === 'ImportDirective').map((node) => String(node.absolutePath));
+    const imports =
+      tree && declared.filter((node) => node.nodeType === 'ImportDirective').map((node) => String(node.absolutePath));
     sources.set(name, { ...sources.get(name), name, index, ast, imports, declares: declared.map((node) => node.id) });
   }
   return {

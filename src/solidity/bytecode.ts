@@ -66,7 +66,8 @@ export function runtimeWithin(creation: Uint8Array): Uint8Array | undefined {
 const METADATA_HASH = /(65627a7a723[01]5820|646970667358221220)[\da-f]{64}/g;
 
 /** The code in hex without metadata: its own, and that of contracts that it creates. */
-export const essenceOf = (code: Uint8Array): string => Buffer.from(withoutTrailer(code)).toString('hex').replace(METADATA_HASH, '$1');
+export const essenceOf = (code: Uint8Array): string =>
+  Buffer.from(withoutTrailer(code)).toString('hex').replace(METADATA_HASH, '$1');
 
 export const sameCodeButMetadata = (a: Uint8Array, b: Uint8Array): boolean => essenceOf(a) === essenceOf(b);
 

@@ -99,11 +99,16 @@ async function buildOrFail(
   // The advice that solc gives is followed only where the user has chosen nothing.
   if (isStackTooDeep(outcome) && settings.optimizer === undefined && settings.viaIR === undefined) {
     const viaIR = isAtLeast(solc.version, '0.8.13');
-    const retried = await cachedOutcome(solc, files, {
-      ...settings,
-      optimizer: { enabled: true, runs: 200 },
-      ...(viaIR && { viaIR }),
-    }, host);
+    const retried = await cachedOutcome(
+      solc,
+      files,
+      {
+        ...settings,
+        optimizer: { enabled: true, runs: 200 },
+        ...(viaIR && { viaIR }),
+      },
+      host,
+    );
     if ('build' in retried) {
       host.notify?.(
         `the stack is too deep for solc's defaults, so the code is compiled with the optimizer${viaIR ? ' and viaIR' : ''}`,
@@ -133,7 +138,13 @@ async function cachedOutcome(
   return recallLater(`build ${digest}`, () => outcomeOf(solc, input, settings, digest, isPassing));
 }
 
-async function outcomeOf(solc: SolcPackage, input: string, settings: CompilerSettings, digest: string, isPassing: boolean): Promise<Outcome> {
+async function outcomeOf(
+  solc: SolcPackage,
+  input: string,
+  settings: CompilerSettings,
+  digest: string,
+  isPassing: boolean,
+): Promise<Outcome> {
   const { version } = solc;
   // The folder is in the key so that one project's package cannot answer for another's.
   const key = cacheKey(digest, solc.folder);

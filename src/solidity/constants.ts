@@ -36,7 +36,8 @@ const OPERATORS: Readonly<Partial<Record<string, (a: bigint, b: bigint) => bigin
 
 const child = (node: AstNode, field: string): AstNode => nodesIn(node, field)[0];
 const isConstant = (node: AstNode): boolean => node.nodeType === 'VariableDeclaration' && node.constant === true;
-const valueTypeAt = (node: AstNode): ValueType | undefined => (typeStringOf(node).startsWith('contract ') ? ADDRESS : parseValueType(typeStringOf(node)));
+const valueTypeAt = (node: AstNode): ValueType | undefined =>
+  typeStringOf(node).startsWith('contract ') ? ADDRESS : parseValueType(typeStringOf(node));
 
 function fitting(value: bigint | undefined, type: ValueType | undefined): bigint | undefined {
   return value !== undefined && type && inRange(value, rangeOf(type)) === true ? value : undefined;
@@ -96,7 +97,9 @@ export function valueOf(node: AstNode, contract: Contract): Literal | undefined 
       if (node.kind !== 'number') return Buffer.from(node.hexValue as string, 'hex');
       return valueTypeAt(node)?.kind === 'address' ? BigInt((node.value as string).replaceAll('_', '')) : undefined;
     case 'TupleExpression':
-      return !node.isInlineArray && nodesIn(node, 'components').length === 1 ? valueOf(child(node, 'components'), contract) : undefined;
+      return !node.isInlineArray && nodesIn(node, 'components').length === 1
+        ? valueOf(child(node, 'components'), contract)
+        : undefined;
     case 'UnaryOperation': {
       const operand = node.operator === '-' ? valueOf(child(node, 'subExpression'), contract) : undefined;
       return typeof operand === 'bigint' ? fitting(-operand, valueTypeAt(node)) : undefined;
@@ -125,28 +128,35 @@ function scopeOf(contract: Contract): ReadonlyMap<string, AstNode> {
     const bases = basesOf(contract).toReversed();
     const units = bases.flatMap((base) => contract.sources.get(rangeOfNode(base).source)?.ast() ?? []);
     const exported = units.flatMap((unit) => Object.entries((unit.exportedSymbols ?? {}) as Record<string, number[]>));
-    const outer = exported.flatMap(([name, [id]]) => [contract.declaration(id) ?? []].flat().map((node) => [name, node] as const));
+    const outer = exported.flatMap(([name, [id]]) =>
+      [contract.declaration(id) ?? []].flat().map((node) => [name, node] as const),
+    );
     const inner = bases.flatMap((base) => nodesIn(base, 'nodes')).map((node) => [node.name as string, node] as const);
     scopes.set(contract, new Map([...outer, ...inner]));
   }
   return scopes.get(contract)!;
 }
 
-export const constantNames = (contract: Contract): string[] => [...scopeOf(contract)].filter(([, node]) => isConstant(node)).map(([name]) => name);
+export const constantNames = (contract: Contract): string[] =>
+  [...scopeOf(contract)].filter(([, node]) => isConstant(node)).map(([name]) => name);
 
-const partsOf = (owner: AstNode | undefined): AstNode[] => (owner ? nodesIn(owner, owner.nodeType === 'EnumDefinition' ? 'members' : 'nodes') : []);
+const partsOf = (owner: AstNode | undefined): AstNode[] =>
+  owner ? nodesIn(owner, owner.nodeType === 'EnumDefinition' ? 'members' : 'nodes') : [];
 
 const declarationAt = (contract: Contract, [first, ...rest]: readonly string[]): AstNode | undefined =>
   rest.reduce((owner, name) => partsOf(owner).find((part) => part.name === name), scopeOf(contract).get(first));
 
 /** The names that may follow these, as its members follow an enum. */
 export function namesAfter(contract: Contract, names: readonly string[]): string[] {
-  return partsOf(declarationAt(contract, names)).filter((part) => isConstant(part) || part.nodeType === 'EnumValue').map(({ name }) => name as string);
+  return partsOf(declarationAt(contract, names))
+    .filter((part) => isConstant(part) || part.nodeType === 'EnumValue')
+    .map(({ name }) => name as string);
 }
 
 /** What `CAP`, `Fees.RATE` or `Phase.Open` means in the contract, given as its parts. */
 export function constantNamed(contract: Contract, names: readonly string[]): Constant | undefined {
   const declaration = declarationAt(contract, names);
-  if (declaration?.nodeType === 'EnumValue') return { value: memberIndex(declarationAt(contract, names.slice(0, -1))!, declaration.name) };
+  if (declaration?.nodeType === 'EnumValue')
+    return { value: memberIndex(declarationAt(contract, names.slice(0, -1))!, declaration.name) };
   return declaration && isConstant(declaration) ? constantOf(declaration, contract) : undefined;
 }

@@ -24,8 +24,12 @@ function holesIn(contract: Contract, bytecode: Bytecode, linking: Linking): { of
   const startsWithHole = bytecode.bytes[0] === PUSH20 && !bytecode.bytes.subarray(1, 21).some(Boolean);
   const knowsItself = contract.kind === 'library' && bytecode === contract.runtime && startsWithHole;
   return [
-    ...bytecode.immutables.flatMap((immutable) => immutable.offsets.map((offset) => ({ offset, size: 32, value: () => linking.immutable(immutable) }))),
-    ...bytecode.links.flatMap(({ library, offsets }) => offsets.map((offset) => ({ offset, size: 20, value: () => linking.library(library) }))),
+    ...bytecode.immutables.flatMap((immutable) =>
+      immutable.offsets.map((offset) => ({ offset, size: 32, value: () => linking.immutable(immutable) })),
+    ),
+    ...bytecode.links.flatMap(({ library, offsets }) =>
+      offsets.map((offset) => ({ offset, size: 20, value: () => linking.library(library) })),
+    ),
     ...(knowsItself ? [{ offset: 1, size: 20, value: () => linking.library(contract.id) }] : []),
   ].sort((a, b) => a.offset - b.offset);
 }
@@ -43,7 +47,8 @@ export function linkedBytes(contract: Contract, bytecode: Bytecode, linking: Lin
 const plainCodes = new WeakMap<Contract, Code>();
 
 export function runtimeCode(contract: Contract, linking: Linking, path: Path): Code {
-  if (holesIn(contract, contract.runtime, linking).length > 0) return Code.from(linkedBytes(contract, contract.runtime, linking), path);
+  if (holesIn(contract, contract.runtime, linking).length > 0)
+    return Code.from(linkedBytes(contract, contract.runtime, linking), path);
   if (!plainCodes.has(contract)) plainCodes.set(contract, Code.of(contract.runtime.bytes));
   return plainCodes.get(contract)!;
 }

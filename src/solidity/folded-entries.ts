@@ -12,7 +12,8 @@ const MAX_NESTED_ENTRIES = 20_000;
 /** How many elements of an array are looked into. */
 const MAX_ELEMENTS = 8n;
 
-export const hashOfWords = (words: readonly bigint[]): bigint => keccakBytes(Buffer.from(wordsToHex(32 * words.length, words), 'hex'));
+export const hashOfWords = (words: readonly bigint[]): bigint =>
+  keccakBytes(Buffer.from(wordsToHex(32 * words.length, words), 'hex'));
 export const leftAligned = (bytes: Uint8Array): bigint[] => (bytes.length <= 32 ? [bytesToInt(Buffer.concat([bytes], 32))] : []);
 
 /** What `f.selector` or `type(I).interfaceId` comes to. */
@@ -20,7 +21,9 @@ function selectorAt(node: AstNode, contract: Contract): bigint | undefined {
   if (node.memberName !== 'selector' && node.memberName !== 'interfaceId') return undefined;
   const [object] = nodesIn(node, 'expression');
   const named = contract.declaration((nodesIn(object, 'arguments').at(0) ?? object).referencedDeclaration as number);
-  const selectors = named ? [named, ...nodesIn(named, 'nodes')].map(({ functionSelector = '' }) => BigInt(`0x0${functionSelector as string}`)) : [];
+  const selectors = named
+    ? [named, ...nodesIn(named, 'nodes')].map(({ functionSelector = '' }) => BigInt(`0x0${functionSelector as string}`))
+    : [];
   return selectors.reduce((id, selector) => id ^ selector, 0n);
 }
 
@@ -47,7 +50,8 @@ function keysIn(contract: Contract): bigint[] {
     for (const node of descendants(declaration)) {
       for (const key of keysOf(node, contract)) keys.add(key);
       const named = typeof node.referencedDeclaration === 'number' ? contract.declaration(node.referencedDeclaration) : undefined;
-      if (named && named.nodeType !== 'ContractDefinition' && bases.every(({ id }) => id !== named.scope)) declarations.add(named);
+      if (named && named.nodeType !== 'ContractDefinition' && bases.every(({ id }) => id !== named.scope))
+        declarations.add(named);
     }
   }
   return [...keys];
@@ -67,16 +71,22 @@ interface Place {
 /** The mappings, dynamic arrays and strings that lie in a place, whose contents lie at hashes. */
 function hashingIn(place: Place): Place[] {
   const { type, slot } = place;
-  if (type.kind === 'struct') return type.members.flatMap((member) => hashingIn({ ...place, type: member.type, slot: slot + member.slot }));
-  if (type.kind !== 'array' || type.length === undefined) return ['mapping', 'array', 'bytes', 'string'].includes(type.kind) ? [place] : [];
+  if (type.kind === 'struct')
+    return type.members.flatMap((member) => hashingIn({ ...place, type: member.type, slot: slot + member.slot }));
+  if (type.kind !== 'array' || type.length === undefined)
+    return ['mapping', 'array', 'bytes', 'string'].includes(type.kind) ? [place] : [];
   const count = Number(type.length < MAX_ELEMENTS ? type.length : MAX_ELEMENTS);
   const slots = Array.from({ length: count }, (_, i) => slot + BigInt(i) * slotsOf(type.element));
   return slots.flatMap((start) => hashingIn({ ...place, type: type.element, slot: start, isKeyed: true }));
 }
 
 function contentsOf({ type, slot, derivation, isKeyed }: Place, keys: readonly bigint[]): Place[] {
-  const at = (words: readonly bigint[], held: StorageType): Place =>
-    ({ type: held, slot: hashOfWords(words), derivation: [...derivation, words], isKeyed: isKeyed || type.kind === 'mapping' });
+  const at = (words: readonly bigint[], held: StorageType): Place => ({
+    type: held,
+    slot: hashOfWords(words),
+    derivation: [...derivation, words],
+    isKeyed: isKeyed || type.kind === 'mapping',
+  });
   if (type.kind === 'mapping') return keys.map((key) => at([key, slot], type.value));
   return [at([slot], type.kind === 'array' ? { ...type, length: MAX_ELEMENTS } : { kind: 'uint', bits: 256 })];
 }
@@ -84,7 +94,8 @@ function contentsOf({ type, slot, derivation, isKeyed }: Place, keys: readonly b
 function hashedPlacesIn(contract: Contract): Place[] {
   let level = (contract.storage ?? []).flatMap(({ type, slot }) => hashingIn({ type, slot, derivation: [], isKeyed: false }));
   const keys = level.length > 0 ? keysIn(contract) : [];
-  const costOf = (places: readonly Place[]): number => places.reduce((cost, { type }) => cost + (type.kind === 'mapping' ? keys.length : 1), 0);
+  const costOf = (places: readonly Place[]): number =>
+    places.reduce((cost, { type }) => cost + (type.kind === 'mapping' ? keys.length : 1), 0);
   let found: Place[] = [];
   do {
     const contents = level.flatMap((place) => contentsOf(place, keys));

@@ -51,7 +51,8 @@ export function functionsOf(contract: Contract, bytecode: Bytecode): readonly So
         name: nameOf(node),
         owner: owner.name as string | undefined,
         rank: bases.some(({ id }) => id === owner.id) ? bases.findIndex(({ id }) => id === owner.id) : Infinity,
-      })));
+      })),
+  );
   functionsMemo.set(bytecode, functions);
   return functions;
 }
@@ -68,10 +69,12 @@ function sharedEntryOf(node: AstNode, calls: readonly Jump[], contract: Contract
   const alike = functions.filter((other) => signatureOf(other.node) === signatureOf(node));
   const isVirtual = alike.some((other) => other.name === node.name && other.node !== node && other.rank < Infinity);
   if (isVirtual) return undefined;
-  const isUse = ({ nodeType, expression }: AstNode): boolean => nodeType === 'FunctionCall' && (expression as AstNode).referencedDeclaration === node.id;
+  const isUse = ({ nodeType, expression }: AstNode): boolean =>
+    nodeType === 'FunctionCall' && (expression as AstNode).referencedDeclaration === node.id;
   const uses = functions.flatMap((caller) => [...descendants(caller.node)]).filter(isUse);
   const isAt = (pc: number, place: AstNode): boolean => sameRange(map.get(pc), rangeOfNode(place));
-  return calls.find(({ pc, target }) => uses.some((use) => isAt(pc, use)) && alike.some((other) => isAt(target, other.node)))?.target;
+  return calls.find(({ pc, target }) => uses.some((use) => isAt(pc, use)) && alike.some((other) => isAt(target, other.node)))
+    ?.target;
 }
 
 /** Where calls from inside the contract enter a function. Nothing if it was inlined or is never used. */
@@ -79,15 +82,21 @@ export function entryOf(node: AstNode, contract: Contract, bytecode: Bytecode): 
   const map = decodeSourceMap(bytecode);
   const range = rangeOfNode(node);
   const instructions = [...instructionsOf(bytecode.bytes)];
-  const labels = instructions.filter(({ opcode, pc }) => opcode === JUMPDEST && sameRange(map.get(pc), range)).map(({ pc }) => pc);
+  const labels = instructions
+    .filter(({ opcode, pc }) => opcode === JUMPDEST && sameRange(map.get(pc), range))
+    .map(({ pc }) => pc);
   const jumps = instructions.flatMap(({ opcode, pc }, i): Jump[] =>
-    (opcode === JUMP && instructions[i - 1]?.data.length ? [{ pc, target: pushedNumber(instructions[i - 1]) }] : []));
+    opcode === JUMP && instructions[i - 1]?.data.length ? [{ pc, target: pushedNumber(instructions[i - 1]) }] : [],
+  );
   const calls = jumps.filter(({ pc }) => map.get(pc)?.jump === 'in');
-  const entry = labels.find((label) => calls.some(({ target }) => target === label)) ?? sharedEntryOf(node, calls, contract, bytecode);
+  const entry =
+    labels.find((label) => calls.some(({ target }) => target === label)) ?? sharedEntryOf(node, calls, contract, bytecode);
   if (entry !== undefined) return entry;
   // Old compilers do not mark the jump from the dispatcher, nor a jump to a masked address.
-  if (node.visibility !== 'public' && node.visibility !== 'external') return isLegacyCode(contract) && isBefore(contract, 8) ? labels[0] : undefined;
-  return jumps.find(({ pc, target }) => sameRange(map.get(pc), range) && labels.includes(target) && isBefore(contract, 6))?.target;
+  if (node.visibility !== 'public' && node.visibility !== 'external')
+    return isLegacyCode(contract) && isBefore(contract, 8) ? labels[0] : undefined;
+  return jumps.find(({ pc, target }) => sameRange(map.get(pc), range) && labels.includes(target) && isBefore(contract, 6))
+    ?.target;
 }
 
 export function isBefore({ solcVersion = '0.0' }: Contract, minor: number): boolean {
@@ -99,6 +108,8 @@ export function isBefore({ solcVersion = '0.0' }: Contract, minor: number): bool
  * via IR has no such order, and its dispatcher negates the test for short calldata.
  */
 export function isLegacyCode(contract: Contract): boolean {
-  const opcodes = Buffer.from([...instructionsOf(contract.runtime.bytes.subarray(0, 128))].map(({ opcode }) => opcode)).toString('hex');
+  const opcodes = Buffer.from([...instructionsOf(contract.runtime.bytes.subarray(0, 128))].map(({ opcode }) => opcode)).toString(
+    'hex',
+  );
   return /^(..)*?3610(?!15)/.test(opcodes) || (contract.solcVersion !== undefined && isBefore(contract, 7));
 }

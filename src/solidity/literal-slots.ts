@@ -41,7 +41,9 @@ function isSpelled(literal: bigint, contract: Contract): boolean {
   if (files.some((file) => wordsSpelledIn(file).some((word) => isSlotOf(literal, word)))) return true;
   // Code that is given as a hex string has no source to ask.
   if (files.some(({ text }) => text.toLowerCase().includes(middleOf(literal)))) return true;
-  const bases = files.flatMap(wordsSpelledIn).filter((word) => word >= 0n && !isTooRegularForHash(word) && holdsLiteral(contract, word));
+  const bases = files
+    .flatMap(wordsSpelledIn)
+    .filter((word) => word >= 0n && !isTooRegularForHash(word) && holdsLiteral(contract, word));
   // A namespace is its hash without the last byte.
   const starts = new Set([0n, ...bases, ...bases.map((base) => base & ~0xffn)]);
   return [...starts].some((start) => MEMBER_SLOTS.some((offset) => isSlotOf(literal, hashOfWords([(start + offset) % POW256]))));
@@ -54,6 +56,8 @@ export function originOfSlot(literal: bigint, contracts: readonly Contract[]): D
     const place = placeAt(literal, holder);
     if (place) return place.isKeyed ? place.derivation : 'chosen';
   }
-  const isChosen = holders.length === 0 || holders.some((holder) => holder.file.text === '' || !holder.definition() || isSpelled(literal, holder));
+  const isChosen =
+    holders.length === 0 ||
+    holders.some((holder) => holder.file.text === '' || !holder.definition() || isSpelled(literal, holder));
   return isChosen ? 'chosen' : 'unexplained';
 }

@@ -2,8 +2,19 @@ import { changeNumber, edit, rangeOf, swapTable, type Edit, type Node, type Site
 
 const SWAPS = swapTable({
   'swap-arithmetic': {
-    add: ['sub'], sub: ['add'], mul: ['div', 'add'], div: ['mul', 'mod'], sdiv: ['div'], mod: ['div'], smod: ['mod'], exp: ['mul'],
-    addmod: ['mulmod'], mulmod: ['addmod'], shl: ['shr'], shr: ['shl'], sar: ['shr'],
+    add: ['sub'],
+    sub: ['add'],
+    mul: ['div', 'add'],
+    div: ['mul', 'mod'],
+    sdiv: ['div'],
+    mod: ['div'],
+    smod: ['mod'],
+    exp: ['mul'],
+    addmod: ['mulmod'],
+    mulmod: ['addmod'],
+    shl: ['shr'],
+    shr: ['shl'],
+    sar: ['shr'],
   },
   'swap-comparison': { lt: ['gt', 'slt'], gt: ['lt', 'sgt'], slt: ['lt', 'sgt'], sgt: ['gt', 'slt'], eq: ['lt', 'gt'] },
   'swap-logic': { and: ['or'], or: ['and'], xor: ['or'] },
@@ -13,7 +24,12 @@ const SWAPS = swapTable({
 /** Exchanging their arguments changes nothing, or repeats a swap above. */
 const SYMMETRIC = new Set(['add', 'mul', 'and', 'or', 'xor', 'eq', 'lt', 'gt', 'slt', 'sgt']);
 
-const OPPOSITES = new Map([['lt', 'gt'], ['gt', 'lt'], ['slt', 'sgt'], ['sgt', 'slt']]);
+const OPPOSITES = new Map([
+  ['lt', 'gt'],
+  ['gt', 'lt'],
+  ['slt', 'sgt'],
+  ['sgt', 'slt'],
+]);
 
 function changeCall({ node, source }: Site): Edit[] {
   const callee = node.functionName as Node;
@@ -67,7 +83,10 @@ class AssemblyReader {
   private tokenStart = 0;
   private takenEnd = 0;
 
-  constructor(private readonly source: SourceBytes, start: number) {
+  constructor(
+    private readonly source: SourceBytes,
+    start: number,
+  ) {
     this.tokens.lastIndex = start;
     this.skipTo('{');
   }
@@ -85,7 +104,12 @@ class AssemblyReader {
     if (this.token === '{') return this.block();
     if (this.accept('if')) return this.node('YulIf', start, { condition: this.expression(), body: this.block() });
     if (this.accept('for')) {
-      return this.node('YulForLoop', start, { pre: this.block(), condition: this.expression(), post: this.block(), body: this.block() });
+      return this.node('YulForLoop', start, {
+        pre: this.block(),
+        condition: this.expression(),
+        post: this.block(),
+        body: this.block(),
+      });
     }
     if (this.accept('switch')) return this.node('YulSwitch', start, { expression: this.expression() });
     if (['function', 'case', 'default'].includes(this.token)) {

@@ -2,9 +2,22 @@
 import type { SourceFile, Span } from '../source/span.ts';
 
 export type MutationOperator =
-  | 'swap-arithmetic' | 'swap-comparison' | 'swap-logic' | 'swap-assignment' | 'drop-unary'
-  | 'negate-condition' | 'fix-condition' | 'delete-statement' | 'change-literal'
-  | 'swap-arguments' | 'swap-indices' | 'change-index' | 'remove-modifier' | 'use-origin' | 'add-unchecked' | 'remove-unchecked';
+  | 'swap-arithmetic'
+  | 'swap-comparison'
+  | 'swap-logic'
+  | 'swap-assignment'
+  | 'drop-unary'
+  | 'negate-condition'
+  | 'fix-condition'
+  | 'delete-statement'
+  | 'change-literal'
+  | 'swap-arguments'
+  | 'swap-indices'
+  | 'change-index'
+  | 'remove-modifier'
+  | 'use-origin'
+  | 'add-unchecked'
+  | 'remove-unchecked';
 
 /** A node of the Solidity or the Yul AST. */
 export interface Node {
@@ -38,7 +51,9 @@ export function rangeOf(place: Node | Range): Range {
 }
 
 export function childrenOf(node: Node): Node[] {
-  return Object.values(node).flat().filter((value): value is Node => typeof value === 'object' && value !== null && 'nodeType' in value);
+  return Object.values(node)
+    .flat()
+    .filter((value): value is Node => typeof value === 'object' && value !== null && 'nodeType' in value);
 }
 
 export class SourceBytes {
@@ -82,10 +97,15 @@ export function edit(operator: MutationOperator, place: Node | Range, replacemen
 }
 
 /** For each operator, its kind and what a slip would put in its place. */
-export function swapTable(kinds: Partial<Record<MutationOperator, Record<string, string[]>>>): Map<string, [MutationOperator, string][]> {
+export function swapTable(
+  kinds: Partial<Record<MutationOperator, Record<string, string[]>>>,
+): Map<string, [MutationOperator, string][]> {
   return new Map(
     Object.entries(kinds).flatMap(([kind, swaps]) =>
-      Object.entries(swaps).map(([from, others]) => [from, others.map((to): [MutationOperator, string] => [kind as MutationOperator, to])]),
+      Object.entries(swaps).map(([from, others]) => [
+        from,
+        others.map((to): [MutationOperator, string] => [kind as MutationOperator, to]),
+      ]),
     ),
   );
 }
@@ -95,5 +115,7 @@ export function changeNumber({ node, source }: Site): Edit[] {
   const text = source.text(node);
   const isAddress = /^0x[\da-f]{40}$/i.test(text) && node.nodeType === 'Literal';
   const flip = (_: string, head: string, digit: string): string => head + (parseInt(digit, 16) ^ 1).toString(16);
-  return isAddress ? [] : [edit('change-literal', node, text.replace(text.startsWith('0x') ? /^(\w+)(\w)/ : /^([\d_.]*)(\d)/, flip))];
+  return isAddress
+    ? []
+    : [edit('change-literal', node, text.replace(text.startsWith('0x') ? /^(\w+)(\w)/ : /^([\d_.]*)(\d)/, flip))];
 }

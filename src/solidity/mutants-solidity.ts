@@ -1,15 +1,43 @@
-import { changeNumber, childrenOf, edit, rangeOf, swapTable, type Edit, type Node, type Range, type Site } from './mutants-edit.ts';
+import {
+  changeNumber,
+  childrenOf,
+  edit,
+  rangeOf,
+  swapTable,
+  type Edit,
+  type Node,
+  type Range,
+  type Site,
+} from './mutants-edit.ts';
 
 const SWAPS = swapTable({
   'swap-arithmetic': {
-    '+': ['-'], '-': ['+'], '*': ['/', '+'], '/': ['*', '%'], '%': ['/'], '**': ['*'],
-    '<<': ['>>'], '>>': ['<<'], '&': ['|'], '|': ['&'], '^': ['|'],
+    '+': ['-'],
+    '-': ['+'],
+    '*': ['/', '+'],
+    '/': ['*', '%'],
+    '%': ['/'],
+    '**': ['*'],
+    '<<': ['>>'],
+    '>>': ['<<'],
+    '&': ['|'],
+    '|': ['&'],
+    '^': ['|'],
   },
   'swap-comparison': { '<': ['<=', '>'], '<=': ['<', '>='], '>': ['>=', '<'], '>=': ['>', '<='], '==': ['!='], '!=': ['=='] },
   'swap-logic': { '&&': ['||'], '||': ['&&'] },
   'swap-assignment': {
-    '=': ['+='], '+=': ['-=', '='], '-=': ['+=', '='], '*=': ['/='], '/=': ['*='], '%=': ['/='],
-    '<<=': ['>>='], '>>=': ['<<='], '&=': ['|='], '|=': ['&='], '^=': ['|='],
+    '=': ['+='],
+    '+=': ['-=', '='],
+    '-=': ['+=', '='],
+    '*=': ['/='],
+    '/=': ['*='],
+    '%=': ['/='],
+    '<<=': ['>>='],
+    '>>=': ['<<='],
+    '&=': ['|='],
+    '|=': ['&='],
+    '^=': ['|='],
   },
 });
 
@@ -64,7 +92,9 @@ function changeCall(site: Site): Edit[] {
   if (isCallOf(node, 'require', 'assert')) return changeCondition(site, args[0]);
   return args
     .slice(1)
-    .flatMap((next, i) => (typeOf(args[i]) === typeOf(next) ? [edit('swap-arguments', node, source.exchanged(node, args[i], next))] : []));
+    .flatMap((next, i) =>
+      typeOf(args[i]) === typeOf(next) ? [edit('swap-arguments', node, source.exchanged(node, args[i], next))] : [],
+    );
 }
 
 function changeIndex({ node, source, ancestors }: Site): Edit[] {
@@ -72,9 +102,12 @@ function changeIndex({ node, source, ancestors }: Site): Edit[] {
   const index = node.indexExpression as Node | undefined;
   if (!index) return [];
   const outer = base.indexExpression as Node | undefined;
-  const swapped = outer && typeOf(outer) === typeOf(index) ? [edit('swap-indices', node, source.exchanged(node, outer, index))] : [];
+  const swapped =
+    outer && typeOf(outer) === typeOf(index) ? [edit('swap-indices', node, source.exchanged(node, outer, index))] : [];
   const parameters = ((ancestors.at(-1)?.parameters as Node | undefined)?.parameters ?? []) as Node[];
-  const other = parameters.find((parameter) => parameter.name && parameter.name !== index.name && typeOf(parameter) === typeOf(index));
+  const other = parameters.find(
+    (parameter) => parameter.name && parameter.name !== index.name && typeOf(parameter) === typeOf(index),
+  );
   return other ? [...swapped, edit('change-index', node, source.rewritten(node, [index, other.name as string]))] : swapped;
 }
 
@@ -107,7 +140,8 @@ function addUnchecked(site: Site): Edit[] {
   const { node, source, ancestors } = site;
   const range = statementRange(site);
   // The AST names no version, but has this field from 0.8.2 on.
-  const isChecked = ancestors.at(-1)?.nameLocation !== undefined && !ancestors.some(({ nodeType }) => nodeType === 'UncheckedBlock');
+  const isChecked =
+    ancestors.at(-1)?.nameLocation !== undefined && !ancestors.some(({ nodeType }) => nodeType === 'UncheckedBlock');
   if (!range || !isChecked || !canOverflow(node)) return [];
   if (node.nodeType !== 'VariableDeclarationStatement') {
     const block = `unchecked { ${source.text(range)} }`;

@@ -40,7 +40,9 @@ export function mutantsOf(compiled: CompiledSource): Mutant[] {
     for (const member of contractName === undefined ? [top] : childrenOf(top)) {
       if (!holdsCode(member)) continue;
       for (const site of sitesIn({ node: member, source, ancestors: [] })) {
-        for (const { range, replacement, operator } of site.node.nodeType.startsWith('Yul') ? assemblyEdits(site) : solidityEdits(site)) {
+        for (const { range, replacement, operator } of site.node.nodeType.startsWith('Yul')
+          ? assemblyEdits(site)
+          : solidityEdits(site)) {
           const key = `${range.start}:${range.end}:${replacement}`;
           if (replacement === source.text(range) || mutants.has(key)) continue;
           mutants.set(key, { span: source.span(range), replacement, operator, contractName, functionName: nameOf(member) });

@@ -14,9 +14,18 @@ export function behindProxy(name: string, implementation: Contract, proxy: Contr
     implementation,
     abi: {
       ...forwarded,
-      functions: [...own.functions, ...forwarded.functions.filter(({ selector }) => own.functions.every((other) => other.selector !== selector))],
-      events: [...forwarded.events, ...own.events.filter(({ signature }) => forwarded.events.every((other) => other.signature !== signature))],
-      errors: [...forwarded.errors, ...own.errors.filter(({ signature }) => forwarded.errors.every((other) => other.signature !== signature))],
+      functions: [
+        ...own.functions,
+        ...forwarded.functions.filter(({ selector }) => own.functions.every((other) => other.selector !== selector)),
+      ],
+      events: [
+        ...forwarded.events,
+        ...own.events.filter(({ signature }) => forwarded.events.every((other) => other.signature !== signature)),
+      ],
+      errors: [
+        ...forwarded.errors,
+        ...own.errors.filter(({ signature }) => forwarded.errors.every((other) => other.signature !== signature)),
+      ],
       constructorInputs: own.constructorInputs,
     },
     storage: implementation.storage,

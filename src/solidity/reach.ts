@@ -28,7 +28,9 @@ class Members {
 
   /** What a call of this name from outside runs. Without a name it is any call, and deployment. */
   entries(name?: string): AstNode[] {
-    const deployment = this.all.filter((node) => nameOf(node) === 'constructor' || (node.nodeType === 'VariableDeclaration' && !node.constant));
+    const deployment = this.all.filter(
+      (node) => nameOf(node) === 'constructor' || (node.nodeType === 'VariableDeclaration' && !node.constant),
+    );
     if (name === 'constructor') return deployment;
     const current = [...this.inForce.values()];
     if (name === undefined) return [...deployment, ...current.filter(isPublic)];
@@ -54,7 +56,11 @@ export class Reach {
       for (const node of nodes) if (known.size < known.add(node).size) queue.push([members, node]);
     };
     const everyone = contracts.map((contract) => this.membersOf(contract));
-    for (const members of everyone) add(members, names.flatMap((name) => members.entries(name)));
+    for (const members of everyone)
+      add(
+        members,
+        names.flatMap((name) => members.entries(name)),
+      );
     for (const [members, member] of queue) {
       for (const node of descendants(member)) {
         for (const id of referencesOf(node)) {
@@ -62,9 +68,14 @@ export class Reach {
           // A variable's initial value is code only in deployment, unless it is a constant.
           if (!target || !holdsCode(target) || (target.nodeType === 'VariableDeclaration' && !target.constant)) continue;
           if (node.nodeType !== 'MemberAccess') add(members, [members.overrideOf(target)]);
-          else if (nodesIn(node, 'expression')[0].name === 'super') add(members, members.all.filter((other) => identityOf(other) === identityOf(target)));
+          else if (nodesIn(node, 'expression')[0].name === 'super')
+            add(
+              members,
+              members.all.filter((other) => identityOf(other) === identityOf(target)),
+            );
           else add(members, [target]);
-          if (node.nodeType === 'MemberAccess' && isPublic(target)) for (const callee of everyone) add(callee, callee.entries(nameOf(target)));
+          if (node.nodeType === 'MemberAccess' && isPublic(target))
+            for (const callee of everyone) add(callee, callee.entries(nameOf(target)));
         }
       }
     }
@@ -77,7 +88,14 @@ export class Reach {
 
 /** Assembly lists its references by name before 0.6, and directly since. */
 function referencesOf(node: AstNode): number[] {
-  const inAssembly = ((node.externalReferences ?? []) as Record<string, unknown>[]).flatMap((entry) => [entry, ...Object.values(entry)]);
-  const ids = [node.referencedDeclaration, node.function, ...inAssembly.map((entry) => (entry as { declaration?: unknown } | null)?.declaration)];
+  const inAssembly = ((node.externalReferences ?? []) as Record<string, unknown>[]).flatMap((entry) => [
+    entry,
+    ...Object.values(entry),
+  ]);
+  const ids = [
+    node.referencedDeclaration,
+    node.function,
+    ...inAssembly.map((entry) => (entry as { declaration?: unknown } | null)?.declaration),
+  ];
   return ids.filter((id) => typeof id === 'number');
 }

@@ -13,15 +13,27 @@ const spare = new Map<string, { child: ChildProcess; uses: number }>();
 
 /** The process may read the compiler and nothing else. It is the second wall, behind the empty context that the compiler runs in. */
 function start({ folder }: SolcPackage): ChildProcess {
-  const [worker, compiler] = [createRequire(import.meta.url).resolve('#built/solc.worker.js'), realpathSync(join(folder, 'soljson.js'))];
+  const [worker, compiler] = [
+    createRequire(import.meta.url).resolve('#built/solc.worker.js'),
+    realpathSync(join(folder, 'soljson.js')),
+  ];
   const permission = process.allowedNodeEnvironmentFlags.has('--permission') ? '--permission' : '--experimental-permission';
   const walls = [
-    permission, `--allow-fs-read=${dirname(worker)}`, `--allow-fs-read=${compiler}`, '--allow-worker',
-    '--disallow-code-generation-from-strings', '--frozen-intrinsics',
+    permission,
+    `--allow-fs-read=${dirname(worker)}`,
+    `--allow-fs-read=${compiler}`,
+    '--allow-worker',
+    '--disallow-code-generation-from-strings',
+    '--frozen-intrinsics',
   ];
   // Compilers before 0.6 are asm.js that fails V8's validation, which takes longer than a small compilation.
   const execArgv = [...walls, '--no-validate-asm', '--stack-size=4000'];
-  const child = fork(worker, [compiler, String(process.pid)], { execArgv, env: {}, serialization: 'advanced', stdio: ['ignore', 'ignore', 'ignore', 'ipc'] });
+  const child = fork(worker, [compiler, String(process.pid)], {
+    execArgv,
+    env: {},
+    serialization: 'advanced',
+    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+  });
   return child.on('error', () => {});
 }
 

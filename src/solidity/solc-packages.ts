@@ -99,11 +99,15 @@ export class SolcFinder {
 
   /** kact's own packages come before the project's, which are code that a checkout brought. */
   private installed(): readonly SolcPackage[] {
-    this.others ??= recall(`list of compilers for ${this.root}`, () => [
-      ...subfolders(dirname(this.bundled.folder)),
-      ...subfolders(downloadsFolder()).map((folder) => join(folder, 'node_modules', 'solc')),
-      ...foldersUpFrom(this.root).flatMap((folder) => subfolders(join(folder, 'node_modules'))),
-    ].filter((folder) => exists(join(folder, 'soljson.js'))).flatMap((folder) => packageAt(folder, (path) => readSourceFile(path).text) ?? []));
+    this.others ??= recall(`list of compilers for ${this.root}`, () =>
+      [
+        ...subfolders(dirname(this.bundled.folder)),
+        ...subfolders(downloadsFolder()).map((folder) => join(folder, 'node_modules', 'solc')),
+        ...foldersUpFrom(this.root).flatMap((folder) => subfolders(join(folder, 'node_modules'))),
+      ]
+        .filter((folder) => exists(join(folder, 'soljson.js')))
+        .flatMap((folder) => packageAt(folder, (path) => readSourceFile(path).text) ?? []),
+    );
     return this.others;
   }
 

@@ -49,14 +49,21 @@ export function defaultEvmVersion(solc: string): string | undefined {
 }
 
 /** The settings without those that this compiler would refuse as unknown, which forge leaves out too. */
-export function supportedSettings({ evmVersion, viaIR, debug, metadata, ...rest }: CompilerSettings, solc: string): CompilerSettings {
+export function supportedSettings(
+  { evmVersion, viaIR, debug, metadata, ...rest }: CompilerSettings,
+  solc: string,
+): CompilerSettings {
   const since = <T>(version: string, value: T): T | undefined => (isAtLeast(solc, version) ? value : undefined);
   return {
     ...rest,
     evmVersion: evmVersion && supportedEvmVersion(evmVersion, solc),
     viaIR: since('0.7.5', viaIR || undefined),
     debug: since('0.6.3', debug),
-    metadata: metadata && { ...metadata, bytecodeHash: since('0.6.0', metadata.bytecodeHash), appendCBOR: since('0.8.18', metadata.appendCBOR) },
+    metadata: metadata && {
+      ...metadata,
+      bytecodeHash: since('0.6.0', metadata.bytecodeHash),
+      appendCBOR: since('0.8.18', metadata.appendCBOR),
+    },
   };
 }
 

@@ -7,7 +7,8 @@ import type { Bytecode, Contract } from './contract.ts';
 import { sourceSpanAt } from './source-map.ts';
 
 /** The compiler maps the code that it adds to a whole declaration. */
-export const isStatement = (span: Span): boolean => !/^(abstract|contract|library|function|modifier|constructor)\b/.test(textOf(span));
+export const isStatement = (span: Span): boolean =>
+  !/^(abstract|contract|library|function|modifier|constructor)\b/.test(textOf(span));
 
 /** Finds the Solidity behind running code, whoever deployed it. */
 export class SourceFinder {
@@ -18,10 +19,15 @@ export class SourceFinder {
   /** Holes are zero in the compiler's output, and creation code is followed by its arguments. */
   originOf(code: Code): { contract: Contract; bytecode: Bytecode } | undefined {
     if (!this.origins.has(code)) {
-      const matches = ({ bytes }: Bytecode): boolean => bytes.length > 0 && bytes.every((byte, i) => byte === 0 || byte === code.opcodes[i]);
+      const matches = ({ bytes }: Bytecode): boolean =>
+        bytes.length > 0 && bytes.every((byte, i) => byte === 0 || byte === code.opcodes[i]);
       const candidates = this.contracts.flatMap((contract) =>
-        [contract.runtime, contract.creation].flatMap((bytecode) => (bytecode ? [{ contract, bytecode }] : [])));
-      this.origins.set(code, candidates.find(({ bytecode }) => bytecode.bytes.length <= code.opcodes.length && matches(bytecode)));
+        [contract.runtime, contract.creation].flatMap((bytecode) => (bytecode ? [{ contract, bytecode }] : [])),
+      );
+      this.origins.set(
+        code,
+        candidates.find(({ bytecode }) => bytecode.bytes.length <= code.opcodes.length && matches(bytecode)),
+      );
     }
     return this.origins.get(code);
   }
@@ -45,9 +51,16 @@ export class SourceFinder {
   /** Where the source's own arithmetic last wrapped, which is the usual reason why a call succeeds that should not. */
   lastWrap(trace: readonly TraceStep[]): Location | undefined {
     const wraps: Record<string, [string, (a: bigint, b: bigint) => boolean] | undefined> = {
-      ADD: ['+', (a, b) => a + b >= POW256], MUL: ['*', (a, b) => a * b >= POW256], SUB: ['-', (a, b) => a < b],
+      ADD: ['+', (a, b) => a + b >= POW256],
+      MUL: ['*', (a, b) => a * b >= POW256],
+      SUB: ['-', (a, b) => a < b],
     };
-    for (const { rule, operands: [a, b], code, pc } of trace.toReversed()) {
+    for (const {
+      rule,
+      operands: [a, b],
+      code,
+      pc,
+    } of trace.toReversed()) {
       const span = wraps[rule]?.[1](a, b) ? this.spanAt(code, pc) : undefined;
       if (span && !textOf(span).includes('\n') && textOf(span).includes(wraps[rule]![0])) return locate(span);
     }

@@ -40,7 +40,9 @@ export function loopsOf(owner: SourceFunction, contract: Contract, bytecode: Byt
   // Inlining may leave a head with the place of its first statement, so the test and the jump back are asked too.
   const rangeOf = ({ head, backJumps, tests }: CodeLoop): SourceRange | undefined => {
     const places = [head, ...backJumps, ...tests.map(({ pc }) => pc)].map((pc) => map.get(pc));
-    return places.flatMap((place) => ranges.filter(({ source, start }) => place?.source === source && startAt(place) === start))[0];
+    return places.flatMap((place) =>
+      ranges.filter(({ source, start }) => place?.source === source && startAt(place) === start),
+    )[0];
   };
   return ranges.map((range) => ({ owner, range, copies: loops.filter((loop) => rangeOf(loop) === range) }));
 }
@@ -67,16 +69,22 @@ function declaredAround(node: AstNode, loop: SourceRange): AstNode[] {
   const opening = [...nodesIn(node, 'initializationExpression'), ...preamble].flatMap(declaredBy);
   if (range.start === loop.start && LOOPS.has(node.nodeType)) return opening;
   const endsBefore = ({ start, length }: SourceRange): boolean => start + length <= loop.start;
-  const earlier = nodesIn(node, 'statements').filter((statement) => endsBefore(rangeOfNode(statement))).flatMap(declaredBy);
-  const own = node.nodeType === 'YulSwitch' ? [UNNAMED] : node.nodeType === 'TryCatchClause' ? parametersOf(node, 'parameters') : [];
-  const inner = Object.keys(node).flatMap((field) => nodesIn(node, field)).find((child) => child.src && liesWithin(loop, rangeOfNode(child)));
+  const earlier = nodesIn(node, 'statements')
+    .filter((statement) => endsBefore(rangeOfNode(statement)))
+    .flatMap(declaredBy);
+  const own =
+    node.nodeType === 'YulSwitch' ? [UNNAMED] : node.nodeType === 'TryCatchClause' ? parametersOf(node, 'parameters') : [];
+  const inner = Object.keys(node)
+    .flatMap((field) => nodesIn(node, field))
+    .find((child) => child.src && liesWithin(loop, rangeOfNode(child)));
   return [...own, ...opening, ...earlier, ...(inner ? declaredAround(inner, loop) : [])];
 }
 
 /** Whether a modifier of the function has variables, or is not at hand to tell. */
 function modifiersMayDeclare(node: AstNode, contract: Contract): boolean {
   const modifiers = functionsOf(contract, contract.runtime).filter((known) => known.node.nodeType === 'ModifierDefinition');
-  const declares = (known: SourceFunction): boolean => [...descendants(known.node)].some(({ nodeType }) => nodeType === 'VariableDeclaration');
+  const declares = (known: SourceFunction): boolean =>
+    [...descendants(known.node)].some(({ nodeType }) => nodeType === 'VariableDeclaration');
   return nodesIn(node, 'modifiers').some(({ modifierName }) => {
     const named = modifiers.filter(({ name }) => name === (modifierName as AstNode).name);
     return named.length === 0 || named.some(declares);
@@ -87,27 +95,44 @@ function modifiersMayDeclare(node: AstNode, contract: Contract): boolean {
  * The variables in scope at a loop's head. The legacy generator stacks them in the order of their declarations: the return
  * address, the parameters, the results, the variables of the modifiers, those of the body, and those of assembly.
  */
-export function variablesAt({ owner: { node }, range }: SourceLoop, { returnDepth }: CodeLoop, contract: Contract): Map<string, LocalVariable> {
+export function variablesAt(
+  { owner: { node }, range }: SourceLoop,
+  { returnDepth }: CodeLoop,
+  contract: Contract,
+): Map<string, LocalVariable> {
   const [body] = nodesIn(node, 'body');
   const inScope = declaredAround(body, range);
   const isYul = ({ nodeType }: AstNode): boolean => nodeType === 'YulTypedName';
   // Before 0.5 all variables of a function are in scope from its start, and lie below those of its modifiers.
   const areHoisted = contract.solcVersion !== undefined && isBefore(contract, 5);
-  const hoisted = areHoisted ? [...descendants(body)].flatMap(declaredBy).sort((a, b) => rangeOfNode(a).start - rangeOfNode(b).start) : [];
+  const hoisted = areHoisted
+    ? [...descendants(body)].flatMap(declaredBy).sort((a, b) => rangeOfNode(a).start - rangeOfNode(b).start)
+    : [];
   const signature = [...parametersOf(node, 'parameters'), ...parametersOf(node, 'returnParameters'), ...hoisted];
   const locals = areHoisted ? [] : inScope.filter((variable) => !isYul(variable));
   const assembly = inScope.filter(isYul);
-  const liesIn = (kind: string): boolean => [...descendants(body)].some((child) => child.nodeType === kind && liesWithin(range, rangeOfNode(child)));
+  const liesIn = (kind: string): boolean =>
+    [...descendants(body)].some((child) => child.nodeType === kind && liesWithin(range, rangeOfNode(child)));
   const [isInAssembly, isInYulFunction] = [liesIn('InlineAssembly'), liesIn('YulFunctionDefinition')];
   const isModifier = node.nodeType === 'ModifierDefinition';
   const hasGap = modifiersMayDeclare(node, contract);
   const base = isModifier || returnDepth === undefined || node.kind === 'constructor' ? undefined : returnDepth;
   // Assembly may drop variables that it has done with, so its own are found only if they account for the whole stack.
   const above = !isInAssembly ? 0 : base === undefined || hasGap ? undefined : base - wordsOf([...signature, ...locals]);
-  const signatureTop = base === undefined ? (above === undefined || hasGap ? undefined : above + wordsOf(locals)) : base - wordsOf(signature);
+  const signatureTop =
+    base === undefined ? (above === undefined || hasGap ? undefined : above + wordsOf(locals)) : base - wordsOf(signature);
   const isLaidOut = isLegacyCode(contract) && !isInYulFunction;
   const placed = (variables: readonly AstNode[], top: number | undefined): LocalVariable[] =>
-    variables.map((declaration, i) => ({ declaration, depth: isLaidOut && top !== undefined ? top + wordsOf(variables.slice(i)) - 1 : undefined }));
-  const all = [...placed(signature, signatureTop), ...placed(locals, above), ...placed(assembly, above === assembly.length ? 0 : undefined)];
-  return new Map(all.filter(({ declaration }) => declaration.name).map((variable) => [variable.declaration.name as string, variable]));
+    variables.map((declaration, i) => ({
+      declaration,
+      depth: isLaidOut && top !== undefined ? top + wordsOf(variables.slice(i)) - 1 : undefined,
+    }));
+  const all = [
+    ...placed(signature, signatureTop),
+    ...placed(locals, above),
+    ...placed(assembly, above === assembly.length ? 0 : undefined),
+  ];
+  return new Map(
+    all.filter(({ declaration }) => declaration.name).map((variable) => [variable.declaration.name as string, variable]),
+  );
 }

@@ -1,8 +1,27 @@
 // From a slot back to what the layout keeps there, by the structure of its key.
 import { ASSUMPTIONS, Bytes, type Path, Store } from '../evm/index.ts';
 import {
-  add, and, apply, type Bool, div, eq, HASH_GAP, implies, inRange, type Int, isWithin, knownHashNear, linear, lt, mod, mul, type Preimage, preimageOf, sub,
-  wordSize, WORDS,
+  add,
+  and,
+  apply,
+  type Bool,
+  div,
+  eq,
+  HASH_GAP,
+  implies,
+  inRange,
+  type Int,
+  isWithin,
+  knownHashNear,
+  linear,
+  lt,
+  mod,
+  mul,
+  type Preimage,
+  preimageOf,
+  sub,
+  wordSize,
+  WORDS,
 } from '../term/index.ts';
 import type { StorageField, StorageType } from './contract.ts';
 import { isValueType, slotsOf } from './storage-layout.ts';
@@ -14,7 +33,8 @@ export interface FoundPlace extends Place {
   readonly when: Bool;
 }
 
-const onlyIf = (condition: Bool, places: readonly FoundPlace[]): FoundPlace[] => places.map((place) => ({ ...place, when: and(condition, place.when) }));
+const onlyIf = (condition: Bool, places: readonly FoundPlace[]): FoundPlace[] =>
+  places.map((place) => ({ ...place, when: and(condition, place.when) }));
 
 function elementsAt(array: Place, element: StorageType, distance: Int, path: Path): FoundPlace[] {
   const [size, perSlot] = [slotsOf(element), elementsPerSlot(element)];
@@ -29,8 +49,10 @@ function within(place: Place, distance: Int, path: Path): FoundPlace[] {
   const { constant } = linear(distance);
   const isInside = isWithin(range, slots);
   if (!isInside && (range.hi < 0n || range.lo > slots.hi || constant < 0n || constant > slots.hi)) return [];
-  if (type.kind === 'struct') return type.members.flatMap((member) => within(memberOf(place, member), sub(distance, member.slot), path));
-  if (type.kind === 'array' && type.length !== undefined) return onlyIf(isInside || inRange(distance, slots), elementsAt(place, type.element, distance, path));
+  if (type.kind === 'struct')
+    return type.members.flatMap((member) => within(memberOf(place, member), sub(distance, member.slot), path));
+  if (type.kind === 'array' && type.length !== undefined)
+    return onlyIf(isInside || inRange(distance, slots), elementsAt(place, type.element, distance, path));
   return distance === 0n || isInside ? [{ ...place, when: true }] : [];
 }
 
@@ -73,7 +95,10 @@ export function unknownStorage(name: string, layout: readonly StorageField[] = [
     for (const { type, when } of placesAt(layout, key, path)) {
       if (type.kind !== 'array' && type.kind !== 'bytes' && type.kind !== 'string') continue;
       path.relyOn(ASSUMPTIONS.shortArrays);
-      const isShort = type.kind === 'array' ? lt(mul(word, slotsOf(type.element)), HASH_GAP / 2n) : implies(eq(mod(word, 2n), 1n), lt(word, HASH_GAP));
+      const isShort =
+        type.kind === 'array'
+          ? lt(mul(word, slotsOf(type.element)), HASH_GAP / 2n)
+          : implies(eq(mod(word, 2n), 1n), lt(word, HASH_GAP));
       path.learn(implies(when, isShort));
     }
     return word;

@@ -1,7 +1,23 @@
 // Where a variable, or a part of one, lies in storage.
 import { ASSUMPTIONS, Bytes, type Path, type Store, wordSource } from '../evm/index.ts';
 import {
-  add, all, and, bitField, type Bool, chop, div, eq, ge, HASH_GAP, type Int, isConstant, ite, keccak, lt, mod, mul,
+  add,
+  all,
+  and,
+  bitField,
+  type Bool,
+  chop,
+  div,
+  eq,
+  ge,
+  HASH_GAP,
+  type Int,
+  isConstant,
+  ite,
+  keccak,
+  lt,
+  mod,
+  mul,
 } from '../term/index.ts';
 import { encode, tupleOf } from './abi-encoding.ts';
 import type { AbiType, StorageField, StorageType } from './contract.ts';
@@ -20,12 +36,27 @@ export interface Place {
 /** The length that stands for a stored string whose encoding is not valid, so that any bound on the length excludes it. */
 const INVALID_LENGTH = 1n << 255n;
 
-export const placeOf = ({ slot, offset, type, name }: StorageField): Place => ({ slot, offset: BigInt(offset), type, steps: [name] });
+export const placeOf = ({ slot, offset, type, name }: StorageField): Place => ({
+  slot,
+  offset: BigInt(offset),
+  type,
+  steps: [name],
+});
 
-export const wholeSlot = (slot: Int): Place => ({ slot, offset: 0n, type: UINT256, steps: ['slot ', { key: slot, type: { kind: 'fixedBytes', bits: 256 } }] });
+export const wholeSlot = (slot: Int): Place => ({
+  slot,
+  offset: 0n,
+  type: UINT256,
+  steps: ['slot ', { key: slot, type: { kind: 'fixedBytes', bits: 256 } }],
+});
 
 export function memberOf(place: Place, field: StorageField): Place {
-  return { slot: add(place.slot, field.slot), offset: BigInt(field.offset), type: field.type, steps: [...place.steps, `.${field.name}`] };
+  return {
+    slot: add(place.slot, field.slot),
+    offset: BigInt(field.offset),
+    type: field.type,
+    steps: [...place.steps, `.${field.name}`],
+  };
 }
 
 export const lengthPlace = (array: Place): Place => ({ ...array, type: UINT256, steps: [...array.steps, '.length'] });
@@ -36,13 +67,15 @@ export function dataSlot({ slot }: Place, path: Path): Int {
 }
 
 /** How many elements share a slot. */
-export const elementsPerSlot = (element: StorageType): bigint => (isValueType(element) ? BigInt(Math.floor(256 / element.bits)) : 1n);
+export const elementsPerSlot = (element: StorageType): bigint =>
+  isValueType(element) ? BigInt(Math.floor(256 / element.bits)) : 1n;
 
 /** The entry of a mapping or the element of an array. Any index has a place, whatever the array's length. */
 export function entryOf(place: Place, key: Value, path: Path): Place {
   const { type } = place;
   if (type.kind === 'mapping') {
-    if (!isValueType(type.key) && !(key instanceof Bytes)) throw new MismatchError(`this mapping's keys are of type ${type.key.kind}`);
+    if (!isValueType(type.key) && !(key instanceof Bytes))
+      throw new MismatchError(`this mapping's keys are of type ${type.key.kind}`);
     const data = isValueType(type.key) ? encode(type.key, key, path) : (key as Bytes);
     const slot = Bytes.concat(data, Bytes.ofInt(place.slot)).hash(path);
     return { slot, offset: 0n, type: type.value, steps: [...place.steps, { key, type: type.key }] };
@@ -54,7 +87,10 @@ export function entryOf(place: Place, key: Value, path: Path): Place {
     slot: chop(add(first, mul(div(index, perSlot), slotsOf(type.element)))),
     offset: isValueType(type.element) ? mul(mod(index, perSlot), BigInt(type.element.bits / 8)) : 0n,
     type: type.element,
-    steps: [...place.steps, { key, type: UINT256, room: type.length === undefined ? (HASH_GAP / slotsOf(type.element)) * perSlot : undefined }],
+    steps: [
+      ...place.steps,
+      { key, type: UINT256, room: type.length === undefined ? (HASH_GAP / slotsOf(type.element)) * perSlot : undefined },
+    ],
   };
 }
 
@@ -73,7 +109,11 @@ export function possibleOffsets({ offset, type }: Place, path: Path): bigint[] {
 function storedBytes(place: Place, store: Store, path: Path): Bytes {
   const word = store.read(path.simplify(place.slot), path);
   const [isShort, shortLength, longLength] = [eq(mod(word, 2n), 0n), bitField(word, 1, 7), div(word, 2n)];
-  const length = ite(and(isShort, lt(shortLength, 32n)), shortLength, ite(and(eq(mod(word, 2n), 1n), ge(longLength, 32n)), longLength, INVALID_LENGTH));
+  const length = ite(
+    and(isShort, lt(shortLength, 32n)),
+    shortLength,
+    ite(and(eq(mod(word, 2n), 1n), ge(longLength, 32n)), longLength, INVALID_LENGTH),
+  );
   const source = wordSource((index, reader) => {
     if (reader.holds(isShort)) return word;
     return ite(isShort, word, store.read(reader.simplify(chop(add(dataSlot(place, reader), index))), reader));
@@ -92,7 +132,10 @@ export function readPlace(place: Place, store: Store, path: Path): Value {
   if (type.kind === 'mapping') throw new MismatchError('a mapping needs a key');
   if (type.kind === 'struct') {
     const members = type.members.filter((member) => member.type.kind !== 'mapping');
-    return { ...tupleOf(members.map((member) => readPlace(memberOf(place, member), store, path))), names: members.map(({ name }) => name) };
+    return {
+      ...tupleOf(members.map((member) => readPlace(memberOf(place, member), store, path))),
+      names: members.map(({ name }) => name),
+    };
   }
   if (type.kind !== 'array') return storedBytes(place, store, path);
   const length = type.length ?? (readPlace(lengthPlace(place), store, path) as Int);
@@ -100,9 +143,11 @@ export function readPlace(place: Place, store: Store, path: Path): Value {
 }
 
 export function describePlace({ steps }: Place, show: (key: Value, type: AbiType) => string): string {
-  return steps.map((step, i) => {
-    if (typeof step === 'string') return step;
-    const key = show(step.key, step.type);
-    return steps[i - 1] === 'slot ' ? key : `[${key}]`;
-  }).join('');
+  return steps
+    .map((step, i) => {
+      if (typeof step === 'string') return step;
+      const key = show(step.key, step.type);
+      return steps[i - 1] === 'slot ' ? key : `[${key}]`;
+    })
+    .join('');
 }

@@ -1,8 +1,28 @@
 // Values of Solidity's types, as terms.
 import { Bytes, type Path } from '../evm/index.ts';
 import {
-  ADDRESSES, all, and, bitField, BITS, type Bool, chop, eq, forall, hasPlaceholder, indicator, type Int, isBool, isConstant, mod, mul, ne, type Range, signed,
-  signedRange, type Term, unsignedRange,
+  ADDRESSES,
+  all,
+  and,
+  bitField,
+  BITS,
+  type Bool,
+  chop,
+  eq,
+  forall,
+  hasPlaceholder,
+  indicator,
+  type Int,
+  isBool,
+  isConstant,
+  mod,
+  mul,
+  ne,
+  type Range,
+  signed,
+  signedRange,
+  type Term,
+  unsignedRange,
 } from '../term/index.ts';
 import type { AbiType, ValueType } from './contract.ts';
 
@@ -51,23 +71,32 @@ export function fromField({ kind, bits }: ValueType, word: Int, low: number): In
   return kind === 'int' ? signed(field, bits) : kind === 'bool' ? indicator(ne(field, 0n)) : field;
 }
 
-export const fromWord = (type: ValueType, word: Int): Int => fromField(type, word, type.kind === 'fixedBytes' ? 256 - type.bits : 0);
+export const fromWord = (type: ValueType, word: Int): Int =>
+  fromField(type, word, type.kind === 'fixedBytes' ? 256 - type.bits : 0);
 
 /** A value as a number. Text is a fixed-size byte array of the given width, padded on the right. */
 export function toNumber(value: Value, path: Path, bits = 256): Int {
   if (isTerm(value)) return isBool(value) ? indicator(value as Bool) : (value as Int);
-  if (value instanceof Bytes && isConstant(value.length) && 8n * value.length <= bits) return bitField(value.load(0n, path), 256 - bits, bits);
+  if (value instanceof Bytes && isConstant(value.length) && 8n * value.length <= bits)
+    return bitField(value.load(0n, path), 256 - bits, bits);
   throw new MismatchError(`expected a number, but this is ${kindOf(value)}`);
 }
 
 /** `pick` gives the item at an index that is symbolic or out of bounds. */
 export function listOf(items: readonly Value[], pick?: (index: Int, items: readonly Value[]) => Value): List {
-  return { kind: 'list', length: BigInt(items.length), at: (index) => (isConstant(index) ? items[Number(index)] : undefined) ?? pick!(index, items) };
+  return {
+    kind: 'list',
+    length: BigInt(items.length),
+    at: (index) => (isConstant(index) ? items[Number(index)] : undefined) ?? pick!(index, items),
+  };
 }
 
 /** Splits the path by the list's length. */
 export function itemsOf<T extends Value = Value>(list: List, path: Path): T[] {
-  return Array.from({ length: Number(path.constantOf(list.length, 'the length of an array')) }, (_, i) => list.at(BigInt(i)) as T);
+  return Array.from(
+    { length: Number(path.constantOf(list.length, 'the length of an array')) },
+    (_, i) => list.at(BigInt(i)) as T,
+  );
 }
 
 /** The width of the fixed-size byte array that a term may be. */
@@ -80,7 +109,9 @@ const MAX_SPLIT_LENGTH = 64n;
 
 /** May split the path: short data is far easier to compare length by length. */
 function areEqualBytes(a: Bytes, b: Bytes, path: Path): Bool {
-  const short = [a, b].map(({ length }) => path.simplify<Int>(length)).find((length) => !hasPlaceholder(length) && path.range(length).hi <= MAX_SPLIT_LENGTH);
+  const short = [a, b]
+    .map(({ length }) => path.simplify<Int>(length))
+    .find((length) => !hasPlaceholder(length) && path.range(length).hi <= MAX_SPLIT_LENGTH);
   if (short !== undefined) path.constantOf(short, 'a length');
   return a.equals(b, path);
 }
@@ -88,10 +119,17 @@ function areEqualBytes(a: Bytes, b: Bytes, path: Path): Bool {
 export function areEqual(a: Value, b: Value, path: Path): Bool {
   if (isTerm(a) || isTerm(b)) return eq(toNumber(a, path, widthOf(b)), toNumber(b, path, widthOf(a)));
   if (a instanceof Bytes && b instanceof Bytes) return areEqualBytes(a, b, path);
-  if (isTuple(a) && isTuple(b) && a.items.length === b.items.length) return all(a.items.map((item, i) => areEqual(item, b.items[i], path)));
+  if (isTuple(a) && isTuple(b) && a.items.length === b.items.length)
+    return all(a.items.map((item, i) => areEqual(item, b.items[i], path)));
   if (!isList(a) || !isList(b)) throw new MismatchError(`${kindOf(a)} cannot be compared with ${kindOf(b)}`);
   const sameLength = path.simplify(eq(a.length, b.length));
-  return sameLength !== false && and(sameLength, forall(path.simplify(isConstant(b.length) ? b.length : a.length), (i) => areEqual(a.at(i), b.at(i), path)));
+  return (
+    sameLength !== false &&
+    and(
+      sameLength,
+      forall(path.simplify(isConstant(b.length) ? b.length : a.length), (i) => areEqual(a.at(i), b.at(i), path)),
+    )
+  );
 }
 
 const MAX_SHOWN_ITEMS = 40n;
@@ -113,10 +151,13 @@ export function formatValue(value: Value, type: AbiType | undefined, path: Path)
     const constant = path.simplify(value) as bigint | boolean;
     return typeof constant === 'boolean' ? String(constant) : formatNumber(constant, type ?? (isAddress ? ADDRESS : undefined));
   }
-  if (isTuple(value)) return `(${value.items.map((item, i) => formatValue(item, type?.kind === 'tuple' ? type.fields[i]?.type : undefined, path)).join(', ')})`;
+  if (isTuple(value))
+    return `(${value.items.map((item, i) => formatValue(item, type?.kind === 'tuple' ? type.fields[i]?.type : undefined, path)).join(', ')})`;
   const length = path.constantOf(value.length, 'a length');
   if (isList(value)) {
-    const shown = Array.from({ length: Number(length < MAX_SHOWN_ITEMS ? length : MAX_SHOWN_ITEMS) }, (_, i) => value.at(BigInt(i)));
+    const shown = Array.from({ length: Number(length < MAX_SHOWN_ITEMS ? length : MAX_SHOWN_ITEMS) }, (_, i) =>
+      value.at(BigInt(i)),
+    );
     const items = shown.map((item) => formatValue(item, type?.kind === 'array' ? type.element : undefined, path));
     return `[${[...items, ...(length > MAX_SHOWN_ITEMS ? [`... ${length} in all`] : [])].join(', ')}]`;
   }

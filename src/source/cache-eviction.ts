@@ -10,11 +10,15 @@ const ENTRY = /^[\da-f]{64}(\.[\da-f-]+\.tmp)?$/;
 
 function entriesIn(folder: string): { path: string; size: number; usedAt: number }[] {
   const shelves = readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isDirectory());
-  return shelves.flatMap((shelf) => readdirSync(join(folder, shelf.name)).filter((name) => ENTRY.test(name)).flatMap((name) => {
-    const path = join(folder, shelf.name, name);
-    const stats = statSync(path, { throwIfNoEntry: false });
-    return stats?.isFile() ? [{ path, size: stats.size, usedAt: Math.max(stats.atimeMs, stats.mtimeMs) }] : [];
-  }));
+  return shelves.flatMap((shelf) =>
+    readdirSync(join(folder, shelf.name))
+      .filter((name) => ENTRY.test(name))
+      .flatMap((name) => {
+        const path = join(folder, shelf.name, name);
+        const stats = statSync(path, { throwIfNoEntry: false });
+        return stats?.isFile() ? [{ path, size: stats.size, usedAt: Math.max(stats.atimeMs, stats.mtimeMs) }] : [];
+      }),
+  );
 }
 
 /** Once a day, removes the entries that have long been unused, and then the least recently used until the rest fit. */

@@ -12,7 +12,8 @@ export interface Failure {
 
 export type PathKind = 'file' | 'folder' | 'other';
 
-export const isFailure = (answer: unknown): answer is Failure => typeof answer === 'object' && answer !== null && 'failure' in answer;
+export const isFailure = (answer: unknown): answer is Failure =>
+  typeof answer === 'object' && answer !== null && 'failure' in answer;
 
 /** Why a call to the system failed, in the system's words: "permission denied". */
 export function describeFailure(error: unknown): string {
@@ -30,7 +31,8 @@ const PROBES = {
   realPath: (path: string): string => fs.realpathSync(path),
   /** The visible names in a fixed order. Links are followed, and a dangling one is left out. */
   entries: (folder: string): [name: string, kind: PathKind][] =>
-    fs.readdirSync(folder, { withFileTypes: true })
+    fs
+      .readdirSync(folder, { withFileTypes: true })
       .filter((entry) => !entry.name.startsWith('.') && (!entry.isSymbolicLink() || fs.existsSync(join(folder, entry.name))))
       .sort((a, b) => (a.name < b.name ? -1 : 1))
       .map((entry) => [entry.name, kindIn(entry.isSymbolicLink() ? fs.statSync(join(folder, entry.name)) : entry)]),

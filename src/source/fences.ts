@@ -33,7 +33,9 @@ export function linesOf({ file, start, end }: Span): Span[] {
 /** The code of a file: all of it, or in Markdown the blocks whose tag is `wanted`. */
 export function codeOf(file: SourceFile, wanted: (tag: string) => boolean): (readonly Span[])[] {
   if (!isMarkdown(file)) return [linesOf({ file, start: 0, end: file.text.length })];
-  return codeBlocks(file).filter(({ tag, lines }) => wanted(tag) && lines.length > 0).map(({ lines }) => lines);
+  return codeBlocks(file)
+    .filter(({ tag, lines }) => wanted(tag) && lines.length > 0)
+    .map(({ lines }) => lines);
 }
 
 /** The fenced and the indented code blocks of a Markdown file, outside HTML comments. */

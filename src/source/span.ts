@@ -25,14 +25,15 @@ export function textOf(span: Span): string {
 const lineStartsMemo = new WeakMap<SourceFile, readonly number[]>();
 
 function lineStartsIn(file: SourceFile): readonly number[] {
-  if (!lineStartsMemo.has(file)) lineStartsMemo.set(file, [0, ...Array.from(file.text.matchAll(/\r\n?|\n/g), (ending) => ending.index + ending[0].length)]);
+  if (!lineStartsMemo.has(file))
+    lineStartsMemo.set(file, [0, ...Array.from(file.text.matchAll(/\r\n?|\n/g), (ending) => ending.index + ending[0].length)]);
   return lineStartsMemo.get(file)!;
 }
 
 export function locate({ file, start }: Span): Location {
   const starts = lineStartsIn(file);
   let line = 1;
-  for (let after = starts.length; line < after; ) {
+  for (let after = starts.length; line < after;) {
     const middle = (line + after) >> 1;
     if (starts[middle] <= start) line = middle + 1;
     else after = middle;

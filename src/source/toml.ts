@@ -8,7 +8,10 @@ import type { SourceFile, Span } from './span.ts';
 export function parseToml(file: SourceFile): Datum {
   const toml = createRequire(import.meta.url)('smol-toml') as typeof Toml;
   try {
-    return new Datum(toml.parse(file.text, { integersAsBigInt: 'asNeeded' }), (path) => spanOfKey(file, path) ?? { file, start: 0, end: 1 });
+    return new Datum(
+      toml.parse(file.text, { integersAsBigInt: 'asNeeded' }),
+      (path) => spanOfKey(file, path) ?? { file, start: 0, end: 1 },
+    );
   } catch (error) {
     if (!(error instanceof toml.TomlError)) throw error;
     const linesBefore = file.text.split('\n').slice(0, error.line - 1);

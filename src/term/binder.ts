@@ -32,7 +32,9 @@ function bind<T extends Term>(count: Int, bodyAt: (index: Int) => T): [Node, Int
   // The body may take it for granted that the index is below the count.
   const known = new Map<Node, Term>(isNode(isPast) ? [isPast.op === 'not' ? [not(isPast) as Node, true] : [isPast, false]] : []);
   const body = substitute(bodyAt(index), known);
-  const heights = subterms([body]).filter(isBinder).map((inner) => Number((inner.args[0] as Node).symbol.name.slice(1)));
+  const heights = subterms([body])
+    .filter(isBinder)
+    .map((inner) => Number((inner.args[0] as Node).symbol.name.slice(1)));
   const bound = variable(`@${Math.max(0, ...heights) + 1}`, indexRange(count));
   return [bound, count, substitute(body, new Map([[index, bound]]))];
 }
@@ -53,7 +55,8 @@ export function forall(count: Int, conditionAt: (index: Int) => Bool): Bool {
   return isNode(body) && occursIn(bound, body) ? intern('forall', [bound, count, body]) : or(le(count, 0n), body);
 }
 
-export const exists = (count: Int, conditionAt: (index: Int) => Bool): Bool => not(forall(count, (index) => not(conditionAt(index))));
+export const exists = (count: Int, conditionAt: (index: Int) => Bool): Bool =>
+  not(forall(count, (index) => not(conditionAt(index))));
 
 /** The sum of a term over the indices from 0 to `count - 1`. */
 export function total(count: Int, termAt: (index: Int) => Int): Int {
@@ -68,5 +71,8 @@ export function keccakOf(size: Int, wordAt: (index: Int) => Int): Int {
   if (size > MAX_HASHED_SIZE) throw new LimitError(`hashed data is longer than ${MAX_HASHED_SIZE} bytes`);
   const bytes = Number(greatest(size, 0n));
   const bitsAt = (index: bigint): number => 8 * wordSize(bytes, Number(index));
-  return keccak(bytes, writtenOut((size + 31n) / 32n, (index) => bitField(wordAt(index), 256 - bitsAt(index), bitsAt(index))));
+  return keccak(
+    bytes,
+    writtenOut((size + 31n) / 32n, (index) => bitField(wordAt(index), 256 - bitsAt(index), bitsAt(index))),
+  );
 }

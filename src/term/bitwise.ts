@@ -25,7 +25,10 @@ function possibleSumBits(sum: Node, ranges: Ranges, depth: number): bigint {
     const own = possibleBits(atom, ranges, depth);
     const coefficient = coefficients[i];
     if (own < 0n || coefficient < 0n || bits < 0n) return aligned;
-    const part = own === 1n || coefficient === lowestBit(coefficient) ? own * coefficient : filled(own * coefficient) & -lowestBit(coefficient);
+    const part =
+      own === 1n || coefficient === lowestBit(coefficient)
+        ? own * coefficient
+        : filled(own * coefficient) & -lowestBit(coefficient);
     if ((bits & part) !== 0n) return aligned;
     bits |= part;
   }
@@ -77,10 +80,14 @@ function maskedFields(term: Node, mask: bigint, ranges: Ranges): Int | undefined
   }
   const runs = runsOfOnes(possible > 0n ? mask & filled(possible) : mask);
   if (runs.length > MAX_FIELDS) return undefined;
-  return weightedSum(runs.map(({ low, width }) => bitField(term, low, width, ranges)), runs.map(({ low }) => 1n << BigInt(low)));
+  return weightedSum(
+    runs.map(({ low, width }) => bitField(term, low, width, ranges)),
+    runs.map(({ low }) => 1n << BigInt(low)),
+  );
 }
 
-const ordered = (a: Int, b: Int): [Node, Int] => (isConstant(a) || (!isConstant(b) && compareNodes(a, b) > 0) ? [b as Node, a] : [a, b]);
+const ordered = (a: Int, b: Int): [Node, Int] =>
+  isConstant(a) || (!isConstant(b) && compareNodes(a, b) > 0) ? [b as Node, a] : [a, b];
 const areDisjoint = (a: Int, b: Int, ranges: Ranges): boolean => (possibleBits(a, ranges) & possibleBits(b, ranges)) === 0n;
 
 export function bitAnd(a: Int, b: Int, ranges: Ranges = ownRange): Int {

@@ -11,7 +11,11 @@ export function constantDivisor(term: Int, op: 'div' | 'mod'): bigint | undefine
 /** A sum as `unit * high + low`, where `high` takes every multiple of the unit. */
 function splitAt(sum: Node, unit: bigint): { high: Int; low: Int } {
   const { atoms, coefficients, constant } = linear(sum);
-  const high = weightedSum(atoms, coefficients.map((c) => (c % unit === 0n ? c / unit : 0n)), floorDiv(constant, unit));
+  const high = weightedSum(
+    atoms,
+    coefficients.map((c) => (c % unit === 0n ? c / unit : 0n)),
+    floorDiv(constant, unit),
+  );
   return { high, low: sub(sum, mul(high, unit)) };
 }
 
@@ -54,7 +58,8 @@ function aboveChangedField(sum: Node, divisor: bigint, ranges: Ranges): Int | un
 const isStoredWord = (atom: Node, unit: bigint, ranges: Ranges): boolean =>
   (atom.op === 'apply' || constantDivisor(atom, 'div') !== undefined) && ranges(atom).hi >= unit;
 
-const isLowerPart = (atom: Node, unit: bigint): boolean => (constantDivisor(atom, 'mod') ?? 0n) >= unit && !hasOp(atom.args[0], 'sum');
+const isLowerPart = (atom: Node, unit: bigint): boolean =>
+  (constantDivisor(atom, 'mod') ?? 0n) >= unit && !hasOp(atom.args[0], 'sum');
 
 function divByConstant(dividend: Node, divisor: bigint, ranges: Ranges): Int {
   const quotient = commonQuotient(ranges(dividend), divisor);
@@ -115,7 +120,11 @@ function reduceParts(term: Node, modulus: bigint): Int {
   const args = intArgs(term);
   if (term.op === 'sum') {
     const weights = term.numbers.map((number) => nearestResidue(number, modulus));
-    return weightedSum(args.map((atom, i) => reduceModulo(atom, modulus / gcd(weights[i], modulus))), weights, weights[args.length]);
+    return weightedSum(
+      args.map((atom, i) => reduceModulo(atom, modulus / gcd(weights[i], modulus))),
+      weights,
+      weights[args.length],
+    );
   }
   const innerModulus = constantDivisor(term, 'mod');
   return innerModulus !== undefined && innerModulus % modulus === 0n ? reduceModulo(args[0], modulus) : term;
@@ -126,7 +135,11 @@ function unwrappedOverFields(sum: Node, modulus: bigint, ranges: Ranges): Int | 
   const { atoms, coefficients, constant } = linear(sum);
   const isWide = (atom: Node): boolean => isStoredWord(atom, modulus, ranges);
   for (const offset of atoms.some(isWide) ? [0n, modulus / 2n] : []) {
-    const fields = weightedSum(atoms.map((atom) => (isWide(atom) ? sub(mod(add(atom, offset), modulus), offset) : atom)), coefficients, constant);
+    const fields = weightedSum(
+      atoms.map((atom) => (isWide(atom) ? sub(mod(add(atom, offset), modulus), offset) : atom)),
+      coefficients,
+      constant,
+    );
     const quotient = commonQuotient(ranges(fields), modulus);
     if (quotient !== undefined && atoms.length + Number(constant !== offset) > 1) return sub(fields, quotient * modulus);
   }
@@ -144,7 +157,8 @@ function modByConstant(dividend: Node, modulus: bigint, ranges: Ranges): Int {
     // An odd modulus marks no packed word, and rules look for remainders by 2^256 - 1 as they were written.
     const packed = modulus % 2n === 0n && splitPacked(dividend, modulus, ranges);
     if (packed) return add(mul(packed.unit, mod(packed.high, modulus / packed.unit, ranges)), packed.low);
-    if (isComplement(dividend) && linear(dividend).constant === -1n) return sub(modulus - 1n, mod(sub(-1n, dividend), modulus, ranges));
+    if (isComplement(dividend) && linear(dividend).constant === -1n)
+      return sub(modulus - 1n, mod(sub(-1n, dividend), modulus, ranges));
   }
   return intern('mod', [dividend, modulus]);
 }
@@ -212,7 +226,9 @@ export function joinFields(sum: Int, ranges: Ranges): Int {
   const fields = atoms.map(asField);
   for (const [i, { base, unit, span }] of fields.entries()) {
     if (span === undefined) continue;
-    const j = fields.findIndex((next, k) => next.base === base && next.unit === unit * span && coefficients[k] === coefficients[i] * span);
+    const j = fields.findIndex(
+      (next, k) => next.base === base && next.unit === unit * span && coefficients[k] === coefficients[i] * span,
+    );
     if (j < 0) continue;
     const shifted = div(base, unit, ranges);
     const upperSpan = fields[j].span;

@@ -22,7 +22,9 @@ class HashMemory {
   load = 0;
 
   find(size: number, words: readonly bigint[]): KnownHash | undefined {
-    return this.byContent.get(contentHash(words))?.find((known) => known.size === size && words.every((word, i) => word === known.words[i]));
+    return this.byContent
+      .get(contentHash(words))
+      ?.find((known) => known.size === size && words.every((word, i) => word === known.words[i]));
   }
 
   add(known: KnownHash): void {
@@ -37,7 +39,8 @@ class HashMemory {
 /** 30 bits of a word. The low ones are cheap, but tell nothing of a word that is padded on the right. */
 export const wordHash = (word: bigint): number => Number(BigInt.asUintN(30, word)) || Number(word % 1_073_741_789n) & 0x3fffffff;
 
-const contentHash = (words: readonly bigint[]): number => words.reduce((hash, word) => (Math.imul(hash, 0x9e3779b1) + wordHash(word)) & 0x3fffffff, 0);
+const contentHash = (words: readonly bigint[]): number =>
+  words.reduce((hash, word) => (Math.imul(hash, 0x9e3779b1) + wordHash(word)) & 0x3fffffff, 0);
 const neighbourhood = (value: bigint): string => (value >> 65n).toString(32);
 
 /** One for each piece of work in progress, from the outermost. */
@@ -78,7 +81,8 @@ export function sharedByProofs<T>(compute: () => T): () => T {
 }
 
 export const wordSize = (size: number, index: number): number => Math.min(32, size - 32 * index);
-export const bytesToInt = (bytes: Uint8Array): bigint => BigInt(`0x0${Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('hex')}`);
+export const bytesToInt = (bytes: Uint8Array): bigint =>
+  BigInt(`0x0${Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('hex')}`);
 export const keccakBytes = (bytes: Uint8Array): bigint => bytesToInt(keccak_256(bytes));
 
 export function wordsToHex(size: number, words: readonly bigint[]): string {

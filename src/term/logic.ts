@@ -1,6 +1,17 @@
 import { add, isIndicator, mul, primitiveForm, splitContent, sub } from './polynomial.ts';
 import { ceilDiv, contains, floorDiv, type Range } from './range.ts';
-import { type Bool, compareNodes, hasOp, type Int, intern, isConstant, isNode, type Node, ownRange, type Ranges } from './term.ts';
+import {
+  type Bool,
+  compareNodes,
+  hasOp,
+  type Int,
+  intern,
+  isConstant,
+  isNode,
+  type Node,
+  ownRange,
+  type Ranges,
+} from './term.ts';
 
 export function not(condition: Bool): Bool {
   if (!isNode(condition)) return !condition;
@@ -47,7 +58,8 @@ export function indicator(condition: Bool): Int {
 export function ite(condition: Bool, ifTrue: Int, ifFalse: Int): Int {
   if (!isNode(condition)) return condition ? ifTrue : ifFalse;
   const { content, rest } = ifFalse === 0n && isNode(ifTrue) ? splitContent(ifTrue) : { content: 1n, rest: undefined };
-  if (rest?.op === 'ite' && rest.args[2] === 0n) return mul(content, ite(and(condition, rest.args[0] as Bool), rest.args[1] as Int, 0n));
+  if (rest?.op === 'ite' && rest.args[2] === 0n)
+    return mul(content, ite(and(condition, rest.args[0] as Bool), rest.args[1] as Int, 0n));
   if (condition.op === 'not') return ite(not(condition), ifFalse, ifTrue);
   if (ifTrue === ifFalse) return ifTrue;
   if (isConstant(ifTrue) && isConstant(ifFalse)) return add(ifFalse, mul(ifTrue - ifFalse, indicator(condition)));

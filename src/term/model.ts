@@ -1,7 +1,18 @@
 import { instantiate } from './binder.ts';
 import { div, mod } from './division.ts';
 import { ADDRESSES, clamp } from './range.ts';
-import { type Bool, type Int, intArgs, isConstant, isNode, isUnknown, LimitError, type Node, type Symbol, type Term } from './term.ts';
+import {
+  type Bool,
+  type Int,
+  intArgs,
+  isConstant,
+  isNode,
+  isUnknown,
+  LimitError,
+  type Node,
+  type Symbol,
+  type Term,
+} from './term.ts';
 import { mapArgs, visitDeepParts } from './traverse.ts';
 
 /** A model evaluates a binder index by index, up to this many. */
@@ -31,10 +42,12 @@ export function computeNode(node: Node, valueOf: (term: Term) => bigint | boolea
   if (op === 'eq') return valueOf(args[0]) === valueOf(args[1]);
   if (op === 'le') return valueOf(args[0]) <= valueOf(args[1]);
   if (op === 'ite') return valueOf(args[valueOf(args[0]) ? 1 : 2]);
-  if (op === 'mod' || op === 'div') return (op === 'mod' ? mod : div)(valueOf(args[0]) as bigint, valueOf(args[1]) as bigint) as bigint;
+  if (op === 'mod' || op === 'div')
+    return (op === 'mod' ? mod : div)(valueOf(args[0]) as bigint, valueOf(args[1]) as bigint) as bigint;
   if (op !== 'sum') return mapArgs(node, valueOf) as bigint | boolean;
   let sum = numbers[args.length];
-  for (let i = 0; i < args.length; i++) sum += numbers[i] === 1n ? (valueOf(args[i]) as bigint) : numbers[i] * (valueOf(args[i]) as bigint);
+  for (let i = 0; i < args.length; i++)
+    sum += numbers[i] === 1n ? (valueOf(args[i]) as bigint) : numbers[i] * (valueOf(args[i]) as bigint);
   return sum;
 }
 

@@ -34,14 +34,22 @@ export function weightedSum(terms: readonly Int[], weights: readonly bigint[], c
     }
   });
   const atoms = [...totals.keys()].filter((atom) => totals.get(atom) !== 0n).sort(compareNodes);
-  return fromLinear(atoms, atoms.map((atom) => totals.get(atom)!), constant);
+  return fromLinear(
+    atoms,
+    atoms.map((atom) => totals.get(atom)!),
+    constant,
+  );
 }
 
 function affine(term: Node, factor: bigint, offset: bigint): Int {
   if (factor === 0n) return offset;
   if (factor === 1n && offset === 0n) return term;
   const { atoms, coefficients, constant } = linear(term);
-  return fromLinear(atoms, coefficients.map((coefficient) => coefficient * factor), constant * factor + offset);
+  return fromLinear(
+    atoms,
+    coefficients.map((coefficient) => coefficient * factor),
+    constant * factor + offset,
+  );
 }
 
 export function add(a: Int, b: Int): Int {
@@ -55,7 +63,11 @@ export function sub(a: Int, b: Int): Int {
 }
 
 export const negate = (term: Int): Int => sub(0n, term);
-export const addAll = (terms: readonly Int[]): Int => weightedSum(terms, terms.map(() => 1n));
+export const addAll = (terms: readonly Int[]): Int =>
+  weightedSum(
+    terms,
+    terms.map(() => 1n),
+  );
 
 /** A term as `scale * form + offset`, where the form has no constant or common factor and starts with a plus. */
 export function primitiveForm(term: Node): { scale: bigint; form: Node; offset: bigint } {
@@ -63,7 +75,15 @@ export function primitiveForm(term: Node): { scale: bigint; form: Node; offset: 
   const { atoms, coefficients, constant } = linear(term);
   const scale = signedContent(coefficients);
   if (scale === 1n && constant === 0n) return { scale, form: term, offset: 0n };
-  return { scale, form: fromLinear(atoms, coefficients.map((coefficient) => coefficient / scale), 0n) as Node, offset: constant };
+  return {
+    scale,
+    form: fromLinear(
+      atoms,
+      coefficients.map((coefficient) => coefficient / scale),
+      0n,
+    ) as Node,
+    offset: constant,
+  };
 }
 
 function signedContent(numbers: readonly bigint[]): bigint {
@@ -77,7 +97,14 @@ export function splitContent(term: Node): { content: bigint; rest: Node } {
   const content = signedContent(term.numbers);
   if (content === 1n) return { content, rest: term };
   const { atoms, coefficients, constant } = linear(term);
-  return { content, rest: fromLinear(atoms, coefficients.map((coefficient) => coefficient / content), constant / content) as Node };
+  return {
+    content,
+    rest: fromLinear(
+      atoms,
+      coefficients.map((coefficient) => coefficient / content),
+      constant / content,
+    ) as Node,
+  };
 }
 
 export function factorise(term: Int): { content: bigint; factors: readonly Node[] } {

@@ -12,7 +12,9 @@ export function pow(base: Int, exponent: Int): Int {
   if (!isConstant(exponent)) return intern('pow', [base, exponent]);
   if (exponent < 0n) return 0n;
   if (!isConstant(base)) {
-    return exponent > MAX_WRITTEN_POWER ? intern('pow', [base, exponent]) : mulAll(Array.from({ length: Number(exponent) }, () => base));
+    return exponent > MAX_WRITTEN_POWER
+      ? intern('pow', [base, exponent])
+      : mulAll(Array.from({ length: Number(exponent) }, () => base));
   }
   if (magnitude(base) <= 1n) return exponent === 0n ? 1n : base ** (2n - (exponent & 1n));
   if ((bitLength(magnitude(base)) - 1) * Number(exponent) > MAX_CONSTANT_BITS) {

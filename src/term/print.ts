@@ -12,7 +12,16 @@ export interface PrintOptions {
   readonly nameOf?: (node: Node, print: (term: Term) => string) => string | undefined;
 }
 
-enum Level { Connective, Not, Comparison, Bits, Sum, Product, Power, Atom }
+enum Level {
+  Connective,
+  Not,
+  Comparison,
+  Bits,
+  Sum,
+  Product,
+  Power,
+  Atom,
+}
 
 interface Printed {
   readonly text: string;
@@ -22,7 +31,13 @@ interface Printed {
 /** Shared subterms can make a term's text exponentially long; what lies past this many nodes is shown as `...`. */
 const MAX_PRINTED_NODES = 3000;
 
-const K_SPELLING: Readonly<Record<string, string>> = { and: 'andBool', or: 'orBool', not: 'notBool', mod: 'modInt', divInt: 'divInt' };
+const K_SPELLING: Readonly<Record<string, string>> = {
+  and: 'andBool',
+  or: 'orBool',
+  not: 'notBool',
+  mod: 'modInt',
+  divInt: 'divInt',
+};
 const BIT_SPELLING = { bitAnd: '&', bitOr: '|', bitXor: 'xor' } as const;
 
 function constantText(value: bigint, k: boolean): Printed {
@@ -30,7 +45,8 @@ function constantText(value: bigint, k: boolean): Printed {
   if (value < 0n) return { text: `${k ? '0 -Int ' : '-'}${bracket(constantText(-value, k), Level.Product)}`, level: Level.Sum };
   if (value < 1n << 32n) return atom(value.toString());
   const bits = bitLength(value);
-  if (value === 1n << BigInt(bits - 1)) return value === POW256 ? atom('pow256') : { text: `2 ^${k ? 'Int' : ''} ${bits - 1}`, level: Level.Power };
+  if (value === 1n << BigInt(bits - 1))
+    return value === POW256 ? atom('pow256') : { text: `2 ^${k ? 'Int' : ''} ${bits - 1}`, level: Level.Power };
   if (value === (1n << BigInt(bits)) - 1n && bits <= 256) {
     if (bits % 8 === 0) return atom(`maxUInt${bits}`);
     if (bits % 8 === 7) return atom(`maxSInt${bits + 1}`);
@@ -79,7 +95,10 @@ class Printer {
   }
 
   private hash({ size, words }: Preimage): Printed {
-    return this.call('keccak', words.map((word, i) => (wordSize(size, i) === 32 ? this.text(word) : `packed(${wordSize(size, i)}, ${this.text(word)})`)));
+    return this.call(
+      'keccak',
+      words.map((word, i) => (wordSize(size, i) === 32 ? this.text(word) : `packed(${wordSize(size, i)}, ${this.text(word)})`)),
+    );
   }
 
   private node(node: Node): Printed {
@@ -110,7 +129,10 @@ class Printer {
       case 'bitXor':
         return this.infix(BIT_SPELLING[node.op], Level.Bits, operands());
       case 'ite':
-        return { text: `#if ${this.text(args[0])} #then ${this.text(args[1])} #else ${this.text(args[2])} #fi`, level: Level.Atom };
+        return {
+          text: `#if ${this.text(args[0])} #then ${this.text(args[1])} #else ${this.text(args[2])} #fi`,
+          level: Level.Atom,
+        };
       case 'keccak':
         return this.hash(preimageOf(node));
       case 'le':
@@ -123,13 +145,17 @@ class Printer {
       case 'forall':
       case 'total':
       case 'keccakOf':
-        return this.call(node.op === 'total' ? 'sum' : node.op, [`${this.text(args[0])} < ${this.text(args[1])}`, this.text(args[2])]);
+        return this.call(node.op === 'total' ? 'sum' : node.op, [
+          `${this.text(args[0])} < ${this.text(args[1])}`,
+          this.text(args[2]),
+        ]);
     }
   }
 
   private negation(denied: Node): Printed {
     if (denied.op === 'le' || denied.op === 'eq') return this.comparison(denied, true);
-    if (denied.op === 'and') return this.infix('or', Level.Connective, denied.args.map((part) => this.print(not(part as Bool))).sort(byText));
+    if (denied.op === 'and')
+      return this.infix('or', Level.Connective, denied.args.map((part) => this.print(not(part as Bool))).sort(byText));
     return { text: `${this.spell('not')} ${bracket(this.print(denied), Level.Atom)}`, level: Level.Not };
   }
 
@@ -162,9 +188,10 @@ class Printer {
     const operators = node.op === 'eq' ? ['==', '=/='] : isStrict ? ['<', '>='] : ['<=', '>'];
     const constant = isStrict ? 0n : -limit;
     const name = hasOp(form, 'sum') ? this.options.nameOf?.(form, this.text) : undefined;
-    const sides = name === undefined
-      ? [1n, -1n].map((sign) => this.joined(this.summands(form, sign, constant)))
-      : [{ text: name, level: Level.Atom }, this.print(-constant)];
+    const sides =
+      name === undefined
+        ? [1n, -1n].map((sign) => this.joined(this.summands(form, sign, constant)))
+        : [{ text: name, level: Level.Atom }, this.print(-constant)];
     return this.infix(operators[Number(isDenied)], Level.Comparison, sides);
   }
 }

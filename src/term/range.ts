@@ -135,7 +135,8 @@ export function truncatedQuotientRange(dividend: Range, divisor: Range): Range {
 export function powerRange(base: Range, exponent: Range): Range {
   if (base.lo < 0n) return INTEGERS;
   const lo = base.lo > 0n && exponent.lo >= 0n ? 1n : 0n;
-  if (typeof base.hi === 'number' || bitLength(base.hi) * Number(exponent.hi) > 4096 || exponent.hi > 4096n) return { lo, hi: Infinity };
+  if (typeof base.hi === 'number' || bitLength(base.hi) * Number(exponent.hi) > 4096 || exponent.hi > 4096n)
+    return { lo, hi: Infinity };
   return { lo, hi: greatest(1n, base.hi ** BigInt(greatest(exponent.hi, 0n))) };
 }
 

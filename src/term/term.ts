@@ -1,6 +1,21 @@
 import {
-  addRanges, bitAndRange, bitOrRange, bitXorRange, exactly, hull, INTEGERS, multiplyRanges, NATURALS, POW256, powerRange,
-  quotientRange, type Range, remainderRange, scaleRange, truncatedQuotientRange, WORDS,
+  addRanges,
+  bitAndRange,
+  bitOrRange,
+  bitXorRange,
+  exactly,
+  hull,
+  INTEGERS,
+  multiplyRanges,
+  NATURALS,
+  POW256,
+  powerRange,
+  quotientRange,
+  type Range,
+  remainderRange,
+  scaleRange,
+  truncatedQuotientRange,
+  WORDS,
 } from './range.ts';
 
 /** Constants are JavaScript's own values and all else is interned, so `===` is equality of terms. */
@@ -9,12 +24,28 @@ export type Bool = boolean | Node;
 export type Term = Int | Bool;
 
 export type Operator =
-  | 'variable' | 'apply'
-  | 'sum' | 'product' | 'div' | 'mod' | 'quot' | 'pow' | 'powWord'
-  | 'bitAnd' | 'bitOr' | 'bitXor'
-  | 'ite' | 'keccak'
-  | 'flag' | 'le' | 'eq' | 'not' | 'and'
-  | 'forall' | 'total' | 'keccakOf';
+  | 'variable'
+  | 'apply'
+  | 'sum'
+  | 'product'
+  | 'div'
+  | 'mod'
+  | 'quot'
+  | 'pow'
+  | 'powWord'
+  | 'bitAnd'
+  | 'bitOr'
+  | 'bitXor'
+  | 'ite'
+  | 'keccak'
+  | 'flag'
+  | 'le'
+  | 'eq'
+  | 'not'
+  | 'and'
+  | 'forall'
+  | 'total'
+  | 'keccakOf';
 
 /** What a variable or an applied function stands for. Its range is an assumption that holds wherever it occurs. */
 export interface Symbol {
@@ -75,7 +106,10 @@ export function rangeFromParts(node: Node, ranges: Ranges): Range {
   const args = intArgs(node);
   switch (node.op) {
     case 'sum':
-      return args.reduce((range, arg, i) => addRanges(range, scaleRange(ranges(arg), node.numbers[i])), exactly(node.numbers[args.length]));
+      return args.reduce(
+        (range, arg, i) => addRanges(range, scaleRange(ranges(arg), node.numbers[i])),
+        exactly(node.numbers[args.length]),
+      );
     case 'product':
       return productRange(args, ranges);
     case 'div':
@@ -154,7 +188,8 @@ export function intern(op: Operator, args: readonly Term[], numbers = NO_NUMBERS
   hash &= 0x3fffffff;
   const first = interned.get(hash);
   for (let node = first; node; node = node.collision) {
-    if (node.op === op && sameItems(node.args, args) && sameItems(node.numbers, numbers) && sameSymbol(node.symbol, symbol)) return node;
+    if (node.op === op && sameItems(node.args, args) && sameItems(node.numbers, numbers) && sameSymbol(node.symbol, symbol))
+      return node;
   }
   const node = new Node(op, args, numbers, symbol, hash, first);
   interned.set(hash, node);

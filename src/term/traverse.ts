@@ -5,7 +5,18 @@ import { keccak } from './hash.ts';
 import { all, eq, ite, le, not } from './logic.ts';
 import { mulAll, weightedSum } from './polynomial.ts';
 import { pow, powWord } from './power.ts';
-import { apply, type Bool, type Int, isNode, isUnknown, type Node, type Operator, ownRange, type Ranges, type Term } from './term.ts';
+import {
+  apply,
+  type Bool,
+  type Int,
+  isNode,
+  isUnknown,
+  type Node,
+  type Operator,
+  ownRange,
+  type Ranges,
+  type Term,
+} from './term.ts';
 
 export const isBinder = (node: Node): boolean => node.op === 'forall' || node.op === 'total' || node.op === 'keccakOf';
 
@@ -14,7 +25,8 @@ const NEEDS_NO_RANGES: ReadonlySet<Operator> = new Set(['apply', 'sum', 'product
 /** The node's operator over the images of its operands, in normal form. A branch that is not taken is not visited. */
 export function mapArgs(node: Node, image: (term: Term) => Term, ranges: Ranges = ownRange): Term {
   // Where nothing has changed, building these again would only find the same node.
-  if (NEEDS_NO_RANGES.has(node.op) && node.args.every((arg) => image(arg) === arg)) return node.op === 'sum' ? joinFields(node, ranges) : node;
+  if (NEEDS_NO_RANGES.has(node.op) && node.args.every((arg) => image(arg) === arg))
+    return node.op === 'sum' ? joinFields(node, ranges) : node;
   const int = (i: number): Int => image(node.args[i]) as Int;
   const ints = (): Int[] => node.args.map(image) as Int[];
   const bodyAt = (index: Int): Term => image(instantiate(node, index));
@@ -68,7 +80,9 @@ export function mapArgs(node: Node, image: (term: Term) => Term, ranges: Ranges 
 }
 
 /** A memoised map over terms. `replace` gives a node's image, or nothing to have its operands mapped. */
-export function transformer(replace: (node: Node, image: (term: Term) => Term) => Term | undefined): <T extends Term>(term: T) => SameSort<T> {
+export function transformer(
+  replace: (node: Node, image: (term: Term) => Term) => Term | undefined,
+): <T extends Term>(term: T) => SameSort<T> {
   const images = new Map<Node, Term>();
   const image = (term: Term): Term => {
     if (!isNode(term)) return term;

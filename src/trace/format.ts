@@ -97,4 +97,5 @@ export interface Trace {
 /** Counterexamples have small addresses, which read better without their zeros. */
 export const withShortAddresses = (text: string): string => text.replace(/\b0x(?=[\da-f]{40}\b)0{8,}(?=[\da-f])/g, '0x');
 
-export const isFailing = (ending: Ending | undefined): boolean => ending === 'refuted' || ending === 'open' || ending === 'bounded';
+export const isFailing = (ending: Ending | undefined): boolean =>
+  ending === 'refuted' || ending === 'open' || ending === 'bounded';

@@ -25,7 +25,8 @@ export class ProofTree {
 
   constructor(readonly graph: Graph) {
     const { nodes, steps } = graph;
-    const summed = (differences: readonly number[], sum = 0): Int32Array => Int32Array.from(differences, (difference) => (sum += difference));
+    const summed = (differences: readonly number[], sum = 0): Int32Array =>
+      Int32Array.from(differences, (difference) => (sum += difference));
     this.columns = Object.fromEntries(COLUMNS.map((name) => [name, summed(steps[name])])) as Record<Column, Int32Array>;
     [this.next, this.below] = [nodes.map(() => []), nodes.map(() => [])];
     nodes.forEach(({ parents }, node) => {
@@ -34,9 +35,12 @@ export class ProofTree {
       this.below[this.above[node]]?.push(node);
       for (const parent of parents) this.next[parent].push(node);
     });
-    const weights: number[] = nodes.map(({ ending }) => (ending === 'reverts' || ending === 'impossible' || ending === 'unexplored' ? 1 : 1.5));
+    const weights: number[] = nodes.map(({ ending }) =>
+      ending === 'reverts' || ending === 'impossible' || ending === 'unexplored' ? 1 : 1.5,
+    );
     for (let node = nodes.length - 1; node > 0; node--) weights[this.above[node]] += weights[node];
-    const mainLast = (a: number, b: number): number => Math.min(nodes[a].parents.length, 2) - Math.min(nodes[b].parents.length, 2) || weights[a] - weights[b];
+    const mainLast = (a: number, b: number): number =>
+      Math.min(nodes[a].parents.length, 2) - Math.min(nodes[b].parents.length, 2) || weights[a] - weights[b];
     for (const children of [...this.next, ...this.below]) children.sort(mainLast);
     this.paths = this.next.filter(({ length }) => length === 0).length;
   }
@@ -52,7 +56,12 @@ export class ProofTree {
     for (let row = waiting.pop(); row; row = waiting.pop()) {
       const { node, lane } = row;
       rows.push(row);
-      if (!folded.has(node)) waiting.push(...this.below[node].toReversed().map((child, i) => ({ node: child, lane: i === 0 ? lane : lane + 1, branchesOff: i > 0 })));
+      if (!folded.has(node))
+        waiting.push(
+          ...this.below[node]
+            .toReversed()
+            .map((child, i) => ({ node: child, lane: i === 0 ? lane : lane + 1, branchesOff: i > 0 })),
+        );
     }
     return rows;
   }
@@ -77,7 +86,8 @@ export class ProofTree {
   groups(list: List, size: number): string[][] {
     const { heads, tails } = this.graph;
     const groups: string[][] = [];
-    for (let cell = list, i = 0; cell !== 0; cell = tails[cell], i++) (groups[Math.floor(i / size)] ??= []).push(this.text(heads[cell]));
+    for (let cell = list, i = 0; cell !== 0; cell = tails[cell], i++)
+      (groups[Math.floor(i / size)] ??= []).push(this.text(heads[cell]));
     return groups;
   }
 
@@ -97,5 +107,10 @@ export class ProofTree {
 }
 
 const ENDINGS = {
-  succeeds: 'succeeds', reverts: 'reverts', closed: 'closed', impossible: 'no input comes here', merged: 'merges below', unexplored: 'not explored',
+  succeeds: 'succeeds',
+  reverts: 'reverts',
+  closed: 'closed',
+  impossible: 'no input comes here',
+  merged: 'merges below',
+  unexplored: 'not explored',
 };

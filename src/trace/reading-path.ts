@@ -9,6 +9,7 @@ const readers = new WeakMap<Knowledge, Path>();
 export function readerOf(path: ClaimPath): Path {
   if (path instanceof ConcretePath) return path;
   const { knowledge } = path as SymbolicPath;
-  if (!readers.has(knowledge)) readers.set(knowledge, new PlainPath(new Simplifier({ rules: knowledge.logic.rewriting.rules }, knowledge.simplifier.facts)));
+  if (!readers.has(knowledge))
+    readers.set(knowledge, new PlainPath(new Simplifier({ rules: knowledge.logic.rewriting.rules }, knowledge.simplifier.facts)));
   return readers.get(knowledge)!;
 }

@@ -5,7 +5,17 @@ import type { Rule } from '../rewrite/index.ts';
 import type { SourceFinder } from '../solidity/source-finder.ts';
 import { locate, type SourceFile, type Span } from '../source/span.ts';
 import { all, type Bool, type Int, print, type Term, variable, WORDS } from '../term/index.ts';
-import { COLUMNS, type Ending, type Excerpt, type Graph, isFailing, type List, type Site, type Text, type TraceEvent } from './format.ts';
+import {
+  COLUMNS,
+  type Ending,
+  type Excerpt,
+  type Graph,
+  isFailing,
+  type List,
+  type Site,
+  type Text,
+  type TraceEvent,
+} from './format.ts';
 import { readerOf } from './reading-path.ts';
 import { isWholeContract, isWholeFunction, type Lines, linesOf } from './sources.ts';
 import { NO_STATE, type State, StateReader } from './state.ts';
@@ -113,15 +123,29 @@ export class Recording implements Watcher {
     const span = this.claim.sourceAt?.(code, pc) ?? this.options.sources.spanAt(code, pc);
     const source = span && this.excerpt(span);
     if (span && !isWholeContract(span)) linesOf(this.reached, span.file).add(source!.line);
-    return (known[pc] = this.sites.push({ pc, instruction, source, isWide: (span && (isWholeContract(span) || isWholeFunction(span))) || undefined }) - 1);
+    return (known[pc] =
+      this.sites.push({
+        pc,
+        instruction,
+        source,
+        isWide: (span && (isWholeContract(span) || isWholeFunction(span))) || undefined,
+      }) - 1);
   }
 
   private ruleEvent(name: string, isInstruction: boolean, { semantics }: Machine): number {
     if (!this.ruleEvents.has(name)) {
       const row = isInstruction ? semantics.opcodes.find((known) => known?.name === name) : undefined;
-      const definition = row && 'gives' in row && `${name} ${OPERANDS.slice(0, row.takes).map((word) => print(word)).join(' ')} => ${print(row.gives(...OPERANDS))}`;
+      const definition =
+        row &&
+        'gives' in row &&
+        `${name} ${OPERANDS.slice(0, row.takes)
+          .map((word) => print(word))
+          .join(' ')} => ${print(row.gives(...OPERANDS))}`;
       const details = definition ? [this.tables.text('rule'), this.tables.text(definition)] : undefined;
-      this.ruleEvents.set(name, this.event({ kind: isInstruction ? 'instruction' : 'message', title: this.tables.text(name), details }));
+      this.ruleEvents.set(
+        name,
+        this.event({ kind: isInstruction ? 'instruction' : 'message', title: this.tables.text(name), details }),
+      );
     }
     return this.ruleEvents.get(name)!;
   }
@@ -135,9 +159,20 @@ export class Recording implements Watcher {
     const { tables, definitions } = this;
     for (const [rule, before, after] of this.rewrites.splice(0)) {
       const { name, left, right, requires, lemma } = rule;
-      if (!definitions.has(rule)) definitions.set(rule, tables.later(() => `${print(left)} => ${print(right)}${requires === true ? '' : ` requires ${print(requires)}`}`));
+      if (!definitions.has(rule))
+        definitions.set(
+          rule,
+          tables.later(() => `${print(left)} => ${print(right)}${requires === true ? '' : ` requires ${print(requires)}`}`),
+        );
       const label = lemma ? (lemma.isTrusted ? 'trusted lemma' : 'lemma') : 'rule';
-      const details = [tables.text(label), definitions.get(rule)!, tables.text('rewrites'), tables.term(before), tables.text('to'), tables.term(after)];
+      const details = [
+        tables.text(label),
+        definitions.get(rule)!,
+        tables.text('rewrites'),
+        tables.term(before),
+        tables.text('to'),
+        tables.term(after),
+      ];
       this.add(stretch, this.event({ kind: 'rewrite', title: tables.text(name), details }));
       this.stepsLeft--;
     }
@@ -145,8 +180,10 @@ export class Recording implements Watcher {
 
   start(machine: Machine): void {
     const { task } = machine;
-    if (this.options.countsGas && (task?.kind === 'call' || task?.kind === 'create') && task.gas === 'ample') machine.task = { ...task, gas: 'counted' };
-    if (this.path.isReplay && this.here.outcome) this.open([this.stretches.length - 1], 'start', { label: this.tables.text('next call') });
+    if (this.options.countsGas && (task?.kind === 'call' || task?.kind === 'create') && task.gas === 'ample')
+      machine.task = { ...task, gas: 'counted' };
+    if (this.path.isReplay && this.here.outcome)
+      this.open([this.stretches.length - 1], 'start', { label: this.tables.text('next call') });
     this.here.outcome = undefined;
   }
 
@@ -163,7 +200,10 @@ export class Recording implements Watcher {
     const name = step(machine);
     const stretch = this.here;
     if (machine.outcome) {
-      stretch.outcome = { succeeds: machine.outcome.status === 'success', text: this.tables.text(this.reader.outcomeOf(machine.outcome, readerOf(this.path))) };
+      stretch.outcome = {
+        succeeds: machine.outcome.status === 'success',
+        text: this.tables.text(this.reader.outcomeOf(machine.outcome, readerOf(this.path))),
+      };
       if (this.path.isReplay) stretch.note = stretch.outcome.text;
     }
     if (this.path.isReplay && !frame && machine.frame) stretch.label = this.reader.labelOf(machine.frame, this.path);
@@ -183,7 +223,10 @@ export class Recording implements Watcher {
     this.addRewrites(this.stretches[parent]);
     for (const trail of into) {
       const label = this.tables.term(trail[trail.length - 1]);
-      this.trails.set(trail, this.open([parent], 'case', { label, conditions: this.tables.cons(label, known), round: round > 1 ? round : undefined }));
+      this.trails.set(
+        trail,
+        this.open([parent], 'case', { label, conditions: this.tables.cons(label, known), round: round > 1 ? round : undefined }),
+      );
     }
   }
 
@@ -192,15 +235,26 @@ export class Recording implements Watcher {
     for (const parent of parents) this.stretches[parent].ending ??= 'merged';
     const state = this.stepsLeft > 0 ? this.reader.read(machine, readerOf(this.path)) : NO_STATE;
     const label = this.tables.text(`${parents.length} paths go on as one`);
-    this.trails.set(this.path.cases, this.open(parents, 'merge', { label, state, site: this.siteOf(machine), conditions: this.knownConditions() }));
+    this.trails.set(
+      this.path.cases,
+      this.open(parents, 'merge', { label, state, site: this.siteOf(machine), conditions: this.knownConditions() }),
+    );
   }
 
   required(obligation: Obligation, parts: readonly Bool[]): () => void {
     const { tables, here } = this;
     const { statement, span, holds } = obligation;
     const left = all(parts);
-    const details = this.path.isReplay ? undefined : [tables.text('goal'), tables.term(holds), ...(left === holds ? [] : [tables.text('simplifies to'), tables.term(left)])];
-    const goal: TraceEvent = { kind: 'goal', title: tables.text(statement), details, spec: span && this.excerpt(span), left: parts.length };
+    const details = this.path.isReplay
+      ? undefined
+      : [tables.text('goal'), tables.term(holds), ...(left === holds ? [] : [tables.text('simplifies to'), tables.term(left)])];
+    const goal: TraceEvent = {
+      kind: 'goal',
+      title: tables.text(statement),
+      details,
+      spec: span && this.excerpt(span),
+      left: parts.length,
+    };
     (here.goals ??= []).push(goal);
     here.conditions = this.knownConditions();
     this.addRewrites(here);
@@ -226,7 +280,8 @@ export class Recording implements Watcher {
       // A path that was stopped counts as a bound only if some input may take it.
       if (stretch.ending === 'bounded' && bounds.length === 0) [stretch.ending, stretch.note] = ['impossible', undefined];
       // A hard goal waits for the end, and a counterexample elsewhere may come first.
-      const isUnsettled = !isFailing(stretch.ending) && stretch.ending !== 'impossible' && stretch.goals?.some(({ left }) => left! > 0);
+      const isUnsettled =
+        !isFailing(stretch.ending) && stretch.ending !== 'impossible' && stretch.goals?.some(({ left }) => left! > 0);
       if (isUnsettled) [stretch.ending, stretch.note] = ['unexplored', tables.text('a goal was left unchecked')];
       stretch.ending ??= 'unexplored';
       this.add(stretch, this.event({ kind: 'end', title: stretch.note ?? tables.text(stretch.ending) }));
@@ -245,8 +300,18 @@ export class Recording implements Watcher {
     return {
       kind: this.path.isReplay ? 'replay' : 'proof',
       title: this.claim.title ?? '',
-      nodes: stretches.map(({ parents: from, label, round, steps, ending, note }) => ({ parents: from, label, round, length: steps.length / COLUMNS.length, ending, note })),
-      steps: Object.fromEntries(COLUMNS.map((name, column) => [name, differences(column)])) as Record<(typeof COLUMNS)[number], number[]>,
+      nodes: stretches.map(({ parents: from, label, round, steps, ending, note }) => ({
+        parents: from,
+        label,
+        round,
+        length: steps.length / COLUMNS.length,
+        ending,
+        note,
+      })),
+      steps: Object.fromEntries(COLUMNS.map((name, column) => [name, differences(column)])) as Record<
+        (typeof COLUMNS)[number],
+        number[]
+      >,
       texts: tables.texts(),
       heads: tables.heads,
       tails: tables.tails,

@@ -7,7 +7,8 @@ const beginning = ({ file, start }: Span): string => file.text.slice(start, star
 
 /** The compiler puts code that belongs to no statement down to the contract or function around it. */
 export const isWholeContract = (span: Span): boolean => /^(abstract|contract|library)\b/.test(beginning(span));
-export const isWholeFunction = (span: Span): boolean => /^(function|modifier|constructor|receive|fallback)\b/.test(beginning(span));
+export const isWholeFunction = (span: Span): boolean =>
+  /^(function|modifier|constructor|receive|fallback)\b/.test(beginning(span));
 
 export type Lines = Map<string, { readonly file: SourceFile; readonly lines: Set<number> }>;
 
@@ -23,7 +24,9 @@ export function runnableLines(contracts: readonly Contract[]): Lines {
   if (runnableMemo.has(contracts)) return runnableMemo.get(contracts)!;
   const all: Lines = new Map();
   for (const { isOwn, runtime, creation, sources } of contracts) {
-    const entries = isOwn ? [runtime, creation].flatMap((bytecode) => (bytecode ? [...decodeSourceMap(bytecode).values()] : [])) : [];
+    const entries = isOwn
+      ? [runtime, creation].flatMap((bytecode) => (bytecode ? [...decodeSourceMap(bytecode).values()] : []))
+      : [];
     for (const range of new Map(entries.map((entry) => [`${entry.source} ${entry.start}`, entry])).values()) {
       const span = spanOfRange(sources, range);
       if (span && !isWholeContract(span)) linesOf(all, span.file).add(locate(span).line);

@@ -51,7 +51,8 @@ export class StateReader {
     this.path = path;
     if (machine !== this.machine) [this.machine, this.world, this.rows] = [machine, undefined, new WeakMap()];
     if (frame) {
-      if (frame !== this.frame) [this.frame, this.memory, state.memory, state.frames] = [frame, new Memory(), 0, this.frames(frame)];
+      if (frame !== this.frame)
+        [this.frame, this.memory, state.memory, state.frames] = [frame, new Memory(), 0, this.frames(frame)];
       state.stack = this.stack.listOf(frame.stack);
       state.memory = this.writesSince(frame.memory, state.memory);
       [state.gasTerm, state.gas] = this.gas(frame);
@@ -86,7 +87,8 @@ export class StateReader {
     if (!this.labels.has(message)) {
       const contract = this.sources.originOf(code)?.contract;
       const selector = path.simplify(calldata.slice(0n, 4n, path).words(path)![0]);
-      const entry = message.kind === 'create' ? 'constructor' : contract?.abi.functions.find((known) => known.selector === selector)?.name;
+      const entry =
+        message.kind === 'create' ? 'constructor' : contract?.abi.functions.find((known) => known.selector === selector)?.name;
       if (contract) this.tenants.set(message.address, (this.tenants.get(message.address) ?? new Set<Contract>()).add(contract));
       this.labels.set(message, this.tables.text(`${contract?.name ?? 'code without source'}${entry ? `.${entry}` : ''}`));
     }
@@ -103,7 +105,13 @@ export class StateReader {
     if (areas.length > 0) this.memory = memory.clone();
     return areas.reduceRight((list, [offset, length]) => {
       if (!isConstant(offset) || !isConstant(length) || length >= 2n ** 32n) {
-        return tables.prepend([this.word(offset), length === 32n ? this.word(memory.load(offset, path)) : tables.later(() => `${tables.print(length)} bytes`)], list);
+        return tables.prepend(
+          [
+            this.word(offset),
+            length === 32n ? this.word(memory.load(offset, path)) : tables.later(() => `${tables.print(length)} bytes`),
+          ],
+          list,
+        );
       }
       for (let at = offset & ~31n; at < offset + length && at < offset + 32n * MAX_WORDS; at += 32n) {
         list = tables.prepend([tables.text(`0x${at.toString(16)}`), this.word(memory.load(at, path))], list);
@@ -123,8 +131,16 @@ export class StateReader {
   }
 
   private placesIn(layouts: readonly (readonly StorageField[] | undefined)[], slot: Int): Place[] {
-    const found = layouts.map((layout) => placesAt(layout ?? [], slot, this.path)).find(({ length }) => length > 0) ?? [wholeSlot(slot)];
-    return found.map((place) => (isValueType(place.type) ? place : place.type.kind === 'array' ? lengthPlace(place) : { ...place, type: { kind: 'fixedBytes', bits: 256 } }));
+    const found = layouts.map((layout) => placesAt(layout ?? [], slot, this.path)).find(({ length }) => length > 0) ?? [
+      wholeSlot(slot),
+    ];
+    return found.map((place) =>
+      isValueType(place.type)
+        ? place
+        : place.type.kind === 'array'
+          ? lengthPlace(place)
+          : { ...place, type: { kind: 'fixedBytes', bits: 256 } },
+    );
   }
 
   private rowsOf(account: Account, isAlone: boolean): Text[] {
@@ -132,15 +148,32 @@ export class StateReader {
     const own = this.sources.originOf(account.code)?.contract;
     const contracts = [...new Set([...(own ? [own] : []), ...(this.tenants.get(account.address) ?? [])])];
     const address = this.writer(account.address, ADDRESS);
-    const owner = (): string => (isAlone ? '' : `${contracts.at(0)?.name ?? 'account'}(${address().replace(/^(0x(?!0000).{4}).{32}/, '$1..')}).`);
+    const owner = (): string =>
+      isAlone ? '' : `${contracts.at(0)?.name ?? 'account'}(${address().replace(/^(0x(?!0000).{4}).{32}/, '$1..')}).`;
     const rows = (keys: readonly Int[], layout: 'storage' | 'transientStorage', now: Store, first?: Store): Text[] =>
       [...new Set(keys.slice(-MAX_SLOTS).map((key) => path.simplify<Int>(key)))].reverse().flatMap((slot) =>
-        this.placesIn(contracts.map((contract) => contract[layout]), slot).reverse().flatMap((place) => {
-          const type = isValueType(place.type) ? place.type : UINT256;
-          const keyTexts = new Map(place.steps.flatMap((step) => (typeof step === 'string' ? [] : [[step.key, this.writer(step.key, step.type)] as const])));
-          const name = tables.later(() => `${first ? '' : 'transient '}${owner()}${describePlace(place, (key) => keyTexts.get(key)!())}`);
-          return [name, this.value(first ? readPlace(place, first, path) : 0n, type), this.value(readPlace(place, now, path), type)];
-        }));
+        this.placesIn(
+          contracts.map((contract) => contract[layout]),
+          slot,
+        )
+          .reverse()
+          .flatMap((place) => {
+            const type = isValueType(place.type) ? place.type : UINT256;
+            const keyTexts = new Map(
+              place.steps.flatMap((step) =>
+                typeof step === 'string' ? [] : [[step.key, this.writer(step.key, step.type)] as const],
+              ),
+            );
+            const name = tables.later(
+              () => `${first ? '' : 'transient '}${owner()}${describePlace(place, (key) => keyTexts.get(key)!())}`,
+            );
+            return [
+              name,
+              this.value(first ? readPlace(place, first, path) : 0n, type),
+              this.value(readPlace(place, now, path), type),
+            ];
+          }),
+      );
     const { storage, original, transient, warmSlots } = account;
     const warm = new Set(warmSlots.writtenKeys());
     return [
@@ -152,14 +185,21 @@ export class StateReader {
   private storage({ accounts, balances }: World): List {
     const { path, tables } = this;
     const isAlone = accounts.filter(({ code, isNew }) => !code.isEmpty || isNew).length <= 1;
-    const ether = balances.writtenKeys().slice(-MAX_SLOTS).reverse().flatMap((key) => {
-      const address = this.writer(key, ADDRESS);
-      return [tables.later(() => `balance(${address()})`), 0, this.word(balances.read(path.simplify(key), path))];
-    });
-    return tables.prepend(ether, accounts.reduce((list, account) => {
-      if (!this.rows.has(account)) this.rows.set(account, this.rowsOf(account, isAlone));
-      return tables.prepend(this.rows.get(account)!, list);
-    }, 0));
+    const ether = balances
+      .writtenKeys()
+      .slice(-MAX_SLOTS)
+      .reverse()
+      .flatMap((key) => {
+        const address = this.writer(key, ADDRESS);
+        return [tables.later(() => `balance(${address()})`), 0, this.word(balances.read(path.simplify(key), path))];
+      });
+    return tables.prepend(
+      ether,
+      accounts.reduce((list, account) => {
+        if (!this.rows.has(account)) this.rows.set(account, this.rowsOf(account, isAlone));
+        return tables.prepend(this.rows.get(account)!, list);
+      }, 0),
+    );
   }
 
   /** How a call ended, with its reason as far as the path knows it. */

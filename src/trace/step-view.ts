@@ -31,31 +31,47 @@ type Panel = 'stack' | 'memory' | 'storage' | 'conditions';
 type Line = Omit<Entry, 'isNew'> & { readonly key: string };
 
 const KINDS: Record<TraceEvent['kind'], string> = {
-  start: 'start', case: 'case', merge: 'merge', instruction: 'opcode', message: 'rule', rewrite: 'simplify', goal: 'goal', end: 'end',
+  start: 'start',
+  case: 'case',
+  merge: 'merge',
+  instruction: 'opcode',
+  message: 'rule',
+  rewrite: 'simplify',
+  goal: 'goal',
+  end: 'end',
 };
 
 const inHex = (value: string): string | undefined => (/^\d{2,}$/.test(value) ? `0x${BigInt(value).toString(16)}` : undefined);
 
 function linesAt({ tree }: Walk, panel: Panel, step: number | undefined): Line[] {
-  const groups = step === undefined ? [] : tree.groups(tree.at(panel, step), { stack: 1, conditions: 1, memory: 2, storage: 3 }[panel]);
+  const groups =
+    step === undefined ? [] : tree.groups(tree.at(panel, step), { stack: 1, conditions: 1, memory: 2, storage: 3 }[panel]);
   switch (panel) {
     case 'stack':
       return groups.map(([value], i) => ({ label: String(i), value, aside: inHex(value), key: `${groups.length - i} ${value}` }));
     case 'conditions':
       return groups.map(([value]) => ({ label: '', value, key: value }));
     case 'storage':
-      return groups.reverse().map(([label, first, value]) => ({ label, value, aside: first && first !== value ? `was ${first}` : undefined, key: `${label} ${value}` }));
+      return groups.reverse().map(([label, first, value]) => ({
+        label,
+        value,
+        aside: first && first !== value ? `was ${first}` : undefined,
+        key: `${label} ${value}`,
+      }));
     case 'memory': {
       const place = (label: string): number => (/^0x[\da-f]+$/.test(label) ? Number(label) : Number.MAX_VALUE);
       const words = new Map(groups.reverse() as [string, string][]);
-      return [...words].sort(([a], [b]) => place(a) - place(b)).map(([label, value]) => ({ label, value, aside: inHex(value), key: `${label} ${value}` }));
+      return [...words]
+        .sort(([a], [b]) => place(a) - place(b))
+        .map(([label, value]) => ({ label, value, aside: inHex(value), key: `${label} ${value}` }));
     }
   }
 }
 
 function rewritesBefore({ tree, steps, position }: Walk): string[] {
   const names: string[] = [];
-  for (let at = position - 1; at >= 0 && tree.eventAt(steps[at]).kind === 'rewrite'; at--) names.unshift(tree.text(tree.eventAt(steps[at]).title));
+  for (let at = position - 1; at >= 0 && tree.eventAt(steps[at]).kind === 'rewrite'; at--)
+    names.unshift(tree.text(tree.eventAt(steps[at]).title));
   return [...new Set(names)];
 }
 
@@ -88,7 +104,9 @@ export function viewOf(walk: Walk, since: number | undefined = walk.steps[walk.p
       ...details.flatMap((text, i) => (i % 2 === 0 ? [[tree.text(text), tree.text(details[i + 1])] as const] : [])),
       ...(isInstruction && details.length > 0 ? [['with', operandsOf(walk, tree.text(details[1]))] as const] : []),
       ...(rewrites.length > 0 ? [['simplified by', rewrites.join(', ')] as const] : []),
-      ...(isInstruction || kind === 'rewrite' ? [['at', `pc ${pc}${isInstruction ? '' : `, ${tree.text(instruction)}`}`] as const] : []),
+      ...(isInstruction || kind === 'rewrite'
+        ? [['at', `pc ${pc}${isInstruction ? '' : `, ${tree.text(instruction)}`}`] as const]
+        : []),
     ],
     spec,
     frames: tree.groups(tree.at('frames', step), 1).flat().reverse(),

@@ -29,7 +29,11 @@ export class Tables {
   readonly term = (term: Term): Text => {
     // V8 hashes only the low digit of a bigint, and many words have that zero.
     const key = isConstant(term) && term >> 64n !== 0n ? term.toString(32) : term;
-    if (!this.byTerm.has(key)) this.byTerm.set(key, this.later(() => this.print(term)));
+    if (!this.byTerm.has(key))
+      this.byTerm.set(
+        key,
+        this.later(() => this.print(term)),
+      );
     return this.byTerm.get(key)!;
   };
 

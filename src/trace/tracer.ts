@@ -52,7 +52,12 @@ export class Tracer implements ProofObserver {
     const listed = (all: Lines, path: string): number[] => [...(all.get(path)?.lines ?? [])];
     return {
       graphs: this.graphs.length > 0 ? gzipSync(JSON.stringify(this.graphs)).toString('base64') : undefined,
-      files: [...this.files].map(([path, { file }]) => ({ path, text: file.text, reached: listed(this.reached, path), runnable: listed(runnable, path) })),
+      files: [...this.files].map(([path, { file }]) => ({
+        path,
+        text: file.text,
+        reached: listed(this.reached, path),
+        runnable: listed(runnable, path),
+      })),
     };
   }
 }

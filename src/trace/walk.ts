@@ -37,9 +37,14 @@ export class Walk {
 
   /** Goes to a node's first step. Wherever there is a choice, the path stays on the one that it was on. */
   select(node: number): void {
-    const { graph: { nodes }, next, firsts } = this.tree;
+    const {
+      graph: { nodes },
+      next,
+      firsts,
+    } = this.tree;
     const earlier = new Set(this.route);
-    const pick = (choices: readonly number[]): number | undefined => choices.find((choice) => earlier.has(choice)) ?? choices.at(-1);
+    const pick = (choices: readonly number[]): number | undefined =>
+      choices.find((choice) => earlier.has(choice)) ?? choices.at(-1);
     const route: number[] = [];
     for (let at: number | undefined = node; at !== undefined; at = pick(nodes[at].parents)) route.push(at);
     route.reverse();
@@ -98,8 +103,13 @@ export class Walk {
 
   /** Takes the other case of the last split. */
   switchCase(): void {
-    const { graph: { nodes }, next } = this.tree;
-    const node = this.route.slice(0, this.route.indexOf(this.node) + 1).findLast((at) => nodes[at].parents.length === 1 && next[nodes[at].parents[0]].length > 1);
+    const {
+      graph: { nodes },
+      next,
+    } = this.tree;
+    const node = this.route
+      .slice(0, this.route.indexOf(this.node) + 1)
+      .findLast((at) => nodes[at].parents.length === 1 && next[nodes[at].parents[0]].length > 1);
     if (node !== undefined) this.select(next[nodes[node].parents[0]].find((other) => other !== node)!);
   }
 
@@ -126,7 +136,8 @@ export class Walk {
 
   /** Opens where it goes wrong: at the given place in the code if the path ran it, or else at the goal. With no fault, it opens at its first statement. */
   openFailure(place?: Pick<Excerpt, 'file' | 'line' | 'column'>): void {
-    if (!this.find((node) => this.tree.graph.nodes[node].ending === 'refuted') && !this.nextFailure()) return this.goTo(this.steps.findIndex((_, at) => this.statementAt(at)));
+    if (!this.find((node) => this.tree.graph.nodes[node].ending === 'refuted') && !this.nextFailure())
+      return this.goTo(this.steps.findIndex((_, at) => this.statementAt(at)));
     const position = this.steps.findLastIndex((_, at) => {
       const source = this.statementAt(at);
       return source !== undefined && source.file === place?.file && source.line === place.line && source.column === place.column;

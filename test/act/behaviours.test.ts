@@ -15,13 +15,18 @@ test('an unlisted write is shown by name, with the line that makes it', () => {
 });
 
 test('a counterexample makes keys coincide where that is what breaks the spec', () => {
-  const { calls: [{ call }] } = results.storage('Layout.keys-may-coincide').counterexample;
+  const {
+    calls: [{ call }],
+  } = results.storage('Layout.keys-may-coincide').counterexample;
   const [, from, to] = call.match(/from: (\w+), to: (\w+)/);
   assert.is(from, to);
 });
 
 test('a possible division by zero is located', () => {
-  const { reason, open: [{ location }] } = results.storage('Layout.may-divide-by-zero');
+  const {
+    reason,
+    open: [{ location }],
+  } = results.storage('Layout.may-divide-by-zero');
   assert.is(reason, '`a / b` may divide by zero');
   assert.is(location.lineText, 'returns a / b');
 });
@@ -29,7 +34,10 @@ test('a possible division by zero is located', () => {
 test('assumptions are listed only where they were used', () => {
   const has = (result, word) => result.assumptions.some((assumption) => assumption.includes(word));
   const [plain, hashed, array] = ['signed-field', 'nested-struct', 'push'].map((name) => results.storage(`Layout.${name}`));
-  assert.equal([has(plain, 'Keccak'), has(hashed, 'Keccak'), has(hashed, 'arrays'), has(array, 'arrays')], [false, true, false, true]);
+  assert.equal(
+    [has(plain, 'Keccak'), has(hashed, 'Keccak'), has(hashed, 'arrays'), has(array, 'arrays')],
+    [false, true, false, true],
+  );
   assert.not(has(results['calls-out']('Caller.enough-gas'), 'Gas'));
   assert.ok(has(results['calls-out']('Caller.pay'), 'ether'));
 });

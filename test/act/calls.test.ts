@@ -12,7 +12,8 @@ test('calls changes no verdict', () => {
   const inlined = folderWith({ 'Shop.sol': read('Shop.sol'), 'shop.act': read('shop.act').replaceAll(/^calls\n.*\n/gm, '') });
   const { results } = kactJson(['prove', inlined, '--jobs', '1']);
   assert.ok(results.length > 30);
-  for (const { name, verdict, applied } of results) assert.equal([name, verdict, applied], [name, resultOf(name).verdict, undefined]);
+  for (const { name, verdict, applied } of results)
+    assert.equal([name, verdict, applied], [name, resultOf(name).verdict, undefined]);
 });
 
 test('a proof lists the acts that it applied', () => {
@@ -21,7 +22,17 @@ test('a proof lists the acts that it applied', () => {
 });
 
 test('an act that is too weak, unproved or beyond its premises is not applied', () => {
-  const names = ['add-logs', 'add-within-gas', 'add-reason', 'half-by-weak-act', 'half-by-false-act', 'half-past-premise', 'static', 'little-gas', 'delegated'];
+  const names = [
+    'add-logs',
+    'add-within-gas',
+    'add-reason',
+    'half-by-weak-act',
+    'half-by-false-act',
+    'half-past-premise',
+    'static',
+    'little-gas',
+    'delegated',
+  ];
   for (const name of names) assert.is(resultOf(`Shop.${name}`).applied, undefined, name);
 });
 
@@ -31,12 +42,16 @@ contract C {
   function run(uint256 n) external pure returns (uint256) { return settle(n); }
 }`;
 const SETTLE = 'behaviour settle of C\ninterface settle(uint256 n) internal\nreturns N\nsuch that\n  N <= 1\nloop settle\n';
-const RUN = 'behaviour run of C\ninterface run(uint256 n)\niff\n  VCallValue == 0\nreturns N\nsuch that\n  N < 2\ncalls\n  settle\n';
+const RUN =
+  'behaviour run of C\ninterface run(uint256 n)\niff\n  VCallValue == 0\nreturns N\nsuch that\n  N < 2\ncalls\n  settle\n';
 
 test('a callee in another file is proved first, and its assumptions are inherited', () => {
   const folder = folderWith({ 'C.sol': SOURCE, 'settle.act': SETTLE, 'run.act': RUN });
   const { results } = kactJson(['prove', 'run.act'], folder);
-  assert.equal(results.map(({ name, verdict, applied }) => [name, verdict, applied]), [['C.run', 'proved', ['C.settle']]]);
+  assert.equal(
+    results.map(({ name, verdict, applied }) => [name, verdict, applied]),
+    [['C.run', 'proved', ['C.settle']]],
+  );
   assert.ok(results[0].assumptions.some((assumption) => assumption.includes('terminate')));
 });
 
@@ -46,8 +61,14 @@ test('unknown names and cycles are located errors', () => {
     assert.is(status, 2);
     return stderr;
   };
-  assert.match(errorOf(RUN.replace('  settle', '  setle') + SETTLE), /c\.act:9:3: error: there is no behaviour C\.setle\..*C\.settle/);
-  assert.match(errorOf(`${RUN}${SETTLE}calls\n  run\n`), /c\.act:17:3: error: these behaviours need each other: C\.run calls C\.settle calls C\.run/);
+  assert.match(
+    errorOf(RUN.replace('  settle', '  setle') + SETTLE),
+    /c\.act:9:3: error: there is no behaviour C\.setle\..*C\.settle/,
+  );
+  assert.match(
+    errorOf(`${RUN}${SETTLE}calls\n  run\n`),
+    /c\.act:17:3: error: these behaviours need each other: C\.run calls C\.settle calls C\.run/,
+  );
 });
 
 test.run();

@@ -24,7 +24,8 @@ test('a counterexample shows the stack and why the code failed', () => {
 test('a fragment that cannot be found or read is a located error', async () => {
   const faults = {
     'interface unused(uint256 a) internal': /no code of its own/,
-    'interface gap(uint8 a, uint8 b) internal': /no function takes these arguments; there are `Inner\.gap\(int256, int256\)` and `Base\.gap/,
+    'interface gap(uint8 a, uint8 b) internal':
+      /no function takes these arguments; there are `Inner\.gap\(int256, int256\)` and `Base\.gap/,
     'interface gab(uint256 a) internal': /no function `gab`.*gap/,
     'interface fee(uint256 a) internal\nstack\n  a : WS => a : WS': /and then the return address/,
     'interface fee(uint256 a) internal\nstack\n  a : R : WS => R : a : Other': /ends in `WS` too/,
@@ -32,22 +33,48 @@ test('a fragment that cannot be found or read is a located error', async () => {
     'lemma\nstack\n  WS': /where this code starts and ends/,
     'lemma\npc\n  1 => 2\nstack\n  WS': /no instruction of Inner starts at 1/,
   };
-  const text = Object.keys(faults).map((body, i) => `behaviour b${i} of Inner\n${body}\n`).join('');
-  const { specs, context } = await loadSpecs(folderWith({ 'Inner.sol': readFileSync(join(FRAGMENTS, 'Inner.sol'), 'utf8'), 'a.act': text }), {});
-  Object.values(faults).forEach((message, i) => assert.throws(() => checkBehaviour(specs[i], context), (error) => message.test(error.message) && error.span));
+  const text = Object.keys(faults)
+    .map((body, i) => `behaviour b${i} of Inner\n${body}\n`)
+    .join('');
+  const { specs, context } = await loadSpecs(
+    folderWith({ 'Inner.sol': readFileSync(join(FRAGMENTS, 'Inner.sol'), 'utf8'), 'a.act': text }),
+    {},
+  );
+  Object.values(faults).forEach((message, i) =>
+    assert.throws(
+      () => checkBehaviour(specs[i], context),
+      (error) => message.test(error.message) && error.span,
+    ),
+  );
 });
 
 test('a lemma act proves a loop by applying itself, but only after a step', () => {
   // From pc 4, N rounds add 2 each to the item under N. The call starts them from 0 and returns the sum.
   const code = '5f600435' + '5b8015601657' + '6001900390600201906004' + '56' + '5b505f5260205ff3';
-  const loop = (name, sum) => `behaviour ${name} of Twice\nlemma\npc\n  4 => 22\nstack\n  N : Sum : WS => 0 : ${sum} : WS\nif\n  Sum + 2 * N < 2 ^ 256\n`;
+  const loop = (name, sum) =>
+    `behaviour ${name} of Twice\nlemma\npc\n  4 => 22\nstack\n  N : Sum : WS => 0 : ${sum} : WS\nif\n  Sum + 2 * N < 2 ^ 256\n`;
   const call = 'behaviour twice of Twice\ninterface twice(uint128 n)\nreturns 2 * n\ncalls\n  loop\n';
-  const abi = [{ type: 'function', name: 'twice', inputs: [{ name: 'n', type: 'uint128' }], outputs: [{ name: '', type: 'uint256' }], stateMutability: 'payable' }];
+  const abi = [
+    {
+      type: 'function',
+      name: 'twice',
+      inputs: [{ name: 'n', type: 'uint128' }],
+      outputs: [{ name: '', type: 'uint256' }],
+      stateMutability: 'payable',
+    },
+  ];
   const spec = loop('loop', 'Sum + 2 * N') + loop('wrong', 'Sum + N') + loop('anything', '_').replace('0 : _', '5 : _') + call;
-  const { results } = kactJson(['prove', '--jobs', '1'], folderWith({ 'Twice.bin-runtime': code, 'Twice.abi': JSON.stringify(abi), 'twice.act': spec }));
-  assert.equal(results.map(({ verdict }) => verdict), ['proved', 'refuted', 'refuted', 'proved']);
+  const { results } = kactJson(
+    ['prove', '--jobs', '1'],
+    folderWith({ 'Twice.bin-runtime': code, 'Twice.abi': JSON.stringify(abi), 'twice.act': spec }),
+  );
+  assert.equal(
+    results.map(({ verdict }) => verdict),
+    ['proved', 'refuted', 'refuted', 'proved'],
+  );
   assert.equal(results[3].applied, ['Twice.loop']);
-  for (const { assumptions } of [results[0], results[3]]) assert.ok(assumptions.some((assumption) => assumption.includes('terminate')));
+  for (const { assumptions } of [results[0], results[3]])
+    assert.ok(assumptions.some((assumption) => assumption.includes('terminate')));
 });
 
 test.run();

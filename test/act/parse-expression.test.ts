@@ -65,16 +65,28 @@ test('gives spans into the file', () => {
   const file = { path: 'e', text: 'skip (a + b) * -xs[i].f(1) skip' };
   const { span, left, right } = parseExpression({ file, start: 5, end: 26 });
   assert.equal([span, left.span, left.right.span, right.span, right.operand.callee.span].map(textOf), [
-    '(a + b) * -xs[i].f(1)', '(a + b)', 'b', '-xs[i].f(1)', 'xs[i].f',
+    '(a + b) * -xs[i].f(1)',
+    '(a + b)',
+    'b',
+    '-xs[i].f(1)',
+    'xs[i].f',
   ]);
 });
 
 const REFUSALS = [
   ['a or b and c', '       ^^^', '`or` followed by `and` can be read in two ways. Write `(a or b) and c` or `a or (b and c)`.'],
   ['a || !b && c', '        ^^', '`||` followed by `&&` can be read in two ways. Write `(a || b) && c` or `a || (b && c)`.'],
-  ['a implies b or c', '            ^^', '`implies` followed by `or` can be read in two ways. Write `(a implies b) or c` or `a implies (b or c)`.'],
+  [
+    'a implies b or c',
+    '            ^^',
+    '`implies` followed by `or` can be read in two ways. Write `(a implies b) or c` or `a implies (b or c)`.',
+  ],
   ['2 ^ 3 ^Int 4', '      ^^^^', '`^` followed by `^Int` can be read in two ways. Write `(a ^ b) ^Int c` or `a ^ (b ^Int c)`.'],
-  ['0 < x + 1 <= 9', '          ^^', 'comparisons cannot be chained. Write `a < b and b <= c`, or bracket the one whose truth is compared.'],
+  [
+    '0 < x + 1 <= 9',
+    '          ^^',
+    'comparisons cannot be chained. Write `a < b and b <= c`, or bracket the one whose truth is compared.',
+  ],
   ['a = b', '  ^', 'unexpected `=`. Equality is written `==`.'],
   ['c ? a : b', '  ^', 'unexpected `?`. A choice is written `if c then a else b`.'],
   ['a * / b', '    ^', 'expected an expression, but found `/`.'],
@@ -95,29 +107,65 @@ const REFUSALS = [
 ];
 
 for (const [text, caret, message] of REFUSALS) {
-  test(`refuses ${text}`, () => assert.is(refusal(() => parse(text)), `e:1:${caret.indexOf('^') + 1}: error: ${message}\n${text}\n${caret}`));
+  test(`refuses ${text}`, () =>
+    assert.is(
+      refusal(() => parse(text)),
+      `e:1:${caret.indexOf('^') + 1}: error: ${message}\n${text}\n${caret}`,
+    ));
 }
 
 test('reads every kind of nesting up to the limit, and refuses more', () => {
-  const kinds = [['(', ')'], ['f(A ', ')'], ['f(A (', '))', 2], ['m[', ']'], ['v.f(', ')'], ['sum(i < ', ', i)'], ['if a then b else ', ''],
-    ['1 +Int #if ', ' #then a #else b #fi']];
+  const kinds = [
+    ['(', ')'],
+    ['f(A ', ')'],
+    ['f(A (', '))', 2],
+    ['m[', ']'],
+    ['v.f(', ')'],
+    ['sum(i < ', ', i)'],
+    ['if a then b else ', ''],
+    ['1 +Int #if ', ' #then a #else b #fi'],
+  ];
   for (const [open, close, levels = 1] of kinds) {
     const nested = (depth) => `${open.repeat(depth)}x${close.repeat(depth)}`;
     assert.is(parse(nested(LIMITS.nesting / levels)).span.start, 0);
-    assert.match(refusal(() => parse(nested(LIMITS.nesting + 1))), 'nested deeper than the limit of 64');
+    assert.match(
+      refusal(() => parse(nested(LIMITS.nesting + 1))),
+      'nested deeper than the limit of 64',
+    );
     assert.throws(() => parse(nested(LIMITS.nesting / levels).replace('x', '@')), /found `@`/);
   }
 });
 
 test('refuses long chains and long lines', () => {
   assert.is(parse(`x${' ^ x'.repeat(LIMITS.operators)}`).operator, '^');
-  assert.match(refusal(() => parse(`x${' + x'.repeat(LIMITS.operators + 1)}`)), 'limit of 500 operators');
-  assert.match(refusal(() => parse(`${'-'.repeat(5000)}x`)), 'limit of 500 operators');
-  assert.match(refusal(() => parse(`x${'.y'.repeat(2000)}`)), 'limit of 1,000 levels');
-  assert.match(refusal(() => parse(`f(${'a,'.repeat(5000)}a)`)), 'limit of 10,000 names');
-  assert.match(refusal(() => parse(`"${'\\n'.repeat(5_000_000)}"`)), 'limit of 100,000 characters');
-  assert.match(refusal(() => parse('(\n'.repeat(60_000))), 'limit of 100,000 characters');
-  assert.match(refusal(() => parse('\n'.repeat(1_000_001))), 'limit of 1,000,000 lines');
+  assert.match(
+    refusal(() => parse(`x${' + x'.repeat(LIMITS.operators + 1)}`)),
+    'limit of 500 operators',
+  );
+  assert.match(
+    refusal(() => parse(`${'-'.repeat(5000)}x`)),
+    'limit of 500 operators',
+  );
+  assert.match(
+    refusal(() => parse(`x${'.y'.repeat(2000)}`)),
+    'limit of 1,000 levels',
+  );
+  assert.match(
+    refusal(() => parse(`f(${'a,'.repeat(5000)}a)`)),
+    'limit of 10,000 names',
+  );
+  assert.match(
+    refusal(() => parse(`"${'\\n'.repeat(5_000_000)}"`)),
+    'limit of 100,000 characters',
+  );
+  assert.match(
+    refusal(() => parse('(\n'.repeat(60_000))),
+    'limit of 100,000 characters',
+  );
+  assert.match(
+    refusal(() => parse('\n'.repeat(1_000_001))),
+    'limit of 1,000,000 lines',
+  );
 });
 
 test.run();

@@ -8,7 +8,13 @@ const [reentry, accounts] = ['reentry', 'accounts'].map((name) => testFolder(tes
 
 test('a sequence from deployment may have forced ether, and calls of other contracts', () => {
   assert.match(callsOf(reentry('EarlyBank.exact'))[1], 'forced into EarlyBank');
-  assert.equal(callsOf(accounts('Vault.backed-by-any')), ['T.constructor', 'Vault.constructor', 'T.mint', 'Vault.book', 'T.seize']);
+  assert.equal(callsOf(accounts('Vault.backed-by-any')), [
+    'T.constructor',
+    'Vault.constructor',
+    'T.mint',
+    'Vault.book',
+    'T.seize',
+  ]);
 });
 
 test('a bug of re-entry is replayed with a callee that calls back', () => {

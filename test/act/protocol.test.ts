@@ -6,7 +6,9 @@ import { loadSpecs, specTasks } from '../../src/run/specs.ts';
 import { folderWith, kactJson, ROOT, testFolder } from '../command.ts';
 import { callsOf, casesIn } from './protocol/results.ts';
 
-const [sums, steps, ghosts, traps, conditions] = ['sums', 'steps', 'ghosts', 'traps', 'conditions'].map((name) => testFolder(test, casesIn(name)));
+const [sums, steps, ghosts, traps, conditions] = ['sums', 'steps', 'ghosts', 'traps', 'conditions'].map((name) =>
+  testFolder(test, casesIn(name)),
+);
 const given = ({ state }, name) => state.find((entry) => entry.name.startsWith(name))?.value;
 
 test('a counterexample to a property starts from a state that meets its invariants', () => {
@@ -41,15 +43,30 @@ test('results list the summaries and the conditions that they rest on', () => {
 });
 
 test('`--only` proves what is used too, and shows only what was asked for', () => {
-  const { results } = kactJson(['prove', casesIn('traps'), '--only', 'rests-on-a-falsehood', '--only', 'a-is-zero', '--jobs', '1']);
-  assert.equal(results.map(({ name, verdict }) => `${name} ${verdict}`), ['Pair.a-is-zero proved', 'Pair.rests-on-a-falsehood unknown']);
+  const { results } = kactJson([
+    'prove',
+    casesIn('traps'),
+    '--only',
+    'rests-on-a-falsehood',
+    '--only',
+    'a-is-zero',
+    '--jobs',
+    '1',
+  ]);
+  assert.equal(
+    results.map(({ name, verdict }) => `${name} ${verdict}`),
+    ['Pair.a-is-zero proved', 'Pair.rests-on-a-falsehood unknown'],
+  );
   assert.match(results[1].reason, 'Pair.c-is-zero, which it uses, is not proved');
 });
 
 for (const library of ['openzeppelin', 'solmate', 'solady']) {
   test(`the supply of the ${library} token is the sum of its balances`, () => {
     const { results } = kactJson(['prove', `act-specs/${library}-erc20/supply.act`, '--jobs', '1']);
-    assert.equal(results.map(({ verdict }) => verdict), ['proved']);
+    assert.equal(
+      results.map(({ verdict }) => verdict),
+      ['proved'],
+    );
   });
 }
 
@@ -65,7 +82,10 @@ for (const [text, message] of [
   [`${INVARIANT}using\n    j`, 'there is no invariant or summary C.j'],
   [`${INVARIANT}using\n    p\n${STEPS}assert true`, 'C.p is a property'],
   [`${INVARIANT}using\n    Other.o\ninvariant o of Other\nholds\n    z == 0`, 'declare an account that holds it'],
-  [`${INVARIANT}using\n    j\ninvariant j of C\nfor all\n    T : address Other\nholds\n    T.z == 0`, 'speaks of the account `T`'],
+  [
+    `${INVARIANT}using\n    j\ninvariant j of C\nfor all\n    T : address Other\nholds\n    T.z == 0`,
+    'speaks of the account `T`',
+  ],
   [`${INVARIANT}for all\n    who : address\nassuming\n    who =/= 0`, 'an assumption cannot speak of `who`'],
   [`${INVARIANT}assuming g(a)\n    a > 0`, 'C has no function `g`'],
   [`${INVARIANT}    old(x) == x`, '`old` has a meaning only'],
@@ -86,7 +106,10 @@ for (const [text, message] of [
   test(`refuses before proving: ${message}`, async () => {
     suite ??= await loadSpecs(folderWith({ 'C.sol': CONTRACT, 'c.act': INVARIANT }), {});
     const specs = parseSpecs({ path: 'c.act', text }, { cache: false });
-    assert.throws(() => specTasks({ ...suite, specs }, () => true).forEach((task) => task.check?.()), (error) => error.span && error.message.includes(message));
+    assert.throws(
+      () => specTasks({ ...suite, specs }, () => true).forEach((task) => task.check?.()),
+      (error) => error.span && error.message.includes(message),
+    );
   });
 }
 let suite;

@@ -14,18 +14,31 @@ export const showBinder = ({ variable, type, below }) => `${variable.name} ${typ
 export function show(e) {
   const list = (items) => items.map(show).join(', ');
   switch (e.kind) {
-    case 'number': case 'boolean': return String(e.value);
-    case 'string': return `"${Buffer.from(e.bytes).toString('hex')}"`;
-    case 'wildcard': return '?';
-    case 'name': return e.name;
-    case 'member': return `${show(e.object)}.${e.member.name}`;
-    case 'index': return `${show(e.object)}[${show(e.index)}]`;
-    case 'call': return `${show(e.callee)}(${list(e.args)})`;
-    case 'unary': return `(${e.operator} ${show(e.operand)})`;
-    case 'binary': return `(${show(e.left)} ${e.operator} ${show(e.right)})`;
-    case 'conditional': return `(${show(e.condition)} ? ${show(e.ifTrue)} : ${show(e.ifFalse)})`;
-    case 'quantifier': return `${e.quantifier}{${e.binders.map(showBinder).join(', ')}${e.filter ? ` | ${show(e.filter)}` : ''}. ${show(e.body)}}`;
-    default: return `${e.kind}<${list(e.items)}>`;
+    case 'number':
+    case 'boolean':
+      return String(e.value);
+    case 'string':
+      return `"${Buffer.from(e.bytes).toString('hex')}"`;
+    case 'wildcard':
+      return '?';
+    case 'name':
+      return e.name;
+    case 'member':
+      return `${show(e.object)}.${e.member.name}`;
+    case 'index':
+      return `${show(e.object)}[${show(e.index)}]`;
+    case 'call':
+      return `${show(e.callee)}(${list(e.args)})`;
+    case 'unary':
+      return `(${e.operator} ${show(e.operand)})`;
+    case 'binary':
+      return `(${show(e.left)} ${e.operator} ${show(e.right)})`;
+    case 'conditional':
+      return `(${show(e.condition)} ? ${show(e.ifTrue)} : ${show(e.ifFalse)})`;
+    case 'quantifier':
+      return `${e.quantifier}{${e.binders.map(showBinder).join(', ')}${e.filter ? ` | ${show(e.filter)}` : ''}. ${show(e.body)}}`;
+    default:
+      return `${e.kind}<${list(e.items)}>`;
   }
 }
 

@@ -6,7 +6,10 @@ import * as assert from 'uvu/assert';
 import { folderWith, kactJson, ROOT } from '../command.ts';
 
 function resultWith(invariant, before, after) {
-  const texts = ['StreamVault.sol', 'vault.act'].map((name) => [name, readFileSync(join(ROOT, 'examples/stream-vault', name), 'utf8')]);
+  const texts = ['StreamVault.sol', 'vault.act'].map((name) => [
+    name,
+    readFileSync(join(ROOT, 'examples/stream-vault', name), 'utf8'),
+  ]);
   assert.ok(texts.some(([, text]) => text.includes(before)));
   const folder = folderWith(Object.fromEntries(texts.map(([name, text]) => [name, text.replace(before, after)])));
   return kactJson(['prove', folder, '--only', invariant, '--jobs', '1', '--timeout', '120']).results[0];

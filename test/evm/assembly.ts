@@ -10,7 +10,13 @@ export const op: Record<string, (...operands: unknown[]) => unknown[]> = Object.
 );
 export const INVALID = raw(0xfe);
 
-export const wordBytes = (value, size = 32) => Buffer.from(BigInt(value).toString(16).padStart(2 * size, '0'), 'hex');
+export const wordBytes = (value, size = 32) =>
+  Buffer.from(
+    BigInt(value)
+      .toString(16)
+      .padStart(2 * size, '0'),
+    'hex',
+  );
 
 export function when(condition, body) {
   const end = {};
@@ -20,13 +26,26 @@ export function when(condition, body) {
 /** The body runs with the count of rounds left on top of the stack. */
 export function repeat(count, body) {
   const [start, end] = [{}, {}];
-  return [count, { label: start }, op.JUMPI({ to: end }, op.ISZERO(op.DUP1())), body, 1, op.SWAP1(), op.SUB(), op.JUMP({ to: start }), { label: end }, op.POP()];
+  return [
+    count,
+    { label: start },
+    op.JUMPI({ to: end }, op.ISZERO(op.DUP1())),
+    body,
+    1,
+    op.SWAP1(),
+    op.SUB(),
+    op.JUMP({ to: start }),
+    { label: end },
+    op.POP(),
+  ];
 }
 
 /** Puts bytes at the start of memory. */
 export function inMemory(bytes) {
   const padded = Buffer.concat([bytes, Buffer.alloc(31)]);
-  return Array.from({ length: Math.ceil(bytes.length / 32) }, (_, i) => op.MSTORE(32 * i, raw(CODES.PUSH32, ...padded.subarray(32 * i, 32 * i + 32))));
+  return Array.from({ length: Math.ceil(bytes.length / 32) }, (_, i) =>
+    op.MSTORE(32 * i, raw(CODES.PUSH32, ...padded.subarray(32 * i, 32 * i + 32))),
+  );
 }
 
 export const returning = (...words) => [words.map((word, i) => op.MSTORE(32 * i, word)), op.RETURN(0, 32 * words.length)];

@@ -16,7 +16,10 @@ export class Dice {
   constructor(private readonly seed) {}
 
   bytes(length) {
-    if (this.pool.length < length) this.pool = createHash('shake256', { outputLength: 2048 + length }).update(`${this.seed} ${this.draws++}`).digest();
+    if (this.pool.length < length)
+      this.pool = createHash('shake256', { outputLength: 2048 + length })
+        .update(`${this.seed} ${this.draws++}`)
+        .digest();
     const taken = this.pool.subarray(0, length);
     this.pool = this.pool.subarray(length);
     return taken;

@@ -20,15 +20,24 @@ const BODIES = {
   key: 'returns (uint) { counts[data] = x; counts[""] = 7; return counts[data]; }',
   log: '{ emit Seen(data, x); }',
   refuse: '{ require(x == 0, string(data)); }',
-  recover: 'returns (string memory) { try this.refuse(data, x) {} catch Error(string memory reason) { return reason; } return "fine"; }',
+  recover:
+    'returns (string memory) { try this.refuse(data, x) {} catch Error(string memory reason) { return reason; } return "fine"; }',
   allocate: 'returns (uint) { require(x < 100); uint[] memory list = new uint[](x + 1); list[x] = data.length; return list[0]; }',
 };
 
 function compiled(viaIR) {
-  const functions = Object.entries(BODIES).map(([name, body]) => `function ${name}(bytes calldata data, uint x) external ${body}`);
+  const functions = Object.entries(BODIES).map(
+    ([name, body]) => `function ${name}(bytes calldata data, uint x) external ${body}`,
+  );
   const content = `contract T { mapping(bytes => uint) counts; event Seen(bytes data, uint x); ${functions.join('\n')} }`;
-  const settings = { viaIR, optimizer: { enabled: viaIR }, evmVersion: viaIR ? 'osaka' : 'paris', outputSelection: { '*': { T: ['evm'] } } };
-  return JSON.parse(solc.compile(JSON.stringify({ language: 'Solidity', sources: { T: { content } }, settings }))).contracts.T.T.evm;
+  const settings = {
+    viaIR,
+    optimizer: { enabled: viaIR },
+    evmVersion: viaIR ? 'osaka' : 'paris',
+    outputSelection: { '*': { T: ['evm'] } },
+  };
+  return JSON.parse(solc.compile(JSON.stringify({ language: 'Solidity', sources: { T: { content } }, settings }))).contracts.T.T
+    .evm;
 }
 
 const [length, x] = [variable('length', unsignedRange(31)), variable('x', WORDS)];
@@ -37,14 +46,21 @@ const encoded = Bytes.concat(Bytes.ofWords([64n, x, length]), Bytes.window(unkno
 
 const dice = new Dice('dynamic data');
 const contents = dice.times(4, (i) => [apply({ name: 'data', range: WORDS }, [BigInt(i)]), dice.uniform()]);
-const models = [0n, 2n, 31n, 32n, 33n, 64n, 100n].flatMap((size) => [0n, 33n].map((index) => new Model(new Map([[length, size], [x, index], ...contents]))));
+const models = [0n, 2n, 31n, 32n, 33n, 64n, 100n].flatMap((size) =>
+  [0n, 33n].map((index) => new Model(new Map([[length, size], [x, index], ...contents]))),
+);
 
 for (const viaIR of [false, true]) {
   test(`dynamic data, ${viaIR ? 'optimised through Yul' : 'not optimised and copied by loops'}`, async () => {
     const { deployedBytecode, methodIdentifiers } = compiled(viaIR);
     const accounts = [{ address: CONTRACTS[0], code: Buffer.from(deployedBytecode.object, 'hex') }];
     for (const [signature, selector] of Object.entries<string>(methodIdentifiers)) {
-      const message = { caller: SENDER, value: 0n, gas: 'ample', data: Bytes.concat(Bytes.ofInt(BigInt(`0x${selector}`), 4), encoded) };
+      const message = {
+        caller: SENDER,
+        value: 0n,
+        gas: 'ample',
+        data: Bytes.concat(Bytes.ofInt(BigInt(`0x${selector}`), 4), encoded),
+      };
       const { paths, gaps } = pathsOf((path) => {
         // Without MCOPY a copy is a loop.
         path.assume(viaIR || le(length, 100n));
@@ -57,7 +73,11 @@ for (const viaIR of [false, true]) {
         const { status, output, logs, state } = await onReference(scenario);
         const taken = paths.filter(({ isTakenBy }) => isTakenBy(model));
         assert.is(taken.length, 1, signature);
-        assertSame(observed(taken[0].result, path, scenario), { status, output, logs, state }, () => `${signature} on ${model.int(length)} bytes`);
+        assertSame(
+          observed(taken[0].result, path, scenario),
+          { status, output, logs, state },
+          () => `${signature} on ${model.int(length)} bytes`,
+        );
       }
     }
   });

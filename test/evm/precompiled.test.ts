@@ -118,12 +118,22 @@ function outsideSubgroup({ Point }, elementOf) {
 /** Encodings of the multiples of each generator, and of one stray point of G2. */
 function pointsOf(curve, length, partsOf) {
   const encode = ({ x, y }) => sized(length, ...[x, y].flatMap((c) => (typeof c === 'bigint' ? c : partsOf(c))));
-  const multiples = ({ Point }) => (k) => encode(Point.BASE.multiplyUnsafe(Point.Fn.create(k)).toAffine());
+  const multiples =
+    ({ Point }) =>
+    (k) =>
+      encode(Point.BASE.multiplyUnsafe(Point.Fn.create(k)).toAffine());
   const strayG2 = encode(outsideSubgroup(curve.G2, (c0) => ({ c0, c1: 1n })));
   return { g1: multiples(curve.G1), g2: multiples(curve.G2), strayG2, encode };
 }
 
-const additions = (point) => [[5n, 7n], [5n, 5n], [5n, -5n], [0n, 5n], [0n, 0n]].map(([a, b]) => point(a) + point(b));
+const additions = (point) =>
+  [
+    [5n, 7n],
+    [5n, 5n],
+    [5n, -5n],
+    [0n, 5n],
+    [0n, 0n],
+  ].map(([a, b]) => point(a) + point(b));
 const products = (point, order) => [point(0n) + words(5n), ...[0n, 1n, order, MAX_WORD].map((k) => point(3n) + words(k))];
 
 async function comparePairings(ours, address, { g1, g2, strayG2 }) {
@@ -138,7 +148,11 @@ test('BN254', async () => {
   const { g1 } = points;
   const unreduced = words(1n + bn254.fields.Fp.ORDER, 2n);
   await compare(precompiled.bn254Add, 6, [...additions(g1), ...damaged(g1(random()) + g1(random())), g1(3n), unreduced]);
-  await compare(precompiled.bn254Mul, 7, [...products(g1, bn254.fields.Fr.ORDER), ...damaged(g1(random()) + words(random())), unreduced]);
+  await compare(precompiled.bn254Mul, 7, [
+    ...products(g1, bn254.fields.Fr.ORDER),
+    ...damaged(g1(random()) + words(random())),
+    unreduced,
+  ]);
   await comparePairings(precompiled.bn254Pairing, 8, points);
 });
 
@@ -163,7 +177,10 @@ test('BLS12-381', async () => {
   const modulus = bls12_381.fields.Fp.ORDER;
   const elements = [0n, 1n, modulus - 1n, modulus, 2n ** 400n];
   await compare(precompiled.blsMapToG1, 0x10, [...elements.map((e) => sized(64, e)), ...damaged(sized(64, random(47)))]);
-  await compare(precompiled.blsMapToG2, 0x11, [...elements.map((e) => sized(64, 0n, e)), ...damaged(sized(64, random(47), 5n), 2)]);
+  await compare(precompiled.blsMapToG2, 0x11, [
+    ...elements.map((e) => sized(64, 0n, e)),
+    ...damaged(sized(64, random(47), 5n), 2),
+  ]);
 });
 
 test('point evaluation', () => {
@@ -187,7 +204,8 @@ test('point evaluation', () => {
     evaluate(commitment, order - 1n, y, `${proof}00`),
     evaluate(infinity, order, 0n, infinity),
     ...['00', '40', 'e0', 'c1'].map((flags) => evaluate(infinity, 5n, 0n, flags.padEnd(96, '0'))),
-  ]) assert.is(output, undefined);
+  ])
+    assert.is(output, undefined);
 });
 
 test('P256VERIFY', async () => {

@@ -8,13 +8,19 @@ import { assertSame, CONTRACTS, DELEGATORS, NOBODY, onReference, onTables, SENDE
 
 function randomScenario(fork, dice) {
   const codes = randomPrograms(dice, { fork, hasGasLimit: true, isWild: true, statements: 10 });
-  const designator = () => Buffer.concat([Buffer.of(0xef, 1, 0), wordBytes(dice.pick([...CONTRACTS, ...DELEGATORS, NOBODY, 4n]), 20)]);
+  const designator = () =>
+    Buffer.concat([Buffer.of(0xef, 1, 0), wordBytes(dice.pick([...CONTRACTS, ...DELEGATORS, NOBODY, 4n]), 20)]);
   const account = (address, code) => ({
-    address, code, nonce: dice.pick([1n, 1n, 127n, 128n, 256n]), balance: dice.pick([0n, 5n, 10n ** 18n]),
+    address,
+    code,
+    nonce: dice.pick([1n, 1n, 127n, 128n, 256n]),
+    balance: dice.pick([0n, 5n, 10n ** 18n]),
     storage: dice.times(3, (slot) => [BigInt(slot), dice.word()]),
   });
   return {
-    fork: fork.name, caller: SENDER, value: dice.pick([0n, 1n, 1000n]),
+    fork: fork.name,
+    caller: SENDER,
+    value: dice.pick([0n, 1n, 1000n]),
     accounts: [
       ...CONTRACTS.map((address, i) => account(address, codes[i])),
       ...DELEGATORS.map((address) => account(address, designator())),
@@ -32,7 +38,9 @@ for (const fork of FORKS) {
       const scenario = randomScenario(fork, new Dice(`${fork.name} ${seed}`));
       const expected = await onReference(scenario);
       statuses.add(expected.status);
-      assertSame(onTables(scenario), expected, () => [`seed ${seed}`, ...scenario.accounts.slice(0, 3).map(({ code }) => disassemble(code))].join('\n\n'));
+      assertSame(onTables(scenario), expected, () =>
+        [`seed ${seed}`, ...scenario.accounts.slice(0, 3).map(({ code }) => disassemble(code))].join('\n\n'),
+      );
     }
     assert.is(statuses.size, 3);
   });

@@ -8,8 +8,24 @@ const LINEAR = ['ADD', 'ADD', 'SUB', 'SUB', 'LT', 'GT', 'SLT', 'SGT', 'EQ'];
 const NONLINEAR = ['MUL', 'DIV', 'SDIV', 'MOD', 'SMOD', 'AND', 'OR', 'XOR', 'EXP'];
 const INDEXED = ['SHL', 'SHR', 'SAR', 'BYTE', 'SIGNEXTEND'];
 const READINGS = [
-  'ADDRESS', 'ORIGIN', 'CALLER', 'CALLVALUE', 'CALLVALUE', 'CALLDATASIZE', 'CODESIZE', 'RETURNDATASIZE', 'SELFBALANCE', 'MSIZE', 'PC',
-  'GASPRICE', 'COINBASE', 'TIMESTAMP', 'NUMBER', 'PREVRANDAO', 'GASLIMIT', 'CHAINID',
+  'ADDRESS',
+  'ORIGIN',
+  'CALLER',
+  'CALLVALUE',
+  'CALLVALUE',
+  'CALLDATASIZE',
+  'CODESIZE',
+  'RETURNDATASIZE',
+  'SELFBALANCE',
+  'MSIZE',
+  'PC',
+  'GASPRICE',
+  'COINBASE',
+  'TIMESTAMP',
+  'NUMBER',
+  'PREVRANDAO',
+  'GASLIMIT',
+  'CHAINID',
 ];
 
 export interface Style {
@@ -35,11 +51,18 @@ class Writer {
   private argument = () => op.CALLDATALOAD(32 * this.dice.below(3));
   /** Shared by offsets and lengths, so that copies meet end to end as those of dynamic data do. */
   private declaredLength = () => op.AND(op.CALLDATALOAD(0), 255);
-  private mask = () => (2n ** BigInt(this.dice.pick([1, 8, 8, 32, 96, 128, 160])) - 1n) << BigInt(this.dice.pick([0, 0, 8, 13, 96]));
+  private mask = () =>
+    (2n ** BigInt(this.dice.pick([1, 8, 8, 32, 96, 128, 160])) - 1n) << BigInt(this.dice.pick([0, 0, 8, 13, 96]));
 
   private value(depth = 2) {
     const { dice } = this;
-    if (depth === 0) return dice.weighted([[5, this.argument], [2, () => dice.word()], [1, () => op[dice.pick(READINGS)]()], [1, () => op.SLOAD(dice.below(3))]]);
+    if (depth === 0)
+      return dice.weighted([
+        [5, this.argument],
+        [2, () => dice.word()],
+        [1, () => op[dice.pick(READINGS)]()],
+        [1, () => op.SLOAD(dice.below(3))],
+      ]);
     const inner = () => this.value(dice.below(depth));
     return dice.weighted([
       [8, inner],
@@ -47,7 +70,11 @@ class Writer {
       [5, () => op[dice.pick(NONLINEAR)](inner(), inner())],
       [6, () => op[dice.pick(NONLINEAR)](inner(), dice.word())],
       [4, () => op[dice.pick(['AND', 'OR', 'XOR'])](inner(), this.mask())],
-      [8, () => op[dice.pick(INDEXED)](dice.oneIn(5) ? inner() : dice.pick([0, 1, 3, 8, 15, 30, 31, 32, 96, 160, 255, 256]), inner())],
+      [
+        8,
+        () =>
+          op[dice.pick(INDEXED)](dice.oneIn(5) ? inner() : dice.pick([0, 1, 3, 8, 15, 30, 31, 32, 96, 160, 255, 256]), inner()),
+      ],
       [2, () => op[dice.pick(['ADDMOD', 'MULMOD'])](inner(), inner(), inner())],
       [4, () => op[dice.pick(['NOT', 'ISZERO'])](inner())],
       [8, () => op.MLOAD(this.offset())],
@@ -125,13 +152,20 @@ class Writer {
   private amount = () => this.dice.pick([0, 0, 1, this.value(0), op.CALLVALUE(), op.SELFBALANCE()]);
 
   /** Keeps a result where the test will see it. */
-  private kept = (value) => (this.dice.oneIn(4) ? op.SSTORE(this.dice.below(3), value) : op.MSTORE(32 * this.dice.below(8), value));
+  private kept = (value) =>
+    this.dice.oneIn(4) ? op.SSTORE(this.dice.below(3), value) : op.MSTORE(32 * this.dice.below(8), value);
 
   private call() {
     const { dice } = this;
     const name = dice.pick(['CALL', 'CALL', 'CALL', 'STATICCALL', 'DELEGATECALL', 'CALLCODE']);
-    const gas = dice.weighted([[6, op.GAS], [1, () => dice.pick([0, 2300, 30000])], [this.limited(1), () => this.value(0)]]);
-    const [target, input] = dice.oneIn(12) ? [1 + dice.below(3), [0, dice.below(140)]] : [this.target(), dice.oneIn(2) ? [0, 96] : [this.offset(), this.length()]];
+    const gas = dice.weighted([
+      [6, op.GAS],
+      [1, () => dice.pick([0, 2300, 30000])],
+      [this.limited(1), () => this.value(0)],
+    ]);
+    const [target, input] = dice.oneIn(12)
+      ? [1 + dice.below(3), [0, dice.below(140)]]
+      : [this.target(), dice.oneIn(2) ? [0, 96] : [this.offset(), this.length()]];
     const amount = name.startsWith('CALL') ? [this.amount()] : [];
     return this.kept(op[name](gas, target, ...amount, ...input, this.offset(), this.length()));
   }
@@ -139,10 +173,24 @@ class Writer {
   private creation() {
     const { dice } = this;
     const child = new Writer(dice, { ...this.style, statements: 1 }, []);
-    const runtime = dice.oneIn(8) ? Buffer.of(0xef, 0) : assemble(dice.oneIn(2) ? op.SELFDESTRUCT(dice.pick([op.ADDRESS(), NOBODY])) : op.SSTORE(0, op.CALLER()));
-    const init = assemble(child.statement(0), dice.oneIn(4) ? dice.pick([op.REVERT(0, 33), INVALID, op.SELFDESTRUCT(NOBODY)]) : [inMemory(runtime), op.RETURN(0, runtime.length)]);
-    const created = dice.oneIn(2) ? op.CREATE(this.amount(), 0, init.length) : op.CREATE2(this.amount(), 0, init.length, dice.below(2));
-    const once = [inMemory(init), created, dice.oneIn(2) ? op.POP(op.CALL(op.GAS(), op.DUP6(), 0, 0, 0, 0, 0)) : [], this.kept([])];
+    const runtime = dice.oneIn(8)
+      ? Buffer.of(0xef, 0)
+      : assemble(dice.oneIn(2) ? op.SELFDESTRUCT(dice.pick([op.ADDRESS(), NOBODY])) : op.SSTORE(0, op.CALLER()));
+    const init = assemble(
+      child.statement(0),
+      dice.oneIn(4)
+        ? dice.pick([op.REVERT(0, 33), INVALID, op.SELFDESTRUCT(NOBODY)])
+        : [inMemory(runtime), op.RETURN(0, runtime.length)],
+    );
+    const created = dice.oneIn(2)
+      ? op.CREATE(this.amount(), 0, init.length)
+      : op.CREATE2(this.amount(), 0, init.length, dice.below(2));
+    const once = [
+      inMemory(init),
+      created,
+      dice.oneIn(2) ? op.POP(op.CALL(op.GAS(), op.DUP6(), 0, 0, 0, 0, 0)) : [],
+      this.kept([]),
+    ];
     return dice.oneIn(4) ? [once, once] : once;
   }
 
@@ -175,27 +223,52 @@ class Writer {
       [2, () => this.packedWrite()],
       [4, () => op[dice.pick(['CALLDATACOPY', 'CALLDATACOPY', 'CODECOPY'])](this.offset(), source(), this.length())],
       [1, () => op.EXTCODECOPY(this.address(), this.offset(), source(), this.length())],
-      [1, () => op.RETURNDATACOPY(this.offset(), dice.oneIn(4) ? source() : 0, dice.oneIn(4) ? this.length() : op.RETURNDATASIZE())],
+      [
+        1,
+        () => op.RETURNDATACOPY(this.offset(), dice.oneIn(4) ? source() : 0, dice.oneIn(4) ? this.length() : op.RETURNDATASIZE()),
+      ],
       [this.since('cancun', 3), () => op.MCOPY(this.offset(), this.offset(), this.length())],
       [this.since('cancun', 2), () => op.TSTORE(this.key(), this.value(1))],
-      [2, () => ((topics) => op[`LOG${topics.length}`](this.offset(), this.length(), ...topics))(dice.times(dice.below(5), () => this.value(0)))],
+      [
+        2,
+        () =>
+          ((topics) => op[`LOG${topics.length}`](this.offset(), this.length(), ...topics))(
+            dice.times(dice.below(5), () => this.value(0)),
+          ),
+      ],
       [nested(7), () => this.call()],
       [nested(1 + this.wild(2)), () => this.creation()],
       [nested(5), () => when(this.value(), block())],
       [nested(2), () => when(op[dice.pick(LINEAR.slice(4))](this.value(1), this.value(1)), this.ending())],
       [nested(1), () => repeat(op.AND(this.value(0), 3), this.statement(0))],
-      [this.wild(dice.oneIn(3) ? 1 : 0), () => [dice.times(dice.below(18), () => dice.word()), raw(...dice.bytes(1 + dice.below(3)).filter((byte) => byte !== 0x40))]],
+      [
+        this.wild(dice.oneIn(3) ? 1 : 0),
+        () => [
+          dice.times(dice.below(18), () => dice.word()),
+          raw(...dice.bytes(1 + dice.below(3)).filter((byte) => byte !== 0x40)),
+        ],
+      ],
     ]);
   }
 
   program() {
     const { dice } = this;
     const arguments_ = dice.oneIn(2) ? op.CALLDATACOPY(0, 0, 96) : [];
-    return assemble(arguments_, dice.times(1 + dice.below(this.style.statements), () => this.statement(2)), this.ending());
+    return assemble(
+      arguments_,
+      dice.times(1 + dice.below(this.style.statements), () => this.statement(2)),
+      this.ending(),
+    );
   }
 }
 
 /** The code of each of CONTRACTS. */
 export function randomPrograms(dice: Dice, style: Style) {
-  return CONTRACTS.map((_, i) => new Writer(dice, { ...style, statements: i === 0 ? style.statements : style.statements >> 1 }, CONTRACTS.slice(i + 1)).program());
+  return CONTRACTS.map((_, i) =>
+    new Writer(
+      dice,
+      { ...style, statements: i === 0 ? style.statements : style.statements >> 1 },
+      CONTRACTS.slice(i + 1),
+    ).program(),
+  );
 }

@@ -2,18 +2,47 @@ import { test } from 'uvu';
 import { isPrecompile } from '../../rewrite-rules/evm/precompiles.ts';
 import { FORKS } from '../../rewrite-rules/evm/schedule.ts';
 import { Bytes, closedWorld, Code, ConcretePath, newAccount, run, Store, unknownSource } from '../../src/evm/index.ts';
-import { ADDRESSES, all, and, apply, le, LimitError, Model, ne, not, unsignedRange, variable, WORDS } from '../../src/term/index.ts';
+import {
+  ADDRESSES,
+  all,
+  and,
+  apply,
+  le,
+  LimitError,
+  Model,
+  ne,
+  not,
+  unsignedRange,
+  variable,
+  WORDS,
+} from '../../src/term/index.ts';
 import { disassemble, wordBytes } from './assembly.ts';
 import { Dice, seeds } from './dice.ts';
 import { randomPrograms } from './random-programs.ts';
-import { assertSame, BLOCK, calling, CONTRACTS, DELEGATORS, NOBODY, observed, onReference, SENDER, show, storeOf } from './reference.ts';
+import {
+  assertSame,
+  BLOCK,
+  calling,
+  CONTRACTS,
+  DELEGATORS,
+  NOBODY,
+  observed,
+  onReference,
+  SENDER,
+  show,
+  storeOf,
+} from './reference.ts';
 import { pathsOf } from './symbolic.ts';
 
 const INPUTS_PER_PROGRAM = 8;
 const AMPLE_GAS = 2n ** 52n;
 
 const words = [0, 1, 2].map((i) => variable(`word${i}`, WORDS));
-const [caller, self, value] = [variable('caller', ADDRESSES), variable('self', { ...ADDRESSES, lo: NOBODY + 1n }), variable('value', WORDS)];
+const [caller, self, value] = [
+  variable('caller', ADDRESSES),
+  variable('self', { ...ADDRESSES, lo: NOBODY + 1n }),
+  variable('value', WORDS),
+];
 const [gas, tailLength] = [variable('gas', unsignedRange(20)), variable('tail.length', unsignedRange(6))];
 const tail = [0n, 1n].map((index) => apply({ name: 'tail', range: WORDS }, [index]));
 /** Small enough that all ether together fits in a word. */
@@ -31,7 +60,11 @@ function randomCase(dice) {
   const start = (path) => {
     path.assume(premise);
     const accounts = addresses.map((address, i) => newAccount(address, Code.of(codes[i]), Store.unknown(STORAGES[i].name)));
-    const world = { ...closedWorld(accounts), balances: Store.unknown(BALANCE.name, BALANCE.range), nonces: storeOf(addresses.map((address) => [address, 1n])) };
+    const world = {
+      ...closedWorld(accounts),
+      balances: Store.unknown(BALANCE.name, BALANCE.range),
+      nonces: storeOf(addresses.map((address) => [address, 1n])),
+    };
     const data = Bytes.concat(Bytes.ofWords(words), Bytes.window(unknownSource('tail'), 0n, length));
     return calling(fork.name, world, { caller, value, data, gas: allowance }, path);
   };
@@ -52,14 +85,19 @@ function randomModel(subject, dice) {
   const [sender, amount] = [dice.pick([SENDER, SENDER, NOBODY, BLOCK.coinbase, 0n]), dice.word() % 2n ** 249n];
   const choices = new Map([
     ...[...words, ...tail].map((node) => [node, word()]),
-    [self, dice.pick([CONTRACTS[0], DELEGATORS[0]])], [caller, sender], [value, amount], [apply(BALANCE, [sender]), amount + dice.pick([0n, 1n, 10n ** 18n])],
-    [tailLength, BigInt(dice.below(64))], [gas, BigInt(dice.below(dice.pick([3000, 60_000, 2 ** 20])))],
+    [self, dice.pick([CONTRACTS[0], DELEGATORS[0]])],
+    [caller, sender],
+    [value, amount],
+    [apply(BALANCE, [sender]), amount + dice.pick([0n, 1n, 10n ** 18n])],
+    [tailLength, BigInt(dice.below(64))],
+    [gas, BigInt(dice.below(dice.pick([3000, 60_000, 2 ** 20])))],
   ]);
   for (let round = 0; round < 2; round++) {
     const model = new Model(new Map(choices));
     replayed(subject, model);
     for (const symbol of [BALANCE, ...STORAGES]) {
-      for (const node of model.entries(symbol).map(({ args }) => apply(symbol, args))) if (!choices.has(node)) choices.set(node, word());
+      for (const node of model.entries(symbol).map(({ args }) => apply(symbol, args)))
+        if (!choices.has(node)) choices.set(node, word());
     }
   }
   return new Model(choices);
@@ -70,10 +108,22 @@ function scenarioOf({ fork, allowance, codes, length, addresses }, model) {
   const table = (symbol) => model.entries(symbol).map(({ args, value: held }) => [args[0], held]);
   const balances = new Map(table(BALANCE));
   return {
-    fork: fork.name, caller: model.int(caller), value: model.int(value), gas: typeof allowance === 'string' ? AMPLE_GAS : model.int(allowance),
-    data: Buffer.concat([...words, ...tail].map((word) => wordBytes(model.int(word)))).subarray(0, 96 + Number(model.int(length))),
+    fork: fork.name,
+    caller: model.int(caller),
+    value: model.int(value),
+    gas: typeof allowance === 'string' ? AMPLE_GAS : model.int(allowance),
+    data: Buffer.concat([...words, ...tail].map((word) => wordBytes(model.int(word)))).subarray(
+      0,
+      96 + Number(model.int(length)),
+    ),
     accounts: [
-      ...contracts.map((address, i) => ({ address, code: codes[i], nonce: 1n, balance: balances.get(address), storage: table(STORAGES[i]) })),
+      ...contracts.map((address, i) => ({
+        address,
+        code: codes[i],
+        nonce: 1n,
+        balance: balances.get(address),
+        storage: table(STORAGES[i]),
+      })),
       ...[...balances].filter(([address]) => !contracts.includes(address)).map(([address, balance]) => ({ address, balance })),
     ],
   };
@@ -92,10 +142,16 @@ function pathsTaken({ allowance }, paths, model) {
 async function check(subject, { paths, gaps }, model, seed) {
   const replay = replayed(subject, model);
   const scenario = scenarioOf(subject, model);
-  const context = (what) => () => [
-    `seed ${seed}, ${what}, gas ${typeof subject.allowance === 'object' ? 'symbolic' : subject.allowance}`, ...subject.codes.map(disassemble),
-    show({ ...scenario, data: scenario.data.toString('hex'), accounts: scenario.accounts.map((account) => ({ ...account, code: undefined })) }),
-  ].join('\n\n');
+  const context = (what) => () =>
+    [
+      `seed ${seed}, ${what}, gas ${typeof subject.allowance === 'object' ? 'symbolic' : subject.allowance}`,
+      ...subject.codes.map(disassemble),
+      show({
+        ...scenario,
+        data: scenario.data.toString('hex'),
+        accounts: scenario.accounts.map((account) => ({ ...account, code: undefined })),
+      }),
+    ].join('\n\n');
   const { gasUsed, refund, ...expected } = await onReference(scenario);
   assertSame(observed(replay, new ConcretePath(model), scenario), { ...expected, gasUsed, refund }, context('replay'));
 
@@ -105,7 +161,11 @@ async function check(subject, { paths, gaps }, model, seed) {
   if (taken.length !== 1) throw new Error(context(`${taken.length} of ${paths.length} paths hold`)());
   // Where gas is only counted, an exceptional halt at any depth uses an open amount.
   const knowsGas = subject.allowance === 'counted' ? gasUsed < AMPLE_GAS / 2n : subject.allowance !== 'ample';
-  assertSame(observed(taken[0].result, new ConcretePath(model), scenario), knowsGas ? { ...expected, gasUsed } : expected, context('symbolic'));
+  assertSame(
+    observed(taken[0].result, new ConcretePath(model), scenario),
+    knowsGas ? { ...expected, gasUsed } : expected,
+    context('symbolic'),
+  );
 }
 
 for (const seed of seeds(40)) {
@@ -113,8 +173,12 @@ for (const seed of seeds(40)) {
     const dice = new Dice(seed);
     const subject = randomCase(dice);
     const explored = pathsOf(subject.start);
-    const found = explored.paths.map(({ model }) => model).filter((model) => model !== undefined).slice(0, INPUTS_PER_PROGRAM);
-    for (const model of [...found, ...dice.times(INPUTS_PER_PROGRAM, () => randomModel(subject, dice))]) await check(subject, explored, model, seed);
+    const found = explored.paths
+      .map(({ model }) => model)
+      .filter((model) => model !== undefined)
+      .slice(0, INPUTS_PER_PROGRAM);
+    for (const model of [...found, ...dice.times(INPUTS_PER_PROGRAM, () => randomModel(subject, dice))])
+      await check(subject, explored, model, seed);
   });
 }
 

@@ -5,7 +5,17 @@ import { SimpleStateManager } from '@ethereumjs/statemanager';
 import { Account, bytesToBigInt, createAddressFromBigInt } from '@ethereumjs/util';
 import { semanticsOf } from '../../rewrite-rules/evm/index.ts';
 import {
-  Bytes, closedWorld, Code, ConcretePath, endTransaction, logsInOrder, Machine, newAccount, run, startTransaction, Store,
+  Bytes,
+  closedWorld,
+  Code,
+  ConcretePath,
+  endTransaction,
+  logsInOrder,
+  Machine,
+  newAccount,
+  run,
+  startTransaction,
+  Store,
 } from '../../src/evm/index.ts';
 import { wordBytes } from './assembly.ts';
 
@@ -14,14 +24,29 @@ export const DELEGATORS = [0xde1e00n, 0xde1e01n];
 export const [SENDER, NOBODY] = [0x5e4de4n, 0xdeadn];
 
 export const BLOCK = {
-  gasPrice: 11n, coinbase: 0xc01bn, timestamp: 1700n, number: 300n, prevRandao: 0xabcdefn, gasLimit: 10n ** 9n, chainId: 1n, baseFee: 7n, blobBaseFee: 3n,
-  blockHash: () => 0n, blobHash: () => 0n,
+  gasPrice: 11n,
+  coinbase: 0xc01bn,
+  timestamp: 1700n,
+  number: 300n,
+  prevRandao: 0xabcdefn,
+  gasLimit: 10n ** 9n,
+  chainId: 1n,
+  baseFee: 7n,
+  blobBaseFee: 3n,
+  blockHash: () => 0n,
+  blobHash: () => 0n,
 };
 
 export interface Scenario {
   readonly fork: string;
   /** The first is called. */
-  readonly accounts: readonly { address: bigint; code?: Uint8Array; balance?: bigint; nonce?: bigint; storage?: [bigint, bigint][] }[];
+  readonly accounts: readonly {
+    address: bigint;
+    code?: Uint8Array;
+    balance?: bigint;
+    nonce?: bigint;
+    storage?: [bigint, bigint][];
+  }[];
   readonly caller: bigint;
   readonly data: Uint8Array;
   readonly value: bigint;
@@ -40,10 +65,14 @@ async function referenceFor({ fork, accounts, caller }: Scenario) {
     const at = createAddressFromBigInt(address);
     await stateManager.putAccount(at, new Account(nonce, balance));
     if (code?.length) await stateManager.putCode(at, code);
-    for (const [key, value] of storage) if (value !== 0n) await stateManager.putStorage(at, wordBytes(key), wordBytes(value, Math.ceil(value.toString(16).length / 2)));
+    for (const [key, value] of storage)
+      if (value !== 0n)
+        await stateManager.putStorage(at, wordBytes(key), wordBytes(value, Math.ceil(value.toString(16).length / 2)));
   }
   const evm = await createEVM({ common, stateManager });
-  const warm = [caller, accounts[0].address, ...(common.isActivatedEIP(3651) ? [BLOCK.coinbase] : [])].map((address) => hexOf(wordBytes(address, 20)));
+  const warm = [caller, accounts[0].address, ...(common.isActivatedEIP(3651) ? [BLOCK.coinbase] : [])].map((address) =>
+    hexOf(wordBytes(address, 20)),
+  );
   for (const address of [...warm, ...getActivePrecompiles(common).keys()]) evm.journal.addAlwaysWarmAddress(address);
   return { evm, stateManager };
 }
@@ -51,14 +80,25 @@ async function referenceFor({ fork, accounts, caller }: Scenario) {
 export async function onReference(scenario: Scenario) {
   const { evm, stateManager } = await referenceFor(scenario);
   const header = {
-    ...BLOCK, coinbase: createAddressFromBigInt(BLOCK.coinbase), difficulty: BLOCK.prevRandao, prevRandao: wordBytes(BLOCK.prevRandao),
-    baseFeePerGas: BLOCK.baseFee, getBlobGasPrice: () => BLOCK.blobBaseFee,
+    ...BLOCK,
+    coinbase: createAddressFromBigInt(BLOCK.coinbase),
+    difficulty: BLOCK.prevRandao,
+    prevRandao: wordBytes(BLOCK.prevRandao),
+    baseFeePerGas: BLOCK.baseFee,
+    getBlobGasPrice: () => BLOCK.blobBaseFee,
   };
   const { execResult: result } = await evm.runCall({
-    caller: createAddressFromBigInt(scenario.caller), to: createAddressFromBigInt(scenario.accounts[0].address), data: Uint8Array.from(scenario.data), value: scenario.value,
-    gasLimit: scenario.gas, gasPrice: BLOCK.gasPrice, block: { header }, skipNonceIncrement: true,
+    caller: createAddressFromBigInt(scenario.caller),
+    to: createAddressFromBigInt(scenario.accounts[0].address),
+    data: Uint8Array.from(scenario.data),
+    value: scenario.value,
+    gasLimit: scenario.gas,
+    gasPrice: BLOCK.gasPrice,
+    block: { header },
+    skipNonceIncrement: true,
   });
-  const isRemoved = (address) => result.selfdestruct?.has(address) && (!evm.common.isActivatedEIP(6780) || result.createdAddresses?.has(address));
+  const isRemoved = (address) =>
+    result.selfdestruct?.has(address) && (!evm.common.isActivatedEIP(6780) || result.createdAddresses?.has(address));
   const kept = (map) => [...map].filter(([key, value]) => value && !isRemoved(key.slice(0, 42)));
   const error = result.exceptionError?.error;
   return {
@@ -66,11 +106,20 @@ export async function onReference(scenario: Scenario) {
     gasUsed: result.executionGasUsed,
     refund: result.gasRefund ?? 0n,
     output: hexOf(result.returnValue),
-    logs: (result.logs ?? []).map(([address, topics, data]) => [bytesToBigInt(address), topics.map((topic) => bytesToBigInt(topic)), hexOf(data)]),
+    logs: (result.logs ?? []).map(([address, topics, data]) => [
+      bytesToBigInt(address),
+      topics.map((topic) => bytesToBigInt(topic)),
+      hexOf(data),
+    ]),
     state: withoutBlanks([
-      ...kept(stateManager.topAccountStack()).flatMap(([at, account]) => ['balance', 'nonce'].map((kind) => [nameOf(kind, BigInt(at)), account[kind]])),
+      ...kept(stateManager.topAccountStack()).flatMap(([at, account]) =>
+        ['balance', 'nonce'].map((kind) => [nameOf(kind, BigInt(at)), account[kind]]),
+      ),
       ...kept(stateManager.topCodeStack()).map(([at, code]) => [nameOf('code', BigInt(at)), hexOf(code)]),
-      ...kept(stateManager.topStorageStack()).map(([key, value]) => [nameOf('storage', ...key.split('_').map(BigInt)), bytesToBigInt(value)]),
+      ...kept(stateManager.topStorageStack()).map(([key, value]) => [
+        nameOf('storage', ...key.split('_').map(BigInt)),
+        bytesToBigInt(value),
+      ]),
     ]),
   };
 }
@@ -78,7 +127,17 @@ export async function onReference(scenario: Scenario) {
 /** A machine about to call the world's first account. The parts of the message and the world may be symbolic. */
 export function calling(fork, world, message, path) {
   const [semantics, environment, { address }] = [semanticsOf(fork), { ...BLOCK, origin: message.caller }, world.accounts[0]];
-  const call = { kind: 'call', address, codeAddress: address, isStatic: false, stipend: 0n, depth: 0n, paysValue: true, returnArea: [0n, 0n], ...message };
+  const call = {
+    kind: 'call',
+    address,
+    codeAddress: address,
+    isStatic: false,
+    stipend: 0n,
+    depth: 0n,
+    paysValue: true,
+    returnArea: [0n, 0n],
+    ...message,
+  };
   return new Machine(semantics, environment, startTransaction(world, semantics.fork, environment, address, path), call, path);
 }
 
@@ -86,7 +145,8 @@ export function calling(fork, world, message, path) {
 export function observed({ outcome, world: last }: Machine, path: ConcretePath, { accounts }: Scenario) {
   const world = endTransaction(last);
   const int = (term) => path.constantOf(term);
-  const entries = (store, keys, ...name) => [...keys, ...store.writtenKeys().map(int)].map((key) => [nameOf(...name, key), int(store.read(key, path))]);
+  const entries = (store, keys, ...name) =>
+    [...keys, ...store.writtenKeys().map(int)].map((key) => [nameOf(...name, key), int(store.read(key, path))]);
   const addresses = accounts.map(({ address }) => address);
   const slotsOf = (address) => accounts.find((account) => account.address === address)?.storage?.map(([key]) => key) ?? [];
   return {
@@ -110,7 +170,9 @@ export const storeOf = (entries) => entries.reduce((store, [key, value = 0n]) =>
 
 export function worldOf(accounts: Scenario['accounts']) {
   return {
-    ...closedWorld(accounts.map(({ address, code, storage = [] }) => newAccount(address, code && Code.of(code), storeOf(storage)))),
+    ...closedWorld(
+      accounts.map(({ address, code, storage = [] }) => newAccount(address, code && Code.of(code), storeOf(storage))),
+    ),
     balances: storeOf(accounts.map(({ address, balance }) => [address, balance])),
     nonces: storeOf(accounts.map(({ address, nonce }) => [address, nonce])),
   };
@@ -131,5 +193,10 @@ export const show = (value) => JSON.stringify(value, (_, part) => (typeof part =
 export function assertSame(actual, expected, context) {
   const [mine, theirs] = [flattened(actual), flattened(expected)];
   const differing = Object.keys({ ...theirs, ...actual.state }).filter((key) => show(mine[key]) !== show(theirs[key]));
-  if (differing.length > 0) throw new Error([context(), ...differing.map((key) => `${key}:\n  got      ${show(mine[key])}\n  expected ${show(theirs[key])}`)].join('\n'));
+  if (differing.length > 0)
+    throw new Error(
+      [context(), ...differing.map((key) => `${key}:\n  got      ${show(mine[key])}\n  expected ${show(theirs[key])}`)].join(
+        '\n',
+      ),
+    );
 }

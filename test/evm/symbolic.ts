@@ -1,7 +1,10 @@
 import { explore, logicOf } from '../../src/prove/index.ts';
 
 function explored(start) {
-  const { open, bounds } = explore({ vacuity: '', start }, { logic: logicOf({ timeout: Number(process.env.TIMEOUT ?? 60) }), loopBound: 8, usesShortcuts: false });
+  const { open, bounds } = explore(
+    { vacuity: '', start },
+    { logic: logicOf({ timeout: Number(process.env.TIMEOUT ?? 60) }), loopBound: 8, usesShortcuts: false },
+  );
   return [...open, ...bounds].map(({ reason }) => reason);
 }
 

@@ -22,7 +22,12 @@ const names = async (...args) => (await tasksIn(...args)).map(({ name }) => name
 
 test('foundry.toml sets the environment and leaves tests out', async () => {
   const verdicts = Object.values(await resultsIn(root)).map(({ name, verdict }) => `${name} ${verdict}`);
-  assert.equal(verdicts.sort(), ['A.test_sender proved', 'A.test_time proved', 'A.test_twice(bool) proved', 'A.test_twice(uint8) proved']);
+  assert.equal(verdicts.sort(), [
+    'A.test_sender proved',
+    'A.test_time proved',
+    'A.test_twice(bool) proved',
+    'A.test_twice(uint8) proved',
+  ]);
 });
 
 test('a name or a path picks tests that the configuration leaves out', async () => {
@@ -32,13 +37,20 @@ test('a name or a path picks tests that the configuration leaves out', async () 
 
 test('kontrol.toml gives the tests, the fork and the lemmas, and leaves time open', async () => {
   write(root, {
-    'kontrol.toml': "[build.default]\nrequire = 'test/used.k'\n[prove.default]\nschedule = 'OSAKA'\nmatch-test = ['B.test_slow()', 'A.test_ti']\n",
-    'test/used.k': '', 'test/unused.k': '',
+    'kontrol.toml':
+      "[build.default]\nrequire = 'test/used.k'\n[prove.default]\nschedule = 'OSAKA'\nmatch-test = ['B.test_slow()', 'A.test_ti']\n",
+    'test/used.k': '',
+    'test/unused.k': '',
   });
   const { lemmaFiles, fork } = loadProjectFiles(root);
   assert.equal([lemmaFiles.map(({ path }) => path), fork], [[join(root, 'test/used.k')], 'osaka']);
   const results = await resultsIn(root);
-  assert.equal(Object.values(results).map(({ name, verdict }) => `${name} ${verdict}`).sort(), ['A.test_time refuted', 'B.test_slow refuted']);
+  assert.equal(
+    Object.values(results)
+      .map(({ name, verdict }) => `${name} ${verdict}`)
+      .sort(),
+    ['A.test_time refuted', 'B.test_slow refuted'],
+  );
   assert.not(results['A.test_time'].environment.some(({ name }) => name === 'block.timestamp'));
   assert.ok(results['A.test_time'].counterexample.state.some(({ name }) => name === 'block.timestamp'));
 });

@@ -18,10 +18,16 @@ test('an export replaces its own earlier file and no other, and says what it can
   const [first, second] = [1, 2].map(() => kact(['test', 'project', '--jobs', '1', '--export', 'out'], root));
   assert.is(first.status, 1);
   assert.is(second.stderr, first.stderr);
-  assert.match(first.stderr, 'the counterexample to T.check_caught cannot be written as a Foundry test: forge would let the caller catch');
+  assert.match(
+    first.stderr,
+    'the counterexample to T.check_caught cannot be written as a Foundry test: forge would let the caller catch',
+  );
   assert.equal(readdirSync(join(root, 'out')), ['Counterexample_T_test_small.t.sol', 'Counterexample_T_test_small_2.t.sol']);
   assert.is(readFileSync(join(root, 'out/Counterexample_T_test_small.t.sol'), 'utf8'), 'mine');
-  assert.match(readFileSync(join(root, 'out/Counterexample_T_test_small_2.t.sol'), 'utf8'), 'abi.encodeWithSignature("test_small(int8)", int256(-5))');
+  assert.match(
+    readFileSync(join(root, 'out/Counterexample_T_test_small_2.t.sol'), 'utf8'),
+    'abi.encodeWithSignature("test_small(int8)", int256(-5))',
+  );
 });
 
 test("a user's text stays text", () => {

@@ -14,7 +14,9 @@ const results = fuzzed(loaded, SMALL);
 const callsOf = (name) => results[name].counterexample.calls.map(({ call }) => call);
 
 test('each test has the verdict written above it, and nothing else is a test', () => {
-  const expected = expectationsIn(['Stateless.t.sol', 'Invariants.t.sol'].map((file) => readFileSync(join(SUITES, file), 'utf8')).join('\n'));
+  const expected = expectationsIn(
+    ['Stateless.t.sol', 'Invariants.t.sol'].map((file) => readFileSync(join(SUITES, file), 'utf8')).join('\n'),
+  );
   assert.equal(Object.fromEntries(Object.values(results).map(({ name, verdict }) => [name, verdict])), expected);
 });
 
@@ -25,14 +27,24 @@ test('arguments are shrunk to the edge of the fault', () => {
 });
 
 test('a sequence keeps only the calls that it needs', () => {
-  assert.match(callsOf('Handled.invariant_sum').join(' '), /^Handler.mint\(who: \d, amount: 1\) Handler.transfer\(from: (\d), to: \1, amount: 1\) Handled/);
+  assert.match(
+    callsOf('Handled.invariant_sum').join(' '),
+    /^Handler.mint\(who: \d, amount: 1\) Handler.transfer\(from: (\d), to: \1, amount: 1\) Handled/,
+  );
   assert.equal(callsOf('Afterwards.invariant_nothing'), ['Switch.turnOn()', 'Afterwards.afterInvariant()']);
   assert.is(results['Excluded.invariant_neverB'].counterexample.calls[0].sender, `0x${'b0'.padStart(40, '0')}`);
 });
 
 test('equations are solved across calls, and chance alone does not solve them', () => {
-  assert.equal(callsOf('Equations.invariant_twoStages').slice(0, -1).sort(), ['Lock.first(x: 2718281828459045235)', 'Lock.second()', 'Lock.store(x: 1618033988749)']);
-  assert.equal(Object.values(fuzzed(loaded, { ...SMALL, solver: false }, ['Equations.*'])).map(({ verdict }) => verdict), ['passed', 'passed']);
+  assert.equal(callsOf('Equations.invariant_twoStages').slice(0, -1).sort(), [
+    'Lock.first(x: 2718281828459045235)',
+    'Lock.second()',
+    'Lock.store(x: 1618033988749)',
+  ]);
+  assert.equal(
+    Object.values(fuzzed(loaded, { ...SMALL, solver: false }, ['Equations.*'])).map(({ verdict }) => verdict),
+    ['passed', 'passed'],
+  );
 });
 
 test('a campaign that did not test all that it should says why', () => {
@@ -75,16 +87,23 @@ contract Timed {\r
 }`;
 
 test('settings come from foundry.toml, and then from comments on the contract and on the function', async () => {
-  const root = workspace({ 'foundry.toml': '[fuzz]\nseed = "0x10"\nruns = 3\n[profile.default.invariant]\nruns = 4\ndepth = 9\n', 'test/Timed.t.sol': CONFIGURED });
+  const root = workspace({
+    'foundry.toml': '[fuzz]\nseed = "0x10"\nruns = 3\n[profile.default.invariant]\nruns = 4\ndepth = 9\n',
+    'test/Timed.t.sol': CONFIGURED,
+  });
   const own = fuzzed(await loadFuzzed(root), {});
-  assert.equal(['invariant_plain', 'test_contract', 'test_own'].map((name) => campaignLines(own[`Timed.${name}`])[0]), [
-    '4 runs, 36 calls, --seed 16', '5 runs, --seed 16', '7 runs, --seed 16',
-  ]);
+  assert.equal(
+    ['invariant_plain', 'test_contract', 'test_own'].map((name) => campaignLines(own[`Timed.${name}`])[0]),
+    ['4 runs, 36 calls, --seed 16', '5 runs, --seed 16', '7 runs, --seed 16'],
+  );
   assert.match(own['Timed.invariant_soon'].counterexample.calls[1].call, /^Clock.note\(\), \d+ seconds and 0 blocks later$/);
 });
 
 test('a wrong setting is refused where it stands', async () => {
-  const root = workspace({ 'A.t.sol': 'pragma solidity ^0.8.20;\ncontract A {\n  /// forge-config: default.fuzz.runs = many\n  function test(uint256) public {}\n}' });
+  const root = workspace({
+    'A.t.sol':
+      'pragma solidity ^0.8.20;\ncontract A {\n  /// forge-config: default.fuzz.runs = many\n  function test(uint256) public {}\n}',
+  });
   assert.match(await refusal(async () => fuzzed(await loadFuzzed(root), {})), /A\.t\.sol:3:7: error: .*whole number/);
 });
 

@@ -9,7 +9,13 @@ function loopWithDetour(body, detour, result) {
   const [there, back] = [{}, {}];
   const computed = (label) => op.ADD({ to: label }, 0);
   const round = [body, op.JUMPI(computed(there), 1), { label: back }];
-  return assemble(repeat(op.CALLDATALOAD(0), round), returning(result), { label: there }, detour, op.JUMP(computed(back))).toString('hex');
+  return assemble(
+    repeat(op.CALLDATALOAD(0), round),
+    returning(result),
+    { label: there },
+    detour,
+    op.JUMP(computed(back)),
+  ).toString('hex');
 }
 
 const filling = op.MSTORE(op.ADD(1024, op.MUL(32, op.SUB(op.CALLDATALOAD(0), op.DUP2()))), 1);
@@ -48,7 +54,10 @@ test('the slot of a long constant key is that of an equal key, and of no other',
 });
 
 test('a loop is not put in closed form if it writes where its code does not show', () => {
-  assert.equal(Object.keys(DETOURS).filter((key) => !['refuted', 'bounded'].includes(verdictOf(key))), []);
+  assert.equal(
+    Object.keys(DETOURS).filter((key) => !['refuted', 'bounded'].includes(verdictOf(key))),
+    [],
+  );
 });
 
 test('a test whose loops are skipped is proved only if a real run passes it', () => {

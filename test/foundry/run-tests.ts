@@ -12,6 +12,14 @@ export async function resultsIn(path, only?) {
 
 /** The verdict under each `// expect:` line, by the name of the test below it. */
 export function expectationsIn(text) {
-  return Object.fromEntries(text.split(/^contract /m).flatMap((contract) =>
-    [...contract.matchAll(/\/\/ expect: (\w+)\s+function (\w+)/g)].map(([, verdict, name]) => [`${/^\w+/.exec(contract)[0]}.${name}`, verdict])));
+  return Object.fromEntries(
+    text
+      .split(/^contract /m)
+      .flatMap((contract) =>
+        [...contract.matchAll(/\/\/ expect: (\w+)\s+function (\w+)/g)].map(([, verdict, name]) => [
+          `${/^\w+/.exec(contract)[0]}.${name}`,
+          verdict,
+        ]),
+      ),
+  );
 }

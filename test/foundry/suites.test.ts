@@ -11,12 +11,17 @@ const results = await resultsIn(SUITES);
 const failureOf = (name) => results[name].counterexample.failure;
 
 test('each test has the verdict written above it, and nothing else is a test', () => {
-  const expected = expectationsIn(['Forge.t.sol', 'Symbolic.t.sol'].map((file) => readFileSync(join(SUITES, file), 'utf8')).join('\n'));
+  const expected = expectationsIn(
+    ['Forge.t.sol', 'Symbolic.t.sol'].map((file) => readFileSync(join(SUITES, file), 'utf8')).join('\n'),
+  );
   assert.equal(Object.fromEntries(Object.values(results).map(({ name, verdict }) => [name, verdict])), expected);
 });
 
 test('no two rows of the tables have one selector', () => {
-  assert.is(overloadsBySelector(CHEATS).size, CHEATS.reduce((count, row) => count + overloadsBySelector([row]).size, 0));
+  assert.is(
+    overloadsBySelector(CHEATS).size,
+    CHEATS.reduce((count, row) => count + overloadsBySelector([row]).size, 0),
+  );
 });
 
 test('a counterexample names the arguments and the line that fails', () => {
@@ -24,18 +29,28 @@ test('a counterexample names the arguments and the line that fails', () => {
   assert.match(failureOf('Rules.prove_innerAssertion').source.lineText, 'function insist');
   assert.is(failureOf('Forge.test_revertFails').actual, 'the call reverts with TooLarge(101)');
   assert.match(failureOf('Forge.test_assertionFails').actual, /^left = 2\d\d, right = 200, message = "too large"$/);
-  assert.equal([failureOf('Forge.test_expectEmitDangles').statement, failureOf('Forge.test_expectEmitDangles').actual], ['the expected event is emitted', undefined]);
+  assert.equal(
+    [failureOf('Forge.test_expectEmitDangles').statement, failureOf('Forge.test_expectEmitDangles').actual],
+    ['the expected event is emitted', undefined],
+  );
   assert.match(failureOf('Forge.test_failedSlot').source.lineText, 'test_failedSlot');
 });
 
 test('a counterexample shows what cheatcodes made up', () => {
   assert.equal(results['BranchingSetUp.check_large'].counterexample.state, [{ name: 'amount', value: '900' }]);
-  assert.ok(results['Rules.check_symbolicStorage'].counterexample.state.some(({ name, value }) => /^Box\(0x\w+\)\.credit\[0x\w+]$/.test(name) && value === '77'));
+  assert.ok(
+    results['Rules.check_symbolicStorage'].counterexample.state.some(
+      ({ name, value }) => /^Box\(0x\w+\)\.credit\[0x\w+]$/.test(name) && value === '77',
+    ),
+  );
 });
 
 test('a cheatcode that cannot be run is named', () => {
   assert.is(results['Rules.check_unsupported'].reason, 'the cheatcode parseJsonUint(string,string) is not supported');
-  assert.is(results['Rules.check_refused'].reason, 'the cheatcode ffi(string[]) is refused: it reaches files, processes or the network');
+  assert.is(
+    results['Rules.check_refused'].reason,
+    'the cheatcode ffi(string[]) is refused: it reaches files, processes or the network',
+  );
 });
 
 test('a result lists the values that were fixed, and what it assumed', () => {

@@ -6,7 +6,8 @@ import { libraryOf, outcomesOf, refusalOf, verdictsOf } from './helpers.ts';
 const F = 'syntax Int ::= f(Int) [function]\n';
 
 test('macros, mixfix forms, infix operators, priorities and owise define what they say', () => {
-  assert.equal(verdictsOf(`
+  assert.equal(
+    verdictsOf(`
     syntax Int ::= "WAD" [macro] | "#Bank.loan" "[" Int "].due" [function] | Int "*Wad" Int [function] | sign(Int) [function]
     syntax Bool ::= same(Int, Int) [function]
     rule WAD => 10 ^Int 18
@@ -21,7 +22,9 @@ test('macros, mixfix forms, infix operators, priorities and owise define what th
     claim [unit]: X *Wad WAD => X
     claim [signs]: 100 *Int sign(5) +Int 10 *Int sign(0) +Int sign(-5) => 99
     claim [equality]: same(A, B) => A ==Int B
-  `), { slot: 'proved', unit: 'proved', signs: 'proved', equality: 'proved' });
+  `),
+    { slot: 'proved', unit: 'proved', signs: 'proved', equality: 'proved' },
+  );
 });
 
 test('two recursive forms that begin alike are two functions', () => {
@@ -59,13 +62,29 @@ test('recursion may be mutual, nested, counted upwards, or guarded by a choice o
 });
 
 for (const [what, rules, message] of [
-  ['rules that disagree', 'rule f(X) => 1 requires X >=Int 0\nrule f(X) => 2 requires X <=Int 0', /:3:1: .*overlaps the one at .*:2:1.*f\(0\)/],
+  [
+    'rules that disagree',
+    'rule f(X) => 1 requires X >=Int 0\nrule f(X) => 2 requires X <=Int 0',
+    /:3:1: .*overlaps the one at .*:2:1.*f\(0\)/,
+  ],
   ['a function that is its own successor', 'rule f(X) => f(X) +Int 1', /cannot be shown to terminate/],
-  ['a descent without a floor', 'rule f(0) => 0\nrule f(N) => f(N -Int 1) +Int 1 requires N =/=Int 0', /f\(N\) calls f\(N -Int 1\)/],
+  [
+    'a descent without a floor',
+    'rule f(0) => 0\nrule f(N) => f(N -Int 1) +Int 1 requires N =/=Int 0',
+    /f\(N\) calls f\(N -Int 1\)/,
+  ],
   ['a descent under owise', 'rule f(0) => 0\nrule f(N) => f(N -Int 1) +Int 1 [owise]', /cannot be shown to terminate/],
   ['halving that sticks at zero', 'rule f(N) => f(N /Int 2) +Int 1 requires N >=Int 0', /cannot be shown to terminate/],
-  ['a loop through another function', 'syntax Int ::= g(Int) [function]\nrule f(X) => g(X) +Int 1\nrule g(X) => f(X)', /cannot be shown to terminate/],
-  ['two calls that undo each other', 'rule f(N) => f(N -Int 1) +Int 1 requires N ==Int 5\nrule f(N) => f(N +Int 1) requires N ==Int 4', /cannot be shown to terminate/],
+  [
+    'a loop through another function',
+    'syntax Int ::= g(Int) [function]\nrule f(X) => g(X) +Int 1\nrule g(X) => f(X)',
+    /cannot be shown to terminate/,
+  ],
+  [
+    'two calls that undo each other',
+    'rule f(N) => f(N -Int 1) +Int 1 requires N ==Int 5\nrule f(N) => f(N +Int 1) requires N ==Int 4',
+    /cannot be shown to terminate/,
+  ],
   ['recursion in a condition', 'rule f(X) => 1 requires f(X) ==Int 0\nrule f(_) => 0 [owise]', /only the right side/],
   ['a call that leaves the cases', 'rule f(0) => 0\nrule f(N) => f(N -Int 2) requires N >Int 1', /f\(3\) may call f\(1\)/],
   ['a constant in terms of itself', 'syntax Int ::= "C" [macro]\nrule C => C +Int 1', /in terms of itself/],
@@ -81,16 +100,26 @@ for (const [what, rules, message] of [
 }
 
 test('rules may overlap where they agree', () => {
-  assert.equal(verdictsOf(`${F}rule f(X) => X requires X >=Int 0\nrule f(X) => 0 -Int X requires X <=Int 0\nclaim [size]: f(X) => absInt(X)`), { size: 'proved' });
+  assert.equal(
+    verdictsOf(
+      `${F}rule f(X) => X requires X >=Int 0\nrule f(X) => 0 -Int X requires X <=Int 0\nclaim [size]: f(X) => absInt(X)`,
+    ),
+    { size: 'proved' },
+  );
 });
 
 test('a rule that adds no case to a recursive function is a lemma, and is checked', () => {
   const count = `${F}rule f(0) => 0\nrule f(N) => f(N -Int 1) +Int 1 requires N >Int 0\n`;
-  assert.equal(verdictsOf(`${count}rule [right]: f(N) => N requires N >=Int 0\nrule [wrong]: f(0) => 1`), { right: 'proved', wrong: 'refuted' });
+  assert.equal(verdictsOf(`${count}rule [right]: f(N) => N requires N >=Int 0\nrule [wrong]: f(0) => 1`), {
+    right: 'proved',
+    wrong: 'refuted',
+  });
 });
 
 test('a partial function has no value outside its cases', () => {
-  const { outside, inside } = outcomesOf(`${F}rule f(X) => 1 requires X >Int 0\nrule [outside]: f(X) +Int 1 => 2\nrule [inside]: f(X) +Int 1 => 2 requires X >Int 3`);
+  const { outside, inside } = outcomesOf(
+    `${F}rule f(X) => 1 requires X >Int 0\nrule [outside]: f(X) +Int 1 => 2\nrule [inside]: f(X) +Int 1 => 2 requires X >Int 3`,
+  );
   assert.equal([outside.verdict, inside.verdict], ['unknown', 'proved']);
   assert.match(outside.reason, /outside the cases that define f, as at X = 0/);
 });
@@ -101,7 +130,8 @@ test('a rule takes its cases from one that goes after it, wherever the two stand
     'rule f(_) => 0\nrule [one]: f(1) => 1 [priority(40)]\nrule [two]: f(2) => 5 [priority(40)]': 5,
     'rule [zero]: f(0) => 1\nrule [rest]: f(_) => 0 [owise]\nrule [two]: f(2) => 5': 5,
   };
-  for (const [rules, value] of Object.entries(cases)) assert.equal(verdictsOf(`${F}${rules}\nclaim [at-two]: f(2) => ${value}`), { 'at-two': 'proved' });
+  for (const [rules, value] of Object.entries(cases))
+    assert.equal(verdictsOf(`${F}${rules}\nclaim [at-two]: f(2) => ${value}`), { 'at-two': 'proved' });
 });
 
 test('a label sets a lemma apart from a definition that has none', () => {
@@ -119,7 +149,11 @@ for (const [what, rules, use] of [
   ['an unreadable rule', `${F}rule f(2) => M [ 1 <- 2 ]\nrule f(_) => 0 [owise]`, 'f(2)'],
   ['an unreadable rule in brackets', `${F}rule (f(2) => 1)\nrule f(_) => 0 [owise]`, 'f(2)'],
   ['an unreadable rule with a sort', `${F}rule f(2):Int => ?X\nrule f(_) => 0 [owise]`, 'f(2)'],
-  ['an unreadable rule for an operator', 'syntax Int ::= Int "*Wad" Int [function]\nrule X *Wad 2 => ?X\nrule _ *Wad _ => 0 [owise]', '0 *Wad 2'],
+  [
+    'an unreadable rule for an operator',
+    'syntax Int ::= Int "*Wad" Int [function]\nrule X *Wad 2 => ?X\nrule _ *Wad _ => 0 [owise]',
+    '0 *Wad 2',
+  ],
   ['an unreadable declaration', 'syntax Int ::= min(Int, Int) [function] | r"[a-z]+" [token]\nrule min(X, _) => X', 'min(1, 0)'],
 ]) {
   test(`in a file for K, ${what} leaves its function without a meaning`, () => {

@@ -15,7 +15,8 @@ export function outcomesOf(text, options = {}) {
   return Object.fromEntries(library.lemmas.map((lemma) => [lemma.name, library.check(lemma)]));
 }
 
-export const verdictsOf = (text, options = {}) => Object.fromEntries(Object.entries<Outcome>(outcomesOf(text, options)).map(([name, { verdict }]) => [name, verdict]));
+export const verdictsOf = (text, options = {}) =>
+  Object.fromEntries(Object.entries<Outcome>(outcomesOf(text, options)).map(([name, { verdict }]) => [name, verdict]));
 
 export function refusalOf(text) {
   try {

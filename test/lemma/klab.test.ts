@@ -46,9 +46,18 @@ const FREE = 'iff\n  VCallValue == 0';
 const RESET = 'interface reset()\nstorage\n  total |-> N => 0';
 const RESET_COST = '#if Junk_0 == 0 #then 1024 #else 5224 #fi';
 const ACTS = {
-  open: ['proved', `interface open(uint price)\nstorage\n  total |-> N => N + 1\n  lots[N + 1].price |-> _ => ABI_price\n${FREE}\niff in range uint256\n  N + 1`],
-  extend: ['proved', `interface extend(uint id, uint48 until)\nstorage\n  lots[id].owner_until |-> #Pack(Owner, Old) => #Pack(Owner, until)\n${FREE}`],
-  swapped: ['refuted', `interface extend(uint id, uint48 until)\nstorage\n  lots[id].owner_until |-> #Pack(Owner, Old) => #Pack(Owner, Old)\n${FREE}`],
+  open: [
+    'proved',
+    `interface open(uint price)\nstorage\n  total |-> N => N + 1\n  lots[N + 1].price |-> _ => ABI_price\n${FREE}\niff in range uint256\n  N + 1`,
+  ],
+  extend: [
+    'proved',
+    `interface extend(uint id, uint48 until)\nstorage\n  lots[id].owner_until |-> #Pack(Owner, Old) => #Pack(Owner, until)\n${FREE}`,
+  ],
+  swapped: [
+    'refuted',
+    `interface extend(uint id, uint48 until)\nstorage\n  lots[id].owner_until |-> #Pack(Owner, Old) => #Pack(Owner, Old)\n${FREE}`,
+  ],
   square: ['proved', `interface square(uint64 x)\nwhere\n  Unused := Nothing.at.all\n${FREE}\nreturns #rpow(#Wad, x, 2, #Wad)`],
   zero: ['refuted', `interface square(uint64 x)\n${FREE}\nreturns 0`],
   name: ['proved', `interface name()\n${FREE}\nreturnsRaw #asByteStackInWidthaux(32, 31, 32, #enc(#string("Desk")))`],
@@ -57,26 +66,33 @@ const ACTS = {
   own: ['proved', `interface one()\n${FREE}\nreturns #sqrt(9)`],
   floor: ['proved', `interface one()\n${FREE}\nif\n  VGas < 4000000\nreturns 1`],
   reset: ['proved', `${RESET}\ngas\n  ${RESET_COST}\n${FREE}`],
-  spawn: ['proved', `interface spawn()\ntypes\n  New : address Stub\ncreates storage New\n  born |-> 7\nstorage\n  stub |-> 0 => New\n${FREE}\nif\n  VCallDepth < 1024\n  New == #newAddr(ACCT_ID, Nonce_Desk)`],
+  spawn: [
+    'proved',
+    `interface spawn()\ntypes\n  New : address Stub\ncreates storage New\n  born |-> 7\nstorage\n  stub |-> 0 => New\n${FREE}\nif\n  VCallDepth < 1024\n  New == #newAddr(ACCT_ID, Nonce_Desk)`,
+  ],
   opaque: ['unknown', `interface one()\n${FREE}\nreturns #opaque(1)`],
   garbled: ['unknown', 'interface one(\nreturns )( 1'],
 };
 
 const fence = (name, body) => `\`\`\`act\nbehaviour ${name} of Desk\n${body}\n\`\`\`\n`;
-const project = (spec) => folderWith({
-  'dapp/src/desk.sol': SOURCE,
-  'src/spec.md': spec,
-  'src/storage.k.md': RULES,
-  'src/prelude.smt2.md': '```\n(assert false)\n```',
-  'config.json': JSON.stringify({
-    src: { specification: 'src/spec.md', rules: ['src/storage.k.md'], smt_prelude: 'src/prelude.smt2.md' },
-    implementations: { Desk: { src: 'src/desk.sol' }, Stub: { src: 'src/desk.sol' } },
-    dapp_root: 'dapp',
-    oog: ['Desk_reset'],
-  }),
-});
+const project = (spec) =>
+  folderWith({
+    'dapp/src/desk.sol': SOURCE,
+    'src/spec.md': spec,
+    'src/storage.k.md': RULES,
+    'src/prelude.smt2.md': '```\n(assert false)\n```',
+    'config.json': JSON.stringify({
+      src: { specification: 'src/spec.md', rules: ['src/storage.k.md'], smt_prelude: 'src/prelude.smt2.md' },
+      implementations: { Desk: { src: 'src/desk.sol' }, Stub: { src: 'src/desk.sol' } },
+      dapp_root: 'dapp',
+      oog: ['Desk_reset'],
+    }),
+  });
 
-const spec = [...Object.entries(ACTS).map(([name, [, body]]) => fence(name, body)), fence('one', `interface one()\n${FREE}\nreturns 2`)].join('\n');
+const spec = [
+  ...Object.entries(ACTS).map(([name, [, body]]) => fence(name, body)),
+  fence('one', `interface one()\n${FREE}\nreturns 2`),
+].join('\n');
 const run = kact(['prove', project(spec), '--json', '--no-cache', '--jobs', '1']);
 const resultOf = (name) => JSON.parse(run.stdout).results.find((result) => result.name === `Desk.${name}`);
 
@@ -90,12 +106,21 @@ test('an act that cannot be read, or needs a definition that cannot, says where'
   assert.match(run.stderr, '1 rule written for K is skipped');
 });
 
-test('results list klab\'s assumptions, and rest on no hint', () => {
-  const assumed = (name) => resultOf(name).assumptions.filter((text) => text.startsWith('klab')).join();
-  assert.equal([/any tail/, /not static/, /Junk/, /nonce/].map((pattern) => ['one', 'reset', 'spawn'].filter((name) => pattern.test(assumed(name)))), [
-    ['one', 'reset', 'spawn'], ['reset', 'spawn'], ['reset'], ['spawn'],
-  ]);
-  assert.equal(JSON.parse(run.stdout).results.flatMap(({ lemmas }) => lemmas), []);
+test("results list klab's assumptions, and rest on no hint", () => {
+  const assumed = (name) =>
+    resultOf(name)
+      .assumptions.filter((text) => text.startsWith('klab'))
+      .join();
+  assert.equal(
+    [/any tail/, /not static/, /Junk/, /nonce/].map((pattern) =>
+      ['one', 'reset', 'spawn'].filter((name) => pattern.test(assumed(name))),
+    ),
+    [['one', 'reset', 'spawn'], ['reset', 'spawn'], ['reset'], ['spawn']],
+  );
+  assert.equal(
+    JSON.parse(run.stdout).results.flatMap(({ lemmas }) => lemmas),
+    [],
+  );
 });
 
 test('a counterexample names slots by their keys', () => {
@@ -104,7 +129,10 @@ test('a counterexample names slots by their keys', () => {
 
 test('lemma check refutes the false hints', () => {
   const { stdout } = kact(['lemma', 'check', project(spec), '--json', '--no-cache', '--jobs', '1']);
-  assert.equal(JSON.parse(stdout).results.map(({ name, verdict }) => `${name} ${verdict}`), ['storage.k.md:16 refuted', 'storage.k.md:21 refuted']);
+  assert.equal(
+    JSON.parse(stdout).results.map(({ name, verdict }) => `${name} ${verdict}`),
+    ['storage.k.md:16 refuted', 'storage.k.md:21 refuted'],
+  );
 });
 
 test.run();

@@ -10,15 +10,30 @@ import { refusal, show } from '../act/show-syntax.ts';
 const SAMPLE = readFileSync(new URL('sample.k', import.meta.url), 'utf8');
 
 const parse = (text, options, path = 'a.k') => parseLemmaFile({ path, text }, { cache: false, ...options });
-const showAttributes = ({ attributes }) => attributes.map(({ name, argument }) => (argument ? `${name}(${argument})` : name)).join(' ');
+const showAttributes = ({ attributes }) =>
+  attributes.map(({ name, argument }) => (argument ? `${name}(${argument})` : name)).join(' ');
 const showRule = (rule) =>
-  [rule.kind, rule.label?.name, `${show(rule.left)} => ${show(rule.right)}`, rule.condition && show(rule.condition), showAttributes(rule)].filter(Boolean).join('; ');
+  [
+    rule.kind,
+    rule.label?.name,
+    `${show(rule.left)} => ${show(rule.right)}`,
+    rule.condition && show(rule.condition),
+    showAttributes(rule),
+  ]
+    .filter(Boolean)
+    .join('; ');
 const rulesOf = ({ items }) => items.filter(({ kind }) => kind !== 'syntax').map(showRule);
 
 test('reads the frame of a file', () => {
   const { requires, modules, items } = parse(SAMPLE);
-  assert.equal(requires.map(({ path }) => path), ['base.k']);
-  assert.equal(modules.map(({ name, imports }) => [name, ...imports].map((word) => word.name)), [['BANK', 'INT', 'BASE-LEMMAS']]);
+  assert.equal(
+    requires.map(({ path }) => path),
+    ['base.k'],
+  );
+  assert.equal(
+    modules.map(({ name, imports }) => [name, ...imports].map((word) => word.name)),
+    [['BANK', 'INT', 'BASE-LEMMAS']],
+  );
   assert.equal([...new Set(items.map((item) => item.module))], ['BANK']);
 });
 
@@ -37,16 +52,33 @@ test('reads rules and claims, whatever the line endings', () => {
 });
 
 test('gives a use the form of its declaration', () => {
-  const { items: [{ productions }], operators } = parse(SAMPLE);
-  assert.equal(productions.map((p) => [p.form, p.head, p.argumentSorts.length, showAttributes(p)]), [
-    ['#Bank.loan[_][_].due', '#Bank.loan', 2, 'function'],
-    ['double(_)', 'double', 1, 'function smtlib(smt_double)'],
-    ['_*Wad_', undefined, 2, 'function'],
-  ]);
-  const uses = ['#Bank.loan [a][b + 1].due', 'double (x)', '(x + 1) *Wad y'].map((text) => formOf(parseExpression({ path: 'e', text }, { operators })));
-  assert.equal(uses.map(({ form }) => form), productions.map(({ form }) => form));
-  assert.equal(uses.map(({ args }) => args.map(show)), [['a', '(b + 1)'], ['x'], ['(x + 1)', 'y']]);
-  assert.match(refusal(() => parseExpression({ path: 'e', text: 'x + 1 *Wad y' }, { operators })), 'can be read in two ways');
+  const {
+    items: [{ productions }],
+    operators,
+  } = parse(SAMPLE);
+  assert.equal(
+    productions.map((p) => [p.form, p.head, p.argumentSorts.length, showAttributes(p)]),
+    [
+      ['#Bank.loan[_][_].due', '#Bank.loan', 2, 'function'],
+      ['double(_)', 'double', 1, 'function smtlib(smt_double)'],
+      ['_*Wad_', undefined, 2, 'function'],
+    ],
+  );
+  const uses = ['#Bank.loan [a][b + 1].due', 'double (x)', '(x + 1) *Wad y'].map((text) =>
+    formOf(parseExpression({ path: 'e', text }, { operators })),
+  );
+  assert.equal(
+    uses.map(({ form }) => form),
+    productions.map(({ form }) => form),
+  );
+  assert.equal(
+    uses.map(({ args }) => args.map(show)),
+    [['a', '(b + 1)'], ['x'], ['(x + 1)', 'y']],
+  );
+  assert.match(
+    refusal(() => parseExpression({ path: 'e', text: 'x + 1 *Wad y' }, { operators })),
+    'can be read in two ways',
+  );
 });
 
 test('reads `k` fences, and every code block in klab projects', () => {
@@ -63,32 +95,59 @@ test('groups connectives as K does only in projects written for K', () => {
 
 const FORM = 'A rule is written `rule [label]: left => right requires condition [attributes]`.';
 const UNREADABLE = [
-  ['rule <k> ADD => .K ... </k>', undefined, '     ^', 'expected an expression, but found `<`. A lemma is an equation between terms, and cannot mention cells.'],
-  ['rule #get(M [ K <- V ], K) => V', '#get', '                ^^', "expected `,` or `]`, but found `<-`. kact does not read K's maps and sets."],
+  [
+    'rule <k> ADD => .K ... </k>',
+    undefined,
+    '     ^',
+    'expected an expression, but found `<`. A lemma is an equation between terms, and cannot mention cells.',
+  ],
+  [
+    'rule #get(M [ K <- V ], K) => V',
+    '#get',
+    '                ^^',
+    "expected `,` or `]`, but found `<-`. kact does not read K's maps and sets.",
+  ],
   ['rule f(0 => 1)', 'f', '         ^^', 'expected `)` or `,`, but found `=>`. A lemma has one `=>`, outside all brackets.'],
   ['rule #A.b[K].c => 1 ensures K', '#A.b', '                    ^^^^^^^', `unexpected \`ensures\`. ${FORM}`],
   ['rule f(X) +Int 1 => ?Y', undefined, '                    ^', `expected an expression, but found \`?\`. ${FORM}`],
   ['rule f(X) requires X', 'f', '          ^^^^^^^^', `expected \`=>\`, but found \`requires\`. ${FORM}`],
   ['rul a => 1', undefined, '^^^', 'expected `rule`, `claim` or `syntax`, but found `rul`. Did you mean `rule`?'],
-  ['configuration <k> 1 </k>', undefined, '^^^^^^^^^^^^^', "kact reads rules, claims and syntax declarations, but not K's `configuration`."],
+  [
+    'configuration <k> 1 </k>',
+    undefined,
+    '^^^^^^^^^^^^^',
+    "kact reads rules, claims and syntax declarations, but not K's `configuration`.",
+  ],
 ];
 
 for (const [text, head, caret, message] of UNREADABLE) {
   test(`sets aside ${text}`, () => {
     const [item, next] = parse(`${text}\nrule ok => 1`).items;
     assert.equal([item.kind, item.head, next.kind], ['unreadable', head, 'rule']);
-    assert.is(new InputError(item.error.message, item.error.span).render(), `a.k:1:${caret.indexOf('^') + 1}: error: ${message}\n${text}\n${caret}`);
+    assert.is(
+      new InputError(item.error.message, item.error.span).render(),
+      `a.k:1:${caret.indexOf('^') + 1}: error: ${message}\n${text}\n${caret}`,
+    );
   });
 }
 
 test('keeps the label and attributes of an unreadable rule', () => {
   const [item] = parse('rule [step]: <k> A => B </k> [trusted, priority(4)]').items;
-  assert.equal([item.kind, item.keyword, item.label.name, showAttributes(item)], ['unreadable', 'rule', 'step', 'trusted priority(4)']);
+  assert.equal(
+    [item.kind, item.keyword, item.label.name, showAttributes(item)],
+    ['unreadable', 'rule', 'step', 'trusted priority(4)'],
+  );
 });
 
 test('refuses a broken frame', () => {
-  assert.is(refusal(() => parse('module A\nrule a => 1')), 'a.k:1:8: error: this module is never closed with `endmodule`.\nmodule A\n       ^');
-  assert.is(refusal(() => parse('endmodule')), 'a.k:1:1: error: this `endmodule` has no `module` before it.\nendmodule\n^^^^^^^^^');
+  assert.is(
+    refusal(() => parse('module A\nrule a => 1')),
+    'a.k:1:8: error: this module is never closed with `endmodule`.\nmodule A\n       ^',
+  );
+  assert.is(
+    refusal(() => parse('endmodule')),
+    'a.k:1:1: error: this `endmodule` has no `module` before it.\nendmodule\n^^^^^^^^^',
+  );
 });
 
 test.run();

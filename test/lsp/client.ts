@@ -8,20 +8,28 @@ import { ROOT } from '../command.ts';
 import { eventually } from '../processes.ts';
 
 export async function startEditor(folder, args = [], capabilities = {}) {
-  const server = spawn(process.execPath, [join(ROOT, 'dist/kact.js'), 'lsp', '--stdio', ...args], { stdio: ['pipe', 'pipe', 'inherit'] });
+  const server = spawn(process.execPath, [join(ROOT, 'dist/kact.js'), 'lsp', '--stdio', ...args], {
+    stdio: ['pipe', 'pipe', 'inherit'],
+  });
   const exited = once(server, 'exit');
   process.on('exit', () => server.kill());
   const connection = createMessageConnection(new StreamMessageReader(server.stdout), new StreamMessageWriter(server.stdin));
   const [texts, diagnostics] = [new Map(), new Map()];
   const uriOf = (name) => pathToFileURL(join(folder, name)).href;
   let version = 0;
-  connection.onNotification('textDocument/publishDiagnostics', (message) => void diagnostics.set(message.uri, message.diagnostics));
+  connection.onNotification(
+    'textDocument/publishDiagnostics',
+    (message) => void diagnostics.set(message.uri, message.diagnostics),
+  );
   connection.onRequest(() => null);
   connection.listen();
   await connection.sendRequest('initialize', { processId: null, rootUri: pathToFileURL(folder).href, capabilities });
   await connection.sendNotification('initialized', {});
   return {
-    server, exited, connection, uriOf,
+    server,
+    exited,
+    connection,
+    uriOf,
     type(name, text) {
       const textDocument = { uri: uriOf(name), version: ++version };
       const wasOpen = texts.has(name);
@@ -45,9 +53,16 @@ export async function startEditor(folder, args = [], capabilities = {}) {
     ask(method, name, place = '^') {
       const offset = texts.get(name).indexOf(place.replace('^', ''));
       if (offset < 0) throw new Error(`${name} has no ${place}`);
-      const lines = texts.get(name).slice(0, offset + place.indexOf('^')).split('\n');
+      const lines = texts
+        .get(name)
+        .slice(0, offset + place.indexOf('^'))
+        .split('\n');
       const position = { line: lines.length - 1, character: lines.at(-1).length };
-      return connection.sendRequest<never>(`textDocument/${method}`, { textDocument: { uri: uriOf(name) }, position, range: { start: position, end: { line: 9999, character: 0 } } });
+      return connection.sendRequest<never>(`textDocument/${method}`, {
+        textDocument: { uri: uriOf(name) },
+        position,
+        range: { start: position, end: { line: 9999, character: 0 } },
+      });
     },
   };
 }

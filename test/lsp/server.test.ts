@@ -52,7 +52,10 @@ const labelsOf = (items) => items.map(({ label }) => label);
 let editor;
 
 async function placeOf(name, cursor) {
-  const { uri, range: { start } } = await editor.ask('definition', name, cursor);
+  const {
+    uri,
+    range: { start },
+  } = await editor.ask('definition', name, cursor);
   return `${uri.replace(/.*\//, '')}:${start.line + 1}`;
 }
 
@@ -73,16 +76,32 @@ test('hover and go-to-definition know storage, functions, events, variables, spe
   assert.match(await hover('iff in ra^nge'), 'fits the type');
   assert.match(await hover('dou^ble'), 'rule double(X) => 2 *Int X');
   const places = {
-    '^total |': 'Hall.sol:5', '].holder^': 'Hall.sol:4', 'interface ad^d': 'Hall.sol:8', 'Ad^ded': 'Hall.sol:7', 'of H^all': 'Hall.sol:3',
-    'returns Hol^der': 'hall.act:15', '- b^y': 'hall.act:2', 'Hall.add-so^me': 'hall.act:1', 'dou^ble': 'hall.k:1',
+    '^total |': 'Hall.sol:5',
+    '].holder^': 'Hall.sol:4',
+    'interface ad^d': 'Hall.sol:8',
+    'Ad^ded': 'Hall.sol:7',
+    'of H^all': 'Hall.sol:3',
+    'returns Hol^der': 'hall.act:15',
+    '- b^y': 'hall.act:2',
+    'Hall.add-so^me': 'hall.act:1',
+    'dou^ble': 'hall.k:1',
   };
   for (const [cursor, place] of Object.entries(places)) assert.is(await placeOf('hall.act', cursor), place, cursor);
-  assert.equal((await editor.ask('documentSymbol', 'hall.act')).map(({ name }) => name), ['add-some', 'holder']);
-  assert.equal((await editor.connection.sendRequest('workspace/symbol', { query: 'halv' })).map(({ location }) => location.range.start.line), [2]);
+  assert.equal(
+    (await editor.ask('documentSymbol', 'hall.act')).map(({ name }) => name),
+    ['add-some', 'holder'],
+  );
+  assert.equal(
+    (await editor.connection.sendRequest('workspace/symbol', { query: 'halv' })).map(({ location }) => location.range.start.line),
+    [2],
+  );
 });
 
 test('completion fits the section, in a spec that does not parse', async () => {
-  await editor.type('hall.act', `${SPEC}\nbehaviour next of Hall\ninterface \nfor all\n    V : address Hall\nstorage\n    seats[seats[1].until].\n    to\nemits\n    Ad(\niff\n    V.\nsuch t\ncalls\n    Hall.\n// tot`);
+  await editor.type(
+    'hall.act',
+    `${SPEC}\nbehaviour next of Hall\ninterface \nfor all\n    V : address Hall\nstorage\n    seats[seats[1].until].\n    to\nemits\n    Ad(\niff\n    V.\nsuch t\ncalls\n    Hall.\n// tot`,
+  );
   const choices = async (cursor) => labelsOf(await editor.ask('completion', 'hall.act', cursor));
   assert.equal(await choices('interface ^\n'), ['add(uint256 by)', 'holder(uint256 id)', 'spin()', 'constructor()']);
   assert.equal(await choices('until].^'), ['holder', 'until']);
@@ -95,18 +114,30 @@ test('completion fits the section, in a spec that does not parse', async () => {
 });
 
 test('every spec with a fault is marked, in text that is not saved', async () => {
-  const more = 'behaviour third of Hal\ninterface add(uint256 by)\nbehaviour fourth of Hall\ninterface add(uint256 by)\niff\n    by +\ninvariant fifth of Hall\nholds\n    totl == 0\n';
+  const more =
+    'behaviour third of Hal\ninterface add(uint256 by)\nbehaviour fourth of Hall\ninterface add(uint256 by)\niff\n    by +\ninvariant fifth of Hall\nholds\n    totl == 0\n';
   await editor.type('hall.act', SPEC.replace('.holder |', '.holdr |') + more);
-  const faults = linesAndMessages(await editor.diagnostics('hall.act', (all) => all.some(({ message }) => message.includes('totl'))));
-  assert.equal(faults.map((fault) => parseInt(fault)), [15, 21, 26, 29]);
+  const faults = linesAndMessages(
+    await editor.diagnostics('hall.act', (all) => all.some(({ message }) => message.includes('totl'))),
+  );
+  assert.equal(
+    faults.map((fault) => parseInt(fault)),
+    [15, 21, 26, 29],
+  );
   assert.match(faults[0], 'Did you mean `holder`');
   await editor.type('hall.act', SPEC);
   await editor.diagnostics('hall.act', (all) => all.length === 0);
 });
 
 test('so is every rule of a lemma file, and the specs that rest on it say so', async () => {
-  await editor.type('hall.k', `${LEMMAS}rule [a]: X + => 1\nrule [b]: triple(X) => X [simplification]\nrule [c]: double(X) - X => X [simplificaton]\n`);
-  assert.equal(linesAndMessages(await editor.diagnostics('hall.k', (all) => all.length >= 3)).map((fault) => parseInt(fault)), [4, 5, 6]);
+  await editor.type(
+    'hall.k',
+    `${LEMMAS}rule [a]: X + => 1\nrule [b]: triple(X) => X [simplification]\nrule [c]: double(X) - X => X [simplificaton]\n`,
+  );
+  assert.equal(
+    linesAndMessages(await editor.diagnostics('hall.k', (all) => all.length >= 3)).map((fault) => parseInt(fault)),
+    [4, 5, 6],
+  );
   assert.match((await editor.diagnostics('hall.act', (all) => all.length > 0))[0].message, 'hall.k:4');
   assert.is(await placeOf('hall.k', ']: dou^ble(X) /Int'), 'hall.k:1');
   await editor.close('hall.k');
@@ -114,7 +145,10 @@ test('so is every rule of a lemma file, and the specs that rest on it say so', a
 });
 
 test('a new Markdown file is checked in its fences only', async () => {
-  await editor.type('notes.md', 'total\n\n```act\nbehaviour noted of Hall\ninterface add(uint256 by)\niff\n    total > bye\n```\n');
+  await editor.type(
+    'notes.md',
+    'total\n\n```act\nbehaviour noted of Hall\ninterface add(uint256 by)\niff\n    total > bye\n```\n',
+  );
   assert.match(linesAndMessages(await editor.diagnostics('notes.md', (all) => all.length > 0))[0], /^7: unknown name `bye`/);
   assert.is(await placeOf('notes.md', 'tot^al >'), 'Hall.sol:5');
   assert.is(await editor.ask('hover', 'notes.md', 'tot^al\n'), null);
@@ -136,7 +170,9 @@ test('verdicts stand inline, and follow the text and the code', async () => {
   assert.match(message, 'Hall.add(by: ');
 
   writeFileSync(join(folder, 'Hall.sol'), SOURCE.replace('.holder;', '.holder > msg.sender ? msg.sender : address(0);'));
-  await editor.connection.sendNotification('workspace/didChangeWatchedFiles', { changes: [{ uri: editor.uriOf('Hall.sol'), type: 2 }] });
+  await editor.connection.sendNotification('workspace/didChangeWatchedFiles', {
+    changes: [{ uri: editor.uriOf('Hall.sol'), type: 2 }],
+  });
   assert.equal(await verdictsIn('hall.act'), ['refuted', 'refuted']);
 });
 

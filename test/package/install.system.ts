@@ -8,7 +8,10 @@ import * as assert from 'uvu/assert';
 import { folderWith, ROOT } from '../command.ts';
 
 // npm's settings for the script that runs this test would point back at the checkout.
-const env = { ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_\w*prefix)/.test(name))), KACT_CACHE_DIR: folderWith({}) };
+const env = {
+  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_\w*prefix)/.test(name))),
+  KACT_CACHE_DIR: folderWith({}),
+};
 const QUIETLY = ['--no-audit', '--no-fund', '--prefer-offline'];
 
 function run(cwd, program, ...args) {
@@ -24,7 +27,18 @@ for (const file of run(ROOT, 'git', 'ls-files', '-z', '--cached', '--others', '-
 }
 run(repository, 'git', 'init', '--quiet');
 run(repository, 'git', 'add', '.');
-run(repository, 'git', '-c', 'user.name=test', '-c', 'user.email=test@example.invalid', 'commit', '--quiet', '--message', 'Snapshot');
+run(
+  repository,
+  'git',
+  '-c',
+  'user.name=test',
+  '-c',
+  'user.email=test@example.invalid',
+  'commit',
+  '--quiet',
+  '--message',
+  'Snapshot',
+);
 
 function assertProves(kact, installed) {
   const project = folderWith({});
@@ -37,7 +51,13 @@ test('from npm pack, without the optional packages, the command and the typed li
   const user = folderWith({
     'package.json': '{ "type": "module" }',
     'tsconfig.json': JSON.stringify({
-      compilerOptions: { strict: true, module: 'nodenext', target: 'es2023', types: ['node'], typeRoots: [join(ROOT, 'node_modules/@types')] },
+      compilerOptions: {
+        strict: true,
+        module: 'nodenext',
+        target: 'es2023',
+        types: ['node'],
+        typeRoots: [join(ROOT, 'node_modules/@types')],
+      },
       files: ['use.ts'],
     }),
     'use.ts': `import { load, type Verdict } from 'kact';

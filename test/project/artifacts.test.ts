@@ -40,9 +40,14 @@ test('bare bytecode beside its ABI, in each spelling', async () => {
 test('code that is not what runs on the chain is refused', async () => {
   const { abi, evm } = output.contracts['contracts/Capped.sol'].Capped;
   assert.match(await refusal(() => load(workspace({ 'C.bin': evm.bytecode.object, 'C.abi': abi }))), /C\.bin is creation code/);
-  const blank = await load(workspace({ 'C.bin': evm.bytecode.object, 'C.bin-runtime': evm.deployedBytecode.object, 'C.abi': abi }));
+  const blank = await load(
+    workspace({ 'C.bin': evm.bytecode.object, 'C.bin-runtime': evm.deployedBytecode.object, 'C.abi': abi }),
+  );
   assert.match(await refusal(() => blank.contract('C').runtime), /has immutables/);
-  assert.match(await refusal(() => load(workspace({ 'C.hex': '0x6001zz', 'C.abi': abi }))), /C\.hex:1:7: error: expected bytecode/);
+  assert.match(
+    await refusal(() => load(workspace({ 'C.hex': '0x6001zz', 'C.abi': abi }))),
+    /C\.hex:1:7: error: expected bytecode/,
+  );
 });
 
 test('a source wins over bytecode that cannot be tied to it, unless the bytecode is named', async () => {

@@ -36,7 +36,8 @@ test('a profile lies over the default one', () => {
 
 test('keys are read in any case, a base file is extended, and invariants take what they lack from `[fuzz]`', () => {
   const root = workspace({
-    'foundry.toml': '[profile.default]\nextends = "base.toml"\nviaIR = true\nlibs = ["b"]\n[fuzz]\nruns = 9\nmax-test-rejects = 2\n',
+    'foundry.toml':
+      '[profile.default]\nextends = "base.toml"\nviaIR = true\nlibs = ["b"]\n[fuzz]\nruns = 9\nmax-test-rejects = 2\n',
     'base.toml': '[profile.default]\nvia_ir = false\nlibs = ["a"]\n[invariant]\ndepth = 5\n',
     'a.act': SPEC,
   });
@@ -47,7 +48,10 @@ test('keys are read in any case, a base file is extended, and invariants take wh
 test('settings that a compiler does not know are left out', () => {
   const settings = { viaIR: true, debug: { revertStrings: 'strip' }, metadata: { bytecodeHash: 'none', appendCBOR: false } };
   const given = (solc) => JSON.parse(JSON.stringify(supportedSettings(settings, solc)));
-  assert.equal([given('0.5.16'), given('0.8.17').metadata, given('0.8.18')], [{ metadata: {} }, { bytecodeHash: 'none' }, settings]);
+  assert.equal(
+    [given('0.5.16'), given('0.8.17').metadata, given('0.8.18')],
+    [{ metadata: {} }, { bytecodeHash: 'none' }, settings],
+  );
 });
 
 test('written remappings win over detected ones, and nearer libraries over deeper', () => {
@@ -72,7 +76,9 @@ test('written remappings win over detected ones, and nearer libraries over deepe
 });
 
 test('src and test are compiled with the profile, and scripts are not', async () => {
-  const project = await load(workspace({ ...SOURCES, 'foundry.toml': TOML, 'script/Deploy.s.sol': 'broken' }), { profile: 'old' });
+  const project = await load(workspace({ ...SOURCES, 'foundry.toml': TOML, 'script/Deploy.s.sol': 'broken' }), {
+    profile: 'old',
+  });
   assert.equal(
     project.contracts.map(({ name, isOwn, evmVersion }) => [name, isOwn, evmVersion]),
     [

@@ -9,7 +9,10 @@ const namesOf = (root, files) => files.map((file) => relative(root, file.path));
 const projectsIn = (root) => findProjects(root).map((path) => relative(root, path));
 
 test('specs and lemmas are found, and dependencies and output are not', () => {
-  const ignored = ['node_modules/p', '.hidden', 'lib/dep/src', 'out', 'cache', 'drafts'].map((folder) => [`${folder}/x.act`, SPEC]);
+  const ignored = ['node_modules/p', '.hidden', 'lib/dep/src', 'out', 'cache', 'drafts'].map((folder) => [
+    `${folder}/x.act`,
+    SPEC,
+  ]);
   const root = workspace({
     ...Object.fromEntries(ignored),
     'kact.json': { exclude: ['drafts'] },

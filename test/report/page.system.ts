@@ -40,18 +40,27 @@ test.before.each(async () => {
 test.after(() => browser.close());
 
 /** The page must also have thrown nothing, logged nothing and asked for nothing. */
-const inPage = (name, check) => test(name, async () => {
-  await check();
-  assert.equal(troubles, []);
-  await page.close();
-});
+const inPage = (name, check) =>
+  test(name, async () => {
+    await check();
+    assert.equal(troubles, []);
+    await page.close();
+  });
 
 inPage('the overview leads to the first failure, which opens where it goes wrong', async () => {
   assert.match(await textOf('.top'), '3 proved 3 refuted 1 bounded');
   assert.match(await textOf('.sheet'), 'Keccak is injective');
   await page.locator('.lead a').click();
   await shown('Till.double');
-  assert.equal([await sourceLine(), (await page.locator('.source mark').allTextContents()).join(''), await textOf('.now h2'), await textOf('.stack dd')], [lineOf('price * 2'), 'price * 2', 'opcode MUL', '0']);
+  assert.equal(
+    [
+      await sourceLine(),
+      (await page.locator('.source mark').allTextContents()).join(''),
+      await textOf('.now h2'),
+      await textOf('.stack dd'),
+    ],
+    [lineOf('price * 2'), 'price * 2', 'opcode MUL', '0'],
+  );
   await page.getByLabel('previous opcode').click();
   assert.is(await textOf('.stack dd'), '2 ^ 255');
   await page.getByLabel('next line').click();
@@ -85,7 +94,11 @@ inPage('the keyboard alone reaches a result, a node and a value', async () => {
 inPage('coverage marks each line, and links to the results that run it', async () => {
   await page.locator('.coverage a').click();
   const line = (text) => page.locator(`[data-line="${lineOf(text)}"]`);
-  assert.equal(await Promise.all(['-= amount', 'price * 2', 'return 1'].map((text) => line(text).getAttribute('class'))), ['line good', 'line open', 'line bad']);
+  assert.equal(await Promise.all(['-= amount', 'price * 2', 'return 1'].map((text) => line(text).getAttribute('class'))), [
+    'line good',
+    'line open',
+    'line bad',
+  ]);
   await line('-= amount').click();
   assert.match(await textOf('.runners'), 'Till.pay');
 });
@@ -106,7 +119,13 @@ inPage('markup in a file name, a comment or a revert string stays text', async (
   assert.not.match(await textOf('main'), CONTROLS);
   assert.is(await page.locator('img, main b').count(), 0);
   const xml = readFileSync(join(folder, 'junit.xml'), 'utf8');
-  const failures = await page.evaluate((text) => [...new DOMParser().parseFromString(text, 'text/xml').querySelectorAll('failure, parsererror')].map((node) => node.textContent), xml);
+  const failures = await page.evaluate(
+    (text) =>
+      [...new DOMParser().parseFromString(text, 'text/xml').querySelectorAll('failure, parsererror')].map(
+        (node) => node.textContent,
+      ),
+    xml,
+  );
   assert.is(failures.length, 3);
   assert.match(failures[1], MARKUP);
 });

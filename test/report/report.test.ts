@@ -15,13 +15,21 @@ import { kact } from '../command.ts';
 import { CONTROLS, lineOf, MARKUP, SPEC_FILE, tillFolder } from './till.ts';
 
 const folder = tillFolder();
-const run = kact(['report', '--no-cache', '--no-coverage', '--jobs', '1', '--junit', 'out/junit.xml', '--sarif', 'out/kact.sarif'], folder);
+const run = kact(
+  ['report', '--no-cache', '--no-coverage', '--jobs', '1', '--junit', 'out/junit.xml', '--sarif', 'out/kact.sarif'],
+  folder,
+);
 const written = (name) => readFileSync(join(folder, name), 'utf8');
 const html = written('kact-report.html');
 const report = JSON.parse(html.match(/id="report">(.*?)<\/script>/)![1]);
 
-const open = async (name) => (await Proof.open(report, report.results.find(({ result }) => result.name === name)))!;
-const drawn = ({ tree, rows }) => rows.map(({ node, lane }) => `${'  '.repeat(lane)}${tree.labelOf(node)} | ${tree.endingOf(node)}`);
+const open = async (name) =>
+  (await Proof.open(
+    report,
+    report.results.find(({ result }) => result.name === name),
+  ))!;
+const drawn = ({ tree, rows }) =>
+  rows.map(({ node, lane }) => `${'  '.repeat(lane)}${tree.labelOf(node)} | ${tree.endingOf(node)}`);
 const values = (entries) => entries.map(({ label, value }) => `${label} = ${value}`);
 
 /** What `read` gives at each stop from the start of the path to its end. */
@@ -33,10 +41,18 @@ function stops<T>(walk, unit, read: () => T) {
 
 test('a report has the verdicts of a plain run, and steps for each', () => {
   assert.is(run.status, 1, run.stderr);
-  assert.equal(report.results.map(({ result, graphs }) => `${result.name} ${result.verdict} ${typeof graphs}`), [
-    'Till.pay proved string', 'Till.double refuted string', "Till.won't-refuse refuted string", 'Till.count proved string',
-    'Till.count-unrolled bounded string', 'Till.score proved string', 'Latch.turns-once refuted string',
-  ]);
+  assert.equal(
+    report.results.map(({ result, graphs }) => `${result.name} ${result.verdict} ${typeof graphs}`),
+    [
+      'Till.pay proved string',
+      'Till.double refuted string',
+      "Till.won't-refuse refuted string",
+      'Till.count proved string',
+      'Till.count-unrolled bounded string',
+      'Till.score proved string',
+      'Latch.turns-once refuted string',
+    ],
+  );
   assert.not.match(html, folder);
 });
 
@@ -56,7 +72,10 @@ test('a proof opens at its first statement, and steps through its lines and then
   const { walk } = await open('Till.pay');
   assert.is(walk.source!.excerpt.line, lineOf('require(isOpen'));
   const lines = stops(walk, 'line', () => (viewOf(walk).kind === 'opcode' ? walk.source!.excerpt.line : viewOf(walk).kind));
-  assert.equal([...new Set(lines.filter((line) => line !== 'case'))], [lineOf('require(isOpen'), lineOf('-= amount'), 'goal holds', 'end']);
+  assert.equal(
+    [...new Set(lines.filter((line) => line !== 'case'))],
+    [lineOf('require(isOpen'), lineOf('-= amount'), 'goal holds', 'end'],
+  );
   const { storage, conditions, frames } = viewOf(walk);
   assert.equal(values(storage), ['takings = takings', 'isOpen = true', 'credit[CALLER_ID] = Credit - amount']);
   assert.is(storage[2].aside, 'was Credit');
@@ -75,14 +94,22 @@ test('stepping back retraces the stops, and only stepping by rule shows rewrites
   }
   const rewrites = (unit) => stops(walk, unit, () => viewOf(walk)).filter((view) => view.kind === 'simplify');
   assert.equal(rewrites('opcode'), []);
-  assert.ok(rewrites('rule').some((view) => view.title.startsWith('underflow') && view.details[1][1].includes('Credit - amount')));
+  assert.ok(
+    rewrites('rule').some((view) => view.title.startsWith('underflow') && view.details[1][1].includes('Credit - amount')),
+  );
 });
 
 test('a counterexample opens at the instruction that wraps, with its values', async () => {
   const { walk } = await open('Till.double');
   const { title, stack, details } = viewOf(walk);
-  assert.equal([walk.tree.graph.kind, walk.source!.excerpt.line, title, stack[0].value], ['replay', lineOf('price * 2'), 'MUL', '0']);
-  assert.equal(details.slice(0, 2), [['rule', 'MUL W0 W1 => chop(W0 * W1)'], ['with', 'W0 = 2 ^ 255, W1 = 2']]);
+  assert.equal(
+    [walk.tree.graph.kind, walk.source!.excerpt.line, title, stack[0].value],
+    ['replay', lineOf('price * 2'), 'MUL', '0'],
+  );
+  assert.equal(details.slice(0, 2), [
+    ['rule', 'MUL W0 W1 => chop(W0 * W1)'],
+    ['with', 'W0 = 2 ^ 255, W1 = 2'],
+  ]);
   walk.nextFailure();
   assert.equal([viewOf(walk).kind, viewOf(walk).title], ['goal fails', 'the call reverts unless 2 * price <= maxUInt256']);
 });
@@ -118,13 +145,19 @@ test('merged paths are drawn once, and can be walked through either case', async
 
 test('an invariant opens on the calls that break it, and keeps the claim of each function', async () => {
   const proof = await open('Latch.turns-once');
-  assert.equal(drawn(proof.walk), ['Latch.constructor | succeeds', 'Latch.turn | succeeds', 'Latch.turn | fails: turns <= 1 after these calls']);
+  assert.equal(drawn(proof.walk), [
+    'Latch.constructor | succeeds',
+    'Latch.turn | succeeds',
+    'Latch.turn | fails: turns <= 1 after these calls',
+  ]);
   assert.equal(values(viewOf(proof.walk).storage), ['turns = 2']);
   assert.ok(proof.graphs.some(({ kind, title }) => kind === 'proof' && title.includes('turn(')));
 });
 
 test('past the limit on steps, the tree and the goals are still whole', async () => {
-  const { all: [task] } = await tasksOf({ kind: 'specs', path: folder, options: { only: ['pay'] } }, () => {});
+  const {
+    all: [task],
+  } = await tasksOf({ kind: 'specs', path: folder, options: { only: ['pay'] } }, () => {});
   const observer = new Tracer({ sources: task.sources!, countsGas: false, maxSteps: 20 });
   const result = runTask(task, { timeout: 120, observer });
   const { walk } = (await Proof.open(report, { result, graphs: observer.trace().graphs, files: [] }))!;
@@ -136,7 +169,10 @@ test('past the limit on steps, the tree and the goals are still whole', async ()
 test('coverage says which results run each line that has code', () => {
   const { lines } = report.files.find(({ path }) => path === 'Till.sol');
   const runners = (text) => lines[lineOf(text)]?.map((index) => report.results[index].result.name);
-  assert.equal([runners('-= amount'), runners('price * 2'), runners('return 1'), runners('pragma')], [['Till.pay'], ['Till.double'], [], undefined]);
+  assert.equal(
+    [runners('-= amount'), runners('price * 2'), runners('return 1'), runners('pragma')],
+    [['Till.pay'], ['Till.double'], [], undefined],
+  );
 });
 
 test('the summary leads with what to do next', () => {
@@ -146,14 +182,19 @@ test('the summary leads with what to do next', () => {
 test('JUnit counts what is refuted as failed and what is undecided as an error', () => {
   const xml = written('out/junit.xml');
   assert.match(xml, '<testsuites name="kact" tests="7" failures="3" errors="1"');
-  assert.match(xml, /name="Till\.double"[^>]* line="11">\n<failure type="refuted" message="fails: the call reverts unless 2 \* price &#60;= maxUInt256">/);
+  assert.match(
+    xml,
+    /name="Till\.double"[^>]* line="11">\n<failure type="refuted" message="fails: the call reverts unless 2 \* price &#60;= maxUInt256">/,
+  );
   assert.match(xml, /name="Till\.count-unrolled"[^>]*>\n<error type="bounded"/);
 });
 
 test('SARIF has a finding at the code for each result that is not proved', () => {
   const [{ results, tool }] = JSON.parse(written('out/kact.sarif')).runs;
-  assert.equal(results.map(({ ruleId, ruleIndex, level }) => [ruleId, tool.driver.rules[ruleIndex].id, level].join()),
-    ['refuted,refuted,error', 'refuted,refuted,error', 'bounded,bounded,warning', 'refuted,refuted,error']);
+  assert.equal(
+    results.map(({ ruleId, ruleIndex, level }) => [ruleId, tool.driver.rules[ruleIndex].id, level].join()),
+    ['refuted,refuted,error', 'refuted,refuted,error', 'bounded,bounded,warning', 'refuted,refuted,error'],
+  );
   const [code, spec] = [results[0].locations[0], results[0].relatedLocations[0]].map(({ physicalLocation }) => physicalLocation);
   assert.equal([code.artifactLocation.uri, code.region.startLine], ['Till.sol', lineOf('price * 2')]);
   assert.is(spec.artifactLocation.uri, encodeURIComponent(SPEC_FILE));
@@ -162,14 +203,21 @@ test('SARIF has a finding at the code for each result that is not proved', () =>
 
 test('a missed mutant is a failure in both files, and a caught one is not', () => {
   const location = { file: 'Till.sol', line: 9, column: 17, lineText: '' };
-  const checks = (['caught', 'missed'] as const).map((fate) => mutantCheck({ fate, location, original: 'isOpen', replacement: 'true', operator: '', within: 'Till.pay' }));
+  const checks = (['caught', 'missed'] as const).map((fate) =>
+    mutantCheck({ fate, location, original: 'isOpen', replacement: 'true', operator: '', within: 'Till.pay' }),
+  );
   assert.match(junitXml(checks), '<testsuite name="mutants" tests="2" failures="1" errors="0"');
-  assert.equal(JSON.parse(sarifJson(checks)).runs[0].results.map(({ ruleId, message }) => [ruleId, message.text.split('\n')[0]]), [['missed', 'Till.sol:9:17 isOpen => true is missed']]);
+  assert.equal(
+    JSON.parse(sarifJson(checks)).runs[0].results.map(({ ruleId, message }) => [ruleId, message.text.split('\n')[0]]),
+    [['missed', 'Till.sol:9:17 isOpen => true is missed']],
+  );
 });
 
 test('markup and control characters stay text in every format', async () => {
   const screen = new Screen(await open("Till.won't-refuse"));
-  const messages = JSON.parse(written('out/kact.sarif')).runs[0].results.map(({ message }) => message.text).join('\n');
+  const messages = JSON.parse(written('out/kact.sarif'))
+    .runs[0].results.map(({ message }) => message.text)
+    .join('\n');
   for (const text of [run.stdout, messages, screen.print(), screen.draw({ columns: 400, rows: 200 }).join('\n')]) {
     assert.match(text, MARKUP);
     assert.not.match(text, CONTROLS);
@@ -181,7 +229,12 @@ test('markup and control characters stay text in every format', async () => {
 
 test('the screen fits any terminal', async () => {
   const screen = new Screen(await open('Till.score'));
-  for (const [columns, rows] of [[80, 24], [200, 60], [20, 8], [3, 3]]) {
+  for (const [columns, rows] of [
+    [80, 24],
+    [200, 60],
+    [20, 8],
+    [3, 3],
+  ]) {
     const lines = screen.draw({ columns, rows });
     assert.equal([lines.length, ...new Set(lines.map(({ length }) => length))], [rows, columns]);
   }
@@ -191,11 +244,19 @@ test('without a terminal the debugger prints the tree and the failing step, and 
   const { status, stdout } = kact(['debug', 'count-unrolled'], folder);
   assert.is(status, 3);
   assert.match(stdout, '>● n > 4  (round 5)  → bounded');
-  assert.equal(kact(['debug', 'count*'], folder), { status: 2, stdout: '', stderr: 'error: count* may be any of Till.count, Till.count-unrolled; name one\n' });
+  assert.equal(kact(['debug', 'count*'], folder), {
+    status: 2,
+    stdout: '',
+    stderr: 'error: count* may be any of Till.count, Till.count-unrolled; name one\n',
+  });
 });
 
 test('a file that cannot be written, or should not be, is refused before proving', () => {
-  for (const flags of [['--junit', 'Till.sol'], ['--sarif', 'out'], ['--out', 'Till.sol/report.html']]) {
+  for (const flags of [
+    ['--junit', 'Till.sol'],
+    ['--sarif', 'out'],
+    ['--out', 'Till.sol/report.html'],
+  ]) {
     const { status, stdout, stderr } = kact(['report', ...flags], folder);
     assert.equal([status, stdout], [2, '']);
     assert.match(stderr, `error: cannot write ${flags[1]}: `);
@@ -204,7 +265,12 @@ test('a file that cannot be written, or should not be, is refused before proving
 });
 
 test('the help of every command ends with examples', () => {
-  const commands = [...kact(['--help']).stdout.split('Commands:')[1].split('Examples:')[0].matchAll(/^ {2}(?!help)(\w+)/gm)].map(([, name]) => name);
+  const commands = [
+    ...kact(['--help'])
+      .stdout.split('Commands:')[1]
+      .split('Examples:')[0]
+      .matchAll(/^ {2}(?!help)(\w+)/gm),
+  ].map(([, name]) => name);
   assert.ok(commands.includes('debug'));
   for (const name of commands) assert.match(kact([name, '--help']).stdout, new RegExp(`Examples:\\n  kact ${name}`));
 });

@@ -9,12 +9,32 @@ import { lineOf, tillFolder } from './till.ts';
 
 const PATIENCE_MS = 90_000;
 const folder = tillFolder();
-const tmux = (...args) => execFileSync('tmux', ['-u', '-f', '/dev/null', '-S', join(folder, 'tmux'), ...args], { encoding: 'utf8' });
+const tmux = (...args) =>
+  execFileSync('tmux', ['-u', '-f', '/dev/null', '-S', join(folder, 'tmux'), ...args], { encoding: 'utf8' });
 let sessions = 0;
 
 function debug(name) {
   const session = `s${++sessions}`;
-  tmux('new-session', '-d', '-s', session, '-x', '120', '-y', '36', '-c', folder, 'sh', '-c', '"$@"; echo "status $?"; stty -a; read line', 'sh', process.execPath, join(ROOT, 'dist/kact.js'), 'debug', name);
+  tmux(
+    'new-session',
+    '-d',
+    '-s',
+    session,
+    '-x',
+    '120',
+    '-y',
+    '36',
+    '-c',
+    folder,
+    'sh',
+    '-c',
+    '"$@"; echo "status $?"; stty -a; read line',
+    'sh',
+    process.execPath,
+    join(ROOT, 'dist/kact.js'),
+    'debug',
+    name,
+  );
   return {
     session,
     /** Presses the keys, and gives the screen once it shows the text. */

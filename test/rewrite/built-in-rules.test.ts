@@ -10,20 +10,29 @@ const UNDECIDED = new Set(['wraps.equal', 'xor.twice', 'or.zero', 'xor.zero', 'o
 
 const differs = ({ left, right }) => (T.isBool(left) ? T.not(T.iff(left, right)) : T.ne(left, right));
 const refute = (requires, goal) =>
-  solve({ conditions: T.conjuncts(requires), goal, ranges: T.ownRange, simplify: (axiom) => axiom, deadline: Infinity }, 'full').kind;
+  solve({ conditions: T.conjuncts(requires), goal, ranges: T.ownRange, simplify: (axiom) => axiom, deadline: Infinity }, 'full')
+    .kind;
 
 test('Z3 proves each rule for all integers, without the simplifier', () => {
-  const open = builtInRules.rules.filter((rule) => !UNDECIDED.has(rule.name)).flatMap((rule) => {
-    const kind = refute(rule.requires, differs(rule));
-    return kind === 'unsat' ? [] : [`${rule.name}: ${kind}`];
-  });
+  const open = builtInRules.rules
+    .filter((rule) => !UNDECIDED.has(rule.name))
+    .flatMap((rule) => {
+      const kind = refute(rule.requires, differs(rule));
+      return kind === 'unsat' ? [] : [`${rule.name}: ${kind}`];
+    });
   assert.equal(open, []);
-  assert.equal([...UNDECIDED].filter((name) => !builtInRules.rules.some((rule) => rule.name === name)), []);
+  assert.equal(
+    [...UNDECIDED].filter((name) => !builtInRules.rules.some((rule) => rule.name === name)),
+    [],
+  );
 });
 
 test('Z3 proves the undecided rules on words', () => {
   for (const rule of builtInRules.rules.filter(({ name }) => UNDECIDED.has(name))) {
-    const valueOf = (variable) => (rule.concrete.has(variable) ? T.POW256 - BigInt(variable.symbol.name === 'K') : T.variable(variable.symbol.name, T.signedRange(258)));
+    const valueOf = (variable) =>
+      rule.concrete.has(variable)
+        ? T.POW256 - BigInt(variable.symbol.name === 'K')
+        : T.variable(variable.symbol.name, T.signedRange(258));
     const values = new Map(patternVariables(rule.left).map((variable) => [variable, valueOf(variable)]));
     const [requires, goal] = [rule.requires, differs(rule)].map((term) => T.substitute(term, values));
     assert.is(refute(requires, goal), 'unsat', rule.name);
@@ -49,7 +58,9 @@ test('each rule holds for every value around a narrow word', () => {
     for (const model of instances(variables, T.conjuncts(rule.requires), reach)) {
       count++;
       if (model.evaluate(rule.left) === model.evaluate(rule.right)) continue;
-      assert.unreachable(`${rule.name} fails at ${variables.map((variable) => `${T.print(variable)} = ${model.evaluate(variable)}`).join(', ')}`);
+      assert.unreachable(
+        `${rule.name} fails at ${variables.map((variable) => `${T.print(variable)} = ${model.evaluate(variable)}`).join(', ')}`,
+      );
     }
     assert.ok(count > 0, `the condition of ${rule.name} is never met`);
   }
@@ -69,7 +80,10 @@ test('each rule fires on an instance of its own left side', () => {
     }
     return true;
   });
-  assert.equal(silent.map(({ name }) => name), []);
+  assert.equal(
+    silent.map(({ name }) => name),
+    [],
+  );
 });
 
 test.run();

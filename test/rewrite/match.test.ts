@@ -1,12 +1,28 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { assume, confirms, Facts, InvalidRuleError, match, RewriteLoopError, rule, RuleSet, Simplifier } from '../../src/rewrite/index.ts';
+import {
+  assume,
+  confirms,
+  Facts,
+  InvalidRuleError,
+  match,
+  RewriteLoopError,
+  rule,
+  RuleSet,
+  Simplifier,
+} from '../../src/rewrite/index.ts';
 import * as T from '../../src/term/index.ts';
 
 const { add, and, div, eq, ge, gt, le, lt, mul, sub } = T;
 const [X, Y, Z] = ['X', 'Y', 'Z'].map((name) => T.variable(name));
 const [a, b, c] = ['a', 'b', 'c'].map((name) => T.variable(name, T.WORDS));
-const [f, g] = ['f', 'g'].map((name) => ({ name, range: T.INTEGERS })).map((symbol) => (...args) => T.apply(symbol, args));
+const [f, g] = ['f', 'g']
+  .map((name) => ({ name, range: T.INTEGERS }))
+  .map(
+    (symbol) =>
+      (...args) =>
+        T.apply(symbol, args),
+  );
 const simplifierOf = (rules, settings) => new Simplifier({ rules: new RuleSet(rules), ...settings }, Facts.none);
 
 /** The values of X under which the pattern is the subject. */
@@ -35,7 +51,10 @@ test('products match in any order and grouping', () => {
 
 test('a comparison matches however it was written', () => {
   const simplifier = simplifierOf([rule('grows', le(X, f(X)), true)]);
-  assert.equal([ge(f(a), a), lt(f(b), b), gt(add(f(c), 1n), c)].map((condition) => simplifier.simplify(condition)), [true, false, true]);
+  assert.equal(
+    [ge(f(a), a), lt(f(b), b), gt(add(f(c), 1n), c)].map((condition) => simplifier.simplify(condition)),
+    [true, false, true],
+  );
   assert.ok(T.isNode(simplifier.simplify(lt(a, f(a)))));
   assert.ok(T.isNode(simplifier.simplify(le(f(a), a))));
 });
@@ -50,11 +69,18 @@ test('a rule applies only where its condition is known', () => {
 test('rules apply under binders, with the range of the index', () => {
   const simplifier = simplifierOf([rule('natural', f(X), g(X), { requires: ge(X, 0n) })]);
   assert.is(simplifier.simplify(T.total(a, f)), T.total(a, g));
-  assert.is(simplifier.simplify(T.total(a, (i) => f(sub(i, 1n)))), T.total(a, (i) => f(sub(i, 1n))));
+  assert.is(
+    simplifier.simplify(T.total(a, (i) => f(sub(i, 1n)))),
+    T.total(a, (i) => f(sub(i, 1n))),
+  );
 });
 
 test('a rule that could never be applied is refused', () => {
-  const refused = (message, ...parts) => assert.throws(() => rule('bad', ...parts), (error) => error instanceof InvalidRuleError && message.test(error.message));
+  const refused = (message, ...parts) =>
+    assert.throws(
+      () => rule('bad', ...parts),
+      (error) => error instanceof InvalidRuleError && message.test(error.message),
+    );
   refused(/different sorts/, f(X), true);
   refused(/nothing to match/, X, 0n);
   refused(/nothing to match/, add(1n, 2n), 3n);

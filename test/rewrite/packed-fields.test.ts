@@ -21,7 +21,10 @@ test('changes that carry nothing out leave the fields above them alone', () => {
 test('so does a change to the lower part of a word', () => {
   const simplifier = under(fits(T.add(field(word, 0), d)));
   const lower = T.add(T.mod(word, 1n << 128n), d);
-  assert.equal([field(lower, 1), field(lower, 2)].map((term) => simplifier.simplify(term)), [field(word, 1), 0n]);
+  assert.equal(
+    [field(lower, 1), field(lower, 2)].map((term) => simplifier.simplify(term)),
+    [field(word, 1), 0n],
+  );
 });
 
 test('an amount that moves between two fields is found in both', () => {
@@ -34,19 +37,33 @@ test('an amount that moves between two fields is found in both', () => {
 test('every field keeps its value, whichever changes are known to carry', () => {
   const value = fc.oneof(fc.constantFrom(0n, 1n, (1n << 64n) - 1n), fc.bigInt(0n, (1n << 64n) - 1n));
   const known = [T.le(T.add(field(word, 0), d), (1n << 64n) - 1n), T.ge(field(word, 1), e)];
-  fc.assert(fc.property(fc.array(value, { minLength: 6, maxLength: 6 }), fc.subarray(known), (values, told) => {
-    const packed = values.slice(0, 4).reduce((high, low) => (high << 64n) + low);
-    const model = new T.Model(new Map([[word, packed], [d, values[4]], [e, values[5]]]));
-    const simplifier = under(T.all(told.map((condition) => (model.holds(condition) ? condition : T.not(condition)))));
-    const fields = [changed, T.add(T.mod(word, 1n << 192n), d), T.add(changed, T.mul((1n << 128n) - (1n << 64n), e))].flatMap((term) => [0, 1, 2, 3].map((i) => field(term, i)));
-    return fields.every((term) => model.int(simplifier.simplify(term)) === model.int(term));
-  }), { numRuns: 150, seed: 1 });
+  fc.assert(
+    fc.property(fc.array(value, { minLength: 6, maxLength: 6 }), fc.subarray(known), (values, told) => {
+      const packed = values.slice(0, 4).reduce((high, low) => (high << 64n) + low);
+      const model = new T.Model(
+        new Map([
+          [word, packed],
+          [d, values[4]],
+          [e, values[5]],
+        ]),
+      );
+      const simplifier = under(T.all(told.map((condition) => (model.holds(condition) ? condition : T.not(condition)))));
+      const fields = [changed, T.add(T.mod(word, 1n << 192n), d), T.add(changed, T.mul((1n << 128n) - (1n << 64n), e))].flatMap(
+        (term) => [0, 1, 2, 3].map((i) => field(term, i)),
+      );
+      return fields.every((term) => model.int(simplifier.simplify(term)) === model.int(term));
+    }),
+    { numRuns: 150, seed: 1 },
+  );
 });
 
 test('a length is compared with its padded length without the solver', () => {
   const padded = T.mul(32n, T.div(T.add(d, 31n), 32n));
   const simplifier = under(true);
-  assert.equal([T.le(d, padded), T.lt(padded, T.add(d, 32n))].map((goal) => simplifier.simplify(goal)), [true, true]);
+  assert.equal(
+    [T.le(d, padded), T.lt(padded, T.add(d, 32n))].map((goal) => simplifier.simplify(goal)),
+    [true, true],
+  );
   assert.ok(T.isNode(simplifier.simplify(T.lt(d, padded))));
   assert.ok(T.isNode(simplifier.simplify(T.lt(padded, T.add(d, 31n)))));
 });

@@ -15,7 +15,11 @@ function keepsValues(program, picks) {
   const facts = factsAbout(terms, cases[0].values, picks);
   let simplifier = new Simplifier({ rules: ruleSets.get(program.bits) }, Facts.none);
   for (let known = 0; known <= facts.length; known++) {
-    const where = () => ` given ${facts.slice(0, known).map(({ condition }) => T.print(condition)).join('; ')}`;
+    const where = () =>
+      ` given ${facts
+        .slice(0, known)
+        .map(({ condition }) => T.print(condition))
+        .join('; ')}`;
     if (known > 0) simplifier = assume(simplifier, facts[known - 1].condition);
     expectEqual(simplifier !== undefined, true, () => `no contradiction${where()}`);
     if (known > 1 && known < facts.length) continue;
@@ -48,7 +52,14 @@ test('a sum that was checked for overflow loses its wrap', () => {
 });
 
 test('the checks that compilers put on a product become one bound', () => {
-  for (const [a, b] of [[x, y], [T.div(x, z), y], [T.div(x, 1000n), y], [x, 997n], [T.mul(997n, T.div(x, 1000n)), y], [T.mod(x, 100n), T.div(y, 3n)]]) {
+  for (const [a, b] of [
+    [x, y],
+    [T.div(x, z), y],
+    [T.div(x, 1000n), y],
+    [x, 997n],
+    [T.mul(997n, T.div(x, 1000n)), y],
+    [T.mod(x, 100n), T.div(y, 3n)],
+  ]) {
     const fits = T.le(T.mul(a, b), T.MAX_WORD);
     assert.is(given().simplify(T.or(T.eq(a, 0n), T.eq(T.div(T.chop(T.mul(a, b)), a), b))), given().simplify(fits));
     assert.is(given().simplify(T.and(T.ne(a, 0n), T.gt(b, T.div(T.MAX_WORD, a)))), given().simplify(T.not(fits)));
@@ -59,17 +70,34 @@ test('a bound beside a product is dropped only if the product implies it', () =>
   const values = [-1n, 0n, 1n, 2n];
   const [m, n] = ['m', 'n'].map((name) => T.variable(name));
   const compared = (term) => [T.le, T.gt, T.eq, T.ne].flatMap((compare) => values.map((limit) => compare(term, limit)));
-  const models = values.flatMap((a) => values.map((b) => new T.Model(new Map([[m, a], [n, b]]))));
+  const models = values.flatMap((a) =>
+    values.map(
+      (b) =>
+        new T.Model(
+          new Map([
+            [m, a],
+            [n, b],
+          ]),
+        ),
+    ),
+  );
   for (const bound of compared(m)) {
     for (const product of [m, T.sub(m, 1n)].flatMap((factor) => compared(T.mul(factor, n)))) {
       const simplified = given().simplify(T.and(bound, product));
-      for (const model of models) expectEqual(model.holds(simplified), model.holds(bound) && model.holds(product), () => T.print(T.and(bound, product)));
+      for (const model of models)
+        expectEqual(model.holds(simplified), model.holds(bound) && model.holds(product), () => T.print(T.and(bound, product)));
     }
   }
 });
 
 test('the high word of a full product is its quotient by 2^256', () => {
-  for (const [a, b] of [[x, y], [x, 10n ** 18n], [x, T.chop(T.add(y, 1000n))], [T.div(x, z), T.chop(T.sub(y, z))], [x, x]]) {
+  for (const [a, b] of [
+    [x, y],
+    [x, 10n ** 18n],
+    [x, T.chop(T.add(y, 1000n))],
+    [T.div(x, z), T.chop(T.sub(y, z))],
+    [x, x],
+  ]) {
     const [folded, low] = [T.mod(T.mul(a, b), T.MAX_WORD), T.chop(T.mul(a, b))];
     const high = T.chop(T.sub(T.chop(T.sub(folded, low)), T.indicator(T.lt(folded, low))));
     assert.is(given().simplify(high), T.div(T.mul(a, b), T.POW256));
@@ -85,7 +113,11 @@ test('contradictions between bounds, equalities and disjunctions are found', () 
 });
 
 test('equal values at keys that turn out equal do not send rewriting in a circle', () => {
-  for (const [a, b] of [[x, y], [y, z], [x, z]]) {
+  for (const [a, b] of [
+    [x, y],
+    [y, z],
+    [x, z],
+  ]) {
     for (const offset of [0n, 1n, 2n, 3n]) {
       const [first, second] = [a, b].map((key) => read(T.add(key, offset)));
       assert.is(given(T.eq(first, second), T.eq(a, b)).simplify(T.sub(first, second)), 0n);

@@ -12,7 +12,11 @@ const prove = async (root, options = {}, how = {}) => (await load(root, { jobs: 
 const fresh = (results) => results.filter(({ cached }) => !cached).map(({ name }) => name);
 
 test('an edit to a spec costs that spec and those that name it, and locations follow the lines', async () => {
-  const [base, user, wrong] = [behaviour('base', 'A', 7), behaviour('user', 'A', 7, 'calls\n    A.base\n'), behaviour('wrong', 'A', 8)];
+  const [base, user, wrong] = [
+    behaviour('base', 'A', 7),
+    behaviour('user', 'A', 7, 'calls\n    A.base\n'),
+    behaviour('wrong', 'A', 8),
+  ];
   const root = workspace({ ...contract('A', returning(7)), 'a.act': base + user + wrong, 'README.md': 'Notes' });
   assert.equal(verdicts(await prove(root)), ['A.base proved', 'A.user proved', 'A.wrong refuted']);
   assert.equal(verdicts(await prove(root)), ['A.base proved cached', 'A.user proved cached', 'A.wrong refuted cached']);
@@ -20,7 +24,10 @@ test('an edit to a spec costs that spec and those that name it, and locations fo
   write(root, { 'a.act': `// A comment\n\n${wrong}${behaviour('base', 'A', '3 + 4')}${user}`, 'README.md': 'Other notes' });
   renameSync(join(root, 'a.act'), join(root, 'a2.act'));
   const [moved] = await prove(root, { only: ['wrong'] });
-  assert.equal([moved.location.line, moved.counterexample.failure.location.line, moved.counterexample.failure.location.file], [3, 5, join(root, 'a2.act')]);
+  assert.equal(
+    [moved.location.line, moved.counterexample.failure.location.line, moved.counterexample.failure.location.file],
+    [3, 5, join(root, 'a2.act')],
+  );
   write(root, { 'a2.act': `\n${readFileSync(join(root, 'a2.act'), 'utf8')}` });
   const results = await prove(root);
   assert.equal(fresh(results), ['A.base', 'A.user']);
@@ -58,7 +65,11 @@ test('no kind of edit leaves a stale proof', async () => {
 
 test('an edit to an imported source is seen', async () => {
   const library = (value) => ({ 'node_modules/lib/L.sol': `library L { uint constant X = ${value}; }` });
-  const root = workspace({ ...library(7), 'A.sol': 'import "lib/L.sol"; contract A { function get(uint) external payable returns (uint) { return L.X; } }', 'a.act': behaviour('get', 'A', 7) });
+  const root = workspace({
+    ...library(7),
+    'A.sol': 'import "lib/L.sol"; contract A { function get(uint) external payable returns (uint) { return L.X; } }',
+    'a.act': behaviour('get', 'A', 7),
+  });
   assert.equal(verdicts(await prove(root)), ['A.get proved']);
   assert.equal(verdicts(await prove(write(root, library(8)))), ['A.get refuted']);
 });
@@ -73,7 +84,8 @@ test('a timeout is never kept, a damaged entry is a miss, and --no-cache neither
   assert.not.ok(readdirSync(cacheFolder()).includes('verdicts'));
   assert.equal(await run({ only: ['first', 'endless'] }), ['A.first proved', 'Loop.endless unknown']);
   assert.is(readdirSync(shelf).length, 1);
-  for (const name of readdirSync(shelf)) writeFileSync(join(shelf, name), readFileSync(join(shelf, name), 'latin1').replace('proved', 'passed'), 'latin1');
+  for (const name of readdirSync(shelf))
+    writeFileSync(join(shelf, name), readFileSync(join(shelf, name), 'latin1').replace('proved', 'passed'), 'latin1');
   assert.equal(await run(quick), ['A.first proved']);
 });
 
@@ -95,7 +107,10 @@ test('eviction removes old entries and then the least recently used, and nothing
   assert.equal(left(), [1, 2, 3]);
   daysAgo(join(cacheFolder(), 'last-eviction'), 2);
   evictFromCache(twoEntries);
-  assert.equal([left(), readCache('shelf', cacheKey('1')), readFileSync(join(cacheFolder(), 'shelf/notes.txt'), 'utf8')], [[1, 2], 'value', 'kept']);
+  assert.equal(
+    [left(), readCache('shelf', cacheKey('1')), readFileSync(join(cacheFolder(), 'shelf/notes.txt'), 'utf8')],
+    [[1, 2], 'value', 'kept'],
+  );
   process.env.KACT_CACHE_DIR = home;
 });
 

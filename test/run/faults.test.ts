@@ -15,7 +15,10 @@ const proversOf = (parent) => childrenOf(parent, 'prover-host').filter(isAlive);
 async function provingWith(name, act, timeout) {
   const suite = await load(withEndlessProof(), { jobs: 1, cache: false });
   const seen = new Set();
-  const actOnNew = () => proversOf(process.pid).filter((prover) => !seen.has(prover) && seen.add(prover)).forEach(act);
+  const actOnNew = () =>
+    proversOf(process.pid)
+      .filter((prover) => !seen.has(prover) && seen.add(prover))
+      .forEach(act);
   return suite.prove({ timeout, onProgress: ({ running }) => running.includes(name) && actOnNew() });
 }
 
@@ -35,7 +38,11 @@ test('a killed prover is tried once more, and then costs one result', async () =
 
 test('a proof that outgrows the memory budget costs one result', async () => {
   // It writes a new storage slot in each round.
-  const root = workspace({ ...contract('A', returning(7)), ...contract('Hog', '60005b600101808055600256'), 'a.act': behaviour('grows', 'Hog', 0) + behaviour('get', 'A', 7) });
+  const root = workspace({
+    ...contract('A', returning(7)),
+    ...contract('Hog', '60005b600101808055600256'),
+    'a.act': behaviour('grows', 'Hog', 0) + behaviour('get', 'A', 7),
+  });
   const results = await (await load(root, { memory: 200, jobs: 2 })).prove();
   assert.equal(verdicts(results), ['Hog.grows unknown', 'A.get proved']);
   assert.match(results[0].reason, /ran out of memory/);
@@ -79,7 +86,11 @@ test('two runs at once, a cache that cannot be written and a closed pipe change 
 test('a disk that takes no more bytes changes no verdict, and is left with no half-written entry', () => {
   const root = workspace({ ...contract('A', returning(7)), 'a.act': behaviour('right', 'A', 7) });
   const env = { ...process.env, KACT_CACHE_DIR: join(root, '.cache') };
-  const full = spawnSync('sh', ['-c', 'ulimit -f 0; exec "$@"', 'sh', process.execPath, join(ROOT, 'dist/kact.js'), 'prove', root, '--json'], { env, encoding: 'utf8' });
+  const full = spawnSync(
+    'sh',
+    ['-c', 'ulimit -f 0; exec "$@"', 'sh', process.execPath, join(ROOT, 'dist/kact.js'), 'prove', root, '--json'],
+    { env, encoding: 'utf8' },
+  );
   assert.equal([full.status, verdicts(JSON.parse(full.stdout).results)], [0, ['A.right proved']]);
   assert.equal(readdirSync(join(env.KACT_CACHE_DIR, 'verdicts')), []);
 });

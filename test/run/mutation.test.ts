@@ -29,10 +29,13 @@ test('the code that a spec reaches follows calls, overrides, modifiers, constant
         function kept() internal override returns (uint) { return super.kept() + 1; }
         function elsewhere() external { stored = 9; }
       }`,
-    'a.act': 'behaviour get of A\ninterface get(uint256 x, address other)\nfor all\n    other : address Far\n\nbehaviour made of A\ninterface constructor()\n',
+    'a.act':
+      'behaviour get of A\ninterface get(uint256 x, address other)\nfor all\n    other : address Far\n\nbehaviour made of A\ninterface constructor()\n',
   });
   const suite = await loadSpecs(root, {});
-  const reached = (name) => [...new Set(targetsOf(suite, (one) => one === name).map(({ mutant }) => `${mutant.contractName}.${mutant.functionName}`))];
+  const reached = (name) => [
+    ...new Set(targetsOf(suite, (one) => one === name).map(({ mutant }) => `${mutant.contractName}.${mutant.functionName}`)),
+  ];
   assert.equal(reached('A.get'), ['L.twice', 'Far.far', 'Base.STEP', 'Base.small', 'Base.kept', 'Base.get', 'A.hook', 'A.kept']);
   assert.equal(reached('A.made'), ['Base.stored']);
 });
@@ -48,7 +51,10 @@ test('mutate lists what a weak spec misses, in a library too, and keeps no build
   const before = builds();
   const { status, stdout } = kact(['mutate', '--json', '--jobs', '1'], root);
   const { mutants, counts } = JSON.parse(stdout);
-  const fates = mutants.map(({ fate, spec, location, original, replacement }) => `${fate} ${spec} ${location.file.slice(-5)}:${location.line} ${original} -> ${replacement}`);
+  const fates = mutants.map(
+    ({ fate, spec, location, original, replacement }) =>
+      `${fate} ${spec} ${location.file.slice(-5)}:${location.line} ${original} -> ${replacement}`,
+  );
   assert.ok(fates.includes('caught A.get A.sol:2 7 -> 6'), fates.join('\n'));
   assert.ok(fates.includes('missed undefined L.sol:2 4 -> 5'), fates.join('\n'));
   assert.equal([status, counts.caught + counts.missed, builds()], [1, mutants.length, before + 1]);

@@ -39,7 +39,10 @@ test('a suite is the project as it was when it was loaded', async () => {
   // This one has no prover yet, since its plan comes from the cache.
   const suite = await load(root);
   write(root, contract('A', returning(8)));
-  assert.equal(suite.items.map(({ name, kind }) => [name, kind]), [['A.get', 'behaviour']]);
+  assert.equal(
+    suite.items.map(({ name, kind }) => [name, kind]),
+    [['A.get', 'behaviour']],
+  );
   assert.equal(verdicts(await suite.prove()), ['A.get proved']);
   assert.equal(verdicts(await (await load(root)).prove()), ['A.get refuted']);
 });

@@ -30,7 +30,10 @@ async function startRedis() {
 
 /** It has no cache, and so no compiler output. */
 function startWorker(url) {
-  const worker = started(['worker', '--queue', url, '--jobs', '1'], { cwd: workspace({}), env: { ...process.env, KACT_CACHE_DIR: workspace({}) } });
+  const worker = started(['worker', '--queue', url, '--jobs', '1'], {
+    cwd: workspace({}),
+    env: { ...process.env, KACT_CACHE_DIR: workspace({}) },
+  });
   children.push(worker.child);
   return worker;
 }
@@ -39,7 +42,8 @@ const timeless = (results) => JSON.parse(JSON.stringify(results, (key, value) =>
 
 test('workers give the results of a local run, without the files, though one is killed half-way', async () => {
   const root = withPackages(workspace({}));
-  for (const folder of ['act-specs/solmate-erc20', 'examples/batch-overflow']) cpSync(join(ROOT, folder), join(root, folder.split('/')[1]), { recursive: true });
+  for (const folder of ['act-specs/solmate-erc20', 'examples/batch-overflow'])
+    cpSync(join(ROOT, folder), join(root, folder.split('/')[1]), { recursive: true });
   const local = await (await load(root, { cache: false })).prove();
   const { url } = await startRedis();
   const suite = await load(root, { cache: false, queue: url });

@@ -3,7 +3,30 @@ import { builtInRules } from '../../rewrite-rules/simplify/index.ts';
 import { Knowledge } from '../../src/prove/knowledge.ts';
 import * as T from '../../src/term/index.ts';
 
-const { add, and, chop, div, eq, ge, gt, iff, implies, indicator, ite, le, lt, MAX_WORD, mod, mul, ne, not, or, quot, signed, sub } = T;
+const {
+  add,
+  and,
+  chop,
+  div,
+  eq,
+  ge,
+  gt,
+  iff,
+  implies,
+  indicator,
+  ite,
+  le,
+  lt,
+  MAX_WORD,
+  mod,
+  mul,
+  ne,
+  not,
+  or,
+  quot,
+  signed,
+  sub,
+} = T;
 const [WAD, RAY, MIN] = [10n ** 18n, 10n ** 27n, 1n << 255n];
 const words = (names, bits = 256) => names.split(' ').map((name) => T.variable(name, T.unsignedRange(bits)));
 const [a, b, c, d, x, y, A, S, p, t] = words('a b c d x y A S p t');
@@ -48,12 +71,17 @@ class Path {
   /** Facts on the same values that have no bearing on the goal. */
   addNoise() {
     const [e, f, g, h] = words('e f g h');
-    this.given(ge(this.down(e, f, this.add(g, A)), h), le(this.up(a, h, e), this.down(g, x, f)), ge(this.rayMul(h, S), this.div(b, e)));
+    this.given(
+      ge(this.down(e, f, this.add(g, A)), h),
+      le(this.up(a, h, e), this.down(g, x, f)),
+      ge(this.rayMul(h, S), this.div(b, e)),
+    );
   }
 }
 
 const vault = [A, S];
-const isNoCheaper = ([held, supply], [later, laterSupply]) => ge(mul(add(later, 1n), add(supply, 1000n)), mul(add(held, 1n), add(laterSupply, 1000n)));
+const isNoCheaper = ([held, supply], [later, laterSupply]) =>
+  ge(mul(add(later, 1n), add(supply, 1000n)), mul(add(held, 1n), add(laterSupply, 1000n)));
 const after = (_, goal) => goal;
 
 export const THEOREMS = {
@@ -61,14 +89,29 @@ export const THEOREMS = {
   'product check by the other operand': () => iff(or(eq(b, 0n), eq(div(product, b), a)), fits),
   'solc 0.8.0 product check': () => iff(and(ne(a, 0n), gt(b, div(MAX_WORD, a))), not(fits)),
   'product check through a difference': () => iff(or(eq(a, 0n), eq(chop(sub(div(product, a), b)), 0n)), fits),
-  'solc 0.8.17 signed product check': () => iff(and(not(and(slt(a, 0n), eq(b, MIN))), or(eq(a, 0n), eq(b, sdiv(product, a)))), fitsSigned),
-  'SignedSafeMath product check': () => iff(or(eq(a, 0n), and(not(and(eq(a, MAX_WORD), eq(b, MIN))), eq(sdiv(product, a), b))), fitsSigned),
-  'solc 0.8.0 signed product check': () => iff(not(fitsSigned), or(
-    and(slt(0n, a), slt(0n, b), gt(a, div(MIN - 1n, b))), and(slt(0n, a), slt(b, 0n), slt(b, sdiv(MIN, a))),
-    and(slt(a, 0n), slt(0n, b), slt(a, sdiv(MIN, b))), and(slt(a, 0n), slt(b, 0n), slt(a, sdiv(MIN - 1n, b))))),
-  'signed product value': (on) => after(on.given(not(and(slt(a, 0n), eq(b, MIN))), or(eq(a, 0n), eq(b, sdiv(product, a)))), eq(signed(product), exact)),
-  'DSMath unsigned by signed': (on) => after(on.given(not(slt(a, 0n))), iff(or(eq(b, 0n), eq(sdiv(product, b), a)), T.inRange(mul(a, signed(b)), T.signedRange(256)))),
-  'signed quotient fits': (on) => after(on.given(not(and(eq(a, MIN), eq(b, MAX_WORD)))), eq(signed(sdiv(a, b)), quot(signed(a), signed(b)))),
+  'solc 0.8.17 signed product check': () =>
+    iff(and(not(and(slt(a, 0n), eq(b, MIN))), or(eq(a, 0n), eq(b, sdiv(product, a)))), fitsSigned),
+  'SignedSafeMath product check': () =>
+    iff(or(eq(a, 0n), and(not(and(eq(a, MAX_WORD), eq(b, MIN))), eq(sdiv(product, a), b))), fitsSigned),
+  'solc 0.8.0 signed product check': () =>
+    iff(
+      not(fitsSigned),
+      or(
+        and(slt(0n, a), slt(0n, b), gt(a, div(MIN - 1n, b))),
+        and(slt(0n, a), slt(b, 0n), slt(b, sdiv(MIN, a))),
+        and(slt(a, 0n), slt(0n, b), slt(a, sdiv(MIN, b))),
+        and(slt(a, 0n), slt(b, 0n), slt(a, sdiv(MIN - 1n, b))),
+      ),
+    ),
+  'signed product value': (on) =>
+    after(on.given(not(and(slt(a, 0n), eq(b, MIN))), or(eq(a, 0n), eq(b, sdiv(product, a)))), eq(signed(product), exact)),
+  'DSMath unsigned by signed': (on) =>
+    after(
+      on.given(not(slt(a, 0n))),
+      iff(or(eq(b, 0n), eq(sdiv(product, b), a)), T.inRange(mul(a, signed(b)), T.signedRange(256))),
+    ),
+  'signed quotient fits': (on) =>
+    after(on.given(not(and(eq(a, MIN), eq(b, MAX_WORD)))), eq(signed(sdiv(a, b)), quot(signed(a), signed(b)))),
   'rounding down': (on) => lt(sub(mul(a, b), mul(on.down(a, b, c), c)), c),
   'rounding up': (on) => spread(mul(a, b), mul(on.up(a, b, c), c), sub(c, 1n)),
   'two ways to round up': (on) => eq(on.up(a, b, c), on.ceil(on.mul(a, b), c)),
@@ -103,10 +146,19 @@ export const THEOREMS = {
   'a donation gains nothing': (on) => le(on.assets(S, on.deposit(a, [on.add(A, x), S])), add(A, x)),
   'all shares are covered': (on) => implies(le(add(a, b), S), le(add(on.assets(a, vault), on.assets(b, vault)), A)),
   'a swap keeps the product': (on) => ge(mul(add(r0, a), sub(r1, on.out(a, r0, r1))), mul(r0, r1)),
-  'a swap passes the fee check': (on) => ge(mul(sub(mul(add(r0, a), 1000n), mul(a, 3n)), mul(sub(r1, on.out(a, r0, r1)), 1000n)), mul(mul(r0, r1), 1_000_000n)),
+  'a swap passes the fee check': (on) =>
+    ge(mul(sub(mul(add(r0, a), 1000n), mul(a, 3n)), mul(sub(r1, on.out(a, r0, r1)), 1000n)), mul(mul(r0, r1), 1_000_000n)),
   'the fee check keeps the product': (on) => {
-    const [in0, in1] = [[x, r0, a], [y, r1, b]].map(([held, reserve, taken]) => T.max(sub(held, on.sub(reserve, taken)), 0n));
-    on.given(ge(on.mul(on.sub(on.mul(x, 1000n), on.mul(in0, 3n)), on.sub(on.mul(y, 1000n), on.mul(in1, 3n))), on.mul(on.mul(r0, r1), 1_000_000n)));
+    const [in0, in1] = [
+      [x, r0, a],
+      [y, r1, b],
+    ].map(([held, reserve, taken]) => T.max(sub(held, on.sub(reserve, taken)), 0n));
+    on.given(
+      ge(
+        on.mul(on.sub(on.mul(x, 1000n), on.mul(in0, 3n)), on.sub(on.mul(y, 1000n), on.mul(in1, 3n))),
+        on.mul(on.mul(r0, r1), 1_000_000n),
+      ),
+    );
     return ge(mul(x, y), mul(r0, r1));
   },
   'a swap leaves a reserve': (on) => after(on.given(gt(r0, 0n), gt(r1, 0n)), lt(on.out(a, r0, r1), r1)),
@@ -118,7 +170,12 @@ export const THEOREMS = {
   },
   'adding and removing liquidity gains nothing': (on) => {
     const minted = T.min(on.down(a, S, r0), on.down(b, S, r1));
-    return and(...[[a, r0], [b, r1]].map(([paid, reserve]) => le(on.down(minted, on.add(reserve, paid), on.add(S, minted)), paid)));
+    return and(
+      ...[
+        [a, r0],
+        [b, r1],
+      ].map(([paid, reserve]) => le(on.down(minted, on.add(reserve, paid), on.add(S, minted)), paid)),
+    );
   },
   'removing liquidity keeps the product per share': (on) => {
     const [left0, left1] = [r0, r1].map((reserve) => on.sub(reserve, on.down(a, reserve, S)));
@@ -129,14 +186,17 @@ export const THEOREMS = {
   'health follows price and debt': (on) => implies(and(le(x, y), le(d, c)), le(on.health(a, x, c), on.health(a, y, d))),
   'healthy means covered': (on) => implies(and(ge(on.health(a, p, d), WAD), le(t, 10_000n)), ge(mul(a, p), mul(d, WAD))),
   'healthy is within the limit': (on) => implies(ge(on.health(a, p, d), WAD), ge(T.mulAll([a, p, t]), mul(d, WAD * 10_000n))),
-  'a liquidation seizes no more than its bonus': (on) => le(mul(on.down(on.down(a, x, y), t, 10_000n), mul(y, 10_000n)), T.mulAll([a, x, t])),
+  'a liquidation seizes no more than its bonus': (on) =>
+    le(mul(on.down(on.down(a, x, y), t, 10_000n), mul(y, 10_000n)), T.mulAll([a, x, t])),
   'a ray index never shrinks a balance': (on) => implies(ge(x, RAY), ge(on.rayMul(a, x), a)),
   'scaling by a ray index and back': (on) => implies(ge(x, RAY), eq(on.rayDiv(on.rayMul(a, x), x), a)),
   'interest twice': (on) => implies(and(ge(x, RAY), le(x, y)), ge(on.rayMul(on.rayMul(a, y), y), on.rayMul(a, x))),
   'wad quotient and back': (on) => le(on.down(on.down(a, WAD, b), b, WAD), a),
   'debt follows a changed rate': (on) => after(on.given(eq(d, mul(a, x))), eq(on.add(d, on.mul(b, x)), mul(add(a, b), x))),
-  'rewards stay within the pot': (on) => implies(le(add(a, b), S), le(add(on.down(a, on.down(x, WAD, S), WAD), on.down(b, on.down(x, WAD, S), WAD)), x)),
-  'vesting grows with time': (on) => implies(and(le(x, y), le(y, add(t, d))), spread(on.down(a, on.sub(x, t), d), on.down(a, on.sub(y, t), d), a)),
+  'rewards stay within the pot': (on) =>
+    implies(le(add(a, b), S), le(add(on.down(a, on.down(x, WAD, S), WAD), on.down(b, on.down(x, WAD, S), WAD)), x)),
+  'vesting grows with time': (on) =>
+    implies(and(le(x, y), le(y, add(t, d))), spread(on.down(a, on.sub(x, t), d), on.down(a, on.sub(y, t), d), a)),
 };
 
 /** Each is false, and a counterexample has to be found. */
@@ -154,12 +214,20 @@ export const FALLACIES = {
     return le(on.assets(minted, [on.add(A, a), on.add(S, minted)]), a);
   },
   'rounding a withdrawal down is safe': (on) => isNoCheaper(vault, [on.sub(A, a), on.sub(S, on.shares(a, vault))]),
-  'a swap keeps the product exactly': (on) => implies(and(gt(r0, WAD), gt(on.out(a, r0, r1), WAD)), eq(mul(add(r0, a), sub(r1, on.out(a, r0, r1))), mul(r0, r1))),
-  'one more out passes': (on) => implies(and(gt(r0, 1000n), gt(r1, 1000n), gt(a, 0n)), ge(mul(add(r0, a), sub(sub(r1, 1n), on.out(a, r0, r1))), mul(r0, r1))),
-  'health grows strictly': (on) => implies(and(lt(a, b), ge(on.health(a, p, d), WAD)), lt(on.health(a, p, d), on.health(b, p, d))),
-  'no borrower becomes unhealthy': (on) => implies(and(le(t, 9000n), ge(on.health(a, p, d), WAD)), ge(on.health(a, p, on.add(d, b)), WAD)),
+  'a swap keeps the product exactly': (on) =>
+    implies(and(gt(r0, WAD), gt(on.out(a, r0, r1), WAD)), eq(mul(add(r0, a), sub(r1, on.out(a, r0, r1))), mul(r0, r1))),
+  'one more out passes': (on) =>
+    implies(and(gt(r0, 1000n), gt(r1, 1000n), gt(a, 0n)), ge(mul(add(r0, a), sub(sub(r1, 1n), on.out(a, r0, r1))), mul(r0, r1))),
+  'health grows strictly': (on) =>
+    implies(and(lt(a, b), ge(on.health(a, p, d), WAD)), lt(on.health(a, p, d), on.health(b, p, d))),
+  'no borrower becomes unhealthy': (on) =>
+    implies(and(le(t, 9000n), ge(on.health(a, p, d), WAD)), ge(on.health(a, p, on.add(d, b)), WAD)),
   'a ray quotient comes back': (on) => implies(gt(x, RAY), eq(on.rayMul(on.rayDiv(a, x), x), a)),
-  'rewards add up': (on) => implies(and(eq(add(a, b), S), gt(x, WAD)), eq(add(on.down(a, on.down(x, WAD, S), WAD), on.down(b, on.down(x, WAD, S), WAD)), x)),
+  'rewards add up': (on) =>
+    implies(
+      and(eq(add(a, b), S), gt(x, WAD)),
+      eq(add(on.down(a, on.down(x, WAD, S), WAD), on.down(b, on.down(x, WAD, S), WAD)), x),
+    ),
 };
 
 /** Whether the statement can fail: `unsat` for a theorem. */

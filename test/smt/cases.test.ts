@@ -13,9 +13,16 @@ const POINTS = VALUES.flatMap((x) => VALUES.flatMap((y) => VALUES.map((z) => [x,
 function trees(functions) {
   const node = (names, ...operands) => fc.tuple(fc.constantFrom(...names), ...operands);
   return fc.letrec((tie) => ({
-    int: fc.oneof({ maxDepth: 3 }, { weight: 3, arbitrary: fc.nat(2) }, fc.bigInt(-3n, 5n), node(['add', 'sub'], tie('int'), tie('int')),
-      node(['mul', 'div', 'mod'], tie('int'), fc.constantFrom(2n, 3n, 4n)), node(['ite'], tie('comparison'), tie('int'), tie('int')),
-      node(['indicator'], tie('comparison')), node(functions, tie('int'), tie('int'))),
+    int: fc.oneof(
+      { maxDepth: 3 },
+      { weight: 3, arbitrary: fc.nat(2) },
+      fc.bigInt(-3n, 5n),
+      node(['add', 'sub'], tie('int'), tie('int')),
+      node(['mul', 'div', 'mod'], tie('int'), fc.constantFrom(2n, 3n, 4n)),
+      node(['ite'], tie('comparison'), tie('int'), tie('int')),
+      node(['indicator'], tie('comparison')),
+      node(functions, tie('int'), tie('int')),
+    ),
     comparison: node(['le', 'eq'], tie('int'), tie('int')),
     bool: fc.oneof({ maxDepth: 2 }, tie('comparison'), node(['and', 'or', 'iff'], tie('bool'), tie('bool'))),
   })).bool;
@@ -33,20 +40,30 @@ const answerTo = (conditions) => solveByCases(conditions, T.ownRange, new T.Mode
 
 test('a problem with a solution is never refuted', () => {
   const forests = fc.array(trees(['read', 'mul', 'div', 'bitAnd', 'min']), { minLength: 4, maxLength: 12 });
-  fc.assert(fc.property(fc.constantFrom(...POINTS), forests, (point, forest) => answerTo(termsOf(trueAt(point, forest))).kind !== 'unsat'), runs(150));
+  fc.assert(
+    fc.property(
+      fc.constantFrom(...POINTS),
+      forests,
+      (point, forest) => answerTo(termsOf(trueAt(point, forest))).kind !== 'unsat',
+    ),
+    runs(150),
+  );
 });
 
 test('linear problems get the answer that trying all values gives', () => {
   const counts = { sat: 0, unsat: 0, unknown: 0 };
   const forests = fc.array(trees(['min', 'max']), { minLength: 2, maxLength: 8 });
-  fc.assert(fc.property(fc.constantFrom(...POINTS), forests, (point, [first, ...others]) => {
-    const forest = [['not', ...trueAt(point, [first])], ...trueAt(point, others)];
-    const isSolution = (inputs) => forest.every((tree) => evaluate(tree, onValues, inputs));
-    const answer = answerTo(termsOf(forest));
-    counts[answer.kind]++;
-    if (answer.kind === 'sat') return isSolution(VARIABLES.map((variable) => new T.Model(answer.choices).int(variable)));
-    return answer.kind === 'unknown' || !POINTS.some(isSolution);
-  }), runs(150));
+  fc.assert(
+    fc.property(fc.constantFrom(...POINTS), forests, (point, [first, ...others]) => {
+      const forest = [['not', ...trueAt(point, [first])], ...trueAt(point, others)];
+      const isSolution = (inputs) => forest.every((tree) => evaluate(tree, onValues, inputs));
+      const answer = answerTo(termsOf(forest));
+      counts[answer.kind]++;
+      if (answer.kind === 'sat') return isSolution(VARIABLES.map((variable) => new T.Model(answer.choices).int(variable)));
+      return answer.kind === 'unknown' || !POINTS.some(isSolution);
+    }),
+    runs(150),
+  );
   assert.ok(Math.min(counts.sat, counts.unsat) > 10 * counts.unknown, JSON.stringify(counts));
 });
 

@@ -38,18 +38,46 @@ test('a divisor that may be zero or negative, or a dividend that is cut towards 
 test('whatever is shown by bounds holds of all values', () => {
   const unknowns = [assets, repaid, shares];
   const { term } = fc.letrec((tie) => ({
-    term: fc.oneof({ maxDepth: 3, withCrossShrink: true }, fc.constantFrom(...unknowns, 1n, 2n), fc.tuple(fc.constantFrom(add, sub, mul, div, div, quot), tie('term'), tie('term')).map(([op, a, b]) => op(a, b))),
+    term: fc.oneof(
+      { maxDepth: 3, withCrossShrink: true },
+      fc.constantFrom(...unknowns, 1n, 2n),
+      fc.tuple(fc.constantFrom(add, sub, mul, div, div, quot), tie('term'), tie('term')).map(([op, a, b]) => op(a, b)),
+    ),
   }));
   let shown = 0;
-  fc.assert(fc.property(term, term, term, fc.constantFrom(ge, gt, le, lt), fc.bigInt(-1n, 1n), fc.constantFrom(up, down), (x, y, d, compare, slack, round) => {
-    const goal = compare(mul(round(x, y, d), d), add(mul(x, y), slack));
-    const values = [0n, 1n, 2n, 3n, 7n];
-    const models = values.flatMap((a) => values.flatMap((b) => values.slice(1).map((c) => new Model(new Map([[assets, a], [repaid, b], [shares, c]])))));
-    const holds = (condition) => models.every((model) => model.holds(condition));
-    if (!followsByRounding(goal, { simplify: holds, holds })) return true;
-    shown++;
-    return holds(goal);
-  }), { seed: 1, numRuns: 600 });
+  fc.assert(
+    fc.property(
+      term,
+      term,
+      term,
+      fc.constantFrom(ge, gt, le, lt),
+      fc.bigInt(-1n, 1n),
+      fc.constantFrom(up, down),
+      (x, y, d, compare, slack, round) => {
+        const goal = compare(mul(round(x, y, d), d), add(mul(x, y), slack));
+        const values = [0n, 1n, 2n, 3n, 7n];
+        const models = values.flatMap((a) =>
+          values.flatMap((b) =>
+            values.slice(1).map(
+              (c) =>
+                new Model(
+                  new Map([
+                    [assets, a],
+                    [repaid, b],
+                    [shares, c],
+                  ]),
+                ),
+            ),
+          ),
+        );
+        const holds = (condition) => models.every((model) => model.holds(condition));
+        if (!followsByRounding(goal, { simplify: holds, holds })) return true;
+        shown++;
+        return holds(goal);
+      },
+    ),
+    { seed: 1, numRuns: 600 },
+  );
   assert.ok(shown > 20, String(shown));
 });
 

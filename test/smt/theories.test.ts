@@ -15,7 +15,9 @@ const empty = (deadline = Infinity) => Knowledge.empty({ rewriting: { rules: bui
 
 function follows(conditions, conclusion, start = empty()) {
   const knowledge = conditions.reduce((known, condition) => known.with(known.simplifier.simplify(condition)), start);
-  return { unsat: 'proved', sat: 'refuted', unknown: 'unknown' }[knowledge.allows(knowledge.simplifier.simplify(not(conclusion)), 'full').kind];
+  return { unsat: 'proved', sat: 'refuted', unknown: 'unknown' }[
+    knowledge.allows(knowledge.simplifier.simplify(not(conclusion)), 'full').kind
+  ];
 }
 
 const shiftLeft = (word, by) => chop(mul(word, powWord(2n, by)));
@@ -39,24 +41,46 @@ const CASES = [
   ['data of a word hashes as the word', 'refuted', [], ne(T.keccakOf(n, f), hash(x))],
   ['a universal fact holds at an index', 'proved', [forall(n, (i) => le(f(i), 5n)), lt(x, n)], le(f(x), 5n)],
   ['but not past its end', 'refuted', [forall(n, (i) => le(f(i), 5n)), le(x, n)], le(f(x), 5n)],
-  ['a universal fact grows by a step', 'proved', [forall(n, (i) => le(f(i), g(i))), eq(f(n), 0n)], forall(add(n, 1n), (i) => le(f(i), g(i)))],
+  [
+    'a universal fact grows by a step',
+    'proved',
+    [forall(n, (i) => le(f(i), g(i))), eq(f(n), 0n)],
+    forall(add(n, 1n), (i) => le(f(i), g(i))),
+  ],
   ['nested binders', 'proved', [forall(n, (i) => forall(i, (j) => le(f(j), f(i)))), lt(x, y), lt(y, n)], le(f(x), f(y))],
-  ['a witness of another problem is any value', 'refuted', [not(forall(n, (i) => le(f(i), 5n)))], gt(f(T.variable('#witness 0')), 5n)],
+  [
+    'a witness of another problem is any value',
+    'refuted',
+    [not(forall(n, (i) => le(f(i), 5n)))],
+    gt(f(T.variable('#witness 0')), 5n),
+  ],
   ['a sum grows by its last term', 'proved', [], eq(total(add(n, 1n), f), add(total(n, f), f(n)))],
   ['a sum is not its last term', 'refuted', [], eq(total(add(n, 1n), f), f(n))],
   ['a fact on all addresses', 'proved', [everywhere((i) => le(f(i), g(i))), lt(x, 1n << 160n)], le(f(x), g(x))],
   ['a model of a fact on all addresses', 'refuted', [everywhere((i) => le(f(i), g(i))), lt(x, 1n << 160n)], lt(g(x), 3n)],
 ];
 
-for (const [name, verdict, conditions, conclusion] of CASES) test(name, () => assert.is(follows(conditions, conclusion), verdict));
+for (const [name, verdict, conditions, conclusion] of CASES)
+  test(name, () => assert.is(follows(conditions, conclusion), verdict));
 
 test('a model computes binders over all addresses', () => {
-  const entries = fc.uniqueArray(fc.tuple(fc.bigInt(0n, 1n << 161n), fc.bigInt(0n, 9n)), { selector: ([key]) => key, maxLength: 4 });
+  const entries = fc.uniqueArray(fc.tuple(fc.bigInt(0n, 1n << 161n), fc.bigInt(0n, 9n)), {
+    selector: ([key]) => key,
+    maxLength: 4,
+  });
   check(10, entries, (table) => {
     const model = empty().model.with(table.map(([key, value]) => [f(key), value]));
     const values = table.filter(([key]) => key < 1n << 160n).map(([, value]) => value);
-    expectEqual(model.int(total(1n << 160n, f)), values.reduce((sum, value) => sum + value, 0n), () => 'the sum');
-    expectEqual(model.holds(everywhere((i) => le(f(i), 5n))), values.every((value) => value <= 5n), () => 'the bound');
+    expectEqual(
+      model.int(total(1n << 160n, f)),
+      values.reduce((sum, value) => sum + value, 0n),
+      () => 'the sum',
+    );
+    expectEqual(
+      model.holds(everywhere((i) => le(f(i), 5n))),
+      values.every((value) => value <= 5n),
+      () => 'the bound',
+    );
   });
 });
 
@@ -71,14 +95,23 @@ test('terms as deep as a long unrolled loop fit the call stack', () => {
   for (const [name, step] of Object.entries(steps)) {
     const deep = Array.from({ length: 2000 }).reduce((term, _, i) => step(term, i), x);
     const known = empty().with(le(y, 100n));
-    const value = T.substitute(deep, new Map([[x, 7n], [y, 0n]]));
+    const value = T.substitute(
+      deep,
+      new Map([
+        [x, 7n],
+        [y, 0n],
+      ]),
+    );
     assert.is(known.model.with([[x, 7n]]).int(known.simplifier.simplify(deep)), known.model.int(value), name);
     assert.ok(T.print(deep).includes('...'), name);
   }
 });
 
 test('a question past the deadline is a timeout, not an answer', () => {
-  assert.throws(() => follows([], not(and(eq(mul(x, x), mul(2n, mul(y, y))), gt(y, 0n))), empty(0)), (error) => error instanceof TimeoutError);
+  assert.throws(
+    () => follows([], not(and(eq(mul(x, x), mul(2n, mul(y, y))), gt(y, 0n))), empty(0)),
+    (error) => error instanceof TimeoutError,
+  );
 });
 
 test.run();

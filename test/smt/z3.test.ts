@@ -4,7 +4,8 @@ import { Z3 } from '../../src/smt/index.ts';
 
 const z3 = new Z3();
 const PATIENT = 60_000;
-const ask = (assertions, options = {}, milliseconds = PATIENT) => z3.solve({ assertions, wanted: [], resourceLimit: 1_000_000, ...options }, milliseconds);
+const ask = (assertions, options = {}, milliseconds = PATIENT) =>
+  z3.solve({ assertions, wanted: [], resourceLimit: 1_000_000, ...options }, milliseconds);
 const XYZ = '(declare-const x Int)(declare-const y Int)(declare-const z Int)';
 const CUBES = `${XYZ}(assert (and (> x 0) (> y 0) (= (+ (* x x x) (* y y y)) (* z z z))))`;
 
@@ -21,8 +22,11 @@ function assertUnknownThenWorking(answer, reason) {
 
 test('values of every form are read back', () => {
   const large = 1n << 600n;
-  const answer = ask(`${XYZ}(declare-const v (_ BitVec 8))(declare-const w (_ BitVec 3))
-    (assert (and (= x ${large}) (= y (- ${large})) (= z (- 5)) (= v #xfe) (= w #b101)))`, { wanted: ['x', 'y', 'z', 'v', 'w'] });
+  const answer = ask(
+    `${XYZ}(declare-const v (_ BitVec 8))(declare-const w (_ BitVec 3))
+    (assert (and (= x ${large}) (= y (- ${large})) (= z (- 5)) (= v #xfe) (= w #b101)))`,
+    { wanted: ['x', 'y', 'z', 'v', 'w'] },
+  );
   assert.equal(answer, { kind: 'sat', values: [large, -large, -5n, 254n, 5n] });
 });
 
@@ -48,11 +52,15 @@ test('a query that was lost to the clock is asked again', () => {
 
 test('a query that exhausts the memory is given up', () => {
   const vectors = Array.from({ length: 8 }, (_, i) => `(declare-const v${i} (_ BitVec 400000000))`).join('');
-  assertUnknownThenWorking(ask(`${vectors}(assert (= (bvadd v0 v1 v2 v3) (bvmul v4 v5 v6 v7)))`, { resourceLimit: 0 }), /out of memory/);
+  assertUnknownThenWorking(
+    ask(`${vectors}(assert (= (bvadd v0 v1 v2 v3) (bvmul v4 v5 v6 v7)))`, { resourceLimit: 0 }),
+    /out of memory/,
+  );
 });
 
 test('after forgetting, answers do not depend on earlier queries', () => {
-  const query = (n) => ask(`${XYZ}(assert (and (> x ${n}) (> y 3) (> z 5) (= (* x y) (+ (* z z) ${n}))))`, { wanted: ['x', 'y', 'z'], seed: n % 3 });
+  const query = (n) =>
+    ask(`${XYZ}(assert (and (> x ${n}) (> y 3) (> z 5) (= (* x y) (+ (* z z) ${n}))))`, { wanted: ['x', 'y', 'z'], seed: n % 3 });
   const afresh = () => (z3.forget(), [11, 12, 13].map(query));
   const first = afresh();
   for (const n of [5, 77, 301]) {

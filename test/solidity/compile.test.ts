@@ -13,7 +13,8 @@ const standIn = (compile) => ({
   'package.json': { name: 'solc', version: '0.6.1' },
   'soljson.js': `var Module = { cwrap: () => () => { ${compile} } };`,
 });
-const under = (folder, files) => Object.fromEntries(Object.entries(files).map(([name, content]) => [`${folder}/${name}`, content]));
+const under = (folder, files) =>
+  Object.fromEntries(Object.entries(files).map(([name, content]) => [`${folder}/${name}`, content]));
 const EMPTY_BUILD = `return '{}';`;
 
 test('imports come from relative paths, packages up the tree and remappings', async () => {
@@ -98,7 +99,10 @@ test('errors point at their place', async () => {
     await error('pragma solidity ^0.8.0; import "B.sol";', { 'B.sol': 'pragma solidity ^0.5.0;' }),
     /B\.sol:1:1: .* both this pragma and `\^0\.8\.0`/,
   );
-  assert.match(await error('pragma solidity ^0.8.0;', { 'kact.json': { solc: '0.5.16' } }), /A\.sol:1:1: .* set to solc 0\.5\.16/);
+  assert.match(
+    await error('pragma solidity ^0.8.0;', { 'kact.json': { solc: '0.5.16' } }),
+    /A\.sol:1:1: .* set to solc 0\.5\.16/,
+  );
   assert.match(await error('pragma solidity ^0.7.1;'), /A\.sol:1:1: error: solc 0\.7\.6 is needed and not installed.*--offline/);
 });
 
@@ -156,7 +160,10 @@ test('a missing compiler comes from npm without scripts, and stays in the cache'
 test('a busy compiler does not outlive its parent', async () => {
   const folder = workspace(standIn('for (;;);'));
   const script = `import('./src/solidity/run-solc.ts').then(({ runSolc }) => runSolc({ folder: process.argv[1] }, '{}'))`;
-  const parent = spawn(process.execPath, ['--import', 'tsx', '-e', script, folder], { stdio: 'ignore', cwd: join(import.meta.dirname, '../..') });
+  const parent = spawn(process.execPath, ['--import', 'tsx', '-e', script, folder], {
+    stdio: 'ignore',
+    cwd: join(import.meta.dirname, '../..'),
+  });
   const [compiler] = await eventually(() => childrenOf(parent.pid, 'solc.worker'));
   parent.kill('SIGKILL');
   assert.ok(await eventually(() => !isAlive(compiler)));

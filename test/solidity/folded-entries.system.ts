@@ -4,9 +4,16 @@ import * as assert from 'uvu/assert';
 import { folderWith, kactJson } from '../command.ts';
 
 const KEYS = {
-  unit: ['uint256', '3 ether'], power: ['uint256', '2 ** 200 + 1'], most: ['uint256', 'type(uint128).max'], negative: ['int256', '-7'],
-  text: ['bytes32', '"name"'], role: ['bytes32', 'keccak256("MINTER")'], tag: ['bytes4', '0x01ffc9a7'], imported: ['uint256', 'ELSEWHERE'],
-  member: ['uint8', 'uint8(Kind.G)'], assembly: ['uint256', 'inAssembly()'],
+  unit: ['uint256', '3 ether'],
+  power: ['uint256', '2 ** 200 + 1'],
+  most: ['uint256', 'type(uint128).max'],
+  negative: ['int256', '-7'],
+  text: ['bytes32', '"name"'],
+  role: ['bytes32', 'keccak256("MINTER")'],
+  tag: ['bytes4', '0x01ffc9a7'],
+  imported: ['uint256', 'ELSEWHERE'],
+  member: ['uint8', 'uint8(Kind.G)'],
+  assembly: ['uint256', 'inAssembly()'],
 };
 
 // The second write overwrites the scratch memory at once, so the first leaves no trace of its key.
@@ -29,16 +36,24 @@ steps
 
 const folder = folderWith({
   'kact.json': '{ "optimizer": 1000000, "viaIR": true }',
-  'Constants.sol': 'uint256 constant ELSEWHERE = 987654321; enum Kind { A, B, C, D, E, F, G }'
-    + 'function inAssembly() pure returns (uint256 key) { assembly { key := 424242 } }',
-  'C.sol': ['import "./Constants.sol";', ...Object.entries(KEYS).map(([name, [type, key]]) => contract(name, type, key))].join('\n'),
-  'c.act': Object.entries(KEYS).flatMap(([name, [type]]) => [property(name, type, 'flat[k]', 'setFlat'), property(name, type, 'nested[k][k]', 'setNested')]).join('\n'),
+  'Constants.sol':
+    'uint256 constant ELSEWHERE = 987654321; enum Kind { A, B, C, D, E, F, G }' +
+    'function inAssembly() pure returns (uint256 key) { assembly { key := 424242 } }',
+  'C.sol': ['import "./Constants.sol";', ...Object.entries(KEYS).map(([name, [type, key]]) => contract(name, type, key))].join(
+    '\n',
+  ),
+  'c.act': Object.entries(KEYS)
+    .flatMap(([name, [type]]) => [property(name, type, 'flat[k]', 'setFlat'), property(name, type, 'nested[k][k]', 'setNested')])
+    .join('\n'),
 });
 
 test('no write to a folded entry is missed', () => {
   const { results } = kactJson(['prove', folder, '--jobs', '1', '--no-coverage']);
   assert.is(results.length, 2 * Object.keys(KEYS).length);
-  assert.equal(results.filter(({ verdict }) => verdict !== 'refuted').map(({ name, verdict }) => `${name} ${verdict}`), []);
+  assert.equal(
+    results.filter(({ verdict }) => verdict !== 'refuted').map(({ name, verdict }) => `${name} ${verdict}`),
+    [],
+  );
 });
 
 // Each test writes an entry at constant keys, and claims that no key finds it.
@@ -65,7 +80,8 @@ const CHOSEN = {
   arrayInNamespace: ['space().list.push(); space().list[0]', 'flat[x]'],
 };
 
-const check = ([name, [written, read]]) => `function check_${name}(uint256 x, uint256 y) public { ${written} = 1; others[x] = 2; assert(${read} == 0); }`;
+const check = ([name, [written, read]]) =>
+  `function check_${name}(uint256 x, uint256 y) public { ${written} = 1; others[x] = 2; assert(${read} == 0); }`;
 
 const suite = folderWith({
   'kact.json': '{ "optimizer": 200, "viaIR": true }',
@@ -83,15 +99,21 @@ contract Slots {
   function next(uint256 k) internal pure returns (uint256) { return k + 1; }
   function at(uint256 slot) internal pure returns (Space storage found) { assembly { found.slot := slot } }
   function space() internal pure returns (Space storage) { return at(uint256(keccak256(abi.encode(uint256(keccak256("a.space")) - 1))) & ~uint256(0xff)); }
-  ${Object.entries({ ...ENTRIES, ...COMPUTED, ...CHOSEN }).map(check).join('\n  ')}
+  ${Object.entries({ ...ENTRIES, ...COMPUTED, ...CHOSEN })
+    .map(check)
+    .join('\n  ')}
 }`,
 });
 
 test('a folded entry is found or leaves the test open, and a slot that the source spells stays apart', () => {
   const { results } = kactJson(['test', suite, '--jobs', '1']);
-  const verdictsOf = (cases) => Object.keys(cases).map((key) => results.find(({ name }) => name === `Slots.check_${key}`).verdict);
+  const verdictsOf = (cases) =>
+    Object.keys(cases).map((key) => results.find(({ name }) => name === `Slots.check_${key}`).verdict);
   assert.equal(new Set(verdictsOf(ENTRIES)), new Set(['refuted']));
-  assert.equal(verdictsOf(COMPUTED).filter((verdict) => verdict !== 'refuted' && verdict !== 'unknown'), []);
+  assert.equal(
+    verdictsOf(COMPUTED).filter((verdict) => verdict !== 'refuted' && verdict !== 'unknown'),
+    [],
+  );
   assert.equal(new Set(verdictsOf(CHOSEN)), new Set(['proved']));
 });
 

@@ -9,9 +9,15 @@ const require = createRequire(import.meta.url);
 /** Parses and type-checks in this process, since the tests do so hundreds of times. */
 function analyse(compiler, content) {
   const solc = require(compiler);
-  const input = { language: 'Solidity', sources: { 'A.sol': { content } }, settings: { outputSelection: { '*': { '': ['ast'] } } } };
+  const input = {
+    language: 'Solidity',
+    sources: { 'A.sol': { content } },
+    settings: { outputSelection: { '*': { '': ['ast'] } } },
+  };
   const output = JSON.parse((solc.compileStandardWrapper ?? solc.compile)(JSON.stringify(input)));
-  const errors = (output.errors ?? []).filter(({ severity }) => severity === 'error').map(({ formattedMessage }) => formattedMessage);
+  const errors = (output.errors ?? [])
+    .filter(({ severity }) => severity === 'error')
+    .map(({ formattedMessage }) => formattedMessage);
   return { errors, ast: output.sources?.['A.sol']?.ast };
 }
 
@@ -25,11 +31,17 @@ const describe = (mutant) => `${mutant.operator}: ${textOf(mutant.span)} -> ${mu
 
 function assertIncludes(mutants, expected) {
   const found = mutants.map(describe);
-  assert.equal(expected.filter((line) => !found.includes(line)), []);
+  assert.equal(
+    expected.filter((line) => !found.includes(line)),
+    [],
+  );
 }
 
 function assertAllCompile(compiler, mutants) {
-  assert.equal(mutants.flatMap((mutant) => analyse(compiler, mutatedText(mutant)).errors), []);
+  assert.equal(
+    mutants.flatMap((mutant) => analyse(compiler, mutatedText(mutant)).errors),
+    [],
+  );
 }
 
 /** Valid from 0.4.24 on, with CRLF and with characters of two to four bytes ahead of the code. */
@@ -89,21 +101,27 @@ for (const compiler of ['solc-0.4.24', 'solc-0.5.16', 'solc']) {
       'delete-statement: sstore(p, caller()) -> {}',
       'delete-statement: z := not(x) -> {}',
     ]);
-    assert.equal([...new Set(mutants.map((mutant) => `${mutant.contractName}.${mutant.functionName}`))], [
-      'Bank.FEE', 'Bank.onlyOwner', 'Bank.lend', 'Bank.raw',
-    ]);
+    assert.equal(
+      [...new Set(mutants.map((mutant) => `${mutant.contractName}.${mutant.functionName}`))],
+      ['Bank.FEE', 'Bank.onlyOwner', 'Bank.lend', 'Bank.raw'],
+    );
     assert.is(new Set([PORTABLE, ...mutants.map(mutatedText)]).size, mutants.length + 1);
     assertAllCompile(compiler, mutants);
   });
 }
 
 test('assembly gives the same mutants with and without an AST', () => {
-  const inAssembly = (compiler) => mutate(compiler, PORTABLE).filter(({ functionName }) => functionName === 'raw').map(describe);
+  const inAssembly = (compiler) =>
+    mutate(compiler, PORTABLE)
+      .filter(({ functionName }) => functionName === 'raw')
+      .map(describe);
   assert.equal(inAssembly('solc-0.4.24'), inAssembly('solc'));
 });
 
 test('checked arithmetic, custom errors, constructors and free functions', () => {
-  const mutants = mutate('solc', `
+  const mutants = mutate(
+    'solc',
+    `
     function double(uint256 x) pure returns (uint256) { return 2 * x; }
     contract Base { constructor(string memory) {} }
     contract Counter is Base {
@@ -116,7 +134,8 @@ test('checked arithmetic, custom errors, constructors and free functions', () =>
             if (x > 0) counts[1] -= x;
             unchecked { counts[0] = total + 1; }
         }
-    }`);
+    }`,
+  );
   assertIncludes(mutants, [
     'add-unchecked: return 2 * x; -> unchecked { return 2 * x; }',
     'add-unchecked: uint256 total = counts[0] + x; -> uint256 total; unchecked { total = counts[0] + x; }',
@@ -126,9 +145,10 @@ test('checked arithmetic, custom errors, constructors and free functions', () =>
     'change-literal: "name" -> ""',
     'delete-statement: revert Full(); -> {}',
   ]);
-  assert.equal([...new Set(mutants.map((mutant) => `${mutant.contractName}.${mutant.functionName}`))], [
-    'undefined.double', 'Counter.constructor', 'Counter.add',
-  ]);
+  assert.equal(
+    [...new Set(mutants.map((mutant) => `${mutant.contractName}.${mutant.functionName}`))],
+    ['undefined.double', 'Counter.constructor', 'Counter.add'],
+  );
   assertAllCompile('solc', mutants);
 });
 

@@ -11,8 +11,14 @@ test.after(() => rmSync(folder, { recursive: true }));
 
 test('a value is computed once and comes back whole', () => {
   const value = { big: 2n ** 255n, names: new Map([['é', 1]]) };
-  assert.equal(cached('shelf', 'once', () => value), value);
-  assert.equal(cached('shelf', 'once', () => assert.unreachable()), value);
+  assert.equal(
+    cached('shelf', 'once', () => value),
+    value,
+  );
+  assert.equal(
+    cached('shelf', 'once', () => assert.unreachable()),
+    value,
+  );
 });
 
 test('keys tell where one part ends', () => {
@@ -34,8 +40,14 @@ test('a changed, cut or misplaced entry is a miss', () => {
 test('an unwritable cache is a miss', () => {
   writeFileSync(join(folder, 'file'), '');
   process.env.KACT_CACHE_DIR = join(folder, 'file');
-  assert.is(cached('shelf', 'key', () => 1), 1);
-  assert.is(cached('shelf', 'key', () => 2), 2);
+  assert.is(
+    cached('shelf', 'key', () => 1),
+    1,
+  );
+  assert.is(
+    cached('shelf', 'key', () => 2),
+    2,
+  );
 });
 
 test.run();

@@ -3,22 +3,35 @@ import * as assert from 'uvu/assert';
 import { codeBlocks } from '../../src/source/fences.ts';
 import { textOf } from '../../src/source/span.ts';
 
-const blocks = (...lines) => codeBlocks({ path: 'a.md', text: lines.join('\n') }).map(({ tag, lines }) => [tag, ...lines.map(textOf)]);
+const blocks = (...lines) =>
+  codeBlocks({ path: 'a.md', text: lines.join('\n') }).map(({ tag, lines }) => [tag, ...lines.map(textOf)]);
 
 test('finds fences by their tag', () => {
-  assert.equal(blocks('```act title', 'a', '```', '~~~ {.K .extra}', 'b', '~~~', '```', 'c', '```'), [['act', 'a'], ['k', 'b'], ['', 'c']]);
+  assert.equal(blocks('```act title', 'a', '```', '~~~ {.K .extra}', 'b', '~~~', '```', 'c', '```'), [
+    ['act', 'a'],
+    ['k', 'b'],
+    ['', 'c'],
+  ]);
 });
 
 test('closes a fence only with one as long and of the same kind', () => {
-  assert.equal(blocks('````md', '```act', '~~~~', '```', '`````', '```k', 'open'), [['md', '```act', '~~~~', '```'], ['k', 'open']]);
+  assert.equal(blocks('````md', '```act', '~~~~', '```', '`````', '```k', 'open'), [
+    ['md', '```act', '~~~~', '```'],
+    ['k', 'open'],
+  ]);
 });
 
 test('takes the margin of a list or a quotation off', () => {
-  assert.equal(blocks('1. ```act', '   a', '     b', ' c', '   ```', '> ```k', '> > d', '> ```'), [['act', 'a', '  b', 'c'], ['k', '> d']]);
+  assert.equal(blocks('1. ```act', '   a', '     b', ' c', '   ```', '> ```k', '> > d', '> ```'), [
+    ['act', 'a', '  b', 'c'],
+    ['k', '> d'],
+  ]);
 });
 
 test('skips inline code and HTML comments, and finds indented blocks', () => {
-  assert.equal(blocks('```act``` is a tag', '<!--', '```act', 'a', '```', '-->', '', '    b', 'prose', '    more prose'), [['', '    b']]);
+  assert.equal(blocks('```act``` is a tag', '<!--', '```act', 'a', '```', '-->', '', '    b', 'prose', '    more prose'), [
+    ['', '    b'],
+  ]);
 });
 
 test.run();

@@ -23,7 +23,13 @@ test('substitution agrees with evaluation, also under binders', () => {
   check(300, programs({ families: ['linear', 'binders', 'bits'], maxLength: 6 }), (program) => {
     const { terms, cases } = built(program);
     const [first, second] = terms;
-    const replacement = T.mod(T.add(terms.findLast((term) => !T.isBool(term)), second), first.range.hi + 1n);
+    const replacement = T.mod(
+      T.add(
+        terms.findLast((term) => !T.isBool(term)),
+        second,
+      ),
+      first.range.hi + 1n,
+    );
     const replaced = T.substitute(terms.at(-1), new Map([[first, replacement]]));
     cases.forEach(({ model }, i) => {
       const [moved] = built({ ...program, inputs: [program.inputs[i].with(0, model.int(replacement))] }).cases;
@@ -50,13 +56,27 @@ test('a field written into a word is read back, and its neighbours stay', () => 
 
 test('a sum splits into fields only if the low one stays below the unit', () => {
   const high = T.variable('high', { lo: -2n, hi: 5n });
-  for (const [lo, hi] of [[0n, 3n], [0n, 4n], [-1n, 3n]]) {
+  for (const [lo, hi] of [
+    [0n, 3n],
+    [0n, 4n],
+    [-1n, 3n],
+  ]) {
     const low = T.variable('low', { lo, hi });
     for (const op of ['div', 'mod', 'quot', 'bitAnd', 'bitOr', 'bitXor']) {
       for (const k of [3n, 4n, 8n, 12n, -8n]) {
         const term = onTerms[op](T.add(T.mul(4n, high), low), k);
         for (let h = -2n; h <= 5n; h++) {
-          for (let l = lo; l <= hi; l++) assert.is(new T.Model(new Map([[high, h], [low, l]])).int(term), onValues[op](4n * h + l, k), T.print(term));
+          for (let l = lo; l <= hi; l++)
+            assert.is(
+              new T.Model(
+                new Map([
+                  [high, h],
+                  [low, l],
+                ]),
+              ).int(term),
+              onValues[op](4n * h + l, k),
+              T.print(term),
+            );
         }
       }
     }
@@ -68,12 +88,21 @@ test('binders that differ only in their making are one node, and an instance cap
   const sum = () => T.total(x, read);
   assert.is(sum(), sum());
   const outer = T.forall(y, (i) => T.exists(x, (j) => T.eq(read(j), i)));
-  assert.is(T.instantiate(outer, sum()), T.exists(x, (j) => T.eq(read(j), sum())));
+  assert.is(
+    T.instantiate(outer, sum()),
+    T.exists(x, (j) => T.eq(read(j), sum())),
+  );
 });
 
 test('powers and hashes that would fill the memory are refused', () => {
-  assert.throws(() => T.pow(3n, 1n << 200n), (error) => error instanceof T.LimitError);
-  assert.throws(() => T.keccakOf(1n << 40n, () => 0n), (error) => error instanceof T.LimitError);
+  assert.throws(
+    () => T.pow(3n, 1n << 200n),
+    (error) => error instanceof T.LimitError,
+  );
+  assert.throws(
+    () => T.keccakOf(1n << 40n, () => 0n),
+    (error) => error instanceof T.LimitError,
+  );
 });
 
 test.run();

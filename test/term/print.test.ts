@@ -5,8 +5,24 @@ import * as T from '../../src/term/index.ts';
 import { built, check, expectEqual, onValues as o, programs, variablesOf } from './programs.ts';
 
 const BINARY = {
-  '+': o.add, '-': o.sub, '*': o.mul, '/': o.quot, div: o.div, mod: o.mod, '^': o.pow, '&': o.bitAnd, '|': o.bitOr, xor: o.bitXor,
-  '<': o.lt, '<=': o.le, '>': (a, b) => a > b, '>=': (a, b) => a >= b, '==': o.eq, '=/=': (a, b) => a !== b, and: o.and, or: o.or,
+  '+': o.add,
+  '-': o.sub,
+  '*': o.mul,
+  '/': o.quot,
+  div: o.div,
+  mod: o.mod,
+  '^': o.pow,
+  '&': o.bitAnd,
+  '|': o.bitOr,
+  xor: o.bitXor,
+  '<': o.lt,
+  '<=': o.le,
+  '>': (a, b) => a > b,
+  '>=': (a, b) => a >= b,
+  '==': o.eq,
+  '=/=': (a, b) => a !== b,
+  and: o.and,
+  or: o.or,
 };
 
 function named(name) {
@@ -17,11 +33,17 @@ function named(name) {
 function valueOf(e, scope) {
   const of = (part) => valueOf(part, scope);
   switch (e.kind) {
-    case 'number': case 'boolean': return e.value;
-    case 'name': return scope[e.name] ?? named(e.name);
-    case 'unary': return e.operator === 'not' ? !of(e.operand) : -of(e.operand);
-    case 'binary': return BINARY[e.operator](of(e.left), of(e.right));
-    case 'conditional': return of(e.condition) ? of(e.ifTrue) : of(e.ifFalse);
+    case 'number':
+    case 'boolean':
+      return e.value;
+    case 'name':
+      return scope[e.name] ?? named(e.name);
+    case 'unary':
+      return e.operator === 'not' ? !of(e.operand) : -of(e.operand);
+    case 'binary':
+      return BINARY[e.operator](of(e.left), of(e.right));
+    case 'conditional':
+      return of(e.condition) ? of(e.ifTrue) : of(e.ifFalse);
     case 'quantifier': {
       const [{ variable, below }] = e.binders;
       return o[e.quantifier.replace('sum', 'total')](of(below), (i) => valueOf(e.body, { ...scope, [variable.name]: i }));

@@ -4,14 +4,20 @@ import fc from 'fast-check';
 import * as T from '../../src/term/index.ts';
 
 /** `SEED` picks other cases, and `RUNS` multiplies their number. */
-export const runs = (count) => ({ seed: Number(process.env.SEED ?? 1), numRuns: Math.ceil(count * Number(process.env.RUNS ?? 1)) });
+export const runs = (count) => ({
+  seed: Number(process.env.SEED ?? 1),
+  numRuns: Math.ceil(count * Number(process.env.RUNS ?? 1)),
+});
 
 const size = (a) => (a < 0n ? -a : a);
 const remainder = (a, b) => (b === 0n ? 0n : ((a % size(b)) + size(b)) % size(b));
 const quotient = (a, b) => (b === 0n ? 0n : (a - remainder(a, b)) / b);
 const upTo = (count) => Array.from({ length: Math.max(0, Number(count)) }, (_, i) => BigInt(i));
 const hashOf = (bytes, words) => {
-  const hex = words.map((word) => word.toString(16).padStart(64, '0')).join('').slice(0, 2 * Number(bytes));
+  const hex = words
+    .map((word) => word.toString(16).padStart(64, '0'))
+    .join('')
+    .slice(0, 2 * Number(bytes));
   return BigInt(`0x${Buffer.from(keccak_256(Buffer.from(hex, 'hex'))).toString('hex')}`);
 };
 
@@ -25,18 +31,38 @@ export const storedValue = (key) => remainder(key * key + quotient(key, 3n), 8n)
 
 /** The same operations twice: on values, and on terms. */
 export const onValues = {
-  add: (a, b) => a + b, sub: (a, b) => a - b, mul: (a, b) => a * b,
-  div: quotient, mod: remainder, quot: (a, b) => (b === 0n ? 0n : a / b),
-  pow: (a, b) => (b < 0n ? 0n : a ** b), powWord: wordPower,
-  bitAnd: (a, b) => a & b, bitOr: (a, b) => a | b, bitXor: (a, b) => a ^ b,
-  signed: (a, bits) => BigInt.asIntN(bits, a), abs: size, min: (a, b) => (a < b ? a : b), max: (a, b) => (a > b ? a : b),
-  ite: (c, a, b) => (c ? a : b), indicator: (c) => (c ? 1n : 0n),
-  le: (a, b) => a <= b, lt: (a, b) => a < b, eq: (a, b) => a === b,
-  not: (c) => !c, and: (c, d) => c && d, or: (c, d) => c || d, iff: (c, d) => c === d, choose: (c, d, e) => (c ? d : e),
-  forall: (count, body) => upTo(count).every(body), exists: (count, body) => upTo(count).some(body),
+  add: (a, b) => a + b,
+  sub: (a, b) => a - b,
+  mul: (a, b) => a * b,
+  div: quotient,
+  mod: remainder,
+  quot: (a, b) => (b === 0n ? 0n : a / b),
+  pow: (a, b) => (b < 0n ? 0n : a ** b),
+  powWord: wordPower,
+  bitAnd: (a, b) => a & b,
+  bitOr: (a, b) => a | b,
+  bitXor: (a, b) => a ^ b,
+  signed: (a, bits) => BigInt.asIntN(bits, a),
+  abs: size,
+  min: (a, b) => (a < b ? a : b),
+  max: (a, b) => (a > b ? a : b),
+  ite: (c, a, b) => (c ? a : b),
+  indicator: (c) => (c ? 1n : 0n),
+  le: (a, b) => a <= b,
+  lt: (a, b) => a < b,
+  eq: (a, b) => a === b,
+  not: (c) => !c,
+  and: (c, d) => c && d,
+  or: (c, d) => c || d,
+  iff: (c, d) => c === d,
+  choose: (c, d, e) => (c ? d : e),
+  forall: (count, body) => upTo(count).every(body),
+  exists: (count, body) => upTo(count).some(body),
   total: (count, body) => upTo(count).reduce((sum, i) => sum + body(i), 0n),
   keccakOf: (bytes, word) => hashOf(bytes, upTo((bytes + 31n) / 32n).map(word)),
-  hash: (...words) => hashOf(32 * words.length, words), read: storedValue, expand: (a) => a,
+  hash: (...words) => hashOf(32 * words.length, words),
+  read: storedValue,
+  expand: (a) => a,
 };
 export const onTerms = { ...T, hash: (...words) => T.keccak(32 * words.length, words), read: (key) => T.apply(stored, [key]) };
 
@@ -114,7 +140,8 @@ const FAMILIES = {
     },
     mulLimit: (o, { a, b, top }) => o.lt(o.div(top, a), b),
     signedMulFits: (o, { a, b, bits, word }) => o.eq(word(o.quot(o.signed(word(o.mul(a, b)), bits), o.signed(a, bits))), b),
-    signedMulDiffers: (o, { a, b, bits, word }) => o.eq(word(o.sub(b, o.quot(o.signed(o.mul(a, b), bits), o.signed(a, bits)))), 0n),
+    signedMulDiffers: (o, { a, b, bits, word }) =>
+      o.eq(word(o.sub(b, o.quot(o.signed(o.mul(a, b), bits), o.signed(a, bits)))), 0n),
     productsCompare: (o, { a, b, c }) => o.le(o.mul(a, b), o.mul(a, c)),
   },
   bits: {
@@ -125,7 +152,8 @@ const FAMILIES = {
     setBits: (o, { a, k }) => o.bitOr(a, k),
     flipBits: (o, { a, k }) => o.bitXor(a, k),
     maskField: (o, { a, unit, span }) => o.bitAnd(a, (span - 1n) * unit),
-    storeField: (o, { a, b, unit, span, top }) => o.bitOr(o.bitAnd(a, top & ~((span - 1n) * unit)), o.mul(o.bitAnd(b, span - 1n), unit)),
+    storeField: (o, { a, b, unit, span, top }) =>
+      o.bitOr(o.bitAnd(a, top & ~((span - 1n) * unit)), o.mul(o.bitAnd(b, span - 1n), unit)),
     branchless: (o, { a, b, p }) => o.bitXor(a, o.mul(o.bitXor(a, b), o.indicator(p))),
     eitherTruth: (o, { p, q }) => o.bitOr(o.indicator(p), o.indicator(q)),
     shiftLeft: (o, { a, b, word }) => word(o.mul(a, o.powWord(2n, b))),
@@ -142,8 +170,16 @@ const FAMILIES = {
     hashesEqual: (o, { a, b, word }) => o.eq(o.hash(word(a)), o.hash(word(b))),
     slotsEqual: (o, { a, b, c, word }) => o.eq(o.add(o.hash(word(a), 1n), o.mod(c, 2n)), o.hash(word(b), 1n)),
     knownSlot: (o, { a, k, word }) => o.eq(o.hash(word(a)), o.hash(word(k))),
-    dataEqual: (o, { a, b, c, word }) => o.eq(o.keccakOf(o.mul(o.mod(a, 3n), 32n), () => word(b)), o.hash(word(c))),
-    dataSame: (o, { a, b, c, word }) => o.eq(o.keccakOf(o.mod(a, 40n), () => word(b)), o.keccakOf(o.mod(c, 40n), (i) => word(o.add(b, i)))),
+    dataEqual: (o, { a, b, c, word }) =>
+      o.eq(
+        o.keccakOf(o.mul(o.mod(a, 3n), 32n), () => word(b)),
+        o.hash(word(c)),
+      ),
+    dataSame: (o, { a, b, c, word }) =>
+      o.eq(
+        o.keccakOf(o.mod(a, 40n), () => word(b)),
+        o.keccakOf(o.mod(c, 40n), (i) => word(o.add(b, i))),
+      ),
   },
   binders: {
     forall: (o, { a, b, count }) => o.forall(count(a), (i) => o.le(o.read(i), b)),
@@ -166,8 +202,13 @@ function edgeValues(bits) {
 export function variablesOf(bits) {
   const words = T.unsignedRange(bits);
   return [
-    T.variable('x', words), T.variable('y', words), T.variable('z', words), T.variable('half', T.unsignedRange(Math.ceil(bits / 2))),
-    T.variable('s', T.signedRange(bits)), T.variable('n'), T.flag('p'),
+    T.variable('x', words),
+    T.variable('y', words),
+    T.variable('z', words),
+    T.variable('half', T.unsignedRange(Math.ceil(bits / 2))),
+    T.variable('s', T.signedRange(bits)),
+    T.variable('n'),
+    T.flag('p'),
   ];
 }
 
@@ -175,18 +216,28 @@ export function variablesOf(bits) {
 export function programs({ families = Object.keys(FAMILIES), widths = [2, 3, 4, 8, 256, 256], maxLength = 12, inputs = 6 } = {}) {
   const named = (names) => fc.constantFrom(...names.flatMap((family) => Object.keys(FAMILIES[family])));
   const pick = fc.noBias(fc.nat(23));
-  return fc.oneof(...widths.map((bits) => {
-    const edge = fc.noBias(fc.constantFrom(...edgeValues(bits)));
-    const value = fc.oneof(edge, edge, edge.map((n) => -n), fc.bigInt(0n, 3n), fc.bigInt(0n, 1n << BigInt(bits)));
-    const name = fc.noBias(fc.oneof(named(families), ...families.map((family) => named([family]))));
-    const step = fc.tuple(name, value, fc.array(pick, { minLength: 8, maxLength: 8 }));
-    const input = fc.tuple(...variablesOf(bits).map(({ op, range }) => (op === 'flag' ? fc.boolean() : value.map((n) => fitted(n, range)))));
-    return fc.record({
-      bits: fc.constant(bits),
-      steps: fc.array(step, { minLength: 1, maxLength, size: 'max' }),
-      inputs: fc.array(input, { minLength: 1, maxLength: inputs, size: 'max' }),
-    });
-  }));
+  return fc.oneof(
+    ...widths.map((bits) => {
+      const edge = fc.noBias(fc.constantFrom(...edgeValues(bits)));
+      const value = fc.oneof(
+        edge,
+        edge,
+        edge.map((n) => -n),
+        fc.bigInt(0n, 3n),
+        fc.bigInt(0n, 1n << BigInt(bits)),
+      );
+      const name = fc.noBias(fc.oneof(named(families), ...families.map((family) => named([family]))));
+      const step = fc.tuple(name, value, fc.array(pick, { minLength: 8, maxLength: 8 }));
+      const input = fc.tuple(
+        ...variablesOf(bits).map(({ op, range }) => (op === 'flag' ? fc.boolean() : value.map((n) => fitted(n, range)))),
+      );
+      return fc.record({
+        bits: fc.constant(bits),
+        steps: fc.array(step, { minLength: 1, maxLength, size: 'max' }),
+        inputs: fc.array(input, { minLength: 1, maxLength: inputs, size: 'max' }),
+      });
+    }),
+  );
 }
 
 const fitted = (value, { lo, hi }) => (lo === -Infinity ? value : lo + remainder(value - lo, hi - lo + 1n));
@@ -226,12 +277,19 @@ export class ReferenceModel extends T.Model {
 /** A program's terms, and for each input their true values and a model. */
 export function built(program, operations = onTerms) {
   const variables = variablesOf(program.bits);
-  const cases = program.inputs.map((input) => ({ values: run(onValues, program, input), model: new ReferenceModel(variables, input) }));
+  const cases = program.inputs.map((input) => ({
+    values: run(onValues, program, input),
+    model: new ReferenceModel(variables, input),
+  }));
   fc.pre(cases.every(({ values }) => values.every((value) => typeof value === 'boolean' || size(value) < 1n << 5000n)));
   return { terms: run(operations, program, variables), cases };
 }
 
-export const factPicks = fc.array(fc.noBias(fc.tuple(fc.nat(40), fc.nat(40), fc.nat(5), fc.bigInt(0n, 2n))), { minLength: 1, maxLength: 7, size: 'max' });
+export const factPicks = fc.array(fc.noBias(fc.tuple(fc.nat(40), fc.nat(40), fc.nat(5), fc.bigInt(0n, 2n))), {
+  minLength: 1,
+  maxLength: 7,
+  size: 'max',
+});
 
 /** Conditions that are true of the given values, most of them only just, each with a test for other values. */
 export function factsAbout(terms, values, picks) {

@@ -4,7 +4,23 @@ import { abiTypeName } from '../../solidity/abi.ts';
 import type { ValueType } from '../../solidity/contract.ts';
 import { rangeOf } from '../../solidity/values.ts';
 import {
-  add, all, any, bitLength, type Bool, conjuncts, type Int, inRange, isBool, isNode, linear, magnitude, negate, type Node, not, ownRange, subterms,
+  add,
+  all,
+  any,
+  bitLength,
+  type Bool,
+  conjuncts,
+  type Int,
+  inRange,
+  isBool,
+  isNode,
+  linear,
+  magnitude,
+  negate,
+  type Node,
+  not,
+  ownRange,
+  subterms,
 } from '../../term/index.ts';
 import type { Ending } from './paths.ts';
 
@@ -22,7 +38,8 @@ const MAX_SUMMAND = 1n << 32n;
 /** That of `int8`. */
 const LEAST_LIMIT = 127n;
 
-const isMetBy = (clause: Clause, { cases, path }: Ending): boolean => clause.some((part) => cases.includes(part)) || path.holds(any(clause));
+const isMetBy = (clause: Clause, { cases, path }: Ending): boolean =>
+  clause.some((part) => cases.includes(part)) || path.holds(any(clause));
 
 function clauseAgainst({ cases }: Ending, successes: readonly Ending[]): Clause {
   const isSound = (clause: Clause): boolean => successes.every((success) => isMetBy(clause, success));
@@ -47,7 +64,12 @@ export interface Typed {
 function rangesTestedBy(test: Node): Typed[] {
   if (test.op !== 'le') return [];
   const [form, bound] = test.args as [Int, bigint];
-  return ([[form, bound], [negate(form), -bound - 1n]] as const).flatMap(([rising, limit]): Typed[] => {
+  return (
+    [
+      [form, bound],
+      [negate(form), -bound - 1n],
+    ] as const
+  ).flatMap(([rising, limit]): Typed[] => {
     const bits = limit < LEAST_LIMIT ? 0 : bitLength(limit);
     const summand = (1n << BigInt(bits)) - 1n - limit;
     const isNear = summand === 0n || (bits > 40 && summand < MAX_SUMMAND);
@@ -63,7 +85,10 @@ const namesLimit = (clause: Clause): boolean =>
   subterms(clause).some(({ op, args }) => (op === 'le' || op === 'eq') && magnitude(args[1] as bigint) >= LEAST_LIMIT);
 
 function isImplied(clause: Clause, others: readonly Clause[], logic: Logic): boolean {
-  const knowledge = others.reduce<Knowledge | undefined>((known, other) => known?.with(known.simplifier.simplify(any(other))), Knowledge.empty(logic));
+  const knowledge = others.reduce<Knowledge | undefined>(
+    (known, other) => known?.with(known.simplifier.simplify(any(other))),
+    Knowledge.empty(logic),
+  );
   return knowledge?.entails(knowledge.simplifier.simplify(any(clause))) ?? false;
 }
 
@@ -73,7 +98,11 @@ export function conditionsOf(endings: readonly Ending[], results: readonly Typed
   const failures = endings.filter(({ succeeds }) => !succeeds).sort((a, b) => a.cases.length - b.cases.length);
   let clauses: Clause[] = [];
   for (const failure of failures) {
-    if (clauses.some((clause) => clause.every((part) => failure.cases.includes(not(part)))) || failure.path.holds(not(all(clauses.map(any))))) continue;
+    if (
+      clauses.some((clause) => clause.every((part) => failure.cases.includes(not(part)))) ||
+      failure.path.holds(not(all(clauses.map(any))))
+    )
+      continue;
     const clause = clauseAgainst(failure, successes);
     clauses.push(...(clause.length === 1 ? conjuncts(clause[0]).map((part) => [part]) : [clause]));
   }

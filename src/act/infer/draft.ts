@@ -53,13 +53,18 @@ export function callablesOf(contract: Contract): Callable[] {
     ...(contract.creation && contract.kind === 'contract' ? [callable('constructor', constructorInputs)] : []),
     ...(hasReceive ? [callable('receive', [])] : []),
     ...(hasFallback ? [callable('fallback', [])] : []),
-    ...sorted.map(({ name, inputs, outputs, mutability }) => callable(name, inputs, mutability === 'view' && outputs.length === 1)),
+    ...sorted.map(({ name, inputs, outputs, mutability }) =>
+      callable(name, inputs, mutability === 'view' && outputs.length === 1),
+    ),
   ];
 }
 
-const heading = (kind: string, { contract, name, signature }: Callable, suffix = ''): string => `${kind} ${name}${suffix} of ${contract.name}\ninterface ${signature}`;
-const parsed = (text: string, { isKlab }: SpecContext): Behaviour => parseSpecs({ path: 'draft.act', text }, { klab: isKlab, cache: false })[0] as Behaviour;
-const bareOutline = (callable: Callable, context: SpecContext): Outline => outlineOf(parsed(heading('behaviour', callable), context), context);
+const heading = (kind: string, { contract, name, signature }: Callable, suffix = ''): string =>
+  `${kind} ${name}${suffix} of ${contract.name}\ninterface ${signature}`;
+const parsed = (text: string, { isKlab }: SpecContext): Behaviour =>
+  parseSpecs({ path: 'draft.act', text }, { klab: isKlab, cache: false })[0] as Behaviour;
+const bareOutline = (callable: Callable, context: SpecContext): Outline =>
+  outlineOf(parsed(heading('behaviour', callable), context), context);
 
 /** What the slots of one hand-made mapping have in common. */
 function shapeOf(slot: Int): string {
@@ -72,17 +77,30 @@ const gettersByShape = new WeakMap<Contract, Map<string, string>>();
 
 /** Slots that assembly computes have no name in the layout, but a getter that reads just one of them has. */
 function slotNamesOf(contract: Contract, context: SpecContext, settings: ProofSettings): SlotNames {
-  const find = (): Map<string, string> => new Map(callablesOf(contract).filter(({ isGetter }) => isGetter).toReversed().flatMap((getter): [string, string][] => {
-    try {
-      const { invocation, endings } = pathsOf(bareOutline(getter, context), context, { conditions: [], codeless: [] }, logicOf(settings));
-      const outputs = endings.filter(({ succeeds }) => succeeds).map(({ output, path }) => path.simplify(output.load(0n, path)));
-      const [only, ...more] = new Entries(invocation).readIn(outputs);
-      return only?.isRaw && more.length === 0 ? [[shapeOf(only.place.slot), getter.name]] : [];
-    } catch (error) {
-      if (error instanceof Undraftable) return [];
-      throw error;
-    }
-  }));
+  const find = (): Map<string, string> =>
+    new Map(
+      callablesOf(contract)
+        .filter(({ isGetter }) => isGetter)
+        .toReversed()
+        .flatMap((getter): [string, string][] => {
+          try {
+            const { invocation, endings } = pathsOf(
+              bareOutline(getter, context),
+              context,
+              { conditions: [], codeless: [] },
+              logicOf(settings),
+            );
+            const outputs = endings
+              .filter(({ succeeds }) => succeeds)
+              .map(({ output, path }) => path.simplify(output.load(0n, path)));
+            const [only, ...more] = new Entries(invocation).readIn(outputs);
+            return only?.isRaw && more.length === 0 ? [[shapeOf(only.place.slot), getter.name]] : [];
+          } catch (error) {
+            if (error instanceof Undraftable) return [];
+            throw error;
+          }
+        }),
+    );
   return (slot) => (gettersByShape.get(contract) ?? gettersByShape.set(contract, find()).get(contract)!).get(shapeOf(slot));
 }
 
@@ -94,12 +112,15 @@ interface Drafted {
 const comment = (lines: readonly string[]): string => lines.map((line) => `// ${line.replace(/[\r\n]/g, ' ')}\n`).join('');
 
 /** What is printed for a function, or for a case of one, that has no behaviour. */
-const notDrafted = (name: string, reason: string): string => comment([`Not drafted: ${name}`, `${reason[0].toUpperCase()}${reason.slice(1)}.`]).trimEnd();
+const notDrafted = (name: string, reason: string): string =>
+  comment([`Not drafted: ${name}`, `${reason[0].toUpperCase()}${reason.slice(1)}.`]).trimEnd();
 
 function gaveUp(name: string, error: unknown): Drafted {
   if (!(error instanceof Undraftable || error instanceof LimitError)) throw error;
   const source = error instanceof Undraftable ? error.source : undefined;
-  const place = source ? `\n${comment([`${basename(source.file)}:${source.line}: ${source.lineText.trim().slice(0, 120)}`]).trimEnd()}` : '';
+  const place = source
+    ? `\n${comment([`${basename(source.file)}:${source.line}: ${source.lineText.trim().slice(0, 120)}`]).trimEnd()}`
+    : '';
   return { text: notDrafted(name, error.message) + place, outcome: { verdict: 'unknown', reason: error.message, ...UNEXPLORED } };
 }
 
@@ -110,7 +131,9 @@ function proved(callable: Callable, part: Case, suffix: string, context: SpecCon
     const sketch = part.sketch();
     const { sections, notes } = sectionsOf(sketch, detail);
     const always = sketch.effects ? [] : ['No such call succeeds.'];
-    const text = comment([...always, ...part.notes, ...notes]) + [heading(sketch.effects ? 'behaviour' : 'failure', callable, suffix), ...sections].join('\n\n');
+    const text =
+      comment([...always, ...part.notes, ...notes]) +
+      [heading(sketch.effects ? 'behaviour' : 'failure', callable, suffix), ...sections].join('\n\n');
     if (tried.has(text)) continue;
     tried.add(text);
     try {
@@ -143,16 +166,23 @@ export function draft(callable: Callable, context: SpecContext, settings: ProofS
     }
   };
   const outline = bareOutline(callable, context);
-  const cases = attempt(callable.signature, () => casesOf({ outline, context, logic: logicOf(settings), slotNames: slotNamesOf(callable.contract, context, settings) }));
+  const cases = attempt(callable.signature, () =>
+    casesOf({ outline, context, logic: logicOf(settings), slotNames: slotNamesOf(callable.contract, context, settings) }),
+  );
   const suffixes: string[] = [];
-  const parts = !Array.isArray(cases) ? [cases] : cases.map((part) => {
-    const repeats = suffixes.filter((other) => other === part.suffix).length;
-    const suffix = repeats === 0 ? part.suffix : `${part.suffix}${repeats + 1}`;
-    suffixes.push(part.suffix);
-    return attempt(cases.length > 1 ? `${callable.name} where ${premisesText(part.sketch())}` : callable.signature, () => proved(callable, part, suffix, context, rest));
-  });
+  const parts = !Array.isArray(cases)
+    ? [cases]
+    : cases.map((part) => {
+        const repeats = suffixes.filter((other) => other === part.suffix).length;
+        const suffix = repeats === 0 ? part.suffix : `${part.suffix}${repeats + 1}`;
+        suffixes.push(part.suffix);
+        return attempt(cases.length > 1 ? `${callable.name} where ${premisesText(part.sketch())}` : callable.signature, () =>
+          proved(callable, part, suffix, context, rest),
+        );
+      });
   const outcomes = parts.map(({ outcome }) => outcome);
-  const gathered = (field: 'assumptions' | 'lemmas' | 'trustedLemmas'): string[] => listed(outcomes.flatMap((outcome) => outcome[field]));
+  const gathered = (field: 'assumptions' | 'lemmas' | 'trustedLemmas'): string[] =>
+    listed(outcomes.flatMap((outcome) => outcome[field]));
   return {
     ...(outcomes.find(({ verdict }) => verdict !== 'proved') ?? outcomes[0]),
     assumptions: gathered('assumptions'),

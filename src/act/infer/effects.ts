@@ -40,17 +40,24 @@ function changedEntries({ pre }: Invocation, entries: Entries, successes: readon
   const writes = successes.map(({ world, path }) => entries.writtenIn(world, path));
   const written = [...new Set(writes.flat())];
   const texts = written.filter(isText).map(({ place }) => dataSlot(place, new PlainPath()));
-  const isInText = ({ isRaw, place }: Entry): boolean => isRaw && texts.some((start) => inRange(sub(place.slot, start), { lo: 0n, hi: HASH_GAP }) === true);
+  const isInText = ({ isRaw, place }: Entry): boolean =>
+    isRaw && texts.some((start) => inRange(sub(place.slot, start), { lo: 0n, hi: HASH_GAP }) === true);
   // A path that knows `to == 0` writes to `held[0]`, which `held[to]` covers.
   const covers = (general: Entry, special: Entry): boolean =>
-    general.space === special.space && general.place.offset === special.place.offset
-    && successes.every(({ path }, i) => !writes[i].includes(special) || sameSlot(general.place.slot, special.place.slot, path) === true);
+    general.space === special.space &&
+    general.place.offset === special.place.offset &&
+    successes.every(
+      ({ path }, i) => !writes[i].includes(special) || sameSlot(general.place.slot, special.place.slot, path) === true,
+    );
   const kept: Entry[] = [];
   for (const entry of written.toSorted((a, b) => unknownsOf(b.place.slot).length - unknownsOf(a.place.slot).length)) {
     if (!isInText(entry) && !kept.some((other) => covers(other, entry))) kept.push(entry);
   }
-  const isKept = (entry: Entry, { world, path }: Ending): boolean => path.holds(areEqual(entries.read(entry, world, path), entries.read(entry, pre.world, path), path));
-  return written.filter((entry) => kept.includes(entry) && !(isConstant(entry.place.offset) && successes.every((success) => isKept(entry, success))));
+  const isKept = (entry: Entry, { world, path }: Ending): boolean =>
+    path.holds(areEqual(entries.read(entry, world, path), entries.read(entry, pre.world, path), path));
+  return written.filter(
+    (entry) => kept.includes(entry) && !(isConstant(entry.place.offset) && successes.every((success) => isKept(entry, success))),
+  );
 }
 
 function argumentOf({ inputs }: AbiEvent, position: number, { topics, data }: Log, { path }: Ending): Value {
@@ -60,16 +67,26 @@ function argumentOf({ inputs }: AbiEvent, position: number, { topics, data }: Lo
   return (decode(tupleType(peers), data, path) as Tuple).items[peers.indexOf(input)];
 }
 
-function eventsOf({ pre }: Invocation, context: SpecContext, successes: readonly Ending[], phrasing: Phrasing): Pick<Effects, 'events' | 'eventChoice'> {
+function eventsOf(
+  { pre }: Invocation,
+  context: SpecContext,
+  successes: readonly Ending[],
+  phrasing: Phrasing,
+): Pick<Effects, 'events' | 'eventChoice'> {
   const declared = [pre.outline.contract, ...context.contracts].flatMap(({ abi }) => abi.events);
-  const lists = successes.map(({ world, path }) => logsInOrder(world).map((log) => {
-    if (log === 'unknown' || !path.holds(eq(log.address, pre.setting.self.address))) return undefined;
-    return declared.find(({ topic, inputs }) => log.topics.length === 1 + inputs.filter(({ indexed }) => indexed).length && topic === path.simplify(log.topics[0]));
-  }));
+  const lists = successes.map(({ world, path }) =>
+    logsInOrder(world).map((log) => {
+      if (log === 'unknown' || !path.holds(eq(log.address, pre.setting.self.address))) return undefined;
+      return declared.find(
+        ({ topic, inputs }) =>
+          log.topics.length === 1 + inputs.filter(({ indexed }) => indexed).length && topic === path.simplify(log.topics[0]),
+      );
+    }),
+  );
   if (lists.flat().includes(undefined)) return {};
   const shapeOf = (ending: Ending): string => lists[successes.indexOf(ending)].map((event) => event!.signature).join();
   const shapesIn = (endings: readonly Ending[]): Set<string> => new Set(endings.map(shapeOf));
-  for (let endings = successes; shapesIn(endings).size > 1; ) {
+  for (let endings = successes; shapesIn(endings).size > 1;) {
     const { condition, taken, others } = fork(endings);
     const [mine, theirs] = [shapesIn(taken), shapesIn(others)];
     if (mine.size !== theirs.size || [...mine].some((shape) => !theirs.has(shape))) return { eventChoice: condition };
@@ -79,7 +96,10 @@ function eventsOf({ pre }: Invocation, context: SpecContext, successes: readonly
     name: event.name,
     args: event.inputs.map(({ name, type, indexed }, position) => ({
       name,
-      phrase: indexed && !isValueType(type) ? undefined : phrasing.of(type, (ending) => argumentOf(event, position, logsInOrder(ending.world)[i] as Log, ending)),
+      phrase:
+        indexed && !isValueType(type)
+          ? undefined
+          : phrasing.of(type, (ending) => argumentOf(event, position, logsInOrder(ending.world)[i] as Log, ending)),
     })),
   }));
   return { events };
@@ -91,25 +111,45 @@ function undeclaredOutputs({ output, path }: Ending): Parameter[] {
 }
 
 /** `texts` are the stored strings that the call reads. */
-export function effectsOf(invocation: Invocation, context: SpecContext, entries: Entries, successes: readonly Ending[], texts: readonly Entry[]): Effects {
+export function effectsOf(
+  invocation: Invocation,
+  context: SpecContext,
+  entries: Entries,
+  successes: readonly Ending[],
+  texts: readonly Entry[],
+): Effects {
   const { pre, args } = invocation;
   const { kind, inputs, abi } = pre.outline.entryPoint;
   const named: Named[] = [
     ...inputs.map(({ name, type }, i) => ({ phrase: [name], type, value: args[i] })).filter(({ type }) => !isValueType(type)),
-    ...texts.map((entry) => ({ phrase: [entry], type: entry.place.type as AbiType, value: entries.read(entry, pre.world, new PlainPath()) })),
+    ...texts.map((entry) => ({
+      phrase: [entry],
+      type: entry.place.type as AbiType,
+      value: entries.read(entry, pre.world, new PlainPath()),
+    })),
   ];
   const phrasing = new Phrasing(successes, named);
-  const changes = [...changedEntries(invocation, entries, successes), ...(kind === 'constructor' ? entries.immutables : [])]
-    .map((entry) => {
+  const changes = [...changedEntries(invocation, entries, successes), ...(kind === 'constructor' ? entries.immutables : [])].map(
+    (entry) => {
       const before = entries.read(entry, pre.world, new PlainPath());
       const type = entry.place.type as AbiType;
       const alike = inputs.findLast((input) => abiTypeName(input.type) === abiTypeName(type));
       // An element at an unknown place in its slot is read through a case for each place, which no solver gets through at once.
-      const phrase = isConstant(entry.place.offset) ? phrasing.of(type, ({ world, path }) => entries.read(entry, world, path), before) : undefined;
+      const phrase = isConstant(entry.place.offset)
+        ? phrasing.of(type, ({ world, path }) => entries.read(entry, world, path), before)
+        : undefined;
       return { entry, phrase, guess: alike && [alike.name] };
-    });
-  const outputs: readonly Parameter[] = abi?.outputs.length || kind === 'constructor' ? (abi?.outputs ?? []) : undeclaredOutputs(successes[0]);
+    },
+  );
+  const outputs: readonly Parameter[] =
+    abi?.outputs.length || kind === 'constructor' ? (abi?.outputs ?? []) : undeclaredOutputs(successes[0]);
   const returned = ({ output, path }: Ending): readonly Value[] => (decode(tupleType(outputs), output, path) as Tuple).items;
   const results = outputs.map(({ name, type }, i) => ({ name, phrase: phrasing.of(type, (ending) => returned(ending)[i]) }));
-  return { changes, results, ...eventsOf(invocation, context, successes, phrasing), choices: phrasing.choices, numbers: phrasing.numbers };
+  return {
+    changes,
+    results,
+    ...eventsOf(invocation, context, successes, phrasing),
+    choices: phrasing.choices,
+    numbers: phrasing.numbers,
+  };
 }

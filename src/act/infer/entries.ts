@@ -6,7 +6,20 @@ import { isValueType } from '../../solidity/storage-layout.ts';
 import { placesAt } from '../../solidity/storage-lookup.ts';
 import { elementsPerSlot, entryOf, lengthPlace, type Place, placeOf, wholeSlot } from '../../solidity/storage-place.ts';
 import { UINT256, type Value } from '../../solidity/values.ts';
-import { all, constantDivisor, inRange, type Int, intArgs, linear, mod, mul, type Node, subterms, type Term, WORDS } from '../../term/index.ts';
+import {
+  all,
+  constantDivisor,
+  inRange,
+  type Int,
+  intArgs,
+  linear,
+  mod,
+  mul,
+  type Node,
+  subterms,
+  type Term,
+  WORDS,
+} from '../../term/index.ts';
 import type { Invocation } from '../behaviour-claim.ts';
 import { type Cell, immutablePlace, readCell } from '../cells.ts';
 import { PlainPath } from '../plain-path.ts';
@@ -22,7 +35,11 @@ export interface Entry {
   readonly isRaw: boolean;
 }
 
-const SPACES = new Map<string, Space>([[storageName(SELF), 'storage'], [transientName(SELF), 'transient'], ['#balance', 'ether']]);
+const SPACES = new Map<string, Space>([
+  [storageName(SELF), 'storage'],
+  [transientName(SELF), 'transient'],
+  ['#balance', 'ether'],
+]);
 
 export const isText = ({ place: { type } }: Entry): boolean => type.kind === 'string' || type.kind === 'bytes';
 
@@ -36,7 +53,8 @@ function knowingKeysOf(slot: Int): Path {
 /** The element at an index that is not known, given all those that share its slot. */
 function elementAmong(places: readonly Place[], index: Int | undefined): Place | undefined {
   const [first] = places;
-  if (index === undefined || places.length < 2 || typeof first.steps.at(-1) !== 'object' || !isValueType(first.type)) return undefined;
+  if (index === undefined || places.length < 2 || typeof first.steps.at(-1) !== 'object' || !isValueType(first.type))
+    return undefined;
   const offset = mul(mod(index, elementsPerSlot(first.type)), BigInt(first.type.bits / 8));
   return { ...first, offset, steps: first.steps.with(-1, { key: index, type: UINT256 }) };
 }
@@ -47,7 +65,10 @@ const indexInSlot = (slot: Int, perSlot: number): Int | undefined =>
 
 /** An array that fits in one slot shows its index only in the shift of the word that is written. */
 const indexInWord = (word: Int): Int | undefined =>
-  subterms([word]).filter(({ op }) => op === 'pow' || op === 'powWord').flatMap((power) => linear(intArgs(power)[1]).atoms).at(0);
+  subterms([word])
+    .filter(({ op }) => op === 'pow' || op === 'powWord')
+    .flatMap((power) => linear(intArgs(power)[1]).atoms)
+    .at(0);
 
 /** One object for each entry of a contract, so that `===` compares them. */
 export class Entries {
@@ -61,7 +82,9 @@ export class Entries {
   constructor({ pre, args }: Invocation) {
     this.party = pre.setting.self;
     const mappings = (this.party.contract!.storage ?? []).filter(({ type }) => type.kind === 'mapping' && !isValueType(type.key));
-    this.byText = mappings.flatMap((field) => args.filter((arg) => arg instanceof Bytes).map((key) => entryOf(placeOf(field), key, new PlainPath())));
+    this.byText = mappings.flatMap((field) =>
+      args.filter((arg) => arg instanceof Bytes).map((key) => entryOf(placeOf(field), key, new PlainPath())),
+    );
   }
 
   /** Those that share a slot. */
@@ -74,7 +97,9 @@ export class Entries {
   private find(space: Space, slot: Int): Entry[] {
     const { storage, transientStorage } = this.party.contract!;
     const layout = space === 'storage' ? storage : space === 'transient' ? transientStorage : undefined;
-    const keyed = this.byText.filter((place) => space === 'storage' && isValueType(place.type) && sameSlot(place.slot, slot, new PlainPath()) === true);
+    const keyed = this.byText.filter(
+      (place) => space === 'storage' && isValueType(place.type) && sameSlot(place.slot, slot, new PlainPath()) === true,
+    );
     const places = [...keyed, ...placesAt(layout ?? [], slot, knowingKeysOf(slot))].filter(({ type }) => type.kind !== 'mapping');
     const element = elementAmong(places, indexInSlot(slot, places.length));
     if (element) return [{ space, place: element, isRaw: false }];
@@ -95,13 +120,24 @@ export class Entries {
   /** Those that may differ from the state before the call. */
   writtenIn({ accounts, balances }: World, path: Path): Entry[] {
     const { storage, transient } = accounts[this.party.index];
-    return ([['storage', storage], ['transient', transient], ['ether', balances]] as const)
-      .flatMap(([space, store]) => store.writtenKeys().flatMap((key) => this.writtenAt(space, path.simplify(key), store, path)));
+    return (
+      [
+        ['storage', storage],
+        ['transient', transient],
+        ['ether', balances],
+      ] as const
+    ).flatMap(([space, store]) => store.writtenKeys().flatMap((key) => this.writtenAt(space, path.simplify(key), store, path)));
   }
 
   private writtenAt(space: Space, slot: Int, store: Store, path: Path): Entry[] {
     const entries = this.at(space, slot);
-    const element = entries.length > 1 ? elementAmong(entries.map(({ place }) => place), indexInWord(store.read(slot, path))) : undefined;
+    const element =
+      entries.length > 1
+        ? elementAmong(
+            entries.map(({ place }) => place),
+            indexInWord(store.read(slot, path)),
+          )
+        : undefined;
     if (!element) return entries;
     const known = this.elements.find(({ place }) => place.slot === element.slot && place.offset === element.offset);
     if (known) return [known];
@@ -110,10 +146,16 @@ export class Entries {
   }
 
   get immutables(): Entry[] {
-    return this.party.contract!.runtime.immutables.map((immutable) => ({ space: 'code', place: immutablePlace(immutable), isRaw: false }));
+    return this.party.contract!.runtime.immutables.map((immutable) => ({
+      space: 'code',
+      place: immutablePlace(immutable),
+      isRaw: false,
+    }));
   }
 
   read({ space, place }: Entry, world: World, path: Path): Value {
-    return space === 'ether' ? world.balances.read(path.simplify(place.slot), path) : readCell({ party: this.party, space, place }, world, path);
+    return space === 'ether'
+      ? world.balances.read(path.simplify(place.slot), path)
+      : readCell({ party: this.party, space, place }, world, path);
   }
 }

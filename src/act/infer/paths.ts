@@ -1,7 +1,16 @@
 // Every way in which a call can end.
 import { type Bytes, type Call, type Extension, type Machine, type World } from '../../evm/index.ts';
 import {
-  type Claim, type ClaimPath, copyLoops, DEFAULT_LOOP_BOUND, explore, type Findings, type Knowledge, type Logic, type OpenGoal, type SymbolicPath,
+  type Claim,
+  type ClaimPath,
+  copyLoops,
+  DEFAULT_LOOP_BOUND,
+  explore,
+  type Findings,
+  type Knowledge,
+  type Logic,
+  type OpenGoal,
+  type SymbolicPath,
 } from '../../prove/index.ts';
 import { locate } from '../../source/span.ts';
 import { type Bool, constantDivisor, eq, hasOp, inRange, type Int, isConstant, not, transformer } from '../../term/index.ts';
@@ -24,11 +33,13 @@ export class EndedPath extends PlainPath {
   }
 
   override unwrapped(term: Int): Int {
-    return this.simplify(transformer((node, image) => {
-      const [modulus, dividend] = [constantDivisor(node, 'mod'), node.args[0] as Int];
-      const isWrap = modulus !== undefined && modulus >= 256n && (hasOp(dividend, 'sum') || hasOp(dividend, 'product'));
-      return isWrap && this.holds(inRange(dividend, { lo: 0n, hi: modulus - 1n })) ? image(dividend) : undefined;
-    })(this.simplify(term)));
+    return this.simplify(
+      transformer((node, image) => {
+        const [modulus, dividend] = [constantDivisor(node, 'mod'), node.args[0] as Int];
+        const isWrap = modulus !== undefined && modulus >= 256n && (hasOp(dividend, 'sum') || hasOp(dividend, 'product'));
+        return isWrap && this.holds(inRange(dividend, { lo: 0n, hi: modulus - 1n })) ? image(dividend) : undefined;
+      })(this.simplify(term)),
+    );
   }
 }
 
@@ -85,12 +96,16 @@ function stoppingAtUnknownCode({ sources }: SpecContext): Extension {
     throw new UnknownCallee(codeAddress, sourceOf(machine));
   };
   const stopCreating = (_: unknown, machine: Machine): never => {
-    throw new Undraftable('it creates a contract. Declare that under `for all`, and describe it under `creates storage`', sourceOf(machine));
+    throw new Undraftable(
+      'it creates a contract. Declare that under `for all`, and describe it under `creates storage`',
+      sourceOf(machine),
+    );
   };
   // An unknown address is first tried as each known account, and following those cases could take all of the time.
   const isSurely = (isSame: Bool, path: ClaimPath): boolean => path.holds(isSame) && !path.cases.includes(isSame);
   const isUnknown = ({ codeAddress }: Call, { world, path }: Machine): boolean =>
-    !isConstant(path.simplify(codeAddress)) && !world.accounts.some(({ address }) => isSurely(eq(address, codeAddress), path as ClaimPath));
+    !isConstant(path.simplify(codeAddress)) &&
+    !world.accounts.some(({ address }) => isSurely(eq(address, codeAddress), path as ClaimPath));
   return {
     call: [{ name: 'draft.unknown-address', when: isUnknown, effect: stop }],
     create: [{ name: 'draft.creation', when: (_, { frame }) => frame !== undefined, effect: stopCreating }],
@@ -101,14 +116,24 @@ function stoppingAtUnknownCode({ sources }: SpecContext): Extension {
 function gapIn({ open, bounds }: Findings): Undraftable | undefined {
   const [goal] = [...bounds, ...open];
   const isLoop = bounds.length > 0 && goal.reason.includes('loop');
-  return goal && new Undraftable(isLoop ? 'it has a loop that nothing bounds. Limit the loop under `if`, or give it an invariant under `loop`' : goal.reason, goal.source);
+  return (
+    goal &&
+    new Undraftable(
+      isLoop ? 'it has a loop that nothing bounds. Limit the loop under `if`, or give it an invariant under `loop`' : goal.reason,
+      goal.source,
+    )
+  );
 }
 
 class SeenEnough extends Error {}
 
 /** The search ends early at a path for which `isEnough` holds. */
 export function pathsOf(
-  outline: Outline, context: SpecContext, { conditions, codeless }: Premises, logic: Logic, isEnough?: (ending: Ending, invocation: Invocation) => boolean,
+  outline: Outline,
+  context: SpecContext,
+  { conditions, codeless }: Premises,
+  logic: Logic,
+  isEnough?: (ending: Ending, invocation: Invocation) => boolean,
 ): Paths {
   let invocation!: Invocation;
   let endings: Ending[] = [];
@@ -138,7 +163,9 @@ export function pathsOf(
     },
   };
   try {
-    const gap = gapIn(explore(claim, { logic, loopBound: DEFAULT_LOOP_BOUND, usesShortcuts: true, narrowing: stoppingAtUnknownCode(context) }));
+    const gap = gapIn(
+      explore(claim, { logic, loopBound: DEFAULT_LOOP_BOUND, usesShortcuts: true, narrowing: stoppingAtUnknownCode(context) }),
+    );
     return { invocation, endings, gap };
   } catch (error) {
     if (error instanceof SeenEnough) return { invocation, endings };
@@ -147,16 +174,23 @@ export function pathsOf(
 }
 
 /** The first condition on which these paths part, and those on which it holds and does not. */
-export function fork<T extends { readonly cases: readonly Bool[] }>(paths: readonly T[]): { condition: Bool; taken: T[]; others: T[] } {
+export function fork<T extends { readonly cases: readonly Bool[] }>(
+  paths: readonly T[],
+): { condition: Bool; taken: T[]; others: T[] } {
   const [first] = paths;
   const depth = first.cases.findIndex((condition, i) => paths.some(({ cases }) => cases[i] !== condition));
   const condition = first.cases[depth];
-  return { condition, taken: paths.filter(({ cases }) => cases[depth] === condition), others: paths.filter(({ cases }) => cases[depth] !== condition) };
+  return {
+    condition,
+    taken: paths.filter(({ cases }) => cases[depth] === condition),
+    others: paths.filter(({ cases }) => cases[depth] !== condition),
+  };
 }
 
 /** Each condition of the paths that is settled on all of them, with those on which it holds and does not. */
 export function* partitions<T extends Ending>(endings: readonly T[]): Generator<ReturnType<typeof fork<T>>> {
-  const holdsOn = ({ cases, path }: T, condition: Bool): boolean => cases.includes(condition) || (!cases.includes(not(condition)) && path.holds(condition));
+  const holdsOn = ({ cases, path }: T, condition: Bool): boolean =>
+    cases.includes(condition) || (!cases.includes(not(condition)) && path.holds(condition));
   const conditions = new Set(endings.flatMap(({ cases }) => cases));
   for (const condition of conditions) {
     // Only what some path has seen both ways can tell them apart, and one way is enough to try.

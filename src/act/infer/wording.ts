@@ -4,8 +4,25 @@ import type { ValueType } from '../../solidity/contract.ts';
 import { isValueType } from '../../solidity/storage-layout.ts';
 import { isTerm, rangeOf } from '../../solidity/values.ts';
 import {
-  addAll, bitField, hasOp, type Int, isBinder, isBool, isConstant, isNode, isUnknown, linear, mod, mul, type Node, subterms, type Term, transformer, unknownsOf,
-  variable, WORDS,
+  addAll,
+  bitField,
+  hasOp,
+  type Int,
+  isBinder,
+  isBool,
+  isConstant,
+  isNode,
+  isUnknown,
+  linear,
+  mod,
+  mul,
+  type Node,
+  subterms,
+  type Term,
+  transformer,
+  unknownsOf,
+  variable,
+  WORDS,
 } from '../../term/index.ts';
 import type { Invocation } from '../behaviour-claim.ts';
 import { stateNames } from '../cells.ts';
@@ -45,10 +62,15 @@ export class Wording {
     private readonly entries: Entries,
     private readonly slotNames: SlotNames,
   ) {
-    const { pre: { outline }, args } = invocation;
+    const {
+      pre: { outline },
+      args,
+    } = invocation;
     this.taken = new Set([...outline.entryPoint.inputs.map(({ name }) => name), ...stateNames(outline.contract)]);
     this.arrayReads = nameStorage(outline, context);
-    outline.entryPoint.inputs.forEach(({ name }, i) => args[i] instanceof Bytes && this.digests.set(args[i].hash(this.plain), `keccak(${name})`));
+    outline.entryPoint.inputs.forEach(
+      ({ name }, i) => args[i] instanceof Bytes && this.digests.set(args[i].hash(this.plain), `keccak(${name})`),
+    );
   }
 
   private variableOf(entry: Entry): Node {
@@ -66,7 +88,11 @@ export class Wording {
     const entries = this.digests.has(node) ? undefined : this.entries.readBy(node);
     if (!entries || entries.some((entry) => isText(entry) || !isConstant(entry.place.offset))) return node;
     if (entries.length === 0) return undefined;
-    const fields = entries.map((entry) => ({ entry, low: 8 * Number(entry.place.offset), bits: (entry.place.type as ValueType).bits }));
+    const fields = entries.map((entry) => ({
+      entry,
+      low: 8 * Number(entry.place.offset),
+      bits: (entry.place.type as ValueType).bits,
+    }));
     const end = Math.max(...fields.map(({ low, bits }) => low + bits));
     const parts = fields.map(({ entry, low, bits }) => mul(mod(this.variableOf(entry), 1n << BigInt(bits)), 1n << BigInt(low)));
     return addAll([...parts, end < 256 ? mul(bitField(variable('#padding', WORDS), 0, 256 - end), 1n << BigInt(end)) : 0n]);
@@ -84,7 +110,9 @@ export class Wording {
 
   /** The nodes of a phrase, and those of the keys of the entries that it reads. */
   private nodesIn(phrases: readonly Phrase[]): Node[] {
-    const roots = phrases.flat().flatMap((part) => (typeof part === 'string' ? [] : [isTermPart(part) ? this.worded(part) : this.variableOf(part)]));
+    const roots = phrases
+      .flat()
+      .flatMap((part) => (typeof part === 'string' ? [] : [isTermPart(part) ? this.worded(part) : this.variableOf(part)]));
     const nodes = subterms(roots, (node) => !this.digests.has(node));
     const keys = nodes.flatMap((node) => (this.entryOf.has(node) ? this.keysOf(this.entryOf.get(node)!) : []));
     return keys.length === 0 ? nodes : [...new Set([...this.nodesIn([keys]), ...nodes])];
@@ -94,7 +122,10 @@ export class Wording {
     const { inputs } = this.invocation.pre.outline.entryPoint;
     const { name } = node.symbol;
     const entry = this.entryOf.get(node);
-    if (entry) return entry.place.steps.every((step) => typeof step === 'string' || isTerm(step.key) || this.digests.has((step.key as Bytes).hash(this.plain)));
+    if (entry)
+      return entry.place.steps.every(
+        (step) => typeof step === 'string' || isTerm(step.key) || this.digests.has((step.key as Bytes).hash(this.plain)),
+      );
     if (this.digests.has(node) || ENVIRONMENT.has(name) || name === '#nonce' || name === '#codeSize') return true;
     if (!isUnknown(node)) return !isBinder(node) && (node.op !== 'apply' || /^(ecrecover|sha256_|ripemd160_)/.test(name));
     const [root] = name.split(/[.[]/);
@@ -114,13 +145,20 @@ export class Wording {
 
   /** From the shortest up: `Until`, `WhoUntil`, `RoomWhoUntil`, `RoomWhoSeatUntil`. */
   private candidatesFor(entry: Entry): string[] {
-    const { space, isRaw, place: { slot, steps } } = entry;
+    const {
+      space,
+      isRaw,
+      place: { slot, steps },
+    } = entry;
     const keys = isRaw && space !== 'ether' ? subterms([this.worded(slot)]).filter(isUnknown) : this.keysOf(entry);
     const roles = keys.map((key) => roleOf(this.text([key]).replace(/^keccak\((\w+)\)$/, '$1')));
     if (space === 'ether') return [`${roles[0]}Ether`];
     const getter = isRaw ? this.slotNames(slot) : undefined;
-    const words = isRaw ? [getter ? (keys.length > 0 ? singular : capitalised)(getter) : 'Slot']
-      : steps.flatMap((step, i) => (typeof step === 'string' ? [typeof steps[i + 1] === 'object' ? singular(step) : capitalised(step)] : []));
+    const words = isRaw
+      ? [getter ? (keys.length > 0 ? singular : capitalised)(getter) : 'Slot']
+      : steps.flatMap((step, i) =>
+          typeof step === 'string' ? [typeof steps[i + 1] === 'object' ? singular(step) : capitalised(step)] : [],
+        );
     const stem = words.slice(steps.at(-1) === '.length' ? -2 : -1).join('');
     const byRole = roles.length > 1 ? [roles.at(-1) + stem, roles[0] + stem] : [];
     return [stem, ...byRole, roles.join('') + stem, words.join(''), roles.join('') + words.join('')];
@@ -142,11 +180,15 @@ export class Wording {
     const nodes = this.nodesIn(phrases);
     const preferred = new Map([...hints].map(([term, name]) => [this.worded(term), capitalised(name)]));
     const uses = new Map<Term, number>();
-    const roots = phrases.flat().filter(isTermPart).map((term) => this.worded(term));
+    const roots = phrases
+      .flat()
+      .filter(isTermPart)
+      .map((term) => this.worded(term));
     for (const term of [...roots, ...nodes.flatMap(({ args }) => args)]) uses.set(term, (uses.get(term) ?? 0) + 1);
     const isDigest = (node: Node): boolean => node.op === 'keccak' || node.symbol.name === 'ecrecover';
     const hashed = new Set(nodes.filter(isDigest).flatMap(({ args }) => args.flatMap((word) => linear(word as Int).atoms)));
-    const isFieldOfHash = (node: Node): boolean => (node.op === 'div' || node.op === 'mod') && hashed.has(node) && unknownsOf(node).length > 0 && isConstant(node.args[1]);
+    const isFieldOfHash = (node: Node): boolean =>
+      (node.op === 'div' || node.op === 'mod') && hashed.has(node) && unknownsOf(node).length > 0 && isConstant(node.args[1]);
     return nodes.flatMap((node): [string, string][] => {
       const isWanted = uses.get(node)! > 1 || (isDigest(node) && (hashed.has(node) || node.op === 'apply'));
       if (!isWanted || isBool(node) || isUnknown(node) || isFieldOfHash(node)) return [];
@@ -161,7 +203,11 @@ export class Wording {
   /** An identifier for an address, with the text that it stands for if it is new. */
   accountFor(address: Int): { name: string; value?: string } {
     const text = this.text([address]);
-    if (/^[A-Za-z_$][\w$]*$/.test(text) && !stateNames(this.invocation.pre.outline.contract).some((name) => name === text && !this.isArgument(name))) return { name: text };
+    if (
+      /^[A-Za-z_$][\w$]*$/.test(text) &&
+      !stateNames(this.invocation.pre.outline.contract).some((name) => name === text && !this.isArgument(name))
+    )
+      return { name: text };
     const name = this.claim(['Payee']);
     if (isNode(address)) this.names.set(this.worded(address), name);
     return { name, value: text };
@@ -174,7 +220,8 @@ export class Wording {
   private written(term: Term): string {
     return written(term, {
       nameOf: (node, text) => {
-        const immutable = node.op === 'variable' && node.symbol.name.startsWith(`${SELF}.`) ? node.symbol.name.slice(SELF.length + 1) : undefined;
+        const immutable =
+          node.op === 'variable' && node.symbol.name.startsWith(`${SELF}.`) ? node.symbol.name.slice(SELF.length + 1) : undefined;
         if (immutable !== undefined && !this.isArgument(immutable)) return immutable;
         return this.names.get(node) ?? this.digests.get(node) ?? this.arrayReads(node, text);
       },
@@ -184,16 +231,25 @@ export class Wording {
   }
 
   text(phrase: Phrase): string {
-    return phrase.map((part) => (typeof part === 'string' ? part : this.written(isTermPart(part) ? this.worded(part) : this.variableOf(part)))).join('');
+    return phrase
+      .map((part) =>
+        typeof part === 'string' ? part : this.written(isTermPart(part) ? this.worded(part) : this.variableOf(part)),
+      )
+      .join('');
   }
 
   keyText(entry: Entry): string {
-    const { space, isRaw, place: { slot, steps } } = entry;
+    const {
+      space,
+      isRaw,
+      place: { slot, steps },
+    } = entry;
     if (isRaw) {
       const text = this.text([slot]);
       return space === 'transient' ? `transient(${text})` : /^(\d|keccak\(.*\)$)/.test(text) ? text : `slot(${text})`;
     }
-    const keyText = (key: unknown): string => (key instanceof Bytes ? this.digests.get(key.hash(this.plain))!.slice('keccak('.length, -1) : this.text([key as Term]));
+    const keyText = (key: unknown): string =>
+      key instanceof Bytes ? this.digests.get(key.hash(this.plain))!.slice('keccak('.length, -1) : this.text([key as Term]);
     return steps.map((step) => (typeof step === 'string' ? step : `[${keyText(step.key)}]`)).join('');
   }
 

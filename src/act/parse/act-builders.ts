@@ -1,8 +1,25 @@
 import type { Node } from 'ohm-js';
 import { chainOf } from '../names.ts';
 import type {
-  AnyCallStep, Binder, CalleeList, CallParties, CallStep, Declaration, Expression, FunctionReference, GasSyntax, GhostUpdate, Identifier,
-  InterfaceSyntax, LoopSyntax, RevertSyntax, Rewrite, SpecReference, Step, StorageEntry, TypeName,
+  AnyCallStep,
+  Binder,
+  CalleeList,
+  CallParties,
+  CallStep,
+  Declaration,
+  Expression,
+  FunctionReference,
+  GasSyntax,
+  GhostUpdate,
+  Identifier,
+  InterfaceSyntax,
+  LoopSyntax,
+  RevertSyntax,
+  Rewrite,
+  SpecReference,
+  Step,
+  StorageEntry,
+  TypeName,
 } from '../syntax.ts';
 import * as errors from './errors.ts';
 import { EXPRESSION_BUILDERS, identifier } from './expression-builders.ts';
@@ -45,7 +62,9 @@ function advise(rule: string, code: string, offset: number, found: string): stri
 
 function callOptions(read: Reader, options: Node): CallParties {
   const given = new Map<string, Expression>();
-  for (const { children: [word, value] } of options.children) {
+  for (const {
+    children: [word, value],
+  } of options.children) {
     if (given.has(read.source(word))) throw errors.repeatedCallOption(read.span(word), read.source(word));
     given.set(read.source(word), read.tree(value));
   }
@@ -56,8 +75,11 @@ const BUILDERS: Builders = {
   ...EXPRESSION_BUILDERS,
   Title: (read, _, name, _of, contract) => ({ name: identifier(read, name), contract: identifier(read, contract) }),
   References: (read, _, references): SpecReference[] => read.trees(references),
-  Reference: (read, node, contract, _dot, name): SpecReference =>
-    ({ contract: read.optional(contract), name: identifier(read, name), span: read.span(node) }),
+  Reference: (read, node, contract, _dot, name): SpecReference => ({
+    contract: read.optional(contract),
+    name: identifier(read, name),
+    span: read.span(node),
+  }),
 
   Interface: (read, node, signature, modifiers): InterfaceSyntax => ({
     ...read.tree<Pick<InterfaceSyntax, 'name' | 'parameters'>>(signature),
@@ -76,22 +98,39 @@ const BUILDERS: Builders = {
   },
   Definition: (read, _, variable, _sign, value) => ({ variable: read.tree(variable), value: read.tree(value) }),
   Update: (read, _, target, _sign, value): GhostUpdate => ({ target: read.tree(target), value: read.tree(value) }),
-  Callees: (read, _, account, _colon, contracts): CalleeList => ({ account: read.tree(account), contracts: read.trees(contracts) }),
+  Callees: (read, _, account, _colon, contracts): CalleeList => ({
+    account: read.tree(account),
+    contracts: read.trees(contracts),
+  }),
   Items: (read, _, items): Expression[] => read.trees<Expression>(items).flatMap((item) => chainOf(item, ':')),
-  Rewrite: (read, node, before, _arrow, after): Rewrite =>
-    ({ before: read.tree(before), after: read.optional(after), span: read.span(node) }),
-  Revert: (read, node, reason, _if, condition): RevertSyntax =>
-    ({ reason: read.tree(reason), condition: read.optional(condition), span: read.span(node) }),
+  Rewrite: (read, node, before, _arrow, after): Rewrite => ({
+    before: read.tree(before),
+    after: read.optional(after),
+    span: read.span(node),
+  }),
+  Revert: (read, node, reason, _if, condition): RevertSyntax => ({
+    reason: read.tree(reason),
+    condition: read.optional(condition),
+    span: read.span(node),
+  }),
 
-  LoopTitle: (read, _, owner, _dot, name, position) => ({ owner: read.optional(owner), name: read.tree(name), position: read.optional(position) }),
+  LoopTitle: (read, _, owner, _dot, name, position) => ({
+    owner: read.optional(owner),
+    name: read.tree(name),
+    position: read.optional(position),
+  }),
   LoopLine_measure: (read, node, _word, items): LoopSyntax['measure'] => ({ items: read.trees(items), span: read.span(node) }),
 
   StorageEntry_forall(read, node, _word, _open, binders, _commas, inner): StorageEntry {
     const entry = read.tree<StorageEntry>(inner);
     return { ...entry, binders: [...read.trees<Binder>(binders), ...entry.binders], span: read.span(node) };
   },
-  StorageEntry_single: (read, node, key, _arrow, value): StorageEntry =>
-    ({ ...read.tree<Rewrite>(value), binders: [], key: read.tree(key), span: read.span(node) }),
+  StorageEntry_single: (read, node, key, _arrow, value): StorageEntry => ({
+    ...read.tree<Rewrite>(value),
+    binders: [],
+    key: read.tree(key),
+    span: read.span(node),
+  }),
 
   Gas_atMost: (read, node, _sign, cost): GasSyntax => ({ kind: 'atMost', cost: read.tree(cost), span: read.span(node) }),
   Gas_rewrite(read, _, rewrite): GasSyntax {
@@ -114,22 +153,34 @@ const BUILDERS: Builders = {
     const callee = { account: read.optional<Identifier>(account), name: identifier(read, name), ...callOptions(read, options) };
     return { kind: 'call', mode, success, results, ...callee, args: read.tree(args), span: read.span(node) };
   },
-  Step_assign: (read, node, variable, _sign, value): Step =>
-    ({ kind: 'assign', variable: read.tree(variable), value: read.tree(value), span: read.span(node) }),
-  Step_condition: (read, node, word, condition): Step =>
-    ({ kind: read.source(word) as 'assume' | 'assert', condition: read.tree(condition), span: read.span(node) }),
+  Step_assign: (read, node, variable, _sign, value): Step => ({
+    kind: 'assign',
+    variable: read.tree(variable),
+    value: read.tree(value),
+    span: read.span(node),
+  }),
+  Step_condition: (read, node, word, condition): Step => ({
+    kind: read.source(word) as 'assume' | 'assert',
+    condition: read.tree(condition),
+    span: read.span(node),
+  }),
   Step_forget: (read, node): Step => ({ kind: 'forget', span: read.span(node) }),
   Step_waitAny: (read, node): Step => ({ kind: 'wait', span: read.span(node) }),
   Step_wait: (read, node, _word, seconds): Step => ({ kind: 'wait', seconds: read.tree(seconds), span: read.span(node) }),
-  Step_snapshot: (read, node, word, name): Step =>
-    ({ kind: read.source(word) as 'snapshot' | 'restore', name: read.tree(name), span: read.span(node) }),
+  Step_snapshot: (read, node, word, name): Step => ({
+    kind: read.source(word) as 'snapshot' | 'restore',
+    name: read.tree(name),
+    span: read.span(node),
+  }),
   Step_unknown(read, _, word): never {
     throw errors.unknownStep(read.span(word));
   },
   Results_bare: (read, _, names): Identifier[] => read.trees(names),
   Results_bracketed: (read, _, _open, names): Identifier[] => read.trees(names),
-  FunctionFilter: (read, _, word, functions): AnyCallStep['filter'] =>
-    ({ kind: read.source(word) as 'only' | 'except', functions: read.trees(functions) }),
+  FunctionFilter: (read, _, word, functions): AnyCallStep['filter'] => ({
+    kind: read.source(word) as 'only' | 'except',
+    functions: read.trees(functions),
+  }),
   Function: (read, _, name, parameters): FunctionReference => ({ name: read.tree(name), parameters: read.optional(parameters) }),
 };
 

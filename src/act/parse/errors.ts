@@ -55,20 +55,28 @@ export const CONTINUATION_ADVICE = 'To continue a line, end it with a space and 
 
 /** `found` is empty at the end of the line. */
 export function unexpected(span: Span, found: string, expected: readonly string[], advice?: string): InputError {
-  const hidden = /^[\p{C}\p{M}]$/u.test(found) && `character U+${found.codePointAt(0)!.toString(16).toUpperCase().padStart(4, '0')}`;
+  const hidden =
+    /^[\p{C}\p{M}]$/u.test(found) && `character U+${found.codePointAt(0)!.toString(16).toUpperCase().padStart(4, '0')}`;
   const what = hidden || quoted(found);
   const fault =
-    expected.length === 0 ? `unexpected ${found ? what : 'end of the line'}.`
-    : `expected ${oneOf(expected)}, but ${found ? `found ${what}` : 'the line ends'}.`;
+    expected.length === 0
+      ? `unexpected ${found ? what : 'end of the line'}.`
+      : `expected ${oneOf(expected)}, but ${found ? `found ${what}` : 'the line ends'}.`;
   return at(span, [fault, advice].filter(Boolean).join(' '));
 }
 
 export const mixedOperators = (span: Span, first: string, second: string): InputError =>
-  at(span, `${quoted(first)} followed by ${quoted(second)} can be read in two ways. ` +
-    `Write \`(a ${first} b) ${second} c\` or \`a ${first} (b ${second} c)\`.`);
+  at(
+    span,
+    `${quoted(first)} followed by ${quoted(second)} can be read in two ways. ` +
+      `Write \`(a ${first} b) ${second} c\` or \`a ${first} (b ${second} c)\`.`,
+  );
 
 export const chainedComparison = (span: Span, first: string, second: string): InputError =>
-  at(span, `comparisons cannot be chained. Write \`a ${first} b and b ${second} c\`, or bracket the one whose truth is compared.`);
+  at(
+    span,
+    `comparisons cannot be chained. Write \`a ${first} b and b ${second} c\`, or bracket the one whose truth is compared.`,
+  );
 
 export const unknownOperator = (span: Span): InputError => at(span, `there is no operator ${quoted(textOf(span))}.`);
 
@@ -128,7 +136,8 @@ export function unknownStep(span: Span): InputError {
   return at(span, `${quoted(word)} is not a step.${advice}`);
 }
 
-export const repeatedCallOption = (span: Span, option: string): InputError => at(span, `this call already has a ${quoted(option)}.`);
+export const repeatedCallOption = (span: Span, option: string): InputError =>
+  at(span, `this call already has a ${quoted(option)}.`);
 
 export const resultOfRevert = (span: Span): InputError =>
   at(span, 'a call that reverts has no result to name. To name whether it succeeded, write `ok := try f(...)`.');

@@ -31,10 +31,17 @@ function conditional(read: Reader, node: Node, ...[, condition, , ifTrue, , ifFa
 
 function conjunction(conditions: readonly Expression[]): Expression | undefined {
   if (conditions.length === 0) return undefined;
-  return conditions.reduce((left, right) => ({ kind: 'binary', operator: 'and', left, right, span: spanning(left.span, right.span) }));
+  return conditions.reduce((left, right) => ({
+    kind: 'binary',
+    operator: 'and',
+    left,
+    right,
+    span: spanning(left.span, right.span),
+  }));
 }
 
-const extended = <T>(base: T, extensions: readonly Extension<T>[]): T => extensions.reduce((inner, extend) => extend(inner), base);
+const extended = <T>(base: T, extensions: readonly Extension<T>[]): T =>
+  extensions.reduce((inner, extend) => extend(inner), base);
 const namedType = (name: string, span: Span): TypeName => ({ kind: 'named', name, span });
 
 /** The builders for expressions.ohm. */
@@ -51,14 +58,23 @@ export const EXPRESSION_BUILDERS: Builders = {
     prefixes: read.trees(prefixes),
     value: extended(read.tree<Expression>(primary), read.trees(suffixes)),
   }),
-  infix: (read, node, kind): OperatorUse => ({ ...identifier(read, node), isDeclared: kind.child(0).ctorName === 'declaredOperator' }),
+  infix: (read, node, kind): OperatorUse => ({
+    ...identifier(read, node),
+    isDeclared: kind.child(0).ctorName === 'declaredOperator',
+  }),
   prefix: identifier,
   identifier,
 
-  number: (read, node): Expression =>
-    ({ kind: 'number', value: numberValue(read.source(node), read.span(node)), span: read.span(node) }),
-  string: (read, node): Expression =>
-    ({ kind: 'string', bytes: stringValue(read.source(node), read.span(node)), span: read.span(node) }),
+  number: (read, node): Expression => ({
+    kind: 'number',
+    value: numberValue(read.source(node), read.span(node)),
+    span: read.span(node),
+  }),
+  string: (read, node): Expression => ({
+    kind: 'string',
+    bytes: stringValue(read.source(node), read.span(node)),
+    span: read.span(node),
+  }),
   Primary_group(read, node, _open, first, _commas, rest): Expression {
     const items = [read.tree<Expression>(first), ...read.trees<Expression>(rest)];
     return items.length === 1 ? { ...items[0], span: read.span(node) } : { kind: 'tuple', items, span: read.span(node) };
@@ -84,12 +100,15 @@ export const EXPRESSION_BUILDERS: Builders = {
     return maybeCalled(read, nameOrConstant(name), args);
   },
 
-  Suffix_index: (read, node, _open, index): Extension<Expression> => (object) =>
-    ({ kind: 'index', object, index: read.tree(index), span: spanning(object.span, read.span(node)) }),
-  Suffix_member: (read, _, _dot, word, args): Extension<Expression> => (object) => {
-    const member = identifier(read, word);
-    return maybeCalled(read, { kind: 'member', object, member, span: spanning(object.span, member.span) }, args);
-  },
+  Suffix_index:
+    (read, node, _open, index): Extension<Expression> =>
+    (object) => ({ kind: 'index', object, index: read.tree(index), span: spanning(object.span, read.span(node)) }),
+  Suffix_member:
+    (read, _, _dot, word, args): Extension<Expression> =>
+    (object) => {
+      const member = identifier(read, word);
+      return maybeCalled(read, { kind: 'member', object, member, span: spanning(object.span, member.span) }, args);
+    },
   Suffix_sort: (): Extension<Expression> => (annotated) => annotated,
   Arguments: (read, _, _open, args): Expression[] => read.trees(args),
   Argument(read, node, parts): Expression {
@@ -106,11 +125,13 @@ export const EXPRESSION_BUILDERS: Builders = {
   BaseType_tuple: (read, node, _word, fields): TypeName => ({ kind: 'tuple', fields: read.tree(fields), span: read.span(node) }),
   BaseType_payable: (read, node): TypeName => namedType('address', read.span(node)),
   BaseType_named: (read, node): TypeName => namedType(read.source(node), read.span(node)),
-  Dimension: (read, node, _open, size): Extension<TypeName> => (element) => {
-    const length = read.optional<{ value: bigint }>(size)?.value;
-    const span = spanning(element.span, read.span(node));
-    return { kind: 'array', element, length: length === undefined ? undefined : Number(length), span };
-  },
+  Dimension:
+    (read, node, _open, size): Extension<TypeName> =>
+    (element) => {
+      const length = read.optional<{ value: bigint }>(size)?.value;
+      const span = spanning(element.span, read.span(node));
+      return { kind: 'array', element, length: length === undefined ? undefined : Number(length), span };
+    },
   Parameters: (read, _, _open, parameters): ParameterSyntax[] => read.trees(parameters),
   Parameter(read, _, type, rest): ParameterSyntax {
     const words = read.trees<Identifier>(rest);

@@ -2,7 +2,15 @@ import type { Span } from '../../source/span.ts';
 import * as errors from './errors.ts';
 import { LIMITS } from './limits.ts';
 
-const ESCAPES = new Map([['n', '\n'], ['r', '\r'], ['t', '\t'], ['f', '\f'], ['"', '"'], ["'", "'"], ['\\', '\\']]);
+const ESCAPES = new Map([
+  ['n', '\n'],
+  ['r', '\r'],
+  ['t', '\t'],
+  ['f', '\f'],
+  ['"', '"'],
+  ["'", "'"],
+  ['\\', '\\'],
+]);
 
 /** The value of `255`, `0xff`, `1_000` or `1.5e18`. */
 export function numberValue(source: string, span: Span): bigint {

@@ -4,8 +4,21 @@ import * as errors from './errors.ts';
 
 /** From the loosest to the tightest. */
 const LEVELS = [
-  'cons', 'equivalence', 'connective', 'not', 'comparison', 'append', 'declared',
-  'bitOr', 'bitXor', 'bitAnd', 'shift', 'sum', 'product', 'sign', 'power',
+  'cons',
+  'equivalence',
+  'connective',
+  'not',
+  'comparison',
+  'append',
+  'declared',
+  'bitOr',
+  'bitXor',
+  'bitAnd',
+  'shift',
+  'sum',
+  'product',
+  'sign',
+  'power',
 ] as const;
 type Level = (typeof LEVELS)[number];
 

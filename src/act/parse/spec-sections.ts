@@ -32,7 +32,11 @@ export class SpecSections {
   single(header: Header): Section | undefined {
     const [first, ...later] = this.all(header);
     if (later.length === 0) return first;
-    this.ignoreOrRefuse(first.span, 'all but the last of these sections', errors.repeatedSection(later[0].span, header, first.span));
+    this.ignoreOrRefuse(
+      first.span,
+      'all but the last of these sections',
+      errors.repeatedSection(later[0].span, header, first.span),
+    );
     return later.at(-1);
   }
 

@@ -1,6 +1,23 @@
 import type {
-  Behaviour, Condition, Declaration, Expression, FunctionAssumption, Ghost, InterfaceSyntax, Invariant, LoopSyntax, ParameterSyntax, Property,
-  ProtocolSections, Rewrite, Spec, SpecReference, Step, StorageBlock, Summary, TypeName,
+  Behaviour,
+  Condition,
+  Declaration,
+  Expression,
+  FunctionAssumption,
+  Ghost,
+  InterfaceSyntax,
+  Invariant,
+  LoopSyntax,
+  ParameterSyntax,
+  Property,
+  ProtocolSections,
+  Rewrite,
+  Spec,
+  SpecReference,
+  Step,
+  StorageBlock,
+  Summary,
+  TypeName,
 } from '../syntax.ts';
 import * as errors from './errors.ts';
 import type { Header, Section } from './sections.ts';
@@ -9,13 +26,37 @@ import type { SpecSections } from './spec-sections.ts';
 type Common = Pick<Spec, 'name' | 'contract' | 'span' | 'declarations'>;
 
 const BEHAVIOUR_HEADERS: readonly Header[] = [
-  'interface', 'for all', 'where', 'storage', 'creates storage', 'balance', 'iff', 'iff in range', 'if', 'returns', 'returnsRaw',
-  'such that', 'emits', 'reverts', 'calls', 'gas', 'fail_gas', 'lemma', 'stack', 'pc', 'loop',
+  'interface',
+  'for all',
+  'where',
+  'storage',
+  'creates storage',
+  'balance',
+  'iff',
+  'iff in range',
+  'if',
+  'returns',
+  'returnsRaw',
+  'such that',
+  'emits',
+  'reverts',
+  'calls',
+  'gas',
+  'fail_gas',
+  'lemma',
+  'stack',
+  'pc',
+  'loop',
 ];
 const ELEMENTARY_TYPE = /^(?:u?int\d*|bytes\d*|address|bool|string)$/;
 
 const KINDS: Partial<Record<Header, (spec: SpecSections, common: Common) => Spec>> = {
-  behaviour, failure: behaviour, invariant, property, ghost, summary,
+  behaviour,
+  failure: behaviour,
+  invariant,
+  property,
+  ghost,
+  summary,
 };
 
 export const beginsSpec = (header: Header): boolean => header in KINDS;
@@ -36,7 +77,10 @@ function behaviour(spec: SpecSections, common: Common): Behaviour {
   };
   const one = <T>(header: Header, rule: string): T | undefined => optional(header, (section) => spec.only<T>(section, rule));
 
-  for (const [header, other] of [['lemma', 'interface'], ['returnsRaw', 'returns']] as const) {
+  for (const [header, other] of [
+    ['lemma', 'interface'],
+    ['returnsRaw', 'returns'],
+  ] as const) {
     const [section] = spec.all(header);
     if (section && spec.all(other).length > 0) throw errors.conflictingSections(section.span, header, other);
   }
@@ -50,8 +94,9 @@ function behaviour(spec: SpecSections, common: Common): Behaviour {
     ...common,
     interface: one('interface', 'Interface'),
     storage: spec.all('storage', 'creates storage').map((section) => storageBlock(spec, section)),
-    balances: spec.all('balance').map((section) =>
-      ({ ...spec.only<Rewrite>(section, 'Rewrite', section.body), account: spec.account(section) })),
+    balances: spec
+      .all('balance')
+      .map((section) => ({ ...spec.only<Rewrite>(section, 'Rewrite', section.body), account: spec.account(section) })),
     iff: iff.length === 0 ? undefined : iff.flatMap((section) => conditions(spec, section)),
     assumptions: spec.gather('if', 'Expression'),
     definitions: spec.gather('where', 'Definition'),
@@ -144,7 +189,10 @@ function ghost(spec: SpecSections, common: Common): Ghost {
   const initially = spec.single('initially');
   const hooks = spec.all('on change').map((section) => {
     if (section.body.length === 0) throw errors.emptySection(section.span, section.header);
-    return { place: spec.rest<Expression>(section, 'Expression'), updates: spec.body<Summary['updates'][number]>(section, 'Update') };
+    return {
+      place: spec.rest<Expression>(section, 'Expression'),
+      updates: spec.body<Summary['updates'][number]>(section, 'Update'),
+    };
   });
   return { kind: 'ghost', ...common, initially: initially && spec.only(initially, 'Expression'), hooks };
 }

@@ -15,7 +15,12 @@ export const STRING = String.raw`"[^"\\\n]*(?:\\.[^"\\\n]*)*"?`;
 const COMMENT_OR_ODD_SPACE = new RegExp(String.raw`${STRING}|//[^\n]*|/\*[^]*?(?:\*/|$)|[^\S \n]+`, 'g');
 const BRACKET = new RegExp(String.raw`${STRING}|[()[\],]|#(?:if(?:Int)?|fi)\b|(?<![\w$#.-])if\b`, 'g');
 const TOKEN = new RegExp(String.raw`${STRING}|\w+|\S`, 'g');
-const CLOSERS = new Map([['(', ')'], ['[', ']'], ['#if', '#fi'], ['#ifInt', '#fi']]);
+const CLOSERS = new Map([
+  ['(', ')'],
+  ['[', ']'],
+  ['#if', '#fi'],
+  ['#ifInt', '#fi'],
+]);
 
 export function spanIn({ file, start, code }: Text, from = 0, to = code.length): Span {
   return { file, start: start + from, end: start + to };

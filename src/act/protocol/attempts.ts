@@ -2,7 +2,16 @@
 import type { Extension } from '../../evm/index.ts';
 import { particularCallees } from '../../prove/callees.ts';
 import {
-  type Claim, type Counterexample, DEFAULT_LOOP_BOUND, DEFAULT_TIMEOUT, explore, logicOf, type Outcome, type ProofSettings, prove, UNEXPLORED,
+  type Claim,
+  type Counterexample,
+  DEFAULT_LOOP_BOUND,
+  DEFAULT_TIMEOUT,
+  explore,
+  logicOf,
+  type Outcome,
+  type ProofSettings,
+  prove,
+  UNEXPLORED,
 } from '../../prove/index.ts';
 import { CoarseRules, TooCoarse } from './coarse.ts';
 import { Doubt } from './goals.ts';
@@ -17,14 +26,21 @@ export function clock(settings: ProofSettings, share = 1): Clock {
   return () => ({ ...settings, timeout: Math.max(0, end - performance.now()) / 1000 });
 }
 
-const calleesWithout = (...names: string[]): Extension => ({ ...particularCallees, stranger: particularCallees.stranger!.filter(({ name }) => !names.includes(name)) });
+const calleesWithout = (...names: string[]): Extension => ({
+  ...particularCallees,
+  stranger: particularCallees.stranger!.filter(({ name }) => !names.includes(name)),
+});
 
 /** No invariant or property speaks of logs. */
 export const PLAIN_CALLEES = calleesWithout('callee.logs', 'callee.calls-back');
 export const CALLING_BACK = calleesWithout('callee.logs');
 
 /** A replayed run that breaks a claim made for refuting, with the first kind of unknown code that gives one. */
-export function counterexampleTo(claim: Claim, settings: ProofSettings, callees = [PLAIN_CALLEES, CALLING_BACK]): Counterexample | undefined {
+export function counterexampleTo(
+  claim: Claim,
+  settings: ProofSettings,
+  callees = [PLAIN_CALLEES, CALLING_BACK],
+): Counterexample | undefined {
   const { observer, loopBound = DEFAULT_LOOP_BOUND } = settings;
   const options = { logic: logicOf(settings), observer, loopBound, usesShortcuts: true };
   for (const narrowing of callees) {
@@ -41,7 +57,8 @@ function proveCoarselyFirst<S extends Setting>(claimOf: (setting: S) => Claim, s
   try {
     const outcome = prove(claimOf({ ...setting, coarse }), left());
     // A goal is left open with nothing forgotten, so a second try would fare no better.
-    if (outcome.verdict === 'proved' || outcome.verdict === 'refuted' || outcome.open?.[0].goal !== undefined || !coarse.areUsed) return outcome;
+    if (outcome.verdict === 'proved' || outcome.verdict === 'refuted' || outcome.open?.[0].goal !== undefined || !coarse.areUsed)
+      return outcome;
   } catch (error) {
     if (!(error instanceof TooCoarse)) throw error;
   }
@@ -49,7 +66,12 @@ function proveCoarselyFirst<S extends Setting>(claimOf: (setting: S) => Claim, s
 }
 
 /** The laws of sums can take up all the time on a goal that is false, so `refute` has its turn before they are used. */
-export function attempt<S extends Setting>(claimOf: (setting: S) => Claim, setting: S, left: Clock, refute: () => Counterexample | undefined): Outcome {
+export function attempt<S extends Setting>(
+  claimOf: (setting: S) => Claim,
+  setting: S,
+  left: Clock,
+  refute: () => Counterexample | undefined,
+): Outcome {
   try {
     return proveCoarselyFirst(claimOf, { ...setting, doubts: true }, left);
   } catch (error) {

@@ -1,14 +1,45 @@
 // A call from outside, as a stage of a claim.
 import { creationInPlace } from '../../../rewrite-rules/evm/messages.ts';
 import {
-  ASSUMPTIONS, Bytes, type Call, canPay, type Creation, extend, Machine, type Source, Stuck, unknownSource,
+  ASSUMPTIONS,
+  Bytes,
+  type Call,
+  canPay,
+  type Creation,
+  extend,
+  Machine,
+  type Source,
+  Stuck,
+  unknownSource,
 } from '../../evm/index.ts';
 import type { ClaimPath, Stage } from '../../prove/index.ts';
-import { encodeCall, LENGTHS, selectsNoFunction, staticWords, unknownCalldata, unknownValue } from '../../solidity/abi-encoding.ts';
+import {
+  encodeCall,
+  LENGTHS,
+  selectsNoFunction,
+  staticWords,
+  unknownCalldata,
+  unknownValue,
+} from '../../solidity/abi-encoding.ts';
 import type { AbiFunction, Parameter } from '../../solidity/contract.ts';
 import { isValueType } from '../../solidity/storage-layout.ts';
 import { ADDRESS, formatValue, type Value } from '../../solidity/values.ts';
-import { ADDRESSES, and, apply, div, eq, type Int, isConstant, ite, LimitError, mod, mul, ne, variable, WORDS } from '../../term/index.ts';
+import {
+  ADDRESSES,
+  and,
+  apply,
+  div,
+  eq,
+  type Int,
+  isConstant,
+  ite,
+  LimitError,
+  mod,
+  mul,
+  ne,
+  variable,
+  WORDS,
+} from '../../term/index.ts';
 import { boundedLength } from '../behaviour-claim.ts';
 import { describeOutcome } from '../output.ts';
 import { withWarmStart } from '../scene.ts';
@@ -39,12 +70,16 @@ export interface Request extends Entry {
 /** Which runs of a call matter, and whether its output does. */
 export type Interest = 'all runs' | 'successes' | 'changes';
 
-export const entriesOf = (party: ContractParty): Entry[] => [...party.contract.abi.functions.map((abi) => ({ party, abi })), { party }];
+export const entriesOf = (party: ContractParty): Entry[] => [
+  ...party.contract.abi.functions.map((abi) => ({ party, abi })),
+  { party },
+];
 
 // Unknowns with one name are one unknown, so these two have names that no argument can have.
 export const anySender = (label: string): Int => variable(`the sender of ${label}`, ADDRESSES);
 export const anyValue = (label: string): Int => variable(`the value of ${label}`, WORDS);
-export const anyArguments = (inputs: readonly Parameter[], label: string): Value[] => inputs.map(({ name, type }, i) => unknownValue(type, `${name || `argument ${i + 1}`} of ${label}`));
+export const anyArguments = (inputs: readonly Parameter[], label: string): Value[] =>
+  inputs.map(({ name, type }, i) => unknownValue(type, `${name || `argument ${i + 1}`} of ${label}`));
 
 /** Any bytes. What stands at an offset that may lie across words is left open, where the exact term would have a case for each byte. */
 function looseSource(name: string): Source {
@@ -53,7 +88,11 @@ function looseSource(name: string): Source {
     wordAt(offset, path) {
       const residue = path.simplify(mod(offset, 32n));
       if (isConstant(residue)) return exact.wordAt(offset, path);
-      return ite(eq(residue, 0n), exact.wordAt(mul(32n, div(offset, 32n)), path), apply({ name: `${name} across`, range: WORDS }, [offset]));
+      return ite(
+        eq(residue, 0n),
+        exact.wordAt(mul(32n, div(offset, 32n)), path),
+        apply({ name: `${name} across`, range: WORDS }, [offset]),
+      );
     },
   };
 }
@@ -76,7 +115,11 @@ export function anyRequest({ party, abi }: Entry, label: string, setting: Settin
     return position + BigInt(staticWords(type) ?? 1);
   }, 0n);
   const encoded = Bytes.window(source, 0n, variable(`size of the calldata of ${label}`, LENGTHS));
-  return { ...common, data: Bytes.concat(Bytes.ofInt(abi.selector, 4), encoded), args: () => decodeAll(abi.inputs, encoded, path).items };
+  return {
+    ...common,
+    data: Bytes.concat(Bytes.ofInt(abi.selector, 4), encoded),
+    args: () => decodeAll(abi.inputs, encoded, path).items,
+  };
 }
 
 function isEncodingOf({ selector, inputs }: AbiFunction, args: readonly Value[], data: Bytes, path: ClaimPath): boolean {
@@ -91,7 +134,9 @@ function isEncodingOf({ selector, inputs }: AbiFunction, args: readonly Value[],
 function tell({ party, abi, isCreation, inputs, args, data, sender, value }: Request, setting: Setting, path: ClaimPath): void {
   path.narrate(({ calls }) => {
     const isPlain = !abi || setting.purpose === 'refuting' || isEncodingOf(abi, args(), data, path);
-    const shown = !isPlain ? [`calldata: ${formatValue(data, undefined, path)}`] : args().map((arg, i) => `${inputs[i].name && `${inputs[i].name}: `}${formatValue(arg, inputs[i].type, path)}`);
+    const shown = !isPlain
+      ? [`calldata: ${formatValue(data, undefined, path)}`]
+      : args().map((arg, i) => `${inputs[i].name && `${inputs[i].name}: `}${formatValue(arg, inputs[i].type, path)}`);
     const owner = party.name === 'ACCT_ID' ? party.contract.name : party.name;
     const call = `${owner}.${abi?.name ?? (isCreation ? 'constructor' : 'fallback')}(${shown.join(', ')})`;
     calls.push({ call, sender: formatValue(sender, ADDRESS, path), value: formatValue(value, undefined, path) });
@@ -113,37 +158,76 @@ export interface Sending {
 }
 
 /** Sends a message from an account that is not under proof and can pay for it. */
-export function send(request: Request, state: State, { setting, reentry, interest }: Sending, path: ClaimPath, then: (ending: Ending, path: ClaimPath) => Stage | undefined): Stage {
-  const { party: { address }, sender, value, data, isCreation, abi } = request;
+export function send(
+  request: Request,
+  state: State,
+  { setting, reentry, interest }: Sending,
+  path: ClaimPath,
+  then: (ending: Ending, path: ClaimPath) => Stage | undefined,
+): Stage {
+  const {
+    party: { address },
+    sender,
+    value,
+    data,
+    isCreation,
+    abi,
+  } = request;
   const { environment } = state;
   for (const party of contractParties(state)) path.assume(and(ne(sender, party.address), ne(environment.origin, party.address)));
   // A proof covers a sender that the contract has created, but such an account sends only what its code does.
-  const compiled = setting.purpose === 'refuting' ? state.world.accounts.filter(({ code }) => setting.context.sources.originOf(code)) : [];
+  const compiled =
+    setting.purpose === 'refuting' ? state.world.accounts.filter(({ code }) => setting.context.sources.originOf(code)) : [];
   for (const account of compiled) path.assume(ne(sender, account.address));
   path.assume(canPay(state.world, sender, value, path));
   path.relyOn(ASSUMPTIONS.gas);
   path.relyOn(ASSUMPTIONS.depth);
   tell(request, setting, path);
 
-  const message = { caller: path.simplify(sender), address: path.simplify(address), value: path.simplify(value), paysValue: true, isStatic: false, gas: 'ample', stipend: 0n, depth: 0n } as const;
-  const task: Call | Creation = isCreation ? { ...message, kind: 'create', initCode: data } : { ...message, kind: 'call', codeAddress: message.address, data, returnArea: [0n, 0n] };
+  const message = {
+    caller: path.simplify(sender),
+    address: path.simplify(address),
+    value: path.simplify(value),
+    paysValue: true,
+    isStatic: false,
+    gas: 'ample',
+    stipend: 0n,
+    depth: 0n,
+  } as const;
+  const task: Call | Creation = isCreation
+    ? { ...message, kind: 'create', initCode: data }
+    : { ...message, kind: 'call', codeAddress: message.address, data, returnArea: [0n, 0n] };
   let semantics = callSemantics(setting, state, reentry);
-  if (interest !== 'all runs') semantics = extend(semantics, lookingAhead(semantics, interest === 'changes' ? state.opened : undefined));
+  if (interest !== 'all runs')
+    semantics = extend(semantics, lookingAhead(semantics, interest === 'changes' ? state.opened : undefined));
   const world = withWarmStart(state.world, environment, [message.address, message.caller], semantics.fork);
-  const machine = Object.assign(new Machine(isCreation ? extend(semantics, creationInPlace) : semantics, environment, world, task, path), { openValues: state.opened });
+  const machine = Object.assign(
+    new Machine(isCreation ? extend(semantics, creationInPlace) : semantics, environment, world, task, path),
+    { openValues: state.opened },
+  );
   machine.notes = withNumbering(machine.notes, request.label);
   // A call that never ends has failed, which matters only where failures do.
   const loops = setting.skippingLoops?.[interest === 'all runs' ? 'thatEnd' : 'any'];
   const closedForms = (setting.shortcuts ?? []).map((rules) => setting.coarse?.sparing(rules) ?? rules);
   return {
     machine,
-    shortcuts: [...(loops ? [loops] : []), ...closedForms, ...(setting.purpose === 'proving' ? internalSummaries(setting, state) : [])],
+    shortcuts: [
+      ...(loops ? [loops] : []),
+      ...closedForms,
+      ...(setting.purpose === 'proving' ? internalSummaries(setting, state) : []),
+    ],
     claims: setting.claims,
     after: (end, later) => {
       const outcome = end.outcome!;
       const succeeds = outcome.status === 'success';
       if (!succeeds && interest !== 'all runs') return undefined;
-      const told = (): string => describeOutcome(isCreation ? { ...outcome, output: Bytes.empty } : outcome, abi?.outputs ?? [], setting.context.contracts, later);
+      const told = (): string =>
+        describeOutcome(
+          isCreation ? { ...outcome, output: Bytes.empty } : outcome,
+          abi?.outputs ?? [],
+          setting.context.contracts,
+          later,
+        );
       later.narrate(({ calls }) => void (calls[calls.length - 1].outcome = told()));
       return then({ state: stateOf(state, end), machine: end, succeeds, told }, later);
     },

@@ -6,7 +6,21 @@ import { restated } from '../../rewrite/index.ts';
 import { foldOf } from '../../smt/folds.ts';
 import { isNonlinear } from '../../smt/index.ts';
 import { slackOf } from '../../smt/rounding.ts';
-import { all, type Bool, conjuncts, ge, hasOp, type Int, linear, type Node, not, sub, subterms, type Term, transformer } from '../../term/index.ts';
+import {
+  all,
+  type Bool,
+  conjuncts,
+  ge,
+  hasOp,
+  type Int,
+  linear,
+  type Node,
+  not,
+  sub,
+  subterms,
+  type Term,
+  transformer,
+} from '../../term/index.ts';
 
 const MAX_SPLITS = 6;
 
@@ -31,10 +45,17 @@ function casesIn(condition: Bool): readonly Bool[] | undefined {
   const nodes = subterms([condition]);
   // Without fields, wraps and products the solver takes such cases in its stride.
   if (!nodes.some((node) => node.op === 'mod' || node.op === 'div' || isNonlinear(node))) return undefined;
-  const sets = nodes.filter(({ op }) => op === 'ite').map(({ args }) => conjuncts(args[0] as Bool).filter(isAliasing)).filter(({ length }) => length > 0);
-  const count = (set: readonly Bool[]): number => sets.filter((other) => set.every((equation) => other.includes(equation))).length;
+  const sets = nodes
+    .filter(({ op }) => op === 'ite')
+    .map(({ args }) => conjuncts(args[0] as Bool).filter(isAliasing))
+    .filter(({ length }) => length > 0);
+  const count = (set: readonly Bool[]): number =>
+    sets.filter((other) => set.every((equation) => other.includes(equation))).length;
   if (sets.length > 0) return sets.toSorted((a, b) => count(b) - count(a))[0];
-  const choice = subterms(nodes.filter((node) => isNonlinear(node) || isPartOfSum(node)), (node) => node.op !== 'apply').find(({ op }) => op === 'ite');
+  const choice = subterms(
+    nodes.filter((node) => isNonlinear(node) || isPartOfSum(node)),
+    (node) => node.op !== 'apply',
+  ).find(({ op }) => op === 'ite');
   return choice && conjuncts(choice.args[0] as Bool);
 }
 
@@ -61,8 +82,13 @@ export function byCases(whole: Bool, path: SymbolicPath, close: (goal: Bool) => 
   if (goal === true) return;
   const cases = splitsLeft > 0 ? casesIn(goal) : undefined;
   if (cases === undefined) return close(goal);
-  for (const [condition, part] of [[not(all(cases)), apart(goal, cases)], [all(cases), goal]]) {
-    unlessImpossible(() => supposing(path, condition, () => byCases(withOverflowChecks(part, path), path, close, splitsLeft - 1)));
+  for (const [condition, part] of [
+    [not(all(cases)), apart(goal, cases)],
+    [all(cases), goal],
+  ]) {
+    unlessImpossible(() =>
+      supposing(path, condition, () => byCases(withOverflowChecks(part, path), path, close, splitsLeft - 1)),
+    );
   }
 }
 
@@ -75,6 +101,9 @@ const sumsIn = (term: Term): Node[] => subterms([term], ({ op }) => op !== 'appl
 export function throughBounds(goal: Bool, { knowledge }: SymbolicPath): Bool[] {
   const [slack, sums] = [slackOf(goal), sumsIn(goal)];
   if (slack === undefined || sums.length === 0) return [];
-  const rests = knowledge.conditions.filter(hasWraps).flatMap((condition) => slackOf(condition) ?? []).map((known) => sub(slack, known));
+  const rests = knowledge.conditions
+    .filter(hasWraps)
+    .flatMap((condition) => slackOf(condition) ?? [])
+    .map((known) => sub(slack, known));
   return rests.filter((rest) => sums.some((sum) => !sumsIn(rest).includes(sum))).map((rest) => ge(rest, 0n));
 }

@@ -21,13 +21,20 @@ function checkInvariant(plan: Plan<Invariant>, setting: Setting): void {
   requireLines(plan.spec.holds, '', state, setting, path);
   requireLines(plan.spec.duringCalls ?? [], '', state, setting, path, state);
   assumeStanding(state, setting, path);
-  const requests = [creationOf(self, newScene(setting, path), setting, path), ...entriesOf(self).map((entry) => anyRequest(entry, 'the call', setting, path))];
+  const requests = [
+    creationOf(self, newScene(setting, path), setting, path),
+    ...entriesOf(self).map((entry) => anyRequest(entry, 'the call', setting, path)),
+  ];
   for (const request of requests) assumeOfCall(request, state, setting, path);
 }
 
 function checkProperty(plan: Plan<Property>, setting: Setting): void {
   const path = new PlainPath();
-  if (!plan.spec.steps.some((step) => step.kind === 'assert' || (step.kind === 'call' && (step.mode === 'must' || step.mode === 'reverts')))) {
+  if (
+    !plan.spec.steps.some(
+      (step) => step.kind === 'assert' || (step.kind === 'call' && (step.mode === 'must' || step.mode === 'reverts')),
+    )
+  ) {
     throw new InputError('this property claims nothing: it has no `assert`, `must` or `reverts` step', plan.spec.span);
   }
   for (let stage = propertyClaim({ ...setting, plan }).start(path); stage; stage = stage.after(stage.machine, path)) {
@@ -39,14 +46,24 @@ function checkProperty(plan: Plan<Property>, setting: Setting): void {
 export function checkPlan(whole: Plan, protocol: Protocol): void {
   // Each line must have a meaning whichever contract of a list an account holds.
   for (let choice = 0; choice < Math.max(1, ...whole.accounts.map(({ contracts }) => contracts.length)); choice++) {
-    const accounts = whole.accounts.map(({ name, contracts }) => ({ name, contracts: contracts.slice(Math.min(choice, contracts.length - 1)).slice(0, 1) }));
+    const accounts = whole.accounts.map(({ name, contracts }) => ({
+      name,
+      contracts: contracts.slice(Math.min(choice, contracts.length - 1)).slice(0, 1),
+    }));
     const plan = { ...whole, accounts };
-    const setting: Setting = { ...protocol.surroundingsOf(whole), context: protocol.context, plan, assumed: [], purpose: 'checking' };
+    const setting: Setting = {
+      ...protocol.surroundingsOf(whole),
+      context: protocol.context,
+      plan,
+      assumed: [],
+      purpose: 'checking',
+    };
     const path = new PlainPath();
     const state = anyState(setting, path);
     for (const party of contractParties(state)) {
       for (const ghost of setting.ghosts) if (ghost.contract === party.contract) checkGhost(ghost, party, state, setting, path);
-      for (const summary of setting.summaries) if (summary.contract === party.contract) checkSummary(summary, party, state, setting, path);
+      for (const summary of setting.summaries)
+        if (summary.contract === party.contract) checkSummary(summary, party, state, setting, path);
     }
     if (plan.spec.kind === 'invariant') checkInvariant(plan as Plan<Invariant>, setting);
     else checkProperty(plan as Plan<Property>, setting);

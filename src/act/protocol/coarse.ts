@@ -2,12 +2,40 @@
 import { returning, someGas } from '../../../rewrite-rules/evm/row.ts';
 import { unknownAnswer } from '../../../rewrite-rules/evm/unknown-code.ts';
 import {
-  type Account, type Call, type Extension, Machine, type Path, type PureRow, type RuleRow, run, type Semantics, toAddress, type Transition, warmed,
+  type Account,
+  type Call,
+  type Extension,
+  Machine,
+  type Path,
+  type PureRow,
+  type RuleRow,
+  run,
+  type Semantics,
+  toAddress,
+  type Transition,
+  warmed,
 } from '../../evm/index.ts';
 import { pathWith } from '../../prove/index.ts';
 import { isNonlinear } from '../../smt/index.ts';
 import { labelOf } from '../../smt/folds.ts';
-import { all, type Bool, eq, flag, type Int, isConstant, isNode, ne, type Node, not, subterms, type Term, transformer, unknownsOf, variable, WORDS } from '../../term/index.ts';
+import {
+  all,
+  type Bool,
+  eq,
+  flag,
+  type Int,
+  isConstant,
+  isNode,
+  ne,
+  type Node,
+  not,
+  subterms,
+  type Term,
+  transformer,
+  unknownsOf,
+  variable,
+  WORDS,
+} from '../../term/index.ts';
 import { codeSizeIn } from './state.ts';
 
 const PREFIX = '#coarse ';
@@ -28,8 +56,18 @@ function refuses({ address }: Account, call: Call, semantics: Semantics, { envir
     const known = path.simplify(condition);
     return isNode(known) ? giveUp() : known;
   };
-  const unchanging = pathWith(path, { decide: settle, assume: giveUp, constantOf: (term) => (isConstant(term) ? term : giveUp()) });
-  const probe = new Machine(semantics, environment, world, { ...call, address, codeAddress: address, paysValue: false }, unchanging);
+  const unchanging = pathWith(path, {
+    decide: settle,
+    assume: giveUp,
+    constantOf: (term) => (isConstant(term) ? term : giveUp()),
+  });
+  const probe = new Machine(
+    semantics,
+    environment,
+    world,
+    { ...call, address, codeAddress: address, paysValue: false },
+    unchanging,
+  );
   try {
     run(probe, MAX_DISPATCH_STEPS, () => probe.frame?.parent !== undefined || probe.task?.kind === 'stranger');
   } catch (error) {
@@ -47,16 +85,21 @@ export class CoarseRules {
 
   /** The rules, with nothing left open while they work. Those for loops must see which results depend on the round. */
   sparing({ arrive = [], ...others }: Extension): Extension {
-    const spared = <A extends unknown[], R>(work: (...args: A) => R) => (...args: A): R => {
-      const { isSuspended } = this;
-      this.isSuspended = true;
-      try {
-        return work(...args);
-      } finally {
-        this.isSuspended = isSuspended;
-      }
+    const spared =
+      <A extends unknown[], R>(work: (...args: A) => R) =>
+      (...args: A): R => {
+        const { isSuspended } = this;
+        this.isSuspended = true;
+        try {
+          return work(...args);
+        } finally {
+          this.isSuspended = isSuspended;
+        }
+      };
+    return {
+      ...others,
+      arrive: arrive.map((rule) => ({ ...rule, when: rule.when && spared(rule.when), effect: spared(rule.effect) })),
     };
-    return { ...others, arrive: arrive.map((rule) => ({ ...rule, when: rule.when && spared(rule.when), effect: spared(rule.effect) })) };
   }
 
   heightOf(term: Term): number {
@@ -76,7 +119,12 @@ export class CoarseRules {
     const gives = (...operands: [Int, Int, Int]): Int => {
       const exact = row.gives(...operands);
       const taken = operands.slice(0, row.takes);
-      if (this.isSuspended || isConstant(exact) || !subterms([exact], (node) => !taken.includes(node)).some((node) => isNonlinear(node) && !taken.includes(node))) return exact;
+      if (
+        this.isSuspended ||
+        isConstant(exact) ||
+        !subterms([exact], (node) => !taken.includes(node)).some((node) => isNonlinear(node) && !taken.includes(node))
+      )
+        return exact;
       this.areUsed = true;
       const result = variable(`${PREFIX}${row.name} ${labelOf(exact)}`, WORDS);
       this.meanings.set(result, { exact, height: this.heightOf(exact) + 1 });
@@ -102,15 +150,25 @@ export class CoarseRules {
     return {
       name: 'call.may-be-refused',
       when,
-      effect: (call, machine) => ({ next: returning(call, 'revert', unknownAnswer(String(machine.openValues)).output, someGas(machine)), opensValue: true }),
+      effect: (call, machine) => ({
+        next: returning(call, 'revert', unknownAnswer(String(machine.openValues)).output, someGas(machine)),
+        opensValue: true,
+      }),
     };
   }
 
   rulesFor(semantics: Semantics): Extension {
-    const arithmetic = semantics.opcodes.filter((row): row is PureRow => row !== undefined && 'isNonlinear' in row).map((row) => this.withOpenResult(row));
+    const arithmetic = semantics.opcodes
+      .filter((row): row is PureRow => row !== undefined && 'isNonlinear' in row)
+      .map((row) => this.withOpenResult(row));
     const codeSize: RuleRow = {
       ...(semantics.opcodes[EXTCODESIZE] as RuleRow),
-      rules: [{ name: 'EXTCODESIZE', effect: ([word], { world }) => ({ gives: codeSizeIn(world, toAddress(word)), world: warmed(world, toAddress(word)) }) }],
+      rules: [
+        {
+          name: 'EXTCODESIZE',
+          effect: ([word], { world }) => ({ gives: codeSizeIn(world, toAddress(word)), world: warmed(world, toAddress(word)) }),
+        },
+      ],
     };
     return { opcodes: [...arithmetic, codeSize], call: [this.refusedCall(semantics)] };
   }

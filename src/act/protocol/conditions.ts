@@ -24,22 +24,37 @@ export interface Condition extends Defined<Bool> {
 }
 
 /** What conditions can say of a call. Without `args` its function is not known. */
-export type Message = Pick<Request, 'party' | 'abi' | 'isCreation' | 'sender' | 'value'> & { readonly args?: () => readonly Value[] };
+export type Message = Pick<Request, 'party' | 'abi' | 'isCreation' | 'sender' | 'value'> & {
+  readonly args?: () => readonly Value[];
+};
 
 interface Instance {
   readonly plan: Plan<Invariant>;
   readonly self: Party;
 }
 
-const conditioned = (state: State, setting: Setting): Instance[] => instancesIn(state, { ...setting, assumed: invariantsBehind(setting.plan).filter(hasAssumptions) });
+const conditioned = (state: State, setting: Setting): Instance[] =>
+  instancesIn(state, { ...setting, assumed: invariantsBehind(setting.plan).filter(hasAssumptions) });
 
-const speaksOfMessage = (line: Expression, { definitions }: Plan): boolean => namesIn([line], definitions).some((name) => MESSAGE_NAMES.includes(name));
+const speaksOfMessage = (line: Expression, { definitions }: Plan): boolean =>
+  namesIn([line], definitions).some((name) => MESSAGE_NAMES.includes(name));
 
-function* read(lines: readonly Expression[], { plan, self }: Instance, locals: Scope, state: State, setting: Setting, path: Path): Generator<Condition> {
+function* read(
+  lines: readonly Expression[],
+  { plan, self }: Instance,
+  locals: Scope,
+  state: State,
+  setting: Setting,
+  path: Path,
+): Generator<Condition> {
   for (const line of lines) {
     const names = namesIn([line], plan.definitions);
     const variable = plan.variables.find(({ name }) => !locals.has(name) && names.includes(name));
-    if (variable) throw new InputError(`an assumption cannot speak of \`${variable.name}\`, which stands for all values; write \`implies\` under \`holds\`, or \`forall\` here`, line.span);
+    if (variable)
+      throw new InputError(
+        `an assumption cannot speak of \`${variable.name}\`, which stands for all values; write \`implies\` under \`holds\`, or \`forall\` here`,
+        line.span,
+      );
     // Nothing is assumed of an account that the constructor has yet to create.
     if (plan.accounts.some(({ name }) => !partyNamed(state, name) && names.includes(name))) continue;
     yield { plan, line, ...evaluatorIn(state, { setting, path, self, plan, locals }).isolated((own) => own.bool(line)) };
@@ -50,17 +65,26 @@ function* read(lines: readonly Expression[], { plan, self }: Instance, locals: S
 export function* standingConditions(state: State, setting: Setting, path: Path): Generator<Condition> {
   for (const instance of conditioned(state, setting)) {
     const { plan } = instance;
-    yield* read(plan.spec.assumptions.filter((line) => !speaksOfMessage(line, plan)), instance, new Scope(), state, setting, path);
+    yield* read(
+      plan.spec.assumptions.filter((line) => !speaksOfMessage(line, plan)),
+      instance,
+      new Scope(),
+      state,
+      setting,
+      path,
+    );
   }
 }
 
 function appliesTo({ name, parameters }: FunctionAssumption, { party: { contract }, abi, isCreation }: Message): boolean {
   if (name.name === 'constructor') {
-    if (!agree(parameters, contract.abi.constructorInputs)) throw new InputError(`the constructor of ${contract.name} takes other arguments`, name.span);
+    if (!agree(parameters, contract.abi.constructorInputs))
+      throw new InputError(`the constructor of ${contract.name} takes other arguments`, name.span);
     return isCreation === true;
   }
   const isOther = meansFallback(name, contract);
-  if (isOther && !agree(parameters, []) && !agree(parameters, [{ name: '', type: { kind: 'bytes' } }])) throw new InputError('write `fallback` or `fallback(bytes data)`', name.span);
+  if (isOther && !agree(parameters, []) && !agree(parameters, [{ name: '', type: { kind: 'bytes' } }]))
+    throw new InputError('write `fallback` or `fallback(bytes data)`', name.span);
   return isOther ? !abi && !isCreation : functionsNamed(name, parameters, contract).includes(abi!);
 }
 
@@ -69,13 +93,23 @@ export function* callConditions(message: Message, state: State, setting: Setting
   for (const instance of conditioned(state, setting).filter(({ self }) => self.index === message.party.index)) {
     const { plan } = instance;
     const sent = new Scope().bind('CALLER_ID', message.sender).bind('VCallValue', message.value);
-    yield* read(plan.spec.assumptions.filter((line) => speaksOfMessage(line, plan)), instance, sent, state, setting, path);
+    yield* read(
+      plan.spec.assumptions.filter((line) => speaksOfMessage(line, plan)),
+      instance,
+      sent,
+      state,
+      setting,
+      path,
+    );
     for (const assumption of plan.spec.functionAssumptions) {
       const { name, parameters, conditions } = assumption;
       if (!message.args && name.name !== 'constructor') yield { plan, line: conditions[0], value: false, checks: [] };
       const args = message.args && appliesTo(assumption, message) ? message.args() : undefined;
       if (!args || (name.name === 'receive' && !message.abi && !path.decide(eq((args[0] as Bytes).length, 0n)))) continue;
-      const locals = parameters.reduce((scope, parameter, i) => (parameter.name ? scope.bind(parameter.name.name, args[i]) : scope), new Scope(sent));
+      const locals = parameters.reduce(
+        (scope, parameter, i) => (parameter.name ? scope.bind(parameter.name.name, args[i]) : scope),
+        new Scope(sent),
+      );
       yield* read(conditions, instance, locals, state, setting, path);
     }
   }
@@ -85,14 +119,18 @@ function assumeAll(conditions: Iterable<Condition>, setting: Setting, path: Path
   for (const condition of conditions) grant(defined(condition, setting, path), path);
 }
 
-export const assumeStanding = (state: State, setting: Setting, path: Path): void => assumeAll(standingConditions(state, setting, path), setting, path);
+export const assumeStanding = (state: State, setting: Setting, path: Path): void =>
+  assumeAll(standingConditions(state, setting, path), setting, path);
 
-export const assumeOfCall = (request: Request, state: State, setting: Setting, path: Path): void => assumeAll(callConditions(request, state, setting, path), setting, path);
+export const assumeOfCall = (request: Request, state: State, setting: Setting, path: Path): void =>
+  assumeAll(callConditions(request, state, setting, path), setting, path);
 
 /** Splits the path, and gives the conditions that fail on it and that an assumed invariant rests on. */
 function failing(conditions: Iterable<Condition>, { assumed }: Setting, path: Path): Condition[] {
   const matters = ({ plan }: Condition): boolean => assumed.some((used) => closureOf(used).includes(plan));
-  return [...conditions].filter((condition) => matters(condition) && !path.decide(settled(and(isDefined(condition.checks), condition.value), path)));
+  return [...conditions].filter(
+    (condition) => matters(condition) && !path.decide(settled(and(isDefined(condition.checks), condition.value), path)),
+  );
 }
 
 /** The invariants that may still be assumed. */
@@ -109,8 +147,14 @@ export function insistOn(conditions: Iterable<Condition>, occasion: string, sett
 
 /** What an invariant assumes of its callers is not up to the user where the caller is under proof too. */
 export function checkingCallers(setting: Setting, start: State): Extension {
-  const callees = contractParties(start).filter(({ index }) => conditioned(start, setting).some(({ self, plan }) =>
-    self.index === index && (plan.spec.functionAssumptions.some(({ name }) => name.name !== 'constructor') || plan.spec.assumptions.some((line) => speaksOfMessage(line, plan)))));
+  const callees = contractParties(start).filter(({ index }) =>
+    conditioned(start, setting).some(
+      ({ self, plan }) =>
+        self.index === index &&
+        (plan.spec.functionAssumptions.some(({ name }) => name.name !== 'constructor') ||
+          plan.spec.assumptions.some((line) => speaksOfMessage(line, plan))),
+    ),
+  );
   const when = ({ address, codeAddress, caller: sender, value, data }: Call, machine: Machine): Bool => {
     const { frame, path } = machine;
     const caller = contractParties(start).find(({ index }) => index === frame?.account);
@@ -120,8 +164,9 @@ export function checkingCallers(setting: Setting, start: State): Extension {
     const abi = party.contract.abi.functions.find(({ selector }) => path.decide(hasSelector(data, selector, path)));
     const args = (): readonly Value[] => (abi ? decodeCall(abi.inputs, data, path) : [data]);
     // An invariant that declares the caller was proved with its code.
-    const conditions = [...callConditions({ party, abi, sender, value, args }, stateOf(start, machine), setting, path)]
-      .filter(({ plan }) => !plan.accounts.some(({ name }) => partyNamed(start, name)?.index === caller.index));
+    const conditions = [...callConditions({ party, abi, sender, value, args }, stateOf(start, machine), setting, path)].filter(
+      ({ plan }) => !plan.accounts.some(({ name }) => partyNamed(start, name)?.index === caller.index),
+    );
     insistOn(conditions, `where ${caller.contract.name} calls it`, setting, path);
     return false;
   };
@@ -132,7 +177,11 @@ export function checkingCallers(setting: Setting, start: State): Extension {
 export function assumptionsOf({ spec, name, contract, accounts }: Plan<Invariant>): string[] {
   return [
     ...spec.assumptions.map((line) => `${name} assumes ${spelled(line)}.`),
-    ...spec.functionAssumptions.flatMap((of) => of.conditions.map((line) => `${name} assumes ${spelled(line)} in calls of ${of.name.name}.`)),
-    ...accounts.filter(({ contracts }) => contracts.length > 0).map((account) => `In ${name}, ${account.name} holds its code from the deployment of ${contract.name} on.`),
+    ...spec.functionAssumptions.flatMap((of) =>
+      of.conditions.map((line) => `${name} assumes ${spelled(line)} in calls of ${of.name.name}.`),
+    ),
+    ...accounts
+      .filter(({ contracts }) => contracts.length > 0)
+      .map((account) => `In ${name}, ${account.name} holds its code from the deployment of ${contract.name} on.`),
   ];
 }

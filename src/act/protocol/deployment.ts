@@ -36,7 +36,10 @@ export function creationOf(party: ContractParty, scene: Scene, { plan }: Setting
   const [inputs, label] = [contract.abi.constructorInputs, name === SELF ? 'the constructor' : `the constructor of ${name}`];
   const logicAt = party.implementation === undefined ? -1 : inputs.findIndex(({ type }) => type.kind === 'address');
   const args = anyArguments(inputs, label).map((arg, i) => (i === logicAt ? party.implementation! : arg));
-  const data = Bytes.concat(linkedBytes(contract, contract.creation, scene.linking(name)), encode(tupleType(inputs), tupleOf(args), path, boundedLength));
+  const data = Bytes.concat(
+    linkedBytes(contract, contract.creation, scene.linking(name)),
+    encode(tupleType(inputs), tupleOf(args), path, boundedLength),
+  );
   return { party, label, isCreation: true, data, inputs, args: () => args, sender: anySender(label), value: anyValue(label) };
 }
 
@@ -50,19 +53,30 @@ export function deploying(setting: Setting, isFromScratch: boolean, path: ClaimP
   const accounts = plan.accounts.map((account) => ({ name: account.name, contract: contractOf(account, path) }));
   const created = accounts.filter(({ name, contract }) => contract && path.decide(flag(`#${name} is created`)));
   const self = scene.party(SELF, ACCT_ID, plan.contract, true);
-  const others = accounts.filter((account) => !created.includes(account)).map(({ name, contract }) => scene.party(name, addressOf(name), contract, isFromScratch && contract !== undefined));
-  const creations = [...(isFromScratch ? others : []), self].filter((party): party is ContractParty => party.contract !== undefined).map((party) => creationOf(party, scene, setting, path));
+  const others = accounts
+    .filter((account) => !created.includes(account))
+    .map(({ name, contract }) => scene.party(name, addressOf(name), contract, isFromScratch && contract !== undefined));
+  const creations = [...(isFromScratch ? others : []), self]
+    .filter((party): party is ContractParty => party.contract !== undefined)
+    .map((party) => creationOf(party, scene, setting, path));
   const world = creations.reduce((known, { party }) => withInitialGhosts(known, party.index), scene.world);
   const first: State = { world, environment: unknownEnvironment(), parties: [self, ...others], opened: 0 };
   tellStart(first, setting, path);
   assumeInvariants('between calls', first, setting, path);
 
   // A contract without code cannot be called back, but the others can be called.
-  const reentry: Reentry = { leave: () => {}, resume: (_, after, later) => assumeInvariants('during calls', after, setting, later) };
+  const reentry: Reentry = {
+    leave: () => {},
+    resume: (_, after, later) => assumeInvariants('during calls', after, setting, later),
+  };
   const createdParty = ({ name, contract }: (typeof created)[number], state: State, later: Path): Party => {
     const address = addressOf(name);
-    const index = state.world.accounts.findIndex((account) =>
-      account.isNew && isCodeOf(contract!, account.code, scene.linking(name), later) && later.decide(eq(address, account.address)));
+    const index = state.world.accounts.findIndex(
+      (account) =>
+        account.isNew &&
+        isCodeOf(contract!, account.code, scene.linking(name), later) &&
+        later.decide(eq(address, account.address)),
+    );
     if (index < 0) throw new InfeasiblePath();
     return { name, address, contract, index };
   };
@@ -71,7 +85,8 @@ export function deploying(setting: Setting, isFromScratch: boolean, path: ClaimP
     return send(request, state, { setting, reentry, interest: 'successes' }, now, ({ state: end }, later) => {
       const { contract, index, name } = request.party;
       refuseDestruction(end);
-      if (!isCodeOf(contract, end.world.accounts[index].code, scene.linking(name), later)) throw new Stuck(`other code than that of ${contract.name} may be deployed`);
+      if (!isCodeOf(contract, end.world.accounts[index].code, scene.linking(name), later))
+        throw new Stuck(`other code than that of ${contract.name} may be deployed`);
       if (rest.length > 0) return deploy(rest, afterTransaction(end, name), later);
       const deployed = { ...end, parties: [...end.parties, ...created.map((account) => createdParty(account, end, later))] };
       assumeStanding(deployed, setting, later);

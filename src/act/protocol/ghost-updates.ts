@@ -36,7 +36,8 @@ export function afterUpdates(updates: readonly GhostUpdate[], condition: Bool, s
 function keysOf(pattern: Expression, steps: Place['steps']): [string, Value][] | undefined {
   const last = steps.at(-1);
   if (pattern.kind === 'name') return steps.length === 1 && last === pattern.name ? [] : undefined;
-  if (pattern.kind === 'member') return last === `.${pattern.member.name}` ? keysOf(pattern.object, steps.slice(0, -1)) : undefined;
+  if (pattern.kind === 'member')
+    return last === `.${pattern.member.name}` ? keysOf(pattern.object, steps.slice(0, -1)) : undefined;
   const outer = pattern.kind === 'index' && typeof last === 'object' ? keysOf(pattern.object, steps.slice(0, -1)) : undefined;
   const { index } = pattern as Expression & { kind: 'index' };
   return outer && (index.kind === 'name' ? [...outer, [index.name, (last as { key: Value }).key]] : outer);
@@ -44,7 +45,9 @@ function keysOf(pattern: Expression, steps: Place['steps']): [string, Value][] |
 
 /** Whatever a hook may find in a slot. An array's own slot holds its length. */
 const valuesAt = (contract: Contract, slot: Operands[0], path: Path): Place[] =>
-  placesAt(contract.storage ?? [], slot, path).filter(({ when }) => path.holds(when)).map((place) => (place.type.kind === 'array' ? lengthPlace(place) : place));
+  placesAt(contract.storage ?? [], slot, path)
+    .filter(({ when }) => path.holds(when))
+    .map((place) => (place.type.kind === 'array' ? lengthPlace(place) : place));
 
 /** The effect of a write to storage, with the updates of the ghosts that watch it. */
 export function withHooks(effect: Effect, [slot]: Operands, machine: Machine, start: State, setting: Setting): Effect {
@@ -53,7 +56,8 @@ export function withHooks(effect: Effect, [slot]: Operands, machine: Machine, st
   const hooks = setting.ghosts.filter(({ contract }) => contract === self?.contract).flatMap(({ spec }) => spec.hooks);
   if (!effect.world || !self || hooks.length === 0) return effect;
   const places = valuesAt(self.contract, slot, path);
-  if (places.length === 0 && !isConstant(slot)) throw new Stuck('a write goes to a slot that the layout does not explain, so it cannot be told whether a ghost watches it');
+  if (places.length === 0 && !isConstant(slot))
+    throw new Stuck('a write goes to a slot that the layout does not explain, so it cannot be told whether a ghost watches it');
   const old = stateOf(start, machine);
   let { world } = effect;
   for (const { place: pattern, updates } of hooks) {
@@ -78,14 +82,20 @@ export function checkGhost({ spec }: Owned<Ghost>, self: ContractParty, state: S
       if (part.kind === 'member') return { ...part, object: withKeys(part.object) };
       if (part.kind !== 'index') return part;
       const { index } = part;
-      if (index.kind !== 'wildcard' && (index.kind !== 'name' || locals.has(index.name))) throw new InputError('a key here is a new name, or `_`', index.span);
+      if (index.kind !== 'wildcard' && (index.kind !== 'name' || locals.has(index.name)))
+        throw new InputError('a key here is a new name, or `_`', index.span);
       locals.bind(index.kind === 'name' ? index.name : '#key', 0n);
-      return { ...part, object: withKeys(part.object), index: index.kind === 'name' ? index : { kind: 'name', name: '#key', span: index.span } };
+      return {
+        ...part,
+        object: withKeys(part.object),
+        index: index.kind === 'name' ? index : { kind: 'name', name: '#key', span: index.span },
+      };
     };
     const standpoint = { setting, path, self, locals, old: state };
     const watched = evaluatorIn(state, standpoint).reference(withKeys(place));
     const isStored = self.contract.storage?.some(({ name }) => name === rootName(place));
-    if (!isStored || !isReference(watched) || !isValueType(watched.place.type)) throw new InputError('a ghost can watch a stored value that fits in a word', place.span);
+    if (!isStored || !isReference(watched) || !isValueType(watched.place.type))
+      throw new InputError('a ghost can watch a stored value that fits in a word', place.span);
     const foreign = updates.find(({ target }) => rootName(target) !== spec.name.name);
     if (foreign) throw new InputError(`only \`${spec.name.name}\` can be updated here`, foreign.target.span);
     afterUpdates(updates, true, state, standpoint);

@@ -22,13 +22,17 @@ export class Doubt extends Error {}
 
 /** Does the work on the same path, with no result left open above a height. */
 function exactly(coarse: CoarseRules | undefined, above: number, path: SymbolicPath, work: () => void): void {
-  const { state, knowledge: { logic, conditions } } = path;
+  const {
+    state,
+    knowledge: { logic, conditions },
+  } = path;
   unlessImpossible(() => {
     if (coarse?.areUsed) {
       path.update({ knowledge: Knowledge.empty(logic) });
       // Equal keys come first, so that all the rest is said of one of them.
       const isFirst = (condition: Bool): boolean => isAliasing(condition) && coarse.heightOf(condition) === 0;
-      for (const condition of [...conditions.filter(isFirst), ...conditions.filter((other) => !isFirst(other))]) path.assume(coarse.exact(condition, above, path));
+      for (const condition of [...conditions.filter(isFirst), ...conditions.filter((other) => !isFirst(other))])
+        path.assume(coarse.exact(condition, above, path));
     }
     work();
   });
@@ -42,20 +46,28 @@ function followsFromLastSteps(goal: Bool, coarse: CoarseRules, path: SymbolicPat
     exactly(coarse, above, path, () => void (isOpen = !shows(path.prepared(coarse.exact(goal, above, path)))));
     return !isOpen;
   };
-  const bySolver = (effort: Effort) => (exact: Bool): boolean => path.knowledge.allows(not(exact), effort).kind === 'unsat';
+  const bySolver =
+    (effort: Effort) =>
+    (exact: Bool): boolean =>
+      path.knowledge.allows(not(exact), effort).kind === 'unsat';
   const heights = LAST_STEPS.map((steps) => coarse.heightOf(goal) - steps).filter((height) => height > 0);
   if (isShown(0, (exact) => exact === true || followsByRounding(exact, path))) return true;
-  return heights.length > 0 && ([...heights, 0].some((above) => isShown(above, bySolver('quick'))) || isShown(heights.at(-1)!, bySolver('full')));
+  return (
+    heights.length > 0 &&
+    ([...heights, 0].some((above) => isShown(above, bySolver('quick'))) || isShown(heights.at(-1)!, bySolver('full')))
+  );
 }
 
 /** Whether each case of the goal follows with little effort. */
 function followsEasily(whole: Bool, path: SymbolicPath): boolean {
   let isShown = true;
   const { state } = path;
-  unlessImpossible(() => byCases(whole, path, (goal) => {
-    if (isShown) tellFacts(goal, 'instances', path);
-    isShown &&= path.holds(goal);
-  }));
+  unlessImpossible(() =>
+    byCases(whole, path, (goal) => {
+      if (isShown) tellFacts(goal, 'instances', path);
+      isShown &&= path.holds(goal);
+    }),
+  );
   path.state = state;
   return isShown;
 }

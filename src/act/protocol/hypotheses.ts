@@ -49,7 +49,9 @@ function everywhere(line: Expression, state: State, standpoint: Standpoint & { p
 export function instancesIn(state: State, { assumed, plan }: Setting): { plan: Plan<Invariant>; self: Party }[] {
   return assumed.flatMap((used) => {
     const isOwn = used.contract === plan.contract && (used.accounts.length > 0 || invariantsBehind(used).some(hasAssumptions));
-    const owners = isOwn ? [partyNamed(state, SELF)!] : contractParties(state).filter(({ contract }) => contract === used.contract);
+    const owners = isOwn
+      ? [partyNamed(state, SELF)!]
+      : contractParties(state).filter(({ contract }) => contract === used.contract);
     return owners.map((self) => ({ plan: used, self }));
   });
 }
@@ -61,10 +63,12 @@ function delegates({ index, implementation }: Party, { world }: State, path: Pat
 
 /** Assumes the invariants. During calls, `old` is the state in which unknown code was called. */
 export function assumeInvariants(moment: Moment, state: State, setting: Setting, path: Path, old?: State): void {
-  const isDeployed = (party: Party | undefined): boolean => party !== undefined && (!party.contract || !state.world.accounts[party.index].code.isEmpty);
+  const isDeployed = (party: Party | undefined): boolean =>
+    party !== undefined && (!party.contract || !state.world.accounts[party.index].code.isEmpty);
   for (const { plan, self } of instancesIn(state, setting)) {
     if (!isDeployed(self) || !plan.accounts.every(({ name }) => isDeployed(partyNamed(state, name)))) continue;
-    for (const party of [self, ...plan.accounts.map(({ name }) => partyNamed(state, name)!)]) if (party.implementation !== undefined) path.assume(delegates(party, state, path));
+    for (const party of [self, ...plan.accounts.map(({ name }) => partyNamed(state, name)!)])
+      if (party.implementation !== undefined) path.assume(delegates(party, state, path));
     const standpoint = { setting, path, self, plan, old, locals: withVariables(plan) };
     const holds = (lines: readonly Expression[]): Bool => all(lines.map((line) => everywhere(line, state, standpoint)));
     // An invariant about fewer accounts may see no call in progress, or one that began at another time.
@@ -82,7 +86,14 @@ export function assumeInvariants(moment: Moment, state: State, setting: Setting,
 }
 
 /** Requires the lines of the claim's own invariant. */
-export function requireLines(lines: readonly Expression[], occasion: string, state: State, setting: Setting, path: ClaimPath, old?: State): void {
+export function requireLines(
+  lines: readonly Expression[],
+  occasion: string,
+  state: State,
+  setting: Setting,
+  path: ClaimPath,
+  old?: State,
+): void {
   const { plan } = setting;
   const evaluator = evaluatorIn(state, { setting, path, self: partyNamed(state, SELF)!, plan, old, locals: withVariables(plan) });
   for (const party of contractParties(state).filter(({ contract }) => contract.implementation && setting.purpose === 'proving')) {
@@ -90,7 +101,11 @@ export function requireLines(lines: readonly Expression[], occasion: string, sta
     demand({ holds: delegates(party, state, path), statement, span: plan.spec.span, isDefinedness: true }, setting, path);
   }
   for (const line of lines) {
-    const holds = defined(evaluator.isolated((own) => own.bool(line)), setting, path);
+    const holds = defined(
+      evaluator.isolated((own) => own.bool(line)),
+      setting,
+      path,
+    );
     demand({ holds, statement: `${spelled(line)} ${occasion}`, span: line.span }, setting, path);
   }
 }

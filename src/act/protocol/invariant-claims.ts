@@ -12,7 +12,16 @@ import { assumeInvariants, linesAt, type Moment, requireLines } from './hypothes
 import { witness } from './goals.ts';
 import type { Plan } from './plan.ts';
 import type { Reentry } from './semantics.ts';
-import { afterAnything, anyState, type ContractParty, contractParties, laterBlock, partyNamed, type Setting, type State } from './state.ts';
+import {
+  afterAnything,
+  anyState,
+  type ContractParty,
+  contractParties,
+  laterBlock,
+  partyNamed,
+  type Setting,
+  type State,
+} from './state.ts';
 import { presentation, tellGift, tellStart, tellWait } from './story.ts';
 
 export interface InvariantSetting extends Setting {
@@ -23,11 +32,18 @@ export interface InvariantSetting extends Setting {
 export type Move = { readonly account: string; readonly contract: Contract; readonly abi?: AbiFunction } | 'outside';
 
 export function movesOf({ contract, accounts }: Plan): Move[] {
-  const holders = [{ account: SELF, contract }, ...accounts.flatMap(({ name, contracts }) => contracts.map((held) => ({ account: name, contract: held })))];
-  return ['outside', ...holders.flatMap((holder) => [...holder.contract.abi.functions.map((abi) => ({ ...holder, abi })), holder])];
+  const holders = [
+    { account: SELF, contract },
+    ...accounts.flatMap(({ name, contracts }) => contracts.map((held) => ({ account: name, contract: held }))),
+  ];
+  return [
+    'outside',
+    ...holders.flatMap((holder) => [...holder.contract.abi.functions.map((abi) => ({ ...holder, abi })), holder]),
+  ];
 }
 
-const titleOf = (move: Move): string => (move === 'outside' ? move : `${move.account === SELF ? '' : `${move.account}.`}${move.abi?.signature ?? 'fallback'}`);
+const titleOf = (move: Move): string =>
+  move === 'outside' ? move : `${move.account === SELF ? '' : `${move.account}.`}${move.abi?.signature ?? 'fallback'}`;
 
 export function describeMove(move: Move): string {
   if (move === 'outside') return 'time passing or ether arriving';
@@ -40,11 +56,12 @@ export function deploymentClaim(setting: InvariantSetting): Claim {
     ...presentation(setting),
     title: 'constructor',
     vacuity: 'no deployment succeeds and meets its conditions',
-    start: (path) => deploying(setting, false, path, (state, later) => {
-      witness(setting, later);
-      requireLines(setting.plan.spec.holds, 'after the constructor', state, setting, later);
-      return undefined;
-    }),
+    start: (path) =>
+      deploying(setting, false, path, (state, later) => {
+        witness(setting, later);
+        requireLines(setting.plan.spec.holds, 'after the constructor', state, setting, later);
+        return undefined;
+      }),
   };
 }
 
@@ -66,7 +83,9 @@ function afterOutside(moment: Moment, state: State, setting: Setting, path: Clai
 function refuseNewAccounts(before: State, after: State, { plan, context }: Setting): void {
   for (const { code } of after.world.accounts.slice(before.world.accounts.length).filter(({ isNew }) => isNew)) {
     const origin = context.sources.originOf(code)?.contract;
-    const account = plan.accounts.find(({ contracts }) => contracts.some(({ runtime }) => origin && Buffer.compare(runtime.bytes, origin.runtime.bytes) === 0));
+    const account = plan.accounts.find(({ contracts }) =>
+      contracts.some(({ runtime }) => origin && Buffer.compare(runtime.bytes, origin.runtime.bytes) === 0),
+    );
     if (account) throw new Stuck(`the call creates an account that \`${account.name}\` may be`);
   }
 }
@@ -81,7 +100,14 @@ export function stepClaim(move: Move, moment: Moment, setting: InvariantSetting,
     leave(state, path) {
       onReentry();
       assumeStanding(state, setting, path);
-      requireLines(linesAt('during calls', plan, true), 'where unknown code is called, which may call back', state, setting, path, state);
+      requireLines(
+        linesAt('during calls', plan, true),
+        'where unknown code is called, which may call back',
+        state,
+        setting,
+        path,
+        state,
+      );
     },
     resume: (before, after, path) => assumeInvariants('during calls', after, setting, path, before),
   };
@@ -96,7 +122,14 @@ export function stepClaim(move: Move, moment: Moment, setting: InvariantSetting,
     if (called) assumeInvariants(moment, state, { ...setting, assumed: [plan] }, path, called);
     const conclude = (end: State, later: ClaimPath): undefined => {
       assumeStanding(end, setting, later);
-      requireLines(linesAt(moment, plan, true), moment === 'between calls' ? 'afterwards' : 'after a call that re-enters', end, setting, later, called);
+      requireLines(
+        linesAt(moment, plan, true),
+        moment === 'between calls' ? 'afterwards' : 'after a call that re-enters',
+        end,
+        setting,
+        later,
+        called,
+      );
       refuseDestruction(end);
       refuseNewAccounts(state, end, setting);
       return undefined;
@@ -108,10 +141,17 @@ export function stepClaim(move: Move, moment: Moment, setting: InvariantSetting,
     assumeOfCall(request, state, setting, path);
     return send(request, state, { setting, reentry, interest: 'changes' }, path, ({ state: end }, later) => conclude(end, later));
   };
-  return { ...presentation(setting), title: titleOf(move) + (moment === 'during calls' ? ', re-entering' : ''), vacuity: '', start };
+  return {
+    ...presentation(setting),
+    title: titleOf(move) + (moment === 'during calls' ? ', re-entering' : ''),
+    vacuity: '',
+    start,
+  };
 }
 
 export function claimNamesOf(plan: Plan): string[] {
   const stem = `${plan.spec.contract.name}_${plan.spec.name.name}`;
-  return plan.spec.kind === 'property' ? [stem] : ['constructor', ...new Set(movesOf(plan).map(titleOf))].map((name) => `${stem}_${name}`);
+  return plan.spec.kind === 'property'
+    ? [stem]
+    : ['constructor', ...new Set(movesOf(plan).map(titleOf))].map((name) => `${stem}_${name}`);
 }

@@ -7,14 +7,27 @@ import { spelled } from './hypotheses.ts';
 import { claimNamesOf, type Move, movesOf } from './invariant-claims.ts';
 import type { Plan } from './plan.ts';
 
-const holdsIn = (state: string, lines: readonly Expression[]): string[] => lines.map((line) => `#holds(${state}, ${spelled(line)})`);
+const holdsIn = (state: string, lines: readonly Expression[]): string[] =>
+  lines.map((line) => `#holds(${state}, ${spelled(line)})`);
 
-function printed(name: string, plan: Plan, cells: readonly string[], requires: readonly string[], ensures: readonly string[]): PrintedClaim {
+function printed(
+  name: string,
+  plan: Plan,
+  cells: readonly string[],
+  requires: readonly string[],
+  ensures: readonly string[],
+): PrintedClaim {
   const header = [`// ${describeLocation(locate(plan.spec.span))}`, `claim [${name}]:`];
-  return { name, text: [...header, ...cells.map((line) => `    ${line}`), ...clause('requires', requires), ...clause('ensures', ensures)].join('\n') };
+  return {
+    name,
+    text: [...header, ...cells.map((line) => `    ${line}`), ...clause('requires', requires), ...clause('ensures', ensures)].join(
+      '\n',
+    ),
+  };
 }
 
-const assumedBy = (plans: readonly Plan<Invariant>[]): string[] => plans.flatMap(({ spec }) => holdsIn('Before', [...spec.assumptions, ...spec.holds]));
+const assumedBy = (plans: readonly Plan<Invariant>[]): string[] =>
+  plans.flatMap(({ spec }) => holdsIn('Before', [...spec.assumptions, ...spec.holds]));
 
 function moveCells(move: Move): string[] {
   if (move === 'outside') return cell('k', '#timePassesAndEtherArrives => .K ...');
@@ -30,13 +43,21 @@ function invariantClaims(plan: Plan<Invariant>): PrintedClaim[] {
   const moves = [...new Map(movesOf(plan).map((move) => [moveCells(move).join(), move])).values()];
   return [
     printed(deployed, plan, [...cell('k', `#create(${plan.contract.name}, _) => #halt ...`), ...accounts], [], ensures),
-    ...moves.map((move, i) => printed(steps[i], plan, [...moveCells(move), ...accounts], assumedBy([plan, ...plan.uses]), ensures)),
+    ...moves.map((move, i) =>
+      printed(steps[i], plan, [...moveCells(move), ...accounts], assumedBy([plan, ...plan.uses]), ensures),
+    ),
   ];
 }
 
 function propertyClaim(plan: Plan<Property>): PrintedClaim {
   const steps = plan.spec.steps.map((step, i) => `${i === 0 ? '  ' : '~>'} #step(${spelled(step)})`);
-  return printed(claimNamesOf(plan)[0], plan, [...cell('k', [...steps, '=> .K ...']), ...cell('accounts', 'Before => _')], assumedBy(plan.uses), []);
+  return printed(
+    claimNamesOf(plan)[0],
+    plan,
+    [...cell('k', [...steps, '=> .K ...']), ...cell('accounts', 'Before => _')],
+    assumedBy(plan.uses),
+    [],
+  );
 }
 
 export function printPlanClaims(plan: Plan): PrintedClaim[] {

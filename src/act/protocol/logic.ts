@@ -8,14 +8,33 @@ import { describeFolds, type FactSink, type FoldStrength } from '../../smt/fold-
 import { foldOf, withoutBinders } from '../../smt/folds.ts';
 import { TimeoutError } from '../../smt/index.ts';
 import {
-  all, apply, type Bool, clamp, eq, type Int, intArgs, isBinder, isBoundVariable, isConstant, isUnknown, ite, type Model, type SameSort, subterms, type Term,
+  all,
+  apply,
+  type Bool,
+  clamp,
+  eq,
+  type Int,
+  intArgs,
+  isBinder,
+  isBoundVariable,
+  isConstant,
+  isUnknown,
+  ite,
+  type Model,
+  type SameSort,
+  subterms,
+  type Term,
   transformer,
 } from '../../term/index.ts';
 import { PlainPath } from '../plain-path.ts';
 
 export const isReplay = (path: Path): path is ClaimPath & ConcretePath => 'isReplay' in path && path.isReplay === true;
 
-const sinkOf = (path: Path): FactSink => ({ simplify: (term) => path.simplify(term), range: (term) => path.range(term), assume: (fact) => path.assume(fact) });
+const sinkOf = (path: Path): FactSink => ({
+  simplify: (term) => path.simplify(term),
+  range: (term) => path.range(term),
+  assume: (fact) => path.assume(fact),
+});
 
 /** The term with the model's values, and its tables written out as cases wherever a binder looks into them. */
 function tabulated(term: Term, model: Model): Term {
@@ -25,8 +44,12 @@ function tabulated(term: Term, model: Model): Term {
     const args = intArgs(node).map(image) as Int[];
     if (args.every(isConstant)) return model.evaluate(node.op === 'apply' ? apply(node.symbol, args) : node);
     const usual = clamp(0n, node.range);
-    const isAt = (key: readonly bigint[]): Bool => all(args.map((arg, i) => (args.length === 1 ? sameSlot(arg, key[i], plain) : eq(arg, key[i]))));
-    return model.entries(node.symbol).filter(({ value }) => value !== usual).reduce<Int>((others, entry) => ite(isAt(entry.args), entry.value, others), usual);
+    const isAt = (key: readonly bigint[]): Bool =>
+      all(args.map((arg, i) => (args.length === 1 ? sameSlot(arg, key[i], plain) : eq(arg, key[i]))));
+    return model
+      .entries(node.symbol)
+      .filter(({ value }) => value !== usual)
+      .reduce<Int>((others, entry) => ite(isAt(entry.args), entry.value, others), usual);
   })(term);
 }
 

@@ -1,7 +1,15 @@
 // Two things that can be seen from the code alone: that it can only fail from here, and that it writes nothing from here.
 // Neither asks the solver, and both see through loops.
 import { unknownAnswer } from '../../../rewrite-rules/evm/unknown-code.ts';
-import { type Code, type Extension, type Machine, type Operands, type RuleRow, type Semantics, type Transition } from '../../evm/index.ts';
+import {
+  type Code,
+  type Extension,
+  type Machine,
+  type Operands,
+  type RuleRow,
+  type Semantics,
+  type Transition,
+} from '../../evm/index.ts';
 import { eq, type Int, isConstant, ne } from '../../term/index.ts';
 
 /** Of the stack only jump targets are followed. */
@@ -14,7 +22,8 @@ const WRITES = /^(SSTORE|TSTORE|CALL|CALLCODE|DELEGATECALL|CREATE2?|SELFDESTRUCT
 const ENDS = /^(STOP|RETURN|REVERT|SELFDESTRUCT)$/;
 const GIVES_NOTHING = /^(JUMPI?|[MST]STORE8?|\w*COPY|LOG\d)$/;
 
-const asTarget = (code: Code, word: Int): number | undefined => (isConstant(word) && word < code.knownEnd && code.isJumpTarget(word) ? Number(word) : undefined);
+const asTarget = (code: Code, word: Int): number | undefined =>
+  isConstant(word) && word < code.knownEnd && code.isJumpTarget(word) ? Number(word) : undefined;
 
 /** True only if no run from here meets such an instruction. */
 function avoids(unwanted: RegExp, code: Code, start: number, stack: Targets, { opcodes }: Semantics): boolean {
@@ -30,7 +39,10 @@ function avoids(unwanted: RegExp, code: Code, start: number, stack: Targets, { o
       if (!row || ENDS.test(row.name)) break;
       if ('pushes' in row) {
         // Longer data may be an immutable, which is blank here.
-        const data = row.pushes > 0 && row.pushes <= 4 && pc + row.pushes < code.opcodes.length ? Buffer.from(code.opcodes.subarray(pc + 1, pc + 1 + row.pushes)) : undefined;
+        const data =
+          row.pushes > 0 && row.pushes <= 4 && pc + row.pushes < code.opcodes.length
+            ? Buffer.from(code.opcodes.subarray(pc + 1, pc + 1 + row.pushes))
+            : undefined;
         items.push(data && asTarget(code, BigInt(data.readUIntBE(0, data.length))));
         pc += row.pushes;
       } else if ('duplicates' in row) items.push(items.at(-row.duplicates));
@@ -66,7 +78,8 @@ function avoidsFrom(unwanted: RegExp, pc: number | undefined, stack: Targets, { 
   return known.get(key)!;
 }
 
-const isOpenBranch = ([, condition]: Operands, { frame }: Machine): boolean => !isConstant(condition) && frame!.parent === undefined;
+const isOpenBranch = ([, condition]: Operands, { frame }: Machine): boolean =>
+  !isConstant(condition) && frame!.parent === undefined;
 
 /** Whether the outermost call can only fail if it jumps, and if it does not. */
 function doomedSides([target]: Operands, machine: Machine): boolean[] {
@@ -77,13 +90,26 @@ function doomedSides([target]: Operands, machine: Machine): boolean[] {
 /** Ends a call that has written nothing and will write nothing, as if it succeeded. */
 function skippingReads(opened: number): Transition<Operands> {
   const hasWrittenNothing = ({ frame, world, openValues }: Machine): boolean =>
-    openValues === opened && world.accounts.every(({ storage, transient }, i) => storage === frame!.checkpoint.accounts[i]?.storage && transient === frame!.checkpoint.accounts[i].transient);
+    openValues === opened &&
+    world.accounts.every(
+      ({ storage, transient }, i) =>
+        storage === frame!.checkpoint.accounts[i]?.storage && transient === frame!.checkpoint.accounts[i].transient,
+    );
   return {
     name: 'JUMPI.only-reads',
     when: (operands, machine) => {
       const { code, pc, stack, message } = machine.frame!;
-      return isOpenBranch(operands, machine) && hasWrittenNothing(machine) && machine.path.simplify(message.value) === 0n
-        && avoidsFrom(WRITES, pc, stack.map((word) => asTarget(code, word)), machine);
+      return (
+        isOpenBranch(operands, machine) &&
+        hasWrittenNothing(machine) &&
+        machine.path.simplify(message.value) === 0n &&
+        avoidsFrom(
+          WRITES,
+          pc,
+          stack.map((word) => asTarget(code, word)),
+          machine,
+        )
+      );
     },
     effect: () => ({ next: { kind: 'halt', status: 'success', output: unknownAnswer(String(opened)).output }, opensValue: true }),
   };

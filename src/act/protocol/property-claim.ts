@@ -15,8 +15,26 @@ import { SELF } from '../scene.ts';
 import type { Defined } from '../scope.ts';
 import type { AnyCallStep, CallStep, Expression, Identifier, Property, Step } from '../syntax.ts';
 import { type DataType, typeOf } from '../text-widths.ts';
-import { anyRequest, anySender, type Ending, type Entry, type Interest, anyValue, refuseDestruction, type Request, send } from './calls.ts';
-import { assumeStanding, callConditions, type Condition, insistOn, type Message, standingConditions, stillAssumed } from './conditions.ts';
+import {
+  anyRequest,
+  anySender,
+  type Ending,
+  type Entry,
+  type Interest,
+  anyValue,
+  refuseDestruction,
+  type Request,
+  send,
+} from './calls.ts';
+import {
+  assumeStanding,
+  callConditions,
+  type Condition,
+  insistOn,
+  type Message,
+  standingConditions,
+  stillAssumed,
+} from './conditions.ts';
 import { asResult, decodeAll, functionsNamed, meansFallback, resolveCall, type ResolvedCall, resultType } from './functions.ts';
 import { assumeInvariants, spelled } from './hypotheses.ts';
 import { defined, demand, isTaken, witness } from './goals.ts';
@@ -24,7 +42,18 @@ import { grant, settled } from './logic.ts';
 import { ENVIRONMENT_NAMES, type Plan } from './plan.ts';
 import { evaluatorIn, withVariables } from './scopes.ts';
 import { isReentrySafe, type Reentry, REENTRY_SAFE } from './semantics.ts';
-import { afterAnything, afterTransaction, anyState, type ContractParty, laterBlock, nextTransaction, oneOf, partyNamed, type Setting, type State } from './state.ts';
+import {
+  afterAnything,
+  afterTransaction,
+  anyState,
+  type ContractParty,
+  laterBlock,
+  nextTransaction,
+  oneOf,
+  partyNamed,
+  type Setting,
+  type State,
+} from './state.ts';
 import { presentation, tellEvent, tellStart, tellWait } from './story.ts';
 
 /** One of the claims that together make a property. */
@@ -48,7 +77,9 @@ export interface PropertySetting extends Setting {
 function entriesFor({ filter, span }: AnyCallStep & Pick<Step, 'span'>, contract: Contract): Entry['abi'][] {
   const lone = filter?.functions.find(({ name }) => meansFallback(name, contract) && name.name === 'receive');
   if (lone) throw new InputError('write `fallback` here, for all calldata that selects no function', lone.name.span);
-  const listed = (filter?.functions ?? []).flatMap(({ name, parameters }): Entry['abi'][] => (meansFallback(name, contract) ? [undefined] : functionsNamed(name, parameters, contract)));
+  const listed = (filter?.functions ?? []).flatMap(({ name, parameters }): Entry['abi'][] =>
+    meansFallback(name, contract) ? [undefined] : functionsNamed(name, parameters, contract),
+  );
   const entries = [...contract.abi.functions, undefined].filter((abi) => listed.includes(abi) === (filter?.kind === 'only'));
   if (entries.length === 0) throw new InputError('this leaves no function to call', span);
   return entries;
@@ -85,9 +116,23 @@ class Run {
 
   /** The value of something in the present state, once it is shown to have one. */
   private read<T>(compute: (evaluator: Evaluator) => T): T {
-    const { setting, path, progress: { state, locals, snapshots } } = this;
-    const scope = locals.reduce((bound, { value, checks, type }, name) => bound.bind(name, value, checks, type), withVariables(setting.plan));
-    const standpoint = { setting, path, self: partyNamed(state, SELF)!, plan: setting.plan, locals: scope, snapshots: new Map(snapshots) };
+    const {
+      setting,
+      path,
+      progress: { state, locals, snapshots },
+    } = this;
+    const scope = locals.reduce(
+      (bound, { value, checks, type }, name) => bound.bind(name, value, checks, type),
+      withVariables(setting.plan),
+    );
+    const standpoint = {
+      setting,
+      path,
+      self: partyNamed(state, SELF)!,
+      plan: setting.plan,
+      locals: scope,
+      snapshots: new Map(snapshots),
+    };
     const result = evaluatorIn(state, standpoint).isolated(compute);
     if (this.isChecked) return defined(result, setting, path);
     grant(isDefined(result.checks), path);
@@ -128,12 +173,18 @@ class Run {
     }
     if (name === '_') return;
     this.update({ locals: this.progress.locals.set(name, { value, checks, type }) });
-    if (checks.length === 0 && name !== REENTRY_SAFE) this.path.narrate(({ state }) => void state.push({ name, value: formatValue(value, undefined, this.path) }));
+    if (checks.length === 0 && name !== REENTRY_SAFE)
+      this.path.narrate(({ state }) => void state.push({ name, value: formatValue(value, undefined, this.path) }));
   }
 
   goOn(): Stage | undefined {
     const { setting, path } = this;
-    const { part, plan: { spec: { steps } } } = setting;
+    const {
+      part,
+      plan: {
+        spec: { steps },
+      },
+    } = setting;
     if (part?.isSearch && part.shared.hasWitness) return undefined;
     for (const step of steps.slice(this.progress.position, part?.to)) {
       this.update({ position: this.progress.position + 1 });
@@ -160,7 +211,10 @@ class Run {
 
   /** Where the code has not been followed to the end of a call, the invariants say what holds there. */
   private afterCall(isFollowed: boolean): void {
-    const { path, progress: { state } } = this;
+    const {
+      path,
+      progress: { state },
+    } = this;
     const setting = this.keeping((own) => standingConditions(state, own, path));
     if (!isFollowed) assumeInvariants('between calls', state, setting, path);
   }
@@ -172,17 +226,30 @@ class Run {
 
   /** A call that may have done anything that keeps the invariants. */
   private skip(step: CallStep | AnyCallStep): void {
-    const { setting, path, label, progress: { state: before } } = this;
+    const {
+      setting,
+      path,
+      label,
+      progress: { state: before },
+    } = this;
     const party = this.target(step.account);
     const resolved = step.kind === 'call' ? this.resolve(step, party) : undefined;
-    const message = { party, abi: resolved?.abi, args: resolved && ((): readonly Value[] => resolved.args), ...this.senderAndValue(step) };
+    const message = {
+      party,
+      abi: resolved?.abi,
+      args: resolved && ((): readonly Value[] => resolved.args),
+      ...this.senderAndValue(step),
+    };
     const outputs = resolved?.abi.outputs ?? [];
     this.keeping((own) => callConditions(message, before, own, path));
     this.update({ state: afterTransaction(afterAnything(before, ` ${label}`), label) });
     this.afterCall(false);
     this.bind({ name: REENTRY_SAFE, span: setting.plan.spec.span }, flag(`#safety of ${label}`));
     if (step.kind === 'callAny') return;
-    const values = tupleOf(outputs.map(({ type }, i) => unknownValue(type, `result ${i + 1} of ${label}`)), outputs);
+    const values = tupleOf(
+      outputs.map(({ type }, i) => unknownValue(type, `result ${i + 1} of ${label}`)),
+      outputs,
+    );
     const succeeds = step.mode === 'try' ? flag(`#success of ${label}`) : true;
     this.bindResults(step, succeeds, values, outputs);
   }
@@ -190,29 +257,49 @@ class Run {
   private bindResults({ success, results }: CallStep, succeeds: Bool, values: Tuple, outputs: readonly Parameter[]): void {
     if (success) this.bind(success, succeeds);
     results.forEach((result, i) => {
-      const checks = succeeds === true ? [] : [{ holds: succeeds, problem: 'has no value where the call reverts', span: result.span }];
-      this.bind(result, results.length === 1 ? asResult(values) : values.items[i], results.length === 1 ? resultType(outputs) : outputs[i].type, checks);
+      const checks =
+        succeeds === true ? [] : [{ holds: succeeds, problem: 'has no value where the call reverts', span: result.span }];
+      this.bind(
+        result,
+        results.length === 1 ? asResult(values) : values.items[i],
+        results.length === 1 ? resultType(outputs) : outputs[i].type,
+        checks,
+      );
     });
   }
 
   private take(step: Exclude<Step, CallStep | AnyCallStep>): void {
-    const { path, progress: { state, snapshots } } = this;
+    const {
+      path,
+      progress: { state, snapshots },
+    } = this;
     switch (step.kind) {
       case 'assume':
-        return grant(this.read((own) => own.bool(step.condition)), path);
+        return grant(
+          this.read((own) => own.bool(step.condition)),
+          path,
+        );
       case 'assert':
-        return this.claim({ holds: this.read((own) => own.bool(step.condition)), statement: spelled(step.condition), span: step.span });
+        return this.claim({
+          holds: this.read((own) => own.bool(step.condition)),
+          statement: spelled(step.condition),
+          span: step.span,
+        });
       case 'forget':
         return;
       case 'assign':
-        return this.bind(step.variable, ...this.read((own) => [this.settledValue(step.value, own), typeOf(step.value, own.scope)] as const));
+        return this.bind(
+          step.variable,
+          ...this.read((own) => [this.settledValue(step.value, own), typeOf(step.value, own.scope)] as const),
+        );
       case 'wait':
         return this.wait(step.seconds);
       case 'snapshot':
         return this.update({ snapshots: snapshots.set(step.name.name, state) });
       case 'restore': {
         const { name, span } = step.name;
-        if (!snapshots.has(name)) throw new InputError(`there is no snapshot \`${name}\`.${didYouMean(name, snapshots.keys())}`, span);
+        if (!snapshots.has(name))
+          throw new InputError(`there is no snapshot \`${name}\`.${didYouMean(name, snapshots.keys())}`, span);
         tellEvent(1n, () => `restore ${name}`, path);
         // Calls from one snapshot may have different origins, as calls in a row may.
         const { world, environment } = snapshots.get(name)!;
@@ -226,7 +313,11 @@ class Run {
   }
 
   private wait(seconds: Expression | undefined): void {
-    const { setting, path, progress: { state } } = this;
+    const {
+      setting,
+      path,
+      progress: { state },
+    } = this;
     const later = { ...state, environment: laterBlock(state.environment, this.label, setting, path) };
     if (seconds) {
       const duration = this.read((own) => {
@@ -244,7 +335,11 @@ class Run {
 
   private target(account: Identifier | undefined): ContractParty {
     const party = partyNamed(this.progress.state, account?.name ?? SELF);
-    if (!party?.contract) throw new InputError(`say which code \`${account!.name}\` holds, under \`for all\`: \`${account!.name} : address SomeContract\``, account!.span);
+    if (!party?.contract)
+      throw new InputError(
+        `say which code \`${account!.name}\` holds, under \`for all\`: \`${account!.name} : address SomeContract\``,
+        account!.span,
+      );
     return party as ContractParty;
   }
 
@@ -252,7 +347,12 @@ class Run {
     return this.read((own) => resolveCall(name, args, contract, own, (arg) => this.settledValue(arg, own)));
   }
 
-  private sending(request: Omit<Request, 'sender' | 'value'>, step: CallStep | AnyCallStep, interest: Interest, conclude?: (run: Run, ending: Ending) => void): Stage {
+  private sending(
+    request: Omit<Request, 'sender' | 'value'>,
+    step: CallStep | AnyCallStep,
+    interest: Interest,
+    conclude?: (run: Run, ending: Ending) => void,
+  ): Stage {
     const message = { ...request, ...this.senderAndValue(step) };
     const setting = this.keeping((own) => callConditions(message, this.progress.state, own, this.path));
     const { label, progress } = this;
@@ -282,25 +382,46 @@ class Run {
     const { abi, args, data } = this.resolve(step, party);
     const { outputs } = abi;
     if (results.length > outputs.length || (results.length > 1 && results.length < outputs.length)) {
-      throw new InputError(`\`${name.name}\` returns ${outputs.length === 1 ? 'one value' : `${outputs.length} values`}`, results[results.length - 1].span);
+      throw new InputError(
+        `\`${name.name}\` returns ${outputs.length === 1 ? 'one value' : `${outputs.length} values`}`,
+        results[results.length - 1].span,
+      );
     }
     const request = { party, abi, label: this.label, data, inputs: abi.inputs, args: () => args };
     return this.sending(request, step, mode === 'call' ? 'successes' : 'all runs', (run, { machine, succeeds, told }) => {
       const { setting, path } = run;
       if (mode === 'must' || mode === 'reverts') {
         const expected = mode === 'must' ? 'success' : 'a revert';
-        const explain: Obligation['explain'] = (trace) => ({ expected, actual: `the call ${told()}`, source: setting.context.sources.lastSource(trace) });
-        run.claim({ holds: succeeds === (mode === 'must'), statement: `\`${textOf(name.span)}\` ${mode === 'must' ? 'succeeds' : 'reverts'}`, span, explain });
+        const explain: Obligation['explain'] = (trace) => ({
+          expected,
+          actual: `the call ${told()}`,
+          source: setting.context.sources.lastSource(trace),
+        });
+        run.claim({
+          holds: succeeds === (mode === 'must'),
+          statement: `\`${textOf(name.span)}\` ${mode === 'must' ? 'succeeds' : 'reverts'}`,
+          span,
+          explain,
+        });
       }
-      const nothing = tupleOf(outputs.map(({ type }, i) => unknownValue(type, `#no result ${i}`)), outputs);
-      run.bindResults(step, succeeds, succeeds && results.length > 0 ? decodeAll(outputs, machine.outcome!.output, path) : nothing, outputs);
+      const nothing = tupleOf(
+        outputs.map(({ type }, i) => unknownValue(type, `#no result ${i}`)),
+        outputs,
+      );
+      run.bindResults(
+        step,
+        succeeds,
+        succeeds && results.length > 0 ? decodeAll(outputs, machine.outcome!.output, path) : nothing,
+        outputs,
+      );
     });
   }
 
   private callAny(step: AnyCallStep & Pick<Step, 'span'>): Stage {
     const { setting, path, label } = this;
     const party = this.target(step.account);
-    const abi = setting.part?.entry?.step === step ? setting.part.entry.abi : oneOf(entriesFor(step, party.contract), label, path);
+    const abi =
+      setting.part?.entry?.step === step ? setting.part.entry.abi : oneOf(entriesFor(step, party.contract), label, path);
     return this.sending(anyRequest({ party, abi }, label, setting, path), step, 'changes');
   }
 }
@@ -313,7 +434,18 @@ export function propertyClaim(setting: PropertySetting): Claim {
     tellStart(state, setting, path);
     assumeStanding(state, setting, path);
     assumeInvariants('between calls', state, setting, path);
-    return new Run(setting, path, { state, position: 0, assumed: setting.assumed, locals: SharedMap(), snapshots: SharedMap() }).goOn();
+    return new Run(setting, path, {
+      state,
+      position: 0,
+      assumed: setting.assumed,
+      locals: SharedMap(),
+      snapshots: SharedMap(),
+    }).goOn();
   };
-  return { ...presentation(setting), title: setting.part?.entry && (setting.part.entry.abi?.signature ?? 'fallback'), vacuity: 'no run gets through all its steps', start };
+  return {
+    ...presentation(setting),
+    title: setting.part?.entry && (setting.part.entry.abi?.signature ?? 'fallback'),
+    vacuity: 'no run gets through all its steps',
+    start,
+  };
 }

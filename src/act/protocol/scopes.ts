@@ -37,7 +37,8 @@ export interface Standpoint {
   readonly snapshots?: ReadonlyMap<string, State>;
 }
 
-const calledName = (expression: Expression): string | undefined => (expression.kind === 'call' && expression.callee.kind === 'name' ? expression.callee.name : undefined);
+const calledName = (expression: Expression): string | undefined =>
+  expression.kind === 'call' && expression.callee.kind === 'name' ? expression.callee.name : undefined;
 
 type Owners = (name: string) => Party | undefined;
 
@@ -55,16 +56,24 @@ export interface GhostCell {
 }
 
 /** The entry of a ghost that an expression such as `paid[who]` names. */
-export function ghostCell(expression: Expression, { setting, self }: Pick<Standpoint, 'setting' | 'self'>, owners: Owners, evaluator: Evaluator): GhostCell | undefined {
+export function ghostCell(
+  expression: Expression,
+  { setting, self }: Pick<Standpoint, 'setting' | 'self'>,
+  owners: Owners,
+  evaluator: Evaluator,
+): GhostCell | undefined {
   const keys: Expression[] = [];
   let root = expression;
   for (; root.kind === 'index'; root = root.object) keys.unshift(root.index);
   const member = root.kind === 'name' && evaluator.scope.has(root.name) ? undefined : memberOf(root, self, owners);
-  const ghost = member && setting.ghosts.find(({ spec, contract }) => contract === member.party.contract && spec.name.name === member.name);
+  const ghost =
+    member && setting.ghosts.find(({ spec, contract }) => contract === member.party.contract && spec.name.name === member.name);
   if (!ghost) return undefined;
   const { length } = ghost.spec.declarations;
-  if (stateNames(ghost.contract).includes(member.name)) throw new InputError(`${ghost.contract.name} has a state variable of this name`, ghost.spec.name.span);
-  if (keys.length !== length) throw new InputError(`the ghost \`${member.name}\` takes ${length} key${length === 1 ? '' : 's'}`, expression.span);
+  if (stateNames(ghost.contract).includes(member.name))
+    throw new InputError(`${ghost.contract.name} has a state variable of this name`, ghost.spec.name.span);
+  if (keys.length !== length)
+    throw new InputError(`the ghost \`${member.name}\` takes ${length} key${length === 1 ? '' : 's'}`, expression.span);
   return { party: member.party, ghost, keys: keys.map((key) => evaluator.int(key)) };
 }
 
@@ -72,21 +81,43 @@ function readGhost({ party, ghost, keys }: GhostCell, { world }: State, setting:
   const { name, declarations, initially, hooks } = ghost.spec;
   const initial = (): Int | undefined => {
     if (initially?.kind === 'wildcard') return undefined;
-    const scope = declarations.reduce((bound, { variable }, i) => bound.bind(variable.name, keys[i]), new Scope(undefined, setting.context.vocabularies));
+    const scope = declarations.reduce(
+      (bound, { variable }, i) => bound.bind(variable.name, keys[i]),
+      new Scope(undefined, setting.context.vocabularies),
+    );
     return initially ? evaluator.in(scope).int(initially) : 0n;
   };
   const isConstant = hooks.length === 0 && !setting.summaries.some((summary) => updatesGhost(summary, ghost));
   return ghostValue(world, party.index, { ghost: name.name, keys, initial, isConstant });
 }
 
-function callView(expression: Expression & { kind: 'call' }, party: Party, name: string, state: State, setting: Setting, evaluator: Evaluator): Value {
+function callView(
+  expression: Expression & { kind: 'call' },
+  party: Party,
+  name: string,
+  state: State,
+  setting: Setting,
+  evaluator: Evaluator,
+): Value {
   const { span } = expression;
   const { abi, data } = resolveCall({ name, span: expression.callee.span }, expression.args, party.contract!, evaluator);
-  if (abi.mutability !== 'view' && abi.mutability !== 'pure') throw new InputError(`\`${name}\` is not a view function, so it can only be called in a step of its own`, span);
+  if (abi.mutability !== 'view' && abi.mutability !== 'pure')
+    throw new InputError(`\`${name}\` is not a view function, so it can only be called in a step of its own`, span);
   if (abi.outputs.length === 0) throw new InputError(`\`${name}\` returns nothing`, span);
-  const anything = (): Value => asResult(tupleOf(abi.outputs.map(({ type }, i) => unknownValue(type, `#${name} ${i}`)), abi.outputs));
+  const anything = (): Value =>
+    asResult(
+      tupleOf(
+        abi.outputs.map(({ type }, i) => unknownValue(type, `#${name} ${i}`)),
+        abi.outputs,
+      ),
+    );
   if (setting.purpose === 'checking') return anything();
-  const call = { text: textOf(span), party, data, read: (output: typeof data, path: Path) => asResult(decodeAll(abi.outputs, output, path)) };
+  const call = {
+    text: textOf(span),
+    party,
+    data,
+    read: (output: typeof data, path: Path) => asResult(decodeAll(abi.outputs, output, path)),
+  };
   const { succeeds, value } = runView(call, state, viewSemantics(setting, state), evaluator.path);
   evaluator.check(succeeds, 'may revert', span);
   return value ?? anything();
@@ -112,10 +143,16 @@ function protocolVocabulary(standpoint: Standpoint, state: State, owners: Owners
     typeOf(expression) {
       if (expression.kind !== 'call') return undefined;
       const member = memberOf(expression.callee, self, owners);
-      const outputs = member?.party.contract?.abi.functions.find(({ name, inputs }) => name === member.name && inputs.length === expression.args.length)?.outputs;
+      const outputs = member?.party.contract?.abi.functions.find(
+        ({ name, inputs }) => name === member.name && inputs.length === expression.args.length,
+      )?.outputs;
       return outputs && resultType(outputs);
     },
-    names: () => ['hasCode', ...self.contract!.abi.functions.map(({ name }) => name), ...setting.ghosts.map(({ spec }) => spec.name.name)],
+    names: () => [
+      'hasCode',
+      ...self.contract!.abi.functions.map(({ name }) => name),
+      ...setting.ghosts.map(({ spec }) => spec.name.name),
+    ],
   };
 }
 
@@ -136,16 +173,22 @@ function earlierStates(standpoint: Standpoint, own: () => Scope): Vocabulary {
       if (expression.kind !== 'call') return undefined;
       const { args, span } = expression;
       if (calledName(expression) === 'old' && args.length === 1) {
-        if (!old) throw new InputError('`old` has a meaning only under `during calls` and `on change`; in steps, use `snapshot s` and `at(s, ...)`', span);
+        if (!old)
+          throw new InputError(
+            '`old` has a meaning only under `during calls` and `on change`; in steps, use `snapshot s` and `at(s, ...)`',
+            span,
+          );
         return inState(old, args[0], evaluator);
       }
       if (calledName(expression) !== 'at' || args.length !== 2 || args[0].kind !== 'name' || !snapshots) return undefined;
       const { name } = args[0];
-      if (!snapshots.has(name) && !evaluator.scope.has(name)) throw new InputError(`there is no snapshot \`${name}\`.${didYouMean(name, snapshots.keys())}`, args[0].span);
+      if (!snapshots.has(name) && !evaluator.scope.has(name))
+        throw new InputError(`there is no snapshot \`${name}\`.${didYouMean(name, snapshots.keys())}`, args[0].span);
       return snapshots.has(name) ? inState(snapshots.get(name)!, args[1], evaluator) : undefined;
     },
     typeOf(expression, scope) {
-      const read = expression.kind === 'call' && /^(old|at)$/.test(calledName(expression) ?? '') ? expression.args.at(-1) : undefined;
+      const read =
+        expression.kind === 'call' && /^(old|at)$/.test(calledName(expression) ?? '') ? expression.args.at(-1) : undefined;
       return read && typeOf(read, scope);
     },
     names: () => [],
@@ -155,11 +198,16 @@ function earlierStates(standpoint: Standpoint, own: () => Scope): Vocabulary {
 /** The names of a state. What it computes on demand holds on one path only. */
 function scopeIn(state: State, standpoint: Standpoint): Scope {
   const { setting, self, plan, locals, path } = standpoint;
-  const owners: Owners = (name) => (name === 'ACCT_ID' ? self : plan?.accounts.some((account) => account.name === name) ? partyNamed(state, name) : undefined);
+  const owners: Owners = (name) =>
+    name === 'ACCT_ID' ? self : plan?.accounts.some((account) => account.name === name) ? partyNamed(state, name) : undefined;
   const scope: Scope = new Scope(locals, [
     earlierStates(standpoint, () => scope),
     protocolVocabulary(standpoint, state, owners),
-    stateVocabulary(() => self, owners, () => state.world),
+    stateVocabulary(
+      () => self,
+      owners,
+      () => state.world,
+    ),
     ...setting.context.vocabularies,
   ]);
   bindAll(scope, { ...environmentNames(state.environment), ACCT_ID: self.address });
@@ -168,7 +216,9 @@ function scopeIn(state: State, standpoint: Standpoint): Scope {
   return scope;
 }
 
-export const evaluatorIn = (state: State, standpoint: Standpoint): Evaluator => new Evaluator(scopeIn(state, standpoint), standpoint.path);
+export const evaluatorIn = (state: State, standpoint: Standpoint): Evaluator =>
+  new Evaluator(scopeIn(state, standpoint), standpoint.path);
 
 /** A scope in which each variable of the plan is any one value of its type. */
-export const withVariables = ({ variables }: Plan): Scope => variables.reduce((scope, { name, type }) => scope.bind(name, unknownValue(type, name), [], type), new Scope());
+export const withVariables = ({ variables }: Plan): Scope =>
+  variables.reduce((scope, { name, type }) => scope.bind(name, unknownValue(type, name), [], type), new Scope());

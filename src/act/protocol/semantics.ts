@@ -3,7 +3,17 @@ import { isPrecompile } from '../../../rewrite-rules/evm/precompiles.ts';
 import { paid } from '../../../rewrite-rules/evm/row.ts';
 import { afterUnknownWrites, answering, hasOnlyStipend, unknownAnswer } from '../../../rewrite-rules/evm/unknown-code.ts';
 import {
-  type Call, codeSizeAt, type Effect, extend, type Extension, type Frame, type Machine, type Operands, type RuleRow, type Semantics, withAccount,
+  type Call,
+  codeSizeAt,
+  type Effect,
+  extend,
+  type Extension,
+  type Frame,
+  type Machine,
+  type Operands,
+  type RuleRow,
+  type Semantics,
+  withAccount,
 } from '../../evm/index.ts';
 import type { ClaimPath } from '../../prove/index.ts';
 import { and, type Bool, gt, isConstant, not, or } from '../../term/index.ts';
@@ -29,11 +39,20 @@ export interface Reentry {
   resume(before: State, after: State, path: ClaimPath): void;
 }
 
-function amending(semantics: Semantics, codes: readonly number[], amend: (effect: Effect, operands: Operands, machine: Machine) => Effect): Semantics {
-  const opcodes = codes.map((code) => semantics.opcodes[code] as RuleRow).map((row): RuleRow => ({
-    ...row,
-    rules: row.rules.map((rule) => ({ ...rule, effect: (operands, machine) => amend(rule.effect(operands, machine), operands, machine) })),
-  }));
+function amending(
+  semantics: Semantics,
+  codes: readonly number[],
+  amend: (effect: Effect, operands: Operands, machine: Machine) => Effect,
+): Semantics {
+  const opcodes = codes
+    .map((code) => semantics.opcodes[code] as RuleRow)
+    .map((row): RuleRow => ({
+      ...row,
+      rules: row.rules.map((rule) => ({
+        ...rule,
+        effect: (operands, machine) => amend(rule.effect(operands, machine), operands, machine),
+      })),
+    }));
   return extend(semantics, { opcodes });
 }
 
@@ -43,18 +62,27 @@ const hasCode = ({ codeAddress }: Call, { world, path }: Machine): Bool => gt(co
 function watchingReentry(semantics: Semantics, setting: Setting, start: State): Semantics {
   const phaseOf = ({ notes }: Machine): Phase => notes.get(PHASE) as Phase;
   const isParty = (frame: Frame | undefined): boolean => contractParties(start).some(({ index }) => index === frame?.account);
-  const isCalledBack = (frame: Frame | undefined): boolean => frame !== undefined && (!isParty(frame) || isCalledBack(frame.parent));
+  const isCalledBack = (frame: Frame | undefined): boolean =>
+    frame !== undefined && (!isParty(frame) || isCalledBack(frame.parent));
   const watching = amending(semantics, [SLOAD, SSTORE], (effect, _, machine) => {
     if (isReplay(machine.path) ? isCalledBack(machine.frame) : !isParty(machine.frame)) return effect;
     const phase = phaseOf(machine);
-    return { ...effect, notes: machine.notes.set(PHASE, phase === undefined || phase === 'has accessed' ? 'has accessed' : 'is unsafe') };
+    return {
+      ...effect,
+      notes: machine.notes.set(PHASE, phase === undefined || phase === 'has accessed' ? 'has accessed' : 'is unsafe'),
+    };
   });
   return extend(watching, {
-    call: [{
-      name: 'call.leaves-after-access',
-      when: (call, machine) => phaseOf(machine) === 'has accessed' && isStranger(call.codeAddress, machine, setting) && and(not(call.isStatic), hasCode(call, machine)),
-      effect: (call, { notes }) => ({ notes: notes.set(PHASE, 'has called'), next: call }),
-    }],
+    call: [
+      {
+        name: 'call.leaves-after-access',
+        when: (call, machine) =>
+          phaseOf(machine) === 'has accessed' &&
+          isStranger(call.codeAddress, machine, setting) &&
+          and(not(call.isStatic), hasCode(call, machine)),
+        effect: (call, { notes }) => ({ notes: notes.set(PHASE, 'has called'), next: call }),
+      },
+    ],
   });
 }
 
@@ -71,14 +99,16 @@ function fewerCallees(setting: Setting): Extension {
 
 /** A replay cannot make a precompile answer as a model wishes, so in a search no address turns out to be one. */
 const noPrecompileByChance: Extension = {
-  call: [{
-    name: 'call.no-precompile',
-    when: ({ codeAddress }, { path, semantics }) => {
-      if (!isConstant(codeAddress)) path.assume(not(isPrecompile(codeAddress, semantics.fork)));
-      return false;
+  call: [
+    {
+      name: 'call.no-precompile',
+      when: ({ codeAddress }, { path, semantics }) => {
+        if (!isConstant(codeAddress)) path.assume(not(isPrecompile(codeAddress, semantics.fork)));
+        return false;
+      },
+      effect: () => ({}),
     },
-    effect: () => ({}),
-  }],
+  ],
 };
 
 function reentering(start: State, reentry: Reentry): Extension {
@@ -98,22 +128,31 @@ function reentering(start: State, reentry: Reentry): Extension {
     return answering(call, true, unknownAnswer(label).output, after.world, machine);
   };
   return {
-    stranger: [{
-      name: 'unknown-code.re-enters',
-      when: ({ call }, machine) => !hasOnlyStipend(call, machine) && and(not(call.isStatic), unknownAnswer(String(machine.openValues)).succeeds),
-      effect: ({ call }, machine) => effect(call, machine),
-    }],
+    stranger: [
+      {
+        name: 'unknown-code.re-enters',
+        when: ({ call }, machine) =>
+          !hasOnlyStipend(call, machine) && and(not(call.isStatic), unknownAnswer(String(machine.openValues)).succeeds),
+        effect: ({ call }, machine) => effect(call, machine),
+      },
+    ],
   };
 }
 
-export const viewSemantics = (setting: Setting, state: State): Semantics => extend(semanticsFor(setting), externalSummaries(setting, state));
+export const viewSemantics = (setting: Setting, state: State): Semantics =>
+  extend(semanticsFor(setting), externalSummaries(setting, state));
 
 export function callSemantics(setting: Setting, start: State, reentry: Reentry): Semantics {
   let semantics = [fewerCallees(setting), reentering(start, reentry)].reduce(extend, semanticsFor(setting));
   if (mentions(setting.plan.spec, REENTRY_SAFE)) semantics = watchingReentry(semantics, setting, start);
   if (setting.ghosts.some(({ spec }) => spec.hooks.length > 0)) {
-    semantics = amending(semantics, [SSTORE], (effect, operands, machine) => withHooks(effect, operands, machine, start, setting));
+    semantics = amending(semantics, [SSTORE], (effect, operands, machine) =>
+      withHooks(effect, operands, machine, start, setting),
+    );
   }
   const first = setting.purpose === 'refuting' ? noPrecompileByChance : checkingCallers(setting, start);
-  return [externalSummaries(setting, start), setting.coarse?.rulesFor(semanticsFor(setting)) ?? {}, first].reduce(extend, semantics);
+  return [externalSummaries(setting, start), setting.coarse?.rulesFor(semanticsFor(setting)) ?? {}, first].reduce(
+    extend,
+    semantics,
+  );
 }

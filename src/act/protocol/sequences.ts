@@ -44,7 +44,9 @@ class Search {
   ) {
     const { plan } = setting;
     const contracts = [plan.contract, ...plan.accounts.flatMap((account) => account.contracts)];
-    this.usesEther = mentions(plan.spec, 'balance') || contracts.some(({ runtime }) => [...instructionsOf(runtime.bytes)].some(({ opcode }) => READS_BALANCE.has(opcode)));
+    this.usesEther =
+      mentions(plan.spec, 'balance') ||
+      contracts.some(({ runtime }) => [...instructionsOf(runtime.bytes)].some(({ opcode }) => READS_BALANCE.has(opcode)));
     this.moves = movesOf(plan).filter((move) => (move === 'outside' ? this.usesEther : this.mayWrite(move)));
   }
 
@@ -55,11 +57,14 @@ class Search {
   private mayWrite(move: Move): boolean {
     if (move === 'outside') return true;
     const { abi, contract } = move;
-    return abi ? abi.mutability !== 'view' && abi.mutability !== 'pure' : contract.abi.hasFallback || contract.abi.hasReceive || contract.abi.functions.length === 0;
+    return abi
+      ? abi.mutability !== 'view' && abi.mutability !== 'pure'
+      : contract.abi.hasFallback || contract.abi.hasReceive || contract.abi.functions.length === 0;
   }
 
   claim(length: number): Claim {
-    const start: Claim['start'] = (path) => deploying(this.setting, true, path, (state, later) => this.goOn(state, 1, length, later));
+    const start: Claim['start'] = (path) =>
+      deploying(this.setting, true, path, (state, later) => this.goOn(state, 1, length, later));
     return { ...presentation(this.setting), title: `${length} calls from deployment`, vacuity: '', start };
   }
 
@@ -74,7 +79,11 @@ class Search {
     const label = `call ${position}`;
     const move = oneOf(moves, label, path);
     this.triesLeft--;
-    const state = { ...earlier, world: endTransaction(earlier.world), environment: laterBlock(earlier.environment, label, setting, path) };
+    const state = {
+      ...earlier,
+      world: endTransaction(earlier.world),
+      environment: laterBlock(earlier.environment, label, setting, path),
+    };
     tellWait(earlier, state, path);
     const next = (end: State, later: ClaimPath): Stage | undefined => {
       this.triesLeft--;
@@ -88,7 +97,8 @@ class Search {
     const request = anyRequest({ party, abi: move.abi }, label, setting, path);
     assumeOfCall(request, state, setting, path);
     return send(request, state, { setting, reentry: NO_REENTRY, interest: 'successes' }, path, ({ state: end }, later) =>
-      this.usesEther || later.simplify(request.value) !== 0n || hasChanged(state, end) ? next(end, later) : undefined);
+      this.usesEther || later.simplify(request.value) !== 0n || hasChanged(state, end) ? next(end, later) : undefined,
+    );
   }
 }
 
@@ -110,6 +120,10 @@ function shortest(search: Search, callees: Extension, left: Clock): SequenceFind
 /** A replayed sequence whose last move is one of the suspects. The first of them, with no calls back, has the first turn. */
 export function searchSequences(setting: InvariantSetting, suspects: readonly Move[], settings: ProofSettings): SequenceFindings {
   const left = clock(settings);
-  const likeliest = shortest(new Search(setting, suspects.slice(0, 1), LIKELIEST_CALLS_TRIED), PLAIN_CALLEES, clock(settings, 1 / 2));
+  const likeliest = shortest(
+    new Search(setting, suspects.slice(0, 1), LIKELIEST_CALLS_TRIED),
+    PLAIN_CALLEES,
+    clock(settings, 1 / 2),
+  );
   return likeliest.counterexample ? likeliest : shortest(new Search(setting, suspects, MAX_CALLS_TRIED), CALLING_BACK, left);
 }

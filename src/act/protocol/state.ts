@@ -1,7 +1,17 @@
 // The states between and during calls, about which invariants and properties speak.
 import { semanticsOf } from '../../../rewrite-rules/evm/index.ts';
 import { afterUnknownWrites } from '../../../rewrite-rules/evm/unknown-code.ts';
-import { endTransaction, type Environment, type Extension, type Machine, type Path, type Semantics, strangerCodeSize, withAccount, type World } from '../../evm/index.ts';
+import {
+  endTransaction,
+  type Environment,
+  type Extension,
+  type Machine,
+  type Path,
+  type Semantics,
+  strangerCodeSize,
+  withAccount,
+  type World,
+} from '../../evm/index.ts';
 import type { ClaimPath } from '../../prove/index.ts';
 import type { Contract } from '../../solidity/contract.ts';
 import { forkOf } from '../../solidity/deployed-code.ts';
@@ -43,7 +53,8 @@ export interface State {
 
 const OF_A_BLOCK = ['coinbase', 'prevRandao', 'gasLimit', 'baseFee', 'blobBaseFee'] as const;
 
-export const semanticsFor = ({ context, plan }: Setting): Semantics => semanticsOf(forkOf(context.fork ?? plan.contract.evmVersion));
+export const semanticsFor = ({ context, plan }: Setting): Semantics =>
+  semanticsOf(forkOf(context.fork ?? plan.contract.evmVersion));
 
 export const partyNamed = ({ parties }: State, name: string): Party | undefined => parties.find((party) => party.name === name);
 
@@ -51,7 +62,10 @@ export type ContractParty = Party & { readonly contract: Contract };
 
 /** Each account that holds a contract under proof, once. */
 export const contractParties = ({ parties }: Pick<State, 'parties'>): ContractParty[] =>
-  parties.filter((party, i): party is ContractParty => party.contract !== undefined && parties.findIndex(({ index }) => index === party.index) === i);
+  parties.filter(
+    (party, i): party is ContractParty =>
+      party.contract !== undefined && parties.findIndex(({ index }) => index === party.index) === i,
+  );
 
 /** One of the options, each on a path of its own. */
 export function oneOf<T>(options: readonly T[], label: string, path: Path): T {
@@ -60,15 +74,20 @@ export function oneOf<T>(options: readonly T[], label: string, path: Path): T {
 
 export const addressOf = (name: string): Int => (name === SELF ? ACCT_ID : variable(name, ADDRESSES));
 
-export const contractOf = ({ name, contracts }: DeclaredAccount, path: Path): Contract | undefined => oneOf(contracts, `code of ${name}`, path);
+export const contractOf = ({ name, contracts }: DeclaredAccount, path: Path): Contract | undefined =>
+  oneOf(contracts, `code of ${name}`, path);
 
-export const newScene = (setting: Setting, path: Path): Scene => new Scene(path, semanticsFor(setting).fork, setting.context.contracts, true);
+export const newScene = (setting: Setting, path: Path): Scene =>
+  new Scene(path, semanticsFor(setting).fork, setting.context.contracts, true);
 
 /** Any state in which the accounts hold their code. */
 export function anyState(setting: Setting, path: Path): State {
   const { contract, accounts } = setting.plan;
   const scene = newScene(setting, path);
-  const parties = [scene.party(SELF, ACCT_ID, contract), ...accounts.map((account) => scene.party(account.name, addressOf(account.name), contractOf(account, path)))];
+  const parties = [
+    scene.party(SELF, ACCT_ID, contract),
+    ...accounts.map((account) => scene.party(account.name, addressOf(account.name), contractOf(account, path))),
+  ];
   return { world: scene.world, environment: unknownEnvironment(), parties, opened: 0 };
 }
 
@@ -78,7 +97,12 @@ export function codeSizeIn({ accounts, strangers }: World, address: Int): Int {
   return accounts.reduce<Int>((others, account) => ite(eq(address, account.address), account.code.size, others), unknown);
 }
 
-export const stateOf = ({ parties }: State, { world, environment, openValues }: Machine): State => ({ parties, world, environment, opened: openValues });
+export const stateOf = ({ parties }: State, { world, environment, openValues }: Machine): State => ({
+  parties,
+  world,
+  environment,
+  opened: openValues,
+});
 
 /** The state once anything may have been written. An account that has no code yet cannot be written to. */
 export function afterAnything(state: State, label: string): State {
@@ -86,7 +110,12 @@ export function afterAnything(state: State, label: string): State {
   for (const { index, contract } of contractParties(state)) {
     const { code, storage, transient } = state.world.accounts[index];
     if (code.isEmpty) world = withAccount(world, index, { storage, transient });
-    else world = withUnknownGhosts(withAccount(world, index, { storage: unknownStorage(`#storage${label}.${index}`, contract.storage) }), index, label);
+    else
+      world = withUnknownGhosts(
+        withAccount(world, index, { storage: unknownStorage(`#storage${label}.${index}`, contract.storage) }),
+        index,
+        label,
+      );
   }
   return { ...state, world };
 }
@@ -101,7 +130,10 @@ export function laterBlock(now: Environment, label: string, { purpose }: Setting
   path.assume(and(ge(seconds, 0n), ge(blocks, 0n)));
   if (purpose !== 'refuting' && !path.isReplay) return later;
   path.assume(and(ge(seconds, blocks), implies(eq(blocks, 0n), eq(seconds, 0n))));
-  return { ...later, ...Object.fromEntries(OF_A_BLOCK.map((name) => [name, path.simplify(ite(eq(blocks, 0n), now[name], later[name]))])) };
+  return {
+    ...later,
+    ...Object.fromEntries(OF_A_BLOCK.map((name) => [name, path.simplify(ite(eq(blocks, 0n), now[name], later[name]))])),
+  };
 }
 
 /** Another transaction of the same block. */
@@ -110,4 +142,8 @@ export function nextTransaction(environment: Environment, label: string): Enviro
   return { ...environment, origin: next.origin, gasPrice: next.gasPrice, blobHash: (index) => next.blobHash(index) };
 }
 
-export const afterTransaction = (state: State, label: string): State => ({ ...state, world: endTransaction(state.world), environment: nextTransaction(state.environment, label) });
+export const afterTransaction = (state: State, label: string): State => ({
+  ...state,
+  world: endTransaction(state.world),
+  environment: nextTransaction(state.environment, label),
+});

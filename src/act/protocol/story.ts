@@ -19,7 +19,8 @@ export function tellStart(first: State, { plan, ghosts }: Setting, path: ClaimPa
   if (!isReplay(path)) return;
   const { world, environment, parties } = first;
   path.narrate(({ state }) => {
-    const show = (name: string, value: Int, text = formatValue(value, undefined, path)): unknown => path.simplify(value) !== 0n && state.push({ name, value: text });
+    const show = (name: string, value: Int, text = formatValue(value, undefined, path)): unknown =>
+      path.simplify(value) !== 0n && state.push({ name, value: text });
     for (const { name, address } of parties) state.push({ name, value: formatValue(address, ADDRESS, path) });
     for (const { name, type } of plan.variables) state.push({ name, value: formatValue(unknownValue(type, name), type, path) });
     show('TIME', environment.timestamp);
@@ -33,16 +34,29 @@ export function tellStart(first: State, { plan, ghosts }: Setting, path: ClaimPa
         const value = unknownValue(immutable.type, `${name}.${immutable.name}`) as Int;
         show(owner + immutable.name, value, formatValue(value, immutable.type, path));
       }
-      for (const { args: [slot] } of path.model.entries({ name: storageName(name), range: WORDS })) {
-        const places = placesAt(contract.storage ?? [], slot, path).map((place) => (place.type.kind === 'array' ? lengthPlace(place) : place)).filter(({ type }) => isValueType(type));
+      for (const {
+        args: [slot],
+      } of path.model.entries({ name: storageName(name), range: WORDS })) {
+        const places = placesAt(contract.storage ?? [], slot, path)
+          .map((place) => (place.type.kind === 'array' ? lengthPlace(place) : place))
+          .filter(({ type }) => isValueType(type));
         for (const place of places.length > 0 ? places : [wholeSlot(slot)]) {
           const value = readPlace(place, storage, path) as Int;
-          show(owner + describePlace(place, (key, type) => formatValue(key, type, path)), value, formatValue(value, isValueType(place.type) ? place.type : undefined, path));
+          show(
+            owner + describePlace(place, (key, type) => formatValue(key, type, path)),
+            value,
+            formatValue(value, isValueType(place.type) ? place.type : undefined, path),
+          );
         }
       }
       for (const { spec } of ghosts.filter((ghost) => ghost.contract === contract)) {
         for (const { args, value } of path.model.entries(ghostSymbol(spec.name.name, index))) {
-          show(owner + spec.name.name + args.map((key, i) => `[${formatValue(key, valueTypeNamed(spec.declarations[i].type), path)}]`).join(''), value);
+          show(
+            owner +
+              spec.name.name +
+              args.map((key, i) => `[${formatValue(key, valueTypeNamed(spec.declarations[i].type), path)}]`).join(''),
+            value,
+          );
         }
       }
     }
@@ -52,7 +66,8 @@ export function tellStart(first: State, { plan, ghosts }: Setting, path: ClaimPa
 /** Tells of something between calls, unless its amount is zero. */
 export function tellEvent(amount: Int, describe: (amount: string) => string, path: ClaimPath): void {
   path.narrate(({ calls }) => {
-    if (path.simplify(amount) !== 0n) calls.push({ call: describe(formatValue(amount, undefined, path)), sender: '', value: '0' });
+    if (path.simplify(amount) !== 0n)
+      calls.push({ call: describe(formatValue(amount, undefined, path)), sender: '', value: '0' });
   });
 }
 
@@ -62,18 +77,31 @@ export function tellGift(gift: Int, { name, contract }: ContractParty, path: Cla
 
 export function tellWait({ environment: before }: State, { environment: after }: State, path: ClaimPath): void {
   const blocks = (): string => formatValue(sub(after.number, before.number), undefined, path);
-  tellEvent(sub(after.timestamp, before.timestamp), (seconds) => `wait ${seconds}${blocks() === '1' ? '' : `, over ${blocks()} blocks`}`, path);
+  tellEvent(
+    sub(after.timestamp, before.timestamp),
+    (seconds) => `wait ${seconds}${blocks() === '1' ? '' : `, over ${blocks()} blocks`}`,
+    path,
+  );
 }
 
 /** The parts of a claim that only serve to show it. */
 export function presentation({ plan, context }: Setting): Pick<Claim, 'nameOf' | 'sourceAt'> {
-  const stored = nameStorage({ contract: plan.contract, types: new Map(plan.spec.declarations.map(({ variable: { name }, type }) => [name, type])) }, context);
+  const stored = nameStorage(
+    { contract: plan.contract, types: new Map(plan.spec.declarations.map(({ variable: { name }, type }) => [name, type])) },
+    context,
+  );
   let depth = 0;
   return {
     sourceAt: context.sources.spanAt,
     nameOf(node, print) {
       const ghost = /^#ghost \d+ (.+)/.exec(node.symbol.name)?.[1];
-      if (ghost) return ghost + intArgs(node).map((key) => `[${print(key)}]`).join('');
+      if (ghost)
+        return (
+          ghost +
+          intArgs(node)
+            .map((key) => `[${print(key)}]`)
+            .join('')
+        );
       const fold = foldOf(node);
       if (!fold) return stored(node, print);
       const key = `key${++depth}`;

@@ -2,7 +2,19 @@
 import { isPrecompile } from '../../../rewrite-rules/evm/precompiles.ts';
 import { paid } from '../../../rewrite-rules/evm/row.ts';
 import { answering, unknownAnswer } from '../../../rewrite-rules/evm/unknown-code.ts';
-import { Bytes, type Call, canPay, type Code, codeSizeAt, type Effect, type Extension, findAccount, type Machine, type Path, type World } from '../../evm/index.ts';
+import {
+  Bytes,
+  type Call,
+  canPay,
+  type Code,
+  codeSizeAt,
+  type Effect,
+  type Extension,
+  findAccount,
+  type Machine,
+  type Path,
+  type World,
+} from '../../evm/index.ts';
 import { unknownValue } from '../../solidity/abi-encoding.ts';
 import { abiTypeName, keccakHex } from '../../solidity/abi.ts';
 import type { Parameter, ValueType } from '../../solidity/contract.ts';
@@ -26,15 +38,19 @@ const TRUSTED = /^The summary (\S+) is trusted\.$/;
 const trusting = ({ name }: Owned<Summary>): string => `The summary ${name} is trusted.`;
 
 /** The summaries that a list of assumptions names. */
-export const summariesAmong = (assumptions: readonly string[]): string[] => assumptions.flatMap((assumption) => TRUSTED.exec(assumption)?.[1] ?? []);
+export const summariesAmong = (assumptions: readonly string[]): string[] =>
+  assumptions.flatMap((assumption) => TRUSTED.exec(assumption)?.[1] ?? []);
 
 const isInternal = ({ spec }: Owned<Summary>): boolean => spec.interfaces.some((syntax) => syntax.isInternal);
 
-const inputsOf = ({ parameters }: InterfaceSyntax): Parameter[] => parameters.map(({ name, type }) => ({ name: name?.name ?? '', type: typeNamed(type) }));
+const inputsOf = ({ parameters }: InterfaceSyntax): Parameter[] =>
+  parameters.map(({ name, type }) => ({ name: name?.name ?? '', type: typeNamed(type) }));
 
 function isCallOf(syntax: InterfaceSyntax, data: Bytes, path: Path): Bool {
   if (syntax.name.name === 'receive' && syntax.parameters.length === 0) return eq(data.length, 0n);
-  const signature = `${syntax.name.name}(${inputsOf(syntax).map(({ type }) => abiTypeName(type)).join(',')})`;
+  const signature = `${syntax.name.name}(${inputsOf(syntax)
+    .map(({ type }) => abiTypeName(type))
+    .join(',')})`;
   return hasSelector(data, BigInt(`0x${keccakHex(signature).slice(0, 8)}`), path);
 }
 
@@ -42,9 +58,11 @@ const NUMBERING = 'the numbering of summarised calls';
 type Numbering = readonly [stem: string, count: number];
 
 /** Summarised calls are numbered by themselves, since a replay, which has real gas, leaves other values open than its proof. */
-export const withNumbering = (notes: Machine['notes'], stem: string, count = 0): Machine['notes'] => notes.set(NUMBERING, [stem, count]);
+export const withNumbering = (notes: Machine['notes'], stem: string, count = 0): Machine['notes'] =>
+  notes.set(NUMBERING, [stem, count]);
 
-const numberingOf = ({ notes, openValues }: Machine): Numbering => (notes.get(NUMBERING) as Numbering | undefined) ?? ['', openValues];
+const numberingOf = ({ notes, openValues }: Machine): Numbering =>
+  (notes.get(NUMBERING) as Numbering | undefined) ?? ['', openValues];
 const labelOf = (machine: Machine): string => ` ${numberingOf(machine).join(' answer ').trim()}`;
 
 /** One use of a summary. Its lines are read in the state before the call. */
@@ -59,7 +77,11 @@ class Application {
     label = String(state.opened),
   ) {
     const locals = new Scope();
-    for (const { variable: { name }, type } of summary.spec.declarations) locals.bind(name, unknownValue(typeNamed(type), `#${summary.name}.${name}${label}`));
+    for (const {
+      variable: { name },
+      type,
+    } of summary.spec.declarations)
+      locals.bind(name, unknownValue(typeNamed(type), `#${summary.name}.${name}${label}`));
     for (const [name, value] of Object.entries(given)) locals.bind(name, value);
     this.standpoint = { ...standpoint, locals };
     standpoint.path.relyOn(trusting(summary));
@@ -67,7 +89,14 @@ class Application {
 
   private read<T extends Int | Bool>(expression: Expression, as: 'int' | 'bool'): T {
     const { setting, path } = this.standpoint;
-    return settled(defined(evaluatorIn(this.state, this.standpoint).isolated((own) => own[as](expression)), setting, path), path) as T;
+    return settled(
+      defined(
+        evaluatorIn(this.state, this.standpoint).isolated((own) => own[as](expression)),
+        setting,
+        path,
+      ),
+      path,
+    ) as T;
   }
 
   /** Nothing if the summary does not say when the call succeeds. */
@@ -88,7 +117,8 @@ class Application {
   }
 }
 
-const named = (inputs: readonly Parameter[], args: readonly Value[]): Record<string, Value> => Object.fromEntries(inputs.map(({ name }, i) => [name, args[i]]));
+const named = (inputs: readonly Parameter[], args: readonly Value[]): Record<string, Value> =>
+  Object.fromEntries(inputs.map(({ name }, i) => [name, args[i]]));
 
 /** Whether the code at an address is none that the proof knows. A replay has put real code in the place of such code. */
 export function isStranger(address: Int, { world, path }: Machine, { context }: Setting): boolean {
@@ -104,26 +134,42 @@ function answer(call: Call, applications: readonly Application[], machine: Machi
   const succeeds = path.decide(first);
   for (const other of others) path.assume(succeeds ? other : not(other));
   const asOutput = (results: readonly Int[]): Bytes => Bytes.ofWords(results.map((result) => path.simplify(chop(result))));
-  const outputs = succeeds ? applications.map((each) => each.results()).filter((results) => results !== undefined).map(asOutput) : [];
+  const outputs = succeeds
+    ? applications
+        .map((each) => each.results())
+        .filter((results) => results !== undefined)
+        .map(asOutput)
+    : [];
   const [output = unknown.output] = outputs;
   for (const other of outputs.slice(1)) path.assume(output.equals(other, path));
   if (isReplay(path)) {
     const deed = `${succeeds ? 'returns' : 'reverts with'} ${formatValue(output, undefined, path)}`;
-    path.narrate(({ callees }) => void callees.push(`${formatValue(call.address, ADDRESS, path)} ${deed}, as ${applications[0].summary.name} allows`));
+    path.narrate(
+      ({ callees }) =>
+        void callees.push(`${formatValue(call.address, ADDRESS, path)} ${deed}, as ${applications[0].summary.name} allows`),
+    );
   }
   const world = succeeds ? applications.reduce((updated, each) => each.finish(updated), paid(call, machine)) : machine.world;
   const [stem, count] = numberingOf(machine);
-  return { ...answering(call, succeeds, output, call.isStatic === false ? world : machine.world, machine), notes: withNumbering(machine.notes, stem, count + 1) };
+  return {
+    ...answering(call, succeeds, output, call.isStatic === false ? world : machine.world, machine),
+    notes: withNumbering(machine.notes, stem, count + 1),
+  };
 }
 
 export function externalSummaries(setting: Setting, start: State): Extension {
   const summaries = setting.summaries.filter((summary) => !isInternal(summary));
-  const runningParty = ({ frame }: Machine): ContractParty | undefined => contractParties(start).find(({ index }) => index === frame?.account);
+  const runningParty = ({ frame }: Machine): ContractParty | undefined =>
+    contractParties(start).find(({ index }) => index === frame?.account);
   const matching = (call: Call, machine: Machine): { summary: Owned<Summary>; syntax?: InterfaceSyntax }[] =>
-    summaries.filter(({ contract }) => contract === runningParty(machine)?.contract).flatMap((summary) => {
-      const syntax = summary.spec.interfaces.find((candidate) => machine.path.decide(isCallOf(candidate, call.data, machine.path)));
-      return syntax || summary.spec.interfaces.length === 0 ? [{ summary, syntax }] : [];
-    });
+    summaries
+      .filter(({ contract }) => contract === runningParty(machine)?.contract)
+      .flatMap((summary) => {
+        const syntax = summary.spec.interfaces.find((candidate) =>
+          machine.path.decide(isCallOf(candidate, call.data, machine.path)),
+        );
+        return syntax || summary.spec.interfaces.length === 0 ? [{ summary, syntax }] : [];
+      });
   const when = (call: Call, machine: Machine): Bool => {
     const { world, path, semantics } = machine;
     const found = call.address === call.codeAddress ? matching(call, machine) : [];
@@ -137,15 +183,28 @@ export function externalSummaries(setting: Setting, start: State): Extension {
     const applications = matching(call, machine).map(({ summary, syntax }) => {
       const inputs = syntax ? inputsOf(syntax) : [];
       const given = { ...named(inputs, decodeCall(inputs, call.data, path)), CALLEE_ID: call.address, VCallValue: call.value };
-      return new Application(summary, given, stateOf(start, machine), { setting, path, self: runningParty(machine)! }, labelOf(machine));
+      return new Application(
+        summary,
+        given,
+        stateOf(start, machine),
+        { setting, path, self: runningParty(machine)! },
+        labelOf(machine),
+      );
     });
     return answer(call, applications, machine);
   };
   return summaries.length > 0 ? { call: [{ name: 'call.summarised', when, effect }] } : {};
 }
 
-function internalTarget({ spec, contract }: Owned<Summary>): { start: number; inputs: readonly Parameter[]; outputs: readonly Parameter[] } {
-  const { entryPoint: { inputs, abi }, fragment } = fragmentOf({ interface: spec.interfaces[0], span: spec.span } as Behaviour, contract)!;
+function internalTarget({ spec, contract }: Owned<Summary>): {
+  start: number;
+  inputs: readonly Parameter[];
+  outputs: readonly Parameter[];
+} {
+  const {
+    entryPoint: { inputs, abi },
+    fragment,
+  } = fragmentOf({ interface: spec.interfaces[0], span: spec.span } as Behaviour, contract)!;
   return { start: fragment.start, inputs, outputs: abi!.outputs };
 }
 
@@ -158,7 +217,12 @@ export function internalSummaries(setting: Setting, start: State): Extension[] {
   };
   const found = ({ frame }: Machine): { target?: (typeof targets)[number]; self?: ContractParty } => {
     const target = targetsIn(frame!.code).find((candidate) => candidate.start === frame!.pc);
-    return { target, self: contractParties(start).find(({ index, contract }) => index === frame!.account && contract === target?.summary.contract) };
+    return {
+      target,
+      self: contractParties(start).find(
+        ({ index, contract }) => index === frame!.account && contract === target?.summary.contract,
+      ),
+    };
   };
   const effect = (_: unknown, machine: Machine): Effect => {
     const { path } = machine;
@@ -169,29 +233,46 @@ export function internalSummaries(setting: Setting, start: State): Extension[] {
     const args = inputs.map(({ type }, i) => valueOnStack(type as ValueType, words[i]));
     const application = new Application(summary, named(inputs, args), stateOf(start, machine), { setting, path, self: self! });
     const unknown = unknownAnswer(String(machine.openValues));
-    if (!path.decide(application.succeeds() ?? unknown.succeeds)) return { next: { kind: 'halt', status: 'revert', output: unknown.output }, opensValue: true };
-    const results = application.results() ?? outputs.map(({ type }, i) => unknownValue(type, `#result${machine.openValues}.${i}`) as Int);
+    if (!path.decide(application.succeeds() ?? unknown.succeeds))
+      return { next: { kind: 'halt', status: 'revert', output: unknown.output }, opensValue: true };
+    const results =
+      application.results() ?? outputs.map(({ type }, i) => unknownValue(type, `#result${machine.openValues}.${i}`) as Int);
     const world = application.finish(machine.world);
     frame.stack.push(...results.map((result, i) => path.simplify(toWord(outputs[i].type as ValueType, result))));
     return { frame, world, jumpsTo: Number(path.constantOf(returnAddress, 'a return address')), opensValue: true };
   };
   if (targets.length === 0) return [];
-  return [{
-    stopsIn: (code) => new Set(targetsIn(code).map((target) => target.start)),
-    arrive: [{ name: 'arrive.summarised', when: (_, machine) => found(machine).self !== undefined, effect }],
-  }];
+  return [
+    {
+      stopsIn: (code) => new Set(targetsIn(code).map((target) => target.start)),
+      arrive: [{ name: 'arrive.summarised', when: (_, machine) => found(machine).self !== undefined, effect }],
+    },
+  ];
 }
 
 /** Finds the faults in a summary's text. */
 export function checkSummary(summary: Owned<Summary>, self: ContractParty, state: State, setting: Setting, path: Path): void {
   const { interfaces, updates, returns, isTrusted, span } = summary.spec;
   const target = isInternal(summary) ? internalTarget(summary) : undefined;
-  if (target && interfaces.length > 1) throw new InputError('a summary of an internal function has one `interface`', interfaces[1].span);
-  if (target && updates.length > 0) throw new InputError('a summary of an internal function cannot update a ghost', updates[0].target.span);
-  if (target && returns && returns.length !== target.outputs.length) throw new InputError(`\`${interfaces[0].name.name}\` returns ${target.outputs.length} values`, returns[0].span);
-  if (!isTrusted) throw new InputError('nothing checks a summary, so it needs the header `trusted`. To have it proved, write a behaviour and list that under `using`', span);
+  if (target && interfaces.length > 1)
+    throw new InputError('a summary of an internal function has one `interface`', interfaces[1].span);
+  if (target && updates.length > 0)
+    throw new InputError('a summary of an internal function cannot update a ghost', updates[0].target.span);
+  if (target && returns && returns.length !== target.outputs.length)
+    throw new InputError(`\`${interfaces[0].name.name}\` returns ${target.outputs.length} values`, returns[0].span);
+  if (!isTrusted)
+    throw new InputError(
+      'nothing checks a summary, so it needs the header `trusted`. To have it proved, write a behaviour and list that under `using`',
+      span,
+    );
   for (const inputs of target ? [target.inputs] : interfaces.length > 0 ? interfaces.map(inputsOf) : [[]]) {
-    const given = { ...named(inputs, inputs.map(({ name, type }) => unknownValue(type, name))), ...(!target && { CALLEE_ID: 0n, VCallValue: 0n }) };
+    const given = {
+      ...named(
+        inputs,
+        inputs.map(({ name, type }) => unknownValue(type, name)),
+      ),
+      ...(!target && { CALLEE_ID: 0n, VCallValue: 0n }),
+    };
     const application = new Application(summary, given, state, { setting, path, self });
     application.succeeds();
     application.results();

@@ -1,5 +1,15 @@
 // From the claims of invariants and properties to their verdicts. No verdict rests on an invariant that is not proved.
-import { type Claim, copyLoops, type Counterexample, listed, type Outcome, type ProofSettings, prove, readOnlyLoops, storingLoops } from '../../prove/index.ts';
+import {
+  type Claim,
+  copyLoops,
+  type Counterexample,
+  listed,
+  type Outcome,
+  type ProofSettings,
+  prove,
+  readOnlyLoops,
+  storingLoops,
+} from '../../prove/index.ts';
 import { appliedClaims } from '../applied-claim.ts';
 import type { ProvedAct } from '../call-site.ts';
 import type { Behaviour, Invariant, Property } from '../syntax.ts';
@@ -23,7 +33,12 @@ type InvariantPlan = Plan<Invariant>;
 interface Induction {
   readonly outcomes: readonly Outcome[];
   /** The first claim that was not proved. Without a move it is that of the constructor. */
-  readonly failure?: { readonly outcome: Outcome; readonly move?: Move; readonly moment: Moment; readonly unproved: readonly Move[] };
+  readonly failure?: {
+    readonly outcome: Outcome;
+    readonly move?: Move;
+    readonly moment: Moment;
+    readonly unproved: readonly Move[];
+  };
 }
 
 /** What the outcomes rest on, together. */
@@ -41,7 +56,11 @@ function grounds(outcomes: readonly Outcome[], stated: readonly string[], paths:
 const pathsOf = (outcomes: readonly Outcome[]): number => outcomes.reduce((count, { paths }) => count + paths, 0);
 
 /** With the part that was not proved, if there is one. */
-function proveInParts(setting: PropertySetting, left: Clock, refute: (part?: Part) => Counterexample | undefined): { outcome: Outcome; part?: Part } {
+function proveInParts(
+  setting: PropertySetting,
+  left: Clock,
+  refute: (part?: Part) => Counterexample | undefined,
+): { outcome: Outcome; part?: Part } {
   const parts = partsOf(setting.plan);
   if (parts.length === 1 && !parts[0].entry) return { outcome: attempt(propertyClaim, setting, left, refute) };
   const outcomes: Outcome[] = [];
@@ -57,16 +76,25 @@ function proveInParts(setting: PropertySetting, left: Clock, refute: (part?: Par
   }
   const search = { ...parts[0], from: 0, to: setting.plan.spec.steps.length, entry: undefined, isSearch: true };
   if (!search.shared.hasWitness) attempt(propertyClaim, { ...setting, part: search }, left, () => undefined);
-  return { outcome: search.shared.hasWitness ? { verdict: 'proved', ...grounds(outcomes, [], pathsOf(outcomes)) } : prove(propertyClaim(setting), left()) };
+  return {
+    outcome: search.shared.hasWitness
+      ? { verdict: 'proved', ...grounds(outcomes, [], pathsOf(outcomes)) }
+      : prove(propertyClaim(setting), left()),
+  };
 }
 
-function explained({ verdict, reason, open = [] }: Outcome, explain: (reason: string) => string): Pick<Outcome, 'verdict' | 'reason' | 'open'> {
+function explained(
+  { verdict, reason, open = [] }: Outcome,
+  explain: (reason: string) => string,
+): Pick<Outcome, 'verdict' | 'reason' | 'open'> {
   const told = explain(reason ?? '');
   return { verdict, reason: told, open: [{ ...open[0], reason: told }, ...open.slice(1)] };
 }
 
 const lacking = (unproved: readonly Plan[]): string =>
-  unproved.length === 0 ? '' : `${unproved.map(({ name }) => name).join(' and ')}, which it uses, ${unproved.length === 1 ? 'is' : 'are'} not proved; and `;
+  unproved.length === 0
+    ? ''
+    : `${unproved.map(({ name }) => name).join(' and ')}, which it uses, ${unproved.length === 1 ? 'is' : 'are'} not proved; and `;
 
 /** The invariants that the plan uses and that use it in turn, itself first. They are proved by one induction. */
 export const groupOf = (plan: Plan): Plan[] => closureOf(plan).filter((member) => closureOf(member).includes(plan));
@@ -100,16 +128,36 @@ class Judge {
     this.standing = new Set([...prerequisites].filter(([, { verdict }]) => verdict === 'proved').map(([used]) => used));
   }
 
-  private settingOf<P extends Plan>(plan: P, assumed: readonly InvariantPlan[], purpose: Setting['purpose'] = 'proving'): Setting & { plan: P } {
+  private settingOf<P extends Plan>(
+    plan: P,
+    assumed: readonly InvariantPlan[],
+    purpose: Setting['purpose'] = 'proving',
+  ): Setting & { plan: P } {
     const { context } = this.protocol;
     const setting = { ...this.protocol.surroundingsOf(plan), context, plan, assumed, purpose };
     // Code that is skipped would not be seen by the check on re-entry, by ghosts, or by the rules for unknown code.
     if (purpose !== 'proving' || mentions(plan.spec, REENTRY_SAFE)) return { ...setting, shortcuts: [copyLoops] };
     const isWatched = setting.ghosts.some(({ spec }) => spec.hooks.length > 0);
-    const rules = isWatched ? [] : plan.behaviours.map((behaviour) => this.precedents.ruleOf(behaviour)).filter(({ act }) => act && !act.footprint.has('calls'));
+    const rules = isWatched
+      ? []
+      : plan.behaviours
+          .map((behaviour) => this.precedents.ruleOf(behaviour))
+          .filter(({ act }) => act && !act.footprint.has('calls'));
     const onUse = (used: ProvedAct): void => void this.applied.add(rules.find(({ act }) => act === used)!.outcome);
     const skippingLoops = { any: readOnlyLoops(), thatEnd: readOnlyLoops({ mustEnd: true }) };
-    return { ...setting, skippingLoops, shortcuts: [copyLoops, storingLoops], claims: rules.length > 0 ? appliedClaims(rules.map(({ act }) => act!), context, onUse) : undefined };
+    return {
+      ...setting,
+      skippingLoops,
+      shortcuts: [copyLoops, storingLoops],
+      claims:
+        rules.length > 0
+          ? appliedClaims(
+              rules.map(({ act }) => act!),
+              context,
+              onUse,
+            )
+          : undefined,
+    };
   }
 
   /** A search for a run that breaks a claim gets time of its own, and is made once. */
@@ -118,24 +166,41 @@ class Judge {
     return this.searches.get(key);
   }
 
-  private stepAgainst({ plan, assumed }: Pick<InvariantSetting, 'plan' | 'assumed'>, move: Move | undefined, moment: Moment): Counterexample | undefined {
+  private stepAgainst(
+    { plan, assumed }: Pick<InvariantSetting, 'plan' | 'assumed'>,
+    move: Move | undefined,
+    moment: Moment,
+  ): Counterexample | undefined {
     const setting = this.settingOf(plan, assumed, 'refuting');
     const claim = move ? stepClaim(move, moment, setting) : deploymentClaim(setting);
-    return this.search([...assumed.map(({ name }) => name), move !== 'outside' && move?.contract.name, claim.title].join(), claim);
+    return this.search(
+      [...assumed.map(({ name }) => name), move !== 'outside' && move?.contract.name, claim.title].join(),
+      claim,
+    );
   }
 
   private induct(setting: InvariantSetting, left: Clock): Induction {
     const outcomes = [prove(deploymentClaim(setting), left())];
     const moves = movesOf(setting.plan);
-    if (outcomes[0].verdict !== 'proved') return { outcomes, failure: { outcome: outcomes[0], moment: 'between calls', unproved: moves } };
+    if (outcomes[0].verdict !== 'proved')
+      return { outcomes, failure: { outcome: outcomes[0], moment: 'between calls', unproved: moves } };
     let isReentered = false;
     for (const moment of ['between calls', 'during calls'] as const) {
       // Where every invariant is the same during calls as between them, a call that re-enters is a step like any other.
       if (moment === 'during calls' && !(isReentered && setting.assumed.some(({ spec }) => spec.duringCalls))) break;
       for (const [i, move] of moves.entries()) {
-        const outcome = attempt((own) => stepClaim(move, moment, own, () => void (isReentered = true)), setting, left, () => this.stepAgainst(setting, move, moment));
+        const outcome = attempt(
+          (own) => stepClaim(move, moment, own, () => void (isReentered = true)),
+          setting,
+          left,
+          () => this.stepAgainst(setting, move, moment),
+        );
         outcomes.push(outcome);
-        if (outcome.verdict !== 'proved') return { outcomes, failure: { outcome, move, moment, unproved: [...moves.slice(i), ...(isReentered ? moves.slice(0, i) : [])] } };
+        if (outcome.verdict !== 'proved')
+          return {
+            outcomes,
+            failure: { outcome, move, moment, unproved: [...moves.slice(i), ...(isReentered ? moves.slice(0, i) : [])] },
+          };
       }
     }
     return { outcomes };
@@ -153,7 +218,10 @@ class Judge {
   }
 
   private provedPrerequisites(): Outcome[] {
-    return [...this.applied, ...[...this.prerequisites].filter(([used]) => this.standing.has(used)).map(([, outcome]) => outcome)];
+    return [
+      ...this.applied,
+      ...[...this.prerequisites].filter(([used]) => this.standing.has(used)).map(([, outcome]) => outcome),
+    ];
   }
 
   invariant(plan: InvariantPlan): Outcome {
@@ -162,45 +230,82 @@ class Judge {
     for (const member of group) standing.add(member);
     // What remains is the largest part of the group in which each is proved given the others.
     let failure: Induction['failure'];
-    for (let size = -1; size !== standing.size && !failure; ) {
+    for (let size = -1; size !== standing.size && !failure;) {
       size = standing.size;
       failure = this.induction(plan).failure;
-      for (const member of failure ? [] : group.slice(1)) if (standing.has(member) && this.induction(member).failure) standing.delete(member);
+      for (const member of failure ? [] : group.slice(1))
+        if (standing.has(member) && this.induction(member).failure) standing.delete(member);
     }
     const members = failure ? [plan] : group.filter((member) => standing.has(member));
     const outcomes = members.flatMap((member) => this.induction(member).outcomes);
-    const common = grounds([...outcomes, ...this.provedPrerequisites()], invariantsBehind(plan).flatMap(assumptionsOf), pathsOf(outcomes));
+    const common = grounds(
+      [...outcomes, ...this.provedPrerequisites()],
+      invariantsBehind(plan).flatMap(assumptionsOf),
+      pathsOf(outcomes),
+    );
     if (!failure) return { verdict: 'proved', ...common };
     const { outcome, move, moment, unproved } = failure;
     if (outcome.verdict === 'vacuous') return { ...common, verdict: 'vacuous', reason: outcome.reason };
 
-    const { counterexample, length } = searchSequences(this.settingOf(plan, [], 'refuting'), unproved, clock(this.settings, SHARE_FOR_SEARCH)());
+    const { counterexample, length } = searchSequences(
+      this.settingOf(plan, [], 'refuting'),
+      unproved,
+      clock(this.settings, SHARE_FOR_SEARCH)(),
+    );
     if (counterexample) return { ...common, verdict: 'refuted', counterexample };
 
     const step = outcome.counterexample ?? this.stepAgainst({ plan, assumed: [plan, ...this.usable(plan)] }, move, moment);
     const place = move ? `${describeMove(move)}${moment === 'during calls' ? ' when it re-enters' : ''}` : 'the constructor';
-    const searched = length > 0 ? `; no sequence of up to ${length} call${length === 1 ? '' : 's'} from deployment was found to break it` : '';
+    const searched =
+      length > 0 ? `; no sequence of up to ${length} call${length === 1 ? '' : 's'} from deployment was found to break it` : '';
     const missing = lacking(this.unusable(plan));
     if (!step) return { ...common, ...explained(outcome, (reason) => `${missing}in ${place}, ${reason}${searched}`) };
-    return { ...common, verdict: 'unknown', reason: `${missing}it is not inductive: ${place} breaks it from a state that may be out of reach${searched}`, step };
+    return {
+      ...common,
+      verdict: 'unknown',
+      reason: `${missing}it is not inductive: ${place} breaks it from a state that may be out of reach${searched}`,
+      step,
+    };
   }
 
   property(plan: Plan<Property>): Outcome {
     const unproved = this.unusable(plan);
     const refute = (part?: Part): Counterexample | undefined =>
-      this.search(`${part?.to} ${part?.entry?.abi?.signature}`, propertyClaim({ ...this.settingOf(plan, plan.uses, 'refuting'), part: part && { ...part, from: 0 } }));
+      this.search(
+        `${part?.to} ${part?.entry?.abi?.signature}`,
+        propertyClaim({ ...this.settingOf(plan, plan.uses, 'refuting'), part: part && { ...part, from: 0 } }),
+      );
     const { outcome, part } = proveInParts(this.settingOf(plan, this.usable(plan)), clock(this.settings), refute);
-    const common = grounds([outcome, ...this.provedPrerequisites()], invariantsBehind(plan).flatMap(assumptionsOf), outcome.paths);
+    const common = grounds(
+      [outcome, ...this.provedPrerequisites()],
+      invariantsBehind(plan).flatMap(assumptionsOf),
+      outcome.paths,
+    );
     // A counterexample starts from a state that meets all that the property uses, proved or not.
-    if (outcome.verdict === 'proved' || outcome.verdict === 'vacuous' || (outcome.counterexample && unproved.length === 0)) return { ...outcome, ...common };
+    if (outcome.verdict === 'proved' || outcome.verdict === 'vacuous' || (outcome.counterexample && unproved.length === 0))
+      return { ...outcome, ...common };
     const counterexample = refute(part);
     if (counterexample) return { ...common, verdict: 'refuted', counterexample };
-    const open: Outcome = outcome.counterexample ? { ...common, verdict: 'unknown', reason: 'without that it does not hold' } : outcome;
-    return { ...common, ...explained(open, (reason) => `${lacking(unproved)}${part?.entry ? `in a call of \`${part.entry.abi?.signature ?? 'fallback'}\`, ` : ''}${reason}`) };
+    const open: Outcome = outcome.counterexample
+      ? { ...common, verdict: 'unknown', reason: 'without that it does not hold' }
+      : outcome;
+    return {
+      ...common,
+      ...explained(
+        open,
+        (reason) =>
+          `${lacking(unproved)}${part?.entry ? `in a call of \`${part.entry.abi?.signature ?? 'fallback'}\`, ` : ''}${reason}`,
+      ),
+    };
   }
 }
 
 export function provePlan(plan: Plan, protocol: Protocol, settings: ProofSettings, precedents: Precedents): Outcome {
-  const judge = new Judge(protocol, settings, new Map(prerequisitesOf(plan).map((used) => [used, precedents.outcomeOf(used)])), precedents);
+  const judge = new Judge(
+    protocol,
+    settings,
+    new Map(prerequisitesOf(plan).map((used) => [used, precedents.outcomeOf(used)])),
+    precedents,
+  );
   return plan.spec.kind === 'invariant' ? judge.invariant(plan as InvariantPlan) : judge.property(plan as Plan<Property>);
 }

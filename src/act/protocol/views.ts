@@ -4,7 +4,20 @@ import { type Bytes, InfeasiblePath, Machine, type Path, run, type Semantics, St
 import { assume, Facts, Simplifier } from '../../rewrite/index.ts';
 import { isTerm, type Value } from '../../solidity/values.ts';
 import {
-  all, type Bool, choose, implies, type Int, intersect, isConstant, isNode, type Node, not, type Range, type SameSort, type Term, unknownsOf,
+  all,
+  type Bool,
+  choose,
+  implies,
+  type Int,
+  intersect,
+  isConstant,
+  isNode,
+  type Node,
+  not,
+  type Range,
+  type SameSort,
+  type Term,
+  unknownsOf,
 } from '../../term/index.ts';
 import { either } from '../evaluate.ts';
 import type { Party } from '../scene.ts';
@@ -98,11 +111,17 @@ export interface ViewResult {
   readonly value?: Value;
 }
 
-export function runView({ text, party: { address }, data, read }: ViewCall, { world, environment }: State, semantics: Semantics, path: Path): ViewResult {
+export function runView(
+  { text, party: { address }, data, read }: ViewCall,
+  { world, environment }: State,
+  semantics: Semantics,
+  path: Path,
+): ViewResult {
   let cases = 0;
   const follow = (from: Machine, own: Case | undefined): ViewResult | undefined => {
     if (!own) return undefined;
-    if (++cases > MAX_CASES || own.taken.length > MAX_DEPTH) throw new Stuck(`\`${text}\` has too many cases to stand in an expression`);
+    if (++cases > MAX_CASES || own.taken.length > MAX_DEPTH)
+      throw new Stuck(`\`${text}\` has too many cases to stand in an expression`);
     const machine = from.clone(own);
     try {
       run(machine, MAX_STEPS);
@@ -112,7 +131,10 @@ export function runView({ text, party: { address }, data, read }: ViewCall, { wo
       const [yes, no] = [true, false].map((truth) => follow(machine, own.given(error.condition, truth)));
       if (!yes || !no) return yes ?? no;
       const condition = own.simplify<Bool>(error.condition);
-      const value = yes.value === undefined || no.value === undefined ? (yes.value ?? no.value) : either(condition, yes.value, no.value, path);
+      const value =
+        yes.value === undefined || no.value === undefined
+          ? (yes.value ?? no.value)
+          : either(condition, yes.value, no.value, path);
       if (unknownsOf(condition).some(({ symbol }) => OPEN_VALUE.test(symbol.name))) throw unsteady();
       return { succeeds: choose(condition, yes.succeeds, no.succeeds), value };
     }
@@ -123,9 +145,27 @@ export function runView({ text, party: { address }, data, read }: ViewCall, { wo
     if (!parts || parts.flatMap(unknownsOf).some(({ symbol }) => OPEN_VALUE.test(symbol.name))) throw unsteady();
     return { succeeds: true, value };
   };
-  const unsteady = (): Stuck => new Stuck(`\`${text}\` depends on code that is not known, or on gas; declare the account that it reads, or summarise the call`);
-  const message = { caller: 0n, address, value: 0n, isStatic: true, gas: 'ample', stipend: 0n, depth: 0n, paysValue: false } as const;
-  const machine = new Machine(semantics, environment, world, { ...message, kind: 'call', codeAddress: address, data, returnArea: [0n, 0n] }, path);
+  const unsteady = (): Stuck =>
+    new Stuck(
+      `\`${text}\` depends on code that is not known, or on gas; declare the account that it reads, or summarise the call`,
+    );
+  const message = {
+    caller: 0n,
+    address,
+    value: 0n,
+    isStatic: true,
+    gas: 'ample',
+    stipend: 0n,
+    depth: 0n,
+    paysValue: false,
+  } as const;
+  const machine = new Machine(
+    semantics,
+    environment,
+    world,
+    { ...message, kind: 'call', codeAddress: address, data, returnArea: [0n, 0n] },
+    path,
+  );
   machine.openValues = FIRST_OPEN_VALUE;
   return follow(machine, new Case(path)) ?? { succeeds: false };
 }

@@ -4,16 +4,30 @@ import { numberAt, type Precompiled } from './precompiled.ts';
 const INPUT_LENGTH = 213;
 
 const INITIAL_VECTOR = [
-  0x6a09e667f3bcc908n, 0xbb67ae8584caa73bn, 0x3c6ef372fe94f82bn, 0xa54ff53a5f1d36f1n,
-  0x510e527fade682d1n, 0x9b05688c2b3e6c1fn, 0x1f83d9abfb41bd6bn, 0x5be0cd19137e2179n,
+  0x6a09e667f3bcc908n,
+  0xbb67ae8584caa73bn,
+  0x3c6ef372fe94f82bn,
+  0xa54ff53a5f1d36f1n,
+  0x510e527fade682d1n,
+  0x9b05688c2b3e6c1fn,
+  0x1f83d9abfb41bd6bn,
+  0x5be0cd19137e2179n,
 ];
 
 const digits = (row: string): number[] => Array.from(row, (digit) => parseInt(digit, 16));
 
 /** The order in which each round takes the message words. */
 const SCHEDULE = [
-  '0123456789abcdef', 'ea489fd61c02b753', 'b8c052fdae367194', '7931dcbe265a40f8', '905724afe1bc683d',
-  '2c6a0b834d75fe19', 'c51fed4a0763928b', 'db7ec13950f4862a', '6fe9b308c2d714a5', 'a2847615fb9e3cd0',
+  '0123456789abcdef',
+  'ea489fd61c02b753',
+  'b8c052fdae367194',
+  '7931dcbe265a40f8',
+  '905724afe1bc683d',
+  '2c6a0b834d75fe19',
+  'c51fed4a0763928b',
+  'db7ec13950f4862a',
+  '6fe9b308c2d714a5',
+  'a2847615fb9e3cd0',
 ].map(digits);
 
 /** The columns, then the diagonals, of the 4 by 4 state. */
@@ -35,7 +49,14 @@ function xorAndRotate(state: Uint32Array, to: number, from: number, by: number):
   state[2 * to + 1] = (high >>> bits) | ((low << 1) << (31 - bits));
 }
 
-function mix(state: Uint32Array, lane: readonly number[], message: Uint32Array, index: number, first: number, second: number): void {
+function mix(
+  state: Uint32Array,
+  lane: readonly number[],
+  message: Uint32Array,
+  index: number,
+  first: number,
+  second: number,
+): void {
   addInto(state, lane[0], state, lane[1]);
   addInto(state, lane[0], message, index);
   xorAndRotate(state, lane[3], lane[0], first);
@@ -48,7 +69,8 @@ export const blake2f: Precompiled = {
   run(input) {
     if (input.length !== INPUT_LENGTH || input[212] > 1) return undefined;
     const bytes = Buffer.from(input);
-    const words = (start: number, length: number): bigint[] => Array.from({ length }, (_, i) => bytes.readBigUInt64LE(start + 8 * i));
+    const words = (start: number, length: number): bigint[] =>
+      Array.from({ length }, (_, i) => bytes.readBigUInt64LE(start + 8 * i));
     const [rounds, hash, message, counter] = [bytes.readUInt32BE(0), words(4, 8), words(68, 16), words(196, 2)];
     const state = BigUint64Array.from([...hash, ...INITIAL_VECTOR]);
     state[12] ^= counter[0];

@@ -42,10 +42,16 @@ function run(input: Uint8Array): Uint8Array {
 }
 
 /** EIP-198. */
-export const modexpByzantium: Precompiled = { gas: priced(8n, (width, squarings) => (eip198Complexity(width) * squarings) / 20n), run };
+export const modexpByzantium: Precompiled = {
+  gas: priced(8n, (width, squarings) => (eip198Complexity(width) * squarings) / 20n),
+  run,
+};
 
 /** EIP-2565. */
-export const modexpBerlin: Precompiled = { gas: priced(8n, (width, squarings) => max(200n, (limbsSquared(width) * squarings) / 3n)), run };
+export const modexpBerlin: Precompiled = {
+  gas: priced(8n, (width, squarings) => max(200n, (limbsSquared(width) * squarings) / 3n)),
+  run,
+};
 
 /** EIP-7883's gas and EIP-7823's limit. */
 export const modexpOsaka: Precompiled = {

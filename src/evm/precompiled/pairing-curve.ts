@@ -23,7 +23,11 @@ export interface PairingCurve {
   readonly g2: Group<Fp2>;
 }
 
-export function pairingCurve(library: BlsCurvePair, length: number, order: readonly ['c0', 'c1'] | readonly ['c1', 'c0']): PairingCurve {
+export function pairingCurve(
+  library: BlsCurvePair,
+  length: number,
+  order: readonly ['c0', 'c1'] | readonly ['c1', 'c0'],
+): PairingCurve {
   const base: FieldCodec<bigint> = {
     length,
     read(input, start) {
@@ -38,7 +42,11 @@ export function pairingCurve(library: BlsCurvePair, length: number, order: reado
       const [c0, c1] = order.map((part) => base.read(input, part === 'c0' ? start : start + length));
       return c0 === undefined || c1 === undefined ? undefined : { c0, c1 };
     },
-    write: (element) => encodeNumbers(order.map((part) => element[part]), length),
+    write: (element) =>
+      encodeNumbers(
+        order.map((part) => element[part]),
+        length,
+      ),
   };
   return { library, g1: { Point: library.G1.Point, field: base }, g2: { Point: library.G2.Point, field: quadratic } };
 }

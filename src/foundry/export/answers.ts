@@ -25,8 +25,11 @@ export interface Answer {
 
 /** The slots of an account that have just come to differ, among those that the run read. */
 function changedSlots(address: Int, before: World, after: World, keys: readonly bigint[], path: ConcretePath): Answer['stores'] {
-  const valueIn = (world: World, slot: bigint): bigint => path.constantOf(accountAt(world, address, path).storage.read(slot, path));
-  return keys.filter((slot) => valueIn(after, slot) !== valueIn(before, slot)).map((slot) => [path.constantOf(address), slot, valueIn(after, slot)]);
+  const valueIn = (world: World, slot: bigint): bigint =>
+    path.constantOf(accountAt(world, address, path).storage.read(slot, path));
+  return keys
+    .filter((slot) => valueIn(after, slot) !== valueIn(before, slot))
+    .map((slot) => [path.constantOf(address), slot, valueIn(after, slot)]);
 }
 
 function siteOf({ message, code, pc }: Frame, stage: number, path: ConcretePath): Answer['site'] {
@@ -40,13 +43,14 @@ export function answersIn({ stages, readings, path: { model } }: Recording): Ans
   const keys = [...new Set(readings.map(({ key }) => key))];
   const answers: Answer[] = [];
   stages.forEach(({ start }, stage) => {
-    for (const machine = start.clone(path); !machine.outcome; ) {
+    for (const machine = start.clone(path); !machine.outcome;) {
       const { task, frame, world } = machine;
       const before = stateOf(machine);
       if (step(machine) !== 'call.cheatcode' || task?.kind !== 'call' || machine.outcome) continue;
       const [input, after] = [bytesOf(task.data, path), stateOf(machine)];
       const isMadeUp = after.madeUp !== before.madeUp || after.arbitraryStorages !== before.arbitraryStorages;
-      if (task.codeAddress === VM && !isMadeUp && !NOT_IN_FORGE.test(overloads.get(bytesToInt(input.subarray(0, 4)))?.name ?? '')) continue;
+      if (task.codeAddress === VM && !isMadeUp && !NOT_IN_FORGE.test(overloads.get(bytesToInt(input.subarray(0, 4)))?.name ?? ''))
+        continue;
       const opened = after.arbitraryStorages.slice(before.arbitraryStorages.length);
       answers.push({
         input,
@@ -67,7 +71,8 @@ export function redirected({ opcodes }: Code, places: Iterable<number>): Uint8Ar
   for (const pc of new Set(places)) {
     let end = pc;
     for (; end < pc + DETOUR_SIZE; end += 1 + immediateSize(opcodes[end])) {
-      if (opcodes[end] === JUMPDEST) throw new NotExportable('a cheatcode whose result cannot be set in forge is called where the call cannot be redirected');
+      if (opcodes[end] === JUMPDEST)
+        throw new NotExportable('a cheatcode whose result cannot be set in forge is called where the call cannot be redirected');
     }
     const detour = [JUMPDEST, ...assemble(['SWAP1', 'POP', SVM, 'SWAP1']), ...opcodes.subarray(pc, end), ...jumpTo(end - 1)];
     code.splice(pc, end - pc, ...jumpTo(code.length), ...new Uint8Array(end - pc - DETOUR_SIZE), JUMPDEST);

@@ -14,8 +14,14 @@ function storyOf(name: string, { state, calls, callees, failure }: Counterexampl
   return [
     `A counterexample to ${name}, written by kact.`,
     ...rows('fails', [failure?.statement]),
-    ...rows('given', state.map((given) => `${given.name} = ${given.value}`)),
-    ...rows('call', calls.map(({ call, sender }) => (sender === '' ? call : `${call} from ${sender}`))),
+    ...rows(
+      'given',
+      state.map((given) => `${given.name} = ${given.value}`),
+    ),
+    ...rows(
+      'call',
+      calls.map(({ call, sender }) => (sender === '' ? call : `${call} from ${sender}`)),
+    ),
     ...rows('callee', callees),
     ...rows('expected', [failure?.expected]),
     ...rows('actual', [failure?.actual]),
@@ -28,9 +34,13 @@ export function foundryTestOf(name: string, counterexample: Counterexample, sour
   try {
     if (!recording || !failure) throw new NotExportable('it makes no call');
     const write = recording.stages[0]?.start.world.accounts[0]?.address === VM ? suiteTest : specTest;
-    return { contract, text: testFile(contract, storyOf(name, counterexample), failure.statement, write(recording, failure, sources)) };
+    return {
+      contract,
+      text: testFile(contract, storyOf(name, counterexample), failure.statement, write(recording, failure, sources)),
+    };
   } catch (error) {
-    if (error instanceof NotExportable || error instanceof LimitError || error instanceof Stuck) return { contract, obstacle: error.message };
+    if (error instanceof NotExportable || error instanceof LimitError || error instanceof Stuck)
+      return { contract, obstacle: error.message };
     throw error;
   }
 }

@@ -19,7 +19,9 @@ export const data = (bytes: Uint8Array): string => `hex"${Buffer.from(bytes).toS
 /** Whatever is not plain ASCII is escaped, so that a user's text cannot end the literal. */
 export function text(content: string): string {
   const escape = (character: string): string => `\\x${wordsToHex(1, [BigInt(character.charCodeAt(0))])}`;
-  return `"${Buffer.from(content).toString('latin1').replace(/[^ -~]|["\\]/g, escape)}"`;
+  return `"${Buffer.from(content)
+    .toString('latin1')
+    .replace(/[^ -~]|["\\]/g, escape)}"`;
 }
 
 export const comment = (content: string): string => `// ${content.replace(/[^ -~]/g, '?')}`;
@@ -33,8 +35,13 @@ export function bytesOf(content: Bytes, path: Path): Uint8Array {
 /** Calldata by its signature and words, if it is a plain call of one of the contract's functions. */
 export function calldata(bytes: Uint8Array, contract: Contract | undefined): string {
   const hex = Buffer.from(bytes).toString('hex');
-  const abi = bytes.length >= 4 ? contract?.abi.functions.find(({ selector }) => selector === BigInt(`0x${hex.slice(0, 8)}`)) : undefined;
-  const isPlain = abi && contract!.kind !== 'library' && bytes.length === 4 + 32 * abi.inputs.length && abi.inputs.every(({ type }) => 'bits' in type);
+  const abi =
+    bytes.length >= 4 ? contract?.abi.functions.find(({ selector }) => selector === BigInt(`0x${hex.slice(0, 8)}`)) : undefined;
+  const isPlain =
+    abi &&
+    contract!.kind !== 'library' &&
+    bytes.length === 4 + 32 * abi.inputs.length &&
+    abi.inputs.every(({ type }) => 'bits' in type);
   if (!isPlain) return data(bytes);
   const args = abi.inputs.map(({ type }, i) => {
     const value = BigInt(`0x${hex.slice(8 + 64 * i, 72 + 64 * i)}`);
@@ -49,13 +56,26 @@ export function calldata(bytes: Uint8Array, contract: Contract | undefined): str
 export const artifactOf = ({ file, name }: Contract): string => text(`${basename(file.path)}:${name}`);
 
 const CHEATCODES = [
-  'chainId(uint256) external', 'coinbase(address) external', 'deal(address, uint256) external', 'etch(address, bytes calldata) external',
-  'fee(uint256) external', 'getCode(string calldata) external view returns (bytes memory)',
-  'getDeployedCode(string calldata) external view returns (bytes memory)', 'getRecordedLogs() external returns (Log[] memory)',
-  'lastCallGas() external view returns (uint64, uint64, uint64, int64, uint64)', 'load(address, bytes32) external view returns (bytes32)',
-  'mockCalls(address, bytes calldata, bytes[] calldata) external', 'prank(address, address) external', 'prevrandao(uint256) external',
-  'recordLogs() external', 'roll(uint256) external', 'setBlockhash(uint256, bytes32) external', 'setNonceUnsafe(address, uint64) external',
-  'store(address, bytes32, bytes32) external', 'txGasPrice(uint256) external', 'warp(uint256) external',
+  'chainId(uint256) external',
+  'coinbase(address) external',
+  'deal(address, uint256) external',
+  'etch(address, bytes calldata) external',
+  'fee(uint256) external',
+  'getCode(string calldata) external view returns (bytes memory)',
+  'getDeployedCode(string calldata) external view returns (bytes memory)',
+  'getRecordedLogs() external returns (Log[] memory)',
+  'lastCallGas() external view returns (uint64, uint64, uint64, int64, uint64)',
+  'load(address, bytes32) external view returns (bytes32)',
+  'mockCalls(address, bytes calldata, bytes[] calldata) external',
+  'prank(address, address) external',
+  'prevrandao(uint256) external',
+  'recordLogs() external',
+  'roll(uint256) external',
+  'setBlockhash(uint256, bytes32) external',
+  'setNonceUnsafe(address, uint64) external',
+  'store(address, bytes32, bytes32) external',
+  'txGasPrice(uint256) external',
+  'warp(uint256) external',
 ];
 
 export const indented = (lines: readonly string[]): string[] => lines.map((line) => line && `    ${line}`);
@@ -84,12 +104,20 @@ function refuting(statement: string, artifacts: readonly Contract[]): string[] {
   ]);
 }
 
-export function testFile(name: string, story: readonly string[], statement: string, { members, helpers, artifacts, codes }: TestParts): string {
+export function testFile(
+  name: string,
+  story: readonly string[],
+  statement: string,
+  { members, helpers, artifacts, codes }: TestParts,
+): string {
   const parts = [...members, refuting(statement, artifacts)];
-  const isUsed = (helper: string): boolean => parts.flat().some((line) => !line.startsWith('//') && new RegExp(`(?<![\\w."])${helper}\\(`).test(line));
+  const isUsed = (helper: string): boolean =>
+    parts.flat().some((line) => !line.startsWith('//') && new RegExp(`(?<![\\w."])${helper}\\(`).test(line));
   for (const [helper, lines] of Object.entries(helpers)) if (isUsed(helper)) parts.push(lines);
   const used = CHEATCODES.filter((signature) => parts.flat().some((line) => line.includes(`vm.${signature.split('(')[0]}(`)));
-  const log = used.some((signature) => signature.includes('Log[]')) ? ['struct Log { bytes32[] topics; bytes data; address emitter; }'] : [];
+  const log = used.some((signature) => signature.includes('Log[]'))
+    ? ['struct Log { bytes32[] topics; bytes data; address emitter; }']
+    : [];
   return [
     '// SPDX-License-Identifier: UNLICENSED',
     'pragma solidity >=0.8.0;',
@@ -109,9 +137,10 @@ export function testFile(name: string, story: readonly string[], statement: stri
 }
 
 export const CODE_HELPERS: Helpers = {
-  creationCode: block('function creationCode(string memory artifact, bytes memory asExported) private view returns (bytes memory)', [
-    'try vm.getCode(artifact) returns (bytes memory code) { return code; } catch { return asExported; }',
-  ]),
+  creationCode: block(
+    'function creationCode(string memory artifact, bytes memory asExported) private view returns (bytes memory)',
+    ['try vm.getCode(artifact) returns (bytes memory code) { return code; } catch { return asExported; }'],
+  ),
 };
 
 /** Gives each piece of code a constant, once. */

@@ -1,5 +1,15 @@
 // A counterexample to a spec as a test: it builds the state, makes the calls, and fails if they do what they did.
-import { type Account, Bytes, type Call, type Code, type Creation, logsInOrder, type Machine, type Store, type World } from '../../evm/index.ts';
+import {
+  type Account,
+  Bytes,
+  type Call,
+  type Code,
+  type Creation,
+  logsInOrder,
+  type Machine,
+  type Store,
+  type World,
+} from '../../evm/index.ts';
 import type { RecordedStage, Recording } from '../../prove/index.ts';
 import { instructionsOf, withoutTrailer } from '../../solidity/bytecode.ts';
 import type { Bytecode, Contract } from '../../solidity/contract.ts';
@@ -7,7 +17,20 @@ import type { SourceFinder } from '../../solidity/source-finder.ts';
 import { type Int, keccakBytes, least, MAX_WORD } from '../../term/index.ts';
 import { settingEnvironment } from './environment.ts';
 import {
-  address, artifactOf, block, bytesOf, calldata, CODE_HELPERS, CodeTable, comment, data, type Failure, type Helpers, NotExportable, type TestParts, word,
+  address,
+  artifactOf,
+  block,
+  bytesOf,
+  calldata,
+  CODE_HELPERS,
+  CodeTable,
+  comment,
+  data,
+  type Failure,
+  type Helpers,
+  NotExportable,
+  type TestParts,
+  word,
 } from './solidity.ts';
 
 const PUSH32 = 0x7f;
@@ -17,17 +40,17 @@ const MAX_DEPTH = 1000n;
 const MAX_SHOWN_BYTES = 128;
 
 const HELPERS: Helpers = {
-  send: block('function send(address sender, address origin, address target, uint256 value, uint256 gas, bytes memory input) private', [
-    'vm.recordLogs();',
-    'vm.prank(sender, origin);',
-    '(succeeded, output) = target.call{value: value, gas: gas}(input);',
+  send: block(
+    'function send(address sender, address origin, address target, uint256 value, uint256 gas, bytes memory input) private',
+    ['vm.recordLogs();', 'vm.prank(sender, origin);', '(succeeded, output) = target.call{value: value, gas: gas}(input);'],
+  ),
+  sendStatic: block(
+    'function sendStatic(address sender, address origin, address target, uint256, uint256 gas, bytes memory input) private',
+    ['vm.recordLogs();', 'vm.prank(sender, origin);', '(succeeded, output) = target.staticcall{gas: gas}(input);'],
+  ),
+  store: block('function store(address account, uint256 slot, uint256 value) private', [
+    'vm.store(account, bytes32(slot), bytes32(value));',
   ]),
-  sendStatic: block('function sendStatic(address sender, address origin, address target, uint256, uint256 gas, bytes memory input) private', [
-    'vm.recordLogs();',
-    'vm.prank(sender, origin);',
-    '(succeeded, output) = target.staticcall{gas: gas}(input);',
-  ]),
-  store: block('function store(address account, uint256 slot, uint256 value) private', ['vm.store(account, bytes32(slot), bytes32(value));']),
   storeTransient: [
     comment('No cheatcode writes transient storage, so the account briefly holds code that does.'),
     ...block('function storeTransient(address account, uint256 slot, uint256 value) private', [
@@ -37,7 +60,9 @@ const HELPERS: Helpers = {
       'vm.etch(account, code);',
     ]),
   ],
-  load: block('function load(address account, uint256 slot) private view returns (uint256)', ['return uint256(vm.load(account, bytes32(slot)));']),
+  load: block('function load(address account, uint256 slot) private view returns (uint256)', [
+    'return uint256(vm.load(account, bytes32(slot)));',
+  ]),
   gasUsed: block('function gasUsed() private view returns (uint64 used)', ['(, used,,,) = vm.lastCallGas();']),
   logsHash: block('function logsHash() private returns (uint256 hash)', [
     'Vm.Log[] memory logs = vm.getRecordedLogs();',
@@ -45,21 +70,24 @@ const HELPERS: Helpers = {
   ]),
   runtimeCode: [
     comment('The compiler leaves each immutable as a PUSH32 of zero.'),
-    ...block('function runtimeCode(string memory artifact, bytes memory immutables, bytes memory asExported) private view returns (bytes memory code)', [
-      'try vm.getDeployedCode(artifact) returns (bytes memory compiled) { code = compiled; } catch { return asExported; }',
-      'uint256 filled;',
-      ...block('for (uint256 at; at + 33 <= code.length && immutables.length > 0; at++)', [
-        'uint8 opcode = uint8(code[at]);',
-        'uint256 pushed;',
-        'assembly { pushed := mload(add(add(code, 33), at)) }',
-        ...block('if (opcode == 0x7f && pushed == 0)', [
-          'assembly { mstore(add(add(code, 33), at), mload(add(add(immutables, 32), mod(filled, mload(immutables))))) }',
-          'filled += 32;',
+    ...block(
+      'function runtimeCode(string memory artifact, bytes memory immutables, bytes memory asExported) private view returns (bytes memory code)',
+      [
+        'try vm.getDeployedCode(artifact) returns (bytes memory compiled) { code = compiled; } catch { return asExported; }',
+        'uint256 filled;',
+        ...block('for (uint256 at; at + 33 <= code.length && immutables.length > 0; at++)', [
+          'uint8 opcode = uint8(code[at]);',
+          'uint256 pushed;',
+          'assembly { pushed := mload(add(add(code, 33), at)) }',
+          ...block('if (opcode == 0x7f && pushed == 0)', [
+            'assembly { mstore(add(add(code, 33), at), mload(add(add(immutables, 32), mod(filled, mload(immutables))))) }',
+            'filled += 32;',
+          ]),
+          'if (opcode >= 0x60 && opcode <= 0x7f) at += opcode - 0x5f;',
         ]),
-        'if (opcode >= 0x60 && opcode <= 0x7f) at += opcode - 0x5f;',
-      ]),
-      'require(immutables.length == 32 || filled == immutables.length, "the code uses its immutables in other places now: export the test again");',
-    ]),
+        'require(immutables.length == 32 || filled == immutables.length, "the code uses its immutables in other places now: export the test again");',
+      ],
+    ),
   ],
   ...CODE_HELPERS,
 };
@@ -77,7 +105,10 @@ class Writer {
   ) {
     const { trace, readings, stages } = recording;
     this.rules = new Set(trace.map(({ rule }) => rule));
-    const storesIn = ({ balances, accounts }: World): Store[] => [balances, ...accounts.flatMap(({ storage, transient }) => [storage, transient])];
+    const storesIn = ({ balances, accounts }: World): Store[] => [
+      balances,
+      ...accounts.flatMap(({ storage, transient }) => [storage, transient]),
+    ];
     const written = stages.flatMap(({ end }) => storesIn(end.world)).flatMap((store) => store.writtenKeys());
     this.keys = [...new Set([...readings.map(({ key }) => key), ...written.map(this.int)])];
   }
@@ -95,7 +126,13 @@ class Writer {
   /** forge links libraries at addresses of its own, so code that has any runs as it was. */
   private compiled(code: Code, part: 'runtime' | 'creation'): { contract: Contract; bytecode: Bytecode } | undefined {
     const origin = this.sources.originOf(code);
-    if (!origin || origin.bytecode !== origin.contract[part] || origin.bytecode.links.length > 0 || origin.contract.kind === 'library') return undefined;
+    if (
+      !origin ||
+      origin.bytecode !== origin.contract[part] ||
+      origin.bytecode.links.length > 0 ||
+      origin.contract.kind === 'library'
+    )
+      return undefined;
     this.artifacts.push(origin.contract);
     return origin;
   }
@@ -128,7 +165,8 @@ class Writer {
     const accounts = world.accounts.flatMap(({ address: term, code, storage }) => {
       const at = this.int(term);
       const before = this.accountIn(earlier?.world, at);
-      const slots = storage === before?.storage ? [] : this.keys.filter((slot) => this.at(storage, slot) !== this.at(before?.storage, slot));
+      const slots =
+        storage === before?.storage ? [] : this.keys.filter((slot) => this.at(storage, slot) !== this.at(before?.storage, slot));
       return [
         ...(code.isEmpty || code === before?.code ? [] : [`vm.etch(${address(at)}, ${this.codeOf(code)});`]),
         ...slots.map((slot) => `store(${address(at)}, ${word(slot)}, ${word(this.at(storage, slot))});`),
@@ -136,16 +174,24 @@ class Writer {
     });
     const holders = [...new Set([caller, callee, ...this.keys.filter((key) => key >> 160n === 0n)])];
     // A behaviour starts with the call's value already credited.
-    const unpaid = (holder: bigint): bigint => (message.paysValue || caller === callee ? 0n : holder === caller ? value : holder === callee ? -value : 0n);
-    const differing = (store: 'balances' | 'nonces', change: (holder: bigint) => bigint = () => 0n): (readonly [string, string])[] =>
-      holders.map((holder) => [holder, least(this.at(world[store], holder) + change(holder), MAX_WORD)])
-        .filter(([holder, amount]) => amount !== this.at(earlier?.world[store], holder)).map(([holder, amount]) => [address(holder), word(amount)]);
+    const unpaid = (holder: bigint): bigint =>
+      message.paysValue || caller === callee ? 0n : holder === caller ? value : holder === callee ? -value : 0n;
+    const differing = (
+      store: 'balances' | 'nonces',
+      change: (holder: bigint) => bigint = () => 0n,
+    ): (readonly [string, string])[] =>
+      holders
+        .map((holder) => [holder, least(this.at(world[store], holder) + change(holder), MAX_WORD)])
+        .filter(([holder, amount]) => amount !== this.at(earlier?.world[store], holder))
+        .map(([holder, amount]) => [address(holder), word(amount)]);
     const blocks = new Set(this.recording.trace.filter(({ rule }) => rule === 'BLOCKHASH').map(({ operands }) => operands[0]));
     const number = this.int(environment.number);
     const recent = [...blocks].filter((asked) => asked < number && asked + 256n >= number);
     return [
       ...settingEnvironment(environment, earlier?.environment ?? {}, this.rules, this.recording.path),
-      ...recent.map((asked) => `vm.setBlockhash(${word(asked)}, bytes32(uint256(${word(this.int(environment.blockHash(asked)))})));`),
+      ...recent.map(
+        (asked) => `vm.setBlockhash(${word(asked)}, bytes32(uint256(${word(this.int(environment.blockHash(asked)))})));`,
+      ),
       ...accounts,
       ...differing('balances', unpaid).map(([holder, amount]) => `vm.deal(${holder}, ${amount});`),
       ...differing('nonces').map(([holder, nonce]) => `vm.setNonceUnsafe(${holder}, ${nonce});`),
@@ -169,7 +215,8 @@ class Writer {
     if (end.frame || code?.pc) throw new NotExportable('it runs only a part of a call');
     if (this.int(message.depth) > MAX_DEPTH) throw new NotExportable('it starts deep in a stack of calls');
     const [callee, gas] = [address(this.int(message.address)), this.int(message.gas as Int)];
-    const input = message.kind === 'call' ? calldata(bytesOf(message.data, path), code && this.sources.originOf(code.code)?.contract) : '""';
+    const input =
+      message.kind === 'call' ? calldata(bytesOf(message.data, path), code && this.sources.originOf(code.code)?.contract) : '""';
     const parties = [message.caller, start.environment.origin].map((party) => address(this.int(party)));
     const args = [...parties, callee, word(this.int(message.value)), gas < MOST_GAS ? String(gas) : 'gasleft()', input];
     const sending = `${path.holds(message.isStatic) ? 'sendStatic' : 'send'}(${args.join(', ')});`;
@@ -177,7 +224,13 @@ class Writer {
     if (message.kind === 'create') {
       if (!code) throw new NotExportable('its constructor never starts');
       const etching = (what: string): string => `vm.etch(${callee}, ${what});`;
-      return [etching(this.initCodeOf(message, code.code)), `vm.setNonceUnsafe(${callee}, 1);`, sending, ended, etching('output')];
+      return [
+        etching(this.initCodeOf(message, code.code)),
+        `vm.setNonceUnsafe(${callee}, 1);`,
+        sending,
+        ended,
+        etching('output'),
+      ];
     }
     const bytes = bytesOf(output, path);
     const hash = bytes.length > MAX_SHOWN_BYTES ? `bytes32(uint256(${word(keccakBytes(bytes))}))` : `keccak256(${data(bytes)})`;
@@ -187,14 +240,24 @@ class Writer {
   /** What the spec looked at in the end, and all that the calls changed. */
   observing({ statement, expected }: Failure): string[] {
     const { stages, readings, path } = this.recording;
-    const { end: { world, outcome }, readingsBefore, hasFailures } = stages.at(-1)!;
+    const {
+      end: { world, outcome },
+      readingsBefore,
+      hasFailures,
+    } = stages.at(-1)!;
     const [, atMost, cost] = /^(at most )?(?:gas\D*)?(\d+)$/.exec(expected ?? '') ?? [];
-    if (cost && (atMost ? statement.endsWith(' gas') : expected!.startsWith('gas'))) return [`if (gasUsed() ${atMost ? '<=' : '=='} ${cost}) return;`];
+    if (cost && (atMost ? statement.endsWith(' gas') : expected!.startsWith('gas')))
+      return [`if (gasUsed() ${atMost ? '<=' : '=='} ${cost}) return;`];
     const last = readings.slice(readingsBefore);
     const watched = (store: Store, first: Store | undefined): bigint[] =>
-      this.keys.filter((key) => last.some((reading) => reading.key === key && reading.store === store) || this.at(store, key) !== this.at(first, key));
+      this.keys.filter(
+        (key) =>
+          last.some((reading) => reading.key === key && reading.store === store) || this.at(store, key) !== this.at(first, key),
+      );
     const first = stages[0].start.world;
-    const logs = logsInOrder(world).slice(logsInOrder(stages.at(-1)!.start.world).length).filter((log) => log !== 'unknown');
+    const logs = logsInOrder(world)
+      .slice(logsInOrder(stages.at(-1)!.start.world).length)
+      .filter((log) => log !== 'unknown');
     const logsHash = logs.reduce((hash, log) => {
       const head = Bytes.concat(Bytes.ofInt(hash), Bytes.ofInt(log.address, 20), Bytes.ofWords(log.topics));
       return keccakBytes(bytesOf(Bytes.concat(head, log.data), path));
@@ -203,9 +266,13 @@ class Writer {
       ...(/\bV?gas\b/i.test(statement) ? [`gasUsed() != ${this.int(outcome!.gasUsed)}`] : []),
       // forge records the logs of calls that were rolled back, too.
       ...(!hasFailures ? [`logsHash() != ${word(logsHash)}`] : []),
-      ...world.accounts.flatMap(({ address: term, storage }) => watched(storage, this.accountIn(first, this.int(term))?.storage)
-        .map((slot) => `load(${address(this.int(term))}, ${word(slot)}) != ${word(this.at(storage, slot))}`)),
-      ...watched(world.balances, first.balances).filter((holder) => holder >> 160n === 0n)
+      ...world.accounts.flatMap(({ address: term, storage }) =>
+        watched(storage, this.accountIn(first, this.int(term))?.storage).map(
+          (slot) => `load(${address(this.int(term))}, ${word(slot)}) != ${word(this.at(storage, slot))}`,
+        ),
+      ),
+      ...watched(world.balances, first.balances)
+        .filter((holder) => holder >> 160n === 0n)
         .map((holder) => `${address(holder)}.balance != ${word(this.at(world.balances, holder))}`),
     ].map((differs) => `if (${differs}) return;`);
   }
@@ -217,7 +284,11 @@ export function specTest(recording: Recording, failure: Failure, sources: Source
   const writer = new Writer(recording, sources);
   const calls = stages.flatMap((stage, i) => {
     const earlier = i > 0 ? stages[i - 1].end : undefined;
-    return [...(earlier ? ['', ...writer.preparing(stage, earlier)] : []), ...writer.preparingTransient(stage, earlier), ...writer.calling(stage)];
+    return [
+      ...(earlier ? ['', ...writer.preparing(stage, earlier)] : []),
+      ...writer.preparingTransient(stage, earlier),
+      ...writer.calling(stage),
+    ];
   });
   const members = [
     ['bool private succeeded;', 'bytes private output;'],

@@ -9,37 +9,55 @@ import { endingOf } from '../suite.ts';
 import { type Answer, answersIn, redirected } from './answers.ts';
 import { settingEnvironment } from './environment.ts';
 import {
-  address, artifactOf, block, bytesOf, calldata, CODE_HELPERS, CodeTable, comment, data, type Failure, type Helpers, NotExportable, type TestParts, word,
+  address,
+  artifactOf,
+  block,
+  bytesOf,
+  calldata,
+  CODE_HELPERS,
+  CodeTable,
+  comment,
+  data,
+  type Failure,
+  type Helpers,
+  NotExportable,
+  type TestParts,
+  word,
 } from './solidity.ts';
 
 const MAX_STEPS = 10_000_000;
 
 const HELPERS: Helpers = {
   own: block('function own(bytes memory input) private returns (bool, bytes memory)', ['return SUITE.delegatecall(input);']),
-  send: block('function send(address sender, address target, uint256 value, bytes memory input) private returns (bool, bytes memory)', [
-    'vm.prank(sender, sender);',
-    'return target.call{value: value}(input);',
-  ]),
+  send: block(
+    'function send(address sender, address target, uint256 value, bytes memory input) private returns (bool, bytes memory)',
+    ['vm.prank(sender, sender);', 'return target.call{value: value}(input);'],
+  ),
   sendUnpranked: [
     comment('forge refuses vm.startPrank within a pranked call, so the sender holds this code until it makes the call.'),
-    ...block('function sendUnpranked(address sender, address target, uint256 value, bytes memory input) private returns (bool, bytes memory)', [
-      'bytes memory relaying = abi.encodeWithSelector(this.relay.selector, sender.code, target, value, input);',
-      'vm.etch(sender, address(this).code);',
-      '(, bytes memory output) = sender.call(relaying);',
-      'return abi.decode(output, (bool, bytes));',
-    ]),
+    ...block(
+      'function sendUnpranked(address sender, address target, uint256 value, bytes memory input) private returns (bool, bytes memory)',
+      [
+        'bytes memory relaying = abi.encodeWithSelector(this.relay.selector, sender.code, target, value, input);',
+        'vm.etch(sender, address(this).code);',
+        '(, bytes memory output) = sender.call(relaying);',
+        'return abi.decode(output, (bool, bytes));',
+      ],
+    ),
     '',
-    ...block('function relay(bytes memory code, address target, uint256 value, bytes memory input) external returns (bool, bytes memory)', [
-      'vm.etch(address(this), code);',
-      'return target.call{value: value}(input);',
-    ]),
+    ...block(
+      'function relay(bytes memory code, address target, uint256 value, bytes memory input) external returns (bool, bytes memory)',
+      ['vm.etch(address(this), code);', 'return target.call{value: value}(input);'],
+    ),
   ],
   isAssertion: block('function isAssertion(bytes memory output) private pure returns (bool)', [
     'if (keccak256(output) == keccak256(abi.encodeWithSignature("Panic(uint256)", 1))) return true;',
     'if (output.length < 4) return false;',
     'return keccak256(abi.encodePacked(output[0], output[1], output[2], output[3])) == keccak256(abi.encodeWithSignature("CheatcodeError(string)"));',
   ]),
-  isRejected: block('function isRejected(bytes memory output) private pure returns (bool)', ['return keccak256(output) == keccak256("FOUNDRY::ASSUME");']),
+  isRejected: block('function isRejected(bytes memory output) private pure returns (bool)', [
+    'return keccak256(output) == keccak256("FOUNDRY::ASSUME");',
+  ]),
   ...CODE_HELPERS,
 };
 
@@ -51,7 +69,9 @@ function answering(answers: readonly Answer[]): { mocks: string[]; storing: stri
   const [mocks, storing] = [[] as string[], [] as string[]];
   const asBytes32 = (value: bigint): string => `bytes32(uint256(${word(value)}))`;
   for (const [input, same] of byInput) {
-    const stores = same.at(-1)!.stores.map(([account, slot, value]) => `vm.store(${address(account)}, ${asBytes32(slot)}, ${asBytes32(value)});`);
+    const stores = same
+      .at(-1)!
+      .stores.map(([account, slot, value]) => `vm.store(${address(account)}, ${asBytes32(slot)}, ${asBytes32(value)});`);
     const outputs = same.map(({ output }, i) => `answers[${i}] = ${data(output)};`);
     if (stores.length > 0) storing.push(...block(`if (keccak256(input) == keccak256(${input}))`, stores));
     else mocks.push(`answers = new bytes[](${same.length});`, ...outputs, `vm.mockCalls(${address(SVM)}, ${input}, answers);`);
@@ -75,7 +95,8 @@ function failing({ start, end }: RecordedStage, isOwn: boolean, statement: strin
     return stateOf(end).failure ? [] : [`succeeded && ${isSameOutput}`];
   }
   const { failure, isPassingOnInvalid } = stateOf(end);
-  const anyRevertFails = statement.includes('revert') || failure || speaksOfAssertion(end, end.path) || (isOwn && stateOf(start).failuresRevert);
+  const anyRevertFails =
+    statement.includes('revert') || failure || speaksOfAssertion(end, end.path) || (isOwn && stateOf(start).failuresRevert);
   if (anyRevertFails) return ['!succeeded && !isRejected(output)'];
   return [`!succeeded && (isAssertion(output)${isPassingOnInvalid ? ' || output.length == 0' : ''})`];
 }
@@ -91,7 +112,9 @@ function isCaughtInForge({ start, end }: RecordedStage, path: Path): boolean {
 
 function startsLastingPrank({ start }: RecordedStage, path: Path): boolean {
   const machine = start.clone(path);
-  run(machine, MAX_STEPS, () => stateOf(machine).pranks.some((prank) => !prank.isSingle && !stateOf(start).pranks.includes(prank)));
+  run(machine, MAX_STEPS, () =>
+    stateOf(machine).pranks.some((prank) => !prank.isSingle && !stateOf(start).pranks.includes(prank)),
+  );
   return machine.outcome === undefined;
 }
 
@@ -107,14 +130,22 @@ export function suiteTest(recording: Recording, { statement }: Failure, sources:
   const setUpStages = contract.abi.functions.some(({ signature }) => signature === 'setUp()') ? 2 : 1;
   const sites = answers.flatMap(({ site }) => site ?? []);
 
-  const redirecting = (stage: number): string[] => [...new Set(sites.map(({ account }) => account))].flatMap((account) => {
-    const own = sites.filter((site) => site.account === account);
-    if (own[0].stage !== stage) return [];
-    if (!stages[stage].start.world.accounts.some(({ code }) => code === own[0].code)) {
-      throw new NotExportable('a new contract uses a cheatcode whose result cannot be set in forge');
-    }
-    return [`vm.etch(${account === suite ? 'SUITE' : address(account)}, ${table.constantFor(redirected(own[0].code, own.map(({ pc }) => pc)))});`];
-  });
+  const redirecting = (stage: number): string[] =>
+    [...new Set(sites.map(({ account }) => account))].flatMap((account) => {
+      const own = sites.filter((site) => site.account === account);
+      if (own[0].stage !== stage) return [];
+      if (!stages[stage].start.world.accounts.some(({ code }) => code === own[0].code)) {
+        throw new NotExportable('a new contract uses a cheatcode whose result cannot be set in forge');
+      }
+      return [
+        `vm.etch(${account === suite ? 'SUITE' : address(account)}, ${table.constantFor(
+          redirected(
+            own[0].code,
+            own.map(({ pc }) => pc),
+          ),
+        )});`,
+      ];
+    });
 
   const lines = stages.map((stage, i): string[] => {
     const { start, code } = stage;
@@ -126,8 +157,12 @@ export function suiteTest(recording: Recording, { statement }: Failure, sources:
     if (message.kind === 'create') {
       const creation = `creationCode(${artifactOf(contract)}, ${table.constantFor(bytesOf(initCode, path))})`;
       return [
-        ...waiting, `vm.etch(SUITE, ${creation});`, '(bool succeeded, bytes memory output) = own("");',
-        ...judging, 'require(succeeded, "the constructor reverts");', 'vm.etch(SUITE, output);',
+        ...waiting,
+        `vm.etch(SUITE, ${creation});`,
+        '(bool succeeded, bytes memory output) = own("");',
+        ...judging,
+        'require(succeeded, "the constructor reverts");',
+        'vm.etch(SUITE, output);',
       ];
     }
     const input = calldata(bytesOf(message.data, path), code && sources.originOf(code.code)?.contract);
@@ -135,12 +170,20 @@ export function suiteTest(recording: Recording, { statement }: Failure, sources:
     const sent = `(${address(caller)}, ${address(callee)}, ${word(value)}, ${input});`;
     const call = isOwn ? `own(${input});` : (startsLastingPrank(stage, path) ? 'sendUnpranked' : 'send') + sent;
     const isSetUp = i < setUpStages;
-    const rest = isSetUp ? ['require(succeeded, "setUp reverts");'] : i < stages.length - 1 ? ['if (isRejected(output)) return;'] : [];
+    const rest = isSetUp
+      ? ['require(succeeded, "setUp reverts");']
+      : i < stages.length - 1
+        ? ['if (isRejected(output)) return;']
+        : [];
     return [...waiting, ...redirecting(i), `(succeeded, output) = ${call}`, ...judging, ...rest];
   });
 
-  const libraries = deployment.start.world.accounts.filter(({ address: at, code }) => at !== VM && code !== STAND_IN).map(({ address: at, code }) =>
-    `if (${address(at as bigint)}.code.length == 0) vm.etch(${address(at as bigint)}, ${table.constantFor(code.opcodes)});`);
+  const libraries = deployment.start.world.accounts
+    .filter(({ address: at, code }) => at !== VM && code !== STAND_IN)
+    .map(
+      ({ address: at, code }) =>
+        `if (${address(at as bigint)}.code.length == 0) vm.etch(${address(at as bigint)}, ${table.constantFor(code.opcodes)});`,
+    );
   const calls = lines.slice(setUpStages).flat();
   const members = [
     [

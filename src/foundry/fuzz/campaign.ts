@@ -60,7 +60,8 @@ interface Played {
 }
 
 const NO_TARGETS: Targets = { actionsIn: () => [], senders: [], excludedSenders: new Set() };
-const isObstacle = (error: unknown): error is Error => error instanceof Stuck || (error instanceof LimitError && !(error instanceof TimeoutError));
+const isObstacle = (error: unknown): error is Error =>
+  error instanceof Stuck || (error instanceof LimitError && !(error instanceof TimeoutError));
 
 class Campaign {
   readonly counts = new Map<string, Counts>();
@@ -89,12 +90,19 @@ class Campaign {
   ) {
     const { suite, start } = rig;
     const [{ test, check }] = subjects;
-    const named = (name: string): AbiFunction | undefined => suite.contract.abi.functions.find(({ signature }) => signature === `${name}()`);
+    const named = (name: string): AbiFunction | undefined =>
+      suite.contract.abi.functions.find(({ signature }) => signature === `${name}()`);
     const targets = check ? targetsOf(suite, start.world, (getter) => rig.askForItems(named(getter)), start.path) : NO_TARGETS;
     this.ownAction = check ? undefined : ownMove(suite, test.abi).action;
-    this.demand = { noRevert: settings.failsOnRevert ? (check ? 'no call reverts' : 'the test does not revert') : undefined, mustFail: test.mustFail };
+    this.demand = {
+      noRevert: settings.failsOnRevert ? (check ? 'no call reverts' : 'the test does not revert') : undefined,
+      mustFail: test.mustFail,
+    };
     const afterInvariant = check && named('afterInvariant');
-    this.afterRun = afterInvariant && { move: ownMove(suite, afterInvariant), demand: { noRevert: 'afterInvariant does not revert' } };
+    this.afterRun = afterInvariant && {
+      move: ownMove(suite, afterInvariant),
+      demand: { noRevert: 'afterInvariant does not revert' },
+    };
     this.mover = new Mover(rig, targets, settings, random);
     const plannedCalls = settings.seconds === undefined ? settings.runs * settings.depth : Infinity;
     this.shortcuts = new Shortcuts(rig, plannedCalls);
@@ -117,7 +125,13 @@ class Campaign {
   }
 
   /** Nothing if it breaks an assumption, or cannot be followed, which keeps those whom it concerns from passing. */
-  private attempt(state: Machine, move: Move, demand: Demand, path: ChancePath, concerned: readonly Subject[]): Played | undefined {
+  private attempt(
+    state: Machine,
+    move: Move,
+    demand: Demand,
+    path: ChancePath,
+    concerned: readonly Subject[],
+  ): Played | undefined {
     try {
       const known = this.shortcuts.take(state, move);
       if (known) return known === 'rejected' ? undefined : { end: known };
@@ -151,7 +165,14 @@ class Campaign {
 
   /** Plays the planned moves, and then new ones up to the depth. Tells whether it got that far. */
   private run(planned: readonly Move[]): boolean {
-    const { rig, mover, demand, ownAction, afterRun, settings: { depth, checkInterval } } = this;
+    const {
+      rig,
+      mover,
+      demand,
+      ownAction,
+      afterRun,
+      settings: { depth, checkInterval },
+    } = this;
     const path = rig.newPath();
     const moves: Move[] = [];
     let state = rig.start;
@@ -206,12 +227,18 @@ class Campaign {
 
   /** Gives the reason why it fell short, if it did. */
   carryOut(): string | undefined {
-    const { rig, random, corpus, mover, settings: { runs, seconds, usesSolver, maxRejects } } = this;
+    const {
+      rig,
+      random,
+      corpus,
+      mover,
+      settings: { runs, seconds, usesSolver, maxRejects },
+    } = this;
     this.checkInvariants(rig.start, [], rig.newPath());
     if (this.counts.size === 0) return 'there is no function to call: the set-up leaves no target contract that has one';
     const started = performance.now();
     const progress = (): number => (seconds === undefined ? this.runs / runs : (performance.now() - started) / (1000 * seconds));
-    for (let turns = 0, rejectsAtTurn = 0; progress() < 1 && !this.isOver; ) {
+    for (let turns = 0, rejectsAtTurn = 0; progress() < 1 && !this.isOver;) {
       const isGuided = corpus.length > 0 && random.percent(GUIDED_PERCENT);
       if (this.run(isGuided ? mover.varied(random.pick(corpus), random.pick(corpus)) : [])) this.runs++;
       const isStarved = this.rejects > 2 * rejectsAtTurn + 100;
@@ -220,16 +247,22 @@ class Campaign {
         this.solve();
       }
     }
-    if (this.rejects > maxRejects) return `vm.assume rejected more than ${maxRejects} inputs, and only ${this.runs} runs were made`;
+    if (this.rejects > maxRejects)
+      return `vm.assume rejected more than ${maxRejects} inputs, and only ${this.runs} runs were made`;
     const counts = [...this.counts.values()];
     if (counts.every(({ calls }) => calls === 0)) return 'no call was made';
-    return !this.demand.mustFail && counts.every(({ calls, reverts }) => calls === reverts) ? 'every call reverted, so nothing was tested' : undefined;
+    return !this.demand.mustFail && counts.every(({ calls, reverts }) => calls === reverts)
+      ? 'every call reverted, so nothing was tested'
+      : undefined;
   }
 }
 
 function subjectOf(test: Test, suite: Suite): Subject {
   const { abi } = test;
-  const demand = { noRevert: 'the invariant does not revert', returnsTrue: abi.outputs.length === 1 && abi.outputs[0].type.kind === 'bool' };
+  const demand = {
+    noRevert: 'the invariant does not revert',
+    returnsTrue: abi.outputs.length === 1 && abi.outputs[0].type.kind === 'bool',
+  };
   return { test, timesChecked: 0, check: isInvariant(abi) ? { move: ownMove(suite, abi), demand } : undefined };
 }
 
@@ -253,18 +286,24 @@ export function fuzz(tests: readonly Test[], suite: Suite, settings: FuzzSetting
     else throw error;
   }
   const facts = {
-    ...UNEXPLORED, environment: fixedValues(suite.project.settings, suite.address),
+    ...UNEXPLORED,
+    environment: fixedValues(suite.project.settings, suite.address),
     campaign: {
-      seed: String(seed), runs: campaign?.runs ?? 0, solvedInputs: campaign?.solved ?? 0, branches: rig?.coverage.count ?? 0,
+      seed: String(seed),
+      runs: campaign?.runs ?? 0,
+      solvedInputs: campaign?.solved ?? 0,
+      branches: rig?.coverage.count ?? 0,
       actions: [...(campaign?.counts.values() ?? [])],
     },
   };
-  const counterexamples = new Map([...new Set(subjects.flatMap(({ finding }) => finding ?? []))].map((finding) => {
-    rig!.deadline = Math.max(performance.now(), started + 1000 * timeout * (1 - SHARE_FOR_FINDINGS / 2));
-    const small = finding.moves.length > 0 ? shrunk(finding, rig!, settings.maxShrinkRuns) : finding;
-    rig!.deadline = Infinity;
-    return [finding, replayed(small, rig!)];
-  }));
+  const counterexamples = new Map(
+    [...new Set(subjects.flatMap(({ finding }) => finding ?? []))].map((finding) => {
+      rig!.deadline = Math.max(performance.now(), started + 1000 * timeout * (1 - SHARE_FOR_FINDINGS / 2));
+      const small = finding.moves.length > 0 ? shrunk(finding, rig!, settings.maxShrinkRuns) : finding;
+      rig!.deadline = Infinity;
+      return [finding, replayed(small, rig!)];
+    }),
+  );
   return subjects.map(({ finding, obstacle, check, timesChecked }): Outcome => {
     const counterexample = finding && counterexamples.get(finding);
     if (counterexample) return { verdict: 'refuted', counterexample, ...facts };

@@ -39,7 +39,9 @@ export class ChancePath extends ConcretePath {
   override assume(condition: Bool): void {
     const open = isNode(condition) ? unknownsOf(condition).filter((unknown) => !this.draws.has(unknown)) : [];
     const bounds = open.length > 0 ? Knowledge.empty(logicOf({})).with(condition)?.simplifier : undefined;
-    if (bounds) for (const unknown of open) this.draws.set(unknown, this.draws.random.within(bounds.range(bounds.simplify(unknown) as Node)));
+    if (bounds)
+      for (const unknown of open)
+        this.draws.set(unknown, this.draws.random.within(bounds.range(bounds.simplify(unknown) as Node)));
     super.assume(condition);
   }
 }

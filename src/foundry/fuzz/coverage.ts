@@ -47,9 +47,12 @@ export function watched(base: Semantics, coverage: Coverage, dictionary: Diction
     coverage.mark(machine.frame!.code, machine.frame!.pc, operands[1] !== 0n);
     return effect(operands, machine);
   };
-  const noting = (first: number): EffectChange => (effect) => (operands, machine) => {
-    for (let i = first; i < operands.length; i++) dictionary?.note(operands[i] as bigint);
-    return effect(operands, machine);
-  };
+  const noting =
+    (first: number): EffectChange =>
+    (effect) =>
+    (operands, machine) => {
+      for (let i = first; i < operands.length; i++) dictionary?.note(operands[i] as bigint);
+      return effect(operands, machine);
+    };
   return withEffects(base, { JUMPI: jumping, SSTORE: noting(1), LOG2: noting(3), LOG3: noting(3), LOG4: noting(3) });
 }

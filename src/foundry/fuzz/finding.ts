@@ -50,11 +50,12 @@ export function shrunk(finding: Finding, rig: Rig, maxRuns: number): Finding {
     }
   };
   // One move made simpler may let another be simpler, or go.
-  for (let before; !isDeepStrictEqual(before, moves); ) {
+  for (let before; !isDeepStrictEqual(before, moves);) {
     before = moves;
     moves = fewest(moves, willDo);
     for (const i of moves.keys()) {
-      const willDoWith = (changes: Partial<Move>): boolean => isWellFormed({ ...moves[i], ...changes }) && willDo(moves.with(i, { ...moves[i], ...changes }));
+      const willDoWith = (changes: Partial<Move>): boolean =>
+        isWellFormed({ ...moves[i], ...changes }) && willDo(moves.with(i, { ...moves[i], ...changes }));
       const change = (changes: Partial<Move>): unknown => (moves = moves.with(i, { ...moves[i], ...changes }));
       const { action, args, value, wait, sender } = moves[i];
       if (sender !== moves[0].sender && willDoWith({ sender: moves[0].sender })) change({ sender: moves[0].sender });
@@ -70,8 +71,14 @@ export function shrunk(finding: Finding, rig: Rig, maxRuns: number): Finding {
 }
 
 function shown(suite: Suite, move: Move, path: ClaimPath): ShownCall {
-  const { action: { contract, abi }, sender = suite.callerOf(abi), value, wait } = move;
-  const call = callText(contract, abi, argumentsOf(move), path) + (wait ? `, ${wait[0]} seconds and ${wait[1]} blocks later` : '');
+  const {
+    action: { contract, abi },
+    sender = suite.callerOf(abi),
+    value,
+    wait,
+  } = move;
+  const call =
+    callText(contract, abi, argumentsOf(move), path) + (wait ? `, ${wait[0]} seconds and ${wait[1]} blocks later` : '');
   return { call, sender: formatValue(sender, ADDRESS, path), value: String(value) };
 }
 
@@ -87,7 +94,11 @@ function claimOf(suite: Suite, { moves, demand, check }: Finding): Claim {
       if (breach) {
         const { statement, ending } = breach;
         tellState(suite, end, path);
-        path.require({ holds: false, statement, explain: (trace) => explain(suite, end, 'failure' in ending ? ending.failure : undefined, path, trace) });
+        path.require({
+          holds: false,
+          statement,
+          explain: (trace) => explain(suite, end, 'failure' in ending ? ending.failure : undefined, path, trace),
+        });
       }
       const next = script.at(index);
       if (!next) return undefined;

@@ -12,7 +12,8 @@ interface Reading {
 const isEmptyList = (value: unknown): boolean => Array.isArray(value) && value.length === 0;
 
 function isSameCheatState(a: CheatState, b: CheatState): boolean {
-  const isSameAt = (key: keyof CheatState): boolean => a[key] === b[key] || key === 'failure' || (isEmptyList(a[key]) && isEmptyList(b[key]));
+  const isSameAt = (key: keyof CheatState): boolean =>
+    a[key] === b[key] || key === 'failure' || (isEmptyList(a[key]) && isEmptyList(b[key]));
   return a === b || (Object.keys(b) as (keyof CheatState)[]).every(isSameAt);
 }
 
@@ -26,24 +27,29 @@ export class Footprint {
   watch(machine: Machine): void {
     const { readings, fields } = this;
     const { world } = machine;
-    const noting = (storeIn: Reading['storeIn']): Store => Store.over((key, path) => {
-      const value = storeIn(world)!.read(key, path);
-      readings.push({ storeIn, key, value });
-      return value;
-    });
+    const noting = (storeIn: Reading['storeIn']): Store =>
+      Store.over((key, path) => {
+        const value = storeIn(world)!.read(key, path);
+        readings.push({ storeIn, key, value });
+        return value;
+      });
     machine.world = {
       ...world,
       accounts: world.accounts.map((account, i) => ({ ...account, storage: noting(({ accounts }) => accounts[i]?.storage) })),
       balances: noting(({ balances }) => balances),
       nonces: noting(({ nonces }) => nonces),
     };
-    machine.environment = new Proxy(machine.environment, { get: (environment, field: keyof Environment) => (fields.add(field), environment[field]) });
+    machine.environment = new Proxy(machine.environment, {
+      get: (environment, field: keyof Environment) => (fields.add(field), environment[field]),
+    });
   }
 
   /** Whether some word that was read differs between two states. */
   differs(before: World, after: World, path: Path): boolean {
-    return this.readings.some(({ storeIn, key }) =>
-      storeIn(before) !== storeIn(after) && storeIn(before)?.read(key, path) !== storeIn(after)?.read(key, path));
+    return this.readings.some(
+      ({ storeIn, key }) =>
+        storeIn(before) !== storeIn(after) && storeIn(before)?.read(key, path) !== storeIn(after)?.read(key, path),
+    );
   }
 
   fits(other: Machine): boolean {

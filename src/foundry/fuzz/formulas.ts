@@ -1,7 +1,20 @@
 // Terms over a call's inputs and the state before it, and their values for one call.
 import { type Path, Store, Stuck } from '../../evm/index.ts';
 import {
-  apply, computeNode, type Int, isBinder, isNode, isUnknown, keccak, type Node, type Operator, type Range, type Symbol, type Term, variable, WORDS,
+  apply,
+  computeNode,
+  type Int,
+  isBinder,
+  isNode,
+  isUnknown,
+  keccak,
+  type Node,
+  type Operator,
+  type Range,
+  type Symbol,
+  type Term,
+  variable,
+  WORDS,
 } from '../../term/index.ts';
 
 /** Evaluation recurses. */
@@ -35,7 +48,8 @@ export class Version extends Store {
 
   override set(key: Int, value: Int): Store {
     const byValue = this.successors.get(key) ?? new Map<Int, Version>();
-    if (!byValue.has(value)) this.successors.set(key, byValue.set(value, new Version(this.versions, { earlier: this, key, value })));
+    if (!byValue.has(value))
+      this.successors.set(key, byValue.set(value, new Version(this.versions, { earlier: this, key, value })));
     return byValue.get(value)!;
   }
 
@@ -95,9 +109,17 @@ export class Formulas {
     if (!isNode(term)) return term;
     if (!this.cells.has(term)) {
       const source = this.inputIndices.get(term) ?? this.versions.get(term.symbol.name);
-      if (isBinder(term) || (isUnknown(term) && source === undefined) || term.depth > MAX_DEPTH) throw new Stuck('a value does not follow from the inputs');
+      if (isBinder(term) || (isUnknown(term) && source === undefined) || term.depth > MAX_DEPTH)
+        throw new Stuck('a value does not follow from the inputs');
       if (source instanceof Version) this.writesOf(source);
-      this.cells.set(term, new Cell(term, term.args.map((arg) => this.of(arg)), source));
+      this.cells.set(
+        term,
+        new Cell(
+          term,
+          term.args.map((arg) => this.of(arg)),
+          source,
+        ),
+      );
     }
     return this.cells.get(term)!;
   }
@@ -156,6 +178,10 @@ export class Formulas {
       operands[i] = operand;
     }
     if (isSame && operands.length > 0) return cell.value;
-    return (source ? (operands[1] as Store).read(operands[0] as bigint, this.path) : keccak(Number(cell.numbers[0]), operands as bigint[])) as bigint;
+    return (
+      source
+        ? (operands[1] as Store).read(operands[0] as bigint, this.path)
+        : keccak(Number(cell.numbers[0]), operands as bigint[])
+    ) as bigint;
   }
 }

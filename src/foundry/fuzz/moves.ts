@@ -35,7 +35,8 @@ export function ownMove({ address, contract }: Suite, abi: AbiFunction, args: Sa
   return { action: { address, contract, abi, name: `${contract.name}.${abi.name}` }, args, value: 0n, salt: 0 };
 }
 
-export const argumentsOf = ({ action, args }: Move): readonly Value[] => (valueOf(tupleType(action.abi.inputs), args) as Tuple).items;
+export const argumentsOf = ({ action, args }: Move): readonly Value[] =>
+  (valueOf(tupleType(action.abi.inputs), args) as Tuple).items;
 
 export interface Manner {
   readonly args?: readonly Value[];
@@ -52,14 +53,31 @@ export function environmentFor({ environment }: Machine, { wait }: OpenMove): En
 }
 
 /** The move as a transaction that follows `state`. */
-export function starting(suite: Suite, state: Machine, move: Move | OpenMove, path: Path, { args, gas, semantics }: Manner = {}): Machine {
-  const { action: { address, abi }, sender, value } = move;
+export function starting(
+  suite: Suite,
+  state: Machine,
+  move: Move | OpenMove,
+  path: Path,
+  { args, gas, semantics }: Manner = {},
+): Machine {
+  const {
+    action: { address, abi },
+    sender,
+    value,
+  } = move;
   const { settings } = suite.project;
   const environment = environmentFor(state, move);
   const data = encodeCall(abi.selector, abi.inputs, args ?? argumentsOf(move as Move), path);
   const before = { world: state.world, notes: state.notes, openValues: state.openValues, environment };
   const changes = { address, caller: sender ?? suite.callerOf(abi), value, gas: gas ?? settings.gasLimit };
-  return suite.call(before, data, path, { failuresRevert: true, failure: undefined, isPassingOnInvalid: false }, changes, semantics);
+  return suite.call(
+    before,
+    data,
+    path,
+    { failuresRevert: true, failure: undefined, isPassingOnInvalid: false },
+    changes,
+    semantics,
+  );
 }
 
 export function finished(machine: Machine, deadline: number): Machine {
@@ -100,7 +118,9 @@ export function breachOf({ noRevert, returnsTrue, mustFail }: Demand, end: Machi
     const statement = noRevert ?? (speaksOfAssertion(end, path) ? FAILED_ASSERTION.statement : undefined);
     return statement === undefined ? undefined : { statement, ending };
   }
-  return returnsTrue && !path.decide(ne(end.outcome!.output.load(0n, path), 0n)) ? { statement: 'the invariant returns true', ending } : undefined;
+  return returnsTrue && !path.decide(ne(end.outcome!.output.load(0n, path), 0n))
+    ? { statement: 'the invariant returns true', ending }
+    : undefined;
 }
 
 /** A call that looks at the state and whose changes are dropped: an invariant, or `afterInvariant`. */

@@ -40,7 +40,8 @@ export class Rig {
     this.start = setUp ? finished(setUp, deadline) : deployed;
     this.isSetUp = passes(this.start);
     const { accounts, balances } = this.start.world;
-    for (const address of [...accounts.map((account) => account.address), ...balances.writtenKeys()]) dictionary.addAddress(address as bigint);
+    for (const address of [...accounts.map((account) => account.address), ...balances.writtenKeys()])
+      dictionary.addAddress(address as bigint);
     if (settings.learnsPushes) for (const { code } of accounts) dictionary.addPushesOf(code);
   }
 

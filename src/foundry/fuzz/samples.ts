@@ -15,7 +15,8 @@ const BYTE: ValueType = { kind: 'uint', bits: 8 };
 
 const isData = ({ kind }: AbiType): boolean => kind === 'bytes' || kind === 'string';
 const hasAnyLength = (type: AbiType): boolean => isData(type) || (type.kind === 'array' && type.length === undefined);
-const itemType = (type: AbiType, index: number): AbiType => (type.kind === 'tuple' ? type.fields[index].type : type.kind === 'array' ? type.element : BYTE);
+const itemType = (type: AbiType, index: number): AbiType =>
+  type.kind === 'tuple' ? type.fields[index].type : type.kind === 'array' ? type.element : BYTE;
 
 /** The lengths in it. */
 export const shapeOf = (sample: Sample): string => (typeof sample === 'bigint' ? '' : `[${sample.map(shapeOf).join()}]`);
@@ -39,9 +40,16 @@ function wordsOf(data: readonly Sample[]): [word: bigint, size: number][] {
 }
 
 /** `image` meets the numbers in the order of `mapNumbers`. */
-export function valueOf(type: AbiType, sample: Sample, image: (number: bigint, type: ValueType) => Int = (number) => number): Value {
+export function valueOf(
+  type: AbiType,
+  sample: Sample,
+  image: (number: bigint, type: ValueType) => Int = (number) => number,
+): Value {
   if (typeof sample === 'bigint') return image(sample, type as ValueType);
-  if (isData(type)) return Bytes.concat(...wordsOf(sample).map(([word, size]) => Bytes.ofInt(image(word, { kind: 'fixedBytes', bits: 8 * size }), size)));
+  if (isData(type))
+    return Bytes.concat(
+      ...wordsOf(sample).map(([word, size]) => Bytes.ofInt(image(word, { kind: 'fixedBytes', bits: 8 * size }), size)),
+    );
   const items = sample.map((item, i) => valueOf(itemType(type, i), item, image));
   return type.kind === 'tuple' ? tupleOf(items, type.fields) : listOf(items);
 }
@@ -58,7 +66,8 @@ export class Sampler {
     const { random, dictionary } = this;
     const { kind, bits } = type;
     if (kind === 'bool') return random.bits(1);
-    if (kind === 'address') return random.percent(this.dictionaryWeight + 40) ? dictionary.address(random) : random.bits(random.percent(10) ? 5 : 160);
+    if (kind === 'address')
+      return random.percent(this.dictionaryWeight + 40) ? dictionary.address(random) : random.bits(random.percent(10) ? 5 : 160);
     if (random.percent(this.dictionaryWeight)) {
       const word = dictionary.word(random);
       if (kind === 'fixedBytes') return word >> BigInt(bits) === 0n ? word : (fromWord(type, word) as bigint);
@@ -66,13 +75,19 @@ export class Sampler {
     }
     const choice = random.below(100);
     if (choice < 8) return wrapped(type, BigInt(rangeOf(type).hi) + BigInt(random.below(5) - 2));
-    const size = choice < 20 ? 3 : choice < 35 || kind === 'fixedBytes' ? bits : 1 + random.below(random.percent(50) ? Math.min(bits, 96) : bits);
+    const size =
+      choice < 20
+        ? 3
+        : choice < 35 || kind === 'fixedBytes'
+          ? bits
+          : 1 + random.below(random.percent(50) ? Math.min(bits, 96) : bits);
     return wrapped(type, kind === 'int' && random.percent(50) ? -random.bits(size) : random.bits(size));
   }
 
   private length(type: AbiType, nesting: number): number {
     const { random } = this;
-    if (isData(type)) return random.percent(30) ? random.pick([0, 1, 4, 20, 31, 32, 33, 64, 65]) : random.below(random.percent(90) ? 40 : 300);
+    if (isData(type))
+      return random.percent(30) ? random.pick([0, 1, 4, 20, 31, 32, 33, 64, 65]) : random.below(random.percent(90) ? 40 : 300);
     return random.below(nesting > 1 || random.percent(70) ? 5 : random.percent(90) ? 20 : 257);
   }
 
@@ -80,7 +95,8 @@ export class Sampler {
     const { random } = this;
     if (isValueType(type)) return this.number(type);
     if (type.kind === 'tuple') return type.fields.map((field) => this.any(field.type, nesting));
-    if (type.kind === 'array') return Array.from({ length: type.length ?? this.length(type, nesting + 1) }, () => this.any(type.element, nesting + 1));
+    if (type.kind === 'array')
+      return Array.from({ length: type.length ?? this.length(type, nesting + 1) }, () => this.any(type.element, nesting + 1));
     const text = Array.from({ length: this.length(type, nesting) }, () => BigInt(32 + random.below(95)));
     return type.kind === 'string' ? text : mapNumbers(type, text, (_, part) => this.number(part));
   }
@@ -95,7 +111,8 @@ export class Sampler {
     }
     if (sample.length === 0 || type.kind === 'string') return this.any(type);
     const at = random.below(sample.length);
-    if (hasAnyLength(type) && random.percent(30)) return random.percent(50) ? sample.toSpliced(at, 1) : sample.toSpliced(at, 0, random.pick(sample));
+    if (hasAnyLength(type) && random.percent(30))
+      return random.percent(50) ? sample.toSpliced(at, 1) : sample.toSpliced(at, 0, random.pick(sample));
     return sample.with(at, this.varied(itemType(type, at), sample[at]));
   }
 }
@@ -137,6 +154,10 @@ export function simplest(type: AbiType, sample: Sample, willDo: (sample: Sample)
   if (typeof sample === 'bigint') return smallest(sample, willDo);
   let items = hasAnyLength(type) ? fewest(sample, willDo) : sample;
   if (isData(type)) return items;
-  for (const i of items.keys()) items = items.with(i, simplest(itemType(type, i), items[i], (item) => willDo(items.with(i, item))));
+  for (const i of items.keys())
+    items = items.with(
+      i,
+      simplest(itemType(type, i), items[i], (item) => willDo(items.with(i, item))),
+    );
   return items;
 }

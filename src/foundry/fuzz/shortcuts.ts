@@ -2,7 +2,17 @@
 // conditions and its writes are computed: no instruction is run, and no message is encoded or sent.
 import { isDeepStrictEqual } from 'node:util';
 import { type CheatState, stateOf } from '../../../rewrite-rules/cheatcodes/index.ts';
-import { type Account, Bytes, type Environment, InfeasiblePath, Machine, type Return, type Store, Stuck, type World } from '../../evm/index.ts';
+import {
+  type Account,
+  Bytes,
+  type Environment,
+  InfeasiblePath,
+  Machine,
+  type Return,
+  type Store,
+  Stuck,
+  type World,
+} from '../../evm/index.ts';
 import { tupleType } from '../../solidity/abi-encoding.ts';
 import { rangeOf, type Tuple } from '../../solidity/values.ts';
 import { ADDRESSES, LimitError, WORDS } from '../../term/index.ts';
@@ -51,7 +61,14 @@ interface Fork {
   misses: number;
 }
 
-const newFork = (): Fork => ({ question: undefined, value: undefined, next: undefined, others: undefined, answer: undefined, misses: 0 });
+const newFork = (): Fork => ({
+  question: undefined,
+  value: undefined,
+  next: undefined,
+  others: undefined,
+  answer: undefined,
+  misses: 0,
+});
 
 function following(fork: Fork, value: bigint | boolean): Fork {
   if ((fork.value ??= value) === value) return (fork.next ??= newFork());
@@ -74,7 +91,11 @@ interface Setting {
   readonly ways: Map<Action, Map<string, Ways>>;
 }
 
-const storesOf = ({ accounts, balances, nonces }: World): Store[] => [balances, nonces, ...accounts.map(({ storage }) => storage)];
+const storesOf = ({ accounts, balances, nonces }: World): Store[] => [
+  balances,
+  nonces,
+  ...accounts.map(({ storage }) => storage),
+];
 
 const isSameAccount = (a: Account, b: Account): boolean =>
   a.address === b.address && !a.isDestroyed && (a.code === b.code || Buffer.compare(a.code.opcodes, b.code.opcodes) === 0);
@@ -86,10 +107,16 @@ function isSameSetting(a: Machine, b: Machine, passingNotes: readonly string[]):
   const [accounts, others, notes, otherNotes] = [a.world.accounts, b.world.accounts, stateOf(a), stateOf(b)];
   const isOpen = (field: string): boolean => field === 'origin' || (OPEN_FIELDS as readonly string[]).includes(field);
   // Bytes and worlds hide functions, which compare by identity, so no two that differ are taken for the same.
-  return accounts.length === others.length && accounts.every((account, i) => isSameAccount(account, others[i]))
-    && (Object.keys(a.environment) as (keyof Environment)[]).every((field) => a.environment[field] === b.environment[field] || isOpen(field))
-    && (Object.keys({ ...notes, ...otherNotes }) as (keyof CheatState)[])
-      .every((key) => notes[key] === otherNotes[key] || passingNotes.includes(key) || isDeepStrictEqual(notes[key], otherNotes[key]));
+  return (
+    accounts.length === others.length &&
+    accounts.every((account, i) => isSameAccount(account, others[i])) &&
+    (Object.keys(a.environment) as (keyof Environment)[]).every(
+      (field) => a.environment[field] === b.environment[field] || isOpen(field),
+    ) &&
+    (Object.keys({ ...notes, ...otherNotes }) as (keyof CheatState)[]).every(
+      (key) => notes[key] === otherNotes[key] || passingNotes.includes(key) || isDeepStrictEqual(notes[key], otherNotes[key]),
+    )
+  );
 }
 
 /** A state that a shortcut led to. */
@@ -108,7 +135,10 @@ export class Shortcuts {
   private readonly firstTraces: number;
   private readonly passingNotes: readonly string[];
 
-  constructor(private readonly rig: Rig, plannedCalls = Infinity) {
+  constructor(
+    private readonly rig: Rig,
+    plannedCalls = Infinity,
+  ) {
     this.firstTraces = Math.min(FIRST_TRACES, plannedCalls / CALLS_PER_FIRST_TRACE);
     const readsLabels = [...rig.suite.contract.sources.values()].some(({ file }) => file.text.includes('.getLabel('));
     this.passingNotes = readsLabels ? PASSING_NOTES : [...PASSING_NOTES, 'labels'];
@@ -119,7 +149,8 @@ export class Shortcuts {
     if (this.latest.state !== state) {
       const { settings } = this;
       let setting = settings.find(({ sample }) => isSameSetting(state, sample, this.passingNotes));
-      const isPlain = stateOf(state).arbitraryStorages.length === 0 && !state.world.accounts.some(({ isDestroyed }) => isDestroyed);
+      const isPlain =
+        stateOf(state).arbitraryStorages.length === 0 && !state.world.accounts.some(({ isDestroyed }) => isDestroyed);
       if (!setting && isPlain && settings.length < MAX_SETTINGS) settings.push((setting = { sample: state, ways: new Map() }));
       this.latest = { state, setting };
     }
@@ -146,7 +177,11 @@ export class Shortcuts {
     const shape = isFlat ? '' : shapeOf(args);
     let ways = byShape.get(shape);
     // Shapes share their counts, so that a function with ever new ones is soon left alone.
-    if (!ways) byShape.set(shape, (ways = { root: newFork(), counts: [...byShape.values()].at(0)?.counts ?? { hits: 0, misses: 0, traces: 0 } }));
+    if (!ways)
+      byShape.set(
+        shape,
+        (ways = { root: newFork(), counts: [...byShape.values()].at(0)?.counts ?? { hits: 0, misses: 0, traces: 0 } }),
+      );
     let fork = ways.root;
     while (fork.question) fork = following(fork, formulas.valueOf(fork.question));
     const { answer } = fork;
@@ -161,7 +196,9 @@ export class Shortcuts {
     if (answer.writes.length > 0) {
       const after = stores.slice();
       for (const [index, version] of answer.writes) after[index] = formulas.contentsOf(version);
-      const accounts = world.accounts.map((account, i) => (after[i + 2] === account.storage ? account : { ...account, storage: after[i + 2] }));
+      const accounts = world.accounts.map((account, i) =>
+        after[i + 2] === account.storage ? account : { ...account, storage: after[i + 2] },
+      );
       world = { ...world, balances: after[0], nonces: after[1], accounts };
       stores = after;
       if (rig.learnsStorage) for (const word of answer.stored) rig.dictionary.note(formulas.int(word));
@@ -179,10 +216,16 @@ export class Shortcuts {
   /** Hears how the move that `take` last missed has ended: `end` is absent if it broke an assumption. */
   learn(end: Machine | undefined, demand: Demand): void {
     if (!this.missed) return;
-    const { state, move, ways: { root, counts } } = this.missed;
+    const {
+      state,
+      move,
+      ways: { root, counts },
+    } = this.missed;
     let { fork } = this.missed;
     counts.misses++;
-    const isWorthIt = counts.traces < this.firstTraces + counts.hits / TRACING_COST + counts.misses / MISSES_PER_TRACE && this.traces < MAX_TRACES;
+    const isWorthIt =
+      counts.traces < this.firstTraces + counts.hits / TRACING_COST + counts.misses / MISSES_PER_TRACE &&
+      this.traces < MAX_TRACES;
     const isCheap = !end || (end.outcome!.gasUsed as bigint) * GAS_MARGIN < (this.rig.suite.project.settings.gasLimit as bigint);
     if (++fork.misses < MISSES_BEFORE_TRACING || !isWorthIt || !isCheap) return;
     counts.traces++;
@@ -190,7 +233,8 @@ export class Shortcuts {
     const path = new TracingPath((term) => this.formulas.valueOf(this.formulas.of(term)));
     const answer = this.trace(state, move, demand, path);
     const conditions = new Map([...path.conditions].map(([term, value]) => [this.formulas.of(term), value]));
-    for (let passed = root; passed.question; passed = following(passed, this.formulas.valueOf(passed.question))) conditions.delete(passed.question);
+    for (let passed = root; passed.question; passed = following(passed, this.formulas.valueOf(passed.question)))
+      conditions.delete(passed.question);
     for (const [question, value] of conditions) {
       fork.question = question;
       fork = following(fork, value);
@@ -200,23 +244,35 @@ export class Shortcuts {
   }
 
   private trace(state: Machine, move: Move, demand: Demand, path: TracingPath): NonNullable<Fork['answer']> {
-    const { formulas, rig: { suite, coverage } } = this;
+    const {
+      formulas,
+      rig: { suite, coverage },
+    } = this;
     const { accounts } = state.world;
     const before = state.clone(path);
     before.world = {
-      ...state.world, balances: formulas.store(0), nonces: formulas.store(1),
+      ...state.world,
+      balances: formulas.store(0),
+      nonces: formulas.store(1),
       accounts: accounts.map((account, i) => ({ ...account, storage: formulas.store(i + 2) })),
     };
-    before.environment = { ...state.environment, ...Object.fromEntries(OPEN_FIELDS.map((field, i) => [field, formulas.input(2 + i, WORDS)])) };
+    before.environment = {
+      ...state.environment,
+      ...Object.fromEntries(OPEN_FIELDS.map((field, i) => [field, formulas.input(2 + i, WORDS)])),
+    };
     let next = FIRST_ARGUMENT;
-    const { items: args } = valueOf(tupleType(move.action.abi.inputs), move.args, (_, type) => formulas.input(next++, rangeOf(type))) as Tuple;
+    const { items: args } = valueOf(tupleType(move.action.abi.inputs), move.args, (_, type) =>
+      formulas.input(next++, rangeOf(type)),
+    ) as Tuple;
     const sender = move.sender === undefined ? undefined : formulas.input(0, ADDRESSES);
     const value = move.action.abi.mutability === 'payable' ? formulas.input(1, WORDS) : 0n;
     try {
       const end = starting(suite, before, { action: move.action, sender, value }, path, { args, gas: 'ample' });
       runTracing(end, path, coverage);
       if (breachOf(demand, end, path) || !isSameSetting(end, state, this.passingNotes)) return 'untraceable';
-      const writes = storesOf(end.world).flatMap((store, index) => (store === formulas.store(index) ? [] : [[index, store as Version] as const]));
+      const writes = storesOf(end.world).flatMap((store, index) =>
+        store === formulas.store(index) ? [] : [[index, store as Version] as const],
+      );
       if (!writes.every(([, version]) => version instanceof Version)) return 'untraceable';
       const stored = writes.flatMap(([, version]) => formulas.writesOf(version).map(([, word]) => word));
       const changed = OPEN_FIELDS.filter((field) => end.environment[field] !== before.environment[field]);

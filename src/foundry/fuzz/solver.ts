@@ -5,7 +5,20 @@ import { Knowledge, logicOf } from '../../prove/index.ts';
 import { searchModel, slices } from '../../smt/index.ts';
 import { tupleType } from '../../solidity/abi-encoding.ts';
 import { rangeOf, type Tuple } from '../../solidity/values.ts';
-import { type Bool, eq, hasOp, isNode, LimitError, magnitude, Model, type Node, not, ownRange, subterms, variable } from '../../term/index.ts';
+import {
+  type Bool,
+  eq,
+  hasOp,
+  isNode,
+  LimitError,
+  magnitude,
+  Model,
+  type Node,
+  not,
+  ownRange,
+  subterms,
+  variable,
+} from '../../term/index.ts';
 import { Footprint } from './footprint.ts';
 import { breachOf, type Check, type Demand, type Move, starting } from './moves.ts';
 import type { Rig } from './rig.ts';
@@ -27,11 +40,15 @@ const MAX_VAIN_QUERIES = 8;
 const SEARCH_MOVES = 24;
 const LOOK_AHEAD_STEPS = 2000;
 
-const isLimit = (error: unknown): boolean => [InfeasiblePath, Stuck, LimitError, RangeError].some((kind) => error instanceof kind);
+const isLimit = (error: unknown): boolean =>
+  [InfeasiblePath, Stuck, LimitError, RangeError].some((kind) => error instanceof kind);
 
 /** Tells of each case that it does not take, before that joins its conditions. */
 class GuidedPath extends TracingPath {
-  constructor(model: Model, private readonly passesBy: (asked: Node, other: Bool) => void) {
+  constructor(
+    model: Model,
+    private readonly passesBy: (asked: Node, other: Bool) => void,
+  ) {
     super(model.evaluate);
   }
 
@@ -43,7 +60,8 @@ class GuidedPath extends TracingPath {
 
   /** The other case of an assumption that holds is of no use. */
   override assume(condition: Bool): void {
-    if (!(isNode(condition) && this.valueOf(condition) ? this.holds(condition) : this.decide(condition))) throw new InfeasiblePath();
+    if (!(isNode(condition) && this.valueOf(condition) ? this.holds(condition) : this.decide(condition)))
+      throw new InfeasiblePath();
   }
 }
 
@@ -76,7 +94,10 @@ export class BranchSolver {
   }
 
   /** The moves up to the first that matters to the last move or the checks, the state there, and then only those that matter. */
-  private essence(moves: readonly Move[], checks: readonly Check[]): { prefix: readonly Move[]; state: Machine; rest: Move[]; draws: Map<Node, bigint> } {
+  private essence(
+    moves: readonly Move[],
+    checks: readonly Check[],
+  ): { prefix: readonly Move[]; state: Machine; rest: Move[]; draws: Map<Node, bigint> } {
     const { rig } = this;
     const path = rig.newPath();
     const states = [rig.start];
@@ -93,14 +114,20 @@ export class BranchSolver {
       if (footprint.differs(states[i].world, states[i + 1].world, path)) writers.unshift(i);
     }
     const first = writers[0] ?? moves.length - 1;
-    return { prefix: moves.slice(0, first), state: states[first], rest: [...writers, moves.length - 1].map((i) => moves[i]), draws: path.draws };
+    return {
+      prefix: moves.slice(0, first),
+      state: states[first],
+      rest: [...writers, moves.length - 1].map((i) => moves[i]),
+      draws: path.draws,
+    };
   }
 
   /** Whether the last move has just passed other one-way jumps than earlier probes did, or follows another action. */
   private isNew(moves: readonly Move[]): boolean {
     const { size } = this.probed;
     const last = moves.at(-1)!;
-    for (const { action } of moves) this.probed.add(`${this.rig.coverage.frontier} ${last.action.name} ${action.name} ${shapeOf(last.args)}`);
+    for (const { action } of moves)
+      this.probed.add(`${this.rig.coverage.frontier} ${last.action.name} ${action.name} ${shapeOf(last.args)}`);
     return this.probed.size > size;
   }
 
@@ -132,11 +159,17 @@ export class BranchSolver {
   /** Changing a value or two meets most goals. Z3 takes half a second to start, so a short campaign keeps it for equations. */
   private solve(conditions: TracingPath['conditions'], goal: Bool, model: Model): Model | undefined {
     this.queries++;
-    const stated = [...conditions].map(([term, value]) => (typeof value === 'bigint' ? eq(term, value) : value ? term : not(term)));
+    const stated = [...conditions].map(([term, value]) =>
+      typeof value === 'bigint' ? eq(term, value) : value ? term : not(term),
+    );
     const nearby = searchModel(model, [...stated, goal], ownRange, SEARCH_MOVES);
     const isEquation = hasOp(goal, 'eq');
     const isPromising = (isEquation || [...conditions].some(isNeedle)) && this.vainQueries < MAX_VAIN_QUERIES;
-    if (nearby || !(this.isThorough || (isPromising && subterms([...slices.connected(stated, goal), goal]).length <= MAX_PROBLEM))) return nearby;
+    if (
+      nearby ||
+      !(this.isThorough || (isPromising && subterms([...slices.connected(stated, goal), goal]).length <= MAX_PROBLEM))
+    )
+      return nearby;
     // Z3's own count of work ends a query, and the clock only the campaign, so that a seed gives the same runs under any load.
     const logic = logicOf({ timeout: (this.rig.deadline - performance.now()) / 1000 });
     let knowledge = Knowledge.empty(logic);
@@ -144,38 +177,51 @@ export class BranchSolver {
     const simplified = knowledge.simplifier.simplify(goal);
     let answer = knowledge.allows(simplified, 'quick');
     const isSmall = isEquation && subterms([simplified]).length <= MAX_HARD_GOAL;
-    if (answer.kind === 'unknown' && isSmall && this.hardQueries++ < MAX_HARD_QUERIES) answer = knowledge.allows(simplified, 'full');
+    if (answer.kind === 'unknown' && isSmall && this.hardQueries++ < MAX_HARD_QUERIES)
+      answer = knowledge.allows(simplified, 'full');
     if (answer.kind !== 'sat') this.vainQueries++;
     return answer.kind === 'sat' ? answer.model : undefined;
   }
 
   /** Sequences like the given one, each of which goes some other way in its last move or in a check after it. */
   alternativesTo(moves: readonly Move[], checks: readonly Check[]): (readonly Move[])[] {
-    const { rig: { suite }, demand } = this;
+    const {
+      rig: { suite },
+      demand,
+    } = this;
     const found: (readonly Move[])[] = [];
     try {
       const { prefix, state, rest, draws } = this.essence(moves, checks);
       if (!this.isNew(rest)) return found;
       const choices = new Map(draws);
       const unknowns: Node[] = [];
-      const symbolic = rest.map(({ action, args }) => (valueOf(tupleType(action.abi.inputs), args, (number, type) => {
-        const unknown = variable(`#input${unknowns.length}`, rangeOf(type));
-        unknowns.push(unknown);
-        choices.set(unknown, number);
-        return unknown;
-      }) as Tuple).items);
+      const symbolic = rest.map(
+        ({ action, args }) =>
+          (
+            valueOf(tupleType(action.abi.inputs), args, (number, type) => {
+              const unknown = variable(`#input${unknowns.length}`, rangeOf(type));
+              unknowns.push(unknown);
+              choices.set(unknown, number);
+              return unknown;
+            }) as Tuple
+          ).items,
+      );
       if (unknowns.length === 0) return found;
       const movesIn = (model: Model): Move[] => {
         let at = 0;
         const next = (): bigint => model.int(unknowns[at++]);
-        return [...prefix, ...rest.map((move) => ({ ...move, args: mapNumbers(tupleType(move.action.abi.inputs), move.args, next) }))];
+        return [
+          ...prefix,
+          ...rest.map((move) => ({ ...move, args: mapNumbers(tupleType(move.action.abi.inputs), move.args, next) })),
+        ];
       };
 
       const model = (this.model = new Model(choices));
       let current: (Check & { machine: Machine }) | undefined;
       const path: GuidedPath = new GuidedPath(model, (asked, other) => {
         if (!current || !this.isWorthTrying(current.machine, current.move)) return;
-        if (!current.machine.outcome && !current.machine.task && this.isDeadEnd(current.machine, asked, current.demand, model)) return;
+        if (!current.machine.outcome && !current.machine.task && this.isDeadEnd(current.machine, asked, current.demand, model))
+          return;
         const solution = this.solve(path.conditions, other, model);
         if (solution) found.push(movesIn(solution));
       });

@@ -31,20 +31,29 @@ export function targetsOf(suite: Suite, setUp: World, ask: (getter: string) => V
     return found;
   };
   /** For the getters that list pairs of a key and an array. */
-  const table = <Key>(getter: string, keyOf: (key: Value) => Key): Map<Key, Value[]> => ask(getter).reduce((lists, pair) => {
-    const [key, list] = (pair as Tuple).items;
-    return lists.set(keyOf(key), [...(lists.get(keyOf(key)) ?? []), ...itemsOf(list as List, path)]);
-  }, new Map<Key, Value[]>());
+  const table = <Key>(getter: string, keyOf: (key: Value) => Key): Map<Key, Value[]> =>
+    ask(getter).reduce((lists, pair) => {
+      const [key, list] = (pair as Tuple).items;
+      return lists.set(keyOf(key), [...(lists.get(keyOf(key)) ?? []), ...itemsOf(list as List, path)]);
+    }, new Map<Key, Value[]>());
 
   const [chosen, excluded] = [ask('targetContracts'), ask('excludeContracts')];
-  const [selectors, excludedSelectors, interfaces] = ['targetSelectors', 'excludeSelectors', 'targetInterfaces'].map((getter) => table(getter, (key) => key));
+  const [selectors, excludedSelectors, interfaces] = ['targetSelectors', 'excludeSelectors', 'targetInterfaces'].map((getter) =>
+    table(getter, (key) => key),
+  );
   const artifactSelectors = table('targetArtifactSelectors', contractCalled);
   const artifacts = [...ask('targetArtifacts').map(contractCalled), ...artifactSelectors.keys()];
   const excludedArtifacts = ask('excludeArtifacts').map(contractCalled);
 
   const isTarget = (address: bigint, contract: Contract): boolean => {
     if (selectors.get(address)?.length || (address === suite.address && chosen.includes(address))) return true;
-    if (address === suite.address || contract.kind === 'library' || excluded.includes(address) || excludedArtifacts.includes(contract)) return false;
+    if (
+      address === suite.address ||
+      contract.kind === 'library' ||
+      excluded.includes(address) ||
+      excludedArtifacts.includes(contract)
+    )
+      return false;
     return (chosen.length === 0 || chosen.includes(address)) && (artifacts.length === 0 || artifacts.includes(contract));
   };
 
@@ -53,18 +62,22 @@ export function targetsOf(suite: Suite, setUp: World, ask: (getter: string) => V
     if (code.isEmpty || FORGES_OWN.includes(address)) return [];
     const own = sources.originOf(code)?.contract;
     const owners = [...(own && isTarget(address, own) ? [own] : []), ...(interfaces.get(address) ?? []).map(contractCalled)];
-    const offered = owners.flatMap((contract) => contract.abi.functions.map((abi): Action => {
-      const isOverloaded = contract.abi.functions.some((other) => other !== abi && other.name === abi.name);
-      return { address, contract, abi, name: `${contract.name}.${isOverloaded ? abi.signature : abi.name}` };
-    }));
-    const listed = [...(selectors.get(address) ?? []), ...((own && artifactSelectors.get(own)) ?? [])].map((selector) => {
-      const action = offered.find(({ abi }) => abi.selector === selector);
-      if (!action && selectors.has(address)) {
-        const target = own?.name ?? `0x${wordsToHex(20, [address])}`;
-        throw new Stuck(`the target ${target} has no function with the selector 0x${wordsToHex(4, [selector as bigint])}`);
-      }
-      return action ?? [];
-    }).flat();
+    const offered = owners.flatMap((contract) =>
+      contract.abi.functions.map((abi): Action => {
+        const isOverloaded = contract.abi.functions.some((other) => other !== abi && other.name === abi.name);
+        return { address, contract, abi, name: `${contract.name}.${isOverloaded ? abi.signature : abi.name}` };
+      }),
+    );
+    const listed = [...(selectors.get(address) ?? []), ...((own && artifactSelectors.get(own)) ?? [])]
+      .map((selector) => {
+        const action = offered.find(({ abi }) => abi.selector === selector);
+        if (!action && selectors.has(address)) {
+          const target = own?.name ?? `0x${wordsToHex(20, [address])}`;
+          throw new Stuck(`the target ${target} has no function with the selector 0x${wordsToHex(4, [selector as bigint])}`);
+        }
+        return action ?? [];
+      })
+      .flat();
     const changesState = ({ name, mutability }: AbiFunction): boolean =>
       mutability.endsWith('payable') && !(address === suite.address && RESERVED.test(name));
     const wanted = listed.length > 0 ? listed : offered.filter(({ abi }) => changesState(abi));
@@ -73,7 +86,11 @@ export function targetsOf(suite: Suite, setUp: World, ask: (getter: string) => V
 
   const first = setUp.accounts.flatMap(actionsAt);
   let latest = { newcomers: [] as readonly Account[], actions: first };
-  const excludedSenders = new Set([...FORGES_OWN, ...precompileAddresses(suite.semantics.fork), ...(ask('excludeSenders') as bigint[])]);
+  const excludedSenders = new Set([
+    ...FORGES_OWN,
+    ...precompileAddresses(suite.semantics.fork),
+    ...(ask('excludeSenders') as bigint[]),
+  ]);
   return {
     // Contracts that a run creates become targets too, unless the test has named its own.
     actionsIn({ accounts }) {

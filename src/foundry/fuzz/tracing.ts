@@ -1,6 +1,18 @@
 // Runs the rule tables on a call with unknown inputs, along the way that the present inputs take, and keeps the conditions of that way.
 import { type Frame, InfeasiblePath, type Machine, type Opcode, type Path, step, Stuck } from '../../evm/index.ts';
-import { type Bool, choose, type Int, isNode, ite, ne, type Node, ownRange, type Range, type SameSort, type Term } from '../../term/index.ts';
+import {
+  type Bool,
+  choose,
+  type Int,
+  isNode,
+  ite,
+  ne,
+  type Node,
+  ownRange,
+  type Range,
+  type SameSort,
+  type Term,
+} from '../../term/index.ts';
 import type { Coverage } from './coverage.ts';
 
 const MAX_STEPS = 200_000;
@@ -10,8 +22,23 @@ const MAX_MERGED_STEPS = 3000;
 
 /** The operands that may stay unknown, from the top of the stack. All others, such as offsets and callees, are fixed by a condition. */
 const OPEN_OPERANDS: Readonly<Record<string, readonly number[] | undefined>> = {
-  JUMPI: [1], EXP: [0, 1], BALANCE: [0], BLOCKHASH: [0], MSTORE: [1], MSTORE8: [1], SLOAD: [0], SSTORE: [0, 1], TLOAD: [0], TSTORE: [0, 1],
-  LOG1: [2], LOG2: [2, 3], LOG3: [2, 3, 4], LOG4: [2, 3, 4, 5], CALL: [0, 2], STATICCALL: [0], DELEGATECALL: [0],
+  JUMPI: [1],
+  EXP: [0, 1],
+  BALANCE: [0],
+  BLOCKHASH: [0],
+  MSTORE: [1],
+  MSTORE8: [1],
+  SLOAD: [0],
+  SSTORE: [0, 1],
+  TLOAD: [0],
+  TSTORE: [0, 1],
+  LOG1: [2],
+  LOG2: [2, 3],
+  LOG3: [2, 3, 4],
+  LOG4: [2, 3, 4, 5],
+  CALL: [0, 2],
+  STATICCALL: [0],
+  DELEGATECALL: [0],
 };
 
 /** It simplifies nothing and assumes nothing, so what it finds holds for all calls that meet its conditions. */
@@ -81,7 +108,11 @@ function runMerging(own: Machine, path: TracingPath, coverage: Coverage): void {
     for (; ; step(machine)) {
       const row = machine.task ? undefined : rowAt(machine);
       if (end && row && frame.pc === end.pc && stack.length === end.stack.length) return { stack, when: true };
-      if (!row || ('rules' in row && (!row.name.startsWith('JUMP') || isNode(stack.at(-1) ?? 0n))) || steps++ > MAX_MERGED_STEPS) {
+      if (
+        !row ||
+        ('rules' in row && (!row.name.startsWith('JUMP') || isNode(stack.at(-1) ?? 0n))) ||
+        steps++ > MAX_MERGED_STEPS
+      ) {
         if (machine !== own) return undefined;
         [end, ways] = [frame, machine.task ? Infinity : ways];
         return { stack, when: true };
@@ -104,7 +135,8 @@ function runMerging(own: Machine, path: TracingPath, coverage: Coverage): void {
     const arrival = go(machine, first);
     const other = copy && ways++ < MAX_MERGED_WAYS ? go(copy, !first) : undefined;
     const [taken, passed] = first ? [arrival, other] : [other, arrival];
-    const stack = taken && passed ? taken.stack.map((item, i) => ite(condition, item, passed.stack[i])) : (taken ?? passed)?.stack;
+    const stack =
+      taken && passed ? taken.stack.map((item, i) => ite(condition, item, passed.stack[i])) : (taken ?? passed)?.stack;
     return stack && { stack, when: choose(condition, taken?.when ?? false, passed?.when ?? false) };
   };
   const { stack, when } = follow(own)!;
@@ -122,7 +154,12 @@ export function runTracing(machine: Machine, path: TracingPath, coverage?: Cover
       for (let i = 0, at = stack.length - 1; i < row.takes && at >= 0; i++, at--) {
         if (isNode(stack[at]) && !OPEN_OPERANDS[row.name]?.includes(i)) stack[at] = path.constantOf(stack[at]);
       }
-      if (coverage && row.name === 'JUMPI' && message.gas === 'ample' && isNode(path.simplify<Bool>(ne(stack.at(-2) ?? 0n, 0n)))) {
+      if (
+        coverage &&
+        row.name === 'JUMPI' &&
+        message.gas === 'ample' &&
+        isNode(path.simplify<Bool>(ne(stack.at(-2) ?? 0n, 0n)))
+      ) {
         runMerging(machine, path, coverage);
         continue;
       }

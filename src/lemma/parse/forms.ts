@@ -37,7 +37,8 @@ export function leadingName(text: string): string | undefined {
 }
 
 export function describeItems(items: readonly ProductionItem[]): Pick<Production, 'items' | 'form' | 'head' | 'argumentSorts'> {
-  const spelled = (hole: string): string => items.map((item) => ('token' in item ? item.token.replaceAll(' ', '') : hole)).join('');
+  const spelled = (hole: string): string =>
+    items.map((item) => ('token' in item ? item.token.replaceAll(' ', '') : hole)).join('');
   const argumentSorts = items.flatMap((item) => ('sort' in item ? [item.sort] : []));
   return { items, form: spelled('_'), head: leadingName(spelled(' ')), argumentSorts };
 }
@@ -46,5 +47,7 @@ export function describeItems(items: readonly ProductionItem[]): Pick<Production
 export function newInfixOperator({ items }: Production): string | undefined {
   const [left, middle, right] = items;
   if (items.length !== 3 || 'token' in left || 'sort' in middle || 'token' in right) return undefined;
-  return isBuiltInOperator(middle.token) || !/^[^\s()[\]",]+$/.test(middle.token) || middle.token === '=>' ? undefined : middle.token;
+  return isBuiltInOperator(middle.token) || !/^[^\s()[\]",]+$/.test(middle.token) || middle.token === '=>'
+    ? undefined
+    : middle.token;
 }

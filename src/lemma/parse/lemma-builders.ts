@@ -22,19 +22,29 @@ const unquoted = (read: Reader, node: Node): string => new TextDecoder().decode(
 
 const BUILDERS: Builders = {
   ...EXPRESSION_BUILDERS,
-  Rule: (read, _, left, _arrow, right, condition): RuleBody =>
-    ({ left: read.tree(left), right: read.tree(right), condition: read.optional(condition) }),
-  Claim_cell: (read, _, _open, run, _dots, _close, condition): RuleBody =>
-    ({ ...read.tree<RuleBody>(run), condition: read.optional(condition) }),
+  Rule: (read, _, left, _arrow, right, condition): RuleBody => ({
+    left: read.tree(left),
+    right: read.tree(right),
+    condition: read.optional(condition),
+  }),
+  Claim_cell: (read, _, _open, run, _dots, _close, condition): RuleBody => ({
+    ...read.tree<RuleBody>(run),
+    condition: read.optional(condition),
+  }),
   Claim_run: (read, _, run, condition): RuleBody => ({ ...read.tree<RuleBody>(run), condition: read.optional(condition) }),
   Run: (read, _, before, _arrow, after): RuleBody => ({ left: read.tree(before), right: read.tree(after) }),
   Wrapped: (read, _, _word, _open, inner) => read.tree(inner),
 
-  Syntax_productions: (read, _, _parameters, sort, _sign, productions): SyntaxBody =>
-    ({ sort: identifier(read, sort), productions: read.trees(productions) }),
+  Syntax_productions: (read, _, _parameters, sort, _sign, productions): SyntaxBody => ({
+    sort: identifier(read, sort),
+    productions: read.trees(productions),
+  }),
   Syntax_sort: (read, _, sort): SyntaxBody => ({ sort: identifier(read, sort), productions: [] }),
-  Production: (read, node, _associativity, form, attributes): Production =>
-    ({ ...describeItems(read.tree(form)), attributes: read.optional(attributes) ?? [], span: read.span(node) }),
+  Production: (read, node, _associativity, form, attributes): Production => ({
+    ...describeItems(read.tree(form)),
+    attributes: read.optional(attributes) ?? [],
+    span: read.span(node),
+  }),
   Form_call(read, _, name, _open, sorts): ProductionItem[] {
     const separated = read.trees<ProductionItem>(sorts).flatMap((sort, i) => (i === 0 ? [sort] : [{ token: ',' }, sort]));
     return [{ token: read.source(name) }, { token: '(' }, ...separated, { token: ')' }];
@@ -44,8 +54,11 @@ const BUILDERS: Builders = {
   token: (read, node): ProductionItem => ({ token: unquoted(read, node) }),
 
   Attributes: (read, _, _open, attributes): Attribute[] => read.trees(attributes),
-  Attribute: (read, node, key, _open, argument): Attribute =>
-    ({ name: read.source(key), argument: argument.children.map((text) => read.source(text).trim())[0], span: read.span(node) }),
+  Attribute: (read, node, key, _open, argument): Attribute => ({
+    name: read.source(key),
+    argument: argument.children.map((text) => read.source(text).trim())[0],
+    span: read.span(node),
+  }),
 
   Path: (read, node) => ({ path: unquoted(read, node), span: read.span(node) }),
   ModuleName: (read, _, _visibility, name) => identifier(read, name),

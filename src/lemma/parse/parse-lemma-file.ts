@@ -41,7 +41,9 @@ export function parseLemmaFile(file: SourceFile, options: LemmaParseOptions = {}
 function readSentences(sentences: readonly Sentence[], asInK: boolean, foreignOperators: readonly string[]): LemmaFile {
   // Declarations come first, since a rule may use an operator that is declared below it.
   const plain = new Reader(LEMMA, {});
-  const declarations = new Map(sentences.filter(({ keyword }) => keyword?.name === 'syntax').map((s) => [s, declaration(s, plain)]));
+  const declarations = new Map(
+    sentences.filter(({ keyword }) => keyword?.name === 'syntax').map((s) => [s, declaration(s, plain)]),
+  );
   const productions = [...declarations.values()].flatMap((item) => (item.kind === 'syntax' ? item.productions : []));
   const operators = productions.flatMap((production) => newInfixOperator(production) ?? []);
   const reader = new Reader(LEMMA, { klab: asInK, operators: [...operators, ...foreignOperators] });
@@ -87,7 +89,8 @@ function declaration(sentence: Sentence, reader: Reader): LemmaItem {
 
 function statement(sentence: Sentence, reader: Reader): LemmaItem {
   const { keyword, body, span } = sentence;
-  if (!keyword) return unreadable(sentence, errors.notASentence(spanIn(body, 0, /^\w+|^\S+/.exec(body.code)![0].length), KEYWORDS));
+  if (!keyword)
+    return unreadable(sentence, errors.notASentence(spanIn(body, 0, /^\w+|^\S+/.exec(body.code)![0].length), KEYWORDS));
   if (keyword.name !== 'rule' && keyword.name !== 'claim') return unreadable(sentence, errors.unsupportedSentence(keyword.span));
 
   const parts = splitRule(body);

@@ -29,7 +29,8 @@ export function sentencesOf(text: Text): Sentence[] {
   const sentences = keywords.flatMap(({ 0: name, index }, i): Sentence[] => {
     const [from, to] = [index + name.length, keywords[i + 1]?.index ?? text.code.length];
     const keyword = { name, span: spanIn(text, index, from) };
-    if (name === 'endmodule') return [{ keyword, body: slice(text, from, from), span: keyword.span }, ...stray(slice(text, from, to))];
+    if (name === 'endmodule')
+      return [{ keyword, body: slice(text, from, from), span: keyword.span }, ...stray(slice(text, from, to))];
     const body = slice(text, from, to);
     return [{ keyword, body: body.code ? body : slice(text, from, from), span: spanIn(slice(text, index, to)) }];
   });

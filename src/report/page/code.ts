@@ -2,12 +2,15 @@
 import type { ReportedFile } from '../data.ts';
 import { type Child, fill, h, reveal } from './dom.ts';
 
-const KEYWORDS = `abstract assembly assert break calldata constant constructor continue contract delete else emit enum error event external for function
+const KEYWORDS =
+  `abstract assembly assert break calldata constant constructor continue contract delete else emit enum error event external for function
   if immutable import interface internal is let library mapping memory modifier new override payable pragma private public pure require return
   returns revert storage struct unchecked using view virtual while all and assume behaviour behavior call calls emits failure gas holds iff in
   invariant loop decreases not of or property range steps such that then where`.split(/\s+/);
 const TOKENS = new RegExp(
-  String.raw`(?<comment>//.*|/\*[^]*?\*/)|(?<string>"(?:\\.|[^"\\\n])*")|\b(?:(?<keyword>${KEYWORDS.join('|')})|(?<type>u?int\d*|address|bool|bytes\d*|string)|(?<number>\d\w*))\b`, 'g');
+  String.raw`(?<comment>//.*|/\*[^]*?\*/)|(?<string>"(?:\\.|[^"\\\n])*")|\b(?:(?<keyword>${KEYWORDS.join('|')})|(?<type>u?int\d*|address|bool|bytes\d*|string)|(?<number>\d\w*))\b`,
+  'g',
+);
 
 interface Line {
   readonly start: number;
@@ -18,15 +21,21 @@ function linesOf(text: string): Line[] {
   const lines: Line[] = [{ start: 0, tokens: [] }];
   let start = 0;
   const take = (end: number, kind?: string): void => {
-    text.slice(start, end).split(/(\r\n|\r|\n)/).forEach((part, i) => {
-      if (i % 2 === 1) lines.push({ start: start + part.length, tokens: [] });
-      else if (part) lines[lines.length - 1].tokens.push({ start, text: part, kind });
-      start += part.length;
-    });
+    text
+      .slice(start, end)
+      .split(/(\r\n|\r|\n)/)
+      .forEach((part, i) => {
+        if (i % 2 === 1) lines.push({ start: start + part.length, tokens: [] });
+        else if (part) lines[lines.length - 1].tokens.push({ start, text: part, kind });
+        start += part.length;
+      });
   };
   for (const { index, 0: token, groups } of text.matchAll(TOKENS)) {
     take(index);
-    take(index + token.length, Object.keys(groups!).find((kind) => groups![kind] !== undefined));
+    take(
+      index + token.length,
+      Object.keys(groups!).find((kind) => groups![kind] !== undefined),
+    );
   }
   take(text.length);
   return lines;
@@ -41,7 +50,8 @@ export interface Mark {
 function painted({ tokens }: Line, { start = 0, end = 0 }: Partial<Mark> = {}): Child {
   return tokens.map(({ start: at, text, kind }) => {
     const [from, to] = [Math.max(0, start - at), Math.max(0, end - at)];
-    const parts = from < Math.min(to, text.length) ? [text.slice(0, from), h('mark', {}, text.slice(from, to)), text.slice(to)] : text;
+    const parts =
+      from < Math.min(to, text.length) ? [text.slice(0, from), h('mark', {}, text.slice(from, to)), text.slice(to)] : text;
     return kind ? h('span', { class: kind }, parts) : parts;
   });
 }

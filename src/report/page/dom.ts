@@ -19,7 +19,11 @@ export function fill<E extends Element>(element: E, ...children: Child[]): E {
 }
 
 /** An attribute whose value is a function is a listener for the event of that name. */
-export function h<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, attributes: Attributes = {}, ...children: Child[]): HTMLElementTagNameMap[Tag] {
+export function h<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  attributes: Attributes = {},
+  ...children: Child[]
+): HTMLElementTagNameMap[Tag] {
   const element = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === 'function') element.addEventListener(name, value as EventListener);
@@ -28,7 +32,8 @@ export function h<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, attributes:
   return fill(element, children);
 }
 
-export const badge = (verdict: Verdict, text: string = verdict): HTMLElement => h('span', { class: `badge ${toneOf(verdict)}` }, text);
+export const badge = (verdict: Verdict, text: string = verdict): HTMLElement =>
+  h('span', { class: `badge ${toneOf(verdict)}` }, text);
 
 export function panel(name: string, heading: Child, ...content: Child[]): HTMLElement {
   return h('section', { class: `panel ${name}` }, h('h3', {}, heading), content);

@@ -10,7 +10,8 @@ const MAX_LINKS = 8;
 const REACH = { good: 'run by a proof', open: 'run only by what is not proved', bad: 'never run' };
 type Reach = keyof typeof REACH;
 
-const linkTo = ({ results }: Report, index: number): HTMLElement => h('a', { href: `#result/${index}` }, results[index].result.name);
+const linkTo = ({ results }: Report, index: number): HTMLElement =>
+  h('a', { href: `#result/${index}` }, results[index].result.name);
 
 function links(report: Report, indices: readonly number[]): Child {
   const more = indices.length - MAX_LINKS;
@@ -30,7 +31,8 @@ function listing(report: Report, heading: string, none: string, listedBy: (resul
       users.get(item)!.push(index);
     }
   }
-  const whose = (indices: readonly number[]): Child => (indices.length === report.results.length && indices.length > 1 ? 'every result' : links(report, indices));
+  const whose = (indices: readonly number[]): Child =>
+    indices.length === report.results.length && indices.length > 1 ? 'every result' : links(report, indices);
   const items = [...users].map(([item, indices]) => h('li', {}, item, h('small', {}, whose(indices))));
   return [h('h2', {}, heading), items.length > 0 ? h('ul', {}, items) : h('p', { class: 'empty' }, none)];
 }
@@ -43,31 +45,61 @@ function coverageRow(report: Report, file: ReportedFile, index: number): Child {
     part.style.flexGrow = String(count(reach));
     return part;
   });
-  return reaches.length > 0 && h('tr', {},
-    h('td', {}, h('a', { href: `#file/${index}` }, file.path)),
-    h('td', {}, h('div', { class: 'bar' }, bar)),
-    h('td', { class: 'number' }, `${count('good')} of ${plural(reaches.length, 'line')}`));
+  return (
+    reaches.length > 0 &&
+    h(
+      'tr',
+      {},
+      h('td', {}, h('a', { href: `#file/${index}` }, file.path)),
+      h('td', {}, h('div', { class: 'bar' }, bar)),
+      h('td', { class: 'number' }, `${count('good')} of ${plural(reaches.length, 'line')}`),
+    )
+  );
 }
 
 export function overview(report: Report): HTMLElement {
   const results = report.results.map(({ result }) => result);
   const urgent = mostUrgent(results);
-  const failuresFirst = [...results.keys()].sort((a, b) => Number(toneOf(results[a].verdict) === 'good') - Number(toneOf(results[b].verdict) === 'good'));
-  return h('div', { class: 'sheet' },
-    h('p', { class: `lead ${urgent ? toneOf(urgent.verdict) : 'good'}` },
-      urgent ? ['Start with ', linkTo(report, results.indexOf(urgent)), `, which is ${urgent.verdict}. ${adviceFor(urgent)}`] : 'Everything holds, under the assumptions below.'),
+  const failuresFirst = [...results.keys()].sort(
+    (a, b) => Number(toneOf(results[a].verdict) === 'good') - Number(toneOf(results[b].verdict) === 'good'),
+  );
+  return h(
+    'div',
+    { class: 'sheet' },
+    h(
+      'p',
+      { class: `lead ${urgent ? toneOf(urgent.verdict) : 'good'}` },
+      urgent
+        ? ['Start with ', linkTo(report, results.indexOf(urgent)), `, which is ${urgent.verdict}. ${adviceFor(urgent)}`]
+        : 'Everything holds, under the assumptions below.',
+    ),
     h('h2', {}, 'Verdicts'),
-    h('table', {}, failuresFirst.map((index) => {
-      const { verdict, paths, time } = results[index];
-      return h('tr', {}, h('td', {}, badge(verdict)), h('td', {}, linkTo(report, index), h('small', {}, causeOf(results[index]))),
-        h('td', { class: 'number' }, plural(paths, 'path')), h('td', { class: 'number' }, `${time.toFixed(2)} s`));
-    })),
+    h(
+      'table',
+      {},
+      failuresFirst.map((index) => {
+        const { verdict, paths, time } = results[index];
+        return h(
+          'tr',
+          {},
+          h('td', {}, badge(verdict)),
+          h('td', {}, linkTo(report, index), h('small', {}, causeOf(results[index]))),
+          h('td', { class: 'number' }, plural(paths, 'path')),
+          h('td', { class: 'number' }, `${time.toFixed(2)} s`),
+        );
+      }),
+    ),
     listing(report, 'Assumptions', 'None.', assumptionsOf),
     listing(report, 'Trusted without proof', 'No result rests on a trusted lemma or summary.', trustedBy),
     h('h2', {}, 'Coverage'),
     h('p', { class: 'empty' }, 'The lines of Solidity that a path of some proved result runs.'),
-    h('table', { class: 'coverage' }, report.files.map((file, index) => coverageRow(report, file, index))),
-    report.gaps.map((gap) => h('pre', {}, gap)));
+    h(
+      'table',
+      { class: 'coverage' },
+      report.files.map((file, index) => coverageRow(report, file, index)),
+    ),
+    report.gaps.map((gap) => h('pre', {}, gap)),
+  );
 }
 
 export function coverage(report: Report, file: ReportedFile): HTMLElement {
@@ -78,8 +110,20 @@ export function coverage(report: Report, file: ReportedFile): HTMLElement {
     const row = code.rows.at(Number(line) - 1);
     const reach = reachOf(report, indices);
     Object.assign(row ?? {}, { className: `line ${reach}`, tabIndex: 0, title: REACH[reach] });
-    row?.addEventListener('focus', () => fill(runners, `Line ${line}: `, indices.length > 0 ? links(report, indices) : REACH.bad));
+    row?.addEventListener('focus', () =>
+      fill(runners, `Line ${line}: `, indices.length > 0 ? links(report, indices) : REACH.bad),
+    );
   }
-  return h('div', { class: 'file' },
-    h('header', {}, h('h1', {}, file.path), Object.entries(REACH).map(([reach, text]) => h('span', { class: `badge ${reach}` }, text))), code.element, runners);
+  return h(
+    'div',
+    { class: 'file' },
+    h(
+      'header',
+      {},
+      h('h1', {}, file.path),
+      Object.entries(REACH).map(([reach, text]) => h('span', { class: `badge ${reach}` }, text)),
+    ),
+    code.element,
+    runners,
+  );
 }

@@ -15,41 +15,77 @@ const contractOf = ({ name }: Result): string => name.slice(0, name.indexOf('.')
 const items = results.map((result, index) => {
   const { name, verdict } = result;
   const sign = h('span', { role: 'img', 'aria-label': verdict }, { good: '✓', bad: '✗', open: '?' }[toneOf(verdict)]);
-  return h('a', { href: `#result/${index}`, class: toneOf(verdict), title: `${name} is ${verdict}` }, sign, name.slice(contractOf(result).length));
+  return h(
+    'a',
+    { href: `#result/${index}`, class: toneOf(verdict), title: `${name} is ${verdict}` },
+    sign,
+    name.slice(contractOf(result).length),
+  );
 });
-const groups = [...new Set(results.map(contractOf))].map((contract) => [contract.slice(0, -1), [...results.keys()].filter((i) => contractOf(results[i]) === contract)] as const);
+const groups = [...new Set(results.map(contractOf))].map(
+  (contract) => [contract.slice(0, -1), [...results.keys()].filter((i) => contractOf(results[i]) === contract)] as const,
+);
 const listed = groups.flatMap(([, members]) => members);
 const home = h('a', { href: '#' }, 'Overview and coverage');
 const filter = h('input', {
-  type: 'search', placeholder: 'Filter  ( / )', 'aria-label': 'filter the results',
-  input: () => results.forEach(({ name, verdict }, i) => (items[i].hidden = !`${name} ${verdict}`.toLowerCase().includes(filter.value.toLowerCase()))),
+  type: 'search',
+  placeholder: 'Filter  ( / )',
+  'aria-label': 'filter the results',
+  input: () =>
+    results.forEach(
+      ({ name, verdict }, i) => (items[i].hidden = !`${name} ${verdict}`.toLowerCase().includes(filter.value.toLowerCase())),
+    ),
   keydown: ({ key }: KeyboardEvent) => key === 'Enter' && items.find(({ hidden }) => !hidden)?.click(),
 });
 let stepper: Stepper | undefined;
 
 function verdictPanel(result: Result): HTMLElement {
-  const list = (label: string, texts: readonly string[] = []): Child => texts.map((text, i) => [h('dt', {}, i === 0 ? label : ''), h('dd', { class: 'prose' }, text)]);
+  const list = (label: string, texts: readonly string[] = []): Child =>
+    texts.map((text, i) => [h('dt', {}, i === 0 ? label : ''), h('dd', { class: 'prose' }, text)]);
   const advice = adviceFor(result);
-  return panel('verdict', result.counterexample ? 'Counterexample' : 'Verdict', h('div', { tabindex: 0 },
-    h('dl', { class: 'details' },
-      detailsOf(result).map(({ label, text, location }) =>
-        [h('dt', {}, label), h('dd', {}, withShortAddresses(text), location && h('small', {}, ` ${location.file}:${location.line}`))]),
-      list('next', advice ? [advice] : []),
-      list('lemmas', result.lemmas),
-      list('applies', result.applied),
-      list('assumes', assumptionsOf(result)),
-      list('claims', result.claims))));
+  return panel(
+    'verdict',
+    result.counterexample ? 'Counterexample' : 'Verdict',
+    h(
+      'div',
+      { tabindex: 0 },
+      h(
+        'dl',
+        { class: 'details' },
+        detailsOf(result).map(({ label, text, location }) => [
+          h('dt', {}, label),
+          h('dd', {}, withShortAddresses(text), location && h('small', {}, ` ${location.file}:${location.line}`)),
+        ]),
+        list('next', advice ? [advice] : []),
+        list('lemmas', result.lemmas),
+        list('applies', result.applied),
+        list('assumes', assumptionsOf(result)),
+        list('claims', result.claims),
+      ),
+    ),
+  );
 }
 
 async function showResult(index: number): Promise<void> {
   const result = results[index];
   const { hash } = location;
-  const header = h('header', {}, badge(result.verdict), h('h1', {}, result.name), h('span', { class: 'aside' }, `${result.kind}, ${result.time.toFixed(2)} s`));
+  const header = h(
+    'header',
+    {},
+    badge(result.verdict),
+    h('h1', {}, result.name),
+    h('span', { class: 'aside' }, `${result.kind}, ${result.time.toFixed(2)} s`),
+  );
   fill(main, header);
   const proof = await Proof.open(report, report.results[index]);
   if (location.hash !== hash) return;
   stepper = proof && new Stepper(proof, verdictPanel(result));
-  fill(main, header, stepper?.element ?? h('div', { class: 'sheet' }, verdictPanel(result), h('p', { class: 'empty' }, whyNoSteps(report.results[index]))));
+  fill(
+    main,
+    header,
+    stepper?.element ??
+      h('div', { class: 'sheet' }, verdictPanel(result), h('p', { class: 'empty' }, whyNoSteps(report.results[index]))),
+  );
   stepper?.show();
 }
 
@@ -95,9 +131,22 @@ const PAGE_COMMANDS: readonly { keys: readonly string[]; does: string; run?: () 
   { keys: ['?'], does: 'these keys', run: () => help.showModal() },
 ];
 
-const help: HTMLDialogElement = h('dialog', { 'aria-label': 'keys', click: () => help.close() },
-  h('dl', { class: 'details' }, [...COMMANDS, ...PAGE_COMMANDS].map(({ keys, does }) =>
-    [h('dt', {}, keys.map((key) => h('kbd', {}, keyName(key)))), h('dd', { class: 'prose' }, does)])));
+const help: HTMLDialogElement = h(
+  'dialog',
+  { 'aria-label': 'keys', click: () => help.close() },
+  h(
+    'dl',
+    { class: 'details' },
+    [...COMMANDS, ...PAGE_COMMANDS].map(({ keys, does }) => [
+      h(
+        'dt',
+        {},
+        keys.map((key) => h('kbd', {}, keyName(key))),
+      ),
+      h('dd', { class: 'prose' }, does),
+    ]),
+  ),
+);
 
 function onKey(event: KeyboardEvent): void {
   const { key, target, ctrlKey, metaKey, altKey } = event;
@@ -113,12 +162,32 @@ function onKey(event: KeyboardEvent): void {
 
 document.title = `${report.title}: kact report`;
 document.body.append(
-  h('header', { class: 'top' },
+  h(
+    'header',
+    { class: 'top' },
     h('a', { href: '#' }, h('b', {}, 'kact'), ` ${report.title}`),
     countsOf(results).map(([verdict, count]) => badge(verdict, `${count} ${verdict}`)),
-    h('button', { click: () => help.showModal() }, 'Keys'), h('button', { click: switchTheme }, 'Theme')),
-  h('nav', { 'aria-label': 'results' }, filter,
-    h('div', {}, home, groups.map(([contract, members]) => h('section', {}, h('h3', {}, contract), members.map((i) => items[i]))))),
+    h('button', { click: () => help.showModal() }, 'Keys'),
+    h('button', { click: switchTheme }, 'Theme'),
+  ),
+  h(
+    'nav',
+    { 'aria-label': 'results' },
+    filter,
+    h(
+      'div',
+      {},
+      home,
+      groups.map(([contract, members]) =>
+        h(
+          'section',
+          {},
+          h('h3', {}, contract),
+          members.map((i) => items[i]),
+        ),
+      ),
+    ),
+  ),
   main,
   help,
 );

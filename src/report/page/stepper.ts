@@ -7,13 +7,27 @@ import { CodeView } from './code.ts';
 import { type Child, fill, h, panel } from './dom.ts';
 import { TreeView } from './tree.ts';
 
-const UNITS: readonly (readonly [Unit, back: string, forward: string])[] = [['line', '←', '→'], ['opcode', 'O', 'o'], ['rule', 'R', 'r']];
-const STATE_PANELS = [['storage', 'Storage'], ['stack', 'Stack'], ['conditions', 'Path condition'], ['memory', 'Memory']] as const;
+const UNITS: readonly (readonly [Unit, back: string, forward: string])[] = [
+  ['line', '←', '→'],
+  ['opcode', 'O', 'o'],
+  ['rule', 'R', 'r'],
+];
+const STATE_PANELS = [
+  ['storage', 'Storage'],
+  ['stack', 'Stack'],
+  ['conditions', 'Path condition'],
+  ['memory', 'Memory'],
+] as const;
 
 function table(entries: readonly Entry[]): HTMLElement {
   if (entries.length === 0) return h('p', { class: 'empty' }, 'empty');
-  return h('dl', { class: 'values' }, entries.map(({ label, value, aside, isNew }) =>
-    h('div', { class: isNew && 'new' }, label && h('dt', {}, label), h('dd', {}, value, aside && h('small', {}, aside)))));
+  return h(
+    'dl',
+    { class: 'values' },
+    entries.map(({ label, value, aside, isNew }) =>
+      h('div', { class: isNew && 'new' }, label && h('dt', {}, label), h('dd', {}, value, aside && h('small', {}, aside))),
+    ),
+  );
 }
 
 export class Stepper {
@@ -26,8 +40,16 @@ export class Stepper {
   private readonly counter = h('output', { class: 'counter' });
   private readonly now = h('div', { class: 'now', 'aria-live': 'polite' });
   private readonly state = h('div');
-  private readonly slider: HTMLInputElement = h('input', { type: 'range', min: 0, 'aria-label': 'step', input: () => this.act((walk) => walk.goTo(this.slider.valueAsNumber)) });
-  private readonly graphs: HTMLSelectElement = h('select', { 'aria-label': 'claim', change: () => this.showGraph(this.graphs.selectedIndex) });
+  private readonly slider: HTMLInputElement = h('input', {
+    type: 'range',
+    min: 0,
+    'aria-label': 'step',
+    input: () => this.act((walk) => walk.goTo(this.slider.valueAsNumber)),
+  });
+  private readonly graphs: HTMLSelectElement = h('select', {
+    'aria-label': 'claim',
+    change: () => this.showGraph(this.graphs.selectedIndex),
+  });
   readonly element: HTMLElement;
   /** The step that was in view before, if the reader has gone on from it along the path. */
   private since?: number;
@@ -36,26 +58,50 @@ export class Stepper {
     private readonly proof: Proof,
     verdict: Child,
   ) {
-    fill(this.graphs, proof.graphs.map((_, i) => h('option', {}, proof.titleOf(i))));
+    fill(
+      this.graphs,
+      proof.graphs.map((_, i) => h('option', {}, proof.titleOf(i))),
+    );
     const move = (unit: Unit, direction: 1 | -1, key: string): HTMLElement => {
       const name = `${direction > 0 ? 'next' : 'previous'} ${unit}`;
-      return h('button', { 'aria-label': name, title: `${name} (${key})`, click: () => this.act((walk) => walk.move(unit, direction)) }, direction > 0 ? '›' : '‹');
+      return h(
+        'button',
+        { 'aria-label': name, title: `${name} (${key})`, click: () => this.act((walk) => walk.move(unit, direction)) },
+        direction > 0 ? '›' : '‹',
+      );
     };
     const search = h('input', {
-      type: 'search', placeholder: 'Find a condition or an ending', 'aria-label': 'find in the tree',
-      keydown: ({ key }: KeyboardEvent) => key === 'Enter' && this.act((walk) => {
-        const isWanted = (node: number): boolean => `${walk.tree.labelOf(node)} ${walk.tree.endingOf(node)}`.toLowerCase().includes(search.value.toLowerCase());
-        search.setAttribute('aria-invalid', String(!walk.find(isWanted)));
-      }),
+      type: 'search',
+      placeholder: 'Find a condition or an ending',
+      'aria-label': 'find in the tree',
+      keydown: ({ key }: KeyboardEvent) =>
+        key === 'Enter' &&
+        this.act((walk) => {
+          const isWanted = (node: number): boolean =>
+            `${walk.tree.labelOf(node)} ${walk.tree.endingOf(node)}`.toLowerCase().includes(search.value.toLowerCase());
+          search.setAttribute('aria-invalid', String(!walk.find(isWanted)));
+        }),
     });
-    this.element = h('div', { class: 'stepper' },
-      h('div', { class: 'controls' },
+    this.element = h(
+      'div',
+      { class: 'stepper' },
+      h(
+        'div',
+        { class: 'controls' },
         proof.graphs.length > 1 && this.graphs,
         UNITS.map(([unit, back, forward]) => h('span', { class: 'unit' }, move(unit, -1, back), unit, move(unit, 1, forward))),
-        this.slider, this.counter),
+        this.slider,
+        this.counter,
+      ),
       h('div', { class: 'column' }, verdict, panel('paths', ['Paths', this.treeSize], search, this.tree.element)),
-      h('div', { class: 'column' }, panel('source', ['Source', this.sourceName], this.source.element), panel('spec', ['Spec', this.specName], this.spec.element)),
-      h('div', { class: 'column state', tabindex: 0 }, this.now, this.state));
+      h(
+        'div',
+        { class: 'column' },
+        panel('source', ['Source', this.sourceName], this.source.element),
+        panel('spec', ['Spec', this.specName], this.spec.element),
+      ),
+      h('div', { class: 'column state', tabindex: 0 }, this.now, this.state),
+    );
   }
 
   private act(action: (walk: Walk) => unknown): void {
@@ -88,12 +134,27 @@ export class Stepper {
     this.graphs.selectedIndex = proof.index;
     Object.assign(this.slider, { max: steps.length - 1, value: position });
     fill(this.counter, `step ${position + 1} of ${steps.length}`);
-    fill(this.treeSize, tree.graph.kind === 'replay' ? 'one run, on constants' : plural(tree.paths, 'path'), tree.graph.isCut && '; too many steps to keep them all');
-    fill(this.now,
+    fill(
+      this.treeSize,
+      tree.graph.kind === 'replay' ? 'one run, on constants' : plural(tree.paths, 'path'),
+      tree.graph.isCut && '; too many steps to keep them all',
+    );
+    fill(
+      this.now,
       h('h2', {}, h('span', { class: `badge ${view.tone}` }, view.kind), h('code', {}, view.title)),
-      h('dl', { class: 'details' }, [...view.details, ['in', view.frames.join(' › ')], ['gas used', view.gas]].map(([label, text]) => text && [h('dt', {}, label), h('dd', {}, text)])));
+      h(
+        'dl',
+        { class: 'details' },
+        [...view.details, ['in', view.frames.join(' › ')], ['gas used', view.gas]].map(
+          ([label, text]) => text && [h('dt', {}, label), h('dd', {}, text)],
+        ),
+      ),
+    );
     const shown = STATE_PANELS.filter(([name]) => name !== 'conditions' || tree.graph.kind === 'proof');
-    fill(this.state, shown.map(([name, heading]) => panel(name, heading, table(view[name]))));
+    fill(
+      this.state,
+      shown.map(([name, heading]) => panel(name, heading, table(view[name]))),
+    );
     this.tree.show(walk);
 
     if (source) this.source.open(proof.fileAt(source.excerpt.file));

@@ -8,7 +8,13 @@ import { fill, h, reveal } from './dom.ts';
 const ROW_HEIGHT = 40;
 const LANE_WIDTH = 16;
 const SPARE_ROWS = 6;
-const TONES: Partial<Record<Ending, string>> = { succeeds: 'good', closed: 'good', refuted: 'bad', open: 'open', bounded: 'open' };
+const TONES: Partial<Record<Ending, string>> = {
+  succeeds: 'good',
+  closed: 'good',
+  refuted: 'bad',
+  open: 'open',
+  bounded: 'open',
+};
 
 function shape(name: string, attributes: Record<string, string | number>): SVGElement {
   const element = document.createElementNS('http://www.w3.org/2000/svg', name);
@@ -18,7 +24,11 @@ function shape(name: string, attributes: Record<string, string | number>): SVGEl
 
 export class TreeView {
   private readonly canvas = h('div');
-  readonly element = h('div', { class: 'tree', role: 'tree', tabindex: 0, 'aria-label': 'proof tree', scroll: () => this.draw() }, this.canvas);
+  readonly element = h(
+    'div',
+    { class: 'tree', role: 'tree', tabindex: 0, 'aria-label': 'proof tree', scroll: () => this.draw() },
+    this.canvas,
+  );
   private walk?: Walk;
 
   constructor(private readonly onChange: () => void) {
@@ -34,12 +44,20 @@ export class TreeView {
   }
 
   private draw(): void {
-    const { walk, element: { scrollTop, clientHeight } } = this;
+    const {
+      walk,
+      element: { scrollTop, clientHeight },
+    } = this;
     if (!walk) return;
     const first = Math.max(0, Math.floor(scrollTop / ROW_HEIGHT) - SPARE_ROWS);
     const [route, current] = [new Set(walk.route), walk.rows[walk.row]];
     this.canvas.style.paddingTop = `${first * ROW_HEIGHT}px`;
-    fill(this.canvas, walk.rows.slice(first, first + clientHeight / ROW_HEIGHT + 2 * SPARE_ROWS).map((row) => this.row(walk, row, route.has(row.node), row === current)));
+    fill(
+      this.canvas,
+      walk.rows
+        .slice(first, first + clientHeight / ROW_HEIGHT + 2 * SPARE_ROWS)
+        .map((row) => this.row(walk, row, route.has(row.node), row === current)),
+    );
   }
 
   private lines({ tree, folded }: Walk, { node, lane, branchesOff }: Row): SVGElement {
@@ -62,19 +80,34 @@ export class TreeView {
     const { ending, length } = tree.graph.nodes[node];
     const [label, end] = [tree.labelOf(node), tree.endingOf(node)];
     const hasChildren = tree.below[node].length > 0;
-    const acting = (act: () => void) => (event: Event): void => {
-      event.stopPropagation();
-      act();
-      this.onChange();
-      this.element.focus();
-    };
-    return h('div', {
-      id: `node-${node}`, role: 'treeitem', class: `node ${(ending && TONES[ending]) ?? ''} ${isOnRoute ? 'on-route' : ''}`, title: `${label}\n${end}`,
-      'aria-selected': String(isCurrent), 'aria-level': lane + 1, 'aria-expanded': hasChildren ? String(!folded.has(node)) : undefined,
-      click: acting(() => walk.visit(node)),
-    },
-    this.lines(walk, row),
-    h('div', {}, h('code', {}, label), h('small', {}, end || plural(length, 'step'))),
-    hasChildren && h('button', { tabindex: -1, 'aria-label': 'fold', click: acting(() => walk.toggleFold(node)) }, folded.has(node) ? '+' : '−'));
+    const acting =
+      (act: () => void) =>
+      (event: Event): void => {
+        event.stopPropagation();
+        act();
+        this.onChange();
+        this.element.focus();
+      };
+    return h(
+      'div',
+      {
+        id: `node-${node}`,
+        role: 'treeitem',
+        class: `node ${(ending && TONES[ending]) ?? ''} ${isOnRoute ? 'on-route' : ''}`,
+        title: `${label}\n${end}`,
+        'aria-selected': String(isCurrent),
+        'aria-level': lane + 1,
+        'aria-expanded': hasChildren ? String(!folded.has(node)) : undefined,
+        click: acting(() => walk.visit(node)),
+      },
+      this.lines(walk, row),
+      h('div', {}, h('code', {}, label), h('small', {}, end || plural(length, 'step'))),
+      hasChildren &&
+        h(
+          'button',
+          { tabindex: -1, 'aria-label': 'fold', click: acting(() => walk.toggleFold(node)) },
+          folded.has(node) ? '+' : '−',
+        ),
+    );
   }
 }
