@@ -3,7 +3,7 @@ import { Map as SharedMap } from 'immutable';
 import { endTransaction } from '../../evm/index.ts';
 import type { Claim, ClaimPath, Obligation, Stage } from '../../prove/index.ts';
 import { tupleOf, unknownValue } from '../../solidity/abi-encoding.ts';
-import type { Contract, Parameter } from '../../solidity/contract.ts';
+import type { Parameter } from '../../solidity/contract.ts';
 import { formatValue, isTerm, type Tuple, type Value } from '../../solidity/values.ts';
 import { InputError } from '../../source/input-error.ts';
 import { textOf } from '../../source/span.ts';
@@ -15,17 +15,7 @@ import { SELF } from '../scene.ts';
 import type { Defined } from '../scope.ts';
 import type { AnyCallStep, CallStep, Expression, Identifier, Property, Step } from '../syntax.ts';
 import { type DataType, typeOf } from '../text-widths.ts';
-import {
-  anyRequest,
-  anySender,
-  type Ending,
-  type Entry,
-  type Interest,
-  anyValue,
-  refuseDestruction,
-  type Request,
-  send,
-} from './calls.ts';
+import { anyRequest, anySender, type Ending, type Interest, anyValue, refuseDestruction, type Request, send } from './calls.ts';
 import {
   assumeStanding,
   callConditions,
@@ -35,11 +25,12 @@ import {
   standingConditions,
   stillAssumed,
 } from './conditions.ts';
-import { asResult, decodeAll, functionsNamed, meansFallback, resolveCall, type ResolvedCall, resultType } from './functions.ts';
+import { asResult, decodeAll, resolveCall, type ResolvedCall, resultType } from './functions.ts';
 import { assumeInvariants, spelled } from './hypotheses.ts';
 import { defined, demand, isTaken, witness } from './goals.ts';
 import { grant, settled } from './logic.ts';
 import { ENVIRONMENT_NAMES, type Plan } from './plan.ts';
+import { entriesFor, type Part } from './property-parts.ts';
 import { evaluatorIn, withVariables } from './scopes.ts';
 import { isReentrySafe, type Reentry, REENTRY_SAFE } from './semantics.ts';
 import {
@@ -56,44 +47,9 @@ import {
 } from './state.ts';
 import { presentation, tellEvent, tellStart, tellWait } from './story.ts';
 
-/** One of the claims that together make a property. */
-export interface Part {
-  /** It checks the steps from one `forget` to the next. Of the calls before them it knows only what the lines between say. */
-  readonly from: number;
-  readonly to: number;
-  /** The one function that it covers of a `call any` step. */
-  readonly entry?: { readonly step: Step; readonly abi: Entry['abi'] };
-  /** The parts need only one run between them that gets through all steps. */
-  readonly shared: { hasWitness: boolean };
-  /** Set where it checks nothing, and only looks for that run. */
-  readonly isSearch?: boolean;
-}
-
 export interface PropertySetting extends Setting {
   readonly plan: Plan<Property>;
   readonly part?: Part;
-}
-
-function entriesFor({ filter, span }: AnyCallStep & Pick<Step, 'span'>, contract: Contract): Entry['abi'][] {
-  const lone = filter?.functions.find(({ name }) => meansFallback(name, contract) && name.name === 'receive');
-  if (lone) throw new InputError('write `fallback` here, for all calldata that selects no function', lone.name.span);
-  const listed = (filter?.functions ?? []).flatMap(({ name, parameters }): Entry['abi'][] =>
-    meansFallback(name, contract) ? [undefined] : functionsNamed(name, parameters, contract),
-  );
-  const entries = [...contract.abi.functions, undefined].filter((abi) => listed.includes(abi) === (filter?.kind === 'only'));
-  if (entries.length === 0) throw new InputError('this leaves no function to call', span);
-  return entries;
-}
-
-/** A part for each stretch between `forget` steps, and for each function of the stretch's first `call any`. */
-export function partsOf({ spec: { steps }, contract }: Plan<Property>): Part[] {
-  const shared = { hasWitness: false };
-  const cuts = [0, ...steps.flatMap(({ kind }, i) => (kind === 'forget' ? [i] : [])), steps.length];
-  return cuts.slice(1).flatMap((to, i): Part[] => {
-    const part = { from: cuts[i], to, shared };
-    const step = steps.slice(part.from, to).find((candidate) => candidate.kind === 'callAny' && !candidate.account);
-    return step?.kind === 'callAny' ? entriesFor(step, contract).map((abi) => ({ ...part, entry: { step, abi } })) : [part];
-  });
 }
 
 /** How far a run of the steps has come. */
