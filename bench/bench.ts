@@ -79,20 +79,22 @@ function besideForge(source: string): Case {
   return { ...afresh(`fuzz ${source}`, 'fuzz', root), beforeEach, peer: { program: 'forge', args: ['test'], root } };
 }
 
+const forgetVerdicts = (): void => rmSync(join(cache, 'verdicts'), { recursive: true, force: true });
+
 function initialising(source: string): Case {
   const folder = copyOf(source);
   const beforeEach = (): void => {
+    forgetVerdicts();
     for (const name of readdirSync(folder)) if (!name.endsWith('.sol')) rmSync(join(folder, name), { recursive: true });
   };
   return { name: `init ${source}`, args: kact('init', folder), warmUp: kact('claims', folder), beforeEach };
 }
 
 function editing(folder: string): Case {
-  const beforeEach = (): void => rmSync(join(cache, 'verdicts'), { recursive: true, force: true });
   return {
     ...afresh(`lsp ${folder}, until its verdicts`, 'prove', folder),
     args: ['--import', 'tsx', 'bench/editor.ts', folder],
-    beforeEach,
+    beforeEach: forgetVerdicts,
   };
 }
 
@@ -130,7 +132,7 @@ const CASES: Case[] = [
   afresh('lemma check lemmas', 'lemma', 'check', 'lemmas'),
   { name: 'simplify', args: kact('simplify', 'chop(chop(x) + 1)', 'lemmas') },
   { ...afresh(`debug ${SMALL}`, 'prove', SMALL), args: kact('debug', 'BuggyToken.batchTransfer', SMALL, '--no-cache') },
-  { ...afresh(`infer ${TOKEN}`, 'prove', TOKEN), args: kact('infer', `${TOKEN}/Token.sol`) },
+  { ...afresh(`infer ${TOKEN}`, 'prove', TOKEN), args: kact('infer', `${TOKEN}/Token.sol`, '--no-cache') },
   initialising(SMALL),
   ...[SMALL, LARGE].map(editing),
   besideForge('bench/erc20-handler'),
