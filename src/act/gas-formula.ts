@@ -1,6 +1,6 @@
 // What a behaviour's successful calls cost, as an expression for its `gas` section.
 import { type Claim, type Outcome, type ProofSettings, prove } from '../prove/index.ts';
-import { catching } from '../source/input-error.ts';
+import { catching, type InputError } from '../source/input-error.ts';
 import { textOf } from '../source/span.ts';
 import {
   add,
@@ -107,9 +107,9 @@ function formulaLines(formula: Formula, text: (term: Term) => string): string[] 
   return [`#if ${text(formula.condition)} #then`, ...branch(formula.ifTrue), '#else', ...branch(formula.ifFalse), '#fi'];
 }
 
-function measure(outline: Outline, context: SpecContext, settings: ProofSettings): { outcome: Outcome; formula?: string } {
+/** The formulas say the same, the most readable first. Only the last is sure to hold where a bool's byte is neither 0 nor 1. */
+function measure(outline: Outline, context: SpecContext, settings: ProofSettings): { outcome: Outcome; formulas: string[] } {
   const names = new Map<Term, string>();
-  const nameOf = nameStorage(outline, context);
   let cases: Case[] = [];
   const claim: Claim = {
     ...behaviourClaim(outline, context),
@@ -131,30 +131,35 @@ function measure(outline: Outline, context: SpecContext, settings: ProofSettings
     },
   };
   const outcome = prove(claim, settings);
-  if (outcome.verdict !== 'proved') return { outcome };
-  const lines = formulaLines(decisionTree(cases), (term) =>
-    print(term, { nameOf: (node, inner) => names.get(node) ?? nameOf(node, inner) }),
-  );
-  return { outcome, formula: lines.length === 1 || lines[0].startsWith('#if') ? lines.join('\n') : `(${lines.join('\n ')})` };
+  if (outcome.verdict !== 'proved') return { outcome, formulas: [] };
+  const tree = decisionTree(cases);
+  const formulas = [false, true].map((isExact) => {
+    const nameOf = nameStorage(outline, context, isExact);
+    const lines = formulaLines(tree, (term) => print(term, { nameOf: (node, inner) => names.get(node) ?? nameOf(node, inner) }));
+    return lines.length === 1 || lines[0].startsWith('#if') ? lines.join('\n') : `(${lines.join('\n ')})`;
+  });
+  return { outcome, formulas: [...new Set(formulas)] };
+}
+
+/** The behaviour, proved with the formula as its `gas` section. */
+function checked(formula: string, { behaviour }: Outline, context: SpecContext, settings: ProofSettings): Outcome {
+  const cost = parseExpression({ path: `the gas of ${behaviour.name.name}`, text: formula });
+  const outline = checkBehaviour({ ...behaviour, gas: { kind: 'exact', cost, span: cost.span } }, context);
+  const outcome = prove(behaviourClaim(outline, context), settings);
+  return outcome.verdict === 'proved' ? { ...outcome, gas: textOf(cost.span) } : outcome;
 }
 
 export function gasFormula(outline: Outline, context: SpecContext, settings: ProofSettings): Outcome {
-  const { behaviour } = outline;
-  const { outcome, formula } = measure(outline, context, settings);
-  if (formula === undefined) return outcome;
-  return catching(
-    (): Outcome => {
-      const cost = parseExpression({ path: `the gas of ${behaviour.name.name}`, text: formula });
-      const checked = prove(
-        behaviourClaim(checkBehaviour({ ...behaviour, gas: { kind: 'exact', cost, span: cost.span } }, context), context),
-        settings,
-      );
-      return checked.verdict === 'proved' ? { ...checked, gas: textOf(cost.span) } : checked;
-    },
-    () => ({
-      ...outcome,
-      verdict: 'unknown',
-      reason: `the cost depends on something that a spec cannot name, such as unknown code: ${formula}`,
-    }),
-  );
+  const { outcome, formulas } = measure(outline, context, settings);
+  const unwritable = ({ message }: InputError): Outcome => ({
+    ...outcome,
+    verdict: 'unknown',
+    reason: `the cost depends on something that a spec cannot say, such as what unknown code spends: ${message}`,
+  });
+  let last = outcome;
+  for (const formula of formulas) {
+    last = catching(() => checked(formula, outline, context, settings), unwritable);
+    if (last.verdict !== 'refuted') break;
+  }
+  return last;
 }

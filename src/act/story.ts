@@ -17,10 +17,11 @@ import { contractHeld } from './types.ts';
 
 const BYTE = { kind: 'uint', bits: 8 } as const;
 
-/** Prints reads of storage, balances and arrays as a spec would write them. */
+/** Prints reads of storage, balances and arrays as a spec would write them. Unless `isExact`, a bool's whole byte goes by its name. */
 export function nameStorage(
   { contract, types }: Pick<Outline, 'contract' | 'types'>,
   context: SpecContext,
+  isExact = false,
 ): NonNullable<Claim['nameOf']> {
   const declared = [...types].flatMap(([name, type]) => {
     const held = contractHeld(type);
@@ -37,7 +38,9 @@ export function nameStorage(
     const isRead = ({ type, offset }: Place): boolean => {
       if (!isValueType(type) || !isConstant(offset)) return false;
       // Code tests the byte of a bool against zero, which reads as well under the bool's name.
-      return [type, ...(type.kind === 'bool' ? [BYTE] : [])].some((read) => fromField(read, base, 8 * Number(offset)) === node);
+      return [type, ...(type.kind === 'bool' && !isExact ? [BYTE] : [])].some(
+        (read) => fromField(read, base, 8 * Number(offset)) === node,
+      );
     };
     const place = owner && placesAt(owner.layout ?? [], intArgs(base as Node)[0], new PlainPath()).find(isRead);
     return place && owner.prefix + describePlace(place, (key) => (isTerm(key) ? print(key) : '...'));

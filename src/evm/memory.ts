@@ -70,6 +70,11 @@ export class Memory {
     else this.uncounted.push({ offset, length });
   }
 
+  /** `words` counts all accesses so far. */
+  growTo(words: Int): void {
+    [this.activeWords, this.uncounted] = [words, []];
+  }
+
   size(): Int {
     for (const { offset, length } of this.uncounted.splice(0)) this.activeWords = grown(this.activeWords, offset, length);
     return this.activeWords;
@@ -179,9 +184,16 @@ export class Memory {
   }
 }
 
+const wordsUpTo = (offset: Int, length: Int): Int => div(add(add(offset, length), 31n), 32n);
+
 /** The number of active words after an access. One of no bytes touches nothing, wherever it is. */
-export function grown(activeWords: Int, offset: Int, length: Int): Int {
-  return length === 0n
-    ? activeWords
-    : ite(eq(length, 0n), activeWords, max(activeWords, div(add(add(offset, length), 31n), 32n)));
+function grown(activeWords: Int, offset: Int, length: Int): Int {
+  return length === 0n ? activeWords : ite(eq(length, 0n), activeWords, max(activeWords, wordsUpTo(offset, length)));
+}
+
+/** The same without cases, where the path orders the two ends. Maxima of maxima double in size with each access. */
+export function grownOn(path: Path, activeWords: Int, offset: Int, length: Int): Int {
+  const words = path.simplify(grown(activeWords, offset, length));
+  if (isConstant(words) || words === activeWords) return words;
+  return [activeWords, path.simplify(wordsUpTo(offset, length))].find((end) => path.holds(eq(words, end))) ?? words;
 }

@@ -3,7 +3,7 @@ import { memoryGas } from '../../rewrite-rules/evm/schedule.ts';
 import { add, all, and, type Bool, eq, ge, gt, type Int, isConstant, le, or, ownRange, sub } from '../term/index.ts';
 import { Bytes } from './bytes.ts';
 import { type Frame, type Halt, type Machine, MAX_STACK, type Status } from './machine.ts';
-import { grown } from './memory.ts';
+import { grownOn } from './memory.ts';
 import { Stuck } from './path.ts';
 import type { Effect, Opcode, PureRow, RuleRow, Semantics, Transition } from './rules.ts';
 
@@ -107,13 +107,15 @@ function apply(machine: Machine, effect: Effect): void {
   }
 }
 
-function variableGas({ extraGas }: Instruction, operands: Int[], areas: readonly Area[], machine: Machine): Int {
+/** `words` is the size of memory afterwards, if the instruction may make it grow. */
+function variableGas({ extraGas }: Instruction, operands: Int[], words: Int | undefined, machine: Machine): Int {
   const extra = extraGas?.(operands, machine) ?? 0n;
-  if (areas.length === 0) return simplified(extra, machine);
-  const before = machine.frame!.memory.size();
-  const after = machine.path.simplify(areas.reduce((words, [offset, length]) => grown(words, offset, length), before));
-  return machine.path.simplify(after === before ? extra : add(extra, sub(memoryGas(after), memoryGas(before))));
+  if (words === undefined) return simplified(extra, machine);
+  return simplified(add(extra, sub(memoryGas(words), memoryGas(machine.frame!.memory.size()))), machine);
 }
+
+const wordsAfter = (areas: readonly Area[], { frame, path }: Machine): Int =>
+  areas.reduce((words, [offset, length]) => grownOn(path, words, offset, length), frame!.memory.size());
 
 /** The areas that the instruction touches, or none if all lie in memory that is paid for. */
 function newAreas({ touches }: Instruction, operands: Int[], { memory }: Frame): readonly Area[] {
@@ -137,7 +139,8 @@ function runRules(instruction: Instruction, machine: Machine, frame: Frame): str
   if (areas.length > 0 && !path.decide(all(areas.map(isPayable))))
     return fail(machine, 'out of gas', 'memory that no gas pays for');
   const hasCost = (areas.length > 0 || instruction.extraGas !== undefined) && message.gas !== 'ample';
-  const cost = hasCost ? variableGas(instruction, operands, areas, machine) : 0n;
+  const words = hasCost && areas.length > 0 ? wordsAfter(areas, machine) : undefined;
+  const cost = hasCost ? variableGas(instruction, operands, words, machine) : 0n;
   // An amount that is not a constant is compared only where it can matter: here, and when the frame halts.
   if (readsGas && typeof message.gas !== 'string') {
     const left = path.simplify(sub(frame.gasLeft!, add(cost, BigInt(gas))));
@@ -148,7 +151,8 @@ function runRules(instruction: Instruction, machine: Machine, frame: Frame): str
   const effect = rule.effect(operands, machine);
   if (takes === 0 && effect.gives !== undefined && overflows(machine, frame)) return fail(machine, 'stack overflow');
   for (let i = 0; i < takes; i++) stack.pop();
-  for (let i = 0; i < areas.length; i++) frame.memory.touch(areas[i][0], areas[i][1]);
+  if (words !== undefined) frame.memory.growTo(words);
+  else for (let i = 0; i < areas.length; i++) frame.memory.touch(areas[i][0], areas[i][1]);
   frame.pc++;
   frame.unbilled += gas;
   if (hasCost && cost !== 0n) bill(frame, cost);
