@@ -4,9 +4,9 @@ import { ASSUMPTIONS, Bytes, findAccount, type Machine, Store } from '../evm/ind
 import {
   type Claim,
   type ClaimPath,
+  clock,
   copyLoops,
   countingLoops,
-  DEFAULT_TIMEOUT,
   listed,
   type Outcome,
   type ProofSettings,
@@ -143,9 +143,9 @@ function testClaim(
     if (ending.kind === 'reverts') return failsOnRevert ? broken('the set-up does not revert', end, ending, path) : undefined;
     const { beforeTest } = suite;
     if (beforeTest && !calls) {
-      const listed: Next = ({ outcome }, later) =>
+      const afterListing: Next = ({ outcome }, later) =>
         afterSetUp(end, later, outcome!.status === 'success' ? callsIn(outcome!.output, beforeTest, later) : []);
-      return { machine: suite.call(end, calldataOf(beforeTest, [abi.selector], path), path), after: listed };
+      return { machine: suite.call(end, calldataOf(beforeTest, [abi.selector], path), path), after: afterListing };
     }
     if (calls?.length)
       return { machine: suite.call(end, calls[0], path), after: (next, later) => afterSetUp(next, later, calls.slice(1)) };
@@ -181,8 +181,7 @@ function makesUpCalldata({ contract }: Suite): boolean {
 const SHARE_FOR_ALL_LENGTHS = 0.6;
 
 export function proveTest(test: Test, suite: Suite, settings: ProofSettings): Outcome {
-  const deadline = performance.now() + 1000 * (settings.timeout ?? DEFAULT_TIMEOUT);
-  const timed = (share: number): ProofSettings => ({ ...settings, timeout: (share * (deadline - performance.now())) / 1000 });
+  const timed = clock(settings);
   if (!preparations.has(suite))
     preparations.set(
       suite,

@@ -1,4 +1,5 @@
 export * from './claim.ts';
+export * from './clock.ts';
 export * from './code-loops.ts';
 export * from './counted-loops.ts';
 export * from './explore.ts';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { type Lemma, Library, namesOf } from '../lemma/library.ts';
 import { type LemmaOptions, shippedFolder } from '../lemma/sources.ts';
 import { loadProjectFiles, type ProjectFiles } from '../project/project.ts';
-import { DEFAULT_TIMEOUT, type Outcome } from '../prove/index.ts';
+import { clock, type Outcome } from '../prove/index.ts';
 import { isWithin, readThrough } from '../solidity/host.ts';
 import { describeLocation } from '../source/input-error.ts';
 import { locate } from '../source/span.ts';
@@ -46,14 +46,13 @@ export function withLemmas(task: Task, library: Library): Task {
   // Tasks name each other under `needs`, so the task stays the same object.
   task.run = (settings, ...rest): Outcome => {
     const { lemmas } = library;
-    const started = performance.now();
+    const left = clock(settings);
     library.asked.clear();
     library.timeout = settings.timeout;
     const plain = library.withoutHints;
     let outcome = runAlone(library.settings(settings, plain), ...rest);
-    const timeout = (settings.timeout ?? DEFAULT_TIMEOUT) - (performance.now() - started) / 1000;
-    if (outcome.verdict === 'unknown' && plain.length < lemmas.length && timeout > 0) {
-      const hinted = runAlone(library.settings({ ...settings, timeout }), ...rest);
+    if (outcome.verdict === 'unknown' && plain.length < lemmas.length && left().timeout > 0) {
+      const hinted = runAlone(library.settings(left()), ...rest);
       if (hinted.verdict !== 'unknown') outcome = hinted;
     }
     const used = library.behind(outcome.lemmas);

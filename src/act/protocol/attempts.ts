@@ -3,9 +3,9 @@ import type { Extension } from '../../evm/index.ts';
 import { particularCallees } from '../../prove/callees.ts';
 import {
   type Claim,
+  type Clock,
   type Counterexample,
   DEFAULT_LOOP_BOUND,
-  DEFAULT_TIMEOUT,
   explore,
   logicOf,
   type Outcome,
@@ -16,15 +16,6 @@ import {
 import { CoarseRules, TooCoarse } from './coarse.ts';
 import { Doubt } from './goals.ts';
 import type { Setting } from './state.ts';
-
-/** The settings of work that shares one time limit, as they stand now. */
-export type Clock = () => ProofSettings;
-
-/** Starts on a share of the time limit. */
-export function clock(settings: ProofSettings, share = 1): Clock {
-  const end = performance.now() + 1000 * share * (settings.timeout ?? DEFAULT_TIMEOUT);
-  return () => ({ ...settings, timeout: Math.max(0, end - performance.now()) / 1000 });
-}
 
 const calleesWithout = (...names: string[]): Extension => ({
   ...particularCallees,

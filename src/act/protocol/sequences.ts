@@ -1,9 +1,17 @@
 // The search for calls that lead from deployment to a state that breaks an invariant.
 import { credit, endTransaction, type Extension } from '../../evm/index.ts';
-import type { Claim, ClaimPath, Counterexample, ProofSettings, Stage } from '../../prove/index.ts';
+import {
+  type Claim,
+  type ClaimPath,
+  clock,
+  type Clock,
+  type Counterexample,
+  type ProofSettings,
+  type Stage,
+} from '../../prove/index.ts';
 import { instructionsOf } from '../../solidity/bytecode.ts';
 import { variable, WORDS } from '../../term/index.ts';
-import { CALLING_BACK, clock, type Clock, counterexampleTo, PLAIN_CALLEES } from './attempts.ts';
+import { CALLING_BACK, counterexampleTo, PLAIN_CALLEES } from './attempts.ts';
 import { anyRequest, send } from './calls.ts';
 import { assumeOfCall, assumeStanding } from './conditions.ts';
 import { deploying } from './deployment.ts';

@@ -1,6 +1,8 @@
 // From the claims of invariants and properties to their verdicts. No verdict rests on an invariant that is not proved.
 import {
   type Claim,
+  clock,
+  type Clock,
   copyLoops,
   type Counterexample,
   listed,
@@ -13,7 +15,7 @@ import {
 import { appliedClaims } from '../applied-claim.ts';
 import type { ProvedAct } from '../call-site.ts';
 import type { Behaviour, Invariant, Property } from '../syntax.ts';
-import { attempt, clock, type Clock, counterexampleTo } from './attempts.ts';
+import { attempt, counterexampleTo } from './attempts.ts';
 import { assumptionsOf } from './conditions.ts';
 import type { Moment } from './hypotheses.ts';
 import { deploymentClaim, describeMove, type InvariantSetting, type Move, movesOf, stepClaim } from './invariant-claims.ts';
