@@ -5,7 +5,7 @@ import type { Value } from '../solidity/values.ts';
 import { InputError } from '../source/input-error.ts';
 import { didYouMean } from '../source/suggest.ts';
 import type { Scope } from './scope.ts';
-import type { InterfaceSyntax } from './syntax.ts';
+import type { Identifier, InterfaceSyntax } from './syntax.ts';
 import { agreeingType, typeNamed } from './types.ts';
 
 export interface EntryPoint {
@@ -64,14 +64,7 @@ export function entryPointOf(syntax: InterfaceSyntax, contract: Contract): Entry
     return inputs ? [{ kind: 'function' as const, inputs, abi }] : [];
   });
   if (matching.length === 1) return matching[0];
-  if (overloads.length === 0)
-    throw new InputError(
-      `${contract.name} has no function \`${name}\`.${didYouMean(
-        name,
-        functions.map((known) => known.name),
-      )}`,
-      span,
-    );
+  if (overloads.length === 0) throw missingFunction(contract, { name, span }, functions);
   if (matching.length === 0)
     parameters.filter(({ type }) => type.kind === 'named' && !/^[A-Z]/.test(type.name)).forEach(({ type }) => typeNamed(type));
   const choices = overloads.map((abi) => `\`${signatureText(name, abi.inputs)}\``).join(' and ');
@@ -86,4 +79,9 @@ export function entryPointOf(syntax: InterfaceSyntax, contract: Contract): Entry
 export function bindArguments(scope: Scope, { inputs }: EntryPoint, args: readonly Value[]): Scope {
   inputs.forEach(({ name, type }, i) => scope.bind(name, args[i], [], type).bind(`ABI_${name}`, args[i], [], type));
   return scope;
+}
+
+export function missingFunction(contract: Contract, { name, span }: Identifier, known: readonly { name: string }[]): InputError {
+  const names = known.map((other) => other.name);
+  return new InputError(`${contract.name} has no function \`${name}\`.${didYouMean(name, names)}`, span);
 }

@@ -7,8 +7,7 @@ import { declaredValueType, entryOf, functionsOf, isLegacyCode, stackWords } fro
 import { UINT256 } from '../solidity/values.ts';
 import { InputError } from '../source/input-error.ts';
 import type { Span } from '../source/span.ts';
-import { didYouMean } from '../source/suggest.ts';
-import type { EntryPoint } from './entry-point.ts';
+import { type EntryPoint, missingFunction } from './entry-point.ts';
 import { chainOf } from './names.ts';
 import type { Behaviour, Expression, InterfaceSyntax } from './syntax.ts';
 import { agreeingType } from './types.ts';
@@ -74,14 +73,7 @@ function functionNamed(syntax: InterfaceSyntax, contract: Contract): { node: Ast
     );
   }
   const overloads = functions.filter((candidate) => candidate.name === name);
-  if (overloads.length === 0)
-    throw new InputError(
-      `${contract.name} has no function \`${name}\`.${didYouMean(
-        name,
-        functions.map((known) => known.name),
-      )}`,
-      span,
-    );
+  if (overloads.length === 0) throw missingFunction(contract, { name, span }, functions);
   const fitting = overloads.flatMap((candidate) => {
     const inputs = agreeingParameters(syntax, candidate.node, contract);
     return inputs ? [{ ...candidate, inputs }] : [];

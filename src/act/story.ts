@@ -4,7 +4,7 @@ import { isValueType } from '../solidity/storage-layout.ts';
 import { placesAt } from '../solidity/storage-lookup.ts';
 import { describePlace, type Place } from '../solidity/storage-place.ts';
 import { textOf } from '../source/span.ts';
-import { ADDRESS, formatValue, fromField, isTerm } from '../solidity/values.ts';
+import { ADDRESS, formatValue, fromField, isTerm, UINT8 } from '../solidity/values.ts';
 import { asField, hasOp, type Int, intArgs, isConstant, type Node, type Term } from '../term/index.ts';
 import type { Invocation } from './behaviour-claim.ts';
 import { readCell } from './cells.ts';
@@ -14,8 +14,6 @@ import type { Outline } from './outline.ts';
 import { PlainPath } from './plain-path.ts';
 import { SELF, storageName } from './scene.ts';
 import { contractHeld } from './types.ts';
-
-const BYTE = { kind: 'uint', bits: 8 } as const;
 
 /** Prints reads of storage, balances and arrays as a spec would write them. Unless `isExact`, a bool's whole byte goes by its name. */
 export function nameStorage(
@@ -38,7 +36,7 @@ export function nameStorage(
     const isRead = ({ type, offset }: Place): boolean => {
       if (!isValueType(type) || !isConstant(offset)) return false;
       // Code tests the byte of a bool against zero, which reads as well under the bool's name.
-      return [type, ...(type.kind === 'bool' && !isExact ? [BYTE] : [])].some(
+      return [type, ...(type.kind === 'bool' && !isExact ? [UINT8] : [])].some(
         (read) => fromField(read, base, 8 * Number(offset)) === node,
       );
     };

@@ -38,7 +38,7 @@ const MAX_STEPS = 2000;
 const isVariable = (term: Term): term is Node & { op: 'variable' | 'flag' } => hasOp(term, 'variable') || hasOp(term, 'flag');
 
 /** The term that an inequality says is at most zero. */
-function asInequality(condition: Term): Int | undefined {
+export function asInequality(condition: Term): Int | undefined {
   if (hasOp(condition, 'le')) return sub(condition.args[0] as Int, condition.args[1] as Int);
   const denied = hasOp(condition, 'not') ? condition.args[0] : undefined;
   return denied !== undefined && hasOp(denied, 'le') ? sub(1n, asInequality(denied)!) : undefined;

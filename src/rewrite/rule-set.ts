@@ -43,7 +43,7 @@ export class RuleSet {
     return found;
   }
 
-  candidates(subject: Node): Rule[] {
+  private candidates(subject: Node): Rule[] {
     const byOperand = this.byHead.get(head(subject));
     if (!byOperand) return [];
     const keys = new Set(['', ...operandsOf(subject).map(head)]);

@@ -1,4 +1,5 @@
 // Laws of rounding, by putting a bound in the place of each quotient. Solvers lose their way once quotients are nested.
+import { asInequality } from '../rewrite/index.ts';
 import {
   add,
   addAll,
@@ -10,10 +11,10 @@ import {
   gt,
   type Int,
   intArgs,
-  isNode,
   le,
   linear,
   mul,
+  negate,
   type Node,
   sub,
   subterms,
@@ -25,11 +26,8 @@ const MAX_QUOTIENTS = 4;
 
 /** What a comparison says is not negative. */
 export function slackOf(comparison: Bool): Int | undefined {
-  if (!isNode(comparison)) return undefined;
-  const isDenied = comparison.op === 'not';
-  const inner = isDenied ? (comparison.args[0] as Node) : comparison;
-  const [left, right] = intArgs(inner);
-  return inner.op !== 'le' ? undefined : isDenied ? sub(left, add(right, 1n)) : sub(right, left);
+  const excess = asInequality(comparison);
+  return excess === undefined ? undefined : negate(excess);
 }
 
 /** The largest quotient of a product, or by a term, that is a factor in the polynomial. */

@@ -4,6 +4,7 @@ import type { Span } from '../source/span.ts';
 import { EXTERNAL_FUNCTION, parseElementaryType } from './abi.ts';
 import { nodesIn, rationalValue, typeStringOf } from './ast.ts';
 import type { AbiType, AstNode, StorageField, StorageType, ValueType } from './contract.ts';
+import { ADDRESS } from './values.ts';
 
 /** The declarations of one compilation, by AST id. */
 export interface Declarations {
@@ -11,7 +12,6 @@ export interface Declarations {
   span(id: number): Span | undefined;
 }
 
-const ADDRESS: ValueType = { kind: 'address', bits: 160 };
 const INTERNAL_FUNCTION: ValueType = { kind: 'uint', bits: 64 };
 
 export function isValueType(type: StorageType | AbiType): type is ValueType {

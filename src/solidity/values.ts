@@ -142,6 +142,7 @@ function formatNumber(value: bigint, type: AbiType | undefined): string {
 }
 
 export const ADDRESS: ValueType = { kind: 'address', bits: 160 };
+export const UINT8: ValueType = { kind: 'uint', bits: 8 };
 export const UINT256: ValueType = { kind: 'uint', bits: 256 };
 
 /** A value of a replay, as a user would write it. */

@@ -6,8 +6,8 @@ import type { AbiFunction, AbiType, Contract, Parameter } from '../../solidity/c
 import { isValueType } from '../../solidity/storage-layout.ts';
 import { MismatchError, type Tuple, type Value } from '../../solidity/values.ts';
 import { InputError } from '../../source/input-error.ts';
-import { didYouMean } from '../../source/suggest.ts';
 import { and, bitField, type Bool, eq, ge, sub } from '../../term/index.ts';
+import { missingFunction } from '../entry-point.ts';
 import { boundedLength } from '../behaviour-claim.ts';
 import type { Evaluator } from '../evaluate.ts';
 import type { Expression, Identifier, ParameterSyntax } from '../syntax.ts';
@@ -37,14 +37,7 @@ export function functionsNamed(
   contract: Contract,
 ): AbiFunction[] {
   const overloads = contract.abi.functions.filter((abi) => abi.name === name);
-  if (overloads.length === 0)
-    throw new InputError(
-      `${contract.name} has no function \`${name}\`.${didYouMean(
-        name,
-        contract.abi.functions.map((abi) => abi.name),
-      )}`,
-      span,
-    );
+  if (overloads.length === 0) throw missingFunction(contract, { name, span }, contract.abi.functions);
   const fitting = overloads.filter(({ inputs }) => !parameters || agree(parameters, inputs));
   if (fitting.length > 0) return fitting;
   throw new InputError(

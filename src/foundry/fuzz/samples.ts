@@ -3,7 +3,7 @@ import { Bytes } from '../../evm/index.ts';
 import { tupleOf } from '../../solidity/abi-encoding.ts';
 import type { AbiType, ValueType } from '../../solidity/contract.ts';
 import { isValueType } from '../../solidity/storage-layout.ts';
-import { fromWord, listOf, rangeOf, type Value } from '../../solidity/values.ts';
+import { fromWord, listOf, rangeOf, UINT8, type Value } from '../../solidity/values.ts';
 import { bytesToInt, type Int, wordsToHex } from '../../term/index.ts';
 import type { Dictionary } from './dictionary.ts';
 import type { Random } from './random.ts';
@@ -11,12 +11,10 @@ import type { Random } from './random.ts';
 /** A number, or the items of a tuple or an array, or the bytes of `bytes` or `string`. */
 export type Sample = bigint | readonly Sample[];
 
-const BYTE: ValueType = { kind: 'uint', bits: 8 };
-
 const isData = ({ kind }: AbiType): boolean => kind === 'bytes' || kind === 'string';
 const hasAnyLength = (type: AbiType): boolean => isData(type) || (type.kind === 'array' && type.length === undefined);
 const itemType = (type: AbiType, index: number): AbiType =>
-  type.kind === 'tuple' ? type.fields[index].type : type.kind === 'array' ? type.element : BYTE;
+  type.kind === 'tuple' ? type.fields[index].type : type.kind === 'array' ? type.element : UINT8;
 
 /** The lengths in it. */
 export const shapeOf = (sample: Sample): string => (typeof sample === 'bigint' ? '' : `[${sample.map(shapeOf).join()}]`);
