@@ -1,5 +1,5 @@
 // Values and storage that may be anything: Kontrol's `fresh*`, Halmos's `create*` and forge's `random*`.
-import { type Account, Bytes, type Path, Store, Stuck, unknownSource } from '../../src/evm/index.ts';
+import { type Account, Bytes, type Path, STATED, Store, Stuck, unknownSource } from '../../src/evm/index.ts';
 import { arbitraryCalldata } from '../../src/foundry/inputs.ts';
 import { unknownValue } from '../../src/solidity/abi-encoding.ts';
 import type { AbiType, Contract, ValueType } from '../../src/solidity/contract.ts';
@@ -92,13 +92,13 @@ export const arbitraryCheats: readonly Cheat[] = [
   cheat('randomUint|createUint256(string name?, uint256 least, uint256 most): uint256', (args, context) => {
     if (context.path.decide(gt(args.least, args.most))) return { reverts: 'the range is empty' };
     const reply = anyOf({ kind: 'uint', bits: 256 }, args, context);
-    context.path.assume(and(le(args.least, reply.gives[0]), le(reply.gives[0], args.most)));
+    context.path.assume(and(le(args.least, reply.gives[0]), le(reply.gives[0], args.most)), STATED);
     return reply;
   }),
   // Kontrol's is neither the test contract nor the account of the cheatcodes.
   cheat<Args>('freshAddress(string name?): address', (args, context) => {
     const reply = anyOf(ADDRESS, args, context);
-    context.path.assume(and(ne(reply.gives[0], VM), ne(reply.gives[0], outermost(context.machine).address)));
+    context.path.assume(and(ne(reply.gives[0], VM), ne(reply.gives[0], outermost(context.machine).address)), STATED);
     return reply;
   }),
 

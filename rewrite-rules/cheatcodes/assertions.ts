@@ -1,5 +1,5 @@
 // Assumptions and assertions.
-import { type Path, Stuck } from '../../src/evm/index.ts';
+import { type Path, STATED, Stuck } from '../../src/evm/index.ts';
 import { areEqual, type Value } from '../../src/solidity/values.ts';
 import { abs, add, type Bool, choose, eq, ge, gt, type Int, le, lt, mul, ne, not, sub } from '../../src/term/index.ts';
 import { changingAccount, type Cheat, cheat, inert, isSet } from './cheat.ts';
@@ -37,7 +37,7 @@ type Pair = Record<'left' | 'right', Value>;
 
 export const assertionCheats: readonly Cheat[] = [
   cheat('assume(bool condition)', ({ condition }, { path }) => {
-    path.assume(ne(condition, 0n));
+    path.assume(ne(condition, 0n), STATED);
     return {};
   }),
   cheat('assumeNoRevert()', (_, { depth, state }) =>

@@ -1,4 +1,5 @@
 // Private keys. On symbolic keys and digests, addresses and signatures are functions that models compute.
+import { PROVED, STANDING } from '../../src/evm/index.ts';
 import { addressOfKey, sign, type Signature } from '../../src/evm/precompiled/signing.ts';
 import { add, ADDRESSES, all, apply, eq, implies, inRange, type Int, isConstant, mul, ne, type Range, sub, type Symbol, contains } from '../../src/term/index.ts';
 import { ECRECOVER } from '../evm/precompiles.ts';
@@ -6,7 +7,6 @@ import { type Cheat, cheat, type Context, type Reply } from './cheat.ts';
 
 const ORDER = 0xfffffffffffffffffffffffffffffffebaaedce6af48a03bbfd25e8cd0364141n;
 const KEYS: Range = { lo: 1n, hi: ORDER - 1n };
-const DISTINCT_KEYS = 'Different private keys have different addresses, and none has the address zero.';
 
 /** A model that breaks a path's conditions may ask about a key that is none. */
 const valid = (key: bigint): bigint => (contains(KEYS, key) ? key : 1n);
@@ -30,8 +30,7 @@ function withKey(key: Int, { path, state: { keys } }: Context, gives: (address: 
   const address = apply(ADDRESS_OF, [key]);
   const others = keys.filter((other) => !isConstant(key) || !isConstant(other));
   if (!isConstant(key) || others.length > 0) {
-    path.relyOn(DISTINCT_KEYS);
-    path.assume(all([ne(address, 0n), ...others.map((other) => implies(eq(address, apply(ADDRESS_OF, [other])), eq(key, other)))]));
+    path.assume(all([ne(address, 0n), ...others.map((other) => implies(eq(address, apply(ADDRESS_OF, [other])), eq(key, other)))]), STANDING.keys);
   }
   return { gives: gives(address), state: { keys: keys.includes(key) ? keys : [...keys, key] } };
 }
@@ -39,7 +38,7 @@ function withKey(key: Int, { path, state: { keys } }: Context, gives: (address: 
 function signing(signature: string, shape: (parts: Int[]) => Int[]): Cheat {
   return cheat(signature, ({ key, digest }, context) => withKey(key, context, (address) => {
     const parts = SIGNATURE.map((symbol) => apply(symbol, [key, digest]));
-    if (!parts.every(isConstant)) context.path.learn(eq(apply(ECRECOVER, [digest, ...parts]), address));
+    if (!parts.every(isConstant)) context.path.learn(eq(apply(ECRECOVER, [digest, ...parts]), address), PROVED.consequence);
     return shape(parts);
   }));
 }

@@ -1,5 +1,5 @@
 // What cheatcodes make of a message that returns: pranks end, and expectations are judged.
-import { Bytes, type Effect, type Machine, type Return, Stuck, type Transition } from '../../src/evm/index.ts';
+import { Bytes, type Effect, type Machine, type Return, STATED, Stuck, type Transition } from '../../src/evm/index.ts';
 import { unmetCall } from './calls.ts';
 import { depthOf, type Harness, type Reply } from './cheat.ts';
 import { failing, isAside, settled } from './dispatch.ts';
@@ -36,7 +36,7 @@ function afterUnjournaled({ message, status }: Return, { unjournaledAt }: CheatS
 /** `assumeNoRevert` speaks of neither creations nor exceptional halts. */
 function afterAssumption(outcome: Return, { assumesNoRevert }: CheatState, { path }: Machine): Partial<CheatState> {
   if (assumesNoRevert === undefined || outcome.message.kind !== 'call' || !isAwaited(assumesNoRevert, outcome)) return {};
-  path.assume(!isRevert(outcome));
+  path.assume(!isRevert(outcome), STATED);
   return { assumesNoRevert: undefined };
 }
 

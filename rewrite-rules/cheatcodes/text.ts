@@ -1,5 +1,5 @@
 // Text, compiled code and addresses. None of it depends on the state.
-import { Bytes, createdAddress, listedSource, saltedAddress, Stuck } from '../../src/evm/index.ts';
+import { asked, Bytes, createdAddress, listedSource, saltedAddress, Stuck } from '../../src/evm/index.ts';
 import { keccakHex } from '../../src/solidity/abi.ts';
 import type { Contract } from '../../src/solidity/contract.ts';
 import { listOf, type Value } from '../../src/solidity/values.ts';
@@ -68,7 +68,7 @@ function compiled(name: string, part: 'creation' | 'runtime'): Cheat {
   });
 }
 
-const UNSET = 'No environment variable that the test asks for is set.';
+const UNSET = asked('environment variables', 'No environment variable that the test asks for is set.');
 
 export const textCheats: readonly Cheat[] = [
   spelling('uint256', [1, 78], String),

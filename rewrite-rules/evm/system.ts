@@ -1,7 +1,7 @@
 // The opcodes that send messages. What becomes of a message is in messages.ts.
 import {
-  type Allowance, ASSUMPTIONS, Bytes, type Call, codeAt, createdAddress, type Effect, isEmptyAccount, type Machine, type Message,
-  type Opcode, type Operands, saltedAddress, toAddress, transfer, warmed, withAccount, type World,
+  type Allowance, Bytes, type Call, codeAt, createdAddress, type Effect, isEmptyAccount, type Machine, type Message, type Opcode, type Operands,
+  saltedAddress, STANDING, toAddress, transfer, warmed, withAccount, type World,
 } from '../../src/evm/index.ts';
 import { add, addAll, and, div, ge, gt, type Int, isConstant, ite, min, ne, sub } from '../../src/term/index.ts';
 import { withMostGas } from './control.ts';
@@ -79,10 +79,7 @@ function creating(code: number, name: string, isSalted: boolean): Opcode {
     const { address: creator, depth } = frame!.message;
     const initCode = frame!.memory.read(offset, length, path);
     const address = isSalted ? saltedAddress(creator, salt, initCode.hash(path), path) : createdAddress(creator, world.nonces.read(creator, path));
-    if (!isConstant(path.simplify(address))) {
-      path.relyOn(ASSUMPTIONS.newAddress);
-      path.assume(gt(address, 0xffffn));
-    }
+    if (!isConstant(path.simplify(address))) path.assume(gt(address, 0xffffn), STANDING.newAddress);
     return {
       next: {
         kind: 'create', caller: creator, address: path.simplify(address), value, paysValue: true, initCode, isStatic: false,

@@ -11,6 +11,7 @@ import {
   type Frame,
   type Machine,
   type Memory,
+  PROVED,
   Store,
   Stuck,
   unknownSource,
@@ -75,7 +76,7 @@ class Application {
     private readonly machine: Machine,
   ) {
     this.label = `#applied${machine.openValues}`;
-    this.path = pathWith(machine.path as ClaimPath, { require: ({ holds }) => machine.path.assume(holds) });
+    this.path = pathWith(machine.path as ClaimPath, { require: ({ holds }) => machine.path.assume(holds, PROVED.theorem) });
     this.changes = [...act.outline.entries, ...act.outline.behaviour.balances].filter(({ after }) => after);
     demand(this.changes.every((change) => isValueType(this.typeOf(change))));
   }
@@ -102,7 +103,7 @@ class Application {
   private written(world: World, change: Rewrite, value: Int): World {
     const { path, pre } = this;
     const type = this.typeOf(change);
-    path.assume(fits(type, value, path));
+    path.assume(fits(type, value, path), PROVED.theorem);
     if (!('block' in change)) {
       return {
         ...world,
@@ -119,7 +120,7 @@ class Application {
     const [old, low] = [store.read(slot, path), 8 * Number(path.constantOf(place.offset, 'the place of an element in its slot'))];
     // Any byte but 0 reads as true.
     const field = type.kind === 'bool' ? this.unknown({ kind: 'uint', bits: 8 }) : mod(value, 1n << BigInt(type.bits));
-    if (type.kind === 'bool') path.assume(eq(fromField(type, field, 0), value));
+    if (type.kind === 'bool') path.assume(eq(fromField(type, field, 0), value), PROVED.theorem);
     const word = add(old, mul(sub(field, bitField(old, low, type.bits)), 1n << BigInt(low)));
     return withAccount(world, party.index, { [space]: store.write(slot, path.simplify(word), path) });
   }
@@ -164,7 +165,7 @@ class Application {
     const values = results.map(({ item, type, open }, i): Value =>
       isFree[i] ? open : post.evaluate((own) => own.valueAs(type, item)),
     );
-    results.forEach(({ type }, i) => path.assume(fits(type, values[i], path)));
+    results.forEach(({ type }, i) => path.assume(fits(type, values[i], path), PROVED.theorem));
     const world = changes
       .filter((change) => !opened.includes(change))
       .reduce(
@@ -302,7 +303,7 @@ function applyToFragment(act: ProvedAct, context: SpecContext, machine: Machine)
       const word = path.simplify(effects.output.load(BigInt(32 * i), path));
       if ((type as ValueType).bits === 256) return word;
       const dirty = application.unknown();
-      path.assume(eq(toWord(type as ValueType, valueOnStack(type as ValueType, dirty)), word));
+      path.assume(eq(toWord(type as ValueType, valueOnStack(type as ValueType, dirty)), word), PROVED.theorem);
       return dirty;
     });
   const left = pattern ? effects.items.slice(typeof end === 'number' ? 0 : 1).reverse() : results();

@@ -3,7 +3,6 @@ import { semanticsOf } from '../../rewrite-rules/evm/index.ts';
 import { creationInPlace } from '../../rewrite-rules/evm/messages.ts';
 import {
   type Allowance,
-  ASSUMPTIONS,
   Bytes,
   type Call,
   type Creation,
@@ -12,7 +11,10 @@ import {
   Machine,
   type Message,
   type Path,
+  PROVED,
   type Return,
+  STANDING,
+  STATED,
   unknownSource,
   type World,
 } from '../evm/index.ts';
@@ -92,8 +94,8 @@ export const boundedLength: LengthChooser = (length, path) => {
 function argumentsOf({ entryPoint: { kind, inputs }, contract }: Outline, path: Path): Value[] {
   if (kind !== 'fallback') return inputs.map(({ name, type }) => unknownValue(type, name));
   const data = unknownCalldata(inputs[0]?.name ?? '#calldata', path);
-  path.assume(selectsNoFunction(contract.abi, data, path));
-  if (contract.abi.hasReceive) path.assume(gt(data.length, 0n));
+  path.assume(selectsNoFunction(contract.abi, data, path), STATED);
+  if (contract.abi.hasReceive) path.assume(gt(data.length, 0n), STATED);
   return [data];
 }
 
@@ -110,8 +112,7 @@ function taskOf(
     entryPoint: { kind, inputs, abi },
   } = outline;
   const wellFormed = (data: Bytes): Bytes => {
-    path.relyOn(ASSUMPTIONS.calldata);
-    path.assume(inRange(data.length, LENGTHS));
+    path.assume(inRange(data.length, LENGTHS), STANDING.calldata);
     return data;
   };
   if (kind === 'constructor') {
@@ -153,8 +154,8 @@ function messageOf(outline: Outline, context: SpecContext, countsGas: boolean, p
       ? 'counted'
       : 'ample';
   const hasDepth = context.isKlab || conditioned.has('VCallDepth');
-  if (typeof gas === 'string') path.relyOn(ASSUMPTIONS.gas);
-  if (!hasDepth && sendsMessages(contract.runtime.bytes)) path.relyOn(ASSUMPTIONS.depth);
+  if (typeof gas === 'string') path.relyOn(STANDING.gas);
+  if (!hasDepth && sendsMessages(contract.runtime.bytes)) path.relyOn(STANDING.depth);
   const [address, caller, value, depth] = [ACCT_ID, CALLER_ID, CALL_VALUE, hasDepth ? CALL_DEPTH : 0n].map((term) =>
     path.simplify<Int>(term),
   );
@@ -186,16 +187,16 @@ export function invoke(outline: Outline, context: SpecContext, path: ClaimPath, 
     given: outline.fragment ? openStackScope(outline, context, given) : given,
   });
   const premises = pre.premises();
-  for (const line of premises) if (line.checks.length === 0) path.assume(line.value);
+  for (const line of premises) if (line.checks.length === 0) path.assume(line.value, STATED);
   for (const obligation of linesDefined(premises)) path.require(obligation);
-  for (const line of premises) path.assume(line.value);
+  for (const line of premises) path.assume(line.value, STATED);
   const start = outline.fragment && fragmentStart(pre, args, context, path);
   const conditions = pre.conditions();
   for (const obligation of linesDefined(conditions)) path.require(obligation);
   const task = taskOf(outline, args, message, scene, context, path);
   const world = withWarmStart(scene.world, environment, [message.address, message.caller], semantics.fork);
   // By the time a fragment runs, the call's value may have been spent.
-  if (!start) path.assume(ge(world.balances.read(message.address, path), message.value));
+  if (!start) path.assume(ge(world.balances.read(message.address, path), message.value), PROVED.protocol);
   const rules = start
     ? extend(semantics, fragmentRules(outline, start))
     : task.kind === 'create'
@@ -214,7 +215,7 @@ function expectGas(post: PostState, gasUsed: Int): () => void {
       throw new InputError('the gas before the call is `VGas`; put conditions on it under `if`', gas.before.span);
     const left = sub(CALL_GAS, gasUsed);
     // Gas suffices, so what is left is not negative.
-    path.assume(ge(left, 0n));
+    path.assume(ge(left, 0n), STANDING.gas);
     const isFree = post.accepts(gas.after, () => left);
     return isFree
       ? () => {}
@@ -309,7 +310,7 @@ function conclude(invocation: Invocation, context: SpecContext, end: Machine, pa
     return undefined;
   }
   const mustSucceed = all(conditions.map(({ value }) => value));
-  if (isFailure) path.assume(!behaviour.iff || not(mustSucceed));
+  if (isFailure) path.assume(!behaviour.iff || not(mustSucceed), PROVED.case);
   else {
     path.require({
       holds: not(mustSucceed),

@@ -1,6 +1,6 @@
 // Whether a running call or fragment is one of those that a proved act speaks of.
 import { isPrecompile } from '../../rewrite-rules/evm/precompiles.ts';
-import { type Code, findAccount, type Machine, type Message, type Path, type World } from '../evm/index.ts';
+import { type Assumption, type Code, findAccount, type Machine, type Message, type Path, type World } from '../evm/index.ts';
 import { type ClaimPath, pathWith } from '../prove/index.ts';
 import type { Contract } from '../solidity/contract.ts';
 import { forkOf, runtimeCode } from '../solidity/deployed-code.ts';
@@ -20,7 +20,7 @@ import { Scope } from './scope.ts';
 export interface ProvedAct {
   readonly name: string;
   readonly outline: Outline;
-  readonly assumptions: readonly string[];
+  readonly assumptions: readonly Assumption[];
   readonly footprint: ReadonlySet<Deed>;
 }
 

@@ -2,6 +2,7 @@
 import { entering } from '../../rewrite-rules/evm/messages.ts';
 import { returning } from '../../rewrite-rules/evm/row.ts';
 import {
+  asked,
   Bytes,
   type Call,
   type Extension,
@@ -10,6 +11,7 @@ import {
   MAX_STACK,
   Memory,
   type Path,
+  STATED,
   unknownSource,
 } from '../evm/index.ts';
 import type { ClaimPath } from '../prove/index.ts';
@@ -48,9 +50,11 @@ const JUMP = 0x56;
 export const [FREE_POINTER, ZERO_SLOT, FIRST_FREE] = [0x40n, 0x60n, 0x80n];
 const MAX_LEVEL = 6;
 
-const STACK_HAS_ROOM = 'An internal function starts with at most 384 other items on the stack.';
-const MEMORY_IS_LAID_OUT =
-  'An internal function starts with memory as Solidity lays it out, and less than 2^56 bytes of it allocated.';
+const STACK_HAS_ROOM = asked('internal function', 'An internal function starts with at most 384 other items on the stack.');
+const MEMORY_IS_LAID_OUT = asked(
+  'internal function',
+  'An internal function starts with memory as Solidity lays it out, and less than 2^56 bytes of it allocated.',
+);
 
 /**
  * The most items below a fragment's own, the memory allocated before it, and the memory that it allocates. A fragment
@@ -154,7 +158,7 @@ export function fragmentStart(pre: PreState, args: readonly Value[], context: Sp
   const items = stack?.before.map((item, position) => {
     if (item.kind === 'wildcard') return variable(`#stack[${position}]`, WORDS);
     const { value, checks } = pre.evaluator.isolated((own) => own.int(item));
-    if (context.isKlab) path.assume(inRange(value, WORDS));
+    if (context.isKlab) path.assume(inRange(value, WORDS), STATED);
     const isWord = {
       holds: inRange(value, WORDS),
       problem: 'may not be a word; a signed number is written `chop(x)`',

@@ -1,4 +1,5 @@
 // What a behaviour's successful calls cost, as an expression for its `gas` section.
+import { STATED } from '../evm/index.ts';
 import { type Claim, type Outcome, type ProofSettings, prove } from '../prove/index.ts';
 import { catching, type InputError } from '../source/input-error.ts';
 import { textOf } from '../source/span.ts';
@@ -118,7 +119,7 @@ function measure(outline: Outline, context: SpecContext, settings: ProofSettings
       if (path.cases.length === 0) cases = [];
       const invocation = invoke(outline, context, path, true);
       tellCall(invocation, path, (term, name) => names.set(term, name));
-      for (const { value } of invocation.conditions) path.assume(value);
+      for (const { value } of invocation.conditions) path.assume(value, STATED);
       return {
         machine: invocation.machine,
         after({ outcome }) {

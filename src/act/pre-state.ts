@@ -1,5 +1,5 @@
 // A behaviour's names and conditions in the state where its call begins.
-import type { Path, World } from '../evm/index.ts';
+import { type Path, STATED, type World } from '../evm/index.ts';
 import type { Obligation } from '../prove/index.ts';
 import { fits, unknownValue } from '../solidity/abi-encoding.ts';
 import { parseValueType } from '../solidity/abi.ts';
@@ -137,7 +137,7 @@ export class PreState {
       if (contract?.runtime.bytes.length === 0)
         throw new InputError(`${contract.name} has no code; name a contract that can be deployed`, type.holds.span);
       const address = this.evaluator.isolated((own) => own.int({ kind: 'name', name, span: type.span })).value;
-      this.setting.path.assume(inRange(address, rangeOf(valueTypeNamed(type))));
+      this.setting.path.assume(inRange(address, rangeOf(valueTypeNamed(type))), STATED);
       if (!this.parties.has(name)) this.parties.set(name, this.setting.accounts.party(name, address, contract, block?.creates));
     }
     return this.parties.get(name);

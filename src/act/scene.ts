@@ -1,7 +1,19 @@
 // The accounts that a spec speaks of, in a world about which nothing else is known.
 import { isPrecompile } from '../../rewrite-rules/evm/precompiles.ts';
 import type { Fork } from '../../rewrite-rules/evm/schedule.ts';
-import { type Account, type Environment, newAccount, NONCES, type Path, sameSlot, Store, type World } from '../evm/index.ts';
+import {
+  type Account,
+  asked,
+  type Environment,
+  newAccount,
+  NONCES,
+  type Path,
+  PROVED,
+  sameSlot,
+  STATED,
+  Store,
+  type World,
+} from '../evm/index.ts';
 import { unknownValue } from '../solidity/abi-encoding.ts';
 import type { Contract } from '../solidity/contract.ts';
 import { type Linking, runtimeCode } from '../solidity/deployed-code.ts';
@@ -78,7 +90,7 @@ export class Scene implements AccountSource {
     const known = this.declared.get(name);
     if (known) return known;
     address = path.simplify(address);
-    path.assume(not(isPrecompile(address, this.fork)));
+    path.assume(not(isPrecompile(address, this.fork)), PROVED.protocol);
     const mayBe = (other: Party): boolean =>
       this.mayCoincide && !isFuture && !this.futures.has(other.index) && haveSameCode(contract, other.contract);
     const twin = this.parties.find((other) => mayBe(other) && path.decide(eq(address, other.address)));
@@ -88,11 +100,11 @@ export class Scene implements AccountSource {
     this.parties.push(party);
     this.declared.set(name, party);
     if (twin) return party;
-    for (const other of this.accounts) path.assume(ne(address, other.address));
+    for (const other of this.accounts) path.assume(ne(address, other.address), PROVED.case);
     this.accounts.push(newAccount(address));
     if (isFuture) {
       this.futures.add(party.index);
-      path.assume(eq(this.nonces.read(address, path), 0n));
+      path.assume(eq(this.nonces.read(address, path), 0n), STATED);
     } else if (contract) {
       const storage = unknownStorage(storageName(name), contract.storage);
       const account = newAccount(
@@ -108,7 +120,10 @@ export class Scene implements AccountSource {
   private implementationOf(proxy: string, contract: Contract): Int {
     const name = `implementation of ${proxy}`;
     this.path.relyOn(
-      `A proxy that is declared to stand before ${contract.name} starts with such an account in its slot of ERC-1967.`,
+      asked(
+        'proxy',
+        `A proxy that is declared to stand before ${contract.name} starts with such an account in its slot of ERC-1967.`,
+      ),
     );
     return this.party(name, variable(name, ADDRESSES), contract).address;
   }

@@ -1,16 +1,80 @@
-/** The standing assumptions, as results list them. docs/soundness.md explains each. */
-export const ASSUMPTIONS = {
-  keccak: 'Keccak is injective, and hashes lie at least 2^64 from each other, from 0 and from 2^256.',
-  displacedHash: 'A slot that is a hash plus a multiple of what was hashed lies apart from the others, as a hash does.',
-  shortArrays: 'Storage arrays are short enough to fit between hashes.',
-  literalSlot: (slot: bigint): string => `The literal slot 0x${slot.toString(16)} lies apart from the hashes on the path.`,
-  newAddress: 'A created address, being a hash, is not zero and no precompile.',
-  ether: 'All ether together fits in a word.',
-  calldata: 'The calldata is a well-formed encoding below 2^32 bytes.',
-  gas: 'Gas suffices.',
-  depth: 'Call depth suffices.',
+// Why a fact may enter a path. No fact enters without one of these reasons, and docs/soundness.md explains each.
+
+/**
+ * Something that a result rests on and that kact has not proved, so the result lists it. The user has `asked` for it,
+ * as with a trusted summary, or it is one of the few `standing` ones that nobody can make false on a real chain.
+ */
+export interface Assumption {
+  readonly kind: 'asked' | 'standing';
+  /** What programs tell assumptions apart by. */
+  readonly tag: string;
+  /** What it is about, where one tag has many instances: a summary's name, or a slot. */
+  readonly subject?: string;
+  readonly statement: string;
+}
+
+/** The fact is a part of the statement under proof, such as an `if` line, a type or a `vm.assume`. */
+export const STATED = { kind: 'stated' } as const;
+
+const provedBy = <By extends string>(by: By): { readonly kind: 'proved'; readonly by: By } => ({ kind: 'proved', by });
+
+export const PROVED = {
+  /** It follows from what the path knows, or from the ranges of words. */
+  consequence: provedBy('consequence'),
+  /** It has just been required, so the proof fails if it does not hold. */
+  goal: provedBy('goal'),
+  /** The runs in which it fails are covered by another path or claim, or the statement says nothing of them. */
+  case: provedBy('case'),
+  /** It is the hypothesis of an induction whose base and step are required. */
+  induction: provedBy('induction'),
+  /** It is the conclusion of a claim that has been proved. */
+  theorem: provedBy('theorem'),
+  /** The chain's own rules make it so: time does not go back, and an account with code is no precompile. */
+  protocol: provedBy('protocol'),
 } as const;
 
-/** The slots that `literalSlot` names in a list of assumptions. */
-export const literalSlotsAmong = (assumptions: readonly string[]): bigint[] =>
-  assumptions.flatMap((assumption) => /^The literal slot (0x\w+) /.exec(assumption)?.[1] ?? []).map(BigInt);
+/** The fact only steers a search for a counterexample. An exploration that has used one proves nothing. */
+export const NARROWING = { kind: 'narrowing' } as const;
+
+export type Reason = Assumption | typeof STATED | (typeof PROVED)[keyof typeof PROVED] | typeof NARROWING;
+
+export const isAssumption = (reason: Reason): reason is Assumption => reason.kind === 'asked' || reason.kind === 'standing';
+
+export const asked = (tag: string, statement: string, subject?: string): Assumption => ({
+  kind: 'asked',
+  tag,
+  ...(subject !== undefined && { subject }),
+  statement,
+});
+
+const standing = (tag: string, statement: string): Assumption => ({ kind: 'standing', tag, statement });
+
+/** All the standing assumptions. Nothing else can make one. */
+export const STANDING = {
+  keccak: standing('keccak', 'Keccak is injective, and hashes lie at least 2^64 from each other, from 0 and from 2^256.'),
+  displacedHash: standing(
+    'displaced hash',
+    'A slot that is a hash plus a multiple of what was hashed lies apart from the others, as a hash does.',
+  ),
+  shortArrays: standing('short arrays', 'Storage arrays are short enough to fit between hashes.'),
+  literalSlot: (slot: bigint): Assumption => ({
+    ...standing('literal slot', `The literal slot 0x${slot.toString(16)} lies apart from the hashes on the path.`),
+    subject: `0x${slot.toString(16)}`,
+  }),
+  newAddress: standing('new address', 'A created address, being a hash, is not zero and no precompile.'),
+  keys: standing('keys', 'Different private keys have different addresses, and none has the address zero.'),
+  ether: standing('ether', 'All ether together fits in a word.'),
+  calldata: standing('calldata', 'The calldata is a well-formed encoding below 2^32 bytes.'),
+  gas: standing('gas', 'Gas suffices.'),
+  depth: standing('depth', 'Call depth suffices.'),
+} as const;
+
+/** Each assumption once, in the order in which results list them. */
+export function distinctAssumptions(assumptions: Iterable<Assumption>): Assumption[] {
+  const byStatement = new Map([...assumptions].map((assumption) => [assumption.statement, assumption]));
+  return [...byStatement.keys()].sort().map((statement) => byStatement.get(statement)!);
+}
+
+/** What the assumptions with one tag are about. */
+export const subjectsOf = (tag: string, assumptions: readonly Assumption[]): string[] =>
+  assumptions.flatMap((assumption) => (assumption.tag === tag ? (assumption.subject ?? []) : []));

@@ -18,7 +18,7 @@ import {
   sub,
   wordsToHex,
 } from '../term/index.ts';
-import { ASSUMPTIONS } from './assumptions.ts';
+import { STANDING } from './assumptions.ts';
 import type { Path } from './path.ts';
 import { appendPiece, appendRange, inWords, lowBytes, type Piece, piecesValue } from './pieces.ts';
 import { listedSource, type Source, splice, ZEROS } from './source.ts';
@@ -214,7 +214,7 @@ export class Bytes implements Source {
 
   hash(path: Path): Int {
     const [words, length] = [this.words(path), path.simplify(this.length)];
-    if (!words?.every(isConstant)) path.relyOn(ASSUMPTIONS.keccak);
+    if (!words?.every(isConstant)) path.relyOn(STANDING.keccak);
     if (words) return keccak(Number(length), words);
     if (isConstant(length)) throw new LimitError(`hashed data is longer than ${MAX_LISTED_BYTES} bytes`);
     // What follows the data is not hashed, so its last part may run on.

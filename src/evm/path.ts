@@ -9,6 +9,7 @@ import {
   type Term,
   transformer,
 } from '../term/index.ts';
+import type { Assumption, Reason } from './assumptions.ts';
 import type { Store } from './store.ts';
 
 /** What the rules may ask about the run that they are part of. A proof answers from its facts, a concrete run by computing. */
@@ -23,12 +24,12 @@ export interface Path {
   constantOf(term: Int, purpose: string): bigint;
   /** The term without the wraps that cannot happen, even where showing that takes the solver. */
   unwrapped(term: Int): Int;
-  /** Leaves out the runs in which the condition fails. */
-  assume(condition: Bool): void;
-  /** Records something that is true anyway, for the simplifier's sake. */
-  learn(consequence: Bool): void;
-  /** Lists an assumption in the result. */
-  relyOn(assumption: string): void;
+  /** Leaves out the runs in which the condition fails. If that can be any, and the reason is an assumption, the result lists it. */
+  assume(condition: Bool, reason: Reason): void;
+  /** The same for a fact that only helps the simplifier, so that a run on constants need not check it. */
+  learn(fact: Bool, reason: Reason): void;
+  /** Lists an assumption that is built into terms or rules, and so is no fact of the path. */
+  relyOn(assumption: Assumption): void;
   /** Hears of each read of a store. */
   noteRead?(store: Store, key: Int): void;
 }

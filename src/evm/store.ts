@@ -19,7 +19,7 @@ import {
   variable,
   WORDS,
 } from '../term/index.ts';
-import { ASSUMPTIONS } from './assumptions.ts';
+import { PROVED, STANDING } from './assumptions.ts';
 import { sameDisplacedSlot } from './displaced-slots.ts';
 import type { Path } from './path.ts';
 import { WordMap } from './word-map.ts';
@@ -53,13 +53,13 @@ export function sameSlot(a: Int, b: Int, path: Path): Bool {
       isWithinHashGap(sub(literal, constant), (term) => path.range(term)) &&
       isHashed(other, path)
     ) {
-      path.relyOn(ASSUMPTIONS.literalSlot(constant));
+      path.relyOn(STANDING.literalSlot(constant));
       return false;
     }
   }
   const byAnchors = sameDisplacedSlot(path.simplify(a), path.simplify(b), (term) => path.range(term));
   if (byAnchors === undefined) return isSame;
-  path.relyOn(ASSUMPTIONS.displacedHash);
+  path.relyOn(STANDING.displacedHash);
   return path.simplify(byAnchors);
 }
 
@@ -164,7 +164,7 @@ export class Store {
       value = increase === undefined ? ite(isSame, written, value) : add(value, ite(isSame, increase, 0n));
     }
     value = path.simplify(value);
-    if (unsure.length > 0 && !isWithin(path.range(value), WORDS)) path.learn(inRange(value, WORDS));
+    if (unsure.length > 0 && !isWithin(path.range(value), WORDS)) path.learn(inRange(value, WORDS), PROVED.consequence);
     return value;
   }
 

@@ -6,7 +6,6 @@ import {
   eq,
   ge,
   type Int,
-  isConstant,
   ite,
   keccakBytes,
   lt,
@@ -15,7 +14,7 @@ import {
   unsignedRange,
   WORDS,
 } from '../term/index.ts';
-import { ASSUMPTIONS } from './assumptions.ts';
+import { STANDING } from './assumptions.ts';
 import type { Bytes } from './bytes.ts';
 import { Code } from './code.ts';
 import type { Path } from './path.ts';
@@ -136,8 +135,7 @@ export const canPay = (world: World, payer: Int, amount: Int, path: Path): Bool 
 
 export function credit(world: World, payee: Int, amount: Int, path: Path): World {
   const credited = add(world.balances.read(payee, path), amount);
-  if (!isConstant(credited)) path.relyOn(ASSUMPTIONS.ether);
-  path.assume(lt(credited, POW256));
+  path.assume(lt(credited, POW256), STANDING.ether);
   return { ...world, balances: world.balances.write(payee, credited, path) };
 }
 

@@ -1,6 +1,6 @@
 // Arguments that may be anything.
 import { boundedLength } from '../act/behaviour-claim.ts';
-import { ASSUMPTIONS, Bytes, type Path } from '../evm/index.ts';
+import { Bytes, type Path, STANDING, STATED } from '../evm/index.ts';
 import type { ClaimPath } from '../prove/index.ts';
 import {
   encodeCall,
@@ -76,10 +76,7 @@ export function arbitraryArguments({ inputs }: AbiFunction, prefix: string, boun
 
 export function calldataOf(abi: AbiFunction, args: readonly Value[], path: Path): Bytes {
   const data = encodeCall(abi.selector, abi.inputs, args, path, boundedLength);
-  if (!isConstant(data.length)) {
-    path.relyOn(ASSUMPTIONS.calldata);
-    path.assume(inRange(data.length, LENGTHS));
-  }
+  path.assume(inRange(data.length, LENGTHS), STANDING.calldata);
   return data;
 }
 
@@ -99,6 +96,9 @@ export function arbitraryCalldata(
   const data = how.boundsLengths
     ? any.slice(0n, shortLength(any.length, [0n, 4n, 1028n], 'calls of no function', path), path)
     : any;
-  path.assume(abis.map((abi) => selectsNoFunction(abi, data, path)).reduce((a, b) => or(a, b)));
+  path.assume(
+    abis.map((abi) => selectsNoFunction(abi, data, path)).reduce((a, b) => or(a, b)),
+    STATED,
+  );
   return data;
 }

@@ -1,6 +1,6 @@
 // The world that tests start in.
 import type { TestRules } from '../../rewrite-rules/cheatcodes/index.ts';
-import type { Environment } from '../evm/index.ts';
+import { asked, type Environment } from '../evm/index.ts';
 import type { NamedValue } from '../prove/index.ts';
 import { apply, type Int, isConstant, keccakBytes, type Symbol, variable, WORDS, wordsToHex } from '../term/index.ts';
 
@@ -48,7 +48,10 @@ export const KONTROL_DEFAULTS: Partial<TestSettings> = {
   number: between('block.number', 24n, 32n),
 };
 
-export const KONTROL_RANGES = 'As in Kontrol, 2^30 < block.timestamp < 2^35 and 2^24 < block.number < 2^32 at the start.';
+export const KONTROL_RANGES = asked(
+  'kontrol',
+  'As in Kontrol, 2^30 < block.timestamp < 2^35 and 2^24 < block.number < 2^32 at the start.',
+);
 
 /** forge's blocks have the hash of their number in decimal. */
 const BLOCK_HASH: Symbol = { name: 'blockhash', range: WORDS, compute: ([number]) => keccakBytes(Buffer.from(String(number))) };

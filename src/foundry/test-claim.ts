@@ -1,6 +1,6 @@
 // A test as a claim: after the constructor and `setUp`, the test function passes on all arguments.
 import type { CheatState } from '../../rewrite-rules/cheatcodes/index.ts';
-import { ASSUMPTIONS, Bytes, findAccount, type Machine, Store } from '../evm/index.ts';
+import { Bytes, findAccount, type Machine, PROVED, STANDING, STATED, Store } from '../evm/index.ts';
 import {
   type Claim,
   type ClaimPath,
@@ -76,7 +76,7 @@ const preparations = new WeakMap<Suite, () => Prepared | undefined>();
 /** Picks one of the starts by halving, and takes on its conditions. */
 function resumed(starts: readonly Start[], path: ClaimPath, level = 0): Start {
   if (starts.length === 1) {
-    for (const condition of starts[0].conditions) path.assume(condition);
+    for (const condition of starts[0].conditions) path.assume(condition, PROVED.case);
     return starts[0];
   }
   const half = starts.length >> 1;
@@ -150,7 +150,7 @@ function testClaim(
     if (calls?.length)
       return { machine: suite.call(end, calls[0], path), after: (next, later) => afterSetUp(next, later, calls.slice(1)) };
     const args = arbitraryArguments(abi, '', boundsLengths, path);
-    path.assume(hasValidEnums(contract, abi, args));
+    path.assume(hasValidEnums(contract, abi, args), STATED);
     tellCall(suite, abi, args, path);
     const state = { boundsLengths, failuresRevert: failsOnRevert };
     return { machine: suite.call(end, calldataOf(abi, args, path), path, state), shortcuts, after: afterTest };
@@ -158,10 +158,10 @@ function testClaim(
 
   return {
     start(path) {
-      path.relyOn(ASSUMPTIONS.gas);
+      path.relyOn(STANDING.gas);
       if (suite.project.settings.isKontrol) path.relyOn(KONTROL_RANGES);
       if (!prepared || path.isReplay) return settingUp(suite, { boundsLengths }, path, afterSetUp);
-      for (const assumption of prepared.outcome.assumptions) path.relyOn(assumption);
+      for (const assumption of prepared.outcome.restsOn) path.relyOn(assumption);
       const starts = prepared.starts.filter(({ ending }) => ending !== 'reverts' || failsOnRevert);
       return starts.length > 0 ? afterSetUp(resumed(starts, path).end, path) : undefined;
     },

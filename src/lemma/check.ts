@@ -1,7 +1,7 @@
 // Proves or refutes one lemma. A refutation is a set of values at which both sides have been computed.
 import { PlainPath } from '../act/plain-path.ts';
 import { isDefined } from '../act/pre-state.ts';
-import { ASSUMPTIONS, ConcretePath } from '../evm/index.ts';
+import { ConcretePath, STANDING } from '../evm/index.ts';
 import { Knowledge, listed, type Logic, logicOf, type OpenGoal, type Outcome, type ProofSettings } from '../prove/index.ts';
 import { shrink } from '../prove/shrink.ts';
 import type { Rule } from '../rewrite/index.ts';
@@ -206,7 +206,7 @@ export function checkLemma(problem: LemmaProblem, depth: Depth): Outcome {
     subterms([condition, holds]).some(({ op }) => op === 'keccak' || op === 'keccakOf');
   return {
     ...finding,
-    assumptions: hasHashes ? [ASSUMPTIONS.keccak] : [],
+    restsOn: hasHashes ? [STANDING.keccak] : [],
     lemmas: listed([...check.used].map(({ name }) => name)),
     trustedLemmas: [],
     paths: 0,

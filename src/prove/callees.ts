@@ -7,6 +7,7 @@ import {
   type Effect,
   type Extension,
   type Machine,
+  NARROWING,
   type Return,
   type StrangerCall,
   withAccount,
@@ -123,7 +124,7 @@ export const particularCallees: Extension = {
       when: ({ message }: Return) => interrupted.has(message),
       effect: ({ message, status }, machine) => {
         // A call back that fails changes nothing, so it is no different from none.
-        machine.path.assume(status === 'success');
+        machine.path.assume(status === 'success', NARROWING);
         const { call, output } = interrupted.get(message)!;
         return answering(call, true, output, machine.world, machine);
       },

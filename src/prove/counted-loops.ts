@@ -10,6 +10,7 @@ import {
   InfeasiblePath,
   type Machine,
   type Memory,
+  PROVED,
   step,
   unknownSource,
   withAccount,
@@ -228,7 +229,7 @@ function closedForm(machine: Machine, test: Test, body: Body, possible: Range): 
   const stack = stackAfter(frame, form, form.rounds)
     .with(-2, test.staysByJump ? 0n : 1n)
     .map((item, i) => (form.strides[i] ? path.simplify(item) : item));
-  path.learn(and(...stack.filter((_, i) => form.strides[i]).map((item) => inRange(item, WORDS))));
+  path.learn(and(...stack.filter((_, i) => form.strides[i]).map((item) => inRange(item, WORDS))), PROVED.consequence);
   const memory = frame.memory.clone();
   const world = finish(memory);
   memory.touch(0n, variable(`#memorySize${machine.openValues}`, unsignedRange(64)));

@@ -1,5 +1,16 @@
 // Follows every path of a claim, depth first, and gathers what each comes to.
-import { type Extension, extend, InfeasiblePath, type Machine, run, Stuck } from '../evm/index.ts';
+import {
+  type Assumption,
+  extend,
+  type Extension,
+  InfeasiblePath,
+  isAssumption,
+  type Machine,
+  NARROWING,
+  type Reason,
+  run,
+  Stuck,
+} from '../evm/index.ts';
 import { type Effort, TimeoutError } from '../smt/index.ts';
 import { locate, type Location } from '../source/span.ts';
 import { type Bool, LimitError, type Node, not, type Term } from '../term/index.ts';
@@ -49,7 +60,10 @@ export interface Findings {
   hasHiddenProducts: boolean;
   readonly applied: Set<string>;
   metUnknownCode: boolean;
-  readonly assumptions: Set<string>;
+  /** By statement. */
+  readonly assumptions: Map<string, Assumption>;
+  /** Whether runs were left out for the sake of a search, so that finding nothing proves nothing. */
+  isNarrowed: boolean;
 }
 
 /** A path that is waiting, and what it does next: run its machine, if it has one, and then `after`. */
@@ -82,7 +96,6 @@ class Finished extends Error {}
 class PathsMultiply extends Error {}
 
 class Explorer implements PathOwner, GoalOwner {
-  readonly assumptions = new Set<string>();
   readonly names = new Map<Term, string>();
   readonly findings: Findings = {
     open: [],
@@ -94,7 +107,8 @@ class Explorer implements PathOwner, GoalOwner {
     hasHiddenProducts: false,
     applied: new Set(),
     metUnknownCode: false,
-    assumptions: this.assumptions,
+    assumptions: new Map(),
+    isNarrowed: false,
   };
   private readonly waiting: (Job | Meeting)[] = [];
   private readonly goals: Goals;
@@ -278,6 +292,11 @@ class Explorer implements PathOwner, GoalOwner {
       (bound) => bound.source?.line === source?.line && bound.source?.file === source?.file,
     );
     if (!isKnown && knowledge.allows(true, 'quick').kind !== 'unsat') this.findings.bounds.push({ reason, source });
+  }
+
+  noteReason(reason: Reason): void {
+    if (isAssumption(reason)) this.findings.assumptions.set(reason.statement, reason);
+    else if (reason === NARROWING) this.findings.isNarrowed = true;
   }
 
   require(obligation: Obligation): void {

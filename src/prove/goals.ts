@@ -1,4 +1,5 @@
 // What becomes of the obligations of one exploration: each is shown, refuted by a replay, or left open.
+import { PROVED } from '../evm/index.ts';
 import { type Answer, slices } from '../smt/index.ts';
 import { locate, type Location } from '../source/span.ts';
 import { type Bool, conjuncts, type Model, not, print, type Term } from '../term/index.ts';
@@ -65,7 +66,7 @@ export class Goals {
       else if (answer.kind === 'unknown') this.postponed.push(pending);
       else this.settle(pending, answer);
       // The many instances of a quantifier would slow all that follows, and once shown they add nothing.
-      if (answer.kind !== 'unsat' || parts.length <= MAX_REMEMBERED_PARTS) path.assume(goal);
+      if (answer.kind !== 'unsat' || parts.length <= MAX_REMEMBERED_PARTS) path.assume(goal, PROVED.goal);
     }
   }
 

@@ -8,6 +8,7 @@ import {
   type Memory,
   NONCES,
   type Path,
+  PROVED,
   type Store,
   Stuck,
   unknownSource,
@@ -78,7 +79,7 @@ export class LoopChanges {
     if (this.others.has('growth')) memory.touch(0n, variable(`#memorySize${label}`, unsignedRange(64)));
     if (this.others.has('allocation')) {
       const free = variable(`#free${label}`, WORDS);
-      path.assume(ge(free, offsetOf('free', frame, path)));
+      path.assume(ge(free, offsetOf('free', frame, path)), PROVED.induction);
       memory.store(FREE_POINTER, free, path);
     }
     this.areas.forEach((marks, i) => {

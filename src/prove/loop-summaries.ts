@@ -1,6 +1,6 @@
 // Loops for any number of rounds. On entry all that a round may change is made unknown, but for what the invariant says;
 // a path that comes back to the head has to be one of those states again, and then it ends.
-import { type Code, type Effect, type Extension, failure, InfeasiblePath, type Machine, Stuck } from '../evm/index.ts';
+import { type Code, type Effect, type Extension, failure, InfeasiblePath, type Machine, PROVED, Stuck } from '../evm/index.ts';
 import { lt, NATURALS, variable } from '../term/index.ts';
 import type { ClaimPath, Obligation } from './claim.ts';
 import { type CodeLoop, loopsIn } from './code-loops.ts';
@@ -51,7 +51,7 @@ function enter(loop: CodeLoop, summary: LoopSummary, changes: LoopChanges, machi
   if (left !== undefined && path.decide(lt(left, spends))) return { next: failure('out of gas'), opensValue: true };
   const head = changes.forget(machine);
   summary.describe?.(head);
-  for (const { holds } of summary.invariant?.(entry, head) ?? []) path.assume(holds);
+  for (const { holds } of summary.invariant?.(entry, head) ?? []) path.assume(holds, PROVED.induction);
   head.notes = machine.notes.set(noteOf(loop, machine), { entry, head });
   return { frame: frameWith(head.frame!, { pc: loop.head + 1 }), world: head.world, notes: head.notes, spends, opensValue: true };
 }

@@ -1,6 +1,6 @@
 // Paths that have come from one split to one instruction become one path, whose values depend on the case.
 import { is } from 'immutable';
-import { type Account, InfeasiblePath, type Machine, type Store, type World } from '../evm/index.ts';
+import { type Account, InfeasiblePath, type Machine, PROVED, type Store, type World } from '../evm/index.ts';
 import { add, all, any, type Bool, implies, inRange, type Int, isWithin, ite, linear, not, sub, WORDS } from '../term/index.ts';
 import type { PathState, SymbolicPath } from './symbolic-path.ts';
 
@@ -82,7 +82,7 @@ function mergeTwo(start: Branch, first: Branch, second: Branch, path: SymbolicPa
   const common = factsA.filter((fact) => factsB.includes(fact));
   const own = (facts: readonly Bool[], selector: Bool): Bool =>
     implies(selector, all(facts.filter((fact) => fact !== selector && !common.includes(fact))));
-  path.assume(all([...common, own(factsA, isFirst), own(factsB, not(isFirst))]), first.state.knowledge.model);
+  path.assume(all([...common, own(factsA, isFirst), own(factsB, not(isFirst))]), PROVED.case, first.state.knowledge.model);
   const machine = first.machine.clone(path);
   const frame = Object.assign(machine.frame!, { memory, stack: a.stack.map((item, i) => pick(item, b.stack[i])) });
   Object.assign(frame, {
@@ -91,7 +91,7 @@ function mergeTwo(start: Branch, first: Branch, second: Branch, path: SymbolicPa
     budget: Math.max(a.budget - a.unbilled, b.budget - b.unbilled),
   });
   const values = keys.map((written, i) => written.map((_, j) => pick(valuesA[i][j], valuesB[i][j])));
-  for (const word of words) if (!isWithin(path.range(word), WORDS)) path.learn(inRange(word, WORDS));
+  for (const word of words) if (!isWithin(path.range(word), WORDS)) path.learn(inRange(word, WORDS), PROVED.consequence);
   const merged = before.map((store, i) =>
     keys[i].reduce((written, key, j) => written.write(path.simplify(key), path.simplify(values[i][j]), path), store),
   );

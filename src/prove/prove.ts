@@ -1,4 +1,5 @@
 import { builtInRules } from '../../rewrite-rules/simplify/index.ts';
+import { distinctAssumptions } from '../evm/index.ts';
 import type { RewriteObserver, Rule, RuleSet } from '../rewrite/index.ts';
 import { type Theory, z3 } from '../smt/index.ts';
 import { particularCallees } from './callees.ts';
@@ -34,12 +35,13 @@ export function logicOf(
 
 /** The only place that says `proved`: every path was closed, none was stopped, and some run meets the conditions. */
 function verdictOf(
-  { counterexample, open, bounds, witness }: Findings,
+  { counterexample, open, bounds, witness, isNarrowed }: Findings,
   claim: Claim,
 ): Pick<Outcome, 'verdict' | 'reason' | 'open' | 'counterexample'> {
   if (counterexample) return { verdict: 'refuted', counterexample };
   if (open.length > 0) return { verdict: 'unknown', reason: open[0].reason, open };
   if (bounds.length > 0) return { verdict: 'bounded', reason: bounds[0].reason, open: bounds };
+  if (isNarrowed) return { verdict: 'unknown', reason: 'only some of its runs were searched' };
   if (witness === 'none') return { verdict: 'vacuous', reason: claim.vacuity };
   if (witness === 'unknown')
     return { verdict: 'unknown', reason: 'nothing breaks it, but no input was found that meets its conditions' };
@@ -86,7 +88,7 @@ export function prove(claim: Claim, settings: ProofSettings = {}): Outcome {
   settings.observer?.concluded(findings);
   return {
     ...verdictOf(findings, claim),
-    assumptions: [...findings.assumptions].sort(),
+    restsOn: distinctAssumptions(findings.assumptions.values()),
     lemmas: namesOf([...used]),
     trustedLemmas: namesOf([...used].filter(({ lemma }) => lemma?.isTrusted)),
     ...(findings.applied.size > 0 && { applied: [...findings.applied].sort() }),

@@ -1,4 +1,5 @@
 // What a proof comes to. All of it is plain data, as `--json` prints it.
+import type { Assumption } from '../evm/assumptions.ts';
 import type { Location } from '../source/span.ts';
 import type { RECORDING, Recording } from './recording.ts';
 
@@ -91,7 +92,8 @@ export interface Outcome {
   readonly counterexample?: Counterexample;
   /** For an invariant that is not inductive: a call that breaks it, from a state that may be out of reach. */
   readonly step?: Counterexample;
-  readonly assumptions: readonly string[];
+  /** The assumptions that were used. */
+  readonly restsOn: readonly Assumption[];
   /** For a test: the values that it starts with, where a behaviour would have any. */
   readonly environment?: readonly NamedValue[];
   readonly foundryTest?: FoundryTest;
@@ -113,7 +115,7 @@ export interface Outcome {
 }
 
 /** The parts of an outcome that has explored nothing. */
-export const UNEXPLORED = { assumptions: [], lemmas: [], trustedLemmas: [], paths: 0 } as const;
+export const UNEXPLORED = { restsOn: [], lemmas: [], trustedLemmas: [], paths: 0 } as const;
 
 /** Names as outcomes list them. */
 export const listed = (names: Iterable<string>): string[] => [...new Set(names)].sort();
@@ -124,6 +126,8 @@ export interface Result extends Outcome {
   readonly location?: Location;
   /** The names of the claims that it was lowered to. */
   readonly claims: readonly string[];
+  /** The statements of `restsOn`. */
+  readonly assumptions: readonly string[];
   /** In seconds. */
   readonly time: number;
   /** Set when an earlier run found it, in that `time`. */

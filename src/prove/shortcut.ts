@@ -1,9 +1,9 @@
 // What the rules that stand in for running code have in common.
-import type { Effect, Extension, Frame, Machine, Transition } from '../evm/index.ts';
+import { asked, type Effect, type Extension, type Frame, type Machine, PROVED, type Transition } from '../evm/index.ts';
 import type { Bool } from '../term/index.ts';
 import type { SymbolicPath } from './symbolic-path.ts';
 
-export const TERMINATION = 'Loops that are proved without a decreasing measure terminate.';
+export const TERMINATION = asked('termination', 'Loops that are proved without a decreasing measure terminate.');
 
 /** Thrown by a shortcut that finds a guess of its own too narrow, once it has widened it. The exploration starts afresh. */
 export class Restart extends Error {}
@@ -38,7 +38,7 @@ export const frameWith = (frame: Frame, changes: Partial<Pick<Frame, 'pc' | 'sta
 export function supposing<T>(path: SymbolicPath, condition: Bool, compute: () => T): T {
   const { state } = path;
   try {
-    path.assume(condition);
+    path.assume(condition, PROVED.case);
     return compute();
   } finally {
     path.state = state;

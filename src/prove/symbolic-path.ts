@@ -1,5 +1,5 @@
 import { Map as SharedMap } from 'immutable';
-import { InfeasiblePath, Stuck } from '../evm/index.ts';
+import { type Assumption, InfeasiblePath, PROVED, type Reason, Stuck } from '../evm/index.ts';
 import { type Effort, isNonlinear } from '../smt/index.ts';
 import {
   type Bool,
@@ -49,7 +49,8 @@ export interface PathOwner {
   require(obligation: Obligation): void;
   witness(): void;
   stop(reason: string): void;
-  readonly assumptions: Set<string>;
+  /** Hears why each fact has entered the path. */
+  noteReason(reason: Reason): void;
   readonly names: Map<Term, string>;
 }
 
@@ -231,24 +232,27 @@ export class SymbolicPath implements ClaimPath {
       if (this.owner.effortOn(not(fits), false) === 'search') continue;
       const isImplied = this.knowledge.entails(fits);
       this.owner.thrift.note(not(fits), isImplied);
-      if (isImplied) this.assume(fits);
+      if (isImplied) this.assume(fits, PROVED.consequence);
     }
     return this.simplify(term) as Term as T;
   }
 
   /** `model` is one of the path with the condition, where that is at hand. */
-  assume(condition: Bool, model?: Model): void {
-    const knowledge = this.knowledge.with(this.simplify(condition), model);
+  assume(condition: Bool, reason: Reason, model?: Model): void {
+    const fact = this.simplify(condition);
+    if (fact === true) return;
+    this.owner.noteReason(reason);
+    const knowledge = this.knowledge.with(fact, model);
     if (!knowledge) throw new InfeasiblePath();
     this.update({ knowledge });
   }
 
-  learn(consequence: Bool): void {
-    if (!unknownsOf(consequence).some(isBoundVariable)) this.assume(consequence);
+  learn(fact: Bool, reason: Reason): void {
+    if (!unknownsOf(fact).some(isBoundVariable)) this.assume(fact, reason);
   }
 
-  relyOn(assumption: string): void {
-    this.owner.assumptions.add(assumption);
+  relyOn(assumption: Assumption): void {
+    this.owner.noteReason(assumption);
   }
 
   require(obligation: Obligation): void {

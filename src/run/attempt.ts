@@ -20,7 +20,8 @@ export interface Tracing {
 }
 
 export function resultFrom({ name, kind, location, claims }: Heading, { verdict, ...details }: Outcome, seconds: number): Result {
-  return { name, verdict, kind, location, claims, ...details, time: Math.round(1000 * seconds) / 1000 };
+  const assumptions = details.restsOn.map(({ statement }) => statement);
+  return { name, verdict, kind, location, claims, assumptions, ...details, time: Math.round(1000 * seconds) / 1000 };
 }
 
 export function giveUp(heading: Heading, reason: string, seconds: number): Attempt {

@@ -36,7 +36,7 @@ export function ruleFrom(
   if (!outline || outcome.verdict !== 'proved') return { outcome };
   return {
     outcome,
-    act: { name: nameOf(outline.behaviour), outline, assumptions: outcome.assumptions, footprint: new Set(outcome.footprint) },
+    act: { name: nameOf(outline.behaviour), outline, assumptions: outcome.restsOn, footprint: new Set(outcome.footprint) },
   };
 }
 

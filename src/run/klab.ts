@@ -3,6 +3,7 @@ import { checkBehaviour } from '../act/check.ts';
 import type { SpecContext } from '../act/context.ts';
 import { type ParseOptions, parseSpecs } from '../act/parse/parse-specs.ts';
 import { type Behaviour, isBehaviour, type Spec } from '../act/syntax.ts';
+import { asked } from '../evm/index.ts';
 import type { Definitions } from '../lemma/definitions.ts';
 import { namesGas, outOfGasAct, spelledOut } from '../lemma/klab-acts.ts';
 import type { KlabConfig } from '../project/klab-config.ts';
@@ -150,7 +151,8 @@ export function klabTask(act: Behaviour, klab: KlabConfig, build: () => Task): T
         catching(() => {
           check?.();
           const outcome = run(...args);
-          return { ...outcome, assumptions: [...new Set([...outcome.assumptions, ...assumedBy(act, klab)])] };
+          const conventions = assumedBy(act, klab).map((statement) => asked('klab', statement));
+          return { ...outcome, restsOn: [...outcome.restsOn, ...conventions] };
         }, failed);
       return task;
     },

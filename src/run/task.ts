@@ -1,4 +1,4 @@
-import { literalSlotsAmong } from '../evm/index.ts';
+import { subjectsOf } from '../evm/index.ts';
 import { foundryTestOf } from '../foundry/export/index.ts';
 import { DEFAULT_TIMEOUT, type Outcome, type ProofSettings, type Result } from '../prove/index.ts';
 import { TimeoutError, z3 } from '../smt/index.ts';
@@ -41,7 +41,8 @@ function outcomeOf(task: Task, run: () => Outcome, known: Derivation = []): Outc
     return run();
   });
   if (outcome.verdict !== 'proved' && outcome.verdict !== 'vacuous') return outcome;
-  const folded = literalSlotsAmong(outcome.assumptions)
+  const folded = subjectsOf('literal slot', outcome.restsOn)
+    .map(BigInt)
     .map((slot) => ({ slot, origin: originOfSlot(slot, task.sources?.contracts ?? []) }))
     .filter(({ origin }) => origin !== 'chosen');
   if (folded.length === 0) return outcome;

@@ -1,5 +1,5 @@
 // From a slot back to what the layout keeps there, by the structure of its key.
-import { ASSUMPTIONS, Bytes, type Path, Store } from '../evm/index.ts';
+import { Bytes, type Path, STANDING, Store } from '../evm/index.ts';
 import {
   add,
   and,
@@ -94,12 +94,11 @@ export function unknownStorage(name: string, layout: readonly StorageField[] = [
     const word = apply({ name, range: WORDS }, [key]);
     for (const { type, when } of placesAt(layout, key, path)) {
       if (type.kind !== 'array' && type.kind !== 'bytes' && type.kind !== 'string') continue;
-      path.relyOn(ASSUMPTIONS.shortArrays);
       const isShort =
         type.kind === 'array'
           ? lt(mul(word, slotsOf(type.element)), HASH_GAP / 2n)
           : implies(eq(mod(word, 2n), 1n), lt(word, HASH_GAP));
-      path.learn(implies(when, isShort));
+      path.learn(implies(when, isShort), STANDING.shortArrays);
     }
     return word;
   });

@@ -1,5 +1,5 @@
 // Where a variable, or a part of one, lies in storage.
-import { ASSUMPTIONS, Bytes, type Path, type Store, wordSource } from '../evm/index.ts';
+import { Bytes, type Path, STANDING, type Store, wordSource } from '../evm/index.ts';
 import {
   add,
   all,
@@ -62,7 +62,7 @@ export function memberOf(place: Place, field: StorageField): Place {
 export const lengthPlace = (array: Place): Place => ({ ...array, type: UINT256, steps: [...array.steps, '.length'] });
 
 export function dataSlot({ slot }: Place, path: Path): Int {
-  path.relyOn(ASSUMPTIONS.keccak);
+  path.relyOn(STANDING.keccak);
   return keccak(32, [path.simplify(slot)]);
 }
 

@@ -1,7 +1,7 @@
 // Bytes, Memory and Store against plain arrays and maps. Each is built once from terms, then read under many models.
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { Bytes, ConcretePath, Memory, Store, unknownSource } from '../../src/evm/index.ts';
+import { Bytes, ConcretePath, Memory, STATED, Store, unknownSource } from '../../src/evm/index.ts';
 import {
   add,
   apply,
@@ -95,7 +95,7 @@ function property(name, count, build) {
       const dice = new Dice(`models ${seed}`);
       const premise = dice.oneIn(3) ? le(smalls[3], add(smalls[2], BigInt(dice.below(40)))) : true;
       const { result: readings, isTakenBy } = builtSymbolically((path) => {
-        path.assume(premise);
+        path.assume(premise, STATED);
         return build(new Dice(seed), path);
       });
       for (const model of dice.times(6, () => randomModel(dice)).filter((values) => values.holds(premise))) {

@@ -2,7 +2,7 @@
 import solc from 'solc';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { Bytes, ConcretePath, unknownSource } from '../../src/evm/index.ts';
+import { Bytes, ConcretePath, STATED, unknownSource } from '../../src/evm/index.ts';
 import { add, apply, div, le, Model, mul, sub, unsignedRange, variable, WORDS } from '../../src/term/index.ts';
 import { Dice } from './dice.ts';
 import { assertSame, calling, CONTRACTS, observed, onReference, SENDER, worldOf } from './reference.ts';
@@ -63,7 +63,7 @@ for (const viaIR of [false, true]) {
       };
       const { paths, gaps } = pathsOf((path) => {
         // Without MCOPY a copy is a loop.
-        path.assume(viaIR || le(length, 100n));
+        path.assume(viaIR || le(length, 100n), STATED);
         return calling('osaka', worldOf(accounts), message, path);
       });
       assert.equal(gaps, [], signature);

@@ -1,7 +1,7 @@
 // Faults that other provers shipped, and their kin. Every program here runs on symbolic input.
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { Bytes, closedWorld, Code, ConcretePath, endTransaction, newAccount, run, Store } from '../../src/evm/index.ts';
+import { Bytes, closedWorld, Code, ConcretePath, endTransaction, newAccount, run, STATED, Store } from '../../src/evm/index.ts';
 import { prove } from '../../src/prove/index.ts';
 import {
   add,
@@ -59,7 +59,7 @@ function verdictOn(programs, ensures, { requires = true, ...options } = {}) {
     path.require({ holds: ensures(end), statement: 'the postcondition' });
   };
   const start = (path) => {
-    path.assume(requires);
+    path.assume(requires, STATED);
     return { machine: starting(programs, path, options), after };
   };
   return prove({ start, vacuity: 'no input' }).verdict;

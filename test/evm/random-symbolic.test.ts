@@ -1,7 +1,7 @@
 import { test } from 'uvu';
 import { isPrecompile } from '../../rewrite-rules/evm/precompiles.ts';
 import { FORKS } from '../../rewrite-rules/evm/schedule.ts';
-import { Bytes, closedWorld, Code, ConcretePath, newAccount, run, Store, unknownSource } from '../../src/evm/index.ts';
+import { Bytes, closedWorld, Code, ConcretePath, newAccount, run, STATED, Store, unknownSource } from '../../src/evm/index.ts';
 import {
   ADDRESSES,
   all,
@@ -58,7 +58,7 @@ function randomCase(dice) {
   const areApart = all([caller, ...addresses].flatMap((address, i) => addresses.slice(i).map((other) => ne(address, other))));
   const premise = and(areApart, not(isPrecompile(caller, fork)), le(value, apply(BALANCE, [caller])));
   const start = (path) => {
-    path.assume(premise);
+    path.assume(premise, STATED);
     const accounts = addresses.map((address, i) => newAccount(address, Code.of(codes[i]), Store.unknown(STORAGES[i].name)));
     const world = {
       ...closedWorld(accounts),

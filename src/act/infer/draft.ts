@@ -1,5 +1,6 @@
 // Drafts behaviours for a function from the paths of its code. A behaviour is given out only once its text has been proved.
 import { basename } from 'node:path';
+import { distinctAssumptions } from '../../evm/index.ts';
 import { DEFAULT_TIMEOUT, listed, logicOf, type Outcome, type ProofSettings, prove, UNEXPLORED } from '../../prove/index.ts';
 import { TimeoutError } from '../../smt/index.ts';
 import { abiTypeName } from '../../solidity/abi.ts';
@@ -181,11 +182,10 @@ export function draft(callable: Callable, context: SpecContext, settings: ProofS
         );
       });
   const outcomes = parts.map(({ outcome }) => outcome);
-  const gathered = (field: 'assumptions' | 'lemmas' | 'trustedLemmas'): string[] =>
-    listed(outcomes.flatMap((outcome) => outcome[field]));
+  const gathered = (field: 'lemmas' | 'trustedLemmas'): string[] => listed(outcomes.flatMap((outcome) => outcome[field]));
   return {
     ...(outcomes.find(({ verdict }) => verdict !== 'proved') ?? outcomes[0]),
-    assumptions: gathered('assumptions'),
+    restsOn: distinctAssumptions(outcomes.flatMap(({ restsOn }) => restsOn)),
     lemmas: gathered('lemmas'),
     trustedLemmas: gathered('trustedLemmas'),
     paths: outcomes.reduce((count, { paths }) => count + paths, 0),

@@ -1,5 +1,5 @@
 // Every way in which a call can end.
-import { type Bytes, type Call, type Extension, type Machine, type World } from '../../evm/index.ts';
+import { type Bytes, type Call, type Extension, type Machine, STATED, type World } from '../../evm/index.ts';
 import {
   type Claim,
   type ClaimPath,
@@ -144,7 +144,7 @@ export function pathsOf(
       // An exploration that starts over finds all of its paths again.
       if (path.cases.length === 0) endings = [];
       const { scene, machine } = (invocation = invoke(outline, context, path));
-      for (const condition of conditions) path.assume(condition);
+      for (const condition of conditions) path.assume(condition, STATED);
       codeless.forEach((address, i) => scene.party(`#codeless${i}`, address, undefined));
       machine.world = { ...machine.world, accounts: scene.world.accounts };
       return {

@@ -1,14 +1,16 @@
 // A call from outside, as a stage of a claim.
 import { creationInPlace } from '../../../rewrite-rules/evm/messages.ts';
 import {
-  ASSUMPTIONS,
   Bytes,
   type Call,
   canPay,
   type Creation,
   extend,
   Machine,
+  NARROWING,
+  PROVED,
   type Source,
+  STANDING,
   Stuck,
   unknownSource,
 } from '../../evm/index.ts';
@@ -102,7 +104,7 @@ export function anyRequest({ party, abi }: Entry, label: string, setting: Settin
   const common = { party, abi, label, sender: anySender(label), value: anyValue(label), inputs: abi?.inputs ?? [] };
   if (!abi) {
     const data = unknownCalldata(`calldata of ${label}`, path);
-    path.assume(selectsNoFunction(party.contract.abi, data, path));
+    path.assume(selectsNoFunction(party.contract.abi, data, path), PROVED.case);
     return { ...common, data, inputs: [{ name: 'calldata', type: { kind: 'bytes' } }], args: () => [data] };
   }
   if (setting.purpose === 'refuting') {
@@ -174,14 +176,15 @@ export function send(
     abi,
   } = request;
   const { environment } = state;
-  for (const party of contractParties(state)) path.assume(and(ne(sender, party.address), ne(environment.origin, party.address)));
+  for (const party of contractParties(state))
+    path.assume(and(ne(sender, party.address), ne(environment.origin, party.address)), PROVED.case);
   // A proof covers a sender that the contract has created, but such an account sends only what its code does.
   const compiled =
     setting.purpose === 'refuting' ? state.world.accounts.filter(({ code }) => setting.context.sources.originOf(code)) : [];
-  for (const account of compiled) path.assume(ne(sender, account.address));
-  path.assume(canPay(state.world, sender, value, path));
-  path.relyOn(ASSUMPTIONS.gas);
-  path.relyOn(ASSUMPTIONS.depth);
+  for (const account of compiled) path.assume(ne(sender, account.address), NARROWING);
+  path.assume(canPay(state.world, sender, value, path), PROVED.protocol);
+  path.relyOn(STANDING.gas);
+  path.relyOn(STANDING.depth);
   tell(request, setting, path);
 
   const message = {

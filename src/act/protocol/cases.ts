@@ -1,5 +1,5 @@
 // Where keys may coincide or a word holds a choice, rewriting can often close each case of a goal that the solver finds hard as a whole.
-import { InfeasiblePath } from '../../evm/index.ts';
+import { InfeasiblePath, PROVED } from '../../evm/index.ts';
 import { supposing } from '../../prove/index.ts';
 import type { SymbolicPath } from '../../prove/symbolic-path.ts';
 import { restated } from '../../rewrite/index.ts';
@@ -71,7 +71,7 @@ function withOverflowChecks(goal: Bool, path: SymbolicPath): Bool {
   const { conditions, simplifier } = path.knowledge;
   for (const condition of conditions) {
     const plainer = restated(condition, simplifier);
-    if (plainer !== condition && !subterms([plainer]).some(({ op }) => op === 'ite')) path.assume(plainer);
+    if (plainer !== condition && !subterms([plainer]).some(({ op }) => op === 'ite')) path.assume(plainer, PROVED.consequence);
   }
   return path.simplify(goal);
 }

@@ -7,6 +7,7 @@ import {
   type Extension,
   Machine,
   type Path,
+  PROVED,
   type PureRow,
   type RuleRow,
   run,
@@ -144,7 +145,7 @@ export class CoarseRules {
       this.areUsed = true;
       const isAnother = all(refusing.map(({ address }) => ne(call.codeAddress, address)));
       if (path.decide(flag(`${PREFIX}refusal ${openValues} ${labelOf(isAnother as Node)}`))) return true;
-      path.assume(isAnother);
+      path.assume(isAnother, PROVED.case);
       return false;
     };
     return {

@@ -1,5 +1,15 @@
 // The lines under `assuming`. An invariant says nothing once one of them has failed, or one of an invariant that it uses.
-import { type Bytes, type Call, type Extension, type Machine, type Path, Stuck } from '../../evm/index.ts';
+import {
+  asked,
+  type Assumption,
+  type Bytes,
+  type Call,
+  type Extension,
+  type Machine,
+  type Path,
+  STATED,
+  Stuck,
+} from '../../evm/index.ts';
 import type { Value } from '../../solidity/values.ts';
 import { InputError } from '../../source/input-error.ts';
 import { and, type Bool, eq } from '../../term/index.ts';
@@ -116,7 +126,7 @@ export function* callConditions(message: Message, state: State, setting: Setting
 }
 
 function assumeAll(conditions: Iterable<Condition>, setting: Setting, path: Path): void {
-  for (const condition of conditions) grant(defined(condition, setting, path), path);
+  for (const condition of conditions) grant(defined(condition, setting, path), path, STATED);
 }
 
 export const assumeStanding = (state: State, setting: Setting, path: Path): void =>
@@ -174,14 +184,16 @@ export function checkingCallers(setting: Setting, start: State): Extension {
 }
 
 /** What a result that rests on the invariant lists among its assumptions. */
-export function assumptionsOf({ spec, name, contract, accounts }: Plan<Invariant>): string[] {
+export function assumptionsOf({ spec, name, contract, accounts }: Plan<Invariant>): Assumption[] {
+  const lines = [
+    ...spec.assumptions.map(spelled),
+    ...spec.functionAssumptions.flatMap((of) => of.conditions.map((line) => `${spelled(line)} in calls of ${of.name.name}`)),
+  ];
+  const holders = accounts.filter(({ contracts }) => contracts.length > 0);
   return [
-    ...spec.assumptions.map((line) => `${name} assumes ${spelled(line)}.`),
-    ...spec.functionAssumptions.flatMap((of) =>
-      of.conditions.map((line) => `${name} assumes ${spelled(line)} in calls of ${of.name.name}.`),
+    ...lines.map((line) => asked('assuming', `${name} assumes ${line}.`, name)),
+    ...holders.map((account) =>
+      asked('declared account', `In ${name}, ${account.name} holds its code from the deployment of ${contract.name} on.`, name),
     ),
-    ...accounts
-      .filter(({ contracts }) => contracts.length > 0)
-      .map((account) => `In ${name}, ${account.name} holds its code from the deployment of ${contract.name} on.`),
   ];
 }

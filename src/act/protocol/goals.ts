@@ -1,5 +1,5 @@
 // How a goal is shown: case by case, with facts about its sums, and with as little of the arithmetic put back as will do.
-import { type Path, Stuck } from '../../evm/index.ts';
+import { type Path, PROVED, Stuck } from '../../evm/index.ts';
 import { type ClaimPath, Knowledge, type Obligation } from '../../prove/index.ts';
 import { SymbolicPath } from '../../prove/symbolic-path.ts';
 import { foldOf, multipliedOut } from '../../smt/folds.ts';
@@ -32,7 +32,7 @@ function exactly(coarse: CoarseRules | undefined, above: number, path: SymbolicP
       // Equal keys come first, so that all the rest is said of one of them.
       const isFirst = (condition: Bool): boolean => isAliasing(condition) && coarse.heightOf(condition) === 0;
       for (const condition of [...conditions.filter(isFirst), ...conditions.filter((other) => !isFirst(other))])
-        path.assume(coarse.exact(condition, above, path));
+        path.assume(coarse.exact(condition, above, path), PROVED.consequence);
     }
     work();
   });
@@ -107,7 +107,8 @@ export function demand(obligation: Obligation, setting: Setting, path: ClaimPath
   if (!isShown) byCases(holds, path, (goal) => requireCase({ ...obligation, holds: goal }, setting, path));
   // The facts were for this goal, and would slow all that follows.
   if (setting.purpose !== 'refuting') path.state = state;
-  if (setting.plan.spec.kind === 'property' || !isNode(holds) || holds.size <= MAX_REMEMBERED_SIZE) path.assume(holds);
+  if (setting.plan.spec.kind === 'property' || !isNode(holds) || holds.size <= MAX_REMEMBERED_SIZE)
+    path.assume(holds, PROVED.goal);
 }
 
 /** The value, once it is shown to have one. */

@@ -1,5 +1,5 @@
 // What invariants say of a state: as goals for one value of each variable, and as hypotheses for all values.
-import type { Path } from '../../evm/index.ts';
+import { type Path, PROVED } from '../../evm/index.ts';
 import type { ClaimPath } from '../../prove/index.ts';
 import { IMPLEMENTATION_SLOT } from '../../solidity/proxy.ts';
 import { isValueType } from '../../solidity/storage-layout.ts';
@@ -68,19 +68,20 @@ export function assumeInvariants(moment: Moment, state: State, setting: Setting,
   for (const { plan, self } of instancesIn(state, setting)) {
     if (!isDeployed(self) || !plan.accounts.every(({ name }) => isDeployed(partyNamed(state, name)))) continue;
     for (const party of [self, ...plan.accounts.map(({ name }) => partyNamed(state, name)!)])
-      if (party.implementation !== undefined) path.assume(delegates(party, state, path));
+      if (party.implementation !== undefined) path.assume(delegates(party, state, path), PROVED.induction);
     const standpoint = { setting, path, self, plan, old, locals: withVariables(plan) };
     const holds = (lines: readonly Expression[]): Bool => all(lines.map((line) => everywhere(line, state, standpoint)));
     // An invariant about fewer accounts may see no call in progress, or one that began at another time.
     const seesTheCall = self.index === partyNamed(state, SELF)?.index && plan.accounts.length === setting.plan.accounts.length;
     if (moment === 'during calls' && plan.spec.duringCalls && !seesTheCall) {
-      grant(or(holds(plan.spec.holds), holds(linesAt(moment, plan, false))), path);
+      grant(or(holds(plan.spec.holds), holds(linesAt(moment, plan, false))), path, PROVED.induction);
       continue;
     }
     for (const line of linesAt(moment, plan, old !== undefined)) {
-      grant(holds([line]), path);
+      grant(holds([line]), path, PROVED.induction);
       // A goal that a call leaves as it was is then closed by rewriting alone.
-      if (plan === setting.plan && plan.variables.length > 0) grant(evaluatorIn(state, standpoint).bool(line), path);
+      if (plan === setting.plan && plan.variables.length > 0)
+        grant(evaluatorIn(state, standpoint).bool(line), path, PROVED.induction);
     }
   }
 }

@@ -1,5 +1,5 @@
 // An invariant as claims: it holds after the constructor, and each kind of step keeps it.
-import { endTransaction, Store, Stuck } from '../../evm/index.ts';
+import { endTransaction, PROVED, Store, Stuck } from '../../evm/index.ts';
 import type { Claim, ClaimPath, Stage } from '../../prove/index.ts';
 import type { AbiFunction, Contract } from '../../solidity/contract.ts';
 import { ge, sub } from '../../term/index.ts';
@@ -71,7 +71,7 @@ function afterOutside(moment: Moment, state: State, setting: Setting, path: Clai
   const balances = Store.unknown('#balance later');
   for (const party of contractParties(state)) {
     const gift = sub(balances.read(party.address, path), world.balances.read(party.address, path));
-    path.assume(ge(gift, 0n));
+    path.assume(ge(gift, 0n), PROVED.protocol);
     tellGift(gift, party, path);
   }
   const environment = moment === 'between calls' ? laterBlock(state.environment, 'later', setting, path) : state.environment;

@@ -1,6 +1,6 @@
 // How conditions with sums and quantifiers get onto a path.
 import { builtInRules } from '../../../rewrite-rules/simplify/index.ts';
-import { type ConcretePath, type Path, sameSlot } from '../../evm/index.ts';
+import { type ConcretePath, type Path, PROVED, type Reason, sameSlot } from '../../evm/index.ts';
 import type { ClaimPath } from '../../prove/index.ts';
 import type { SymbolicPath } from '../../prove/symbolic-path.ts';
 import { Facts, Simplifier } from '../../rewrite/index.ts';
@@ -33,7 +33,7 @@ export const isReplay = (path: Path): path is ClaimPath & ConcretePath => 'isRep
 const sinkOf = (path: Path): FactSink => ({
   simplify: (term) => path.simplify(term),
   range: (term) => path.range(term),
-  assume: (fact) => path.assume(fact),
+  assume: (fact) => path.assume(fact, PROVED.consequence),
 });
 
 /** The term with the model's values, and its tables written out as cases wherever a binder looks into them. */
@@ -65,13 +65,13 @@ export function settled<T extends Term>(term: T, path: Path): SameSort<T> {
   return (isReplay(path) ? computed(term, path) : withoutBinders(term, sinkOf(path))) as SameSort<T>;
 }
 
-export const grant = (condition: Bool, path: Path): void => path.assume(settled(condition, path));
+export const grant = (condition: Bool, path: Path, reason: Reason): void => path.assume(settled(condition, path), reason);
 
 /** Tells the path what bears on the goal of its sums and quantifiers, and says whether it has any. */
 export function tellFacts(goal: Bool, strength: FoldStrength, path: SymbolicPath): boolean {
   const assume = (fact: Bool): void => {
     if (performance.now() > path.knowledge.logic.deadline) throw new TimeoutError();
-    path.assume(fact);
+    path.assume(fact, PROVED.consequence);
   };
   return describeFolds(goal, path.knowledge.conditions, strength, { ...sinkOf(path), assume });
 }

@@ -6,6 +6,7 @@ import {
   type Extension,
   type Machine,
   type Operands,
+  PROVED,
   type RuleRow,
   type Semantics,
   type Transition,
@@ -126,7 +127,7 @@ export function lookingAhead(semantics: Semantics, opened?: number): Extension {
     when: (operands, machine) => isOpenBranch(operands, machine) && doomedSides(operands, machine).includes(true),
     effect: (operands, machine) => {
       const [ifJumping, ifNot] = doomedSides(operands, machine);
-      machine.path.assume(ifJumping ? !ifNot && eq(operands[1], 0n) : ne(operands[1], 0n));
+      machine.path.assume(ifJumping ? !ifNot && eq(operands[1], 0n) : ne(operands[1], 0n), PROVED.case);
       return ifJumping ? {} : row.rules[row.rules.length - 1].effect(operands, machine);
     },
   };

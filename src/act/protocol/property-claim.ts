@@ -1,6 +1,6 @@
 // A property as one claim, whose stages are its calls.
 import { Map as SharedMap } from 'immutable';
-import { endTransaction } from '../../evm/index.ts';
+import { endTransaction, PROVED, STATED } from '../../evm/index.ts';
 import type { Claim, ClaimPath, Obligation, Stage } from '../../prove/index.ts';
 import { tupleOf, unknownValue } from '../../solidity/abi-encoding.ts';
 import type { Parameter } from '../../solidity/contract.ts';
@@ -91,7 +91,7 @@ class Run {
     };
     const result = evaluatorIn(state, standpoint).isolated(compute);
     if (this.isChecked) return defined(result, setting, path);
-    grant(isDefined(result.checks), path);
+    grant(isDefined(result.checks), path, PROVED.theorem);
     return result.value;
   }
 
@@ -106,7 +106,7 @@ class Run {
 
   private claim(obligation: Obligation): void {
     if (this.isChecked) demand(obligation, this.setting, this.path);
-    else grant(obligation.holds, this.path);
+    else grant(obligation.holds, this.path, PROVED.theorem);
   }
 
   private settledValue(expression: Expression, evaluator: Evaluator): Value {
@@ -234,6 +234,7 @@ class Run {
         return grant(
           this.read((own) => own.bool(step.condition)),
           path,
+          STATED,
         );
       case 'assert':
         return this.claim({
@@ -281,7 +282,7 @@ class Run {
         own.check(ge(value, 0n), 'may be negative, and time only moves on', seconds.span);
         return value;
       });
-      grant(eq(later.environment.timestamp, add(state.environment.timestamp, duration)), path);
+      grant(eq(later.environment.timestamp, add(state.environment.timestamp, duration)), path, STATED);
     }
     tellWait(state, later, path);
     if (this.hasKeptAll) assumeStanding(later, setting, path);

@@ -10,7 +10,9 @@ import {
   type Extension,
   type Frame,
   type Machine,
+  NARROWING,
   type Operands,
+  PROVED,
   type RuleRow,
   type Semantics,
   withAccount,
@@ -91,7 +93,7 @@ function fewerCallees(setting: Setting): Extension {
   const when = (call: Call, machine: Machine): Bool => {
     if (isConstant(call.codeAddress) || isReplay(machine.path) || !isStranger(call.codeAddress, machine, setting)) return false;
     const [isBuiltIn, holdsCode] = [isPrecompile(call.codeAddress, machine.semantics.fork), hasCode(call, machine)];
-    machine.path.assume(not(and(isBuiltIn, holdsCode)));
+    machine.path.assume(not(and(isBuiltIn, holdsCode)), PROVED.protocol);
     return setting.purpose === 'proving' && and(call.isStatic, or(isBuiltIn, holdsCode));
   };
   return { call: [{ name: 'call.static-stranger', when, effect: (call) => ({ next: { kind: 'stranger', call } }) }] };
@@ -103,7 +105,7 @@ const noPrecompileByChance: Extension = {
     {
       name: 'call.no-precompile',
       when: ({ codeAddress }, { path, semantics }) => {
-        if (!isConstant(codeAddress)) path.assume(not(isPrecompile(codeAddress, semantics.fork)));
+        if (!isConstant(codeAddress)) path.assume(not(isPrecompile(codeAddress, semantics.fork)), NARROWING);
         return false;
       },
       effect: () => ({}),

@@ -6,7 +6,9 @@ import {
   type Environment,
   type Extension,
   type Machine,
+  NARROWING,
   type Path,
+  PROVED,
   type Semantics,
   strangerCodeSize,
   withAccount,
@@ -127,9 +129,9 @@ export function afterAnything(state: State, label: string): State {
 export function laterBlock(now: Environment, label: string, { purpose }: Setting, path: ClaimPath): Environment {
   const later = unknownEnvironment(` ${label}`);
   const [seconds, blocks] = [sub(later.timestamp, now.timestamp), sub(later.number, now.number)];
-  path.assume(and(ge(seconds, 0n), ge(blocks, 0n)));
+  path.assume(and(ge(seconds, 0n), ge(blocks, 0n)), PROVED.protocol);
   if (purpose !== 'refuting' && !path.isReplay) return later;
-  path.assume(and(ge(seconds, blocks), implies(eq(blocks, 0n), eq(seconds, 0n))));
+  path.assume(and(ge(seconds, blocks), implies(eq(blocks, 0n), eq(seconds, 0n))), NARROWING);
   return {
     ...later,
     ...Object.fromEntries(OF_A_BLOCK.map((name) => [name, path.simplify(ite(eq(blocks, 0n), now[name], later[name]))])),

@@ -3,6 +3,8 @@ import { isPrecompile } from '../../../rewrite-rules/evm/precompiles.ts';
 import { paid } from '../../../rewrite-rules/evm/row.ts';
 import { answering, unknownAnswer } from '../../../rewrite-rules/evm/unknown-code.ts';
 import {
+  asked,
+  type Assumption,
   Bytes,
   type Call,
   canPay,
@@ -13,6 +15,8 @@ import {
   findAccount,
   type Machine,
   type Path,
+  STATED,
+  subjectsOf,
   type World,
 } from '../../evm/index.ts';
 import { unknownValue } from '../../solidity/abi-encoding.ts';
@@ -34,12 +38,10 @@ import type { Owned } from './plan.ts';
 import { evaluatorIn, type Standpoint } from './scopes.ts';
 import { type ContractParty, contractParties, type Setting, type State, stateOf } from './state.ts';
 
-const TRUSTED = /^The summary (\S+) is trusted\.$/;
-const trusting = ({ name }: Owned<Summary>): string => `The summary ${name} is trusted.`;
+const TRUSTED_SUMMARY = 'trusted summary';
+const trusting = ({ name }: Owned<Summary>): Assumption => asked(TRUSTED_SUMMARY, `The summary ${name} is trusted.`, name);
 
-/** The summaries that a list of assumptions names. */
-export const summariesAmong = (assumptions: readonly string[]): string[] =>
-  assumptions.flatMap((assumption) => TRUSTED.exec(assumption)?.[1] ?? []);
+export const summariesAmong = (assumptions: readonly Assumption[]): string[] => subjectsOf(TRUSTED_SUMMARY, assumptions);
 
 const isInternal = ({ spec }: Owned<Summary>): boolean => spec.interfaces.some((syntax) => syntax.isInternal);
 
@@ -112,7 +114,7 @@ class Application {
   /** The world after a call that succeeded. */
   finish(world: World): World {
     const { postconditions, updates } = this.summary.spec;
-    for (const line of postconditions) grant(this.read<Bool>(line, 'bool'), this.standpoint.path);
+    for (const line of postconditions) grant(this.read<Bool>(line, 'bool'), this.standpoint.path, STATED);
     return afterUpdates(updates, true, { ...this.state, world }, this.standpoint);
   }
 }
@@ -132,7 +134,7 @@ function answer(call: Call, applications: readonly Application[], machine: Machi
   const unknown = unknownAnswer(labelOf(machine));
   const [first = unknown.succeeds, ...others] = applications.flatMap((each) => each.succeeds() ?? []);
   const succeeds = path.decide(first);
-  for (const other of others) path.assume(succeeds ? other : not(other));
+  for (const other of others) path.assume(succeeds ? other : not(other), STATED);
   const asOutput = (results: readonly Int[]): Bytes => Bytes.ofWords(results.map((result) => path.simplify(chop(result))));
   const outputs = succeeds
     ? applications
@@ -141,7 +143,7 @@ function answer(call: Call, applications: readonly Application[], machine: Machi
         .map(asOutput)
     : [];
   const [output = unknown.output] = outputs;
-  for (const other of outputs.slice(1)) path.assume(output.equals(other, path));
+  for (const other of outputs.slice(1)) path.assume(output.equals(other, path), STATED);
   if (isReplay(path)) {
     const deed = `${succeeds ? 'returns' : 'reverts with'} ${formatValue(output, undefined, path)}`;
     path.narrate(

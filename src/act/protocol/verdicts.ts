@@ -1,4 +1,5 @@
 // From the claims of invariants and properties to their verdicts. No verdict rests on an invariant that is not proved.
+import { type Assumption, distinctAssumptions } from '../../evm/index.ts';
 import {
   type Claim,
   clock,
@@ -45,13 +46,13 @@ interface Induction {
 }
 
 /** What the outcomes rest on, together. */
-function grounds(outcomes: readonly Outcome[], stated: readonly string[], paths: number): Omit<Outcome, 'verdict'> {
-  const assumptions = listed([...outcomes.flatMap((outcome) => outcome.assumptions), ...stated]);
+function grounds(outcomes: readonly Outcome[], stated: readonly Assumption[], paths: number): Omit<Outcome, 'verdict'> {
+  const restsOn = distinctAssumptions([...outcomes.flatMap((outcome) => outcome.restsOn), ...stated]);
   return {
-    assumptions,
+    restsOn,
     lemmas: listed(outcomes.flatMap(({ lemmas }) => lemmas)),
     trustedLemmas: listed(outcomes.flatMap(({ trustedLemmas }) => trustedLemmas)),
-    trustedSummaries: summariesAmong(assumptions),
+    trustedSummaries: summariesAmong(restsOn),
     paths,
   };
 }

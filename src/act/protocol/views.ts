@@ -1,6 +1,16 @@
 // A view function in an expression. It is run on all its paths, and their results are joined into one value.
 import { builtInRules } from '../../../rewrite-rules/simplify/index.ts';
-import { type Bytes, InfeasiblePath, Machine, type Path, run, type Semantics, Stuck } from '../../evm/index.ts';
+import {
+  type Assumption,
+  type Bytes,
+  InfeasiblePath,
+  Machine,
+  type Path,
+  type Reason,
+  run,
+  type Semantics,
+  Stuck,
+} from '../../evm/index.ts';
 import { assume, Facts, Simplifier } from '../../rewrite/index.ts';
 import { isTerm, type Value } from '../../solidity/values.ts';
 import {
@@ -88,11 +98,11 @@ class Case implements Path {
     if (condition === false) throw new InfeasiblePath();
   }
 
-  learn(consequence: Bool): void {
-    this.outer.learn(implies(all(this.taken), consequence));
+  learn(fact: Bool, reason: Reason): void {
+    this.outer.learn(implies(all(this.taken), fact), reason);
   }
 
-  relyOn(assumption: string): void {
+  relyOn(assumption: Assumption): void {
     this.outer.relyOn(assumption);
   }
 }
