@@ -21,7 +21,7 @@ function bare({ behaviour }: Outline, changes: Partial<Behaviour>, context: Spec
     declarations: [],
     storage: [],
     balances: [],
-    restsOn: [],
+    assumptions: [],
     definitions: [],
     postconditions: [],
     reverts: [],
