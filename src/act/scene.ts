@@ -18,9 +18,9 @@ import { unknownValue } from '../solidity/abi-encoding.ts';
 import type { Contract } from '../solidity/contract.ts';
 import { type Linking, runtimeCode } from '../solidity/deployed-code.ts';
 import { IMPLEMENTATION_SLOT } from '../solidity/proxy.ts';
-import { unknownStorage } from '../solidity/storage-lookup.ts';
 import { toWord } from '../solidity/values.ts';
 import { ADDRESSES, eq, indicator, type Int, ite, ne, not, or, variable } from '../term/index.ts';
+import { unknownStorage } from './short-arrays.ts';
 
 /** An account by the name that a spec gives it. Several may be one account. */
 export interface Party {

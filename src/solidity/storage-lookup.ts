@@ -1,27 +1,21 @@
 // From a slot back to what the layout keeps there, by the structure of its key.
-import { Bytes, type Path, STANDING, Store } from '../evm/index.ts';
+import { Bytes, type Path } from '../evm/index.ts';
 import {
   add,
   and,
-  apply,
   type Bool,
   div,
-  eq,
-  HASH_GAP,
-  implies,
   inRange,
   type Int,
   isWithin,
   knownHashNear,
   linear,
-  lt,
   mod,
   mul,
   type Preimage,
   preimageOf,
   sub,
   wordSize,
-  WORDS,
 } from '../term/index.ts';
 import type { StorageField, StorageType } from './contract.ts';
 import { isValueType, slotsOf } from './storage-layout.ts';
@@ -76,30 +70,4 @@ export function placesAt(layout: readonly StorageField[], slot: Int, path: Path)
   const known = knownHashNear(constant);
   const direct = layout.flatMap((field) => within(placeOf(field), sub(slot, field.slot), path));
   return known && direct.length === 0 ? underHash(layout, known, sub(slot, known.value), path) : direct;
-}
-
-function hasLengths(type: StorageType, seen: Set<StorageType>): boolean {
-  if (isValueType(type) || seen.has(type)) return false;
-  seen.add(type);
-  if (type.kind === 'mapping') return hasLengths(type.value, seen);
-  if (type.kind === 'struct') return type.members.some((member) => hasLengths(member.type, seen));
-  return type.kind !== 'array' || type.length === undefined || hasLengths(type.element, seen);
-}
-
-/** A storage that holds anything, but for the standing assumption that its arrays end well before the next hash. */
-export function unknownStorage(name: string, layout: readonly StorageField[] = []): Store {
-  const seen = new Set<StorageType>();
-  if (!layout.some(({ type }) => hasLengths(type, seen))) return Store.unknown(name);
-  return Store.over((key, path) => {
-    const word = apply({ name, range: WORDS }, [key]);
-    for (const { type, when } of placesAt(layout, key, path)) {
-      if (type.kind !== 'array' && type.kind !== 'bytes' && type.kind !== 'string') continue;
-      const isShort =
-        type.kind === 'array'
-          ? lt(mul(word, slotsOf(type.element)), HASH_GAP / 2n)
-          : implies(eq(mod(word, 2n), 1n), lt(word, HASH_GAP));
-      path.learn(implies(when, isShort), STANDING.shortArrays);
-    }
-    return word;
-  });
 }

@@ -17,11 +17,11 @@ import {
 import type { ClaimPath } from '../../prove/index.ts';
 import type { Contract } from '../../solidity/contract.ts';
 import { forkOf } from '../../solidity/deployed-code.ts';
-import { unknownStorage } from '../../solidity/storage-lookup.ts';
 import { ADDRESSES, and, eq, flag, ge, implies, type Int, ite, sub, variable } from '../../term/index.ts';
 import type { SpecContext } from '../context.ts';
 import { ACCT_ID, unknownEnvironment } from '../environment.ts';
 import { type Party, Scene, SELF } from '../scene.ts';
+import { unknownStorage } from '../short-arrays.ts';
 import type { Invariant } from '../syntax.ts';
 import type { CoarseRules } from './coarse.ts';
 import { withUnknownGhosts } from './ghost-values.ts';
