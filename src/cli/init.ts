@@ -67,7 +67,7 @@ export async function initCommand(path: string, flags: InferFlags): Promise<numb
     );
     return 0;
   }
-  const sources = foundry && !config.sources ? foundryFolders(foundry, root, 'src', 'src').find(exists) : undefined;
+  const sources = foundry && !config.sources ? foundryFolders(foundry, root, 'src').find(exists) : undefined;
   const results = await drafts(sources ?? root, flags);
   for (const contract of new Set(results.map(({ name }) => name.split('.')[0]))) {
     const own = results.filter(({ name }) => name.startsWith(`${contract}.`));

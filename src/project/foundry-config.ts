@@ -1,115 +1,96 @@
-// Reads foundry.toml.
-import { dirname, resolve } from 'node:path';
-import { librarySettings, readRemappings, readVersion, type CompilerSettings } from '../solidity/build.ts';
-import { type Host, readThrough } from '../solidity/host.ts';
-import { EVM_VERSIONS } from '../solidity/solc-versions.ts';
-import { Datum, isRecord } from '../source/json.ts';
-import type { SourceFile } from '../source/span.ts';
-import { parseToml, spanOfKey } from '../source/toml.ts';
-import { readEvmVersion } from './kact-config.ts';
-
-type Table = Readonly<Record<string, unknown>>;
+// The configuration of a Foundry project: forge's own word where it is installed, and else kact's reading of the same sources.
+import { isAbsolute, join, resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { readVersion } from '../solidity/build.ts';
+import type { Host } from '../solidity/host.ts';
+import { EVM_VERSIONS, supportedEvmVersion } from '../solidity/solc-versions.ts';
+import { isFailure, observe, realPath } from '../source/disk.ts';
+import type { Datum } from '../source/json.ts';
+import { bearsOnProofs, FORGE_RELEASE, isKnownKey, refuseUnfollowed } from './forge-keys.ts';
+import { type ForgeEnvironment, forgeEnvironment, type Layer, layerAt, layersOf, profileOf } from './forge-profile.ts';
+import { forgeRemappings, type Tie } from './forge-remappings.ts';
+import { isUnknown } from './forge-variables.ts';
+import { configOfInstalledForge, versionOfCompiler } from './installed-forge.ts';
 
 export interface FoundryConfig {
   /** `FOUNDRY_PROFILE`, or `default`. */
   readonly profileName: string;
-  /** That profile over the default one, with `[fuzz]`, `[invariant]` and the like as tables in it. Keys are in snake case. */
+  /** All sources of settings together, with `[fuzz]` and `[invariant]` as tables and every remapping. Keys are in snake case. */
   readonly profile: Datum;
+  readonly ties: readonly Tie[];
 }
 
-/** forge takes `via-ir` and `viaIR` for `via_ir`. The keys in `optimizer_details` are solc's, and stay as they are. */
-function inSnakeCase(table: Table): Table {
-  return Object.fromEntries(
-    Object.entries(table).map(([written, value]) => {
-      const key = written
-        .replaceAll('-', '_')
-        .replace(/(?<=[a-z\d])(?=[A-Z])/g, '_')
-        .toLowerCase();
-      return [key, isRecord(value) && key !== 'optimizer_details' ? inSnakeCase(value) : value];
-    }),
+/** forge has a default for each of these, but kact's fuzzer has its own. */
+const OWN_TO_KACT = ['fuzz', 'invariant'];
+
+export function loadFoundryConfig(root: string, chosenProfile: string | undefined, host: Host): FoundryConfig {
+  const environment = forgeEnvironment(root, chosenProfile, host);
+  const { profileName, variables } = environment;
+  const written = layersOf(root, environment);
+  if (profileName !== 'default' && !written.some(({ hasProfile }) => hasProfile))
+    host.notify?.(`foundry.toml has no profile \`${profileName}\`, so the default one is used`);
+
+  // This also looks at all that forge's answer depends on, which is how a later run knows that the answer still holds.
+  const { remappings, ties } = forgeRemappings(root, profileOf(written), environment);
+  const ownReading = [
+    ...written,
+    layerAt(join(root, 'foundry.toml'), { remappings }),
+    ...compilerNamedByUser(root, written, environment),
+  ];
+  const forgeSays = host.overlay?.has(join(root, 'foundry.toml')) ? undefined : configOfInstalledForge(root, profileName, host);
+  const profile = profileOf(forgeSays ? [...ownReading, correctionsBy(forgeSays, profileOf(ownReading), root)] : ownReading);
+
+  refuseUnfollowed(profile, (key) => forgeSays !== undefined && !(key in forgeSays));
+  const ignored = [
+    ...Object.keys(profile.record()).filter((key) => !isKnownKey(key)),
+    ...variables.filter(isUnknown).map(({ name }) => name),
+  ];
+  if (ignored.length > 0)
+    host.notify?.(`forge ${FORGE_RELEASE} has no such settings, so these are not read: ${ignored.join(', ')}`);
+  return { profileName, profile, ties };
+}
+
+/** Where forge agrees, the written setting stays, so that an error can point at it. */
+function correctionsBy(forgeSays: Record<string, unknown>, own: Datum, root: string): Layer {
+  const differing = Object.entries(forgeSays).filter(
+    ([key, value]) => bearsOnProofs(key) && !OWN_TO_KACT.includes(key) && !isSameSetting(value, own.find(key)?.value),
   );
+  const table = Object.fromEntries(differing);
+  // forge lowers its default target to what the pinned compiler knows, which it was not told.
+  const [target, pinned] = [EVM_VERSIONS.find((name) => name === table.evm_version), pinnedVersion(own)];
+  if (target && pinned && !own.find('evm_version')) table.evm_version = supportedEvmVersion(target, pinned) ?? target;
+  // forge prints the name of a chain that it knows, whichever way it was written.
+  if (typeof table.chain_id === 'string' && own.find('chain_id')) delete table.chain_id;
+  return layerAt(join(root, 'foundry.toml'), table);
 }
 
-function merged(base: Table, over: Table, joinsLists = false): Table {
-  const valueOf = (key: string): unknown => {
-    const [old, value] = [base[key], over[key]];
-    if (isRecord(old) && isRecord(value)) return merged(old, value, joinsLists);
-    return joinsLists && Array.isArray(old) && Array.isArray(value) ? [...old, ...value] : value;
-  };
-  return { ...base, ...Object.fromEntries(Object.keys(over).map((key) => [key, valueOf(key)])) };
-}
+const isSameSetting = (a: unknown, b: unknown): boolean =>
+  isDeepStrictEqual(a, b) || (typeof a === 'string' && typeof b === 'string' && a.toLowerCase() === b.toLowerCase());
 
-const profileIn = (toml: Datum, name: string): Datum | undefined => toml.find('profile')?.find(name) ?? toml.find(name);
-
-/** The file that a profile extends, and whether lists in both are joined. */
-function inheritance(
-  profile: Datum | undefined,
-  { path }: SourceFile,
-  host: Host,
-): { file: SourceFile; joinsLists: boolean } | undefined {
-  const written = profile?.find('extends');
-  if (!written) return undefined;
-  const [name, strategy] = isRecord(written.value) ? [written.get('path'), written.find('strategy')?.string()] : [written];
-  return {
-    file: readThrough(host, resolve(dirname(path), name.string()), () => name.span),
-    joinsLists: (strategy ?? 'extend-arrays') === 'extend-arrays',
-  };
-}
-
-export function readFoundryConfig(
-  file: SourceFile,
-  profileName: string,
-  host: Host = {},
-): FoundryConfig & { readonly hasProfile: boolean } {
-  const own = parseToml(file);
-  const base = inheritance(profileIn(own, profileName), file, host);
-  const tomls = base ? [parseToml(base.file), own] : [own];
-  const tableAt = (find: (toml: Datum) => Datum | undefined): Table =>
-    tomls
-      .map((toml) => inSnakeCase(find(toml)?.record() ?? {}))
-      .reduce((inherited, table) => merged(inherited, table, base?.joinsLists));
-  const [fuzz, invariant] = ['fuzz', 'invariant'].map((name) => tableAt((toml) => toml.find(name)));
-  const [defaults, chosen] = ['default', profileName].map((name) => tableAt((toml) => profileIn(toml, name)));
-  // Outside a profile, `[invariant]` takes what it lacks from `[fuzz]`. Both lie over the default profile and under the chosen one.
-  const table = merged(merged(defaults, { fuzz, invariant: { ...fuzz, ...invariant } }), chosen);
-  const from = file.text.indexOf(`[profile.${profileName}`);
-  const profile = new Datum(
-    table,
-    (path) => spanOfKey(file, path, from) ?? (base && spanOfKey(base.file, path)) ?? { file, start: 0, end: 1 },
-  );
-  return { profileName, profile, hasProfile: profileIn(own, profileName) !== undefined };
+/** A compiler that the user's own environment or foundry.toml names as a program is asked for its version. */
+function compilerNamedByUser(root: string, layers: readonly Layer[], { userLayer, variables }: ForgeEnvironment): Layer[] {
+  const profile = profileOf(layers);
+  const program = profile.find('solc')?.string();
+  const isUsers = userLayer.table.solc === program || variables.some(({ text, place }) => text === program && !place);
+  if (program === undefined || pinnedVersion(profile) || !isUsers) return [];
+  const onPath = observe('programs', program);
+  const path = /[\\/]/.test(program) ? resolve(root, program) : isFailure(onPath) ? undefined : onPath.find(isAbsolute);
+  const solc = path && versionOfCompiler(path, root);
+  return solc ? [layerAt(path, { solc })] : [];
 }
 
 /** The folders that a key of the profile names. */
-export function foundryFolders({ profile }: FoundryConfig, root: string, key: string, ...defaults: string[]): string[] {
-  return (profile.find(key)?.strings() ?? defaults).map((folder) => resolve(root, folder));
+export function foundryFolders({ profile }: FoundryConfig, root: string, key: string): string[] {
+  return (profile.find(key)?.strings() ?? []).map((folder) => resolve(root, folder));
 }
 
-/** A `solc` that is the path of a program leaves the choice to the pragmas. */
-export function foundrySolcVersion({ profile }: FoundryConfig): string | undefined {
-  const solc = profile.find('solc') ?? profile.find('solc_version');
-  return solc && /^[v=]?\d/.test(solc.string()) ? readVersion(solc) : undefined;
+/** A version, or the path of a program that is named after its version, as svm and Nix name them. */
+function pinnedVersion(profile: Datum): string | undefined {
+  const solc = profile.find('solc');
+  if (!solc) return undefined;
+  if (/^[v=]?\d[^\\/]*$/.test(solc.string())) return readVersion(solc);
+  const path = isAbsolute(solc.string()) ? realPath(solc.string()) : solc.string();
+  return /solc[a-z\d-]*?[-_]v?(0\.\d+\.\d+)(?:[^\\/]*|[\\/]bin[\\/]solc)$/.exec(path)?.[1];
 }
 
-export function foundrySettings({ profile }: FoundryConfig): CompilerSettings {
-  const [runs, evmVersion] = [profile.find('optimizer_runs')?.count(), profile.find('evm_version')];
-  const enabled = profile.find('optimizer')?.boolean() ?? (runs === undefined ? undefined : runs > 0);
-  const details = profile.find('optimizer_details')?.record();
-  const libraries = profile.find('libraries')?.strings();
-  const [bytecodeHash, revertStrings] = [profile.find('bytecode_hash')?.string(), profile.find('revert_strings')?.string()];
-  const withoutCbor = profile.find('cbor_metadata')?.boolean() === false;
-  return {
-    remappings: readRemappings(profile.find('remappings')),
-    optimizer: enabled === undefined && !details ? undefined : { enabled: enabled ?? false, runs: runs ?? 200, details },
-    viaIR: profile.find('via_ir')?.boolean(),
-    // forge targets the latest fork that the compiler knows, which may be later than the compiler's own default.
-    evmVersion: evmVersion ? readEvmVersion(evmVersion) : EVM_VERSIONS.at(-1),
-    libraries: libraries && librarySettings(libraries),
-    metadata: withoutCbor
-      ? { bytecodeHash: 'none', appendCBOR: false }
-      : bytecodeHash === undefined
-        ? undefined
-        : { bytecodeHash },
-    debug: revertStrings && { revertStrings },
-  };
-}
+export const foundrySolcVersion = ({ profile }: FoundryConfig): string | undefined => pinnedVersion(profile);

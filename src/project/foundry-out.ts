@@ -1,22 +1,27 @@
 // Takes the code from forge's `out` folder, when that is what compiling now would give.
-import { basename, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Build, BuildSource, Compiler } from '../solidity/build.ts';
 import { analyse, type CompileJob } from '../solidity/compile.ts';
 import type { Contract } from '../solidity/contract.ts';
 import type { Host } from '../solidity/host.ts';
 import { closureOf, contractNamesIn, ImportGraph } from '../solidity/imports.ts';
-import { supportedEvmVersion } from '../solidity/solc-versions.ts';
+import { codeSettings } from '../solidity/solc-versions.ts';
 import { InputError } from '../source/input-error.ts';
 import { parseJson } from '../source/json.ts';
 import { readArtifact } from './artifacts.ts';
 import { readArtifactFile } from './file-roles.ts';
 import { checkBuild, contractsAsBuilt, orNotify, pathsInState, type CheckedBuild } from './prebuilt.ts';
+import { tidy } from './remappings.ts';
 import { entriesOf, filesBelow } from './scan.ts';
 
 /** Undefined when `out` is missing, damaged, stale, incomplete, or built with other settings. */
-export async function contractsInForgeOutput(out: string, job: CompileJob, host: Host): Promise<Contract[] | undefined> {
-  const checked = readSingleBuild(out, job, host);
+export async function contractsInForgeOutput(
+  out: string,
+  infoFolder: string,
+  job: CompileJob,
+  host: Host,
+): Promise<Contract[] | undefined> {
+  const checked = readSingleBuild(out, infoFolder, job, host);
   if (!checked) return undefined;
   const built = new Set(pathsInState(checked, 'same', 'unrecorded'));
   const needed = closureOf(new ImportGraph({ ...job, remappings: job.settings.remappings ?? [] }, host).load(job.entries));
@@ -41,12 +46,12 @@ export async function contractsInForgeOutput(out: string, job: CompileJob, host:
 }
 
 /** Source indexes and AST ids hold within one run of solc, so the leavings of several runs are not put together. */
-function readSingleBuild(out: string, job: CompileJob, host: Host): CheckedBuild | undefined {
-  const infos = entriesOf(join(out, 'build-info')).files;
+function readSingleBuild(out: string, infoFolder: string, job: CompileJob, host: Host): CheckedBuild | undefined {
+  const infos = entriesOf(infoFolder).files;
   if (infos.length !== 1) return undefined;
   try {
     const names = parseJson(readArtifactFile(infos[0])).get('source_id_to_path').entries();
-    const artifacts = filesBelow(out, (folder) => basename(folder) !== 'build-info').filter((path) =>
+    const artifacts = filesBelow(out, (folder) => folder !== infoFolder).filter((path) =>
       /\.sol[\\/][^\\/]+(?<!\.(abi|metadata))\.json$/.test(path),
     );
     const builds = artifacts.map(readArtifact).filter((build) => build.compiler !== undefined);
@@ -68,19 +73,13 @@ function readSingleBuild(out: string, job: CompileJob, host: Host): CheckedBuild
   }
 }
 
-function isBuiltAs({ version: wantedVersion, settings: wanted }: CompileJob, { version, settings }: Compiler): boolean {
-  const codeSettings = ({ optimizer, viaIR = false, evmVersion, debug, libraries = {} }: Compiler['settings']): unknown => [
-    optimizer?.details ?? (optimizer?.enabled === true && optimizer.runs),
-    viaIR,
-    evmVersion && supportedEvmVersion(evmVersion, version),
-    debug,
-    libraries,
+/** A remapping that has come or gone may lead an import elsewhere, and is in any case hashed into the code's metadata. */
+function isBuiltAs(job: CompileJob, built: Compiler): boolean {
+  const wanted = { version: job.version ?? built.version, settings: job.settings };
+  const describe = (compiler: Compiler): unknown => [
+    compiler.version,
+    codeSettings(compiler),
+    (compiler.settings.remappings ?? []).map((remapping) => tidy(remapping.replace(/^:/, ''))).sort(),
   ];
-  const used = new Map(
-    (settings.remappings ?? []).map((remapping) => remapping.replace(/^:/, '').split('=') as [string, string]),
-  );
-  const remapsAlike = (wanted.remappings ?? [])
-    .map((remapping) => remapping.split('='))
-    .every(([key, target]) => (used.get(key) ?? target) === target);
-  return (wantedVersion ?? version) === version && remapsAlike && isDeepStrictEqual(codeSettings(wanted), codeSettings(settings));
+  return isDeepStrictEqual(describe(wanted), describe(built));
 }

@@ -10,14 +10,14 @@ import { InputError } from '../source/input-error.ts';
 import type { SourceFile } from '../source/span.ts';
 import { readArtifact } from './artifacts.ts';
 import { BYTECODE_EXTENSION, isArtifact } from './file-roles.ts';
-import { foundryFolders, foundrySettings, foundrySolcVersion, type FoundryConfig } from './foundry-config.ts';
-import { contractsInForgeOutput } from './foundry-out.ts';
+import { FoundryBuild, foundrySettings, foundrySources } from './foundry-build.ts';
+import { foundryFolders, foundrySolcVersion } from './foundry-config.ts';
 import { hardhatBuilds } from './hardhat.ts';
 import { configuredSources, pathsIn } from './kact-config.ts';
 import { checkBuild, describeStaleness, pathsInState, useBuilds, type CheckedBuild } from './prebuilt.ts';
 import type { ProjectFiles } from './project-files.ts';
 import { allRemappings, remappingsFileIn } from './remappings.ts';
-import { filesBelow, isSolidity, matchesGlob } from './scan.ts';
+import { filesBelow, isSolidity } from './scan.ts';
 
 export interface ContractOptions extends Host {
   /** Compiles only those of the project's Solidity files that this accepts, with their imports. */
@@ -58,8 +58,7 @@ export async function loadContracts(files: ProjectFiles, options: ContractOption
       "there are no Hardhat artifacts, so the sources are compiled with solc's defaults. `npx hardhat compile` applies yours",
     );
   }
-  const out = foundry && !config.sources ? foundryFolders(foundry, root, 'out', 'out')[0] : undefined;
-  const compiled = (out && (await contractsInForgeOutput(out, rest, options))) || (await compile(rest, options));
+  const compiled = await (foundry ? new FoundryBuild(foundry, config, rest, options).contracts() : compile(rest, options));
   return [...fromArtifacts, ...compiled.filter(({ file, name }) => !covered.has(`${file.path}:${name}`) && !isNamed(name))];
 }
 
@@ -68,10 +67,10 @@ const setsCompiler = ({ config }: ProjectFiles): boolean => config.solc !== unde
 function compileJob(files: ProjectFiles, options: ContractOptions): CompileJob {
   const { root, config, foundry } = files;
   const sources = configuredSources(config, root) ?? conventionalSources(files);
-  const { remappings: written = [], ...settings } = foundry ? foundrySettings(foundry) : {};
-  const detects = foundry?.profile.find('auto_detect_remappings')?.boolean() ?? true;
-  const libraries = foundry ? foundryFolders(foundry, root, 'libs', 'lib') : [join(root, 'lib')];
-  const remappings = allRemappings(root, [...config.remappings, ...remappingsFileIn(root), ...written], detects ? libraries : []);
+  const { remappings: ofForge, ...settings } = foundry ? foundrySettings(foundry, root) : {};
+  const remappings = ofForge
+    ? allRemappings(root, [...config.remappings, ...ofForge], [])
+    : allRemappings(root, [...config.remappings, ...remappingsFileIn(root)], [join(root, 'lib')]);
   const own = new Set([...sources, ...files.scan.files]);
   const ownFolders = new Set([...own].filter(isSolidity).map(dirname));
   return {
@@ -79,7 +78,7 @@ function compileJob(files: ProjectFiles, options: ContractOptions): CompileJob {
     entries: sources.filter((path) => options.only?.(readThrough(options, path)) ?? true),
     version: config.solc ?? (foundry && foundrySolcVersion(foundry)),
     settings: { ...settings, ...config.settings, remappings },
-    includePaths: foundry && [...foundryFolders(foundry, root, 'include_paths'), ...libraries],
+    includePaths: foundry && ['include_paths', 'libs'].flatMap((key) => foundryFolders(foundry, root, key)),
     // A deleted file, or one that only an artifact remembers, is the project's own if it lay among the project's files.
     isOwn: (path) =>
       own.has(path) || (!exists(path) && (ownFolders.has(dirname(path)) || isWithin(join(root, 'contracts'), path))),
@@ -87,26 +86,16 @@ function compileJob(files: ProjectFiles, options: ContractOptions): CompileJob {
 }
 
 /** Frameworks compile certain folders. A Solidity file beside a spec, or one that the user points at, counts too. */
-function conventionalSources({ root, kind, target, foundry, scan, specFiles, otherSpecFiles }: ProjectFiles): string[] {
+function conventionalSources({ root, kind, target, foundry, config, scan, specFiles, otherSpecFiles }: ProjectFiles): string[] {
   const all = scan.files.filter(isSolidity);
-  const folders = foundry
-    ? foundrySourceFolders(foundry, root)
-    : kind === 'hardhat'
-      ? [join(root, 'contracts')].filter(exists)
-      : [];
-  if (folders.length === 0) return all;
+  const hardhatFolder = join(root, 'contracts');
+  if (!foundry && !(kind === 'hardhat' && exists(hardhatFolder))) return all;
+  const built = foundry
+    ? foundrySources(foundry, root, 'src', 'test')
+    : filesBelow(hardhatFolder).filter((path) => isSolidity(path) && !path.endsWith('.t.sol'));
   const specFolders = new Set([...specFiles, ...otherSpecFiles].map((file) => dirname(file.path)));
-  const skipped = foundry ? (foundry.profile.find('skip')?.strings() ?? []) : ['*.t.sol'];
-  const isAsked = (path: string): boolean => target !== root && isWithin(target, path);
-  const isBuilt = (path: string): boolean =>
-    folders.some((folder) => isWithin(folder, path)) &&
-    !skipped.some((glob) => matchesGlob(glob.replace(/^\*(?!\*)/, '**'), relativeName(root, path)));
-  return all.filter((path) => isAsked(path) || isBuilt(path) || specFolders.has(dirname(path)));
-}
-
-function foundrySourceFolders(foundry: FoundryConfig, root: string): string[] {
-  const src = exists(join(root, 'src')) ? 'src' : 'contracts';
-  return [...foundryFolders(foundry, root, 'src', src), ...foundryFolders(foundry, root, 'test', 'test')];
+  const isAsked = (path: string): boolean => (target !== root && isWithin(target, path)) || specFolders.has(dirname(path));
+  return [...new Set([...built.filter((path) => !config.excludes(path)), ...all.filter(isAsked)])];
 }
 
 /** The artifacts in kact.json, and the one given as PATH. They are proved even where there is a source of the same name. */

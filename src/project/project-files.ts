@@ -1,12 +1,11 @@
 // The specs, lemmas and configuration of a project: all that is known without a compiler.
-import { basename, join } from 'node:path';
-import { isWithin, readThrough, relativeName, type Host } from '../solidity/host.ts';
-import { environmentVariable } from '../source/disk.ts';
+import { basename } from 'node:path';
+import { isWithin, relativeName, type Host } from '../solidity/host.ts';
 import { InputError } from '../source/input-error.ts';
 import type { Datum } from '../source/json.ts';
 import type { SourceFile } from '../source/span.ts';
 import { BYTECODE_EXTENSION, filesInLanguage, mayHold } from './file-roles.ts';
-import { foundryFolders, readFoundryConfig, type FoundryConfig } from './foundry-config.ts';
+import { foundryFolders, loadFoundryConfig, type FoundryConfig } from './foundry-config.ts';
 import { pathsIn, readKactConfig, type KactConfig } from './kact-config.ts';
 import { readKlabConfig, type KlabConfig } from './klab-config.ts';
 import { readKontrolConfig, type KontrolConfig } from './kontrol-config.ts';
@@ -52,11 +51,9 @@ export function loadProjectFiles(path: string, options: FileOptions = {}): Proje
   const kind = configuredKind(root) ?? 'plain';
   const config = readKactConfig(root, options);
   const klab = kind === 'klab' ? readKlabConfig(root, options) : undefined;
-  const foundry = kind === 'foundry' ? loadFoundryConfig(root, options) : undefined;
+  const foundry = kind === 'foundry' ? loadFoundryConfig(root, options.profile, options) : undefined;
   const kontrol = foundry && readKontrolConfig(root, foundry.profileName, options);
-  const foreign = foundry
-    ? [...foundryFolders(foundry, root, 'libs', 'lib'), ...foundryFolders(foundry, root, 'out', 'out')]
-    : [];
+  const foreign = foundry ? ['libs', 'out'].flatMap((key) => foundryFolders(foundry, root, key)) : [];
   // A lemma file may lie anywhere, as in a home folder, and then only its neighbours belong with it.
   const isStrayLemma = target.endsWith('.k') && configuredKind(root) === undefined;
   const excludes = (item: string): boolean =>
@@ -109,16 +106,4 @@ function onlyProjectAt(path: string): string {
   if (projects.length === 1) return projects[0];
   const names = projects.map((project) => relativeName(existingPath(path), project));
   throw new InputError(`${path} holds ${projects.length} separate projects. Name one of them: ${names.join(', ')}`);
-}
-
-function loadFoundryConfig(root: string, options: FileOptions): FoundryConfig {
-  const name = options.profile ?? (environmentVariable('FOUNDRY_PROFILE') || 'default');
-  const { hasProfile, ...config } = readFoundryConfig(readThrough(options, join(root, 'foundry.toml')), name, options);
-  if (!hasProfile && name !== 'default') options.notify?.(`foundry.toml has no profile \`${name}\`, so the default one is used`);
-  const restrictions = config.profile.find('compilation_restrictions')?.oneOrMore() ?? [];
-  if (restrictions.length > 0)
-    options.notify?.(
-      "compilation_restrictions in foundry.toml is not read: every file is compiled with the profile's own settings",
-    );
-  return config;
 }

@@ -1,19 +1,22 @@
-// Remappings as forge and dapp arrive at them: those written down, then those of the libraries in lib/.
+// Remappings as they are written down, and as a project without a foundry.toml gets them from the libraries in lib/.
 import { basename, join, posix } from 'node:path';
 import { readRemappings } from '../solidity/build.ts';
 import { relativeName } from '../solidity/host.ts';
 import { exists, realPath } from '../source/disk.ts';
 import { InputError } from '../source/input-error.ts';
 import { readSourceFile } from '../source/read-file.ts';
-import { readFoundryConfig } from './foundry-config.ts';
+import type { SourceFile } from '../source/span.ts';
+import { parseToml } from '../source/toml.ts';
 import { entriesOf, isFolder } from './scan.ts';
 
 const keyOf = (remapping: string): string => remapping.slice(0, remapping.indexOf('='));
 
 export function remappingsFileIn(folder: string): string[] {
   const path = join(folder, 'remappings.txt');
-  if (!exists(path)) return [];
-  const file = readSourceFile(path);
+  return exists(path) ? remappingsIn(readSourceFile(path)) : [];
+}
+
+export function remappingsIn(file: SourceFile): string[] {
   return [...file.text.matchAll(/^[ \t]*([^\s#].*)/gm)].map(({ 0: line, 1: remapping, index }) => {
     if (/^[^=]+=/.test(remapping)) return remapping.trim().replace(/\s*=\s*/, '=');
     throw new InputError('expected a remapping, as in `forge-std/=lib/forge-std/src/`', {
@@ -24,7 +27,7 @@ export function remappingsFileIn(folder: string): string[] {
   });
 }
 
-/** `written` is in order of priority. forge ends both sides with a slash, unless they name a file. */
+/** `written` is in order of priority. */
 export function allRemappings(root: string, written: readonly string[], libraryFolders: readonly string[]): string[] {
   const chosen = new Map<string, string>();
   for (const remapping of written.map(tidy)) if (!chosen.has(keyOf(remapping))) chosen.set(keyOf(remapping), remapping);
@@ -37,19 +40,19 @@ export function allRemappings(root: string, written: readonly string[], libraryF
   return [...chosen.values()].sort();
 }
 
-function tidy(remapping: string): string {
+/** forge ends both sides with a slash, unless they name a file. */
+export const closed = (side: string): string => (side.endsWith('.sol') || side.endsWith('/') ? side : `${side}/`);
+
+export function tidy(remapping: string): string {
   const key = keyOf(remapping);
   const target = posix.normalize(remapping.slice(key.length + 1));
-  const closed = (side: string): string => (side.endsWith('.sol') || side.endsWith('/') ? side : `${side}/`);
   return `${closed(key)}=${target === '.' || target === './' ? '' : closed(target)}`;
 }
 
 /** Nearer libraries come first, and so win over the copies that other libraries bring. */
 function detectedRemappings(root: string, libraryFolders: readonly string[]): string[] {
   const remappings: string[] = [];
-  const libraries = libraryFolders
-    .filter((folder) => basename(folder) !== 'node_modules')
-    .flatMap((folder) => entriesOf(folder).folders);
+  const libraries = libraryFolders.flatMap((folder) => entriesOf(folder).folders);
   const seen = new Set<string>();
   for (const library of libraries) {
     const { files, folders } = entriesOf(library);
@@ -75,7 +78,7 @@ function detectedRemappings(root: string, libraryFolders: readonly string[]): st
 /** What a library's own configuration says: its remappings, and the folder of its sources. */
 function configurationOf(library: string): { remappings: string[]; src?: string } {
   const path = join(library, 'foundry.toml');
-  const profile = exists(path) ? readFoundryConfig(readSourceFile(path), 'default').profile : undefined;
+  const profile = exists(path) ? parseToml(readSourceFile(path)).find('profile')?.find('default') : undefined;
   return {
     remappings: [...remappingsFileIn(library), ...readRemappings(profile?.find('remappings'))],
     src: profile?.find('src')?.string(),

@@ -1,13 +1,15 @@
 // Which tests foundry.toml, kontrol.toml and PATH choose.
 import type { Test } from '../foundry/discovery.ts';
+import { inlineSettings } from '../foundry/inline-config.ts';
 import { isWithin, relativeName } from '../solidity/host.ts';
 import type { Datum } from '../source/json.ts';
 import type { SourceFile } from '../source/span.ts';
+import { refuseUnfollowedInTests } from './forge-keys.ts';
+import { forgePattern, matchesForgeGlob } from './forge-patterns.ts';
 import { foundryFolders } from './foundry-config.ts';
 import type { ProjectFiles } from './project-files.ts';
-import { matchesGlob } from './scan.ts';
 
-function readPattern(datum: Datum, text = datum.string()): RegExp {
+function readPattern(datum: Datum, text: string): RegExp {
   try {
     return new RegExp(text);
   } catch {
@@ -39,29 +41,26 @@ function forgeFilter(profile: Datum | undefined, root: string): TestFilter {
     const [wanted, unwanted] = [profile?.find(`match_${subject}`), profile?.find(`no_match_${subject}`)];
     return (!wanted || matches(wanted)) && !(unwanted && matches(unwanted));
   };
-  // In forge's globs a star crosses folders, and braces list alternatives.
-  const isOnPath = ({ path }: SourceFile): boolean =>
-    passes('path', (glob) =>
-      alternatives(glob.string()).some((one) => matchesGlob(one.replace(/(?<!\*)\*(?!\*)/g, '**'), relativeName(root, path))),
-    );
+  const isOnPath = ({ path }: SourceFile): boolean => passes('path', (glob) => matchesForgeGlob(glob, relativeName(root, path)));
   return {
     needs: isOnPath,
     accepts: ({ contract, abi }) =>
       isOnPath(contract.file) &&
-      passes('contract', (pattern) => readPattern(pattern).test(contract.name)) &&
-      passes('test', (pattern) => readPattern(pattern).test(abi.signature)),
+      passes('contract', (pattern) => forgePattern(pattern).test(contract.name)) &&
+      passes('test', (pattern) => forgePattern(pattern).test(abi.signature)),
   };
-}
-
-function alternatives(glob: string): string[] {
-  const [, before, choices, after] = /^(.*?)\{([^{}]*)\}(.*)$/.exec(glob) ?? [];
-  return choices === undefined ? [glob] : choices.split(',').flatMap((choice) => alternatives(before + choice + after));
 }
 
 export const isSourceFolder = ({ foundry, root }: ProjectFiles, path: string): boolean =>
   foundry !== undefined &&
   !path.endsWith('.t.sol') &&
-  foundryFolders(foundry, root, 'src', 'src', 'contracts').some((folder) => isWithin(folder, path));
+  foundryFolders(foundry, root, 'src').some((folder) => isWithin(folder, path));
+
+/** Refuses a setting of the profile, or of a test's own comments, under which forge would run the test otherwise than kact. */
+export function requireFollowable(test: Test, { foundry }: ProjectFiles): void {
+  const inline = inlineSettings(test, foundry?.profileName ?? 'default');
+  refuseUnfollowedInTests((key) => inline(key) ?? foundry?.profile.find(key));
+}
 
 /** The tests within PATH. The configuration's own choice counts only if the user has made none, by name or by PATH. */
 export function testFilter(files: ProjectFiles, isChosenByName: boolean): TestFilter {

@@ -1,6 +1,6 @@
 // Checks a job's tasks, and describes them as a plan.
 import { cacheKey } from '../source/cache.ts';
-import { probeOf } from '../source/disk.ts';
+import { isPrivate, probeOf } from '../source/disk.ts';
 import { codeBlocks, isMarkdown } from '../source/fences.ts';
 import { InputError } from '../source/input-error.ts';
 import { type SourceFile, textOf } from '../source/span.ts';
@@ -9,22 +9,21 @@ import { LOADERS, type Tasks } from './jobs.ts';
 import type { Anchor, Entry, Job, Plan, Snapshot } from './plan.ts';
 import type { Task } from './task.ts';
 
-/** What is left of a file without its specs, and of Markdown without its prose. */
-function withoutSpecs(file: SourceFile): string {
-  if (!isMarkdown(file)) return file.path.endsWith('.act') ? '' : file.text;
-  return codeBlocks(file)
-    .flatMap(({ tag, lines }) => (tag === 'act' ? [] : [`\0${tag}`, ...lines.map(textOf)]))
-    .join('\n');
+/** What is left of a file without its specs, and of Markdown without its prose. Undefined if nothing of it can bear on a proof. */
+function withoutSpecs(file: SourceFile): string | undefined {
+  if (!isMarkdown(file)) return /\.act$/i.test(file.path) ? undefined : file.text;
+  const code = codeBlocks(file).flatMap(({ tag, lines }) => (tag === 'act' ? [] : [`\0${tag}`, ...lines.map(textOf)]));
+  return code.length > 0 ? code.join('\n') : undefined;
 }
 
-/** Where files were looked for matters only through what was read and compiled. */
-function digestOfReads({ observations }: Snapshot, partOf = ({ text }: SourceFile): string => text): string {
+/** Where files were looked for matters only through what was read and compiled. Even an empty configuration has its effect. */
+function digestOfReads({ observations }: Snapshot, partOf = ({ text }: SourceFile): string | undefined => text): string {
   const reads = [...observations].map(([question, answer]) => {
     const [probe, subject] = probeOf(question) ?? [];
+    if (isPrivate(question)) return answer === undefined ? '' : cacheKey(question, JSON.stringify(answer));
     if (probe === undefined) return cacheKey(question);
-    if (probe === 'variable') return cacheKey(question, JSON.stringify([answer]));
-    const part = probe === 'text' && typeof answer === 'string' ? partOf({ path: subject!, text: answer }) : '';
-    return part && cacheKey(question, part);
+    const part = probe === 'text' && typeof answer === 'string' ? partOf({ path: subject!, text: answer }) : undefined;
+    return part === undefined ? '' : cacheKey(question, part);
   });
   return cacheKey(reads.sort().join(''));
 }

@@ -4,7 +4,7 @@ import { Suite, type TestProject } from '../foundry/suite.ts';
 import { proveTest } from '../foundry/test-claim.ts';
 import type { Library } from '../lemma/library.ts';
 import { loadProject, loadProjectFiles, type Project } from '../project/project.ts';
-import { isSourceFolder, testFilter } from '../project/test-filter.ts';
+import { isSourceFolder, requireFollowable, testFilter } from '../project/test-filter.ts';
 import { rulesOf, testSettings } from '../project/test-settings.ts';
 import { SourceFinder } from '../solidity/source-finder.ts';
 import { locate, type Location } from '../source/span.ts';
@@ -34,6 +34,7 @@ export async function loadTests(
   const tests = findTests(contracts, ({ file }) => isSourceFolder(files, file.path), names).filter((test) =>
     filter.accepts(test),
   );
+  for (const test of tests) requireFollowable(test, files);
   return { project, contracts, settings, tests, library: loadLibrary(project, options), sources: new SourceFinder(contracts) };
 }
 

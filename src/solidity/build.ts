@@ -6,7 +6,7 @@ import type { AstNode, Contract } from './contract.ts';
 import { fromLegacyAst, type LegacyNode } from './legacy-ast.ts';
 
 /** Part of the cache key of every stored build. Raise it when `Build` or the way it is read changes. */
-export const BUILD_FORMAT = '2';
+export const BUILD_FORMAT = '3';
 
 /** The `settings` of solc's standard JSON, without the output selection. */
 export interface CompilerSettings {
@@ -14,7 +14,7 @@ export interface CompilerSettings {
   readonly optimizer?: { readonly enabled?: boolean; readonly runs?: number; readonly details?: unknown };
   readonly viaIR?: boolean;
   readonly evmVersion?: string;
-  readonly metadata?: { readonly bytecodeHash?: string; readonly appendCBOR?: boolean };
+  readonly metadata?: { readonly bytecodeHash?: string; readonly appendCBOR?: boolean; readonly useLiteralContent?: boolean };
   readonly [other: string]: unknown;
 }
 
@@ -209,7 +209,8 @@ export function readMetadata(entry: Datum): Metadata | undefined {
   const stated = metadata.get('settings');
   const { compilationTarget: _target, libraries: _libraries, ...settings } = stated.record();
   // Metadata names a hash even where none was appended, and solc refuses that pair as input.
-  if (stated.find('metadata')?.find('appendCBOR')?.value === false) settings.metadata = { appendCBOR: false };
+  if (stated.find('metadata')?.find('appendCBOR')?.value === false)
+    settings.metadata = { ...stated.get('metadata').record(), bytecodeHash: 'none' };
   const [target] = stated.find('compilationTarget')?.entries() ?? [];
   const addresses = (stated.find('libraries')?.entries() ?? []).map(([id, address]) => `${id}:${address.string()}`);
   return {

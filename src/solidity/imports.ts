@@ -53,7 +53,7 @@ export function contractNamesIn(file: SourceFile): string[] {
 }
 
 /** The longest context wins, then the longest prefix, then the last given. */
-function remap(name: string, importer: string, remappings: readonly string[]): string {
+export function remap(name: string, importer: string, remappings: readonly string[]): string {
   const fitting = remappings.flatMap((remapping) => {
     const [, context = '', prefix = '', target] = /^(?:([^:=]*):)?([^=]+)=(.*)$/.exec(remapping) ?? [];
     return prefix !== '' && importer.startsWith(context) && name.startsWith(prefix) ? [{ context, prefix, target }] : [];

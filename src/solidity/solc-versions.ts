@@ -1,5 +1,5 @@
 // What differs between releases of solc.
-import type { CompilerSettings } from './build.ts';
+import type { Compiler, CompilerSettings } from './build.ts';
 
 /** The first release with standard JSON and the compact AST. */
 export const OLDEST_SOLC = '0.4.12';
@@ -64,6 +64,26 @@ export function supportedSettings(
       bytecodeHash: since('0.6.0', metadata.bytecodeHash),
       appendCBOR: since('0.8.18', metadata.appendCBOR),
     },
+  };
+}
+
+/** The settings that bear on code, in one spelling: the optimizer and the target always, and the rest where they are not solc's defaults. */
+export function codeSettings({ version, settings }: Compiler): CompilerSettings {
+  const { optimizer = {}, viaIR, evmVersion, metadata = {}, debug, libraries = {} } = supportedSettings(settings, version);
+  const { revertStrings = 'default' } = (debug ?? {}) as { revertStrings?: string };
+  const unusualMetadata = {
+    ...((metadata.bytecodeHash ?? 'ipfs') !== 'ipfs' && { bytecodeHash: metadata.bytecodeHash }),
+    ...(metadata.appendCBOR === false && { appendCBOR: false }),
+    ...(metadata.useLiteralContent === true && { useLiteralContent: true }),
+  };
+  const { enabled = false, runs = 200, details } = optimizer;
+  return {
+    optimizer: { enabled, runs, ...(details !== undefined && { details }) },
+    ...(viaIR && { viaIR }),
+    evmVersion: evmVersion ?? defaultEvmVersion(version),
+    ...(Object.keys(unusualMetadata).length > 0 && { metadata: unusualMetadata }),
+    ...(revertStrings !== 'default' && { debug: { revertStrings } }),
+    ...(Object.keys(libraries as object).length > 0 && { libraries }),
   };
 }
 

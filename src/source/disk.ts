@@ -1,6 +1,7 @@
 // All that loading a project learns from outside comes through here, so that it can be recorded, checked again and replayed.
+import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 
 /** Answers by question. It is plain data. */
@@ -36,10 +37,36 @@ const PROBES = {
       .filter((entry) => !entry.name.startsWith('.') && (!entry.isSymbolicLink() || fs.existsSync(join(folder, entry.name))))
       .sort((a, b) => (a.name < b.name ? -1 : 1))
       .map((entry) => [entry.name, kindIn(entry.isSymbolicLink() ? fs.statSync(join(folder, entry.name)) : entry)]),
-  variable: (name: string): string | undefined => process.env[name],
+  /** The names of the folders that are no links, in the order in which the file system keeps them. */
+  subfoldersAsStored(folder: string): string[] {
+    const [listing, names] = [fs.opendirSync(folder), [] as string[]];
+    for (let entry = listing.readSync(); entry; entry = listing.readSync()) if (entry.isDirectory()) names.push(entry.name);
+    listing.closeSync();
+    return names;
+  },
+  /** Changes whenever the file does, or the names in the folder. */
+  stamp(path: string): string {
+    const stats = fs.statSync(path, { bigint: true, throwIfNoEntry: false });
+    return stats ? `${stats.ino} ${stats.size} ${stats.ctimeNs}` : 'absent';
+  },
+  /** A digest of the environment variables whose names match a pattern. */
+  variables(pattern: string): string {
+    const names = Object.keys(process.env).filter((name) => new RegExp(pattern).test(name));
+    return createHash('sha256')
+      .update(JSON.stringify(names.sort().map((name) => [name, process.env[name]])))
+      .digest('hex');
+  },
+  /** Where PATH has a program of this name. */
+  programs: (name: string): string[] =>
+    (process.env.PATH ?? '')
+      .split(delimiter)
+      .map((folder) => join(folder, process.platform === 'win32' ? `${name}.exe` : name))
+      .filter((path) => fs.existsSync(path)),
 };
 
 type Probe = keyof typeof PROBES;
+
+const PRIVATE = 'private ';
 
 let record: { readonly observations: Observations; readonly isSealed: boolean } | undefined;
 
@@ -54,6 +81,24 @@ export function recall<T>(question: string, work: () => T): T {
   if (!record.observations.has(question)) record.observations.set(question, afresh(question, work));
   return record.observations.get(question) as T;
 }
+
+/**
+ * Records the answer, but not what `work` looks at: that may be secret, or large. The caller observes stamps in its place.
+ * The answer counts as an input of every proof.
+ */
+export function recallPrivately<T>(question: string, work: () => T): T {
+  return recall(`${PRIVATE}${question}`, () => {
+    const outer = record;
+    record = undefined;
+    try {
+      return work();
+    } finally {
+      record = outer;
+    }
+  });
+}
+
+export const isPrivate = (question: string): boolean => question.startsWith(PRIVATE);
 
 export async function recallLater<T>(question: string, work: () => Promise<T>): Promise<T> {
   const answer = record?.observations.has(question) ? undefined : await afresh(question, work);
@@ -93,5 +138,3 @@ export function realPath(path: string): string {
   const real = observe('realPath', path);
   return isFailure(real) ? path : real;
 }
-
-export const environmentVariable = (name: string): string | undefined => observe('variable', name) as string | undefined;

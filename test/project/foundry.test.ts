@@ -1,12 +1,11 @@
-import { createRequire } from 'node:module';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { loadProjectFiles } from '../../src/project/project.ts';
+import { loadTests } from '../../src/run/tests.ts';
 import { allRemappings } from '../../src/project/remappings.ts';
 import { supportedSettings } from '../../src/solidity/solc-versions.ts';
-import { hexOf, load, refusal, slotsOf, solcOutput, SPEC, workspace, write } from './workspace.ts';
+import { load, refusal, SPEC, withVariables, workspace } from './workspace.ts';
 
-const { version } = createRequire(import.meta.url)('solc/package.json');
 const TOML = `
 [profile.default]
 optimizer_runs = 7
@@ -25,11 +24,9 @@ const SOURCES = {
   'test/A.t.sol': 'import "src/A.sol"; contract ATest {}',
 };
 
-test('a profile lies over the default one', () => {
+test('a profile lies over the default one', async () => {
   const root = workspace({ 'foundry.toml': TOML, 'a.act': SPEC });
-  process.env.FOUNDRY_PROFILE = 'old';
-  const { profileName, profile } = loadProjectFiles(root).foundry;
-  delete process.env.FOUNDRY_PROFILE;
+  const { profileName, profile } = await withVariables({ FOUNDRY_PROFILE: 'old' }, () => loadProjectFiles(root).foundry);
   const { fuzz, invariant, evm_version: target, gas_limit: gas } = profile.record();
   assert.equal([profileName, fuzz.runs, fuzz.seed, invariant.depth, target, gas], ['old', 20, '0x1', 5, 'paris', 2n ** 63n - 1n]);
 });
@@ -54,7 +51,7 @@ test('settings that a compiler does not know are left out', () => {
   );
 });
 
-test('written remappings win over detected ones, and nearer libraries over deeper', () => {
+test('without a foundry.toml, written remappings win over detected ones, and nearer libraries over deeper', () => {
   const root = workspace({
     'lib/std/src/Test.sol': '',
     'lib/oz/contracts/Token.sol': '',
@@ -89,29 +86,57 @@ test('src and test are compiled with the profile, and scripts are not', async ()
   );
 });
 
-test('out/ is used only while its sources and settings are current', async () => {
-  // Leaving the metadata out of the code marks it as that of out/.
-  const settings = {
-    optimizer: { enabled: true, runs: 7 },
-    evmVersion: 'osaka',
-    remappings: ['dep/=lib/dep/src/'],
-    metadata: { appendCBOR: false },
-  };
-  const { output } = await solcOutput(version, SOURCES, settings);
-  const files = { 'out/build-info/id.json': { source_id_to_path: Object.fromEntries(Object.keys(SOURCES).entries()) } };
-  for (const [source, contracts] of Object.entries(output.contracts)) {
-    const [[name, { abi, evm, metadata }]] = Object.entries(contracts);
-    files[`out/${source.split('/').at(-1)}/${name}.json`] = { abi, ...evm, rawMetadata: metadata };
-  }
-  const built = output.contracts['src/A.sol'].A.evm.deployedBytecode.object;
-  const contractAfter = async (changes) =>
-    (await load(write(workspace({ ...SOURCES, ...files, 'foundry.toml': TOML }), changes))).contract('A');
+const project = (toml, files = {}) => workspace({ 'foundry.toml': `[profile.default]\n${toml}`, 'a.act': SPEC, ...files });
 
-  const fresh = await contractAfter({});
-  assert.equal([hexOf(fresh.runtime), slotsOf(fresh), fresh.runtime.immutables[0].name], [built, 'a@0.0 b@0.1', 'cap']);
-  assert.is(slotsOf(await contractAfter({ 'lib/dep/src/Dep.sol': 'contract Dep { uint a; }' })), 'a@0.0 b@1.0');
-  assert.is(slotsOf(await contractAfter({ 'remappings.txt': 'dep/=lib/new/', 'lib/new/Dep.sol': 'contract Dep {}' })), 'b@0.0');
-  assert.is.not(hexOf((await contractAfter({ 'foundry.toml': TOML.replace('= 7', '= 8') })).runtime), built);
+test('a setting that kact does not follow is refused, wherever it stands', async () => {
+  const error = (toml, files, variables = {}) => withVariables(variables, () => refusal(() => load(project(toml, files))));
+  assert.match(await error('extra_args = ["--x"]'), /foundry\.toml:2:1: error: kact cannot follow this `extra_args`/);
+  assert.match(await error('optimiser = true'), /foundry\.toml:2:1: error: `optimiser` is no key.*Did you mean `optimizer`/);
+  assert.match(await error('', { 'foundry.toml': 'via_ir = true' }), /belongs under \[profile\.default\]/);
+  assert.match(await error('', { '.env': 'A=1\nFOUNDRY_VIA_IR=yes' }), /\.env:2:1: error: expected true or false/);
+  assert.match(await error('', { '.env': 'FOUNDRY_PROFILE=${WHICH}' }), /\.env:1:1: error: kact does not substitute/);
+  assert.match(
+    await error('', { '.env': 'A=two words\nFOUNDRY_PROFILE=ci' }),
+    /\.env:2:1: error: forge stops reading this file at line 1/,
+  );
+  assert.match(await error('', {}, { FOUNDRY_EXTRA_ARGS: '[--x]' }), /environment:1:1: error: kact cannot follow/);
+
+  const files = { 'test/T.t.sol': 'contract T { function test_a() public {} }' };
+  const root = project('enable_tx_gas_limit = true', files);
+  assert.is((await load(root)).contract('T').name, 'T');
+  assert.match(
+    await refusal(() => loadTests(root, {}, false)),
+    /:2:1: error: .*`enable_tx_gas_limit`, which bears on how tests run/,
+  );
+});
+
+test('skips and filters are read as forge reads them', async () => {
+  const root = project('skip = ["Broken", "*/old/*.sol"]\nmatch_test = "(?i)TEST_[ab]"\nno_match_path = "test/{X,Y}?.t.sol"', {
+    'test/Broken.t.sol': 'broken',
+    'src/deep/old/Old.sol': 'broken',
+    'test/X1.t.sol': 'contract X { function test_a() public {} }',
+    'test/lib/pkg/src/T.t.sol': 'contract T { function test_a() public {} function test_c() public {} }',
+  });
+  assert.equal(
+    (await loadTests(root, {}, false)).tests.map(({ name }) => name),
+    ['T.test_a'],
+  );
+});
+
+test('with no version set, one compiler serves all files if it can', async () => {
+  const files = { 'src/A.sol': 'pragma solidity >=0.4.0; contract A {}', 'script/S.sol': 'pragma solidity 0.5.16;' };
+  assert.is((await load(project('', files))).contract('A').solcVersion, '0.5.16');
+});
+
+test('a tie between two libraries that matters is told', async () => {
+  const library = (name) => ({
+    [`lib/${name}/foundry.toml`]: '',
+    [`lib/${name}/lib/dep/src/V.sol`]: `contract V { uint ${name}; }`,
+  });
+  const { notices, contract } = await load(
+    project('', { ...library('one'), ...library('two'), 'src/A.sol': 'import "dep/V.sol";' }),
+  );
+  assert.match(notices[0], new RegExp(`^dep/ could be lib/${contract('V').storage[0].name}/lib/dep/src or lib/(one|two)/`));
 });
 
 test('faults in foundry.toml and remappings.txt are located', async () => {

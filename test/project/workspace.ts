@@ -1,7 +1,7 @@
 // Throwaway projects on disk, with a cache of their own.
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import * as assert from 'uvu/assert';
 import { loadProject } from '../../src/project/project.ts';
 import { runSolc } from '../../src/solidity/run-solc.ts';
@@ -10,7 +10,12 @@ import { InputError } from '../../src/source/input-error.ts';
 
 const top = realpathSync(mkdtempSync(join(tmpdir(), 'kact test é ')));
 process.env.KACT_CACHE_DIR = join(top, '.cache');
-delete process.env.FOUNDRY_PROFILE;
+// Neither the user's settings for forge nor an installed forge may have a say, unless a test asks for them.
+for (const name of Object.keys(process.env)) if (/^(FOUNDRY|DAPP)_/.test(name)) delete process.env[name];
+process.env.HOME = top;
+process.env.PATH = process.env.PATH.split(delimiter)
+  .filter((folder) => !existsSync(join(folder, 'forge')))
+  .join(delimiter);
 process.on('exit', () => rmSync(top, { recursive: true, force: true }));
 
 export const SPEC = 'behaviour get of A\ninterface get()\n';
@@ -25,6 +30,17 @@ export function write(root, files) {
 
 export function workspace(files) {
   return write(mkdtempSync(join(top, 'project ')), { '.git/HEAD': '', ...files });
+}
+
+export async function withVariables(variables, action) {
+  const before = { ...process.env };
+  Object.assign(process.env, variables);
+  try {
+    return await action();
+  } finally {
+    for (const name of Object.keys(variables)) delete process.env[name];
+    Object.assign(process.env, before);
+  }
 }
 
 export function withPackages(root) {
