@@ -64,7 +64,8 @@ function usingSnapshot(names: string, restores: boolean, deletes: boolean): Chea
     // What belongs to the transaction stays as it is.
     const now = machine.environment;
     const environment = { ...block, origin: now.origin, gasPrice: now.gasPrice, blobHash: (at: Int) => now.blobHash(at) };
-    return { gives: [1n], world: restored(earlier, world), environment, state: { ...state, excessBlobGas } };
+    const hasFailed = path.decide(ne(accountAt(world, VM, path).storage.read(FAILED_SLOT, path), 0n));
+    return { gives: [1n], world: restored(earlier, world), environment, state: { ...state, excessBlobGas, ...(hasFailed && { hasFailed }) } };
   });
 }
 
@@ -110,7 +111,8 @@ export const accountCheats: readonly Cheat[] = [
     return { gives: [known?.label ?? textOfWord('unlabeled', 52, (address) => `unlabeled:${checksummed(address)}`, account)] };
   }),
 
-  inert('pauseGasMetering|resumeGasMetering|resetGasMetering|pauseTracing|resumeTracing|infiniteGas()'),
+  cheat('pauseGasMetering|resumeGasMetering|resetGasMetering|infiniteGas()', () => ({ state: { miscountsGas: true } })),
+  inert('pauseTracing|resumeTracing()'),
   inert('allowCheatcodes|makePersistent|revokePersistent(address account)'),
   inert('breakpoint(string key, bool isOn?)'),
 ];

@@ -2,7 +2,7 @@
 import { type Path, STATED, Stuck } from '../../src/evm/index.ts';
 import { areEqual, type Value } from '../../src/solidity/values.ts';
 import { abs, add, type Bool, choose, eq, ge, gt, type Int, le, lt, mul, ne, not, sub } from '../../src/term/index.ts';
-import { changingAccount, type Cheat, cheat, inert, isSet } from './cheat.ts';
+import { changingAccount, type Cheat, cheat, inert, isSet, REJECTION } from './cheat.ts';
 import { FAILED_SLOT, VM } from './state.ts';
 
 const COMPARABLE = ['bool', 'uint256', 'int256', 'address', 'bytes32', 'string', 'bytes'].flatMap((type) => [type, `${type}[]`]);
@@ -36,7 +36,8 @@ function isRelativelyNear({ left, right, maxPercentDelta }: Record<string, Int>)
 type Pair = Record<'left' | 'right', Value>;
 
 export const assertionCheats: readonly Cheat[] = [
-  cheat('assume(bool condition)', ({ condition }, { path }) => {
+  cheat('assume(bool condition)', ({ condition }, { path, harness }) => {
+    if (harness.followsForge) return path.decide(ne(condition, 0n)) ? {} : { reverts: REJECTION, state: { hasRejected: true } };
     path.assume(ne(condition, 0n), STATED);
     return {};
   }),

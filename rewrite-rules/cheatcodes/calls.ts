@@ -5,7 +5,7 @@ import { add, and, any, type Bool, eq, ge, indicator, type Int, lt, or } from '.
 import { accountAt, asBytes, changingAccount, type Cheat, cheat, type Context, type Reply, selectorIn, startsWith } from './cheat.ts';
 import type { CallPattern, CheatState, Failure, Mock } from './state.ts';
 
-/** Solidity refuses to call an account without code, so forge gives its own accounts, and mocked ones, a single STOP. */
+/** Solidity refuses to call an account without code, so forge gives a mocked one a single STOP. */
 export const STAND_IN = Code.of(Uint8Array.of(0));
 
 interface Args {

@@ -20,14 +20,21 @@ export interface TestRules {
   /** Each call that the test makes is a transaction. */
   readonly isolatesCalls: boolean;
   readonly createsThroughFactory: boolean;
-  /** The key of foundry.toml that puts the test on another chain's state or rules. */
-  readonly otherChain?: string;
+  /** A `failed()` that returns true fails the test. */
+  readonly asksFailed: boolean;
+  /** Why the test cannot be run as its tool would run it. */
+  readonly obstacle?: string;
+  readonly gasLimit: bigint;
   readonly maxCodeSize?: number;
 }
 
 /** What cheatcodes know of the project. */
 export interface Harness extends TestRules {
+  /** The address of the test contract, if it has a `failed()`. */
+  readonly flagOwner?: bigint;
   readonly contracts: readonly Contract[];
+  /** The names of the environment variables that are set. */
+  readonly variables: ReadonlySet<string>;
   /** The compiled code of a contract, with its libraries linked. */
   codeOf(contract: Contract, part: 'creation' | 'runtime'): Bytes;
   /** The contract that an account's code was compiled from. */
@@ -54,8 +61,8 @@ export interface Reply {
   readonly state?: Partial<CheatState>;
   /** An assertion does not hold, or the cheatcode was misused. */
   readonly fails?: Failure;
-  /** The cheatcode reverts, with this reason. */
-  readonly reverts?: string;
+  /** The cheatcode reverts, with this reason or this data. */
+  readonly reverts?: string | Bytes;
 }
 
 export interface Cheat {
@@ -83,6 +90,9 @@ export const isSet = (flag: Int | undefined, path: Path): boolean => flag !== un
 export const asBytes = (data: Bytes | Int): Bytes => (data instanceof Bytes ? data : Bytes.ofInt(data, 4));
 
 export const textBytes = (text: string): Bytes => Bytes.of(Buffer.from(text));
+
+/** forge reverts with this where an assumption is broken, and leaves the run out only if the revert is passed up all the way. */
+export const REJECTION = textBytes('FOUNDRY::ASSUME');
 
 export function knownBytes(data: Bytes, path: Path, purpose: string): Buffer {
   const bytes = data.toArray(path);

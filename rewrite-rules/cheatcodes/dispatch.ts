@@ -1,25 +1,28 @@
 // A call to one of the cheatcode accounts runs a row of the tables.
 import { Bytes, type Call, type Code, type Effect, type Machine, type Return, Stuck, type Transition } from '../../src/evm/index.ts';
-import { decode, encode, encodeCall, tupleOf, tupleType } from '../../src/solidity/abi-encoding.ts';
+import { decode, encode, tupleOf, tupleType } from '../../src/solidity/abi-encoding.ts';
 import type { Tuple } from '../../src/solidity/values.ts';
-import { type Bool, eq, isConstant, lt, or, sub, wordsToHex } from '../../src/term/index.ts';
+import { and, type Bool, eq, isConstant, lt, or, sub, wordsToHex } from '../../src/term/index.ts';
 import { returning } from '../evm/row.ts';
 import { accountCheats } from './accounts.ts';
 import { arbitraryCheats } from './arbitrary.ts';
 import { assertionCheats } from './assertions.ts';
 import { blockCheats } from './block.ts';
 import { callCheats } from './calls.ts';
-import { type Cheat, depthOf, type Harness, outermost, type Reply, selectorIn, textBytes } from './cheat.ts';
+import { type Cheat, depthOf, type Harness, outermost, type Reply, selectorIn } from './cheat.ts';
+import { hasPlainBools, holdsArguments } from './encoding.ts';
 import { keyCheats } from './keys.ts';
 import { logCheats } from './logs.ts';
 import { prankCheats } from './pranks.ts';
-import { CHEATCODE_ERROR, revertCheats, withReverter } from './reverts.ts';
+import { CHEATCODE_ERROR, errorData, revertCheats, withReverter } from './reverts.ts';
 import { type Overload, overloadsBySelector } from './signatures.ts';
 import { type CheatState, CONSOLE, type Failure, noting, stateOf, SVM, VM } from './state.ts';
 import { textCheats } from './text.ts';
+import { variableCheats } from './variables.ts';
 
 export const CHEATS: readonly Cheat[] = [
   accountCheats, arbitraryCheats, assertionCheats, blockCheats, callCheats, keyCheats, logCheats, prankCheats, revertCheats, textCheats,
+  variableCheats,
 ].flat();
 
 let overloads: ReadonlyMap<bigint, Overload> | undefined;
@@ -35,8 +38,9 @@ const DECLARES_CHEATCODES = /^I?(\w*Vm(Safe)?|Hevm|\w*Cheat\w*)$/i;
 export type Settled = Return & { readonly isSettled: true };
 export const settled = (outcome: Return): Settled => ({ ...outcome, isSettled: true });
 
-function reverting(message: Return['message'], reason: string, { path }: Machine): Settled {
-  return settled(returning(message, 'revert', encodeCall(CHEATCODE_ERROR, [{ name: '', type: { kind: 'string' } }], [textBytes(reason)], path)));
+function reverting(message: Return['message'], reason: string | Bytes, { path }: Machine): Settled {
+  const data = reason instanceof Bytes ? reason : errorData(reason, path, CHEATCODE_ERROR);
+  return settled(returning(message, 'revert', data));
 }
 
 function located(failure: Failure, { frame }: Machine): Failure {
@@ -86,29 +90,36 @@ function replyTo(call: Call, harness: Harness, machine: Machine): Reply & { read
   const overload = (overloads ??= overloadsBySelector(CHEATS)).get(selector);
   if (!overload) return unknownCheat(selector, call, frame!.code, harness, machine);
   const { inputs, outputs, effect } = overload;
-  const { items } = decode(tupleType(inputs), call.data.slice(4n, sub(call.data.length, 4n), path), path) as Tuple;
+  const [data, types] = [call.data.slice(4n, sub(call.data.length, 4n), path), inputs.map(({ type }) => type)];
+  const isWellFormed = and(holdsArguments(data, types, path), hasPlainBools(data, types, path));
+  if (!path.decide(isWellFormed)) throw new Stuck(`the arguments of the cheatcode ${overload.name} are not well formed`);
+  const { items } = decode(tupleType(inputs), data, path) as Tuple;
   const args = Object.fromEntries(inputs.map(({ name }, i) => [name, items[i]]));
   const reply = effect(args as never, { machine, world, path, harness, inputs, state: stateOf(machine), depth: depthOf(machine) });
   return reply.gives ? { ...reply, output: encode(tupleType(outputs), tupleOf(reply.gives), path) } : reply;
 }
 
-const callsCheatcode = ({ codeAddress }: Call, { world }: Machine): Bool =>
+const namesCheatcodes = ({ codeAddress }: Call, { world }: Machine): Bool =>
   or(eq(codeAddress, VM), world.accounts[1]?.address === SVM && eq(codeAddress, SVM));
 
+/** To forge a delegate call of its own accounts is a call like any other. */
+const isDirect = ({ address, codeAddress }: Call): Bool => eq(address, codeAddress);
+
 /** Calls to the cheatcodes and to the console are not the "next call" of a prank or an expectation. */
-export const isAside = (call: Call, machine: Machine): boolean => machine.path.decide(or(callsCheatcode(call, machine), eq(call.codeAddress, CONSOLE)));
+export const isAside = (call: Call, machine: Machine): boolean =>
+  machine.path.decide(and(or(namesCheatcodes(call, machine), eq(call.codeAddress, CONSOLE)), isDirect(call)));
 
 export function cheatcodeRule(harness: Harness): Transition<Call> {
   return {
     name: 'call.cheatcode',
-    when: (call, machine) => machine.frame !== undefined && callsCheatcode(call, machine),
+    when: (call, machine) => machine.frame !== undefined && and(namesCheatcodes(call, machine), !harness.followsForge || isDirect(call)),
     effect: (call, machine) => {
       const { fails, reverts, output, world, environment, state } = replyTo(call, harness, machine);
       if (fails ?? reverts) {
         const awaited = stateOf(machine).expectedRevert;
         const expectedRevert = awaited && withReverter(awaited, returning(call, 'revert'));
         if (fails) return failing(fails, call, { expectedRevert }, machine);
-        return { next: reverting(call, reverts!, machine), notes: noting(machine, { failure: undefined, expectedRevert }) };
+        return { next: reverting(call, reverts!, machine), notes: noting(machine, { ...state, failure: undefined, expectedRevert }) };
       }
       const notes = state && noting(machine, state.failure ? { ...state, failure: located(state.failure, machine) } : state);
       return { next: settled(returning(call, 'success', output)), world, environment, notes };

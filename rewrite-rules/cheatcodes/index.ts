@@ -1,19 +1,32 @@
 import { extend, type Semantics } from '../../src/evm/index.ts';
 import { withEffects } from '../evm/row.ts';
 import type { Harness } from './cheat.ts';
+import { consoleRule } from './console.ts';
 import { cheatcodeRule } from './dispatch.ts';
+import { failedFlagRules } from './failed-flag.ts';
+import { gasHooks, miscountedGasRule } from './gas.ts';
 import { HOOKS, mockRule, precompileCaseRule } from './hooks.ts';
 import { withModes } from './modes.ts';
+import { OWN_CODE } from './own-accounts.ts';
+import { overflowingCallRule, overflowingCreationRule, overflowOnDestruction } from './payments.ts';
 import { returnRule } from './returns.ts';
 
 export { STAND_IN } from './calls.ts';
-export { type Harness, hasSelector, type TestRules } from './cheat.ts';
+export { type Harness, hasSelector, startsWith, type TestRules, textBytes } from './cheat.ts';
 export { mentions } from './dispatch.ts';
+export { FLAG_STAYS_FALSE } from './failed-flag.ts';
+export { factoryCode, VM_CODE } from './own-accounts.ts';
 export { CHEATCODE_ERROR, errorText } from './reverts.ts';
 export * from './state.ts';
 
 /** The EVM as forge runs it. */
 export function withCheatcodes(base: Semantics, harness: Harness): Semantics {
-  const rules = { call: [cheatcodeRule(harness), mockRule, precompileCaseRule], return: [returnRule(harness)] };
-  return withModes(extend(withEffects(base, HOOKS), rules), harness);
+  const { followsForge, asksFailed, flagOwner } = harness;
+  const hooked = [gasHooks(harness), { ...HOOKS, ...OWN_CODE, SELFDESTRUCT: overflowOnDestruction }].reduce(withEffects, base);
+  const rules = {
+    call: [cheatcodeRule(harness), ...(followsForge ? [consoleRule] : []), overflowingCallRule(harness), mockRule, precompileCaseRule],
+    create: [overflowingCreationRule],
+    return: [miscountedGasRule, returnRule(harness), ...(asksFailed && flagOwner !== undefined ? failedFlagRules(flagOwner, harness) : [])],
+  };
+  return withModes(extend(hooked, rules), harness);
 }

@@ -31,17 +31,17 @@ const ISOLATION: Readonly<Record<string, EffectChange>> = {
   GASPRICE: unfollowed('isolate', (machine) => depthOf(machine) > 0n && ne(machine.environment.gasPrice, 0n)),
 };
 
-export function withModes(base: Semantics, { isolatesCalls, createsThroughFactory, otherChain, maxCodeSize }: TestRules): Semantics {
+export function withModes(base: Semantics, { isolatesCalls, createsThroughFactory, obstacle, maxCodeSize }: TestRules): Semantics {
   const changed = withEffects(base, {
     ...(isolatesCalls && ISOLATION),
     ...(createsThroughFactory && { CREATE2: unfollowed('always_use_create_2_factory') }),
   });
   const refuse = (): never => {
-    throw new Stuck(`\`${otherChain}\` in foundry.toml puts the test on another chain, which is not supported`);
+    throw new Stuck(obstacle);
   };
   const limit = maxCodeSize === undefined ? undefined : BigInt(maxCodeSize);
   return {
-    ...extend(changed, { create: otherChain === undefined ? [] : [{ name: 'create.other-chain', effect: refuse }] }),
+    ...extend(changed, { create: obstacle === undefined ? [] : [{ name: 'create.unsupported', effect: refuse }] }),
     fork: { ...base.fork, maxCodeSize: limit ?? NO_LIMIT, maxInitCodeSize: limit && base.fork.maxInitCodeSize && 2n * limit },
   };
 }

@@ -1,7 +1,7 @@
 // What cheatcodes make of a message that returns: pranks end, and expectations are judged.
 import { Bytes, type Effect, type Machine, type Return, STATED, Stuck, type Transition } from '../../src/evm/index.ts';
 import { unmetCall } from './calls.ts';
-import { depthOf, type Harness, type Reply } from './cheat.ts';
+import { depthOf, type Harness, REJECTION, type Reply } from './cheat.ts';
 import { failing, isAside, settled } from './dispatch.ts';
 import { unmetLog } from './logs.ts';
 import { afterPrank, prankInForce } from './pranks.ts';
@@ -11,6 +11,7 @@ import { type CheatState, type ExpectedRevert, type Failure, noting, stateOf } f
 /** What a message seems to return once it has met `expectRevert`: enough zeros for Solidity to decode. */
 const DUMMY_OUTPUT = Bytes.zeros(8192n);
 const DUMMY_ADDRESS = 1n;
+const NOT_UNDONE = 'a call reverts after `deal`, `etch` or a change of nonce, which forge does not undo as the EVM would';
 
 /** How a return goes on. */
 interface Judgement {
@@ -27,17 +28,30 @@ function isPassingOnInvalid({ status, output }: Return, state: CheatState, { pat
   return status === 'invalid opcode' || (state.isPassingOnInvalid && status === 'revert' && path.simplify(output.length) === 0n);
 }
 
-function afterUnjournaled({ message, status }: Return, { unjournaledAt }: CheatState, { frame }: Machine): Partial<CheatState> {
-  if (unjournaledAt !== message.depth) return {};
-  if (frame && status !== 'success') throw new Stuck('a call reverts after `deal`, `etch` or a change of nonce, which forge does not undo as the EVM would');
-  return { unjournaledAt: unjournaledAt > 1n ? unjournaledAt - 1n : undefined };
+function isRejection({ status, output }: Return, { hasRejected }: CheatState, { path }: Machine): boolean {
+  return hasRejected === true && status === 'revert' && path.decide(output.equals(REJECTION, path));
+}
+
+function afterUnjournaled(outcome: Return, state: CheatState, machine: Machine): Partial<CheatState> {
+  const { unjournaledAt } = state;
+  if (unjournaledAt !== outcome.message.depth) return {};
+  const isUndone = machine.frame !== undefined && outcome.status !== 'success';
+  if (isUndone && !isRejection(outcome, state, machine)) throw new Stuck(NOT_UNDONE);
+  return { unjournaledAt: unjournaledAt > 1n ? unjournaledAt - 1n : undefined, ...(isUndone && { hasRejectedUnjournaled: true }) };
 }
 
 /** `assumeNoRevert` speaks of neither creations nor exceptional halts. */
-function afterAssumption(outcome: Return, { assumesNoRevert }: CheatState, { path }: Machine): Partial<CheatState> {
-  if (assumesNoRevert === undefined || outcome.message.kind !== 'call' || !isAwaited(assumesNoRevert, outcome)) return {};
-  path.assume(!isRevert(outcome), STATED);
-  return { assumesNoRevert: undefined };
+function byAssumption(outcome: Return, { assumesNoRevert }: CheatState, { followsForge }: Harness, { path }: Machine): Judgement {
+  if (assumesNoRevert === undefined || outcome.message.kind !== 'call' || !isAwaited(assumesNoRevert, outcome)) return { outcome };
+  if (!isRevert(outcome)) return { outcome, changes: { assumesNoRevert: undefined } };
+  path.assume(followsForge, STATED);
+  return { outcome: { ...outcome, status: 'revert', output: REJECTION }, changes: { assumesNoRevert: undefined, hasRejected: true } };
+}
+
+/** A run is left out if it ends with the revert of a broken assumption. */
+function leaveOutIfRejected(outcome: Return, state: CheatState, machine: Machine): void {
+  machine.path.assume(!isRejection(outcome, state, machine), STATED);
+  if (state.hasRejectedUnjournaled) throw new Stuck(NOT_UNDONE);
 }
 
 function asSuccess(outcome: Return, { frame }: Machine): Return {
@@ -51,8 +65,8 @@ function byExpectedRevert(outcome: Return, expected: ExpectedRevert, harness: Ha
   const { message, status } = outcome;
   const hasNoCallee = message.depth === expected.depth || (message.kind === 'create' && status === 'refused');
   const isInternal = hasNoCallee && !harness.allowsInternalExpectRevert;
-  // In a `check` or `prove` test a revert only leaves the run out, whatever was expected of it.
-  if (isInternal && status !== 'success' && !stateOf(machine).failuresRevert) return { outcome };
+  // In a `check` or `prove` test the revert that was expected only leaves the run out.
+  if (isInternal && status !== 'success' && !stateOf(machine).failuresRevert) return { outcome, failure: unmetRevert(expected, outcome, machine.path) };
   const failure = isInternal ? { statement: 'a call follows vm.expectRevert' } : unmetRevert(expected, outcome, machine.path);
   const rest = expected.count > 1n && !failure ? { ...expected, count: expected.count - 1n } : undefined;
   return { outcome: asSuccess(outcome, machine), failure, changes: { expectedRevert: rest, isPassingOnInvalid: false } };
@@ -77,18 +91,20 @@ function judged(outcome: Return, state: CheatState, harness: Harness, machine: M
   return { ...second, changes: { expectedRevert, ...first.changes, ...second.changes } };
 }
 
-function returned(returning: Return, harness: Harness, machine: Machine): Effect {
-  const { message } = returning;
-  if (machine.frame && message.kind === 'call' && isAside(message, machine)) return { next: settled(returning) };
-  const state = stateOf(machine);
+function returned(arriving: Return, harness: Harness, machine: Machine): Effect {
+  const { message } = arriving;
+  if (machine.frame && message.kind === 'call' && isAside(message, machine)) return { next: settled(arriving) };
+  const { outcome: returning, changes: assumed } = byAssumption(arriving, stateOf(machine), harness, machine);
+  const state = { ...stateOf(machine), ...assumed };
   const { environment, state: ended } = machine.frame ? afterPrank(returning, state, harness, machine) : afterTransaction(state, machine);
   const upkeep = {
+    ...assumed,
     ...ended,
     ...afterUnjournaled(returning, state, machine),
-    ...afterAssumption(returning, state, machine),
     isPassingOnInvalid: isPassingOnInvalid(returning, state, machine),
   };
   const { outcome, failure, changes } = judged(returning, state, harness, machine);
+  if (!machine.frame) leaveOutIfRejected(failure ? { ...outcome, output: Bytes.empty } : outcome, state, machine);
   if (failure) return { ...failing(failure, message, { ...upkeep, ...changes }, machine), environment };
   return { next: settled(outcome), environment, notes: noting(machine, { ...upkeep, ...changes }) };
 }

@@ -1,16 +1,17 @@
 // Expected reverts.
 import { Bytes, type Path, type Return, Stuck } from '../../src/evm/index.ts';
 import { selectorOfSignature } from '../../src/solidity/abi.ts';
-import { decode, encode, tupleOf, tupleType } from '../../src/solidity/abi-encoding.ts';
-import type { AbiType } from '../../src/solidity/contract.ts';
+import { decode, encode, encodeCall, tupleOf, tupleType } from '../../src/solidity/abi-encoding.ts';
+import type { AbiType, Parameter } from '../../src/solidity/contract.ts';
 import { ADDRESS, type Tuple } from '../../src/solidity/values.ts';
 import { and, eq, ge, type Int, sub } from '../../src/term/index.ts';
-import { asBytes, type Cheat, cheat, hasSelector, startsWith } from './cheat.ts';
+import { asBytes, type Cheat, cheat, hasSelector, startsWith, textBytes } from './cheat.ts';
 import type { ExpectedRevert, Failure } from './state.ts';
 
 const ERROR = selectorOfSignature('Error(string)');
 export const CHEATCODE_ERROR = selectorOfSignature('CheatcodeError(string)');
-const ONE_STRING = tupleType([{ name: '', type: { kind: 'string' } }]);
+const TEXT: readonly Parameter[] = [{ name: '', type: { kind: 'string' } }];
+const ONE_STRING = tupleType(TEXT);
 
 interface Args {
   readonly reason?: Bytes | Int;
@@ -45,6 +46,8 @@ export function withReverter(expected: ExpectedRevert, outcome: Return): Expecte
 }
 
 const stringIn = (data: Bytes, path: Path): Bytes => (decode(ONE_STRING, data, path) as Tuple).items[0] as Bytes;
+
+export const errorData = (text: string, path: Path, selector = ERROR): Bytes => encodeCall(selector, TEXT, [textBytes(text)], path);
 
 /** The text of an `Error(string)`. */
 export function errorText(data: Bytes, path: Path): Bytes | undefined {

@@ -97,7 +97,7 @@ export interface CheatState {
   /** Dynamic data that cheatcodes make up gets a few short lengths, not all. */
   readonly boundsLengths: boolean;
   readonly failure?: Failure;
-  /** Set once a failure has ended the run. */
+  /** Set once a failure can no longer be caught or undone. */
   readonly hasFailed?: boolean;
   /** The last call hit INVALID, as `assert` did before Solidity 0.8, and only reverts have followed. */
   readonly isPassingOnInvalid?: boolean;
@@ -107,6 +107,13 @@ export interface CheatState {
   readonly assumesNoRevert?: bigint;
   /** The depth of the innermost running frame in which a cheatcode set a balance, a nonce or code. */
   readonly unjournaledAt?: bigint;
+  /** An assumption was broken, and has made a call revert. */
+  readonly hasRejected?: boolean;
+  /** That revert has left such a frame, so the state is in doubt if the run goes on. */
+  readonly hasRejectedUnjournaled?: boolean;
+  /** A cheatcode has changed how forge counts gas. */
+  readonly miscountsGas?: boolean;
+  readonly hasReadWrongGas?: boolean;
   readonly expectedLogs: readonly ExpectedLog[];
   readonly recordedLogs?: readonly Log[];
   readonly expectedCalls: readonly ExpectedCall[];

@@ -1,5 +1,5 @@
 // Text, compiled code and addresses. None of it depends on the state.
-import { asked, Bytes, createdAddress, listedSource, saltedAddress, Stuck } from '../../src/evm/index.ts';
+import { Bytes, createdAddress, listedSource, saltedAddress, Stuck } from '../../src/evm/index.ts';
 import { keccakHex } from '../../src/solidity/abi.ts';
 import type { Contract } from '../../src/solidity/contract.ts';
 import { listOf, type Value } from '../../src/solidity/values.ts';
@@ -68,8 +68,6 @@ function compiled(name: string, part: 'creation' | 'runtime'): Cheat {
   });
 }
 
-const UNSET = asked('environment variables', 'No environment variable that the test asks for is set.');
-
 export const textCheats: readonly Cheat[] = [
   spelling('uint256', [1, 78], String),
   spelling('int256', [1, 78], String),
@@ -98,13 +96,4 @@ export const textCheats: readonly Cheat[] = [
     forgeRefusal(gt(nonce, MAX_UINT64), 'a nonce must be below 2^64', context) ?? { gives: [createdAddress(deployer, nonce)] }),
   cheat('computeCreate2Address(bytes32 salt, bytes32 codeHash, address deployer?): address', ({ salt, codeHash, deployer = CREATE2_FACTORY }, { path }) =>
     ({ gives: [saltedAddress(deployer, salt, codeHash, path)] })),
-
-  // kact never reads its own environment for a test, so these give their defaults.
-  ...['bool', 'uint256', 'int256', 'address', 'bytes32', 'string', 'bytes']
-    .flatMap((type) => [`envOr(string name, ${type} value): ${type}`, `envOr(string name, string delimiter, ${type}[] value): ${type}[]`])
-    .concat('envExists(string name): bool')
-    .map((signature) => cheat<{ value?: Value }>(signature, ({ value = 0n }, { path }) => {
-      path.relyOn(UNSET);
-      return { gives: [value] };
-    })),
 ];

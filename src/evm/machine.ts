@@ -71,6 +71,7 @@ export type Status =
   | 'write in a static call'
   | 'read past the return data'
   | 'address collision'
+  | 'balance overflow'
   | 'invalid code'
   | 'precompile failure';
 

@@ -18,10 +18,30 @@ export interface TestNames {
   readonly sure: RegExp;
 }
 
-const PROVED_NAMES: TestNames = { any: /^(test|(check|prove)(?![a-z]))/, sure: /^(test|(check|prove)_|setUp$|IS_TEST$)/ };
-export const FUZZED_NAMES: TestNames = { any: /^(test|invariant|statefulFuzz)/, sure: /^(test|invariant_|setUp$|IS_TEST$)/ };
+export const PROVED_NAMES: TestNames = {
+  any: /^(test|table|(check|prove)(?![a-z]))/,
+  sure: /^(test|(check|prove)_|setUp$|IS_TEST$)/,
+};
+export const FUZZED_NAMES: TestNames = {
+  any: /^(test|table|invariant|statefulFuzz)/,
+  sure: /^(test|invariant_|setUp$|IS_TEST$)/,
+};
 
 export const isInvariant = ({ name }: AbiFunction): boolean => /^(invariant|statefulFuzz)/.test(name);
+export const isTable = ({ name }: AbiFunction): boolean => name.startsWith('table');
+
+/** forge runs a table test on the values of its first parameter's fixture. */
+function hasFixture({ inputs }: AbiFunction, { abi }: Contract): boolean {
+  const plain = (name: string): string => name.replaceAll('_', '').toLowerCase();
+  return inputs.length > 0 && abi.functions.some(({ name }) => plain(name) === `fixture${plain(inputs[0].name)}`);
+}
+
+/** To Kontrol any revert is a failure, whatever the test's prefix. */
+export const asInKontrol = (test: Test): Test => ({
+  ...test,
+  failsOnRevert: true,
+  mustFail: /^(test|check|prove)Fail/.test(test.abi.name),
+});
 
 /** forge leaves out a contract that it could not deploy. */
 function isDeployable({ isOwn, kind, abi, creation }: Contract): boolean {
@@ -34,13 +54,16 @@ export function findTests(
   isSource: (contract: Contract) => boolean,
   { any, sure } = PROVED_NAMES,
 ): Test[] {
-  const isTest = (abi: AbiFunction): boolean => any.test(abi.name) && !(isInvariant(abi) && abi.inputs.length > 0);
+  const testsOf = (contract: Contract): AbiFunction[] =>
+    contract.abi.functions.filter(
+      (abi) => any.test(abi.name) && (isTable(abi) ? hasFixture(abi, contract) : !isInvariant(abi) || abi.inputs.length === 0),
+    );
   const isSure = ({ abi }: Contract): boolean => abi.functions.some(({ name }) => sure.test(name));
-  const candidates = contracts.filter((contract) => isDeployable(contract) && contract.abi.functions.some(isTest));
+  const candidates = contracts.filter((contract) => isDeployable(contract) && testsOf(contract).length > 0);
   const keepsTestsInSource = candidates.some(isSure) && candidates.every(isSource);
   const suites = candidates.filter((contract) => keepsTestsInSource || !isSource(contract) || isSure(contract));
   return suites.flatMap((contract) => {
-    const tests = contract.abi.functions.filter(isTest);
+    const tests = testsOf(contract);
     const owner = suites.some((other) => other !== contract && other.name === contract.name) ? contract.id : contract.name;
     return tests.map((abi): Test => ({
       contract,

@@ -1,50 +1,62 @@
-// Reads the `forge-config:` comments above a test and its contract.
+// Reads the comments above a test and its contract, and the `forge-config:` settings in them.
 import { nodesIn } from '../solidity/ast.ts';
 import type { AstNode } from '../solidity/contract.ts';
 import { rangeOfNode, spanOfRange } from '../solidity/source-map.ts';
 import { InputError } from '../source/input-error.ts';
 import { Datum } from '../source/json.ts';
-import type { Span } from '../source/span.ts';
+import type { SourceFile, Span } from '../source/span.ts';
 import type { Test } from './discovery.ts';
 import { definitionOf } from './inputs.ts';
 
-/** The comment that ends where a declaration begins. */
-function commentAbove({ contract }: Test, declaration: AstNode | undefined): Span | undefined {
-  const span = declaration && spanOfRange(contract.sources, rangeOfNode(declaration));
-  if (!span) return undefined;
-  const { file } = span;
-  const code = file.text.slice(0, span.start).trimEnd();
-  if (code.endsWith('*/')) return { file, start: code.lastIndexOf('/*'), end: code.length };
-  const lines = code.split('\n');
-  const kept = lines.slice(0, lines.findLastIndex((line) => !/^\s*(\/\/|$)/.test(line)) + 1);
-  return { file, start: kept.join('\n').length, end: code.length };
+const COMMENT_OR_CODE = /\/\/.*|\/\*[^]*?\*\/|("(?:\\[^]|[^"\\])*"|'(?:\\[^]|[^'\\])*'|\w+|\S)/g;
+const codeEnds = new WeakMap<SourceFile, number[]>();
+
+/** Where each token ends that is no comment. */
+function codeEndsIn(file: SourceFile): number[] {
+  if (!codeEnds.has(file))
+    codeEnds.set(
+      file,
+      [...file.text.matchAll(COMMENT_OR_CODE)].flatMap(({ 1: code, index }) => (code ? [index + code.length] : [])),
+    );
+  return codeEnds.get(file)!;
 }
 
-/** By `profile.section.key`. What stands above the function overrides what stands above its contract. */
-function inlineConfig(test: Test): Map<string, Datum> {
+/** The comments between a declaration and the code before it. */
+function commentsAbove({ contract }: Test, declaration: AstNode | undefined): Span | undefined {
+  const span = declaration && spanOfRange(contract.sources, rangeOfNode(declaration));
+  if (!span) return undefined;
+  const { file, start: end } = span;
+  return { file, start: codeEndsIn(file).findLast((offset) => offset <= end) ?? 0, end };
+}
+
+/** Those above the test's contract, then those above its function. None if no source has the `mark` that is sought. */
+export function commentsOn(test: Test, mark: string): Span[] {
   const { contract, abi } = test;
-  if (![...contract.sources.values()].some(({ file }) => file.text.includes('forge-config:'))) return new Map();
+  if (![...contract.sources.values()].some(({ file }) => file.text.includes(mark))) return [];
   const definition = contract.definition();
   const declarations = [
     definition,
     definition && (definitionOf(contract, abi) ?? nodesIn(definition, 'nodes').find(({ name }) => name === abi.name)),
   ];
+  return declarations.flatMap((declaration) => commentsAbove(test, declaration) ?? []);
+}
+
+/** By `profile.section.key`. What stands above the function overrides what stands above its contract. */
+function inlineConfig(test: Test): Map<string, Datum> {
   return new Map(
-    declarations
-      .flatMap((declaration) => commentAbove(test, declaration) ?? [])
-      .flatMap(({ file, start, end }) =>
-        [...file.text.slice(start, end).matchAll(/forge-config:[ \t]*(.*?)[ \t]*(?:\*\/|$)/gm)].map((line): [string, Datum] => {
-          const span = { file, start: start + line.index, end: start + line.index + line[0].length };
-          const [, key, text] = /^([\w.-]+)\s*=\s*(\S.*)$/.exec(line[1]) ?? [];
-          if (key === undefined) throw new InputError('expected a setting such as `default.fuzz.runs = 1000`', span);
-          const value = /^\d[\d_]*$/.test(text)
-            ? Number(text.replaceAll('_', ''))
-            : /^(true|false)$/.test(text)
-              ? text === 'true'
-              : text.replace(/^["']|["']$/g, '');
-          return [key.replaceAll('-', '_'), new Datum(value, () => span)];
-        }),
-      ),
+    commentsOn(test, 'forge-config:').flatMap(({ file, start, end }) =>
+      [...file.text.slice(start, end).matchAll(/forge-config:[ \t]*(.*?)[ \t]*(?:\*\/|$)/gm)].map((line): [string, Datum] => {
+        const span = { file, start: start + line.index, end: start + line.index + line[0].length };
+        const [, key, text] = /^([\w.-]+)\s*=\s*(\S.*)$/.exec(line[1]) ?? [];
+        if (key === undefined) throw new InputError('expected a setting such as `default.fuzz.runs = 1000`', span);
+        const value = /^\d[\d_]*$/.test(text)
+          ? Number(text.replaceAll('_', ''))
+          : /^(true|false)$/.test(text)
+            ? text === 'true'
+            : text.replace(/^["']|["']$/g, '');
+        return [key.replaceAll('-', '_'), new Datum(value, () => span)];
+      }),
+    ),
   );
 }
 

@@ -3,8 +3,9 @@ import type { TestRules } from '../../rewrite-rules/cheatcodes/index.ts';
 import { asked, type Environment } from '../evm/index.ts';
 import type { NamedValue } from '../prove/index.ts';
 import { apply, type Int, isConstant, keccakBytes, type Symbol, variable, WORDS, wordsToHex } from '../term/index.ts';
+import type { PanicCodes } from './ending.ts';
 
-type BlockValues = Omit<Environment, 'origin' | 'blockHash' | 'blobHash'>;
+type BlockValues = Omit<Environment, 'origin' | 'gasLimit' | 'blockHash' | 'blobHash'>;
 
 export interface TestSettings extends BlockValues, TestRules {
   /** Who deploys the test contract and calls its tests. */
@@ -13,6 +14,7 @@ export interface TestSettings extends BlockValues, TestRules {
   readonly balance: bigint;
   /** By default the compiler's target. */
   readonly fork?: string;
+  readonly panicCodes?: PanicCodes;
 }
 
 /** Whatever the configuration says, forge calls `setUp` and invariants from this account. */
@@ -34,6 +36,7 @@ export const FORGE_DEFAULTS: TestSettings = {
   isKontrol: false,
   allowsInternalExpectRevert: false,
   assertionsRevert: true,
+  asksFailed: false,
   isolatesCalls: false,
   createsThroughFactory: false,
 };

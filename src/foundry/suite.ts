@@ -1,48 +1,31 @@
 // One test contract as forge runs it: deployed, set up, and called. Nothing here depends on whether the path is symbolic.
-import {
-  CHEATCODE_ERROR,
-  type CheatState,
-  CREATE2_FACTORY,
-  FAILED_ASSERTION,
-  FAILED_SLOT,
-  type Failure,
-  type Harness,
-  hasSelector,
-  mentions,
-  noting,
-  STAND_IN,
-  stateOf,
-  SVM,
-  VM,
-  withCheatcodes,
-} from '../../rewrite-rules/cheatcodes/index.ts';
+import { type CheatState, type Harness, mentions, noting, withCheatcodes } from '../../rewrite-rules/cheatcodes/index.ts';
 import { semanticsOf } from '../../rewrite-rules/evm/index.ts';
 import {
   type Account,
   type Allowance,
   Bytes,
   type Call,
-  closedWorld,
-  Code,
+  ConcretePath,
   createdAddress,
   type Creation,
   endTransaction,
-  findAccount,
+  extend,
+  intrinsicGas,
   Machine,
   newAccount,
   type Path,
   type Semantics,
   startTransaction,
-  Store,
   Stuck,
   type World,
 } from '../evm/index.ts';
-import { assemble } from '../prove/callee-code.ts';
 import type { AbiFunction, Contract } from '../solidity/contract.ts';
 import { forkOf, linkedBytes, type Linking, runtimeCode } from '../solidity/deployed-code.ts';
 import type { SourceFinder } from '../solidity/source-finder.ts';
-import { and, eq, ge, ne } from '../term/index.ts';
+import { greatest } from '../term/index.ts';
 import { isInvariant } from './discovery.ts';
+import { afterConstructor, firstWorld, LIBRARY_DEPLOYER } from './first-world.ts';
 import { DEFAULT_SENDER, environmentOf, type TestSettings } from './settings.ts';
 
 /** What the test contracts of one project share. */
@@ -50,42 +33,9 @@ export interface TestProject {
   readonly contracts: readonly Contract[];
   readonly sources: SourceFinder;
   readonly settings: TestSettings;
+  /** The names of the environment variables that are set. */
+  readonly variables: ReadonlySet<string>;
 }
-
-const LIBRARY_DEPLOYER = 0x1f95d37f27ea0dea9c252fc09d5a6eaa97647353n;
-const PANIC = 0x4e487b71n;
-
-/** Creates the code that follows a salt in its calldata, and returns the 20 bytes of the address. */
-const create2Factory = (): Code =>
-  Code.of(
-    assemble([
-      32n,
-      'CALLDATASIZE',
-      'SUB',
-      'DUP1',
-      32n,
-      0n,
-      'CALLDATACOPY',
-      0n,
-      'CALLDATALOAD',
-      'SWAP1',
-      0n,
-      'CALLVALUE',
-      'CREATE2',
-      'DUP1',
-      { to: 'created' },
-      'JUMPI',
-      0n,
-      0n,
-      'REVERT',
-      { label: 'created' },
-      0n,
-      'MSTORE',
-      20n,
-      12n,
-      'RETURN',
-    ]),
-  );
 
 function librariesOf(contract: Contract, contracts: readonly Contract[]): Contract[] {
   const found = new Set([contract]);
@@ -104,6 +54,7 @@ type Ended = Pick<Machine, 'world' | 'environment' | 'notes' | 'openValues'>;
 export class Suite {
   readonly address: bigint;
   readonly semantics: Semantics;
+  /** Halmos prefers a `setUpSymbolic`, which may take arguments. */
   readonly setUp: AbiFunction | undefined;
   /** Lists, for a test's selector, calls to make between `setUp` and that test. */
   readonly beforeTest: AbiFunction | undefined;
@@ -113,20 +64,27 @@ export class Suite {
     readonly contract: Contract,
     readonly project: TestProject,
   ) {
-    const { contracts, sources, settings } = project;
+    const { contracts, sources, settings, variables } = project;
     this.address = createdAddress(settings.sender, 1n) as bigint;
-    this.setUp = contract.abi.functions.find(({ signature }) => signature === 'setUp()');
-    this.beforeTest = contract.abi.functions.find(
+    const { functions } = contract.abi;
+    const symbolicSetUp =
+      settings.followsForge || settings.isKontrol ? undefined : functions.findLast(({ name }) => name === 'setUpSymbolic');
+    this.setUp = symbolicSetUp ?? functions.find(({ signature }) => signature === 'setUp()');
+    this.beforeTest = functions.find(
       ({ signature, outputs }) => signature === 'beforeTestSetup(bytes4)' && outputs[0]?.type.kind === 'array',
     );
     this.libraries = librariesOf(contract, contracts);
+    const hasFlag = functions.some(({ signature, outputs }) => signature === 'failed()' && outputs[0]?.type.kind === 'bool');
     const harness: Harness = {
       ...settings,
+      flagOwner: hasFlag ? this.address : undefined,
       contracts,
+      variables,
       contractIn: ({ code }) => sources.originOf(code)?.contract,
       codeOf: (wanted, part) => (wanted[part] ? linkedBytes(wanted, wanted[part], this.linking(0n)) : Bytes.empty),
     };
-    this.semantics = withCheatcodes(semanticsOf(forkOf(settings.fork ?? contract.evmVersion)), harness);
+    const evm = semanticsOf(forkOf(settings.fork ?? contract.evmVersion));
+    this.semantics = withCheatcodes(extend(evm, afterConstructor(settings)), harness);
   }
 
   /** The only immutable that is not set by a constructor is a library's own address. */
@@ -141,27 +99,23 @@ export class Suite {
     };
   }
 
-  /** Every account is a case for each symbolic address that is called, so a prover's test has forge's and Halmos's only if some code names them. */
   private firstWorld(path: Path): World {
-    const {
-      contracts,
-      settings: { sender, balance, followsForge },
-    } = this.project;
+    const { contracts, settings } = this.project;
     const isNamed = (address: bigint): boolean =>
       contracts.some(({ creation, runtime }) => mentions((creation ?? runtime).bytes, address));
     const libraries = this.libraries.map((library): Account => {
       const address = this.linking(0n).library(library.id) as bigint;
       return newAccount(address, runtimeCode(library, this.linking(address), path));
     });
-    const world = closedWorld([
-      newAccount(VM, STAND_IN),
-      ...(isNamed(SVM) ? [newAccount(SVM, STAND_IN)] : []),
-      ...(followsForge || isNamed(CREATE2_FACTORY) ? [newAccount(CREATE2_FACTORY, create2Factory())] : []),
-      ...libraries,
-    ]);
-    const nonces = libraries.reduce((counts, { address }) => counts.set(address, 1n), Store.zeros.set(sender, 1n));
-    const funded = [sender, this.address, ...(followsForge ? [DEFAULT_SENDER, LIBRARY_DEPLOYER] : [])];
-    return { ...world, nonces, balances: funded.reduce((balances, address) => balances.set(address, balance), Store.zeros) };
+    return firstWorld(this.address, libraries, isNamed, settings);
+  }
+
+  /** A run on constants has the gas that forge gives it. `to` is absent for a creation. */
+  private gasFor(to: bigint | undefined, data: Bytes, path: Path): Allowance {
+    if (!(path instanceof ConcretePath)) return 'ample';
+    const bytes = data.toArray(path);
+    if (!bytes) throw new Stuck('the calldata is too long to run');
+    return greatest(0n, this.project.settings.gasLimit - intrinsicGas({ to, data: bytes }, this.semantics.fork).upFront);
   }
 
   private message(gas: Allowance): Omit<Creation, 'kind' | 'initCode'> {
@@ -184,12 +138,13 @@ export class Suite {
   }
 
   /** Runs the constructor. */
-  deployment(path: Path, state: Partial<CheatState> = {}, gas: Allowance = 'ample'): Machine {
+  deployment(path: Path, state: Partial<CheatState> = {}): Machine {
     const { contract, semantics } = this;
     const environment = environmentOf(this.project.settings);
     const world = startTransaction(this.firstWorld(path), semantics.fork, environment, undefined, path);
     const initCode = linkedBytes(contract, contract.creation!, this.linking(0n));
-    const machine = new Machine(semantics, environment, world, { ...this.message(gas), kind: 'create', initCode }, path);
+    const message = this.message(this.gasFor(undefined, initCode, path));
+    const machine = new Machine(semantics, environment, world, { ...message, kind: 'create', initCode }, path);
     machine.notes = noting(machine, state);
     return machine;
   }
@@ -205,7 +160,7 @@ export class Suite {
   ): Machine {
     const { address } = this;
     const call: Call = {
-      ...this.message('ample'),
+      ...this.message(this.gasFor(address, data, path)),
       kind: 'call',
       codeAddress: changes.address ?? address,
       data,
@@ -219,23 +174,4 @@ export class Suite {
     machine.openValues = end.openValues;
     return machine;
   }
-}
-
-/** How a call of the test contract ended. Any halt that is no failed assertion counts as a revert. */
-export type Ending = { readonly kind: 'passes' | 'reverts' } | { readonly kind: 'fails'; readonly failure: Failure };
-
-export function endingOf(end: Machine, path: Path): Ending {
-  const { status, output } = end.outcome!;
-  const { failure, hasFailed, isPassingOnInvalid } = stateOf(end);
-  const failed = (reported: Failure = FAILED_ASSERTION): Ending => ({ kind: 'fails', failure: reported });
-  if (hasFailed) return failed(failure);
-  if (status === 'success') {
-    const { storage } = end.world.accounts[findAccount(end.world, VM, path)];
-    return path.decide(ne(storage.read(FAILED_SLOT, path), 0n)) ? failed(failure) : { kind: 'passes' };
-  }
-  if (isPassingOnInvalid) return failed();
-  if (failure && path.decide(hasSelector(output, CHEATCODE_ERROR, path))) return failed(failure);
-  const isAssertion =
-    path.decide(and(ge(output.length, 36n), hasSelector(output, PANIC, path))) && path.decide(eq(output.load(4n, path), 1n));
-  return isAssertion ? failed() : { kind: 'reverts' };
 }

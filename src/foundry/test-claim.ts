@@ -1,6 +1,6 @@
 // A test as a claim: after the constructor and `setUp`, the test function passes on all arguments.
-import type { CheatState } from '../../rewrite-rules/cheatcodes/index.ts';
-import { Bytes, findAccount, type Machine, PROVED, STANDING, STATED, Store } from '../evm/index.ts';
+import { stateOf } from '../../rewrite-rules/cheatcodes/index.ts';
+import { type Bytes, type Machine, type Path, PROVED, STANDING, STATED } from '../evm/index.ts';
 import {
   type Claim,
   type ClaimPath,
@@ -15,16 +15,19 @@ import {
   type Stage,
   UNEXPLORED,
 } from '../prove/index.ts';
+import { replay } from '../prove/replay.ts';
 import type { SymbolicPath } from '../prove/symbolic-path.ts';
 import { decode, tupleType } from '../solidity/abi-encoding.ts';
 import type { AbiFunction } from '../solidity/contract.ts';
-import { itemsOf, type List, type Tuple } from '../solidity/values.ts';
-import { type Bool, flag, ne, sharedByProofs } from '../term/index.ts';
+import { isTerm, itemsOf, type List, type Tuple } from '../solidity/values.ts';
+import { type Bool, flag, sharedByProofs } from '../term/index.ts';
+import { DearRuns } from './dear-runs.ts';
 import type { Test } from './discovery.ts';
+import { type Ending, endingOf } from './ending.ts';
 import { arbitraryArguments, calldataOf, hasValidEnums, isDynamic } from './inputs.ts';
 import { fixedValues, KONTROL_RANGES } from './settings.ts';
 import { explain, tellCall, tellState } from './story.ts';
-import { type Ending, endingOf, type Suite } from './suite.ts';
+import type { Suite } from './suite.ts';
 
 type Next = Stage['after'];
 
@@ -41,16 +44,18 @@ interface Prepared {
   readonly outcome: Outcome;
 }
 
-function settingUp(suite: Suite, state: Partial<CheatState>, path: ClaimPath, next: Next): Stage {
+function settingUp(suite: Suite, boundsLengths: boolean, path: ClaimPath, next: Next): Stage {
   const { setUp } = suite;
   const after: Next = (deployed, later) => {
     if (!setUp || endingOf(deployed, later).kind !== 'passes') return next(deployed, later);
+    const args = arbitraryArguments(setUp, `${setUp.name}.`, boundsLengths, later);
+    if (args.length > 0) tellCall(suite, setUp, args, later);
     return {
-      machine: suite.call(deployed, Bytes.ofInt(setUp.selector, 4), later, {}, { caller: suite.callerOf(setUp) }),
+      machine: suite.call(deployed, calldataOf(setUp, args, later), later, {}, { caller: suite.callerOf(setUp) }),
       after: next,
     };
   };
-  return { machine: suite.deployment(path, state), after };
+  return { machine: suite.deployment(path, { boundsLengths, failuresRevert: suite.project.settings.followsForge }), after };
 }
 
 function prepare(suite: Suite, settings: ProofSettings): Prepared | undefined {
@@ -63,7 +68,7 @@ function prepare(suite: Suite, settings: ProofSettings): Prepared | undefined {
   const start = (path: ClaimPath): Stage => {
     // The prover may begin again in another way, and its verdict is that of the last.
     if (!path.isReplay && path.cases.length === 0) starts.length = 0;
-    return settingUp(suite, {}, path, keep);
+    return settingUp(suite, false, path, keep);
   };
   // It is shared, so it belongs to no one test's trace.
   const outcome = prove({ start, vacuity: '' }, { ...settings, observer: undefined });
@@ -87,13 +92,20 @@ function callsIn(output: Bytes, { outputs }: AbiFunction, path: ClaimPath): Byte
   return itemsOf((decode(tupleType(outputs), output, path) as Tuple).items[0] as List, path);
 }
 
+interface Manner {
+  readonly boundsLengths?: boolean;
+  readonly skipsLoops?: boolean;
+}
+
 function testClaim(
   test: Test,
   suite: Suite,
   prepared: Prepared | undefined,
-  { boundsLengths = false, skipsLoops = false } = {},
+  dearRuns: DearRuns,
+  { boundsLengths = false, skipsLoops = false }: Manner = {},
 ): Claim {
   const { abi, contract, failsOnRevert, mustFail } = test;
+  const { followsForge, isKontrol, panicCodes } = suite.project.settings;
   // A run that never ends reverts for want of gas.
   const shortcuts = [...(skipsLoops ? [countingLoops, readOnlyLoops({ mustEnd: failsOnRevert })] : []), copyLoops];
 
@@ -118,24 +130,6 @@ function testClaim(
     return undefined;
   };
 
-  // Early versions of ds-test note a failure only in the test contract.
-  const asksFailed = contract.abi.functions.find(
-    ({ signature, outputs }) => signature === 'failed()' && outputs[0]?.type.kind === 'bool',
-  );
-  const afterTest: Next = (end, path) => {
-    const ending = endingOf(end, path);
-    const { storage } = end.world.accounts[findAccount(end.world, suite.address, path)];
-    if (ending.kind !== 'passes' || !asksFailed || !storage.sharesStartWith(Store.zeros)) return judge(ending, end, path);
-    const answered: Next = ({ outcome }, later) => {
-      const hasFailed = outcome!.status === 'success' && later.decide(ne(outcome!.output.load(0n, later), 0n));
-      return judge(hasFailed ? { kind: 'fails', failure: { statement: 'failed() stays false' } } : ending, end, later);
-    };
-    return {
-      machine: suite.call(end, Bytes.ofInt(asksFailed.selector, 4), path, { pranks: [], mocks: [], allowedCalls: undefined }),
-      after: answered,
-    };
-  };
-
   /** With the calls that `beforeTestSetup` has listed and that are yet to be made, once it has been asked. */
   const afterSetUp = (end: Machine, path: ClaimPath, calls?: readonly Bytes[]): Stage | undefined => {
     const ending = endingOf(end, path);
@@ -153,14 +147,24 @@ function testClaim(
     path.assume(hasValidEnums(contract, abi, args), STATED);
     tellCall(suite, abi, args, path);
     const state = { boundsLengths, failuresRevert: failsOnRevert };
-    return { machine: suite.call(end, calldataOf(abi, args, path), path, state), shortcuts, after: afterTest };
+    const data = calldataOf(abi, args, path);
+    const begin = (on: Path): Machine => suite.call(end, data, on, state);
+    const afterTest: Next = (last, later) => {
+      const result = endingOf(last, later, panicCodes);
+      if (followsForge && result.kind === 'passes' && !later.isReplay) {
+        const inputs = [...args, ...stateOf(last).madeUp.map(({ value }) => value)].filter(isTerm);
+        dearRuns.note(last, later as SymbolicPath, inputs, begin);
+      }
+      return judge(result, last, later);
+    };
+    return { machine: begin(path), shortcuts, after: afterTest };
   };
 
   return {
     start(path) {
-      path.relyOn(STANDING.gas);
-      if (suite.project.settings.isKontrol) path.relyOn(KONTROL_RANGES);
-      if (!prepared || path.isReplay) return settingUp(suite, { boundsLengths }, path, afterSetUp);
+      if (followsForge) path.relyOn(STANDING.gas);
+      if (isKontrol) path.relyOn(KONTROL_RANGES);
+      if (!prepared || path.isReplay) return settingUp(suite, boundsLengths, path, afterSetUp);
       for (const assumption of prepared.outcome.restsOn) path.relyOn(assumption);
       const starts = prepared.starts.filter(({ ending }) => ending !== 'reverts' || failsOnRevert);
       return starts.length > 0 ? afterSetUp(resumed(starts, path).end, path) : undefined;
@@ -177,6 +181,16 @@ function makesUpCalldata({ contract }: Suite): boolean {
   return [...contract.sources.values()].some(({ file }) => file.text.includes('.createCalldata('));
 }
 
+/** The outcome once the dearest runs have been made with real gas. */
+function withinGas(outcome: Outcome, dearRuns: DearRuns, claim: Claim, settings: ProofSettings): Outcome {
+  const failing = outcome.verdict === 'refuted' ? undefined : dearRuns.firstToFail();
+  if (!failing) return outcome;
+  const counterexample = failing.hasEnded ? replay(claim, failing.model, [], settings.observer) : undefined;
+  if (counterexample) return { ...outcome, verdict: 'refuted', counterexample, reason: undefined, open: undefined };
+  const reason = 'it passes if gas suffices, but its dearest run could not be shown to fit the gas limit';
+  return outcome.verdict === 'proved' ? { ...outcome, verdict: 'unknown', reason } : outcome;
+}
+
 /** The share of the time that a proof for all lengths gets, where short lengths can be tried after it. */
 const SHARE_FOR_ALL_LENGTHS = 0.6;
 
@@ -189,12 +203,17 @@ export function proveTest(test: Test, suite: Suite, settings: ProofSettings): Ou
     );
   const prepared = preparations.get(suite)!();
   const mayBeDynamic = isDynamic(test.abi) || makesUpCalldata(suite);
-  let outcome = prove(testClaim(test, suite, prepared), timed(mayBeDynamic ? SHARE_FOR_ALL_LENGTHS : 1));
+  const attempt = (share: number, manner?: Manner): Outcome => {
+    const dearRuns = new DearRuns();
+    const claim = testClaim(test, suite, prepared, dearRuns, manner);
+    return withinGas(prove(claim, timed(share)), dearRuns, claim, settings);
+  };
+  let outcome = attempt(mayBeDynamic ? SHARE_FOR_ALL_LENGTHS : 1);
   if (outcome.verdict === 'unknown' && mayBeDynamic) {
-    const short = prove(testClaim(test, suite, prepared, { boundsLengths: true }), timed(1));
+    const short = attempt(1, { boundsLengths: true });
     if (short.verdict !== 'unknown') outcome = short;
   } else if (outcome.verdict === 'bounded') {
-    const whole = prove(testClaim(test, suite, prepared, { skipsLoops: true }), timed(1 / 4));
+    const whole = attempt(1 / 4, { skipsLoops: true });
     if (whole.verdict === 'proved' || whole.verdict === 'refuted') outcome = whole;
   }
   const setUp = prepared?.outcome ?? UNEXPLORED;

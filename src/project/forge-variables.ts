@@ -97,6 +97,17 @@ export function forgeVariables(root: string): ForgeVariable[] {
   });
 }
 
+/** The names of all variables that a test would find set. */
+export function variableNames(root: string): string[] {
+  const path = join(root, '.env');
+  const inherited = observe('variableNames', 'the process') as string[];
+  observe('stamp', path);
+  return recallPrivately(`names of variables in ${root}`, () => [
+    ...inherited,
+    ...(observe('kind', path) === 'file' ? variablesInFile(path) : []).map(({ name }) => name).filter(Boolean),
+  ]);
+}
+
 function valueIn(text: string, variable: ForgeVariable): unknown {
   if (/^(true|false)$/.test(text)) return text === 'true';
   if (/^\d{1,15}$/.test(text)) return Number(text);

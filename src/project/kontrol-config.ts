@@ -12,7 +12,21 @@ export interface KontrolConfig {
   /** Regular expressions for the tests to prove. */
   readonly tests?: Datum;
   readonly chainId?: Datum;
+  /** Tests are judged as hevm judges them: a revert is no failure. */
+  readonly followsHevm: boolean;
+  /** A key that is set, changes what the tests start from, and is not supported. */
+  readonly unfollowedKey?: string;
 }
+
+const UNFOLLOWED = [
+  'symbolic-caller',
+  'symbolic-immutables',
+  'init-node-from',
+  'init-node-from-diff',
+  'init-node-from-dump',
+  'env-file',
+  'use-gas',
+];
 
 function readSchedule(schedule: Datum): string {
   const name = schedule
@@ -38,5 +52,7 @@ export function readKontrolConfig(root: string, profile: string, host: Host): Ko
     fork: schedule && readSchedule(schedule),
     tests: find('prove', 'match-test'),
     chainId: find('prove', 'chainid'),
+    followsHevm: find('prove', 'hevm')?.boolean() ?? false,
+    unfollowedKey: UNFOLLOWED.find((key) => Boolean(find('prove', key)?.value)),
   };
 }

@@ -9,7 +9,7 @@ import { forgePattern, matchesForgeGlob } from './forge-patterns.ts';
 import { foundryFolders } from './foundry-config.ts';
 import type { ProjectFiles } from './project-files.ts';
 
-function readPattern(datum: Datum, text: string): RegExp {
+export function readPattern(datum: Datum, text: string): RegExp {
   try {
     return new RegExp(text);
   } catch {

@@ -1,11 +1,15 @@
 // What foundry.toml, kontrol.toml and `forge-config:` comments say of the world that tests start in, and of their rules.
-import { isInvariant, type Test } from '../foundry/discovery.ts';
+import { FORK_NAMES } from '../../rewrite-rules/evm/schedule.ts';
+import { isInvariant, isTable, type Test } from '../foundry/discovery.ts';
 import { inlineSettings } from '../foundry/inline-config.ts';
 import { FORGE_DEFAULTS, KONTROL_DEFAULTS, type TestSettings } from '../foundry/settings.ts';
+import type { Contract } from '../solidity/contract.ts';
+import { forkOf } from '../solidity/deployed-code.ts';
 import { EVM_VERSIONS, supportedEvmVersion } from '../solidity/solc-versions.ts';
 import type { Datum } from '../source/json.ts';
 import { ADDRESSES, contains, type Range, WORDS } from '../term/index.ts';
 import { foundrySolcVersion } from './foundry-config.ts';
+import { type HalmosOptions, halmosRules } from './halmos-options.ts';
 import { readEvmVersion } from './kact-config.ts';
 import type { ProjectFiles } from './project-files.ts';
 
@@ -39,6 +43,7 @@ export function testSettings({ foundry, kontrol, fork }: ProjectFiles): TestSett
     ...Object.fromEntries(written),
     ...(kontrol && { ...KONTROL_DEFAULTS, ...(kontrol.chainId && { chainId: readNumber(kontrol.chainId, WORDS) }) }),
     fork,
+    obstacle: kontrol?.unfollowedKey && `\`${kontrol.unfollowedKey}\` in kontrol.toml is not supported`,
   };
 }
 
@@ -53,21 +58,49 @@ function forgeFork({ foundry, config }: ProjectFiles, find: Lookup): string | un
   return pinned === undefined ? latest : supportedEvmVersion(latest, pinned);
 }
 
-/** What may differ from test to test. It holds only plain values. */
-export function rulesOf(test: Test, shared: TestSettings, files: ProjectFiles): Partial<TestSettings> {
-  const inline = inlineSettings(test, files.foundry?.profileName ?? 'default');
-  const find: Lookup = (key) => inline(key) ?? files.foundry?.profile.find(key);
+function forgeRules(find: Lookup, { foundry }: ProjectFiles): Partial<TestSettings> {
   const isOn = (key: string, otherwise = false): boolean => find(key)?.boolean() ?? otherwise;
-  const allowsInternalExpectRevert = isOn('allow_internal_expect_revert');
-  if (!shared.followsForge || !(test.failsOnRevert || isInvariant(test.abi)))
-    return { followsForge: false, allowsInternalExpectRevert };
+  const otherChain = ['eth_rpc_url', 'celo', 'optimism', 'tempo'].find((key) => Boolean(find(key)?.value));
   return {
-    allowsInternalExpectRevert,
     assertionsRevert: isOn('assertions_revert', true),
+    // Tests without a foundry.toml may be written for dapptools, which asks.
+    asksFailed: isOn('legacy_assertions', !foundry),
     isolatesCalls: isOn('isolate'),
     createsThroughFactory: isOn('always_use_create_2_factory'),
-    otherChain: ['eth_rpc_url', 'celo', 'optimism', 'tempo'].find((key) => Boolean(find(key)?.value)),
+    obstacle: otherChain && `\`${otherChain}\` in foundry.toml puts the test on another chain, which is not supported`,
     maxCodeSize: find('code_size_limit')?.count(),
-    fork: shared.fork ?? forgeFork(files, find),
+  };
+}
+
+/** forge runs no test of a contract that has two functions of one of these names, in whatever case. */
+function refusalOf({ abi }: Contract): Partial<TestSettings> {
+  const repeated = ['setUp', 'afterInvariant'].find(
+    (special) => abi.functions.filter(({ name }) => name.toLowerCase() === special.toLowerCase()).length > 1,
+  );
+  return repeated ? { obstacle: `forge refuses a contract with more than one ${repeated} function` } : {};
+}
+
+/** Before paris, the opcode that now gives `prevrandao` gave the difficulty. */
+function difficultyUnder(fork: string | undefined, { foundry }: ProjectFiles): Partial<TestSettings> {
+  if (FORK_NAMES.indexOf(forkOf(fork)) >= FORK_NAMES.indexOf('paris')) return {};
+  const difficulty = foundry?.profile.find('block_difficulty');
+  return { prevRandao: difficulty ? readNumber(difficulty, WORDS) : 0n };
+}
+
+/** What may differ from test to test. It holds only plain values. */
+export function rulesOf(test: Test, shared: TestSettings, files: ProjectFiles, halmos: HalmosOptions): Partial<TestSettings> {
+  const inline = inlineSettings(test, files.foundry?.profileName ?? 'default');
+  const find: Lookup = (key) => inline(key) ?? files.foundry?.profile.find(key);
+  const followsForge = shared.followsForge && (test.failsOnRevert || isInvariant(test.abi));
+  const fork = shared.fork ?? (followsForge ? forgeFork(files, find) : undefined);
+  const own = followsForge ? forgeRules(find, files) : { asksFailed: true, ...(!shared.isKontrol && halmosRules(test, halmos)) };
+  return {
+    followsForge,
+    fork,
+    allowsInternalExpectRevert: find('allow_internal_expect_revert')?.boolean() ?? false,
+    ...difficultyUnder(fork ?? test.contract.evmVersion, files),
+    ...own,
+    ...(followsForge && refusalOf(test.contract)),
+    ...(isTable(test.abi) && { obstacle: 'table tests are not supported' }),
   };
 }

@@ -1,8 +1,12 @@
 // A project's Foundry tests.
-import { findTests, FUZZED_NAMES, type Test, type TestNames } from '../foundry/discovery.ts';
+import { inspect } from 'node:util';
+import { asInKontrol, findTests, FUZZED_NAMES, PROVED_NAMES, type Test, type TestNames } from '../foundry/discovery.ts';
+import type { TestSettings } from '../foundry/settings.ts';
 import { Suite, type TestProject } from '../foundry/suite.ts';
 import { proveTest } from '../foundry/test-claim.ts';
 import type { Library } from '../lemma/library.ts';
+import { variableNames } from '../project/forge-variables.ts';
+import { type HalmosOptions, halmosTestNames, readHalmosConfig } from '../project/halmos-options.ts';
 import { loadProject, loadProjectFiles, type Project } from '../project/project.ts';
 import { isSourceFolder, requireFollowable, testFilter } from '../project/test-filter.ts';
 import { rulesOf, testSettings } from '../project/test-settings.ts';
@@ -15,8 +19,17 @@ import type { Task } from './task.ts';
 export interface LoadedTests extends TestProject {
   readonly project: Project;
   readonly library: Library;
+  /** How each test's settings differ from the shared ones. */
+  readonly rules: ReadonlyMap<Test, Partial<TestSettings>>;
   /** Those within PATH, less those that the configuration leaves out. */
   readonly tests: readonly Test[];
+}
+
+/** Halmos's invariants are left to the fuzzer. */
+function namesToProve(halmos: HalmosOptions): TestNames {
+  const further = halmosTestNames(halmos);
+  if (!further) return PROVED_NAMES;
+  return { ...PROVED_NAMES, any: new RegExp(`${PROVED_NAMES.any.source}|(?!invariant|setUp)${further.source}`) };
 }
 
 export async function loadTests(
@@ -31,11 +44,14 @@ export async function loadTests(
   const [filter, settings] = [testFilter(configured, isChosenByName), testSettings(configured)];
   const project = await loadProject(path, { ...options, only: (file) => filter.needs(file) });
   const { contracts } = project;
-  const tests = findTests(contracts, ({ file }) => isSourceFolder(files, file.path), names).filter((test) =>
-    filter.accepts(test),
-  );
+  const halmos = readHalmosConfig(files.root, options);
+  const found = findTests(contracts, ({ file }) => isSourceFolder(files, file.path), names ?? namesToProve(halmos));
+  const isForKontrol = configured.kontrol?.followsHevm === false;
+  const tests = found.filter((test) => filter.accepts(test)).map((test) => (isForKontrol ? asInKontrol(test) : test));
   for (const test of tests) requireFollowable(test, files);
-  return { project, contracts, settings, tests, library: loadLibrary(project, options), sources: new SourceFinder(contracts) };
+  const rules = new Map(tests.map((test) => [test, rulesOf(test, settings, project, halmos)]));
+  const [library, variables] = [loadLibrary(project, options), new Set(variableNames(files.root))];
+  return { project, contracts, settings, rules, variables, tests, library, sources: new SourceFinder(contracts) };
 }
 
 /** Found in the text, since the AST is dear to read. An inherited test is placed at its contract. */
@@ -50,12 +66,11 @@ export function locationOf({ contract: { file, name }, abi }: Pick<Test, 'contra
 
 /** The tests of a contract share a suite, unless their rules differ. */
 export function suitesOf(loaded: LoadedTests): (test: Test) => Suite {
-  const { project, settings } = loaded;
   const suites = new Map<string, Suite>();
   return (test) => {
-    const rules = rulesOf(test, settings, project);
-    const key = `${test.contract.id} ${JSON.stringify(rules)}`;
-    if (!suites.has(key)) suites.set(key, new Suite(test.contract, { ...loaded, settings: { ...settings, ...rules } }));
+    const rules = loaded.rules.get(test);
+    const key = `${test.contract.id} ${inspect(rules, { maxArrayLength: null })}`;
+    if (!suites.has(key)) suites.set(key, new Suite(test.contract, { ...loaded, settings: { ...loaded.settings, ...rules } }));
     return suites.get(key)!;
   };
 }

@@ -56,6 +56,7 @@ const PROBES = {
       .update(JSON.stringify(names.sort().map((name) => [name, process.env[name]])))
       .digest('hex');
   },
+  variableNames: (): string[] => Object.keys(process.env).sort(),
   /** Where PATH has a program of this name. */
   programs: (name: string): string[] =>
     (process.env.PATH ?? '')

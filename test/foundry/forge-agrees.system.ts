@@ -32,10 +32,11 @@ test('forge gives the outcomes that are expected of kact', () => {
   assert.equal(forgeVerdicts(files), expectationsIn(files['Forge.t.sol']));
 });
 
-const CORNERS = Object.fromEntries(
-  readdirSync(join(import.meta.dirname, 'corners')).map((name) => [name, text('corners', name)]),
-);
-const expected = expectationsIn(CORNERS['Corners.t.sol'] + CORNERS['Settings.t.sol']);
+const CORNERS = {
+  ...Object.fromEntries(readdirSync(join(import.meta.dirname, 'corners')).map((name) => [name, text('corners', name)])),
+  '.env': 'KACT_LIMIT=4\n',
+};
+const expected = expectationsIn(CORNERS['Corners.t.sol'] + CORNERS['Settings.t.sol'] + CORNERS['World.t.sol']);
 const expectedWith = (from, to) =>
   Object.fromEntries(Object.entries(expected).map(([name, verdict]) => [name, verdict === from ? to : verdict]));
 const kactVerdicts = (...args) =>

@@ -1,11 +1,11 @@
 // A counterexample to a Foundry test as a test: the new contract takes the place of the old, and makes the same calls.
-import { noting, STAND_IN, stateOf, SVM, VM } from '../../../rewrite-rules/cheatcodes/index.ts';
+import { CREATE2_FACTORY, FLAG_STAYS_FALSE, noting, stateOf, SVM, VM } from '../../../rewrite-rules/cheatcodes/index.ts';
 import { type Call, type Creation, type Path, run } from '../../evm/index.ts';
 import type { RecordedStage, Recording } from '../../prove/index.ts';
 import type { SourceFinder } from '../../solidity/source-finder.ts';
+import { endingOf, NO_LISTED_PANIC } from '../ending.ts';
 import { speaksOfAssertion } from '../fuzz/moves.ts';
 import { DEFAULT_SENDER, FORGE_DEFAULTS } from '../settings.ts';
-import { endingOf } from '../suite.ts';
 import { type Answer, answersIn, redirected } from './answers.ts';
 import { settingEnvironment } from './environment.ts';
 import {
@@ -28,6 +28,10 @@ import {
 const MAX_STEPS = 10_000_000;
 
 const HELPERS: Helpers = {
+  hasFailed: block('function hasFailed() private returns (bool)', [
+    '(bool answered, bytes memory output) = own(abi.encodeWithSignature("failed()"));',
+    'return answered && abi.decode(output, (bool));',
+  ]),
   own: block('function own(bytes memory input) private returns (bool, bytes memory)', ['return SUITE.delegatecall(input);']),
   send: block(
     'function send(address sender, address target, uint256 value, bytes memory input) private returns (bool, bytes memory)',
@@ -91,9 +95,11 @@ function failing({ start, end }: RecordedStage, isOwn: boolean, statement: strin
   const isSameOutput = `keccak256(output) == keccak256(${data(output)})`;
   if (end.outcome!.status === 'success') {
     if (statement === 'the test fails') return ['succeeded'];
+    if (statement === FLAG_STAYS_FALSE) return ['succeeded && hasFailed()'];
     // forge itself looks for a failure that was noted with its own account.
     return stateOf(end).failure ? [] : [`succeeded && ${isSameOutput}`];
   }
+  if (statement === NO_LISTED_PANIC) return [`!succeeded && ${isSameOutput}`];
   const { failure, isPassingOnInvalid } = stateOf(end);
   const anyRevertFails =
     statement.includes('revert') || failure || speaksOfAssertion(end, end.path) || (isOwn && stateOf(start).failuresRevert);
@@ -127,7 +133,7 @@ export function suiteTest(recording: Recording, { statement }: Failure, sources:
   const contract = sources.originOf(deployment.code!.code)!.contract;
   const [table, answers, rules] = [new CodeTable(), answersIn(recording), new Set(trace.map(({ rule }) => rule))];
   const { mocks, storing } = answering(answers);
-  const setUpStages = contract.abi.functions.some(({ signature }) => signature === 'setUp()') ? 2 : 1;
+  const setUpStages = contract.abi.functions.some(({ name }) => name === 'setUp' || name === 'setUpSymbolic') ? 2 : 1;
   const sites = answers.flatMap(({ site }) => site ?? []);
 
   const redirecting = (stage: number): string[] =>
@@ -179,7 +185,7 @@ export function suiteTest(recording: Recording, { statement }: Failure, sources:
   });
 
   const libraries = deployment.start.world.accounts
-    .filter(({ address: at, code }) => at !== VM && code !== STAND_IN)
+    .filter(({ address: at }) => at !== VM && at !== SVM && at !== CREATE2_FACTORY)
     .map(
       ({ address: at, code }) =>
         `if (${address(at as bigint)}.code.length == 0) vm.etch(${address(at as bigint)}, ${table.constantFor(code.opcodes)});`,

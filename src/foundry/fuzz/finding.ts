@@ -104,7 +104,7 @@ function claimOf(suite: Suite, { moves, demand, check }: Finding): Claim {
       if (!next) return undefined;
       const call = next.demand === SET_UP ? undefined : shown(suite, next.move, path);
       if (call) path.narrate((story) => story.calls.push(call));
-      return stageAt(index + 1, starting(suite, end, next.move, path, { gas: call ? undefined : 'ample' }), next.demand, call);
+      return stageAt(index + 1, starting(suite, end, next.move, path), next.demand, call);
     },
   });
   return { start: (path) => stageAt(0, suite.deployment(path, { failuresRevert: true }), SET_UP), vacuity: '' };

@@ -1,12 +1,13 @@
 // The calls of a campaign, and how each is judged. Nothing here depends on whether the path is symbolic.
 import { errorText, FAILED_ASSERTION, stateOf } from '../../../rewrite-rules/cheatcodes/index.ts';
-import { type Allowance, type Environment, type Machine, type Path, run, type Semantics } from '../../evm/index.ts';
+import { type Environment, type Machine, type Path, run, type Semantics } from '../../evm/index.ts';
 import { TimeoutError } from '../../smt/index.ts';
 import { encodeCall, tupleType } from '../../solidity/abi-encoding.ts';
 import type { AbiFunction, Contract } from '../../solidity/contract.ts';
 import type { Tuple, Value } from '../../solidity/values.ts';
 import { add, type Int, ne } from '../../term/index.ts';
-import { type Ending, endingOf, type Suite } from '../suite.ts';
+import { type Ending, endingOf } from '../ending.ts';
+import type { Suite } from '../suite.ts';
 import { type Sample, valueOf } from './samples.ts';
 
 /** A function of an account. */
@@ -40,7 +41,6 @@ export const argumentsOf = ({ action, args }: Move): readonly Value[] =>
 
 export interface Manner {
   readonly args?: readonly Value[];
-  readonly gas?: Allowance;
   readonly semantics?: Semantics;
 }
 
@@ -58,18 +58,17 @@ export function starting(
   state: Machine,
   move: Move | OpenMove,
   path: Path,
-  { args, gas, semantics }: Manner = {},
+  { args, semantics }: Manner = {},
 ): Machine {
   const {
     action: { address, abi },
     sender,
     value,
   } = move;
-  const { settings } = suite.project;
   const environment = environmentFor(state, move);
   const data = encodeCall(abi.selector, abi.inputs, args ?? argumentsOf(move as Move), path);
   const before = { world: state.world, notes: state.notes, openValues: state.openValues, environment };
-  const changes = { address, caller: sender ?? suite.callerOf(abi), value, gas: gas ?? settings.gasLimit };
+  const changes = { address, caller: sender ?? suite.callerOf(abi), value };
   return suite.call(
     before,
     data,

@@ -3,7 +3,8 @@ import { InfeasiblePath, type Machine, type Semantics } from '../../evm/index.ts
 import { decode, tupleType } from '../../solidity/abi-encoding.ts';
 import type { AbiFunction } from '../../solidity/contract.ts';
 import { itemsOf, type List, type Tuple, type Value } from '../../solidity/values.ts';
-import { endingOf, type Suite } from '../suite.ts';
+import { endingOf } from '../ending.ts';
+import type { Suite } from '../suite.ts';
 import { ChancePath } from './chance.ts';
 import { Coverage, watched } from './coverage.ts';
 import { Dictionary } from './dictionary.ts';
@@ -35,7 +36,7 @@ export class Rig {
     setUpPath.draws.reseed(salt);
     const passes = (end: Machine): boolean => endingOf(end, setUpPath).kind === 'passes';
     const deployed = finished(suite.deployment(setUpPath, { failuresRevert: true }).clone(setUpPath, this.semantics), deadline);
-    const manner = { gas: 'ample', semantics: this.semantics } as const;
+    const manner = { semantics: this.semantics };
     const setUp = suite.setUp && passes(deployed) && starting(suite, deployed, ownMove(suite, suite.setUp), setUpPath, manner);
     this.start = setUp ? finished(setUp, deadline) : deployed;
     this.isSetUp = passes(this.start);

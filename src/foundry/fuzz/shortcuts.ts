@@ -226,7 +226,7 @@ export class Shortcuts {
     const isWorthIt =
       counts.traces < this.firstTraces + counts.hits / TRACING_COST + counts.misses / MISSES_PER_TRACE &&
       this.traces < MAX_TRACES;
-    const isCheap = !end || (end.outcome!.gasUsed as bigint) * GAS_MARGIN < (this.rig.suite.project.settings.gasLimit as bigint);
+    const isCheap = !end || (end.outcome!.gasUsed as bigint) * GAS_MARGIN < this.rig.suite.project.settings.gasLimit;
     if (++fork.misses < MISSES_BEFORE_TRACING || !isWorthIt || !isCheap) return;
     counts.traces++;
     this.traces++;
@@ -267,7 +267,7 @@ export class Shortcuts {
     const sender = move.sender === undefined ? undefined : formulas.input(0, ADDRESSES);
     const value = move.action.abi.mutability === 'payable' ? formulas.input(1, WORDS) : 0n;
     try {
-      const end = starting(suite, before, { action: move.action, sender, value }, path, { args, gas: 'ample' });
+      const end = starting(suite, before, { action: move.action, sender, value }, path, { args });
       runTracing(end, path, coverage);
       if (breachOf(demand, end, path) || !isSameSetting(end, state, this.passingNotes)) return 'untraceable';
       const writes = storesOf(end.world).flatMap((store, index) =>

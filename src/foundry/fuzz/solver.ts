@@ -227,7 +227,7 @@ export class BranchSolver {
       });
       const follow = (from: Machine, check: Check, args?: Tuple['items']): Machine => {
         current = undefined;
-        const machine = starting(suite, from, check.move, path, { args, gas: 'ample', semantics: this.semantics });
+        const machine = starting(suite, from, check.move, path, { args, semantics: this.semantics });
         current = { ...check, machine };
         runTracing(machine, path);
         breachOf(check.demand, machine, path);

@@ -138,7 +138,9 @@ contract Arithmetic {
         for (uint256 i; i < xs.length; i++) assert(xs[i] / 2 <= xs[i]);
     }
     // expect: proved
-    function test_loopThatEnds(uint256 n) public pure { for (uint256 i; i < n; i++) {} }
+    function test_loopThatEnds(uint16 n) public pure { for (uint256 i; i < n / 8; i++) {} }
+    // expect: bounded
+    function test_loopThatOutlastsItsGas(uint256 n) public pure { for (uint256 i; i < n; i++) {} }
     // expect: bounded
     function test_loopThatMayNotEnd(uint256 n) public pure { unchecked { for (uint256 i; i != n; i += 2) {} } }
 }

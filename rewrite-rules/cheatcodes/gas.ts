@@ -1,0 +1,46 @@
+// A proof does not count gas, but knows the limit. A run on constants counts it, as forge does unless a cheatcode interferes.
+import { asked, type Effect, type Machine, PROVED, type Return, Stuck, type Transition } from '../../src/evm/index.ts';
+import { ge, le } from '../../src/term/index.ts';
+import { type EffectChange, price } from '../evm/row.ts';
+import type { Harness } from './cheat.ts';
+import { isAside } from './dispatch.ts';
+import { noting, stateOf } from './state.ts';
+
+const CALLS = ['CALL', 'CALLCODE', 'DELEGATECALL', 'STATICCALL'];
+const UNMETERED = asked('unmetered', 'As in Halmos, hevm and Kontrol, a call runs out of gas only if it is given a fixed amount.');
+
+function isPassedOn({ frame, semantics }: Machine): boolean {
+  return CALLS.includes(semantics.opcodes[frame!.code.opcodes[frame!.pc + 1]]?.name ?? '');
+}
+
+const reading = ({ gasLimit, isolatesCalls }: Harness): EffectChange => (effect) => (operands, machine) => {
+  const read = effect(operands, machine);
+  if (isPassedOn(machine)) return read;
+  const isCounted = operands.length > 0;
+  if (!isCounted) machine.path.learn(le(read.gives!, gasLimit - price(machine, 'transaction')), PROVED.protocol);
+  const isWrong = isCounted && (isolatesCalls || stateOf(machine).miscountsGas);
+  return isWrong ? { ...read, notes: noting(machine, { hasReadWrongGas: true }) } : read;
+};
+
+/** A call that asks for the whole limit or more gets what is left. */
+const sending = ({ gasLimit, followsForge }: Harness): EffectChange => (effect) => (operands, machine): Effect => {
+  const { frame, path } = machine;
+  const sent = effect(operands, machine);
+  const { next } = sent;
+  if (frame!.message.gas !== 'ample' || (next?.kind !== 'call' && next?.kind !== 'create')) return sent;
+  if (typeof next.gas !== 'string' && !path.decide(ge(next.gas, gasLimit))) return sent;
+  if (!followsForge && (next.kind === 'create' || !isAside(next, machine))) path.relyOn(UNMETERED);
+  return { ...sent, next: { ...next, gas: 'ample' } };
+};
+
+export function gasHooks(harness: Harness): Record<string, EffectChange> {
+  return { GAS: reading(harness), ...Object.fromEntries([...CALLS, 'CREATE', 'CREATE2'].map((name) => [name, sending(harness)])) };
+}
+
+export const miscountedGasRule: Transition<Return> = {
+  name: 'return.gas-miscounted',
+  when: ({ status }, machine) => status === 'out of gas' && stateOf(machine).miscountsGas === true,
+  effect: () => {
+    throw new Stuck('a call runs out of gas after a cheatcode has changed how gas is counted');
+  },
+};
