@@ -1,12 +1,12 @@
-import { UnclearNameError } from '../act/unclear-names.ts';
-import { withSlotGuesser } from '../evm/index.ts';
+import { subjectsOf } from '../evm/index.ts';
 import { foundryTestOf } from '../foundry/export/index.ts';
 import { DEFAULT_TIMEOUT, type Outcome, type ProofSettings, type Result } from '../prove/index.ts';
 import { TimeoutError, z3 } from '../smt/index.ts';
 import type { SourceFinder } from '../solidity/source-finder.ts';
-import { describeLocation, InputError } from '../source/input-error.ts';
-import { locate } from '../source/span.ts';
-import { withOwnHashes } from '../term/index.ts';
+import type { Derivation } from '../solidity/folded-entries.ts';
+import { originOfSlot } from '../solidity/literal-slots.ts';
+import { InputError } from '../source/input-error.ts';
+import { keccak, withOwnHashes } from '../term/index.ts';
 import { type Attempt, giveUp, type Heading, resultFrom } from './attempt.ts';
 import type { Anchor, JobOptions } from './plan.ts';
 
@@ -31,15 +31,27 @@ export interface Task extends Heading {
 
 const LEAST_SHARE = 0.2;
 
-const reasonFor = ({ message, span }: InputError): string => (span ? `${describeLocation(locate(span))}: ${message}` : message);
-
-/** Throws for a fault that ends the run. An unclear name comes up again when the task runs, and costs only its result. */
-export function checkTask(task: Task): void {
-  try {
-    withOwnHashes(() => task.check?.());
-  } catch (error) {
-    if (!(error instanceof UnclearNameError)) throw error;
-  }
+/**
+ * A proof that took an entry of a mapping for a slot of its own is made again, knowing the hashes behind it.
+ * Where they cannot be found it does not count.
+ */
+function outcomeOf(task: Task, run: () => Outcome, known: Derivation = []): Outcome {
+  const outcome = withOwnHashes(() => {
+    for (const words of known) keccak(32 * words.length, words);
+    return run();
+  });
+  if (outcome.verdict !== 'proved' && outcome.verdict !== 'vacuous') return outcome;
+  const folded = subjectsOf('literal slot', outcome.restsOn)
+    .map(BigInt)
+    .map((slot) => ({ slot, origin: originOfSlot(slot, task.sources?.contracts ?? []) }))
+    .filter(({ origin }) => origin !== 'chosen');
+  if (folded.length === 0) return outcome;
+  const fresh = folded
+    .flatMap(({ origin }) => (typeof origin === 'string' ? [] : origin))
+    .filter((words) => !known.some((other) => other.join() === words.join()));
+  if (fresh.length > 0) return outcomeOf(task, run, [...known, ...fresh]);
+  const reason = `the slot 0x${folded[0].slot.toString(16)} may be an entry of a mapping whose key was optimized away; try without the optimizer`;
+  return { ...outcome, verdict: 'unknown', reason };
 }
 
 /** A fault of kact's own costs one result, and can only make it `unknown`. */
@@ -52,7 +64,7 @@ export function attemptTask(
   const seconds = (): number => (performance.now() - started) / 1000;
   z3.forget();
   try {
-    let outcome = withSlotGuesser(task.sources?.guessSlot, () => withOwnHashes(() => task.run(settings, resultOf)));
+    let outcome = outcomeOf(task, () => task.run(settings, resultOf));
     const { counterexample } = outcome;
     if (settings.exports && counterexample && task.sources)
       outcome = { ...outcome, foundryTest: withOwnHashes(() => foundryTestOf(task.name, counterexample, task.sources!)) };
@@ -64,7 +76,6 @@ export function attemptTask(
       JSON.stringify(outcome).includes(new TimeoutError().message);
     return { result: resultFrom(task, outcome, seconds()), isLasting: !(isOpen && wasHurried()) };
   } catch (error) {
-    if (error instanceof UnclearNameError) return giveUp(task, reasonFor(error), seconds());
     if (error instanceof InputError) throw error;
     return giveUp(
       task,
@@ -77,7 +88,7 @@ export function attemptTask(
 /** Runs a task and those that it needs on this thread, with no cache and no hard stop. */
 export function runTask(task: Task, settings: Parameters<typeof attemptTask>[1], results = new Map<Task, Result>()): Result {
   if (!results.has(task)) {
-    checkTask(task);
+    withOwnHashes(() => task.check?.());
     for (const need of task.needs ?? []) runTask(need, settings, results);
     results.set(task, attemptTask(task, settings, (need) => results.get(need)!).result);
   }
