@@ -52,7 +52,7 @@ const callRules: Transition<Call>[] = [
 ];
 
 /** What stays even if the creation fails: the creator's nonce goes up and the new address is warm. */
-function attempted({ caller, address }: Creation, { world, path }: Machine): World {
+export function attempted({ caller, address }: Creation, { world, path }: Machine): World {
   return warmed({ ...world, nonces: world.nonces.write(caller, add(world.nonces.read(caller, path), 1n), path) }, address);
 }
 

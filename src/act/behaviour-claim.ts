@@ -30,7 +30,6 @@ import {
   unknownCalldata,
   unknownValue,
 } from '../solidity/abi-encoding.ts';
-import { instructionsOf, withoutTrailer } from '../solidity/bytecode.ts';
 import { forkOf, linkedBytes } from '../solidity/deployed-code.ts';
 import type { Value } from '../solidity/values.ts';
 import { InputError } from '../source/input-error.ts';
@@ -63,9 +62,11 @@ import type { Outline } from './outline.ts';
 import { describeOutcome, expectOutput, requireLogs, requireRevertReason } from './output.ts';
 import { PostState } from './post-state.ts';
 import { type Line, linesDefined, PreState } from './pre-state.ts';
-import { Scene, SELF, withWarmStart } from './scene.ts';
+import { relyOnResources, startsCold, starvedRuns } from './resources.ts';
+import { Scene, SELF } from './scene.ts';
 import { Scope } from './scope.ts';
 import { nameStorage, tellCall } from './story.ts';
+import { withAnyEarlierWrites, withAnyWarmth, withWarmStart } from './warmth.ts';
 
 /** A behaviour's call, set up on one path. */
 export interface Invocation {
@@ -82,7 +83,6 @@ export interface Invocation {
 /** The most elements of varying size that are tried one by one, where the conditions allow more. */
 const MAX_DYNAMIC_ELEMENTS = 3n;
 const KLAB_CALLDATA_TAIL = 1_250_000_000n;
-const SENDS_MESSAGES = new Set([0xf0, 0xf1, 0xf2, 0xf4, 0xf5, 0xfa]);
 
 export const boundedLength: LengthChooser = (length, path) => {
   if (path.range(length).hi > 32n && path.decide(gt(length, MAX_DYNAMIC_ELEMENTS))) {
@@ -143,19 +143,14 @@ function taskOf(
 export const allowsStatic = ({ entries, mayBeStatic = false }: Outline, { isKlab }: SpecContext): boolean =>
   mayBeStatic || (isKlab && !entries.some(({ after }) => after));
 
-const sendsMessages = (code: Uint8Array): boolean =>
-  [...instructionsOf(withoutTrailer(code))].some(({ opcode }) => SENDS_MESSAGES.has(opcode));
-
 function messageOf(outline: Outline, context: SpecContext, countsGas: boolean, path: Path): Message {
-  const { behaviour, conditioned, contract } = outline;
+  const { behaviour, conditioned } = outline;
   const gas: Allowance = conditioned.has('VGas')
     ? path.simplify<Int>(CALL_GAS)
     : behaviour.gas || countsGas
       ? 'counted'
       : 'ample';
   const hasDepth = context.isKlab || conditioned.has('VCallDepth');
-  if (typeof gas === 'string') path.relyOn(STANDING.gas);
-  if (!hasDepth && sendsMessages(contract.runtime.bytes)) path.relyOn(STANDING.depth);
   const [address, caller, value, depth] = [ACCT_ID, CALLER_ID, CALL_VALUE, hasDepth ? CALL_DEPTH : 0n].map((term) =>
     path.simplify<Int>(term),
   );
@@ -268,47 +263,60 @@ function recallStoredWords({ accounts }: World, path: Path): void {
   for (const { storage } of accounts) for (const key of storage.writtenKeys()) storage.read(path.simplify(key), path);
 }
 
+function endingOf({ pre }: Invocation, context: SpecContext, outcome: Return, path: ClaimPath): string {
+  const { kind, abi } = pre.outline.entryPoint;
+  const returnsCode = kind === 'constructor' && outcome.status === 'success';
+  return describeOutcome(
+    returnsCode ? { ...outcome, output: Bytes.empty } : outcome,
+    abi?.outputs ?? [],
+    context.contracts,
+    path,
+  );
+}
+
+/** The fail claim, for a run that has succeeded. */
+function requireConditions(invocation: Invocation, context: SpecContext, end: Machine, path: ClaimPath): void {
+  const { behaviour } = invocation.pre.outline;
+  const ending = (): string => endingOf(invocation, context, end.outcome!, path);
+  path.narrate(({ calls }) => void (calls[calls.length - 1].outcome = ending()));
+  if (invocation.start)
+    path.require({
+      holds: end.frame !== undefined,
+      statement: 'the code reaches its end, and does not end the call',
+      span: behaviour.span,
+    });
+  // A `failure` act without `iff` says that the call always fails.
+  const alwaysFails = behaviour.kind === 'failure' && !behaviour.iff;
+  const lines = alwaysFails ? [{ value: false, text: 'false', span: behaviour.span }] : invocation.conditions;
+  for (const { value, text, span } of lines) {
+    if (path.simplify(value) !== true) recallStoredWords(end.world, path);
+    path.require({
+      holds: value,
+      statement: `the call reverts unless ${text}`,
+      span,
+      explain: (trace) => ({
+        expected: 'a revert',
+        actual: `the call ${ending()}`,
+        source: context.sources.lastWrap(trace) ?? context.sources.lastSource(trace),
+      }),
+    });
+  }
+}
+
 function conclude(invocation: Invocation, context: SpecContext, end: Machine, path: ClaimPath): undefined {
   const { pre, conditions } = invocation;
-  const { behaviour, entryPoint } = pre.outline;
+  const { behaviour } = pre.outline;
   const outcome = end.outcome!;
-  const returnsCode = entryPoint.kind === 'constructor' && outcome.status === 'success';
-  const ending = (): string =>
-    describeOutcome(
-      returnsCode ? { ...outcome, output: Bytes.empty } : outcome,
-      entryPoint.abi?.outputs ?? [],
-      context.contracts,
-      path,
-    );
-  path.narrate(({ calls }) => void (calls[calls.length - 1].outcome = ending()));
   const isFailure = behaviour.kind === 'failure';
   if (outcome.status === 'success') {
-    if (invocation.start)
-      path.require({
-        holds: end.frame !== undefined,
-        statement: 'the code reaches its end, and does not end the call',
-        span: behaviour.span,
-      });
-    // A `failure` act without `iff` says that the call always fails.
-    const lines = isFailure && !behaviour.iff ? [{ value: false, text: 'false', span: behaviour.span }] : conditions;
-    for (const { value, text, span } of lines) {
-      if (path.simplify(value) !== true) recallStoredWords(end.world, path);
-      path.require({
-        holds: value,
-        statement: `the call reverts unless ${text}`,
-        span,
-        explain: (trace) => ({
-          expected: 'a revert',
-          actual: `the call ${ending()}`,
-          source: context.sources.lastWrap(trace) ?? context.sources.lastSource(trace),
-        }),
-      });
-    }
+    requireConditions(invocation, context, end, path);
     if (isFailure) return undefined;
     path.witness();
     requireEffects(invocation, context, end, outcome, path);
     return undefined;
   }
+  const ending = (): string => endingOf(invocation, context, outcome, path);
+  path.narrate(({ calls }) => void (calls[calls.length - 1].outcome = ending()));
   const mustSucceed = all(conditions.map(({ value }) => value));
   if (isFailure) path.assume(!behaviour.iff || not(mustSucceed), PROVED.case);
   else {
@@ -344,6 +352,7 @@ export function behaviourClaim(
       const invocation = invoke(outline, context, path);
       tellCall(invocation, path);
       const { machine } = invocation;
+      if (!startsCold(outline, context)) machine.world = withAnyEarlierWrites(withAnyWarmth(machine.world, '', path), '', path);
       return {
         machine: path.isReplay ? machine : machine.clone(path, extend(machine.semantics, watchingMessages(note))),
         shortcuts: [
@@ -351,7 +360,13 @@ export function behaviourClaim(
           ...(outline.loops.length > 0 ? [loopInvariants(outline, context, invocation.pre, guesses)] : []),
         ],
         claims,
+        starved: starvedRuns(outline, context, (end, later) => {
+          note('metered');
+          requireConditions(invocation, context, end, later);
+          return undefined;
+        }),
         after: (end, later) => {
+          relyOnResources(outline, context, later);
           if (!later.isReplay && end.outcome!.status === 'success') tracesOf(invocation, end).forEach(note);
           return conclude(invocation, context, end, later);
         },

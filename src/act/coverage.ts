@@ -53,7 +53,6 @@ function coverageClaim(outlines: readonly Outline[], context: SpecContext, onFre
   const [first] = outlines;
   const unconditional = bare(first, {}, context);
   return {
-    vacuity: '',
     start(path) {
       const invocation = invoke(unconditional, context, path);
       const {
@@ -71,7 +70,6 @@ function coverageClaim(outlines: readonly Outline[], context: SpecContext, onFre
         tellCall({ ...invocation, pre: states[0] }, path);
         path.require({ holds: any(cases), statement: 'some behaviour covers the call' });
       }
-      path.witness();
       return undefined;
     },
   };

@@ -116,7 +116,7 @@ function measure(outline: Outline, context: SpecContext, settings: ProofSettings
     ...behaviourClaim(outline, context),
     start(path) {
       // An exploration that starts over finds all of its paths again.
-      if (path.cases.length === 0) cases = [];
+      if (!path.isReplay && path.cases.length === 0) cases = [];
       const invocation = invoke(outline, context, path, true);
       tellCall(invocation, path, (term, name) => names.set(term, name));
       for (const { value } of invocation.conditions) path.assume(value, STATED);

@@ -1,25 +1,13 @@
 // The accounts that a spec speaks of, in a world about which nothing else is known.
 import { isPrecompile } from '../../rewrite-rules/evm/precompiles.ts';
 import type { Fork } from '../../rewrite-rules/evm/schedule.ts';
-import {
-  type Account,
-  asked,
-  type Environment,
-  newAccount,
-  NONCES,
-  type Path,
-  PROVED,
-  sameSlot,
-  STATED,
-  Store,
-  type World,
-} from '../evm/index.ts';
+import { type Account, asked, newAccount, NONCES, type Path, PROVED, sameSlot, STATED, Store, type World } from '../evm/index.ts';
 import { unknownValue } from '../solidity/abi-encoding.ts';
 import type { Contract } from '../solidity/contract.ts';
 import { type Linking, runtimeCode } from '../solidity/deployed-code.ts';
 import { IMPLEMENTATION_SLOT } from '../solidity/proxy.ts';
 import { toWord } from '../solidity/values.ts';
-import { ADDRESSES, eq, indicator, type Int, ite, ne, not, or, variable } from '../term/index.ts';
+import { ADDRESSES, eq, type Int, ite, ne, not, variable } from '../term/index.ts';
 import { unknownStorage } from './short-arrays.ts';
 
 /** An account by the name that a spec gives it. Several may be one account. */
@@ -142,13 +130,4 @@ export class Scene implements AccountSource {
       },
     };
   }
-}
-
-/** The world with the accounts warm that a transaction starts with. A caller is running, so it is warm too. */
-export function withWarmStart(world: World, { origin, coinbase }: Environment, parties: readonly Int[], fork: Fork): World {
-  const warm = [origin, ...parties, ...(fork.warmsCoinbase ? [coinbase] : [])];
-  return {
-    ...world,
-    warmAccounts: Store.over((address) => indicator(or(isPrecompile(address, fork), ...warm.map((other) => eq(address, other))))),
-  };
 }

@@ -65,8 +65,8 @@ export const STANDING = {
   keys: standing('keys', 'Different private keys have different addresses, and none has the address zero.'),
   ether: standing('ether', 'All ether together fits in a word.'),
   calldata: standing('calldata', 'The calldata is a well-formed encoding below 2^32 bytes.'),
-  gas: standing('gas', 'Gas suffices.'),
-  depth: standing('depth', 'Call depth suffices.'),
+  gas: standing('gas', 'Where a call is claimed to succeed, its caller gives it enough gas.'),
+  depth: standing('depth', 'Where a call is claimed to succeed, its caller leaves it enough call depth.'),
 } as const;
 
 /** Each assumption once, in the order in which results list them. */

@@ -172,7 +172,6 @@ function testClaim(
     title: boundsLengths ? 'short arguments' : skipsLoops ? 'loops skipped' : undefined,
     vacuity: failsOnRevert || mustFail ? 'no input meets its assumptions' : 'every run reverts or breaks an assumption',
     dropsReverts: !failsOnRevert,
-    replaysWitness: skipsLoops,
     sourceAt: suite.project.sources.spanAt,
   };
 }

@@ -131,3 +131,12 @@ export const particularCallees: Extension = {
     },
   ],
 };
+
+const calleesWithout = (...names: string[]): Extension => ({
+  ...particularCallees,
+  stranger: particularCallees.stranger!.filter(({ name }) => !names.includes(name)),
+});
+
+/** For claims that do not speak of logs. */
+export const PLAIN_CALLEES = calleesWithout('callee.logs', 'callee.calls-back');
+export const CALLING_BACK = calleesWithout('callee.logs');

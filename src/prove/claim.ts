@@ -33,7 +33,7 @@ export interface ClaimPath extends Path {
   readonly cases: readonly Bool[];
   /** Proves the obligation, or records why not. Afterwards it is assumed. */
   require(obligation: Obligation): void;
-  /** Marks a place that some run must be shown to reach, or else the claim is vacuous. */
+  /** Marks a place that a replayed run must reach, or else the claim is vacuous. */
   witness(): void;
   /** Gives up this path, which makes the verdict `bounded` at best. A replay goes on. */
   stopAtBound(reason: string): void;
@@ -43,6 +43,12 @@ export interface ClaimPath extends Path {
   narrate(tell: (story: Counterexample) => void): void;
 }
 
+/** What the caller of the outermost message may give too little of. */
+export interface Scarcity {
+  readonly gas: boolean;
+  readonly depth: boolean;
+}
+
 /** Runs a machine to its outcome, on all paths. */
 export interface Stage {
   readonly machine: Machine;
@@ -50,7 +56,14 @@ export interface Stage {
   readonly shortcuts?: Extension | readonly Extension[];
   /** Proved claims as rules, each named after its claim. They only save work: a proof that fails with them is tried without. */
   readonly claims?: Extension;
+  /** Rules that only look at a message. They come before all others, so that no shortcut hides one from them. */
+  readonly checks?: Extension;
   readonly after: (end: Machine, path: ClaimPath) => Stage | undefined;
+  /**
+   * Set where the claim does not assume ample gas and depth. Its `after` takes the runs that succeed although an inner
+   * message has starved. Those that fail for want of gas say nothing about the code, and are left out.
+   */
+  readonly starved?: Scarcity & Pick<Stage, 'after'>;
 }
 
 /**
@@ -62,12 +75,12 @@ export interface Claim {
   start(path: ClaimPath): Stage | undefined;
   /** Tells it from the other claims behind one result. */
   readonly title?: string;
-  /** Why the claim is vacuous if no run reaches a witness. */
-  readonly vacuity: string;
+  /** Why the claim is vacuous if no run reaches a witness. A part of a larger claim, which needs no witness, has none. */
+  readonly vacuity?: string;
+  /** The same script with only states and calls that can be written down, for when no path of the proof gives a witness. */
+  readonly forWitness?: () => Claim;
   /** Set where a run that reverts is mostly left out, so that it is cheaper to follow one than to ask whether there is any. */
   readonly dropsReverts?: boolean;
-  /** Set where shortcuts forget what code computes, so that a path's model may be no real run. */
-  readonly replaysWitness?: boolean;
   /** The user's name for a node that `ClaimPath.name` did not name. */
   readonly nameOf?: (node: Node, print: (term: Term) => string) => string | undefined;
   readonly sourceAt?: (code: Code, pc: number) => Span | undefined;

@@ -14,7 +14,7 @@ import {
 import { type Effort, TimeoutError } from '../smt/index.ts';
 import { locate, type Location } from '../source/span.ts';
 import { type Bool, LimitError, type Node, not, type Term } from '../term/index.ts';
-import type { Claim, ClaimPath, Obligation, Stage } from './claim.ts';
+import type { Claim, Obligation, Stage } from './claim.ts';
 import { type GoalOwner, Goals } from './goals.ts';
 import { hidingProducts } from './hidden-products.ts';
 import { isAt, type Join, JoinFinder } from './joins.ts';
@@ -22,10 +22,9 @@ import { Knowledge, type Logic } from './knowledge.ts';
 import { shouldStop, siteOf } from './loops.ts';
 import { type Branch, mergeBranches } from './merge.ts';
 import type { ProofObserver, Watcher } from './observer.ts';
-import { reachesWitness } from './replay.ts';
 import type { Counterexample, OpenGoal } from './result.ts';
 import { Restart, tracked } from './shortcut.ts';
-import { shrink } from './shrink.ts';
+import { starving } from './starvation.ts';
 import { afterDecision, firstState, type PathOwner, type PathState, SymbolicPath } from './symbolic-path.ts';
 import { Thrift } from './thrift.ts';
 
@@ -42,6 +41,8 @@ export interface ExploreOptions {
   readonly hidesProductsUntil?: number;
   /** Rules that leave out some of what can happen. An exploration with them can refute but not prove. */
   readonly narrowing?: Extension;
+  /** Set where the goals have been shown before, and the exploration ends at its first witness. */
+  readonly seeksWitness?: boolean;
   readonly observer?: ProofObserver;
 }
 
@@ -70,7 +71,8 @@ export interface Findings {
 interface Job {
   readonly state: PathState;
   machine?: Machine;
-  after: (end: Machine, path: ClaimPath) => Stage | undefined;
+  after: Stage['after'];
+  afterStarving?: Stage['after'];
   /** The place where it last split. */
   site?: string;
   /** The joins that it waits for, innermost last. */
@@ -89,6 +91,10 @@ const STEPS_BETWEEN_CHECKS = 20_000;
 const MAX_STEPS_PER_PATH = 200_000_000;
 /** After this many goals left open the verdict is settled, and a counterexample has become unlikely. */
 const MAX_OPEN = 6;
+/** A model that does not replay can cost a long run, and those of the other paths tend to fare alike. */
+const MAX_WITNESSES_TRIED = 12;
+const MAX_MODELS_MISSED = 3;
+const MAX_WITNESS_ROUNDS = 24;
 /** Where products are hidden the branches are those of arithmetic, whose merged terms cost more than this many paths. */
 const FEW_PATHS = 500;
 
@@ -118,6 +124,8 @@ class Explorer implements PathOwner, GoalOwner {
   readonly watcher: Watcher | undefined;
   readonly thrift = new Thrift(this.findings, this.guards);
   private job!: Job;
+  private witnessesTried = 0;
+  private modelsMissed = 0;
   private hiding: Extension | undefined;
 
   constructor(
@@ -183,14 +191,21 @@ class Explorer implements PathOwner, GoalOwner {
         if (meeting) return void meeting.arrivals.push({ machine, state: path.state });
       }
       if (job.site && machine?.outcome?.status !== 'success') this.guards.add(job.site);
-      const stage = job.after(machine!, path);
+      const stage = this.nextStage(job);
       if (!stage) break;
+      path.update({ isStarved: false });
       job.machine = stage.machine.clone(path, this.extensionsFor(stage).reduce(extend, stage.machine.semantics));
       job.after = stage.after;
+      job.afterStarving = stage.starved?.after;
       this.watcher?.start(job.machine);
     }
     this.watcher?.end('closed');
     this.findings.paths++;
+  }
+
+  private nextStage({ machine, after, afterStarving }: Job): Stage | undefined {
+    if (!this.path.state.isStarved) return after(machine!, this.path);
+    return machine!.outcome!.status === 'success' ? afterStarving!(machine!, this.path) : undefined;
   }
 
   private meet({ start, outer, arrivals }: Meeting): void {
@@ -203,7 +218,7 @@ class Explorer implements PathOwner, GoalOwner {
     }
   }
 
-  private extensionsFor({ shortcuts = [], claims, machine }: Stage): Extension[] {
+  private extensionsFor({ shortcuts = [], claims, checks, starved, machine }: Stage): Extension[] {
     const {
       options: { usesShortcuts, appliesClaimsUntil, hidesProductsUntil, narrowing },
       findings,
@@ -215,6 +230,8 @@ class Explorer implements PathOwner, GoalOwner {
       ...(narrowing ? [narrowing] : []),
       ...(usesShortcuts ? [shortcuts].flat().map((rules) => tracked(rules, () => (findings.hasShortcuts = true))) : []),
       ...(claims && appliesClaimsUntil !== undefined ? [tracked(claims, (name) => findings.applied.add(name))] : []),
+      ...(starved && !this.options.seeksWitness ? [starving(starved, machine.semantics)] : []),
+      ...(checks ? [checks] : []),
     ];
   }
 
@@ -267,7 +284,8 @@ class Explorer implements PathOwner, GoalOwner {
         staying: other.knowledge,
         isGuard: this.guards.has(site),
       };
-      if (round && shouldStop(round, this.options.loopBound)) {
+      const isTooLong = this.options.seeksWitness && count > MAX_WITNESS_ROUNDS && !round?.isGuard;
+      if (round && (isTooLong || shouldStop(round, this.options.loopBound))) {
         this.stop(`a loop was followed for ${count - 1} rounds`, other);
         return truth;
       }
@@ -300,7 +318,8 @@ class Explorer implements PathOwner, GoalOwner {
   }
 
   require(obligation: Obligation): void {
-    this.goals.require(obligation);
+    if (this.options.seeksWitness) this.path.assume(obligation.holds, NARROWING);
+    else this.goals.require(obligation);
   }
 
   refute(counterexample: Counterexample): never {
@@ -311,12 +330,17 @@ class Explorer implements PathOwner, GoalOwner {
   }
 
   witness(): void {
-    if (this.findings.witness === 'found') return;
-    const { claim, path, options } = this;
+    const { path, options, findings } = this;
+    if (findings.witness === 'found' || this.witnessesTried >= MAX_WITNESSES_TRIED) return;
     const model = path.model();
-    const isReal =
-      model && (!claim.replaysWitness || reachesWitness(claim, shrink(model, path.knowledge.conditions), options.logic.deadline));
-    this.findings.witness = isReal ? 'found' : 'unknown';
+    findings.witness = 'unknown';
+    // A search that has failed to find a model has spent the solver's full effort.
+    if (!model && options.seeksWitness && ++this.modelsMissed >= MAX_MODELS_MISSED) throw new Finished();
+    if (!model) return;
+    this.witnessesTried++;
+    if (!this.goals.isWitness(model)) return;
+    findings.witness = 'found';
+    if (options.seeksWitness) throw new Finished();
   }
 }
 

@@ -5,10 +5,11 @@ import { locate, type Location } from '../source/span.ts';
 import { type Bool, conjuncts, type Model, not, print, type Term } from '../term/index.ts';
 import type { Claim, Obligation } from './claim.ts';
 import type { ProofObserver, Watcher } from './observer.ts';
-import { replay } from './replay.ts';
+import { replay, replayWitness } from './replay.ts';
 import type { Counterexample, OpenGoal } from './result.ts';
 import { shrink } from './shrink.ts';
 import { lemmaSkeleton } from './skeleton.ts';
+import { dependsOnGas } from './starvation.ts';
 import type { PathState, SymbolicPath } from './symbolic-path.ts';
 
 /** What goals tell the exploration that they are part of, and ask of it. */
@@ -74,7 +75,7 @@ export class Goals {
     if (answer.kind === 'unsat') return onShown?.();
     const model = answer.kind === 'sat' ? answer.model : answer.candidate;
     if (model && !isDefinedness)
-      this.tryToRefute(model, answer.kind === 'sat' ? [...this.owner.path.knowledge.conditions, not(goal)] : undefined);
+      this.tryToRefute(model, [...this.owner.path.knowledge.conditions, not(goal)], answer.kind === 'sat');
     const why = answer.kind === 'sat' ? 'it fails on values that no replay could confirm' : answer.reason;
     const reason = isDefinedness ? statement : `could not show that ${statement}: ${why}`;
     this.owner.leaveOpen({ reason, location: span && locate(span), source, ...this.shown(goal) });
@@ -87,12 +88,24 @@ export class Goals {
     }
   }
 
-  private tryToRefute(model: Model, conditions: readonly Bool[] | undefined): void {
-    const callees = [...this.owner.path.state.callees].sort(([a], [b]) => a - b).map(([, callee]) => callee);
-    const { deadline } = this.owner.path.knowledge.logic;
-    const replayOn = (values: Model): Counterexample | undefined => replay(this.claim, values, callees, this.observer, deadline);
-    const counterexample = (conditions && replayOn(shrink(model, conditions))) ?? replayOn(model);
+  private tryToRefute(model: Model, conditions: readonly Bool[], meetsThem: boolean): void {
+    const { callees, knowledge } = this.owner.path;
+    const options = { observer: this.observer, deadline: knowledge.logic.deadline, triesRations: dependsOnGas(conditions) };
+    const replayOn = (values: Model): Counterexample | undefined => replay(this.claim, values, callees, options);
+    const counterexample = (meetsThem ? replayOn(shrink(model, conditions)) : undefined) ?? replayOn(model);
     if (counterexample) this.owner.refute(counterexample);
+  }
+
+  /** Whether a model of the path is a real run that reaches the claim's witness. One that breaks the claim refutes it. */
+  isWitness(model: Model): boolean {
+    const { callees, knowledge } = this.owner.path;
+    const { deadline } = knowledge.logic;
+    // Small values make short loops, but finding them takes longer than most runs do.
+    const asFound = replayWitness(this.claim, model, callees, { deadline, isBrief: true });
+    if (asFound === 'reached') return true;
+    const shrunk = replayWitness(this.claim, shrink(model, knowledge.conditions), callees, { deadline, isBrief: false });
+    if (asFound === 'broken' || shrunk === 'broken') this.tryToRefute(model, knowledge.conditions, true);
+    return shrunk === 'reached';
   }
 
   private shown(goal: Bool): Pick<OpenGoal, 'goal' | 'given' | 'lemma'> {

@@ -7,6 +7,7 @@ export * from './knowledge.ts';
 export type { Visit } from './loop-changes.ts';
 export * from './loop-summaries.ts';
 export type * from './observer.ts';
+export * from './probe.ts';
 export * from './prove.ts';
 export * from './recording.ts';
 export { AMPLE_GAS } from './replay.ts';

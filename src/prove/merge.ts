@@ -38,6 +38,7 @@ function areAlike(start: Branch, { machine: a, state: stateA }: Branch, { machin
     is(a.notes, b.notes) &&
     a.hasArrived === b.hasArrived &&
     stateA.callees === stateB.callees &&
+    stateA.isStarved === stateB.isStarved &&
     a.frame!.returnData === b.frame!.returnData &&
     a.frame!.hiddenItems === b.frame!.hiddenItems &&
     onlyWroteSince(start.machine.world, a.world) &&
@@ -78,7 +79,8 @@ function mergeTwo(start: Branch, first: Branch, second: Branch, path: SymbolicPa
   const cases = [...first.state.cases.slice(0, shared), any([all(casesA), all(casesB)])].filter(
     (condition) => condition !== true,
   );
-  path.state = { ...start.state, visits: first.state.visits, callees: first.state.callees, cases };
+  const { visits, callees, isStarved } = first.state;
+  path.state = { ...start.state, visits, callees, isStarved, cases };
   const common = factsA.filter((fact) => factsB.includes(fact));
   const own = (facts: readonly Bool[], selector: Bool): Bool =>
     implies(selector, all(facts.filter((fact) => fact !== selector && !common.includes(fact))));

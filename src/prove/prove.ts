@@ -1,8 +1,8 @@
 import { builtInRules } from '../../rewrite-rules/simplify/index.ts';
-import { distinctAssumptions } from '../evm/index.ts';
+import { distinctAssumptions, type Extension } from '../evm/index.ts';
 import type { RewriteObserver, Rule, RuleSet } from '../rewrite/index.ts';
 import { type Theory, z3 } from '../smt/index.ts';
-import { particularCallees } from './callees.ts';
+import { particularCallees, PLAIN_CALLEES } from './callees.ts';
 import type { Claim } from './claim.ts';
 import { DEFAULT_LOOP_BOUND, DEFAULT_TIMEOUT } from './defaults.ts';
 import { explore, type Findings } from './explore.ts';
@@ -42,14 +42,27 @@ function verdictOf(
   if (open.length > 0) return { verdict: 'unknown', reason: open[0].reason, open };
   if (bounds.length > 0) return { verdict: 'bounded', reason: bounds[0].reason, open: bounds };
   if (isNarrowed) return { verdict: 'unknown', reason: 'only some of its runs were searched' };
+  if (claim.vacuity === undefined) return { verdict: 'proved' };
   if (witness === 'none') return { verdict: 'vacuous', reason: claim.vacuity };
   if (witness === 'unknown')
-    return { verdict: 'unknown', reason: 'nothing breaks it, but no input was found that meets its conditions' };
+    return { verdict: 'unknown', reason: 'nothing breaks it, but no real run was found that meets its conditions' };
   return { verdict: 'proved' };
 }
 
+const SHARE_FOR_WITNESS = 1 / 2;
+
 const isSettled = ({ counterexample, open, bounds }: Findings): boolean =>
   counterexample !== undefined || open.length + bounds.length === 0;
+
+/** Looks for a real run that reaches the claim's witness, with real code in the place of unknown callees. */
+export function seekWitness(claim: Claim, settings: ProofSettings): Pick<Findings, 'witness' | 'counterexample'> {
+  const { loopBound = DEFAULT_LOOP_BOUND } = settings;
+  const logic = logicOf({ ...settings, observer: undefined });
+  const search = (narrowing: Extension): Findings =>
+    explore(claim.forWitness?.() ?? claim, { logic, loopBound, usesShortcuts: false, seeksWitness: true, narrowing });
+  const plain = search(PLAIN_CALLEES);
+  return plain.witness === 'found' || plain.counterexample || !plain.metUnknownCode ? plain : search(particularCallees);
+}
 
 export function prove(claim: Claim, settings: ProofSettings = {}): Outcome {
   z3.forget();
@@ -70,8 +83,7 @@ export function prove(claim: Claim, settings: ProofSettings = {}): Outcome {
     appliesClaimsUntil: halfTime,
     hidesProductsUntil,
   });
-  const isOpen = !isSettled(findings) || (!findings.counterexample && findings.witness === 'unknown');
-  if (isOpen && (findings.applied.size > 0 || findings.hasHiddenProducts) && hasTime())
+  if (!isSettled(findings) && (findings.applied.size > 0 || findings.hasHiddenProducts) && hasTime())
     findings = explore(claim, { ...options, usesShortcuts: true, merges: true });
   if (findings.open.length > 0 && !findings.counterexample && findings.hasMerged && hasTime()) {
     const apart = explore(claim, { ...options, usesShortcuts: true });
@@ -84,6 +96,16 @@ export function prove(claim: Claim, settings: ProofSettings = {}): Outcome {
   if (findings.open.length > 0 && !findings.counterexample && findings.metUnknownCode && hasTime()) {
     findings.counterexample = explore(claim, { ...options, usesShortcuts: false, narrowing: particularCallees }).counterexample;
   }
+  const lacksWitness = (): boolean =>
+    claim.vacuity !== undefined && findings.witness === 'unknown' && isSettled(findings) && !findings.counterexample;
+  if (lacksWitness() && hasTime()) {
+    const timeout = (SHARE_FOR_WITNESS * (options.logic.deadline - performance.now())) / 1000;
+    const { witness, counterexample } = seekWitness(claim, { ...settings, timeout });
+    Object.assign(findings, { counterexample }, witness === 'found' && { witness });
+  }
+  // What was forgotten may be all that let a path reach the witness, and then the claim is vacuous.
+  if (lacksWitness() && (findings.applied.size > 0 || findings.hasHiddenProducts) && hasTime())
+    findings = explore(claim, { ...options, usesShortcuts: true, merges: true });
   const namesOf = (rules: readonly Rule[]): string[] => listed(rules.map(({ name }) => name));
   settings.observer?.concluded(findings);
   return {

@@ -1,8 +1,10 @@
 // A counterexample counts only if the claim, run on its constants with real gas, hashes and callees, breaks.
 import { isPrecompile } from '../../rewrite-rules/evm/precompiles.ts';
 import {
+  type Call,
   Code,
   ConcretePath,
+  type Creation,
   findAccount,
   InfeasiblePath,
   type Machine,
@@ -14,11 +16,12 @@ import {
   type World,
 } from '../evm/index.ts';
 import { locate } from '../source/span.ts';
-import { hasPlaceholder, type Int, isBoundVariable, LimitError, type Model, type Node, unknownsOf } from '../term/index.ts';
+import { gt, hasPlaceholder, type Int, isBoundVariable, LimitError, type Model, type Node, unknownsOf } from '../term/index.ts';
 import { calleeCode, describeCallee } from './callee-code.ts';
 import type { Callee } from './callees.ts';
-import type { Claim, ClaimPath, Obligation, TraceStep } from './claim.ts';
+import type { Claim, ClaimPath, Obligation, Scarcity, Stage, TraceStep } from './claim.ts';
 import type { ProofObserver, Watcher } from './observer.ts';
+import { type Ration, rationsFor } from './rations.ts';
 import { RECORDING, type RecordedStage, type Recording } from './recording.ts';
 import type { Counterexample } from './result.ts';
 
@@ -37,13 +40,15 @@ class Broken extends Error {
   }
 }
 
+class Witnessed extends Error {}
+
 class ReplayPath extends ConcretePath implements ClaimPath {
   readonly isReplay = true;
   readonly cases = [];
   readonly story: Counterexample = { state: [], calls: [], callees: [] };
   readonly readings: Recording['readings'][number][] = [];
   watcher?: Watcher;
-  hasWitness = false;
+  seeksWitness = false;
 
   noteRead(store: Store, key: Int): void {
     if (!hasPlaceholder(key) && !unknownsOf(key).some(isBoundVariable)) this.readings.push({ store, key: this.model.int(key) });
@@ -56,7 +61,7 @@ class ReplayPath extends ConcretePath implements ClaimPath {
   }
 
   witness(): void {
-    this.hasWitness = true;
+    if (this.seeksWitness) throw new Witnessed();
   }
 
   stopAtBound(): void {}
@@ -100,69 +105,145 @@ function makeReal(machine: Machine, callees: readonly Callee[], path: ConcretePa
     machine.task = { ...task, gas: AMPLE_GAS };
 }
 
-function runTraced(machine: Machine, path: ReplayPath, trace: TraceStep[], deadline: number): RecordedStage {
-  const isAmple = (machine.task?.kind === 'call' || machine.task?.kind === 'create') && machine.task.gas === AMPLE_GAS;
-  const [start, first] = [machine.clone(path), trace.length];
-  let hasFailures = false;
-  path.watcher?.start(machine);
-  while (!machine.outcome) {
-    const isLate = trace.length % FEW_STEPS === FEW_STEPS - 1 && performance.now() > deadline;
-    if (isLate || trace.length > MAX_STEPS) throw new LimitError('a replay takes too many steps');
-    const { frame, task } = machine;
-    const place = frame &&
-      !task && {
-        code: frame.code,
-        pc: frame.pc,
-        operands: frame.stack
-          .slice(-2)
-          .reverse()
-          .map((item) => path.model.int(item)),
-      };
-    const rule = path.watcher ? path.watcher.step(machine) : step(machine);
-    if (isAmple && rule === 'out of gas' && frame && path.model.int(frame.message.gas as Int) > AMPLE_SHARE)
-      throw new Stuck('gas is assumed to suffice');
-    if (place) trace.push({ rule, ...place });
-    hasFailures ||= task?.kind === 'halt' && task.status !== 'success';
-  }
-  return { start, end: machine, code: trace.at(first), hasFailures, readingsBefore: path.readings.length };
+/** No call has more gas than its block, which code can tell only if it looks at both. */
+function exceedsItsBlock({ environment, path }: Machine, gas: Int, trace: readonly TraceStep[]): boolean {
+  const looksAtGas = trace.some(({ rule }, i) => rule === 'GAS' && !trace[i + 1]?.rule.includes('CALL'));
+  return looksAtGas && trace.some(({ rule }) => rule === 'GASLIMIT') && path.holds(gt(gas, environment.gasLimit));
 }
+
+export interface ReplayOptions {
+  readonly observer?: ProofObserver;
+  /** A time on the clock of `performance.now()`. */
+  readonly deadline?: number;
+  /** Set where one call may be tried with little gas, or deep in a stack of calls. */
+  readonly triesRations?: boolean;
+}
+
+/** One run of a claim's script on a model's values. */
+class Replay {
+  readonly path: ReplayPath;
+  /** The stages that may be given a ration, as they were before their first step. */
+  readonly rationable: { readonly position: number; readonly start: Machine; readonly scarcity: Scarcity }[] = [];
+  private readonly trace: TraceStep[] = [];
+  private readonly stages: RecordedStage[] = [];
+
+  constructor(
+    private readonly claim: Claim,
+    model: Model,
+    private readonly callees: readonly Callee[],
+    private readonly options: ReplayOptions & { readonly maxSteps?: number },
+  ) {
+    this.path = new ReplayPath(model);
+    this.path.watcher = options.observer?.replaying(claim, this.path);
+  }
+
+  /** What happens, if that breaks the claim. The stage at `rationed.position` gets less than ample gas or depth. */
+  run(rationed?: { readonly position: number; readonly ration: Ration }): Counterexample | undefined {
+    try {
+      for (let stage = this.claim.start(this.path); stage;)
+        stage = this.take(stage, rationed?.position === this.stages.length ? rationed.ration : undefined);
+    } catch (error) {
+      if (error instanceof Broken) return this.counterexampleTo(error.obligation);
+      if (!endsRun(error)) throw error;
+    }
+    return undefined;
+  }
+
+  private take({ machine, after, starved }: Stage, ration: Ration | undefined): Stage | undefined {
+    const { path } = this;
+    makeReal(machine, this.callees, path);
+    if (starved) this.rationable.push({ position: this.stages.length, start: machine.clone(path), scarcity: starved });
+    if (ration) {
+      machine.task = { ...(machine.task as Call | Creation), ...ration };
+      Object.assign(path.story.calls.at(-1) ?? {}, 'gas' in ration ? { gas: `${ration.gas}` } : { depth: `${ration.depth}` });
+    }
+    this.stages.push(this.runTraced(machine));
+    if (!ration) return after(machine, path);
+    return machine.outcome!.status === 'success' ? starved!.after(machine, path) : undefined;
+  }
+
+  private runTraced(machine: Machine): RecordedStage {
+    const { path, trace } = this;
+    const { deadline = Infinity, maxSteps = MAX_STEPS } = this.options;
+    const gas = machine.task?.kind === 'call' || machine.task?.kind === 'create' ? (machine.task.gas as Int) : 0n;
+    const [start, first] = [machine.clone(path), trace.length];
+    let hasFailures = false;
+    path.watcher?.start(machine);
+    while (!machine.outcome) {
+      const isLate = trace.length % FEW_STEPS === FEW_STEPS - 1 && performance.now() > deadline;
+      if (isLate || trace.length > maxSteps) throw new LimitError('a replay takes too many steps');
+      const { frame, task } = machine;
+      const place = frame &&
+        !task && {
+          code: frame.code,
+          pc: frame.pc,
+          operands: frame.stack
+            .slice(-2)
+            .reverse()
+            .map((item) => path.model.int(item)),
+        };
+      const rule = path.watcher ? path.watcher.step(machine) : step(machine);
+      if (gas === AMPLE_GAS && rule === 'out of gas' && frame && path.model.int(frame.message.gas as Int) > AMPLE_SHARE)
+        throw new Stuck('gas is assumed to suffice');
+      if (place) trace.push({ rule, ...place });
+      hasFailures ||= task?.kind === 'halt' && task.status !== 'success';
+    }
+    if (!path.seeksWitness && exceedsItsBlock(machine, gas, trace.slice(first))) throw new InfeasiblePath();
+    return { start, end: machine, code: trace.at(first), hasFailures, readingsBefore: path.readings.length };
+  }
+
+  private counterexampleTo({ statement, span, explain }: Obligation): Counterexample {
+    const { path, stages, trace } = this;
+    path.watcher?.end('refuted', statement);
+    path.story.callees.push(...this.callees.map((callee) => describeCallee(callee, path)));
+    const recording = { path: new ConcretePath(path.model), stages, trace, readings: path.readings.slice() };
+    return { ...path.story, failure: { statement, location: span && locate(span), ...explain?.(trace) }, [RECORDING]: recording };
+  }
+}
+
+const endsRun = (error: unknown): boolean =>
+  error instanceof InfeasiblePath || error instanceof Stuck || error instanceof LimitError;
 
 /** What happens on the model's values, if that breaks the claim. */
 export function replay(
   claim: Claim,
   model: Model,
   callees: readonly Callee[],
-  observer?: ProofObserver,
-  deadline = Infinity,
+  options: ReplayOptions = {},
 ): Counterexample | undefined {
-  const path = new ReplayPath(model);
-  path.watcher = observer?.replaying(claim, path);
-  return runScript(claim, path, callees, deadline);
-}
-
-/** Whether the run on the model's values comes to the claim's witness. It must call no unknown code. */
-export function reachesWitness(claim: Claim, model: Model, deadline: number): boolean {
-  const path = new ReplayPath(model);
-  runScript(claim, path, [], deadline);
-  return path.hasWitness;
-}
-
-function runScript(claim: Claim, path: ReplayPath, callees: readonly Callee[], deadline: number): Counterexample | undefined {
-  const trace: TraceStep[] = [];
-  const stages: RecordedStage[] = [];
+  const ample = new Replay(claim, model, callees, options);
+  const counterexample = ample.run();
+  if (counterexample || !options.triesRations) return counterexample;
   try {
-    for (let stage = claim.start(path); stage; stage = stage.after(stage.machine, path)) {
-      makeReal(stage.machine, callees, path);
-      stages.push(runTraced(stage.machine, path, trace, deadline));
+    for (const { position, start, scarcity } of ample.rationable.toReversed()) {
+      for (const ration of rationsFor(start, scarcity)) {
+        if (performance.now() > (options.deadline ?? Infinity)) return undefined;
+        const starved = new Replay(claim, model, callees, options).run({ position, ration });
+        if (starved) return starved;
+      }
     }
   } catch (error) {
-    if (error instanceof InfeasiblePath || error instanceof Stuck || error instanceof LimitError) return undefined;
-    if (!(error instanceof Broken)) throw error;
-    const { statement, span, explain } = error.obligation;
-    path.watcher?.end('refuted', statement);
-    path.story.callees.push(...callees.map((callee) => describeCallee(callee, path)));
-    const recording = { path: new ConcretePath(path.model), stages, trace, readings: path.readings.slice() };
-    return { ...path.story, failure: { statement, location: span && locate(span), ...explain?.(trace) }, [RECORDING]: recording };
+    if (!endsRun(error)) throw error;
   }
   return undefined;
+}
+
+/** Whether the run on the model's values comes to the claim's witness, breaks the claim before that, or does neither. */
+export function replayWitness(
+  claim: Claim,
+  model: Model,
+  callees: readonly Callee[],
+  options: { readonly deadline: number; readonly isBrief: boolean },
+): 'reached' | 'broken' | 'missed' {
+  const run = new Replay(claim, model, callees, {
+    deadline: options.deadline,
+    maxSteps: options.isBrief ? FEW_STEPS : MAX_STEPS,
+  });
+  run.path.seeksWitness = true;
+  try {
+    return run.run() ? 'broken' : 'missed';
+  } catch (error) {
+    if (error instanceof Witnessed) return 'reached';
+    throw error;
+  }
 }

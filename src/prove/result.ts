@@ -22,6 +22,11 @@ export interface ShownCall {
   readonly call: string;
   readonly sender: string;
   readonly value: string;
+  /** Set where the call breaks the statement only with this little gas, or this deep in a stack of calls. */
+  readonly gas?: string;
+  readonly depth?: string;
+  /** The slots and accounts that it has to find warm. */
+  warm?: string[];
   outcome?: string;
 }
 

@@ -70,12 +70,22 @@ export interface PathState {
   readonly visits: SharedMap<string, Visits>;
   /** What each unknown callee did, by the label of the call. */
   readonly callees: SharedMap<number, Callee>;
+  /** Whether a message of the present stage has had too little gas or depth. */
+  readonly isStarved: boolean;
   /** How many values have been tried for the term that is being made a constant. */
   readonly casesTried: number;
 }
 
 export function firstState(knowledge: Knowledge): PathState {
-  return { knowledge, decisions: SharedMap(), cases: [], visits: SharedMap(), callees: SharedMap(), casesTried: 0 };
+  return {
+    knowledge,
+    decisions: SharedMap(),
+    cases: [],
+    visits: SharedMap(),
+    callees: SharedMap(),
+    isStarved: false,
+    casesTried: 0,
+  };
 }
 
 export function afterDecision(state: PathState, condition: Node, truth: boolean, knowledge: Knowledge): PathState {
@@ -97,6 +107,11 @@ export class SymbolicPath implements ClaimPath {
 
   get cases(): readonly Bool[] {
     return this.state.cases;
+  }
+
+  /** What the unknown callees did, in the order of their calls. */
+  get callees(): Callee[] {
+    return [...this.state.callees].sort(([a], [b]) => a - b).map(([, callee]) => callee);
   }
 
   update(changes: Partial<PathState>): void {

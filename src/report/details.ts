@@ -1,5 +1,5 @@
 // What every format says of results. The report's page runs this too.
-import type { Counterexample, OpenGoal, Result, Verdict } from '../prove/result.ts';
+import type { Counterexample, OpenGoal, Result, ShownCall, Verdict } from '../prove/result.ts';
 import type { Location } from '../source/span.ts';
 import { campaignLines } from './campaign.ts';
 
@@ -28,6 +28,18 @@ const rows = (label: string, texts: readonly string[]): Detail[] => texts.flatMa
 const place = (label: string, location: Location | undefined): Detail[] =>
   location ? [{ label, text: location.lineText.trim(), location }] : [];
 
+function callDetails({ call, sender, value, gas, depth, warm = [], outcome }: ShownCall): Detail[] {
+  if (sender === '') return row('then', call);
+  const circumstances = [
+    `from ${sender}`,
+    value !== '0' && ` with ${value} wei`,
+    gas && `, given ${gas} gas`,
+    depth && `, at call depth ${depth}`,
+    outcome && `: ${outcome}`,
+  ];
+  return [...rows('call', [call, circumstances.filter(Boolean).join('')]), ...rows('warm', warm)];
+}
+
 function counterexampleDetails({ state, calls, callees, failure }: Counterexample): Detail[] {
   return [
     ...row('fails', failure?.statement),
@@ -36,11 +48,7 @@ function counterexampleDetails({ state, calls, callees, failure }: Counterexampl
       'given',
       state.map(({ name, value }) => `${name} = ${value}`),
     ),
-    ...calls.flatMap(({ call, sender, value, outcome }) =>
-      sender === ''
-        ? row('then', call)
-        : rows('call', [call, `from ${sender}${value === '0' ? '' : ` with ${value} wei`}${outcome ? `: ${outcome}` : ''}`]),
-    ),
+    ...calls.flatMap(callDetails),
     ...rows('callee', callees),
     ...row('expected', failure?.expected),
     ...row('actual', failure?.actual),

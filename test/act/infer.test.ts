@@ -20,7 +20,7 @@ for (const [source, spec, gaps] of [
       undrafted(run).filter((name) => !gaps.includes(name)),
       [],
     );
-    for (const { draft } of run.results) assert.match(draft, /^behaviour /m);
+    for (const { name, draft } of run.results) if (!gaps.some((gap) => name.includes(gap))) assert.match(draft, /^behaviour /m);
     assert.match(run.spec, /^\/\/ .* what the code does, bugs included/);
     assert.match(run.spec, /\|-> CallerBalance => CallerBalance - (value|amount)\n[^]*^behaviour transfer-self /m);
     assert.ok(lineCount(run.spec) <= 2 * lineCount(readFileSync(join(ROOT, 'act-specs', String(spec)), 'utf8')));

@@ -1,6 +1,5 @@
 // The tries at one claim, the cheapest first, and the search for a run that breaks it.
-import type { Extension } from '../../evm/index.ts';
-import { particularCallees } from '../../prove/callees.ts';
+import { CALLING_BACK, PLAIN_CALLEES } from '../../prove/callees.ts';
 import {
   type Claim,
   type Clock,
@@ -16,15 +15,6 @@ import {
 import { CoarseRules, TooCoarse } from './coarse.ts';
 import { Doubt } from './goals.ts';
 import type { Setting } from './state.ts';
-
-const calleesWithout = (...names: string[]): Extension => ({
-  ...particularCallees,
-  stranger: particularCallees.stranger!.filter(({ name }) => !names.includes(name)),
-});
-
-/** No invariant or property speaks of logs. */
-export const PLAIN_CALLEES = calleesWithout('callee.logs', 'callee.calls-back');
-export const CALLING_BACK = calleesWithout('callee.logs');
 
 /** A replayed run that breaks a claim made for refuting, with the first kind of unknown code that gives one. */
 export function counterexampleTo(

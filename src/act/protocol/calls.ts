@@ -24,6 +24,7 @@ import {
   unknownValue,
 } from '../../solidity/abi-encoding.ts';
 import type { AbiFunction, Parameter } from '../../solidity/contract.ts';
+import { mayRun, SENDS_MESSAGES } from '../../solidity/opcode-scan.ts';
 import { isValueType } from '../../solidity/storage-layout.ts';
 import { ADDRESS, formatValue, type Value } from '../../solidity/values.ts';
 import {
@@ -44,7 +45,8 @@ import {
 } from '../../term/index.ts';
 import { boundedLength } from '../behaviour-claim.ts';
 import { describeOutcome } from '../output.ts';
-import { withWarmStart } from '../scene.ts';
+import { withAnyEarlierWrites, withAnyWarmth, withWarmStart } from '../warmth.ts';
+import { checkingCallers } from './conditions.ts';
 import { decodeAll } from './functions.ts';
 import { lookingAhead } from './lookahead.ts';
 import { callSemantics, type Reentry } from './semantics.ts';
@@ -157,13 +159,15 @@ export interface Sending {
   readonly setting: Setting;
   readonly reentry: Reentry;
   readonly interest: Interest;
+  /** Whether the claim is that the call succeeds, or can tell that it has. Only then does its caller give it enough gas. */
+  readonly claimsSuccess?: 'must' | 'try';
 }
 
 /** Sends a message from an account that is not under proof and can pay for it. */
 export function send(
   request: Request,
   state: State,
-  { setting, reentry, interest }: Sending,
+  { setting, reentry, interest, claimsSuccess }: Sending,
   path: ClaimPath,
   then: (ending: Ending, path: ClaimPath) => Stage | undefined,
 ): Stage {
@@ -183,8 +187,10 @@ export function send(
     setting.purpose === 'refuting' ? state.world.accounts.filter(({ code }) => setting.context.sources.originOf(code)) : [];
   for (const account of compiled) path.assume(ne(sender, account.address), NARROWING);
   path.assume(canPay(state.world, sender, value, path), PROVED.protocol);
-  path.relyOn(STANDING.gas);
-  path.relyOn(STANDING.depth);
+  if (claimsSuccess) {
+    path.relyOn(STANDING.gas);
+    if (mayRun(request.party.contract.runtime.bytes, SENDS_MESSAGES)) path.relyOn(STANDING.depth);
+  }
   tell(request, setting, path);
 
   const message = {
@@ -203,7 +209,11 @@ export function send(
   let semantics = callSemantics(setting, state, reentry);
   if (interest !== 'all runs')
     semantics = extend(semantics, lookingAhead(semantics, interest === 'changes' ? state.opened : undefined));
-  const world = withWarmStart(state.world, environment, [message.address, message.caller], semantics.fork);
+  const label = ` in ${request.label}`;
+  const cold = withWarmStart(state.world, environment, [message.address, message.caller], semantics.fork);
+  const warm = withAnyWarmth(cold, label, path);
+  // In a counterexample only its own calls have written before.
+  const world = setting.purpose === 'proving' ? withAnyEarlierWrites(warm, label, path) : warm;
   const machine = Object.assign(
     new Machine(isCreation ? extend(semantics, creationInPlace) : semantics, environment, world, task, path),
     { openValues: state.opened },
@@ -212,6 +222,15 @@ export function send(
   // A call that never ends has failed, which matters only where failures do.
   const loops = setting.skippingLoops?.[interest === 'all runs' ? 'thatEnd' : 'any'];
   const closedForms = (setting.shortcuts ?? []).map((rules) => setting.coarse?.sparing(rules) ?? rules);
+  const after: Stage['after'] = (end, later) => {
+    const outcome = end.outcome!;
+    const succeeds = outcome.status === 'success';
+    if (!succeeds && interest !== 'all runs') return undefined;
+    const shown = isCreation ? { ...outcome, output: Bytes.empty } : outcome;
+    const told = (): string => describeOutcome(shown, abi?.outputs ?? [], setting.context.contracts, later);
+    later.narrate(({ calls }) => void (calls[calls.length - 1].outcome = told()));
+    return then({ state: stateOf(state, end), machine: end, succeeds, told }, later);
+  };
   return {
     machine,
     shortcuts: [
@@ -220,20 +239,9 @@ export function send(
       ...(setting.purpose === 'proving' ? internalSummaries(setting, state) : []),
     ],
     claims: setting.claims,
-    after: (end, later) => {
-      const outcome = end.outcome!;
-      const succeeds = outcome.status === 'success';
-      if (!succeeds && interest !== 'all runs') return undefined;
-      const told = (): string =>
-        describeOutcome(
-          isCreation ? { ...outcome, output: Bytes.empty } : outcome,
-          abi?.outputs ?? [],
-          setting.context.contracts,
-          later,
-        );
-      later.narrate(({ calls }) => void (calls[calls.length - 1].outcome = told()));
-      return then({ state: stateOf(state, end), machine: end, succeeds, told }, later);
-    },
+    checks: setting.purpose === 'proving' ? checkingCallers(setting, state) : undefined,
+    starved: claimsSuccess === 'must' ? undefined : { gas: true, depth: true, after },
+    after,
   };
 }
 

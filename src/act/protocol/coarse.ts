@@ -10,13 +10,12 @@ import {
   PROVED,
   type PureRow,
   type RuleRow,
-  run,
   type Semantics,
   toAddress,
   type Transition,
   warmed,
 } from '../../evm/index.ts';
-import { pathWith } from '../../prove/index.ts';
+import { certainStatus } from '../../prove/index.ts';
 import { isNonlinear } from '../../smt/index.ts';
 import { labelOf } from '../../smt/folds.ts';
 import {
@@ -41,40 +40,14 @@ import { codeSizeIn } from './state.ts';
 
 const PREFIX = '#coarse ';
 const EXTCODESIZE = 0x3b;
-const MAX_DISPATCH_STEPS = 600;
 
 /** Ends a first try, which has met a goal on a path that it made up. */
 export class TooCoarse extends Error {}
 
-class Undecided extends Error {}
-
 /** Whether the account would revert on the call without a branch that could go either way, as for a selector that it lacks. */
 function refuses({ address }: Account, call: Call, semantics: Semantics, { environment, world, path }: Machine): boolean {
-  const giveUp = (): never => {
-    throw new Undecided();
-  };
-  const settle = (condition: Bool): boolean => {
-    const known = path.simplify(condition);
-    return isNode(known) ? giveUp() : known;
-  };
-  const unchanging = pathWith(path, {
-    decide: settle,
-    assume: giveUp,
-    constantOf: (term) => (isConstant(term) ? term : giveUp()),
-  });
-  const probe = new Machine(
-    semantics,
-    environment,
-    world,
-    { ...call, address, codeAddress: address, paysValue: false },
-    unchanging,
-  );
-  try {
-    run(probe, MAX_DISPATCH_STEPS, () => probe.frame?.parent !== undefined || probe.task?.kind === 'stranger');
-  } catch (error) {
-    if (!(error instanceof Undecided)) throw error;
-  }
-  return probe.outcome?.status === 'revert';
+  const machine = new Machine(semantics, environment, world, { ...call, address, codeAddress: address, paysValue: false }, path);
+  return certainStatus(machine, ({ frame, task }) => frame?.parent !== undefined || task?.kind === 'stranger') === 'revert';
 }
 
 export class CoarseRules {

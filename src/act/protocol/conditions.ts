@@ -22,7 +22,7 @@ import type { Request } from './calls.ts';
 import { agree, decodeCall, functionsNamed, hasSelector, meansFallback } from './functions.ts';
 import { defined } from './goals.ts';
 import { instancesIn, spelled } from './hypotheses.ts';
-import { grant, isReplay, settled } from './logic.ts';
+import { grant, settled } from './logic.ts';
 import { closureOf, hasAssumptions, invariantsBehind, MESSAGE_NAMES, type Plan } from './plan.ts';
 import { evaluatorIn } from './scopes.ts';
 import { contractParties, partyNamed, type Setting, type State, stateOf } from './state.ts';
@@ -168,16 +168,16 @@ export function checkingCallers(setting: Setting, start: State): Extension {
   const when = ({ address, codeAddress, caller: sender, value, data }: Call, machine: Machine): Bool => {
     const { frame, path } = machine;
     const caller = contractParties(start).find(({ index }) => index === frame?.account);
-    if (!caller || address !== codeAddress || isReplay(path)) return false;
-    const party = callees.find((callee) => callee.index !== caller.index && path.decide(eq(address, callee.address)));
+    if (!frame || address !== codeAddress) return false;
+    const party = callees.find((callee) => callee.index !== frame.account && path.decide(eq(address, callee.address)));
     if (!party) return false;
     const abi = party.contract.abi.functions.find(({ selector }) => path.decide(hasSelector(data, selector, path)));
     const args = (): readonly Value[] => (abi ? decodeCall(abi.inputs, data, path) : [data]);
     // An invariant that declares the caller was proved with its code.
     const conditions = [...callConditions({ party, abi, sender, value, args }, stateOf(start, machine), setting, path)].filter(
-      ({ plan }) => !plan.accounts.some(({ name }) => partyNamed(start, name)?.index === caller.index),
+      ({ plan }) => !plan.accounts.some(({ name }) => partyNamed(start, name)?.index === frame.account),
     );
-    insistOn(conditions, `where ${caller.contract.name} calls it`, setting, path);
+    insistOn(conditions, `where ${caller?.contract.name ?? 'a new account'} calls it`, setting, path);
     return false;
   };
   return callees.length > 0 ? { call: [{ name: 'call.within-conditions', when, effect: () => ({}) }] } : {};

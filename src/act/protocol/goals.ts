@@ -101,7 +101,7 @@ function requireCase(obligation: Obligation, { coarse, doubts, purpose }: Settin
 /** Requires the obligation, having told the path what bears on it of the sums and quantifiers there. */
 export function demand(obligation: Obligation, setting: Setting, path: ClaimPath): void {
   const holds = settled(obligation.holds, path);
-  if (!(path instanceof SymbolicPath)) return path.require({ ...obligation, holds });
+  if (!(path instanceof SymbolicPath) || setting.seeksWitness) return path.require({ ...obligation, holds });
   const { state } = path;
   const isShown = throughBounds(path.simplify(holds), path).some((stronger) => followsEasily(stronger, path));
   if (!isShown) byCases(holds, path, (goal) => requireCase({ ...obligation, holds: goal }, setting, path));
@@ -120,18 +120,10 @@ export function defined<T>({ value, checks }: Defined<T>, setting: Setting, path
   return value;
 }
 
-/** Does what looks for a real run that takes the path, unless there can be none. */
-function onRealPath({ coarse }: Setting, path: ClaimPath, look: (path: SymbolicPath) => void): void {
-  if (!(path instanceof SymbolicPath) || path.knowledge.conditions.some(isRefusal)) return;
-  tellFacts(true, 'instances', path);
-  exactly(coarse, 0, path, () => look(path));
-}
-
-export const witness = (setting: Setting, path: ClaimPath): void => onRealPath(setting, path, () => path.witness());
-
-/** Whether a real run that takes the path is found with little effort. */
-export function isTaken(setting: Setting, path: ClaimPath): boolean {
-  let isFound = false;
-  onRealPath(setting, path, ({ knowledge }) => void (isFound = knowledge.allows(true, 'quick').kind === 'sat'));
-  return isFound;
+/** Looks for a real run that takes the path, unless there can be none. */
+export function witness({ coarse, purpose }: Setting, path: ClaimPath): void {
+  if (!(path instanceof SymbolicPath)) return path.witness();
+  if (path.knowledge.conditions.some(isRefusal)) return;
+  tellFacts(true, purpose === 'refuting' ? 'finite' : 'instances', path);
+  exactly(coarse, 0, path, () => path.witness());
 }

@@ -15,10 +15,11 @@ import type { Reentry } from './semantics.ts';
 import {
   afterAnything,
   anyState,
-  type ContractParty,
   contractParties,
+  type ContractParty,
   laterBlock,
   partyNamed,
+  seekingWitness,
   type Setting,
   type State,
 } from './state.ts';
@@ -56,6 +57,7 @@ export function deploymentClaim(setting: InvariantSetting): Claim {
     ...presentation(setting),
     title: 'constructor',
     vacuity: 'no deployment succeeds and meets its conditions',
+    forWitness: () => deploymentClaim(seekingWitness(setting)),
     start: (path) =>
       deploying(setting, false, path, (state, later) => {
         witness(setting, later);
@@ -112,7 +114,6 @@ export function stepClaim(move: Move, moment: Moment, setting: InvariantSetting,
     resume: (before, after, path) => assumeInvariants('during calls', after, setting, path, before),
   };
   const start = (path: ClaimPath): Stage | undefined => {
-    path.witness();
     const state = anyState(setting, path);
     // Calls that re-enter come one after another, so each must keep what holds since unknown code was called.
     const called = moment === 'during calls' && plan.spec.duringCalls ? afterAnything(state, ' when called') : undefined;
@@ -144,7 +145,6 @@ export function stepClaim(move: Move, moment: Moment, setting: InvariantSetting,
   return {
     ...presentation(setting),
     title: titleOf(move) + (moment === 'during calls' ? ', re-entering' : ''),
-    vacuity: '',
     start,
   };
 }

@@ -15,7 +15,7 @@ import { SELF } from '../scene.ts';
 import type { Defined } from '../scope.ts';
 import type { AnyCallStep, CallStep, Expression, Identifier, Property, Step } from '../syntax.ts';
 import { type DataType, typeOf } from '../text-widths.ts';
-import { anyRequest, anySender, type Ending, type Interest, anyValue, refuseDestruction, type Request, send } from './calls.ts';
+import { anyRequest, anySender, anyValue, type Ending, refuseDestruction, type Request, send, type Sending } from './calls.ts';
 import {
   assumeStanding,
   callConditions,
@@ -27,7 +27,7 @@ import {
 } from './conditions.ts';
 import { asResult, decodeAll, resolveCall, type ResolvedCall, resultType } from './functions.ts';
 import { assumeInvariants, spelled } from './hypotheses.ts';
-import { defined, demand, isTaken, witness } from './goals.ts';
+import { defined, demand, witness } from './goals.ts';
 import { grant, settled } from './logic.ts';
 import { ENVIRONMENT_NAMES, type Plan } from './plan.ts';
 import { entriesFor, type Part } from './property-parts.ts';
@@ -42,6 +42,7 @@ import {
   nextTransaction,
   oneOf,
   partyNamed,
+  seekingWitness,
   type Setting,
   type State,
 } from './state.ts';
@@ -90,7 +91,7 @@ class Run {
       snapshots: new Map(snapshots),
     };
     const result = evaluatorIn(state, standpoint).isolated(compute);
-    if (this.isChecked) return defined(result, setting, path);
+    if (!this.isForgotten) return defined(result, setting, path);
     grant(isDefined(result.checks), path, PROVED.theorem);
     return result.value;
   }
@@ -99,13 +100,8 @@ class Run {
     return this.progress.position <= (this.setting.part?.from ?? 0);
   }
 
-  /** Whether this claim is the one that answers for the present step. */
-  private get isChecked(): boolean {
-    return !this.isForgotten && !this.setting.part?.isSearch;
-  }
-
   private claim(obligation: Obligation): void {
-    if (this.isChecked) demand(obligation, this.setting, this.path);
+    if (!this.isForgotten) demand(obligation, this.setting, this.path);
     else grant(obligation.holds, this.path, PROVED.theorem);
   }
 
@@ -141,7 +137,6 @@ class Run {
         spec: { steps },
       },
     } = setting;
-    if (part?.isSearch && part.shared.hasWitness) return undefined;
     for (const step of steps.slice(this.progress.position, part?.to)) {
       this.update({ position: this.progress.position + 1 });
       if (step.kind !== 'call' && step.kind !== 'callAny') this.take(step);
@@ -149,7 +144,6 @@ class Run {
       else return step.kind === 'call' ? this.call(step) : this.callAny(step);
     }
     if (!part) witness(setting, path);
-    else if (part.from === 0 && part.to === steps.length) part.shared.hasWitness ||= isTaken(setting, path);
     return undefined;
   }
 
@@ -307,7 +301,7 @@ class Run {
   private sending(
     request: Omit<Request, 'sender' | 'value'>,
     step: CallStep | AnyCallStep,
-    interest: Interest,
+    manner: Pick<Sending, 'interest' | 'claimsSuccess'>,
     conclude?: (run: Run, ending: Ending) => void,
   ): Stage {
     const message = { ...request, ...this.senderAndValue(step) };
@@ -320,7 +314,7 @@ class Run {
         assumeInvariants('during calls', after, setting, path, before);
       },
     };
-    return send(message, progress.state, { setting, reentry, interest }, this.path, (ending, path) => {
+    return send(message, progress.state, { setting, reentry, ...manner }, this.path, (ending, path) => {
       const { state: end, machine } = ending;
       const metUnknownCode = end.world.strangers !== progress.state.world.strangers && end.world.strangers !== undefined;
       // Neither unknown code nor a forgotten call says whether it destroyed a contract.
@@ -345,7 +339,11 @@ class Run {
       );
     }
     const request = { party, abi, label: this.label, data, inputs: abi.inputs, args: () => args };
-    return this.sending(request, step, mode === 'call' ? 'successes' : 'all runs', (run, { machine, succeeds, told }) => {
+    const manner = {
+      interest: mode === 'call' ? 'successes' : 'all runs',
+      claimsSuccess: mode === 'must' || mode === 'try' ? mode : undefined,
+    } as const;
+    return this.sending(request, step, manner, (run, { machine, succeeds, told }) => {
       const { setting, path } = run;
       if (mode === 'must' || mode === 'reverts') {
         const expected = mode === 'must' ? 'success' : 'a revert';
@@ -379,13 +377,12 @@ class Run {
     const party = this.target(step.account);
     const abi =
       setting.part?.entry?.step === step ? setting.part.entry.abi : oneOf(entriesFor(step, party.contract), label, path);
-    return this.sending(anyRequest({ party, abi }, label, setting, path), step, 'changes');
+    return this.sending(anyRequest({ party, abi }, label, setting, path), step, { interest: 'changes' });
   }
 }
 
 export function propertyClaim(setting: PropertySetting): Claim {
   const start = (path: ClaimPath): Stage | undefined => {
-    if (setting.part) path.witness();
     const any = anyState(setting, path);
     const state = { ...any, world: endTransaction(any.world) };
     tellStart(state, setting, path);
@@ -402,7 +399,8 @@ export function propertyClaim(setting: PropertySetting): Claim {
   return {
     ...presentation(setting),
     title: setting.part?.entry && (setting.part.entry.abi?.signature ?? 'fallback'),
-    vacuity: 'no run gets through all its steps',
+    vacuity: setting.part ? undefined : 'no run gets through all its steps',
+    forWitness: () => propertyClaim(seekingWitness(setting)),
     start,
   };
 }

@@ -13,10 +13,6 @@ export interface Part {
   readonly to: number;
   /** The one function that it covers of a `call any` step. */
   readonly entry?: { readonly step: Step; readonly abi: Entry['abi'] };
-  /** The parts need only one run between them that gets through all steps. */
-  readonly shared: { hasWitness: boolean };
-  /** Set where it checks nothing, and only looks for that run. */
-  readonly isSearch?: boolean;
 }
 
 export function entriesFor({ filter, span }: AnyCallStep & Pick<Step, 'span'>, contract: Contract): Entry['abi'][] {
@@ -32,10 +28,9 @@ export function entriesFor({ filter, span }: AnyCallStep & Pick<Step, 'span'>, c
 
 /** A part for each stretch between `forget` steps, and for each function of the stretch's first `call any`. */
 export function partsOf({ spec: { steps }, contract }: Plan<Property>): Part[] {
-  const shared = { hasWitness: false };
   const cuts = [0, ...steps.flatMap(({ kind }, i) => (kind === 'forget' ? [i] : [])), steps.length];
   return cuts.slice(1).flatMap((to, i): Part[] => {
-    const part = { from: cuts[i], to, shared };
+    const part = { from: cuts[i], to };
     const step = steps.slice(part.from, to).find((candidate) => candidate.kind === 'callAny' && !candidate.account);
     return step?.kind === 'callAny' ? entriesFor(step, contract).map((abi) => ({ ...part, entry: { step, abi } })) : [part];
   });

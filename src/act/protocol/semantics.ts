@@ -19,7 +19,6 @@ import {
 } from '../../evm/index.ts';
 import type { ClaimPath } from '../../prove/index.ts';
 import { and, type Bool, gt, isConstant, not, or } from '../../term/index.ts';
-import { checkingCallers } from './conditions.ts';
 import { withHooks } from './ghost-updates.ts';
 import { isReplay } from './logic.ts';
 import { mentions } from './plan.ts';
@@ -152,7 +151,7 @@ export function callSemantics(setting: Setting, start: State, reentry: Reentry):
       withHooks(effect, operands, machine, start, setting),
     );
   }
-  const first = setting.purpose === 'refuting' ? noPrecompileByChance : checkingCallers(setting, start);
+  const first = setting.purpose === 'refuting' ? noPrecompileByChance : {};
   return [externalSummaries(setting, start), setting.coarse?.rulesFor(semanticsFor(setting)) ?? {}, first].reduce(
     extend,
     semantics,

@@ -1,5 +1,6 @@
 // The search for calls that lead from deployment to a state that breaks an invariant.
 import { credit, endTransaction, type Extension } from '../../evm/index.ts';
+import { CALLING_BACK, PLAIN_CALLEES } from '../../prove/callees.ts';
 import {
   type Claim,
   type ClaimPath,
@@ -11,7 +12,7 @@ import {
 } from '../../prove/index.ts';
 import { instructionsOf } from '../../solidity/bytecode.ts';
 import { variable, WORDS } from '../../term/index.ts';
-import { CALLING_BACK, counterexampleTo, PLAIN_CALLEES } from './attempts.ts';
+import { counterexampleTo } from './attempts.ts';
 import { anyRequest, send } from './calls.ts';
 import { assumeOfCall, assumeStanding } from './conditions.ts';
 import { deploying } from './deployment.ts';
@@ -73,7 +74,7 @@ class Search {
   claim(length: number): Claim {
     const start: Claim['start'] = (path) =>
       deploying(this.setting, true, path, (state, later) => this.goOn(state, 1, length, later));
-    return { ...presentation(this.setting), title: `${length} calls from deployment`, vacuity: '', start };
+    return { ...presentation(this.setting), title: `${length} calls from deployment`, start };
   }
 
   private goOn(earlier: State, position: number, length: number, path: ClaimPath): Stage | undefined {

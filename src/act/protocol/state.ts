@@ -40,6 +40,8 @@ export interface Setting extends Surroundings {
   readonly coarse?: CoarseRules;
   /** Set where a goal that needs the laws of sums ends the try with a `Doubt`. */
   readonly doubts?: boolean;
+  /** Set where the goals are shown elsewhere, and all that is wanted is one run through all the steps. */
+  readonly seeksWitness?: boolean;
   /** A claim for `refuting` covers only states and calls that can be written down. One for `checking` is never run. */
   readonly purpose: 'proving' | 'refuting' | 'checking';
 }
@@ -57,6 +59,15 @@ const OF_A_BLOCK = ['coinbase', 'prevRandao', 'gasLimit', 'baseFee', 'blobBaseFe
 
 export const semanticsFor = ({ context, plan }: Setting): Semantics =>
   semanticsOf(forkOf(context.fork ?? plan.contract.evmVersion));
+
+/** The same claim with real code and states that can be written down. */
+export const seekingWitness = <S extends Setting>(setting: S): S => ({
+  ...setting,
+  purpose: 'refuting',
+  seeksWitness: true,
+  coarse: undefined,
+  doubts: undefined,
+});
 
 export const partyNamed = ({ parties }: State, name: string): Party | undefined => parties.find((party) => party.name === name);
 

@@ -11,6 +11,7 @@ import {
   type ProofSettings,
   prove,
   readOnlyLoops,
+  seekWitness,
   storingLoops,
 } from '../../prove/index.ts';
 import { appliedClaims } from '../applied-claim.ts';
@@ -78,10 +79,10 @@ function proveInParts(
     if (outcome.verdict !== 'proved') return { outcome, part };
     outcomes.push(outcome);
   }
-  const search = { ...parts[0], from: 0, to: setting.plan.spec.steps.length, entry: undefined, isSearch: true };
-  if (!search.shared.hasWitness) attempt(propertyClaim, { ...setting, part: search }, left, () => undefined);
+  // The parts need only one run between them that gets through all steps. Without one, the whole claim tells why.
+  const hasWitness = seekWitness(propertyClaim(setting), left()).witness === 'found';
   return {
-    outcome: search.shared.hasWitness
+    outcome: hasWitness
       ? { verdict: 'proved', ...grounds(outcomes, [], pathsOf(outcomes)) }
       : prove(propertyClaim(setting), left()),
   };

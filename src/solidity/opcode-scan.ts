@@ -1,0 +1,33 @@
+// Which instructions a piece of code can run at all, whatever its input.
+import { instructionsOf } from './bytecode.ts';
+
+const JUMPDEST = 0x5b;
+/** STOP, JUMP, RETURN, REVERT, INVALID and SELFDESTRUCT: what follows them is reached only by a jump. */
+const ENDS_BLOCK = new Set([0x00, 0x56, 0xf3, 0xfd, 0xfe, 0xff]);
+
+/** CALLCODE and DELEGATECALL, through which other code can do anything in the account's name. */
+const DELEGATES = [0xf2, 0xf4];
+export const CREATES = [0xf0, 0xf5, ...DELEGATES];
+export const CALLS = [0xf1, 0xfa, ...DELEGATES];
+export const SENDS_MESSAGES = [...CALLS, ...CREATES];
+export const DESTROYS = [0xff, ...DELEGATES];
+export const WRITES_TRANSIENT = [0x5d, ...DELEGATES];
+
+const known = new WeakMap<Uint8Array, ReadonlySet<number>>();
+
+function liveOpcodes(code: Uint8Array): Set<number> {
+  const live = new Set<number>();
+  let isReachable = true;
+  for (const { opcode } of instructionsOf(code)) {
+    isReachable ||= opcode === JUMPDEST;
+    if (isReachable) live.add(opcode);
+    isReachable &&= !ENDS_BLOCK.has(opcode);
+  }
+  return live;
+}
+
+/** False only if no run of the code meets any of the opcodes. Data that looks like code counts as code. */
+export function mayRun(code: Uint8Array, opcodes: readonly number[]): boolean {
+  if (!known.has(code)) known.set(code, liveOpcodes(code));
+  return opcodes.some((opcode) => known.get(code)!.has(opcode));
+}
