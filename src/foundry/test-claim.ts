@@ -184,7 +184,7 @@ function makesUpCalldata({ contract }: Suite): boolean {
 function withinGas(outcome: Outcome, dearRuns: DearRuns, claim: Claim, settings: ProofSettings): Outcome {
   const failing = outcome.verdict === 'refuted' ? undefined : dearRuns.firstToFail();
   if (!failing) return outcome;
-  const counterexample = failing.hasEnded ? replay(claim, failing.model, [], settings.observer) : undefined;
+  const counterexample = failing.hasEnded ? replay(claim, failing.model, [], { observer: settings.observer }) : undefined;
   if (counterexample) return { ...outcome, verdict: 'refuted', counterexample, reason: undefined, open: undefined };
   const reason = 'it passes if gas suffices, but its dearest run could not be shown to fit the gas limit';
   return outcome.verdict === 'proved' ? { ...outcome, verdict: 'unknown', reason } : outcome;
