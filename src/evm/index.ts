@@ -3,6 +3,7 @@ export * from './assumptions.ts';
 export * from './bytes.ts';
 export * from './code.ts';
 export * from './folded-hashes.ts';
+export * from './hash-guesses.ts';
 export * from './machine.ts';
 export * from './memory.ts';
 export * from './path.ts';

@@ -11,7 +11,6 @@ import {
   isNode,
   isWithin,
   ite,
-  knownHashNear,
   linear,
   type Range,
   sub,
@@ -21,6 +20,7 @@ import {
 } from '../term/index.ts';
 import { PROVED, STANDING } from './assumptions.ts';
 import { sameDisplacedSlot } from './displaced-slots.ts';
+import { isTooRegularForHash, unfoldHashes } from './folded-hashes.ts';
 import type { Path } from './path.ts';
 import { WordMap } from './word-map.ts';
 
@@ -38,24 +38,32 @@ function isHashed(key: Int, path: Path): boolean {
   return hash !== undefined && isWithinHashGap(sub(key, hash), (term) => path.range(term));
 }
 
-/** Whether two keys are one slot. Only here, among slots, is a literal with no known preimage assumed apart from hashes. */
+/** The literal that the key lies near, if that is known not to be a hash. */
+function regularLiteralIn(key: Int, path: Path): bigint | undefined {
+  const { constant } = linear(key);
+  const isRegular = constant >= HASH_GAP && isTooRegularForHash(constant);
+  return isRegular && isWithinHashGap(sub(key, constant), (term) => path.range(term)) ? constant : undefined;
+}
+
+/**
+ * Whether two keys are one slot. A literal that stands for a hash is compared by its preimage, and one that cannot be a hash
+ * lies apart from them all. Of any other nothing is assumed.
+ */
 export function sameSlot(a: Int, b: Int, path: Path): Bool {
-  const isSame = a === b || path.simplify(eq(a, b));
+  if (a === b || (isConstant(a) && isConstant(b))) return a === b;
+  unfoldHashes(a);
+  unfoldHashes(b);
+  const isSame = path.simplify(eq(a, b));
   if (!isNode(isSame)) return isSame;
-  for (const [literal, other] of [
-    [a, b],
-    [b, a],
-  ].map((pair) => pair.map((key) => path.simplify(key)))) {
-    const { constant } = linear(literal);
-    if (
-      constant >= HASH_GAP &&
-      !knownHashNear(constant) &&
-      isWithinHashGap(sub(literal, constant), (term) => path.range(term)) &&
-      isHashed(other, path)
-    ) {
-      path.relyOn(STANDING.literalSlot(constant));
-      return false;
-    }
+  const [first, second] = [path.simplify(a), path.simplify(b)];
+  for (const [key, other] of [
+    [first, second],
+    [second, first],
+  ]) {
+    const literal = isHashed(other, path) ? regularLiteralIn(key, path) : undefined;
+    if (literal === undefined) continue;
+    path.relyOn(STANDING.literalSlot(literal));
+    return false;
   }
   const byAnchors = sameDisplacedSlot(path.simplify(a), path.simplify(b), (term) => path.range(term));
   if (byAnchors === undefined) return isSame;

@@ -1,12 +1,10 @@
-import { subjectsOf } from '../evm/index.ts';
+import { withSlotGuesser } from '../evm/index.ts';
 import { foundryTestOf } from '../foundry/export/index.ts';
 import { DEFAULT_TIMEOUT, type Outcome, type ProofSettings, type Result } from '../prove/index.ts';
 import { TimeoutError, z3 } from '../smt/index.ts';
 import type { SourceFinder } from '../solidity/source-finder.ts';
-import type { Derivation } from '../solidity/folded-entries.ts';
-import { originOfSlot } from '../solidity/literal-slots.ts';
 import { InputError } from '../source/input-error.ts';
-import { keccak, withOwnHashes } from '../term/index.ts';
+import { withOwnHashes } from '../term/index.ts';
 import { type Attempt, giveUp, type Heading, resultFrom } from './attempt.ts';
 import type { Anchor, JobOptions } from './plan.ts';
 
@@ -31,29 +29,6 @@ export interface Task extends Heading {
 
 const LEAST_SHARE = 0.2;
 
-/**
- * A proof that took an entry of a mapping for a slot of its own is made again, knowing the hashes behind it.
- * Where they cannot be found it does not count.
- */
-function outcomeOf(task: Task, run: () => Outcome, known: Derivation = []): Outcome {
-  const outcome = withOwnHashes(() => {
-    for (const words of known) keccak(32 * words.length, words);
-    return run();
-  });
-  if (outcome.verdict !== 'proved' && outcome.verdict !== 'vacuous') return outcome;
-  const folded = subjectsOf('literal slot', outcome.restsOn)
-    .map(BigInt)
-    .map((slot) => ({ slot, origin: originOfSlot(slot, task.sources?.contracts ?? []) }))
-    .filter(({ origin }) => origin !== 'chosen');
-  if (folded.length === 0) return outcome;
-  const fresh = folded
-    .flatMap(({ origin }) => (typeof origin === 'string' ? [] : origin))
-    .filter((words) => !known.some((other) => other.join() === words.join()));
-  if (fresh.length > 0) return outcomeOf(task, run, [...known, ...fresh]);
-  const reason = `the slot 0x${folded[0].slot.toString(16)} may be an entry of a mapping whose key was optimized away; try without the optimizer`;
-  return { ...outcome, verdict: 'unknown', reason };
-}
-
 /** A fault of kact's own costs one result, and can only make it `unknown`. */
 export function attemptTask(
   task: Task,
@@ -64,7 +39,7 @@ export function attemptTask(
   const seconds = (): number => (performance.now() - started) / 1000;
   z3.forget();
   try {
-    let outcome = outcomeOf(task, () => task.run(settings, resultOf));
+    let outcome = withSlotGuesser(task.sources?.guessSlot, () => withOwnHashes(() => task.run(settings, resultOf)));
     const { counterexample } = outcome;
     if (settings.exports && counterexample && task.sources)
       outcome = { ...outcome, foundryTest: withOwnHashes(() => foundryTestOf(task.name, counterexample, task.sources!)) };

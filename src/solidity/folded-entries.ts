@@ -1,20 +1,18 @@
 // The hashes that literal slots stand for, where the optimizer has left their keys only in the source.
-import { isSlotOf } from '../evm/index.ts';
-import { bytesToInt, keccakBytes, wordsToHex } from '../term/index.ts';
+import { type Guess, upTo, wordsGuess } from '../evm/index.ts';
+import { bytesToInt, keccakBytes } from '../term/index.ts';
 import { parseValueType } from './abi.ts';
 import { basesOf, descendants, nodesIn, typeStringOf } from './ast.ts';
 import { valueOf } from './constants.ts';
 import type { AstNode, Contract, StorageType } from './contract.ts';
-import { slotsOf } from './storage-layout.ts';
+import { isValueType, slotsOf } from './storage-layout.ts';
+import { UINT256 } from './values.ts';
 
-/** Entries of nested mappings grow with a power of the keys, and each costs a hash. */
-const MAX_NESTED_ENTRIES = 20_000;
-/** How many elements of an array are looked into. */
-const MAX_ELEMENTS = 8n;
+/** How many elements of an array are looked into, besides those at the keys. */
+const FIRST_ELEMENTS = upTo(8);
+const MAX_LENGTH = 1n << 32n;
 
-export const hashOfWords = (words: readonly bigint[]): bigint =>
-  keccakBytes(Buffer.from(wordsToHex(32 * words.length, words), 'hex'));
-export const leftAligned = (bytes: Uint8Array): bigint[] => (bytes.length <= 32 ? [bytesToInt(Buffer.concat([bytes], 32))] : []);
+const leftAligned = (bytes: Uint8Array): bigint[] => (bytes.length <= 32 ? [bytesToInt(Buffer.concat([bytes], 32))] : []);
 
 /** What `f.selector` or `type(I).interfaceId` comes to. */
 function selectorAt(node: AstNode, contract: Contract): bigint | undefined {
@@ -42,7 +40,7 @@ function keysOf(node: AstNode, contract: Contract): bigint[] {
 }
 
 /** In the contract and its bases, and in the constants, enums and functions that those name. */
-function keysIn(contract: Contract): bigint[] {
+export function constantKeysIn(contract: Contract): bigint[] {
   const bases = basesOf(contract);
   const declarations = new Set(bases);
   const keys = new Set<bigint>();
@@ -57,58 +55,43 @@ function keysIn(contract: Contract): bigint[] {
   return [...keys];
 }
 
-/** The words that were hashed on the way to a slot, the outermost first. */
-export type Derivation = readonly (readonly bigint[])[];
-
 interface Place {
   readonly type: StorageType;
   readonly slot: bigint;
-  readonly derivation: Derivation;
-  /** Whether a key or an index leads to it, so that a path may have another term for its slot. */
-  readonly isKeyed: boolean;
+  /** The hash that it lies at or past. */
+  readonly under?: Guess;
 }
 
 /** The mappings, dynamic arrays and strings that lie in a place, whose contents lie at hashes. */
-function hashingIn(place: Place): Place[] {
+function* hashingIn(place: Place, keys: readonly bigint[]): Generator<Place> {
   const { type, slot } = place;
-  if (type.kind === 'struct')
-    return type.members.flatMap((member) => hashingIn({ ...place, type: member.type, slot: slot + member.slot }));
-  if (type.kind !== 'array' || type.length === undefined)
-    return ['mapping', 'array', 'bytes', 'string'].includes(type.kind) ? [place] : [];
-  const count = Number(type.length < MAX_ELEMENTS ? type.length : MAX_ELEMENTS);
-  const slots = Array.from({ length: count }, (_, i) => slot + BigInt(i) * slotsOf(type.element));
-  return slots.flatMap((start) => hashingIn({ ...place, type: type.element, slot: start, isKeyed: true }));
+  if (type.kind === 'struct') {
+    for (const member of type.members) yield* hashingIn({ ...place, type: member.type, slot: slot + member.slot }, keys);
+  } else if (type.kind === 'array' && type.length !== undefined) {
+    if (isValueType(type.element)) return;
+    for (const index of new Set([...FIRST_ELEMENTS, ...keys]))
+      if (index < type.length)
+        yield* hashingIn({ ...place, type: type.element, slot: slot + index * slotsOf(type.element) }, keys);
+  } else if (!isValueType(type)) yield place;
 }
 
-function contentsOf({ type, slot, derivation, isKeyed }: Place, keys: readonly bigint[]): Place[] {
-  const at = (words: readonly bigint[], held: StorageType): Place => ({
-    type: held,
-    slot: hashOfWords(words),
-    derivation: [...derivation, words],
-    isKeyed: isKeyed || type.kind === 'mapping',
-  });
+function contentsOf({ type, slot, under }: Place, keys: readonly bigint[]): Required<Place>[] {
+  const at = (words: readonly bigint[], held: StorageType): Required<Place> => {
+    const guess = wordsGuess(words, under);
+    return { type: held, slot: guess.value, under: guess };
+  };
   if (type.kind === 'mapping') return keys.map((key) => at([key, slot], type.value));
-  return [at([slot], type.kind === 'array' ? { ...type, length: MAX_ELEMENTS } : { kind: 'uint', bits: 256 })];
+  return [at([slot], type.kind === 'array' ? { ...type, length: MAX_LENGTH } : UINT256)];
 }
 
-function hashedPlacesIn(contract: Contract): Place[] {
-  let level = (contract.storage ?? []).flatMap(({ type, slot }) => hashingIn({ type, slot, derivation: [], isKeyed: false }));
-  const keys = level.length > 0 ? keysIn(contract) : [];
-  const costOf = (places: readonly Place[]): number =>
-    places.reduce((cost, { type }) => cost + (type.kind === 'mapping' ? keys.length : 1), 0);
-  let found: Place[] = [];
-  do {
-    const contents = level.flatMap((place) => contentsOf(place, keys));
-    found = found.concat(contents);
-    level = contents.flatMap(hashingIn);
-  } while (level.length > 0 && found.length + costOf(level) <= MAX_NESTED_ENTRIES);
-  return found;
-}
-
-const hashedPlaces = new WeakMap<Contract, readonly Place[]>();
-
-/** The entry of a mapping, or the contents of an array, in which a literal slot lies. */
-export function placeAt(literal: bigint, contract: Contract): Place | undefined {
-  if (!hashedPlaces.has(contract)) hashedPlaces.set(contract, hashedPlacesIn(contract));
-  return hashedPlaces.get(contract)!.find(({ slot }) => isSlotOf(literal, slot));
+/** The hashes of the layout's arrays and of its entries at the keys, the outermost first. A struct that holds itself has no last. */
+export function* hashedPlacesIn(contract: Contract, keys: readonly bigint[]): Generator<Guess> {
+  const places: Place[] = (contract.storage ?? []).map(({ type, slot }) => ({ type, slot }));
+  for (const place of places) {
+    for (const holder of hashingIn(place, keys)) {
+      const contents = contentsOf(holder, keys);
+      places.push(...contents);
+      yield* contents.map(({ under }) => under);
+    }
+  }
 }

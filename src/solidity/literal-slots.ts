@@ -1,63 +1,94 @@
-// A slot that the programmer chose may be assumed apart from the hashes on a path. One that the optimizer made of a hash may not.
-import { isSlotOf } from '../evm/index.ts';
+// Where a project's literal slots come from: the texts in its sources, the entries of its layouts, and the words in its code.
+import { type Guess, guessNear, isTooRegularForHash, type SlotGuesser, textGuesses, upTo, wordsGuess } from '../evm/index.ts';
+import { once } from '../source/once.ts';
 import type { SourceFile } from '../source/span.ts';
-import { keccakBytes, POW256, wordsToHex } from '../term/index.ts';
+import { bytesToInt, HASH_GAP, POW256, wordsToHex } from '../term/index.ts';
+import { instructionsOf } from './bytecode.ts';
 import type { Contract } from './contract.ts';
-import { type Derivation, hashOfWords, leftAligned, placeAt } from './folded-entries.ts';
+import { constantKeysIn, hashedPlacesIn } from './folded-entries.ts';
 
-/** How far into a struct its arrays are looked for. */
-const MEMBER_SLOTS = Array.from({ length: 64 }, (_, i) => BigInt(i));
+/** How far into a struct at a literal slot its arrays are looked for, and its mappings. */
+const [ARRAY_MEMBERS, MAPPING_MEMBERS] = [upTo(64), upTo(16)];
+/** Keys that are tried even if the source does not spell them, since it may be missing or the optimizer may have computed them. */
+const SMALL_KEYS = upTo(1025);
+const MAX_GUESSES = 20_000;
 
-const NUMBERS_AND_TEXTS = /\b(0x[\da-f]{17,64}|\d{20,78})\b|"([^"\n]*)"|'([^'\n]*)'/gi;
+/** Comments count, since that is where a library says what it has hashed. */
+const TEXTS = [/"([^"\n]*)"/g, /'([^'\n]*)'/g, /\berc7201[:(]([^\s")]+)/g];
 
-const spelledWords = new WeakMap<SourceFile, readonly bigint[]>();
+const textsIn = ({ text }: SourceFile): string[] =>
+  TEXTS.flatMap((pattern) => [...text.matchAll(pattern)].map((match) => match[1]));
 
-/** The long numbers in a file with their complements, and its texts as they are, hashed, and as ERC-7201 namespaces. */
-function wordsSpelledIn(file: SourceFile): readonly bigint[] {
-  const wordsOf = ([, number, double, single]: RegExpExecArray): bigint[] => {
-    if (number) return [BigInt(number), POW256 - 1n - BigInt(number)];
-    const text = Buffer.from(double ?? single);
-    const hash = keccakBytes(text);
-    return [...leftAligned(text), hash, hashOfWords([hash - 1n])];
-  };
-  if (!spelledWords.has(file)) spelledWords.set(file, [...file.text.matchAll(NUMBERS_AND_TEXTS)].flatMap(wordsOf));
-  return spelledWords.get(file)!;
+const codeOf = (contract: Contract): Uint8Array => (contract.creation ?? contract.runtime).bytes;
+
+/** Whether the code holds the digits that the literal shares with the words near it, as they are or complemented. */
+function holdsLiteral(contract: Contract, literal: bigint): boolean {
+  const code = Buffer.from(codeOf(contract));
+  return [literal, POW256 - 1n - literal].some((word) => code.includes(wordsToHex(32, [word]).slice(2, 46), 0, 'hex'));
 }
 
-/** Fewer than one hash in 10^10 has so few different bytes. */
-const isTooRegularForHash = (literal: bigint): boolean => new Set(Buffer.from(wordsToHex(32, [literal]), 'hex')).size <= 16;
+const pushedWords = (contract: Contract): bigint[] => [
+  ...new Set([...instructionsOf(contract.runtime.bytes)].map(({ data }) => bytesToInt(data))),
+];
 
-/** The digits that a word shares with those near it: a member of a struct lies a little past the literal that the code holds. */
-const middleOf = (word: bigint): string => wordsToHex(32, [word]).slice(2, 48);
-
-function holdsLiteral({ creation, runtime }: Contract, literal: bigint): boolean {
-  const code = Buffer.from((creation ?? runtime).bytes);
-  return [literal, POW256 - 1n - literal].some((word) => code.includes(middleOf(word), 0, 'hex'));
+/** What a struct at a literal slot, such as a namespace, may hold. No layout tells. */
+function* inStructsAt(roots: readonly bigint[], keys: readonly bigint[]): Generator<Guess> {
+  for (const root of roots) for (const member of ARRAY_MEMBERS) yield wordsGuess([(root + member) % POW256]);
+  for (const key of keys)
+    for (const root of roots) for (const member of MAPPING_MEMBERS) yield wordsGuess([key, (root + member) % POW256]);
 }
 
-/** Whether the sources spell the slot, or it holds the elements of an array in a struct whose slot they spell. */
-function isSpelled(literal: bigint, contract: Contract): boolean {
-  const files = [contract.file, ...[...contract.sources.values()].map(({ file }) => file)];
-  if (files.some((file) => wordsSpelledIn(file).some((word) => isSlotOf(literal, word)))) return true;
-  // Code that is given as a hex string has no source to ask.
-  if (files.some(({ text }) => text.toLowerCase().includes(middleOf(literal)))) return true;
-  const bases = files
-    .flatMap(wordsSpelledIn)
-    .filter((word) => word >= 0n && !isTooRegularForHash(word) && holdsLiteral(contract, word));
-  // A namespace is its hash without the last byte.
-  const starts = new Set([0n, ...bases, ...bases.map((base) => base & ~0xffn)]);
-  return [...starts].some((start) => MEMBER_SLOTS.some((offset) => isSlotOf(literal, hashOfWords([(start + offset) % POW256]))));
-}
-
-/** The hashes behind a literal slot that a key leads to. It is `chosen` if none does, or if there is no source to tell. */
-export function originOfSlot(literal: bigint, contracts: readonly Contract[]): Derivation | 'chosen' | 'unexplained' {
-  const holders = isTooRegularForHash(literal) ? [] : contracts.filter((contract) => holdsLiteral(contract, literal));
-  for (const holder of holders) {
-    const place = placeAt(literal, holder);
-    if (place) return place.isKeyed ? place.derivation : 'chosen';
+function firstOf(guesses: Iterable<Guess>): Guess[] {
+  const first: Guess[] = [];
+  for (const guess of guesses) {
+    first.push(guess);
+    if (first.length === MAX_GUESSES) break;
   }
-  const isChosen =
-    holders.length === 0 ||
-    holders.some((holder) => holder.file.text === '' || !holder.definition() || isSpelled(literal, holder));
-  return isChosen ? 'chosen' : 'unexplained';
+  return first;
+}
+
+/** Lists of guesses, the likeliest first. Each costs its hashes only once it is needed. */
+function guessesFor(contract: Contract): (() => readonly Guess[])[] {
+  const pushed = once(() => pushedWords(contract));
+  const keys = once(() => (contract.definition() ? constantKeysIn(contract) : pushed()));
+  // A namespace is in the code if its first members are used. Otherwise one of those after them leads back to it.
+  const roots = (): bigint[] => [
+    ...new Set(
+      pushed()
+        .filter((word) => word >= HASH_GAP && !isTooRegularForHash(word))
+        .flatMap((word) => [word, word & ~0xffn]),
+    ),
+  ];
+  return [
+    once(() => firstOf(hashedPlacesIn(contract, keys()))),
+    once(() => firstOf(inStructsAt([0n, ...roots()], keys()))),
+    once(() => firstOf(hashedPlacesIn(contract, SMALL_KEYS))),
+  ];
+}
+
+export function slotGuesser(contracts: readonly Contract[]): SlotGuesser {
+  const ofTexts = once(() => {
+    const compilations = new Set(contracts.map(({ sources }) => sources));
+    const files = [...compilations].flatMap((sources) => [...sources.values()].map(({ file }) => file));
+    const texts = new Set([...new Set([...contracts.map(({ file }) => file), ...files])].flatMap(textsIn));
+    return [...texts].flatMap((text) => textGuesses(Buffer.from(text)));
+  });
+  const ofContracts = contracts.map((contract) => ({ contract, lists: guessesFor(contract) }));
+  const search = (literal: bigint): Guess | undefined => {
+    const named = guessNear(literal, ofTexts());
+    if (named) return named;
+    const holders = ofContracts.filter(({ contract }) => holdsLiteral(contract, literal));
+    // A factory or a test holds the code that it deploys, so the shortest code is the likeliest owner.
+    holders.sort((a, b) => codeOf(a.contract).length - codeOf(b.contract).length);
+    for (const list of holders.flatMap(({ lists }) => lists)) {
+      const guess = guessNear(literal, list());
+      if (guess) return guess;
+    }
+    return undefined;
+  };
+  const answers = new Map<bigint, Guess | undefined>();
+  return (literal) => {
+    if (!answers.has(literal)) answers.set(literal, search(literal));
+    return answers.get(literal);
+  };
 }

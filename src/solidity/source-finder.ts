@@ -1,9 +1,10 @@
 // The way back from running code to its source.
-import type { Code } from '../evm/index.ts';
+import type { Code, SlotGuesser } from '../evm/index.ts';
 import type { TraceStep } from '../prove/index.ts';
 import { locate, type Location, type Span, textOf } from '../source/span.ts';
 import { POW256 } from '../term/index.ts';
 import type { Bytecode, Contract } from './contract.ts';
+import { slotGuesser } from './literal-slots.ts';
 import { sourceSpanAt } from './source-map.ts';
 
 /** The compiler maps the code that it adds to a whole declaration. */
@@ -14,7 +15,11 @@ export const isStatement = (span: Span): boolean =>
 export class SourceFinder {
   private readonly origins = new WeakMap<Code, { contract: Contract; bytecode: Bytecode } | undefined>();
 
-  constructor(readonly contracts: readonly Contract[]) {}
+  readonly guessSlot: SlotGuesser;
+
+  constructor(readonly contracts: readonly Contract[]) {
+    this.guessSlot = slotGuesser(contracts);
+  }
 
   /** Holes are zero in the compiler's output, and creation code is followed by its arguments. */
   originOf(code: Code): { contract: Contract; bytecode: Bytecode } | undefined {

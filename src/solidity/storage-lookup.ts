@@ -1,5 +1,5 @@
 // From a slot back to what the layout keeps there, by the structure of its key.
-import { Bytes, type Path } from '../evm/index.ts';
+import { Bytes, type Path, unfoldHashes } from '../evm/index.ts';
 import {
   add,
   and,
@@ -64,6 +64,7 @@ function underHash(layout: readonly StorageField[], { size, words }: Preimage, d
 
 /** The variables in a slot. A dynamic array, a string or a mapping counts for the slot that it starts from. */
 export function placesAt(layout: readonly StorageField[], slot: Int, path: Path): FoundPlace[] {
+  unfoldHashes(slot);
   const { atoms, constant } = linear(slot);
   const hash = atoms.find(({ op }) => op === 'keccak');
   if (hash) return underHash(layout, preimageOf(hash), sub(slot, hash), path);
