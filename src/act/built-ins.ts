@@ -234,3 +234,6 @@ export const builtIns: Vocabulary = {
 };
 
 export const isBuiltInConstant = (name: string): boolean => Object.hasOwn(CONSTANTS, name) || sizedConstant(name) !== undefined;
+
+export const isBuiltInFunction = (name: string, arity: number): boolean =>
+  Object.hasOwn(FUNCTIONS, name) && (FUNCTIONS[name]!.takes?.includes(arity) ?? true);

@@ -2,17 +2,22 @@
 import { type Path, strangerCodeSize, type World } from '../evm/index.ts';
 import { constantNamed } from '../solidity/constants.ts';
 import type { Contract } from '../solidity/contract.ts';
+import { stateVariableNamed } from '../solidity/state-variables.ts';
 import { type Place, placeOf, readPlace, wholeSlot } from '../solidity/storage-place.ts';
 import { fromWord, type Value } from '../solidity/values.ts';
 import { InputError } from '../source/input-error.ts';
+import type { Span } from '../source/span.ts';
 import { didYouMean } from '../source/suggest.ts';
 import { eq, type Int, ite } from '../term/index.ts';
+import { builtIns, isBuiltInConstant } from './built-ins.ts';
 import { constantVocabulary } from './constants.ts';
+import { ENVIRONMENT } from './environment.ts';
 import type { Evaluator } from './evaluate.ts';
 import { dottedName, rootName } from './names.ts';
 import type { Party } from './scene.ts';
-import { isDefinedBy, isReference, type Reference, type Vocabulary } from './scope.ts';
+import { isDefinedBy, isReference, type Reference, type Scope, type Vocabulary } from './scope.ts';
 import type { Expression } from './syntax.ts';
+import { refuseNamesake, refuseUnknownType, UnclearNameError } from './unclear-names.ts';
 
 type Space = 'storage' | 'transient' | 'code';
 
@@ -26,6 +31,7 @@ export interface Cell {
 
 export function readCell({ party, space, place }: Cell, world: World, path: Path): Value {
   const account = world.accounts[party.index];
+  refuseUnknownType(place.type, undefined);
   if (space !== 'code') return readPlace(place, account[space], path);
   return path.simplify(fromWord(place.type as Parameters<typeof fromWord>[0], account.code.bytes.load(place.slot, path)));
 }
@@ -43,18 +49,23 @@ export const immutablePlace = ({ name, type, offsets }: Contract['runtime']['imm
   steps: [name],
 });
 
-/** Of variables with one name, which private ones in base contracts can have, the most derived is meant. */
-function cellNamed(party: Party, name: string): Cell | undefined {
-  const { contract } = party;
-  for (const [space, fields] of [
-    ['storage', contract?.storage],
-    ['transient', contract?.transientStorage],
-  ] as const) {
-    const field = fields?.findLast((candidate) => candidate.name === name);
-    if (field) return { party, space, place: placeOf(field) };
-  }
-  const immutable = contract?.runtime.immutables.find((candidate) => candidate.name === name);
-  return immutable && { party, space: 'code', place: immutablePlace(immutable) };
+/** The variable that `total` or `Base.total` names, given as its parts. */
+function cellNamed(party: Party, names: readonly string[] | undefined, span: Span): Cell | undefined {
+  const found = names && party.contract && stateVariableNamed(party.contract, names);
+  if (!found) return undefined;
+  if ('problem' in found) throw new UnclearNameError(found.problem, span);
+  return { party, space: found.space, place: found.space === 'code' ? immutablePlace(found.field) : placeOf(found.field) };
+}
+
+type Selector = Expression & { kind: 'member' | 'index' };
+
+/** `seats[room].until` as the account's variable and the selections from it, in order. */
+export function selectionIn(expression: Expression, party: Party): { cell: Cell; selectors: Selector[] } | undefined {
+  const cell = cellNamed(party, dottedName(expression), expression.span);
+  if (cell) return { cell, selectors: [] };
+  if (expression.kind !== 'member' && expression.kind !== 'index') return undefined;
+  const outer = selectionIn(expression.object, party);
+  return outer && { ...outer, selectors: [...outer.selectors, expression] };
 }
 
 type CellReference = Reference & Omit<Cell, 'place'>;
@@ -85,6 +96,9 @@ const ACCOUNT_FACTS = new Map<string, (world: World, address: Int, path: Path) =
   ['codeSize', codeSizeOf],
 ]);
 
+/** Whether a function of one argument reads the state. */
+export const isStateFunction = (name: string): boolean => ACCOUNT_FACTS.has(name) || name === 'slot' || name === 'transient';
+
 /** Lets expressions read a world: `total`, `Token.balanceOf[who]`, `slot(5)`, `balance(who)`. What no variable is named after may be a constant. */
 export function stateVocabulary(
   self: () => Party,
@@ -97,12 +111,17 @@ export function stateVocabulary(
       ? { party: partyNamed(named.object.name), name: named.member.name }
       : { name: '' };
   };
+  const variableOf = (expression: Expression, scope: Scope): Cell | undefined => {
+    const names = dottedName(expression);
+    if (!names) return undefined;
+    const other = names.length > 1 ? partyNamed(names[0]) : undefined;
+    if (other) return cellNamed(other, names.slice(1), expression.span);
+    return scope.has(names[0]) ? undefined : cellNamed(self(), names, expression.span);
+  };
   const cellOf = (expression: Expression, evaluator: Evaluator): Cell | undefined => {
-    const named = expression.kind === 'call' ? expression.callee : expression;
-    const { party, name } = ownerOf(named);
-    if (!party) return undefined;
-    if (expression.kind === 'call') return rawCell(party, name, expression.args, evaluator);
-    return cellNamed(party, name);
+    if (expression.kind !== 'call') return variableOf(expression, evaluator.scope);
+    const { party, name } = ownerOf(expression.callee);
+    return party && rawCell(party, name, expression.args, evaluator);
   };
   const constants = constantVocabulary(
     () => self().contract,
@@ -124,9 +143,12 @@ export function stateVocabulary(
       if (party) throw unknownState(party, name, expression.member);
       return undefined;
     },
-    typeOf(expression, scope) {
-      const { party, name } = ownerOf(expression);
-      return (party && cellNamed(party, name)?.place.type) ?? constants.typeOf?.(expression, scope);
+    typeOf: (expression, scope) => variableOf(expression, scope)?.place.type ?? constants.typeOf?.(expression, scope),
+    checkName(identifier, evaluator) {
+      const { name } = identifier;
+      if (ENVIRONMENT.has(name)) refuseNamesake(identifier, self().contract);
+      else if (isBuiltInConstant(name) && !evaluator.scope.has(name))
+        refuseNamesake(identifier, self().contract, builtIns.evaluate({ kind: 'name', ...identifier }, evaluator));
     },
     names: () => [...stateNames(self().contract), ...constants.names()],
   };
@@ -145,23 +167,25 @@ const isConstantKey = (key: Expression, { contract }: Party): boolean =>
 
 /** The key of a storage entry. Its first name is the account's variable even where an argument shadows it; any other expression is a slot. */
 export function keyCell(key: Expression, party: Party, world: () => World, evaluator: Evaluator): Cell {
-  const root = rootName(key);
-  const cell = root === undefined ? undefined : cellNamed(party, root);
-  if (!cell) {
+  const selection = selectionIn(key, party);
+  if (!selection) {
+    const root = rootName(key);
     if (root !== undefined && !root.startsWith('#') && !evaluator.scope.has(root) && !isConstantKey(key, party))
       throw unknownState(party, root, key);
     const raw =
       key.kind === 'call' && key.callee.kind === 'name' ? rawCell(party, key.callee.name, key.args, evaluator) : undefined;
     return raw ?? slotCell(party, 'storage', key, evaluator);
   }
-  const follow = (part: Expression): Reference => {
-    if (part.kind !== 'member' && part.kind !== 'index') return referenceTo(cell, world, evaluator.path);
-    const object = follow(part.object);
-    const next = evaluator.located(part.span, () =>
-      part.kind === 'member' ? evaluator.member(object, part) : evaluator.index(object, part),
-    );
-    if (!isReference(next)) throw new InputError('this has no slot of its own; list the variable that holds it', part.span);
-    return next;
-  };
-  return { ...cell, place: follow(key).place };
+  const { cell, selectors } = selection;
+  const { place } = selectors.reduce<Reference>(
+    (object, part) => {
+      const next = evaluator.located(part.span, () =>
+        part.kind === 'member' ? evaluator.member(object, part) : evaluator.index(object, part),
+      );
+      if (!isReference(next)) throw new InputError('this has no slot of its own; list the variable that holds it', part.span);
+      return next;
+    },
+    referenceTo(cell, world, evaluator.path),
+  );
+  return { ...cell, place };
 }

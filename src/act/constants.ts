@@ -2,6 +2,7 @@
 import { Bytes } from '../evm/index.ts';
 import { type Constant, constantNamed, constantNames, namesAfter } from '../solidity/constants.ts';
 import type { Contract } from '../solidity/contract.ts';
+import { ambiguityOf } from '../solidity/state-variables.ts';
 import { isTerm } from '../solidity/values.ts';
 import { InputError } from '../source/input-error.ts';
 import { didYouMean } from '../source/suggest.ts';
@@ -9,6 +10,7 @@ import { isBuiltInConstant } from './built-ins.ts';
 import { dottedName } from './names.ts';
 import { isDefinedBy, isReference, type Scope, type Vocabulary } from './scope.ts';
 import type { Expression } from './syntax.ts';
+import { UnclearNameError } from './unclear-names.ts';
 
 /** `CAP`, `Phase.Open` and `Fees.RATE` as the contract's source has them, and `V.CAP` for a declared account. */
 export function constantVocabulary(
@@ -25,6 +27,8 @@ export function constantVocabulary(
     const bound = other ? undefined : scope.lookUp(parts[0])?.value;
     if (!contract || (bound !== undefined && (isReference(bound) || !isTerm(bound)))) return undefined;
     const constant = constantNamed(contract, names);
+    const ambiguity = constant && ambiguityOf(contract, names[0]);
+    if (ambiguity) throw new UnclearNameError(ambiguity.problem, expression.span);
     const siblings = constant || names.length === 1 ? [] : namesAfter(contract, names.slice(0, -1));
     if (siblings.length > 0)
       throw new InputError(

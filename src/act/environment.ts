@@ -50,6 +50,13 @@ export function messageNames(
   return { ACCT_ID: address, CALLER_ID: caller, VCallValue: value, VCallDepth: depth, VGas: gas };
 }
 
+export const ENVIRONMENT = new Set(
+  Object.keys({
+    ...environmentNames(unknownEnvironment()),
+    ...messageNames({ address: ACCT_ID, caller: ACCT_ID, value: 0n, depth: CALL_DEPTH }, CALL_GAS),
+  }),
+);
+
 export function bindAll(scope: Scope, values: Readonly<Record<string, Int>>): Scope {
   for (const [name, value] of Object.entries(values)) scope.bind(name, value);
   return scope;

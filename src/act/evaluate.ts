@@ -1,6 +1,7 @@
 // The meaning of expressions. Integers are unbounded, and whatever may be undefined is collected as a check.
 import { Bytes, type Path } from '../evm/index.ts';
 import { fits, tupleOf } from '../solidity/abi-encoding.ts';
+import { isValueType } from '../solidity/storage-layout.ts';
 import { entryOf, isInItsArray, lengthPlace, memberOf } from '../solidity/storage-place.ts';
 import {
   areEqual,
@@ -64,6 +65,7 @@ import { type Defined, type Definedness, isReference, type Reference, Scope } fr
 import type { BinaryOperator, Binder, Expression } from './syntax.ts';
 import { commonType, type DataType, typeOf, withTextAs } from './text-widths.ts';
 import { valueTypeNamed } from './types.ts';
+import { refuseUnknownType, UnclearNameError } from './unclear-names.ts';
 
 type Of<K extends Expression['kind']> = Expression & { kind: K };
 
@@ -164,6 +166,7 @@ export class Evaluator {
     } catch (error) {
       const isBadConstant =
         error instanceof LimitError && error.constructor === LimitError && !('isReplay' in this.path && this.path.isReplay);
+      if (error instanceof UnclearNameError && !error.span) throw new UnclearNameError(error.message, span);
       throw error instanceof MismatchError || isBadConstant ? new InputError(error.message, span) : error;
     }
   }
@@ -219,6 +222,7 @@ export class Evaluator {
 
   /** Like `value`, but storage is not read yet. */
   reference(expression: Expression): Value | Reference {
+    if (expression.kind === 'name') for (const vocabulary of this.scope.vocabularies) vocabulary.checkName?.(expression, this);
     const bound = expression.kind === 'name' ? this.scope.lookUp(expression.name) : undefined;
     if (bound) return this.use(bound);
     return this.located(expression.span, () => {
@@ -294,6 +298,8 @@ export class Evaluator {
     if (isReference(object)) {
       const { place } = object;
       if (place.type.kind === 'mapping') {
+        // Keys of a whole word are hashed alike, whatever their type.
+        if (isValueType(place.type.key) && place.type.key.bits < 256) refuseUnknownType(place.type.key, index.span);
         const [keyType, key] = [place.type.key, this.valueAs(place.type.key, index)];
         this.check(
           this.located(index.span, () => fits(keyType, key, this.path)),

@@ -5,7 +5,7 @@ import { InputError } from '../source/input-error.ts';
 import { isBuiltInConstant } from './built-ins.ts';
 import type { SpecContext } from './context.ts';
 import { type EntryPoint, entryPointOf } from './entry-point.ts';
-import { ACCT_ID, CALL_DEPTH, CALL_GAS, environmentNames, messageNames, unknownEnvironment } from './environment.ts';
+import { ENVIRONMENT } from './environment.ts';
 import { finalsAmong, refuseStaleReads } from './final-names.ts';
 import { type Fragment, fragmentOf } from './fragment.ts';
 import { type NamedLoop, namedLoops } from './loop-invariants.ts';
@@ -41,13 +41,6 @@ export interface Outline {
   readonly mentioned: ReadonlySet<string>;
   readonly conditioned: ReadonlySet<string>;
 }
-
-export const ENVIRONMENT = new Set(
-  Object.keys({
-    ...environmentNames(unknownEnvironment()),
-    ...messageNames({ address: ACCT_ID, caller: ACCT_ID, value: 0n, depth: CALL_DEPTH }, CALL_GAS),
-  }),
-);
 
 /** A new account starts empty, so there `total |-> supply` can only give the final value. As a premise it would narrow `supply` to 0. */
 function listedEntries(

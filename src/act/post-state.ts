@@ -1,5 +1,5 @@
 // What a behaviour says about the state after a call that succeeds.
-import { Stuck, type World } from '../evm/index.ts';
+import { restsOnUnexplained, Stuck, type World } from '../evm/index.ts';
 import type { ClaimPath, Explanation, TraceStep } from '../prove/index.ts';
 import { fits } from '../solidity/abi-encoding.ts';
 import type { AbiType } from '../solidity/contract.ts';
@@ -10,11 +10,24 @@ import { describePlace, isInItsArray } from '../solidity/storage-place.ts';
 import { areEqual, formatValue, rangeOf, type Value } from '../solidity/values.ts';
 import { InputError } from '../source/input-error.ts';
 import { type Span, textOf } from '../source/span.ts';
-import { and, type Bool, ge, HASH_GAP, implies, inRange, type Int, isNode, lt, placeholder, variable } from '../term/index.ts';
+import {
+  and,
+  type Bool,
+  ge,
+  HASH_GAP,
+  implies,
+  inRange,
+  type Int,
+  isConstant,
+  isNode,
+  lt,
+  placeholder,
+  variable,
+} from '../term/index.ts';
 import type { SpecContext } from './context.ts';
 import { bindKey, Evaluator } from './evaluate.ts';
 import { balanceFrame, type Changeable, type FrameCheck, keysInLayout, keysMatching, storageFrame, writesTo } from './frame.ts';
-import { namesIn, rootName } from './names.ts';
+import { namesIn } from './names.ts';
 import type { ListedEntry } from './outline.ts';
 import { bindDefinitions, definedness, type PreState } from './pre-state.ts';
 import type { Party, Scene } from './scene.ts';
@@ -211,15 +224,15 @@ export class PostState {
     const probe = this.anyKeys([binder, ...inner], undefined, outer).scope;
     const index = probe.lookUp(binder.variable.name)!.value as Int;
     const { place, party } = this.pre.cellOf(entry, probe).value;
-    const places = placesAt(party.contract?.storage ?? [], slot, this.path).filter(
-      ({ steps }) => steps[0] === rootName(entry.key),
-    );
+    const places = placesAt(party.contract?.storage ?? [], slot, this.path).filter(({ steps }) => steps[0] === place.steps[0]);
     const found = isNode(index)
       ? [
           ...keysMatching(place.slot, slot, index, isValueType(place.type) ? 256 / place.type.bits : 1),
           ...keysInLayout(place, places, index),
         ]
       : [];
+    if (this.path.isReplay && isConstant(slot) && restsOnUnexplained(slot))
+      throw new Stuck(`it cannot be told whether the literal slot 0x${slot.toString(16)} is listed`);
     // A key that is missed fails a proof, but would let a replay blame a slot that is listed.
     if (this.path.isReplay && places.length > 0 && !isPlainIn(entry.key, binder.variable.name))
       found.push(...this.everyKey(binder, outer));

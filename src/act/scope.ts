@@ -3,7 +3,7 @@ import type { Value } from '../solidity/values.ts';
 import type { Span } from '../source/span.ts';
 import type { Bool } from '../term/index.ts';
 import type { Evaluator } from './evaluate.ts';
-import type { Expression } from './syntax.ts';
+import type { Expression, Identifier } from './syntax.ts';
 import type { DataType } from './text-widths.ts';
 
 /** A condition without which an expression has no value. */
@@ -37,6 +37,8 @@ export interface Vocabulary {
   evaluate(expression: Expression, evaluator: Evaluator): Value | Reference | undefined;
   /** The declared type of an expression of its own. */
   typeOf?(expression: Expression, scope: Scope): DataType | undefined;
+  /** Is asked before a name is read, and throws if the name has a second meaning here. */
+  checkName?(name: Identifier, evaluator: Evaluator): void;
   /** For suggestions. */
   names(): Iterable<string>;
   /** Whether the name is a constant of its own, which a pattern compares with and does not bind. */

@@ -2,7 +2,7 @@
 import type { SpecContext } from '../act/context.ts';
 import { Evaluator } from '../act/evaluate.ts';
 import { namesIn } from '../act/names.ts';
-import { ENVIRONMENT } from '../act/outline.ts';
+import { ENVIRONMENT } from '../act/environment.ts';
 import { isDefined } from '../act/pre-state.ts';
 import { Scope, type Vocabulary } from '../act/scope.ts';
 import type { Behaviour, BinaryOperator, Expression, StorageBlock, StorageEntry } from '../act/syntax.ts';

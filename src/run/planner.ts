@@ -4,10 +4,9 @@ import { isPrivate, probeOf } from '../source/disk.ts';
 import { codeBlocks, isMarkdown } from '../source/fences.ts';
 import { InputError } from '../source/input-error.ts';
 import { type SourceFile, textOf } from '../source/span.ts';
-import { withOwnHashes } from '../term/index.ts';
 import { LOADERS, type Tasks } from './jobs.ts';
 import type { Anchor, Entry, Job, Plan, Snapshot } from './plan.ts';
-import type { Task } from './task.ts';
+import { checkTask, type Task } from './task.ts';
 
 /** What is left of a file without its specs, and of Markdown without its prose. Undefined if nothing of it can bear on a proof. */
 function withoutSpecs(file: SourceFile): string | undefined {
@@ -64,7 +63,7 @@ export function planOf({ all, asked }: Tasks, snapshot: Snapshot, notices: reado
     };
   });
   for (const [index, { fingerprint }] of entries.entries()) {
-    if (!fingerprint || !snapshot.checked?.has(fingerprint)) withOwnHashes(() => all[index].check?.());
+    if (!fingerprint || !snapshot.checked?.has(fingerprint)) checkTask(all[index]);
   }
   const members = [...groups.keys()].map((needs) => needs.map((need) => indices.get(need)!));
   return { entries, asked, groups: members, anchors: [...anchors.values()], notices, code: overlay && all[0].code?.() };

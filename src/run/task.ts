@@ -1,9 +1,11 @@
+import { UnclearNameError } from '../act/unclear-names.ts';
 import { withSlotGuesser } from '../evm/index.ts';
 import { foundryTestOf } from '../foundry/export/index.ts';
 import { DEFAULT_TIMEOUT, type Outcome, type ProofSettings, type Result } from '../prove/index.ts';
 import { TimeoutError, z3 } from '../smt/index.ts';
 import type { SourceFinder } from '../solidity/source-finder.ts';
-import { InputError } from '../source/input-error.ts';
+import { describeLocation, InputError } from '../source/input-error.ts';
+import { locate } from '../source/span.ts';
 import { withOwnHashes } from '../term/index.ts';
 import { type Attempt, giveUp, type Heading, resultFrom } from './attempt.ts';
 import type { Anchor, JobOptions } from './plan.ts';
@@ -29,6 +31,17 @@ export interface Task extends Heading {
 
 const LEAST_SHARE = 0.2;
 
+const reasonFor = ({ message, span }: InputError): string => (span ? `${describeLocation(locate(span))}: ${message}` : message);
+
+/** Throws for a fault that ends the run. An unclear name comes up again when the task runs, and costs only its result. */
+export function checkTask(task: Task): void {
+  try {
+    withOwnHashes(() => task.check?.());
+  } catch (error) {
+    if (!(error instanceof UnclearNameError)) throw error;
+  }
+}
+
 /** A fault of kact's own costs one result, and can only make it `unknown`. */
 export function attemptTask(
   task: Task,
@@ -51,6 +64,7 @@ export function attemptTask(
       JSON.stringify(outcome).includes(new TimeoutError().message);
     return { result: resultFrom(task, outcome, seconds()), isLasting: !(isOpen && wasHurried()) };
   } catch (error) {
+    if (error instanceof UnclearNameError) return giveUp(task, reasonFor(error), seconds());
     if (error instanceof InputError) throw error;
     return giveUp(
       task,
@@ -63,7 +77,7 @@ export function attemptTask(
 /** Runs a task and those that it needs on this thread, with no cache and no hard stop. */
 export function runTask(task: Task, settings: Parameters<typeof attemptTask>[1], results = new Map<Task, Result>()): Result {
   if (!results.has(task)) {
-    withOwnHashes(() => task.check?.());
+    checkTask(task);
     for (const need of task.needs ?? []) runTask(need, settings, results);
     results.set(task, attemptTask(task, settings, (need) => results.get(need)!).result);
   }

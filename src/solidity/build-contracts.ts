@@ -3,7 +3,7 @@ import { InputError } from '../source/input-error.ts';
 import { once } from '../source/once.ts';
 import type { SourceFile } from '../source/span.ts';
 import { keccakHex, readAbi } from './abi.ts';
-import { declarationsIn } from './ast.ts';
+import { declarationsIn, typeStringOf } from './ast.ts';
 import { storedDatum, type Build, type BuildCode, type BuildContract, type BuildSource } from './build.ts';
 import { hasBlankImmutable } from './bytecode.ts';
 import type { AstNode, Bytecode, CompiledSource, Contract, Immutable, LibraryLink, StorageField } from './contract.ts';
@@ -35,7 +35,8 @@ export function contractsOf(build: Build, context: BuildContext): Contract[] {
   return build.contracts.map((built, position): Contract => {
     const { name, astId } = built;
     const layoutOf = (json: unknown, space: 'storage' | 'transient'): StorageField[] | undefined => {
-      if (json !== undefined) return readStorageLayout(storedDatum(json, context.origin), declarations);
+      if (json !== undefined)
+        return readStorageLayout(storedDatum(json, context.origin), declarations, storedDatum(built.abi, context.origin));
       return astId === undefined ? undefined : layoutFromAst(astId, space, declarations);
     };
     const abi = lazily(`the ABI of ${name}`, () => readAbi(storedDatum(built.abi, context.origin), built.kind === 'library'));
@@ -145,8 +146,13 @@ function bytecodeOf(code: BuildCode, contractIds: readonly string[], declaration
     // Through IR, the address with which a library guards against direct calls is an immutable too.
     if (id === 'library_deploy_address') return { name: id, type: { kind: 'address', bits: 160 }, offsets };
     const variable = variables[i];
-    const type = (variable && valueTypeOf(variable, declarations)) ?? { kind: 'uint', bits: 256 };
-    return { name: variable ? immutableName(variable, variables, declarations, contractId) : `immutable${id}`, type, offsets };
+    const type = (variable && valueTypeOf(variable, declarations)) ?? {
+      kind: 'uint',
+      bits: 256,
+      standsFor: variable && typeStringOf(variable),
+    };
+    const name = variable ? immutableName(variable, variables, declarations, contractId) : `immutable${id}`;
+    return { name, type, declaration: variable?.id, offsets };
   });
   return { bytes: bytesOf(code), immutables, links, sourceMap: code.sourceMap };
 }

@@ -1,10 +1,10 @@
 // The values of constants and enum members, computed from the AST. Whatever would wrap or is not understood gets no value.
 import { bytesToInt, inRange, keccakBytes } from '../term/index.ts';
 import { parseValueType } from './abi.ts';
-import { basesOf, nodesIn, rationalValue, typeStringOf } from './ast.ts';
+import { nodesIn, rationalValue, typeStringOf } from './ast.ts';
 import type { AstNode, Contract, ValueType } from './contract.ts';
+import { declarationsNamed, declaredNames } from './declared-names.ts';
 import { declaredValueType } from './functions.ts';
-import { rangeOfNode } from './source-map.ts';
 import { ADDRESS, rangeOf } from './values.ts';
 
 /** A number as specs read its type, or the bytes of a string. */
@@ -35,7 +35,8 @@ const OPERATORS: Readonly<Partial<Record<string, (a: bigint, b: bigint) => bigin
 };
 
 const child = (node: AstNode, field: string): AstNode => nodesIn(node, field)[0];
-const isConstant = (node: AstNode): boolean => node.nodeType === 'VariableDeclaration' && node.constant === true;
+export const isConstantDeclaration = (node: AstNode): boolean =>
+  node.nodeType === 'VariableDeclaration' && node.constant === true;
 const valueTypeAt = (node: AstNode): ValueType | undefined =>
   typeStringOf(node).startsWith('contract ') ? ADDRESS : parseValueType(typeStringOf(node));
 
@@ -90,7 +91,7 @@ export function valueOf(node: AstNode, contract: Contract): Literal | undefined 
   const folded = rationalValue(node);
   if (folded !== undefined) return folded;
   const referenced = contract.declaration(node.referencedDeclaration as number);
-  if (referenced && isConstant(referenced)) return constantOf(referenced, contract).value;
+  if (referenced && isConstantDeclaration(referenced)) return constantOf(referenced, contract).value;
   switch (node.nodeType) {
     case 'Literal':
       if (node.kind === 'bool') return node.value === 'true' ? 1n : 0n;
@@ -115,41 +116,27 @@ export function valueOf(node: AstNode, contract: Contract): Literal | undefined 
   }
 }
 
-function constantOf(declaration: AstNode, contract: Contract): Constant {
+export function constantOf(declaration: AstNode, contract: Contract): Constant {
   const type = declaredValueType(declaration, contract);
   return { type, value: converted(child(declaration, 'value'), type, contract) };
 }
 
-const scopes = new WeakMap<Contract, ReadonlyMap<string, AstNode>>();
-
-/** The constants, enums and contracts that the contract's own text or that of a base can name. */
-function scopeOf(contract: Contract): ReadonlyMap<string, AstNode> {
-  if (!scopes.has(contract)) {
-    const bases = basesOf(contract).toReversed();
-    const units = bases.flatMap((base) => contract.sources.get(rangeOfNode(base).source)?.ast() ?? []);
-    const exported = units.flatMap((unit) => Object.entries((unit.exportedSymbols ?? {}) as Record<string, number[]>));
-    const outer = exported.flatMap(([name, [id]]) =>
-      [contract.declaration(id) ?? []].flat().map((node) => [name, node] as const),
-    );
-    const inner = bases.flatMap((base) => nodesIn(base, 'nodes')).map((node) => [node.name as string, node] as const);
-    scopes.set(contract, new Map([...outer, ...inner]));
-  }
-  return scopes.get(contract)!;
-}
+/** Where a name is ambiguous this is only the first of its meanings. */
+const declarationNamed = (contract: Contract, name: string): AstNode | undefined => declarationsNamed(contract, name).at(0)?.node;
 
 export const constantNames = (contract: Contract): string[] =>
-  [...scopeOf(contract)].filter(([, node]) => isConstant(node)).map(([name]) => name);
+  declaredNames(contract).filter((name) => declarationsNamed(contract, name).some(({ node }) => isConstantDeclaration(node)));
 
 const partsOf = (owner: AstNode | undefined): AstNode[] =>
   owner ? nodesIn(owner, owner.nodeType === 'EnumDefinition' ? 'members' : 'nodes') : [];
 
 const declarationAt = (contract: Contract, [first, ...rest]: readonly string[]): AstNode | undefined =>
-  rest.reduce((owner, name) => partsOf(owner).find((part) => part.name === name), scopeOf(contract).get(first));
+  rest.reduce((owner, name) => partsOf(owner).find((part) => part.name === name), declarationNamed(contract, first));
 
 /** The names that may follow these, as its members follow an enum. */
 export function namesAfter(contract: Contract, names: readonly string[]): string[] {
   return partsOf(declarationAt(contract, names))
-    .filter((part) => isConstant(part) || part.nodeType === 'EnumValue')
+    .filter((part) => isConstantDeclaration(part) || part.nodeType === 'EnumValue')
     .map(({ name }) => name as string);
 }
 
@@ -158,5 +145,5 @@ export function constantNamed(contract: Contract, names: readonly string[]): Con
   const declaration = declarationAt(contract, names);
   if (declaration?.nodeType === 'EnumValue')
     return { value: memberIndex(declarationAt(contract, names.slice(0, -1))!, declaration.name) };
-  return declaration && isConstant(declaration) ? constantOf(declaration, contract) : undefined;
+  return declaration && isConstantDeclaration(declaration) ? constantOf(declaration, contract) : undefined;
 }

@@ -12,6 +12,8 @@ export interface ValueType {
   readonly kind: 'uint' | 'int' | 'address' | 'bool' | 'fixedBytes';
   /** 160 for an address, 8 for a bool. */
   readonly bits: number;
+  /** Set for a user's value type of which only the size is known, to its name. */
+  readonly standsFor?: string;
 }
 
 export interface Parameter {
@@ -71,6 +73,8 @@ export interface StorageField {
 export interface Immutable {
   readonly name: string;
   readonly type: ValueType;
+  /** The AST id of its variable. */
+  readonly declaration?: number;
   /** Where its 32 bytes stand in the code. */
   readonly offsets: readonly number[];
 }

@@ -31,8 +31,23 @@ function fieldAt(id: number | undefined, field: StorageField, declarations: Decl
   return Object.defineProperty(field, 'span', { get: () => (id === undefined ? undefined : declarations.span(id)) });
 }
 
+function parametersIn(entries: readonly Datum[]): Datum[] {
+  const parameters = entries.flatMap((entry) =>
+    ['inputs', 'outputs', 'components'].flatMap((list) => entry.find(list)?.items() ?? []),
+  );
+  return parameters.length === 0 ? [] : [...parameters, ...parametersIn(parameters)];
+}
+
+/** The type that a user's value type wraps, if the ABI uses that name for one type only. */
+function wrappedInAbi(label: string, abi: Datum): string | undefined {
+  const elementOf = (type: Datum | undefined): string | undefined => type?.string().replace(/\[.*/, '');
+  const uses = parametersIn(abi.items()).filter((parameter) => elementOf(parameter.find('internalType')) === label);
+  const types = new Set(uses.map((parameter) => elementOf(parameter.get('type'))));
+  return types.size === 1 ? [...types][0] : undefined;
+}
+
 /** Reads solc's `storageLayout` or `transientStorageLayout`. */
-export function readStorageLayout(layout: Datum, declarations: Declarations): StorageField[] {
+export function readStorageLayout(layout: Datum, declarations: Declarations, abi: Datum): StorageField[] {
   const structs = new Map<string, StorageType>();
 
   const readFields = (list: Datum): StorageField[] =>
@@ -60,11 +75,25 @@ export function readStorageLayout(layout: Datum, declarations: Declarations): St
     }
     if (id.startsWith('t_contract')) return ADDRESS;
     if (id.startsWith('t_function_external')) return EXTERNAL_FUNCTION;
+    const elementary = parseElementaryType(label);
+    if (elementary) return elementary;
+    if (size < 1n || size > 32n) return type.expected('a storage type');
+    const unsigned: ValueType = { kind: 'uint', bits: Number(size) * 8 };
     const wrapper = /^t_userDefinedValueType\(.*\)(\d+)$/.exec(id);
-    const definition = wrapper && declarations.node(Number(wrapper[1]));
-    const elementary = parseElementaryType(definition ? typeStringOf(definition.underlyingType as AstNode) : label);
-    // What is left is an enum, an internal function, or a user's value type known only by its size.
-    return elementary ?? (size >= 1n && size <= 32n ? { kind: 'uint', bits: Number(size) * 8 } : type.expected('a storage type'));
+    // An enum and an internal function are unsigned numbers.
+    if (!wrapper) return unsigned;
+    const wrapped = parseElementaryType(wrappedBy(Number(wrapper[1]), label) ?? '');
+    return wrapped && isValueType(wrapped) && wrapped.bits === unsigned.bits ? wrapped : { ...unsigned, standsFor: label };
+  };
+
+  const wrappedBy = (id: number, label: string): string | undefined => {
+    const definition = declarations.node(id);
+    if (definition) return typeStringOf(definition.underlyingType as AstNode).replace(' payable', '');
+    const namesakes = layout
+      .get('types')
+      .entries()
+      .filter(([, type]) => type.get('label').string() === label);
+    return namesakes.length === 1 ? wrappedInAbi(label, abi) : undefined;
   };
 
   return readFields(layout.get('storage'));

@@ -11,6 +11,7 @@ import {
   eq,
   ge,
   HASH_GAP,
+  inRange,
   type Int,
   isConstant,
   ite,
@@ -70,6 +71,9 @@ export function dataSlot({ slot }: Place, path: Path): Int {
 export const elementsPerSlot = (element: StorageType): bigint =>
   isValueType(element) ? BigInt(Math.floor(256 / element.bits)) : 1n;
 
+/** How many elements a dynamic array can have before it may reach another variable. */
+export const roomFor = (element: StorageType): bigint => (HASH_GAP / slotsOf(element)) * elementsPerSlot(element);
+
 /** The entry of a mapping or the element of an array. Any index has a place, whatever the array's length. */
 export function entryOf(place: Place, key: Value, path: Path): Place {
   const { type } = place;
@@ -87,16 +91,17 @@ export function entryOf(place: Place, key: Value, path: Path): Place {
     slot: chop(add(first, mul(div(index, perSlot), slotsOf(type.element)))),
     offset: isValueType(type.element) ? mul(mod(index, perSlot), BigInt(type.element.bits / 8)) : 0n,
     type: type.element,
-    steps: [
-      ...place.steps,
-      { key, type: UINT256, room: type.length === undefined ? (HASH_GAP / slotsOf(type.element)) * perSlot : undefined },
-    ],
+    steps: [...place.steps, { key, type: UINT256, room: type.length === undefined ? roomFor(type.element) : undefined }],
   };
 }
 
-/** An index past the room of its array leads into other variables. */
+/** An index outside the room of its array leads into other variables. */
 export function isInItsArray({ steps }: Place): Bool {
-  return all(steps.map((step) => typeof step === 'string' || step.room === undefined || lt(step.key as Int, step.room)));
+  return all(
+    steps.map(
+      (step) => typeof step === 'string' || step.room === undefined || inRange(step.key as Int, { lo: 0n, hi: step.room - 1n }),
+    ),
+  );
 }
 
 /** The offsets that a place may have on a path. Only an element of a packed array has more than one. */

@@ -2,7 +2,7 @@
 import type { Parameter } from '../../solidity/contract.ts';
 import type { Node } from '../../term/index.ts';
 import { isBuiltInConstant } from '../built-ins.ts';
-import { ENVIRONMENT } from '../outline.ts';
+import { ENVIRONMENT } from '../environment.ts';
 
 /** Words that the grammar would read as something else. */
 const RESERVED = new Set([

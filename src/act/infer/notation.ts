@@ -21,7 +21,7 @@ import {
   weightedSum,
   wordSize,
 } from '../../term/index.ts';
-import { ENVIRONMENT } from '../outline.ts';
+import { ENVIRONMENT } from '../environment.ts';
 import { literal } from './phrases.ts';
 
 export interface Notation {

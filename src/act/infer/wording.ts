@@ -27,7 +27,7 @@ import {
 import type { Invocation } from '../behaviour-claim.ts';
 import { stateNames } from '../cells.ts';
 import type { SpecContext } from '../context.ts';
-import { ENVIRONMENT } from '../outline.ts';
+import { ENVIRONMENT } from '../environment.ts';
 import { PlainPath } from '../plain-path.ts';
 import { SELF } from '../scene.ts';
 import { nameStorage } from '../story.ts';

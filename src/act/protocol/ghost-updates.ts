@@ -1,14 +1,11 @@
 // Ghosts are updated by summaries, and by hooks on writes to storage.
-import { type Effect, type Machine, type Operands, type Path, Stuck, type World } from '../../evm/index.ts';
-import type { Contract } from '../../solidity/contract.ts';
-import { isValueType } from '../../solidity/storage-layout.ts';
-import { placesAt } from '../../solidity/storage-lookup.ts';
-import { lengthPlace, type Place, readPlace } from '../../solidity/storage-place.ts';
+import { type Effect, type Machine, type Operands, type Path, type World } from '../../evm/index.ts';
+import { type Place, readPlace } from '../../solidity/storage-place.ts';
 import { areEqual, type Value } from '../../solidity/values.ts';
 import { InputError } from '../../source/input-error.ts';
-import { type Bool, implies, isConstant, ite, not } from '../../term/index.ts';
+import { type Bool, implies, ite, not } from '../../term/index.ts';
 import { rootName } from '../names.ts';
-import { isReference, Scope } from '../scope.ts';
+import { Scope } from '../scope.ts';
 import type { Expression, Ghost, GhostUpdate } from '../syntax.ts';
 import { valueTypeNamed } from '../types.ts';
 import { withUpdate } from './ghost-values.ts';
@@ -17,6 +14,7 @@ import { settled } from './logic.ts';
 import type { Owned } from './plan.ts';
 import { evaluatorIn, ghostCell, type Standpoint } from './scopes.ts';
 import { type ContractParty, contractParties, type Setting, type State, stateOf } from './state.ts';
+import { watchedAt, watchedBy } from './watched-places.ts';
 
 /** Makes the updates in turn, where the condition holds. */
 export function afterUpdates(updates: readonly GhostUpdate[], condition: Bool, state: State, standpoint: Standpoint): World {
@@ -32,22 +30,15 @@ export function afterUpdates(updates: readonly GhostUpdate[], condition: Bool, s
   }, state.world);
 }
 
-/** The names that a pattern such as `seats[room][who].until` gives to the keys of a place, if it is that place. */
-function keysOf(pattern: Expression, steps: Place['steps']): [string, Value][] | undefined {
-  const last = steps.at(-1);
-  if (pattern.kind === 'name') return steps.length === 1 && last === pattern.name ? [] : undefined;
-  if (pattern.kind === 'member')
-    return last === `.${pattern.member.name}` ? keysOf(pattern.object, steps.slice(0, -1)) : undefined;
-  const outer = pattern.kind === 'index' && typeof last === 'object' ? keysOf(pattern.object, steps.slice(0, -1)) : undefined;
-  const { index } = pattern as Expression & { kind: 'index' };
-  return outer && (index.kind === 'name' ? [...outer, [index.name, (last as { key: Value }).key]] : outer);
+/** The names that a pattern such as `seats[room][who].until` gives to the keys of a place like it. */
+function keysOf(pattern: Expression, { steps }: Place): [string, Value][] {
+  const indicesIn = (part: Expression): Expression[] => {
+    if (part.kind === 'index') return [...indicesIn(part.object), part.index];
+    return part.kind === 'member' ? indicesIn(part.object) : [];
+  };
+  const keys = steps.filter((step) => typeof step === 'object');
+  return indicesIn(pattern).flatMap((index, i): [string, Value][] => (index.kind === 'name' ? [[index.name, keys[i].key]] : []));
 }
-
-/** Whatever a hook may find in a slot. An array's own slot holds its length. */
-const valuesAt = (contract: Contract, slot: Operands[0], path: Path): Place[] =>
-  placesAt(contract.storage ?? [], slot, path)
-    .filter(({ when }) => path.holds(when))
-    .map((place) => (place.type.kind === 'array' ? lengthPlace(place) : place));
 
 /** The effect of a write to storage, with the updates of the ghosts that watch it. */
 export function withHooks(effect: Effect, [slot]: Operands, machine: Machine, start: State, setting: Setting): Effect {
@@ -55,18 +46,13 @@ export function withHooks(effect: Effect, [slot]: Operands, machine: Machine, st
   const self = contractParties(start).find(({ index }) => index === frame!.account);
   const hooks = setting.ghosts.filter(({ contract }) => contract === self?.contract).flatMap(({ spec }) => spec.hooks);
   if (!effect.world || !self || hooks.length === 0) return effect;
-  const places = valuesAt(self.contract, slot, path);
-  if (places.length === 0 && !isConstant(slot))
-    throw new Stuck('a write goes to a slot that the layout does not explain, so it cannot be told whether a ghost watches it');
   const old = stateOf(start, machine);
   let { world } = effect;
   for (const { place: pattern, updates } of hooks) {
-    for (const place of places) {
-      const keys = keysOf(pattern, place.steps);
-      if (!keys) continue;
+    for (const place of watchedAt(path.simplify(slot), watchedBy(pattern, self), path)) {
       const [before, after] = [old.world, world].map(({ accounts }) => readPlace(place, accounts[self.index].storage, path));
       const changes = path.simplify(not(areEqual(before, after, path)));
-      const locals = keys.reduce((scope, [name, key]) => scope.bind(name, key), new Scope());
+      const locals = keysOf(pattern, place).reduce((scope, [name, key]) => scope.bind(name, key), new Scope());
       if (changes !== false) world = afterUpdates(updates, changes, { ...old, world }, { setting, path, self, locals, old });
     }
   }
@@ -92,10 +78,8 @@ export function checkGhost({ spec }: Owned<Ghost>, self: ContractParty, state: S
       };
     };
     const standpoint = { setting, path, self, locals, old: state };
-    const watched = evaluatorIn(state, standpoint).reference(withKeys(place));
-    const isStored = self.contract.storage?.some(({ name }) => name === rootName(place));
-    if (!isStored || !isReference(watched) || !isValueType(watched.place.type))
-      throw new InputError('a ghost can watch a stored value that fits in a word', place.span);
+    evaluatorIn(state, standpoint).reference(withKeys(place));
+    watchedBy(place, self);
     const foreign = updates.find(({ target }) => rootName(target) !== spec.name.name);
     if (foreign) throw new InputError(`only \`${spec.name.name}\` can be updated here`, foreign.target.span);
     afterUpdates(updates, true, state, standpoint);

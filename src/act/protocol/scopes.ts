@@ -9,7 +9,7 @@ import { gt, type Int } from '../../term/index.ts';
 import { stateNames, stateVocabulary } from '../cells.ts';
 import { bindAll, environmentNames } from '../environment.ts';
 import { Evaluator } from '../evaluate.ts';
-import { namesIn } from '../names.ts';
+import { isCallOf, namesIn } from '../names.ts';
 import { bindDefinitions } from '../pre-state.ts';
 import type { Party } from '../scene.ts';
 import { type Reference, Scope, type Vocabulary } from '../scope.ts';
@@ -17,6 +17,7 @@ import type { Expression, Ghost } from '../syntax.ts';
 import { typeOf } from '../text-widths.ts';
 import { asResult, decodeAll, resolveCall, resultType } from './functions.ts';
 import { ghostValue } from './ghost-values.ts';
+import { namesakes } from './namesakes.ts';
 import { ENVIRONMENT_NAMES, type Owned, type Plan, updatesGhost } from './plan.ts';
 import { viewSemantics } from './semantics.ts';
 import { addressOf, codeSizeIn, partyNamed, type Setting, type State } from './state.ts';
@@ -134,11 +135,9 @@ function protocolVocabulary(standpoint: Standpoint, state: State, owners: Owners
       const { callee, args } = expression;
       const member = memberOf(callee, self, owners);
       const overloads = member?.party.contract?.abi.functions.filter(({ name }) => name === member.name) ?? [];
-      if (overloads.some(({ inputs }) => inputs.length === args.length) || (overloads.length > 0 && callee.kind === 'member')) {
-        return callView(expression, member!.party, member!.name, state, setting, evaluator);
-      }
-      if (calledName(expression) !== 'hasCode' || args.length !== 1) return undefined;
-      return gt(codeSizeIn(state.world, evaluator.word(evaluator.int(args[0]), args[0].span, 160)), 0n);
+      const isOfContract =
+        overloads.some(({ inputs }) => inputs.length === args.length) || (overloads.length > 0 && callee.kind === 'member');
+      return isOfContract ? callView(expression, member!.party, member!.name, state, setting, evaluator) : undefined;
     },
     typeOf(expression) {
       if (expression.kind !== 'call') return undefined;
@@ -148,13 +147,18 @@ function protocolVocabulary(standpoint: Standpoint, state: State, owners: Owners
       )?.outputs;
       return outputs && resultType(outputs);
     },
-    names: () => [
-      'hasCode',
-      ...self.contract!.abi.functions.map(({ name }) => name),
-      ...setting.ghosts.map(({ spec }) => spec.name.name),
-    ],
+    names: () => [...self.contract!.abi.functions.map(({ name }) => name), ...setting.ghosts.map(({ spec }) => spec.name.name)],
   };
 }
+
+const codeVocabulary = ({ world }: State): Vocabulary => ({
+  evaluate(expression, evaluator) {
+    if (!isCallOf(expression, 'hasCode')) return undefined;
+    const [account] = expression.args;
+    return gt(codeSizeIn(world, evaluator.word(evaluator.int(account), account.span, 160)), 0n);
+  },
+  names: () => ['hasCode'],
+});
 
 /** `old(e)` and `at(snapshot, e)`. Variables keep their values there, and definitions are read anew. */
 function earlierStates(standpoint: Standpoint, own: () => Scope): Vocabulary {
@@ -200,15 +204,21 @@ function scopeIn(state: State, standpoint: Standpoint): Scope {
   const { setting, self, plan, locals, path } = standpoint;
   const owners: Owners = (name) =>
     name === 'ACCT_ID' ? self : plan?.accounts.some((account) => account.name === name) ? partyNamed(state, name) : undefined;
-  const scope: Scope = new Scope(locals, [
-    earlierStates(standpoint, () => scope),
-    protocolVocabulary(standpoint, state, owners),
+  const earlier = earlierStates(standpoint, () => scope);
+  const general = [
+    codeVocabulary(state),
     stateVocabulary(
       () => self,
       owners,
       () => state.world,
     ),
     ...setting.context.vocabularies,
+  ];
+  const scope: Scope = new Scope(locals, [
+    namesakes(standpoint, [earlier, ...general]),
+    earlier,
+    protocolVocabulary(standpoint, state, owners),
+    ...general,
   ]);
   bindAll(scope, { ...environmentNames(state.environment), ACCT_ID: self.address });
   for (const { name } of plan?.accounts ?? []) scope.bind(name, addressOf(name));

@@ -54,7 +54,7 @@ class Search {
     const { plan } = setting;
     const contracts = [plan.contract, ...plan.accounts.flatMap((account) => account.contracts)];
     this.usesEther =
-      mentions(plan.spec, 'balance') ||
+      ['balance', '#balance'].some((name) => mentions(plan.spec, name)) ||
       contracts.some(({ runtime }) => [...instructionsOf(runtime.bytes)].some(({ opcode }) => READS_BALANCE.has(opcode)));
     this.moves = movesOf(plan).filter((move) => (move === 'outside' ? this.usesEther : this.mayWrite(move)));
   }
