@@ -22,6 +22,9 @@ import {
   weightedSum,
 } from '../term/index.ts';
 
+/** A large factor can be chosen so that one record lands on a given slot. */
+const MAX_FACTOR = 256n;
+
 /** A slot as a hash, or zero, and what is added to it. */
 interface Anchored {
   readonly preimage?: Preimage;
@@ -42,6 +45,7 @@ function isTied(offset: Int, { words }: Preimage, ranges: Ranges): boolean {
     return part && (part === atom ? 0n : constantDivisor(part, 'div'));
   };
   const { atoms, coefficients, constant } = linear(offset);
+  if (coefficients.some((coefficient) => magnitude(coefficient) > MAX_FACTOR)) return false;
   const slack = atoms.reduce((sum, atom, i) => sum + magnitude(coefficients[i]) * (leftOpen(atom) ?? 0n), 0n);
   const free = weightedSum(
     atoms,

@@ -23,6 +23,13 @@ contract Literals {
     function owner(string calldata name) external returns (uint256) { put(OWNER, 1); byName[name] = 2; return get(OWNER); }
     function wordy(uint256 a, uint256 b) external returns (uint256) { put(WORDY, 1); put(uint256(keccak256(abi.encode(a, b))), 2); return get(WORDY); }
 
+    // `aimed(1, 5)` writes the slot of `m[5]`.
+    function aimed(uint256 id, uint256 k) external returns (uint256) {
+        m[k] = 1;
+        unchecked { put(uint256(keccak256(abi.encode(id))) + id * (FIVE - uint256(keccak256(abi.encode(1)))), 2); }
+        return m[k];
+    }
+
     function transientOwner(string calldata name) external returns (uint256 value) {
         (uint256 fixedSlot, bytes32 slot) = (OWNER, keccak256(bytes(name)));
         assembly { tstore(fixedSlot, 1) tstore(slot, 2) value := tload(fixedSlot) }
