@@ -52,10 +52,6 @@ const standing = (tag: string, statement: string): Assumption => ({ kind: 'stand
 /** All the standing assumptions. Nothing else can make one. */
 export const STANDING = {
   keccak: standing('keccak', 'Keccak is injective, and hashes lie at least 2^64 from each other, from 0 and from 2^256.'),
-  displacedHash: standing(
-    'displaced hash',
-    'A slot that is a hash plus a multiple of what was hashed lies apart from the others, as a hash does.',
-  ),
   shortArrays: standing('short arrays', 'Storage arrays are short enough to fit between hashes.'),
   literalSlot: (slot: bigint): Assumption => ({
     ...standing('literal slot', `The literal slot 0x${slot.toString(16)} lies apart from the hashes on the path.`),

@@ -19,7 +19,6 @@ import {
   WORDS,
 } from '../term/index.ts';
 import { PROVED, STANDING } from './assumptions.ts';
-import { sameDisplacedSlot } from './displaced-slots.ts';
 import { isTooRegularForHash, unfoldHashes } from './folded-hashes.ts';
 import type { Path } from './path.ts';
 import { WordMap } from './word-map.ts';
@@ -65,10 +64,7 @@ export function sameSlot(a: Int, b: Int, path: Path): Bool {
     path.relyOn(STANDING.literalSlot(literal));
     return false;
   }
-  const byAnchors = sameDisplacedSlot(path.simplify(a), path.simplify(b), (term) => path.range(term));
-  if (byAnchors === undefined) return isSame;
-  path.relyOn(STANDING.displacedHash);
-  return path.simplify(byAnchors);
+  return isSame;
 }
 
 /** The variables of a pattern of keys have names that start with this. */

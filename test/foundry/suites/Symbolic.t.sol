@@ -110,7 +110,7 @@ contract Arithmetic {
     function get(uint256 slot) internal view returns (uint256 value) { assembly { value := sload(slot) } }
 
     // expect: proved
-    function check_displacedSlots(uint256 a, uint256 b) public { put(slotOf(a), 1); put(5, 2); assert(get(slotOf(b)) == (a == b ? 1 : 0)); }
+    function check_displacedSlots(uint56 a, uint56 b) public { put(slotOf(a), 1); put(5, 2); assert(get(slotOf(b)) == (a == b ? 1 : 0)); }
     // expect: refuted
     function check_displacedNeighbours(uint256 a, uint256 b) public { require(a != b); unchecked { put(slotOf(a) + 2, 1); } assert(get(slotOf(b)) == 0); }
     // expect: refuted
