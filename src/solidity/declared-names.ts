@@ -23,7 +23,7 @@ const isCallable = ({ nodeType, visibility }: AstNode): boolean =>
   nodeType === 'FunctionDefinition' && (visibility === 'public' || visibility === 'external');
 
 function namesOfFile(base: AstNode, contract: Contract): Map<string, AstNode> {
-  const unit = contract.sources.get(rangeOfNode(base).source)?.ast();
+  const unit = (contract.implementation ?? contract).sources.get(rangeOfNode(base).source)?.ast();
   const exported = Object.entries((unit?.exportedSymbols ?? {}) as Record<string, number[]>);
   return new Map(
     exported.flatMap(([name, [id]]) => {

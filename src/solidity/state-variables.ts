@@ -69,8 +69,9 @@ export function stateVariableNamed(contract: Contract, names: readonly string[])
   const [name, member, ...more] = names;
   if (member !== undefined) {
     if (more.length > 0 || keptUnder(name, contract).length > 0) return undefined;
-    const declared = membersNamed(contract, member).find(({ node, owner }) => isStateVariable(node) && owner!.name === name);
-    return declared && variableOf(declared.node, contract);
+    const declared = membersNamed(contract, member).filter(({ node, owner }) => isStateVariable(node) && owner!.name === name);
+    if (declared.length > 1) return { problem: `${contract.name} has several bases named ${name}; write the slot` };
+    return declared[0] && variableOf(declared[0].node, contract);
   }
   const candidates = declarationsNamed(contract, name);
   if (candidates.length === 0) {

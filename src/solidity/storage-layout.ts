@@ -88,7 +88,7 @@ export function readStorageLayout(layout: Datum, declarations: Declarations, abi
 
   const wrappedBy = (id: number, label: string): string | undefined => {
     const definition = declarations.node(id);
-    if (definition) return typeStringOf(definition.underlyingType as AstNode).replace(' payable', '');
+    if (definition) return typeStringOf(definition.underlyingType as AstNode);
     const namesakes = layout
       .get('types')
       .entries()
