@@ -59,7 +59,7 @@ export async function initCommand(path: string, flags: InferFlags): Promise<numb
   const prove = `kact prove${shown(root) === '.' ? '' : ` in ${shown(root)}`}`;
   if (isEmpty && scan?.nestedProjects.length)
     throw new InputError(`${path} holds other projects. Run kact init in one of them, or in a new folder`);
-  if (isEmpty && !scan?.files.some((file) => file.endsWith('.act'))) create(join(sourceFolderOf(root), 'Counter.sol'), SAMPLE);
+  if (isEmpty && !scan?.files.some((file) => /\.act$/i.test(file))) create(join(sourceFolderOf(root), 'Counter.sol'), SAMPLE);
   const { specFiles, foundry, config } = loadProjectFiles(root);
   if (specFiles.length > 0) {
     print(

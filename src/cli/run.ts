@@ -26,14 +26,15 @@ export async function runCommand(
   recorder?: Recorder,
 ): Promise<number> {
   if (!watch) return runOnce(kind, path, flags, 0, recorder);
-  const outputs = [flags.junit, flags.sarif].filter((file) => file !== undefined);
-  return (await import('./watch.ts')).watching(path, outputs, () => runOnce(kind, path, flags, performance.now(), recorder));
+  return (await import('./watch.ts')).watching(path, (observations) =>
+    runOnce(kind, path, { ...flags, observations }, performance.now(), recorder),
+  );
 }
 
 async function runOnce(
   kind: LoadOptions['kind'],
   path: string,
-  flags: ProofFlags,
+  flags: ProofFlags & Pick<LoadOptions, 'observations'>,
   started: number,
   recorder?: Recorder,
 ): Promise<number> {

@@ -1,55 +1,47 @@
-// Runs a command again whenever one of the project's files is saved. Results that a change does not touch come from the cache.
-import { type FSWatcher, watch } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+// Runs a command again whenever anything that it read has changed. Results that a change does not touch come from the cache.
+import { isAbsolute } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { findProjects, loadProjectFiles } from '../project/project.ts';
-import { isFolder } from '../project/scan.ts';
-import { exists } from '../source/disk.ts';
+import { isDeepStrictEqual } from 'node:util';
+import { askAgain, exists, type Observations, observe, probeOf } from '../source/disk.ts';
 import { InputError } from '../source/input-error.ts';
 import { notify } from './terminal.ts';
 
-const INPUT = /^[^.].*\.(?:act|k|md|markdown|sol|json|toml|abi|bin)$/i;
+const LEAST_PAUSE_MS = 100;
+/** Looking takes at most about a twentieth of a core, however large the project. */
+const PAUSE_PER_LOOK = 20;
 /** Editors save in several steps. */
 const SETTLING_MS = 80;
 
-/** Folders and not files, since an editor may save by replacing the file. A project that does not load keeps those that it had. */
-function foldersOf(path: string, earlier: readonly string[]): string[] {
-  const own = isFolder(path) ? resolve(path) : dirname(resolve(path));
-  try {
-    const files = findProjects(path)
-      .map((project) => loadProjectFiles(project))
-      .flatMap(({ root, scan, specFiles, otherSpecFiles, lemmaFiles }) => [
-        resolve(root, 'kact.json'),
-        ...scan.files,
-        ...[...specFiles, ...otherSpecFiles, ...lemmaFiles].map((file) => file.path),
-      ]);
-    return [...new Set([own, ...files.map((file) => dirname(file))])];
-  } catch (error) {
-    if (error instanceof InputError && exists(path)) return [...new Set([own, ...earlier])].filter(exists);
-    if (earlier.length === 0) throw error;
-    return earlier.filter(exists);
+/** Polls, since the system's notifications are limited in number and miss links, network disks and folders that do not exist yet. */
+async function changeIn(observations: Observations): Promise<void> {
+  const questionsByPath = new Map<string, string[]>();
+  for (const question of observations.keys()) {
+    const [, subject = ''] = probeOf(question) ?? [];
+    if (isAbsolute(subject)) questionsByPath.set(subject, [...(questionsByPath.get(subject) ?? []), question]);
   }
+  // No stamp is known at first, so a change during the run is found too.
+  const stamps = new Map<string, unknown>();
+  const hasChanged = ([path, questions]: [string, string[]]): boolean => {
+    const stamp = observe('stamp', path);
+    if (isDeepStrictEqual(stamp, stamps.get(path))) return false;
+    stamps.set(path, stamp);
+    return questions.some((question) => !isDeepStrictEqual(askAgain(question), observations.get(question)));
+  };
+  for (let started = performance.now(); ![...questionsByPath].some(hasChanged); started = performance.now())
+    await sleep(Math.max(LEAST_PAUSE_MS, Math.min(2000, PAUSE_PER_LOOK * (performance.now() - started))));
 }
 
-/** `outputs` are files that the command writes itself. */
-export async function watching(path: string, outputs: readonly string[], run: () => Promise<unknown>): Promise<never> {
-  for (let folders: string[] = []; ;) {
-    folders = foldersOf(path, folders);
-    let watchers: FSWatcher[] = [];
-    const saved = new Promise<void>((wake) => {
-      watchers = folders.map((folder) =>
-        watch(folder, (_, name) => {
-          if (name !== null && INPUT.test(name) && !outputs.some((output) => resolve(output) === resolve(folder, name))) wake();
-        }).on('error', () => wake()),
-      );
-    });
-    await run().catch((error: unknown) => {
-      if (!(error instanceof InputError)) throw error;
+/** `run` fills the observations that it is given, even if it fails. */
+export async function watching(path: string, run: (observations: Observations) => Promise<unknown>): Promise<never> {
+  for (let isFirst = true; ; isFirst = false) {
+    const observations: Observations = new Map();
+    await run(observations).catch((error: unknown) => {
+      const canBeMended = observations.size > 0 && (!isFirst || exists(path));
+      if (!(error instanceof InputError && canBeMended)) throw error;
       notify(error.render());
     });
     notify('Watching for changes. Press Ctrl+C to stop.');
-    await saved;
+    await changeIn(observations);
     await sleep(SETTLING_MS);
-    for (const watcher of watchers) watcher.close();
   }
 }

@@ -7,7 +7,7 @@ import { type Reference, Scope, type Vocabulary } from '../act/scope.ts';
 import type { Expression } from '../act/syntax.ts';
 import { areEqual, toNumber, type Value } from '../solidity/values.ts';
 import { catching, describeLocation, InputError } from '../source/input-error.ts';
-import { locate, textOf } from '../source/span.ts';
+import { locate, type Span, textOf } from '../source/span.ts';
 import {
   all,
   any,
@@ -26,7 +26,7 @@ import {
 import { type AppliedClause, applyClauses, type Clause, coverageOf, firstApplying, overrides, standingOf } from './clauses.ts';
 import { kBuiltIns, klabLocations } from './k-built-ins.ts';
 import { LemmaPath } from './lemma-path.ts';
-import { formOf } from './parse/forms.ts';
+import { formOf, leadingName } from './parse/forms.ts';
 import { follows, satisfy, smallValues } from './reasoning.ts';
 import { RecursiveFunction } from './recursion.ts';
 import type { Production, RuleSyntax } from './syntax.ts';
@@ -39,6 +39,8 @@ export interface Definition {
   clauses: Clause[];
   /** Set for a rule of it that cannot be read, or once a check has failed. */
   fault?: InputError;
+  /** Set where only its rules declare it. */
+  readonly isImplied?: boolean;
   isChecked?: boolean;
   recursive?: RecursiveFunction;
 }
@@ -58,6 +60,8 @@ export class Definitions implements Vocabulary {
   private readonly unchecked = new Set<RecursiveFunction>();
   /** The rules for a declared form whose left side is no pattern that kact can match. */
   private readonly unmatchable: Omit<Clause, 'patterns'>[] = [];
+  /** By the name that an unreadable rule begins with, whether or not a declaration has it. */
+  private readonly unreadable = new Map<string, InputError>();
   private areAllAdmitted = false;
   readonly scope = new Scope(undefined, [this]);
   readonly recursive = new Map<string, RecursiveFunction>();
@@ -82,10 +86,24 @@ export class Definitions implements Vocabulary {
     if (!this.byForm.has(production.form)) this.byForm.set(production.form, { production, sort, clauses: [] });
   }
 
+  /** Declares a form that K or klab would know without a `syntax` line of its own. Every rule for it then defines it. */
+  imply(form: string, sort: string, span: Span): void {
+    const argumentSorts = (form.match(/(?<=[[(,])_/g) ?? []).map(() => 'Int');
+    const production = { items: [], form, head: leadingName(form), argumentSorts, attributes: [], span };
+    if (!this.byForm.has(form)) this.byForm.set(form, { production, sort, clauses: [], isImplied: true });
+  }
+
   /** Gives the functions of this name no meaning, since one of their rules cannot be read. */
   refuse(head: string, fault: InputError): void {
+    if (!this.unreadable.has(head)) this.unreadable.set(head, fault);
     for (const definition of this.byForm.values())
       if ((definition.production.head ?? definition.production.form) === head) definition.fault ??= fault;
+  }
+
+  /** Throws if a rule for this name could not be read, since nothing else may then stand in for it. */
+  requireReadable(head: string | undefined): void {
+    const fault = this.unreadable.get(head ?? '');
+    if (fault) throw fault;
   }
 
   /** In a rule, a capitalised name that nothing defines. */
@@ -118,7 +136,7 @@ export class Definitions implements Vocabulary {
   /** Takes a rule as a case of a function, if its left side is a declared form over variables and constants. */
   add(syntax: RuleSyntax, name: string, isForK: boolean): boolean {
     const definition = this.of(syntax.left);
-    if (!definition || syntax.kind === 'claim' || isMarkedAsLemma(syntax)) return false;
+    if (!definition || syntax.kind === 'claim' || (isMarkedAsLemma(syntax) && !definition.isImplied)) return false;
     const patterns = formOf(syntax.left)!.args.map((arg) =>
       arg.kind === 'wildcard' ? undefined : arg.kind === 'name' && this.isVariable(arg.name) ? arg.name : arg,
     );
@@ -136,6 +154,8 @@ export class Definitions implements Vocabulary {
     for (const rule of this.unmatchable) {
       const definition = this.of(rule.syntax.left)!;
       const fallback = definition.clauses.find((clause) => overrides(rule, clause));
+      if (definition.isImplied && definition.clauses.length === 0)
+        definition.fault ??= new InputError('only variables and constants can be matched', rule.syntax.left.span);
       if (!fallback) continue;
       const problem = `this rule goes before the one at ${describeLocation(locate(fallback.syntax.span))}, but only variables and constants can be matched`;
       const advice = 'Test the arguments under `requires`, or mark the rule `[simplification]` if it is a lemma.';

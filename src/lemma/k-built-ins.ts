@@ -27,6 +27,7 @@ import {
   sub,
   WORDS,
 } from '../term/index.ts';
+import { ARGUMENT_BUILT_INS, callData } from './typed-arguments.ts';
 
 type Gives = (args: readonly Expression[], evaluator: Evaluator) => Value;
 
@@ -91,17 +92,10 @@ const asByteStack: Gives = ([value], evaluator) => {
 
 const padding = (size: Int, data: Bytes): Bytes => Bytes.zeros(max(sub(size, data.length), 0n));
 
-/** The ABI's encoding of a string: its length, and its bytes padded to whole words. */
-const encoded: Gives = ([text], evaluator) => {
-  const data = evaluator.value(text);
-  if (!(data instanceof Bytes)) return evaluator.bytes(text);
-  return Bytes.concat(Bytes.ofInt(data.length), data, Bytes.zeros(mod(sub(0n, data.length), 32n)));
-};
-
 const FUNCTIONS = new Map<string, readonly [arity: number, gives: Gives]>(
   Object.entries({
     '#hashedLocation': [3, hashedLocation],
-    '#enc': [1, encoded],
+    ...ARGUMENT_BUILT_INS,
     '#asByteStack': [1, asByteStack],
     '#asByteStackInWidth': [2, ([value, size], evaluator) => inWidth(value, size, evaluator)],
     '#buf': [2, ([size, value], evaluator) => inWidth(value, size, evaluator)],
@@ -142,6 +136,7 @@ export const kBuiltIns: Vocabulary = {
     const { name } = expression.callee;
     // A definition's own variable stands where the built-in function wants a literal.
     if (name === '#parseByteStackRaw' && expression.args[0]?.kind === 'name') return evaluator.bytes(expression.args[0]);
+    if (name === '#abiCallData' && expression.args.length > 0) return callData(expression.args, evaluator);
     const [arity, gives] = FUNCTIONS.get(name) ?? [];
     if (arity !== undefined) requireArity(expression, [arity]);
     return gives?.(expression.args, evaluator);

@@ -15,7 +15,9 @@ import { catching, InputError } from '../source/input-error.ts';
 import { type Span, textOf } from '../source/span.ts';
 import { div, type Int, linear, mod, variable } from '../term/index.ts';
 import type { Definitions } from './definitions.ts';
+import { withProjectArguments } from './klab-arguments.ts';
 import { LemmaPath } from './lemma-path.ts';
+import { formOf, leadingName } from './parse/forms.ts';
 
 type Binding = Behaviour['definitions'][number];
 
@@ -49,7 +51,9 @@ function slotKey(key: Expression, contract: string | undefined, definitions: Def
   if (contract === undefined || /^[\d#]/.test(textOf(key.span))) return key;
   const full = prefixed(key, contract);
   const start = (part: Expression): Expression => (part.kind === 'binary' ? start(part.left) : part);
-  return definitions.of(start(full)) ? full : key;
+  if (definitions.of(start(full))) return full;
+  definitions.requireReadable(leadingName(formOf(start(full))?.form ?? ''));
+  return key;
 }
 
 function contractAt(block: StorageBlock, { contract, declarations }: Behaviour): string | undefined {
@@ -240,7 +244,10 @@ function expressionsOf(act: Behaviour): (Expression | undefined)[] {
   ];
 }
 
-export function spelledOut(written: Behaviour, generator: 'D' | 'M', definitions: Definitions): Behaviour {
+export const namesUsedBy = (act: Behaviour): string[] => namesIn(expressionsOf(act), whereOf(act));
+
+export function spelledOut(asWritten: Behaviour, generator: 'D' | 'M', definitions: Definitions): Behaviour {
+  const written = withProjectArguments(asWritten, definitions);
   // A repeated block or key replaces the earlier one, which then binds no name.
   const spelling = ({ key }: StorageEntry): string => textOf(key.span).replace(/\s+/g, '');
   const storage = written.storage
@@ -251,7 +258,7 @@ export function spelledOut(written: Behaviour, generator: 'D' | 'M', definitions
         .filter((entry) => entry === block.entries.findLast((other) => spelling(other) === spelling(entry)))
         .map((entry) => ({ ...entry, key: slotKey(entry.key, contractAt(block, written), definitions) })),
     }));
-  const mentioned = new Set(namesIn(expressionsOf({ ...written, storage }), whereOf(written)));
+  const mentioned = new Set(namesUsedBy({ ...written, storage }));
   // `where` substitutes text, so a line that nothing uses is never read.
   const act = { ...written, storage, definitions: written.definitions.filter((one) => mentioned.has(one.variable.name)) };
   const parameters = (act.interface?.parameters ?? []).flatMap((parameter) =>

@@ -11,10 +11,10 @@ import { type Node, sharedByProofs, subterms } from '../term/index.ts';
 import { checkLemma, type Depth } from './check.ts';
 import { type Definition, Definitions, isMarkedAsLemma } from './definitions.ts';
 import { type Equation, equationOf } from './equation.ts';
-import { formOf, leadingName } from './parse/forms.ts';
+import { ARGUMENT_FUNCTIONS, formOf, leadingName } from './parse/forms.ts';
 import { rulesOf, triggersOf } from './patterns.ts';
 import { type LemmaOptions, type LemmaSource, loadSources } from './sources.ts';
-import type { RuleSyntax, Unreadable } from './syntax.ts';
+import type { LemmaItem, RuleSyntax, Unreadable } from './syntax.ts';
 import { type Instantiable, theoryOf } from './theory.ts';
 
 export interface Lemma {
@@ -55,6 +55,9 @@ const ATTRIBUTES = [
   'preserves-definedness',
   'UNIQUE_ID',
 ];
+
+/** As in `#Vat.dai`. */
+const SLOT = /^#\w+\.\w/;
 
 const has = ({ attributes }: Pick<RuleSyntax, 'attributes'>, name: string): boolean =>
   attributes.some((attribute) => attribute.name === name);
@@ -109,6 +112,8 @@ export class Library {
     for (const item of this.sources.flatMap(({ items }) => items)) {
       if (item.kind === 'syntax') for (const production of item.productions) this.definitions.declare(production, item.sort.name);
     }
+    if (options.klab)
+      for (const item of this.sources.filter(({ isForK }) => isForK).flatMap(({ items }) => items)) this.implyFormOf(item);
     const overridden = this.definedForK();
     for (const source of this.sources) {
       for (const item of source.items) {
@@ -120,6 +125,16 @@ export class Library {
     }
     this.definitions.refuseLostCases();
     for (const syntax of this.definitions.takeOutLemmas()) this.statements.add(syntax);
+  }
+
+  /** Rules for a type of argument, and for a slot, have a meaning in klab that kact's own must not replace. */
+  private implyFormOf(item: LemmaItem): void {
+    if (item.kind !== 'rule' && !(item.kind === 'unreadable' && item.keyword === 'rule')) return;
+    const head = item.kind === 'unreadable' ? item.head : leadingName(formOf(item.left)?.form ?? '');
+    const sort = ARGUMENT_FUNCTIONS.get(head ?? '');
+    const type = sort && new RegExp(String.raw`${head}\s*\(\s*(#\w+)\s*\(`).exec(textOf(item.span))?.[1];
+    if (type) this.definitions.imply(`${head}(${type}(_))`, sort, item.span);
+    else if (item.kind === 'rule' && SLOT.test(head ?? '')) this.definitions.imply(formOf(item.left)!.form, 'Int', item.span);
   }
 
   /** The functions that a file for K gives rules for and no SMT name. Its rules then take the place of any in kact's libraries. */
@@ -159,7 +174,9 @@ export class Library {
     const error = new InputError(item.error.message, item.error.span);
     if (!isForK) throw error;
     if (item.keyword === 'rule' || item.keyword === 'claim') this.unread.push({ span: item.span, reason: error.message });
-    if (item.keyword === 'rule' && !isMarkedAsLemma(item) && item.head !== undefined) this.definitions.refuse(item.head, error);
+    const { head = '' } = item;
+    const mayDefine = !isMarkedAsLemma(item) || ARGUMENT_FUNCTIONS.has(head) || SLOT.test(head);
+    if (item.keyword === 'rule' && head !== '' && mayDefine) this.definitions.refuse(head, error);
     if (item.keyword === 'syntax') this.refuseDeclaredBy(item, error);
   }
 

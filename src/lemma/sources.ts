@@ -25,6 +25,8 @@ export interface LemmaSource extends LemmaFile {
 /** The files and modules of K, KEVM and Kontrol. kact has its own semantics in their place. */
 const FILE_OF_K =
   /(?:^|\/)(?:domains|evm|evm-types|edsl|data|abi|foundry|kontrol|hashed-locations|buf|word|infinite-gas)\.(?:k|md)$|^lemmas\/|_lemmas\.md$/;
+/** What klab itself puts beside a project's rules, and the rest of the KEVM that it brings. */
+const FILE_OF_KLAB = /(?:^|\/)(?:rules|bin_runtime|lemmas|krypto|network|serialization|json|asm|driver|evm-symbolic)\.(?:k|md)$/;
 const MODULE_OF_K =
   /^(?:BOOL|BYTES|INT|K|DOMAINS|MAP|SET|LIST|STRING|EVM|EDSL|FOUNDRY|KONTROL|LEMMAS|KECCAK|INFINITE|BUF|WORD)(?:-|$)/;
 
@@ -52,7 +54,7 @@ export function loadSources(files: readonly SourceFile[], options: LemmaOptions)
       const places = [resolve(dirname(file.path), path), join(shippedFolder(), path.replace(/^lemmas\//, ''))];
       const found = places.find((place) => options.overlay?.has(place) || exists(place));
       if (found) load(readThrough(options, found, () => span));
-      else if (klab || FILE_OF_K.test(path)) isForK = true;
+      else if (FILE_OF_K.test(path) || (klab && FILE_OF_KLAB.test(path))) isForK = true;
       else throw new InputError(`there is no lemma file \`${path}\`.${didYouMean(basename(path), shippedNames())}`, span);
     }
     const operators = sources.flatMap((source) => source.operators);

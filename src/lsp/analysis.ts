@@ -157,7 +157,7 @@ class Analyst {
     const { path } = this.file;
     return (
       path.endsWith(`.${language}`) ||
-      (!/\.(act|k)$/.test(path) && this.attempt(() => codeOf(this.file, (tag) => tag === language).length > 0) === true)
+      (!/\.(act|k)$/i.test(path) && this.attempt(() => codeOf(this.file, (tag) => tag === language).length > 0) === true)
     );
   }
 }

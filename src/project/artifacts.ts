@@ -11,6 +11,7 @@ import {
   readRemappings,
   readSolcOutput,
   readVersion,
+  requireKnownTarget,
   type Build,
   type BuildCode,
 } from '../solidity/build.ts';
@@ -39,6 +40,7 @@ export function readArtifact(path: string): Build {
 
 function readBuildInfo(info: Datum, output: Datum): Build {
   const input = info.get('input');
+  requireKnownTarget(input.get('settings'));
   const { outputSelection: _selection, ...settings } = input.get('settings').record();
   const remappings = readRemappings(input.get('settings').find('remappings'));
   const build = readSolcOutput(output);

@@ -3,19 +3,21 @@ import { basename } from 'node:path';
 import { readThrough, type Host } from '../solidity/host.ts';
 import { exists } from '../source/disk.ts';
 import { codeBlocks, isMarkdown } from '../source/fences.ts';
-import { MEGABYTE, readSourceFile } from '../source/read-file.ts';
+import { MEGABYTE, mentions, readSourceFile } from '../source/read-file.ts';
 import type { SourceFile } from '../source/span.ts';
 
 const MAX_ARTIFACT_BYTES = 480 * MEGABYTE;
 
 export function mayHold(language: 'act' | 'k', path: string): boolean {
-  return path.endsWith(`.${language}`) || isMarkdown({ path, text: '' });
+  return path.toLowerCase().endsWith(`.${language}`) || isMarkdown({ path, text: '' });
 }
 
 /** Files with this extension, and Markdown files with a fence of this tag. */
 export function filesInLanguage(language: 'act' | 'k', paths: readonly string[], host: Host): SourceFile[] {
+  const fence = new RegExp(String.raw`(?:\`{3}|~{3})[ \t{.]*${language}\b`, 'i');
+  const mayHaveFence = (path: string): boolean => host.overlay?.has(path) === true || mentions(path, fence);
   return paths
-    .filter((path) => mayHold(language, path))
+    .filter((path) => mayHold(language, path) && (!isMarkdown({ path, text: '' }) || mayHaveFence(path)))
     .map((path) => readThrough(host, path))
     .filter((file) => !isMarkdown(file) || codeBlocks(file).some(({ tag }) => tag === language));
 }
@@ -36,6 +38,6 @@ export function readArtifactFile(path: string): SourceFile {
 export function isArtifact(path: string): boolean {
   if (BYTECODE_EXTENSION.test(path)) return abiBeside(path) !== undefined;
   if (!path.endsWith('.json') || /^(package(-lock)?|kact|config|tsconfig)\.json$/.test(basename(path))) return false;
-  const { text } = readArtifactFile(path);
-  return /"abi"\s*:/.test(text) && /"(deployedBytecode|bin-runtime|runtimeBytecode)"\s*:/.test(text);
+  const keys = [/"abi"\s*:/, /"(deployedBytecode|bin-runtime|runtimeBytecode)"\s*:/];
+  return keys.every((key) => mentions(path, key, { maxBytes: MAX_ARTIFACT_BYTES }));
 }

@@ -7,7 +7,7 @@ import type { Contract } from '../solidity/contract.ts';
 import { type Host, isWithin, relativeName } from '../solidity/host.ts';
 import { closureOf, type Directive, findSource, ImportGraph, remap, type SourceUnit } from '../solidity/imports.ts';
 import { SolcFinder } from '../solidity/solc-packages.ts';
-import { compareVersions, EVM_VERSIONS } from '../solidity/solc-versions.ts';
+import { compareVersions, EVM_VERSIONS, readEvmVersion } from '../solidity/solc-versions.ts';
 import { exists, realPath } from '../source/disk.ts';
 import { catching } from '../source/input-error.ts';
 import type { Datum } from '../source/json.ts';
@@ -16,7 +16,7 @@ import { matchesForgeGlob } from './forge-patterns.ts';
 import { homeFolder } from './forge-profile.ts';
 import { type FoundryConfig, foundryFolders } from './foundry-config.ts';
 import { contractsInForgeOutput } from './foundry-out.ts';
-import { type KactConfig, readEvmVersion } from './kact-config.ts';
+import type { KactConfig } from './kact-config.ts';
 import { tidy } from './remappings.ts';
 import { entriesOf, filesBelow, isSolidity } from './scan.ts';
 

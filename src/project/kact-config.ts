@@ -1,11 +1,11 @@
 // Reads the optional kact.json.
 import { join, resolve } from 'node:path';
+import { FORK_NAMES } from '../../rewrite-rules/evm/schedule.ts';
 import { readRemappings, readVersion, type CompilerSettings } from '../solidity/build.ts';
 import { findInPackages, readThrough, relativeName, type Host } from '../solidity/host.ts';
-import { EVM_VERSIONS } from '../solidity/solc-versions.ts';
+import { readEvmVersion } from '../solidity/solc-versions.ts';
 import { exists } from '../source/disk.ts';
 import { parseJson, type Datum } from '../source/json.ts';
-import { didYouMean } from '../source/suggest.ts';
 import { filesBelow, isFolder, isSolidity, matchesGlob } from './scan.ts';
 
 export interface KactConfig {
@@ -41,7 +41,7 @@ export function readKactConfig(root: string, host: Host): KactConfig {
       ...(evmVersion && { evmVersion: readEvmVersion(evmVersion) }),
     },
     remappings: readRemappings(json.find('remappings')),
-    fork: fork && readEvmVersion(fork),
+    fork: fork && readFork(fork),
     sources: json.find('sources'),
     artifacts: json.find('artifacts'),
     specs: json.find('specs'),
@@ -61,10 +61,9 @@ function readOptimizer(optimizer: Datum): CompilerSettings['optimizer'] {
   return { enabled, runs, details: optimizer.find('details')?.record() };
 }
 
-export function readEvmVersion(name: Datum): string {
-  const written = name.string();
-  const known = EVM_VERSIONS.find((version) => version.toLowerCase() === written.toLowerCase());
-  return known ?? name.fail(`unknown EVM version \`${written}\`.${didYouMean(written, EVM_VERSIONS)}`);
+function readFork(name: Datum): string {
+  const fork = readEvmVersion(name);
+  return FORK_NAMES.find((known) => known === fork) ?? name.fail(`kact has the rules of ${FORK_NAMES[0]} and later forks only`);
 }
 
 /** The files that a list names. An item is a file, a folder or a glob, in the project or in an npm package. */
@@ -82,6 +81,8 @@ export function pathsIn(list: Datum, root: string, what: string, accepts: (path:
   });
   return [...new Set(paths)];
 }
+
+export const setsCompiler = ({ solc, settings }: KactConfig): boolean => solc !== undefined || Object.keys(settings).length > 0;
 
 export function configuredSources(config: KactConfig, root: string): string[] | undefined {
   return config.sources && pathsIn(config.sources, root, 'Solidity files', isSolidity).filter((path) => !config.excludes(path));

@@ -1,18 +1,21 @@
 // The contracts of a klab project: from its compiler output, or compiled as its build would have.
 import { join, resolve } from 'node:path';
-import { readCode, readVersion, type CompilerSettings } from '../solidity/build.ts';
+import { isDeepStrictEqual } from 'node:util';
+import { type Build, readCode } from '../solidity/build.ts';
 import { bytesOf } from '../solidity/build-contracts.ts';
-import { compilerVersionIn } from '../solidity/bytecode.ts';
+import { compilerVersionIn, sameCodeButMetadata } from '../solidity/bytecode.ts';
 import { compile, type CompileJob } from '../solidity/compile.ts';
 import type { Contract } from '../solidity/contract.ts';
 import { isWithin, relativeName, type Host } from '../solidity/host.ts';
+import { codeSettings } from '../solidity/solc-versions.ts';
 import { exists } from '../source/disk.ts';
-import { parseJson, type Datum } from '../source/json.ts';
-import { readSourceFile } from '../source/read-file.ts';
+import type { Datum } from '../source/json.ts';
 import { didYouMean } from '../source/suggest.ts';
 import { readArtifact } from './artifacts.ts';
+import type { StatedCompiler } from './dapp-scripts.ts';
+import { statedCompiler } from './klab-compiler.ts';
 import type { KlabConfig } from './klab-config.ts';
-import { checkBuild, useBuilds, withCode } from './prebuilt.ts';
+import { checkBuild, type CheckedBuild, contractsAsBuilt, pathsInState, useBuilds, withCode } from './prebuilt.ts';
 import type { ProjectFiles } from './project-files.ts';
 import { allRemappings, remappingsFileIn } from './remappings.ts';
 import { filesBelow, isSolidity } from './scan.ts';
@@ -25,6 +28,16 @@ interface Implementation {
   readonly json: Datum;
   readonly source?: string;
   readonly output: string;
+}
+
+interface Dapp extends Pick<CompileJob, 'root' | 'isOwn'> {
+  readonly stated: StatedCompiler;
+}
+
+/** Code that the sources should give, which tells the compiler and whether it optimized. */
+interface KnownCode {
+  readonly one: Implementation;
+  readonly bytes: Uint8Array;
 }
 
 export async function loadKlabContracts(
@@ -49,15 +62,18 @@ export async function loadKlabContracts(
   const isOwn = (path: string): boolean =>
     implementations.some(({ source }) => source === path) || (isWithin(dappRoot, path) && !isWithin(join(dappRoot, 'lib'), path));
 
+  const outputs = [...new Set(implementations.map(({ output }) => output).filter(exists))];
+  const hasCode = implementations.every(({ json: item, output }) => item.find('bin_runtime') ?? outputs.includes(output));
+  const dapp = { root: dappRoot, isOwn, stated: statedCompiler(files, dappRoot, hasCode, host) };
+
   const byOutput = new Map<string, Contract[]>();
-  for (const origin of new Set(implementations.map(({ output }) => output).filter(exists))) {
-    byOutput.set(
-      origin,
-      await useBuilds([checkBuild({ build: readArtifact(origin), origin, root: dappRoot, isOwn }, host)], host),
-    );
+  for (const origin of outputs) {
+    const users = implementations.filter(({ output }) => output === origin);
+    const checked = checkBuild({ build: readArtifact(origin), origin, root: dappRoot, isOwn }, host);
+    byOutput.set(origin, await currentContracts(checked, users, dapp, files, host));
   }
   const unbuilt = implementations.filter(({ output }) => !byOutput.has(output));
-  const compiled = unbuilt.length > 0 ? await compileAsDapp(unbuilt, { root: dappRoot, isOwn }, files, host) : [];
+  const compiled = unbuilt.length > 0 ? await compileAsDapp(unbuilt, dapp, files, host) : [];
 
   const aliases = new Map(
     implementations.map((one) => [one.alias, codeToProve(one, contractFor(one, byOutput.get(one.output) ?? compiled), host)]),
@@ -66,6 +82,48 @@ export async function loadKlabContracts(
   const all = new Map([...compiled, ...[...byOutput.values()].flat(), ...named].map((contract) => [contract.id, contract]));
   return { contracts: [...all.values()], aliases };
 }
+
+/** Whether the output's compiler, as far as it is recorded, is the one that the project states now. */
+function isBuiltAsStated({ compiler }: Build, { version, settings }: StatedCompiler): boolean {
+  if (!compiler) return true;
+  const withStated = { version: compiler.version, settings: { ...compiler.settings, ...settings } };
+  const recordsSettings = Object.keys(compiler.settings).length > 0;
+  return (
+    (version ?? compiler.version) === compiler.version &&
+    (!recordsSettings || isDeepStrictEqual(codeSettings(withStated), codeSettings(compiler)))
+  );
+}
+
+/** The output's contracts, unless the sources would give others today. */
+async function currentContracts(
+  checked: CheckedBuild,
+  users: readonly Implementation[],
+  dapp: Dapp,
+  files: ProjectFiles,
+  host: Host,
+): Promise<Contract[]> {
+  const name = relativeName(files.root, checked.origin);
+  const hasSources = pathsInState(checked, 'same', 'changed', 'unrecorded').some(dapp.isOwn);
+  if (!hasSources || users.every(({ json }) => json.find('bin_runtime'))) return useBuilds([checked], host);
+  if (!isBuiltAsStated(checked.build, dapp.stated)) {
+    host.notify?.(
+      `${name} was built with another compiler or other settings than the project now states, so the sources are compiled`,
+    );
+    return compileAsDapp(users, dapp, files, host);
+  }
+  if (!pathsInState(checked, 'unrecorded').some(dapp.isOwn)) return useBuilds([checked], host);
+
+  // Output without metadata does not say what it was compiled from, so only compiling tells.
+  const built = users.map((one) => ({ one, bytes: contractFor(one, contractsAsBuilt(checked)).runtime.bytes }));
+  const stated = { ...dapp.stated, version: dapp.stated.version ?? checked.build.compiler?.version };
+  const compiled = await compileAsDapp(users, { ...dapp, stated }, files, host, built);
+  if (!built.every((known) => explains(compiled, known)))
+    host.notify?.(`${name} is not the code that the sources give, so they are compiled`);
+  return compiled;
+}
+
+const explains = (contracts: readonly Contract[], { one, bytes }: KnownCode): boolean =>
+  sameCodeButMetadata(contractFor(one, contracts).runtime.bytes, bytes);
 
 function contractFor({ alias, json, source }: Implementation, contracts: readonly Contract[]): Contract {
   const name = json.find('name')?.string() ?? alias;
@@ -96,14 +154,23 @@ function codeToProve({ alias, json }: Implementation, compiled: Contract, host: 
     `the bin_runtime of ${alias} is not the code of ${compiled.id}. It is proved as given, without source lines or storage names`,
   );
   const runtime = { bytes: bytesOf(code), immutables: [], links: [] };
-  return { ...compiled, runtime, creation: undefined, storage: undefined, transientStorage: undefined };
+  return {
+    ...compiled,
+    runtime,
+    solcVersion: compilerVersionIn(runtime.bytes),
+    settings: undefined,
+    creation: undefined,
+    storage: undefined,
+    transientStorage: undefined,
+  };
 }
 
 async function compileAsDapp(
   implementations: readonly Implementation[],
-  place: Pick<CompileJob, 'root' | 'isOwn'>,
+  { stated, ...place }: Dapp,
   { root, config }: ProjectFiles,
   host: Host,
+  built: readonly KnownCode[] = [],
 ): Promise<Contract[]> {
   const entries = implementations.flatMap(({ json, source, output }) => {
     const paths = source === undefined ? filesBelow(join(place.root, 'src')).filter(isSolidity) : [source].filter(exists);
@@ -114,43 +181,24 @@ async function compileAsDapp(
   });
   const given = implementations.flatMap((one) => {
     const code = one.json.find('bin_runtime');
-    return code ? [{ one, code: readCode(code) }] : [];
+    return code ? [{ one, bytes: bytesOf(readCode(code)) }] : [];
   });
-  const stated = statedCompiler(place.root);
+  const known = [...given, ...built];
   const remappings = allRemappings(
     place.root,
-    [...config.remappings, ...remappingsFileIn(place.root)],
+    [...config.remappings, ...(stated.settings.remappings ?? []), ...remappingsFileIn(place.root)],
     [join(place.root, 'lib')],
   );
-  const settings = { ...stated.settings, ...config.settings, remappings };
-  const preferred = given.map(({ code }) => compilerVersionIn(bytesOf(code))).find(Boolean) ?? stated.version ?? KLAB_ERA;
-  const job = { ...place, entries: [...new Set(entries)], version: config.solc, preferred, settings };
-  const plain = await compile(job, host);
-  const explains = (contracts: readonly Contract[]): boolean =>
-    given.some(({ one, code }) => withCode(contractFor(one, contracts), code));
-  if (given.length === 0 || settings.optimizer !== undefined || explains(plain)) return plain;
-  const optimized = await compile({ ...job, settings: { ...settings, optimizer: { enabled: true, runs: 200 } } }, host);
-  return explains(optimized) ? optimized : plain;
-}
-
-/** What the build's own configuration, dapp's or Waffle's, says of the compiler. */
-function statedCompiler(dappRoot: string): { version?: string; settings: CompilerSettings } {
-  const [waffle, dapprc] = [['.waffle.json', 'waffle.json'], ['.dapprc']].map((names) =>
-    names.map((name) => join(dappRoot, name)).find(exists),
-  );
-  if (waffle !== undefined) {
-    const json = parseJson(readSourceFile(waffle));
-    const { optimizer, evmVersion } = (json.find('compilerOptions')?.record() ?? {}) as CompilerSettings;
-    const version = json.find('compilerVersion');
-    return {
-      version: version && /^v?\d/.test(version.string()) ? readVersion(version) : undefined,
-      settings: { optimizer, evmVersion },
-    };
-  }
-  const script = dapprc === undefined ? '' : readSourceFile(dapprc).text;
-  const variable = (name: string): string | undefined =>
-    new RegExp(`^\\s*(?:export\\s+)?${name}=["']?([\\w.]+)`, 'm').exec(script)?.[1];
-  const isOptimized = ['1', 'true', 'yes'].includes(variable('DAPP_BUILD_OPTIMIZE') ?? '');
-  const optimizer = isOptimized ? { enabled: true, runs: Number(variable('DAPP_BUILD_OPTIMIZE_RUNS') ?? 200) } : undefined;
-  return { version: variable('DAPP_SOLC_VERSION'), settings: { optimizer } };
+  const versionOf = (codes: readonly KnownCode[]): string | undefined =>
+    codes.map(({ bytes }) => compilerVersionIn(bytes)).find(Boolean);
+  // A bin_runtime is what is proved, whatever the scripts would build.
+  const version = config.solc ?? (versionOf(given) === undefined ? stated.version : undefined);
+  const settings = { ...stated.settings, remappings };
+  const job = { ...place, entries: [...new Set(entries)], version, preferred: versionOf(known) ?? KLAB_ERA, settings };
+  const asStated = await compile(job, host);
+  const isOpen = config.settings.optimizer === undefined && (given.length > 0 || settings.optimizer === undefined);
+  if (known.length === 0 || !isOpen || known.some((code) => explains(asStated, code))) return asStated;
+  const optimizer = { enabled: !settings.optimizer?.enabled, runs: 200 };
+  const otherwise = await compile({ ...job, settings: { ...settings, optimizer } }, host);
+  return known.some((code) => explains(otherwise, code)) ? otherwise : asStated;
 }

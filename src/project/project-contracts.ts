@@ -12,8 +12,9 @@ import { readArtifact } from './artifacts.ts';
 import { BYTECODE_EXTENSION, isArtifact } from './file-roles.ts';
 import { FoundryBuild, foundrySettings, foundrySources } from './foundry-build.ts';
 import { foundryFolders, foundrySolcVersion } from './foundry-config.ts';
+import { HardhatConfig } from './hardhat-config.ts';
 import { hardhatBuilds } from './hardhat.ts';
-import { configuredSources, pathsIn } from './kact-config.ts';
+import { configuredSources, pathsIn, setsCompiler } from './kact-config.ts';
 import { checkBuild, describeStaleness, pathsInState, useBuilds, type CheckedBuild } from './prebuilt.ts';
 import type { ProjectFiles } from './project-files.ts';
 import { allRemappings, remappingsFileIn } from './remappings.ts';
@@ -36,6 +37,8 @@ export async function loadContracts(files: ProjectFiles, options: ContractOption
       config.artifacts?.span,
     );
   const found = foundBuilds(files, job, options);
+  const hardhat = files.kind === 'hardhat' ? new HardhatConfig(root) : undefined;
+  for (const { build } of found) if (build.compiler) hardhat?.refuseOutdated(build.compiler);
 
   const fromArtifacts = await useBuilds(named, options);
   const isNamed = (name: string): boolean => fromArtifacts.some((contract) => contract.name === name);
@@ -45,24 +48,22 @@ export async function loadContracts(files: ProjectFiles, options: ContractOption
   const isCovered = (path: string): boolean =>
     covered.size > 0 && contractNamesIn(readThrough(options, path)).every((name) => covered.has(`${path}:${name}`));
   // A file that is new to a build gets that build's settings.
-  const { version: preferred, settings } = (files.kind === 'hardhat' ? found.at(0)?.build.compiler : undefined) ?? {};
+  const { version: preferred, settings } = (hardhat && (found.at(0)?.build.compiler ?? hardhat.compiler)) ?? {};
   const remappings = [...(job.settings.remappings ?? []), ...(settings?.remappings ?? [])];
   const rest = {
     ...job,
     preferred,
-    settings: { ...job.settings, ...settings, remappings },
+    settings: { ...settings, ...job.settings, remappings },
     entries: job.entries.filter((path) => !isCovered(path)),
   };
-  if (files.kind === 'hardhat' && found.length === 0 && rest.entries.length > 0 && !setsCompiler(files)) {
+  if (files.kind === 'hardhat' && found.length === 0 && rest.entries.length > 0 && !setsCompiler(config)) {
     options.notify?.(
-      "there are no Hardhat artifacts, so the sources are compiled with solc's defaults. `npx hardhat compile` applies yours",
+      'there are no Hardhat artifacts, so the sources are compiled with what the configuration plainly states. `npx hardhat compile` applies all of it',
     );
   }
   const compiled = await (foundry ? new FoundryBuild(foundry, config, rest, options).contracts() : compile(rest, options));
   return [...fromArtifacts, ...compiled.filter(({ file, name }) => !covered.has(`${file.path}:${name}`) && !isNamed(name))];
 }
-
-const setsCompiler = ({ config }: ProjectFiles): boolean => config.solc !== undefined || Object.keys(config.settings).length > 0;
 
 function compileJob(files: ProjectFiles, options: ContractOptions): CompileJob {
   const { root, config, foundry } = files;
@@ -129,7 +130,7 @@ function foundBuilds(files: ProjectFiles, job: CompileJob, host: Host): CheckedB
   const defined = new Set(job.entries.flatMap((path) => contractNamesIn(readThrough(host, path))));
   return builds.filter((checked) => {
     const isTiedToSources = pathsInState(checked, 'same', 'changed').some(job.isOwn);
-    if (isTiedToSources) return !setsCompiler(files);
+    if (isTiedToSources) return !setsCompiler(config);
     const twin = checked.build.contracts.find(({ name }) => defined.has(name));
     if (twin)
       host.notify?.(

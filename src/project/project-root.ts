@@ -72,7 +72,7 @@ function projectsIn(folder: string): string[] {
   const isLoose = (path: string): boolean => !whole.some((child) => isWithin(child, path));
   const hasLooseContracts = files.filter(isLoose).some(isSolidity);
   // Markdown beside several projects, with no contracts to speak of, is the README of the collection.
-  const hasLooseSpecs = specs.some((path) => isLoose(path) && (hasLooseContracts || whole.length === 1 || path.endsWith('.act')));
+  const hasLooseSpecs = specs.some((path) => isLoose(path) && (hasLooseContracts || whole.length === 1 || /\.act$/i.test(path)));
   if (hasLooseSpecs || (whole.length === 1 && hasLooseContracts)) return [folder];
   const parts = whole.flatMap(projectsIn);
   if (nestedProjects.length === 0 && !cannotShare(parts.map((part) => within(part, files)))) return [folder];

@@ -2,7 +2,7 @@
 import { basename, dirname, join } from 'node:path';
 import { exists, isFailure, observe, type PathKind, realPath } from '../source/disk.ts';
 import { InputError } from '../source/input-error.ts';
-import { readSourceFile } from '../source/read-file.ts';
+import { mentions } from '../source/read-file.ts';
 
 export type ProjectKind = 'plain' | 'klab' | 'foundry' | 'hardhat';
 
@@ -21,7 +21,7 @@ const TOOL_FOLDERS = new Set([
 ]);
 const PACKAGE_FOLDERS = new Set(['lib', 'libs', 'deps', 'vendor']);
 const PACKAGE_SIGNS = ['.git', 'package.json', 'foundry.toml', 'src', 'contracts'];
-const HARDHAT_CONFIGS = ['js', 'ts', 'cjs', 'mjs', 'cts', 'mts'].map((extension) => `hardhat.config.${extension}`);
+export const HARDHAT_CONFIGS = ['js', 'ts', 'cjs', 'mjs', 'cts', 'mts'].map((extension) => `hardhat.config.${extension}`);
 
 export function isFolder(path: string): boolean {
   return observe('kind', path) === 'folder';
@@ -32,7 +32,9 @@ export function entriesOf(folder: string): { files: string[]; folders: string[] 
   const entries = isFolder(folder) ? observe('entries', folder) : [];
   if (isFailure(entries)) throw new InputError(`cannot read the folder ${folder}: ${entries.failure}`);
   const pathsOf = (wanted: PathKind): string[] =>
-    entries.filter(([name, kind]) => kind === wanted && name !== 'node_modules').map(([name]) => join(folder, name));
+    entries
+      .filter(([name, kind]) => kind === wanted && name !== 'node_modules' && !name.startsWith('.'))
+      .map(([name]) => join(folder, name));
   return { files: pathsOf('file'), folders: pathsOf('folder') };
 }
 
@@ -48,12 +50,14 @@ export function filesBelow(folder: string, enters: (folder: string) => boolean =
 export function configuredKind(folder: string): ProjectKind | undefined {
   const has = (name: string): boolean => exists(join(folder, name));
   // Many tools have a config.json. It is read as text, so that a broken one of klab's still gets its error.
-  if (has('config.json') && /"(specification|implementations)"\s*:/.test(readSourceFile(join(folder, 'config.json')).text))
-    return 'klab';
+  if (has('config.json') && mentions(join(folder, 'config.json'), /"(specification|implementations)"\s*:/)) return 'klab';
   if (has('foundry.toml')) return 'foundry';
   if (HARDHAT_CONFIGS.some(has) || has('artifacts/build-info')) return 'hardhat';
   return has('kact.json') ? 'plain' : undefined;
 }
+
+export const isPackage = (folder: string): boolean =>
+  PACKAGE_FOLDERS.has(basename(dirname(folder))) && PACKAGE_SIGNS.some((sign) => exists(join(folder, sign)));
 
 export interface Scan {
   readonly files: readonly string[];
@@ -68,8 +72,7 @@ export function scanProject(root: string, excludes: (path: string) => boolean = 
   const nestedProjects: string[] = [];
   const enters = (folder: string): boolean => {
     const isTop = dirname(folder) === root;
-    const isPackage = PACKAGE_FOLDERS.has(basename(dirname(folder))) && PACKAGE_SIGNS.some((sign) => exists(join(folder, sign)));
-    if (excludes(folder) || isPackage || (isTop && TOOL_FOLDERS.has(basename(folder)))) return false;
+    if (excludes(folder) || isPackage(folder) || (isTop && TOOL_FOLDERS.has(basename(folder)))) return false;
     const setAside = isTop && OUTPUT_FOLDERS.has(basename(folder)) ? outputFolders : configuredKind(folder) && nestedProjects;
     setAside?.push(folder);
     return setAside === undefined;

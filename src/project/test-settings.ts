@@ -5,12 +5,11 @@ import { inlineSettings } from '../foundry/inline-config.ts';
 import { FORGE_DEFAULTS, KONTROL_DEFAULTS, type TestSettings } from '../foundry/settings.ts';
 import type { Contract } from '../solidity/contract.ts';
 import { forkOf } from '../solidity/deployed-code.ts';
-import { EVM_VERSIONS, supportedEvmVersion } from '../solidity/solc-versions.ts';
+import { EVM_VERSIONS, readEvmVersion, supportedEvmVersion } from '../solidity/solc-versions.ts';
 import type { Datum } from '../source/json.ts';
 import { ADDRESSES, contains, type Range, WORDS } from '../term/index.ts';
 import { foundrySolcVersion } from './foundry-config.ts';
 import { type HalmosOptions, halmosRules } from './halmos-options.ts';
-import { readEvmVersion } from './kact-config.ts';
 import type { ProjectFiles } from './project-files.ts';
 
 function readNumber(datum: Datum, range: Range): bigint {

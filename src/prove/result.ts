@@ -125,10 +125,30 @@ export const UNEXPLORED = { restsOn: [], lemmas: [], trustedLemmas: [], paths: 0
 /** Names as outcomes list them. */
 export const listed = (names: Iterable<string>): string[] => [...new Set(names)].sort();
 
+/** The code that a result is about. */
+export interface BuildIdentity {
+  /** `path/File.sol:Name`. */
+  readonly contract: string;
+  /** The Keccak hash of the runtime code, with zeros for immutables and for libraries that are not linked. */
+  readonly codeHash: string;
+  /** As in `solc 0.8.24`. This and the settings are absent where the code came without them. */
+  readonly compiler?: string;
+  /** Those of solc's settings that bear on code, but for the remappings. */
+  readonly settings?: {
+    readonly optimizer?: { readonly enabled?: boolean; readonly runs?: number; readonly details?: unknown };
+    readonly [other: string]: unknown;
+  };
+  /** The rules of the EVM that it was run under. */
+  readonly fork: string;
+  readonly proxy?: BuildIdentity;
+}
+
 export interface Result extends Outcome {
   readonly name: string;
   readonly kind: 'behaviour' | 'failure' | 'invariant' | 'property' | 'summary' | 'lemma' | 'test' | 'coverage';
   readonly location?: Location;
+  /** Absent for a lemma, and for an act that cannot be read. */
+  readonly build?: BuildIdentity;
   /** The names of the claims that it was lowered to. */
   readonly claims: readonly string[];
   /** The statements of `restsOn`. */

@@ -2,6 +2,7 @@
 import type { Result, Verdict } from '../prove/result.ts';
 import type { MutantReport } from '../run/mutation.ts';
 import type { Location } from '../source/span.ts';
+import { buildTextsOf } from './builds.ts';
 import { assumptionsOf, causeOf, detailsOf, type Tone, toneOf } from './details.ts';
 import { detailsText, portablePath } from './text.ts';
 
@@ -35,6 +36,7 @@ export function resultCheck(result: Result): Check {
     cause: causeOf(result),
     details: [
       detailsText(result),
+      ...buildTextsOf(result).map((text) => `build     ${text}`),
       ...(tone === 'good' ? assumptionsOf(result) : []).map((assumption) => `assumes   ${assumption}`),
     ]
       .filter(Boolean)

@@ -3,6 +3,7 @@ import { relative, sep } from 'node:path';
 import { styleText } from 'node:util';
 import type { Result } from '../prove/index.ts';
 import { describeLocation } from '../source/input-error.ts';
+import { buildLines } from './builds.ts';
 import { adviceFor, assumptionsOf, countsOf, detailsOf, mostUrgent, toneOf } from './details.ts';
 import { lemmaLines } from './lemmas.ts';
 import { plain } from './words.ts';
@@ -55,10 +56,12 @@ function nextStep(results: readonly Result[], path: string | undefined): string[
 /** `path` is where `kact debug` finds these results, if it can. */
 export function summaryText(results: readonly Result[], seconds: number, path?: string): string {
   const assumptions = [...new Set(results.filter(({ verdict }) => verdict === 'proved').flatMap(assumptionsOf))];
+  const builds = buildLines(results);
   return [
     '',
     ...nextStep(results, path),
     ...lemmaLines(results).map(plain),
+    ...(builds.length > 0 ? [...builds.map(plain), ''] : []),
     ...(assumptions.length > 0 ? ['The proofs assume:', ...assumptions.map((assumption) => `  - ${plain(assumption)}`), ''] : []),
     `${
       countsOf(results)

@@ -2,7 +2,7 @@
 import { type Outcome, type Result, UNEXPLORED } from '../prove/result.ts';
 import type { Trace } from '../trace/format.ts';
 
-export type Heading = Pick<Result, 'name' | 'kind' | 'location' | 'claims'>;
+export type Heading = Pick<Result, 'name' | 'kind' | 'location' | 'build' | 'claims'>;
 
 export interface Attempt {
   readonly result: Result;
@@ -19,9 +19,23 @@ export interface Tracing {
   readonly timeout: number;
 }
 
-export function resultFrom({ name, kind, location, claims }: Heading, { verdict, ...details }: Outcome, seconds: number): Result {
+export function resultFrom(
+  { name, kind, location, build, claims }: Heading,
+  { verdict, ...details }: Outcome,
+  seconds: number,
+): Result {
   const assumptions = details.restsOn.map(({ statement }) => statement);
-  return { name, verdict, kind, location, claims, assumptions, ...details, time: Math.round(1000 * seconds) / 1000 };
+  return {
+    name,
+    verdict,
+    kind,
+    location,
+    ...(build && { build }),
+    claims,
+    assumptions,
+    ...details,
+    time: Math.round(1000 * seconds) / 1000,
+  };
 }
 
 export function giveUp(heading: Heading, reason: string, seconds: number): Attempt {

@@ -1,5 +1,6 @@
 // A task for each function of the contracts in a file or a folder, which drafts its behaviours.
 import { callablesOf, draft } from '../act/infer/draft.ts';
+import { identityOf } from '../solidity/build-identity.ts';
 import type { Contract } from '../solidity/contract.ts';
 import { isWithin, relativeName } from '../solidity/host.ts';
 import { locate } from '../source/span.ts';
@@ -34,6 +35,7 @@ export async function draftTasks(path: string, options: LoadOptions, isWanted: (
       name,
       kind: 'behaviour',
       location: locate(at),
+      build: identityOf(callable.contract, context.fork),
       claims: [],
       check: () => void context.findContract(owner, at),
       run: (settings) => draft(callable, context, settings),

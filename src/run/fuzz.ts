@@ -8,7 +8,7 @@ import { DEFAULT_TIMEOUT, type Outcome } from '../prove/index.ts';
 import { selector } from './selection.ts';
 import type { LoadOptions } from './specs.ts';
 import type { Task } from './task.ts';
-import { type LoadedTests, loadTests, locationOf, suitesOf } from './tests.ts';
+import { buildOfTest, type LoadedTests, loadTests, locationOf, suitesOf } from './tests.ts';
 
 /** Invariants of one contract share their runs if their settings are alike, whichever were asked for, so that a seed gives the same runs. */
 export function fuzzTasks(loaded: LoadedTests, isWanted: (name: string) => boolean, options: FuzzOptions): Task[] {
@@ -23,6 +23,7 @@ export function fuzzTasks(loaded: LoadedTests, isWanted: (name: string) => boole
     name: test.name,
     kind: isInvariant(test.abi) ? 'invariant' : 'test',
     location: locationOf(test),
+    build: buildOfTest(test, loaded),
     claims: [],
     sources: loaded.sources,
     isRandom: true,

@@ -2,7 +2,7 @@ import { checkBehaviour } from '../act/check.ts';
 import { gasFormula } from '../act/gas-formula.ts';
 import { locate } from '../source/span.ts';
 import { nameOf } from './behaviours.ts';
-import type { SpecSuite } from './specs.ts';
+import { buildOf, type SpecSuite } from './specs.ts';
 import type { Task } from './task.ts';
 
 /** Each behaviour's task, but to find its cost. */
@@ -15,6 +15,7 @@ export function gasTasks({ specs, context }: SpecSuite, isWanted: (name: string)
         name: nameOf(spec),
         kind: spec.kind,
         location: locate(spec.span),
+        build: buildOf(spec, context),
         claims: [],
         run: (settings) => gasFormula(outline, context, settings),
       },

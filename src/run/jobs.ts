@@ -1,5 +1,6 @@
 // The kinds of work that can be asked for, and the tasks that each comes to.
 import { findProjects } from '../project/project.ts';
+import { tellOfUnreadSpecs } from '../project/unread-specs.ts';
 import type { Job, JobKind, JobOptions } from './plan.ts';
 import { selector } from './selection.ts';
 import type { Task } from './task.ts';
@@ -9,6 +10,7 @@ export type LoaderOptions = Omit<JobOptions, 'only'> & { readonly notify: (messa
 interface Loader {
   /** What it finds, as in "there is no ... in this folder". */
   readonly noun: string;
+  readonly readsSpecs?: boolean;
   /** The tasks of one project. */
   tasks(path: string, options: LoaderOptions, only: JobOptions['only']): Promise<Task[]>;
 }
@@ -16,6 +18,7 @@ interface Loader {
 export const LOADERS: Record<JobKind, Loader> = {
   specs: {
     noun: 'spec',
+    readsSpecs: true,
     async tasks(path, options, only) {
       const { loadSpecs, specTasks } = await import('./specs.ts');
       const suite = await loadSpecs(path, options);
@@ -25,6 +28,7 @@ export const LOADERS: Record<JobKind, Loader> = {
   },
   gas: {
     noun: 'behaviour',
+    readsSpecs: true,
     tasks: async (path, options, only) =>
       (await import('./gas.ts')).gasTasks(await (await import('./specs.ts')).loadSpecs(path, options), selector(only)),
   },
@@ -49,6 +53,7 @@ export const LOADERS: Record<JobKind, Loader> = {
   },
   'specs or tests': {
     noun: 'spec or test',
+    readsSpecs: true,
     async tasks(...request) {
       const specs = await LOADERS.specs.tasks(...request);
       return specs.length > 0 ? specs : LOADERS.tests.tasks(...request);
@@ -70,6 +75,7 @@ export async function tasksOf(
   for (const project of findProjects(path)) {
     for (const task of await LOADERS[kind].tasks(project, { ...options, notify }, only)) all.add(task);
   }
+  if (LOADERS[kind].readsSpecs) tellOfUnreadSpecs(path, { ...options, notify });
   const asked = all.size;
   const seen = new Set<Task['needs']>();
   for (const { needs = [] } of all) {

@@ -6,6 +6,8 @@ import { type Behaviour, isBehaviour, type Spec } from '../act/syntax.ts';
 import { asked } from '../evm/index.ts';
 import type { Definitions } from '../lemma/definitions.ts';
 import { namesGas, outOfGasAct, spelledOut } from '../lemma/klab-acts.ts';
+import { requireSameMeaning } from '../lemma/klab-meaning.ts';
+import type { Library } from '../lemma/library.ts';
 import type { KlabConfig } from '../project/klab-config.ts';
 import { type Outcome, UNEXPLORED } from '../prove/index.ts';
 import { catching, describeLocation, type InputError } from '../source/input-error.ts';
@@ -141,7 +143,7 @@ function assumedBy(act: Behaviour, { generator }: KlabConfig): string[] {
 }
 
 /** The act's task, which lists klab's assumptions and turns a fault in the act into its result. */
-export function klabTask(act: Behaviour, klab: KlabConfig, build: () => Task): Task {
+export function klabTask(act: Behaviour, klab: KlabConfig, library: Library, build: () => Task): Task {
   return catching(
     () => {
       const task = build();
@@ -151,6 +153,7 @@ export function klabTask(act: Behaviour, klab: KlabConfig, build: () => Task): T
         catching(() => {
           check?.();
           const outcome = run(...args);
+          if (outcome.verdict === 'proved') requireSameMeaning(act, library);
           const conventions = assumedBy(act, klab).map((statement) => asked('klab', statement));
           return { ...outcome, restsOn: [...outcome.restsOn, ...conventions] };
         }, failed);

@@ -17,7 +17,8 @@ export interface Order {
 }
 
 export interface Requests {
-  plan(snapshot: Snapshot): Promise<{ plan: Plan; observations: Observations }>;
+  /** What was looked at before a fault tells where a repair may come from. */
+  plan(snapshot: Snapshot): Promise<({ plan: Plan } | { fault: Fault }) & { observations: Observations }>;
   load(snapshot: Snapshot): Promise<void>;
   run(order: Order): Promise<Attempt>;
 }

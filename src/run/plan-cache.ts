@@ -16,15 +16,15 @@ const keyOf = (job: Job): string => cacheKey(BUILD_ID, process.cwd(), cacheFolde
 const digestOf = (answer: unknown): string =>
   typeof answer === 'string' && answer.length > 64 ? cacheKey(answer) : JSON.stringify([answer]);
 
-/** The plan if it still holds, and otherwise what a new one can take from it. */
-export function findPlan(job: Job): { plan?: Plan } & Pick<Snapshot, 'observations' | 'checked'> {
+/** The plan if it still holds, with its `observations` filled in, and otherwise what a new one can take from it. */
+export function findPlan(job: Job, observations: Observations): { plan?: Plan } & Pick<Snapshot, 'checked'> {
   const stored = isKept(job) ? readCache<StoredPlan>('plans', keyOf(job)) : undefined;
-  const observations: Observations = new Map();
   const isFresh = stored?.digests.every(
     ([question, digest]) => digestOf(observations.set(question, askAgain(question)).get(question)) === digest,
   );
-  if (stored && isFresh) return { plan: stored.plan, observations };
-  return { observations: new Map(), checked: new Set(stored?.plan.entries.map(({ fingerprint }) => fingerprint)) };
+  if (stored && isFresh) return { plan: stored.plan };
+  observations.clear();
+  return { checked: new Set(stored?.plan.entries.map(({ fingerprint }) => fingerprint)) };
 }
 
 export function keepPlan({ job, observations }: Snapshot, plan: Plan): void {

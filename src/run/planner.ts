@@ -2,7 +2,7 @@
 import { cacheKey } from '../source/cache.ts';
 import { isPrivate, probeOf } from '../source/disk.ts';
 import { codeBlocks, isMarkdown } from '../source/fences.ts';
-import { InputError } from '../source/input-error.ts';
+import { catching, InputError } from '../source/input-error.ts';
 import { type SourceFile, textOf } from '../source/span.ts';
 import { LOADERS, type Tasks } from './jobs.ts';
 import type { Anchor, Entry, Job, Plan, Snapshot } from './plan.ts';
@@ -11,7 +11,12 @@ import { checkTask, type Task } from './task.ts';
 /** What is left of a file without its specs, and of Markdown without its prose. Undefined if nothing of it can bear on a proof. */
 function withoutSpecs(file: SourceFile): string | undefined {
   if (!isMarkdown(file)) return /\.act$/i.test(file.path) ? undefined : file.text;
-  const code = codeBlocks(file).flatMap(({ tag, lines }) => (tag === 'act' ? [] : [`\0${tag}`, ...lines.map(textOf)]));
+  const blocks = catching(
+    () => codeBlocks(file),
+    () => undefined,
+  );
+  if (!blocks) return file.text;
+  const code = blocks.flatMap(({ tag, lines }) => (tag === 'act' ? [] : [`\0${tag}`, ...lines.map(textOf)]));
   return code.length > 0 ? code.join('\n') : undefined;
 }
 
@@ -44,10 +49,10 @@ export function planOf({ all, asked }: Tasks, snapshot: Snapshot, notices: reado
   const anchors = new Map<string, Anchor>();
   const reads: { all?: string; butSpecs?: string } = {};
   const entries = all.map((task): Entry => {
-    const { name, kind, location, claims, needs = [] } = task;
+    const { name, kind, location, build, claims, needs = [] } = task;
     if (needs.length > 0 && !groups.has(needs)) groups.set(needs, groups.size);
     if (!isKept || task.isRandom || (overlay && !task.fingerprint?.()))
-      return { name, kind, location, claims, needs: groups.get(needs) };
+      return { name, kind, location, build, claims, needs: groups.get(needs) };
     for (const anchor of task.anchors?.() ?? []) anchors.set(anchor.name, anchor);
     const specs = task.fingerprint?.();
     const inputs = specs
@@ -57,9 +62,10 @@ export function planOf({ all, asked }: Tasks, snapshot: Snapshot, notices: reado
       name,
       kind,
       location,
+      build,
       claims,
       needs: groups.get(needs),
-      fingerprint: cacheKey(JSON.stringify([name, kind, claims, settings]), inputs),
+      fingerprint: cacheKey(JSON.stringify([name, kind, build, claims, settings]), inputs),
     };
   });
   for (const [index, { fingerprint }] of entries.entries()) {

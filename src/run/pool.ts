@@ -4,6 +4,7 @@ import type { Result } from '../prove/result.ts';
 import { InputError } from '../source/input-error.ts';
 import { MEGABYTE } from '../source/read-file.ts';
 import { type Attempt, giveUp, type Heading, type Tracing } from './attempt.ts';
+import { errorFrom } from './messages.ts';
 import type { Plan, Snapshot } from './plan.ts';
 import { Crash, Prover } from './prover.ts';
 
@@ -89,9 +90,10 @@ export class Pool implements Executor {
     this.dismiss();
     const seat = this.seats.at(0) ?? this.hire();
     try {
-      const { plan, observations } = await this.loading(seat, snapshot, seat.prover.ask('plan', snapshot));
+      const { observations, ...outcome } = await this.loading(seat, snapshot, seat.prover.ask('plan', snapshot));
       for (const [question, answer] of observations) snapshot.observations.set(question, answer);
-      return plan;
+      if ('fault' in outcome) throw errorFrom(outcome.fault);
+      return outcome.plan;
     } catch (error) {
       if (!(error instanceof Crash) || this.isClosed) throw error;
       if (this.failedLoads > 1) throw unloadable(snapshot, error);

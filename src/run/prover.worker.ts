@@ -20,11 +20,16 @@ async function load(snapshot: Snapshot, notify: (message: string) => void): Prom
 const HANDLERS: Requests = {
   async plan(snapshot) {
     const notices: string[] = [];
-    await load(snapshot, (notice) => {
-      notices.push(notice);
-      send({ notice });
-    });
-    return { plan: planOf(loaded.tasks, snapshot, notices), observations: snapshot.observations };
+    const { observations } = snapshot;
+    try {
+      await load(snapshot, (notice) => {
+        notices.push(notice);
+        send({ notice });
+      });
+      return { plan: planOf(loaded.tasks, snapshot, notices), observations };
+    } catch (error) {
+      return { fault: faultOf(error), observations };
+    }
   },
 
   load: (snapshot) => load(snapshot, () => {}),

@@ -5,8 +5,10 @@ import { isBehaviour, type Spec } from '../act/syntax.ts';
 import { codeVocabulary } from '../lemma/klab-acts.ts';
 import type { Library } from '../lemma/library.ts';
 import { loadProject, type Project, type ProjectOptions } from '../project/project.ts';
+import type { BuildIdentity } from '../prove/result.ts';
+import { identityOf } from '../solidity/build-identity.ts';
 import { SourceFinder } from '../solidity/source-finder.ts';
-import { describeLocation, InputError } from '../source/input-error.ts';
+import { catching, describeLocation, InputError } from '../source/input-error.ts';
 import { locate } from '../source/span.ts';
 import { Behaviours, nameOf } from './behaviours.ts';
 import { protocolTasks } from './protocol.ts';
@@ -95,15 +97,27 @@ export function readSpecs({ project, context, library, parsing }: LoadedContext)
   return { project, context, library, specs, unreadable: [], otherSpecs: () => (others ??= specsIn(project.otherSpecFiles)) };
 }
 
+/** Undefined where the contract is missing or cannot be read, which the spec's own task reports. */
+export function buildOf({ contract }: Spec, context: SpecContext): BuildIdentity | undefined {
+  return catching<BuildIdentity | undefined>(
+    () => identityOf(context.findContract(contract.name, contract.span), context.fork),
+    () => undefined,
+  );
+}
+
 export function specTasks(
   { project: { klab }, library, specs, unreadable, otherSpecs, context }: SpecSuite,
   isWanted: (name: string) => boolean,
 ): Task[] {
-  const behaviours = new Behaviours(context, specs, otherSpecs, (act, build) => (klab ? klabTask(act, klab, build) : build()));
+  const behaviours = new Behaviours(context, specs, otherSpecs, (act, build) =>
+    klab ? klabTask(act, klab, library, build) : build(),
+  );
   const protocolTask = protocolTasks(() => [...specs, ...otherSpecs()], context, behaviours);
   const tasks = specs
     .filter((spec) => isWanted(nameOf(spec)))
-    .flatMap((spec) => (isBehaviour(spec) ? behaviours.taskOf(spec) : (protocolTask(spec) ?? [])))
-    .map((task) => Object.assign(task, { sources: context.sources }));
+    .flatMap((spec) => {
+      const task = isBehaviour(spec) ? behaviours.taskOf(spec) : protocolTask(spec);
+      return task ? [Object.assign(task, { sources: context.sources, build: buildOf(spec, context) })] : [];
+    });
   return [...tasks.map((task) => withLemmas(task, library)), ...unreadable.filter(({ name }) => isWanted(name))];
 }

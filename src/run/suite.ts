@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { DEFAULT_TIMEOUT } from '../prove/defaults.ts';
 import type { Result } from '../prove/result.ts';
 import { evictFromCache } from '../source/cache-eviction.ts';
+import type { Observations } from '../source/disk.ts';
 import { InputError } from '../source/input-error.ts';
 import type { Trace } from '../trace/format.ts';
 import type { Heading } from './attempt.ts';
@@ -16,6 +17,8 @@ export interface LoadOptions extends JobOptions, PoolOptions {
   readonly kind?: JobKind;
   /** The URL of a Redis, whose workers prove in place of this machine. */
   readonly queue?: string;
+  /** An empty map, which is filled with all that loading looked at, even if it fails. */
+  readonly observations?: Observations;
 }
 
 /** The `index`th of `count` parts, counted from 1. */
@@ -53,7 +56,7 @@ export interface Suite {
 /** Reads, compiles and checks a file or a folder. Rejects with an InputError for a fault in it. */
 export async function load(
   path: string,
-  { kind = 'specs', jobs, memory, queue, onNotice, ...options }: LoadOptions = {},
+  { kind = 'specs', jobs, memory, queue, onNotice, observations = new Map(), ...options }: LoadOptions = {},
 ): Promise<Suite> {
   for (const [name, value] of Object.entries({ jobs, memory, loopBound: options.loopBound })) {
     if (value !== undefined && !(Number.isInteger(value) && value > 0))
@@ -61,8 +64,8 @@ export async function load(
   }
   const job = { kind, path: resolve(path), options };
   // Workers elsewhere need the compiler's output too, which only a real load gives.
-  const { plan: known, ...found } = queue === undefined ? findPlan(job) : { plan: undefined, observations: new Map() };
-  const snapshot: Snapshot = { id: randomUUID(), job, ...found };
+  const { plan: known, checked } = queue === undefined ? findPlan(job, observations) : {};
+  const snapshot: Snapshot = { id: randomUUID(), job, observations, checked };
   const pool = new Pool({ jobs, memory, onNotice });
   for (const notice of known?.notices ?? []) onNotice?.(notice);
   const plan =

@@ -10,6 +10,8 @@ import { type HalmosOptions, halmosTestNames, readHalmosConfig } from '../projec
 import { loadProject, loadProjectFiles, type Project } from '../project/project.ts';
 import { isSourceFolder, requireFollowable, testFilter } from '../project/test-filter.ts';
 import { rulesOf, testSettings } from '../project/test-settings.ts';
+import type { BuildIdentity } from '../prove/result.ts';
+import { identityOf } from '../solidity/build-identity.ts';
 import { SourceFinder } from '../solidity/source-finder.ts';
 import { locate, type Location } from '../source/span.ts';
 import { loadLibrary, withLemmas } from './lemmas.ts';
@@ -64,6 +66,9 @@ export function locationOf({ contract: { file, name }, abi }: Pick<Test, 'contra
   return file.text === '' ? undefined : locate({ file, start, end: start });
 }
 
+export const buildOfTest = (test: Test, { rules }: LoadedTests): BuildIdentity =>
+  identityOf(test.contract, rules.get(test)?.fork);
+
 /** The tests of a contract share a suite, unless their rules differ. */
 export function suitesOf(loaded: LoadedTests): (test: Test) => Suite {
   const suites = new Map<string, Suite>();
@@ -84,6 +89,7 @@ export function testTasks(loaded: LoadedTests, isWanted: (name: string) => boole
         name: test.name,
         kind: 'test',
         location: locationOf(test),
+        build: buildOfTest(test, loaded),
         claims: [`${test.contract.name}_${test.abi.name}`],
         sources: loaded.sources,
         run: (settings) => proveTest(test, suiteOf(test), settings),

@@ -7,7 +7,7 @@ import { declarationsIn, typeStringOf } from './ast.ts';
 import { storedDatum, type Build, type BuildCode, type BuildContract, type BuildSource } from './build.ts';
 import { hasBlankImmutable } from './bytecode.ts';
 import type { AstNode, Bytecode, CompiledSource, Contract, Immutable, LibraryLink, StorageField } from './contract.ts';
-import { defaultEvmVersion } from './solc-versions.ts';
+import { codeSettings, defaultEvmVersion } from './solc-versions.ts';
 import { rangeOfNode, spanOfRange } from './source-map.ts';
 import { layoutFromAst, readStorageLayout, valueTypeOf, type Declarations } from './storage-layout.ts';
 
@@ -31,6 +31,8 @@ export function contractsOf(build: Build, context: BuildContext): Contract[] {
     });
   const { sources, declarations } = openSources(build.sources, context);
   const ids = build.contracts.map(({ source, name }) => `${source}:${name}`);
+  // Combined JSON without metadata names a compiler and no settings.
+  const settings = build.compiler && Object.keys(build.compiler.settings).length > 0 ? codeSettings(build.compiler) : undefined;
 
   return build.contracts.map((built, position): Contract => {
     const { name, astId } = built;
@@ -54,6 +56,7 @@ export function contractsOf(build: Build, context: BuildContext): Contract[] {
       file: context.fileOf(built.source),
       evmVersion: build.compiler && (build.compiler.settings.evmVersion ?? defaultEvmVersion(build.compiler.version)),
       solcVersion: build.compiler?.version,
+      settings,
       sources,
       definition: () => (astId === undefined ? undefined : declarations.node(astId)),
       declaration: (id) => declarations.node(id),

@@ -4,9 +4,10 @@ import { readParameters } from './abi.ts';
 import { declarationsIn, isAstNode } from './ast.ts';
 import type { AstNode, Contract } from './contract.ts';
 import { fromLegacyAst, type LegacyNode } from './legacy-ast.ts';
+import { readEvmVersion } from './solc-versions.ts';
 
 /** Part of the cache key of every stored build. Raise it when `Build` or the way it is read changes. */
-export const BUILD_FORMAT = '3';
+export const BUILD_FORMAT = '4';
 
 /** The `settings` of solc's standard JSON, without the output selection. */
 export interface CompilerSettings {
@@ -202,9 +203,17 @@ export function readCode(code: Datum, beside: { sourceMap?: Datum; links?: Datum
   };
 }
 
+/** Code for another fork would run here as code that it is not. */
+export function requireKnownTarget(settings: Datum | undefined): void {
+  const target = settings?.find('evmVersion');
+  if (target) readEvmVersion(target);
+  settings?.find('eofVersion')?.fail('kact cannot run code in the EVM Object Format');
+}
+
 export function readMetadata(entry: Datum): Metadata | undefined {
   const written = findAny(entry, 'rawMetadata', 'metadata');
   const metadata = written?.value ? written.unquoted() : undefined;
+  requireKnownTarget(metadata?.find('settings'));
   if (metadata?.find('language')?.value !== 'Solidity') return undefined;
   const stated = metadata.get('settings');
   const { compilationTarget: _target, libraries: _libraries, ...settings } = stated.record();

@@ -129,6 +129,8 @@ export interface Contract {
   /** The compiler's target as solc spells it, when known. */
   readonly evmVersion?: string;
   readonly solcVersion?: string;
+  /** Those that bear on code, when known. */
+  readonly settings?: Readonly<Record<string, unknown>>;
   /** By solc's source index. */
   readonly sources: ReadonlyMap<number, CompiledSource>;
   /** Its `ContractDefinition`. */

@@ -1,6 +1,7 @@
 // Compiled code as the EVM runs it.
 import { type Fork, FORK_NAMES } from '../../rewrite-rules/evm/schedule.ts';
 import { Bytes, Code, type Path } from '../evm/index.ts';
+import { InputError } from '../source/input-error.ts';
 import type { Int } from '../term/index.ts';
 import type { Bytecode, Contract, Immutable } from './contract.ts';
 
@@ -10,7 +11,9 @@ const PUSH20 = 0x73;
 export function forkOf(target: string | undefined): Fork['name'] {
   if (target === undefined) return FORK_NAMES[FORK_NAMES.length - 1];
   const isOld = /^(frontier|homestead|tangerine|spurious|byzantium|constantinople|petersburg)/i.test(target);
-  return FORK_NAMES.find((name) => name === target.toLowerCase()) ?? forkOf(isOld ? 'istanbul' : undefined);
+  const fork = isOld ? 'istanbul' : FORK_NAMES.find((name) => name === target.toLowerCase());
+  if (!fork) throw new InputError(`the code is built for ${target}, a fork that kact does not know`);
+  return fork;
 }
 
 export interface Linking {

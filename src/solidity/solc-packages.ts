@@ -45,7 +45,7 @@ function packageAt(folder: string, read = (path: string): string => readFileSync
 
 function subfolders(folder: string): string[] {
   const entries = observe('entries', folder);
-  return isFailure(entries) ? [] : entries.map(([name]) => join(folder, name));
+  return isFailure(entries) ? [] : entries.flatMap(([name]) => (name.startsWith('.') ? [] : [join(folder, name)]));
 }
 
 const downloadsFolder = (): string => join(cacheFolder(), 'solc');

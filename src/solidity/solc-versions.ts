@@ -1,8 +1,11 @@
 // What differs between releases of solc.
+import type { Datum } from '../source/json.ts';
+import { didYouMean } from '../source/suggest.ts';
 import type { Compiler, CompilerSettings } from './build.ts';
 
 /** The first release with standard JSON and the compact AST. */
 export const OLDEST_SOLC = '0.4.12';
+const NEWEST_KNOWN_SOLC = '0.8.39';
 
 /** The last patch of each finished series. */
 const LAST_PATCH: Readonly<Record<number, number>> = { 4: 26, 5: 17, 6: 12, 7: 6 };
@@ -44,7 +47,18 @@ export function releasesUpTo(latest: string): string[] {
   return all.filter((version) => isAtLeast(version, OLDEST_SOLC)).reverse();
 }
 
+export function readEvmVersion(name: Datum): string {
+  const written = name.string();
+  const known = EVM_VERSIONS.find((version) => version.toLowerCase() === written.toLowerCase());
+  const advice = didYouMean(written, EVM_VERSIONS) || ` The latest that kact knows is ${EVM_VERSIONS.at(-1)}.`;
+  return known ?? name.fail(`unknown EVM version \`${written}\`.${advice}`);
+}
+
+/** A later release may default to a later fork. */
+const hasKnownDefault = (solc: string): boolean => isAtLeast(NEWEST_KNOWN_SOLC, solc);
+
 export function defaultEvmVersion(solc: string): string | undefined {
+  if (!hasKnownDefault(solc)) return `the default of solc ${solc}`;
   return TARGETS.findLast(([, , defaultSince]) => defaultSince !== undefined && isAtLeast(solc, defaultSince))?.[0];
 }
 
@@ -56,7 +70,7 @@ export function supportedSettings(
   const since = <T>(version: string, value: T): T | undefined => (isAtLeast(solc, version) ? value : undefined);
   return {
     ...rest,
-    evmVersion: evmVersion && supportedEvmVersion(evmVersion, solc),
+    evmVersion: evmVersion ? supportedEvmVersion(evmVersion, solc) : hasKnownDefault(solc) ? undefined : EVM_VERSIONS.at(-1),
     viaIR: since('0.7.5', viaIR || undefined),
     debug: since('0.6.3', debug),
     metadata: metadata && {
@@ -69,7 +83,8 @@ export function supportedSettings(
 
 /** The settings that bear on code, in one spelling: the optimizer and the target always, and the rest where they are not solc's defaults. */
 export function codeSettings({ version, settings }: Compiler): CompilerSettings {
-  const { optimizer = {}, viaIR, evmVersion, metadata = {}, debug, libraries = {} } = supportedSettings(settings, version);
+  const stated = Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== null));
+  const { optimizer = {}, viaIR, evmVersion, metadata = {}, debug, libraries = {} } = supportedSettings(stated, version);
   const { revertStrings = 'default' } = (debug ?? {}) as { revertStrings?: string };
   const unusualMetadata = {
     ...((metadata.bytecodeHash ?? 'ipfs') !== 'ipfs' && { bytecodeHash: metadata.bytecodeHash }),

@@ -30,13 +30,16 @@ const PROBES = {
   size: (path: string): number => fs.statSync(path).size,
   text: (path: string): string => new TextDecoder().decode(fs.readFileSync(path)),
   realPath: (path: string): string => fs.realpathSync(path),
-  /** The visible names in a fixed order. Links are followed, and a dangling one is left out. */
+  /** The names in a fixed order, without hidden files, which editors make and remove. Links are followed. */
   entries: (folder: string): [name: string, kind: PathKind][] =>
     fs
       .readdirSync(folder, { withFileTypes: true })
-      .filter((entry) => !entry.name.startsWith('.') && (!entry.isSymbolicLink() || fs.existsSync(join(folder, entry.name))))
+      .filter((entry) => !entry.name.startsWith('.') || entry.isDirectory())
       .sort((a, b) => (a.name < b.name ? -1 : 1))
-      .map((entry) => [entry.name, kindIn(entry.isSymbolicLink() ? fs.statSync(join(folder, entry.name)) : entry)]),
+      .map((entry) => {
+        const path = join(folder, entry.name);
+        return [entry.name, kindIn(entry.isSymbolicLink() && fs.existsSync(path) ? fs.statSync(path) : entry)];
+      }),
   /** The names of the folders that are no links, in the order in which the file system keeps them. */
   subfoldersAsStored(folder: string): string[] {
     const [listing, names] = [fs.opendirSync(folder), [] as string[]];

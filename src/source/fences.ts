@@ -1,5 +1,5 @@
 import { InputError } from './input-error.ts';
-import { textOf, type SourceFile, type Span } from './span.ts';
+import { locate, textOf, type SourceFile, type Span } from './span.ts';
 
 export interface CodeBlock {
   /** The language in lower case: `k` for both ```k and ```{.k .extra}. Empty when there is none. */
@@ -38,6 +38,15 @@ export function codeOf(file: SourceFile, wanted: (tag: string) => boolean): (rea
     .map(({ lines }) => lines);
 }
 
+/** A block that was left open would hide the specs or lemmas after it. */
+function refuseSwallowed(opening: Span, inside: readonly Span[], isMistake: (fence: string) => boolean, what: string): void {
+  for (const line of inside) {
+    const [, , fence, tag = ''] = OPENING.exec(textOf(line)) ?? [];
+    if (/^(act|k)$/i.test(tag) && isMistake(fence))
+      throw new InputError(`this ${what} is not closed before the \`${tag}\` fence at line ${locate(line).line}`, opening);
+  }
+}
+
 /** The fenced and the indented code blocks of a Markdown file, outside HTML comments. */
 export function codeBlocks(file: SourceFile): CodeBlock[] {
   const lines = linesOf({ file, start: 0, end: file.text.length });
@@ -55,11 +64,16 @@ export function codeBlocks(file: SourceFile): CodeBlock[] {
       const marginPattern = margin.includes('>') ? /^[ \t>]*/ : /^[ \t]*/;
       const marginOf = (text: string): number => marginPattern.exec(text.slice(0, margin.length))![0].length;
       const end = firstFrom(at + 1, (text) => CLOSING.exec(text.slice(marginOf(text)))?.[1].startsWith(fence) ?? false);
+      // A fence that is meant to be shown stands in a longer one, or in one of the other kind.
+      const wouldClose = (inner: string): boolean => end === lines.length || inner.startsWith(fence);
+      refuseSwallowed(lines[at], lines.slice(at + 1, end), wouldClose, 'fence');
       const inside = lines.slice(at + 1, end).map((line) => ({ ...line, start: line.start + marginOf(textOf(line)) }));
       blocks.push({ tag: tag.toLowerCase(), lines: inside });
       at = end;
     } else if (/^ {0,3}<!--/.test(texts[at])) {
-      at = firstFrom(at, (text) => text.includes('-->'));
+      const end = firstFrom(at, (text) => text.includes('-->'));
+      refuseSwallowed(lines[at], lines.slice(at + 1, end), () => end === lines.length, 'comment');
+      at = end;
     } else if (INDENTED.test(texts[at]) && texts[at].trim() && !texts[at - 1]?.trim()) {
       const end = firstFrom(at + 1, (text) => OPENING.test(text) || (!INDENTED.test(text) && text.trim() !== ''));
       blocks.push({ tag: '', lines: lines.slice(at, end) });

@@ -34,7 +34,7 @@ rule One => 1 [macro]
 syntax Int ::= "#Pack" "(" Int "," Int ")" [function]
 rule #Pack(A, T) => T *Int pow160 +Int A requires #rangeAddress(A) andBool #rangeUInt(48, T)
 syntax Int ::= "#rpow" "(" Int "," Int "," Int "," Int ")" [function, smtlib(smt_rpow)]
-rule #rpow(Z, X, N, B) => 0 requires N ==Int 2
+rule #rpow(Z *Int B, X, N, B) => 0 requires N ==Int 2
 syntax Int ::= "#sqrt" "(" Int ")" [function]
 rule #sqrt(X) => X -Int 8
 syntax Int ::= "#opaque" "(" Int ")" [function]

@@ -101,6 +101,19 @@ for (const major of [2, 3]) {
   });
 }
 
+test('Hardhat: what its configuration plainly states is followed, and artifacts that contradict it are refused', async () => {
+  const config = (solidity) => ({ 'hardhat.config.js': `// version: "0.4.24"\nmodule.exports = { solidity: ${solidity} };` });
+  const built = (solidity) => load(workspace({ ...hardhatFiles(2), ...config(solidity) }));
+  for (const solidity of [`"${version}"`, `{ version: "${version}", settings: { viaIR: isOn } }`, '{ version: chosen }'])
+    assert.is(hexOf((await built(solidity)).contract('A').runtime), runtime);
+  assert.match(await refusal(() => built('"0.8.1"')), /hardhat\.config\.js:2:\d+: error: the artifacts were built with 0\./);
+  assert.match(await refusal(() => built(`{ version: "${version}", settings: { viaIR: true } }`)), /built with false here/);
+
+  const stated = config('{ version: "0.5.16", settings: { optimizer: { enabled: true, runs: 1_000 } } }');
+  const { solcVersion, settings } = (await load(workspace({ 'contracts/B.sol': 'contract B {}', ...stated }))).contract('B');
+  assert.equal([solcVersion, settings.optimizer], ['0.5.16', { enabled: true, runs: 1000 }]);
+});
+
 test('Truffle: the sources supply the layout, and a named artifact that is stale is an error', async () => {
   const metadata = A.metadata.replaceAll('"contracts/', '"project:/contracts/');
   const artifact = { contractName: 'A', abi: A.abi, metadata, bytecode: `0x${creation}`, deployedBytecode: `0x${runtime}` };

@@ -1,6 +1,8 @@
 import { basename, join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { statedCompiler } from '../../src/project/klab-compiler.ts';
+import { loadProjectFiles } from '../../src/project/project.ts';
 import { hexOf, load, refusal, slotsOf, solcOutput, SPEC, workspace, write } from './workspace.ts';
 
 const SOURCES = {
@@ -90,6 +92,74 @@ test('with no rules listed, those beside the spec are read', async () => {
     ['M', ['storage.k.md'], ['dirty_lemmas.k.md'], ['Lender_get']],
   );
   assert.match(project.notices[0], /lists no rules/);
+});
+
+const OPEN = { 'dapp/src/bank.sol': 'pragma solidity >=0.4.0; contract Bank { uint public cash; }' };
+function compilerOf(files) {
+  const root = klab(SOURCE, files);
+  const { version, settings } = statedCompiler(loadProjectFiles(root), join(root, 'dapp'), false, {});
+  return `${version} ${settings.optimizer?.enabled ? settings.optimizer.runs : false}`;
+}
+
+test('the compiler is the one that the build scripts pin', async () => {
+  const scripts = [
+    ['0.8.19 false', { Makefile: 'all:\r\n\t# dapp --use solc:0.4.24 build\r\n\tcd dapp && dapp --use solc:0.8.19 build\r\n' }],
+    [
+      '0.8.19 7',
+      { Makefile: 'V := 0.8.19\nall: export SOLC_FLAGS = --optimize \\\n --optimize-runs 7\nall:; dapp --use solc:$(V) build' },
+    ],
+    [
+      '0.8.19 false',
+      {
+        Makefile: 'SOLC_FLAGS = --optimize\nall:; dapp --use solc:0.8.19 build',
+        'dapp/Makefile': 'all:; dapp --use solc:0.4.24 build --optimize',
+      },
+    ],
+    [
+      '0.4.24 200',
+      {
+        Makefile: 'all:; make -C dapp',
+        'dapp/Makefile': 'all:; ./build.sh',
+        'dapp/build.sh': 'export DAPP_BUILD_OPTIMIZE=1\ndapp --use solc:0.4.24 build',
+      },
+    ],
+    [
+      '0.8.19 7',
+      { 'dapp/.dapprc': 'export DAPP_SOLC_VERSION="0.8.19"\nexport DAPP_BUILD_OPTIMIZE=yes\nexport DAPP_BUILD_OPTIMIZE_RUNS=7' },
+    ],
+    ['0.8.19 false', { 'shell.nix': 'mkShell { buildInputs = [ (dapp.override { solc = solc-versions.solc_0_8_19; }) ]; }' }],
+    ['0.4.24 200', { 'dapp/default.nix': 'solidityPackage {\n solc = solc_0_4_24;\n solcFlags = "--optimize";\n}' }],
+    ['0.4.24 false', { Makefile: 'all:; dapp --use solc:$(UNSET) build', 'kact.json': { solc: '0.4.24' } }],
+  ];
+  for (const [expected, files] of scripts) assert.is(compilerOf(files), expected, JSON.stringify(files));
+  const pinned = { Makefile: 'all:; dapp --use solc:0.8.19 build' };
+  assert.is((await load(klab(SOURCE, { ...OPEN, ...pinned }))).contract('Lender').solcVersion, '0.8.19');
+});
+
+test('a script that leaves the compiler in doubt is refused', async () => {
+  const error = (Makefile) => refusal(() => compilerOf({ Makefile }));
+  assert.match(await error('all:\n\tdapp --use solc:$(UNSET) build'), /Makefile:2:1: error: kact cannot tell which compiler/);
+  assert.match(
+    await error('a:; dapp --use solc:0.5.16 build\nb:; dapp --use solc:0.8.19 build'),
+    /Makefile:2:1: error: this builds otherwise/,
+  );
+  assert.match(await error('all:; DAPP_STANDARD_JSON=in.json dapp build'), /Makefile:1:1: error: kact cannot follow/);
+});
+
+test('output of another compiler than the pinned one, or without a record of its sources, does not stand for them', async () => {
+  const pinned = await load(
+    klab(SOURCE, { 'dapp/out/dapp.sol.json': combined, Makefile: 'all:; dapp --use solc:0.5.16 build --optimize' }),
+  );
+  assert.equal([pinned.contract('Lender').settings.optimizer.enabled, /other settings/.test(pinned.notices[0])], [true, true]);
+
+  const bare = { sourceList: ['src/bank.sol'], contracts: { 'src/bank.sol:Bank': { abi: bank.abi, 'bin-runtime': runtime } } };
+  const root = klab(SOURCE, { 'dapp/out/dapp.sol.json': bare });
+  assert.equal((await load(root)).notices, []);
+  const edited = await load(write(root, OPEN));
+  assert.equal(
+    [slotsOf(edited.contract('Lender')), /is not the code that the sources give/.test(edited.notices[0])],
+    ['cash@0.0', true],
+  );
 });
 
 test('faults in config.json are located', async () => {

@@ -34,4 +34,13 @@ test('skips inline code and HTML comments, and finds indented blocks', () => {
   ]);
 });
 
+test('a fence or comment that is left open must not hide a spec', () => {
+  assert.throws(
+    () => blocks('```solidity', 'contract A {}', '', '```act', 'a', '```'),
+    /fence is not closed before the `act` fence at line 4/,
+  );
+  assert.throws(() => blocks('~~~', '```k', 'a', '```'), /not closed before the `k` fence at line 2/);
+  assert.throws(() => blocks('<!-- note', '```act', 'a', '```'), /comment is not closed/);
+});
+
 test.run();

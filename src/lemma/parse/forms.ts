@@ -2,6 +2,15 @@ import { isBuiltInOperator } from '../../act/parse/operators.ts';
 import type { Expression } from '../../act/syntax.ts';
 import type { Production, ProductionItem } from '../syntax.ts';
 
+/** The functions by which K describes a type of argument, each with its sort. */
+export const ARGUMENT_FUNCTIONS: ReadonlyMap<string, string> = new Map([
+  ['#enc', 'Bytes'],
+  ['#getValue', 'Int'],
+  ['#typeName', 'String'],
+  ['#lenOfHead', 'Int'],
+  ['#isStaticType', 'Bool'],
+]);
+
 export interface FormUse {
   /** Equal to the `form` of the production that declares it, wherever that draws the lines between its tokens. */
   readonly form: string;
@@ -23,6 +32,14 @@ export function formOf(expression: Expression): FormUse | undefined {
       return extend(expression.object, '[_]', [expression.index]);
     case 'call': {
       const { callee, args } = expression;
+      // A rule for one type of argument, as in `#enc(#bytes4(X))`, is a function of its own.
+      const typed =
+        callee.kind === 'name' &&
+        ARGUMENT_FUNCTIONS.has(callee.name) &&
+        args.length === 1 &&
+        args[0].kind === 'call' &&
+        formOf(args[0]);
+      if (typed) return extend(callee, `(${typed.form})`, typed.args);
       const isInfix = callee.kind === 'name' && args.length === 2 && callee.span.start >= args[0].span.end;
       return extend(callee, isInfix ? '' : `(${args.map(() => '_').join(',')})`, args);
     }

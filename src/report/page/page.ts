@@ -3,6 +3,7 @@ import type { Result } from '../../prove/result.ts';
 import { withShortAddresses } from '../../trace/format.ts';
 import { COMMANDS, keyName } from '../../trace/walk.ts';
 import { Proof, type Report, whyNoSteps } from '../data.ts';
+import { buildTextsOf } from '../builds.ts';
 import { adviceFor, assumptionsOf, countsOf, detailsOf, toneOf } from '../details.ts';
 import { badge, type Child, fill, h, panel } from './dom.ts';
 import { coverage, overview } from './overview.ts';
@@ -60,6 +61,7 @@ function verdictPanel(result: Result): HTMLElement {
         list('lemmas', result.lemmas),
         list('applies', result.applied),
         list('assumes', assumptionsOf(result)),
+        list('build', buildTextsOf(result)),
         list('claims', result.claims),
       ),
     ),
