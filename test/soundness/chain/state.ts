@@ -20,14 +20,18 @@ export class State {
     private readonly entries = PersistentMap<string, bigint | Uint8Array>(),
   ) {}
 
-  /** A key is a kind (`balance`, `nonce`, `code`, `slot`, `ghost`) and then numbers. */
+  /** A key is a kind (`balance`, `nonce`, `code`, `slot`, `ghost`, `destroyed`) and then numbers. */
   with = (key, value) => new State(this.unwritten, this.entries.set(key.join(' '), value));
   get = (...key) => this.entries.get(key.join(' '));
   balance = (address) => (this.get('balance', address) ?? 0n) as bigint;
   nonce = (address) => (this.get('nonce', address) ?? 0n) as bigint;
   code = (address) => (this.get('code', address) ?? NO_BYTES) as Uint8Array;
-  slot = (address, slot, hint?) => (this.get('slot', address, slot) ?? this.unwritten(address, slot, hint)) as bigint;
   credited = (address, amount) => this.with(['balance', address], this.balance(address) + amount);
+
+  slot(address, slot, hint?) {
+    const written = this.get('slot', address, slot) as bigint | undefined;
+    return written ?? (this.get('destroyed', address) ? 0n : this.unwritten(address, slot, hint));
+  }
 
   keysOf(kind) {
     const keys = [...this.entries.keys()].filter((key) => key.startsWith(`${kind} `)).toSorted();
@@ -36,7 +40,7 @@ export class State {
 
   without(address) {
     const isKept = (_, key) => key.split(' ')[1] !== String(address) || key.startsWith('ghost');
-    return new State(this.unwritten, this.entries.filter(isKept));
+    return new State(this.unwritten, this.entries.filter(isKept)).with(['destroyed', address], 1n);
   }
 }
 
