@@ -42,6 +42,7 @@ import {
   variable,
 } from '../term/index.ts';
 import { areSame, demand, preStateAt, type ProvedAct, type Site, suitsMessage, Unmet } from './call-site.ts';
+import { DATA_SIZES } from './calldata.ts';
 import type { SpecContext } from './context.ts';
 import {
   argumentWords,
@@ -283,7 +284,7 @@ function applyToFragment(act: ProvedAct, context: SpecContext, machine: Machine)
   demand(
     frame.code.opcodes.length === outline.contract.runtime.bytes.length && suitsMessage(act, context, frame.message, machine),
   );
-  demand(path.holds(inRange(frame.calldata.length, LENGTHS)) && path.holds(inRange(frame.returnData.length, LENGTHS)));
+  demand([frame.calldata, frame.returnData].every(({ length }) => path.holds(inRange(length, DATA_SIZES))));
   const items = frame.stack.slice(frame.stack.length - count).reverse();
   const target = typeof end === 'number' ? BigInt(end) : items[end.takes];
   demand(isConstant(target) && (typeof end === 'number' || frame.code.isJumpTarget(target)));

@@ -15,26 +15,16 @@ import {
   type Return,
   STANDING,
   STATED,
-  unknownSource,
   type World,
 } from '../evm/index.ts';
 import { AMPLE_GAS, type Claim, type ClaimPath, copyLoops, LoopGuesses, type Stage } from '../prove/index.ts';
-import {
-  encode,
-  encodeCall,
-  LENGTHS,
-  type LengthChooser,
-  selectsNoFunction,
-  tupleOf,
-  tupleType,
-  unknownCalldata,
-  unknownValue,
-} from '../solidity/abi-encoding.ts';
+import type { Encoding } from '../solidity/any-encoding.ts';
 import { forkOf, linkedBytes } from '../solidity/deployed-code.ts';
 import type { Value } from '../solidity/values.ts';
 import { InputError } from '../source/input-error.ts';
 import { textOf } from '../source/span.ts';
-import { all, type Bool, flag, ge, gt, inRange, type Int, le, not, sub, variable } from '../term/index.ts';
+import { all, type Bool, flag, ge, type Int, le, not, sub } from '../term/index.ts';
+import { argumentsOf, encodingOf, type Encodings, keepWellFormed } from './calldata.ts';
 import type { SpecContext } from './context.ts';
 import { bindArguments } from './entry-point.ts';
 import {
@@ -73,6 +63,7 @@ export interface Invocation {
   readonly scene: Scene;
   readonly pre: PreState;
   readonly args: readonly Value[];
+  readonly encoding: Encoding;
   readonly premises: readonly Line[];
   readonly conditions: readonly Line[];
   readonly machine: Machine;
@@ -80,64 +71,11 @@ export interface Invocation {
   readonly start?: FragmentStart;
 }
 
-/** The most elements of varying size that are tried one by one, where the conditions allow more. */
-const MAX_DYNAMIC_ELEMENTS = 3n;
-const KLAB_CALLDATA_TAIL = 1_250_000_000n;
-
-export const boundedLength: LengthChooser = (length, path) => {
-  if (path.range(length).hi > 32n && path.decide(gt(length, MAX_DYNAMIC_ELEMENTS))) {
-    (path as ClaimPath).stopAtBound(`an array of dynamic elements was followed up to length ${MAX_DYNAMIC_ELEMENTS}`);
-  }
-  return path.constantOf(length, 'the length of an array of dynamic elements');
-};
-
-function argumentsOf({ entryPoint: { kind, inputs }, contract }: Outline, path: Path): Value[] {
-  if (kind !== 'fallback') return inputs.map(({ name, type }) => unknownValue(type, name));
-  const data = unknownCalldata(inputs[0]?.name ?? '#calldata', path);
-  path.assume(selectsNoFunction(contract.abi, data, path), STATED);
-  if (contract.abi.hasReceive) path.assume(gt(data.length, 0n), STATED);
-  return [data];
-}
-
-function taskOf(
-  outline: Outline,
-  args: readonly Value[],
-  message: Message,
-  scene: Scene,
-  context: SpecContext,
-  path: Path,
-): Call | Creation {
-  const {
-    contract,
-    entryPoint: { kind, inputs, abi },
-  } = outline;
-  const wellFormed = (data: Bytes): Bytes => {
-    path.assume(inRange(data.length, LENGTHS), STANDING.calldata);
-    return data;
-  };
-  if (kind === 'constructor') {
-    const encoded = wellFormed(encode(tupleType(inputs), tupleOf(args), path, boundedLength));
-    return {
-      ...message,
-      kind: 'create',
-      initCode: Bytes.concat(linkedBytes(contract, contract.creation!, scene.linking(SELF)), encoded),
-    };
-  }
-  const callWith = (data: Bytes): Call => ({
-    ...message,
-    kind: 'call',
-    codeAddress: message.address,
-    data,
-    returnArea: [0n, 0n],
-  });
-  if (kind === 'fragment') return callWith(unknownValue({ kind: 'bytes' }, '#calldata') as Bytes);
-  const tail = context.isKlab
-    ? Bytes.window(unknownSource('CD'), 0n, variable('CD.length', { lo: 0n, hi: KLAB_CALLDATA_TAIL }))
-    : Bytes.empty;
-  const data = abi
-    ? Bytes.concat(encodeCall(abi.selector, inputs, args, path, boundedLength), tail)
-    : ((args[0] as Bytes | undefined) ?? Bytes.empty);
-  return callWith(wellFormed(data));
+function taskOf({ contract, entryPoint }: Outline, data: Bytes, message: Message, scene: Scene): Call | Creation {
+  if (entryPoint.kind !== 'constructor')
+    return { ...message, kind: 'call', codeAddress: message.address, data, returnArea: [0n, 0n] };
+  const code = linkedBytes(contract, contract.creation!, scene.linking(SELF));
+  return { ...message, kind: 'create', initCode: Bytes.concat(code, data) };
 }
 
 export const allowsStatic = ({ entries, mayBeStatic = false }: Outline, { isKlab }: SpecContext): boolean =>
@@ -159,14 +97,20 @@ function messageOf(outline: Outline, context: SpecContext, countsGas: boolean, p
 }
 
 /** Sets up the call, and assumes all that the behaviour takes for granted. */
-export function invoke(outline: Outline, context: SpecContext, path: ClaimPath, countsGas = false): Invocation {
+export function invoke(
+  outline: Outline,
+  context: SpecContext,
+  path: ClaimPath,
+  encodings: Encodings,
+  countsGas = false,
+): Invocation {
   const { contract, entryPoint } = outline;
   const semantics = semanticsOf(forkOf(context.fork ?? contract.evmVersion));
   const environment = unknownEnvironment();
   const message = messageOf(outline, context, countsGas, path);
   const scene = new Scene(path, semantics.fork, context.contracts, !context.isKlab);
   const self = scene.party(SELF, message.address, contract, entryPoint.kind === 'constructor');
-  const args = argumentsOf(outline, path);
+  const args = argumentsOf(outline, context, encodings, path);
   // Where only effects speak of `VGas`, a replay's must be the gas that it really gives the call.
   const gas =
     path.isReplay && typeof message.gas === 'string' && outline.behaviour.gas?.kind !== 'rewrite' ? AMPLE_GAS : CALL_GAS;
@@ -188,7 +132,8 @@ export function invoke(outline: Outline, context: SpecContext, path: ClaimPath, 
   const start = outline.fragment && fragmentStart(pre, args, context, path);
   const conditions = pre.conditions();
   for (const obligation of linesDefined(conditions)) path.require(obligation);
-  const task = taskOf(outline, args, message, scene, context, path);
+  const encoding = encodingOf(outline, context, args, encodings, path);
+  const task = taskOf(outline, encoding.data, message, scene);
   const world = withWarmStart(scene.world, environment, [message.address, message.caller], semantics.fork);
   // By the time a fragment runs, the call's value may have been spent.
   if (!start) path.assume(ge(world.balances.read(message.address, path), message.value), PROVED.protocol);
@@ -197,7 +142,7 @@ export function invoke(outline: Outline, context: SpecContext, path: ClaimPath, 
     : task.kind === 'create'
       ? extend(semantics, creationInPlace)
       : semantics;
-  return { scene, pre, args, premises, conditions, start, machine: new Machine(rules, environment, world, task, path) };
+  return { scene, pre, args, encoding, premises, conditions, start, machine: new Machine(rules, environment, world, task, path) };
 }
 
 function expectGas(post: PostState, gasUsed: Int): () => void {
@@ -315,6 +260,7 @@ function conclude(invocation: Invocation, context: SpecContext, end: Machine, pa
     requireEffects(invocation, context, end, outcome, path);
     return undefined;
   }
+  keepWellFormed(invocation.encoding, path);
   const ending = (): string => endingOf(invocation, context, outcome, path);
   path.narrate(({ calls }) => void (calls[calls.length - 1].outcome = ending()));
   const mustSucceed = all(conditions.map(({ value }) => value));
@@ -344,12 +290,13 @@ export function behaviourClaim(
   outline: Outline,
   context: SpecContext,
   { note = () => {}, claims, circularity }: Ties = {},
+  encodings: Encodings = 'all',
 ): Claim {
   const names = nameStorage(outline, context);
   const guesses = new LoopGuesses();
   return {
     start(path): Stage {
-      const invocation = invoke(outline, context, path);
+      const invocation = invoke(outline, context, path, encodings);
       tellCall(invocation, path);
       const { machine } = invocation;
       if (!startsCold(outline, context)) machine.world = withAnyEarlierWrites(withAnyWarmth(machine.world, '', path), '', path);
@@ -376,6 +323,7 @@ export function behaviourClaim(
       outline.behaviour.kind === 'failure'
         ? 'no input meets its `if` lines and breaks its `iff` lines'
         : 'no input meets its conditions, so the call can never succeed',
+    forWitness: () => behaviourClaim(outline, context, {}, 'canonical'),
     nameOf: names,
     sourceAt: context.sources.spanAt,
   };

@@ -13,7 +13,7 @@ import type { Behaviour } from './syntax.ts';
 export function checkBehaviour(behaviour: Behaviour, context: SpecContext): Outline {
   const outline = outlineOf(behaviour, context);
   const path = new PlainPath();
-  const invocation = invoke(outline, context, path);
+  const invocation = invoke(outline, context, path, 'canonical');
   const { machine, pre } = invocation;
   const output = Bytes.window(unknownSource('output'), 0n, 1n << 300n);
   const outcome: Return = {

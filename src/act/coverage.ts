@@ -54,7 +54,7 @@ function coverageClaim(outlines: readonly Outline[], context: SpecContext, onFre
   const unconditional = bare(first, {}, context);
   return {
     start(path) {
-      const invocation = invoke(unconditional, context, path);
+      const invocation = invoke(unconditional, context, path, 'canonical');
       const {
         scene,
         args,
@@ -110,8 +110,9 @@ function unknownSelectors(some: Outline, context: SpecContext, settings: ProofSe
   const { verdict, counterexample } = prove(
     {
       ...behaviourClaim(outline, context),
+      forWitness: undefined,
       start(path) {
-        const invocation = invoke(outline, context, path);
+        const invocation = invoke(outline, context, path, 'canonical');
         tellCall(invocation, path);
         return {
           machine: invocation.machine,

@@ -37,6 +37,7 @@ import {
   variable,
   WORDS,
 } from '../term/index.ts';
+import { anyData } from './calldata.ts';
 import type { SpecContext } from './context.ts';
 import type { Fragment } from './fragment.ts';
 import { chainOf, isCallOf } from './names.ts';
@@ -197,7 +198,7 @@ export function fragmentRules(
     const { world, path } = machine;
     const frame = entering(call, world.accounts[0].code, world, world, machine).frame!;
     const stackRoom = MAX_STACK - Number(path.range(hidden).hi);
-    const returnData = unknownValue({ kind: 'bytes' }, '#returnData');
+    const returnData = anyData('#returnData');
     return Object.assign(frame, {
       pc: start,
       stack: items.toReversed(),

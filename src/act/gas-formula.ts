@@ -114,10 +114,11 @@ function measure(outline: Outline, context: SpecContext, settings: ProofSettings
   let cases: Case[] = [];
   const claim: Claim = {
     ...behaviourClaim(outline, context),
+    forWitness: undefined,
     start(path) {
       // An exploration that starts over finds all of its paths again.
       if (!path.isReplay && path.cases.length === 0) cases = [];
-      const invocation = invoke(outline, context, path, true);
+      const invocation = invoke(outline, context, path, 'canonical', true);
       tellCall(invocation, path, (term, name) => names.set(term, name));
       for (const { value } of invocation.conditions) path.assume(value, STATED);
       return {
@@ -143,10 +144,10 @@ function measure(outline: Outline, context: SpecContext, settings: ProofSettings
 }
 
 /** The behaviour, proved with the formula as its `gas` section. */
-function checked(formula: string, { behaviour }: Outline, context: SpecContext, settings: ProofSettings): Outcome {
+function checked(formula: string, { behaviour, isCanonical }: Outline, context: SpecContext, settings: ProofSettings): Outcome {
   const cost = parseExpression({ path: `the gas of ${behaviour.name.name}`, text: formula });
   const outline = checkBehaviour({ ...behaviour, gas: { kind: 'exact', cost, span: cost.span } }, context);
-  const outcome = prove(behaviourClaim(outline, context), settings);
+  const outcome = prove(behaviourClaim({ ...outline, isCanonical }, context), settings);
   return outcome.verdict === 'proved' ? { ...outcome, gas: textOf(cost.span) } : outcome;
 }
 

@@ -52,7 +52,7 @@ class Notation {
     private readonly outline: Outline,
     context: SpecContext,
   ) {
-    this.invocation = invoke(outline, context, this.path);
+    this.invocation = invoke(outline, context, this.path, 'canonical');
     tellCall(this.invocation, this.path);
     this.storageName = nameStorage(outline, context);
     const scope = new Scope(this.invocation.pre.scope);

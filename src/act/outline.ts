@@ -25,6 +25,8 @@ export interface Outline {
   readonly entryPoint: EntryPoint;
   /** Set for an act about a stretch of code rather than a call. */
   readonly fragment?: Fragment;
+  /** Set by the line `#canonicalCalldata`, which `behaviour` then lacks. */
+  readonly isCanonical: boolean;
   /** Set to prove the act for static calls as well. */
   readonly mayBeStatic?: boolean;
   /** The length of the longest chain of acts that it applies. */
@@ -64,7 +66,14 @@ function refuseRepeats(names: readonly Identifier[], isTaken: (name: string) => 
   if (repeated) throw new InputError(`\`${repeated.name}\` already has a meaning in this spec`, repeated.span);
 }
 
-export function outlineOf(behaviour: Behaviour, context: SpecContext): Outline {
+/** The `if` line that narrows a behaviour to the one encoding that the ABI prescribes, with nothing after it. */
+export const CANONICAL_CALLDATA = '#canonicalCalldata';
+
+const asksForCanonical = (line: Expression): boolean => line.kind === 'name' && line.name === CANONICAL_CALLDATA;
+
+export function outlineOf(written: Behaviour, context: SpecContext): Outline {
+  const isCanonical = written.assumptions.some(asksForCanonical);
+  const behaviour = { ...written, assumptions: written.assumptions.filter((line) => !asksForCanonical(line)) };
   const { declarations, balances, postconditions, returns, gas, emits } = behaviour;
   const contract = context.findContract(behaviour.contract.name, behaviour.contract.span);
   const { entryPoint, fragment } = fragmentOf(behaviour, contract) ?? {
@@ -136,7 +145,16 @@ export function outlineOf(behaviour: Behaviour, context: SpecContext): Outline {
   const given = [...entryPoint.inputs.map(({ name }) => name), ...ENVIRONMENT, ...definitions.keys()];
   const finals = finalsAmong(results, { ...names, given, before, uses }, context.isKlab);
   const loops = namedLoops(behaviour, contract, entryPoint.kind === 'constructor', context);
-  const outline = { ...names, entryPoint, fragment, loops, finals, mentioned: new Set([...before, ...uses]), conditioned };
+  const outline = {
+    ...names,
+    entryPoint,
+    fragment,
+    isCanonical,
+    loops,
+    finals,
+    mentioned: new Set([...before, ...uses]),
+    conditioned,
+  };
   refuseStaleReads(outline);
   return outline;
 }

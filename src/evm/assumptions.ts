@@ -60,7 +60,7 @@ export const STANDING = {
   newAddress: standing('new address', 'A created address, being a hash, is not zero and no precompile.'),
   keys: standing('keys', 'Different private keys have different addresses, and none has the address zero.'),
   ether: standing('ether', 'All ether together fits in a word.'),
-  calldata: standing('calldata', 'The calldata is a well-formed encoding below 2^32 bytes.'),
+  calldata: standing('calldata', 'No call has the gas for 2^32 bytes of data.'),
   gas: standing('gas', 'Where a call is claimed to succeed, its caller gives it enough gas.'),
   depth: standing('depth', 'Where a call is claimed to succeed, its caller leaves it enough call depth.'),
 } as const;

@@ -37,6 +37,15 @@ interface Run {
 
 type Part = Window | Run;
 
+/** A source that is zero from `end` on and cuts its own slices, which need not know on which side of `end` they lie. */
+export interface EndingSource extends Source {
+  readonly end: Int;
+  slice(offset: Int, length: Int, path: Path): Bytes;
+}
+
+const endsWithItsSource = (part: Part): part is Window & { source: EndingSource } =>
+  'source' in part && 'end' in part.source && part.source.end === add(part.offset, part.length);
+
 /** The longest data that is handled word by word. */
 export const MAX_LISTED_BYTES = 1n << 24n;
 
@@ -135,6 +144,8 @@ export class Bytes implements Source {
     for (const part of this.parts) {
       if (missing === 0n) break;
       const size = path.simplify(part.length);
+      if (part === this.parts.at(-1) && endsWithItsSource(part) && path.holds(le(0n, start)))
+        return Bytes.concat(Bytes.ofParts(taken), part.source.slice(add(part.offset, start), missing, path));
       const shared = overlap(start, missing, size, path);
       if (shared === 'unknown') return Bytes.window(this, offset, length);
       if (shared === 'none') start = sub(start, size);

@@ -1,5 +1,5 @@
 // Arguments that may be anything.
-import { boundedLength } from '../act/behaviour-claim.ts';
+import { boundedLength } from '../act/calldata.ts';
 import { Bytes, type Path, STANDING, STATED } from '../evm/index.ts';
 import type { ClaimPath } from '../prove/index.ts';
 import {

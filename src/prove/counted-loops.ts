@@ -19,16 +19,19 @@ import {
 } from '../evm/index.ts';
 import {
   add,
+  all,
   and,
   type Bool,
   div,
   eq,
+  forall,
   ge,
   hasOp,
   iff,
   inRange,
   type Int,
   isConstant,
+  isNode,
   lt,
   max,
   mul,
@@ -44,13 +47,14 @@ import {
   variable,
   WORDS,
 } from '../term/index.ts';
+import type { ClaimPath } from './claim.ts';
 import { type CodeLoop, JUMPI, loopsIn } from './code-loops.ts';
 import { StoreChanges } from './loop-stores.ts';
 import { comparisonIn } from './loops.ts';
 import { attempting, frameWith, pathWith, supposing } from './shortcut.ts';
 import type { SymbolicPath } from './symbolic-path.ts';
 
-const [MLOAD, MSTORE, SSTORE] = [0x51, 0x52, 0x55];
+const [MLOAD, MSTORE, SSTORE, REVERT, INVALID] = [0x51, 0x52, 0x55, 0xfd, 0xfe];
 /** Arithmetic, comparisons and bits; CALLDATALOAD; POP, MLOAD, MSTORE, SLOAD, SSTORE, jumps; the stack. */
 const isPlain = (opcode: number): boolean =>
   opcode < 0x20 ||
@@ -61,6 +65,7 @@ const isPlain = (opcode: number): boolean =>
 /** A loop that the conditions keep this short is unrolled, which leaves plainer terms. */
 const FEW_ROUNDS = 32n;
 const MAX_STEPS_PER_ROUND = 600;
+const MAX_STEPS_TO_FAILURE = 12;
 const MAX_WIDENINGS = 3;
 /** No loop can write more often than this. */
 const WRITING_ROUNDS = unsignedRange(64);
@@ -76,12 +81,46 @@ type Test = CodeLoop['tests'][number] & Pick<CodeLoop, 'opcodes'>;
 /** The condition under which a frame that is about to run the test stays in the loop. */
 const staying = ({ stack }: Frame, { staysByJump }: Test): Bool => (staysByJump ? ne : eq)(stack.at(-2)!, 0n);
 
-/** The machine when it is next at the test, having stayed in the loop and split nowhere. `loads` gets the offsets that it read. */
-function afterRound(machine: Machine, test: Test, changes: Parameters<typeof frameWith>[1] = {}, loads: Int[] = []): Machine {
+/** What a round has seen. */
+interface Sights {
+  /** The offsets of memory that it read. */
+  readonly loads: Int[];
+  /** The conditions without which it fails at once. */
+  readonly checks: Bool[];
+}
+
+/** Whether the branch that a frame is about to run leads straight to a failure, if it is taken or not. */
+function failsAtOnce(machine: Machine, jumps: boolean): boolean {
+  const probe = machine.clone(machine.path);
+  const frame = probe.frame!;
+  frame.stack = frame.stack.with(-2, jumps ? 1n : 0n);
+  for (let steps = 0; steps < MAX_STEPS_TO_FAILURE && !probe.task; steps++) {
+    const opcode = frame.code.opcodes[frame.pc];
+    if (opcode === REVERT || opcode === INVALID) return true;
+    if (!isPlain(opcode) || (opcode === JUMPI && steps > 0)) break;
+    step(probe);
+  }
+  return false;
+}
+
+/** At a branch of which one way fails at once, the condition for the other, unless the path settles it. */
+function checkAt(machine: Machine): Bool | undefined {
+  const { frame, path } = machine;
+  const jumps = path.simplify(ne(frame!.stack.at(-2)!, 0n));
+  if (path.holds(jumps) || path.holds(not(jumps))) return undefined;
+  return failsAtOnce(machine, false) ? jumps : failsAtOnce(machine, true) ? not(jumps) : undefined;
+}
+
+/**
+ * The machine when it is next at the test, having stayed in the loop and split nowhere. With `sights` the round may
+ * make checks, which the path is left supposing. Hooks must have found nothing to note or require in it.
+ */
+function afterRound(machine: Machine, test: Test, changes: Parameters<typeof frameWith>[1] = {}, sights?: Sights): Machine {
   const { path, semantics } = machine;
-  const unsplit = pathWith(path, {
+  const unsplit = pathWith(path as ClaimPath, {
     decide: (condition) => path.holds(condition) || (expect(path.holds(not(condition))), false),
     constantOf: (term) => (expect(isConstant(term)), term as bigint),
+    require: ({ holds }) => expect(path.holds(holds)),
   });
   const probe = machine.clone(unsplit, { ...semantics, tasks: { ...semantics.tasks, arrive: semantics.tasks.arrive.slice(-1) } });
   const frame = Object.assign(probe.frame!, changes);
@@ -93,12 +132,22 @@ function afterRound(machine: Machine, test: Test, changes: Parameters<typeof fra
     const opcode = frame.code.opcodes[frame.pc];
     // A computed jump can lead to writes of a kind that the loop was not chosen for.
     expect(steps < MAX_STEPS_PER_ROUND && !probe.task && probe.frame === frame && test.opcodes.includes(opcode));
-    if (opcode === MLOAD) loads.push(frame.stack.at(-1)!);
+    if (opcode === MLOAD) sights?.loads.push(frame.stack.at(-1)!);
+    const check = opcode === JUMPI && sights ? checkAt(probe) : undefined;
+    if (check !== undefined) {
+      sights!.checks.push(check);
+      path.assume(check, PROVED.case);
+    }
     step(probe);
   }
+  expect(
+    probe.world.ghosts === machine.world.ghosts && is(probe.notes, machine.notes) && probe.environment === machine.environment,
+  );
   probe.path = path;
   return probe;
 }
+
+const noSights = (): Sights => ({ loads: [], checks: [] });
 
 interface Guess {
   /** What a round adds to each item of the stack. */
@@ -112,12 +161,12 @@ interface Guess {
 
 function guess(machine: Machine, test: Test, possible: Range, path: SymbolicPath): Guess {
   const start = machine.frame!;
-  const first = afterRound(machine, test);
+  const first = supposing(path, true, () => afterRound(machine, test, {}, noSights()));
   const strides = start.stack.slice(0, -2).map((item, i) => sub(path.unwrapped(first.frame!.stack[i]), path.unwrapped(item)));
   const areas = first.frame!.memory.areasWrittenSince(start.memory);
   expect(strides.every(isConstant));
   const once = path.simplify(staying(first.frame!, test));
-  const twice = supposing(path, once, () => path.simplify(staying(afterRound(first, test).frame!, test)));
+  const twice = supposing(path, once, () => path.simplify(staying(afterRound(first, test, {}, noSights()).frame!, test)));
   const [a, b] = [once, twice].map(comparisonIn);
   expect(a !== undefined && a.form === b?.form && a.limit !== b.limit);
   // After n rounds the loop goes on while `form > limit`, or `form <= limit`, and each round moves the limit alike.
@@ -139,45 +188,45 @@ function expectInStep(start: Frame, end: Frame, round: Int, test: Test, form: Gu
   expect(path.holds(iff(staying(end, test), lt(add(round, 1n), form.rounds))));
 }
 
-/** What all the rounds do, shown by one that stands for any. It is put in place once the path has entered the loop. */
-type Body = (machine: Machine, test: Test, form: Guess, path: SymbolicPath) => (memory: Memory) => World;
+/** What the rounds do, shown by one that stands for any. */
+interface Rounds {
+  /** Holds of the guess's `round` unless that round fails. */
+  readonly check: Bool;
+  /** Puts in place what the first `count` rounds write, if none of them fails. */
+  readonly finish: (memory: Memory, count: Int) => World;
+}
 
-/** All that the rounds write. */
-function provedData(machine: Machine, test: Test, form: Guess, target: Int, path: SymbolicPath): Bytes {
-  const [start, round] = [machine.frame!, form.round];
+type Body = (machine: Machine, test: Test, form: Guess, path: SymbolicPath) => Rounds;
+
+const fillingMemory: Body = (machine, test, form, path) => {
+  const [[target, size] = [], ...otherAreas] = form.areas;
+  expect(target !== undefined && size === 32n && otherAreas.length === 0);
+  const [start, round, sights] = [machine.frame!, form.round, noSights()];
   const name = `#copied${machine.openValues}`;
   const [word, source] = supposing(path, lt(round, form.rounds), () => {
     const memory = start.memory.clone();
     memory.write(target, Bytes.window(unknownSource(name), 0n, mul(32n, round)), path);
     const stack = stackAfter(start, form, round).map((item) => path.simplify(item));
-    const loads: Int[] = [];
-    const end = afterRound(machine, test, { stack, memory: memory.clone() }, loads).frame!;
+    const end = afterRound(machine, test, { stack, memory: memory.clone() }, sights).frame!;
     const [[offset, length] = [], ...others] = end.memory.areasWrittenSince(memory);
     expect(others.length === 0 && length === 32n && path.holds(eq(offset!, add(target, mul(32n, round)))));
     expectInStep(start, end, round, test, form, path);
     const written = path.simplify(end.memory.load(offset!, path));
-    const from = loads.map((load) => path.simplify(load)).find((load) => path.simplify(memory.load(load, path)) === written);
+    const loads = sights.loads.map((load) => path.simplify(load));
+    const from = loads.find((load) => path.simplify(memory.load(load, path)) === written);
     return [written, from === undefined ? undefined : sub(from, mul(32n, round))] as const;
   });
-  expect(unknownsOf(word).every(({ symbol }) => symbol.name !== name));
-  const length = mul(32n, form.rounds);
+  const check = all(sights.checks);
+  expect(check !== false && [word, check].flatMap(unknownsOf).every(({ symbol }) => symbol.name !== name));
+  const words = wordSource((index, reader) => reader.simplify(substitute(word, new Map([[round, index]]))));
   // A plain copy keeps the form of its data, which comparisons and hashes of it need.
-  if (source !== undefined && !occursIn(round, source)) return start.memory.read(source, length, path);
-  return Bytes.window(
-    wordSource((index, reader) => reader.simplify(substitute(word, new Map([[round, index]])))),
-    0n,
-    length,
-  );
-}
-
-const fillingMemory: Body = (machine, test, form, path) => {
-  const [area, ...others] = form.areas;
-  expect(area?.[1] === 32n && others.length === 0);
-  const data = provedData(machine, test, form, area[0], path);
-  return (memory) => {
-    memory.write(area[0], data, path);
+  const isCopy = source !== undefined && !occursIn(round, source);
+  const finish = (memory: Memory, count: Int): World => {
+    const length = mul(32n, count);
+    memory.write(target, isCopy ? start.memory.read(source, length, path) : Bytes.window(words, 0n, length), path);
     return machine.world;
   };
+  return { check, finish };
 };
 
 const fillingStorage: Body = (machine, test, form, path) => {
@@ -189,16 +238,12 @@ const fillingStorage: Body = (machine, test, form, path) => {
   const widens = (): boolean => {
     const head = Object.assign(machine.clone(path), { world: forgotten('before') });
     const end = afterRound(head, test, { stack: stackAfter(start, form, round).map((item) => path.simplify(item)) });
-    expect(
-      end.frame!.memory.areasWrittenSince(start.memory).length === 0 &&
-        end.world.ghosts === head.world.ghosts &&
-        is(end.notes, head.notes),
-    );
+    expect(end.frame!.memory.areasWrittenSince(start.memory).length === 0);
     expectInStep(start, end.frame!, round, test, form, path);
     return changes.widen(head.account.storage, end.account.storage, machine.openValues, path);
   };
   for (let tries = 0; supposing(path, lt(round, form.rounds), widens); tries++) expect(tries < MAX_WIDENINGS);
-  return () => forgotten('filled');
+  return { check: true, finish: () => forgotten('filled') };
 };
 
 const onlyCounting: Body = (machine, test, form, path) => {
@@ -207,17 +252,26 @@ const onlyCounting: Body = (machine, test, form, path) => {
     const end = afterRound(machine, test, { stack: stackAfter(start, form, round).map((item) => path.simplify(item)) });
     expectInStep(start, end.frame!, round, test, form, path);
   });
-  return () => machine.world;
+  return { check: true, finish: () => machine.world };
 };
+
+const checkIn = (index: Int, { round }: Guess, { check }: Rounds): Bool => substitute(check, new Map([[round, index]]));
+
+/** Splits the path. On one side some round is the first to fail its check, and that round is then run as any code is. */
+function failingRound(form: Guess, rounds: Rounds, stays: Bool, { path, openValues }: Machine): Int | undefined {
+  if (!isNode(rounds.check)) return undefined;
+  const failing = variable(`#failing${openValues}.${rounds.check.id}`, form.round.range);
+  return path.decide(and(stays, lt(failing, form.rounds), not(checkIn(failing, form, rounds)))) ? failing : undefined;
+}
 
 function closedForm(machine: Machine, test: Test, body: Body, possible: Range): Effect | undefined {
   const [frame, path] = [machine.frame!, machine.path as SymbolicPath];
   const stays = path.simplify(staying(frame, test));
   if (typeof stays === 'boolean' || frame.message.gas !== 'ample') return undefined;
   let form: Guess;
-  let finish: ReturnType<Body>;
+  let rounds: Rounds;
   try {
-    [form, finish] = supposing(path, stays, () => {
+    [form, rounds] = supposing(path, stays, () => {
       const guessed = guess(machine, test, possible, path);
       return [guessed, body(machine, test, guessed, path)] as const;
     });
@@ -225,13 +279,21 @@ function closedForm(machine: Machine, test: Test, body: Body, possible: Range): 
     if (error instanceof Irregular || error instanceof InfeasiblePath) return undefined;
     throw error;
   }
-  if (!path.decide(stays)) return undefined;
-  const stack = stackAfter(frame, form, form.rounds)
-    .with(-2, test.staysByJump ? 0n : 1n)
+  const failing = failingRound(form, rounds, stays, machine);
+  if (failing === undefined) {
+    if (!path.decide(stays)) return undefined;
+    path.assume(
+      forall(form.rounds, (index) => checkIn(index, form, rounds)),
+      PROVED.case,
+    );
+  }
+  const count = failing ?? form.rounds;
+  const stack = stackAfter(frame, form, count)
+    .with(-2, test.staysByJump === (failing !== undefined) ? 1n : 0n)
     .map((item, i) => (form.strides[i] ? path.simplify(item) : item));
   path.learn(and(...stack.filter((_, i) => form.strides[i]).map((item) => inRange(item, WORDS))), PROVED.consequence);
   const memory = frame.memory.clone();
-  const world = finish(memory);
+  const world = rounds.finish(memory, count);
   memory.touch(0n, variable(`#memorySize${machine.openValues}`, unsignedRange(64)));
   return {
     frame: frameWith(frame, { stack, memory }),

@@ -121,8 +121,8 @@ export class LoopChanges {
         ({ code, isDestroyed }, i) => code === head.world.accounts[i].code && isDestroyed === head.world.accounts[i].isDestroyed,
       );
     if (!keepsAccounts) throw new Stuck('a loop that creates or destroys accounts can only be unrolled');
-    if (now.environment !== head.environment || !is(now.notes, head.notes))
-      throw new Stuck('a loop that changes the environment can only be unrolled');
+    if (now.environment !== head.environment || !is(now.notes, head.notes) || world.ghosts !== head.world.ghosts)
+      throw new Stuck('a loop that changes the environment or a ghost can only be unrolled');
     // While a counter is still taken to be fixed, the places that depend on it would be mistaken for fixed too.
     return (
       this.widenStack(head.frame!, now.frame!, path) ||

@@ -1,14 +1,15 @@
 // Behaviours as tasks. Each needs those that it names under `calls`.
 import { appliedClaims } from '../act/applied-claim.ts';
-import { behaviourClaim } from '../act/behaviour-claim.ts';
+import { behaviourClaim, type Ties } from '../act/behaviour-claim.ts';
+import { hasManyEncodings } from '../act/calldata.ts';
 import type { ProvedAct } from '../act/call-site.ts';
 import { checkBehaviour } from '../act/check.ts';
 import type { SpecContext } from '../act/context.ts';
 import type { Deed } from '../act/footprint.ts';
 import { claimNames } from '../act/k-notation.ts';
-import { type Outline, outlineOf } from '../act/outline.ts';
+import { CANONICAL_CALLDATA, type Outline, outlineOf } from '../act/outline.ts';
 import { type Behaviour, isBehaviour, type Spec, type SpecReference } from '../act/syntax.ts';
-import { listed, type Outcome, type ProofSettings, prove, Restart, TERMINATION } from '../prove/index.ts';
+import { DEFAULT_TIMEOUT, listed, type Outcome, type ProofSettings, prove, Restart, TERMINATION } from '../prove/index.ts';
 import { InputError } from '../source/input-error.ts';
 import { locate } from '../source/span.ts';
 import { didYouMean } from '../source/suggest.ts';
@@ -40,6 +41,18 @@ export function ruleFrom(
   };
 }
 
+/** What fails on some instance of all encodings may fail on a real one, which only a search among those can show. */
+function proveBehaviour(outline: Outline, context: SpecContext, ties: Ties, settings: ProofSettings): Outcome {
+  const started = performance.now();
+  const outcome = prove(behaviourClaim(outline, context, ties), settings);
+  const timeout = (settings.timeout ?? DEFAULT_TIMEOUT) - (performance.now() - started) / 1000;
+  if (outcome.verdict !== 'unknown' || !hasManyEncodings(outline, context) || timeout <= 0) return outcome;
+  const searched = prove(behaviourClaim(outline, context, { claims: ties.claims }, 'samples'), { ...settings, timeout });
+  if (searched.verdict === 'refuted') return searched;
+  const advice = `It holds for the canonical encoding of the arguments; to speak of that alone, write \`${CANONICAL_CALLDATA}\` under \`if\``;
+  return searched.open || !outcome.open ? outcome : { ...outcome, reason: `${outcome.reason}. ${advice}` };
+}
+
 function proveAct(
   outline: Outline,
   rules: readonly ReturnType<typeof ruleFrom>[],
@@ -61,7 +74,7 @@ function proveAct(
   const self: ProvedAct = { name: nameOf(outline.behaviour), outline, footprint, assumptions: [TERMINATION] };
   const claims = proved.length > 0 ? appliedClaims(proved, context, noteCalls) : undefined;
   const circularity = outline.behaviour.pc && appliedClaims([self], context, () => (hasAppliedItself = true));
-  const own = prove(behaviourClaim(outline, context, { note, claims, circularity }), settings);
+  const own = proveBehaviour(outline, context, { note, claims, circularity }, settings);
   const outcomes = [own, ...rules.filter(({ act }) => act && own.applied?.includes(act.name)).map(({ outcome }) => outcome)];
   return {
     ...own,

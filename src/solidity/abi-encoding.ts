@@ -1,5 +1,5 @@
 // The contract ABI over terms, for data of any length.
-import { Bytes, type Path, Stuck, unknownSource, wordSource } from '../evm/index.ts';
+import { Bytes, type Path, type Source, Stuck, unknownSource, wordSource } from '../evm/index.ts';
 import {
   add,
   addAll,
@@ -65,25 +65,49 @@ export function staticWords(type: AbiType): number | undefined {
   return each === undefined ? undefined : each * (type as { length: number }).length;
 }
 
-/** Any value of the type. Inside arrays its parts are functions of the indices. */
-export function unknownValue(type: AbiType, name: string, indices: readonly Int[] = []): Value {
-  const unknown = (label: string, range: Range): Int =>
-    indices.length === 0 ? variable(label, range) : apply({ name: label, range }, indices);
-  if (isValueType(type)) return unknown(name, rangeOf(type));
+/** What the unknowns of a value are called. Inside arrays they are functions of the indices. */
+export class Label {
+  constructor(
+    private readonly name: string,
+    private readonly indices: readonly Int[] = [],
+  ) {}
+
+  member(name: string | number): Label {
+    return new Label(`${this.name}.${name}`, this.indices);
+  }
+
+  element(index: Int): Label {
+    return new Label(`${this.name}[]`, [...this.indices, index]);
+  }
+
+  number(range: Range): Int {
+    return this.indices.length === 0 ? variable(this.name, range) : apply({ name: this.name, range }, this.indices);
+  }
+
+  /** The contents of `bytes`, and whatever follows them. */
+  contents(): Source {
+    return wordSource((index) => apply({ name: `${this.name}.word`, range: WORDS }, [...this.indices, index]));
+  }
+}
+
+/** Any value of the type whose arrays and strings have the given lengths. */
+export function labelledValue(type: AbiType, label: Label, lengths: Range): Value {
+  if (isValueType(type)) return label.number(rangeOf(type));
   if (type.kind === 'tuple')
     return tupleOf(
-      type.fields.map((field, i) => unknownValue(field.type, `${name}.${field.name || i}`, indices)),
+      type.fields.map((field, i) => labelledValue(field.type, label.member(field.name || i), lengths)),
       type.fields,
     );
-  const length = type.kind === 'array' && type.length !== undefined ? BigInt(type.length) : unknown(`${name}.length`, LENGTHS);
+  const length =
+    type.kind === 'array' && type.length !== undefined ? BigInt(type.length) : label.member('length').number(lengths);
   if (type.kind === 'array')
-    return { kind: 'list', length, at: (index) => unknownValue(type.element, `${name}[]`, [...indices, index]) };
-  return Bytes.window(
-    wordSource((index) => apply({ name: `${name}.word`, range: WORDS }, [...indices, index])),
-    0n,
-    length,
-  );
+    return { kind: 'list', length, at: (index) => labelledValue(type.element, label.element(index), lengths) };
+  return Bytes.window(label.contents(), 0n, length);
 }
+
+/** Any value of the type that a call can carry. */
+export const unknownValue = (type: AbiType, name: string, indices: readonly Int[] = []): Value =>
+  labelledValue(type, new Label(name, indices), LENGTHS);
 
 /** Any calldata. Arguments lie on word boundaries after the selector, so that is where the words are cut. */
 export function unknownCalldata(name: string, path: Path): Bytes {

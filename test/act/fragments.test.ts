@@ -53,12 +53,12 @@ test('a lemma act proves a loop by applying itself, but only after a step', () =
   const code = '5f600435' + '5b8015601657' + '6001900390600201906004' + '56' + '5b505f5260205ff3';
   const loop = (name, sum) =>
     `behaviour ${name} of Twice\nlemma\npc\n  4 => 22\nstack\n  N : Sum : WS => 0 : ${sum} : WS\nif\n  Sum + 2 * N < 2 ^ 256\n`;
-  const call = 'behaviour twice of Twice\ninterface twice(uint128 n)\nreturns 2 * n\ncalls\n  loop\n';
+  const call = 'behaviour twice of Twice\ninterface twice(uint256 n)\nif\n  n < 2 ^ 128\nreturns 2 * n\ncalls\n  loop\n';
   const abi = [
     {
       type: 'function',
       name: 'twice',
-      inputs: [{ name: 'n', type: 'uint128' }],
+      inputs: [{ name: 'n', type: 'uint256' }],
       outputs: [{ name: '', type: 'uint256' }],
       stateMutability: 'payable',
     },

@@ -143,7 +143,7 @@ export function pathsOf(
     start(path) {
       // An exploration that starts over finds all of its paths again.
       if (path.cases.length === 0) endings = [];
-      const { scene, machine } = (invocation = invoke(outline, context, path));
+      const { scene, machine } = (invocation = invoke(outline, context, path, 'canonical'));
       for (const condition of conditions) path.assume(condition, STATED);
       codeless.forEach((address, i) => scene.party(`#codeless${i}`, address, undefined));
       machine.world = { ...machine.world, accounts: scene.world.accounts };

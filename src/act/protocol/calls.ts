@@ -43,7 +43,7 @@ import {
   variable,
   WORDS,
 } from '../../term/index.ts';
-import { boundedLength } from '../behaviour-claim.ts';
+import { boundedLength } from '../calldata.ts';
 import { describeOutcome } from '../output.ts';
 import { withAnyEarlierWrites, withAnyWarmth, withWarmStart } from '../warmth.ts';
 import { checkingCallers } from './conditions.ts';

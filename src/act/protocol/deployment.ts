@@ -7,7 +7,7 @@ import { linkedBytes, type Linking } from '../../solidity/deployed-code.ts';
 import { fromWord, toWord } from '../../solidity/values.ts';
 import { InputError } from '../../source/input-error.ts';
 import { eq, flag } from '../../term/index.ts';
-import { boundedLength } from '../behaviour-claim.ts';
+import { boundedLength } from '../calldata.ts';
 import { ACCT_ID, unknownEnvironment } from '../environment.ts';
 import { type Party, type Scene, SELF } from '../scene.ts';
 import { anyArguments, anySender, anyValue, refuseDestruction, type Request, send } from './calls.ts';

@@ -8,7 +8,7 @@ import { MismatchError, type Tuple, type Value } from '../../solidity/values.ts'
 import { InputError } from '../../source/input-error.ts';
 import { and, bitField, type Bool, eq, ge, sub } from '../../term/index.ts';
 import { missingFunction } from '../entry-point.ts';
-import { boundedLength } from '../behaviour-claim.ts';
+import { boundedLength } from '../calldata.ts';
 import type { Evaluator } from '../evaluate.ts';
 import type { Expression, Identifier, ParameterSyntax } from '../syntax.ts';
 import { typeOf } from '../text-widths.ts';
