@@ -5,7 +5,7 @@ import { shrink } from '../prove/shrink.ts';
 import { greatest, type Int, LimitError, type Model, type Node, type Term, unknownsOf } from '../term/index.ts';
 import { endingOf } from './ending.ts';
 
-const MAX_RUNS = 3;
+const MAX_RUNS = 16;
 const MAX_STEPS = 5_000_000;
 /** A proof leaves out all prices that vary, of which that of a new slot counts most. */
 const GAS_PER_SLOT = 20_000n;

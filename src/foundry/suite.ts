@@ -1,4 +1,5 @@
 // One test contract as forge runs it: deployed, set up, and called. Nothing here depends on whether the path is symbolic.
+import { basename } from 'node:path';
 import { type CheatState, type Harness, mentions, noting, withCheatcodes } from '../../rewrite-rules/cheatcodes/index.ts';
 import { semanticsOf } from '../../rewrite-rules/evm/index.ts';
 import {
@@ -37,15 +38,17 @@ export interface TestProject {
   readonly variables: ReadonlySet<string>;
 }
 
-function librariesOf(contract: Contract, contracts: readonly Contract[]): Contract[] {
-  const found = new Set([contract]);
-  for (const { creation, runtime } of found) {
+/** Those that the contracts link, directly or not. forge deploys them in the order of their artifacts' paths. */
+function librariesOf(linking: readonly Contract[], contracts: readonly Contract[]): Contract[] {
+  const [visited, libraries] = [new Set(linking), new Set<Contract>()];
+  for (const { creation, runtime } of visited) {
     for (const { library } of [...(creation?.links ?? []), ...runtime.links]) {
       const linked = contracts.find(({ id }) => id === library);
-      if (linked) found.add(linked);
+      if (linked) for (const set of [visited, libraries]) set.add(linked);
     }
   }
-  return [...found].slice(1);
+  const artifactOf = ({ file, name }: Contract): string => `${basename(file.path)}\0${name}.json`;
+  return [...libraries].sort((a, b) => (artifactOf(a) < artifactOf(b) ? -1 : 1));
 }
 
 /** What one transaction leaves for the next. */
@@ -73,7 +76,7 @@ export class Suite {
     this.beforeTest = functions.find(
       ({ signature, outputs }) => signature === 'beforeTestSetup(bytes4)' && outputs[0]?.type.kind === 'array',
     );
-    this.libraries = librariesOf(contract, contracts);
+    this.libraries = librariesOf(settings.followsForge ? contracts : [contract], contracts);
     const hasFlag = functions.some(({ signature, outputs }) => signature === 'failed()' && outputs[0]?.type.kind === 'bool');
     const harness: Harness = {
       ...settings,

@@ -14,6 +14,7 @@ import { readPattern } from './test-filter.ts';
 /** Values by the option's name without its leading dashes. */
 export type HalmosOptions = ReadonlyMap<string, Datum>;
 
+const PANIC_CODES = 'panic-error-codes';
 /** These choose tests, bound Halmos's search, tune its solver or shape its output. A proof for all runs needs none of them. */
 const WITHOUT_EFFECT = new RegExp(
   `^(${[
@@ -63,12 +64,16 @@ function readPanicCodes(datum: Datum): PanicCodes {
   return areNumbers ? codes.map(BigInt) : datum.expected('`*` or a list of panic codes, such as `0x01,0x11`');
 }
 
-/** What stands above the function overrides what stands above its contract, and that the file. */
+const annotationsOn = (test: Test): [string, Datum][] => commentsOn(test, '@custom:halmos').flatMap(optionsIn);
+
+/** What stands above the function overrides what stands above its contract, and that the file. The set-up has options of its own. */
 export function halmosRules(test: Test, configured: HalmosOptions): Pick<TestSettings, 'panicCodes' | 'obstacle'> {
-  const options = new Map([...configured, ...commentsOn(test, '@custom:halmos').flatMap(optionsIn)]);
-  const codes = options.get('panic-error-codes');
+  const options = new Map([...configured, ...annotationsOn(test)]);
+  const setUps = test.contract.abi.functions.filter(({ name }) => name === 'setUp' || name === 'setUpSymbolic');
+  const all = [...options, ...setUps.flatMap((abi) => annotationsOn({ ...test, abi }))];
   const [unfollowed] =
-    [...options].find(([name, { value }]) => name !== 'panic-error-codes' && !WITHOUT_EFFECT.test(name) && value !== false) ?? [];
+    all.find(([name, { value }]) => name !== PANIC_CODES && !WITHOUT_EFFECT.test(name) && value !== false) ?? [];
+  const codes = options.get(PANIC_CODES);
   return {
     panicCodes: codes && readPanicCodes(codes),
     obstacle: unfollowed && `Halmos's option --${unfollowed} is not supported`,

@@ -25,7 +25,6 @@ const UNFOLLOWED = [
   'init-node-from-diff',
   'init-node-from-dump',
   'env-file',
-  'use-gas',
 ];
 
 function readSchedule(schedule: Datum): string {

@@ -59,24 +59,23 @@ function forgeFork({ foundry, config }: ProjectFiles, find: Lookup): string | un
 
 function forgeRules(find: Lookup, { foundry }: ProjectFiles): Partial<TestSettings> {
   const isOn = (key: string, otherwise = false): boolean => find(key)?.boolean() ?? otherwise;
-  const otherChain = ['eth_rpc_url', 'celo', 'optimism', 'tempo'].find((key) => Boolean(find(key)?.value));
   return {
     assertionsRevert: isOn('assertions_revert', true),
     // Tests without a foundry.toml may be written for dapptools, which asks.
     asksFailed: isOn('legacy_assertions', !foundry),
     isolatesCalls: isOn('isolate'),
     createsThroughFactory: isOn('always_use_create_2_factory'),
-    obstacle: otherChain && `\`${otherChain}\` in foundry.toml puts the test on another chain, which is not supported`,
     maxCodeSize: find('code_size_limit')?.count(),
   };
 }
 
-/** forge runs no test of a contract that has two functions of one of these names, in whatever case. */
-function refusalOf({ abi }: Contract): Partial<TestSettings> {
-  const repeated = ['setUp', 'afterInvariant'].find(
-    (special) => abi.functions.filter(({ name }) => name.toLowerCase() === special.toLowerCase()).length > 1,
-  );
-  return repeated ? { obstacle: `forge refuses a contract with more than one ${repeated} function` } : {};
+function obstacleInForge({ abi }: Contract, find: Lookup): string | undefined {
+  const otherChain = ['eth_rpc_url', 'celo', 'optimism', 'tempo'].find((key) => Boolean(find(key)?.value));
+  if (otherChain) return `\`${otherChain}\` in foundry.toml puts the test on another chain, which is not supported`;
+  const isRepeated = (special: string): boolean =>
+    abi.functions.filter(({ name }) => name.toLowerCase() === special.toLowerCase()).length > 1;
+  const repeated = ['setUp', 'afterInvariant'].find(isRepeated);
+  return repeated && `forge refuses a contract with more than one ${repeated} function`;
 }
 
 /** Before paris, the opcode that now gives `prevrandao` gave the difficulty. */
@@ -92,14 +91,15 @@ export function rulesOf(test: Test, shared: TestSettings, files: ProjectFiles, h
   const find: Lookup = (key) => inline(key) ?? files.foundry?.profile.find(key);
   const followsForge = shared.followsForge && (test.failsOnRevert || isInvariant(test.abi));
   const fork = shared.fork ?? (followsForge ? forgeFork(files, find) : undefined);
-  const own = followsForge ? forgeRules(find, files) : { asksFailed: true, ...(!shared.isKontrol && halmosRules(test, halmos)) };
+  const { panicCodes, obstacle: halmosObstacle } = halmosRules(test, followsForge ? new Map() : halmos);
+  const forgeObstacle = followsForge ? obstacleInForge(test.contract, find) : undefined;
   return {
     followsForge,
     fork,
     allowsInternalExpectRevert: find('allow_internal_expect_revert')?.boolean() ?? false,
     ...difficultyUnder(fork ?? test.contract.evmVersion, files),
-    ...own,
-    ...(followsForge && refusalOf(test.contract)),
-    ...(isTable(test.abi) && { obstacle: 'table tests are not supported' }),
+    ...(followsForge ? forgeRules(find, files) : { asksFailed: true }),
+    panicCodes,
+    obstacle: isTable(test.abi) ? 'table tests are not supported' : (shared.obstacle ?? forgeObstacle ?? halmosObstacle),
   };
 }

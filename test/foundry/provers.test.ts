@@ -33,6 +33,12 @@ contract Annotated {
   // expect: unknown
   function check_otherOption() public pure {}
 }
+contract AnnotatedSetUp {
+  /// @custom:halmos --symbolic-msg-sender
+  function setUp() public {}
+  // expect: unknown
+  function test_any() public pure {}
+}
 contract Prepared {
   uint8 level;
   function setUp() public {}

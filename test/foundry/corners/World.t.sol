@@ -11,13 +11,19 @@ interface WorldVm {
     function envOr(string calldata, uint256) external view returns (uint256);
     function expectRevert() external;
     function expectRevert(bytes calldata) external;
+    function computeCreateAddress(address, uint256) external pure returns (address);
     function getNonce(address) external view returns (uint64);
     function pauseGasMetering() external;
+    function resumeGasMetering() external;
 }
 
 WorldVm constant vm = WorldVm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D);
 address constant FACTORY = 0x4e59b44847b379578588920cA78FbF26c0B4956C;
 address constant CONSOLE = 0x000000000000000000636F6e736F6c652e6c6f67;
+
+library Zeta { function one() external pure returns (uint256) { return 1; } }
+library Alpha { function two() external pure returns (uint256) { return 2; } }
+contract Elsewhere { function two() external pure returns (uint256) { return Alpha.two(); } }
 
 contract Picky {
     function wants(bool holds) external pure { vm.assume(holds); }
@@ -69,6 +75,12 @@ contract OwnAccounts {
     function test_afterTheConstructor() public view {
         assert(FACTORY.code.length == 69 && vm.getNonce(FACTORY) == 1 && msg.sender.balance == type(uint96).max);
         assert(vm.getNonce(0x3fAB184622Dc19b6109349B94811493BF2a45362) == 1);
+    }
+    // expect: proved
+    function test_libraries() public view {
+        address deployer = 0x1F95D37F27EA0dEA9C252FC09D5A6eaA97647353;
+        assert(vm.computeCreateAddress(deployer, 0).code.length > 0 && vm.computeCreateAddress(deployer, 1) == address(Zeta));
+        assert(vm.getNonce(deployer) == 2 && Zeta.one() == 1);
     }
     // expect: proved
     function test_hashes() public view {
@@ -153,6 +165,12 @@ contract Gas {
     function test_sometimesDear(uint8 x) public { if (x % 2 == 1) fill(1000); }
     // expect: refuted
     function test_dearMemory(uint32 size) public pure { assembly { mstore(size, 1) } }
+    // expect: unknown
+    function test_measuredWhilePaused() public {
+        uint256 before = gasleft();
+        vm.pauseGasMetering(); fill(2); vm.resumeGasMetering();
+        assert(before - gasleft() > 2 ** 20);
+    }
     // expect: proved
     function test_flagIsNotAsked() public { failed = true; }
     /// forge-config: default.legacy_assertions = true
