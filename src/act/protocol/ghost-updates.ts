@@ -3,7 +3,7 @@ import { type Effect, type Machine, type Operands, type Path, type World } from 
 import { type Place, readPlace } from '../../solidity/storage-place.ts';
 import { areEqual, type Value } from '../../solidity/values.ts';
 import { InputError } from '../../source/input-error.ts';
-import { type Bool, implies, ite, not } from '../../term/index.ts';
+import { and, type Bool, implies, ite, not } from '../../term/index.ts';
 import { rootName } from '../names.ts';
 import { Scope } from '../scope.ts';
 import type { Expression, Ghost, GhostUpdate } from '../syntax.ts';
@@ -51,7 +51,7 @@ export function withHooks(effect: Effect, [slot]: Operands, machine: Machine, st
   for (const { place: pattern, updates } of hooks) {
     for (const place of watchedAt(path.simplify(slot), watchedBy(pattern, self), path)) {
       const [before, after] = [old.world, world].map(({ accounts }) => readPlace(place, accounts[self.index].storage, path));
-      const changes = path.simplify(not(areEqual(before, after, path)));
+      const changes = path.simplify(and(place.when, not(areEqual(before, after, path))));
       const locals = keysOf(pattern, place).reduce((scope, [name, key]) => scope.bind(name, key), new Scope());
       if (changes !== false) world = afterUpdates(updates, changes, { ...old, world }, { setting, path, self, locals, old });
     }

@@ -3,10 +3,10 @@ import { type Path, sameSlot, Stuck } from '../../evm/index.ts';
 import { unknownValue } from '../../solidity/abi-encoding.ts';
 import type { StorageField } from '../../solidity/contract.ts';
 import { isValueType } from '../../solidity/storage-layout.ts';
-import { placesAt } from '../../solidity/storage-lookup.ts';
+import { type FoundPlace, placesAt } from '../../solidity/storage-lookup.ts';
 import { entryOf, isInItsArray, lengthPlace, memberOf, type Place, roomFor } from '../../solidity/storage-place.ts';
 import { InputError } from '../../source/input-error.ts';
-import { and, type Int, not, variable } from '../../term/index.ts';
+import { and, type Bool, inRange, type Int, not, ownRange, variable } from '../../term/index.ts';
 import { selectionIn } from '../cells.ts';
 import { PlainPath } from '../plain-path.ts';
 import type { Party } from '../scene.ts';
@@ -51,13 +51,21 @@ const isLike = ({ steps }: Place, other: Place): boolean =>
   steps.length === other.steps.length &&
   steps.every((step, i) => (typeof step === 'string' ? step === other.steps[i] : typeof other.steps[i] === 'object'));
 
-/** The watched places in a slot. It must surely be their slot, or else surely be that of none, whatever the keys. */
-export function watchedAt(slot: Int, watched: Watched, path: Path): Place[] {
+/** The last slot of a packed array has room for elements past its end. */
+function isWithinBounds({ steps }: Place, watched: Place): Bool {
+  const index = steps.at(-1)!;
+  const anyIndex = watched.steps.at(-1)!;
+  return typeof index === 'string' || typeof anyIndex === 'string' || inRange(index.key as Int, ownRange(anyIndex.key as Int));
+}
+
+/** The watched places in a slot, each `when` it exists. It must surely be their slot, or else surely be that of none, whatever the keys. */
+export function watchedAt(slot: Int, watched: Watched, path: Path): FoundPlace[] {
   // An array's own slot holds its length.
   const found = placesAt([watched.field], slot, path)
     .map((place) => (place.type.kind === 'array' ? { ...lengthPlace(place), when: place.when } : place))
     .filter((place) => isLike(place, watched.place));
-  if (found.length > 0 && found.every((place) => path.holds(and(place.when, isInItsArray(place))))) return found;
+  if (found.length > 0 && found.every((place) => path.holds(and(place.when, isInItsArray(place)))))
+    return found.map((place) => ({ ...place, when: isWithinBounds(place, watched.place) }));
   // A replay would give each key one value, and the question is about all of them.
   const judge = isReplay(path) ? new PlainPath() : path;
   if (judge.holds(not(sameSlot(watched.place.slot, slot, judge)))) return [];

@@ -71,7 +71,9 @@ contract Watched {
     mapping(string => uint256) byName;
     uint256[] xs;
     uint256 total;
+    uint8[3] few;
 
+    function pad() external { put(6, get(6) | 2 ** 64); }
     function fold() external { fees[1000] = 2; nested[2000][3000] = 3; total = 1; }
     function putHidden() external { put(HIDDEN, 2); }
     function pastTheEnd(uint256 i) external { unchecked { put(uint256(keccak256(abi.encode(4))) + i, 2); } }
