@@ -114,8 +114,11 @@ export class FoundryBuild {
       program.fail('kact does not run a program that a project names. Give the version of this compiler as `solc` in kact.json');
     const [out] = foundryFolders(foundry, job.root, 'out');
     const [infos = join(out, 'build-info')] = foundryFolders(foundry, job.root, 'build_info_path');
+    // With no version set, any will do, unless it is known which one forge would take now.
+    const version = job.version ?? (installedByForge().length > 0 ? this.sharedVersion() : undefined);
     const mayReuse = !config.sources && this.restrictions.length === 0;
-    const contracts = (mayReuse && (await contractsInForgeOutput(out, infos, job, host))) || (await this.compileAll());
+    const contracts =
+      (mayReuse && (await contractsInForgeOutput(out, infos, { ...job, version }, host))) || (await this.compileAll());
     this.tellOfTies(contracts);
     return contracts;
   }

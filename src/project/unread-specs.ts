@@ -3,10 +3,10 @@ import { basename, dirname, join } from 'node:path';
 import { type Host, isWithin, relativeName } from '../solidity/host.ts';
 import { cacheFolder } from '../source/cache.ts';
 import { isFailure, observe, realPath, recallPrivately } from '../source/disk.ts';
-import { codeBlocks, isMarkdown } from '../source/fences.ts';
+import { codeOf, isMarkdown, linesOf } from '../source/fences.ts';
 import { catching } from '../source/input-error.ts';
 import { mentions } from '../source/read-file.ts';
-import { locate, type SourceFile, textOf } from '../source/span.ts';
+import { type SourceFile, textOf } from '../source/span.ts';
 import { findProjects, loadProjectFiles, type ProjectFiles } from './project.ts';
 import { isFolder, isPackage } from './scan.ts';
 
@@ -47,10 +47,12 @@ function holdsSpec(path: string): boolean {
   );
 }
 
-/** The lines of a document that is read which begin a spec outside its `act` fences. */
+/** The lines of a document that begin a spec outside its `act` fences: in another block, in a comment or in prose. */
 function strayTitlesIn(file: SourceFile): number[] {
-  const blocks = isMarkdown(file) ? codeBlocks(file).filter(({ tag }) => tag !== 'act') : [];
-  return blocks.flatMap(({ lines }) => lines.filter((line) => TITLE.test(textOf(line))).map((line) => locate(line).line));
+  if (!isMarkdown(file)) return [];
+  const fenced = new Set(codeOf(file, (tag) => tag === 'act').flatMap((lines) => lines.map(({ end }) => end)));
+  const lines = linesOf({ file, start: 0, end: file.text.length });
+  return lines.flatMap((line, index) => (!fenced.has(line.end) && TITLE.test(textOf(line)) ? [index + 1] : []));
 }
 
 /** What `exclude` or `specs` in kact.json leaves out is the user's own choice. */

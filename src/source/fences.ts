@@ -72,7 +72,8 @@ export function codeBlocks(file: SourceFile): CodeBlock[] {
       at = end;
     } else if (/^ {0,3}<!--/.test(texts[at])) {
       const end = firstFrom(at, (text) => text.includes('-->'));
-      refuseSwallowed(lines[at], lines.slice(at + 1, end), () => end === lines.length, 'comment');
+      const isUnclosed = end === lines.length || texts.slice(at + 1, end + 1).some((text) => text.includes('<!--'));
+      refuseSwallowed(lines[at], lines.slice(at + 1, end), () => isUnclosed, 'comment');
       at = end;
     } else if (INDENTED.test(texts[at]) && texts[at].trim() && !texts[at - 1]?.trim()) {
       const end = firstFrom(at + 1, (text) => OPENING.test(text) || (!INDENTED.test(text) && text.trim() !== ''));

@@ -128,6 +128,12 @@ test('with no version set, one compiler serves all files if it can', async () =>
   assert.is((await load(project('', files))).contract('A').solcVersion, '0.5.16');
 });
 
+test('with no version set, it is the newest that forge has installed', async () => {
+  const HOME = workspace({ '.svm/0.5.16/solc-0.5.16': '', '.svm/0.4.24/solc-0.4.24': '' });
+  const root = project('', { 'src/A.sol': 'pragma solidity >=0.4.0; contract A {}' });
+  assert.is((await withVariables({ HOME }, () => load(root))).contract('A').solcVersion, '0.5.16');
+});
+
 test('a tie between two libraries that matters is told', async () => {
   const library = (name) => ({
     [`lib/${name}/foundry.toml`]: '',

@@ -40,6 +40,7 @@ test('a fence or comment that is left open must not hide a spec', () => {
     /fence is not closed before the `act` fence at line 4/,
   );
   assert.throws(() => blocks('~~~', '```k', 'a', '```'), /not closed before the `k` fence at line 2/);
+  assert.throws(() => blocks('<!-- one', '```act', 'a', '```', '<!-- two -->'), /comment is not closed/);
   assert.throws(() => blocks('<!-- note', '```act', 'a', '```'), /comment is not closed/);
 });
 
