@@ -22,7 +22,7 @@ const { values: options } = parseArgs({
 // Each scratch folder adds a listener.
 process.setMaxListeners(0);
 const kact = resolve(options.kact);
-const [SUBJECTS, FOUNDRY_TESTS, RUNS] = [20, 80, 120];
+const [SUBJECTS, FOUNDRY_TESTS, RUNS] = [25, 80, 120];
 const elapsed = () => Math.round(performance.now() / 1000);
 const firstSeen = new Map<string, number>();
 

@@ -1,5 +1,5 @@
 // States that can really be reached: a deployment and then calls, within what the `assuming` lines allow.
-import { hex, numberOf } from '../chain/words.ts';
+import { numberOf } from '../chain/words.ts';
 import { decode, encodeCall, tupleType } from '../oracle/abi.ts';
 import { createdAddress } from '../oracle/operators.ts';
 import { definitionsOf, mentions, Scope, textOf } from '../oracle/scope.ts';
@@ -44,13 +44,10 @@ export class History {
   /** A call, time passing, or forced ether. */
   async step() {
     const { world } = this;
-    const { dice, adversary, chain } = world;
+    const { dice, adversary } = world;
     if (dice.oneIn(8)) world.wait(BigInt(dice.pick([1, 12, 1000, 1_000_000])));
-    else if (dice.oneIn(20)) {
-      const victim = dice.pick([...world.accounts.keys()]);
-      chain.state = chain.state.credited(victim, 1n);
-      world.transcript.push(`1 wei is forced on ${hex(victim)}`);
-    } else {
+    else if (dice.oneIn(20)) world.forceEther(dice.pick([...world.accounts.keys()]));
+    else {
       const call = adversary.anyCall();
       world.maybeWarm();
       await world.send({ ...call, from: adversary.anySender(), gas: adversary.anyGas(call.data) });
@@ -143,6 +140,7 @@ export class History {
     const args = inputs.map(({ type }) => (isWired(type) ? world.dice.pick(declared) : world.dictionary.draw(type)));
     const address = createdAddress(from, world.chain.state.nonce(from));
     world.accounts.set(address, contract);
+    if (world.dice.oneIn(8)) world.forceEther(address);
     await this.assumeOfCall(contract, 'constructor', { from, to: address, value: 0n }, () => args);
     const data = Buffer.concat([creation.bytes, encodeCall({ inputs }, args)]);
     const { succeeded } = await world.send({ from, data, says: `new ${name}(${args.map(show).join(', ')})` });

@@ -144,6 +144,11 @@ export class World {
     else this.chain.endTransaction();
   }
 
+  forceEther(victim) {
+    this.chain.state = this.chain.state.credited(victim, 1n);
+    this.transcript.push(`1 wei is forced on ${hex(victim)}`);
+  }
+
   maybeWarm() {
     this.chain.isAllWarm ||= this.dice.oneIn(4);
   }

@@ -206,3 +206,61 @@ export function keptArgument({ dice, either }) {
     deployment: lines,
   };
 }
+
+/** Asks about something that the sender or the chain decides. */
+export function probe({ cell, dialect, dice, either }) {
+  const {
+    before = '',
+    test,
+    ...rest
+  } = dice.pick([
+    {
+      kind: 'gas and warmth',
+      test: `gasleft() < ${dice.pick([30_000, 60_000])}`,
+      before: 'noted = noted == 0 ? 1 : 0; noted2 = noted;',
+    },
+    {
+      kind: 'gas and warmth',
+      before: 'uint256 left = gasleft(); uint256 read = noted; left -= gasleft();',
+      test: 'left + read * 0 < 500',
+    },
+    { kind: 'the outside', test: 'address(this).balance != 0', holds: either([], ['balance(ACCT_ID) == 0']) },
+    { kind: 'the outside', test: 'noted != 0', setUp: 'noted = address(this).balance;', holds: either([], ['noted == 0']) },
+    {
+      kind: 'the outside',
+      test: 'noted != block.number',
+      setUp: 'noted = block.number;',
+      holds: either([], ['noted == BLOCK_NUMBER']),
+    },
+    { kind: 'who can call', test: 'msg.sender != tx.origin' },
+    {
+      kind: 'who can call',
+      before: `${dialect.call('address(this)', 'abi.encodeWithSignature("echo()")')} require(ok);`,
+      test: 'noted2 == 1',
+    },
+  ]);
+  const functions = [
+    { name: 'echo', body: 'if (msg.sender == address(this)) { noted2 = 1; }' },
+    { name: 'sense', body: `${before} if (${test}${either(' && msg.data.length == 0', '')}) { ${cell.breach} }` },
+  ];
+  return { ...rest, members: ['uint256 noted;', 'uint256 noted2;'], functions };
+}
+
+/** Lets its caller choose the length of an array. */
+export function resizedArray({ dialect, dice, either }) {
+  const length = dice.pick(['n', 'pages.length + n']);
+  const resize = dialect.isOld ? 'pages.length = size;' : `assembly { sstore(${dialect.slotOf('pages')}, size) }`;
+  const limit = either('require(size < 1000);', dice.pick(['', 'require(size != 5);']));
+  return {
+    kind: 'storage',
+    members: ['uint256[] pages;'],
+    functions: [
+      {
+        name: 'grow',
+        parameters: 'uint256 n',
+        body: `uint256 size = ${length}; require(size >= pages.length); ${limit} ${resize}`,
+      },
+      { name: 'edit', parameters: 'uint256 i, uint256 v', body: 'pages[i] = v;' },
+    ],
+  };
+}

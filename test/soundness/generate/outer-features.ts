@@ -153,3 +153,42 @@ export function spawner({ cell, either, name }) {
     companion: () => `contract ${name}Child { uint256 z; }`,
   };
 }
+
+/** Undoes a breach only if a call or a creation of known code, which cannot revert, succeeds. */
+export function caughtCompanion({ cell, dialect, dice, either, name }) {
+  const [worker, undo] = [`${name}Worker`, cell.write('held')];
+  const fill = 'a = v; b = v; c = v;';
+  const call = `${dialect.call('helper', 'abi.encodeWithSignature("toil(uint256)", v)')} ${either('require(ok);', '')} if (ok) { ${undo} }`;
+  const create = `try new ${worker}() { ${undo} } catch { ${either('revert();', '')} }`;
+  const attempt = dice.oneIn(2) && !dialect.isOld ? create : call;
+  return {
+    kind: 'gas and warmth',
+    parameter: ['address', 'hired'],
+    members: ['address helper;'],
+    setUp: 'helper = hired;',
+    functions: [{ name: 'outsource', parameters: 'uint256 v', body: `uint256 held = ${cell.read}; ${cell.breach} ${attempt}` }],
+    companion: () => `contract ${worker} { uint256 a; uint256 b; uint256 c; function toil(uint256 v) external { ${fill} } }`,
+    accounts: [`W : address ${worker}`],
+    given: ['helper == W'],
+  };
+}
+
+/** Counts on a declared contract to keep its code. */
+export function mortalCompanion({ cell, dialect, either, name }) {
+  const end = `${either('require(msg.data.length == 0);', '')} selfdestruct(${dialect.payable('msg.sender')});`;
+  return {
+    kind: 'the outside',
+    parameter: ['address', 'library_'],
+    members: ['address relied;'],
+    setUp: 'relied = library_;',
+    functions: [
+      {
+        name: 'inspect',
+        body: `address a = relied; uint256 size; assembly { size := extcodesize(a) } if (size == 0) { ${cell.breach} }`,
+      },
+    ],
+    companion: () => `contract ${name}Mortal { function end() external { ${end} } }`,
+    accounts: [`M : address ${name}Mortal`],
+    given: ['relied == M'],
+  };
+}

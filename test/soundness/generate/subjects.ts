@@ -11,6 +11,7 @@ const NEEDS = {
   chainId: ({ isOld }) => !isOld,
   transientFlag: ({ hasTransient }) => hasTransient,
   mortal: ({ canSelfDestruct }) => canSelfDestruct,
+  mortalCompanion: ({ canSelfDestruct }) => canSelfDestruct,
 };
 
 const functionText = ({ name, parameters = '', returns, body }) =>
@@ -51,7 +52,7 @@ function subjectOf(seed, name, dialect, { leading, available, isMended }) {
 }
 
 /**
- * The features take turns to lead, so that a batch of about twenty has them all. `isMended` gives the same subjects with every
+ * The features take turns to lead, so that a batch of about twenty-five has them all. `isMended` gives the same subjects with every
  * feature in its tight form.
  */
 export function generateSubjects({ seed, compiler, count, isMended = false }) {
