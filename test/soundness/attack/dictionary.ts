@@ -18,6 +18,12 @@ function pushedBy(code) {
   return operands;
 }
 
+/** The contract's own text. Its file may hold many others, whose constants would only dilute its own. */
+function sourceOf(contract) {
+  const [start, length] = contract.definition()?.src.split(':').map(Number) ?? [0, 0];
+  return Buffer.from(contract.file.text).toString('utf8', start, start + length);
+}
+
 const distinct = (items) => [...new Set(items)];
 
 export class Dictionary {
@@ -36,7 +42,7 @@ export class Dictionary {
     contracts,
     specText,
   ) {
-    const text = [specText, ...distinct(contracts.map(({ file }) => file.text))].join('\n').replace(/\/\/.*|pragma .*/g, '');
+    const text = [specText, ...distinct(contracts.map(sourceOf))].join('\n').replace(/\/\/.*/g, '');
     this.numbers = distinct(['0', ...(text.match(/\b(0x[\da-f]+|\d+)\b/gi) ?? [])].map(BigInt));
     this.texts = distinct(['', ...[...text.matchAll(/"([^"\n]*)"/g)].map(([, body]) => body)]);
     this.operands = distinct([0n, ...contracts.flatMap(({ runtime }) => pushedBy(runtime.bytes))]);
