@@ -1,4 +1,5 @@
-// Looks for wrong verdicts until the time is up: npm run bench:soundness -- --minutes N --seed S [--kact PATH] [--save FOLDER]
+// Looks for wrong verdicts until the time is up: npm run bench:soundness -- --minutes N --seed S
+// It also takes --kact PATH, --save FOLDER and --only generated|shipped|forge.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -16,6 +17,7 @@ const { values: options } = parseArgs({
     minutes: { type: 'string', default: '20' },
     seed: { type: 'string', default: '1' },
     kact: { type: 'string', default: THIS_BUILD },
+    only: { type: 'string' },
     save: { type: 'string' },
   },
 });
@@ -56,11 +58,18 @@ async function shipped(seed) {
 }
 
 const [current, paris, istanbul, byzantium] = ['current', '0.8.19', '0.5.16', '0.4.24'].map(generated);
-const ROUNDS = [foundry, current, istanbul, paris, shipped, current, byzantium, current, foundry, paris, current, istanbul];
+const SCHEDULES = {
+  all: [foundry, current, istanbul, paris, shipped, current, byzantium, current, foundry, paris, current, istanbul],
+  generated: [current, istanbul, paris, byzantium],
+  shipped: [shipped],
+  forge: [foundry],
+};
+const rounds = SCHEDULES[options.only ?? 'all'];
+if (!rounds) throw new Error('--only takes generated, shipped or forge');
 
 let round = 0;
-for (; elapsed() < 60 * Number(options.minutes); round++) {
-  await ROUNDS[round % ROUNDS.length](`${options.seed}.${round}`);
+for (; round === 0 || elapsed() < 60 * Number(options.minutes); round++) {
+  await rounds[round % rounds.length](`${options.seed}.${round}`);
   console.error(`round ${round} ended at ${elapsed()} s, with ${tally.findings.length} findings so far`);
 }
 
