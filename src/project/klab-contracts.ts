@@ -12,6 +12,7 @@ import { exists } from '../source/disk.ts';
 import type { Datum } from '../source/json.ts';
 import { didYouMean } from '../source/suggest.ts';
 import { readArtifact } from './artifacts.ts';
+import { ownCopyRemappings } from './dapp-packages.ts';
 import type { StatedCompiler } from './dapp-scripts.ts';
 import { statedCompiler } from './klab-compiler.ts';
 import type { KlabConfig } from './klab-config.ts';
@@ -184,11 +185,11 @@ async function compileAsDapp(
     return code ? [{ one, bytes: bytesOf(readCode(code)) }] : [];
   });
   const known = [...given, ...built];
-  const remappings = allRemappings(
-    place.root,
-    [...config.remappings, ...(stated.settings.remappings ?? []), ...remappingsFileIn(place.root)],
-    [join(place.root, 'lib')],
-  );
+  const written = [...config.remappings, ...(stated.settings.remappings ?? []), ...remappingsFileIn(place.root)];
+  const shared = allRemappings(place.root, written, [join(place.root, 'lib')]);
+  // Older releases of dapp share one copy among all packages. A bin_runtime is proved whichever it came from.
+  const ownCopies = given.length > 0 ? [] : ownCopyRemappings(place.root, shared, written);
+  const remappings = [...shared, ...ownCopies];
   const versionOf = (codes: readonly KnownCode[]): string | undefined =>
     codes.map(({ bytes }) => compilerVersionIn(bytes)).find(Boolean);
   // A bin_runtime is what is proved, whatever the scripts would build.

@@ -162,6 +162,17 @@ test('output of another compiler than the pinned one, or without a record of its
   );
 });
 
+test('a package imports its own copy of a dependency, unless a remapping says otherwise', async () => {
+  const root = klab(SOURCE, {
+    'dapp/lib/owned/src/owned.sol': 'import "base/base.sol"; contract Owned is Base {}',
+    'dapp/lib/owned/lib/base/src/base.sol': 'contract Base { uint own; }',
+    'dapp/lib/base/src/base.sol': 'contract Base { uint nearer; }',
+  });
+  assert.is(slotsOf((await load(root)).contract('Lender')), 'own@0.0 cash@1.0');
+  write(root, { 'dapp/remappings.txt': 'base/=lib/base/src/' });
+  assert.is(slotsOf((await load(root)).contract('Lender')), 'nearer@0.0 cash@1.0');
+});
+
 test('faults in config.json are located', async () => {
   const error = (...given) => refusal(() => load(klab(...given)));
   assert.match(
