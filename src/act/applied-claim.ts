@@ -12,6 +12,7 @@ import {
   type Machine,
   type Memory,
   PROVED,
+  STANDING,
   Store,
   Stuck,
   unknownSource,
@@ -19,7 +20,17 @@ import {
   type World,
 } from '../evm/index.ts';
 import { attempting, type ClaimPath, frameWith, pathWith, type SymbolicPath } from '../prove/index.ts';
-import { decode, encode, encodeCall, fits, LENGTHS, tupleOf, tupleType, unknownValue } from '../solidity/abi-encoding.ts';
+import {
+  decode,
+  encode,
+  encodeCall,
+  fits,
+  LENGTHS,
+  staticWords,
+  tupleOf,
+  tupleType,
+  unknownValue,
+} from '../solidity/abi-encoding.ts';
 import type { ValueType } from '../solidity/contract.ts';
 import { valueOnStack } from '../solidity/local-values.ts';
 import { isValueType } from '../solidity/storage-layout.ts';
@@ -163,6 +174,7 @@ class Application {
       ...(fragment?.stack?.after ?? []).map((item) => ({ item, type: UINT256 })),
     ].map(({ item, type }, i) => ({ item, type, open: unknownValue(type, `${this.label}.result${i}`) }));
     const isFree = results.map(({ item, type, open }) => post.accepts(item, () => open, type));
+    if (results.some(({ type }, i) => isFree[i] && staticWords(type) === undefined)) path.relyOn(STANDING.calldata);
     const values = results.map(({ item, type, open }, i): Value =>
       isFree[i] ? open : post.evaluate((own) => own.valueAs(type, item)),
     );
@@ -294,6 +306,7 @@ function applyToFragment(act: ProvedAct, context: SpecContext, machine: Machine)
     item.kind === 'wildcard' ? items[i] : pre.evaluator.isolated((own) => own.int(item)).value,
   );
   demand((expected ?? argumentWords(outline, site.args)).every((word, i) => areSame(word, items[i], site.shows)));
+  act.descent?.(pre, machine);
 
   const application = new Application(act, context, pre, machine);
   if (!application.succeeds())

@@ -13,11 +13,12 @@ import {
   type Path,
   PROVED,
   type Return,
+  type Semantics,
   STANDING,
   STATED,
   type World,
 } from '../evm/index.ts';
-import { AMPLE_GAS, type Claim, type ClaimPath, copyLoops, LoopGuesses, type Stage } from '../prove/index.ts';
+import { AMPLE_GAS, type Claim, type ClaimPath, copyLoops, LoopGuesses, type Stage, withEndlessLoops } from '../prove/index.ts';
 import type { Encoding } from '../solidity/any-encoding.ts';
 import { forkOf, linkedBytes } from '../solidity/deployed-code.ts';
 import type { Value } from '../solidity/values.ts';
@@ -47,7 +48,7 @@ import {
   openStackScope,
   requireMemoryKept,
 } from './fragment-claim.ts';
-import { loopInvariants } from './loop-invariants.ts';
+import { loopInvariants, unrolledLoops } from './loop-invariants.ts';
 import type { Outline } from './outline.ts';
 import { describeOutcome, expectOutput, requireLogs, requireRevertReason } from './output.ts';
 import { PostState } from './post-state.ts';
@@ -56,6 +57,7 @@ import { relyOnResources, startsCold, starvedRuns } from './resources.ts';
 import { Scene, SELF } from './scene.ts';
 import { Scope } from './scope.ts';
 import { nameStorage, tellCall } from './story.ts';
+import { type Descent, descentFrom } from './termination.ts';
 import { withAnyEarlierWrites, withAnyWarmth, withWarmStart } from './warmth.ts';
 
 /** A behaviour's call, set up on one path. */
@@ -283,7 +285,8 @@ export interface Ties {
   /** Hears what the code does beyond what the act says. */
   readonly note?: (deed: Deed) => void;
   readonly claims?: Extension;
-  readonly circularity?: Extension;
+  /** The act as a rule in its own proof. */
+  readonly circularity?: (descent: Descent) => Extension;
 }
 
 export function behaviourClaim(
@@ -294,6 +297,11 @@ export function behaviourClaim(
 ): Claim {
   const names = nameStorage(outline, context);
   const guesses = new LoopGuesses();
+  const hasLoops = outline.loops.length > 0;
+  const semanticsOn = ({ isReplay }: ClaimPath, base: Semantics): Semantics => {
+    if (isReplay) return hasLoops || outline.behaviour.pc ? withEndlessLoops(base) : base;
+    return [watchingMessages(note), ...(hasLoops ? [unrolledLoops(outline, context)] : [])].reduce(extend, base);
+  };
   return {
     start(path): Stage {
       const invocation = invoke(outline, context, path, encodings);
@@ -301,10 +309,10 @@ export function behaviourClaim(
       const { machine } = invocation;
       if (!startsCold(outline, context)) machine.world = withAnyEarlierWrites(withAnyWarmth(machine.world, '', path), '', path);
       return {
-        machine: path.isReplay ? machine : machine.clone(path, extend(machine.semantics, watchingMessages(note))),
+        machine: machine.clone(path, semanticsOn(path, machine.semantics)),
         shortcuts: [
-          circularity ?? copyLoops,
-          ...(outline.loops.length > 0 ? [loopInvariants(outline, context, invocation.pre, guesses)] : []),
+          circularity?.(descentFrom(invocation)) ?? copyLoops,
+          ...(hasLoops ? [loopInvariants(invocation, context, guesses)] : []),
         ],
         claims,
         starved: starvedRuns(outline, context, (end, later) => {

@@ -15,6 +15,7 @@ import type { Outline } from './outline.ts';
 import { isDefined, PreState } from './pre-state.ts';
 import { type AccountSource, type Party, SELF } from './scene.ts';
 import { Scope } from './scope.ts';
+import type { Descent } from './termination.ts';
 
 /** An act that has been proved, or a `lemma` inside its own proof. */
 export interface ProvedAct {
@@ -22,6 +23,8 @@ export interface ProvedAct {
   readonly outline: Outline;
   readonly assumptions: readonly Assumption[];
   readonly footprint: ReadonlySet<Deed>;
+  /** Set inside the act's own proof. */
+  readonly descent?: Descent;
 }
 
 /** An act that was proved with depth to spare is applied no deeper than this. */

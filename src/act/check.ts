@@ -26,7 +26,8 @@ export function checkBehaviour(behaviour: Behaviour, context: SpecContext): Outl
   checkLogs(requireEffects(invocation, context, machine, outcome, path));
   checkReasons(new PostState(pre, context, machine.world, path), outcome);
   const frame = new Frame(outcome.message, Code.empty, 0, machine.world, undefined, machine.semantics);
-  for (const loop of outline.loops) checkLoop(loop, pre, Object.assign(machine.clone(path), { frame }));
+  for (const loop of outline.loops) checkLoop(loop, invocation, Object.assign(machine.clone(path), { frame }));
+  for (const item of behaviour.measure?.items ?? []) pre.evaluator.int(item);
   for (const name of outline.definitions.keys()) if (!outline.mentioned.has(name)) pre.scope.lookUp(name);
   return outline;
 }

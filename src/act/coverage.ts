@@ -26,6 +26,7 @@ function bare({ behaviour }: Outline, changes: Partial<Behaviour>, context: Spec
     postconditions: [],
     reverts: [],
     calls: [],
+    measure: undefined,
   };
   return outlineOf(
     { ...behaviour, ...nothing, iff: undefined, returns: undefined, gas: undefined, emits: undefined, ...changes },

@@ -2,7 +2,6 @@
 import { entering } from '../../rewrite-rules/evm/messages.ts';
 import { returning } from '../../rewrite-rules/evm/row.ts';
 import {
-  asked,
   Bytes,
   type Call,
   type Extension,
@@ -50,12 +49,6 @@ const JUMP = 0x56;
 /** Solidity's layout of memory: scratch space, the pointer to free memory, a word of zeros, then what is allocated. */
 export const [FREE_POINTER, ZERO_SLOT, FIRST_FREE] = [0x40n, 0x60n, 0x80n];
 const MAX_LEVEL = 6;
-
-const STACK_HAS_ROOM = asked('internal function', 'An internal function starts with at most 384 other items on the stack.');
-const MEMORY_IS_LAID_OUT = asked(
-  'internal function',
-  'An internal function starts with memory as Solidity lays it out, and less than 2^56 bytes of it allocated.',
-);
 
 /**
  * The most items below a fragment's own, the memory allocated before it, and the memory that it allocates. A fragment
@@ -140,7 +133,6 @@ export const keepsAllMemory = ({ fragment }: Outline, { isKlab }: SpecContext): 
 function startingMemory(outline: Outline, context: SpecContext, path: Path): Memory {
   const size = variable('#memorySize', unsignedRange(59));
   if (keepsAllMemory(outline, context)) return Memory.over(unknownSource('#memory'), size);
-  path.relyOn(MEMORY_IS_LAID_OUT);
   const memory = new Memory();
   const free = add(FIRST_FREE, variable('#allocated', { lo: 0n, hi: roomOf(outline).allocated - FIRST_FREE - 1n }));
   [variable('#scratch0', WORDS), variable('#scratch1', WORDS), free].forEach((word, i) =>
@@ -155,7 +147,6 @@ function startingMemory(outline: Outline, context: SpecContext, path: Path): Mem
 export function fragmentStart(pre: PreState, args: readonly Value[], context: SpecContext, path: ClaimPath): FragmentStart {
   const { outline } = pre;
   const { stack } = outline.fragment!;
-  if (!namesItsDepth(outline, context)) path.relyOn(STACK_HAS_ROOM);
   const items = stack?.before.map((item, position) => {
     if (item.kind === 'wildcard') return variable(`#stack[${position}]`, WORDS);
     const { value, checks } = pre.evaluator.isolated((own) => own.int(item));

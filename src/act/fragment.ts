@@ -127,6 +127,11 @@ function internalFunction(
 /** Nothing for an act about a whole call. */
 export function fragmentOf(behaviour: Behaviour, contract: Contract): { entryPoint: EntryPoint; fragment: Fragment } | undefined {
   const { interface: syntax, pc, span } = behaviour;
+  if (behaviour.measure && !pc)
+    throw new InputError(
+      'only an act with a `pc` has a `decreases` section; under `loop`, indent the line',
+      behaviour.measure.span,
+    );
   if (syntax && !syntax.isInternal) {
     const misplaced = behaviour.stack ?? pc;
     if (misplaced) throw new InputError('only an `internal` function or a `lemma` has a `stack` and a `pc`', misplaced.span);

@@ -2,13 +2,15 @@
 import { type Code, type Extension, InfeasiblePath, type Machine, type Path } from '../evm/index.ts';
 import {
   type ClaimPath,
-  type CodeLoop,
+  InferredMeasure,
+  isFirstRound,
+  limitedRounds,
   type LoopGuesses,
   type LoopSummary,
+  progressOf,
   summarisedLoops,
   supposing,
   type SymbolicPath,
-  TERMINATION,
 } from '../prove/index.ts';
 import { typeStringOf } from '../solidity/ast.ts';
 import type { Bytecode, Contract } from '../solidity/contract.ts';
@@ -22,7 +24,8 @@ import { isList, isTuple, UINT256, type Value } from '../solidity/values.ts';
 import { describeLocation, InputError } from '../source/input-error.ts';
 import { locate, textOf } from '../source/span.ts';
 import { didYouMean } from '../source/suggest.ts';
-import { add, and, type Bool, eq, ge, type Int, isNode, lt, mul, or, unsignedRange, variable } from '../term/index.ts';
+import { add, and, ge, type Int, isNode, lt, mul, unsignedRange, variable } from '../term/index.ts';
+import type { Invocation } from './behaviour-claim.ts';
 import { stateVocabulary } from './cells.ts';
 import type { SpecContext } from './context.ts';
 import { Evaluator } from './evaluate.ts';
@@ -31,6 +34,7 @@ import type { Outline } from './outline.ts';
 import { isDefined, type PreState } from './pre-state.ts';
 import { type Reference, Scope, type Vocabulary } from './scope.ts';
 import type { Behaviour, LoopSyntax } from './syntax.ts';
+import { mustEnd, requireDecrease } from './termination.ts';
 import { contractHeld } from './types.ts';
 
 /** A `loop` section with one copy of its loop in the code. */
@@ -189,16 +193,10 @@ function evaluatorAt(loop: NamedLoop, before: PreState, entry: Machine, now: Mac
   return new Evaluator(scope, now.path);
 }
 
-/** Whether a list of measures has gone down: the first that differs has, from a value that was not negative. */
-function hasDecreased([before, ...laterBefore]: readonly Int[], [after, ...laterAfter]: readonly Int[]): Bool {
-  return (
-    before !== undefined &&
-    or(and(ge(before, 0n), lt(after, before)), and(eq(after, before), hasDecreased(laterBefore, laterAfter)))
-  );
-}
-
-function summaryOf(loop: NamedLoop, pre: PreState): Required<Omit<LoopSummary, 'isDue'>> {
-  const { invariant, measure } = loop.syntax;
+function summaryOf(loop: NamedLoop, invocation: Invocation): Required<Omit<LoopSummary, 'isDue'>> {
+  const { pre } = invocation;
+  const { invariant, measure, span } = loop.syntax;
+  const inferred = new InferredMeasure();
   return {
     invariant(entry, now) {
       const evaluator = evaluatorAt(loop, pre, entry, now);
@@ -207,14 +205,13 @@ function summaryOf(loop: NamedLoop, pre: PreState): Required<Omit<LoopSummary, '
         return { holds: and(isDefined(checks), value), statement: `\`${textOf(line.span)}\` holds`, span: line.span };
       });
     },
-    progress({ entry, head }, now) {
-      const path = now.path as ClaimPath;
-      if (!measure) return path.relyOn(TERMINATION);
-      const [before, after] = [head, now].map((state) =>
-        measure.items.map((item) => evaluatorAt(loop, pre, entry, state).int(item)),
-      );
-      const statement = `\`${measure.items.map((item) => textOf(item.span)).join(', ')}\` is not negative and goes down in each round`;
-      return path.require({ holds: hasDecreased(before, after), statement, span: measure.span });
+    progress(visit, now) {
+      const path = now.path as SymbolicPath;
+      const at = (state: Machine): Evaluator => evaluatorAt(loop, pre, visit.entry, state);
+      if (measure) requireDecrease(measure, at(visit.head), at(now), path);
+      // With a limit on gas, the path on which it runs out stands for the runs that never end.
+      else if (now.frame!.gasLeft === undefined)
+        inferred.require(progressOf(visit, now), path, mustEnd(invocation, now), span, isFirstRound(visit));
     },
     describe({ frame, path }) {
       for (const [name, { depth }] of loop.variables) {
@@ -226,25 +223,30 @@ function summaryOf(loop: NamedLoop, pre: PreState): Required<Omit<LoopSummary, '
   };
 }
 
-export function loopInvariants({ loops }: Outline, context: SpecContext, pre: PreState, guesses: LoopGuesses): Extension {
-  const sectionFor = ({ head }: CodeLoop, code: Code): NamedLoop | undefined => {
-    const bytes = context.sources.originOf(code)?.bytecode.bytes;
-    return bytes && loops.find((loop) => loop.head === head && Buffer.compare(loop.bytecode.bytes, bytes) === 0);
-  };
+function sectionAt(code: Code, head: number, { loops }: Outline, context: SpecContext): NamedLoop | undefined {
+  const bytes = context.sources.originOf(code)?.bytecode.bytes;
+  return bytes && loops.find((loop) => loop.head === head && Buffer.compare(loop.bytecode.bytes, bytes) === 0);
+}
+
+export function loopInvariants(invocation: Invocation, context: SpecContext, guesses: LoopGuesses): Extension {
   return summarisedLoops((loop, code) => {
-    const named = sectionFor(loop, code);
-    return named && summaryOf(named, pre);
+    const named = sectionAt(code, loop.head, invocation.pre.outline, context);
+    return named && summaryOf(named, invocation);
   }, guesses);
 }
 
+/** The rules for when a loop's section has failed and it is unrolled instead. */
+export const unrolledLoops = (outline: Outline, context: SpecContext): Extension =>
+  limitedRounds((code, head) => sectionAt(code, head, outline, context) !== undefined);
+
 /** Evaluates each line of a loop's section once, on a stack of unknown words, to find its faults. */
-export function checkLoop(loop: NamedLoop, pre: PreState, machine: Machine): void {
+export function checkLoop(loop: NamedLoop, invocation: Invocation, machine: Machine): void {
   const deepest = Math.max(0, ...[...loop.variables.values()].map(({ depth = 0 }) => depth));
   // Any of them may be an offset into calldata, and one that may fall between arguments' words makes every read enormous.
   machine.frame!.stack = Array.from({ length: deepest + 1 }, (_, i) =>
     add(4n, mul(32n, variable(`#loop.${i}`, unsignedRange(250)))),
   );
-  const { invariant, progress } = summaryOf(loop, pre);
+  const { invariant, progress } = summaryOf(loop, invocation);
   invariant(machine, machine);
-  progress({ entry: machine, head: machine }, machine);
+  if (loop.syntax.measure) progress({ entry: machine, head: machine }, machine);
 }

@@ -44,19 +44,22 @@ export interface Outline {
   readonly conditioned: ReadonlySet<string>;
 }
 
-/** A new account starts empty, so there `total |-> supply` can only give the final value. As a premise it would narrow `supply` to 0. */
+/**
+ * A new account starts empty, so there `total |-> x` can only give the final value, and the left of `=>` can only be 0.
+ * As a premise either would narrow x to 0.
+ */
 function listedEntries(
   { storage }: Behaviour,
   isConstructor: boolean,
-  isPattern: (before: Expression) => boolean,
+  saysNothing: (before: Expression) => boolean,
 ): ListedEntry[] {
   return storage.flatMap((block) =>
     block.entries.map((entry): ListedEntry => {
       const isOwn = !block.account || block.account.name === SELF;
-      const givesFinalValue = !entry.after && (block.creates || (isConstructor && isOwn && !isPattern(entry.before)));
-      return givesFinalValue
-        ? { ...entry, before: { kind: 'wildcard', span: entry.span }, after: entry.before, block }
-        : { ...entry, block };
+      if (!block.creates && !(isConstructor && isOwn)) return { ...entry, block };
+      if (!entry.after) return { ...entry, before: { kind: 'wildcard', span: entry.span }, after: entry.before, block };
+      if (saysNothing(entry.before)) return { ...entry, block };
+      throw new InputError('a new account starts with empty storage, so write only the final value here', entry.before.span);
     }),
   );
 }
@@ -102,11 +105,13 @@ export function outlineOf(written: Behaviour, context: SpecContext): Outline {
     (!context.isKlab && !types.has(name) && constantNamed(contract, [name]) !== undefined);
   const isGiven = (name: string): boolean =>
     isArgument(name) || ENVIRONMENT.has(name) || definitions.has(name) || isConstant(name);
-  const isVariable = (name: string): boolean => (context.isKlab || types.has(name)) && !isGiven(name);
-  const isPattern = (value: Expression): boolean =>
-    value.kind === 'wildcard' || (value.kind === 'name' && isVariable(value.name));
+  const premised = new Set(namesIn(behaviour.assumptions, definitions));
+  const narrowsNothing = (before: Expression): boolean =>
+    before.kind === 'wildcard' ||
+    before.kind === 'number' ||
+    (before.kind === 'name' && !isGiven(before.name) && !premised.has(before.name));
 
-  const entries = listedEntries(behaviour, entryPoint.kind === 'constructor', isPattern);
+  const entries = listedEntries(behaviour, entryPoint.kind === 'constructor', narrowsNothing);
   const conditions = [...behaviour.assumptions, ...(behaviour.iff ?? []).map(({ expression }) => expression)];
   const rewrites = [...entries, ...balances];
   const results = [

@@ -179,7 +179,7 @@ export class PostState {
       );
     if (isQuantified) {
       this.refuseCapture(entry);
-      if (before.kind === 'name' && !pre.outline.isGiven(before.name))
+      if (before.kind === 'name' && !pre.outline.isGiven(before.name) && !pre.patterns.has(before.name))
         scope.bind(before.name, valueIn(pre.world), [], place?.type);
       else if (before.kind !== 'wildcard')
         throw new InputError(

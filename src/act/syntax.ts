@@ -132,6 +132,12 @@ export interface SpecReference {
   readonly span: Span;
 }
 
+/** `decreases a, b`. */
+export interface MeasureSyntax {
+  readonly items: readonly Expression[];
+  readonly span: Span;
+}
+
 /** `loop f`, `loop Library.f` or `loop f 2`, and the lines under it. */
 export interface LoopSyntax {
   readonly owner?: Identifier;
@@ -139,7 +145,7 @@ export interface LoopSyntax {
   /** Which of the function's loops, counted from 1 in the order of the source. */
   readonly position?: Expression & { readonly kind: 'number' };
   readonly invariant: readonly Expression[];
-  readonly measure?: { readonly items: readonly Expression[]; readonly span: Span };
+  readonly measure?: MeasureSyntax;
   readonly span: Span;
 }
 
@@ -171,6 +177,8 @@ export interface Behaviour {
   readonly failGas?: Expression;
   readonly stack?: Rewrite;
   readonly pc?: Rewrite;
+  /** What goes down each time that an act with a `pc` is applied to itself. */
+  readonly measure?: MeasureSyntax;
 }
 
 /** The lines under `assuming f(args)`, which are assumed in calls of that function only. */

@@ -27,6 +27,7 @@ const HEADERS: Record<Header, string> = {
   fail_gas: "klab's floor on the gas of a call that fails.",
   calls: 'Proved behaviours to apply in place of running their code.',
   loop: '`loop f`: what holds in every round of a loop, and what `decreases`.',
+  decreases: 'What goes down each time that a stretch of code comes back to its start.',
   lemma: 'Marks a behaviour about a stretch of code, with no interface.',
   stack: 'The stack before and after a stretch of code, top first.',
   pc: 'Where a stretch of code starts and ends.',

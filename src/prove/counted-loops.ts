@@ -122,7 +122,8 @@ function afterRound(machine: Machine, test: Test, changes: Parameters<typeof fra
     constantOf: (term) => (expect(isConstant(term)), term as bigint),
     require: ({ holds }) => expect(path.holds(holds)),
   });
-  const probe = machine.clone(unsplit, { ...semantics, tasks: { ...semantics.tasks, arrive: semantics.tasks.arrive.slice(-1) } });
+  const arrive = semantics.tasks.arrive.filter(({ name }) => !name.startsWith('loop.'));
+  const probe = machine.clone(unsplit, { ...semantics, tasks: { ...semantics.tasks, arrive } });
   const frame = Object.assign(probe.frame!, changes);
   frame.stack = frame.stack.with(-2, test.staysByJump ? 1n : 0n);
   const height = frame.stack.length;
@@ -143,6 +144,8 @@ function afterRound(machine: Machine, test: Test, changes: Parameters<typeof fra
   expect(
     probe.world.ghosts === machine.world.ghosts && is(probe.notes, machine.notes) && probe.environment === machine.environment,
   );
+  // A value that a round leaves open would be taken to be the same in all rounds.
+  expect(probe.openValues === machine.openValues);
   probe.path = path;
   return probe;
 }

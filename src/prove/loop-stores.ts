@@ -29,7 +29,7 @@ const OFFSETS: Range = { lo: 0n, hi: HASH_GAP / 2n };
 const MAX_KEYS = 64;
 
 /** Whether a term may have another value in another round. What a run leaves open is named `#`, a word and a count that only rises. */
-function varies(term: Term, since: number): boolean {
+export function varies(term: Term, since: number): boolean {
   return unknownsOf(term).some(
     ({ symbol: { name } }) => name.startsWith(ANY_KEY) || Number(/^#[^\s\d]*(\d+)/.exec(name)?.[1]) >= since,
   );

@@ -5,6 +5,7 @@ import { lt, NATURALS, variable } from '../term/index.ts';
 import type { ClaimPath, Obligation } from './claim.ts';
 import { type CodeLoop, loopsIn } from './code-loops.ts';
 import { LoopChanges, type Visit } from './loop-changes.ts';
+import { InferredMeasure, progressOf } from './loop-measures.ts';
 import { siteAt } from './loops.ts';
 import { attempting, frameWith, Restart } from './shortcut.ts';
 import type { SymbolicPath } from './symbolic-path.ts';
@@ -14,7 +15,7 @@ export interface LoopSummary {
   /** Where this is false the loop is unrolled for another round. */
   readonly isDue?: (machine: Machine) => boolean;
   readonly invariant?: (entry: Machine, now: Machine) => readonly Obligation[];
-  /** Requires that a round has made progress, or lists termination as an assumption. */
+  /** Requires that a round has made progress, where the claim needs the loop to end. */
   readonly progress?: (visit: Visit, now: Machine) => void;
   /** Names the unknowns at the head, for goals that are shown. */
   readonly describe?: (head: Machine) => void;
@@ -108,21 +109,10 @@ export function summarisedLoops(
 /** SSTORE, TSTORE, CREATE, CALL, CALLCODE, DELEGATECALL, CREATE2 and SELFDESTRUCT. */
 const WRITES = new Set([0x55, 0x5d, 0xf0, 0xf1, 0xf2, 0xf4, 0xf5, 0xff]);
 
-/** Shows that a loop ends by an item of the stack that every round raises, or that every round lowers. Words are finite. */
-function counting(): NonNullable<LoopSummary['progress']> {
-  let counters: readonly { depth: number; rises: boolean }[] | undefined;
-  return ({ head }, { frame, path }) => {
-    counters ??= frame!.stack.flatMap((_, depth) => [true, false].map((rises) => ({ depth, rises })));
-    counters = counters.filter(({ depth, rises }) => {
-      const [before, after] = [head.frame!, frame!].map(({ stack }) => stack.at(-1 - depth));
-      return (
-        before !== undefined &&
-        after !== undefined &&
-        before !== after &&
-        path.holds(rises ? lt(before, after) : lt(after, before))
-      );
-    });
-    if (counters.length === 0) throw new Stuck('a loop may never end');
+function plainlyEnding(): NonNullable<LoopSummary['progress']> {
+  const measure = new InferredMeasure();
+  return (visit, now) => {
+    if (!measure.covers(progressOf(visit, now), now.path as SymbolicPath)) throw new Stuck('a loop may never end');
   };
 }
 
@@ -139,6 +129,6 @@ export function readOnlyLoops({ mustEnd = false } = {}): Extension {
       );
     return loop.opcodes.some((opcode) => WRITES.has(opcode))
       ? undefined
-      : { isDue: hasSplit, progress: mustEnd ? counting() : undefined };
+      : { isDue: hasSplit, progress: mustEnd ? plainlyEnding() : undefined };
   }, new LoopGuesses());
 }

@@ -1,9 +1,7 @@
 // What the rules that stand in for running code have in common.
-import { asked, type Effect, type Extension, type Frame, type Machine, PROVED, type Transition } from '../evm/index.ts';
+import { type Effect, type Extension, type Frame, type Machine, PROVED, type Transition } from '../evm/index.ts';
 import type { Bool } from '../term/index.ts';
 import type { SymbolicPath } from './symbolic-path.ts';
-
-export const TERMINATION = asked('termination', 'Loops that are proved without a decreasing measure terminate.');
 
 /** Thrown by a shortcut that finds a guess of its own too narrow, once it has widened it. The exploration starts afresh. */
 export class Restart extends Error {}

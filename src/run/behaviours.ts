@@ -9,7 +9,7 @@ import type { Deed } from '../act/footprint.ts';
 import { claimNames } from '../act/k-notation.ts';
 import { CANONICAL_CALLDATA, type Outline, outlineOf } from '../act/outline.ts';
 import { type Behaviour, isBehaviour, type Spec, type SpecReference } from '../act/syntax.ts';
-import { DEFAULT_TIMEOUT, listed, type Outcome, type ProofSettings, prove, Restart, TERMINATION } from '../prove/index.ts';
+import { DEFAULT_TIMEOUT, listed, type Outcome, type ProofSettings, prove, Restart } from '../prove/index.ts';
 import { InputError } from '../source/input-error.ts';
 import { locate } from '../source/span.ts';
 import { didYouMean } from '../source/suggest.ts';
@@ -41,11 +41,14 @@ export function ruleFrom(
   };
 }
 
+const LEAST_SEARCH_SECONDS = 5;
+
 /** What fails on some instance of all encodings may fail on a real one, which only a search among those can show. */
 function proveBehaviour(outline: Outline, context: SpecContext, ties: Ties, settings: ProofSettings): Outcome {
   const started = performance.now();
   const outcome = prove(behaviourClaim(outline, context, ties), settings);
-  const timeout = (settings.timeout ?? DEFAULT_TIMEOUT) - (performance.now() - started) / 1000;
+  const spent = (performance.now() - started) / 1000;
+  const timeout = Math.min((settings.timeout ?? DEFAULT_TIMEOUT) - spent, LEAST_SEARCH_SECONDS + 2 * spent);
   if (outcome.verdict !== 'unknown' || !hasManyEncodings(outline, context) || timeout <= 0) return outcome;
   const searched = prove(behaviourClaim(outline, context, { claims: ties.claims }, 'samples'), { ...settings, timeout });
   if (searched.verdict === 'refuted') return searched;
@@ -71,9 +74,10 @@ function proveAct(
   const noteCalls = (act: ProvedAct): void => {
     if (!act.outline.fragment || act.footprint.has('calls')) note('calls');
   };
-  const self: ProvedAct = { name: nameOf(outline.behaviour), outline, footprint, assumptions: [TERMINATION] };
+  const self: ProvedAct = { name: nameOf(outline.behaviour), outline, footprint, assumptions: [] };
   const claims = proved.length > 0 ? appliedClaims(proved, context, noteCalls) : undefined;
-  const circularity = outline.behaviour.pc && appliedClaims([self], context, () => (hasAppliedItself = true));
+  const circularity: Ties['circularity'] =
+    outline.behaviour.pc && ((descent) => appliedClaims([{ ...self, descent }], context, () => (hasAppliedItself = true)));
   const own = proveBehaviour(outline, context, { note, claims, circularity }, settings);
   const outcomes = [own, ...rules.filter(({ act }) => act && own.applied?.includes(act.name)).map(({ outcome }) => outcome)];
   return {

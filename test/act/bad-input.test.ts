@@ -28,6 +28,17 @@ test('an unknown name has a caret and a suggestion', () => {
 });
 
 for (const [what, text, message] of [
+  [
+    'a value before a constructor',
+    'behaviour new of Token\ninterface constructor()\nstorage\n    balances[0] |-> TIME => 0\n',
+    /^token.act:4:21: .*starts with empty storage/,
+  ],
+  [
+    'a name for many keys that another line binds',
+    `${HEAD}storage\n    balances[0] |-> B\n    forall(who : address, balances[who] |-> B => B)\n`,
+    /^token.act:5:45: .*a new name or `_`/,
+  ],
+  ['a measure outside a loop', `${HEAD}decreases\n    amount\n`, /^token.act:3:1: .*`pc`/],
   ['a misspelt header', `${HEAD}storge\n    balances[to] |-> B\n`, /^token.act:3:1: .*`storage`/],
   ['a misspelt variable', `${HEAD}storage\n    balance[to] |-> B\n`, /^token.act:4:5: .*no state variable `balance`.*`balances`/],
   [

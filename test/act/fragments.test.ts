@@ -73,8 +73,6 @@ test('a lemma act proves a loop by applying itself, but only after a step', () =
     ['proved', 'refuted', 'refuted', 'proved'],
   );
   assert.equal(results[3].applied, ['Twice.loop']);
-  for (const { assumptions } of [results[0], results[3]])
-    assert.ok(assumptions.some((assumption) => assumption.includes('terminate')));
 });
 
 test.run();

@@ -20,11 +20,6 @@ function verdictsWith(settings, files, names) {
 
 const LOOPS = { 'Loops.sol': read('loops/Loops.sol'), 'loops.act': read('loops/loops.act') };
 
-test('termination is an assumption just where there is no measure', () => {
-  const assumesIt = (name) => resultOf(name).assumptions.some((assumption) => assumption.includes('terminate'));
-  assert.equal(['Loops.spin', 'Loops.sum', 'Loops.grid'].map(assumesIt), [true, false, false]);
-});
-
 test('an open goal says which line failed, and when', () => {
   assert.match(resultOf('Loops.not-at-first').reason, '`i > 0` holds when the loop begins');
   assert.match(resultOf('Loops.no-progress').reason, '`0 - i` is not negative and goes down in each round');

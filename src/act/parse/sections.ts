@@ -33,6 +33,7 @@ const HEADERS = [
   'emits',
   'reverts',
   'loop',
+  'decreases',
   'invariant',
   'holds',
   'using',

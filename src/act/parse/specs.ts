@@ -47,6 +47,7 @@ const BEHAVIOUR_HEADERS: readonly Header[] = [
   'stack',
   'pc',
   'loop',
+  'decreases',
 ];
 const ELEMENTARY_TYPE = /^(?:u?int\d*|bytes\d*|address|bool|string)$/;
 
@@ -111,6 +112,7 @@ function behaviour(spec: SpecSections, common: Common): Behaviour {
     failGas: one('fail_gas', 'Expression'),
     stack: one('stack', 'Rewrite'),
     pc: one('pc', 'Rewrite'),
+    measure: optional('decreases', (section) => ({ items: spec.items<Expression>(section, 'Expression'), span: section.span })),
   };
 }
 

@@ -26,3 +26,15 @@ contract Copies {
         }
     }
 }
+
+/// The loop has a closed form, but `reentrySafe` has to see its reads.
+contract Watched {
+    uint256 mark;
+
+    function readsLate(uint32 count) external {
+        mark = 1;
+        (bool sent,) = msg.sender.call("");
+        require(sent);
+        assembly { for { let i := 0 } lt(i, count) { i := add(i, 1) } { mstore(add(0x400, shl(5, i)), sload(i)) } }
+    }
+}
