@@ -38,7 +38,13 @@ export class History {
     }
     world.chain.endTransaction();
     this.isDeployed = true;
+    this.assumeAllHoldTheirCode();
     await this.assumeStandingLines();
+  }
+
+  /** Where a statement starts, each declared account holds its code. One may lose it later. */
+  assumeAllHoldTheirCode() {
+    for (const [address, contract] of this.world.accounts) assume(this.world.holds(address, contract), 'a contract is gone');
   }
 
   /** A call, time passing, or forced ether. */

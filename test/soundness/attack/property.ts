@@ -16,7 +16,7 @@ async function startReachable(world, { contract, declared, invariants }) {
   await history.deploy(declared);
   for (let left = world.dice.below(MAX_EARLIER_STEPS); left > 0; left--) await history.step();
   world.chain.endTransaction();
-  assume(world.holds(world.subject, contract), 'the contract is gone');
+  history.assumeAllHoldTheirCode();
   for (const invariant of invariants) assume((await history.brokenLineOf(invariant)) === undefined);
   return history.names;
 }
