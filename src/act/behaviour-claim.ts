@@ -56,6 +56,7 @@ import { type Line, linesDefined, PreState } from './pre-state.ts';
 import { relyOnResources, startsCold, starvedRuns } from './resources.ts';
 import { Scene, SELF } from './scene.ts';
 import { Scope } from './scope.ts';
+import { unknownStorage } from './short-arrays.ts';
 import { nameStorage, tellCall } from './story.ts';
 import { type Descent, descentFrom } from './termination.ts';
 import { withAnyEarlierWrites, withAnyWarmth, withWarmStart } from './warmth.ts';
@@ -110,7 +111,11 @@ export function invoke(
   const semantics = semanticsOf(forkOf(context.fork ?? contract.evmVersion));
   const environment = unknownEnvironment();
   const message = messageOf(outline, context, countsGas, path);
-  const scene = new Scene(path, semantics.fork, context.contracts, !context.isKlab);
+  const scene = new Scene(path, semantics.fork, {
+    contracts: context.contracts,
+    storageOf: (name, owner) => unknownStorage(name, owner, context),
+    mayCoincide: context.isKlab ? 'never' : 'with the same code now',
+  });
   const self = scene.party(SELF, message.address, contract, entryPoint.kind === 'constructor');
   const args = argumentsOf(outline, context, encodings, path);
   // Where only effects speak of `VGas`, a replay's must be the gas that it really gives the call.

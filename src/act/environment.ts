@@ -11,7 +11,7 @@ export function unknownEnvironment(suffix = ''): Environment {
     coinbase: variable(`COINBASE${suffix}`, ADDRESSES),
     timestamp: word('TIME'),
     number: word('BLOCK_NUMBER'),
-    chainId: variable('VChainId', WORDS),
+    chainId: word('VChainId'),
     gasPrice: word('GAS_PRICE'),
     prevRandao: word('PREVRANDAO'),
     gasLimit: word('GAS_LIMIT'),

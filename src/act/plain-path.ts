@@ -44,6 +44,10 @@ export class PlainPath implements ClaimPath {
     this.names.set(term, name);
   }
 
+  shows(): boolean {
+    return true;
+  }
+
   assume(): void {}
 
   learn(): void {}

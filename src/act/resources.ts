@@ -1,7 +1,6 @@
 // What a behaviour takes for granted about the gas, the depth and the warm slots that its caller gives it.
-import { asked, type Path, STANDING } from '../evm/index.ts';
+import { asked, mayRun, type Path, SENDS_MESSAGES, STANDING } from '../evm/index.ts';
 import type { Stage } from '../prove/index.ts';
-import { mayRun, SENDS_MESSAGES } from '../solidity/opcode-scan.ts';
 import type { SpecContext } from './context.ts';
 import type { Outline } from './outline.ts';
 

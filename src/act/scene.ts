@@ -8,7 +8,6 @@ import { type Linking, runtimeCode } from '../solidity/deployed-code.ts';
 import { IMPLEMENTATION_SLOT } from '../solidity/proxy.ts';
 import { toWord } from '../solidity/values.ts';
 import { ADDRESSES, eq, type Int, ite, ne, not, variable } from '../term/index.ts';
-import { unknownStorage } from './short-arrays.ts';
 
 /** An account by the name that a spec gives it. Several may be one account. */
 export interface Party {
@@ -43,20 +42,26 @@ const haveSameCode = (a: Contract | undefined, b: Contract | undefined): boolean
 const delegating = (storage: Store, implementation: Int): Store =>
   Store.over((key, path) => ite(sameSlot(key, IMPLEMENTATION_SLOT, path), implementation, storage.read(key, path)));
 
+export interface SceneRules {
+  readonly contracts: readonly Contract[];
+  /** What the storage of an account that is there already may hold. */
+  storageOf(name: string, contract: Contract): Store;
+  /** When two names may stand for one account: if they are declared with the same code, or also if neither has any yet. */
+  readonly mayCoincide: 'never' | 'with the same code' | 'with the same code now';
+}
+
 export class Scene implements AccountSource {
   readonly parties: Party[] = [];
   private readonly accounts: Account[] = [];
   private readonly declared = new Map<string, Party>();
-  private readonly futures = new Set<number>();
+  private readonly futures = new Set<Party>();
   private readonly balances = Store.unknown('#balance');
   private readonly nonces = Store.unknown('#nonce', NONCES);
 
   constructor(
     private readonly path: Path,
     private readonly fork: Fork,
-    private readonly contracts: readonly Contract[],
-    /** Whether accounts with the same code may be one account. */
-    private readonly mayCoincide: boolean,
+    private readonly rules: SceneRules,
   ) {}
 
   get world(): World {
@@ -79,22 +84,21 @@ export class Scene implements AccountSource {
     if (known) return known;
     address = path.simplify(address);
     path.assume(not(isPrecompile(address, this.fork)), PROVED.protocol);
-    const mayBe = (other: Party): boolean =>
-      this.mayCoincide && !isFuture && !this.futures.has(other.index) && haveSameCode(contract, other.contract);
-    const twin = this.parties.find((other) => mayBe(other) && path.decide(eq(address, other.address)));
+    const twin = this.parties.find((other) => this.mayBe(other, contract, isFuture) && path.decide(eq(address, other.address)));
     const implementation =
       twin?.implementation ?? (contract?.implementation && this.implementationOf(name, contract.implementation));
     const party = { name, address, contract, index: twin?.index ?? this.accounts.length, implementation };
     this.parties.push(party);
     this.declared.set(name, party);
+    if (isFuture) {
+      this.futures.add(party);
+      path.assume(eq(this.nonces.read(address, path), 0n), STATED);
+    }
     if (twin) return party;
     for (const other of this.accounts) path.assume(ne(address, other.address), PROVED.case);
     this.accounts.push(newAccount(address));
-    if (isFuture) {
-      this.futures.add(party.index);
-      path.assume(eq(this.nonces.read(address, path), 0n), STATED);
-    } else if (contract) {
-      const storage = unknownStorage(storageName(name), contract.storage);
+    if (contract && !isFuture) {
+      const storage = this.rules.storageOf(storageName(name), contract);
       const account = newAccount(
         address,
         runtimeCode(contract, this.linking(name), path),
@@ -105,12 +109,19 @@ export class Scene implements AccountSource {
     return party;
   }
 
+  private mayBe(other: Party, contract: Contract | undefined, isFuture: boolean): boolean {
+    const { mayCoincide } = this.rules;
+    const otherIsFuture = this.futures.has(other);
+    if (!isFuture && !otherIsFuture) return mayCoincide !== 'never' && haveSameCode(contract, other.contract);
+    return mayCoincide === 'with the same code now' && (isFuture || !contract) && (otherIsFuture || !other.contract);
+  }
+
   private implementationOf(proxy: string, contract: Contract): Int {
     const name = `implementation of ${proxy}`;
     this.path.relyOn(
       asked(
         'proxy',
-        `A proxy that is declared to stand before ${contract.name} starts with such an account in its slot of ERC-1967.`,
+        `A proxy that is declared to stand before ${contract.name} starts with such an account in its slot of ERC-1967, and has run no other code.`,
       ),
     );
     return this.party(name, variable(name, ADDRESSES), contract).address;
@@ -121,7 +132,7 @@ export class Scene implements AccountSource {
     return {
       immutable: ({ name, type }) => toWord(type, unknownValue(type, `${owner}.${name}`) as Int),
       library: (id) => {
-        const contract = this.contracts.find((candidate) => candidate.id === id);
+        const contract = this.rules.contracts.find((candidate) => candidate.id === id);
         const address = variable(`library ${id}`, ADDRESSES);
         return (
           this.parties.find((party) => party.contract?.id === id)?.address ??

@@ -36,7 +36,14 @@ export const PROVED = {
 /** The fact only steers a search for a counterexample. An exploration that has used one proves nothing. */
 export const NARROWING = { kind: 'narrowing' } as const;
 
-export type Reason = Assumption | typeof STATED | (typeof PROVED)[keyof typeof PROVED] | typeof NARROWING;
+/** A statement that no spec makes, and that kact tries to prove when a proof first needs it: that arrays stay short, say. */
+export interface SideGoal {
+  readonly kind: 'side goal';
+  readonly statement: string;
+  attempt(seconds: number): { readonly restsOn: readonly Assumption[] } | { readonly obstacle: string };
+}
+
+export type Reason = Assumption | SideGoal | typeof STATED | (typeof PROVED)[keyof typeof PROVED] | typeof NARROWING;
 
 export const isAssumption = (reason: Reason): reason is Assumption => reason.kind === 'asked' || reason.kind === 'standing';
 
@@ -52,7 +59,7 @@ const standing = (tag: string, statement: string): Assumption => ({ kind: 'stand
 /** All the standing assumptions. Nothing else can make one. */
 export const STANDING = {
   keccak: standing('keccak', 'Keccak is injective, and hashes lie at least 2^64 from each other, from 0 and from 2^256.'),
-  shortArrays: standing('short arrays', 'Storage arrays are short enough to fit between hashes.'),
+  writes: standing('writes', 'No chain has the gas for 2^52 writes to one contract.'),
   literalSlot: (slot: bigint): Assumption => ({
     ...standing('literal slot', `The literal slot 0x${slot.toString(16)} lies apart from the hashes on the path.`),
     subject: `0x${slot.toString(16)}`,

@@ -6,6 +6,7 @@ export * from './folded-hashes.ts';
 export * from './hash-guesses.ts';
 export * from './machine.ts';
 export * from './memory.ts';
+export * from './opcode-scan.ts';
 export * from './path.ts';
 export * from './rules.ts';
 export * from './source.ts';

@@ -35,11 +35,15 @@ function loading(data: Bytes, path: Path): Assembly[] {
   return [...offsets.flatMap((offset) => [path.constantOf(data.load(offset, path), 'data'), offset, 'MSTORE']), length];
 }
 
-function acting({ logs, stores, callsBack, succeeds, output }: Callee, path: Path): Assembly[] {
+/** Creation code of 22 bytes, `PUSH20 payee SELFDESTRUCT`, as a number. */
+const payingAndEnding = (payee: bigint): bigint => (((0x73n << 160n) | payee) << 8n) | 0xffn;
+
+function acting({ logs, stores, forces, callsBack, succeeds, output }: Callee, path: Path): Assembly[] {
   const value = (term: Int): bigint => path.constantOf(term, 'a value');
   return [
     ...(logs ? [0n, 0n, 'LOG0'] : []),
     ...(stores ? [value(stores[1]), value(stores[0]), 'SSTORE'] : []),
+    ...(forces ? [payingAndEnding(value(forces[0])), 0n, 'MSTORE', 22n, 10n, value(forces[1]), 'CREATE', 'POP'] : []),
     ...(callsBack ? [0n, 0n, ...loading(callsBack.data, path), 0n, 0n, value(callsBack.address), 'GAS', 'CALL', 'POP'] : []),
     ...loading(output, path),
     0n,
@@ -82,11 +86,12 @@ export function calleeCode(calls: readonly Callee[], path: Path): Code {
 
 const hex = (data: Bytes, path: Path): string => `0x${Buffer.from(data.toArray(path)!).toString('hex')}`;
 
-export function describeCallee({ address, logs, stores, callsBack, succeeds, output }: Callee, path: Path): string {
+export function describeCallee({ address, logs, stores, forces, callsBack, succeeds, output }: Callee, path: Path): string {
   const shown = (term: Int): string => `0x${path.constantOf(term, 'a value').toString(16)}`;
   const deeds = [
     logs && 'emits a log',
     stores && `stores ${shown(stores[1])} in the caller's slot ${shown(stores[0])}`,
+    forces && `forces ${path.constantOf(forces[1], 'a value')} wei on ${shown(forces[0])}`,
     callsBack && `calls ${shown(callsBack.address)} with ${hex(callsBack.data, path).replace(/(?<=.{10})(0{64})+$/, '')}`,
     `${succeeds ? 'returns' : 'reverts with'} ${hex(output, path)}`,
   ];

@@ -4,12 +4,16 @@ import { paid } from '../../rewrite-rules/evm/row.ts';
 import {
   Bytes,
   type Call,
+  canPay,
   type Effect,
   type Extension,
   type Machine,
+  mayRun,
   NARROWING,
+  READS_BALANCE,
   type Return,
   type StrangerCall,
+  transfer,
   withAccount,
 } from '../evm/index.ts';
 import { add, and, type Bool, flag, type Int, isConstant, not, unsignedRange, variable, WORDS } from '../term/index.ts';
@@ -24,6 +28,8 @@ export interface Callee {
   readonly logs?: boolean;
   /** A write to the caller's own storage, under DELEGATECALL. */
   readonly stores?: readonly [key: Int, value: Int];
+  /** Ether that it forces on its caller, by an account that destroys itself. */
+  readonly forces?: readonly [payee: Int, amount: Int];
   readonly callsBack?: { readonly address: Int; readonly data: Bytes };
 }
 
@@ -79,6 +85,15 @@ function overwriting(call: Call, machine: Machine): Effect {
   return answering(call, true, record(call, machine, { stores: [key, value] }).output, world, machine);
 }
 
+function forcing(call: Call, machine: Machine): Effect {
+  const { path, account, openValues } = machine;
+  const amount = variable(`#forced${openValues}`, WORDS);
+  const before = paid(call, machine);
+  path.assume(canPay(before, call.address, amount, path), NARROWING);
+  const world = transfer(before, call.address, account.address, amount, path);
+  return answering(call, true, record(call, machine, { forces: [account.address, amount] }).output, world, machine);
+}
+
 function logging(call: Call, machine: Machine): Effect {
   const world = paid(call, machine);
   const logs = { last: { address: call.address, topics: [], data: Bytes.empty }, earlier: world.logs };
@@ -90,7 +105,7 @@ const may =
   ({ call }: StrangerCall, machine: Machine): Bool =>
     and(not(call.isStatic), choice(what, machine));
 
-/** Callees that fail, answer, log, overwrite the caller's storage where they can, or call back once. */
+/** Callees that fail, answer, log, force ether on the caller, overwrite the caller's storage where they can, or call back once. */
 export const particularCallees: Extension = {
   stranger: [
     {
@@ -102,6 +117,12 @@ export const particularCallees: Extension = {
       name: 'callee.overwrites',
       when: (task, machine) => task.call.address !== task.call.codeAddress && may('stores')(task, machine),
       effect: ({ call }, machine) => overwriting(call, machine),
+    },
+    {
+      name: 'callee.forces-ether',
+      when: (task, machine) =>
+        isAmple(task.call) && mayRun(machine.frame!.code.opcodes, READS_BALANCE) && may('forces')(task, machine),
+      effect: ({ call }, machine) => forcing(call, machine),
     },
     { name: 'callee.logs', when: may('logs'), effect: ({ call }, machine) => logging(call, machine) },
     {
@@ -138,5 +159,5 @@ const calleesWithout = (...names: string[]): Extension => ({
 });
 
 /** For claims that do not speak of logs. */
-export const PLAIN_CALLEES = calleesWithout('callee.logs', 'callee.calls-back');
+export const PLAIN_CALLEES = calleesWithout('callee.logs', 'callee.calls-back', 'callee.forces-ether');
 export const CALLING_BACK = calleesWithout('callee.logs');

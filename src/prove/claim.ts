@@ -1,5 +1,5 @@
 // The one kind of thing that the prover proves. It knows nothing of Act or Solidity.
-import type { Code, Extension, Machine, Path } from '../evm/index.ts';
+import type { Code, Extension, Machine, Path, SideGoal } from '../evm/index.ts';
 import type { Span } from '../source/span.ts';
 import type { Bool, Node, Term } from '../term/index.ts';
 import type { Counterexample, Explanation } from './result.ts';
@@ -33,6 +33,8 @@ export interface ClaimPath extends Path {
   readonly cases: readonly Bool[];
   /** Proves the obligation, or records why not. Afterwards it is assumed. */
   require(obligation: Obligation): void;
+  /** Whether the side goal is proved. If so, the result rests on all that it does. */
+  shows(goal: SideGoal): boolean;
   /** Marks a place that a replayed run must reach, or else the claim is vacuous. */
   witness(): void;
   /** Gives up this path, which makes the verdict `bounded` at best. A replay goes on. */

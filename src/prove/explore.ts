@@ -24,6 +24,7 @@ import { type Branch, mergeBranches } from './merge.ts';
 import type { ProofObserver, Watcher } from './observer.ts';
 import type { Counterexample, OpenGoal } from './result.ts';
 import { Restart, tracked } from './shortcut.ts';
+import { SideGoals } from './side-goals.ts';
 import { starving } from './starvation.ts';
 import { afterDecision, firstState, type PathOwner, type PathState, SymbolicPath } from './symbolic-path.ts';
 import { Thrift } from './thrift.ts';
@@ -118,6 +119,7 @@ class Explorer implements PathOwner, GoalOwner {
   };
   private readonly waiting: (Job | Meeting)[] = [];
   private readonly goals: Goals;
+  readonly sideGoals: SideGoals;
   /** Places where one case of a split has failed without splitting again. */
   private readonly guards = new Set<string>();
   readonly path: SymbolicPath;
@@ -135,6 +137,7 @@ class Explorer implements PathOwner, GoalOwner {
   ) {
     this.path = new SymbolicPath(this, firstState(Knowledge.empty(options.logic)));
     this.watcher = options.observer?.exploring(claim, this.path, this.findings, this.names);
+    this.sideGoals = new SideGoals(options.logic.deadline, (assumption) => this.noteReason(assumption));
     this.goals = new Goals(claim, this, options.observer);
   }
 
@@ -153,6 +156,8 @@ class Explorer implements PathOwner, GoalOwner {
         this.findings.open.push({ reason: error.message, source: this.source() });
       } else if (!(error instanceof Finished)) throw error;
     }
+    for (const goals of [this.findings.open, this.findings.bounds])
+      if (goals.length > 0) goals[0] = { ...goals[0], reason: goals[0].reason + this.sideGoals.explanation };
     return this.findings;
   }
 

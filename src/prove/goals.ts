@@ -2,12 +2,13 @@
 import { PROVED } from '../evm/index.ts';
 import { type Answer, slices } from '../smt/index.ts';
 import { locate, type Location } from '../source/span.ts';
-import { type Bool, conjuncts, type Model, not, print, type Term } from '../term/index.ts';
+import { and, type Bool, conjuncts, type Model, not, print, type Term } from '../term/index.ts';
 import type { Claim, Obligation } from './claim.ts';
 import type { ProofObserver, Watcher } from './observer.ts';
 import { replay, replayWitness } from './replay.ts';
 import type { Counterexample, OpenGoal } from './result.ts';
 import { shrink } from './shrink.ts';
+import type { SideGoals } from './side-goals.ts';
 import { lemmaSkeleton } from './skeleton.ts';
 import { dependsOnGas } from './starvation.ts';
 import type { PathState, SymbolicPath } from './symbolic-path.ts';
@@ -17,6 +18,7 @@ export interface GoalOwner {
   readonly path: SymbolicPath;
   readonly watcher: Watcher | undefined;
   readonly names: ReadonlyMap<Term, string>;
+  readonly sideGoals: SideGoals;
   /** Where the current path is. */
   source(): Location | undefined;
   leaveOpen(goal: OpenGoal): void;
@@ -37,6 +39,8 @@ interface Pending {
 /** Hard goals wait, up to this many, since an easy counterexample on a later path would make them moot. */
 const MAX_POSTPONED = 24;
 const MAX_REMEMBERED_PARTS = 4;
+
+const WHY_OPEN = { sat: 'it fails on values that no replay could confirm', unsat: 'it rests on a side goal' };
 
 export class Goals {
   private readonly postponed: Pending[] = [];
@@ -73,10 +77,12 @@ export class Goals {
 
   private settle({ obligation: { statement, span, isDefinedness }, goal, source, onShown }: Pending, answer: Answer): void {
     if (answer.kind === 'unsat') return onShown?.();
-    const model = answer.kind === 'sat' ? answer.model : answer.candidate;
-    if (model && !isDefinedness)
-      this.tryToRefute(model, [...this.owner.path.knowledge.conditions, not(goal)], answer.kind === 'sat');
-    const why = answer.kind === 'sat' ? 'it fails on values that no replay could confirm' : answer.reason;
+    const { path, sideGoals } = this.owner;
+    const failure = path.simplify(and(not(goal), sideGoals.benefitOfDoubt));
+    if (sideGoals.benefitOfDoubt !== true) answer = path.knowledge.allows(failure, 'full');
+    const model = answer.kind === 'sat' ? answer.model : answer.kind === 'unknown' ? answer.candidate : undefined;
+    if (model && !isDefinedness) this.tryToRefute(model, [...path.knowledge.conditions, failure], answer.kind === 'sat');
+    const why = answer.kind === 'unknown' ? answer.reason : WHY_OPEN[answer.kind];
     const reason = isDefinedness ? statement : `could not show that ${statement}: ${why}`;
     this.owner.leaveOpen({ reason, location: span && locate(span), source, ...this.shown(goal) });
   }

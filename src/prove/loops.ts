@@ -2,7 +2,9 @@
 import { type Code, ConcretePath, type Machine, step } from '../evm/index.ts';
 import { isNonlinear } from '../smt/index.ts';
 import { type Bool, ge, type Int, isConstant, isWithin, le, type Node, subterms } from '../term/index.ts';
+import type { CodeLoop } from './code-loops.ts';
 import type { Knowledge } from './knowledge.ts';
+import type { SymbolicPath } from './symbolic-path.ts';
 
 /** A loop that the conditions keep within this many rounds is unrolled in full. */
 export const MAX_ROUNDS = 4096;
@@ -79,3 +81,7 @@ export function shouldStop({ machine, earlier, condition, staying, isGuard }: Ro
   if (products < rounds - 1) return rounds >= MAX_UNCOUNTED_ROUNDS;
   return rounds >= MAX_NONLINEAR_ROUNDS || !now || !isWithin(staying.simplifier.range(now.form), { lo: -SMALL, hi: SMALL });
 }
+
+/** Whether the path has gone both ways at a test of the loop. The machine is at the loop's head. */
+export const hasSplitAt = ({ tests }: CodeLoop, { frame, path }: Machine): boolean =>
+  tests.some(({ pc, rise }) => (path as SymbolicPath).state.visits.has(siteAt(frame!.code, pc, frame!.stack.length + rise)));

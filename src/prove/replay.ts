@@ -9,6 +9,7 @@ import {
   InfeasiblePath,
   type Machine,
   newAccount,
+  type SideGoal,
   step,
   type Store,
   strangerCodeSize,
@@ -24,6 +25,7 @@ import type { ProofObserver, Watcher } from './observer.ts';
 import { type Ration, rationsFor } from './rations.ts';
 import { RECORDING, type RecordedStage, type Recording } from './recording.ts';
 import type { Counterexample } from './result.ts';
+import { SIDE_GOAL_SECONDS } from './side-goals.ts';
 
 /** What a replay gives a call whose gas is assumed to suffice. */
 export const AMPLE_GAS = 1n << 50n;
@@ -58,6 +60,10 @@ class ReplayPath extends ConcretePath implements ClaimPath {
     const holds = this.holds(obligation.holds);
     this.watcher?.required(obligation, holds ? [] : [false]);
     if (!holds) throw obligation.isDefinedness ? new InfeasiblePath() : new Broken(obligation);
+  }
+
+  shows(goal: SideGoal): boolean {
+    return 'restsOn' in goal.attempt(SIDE_GOAL_SECONDS);
   }
 
   witness(): void {

@@ -1,5 +1,5 @@
 import { Map as SharedMap } from 'immutable';
-import { type Assumption, InfeasiblePath, PROVED, type Reason, Stuck } from '../evm/index.ts';
+import { type Assumption, InfeasiblePath, PROVED, type Reason, type SideGoal, Stuck } from '../evm/index.ts';
 import { type Effort, isNonlinear } from '../smt/index.ts';
 import {
   type Bool,
@@ -7,9 +7,12 @@ import {
   constantDivisor,
   eq,
   hasOp,
+  implies,
   inRange,
   type Int,
   intArgs,
+  isBinder,
+  isBoundVariable,
   isConstant,
   isIndicator,
   isNode,
@@ -20,22 +23,21 @@ import {
   POW256,
   type Range,
   type SameSort,
+  smallShiftIn,
   subterms,
   type Term,
   unknownsOf,
-  isBoundVariable,
-  isBinder,
 } from '../term/index.ts';
 import type { Callee } from './callees.ts';
 import type { ClaimPath, Obligation } from './claim.ts';
 import type { Knowledge } from './knowledge.ts';
 import type { Visits } from './loops.ts';
+import type { SideGoals } from './side-goals.ts';
 import type { Thrift } from './thrift.ts';
 
 /** How many values a term that has to be a constant may take. */
 const MAX_CASES = 80;
 const MAX_CHOICES = 4;
-const MAX_SHIFT_CASES = 32n;
 
 /** What a path tells the search that it is part of. */
 export interface PathOwner {
@@ -51,6 +53,7 @@ export interface PathOwner {
   stop(reason: string): void;
   /** Hears why each fact has entered the path. */
   noteReason(reason: Reason): void;
+  readonly sideGoals: SideGoals;
   readonly names: Map<Term, string>;
 }
 
@@ -149,16 +152,10 @@ export class SymbolicPath implements ClaimPath {
 
   /** Packed arrays and strings shift by one of a few amounts. Case by case that is linear; all at once it is hopeless. */
   private smallShiftIn(condition: Bool): Node | undefined {
-    const exponents = subterms([condition], (node) => !isBinder(node))
-      .filter(({ op }) => op === 'pow' || op === 'powWord')
-      .map((power) => linear(intArgs(power)[1]).atoms);
-    return exponents
-      .filter((atoms) => atoms.length === 1)
-      .flat()
-      .find((atom) => {
-        const { lo, hi } = this.range(atom);
-        return typeof lo === 'bigint' && typeof hi === 'bigint' && hi - lo <= MAX_SHIFT_CASES;
-      });
+    return smallShiftIn(
+      subterms([condition], (node) => !isBinder(node)),
+      (term) => this.range(term),
+    )?.amount;
   }
 
   /** Takes the cases of a conditional inside a bitwise operator, if there is one. */
@@ -254,8 +251,9 @@ export class SymbolicPath implements ClaimPath {
 
   /** `model` is one of the path with the condition, where that is at hand. */
   assume(condition: Bool, reason: Reason, model?: Model): void {
-    const fact = this.simplify(condition);
+    let fact = this.simplify(condition);
     if (fact === true) return;
+    if (reason.kind === 'side goal') fact = this.simplify(implies(this.owner.sideGoals.guardOf(reason), fact));
     this.owner.noteReason(reason);
     const knowledge = this.knowledge.with(fact, model);
     if (!knowledge) throw new InfeasiblePath();
@@ -268,6 +266,10 @@ export class SymbolicPath implements ClaimPath {
 
   relyOn(assumption: Assumption): void {
     this.owner.noteReason(assumption);
+  }
+
+  shows(goal: SideGoal): boolean {
+    return this.owner.sideGoals.shows(goal);
   }
 
   require(obligation: Obligation): void {

@@ -4,6 +4,7 @@ export * from './division.ts';
 export * from './hash.ts';
 export * from './logic.ts';
 export * from './model.ts';
+export * from './parity.ts';
 export * from './polynomial.ts';
 export * from './power.ts';
 export * from './print.ts';

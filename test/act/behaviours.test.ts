@@ -33,12 +33,9 @@ test('a possible division by zero is located', () => {
 
 test('assumptions are listed only where they were used', () => {
   const has = (result, word) => result.assumptions.some((assumption) => assumption.includes(word));
-  const [plain, hashed, array] = ['signed-field', 'nested-struct', 'push'].map((name) => results.storage(`Layout.${name}`));
-  assert.equal(
-    [has(plain, 'Keccak'), has(hashed, 'Keccak'), has(hashed, 'arrays'), has(array, 'arrays')],
-    [false, true, false, true],
-  );
-  assert.not(has(results['calls-out']('Caller.enough-gas'), 'Gas'));
+  const [plain, hashed] = ['signed-field', 'nested-struct'].map((name) => results.storage(`Layout.${name}`));
+  assert.equal([has(plain, 'Keccak'), has(hashed, 'Keccak'), has(hashed, 'depth')], [false, true, false]);
+  assert.not(has(results['calls-out']('Caller.enough-gas'), 'enough gas'));
   assert.ok(has(results['calls-out']('Caller.pay'), 'ether'));
 });
 

@@ -6,46 +6,24 @@ import {
   canPay,
   type Creation,
   extend,
+  type Extension,
   Machine,
+  mayRun,
   NARROWING,
   PROVED,
-  type Source,
+  SENDS_MESSAGES,
   STANDING,
   Stuck,
-  unknownSource,
 } from '../../evm/index.ts';
 import type { ClaimPath, Stage } from '../../prove/index.ts';
-import {
-  encodeCall,
-  LENGTHS,
-  selectsNoFunction,
-  staticWords,
-  unknownCalldata,
-  unknownValue,
-} from '../../solidity/abi-encoding.ts';
+import { encodeCall, unknownValue } from '../../solidity/abi-encoding.ts';
 import type { AbiFunction, Parameter } from '../../solidity/contract.ts';
-import { mayRun, SENDS_MESSAGES } from '../../solidity/opcode-scan.ts';
-import { isValueType } from '../../solidity/storage-layout.ts';
 import { ADDRESS, formatValue, type Value } from '../../solidity/values.ts';
-import {
-  ADDRESSES,
-  and,
-  apply,
-  div,
-  eq,
-  type Int,
-  isConstant,
-  ite,
-  LimitError,
-  mod,
-  mul,
-  ne,
-  variable,
-  WORDS,
-} from '../../term/index.ts';
+import { ADDRESSES, any, type Bool, eq, type Int, LimitError, ne, not, variable, WORDS } from '../../term/index.ts';
 import { boundedLength } from '../calldata.ts';
 import { describeOutcome } from '../output.ts';
 import { withAnyEarlierWrites, withAnyWarmth, withWarmStart } from '../warmth.ts';
+import { anyCalldata } from './any-calldata.ts';
 import { checkingCallers } from './conditions.ts';
 import { decodeAll } from './functions.ts';
 import { lookingAhead } from './lookahead.ts';
@@ -85,46 +63,20 @@ export const anyValue = (label: string): Int => variable(`the value of ${label}`
 export const anyArguments = (inputs: readonly Parameter[], label: string): Value[] =>
   inputs.map(({ name, type }, i) => unknownValue(type, `${name || `argument ${i + 1}`} of ${label}`));
 
-/** Any bytes. What stands at an offset that may lie across words is left open, where the exact term would have a case for each byte. */
-function looseSource(name: string): Source {
-  const exact = unknownSource(name);
-  return {
-    wordAt(offset, path) {
-      const residue = path.simplify(mod(offset, 32n));
-      if (isConstant(residue)) return exact.wordAt(offset, path);
-      return ite(
-        eq(residue, 0n),
-        exact.wordAt(mul(32n, div(offset, 32n)), path),
-        apply({ name: `${name} across`, range: WORDS }, [offset]),
-      );
-    },
-  };
-}
-
 /** Any call of an entry, from any sender. A proof covers all calldata; a counterexample is sought among well-formed encodings. */
 export function anyRequest({ party, abi }: Entry, label: string, setting: Setting, path: ClaimPath): Request {
   const common = { party, abi, label, sender: anySender(label), value: anyValue(label), inputs: abi?.inputs ?? [] };
-  if (!abi) {
-    const data = unknownCalldata(`calldata of ${label}`, path);
-    path.assume(selectsNoFunction(party.contract.abi, data, path), PROVED.case);
-    return { ...common, data, inputs: [{ name: 'calldata', type: { kind: 'bytes' } }], args: () => [data] };
-  }
-  if (setting.purpose === 'refuting') {
+  if (abi && setting.purpose === 'refuting') {
     const args = anyArguments(abi.inputs, label);
     return { ...common, data: encodeCall(abi.selector, abi.inputs, args, path, boundedLength), args: () => args };
   }
-  const source = looseSource(`calldata of ${label}`);
-  abi.inputs.reduce((position, { name, type }) => {
-    if (name && isValueType(type)) path.name(source.wordAt(32n * position, path), `${name} of ${label}`);
-    return position + BigInt(staticWords(type) ?? 1);
-  }, 0n);
-  const encoded = Bytes.window(source, 0n, variable(`size of the calldata of ${label}`, LENGTHS));
-  return {
-    ...common,
-    data: Bytes.concat(Bytes.ofInt(abi.selector, 4), encoded),
-    args: () => decodeAll(abi.inputs, encoded, path).items,
-  };
+  const { data, encoded } = anyCalldata(party.contract.abi, abi, label, path);
+  if (!abi) return { ...common, data, inputs: [{ name: 'calldata', type: { kind: 'bytes' } }], args: () => [data] };
+  return { ...common, data, args: () => decodeAll(abi.inputs, encoded, path).items };
 }
+
+export const isAnyParty = (address: Int, state: State): Bool =>
+  any(contractParties(state).map((party) => eq(address, party.address)));
 
 function isEncodingOf({ selector, inputs }: AbiFunction, args: readonly Value[], data: Bytes, path: ClaimPath): boolean {
   try {
@@ -161,13 +113,15 @@ export interface Sending {
   readonly interest: Interest;
   /** Whether the claim is that the call succeeds, or can tell that it has. Only then does its caller give it enough gas. */
   readonly claimsSuccess?: 'must' | 'try';
+  /** Rules to try before all others. */
+  readonly rules?: Extension;
 }
 
-/** Sends a message from an account that is not under proof and can pay for it. */
+/** Sends a message from an account that can pay for it. */
 export function send(
   request: Request,
   state: State,
-  { setting, reentry, interest, claimsSuccess }: Sending,
+  { setting, reentry, interest, claimsSuccess, rules = {} }: Sending,
   path: ClaimPath,
   then: (ending: Ending, path: ClaimPath) => Stage | undefined,
 ): Stage {
@@ -180,11 +134,15 @@ export function send(
     abi,
   } = request;
   const { environment } = state;
-  for (const party of contractParties(state))
-    path.assume(and(ne(sender, party.address), ne(environment.origin, party.address)), PROVED.case);
+  // No transaction comes from an account with code (EIP-3607).
+  path.assume(not(isAnyParty(environment.origin, state)), PROVED.protocol);
   // A proof covers a sender that the contract has created, but such an account sends only what its code does.
   const compiled =
-    setting.purpose === 'refuting' ? state.world.accounts.filter(({ code }) => setting.context.sources.originOf(code)) : [];
+    setting.purpose === 'refuting'
+      ? state.world.accounts.filter(
+          ({ code }, index) => setting.context.sources.originOf(code) && state.parties.every((party) => party.index !== index),
+        )
+      : [];
   for (const account of compiled) path.assume(ne(sender, account.address), NARROWING);
   path.assume(canPay(state.world, sender, value, path), PROVED.protocol);
   if (claimsSuccess) {
@@ -206,7 +164,7 @@ export function send(
   const task: Call | Creation = isCreation
     ? { ...message, kind: 'create', initCode: data }
     : { ...message, kind: 'call', codeAddress: message.address, data, returnArea: [0n, 0n] };
-  let semantics = callSemantics(setting, state, reentry);
+  let semantics = extend(callSemantics(setting, state, reentry), rules);
   if (interest !== 'all runs')
     semantics = extend(semantics, lookingAhead(semantics, interest === 'changes' ? state.opened : undefined));
   const label = ` in ${request.label}`;
@@ -221,7 +179,7 @@ export function send(
   machine.notes = withNumbering(machine.notes, request.label);
   // A call that never ends has failed, which matters only where failures do.
   const loops = setting.skippingLoops?.[interest === 'all runs' ? 'thatEnd' : 'any'];
-  const closedForms = (setting.shortcuts ?? []).map((rules) => setting.coarse?.sparing(rules) ?? rules);
+  const closedForms = (setting.shortcuts ?? []).map((form) => setting.coarse?.sparing(form) ?? form);
   const after: Stage['after'] = (end, later) => {
     const outcome = end.outcome!;
     const succeeds = outcome.status === 'success';

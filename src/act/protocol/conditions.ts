@@ -132,7 +132,7 @@ function assumeAll(conditions: Iterable<Condition>, setting: Setting, path: Path
 export const assumeStanding = (state: State, setting: Setting, path: Path): void =>
   assumeAll(standingConditions(state, setting, path), setting, path);
 
-export const assumeOfCall = (request: Request, state: State, setting: Setting, path: Path): void =>
+export const assumeOfCall = (request: Message, state: State, setting: Setting, path: Path): void =>
   assumeAll(callConditions(request, state, setting, path), setting, path);
 
 /** Splits the path, and gives the conditions that fail on it and that an assumed invariant rests on. */

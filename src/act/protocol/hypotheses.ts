@@ -110,3 +110,19 @@ export function requireLines(
     demand({ holds, statement: `${spelled(line)} ${occasion}`, span: line.span }, setting, path);
   }
 }
+
+/**
+ * An invariant that assumes something says nothing of an account whose creator has broken that. So where the spec's own
+ * deployment has created one, the invariant has to be shown of it.
+ */
+export function requireOfCreated(state: State, setting: Setting, path: ClaimPath): void {
+  const conditional = invariantsBehind(setting.plan).filter((used) => invariantsBehind(used).some(hasAssumptions));
+  for (const { plan, self } of instancesIn(state, { ...setting, assumed: conditional })) {
+    if (self.name === SELF || !state.world.accounts[self.index].isNew) continue;
+    for (const line of plan.spec.holds) {
+      const holds = everywhere(line, state, { setting, path, self, plan, locals: withVariables(plan) });
+      const statement = `${plan.name} may not hold of ${self.name}, which is created outside what it assumes`;
+      demand({ holds, statement, span: line.span, isDefinedness: true }, setting, path);
+    }
+  }
+}

@@ -1,17 +1,18 @@
 // An invariant as claims: it holds after the constructor, and each kind of step keeps it.
-import { endTransaction, PROVED, Store, Stuck } from '../../evm/index.ts';
+import { endTransaction, mayRun, NONCES, PROVED, Store, Stuck } from '../../evm/index.ts';
 import type { Claim, ClaimPath, Stage } from '../../prove/index.ts';
 import type { AbiFunction, Contract } from '../../solidity/contract.ts';
-import { ge, sub } from '../../term/index.ts';
+import { flag, ge, not, sub } from '../../term/index.ts';
 import { SELF } from '../scene.ts';
 import type { Invariant } from '../syntax.ts';
-import { anyRequest, refuseDestruction, send } from './calls.ts';
+import { anyRequest, isAnyParty, refuseDestruction, send } from './calls.ts';
 import { assumeOfCall, assumeStanding } from './conditions.ts';
-import { deploying } from './deployment.ts';
-import { assumeInvariants, linesAt, type Moment, requireLines } from './hypotheses.ts';
+import { type Deployed, deploying } from './deployment.ts';
+import { assumeInvariants, linesAt, type Moment, requireLines, requireOfCreated } from './hypotheses.ts';
 import { witness } from './goals.ts';
 import type { Plan } from './plan.ts';
 import type { Reentry } from './semantics.ts';
+import { requireCodeKept } from './side-goals.ts';
 import {
   afterAnything,
   anyState,
@@ -20,6 +21,7 @@ import {
   laterBlock,
   partyNamed,
   seekingWitness,
+  semanticsFor,
   type Setting,
   type State,
 } from './state.ts';
@@ -52,33 +54,81 @@ export function describeMove(move: Move): string {
   return move.abi ? `\`${owner}${move.abi.signature}\`` : `a call that selects no function${owner && ` of ${move.account}`}`;
 }
 
-export function deploymentClaim(setting: InvariantSetting): Claim {
+const SELFDESTRUCT = 0xff;
+const WHERE_IT_CALLS = 'where unknown code is called, which may call back';
+
+/** `onReentry` hears if the contract may be called during a call of its deployer. */
+export function deploymentClaim(setting: InvariantSetting, onReentry = (): void => {}): Claim {
+  const { plan } = setting;
+  const deployed: Deployed = {
+    onReentry,
+    leaves(state, path) {
+      assumeStanding(state, setting, path);
+      requireLines(linesAt('during calls', plan, true), WHERE_IT_CALLS, state, setting, path, state);
+    },
+    done(state, moment, path) {
+      if (moment === 'between calls') witness(setting, path);
+      requireLines(linesAt(moment, plan, false), 'after the constructor', state, setting, path);
+      if (setting.purpose === 'proving') requireOfCreated(state, setting, path);
+      return undefined;
+    },
+  };
   return {
     ...presentation(setting),
     title: 'constructor',
     vacuity: 'no deployment succeeds and meets its conditions',
     forWitness: () => deploymentClaim(seekingWitness(setting)),
-    start: (path) =>
-      deploying(setting, false, path, (state, later) => {
-        witness(setting, later);
-        requireLines(setting.plan.spec.holds, 'after the constructor', state, setting, later);
-        return undefined;
-      }),
+    start: (path) => deploying(setting, false, path, deployed),
   };
 }
 
-/** Any balance may change, but that of a contract only goes up. Between calls, transactions end and time passes as well. */
+/**
+ * Any balance or nonce may change and new code may appear, but a contract's balance only goes up and its nonce stays.
+ * That can happen within a transaction. Between calls, the transaction may also end and time pass.
+ */
 function afterOutside(moment: Moment, state: State, setting: Setting, path: ClaimPath): State {
-  const world = moment === 'between calls' ? endTransaction(state.world) : state.world;
+  const ends = moment === 'between calls' && path.decide(flag('#the transaction ends'));
+  const world = ends ? endTransaction(state.world) : state.world;
   const balances = Store.unknown('#balance later');
+  let nonces = Store.unknown('#nonce later', NONCES);
   for (const party of contractParties(state)) {
     const gift = sub(balances.read(party.address, path), world.balances.read(party.address, path));
     path.assume(ge(gift, 0n), PROVED.protocol);
     tellGift(gift, party, path);
+    nonces = nonces.set(party.address, world.nonces.read(party.address, path));
   }
-  const environment = moment === 'between calls' ? laterBlock(state.environment, 'later', setting, path) : state.environment;
+  const environment = ends ? laterBlock(state.environment, 'later', setting, path) : state.environment;
   tellWait(state, { ...state, environment }, path);
-  return { ...state, environment, world: { ...world, balances, strangers: ' later' } };
+  const isParty = (index: number): boolean => state.parties.some((party) => party.index === index);
+  const accounts = world.accounts.map((account, index) =>
+    isParty(index) ? account : { ...account, storage: Store.unknown(`#storage later.${index}`) },
+  );
+  return { ...state, environment, world: { ...world, accounts, balances, nonces, strangers: ' later' } };
+}
+
+/** Since Cancun only the transaction that creates an account can destroy it, and a step may be a part of that one. */
+function withNewAccounts(state: State, setting: Setting, path: ClaimPath): State {
+  const { world } = state;
+  const matters =
+    semanticsFor(setting).fork.destroysOnlyNewAccounts && world.accounts.some(({ code }) => mayRun(code.opcodes, [SELFDESTRUCT]));
+  if (!matters || path.decide(flag('#the contracts are of earlier transactions'))) return state;
+  return { ...state, world: { ...world, accounts: world.accounts.map((account) => ({ ...account, isNew: true })) } };
+}
+
+/** A contract that has destroyed itself in its first transaction stays empty, and ether is all that can reach it. */
+function requireOfRemains(state: State, setting: InvariantSetting, path: ClaimPath): void {
+  const [self, ...others] = contractParties(state);
+  const { isDestroyed, isNew } = state.world.accounts[self.index];
+  if (!isDestroyed || !isNew || others.length > 0) return refuseDestruction(state);
+  const remains = afterOutside('between calls', { ...state, world: endTransaction(state.world) }, setting, path);
+  assumeStanding(remains, setting, path);
+  requireLines(
+    setting.plan.spec.holds,
+    'once the transaction that created the contract has destroyed it',
+    remains,
+    setting,
+    path,
+  );
 }
 
 /** An account that a call creates has not been held to the invariant, so none may be one that the invariant speaks of. */
@@ -102,21 +152,17 @@ export function stepClaim(move: Move, moment: Moment, setting: InvariantSetting,
     leave(state, path) {
       onReentry();
       assumeStanding(state, setting, path);
-      requireLines(
-        linesAt('during calls', plan, true),
-        'where unknown code is called, which may call back',
-        state,
-        setting,
-        path,
-        state,
-      );
+      requireLines(linesAt('during calls', plan, true), WHERE_IT_CALLS, state, setting, path, state);
     },
-    resume: (before, after, path) => assumeInvariants('during calls', after, setting, path, before),
+    resume(before, after, path) {
+      assumeInvariants('during calls', after, setting, path, before);
+      return after;
+    },
   };
   const start = (path: ClaimPath): Stage | undefined => {
-    const state = anyState(setting, path);
+    const state = withNewAccounts(anyState(setting, path), setting, path);
     // Calls that re-enter come one after another, so each must keep what holds since unknown code was called.
-    const called = moment === 'during calls' && plan.spec.duringCalls ? afterAnything(state, ' when called') : undefined;
+    const called = moment === 'during calls' && plan.spec.duringCalls ? afterAnything(state, ' when called', setting) : undefined;
     tellStart(state, setting, path);
     assumeStanding(state, setting, path);
     assumeInvariants(moment, state, setting, path);
@@ -131,14 +177,21 @@ export function stepClaim(move: Move, moment: Moment, setting: InvariantSetting,
         later,
         called,
       );
-      refuseDestruction(end);
+      requireOfRemains(end, setting, later);
       refuseNewAccounts(state, end, setting);
       return undefined;
     };
-    if (move === 'outside') return conclude(afterOutside(moment, state, setting, path), path);
+    if (move === 'outside') {
+      // Anyone can call the account that a proxy delegates to.
+      const implementations = contractParties(state).flatMap(({ contract }) => contract.implementation ?? []);
+      if (setting.purpose === 'proving') requireCodeKept(implementations, setting.context, path);
+      return conclude(afterOutside(moment, state, setting, path), path);
+    }
     const party = partyNamed(state, move.account) as ContractParty;
     if (party.contract !== move.contract) return undefined;
     const request = anyRequest({ party, abi: move.abi }, 'the call', setting, path);
+    // What a declared contract sends is a part of one of its own steps.
+    path.assume(not(isAnyParty(request.sender, state)), PROVED.case);
     assumeOfCall(request, state, setting, path);
     return send(request, state, { setting, reentry, interest: 'changes' }, path, ({ state: end }, later) => conclude(end, later));
   };

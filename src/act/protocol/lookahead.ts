@@ -2,6 +2,7 @@
 // Neither asks the solver, and both see through loops.
 import { unknownAnswer } from '../../../rewrite-rules/evm/unknown-code.ts';
 import {
+  Bytes,
   type Code,
   type Extension,
   type Machine,
@@ -79,6 +80,12 @@ function avoidsFrom(unwanted: RegExp, pc: number | undefined, stack: Targets, { 
   return known.get(key)!;
 }
 
+function isPast(instructions: RegExp, machine: Machine): boolean {
+  const { code, pc, stack } = machine.frame!;
+  const targets = stack.map((word) => asTarget(code, word));
+  return avoidsFrom(instructions, pc, targets, machine);
+}
+
 const isOpenBranch = ([, condition]: Operands, { frame }: Machine): boolean =>
   !isConstant(condition) && frame!.parent === undefined;
 
@@ -98,20 +105,11 @@ function skippingReads(opened: number): Transition<Operands> {
     );
   return {
     name: 'JUMPI.only-reads',
-    when: (operands, machine) => {
-      const { code, pc, stack, message } = machine.frame!;
-      return (
-        isOpenBranch(operands, machine) &&
-        hasWrittenNothing(machine) &&
-        machine.path.simplify(message.value) === 0n &&
-        avoidsFrom(
-          WRITES,
-          pc,
-          stack.map((word) => asTarget(code, word)),
-          machine,
-        )
-      );
-    },
+    when: (operands, machine) =>
+      isOpenBranch(operands, machine) &&
+      hasWrittenNothing(machine) &&
+      machine.path.simplify(machine.frame!.message.value) === 0n &&
+      isPast(WRITES, machine),
     effect: () => ({ next: { kind: 'halt', status: 'success', output: unknownAnswer(String(opened)).output }, opensValue: true }),
   };
 }
@@ -132,4 +130,15 @@ export function lookingAhead(semantics: Semantics, opened?: number): Extension {
     },
   };
   return { opcodes: [{ ...row, rules: [passingGuard, ...(opened === undefined ? [] : [skippingReads(opened)]), ...row.rules] }] };
+}
+
+/** For a run of which only certain instructions matter: it ends, as if it succeeded, once it can meet no more of them. */
+export function endingPast(instructions: RegExp, semantics: Semantics): Extension {
+  const row = lookingAhead(semantics).opcodes![0] as RuleRow;
+  const ending: Transition<Operands> = {
+    name: 'JUMPI.nothing-follows',
+    when: (operands, machine) => isOpenBranch(operands, machine) && isPast(instructions, machine),
+    effect: () => ({ next: { kind: 'halt', status: 'success', output: Bytes.empty } }),
+  };
+  return { opcodes: [{ ...row, rules: [ending, ...row.rules] }] };
 }

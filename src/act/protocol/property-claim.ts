@@ -3,7 +3,7 @@ import { Map as SharedMap } from 'immutable';
 import { endTransaction, PROVED, STATED } from '../../evm/index.ts';
 import type { Claim, ClaimPath, Obligation, Stage } from '../../prove/index.ts';
 import { tupleOf, unknownValue } from '../../solidity/abi-encoding.ts';
-import type { Parameter } from '../../solidity/contract.ts';
+import type { Contract, Parameter } from '../../solidity/contract.ts';
 import { formatValue, isTerm, type Tuple, type Value } from '../../solidity/values.ts';
 import { InputError } from '../../source/input-error.ts';
 import { textOf } from '../../source/span.ts';
@@ -26,17 +26,19 @@ import {
   stillAssumed,
 } from './conditions.ts';
 import { asResult, decodeAll, resolveCall, type ResolvedCall, resultType } from './functions.ts';
-import { assumeInvariants, spelled } from './hypotheses.ts';
+import { assumeInvariants, instancesIn, spelled } from './hypotheses.ts';
 import { defined, demand, witness } from './goals.ts';
 import { grant, settled } from './logic.ts';
 import { ENVIRONMENT_NAMES, type Plan } from './plan.ts';
 import { entriesFor, type Part } from './property-parts.ts';
 import { evaluatorIn, withVariables } from './scopes.ts';
 import { isReentrySafe, type Reentry, REENTRY_SAFE } from './semantics.ts';
+import { fromPossibleSender } from './senders.ts';
+import { requireCodeKept } from './side-goals.ts';
 import {
   afterAnything,
-  afterTransaction,
   anyState,
+  contractParties,
   type ContractParty,
   laterBlock,
   nextTransaction,
@@ -47,6 +49,7 @@ import {
   type State,
 } from './state.ts';
 import { presentation, tellEvent, tellStart, tellWait } from './story.ts';
+import { afterOutermostCall, betweenCalls } from './transactions.ts';
 
 export interface PropertySetting extends Setting {
   readonly plan: Plan<Property>;
@@ -61,6 +64,17 @@ interface Progress {
   readonly assumed: Setting['assumed'];
   readonly locals: SharedMap<string, Defined<Value>>;
   readonly snapshots: SharedMap<string, State>;
+}
+
+/** The contracts that unknown code might destroy. An invariant's proof has shown that its own accounts keep their code. */
+function mortalsIn(state: State, setting: Setting): Contract[] {
+  const covered = instancesIn(state, setting).flatMap(({ self, plan }) => [
+    self,
+    ...plan.accounts.map(({ name }) => partyNamed(state, name)),
+  ]);
+  return contractParties(state)
+    .filter(({ index }) => covered.every((party) => party?.index !== index))
+    .flatMap(({ contract }) => [contract, ...(contract.implementation ? [contract.implementation] : [])]);
 }
 
 /** The steps on one path, up to the next call. */
@@ -192,7 +206,7 @@ class Run {
     };
     const outputs = resolved?.abi.outputs ?? [];
     this.keeping((own) => callConditions(message, before, own, path));
-    this.update({ state: afterTransaction(afterAnything(before, ` ${label}`), label) });
+    this.update({ state: afterOutermostCall(afterAnything(before, ` ${label}`, setting), label, setting, path) });
     this.afterCall(false);
     this.bind({ name: REENTRY_SAFE, span: setting.plan.spec.span }, flag(`#safety of ${label}`));
     if (step.kind === 'callAny') return;
@@ -269,7 +283,11 @@ class Run {
       path,
       progress: { state },
     } = this;
-    const later = { ...state, environment: laterBlock(state.environment, this.label, setting, path) };
+    const later = {
+      ...state,
+      world: endTransaction(state.world),
+      environment: laterBlock(state.environment, this.label, setting, path),
+    };
     if (seconds) {
       const duration = this.read((own) => {
         const value = own.int(seconds);
@@ -303,7 +321,7 @@ class Run {
     step: CallStep | AnyCallStep,
     manner: Pick<Sending, 'interest' | 'claimsSuccess'>,
     conclude?: (run: Run, ending: Ending) => void,
-  ): Stage {
+  ): Stage | undefined {
     const message = { ...request, ...this.senderAndValue(step) };
     const setting = this.keeping((own) => callConditions(message, this.progress.state, own, this.path));
     const { label, progress } = this;
@@ -312,22 +330,29 @@ class Run {
       resume: (before, after, path) => {
         if (this.hasKeptAll) assumeStanding(after, setting, path);
         assumeInvariants('during calls', after, setting, path, before);
+        requireCodeKept(mortalsIn(after, setting), setting.context, path);
+        return after;
       },
     };
-    return send(message, progress.state, { setting, reentry, ...manner }, this.path, (ending, path) => {
+    const goOn = (ending: Ending, path: ClaimPath): Stage | undefined => {
       const { state: end, machine } = ending;
       const metUnknownCode = end.world.strangers !== progress.state.world.strangers && end.world.strangers !== undefined;
       // Neither unknown code nor a forgotten call says whether it destroyed a contract.
-      if (metUnknownCode || (setting.part?.to ?? Infinity) < setting.plan.spec.steps.length) refuseDestruction(end);
+      if ((metUnknownCode && setting.purpose === 'proving') || (setting.part?.to ?? Infinity) < setting.plan.spec.steps.length)
+        refuseDestruction(end);
       const locals = progress.locals.set(REENTRY_SAFE, { value: isReentrySafe(machine), checks: [] });
-      const run = new Run(this.setting, path, { ...progress, state: afterTransaction(end, label), locals });
+      const run = new Run(this.setting, path, { ...progress, state: afterOutermostCall(end, label, setting, path), locals });
       run.afterCall(!metUnknownCode);
       conclude?.(run, ending);
       return run.goOn();
-    });
+    };
+    const named = step.sender?.kind === 'name' ? step.sender.name : undefined;
+    return fromPossibleSender(message, named, progress.state, setting, this.path, (sent, path) =>
+      send(sent, progress.state, { setting, reentry, ...manner }, path, goOn),
+    );
   }
 
-  private call(step: CallStep & Pick<Step, 'span'>): Stage {
+  private call(step: CallStep & Pick<Step, 'span'>): Stage | undefined {
     const { mode, name, results, span } = step;
     const party = this.target(step.account);
     const { abi, args, data } = this.resolve(step, party);
@@ -372,7 +397,7 @@ class Run {
     });
   }
 
-  private callAny(step: AnyCallStep & Pick<Step, 'span'>): Stage {
+  private callAny(step: AnyCallStep & Pick<Step, 'span'>): Stage | undefined {
     const { setting, path, label } = this;
     const party = this.target(step.account);
     const abi =
@@ -383,8 +408,7 @@ class Run {
 
 export function propertyClaim(setting: PropertySetting): Claim {
   const start = (path: ClaimPath): Stage | undefined => {
-    const any = anyState(setting, path);
-    const state = { ...any, world: endTransaction(any.world) };
+    const state = betweenCalls(anyState(setting, path), setting, path);
     tellStart(state, setting, path);
     assumeStanding(state, setting, path);
     assumeInvariants('between calls', state, setting, path);

@@ -37,8 +37,12 @@ export const isReentrySafe = ({ notes }: Machine): boolean => notes.get(PHASE) !
 /** What is required and known where unknown code takes over and may call back. */
 export interface Reentry {
   leave(state: State, path: ClaimPath): void;
-  resume(before: State, after: State, path: ClaimPath): void;
+  /** Gives the state to go on from. */
+  resume(before: State, after: State, path: ClaimPath): State;
 }
+
+/** For a search, whose unknown callees each do one particular thing. */
+export const NO_REENTRY: Reentry = { leave: () => {}, resume: (_, after) => after };
 
 function amending(
   semantics: Semantics,
@@ -112,20 +116,19 @@ const noPrecompileByChance: Extension = {
   ],
 };
 
-function reentering(start: State, reentry: Reentry): Extension {
+function reentering(setting: Setting, start: State, reentry: Reentry): Extension {
   const effect = (call: Call, machine: Machine): Effect => {
     const [label, path] = [String(machine.openValues), machine.path as ClaimPath];
     let before = { ...stateOf(start, machine), world: paid(call, machine) };
     // Code that runs in the caller's place can write anything, to a contract under construction too.
     if (call.address !== call.codeAddress) {
-      const { world } = afterAnything(before, `${label} delegated`);
+      const { world } = afterAnything(before, `${label} delegated`, setting);
       const { account } = machine.frame!;
       const { storage, transient } = afterUnknownWrites(world, `${label} delegated`).accounts[account];
       before = { ...before, world: withAccount(world, account, { storage, transient, isDestroyed: true }) };
     }
     reentry.leave(before, path);
-    const after = afterAnything(before, label);
-    reentry.resume(before, after, path);
+    const after = reentry.resume(before, afterAnything(before, label, setting), path);
     return answering(call, true, unknownAnswer(label).output, after.world, machine);
   };
   return {
@@ -144,7 +147,7 @@ export const viewSemantics = (setting: Setting, state: State): Semantics =>
   extend(semanticsFor(setting), externalSummaries(setting, state));
 
 export function callSemantics(setting: Setting, start: State, reentry: Reentry): Semantics {
-  let semantics = [fewerCallees(setting), reentering(start, reentry)].reduce(extend, semanticsFor(setting));
+  let semantics = [fewerCallees(setting), reentering(setting, start, reentry)].reduce(extend, semanticsFor(setting));
   if (mentions(setting.plan.spec, REENTRY_SAFE)) semantics = watchingReentry(semantics, setting, start);
   if (setting.ghosts.some(({ spec }) => spec.hooks.length > 0)) {
     semantics = amending(semantics, [SSTORE], (effect, operands, machine) =>

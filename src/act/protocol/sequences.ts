@@ -1,5 +1,5 @@
 // The search for calls that lead from deployment to a state that breaks an invariant.
-import { credit, endTransaction, type Extension } from '../../evm/index.ts';
+import { credit, endTransaction, type Extension, mayRun, NARROWING, READS_BALANCE } from '../../evm/index.ts';
 import { CALLING_BACK, PLAIN_CALLEES } from '../../prove/callees.ts';
 import {
   type Claim,
@@ -10,25 +10,23 @@ import {
   type ProofSettings,
   type Stage,
 } from '../../prove/index.ts';
-import { instructionsOf } from '../../solidity/bytecode.ts';
-import { variable, WORDS } from '../../term/index.ts';
+import { not, variable, WORDS } from '../../term/index.ts';
 import { counterexampleTo } from './attempts.ts';
-import { anyRequest, send } from './calls.ts';
+import { anyRequest, isAnyParty, send } from './calls.ts';
 import { assumeOfCall, assumeStanding } from './conditions.ts';
 import { deploying } from './deployment.ts';
 import { requireLines } from './hypotheses.ts';
 import { type InvariantSetting, type Move, movesOf } from './invariant-claims.ts';
 import { mentions } from './plan.ts';
+import { NO_REENTRY } from './semantics.ts';
 import { type ContractParty, contractParties, laterBlock, oneOf, partyNamed, type State } from './state.ts';
 import { presentation, tellGift, tellWait } from './story.ts';
+import { sharesTransaction } from './transactions.ts';
 
 const MAX_SEQUENCE_LENGTH = 8;
 /** How many calls, and paths through them, are tried in all. A count, unlike a time, gives the same answer on every machine. */
 const MAX_CALLS_TRIED = 1500;
 const LIKELIEST_CALLS_TRIED = 400;
-const READS_BALANCE = new Set([0x31, 0x47]);
-
-const NO_REENTRY = { leave: (): void => {}, resume: (): void => {} };
 
 function withGift(state: State, label: string, path: ClaimPath): State {
   const payee = oneOf(contractParties(state), `payee of ${label}`, path);
@@ -38,7 +36,13 @@ function withGift(state: State, label: string, path: ClaimPath): State {
 }
 
 function hasChanged({ world: before }: State, { world: after }: State): boolean {
-  return before.ghosts !== after.ghosts || after.accounts.some(({ storage }, i) => storage !== before.accounts[i]?.storage);
+  return (
+    before.ghosts !== after.ghosts ||
+    after.accounts.some(
+      ({ storage, transient, isDestroyed }, i) =>
+        storage !== before.accounts[i]?.storage || transient !== before.accounts[i].transient || isDestroyed,
+    )
+  );
 }
 
 class Search {
@@ -55,7 +59,7 @@ class Search {
     const contracts = [plan.contract, ...plan.accounts.flatMap((account) => account.contracts)];
     this.usesEther =
       ['balance', '#balance'].some((name) => mentions(plan.spec, name)) ||
-      contracts.some(({ runtime }) => [...instructionsOf(runtime.bytes)].some(({ opcode }) => READS_BALANCE.has(opcode)));
+      contracts.some(({ runtime }) => mayRun(runtime.bytes, READS_BALANCE));
     this.moves = movesOf(plan).filter((move) => (move === 'outside' ? this.usesEther : this.mayWrite(move)));
   }
 
@@ -73,14 +77,29 @@ class Search {
 
   claim(length: number): Claim {
     const start: Claim['start'] = (path) =>
-      deploying(this.setting, true, path, (state, later) => this.goOn(state, 1, length, later));
+      deploying(this.setting, true, path, { done: (state, _, later) => this.goOn(state, 1, length, later) });
     return { ...presentation(this.setting), title: `${length} calls from deployment`, start };
+  }
+
+  /** The next call is in a later transaction, or in the same one where that can be told. */
+  private before(label: string, earlier: State, path: ClaimPath): State {
+    const { setting } = this;
+    if (sharesTransaction(earlier, label, setting, path)) return earlier;
+    const later = {
+      ...earlier,
+      world: endTransaction(earlier.world),
+      environment: laterBlock(earlier.environment, label, setting, path),
+    };
+    tellWait(earlier, later, path);
+    return later;
   }
 
   private goOn(earlier: State, position: number, length: number, path: ClaimPath): Stage | undefined {
     const { setting } = this;
     if (position > length) {
-      requireLines(setting.plan.spec.holds, length === 0 ? 'after the constructor' : 'after these calls', earlier, setting, path);
+      const isDestroyed = earlier.world.accounts.some((account) => account.isDestroyed);
+      const last = isDestroyed ? { ...earlier, world: endTransaction(earlier.world) } : earlier;
+      requireLines(setting.plan.spec.holds, length === 0 ? 'after the constructor' : 'after these calls', last, setting, path);
       return undefined;
     }
     const moves = position === length ? this.suspects.filter((move) => this.mayWrite(move)) : this.moves;
@@ -88,12 +107,7 @@ class Search {
     const label = `call ${position}`;
     const move = oneOf(moves, label, path);
     this.triesLeft--;
-    const state = {
-      ...earlier,
-      world: endTransaction(earlier.world),
-      environment: laterBlock(earlier.environment, label, setting, path),
-    };
-    tellWait(earlier, state, path);
+    const state = this.before(label, earlier, path);
     const next = (end: State, later: ClaimPath): Stage | undefined => {
       this.triesLeft--;
       assumeStanding(end, setting, later);
@@ -104,6 +118,7 @@ class Search {
     const party = partyNamed(state, move.account) as ContractParty;
     if (party.contract !== move.contract) return undefined;
     const request = anyRequest({ party, abi: move.abi }, label, setting, path);
+    path.assume(not(isAnyParty(request.sender, state)), NARROWING);
     assumeOfCall(request, state, setting, path);
     return send(request, state, { setting, reentry: NO_REENTRY, interest: 'successes' }, path, ({ state: end }, later) =>
       this.usesEther || later.simplify(request.value) !== 0n || hasChanged(state, end) ? next(end, later) : undefined,

@@ -55,7 +55,7 @@ export interface State {
   readonly opened: number;
 }
 
-const OF_A_BLOCK = ['coinbase', 'prevRandao', 'gasLimit', 'baseFee', 'blobBaseFee'] as const;
+const OF_A_BLOCK = ['chainId', 'coinbase', 'prevRandao', 'gasLimit', 'baseFee', 'blobBaseFee'] as const;
 
 export const semanticsFor = ({ context, plan }: Setting): Semantics =>
   semanticsOf(forkOf(context.fork ?? plan.contract.evmVersion));
@@ -91,7 +91,11 @@ export const contractOf = ({ name, contracts }: DeclaredAccount, path: Path): Co
   oneOf(contracts, `code of ${name}`, path);
 
 export const newScene = (setting: Setting, path: Path): Scene =>
-  new Scene(path, semanticsFor(setting).fork, setting.context.contracts, true);
+  new Scene(path, semanticsFor(setting).fork, {
+    contracts: setting.context.contracts,
+    storageOf: (name, contract) => unknownStorage(name, contract, setting.context),
+    mayCoincide: 'with the same code',
+  });
 
 /** Any state in which the accounts hold their code. */
 export function anyState(setting: Setting, path: Path): State {
@@ -118,14 +122,14 @@ export const stateOf = ({ parties }: State, { world, environment, openValues }: 
 });
 
 /** The state once anything may have been written. An account that has no code yet cannot be written to. */
-export function afterAnything(state: State, label: string): State {
+export function afterAnything(state: State, label: string, { context }: Setting): State {
   let world = afterUnknownWrites(state.world, label);
   for (const { index, contract } of contractParties(state)) {
     const { code, storage, transient } = state.world.accounts[index];
     if (code.isEmpty) world = withAccount(world, index, { storage, transient });
     else
       world = withUnknownGhosts(
-        withAccount(world, index, { storage: unknownStorage(`#storage${label}.${index}`, contract.storage) }),
+        withAccount(world, index, { storage: unknownStorage(`#storage${label}.${index}`, contract, context) }),
         index,
         label,
       );

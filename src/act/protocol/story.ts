@@ -82,6 +82,11 @@ export function tellWait({ environment: before }: State, { environment: after }:
     (seconds) => `wait ${seconds}${blocks() === '1' ? '' : `, over ${blocks()} blocks`}`,
     path,
   );
+  tellEvent(
+    sub(after.chainId, before.chainId),
+    () => `the chain id becomes ${formatValue(after.chainId, undefined, path)}`,
+    path,
+  );
 }
 
 /** The parts of a claim that only serve to show it. */

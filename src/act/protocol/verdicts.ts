@@ -185,17 +185,18 @@ class Judge {
   }
 
   private induct(setting: InvariantSetting, left: Clock): Induction {
-    const outcomes = [prove(deploymentClaim(setting), left())];
+    let isReentered = false;
+    const onReentry = (): void => void (isReentered = true);
+    const outcomes = [prove(deploymentClaim(setting, onReentry), left())];
     const moves = movesOf(setting.plan);
     if (outcomes[0].verdict !== 'proved')
       return { outcomes, failure: { outcome: outcomes[0], moment: 'between calls', unproved: moves } };
-    let isReentered = false;
     for (const moment of ['between calls', 'during calls'] as const) {
       // Where every invariant is the same during calls as between them, a call that re-enters is a step like any other.
       if (moment === 'during calls' && !(isReentered && setting.assumed.some(({ spec }) => spec.duringCalls))) break;
       for (const [i, move] of moves.entries()) {
         const outcome = attempt(
-          (own) => stepClaim(move, moment, own, () => void (isReentered = true)),
+          (own) => stepClaim(move, moment, own, onReentry),
           setting,
           left,
           () => this.stepAgainst(setting, move, moment),

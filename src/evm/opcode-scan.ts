@@ -1,5 +1,5 @@
 // Which instructions a piece of code can run at all, whatever its input.
-import { instructionsOf } from './bytecode.ts';
+import { immediateSize } from './code.ts';
 
 const JUMPDEST = 0x5b;
 /** STOP, JUMP, RETURN, REVERT, INVALID and SELFDESTRUCT: what follows them is reached only by a jump. */
@@ -11,6 +11,7 @@ export const CREATES = [0xf0, 0xf5, ...DELEGATES];
 export const CALLS = [0xf1, 0xfa, ...DELEGATES];
 export const SENDS_MESSAGES = [...CALLS, ...CREATES];
 export const DESTROYS = [0xff, ...DELEGATES];
+export const READS_BALANCE = [0x31, 0x47];
 export const WRITES_TRANSIENT = [0x5d, ...DELEGATES];
 
 const known = new WeakMap<Uint8Array, ReadonlySet<number>>();
@@ -18,7 +19,8 @@ const known = new WeakMap<Uint8Array, ReadonlySet<number>>();
 function liveOpcodes(code: Uint8Array): Set<number> {
   const live = new Set<number>();
   let isReachable = true;
-  for (const { opcode } of instructionsOf(code)) {
+  for (let pc = 0; pc < code.length; pc += 1 + immediateSize(code[pc])) {
+    const opcode = code[pc];
     isReachable ||= opcode === JUMPDEST;
     if (isReachable) live.add(opcode);
     isReachable &&= !ENDS_BLOCK.has(opcode);

@@ -1,0 +1,48 @@
+// The side goals that one exploration has asked for.
+import type { Assumption, SideGoal } from '../evm/index.ts';
+import { all, type Bool, flag } from '../term/index.ts';
+
+/** What one side goal gets at most. It is attempted once, however many results ask for it. */
+export const SIDE_GOAL_SECONDS = 30;
+
+const flagOf = ({ statement }: SideGoal): Bool => flag(`#${statement}`);
+
+export class SideGoals {
+  /** Those whose facts the paths have had to do without, each with what stopped its proof. */
+  private readonly missed = new Map<SideGoal, string>();
+
+  constructor(
+    private readonly deadline: number,
+    private readonly relyOn: (assumption: Assumption) => void,
+  ) {}
+
+  private obstacleTo(goal: SideGoal): string | undefined {
+    const secondsLeft = (this.deadline - performance.now()) / 1000;
+    const finding = goal.attempt(Math.min(SIDE_GOAL_SECONDS, secondsLeft / 2));
+    if ('obstacle' in finding) return finding.obstacle;
+    finding.restsOn.forEach(this.relyOn);
+    return undefined;
+  }
+
+  shows(goal: SideGoal): boolean {
+    return this.obstacleTo(goal) === undefined;
+  }
+
+  /** When a fact that follows from the goal holds: always if that is proved, and otherwise on a condition that stays open. */
+  guardOf(goal: SideGoal): Bool {
+    const obstacle = this.obstacleTo(goal);
+    if (obstacle === undefined) return true;
+    this.missed.set(goal, obstacle);
+    return flagOf(goal);
+  }
+
+  /** That the missed goals hold after all. A counterexample must allow it, since they may well be true. */
+  get benefitOfDoubt(): Bool {
+    return all([...this.missed.keys()].map(flagOf));
+  }
+
+  /** To follow the reason why a claim is not proved. */
+  get explanation(): string {
+    return [...this.missed].map(([{ statement }, obstacle]) => `; kact could not show that ${statement}: ${obstacle}`).join('');
+  }
+}
