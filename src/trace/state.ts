@@ -31,6 +31,8 @@ export class StateReader {
   private machine?: Machine;
   private frame?: Frame;
   private world?: World;
+  /** The world in which the outermost call began. */
+  private start?: World;
   private memory = new Memory();
   private rows = new WeakMap<Account, Text[]>();
   private last = NO_STATE;
@@ -49,7 +51,8 @@ export class StateReader {
     const { frame, world } = machine;
     const state = { ...this.last };
     this.path = path;
-    if (machine !== this.machine) [this.machine, this.world, this.rows] = [machine, undefined, new WeakMap()];
+    if (machine !== this.machine) [this.machine, this.world, this.start, this.rows] = [machine, undefined, world, new WeakMap()];
+    for (let outer = frame; outer; outer = outer.parent) this.start = outer.checkpoint;
     if (frame) {
       if (frame !== this.frame)
         [this.frame, this.memory, state.memory, state.frames] = [frame, new Memory(), 0, this.frames(frame)];
@@ -143,7 +146,7 @@ export class StateReader {
     );
   }
 
-  private rowsOf(account: Account, isAlone: boolean): Text[] {
+  private rowsOf(account: Account, original: Store, isAlone: boolean): Text[] {
     const { path, tables } = this;
     const own = this.sources.originOf(account.code)?.contract;
     const contracts = [...new Set([...(own ? [own] : []), ...(this.tenants.get(account.address) ?? [])])];
@@ -174,7 +177,7 @@ export class StateReader {
             ];
           }),
       );
-    const { storage, original, transient, warmSlots } = account;
+    const { storage, transient, warmSlots } = account;
     const warm = new Set(warmSlots.writtenKeys());
     return [
       ...rows(transient.writtenKeys(), 'transientStorage', transient),
@@ -195,8 +198,9 @@ export class StateReader {
       });
     return tables.prepend(
       ether,
-      accounts.reduce((list, account) => {
-        if (!this.rows.has(account)) this.rows.set(account, this.rowsOf(account, isAlone));
+      accounts.reduce((list, account, index) => {
+        const original = this.start?.accounts[index]?.storage ?? account.original;
+        if (!this.rows.has(account)) this.rows.set(account, this.rowsOf(account, original, isAlone));
         return tables.prepend(this.rows.get(account)!, list);
       }, 0),
     );
