@@ -47,7 +47,8 @@ export const limitedRounds = (isLimited: (code: Code, head: number) => boolean):
   stopsIn: headsIn,
   arrive: [
     attempting('loop.round', (_, { frame, notes, path }) => {
-      if (!isLimited(frame!.code, frame!.pc)) return undefined;
+      // A look ahead on constants keeps its own count.
+      if (path instanceof ConcretePath || !isLimited(frame!.code, frame!.pc)) return undefined;
       const note = `rounds at ${frame!.pc}`;
       const rounds = (notes.get(note) as number | undefined) ?? 0;
       if (rounds > MAX_ROUNDS) (path as ClaimPath).stopAtBound(`a loop was followed for ${MAX_ROUNDS} rounds`);
