@@ -80,7 +80,7 @@ function rawWord(type: ValueType, label: Label): RawWord {
   const value = label.number(rangeOf(type));
   if (type.kind === 'bool') {
     const dirt = label.member(DIRT).number({ lo: 0n, hi: POW256 - 2n });
-    return { word: ite(eq(value, 0n), 0n, add(dirt, 1n)), dirt };
+    return { word: ite(eq(value, 1n), add(dirt, 1n), 0n), dirt };
   }
   if (type.bits === 256) return { word: toWord(type, value), dirt: 0n };
   const dirt = label.member(DIRT).number(unsignedRange(256 - type.bits));

@@ -2,44 +2,20 @@
 import { type Code, immediateSize, type Machine, step } from '../evm/index.ts';
 import type { Claim, ClaimPath, Findings, Obligation, PathEnd, SymbolicPath, Trail, Watcher } from '../prove/index.ts';
 import type { Rule } from '../rewrite/index.ts';
+import { encodingUnknownsIn } from '../solidity/any-encoding.ts';
 import type { SourceFinder } from '../solidity/source-finder.ts';
 import { locate, type SourceFile, type Span } from '../source/span.ts';
 import { all, type Bool, type Int, print, type Term, variable, WORDS } from '../term/index.ts';
-import {
-  COLUMNS,
-  type Ending,
-  type Excerpt,
-  type Graph,
-  isFailing,
-  type List,
-  type Site,
-  type Text,
-  type TraceEvent,
-} from './format.ts';
+import { COLUMNS, type Excerpt, type Graph, isFailing, type List, type Site, type Text, type TraceEvent } from './format.ts';
 import { readerOf } from './reading-path.ts';
 import { isWholeContract, isWholeFunction, type Lines, linesOf } from './sources.ts';
-import { NO_STATE, type State, StateReader } from './state.ts';
+import { NO_STATE, StateReader } from './state.ts';
+import { type Stretch, withoutDecoderChecks } from './stretch.ts';
 import { Pile, Tables } from './tables.ts';
 
 const MAX_STEPS = 2_000_000;
 const MAX_REWRITES_PER_STEP = 24;
 const OPERANDS = ['W0', 'W1', 'W2'].map((name) => variable(name, WORDS)) as [Int, Int, Int];
-
-interface Stretch {
-  readonly parents: readonly number[];
-  label: Text;
-  readonly round?: number;
-  /** The columns of each step in turn. */
-  readonly steps: number[];
-  state: State;
-  site: number;
-  conditions: List;
-  /** How the last call on its path ended. */
-  outcome?: { readonly succeeds: boolean; readonly text: Text };
-  ending?: Ending;
-  note?: Text;
-  goals?: TraceEvent[];
-}
 
 export interface RecordingOptions {
   readonly sources: SourceFinder;
@@ -222,10 +198,17 @@ export class Recording implements Watcher {
     const [parent, known] = [this.indexOf(from), this.knownConditions()];
     this.addRewrites(this.stretches[parent]);
     for (const trail of into) {
-      const label = this.tables.term(trail[trail.length - 1]);
+      const condition = trail[trail.length - 1];
+      const label = this.tables.term(condition);
+      const isOfEncoding = encodingUnknownsIn([condition]).length > 0;
       this.trails.set(
         trail,
-        this.open([parent], 'case', { label, conditions: this.tables.cons(label, known), round: round > 1 ? round : undefined }),
+        this.open([parent], 'case', {
+          label,
+          isOfEncoding,
+          conditions: this.tables.cons(label, known),
+          round: round > 1 ? round : undefined,
+        }),
       );
     }
   }
@@ -273,7 +256,8 @@ export class Recording implements Watcher {
   }
 
   graph({ bounds }: Findings): Graph {
-    const { stretches, tables, sites, events } = this;
+    const { tables, sites, events } = this;
+    const stretches = withoutDecoderChecks(this.stretches);
     const parents = new Set(stretches.flatMap((stretch) => stretch.parents));
     stretches.forEach((stretch, index) => {
       if (parents.has(index)) return;

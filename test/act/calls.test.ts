@@ -38,7 +38,7 @@ test('an act that is too weak, unproved or beyond its premises is not applied', 
 
 const SOURCE = `pragma solidity ^0.8.0;
 contract C {
-  function settle(uint256 n) internal pure returns (uint256) { while (n > 1) n = n % 2 == 0 ? n / 2 : n - 1; return n; }
+  function settle(uint256 n) internal pure returns (uint256) { while (n > 1) n = n % 2 == 0 ? n / 2 : n - 1; return keccak256(abi.encode(n)) == keccak256(abi.encode(0)) ? 0 : 1; }
   function run(uint256 n) external pure returns (uint256) { return settle(n); }
 }`;
 const SETTLE = 'behaviour settle of C\ninterface settle(uint256 n) internal\nreturns N\nsuch that\n  N <= 1\nloop settle\n';
@@ -52,7 +52,7 @@ test('a callee in another file is proved first, and its assumptions are inherite
     results.map(({ name, verdict, applied }) => [name, verdict, applied]),
     [['C.run', 'proved', ['C.settle']]],
   );
-  assert.ok(results[0].assumptions.some((assumption) => assumption.includes('terminate')));
+  assert.ok(results[0].assumptions.some((assumption) => assumption.includes('Keccak')));
 });
 
 test('unknown names and cycles are located errors', () => {

@@ -133,12 +133,12 @@ test('loops show their rounds, or their way back under an invariant', async () =
 
 test('merged paths are drawn once, and can be walked through either case', async () => {
   const { walk } = await open('Till.score');
-  assert.equal(drawn(walk).slice(3, 6), ['  a =/= 0 | merges below', '  a == 0 | merges below', '2 paths go on as one | ']);
+  assert.equal(drawn(walk).slice(3, 6), ['  a == 1 | merges below', '  a =/= 1 | merges below', '2 paths go on as one | ']);
   const labels = () => walk.route.map((node) => walk.tree.labelOf(node)).filter((label) => label.startsWith('a '));
   walk.select(walk.rows[3].node);
-  assert.equal(labels(), ['a =/= 0']);
+  assert.equal(labels(), ['a == 1']);
   walk.switchCase();
-  assert.equal(labels(), ['a == 0']);
+  assert.equal(labels(), ['a =/= 1']);
   walk.goTo(Infinity);
   assert.is(viewOf(walk).title, 'succeeds');
 });
