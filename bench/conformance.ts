@@ -13,8 +13,8 @@ import {
   Store,
   type Transaction,
   type World,
-} from '../src/evm/index.ts';
-import type { Int } from '../src/term/index.ts';
+} from '../src/kernel/evm/index.ts';
+import type { Int } from '../src/kernel/term/index.ts';
 
 type State = Record<string, { balance: string; nonce: string; code: string; storage: Record<string, string> }>;
 

@@ -3,10 +3,10 @@
 // Each contract gets a process of its own. Compilation is left out: both tools have built the project before.
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
+import type { Result } from '../src/kernel/proof/index.ts';
 import { loadProjectFiles } from '../src/project/project.ts';
-import type { Result } from '../src/prove/index.ts';
-import { loadTests } from '../src/run/tests.ts';
-import { selector } from '../src/run/selection.ts';
+import { selector } from '../src/tasks/selection.ts';
+import { loadTests } from '../src/tasks/tests.ts';
 import { measure, type Measurement } from './measure.ts';
 import { buildWithForge, geometricMean, isOnPath, outcomesIn, tally } from './peers.ts';
 

@@ -3,13 +3,13 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { grammar } from 'ohm-js';
 
-const PARSER_FOLDERS = ['src/source', 'src/act/parse', 'src/lemma/parse'];
+const PARSER_FOLDERS = ['src/base', 'src/lang/act/parse', 'src/lang/k/parse'];
 
 export function buildGrammars() {
   mkdirSync('dist', { recursive: true });
-  const Expressions = grammar(readFileSync('src/act/parse/expressions.ohm', 'utf8'));
-  for (const name of ['act', 'lemma']) {
-    const source = readFileSync(`src/${name}/parse/${name}.ohm`, 'utf8');
+  const Expressions = grammar(readFileSync('src/lang/act/parse/expressions.ohm', 'utf8'));
+  for (const [name, language] of Object.entries({ act: 'act', lemma: 'k' })) {
+    const source = readFileSync(`src/lang/${language}/parse/${name}.ohm`, 'utf8');
     writeFileSync(`dist/${name}-grammar.json`, grammar(source, { Expressions }).toRecipe());
   }
 

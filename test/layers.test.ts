@@ -3,55 +3,57 @@ import { join, posix, sep } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 
-const LAYERS = [
-  'source',
-  'term',
-  'rewrite',
-  'smt',
-  'evm',
-  'prove',
-  'solidity',
-  'act',
-  'lemma',
-  'foundry',
-  'project',
-  'trace',
-  'run',
-  'report',
-  'index.ts',
-  'cli lsp',
-];
+/** What each folder of src/ may import, beside all that those may. docs/architecture.md has the same table. */
+const IMPORTS = {
+  base: [],
+  'kernel/term': ['base'],
+  'kernel/logic': ['kernel/term'],
+  'kernel/evm': ['kernel/logic'],
+  'kernel/proof': ['kernel/evm'],
+  contract: ['kernel/proof'],
+  lang: ['contract'],
+  tools: ['lang'],
+  project: ['lang'],
+  run: ['tools'],
+  tasks: ['run', 'project'],
+  report: ['tasks'],
+  'index.ts': ['report'],
+  lsp: ['index.ts'],
+  cli: ['lsp'],
+};
 /** A table belongs to the layer that runs it. */
-const TABLES = { simplify: 'rewrite', evm: 'evm', cheatcodes: 'foundry' };
+const TABLES = { simplify: 'kernel/logic', evm: 'kernel/evm', cheatcodes: 'lang' };
 const ROOT = join(import.meta.dirname, '..');
 
-function rank(path) {
-  const [top, folder] = path.split('/');
-  const layer = { src: folder, 'rewrite-rules': TABLES[folder] }[top];
-  return LAYERS.findIndex((names) => names.split(' ').includes(layer));
+function layerOf(path) {
+  if (path.startsWith('rewrite-rules/')) return TABLES[path.split('/')[1]];
+  return Object.keys(IMPORTS).find((layer) => `${path}/`.startsWith(`src/${layer}/`));
 }
+
+const reachableFrom = (layer) => [layer, ...IMPORTS[layer].flatMap(reachableFrom)];
 
 const files = ['src', 'rewrite-rules']
   .flatMap((top) => readdirSync(join(ROOT, top), { recursive: true }).map((file) => posix.join(top, ...file.split(sep))))
   .filter((file) => file.endsWith('.ts'));
 
+function importsOf(file) {
+  const found = readFileSync(join(ROOT, file), 'utf8').matchAll(/\b(?:from|import)\s*\(?\s*'(\.[^']*\.ts)'/g);
+  return [...found].map(([, target]) => posix.join(posix.dirname(file), target));
+}
+
 test('every source file lies in a layer', () => {
   assert.equal(
-    files.filter((file) => rank(file) < 0),
+    files.filter((file) => !layerOf(file)),
     [],
   );
 });
 
-test('imports point only to the same layer or an earlier one', () => {
-  const imports = files.flatMap((file) =>
-    [...readFileSync(join(ROOT, file), 'utf8').matchAll(/\b(?:from|import)\s*\(?\s*'(\.[^']*\.ts)'/g)].map(([, target]) => [
-      file,
-      posix.join(posix.dirname(file), target),
-    ]),
-  );
+test('a layer imports only those that its row allows', () => {
+  const imports = files.flatMap((file) => importsOf(file).map((target) => [file, target]));
   assert.ok(imports.length > files.length);
+  const forbidden = imports.filter(([file, target]) => !reachableFrom(layerOf(file)).includes(layerOf(target)));
   assert.equal(
-    imports.filter(([file, target]) => rank(target) < 0 || rank(target) > rank(file)).map((pair) => pair.join(' -> ')),
+    forbidden.map((pair) => pair.join(' -> ')),
     [],
   );
 });

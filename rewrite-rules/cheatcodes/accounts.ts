@@ -1,7 +1,7 @@
 // Accounts, and snapshots of the state.
-import { Bytes, Code, newAccount, Stuck, type World } from '../../src/evm/index.ts';
-import { listOf } from '../../src/solidity/values.ts';
-import { and, any, eq, indicator, type Int, lt, ne, not } from '../../src/term/index.ts';
+import { listOf } from '../../src/contract/values.ts';
+import { Bytes, Code, newAccount, Stuck, type World } from '../../src/kernel/evm/index.ts';
+import { and, any, eq, indicator, type Int, lt, ne, not } from '../../src/kernel/term/index.ts';
 import { isPrecompile } from '../evm/precompiles.ts';
 import { accountAt, changingAccount, type Cheat, cheat, type Context, forgeRefusal, inert, isSame, type Reply, startsWith } from './cheat.ts';
 import { FAILED_ASSERTION, FAILED_SLOT, VM } from './state.ts';

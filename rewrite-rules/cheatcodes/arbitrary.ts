@@ -1,10 +1,10 @@
 // Values and storage that may be anything: Kontrol's `fresh*`, Halmos's `create*` and forge's `random*`.
-import { type Account, Bytes, type Path, STATED, Store, Stuck, unknownSource } from '../../src/evm/index.ts';
-import { arbitraryCalldata } from '../../src/foundry/inputs.ts';
-import { unknownValue } from '../../src/solidity/abi-encoding.ts';
-import type { AbiType, Contract, ValueType } from '../../src/solidity/contract.ts';
-import { ADDRESS, type Value } from '../../src/solidity/values.ts';
-import { and, type Bool, gt, type Int, ite, le, mul, ne, or } from '../../src/term/index.ts';
+import { unknownValue } from '../../src/contract/abi-encoding.ts';
+import type { AbiType, Contract, ValueType } from '../../src/contract/contract.ts';
+import { ADDRESS, type Value } from '../../src/contract/values.ts';
+import { type Account, Bytes, type Path, STATED, Store, Stuck, unknownSource } from '../../src/kernel/evm/index.ts';
+import { and, type Bool, gt, type Int, ite, le, mul, ne, or } from '../../src/kernel/term/index.ts';
+import { arbitraryCalldata } from '../../src/lang/foundry/inputs.ts';
 import { accountAt, changingAccount, type Cheat, cheat, type Context, isSet, knownText, outermost, type Reply, textBytes } from './cheat.ts';
 import { VM } from './state.ts';
 import { contractsCalled } from './text.ts';

@@ -1,7 +1,7 @@
 // Assumptions and assertions.
-import { type Path, STATED, Stuck } from '../../src/evm/index.ts';
-import { areEqual, type Value } from '../../src/solidity/values.ts';
-import { abs, add, type Bool, choose, eq, ge, gt, type Int, le, lt, mul, ne, not, sub } from '../../src/term/index.ts';
+import { areEqual, type Value } from '../../src/contract/values.ts';
+import { type Path, STATED, Stuck } from '../../src/kernel/evm/index.ts';
+import { abs, add, type Bool, choose, eq, ge, gt, type Int, le, lt, mul, ne, not, sub } from '../../src/kernel/term/index.ts';
 import { changingAccount, type Cheat, cheat, inert, isSet, REJECTION } from './cheat.ts';
 import { FAILED_SLOT, VM } from './state.ts';
 

@@ -1,8 +1,8 @@
 // The block and the transaction.
-import { type Environment, Stuck } from '../../src/evm/index.ts';
-import { selectorOfSignature } from '../../src/solidity/abi.ts';
-import { itemsOf, type List } from '../../src/solidity/values.ts';
-import { apply, eq, gt, type Int, ite, or, type Symbol, unsignedRange } from '../../src/term/index.ts';
+import { selectorOfSignature } from '../../src/contract/abi.ts';
+import { itemsOf, type List } from '../../src/contract/values.ts';
+import { type Environment, Stuck } from '../../src/kernel/evm/index.ts';
+import { apply, eq, gt, type Int, ite, or, type Symbol, unsignedRange } from '../../src/kernel/term/index.ts';
 import { type Fork, isSince } from '../evm/schedule.ts';
 import { type Cheat, cheat, type Context, forgeRefusal, hasSelector, MAX_UINT64, outermost, type Reply, textBytes } from './cheat.ts';
 

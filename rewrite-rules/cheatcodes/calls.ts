@@ -1,7 +1,7 @@
 // Calls that are expected, mocked or allowed.
-import { Bytes, type Call, Code, type Path, type World } from '../../src/evm/index.ts';
-import { ADDRESS, itemsOf, type List, UINT256 } from '../../src/solidity/values.ts';
-import { add, and, any, type Bool, eq, ge, indicator, type Int, lt, or } from '../../src/term/index.ts';
+import { ADDRESS, itemsOf, type List, UINT256 } from '../../src/contract/values.ts';
+import { Bytes, type Call, Code, type Path, type World } from '../../src/kernel/evm/index.ts';
+import { add, and, any, type Bool, eq, ge, indicator, type Int, lt, or } from '../../src/kernel/term/index.ts';
 import { accountAt, asBytes, changingAccount, type Cheat, cheat, type Context, type Reply, selectorIn, startsWith } from './cheat.ts';
 import type { CallPattern, CheatState, Failure, Mock } from './state.ts';
 

@@ -1,10 +1,10 @@
 // The shape of a row in the cheatcode tables, and shorthand for them.
+import type { Contract, Parameter } from '../../src/contract/contract.ts';
+import type { Value } from '../../src/contract/values.ts';
 import {
   type Account, Bytes, type Call, type Creation, type Environment, findAccount, type Machine, newAccount, type Path, putAccount, Stuck, type World,
-} from '../../src/evm/index.ts';
-import type { Contract, Parameter } from '../../src/solidity/contract.ts';
-import type { Value } from '../../src/solidity/values.ts';
-import { and, type Bool, eq, ge, type Int, le, ne } from '../../src/term/index.ts';
+} from '../../src/kernel/evm/index.ts';
+import { and, type Bool, eq, ge, type Int, le, ne } from '../../src/kernel/term/index.ts';
 import type { CheatState, Failure } from './state.ts';
 
 export const MAX_UINT64 = (1n << 64n) - 1n;

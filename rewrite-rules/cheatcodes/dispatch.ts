@@ -1,8 +1,8 @@
 // A call to one of the cheatcode accounts runs a row of the tables.
-import { Bytes, type Call, type Code, type Effect, type Machine, type Return, Stuck, type Transition } from '../../src/evm/index.ts';
-import { decode, encode, tupleOf, tupleType } from '../../src/solidity/abi-encoding.ts';
-import type { Tuple } from '../../src/solidity/values.ts';
-import { and, type Bool, eq, isConstant, lt, or, sub, wordsToHex } from '../../src/term/index.ts';
+import { decode, encode, tupleOf, tupleType } from '../../src/contract/abi-encoding.ts';
+import type { Tuple } from '../../src/contract/values.ts';
+import { Bytes, type Call, type Code, type Effect, type Machine, type Return, Stuck, type Transition } from '../../src/kernel/evm/index.ts';
+import { and, type Bool, eq, isConstant, lt, or, sub, wordsToHex } from '../../src/kernel/term/index.ts';
 import { returning } from '../evm/row.ts';
 import { accountCheats } from './accounts.ts';
 import { arbitraryCheats } from './arbitrary.ts';

@@ -1,8 +1,8 @@
 // What forge's decoder asks of the arguments that its own accounts are called with.
-import type { Bytes, Path } from '../../src/evm/index.ts';
-import { staticWords } from '../../src/solidity/abi-encoding.ts';
-import type { AbiType } from '../../src/solidity/contract.ts';
-import { add, all, type Bool, le, mul } from '../../src/term/index.ts';
+import { staticWords } from '../../src/contract/abi-encoding.ts';
+import type { AbiType } from '../../src/contract/contract.ts';
+import type { Bytes, Path } from '../../src/kernel/evm/index.ts';
+import { add, all, type Bool, le, mul } from '../../src/kernel/term/index.ts';
 
 /** The data holds a word for each type, and the bytes or the elements that such a word points to. */
 export function holdsArguments(args: Bytes, types: readonly AbiType[], path: Path): Bool {

@@ -1,7 +1,7 @@
 // Early versions of ds-test note a failure only in the test contract, so its `failed()` is asked after each call of it that succeeds.
-import { Bytes, type Call, findAccount, type Machine, type Return, Store, type Transition } from '../../src/evm/index.ts';
-import { selectorOfSignature } from '../../src/solidity/abi.ts';
-import { and, eq, ge, ne } from '../../src/term/index.ts';
+import { selectorOfSignature } from '../../src/contract/abi.ts';
+import { Bytes, type Call, findAccount, type Machine, type Return, Store, type Transition } from '../../src/kernel/evm/index.ts';
+import { and, eq, ge, ne } from '../../src/kernel/term/index.ts';
 import type { TestRules } from './cheat.ts';
 import { noting } from './state.ts';
 

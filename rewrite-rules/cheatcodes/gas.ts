@@ -1,6 +1,6 @@
 // A proof does not count gas, but knows the limit. A run on constants counts it, as forge does unless a cheatcode interferes.
-import { asked, type Effect, type Machine, PROVED, type Return, Stuck, type Transition } from '../../src/evm/index.ts';
-import { ge, le } from '../../src/term/index.ts';
+import { asked, type Effect, type Machine, PROVED, type Return, Stuck, type Transition } from '../../src/kernel/evm/index.ts';
+import { ge, le } from '../../src/kernel/term/index.ts';
 import { type EffectChange, price } from '../evm/row.ts';
 import type { Harness } from './cheat.ts';
 import { isAside } from './dispatch.ts';

@@ -1,9 +1,9 @@
 // Where cheatcodes that were called earlier change the EVM's own rules, up to the start of a message.
+import { ADDRESS, UINT256 } from '../../src/contract/values.ts';
 import {
   type Call, canPay, createdAddress, type Effect, type Machine, type Operands, saltedAddress, type Transition,
-} from '../../src/evm/index.ts';
-import { ADDRESS, UINT256 } from '../../src/solidity/values.ts';
-import { and, any, eq, isConstant } from '../../src/term/index.ts';
+} from '../../src/kernel/evm/index.ts';
+import { and, any, eq, isConstant } from '../../src/kernel/term/index.ts';
 import { isPrecompile, precompileAddresses } from '../evm/precompiles.ts';
 import { type EffectChange, paid, returning } from '../evm/row.ts';
 import { counting, isAllowed, mockFor, redirection } from './calls.ts';

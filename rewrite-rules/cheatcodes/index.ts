@@ -1,4 +1,4 @@
-import { extend, type Semantics } from '../../src/evm/index.ts';
+import { extend, type Semantics } from '../../src/kernel/evm/index.ts';
 import { withEffects } from '../evm/row.ts';
 import type { Harness } from './cheat.ts';
 import { consoleRule } from './console.ts';

@@ -1,7 +1,7 @@
 // Private keys. On symbolic keys and digests, addresses and signatures are functions that models compute.
-import { PROVED, STANDING } from '../../src/evm/index.ts';
-import { addressOfKey, sign, type Signature } from '../../src/evm/precompiled/signing.ts';
-import { add, ADDRESSES, all, apply, eq, implies, inRange, type Int, isConstant, mul, ne, type Range, sub, type Symbol, contains } from '../../src/term/index.ts';
+import { PROVED, STANDING } from '../../src/kernel/evm/index.ts';
+import { addressOfKey, sign, type Signature } from '../../src/kernel/evm/precompiled/signing.ts';
+import { add, ADDRESSES, all, apply, eq, implies, inRange, type Int, isConstant, mul, ne, type Range, sub, type Symbol, contains } from '../../src/kernel/term/index.ts';
 import { ECRECOVER } from '../evm/precompiles.ts';
 import { type Cheat, cheat, type Context, type Reply } from './cheat.ts';
 

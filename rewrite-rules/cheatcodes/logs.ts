@@ -1,8 +1,8 @@
 // Expected and recorded logs.
-import { type Log, type Path, Stuck } from '../../src/evm/index.ts';
-import { tupleOf } from '../../src/solidity/abi-encoding.ts';
-import { listOf } from '../../src/solidity/values.ts';
-import { all, type Bool, eq, type Int } from '../../src/term/index.ts';
+import { tupleOf } from '../../src/contract/abi-encoding.ts';
+import { listOf } from '../../src/contract/values.ts';
+import { type Log, type Path, Stuck } from '../../src/kernel/evm/index.ts';
+import { all, type Bool, eq, type Int } from '../../src/kernel/term/index.ts';
 import { type Cheat, cheat, isSame, isSet, type Reply } from './cheat.ts';
 import type { CheatState, ExpectedLog, Failure } from './state.ts';
 

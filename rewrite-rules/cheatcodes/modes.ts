@@ -1,6 +1,6 @@
 // Settings of forge that change the EVM itself. Where kact does not follow one, a path that could tell is left open.
-import { type Call, extend, type Machine, type Semantics, Stuck } from '../../src/evm/index.ts';
-import { add, type Bool, ne } from '../../src/term/index.ts';
+import { type Call, extend, type Machine, type Semantics, Stuck } from '../../src/kernel/evm/index.ts';
+import { add, type Bool, ne } from '../../src/kernel/term/index.ts';
 import { type EffectChange, withEffects } from '../evm/row.ts';
 import { depthOf, type TestRules } from './cheat.ts';
 import { isAside } from './dispatch.ts';

@@ -1,7 +1,7 @@
 // The code of the accounts that forge itself puts into a test's world.
-import { Code, findAccount, type Machine, type Operands, Stuck, toAddress } from '../../src/evm/index.ts';
-import { assemble } from '../../src/prove/callee-code.ts';
-import { keccakBytes, wordsToHex } from '../../src/term/index.ts';
+import { Code, findAccount, type Machine, type Operands, Stuck, toAddress } from '../../src/kernel/evm/index.ts';
+import { assemble } from '../../src/kernel/proof/callee-code.ts';
+import { keccakBytes, wordsToHex } from '../../src/kernel/term/index.ts';
 import type { EffectChange } from '../evm/row.ts';
 import { VM } from './state.ts';
 

@@ -1,6 +1,6 @@
 // A test can deal more ether than fits in a word, so in its world a payment may overflow a balance.
-import { type Call, canPay, type Creation, type Effect, type Machine, Stuck, toAddress, type Transition } from '../../src/evm/index.ts';
-import { add, and, type Bool, ge, type Int, ne, POW256, sub } from '../../src/term/index.ts';
+import { type Call, canPay, type Creation, type Effect, type Machine, Stuck, toAddress, type Transition } from '../../src/kernel/evm/index.ts';
+import { add, and, type Bool, ge, type Int, ne, POW256, sub } from '../../src/kernel/term/index.ts';
 import { type EffectChange, exhausted } from '../evm/row.ts';
 import { depthOf, type TestRules } from './cheat.ts';
 import { noting } from './state.ts';

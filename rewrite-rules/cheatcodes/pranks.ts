@@ -1,6 +1,6 @@
 // A prank changes the sender of the next message of one frame, or of all of them until it is stopped.
-import type { Machine, Message, Return } from '../../src/evm/index.ts';
-import type { Int } from '../../src/term/index.ts';
+import type { Machine, Message, Return } from '../../src/kernel/evm/index.ts';
+import type { Int } from '../../src/kernel/term/index.ts';
 import { accountAt, type Cheat, cheat, type Context, depthOf, isSame, isSet, type Reply, type TestRules } from './cheat.ts';
 import type { CheatState, Prank } from './state.ts';
 

@@ -1,5 +1,5 @@
 // What cheatcodes make of a message that returns: pranks end, and expectations are judged.
-import { Bytes, type Effect, type Machine, type Return, STATED, Stuck, type Transition } from '../../src/evm/index.ts';
+import { Bytes, type Effect, type Machine, type Return, STATED, Stuck, type Transition } from '../../src/kernel/evm/index.ts';
 import { unmetCall } from './calls.ts';
 import { depthOf, type Harness, REJECTION, type Reply } from './cheat.ts';
 import { failing, isAside, settled } from './dispatch.ts';

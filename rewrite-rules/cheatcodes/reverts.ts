@@ -1,10 +1,10 @@
 // Expected reverts.
-import { Bytes, type Path, type Return, Stuck } from '../../src/evm/index.ts';
-import { selectorOfSignature } from '../../src/solidity/abi.ts';
-import { decode, encode, encodeCall, tupleOf, tupleType } from '../../src/solidity/abi-encoding.ts';
-import type { AbiType, Parameter } from '../../src/solidity/contract.ts';
-import { ADDRESS, type Tuple } from '../../src/solidity/values.ts';
-import { and, eq, ge, type Int, sub } from '../../src/term/index.ts';
+import { decode, encode, encodeCall, tupleOf, tupleType } from '../../src/contract/abi-encoding.ts';
+import { selectorOfSignature } from '../../src/contract/abi.ts';
+import type { AbiType, Parameter } from '../../src/contract/contract.ts';
+import { ADDRESS, type Tuple } from '../../src/contract/values.ts';
+import { Bytes, type Path, type Return, Stuck } from '../../src/kernel/evm/index.ts';
+import { and, eq, ge, type Int, sub } from '../../src/kernel/term/index.ts';
 import { asBytes, type Cheat, cheat, hasSelector, startsWith, textBytes } from './cheat.ts';
 import type { ExpectedRevert, Failure } from './state.ts';
 

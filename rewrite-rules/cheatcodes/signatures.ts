@@ -1,6 +1,6 @@
 // Reads the signatures in the tables.
-import { abiTypeName, parseElementaryType, selectorOfSignature } from '../../src/solidity/abi.ts';
-import type { AbiType, Parameter } from '../../src/solidity/contract.ts';
+import { abiTypeName, parseElementaryType, selectorOfSignature } from '../../src/contract/abi.ts';
+import type { AbiType, Parameter } from '../../src/contract/contract.ts';
 import type { Cheat } from './cheat.ts';
 
 export interface Overload {

@@ -1,8 +1,8 @@
 // What cheatcodes remember. It lives in the machine's notes, so a failed call does not roll it back.
-import type { Bytes, Code, Environment, Log, Machine, World } from '../../src/evm/index.ts';
-import type { AbiType } from '../../src/solidity/contract.ts';
-import type { Value } from '../../src/solidity/values.ts';
-import type { Int } from '../../src/term/index.ts';
+import type { AbiType } from '../../src/contract/contract.ts';
+import type { Value } from '../../src/contract/values.ts';
+import type { Bytes, Code, Environment, Log, Machine, World } from '../../src/kernel/evm/index.ts';
+import type { Int } from '../../src/kernel/term/index.ts';
 
 export const VM = 0x7109709ecfa91a80626ff3989d68f67f5b1dd12dn;
 export const SVM = 0xf3993a62377bcd56ae39d773740a5390411e8bc9n;

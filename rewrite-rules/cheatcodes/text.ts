@@ -1,9 +1,9 @@
 // Text, compiled code and addresses. None of it depends on the state.
-import { Bytes, createdAddress, listedSource, saltedAddress, Stuck } from '../../src/evm/index.ts';
-import { keccakHex } from '../../src/solidity/abi.ts';
-import type { Contract } from '../../src/solidity/contract.ts';
-import { listOf, type Value } from '../../src/solidity/values.ts';
-import { apply, bytesToInt, gt, type Int, isConstant, MAX_WORD, type Symbol, WORDS } from '../../src/term/index.ts';
+import { keccakHex } from '../../src/contract/abi.ts';
+import type { Contract } from '../../src/contract/contract.ts';
+import { listOf, type Value } from '../../src/contract/values.ts';
+import { Bytes, createdAddress, listedSource, saltedAddress, Stuck } from '../../src/kernel/evm/index.ts';
+import { apply, bytesToInt, gt, type Int, isConstant, MAX_WORD, type Symbol, WORDS } from '../../src/kernel/term/index.ts';
 import { type Cheat, cheat, type Context, forgeRefusal, knownBytes, knownText, MAX_UINT64, textBytes } from './cheat.ts';
 import { CREATE2_FACTORY } from './state.ts';
 

@@ -1,6 +1,6 @@
 // Environment variables. kact looks whether one is set, but gives no test its value, which may be a secret.
-import { asked, type Bytes, Stuck } from '../../src/evm/index.ts';
-import type { Value } from '../../src/solidity/values.ts';
+import type { Value } from '../../src/contract/values.ts';
+import { asked, type Bytes, Stuck } from '../../src/kernel/evm/index.ts';
 import { type Cheat, cheat, type Context, knownText } from './cheat.ts';
 
 function lookUp(text: Bytes, { harness, path }: Context): { name: string; isSet: boolean } {

@@ -1,9 +1,9 @@
 // Words are integers from 0 to 2^256 - 1, and every wrap is a `chop`. `div`, `mod` and `quot` give zero for a zero divisor.
-import type { Opcode } from '../../src/evm/index.ts';
+import type { Opcode } from '../../src/kernel/evm/index.ts';
 import {
   add, addAll, bitLength, chop, div, eq, ge, indicator, type Int, intersect, isConstant, ite, mod, mul, ownRange,
   powWord, quot, remainder, signed, sub, WORDS,
-} from '../../src/term/index.ts';
+} from '../../src/kernel/term/index.ts';
 import { always, price } from './row.ts';
 
 /** A table over an index that matters only from 0 to `count - 1`. */

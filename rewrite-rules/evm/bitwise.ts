@@ -1,8 +1,8 @@
 // Comparisons and bits. A shift is a product or quotient with `powWord(2, n)`, which is zero from n = 256 on.
-import type { Opcode } from '../../src/evm/index.ts';
+import type { Opcode } from '../../src/kernel/evm/index.ts';
 import {
   bitAnd, bitField, bitOr, bitXor, chop, div, eq, gt, indicator, type Int, lt, MAX_WORD, min, mul, powWord, signed, sub,
-} from '../../src/term/index.ts';
+} from '../../src/kernel/term/index.ts';
 import { byIndex, digitCount } from './arithmetic.ts';
 
 const twoTo = (exponent: Int): Int => powWord(2n, exponent);

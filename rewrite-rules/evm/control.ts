@@ -1,5 +1,5 @@
-import { Bytes, type Effect, type Machine, type Opcode, type Operands } from '../../src/evm/index.ts';
-import { eq, type Int, isConstant, type Node, substitute, unknownsOf, variable } from '../../src/term/index.ts';
+import { Bytes, type Effect, type Machine, type Opcode, type Operands } from '../../src/kernel/evm/index.ts';
+import { eq, type Int, isConstant, type Node, substitute, unknownsOf, variable } from '../../src/kernel/term/index.ts';
 import { always, fails, reading } from './row.ts';
 
 function jump([target]: Operands, { frame, path }: Machine): Effect {

@@ -1,8 +1,8 @@
 // The message, the block and other accounts.
 import {
   Bytes, codeAt, codeHashAt, codeSizeAt, type Machine, type Opcode, type RuleRow, toAddress, warmed, wordSource,
-} from '../../src/evm/index.ts';
-import { add, and, apply, type Int, ite, le, lt, sub, WORDS } from '../../src/term/index.ts';
+} from '../../src/kernel/evm/index.ts';
+import { add, and, apply, type Int, ite, le, lt, sub, WORDS } from '../../src/kernel/term/index.ts';
 import { always, ifColdAccount, perWord, reading } from './row.ts';
 
 function ofAccount(code: number, name: string, value: (address: Int, machine: Machine) => Int): RuleRow {

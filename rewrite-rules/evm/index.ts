@@ -1,4 +1,4 @@
-import type { Opcode, Semantics } from '../../src/evm/index.ts';
+import type { Opcode, Semantics } from '../../src/kernel/evm/index.ts';
 import { arithmeticOpcodes } from './arithmetic.ts';
 import { bitwiseOpcodes } from './bitwise.ts';
 import { controlOpcodes } from './control.ts';

@@ -1,6 +1,6 @@
 // Memory, and the data that is copied into it.
-import { Bytes, type Machine, type Opcode, type RuleRow } from '../../src/evm/index.ts';
-import { add, gt, mul } from '../../src/term/index.ts';
+import { Bytes, type Machine, type Opcode, type RuleRow } from '../../src/kernel/evm/index.ts';
+import { add, gt, mul } from '../../src/kernel/term/index.ts';
 import { always, fails, perWord, reading } from './row.ts';
 
 function copying(code: number, name: string, source: (machine: Machine) => Bytes, guards: RuleRow['rules'] = []): RuleRow {

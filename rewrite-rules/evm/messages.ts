@@ -2,8 +2,8 @@
 import {
   Bytes, type Call, canPay, Code, codeAt, codeSizeAt, type Creation, type Effect, type Extension, findAccount, Frame, type Halt,
   type Machine, newAccount, NONCES, putAccount, type Return, type Status, type TaskRules, transfer, type Transition, warmed, withAccount, type World,
-} from '../../src/evm/index.ts';
-import { add, type Bool, eq, ge, gt, type Int, lt, mul, ne, not, or, sub } from '../../src/term/index.ts';
+} from '../../src/kernel/evm/index.ts';
+import { add, type Bool, eq, ge, gt, type Int, lt, mul, ne, not, or, sub } from '../../src/kernel/term/index.ts';
 import { precompileRule, somePrecompileRule } from './precompiles.ts';
 import { exhausted, paid, price, returning } from './row.ts';
 import { delegateOf } from './system.ts';

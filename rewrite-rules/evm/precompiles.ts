@@ -1,11 +1,11 @@
 // Precompiles are computed on constants. On other input each is an arbitrary function of that input.
-import { Bytes, type Call, type Effect, type Machine, type Path, type Transition, wordSource } from '../../src/evm/index.ts';
-import * as compiled from '../../src/evm/precompiled/index.ts';
-import { addressOfKey, sign } from '../../src/evm/precompiled/signing.ts';
+import { Bytes, type Call, type Effect, type Machine, type Path, type Transition, wordSource } from '../../src/kernel/evm/index.ts';
+import * as compiled from '../../src/kernel/evm/precompiled/index.ts';
+import { addressOfKey, sign } from '../../src/kernel/evm/precompiled/signing.ts';
 import {
   add, ADDRESSES, and, any, apply, BITS, type Bool, bytesToInt, eq, type Int, isConstant, ite, le, LimitError, lt, mul, ne, type Range,
   type Symbol, unsignedRange, WORDS, wordSize, wordsToHex,
-} from '../../src/term/index.ts';
+} from '../../src/kernel/term/index.ts';
 import { exhausted, paid, returning } from './row.ts';
 import { type Fork, FORKS, isSince, wordsIn } from './schedule.ts';
 import { answering, unknownAnswer } from './unknown-code.ts';

@@ -2,8 +2,8 @@
 import {
   Bytes, type Call, type Creation, type Effect, extend, failure, type Machine, type Operands, type Return, type RuleRow, type Semantics,
   type Status, transfer, type Transition, type World,
-} from '../../src/evm/index.ts';
-import { eq, type Int, ite, mul, unsignedRange, variable } from '../../src/term/index.ts';
+} from '../../src/kernel/evm/index.ts';
+import { eq, type Int, ite, mul, unsignedRange, variable } from '../../src/kernel/term/index.ts';
 import { type Fork, wordsIn } from './schedule.ts';
 
 export const price = (machine: Machine, item: keyof Fork['gas']): bigint => BigInt(machine.semantics.fork.gas[item]);

@@ -1,5 +1,5 @@
 // Each fork is what it changed in the one before.
-import { add, div, type Int, mul } from '../../src/term/index.ts';
+import { add, div, type Int, mul } from '../../src/kernel/term/index.ts';
 
 const ISTANBUL_GAS = {
   zero: 0, jumpDest: 1, base: 2, veryLow: 3, low: 5, mid: 8, high: 10, blockHash: 20, transient: 100,

@@ -1,4 +1,4 @@
-import type { Opcode } from '../../src/evm/index.ts';
+import type { Opcode } from '../../src/kernel/evm/index.ts';
 
 const upTo = (count: number): number[] => Array.from({ length: count }, (_, i) => i + 1);
 

@@ -1,6 +1,6 @@
 // Storage, transient storage and logs.
-import { type Machine, type Opcode, type Operands, unfoldSlot, withAccount, withWarmSlot } from '../../src/evm/index.ts';
-import { add, addAll, and, type Bool, eq, indicator, type Int, isConstant, ite, le, mul, ne, sub } from '../../src/term/index.ts';
+import { type Machine, type Opcode, type Operands, unfoldSlot, withAccount, withWarmSlot } from '../../src/kernel/evm/index.ts';
+import { add, addAll, and, type Bool, eq, indicator, type Int, isConstant, ite, le, mul, ne, sub } from '../../src/kernel/term/index.ts';
 import { always, fails, price } from './row.ts';
 
 function ifColdSlot(machine: Machine, key: Int, item: 'coldSlotRead' | 'coldSlotWrite'): Int {

@@ -2,8 +2,8 @@
 import {
   type Allowance, Bytes, type Call, codeAt, createdAddress, type Effect, isEmptyAccount, type Machine, type Message, type Opcode, type Operands,
   saltedAddress, STANDING, toAddress, transfer, warmed, withAccount, type World,
-} from '../../src/evm/index.ts';
-import { add, addAll, and, div, ge, gt, type Int, isConstant, ite, min, ne, sub } from '../../src/term/index.ts';
+} from '../../src/kernel/evm/index.ts';
+import { add, addAll, and, div, ge, gt, type Int, isConstant, ite, min, ne, sub } from '../../src/kernel/term/index.ts';
 import { withMostGas } from './control.ts';
 import { always, fails, ifColdAccount, perWord, price } from './row.ts';
 

@@ -1,8 +1,8 @@
 // Code that is not known may fail, return anything, and call back into any contract as often as it likes.
 import {
   type Account, Bytes, type Call, type Effect, type Machine, NONCES, Store, type StrangerCall, type Transition, unknownSource, type World,
-} from '../../src/evm/index.ts';
-import { BITS, type Bool, flag, type Int, le, min, not, unsignedRange, variable } from '../../src/term/index.ts';
+} from '../../src/kernel/evm/index.ts';
+import { BITS, type Bool, flag, type Int, le, min, not, unsignedRange, variable } from '../../src/kernel/term/index.ts';
 import { paid, price, returning, someGas } from './row.ts';
 
 /** What an unknown callee answers. `label` tells calls apart. */

@@ -1,8 +1,8 @@
 // Bitwise operators as compilers and assembly use them: on truth values, to test for zero, and to select without a jump.
-import { type Rule, rule } from '../../src/rewrite/index.ts';
+import { type Rule, rule } from '../../src/kernel/logic/rewrite/index.ts';
 import {
   add, and, bitAnd, bitOr, bitXor, type Bool, div, eq, ge, gt, indicator, type Int, ite, le, mod, mul, ne, or, pow, powWord, sub,
-} from '../../src/term/index.ts';
+} from '../../src/kernel/term/index.ts';
 import { A, B, between, C, K, M, N, R, X } from './variables.ts';
 
 const isBit = (term: Int): Bool => between(0n, term, 2n);

@@ -1,6 +1,6 @@
 // What moves into the branches of a conditional: a comparison with a constant that one of them settles, and a packed field.
-import { type Rule, rule } from '../../src/rewrite/index.ts';
-import { and, type Bool, div, eq, gt, hasOp, isConstant, ite, le, lt, mod, mul, ne, type Node, not, or, POW256, sub, type Term } from '../../src/term/index.ts';
+import { type Rule, rule } from '../../src/kernel/logic/rewrite/index.ts';
+import { and, type Bool, div, eq, gt, hasOp, isConstant, ite, le, lt, mod, mul, ne, type Node, not, or, POW256, sub, type Term } from '../../src/kernel/term/index.ts';
 import { A, B, C, K, X } from './variables.ts';
 
 const concrete = [K];

@@ -1,4 +1,4 @@
-import { type Rule, RuleSet } from '../../src/rewrite/index.ts';
+import { type Rule, RuleSet } from '../../src/kernel/logic/rewrite/index.ts';
 import { bitRules } from './bits.ts';
 import { conditionalRules } from './conditionals.ts';
 import { productRules } from './products.ts';

@@ -1,9 +1,9 @@
 // Division undoes multiplication, so compilers use it to test products for overflow. These rules turn the tests into bounds.
-import { type Rule, rule } from '../../src/rewrite/index.ts';
+import { type Rule, rule } from '../../src/kernel/logic/rewrite/index.ts';
 import {
   add, and, type Bool, choose, div, eq, ge, gt, indicator, inRange, type Int, le, lt, mod, mul, ne, negate, or, quot, signed,
   signedRange, sub,
-} from '../../src/term/index.ts';
+} from '../../src/kernel/term/index.ts';
 import { between, K, M, N, P, R, S, W, X, Y } from './variables.ts';
 
 const XY = mul(X, Y);

@@ -1,6 +1,6 @@
 // Comparisons of a wrapped value, which is how compilers test sums and casts for overflow, become bounds on the exact value.
-import { type Rule, rule } from '../../src/rewrite/index.ts';
-import { add, and, type Bool, eq, ge, gt, type Int, le, lt, mod, mul, negate, sub } from '../../src/term/index.ts';
+import { type Rule, rule } from '../../src/kernel/logic/rewrite/index.ts';
+import { add, and, type Bool, eq, ge, gt, type Int, le, lt, mod, mul, negate, sub } from '../../src/kernel/term/index.ts';
 import { between, K, M, R, X, Y } from './variables.ts';
 
 const concrete = [K, M];

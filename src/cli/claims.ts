@@ -1,15 +1,15 @@
-import { checkBehaviour } from '../act/check.ts';
-import { type PrintedClaim, printClaims } from '../act/k-notation.ts';
-import { checkPlan } from '../act/protocol/check.ts';
-import { printPlanClaims } from '../act/protocol/k-notation.ts';
-import { Protocol } from '../act/protocol/plan.ts';
-import { isBehaviour } from '../act/syntax.ts';
+import { InputError } from '../base/input-error.ts';
+import { checkBehaviour } from '../lang/act/behaviour/check.ts';
+import { type PrintedClaim, printClaims } from '../lang/act/behaviour/k-notation.ts';
+import { checkPlan } from '../lang/act/protocol/check.ts';
+import { printPlanClaims } from '../lang/act/protocol/k-notation.ts';
+import { Protocol } from '../lang/act/protocol/plan.ts';
+import { isBehaviour } from '../lang/act/syntax.ts';
 import { findProjects } from '../project/project.ts';
 import { plain } from '../report/words.ts';
-import { nameOf } from '../run/behaviours.ts';
-import { selector } from '../run/selection.ts';
-import { loadSpecs } from '../run/specs.ts';
-import { InputError } from '../source/input-error.ts';
+import { nameOf } from '../tasks/behaviours.ts';
+import { selector } from '../tasks/selection.ts';
+import { loadSpecs } from '../tasks/specs.ts';
 import type { ProjectFlags } from './options.ts';
 import { notify, print } from './terminal.ts';
 

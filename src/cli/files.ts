@@ -1,10 +1,10 @@
 // The files that commands are asked to write.
 import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { describeFailure } from '../base/disk.ts';
+import { InputError } from '../base/input-error.ts';
 import type { Result } from '../index.ts';
-import type { MutantReport } from '../run/mutation.ts';
-import { describeFailure } from '../source/disk.ts';
-import { InputError } from '../source/input-error.ts';
+import type { MutantReport } from '../tasks/mutation.ts';
 
 export interface FileFlags {
   readonly junit?: string;

@@ -1,13 +1,13 @@
 // Starts a project: drafts specs for the contracts that are there, or for a sample if there are none.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
-import { foundryFolders } from '../project/foundry-config.ts';
+import { describeFailure, exists } from '../base/disk.ts';
+import { InputError } from '../base/input-error.ts';
+import { foundryFolders } from '../project/foundry/foundry-config.ts';
 import { holdsContracts, rootOf } from '../project/project-root.ts';
 import { loadProjectFiles } from '../project/project.ts';
 import { configuredKind, isFolder, scanProject } from '../project/scan.ts';
 import { plain } from '../report/words.ts';
-import { describeFailure, exists } from '../source/disk.ts';
-import { InputError } from '../source/input-error.ts';
 import { behavioursIn, drafts, draftSummary, type InferFlags, specText } from './infer.ts';
 import { print } from './terminal.ts';
 

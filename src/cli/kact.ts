@@ -3,7 +3,7 @@
 import { Command, CommanderError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import type { LoadOptions } from '../index.ts';
-import { InputError } from '../source/input-error.ts';
+import { InputError } from '../base/input-error.ts';
 import type { DebugFlags } from './debug.ts';
 import { addExamples } from './examples.ts';
 import { withFuzzFlags } from './fuzz.ts';

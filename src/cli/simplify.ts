@@ -1,11 +1,11 @@
-import { parseExpression } from '../act/parse/parse-specs.ts';
-import type { Expression } from '../act/syntax.ts';
-import { Library } from '../lemma/library.ts';
-import { type Trace, traceOf } from '../lemma/trace.ts';
+import { InputError } from '../base/input-error.ts';
+import { parseExpression } from '../lang/act/parse/parse-specs.ts';
+import type { Expression } from '../lang/act/syntax.ts';
+import { Library } from '../lang/k/library.ts';
+import { type Trace, traceOf } from '../lang/k/trace.ts';
 import { loadProjectFiles } from '../project/project.ts';
 import { plain } from '../report/words.ts';
-import { loadLibrary } from '../run/lemmas.ts';
-import { InputError } from '../source/input-error.ts';
+import { loadLibrary } from '../tasks/lemmas.ts';
 import { notify, print } from './terminal.ts';
 
 export interface SimplifyFlags {

@@ -2,8 +2,8 @@
 import { isAbsolute } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { askAgain, exists, type Observations, observe, probeOf } from '../source/disk.ts';
-import { InputError } from '../source/input-error.ts';
+import { askAgain, exists, type Observations, observe, probeOf } from '../base/disk.ts';
+import { InputError } from '../base/input-error.ts';
 import { notify } from './terminal.ts';
 
 const LEAST_PAUSE_MS = 100;

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { Worker } from 'node:worker_threads';
-import { MEGABYTE } from '../source/read-file.ts';
+import { MEGABYTE } from '../base/read-file.ts';
 import { type Analysis, FILE_START, type Question } from './model.ts';
 
 type Reply = { readonly analysis: Analysis; readonly heap: number } | { readonly failure: string };

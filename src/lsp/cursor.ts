@@ -1,7 +1,7 @@
 // What a word at the cursor is, and all that could stand there.
-import { TITLE } from '../act/parse/sections.ts';
-import { codeOf } from '../source/fences.ts';
-import { type SourceFile, type Span, textOf } from '../source/span.ts';
+import { codeOf } from '../base/fences.ts';
+import { type SourceFile, type Span, textOf } from '../base/span.ts';
+import { TITLE } from '../lang/act/parse/sections.ts';
 import { GLOSSARY } from './glossary.ts';
 import { type Line, linesWithHeaders, localsOf, withoutComment } from './locals.ts';
 import type { Name, NameKind, Names } from './model.ts';

@@ -1,15 +1,15 @@
 // The names that contracts, specs and lemma files declare.
-import { signatureText } from '../act/entry-point.ts';
-import type { Spec } from '../act/syntax.ts';
-import type { LemmaSource } from '../lemma/sources.ts';
-import type { RuleSyntax } from '../lemma/syntax.ts';
-import { abiTypeName } from '../solidity/abi.ts';
-import { memberNodesOf, parametersOf } from '../solidity/ast.ts';
-import { constantNames } from '../solidity/constants.ts';
-import type { AbiEntry, AbiFunction, AstNode, Contract, StorageField, StorageType } from '../solidity/contract.ts';
-import { rangeOfNode, spanOfRange } from '../solidity/source-map.ts';
-import { isValueType } from '../solidity/storage-layout.ts';
-import { textOf } from '../source/span.ts';
+import { textOf } from '../base/span.ts';
+import { abiTypeName } from '../contract/abi.ts';
+import { memberNodesOf, parametersOf } from '../contract/ast.ts';
+import { constantNames } from '../contract/constants.ts';
+import type { AbiEntry, AbiFunction, AstNode, Contract, StorageField, StorageType } from '../contract/contract.ts';
+import { rangeOfNode, spanOfRange } from '../contract/source-map.ts';
+import { isValueType } from '../contract/storage-layout.ts';
+import { signatureText } from '../lang/act/behaviour/entry-point.ts';
+import type { Spec } from '../lang/act/syntax.ts';
+import type { LemmaSource } from '../lang/k/sources.ts';
+import type { RuleSyntax } from '../lang/k/syntax.ts';
 import type { Name, NameKind, Place } from './model.ts';
 import { placeOf } from './places.ts';
 

@@ -1,5 +1,5 @@
 // The words of the two languages, for hover and completion.
-import type { Header } from '../act/parse/sections.ts';
+import type { Header } from '../lang/act/parse/sections.ts';
 import type { Name, NameKind } from './model.ts';
 
 const HEADERS: Record<Header, string> = {

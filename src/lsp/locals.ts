@@ -1,6 +1,6 @@
 // A spec's own names, found line by line, since the spec that is being typed seldom parses.
-import { SYNONYMS } from '../act/parse/sections.ts';
-import { type Span, textOf } from '../source/span.ts';
+import { type Span, textOf } from '../base/span.ts';
+import { SYNONYMS } from '../lang/act/parse/sections.ts';
 import { GLOSSARY } from './glossary.ts';
 import type { Name } from './model.ts';
 import { placeOf } from './places.ts';

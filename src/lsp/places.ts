@@ -1,5 +1,5 @@
 import { TextDocument } from 'vscode-languageserver-textdocument';
-import type { Location, SourceFile, Span } from '../source/span.ts';
+import type { Location, SourceFile, Span } from '../base/span.ts';
 import type { Place } from './model.ts';
 
 const documents = new WeakMap<SourceFile, TextDocument>();

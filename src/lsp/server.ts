@@ -14,9 +14,9 @@ import {
 } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import manifest from '../../package.json' with { type: 'json' };
-import type { Result } from '../prove/result.ts';
+import type { Result } from '../kernel/proof/result.ts';
 import { toneOf } from '../report/details.ts';
-import { catching } from '../source/input-error.ts';
+import { catching } from '../base/input-error.ts';
 import { type Cursor, cursorAt, meaningOf } from './cursor.ts';
 import type { Name, Place } from './model.ts';
 import { placeOf } from './places.ts';

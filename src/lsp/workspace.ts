@@ -1,11 +1,11 @@
 // Keeps the faults, names and verdicts of the open documents up to date. Checking comes first, and proving when all is quiet.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { observe } from '../base/disk.ts';
+import { isMarkdown } from '../base/fences.ts';
 import { load } from '../index.ts';
-import type { Result } from '../prove/result.ts';
+import type { Result } from '../kernel/proof/result.ts';
 import type { Heading } from '../run/attempt.ts';
 import type { JobKind } from '../run/plan.ts';
-import { observe } from '../source/disk.ts';
-import { isMarkdown } from '../source/fences.ts';
 import { Analyser } from './analyser.ts';
 import { type Fault, FILE_START, type Names, NO_NAMES } from './model.ts';
 

@@ -1,5 +1,13 @@
 // Reads the files in which compilers and frameworks leave contracts.
 import { basename, dirname, join } from 'node:path';
+import { cached, cacheKey } from '../base/cache.ts';
+import { exists } from '../base/disk.ts';
+import { InputError } from '../base/input-error.ts';
+import { Datum, parseJson } from '../base/json.ts';
+import { isCreationCode, runtimeWithin } from '../contract/bytecode.ts';
+import { rangeOfNode } from '../contract/source-map.ts';
+import { abiBeside, BYTECODE_EXTENSION, readArtifactFile } from './file-roles.ts';
+import { bytesOf } from './solc/build-contracts.ts';
 import {
   assembleBuild,
   BUILD_FORMAT,
@@ -14,15 +22,7 @@ import {
   requireKnownTarget,
   type Build,
   type BuildCode,
-} from '../solidity/build.ts';
-import { bytesOf } from '../solidity/build-contracts.ts';
-import { isCreationCode, runtimeWithin } from '../solidity/bytecode.ts';
-import { rangeOfNode } from '../solidity/source-map.ts';
-import { cached, cacheKey } from '../source/cache.ts';
-import { exists } from '../source/disk.ts';
-import { InputError } from '../source/input-error.ts';
-import { Datum, parseJson } from '../source/json.ts';
-import { abiBeside, BYTECODE_EXTENSION, readArtifactFile } from './file-roles.ts';
+} from './solc/build.ts';
 
 /** Reads bytecode beside its ABI, solc's own output, build-info, or the JSON of a single contract. */
 export function readArtifact(path: string): Build {

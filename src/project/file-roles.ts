@@ -1,10 +1,10 @@
 // Tells what a file is to a project, by its name and, where that is not enough, by its text.
 import { basename } from 'node:path';
-import { readThrough, type Host } from '../solidity/host.ts';
-import { exists } from '../source/disk.ts';
-import { codeBlocks, isMarkdown } from '../source/fences.ts';
-import { MEGABYTE, mentions, readSourceFile } from '../source/read-file.ts';
-import type { SourceFile } from '../source/span.ts';
+import { exists } from '../base/disk.ts';
+import { codeBlocks, isMarkdown } from '../base/fences.ts';
+import { readThrough, type Host } from '../base/host.ts';
+import { MEGABYTE, mentions, readSourceFile } from '../base/read-file.ts';
+import type { SourceFile } from '../base/span.ts';
 
 const MAX_ARTIFACT_BYTES = 480 * MEGABYTE;
 

@@ -1,11 +1,11 @@
 // What Hardhat's configuration plainly says of the compiler. It is a program, so only its literals are read.
 import { join } from 'node:path';
-import type { Compiler, CompilerSettings } from '../solidity/build.ts';
-import { codeSettings, readEvmVersion } from '../solidity/solc-versions.ts';
-import { exists } from '../source/disk.ts';
-import { Datum } from '../source/json.ts';
-import { readSourceFile } from '../source/read-file.ts';
+import { exists } from '../base/disk.ts';
+import { Datum } from '../base/json.ts';
+import { readSourceFile } from '../base/read-file.ts';
 import { HARDHAT_CONFIGS } from './scan.ts';
+import type { Compiler, CompilerSettings } from './solc/build.ts';
+import { codeSettings, readEvmVersion } from './solc/solc-versions.ts';
 
 const STRING_OR_COMMENT = /("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|\/\/.*|\/\*[^]*?\*\//g;
 const LITERAL = String.raw`(?:(true|false|\d[\d_]*)|["'](\w+)["'])(?=\s*[,}])`;

@@ -1,13 +1,13 @@
 // Finds the builds that the artifacts of Hardhat 2 and 3 stand for. Its configuration is a program, and is never run.
 import { basename, dirname, join, resolve } from 'node:path';
-import type { Build, BuildContract } from '../solidity/build.ts';
-import type { Host } from '../solidity/host.ts';
-import { exists } from '../source/disk.ts';
-import { parseJson } from '../source/json.ts';
+import { exists } from '../base/disk.ts';
+import type { Host } from '../base/host.ts';
+import { parseJson } from '../base/json.ts';
 import { readArtifact } from './artifacts.ts';
 import { isArtifact, readArtifactFile } from './file-roles.ts';
 import { checkBuild, type CheckedBuild } from './prebuilt.ts';
 import { entriesOf, filesBelow } from './scan.ts';
+import type { Build, BuildContract } from './solc/build.ts';
 
 export function hardhatBuilds(root: string, isOwn: (path: string) => boolean, host: Host): CheckedBuild[] {
   const infoFolder = join(root, 'artifacts', 'build-info');

@@ -1,12 +1,12 @@
 // Reads the optional kact.json.
 import { join, resolve } from 'node:path';
 import { FORK_NAMES } from '../../rewrite-rules/evm/schedule.ts';
-import { readRemappings, readVersion, type CompilerSettings } from '../solidity/build.ts';
-import { findInPackages, readThrough, relativeName, type Host } from '../solidity/host.ts';
-import { readEvmVersion } from '../solidity/solc-versions.ts';
-import { exists } from '../source/disk.ts';
-import { parseJson, type Datum } from '../source/json.ts';
+import { exists } from '../base/disk.ts';
+import { findInPackages, readThrough, relativeName, type Host } from '../base/host.ts';
+import { parseJson, type Datum } from '../base/json.ts';
 import { filesBelow, isFolder, isSolidity, matchesGlob } from './scan.ts';
+import { readRemappings, readVersion, type CompilerSettings } from './solc/build.ts';
+import { readEvmVersion } from './solc/solc-versions.ts';
 
 export interface KactConfig {
   readonly solc?: string;

@@ -1,17 +1,17 @@
 // Puts compiler output that was found on disk to use, and keeps stale output from standing for newer sources.
 import { dirname, resolve } from 'node:path';
-import { keccakHex } from '../solidity/abi.ts';
-import type { Build, BuildCode, BuildSource } from '../solidity/build.ts';
-import { bytesOf, contractsOf } from '../solidity/build-contracts.ts';
-import { sameCodeButMetadata } from '../solidity/bytecode.ts';
-import { compile } from '../solidity/compile.ts';
-import type { Bytecode, Contract } from '../solidity/contract.ts';
-import { readThrough, relativeName, type Host } from '../solidity/host.ts';
-import { findSource } from '../solidity/imports.ts';
-import { cached, cacheKey } from '../source/cache.ts';
-import { exists } from '../source/disk.ts';
-import { InputError } from '../source/input-error.ts';
-import type { SourceFile } from '../source/span.ts';
+import { cached, cacheKey } from '../base/cache.ts';
+import { exists } from '../base/disk.ts';
+import { readThrough, relativeName, type Host } from '../base/host.ts';
+import { InputError } from '../base/input-error.ts';
+import type { SourceFile } from '../base/span.ts';
+import { keccakHex } from '../contract/abi.ts';
+import { sameCodeButMetadata } from '../contract/bytecode.ts';
+import type { Bytecode, Contract } from '../contract/contract.ts';
+import { bytesOf, contractsOf } from './solc/build-contracts.ts';
+import type { Build, BuildCode, BuildSource } from './solc/build.ts';
+import { compile } from './solc/compile.ts';
+import { findSource } from './solc/imports.ts';
 
 export interface Prebuilt {
   readonly build: Build;

@@ -1,17 +1,14 @@
 // Decides where each contract of a project comes from: an artifact, or the compiler.
 import { basename, dirname, join, resolve } from 'node:path';
-import type { Build } from '../solidity/build.ts';
-import { compile, type CompileJob } from '../solidity/compile.ts';
-import type { Contract } from '../solidity/contract.ts';
-import { foldersUpFrom, isWithin, readThrough, relativeName, type Host } from '../solidity/host.ts';
-import { contractNamesIn } from '../solidity/imports.ts';
-import { exists } from '../source/disk.ts';
-import { InputError } from '../source/input-error.ts';
-import type { SourceFile } from '../source/span.ts';
+import { exists } from '../base/disk.ts';
+import { foldersUpFrom, isWithin, readThrough, relativeName, type Host } from '../base/host.ts';
+import { InputError } from '../base/input-error.ts';
+import type { SourceFile } from '../base/span.ts';
+import type { Contract } from '../contract/contract.ts';
 import { readArtifact } from './artifacts.ts';
 import { BYTECODE_EXTENSION, isArtifact } from './file-roles.ts';
-import { FoundryBuild, foundrySettings, foundrySources } from './foundry-build.ts';
-import { foundryFolders, foundrySolcVersion } from './foundry-config.ts';
+import { FoundryBuild, foundrySettings, foundrySources } from './foundry/foundry-build.ts';
+import { foundryFolders, foundrySolcVersion } from './foundry/foundry-config.ts';
 import { HardhatConfig } from './hardhat-config.ts';
 import { hardhatBuilds } from './hardhat.ts';
 import { configuredSources, pathsIn, setsCompiler } from './kact-config.ts';
@@ -19,6 +16,9 @@ import { checkBuild, describeStaleness, pathsInState, useBuilds, type CheckedBui
 import type { ProjectFiles } from './project-files.ts';
 import { allRemappings, remappingsFileIn } from './remappings.ts';
 import { filesBelow, isSolidity } from './scan.ts';
+import type { Build } from './solc/build.ts';
+import { compile, type CompileJob } from './solc/compile.ts';
+import { contractNamesIn } from './solc/imports.ts';
 
 export interface ContractOptions extends Host {
   /** Compiles only those of the project's Solidity files that this accepts, with their imports. */

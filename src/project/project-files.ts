@@ -1,14 +1,14 @@
 // The specs, lemmas and configuration of a project: all that is known without a compiler.
 import { basename } from 'node:path';
-import { isWithin, relativeName, type Host } from '../solidity/host.ts';
-import { InputError } from '../source/input-error.ts';
-import type { Datum } from '../source/json.ts';
-import type { SourceFile } from '../source/span.ts';
+import { isWithin, relativeName, type Host } from '../base/host.ts';
+import { InputError } from '../base/input-error.ts';
+import type { Datum } from '../base/json.ts';
+import type { SourceFile } from '../base/span.ts';
 import { BYTECODE_EXTENSION, filesInLanguage, mayHold } from './file-roles.ts';
-import { foundryFolders, loadFoundryConfig, type FoundryConfig } from './foundry-config.ts';
+import { foundryFolders, loadFoundryConfig, type FoundryConfig } from './foundry/foundry-config.ts';
+import { readKontrolConfig, type KontrolConfig } from './foundry/kontrol-config.ts';
 import { pathsIn, readKactConfig, type KactConfig } from './kact-config.ts';
-import { readKlabConfig, type KlabConfig } from './klab-config.ts';
-import { readKontrolConfig, type KontrolConfig } from './kontrol-config.ts';
+import { readKlabConfig, type KlabConfig } from './klab/klab-config.ts';
 import { existingPath, findProjects, holdsContracts, rootOf } from './project-root.ts';
 import { configuredKind, isFolder, scanProject, type ProjectKind, type Scan } from './scan.ts';
 

@@ -1,12 +1,12 @@
 // Finds the project that a path belongs to, and the projects that a folder holds.
 import { basename, dirname, join, resolve } from 'node:path';
-import { foldersUpFrom, isWithin } from '../solidity/host.ts';
-import { contractNamesIn } from '../solidity/imports.ts';
-import { exists, isFailure, observe } from '../source/disk.ts';
-import { InputError } from '../source/input-error.ts';
-import { readSourceFile } from '../source/read-file.ts';
+import { exists, isFailure, observe } from '../base/disk.ts';
+import { foldersUpFrom, isWithin } from '../base/host.ts';
+import { InputError } from '../base/input-error.ts';
+import { readSourceFile } from '../base/read-file.ts';
 import { filesInLanguage, isArtifact } from './file-roles.ts';
 import { configuredKind, entriesOf, filesBelow, isFolder, isSolidity, scanProject, type Scan } from './scan.ts';
+import { contractNamesIn } from './solc/imports.ts';
 
 /** How far above a folder of specs their contracts are looked for. */
 const MAX_CLIMB = 3;

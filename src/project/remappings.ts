@@ -1,13 +1,13 @@
 // Remappings as they are written down, and as a project without a foundry.toml gets them from the libraries in lib/.
 import { basename, join, posix } from 'node:path';
-import { readRemappings } from '../solidity/build.ts';
-import { relativeName } from '../solidity/host.ts';
-import { exists, realPath } from '../source/disk.ts';
-import { InputError } from '../source/input-error.ts';
-import { readSourceFile } from '../source/read-file.ts';
-import type { SourceFile } from '../source/span.ts';
-import { parseToml } from '../source/toml.ts';
+import { exists, realPath } from '../base/disk.ts';
+import { relativeName } from '../base/host.ts';
+import { InputError } from '../base/input-error.ts';
+import { readSourceFile } from '../base/read-file.ts';
+import type { SourceFile } from '../base/span.ts';
+import { parseToml } from '../base/toml.ts';
 import { entriesOf, isFolder } from './scan.ts';
+import { readRemappings } from './solc/build.ts';
 
 const keyOf = (remapping: string): string => remapping.slice(0, remapping.indexOf('='));
 

@@ -1,8 +1,8 @@
 // Walks a folder for the files that kact reads.
 import { basename, dirname, join } from 'node:path';
-import { exists, isFailure, observe, type PathKind, realPath } from '../source/disk.ts';
-import { InputError } from '../source/input-error.ts';
-import { mentions } from '../source/read-file.ts';
+import { exists, isFailure, observe, type PathKind, realPath } from '../base/disk.ts';
+import { InputError } from '../base/input-error.ts';
+import { mentions } from '../base/read-file.ts';
 
 export type ProjectKind = 'plain' | 'klab' | 'foundry' | 'hardhat';
 

@@ -1,12 +1,12 @@
 // Finds what looks like a spec and is not read, so that a run that passes it over can say so.
 import { basename, dirname, join } from 'node:path';
-import { type Host, isWithin, relativeName } from '../solidity/host.ts';
-import { cacheFolder } from '../source/cache.ts';
-import { isFailure, observe, realPath, recallPrivately } from '../source/disk.ts';
-import { codeOf, isMarkdown, linesOf } from '../source/fences.ts';
-import { catching } from '../source/input-error.ts';
-import { mentions } from '../source/read-file.ts';
-import { type SourceFile, textOf } from '../source/span.ts';
+import { cacheFolder } from '../base/cache.ts';
+import { isFailure, observe, realPath, recallPrivately } from '../base/disk.ts';
+import { codeOf, isMarkdown, linesOf } from '../base/fences.ts';
+import { type Host, isWithin, relativeName } from '../base/host.ts';
+import { catching } from '../base/input-error.ts';
+import { mentions } from '../base/read-file.ts';
+import { type SourceFile, textOf } from '../base/span.ts';
 import { findProjects, loadProjectFiles, type ProjectFiles } from './project.ts';
 import { isFolder, isPackage } from './scan.ts';
 

@@ -1,9 +1,9 @@
 // Gathers results and traces into a report, with each file in it once.
 import { basename, resolve } from 'node:path';
 import manifest from '../../package.json' with { type: 'json' };
-import type { Result } from '../prove/result.ts';
-import { readSourceFile } from '../source/read-file.ts';
-import type { Trace } from '../trace/format.ts';
+import type { Result } from '../kernel/proof/result.ts';
+import { readSourceFile } from '../base/read-file.ts';
+import type { Trace } from '../base/trace.ts';
 import { coverageText } from './coverage.ts';
 import type { Report, ReportedFile } from './data.ts';
 import { portablePath } from './text.ts';

@@ -1,9 +1,9 @@
 // What the report's page and the terminal debugger are given.
-import type { Result } from '../prove/result.ts';
-import type { Location } from '../source/span.ts';
-import { type Graph, isFailing, type Trace } from '../trace/format.ts';
-import { ProofTree } from '../trace/proof-tree.ts';
-import { Walk } from '../trace/walk.ts';
+import type { Location } from '../base/span.ts';
+import { type Graph, isFailing, type Trace } from '../base/trace.ts';
+import type { Result } from '../kernel/proof/result.ts';
+import { ProofTree } from './proof-tree.ts';
+import { Walk } from './walk.ts';
 
 export interface ReportedFile {
   readonly path: string;

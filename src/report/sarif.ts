@@ -1,6 +1,6 @@
 // Results as SARIF 2.1.0, for code scanning. Only what is not proved is a finding.
 import manifest from '../../package.json' with { type: 'json' };
-import type { Location } from '../source/span.ts';
+import type { Location } from '../base/span.ts';
 import type { Check } from './checks.ts';
 import { portablePath } from './text.ts';
 import { plain } from './words.ts';

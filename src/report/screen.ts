@@ -1,11 +1,11 @@
 // What the terminal debugger draws, as lines of text.
 import { styleText } from 'node:util';
-import { isFailing, withShortAddresses } from '../trace/format.ts';
-import { type Entry, type StepView, viewOf } from '../trace/step-view.ts';
-import { COMMANDS, keyName, type Walk } from '../trace/walk.ts';
+import { isFailing, withShortAddresses } from '../base/trace.ts';
 import type { Proof, ReportedFile } from './data.ts';
 import { detailsOf, toneOf } from './details.ts';
+import { type Entry, type StepView, viewOf } from './step-view.ts';
 import { COLOURS } from './text.ts';
+import { COMMANDS, keyName, type Walk } from './walk.ts';
 import { plain } from './words.ts';
 
 type Style = Extract<Parameters<typeof styleText>[0], string>;

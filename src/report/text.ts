@@ -1,8 +1,8 @@
 // Results as a terminal shows them.
 import { relative, sep } from 'node:path';
 import { styleText } from 'node:util';
-import type { Result } from '../prove/index.ts';
-import { describeLocation } from '../source/input-error.ts';
+import { describeLocation } from '../base/input-error.ts';
+import type { Result } from '../kernel/proof/index.ts';
 import { buildLines } from './builds.ts';
 import { adviceFor, assumptionsOf, countsOf, detailsOf, mostUrgent, toneOf } from './details.ts';
 import { lemmaLines } from './lemmas.ts';

@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { cacheKey } from '../source/cache.ts';
+import { cacheKey } from '../base/cache.ts';
 
 const require = createRequire(import.meta.url);
 const versionOf = (name: string): string => (require(`${name}/package.json`) as { version: string }).version;

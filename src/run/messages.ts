@@ -1,8 +1,8 @@
 // What passes between a pool and its provers.
-import type { Result } from '../prove/result.ts';
-import type { Observations } from '../source/disk.ts';
-import { InputError } from '../source/input-error.ts';
-import type { Span } from '../source/span.ts';
+import type { Observations } from '../base/disk.ts';
+import { InputError } from '../base/input-error.ts';
+import type { Span } from '../base/span.ts';
+import type { Result } from '../kernel/proof/result.ts';
 import type { Attempt, Tracing } from './attempt.ts';
 import type { Plan, Snapshot } from './plan.ts';
 

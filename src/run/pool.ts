@@ -1,8 +1,8 @@
 // Runs tasks on as many provers as pay for themselves, within a memory budget.
 import { availableParallelism, totalmem } from 'node:os';
-import type { Result } from '../prove/result.ts';
-import { InputError } from '../source/input-error.ts';
-import { MEGABYTE } from '../source/read-file.ts';
+import { InputError } from '../base/input-error.ts';
+import { MEGABYTE } from '../base/read-file.ts';
+import type { Result } from '../kernel/proof/result.ts';
 import { type Attempt, giveUp, type Heading, type Tracing } from './attempt.ts';
 import { errorFrom } from './messages.ts';
 import type { Plan, Snapshot } from './plan.ts';

@@ -1,7 +1,7 @@
 // What both ends of a queue share. BullMQ and ioredis are optional, and are loaded only here.
 import type * as BullMQ from 'bullmq';
 import type { Redis } from 'ioredis';
-import { InputError } from '../source/input-error.ts';
+import { InputError } from '../base/input-error.ts';
 import { BUILD_ID } from './build-id.ts';
 import type { Assignment } from './pool.ts';
 

@@ -2,7 +2,7 @@
 import { serialize } from 'node:v8';
 import { gzipSync } from 'node:zlib';
 import type { Queue, QueueEvents } from 'bullmq';
-import { InputError } from '../source/input-error.ts';
+import { InputError } from '../base/input-error.ts';
 import { type Attempt, giveUp } from './attempt.ts';
 import { errorFrom, type Fault } from './messages.ts';
 import type { Snapshot } from './plan.ts';

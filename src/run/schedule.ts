@@ -1,7 +1,7 @@
 // Gets each result once, after those that it needs: from the cache, or else from an executor.
-import type { Result } from '../prove/result.ts';
-import { cacheKey } from '../source/cache.ts';
-import type { Trace } from '../trace/format.ts';
+import { cacheKey } from '../base/cache.ts';
+import type { Trace } from '../base/trace.ts';
+import type { Result } from '../kernel/proof/result.ts';
 import type { Attempt } from './attempt.ts';
 import type { Plan, Snapshot } from './plan.ts';
 import type { Assignment, Executor } from './pool.ts';

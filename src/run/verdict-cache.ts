@@ -1,6 +1,6 @@
-import type { Result } from '../prove/result.ts';
-import { cacheKey, readCache, writeCache } from '../source/cache.ts';
-import type { Location } from '../source/span.ts';
+import { cacheKey, readCache, writeCache } from '../base/cache.ts';
+import type { Location } from '../base/span.ts';
+import type { Result } from '../kernel/proof/result.ts';
 import type { Heading } from './attempt.ts';
 import { BUILD_ID } from './build-id.ts';
 import type { Anchor } from './plan.ts';

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { checkBehaviour } from '../../src/act/check.ts';
-import { loadSpecs } from '../../src/run/specs.ts';
+import { checkBehaviour } from '../../src/lang/act/behaviour/check.ts';
+import { loadSpecs } from '../../src/tasks/specs.ts';
 import { folderWith, kactJson, testFolder } from '../command.ts';
 
 const FRAGMENTS = join(import.meta.dirname, 'fragments');

@@ -1,8 +1,8 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { LIMITS } from '../../src/act/parse/limits.ts';
-import { parseExpression } from '../../src/act/parse/parse-specs.ts';
-import { textOf } from '../../src/source/span.ts';
+import { textOf } from '../../src/base/span.ts';
+import { LIMITS } from '../../src/lang/act/parse/limits.ts';
+import { parseExpression } from '../../src/lang/act/parse/parse-specs.ts';
 import { refusal, show } from './show-syntax.ts';
 
 const parse = (text, options) => parseExpression({ path: 'e', text }, options);

@@ -4,8 +4,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { parseSpecs } from '../../src/act/parse/parse-specs.ts';
-import { locate, textOf } from '../../src/source/span.ts';
+import { locate, textOf } from '../../src/base/span.ts';
+import { parseSpecs } from '../../src/lang/act/parse/parse-specs.ts';
 import { refusal, show, showBinder, showParameter, showType } from './show-syntax.ts';
 
 const SAMPLE = readFileSync(new URL('sample.act', import.meta.url), 'utf8');
@@ -261,7 +261,7 @@ test('takes an unchanged file from the cache without loading Ohm', () => {
   const folder = mkdtempSync(join(tmpdir(), 'kact-parse-'));
   const script = `
     import { createRequire } from 'node:module';
-    import { parseSpecs } from './src/act/parse/parse-specs.ts';
+    import { parseSpecs } from './src/lang/act/parse/parse-specs.ts';
     const file = { path: 'a.act', text: ${JSON.stringify(`${HEAD}if\n  a\n// c\n  b`)} };
     const read = (klab) => parseSpecs(file, { klab })[0].assumptions.length;
     const loaded = () => Object.keys(createRequire(import.meta.url).cache).some((path) => path.includes('ohm-js'));

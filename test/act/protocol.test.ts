@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { parseSpecs } from '../../src/act/parse/parse-specs.ts';
-import { loadSpecs, specTasks } from '../../src/run/specs.ts';
+import { parseSpecs } from '../../src/lang/act/parse/parse-specs.ts';
+import { loadSpecs, specTasks } from '../../src/tasks/specs.ts';
 import { folderWith, kactJson, ROOT, testFolder } from '../command.ts';
 import { callsOf, casesIn } from './protocol/results.ts';
 

@@ -1,4 +1,4 @@
-import { InputError } from '../../src/source/input-error.ts';
+import { InputError } from '../../src/base/input-error.ts';
 
 export function showType(type) {
   if (type.kind === 'array') return `${showType(type.element)}[${type.length ?? ''}]`;

@@ -1,7 +1,7 @@
 // Bytes, Memory and Store against plain arrays and maps. Each is built once from terms, then read under many models.
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { Bytes, ConcretePath, Memory, STATED, Store, unknownSource } from '../../src/evm/index.ts';
+import { Bytes, ConcretePath, Memory, STATED, Store, unknownSource } from '../../src/kernel/evm/index.ts';
 import {
   add,
   apply,
@@ -16,7 +16,7 @@ import {
   unsignedRange,
   variable,
   WORDS,
-} from '../../src/term/index.ts';
+} from '../../src/kernel/term/index.ts';
 import { wordBytes } from './assembly.ts';
 import { Dice, seeds } from './dice.ts';
 import { builtSymbolically } from './symbolic.ts';

@@ -2,8 +2,8 @@
 import solc from 'solc';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { Bytes, ConcretePath, STATED, unknownSource } from '../../src/evm/index.ts';
-import { add, apply, div, le, Model, mul, sub, unsignedRange, variable, WORDS } from '../../src/term/index.ts';
+import { Bytes, ConcretePath, STATED, unknownSource } from '../../src/kernel/evm/index.ts';
+import { add, apply, div, le, Model, mul, sub, unsignedRange, variable, WORDS } from '../../src/kernel/term/index.ts';
 import { Dice } from './dice.ts';
 import { assertSame, calling, CONTRACTS, observed, onReference, SENDER, worldOf } from './reference.ts';
 import { pathsOf } from './symbolic.ts';

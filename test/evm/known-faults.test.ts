@@ -1,8 +1,18 @@
 // Faults that other provers shipped, and their kin. Every program here runs on symbolic input.
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { Bytes, closedWorld, Code, ConcretePath, endTransaction, newAccount, run, STATED, Store } from '../../src/evm/index.ts';
-import { prove } from '../../src/prove/index.ts';
+import {
+  Bytes,
+  closedWorld,
+  Code,
+  ConcretePath,
+  endTransaction,
+  newAccount,
+  run,
+  STATED,
+  Store,
+} from '../../src/kernel/evm/index.ts';
+import { prove } from '../../src/kernel/proof/index.ts';
 import {
   add,
   ADDRESSES,
@@ -24,7 +34,7 @@ import {
   unsignedRange,
   variable,
   WORDS,
-} from '../../src/term/index.ts';
+} from '../../src/kernel/term/index.ts';
 import { assemble, inMemory, INVALID, op, returning, when, wordBytes } from './assembly.ts';
 import { calling, CONTRACTS, NOBODY, SENDER } from './reference.ts';
 

@@ -8,8 +8,8 @@ import { secp256k1 } from '@noble/curves/secp256k1.js';
 import { createHash } from 'node:crypto';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import * as precompiled from '../../src/evm/precompiled/index.ts';
-import { addressOfKey, sign } from '../../src/evm/precompiled/signing.ts';
+import * as precompiled from '../../src/kernel/evm/precompiled/index.ts';
+import { addressOfKey, sign } from '../../src/kernel/evm/precompiled/signing.ts';
 
 const GAS_LIMIT = 30_000_000n;
 const MAX_WORD = 2n ** 256n - 1n;

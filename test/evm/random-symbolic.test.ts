@@ -1,7 +1,17 @@
 import { test } from 'uvu';
 import { isPrecompile } from '../../rewrite-rules/evm/precompiles.ts';
 import { FORKS } from '../../rewrite-rules/evm/schedule.ts';
-import { Bytes, closedWorld, Code, ConcretePath, newAccount, run, STATED, Store, unknownSource } from '../../src/evm/index.ts';
+import {
+  Bytes,
+  closedWorld,
+  Code,
+  ConcretePath,
+  newAccount,
+  run,
+  STATED,
+  Store,
+  unknownSource,
+} from '../../src/kernel/evm/index.ts';
 import {
   ADDRESSES,
   all,
@@ -15,7 +25,7 @@ import {
   unsignedRange,
   variable,
   WORDS,
-} from '../../src/term/index.ts';
+} from '../../src/kernel/term/index.ts';
 import { disassemble, wordBytes } from './assembly.ts';
 import { Dice, seeds } from './dice.ts';
 import { randomPrograms } from './random-programs.ts';

@@ -16,7 +16,7 @@ import {
   run,
   startTransaction,
   Store,
-} from '../../src/evm/index.ts';
+} from '../../src/kernel/evm/index.ts';
 import { wordBytes } from './assembly.ts';
 
 export const CONTRACTS = [0xc0de00n, 0xc0de01n, 0xc0de02n];

@@ -1,4 +1,4 @@
-import { explore, logicOf } from '../../src/prove/index.ts';
+import { explore, logicOf } from '../../src/kernel/proof/index.ts';
 
 function explored(start) {
   const { open, bounds } = explore(

@@ -1,8 +1,8 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { semanticsOf } from '../../rewrite-rules/evm/index.ts';
-import { ConcretePath, createdAddress, InvalidTransaction, runTransaction } from '../../src/evm/index.ts';
-import { LimitError } from '../../src/term/index.ts';
+import { ConcretePath, createdAddress, InvalidTransaction, runTransaction } from '../../src/kernel/evm/index.ts';
+import { LimitError } from '../../src/kernel/term/index.ts';
 import { assemble, op, returning } from './assembly.ts';
 import { BLOCK, CONTRACTS, NOBODY, SENDER, worldOf } from './reference.ts';
 

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { comment, text } from '../../src/foundry/export/solidity.ts';
+import { comment, text } from '../../src/tools/export/solidity.ts';
 import { folderWith, kact } from '../command.ts';
 
 const TESTS = `pragma solidity ^0.8.20;

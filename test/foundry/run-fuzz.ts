@@ -1,8 +1,8 @@
-import { FUZZED_NAMES } from '../../src/foundry/discovery.ts';
-import { fuzzTasks } from '../../src/run/fuzz.ts';
-import { selector } from '../../src/run/selection.ts';
-import { runTask } from '../../src/run/task.ts';
-import { loadTests } from '../../src/run/tests.ts';
+import { FUZZED_NAMES } from '../../src/lang/foundry/discovery.ts';
+import { fuzzTasks } from '../../src/tasks/fuzz.ts';
+import { selector } from '../../src/tasks/selection.ts';
+import { runTask } from '../../src/tasks/task.ts';
+import { loadTests } from '../../src/tasks/tests.ts';
 
 export const loadFuzzed = (path) => loadTests(path, { offline: true }, false, FUZZED_NAMES);
 

@@ -1,6 +1,6 @@
-import { selector } from '../../src/run/selection.ts';
-import { runTask } from '../../src/run/task.ts';
-import { loadTests, testTasks } from '../../src/run/tests.ts';
+import { selector } from '../../src/tasks/selection.ts';
+import { runTask } from '../../src/tasks/task.ts';
+import { loadTests, testTasks } from '../../src/tasks/tests.ts';
 
 export async function tasksIn(path, only?) {
   return testTasks(await loadTests(path, { offline: true }, only !== undefined), selector(only));

@@ -1,15 +1,15 @@
 import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { WordMap } from '../../src/evm/word-map.ts';
-import { Mover } from '../../src/foundry/fuzz/mover.ts';
-import { Random } from '../../src/foundry/fuzz/random.ts';
-import { Rig } from '../../src/foundry/fuzz/rig.ts';
-import { fuzzSettings } from '../../src/foundry/fuzz/settings.ts';
-import { Shortcuts } from '../../src/foundry/fuzz/shortcuts.ts';
-import { targetsOf } from '../../src/foundry/fuzz/targets.ts';
-import { Suite } from '../../src/foundry/suite.ts';
-import { forgetHashesPast, keccak, knownHashNear, withOwnHashes } from '../../src/term/index.ts';
+import { WordMap } from '../../src/kernel/evm/word-map.ts';
+import { forgetHashesPast, keccak, knownHashNear, withOwnHashes } from '../../src/kernel/term/index.ts';
+import { Suite } from '../../src/lang/foundry/suite.ts';
+import { Mover } from '../../src/tools/fuzz/mover.ts';
+import { Random } from '../../src/tools/fuzz/random.ts';
+import { Rig } from '../../src/tools/fuzz/rig.ts';
+import { fuzzSettings } from '../../src/tools/fuzz/settings.ts';
+import { Shortcuts } from '../../src/tools/fuzz/shortcuts.ts';
+import { targetsOf } from '../../src/tools/fuzz/targets.ts';
 import { loadFuzzed } from './run-fuzz.ts';
 
 function contentsOf({ world, environment, outcome, path }) {

@@ -2,9 +2,9 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { parseExpression } from '../../src/act/parse/parse-specs.ts';
-import { traceOf } from '../../src/lemma/trace.ts';
-import type { Outcome } from '../../src/prove/index.ts';
+import type { Outcome } from '../../src/kernel/proof/index.ts';
+import { parseExpression } from '../../src/lang/act/parse/parse-specs.ts';
+import { traceOf } from '../../src/lang/k/trace.ts';
 import { ROOT } from '../command.ts';
 import { libraryOf, outcomesOf, verdictsOf } from './helpers.ts';
 

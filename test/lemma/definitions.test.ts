@@ -1,6 +1,6 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { textOf } from '../../src/source/span.ts';
+import { textOf } from '../../src/base/span.ts';
 import { libraryOf, outcomesOf, refusalOf, verdictsOf } from './helpers.ts';
 
 const F = 'syntax Int ::= f(Int) [function]\n';

@@ -2,9 +2,9 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { parseExpression, parseSpecs } from '../../src/act/parse/parse-specs.ts';
-import { parseLemmaFile } from '../../src/lemma/parse/parse-lemma-file.ts';
-import { InputError } from '../../src/source/input-error.ts';
+import { InputError } from '../../src/base/input-error.ts';
+import { parseExpression, parseSpecs } from '../../src/lang/act/parse/parse-specs.ts';
+import { parseLemmaFile } from '../../src/lang/k/parse/parse-lemma-file.ts';
 
 const ACT = readFileSync(new URL('../act/sample.act', import.meta.url), 'utf8');
 const K = readFileSync(new URL('sample.k', import.meta.url), 'utf8');

@@ -1,7 +1,7 @@
 import * as assert from 'uvu/assert';
-import { Library } from '../../src/lemma/library.ts';
-import type { Outcome } from '../../src/prove/index.ts';
-import { InputError } from '../../src/source/input-error.ts';
+import { InputError } from '../../src/base/input-error.ts';
+import type { Outcome } from '../../src/kernel/proof/index.ts';
+import { Library } from '../../src/lang/k/library.ts';
 
 export function libraryOf(text, options = {}) {
   const library = new Library([{ path: '/project/lemmas.k', text }], { cache: false, ...options });

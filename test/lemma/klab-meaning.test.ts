@@ -1,8 +1,8 @@
 // The rules of a klab project that say what its acts mean.
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { loadSpecs, specTasks } from '../../src/run/specs.ts';
-import { runTask } from '../../src/run/task.ts';
+import { loadSpecs, specTasks } from '../../src/tasks/specs.ts';
+import { runTask } from '../../src/tasks/task.ts';
 import { refusal, workspace } from '../project/workspace.ts';
 
 const SOURCE = `pragma solidity 0.5.16;

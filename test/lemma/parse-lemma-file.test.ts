@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { parseExpression } from '../../src/act/parse/parse-specs.ts';
-import { formOf } from '../../src/lemma/parse/forms.ts';
-import { parseLemmaFile } from '../../src/lemma/parse/parse-lemma-file.ts';
-import { InputError } from '../../src/source/input-error.ts';
+import { InputError } from '../../src/base/input-error.ts';
+import { parseExpression } from '../../src/lang/act/parse/parse-specs.ts';
+import { formOf } from '../../src/lang/k/parse/forms.ts';
+import { parseLemmaFile } from '../../src/lang/k/parse/parse-lemma-file.ts';
 import { refusal, show } from '../act/show-syntax.ts';
 
 const SAMPLE = readFileSync(new URL('sample.k', import.meta.url), 'utf8');

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { InputError } from '../../src/source/input-error.ts';
+import { InputError } from '../../src/base/input-error.ts';
 import { hexOf, load, refusal, slotsOf, solcOutput, withPackages, workspace, write } from './workspace.ts';
 
 const { version } = createRequire(import.meta.url)('solc/package.json');

@@ -5,7 +5,7 @@ import { delimiter, dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { isKnownKey } from '../../src/project/forge-keys.ts';
+import { isKnownKey } from '../../src/project/foundry/forge-keys.ts';
 import { loadProjectFiles } from '../../src/project/project.ts';
 import { tidy } from '../../src/project/remappings.ts';
 import { FORGE, forge } from '../foundry/forge.ts';

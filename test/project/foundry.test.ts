@@ -1,9 +1,9 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { loadProjectFiles } from '../../src/project/project.ts';
-import { loadTests } from '../../src/run/tests.ts';
 import { allRemappings } from '../../src/project/remappings.ts';
-import { supportedSettings } from '../../src/solidity/solc-versions.ts';
+import { supportedSettings } from '../../src/project/solc/solc-versions.ts';
+import { loadTests } from '../../src/tasks/tests.ts';
 import { load, refusal, SPEC, withVariables, workspace } from './workspace.ts';
 
 const TOML = `

@@ -1,7 +1,7 @@
 import { basename, join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { statedCompiler } from '../../src/project/klab-compiler.ts';
+import { statedCompiler } from '../../src/project/klab/klab-compiler.ts';
 import { loadProjectFiles } from '../../src/project/project.ts';
 import { hexOf, load, refusal, slotsOf, solcOutput, SPEC, workspace, write } from './workspace.ts';
 

@@ -3,10 +3,10 @@ import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, 
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import * as assert from 'uvu/assert';
+import { InputError } from '../../src/base/input-error.ts';
 import { loadProject } from '../../src/project/project.ts';
-import { runSolc } from '../../src/solidity/run-solc.ts';
-import { SolcFinder } from '../../src/solidity/solc-packages.ts';
-import { InputError } from '../../src/source/input-error.ts';
+import { runSolc } from '../../src/project/solc/run-solc.ts';
+import { SolcFinder } from '../../src/project/solc/solc-packages.ts';
 
 const top = realpathSync(mkdtempSync(join(tmpdir(), 'kact test é ')));
 process.env.KACT_CACHE_DIR = join(top, '.cache');

@@ -7,10 +7,10 @@ import { Proof } from '../../src/report/data.ts';
 import { junitXml } from '../../src/report/junit.ts';
 import { sarifJson } from '../../src/report/sarif.ts';
 import { Screen } from '../../src/report/screen.ts';
-import { tasksOf } from '../../src/run/jobs.ts';
-import { runTask } from '../../src/run/task.ts';
-import { viewOf } from '../../src/trace/step-view.ts';
-import { Tracer } from '../../src/trace/tracer.ts';
+import { viewOf } from '../../src/report/step-view.ts';
+import { tasksOf } from '../../src/tasks/jobs.ts';
+import { runTask } from '../../src/tasks/task.ts';
+import { Tracer } from '../../src/tools/trace/tracer.ts';
 import { kact } from '../command.ts';
 import { CONTROLS, lineOf, MARKUP, SPEC_FILE, tillFolder } from './till.ts';
 

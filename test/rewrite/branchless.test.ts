@@ -1,8 +1,8 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { builtInRules } from '../../rewrite-rules/simplify/index.ts';
-import { Facts, Simplifier } from '../../src/rewrite/index.ts';
-import * as T from '../../src/term/index.ts';
+import { Facts, Simplifier } from '../../src/kernel/logic/rewrite/index.ts';
+import * as T from '../../src/kernel/term/index.ts';
 
 const words = ['x', 'y'].map((name) => T.variable(name, T.WORDS));
 const simplifier = new Simplifier({ rules: builtInRules }, Facts.none);

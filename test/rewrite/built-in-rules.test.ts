@@ -1,9 +1,9 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { builtInRules, simplificationRules } from '../../rewrite-rules/simplify/index.ts';
-import { assume, Facts, patternVariables, RuleSet, Simplifier } from '../../src/rewrite/index.ts';
-import { solve } from '../../src/smt/index.ts';
-import * as T from '../../src/term/index.ts';
+import { assume, Facts, patternVariables, RuleSet, Simplifier } from '../../src/kernel/logic/rewrite/index.ts';
+import { solve } from '../../src/kernel/logic/smt/index.ts';
+import * as T from '../../src/kernel/term/index.ts';
 
 /** Rules that Z3 does not prove for all integers. They are proved on words, and tried on every small value. */
 const UNDECIDED = new Set(['wraps.equal', 'xor.twice', 'or.zero', 'xor.zero', 'or.below-power']);

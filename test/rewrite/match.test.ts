@@ -10,8 +10,8 @@ import {
   rule,
   RuleSet,
   Simplifier,
-} from '../../src/rewrite/index.ts';
-import * as T from '../../src/term/index.ts';
+} from '../../src/kernel/logic/rewrite/index.ts';
+import * as T from '../../src/kernel/term/index.ts';
 
 const { add, and, div, eq, ge, gt, le, lt, mul, sub } = T;
 const [X, Y, Z] = ['X', 'Y', 'Z'].map((name) => T.variable(name));

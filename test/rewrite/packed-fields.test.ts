@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { builtInRules } from '../../rewrite-rules/simplify/index.ts';
-import { assume, Facts, Simplifier } from '../../src/rewrite/index.ts';
-import * as T from '../../src/term/index.ts';
+import { assume, Facts, Simplifier } from '../../src/kernel/logic/rewrite/index.ts';
+import * as T from '../../src/kernel/term/index.ts';
 
 const word = T.apply({ name: 'storage', range: T.WORDS }, [0n]) as T.Node;
 const [d, e] = ['d', 'e'].map((name) => T.variable(name, T.unsignedRange(64)));

@@ -1,8 +1,8 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { builtInRules, simplificationRules } from '../../rewrite-rules/simplify/index.ts';
-import { assume, Facts, RuleSet, Simplifier } from '../../src/rewrite/index.ts';
-import * as T from '../../src/term/index.ts';
+import { assume, Facts, RuleSet, Simplifier } from '../../src/kernel/logic/rewrite/index.ts';
+import * as T from '../../src/kernel/term/index.ts';
 import { built, check, expectEqual, factPicks, factsAbout, programs, stored, variablesOf } from '../term/programs.ts';
 
 const ruleSets = new Map([2, 3, 4, 8, 256].map((bits) => [bits, new RuleSet(simplificationRules(bits))]));

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { InputError, load } from '../../src/index.ts';
-import { keccak, knownHashNear, sharedByProofs, withOwnHashes } from '../../src/term/index.ts';
+import { keccak, knownHashNear, sharedByProofs, withOwnHashes } from '../../src/kernel/term/index.ts';
 import { workspace, write } from '../project/workspace.ts';
 import { behaviour, contract, returning, verdicts } from './projects.ts';
 

@@ -1,7 +1,7 @@
 // Non-linear questions at full word width, in the shapes that compiled contracts give them.
 import { builtInRules } from '../../rewrite-rules/simplify/index.ts';
-import { Knowledge } from '../../src/prove/knowledge.ts';
-import * as T from '../../src/term/index.ts';
+import { Knowledge } from '../../src/kernel/proof/knowledge.ts';
+import * as T from '../../src/kernel/term/index.ts';
 
 const {
   add,

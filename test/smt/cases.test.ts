@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { solveByCases } from '../../src/smt/cases.ts';
-import * as T from '../../src/term/index.ts';
+import { solveByCases } from '../../src/kernel/logic/smt/cases.ts';
+import * as T from '../../src/kernel/term/index.ts';
 import { onTerms, onValues, runs } from '../term/programs.ts';
 
 const VALUES = [-2n, -1n, 0n, 1n, 2n, 3n, 4n];

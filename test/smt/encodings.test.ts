@@ -1,8 +1,8 @@
 import { test } from 'uvu';
 import { builtInRules } from '../../rewrite-rules/simplify/index.ts';
-import { assume, Facts, Simplifier } from '../../src/rewrite/index.ts';
-import { encode, solve, z3 } from '../../src/smt/index.ts';
-import * as T from '../../src/term/index.ts';
+import { assume, Facts, Simplifier } from '../../src/kernel/logic/rewrite/index.ts';
+import { encode, solve, z3 } from '../../src/kernel/logic/smt/index.ts';
+import * as T from '../../src/kernel/term/index.ts';
 import { built, check, expectEqual, factPicks, factsAbout, onTerms, onValues, programs, variablesOf } from '../term/programs.ts';
 
 const STYLES = {

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { Knowledge, logicOf } from '../../src/prove/index.ts';
-import { followsByRounding } from '../../src/smt/rounding.ts';
-import { add, div, ge, gt, le, lt, Model, mul, quot, sub, variable } from '../../src/term/index.ts';
+import { followsByRounding } from '../../src/kernel/logic/smt/rounding.ts';
+import { Knowledge, logicOf } from '../../src/kernel/proof/index.ts';
+import { add, div, ge, gt, le, lt, Model, mul, quot, sub, variable } from '../../src/kernel/term/index.ts';
 
 const SMALL = { lo: 0n, hi: 1000n };
 const [assets, repaid, lost] = ['assets', 'repaid', 'lost'].map((name) => variable(name, SMALL));

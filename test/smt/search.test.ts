@@ -1,7 +1,7 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { searchFromScattered } from '../../src/smt/index.ts';
-import { bitField, gt, Model, mul, ownRange, variable, WORDS } from '../../src/term/index.ts';
+import { searchFromScattered } from '../../src/kernel/logic/smt/index.ts';
+import { bitField, gt, Model, mul, ownRange, variable, WORDS } from '../../src/kernel/term/index.ts';
 
 test('each field of a packed word gets values of its own', () => {
   const word = variable('word', WORDS);

@@ -2,9 +2,9 @@ import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { builtInRules } from '../../rewrite-rules/simplify/index.ts';
-import { Knowledge } from '../../src/prove/knowledge.ts';
-import { TimeoutError } from '../../src/smt/index.ts';
-import * as T from '../../src/term/index.ts';
+import { TimeoutError } from '../../src/kernel/logic/smt/index.ts';
+import { Knowledge } from '../../src/kernel/proof/knowledge.ts';
+import * as T from '../../src/kernel/term/index.ts';
 import { check, expectEqual, variablesOf } from '../term/programs.ts';
 
 const { add, and, bitAnd, bitOr, bitXor, chop, div, eq, forall, gt, le, lt, mod, mul, ne, not, powWord, sub, total } = T;

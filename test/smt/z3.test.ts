@@ -1,6 +1,6 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { Z3 } from '../../src/smt/index.ts';
+import { Z3 } from '../../src/kernel/logic/smt/index.ts';
 
 const z3 = new Z3();
 const PATIENT = 60_000;

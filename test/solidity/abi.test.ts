@@ -1,7 +1,7 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { abiTypeName, parseValueType, readAbi } from '../../src/solidity/abi.ts';
-import { parseJson } from '../../src/source/json.ts';
+import { parseJson } from '../../src/base/json.ts';
+import { abiTypeName, parseValueType, readAbi } from '../../src/contract/abi.ts';
 
 const read = (items, isLibrary = false) => readAbi(parseJson({ path: 'abi.json', text: JSON.stringify(items) }), isLibrary);
 

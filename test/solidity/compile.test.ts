@@ -3,8 +3,8 @@ import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { decodeSourceMap, sourceSpanAt } from '../../src/solidity/source-map.ts';
-import { locate, textOf } from '../../src/source/span.ts';
+import { locate, textOf } from '../../src/base/span.ts';
+import { decodeSourceMap, sourceSpanAt } from '../../src/contract/source-map.ts';
 import { childrenOf, eventually, isAlive } from '../processes.ts';
 import { hexOf, load, refusal, slotsOf, withPackages, workspace, write } from '../project/workspace.ts';
 
@@ -159,7 +159,7 @@ test('a missing compiler comes from npm without scripts, and stays in the cache'
 
 test('a busy compiler does not outlive its parent', async () => {
   const folder = workspace(standIn('for (;;);'));
-  const script = `import('./src/solidity/run-solc.ts').then(({ runSolc }) => runSolc({ folder: process.argv[1] }, '{}'))`;
+  const script = `import('./src/project/solc/run-solc.ts').then(({ runSolc }) => runSolc({ folder: process.argv[1] }, '{}'))`;
   const parent = spawn(process.execPath, ['--import', 'tsx', '-e', script, folder], {
     stdio: 'ignore',
     cwd: join(import.meta.dirname, '../..'),

@@ -1,8 +1,8 @@
 import { createRequire } from 'node:module';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { mutantsOf, mutatedText } from '../../src/solidity/mutants.ts';
-import { textOf } from '../../src/source/span.ts';
+import { textOf } from '../../src/base/span.ts';
+import { mutantsOf, mutatedText } from '../../src/tools/mutate/mutants.ts';
 
 const require = createRequire(import.meta.url);
 

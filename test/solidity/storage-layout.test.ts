@@ -1,10 +1,10 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { descendants } from '../../src/solidity/ast.ts';
-import { readSolcOutput, storedDatum } from '../../src/solidity/build.ts';
-import { contractsOf } from '../../src/solidity/build-contracts.ts';
-import { fromLegacyAst } from '../../src/solidity/legacy-ast.ts';
-import { textOf } from '../../src/source/span.ts';
+import { textOf } from '../../src/base/span.ts';
+import { descendants } from '../../src/contract/ast.ts';
+import { fromLegacyAst } from '../../src/contract/legacy-ast.ts';
+import { contractsOf } from '../../src/project/solc/build-contracts.ts';
+import { readSolcOutput, storedDatum } from '../../src/project/solc/build.ts';
 import { solcOutput } from '../project/workspace.ts';
 
 const COMMON = `

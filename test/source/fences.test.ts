@@ -1,7 +1,7 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { codeBlocks } from '../../src/source/fences.ts';
-import { textOf } from '../../src/source/span.ts';
+import { codeBlocks } from '../../src/base/fences.ts';
+import { textOf } from '../../src/base/span.ts';
 
 const blocks = (...lines) =>
   codeBlocks({ path: 'a.md', text: lines.join('\n') }).map(({ tag, lines }) => [tag, ...lines.map(textOf)]);

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { readSourceFile } from '../../src/source/read-file.ts';
+import { readSourceFile } from '../../src/base/read-file.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'kact-read-'));
 const path = join(folder, 'my spec.act');

@@ -1,6 +1,6 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { didYouMean } from '../../src/source/suggest.ts';
+import { didYouMean } from '../../src/base/suggest.ts';
 
 test('names the nearest candidate', () => {
   assert.is(didYouMean('balnaces', ['balance', 'balances', 'allowance']), ' Did you mean `balances`?');

@@ -1,6 +1,6 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import * as T from '../../src/term/index.ts';
+import * as T from '../../src/kernel/term/index.ts';
 import { built, check, expectEqual, onTerms, onValues, programs, stored, variablesOf } from './programs.ts';
 
 const [x, y, z] = variablesOf(256);

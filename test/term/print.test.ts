@@ -1,7 +1,7 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { parseExpression } from '../../src/act/parse/parse-specs.ts';
-import * as T from '../../src/term/index.ts';
+import * as T from '../../src/kernel/term/index.ts';
+import { parseExpression } from '../../src/lang/act/parse/parse-specs.ts';
 import { built, check, expectEqual, onValues as o, programs, variablesOf } from './programs.ts';
 
 const BINARY = {

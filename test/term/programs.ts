@@ -1,7 +1,7 @@
 // Random expressions that share their parts, with a reference evaluator that knows nothing of terms.
 import { keccak_256 } from '@noble/hashes/sha3.js';
 import fc from 'fast-check';
-import * as T from '../../src/term/index.ts';
+import * as T from '../../src/kernel/term/index.ts';
 
 /** `SEED` picks other cases, and `RUNS` multiplies their number. */
 export const runs = (count) => ({

@@ -1,10 +1,10 @@
 // The report's page: the list of results, and whatever the address names.
-import type { Result } from '../../prove/result.ts';
-import { withShortAddresses } from '../../trace/format.ts';
-import { COMMANDS, keyName } from '../../trace/walk.ts';
-import { Proof, type Report, whyNoSteps } from '../data.ts';
+import { withShortAddresses } from '../../base/trace.ts';
+import type { Result } from '../../kernel/proof/result.ts';
 import { buildTextsOf } from '../builds.ts';
+import { Proof, type Report, whyNoSteps } from '../data.ts';
 import { adviceFor, assumptionsOf, countsOf, detailsOf, toneOf } from '../details.ts';
+import { COMMANDS, keyName } from '../walk.ts';
 import { badge, type Child, fill, h, panel } from './dom.ts';
 import { coverage, overview } from './overview.ts';
 import { Stepper } from './stepper.ts';

@@ -1,7 +1,7 @@
 // One result's proof: its tree, the controls, and all that the current step shows.
-import { type Entry, viewOf } from '../../trace/step-view.ts';
-import { COMMANDS, type Unit, type Walk } from '../../trace/walk.ts';
 import type { Proof } from '../data.ts';
+import { type Entry, viewOf } from '../step-view.ts';
+import { COMMANDS, type Unit, type Walk } from '../walk.ts';
 import { plural } from '../words.ts';
 import { CodeView } from './code.ts';
 import { type Child, fill, h, panel } from './dom.ts';

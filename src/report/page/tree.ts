@@ -1,7 +1,7 @@
 // The proof tree, drawn. Only the rows in view exist, so its size does not matter.
-import type { Ending } from '../../trace/format.ts';
-import type { Row } from '../../trace/proof-tree.ts';
-import type { Walk } from '../../trace/walk.ts';
+import type { Ending } from '../../base/trace.ts';
+import type { Row } from '../proof-tree.ts';
+import type { Walk } from '../walk.ts';
 import { plural } from '../words.ts';
 import { fill, h, reveal } from './dom.ts';
 

@@ -1,5 +1,5 @@
 // A project's specs and compiled contracts. Only the parser and the compiler's output are taken from kact.
-import { parseSpecs } from '../../../src/act/parse/parse-specs.ts';
+import { parseSpecs } from '../../../src/lang/act/parse/parse-specs.ts';
 import { loadProject } from '../../../src/project/project.ts';
 
 export const nameOf = ({ contract, name }) => `${contract.name}.${name.name}`;

@@ -1,0 +1,57 @@
+// Compiled code as the EVM runs it.
+import { type Fork, FORK_NAMES } from '../../rewrite-rules/evm/schedule.ts';
+import { InputError } from '../base/input-error.ts';
+import { Bytes, Code, type Path } from '../kernel/evm/index.ts';
+import type { Int } from '../kernel/term/index.ts';
+import type { Bytecode, Contract, Immutable } from './contract.ts';
+
+const PUSH20 = 0x73;
+
+/** The fork to prove under. Code built for one before Istanbul runs under Istanbul, and bare code under the newest. */
+export function forkOf(target: string | undefined): Fork['name'] {
+  if (target === undefined) return FORK_NAMES[FORK_NAMES.length - 1];
+  const isOld = /^(frontier|homestead|tangerine|spurious|byzantium|constantinople|petersburg)/i.test(target);
+  const fork = isOld ? 'istanbul' : FORK_NAMES.find((name) => name === target.toLowerCase());
+  if (!fork) throw new InputError(`the code is built for ${target}, a fork that kact does not know`);
+  return fork;
+}
+
+export interface Linking {
+  /** The word for each immutable, and the address of each library by its `Contract.id`. */
+  immutable(immutable: Immutable): Int;
+  library(id: string): Int;
+}
+
+function holesIn(contract: Contract, bytecode: Bytecode, linking: Linking): { offset: number; size: number; value: () => Int }[] {
+  // A deployed library starts by pushing its own address, to tell a call from a delegated one.
+  const startsWithHole = bytecode.bytes[0] === PUSH20 && !bytecode.bytes.subarray(1, 21).some(Boolean);
+  const knowsItself = contract.kind === 'library' && bytecode === contract.runtime && startsWithHole;
+  return [
+    ...bytecode.immutables.flatMap((immutable) =>
+      immutable.offsets.map((offset) => ({ offset, size: 32, value: () => linking.immutable(immutable) })),
+    ),
+    ...bytecode.links.flatMap(({ library, offsets }) =>
+      offsets.map((offset) => ({ offset, size: 20, value: () => linking.library(library) })),
+    ),
+    ...(knowsItself ? [{ offset: 1, size: 20, value: () => linking.library(contract.id) }] : []),
+  ].sort((a, b) => a.offset - b.offset);
+}
+
+export function linkedBytes(contract: Contract, bytecode: Bytecode, linking: Linking): Bytes {
+  let end = 0;
+  const parts = holesIn(contract, bytecode, linking).flatMap(({ offset, size, value }) => {
+    const before = Bytes.of(bytecode.bytes.subarray(end, offset));
+    end = offset + size;
+    return [before, Bytes.ofInt(value(), size)];
+  });
+  return Bytes.concat(...parts, Bytes.of(bytecode.bytes.subarray(end)));
+}
+
+const plainCodes = new WeakMap<Contract, Code>();
+
+export function runtimeCode(contract: Contract, linking: Linking, path: Path): Code {
+  if (holesIn(contract, contract.runtime, linking).length > 0)
+    return Code.from(linkedBytes(contract, contract.runtime, linking), path);
+  if (!plainCodes.has(contract)) plainCodes.set(contract, Code.of(contract.runtime.bytes));
+  return plainCodes.get(contract)!;
+}

@@ -1,0 +1,190 @@
+// What the solver is told about operators that it sees as arbitrary functions. All of it is true of the real operators.
+import {
+  add,
+  all,
+  and,
+  any,
+  bitAnd,
+  bitField,
+  type Bool,
+  choose,
+  chop,
+  constantDivisor,
+  div,
+  eq,
+  exactQuotient,
+  ge,
+  gt,
+  HASH_GAP,
+  implies,
+  instantiate,
+  type Int,
+  intArgs,
+  isBinder,
+  isConstant,
+  isNode,
+  keccakOf,
+  type KnownHash,
+  knownHashNear,
+  le,
+  linear,
+  lt,
+  magnitude,
+  max,
+  min,
+  mul,
+  ne,
+  type Node,
+  or,
+  ownRange,
+  possibleBits,
+  pow,
+  powWord,
+  type Preimage,
+  preimageOf,
+  type Ranges,
+  reduceModulo,
+  runsOfOnes,
+  sub,
+  subterms,
+  type Term,
+  weightedSum,
+} from '../../term/index.ts';
+import { samePreimage } from '../rewrite/index.ts';
+
+const MAX_FACTOR_VALUES = 32n;
+
+function maskAxiom(masked: Node, term: Int, mask: bigint): Bool {
+  const runs = runsOfOnes(mask < 0n ? ~mask : mask);
+  const fields = weightedSum(
+    runs.map(({ low, width }) => bitField(term, low, width)),
+    runs.map(({ low }) => 1n << BigInt(low)),
+  );
+  return eq(masked, mask < 0n ? sub(term, fields) : fields);
+}
+
+function bitAndAxioms(node: Node): Bool[] {
+  const [a, b] = intArgs(node);
+  if (isConstant(b)) return [maskAxiom(node, a, b)];
+  return [
+    implies(eq(a, b), eq(node, a)),
+    ...[
+      [a, b],
+      [b, a],
+    ].flatMap(([x, y]) => [
+      implies(ge(x, 0n), and(ge(node, 0n), le(node, x))),
+      // y lies wholly below the lowest bit that x can have.
+      implies(and(ge(y, 0n), lt(y, possibleBits(x, ownRange) & -possibleBits(x, ownRange))), eq(node, 0n)),
+      implies(and(eq(x, (1n << 256n) - 1n), eq(y, chop(y))), eq(node, y)),
+    ]),
+  ];
+}
+
+/** Powers of a constant are listed for each exponent that a word can hold. */
+function powerAxioms(node: Node): Bool[] {
+  const [base, exponent] = intArgs(node);
+  const power = node.op === 'pow' ? pow : powWord;
+  const last = isConstant(base) && magnitude(base) > 1n ? 256n : 3n;
+  const axioms = [implies(lt(exponent, 0n), eq(node, 0n))];
+  for (let n = 0n; n <= last && n <= ownRange(exponent).hi; n++) {
+    const value = power(base, n);
+    axioms.push(implies(eq(exponent, n), eq(node, value)));
+    if (node.op === 'pow' && isConstant(base) && base > 1n)
+      axioms.push(choose(ge(exponent, n), ge(node, value), lt(node, value)));
+    if (isConstant(value) && magnitude(value) >= 1n << 256n) break;
+  }
+  if (node.op === 'powWord' && isConstant(base) && base % 2n === 0n) axioms.push(implies(ge(exponent, 256n), eq(node, 0n)));
+  if (node.op === 'pow') axioms.push(implies(and(gt(base, 0n), ge(exponent, 0n)), gt(node, 0n)));
+  if (!isConstant(base))
+    axioms.push(implies(gt(exponent, 0n), all([0n, 1n].map((value) => implies(eq(base, value), eq(node, value))))));
+  return axioms;
+}
+
+/** A product of wrapped factors, such as signed words, differs from the product of the plain ones by a multiple of the modulus. */
+function wrappedProductAxioms(product: Node): Bool[] {
+  const moduli = intArgs(product).flatMap((factor) => linear(factor).atoms.flatMap((atom) => constantDivisor(atom, 'mod') ?? []));
+  return [...new Set(moduli)].map((modulus) => {
+    const plain = (term: Int): Int => (reduceModulo(term, modulus) === term ? term : plain(reduceModulo(term, modulus)));
+    const gap = sub(product, plain(product));
+    const noneWraps = all(intArgs(product).map((factor) => eq(factor, plain(factor))));
+    return and(eq(gap, mul(modulus, div(gap, modulus))), implies(noneWraps, eq(gap, 0n)));
+  });
+}
+
+/** A product with a factor of few values, such as a bounded length, is linear case by case. */
+function smallFactorAxioms(product: Node, ranges: Ranges): Bool[] {
+  return intArgs(product).flatMap((factor) => {
+    const { lo, hi } = ranges(factor);
+    if (typeof lo !== 'bigint' || typeof hi !== 'bigint' || hi - lo > MAX_FACTOR_VALUES) return [];
+    const rest = exactQuotient(product, factor)!;
+    return Array.from({ length: Number(hi - lo) + 1 }, (_, i) =>
+      implies(eq(factor, lo + BigInt(i)), eq(product, mul(lo + BigInt(i), rest))),
+    );
+  });
+}
+
+export function operatorAxioms(node: Node, ranges: Ranges = ownRange): Bool[] {
+  const [a, b] = intArgs(node);
+  switch (node.op) {
+    case 'product':
+      return [...wrappedProductAxioms(node), ...smallFactorAxioms(node, ranges)];
+    case 'bitAnd':
+      return bitAndAxioms(node);
+    case 'bitOr':
+      return [eq(node, sub(add(a, b), bitAnd(a, b)))];
+    case 'bitXor':
+      return [eq(node, sub(add(a, b), mul(2n, bitAnd(a, b))))];
+    case 'pow':
+    case 'powWord':
+      return powerAxioms(node);
+    default:
+      return [];
+  }
+}
+
+const areApart = (a: Int, b: Int): Bool => or(ge(a, add(b, HASH_GAP)), ge(b, add(a, HASH_GAP)));
+
+function knownHashesIn(nodes: readonly Node[]): KnownHash[] {
+  const constants = nodes.flatMap((node) => [...node.args.filter(isConstant), ...node.numbers.slice(-1)]);
+  return [...new Set(constants.map((value) => knownHashNear(magnitude(value))))].filter((known) => known !== undefined);
+}
+
+/** How a hash of data of unknown length relates to another hash. `witness` is an index at which different data differ. */
+function variableLengthAxiom(hash: Node, other: Node | KnownHash, witness: () => Node): Bool {
+  const size = max(intArgs(hash)[1], 0n);
+  const wordAt = (binder: Node, index: Int): Int => instantiate(binder, index) as Int;
+  const value = 'op' in other ? other : other.value;
+  if ('op' in other && other.op === 'keccakOf') {
+    const otherSize = max(intArgs(other)[1], 0n);
+    const index = witness();
+    const differAt = and(le(0n, index), lt(mul(32n, index), min(size, otherSize)), ne(wordAt(hash, index), wordAt(other, index)));
+    return choose(eq(hash, value), eq(size, otherSize), and(areApart(hash, value), or(ne(size, otherSize), differAt)));
+  }
+  const fixedSize = BigInt(('op' in other ? preimageOf(other) : other).size);
+  const fixed = keccakOf(fixedSize, (index) => wordAt(hash, index));
+  const isSame = isNode(fixed) ? samePreimage(preimageOf(fixed), 'op' in other ? preimageOf(other) : other) : eq(fixed, value);
+  return choose(and(eq(size, fixedSize), isSame), eq(hash, value), areApart(hash, value));
+}
+
+/**
+ * The standing assumption on Keccak. Hashes that are only keys of a storage need none of it: were two to collide, the
+ * storage would only be more constrained.
+ */
+export function hashAxioms(nodes: readonly Node[], witness: () => Node): Bool[] {
+  const hashes = nodes.filter(({ op }) => op === 'keccak' || op === 'keccakOf');
+  if (hashes.length === 0) return [];
+  const comparisons: Term[] = nodes.filter(({ op }) => op === 'le' || op === 'eq');
+  const compared = new Set(subterms(comparisons, (node) => node.op !== 'apply' && !isBinder(node)));
+  const known = knownHashesIn(nodes);
+  return hashes.flatMap((hash, i) =>
+    [...hashes.slice(i + 1), ...known].map((other) => {
+      const isNodePair = 'op' in other;
+      if (hash.op === 'keccakOf') return variableLengthAxiom(hash, other, witness);
+      if (isNodePair && other.op === 'keccakOf') return variableLengthAxiom(other, hash, witness);
+      if (isNodePair && !(compared.has(hash) && compared.has(other))) return true;
+      const [preimage, value]: [Preimage, Int] = isNodePair ? [preimageOf(other), other] : [other, other.value];
+      const isSame = samePreimage(preimageOf(hash), preimage);
+      return and(implies(isSame, eq(hash, value)), !compared.has(hash) || any([isSame, areApart(hash, value)]));
+    }),
+  );
+}

@@ -1,0 +1,77 @@
+// The order in which a problem is put to Z3. No one way suits all problems, and many short tries beat one long one.
+import type { Node } from '../../term/index.ts';
+import { isBitwise } from './bit-vectors.ts';
+import { type IntegerStyle, isNonlinear } from './integers.ts';
+import type { Reach } from './product-lemmas.ts';
+import type { slices } from './slice.ts';
+
+/** All but `full` are for questions whose answer only saves work. `search` does without Z3. */
+export type Effort = 'search' | 'quick' | 'full';
+
+export interface Attempt extends IntegerStyle {
+  readonly slice: keyof typeof slices;
+  readonly resourceLimit: number;
+  readonly asBitVectors?: boolean;
+  /** Multiplies products out and solves linearly, with lemmas that go this far. */
+  readonly reach?: Reach;
+  readonly tactic?: string;
+  readonly seed?: number;
+}
+
+/** An attempt with Z3, or a search for a model from scattered values. */
+export type Step = Attempt | 'scatter';
+
+const PREPROCESSED = '(then simplify propagate-values solve-eqs smt)';
+const MULTIPLIED_OUT = '(then (using-params simplify :som true) smt)';
+const BIT_BLASTED = '(then simplify solve-eqs bit-blast sat)';
+
+const LINEAR: Attempt = { slice: 'whole', opaqueProducts: true, resourceLimit: 300_000 };
+const QUICK: Attempt = { ...LINEAR, resourceLimit: 60_000 };
+const LINEAR_RETRIES: readonly Attempt[] = [
+  { slice: 'connected', opaqueProducts: true, resourceLimit: 2_000_000, tactic: PREPROCESSED },
+  { slice: 'whole', opaqueProducts: true, resourceLimit: 10_000_000, seed: 1 },
+];
+const BITWISE: readonly Attempt[] = [
+  { slice: 'inner', asBitVectors: true, resourceLimit: 3_000_000, tactic: BIT_BLASTED },
+  { slice: 'connected', asBitVectors: true, resourceLimit: 20_000_000, tactic: BIT_BLASTED },
+];
+
+const linearised = (slice: Attempt['slice'], reach: Reach, unbounded = true): Attempt => ({
+  slice,
+  reach,
+  unbounded,
+  resourceLimit: 300_000,
+});
+
+/** Z3's own non-linear core finds solutions well. Proofs it finds at once, or it wanders off. */
+const nonlinear = (resourceLimit: number, seed: number): Attempt[] => [
+  { slice: 'connected', nativeDivision: true, resourceLimit, seed },
+  { slice: 'inner', unbounded: true, resourceLimit, seed },
+  { slice: 'whole', resourceLimit, seed },
+  { slice: 'linked', resourceLimit, seed, tactic: PREPROCESSED },
+  { slice: 'near', unbounded: true, resourceLimit, seed, tactic: MULTIPLIED_OUT },
+];
+
+const NONLINEAR: readonly Step[] = [
+  linearised('inner', 'same-degree'),
+  linearised('linked', 'same-degree', false),
+  linearised('inner', 'higher-degree'),
+  'scatter',
+  { slice: 'whole', resourceLimit: 30_000 },
+  linearised('connected', 'same-degree', false),
+  linearised('linked', 'higher-degree'),
+  ...nonlinear(30_000, 1),
+  linearised('near', 'higher-degree'),
+  ...nonlinear(300_000, 2),
+];
+
+export function plan(nodes: readonly Node[], effort: Effort): Step[] {
+  const isLinear = !nodes.some(isNonlinear);
+  const first: Attempt[] = [
+    ...(nodes.some(({ op }) => op === 'forall') ? [{ ...QUICK, slice: 'latest' as const }] : []),
+    ...(isLinear ? [] : [{ ...linearised('inner', 'present'), resourceLimit: QUICK.resourceLimit }]),
+  ];
+  if (effort === 'quick') return [...first, QUICK];
+  const bitwise = nodes.some(isBitwise) ? BITWISE : [];
+  return [...first, LINEAR, ...bitwise.slice(0, 1), ...(isLinear ? [] : NONLINEAR), ...bitwise.slice(1), ...LINEAR_RETRIES];
+}

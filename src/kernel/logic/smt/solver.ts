@@ -1,0 +1,210 @@
+import {
+  type Bool,
+  isBinder,
+  isNode,
+  LimitError,
+  Model,
+  type Node,
+  type Ranges,
+  subterms,
+  unknownsOf,
+} from '../../term/index.ts';
+import { hashAxioms, operatorAxioms } from './axioms.ts';
+import { encodeAsBitVectors, isBitwise } from './bit-vectors.ts';
+import { solveByCases } from './cases.ts';
+import { encodeAsIntegers, isNonlinear } from './integers.ts';
+import { encodeLinearised } from './linearised.ts';
+import { type Attempt, type Effort, plan } from './plan.ts';
+import { Instantiator } from './quantifiers.ts';
+import { type Encoding, visibleNodes } from './script.ts';
+import { searchFromScattered, searchModel } from './search.ts';
+import { isWordBound, slices } from './slice.ts';
+import { z3 } from './z3.ts';
+
+/** Further true statements about the nodes of a problem, such as instances of lemmas. */
+export type Theory = (nodes: readonly Node[]) => readonly Bool[];
+
+/** Whether `goal` can hold together with `conditions`. */
+export interface Problem {
+  readonly conditions: readonly Bool[];
+  readonly goal: Bool;
+  /** Ranges and rewriting that are valid wherever the conditions hold. */
+  readonly ranges: Ranges;
+  readonly simplify: (condition: Bool) => Bool;
+  /** A consequence of a condition that uses the same names as the goal does. */
+  readonly restate?: (condition: Bool) => Bool;
+  /** Where the search for a model starts. */
+  readonly hint?: Model;
+  readonly theories?: readonly Theory[];
+  /** A time on the clock of `performance.now()`. */
+  readonly deadline: number;
+}
+
+/** A `sat` model has been checked by evaluation. A `candidate` satisfied Z3's view of the problem but could not be checked, or failed. */
+export type Answer =
+  | { readonly kind: 'unsat' }
+  | { readonly kind: 'sat'; readonly model: Model }
+  | { readonly kind: 'unknown'; readonly reason: string; readonly candidate?: Model };
+
+export class TimeoutError extends LimitError {
+  constructor() {
+    super('the time limit was reached');
+  }
+}
+
+const SEARCH_MOVES = 24;
+const INSTANTIATION_ROUNDS = 3;
+const MAX_AXIOMS = 4000;
+
+/** The conditions with what is known about their opaque parts. */
+function described(
+  conditions: readonly Bool[],
+  { ranges, simplify, theories = [] }: Problem,
+  { asBitVectors, slice }: Partial<Attempt>,
+): Bool[] {
+  const instantiator = new Instantiator(
+    ranges,
+    new Set(conditions.flatMap(unknownsOf)),
+    slice === 'latest' ? conditions.slice(-2, -1) : undefined,
+  );
+  const all = new Set(conditions);
+  const seen = new Set<Node>();
+  // A binder under another comes into view only once the outer one has an instance.
+  const isNested = visibleNodes([...all]).some((node) => isBinder(node) && subterms([node.args[2]]).some(isBinder));
+  const rounds = INSTANTIATION_ROUNDS + (isNested ? 2 : 0);
+  for (let round = 0, size = -1; round < rounds && size < all.size && all.size < MAX_AXIOMS; round++) {
+    size = all.size;
+    const nodes = visibleNodes([...all]);
+    const fresh = nodes.filter((node) => !seen.has(node));
+    fresh.forEach((node) => seen.add(node));
+    for (const axiom of [...instantiator.newAxioms(nodes), ...theories.flatMap((theory) => theory(nodes))])
+      all.add(simplify(axiom));
+    // A binder that the other conditions settle is rewritten out of its own axioms, which would leave it free.
+    for (const binder of fresh.filter(({ op }) => op === 'forall')) if (simplify(binder) === true) all.add(binder);
+    if (!asBitVectors) for (const axiom of fresh.flatMap((node) => operatorAxioms(node, ranges))) all.add(axiom);
+    all.delete(true);
+  }
+  return [...all, ...(asBitVectors ? [] : hashAxioms(visibleNodes([...all]), instantiator.witness))].filter(
+    (condition) => condition !== true,
+  );
+}
+
+/** The part of a problem that an attempt gives to Z3. It has a solution whenever the problem has one. */
+export function encode(problem: Problem, how: Attempt, chosen = chosenFor(problem, how)): Encoding & { nodes: Node[] } {
+  const stated = described([...chosen, problem.goal], problem, how);
+  const nodes = visibleNodes(stated);
+  if (how.asBitVectors) return { ...encodeAsBitVectors(stated, problem.ranges), nodes };
+  return {
+    ...(how.reach ? encodeLinearised(stated, problem.ranges, how, how.reach) : encodeAsIntegers(stated, problem.ranges, how)),
+    nodes,
+  };
+}
+
+function chosenFor({ conditions: stated, goal, restate }: Problem, how: Attempt): Bool[] {
+  // Monomials are told apart by name, so that of equal factors with different names would be unrelated.
+  const conditions = how.reach && restate ? stated.map(restate).filter((condition) => condition !== true) : stated;
+  return slices[how.slice](how.unbounded ? conditions.filter((condition) => !isWordBound(condition)) : conditions, goal);
+}
+
+/** The attempts on one problem. It remembers enough to skip those that cannot tell anything new. */
+class Attempts {
+  private readonly tried = new Set<string>();
+  /** Parts of the problem that have a solution over the integers, so that no part of them can be refuted. */
+  private readonly solvable: { conditions: ReadonlySet<Bool>; isBounded: boolean }[] = [];
+  open: Answer & { kind: 'unknown' } = { kind: 'unknown', reason: 'Z3 could not decide it' };
+
+  /** Set if the problem is linear, and has a solution in which hashes and functions take values that they really do not. */
+  isSolvableLinearly = false;
+
+  constructor(private readonly problem: Problem) {}
+
+  private isNew(how: Attempt, chosen: readonly Bool[]): boolean {
+    const key = JSON.stringify([
+      { ...how, slice: how.slice === 'latest' },
+      chosen.map((condition) => (isNode(condition) ? condition.id : condition)),
+    ]);
+    const isSolvable =
+      !how.asBitVectors &&
+      this.solvable.some(
+        ({ conditions, isBounded }) => (isBounded || how.unbounded) && chosen.every((condition) => conditions.has(condition)),
+      );
+    return !isSolvable && this.tried.size < this.tried.add(key).size;
+  }
+
+  scatter(): Answer | undefined {
+    const { conditions, goal, ranges, hint = new Model() } = this.problem;
+    const operands = subterms(
+      visibleNodes([...conditions, goal]).filter(isNonlinear),
+      (node) => node.op !== 'apply' && !isBinder(node),
+    );
+    const model = searchFromScattered(hint, operands, [...conditions, goal], ranges, SEARCH_MOVES);
+    return model && { kind: 'sat', model };
+  }
+
+  byCases(): Answer | undefined {
+    const { conditions, goal, ranges, hint = new Model() } = this.problem;
+    const stated = described([...conditions, goal], this.problem, {});
+    const answer = solveByCases(stated, ranges, hint);
+    if (answer.kind !== 'sat') return answer.kind === 'unsat' ? { kind: 'unsat' } : undefined;
+    const model = searchModel(hint.with(answer.choices), [...conditions, goal], ranges, SEARCH_MOVES);
+    this.isSolvableLinearly = !model && !visibleNodes(stated).some(isNonlinear);
+    return model && { kind: 'sat', model };
+  }
+
+  run(how: Attempt): Answer | undefined {
+    const { conditions, goal, ranges, hint = new Model(), deadline } = this.problem;
+    const chosen = chosenFor(this.problem, how);
+    if (!this.isNew(how, chosen)) return undefined;
+    const { nodes, ...encoding } = encode(this.problem, how, chosen);
+    const isLinear = !nodes.some(isNonlinear);
+    if (how.reach && isLinear) return undefined;
+    const left = deadline - performance.now();
+    if (left <= 0) throw new TimeoutError();
+    // Z3 does not count all of its work, so CPU time is a second, generous limit.
+    const answer = z3.solve({ ...encoding, ...how }, left, 10_000 + how.resourceLimit / 200);
+    if (answer.kind === 'unsat') return answer;
+    if (answer.kind === 'unknown')
+      this.open = { ...this.open, reason: this.solvable.length > 0 ? this.open.reason : answer.reason };
+    if (answer.kind === 'unknown' || how.reach) return undefined;
+    const candidate = hint.with(encoding.unknowns.map((unknown, i) => [unknown, encoding.decode(answer.values[i], unknown)]));
+    const model = searchModel(candidate, [...conditions, goal], ranges, SEARCH_MOVES);
+    if (model) return { kind: 'sat', model };
+    const isWhole = chosen.length === conditions.length && !how.unbounded && how.slice !== 'latest';
+    if (isWhole) this.open = { ...this.open, candidate };
+    if (how.asBitVectors || how.slice === 'latest' || (how.opaqueProducts && !isLinear)) return undefined;
+    this.solvable.push({ conditions: new Set(chosen), isBounded: !how.unbounded });
+    if (isWhole && !nodes.some(isBitwise)) {
+      const reason = nodes.some(isBinder)
+        ? 'the quantified conditions were not enough to show it'
+        : 'Z3 found only values that real hashes and functions do not take';
+      this.open = { ...this.open, reason };
+    }
+    return undefined;
+  }
+}
+
+export function solve(problem: Problem, effort: Effort): Answer {
+  const { conditions, goal, ranges, hint = new Model() } = problem;
+  if (goal === false) return { kind: 'unsat' };
+  const model = searchModel(hint, [...conditions, goal], ranges, SEARCH_MOVES);
+  if (model) return { kind: 'sat', model };
+  if (effort === 'search') return { kind: 'unknown', reason: 'Z3 was not asked' };
+  // Attempts keep the conditions that bear on the goal. With no goal, the condition that came last is the likeliest to be impossible.
+  const centred =
+    goal === true && conditions.length > 0
+      ? { ...problem, conditions: conditions.slice(0, -1), goal: conditions.at(-1)! }
+      : problem;
+  const attempts = new Attempts(centred);
+  const found = attempts.byCases();
+  if (found) return found;
+  if (effort === 'quick' && attempts.isSolvableLinearly) return attempts.open;
+  const stated =
+    effort === 'quick'
+      ? [...conditions, goal]
+      : [...conditions, goal, ...(problem.theories ?? []).flatMap((theory) => theory(visibleNodes([...conditions, goal])))];
+  for (const how of plan(subterms(stated), effort)) {
+    const answer = how === 'scatter' ? attempts.scatter() : attempts.run(how);
+    if (answer) return answer;
+  }
+  return attempts.open;
+}

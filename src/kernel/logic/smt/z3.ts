@@ -1,0 +1,135 @@
+import { createRequire } from 'node:module';
+import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads';
+import { cacheKey } from '../../../base/cache.ts';
+
+export interface Z3Channel {
+  readonly port: MessagePort;
+  /** Counts the worker's replies. */
+  readonly signal: Int32Array;
+}
+
+export interface Z3Request {
+  readonly check: string;
+  readonly onSat: string;
+  readonly cleanUp: string;
+}
+
+export type Z3Reply = { readonly output: string } | { readonly crash: string };
+
+/** An SMT-LIB problem, and the integer or bit-vector expressions whose values are wanted if it has a solution. */
+export interface Z3Query {
+  readonly assertions: string;
+  readonly wanted: readonly string[];
+  /** Z3's own count of work, which unlike time does not depend on the machine. */
+  readonly resourceLimit: number;
+  /** A tactic solves the problem afresh; without one the incremental core does, which starts much faster. */
+  readonly tactic?: string;
+  readonly seed?: number;
+}
+
+export type Z3Answer =
+  | { readonly kind: 'unsat' }
+  | { readonly kind: 'sat'; readonly values: readonly bigint[] }
+  | { readonly kind: 'unknown'; readonly reason: string };
+
+const CPU_CHECK_INTERVAL_MS = 250;
+
+/** The last token of each `(expression value)` pair: `5`, `(- 5)`, `#x05` or `#b101`. */
+const VALUE = /^ ?\(?\(\S+\s+(?:\(-\s+(\d+)\)|(\d+)|#([xb][0-9a-f]+))\)/gm;
+
+function readAnswer(output: string, wanted: number): Z3Answer {
+  // After an error Z3 drops the assertion and answers anyway, so nothing that follows one can be believed.
+  if (output.includes('(error'))
+    return { kind: 'unknown', reason: `Z3 reported ${output.slice(output.indexOf('(error')).split('\n')[0]}` };
+  if (output === 'unsat\n') return { kind: 'unsat' };
+  if (!output.startsWith('sat\n')) return { kind: 'unknown', reason: 'Z3 could not decide it' };
+  const values = [...output.matchAll(VALUE)].map(([, negative, natural, bits]) =>
+    negative ? -BigInt(negative) : BigInt(natural ?? `0${bits}`),
+  );
+  return values.length === wanted
+    ? { kind: 'sat', values }
+    : { kind: 'unknown', reason: 'Z3 gave a model that is not made of integers' };
+}
+
+const crashReason = (message: string): string => (message.includes('(OOM)') ? 'Z3 ran out of memory' : `Z3 stopped: ${message}`);
+
+/** One Z3 instance, started on first use and again after it had to be stopped. Calls block until it answers. */
+export class Z3 {
+  private running?: Z3Channel & { worker: Worker };
+  private needsReset = false;
+  /** Paths that differ only in what a slice leaves out ask the same again. */
+  private readonly answers = new Map<string, Z3Answer>();
+  /** Counts the queries that were lost to the clock or to a crash, which another try may decide. */
+  mishaps = 0;
+
+  private start(): Z3Channel {
+    if (this.running) return this.running;
+    const { port1, port2 } = new MessageChannel();
+    const signal = new Int32Array(new SharedArrayBuffer(4));
+    const worker = new Worker(createRequire(import.meta.url).resolve('#built/z3.worker.js'), {
+      workerData: { port: port2, signal } satisfies Z3Channel,
+      transferList: [port2],
+      execArgv: [],
+      resourceLimits: { stackSizeMb: 64 },
+    });
+    // A worker that dies gives no reply, which `solve` reports.
+    worker.on('error', () => {}).unref();
+    this.needsReset = false;
+    this.running = { worker, port: port1, signal };
+    return this.running;
+  }
+
+  stop(): void {
+    void this.running?.worker.terminate();
+    this.running = undefined;
+  }
+
+  /** Makes later answers independent of earlier queries. */
+  forget(): void {
+    this.answers.clear();
+    this.needsReset = this.running !== undefined && Atomics.load(this.running.signal, 0) > 0;
+  }
+
+  /** The limit on CPU time, unlike that on the clock, does not depend on what else the machine is doing. */
+  solve(query: Z3Query, milliseconds: number, cpuMilliseconds = Infinity): Z3Answer {
+    const { assertions, wanted, resourceLimit, tactic, seed } = query;
+    const key = cacheKey(assertions, JSON.stringify([wanted, resourceLimit, tactic, seed]));
+    const { mishaps } = this;
+    const answer = this.answers.get(key) ?? this.ask(query, milliseconds, cpuMilliseconds);
+    if (this.mishaps === mishaps) this.answers.set(key, answer);
+    return answer;
+  }
+
+  private ask(
+    { assertions, wanted, resourceLimit, tactic, seed = 0 }: Z3Query,
+    milliseconds: number,
+    cpuMilliseconds: number,
+  ): Z3Answer {
+    const { port, signal } = this.start();
+    const replies = Atomics.load(signal, 0);
+    const options = `(set-option :smt.random_seed ${seed})(set-option :rlimit ${resourceLimit})`;
+    port.postMessage({
+      check: `${this.needsReset ? '(reset)' : ''}(push)\n${assertions}\n${options}${tactic ? `(check-sat-using ${tactic})` : '(check-sat)'}(set-option :rlimit 0)`,
+      onSat: wanted.length > 0 ? `(get-value (${wanted.join(' ')}))` : '',
+      cleanUp: '(pop)',
+    } satisfies Z3Request);
+    this.needsReset = false;
+    const [deadline, cpuAtStart] = [performance.now() + milliseconds, process.cpuUsage()];
+    while (Atomics.wait(signal, 0, replies, Math.min(deadline - performance.now(), CPU_CHECK_INTERVAL_MS)) === 'timed-out') {
+      if (performance.now() >= deadline || process.cpuUsage(cpuAtStart).user > 1000 * cpuMilliseconds) break;
+    }
+    const reply = receiveMessageOnPort(port)?.message as Z3Reply | undefined;
+    if (reply && 'output' in reply) {
+      // The reply is posted before it is counted, and the next query must not take that count for its own.
+      Atomics.wait(signal, 0, replies);
+      this.needsReset = reply.output.includes('(error');
+      return readAnswer(reply.output, wanted.length);
+    }
+    this.stop();
+    this.mishaps++;
+    return { kind: 'unknown', reason: reply ? crashReason(reply.crash) : 'Z3 did not answer in time' };
+  }
+}
+
+/** The instance that all proofs on this thread share. */
+export const z3 = new Z3();

@@ -1,0 +1,89 @@
+// The one kind of thing that the prover proves. It knows nothing of Act or Solidity.
+import type { Span } from '../../base/span.ts';
+import type { Code, Extension, Machine, Path, SideGoal } from '../evm/index.ts';
+import type { Bool, Node, Term } from '../term/index.ts';
+import type { Counterexample, Explanation } from './result.ts';
+
+/** One rule applied in a replay. */
+export interface TraceStep {
+  readonly rule: string;
+  readonly code: Code;
+  readonly pc: number;
+  /** The two top items of the stack before the step. */
+  readonly operands: readonly bigint[];
+}
+
+/** Something that must hold where it is required. */
+export interface Obligation {
+  readonly holds: Bool;
+  /** What is required, in the user's words. */
+  readonly statement: string;
+  readonly span?: Span;
+  /** Set where failing means that the spec has no meaning, rather than that it is false. */
+  readonly isDefinedness?: boolean;
+  /** Called in a replay that broke it, where every term has a value. */
+  readonly explain?: (trace: readonly TraceStep[]) => Explanation;
+}
+
+/** A path as a claim sees it. */
+export interface ClaimPath extends Path {
+  /** In a replay `simplify` gives constants. */
+  readonly isReplay: boolean;
+  /** The conditions on which the path has split so far, each as it holds here. */
+  readonly cases: readonly Bool[];
+  /** Proves the obligation, or records why not. Afterwards it is assumed. */
+  require(obligation: Obligation): void;
+  /** Whether the side goal is proved. If so, the result rests on all that it does. */
+  shows(goal: SideGoal): boolean;
+  /** Marks a place that a replayed run must reach, or else the claim is vacuous. */
+  witness(): void;
+  /** Gives up this path, which makes the verdict `bounded` at best. A replay goes on. */
+  stopAtBound(reason: string): void;
+  /** Gives a node a name for the goals that are shown. */
+  name(term: Term, name: string): void;
+  /** Adds to the story of a counterexample. Only a replay calls `tell`. */
+  narrate(tell: (story: Counterexample) => void): void;
+}
+
+/** What the caller of the outermost message may give too little of. */
+export interface Scarcity {
+  readonly gas: boolean;
+  readonly depth: boolean;
+}
+
+/** Runs a machine to its outcome, on all paths. */
+export interface Stage {
+  readonly machine: Machine;
+  /** Rules that stand in for running code, such as loop invariants; the last is tried first. A replay does without them. */
+  readonly shortcuts?: Extension | readonly Extension[];
+  /** Proved claims as rules, each named after its claim. They only save work: a proof that fails with them is tried without. */
+  readonly claims?: Extension;
+  /** Rules that only look at a message. They come before all others, so that no shortcut hides one from them. */
+  readonly checks?: Extension;
+  readonly after: (end: Machine, path: ClaimPath) => Stage | undefined;
+  /**
+   * Set where the claim does not assume ample gas and depth. Its `after` takes the runs that succeed although an inner
+   * message has starved. Those that fail for want of gas say nothing about the code, and are left out.
+   */
+  readonly starved?: Scarcity & Pick<Stage, 'after'>;
+}
+
+/**
+ * `A => B requires P ensures Q`, as a script: `start` assumes P and gives A, and the stage's `after` requires Q of B or
+ * gives another stage. Both may split the path, and are then run again from their beginning for the other case, so they
+ * must change nothing but the path, not even a memo that an earlier stage made. The same script, run on a model's values, is the replay of a counterexample.
+ */
+export interface Claim {
+  start(path: ClaimPath): Stage | undefined;
+  /** Tells it from the other claims behind one result. */
+  readonly title?: string;
+  /** Why the claim is vacuous if no run reaches a witness. A part of a larger claim, which needs no witness, has none. */
+  readonly vacuity?: string;
+  /** The same script with only states and calls that can be written down, for when no path of the proof gives a witness. */
+  readonly forWitness?: () => Claim;
+  /** Set where a run that reverts is mostly left out, so that it is cheaper to follow one than to ask whether there is any. */
+  readonly dropsReverts?: boolean;
+  /** The user's name for a node that `ClaimPath.name` did not name. */
+  readonly nameOf?: (node: Node, print: (term: Term) => string) => string | undefined;
+  readonly sourceAt?: (code: Code, pc: number) => Span | undefined;
+}

@@ -1,0 +1,362 @@
+// Follows every path of a claim, depth first, and gathers what each comes to.
+import { locate, type Location } from '../../base/span.ts';
+import {
+  type Assumption,
+  extend,
+  type Extension,
+  InfeasiblePath,
+  isAssumption,
+  type Machine,
+  NARROWING,
+  type Reason,
+  run,
+  Stuck,
+} from '../evm/index.ts';
+import { type Effort, TimeoutError } from '../logic/smt/index.ts';
+import { type Bool, LimitError, type Node, not, type Term } from '../term/index.ts';
+import type { Claim, Obligation, Stage } from './claim.ts';
+import { type GoalOwner, Goals } from './goals.ts';
+import { hidingProducts } from './hidden-products.ts';
+import { isAt, type Join, JoinFinder } from './joins.ts';
+import { Knowledge, type Logic } from './knowledge.ts';
+import { shouldStop, siteOf } from './loops.ts';
+import { type Branch, mergeBranches } from './merge.ts';
+import type { ProofObserver, Watcher } from './observer.ts';
+import type { Counterexample, OpenGoal } from './result.ts';
+import { Restart, tracked } from './shortcut.ts';
+import { SideGoals } from './side-goals.ts';
+import { starving } from './starvation.ts';
+import { afterDecision, firstState, type PathOwner, type PathState, SymbolicPath } from './symbolic-path.ts';
+import { Thrift } from './thrift.ts';
+
+export interface ExploreOptions {
+  readonly logic: Logic;
+  /** The rounds that a loop gets if nothing limits it. */
+  readonly loopBound: number;
+  readonly usesShortcuts: boolean;
+  /** Whether paths may be merged where they meet again. */
+  readonly merges?: boolean;
+  /** Until this time proved claims are applied. After it, or at the first goal left open, an exploration that has applied one gives up. */
+  readonly appliesClaimsUntil?: number;
+  /** Likewise for an exploration that has hidden a product. */
+  readonly hidesProductsUntil?: number;
+  /** Rules that leave out some of what can happen. An exploration with them can refute but not prove. */
+  readonly narrowing?: Extension;
+  /** Set where the goals have been shown before, and the exploration ends at its first witness. */
+  readonly seeksWitness?: boolean;
+  readonly observer?: ProofObserver;
+}
+
+export interface Findings {
+  counterexample?: Counterexample;
+  /** Obligations that were not shown, and paths that could not be followed. */
+  readonly open: OpenGoal[];
+  /** Loops that were stopped. */
+  readonly bounds: OpenGoal[];
+  /** Whether some run reaches the claim's witness: none does, one has been found, or that is not known. */
+  witness: 'none' | 'found' | 'unknown';
+  paths: number;
+  /** Whether a shortcut was taken. */
+  hasShortcuts: boolean;
+  hasMerged: boolean;
+  hasHiddenProducts: boolean;
+  readonly applied: Set<string>;
+  metUnknownCode: boolean;
+  /** By statement. */
+  readonly assumptions: Map<string, Assumption>;
+  /** Whether runs were left out for the sake of a search, so that finding nothing proves nothing. */
+  isNarrowed: boolean;
+}
+
+/** A path that is waiting, and what it does next: run its machine, if it has one, and then `after`. */
+interface Job {
+  readonly state: PathState;
+  machine?: Machine;
+  after: Stage['after'];
+  afterStarving?: Stage['after'];
+  /** The place where it last split. */
+  site?: string;
+  /** The joins that it waits for, innermost last. */
+  meetings: readonly Meeting[];
+}
+
+/** The paths that come from one split and reach its join. It is taken up once no job is left that could still arrive. */
+interface Meeting {
+  readonly join: Join;
+  readonly start: Branch;
+  readonly outer: Job;
+  readonly arrivals: Branch[];
+}
+
+const STEPS_BETWEEN_CHECKS = 20_000;
+const MAX_STEPS_PER_PATH = 200_000_000;
+/** After this many goals left open the verdict is settled, and a counterexample has become unlikely. */
+const MAX_OPEN = 6;
+/** A model that does not replay can cost a long run, and those of the other paths tend to fare alike. */
+const MAX_WITNESSES_TRIED = 12;
+const MAX_MODELS_MISSED = 3;
+const MAX_WITNESS_ROUNDS = 24;
+/** Where products are hidden the branches are those of arithmetic, whose merged terms cost more than this many paths. */
+const FEW_PATHS = 500;
+
+class Finished extends Error {}
+class PathsMultiply extends Error {}
+
+class Explorer implements PathOwner, GoalOwner {
+  readonly names = new Map<Term, string>();
+  readonly findings: Findings = {
+    open: [],
+    bounds: [],
+    witness: 'none',
+    paths: 0,
+    hasShortcuts: false,
+    hasMerged: false,
+    hasHiddenProducts: false,
+    applied: new Set(),
+    metUnknownCode: false,
+    assumptions: new Map(),
+    isNarrowed: false,
+  };
+  private readonly waiting: (Job | Meeting)[] = [];
+  private readonly goals: Goals;
+  readonly sideGoals: SideGoals;
+  /** Places where one case of a split has failed without splitting again. */
+  private readonly guards = new Set<string>();
+  readonly path: SymbolicPath;
+  readonly watcher: Watcher | undefined;
+  readonly thrift = new Thrift(this.findings, this.guards);
+  private job!: Job;
+  private witnessesTried = 0;
+  private modelsMissed = 0;
+  private hiding: Extension | undefined;
+
+  constructor(
+    private readonly claim: Claim,
+    private readonly options: ExploreOptions,
+    private readonly joins: JoinFinder,
+  ) {
+    this.path = new SymbolicPath(this, firstState(Knowledge.empty(options.logic)));
+    this.watcher = options.observer?.exploring(claim, this.path, this.findings, this.names);
+    this.sideGoals = new SideGoals(options.logic.deadline, (assumption) => this.noteReason(assumption));
+    this.goals = new Goals(claim, this, options.observer);
+  }
+
+  explore(): Findings {
+    this.waiting.push({ state: this.path.state, meetings: [], after: (_, path) => this.claim.start(path) });
+    try {
+      for (let job = this.waiting.pop(); job; job = this.waiting.pop()) {
+        const next = job;
+        this.guarded(() => ('join' in next ? this.meet(next) : this.follow(next)));
+        if (this.goals.arePilingUp) this.goals.settlePostponed();
+      }
+      this.goals.settlePostponed();
+    } catch (error) {
+      if (error instanceof TimeoutError) {
+        this.watcher?.end('open', error.message);
+        this.findings.open.push({ reason: error.message, source: this.source() });
+      } else if (!(error instanceof Finished)) throw error;
+    }
+    for (const goals of [this.findings.open, this.findings.bounds])
+      if (goals.length > 0) goals[0] = { ...goals[0], reason: goals[0].reason + this.sideGoals.explanation };
+    return this.findings;
+  }
+
+  /** Whatever ends the work early, but a contradiction, leaves a goal open. */
+  guarded(work: () => void): void {
+    if (this.findings.applied.size > 0 && performance.now() > this.options.appliesClaimsUntil!) throw new TimeoutError();
+    if (this.findings.hasHiddenProducts && performance.now() > this.options.hidesProductsUntil!) throw new TimeoutError();
+    try {
+      work();
+    } catch (error) {
+      if (error instanceof InfeasiblePath)
+        return this.watcher?.end(error.message ? 'closed' : 'impossible', error.message || undefined);
+      const isLimit =
+        error instanceof Stuck ||
+        error instanceof RangeError ||
+        (error instanceof LimitError && !(error instanceof TimeoutError));
+      if (!isLimit) throw error;
+      if (error instanceof Stuck && this.path.knowledge.allows(true, 'full').kind === 'unsat')
+        return this.watcher?.end('impossible');
+      this.leaveOpen({ reason: error instanceof RangeError ? 'a term grew too large' : error.message, source: this.source() });
+    }
+  }
+
+  private follow(job: Job): void {
+    const { path } = this;
+    this.job = job;
+    path.state = job.state;
+    for (let steps = 0; ;) {
+      const { machine } = job;
+      while (machine && !machine.outcome) {
+        if (performance.now() > this.options.logic.deadline) throw new TimeoutError();
+        if (steps > MAX_STEPS_PER_PATH) throw new Stuck(`a path takes more than ${MAX_STEPS_PER_PATH} steps`);
+        const hasMet = (): boolean => job.meetings.length > 0 && job.meetings.some(({ join }) => isAt(machine, join));
+        steps += (this.watcher ?? { run }).run(machine, STEPS_BETWEEN_CHECKS, hasMet);
+        const meeting = job.meetings.findLast(({ join }) => isAt(machine, join));
+        if (meeting) return void meeting.arrivals.push({ machine, state: path.state });
+      }
+      if (job.site && machine?.outcome?.status !== 'success') this.guards.add(job.site);
+      const stage = this.nextStage(job);
+      if (!stage) break;
+      path.update({ isStarved: false });
+      job.machine = stage.machine.clone(path, this.extensionsFor(stage).reduce(extend, stage.machine.semantics));
+      job.after = stage.after;
+      job.afterStarving = stage.starved?.after;
+      this.watcher?.start(job.machine);
+    }
+    this.watcher?.end('closed');
+    this.findings.paths++;
+  }
+
+  private nextStage({ machine, after, afterStarving }: Job): Stage | undefined {
+    if (!this.path.state.isStarved) return after(machine!, this.path);
+    return machine!.outcome!.status === 'success' ? afterStarving!(machine!, this.path) : undefined;
+  }
+
+  private meet({ start, outer, arrivals }: Meeting): void {
+    const merged = mergeBranches(start, arrivals, this.path);
+    if (merged.length < arrivals.length) this.findings.hasMerged = true;
+    for (const { machine, state, parts } of merged) {
+      this.path.state = state;
+      if (parts) this.watcher?.merged(parts, machine);
+      this.waiting.push({ ...outer, site: undefined, machine, state });
+    }
+  }
+
+  private extensionsFor({ shortcuts = [], claims, checks, starved, machine }: Stage): Extension[] {
+    const {
+      options: { usesShortcuts, appliesClaimsUntil, hidesProductsUntil, narrowing },
+      findings,
+    } = this;
+    return [
+      ...(hidesProductsUntil === undefined
+        ? []
+        : [(this.hiding ??= hidingProducts(machine.semantics, () => (findings.hasHiddenProducts = true)))]),
+      ...(narrowing ? [narrowing] : []),
+      ...(usesShortcuts ? [shortcuts].flat().map((rules) => tracked(rules, () => (findings.hasShortcuts = true))) : []),
+      ...(claims && appliesClaimsUntil !== undefined ? [tracked(claims, (name) => findings.applied.add(name))] : []),
+      ...(starved && !this.options.seeksWitness ? [starving(starved, machine.semantics)] : []),
+      ...(checks ? [checks] : []),
+    ];
+  }
+
+  source(): Location | undefined {
+    const frame = this.job.machine?.frame;
+    const span = frame && this.claim.sourceAt?.(frame.code, frame.pc);
+    return span && locate(span);
+  }
+
+  leaveOpen(goal: OpenGoal): void {
+    this.watcher?.end('open', goal.reason);
+    if (this.findings.open.push(goal) >= MAX_OPEN || this.findings.applied.size > 0 || this.findings.hasHiddenProducts)
+      throw new Finished();
+  }
+
+  get splitsOnKeys(): boolean {
+    return this.claim.dropsReverts === true;
+  }
+
+  effortOn(condition: Bool, isSplit: boolean): Effort {
+    const { machine } = this.job;
+    return this.claim.dropsReverts && machine?.frame
+      ? this.thrift.effortOn(condition, isSplit && !machine.task ? machine : undefined, this.path.state)
+      : 'quick';
+  }
+
+  split(asked: Node, cases: Readonly<Record<'true' | 'false', Knowledge>>): boolean {
+    if (performance.now() > this.options.logic.deadline) throw new TimeoutError();
+    const { job, path } = this;
+    const { machine } = job;
+    const { visits } = path.state;
+    if (machine?.task?.kind === 'stranger') this.findings.metUnknownCode = true;
+    const site = (job.site = machine && !machine.outcome && !machine.task ? siteOf(machine) : undefined);
+    const earlier = site === undefined ? undefined : visits.get(site);
+    // A path that has been here before leaves the loop first, so that short counterexamples come before long ones.
+    const truth = earlier ? !earlier.truth : true;
+    const [before, condition] = [path.state, path.simplify<Bool>(asked)];
+    const casesWith = (holds: boolean): Bool[] => [...before.cases, holds ? condition : not(condition)];
+    let other = { ...afterDecision(before, asked, !truth, cases[`${!truth}`]), cases: casesWith(!truth) };
+    path.update({ cases: casesWith(truth) });
+    this.watcher?.split(before.cases, [path.cases, other.cases], (earlier?.count ?? 0) + 1);
+    if (site !== undefined) {
+      const count = (earlier?.count ?? 0) + 1;
+      other = { ...other, visits: visits.set(site, { count, condition, truth: !truth }) };
+      path.update({ visits: visits.set(site, { count, condition, truth }) });
+      const round = earlier && {
+        machine: machine!,
+        earlier,
+        condition,
+        staying: other.knowledge,
+        isGuard: this.guards.has(site),
+      };
+      const isTooLong = this.options.seeksWitness && count > MAX_WITNESS_ROUNDS && !round?.isGuard;
+      if (round && (isTooLong || shouldStop(round, this.options.loopBound))) {
+        this.stop(`a loop was followed for ${count - 1} rounds`, other);
+        return truth;
+      }
+      const isWorthMerging =
+        this.options.merges && !this.guards.has(site) && (!this.findings.hasHiddenProducts || this.findings.paths > FEW_PATHS);
+      const join = isWorthMerging && this.joins.joinAfter(site, machine!, [cases.true.model, cases.false.model]);
+      if (join) {
+        if (!this.joins.isEager) throw new PathsMultiply();
+        const meeting = { join, start: { machine: machine!.clone(path), state: before }, outer: { ...job }, arrivals: [] };
+        this.waiting.push(meeting);
+        job.meetings = [...job.meetings, meeting];
+      }
+    }
+    this.waiting.push({ ...job, state: other, machine: machine?.clone(path) });
+    return truth;
+  }
+
+  stop(reason: string, { knowledge, cases } = this.path.state): void {
+    this.watcher?.end('bounded', reason, cases);
+    const source = this.source();
+    const isKnown = this.findings.bounds.some(
+      (bound) => bound.source?.line === source?.line && bound.source?.file === source?.file,
+    );
+    if (!isKnown && knowledge.allows(true, 'quick').kind !== 'unsat') this.findings.bounds.push({ reason, source });
+  }
+
+  noteReason(reason: Reason): void {
+    if (isAssumption(reason)) this.findings.assumptions.set(reason.statement, reason);
+    else if (reason === NARROWING) this.findings.isNarrowed = true;
+  }
+
+  require(obligation: Obligation): void {
+    if (this.options.seeksWitness) this.path.assume(obligation.holds, NARROWING);
+    else this.goals.require(obligation);
+  }
+
+  refute(counterexample: Counterexample): never {
+    this.watcher?.end('refuted', counterexample.failure?.statement);
+    this.findings.counterexample = counterexample;
+    this.findings.paths++;
+    throw new Finished();
+  }
+
+  witness(): void {
+    const { path, options, findings } = this;
+    if (findings.witness === 'found' || this.witnessesTried >= MAX_WITNESSES_TRIED) return;
+    const model = path.model();
+    findings.witness = 'unknown';
+    // A search that has failed to find a model has spent the solver's full effort.
+    if (!model && options.seeksWitness && ++this.modelsMissed >= MAX_MODELS_MISSED) throw new Finished();
+    if (!model) return;
+    this.witnessesTried++;
+    if (!this.goals.isWitness(model)) return;
+    findings.witness = 'found';
+    if (options.seeksWitness) throw new Finished();
+  }
+}
+
+export function explore(claim: Claim, options: ExploreOptions): Findings {
+  for (let isEager = false; ;) {
+    try {
+      return new Explorer(claim, options, new JoinFinder(isEager)).explore();
+    } catch (error) {
+      // The branches that came first have not been merged, and would go on multiplying the rest.
+      if (error instanceof PathsMultiply) isEager = true;
+      else if (!(error instanceof Restart)) throw error;
+    }
+  }
+}

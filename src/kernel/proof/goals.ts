@@ -1,0 +1,127 @@
+// What becomes of the obligations of one exploration: each is shown, refuted by a replay, or left open.
+import { locate, type Location } from '../../base/span.ts';
+import { PROVED } from '../evm/index.ts';
+import { type Answer, slices } from '../logic/smt/index.ts';
+import { and, type Bool, conjuncts, type Model, not, print, type Term } from '../term/index.ts';
+import type { Claim, Obligation } from './claim.ts';
+import type { ProofObserver, Watcher } from './observer.ts';
+import { replay, replayWitness } from './replay.ts';
+import type { Counterexample, OpenGoal } from './result.ts';
+import { shrink } from './shrink.ts';
+import type { SideGoals } from './side-goals.ts';
+import { lemmaSkeleton } from './skeleton.ts';
+import { dependsOnGas } from './starvation.ts';
+import type { PathState, SymbolicPath } from './symbolic-path.ts';
+
+/** What goals tell the exploration that they are part of, and ask of it. */
+export interface GoalOwner {
+  readonly path: SymbolicPath;
+  readonly watcher: Watcher | undefined;
+  readonly names: ReadonlyMap<Term, string>;
+  readonly sideGoals: SideGoals;
+  /** Where the current path is. */
+  source(): Location | undefined;
+  leaveOpen(goal: OpenGoal): void;
+  refute(counterexample: Counterexample): never;
+  /** Runs work on the current path, and deals with whatever ends it early. */
+  guarded(work: () => void): void;
+}
+
+/** A goal on a path. */
+interface Pending {
+  readonly obligation: Obligation;
+  readonly goal: Bool;
+  readonly state: PathState;
+  readonly source: Location | undefined;
+  readonly onShown?: () => void;
+}
+
+/** Hard goals wait, up to this many, since an easy counterexample on a later path would make them moot. */
+const MAX_POSTPONED = 24;
+const MAX_REMEMBERED_PARTS = 4;
+
+const WHY_OPEN = { sat: 'it fails on values that no replay could confirm', unsat: 'it rests on a side goal' };
+
+export class Goals {
+  private readonly postponed: Pending[] = [];
+
+  constructor(
+    private readonly claim: Claim,
+    private readonly owner: GoalOwner,
+    private readonly observer: ProofObserver | undefined,
+  ) {}
+
+  get arePilingUp(): boolean {
+    return this.postponed.length >= MAX_POSTPONED;
+  }
+
+  require(obligation: Obligation): void {
+    const { path, watcher } = this.owner;
+    const parts = conjuncts(path.simplify(obligation.holds));
+    const onShown = watcher?.required(obligation, parts);
+    for (const part of parts) {
+      const goal = path.prepared(part);
+      if (goal === true) {
+        onShown?.();
+        continue;
+      }
+      const pending = { obligation, goal, state: path.state, source: this.owner.source(), onShown };
+      const answer = path.knowledge.allows(not(goal), 'quick');
+      if (answer.kind === 'unknown' && path.splitUnderBits(goal)) this.require({ ...obligation, holds: goal });
+      else if (answer.kind === 'unknown') this.postponed.push(pending);
+      else this.settle(pending, answer);
+      // The many instances of a quantifier would slow all that follows, and once shown they add nothing.
+      if (answer.kind !== 'unsat' || parts.length <= MAX_REMEMBERED_PARTS) path.assume(goal, PROVED.goal);
+    }
+  }
+
+  private settle({ obligation: { statement, span, isDefinedness }, goal, source, onShown }: Pending, answer: Answer): void {
+    if (answer.kind === 'unsat') return onShown?.();
+    const { path, sideGoals } = this.owner;
+    const failure = path.simplify(and(not(goal), sideGoals.benefitOfDoubt));
+    if (sideGoals.benefitOfDoubt !== true) answer = path.knowledge.allows(failure, 'full');
+    const model = answer.kind === 'sat' ? answer.model : answer.kind === 'unknown' ? answer.candidate : undefined;
+    if (model && !isDefinedness) this.tryToRefute(model, [...path.knowledge.conditions, failure], answer.kind === 'sat');
+    const why = answer.kind === 'unknown' ? answer.reason : WHY_OPEN[answer.kind];
+    const reason = isDefinedness ? statement : `could not show that ${statement}: ${why}`;
+    this.owner.leaveOpen({ reason, location: span && locate(span), source, ...this.shown(goal) });
+  }
+
+  settlePostponed(): void {
+    for (const pending of this.postponed.splice(0)) {
+      this.owner.path.state = pending.state;
+      this.owner.guarded(() => this.settle(pending, pending.state.knowledge.allows(not(pending.goal), 'full')));
+    }
+  }
+
+  private tryToRefute(model: Model, conditions: readonly Bool[], meetsThem: boolean): void {
+    const { callees, knowledge } = this.owner.path;
+    const options = { observer: this.observer, deadline: knowledge.logic.deadline, triesRations: dependsOnGas(conditions) };
+    const replayOn = (values: Model): Counterexample | undefined => replay(this.claim, values, callees, options);
+    const counterexample = (meetsThem ? replayOn(shrink(model, conditions)) : undefined) ?? replayOn(model);
+    if (counterexample) this.owner.refute(counterexample);
+  }
+
+  /** Whether a model of the path is a real run that reaches the claim's witness. One that breaks the claim refutes it. */
+  isWitness(model: Model): boolean {
+    const { callees, knowledge } = this.owner.path;
+    const { deadline } = knowledge.logic;
+    // Small values make short loops, but finding them takes longer than most runs do.
+    const asFound = replayWitness(this.claim, model, callees, { deadline, isBrief: true });
+    if (asFound === 'reached') return true;
+    const shrunk = replayWitness(this.claim, shrink(model, knowledge.conditions), callees, { deadline, isBrief: false });
+    if (asFound === 'broken' || shrunk === 'broken') this.tryToRefute(model, knowledge.conditions, true);
+    return shrunk === 'reached';
+  }
+
+  private shown(goal: Bool): Pick<OpenGoal, 'goal' | 'given' | 'lemma'> {
+    const { conditions } = this.owner.path.knowledge;
+    const text = (term: Term): string =>
+      print(term, { nameOf: (node, inner) => this.owner.names.get(node) ?? this.claim.nameOf?.(node, inner) });
+    return {
+      goal: text(goal),
+      given: (goal === false ? conditions : slices.near(conditions, goal)).map(text),
+      lemma: lemmaSkeleton(goal, conditions, text),
+    };
+  }
+}

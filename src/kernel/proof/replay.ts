@@ -1,0 +1,255 @@
+// A counterexample counts only if the claim, run on its constants with real gas, hashes and callees, breaks.
+import { isPrecompile } from '../../../rewrite-rules/evm/precompiles.ts';
+import { locate } from '../../base/span.ts';
+import {
+  type Call,
+  Code,
+  ConcretePath,
+  type Creation,
+  findAccount,
+  InfeasiblePath,
+  type Machine,
+  newAccount,
+  type SideGoal,
+  step,
+  type Store,
+  strangerCodeSize,
+  Stuck,
+  type World,
+} from '../evm/index.ts';
+import { gt, hasPlaceholder, type Int, isBoundVariable, LimitError, type Model, type Node, unknownsOf } from '../term/index.ts';
+import { calleeCode, describeCallee } from './callee-code.ts';
+import type { Callee } from './callees.ts';
+import type { Claim, ClaimPath, Obligation, Scarcity, Stage, TraceStep } from './claim.ts';
+import type { ProofObserver, Watcher } from './observer.ts';
+import { type Ration, rationsFor } from './rations.ts';
+import { RECORDING, type RecordedStage, type Recording } from './recording.ts';
+import type { Counterexample } from './result.ts';
+import { SIDE_GOAL_SECONDS } from './side-goals.ts';
+
+/** What a replay gives a call whose gas is assumed to suffice. */
+export const AMPLE_GAS = 1n << 50n;
+/** A call with more than this has been passed a share of it, and not a fixed amount. */
+const AMPLE_SHARE = 1n << 32n;
+const MAX_STEPS = 5_000_000;
+/** A replay this short is finished even if time is up. */
+const FEW_STEPS = 100_000;
+const MAX_CODE_SIZE = 24576n;
+
+class Broken extends Error {
+  constructor(readonly obligation: Obligation) {
+    super(obligation.statement);
+  }
+}
+
+class Witnessed extends Error {}
+
+class ReplayPath extends ConcretePath implements ClaimPath {
+  readonly isReplay = true;
+  readonly cases = [];
+  readonly story: Counterexample = { state: [], calls: [], callees: [] };
+  readonly readings: Recording['readings'][number][] = [];
+  watcher?: Watcher;
+  seeksWitness = false;
+
+  noteRead(store: Store, key: Int): void {
+    if (!hasPlaceholder(key) && !unknownsOf(key).some(isBoundVariable)) this.readings.push({ store, key: this.model.int(key) });
+  }
+
+  require(obligation: Obligation): void {
+    const holds = this.holds(obligation.holds);
+    this.watcher?.required(obligation, holds ? [] : [false]);
+    if (!holds) throw obligation.isDefinedness ? new InfeasiblePath() : new Broken(obligation);
+  }
+
+  shows(goal: SideGoal): boolean {
+    return 'restsOn' in goal.attempt(SIDE_GOAL_SECONDS);
+  }
+
+  witness(): void {
+    if (this.seeksWitness) throw new Witnessed();
+  }
+
+  stopAtBound(): void {}
+
+  name(): void {}
+
+  narrate(tell: (story: Counterexample) => void): void {
+    tell(this.story);
+  }
+}
+
+/** The world with real code wherever the model says that there is some, and none anywhere else. */
+function populated(world: World, callees: readonly Callee[], path: ConcretePath): World {
+  if (world.strangers === undefined) return world;
+  const { model } = path;
+  const codes = new Map<bigint, Code>();
+  for (const { args, value } of model.entries((strangerCodeSize(world.strangers, 0n) as Node).symbol)) {
+    if (value > 0n) codes.set(args[0], Code.of(new Uint8Array(Number(value < MAX_CODE_SIZE ? value : MAX_CODE_SIZE))));
+  }
+  for (const address of new Set(callees.map((callee) => model.int(callee.address)))) {
+    codes.set(
+      address,
+      calleeCode(
+        callees.filter((callee) => model.int(callee.address) === address),
+        path,
+      ),
+    );
+  }
+  const added = [...codes]
+    .filter(([address]) => findAccount(world, address, path) < 0)
+    .map(([address, code]) => newAccount(address, code));
+  return { ...world, strangers: undefined, accounts: [...world.accounts, ...added] };
+}
+
+function makeReal(machine: Machine, callees: readonly Callee[], path: ConcretePath): void {
+  const { task, semantics } = machine;
+  machine.world = populated(machine.world, callees, path);
+  if (machine.world.accounts.some(({ address, code }) => !code.isEmpty && path.holds(isPrecompile(address, semantics.fork))))
+    throw new InfeasiblePath();
+  if ((task?.kind === 'call' || task?.kind === 'create') && typeof task.gas === 'string')
+    machine.task = { ...task, gas: AMPLE_GAS };
+}
+
+/** No call has more gas than its block, which code can tell only if it looks at both. */
+function exceedsItsBlock({ environment, path }: Machine, gas: Int, trace: readonly TraceStep[]): boolean {
+  const looksAtGas = trace.some(({ rule }, i) => rule === 'GAS' && !trace[i + 1]?.rule.includes('CALL'));
+  return looksAtGas && trace.some(({ rule }) => rule === 'GASLIMIT') && path.holds(gt(gas, environment.gasLimit));
+}
+
+export interface ReplayOptions {
+  readonly observer?: ProofObserver;
+  /** A time on the clock of `performance.now()`. */
+  readonly deadline?: number;
+  /** Set where one call may be tried with little gas, or deep in a stack of calls. */
+  readonly triesRations?: boolean;
+}
+
+/** One run of a claim's script on a model's values. */
+class Replay {
+  readonly path: ReplayPath;
+  /** The stages that may be given a ration, as they were before their first step. */
+  readonly rationable: { readonly position: number; readonly start: Machine; readonly scarcity: Scarcity }[] = [];
+  private readonly trace: TraceStep[] = [];
+  private readonly stages: RecordedStage[] = [];
+
+  constructor(
+    private readonly claim: Claim,
+    model: Model,
+    private readonly callees: readonly Callee[],
+    private readonly options: ReplayOptions & { readonly maxSteps?: number },
+  ) {
+    this.path = new ReplayPath(model);
+    this.path.watcher = options.observer?.replaying(claim, this.path);
+  }
+
+  /** What happens, if that breaks the claim. The stage at `rationed.position` gets less than ample gas or depth. */
+  run(rationed?: { readonly position: number; readonly ration: Ration }): Counterexample | undefined {
+    try {
+      for (let stage = this.claim.start(this.path); stage;)
+        stage = this.take(stage, rationed?.position === this.stages.length ? rationed.ration : undefined);
+    } catch (error) {
+      if (error instanceof Broken) return this.counterexampleTo(error.obligation);
+      if (!endsRun(error)) throw error;
+    }
+    return undefined;
+  }
+
+  private take({ machine, after, starved }: Stage, ration: Ration | undefined): Stage | undefined {
+    const { path } = this;
+    makeReal(machine, this.callees, path);
+    if (starved) this.rationable.push({ position: this.stages.length, start: machine.clone(path), scarcity: starved });
+    if (ration) {
+      machine.task = { ...(machine.task as Call | Creation), ...ration };
+      Object.assign(path.story.calls.at(-1) ?? {}, 'gas' in ration ? { gas: `${ration.gas}` } : { depth: `${ration.depth}` });
+    }
+    this.stages.push(this.runTraced(machine));
+    if (!ration) return after(machine, path);
+    return machine.outcome!.status === 'success' ? starved!.after(machine, path) : undefined;
+  }
+
+  private runTraced(machine: Machine): RecordedStage {
+    const { path, trace } = this;
+    const { deadline = Infinity, maxSteps = MAX_STEPS } = this.options;
+    const gas = machine.task?.kind === 'call' || machine.task?.kind === 'create' ? (machine.task.gas as Int) : 0n;
+    const [start, first] = [machine.clone(path), trace.length];
+    let hasFailures = false;
+    path.watcher?.start(machine);
+    while (!machine.outcome) {
+      const isLate = trace.length % FEW_STEPS === FEW_STEPS - 1 && performance.now() > deadline;
+      if (isLate || trace.length > maxSteps) throw new LimitError('a replay takes too many steps');
+      const { frame, task } = machine;
+      const place = frame &&
+        !task && {
+          code: frame.code,
+          pc: frame.pc,
+          operands: frame.stack
+            .slice(-2)
+            .reverse()
+            .map((item) => path.model.int(item)),
+        };
+      const rule = path.watcher ? path.watcher.step(machine) : step(machine);
+      if (gas === AMPLE_GAS && rule === 'out of gas' && frame && path.model.int(frame.message.gas as Int) > AMPLE_SHARE)
+        throw new Stuck('gas is assumed to suffice');
+      if (place) trace.push({ rule, ...place });
+      hasFailures ||= task?.kind === 'halt' && task.status !== 'success';
+    }
+    if (!path.seeksWitness && exceedsItsBlock(machine, gas, trace.slice(first))) throw new InfeasiblePath();
+    return { start, end: machine, code: trace.at(first), hasFailures, readingsBefore: path.readings.length };
+  }
+
+  private counterexampleTo({ statement, span, explain }: Obligation): Counterexample {
+    const { path, stages, trace } = this;
+    path.watcher?.end('refuted', statement);
+    path.story.callees.push(...this.callees.map((callee) => describeCallee(callee, path)));
+    const recording = { path: new ConcretePath(path.model), stages, trace, readings: path.readings.slice() };
+    return { ...path.story, failure: { statement, location: span && locate(span), ...explain?.(trace) }, [RECORDING]: recording };
+  }
+}
+
+const endsRun = (error: unknown): boolean =>
+  error instanceof InfeasiblePath || error instanceof Stuck || error instanceof LimitError;
+
+/** What happens on the model's values, if that breaks the claim. */
+export function replay(
+  claim: Claim,
+  model: Model,
+  callees: readonly Callee[],
+  options: ReplayOptions = {},
+): Counterexample | undefined {
+  const ample = new Replay(claim, model, callees, options);
+  const counterexample = ample.run();
+  if (counterexample || !options.triesRations) return counterexample;
+  try {
+    for (const { position, start, scarcity } of ample.rationable.toReversed()) {
+      for (const ration of rationsFor(start, scarcity)) {
+        if (performance.now() > (options.deadline ?? Infinity)) return undefined;
+        const starved = new Replay(claim, model, callees, options).run({ position, ration });
+        if (starved) return starved;
+      }
+    }
+  } catch (error) {
+    if (!endsRun(error)) throw error;
+  }
+  return undefined;
+}
+
+/** Whether the run on the model's values comes to the claim's witness, breaks the claim before that, or does neither. */
+export function replayWitness(
+  claim: Claim,
+  model: Model,
+  callees: readonly Callee[],
+  options: { readonly deadline: number; readonly isBrief: boolean },
+): 'reached' | 'broken' | 'missed' {
+  const run = new Replay(claim, model, callees, {
+    deadline: options.deadline,
+    maxSteps: options.isBrief ? FEW_STEPS : MAX_STEPS,
+  });
+  run.path.seeksWitness = true;
+  try {
+    return run.run() ? 'broken' : 'missed';
+  } catch (error) {
+    if (error instanceof Witnessed) return 'reached';
+    throw error;
+  }
+}

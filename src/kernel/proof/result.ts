@@ -1,0 +1,160 @@
+// What a proof comes to. All of it is plain data, as `--json` prints it.
+import type { Location } from '../../base/span.ts';
+import type { Assumption } from '../evm/assumptions.ts';
+import type { RECORDING, Recording } from './recording.ts';
+
+export type Verdict = 'proved' | 'passed' | 'refuted' | 'vacuous' | 'bounded' | 'unknown';
+
+export interface NamedValue {
+  readonly name: string;
+  readonly value: string;
+}
+
+export interface Explanation {
+  readonly expected?: string;
+  readonly actual?: string;
+  /** Where the code goes wrong. */
+  readonly source?: Location;
+}
+
+export interface ShownCall {
+  /** As the user would write it: `Token.transfer(0x..., 5)`. */
+  readonly call: string;
+  readonly sender: string;
+  readonly value: string;
+  /** Set where the call breaks the statement only with this little gas, or this deep in a stack of calls. */
+  readonly gas?: string;
+  readonly depth?: string;
+  /** The slots and accounts that it has to find warm. */
+  warm?: string[];
+  outcome?: string;
+}
+
+export interface Counterexample {
+  /** Variables, the environment and the storage by name, before the first call. */
+  readonly state: NamedValue[];
+  readonly calls: ShownCall[];
+  /** What the code does that was built for each unknown callee. */
+  readonly callees: string[];
+  readonly [RECORDING]?: Recording;
+  failure?: Explanation & { readonly statement: string; readonly location?: Location };
+}
+
+/** A counterexample as Solidity, or why it could not be written so. */
+export interface FoundryTest {
+  readonly contract: string;
+  readonly text?: string;
+  readonly obstacle?: string;
+}
+
+export interface OpenGoal {
+  readonly reason: string;
+  /** The spec line, and the place in the code. */
+  readonly location?: Location;
+  readonly source?: Location;
+  readonly goal?: string;
+  /** The path's conditions that bear on the goal. */
+  readonly given?: readonly string[];
+  /** A rule that would close the goal if it were true, to start a lemma from. */
+  readonly lemma?: string;
+}
+
+/** What a contract's behaviours leave unsaid. */
+export interface Coverage {
+  readonly contract: string;
+  /** Signatures. */
+  readonly functionsWithoutBehaviour: readonly string[];
+  /** Functions with inputs that meet the `if` lines of none of their behaviours, or for which that could not be told. */
+  readonly uncoveredInputs: readonly { readonly function: string; readonly example?: Counterexample }[];
+  /** The verdict on klab's claim that calldata with no known selector reverts. Absent for a contract with a fallback. */
+  readonly unknownSelectorsRevert?: { readonly verdict: Verdict; readonly example?: Counterexample };
+}
+
+export interface ActionCounts {
+  readonly name: string;
+  /** Those that reverted included, and those that broke an assumption not. */
+  readonly calls: number;
+  readonly reverts: number;
+  readonly discards: number;
+}
+
+/** What fuzzing did. */
+export interface CampaignReport {
+  readonly seed: string;
+  readonly runs: number;
+  /** How many further runs began with inputs from the solver. */
+  readonly solvedInputs: number;
+  /** How many ways of conditional jumps were taken. */
+  readonly branches: number;
+  readonly actions: readonly ActionCounts[];
+}
+
+export interface Outcome {
+  readonly verdict: Verdict;
+  /** For any verdict but `proved`, `passed` and `refuted`. */
+  readonly reason?: string;
+  readonly open?: readonly OpenGoal[];
+  readonly counterexample?: Counterexample;
+  /** For an invariant that is not inductive: a call that breaks it, from a state that may be out of reach. */
+  readonly step?: Counterexample;
+  /** The assumptions that were used. */
+  readonly restsOn: readonly Assumption[];
+  /** For a test: the values that it starts with, where a behaviour would have any. */
+  readonly environment?: readonly NamedValue[];
+  readonly foundryTest?: FoundryTest;
+  readonly campaign?: CampaignReport;
+  readonly lemmas: readonly string[];
+  readonly trustedLemmas: readonly string[];
+  /** The project's lemmas that this result did not use, and those that none may use. */
+  readonly unusedLemmas?: readonly string[];
+  readonly unusableLemmas?: readonly { readonly name: string; readonly reason: string }[];
+  readonly trustedSummaries?: readonly string[];
+  /** The proved claims that were applied. */
+  readonly applied?: readonly string[];
+  /** From `kact gas`: the cost, given only once the behaviour has been proved with it as its `gas` section. */
+  readonly gas?: string;
+  /** From `kact infer`: a function's behaviours, each proved, and comments on what has none. */
+  readonly draft?: string;
+  readonly coverage?: Coverage;
+  readonly paths: number;
+}
+
+/** The parts of an outcome that has explored nothing. */
+export const UNEXPLORED = { restsOn: [], lemmas: [], trustedLemmas: [], paths: 0 } as const;
+
+/** Names as outcomes list them. */
+export const listed = (names: Iterable<string>): string[] => [...new Set(names)].sort();
+
+/** The code that a result is about. */
+export interface BuildIdentity {
+  /** `path/File.sol:Name`. */
+  readonly contract: string;
+  /** The Keccak hash of the runtime code, with zeros for immutables and for libraries that are not linked. */
+  readonly codeHash: string;
+  /** As in `solc 0.8.24`. This and the settings are absent where the code came without them. */
+  readonly compiler?: string;
+  /** Those of solc's settings that bear on code, but for the remappings. */
+  readonly settings?: {
+    readonly optimizer?: { readonly enabled?: boolean; readonly runs?: number; readonly details?: unknown };
+    readonly [other: string]: unknown;
+  };
+  /** The rules of the EVM that it was run under. */
+  readonly fork: string;
+  readonly proxy?: BuildIdentity;
+}
+
+export interface Result extends Outcome {
+  readonly name: string;
+  readonly kind: 'behaviour' | 'failure' | 'invariant' | 'property' | 'summary' | 'lemma' | 'test' | 'coverage';
+  readonly location?: Location;
+  /** Absent for a lemma, and for an act that cannot be read. */
+  readonly build?: BuildIdentity;
+  /** The names of the claims that it was lowered to. */
+  readonly claims: readonly string[];
+  /** The statements of `restsOn`. */
+  readonly assumptions: readonly string[];
+  /** In seconds. */
+  readonly time: number;
+  /** Set when an earlier run found it, in that `time`. */
+  readonly cached?: true;
+}

@@ -1,0 +1,54 @@
+import { searchModel } from '../logic/smt/index.ts';
+import {
+  ADDRESSES,
+  bitLength,
+  type Bool,
+  contains,
+  magnitude,
+  type Model,
+  type Node,
+  ownRange,
+  unknownsOf,
+} from '../term/index.ts';
+
+/** How many candidates are tried in all. Each costs an evaluation of the path. */
+const MAX_TRIES = 400;
+/** Small enough to read, and clear of the precompiles. */
+const FIRST_ADDRESS = 0x1001n;
+
+function simplerValues(value: bigint): bigint[] {
+  const sign = value < 0n ? -1n : 1n;
+  const top = 1n << BigInt(Math.max(0, bitLength(magnitude(value)) - 1));
+  return [0n, 1n, 2n, 10n, 100n, 1000n, 10n ** 6n, 10n ** 18n, top / 2n, top]
+    .filter((other) => other < magnitude(value))
+    .map((other) => sign * other);
+}
+
+/** A model of the same conditions with values that are easier to read. */
+export function shrink(model: Model, conditions: readonly Bool[]): Model {
+  const unknowns = [...new Set(conditions.flatMap(unknownsOf))].filter(({ op }) => op !== 'flag');
+  let tries = 0;
+  const attempt = (changes: readonly Node[], value: bigint): boolean => {
+    if (tries++ > MAX_TRIES || !changes.every(({ range }) => contains(range, value))) return false;
+    const changed = searchModel(model.with(changes.map((node) => [model.representative(node), value])), conditions, ownRange, 0);
+    model = changed ?? model;
+    return changed !== undefined;
+  };
+  /** Values that are equal may have to stay so. */
+  const equalTo = (unknown: Node): Node[] => unknowns.filter((other) => model.int(other) === model.int(unknown));
+
+  const isAddress = (unknown: Node): boolean => unknown.range.hi === ADDRESSES.hi;
+  let nextAddress = FIRST_ADDRESS;
+  for (const unknown of unknowns.filter(isAddress)) {
+    const isDone = model.int(unknown) >= FIRST_ADDRESS && model.int(unknown) < nextAddress;
+    if (!isDone && (attempt([unknown], nextAddress) || attempt(equalTo(unknown), nextAddress))) nextAddress++;
+  }
+  for (let round = 0; round < 2; round++) {
+    for (const unknown of unknowns.filter((node) => !isAddress(node))) {
+      simplerValues(model.int(unknown)).some(
+        (value) => attempt([unknown], value) || (equalTo(unknown).length > 1 && attempt(equalTo(unknown), value)),
+      );
+    }
+  }
+  return model;
+}

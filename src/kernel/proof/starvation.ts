@@ -1,0 +1,99 @@
+// A caller chooses the gas and the depth of its call, so it can make any inner message fail and leave the rest running.
+import { semanticsOf } from '../../../rewrite-rules/evm/index.ts';
+import { attempted } from '../../../rewrite-rules/evm/messages.ts';
+import { isPrecompile } from '../../../rewrite-rules/evm/precompiles.ts';
+import { exhausted, returning } from '../../../rewrite-rules/evm/row.ts';
+import {
+  type Call,
+  codeSizeAt,
+  type Creation,
+  type Effect,
+  type Extension,
+  type Machine,
+  PROVED,
+  type RuleRow,
+  type Semantics,
+  type Transition,
+} from '../evm/index.ts';
+import { type Bool, flag, gt, lt, or, unknownsOf, unsignedRange, variable } from '../term/index.ts';
+import type { Scarcity } from './claim.ts';
+import { certainStatus } from './probe.ts';
+import type { SymbolicPath } from './symbolic-path.ts';
+
+const GAS = 0x5a;
+
+/** The messages that have had their chance to fail. */
+const spared = new WeakSet<Call | Creation>();
+
+/** Whether the outermost call could go on after this message has failed. Most code passes a failure straight up. */
+function mayBeCaught(message: Call | Creation, machine: Machine): boolean {
+  const failed = Object.assign(machine.clone(machine.path, semanticsOf(machine.semantics.fork.name)), {
+    task: returning(message, 'refused'),
+  });
+  const leavesPlainCode = ({ task }: Machine): boolean => task !== undefined && task.kind !== 'halt' && task.kind !== 'return';
+  const status = certainStatus(failed, leavesPlainCode);
+  return status === undefined || status === 'success';
+}
+
+function usesGas(message: Call | Creation, { world, path, semantics }: Machine): Bool {
+  if (message.kind === 'create') return true;
+  return or(gt(codeSizeAt(world, message.codeAddress, path), 0n), isPrecompile(message.codeAddress, semantics.fork));
+}
+
+function starved(effect: Effect, { path }: Machine): Effect {
+  (path as SymbolicPath).update({ isStarved: true });
+  return { ...effect, opensValue: true };
+}
+
+/** Both ways to fail leave the same state and no output, but that a creation which began has used its nonce. */
+function outcomeOf(message: Call | Creation, { gas, depth }: Scarcity, machine: Machine): Effect {
+  const { path, openValues } = machine;
+  if (gas && path.decide(usesGas(message, machine)) && path.decide(flag(`#starved${openValues}`))) {
+    const world = message.kind === 'create' ? attempted(message, machine) : machine.world;
+    return starved({ world, ...exhausted(message, 'out of gas', machine) }, machine);
+  }
+  const isCovered = gas && message.kind === 'call' && path.decide(usesGas(message, machine));
+  if (depth && !isCovered && path.decide(flag(`#tooDeep${openValues}`)))
+    return starved({ next: returning(message, 'refused') }, machine);
+  const next = { ...message };
+  spared.add(next);
+  return { next, opensValue: true };
+}
+
+/** A callee that was offered a fixed amount gets less where its caller has less. */
+function shortChanged(semantics: Semantics): RuleRow {
+  const row = semantics.opcodes[GAS] as RuleRow;
+  const readsLess: RuleRow['rules'][number] = {
+    name: 'GAS.less-than-offered',
+    when: ([left], { openValues }) => left !== undefined && flag(`#shortChanged${openValues}`),
+    effect: ([left], machine) => {
+      const reading = variable(`#gas${machine.openValues}`, unsignedRange(64));
+      machine.path.assume(lt(reading, left), PROVED.case);
+      return starved({ gives: reading }, machine);
+    },
+  };
+  const readsAll: RuleRow['rules'][number] = {
+    name: 'GAS',
+    when: ([left]) => left !== undefined,
+    effect: ([left]) => ({ gives: left, opensValue: true }),
+  };
+  return { ...row, rules: [readsLess, readsAll, ...row.rules] };
+}
+
+/** Adds the runs in which an inner message fails for want of gas or depth, and marks their paths as starved. */
+export function starving(scarcity: Scarcity, semantics: Semantics): Extension {
+  const rule = (name: string): Transition<Call | Creation> => ({
+    name,
+    when: (message, machine) => machine.frame !== undefined && !spared.has(message) && mayBeCaught(message, machine),
+    effect: (message, machine) => outcomeOf(message, scarcity, machine),
+  });
+  return {
+    call: [rule('call.may-starve')],
+    create: [rule('create.may-starve')],
+    opcodes: scarcity.gas ? [shortChanged(semantics)] : undefined,
+  };
+}
+
+/** Whether a run that meets the conditions may need less than ample gas or depth. */
+export const dependsOnGas = (conditions: readonly Bool[]): boolean =>
+  conditions.flatMap(unknownsOf).some(({ symbol }) => /^#(gas|starved|tooDeep)\d/.test(symbol.name));

@@ -1,0 +1,293 @@
+import { Map as SharedMap } from 'immutable';
+import { type Assumption, InfeasiblePath, PROVED, type Reason, type SideGoal, Stuck } from '../evm/index.ts';
+import { type Effort, isNonlinear } from '../logic/smt/index.ts';
+import {
+  type Bool,
+  conjuncts,
+  constantDivisor,
+  eq,
+  hasOp,
+  implies,
+  inRange,
+  type Int,
+  intArgs,
+  isBinder,
+  isBoundVariable,
+  isConstant,
+  isIndicator,
+  isNode,
+  linear,
+  type Model,
+  type Node,
+  not,
+  POW256,
+  type Range,
+  type SameSort,
+  smallShiftIn,
+  subterms,
+  type Term,
+  unknownsOf,
+} from '../term/index.ts';
+import type { Callee } from './callees.ts';
+import type { ClaimPath, Obligation } from './claim.ts';
+import type { Knowledge } from './knowledge.ts';
+import type { Visits } from './loops.ts';
+import type { SideGoals } from './side-goals.ts';
+import type { Thrift } from './thrift.ts';
+
+/** How many values a term that has to be a constant may take. */
+const MAX_CASES = 80;
+const MAX_CHOICES = 4;
+
+/** What a path tells the search that it is part of. */
+export interface PathOwner {
+  /** Both cases may be possible. The owner picks the one to go on with and keeps the other for later. */
+  split(condition: Node, cases: Readonly<Record<'true' | 'false', Knowledge>>): boolean;
+  /** How hard to look for a reason why a condition is impossible: a case of a split, or else a wrap. */
+  effortOn(condition: Bool, isSplit: boolean): Effort;
+  /** Set where more paths are cheaper than larger goals. */
+  readonly splitsOnKeys: boolean;
+  readonly thrift: Pick<Thrift, 'note'>;
+  require(obligation: Obligation): void;
+  witness(): void;
+  stop(reason: string): void;
+  /** Hears why each fact has entered the path. */
+  noteReason(reason: Reason): void;
+  readonly sideGoals: SideGoals;
+  readonly names: Map<Term, string>;
+}
+
+/** A wrap of a sum or product, as opposed to a field of a stored word. */
+function isWrap(node: Node): boolean {
+  const [dividend] = intArgs(node);
+  return (constantDivisor(node, 'mod') ?? 0n) >= 256n && isNode(dividend) && (dividend.op === 'sum' || dividend.op === 'product');
+}
+
+/** All that tells one path from another. */
+export interface PathState {
+  readonly knowledge: Knowledge;
+  /** The cases taken. A step that is run again finds its answers here, whatever the simplifier makes of them. */
+  readonly decisions: SharedMap<number, boolean>;
+  /** The conditions on which the path has split, each as it holds here. */
+  readonly cases: readonly Bool[];
+  readonly visits: SharedMap<string, Visits>;
+  /** What each unknown callee did, by the label of the call. */
+  readonly callees: SharedMap<number, Callee>;
+  /** Whether a message of the present stage has had too little gas or depth. */
+  readonly isStarved: boolean;
+  /** How many values have been tried for the term that is being made a constant. */
+  readonly casesTried: number;
+}
+
+export function firstState(knowledge: Knowledge): PathState {
+  return {
+    knowledge,
+    decisions: SharedMap(),
+    cases: [],
+    visits: SharedMap(),
+    callees: SharedMap(),
+    isStarved: false,
+    casesTried: 0,
+  };
+}
+
+export function afterDecision(state: PathState, condition: Node, truth: boolean, knowledge: Knowledge): PathState {
+  return { ...state, knowledge, decisions: state.decisions.set(condition.id, truth) };
+}
+
+/** The path that is being followed. An exploration has one and swaps its state, so a closure that holds it never sees another path's facts. */
+export class SymbolicPath implements ClaimPath {
+  readonly isReplay = false;
+
+  constructor(
+    private readonly owner: PathOwner,
+    public state: PathState,
+  ) {}
+
+  get knowledge(): Knowledge {
+    return this.state.knowledge;
+  }
+
+  get cases(): readonly Bool[] {
+    return this.state.cases;
+  }
+
+  /** What the unknown callees did, in the order of their calls. */
+  get callees(): Callee[] {
+    return [...this.state.callees].sort(([a], [b]) => a - b).map(([, callee]) => callee);
+  }
+
+  update(changes: Partial<PathState>): void {
+    this.state = { ...this.state, ...changes };
+  }
+
+  private take(condition: Node, truth: boolean, knowledge: Knowledge | undefined): boolean {
+    if (!knowledge) throw new InfeasiblePath();
+    this.state = afterDecision(this.state, condition, truth, knowledge);
+    return truth;
+  }
+
+  simplify<T extends Term>(term: T): SameSort<T> {
+    return this.knowledge.simplifier.simplify(term);
+  }
+
+  range(term: Int): Range {
+    return this.knowledge.simplifier.range(this.simplify(term));
+  }
+
+  holds(condition: Bool): boolean {
+    return this.knowledge.entails(this.simplify(condition));
+  }
+
+  /** A simplified condition; if it is non-linear, also without the wraps that cannot happen. It may split the path. */
+  prepared(condition: Bool): Bool {
+    let simplified = this.simplify(condition);
+    for (let shift = this.smallShiftIn(simplified); shift; shift = this.smallShiftIn(simplified)) {
+      this.constantOf(shift, 'a shift');
+      if (simplified === (simplified = this.simplify(simplified))) break;
+    }
+    while (this.owner.splitsOnKeys && this.splitInPackedWord(simplified)) simplified = this.simplify(simplified);
+    return isNode(simplified) && subterms([simplified]).some(isNonlinear) ? this.withoutWraps(simplified) : simplified;
+  }
+
+  /** Packed arrays and strings shift by one of a few amounts. Case by case that is linear; all at once it is hopeless. */
+  private smallShiftIn(condition: Bool): Node | undefined {
+    return smallShiftIn(
+      subterms([condition], (node) => !isBinder(node)),
+      (term) => this.range(term),
+    )?.amount;
+  }
+
+  /** Takes the cases of a conditional inside a bitwise operator, if there is one. */
+  splitUnderBits(condition: Bool): boolean {
+    const operands = subterms([condition], (node) => !isBinder(node))
+      .filter(({ op }) => op.startsWith('bit'))
+      .flatMap(intArgs);
+    const conditional = operands.flatMap((operand) => linear(operand).atoms).find(({ op }) => op === 'ite');
+    if (conditional) this.decide(conditional.args[0] as Bool);
+    return conditional !== undefined && this.simplify(condition) !== condition;
+  }
+
+  /** A read that may or may not meet a write is a conditional word, whose fields and bits come apart only case by case. */
+  private splitInPackedWord(condition: Bool): boolean {
+    const isPacking = (node: Node): boolean =>
+      node.op.startsWith('bit') || (constantDivisor(node, 'div') ?? constantDivisor(node, 'mod') ?? POW256) < POW256;
+    const words = subterms([condition], (node) => !isBinder(node) && node.op !== 'apply')
+      .filter(isPacking)
+      .flatMap(intArgs);
+    const cases = words
+      .flatMap((word) => linear(word).atoms)
+      .flatMap(({ op, args }) => (op === 'ite' ? conjuncts(args[0] as Bool) : []));
+    const sameKey = cases.find((part) => hasOp(part, 'eq') && !this.state.decisions.has(part.id));
+    if (sameKey) this.decide(sameKey);
+    return sameKey !== undefined && this.simplify(condition) !== condition;
+  }
+
+  decide(asked: Bool): boolean {
+    if (!isNode(asked)) return asked;
+    const condition = this.state.decisions.get(asked.id) ?? this.prepared(asked);
+    if (!isNode(condition)) return condition;
+    const { knowledge } = this;
+    const ifTrue = this.given(condition);
+    if (!ifTrue) return this.take(asked, false, knowledge.with(not(condition)));
+    const ifFalse = this.given(not(condition));
+    if (!ifFalse) return this.take(asked, true, ifTrue);
+    const cases = { true: ifTrue, false: ifFalse };
+    const truth = this.owner.split(asked, cases);
+    return this.take(asked, truth, cases[`${truth}`]);
+  }
+
+  /** Nothing if the condition surely fails. Going on along a path that may be impossible is sound, so little effort is spent. */
+  private given(condition: Bool): Knowledge | undefined {
+    const answer = this.knowledge.allows(condition, this.owner.effortOn(condition, true));
+    this.owner.thrift.note(condition, answer.kind === 'unsat');
+    return answer.kind === 'unsat' ? undefined : this.knowledge.with(condition, answer.kind === 'sat' ? answer.model : undefined);
+  }
+
+  /** A model of the path. Ends the path if there is none. */
+  model(): Model | undefined {
+    const answer = this.knowledge.allows(true, 'full');
+    if (answer.kind === 'unsat') throw new InfeasiblePath();
+    return answer.kind === 'sat' ? answer.model : undefined;
+  }
+
+  private choiceIn(term: Int): Bool | undefined {
+    const { atoms } = linear(this.simplify<Int>(term));
+    return atoms.length <= MAX_CHOICES && atoms.every(isIndicator) ? (atoms[0]?.args[0] as Bool | undefined) : undefined;
+  }
+
+  constantOf(term: Int, purpose: string): bigint {
+    if (isConstant(term)) return term;
+    // A merged path may hold one of a few constants, which need no model to be found.
+    for (let choice = this.choiceIn(term); choice; choice = this.choiceIn(term) === choice ? undefined : this.choiceIn(term))
+      this.decide(choice);
+    while (this.state.casesTried < MAX_CASES) {
+      const simplified = this.simplify<Int>(term);
+      const value = isConstant(simplified) ? simplified : this.model()?.int(simplified);
+      if (value === undefined) break;
+      this.update({ casesTried: this.state.casesTried + 1 });
+      if (this.decide(eq(simplified, value))) {
+        this.update({ casesTried: 0 });
+        return value;
+      }
+    }
+    throw new Stuck(`${purpose} is not known`);
+  }
+
+  unwrapped(term: Int): Int {
+    return this.withoutWraps(this.simplify(term));
+  }
+
+  private withoutWraps<T extends Term>(term: T): T {
+    for (const wrap of subterms([term], (node) => node.op !== 'apply' && !isBinder(node)).filter(isWrap)) {
+      const fits = this.simplify(inRange(intArgs(wrap)[0], { lo: 0n, hi: constantDivisor(wrap, 'mod')! - 1n }));
+      if (this.owner.effortOn(not(fits), false) === 'search') continue;
+      const isImplied = this.knowledge.entails(fits);
+      this.owner.thrift.note(not(fits), isImplied);
+      if (isImplied) this.assume(fits, PROVED.consequence);
+    }
+    return this.simplify(term) as Term as T;
+  }
+
+  /** `model` is one of the path with the condition, where that is at hand. */
+  assume(condition: Bool, reason: Reason, model?: Model): void {
+    let fact = this.simplify(condition);
+    if (fact === true) return;
+    if (reason.kind === 'side goal') fact = this.simplify(implies(this.owner.sideGoals.guardOf(reason), fact));
+    this.owner.noteReason(reason);
+    const knowledge = this.knowledge.with(fact, model);
+    if (!knowledge) throw new InfeasiblePath();
+    this.update({ knowledge });
+  }
+
+  learn(fact: Bool, reason: Reason): void {
+    if (!unknownsOf(fact).some(isBoundVariable)) this.assume(fact, reason);
+  }
+
+  relyOn(assumption: Assumption): void {
+    this.owner.noteReason(assumption);
+  }
+
+  shows(goal: SideGoal): boolean {
+    return this.owner.sideGoals.shows(goal);
+  }
+
+  require(obligation: Obligation): void {
+    this.owner.require(obligation);
+  }
+
+  witness(): void {
+    this.owner.witness();
+  }
+
+  stopAtBound(reason: string): void {
+    this.owner.stop(reason);
+    throw new InfeasiblePath();
+  }
+
+  name(term: Term, name: string): void {
+    if (isNode(term) && !this.owner.names.has(term)) this.owner.names.set(term, name);
+  }
+
+  narrate(): void {}
+}

@@ -1,0 +1,149 @@
+// Acts about a stretch of code: `interface ... internal`, and `lemma` with `pc`.
+import { InputError } from '../../../base/input-error.ts';
+import type { Span } from '../../../base/span.ts';
+import { abiTypeName, parseValueType } from '../../../contract/abi.ts';
+import { parametersOf, signatureOf } from '../../../contract/ast.ts';
+import { instructionsOf } from '../../../contract/bytecode.ts';
+import type { AbiFunction, AstNode, Contract, Parameter, ValueType } from '../../../contract/contract.ts';
+import { declaredValueType, entryOf, functionsOf, isLegacyCode, stackWords } from '../../../contract/functions.ts';
+import { UINT256 } from '../../../contract/values.ts';
+import { chainOf } from '../names.ts';
+import type { Behaviour, Expression, InterfaceSyntax } from '../syntax.ts';
+import { agreeingType } from '../types.ts';
+import { type EntryPoint, missingFunction } from './entry-point.ts';
+
+/** A `stack` section. Items stand top first. */
+export interface StackPattern {
+  readonly before: readonly Expression[];
+  readonly after: readonly Expression[];
+  /** The name of all that lies below the items. Absent if nothing does. */
+  readonly rest?: string;
+  readonly span: Span;
+}
+
+export interface Fragment {
+  readonly start: number;
+  /** The pc at which it ends, or else the stack words of the function that it ends by returning from. */
+  readonly end: number | { readonly takes: number; readonly gives: number };
+  /** Absent where the arguments and `returns` say it all. */
+  readonly stack?: StackPattern;
+}
+
+const EMPTY_STACK = '.WordStack';
+
+function stackPattern({ before, after = before, span }: NonNullable<Behaviour['stack']>): StackPattern {
+  const [left, right] = [before, after].map((side) => chainOf(side, ':'));
+  const [rest, restAfter] = [left.pop()!, right.pop()!];
+  if (rest.kind !== 'name')
+    throw new InputError(`a stack ends in a name for the rest of it, such as \`WS\`, or in \`${EMPTY_STACK}\``, rest.span);
+  if (restAfter.kind !== 'name' || restAfter.name !== rest.name)
+    throw new InputError(`the rest of the stack stays as it is, so this side ends in \`${rest.name}\` too`, restAfter.span);
+  return { before: left, after: right, rest: rest.name === EMPTY_STACK ? undefined : rest.name, span };
+}
+
+function instructionAt(expression: Expression, contract: Contract): number {
+  if (expression.kind !== 'number') throw new InputError('a pc is a number', expression.span);
+  const pc = Number(expression.value);
+  if ([...instructionsOf(contract.runtime.bytes)].some((instruction) => instruction.pc === pc)) return pc;
+  throw new InputError(`no instruction of ${contract.name} starts at ${expression.value}`, expression.span);
+}
+
+/** The parameters under the spec's names. One that is no value is its word on the stack. */
+function agreeingParameters({ parameters }: InterfaceSyntax, node: AstNode, contract: Contract): Parameter[] | undefined {
+  const declared = parametersOf(node, 'parameters');
+  if (declared.length !== parameters.length) return undefined;
+  const agreed = parameters.map(({ name, type }, i) => {
+    const actual = declaredValueType(declared[i], contract);
+    const isValue = type.kind === 'named' && parseValueType(type.name) !== undefined;
+    return {
+      name: name?.name ?? `#argument${i + 1}`,
+      type: (actual ? agreeingType(type, actual) : isValue ? undefined : UINT256)!,
+    };
+  });
+  return agreed.every(({ type }) => type) ? agreed : undefined;
+}
+
+function functionNamed(syntax: InterfaceSyntax, contract: Contract): { node: AstNode; inputs: Parameter[] } {
+  const { name, span } = syntax.name;
+  const functions = functionsOf(contract, contract.runtime).filter(({ node }) => node.nodeType === 'FunctionDefinition');
+  if (!contract.runtime.sourceMap || !contract.definition()) {
+    throw new InputError(
+      `finding an internal function takes the source map and the AST of ${contract.name}, which are not at hand; give its \`pc\` in a \`lemma\` act`,
+      syntax.span,
+    );
+  }
+  const overloads = functions.filter((candidate) => candidate.name === name);
+  if (overloads.length === 0) throw missingFunction(contract, { name, span }, functions);
+  const fitting = overloads.flatMap((candidate) => {
+    const inputs = agreeingParameters(syntax, candidate.node, contract);
+    return inputs ? [{ ...candidate, inputs }] : [];
+  });
+  const nearest = fitting.filter(({ rank }) => rank === Math.min(...fitting.map((other) => other.rank)));
+  const used =
+    nearest.length > 1 ? nearest.filter(({ node }) => entryOf(node, contract, contract.runtime) !== undefined) : nearest;
+  if (used.length === 1) return used[0];
+  const choices = [
+    ...new Set(overloads.map(({ owner, node }) => `\`${owner ? `${owner}.` : ''}${name}(${signatureOf(node)})\``)),
+  ].join(' and ');
+  const problem = fitting.length > 1 ? 'this fits more than one function' : 'no function takes these arguments';
+  throw new InputError(`${problem}; there ${overloads.length > 1 ? 'are' : 'is'} ${choices}`, syntax.span);
+}
+
+function internalFunction(
+  syntax: InterfaceSyntax,
+  stack: StackPattern | undefined,
+  contract: Contract,
+): { entryPoint: EntryPoint; fragment: Fragment } {
+  const { name } = syntax.name;
+  const { node, inputs } = functionNamed(syntax, contract);
+  const start = entryOf(node, contract, contract.runtime);
+  if (start === undefined)
+    throw new InputError(
+      `\`${name}\` has no code of its own in ${contract.name}: nothing calls it, or the compiler inlined it`,
+      syntax.span,
+    );
+  const [parameters, results] = [parametersOf(node, 'parameters'), parametersOf(node, 'returnParameters')];
+  const [takes, gives] = [parameters, results].map((variables) =>
+    variables.reduce((words, variable) => words + stackWords(variable), 0),
+  );
+  if (!stack && !isLegacyCode(contract))
+    throw new InputError('code built via IR keeps no fixed order of arguments, so this act needs a `stack` section', syntax.span);
+  if (
+    !stack &&
+    [...parameters, ...results].some((variable) => !declaredValueType(variable, contract) || stackWords(variable) > 1)
+  ) {
+    throw new InputError(`\`${name}\` takes or returns a reference, so this act needs a \`stack\` section`, syntax.span);
+  }
+  if (stack && stack.before.length <= takes)
+    throw new InputError(`the stack must list the ${takes} words of the arguments and then the return address`, stack.span);
+  const wordsOf = (variable: AstNode): ValueType[] =>
+    stackWords(variable) === 1 ? [declaredValueType(variable, contract) ?? UINT256] : [UINT256, UINT256];
+  const outputs = results.flatMap(wordsOf).map((type) => ({ name: '', type }));
+  const signature = `${name}(${inputs.map(({ type }) => abiTypeName(type)).join(',')}) internal`;
+  const abi = { name, signature, selector: -1n, inputs, outputs, mutability: node.stateMutability as AbiFunction['mutability'] };
+  return { entryPoint: { kind: 'fragment', inputs, abi }, fragment: { start, end: { takes, gives }, stack } };
+}
+
+/** Nothing for an act about a whole call. */
+export function fragmentOf(behaviour: Behaviour, contract: Contract): { entryPoint: EntryPoint; fragment: Fragment } | undefined {
+  const { interface: syntax, pc, span } = behaviour;
+  if (behaviour.measure && !pc)
+    throw new InputError(
+      'only an act with a `pc` has a `decreases` section; under `loop`, indent the line',
+      behaviour.measure.span,
+    );
+  if (syntax && !syntax.isInternal) {
+    const misplaced = behaviour.stack ?? pc;
+    if (misplaced) throw new InputError('only an `internal` function or a `lemma` has a `stack` and a `pc`', misplaced.span);
+    return undefined;
+  }
+  const stack = behaviour.stack && stackPattern(behaviour.stack);
+  if (syntax && !pc) return internalFunction(syntax, stack, contract);
+  if (!pc?.after) throw new InputError('say where this code starts and ends, as in `pc 10 => 42`', pc?.span ?? span);
+  if (!stack) throw new InputError('an act with a `pc` needs a `stack` section', span);
+  const inputs = syntax ? functionNamed(syntax, contract).inputs : [];
+  return {
+    entryPoint: { kind: 'fragment', inputs },
+    fragment: { start: instructionAt(pc.before, contract), end: instructionAt(pc.after, contract), stack },
+  };
+}

@@ -1,0 +1,165 @@
+// What can be told about a behaviour's names from its text alone.
+import { InputError } from '../../../base/input-error.ts';
+import { constantNamed } from '../../../contract/constants.ts';
+import type { Contract } from '../../../contract/contract.ts';
+import { isBuiltInConstant } from '../built-ins.ts';
+import type { SpecContext } from '../context.ts';
+import { ENVIRONMENT } from '../environment.ts';
+import { boundIn, namesIn } from '../names.ts';
+import { SELF } from '../scene.ts';
+import { isDefinedBy } from '../scope.ts';
+import type { Behaviour, Expression, Identifier, StorageBlock, StorageEntry, TypeName } from '../syntax.ts';
+import { contractHeld } from '../types.ts';
+import { type EntryPoint, entryPointOf } from './entry-point.ts';
+import { finalsAmong, refuseStaleReads } from './final-names.ts';
+import { type Fragment, fragmentOf } from './fragment.ts';
+import { type NamedLoop, namedLoops } from './loop-invariants.ts';
+
+export interface ListedEntry extends StorageEntry {
+  readonly block: StorageBlock;
+}
+
+export interface Outline {
+  readonly behaviour: Behaviour;
+  readonly contract: Contract;
+  readonly entryPoint: EntryPoint;
+  /** Set for an act about a stretch of code rather than a call. */
+  readonly fragment?: Fragment;
+  /** Set by the line `#canonicalCalldata`, which `behaviour` then lacks. */
+  readonly isCanonical: boolean;
+  /** Set to prove the act for static calls as well. */
+  readonly mayBeStatic?: boolean;
+  /** The length of the longest chain of acts that it applies. */
+  readonly level?: number;
+  readonly loops: readonly NamedLoop[];
+  readonly entries: readonly ListedEntry[];
+  readonly types: ReadonlyMap<string, TypeName>;
+  readonly definitions: ReadonlyMap<string, Expression>;
+  /** Arguments, the environment, definitions and constants: names that a pattern compares with and does not bind. */
+  readonly isGiven: (name: string) => boolean;
+  /** The expressions that are a new name for a final value. */
+  readonly finals: ReadonlySet<Expression>;
+  /** Every name in the spec, and those in its conditions. */
+  readonly mentioned: ReadonlySet<string>;
+  readonly conditioned: ReadonlySet<string>;
+}
+
+/**
+ * A new account starts empty, so there `total |-> x` can only give the final value, and the left of `=>` can only be 0.
+ * As a premise either would narrow x to 0.
+ */
+function listedEntries(
+  { storage }: Behaviour,
+  isConstructor: boolean,
+  saysNothing: (before: Expression) => boolean,
+): ListedEntry[] {
+  return storage.flatMap((block) =>
+    block.entries.map((entry): ListedEntry => {
+      const isOwn = !block.account || block.account.name === SELF;
+      if (!block.creates && !(isConstructor && isOwn)) return { ...entry, block };
+      if (!entry.after) return { ...entry, before: { kind: 'wildcard', span: entry.span }, after: entry.before, block };
+      if (saysNothing(entry.before)) return { ...entry, block };
+      throw new InputError('a new account starts with empty storage, so write only the final value here', entry.before.span);
+    }),
+  );
+}
+
+function refuseRepeats(names: readonly Identifier[], isTaken: (name: string) => boolean): void {
+  const repeated = names.find(({ name }, i) => isTaken(name) || names.findIndex((other) => other.name === name) < i);
+  if (repeated) throw new InputError(`\`${repeated.name}\` already has a meaning in this spec`, repeated.span);
+}
+
+/** The `if` line that narrows a behaviour to the one encoding that the ABI prescribes, with nothing after it. */
+export const CANONICAL_CALLDATA = '#canonicalCalldata';
+
+const asksForCanonical = (line: Expression): boolean => line.kind === 'name' && line.name === CANONICAL_CALLDATA;
+
+export function outlineOf(written: Behaviour, context: SpecContext): Outline {
+  const isCanonical = written.assumptions.some(asksForCanonical);
+  const behaviour = { ...written, assumptions: written.assumptions.filter((line) => !asksForCanonical(line)) };
+  const { declarations, balances, postconditions, returns, gas, emits } = behaviour;
+  const contract = context.findContract(behaviour.contract.name, behaviour.contract.span);
+  const { entryPoint, fragment } = fragmentOf(behaviour, contract) ?? {
+    entryPoint: entryPointOf(behaviour.interface!, contract),
+  };
+  const stack = fragment?.stack;
+  const definitions = new Map(behaviour.definitions.map(({ variable, value }) => [variable.name, value]));
+  const types = new Map(declarations.map(({ variable, type }) => [variable.name, type]));
+  const isArgument = (name: string): boolean =>
+    entryPoint.inputs.some((input) => input.name === name || `ABI_${input.name}` === name);
+  if (!context.isKlab) {
+    refuseRepeats(behaviour.interface?.parameters.flatMap(({ name }) => name ?? []) ?? [], (name) => ENVIRONMENT.has(name));
+    refuseRepeats(
+      behaviour.definitions.map(({ variable }) => variable),
+      (name) => isArgument(name) || ENVIRONMENT.has(name) || types.has(name),
+    );
+    refuseRepeats(
+      declarations.map(({ variable }) => variable),
+      () => false,
+    );
+  }
+  const isConstant = (name: string): boolean =>
+    isBuiltInConstant(name) ||
+    name.startsWith('#') ||
+    isDefinedBy(context.vocabularies, name) ||
+    (!context.isKlab && !types.has(name) && constantNamed(contract, [name]) !== undefined);
+  const isGiven = (name: string): boolean =>
+    isArgument(name) || ENVIRONMENT.has(name) || definitions.has(name) || isConstant(name);
+  const premised = new Set(namesIn(behaviour.assumptions, definitions));
+  const narrowsNothing = (before: Expression): boolean =>
+    before.kind === 'wildcard' ||
+    before.kind === 'number' ||
+    (before.kind === 'name' && !isGiven(before.name) && !premised.has(before.name));
+
+  const entries = listedEntries(behaviour, entryPoint.kind === 'constructor', narrowsNothing);
+  const conditions = [...behaviour.assumptions, ...(behaviour.iff ?? []).map(({ expression }) => expression)];
+  const rewrites = [...entries, ...balances];
+  const results = [
+    ...rewrites.map(({ after }) => after),
+    ...(returns?.items ?? []),
+    ...(stack?.after ?? []),
+    gas?.kind === 'rewrite' ? gas.after : undefined,
+  ];
+  const effects = [
+    ...results,
+    ...postconditions,
+    ...(emits?.events ?? []),
+    behaviour.returnsRaw,
+    gas?.kind === 'rewrite' ? undefined : gas?.cost,
+    ...behaviour.reverts.flatMap(({ reason, condition }) => [reason, condition]),
+  ];
+  // `V.total` reads the declared account, whatever a quantifier around it calls V.
+  const quantified = [
+    ...conditions,
+    ...effects,
+    ...definitions.values(),
+    ...rewrites.map(({ before }) => before),
+    ...entries.map(({ key }) => key),
+  ];
+  const binders = [
+    ...quantified.flatMap((part) => (part ? boundIn(part) : [])),
+    ...entries.flatMap((entry) => entry.binders.map(({ variable }) => variable)),
+  ];
+  for (const variable of binders) refuseRepeats([variable], (name) => contractHeld(types.get(name)) !== undefined);
+
+  const conditioned = new Set(namesIn(conditions, definitions));
+  const leftSides = [...rewrites.map((rewrite) => rewrite.before), ...entries.map(({ key }) => key), ...(stack?.before ?? [])];
+  const before = new Set([...conditioned, ...namesIn(leftSides, definitions)]);
+  const uses = namesIn(effects, definitions);
+  const names = { behaviour, contract, entries, types, definitions, isGiven };
+  const given = [...entryPoint.inputs.map(({ name }) => name), ...ENVIRONMENT, ...definitions.keys()];
+  const finals = finalsAmong(results, { ...names, given, before, uses }, context.isKlab);
+  const loops = namedLoops(behaviour, contract, entryPoint.kind === 'constructor', context);
+  const outline = {
+    ...names,
+    entryPoint,
+    fragment,
+    isCanonical,
+    loops,
+    finals,
+    mentioned: new Set([...before, ...uses]),
+    conditioned,
+  };
+  refuseStaleReads(outline);
+  return outline;
+}

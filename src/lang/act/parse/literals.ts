@@ -1,0 +1,40 @@
+import type { Span } from '../../../base/span.ts';
+import * as errors from './errors.ts';
+import { LIMITS } from './limits.ts';
+
+const ESCAPES = new Map([
+  ['n', '\n'],
+  ['r', '\r'],
+  ['t', '\t'],
+  ['f', '\f'],
+  ['"', '"'],
+  ["'", "'"],
+  ['\\', '\\'],
+]);
+
+/** The value of `255`, `0xff`, `1_000` or `1.5e18`. */
+export function numberValue(source: string, span: Span): bigint {
+  const plain = source.replaceAll('_', '');
+  const [mantissa, exponent = '0'] = plain.startsWith('0x') ? [plain] : plain.split('e');
+  const [whole, fraction = ''] = mantissa.split('.');
+  if (whole.length + fraction.length + Number(exponent) > LIMITS.digits) throw errors.numberTooLarge(span);
+  const scaled = BigInt(whole + fraction) * 10n ** BigInt(exponent);
+  const divisor = 10n ** BigInt(fraction.length);
+  if (scaled % divisor !== 0n) throw errors.fractionalNumber(span);
+  return scaled / divisor;
+}
+
+/** The bytes of a quoted string: UTF-8, except that `\xNN` is one byte. */
+export function stringValue(source: string, span: Span): Uint8Array {
+  const skipped = source.indexOf('"') + 1;
+  const parts = [...source.slice(skipped, -1).matchAll(/\\(x[\da-fA-F]{2}|u[\da-fA-F]{4}|[^])|[^\\]+/g)];
+  const chunks = parts.map(({ 0: part, 1: escape, index }) => {
+    if (escape === undefined) return Buffer.from(part);
+    if (escape.length === 3) return Buffer.from(escape.slice(1), 'hex');
+    const character = escape.length === 5 ? String.fromCharCode(parseInt(escape.slice(1), 16)) : ESCAPES.get(escape);
+    const start = span.start + skipped + index;
+    if (character === undefined) throw errors.unknownEscape({ file: span.file, start, end: start + part.length });
+    return Buffer.from(character);
+  });
+  return new Uint8Array(Buffer.concat(chunks));
+}

@@ -1,0 +1,199 @@
+// The lines under `assuming`. An invariant says nothing once one of them has failed, or one of an invariant that it uses.
+import { InputError } from '../../../base/input-error.ts';
+import type { Value } from '../../../contract/values.ts';
+import {
+  asked,
+  type Assumption,
+  type Bytes,
+  type Call,
+  type Extension,
+  type Machine,
+  type Path,
+  STATED,
+  Stuck,
+} from '../../../kernel/evm/index.ts';
+import { and, type Bool, eq } from '../../../kernel/term/index.ts';
+import { isDefined } from '../behaviour/pre-state.ts';
+import { namesIn } from '../names.ts';
+import type { Party } from '../scene.ts';
+import { type Defined, Scope } from '../scope.ts';
+import type { Expression, FunctionAssumption, Invariant } from '../syntax.ts';
+import type { Request } from './calls.ts';
+import { agree, decodeCall, functionsNamed, hasSelector, meansFallback } from './functions.ts';
+import { defined } from './goals.ts';
+import { instancesIn, spelled } from './hypotheses.ts';
+import { grant, settled } from './logic.ts';
+import { closureOf, hasAssumptions, invariantsBehind, MESSAGE_NAMES, type Plan } from './plan.ts';
+import { evaluatorIn } from './scopes.ts';
+import { contractParties, partyNamed, type Setting, type State, stateOf } from './state.ts';
+
+/** A line as it reads in one state, or of one call. They are read one by one, since each may give the next its meaning. */
+export interface Condition extends Defined<Bool> {
+  readonly plan: Plan<Invariant>;
+  readonly line: Expression;
+}
+
+/** What conditions can say of a call. Without `args` its function is not known. */
+export type Message = Pick<Request, 'party' | 'abi' | 'isCreation' | 'sender' | 'value'> & {
+  readonly args?: () => readonly Value[];
+};
+
+interface Instance {
+  readonly plan: Plan<Invariant>;
+  readonly self: Party;
+}
+
+const conditioned = (state: State, setting: Setting): Instance[] =>
+  instancesIn(state, { ...setting, assumed: invariantsBehind(setting.plan).filter(hasAssumptions) });
+
+const speaksOfMessage = (line: Expression, { definitions }: Plan): boolean =>
+  namesIn([line], definitions).some((name) => MESSAGE_NAMES.includes(name));
+
+function* read(
+  lines: readonly Expression[],
+  { plan, self }: Instance,
+  locals: Scope,
+  state: State,
+  setting: Setting,
+  path: Path,
+): Generator<Condition> {
+  for (const line of lines) {
+    const names = namesIn([line], plan.definitions);
+    const variable = plan.variables.find(({ name }) => !locals.has(name) && names.includes(name));
+    if (variable)
+      throw new InputError(
+        `an assumption cannot speak of \`${variable.name}\`, which stands for all values; write \`implies\` under \`holds\`, or \`forall\` here`,
+        line.span,
+      );
+    // Nothing is assumed of an account that the constructor has yet to create.
+    if (plan.accounts.some(({ name }) => !partyNamed(state, name) && names.includes(name))) continue;
+    yield { plan, line, ...evaluatorIn(state, { setting, path, self, plan, locals }).isolated((own) => own.bool(line)) };
+  }
+}
+
+/** The lines that speak of a state. */
+export function* standingConditions(state: State, setting: Setting, path: Path): Generator<Condition> {
+  for (const instance of conditioned(state, setting)) {
+    const { plan } = instance;
+    yield* read(
+      plan.spec.assumptions.filter((line) => !speaksOfMessage(line, plan)),
+      instance,
+      new Scope(),
+      state,
+      setting,
+      path,
+    );
+  }
+}
+
+function appliesTo({ name, parameters }: FunctionAssumption, { party: { contract }, abi, isCreation }: Message): boolean {
+  if (name.name === 'constructor') {
+    if (!agree(parameters, contract.abi.constructorInputs))
+      throw new InputError(`the constructor of ${contract.name} takes other arguments`, name.span);
+    return isCreation === true;
+  }
+  const isOther = meansFallback(name, contract);
+  if (isOther && !agree(parameters, []) && !agree(parameters, [{ name: '', type: { kind: 'bytes' } }]))
+    throw new InputError('write `fallback` or `fallback(bytes data)`', name.span);
+  return isOther ? !abi && !isCreation : functionsNamed(name, parameters, contract).includes(abi!);
+}
+
+/** The lines that speak of a call. Where its function is not known, those on any function count as false. */
+export function* callConditions(message: Message, state: State, setting: Setting, path: Path): Generator<Condition> {
+  for (const instance of conditioned(state, setting).filter(({ self }) => self.index === message.party.index)) {
+    const { plan } = instance;
+    const sent = new Scope().bind('CALLER_ID', message.sender).bind('VCallValue', message.value);
+    yield* read(
+      plan.spec.assumptions.filter((line) => speaksOfMessage(line, plan)),
+      instance,
+      sent,
+      state,
+      setting,
+      path,
+    );
+    for (const assumption of plan.spec.functionAssumptions) {
+      const { name, parameters, conditions } = assumption;
+      if (!message.args && name.name !== 'constructor') yield { plan, line: conditions[0], value: false, checks: [] };
+      const args = message.args && appliesTo(assumption, message) ? message.args() : undefined;
+      if (!args || (name.name === 'receive' && !message.abi && !path.decide(eq((args[0] as Bytes).length, 0n)))) continue;
+      const locals = parameters.reduce(
+        (scope, parameter, i) => (parameter.name ? scope.bind(parameter.name.name, args[i]) : scope),
+        new Scope(sent),
+      );
+      yield* read(conditions, instance, locals, state, setting, path);
+    }
+  }
+}
+
+function assumeAll(conditions: Iterable<Condition>, setting: Setting, path: Path): void {
+  for (const condition of conditions) grant(defined(condition, setting, path), path, STATED);
+}
+
+export const assumeStanding = (state: State, setting: Setting, path: Path): void =>
+  assumeAll(standingConditions(state, setting, path), setting, path);
+
+export const assumeOfCall = (request: Message, state: State, setting: Setting, path: Path): void =>
+  assumeAll(callConditions(request, state, setting, path), setting, path);
+
+/** Splits the path, and gives the conditions that fail on it and that an assumed invariant rests on. */
+function failing(conditions: Iterable<Condition>, { assumed }: Setting, path: Path): Condition[] {
+  const matters = ({ plan }: Condition): boolean => assumed.some((used) => closureOf(used).includes(plan));
+  return [...conditions].filter(
+    (condition) => matters(condition) && !path.decide(settled(and(isDefined(condition.checks), condition.value), path)),
+  );
+}
+
+/** The invariants that may still be assumed. */
+export function stillAssumed(conditions: Iterable<Condition>, setting: Setting, path: Path): readonly Plan<Invariant>[] {
+  const failed = failing(conditions, setting, path);
+  return setting.assumed.filter((used) => !failed.some(({ plan }) => closureOf(used).includes(plan)));
+}
+
+/** For the middle of a call, where it is too late to do without the invariant. */
+export function insistOn(conditions: Iterable<Condition>, occasion: string, setting: Setting, path: Path): void {
+  const [failed] = failing(conditions, setting, path);
+  if (failed) throw new Stuck(`${failed.plan.name} assumes ${spelled(failed.line)}, which may fail ${occasion}`);
+}
+
+/** What an invariant assumes of its callers is not up to the user where the caller is under proof too. */
+export function checkingCallers(setting: Setting, start: State): Extension {
+  const callees = contractParties(start).filter(({ index }) =>
+    conditioned(start, setting).some(
+      ({ self, plan }) =>
+        self.index === index &&
+        (plan.spec.functionAssumptions.some(({ name }) => name.name !== 'constructor') ||
+          plan.spec.assumptions.some((line) => speaksOfMessage(line, plan))),
+    ),
+  );
+  const when = ({ address, codeAddress, caller: sender, value, data }: Call, machine: Machine): Bool => {
+    const { frame, path } = machine;
+    const caller = contractParties(start).find(({ index }) => index === frame?.account);
+    if (!frame || address !== codeAddress) return false;
+    const party = callees.find((callee) => callee.index !== frame.account && path.decide(eq(address, callee.address)));
+    if (!party) return false;
+    const abi = party.contract.abi.functions.find(({ selector }) => path.decide(hasSelector(data, selector, path)));
+    const args = (): readonly Value[] => (abi ? decodeCall(abi.inputs, data, path) : [data]);
+    // An invariant that declares the caller was proved with its code.
+    const conditions = [...callConditions({ party, abi, sender, value, args }, stateOf(start, machine), setting, path)].filter(
+      ({ plan }) => !plan.accounts.some(({ name }) => partyNamed(start, name)?.index === frame.account),
+    );
+    insistOn(conditions, `where ${caller?.contract.name ?? 'a new account'} calls it`, setting, path);
+    return false;
+  };
+  return callees.length > 0 ? { call: [{ name: 'call.within-conditions', when, effect: () => ({}) }] } : {};
+}
+
+/** What a result that rests on the invariant lists among its assumptions. */
+export function assumptionsOf({ spec, name, contract, accounts }: Plan<Invariant>): Assumption[] {
+  const lines = [
+    ...spec.assumptions.map(spelled),
+    ...spec.functionAssumptions.flatMap((of) => of.conditions.map((line) => `${spelled(line)} in calls of ${of.name.name}`)),
+  ];
+  const holders = accounts.filter(({ contracts }) => contracts.length > 0);
+  return [
+    ...lines.map((line) => asked('assuming', `${name} assumes ${line}.`, name)),
+    ...holders.map((account) =>
+      asked('declared account', `In ${name}, ${account.name} holds its code from the deployment of ${contract.name} on.`, name),
+    ),
+  ];
+}

@@ -1,0 +1,181 @@
+// A look at all that a contract's code can ever do, for side goals that no spec states: every entry point is run once, from
+// any state. Whatever it calls is unknown code, and a call back is one more entry, so this is an induction over the calls.
+import { semanticsOf } from '../../../../rewrite-rules/evm/index.ts';
+import { creationInPlace } from '../../../../rewrite-rules/evm/messages.ts';
+import { returning } from '../../../../rewrite-rules/evm/row.ts';
+import { afterUnknownWrites, answering, unknownAnswer } from '../../../../rewrite-rules/evm/unknown-code.ts';
+import { describeLocation } from '../../../base/input-error.ts';
+import type { AbiFunction, Contract } from '../../../contract/contract.ts';
+import { forkOf, linkedBytes } from '../../../contract/deployed-code.ts';
+import {
+  Bytes,
+  type Call,
+  type Creation,
+  type Effect,
+  extend,
+  type Extension,
+  findAccount,
+  Machine,
+  type Semantics,
+  type SideGoal,
+  Store,
+  Stuck,
+  type World,
+} from '../../../kernel/evm/index.ts';
+import {
+  LoopGuesses,
+  summarisedLoops,
+  type Claim,
+  type ClaimPath,
+  copyLoops,
+  prove,
+  type Stage,
+  storingLoops,
+} from '../../../kernel/proof/index.ts';
+import { hasSplitAt } from '../../../kernel/proof/loops.ts';
+import { ADDRESSES, sharedByProofs, variable, withOwnHashes, WORDS } from '../../../kernel/term/index.ts';
+import type { SpecContext } from '../context.ts';
+import { ACCT_ID, unknownEnvironment } from '../environment.ts';
+import { Scene, SELF } from '../scene.ts';
+import { anyCalldata, anyCreationArguments } from './any-calldata.ts';
+import { endingPast } from './lookahead.ts';
+
+/** What one survey looks out for. It throws `Stuck` at whatever it cannot allow. */
+export interface Watch {
+  /** The names of the instructions that bear on it. A run ends once it can meet none. */
+  readonly instructions: RegExp;
+  readonly rules?: (semantics: Semantics) => Semantics;
+  /** Sees each call that the contract makes in its own name. */
+  readonly onCall?: (call: Call, machine: Machine) => void;
+  /** What is known once other code has run, given that each call back has passed this survey. */
+  readonly afterOthers?: (before: World, after: World) => World;
+  readonly atEnd?: (start: World, end: World, path: ClaimPath) => void;
+  /** Unset where a constructor cannot bear on it. */
+  readonly coversConstructor?: boolean;
+}
+
+/** The contract is the first account of a survey's world. */
+export const SURVEYED = 0;
+
+type Entry = AbiFunction | 'fallback' | 'constructor';
+
+const titleOf = (entry: Entry): string => (typeof entry === 'string' ? `the ${entry}` : `\`${entry.signature}\``);
+
+/** Only the code of linked libraries is run. Any other message fails, or succeeds having done anything. */
+function leavingOthersUnknown({ onCall, afterOthers = (_, after) => after }: Watch): Extension {
+  const answer = (message: Call | Creation, machine: Machine): Effect => {
+    const { world, path, openValues } = machine;
+    const { succeeds, output } = unknownAnswer(String(openValues));
+    const hasSucceeded = path.decide(succeeds);
+    const writes = hasSucceeded && message.isStatic !== true;
+    const after = writes ? afterOthers(world, afterUnknownWrites(world, String(openValues))) : world;
+    if (message.kind === 'call') return answering(message, hasSucceeded, output, after, machine);
+    return { world: after, next: returning(message, hasSucceeded ? 'success' : 'revert', output), opensValue: true };
+  };
+  const runsInPlace = (call: Call, { world, path }: Machine): boolean => {
+    if (call.address === call.codeAddress) return false;
+    const owner = findAccount(world, call.codeAddress, path);
+    if (owner < 0) throw new Stuck('it delegates to code that is not known');
+    return owner !== SURVEYED;
+  };
+  return {
+    call: [
+      {
+        name: 'call.surveyed',
+        when: (call, machine) => machine.frame !== undefined && !runsInPlace(call, machine),
+        effect: (call, machine) => {
+          onCall?.(call, machine);
+          return answer(call, machine);
+        },
+      },
+    ],
+    create: [{ name: 'create.surveyed', when: (_, { frame }) => frame !== undefined, effect: answer }],
+  };
+}
+
+function entryClaim(contract: Contract, entry: Entry, watch: Watch, context: SpecContext): Claim {
+  const base = semanticsOf(forkOf(context.fork ?? contract.evmVersion));
+  const rules = [creationInPlace, leavingOthersUnknown(watch), endingPast(watch.instructions, base)].reduce(extend, base);
+  const semantics = watch.rules?.(rules) ?? rules;
+  const shortcuts = [
+    summarisedLoops((loop) => ({ isDue: (machine) => hasSplitAt(loop, machine) }), new LoopGuesses()),
+    copyLoops,
+    storingLoops,
+  ];
+  const start = (path: ClaimPath): Stage => {
+    const scene = new Scene(path, base.fork, {
+      contracts: context.contracts,
+      storageOf: (name) => Store.unknown(name),
+      mayCoincide: 'never',
+    });
+    const self = scene.party(SELF, ACCT_ID, contract, entry === 'constructor');
+    const message = {
+      caller: variable('the sender', ADDRESSES),
+      address: ACCT_ID,
+      value: variable('the value', WORDS),
+      paysValue: false,
+      isStatic: false,
+      gas: 'ample',
+      stipend: 0n,
+      depth: 0n,
+    } as const;
+    const creation = (): Creation => {
+      const code = linkedBytes(contract, contract.creation!, scene.linking(SELF));
+      return { ...message, kind: 'create', initCode: Bytes.concat(code, anyCreationArguments(self, 'the constructor', path)) };
+    };
+    const call = (abi: AbiFunction | undefined): Call => {
+      const { data } = anyCalldata(contract.abi, abi, 'the call', path);
+      return { ...message, kind: 'call', codeAddress: ACCT_ID, data, returnArea: [0n, 0n] };
+    };
+    const task = entry === 'constructor' ? creation() : call(entry === 'fallback' ? undefined : entry);
+    const { world } = scene;
+    return {
+      machine: new Machine(semantics, unknownEnvironment(), world, task, path),
+      shortcuts,
+      after(end, later) {
+        if (end.outcome!.status === 'success') watch.atEnd?.(world, end.world, later);
+        return undefined;
+      },
+    };
+  };
+  return { start, dropsReverts: true, sourceAt: context.sources.spanAt };
+}
+
+function survey(contract: Contract, watch: Watch, context: SpecContext, seconds: number): ReturnType<SideGoal['attempt']> {
+  if (watch.coversConstructor && !contract.creation) return { obstacle: 'its creation code is not at hand' };
+  const deadline = performance.now() + 1000 * seconds;
+  const entries: Entry[] = [...contract.abi.functions, 'fallback', ...(watch.coversConstructor ? ['constructor' as const] : [])];
+  const restsOn = [];
+  for (const entry of entries) {
+    const timeout = (deadline - performance.now()) / 1000;
+    const { verdict, reason, open, restsOn: used } = prove(entryClaim(contract, entry, watch, context), { timeout });
+    const source = open?.[0].source;
+    if (verdict !== 'proved')
+      return { obstacle: `in ${titleOf(entry)}, ${reason}${source ? ` (${describeLocation(source)})` : ''}` };
+    restsOn.push(...used);
+  }
+  return { restsOn };
+}
+
+/** The side goal that the contract passes the survey. It is attempted once, apart from the proof that first asks for it. */
+export function surveyGoal(statement: string, contract: Contract, watch: Watch, context: SpecContext): SideGoal {
+  let finding: ReturnType<SideGoal['attempt']> | undefined;
+  return {
+    kind: 'side goal',
+    statement,
+    attempt: (seconds) => (finding ??= withOwnHashes(sharedByProofs(() => survey(contract, watch, context, seconds)))),
+  };
+}
+
+/** One value for each contract of a project, made when it is first asked for. */
+export function perContract<T>(
+  make: (contract: Contract, context: SpecContext) => T,
+): (contract: Contract, context: SpecContext) => T {
+  const known = new WeakMap<SpecContext, Map<Contract, T>>();
+  return (contract, context) => {
+    if (!known.has(context)) known.set(context, new Map());
+    const values = known.get(context)!;
+    if (!values.has(contract)) values.set(contract, make(contract, context));
+    return values.get(contract)!;
+  };
+}

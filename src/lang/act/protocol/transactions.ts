@@ -1,0 +1,38 @@
+// Calls in a row may share a transaction. Only transient storage and self-destruction can tell.
+import { DESTROYS, mayRun, Store, withAccount, type World, WRITES_TRANSIENT } from '../../../kernel/evm/index.ts';
+import type { ClaimPath } from '../../../kernel/proof/index.ts';
+import { flag } from '../../../kernel/term/index.ts';
+import { restoresTransientStorage } from './side-goals.ts';
+import { afterTransaction, contractParties, type Setting, type State } from './state.ts';
+import { tellEvent } from './story.ts';
+
+/** Between outermost calls, transient storage is empty in each contract that is shown to restore it. */
+function withRestoredTransients(state: State, { context }: Setting, path: ClaimPath): World {
+  return contractParties(state)
+    .filter(({ index }) => state.world.accounts[index].transient !== Store.zeros)
+    .filter(({ contract }) => path.shows(restoresTransientStorage(contract, context)))
+    .reduce((world, { index }) => withAccount(world, index, { transient: Store.zeros }), state.world);
+}
+
+/** Any state in which no call is in progress, though earlier calls of the transaction may have been made. */
+export function betweenCalls(state: State, setting: Setting, path: ClaimPath): State {
+  return { ...state, world: withRestoredTransients(state, setting, path) };
+}
+
+/** Whether the next call is in the same transaction as the last. It splits the path only where that can be told. */
+export function sharesTransaction(state: State, label: string, setting: Setting, path: ClaimPath): boolean {
+  const { accounts } = withRestoredTransients(state, setting, path);
+  const canTell = accounts.some(
+    ({ code, transient, isNew, isDestroyed }) =>
+      isDestroyed ||
+      (isNew && mayRun(code.opcodes, DESTROYS)) ||
+      (transient !== Store.zeros && mayRun(code.opcodes, WRITES_TRANSIENT)),
+  );
+  if (!canTell || path.decide(flag(`#the transaction ends at ${label}`))) return false;
+  tellEvent(1n, () => 'the transaction goes on', path);
+  return true;
+}
+
+/** The state once a call is over, with or without its transaction. */
+export const afterOutermostCall = (state: State, label: string, setting: Setting, path: ClaimPath): State =>
+  sharesTransaction(state, label, setting, path) ? betweenCalls(state, setting, path) : afterTransaction(state, label);

@@ -1,0 +1,155 @@
+// The accounts that a spec speaks of, in a world about which nothing else is known.
+import { isPrecompile } from '../../../rewrite-rules/evm/precompiles.ts';
+import type { Fork } from '../../../rewrite-rules/evm/schedule.ts';
+import { unknownValue } from '../../contract/abi-encoding.ts';
+import type { Contract } from '../../contract/contract.ts';
+import { type Linking, runtimeCode } from '../../contract/deployed-code.ts';
+import { IMPLEMENTATION_SLOT } from '../../contract/proxy.ts';
+import { toWord } from '../../contract/values.ts';
+import {
+  type Account,
+  asked,
+  newAccount,
+  NONCES,
+  type Path,
+  PROVED,
+  sameSlot,
+  STATED,
+  Store,
+  type World,
+} from '../../kernel/evm/index.ts';
+import { ADDRESSES, eq, type Int, ite, ne, not, variable } from '../../kernel/term/index.ts';
+
+/** An account by the name that a spec gives it. Several may be one account. */
+export interface Party {
+  readonly name: string;
+  readonly address: Int;
+  /** Absent for an account without code. */
+  readonly contract: Contract | undefined;
+  /** Its position among the world's accounts. */
+  readonly index: number;
+  /** For a proxy, the account that it is declared to delegate to. */
+  readonly implementation?: Int;
+}
+
+/** Where a spec finds its accounts: among those of a running call, or by adding them to a new world. */
+export interface AccountSource {
+  readonly world: World;
+  /** `isFuture` is for an account that is yet to be created. */
+  party(name: string, address: Int, contract: Contract | undefined, isFuture?: boolean): Party;
+}
+
+/** The name of the account that a spec is about. */
+export const SELF = 'ACCT_ID';
+
+export const storageName = (party: string): string => `#storage of ${party}`;
+export const transientName = (party: string): string => `#transient of ${party}`;
+
+const haveSameCode = (a: Contract | undefined, b: Contract | undefined): boolean =>
+  a === b ||
+  (!!a && !!b && Buffer.compare(a.runtime.bytes, b.runtime.bytes) === 0 && haveSameCode(a.implementation, b.implementation));
+
+/** The storage, but with the address in the slot of ERC-1967. */
+const delegating = (storage: Store, implementation: Int): Store =>
+  Store.over((key, path) => ite(sameSlot(key, IMPLEMENTATION_SLOT, path), implementation, storage.read(key, path)));
+
+export interface SceneRules {
+  readonly contracts: readonly Contract[];
+  /** What the storage of an account that is there already may hold. */
+  storageOf(name: string, contract: Contract): Store;
+  /** When two names may stand for one account: if they are declared with the same code, or also if neither has any yet. */
+  readonly mayCoincide: 'never' | 'with the same code' | 'with the same code now';
+}
+
+export class Scene implements AccountSource {
+  readonly parties: Party[] = [];
+  private readonly accounts: Account[] = [];
+  private readonly declared = new Map<string, Party>();
+  private readonly futures = new Set<Party>();
+  private readonly balances = Store.unknown('#balance');
+  private readonly nonces = Store.unknown('#nonce', NONCES);
+
+  constructor(
+    private readonly path: Path,
+    private readonly fork: Fork,
+    private readonly rules: SceneRules,
+  ) {}
+
+  get world(): World {
+    const { balances, nonces } = this;
+    return {
+      accounts: [...this.accounts],
+      strangers: '',
+      balances,
+      nonces,
+      warmAccounts: Store.zeros,
+      logs: undefined,
+      refund: 0n,
+    };
+  }
+
+  /** Accounts that may coincide split the path, so that the world's accounts always differ. */
+  party(name: string, address: Int, contract: Contract | undefined, isFuture = false): Party {
+    const { path } = this;
+    const known = this.declared.get(name);
+    if (known) return known;
+    address = path.simplify(address);
+    path.assume(not(isPrecompile(address, this.fork)), PROVED.protocol);
+    const twin = this.parties.find((other) => this.mayBe(other, contract, isFuture) && path.decide(eq(address, other.address)));
+    const implementation =
+      twin?.implementation ?? (contract?.implementation && this.implementationOf(name, contract.implementation));
+    const party = { name, address, contract, index: twin?.index ?? this.accounts.length, implementation };
+    this.parties.push(party);
+    this.declared.set(name, party);
+    if (isFuture) {
+      this.futures.add(party);
+      path.assume(eq(this.nonces.read(address, path), 0n), STATED);
+    }
+    if (twin) return party;
+    for (const other of this.accounts) path.assume(ne(address, other.address), PROVED.case);
+    this.accounts.push(newAccount(address));
+    if (contract && !isFuture) {
+      const storage = this.rules.storageOf(storageName(name), contract);
+      const account = newAccount(
+        address,
+        runtimeCode(contract, this.linking(name), path),
+        implementation === undefined ? storage : delegating(storage, implementation),
+      );
+      this.accounts[party.index] = { ...account, transient: Store.unknown(transientName(name)) };
+    }
+    return party;
+  }
+
+  private mayBe(other: Party, contract: Contract | undefined, isFuture: boolean): boolean {
+    const { mayCoincide } = this.rules;
+    const otherIsFuture = this.futures.has(other);
+    if (!isFuture && !otherIsFuture) return mayCoincide !== 'never' && haveSameCode(contract, other.contract);
+    return mayCoincide === 'with the same code now' && (isFuture || !contract) && (otherIsFuture || !other.contract);
+  }
+
+  private implementationOf(proxy: string, contract: Contract): Int {
+    const name = `implementation of ${proxy}`;
+    this.path.relyOn(
+      asked(
+        'proxy',
+        `A proxy that is declared to stand before ${contract.name} starts with such an account in its slot of ERC-1967, and has run no other code.`,
+      ),
+    );
+    return this.party(name, variable(name, ADDRESSES), contract).address;
+  }
+
+  /** Immutables may be anything of their type, and each library is an account of its own. */
+  linking(owner: string): Linking {
+    return {
+      immutable: ({ name, type }) => toWord(type, unknownValue(type, `${owner}.${name}`) as Int),
+      library: (id) => {
+        const contract = this.rules.contracts.find((candidate) => candidate.id === id);
+        const address = variable(`library ${id}`, ADDRESSES);
+        return (
+          this.parties.find((party) => party.contract?.id === id)?.address ??
+          (contract ? this.party(`library ${id}`, address, contract).address : address)
+        );
+      },
+    };
+  }
+}

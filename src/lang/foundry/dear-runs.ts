@@ -1,0 +1,68 @@
+// A proof takes gas to suffice. forge does not, so the runs that look dearest are made with the gas that it gives.
+import { ConcretePath, InfeasiblePath, type Machine, type Path, run, Stuck } from '../../kernel/evm/index.ts';
+import type { Knowledge, SymbolicPath } from '../../kernel/proof/index.ts';
+import { shrink } from '../../kernel/proof/shrink.ts';
+import { greatest, type Int, LimitError, type Model, type Node, type Term, unknownsOf } from '../../kernel/term/index.ts';
+import { endingOf } from './ending.ts';
+
+const MAX_RUNS = 16;
+const MAX_STEPS = 5_000_000;
+/** A proof leaves out all prices that vary, of which that of a new slot counts most. */
+const GAS_PER_SLOT = 20_000n;
+
+/** A path on which the test passes. */
+interface Passing {
+  readonly estimate: bigint;
+  readonly knowledge: Knowledge;
+  readonly inputs: readonly Term[];
+  readonly begin: (path: Path) => Machine;
+}
+
+/** Values on which the test fails with real gas, or runs for too long to tell. */
+export interface DearRun {
+  readonly model: Model;
+  readonly hasEnded: boolean;
+}
+
+/** Loops and memory mostly grow with the inputs, so each is as large as the path allows. */
+function largestModel({ knowledge, inputs }: Passing): Model | undefined {
+  const answer = knowledge.allows(true, 'quick');
+  if (answer.kind !== 'sat') return undefined;
+  const enlarged = (model: Model, input: Node): Model => {
+    const { hi } = knowledge.simplifier.range(knowledge.simplifier.simplify<Int>(input));
+    const larger = typeof hi === 'bigint' ? model.with([[input, hi]]) : model;
+    return knowledge.conditions.every((condition) => larger.satisfies(condition)) ? larger : model;
+  };
+  return inputs.flatMap(unknownsOf).reduce(enlarged, shrink(answer.model, knowledge.conditions));
+}
+
+function attempt(passing: Passing): DearRun | undefined {
+  try {
+    const model = largestModel(passing);
+    if (!model) return undefined;
+    const machine = passing.begin(new ConcretePath(model));
+    run(machine, MAX_STEPS);
+    const hasEnded = machine.outcome !== undefined;
+    return hasEnded && endingOf(machine, machine.path).kind === 'passes' ? undefined : { model, hasEnded };
+  } catch (error) {
+    if (error instanceof InfeasiblePath || error instanceof Stuck || error instanceof LimitError) return undefined;
+    throw error;
+  }
+}
+
+export class DearRuns {
+  private dearest: Passing[] = [];
+
+  /** `begin` makes the call that has led to `end` again, on another path. */
+  note(end: Machine, path: SymbolicPath, inputs: readonly Term[], begin: Passing['begin']): void {
+    const slots = end.world.accounts.reduce((count, { storage }) => count + storage.writtenKeys().length, 0);
+    const { lo, hi } = path.range(end.outcome!.gasUsed);
+    const counted = [lo, hi].filter((bound) => typeof bound === 'bigint').reduce(greatest, 0n);
+    const passing = { estimate: counted + GAS_PER_SLOT * BigInt(slots), knowledge: path.knowledge, inputs, begin };
+    this.dearest = [...this.dearest, passing].sort((a, b) => Number(b.estimate - a.estimate)).slice(0, MAX_RUNS);
+  }
+
+  firstToFail(): DearRun | undefined {
+    return this.dearest.reduce<DearRun | undefined>((found, passing) => found ?? attempt(passing), undefined);
+  }
+}

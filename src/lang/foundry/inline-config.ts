@@ -1,0 +1,67 @@
+// Reads the comments above a test and its contract, and the `forge-config:` settings in them.
+import { InputError } from '../../base/input-error.ts';
+import { Datum } from '../../base/json.ts';
+import type { SourceFile, Span } from '../../base/span.ts';
+import { nodesIn } from '../../contract/ast.ts';
+import type { AstNode } from '../../contract/contract.ts';
+import { rangeOfNode, spanOfRange } from '../../contract/source-map.ts';
+import type { Test } from './discovery.ts';
+import { definitionOf } from './inputs.ts';
+
+const COMMENT_OR_CODE = /\/\/.*|\/\*[^]*?\*\/|("(?:\\[^]|[^"\\])*"|'(?:\\[^]|[^'\\])*'|\w+|\S)/g;
+const codeEnds = new WeakMap<SourceFile, number[]>();
+
+/** Where each token ends that is no comment. */
+function codeEndsIn(file: SourceFile): number[] {
+  if (!codeEnds.has(file))
+    codeEnds.set(
+      file,
+      [...file.text.matchAll(COMMENT_OR_CODE)].flatMap(({ 1: code, index }) => (code ? [index + code.length] : [])),
+    );
+  return codeEnds.get(file)!;
+}
+
+/** The comments between a declaration and the code before it. */
+function commentsAbove({ contract }: Test, declaration: AstNode | undefined): Span | undefined {
+  const span = declaration && spanOfRange(contract.sources, rangeOfNode(declaration));
+  if (!span) return undefined;
+  const { file, start: end } = span;
+  return { file, start: codeEndsIn(file).findLast((offset) => offset <= end) ?? 0, end };
+}
+
+/** Those above the test's contract, then those above its function. None if no source has the `mark` that is sought. */
+export function commentsOn(test: Test, mark: string): Span[] {
+  const { contract, abi } = test;
+  if (![...contract.sources.values()].some(({ file }) => file.text.includes(mark))) return [];
+  const definition = contract.definition();
+  const declarations = [
+    definition,
+    definition && (definitionOf(contract, abi) ?? nodesIn(definition, 'nodes').find(({ name }) => name === abi.name)),
+  ];
+  return declarations.flatMap((declaration) => commentsAbove(test, declaration) ?? []);
+}
+
+/** By `profile.section.key`. What stands above the function overrides what stands above its contract. */
+function inlineConfig(test: Test): Map<string, Datum> {
+  return new Map(
+    commentsOn(test, 'forge-config:').flatMap(({ file, start, end }) =>
+      [...file.text.slice(start, end).matchAll(/forge-config:[ \t]*(.*?)[ \t]*(?:\*\/|$)/gm)].map((line): [string, Datum] => {
+        const span = { file, start: start + line.index, end: start + line.index + line[0].length };
+        const [, key, text] = /^([\w.-]+)\s*=\s*(\S.*)$/.exec(line[1]) ?? [];
+        if (key === undefined) throw new InputError('expected a setting such as `default.fuzz.runs = 1000`', span);
+        const value = /^\d[\d_]*$/.test(text)
+          ? Number(text.replaceAll('_', ''))
+          : /^(true|false)$/.test(text)
+            ? text === 'true'
+            : text.replace(/^["']|["']$/g, '');
+        return [key.replaceAll('-', '_'), new Datum(value, () => span)];
+      }),
+    ),
+  );
+}
+
+/** Finds what `forge-config:` comments say of a test, by a key such as `fuzz.runs`. */
+export function inlineSettings(test: Test, profileName: string): (key: string) => Datum | undefined {
+  const inline = inlineConfig(test);
+  return (key) => [profileName, 'default'].map((name) => inline.get(`${name.replaceAll('-', '_')}.${key}`)).find(Boolean);
+}

@@ -1,0 +1,225 @@
+// A test as a claim: after the constructor and `setUp`, the test function passes on all arguments.
+import { stateOf } from '../../../rewrite-rules/cheatcodes/index.ts';
+import { decode, tupleType } from '../../contract/abi-encoding.ts';
+import type { AbiFunction } from '../../contract/contract.ts';
+import { isTerm, itemsOf, type List, type Tuple } from '../../contract/values.ts';
+import { type Bytes, type Machine, type Path, PROVED, STANDING, STATED } from '../../kernel/evm/index.ts';
+import {
+  type Claim,
+  type ClaimPath,
+  clock,
+  copyLoops,
+  countingLoops,
+  listed,
+  type Outcome,
+  type ProofSettings,
+  prove,
+  readOnlyLoops,
+  type Stage,
+  UNEXPLORED,
+} from '../../kernel/proof/index.ts';
+import { replay } from '../../kernel/proof/replay.ts';
+import type { SymbolicPath } from '../../kernel/proof/symbolic-path.ts';
+import { type Bool, flag, sharedByProofs } from '../../kernel/term/index.ts';
+import { DearRuns } from './dear-runs.ts';
+import type { Test } from './discovery.ts';
+import { type Ending, endingOf } from './ending.ts';
+import { arbitraryArguments, calldataOf, hasValidEnums, isDynamic } from './inputs.ts';
+import { fixedValues, KONTROL_RANGES } from './settings.ts';
+import { explain, tellCall, tellState } from './story.ts';
+import type { Suite } from './suite.ts';
+
+type Next = Stage['after'];
+
+/** Where one path through the constructor and `setUp` ends. */
+interface Start {
+  readonly conditions: readonly Bool[];
+  readonly end: Machine;
+  readonly ending: Ending['kind'];
+}
+
+/** What the tests of one contract share, if every path of its set-up could be followed. */
+interface Prepared {
+  readonly starts: readonly Start[];
+  readonly outcome: Outcome;
+}
+
+function settingUp(suite: Suite, boundsLengths: boolean, path: ClaimPath, next: Next): Stage {
+  const { setUp } = suite;
+  const after: Next = (deployed, later) => {
+    if (!setUp || endingOf(deployed, later).kind !== 'passes') return next(deployed, later);
+    const args = arbitraryArguments(setUp, `${setUp.name}.`, boundsLengths, later);
+    if (args.length > 0) tellCall(suite, setUp, args, later);
+    return {
+      machine: suite.call(deployed, calldataOf(setUp, args, later), later, {}, { caller: suite.callerOf(setUp) }),
+      after: next,
+    };
+  };
+  return { machine: suite.deployment(path, { boundsLengths, failuresRevert: suite.project.settings.followsForge }), after };
+}
+
+function prepare(suite: Suite, settings: ProofSettings): Prepared | undefined {
+  const starts: Start[] = [];
+  const keep: Next = (end, path) => {
+    const ending = endingOf(end, path).kind;
+    if (!path.isReplay) starts.push({ end, ending, conditions: (path as SymbolicPath).knowledge.conditions });
+    return undefined;
+  };
+  const start = (path: ClaimPath): Stage => {
+    // The prover may begin again in another way, and its verdict is that of the last.
+    if (!path.isReplay && path.cases.length === 0) starts.length = 0;
+    return settingUp(suite, false, path, keep);
+  };
+  // It is shared, so it belongs to no one test's trace.
+  const outcome = prove({ start, vacuity: '' }, { ...settings, observer: undefined });
+  // The claim marks no witness, so that is the verdict when no path was left open or stopped.
+  return outcome.verdict === 'vacuous' ? { starts, outcome } : undefined;
+}
+
+const preparations = new WeakMap<Suite, () => Prepared | undefined>();
+
+/** Picks one of the starts by halving, and takes on its conditions. */
+function resumed(starts: readonly Start[], path: ClaimPath, level = 0): Start {
+  if (starts.length === 1) {
+    for (const condition of starts[0].conditions) path.assume(condition, PROVED.case);
+    return starts[0];
+  }
+  const half = starts.length >> 1;
+  return resumed(path.decide(flag(`#setUp${level}`)) ? starts.slice(0, half) : starts.slice(half), path, level + 1);
+}
+
+function callsIn(output: Bytes, { outputs }: AbiFunction, path: ClaimPath): Bytes[] {
+  return itemsOf((decode(tupleType(outputs), output, path) as Tuple).items[0] as List, path);
+}
+
+interface Manner {
+  readonly boundsLengths?: boolean;
+  readonly skipsLoops?: boolean;
+}
+
+function testClaim(
+  test: Test,
+  suite: Suite,
+  prepared: Prepared | undefined,
+  dearRuns: DearRuns,
+  { boundsLengths = false, skipsLoops = false }: Manner = {},
+): Claim {
+  const { abi, contract, failsOnRevert, mustFail } = test;
+  const { followsForge, isKontrol, panicCodes } = suite.project.settings;
+  // A run that never ends reverts for want of gas.
+  const shortcuts = [...(skipsLoops ? [countingLoops, readOnlyLoops({ mustEnd: failsOnRevert })] : []), copyLoops];
+
+  const broken = (statement: string, end: Machine, ending: Ending, path: ClaimPath): undefined => {
+    tellState(suite, end, path);
+    path.require({
+      holds: false,
+      statement,
+      explain: (trace) => explain(suite, end, 'failure' in ending ? ending.failure : undefined, path, trace),
+    });
+    return undefined;
+  };
+
+  const judge = (ending: Ending, end: Machine, path: ClaimPath): undefined => {
+    if (mustFail === (ending.kind === 'passes')) {
+      if (ending.kind === 'fails') return broken(ending.failure.statement, end, ending, path);
+      return mustFail || failsOnRevert
+        ? broken(mustFail ? 'the test fails' : 'the test does not revert', end, ending, path)
+        : undefined;
+    }
+    path.witness();
+    return undefined;
+  };
+
+  /** With the calls that `beforeTestSetup` has listed and that are yet to be made, once it has been asked. */
+  const afterSetUp = (end: Machine, path: ClaimPath, calls?: readonly Bytes[]): Stage | undefined => {
+    const ending = endingOf(end, path);
+    if (ending.kind === 'fails') return broken(`in the set-up, ${ending.failure.statement}`, end, ending, path);
+    if (ending.kind === 'reverts') return failsOnRevert ? broken('the set-up does not revert', end, ending, path) : undefined;
+    const { beforeTest } = suite;
+    if (beforeTest && !calls) {
+      const afterListing: Next = ({ outcome }, later) =>
+        afterSetUp(end, later, outcome!.status === 'success' ? callsIn(outcome!.output, beforeTest, later) : []);
+      return { machine: suite.call(end, calldataOf(beforeTest, [abi.selector], path), path), after: afterListing };
+    }
+    if (calls?.length)
+      return { machine: suite.call(end, calls[0], path), after: (next, later) => afterSetUp(next, later, calls.slice(1)) };
+    const args = arbitraryArguments(abi, '', boundsLengths, path);
+    path.assume(hasValidEnums(contract, abi, args), STATED);
+    tellCall(suite, abi, args, path);
+    const state = { boundsLengths, failuresRevert: failsOnRevert };
+    const data = calldataOf(abi, args, path);
+    const begin = (on: Path): Machine => suite.call(end, data, on, state);
+    const afterTest: Next = (last, later) => {
+      const result = endingOf(last, later, panicCodes);
+      if (followsForge && result.kind === 'passes' && !later.isReplay) {
+        const inputs = [...args, ...stateOf(last).madeUp.map(({ value }) => value)].filter(isTerm);
+        dearRuns.note(last, later as SymbolicPath, inputs, begin);
+      }
+      return judge(result, last, later);
+    };
+    return { machine: begin(path), shortcuts, after: afterTest };
+  };
+
+  return {
+    start(path) {
+      if (followsForge) path.relyOn(STANDING.gas);
+      if (isKontrol) path.relyOn(KONTROL_RANGES);
+      if (!prepared || path.isReplay) return settingUp(suite, boundsLengths, path, afterSetUp);
+      for (const assumption of prepared.outcome.restsOn) path.relyOn(assumption);
+      const starts = prepared.starts.filter(({ ending }) => ending !== 'reverts' || failsOnRevert);
+      return starts.length > 0 ? afterSetUp(resumed(starts, path).end, path) : undefined;
+    },
+    title: boundsLengths ? 'short arguments' : skipsLoops ? 'loops skipped' : undefined,
+    vacuity: failsOnRevert || mustFail ? 'no input meets its assumptions' : 'every run reverts or breaks an assumption',
+    dropsReverts: !failsOnRevert,
+    sourceAt: suite.project.sources.spanAt,
+  };
+}
+
+function makesUpCalldata({ contract }: Suite): boolean {
+  return [...contract.sources.values()].some(({ file }) => file.text.includes('.createCalldata('));
+}
+
+/** The outcome once the dearest runs have been made with real gas. */
+function withinGas(outcome: Outcome, dearRuns: DearRuns, claim: Claim, settings: ProofSettings): Outcome {
+  const failing = outcome.verdict === 'refuted' ? undefined : dearRuns.firstToFail();
+  if (!failing) return outcome;
+  const counterexample = failing.hasEnded ? replay(claim, failing.model, [], { observer: settings.observer }) : undefined;
+  if (counterexample) return { ...outcome, verdict: 'refuted', counterexample, reason: undefined, open: undefined };
+  const reason = 'it passes if gas suffices, but its dearest run could not be shown to fit the gas limit';
+  return outcome.verdict === 'proved' ? { ...outcome, verdict: 'unknown', reason } : outcome;
+}
+
+/** The share of the time that a proof for all lengths gets, where short lengths can be tried after it. */
+const SHARE_FOR_ALL_LENGTHS = 0.6;
+
+export function proveTest(test: Test, suite: Suite, settings: ProofSettings): Outcome {
+  const timed = clock(settings);
+  if (!preparations.has(suite))
+    preparations.set(
+      suite,
+      sharedByProofs(() => prepare(suite, timed(1 / 2))),
+    );
+  const prepared = preparations.get(suite)!();
+  const mayBeDynamic = isDynamic(test.abi) || makesUpCalldata(suite);
+  const attempt = (share: number, manner?: Manner): Outcome => {
+    const dearRuns = new DearRuns();
+    const claim = testClaim(test, suite, prepared, dearRuns, manner);
+    return withinGas(prove(claim, timed(share)), dearRuns, claim, settings);
+  };
+  let outcome = attempt(mayBeDynamic ? SHARE_FOR_ALL_LENGTHS : 1);
+  if (outcome.verdict === 'unknown' && mayBeDynamic) {
+    const short = attempt(1, { boundsLengths: true });
+    if (short.verdict !== 'unknown') outcome = short;
+  } else if (outcome.verdict === 'bounded') {
+    const whole = attempt(1 / 4, { skipsLoops: true });
+    if (whole.verdict === 'proved' || whole.verdict === 'refuted') outcome = whole;
+  }
+  const setUp = prepared?.outcome ?? UNEXPLORED;
+  return {
+    ...outcome,
+    lemmas: listed([...outcome.lemmas, ...setUp.lemmas]),
+    trustedLemmas: listed([...outcome.trustedLemmas, ...setUp.trustedLemmas]),
+    environment: fixedValues(suite.project.settings, suite.address),
+  };
+}

@@ -1,0 +1,115 @@
+// A lemma as terms over its variables.
+import { InputError } from '../../base/input-error.ts';
+import { textOf } from '../../base/span.ts';
+import { areEqual, isTerm, kindOf, type Value } from '../../contract/values.ts';
+import { all, type Bool, flag, iff, implies, isBool, type Node, variable } from '../../kernel/term/index.ts';
+import { type Line, linesDefined } from '../act/behaviour/pre-state.ts';
+import { Evaluator } from '../act/evaluate.ts';
+import { chainOf, operandsOf } from '../act/names.ts';
+import { type Definedness, Scope } from '../act/scope.ts';
+import type { Expression } from '../act/syntax.ts';
+import type { Definitions } from './definitions.ts';
+import { LemmaPath } from './lemma-path.ts';
+import { formOf } from './parse/forms.ts';
+import type { RuleSyntax } from './syntax.ts';
+
+export interface Equation {
+  readonly variables: readonly Node[];
+  readonly left: Value;
+  readonly right: Value;
+  readonly condition: Bool;
+  /** The two sides are equal. */
+  readonly holds: Bool;
+  /** What must hold for all values, or else the lemma has no meaning. */
+  readonly checks: readonly Definedness[];
+}
+
+const ON_CONDITIONS = new Set(['and', 'or', 'implies', 'xorBool', 'not', 'bool2Word']);
+/** Built-in functions whose last argument is bytes, and the sorts that are. */
+const ON_BYTES = /^(?:#asWord|#take|#drop|#pad(?:Right)?ToWidth|lengthBytes|#sizeByteArray|#sizeWordStack|keccakIntList)$/;
+const ANNOTATION = /^\s*:\s*([A-Z]\w*[a-z]\w*)/;
+
+/** The operands of an expression that must be conditions, and those that must be something other than numbers or conditions. */
+function sortedOperands(expression: Expression, definitions: Definitions): { conditions: Expression[]; others: Expression[] } {
+  const sorts = definitions.of(expression)?.production.argumentSorts;
+  if (sorts) {
+    const { args } = formOf(expression)!;
+    return {
+      conditions: args.filter((_, i) => sorts[i] === 'Bool'),
+      others: args.filter((_, i) => sorts[i] !== 'Bool' && sorts[i] !== 'Int'),
+    };
+  }
+  const operands = [...operandsOf(expression)];
+  const operator =
+    'operator' in expression ? expression.operator : expression.kind === 'call' ? textOf(expression.callee.span) : '';
+  const isOnConditions =
+    ON_CONDITIONS.has(operator) || ((operator === '==' || operator === '=/=') && operands.some(({ kind }) => kind === 'boolean'));
+  return {
+    conditions: expression.kind === 'conditional' ? [expression.condition] : isOnConditions ? operands : [],
+    others: operator === '++' ? operands : operator === ':' || ON_BYTES.test(operator) ? operands.slice(-1) : [],
+  };
+}
+
+/** Binds each variable, as a condition where it is used or annotated as one. */
+export function bindVariables(
+  terms: readonly Expression[],
+  conditions: readonly Expression[],
+  definitions: Definitions,
+  isAnyCase = false,
+): { scope: Scope; variables: Node[] } {
+  const names = definitions.variablesIn([...terms, ...conditions], isAnyCase);
+  const flags = new Set(conditions.map(({ span }) => textOf(span)));
+  const visit = (expression: Expression): void => {
+    const sorted = sortedOperands(expression, definitions);
+    if (expression.kind === 'name' && names.includes(expression.name)) {
+      const sort =
+        ANNOTATION.exec(
+          expression.span.file.text.slice(expression.span.start + expression.name.length, expression.span.end + 40),
+        )?.[1] ?? 'Int';
+      if (sort !== 'Int') (sort === 'Bool' ? sorted.conditions : sorted.others).push(expression);
+    }
+    for (const operand of sorted.conditions) if (operand.kind === 'name') flags.add(operand.name);
+    const other = sorted.others.find((operand) => operand.kind === 'name' && names.includes(operand.name));
+    if (other) throw new InputError('a variable of a lemma stands for an integer or a condition', other.span);
+    operandsOf(expression).forEach(visit);
+  };
+  [...terms, ...conditions].forEach(visit);
+  const scope = new Scope(definitions.scope);
+  const variables = names.map((name) => (flags.has(name) ? flag(name) : variable(name)));
+  for (const node of variables) scope.bind(node.symbol.name, node);
+  return { scope, variables };
+}
+
+/** On the left of a rule each `_` is a variable of its own. */
+function namingWildcards<T>(part: T, count = { value: 0 }): T {
+  if (Array.isArray(part)) return part.map((item: unknown) => namingWildcards(item, count)) as T;
+  if (typeof part !== 'object' || part === null || !('kind' in part)) return part;
+  if (part.kind === 'wildcard') return { ...part, kind: 'name', name: `_${++count.value}` };
+  return Object.fromEntries(Object.entries(part).map(([key, value]) => [key, namingWildcards(value, count)])) as T;
+}
+
+export function equationOf(syntax: RuleSyntax, definitions: Definitions): Equation {
+  const sides = [namingWildcards(syntax.left), syntax.right];
+  const premises = syntax.condition ? chainOf(syntax.condition, 'and') : [];
+  const { scope, variables } = bindVariables(sides, premises, definitions);
+  const evaluator = new Evaluator(scope, new LemmaPath());
+  const lines = premises.map((premise): Line => ({
+    ...evaluator.isolated((own) => own.bool(premise)),
+    span: premise.span,
+    text: '',
+  }));
+  const condition = all(lines.map(({ value }) => value));
+  const [left, right] = sides.map((side) => evaluator.value(side));
+  if (kindOf(left) !== kindOf(right))
+    throw new InputError(`the left side is ${kindOf(left)}, but this is ${kindOf(right)}`, syntax.right.span);
+  const holds =
+    isTerm(left) && isBool(left)
+      ? iff(left as Bool, right as Bool)
+      : evaluator.located(syntax.span, () => areEqual(left, right, evaluator.path));
+  const ofCondition = lines.flatMap((line) => line.checks);
+  const checks = [
+    ...linesDefined(lines).map((obligation, i) => ({ ...ofCondition[i], holds: obligation.holds })),
+    ...evaluator.checks.map((check) => ({ ...check, holds: implies(condition, check.holds) })),
+  ];
+  return { variables, left, right, condition, holds, checks };
+}

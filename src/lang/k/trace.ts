@@ -1,0 +1,103 @@
+// Rewriting one term with a record of each step, for the author of a lemma.
+import { InputError } from '../../base/input-error.ts';
+import { textOf } from '../../base/span.ts';
+import { isTerm, kindOf } from '../../contract/values.ts';
+import type { RewriteObserver, Rule } from '../../kernel/logic/rewrite/index.ts';
+import { Knowledge, logicOf } from '../../kernel/proof/index.ts';
+import { all, type Bool, isBool, isNode, LimitError, not, print, type Term } from '../../kernel/term/index.ts';
+import { Evaluator } from '../act/evaluate.ts';
+import type { Expression } from '../act/syntax.ts';
+import { bindVariables } from './equation.ts';
+import { LemmaPath } from './lemma-path.ts';
+import { type Library, namesOf, type UnusableLemma } from './library.ts';
+import { assuming } from './reasoning.ts';
+
+export interface Step {
+  readonly rule: string;
+  readonly before: string;
+  readonly after: string;
+}
+
+/** The left side of a lemma matched, but this part of its condition could not be shown. */
+export interface NearMiss {
+  readonly rule: string;
+  readonly term: string;
+  readonly needs: string;
+}
+
+export interface Trace {
+  readonly term: string;
+  readonly steps: readonly Step[];
+  /** Absent if rewriting was stopped, and then `stopped` says why. */
+  readonly result?: string;
+  readonly stopped?: string;
+  readonly nearMisses: readonly NearMiss[];
+  readonly unusableLemmas: readonly UnusableLemma[];
+  readonly trustedLemmas: readonly string[];
+  /** What may leave the term without a value under the assumptions. */
+  readonly warnings: readonly string[];
+}
+
+const shown = (term: Term): string => print(term, { k: true });
+
+export function traceOf(expression: Expression, assumptions: readonly Expression[], library: Library): Trace {
+  const { scope } = bindVariables([expression], assumptions, library.definitions, true);
+  const evaluator = new Evaluator(scope, new LemmaPath());
+  const term = evaluator.value(expression);
+  if (!isTerm(term))
+    throw new InputError(`only a number or a condition can be simplified, and this is ${kindOf(term)}`, expression.span);
+  const given = all(assumptions.map((assumption) => evaluator.bool(assumption)));
+
+  const used = new Set<Rule>();
+  const steps: Step[] = [];
+  const misses = new Map<string, NearMiss>();
+  let isRecording = false;
+  const observer: RewriteObserver = {
+    applied(rule, before, after) {
+      used.add(rule);
+      if (isRecording) steps.push({ rule: rule.name, before: shown(before), after: shown(after) });
+    },
+    missed(rule, subject, condition) {
+      const key = `${rule.name} ${shown(subject)}`;
+      if (isRecording && rule.lemma && !misses.has(key))
+        misses.set(key, { rule: rule.name, term: shown(subject), needs: shown(condition) });
+    },
+  };
+  const logic = logicOf(library.settings({}, [...library.lemmas], true));
+  let ending: Pick<Trace, 'result' | 'stopped'>;
+  let warnings: string[] = [];
+  try {
+    const knowledge = assuming(Knowledge.empty({ ...logic, rewriting: { ...logic.rewriting, observer } }), [given]);
+    if (!knowledge || knowledge.allows(true, 'quick').kind === 'unsat')
+      throw new InputError('the assumptions contradict each other', assumptions.at(-1)?.span);
+    isRecording = true;
+    let result = knowledge.simplifier.simplify(term);
+    isRecording = false;
+    if (steps.length === 0 && result !== term) steps.push({ rule: 'normal form', before: shown(term), after: shown(result) });
+    const isAlways = (value: boolean): boolean =>
+      knowledge.allows(value ? not(result as Bool) : (result as Bool), 'full').kind === 'unsat';
+    const truth = isNode(result) && isBool(result) ? [true, false].find(isAlways) : undefined;
+    if (truth !== undefined) {
+      steps.push({ rule: 'Z3', before: shown(result), after: shown(truth) });
+      result = truth;
+    }
+    warnings = evaluator.checks
+      .filter(({ holds }) => !knowledge.entails(knowledge.simplifier.simplify(holds)))
+      .map(({ span, problem }) => `\`${textOf(span)}\` ${problem}`);
+    ending = { result: shown(result) };
+  } catch (error) {
+    if (!(error instanceof LimitError)) throw error;
+    ending = { stopped: error.message };
+  }
+  const nearMisses = [...misses.values()].filter((miss) => !steps.some(({ before }) => before === miss.term));
+  const { trustedLemmas } = namesOf(library.behind([...used].filter(({ lemma }) => lemma).map(({ name }) => name)));
+  return {
+    term: textOf(expression.span),
+    steps,
+    ...ending,
+    nearMisses,
+    unusableLemmas: library.unusable([...library.asked]),
+    trustedLemmas,
+    warnings,
+  };
+}

@@ -1,0 +1,105 @@
+// What foundry.toml, kontrol.toml and `forge-config:` comments say of the world that tests start in, and of their rules.
+import { FORK_NAMES } from '../../../rewrite-rules/evm/schedule.ts';
+import type { Datum } from '../../base/json.ts';
+import type { Contract } from '../../contract/contract.ts';
+import { forkOf } from '../../contract/deployed-code.ts';
+import { ADDRESSES, contains, type Range, WORDS } from '../../kernel/term/index.ts';
+import { isInvariant, isTable, type Test } from '../../lang/foundry/discovery.ts';
+import { inlineSettings } from '../../lang/foundry/inline-config.ts';
+import { FORGE_DEFAULTS, KONTROL_DEFAULTS, type TestSettings } from '../../lang/foundry/settings.ts';
+import type { ProjectFiles } from '../project-files.ts';
+import { EVM_VERSIONS, readEvmVersion, supportedEvmVersion } from '../solc/solc-versions.ts';
+import { foundrySolcVersion } from './foundry-config.ts';
+import { type HalmosOptions, halmosRules } from './halmos-options.ts';
+
+function readNumber(datum: Datum, range: Range): bigint {
+  const what = range === ADDRESSES ? 'an address' : 'a whole number';
+  const value = datum.value === 'max' ? (1n << 64n) - 1n : datum.natural(what);
+  return contains(range, value) ? value : datum.expected(what);
+}
+
+const KEYS = {
+  sender: ['sender'],
+  balance: ['initial_balance'],
+  timestamp: ['block_timestamp'],
+  number: ['block_number'],
+  chainId: ['chain_id'],
+  coinbase: ['block_coinbase'],
+  prevRandao: ['block_prevrandao'],
+  gasLimit: ['block_gas_limit', 'gas_limit'],
+  gasPrice: ['gas_price'],
+  baseFee: ['block_base_fee_per_gas'],
+} satisfies Partial<Record<keyof TestSettings, string[]>>;
+
+/** What the tests of a project share. */
+export function testSettings({ foundry, kontrol, fork }: ProjectFiles): TestSettings {
+  const written = Object.entries(KEYS).flatMap(([field, keys]) => {
+    const datum = keys.map((key) => foundry?.profile.find(key)).find(Boolean);
+    return datum ? [[field, readNumber(datum, field === 'sender' || field === 'coinbase' ? ADDRESSES : WORDS)] as const] : [];
+  });
+  return {
+    ...FORGE_DEFAULTS,
+    ...Object.fromEntries(written),
+    ...(kontrol && { ...KONTROL_DEFAULTS, ...(kontrol.chainId && { chainId: readNumber(kontrol.chainId, WORDS) }) }),
+    fork,
+    obstacle: kontrol?.unfollowedKey && `\`${kontrol.unfollowedKey}\` in kontrol.toml is not supported`,
+  };
+}
+
+type Lookup = (key: string) => Datum | undefined;
+
+/** forge runs code under the fork that it is set to, even where the compiler knows only an earlier one. */
+function forgeFork({ foundry, config }: ProjectFiles, find: Lookup): string | undefined {
+  const written = find('hardfork') ?? find('evm_version');
+  if (!foundry || config.settings.evmVersion) return undefined;
+  if (written) return readEvmVersion(written);
+  const [latest, pinned] = [EVM_VERSIONS.at(-1)!, foundrySolcVersion(foundry)];
+  return pinned === undefined ? latest : supportedEvmVersion(latest, pinned);
+}
+
+function forgeRules(find: Lookup, { foundry }: ProjectFiles): Partial<TestSettings> {
+  const isOn = (key: string, otherwise = false): boolean => find(key)?.boolean() ?? otherwise;
+  return {
+    assertionsRevert: isOn('assertions_revert', true),
+    // Tests without a foundry.toml may be written for dapptools, which asks.
+    asksFailed: isOn('legacy_assertions', !foundry),
+    isolatesCalls: isOn('isolate'),
+    createsThroughFactory: isOn('always_use_create_2_factory'),
+    maxCodeSize: find('code_size_limit')?.count(),
+  };
+}
+
+function obstacleInForge({ abi }: Contract, find: Lookup): string | undefined {
+  const otherChain = ['eth_rpc_url', 'celo', 'optimism', 'tempo'].find((key) => Boolean(find(key)?.value));
+  if (otherChain) return `\`${otherChain}\` in foundry.toml puts the test on another chain, which is not supported`;
+  const isRepeated = (special: string): boolean =>
+    abi.functions.filter(({ name }) => name.toLowerCase() === special.toLowerCase()).length > 1;
+  const repeated = ['setUp', 'afterInvariant'].find(isRepeated);
+  return repeated && `forge refuses a contract with more than one ${repeated} function`;
+}
+
+/** Before paris, the opcode that now gives `prevrandao` gave the difficulty. */
+function difficultyUnder(fork: string | undefined, { foundry }: ProjectFiles): Partial<TestSettings> {
+  if (FORK_NAMES.indexOf(forkOf(fork)) >= FORK_NAMES.indexOf('paris')) return {};
+  const difficulty = foundry?.profile.find('block_difficulty');
+  return { prevRandao: difficulty ? readNumber(difficulty, WORDS) : 0n };
+}
+
+/** What may differ from test to test. It holds only plain values. */
+export function rulesOf(test: Test, shared: TestSettings, files: ProjectFiles, halmos: HalmosOptions): Partial<TestSettings> {
+  const inline = inlineSettings(test, files.foundry?.profileName ?? 'default');
+  const find: Lookup = (key) => inline(key) ?? files.foundry?.profile.find(key);
+  const followsForge = shared.followsForge && (test.failsOnRevert || isInvariant(test.abi));
+  const fork = shared.fork ?? (followsForge ? forgeFork(files, find) : undefined);
+  const { panicCodes, obstacle: halmosObstacle } = halmosRules(test, followsForge ? new Map() : halmos);
+  const forgeObstacle = followsForge ? obstacleInForge(test.contract, find) : undefined;
+  return {
+    followsForge,
+    fork,
+    allowsInternalExpectRevert: find('allow_internal_expect_revert')?.boolean() ?? false,
+    ...difficultyUnder(fork ?? test.contract.evmVersion, files),
+    ...(followsForge ? forgeRules(find, files) : { asksFailed: true }),
+    panicCodes,
+    obstacle: isTable(test.abi) ? 'table tests are not supported' : (shared.obstacle ?? forgeObstacle ?? halmosObstacle),
+  };
+}

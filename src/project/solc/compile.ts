@@ -1,0 +1,177 @@
+import { cacheKey, readCache, writeCache } from '../../base/cache.ts';
+import { recallLater } from '../../base/disk.ts';
+import type { Host } from '../../base/host.ts';
+import { InputError } from '../../base/input-error.ts';
+import type { SourceFile } from '../../base/span.ts';
+import type { Contract } from '../../contract/contract.ts';
+import { spanOfBytes } from '../../contract/source-map.ts';
+import { contractsOf } from './build-contracts.ts';
+import { BUILD_FORMAT, readSolcOutput, storedDatum, type Build, type Compiler, type CompilerSettings } from './build.ts';
+import { closureOf, ImportGraph, type ImportOptions, type SourceUnit } from './imports.ts';
+import { SolcFinder, type SolcPackage, type VersionWish } from './solc-packages.ts';
+import { compareVersions, isAtLeast, supportedSettings } from './solc-versions.ts';
+
+export interface CompileJob extends VersionWish, Omit<ImportOptions, 'remappings'> {
+  /** Absolute paths. What they import is compiled too. */
+  readonly entries: readonly string[];
+  readonly settings: CompilerSettings;
+  readonly isOwn: (path: string) => boolean;
+}
+
+interface SolcError {
+  readonly severity: string;
+  readonly message: string;
+  readonly formattedMessage?: string;
+  readonly sourceLocation?: { readonly file: string; readonly start: number; readonly end: number };
+}
+
+type Outcome = { readonly build: Build } | { readonly errors: readonly SolcError[] };
+
+const CODE_OUTPUTS = ['bytecode', 'deployedBytecode'].flatMap((code) =>
+  ['object', 'sourceMap', 'linkReferences'].map((part) => `evm.${code}.${part}`),
+);
+const ANALYSIS_OUTPUTS = ['abi', 'storageLayout', 'transientStorageLayout'];
+const ALL_OUTPUTS = [...ANALYSIS_OUTPUTS, ...CODE_OUTPUTS, 'evm.deployedBytecode.immutableReferences'];
+
+/** Compiles each file with a compiler that its pragmas, and those of its imports, allow. */
+export async function compile(job: CompileJob, host: Host): Promise<Contract[]> {
+  if (job.entries.length === 0) return [];
+  const graph = new ImportGraph({ ...job, remappings: job.settings.remappings ?? [] }, host);
+  const finder = new SolcFinder(job.root, host);
+  const groups = groupByCompiler(graph.load(job.entries), finder, job);
+  const contracts = new Map<string, Contract>();
+  // A file that two compilers read gets the code of the newer, as it would alone.
+  for (const [version, units] of [...groups].sort(([a], [b]) => compareVersions(b, a))) {
+    const solc = await finder.obtain(version, [...units].flatMap((unit) => unit.pragmas).at(0)?.span);
+    const files = new Map([...units].sort((a, b) => (a.name < b.name ? -1 : 1)).map((unit) => [unit.name, unit.file]));
+    const build = await buildOrFail(solc, files, { ...job.settings, remappings: graph.remappings }, host);
+    const fileOf = (name: string): SourceFile => files.get(name) ?? { path: name, text: '' };
+    for (const contract of contractsOf(build, {
+      origin: `solc ${version}`,
+      fileOf,
+      isOwn: (name) => job.isOwn(fileOf(name).path),
+    })) {
+      if (!contracts.has(contract.id)) contracts.set(contract.id, contract);
+    }
+  }
+  return [...contracts.values()];
+}
+
+/** The ASTs and layouts of exactly these sources, without their code. */
+export async function analyse(
+  files: ReadonlyMap<string, SourceFile>,
+  compiler: Compiler,
+  root: string,
+  host: Host,
+): Promise<Build> {
+  const solc = await new SolcFinder(root, host).obtain(compiler.version);
+  const outcome = await cachedOutcome(solc, files, compiler.settings, host, ANALYSIS_OUTPUTS);
+  if ('errors' in outcome) throw compileError(outcome.errors, files, solc.version);
+  return outcome.build;
+}
+
+/** An imported file goes with its importers: a loose pragma does not mean that the newest compiler accepts it. */
+function groupByCompiler(entries: readonly SourceUnit[], finder: SolcFinder, wish: VersionWish): Map<string, Set<SourceUnit>> {
+  const groups = new Map<string, Set<SourceUnit>>();
+  const closures = entries.map((entry) => ({ entry, closure: [...closureOf([entry])] }));
+  const versionByPragmas = new Map<string, string>();
+  for (const { entry, closure } of closures.sort((a, b) => b.closure.length - a.closure.length)) {
+    if ([...groups.values()].some((group) => group.has(entry))) continue;
+    const pragmas = closure.flatMap((unit) => unit.pragmas);
+    const key = [...new Set(pragmas.map(({ text }) => text))].sort().join(';');
+    const version = versionByPragmas.get(key) ?? finder.chooseVersion(pragmas, wish);
+    versionByPragmas.set(key, version);
+    groups.set(version, new Set([...(groups.get(version) ?? []), ...closure]));
+  }
+  return groups;
+}
+
+const isStackTooDeep = (outcome: Outcome): boolean =>
+  'errors' in outcome && outcome.errors.some((error) => /stack too deep|too deep in(side)? the stack/i.test(error.message));
+
+async function buildOrFail(
+  solc: SolcPackage,
+  files: ReadonlyMap<string, SourceFile>,
+  settings: CompilerSettings,
+  host: Host,
+): Promise<Build> {
+  let outcome = await cachedOutcome(solc, files, settings, host);
+  // The advice that solc gives is followed only where the user has chosen nothing.
+  if (isStackTooDeep(outcome) && settings.optimizer === undefined && settings.viaIR === undefined) {
+    const viaIR = isAtLeast(solc.version, '0.8.13');
+    const retried = await cachedOutcome(
+      solc,
+      files,
+      {
+        ...settings,
+        optimizer: { enabled: true, runs: 200 },
+        ...(viaIR && { viaIR }),
+      },
+      host,
+    );
+    if ('build' in retried) {
+      host.notify?.(
+        `the stack is too deep for solc's defaults, so the code is compiled with the optimizer${viaIR ? ' and viaIR' : ''}`,
+      );
+      outcome = retried;
+    }
+  }
+  if ('errors' in outcome) throw compileError(outcome.errors, files, solc.version);
+  return outcome.build;
+}
+
+async function cachedOutcome(
+  solc: SolcPackage,
+  files: ReadonlyMap<string, SourceFile>,
+  wanted: CompilerSettings,
+  host: Host,
+  outputs = ALL_OUTPUTS,
+): Promise<Outcome> {
+  const { version } = solc;
+  const settings = supportedSettings(wanted, version);
+  const outputSelection = { '*': { '': ['ast'], '*': outputs } };
+  const sources = Object.fromEntries([...files].map(([name, file]) => [name, { content: file.text }]));
+  const input = JSON.stringify({ language: 'Solidity', sources, settings: { ...settings, outputSelection } });
+  const digest = cacheKey(BUILD_FORMAT, version, input);
+  // Text that is not on disk is one of many versions, and will not be seen again.
+  const isPassing = [...files.values()].some(({ path }) => host.overlay?.has(path));
+  return recallLater(`build ${digest}`, () => outcomeOf(solc, input, settings, digest, isPassing));
+}
+
+async function outcomeOf(
+  solc: SolcPackage,
+  input: string,
+  settings: CompilerSettings,
+  digest: string,
+  isPassing: boolean,
+): Promise<Outcome> {
+  const { version } = solc;
+  // The folder is in the key so that one project's package cannot answer for another's.
+  const key = cacheKey(digest, solc.folder);
+  const stored = readCache<Outcome>('builds', key);
+  if (stored) return stored;
+  const { runSolc } = await import('./run-solc.ts');
+  const output = JSON.parse(await runSolc(solc, input, isPassing)) as { errors?: SolcError[] };
+  const errors = (output.errors ?? []).filter((error) => error.severity === 'error');
+  const compiler = { version, settings };
+  const outcome =
+    errors.length > 0 ? { errors } : { build: { ...readSolcOutput(storedDatum(output, `solc ${version}`)), compiler } };
+  // Any other failure may be one of the machine, such as a lack of memory.
+  if (!isPassing && ('build' in outcome || isStackTooDeep(outcome))) writeCache('builds', key, outcome);
+  return outcome;
+}
+
+function compileError(
+  [first, ...others]: readonly SolcError[],
+  files: ReadonlyMap<string, SourceFile>,
+  version: string,
+): InputError {
+  const { file: name = '', start = -1, end = -1 } = first.sourceLocation ?? {};
+  const file = files.get(name);
+  const more = others.length === 0 ? '' : `, and ${others.length} more error${others.length === 1 ? '' : 's'}`;
+  const span = file && spanOfBytes(file, start, end);
+  return new InputError(
+    `${(span ? first.message : (first.formattedMessage ?? first.message)).trim()} (solc ${version}${more})`,
+    span,
+  );
+}

@@ -1,0 +1,155 @@
+// Finds a solc package for a set of pragmas: the bundled one, an installed one, or one from npm.
+import { execFile } from 'node:child_process';
+import { mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
+import satisfies from 'semver/functions/satisfies.js';
+import { cacheFolder } from '../../base/cache.ts';
+import { describeFailure, exists, isFailure, observe, recall, recallLater } from '../../base/disk.ts';
+import { foldersUpFrom, type Host } from '../../base/host.ts';
+import { InputError } from '../../base/input-error.ts';
+import { readSourceFile } from '../../base/read-file.ts';
+import { locate, type Span } from '../../base/span.ts';
+import type { Directive } from './imports.ts';
+import { compareVersions, isAtLeast, OLDEST_SOLC, releasesUpTo } from './solc-versions.ts';
+
+export interface SolcPackage {
+  readonly version: string;
+  readonly folder: string;
+}
+
+export interface VersionWish {
+  /** This version and no other. */
+  readonly version?: string;
+  /** A range to keep to where the pragmas allow it. */
+  readonly preferred?: string;
+}
+
+const INSTALL_TIMEOUT_MS = 300_000;
+
+/** Solidity, unlike npm, needs no space between the parts of a range. */
+function allows(pragma: Directive, version: string): boolean {
+  return satisfies(version, pragma.text.replace(/([\d*x])(?=[<>=^~])/gi, '$1 '));
+}
+
+function packageAt(folder: string, read = (path: string): string => readFileSync(path, 'utf8')): SolcPackage | undefined {
+  try {
+    const { name, version } = JSON.parse(read(join(folder, 'package.json'))) as { name: string; version: string };
+    const release = /^\d+\.\d+\.\d+/.exec(version)?.[0];
+    return name === 'solc' && release && isAtLeast(release, OLDEST_SOLC) ? { version: release, folder } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function subfolders(folder: string): string[] {
+  const entries = observe('entries', folder);
+  return isFailure(entries) ? [] : entries.flatMap(([name]) => (name.startsWith('.') ? [] : [join(folder, name)]));
+}
+
+const downloadsFolder = (): string => join(cacheFolder(), 'solc');
+
+export class SolcFinder {
+  private readonly bundled = packageAt(dirname(createRequire(import.meta.url).resolve('solc/package.json'))) as SolcPackage;
+  private others?: readonly SolcPackage[];
+
+  constructor(
+    private readonly root: string,
+    private readonly host: Host,
+  ) {}
+
+  /** The bundled version if it fits, else the newest installed one that does, else the newest release that does. */
+  chooseVersion(pragmas: readonly Directive[], { version: wanted, preferred }: VersionWish): string {
+    if (wanted !== undefined) {
+      const against = pragmas.find((pragma) => !allows(pragma, wanted));
+      if (against) throw new InputError(`the project is set to solc ${wanted}, which this pragma rules out`, against.span);
+      return wanted;
+    }
+    const distinct = [...new Map(pragmas.map((pragma) => [pragma.text, pragma])).values()];
+    const fits = (version: string): boolean => distinct.every((pragma) => allows(pragma, version));
+    const pick = (accepts: (version: string) => boolean): string | undefined =>
+      accepts(this.bundled.version) ? this.bundled.version : this.candidates(distinct).find(accepts);
+    const chosen = (preferred && pick((version) => fits(version) && satisfies(version, preferred))) || pick(fits);
+    if (chosen === undefined) throw this.conflictIn(distinct);
+    return chosen;
+  }
+
+  /** A pragma may name a release that is newer than the bundled one. */
+  private candidates(pragmas: readonly Directive[]): string[] {
+    const installed = this.installed()
+      .map(({ version }) => version)
+      .sort((a, b) => compareVersions(b, a));
+    const named = pragmas.flatMap(({ text }) => text.match(/\d+\.\d+\.\d+/g) ?? []);
+    return [
+      ...installed,
+      ...releasesUpTo(this.bundled.version),
+      ...named.filter((version) => isAtLeast(version, this.bundled.version)),
+    ];
+  }
+
+  private conflictIn(pragmas: readonly Directive[]): InputError {
+    let left = this.candidates(pragmas);
+    const alone = pragmas.find((pragma) => !left.some((version) => allows(pragma, version)));
+    if (alone) return new InputError(`no release of solc from ${OLDEST_SOLC} on meets this pragma`, alone.span);
+    const last = pragmas.findIndex((pragma) => (left = left.filter((version) => allows(pragma, version))).length === 0);
+    const earlier = pragmas.slice(0, last).map(({ text, span }) => `\`${text}\` in ${locate(span).file}`);
+    return new InputError(`no release of solc meets both this pragma and ${earlier.join(', ')}`, pragmas[last].span);
+  }
+
+  /** kact's own packages come before the project's, which are code that a checkout brought. */
+  private installed(): readonly SolcPackage[] {
+    this.others ??= recall(`list of compilers for ${this.root}`, () =>
+      [
+        ...subfolders(dirname(this.bundled.folder)),
+        ...subfolders(downloadsFolder()).map((folder) => join(folder, 'node_modules', 'solc')),
+        ...foldersUpFrom(this.root).flatMap((folder) => subfolders(join(folder, 'node_modules'))),
+      ]
+        .filter((folder) => exists(join(folder, 'soljson.js')))
+        .flatMap((folder) => packageAt(folder, (path) => readSourceFile(path).text) ?? []),
+    );
+    return this.others;
+  }
+
+  /** `at` is what asks for this version. */
+  async obtain(version: string, at?: Span): Promise<SolcPackage> {
+    const present = version === this.bundled.version ? this.bundled : this.installed().find((solc) => solc.version === version);
+    if (present) return present;
+    if (!isAtLeast(version, OLDEST_SOLC))
+      throw new InputError(`solc ${version} is too old: kact works with ${OLDEST_SOLC} and later`, at);
+    const remedy = `Install it with \`npm install --save-dev solc-${version}@npm:solc@${version}\``;
+    if (this.host.offline)
+      throw new InputError(`solc ${version} is needed and not installed. ${remedy}, or run without --offline.`, at);
+    this.host.notify?.(`getting solc ${version} from npm into ${downloadsFolder()}`);
+    try {
+      return await recallLater(`download of solc ${version}`, () => download(version));
+    } catch (error) {
+      const reason = (error as { stderr?: string }).stderr?.trim().split('\n').slice(0, 2).join('; ') || describeFailure(error);
+      throw new InputError(`cannot get solc ${version} from npm (${reason}). ${remedy}.`, at);
+    }
+  }
+}
+
+/** Installs beside the final place and then renames, so that no run sees half a package. */
+async function download(version: string): Promise<SolcPackage> {
+  const home = join(downloadsFolder(), version);
+  const solcIn = (folder: string): SolcPackage | undefined => packageAt(join(folder, 'node_modules', 'solc'));
+  mkdirSync(downloadsFolder(), { recursive: true });
+  const draft = mkdtempSync(join(downloadsFolder(), '.draft-'));
+  try {
+    const flags = ['--prefix', '.', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel', 'error'];
+    const options = { cwd: draft, timeout: INSTALL_TIMEOUT_MS, shell: process.platform === 'win32' };
+    await promisify(execFile)('npm', ['install', `solc@${version}`, ...flags], options);
+    if (!solcIn(home)) {
+      rmSync(home, { recursive: true, force: true });
+      renameSync(draft, home);
+    }
+  } catch (error) {
+    if (!solcIn(home)) throw error;
+  } finally {
+    rmSync(draft, { recursive: true, force: true });
+  }
+  const solc = solcIn(home);
+  if (!solc) throw new Error('the package holds no compiler');
+  return solc;
+}

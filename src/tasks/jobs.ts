@@ -1,0 +1,86 @@
+// The kinds of work that can be asked for, and the tasks that each comes to.
+import { findProjects } from '../project/project.ts';
+import { tellOfUnreadSpecs } from '../project/unread-specs.ts';
+import type { Job, JobKind, JobOptions } from '../run/plan.ts';
+import { selector } from './selection.ts';
+import type { Task } from './task.ts';
+
+export type LoaderOptions = Omit<JobOptions, 'only'> & { readonly notify: (message: string) => void };
+
+interface Loader {
+  /** What it finds, as in "there is no ... in this folder". */
+  readonly noun: string;
+  readonly readsSpecs?: boolean;
+  /** The tasks of one project. */
+  tasks(path: string, options: LoaderOptions, only: JobOptions['only']): Promise<Task[]>;
+}
+
+export const LOADERS: Record<JobKind, Loader> = {
+  specs: {
+    noun: 'spec',
+    readsSpecs: true,
+    async tasks(path, options, only) {
+      const { loadSpecs, specTasks } = await import('./specs.ts');
+      const suite = await loadSpecs(path, options);
+      const tasks = (await import('./spec-fingerprints.ts')).withFingerprints(specTasks(suite, selector(only)), suite);
+      return [...tasks, ...(options.coverage && !only ? (await import('./coverage.ts')).coverageTasks(suite) : [])];
+    },
+  },
+  gas: {
+    noun: 'behaviour',
+    readsSpecs: true,
+    tasks: async (path, options, only) =>
+      (await import('./gas.ts')).gasTasks(await (await import('./specs.ts')).loadSpecs(path, options), selector(only)),
+  },
+  drafts: {
+    noun: 'function with code',
+    tasks: async (path, options, only) => (await import('./drafts.ts')).draftTasks(path, options, selector(only)),
+  },
+  fuzz: {
+    noun: 'test* or invariant* function',
+    tasks: async (path, options, only) => (await import('./fuzz.ts')).loadFuzzTasks(path, options, only),
+  },
+  lemmas: {
+    noun: 'lemma',
+    tasks: async (path, options, only) => (await import('./lemmas.ts')).lemmaTasks(path, options, selector(only)),
+  },
+  tests: {
+    noun: 'test*, check* or prove* function',
+    async tasks(path, options, only) {
+      const { loadTests, testTasks } = await import('./tests.ts');
+      return testTasks(await loadTests(path, options, only !== undefined), selector(only));
+    },
+  },
+  'specs or tests': {
+    noun: 'spec or test',
+    readsSpecs: true,
+    async tasks(...request) {
+      const specs = await LOADERS.specs.tasks(...request);
+      return specs.length > 0 ? specs : LOADERS.tests.tasks(...request);
+    },
+  },
+};
+
+export interface Tasks {
+  /** Those that were asked for, and then those that they need. */
+  readonly all: readonly Task[];
+  readonly asked: number;
+}
+
+export async function tasksOf(
+  { kind, path, options: { only, ...options } }: Job,
+  notify: LoaderOptions['notify'],
+): Promise<Tasks> {
+  const all = new Set<Task>();
+  for (const project of findProjects(path)) {
+    for (const task of await LOADERS[kind].tasks(project, { ...options, notify }, only)) all.add(task);
+  }
+  if (LOADERS[kind].readsSpecs) tellOfUnreadSpecs(path, { ...options, notify });
+  const asked = all.size;
+  const seen = new Set<Task['needs']>();
+  for (const { needs = [] } of all) {
+    if (!seen.has(needs)) for (const need of needs) all.add(need);
+    seen.add(needs);
+  }
+  return { all: [...all], asked };
+}

@@ -1,0 +1,168 @@
+// Tries each mutant against the specs that are proved of the real code.
+import { randomUUID } from 'node:crypto';
+import { relative } from 'node:path';
+import { cacheKey } from '../base/cache.ts';
+import { InputError } from '../base/input-error.ts';
+import { locate, type Location, textOf } from '../base/span.ts';
+import { codeDigest } from '../contract/code-digest.ts';
+import { DEFAULT_TIMEOUT } from '../kernel/proof/defaults.ts';
+import type { Result } from '../kernel/proof/result.ts';
+import type { JobOptions, Snapshot } from '../run/plan.ts';
+import { defaultJobs, defaultMemory, Pool, type PoolOptions } from '../run/pool.ts';
+import { Schedule } from '../run/schedule.ts';
+import { isInShard, load, type Shard } from '../run/suite.ts';
+import { mutatedText } from '../tools/mutate/mutants.ts';
+import { type Target, targetsOf } from './mutation-targets.ts';
+import { loadSpecs } from './specs.ts';
+
+/** A mutant is `undecided` when no spec is refuted and one is no longer proved. */
+export type Fate = 'caught' | 'missed' | 'undecided' | 'same code' | 'invalid';
+
+export interface MutantReport {
+  readonly fate: Fate;
+  readonly location: Location;
+  readonly original: string;
+  readonly replacement: string;
+  readonly operator: string;
+  /** `Contract.function`. */
+  readonly within: string;
+  /** The spec that caught it, or that was left undecided, and why. */
+  readonly spec?: string;
+  readonly reason?: string;
+}
+
+export interface MutationOptions extends Omit<JobOptions, 'overlay'>, PoolOptions {
+  readonly timeout?: number;
+  readonly shard?: Shard;
+  /** Tries only this many, which `seed` picks. */
+  readonly limit?: number;
+  readonly seed?: number;
+  /** Hears of each mutant as soon as its fate is known. */
+  readonly onMutant?: (mutant: MutantReport) => void;
+  readonly onProgress?: (done: number, total: number) => void;
+}
+
+/** Without a limit of the user's, a proof of a mutant may take this many times as long as the slowest of the real code. */
+const PATIENCE = 10;
+const LEAST_TIMEOUT = 15;
+
+function sampled(targets: readonly Target[], root: string, { limit = Infinity, seed = 0, shard }: MutationOptions): Target[] {
+  const lotOf = ({ mutant: { span, replacement } }: Target): string =>
+    cacheKey(`${seed} ${span.start} ${span.end}`, relative(root, span.file.path), replacement);
+  const drawn = targets
+    .map((target) => ({ target, lot: lotOf(target) }))
+    .sort((a, b) => (a.lot < b.lot ? -1 : 1))
+    .slice(0, limit);
+  const chosen = new Set(drawn.map(({ target }) => target));
+  return targets.filter((target) => chosen.has(target)).filter((_, position) => isInShard(position, shard));
+}
+
+class Trial {
+  /** For each function, by the specs that reach it: how many of its mutants each has caught. */
+  private readonly catches = new Map<Target['specs'], Map<string, number>>();
+
+  constructor(
+    private readonly path: string,
+    private readonly options: JobOptions,
+    private readonly baseline: { readonly results: readonly Result[]; readonly code: string; readonly timeout: number },
+  ) {}
+
+  /** The indices of the proved specs, the likeliest to catch it first. */
+  private order({ specs }: Target): number[] {
+    const { results } = this.baseline;
+    const promise = ({ name }: Result): number => (this.catches.get(specs)?.get(name) ?? 0) + Number(specs.has(name));
+    return [...results.keys()]
+      .filter((i) => results[i].verdict === 'proved')
+      .sort((a, b) => promise(results[b]) - promise(results[a]) || results[a].time - results[b].time);
+  }
+
+  async fateOf(target: Target, pool: Pool): Promise<Pick<MutantReport, 'fate' | 'spec' | 'reason'>> {
+    const { mutant, specs } = target;
+    const options = { ...this.options, overlay: new Map([[mutant.span.file.path, mutatedText(mutant)]]) };
+    const snapshot: Snapshot = { id: randomUUID(), job: { kind: 'specs', path: this.path, options }, observations: new Map() };
+    const plan = await pool
+      .plan(snapshot)
+      .catch((error: unknown) => (error instanceof InputError ? error : Promise.reject(error as Error)));
+    if (plan instanceof InputError) return { fate: 'invalid', reason: plan.message };
+    if (plan.code === this.baseline.code) return { fate: 'same code' };
+    const schedule = new Schedule(snapshot, plan, pool, this.baseline);
+    let open: Result | undefined;
+    let giveUpAt = Infinity;
+    for (const index of this.order(target)) {
+      if (open && (!specs.has(plan.entries[index].name) || performance.now() > giveUpAt)) break;
+      const result = await schedule.resultAt(index);
+      if (result.verdict === 'refuted' || result.verdict === 'vacuous') {
+        const counts = this.catches.get(specs) ?? new Map<string, number>();
+        this.catches.set(specs, counts.set(result.name, (counts.get(result.name) ?? 0) + 1));
+        return { fate: 'caught', spec: result.name };
+      }
+      // Another spec may still refute it, but a mutant that stalls one proof tends to stall them all.
+      if (result.verdict !== 'proved' && !open) [open, giveUpAt] = [result, performance.now() + 500 * this.baseline.timeout];
+    }
+    return open ? { fate: 'undecided', spec: open.name, reason: open.reason } : { fate: 'missed' };
+  }
+}
+
+function reportOf({ mutant: { span, replacement, operator, contractName, functionName } }: Target): Omit<MutantReport, 'fate'> {
+  return {
+    location: locate(span),
+    original: textOf(span),
+    replacement,
+    operator,
+    within: contractName ? `${contractName}.${functionName}` : functionName,
+  };
+}
+
+/** The results for the real code of one project, and the fate of each mutant. */
+export async function mutate(path: string, options: MutationOptions): Promise<{ results: Result[]; mutants: MutantReport[] }> {
+  const {
+    timeout,
+    shard: _shard,
+    limit: _limit,
+    seed: _seed,
+    onMutant,
+    onProgress,
+    onNotice,
+    memory = defaultMemory(),
+    jobs = defaultJobs(memory),
+    ...job
+  } = options;
+  const suite = await loadSpecs(path, { ...job, only: undefined, notify: onNotice });
+  const results = await (await load(path, { ...job, jobs, memory })).prove({ timeout });
+  const proved = results.filter(({ verdict }) => verdict === 'proved');
+  const names = new Set(proved.map(({ name }) => name));
+  const targets = sampled(
+    targetsOf(suite, (name) => names.has(name)),
+    suite.project.root,
+    options,
+  );
+  const patience = Math.min(
+    DEFAULT_TIMEOUT,
+    proved.reduce((longest, { time }) => Math.max(longest, PATIENCE * time), LEAST_TIMEOUT),
+  );
+  const trial = new Trial(path, job, { results, code: codeDigest(suite.project.contracts), timeout: timeout ?? patience });
+
+  const mutants: MutantReport[] = [];
+  const pools = Array.from(
+    { length: Math.min(jobs, targets.length) },
+    () => new Pool({ jobs: 1, memory: Math.ceil(memory / jobs) }),
+  );
+  const queue = targets.entries();
+  let [done, isOver] = [0, false];
+  try {
+    await Promise.all(
+      pools.map(async (pool) => {
+        for (const [position, target] of queue) {
+          if (isOver) break;
+          mutants[position] = { ...(await trial.fateOf(target, pool)), ...reportOf(target) };
+          onMutant?.(mutants[position]);
+          onProgress?.(++done, targets.length);
+        }
+      }),
+    );
+  } finally {
+    isOver = true;
+    for (const pool of pools) pool.close();
+  }
+  return { results, mutants };
+}

@@ -1,0 +1,68 @@
+// The thread that loads a job and runs its tasks, one request at a time.
+import { parentPort } from 'node:worker_threads';
+import { observeInto } from '../base/disk.ts';
+import type { Result } from '../kernel/proof/index.ts';
+import { faultOf, type Message, type Request, type Requests } from '../run/messages.ts';
+import type { Snapshot } from '../run/plan.ts';
+import { type Tasks, tasksOf } from './jobs.ts';
+import { planOf } from './planner.ts';
+import { attemptTask, type Task } from './task.ts';
+
+let loaded: { snapshot: Snapshot; tasks: Tasks; results: Map<Task, Result> };
+
+const send = (message: Message): void => parentPort!.postMessage(message);
+
+async function load(snapshot: Snapshot, notify: (message: string) => void): Promise<void> {
+  observeInto(snapshot.observations, snapshot.isSealed);
+  loaded = { snapshot, tasks: await tasksOf(snapshot.job, notify), results: new Map() };
+}
+
+const HANDLERS: Requests = {
+  async plan(snapshot) {
+    const notices: string[] = [];
+    const { observations } = snapshot;
+    try {
+      await load(snapshot, (notice) => {
+        notices.push(notice);
+        send({ notice });
+      });
+      return { plan: planOf(loaded.tasks, snapshot, notices), observations };
+    } catch (error) {
+      return { fault: faultOf(error), observations };
+    }
+  },
+
+  load: (snapshot) => load(snapshot, () => {}),
+
+  async run({ index, name, timeout, known, tracing }) {
+    const {
+      snapshot,
+      tasks: { all },
+      results,
+    } = loaded;
+    if (all.at(index)?.name !== name) throw new Error(`the project has changed, and ${name} is not where it was`);
+    for (const [need, result] of known) results.set(all[need], result);
+    const { sources } = all[index];
+    const observer =
+      tracing && sources && new (await import('../tools/trace/tracer.ts')).Tracer({ sources, countsGas: tracing.countsGas });
+    const attempt = attemptTask(
+      all[index],
+      { ...snapshot.job.options, timeout: tracing?.timeout ?? timeout, observer },
+      (need) => {
+        if (!results.has(need)) throw new Error(`${name} does not list ${need.name} among its needs`);
+        return results.get(need)!;
+      },
+    );
+    return observer ? { ...attempt, trace: observer.trace() } : attempt;
+  },
+};
+
+async function answer({ name, argument }: Request): Promise<void> {
+  try {
+    send({ answer: await HANDLERS[name](argument as never) });
+  } catch (error) {
+    send({ fault: faultOf(error) });
+  }
+}
+
+parentPort!.on('message', (request: Request) => void answer(request));

@@ -1,0 +1,85 @@
+import { describeLocation, InputError } from '../base/input-error.ts';
+import { locate } from '../base/span.ts';
+import type { SourceFinder } from '../contract/source-finder.ts';
+import { withSlotGuesser } from '../kernel/evm/index.ts';
+import { TimeoutError, z3 } from '../kernel/logic/smt/index.ts';
+import { DEFAULT_TIMEOUT, type Outcome, type ProofSettings, type Result } from '../kernel/proof/index.ts';
+import { withOwnHashes } from '../kernel/term/index.ts';
+import { UnclearNameError } from '../lang/act/unclear-names.ts';
+import { type Attempt, giveUp, type Heading, resultFrom } from '../run/attempt.ts';
+import type { Anchor, JobOptions } from '../run/plan.ts';
+import { foundryTestOf } from '../tools/export/index.ts';
+
+/** One result to be had: a behaviour, an invariant, a property, a lemma or a test. Tasks run in any order, in any process. */
+export interface Task extends Heading {
+  /** Tasks whose results it reads. They run first, and are shown only if they were asked for. */
+  readonly needs?: readonly Task[];
+  /** A digest of the specs that `run` reads. Without one, every spec file counts, as all other files always do. */
+  fingerprint?(): string | undefined;
+  /** A digest of the project's bytecode, which tells a mutant from the real code. Tasks of one project share the function. */
+  code?: () => string;
+  /** The lines that the fingerprint covers wherever they stand. */
+  anchors?(): readonly Anchor[];
+  /** The contracts that it may run. A task without them has no trace. */
+  readonly sources?: SourceFinder;
+  /** Set where the same inputs may give another result next time. */
+  readonly isRandom?: boolean;
+  /** Throws an InputError for any fault that can be found before proving begins. */
+  check?(): void;
+  run(settings: ProofSettings, resultOf: (need: Task) => Result): Outcome;
+}
+
+const LEAST_SHARE = 0.2;
+
+const reasonFor = ({ message, span }: InputError): string => (span ? `${describeLocation(locate(span))}: ${message}` : message);
+
+/** Throws for a fault that ends the run. An unclear name comes up again when the task runs, and costs only its result. */
+export function checkTask(task: Task): void {
+  try {
+    withOwnHashes(() => task.check?.());
+  } catch (error) {
+    if (!(error instanceof UnclearNameError)) throw error;
+  }
+}
+
+/** A fault of kact's own costs one result, and can only make it `unknown`. */
+export function attemptTask(
+  task: Task,
+  settings: ProofSettings & Pick<JobOptions, 'exports'>,
+  resultOf: (need: Task) => Result,
+): Attempt {
+  const [started, mishaps] = [performance.now(), z3.mishaps];
+  const seconds = (): number => (performance.now() - started) / 1000;
+  z3.forget();
+  try {
+    let outcome = withSlotGuesser(task.sources?.guessSlot, () => withOwnHashes(() => task.run(settings, resultOf)));
+    const { counterexample } = outcome;
+    if (settings.exports && counterexample && task.sources)
+      outcome = { ...outcome, foundryTest: withOwnHashes(() => foundryTestOf(task.name, counterexample, task.sources!)) };
+    const isOpen = outcome.verdict === 'unknown' || outcome.verdict === 'bounded';
+    // Parts of a proof get shares of its time, and a lemma may have run out of time in an earlier task.
+    const wasHurried = (): boolean =>
+      seconds() > LEAST_SHARE * (settings.timeout ?? DEFAULT_TIMEOUT) ||
+      z3.mishaps > mishaps ||
+      JSON.stringify(outcome).includes(new TimeoutError().message);
+    return { result: resultFrom(task, outcome, seconds()), isLasting: !(isOpen && wasHurried()) };
+  } catch (error) {
+    if (error instanceof UnclearNameError) return giveUp(task, reasonFor(error), seconds());
+    if (error instanceof InputError) throw error;
+    return giveUp(
+      task,
+      `internal error: ${error instanceof Error ? (process.env.KACT_DEBUG ? error.stack : error.message) : String(error)}`,
+      seconds(),
+    );
+  }
+}
+
+/** Runs a task and those that it needs on this thread, with no cache and no hard stop. */
+export function runTask(task: Task, settings: Parameters<typeof attemptTask>[1], results = new Map<Task, Result>()): Result {
+  if (!results.has(task)) {
+    checkTask(task);
+    for (const need of task.needs ?? []) runTask(need, settings, results);
+    results.set(task, attemptTask(task, settings, (need) => results.get(need)!).result);
+  }
+  return results.get(task)!;
+}

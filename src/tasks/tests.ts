@@ -1,0 +1,100 @@
+// A project's Foundry tests.
+import { inspect } from 'node:util';
+import { locate, type Location } from '../base/span.ts';
+import { identityOf } from '../contract/build-identity.ts';
+import { SourceFinder } from '../contract/source-finder.ts';
+import type { BuildIdentity } from '../kernel/proof/result.ts';
+import { asInKontrol, findTests, FUZZED_NAMES, PROVED_NAMES, type Test, type TestNames } from '../lang/foundry/discovery.ts';
+import type { TestSettings } from '../lang/foundry/settings.ts';
+import { Suite, type TestProject } from '../lang/foundry/suite.ts';
+import { proveTest } from '../lang/foundry/test-claim.ts';
+import type { Library } from '../lang/k/library.ts';
+import { variableNames } from '../project/foundry/forge-variables.ts';
+import { type HalmosOptions, halmosTestNames, readHalmosConfig } from '../project/foundry/halmos-options.ts';
+import { isSourceFolder, requireFollowable, testFilter } from '../project/foundry/test-filter.ts';
+import { rulesOf, testSettings } from '../project/foundry/test-settings.ts';
+import { loadProject, loadProjectFiles, type Project } from '../project/project.ts';
+import { loadLibrary, withLemmas } from './lemmas.ts';
+import type { LoadOptions } from './specs.ts';
+import type { Task } from './task.ts';
+
+export interface LoadedTests extends TestProject {
+  readonly project: Project;
+  readonly library: Library;
+  /** How each test's settings differ from the shared ones. */
+  readonly rules: ReadonlyMap<Test, Partial<TestSettings>>;
+  /** Those within PATH, less those that the configuration leaves out. */
+  readonly tests: readonly Test[];
+}
+
+/** Halmos's invariants are left to the fuzzer. */
+function namesToProve(halmos: HalmosOptions): TestNames {
+  const further = halmosTestNames(halmos);
+  if (!further) return PROVED_NAMES;
+  return { ...PROVED_NAMES, any: new RegExp(`${PROVED_NAMES.any.source}|(?!invariant|setUp)${further.source}`) };
+}
+
+export async function loadTests(
+  path: string,
+  options: LoadOptions,
+  isChosenByName: boolean,
+  names?: TestNames,
+): Promise<LoadedTests> {
+  const files = loadProjectFiles(path, { ...options, notify: undefined });
+  // What Kontrol is to prove says nothing about what to fuzz.
+  const configured = names === FUZZED_NAMES ? { ...files, kontrol: undefined } : files;
+  const [filter, settings] = [testFilter(configured, isChosenByName), testSettings(configured)];
+  const project = await loadProject(path, { ...options, only: (file) => filter.needs(file) });
+  const { contracts } = project;
+  const halmos = readHalmosConfig(files.root, options);
+  const found = findTests(contracts, ({ file }) => isSourceFolder(files, file.path), names ?? namesToProve(halmos));
+  const isForKontrol = configured.kontrol?.followsHevm === false;
+  const tests = found.filter((test) => filter.accepts(test)).map((test) => (isForKontrol ? asInKontrol(test) : test));
+  for (const test of tests) requireFollowable(test, files);
+  const rules = new Map(tests.map((test) => [test, rulesOf(test, settings, project, halmos)]));
+  const [library, variables] = [loadLibrary(project, options), new Set(variableNames(files.root))];
+  return { project, contracts, settings, rules, variables, tests, library, sources: new SourceFinder(contracts) };
+}
+
+/** Found in the text, since the AST is dear to read. An inherited test is placed at its contract. */
+export function locationOf({ contract: { file, name }, abi }: Pick<Test, 'contract' | 'abi'>): Location | undefined {
+  const after = (keyword: string, word: string, from: number): number => {
+    const offset = file.text.slice(from).search(new RegExp(`\\b${keyword}\\s+${word.replaceAll('$', '\\$')}\\b`));
+    return offset < 0 ? from : from + offset;
+  };
+  const start = after('function', abi.name, after('contract', name, 0));
+  return file.text === '' ? undefined : locate({ file, start, end: start });
+}
+
+export const buildOfTest = (test: Test, { rules }: LoadedTests): BuildIdentity =>
+  identityOf(test.contract, rules.get(test)?.fork);
+
+/** The tests of a contract share a suite, unless their rules differ. */
+export function suitesOf(loaded: LoadedTests): (test: Test) => Suite {
+  const suites = new Map<string, Suite>();
+  return (test) => {
+    const rules = loaded.rules.get(test);
+    const key = `${test.contract.id} ${inspect(rules, { maxArrayLength: null })}`;
+    if (!suites.has(key)) suites.set(key, new Suite(test.contract, { ...loaded, settings: { ...loaded.settings, ...rules } }));
+    return suites.get(key)!;
+  };
+}
+
+export function testTasks(loaded: LoadedTests, isWanted: (name: string) => boolean): Task[] {
+  const tests = loaded.tests.filter(({ name }) => isWanted(name));
+  const suiteOf = suitesOf(loaded);
+  return tests.map((test) =>
+    withLemmas(
+      {
+        name: test.name,
+        kind: 'test',
+        location: locationOf(test),
+        build: buildOfTest(test, loaded),
+        claims: [`${test.contract.name}_${test.abi.name}`],
+        sources: loaded.sources,
+        run: (settings) => proveTest(test, suiteOf(test), settings),
+      },
+      loaded.library,
+    ),
+  );
+}

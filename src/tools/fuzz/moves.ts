@@ -1,0 +1,129 @@
+// The calls of a campaign, and how each is judged. Nothing here depends on whether the path is symbolic.
+import { errorText, FAILED_ASSERTION, stateOf } from '../../../rewrite-rules/cheatcodes/index.ts';
+import { encodeCall, tupleType } from '../../contract/abi-encoding.ts';
+import type { AbiFunction, Contract } from '../../contract/contract.ts';
+import type { Tuple, Value } from '../../contract/values.ts';
+import { type Environment, type Machine, type Path, run, type Semantics } from '../../kernel/evm/index.ts';
+import { TimeoutError } from '../../kernel/logic/smt/index.ts';
+import { add, type Int, ne } from '../../kernel/term/index.ts';
+import { type Ending, endingOf } from '../../lang/foundry/ending.ts';
+import type { Suite } from '../../lang/foundry/suite.ts';
+import { type Sample, valueOf } from './samples.ts';
+
+/** A function of an account. */
+export interface Action {
+  readonly address: bigint;
+  readonly contract: Contract;
+  readonly abi: AbiFunction;
+  readonly name: string;
+}
+
+export interface Move {
+  readonly action: Action;
+  /** Absent for a call that forge makes of the test contract. */
+  readonly sender?: bigint;
+  readonly args: Sample;
+  readonly value: bigint;
+  /** The time and the blocks that pass before it. */
+  readonly wait?: readonly [seconds: bigint, blocks: bigint];
+  /** Seeds the values that cheatcodes make up. */
+  readonly salt: number;
+}
+
+const STEPS_BETWEEN_CHECKS = 1_000_000;
+
+export function ownMove({ address, contract }: Suite, abi: AbiFunction, args: Sample = []): Move {
+  return { action: { address, contract, abi, name: `${contract.name}.${abi.name}` }, args, value: 0n, salt: 0 };
+}
+
+export const argumentsOf = ({ action, args }: Move): readonly Value[] =>
+  (valueOf(tupleType(action.abi.inputs), args) as Tuple).items;
+
+export interface Manner {
+  readonly args?: readonly Value[];
+  readonly semantics?: Semantics;
+}
+
+/** A move whose sender and value may be unknown. */
+type OpenMove = Pick<Move, 'action' | 'wait'> & { readonly sender?: Int; readonly value: Int };
+
+export function environmentFor({ environment }: Machine, { wait }: OpenMove): Environment {
+  const [seconds, blocks] = wait ?? [0n, 0n];
+  return { ...environment, timestamp: add(environment.timestamp, seconds), number: add(environment.number, blocks) };
+}
+
+/** The move as a transaction that follows `state`. */
+export function starting(
+  suite: Suite,
+  state: Machine,
+  move: Move | OpenMove,
+  path: Path,
+  { args, semantics }: Manner = {},
+): Machine {
+  const {
+    action: { address, abi },
+    sender,
+    value,
+  } = move;
+  const environment = environmentFor(state, move);
+  const data = encodeCall(abi.selector, abi.inputs, args ?? argumentsOf(move as Move), path);
+  const before = { world: state.world, notes: state.notes, openValues: state.openValues, environment };
+  const changes = { address, caller: sender ?? suite.callerOf(abi), value };
+  return suite.call(
+    before,
+    data,
+    path,
+    { failuresRevert: true, failure: undefined, isPassingOnInvalid: false },
+    changes,
+    semantics,
+  );
+}
+
+export function finished(machine: Machine, deadline: number): Machine {
+  do {
+    if (performance.now() > deadline) throw new TimeoutError();
+    run(machine, STEPS_BETWEEN_CHECKS);
+  } while (!machine.outcome);
+  return machine;
+}
+
+/** What a call must do. */
+export interface Demand {
+  /** The words for a revert, where that is a failure. */
+  readonly noRevert?: string;
+  /** It is an invariant that answers with a bool. */
+  readonly returnsTrue?: boolean;
+  readonly mustFail?: boolean;
+}
+
+export interface Breach {
+  readonly statement: string;
+  readonly ending: Ending;
+}
+
+/** forge takes these words in an `Error(string)` for a failed assertion. */
+export function speaksOfAssertion({ outcome }: Machine, path: Path): boolean {
+  return Buffer.from(errorText(outcome!.output, path)?.toArray(path) ?? []).includes('assertion failed');
+}
+
+export function breachOf({ noRevert, returnsTrue, mustFail }: Demand, end: Machine, path: Path): Breach | undefined {
+  const ending = endingOf(end, path);
+  if (mustFail) return ending.kind === 'passes' ? { statement: 'the test fails', ending } : undefined;
+  if (ending.kind === 'fails') {
+    const isMereRevert = !ending.failure.isAssertion && !stateOf(end).hasFailed && end.outcome!.status !== 'success';
+    return isMereRevert && noRevert === undefined ? undefined : { statement: ending.failure.statement, ending };
+  }
+  if (ending.kind === 'reverts') {
+    const statement = noRevert ?? (speaksOfAssertion(end, path) ? FAILED_ASSERTION.statement : undefined);
+    return statement === undefined ? undefined : { statement, ending };
+  }
+  return returnsTrue && !path.decide(ne(end.outcome!.output.load(0n, path), 0n))
+    ? { statement: 'the invariant returns true', ending }
+    : undefined;
+}
+
+/** A call that looks at the state and whose changes are dropped: an invariant, or `afterInvariant`. */
+export interface Check {
+  readonly move: Move;
+  readonly demand: Demand;
+}
