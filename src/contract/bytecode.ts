@@ -81,5 +81,5 @@ export function withoutTrailer(code: Uint8Array): Uint8Array {
 /** The version that solc has written at the end of the code since 0.5.9. */
 export function compilerVersionIn(code: Uint8Array): string | undefined {
   const tail = Buffer.from(code.subarray(-11));
-  return tail.toString('latin1', 0, 6) === 'dsolcC' ? tail.subarray(6, 9).join('.') : undefined;
+  return tail.length === 11 && tail.toString('latin1', 0, 6) === 'dsolcC' ? tail.subarray(6, 9).join('.') : undefined;
 }

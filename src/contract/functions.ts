@@ -1,4 +1,5 @@
 // Functions as the source has them, and where their code begins.
+import lt from 'semver/functions/lt.js';
 import { basesOf, declarationsIn, descendants, nameOf, nodesIn, signatureOf, typeStringOf } from './ast.ts';
 import { instructionsOf, pushedNumber } from './bytecode.ts';
 import type { AstNode, Bytecode, Contract, ValueType } from './contract.ts';
@@ -94,14 +95,12 @@ export function entryOf(node: AstNode, contract: Contract, bytecode: Bytecode): 
   if (entry !== undefined) return entry;
   // Old compilers do not mark the jump from the dispatcher, nor a jump to a masked address.
   if (node.visibility !== 'public' && node.visibility !== 'external')
-    return isLegacyCode(contract) && isBefore(contract, 8) ? labels[0] : undefined;
-  return jumps.find(({ pc, target }) => sameRange(map.get(pc), range) && labels.includes(target) && isBefore(contract, 6))
+    return isLegacyCode(contract) && isBefore(contract, '0.8.0') ? labels[0] : undefined;
+  return jumps.find(({ pc, target }) => sameRange(map.get(pc), range) && labels.includes(target) && isBefore(contract, '0.6.0'))
     ?.target;
 }
 
-export function isBefore({ solcVersion = '0.0' }: Contract, minor: number): boolean {
-  return solcVersion.startsWith('0.') && Number(solcVersion.split('.')[1]) < minor;
-}
+export const isBefore = ({ solcVersion = '0.0.0' }: Contract, version: string): boolean => lt(solcVersion, version);
 
 /**
  * Whether the code comes from solc's legacy generator, which keeps each variable in one place on the stack. Code built
@@ -111,5 +110,5 @@ export function isLegacyCode(contract: Contract): boolean {
   const opcodes = Buffer.from([...instructionsOf(contract.runtime.bytes.subarray(0, 128))].map(({ opcode }) => opcode)).toString(
     'hex',
   );
-  return /^(..)*?3610(?!15)/.test(opcodes) || (contract.solcVersion !== undefined && isBefore(contract, 7));
+  return /^(..)*?3610(?!15)/.test(opcodes) || (contract.solcVersion !== undefined && isBefore(contract, '0.7.0'));
 }

@@ -104,7 +104,7 @@ export function variablesAt(
   const inScope = declaredAround(body, range);
   const isYul = ({ nodeType }: AstNode): boolean => nodeType === 'YulTypedName';
   // Before 0.5 all variables of a function are in scope from its start, and lie below those of its modifiers.
-  const areHoisted = contract.solcVersion !== undefined && isBefore(contract, 5);
+  const areHoisted = contract.solcVersion !== undefined && isBefore(contract, '0.5.0');
   const hoisted = areHoisted
     ? [...descendants(body)].flatMap(declaredBy).sort((a, b) => rangeOfNode(a).start - rangeOfNode(b).start)
     : [];

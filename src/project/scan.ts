@@ -1,5 +1,6 @@
 // Walks a folder for the files that kact reads.
 import { basename, dirname, join } from 'node:path';
+import picomatch from 'picomatch';
 import { exists, isFailure, observe, type PathKind, realPath } from '../base/disk.ts';
 import { InputError } from '../base/input-error.ts';
 import { mentions } from '../base/read-file.ts';
@@ -84,7 +85,11 @@ export const isSolidity = (path: string): boolean => path.endsWith('.sol');
 
 /** `*` stands for part of a name and `**` for any folders. What matches a folder matches all within it. */
 export function matchesGlob(glob: string, name: string): boolean {
-  const wildcards: Record<string, string> = { '**/': '(?:.*/)?', '**': '.*', '*': '[^/]*' };
-  const pattern = glob.replace(/^\.\/|\/$/g, '').replace(/\*\*\/|\*\*?|[^\w/]/g, (part) => wildcards[part] ?? `\\${part}`);
-  return new RegExp(`^${pattern}(?:/|$)`).test(name);
+  const pattern = glob
+    .replace(/\/$/, '')
+    .replace(/[^\w/*.]/g, '\\$&')
+    .replace(/\*\*(?=[^/])/g, '**/*');
+  // The library's `**` does not go up a folder.
+  const below = pattern.startsWith('**') ? name.replace(/^(\.\.\/)+/, '') : name;
+  return pattern !== '' && picomatch.isMatch(below, [pattern, `${pattern}/**`], { dot: true });
 }

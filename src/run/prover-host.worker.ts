@@ -13,7 +13,8 @@ const end = (): void => void process.kill(process.pid, 'SIGKILL');
 const send = (message: Message): void => void process.send!(message, (error: Error | null) => error && end());
 
 // Most proofs are over before optimised code pays for its compilation, which took a third of their CPU time.
-setFlagsFromString('--interrupt-budget=2000000');
+// Later versions of Node have no such flag, and a cheaper compiler in between.
+if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=2000000');
 
 const thread = new Worker(new URL('prover.worker.js', import.meta.url), {
   resourceLimits: {

@@ -1,22 +1,22 @@
 // Globs and regular expressions as forge reads them.
 import { basename } from 'node:path';
+import picomatch from 'picomatch';
 import type { Datum } from '../../base/json.ts';
 
-const GLOB_PART = /\\.|\[!?\]?[^\]]*\]|(?<=^|\/)\*\*\/|\*+|[^]/g;
+const AS_FORGE = {
+  bash: true,
+  dot: true,
+  posix: true,
+  nonegate: true,
+  strictBrackets: true,
+  strictSlashes: true,
+  fastpaths: false,
+};
 
 function globPattern(glob: Datum): RegExp {
-  let openBraces = 0;
-  const source = glob.string().replace(GLOB_PART, (part) => {
-    if (part === '**/') return '(?:.*/)?';
-    if (part.startsWith('*')) return '.*';
-    if (part === '?') return '.';
-    if (part.length > 1 && part.startsWith('[')) return part.replace(/^\[!/, '[^');
-    if (part === '{' || part === '}') openBraces += part === '{' ? 1 : -1;
-    const ofChoice = { '{': '(?:', '}': ')', ',': openBraces > 0 ? '|' : ',' }[part];
-    return ofChoice ?? part.slice(-1).replace(/\W/, '\\$&');
-  });
+  const withPlainGroups = glob.string().replace(/(?<!\\)[()|]/g, '\\$&');
   try {
-    return new RegExp(`^${source}$`);
+    return picomatch.makeRe(withPlainGroups, AS_FORGE);
   } catch {
     return glob.expected('a glob');
   }
@@ -24,10 +24,7 @@ function globPattern(glob: Datum): RegExp {
 
 /** A star crosses folders, and a glob also matches a file whose name contains it. */
 export function matchesForgeGlob(glob: Datum, name: string): boolean {
-  const pattern = globPattern(glob);
-  return (
-    basename(name).includes(glob.string()) || pattern.test(name) || (glob.string().startsWith('./') && pattern.test(`./${name}`))
-  );
+  return globPattern(glob).test(name) || basename(name).includes(glob.string());
 }
 
 /** Rust's syntax, where it differs from JavaScript's in flags and anchors. What else differs is an error under the flag `u`. */

@@ -1,6 +1,8 @@
 // Compiles a Foundry project as forge would: the same files, with the same compilers and settings.
 import { join, resolve } from 'node:path';
+import rcompare from 'semver/functions/rcompare.js';
 import satisfies from 'semver/functions/satisfies.js';
+import valid from 'semver/functions/valid.js';
 import { exists, realPath } from '../../base/disk.ts';
 import { type Host, isWithin, relativeName } from '../../base/host.ts';
 import { catching } from '../../base/input-error.ts';
@@ -14,7 +16,7 @@ import { type CompilerSettings, librarySettings, readRemappings } from '../solc/
 import { compile, type CompileJob } from '../solc/compile.ts';
 import { closureOf, type Directive, findSource, ImportGraph, remap, type SourceUnit } from '../solc/imports.ts';
 import { SolcFinder } from '../solc/solc-packages.ts';
-import { compareVersions, EVM_VERSIONS, readEvmVersion } from '../solc/solc-versions.ts';
+import { EVM_VERSIONS, readEvmVersion } from '../solc/solc-versions.ts';
 import { matchesForgeGlob } from './forge-patterns.ts';
 import { homeFolder } from './forge-profile.ts';
 import { type FoundryConfig, foundryFolders } from './foundry-config.ts';
@@ -90,9 +92,9 @@ function meets({ optimizer, viaIR, evmVersion, metadata }: CompilerSettings, res
 function installedByForge(): string[] {
   const folders = [join(homeFolder(), '.svm'), join(homeFolder(), '.local', 'share', 'svm')];
   const versions = entriesOf(folders.find(exists) ?? folders[0]).folders.flatMap(
-    (folder) => /\d+\.\d+\.\d+$/.exec(folder)?.[0] ?? [],
+    (folder) => valid(/\d+\.\d+\.\d+$/.exec(folder)?.[0]) ?? [],
   );
-  return versions.sort((a, b) => compareVersions(b, a));
+  return versions.sort(rcompare);
 }
 
 export class FoundryBuild {

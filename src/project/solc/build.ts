@@ -1,4 +1,5 @@
 // One form for compiler output, whoever ran the compiler. It is plain data, so that the cache can hold it.
+import valid from 'semver/functions/valid.js';
 import { Datum, isRecord } from '../../base/json.ts';
 import { readParameters } from '../../contract/abi.ts';
 import { declarationsIn, isAstNode } from '../../contract/ast.ts';
@@ -241,7 +242,8 @@ export function readMetadata(entry: Datum): Metadata | undefined {
 
 /** `0.8.20` out of `v0.8.20+commit.a1b79de6`. */
 export function readVersion(version: Datum): string {
-  return /^[v=]?(\d+\.\d+\.\d+)/.exec(version.string())?.[1] ?? version.expected('a compiler version such as "0.8.24"');
+  const release = /^[v=]?(\d+\.\d+\.\d+)/.exec(version.string())?.[1];
+  return valid(release) ?? version.expected('a compiler version such as "0.8.24"');
 }
 
 export function readRemappings(list: Datum | undefined): string[] {

@@ -1,3 +1,5 @@
+import gte from 'semver/functions/gte.js';
+import rcompare from 'semver/functions/rcompare.js';
 import { cacheKey, readCache, writeCache } from '../../base/cache.ts';
 import { recallLater } from '../../base/disk.ts';
 import type { Host } from '../../base/host.ts';
@@ -9,7 +11,7 @@ import { contractsOf } from './build-contracts.ts';
 import { BUILD_FORMAT, readSolcOutput, storedDatum, type Build, type Compiler, type CompilerSettings } from './build.ts';
 import { closureOf, ImportGraph, type ImportOptions, type SourceUnit } from './imports.ts';
 import { SolcFinder, type SolcPackage, type VersionWish } from './solc-packages.ts';
-import { compareVersions, isAtLeast, supportedSettings } from './solc-versions.ts';
+import { supportedSettings } from './solc-versions.ts';
 
 export interface CompileJob extends VersionWish, Omit<ImportOptions, 'remappings'> {
   /** Absolute paths. What they import is compiled too. */
@@ -41,7 +43,7 @@ export async function compile(job: CompileJob, host: Host): Promise<Contract[]> 
   const groups = groupByCompiler(graph.load(job.entries), finder, job);
   const contracts = new Map<string, Contract>();
   // A file that two compilers read gets the code of the newer, as it would alone.
-  for (const [version, units] of [...groups].sort(([a], [b]) => compareVersions(b, a))) {
+  for (const [version, units] of [...groups].sort(([a], [b]) => rcompare(a, b))) {
     const solc = await finder.obtain(version, [...units].flatMap((unit) => unit.pragmas).at(0)?.span);
     const files = new Map([...units].sort((a, b) => (a.name < b.name ? -1 : 1)).map((unit) => [unit.name, unit.file]));
     const build = await buildOrFail(solc, files, { ...job.settings, remappings: graph.remappings }, host);
@@ -98,7 +100,7 @@ async function buildOrFail(
   let outcome = await cachedOutcome(solc, files, settings, host);
   // The advice that solc gives is followed only where the user has chosen nothing.
   if (isStackTooDeep(outcome) && settings.optimizer === undefined && settings.viaIR === undefined) {
-    const viaIR = isAtLeast(solc.version, '0.8.13');
+    const viaIR = gte(solc.version, '0.8.13');
     const retried = await cachedOutcome(
       solc,
       files,

@@ -4,7 +4,10 @@ import { mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from 'node:f
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
+import gte from 'semver/functions/gte.js';
+import rcompare from 'semver/functions/rcompare.js';
 import satisfies from 'semver/functions/satisfies.js';
+import valid from 'semver/functions/valid.js';
 import { cacheFolder } from '../../base/cache.ts';
 import { describeFailure, exists, isFailure, observe, recall, recallLater } from '../../base/disk.ts';
 import { foldersUpFrom, type Host } from '../../base/host.ts';
@@ -12,7 +15,7 @@ import { InputError } from '../../base/input-error.ts';
 import { readSourceFile } from '../../base/read-file.ts';
 import { locate, type Span } from '../../base/span.ts';
 import type { Directive } from './imports.ts';
-import { compareVersions, isAtLeast, OLDEST_SOLC, releasesUpTo } from './solc-versions.ts';
+import { OLDEST_SOLC, releasesUpTo } from './solc-versions.ts';
 
 export interface SolcPackage {
   readonly version: string;
@@ -37,7 +40,7 @@ function packageAt(folder: string, read = (path: string): string => readFileSync
   try {
     const { name, version } = JSON.parse(read(join(folder, 'package.json'))) as { name: string; version: string };
     const release = /^\d+\.\d+\.\d+/.exec(version)?.[0];
-    return name === 'solc' && release && isAtLeast(release, OLDEST_SOLC) ? { version: release, folder } : undefined;
+    return name === 'solc' && release && gte(release, OLDEST_SOLC) ? { version: release, folder } : undefined;
   } catch {
     return undefined;
   }
@@ -79,12 +82,12 @@ export class SolcFinder {
   private candidates(pragmas: readonly Directive[]): string[] {
     const installed = this.installed()
       .map(({ version }) => version)
-      .sort((a, b) => compareVersions(b, a));
-    const named = pragmas.flatMap(({ text }) => text.match(/\d+\.\d+\.\d+/g) ?? []);
+      .sort(rcompare);
+    const named = pragmas.flatMap(({ text }) => text.match(/\d+\.\d+\.\d+/g) ?? []).filter((version) => valid(version));
     return [
       ...installed,
       ...releasesUpTo(this.bundled.version),
-      ...named.filter((version) => isAtLeast(version, this.bundled.version)),
+      ...named.filter((version) => gte(version, this.bundled.version)),
     ];
   }
 
@@ -115,7 +118,7 @@ export class SolcFinder {
   async obtain(version: string, at?: Span): Promise<SolcPackage> {
     const present = version === this.bundled.version ? this.bundled : this.installed().find((solc) => solc.version === version);
     if (present) return present;
-    if (!isAtLeast(version, OLDEST_SOLC))
+    if (!gte(version, OLDEST_SOLC))
       throw new InputError(`solc ${version} is too old: kact works with ${OLDEST_SOLC} and later`, at);
     const remedy = `Install it with \`npm install --save-dev solc-${version}@npm:solc@${version}\``;
     if (this.host.offline)

@@ -1,4 +1,5 @@
 // What differs between releases of solc.
+import gte from 'semver/functions/gte.js';
 import type { Datum } from '../../base/json.ts';
 import { didYouMean } from '../../base/suggest.ts';
 import type { Compiler, CompilerSettings } from './build.ts';
@@ -30,21 +31,12 @@ const TARGETS: readonly (readonly [name: string, since: string, defaultSince?: s
 
 export const EVM_VERSIONS = TARGETS.map(([name]) => name);
 
-export function compareVersions(a: string, b: string): number {
-  const [left, right] = [a, b].map((version) => version.split('.').map(Number));
-  return left[0] - right[0] || left[1] - right[1] || left[2] - right[2];
-}
-
-export function isAtLeast(version: string, least: string): boolean {
-  return compareVersions(version, least) >= 0;
-}
-
 /** The releases from OLDEST_SOLC up to `latest`, newest first. */
 export function releasesUpTo(latest: string): string[] {
   const [, lastMinor, lastPatch] = latest.split('.').map(Number);
   const series = Object.entries({ ...LAST_PATCH, [lastMinor]: lastPatch });
   const all = series.flatMap(([minor, last]) => Array.from({ length: last + 1 }, (_, patch) => `0.${minor}.${patch}`));
-  return all.filter((version) => isAtLeast(version, OLDEST_SOLC)).reverse();
+  return all.filter((version) => gte(version, OLDEST_SOLC)).reverse();
 }
 
 export function readEvmVersion(name: Datum): string {
@@ -55,11 +47,11 @@ export function readEvmVersion(name: Datum): string {
 }
 
 /** A later release may default to a later fork. */
-const hasKnownDefault = (solc: string): boolean => isAtLeast(NEWEST_KNOWN_SOLC, solc);
+const hasKnownDefault = (solc: string): boolean => gte(NEWEST_KNOWN_SOLC, solc);
 
 export function defaultEvmVersion(solc: string): string | undefined {
   if (!hasKnownDefault(solc)) return `the default of solc ${solc}`;
-  return TARGETS.findLast(([, , defaultSince]) => defaultSince !== undefined && isAtLeast(solc, defaultSince))?.[0];
+  return TARGETS.findLast(([, , defaultSince]) => defaultSince !== undefined && gte(solc, defaultSince))?.[0];
 }
 
 /** The settings without those that this compiler would refuse as unknown, which forge leaves out too. */
@@ -67,7 +59,7 @@ export function supportedSettings(
   { evmVersion, viaIR, debug, metadata, ...rest }: CompilerSettings,
   solc: string,
 ): CompilerSettings {
-  const since = <T>(version: string, value: T): T | undefined => (isAtLeast(solc, version) ? value : undefined);
+  const since = <T>(version: string, value: T): T | undefined => (gte(solc, version) ? value : undefined);
   return {
     ...rest,
     evmVersion: evmVersion ? supportedEvmVersion(evmVersion, solc) : hasKnownDefault(solc) ? undefined : EVM_VERSIONS.at(-1),
@@ -104,5 +96,5 @@ export function codeSettings({ version, settings }: Compiler): CompilerSettings 
 
 /** `wanted`, or the latest before it that this compiler knows; undefined when it has no such setting. */
 export function supportedEvmVersion(wanted: string, solc: string): string | undefined {
-  return TARGETS.slice(0, EVM_VERSIONS.indexOf(wanted) + 1).findLast(([, since]) => isAtLeast(solc, since))?.[0];
+  return TARGETS.slice(0, EVM_VERSIONS.indexOf(wanted) + 1).findLast(([, since]) => gte(solc, since))?.[0];
 }
