@@ -1,4 +1,5 @@
 // Values and storage that may be anything: Kontrol's `fresh*`, Halmos's `create*` and forge's `random*`.
+import { bytesToUtf8 } from '../../src/base/bytes.ts';
 import { unknownValue } from '../../src/contract/abi-encoding.ts';
 import type { AbiType, Contract, ValueType } from '../../src/contract/contract.ts';
 import { ADDRESS, type Value } from '../../src/contract/values.ts';
@@ -16,7 +17,7 @@ interface Args {
 
 /** `make` gets a name that no other value has. */
 function madeUp<V extends Value>(name: Bytes | undefined, type: AbiType, { state, path }: Context, make: (unique: string) => V): Reply & { gives: [V] } {
-  const given = Buffer.from(name?.toArray(path) ?? []).toString();
+  const given = bytesToUtf8(name?.toArray(path) ?? new Uint8Array());
   const unique = `#made${state.madeUp.length}`;
   const value = make(unique);
   return { gives: [value], state: { madeUp: [...state.madeUp, { name: given || `value ${state.madeUp.length + 1}`, type, value }] } };

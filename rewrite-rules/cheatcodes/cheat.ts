@@ -1,4 +1,5 @@
 // The shape of a row in the cheatcode tables, and shorthand for them.
+import { bytesToUtf8, utf8ToBytes } from '../../src/base/bytes.ts';
 import type { Contract, Parameter } from '../../src/contract/contract.ts';
 import type { Value } from '../../src/contract/values.ts';
 import {
@@ -89,18 +90,18 @@ export const isSet = (flag: Int | undefined, path: Path): boolean => flag !== un
 /** Where a cheatcode takes either `bytes` or a selector. */
 export const asBytes = (data: Bytes | Int): Bytes => (data instanceof Bytes ? data : Bytes.ofInt(data, 4));
 
-export const textBytes = (text: string): Bytes => Bytes.of(Buffer.from(text));
+export const textBytes = (text: string): Bytes => Bytes.of(utf8ToBytes(text));
 
 /** forge reverts with this where an assumption is broken, and leaves the run out only if the revert is passed up all the way. */
 export const REJECTION = textBytes('FOUNDRY::ASSUME');
 
-export function knownBytes(data: Bytes, path: Path, purpose: string): Buffer {
+export function knownBytes(data: Bytes, path: Path, purpose: string): Uint8Array {
   const bytes = data.toArray(path);
   if (!bytes) throw new Stuck(`${purpose} is not known`);
-  return Buffer.from(bytes);
+  return bytes;
 }
 
-export const knownText = (data: Bytes, path: Path, purpose: string): string => knownBytes(data, path, purpose).toString();
+export const knownText = (data: Bytes, path: Path, purpose: string): string => bytesToUtf8(knownBytes(data, path, purpose));
 
 export const selectorIn = (data: Bytes, path: Path): Int => data.slice(0n, 4n, path).words(path)![0];
 

@@ -1,8 +1,9 @@
 // A call to one of the cheatcode accounts runs a row of the tables.
+import { indexOfBytes, utf8ToBytes } from '../../src/base/bytes.ts';
 import { decode, encode, tupleOf, tupleType } from '../../src/contract/abi-encoding.ts';
 import type { Tuple } from '../../src/contract/values.ts';
 import { Bytes, type Call, type Code, type Effect, type Machine, type Return, Stuck, type Transition } from '../../src/kernel/evm/index.ts';
-import { and, type Bool, eq, isConstant, lt, or, sub, wordsToHex } from '../../src/kernel/term/index.ts';
+import { and, type Bool, eq, isConstant, lt, or, sub, wordsToBytes, wordsToHex } from '../../src/kernel/term/index.ts';
 import { returning } from '../evm/row.ts';
 import { accountCheats } from './accounts.ts';
 import { arbitraryCheats } from './arbitrary.ts';
@@ -62,9 +63,8 @@ export function failing(failure: Failure, message: Return['message'], changes: P
 const PHRASES = new Map([[VM, 'hevm cheat code'], [SVM, 'svm cheat code']]);
 
 export function mentions(code: Uint8Array, address: bigint): boolean {
-  const bytes = Buffer.from(code.buffer, code.byteOffset, code.length);
   const phrase = PHRASES.get(address);
-  return bytes.includes(wordsToHex(20, [address]), 0, 'hex') || (phrase !== undefined && bytes.includes(phrase));
+  return [wordsToBytes(20, [address]), ...(phrase ? [utf8ToBytes(phrase)] : [])].some((part) => indexOfBytes(code, part) >= 0);
 }
 
 /**

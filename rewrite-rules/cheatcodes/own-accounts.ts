@@ -1,14 +1,15 @@
 // The code of the accounts that forge itself puts into a test's world.
+import { resized } from '../../src/base/bytes.ts';
 import { Code, findAccount, type Machine, type Operands, Stuck, toAddress } from '../../src/kernel/evm/index.ts';
 import { assemble } from '../../src/kernel/proof/callee-code.ts';
-import { keccakBytes, wordsToHex } from '../../src/kernel/term/index.ts';
+import { keccakBytes, wordsToBytes } from '../../src/kernel/term/index.ts';
 import type { EffectChange } from '../evm/row.ts';
 import { VM } from './state.ts';
 
 /** A single STOP, since Solidity refuses to call an account without code. */
 export const VM_CODE = Code.of(Uint8Array.of(0));
 /** forge gives that account the hash of its address. */
-const VM_HASH = keccakBytes(Buffer.from(wordsToHex(20, [VM]), 'hex'));
+const VM_HASH = keccakBytes(wordsToBytes(20, [VM]));
 
 const FACTORY_SIZE = 69;
 const FACTORY_HASH = 0x2fa86add0aed31f33a762c9d88e807c475bd51d0f52bd0955754b2608f7e4989n;
@@ -17,12 +18,12 @@ let factory: Code | undefined;
 
 /** Does as the CREATE2 factory does, and is as long: it creates the code that follows a salt, and returns the 20 bytes of the address. */
 export function factoryCode(): Code {
-  return (factory ??= Code.of(Buffer.concat([assemble([
+  return (factory ??= Code.of(resized(assemble([
     32n, 'CALLDATASIZE', 'SUB', 'DUP1', 32n, 0n, 'CALLDATACOPY',
     0n, 'CALLDATALOAD', 'SWAP1', 0n, 'CALLVALUE', 'CREATE2',
     'DUP1', { to: 'created' }, 'JUMPI', 0n, 0n, 'REVERT',
     { label: 'created' }, 0n, 'MSTORE', 20n, 12n, 'RETURN',
-  ])], FACTORY_SIZE)));
+  ]), FACTORY_SIZE)));
 }
 
 function codeAsked([word]: Operands, { world, path }: Machine): Code {

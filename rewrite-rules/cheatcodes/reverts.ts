@@ -1,4 +1,5 @@
 // Expected reverts.
+import { bytesToUtf8 } from '../../src/base/bytes.ts';
 import { decode, encode, encodeCall, tupleOf, tupleType } from '../../src/contract/abi-encoding.ts';
 import { selectorOfSignature } from '../../src/contract/abi.ts';
 import type { AbiType, Parameter } from '../../src/contract/contract.ts';
@@ -62,7 +63,7 @@ function wordsIn(data: Bytes, path: Path): string | undefined {
   const mayBeString = size >= 64 && data.load(0n, path) === 32n && (data.load(32n, path) as bigint) < size;
   const isString = mayBeString && path.holds(encode(ONE_STRING, tupleOf([stringIn(data, path)]), path).equals(data, path));
   const bytes = (errorText(data, path) ?? (isString ? stringIn(data, path) : data)).toArray(path);
-  const text = Buffer.from(bytes ?? []).toString();
+  const text = bytes ? bytesToUtf8(bytes) : '';
   return /^[ -~]+$/.test(text) ? text : undefined;
 }
 

@@ -1,4 +1,5 @@
 // Text, compiled code and addresses. None of it depends on the state.
+import { bytesToBase64, bytesToHex, hexToBytes, indexOfBytes, resized, utf8ToBytes } from '../../src/base/bytes.ts';
 import { keccakHex } from '../../src/contract/abi.ts';
 import type { Contract } from '../../src/contract/contract.ts';
 import { listOf, type Value } from '../../src/contract/values.ts';
@@ -22,12 +23,12 @@ const symbols = new Map<string, Symbol>();
 export function textOfWord(name: string, size: number | readonly [number, number], spell: (word: bigint) => string, word: Int): Bytes {
   if (isConstant(word)) return textBytes(spell(word));
   const [least, most] = typeof size === 'number' ? [size, size] : size;
-  const part = (label: string, range: Symbol['range'], compute: (text: Buffer) => bigint): Int => {
-    if (!symbols.has(label)) symbols.set(label, { name: label, range, compute: ([value]) => compute(Buffer.from(spell(value)).subarray(0, most)) });
+  const part = (label: string, range: Symbol['range'], compute: (text: Uint8Array) => bigint): Int => {
+    if (!symbols.has(label)) symbols.set(label, { name: label, range, compute: ([value]) => compute(utf8ToBytes(spell(value)).subarray(0, most)) });
     return apply(symbols.get(label)!, [word]);
   };
   const length = least === most ? BigInt(most) : part(`${name}.length`, { lo: BigInt(least), hi: BigInt(most) }, (text) => BigInt(text.length));
-  const wordAt = (i: number): Int => part(`${name}.${i}`, WORDS, (text) => bytesToInt(Buffer.concat([text.subarray(32 * i)], 32)));
+  const wordAt = (i: number): Int => part(`${name}.${i}`, WORDS, (text) => bytesToInt(resized(text.subarray(32 * i), 32)));
   return Bytes.window(listedSource(Math.ceil(most / 32), wordAt), 0n, length);
 }
 
@@ -75,20 +76,20 @@ export const textCheats: readonly Cheat[] = [
   spelling('address', 42, checksummed),
   spelling('bytes32', 66, (value) => `0x${hexOf(value, 64)}`),
   cheat<{ data: Bytes }>('toString(bytes data): string', ({ data }, { path }) =>
-    ({ gives: [textBytes(`0x${knownBytes(data, path, 'the data given to toString').toString('hex')}`)] })),
+    ({ gives: [textBytes(`0x${bytesToHex(knownBytes(data, path, 'the data given to toString'))}`)] })),
   cheat<{ data: Bytes }>('toBase64(bytes|string data): string', ({ data }, { path }) =>
-    ({ gives: [textBytes(knownBytes(data, path, 'the data given to toBase64').toString('base64'))] })),
+    ({ gives: [textBytes(bytesToBase64(knownBytes(data, path, 'the data given to toBase64')))] })),
   onText('toLowercase(string text): string', (text) => text.toLowerCase()),
   onText('toUppercase(string text): string', (text) => text.toUpperCase()),
   onText('trim(string text): string', (text) => text.replace(/^\p{White_Space}+|\p{White_Space}+$/gu, '')),
   onText('replace(string text, string from, string to): string', (text, from, to) => split(text, from).join(to)),
   onText('split(string text, string delimiter): string[]', (text, delimiter) => listOf(split(text, delimiter).map(textBytes))),
   onText('contains(string text, string part): bool', (text, part) => BigInt(text.includes(part))),
-  onText('indexOf(string text, string part): uint256', (text, part) => (text.includes(part) ? BigInt(Buffer.from(text).indexOf(part)) : MAX_WORD)),
+  onText('indexOf(string text, string part): uint256', (text, part) => (text.includes(part) ? BigInt(indexOfBytes(utf8ToBytes(text), utf8ToBytes(part))) : MAX_WORD)),
   onText('parseAddress(string text): address', (text) => parsed(text, /^(0x)?[\da-f]{40}$/i)),
   onText('parseBytes32(string text): bytes32', (text) => parsed(text, /^(0x)?[\da-f]{64}$/i)),
   onText('parseBytes(string text): bytes', (text) =>
-    (/^(0x)?([\da-f]{2})*$/i.test(text) ? Bytes.of(Buffer.from(text.replace(/^0x/, ''), 'hex')) : undefined)),
+    (/^(0x)?([\da-f]{2})*$/i.test(text) ? Bytes.of(hexToBytes(text.replace(/^0x/, ''))) : undefined)),
 
   compiled('getCode', 'creation'),
   compiled('getDeployedCode', 'runtime'),

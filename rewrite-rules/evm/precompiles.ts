@@ -1,4 +1,5 @@
 // Precompiles are computed on constants. On other input each is an arbitrary function of that input.
+import { hexToBytes } from '../../src/base/bytes.ts';
 import { Bytes, type Call, type Effect, type Machine, type Path, type Transition, wordSource } from '../../src/kernel/evm/index.ts';
 import * as compiled from '../../src/kernel/evm/precompiled/index.ts';
 import { addressOfKey, sign } from '../../src/kernel/evm/precompiled/signing.ts';
@@ -36,7 +37,7 @@ function wordFunction(name: string, concrete: compiled.Precompiled, size: number
   const results = new Map<string, bigint>();
   const compute = (words: readonly bigint[]): bigint => {
     const hex = wordsToHex(size, words.map((word, i) => BigInt.asUintN(8 * wordSize(size, i), word)));
-    if (!results.has(hex)) results.set(hex, bytesToInt(concrete.run(Buffer.from(hex, 'hex'))!));
+    if (!results.has(hex)) results.set(hex, bytesToInt(concrete.run(hexToBytes(hex))!));
     return results.get(hex)!;
   };
   if (!wordFunctions.has(name)) wordFunctions.set(name, { name, range, compute });

@@ -1,4 +1,5 @@
 import { keccak_256 } from '@noble/hashes/sha3.js';
+import { bytesToHex, utf8ToBytes } from '../base/bytes.ts';
 import type { Datum } from '../base/json.ts';
 import { once } from '../base/once.ts';
 import type { Abi, AbiEntry, AbiFunction, AbiType, Parameter, ValueType } from './contract.ts';
@@ -6,7 +7,7 @@ import type { Abi, AbiEntry, AbiFunction, AbiType, Parameter, ValueType } from '
 const MAX_NESTING = 64;
 
 export function keccakHex(text: string): string {
-  return Buffer.from(keccak_256(Buffer.from(text))).toString('hex');
+  return bytesToHex(keccak_256(utf8ToBytes(text)));
 }
 
 export const selectorOfSignature = (signature: string): bigint => BigInt(`0x${keccakHex(signature).slice(0, 8)}`);

@@ -1,4 +1,5 @@
 // The values of constants and enum members, computed from the AST. Whatever would wrap or is not understood gets no value.
+import { hexToBytes } from '../base/bytes.ts';
 import { bytesToInt, inRange, keccakBytes } from '../kernel/term/index.ts';
 import { parseValueType } from './abi.ts';
 import { nodesIn, rationalValue, typeStringOf } from './ast.ts';
@@ -95,7 +96,7 @@ export function valueOf(node: AstNode, contract: Contract): Literal | undefined 
   switch (node.nodeType) {
     case 'Literal':
       if (node.kind === 'bool') return node.value === 'true' ? 1n : 0n;
-      if (node.kind !== 'number') return Buffer.from(node.hexValue as string, 'hex');
+      if (node.kind !== 'number') return hexToBytes(node.hexValue as string);
       return valueTypeAt(node)?.kind === 'address' ? BigInt((node.value as string).replaceAll('_', '')) : undefined;
     case 'TupleExpression':
       return !node.isInlineArray && nodesIn(node, 'components').length === 1

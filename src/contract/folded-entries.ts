@@ -1,4 +1,5 @@
 // The hashes that literal slots stand for, where the optimizer has left their keys only in the source.
+import { hexToBytes, resized } from '../base/bytes.ts';
 import { type Guess, upTo, wordsGuess } from '../kernel/evm/index.ts';
 import { bytesToInt, keccakBytes } from '../kernel/term/index.ts';
 import { parseValueType } from './abi.ts';
@@ -12,7 +13,7 @@ import { UINT256 } from './values.ts';
 const FIRST_ELEMENTS = upTo(8);
 const MAX_LENGTH = 1n << 32n;
 
-const leftAligned = (bytes: Uint8Array): bigint[] => (bytes.length <= 32 ? [bytesToInt(Buffer.concat([bytes], 32))] : []);
+const leftAligned = (bytes: Uint8Array): bigint[] => (bytes.length <= 32 ? [bytesToInt(resized(bytes, 32))] : []);
 
 /** What `f.selector` or `type(I).interfaceId` comes to. */
 function selectorAt(node: AstNode, contract: Contract): bigint | undefined {
@@ -31,7 +32,7 @@ function keysOf(node: AstNode, contract: Contract): bigint[] {
   if (node.nodeType === 'YulLiteral') return node.kind === 'number' ? [BigInt(String(node.value))] : [];
   const isNumber = node.nodeType === 'Literal' && !typeStringOf(node).startsWith('literal_string');
   const hex = isNumber ? /^0x([\da-f_]+)$/i.exec(String(node.value))?.[1].replaceAll('_', '') : undefined;
-  if (hex) return [BigInt(`0x${hex}`), ...leftAligned(Buffer.from(hex, 'hex'))];
+  if (hex) return [BigInt(`0x${hex}`), ...(hex.length % 2 === 0 ? leftAligned(hexToBytes(hex)) : [])];
   const value = typeStringOf(node) === '' ? undefined : (selectorAt(node, contract) ?? valueOf(node, contract));
   if (value === undefined) return [];
   if (typeof value !== 'bigint') return [keccakBytes(value), ...leftAligned(value)];

@@ -1,5 +1,6 @@
 // Functions as the source has them, and where their code begins.
 import lt from 'semver/functions/lt.js';
+import { bytesToHex } from '../base/bytes.ts';
 import { basesOf, declarationsIn, descendants, nameOf, nodesIn, signatureOf, typeStringOf } from './ast.ts';
 import { instructionsOf, pushedNumber } from './bytecode.ts';
 import type { AstNode, Bytecode, Contract, ValueType } from './contract.ts';
@@ -107,8 +108,6 @@ export const isBefore = ({ solcVersion = '0.0.0' }: Contract, version: string): 
  * via IR has no such order, and its dispatcher negates the test for short calldata.
  */
 export function isLegacyCode(contract: Contract): boolean {
-  const opcodes = Buffer.from([...instructionsOf(contract.runtime.bytes.subarray(0, 128))].map(({ opcode }) => opcode)).toString(
-    'hex',
-  );
+  const opcodes = bytesToHex(Uint8Array.from(instructionsOf(contract.runtime.bytes.subarray(0, 128)), ({ opcode }) => opcode));
   return /^(..)*?3610(?!15)/.test(opcodes) || (contract.solcVersion !== undefined && isBefore(contract, '0.7.0'));
 }

@@ -1,4 +1,5 @@
 // Where a project's literal slots come from: the texts in its sources, the entries of its layouts, and the words in its code.
+import { indexOfBytes, utf8ToBytes } from '../base/bytes.ts';
 import { once } from '../base/once.ts';
 import type { SourceFile } from '../base/span.ts';
 import {
@@ -10,7 +11,7 @@ import {
   upTo,
   wordsGuess,
 } from '../kernel/evm/index.ts';
-import { bytesToInt, HASH_GAP, POW256, wordsToHex } from '../kernel/term/index.ts';
+import { bytesToInt, HASH_GAP, POW256, wordsToBytes } from '../kernel/term/index.ts';
 import { instructionsOf } from './bytecode.ts';
 import type { Contract } from './contract.ts';
 import { constantKeysIn, hashedPlacesIn } from './folded-entries.ts';
@@ -31,8 +32,8 @@ const codeOf = (contract: Contract): Uint8Array => (contract.creation ?? contrac
 
 /** Whether the code holds the digits that the literal shares with the words near it, as they are or complemented. */
 function holdsLiteral(contract: Contract, literal: bigint): boolean {
-  const code = Buffer.from(codeOf(contract));
-  return [literal, POW256 - 1n - literal].some((word) => code.includes(wordsToHex(32, [word]).slice(2, 46), 0, 'hex'));
+  const code = codeOf(contract);
+  return [literal, POW256 - 1n - literal].some((word) => indexOfBytes(code, wordsToBytes(32, [word]).subarray(1, 23)) >= 0);
 }
 
 const pushedWords = (contract: Contract): bigint[] => [
@@ -79,7 +80,7 @@ export function slotGuesser(contracts: readonly Contract[]): SlotGuesser {
     const compilations = new Set(contracts.map(({ sources }) => sources));
     const files = [...compilations].flatMap((sources) => [...sources.values()].map(({ file }) => file));
     const texts = new Set([...new Set([...contracts.map(({ file }) => file), ...files])].flatMap(textsIn));
-    return [...texts].flatMap((text) => textGuesses(Buffer.from(text)));
+    return [...texts].flatMap((text) => textGuesses(utf8ToBytes(text)));
   });
   const ofContracts = contracts.map((contract) => ({ contract, lists: guessesFor(contract) }));
   const search = (literal: bigint): Guess | undefined => {

@@ -1,8 +1,9 @@
+import { utf8ToBytes } from '../base/bytes.ts';
 import { keccakBytes } from '../kernel/term/index.ts';
 import type { Contract } from './contract.ts';
 
 /** Where ERC-1967 keeps the address of the implementation. */
-export const IMPLEMENTATION_SLOT = keccakBytes(Buffer.from('eip1967.proxy.implementation')) - 1n;
+export const IMPLEMENTATION_SLOT = keccakBytes(utf8ToBytes('eip1967.proxy.implementation')) - 1n;
 
 /** An account that holds the proxy's code, and has the storage, functions and declarations of the implementation. */
 export function behindProxy(name: string, implementation: Contract, proxy: Contract): Contract {

@@ -1,4 +1,5 @@
 // The loops of a function in the source, and where its variables lie on the stack while one runs.
+import { utf8ToBytes } from '../base/bytes.ts';
 import { textOf } from '../base/span.ts';
 import { type CodeLoop, loopsIn } from '../kernel/proof/index.ts';
 import { descendants, isAstNode, nodesIn, parametersOf } from './ast.ts';
@@ -22,7 +23,7 @@ function loopRanges(node: AstNode, contract: Contract): SourceRange[] {
   const span = node.nodeType === 'InlineAssembly' && !isAstNode(node.AST) ? spanOfRange(contract.sources, range) : undefined;
   const text = span ? textOf(span) : '';
   const keywords = [...text.matchAll(/\/\/.*|\/\*[^]*?\*\/|\bfor\s*\{/g)].filter(([match]) => match.startsWith('for'));
-  return keywords.map(({ index }) => ({ ...range, start: range.start + Buffer.byteLength(text.slice(0, index)), length: 3 }));
+  return keywords.map(({ index }) => ({ ...range, start: range.start + utf8ToBytes(text.slice(0, index)).length, length: 3 }));
 }
 
 /** In the order of the source. */

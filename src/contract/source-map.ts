@@ -1,3 +1,4 @@
+import { bytesToUtf8, utf8ToBytes } from '../base/bytes.ts';
 import type { SourceFile, Span } from '../base/span.ts';
 import { instructionsOf } from './bytecode.ts';
 import type { AstNode, Bytecode, Contract } from './contract.ts';
@@ -18,7 +19,7 @@ export interface SourceMapEntry extends SourceRange {
 }
 
 const decodedMaps = new WeakMap<Bytecode, ReadonlyMap<number, SourceMapEntry>>();
-const encodedTexts = new WeakMap<SourceFile, Buffer>();
+const encodedTexts = new WeakMap<SourceFile, Uint8Array>();
 
 /** An entry for each instruction, by pc and in order. Empty for code without a source map. */
 export function decodeSourceMap(bytecode: Bytecode): ReadonlyMap<number, SourceMapEntry> {
@@ -62,9 +63,10 @@ export function spanOfRange(sources: Contract['sources'], { start, length, sourc
 
 /** Undefined for a range outside the text, as when the source is not at hand. */
 export function spanOfBytes(file: SourceFile, start: number, end: number): Span | undefined {
-  const bytes = encodedTexts.get(file) ?? Buffer.from(file.text);
+  const bytes = encodedTexts.get(file) ?? utf8ToBytes(file.text);
   encodedTexts.set(file, bytes);
   if (!(start >= 0 && start <= end && end <= bytes.length)) return undefined;
-  const offsetOf = (byte: number): number => (bytes.length === file.text.length ? byte : bytes.toString('utf8', 0, byte).length);
+  const offsetOf = (byte: number): number =>
+    bytes.length === file.text.length ? byte : bytesToUtf8(bytes.subarray(0, byte)).length;
   return { file, start: offsetOf(start), end: offsetOf(end) };
 }

@@ -1,4 +1,5 @@
 // Values of Solidity's types, as terms.
+import { bytesToHex, bytesToUtf8 } from '../base/bytes.ts';
 import { Bytes, type Path } from '../kernel/evm/index.ts';
 import {
   ADDRESSES,
@@ -162,7 +163,7 @@ export function formatValue(value: Value, type: AbiType | undefined, path: Path)
     const items = shown.map((item) => formatValue(item, type?.kind === 'array' ? type.element : undefined, path));
     return `[${[...items, ...(length > MAX_SHOWN_ITEMS ? [`... ${length} in all`] : [])].join(', ')}]`;
   }
-  const data = Buffer.from(value.slice(0n, length < MAX_SHOWN_BYTES ? length : MAX_SHOWN_BYTES, path).toArray(path)!);
-  const text = type?.kind === 'string' ? JSON.stringify(data.toString()) : `0x${data.toString('hex')}`;
+  const data = value.slice(0n, length < MAX_SHOWN_BYTES ? length : MAX_SHOWN_BYTES, path).toArray(path)!;
+  const text = type?.kind === 'string' ? JSON.stringify(bytesToUtf8(data)) : `0x${bytesToHex(data)}`;
   return length > MAX_SHOWN_BYTES ? `${text}... ${length} bytes in all` : text;
 }

@@ -104,7 +104,7 @@ function property(name, count, build) {
         for (const [i, [actual, expectedIn]] of [...readings, ...build(new Dice(seed), path)].entries()) {
           const [mine, theirs] =
             actual instanceof Bytes
-              ? [actual.toArray(path), expectedIn(model)].map((array) => array.toString('hex'))
+              ? [actual.toArray(path), expectedIn(model)].map((array) => Buffer.from(array).toString('hex'))
               : [model.evaluate(actual), expectedIn(model)];
           assert.is(mine, theirs, `seed ${seed}, reading ${i} of ${readings.length}`);
         }

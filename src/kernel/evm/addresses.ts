@@ -1,18 +1,14 @@
-import { ADDRESSES, apply, bitField, type Int, keccakBytes, type Symbol } from '../term/index.ts';
+import { hexToBytes } from '../../base/bytes.ts';
+import { ADDRESSES, apply, bitField, type Int, keccakBytes, type Symbol, wordsToBytes } from '../term/index.ts';
 import { Bytes } from './bytes.ts';
 import type { Path } from './path.ts';
 
 /** RLP of `[creator, nonce]`, which is always a short list. */
 function encodeCreation(creator: bigint, nonce: bigint): Uint8Array {
   const digits = nonce === 0n ? '' : nonce.toString(16);
-  const nonceBytes = Buffer.from(digits.padStart(digits.length + (digits.length % 2), '0'), 'hex');
+  const nonceBytes = hexToBytes(digits.padStart(digits.length + (digits.length % 2), '0'));
   const item = nonce > 0n && nonce < 0x80n ? [...nonceBytes] : [0x80 + nonceBytes.length, ...nonceBytes];
-  return Uint8Array.of(
-    0xc0 + 21 + item.length,
-    0x80 + 20,
-    ...Buffer.from(creator.toString(16).padStart(40, '0'), 'hex'),
-    ...item,
-  );
+  return Uint8Array.of(0xc0 + 21 + item.length, 0x80 + 20, ...wordsToBytes(20, [creator]), ...item);
 }
 
 export const toAddress = (word: Int): Int => bitField(word, 0, 160);

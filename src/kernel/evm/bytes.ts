@@ -16,7 +16,7 @@ import {
   LimitError,
   mul,
   sub,
-  wordsToHex,
+  wordsToBytes,
 } from '../term/index.ts';
 import { STANDING } from './assumptions.ts';
 import type { Path } from './path.ts';
@@ -220,7 +220,7 @@ export class Bytes implements Source {
   /** Nothing unless every byte is a constant. */
   toArray(path: Path): Uint8Array | undefined {
     const words = this.words(path);
-    return words?.every(isConstant) ? Buffer.from(wordsToHex(Number(path.simplify(this.length)), words), 'hex') : undefined;
+    return words?.every(isConstant) ? wordsToBytes(Number(path.simplify(this.length)), words) : undefined;
   }
 
   hash(path: Path): Int {

@@ -1,4 +1,4 @@
-import { bytesToInt, type Int, isConstant, isUnknown, wordsToHex } from '../term/index.ts';
+import { bytesToInt, type Int, isConstant, isUnknown, wordsToBytes } from '../term/index.ts';
 import { Bytes } from './bytes.ts';
 import { type Path, Stuck } from './path.ts';
 import { pieceValue } from './pieces.ts';
@@ -42,11 +42,11 @@ export class Code {
     const whole = content.pieces(path);
     const pieces = whole ?? content.leadingPieces();
     const size = pieces.reduce((sum, piece) => sum + piece.size, 0);
-    const [opcodes, isSymbolic] = [Buffer.alloc(size), new Uint8Array(size)];
+    const [opcodes, isSymbolic] = [new Uint8Array(size), new Uint8Array(size)];
     let at = 0;
     for (const piece of pieces) {
       const value = path.simplify(pieceValue(piece));
-      if (isConstant(value)) opcodes.write(wordsToHex(piece.size, [value]), at, 'hex');
+      if (isConstant(value)) opcodes.set(wordsToBytes(piece.size, [value]), at);
       else if (isUnknown(value)) isSymbolic.fill(1, at, at + piece.size);
       else {
         // A clone's code is built in words that hold both opcodes and an address.

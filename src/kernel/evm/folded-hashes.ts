@@ -1,5 +1,6 @@
 // Compilers turn hashed slots into literals: that of `balances[address(0)]`, or `keccak256("owner")`. Once its preimage is found,
 // such a literal is that hash again. The hash is computed, so a wrong guess is harmless, and a miss only leaves a question open.
+import { utf8ToBytes } from '../../base/bytes.ts';
 import { once } from '../../base/once.ts';
 import {
   HASH_GAP,
@@ -30,7 +31,7 @@ const STANDARD_TEXTS = [
 ];
 
 const usualGuesses = once(() => [
-  ...STANDARD_TEXTS.flatMap((text) => textGuesses(Buffer.from(text))),
+  ...STANDARD_TEXTS.flatMap((text) => textGuesses(utf8ToBytes(text))),
   ...USUAL_SLOTS.flatMap((slot) => [wordsGuess([slot]), ...USUAL_KEYS.map((key) => wordsGuess([key, slot]))]),
 ]);
 

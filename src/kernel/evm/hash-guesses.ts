@@ -1,5 +1,5 @@
 // Hashes that a literal slot may stand for. They are only candidates, and so are not remembered as computed hashes are.
-import { bytesToInt, HASH_GAP, keccakBytes, wordsToHex } from '../term/index.ts';
+import { bytesToInt, HASH_GAP, keccakBytes, wordsToBytes } from '../term/index.ts';
 
 export interface Guess {
   /** The hashed bytes, as a `Preimage` holds them. */
@@ -14,7 +14,7 @@ export const upTo = (count: number): bigint[] => Array.from({ length: count }, (
 
 export function wordsGuess(words: readonly bigint[], parent?: Guess): Guess {
   const size = 32 * words.length;
-  return { size, words, value: keccakBytes(Buffer.from(wordsToHex(size, words), 'hex')), parent };
+  return { size, words, value: keccakBytes(wordsToBytes(size, words)), parent };
 }
 
 export function bytesGuess(bytes: Uint8Array, parent?: Guess): Guess {

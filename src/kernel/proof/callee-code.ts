@@ -1,6 +1,7 @@
 // Real bytecode for the callees of a counterexample, so that its replay trusts nothing but the EVM.
 import { isDeepStrictEqual } from 'node:util';
 import { semanticsOf } from '../../../rewrite-rules/evm/index.ts';
+import { bytesToHex, hexToBytes } from '../../base/bytes.ts';
 import { type Bytes, Code, type Path } from '../evm/index.ts';
 import { type Int, LimitError } from '../term/index.ts';
 import type { Callee } from './callees.ts';
@@ -17,7 +18,7 @@ export function assemble(program: readonly Assembly[]): Uint8Array {
     if (typeof item === 'string') return [codes.get(item) ?? 0xfe];
     if (typeof item === 'object' && 'label' in item) return encode('JUMPDEST');
     const digits = typeof item === 'bigint' ? item.toString(16) : (places.get(item.to) ?? 0).toString(16).padStart(6, '0');
-    const data = Buffer.from(digits.padStart(digits.length + (digits.length % 2), '0'), 'hex');
+    const data = hexToBytes(digits.padStart(digits.length + (digits.length % 2), '0'));
     return [codes.get(`PUSH${data.length}`)!, ...data];
   };
   program.reduce<number>((place, item) => {
@@ -84,7 +85,7 @@ export function calleeCode(calls: readonly Callee[], path: Path): Code {
   return Code.of(assemble(program));
 }
 
-const hex = (data: Bytes, path: Path): string => `0x${Buffer.from(data.toArray(path)!).toString('hex')}`;
+const hex = (data: Bytes, path: Path): string => `0x${bytesToHex(data.toArray(path)!)}`;
 
 export function describeCallee({ address, logs, stores, forces, callsBack, succeeds, output }: Callee, path: Path): string {
   const shown = (term: Int): string => `0x${path.constantOf(term, 'a value').toString(16)}`;

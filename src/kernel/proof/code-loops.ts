@@ -1,6 +1,7 @@
 // The loops in a piece of code, found by following jumps. This only advises: what a round changes is checked as it runs.
 import { semanticsOf } from '../../../rewrite-rules/evm/index.ts';
 import { FORK_NAMES } from '../../../rewrite-rules/evm/schedule.ts';
+import { bytesToLatin1 } from '../../base/bytes.ts';
 import { immediateSize } from '../evm/index.ts';
 
 export const [AND, JUMP, JUMPI, JUMPDEST] = [0x16, 0x56, 0x57, 0x5b];
@@ -137,7 +138,7 @@ const loopsByContent = new Map<string, readonly CodeLoop[]>();
 
 export function loopsIn(code: Uint8Array): readonly CodeLoop[] {
   if (loopsMemo.has(code)) return loopsMemo.get(code)!;
-  const content = Buffer.from(code).toString('latin1');
+  const content = bytesToLatin1(code);
   if (loopsByContent.size > MAX_REMEMBERED_CODES) loopsByContent.clear();
   if (!loopsByContent.has(content)) {
     const heads = new Set<number>();

@@ -1,4 +1,5 @@
 import { keccak_256 } from '@noble/hashes/sha3.js';
+import { bytesToHex, hexToBytes } from '../../base/bytes.ts';
 import { magnitude } from './range.ts';
 import { HASH_GAP, type Int, intArgs, intern, isConstant, type Node } from './term.ts';
 
@@ -81,13 +82,19 @@ export function sharedByProofs<T>(compute: () => T): () => T {
 }
 
 export const wordSize = (size: number, index: number): number => Math.min(32, size - 32 * index);
-export const bytesToInt = (bytes: Uint8Array): bigint =>
-  BigInt(`0x0${Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('hex')}`);
+export const bytesToInt = (bytes: Uint8Array): bigint => BigInt(`0x0${bytesToHex(bytes)}`);
 export const keccakBytes = (bytes: Uint8Array): bigint => bytesToInt(keccak_256(bytes));
 
 export function wordsToHex(size: number, words: readonly bigint[]): string {
   return words.map((word, i) => word.toString(16).padStart(2 * wordSize(size, i), '0')).join('');
 }
+
+const fitWords = (size: number, words: readonly bigint[]): bigint[] =>
+  words.map((word, i) => BigInt.asUintN(8 * wordSize(size, i), word));
+
+/** A word that overflows its share of the bytes is wrapped. */
+export const wordsToBytes = (size: number, words: readonly bigint[]): Uint8Array =>
+  hexToBytes(wordsToHex(size, fitWords(size, words)));
 
 /** The hash of `size` bytes. Each word must fit its share of them. */
 export function keccak(size: number, words: readonly Int[]): Int {
@@ -96,8 +103,8 @@ export function keccak(size: number, words: readonly Int[]): Int {
   const known = memory.find(size, words);
   if (known) return known.value;
   // A model that breaks a path's conditions can make a word overflow; what is remembered must still be true.
-  const fitted = words.map((word, i) => BigInt.asUintN(8 * wordSize(size, i), word));
-  const value = keccakBytes(Buffer.from(wordsToHex(size, fitted), 'hex'));
+  const fitted = fitWords(size, words);
+  const value = keccakBytes(hexToBytes(wordsToHex(size, fitted)));
   memory.add({ size, words: fitted, value });
   return value;
 }

@@ -1,5 +1,6 @@
 // The constants and functions that every spec and lemma may use. docs/language.md lists them.
 import { digestOf, ECRECOVER } from '../../../rewrite-rules/evm/precompiles.ts';
+import { bytesToUtf8, hexToBytes } from '../../base/bytes.ts';
 import { InputError } from '../../base/input-error.ts';
 import { textOf } from '../../base/span.ts';
 import type { Value } from '../../contract/values.ts';
@@ -79,7 +80,7 @@ function text(expression: Expression): Uint8Array {
 }
 
 function hexDigits(expression: Expression): string {
-  const digits = /^(?:0x)?([0-9a-f]*)$/i.exec(Buffer.from(text(expression)).toString())?.[1];
+  const digits = /^(?:0x)?([0-9a-f]*)$/i.exec(bytesToUtf8(text(expression)))?.[1];
   if (digits === undefined) throw new InputError('expected hexadecimal digits', expression.span);
   return digits.padStart(digits.length + (digits.length % 2), '0');
 }
@@ -209,7 +210,7 @@ const FUNCTIONS: Readonly<Record<string, BuiltIn | undefined>> = {
   '#string2Word': { takes: [1], gives: ([literal], evaluator) => evaluator.int(literal) },
   '#parseByteStackRaw': literalBytes,
   '#string': literalBytes,
-  '#parseByteStack': { takes: [1], gives: ([literal]) => Bytes.of(Buffer.from(hexDigits(literal), 'hex')) },
+  '#parseByteStack': { takes: [1], gives: ([literal]) => Bytes.of(hexToBytes(hexDigits(literal))) },
   '#parseHexWord': { takes: [1], gives: ([literal]) => BigInt(`0x0${hexDigits(literal)}`) },
   '#asWord': { takes: [1], gives: asWord },
   ...Object.fromEntries(Object.entries(WORD_OPERATORS).map(([symbol, operator]) => [`_${symbol}Word_`, onIntegers(2, operator)])),

@@ -1,6 +1,7 @@
 // The accounts that a spec speaks of, in a world about which nothing else is known.
 import { isPrecompile } from '../../../rewrite-rules/evm/precompiles.ts';
 import type { Fork } from '../../../rewrite-rules/evm/schedule.ts';
+import { sameBytes } from '../../base/bytes.ts';
 import { unknownValue } from '../../contract/abi-encoding.ts';
 import type { Contract } from '../../contract/contract.ts';
 import { type Linking, runtimeCode } from '../../contract/deployed-code.ts';
@@ -46,8 +47,7 @@ export const storageName = (party: string): string => `#storage of ${party}`;
 export const transientName = (party: string): string => `#transient of ${party}`;
 
 const haveSameCode = (a: Contract | undefined, b: Contract | undefined): boolean =>
-  a === b ||
-  (!!a && !!b && Buffer.compare(a.runtime.bytes, b.runtime.bytes) === 0 && haveSameCode(a.implementation, b.implementation));
+  a === b || (!!a && !!b && sameBytes(a.runtime.bytes, b.runtime.bytes) && haveSameCode(a.implementation, b.implementation));
 
 /** The storage, but with the address in the slot of ERC-1967. */
 const delegating = (storage: Store, implementation: Int): Store =>

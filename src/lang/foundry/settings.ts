@@ -1,5 +1,6 @@
 // The world that tests start in.
 import type { TestRules } from '../../../rewrite-rules/cheatcodes/index.ts';
+import { utf8ToBytes } from '../../base/bytes.ts';
 import { asked, type Environment } from '../../kernel/evm/index.ts';
 import type { NamedValue } from '../../kernel/proof/index.ts';
 import { apply, type Int, isConstant, keccakBytes, type Symbol, variable, WORDS, wordsToHex } from '../../kernel/term/index.ts';
@@ -57,7 +58,7 @@ export const KONTROL_RANGES = asked(
 );
 
 /** forge's blocks have the hash of their number in decimal. */
-const BLOCK_HASH: Symbol = { name: 'blockhash', range: WORDS, compute: ([number]) => keccakBytes(Buffer.from(String(number))) };
+const BLOCK_HASH: Symbol = { name: 'blockhash', range: WORDS, compute: ([number]) => keccakBytes(utf8ToBytes(String(number))) };
 
 export function environmentOf({
   sender,

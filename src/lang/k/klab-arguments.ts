@@ -1,4 +1,5 @@
 // klab builds an act's calldata with `#enc`, so a project's rules for a type say which number an argument of it is.
+import { utf8ToBytes } from '../../base/bytes.ts';
 import { InputError } from '../../base/input-error.ts';
 import type { Span } from '../../base/span.ts';
 import { abiTypeName, parseElementaryType } from '../../contract/abi.ts';
@@ -40,7 +41,7 @@ function encodesRightly(type: ValueType, reading: Reading, span: Span, definitio
   const argument = callOf(`#${abiTypeName(type)}`, reading({ kind: 'name', name: '#value', span }));
   const agrees = all([
     evaluator.bytes(callOf('#enc', argument)).equals(Bytes.ofInt(toWord(type, value)), evaluator.path),
-    evaluator.bytes(callOf('#typeName', argument)).equals(Bytes.of(Buffer.from(abiTypeName(type))), evaluator.path),
+    evaluator.bytes(callOf('#typeName', argument)).equals(Bytes.of(utf8ToBytes(abiTypeName(type))), evaluator.path),
     eq(evaluator.int(callOf('#lenOfHead', argument)), 32n),
     evaluator.bool(callOf('#isStaticType', argument)),
   ]);

@@ -1,4 +1,5 @@
 // KEVM's typed arguments, as in `#abiCallData("f", #uint256(X))`. A klab project may add types with rules of its own.
+import { utf8ToBytes } from '../../base/bytes.ts';
 import { InputError } from '../../base/input-error.ts';
 import { textOf } from '../../base/span.ts';
 import { parseElementaryType } from '../../contract/abi.ts';
@@ -54,7 +55,7 @@ const encoded: Gives = ([argument], evaluator) => {
 /** Each part is asked for by name, so that a project's rule for it takes the place of kact's. */
 export const callData: Gives = ([name, ...list], evaluator) => {
   const args = list.filter((argument) => textOf(argument.span) !== '.TypedArgs');
-  const text = (literal: string): Bytes => Bytes.of(Buffer.from(literal));
+  const text = (literal: string): Bytes => Bytes.of(utf8ToBytes(literal));
   const types = args.flatMap((argument, i) => [text(i === 0 ? '' : ','), evaluator.bytes(callOf('#typeName', argument))]);
   const signature = Bytes.concat(evaluator.bytes(name), text('('), ...types, text(')'));
   const [heads, tails]: Bytes[][] = [[], []];
@@ -73,7 +74,7 @@ export const callData: Gives = ([name, ...list], evaluator) => {
 export const ARGUMENT_BUILT_INS = {
   '#enc': [1, encoded],
   '#getValue': [1, wordOf],
-  '#typeName': [1, ([argument]) => Bytes.of(Buffer.from(required(argument).name))],
+  '#typeName': [1, ([argument]) => Bytes.of(utf8ToBytes(required(argument).name))],
   '#lenOfHead': [1, ([argument]) => required(argument) && 32n],
   '#isStaticType': [1, ([argument]) => isValueType(required(argument).type)],
 } satisfies Record<string, readonly [number, Gives]>;

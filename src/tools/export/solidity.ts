@@ -2,6 +2,7 @@
 import { basename } from 'node:path';
 import { VM } from '../../../rewrite-rules/cheatcodes/index.ts';
 import { checksummed } from '../../../rewrite-rules/cheatcodes/text.ts';
+import { bytesToHex, bytesToLatin1, sameBytes, utf8ToBytes } from '../../base/bytes.ts';
 import type { Contract } from '../../contract/contract.ts';
 import type { Bytes, Path } from '../../kernel/evm/index.ts';
 import type { Counterexample } from '../../kernel/proof/index.ts';
@@ -14,14 +15,12 @@ export type Failure = NonNullable<Counterexample['failure']>;
 
 export const address = (value: bigint): string => (value < 1n << 128n ? `address(0x${value.toString(16)})` : checksummed(value));
 export const word = (value: bigint): string => (value < 1n << 128n ? String(value) : `0x${wordsToHex(32, [value])}`);
-export const data = (bytes: Uint8Array): string => `hex"${Buffer.from(bytes).toString('hex')}"`;
+export const data = (bytes: Uint8Array): string => `hex"${bytesToHex(bytes)}"`;
 
 /** Whatever is not plain ASCII is escaped, so that a user's text cannot end the literal. */
 export function text(content: string): string {
   const escape = (character: string): string => `\\x${wordsToHex(1, [BigInt(character.charCodeAt(0))])}`;
-  return `"${Buffer.from(content)
-    .toString('latin1')
-    .replace(/[^ -~]|["\\]/g, escape)}"`;
+  return `"${bytesToLatin1(utf8ToBytes(content)).replace(/[^ -~]|["\\]/g, escape)}"`;
 }
 
 export const comment = (content: string): string => `// ${content.replace(/[^ -~]/g, '?')}`;
@@ -34,7 +33,7 @@ export function bytesOf(content: Bytes, path: Path): Uint8Array {
 
 /** Calldata by its signature and words, if it is a plain call of one of the contract's functions. */
 export function calldata(bytes: Uint8Array, contract: Contract | undefined): string {
-  const hex = Buffer.from(bytes).toString('hex');
+  const hex = bytesToHex(bytes);
   const abi =
     bytes.length >= 4 ? contract?.abi.functions.find(({ selector }) => selector === BigInt(`0x${hex.slice(0, 8)}`)) : undefined;
   const isPlain =
@@ -148,7 +147,7 @@ export class CodeTable {
   readonly codes = new Map<string, Uint8Array>();
 
   constantFor(code: Uint8Array): string {
-    const known = [...this.codes].find(([, other]) => Buffer.compare(code, other) === 0)?.[0];
+    const known = [...this.codes].find(([, other]) => sameBytes(code, other))?.[0];
     if (!known) this.codes.set(`CODE_${this.codes.size + 1}`, code);
     return known ?? `CODE_${this.codes.size}`;
   }

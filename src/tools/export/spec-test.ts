@@ -1,4 +1,5 @@
 // A counterexample to a spec as a test: it builds the state, makes the calls, and fails if they do what they did.
+import { concatBytes, sameBytes } from '../../base/bytes.ts';
 import { instructionsOf, withoutTrailer } from '../../contract/bytecode.ts';
 import type { Bytecode, Contract } from '../../contract/contract.ts';
 import type { SourceFinder } from '../../contract/source-finder.ts';
@@ -143,9 +144,9 @@ class Writer {
     if (!origin) return this.table.constantFor(bytes);
     const holes = [...instructionsOf(withoutTrailer(origin.bytecode.bytes))]
       .filter(({ opcode, pc }) => opcode === PUSH32 && !origin.bytecode.bytes.subarray(pc + 1, pc + 33).some(Boolean))
-      .map(({ pc }) => Buffer.from(bytes.subarray(pc + 1, pc + 33)));
-    const immutables = holes.every((hole) => hole.equals(holes[0])) ? holes.slice(0, 1) : holes;
-    return `runtimeCode(${artifactOf(origin.contract)}, ${data(Buffer.concat(immutables))}, ${this.table.constantFor(bytes)})`;
+      .map(({ pc }) => bytes.subarray(pc + 1, pc + 33));
+    const immutables = holes.every((hole) => sameBytes(hole, holes[0])) ? holes.slice(0, 1) : holes;
+    return `runtimeCode(${artifactOf(origin.contract)}, ${data(concatBytes(...immutables))}, ${this.table.constantFor(bytes)})`;
   }
 
   private initCodeOf({ initCode }: Creation, code: Code): string {

@@ -1,5 +1,6 @@
 // The calls of a campaign, and how each is judged. Nothing here depends on whether the path is symbolic.
 import { errorText, FAILED_ASSERTION, stateOf } from '../../../rewrite-rules/cheatcodes/index.ts';
+import { bytesToUtf8 } from '../../base/bytes.ts';
 import { encodeCall, tupleType } from '../../contract/abi-encoding.ts';
 import type { AbiFunction, Contract } from '../../contract/contract.ts';
 import type { Tuple, Value } from '../../contract/values.ts';
@@ -103,7 +104,7 @@ export interface Breach {
 
 /** forge takes these words in an `Error(string)` for a failed assertion. */
 export function speaksOfAssertion({ outcome }: Machine, path: Path): boolean {
-  return Buffer.from(errorText(outcome!.output, path)?.toArray(path) ?? []).includes('assertion failed');
+  return bytesToUtf8(errorText(outcome!.output, path)?.toArray(path) ?? new Uint8Array()).includes('assertion failed');
 }
 
 export function breachOf({ noRevert, returnsTrue, mustFail }: Demand, end: Machine, path: Path): Breach | undefined {

@@ -1,3 +1,4 @@
+import { utf8ToBytes } from '../../base/bytes.ts';
 import { bitLength, keccakBytes, type Range } from '../../kernel/term/index.ts';
 
 /** A seeded stream of numbers, by the generator sfc32. */
@@ -10,7 +11,7 @@ export class Random {
   }
 
   static named(seed: bigint, name: string): Random {
-    return new Random(Number(BigInt.asUintN(32, keccakBytes(Buffer.from(`${seed} ${name}`)))));
+    return new Random(Number(BigInt.asUintN(32, keccakBytes(utf8ToBytes(`${seed} ${name}`)))));
   }
 
   /** 32 bits. */

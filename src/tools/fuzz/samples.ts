@@ -4,7 +4,7 @@ import type { AbiType, ValueType } from '../../contract/contract.ts';
 import { isValueType } from '../../contract/storage-layout.ts';
 import { fromWord, listOf, rangeOf, UINT8, type Value } from '../../contract/values.ts';
 import { Bytes } from '../../kernel/evm/index.ts';
-import { bytesToInt, type Int, wordsToHex } from '../../kernel/term/index.ts';
+import { bytesToInt, type Int, wordsToBytes } from '../../kernel/term/index.ts';
 import type { Dictionary } from './dictionary.ts';
 import type { Random } from './random.ts';
 
@@ -28,7 +28,7 @@ export function mapNumbers(type: AbiType, sample: Sample, image: (number: bigint
   if (typeof sample === 'bigint') return image(sample, type as ValueType);
   if (!isData(type)) return sample.map((item, i) => mapNumbers(itemType(type, i), item, image));
   const words = wordsOf(sample).map(([word, size]) => image(word, { kind: 'fixedBytes', bits: 8 * size }));
-  return [...Buffer.from(wordsToHex(sample.length, words), 'hex')].map(BigInt);
+  return [...wordsToBytes(sample.length, words)].map(BigInt);
 }
 
 function wordsOf(data: readonly Sample[]): [word: bigint, size: number][] {

@@ -2,6 +2,7 @@
 // conditions and its writes are computed: no instruction is run, and no message is encoded or sent.
 import { isDeepStrictEqual } from 'node:util';
 import { type CheatState, stateOf } from '../../../rewrite-rules/cheatcodes/index.ts';
+import { sameBytes } from '../../base/bytes.ts';
 import { tupleType } from '../../contract/abi-encoding.ts';
 import { rangeOf, type Tuple } from '../../contract/values.ts';
 import {
@@ -98,7 +99,7 @@ const storesOf = ({ accounts, balances, nonces }: World): Store[] => [
 ];
 
 const isSameAccount = (a: Account, b: Account): boolean =>
-  a.address === b.address && !a.isDestroyed && (a.code === b.code || Buffer.compare(a.code.opcodes, b.code.opcodes) === 0);
+  a.address === b.address && !a.isDestroyed && (a.code === b.code || sameBytes(a.code.opcodes, b.code.opcodes));
 
 /** Each call starts these anew, or only symbolic runs read them. */
 const PASSING_NOTES: readonly (keyof CheatState)[] = ['failure', 'failuresRevert', 'isPassingOnInvalid', 'keys'];

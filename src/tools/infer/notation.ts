@@ -1,4 +1,5 @@
 // Terms as people write them: hashes by what was hashed, conditions on flags, and constants in the base that suits them.
+import { bytesToLatin1, hexToBytes, utf8ToBytes } from '../../base/bytes.ts';
 import type { Contract } from '../../contract/contract.ts';
 import {
   add,
@@ -34,8 +35,13 @@ export interface Notation {
 const QUOTED_OR_NUMBER =
   /"[^"]*"|packed\((\d+), (0x[\da-f]+|\d+)\)|keccak\((0x[\da-f]{64}(?:, [^()]*|, packed\([^()]*\))?)\)|-2 \^ (\d+)\b|(?<![\w$.])\d{10,}\b/g;
 
-const bytesOf = (value: bigint, size: number): Buffer => Buffer.from(value.toString(16).padStart(2 * size, '0'), 'hex');
-const isWords = (data: Buffer): boolean => /^[\x20-\x7e]+$/.test(data.toString('latin1'));
+const bytesOf = (value: bigint, size: number): Uint8Array =>
+  hexToBytes(
+    BigInt.asUintN(8 * size, value)
+      .toString(16)
+      .padStart(2 * size, '0'),
+  );
+const isWords = (data: Uint8Array): boolean => /^[\x20-\x7e]+$/.test(bytesToLatin1(data));
 
 function numberText(digits: string): string {
   const [, mantissa, zeros] = /^(\d*?)(0*)$/.exec(digits)!;
@@ -71,7 +77,7 @@ function hashedLiterals(contract: Contract): ReadonlyMap<bigint, string> {
     const texts = [...contract.sources.values()].flatMap(({ file }) =>
       [...file.text.matchAll(HASHED_LITERAL)].map(([, text]) => text),
     );
-    literalsByContract.set(contract, new Map(texts.map((text) => [keccakBytes(Buffer.from(text)), `keccak("${text}")`])));
+    literalsByContract.set(contract, new Map(texts.map((text) => [keccakBytes(utf8ToBytes(text)), `keccak("${text}")`])));
   }
   return literalsByContract.get(contract)!;
 }

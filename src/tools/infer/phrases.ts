@@ -1,4 +1,5 @@
 // One expression for a value that each path has in a form of its own.
+import { bytesToLatin1 } from '../../base/bytes.ts';
 import { abiTypeName } from '../../contract/abi.ts';
 import type { AbiType } from '../../contract/contract.ts';
 import { isValueType } from '../../contract/storage-layout.ts';
@@ -48,9 +49,7 @@ export const separated = (phrases: readonly Phrase[]): Phrase =>
 
 export function literal(data: Uint8Array): string {
   const escaped = (character: string): string => `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}`;
-  return `"${Buffer.from(data)
-    .toString('latin1')
-    .replace(/[^ -~]|["\\]/g, escaped)}"`;
+  return `"${bytesToLatin1(data).replace(/[^ -~]|["\\]/g, escaped)}"`;
 }
 
 function spelled(choice: Choice): Phrase {

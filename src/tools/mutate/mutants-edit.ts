@@ -1,4 +1,5 @@
 // What the mutations of Solidity and of assembly share. Positions here count UTF-8 bytes, as solc's do.
+import { bytesToLatin1, bytesToUtf8, utf8ToBytes } from '../../base/bytes.ts';
 import type { SourceFile, Span } from '../../base/span.ts';
 
 export type MutationOperator =
@@ -57,18 +58,18 @@ export function childrenOf(node: Node): Node[] {
 }
 
 export class SourceBytes {
-  private readonly bytes: Buffer;
+  private readonly bytes: Uint8Array;
   /** One character for each byte, so that a search gives solc's positions. */
   readonly searchable: string;
 
   constructor(private readonly file: SourceFile) {
-    this.bytes = Buffer.from(file.text);
-    this.searchable = this.bytes.toString('latin1');
+    this.bytes = utf8ToBytes(file.text);
+    this.searchable = bytesToLatin1(this.bytes);
   }
 
   text(place: Node | Range): string {
     const { start, end } = rangeOf(place);
-    return this.bytes.toString('utf8', start, end);
+    return bytesToUtf8(this.bytes.subarray(start, end));
   }
 
   span(range: Range): Span {

@@ -1,4 +1,5 @@
 // Writes down one exploration or one replay as a graph.
+import { bytesToHex } from '../../base/bytes.ts';
 import { locate, type SourceFile, type Span } from '../../base/span.ts';
 import {
   COLUMNS,
@@ -103,7 +104,7 @@ export class Recording implements Watcher {
     const known = this.sitesIn.get(code)!;
     if (known[pc]) return known[pc];
     const opcode = code.opcodes[pc] ?? 0;
-    const data = Buffer.from(code.opcodes.subarray(pc + 1, pc + 1 + immediateSize(opcode))).toString('hex');
+    const data = bytesToHex(code.opcodes.subarray(pc + 1, pc + 1 + immediateSize(opcode)));
     const instruction = this.tables.text(`${semantics.opcodes[opcode]?.name ?? 'INVALID'}${data && ` 0x${data}`}`);
     const span = this.claim.sourceAt?.(code, pc) ?? this.options.sources.spanAt(code, pc);
     const source = span && this.excerpt(span);

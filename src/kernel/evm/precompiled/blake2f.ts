@@ -68,10 +68,10 @@ export const blake2f: Precompiled = {
   gas: (input) => (input.length === INPUT_LENGTH ? numberAt(input, 0, 4) : 0n),
   run(input) {
     if (input.length !== INPUT_LENGTH || input[212] > 1) return undefined;
-    const bytes = Buffer.from(input);
+    const bytes = new DataView(input.buffer, input.byteOffset);
     const words = (start: number, length: number): bigint[] =>
-      Array.from({ length }, (_, i) => bytes.readBigUInt64LE(start + 8 * i));
-    const [rounds, hash, message, counter] = [bytes.readUInt32BE(0), words(4, 8), words(68, 16), words(196, 2)];
+      Array.from({ length }, (_, i) => bytes.getBigUint64(start + 8 * i, true));
+    const [rounds, hash, message, counter] = [bytes.getUint32(0), words(4, 8), words(68, 16), words(196, 2)];
     const state = BigUint64Array.from([...hash, ...INITIAL_VECTOR]);
     state[12] ^= counter[0];
     state[13] ^= counter[1];
@@ -84,8 +84,8 @@ export const blake2f: Precompiled = {
         mix(halves, LANES[i], messageHalves, order[2 * i + 1], 16, 63);
       }
     }
-    const output = Buffer.alloc(64);
-    hash.forEach((word, i) => output.writeBigUInt64LE(word ^ state[i] ^ state[i + 8], 8 * i));
-    return Uint8Array.from(output);
+    const output = new DataView(new ArrayBuffer(64));
+    hash.forEach((word, i) => output.setBigUint64(8 * i, word ^ state[i] ^ state[i + 8], true));
+    return new Uint8Array(output.buffer);
   },
 };

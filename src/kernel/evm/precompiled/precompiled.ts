@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import { bytesToHex, hexToBytes } from '../../../base/bytes.ts';
 
 export interface Precompiled {
   /** Cheap whatever lengths the input claims. */
@@ -16,12 +17,12 @@ export function lazyModule<Module>(name: string): () => Module {
 /** The big-endian number at `start`; bytes past the end of the input are zero. */
 export function numberAt(input: Uint8Array, start: number, length = 32): bigint {
   const present = input.subarray(start, start + length);
-  return present.length === 0 ? 0n : BigInt(`0x${Buffer.from(present).toString('hex')}`) << BigInt(8 * (length - present.length));
+  return present.length === 0 ? 0n : BigInt(`0x${bytesToHex(present)}`) << BigInt(8 * (length - present.length));
 }
 
 /** The numbers side by side, big-endian, in `length` bytes each. */
 export function encodeNumbers(values: readonly bigint[], length = 32): Uint8Array {
-  return Uint8Array.from(Buffer.from(values.map((value) => value.toString(16).padStart(2 * length, '0')).join(''), 'hex'));
+  return hexToBytes(values.map((value) => value.toString(16).padStart(2 * length, '0')).join(''));
 }
 
 /** The libraries refuse an invalid point or signature by throwing. Load them outside, so that a broken install stays an error. */

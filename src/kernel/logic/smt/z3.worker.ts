@@ -2,6 +2,7 @@
 import { createRequire } from 'node:module';
 import { setFlagsFromString } from 'node:v8';
 import { workerData } from 'node:worker_threads';
+import { utf8ToBytes } from '../../../base/bytes.ts';
 import type { Z3Channel, Z3Reply, Z3Request } from './z3.ts';
 
 interface Z3Module {
@@ -31,7 +32,7 @@ async function start(): Promise<(script: string) => string> {
   const context = z3._Z3_mk_context(z3._Z3_mk_config());
   z3._set_noop_error_handler(context);
   return (script) => {
-    const bytes = Buffer.from(`${script}\0`);
+    const bytes = utf8ToBytes(`${script}\0`);
     const pointer = z3._malloc(bytes.length) >>> 0;
     z3.HEAPU8.set(bytes, pointer);
     const output = z3.UTF8ToString(z3._Z3_eval_smtlib2_string(context, pointer) >>> 0);

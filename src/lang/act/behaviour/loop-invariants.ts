@@ -1,4 +1,5 @@
 // `loop` sections: an invariant and a measure over the names of the source, for a loop that is named by its function.
+import { sameBytes } from '../../../base/bytes.ts';
 import { describeLocation, InputError } from '../../../base/input-error.ts';
 import { locate, textOf } from '../../../base/span.ts';
 import { didYouMean } from '../../../base/suggest.ts';
@@ -225,7 +226,7 @@ function summaryOf(loop: NamedLoop, invocation: Invocation): Required<Omit<LoopS
 
 function sectionAt(code: Code, head: number, { loops }: Outline, context: SpecContext): NamedLoop | undefined {
   const bytes = context.sources.originOf(code)?.bytecode.bytes;
-  return bytes && loops.find((loop) => loop.head === head && Buffer.compare(loop.bytecode.bytes, bytes) === 0);
+  return bytes && loops.find((loop) => loop.head === head && sameBytes(loop.bytecode.bytes, bytes));
 }
 
 export function loopInvariants(invocation: Invocation, context: SpecContext, guesses: LoopGuesses): Extension {

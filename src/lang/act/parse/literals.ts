@@ -1,3 +1,4 @@
+import { hexToBytes, utf8ToBytes } from '../../../base/bytes.ts';
 import type { Span } from '../../../base/span.ts';
 import * as errors from './errors.ts';
 import { LIMITS } from './limits.ts';
@@ -29,12 +30,12 @@ export function stringValue(source: string, span: Span): Uint8Array {
   const skipped = source.indexOf('"') + 1;
   const parts = [...source.slice(skipped, -1).matchAll(/\\(x[\da-fA-F]{2}|u[\da-fA-F]{4}|[^])|[^\\]+/g)];
   const chunks = parts.map(({ 0: part, 1: escape, index }) => {
-    if (escape === undefined) return Buffer.from(part);
-    if (escape.length === 3) return Buffer.from(escape.slice(1), 'hex');
+    if (escape === undefined) return utf8ToBytes(part);
+    if (escape.length === 3) return hexToBytes(escape.slice(1));
     const character = escape.length === 5 ? String.fromCharCode(parseInt(escape.slice(1), 16)) : ESCAPES.get(escape);
     const start = span.start + skipped + index;
     if (character === undefined) throw errors.unknownEscape({ file: span.file, start, end: start + part.length });
-    return Buffer.from(character);
+    return utf8ToBytes(character);
   });
-  return new Uint8Array(Buffer.concat(chunks));
+  return Uint8Array.from(chunks.flatMap((chunk) => [...chunk]));
 }

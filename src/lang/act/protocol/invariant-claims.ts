@@ -1,4 +1,5 @@
 // An invariant as claims: it holds after the constructor, and each kind of step keeps it.
+import { sameBytes } from '../../../base/bytes.ts';
 import type { AbiFunction, Contract } from '../../../contract/contract.ts';
 import { endTransaction, mayRun, NONCES, PROVED, Store, Stuck } from '../../../kernel/evm/index.ts';
 import type { Claim, ClaimPath, Stage } from '../../../kernel/proof/index.ts';
@@ -136,7 +137,7 @@ function refuseNewAccounts(before: State, after: State, { plan, context }: Setti
   for (const { code } of after.world.accounts.slice(before.world.accounts.length).filter(({ isNew }) => isNew)) {
     const origin = context.sources.originOf(code)?.contract;
     const account = plan.accounts.find(({ contracts }) =>
-      contracts.some(({ runtime }) => origin && Buffer.compare(runtime.bytes, origin.runtime.bytes) === 0),
+      contracts.some(({ runtime }) => origin && sameBytes(runtime.bytes, origin.runtime.bytes)),
     );
     if (account) throw new Stuck(`the call creates an account that \`${account.name}\` may be`);
   }

@@ -12,7 +12,7 @@ import {
   type Semantics,
   type Transition,
 } from '../../../kernel/evm/index.ts';
-import { eq, type Int, isConstant, ne } from '../../../kernel/term/index.ts';
+import { bytesToInt, eq, type Int, isConstant, ne } from '../../../kernel/term/index.ts';
 
 /** Of the stack only jump targets are followed. */
 type Targets = (number | undefined)[];
@@ -43,9 +43,9 @@ function avoids(unwanted: RegExp, code: Code, start: number, stack: Targets, { o
         // Longer data may be an immutable, which is blank here.
         const data =
           row.pushes > 0 && row.pushes <= 4 && pc + row.pushes < code.opcodes.length
-            ? Buffer.from(code.opcodes.subarray(pc + 1, pc + 1 + row.pushes))
+            ? code.opcodes.subarray(pc + 1, pc + 1 + row.pushes)
             : undefined;
-        items.push(data && asTarget(code, BigInt(data.readUIntBE(0, data.length))));
+        items.push(data && asTarget(code, bytesToInt(data)));
         pc += row.pushes;
       } else if ('duplicates' in row) items.push(items.at(-row.duplicates));
       else if ('swaps' in row) {
