@@ -1,4 +1,5 @@
 // Runs the rule tables. Nothing here knows any one opcode.
+import { COST, spend } from '../../base/work.ts';
 import { memoryGas } from '../../../rewrite-rules/evm/schedule.ts';
 import { add, all, and, type Bool, eq, ge, gt, type Int, isConstant, le, or, ownRange, sub } from '../term/index.ts';
 import { Bytes } from './bytes.ts';
@@ -256,6 +257,7 @@ function stepWith(instructions: readonly Instruction[], machine: Machine): strin
 
 /** Applies one rule and gives its name. */
 export function step(machine: Machine): string {
+  spend(COST.machineStep);
   return stepWith(instructionsOf(machine.semantics), machine);
 }
 
@@ -264,5 +266,6 @@ export function run(machine: Machine, maxSteps: number, isOver?: () => boolean):
   const instructions = instructionsOf(machine.semantics);
   let steps = 0;
   for (; steps < maxSteps && !machine.outcome && !isOver?.(); steps++) stepWith(instructions, machine);
+  spend(steps * COST.machineStep);
   return steps;
 }

@@ -1,3 +1,4 @@
+import { uncounted } from '../../base/work.ts';
 import { keccak_256 } from '@noble/hashes/sha3.js';
 import { bytesToHex, hexToBytes } from '../../base/bytes.ts';
 import { magnitude } from './range.ts';
@@ -71,7 +72,7 @@ export function sharedByProofs<T>(compute: () => T): () => T {
     if (!done) {
       const [memory, asker] = [new HashMemory(), memories.splice(1)];
       try {
-        done = { value: within(memory, compute), memory };
+        done = { value: uncounted(() => within(memory, compute)), memory };
       } finally {
         memories.push(...asker);
       }

@@ -1,3 +1,4 @@
+import { COST, spend } from '../../base/work.ts';
 import { instantiate } from './binder.ts';
 import { div, mod } from './division.ts';
 import { ADDRESSES, clamp } from './range.ts';
@@ -106,6 +107,7 @@ export class Model {
     if (!isNode(term)) return term;
     let value = this.values.get(term);
     if (value === undefined) {
+      spend(COST.evaluation);
       visitDeepParts(term, this.values, this.evaluate);
       this.values.set(term, (value = this.compute(term)));
     }

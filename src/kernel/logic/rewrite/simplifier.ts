@@ -1,3 +1,4 @@
+import { COST, spend } from '../../../base/work.ts';
 import {
   type Bool,
   isBool,
@@ -71,6 +72,7 @@ export class Simplifier {
     const memo = this.conditionDepth < MAX_CONDITION_DEPTH ? this.memo : this.memoWithoutRules;
     let result = this.memo.get(term) ?? memo.get(term);
     if (result === undefined) {
+      spend(COST.rewrite);
       if (term.depth > SAFE_DEPTH)
         visitDeepParts(term, { has: (part) => this.memo.has(part) || memo.has(part) }, this.normalForm);
       const rebuilt = mapArgs(term, this.normalForm, this.range);

@@ -1,5 +1,6 @@
 // Most questions on a path are a few cases of linear arithmetic, and are answered here in less time than Z3 takes to read them.
 // It keeps values for all atoms, and splits on whatever those get wrong. Operators that are not linear are arbitrary functions.
+import { COST, spend } from '../../../base/work.ts';
 import {
   add,
   all,
@@ -131,7 +132,9 @@ class CaseSearch {
   }
 
   private spend(amount: number): void {
-    if ((this.work += amount) > MAX_WORK) throw new LimitError('there are too many cases');
+    spend(amount * COST.simplexEntry);
+    this.work += amount;
+    if (this.work > MAX_WORK) throw new LimitError('there are too many cases');
   }
 
   private assert(condition: Bool, restsOn: Guesses): Conflict {

@@ -1,3 +1,4 @@
+import { COST, spend } from '../../../base/work.ts';
 import { createRequire } from 'node:module';
 import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads';
 import { cacheKey } from '../../../base/cache.ts';
@@ -37,6 +38,8 @@ const CPU_CHECK_INTERVAL_MS = 250;
 /** The last token of each `(expression value)` pair: `5`, `(- 5)`, `#x05` or `#b101`. */
 const VALUE = /^ ?\(?\(\S+\s+(?:\(-\s+(\d+)\)|(\d+)|#([xb][0-9a-f]+))\)/gm;
 
+const RESOURCE_COUNT = /\(:rlimit (\d+)\)\n$/;
+
 function readAnswer(output: string, wanted: number): Z3Answer {
   // After an error Z3 drops the assertion and answers anyway, so nothing that follows one can be believed.
   if (output.includes('(error'))
@@ -57,6 +60,8 @@ const crashReason = (message: string): string => (message.includes('(OOM)') ? 'Z
 export class Z3 {
   private running?: Z3Channel & { worker: Worker };
   private needsReset = false;
+  /** Z3's own count of work, since it was started. */
+  private resourcesUsed = 0;
   /** Paths that differ only in what a slice leaves out ask the same again. */
   private readonly answers = new Map<string, Z3Answer>();
   /** Counts the queries that were lost to the clock or to a crash, which another try may decide. */
@@ -75,6 +80,7 @@ export class Z3 {
     // A worker that dies gives no reply, which `solve` reports.
     worker.on('error', () => {}).unref();
     this.needsReset = false;
+    this.resourcesUsed = 0;
     this.running = { worker, port: port1, signal };
     return this.running;
   }
@@ -95,6 +101,7 @@ export class Z3 {
     const { assertions, wanted, resourceLimit, tactic, seed } = query;
     const key = cacheKey(assertions, JSON.stringify([wanted, resourceLimit, tactic, seed]));
     const { mishaps } = this;
+    spend(assertions.length * COST.z3Character);
     const answer = this.answers.get(key) ?? this.ask(query, milliseconds, cpuMilliseconds);
     if (this.mishaps === mishaps) this.answers.set(key, answer);
     return answer;
@@ -111,7 +118,7 @@ export class Z3 {
     port.postMessage({
       check: `${this.needsReset ? '(reset)' : ''}(push)\n${assertions}\n${options}${tactic ? `(check-sat-using ${tactic})` : '(check-sat)'}(set-option :rlimit 0)`,
       onSat: wanted.length > 0 ? `(get-value (${wanted.join(' ')}))` : '',
-      cleanUp: '(pop)',
+      cleanUp: '(pop)(get-info :rlimit)',
     } satisfies Z3Request);
     this.needsReset = false;
     const [deadline, cpuAtStart] = [performance.now() + milliseconds, process.cpuUsage()];
@@ -123,10 +130,14 @@ export class Z3 {
       // The reply is posted before it is counted, and the next query must not take that count for its own.
       Atomics.wait(signal, 0, replies);
       this.needsReset = reply.output.includes('(error');
-      return readAnswer(reply.output, wanted.length);
+      const [report = '', count = this.resourcesUsed] = RESOURCE_COUNT.exec(reply.output) ?? [];
+      spend(Math.max(0, Number(count) - this.resourcesUsed) * COST.z3Resource);
+      this.resourcesUsed = Number(count);
+      return readAnswer(reply.output.replace(report, ''), wanted.length);
     }
     this.stop();
     this.mishaps++;
+    spend(resourceLimit * COST.z3Resource);
     return { kind: 'unknown', reason: reply ? crashReason(reply.crash) : 'Z3 did not answer in time' };
   }
 }
