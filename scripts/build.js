@@ -12,7 +12,7 @@ const entryPoints = readdirSync('src', { recursive: true, encoding: 'utf8' })
 const { dependencies, optionalDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 const packages = Object.keys({ ...dependencies, ...optionalDependencies });
 /** Every prover needs these at once, and Node takes a tenth of a second to find and scan them. */
-const BUNDLED = ['immutable', '@noble/hashes', 'picomatch', 'semver'];
+const BUNDLED = ['dequal', 'immutable', '@noble/hashes', 'picomatch', 'semver'];
 
 rmSync('dist', { recursive: true, force: true });
 await build({

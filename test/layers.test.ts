@@ -6,6 +6,7 @@ import * as assert from 'uvu/assert';
 /** What each folder of src/ may import, beside all that those may. docs/architecture.md has the same table. */
 const IMPORTS = {
   base: [],
+  host: ['base'],
   'kernel/term': ['base'],
   'kernel/logic': ['kernel/term'],
   'kernel/evm': ['kernel/logic'],
@@ -13,8 +14,8 @@ const IMPORTS = {
   contract: ['kernel/proof'],
   lang: ['contract'],
   tools: ['lang'],
-  project: ['lang'],
-  run: ['tools'],
+  project: ['lang', 'host'],
+  run: ['tools', 'host'],
   tasks: ['run', 'project'],
   report: ['tasks'],
   'index.ts': ['report'],

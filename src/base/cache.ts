@@ -1,57 +1,16 @@
-import { createHash, randomUUID } from 'node:crypto';
-import { mkdirSync, readFileSync, renameSync, rm, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
-import { deserialize, serialize } from 'node:v8';
-
-const DIGEST_BYTES = 32;
-
-/** Outside every project, so that a checkout cannot bring entries of its own. */
-export function cacheFolder(): string {
-  const { KACT_CACHE_DIR, XDG_CACHE_HOME } = process.env;
-  return resolve(KACT_CACHE_DIR || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'kact'));
-}
+import { host } from '#host';
+import { utf8ToBytes } from './bytes.ts';
 
 /** Give it all that the value depends on, the version of the code that computes it included. */
 export function cacheKey(...parts: readonly (string | Uint8Array)[]): string {
-  const hash = createHash('sha256');
-  for (const part of parts) hash.update(`${Buffer.byteLength(part)}:`).update(part);
-  return hash.digest('hex');
-}
-
-/** The stored value, or undefined when the entry is missing or damaged. `shelf` names a folder of the cache. */
-export function readCache<T>(shelf: string, key: string): T | undefined {
-  try {
-    const entry = readFileSync(join(cacheFolder(), shelf, key));
-    const body = entry.subarray(DIGEST_BYTES);
-    return digest(key, body).equals(entry.subarray(0, DIGEST_BYTES)) ? (deserialize(body) as T) : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-/** Stores what `structuredClone` can copy: bigints, maps and bytes too. An unwritable or full disk only loses the entry. */
-export function writeCache(shelf: string, key: string, value: unknown): void {
-  const body = serialize(value);
-  const path = join(cacheFolder(), shelf, key);
-  const draft = `${path}.${randomUUID()}.tmp`;
-  try {
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(draft, Buffer.concat([digest(key, body), body]));
-    renameSync(draft, path);
-  } catch {
-    rm(draft, () => {});
-  }
+  const encoded = parts.map((part) => (typeof part === 'string' ? utf8ToBytes(part) : part));
+  return host.sha256(encoded.flatMap((bytes) => [utf8ToBytes(`${bytes.length}:`), bytes]));
 }
 
 export function cached<T>(shelf: string, key: string, compute: () => T): T {
-  const stored = readCache<T>(shelf, key);
+  const stored = host.cache.read<T>(shelf, key);
   if (stored !== undefined) return stored;
   const value = compute();
-  writeCache(shelf, key, value);
+  host.cache.write(shelf, key, value);
   return value;
-}
-
-function digest(key: string, body: Uint8Array): Buffer {
-  return createHash('sha256').update(key).update(body).digest();
 }

@@ -1,41 +1,77 @@
-import { dirname, isAbsolute, join, relative, sep } from 'node:path';
-import { exists } from './disk.ts';
-import { readSourceFile } from './read-file.ts';
-import type { SourceFile, Span } from './span.ts';
-
-/** How loading meets the world outside. */
+/**
+ * All that the prover needs of the platform that it runs on. Code imports it as `host` from `#host`, which package.json
+ * resolves to src/host/node, or to src/host/browser in a bundle for a browser. So `host.files.text('/specs/token.act')`
+ * reads the disk in the one, and what the page has put there in the other.
+ */
 export interface Host {
-  /** Refuse to download a compiler. */
-  readonly offline?: boolean;
-  /** Tells the user something that is no error. */
-  readonly notify?: (message: string) => void;
-  /** Text that stands in for files on disk, by absolute path. */
-  readonly overlay?: ReadonlyMap<string, string>;
+  readonly files: Files;
+  readonly paths: Paths;
+  readonly cache: Cache;
+  /** Set by KACT_DEBUG. */
+  readonly isDebugging: boolean;
+  /** In hex, of the parts one after the other. */
+  sha256(parts: readonly Uint8Array[]): string;
+  /** A package that takes long to load and is seldom needed, or a `#built/` file that the build has made. */
+  load(name: string): unknown;
+  /** The folder of kact's own package. */
+  installFolder(): string;
+  /** Why a call to the system failed, in the system's words: "permission denied". */
+  describeFailure(error: unknown): string;
+  startZ3(): Z3Instance;
 }
 
-export function readThrough(host: Host, path: string, at?: () => Span): SourceFile {
-  const text = host.overlay?.get(path);
-  return text === undefined ? readSourceFile(path, { at }) : { path, text: text.replace(/^\uFEFF/, '') };
+export type PathKind = 'file' | 'folder' | 'other';
+
+/** The questions that loading a project may ask. One that has no answer throws. Ask through disk.ts, which records them. */
+export interface Files {
+  kind(path: string): PathKind;
+  exists(path: string): boolean;
+  size(path: string): number;
+  text(path: string): string;
+  realPath(path: string): string;
+  /** The names in a fixed order, without hidden files, which editors make and remove. Links are followed. */
+  entries(folder: string): [name: string, kind: PathKind][];
+  /** The names of the folders that are no links, in the order in which the file system keeps them. */
+  subfoldersAsStored(folder: string): string[];
+  /** Changes whenever the file does, or the names in the folder. */
+  stamp(path: string): string;
+  /** A digest of the environment variables whose names match a pattern. */
+  variables(pattern: string): string;
+  variableNames(): string[];
+  /** Where PATH has a program of this name. */
+  programs(name: string): string[];
 }
 
-/** The folder itself, then each one above it. */
-export function foldersUpFrom(folder: string): string[] {
-  return dirname(folder) === folder ? [folder] : [folder, ...foldersUpFrom(dirname(folder))];
+/** As Node's module `path` has them. */
+export interface Paths {
+  readonly sep: string;
+  readonly basename: (path: string, suffix?: string) => string;
+  readonly dirname: (path: string) => string;
+  readonly isAbsolute: (path: string) => boolean;
+  readonly join: (...parts: string[]) => string;
+  readonly resolve: (...parts: string[]) => string;
+  readonly relative: (from: string, to: string) => string;
 }
 
-/** Looks in the node_modules of `folder` and of each folder above it. */
-export function findInPackages(folder: string, name: string): string | undefined {
-  return foldersUpFrom(folder)
-    .map((above) => join(above, 'node_modules', name))
-    .find((path) => exists(path));
+/** Keeps what `structuredClone` can copy: bigints, maps and bytes too. It may lose any entry. A shelf holds one kind of value. */
+export interface Cache {
+  /** Undefined when the entry is missing or damaged. */
+  read<T>(shelf: string, key: string): T | undefined;
+  write(shelf: string, key: string, value: unknown): void;
 }
 
-/** With forward slashes on every system, as solc names sources. */
-export function relativeName(folder: string, path: string): string {
-  return relative(folder, path).split(sep).join('/');
+/** SMT-LIB commands. `onSat` is run only if the output of `check` is `sat`. */
+export interface Z3Request {
+  readonly check: string;
+  readonly onSat: string;
+  readonly cleanUp: string;
 }
 
-export function isWithin(folder: string, path: string): boolean {
-  const name = relativeName(folder, path);
-  return name !== '..' && !name.startsWith('../') && !isAbsolute(name);
+export type Z3Reply = { readonly output: string } | { readonly crash: string };
+
+/** One context of Z3. After a crash, or no reply, it is good for nothing but to be stopped. */
+export interface Z3Instance {
+  /** Blocks until Z3 replies. Undefined if it has not within either limit. */
+  run(request: Z3Request, milliseconds: number, cpuMilliseconds: number): Z3Reply | undefined;
+  stop(): void;
 }

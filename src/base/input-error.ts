@@ -1,11 +1,11 @@
-import { relative } from 'node:path';
+import { host } from '#host';
 import { locate, type Location, type Span } from './span.ts';
 
 const MAX_SHOWN_COLUMNS = 160;
 
 /** `file:line:column`, with the file as seen from the current folder if it lies within it. */
 export function describeLocation({ file, line, column }: Location): string {
-  const near = relative('.', file);
+  const near = host.paths.relative('.', file);
   return `${near.startsWith('..') || near === '' ? file : near}:${line}:${column}`;
 }
 

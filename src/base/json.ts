@@ -1,5 +1,5 @@
-import { createRequire } from 'node:module';
 import type * as Jsonc from 'jsonc-parser';
+import { host } from '#host';
 import { InputError } from './input-error.ts';
 import type { SourceFile, Span } from './span.ts';
 import { didYouMean } from './suggest.ts';
@@ -138,5 +138,5 @@ function syntaxTree(file: SourceFile, errors: Jsonc.ParseError[]): Jsonc.Node | 
 }
 
 function jsonc(): typeof Jsonc {
-  return createRequire(import.meta.url)('jsonc-parser') as typeof Jsonc;
+  return host.load('jsonc-parser') as typeof Jsonc;
 }

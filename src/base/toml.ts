@@ -1,12 +1,12 @@
-import { createRequire } from 'node:module';
 import type * as Toml from 'smol-toml';
+import { host } from '#host';
 import { InputError } from './input-error.ts';
 import { Datum, type DataPath } from './json.ts';
 import type { SourceFile, Span } from './span.ts';
 
 /** Reads a TOML file as data whose errors are located. */
 export function parseToml(file: SourceFile): Datum {
-  const toml = createRequire(import.meta.url)('smol-toml') as typeof Toml;
+  const toml = host.load('smol-toml') as typeof Toml;
   try {
     return new Datum(
       toml.parse(file.text, { integersAsBigInt: 'asNeeded' }),

@@ -1,7 +1,7 @@
 // The files that commands are asked to write.
 import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { describeFailure } from '../base/disk.ts';
+import { host } from '#host';
 import { InputError } from '../base/input-error.ts';
 import type { Result } from '../index.ts';
 import type { MutantReport } from '../tasks/mutation.ts';
@@ -16,7 +16,7 @@ function writing(path: string, write: () => void): void {
   try {
     write();
   } catch (error) {
-    throw error instanceof InputError ? error : new InputError(`cannot write ${path}: ${describeFailure(error)}`);
+    throw error instanceof InputError ? error : new InputError(`cannot write ${path}: ${host.describeFailure(error)}`);
   }
 }
 

@@ -1,7 +1,8 @@
 // Starts a project: drafts specs for the contracts that are there, or for a sample if there are none.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
-import { describeFailure, exists } from '../base/disk.ts';
+import { host } from '#host';
+import { exists } from '../base/disk.ts';
 import { InputError } from '../base/input-error.ts';
 import { foundryFolders } from '../project/foundry/foundry-config.ts';
 import { holdsContracts, rootOf } from '../project/project-root.ts';
@@ -40,7 +41,7 @@ function create(path: string, text: string): void {
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, text, { flag: 'wx' });
   } catch (error) {
-    throw new InputError(`cannot write ${shown(path)}: ${describeFailure(error)}`);
+    throw new InputError(`cannot write ${shown(path)}: ${host.describeFailure(error)}`);
   }
   print(`Wrote ${shown(path)}`);
 }

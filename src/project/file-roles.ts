@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import { exists } from '../base/disk.ts';
 import { codeBlocks, isMarkdown } from '../base/fences.ts';
-import { readThrough, type Host } from '../base/host.ts';
+import { readThrough, type Loading } from '../base/loading.ts';
 import { MEGABYTE, mentions, readSourceFile } from '../base/read-file.ts';
 import type { SourceFile } from '../base/span.ts';
 
@@ -13,12 +13,12 @@ export function mayHold(language: 'act' | 'k', path: string): boolean {
 }
 
 /** Files with this extension, and Markdown files with a fence of this tag. */
-export function filesInLanguage(language: 'act' | 'k', paths: readonly string[], host: Host): SourceFile[] {
+export function filesInLanguage(language: 'act' | 'k', paths: readonly string[], loading: Loading): SourceFile[] {
   const fence = new RegExp(String.raw`(?:\`{3}|~{3})[ \t{.]*${language}\b`, 'i');
-  const mayHaveFence = (path: string): boolean => host.overlay?.has(path) === true || mentions(path, fence);
+  const mayHaveFence = (path: string): boolean => loading.overlay?.has(path) === true || mentions(path, fence);
   return paths
     .filter((path) => mayHold(language, path) && (!isMarkdown({ path, text: '' }) || mayHaveFence(path)))
-    .map((path) => readThrough(host, path))
+    .map((path) => readThrough(loading, path))
     .filter((file) => !isMarkdown(file) || codeBlocks(file).some(({ tag }) => tag === language));
 }
 

@@ -1,15 +1,15 @@
 // Finds the builds that the artifacts of Hardhat 2 and 3 stand for. Its configuration is a program, and is never run.
 import { basename, dirname, join, resolve } from 'node:path';
 import { exists } from '../base/disk.ts';
-import type { Host } from '../base/host.ts';
 import { parseJson } from '../base/json.ts';
+import type { Loading } from '../base/loading.ts';
 import { readArtifact } from './artifacts.ts';
 import { isArtifact, readArtifactFile } from './file-roles.ts';
 import { checkBuild, type CheckedBuild } from './prebuilt.ts';
 import { entriesOf, filesBelow } from './scan.ts';
 import type { Build, BuildContract } from './solc/build.ts';
 
-export function hardhatBuilds(root: string, isOwn: (path: string) => boolean, host: Host): CheckedBuild[] {
+export function hardhatBuilds(root: string, isOwn: (path: string) => boolean, loading: Loading): CheckedBuild[] {
   const infoFolder = join(root, 'artifacts', 'build-info');
   const paths = filesBelow(join(root, 'artifacts'), (folder) => basename(folder) !== 'build-info');
   // Older build-info stays while any artifact needs it, so it also holds contracts that have been compiled again since.
@@ -30,7 +30,7 @@ export function hardhatBuilds(root: string, isOwn: (path: string) => boolean, ho
       const hasArtifact = artifacts?.has(join(root, 'artifacts', source, `${name}.json`)) ?? true;
       return isInProject ? hasArtifact && exists(join(root, source)) : hasArtifact || !source.startsWith('contracts/');
     };
-    return checkBuild({ build: narrowed(build, build.contracts.filter(isCurrent)), origin, root, isOwn }, host);
+    return checkBuild({ build: narrowed(build, build.contracts.filter(isCurrent)), origin, root, isOwn }, loading);
   });
 }
 

@@ -2,8 +2,8 @@
 import { join, resolve } from 'node:path';
 import { FORK_NAMES } from '../../rewrite-rules/evm/schedule.ts';
 import { exists } from '../base/disk.ts';
-import { findInPackages, readThrough, relativeName, type Host } from '../base/host.ts';
 import { parseJson, type Datum } from '../base/json.ts';
+import { findInPackages, readThrough, relativeName, type Loading } from '../base/loading.ts';
 import { filesBelow, isFolder, isSolidity, matchesGlob } from './scan.ts';
 import { readRemappings, readVersion, type CompilerSettings } from './solc/build.ts';
 import { readEvmVersion } from './solc/solc-versions.ts';
@@ -27,9 +27,9 @@ export interface KactConfig {
 const KEYS = 'solc optimizer viaIR evmVersion fork remappings sources artifacts specs lemmas exclude contracts'.split(' ');
 const DEFAULT_RUNS = 200;
 
-export function readKactConfig(root: string, host: Host): KactConfig {
+export function readKactConfig(root: string, loading: Loading): KactConfig {
   const path = join(root, 'kact.json');
-  const json = parseJson(exists(path) ? readThrough(host, path) : { path, text: '{}' });
+  const json = parseJson(exists(path) ? readThrough(loading, path) : { path, text: '{}' });
   json.allowKeys(KEYS);
   const [solc, optimizer, viaIR, evmVersion, fork] = KEYS.map((key) => json.find(key));
   const excluded = json.find('exclude')?.strings() ?? [];

@@ -2,8 +2,8 @@
 import { dirname, resolve } from 'node:path';
 import { cached, cacheKey } from '../base/cache.ts';
 import { exists } from '../base/disk.ts';
-import { readThrough, relativeName, type Host } from '../base/host.ts';
 import { InputError } from '../base/input-error.ts';
+import { readThrough, relativeName, type Loading } from '../base/loading.ts';
 import type { SourceFile } from '../base/span.ts';
 import { keccakHex } from '../contract/abi.ts';
 import { sameCodeButMetadata } from '../contract/bytecode.ts';
@@ -29,8 +29,8 @@ export interface CheckedBuild extends Prebuilt {
   readonly sources: ReadonlyMap<string, { readonly file: SourceFile; readonly state: SourceState }>;
 }
 
-export function checkBuild(prebuilt: Prebuilt, host: Host): CheckedBuild {
-  const sources = new Map(prebuilt.build.sources.map((source) => [source.name, checkSource(source, prebuilt.root, host)]));
+export function checkBuild(prebuilt: Prebuilt, loading: Loading): CheckedBuild {
+  const sources = new Map(prebuilt.build.sources.map((source) => [source.name, checkSource(source, prebuilt.root, loading)]));
   // Where the sources are kept, one that is gone from its folder has been deleted.
   if ([...sources.values()].some(({ file, state }) => state !== 'absent' && prebuilt.isOwn(file.path))) {
     for (const source of sources.values()) {
@@ -54,12 +54,17 @@ function hashOf(text: string): string {
   return hashes.get(key)!;
 }
 
-function checkSource({ name, content, keccak }: BuildSource, root: string, host: Host): { file: SourceFile; state: SourceState } {
+function checkSource(
+  { name, content, keccak }: BuildSource,
+  root: string,
+  loading: Loading,
+): { file: SourceFile; state: SourceState } {
   const path = findSource(name, { root });
   if (path === undefined || !path.endsWith('.sol'))
     return { file: { path: path ?? resolve(root, name), text: content ?? '' }, state: 'absent' };
-  const file = readThrough(host, path);
-  if (content === undefined && keccak === undefined) return { file, state: host.overlay?.has(path) ? 'changed' : 'unrecorded' };
+  const file = readThrough(loading, path);
+  if (content === undefined && keccak === undefined)
+    return { file, state: loading.overlay?.has(path) ? 'changed' : 'unrecorded' };
   // A checkout may have changed the line ends. Offsets in the build count those that were compiled.
   const spellings = [file.text, file.text.replace(/\r\n/g, '\n'), file.text.replace(/\r?\n/g, '\r\n')];
   const text = spellings.find((spelling) => (content === undefined ? hashOf(spelling) === keccak : spelling === content));
@@ -85,7 +90,7 @@ export function contractsAsBuilt(checked: CheckedBuild): Contract[] {
 }
 
 /** The contracts of these builds. Those that share a compiler and settings are compiled together, when they must be. */
-export async function useBuilds(builds: readonly CheckedBuild[], host: Host): Promise<Contract[]> {
+export async function useBuilds(builds: readonly CheckedBuild[], loading: Loading): Promise<Contract[]> {
   const groups = new Map<string, CheckedBuild[]>();
   for (const checked of builds) {
     const key = JSON.stringify([checked.root, checked.build.compiler]);
@@ -96,24 +101,24 @@ export async function useBuilds(builds: readonly CheckedBuild[], host: Host): Pr
     const stale = group.filter((checked) => pathsInState(checked, 'changed').length > 0);
     const fresh = group.filter((checked) => !stale.includes(checked));
     const partial = fresh.filter(lacksWhatSourcesGive);
-    for (const checked of fresh) warnIfUnrecorded(checked, host);
+    for (const checked of fresh) warnIfUnrecorded(checked, loading);
     contracts.push(...fresh.filter((checked) => !partial.includes(checked)).flatMap(contractsAsBuilt));
-    if (stale.length > 0) contracts.push(...(await rebuildStale(stale, host)));
-    if (partial.length > 0) contracts.push(...(await completeFromSources(partial, host)));
+    if (stale.length > 0) contracts.push(...(await rebuildStale(stale, loading)));
+    if (partial.length > 0) contracts.push(...(await completeFromSources(partial, loading)));
   }
   return contracts;
 }
 
-function warnIfUnrecorded(checked: CheckedBuild, host: Host): void {
+function warnIfUnrecorded(checked: CheckedBuild, loading: Loading): void {
   const path = pathsInState(checked, 'unrecorded').find((one) => ownPathsOf(checked).includes(one));
   if (path === undefined) return;
   const [origin, source] = [checked.origin, path].map((one) => relativeName(checked.root, one));
-  host.notify?.(
+  loading.notify?.(
     `${origin} does not record what it was compiled from: its code is proved, whether or not ${source} has changed since`,
   );
 }
 
-function recompile(builds: readonly CheckedBuild[], entries: readonly string[], host: Host): Promise<Contract[]> {
+function recompile(builds: readonly CheckedBuild[], entries: readonly string[], loading: Loading): Promise<Contract[]> {
   const [{ root, build }] = builds;
   const absent = builds.flatMap(({ sources }) =>
     [...sources].filter(([, { file, state }]) => state === 'absent' && file.text !== ''),
@@ -121,22 +126,22 @@ function recompile(builds: readonly CheckedBuild[], entries: readonly string[], 
   const embedded = new Map(absent.map(([name, { file }]) => [name, file.text]));
   const isOwn = (path: string): boolean => builds.some((checked) => checked.isOwn(path));
   const { version: preferred, settings = {} } = build.compiler ?? {};
-  return compile({ root, entries: [...new Set(entries)], preferred, settings, embedded, isOwn }, host);
+  return compile({ root, entries: [...new Set(entries)], preferred, settings, embedded, isOwn }, loading);
 }
 
 /** Says how a build is behind the files on disk, if it is. An overlay is a change that the caller knows of. */
-export function describeStaleness(checked: CheckedBuild, host: Host): string | undefined {
-  const changed = pathsInState(checked, 'changed').find((path) => !host.overlay?.has(path));
+export function describeStaleness(checked: CheckedBuild, loading: Loading): string | undefined {
+  const changed = pathsInState(checked, 'changed').find((path) => !loading.overlay?.has(path));
   return (
     changed && `${relativeName(checked.root, changed)} has changed since ${relativeName(checked.root, checked.origin)} was built`
   );
 }
 
-function rebuildStale(stale: readonly CheckedBuild[], host: Host): Promise<Contract[]> {
-  const staleness = stale.map((checked) => describeStaleness(checked, host)).find(Boolean);
+function rebuildStale(stale: readonly CheckedBuild[], loading: Loading): Promise<Contract[]> {
+  const staleness = stale.map((checked) => describeStaleness(checked, loading)).find(Boolean);
   if (staleness)
-    host.notify?.(`${staleness}, so the sources are compiled${stale[0].build.compiler ? ' with the same settings' : ''}`);
-  return recompile(stale, stale.flatMap(ownPathsOf).filter(exists), host);
+    loading.notify?.(`${staleness}, so the sources are compiled${stale[0].build.compiler ? ' with the same settings' : ''}`);
+  return recompile(stale, stale.flatMap(ownPathsOf).filter(exists), loading);
 }
 
 /** Layouts, immutables and source lines need the AST of every source, which the artifact of one contract lacks. */
@@ -145,9 +150,9 @@ function lacksWhatSourcesGive({ build, sources }: CheckedBuild): boolean {
   return build.compiler !== undefined && isAtHand && build.sources.some((source) => source.ast === undefined);
 }
 
-async function completeFromSources(partial: readonly CheckedBuild[], host: Host): Promise<Contract[]> {
+async function completeFromSources(partial: readonly CheckedBuild[], loading: Loading): Promise<Contract[]> {
   const entries = partial.flatMap((checked) => checked.build.contracts.map(({ source }) => fileIn(checked, source).path));
-  const compiled = await orNotify(recompile(partial, entries, host), partial[0].origin, host);
+  const compiled = await orNotify(recompile(partial, entries, loading), partial[0].origin, loading);
   return partial.flatMap((checked) =>
     contractsAsBuilt(checked).map((contract, position) => {
       const { runtime, creation } = checked.build.contracts[position];
@@ -159,12 +164,14 @@ async function completeFromSources(partial: readonly CheckedBuild[], host: Host)
 }
 
 /** The code of an artifact can be proved without what its sources would add. */
-export async function orNotify<T>(details: Promise<T>, origin: string, host: Host): Promise<T | undefined> {
+export async function orNotify<T>(details: Promise<T>, origin: string, loading: Loading): Promise<T | undefined> {
   try {
     return await details;
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    host.notify?.(`${origin} is used without the storage names and source lines that its sources would give: ${error.message}`);
+    loading.notify?.(
+      `${origin} is used without the storage names and source lines that its sources would give: ${error.message}`,
+    );
     return undefined;
   }
 }

@@ -1,8 +1,8 @@
 // Decides where each contract of a project comes from: an artifact, or the compiler.
 import { basename, dirname, join, resolve } from 'node:path';
 import { exists } from '../base/disk.ts';
-import { foldersUpFrom, isWithin, readThrough, relativeName, type Host } from '../base/host.ts';
 import { InputError } from '../base/input-error.ts';
+import { foldersUpFrom, isWithin, readThrough, relativeName, type Loading } from '../base/loading.ts';
 import type { SourceFile } from '../base/span.ts';
 import type { Contract } from '../contract/contract.ts';
 import { readArtifact } from './artifacts.ts';
@@ -20,7 +20,7 @@ import type { Build } from './solc/build.ts';
 import { compile, type CompileJob } from './solc/compile.ts';
 import { contractNamesIn } from './solc/imports.ts';
 
-export interface ContractOptions extends Host {
+export interface ContractOptions extends Loading {
   /** Compiles only those of the project's Solidity files that this accepts, with their imports. */
   readonly only?: (source: SourceFile) => boolean;
 }
@@ -112,7 +112,7 @@ function onePerContract(paths: readonly string[]): string[] {
 }
 
 /** The artifacts that lie in the project, but for those that its sources must replace. */
-function foundBuilds(files: ProjectFiles, job: CompileJob, host: Host): CheckedBuild[] {
+function foundBuilds(files: ProjectFiles, job: CompileJob, loading: Loading): CheckedBuild[] {
   const { root, kind, scan, config } = files;
   if (config.artifacts ?? config.sources) return [];
   const outputs =
@@ -121,30 +121,30 @@ function foundBuilds(files: ProjectFiles, job: CompileJob, host: Host): CheckedB
       : [];
   const loose = kind === 'plain' ? [...scan.files, ...outputs] : scan.files.filter((path) => BYTECODE_EXTENSION.test(path));
   const builds = [
-    ...(kind === 'hardhat' ? hardhatBuilds(root, job.isOwn, host) : []),
+    ...(kind === 'hardhat' ? hardhatBuilds(root, job.isOwn, loading) : []),
     ...onePerContract(loose.filter(isArtifact)).map((path) =>
-      checkArtifact(path, root, (source) => !/[\\/]node_modules[\\/]/.test(source), host),
+      checkArtifact(path, root, (source) => !/[\\/]node_modules[\\/]/.test(source), loading),
     ),
   ];
   if (builds.length === 0) return [];
-  const defined = new Set(job.entries.flatMap((path) => contractNamesIn(readThrough(host, path))));
+  const defined = new Set(job.entries.flatMap((path) => contractNamesIn(readThrough(loading, path))));
   return builds.filter((checked) => {
     const isTiedToSources = pathsInState(checked, 'same', 'changed').some(job.isOwn);
     if (isTiedToSources) return !setsCompiler(config);
     const twin = checked.build.contracts.find(({ name }) => defined.has(name));
     if (twin)
-      host.notify?.(
+      loading.notify?.(
         `${twin.name} is compiled from its source. To prove ${relativeName(root, checked.origin)} instead, list it under "artifacts" in kact.json`,
       );
     return twin === undefined;
   });
 }
 
-function checkArtifact(origin: string, projectRoot: string, isOwn: (path: string) => boolean, host: Host): CheckedBuild {
+function checkArtifact(origin: string, projectRoot: string, isOwn: (path: string) => boolean, loading: Loading): CheckedBuild {
   const build = readArtifact(origin);
   const root = sourceRootOf(build, origin) ?? projectRoot;
   const defining = new Set(build.contracts.map(({ source }) => resolve(root, source)));
-  return checkBuild({ build, origin, root, isOwn: (path) => (path === origin || defining.has(path)) && isOwn(path) }, host);
+  return checkBuild({ build, origin, root, isOwn: (path) => (path === origin || defining.has(path)) && isOwn(path) }, loading);
 }
 
 /** The nearest folder above an artifact that has its source, within the artifact's package. */

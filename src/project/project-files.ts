@@ -1,8 +1,8 @@
 // The specs, lemmas and configuration of a project: all that is known without a compiler.
 import { basename } from 'node:path';
-import { isWithin, relativeName, type Host } from '../base/host.ts';
 import { InputError } from '../base/input-error.ts';
 import type { Datum } from '../base/json.ts';
+import { isWithin, relativeName, type Loading } from '../base/loading.ts';
 import type { SourceFile } from '../base/span.ts';
 import { BYTECODE_EXTENSION, filesInLanguage, mayHold } from './file-roles.ts';
 import { foundryFolders, loadFoundryConfig, type FoundryConfig } from './foundry/foundry-config.ts';
@@ -12,7 +12,7 @@ import { readKlabConfig, type KlabConfig } from './klab/klab-config.ts';
 import { existingPath, findProjects, holdsContracts, rootOf } from './project-root.ts';
 import { configuredKind, isFolder, scanProject, type ProjectKind, type Scan } from './scan.ts';
 
-export interface FileOptions extends Host {
+export interface FileOptions extends Loading {
   /** The profile of foundry.toml; by default `FOUNDRY_PROFILE`. */
   readonly profile?: string;
 }

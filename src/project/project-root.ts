@@ -1,8 +1,8 @@
 // Finds the project that a path belongs to, and the projects that a folder holds.
 import { basename, dirname, join, resolve } from 'node:path';
 import { exists, isFailure, observe } from '../base/disk.ts';
-import { foldersUpFrom, isWithin } from '../base/host.ts';
 import { InputError } from '../base/input-error.ts';
+import { foldersUpFrom, isWithin } from '../base/loading.ts';
 import { readSourceFile } from '../base/read-file.ts';
 import { filesInLanguage, isArtifact } from './file-roles.ts';
 import { configuredKind, entriesOf, filesBelow, isFolder, isSolidity, scanProject, type Scan } from './scan.ts';

@@ -1,5 +1,5 @@
-import { relativeName } from '../base/host.ts';
 import { InputError } from '../base/input-error.ts';
+import { relativeName } from '../base/loading.ts';
 import type { Span } from '../base/span.ts';
 import { didYouMean } from '../base/suggest.ts';
 import { sameCodeButMetadata } from '../contract/bytecode.ts';

@@ -1,8 +1,8 @@
 // Remappings as they are written down, and as a project without a foundry.toml gets them from the libraries in lib/.
 import { basename, join, posix } from 'node:path';
 import { exists, realPath } from '../base/disk.ts';
-import { relativeName } from '../base/host.ts';
 import { InputError } from '../base/input-error.ts';
+import { relativeName } from '../base/loading.ts';
 import { readSourceFile } from '../base/read-file.ts';
 import type { SourceFile } from '../base/span.ts';
 import { parseToml } from '../base/toml.ts';

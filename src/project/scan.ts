@@ -1,7 +1,8 @@
 // Walks a folder for the files that kact reads.
 import { basename, dirname, join } from 'node:path';
 import picomatch from 'picomatch';
-import { exists, isFailure, observe, type PathKind, realPath } from '../base/disk.ts';
+import { exists, isFailure, observe, realPath } from '../base/disk.ts';
+import type { PathKind } from '../base/host.ts';
 import { InputError } from '../base/input-error.ts';
 import { mentions } from '../base/read-file.ts';
 

@@ -1,12 +1,12 @@
 // Finds what looks like a spec and is not read, so that a run that passes it over can say so.
 import { basename, dirname, join } from 'node:path';
-import { cacheFolder } from '../base/cache.ts';
 import { isFailure, observe, realPath, recallPrivately } from '../base/disk.ts';
 import { codeOf, isMarkdown, linesOf } from '../base/fences.ts';
-import { type Host, isWithin, relativeName } from '../base/host.ts';
 import { catching } from '../base/input-error.ts';
+import { type Loading, isWithin, relativeName } from '../base/loading.ts';
 import { mentions } from '../base/read-file.ts';
 import { type SourceFile, textOf } from '../base/span.ts';
+import { cacheFolder } from '../host/node/cache.ts';
 import { findProjects, loadProjectFiles, type ProjectFiles } from './project.ts';
 import { isFolder, isPackage } from './scan.ts';
 
@@ -56,8 +56,8 @@ function strayTitlesIn(file: SourceFile): number[] {
 }
 
 /** What `exclude` or `specs` in kact.json leaves out is the user's own choice. */
-export function tellOfUnreadSpecs(target: string, host: Host): void {
-  const projects = findProjects(target).map((path) => loadProjectFiles(path, { ...host, notify: undefined }));
+export function tellOfUnreadSpecs(target: string, loading: Loading): void {
+  const projects = findProjects(target).map((path) => loadProjectFiles(path, { ...loading, notify: undefined }));
   const files = projects.flatMap(({ specFiles }) => specFiles);
   const read = new Set(files.map(({ path }) => realPath(path)));
   const leavesOut = ({ root, config }: ProjectFiles, path: string): boolean =>
@@ -74,7 +74,7 @@ export function tellOfUnreadSpecs(target: string, host: Host): void {
   ];
   if (places.length === 0) return;
   const named = [...places.slice(0, MAX_NAMED), ...(places.length > MAX_NAMED ? [`and ${places.length - MAX_NAMED} more`] : [])];
-  host.notify?.(
+  loading.notify?.(
     `these look like specs and are not read: ${named.join(', ')}. A spec is a .act file or an \`act\` fence in the project's own folders. Name others under "specs" or "exclude" in kact.json`,
   );
 }

@@ -1,12 +1,14 @@
 // Gathers results and traces into a report, with each file in it once.
-import { basename, resolve } from 'node:path';
 import manifest from '../../package.json' with { type: 'json' };
+import { host } from '#host';
 import type { Result } from '../kernel/proof/result.ts';
 import { readSourceFile } from '../base/read-file.ts';
 import type { Trace } from '../base/trace.ts';
 import { coverageText } from './coverage.ts';
 import type { Report, ReportedFile } from './data.ts';
 import { portablePath } from './text.ts';
+
+const { basename, resolve } = host.paths;
 
 export class ReportBuilder {
   private readonly files = new Map<string, ReportedFile & { readonly index: number }>();

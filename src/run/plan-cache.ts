@@ -1,6 +1,7 @@
 // The plan of a job's last run holds for as long as every answer that went into it is the same.
-import { cacheFolder, cacheKey, readCache, writeCache } from '../base/cache.ts';
+import { cacheKey } from '../base/cache.ts';
 import { askAgain, type Observations, probeOf } from '../base/disk.ts';
+import { cacheFolder, readCache, writeCache } from '../host/node/cache.ts';
 import { BUILD_ID } from './build-id.ts';
 import type { Job, Plan, Snapshot } from './plan.ts';
 

@@ -2,11 +2,12 @@
 import { availableParallelism, totalmem } from 'node:os';
 import { InputError } from '../base/input-error.ts';
 import { MEGABYTE } from '../base/read-file.ts';
+import { errorFrom } from '../host/node/messages.ts';
+import { Crash, ProverProcess } from '../host/node/prover-process.ts';
 import type { Result } from '../kernel/proof/result.ts';
 import { type Attempt, giveUp, type Heading, type Tracing } from './attempt.ts';
-import { errorFrom } from './messages.ts';
 import type { Plan, Snapshot } from './plan.ts';
-import { Crash, Prover } from './prover.ts';
+import type { Requests } from './requests.ts';
 
 export interface PoolOptions {
   /** How many proofs run at once, at most. */
@@ -41,7 +42,7 @@ interface Waiting {
 }
 
 interface Seat {
-  readonly prover: Prover;
+  readonly prover: ProverProcess<Requests>;
   state: 'idle' | 'loading' | 'proving' | 'alone';
   snapshot?: string;
   readonly told: Set<Assignment['needs']>;
@@ -118,7 +119,10 @@ export class Pool implements Executor {
   }
 
   private hire(): Seat {
-    const prover = new Prover(this.memory, { onNotice: this.options.onNotice, onMemory: () => this.keepBudget() });
+    const prover = new ProverProcess<Requests>(this.memory, {
+      onNotice: this.options.onNotice,
+      onMemory: () => this.keepBudget(),
+    });
     const seat: Seat = { prover, state: 'idle', told: new Set() };
     this.seats.push(seat);
     return seat;

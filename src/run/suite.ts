@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { resolve } from 'node:path';
-import { evictFromCache } from '../base/cache-eviction.ts';
 import type { Observations } from '../base/disk.ts';
 import { InputError } from '../base/input-error.ts';
 import type { Trace } from '../base/trace.ts';
+import { evictFromCache } from '../host/node/cache-eviction.ts';
 import { DEFAULT_TIMEOUT } from '../kernel/proof/defaults.ts';
 import type { Result } from '../kernel/proof/result.ts';
 import type { Heading } from './attempt.ts';

@@ -1,5 +1,6 @@
-import { cacheKey, readCache, writeCache } from '../base/cache.ts';
+import { cacheKey } from '../base/cache.ts';
 import type { Location } from '../base/span.ts';
+import { readCache, writeCache } from '../host/node/cache.ts';
 import type { Result } from '../kernel/proof/result.ts';
 import type { Heading } from './attempt.ts';
 import { BUILD_ID } from './build-id.ts';

@@ -1,5 +1,5 @@
 // A task for each function of the contracts in a file or a folder, which drafts its behaviours.
-import { isWithin, relativeName } from '../base/host.ts';
+import { isWithin, relativeName } from '../base/loading.ts';
 import { locate } from '../base/span.ts';
 import { identityOf } from '../contract/build-identity.ts';
 import type { Contract } from '../contract/contract.ts';

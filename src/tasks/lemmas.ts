@@ -1,7 +1,7 @@
 // A project's lemmas: as tasks of their own, and as what other tasks may use.
 import { join } from 'node:path';
-import { isWithin, readThrough } from '../base/host.ts';
 import { describeLocation } from '../base/input-error.ts';
+import { isWithin, readThrough } from '../base/loading.ts';
 import { locate } from '../base/span.ts';
 import { clock, type Outcome } from '../kernel/proof/index.ts';
 import { type Lemma, Library, namesOf } from '../lang/k/library.ts';

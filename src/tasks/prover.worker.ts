@@ -1,9 +1,11 @@
 // The thread that loads a job and runs its tasks, one request at a time.
 import { parentPort } from 'node:worker_threads';
+import { gzipSync } from 'node:zlib';
 import { observeInto } from '../base/disk.ts';
+import { faultOf, type Message, type Request } from '../host/node/messages.ts';
 import type { Result } from '../kernel/proof/index.ts';
-import { faultOf, type Message, type Request, type Requests } from '../run/messages.ts';
 import type { Snapshot } from '../run/plan.ts';
+import type { Requests } from '../run/requests.ts';
 import { type Tasks, tasksOf } from './jobs.ts';
 import { planOf } from './planner.ts';
 import { attemptTask, type Task } from './task.ts';
@@ -53,11 +55,11 @@ const HANDLERS: Requests = {
         return results.get(need)!;
       },
     );
-    return observer ? { ...attempt, trace: observer.trace() } : attempt;
+    return observer ? { ...attempt, trace: observer.trace(gzipSync) } : attempt;
   },
 };
 
-async function answer({ name, argument }: Request): Promise<void> {
+async function answer({ name, argument }: Request<keyof Requests>): Promise<void> {
   try {
     send({ answer: await HANDLERS[name](argument as never) });
   } catch (error) {
@@ -65,4 +67,4 @@ async function answer({ name, argument }: Request): Promise<void> {
   }
 }
 
-parentPort!.on('message', (request: Request) => void answer(request));
+parentPort!.on('message', (request: Request<keyof Requests>) => void answer(request));

@@ -1,3 +1,4 @@
+import { host } from '#host';
 import { describeLocation, InputError } from '../base/input-error.ts';
 import { locate } from '../base/span.ts';
 import type { SourceFinder } from '../contract/source-finder.ts';
@@ -68,7 +69,7 @@ export function attemptTask(
     if (error instanceof InputError) throw error;
     return giveUp(
       task,
-      `internal error: ${error instanceof Error ? (process.env.KACT_DEBUG ? error.stack : error.message) : String(error)}`,
+      `internal error: ${error instanceof Error ? (host.isDebugging ? error.stack : error.message) : String(error)}`,
       seconds(),
     );
   }

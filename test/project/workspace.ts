@@ -4,8 +4,8 @@ import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import * as assert from 'uvu/assert';
 import { InputError } from '../../src/base/input-error.ts';
+import { runSolc } from '../../src/host/node/run-solc.ts';
 import { loadProject } from '../../src/project/project.ts';
-import { runSolc } from '../../src/project/solc/run-solc.ts';
 import { SolcFinder } from '../../src/project/solc/solc-packages.ts';
 
 const top = realpathSync(mkdtempSync(join(tmpdir(), 'kact test é ')));

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { mutantCheck } from '../../src/report/checks.ts';
@@ -160,7 +161,7 @@ test('past the limit on steps, the tree and the goals are still whole', async ()
   } = await tasksOf({ kind: 'specs', path: folder, options: { only: ['pay'] } }, () => {});
   const observer = new Tracer({ sources: task.sources!, countsGas: false, maxSteps: 20 });
   const result = runTask(task, { timeout: 120, observer });
-  const { walk } = (await Proof.open(report, { result, graphs: observer.trace().graphs, files: [] }))!;
+  const { walk } = (await Proof.open(report, { result, graphs: observer.trace(gzipSync).graphs, files: [] }))!;
   assert.equal([result.verdict, walk.tree.graph.isCut, drawn(walk)], ['proved', true, drawn((await open('Till.pay')).walk)]);
   const kinds = stops(walk, 'rule', () => viewOf(walk).kind);
   assert.ok(kinds.includes('goal holds') && kinds.filter((kind) => kind === 'opcode').length <= 20);

@@ -2,8 +2,9 @@ import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, uti
 import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { evictFromCache } from '../../src/base/cache-eviction.ts';
-import { cacheFolder, cacheKey, readCache, writeCache } from '../../src/base/cache.ts';
+import { cacheKey } from '../../src/base/cache.ts';
+import { evictFromCache } from '../../src/host/node/cache-eviction.ts';
+import { cacheFolder, readCache, writeCache } from '../../src/host/node/cache.ts';
 import { load } from '../../src/index.ts';
 import { workspace, write } from '../project/workspace.ts';
 import { behaviour, contract, returning, verdicts, withEndlessProof } from './projects.ts';

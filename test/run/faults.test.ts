@@ -9,7 +9,7 @@ import { childrenOf, eventually, isAlive } from '../processes.ts';
 import { workspace } from '../project/workspace.ts';
 import { behaviour, contract, returning, started, verdicts, withEndlessProof } from './projects.ts';
 
-const proversOf = (parent) => childrenOf(parent, 'prover-host').filter(isAlive);
+const proversOf = (parent) => childrenOf(parent, 'prover-process').filter(isAlive);
 
 /** Calls `act` with the id of each prover that starts the named proof. */
 async function provingWith(name, act, timeout) {

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { cacheFolder } from '../../src/base/cache.ts';
+import { cacheFolder } from '../../src/host/node/cache.ts';
 import { targetsOf } from '../../src/tasks/mutation-targets.ts';
 import { loadSpecs } from '../../src/tasks/specs.ts';
 import { kact } from '../command.ts';

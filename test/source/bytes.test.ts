@@ -13,7 +13,7 @@ import {
 import { wordsToBytes } from '../../src/kernel/term/index.ts';
 
 test("bytes become the texts that Node's buffers give", () => {
-  const examples: [Uint8Array][] = [[Uint8Array.of(0xef, 0xbb, 0xbf, 0x80)], [new Uint8Array(200_000).fill(0x9f)]];
+  const examples = [Uint8Array.of(0xef, 0xbb, 0xbf, 0x80), new Uint8Array(200_000).fill(0x9f)];
   const agrees = (bytes: Uint8Array) => {
     const buffer = Buffer.from(bytes);
     assert.is(bytesToLatin1(bytes), buffer.toString('latin1'));
@@ -21,7 +21,7 @@ test("bytes become the texts that Node's buffers give", () => {
     assert.is(bytesToBase64(bytes), buffer.toString('base64'));
     assert.ok(Buffer.from(buffer.toString()).equals(utf8ToBytes(buffer.toString())));
   };
-  void fc.assert(fc.property(fc.uint8Array(), agrees), { examples });
+  for (const bytes of [...examples, ...fc.sample(fc.uint8Array())]) agrees(bytes);
 });
 
 test('bytes are searched, compared and resized as buffers are', () => {

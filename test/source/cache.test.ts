@@ -3,7 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { cached, cacheKey, readCache, writeCache } from '../../src/base/cache.ts';
+import { cached, cacheKey } from '../../src/base/cache.ts';
+import { readCache, writeCache } from '../../src/host/node/cache.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'kact-cache-'));
 test.before.each(() => void (process.env.KACT_CACHE_DIR = folder));

@@ -1,5 +1,5 @@
 // Real bytecode for the callees of a counterexample, so that its replay trusts nothing but the EVM.
-import { isDeepStrictEqual } from 'node:util';
+import { dequal } from 'dequal';
 import { semanticsOf } from '../../../rewrite-rules/evm/index.ts';
 import { bytesToHex, hexToBytes } from '../../base/bytes.ts';
 import { type Bytes, Code, type Path } from '../evm/index.ts';
@@ -65,7 +65,7 @@ export function calleeCode(calls: readonly Callee[], path: Path): Code {
   const program: Assembly[] = ['CALLDATASIZE', 0n, 0n, 'CALLDATACOPY', 'CALLDATASIZE', 0n, 'KECCAK256'];
   for (const [hash, answers] of byInput) {
     // Counting is a write, which a static call could not make, so it is left out where all that follows is alike.
-    while (answers.length > 1 && isDeepStrictEqual(answers.at(-1), answers.at(-2))) answers.pop();
+    while (answers.length > 1 && dequal(answers.at(-1), answers.at(-2))) answers.pop();
     answers.forEach((answer, turn) => {
       const next = `${hash} ${turn}`;
       const counting = [BigInt(turn), hash, 'SLOAD', 'GT', { to: next }, 'JUMPI', BigInt(turn + 1), hash, 'SSTORE'];

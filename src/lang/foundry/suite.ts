@@ -1,5 +1,5 @@
 // One test contract as forge runs it: deployed, set up, and called. Nothing here depends on whether the path is symbolic.
-import { basename } from 'node:path';
+import { host } from '#host';
 import { type CheatState, type Harness, mentions, noting, withCheatcodes } from '../../../rewrite-rules/cheatcodes/index.ts';
 import { semanticsOf } from '../../../rewrite-rules/evm/index.ts';
 import type { AbiFunction, Contract } from '../../contract/contract.ts';
@@ -47,7 +47,7 @@ function librariesOf(linking: readonly Contract[], contracts: readonly Contract[
       if (linked) for (const set of [visited, libraries]) set.add(linked);
     }
   }
-  const artifactOf = ({ file, name }: Contract): string => `${basename(file.path)}\0${name}.json`;
+  const artifactOf = ({ file, name }: Contract): string => `${host.paths.basename(file.path)}\0${name}.json`;
   return [...libraries].sort((a, b) => (artifactOf(a) < artifactOf(b) ? -1 : 1));
 }
 

@@ -1,5 +1,5 @@
 // A project's lemma files as one library. A lemma is checked when a proof first wants it, so one that is never used costs little.
-import { basename } from 'node:path';
+import { host } from '#host';
 import { builtInRules } from '../../../rewrite-rules/simplify/index.ts';
 import { describeLocation, InputError } from '../../base/input-error.ts';
 import { locate, type SourceFile, type Span, textOf } from '../../base/span.ts';
@@ -150,7 +150,7 @@ export class Library {
   private take(syntax: RuleSyntax, source: LemmaSource): void {
     if (!source.isForK) refuseUnknownAttributes(syntax);
     const { line } = locate(syntax.span);
-    const place = `${basename(source.file.path)}:${line}`;
+    const place = `${host.paths.basename(source.file.path)}:${line}`;
     const label = syntax.label?.name;
     const namesake = label === undefined ? undefined : this.named.get(label);
     if (namesake && !source.isForK && namesake.span.file.path === source.file.path && namesake.module === syntax.module) {
@@ -159,7 +159,7 @@ export class Library {
         syntax.label!.span,
       );
     }
-    const choices = label ? [label, `${syntax.module ?? basename(source.file.path)}.${label}`, place] : [place];
+    const choices = label ? [label, `${syntax.module ?? host.paths.basename(source.file.path)}.${label}`, place] : [place];
     const name = choices.find((choice) => !this.named.has(choice)) ?? describeLocation(locate(syntax.span));
     this.names.set(syntax, name);
     this.named.set(name, syntax);

@@ -1,15 +1,16 @@
 // A project's lemma files, with those that they require, in the order in which their lemmas may build on each other.
-import { createRequire } from 'node:module';
-import { basename, dirname, join, resolve } from 'node:path';
+import { host } from '#host';
 import { exists, isFailure, observe, recall } from '../../base/disk.ts';
-import { type Host, readThrough } from '../../base/host.ts';
 import { InputError } from '../../base/input-error.ts';
+import { type Loading, readThrough } from '../../base/loading.ts';
 import type { SourceFile } from '../../base/span.ts';
 import { didYouMean } from '../../base/suggest.ts';
 import { parseLemmaFile } from './parse/parse-lemma-file.ts';
 import type { LemmaFile } from './syntax.ts';
 
-export interface LemmaOptions extends Host {
+const { basename, dirname, join, resolve } = host.paths;
+
+export interface LemmaOptions extends Loading {
   readonly klab?: boolean;
   readonly cache?: boolean;
 }
@@ -31,9 +32,7 @@ const MODULE_OF_K =
   /^(?:BOOL|BYTES|INT|K|DOMAINS|MAP|SET|LIST|STRING|EVM|EDSL|FOUNDRY|KONTROL|LEMMAS|KECCAK|INFINITE|BUF|WORD)(?:-|$)/;
 
 export const shippedFolder = (): string =>
-  recall('folder that holds the lemma libraries', () =>
-    join(dirname(createRequire(import.meta.url).resolve('#built/kact.js')), '..', 'lemmas'),
-  );
+  recall('folder that holds the lemma libraries', () => join(host.installFolder(), 'lemmas'));
 
 function shippedNames(): string[] {
   const entries = observe('entries', shippedFolder());

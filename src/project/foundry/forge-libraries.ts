@@ -1,7 +1,7 @@
 // The names under which forge offers the Solidity in a folder of libraries. It goes by the folders' names alone.
 import { basename, dirname, join, sep } from 'node:path';
 import { isFailure, observe, realPath, recallPrivately } from '../../base/disk.ts';
-import { foldersUpFrom, isWithin, relativeName } from '../../base/host.ts';
+import { foldersUpFrom, isWithin, relativeName } from '../../base/loading.ts';
 
 /** Imports that begin with the name of `home` lead to `target`. */
 interface Offer {

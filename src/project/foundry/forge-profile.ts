@@ -2,9 +2,9 @@
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { exists, observe, recall, recallPrivately } from '../../base/disk.ts';
-import { type Host, readThrough } from '../../base/host.ts';
 import { InputError } from '../../base/input-error.ts';
 import { type DataPath, Datum, isRecord } from '../../base/json.ts';
+import { type Loading, readThrough } from '../../base/loading.ts';
 import type { SourceFile, Span } from '../../base/span.ts';
 import { parseToml, spanOfKey } from '../../base/toml.ts';
 import { withoutSecrets } from './forge-keys.ts';
@@ -25,7 +25,7 @@ export interface ForgeEnvironment {
   readonly variables: readonly ForgeVariable[];
   /** `~/.foundry/foundry.toml`. */
   readonly userLayer: Layer;
-  readonly host: Host;
+  readonly loading: Loading;
 }
 
 export const layerAt = (path: string, table: Table): Layer => ({
@@ -65,21 +65,21 @@ function sectionsOf(toml: Datum, name: string): Datum[] {
 function inheritance(
   sections: readonly Datum[],
   { path }: SourceFile,
-  host: Host,
+  loading: Loading,
 ): { file: SourceFile; joinsLists: boolean } | undefined {
   const written = sections.at(-1)?.find('extends');
   if (!written) return undefined;
   const [name, strategy] = isRecord(written.value) ? [written.get('path'), written.find('strategy')?.string()] : [written];
   return {
-    file: readThrough(host, resolve(dirname(path), name.string()), () => name.span),
+    file: readThrough(loading, resolve(dirname(path), name.string()), () => name.span),
     joinsLists: (strategy ?? 'extend-arrays') === 'extend-arrays',
   };
 }
 
-function fileLayer(file: SourceFile, profileName: string, host: Host): Layer {
+function fileLayer(file: SourceFile, profileName: string, loading: Loading): Layer {
   const own = parseToml(file);
   for (const [key, value] of own.entries()) if (!isRecord(value.value)) value.fail(`\`${key}\` belongs under [profile.default]`);
-  const base = inheritance(sectionsOf(own, profileName), file, host);
+  const base = inheritance(sectionsOf(own, profileName), file, loading);
   const tomls = base ? [parseToml(base.file), own] : [own];
   const tableOf = (name: string): Table => {
     const sections = tomls.flatMap((toml) => sectionsOf(toml, name)).map((section) => inSnakeCase(section.record()));
@@ -116,10 +116,10 @@ function userLayer(profileName: string): Layer {
 export const variableNamed = (variables: readonly ForgeVariable[], name: string): ForgeVariable | undefined =>
   variables.find((variable) => variable.name === name);
 
-export function forgeEnvironment(root: string, chosenProfile: string | undefined, host: Host): ForgeEnvironment {
+export function forgeEnvironment(root: string, chosenProfile: string | undefined, loading: Loading): ForgeEnvironment {
   const variables = forgeVariables(root);
   const profileName = chosenProfile ?? (variableNamed(variables, 'FOUNDRY_PROFILE')?.text.trim() || 'default');
-  return { profileName, variables, userLayer: userLayer(profileName), host };
+  return { profileName, variables, userLayer: userLayer(profileName), loading };
 }
 
 /** forge falls back on Hardhat's folders where its own are missing. */
@@ -131,14 +131,14 @@ function folderDefaults(root: string): Table {
 }
 
 /** In rising priority. */
-export function layersOf(root: string, { profileName, variables, userLayer: user, host }: ForgeEnvironment): Layer[] {
+export function layersOf(root: string, { profileName, variables, userLayer: user, loading }: ForgeEnvironment): Layer[] {
   const elsewhere = variableNamed(variables, 'FOUNDRY_CONFIG');
   const path = resolve(root, elsewhere?.text ?? 'foundry.toml');
   if (elsewhere && !exists(path)) throw new InputError(`there is no ${path}`, spanOfVariable(elsewhere));
   return [
     layerAt(path, folderDefaults(root)),
     user,
-    fileLayer(readThrough(host, path), profileName, host),
+    fileLayer(readThrough(loading, path), profileName, loading),
     ...variables.map((variable) => ({ table: settingOf(variable), spanOf: () => spanOfVariable(variable) })),
   ];
 }

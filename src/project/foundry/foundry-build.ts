@@ -4,9 +4,9 @@ import rcompare from 'semver/functions/rcompare.js';
 import satisfies from 'semver/functions/satisfies.js';
 import valid from 'semver/functions/valid.js';
 import { exists, realPath } from '../../base/disk.ts';
-import { type Host, isWithin, relativeName } from '../../base/host.ts';
 import { catching } from '../../base/input-error.ts';
 import type { Datum } from '../../base/json.ts';
+import { type Loading, isWithin, relativeName } from '../../base/loading.ts';
 import { readSourceFile } from '../../base/read-file.ts';
 import type { Contract } from '../../contract/contract.ts';
 import type { KactConfig } from '../kact-config.ts';
@@ -104,13 +104,13 @@ export class FoundryBuild {
     private readonly foundry: FoundryConfig,
     private readonly config: KactConfig,
     private readonly job: CompileJob,
-    private readonly host: Host,
+    private readonly loading: Loading,
   ) {
     this.restrictions = foundry.profile.find('compilation_restrictions')?.items() ?? [];
   }
 
   async contracts(): Promise<Contract[]> {
-    const { foundry, config, job, host } = this;
+    const { foundry, config, job, loading } = this;
     const program = job.version === undefined ? foundry.profile.find('solc') : undefined;
     if (program && !this.load(job.entries).every(hasExactPragma))
       program.fail('kact does not run a program that a project names. Give the version of this compiler as `solc` in kact.json');
@@ -120,7 +120,7 @@ export class FoundryBuild {
     const version = job.version ?? (installedByForge().length > 0 ? this.sharedVersion() : undefined);
     const mayReuse = !config.sources && this.restrictions.length === 0;
     const contracts =
-      (mayReuse && (await contractsInForgeOutput(out, infos, { ...job, version }, host))) || (await this.compileAll());
+      (mayReuse && (await contractsInForgeOutput(out, infos, { ...job, version }, loading))) || (await this.compileAll());
     this.tellOfTies(contracts);
     return contracts;
   }
@@ -129,7 +129,7 @@ export class FoundryBuild {
   private async compileAll(): Promise<Contract[]> {
     const contracts = new Map<string, Contract>();
     for (const job of this.jobs()) {
-      for (const contract of await compile(job, this.host))
+      for (const contract of await compile(job, this.loading))
         if (!contracts.has(contract.id) || job.entries.includes(contract.file.path)) contracts.set(contract.id, contract);
     }
     return [...contracts.values()];
@@ -164,7 +164,7 @@ export class FoundryBuild {
   }
 
   private load(paths: readonly string[]): SourceUnit[] {
-    return new ImportGraph({ ...this.job, remappings: this.job.settings.remappings ?? [] }, this.host).load(paths);
+    return new ImportGraph({ ...this.job, remappings: this.job.settings.remappings ?? [] }, this.loading).load(paths);
   }
 
   private restrictionsOn(units: readonly SourceUnit[]): Datum[] {
@@ -172,7 +172,7 @@ export class FoundryBuild {
   }
 
   private versionFor(units: readonly SourceUnit[]): string {
-    const finder = new SolcFinder(this.job.root, this.host);
+    const finder = new SolcFinder(this.job.root, this.loading);
     const pragmas = [
       ...units.flatMap((unit) => unit.pragmas),
       ...this.restrictionsOn(units).flatMap((one) => rangeIn(one) ?? []),
@@ -199,7 +199,7 @@ export class FoundryBuild {
 
   /** Another checkout of the same project may settle a tie the other way. */
   private tellOfTies(contracts: readonly Contract[]): void {
-    const { foundry, job, host } = this;
+    const { foundry, job, loading } = this;
     if (foundry.ties.length === 0) return;
     const top = realPath(job.root);
     const files = new Map(contracts.map(({ file }) => [realPath(file.path), file.text]));
@@ -212,7 +212,7 @@ export class FoundryBuild {
       const [taken, left] = [chosen, rival].map((folder) => relativeName(top, folder));
       return `${prefix} could be ${taken} or ${left}. Like forge, kact takes the first that the disk lists, ${taken}. Settle it in remappings.txt`;
     });
-    for (const notice of new Set(notices)) host.notify?.(notice);
+    for (const notice of new Set(notices)) loading.notify?.(notice);
   }
 }
 

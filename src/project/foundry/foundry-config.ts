@@ -2,8 +2,8 @@
 import { isAbsolute, join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { isFailure, observe, realPath } from '../../base/disk.ts';
-import type { Host } from '../../base/host.ts';
 import type { Datum } from '../../base/json.ts';
+import type { Loading } from '../../base/loading.ts';
 import { readVersion } from '../solc/build.ts';
 import { EVM_VERSIONS, supportedEvmVersion } from '../solc/solc-versions.ts';
 import { bearsOnProofs, FORGE_RELEASE, isKnownKey, refuseUnfollowed } from './forge-keys.ts';
@@ -23,12 +23,12 @@ export interface FoundryConfig {
 /** forge has a default for each of these, but kact's fuzzer has its own. */
 const OWN_TO_KACT = ['fuzz', 'invariant'];
 
-export function loadFoundryConfig(root: string, chosenProfile: string | undefined, host: Host): FoundryConfig {
-  const environment = forgeEnvironment(root, chosenProfile, host);
+export function loadFoundryConfig(root: string, chosenProfile: string | undefined, loading: Loading): FoundryConfig {
+  const environment = forgeEnvironment(root, chosenProfile, loading);
   const { profileName, variables } = environment;
   const written = layersOf(root, environment);
   if (profileName !== 'default' && !written.some(({ hasProfile }) => hasProfile))
-    host.notify?.(`foundry.toml has no profile \`${profileName}\`, so the default one is used`);
+    loading.notify?.(`foundry.toml has no profile \`${profileName}\`, so the default one is used`);
 
   // This also looks at all that forge's answer depends on, which is how a later run knows that the answer still holds.
   const { remappings, ties } = forgeRemappings(root, profileOf(written), environment);
@@ -37,7 +37,9 @@ export function loadFoundryConfig(root: string, chosenProfile: string | undefine
     layerAt(join(root, 'foundry.toml'), { remappings }),
     ...compilerNamedByUser(root, written, environment),
   ];
-  const forgeSays = host.overlay?.has(join(root, 'foundry.toml')) ? undefined : configOfInstalledForge(root, profileName, host);
+  const forgeSays = loading.overlay?.has(join(root, 'foundry.toml'))
+    ? undefined
+    : configOfInstalledForge(root, profileName, loading);
   const profile = profileOf(forgeSays ? [...ownReading, correctionsBy(forgeSays, profileOf(ownReading), root)] : ownReading);
 
   refuseUnfollowed(profile, (key) => forgeSays !== undefined && !(key in forgeSays));
@@ -46,7 +48,7 @@ export function loadFoundryConfig(root: string, chosenProfile: string | undefine
     ...variables.filter(isUnknown).map(({ name }) => name),
   ];
   if (ignored.length > 0)
-    host.notify?.(`forge ${FORGE_RELEASE} has no such settings, so these are not read: ${ignored.join(', ')}`);
+    loading.notify?.(`forge ${FORGE_RELEASE} has no such settings, so these are not read: ${ignored.join(', ')}`);
   return { profileName, profile, ties };
 }
 

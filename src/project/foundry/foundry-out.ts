@@ -1,8 +1,8 @@
 // Takes the code from forge's `out` folder, when that is what compiling now would give.
 import { isDeepStrictEqual } from 'node:util';
-import type { Host } from '../../base/host.ts';
 import { InputError } from '../../base/input-error.ts';
 import { parseJson } from '../../base/json.ts';
+import type { Loading } from '../../base/loading.ts';
 import type { Contract } from '../../contract/contract.ts';
 import { readArtifact } from '../artifacts.ts';
 import { readArtifactFile } from '../file-roles.ts';
@@ -19,12 +19,12 @@ export async function contractsInForgeOutput(
   out: string,
   infoFolder: string,
   job: CompileJob,
-  host: Host,
+  loading: Loading,
 ): Promise<Contract[] | undefined> {
-  const checked = readSingleBuild(out, infoFolder, job, host);
+  const checked = readSingleBuild(out, infoFolder, job, loading);
   if (!checked) return undefined;
   const built = new Set(pathsInState(checked, 'same', 'unrecorded'));
-  const needed = closureOf(new ImportGraph({ ...job, remappings: job.settings.remappings ?? [] }, host).load(job.entries));
+  const needed = closureOf(new ImportGraph({ ...job, remappings: job.settings.remappings ?? [] }, loading).load(job.entries));
   if (built.size < checked.sources.size || ![...needed].every((unit) => built.has(unit.file.path))) return undefined;
   // A file without an artifact has no recorded hash. It may hold only what no artifact depends on, and so no contract.
   const unrecorded = [...checked.sources.values()].filter(({ state }) => state === 'unrecorded');
@@ -34,7 +34,7 @@ export async function contractsInForgeOutput(
   const { build } = checked;
   if (build.sources.every((source) => source.ast)) return contractsAsBuilt(checked);
   const files = new Map([...checked.sources].map(([name, { file }]) => [name, file]));
-  const analysis = await orNotify(analyse(files, build.compiler as Compiler, job.root, host), out, host);
+  const analysis = await orNotify(analyse(files, build.compiler as Compiler, job.root, loading), out, loading);
   if (!analysis) return contractsAsBuilt(checked);
   const analysed = new Map(analysis.contracts.map((contract) => [`${contract.source}:${contract.name}`, contract]));
   const contracts = build.contracts.map((one) => ({
@@ -46,7 +46,7 @@ export async function contractsInForgeOutput(
 }
 
 /** Source indexes and AST ids hold within one run of solc, so the leavings of several runs are not put together. */
-function readSingleBuild(out: string, infoFolder: string, job: CompileJob, host: Host): CheckedBuild | undefined {
+function readSingleBuild(out: string, infoFolder: string, job: CompileJob, loading: Loading): CheckedBuild | undefined {
   const infos = entriesOf(infoFolder).files;
   if (infos.length !== 1) return undefined;
   try {
@@ -66,7 +66,7 @@ function readSingleBuild(out: string, infoFolder: string, job: CompileJob, host:
     const contracts = builds.flatMap((build) => build.contracts);
     if (contracts.some(({ source }) => !sources.some(({ name }) => name === source))) return undefined;
     const build: Build = { compiler: builds[0].compiler, sources, contracts };
-    return checkBuild({ build, origin: out, root: job.root, isOwn: job.isOwn }, host);
+    return checkBuild({ build, origin: out, root: job.root, isOwn: job.isOwn }, loading);
   } catch (error) {
     if (error instanceof InputError) return undefined;
     throw error;

@@ -1,8 +1,8 @@
 // The options of Halmos that change what a test means, from halmos.toml and `@custom:halmos` comments.
 import { join } from 'node:path';
 import { exists } from '../../base/disk.ts';
-import { type Host, readThrough } from '../../base/host.ts';
 import { Datum } from '../../base/json.ts';
+import { type Loading, readThrough } from '../../base/loading.ts';
 import type { Span } from '../../base/span.ts';
 import { parseToml } from '../../base/toml.ts';
 import type { Test } from '../../lang/foundry/discovery.ts';
@@ -25,10 +25,10 @@ const WITHOUT_EFFECT = new RegExp(
   ].join('|')})$`,
 );
 
-export function readHalmosConfig(root: string, host: Host): HalmosOptions {
+export function readHalmosConfig(root: string, loading: Loading): HalmosOptions {
   const path = join(root, 'halmos.toml');
   if (!exists(path)) return new Map();
-  const toml = parseToml(readThrough(host, path));
+  const toml = parseToml(readThrough(loading, path));
   toml.allowKeys(['global']);
   return new Map(
     toml

@@ -2,8 +2,8 @@
 import { spawnSync } from 'node:child_process';
 import { isAbsolute } from 'node:path';
 import { isFailure, observe, realPath, recallPrivately } from '../../base/disk.ts';
-import { type Host, isWithin } from '../../base/host.ts';
 import { isRecord } from '../../base/json.ts';
+import { type Loading, isWithin } from '../../base/loading.ts';
 import { withoutSecrets } from './forge-keys.ts';
 
 const TIMEOUT_MS = 60_000;
@@ -47,7 +47,7 @@ function ask(forge: string, root: string, profileName: string): Answer {
  * forge's profile, but for `solc`. The answer is kept for as long as the program stays the same, and the files that kact's
  * own reading has looked at. A forge within the project is code that a checkout brought, and is never run.
  */
-export function configOfInstalledForge(root: string, profileName: string, host: Host): Record<string, unknown> | undefined {
+export function configOfInstalledForge(root: string, profileName: string, loading: Loading): Record<string, unknown> | undefined {
   const found = observe('programs', 'forge');
   const isForeign = (path: string): boolean => isAbsolute(path) && !isWithin(realPath(root), realPath(path));
   const forge = isFailure(found) ? undefined : found.find(isForeign);
@@ -55,7 +55,7 @@ export function configOfInstalledForge(root: string, profileName: string, host: 
   observe('stamp', forge);
   const answer = recallPrivately(`profile ${profileName} of forge for ${root}`, () => ask(forge, root, profileName));
   if ('config' in answer) return answer.config;
-  host.notify?.(`\`${forge} config\` failed, so kact goes by its own reading of the configuration: ${answer.complaint}`);
+  loading.notify?.(`\`${forge} config\` failed, so kact goes by its own reading of the configuration: ${answer.complaint}`);
   return undefined;
 }
 

@@ -2,8 +2,8 @@
 import { join } from 'node:path';
 import { FORK_NAMES } from '../../../rewrite-rules/evm/schedule.ts';
 import { exists } from '../../base/disk.ts';
-import { type Host, readThrough } from '../../base/host.ts';
 import type { Datum } from '../../base/json.ts';
+import { type Loading, readThrough } from '../../base/loading.ts';
 import { parseToml } from '../../base/toml.ts';
 
 export interface KontrolConfig {
@@ -36,10 +36,10 @@ function readSchedule(schedule: Datum): string {
 }
 
 /** The sections of the given profile lie over the default ones. */
-export function readKontrolConfig(root: string, profile: string, host: Host): KontrolConfig | undefined {
+export function readKontrolConfig(root: string, profile: string, loading: Loading): KontrolConfig | undefined {
   const path = join(root, 'kontrol.toml');
   if (!exists(path)) return undefined;
-  const toml = parseToml(readThrough(host, path));
+  const toml = parseToml(readThrough(loading, path));
   const find = (command: string, key: string): Datum | undefined => {
     const section = toml.find(command);
     const tables = [section?.find(profile), section?.find('default'), section];

@@ -1,6 +1,6 @@
 // Which tests foundry.toml, kontrol.toml and PATH choose.
-import { isWithin, relativeName } from '../../base/host.ts';
 import type { Datum } from '../../base/json.ts';
+import { isWithin, relativeName } from '../../base/loading.ts';
 import type { SourceFile } from '../../base/span.ts';
 import type { Test } from '../../lang/foundry/discovery.ts';
 import { inlineSettings } from '../../lang/foundry/inline-config.ts';

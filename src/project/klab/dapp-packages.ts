@@ -2,7 +2,7 @@
 import { basename, join } from 'node:path';
 import { cacheKey } from '../../base/cache.ts';
 import { realPath } from '../../base/disk.ts';
-import { relativeName } from '../../base/host.ts';
+import { relativeName } from '../../base/loading.ts';
 import { readSourceFile } from '../../base/read-file.ts';
 import { entriesOf, filesBelow, isSolidity } from '../scan.ts';
 

@@ -1,9 +1,9 @@
 // The compiler and settings that a klab project is built with.
 import { join, resolve } from 'node:path';
 import { exists } from '../../base/disk.ts';
-import { type Host, isWithin } from '../../base/host.ts';
 import { catching } from '../../base/input-error.ts';
 import { parseJson } from '../../base/json.ts';
+import { type Loading, isWithin } from '../../base/loading.ts';
 import { readSourceFile } from '../../base/read-file.ts';
 import { foundrySettings } from '../foundry/foundry-build.ts';
 import { foundrySolcVersion, loadFoundryConfig } from '../foundry/foundry-config.ts';
@@ -13,7 +13,7 @@ import { type CompilerSettings, readVersion, requireKnownTarget } from '../solc/
 import { compilerInScripts, isBuiltByMake, type StatedCompiler } from './dapp-scripts.ts';
 
 /** What Waffle's or forge's configuration says, for a dapp that one of them builds. */
-function compilerOfFramework(dappRoot: string, host: Host): StatedCompiler | undefined {
+function compilerOfFramework(dappRoot: string, loading: Loading): StatedCompiler | undefined {
   const waffle = ['.waffle.json', 'waffle.json'].map((name) => join(dappRoot, name)).find(exists);
   if (waffle !== undefined) {
     const json = parseJson(readSourceFile(waffle));
@@ -23,7 +23,7 @@ function compilerOfFramework(dappRoot: string, host: Host): StatedCompiler | und
     return { version: version && /^v?\d/.test(version.string()) ? readVersion(version) : undefined, settings };
   }
   if (!exists(join(dappRoot, 'foundry.toml'))) return undefined;
-  const foundry = loadFoundryConfig(dappRoot, undefined, host);
+  const foundry = loadFoundryConfig(dappRoot, undefined, loading);
   return { version: foundrySolcVersion(foundry), settings: foundrySettings(foundry, dappRoot) };
 }
 
@@ -32,13 +32,13 @@ export function statedCompiler(
   { root, config, klab }: ProjectFiles,
   dappRoot: string,
   hasCode: boolean,
-  host: Host,
+  loading: Loading,
 ): StatedCompiler {
   // A Makefile may have targets for several tools. Only dapp and solc write to out/.
   const output = klab?.json.find('solc_output_path')?.string() ?? 'out';
   const isByScript = (): boolean => isWithin(join(dappRoot, 'out'), resolve(dappRoot, output)) && isBuiltByMake(root, dappRoot);
   const { version, settings } = catching(
-    () => (isByScript() ? undefined : compilerOfFramework(dappRoot, host)) ?? compilerInScripts(root, dappRoot),
+    () => (isByScript() ? undefined : compilerOfFramework(dappRoot, loading)) ?? compilerInScripts(root, dappRoot),
     (fault): StatedCompiler => {
       if (hasCode || setsCompiler(config)) return { settings: {} };
       throw fault;

@@ -1,7 +1,7 @@
 // Reads klab's config.json, in the forms of dapphub/klab and of MakerDAO's fork.
 import { basename, dirname, join, resolve } from 'node:path';
-import { readThrough, relativeName, type Host } from '../../base/host.ts';
 import { parseJson, type Datum } from '../../base/json.ts';
+import { readThrough, relativeName, type Loading } from '../../base/loading.ts';
 import type { SourceFile } from '../../base/span.ts';
 import { filesInLanguage } from '../file-roles.ts';
 import { entriesOf } from '../scan.ts';
@@ -22,11 +22,11 @@ export interface KlabConfig {
 
 const KEYS_OF_M = ['lemmas', 'requires', 'imports', 'concrete-rules'];
 
-export function readKlabConfig(root: string, host: Host): KlabConfig {
-  const json = parseJson(readThrough(host, join(root, 'config.json')));
+export function readKlabConfig(root: string, loading: Loading): KlabConfig {
+  const json = parseJson(readThrough(loading, join(root, 'config.json')));
   const src = json.get('src');
   const read = (list: Datum | undefined): SourceFile[] =>
-    (list?.oneOrMore() ?? []).map((item) => readThrough(host, resolve(root, item.string()), () => item.span));
+    (list?.oneOrMore() ?? []).map((item) => readThrough(loading, resolve(root, item.string()), () => item.span));
   const specFiles = read(src.get('specification'));
   const prelude = src.find('smt_prelude')?.string();
   const preludePath = prelude === undefined ? undefined : resolve(root, prelude);
@@ -39,13 +39,13 @@ export function readKlabConfig(root: string, host: Host): KlabConfig {
     const beside = [...new Set(specFiles.map((file) => dirname(file.path)))].flatMap((folder) => entriesOf(folder).files);
     const unlisted = beside.filter((path) => !listed.includes(path));
     const found = unlisted.flatMap((path) =>
-      path.endsWith('.k.md') ? readThrough(host, path) : filesInLanguage('k', [path], host),
+      path.endsWith('.k.md') ? readThrough(loading, path) : filesInLanguage('k', [path], loading),
     );
     const isDirty = (file: SourceFile): boolean => basename(file.path).startsWith('dirty');
     [ruleFiles, dirtyRuleFiles] = [found.filter((file) => !isDirty(file)), [...dirtyRuleFiles, ...found.filter(isDirty)]];
     const names = found.map((file) => relativeName(root, file.path));
     if (names.length > 0)
-      host.notify?.(`config.json lists no rules, so those beside the specification are read: ${names.join(', ')}`);
+      loading.notify?.(`config.json lists no rules, so those beside the specification are read: ${names.join(', ')}`);
   }
 
   const hasOwnCode = json

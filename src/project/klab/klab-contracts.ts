@@ -2,8 +2,8 @@
 import { join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { exists } from '../../base/disk.ts';
-import { isWithin, relativeName, type Host } from '../../base/host.ts';
 import type { Datum } from '../../base/json.ts';
+import { isWithin, relativeName, type Loading } from '../../base/loading.ts';
 import { didYouMean } from '../../base/suggest.ts';
 import { compilerVersionIn, sameCodeButMetadata } from '../../contract/bytecode.ts';
 import type { Contract } from '../../contract/contract.ts';
@@ -44,7 +44,7 @@ interface KnownCode {
 export async function loadKlabContracts(
   files: ProjectFiles,
   { json }: KlabConfig,
-  host: Host,
+  loading: Loading,
 ): Promise<{ contracts: Contract[]; aliases: Map<string, Contract> }> {
   const dappRoot = resolve(files.root, json.find('dapp_root')?.string() ?? '.');
   const sharedOutput = resolve(dappRoot, json.find('solc_output_path')?.string() ?? 'out/dapp.sol.json');
@@ -65,19 +65,19 @@ export async function loadKlabContracts(
 
   const outputs = [...new Set(implementations.map(({ output }) => output).filter(exists))];
   const hasCode = implementations.every(({ json: item, output }) => item.find('bin_runtime') ?? outputs.includes(output));
-  const dapp = { root: dappRoot, isOwn, stated: statedCompiler(files, dappRoot, hasCode, host) };
+  const dapp = { root: dappRoot, isOwn, stated: statedCompiler(files, dappRoot, hasCode, loading) };
 
   const byOutput = new Map<string, Contract[]>();
   for (const origin of outputs) {
     const users = implementations.filter(({ output }) => output === origin);
-    const checked = checkBuild({ build: readArtifact(origin), origin, root: dappRoot, isOwn }, host);
-    byOutput.set(origin, await currentContracts(checked, users, dapp, files, host));
+    const checked = checkBuild({ build: readArtifact(origin), origin, root: dappRoot, isOwn }, loading);
+    byOutput.set(origin, await currentContracts(checked, users, dapp, files, loading));
   }
   const unbuilt = implementations.filter(({ output }) => !byOutput.has(output));
-  const compiled = unbuilt.length > 0 ? await compileAsDapp(unbuilt, dapp, files, host) : [];
+  const compiled = unbuilt.length > 0 ? await compileAsDapp(unbuilt, dapp, files, loading) : [];
 
   const aliases = new Map(
-    implementations.map((one) => [one.alias, codeToProve(one, contractFor(one, byOutput.get(one.output) ?? compiled), host)]),
+    implementations.map((one) => [one.alias, codeToProve(one, contractFor(one, byOutput.get(one.output) ?? compiled), loading)]),
   );
   const named = [...aliases.values()];
   const all = new Map([...compiled, ...[...byOutput.values()].flat(), ...named].map((contract) => [contract.id, contract]));
@@ -101,25 +101,25 @@ async function currentContracts(
   users: readonly Implementation[],
   dapp: Dapp,
   files: ProjectFiles,
-  host: Host,
+  loading: Loading,
 ): Promise<Contract[]> {
   const name = relativeName(files.root, checked.origin);
   const hasSources = pathsInState(checked, 'same', 'changed', 'unrecorded').some(dapp.isOwn);
-  if (!hasSources || users.every(({ json }) => json.find('bin_runtime'))) return useBuilds([checked], host);
+  if (!hasSources || users.every(({ json }) => json.find('bin_runtime'))) return useBuilds([checked], loading);
   if (!isBuiltAsStated(checked.build, dapp.stated)) {
-    host.notify?.(
+    loading.notify?.(
       `${name} was built with another compiler or other settings than the project now states, so the sources are compiled`,
     );
-    return compileAsDapp(users, dapp, files, host);
+    return compileAsDapp(users, dapp, files, loading);
   }
-  if (!pathsInState(checked, 'unrecorded').some(dapp.isOwn)) return useBuilds([checked], host);
+  if (!pathsInState(checked, 'unrecorded').some(dapp.isOwn)) return useBuilds([checked], loading);
 
   // Output without metadata does not say what it was compiled from, so only compiling tells.
   const built = users.map((one) => ({ one, bytes: contractFor(one, contractsAsBuilt(checked)).runtime.bytes }));
   const stated = { ...dapp.stated, version: dapp.stated.version ?? checked.build.compiler?.version };
-  const compiled = await compileAsDapp(users, { ...dapp, stated }, files, host, built);
+  const compiled = await compileAsDapp(users, { ...dapp, stated }, files, loading, built);
   if (!built.every((known) => explains(compiled, known)))
-    host.notify?.(`${name} is not the code that the sources give, so they are compiled`);
+    loading.notify?.(`${name} is not the code that the sources give, so they are compiled`);
   return compiled;
 }
 
@@ -145,13 +145,13 @@ function contractFor({ alias, json, source }: Implementation, contracts: readonl
 }
 
 /** `bin_runtime` is what klab proves. A mutant or an unsaved edit is about the sources, so there they count. */
-function codeToProve({ alias, json }: Implementation, compiled: Contract, host: Host): Contract {
+function codeToProve({ alias, json }: Implementation, compiled: Contract, loading: Loading): Contract {
   const given = json.find('bin_runtime');
-  if (!given || [...compiled.sources.values()].some(({ file }) => host.overlay?.has(file.path))) return compiled;
+  if (!given || [...compiled.sources.values()].some(({ file }) => loading.overlay?.has(file.path))) return compiled;
   const code = readCode(given);
   const matched = withCode(compiled, code);
   if (matched) return matched;
-  host.notify?.(
+  loading.notify?.(
     `the bin_runtime of ${alias} is not the code of ${compiled.id}. It is proved as given, without source lines or storage names`,
   );
   const runtime = { bytes: bytesOf(code), immutables: [], links: [] };
@@ -170,7 +170,7 @@ async function compileAsDapp(
   implementations: readonly Implementation[],
   { stated, ...place }: Dapp,
   { root, config }: ProjectFiles,
-  host: Host,
+  loading: Loading,
   built: readonly KnownCode[] = [],
 ): Promise<Contract[]> {
   const entries = implementations.flatMap(({ json, source, output }) => {
@@ -196,10 +196,10 @@ async function compileAsDapp(
   const version = config.solc ?? (versionOf(given) === undefined ? stated.version : undefined);
   const settings = { ...stated.settings, remappings };
   const job = { ...place, entries: [...new Set(entries)], version, preferred: versionOf(known) ?? KLAB_ERA, settings };
-  const asStated = await compile(job, host);
+  const asStated = await compile(job, loading);
   const isOpen = config.settings.optimizer === undefined && (given.length > 0 || settings.optimizer === undefined);
   if (known.length === 0 || !isOpen || known.some((code) => explains(asStated, code))) return asStated;
   const optimizer = { enabled: !settings.optimizer?.enabled, runs: 200 };
-  const otherwise = await compile({ ...job, settings: { ...settings, optimizer } }, host);
+  const otherwise = await compile({ ...job, settings: { ...settings, optimizer } }, loading);
   return known.some((code) => explains(otherwise, code)) ? otherwise : asStated;
 }

@@ -1,16 +1,18 @@
 import gte from 'semver/functions/gte.js';
 import rcompare from 'semver/functions/rcompare.js';
-import { cacheKey, readCache, writeCache } from '../../base/cache.ts';
+import { cacheKey } from '../../base/cache.ts';
 import { recallLater } from '../../base/disk.ts';
-import type { Host } from '../../base/host.ts';
 import { InputError } from '../../base/input-error.ts';
+import type { Loading } from '../../base/loading.ts';
 import type { SourceFile } from '../../base/span.ts';
 import type { Contract } from '../../contract/contract.ts';
 import { spanOfBytes } from '../../contract/source-map.ts';
+import { readCache, writeCache } from '../../host/node/cache.ts';
+import type { SolcPackage } from '../../host/node/run-solc.ts';
 import { contractsOf } from './build-contracts.ts';
 import { BUILD_FORMAT, readSolcOutput, storedDatum, type Build, type Compiler, type CompilerSettings } from './build.ts';
 import { closureOf, ImportGraph, type ImportOptions, type SourceUnit } from './imports.ts';
-import { SolcFinder, type SolcPackage, type VersionWish } from './solc-packages.ts';
+import { SolcFinder, type VersionWish } from './solc-packages.ts';
 import { supportedSettings } from './solc-versions.ts';
 
 export interface CompileJob extends VersionWish, Omit<ImportOptions, 'remappings'> {
@@ -36,17 +38,17 @@ const ANALYSIS_OUTPUTS = ['abi', 'storageLayout', 'transientStorageLayout'];
 const ALL_OUTPUTS = [...ANALYSIS_OUTPUTS, ...CODE_OUTPUTS, 'evm.deployedBytecode.immutableReferences'];
 
 /** Compiles each file with a compiler that its pragmas, and those of its imports, allow. */
-export async function compile(job: CompileJob, host: Host): Promise<Contract[]> {
+export async function compile(job: CompileJob, loading: Loading): Promise<Contract[]> {
   if (job.entries.length === 0) return [];
-  const graph = new ImportGraph({ ...job, remappings: job.settings.remappings ?? [] }, host);
-  const finder = new SolcFinder(job.root, host);
+  const graph = new ImportGraph({ ...job, remappings: job.settings.remappings ?? [] }, loading);
+  const finder = new SolcFinder(job.root, loading);
   const groups = groupByCompiler(graph.load(job.entries), finder, job);
   const contracts = new Map<string, Contract>();
   // A file that two compilers read gets the code of the newer, as it would alone.
   for (const [version, units] of [...groups].sort(([a], [b]) => rcompare(a, b))) {
     const solc = await finder.obtain(version, [...units].flatMap((unit) => unit.pragmas).at(0)?.span);
     const files = new Map([...units].sort((a, b) => (a.name < b.name ? -1 : 1)).map((unit) => [unit.name, unit.file]));
-    const build = await buildOrFail(solc, files, { ...job.settings, remappings: graph.remappings }, host);
+    const build = await buildOrFail(solc, files, { ...job.settings, remappings: graph.remappings }, loading);
     const fileOf = (name: string): SourceFile => files.get(name) ?? { path: name, text: '' };
     for (const contract of contractsOf(build, {
       origin: `solc ${version}`,
@@ -64,10 +66,10 @@ export async function analyse(
   files: ReadonlyMap<string, SourceFile>,
   compiler: Compiler,
   root: string,
-  host: Host,
+  loading: Loading,
 ): Promise<Build> {
-  const solc = await new SolcFinder(root, host).obtain(compiler.version);
-  const outcome = await cachedOutcome(solc, files, compiler.settings, host, ANALYSIS_OUTPUTS);
+  const solc = await new SolcFinder(root, loading).obtain(compiler.version);
+  const outcome = await cachedOutcome(solc, files, compiler.settings, loading, ANALYSIS_OUTPUTS);
   if ('errors' in outcome) throw compileError(outcome.errors, files, solc.version);
   return outcome.build;
 }
@@ -95,9 +97,9 @@ async function buildOrFail(
   solc: SolcPackage,
   files: ReadonlyMap<string, SourceFile>,
   settings: CompilerSettings,
-  host: Host,
+  loading: Loading,
 ): Promise<Build> {
-  let outcome = await cachedOutcome(solc, files, settings, host);
+  let outcome = await cachedOutcome(solc, files, settings, loading);
   // The advice that solc gives is followed only where the user has chosen nothing.
   if (isStackTooDeep(outcome) && settings.optimizer === undefined && settings.viaIR === undefined) {
     const viaIR = gte(solc.version, '0.8.13');
@@ -109,10 +111,10 @@ async function buildOrFail(
         optimizer: { enabled: true, runs: 200 },
         ...(viaIR && { viaIR }),
       },
-      host,
+      loading,
     );
     if ('build' in retried) {
-      host.notify?.(
+      loading.notify?.(
         `the stack is too deep for solc's defaults, so the code is compiled with the optimizer${viaIR ? ' and viaIR' : ''}`,
       );
       outcome = retried;
@@ -126,7 +128,7 @@ async function cachedOutcome(
   solc: SolcPackage,
   files: ReadonlyMap<string, SourceFile>,
   wanted: CompilerSettings,
-  host: Host,
+  loading: Loading,
   outputs = ALL_OUTPUTS,
 ): Promise<Outcome> {
   const { version } = solc;
@@ -136,7 +138,7 @@ async function cachedOutcome(
   const input = JSON.stringify({ language: 'Solidity', sources, settings: { ...settings, outputSelection } });
   const digest = cacheKey(BUILD_FORMAT, version, input);
   // Text that is not on disk is one of many versions, and will not be seen again.
-  const isPassing = [...files.values()].some(({ path }) => host.overlay?.has(path));
+  const isPassing = [...files.values()].some(({ path }) => loading.overlay?.has(path));
   return recallLater(`build ${digest}`, () => outcomeOf(solc, input, settings, digest, isPassing));
 }
 
@@ -152,7 +154,7 @@ async function outcomeOf(
   const key = cacheKey(digest, solc.folder);
   const stored = readCache<Outcome>('builds', key);
   if (stored) return stored;
-  const { runSolc } = await import('./run-solc.ts');
+  const { runSolc } = await import('../../host/node/run-solc.ts');
   const output = JSON.parse(await runSolc(solc, input, isPassing)) as { errors?: SolcError[] };
   const errors = (output.errors ?? []).filter((error) => error.severity === 'error');
   const compiler = { version, settings };

@@ -1,8 +1,8 @@
 // Follows imports by solc's rules, so that a compilation and its cache key are known without loading solc.
 import { dirname, resolve } from 'node:path';
 import { exists, realPath } from '../../base/disk.ts';
-import { findInPackages, readThrough, relativeName, type Host } from '../../base/host.ts';
 import { InputError } from '../../base/input-error.ts';
+import { findInPackages, readThrough, relativeName, type Loading } from '../../base/loading.ts';
 import type { SourceFile, Span } from '../../base/span.ts';
 
 export interface Directive {
@@ -95,7 +95,7 @@ export class ImportGraph {
 
   constructor(
     private readonly options: ImportOptions,
-    private readonly host: Host,
+    private readonly loading: Loading,
   ) {
     this.remappings = [...options.remappings];
   }
@@ -115,7 +115,7 @@ export class ImportGraph {
     const known = this.units.get(name);
     if (known) return known;
     const embedded = exists(path) ? undefined : this.options.embedded?.get(name);
-    const file = embedded === undefined ? readThrough(this.host, path, at && (() => at)) : { path, text: embedded };
+    const file = embedded === undefined ? readThrough(this.loading, path, at && (() => at)) : { path, text: embedded };
     const { imports, pragmas } = directivesIn(file);
     const unit = { name, file, pragmas, imports: [] };
     this.units.set(name, unit);
@@ -130,7 +130,7 @@ export class ImportGraph {
     const remapped = remap(asked, importer.name, remappings);
     const folder = dirname(importer.file.path);
     const path = isRelative && (climbs || remapped === asked) ? resolve(folder, text) : this.locate(remapped, folder);
-    if (!exists(path) && !this.host.overlay?.has(path) && !embedded?.has(remapped)) {
+    if (!exists(path) && !this.loading.overlay?.has(path) && !embedded?.has(remapped)) {
       const places = isRelative ? `There is no ${path}.` : `\`${remapped}\` is neither in ${root} nor in a node_modules folder.`;
       const hint = remapped === asked ? '' : ' Is a git submodule or a package missing?';
       throw new InputError(`cannot find the import "${text}". ${places}${hint}`, span);

@@ -8,19 +8,16 @@ import gte from 'semver/functions/gte.js';
 import rcompare from 'semver/functions/rcompare.js';
 import satisfies from 'semver/functions/satisfies.js';
 import valid from 'semver/functions/valid.js';
-import { cacheFolder } from '../../base/cache.ts';
-import { describeFailure, exists, isFailure, observe, recall, recallLater } from '../../base/disk.ts';
-import { foldersUpFrom, type Host } from '../../base/host.ts';
+import { host } from '#host';
+import { exists, isFailure, observe, recall, recallLater } from '../../base/disk.ts';
 import { InputError } from '../../base/input-error.ts';
+import { foldersUpFrom, type Loading } from '../../base/loading.ts';
 import { readSourceFile } from '../../base/read-file.ts';
 import { locate, type Span } from '../../base/span.ts';
+import { cacheFolder } from '../../host/node/cache.ts';
+import type { SolcPackage } from '../../host/node/run-solc.ts';
 import type { Directive } from './imports.ts';
 import { OLDEST_SOLC, releasesUpTo } from './solc-versions.ts';
-
-export interface SolcPackage {
-  readonly version: string;
-  readonly folder: string;
-}
 
 export interface VersionWish {
   /** This version and no other. */
@@ -59,7 +56,7 @@ export class SolcFinder {
 
   constructor(
     private readonly root: string,
-    private readonly host: Host,
+    private readonly loading: Loading,
   ) {}
 
   /** The bundled version if it fits, else the newest installed one that does, else the newest release that does. */
@@ -121,13 +118,14 @@ export class SolcFinder {
     if (!gte(version, OLDEST_SOLC))
       throw new InputError(`solc ${version} is too old: kact works with ${OLDEST_SOLC} and later`, at);
     const remedy = `Install it with \`npm install --save-dev solc-${version}@npm:solc@${version}\``;
-    if (this.host.offline)
+    if (this.loading.offline)
       throw new InputError(`solc ${version} is needed and not installed. ${remedy}, or run without --offline.`, at);
-    this.host.notify?.(`getting solc ${version} from npm into ${downloadsFolder()}`);
+    this.loading.notify?.(`getting solc ${version} from npm into ${downloadsFolder()}`);
     try {
       return await recallLater(`download of solc ${version}`, () => download(version));
     } catch (error) {
-      const reason = (error as { stderr?: string }).stderr?.trim().split('\n').slice(0, 2).join('; ') || describeFailure(error);
+      const reason =
+        (error as { stderr?: string }).stderr?.trim().split('\n').slice(0, 2).join('; ') || host.describeFailure(error);
       throw new InputError(`cannot get solc ${version} from npm (${reason}). ${remedy}.`, at);
     }
   }

@@ -1,5 +1,5 @@
 // The pieces of Solidity that every exported test is made of.
-import { basename } from 'node:path';
+import { host } from '#host';
 import { VM } from '../../../rewrite-rules/cheatcodes/index.ts';
 import { checksummed } from '../../../rewrite-rules/cheatcodes/text.ts';
 import { bytesToHex, bytesToLatin1, sameBytes, utf8ToBytes } from '../../base/bytes.ts';
@@ -52,7 +52,7 @@ export function calldata(bytes: Uint8Array, contract: Contract | undefined): str
 }
 
 /** The name by which forge knows the contract, wherever its file lies. */
-export const artifactOf = ({ file, name }: Contract): string => text(`${basename(file.path)}:${name}`);
+export const artifactOf = ({ file, name }: Contract): string => text(`${host.paths.basename(file.path)}:${name}`);
 
 const CHEATCODES = [
   'chainId(uint256) external',

@@ -1,5 +1,5 @@
 // From moves that broke something to a counterexample: as few and as plain as will do, and replayed.
-import { isDeepStrictEqual } from 'node:util';
+import { dequal } from 'dequal';
 import { tupleType } from '../../contract/abi-encoding.ts';
 import { ADDRESS, formatValue } from '../../contract/values.ts';
 import { type Machine, Stuck } from '../../kernel/evm/index.ts';
@@ -50,7 +50,7 @@ export function shrunk(finding: Finding, rig: Rig, maxRuns: number): Finding {
     }
   };
   // One move made simpler may let another be simpler, or go.
-  for (let before; !isDeepStrictEqual(before, moves);) {
+  for (let before; !dequal(before, moves);) {
     before = moves;
     moves = fewest(moves, willDo);
     for (const i of moves.keys()) {

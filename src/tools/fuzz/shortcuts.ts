@@ -1,6 +1,6 @@
 // Most calls of a campaign go a way that an earlier call went. Such a way is traced once, and from then on only its
 // conditions and its writes are computed: no instruction is run, and no message is encoded or sent.
-import { isDeepStrictEqual } from 'node:util';
+import { dequal } from 'dequal';
 import { type CheatState, stateOf } from '../../../rewrite-rules/cheatcodes/index.ts';
 import { sameBytes } from '../../base/bytes.ts';
 import { tupleType } from '../../contract/abi-encoding.ts';
@@ -115,7 +115,7 @@ function isSameSetting(a: Machine, b: Machine, passingNotes: readonly string[]):
       (field) => a.environment[field] === b.environment[field] || isOpen(field),
     ) &&
     (Object.keys({ ...notes, ...otherNotes }) as (keyof CheatState)[]).every(
-      (key) => notes[key] === otherNotes[key] || passingNotes.includes(key) || isDeepStrictEqual(notes[key], otherNotes[key]),
+      (key) => notes[key] === otherNotes[key] || passingNotes.includes(key) || dequal(notes[key], otherNotes[key]),
     )
   );
 }

@@ -1,5 +1,5 @@
 // Drafts behaviours for a function from the paths of its code. A behaviour is given out only once its text has been proved.
-import { basename } from 'node:path';
+import { host } from '#host';
 import { InputError } from '../../base/input-error.ts';
 import { abiTypeName } from '../../contract/abi.ts';
 import type { AbiType, Contract, Parameter } from '../../contract/contract.ts';
@@ -128,7 +128,7 @@ function gaveUp(name: string, error: unknown): Drafted {
   if (!(error instanceof Undraftable || error instanceof LimitError)) throw error;
   const source = error instanceof Undraftable ? error.source : undefined;
   const place = source
-    ? `\n${comment([`${basename(source.file)}:${source.line}: ${source.lineText.trim().slice(0, 120)}`]).trimEnd()}`
+    ? `\n${comment([`${host.paths.basename(source.file)}:${source.line}: ${source.lineText.trim().slice(0, 120)}`]).trimEnd()}`
     : '';
   return { text: notDrafted(name, error.message) + place, outcome: { verdict: 'unknown', reason: error.message, ...UNEXPLORED } };
 }
@@ -154,7 +154,7 @@ function proved(callable: Callable, part: Case, suffix: string, context: SpecCon
       if (!(error instanceof InputError)) throw error;
       reason = error.message;
     }
-    if (process.env.KACT_DEBUG) console.error(`${text}\n${reason}\n`);
+    if (host.isDebugging) console.error(`${text}\n${reason}\n`);
   }
   throw new Undraftable(`its draft could not be proved: ${reason}`);
 }

@@ -1,5 +1,5 @@
 // Observes all the proofs behind one result, and keeps of each the exploration that gave its verdict.
-import { gzipSync } from 'node:zlib';
+import { bytesToBase64 } from '../../base/bytes.ts';
 import type { SourceFile } from '../../base/span.ts';
 import type { Graph, Trace } from '../../base/trace.ts';
 import type { Rule } from '../../kernel/logic/rewrite/index.ts';
@@ -46,12 +46,12 @@ export class Tracer implements ProofObserver {
     this.current = this.lastReplay = undefined;
   }
 
-  trace(): Trace {
+  trace(gzip: (text: string) => Uint8Array): Trace {
     const runnable = runnableLines(this.options.sources.contracts);
     for (const { file } of runnable.values()) this.indexOf(file);
     const listed = (all: Lines, path: string): number[] => [...(all.get(path)?.lines ?? [])];
     return {
-      graphs: this.graphs.length > 0 ? gzipSync(JSON.stringify(this.graphs)).toString('base64') : undefined,
+      graphs: this.graphs.length > 0 ? bytesToBase64(gzip(JSON.stringify(this.graphs))) : undefined,
       files: [...this.files].map(([path, { file }]) => ({
         path,
         text: file.text,

@@ -1,4 +1,4 @@
-import { createRequire } from 'node:module';
+import { host } from '#host';
 import { bytesToHex, hexToBytes } from '../../../base/bytes.ts';
 
 export interface Precompiled {
@@ -11,7 +11,7 @@ export interface Precompiled {
 /** Setting up a curve takes tens of milliseconds, which most runs never need. */
 export function lazyModule<Module>(name: string): () => Module {
   let loaded: Module | undefined;
-  return () => (loaded ??= createRequire(import.meta.url)(name) as Module);
+  return () => (loaded ??= host.load(name) as Module);
 }
 
 /** The big-endian number at `start`; bytes past the end of the input are zero. */

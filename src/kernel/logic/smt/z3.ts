@@ -1,21 +1,7 @@
-import { COST, spend } from '../../../base/work.ts';
-import { createRequire } from 'node:module';
-import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads';
+import { host } from '#host';
 import { cacheKey } from '../../../base/cache.ts';
-
-export interface Z3Channel {
-  readonly port: MessagePort;
-  /** Counts the worker's replies. */
-  readonly signal: Int32Array;
-}
-
-export interface Z3Request {
-  readonly check: string;
-  readonly onSat: string;
-  readonly cleanUp: string;
-}
-
-export type Z3Reply = { readonly output: string } | { readonly crash: string };
+import type { Z3Instance } from '../../../base/host.ts';
+import { COST, spend } from '../../../base/work.ts';
 
 /** An SMT-LIB problem, and the integer or bit-vector expressions whose values are wanted if it has a solution. */
 export interface Z3Query {
@@ -32,8 +18,6 @@ export type Z3Answer =
   | { readonly kind: 'unsat' }
   | { readonly kind: 'sat'; readonly values: readonly bigint[] }
   | { readonly kind: 'unknown'; readonly reason: string };
-
-const CPU_CHECK_INTERVAL_MS = 250;
 
 /** The last token of each `(expression value)` pair: `5`, `(- 5)`, `#x05` or `#b101`. */
 const VALUE = /^ ?\(?\(\S+\s+(?:\(-\s+(\d+)\)|(\d+)|#([xb][0-9a-f]+))\)/gm;
@@ -58,7 +42,7 @@ const crashReason = (message: string): string => (message.includes('(OOM)') ? 'Z
 
 /** One Z3 instance, started on first use and again after it had to be stopped. Calls block until it answers. */
 export class Z3 {
-  private running?: Z3Channel & { worker: Worker };
+  private running?: Z3Instance;
   private needsReset = false;
   /** Z3's own count of work, since it was started. */
   private resourcesUsed = 0;
@@ -67,33 +51,23 @@ export class Z3 {
   /** Counts the queries that were lost to the clock or to a crash, which another try may decide. */
   mishaps = 0;
 
-  private start(): Z3Channel {
+  private start(): Z3Instance {
     if (this.running) return this.running;
-    const { port1, port2 } = new MessageChannel();
-    const signal = new Int32Array(new SharedArrayBuffer(4));
-    const worker = new Worker(createRequire(import.meta.url).resolve('#built/z3.worker.js'), {
-      workerData: { port: port2, signal } satisfies Z3Channel,
-      transferList: [port2],
-      execArgv: [],
-      resourceLimits: { stackSizeMb: 64 },
-    });
-    // A worker that dies gives no reply, which `solve` reports.
-    worker.on('error', () => {}).unref();
     this.needsReset = false;
     this.resourcesUsed = 0;
-    this.running = { worker, port: port1, signal };
+    this.running = host.startZ3();
     return this.running;
   }
 
   stop(): void {
-    void this.running?.worker.terminate();
+    this.running?.stop();
     this.running = undefined;
   }
 
   /** Makes later answers independent of earlier queries. */
   forget(): void {
     this.answers.clear();
-    this.needsReset = this.running !== undefined && Atomics.load(this.running.signal, 0) > 0;
+    this.needsReset = this.running !== undefined;
   }
 
   /** The limit on CPU time, unlike that on the clock, does not depend on what else the machine is doing. */
@@ -112,23 +86,16 @@ export class Z3 {
     milliseconds: number,
     cpuMilliseconds: number,
   ): Z3Answer {
-    const { port, signal } = this.start();
-    const replies = Atomics.load(signal, 0);
+    const instance = this.start();
     const options = `(set-option :smt.random_seed ${seed})(set-option :rlimit ${resourceLimit})`;
-    port.postMessage({
+    const request = {
       check: `${this.needsReset ? '(reset)' : ''}(push)\n${assertions}\n${options}${tactic ? `(check-sat-using ${tactic})` : '(check-sat)'}(set-option :rlimit 0)`,
       onSat: wanted.length > 0 ? `(get-value (${wanted.join(' ')}))` : '',
       cleanUp: '(pop)(get-info :rlimit)',
-    } satisfies Z3Request);
+    };
     this.needsReset = false;
-    const [deadline, cpuAtStart] = [performance.now() + milliseconds, process.cpuUsage()];
-    while (Atomics.wait(signal, 0, replies, Math.min(deadline - performance.now(), CPU_CHECK_INTERVAL_MS)) === 'timed-out') {
-      if (performance.now() >= deadline || process.cpuUsage(cpuAtStart).user > 1000 * cpuMilliseconds) break;
-    }
-    const reply = receiveMessageOnPort(port)?.message as Z3Reply | undefined;
+    const reply = instance.run(request, milliseconds, cpuMilliseconds);
     if (reply && 'output' in reply) {
-      // The reply is posted before it is counted, and the next query must not take that count for its own.
-      Atomics.wait(signal, 0, replies);
       this.needsReset = reply.output.includes('(error');
       const [report = '', count = this.resourcesUsed] = RESOURCE_COUNT.exec(reply.output) ?? [];
       spend(Math.max(0, Number(count) - this.resourcesUsed) * COST.z3Resource);

@@ -1,6 +1,6 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { createRequire } from 'node:module';
-import { errorFrom, type Message, type Request, type Requests } from './messages.ts';
+import { errorFrom, type Message, type Request } from './messages.ts';
 
 /** A prover's process ended before it answered. */
 export class Crash extends Error {}
@@ -10,10 +10,10 @@ export interface ProverListener {
   readonly onMemory?: () => void;
 }
 
-type Answer<N extends keyof Requests> = Awaited<ReturnType<Requests[N]>>;
+type Handlers<Requests> = Record<keyof Requests, (argument: never) => unknown>;
 
 /** A process that loads and proves, so that nothing that befalls a proof can take the run with it. */
-export class Prover {
+export class ProverProcess<Requests extends Handlers<Requests>> {
   /** Resident bytes, as last heard. */
   memory = 0;
   crash?: Crash;
@@ -21,7 +21,7 @@ export class Prover {
   private pending?: { resolve(answer: never): void; reject(error: Error): void };
 
   constructor(megabytes: number, listener: ProverListener) {
-    this.child = fork(createRequire(import.meta.url).resolve('#built/prover-host.worker.js'), [String(megabytes)], {
+    this.child = fork(createRequire(import.meta.url).resolve('#built/prover-process.worker.js'), [String(megabytes)], {
       execArgv: [],
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', process.env.KACT_DEBUG ? 'inherit' : 'ignore', 'ipc'],
@@ -41,7 +41,7 @@ export class Prover {
   }
 
   /** An idle prover does not keep the program running, and ends with it. */
-  private settle(): Prover['pending'] {
+  private settle(): ProverProcess<Requests>['pending'] {
     const { pending } = this;
     this.pending = undefined;
     this.child.unref();
@@ -49,14 +49,14 @@ export class Prover {
     return pending;
   }
 
-  ask<N extends keyof Requests>(name: N, argument: Parameters<Requests[N]>[0]): Promise<Answer<N>> {
+  ask<N extends keyof Requests>(name: N, argument: Parameters<Requests[N]>[0]): Promise<Awaited<ReturnType<Requests[N]>>> {
     return new Promise((resolve, reject) => {
       if (this.crash) throw this.crash;
       this.pending = { resolve, reject };
       this.child.ref();
       this.child.channel?.ref();
       // A request fails to arrive only if the process is ending, and its exit says why.
-      this.child.send({ name, argument } satisfies Request, () => {});
+      this.child.send({ name, argument } satisfies Request<N>, () => {});
     });
   }
 

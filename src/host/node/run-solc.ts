@@ -3,8 +3,12 @@ import { realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { InputError } from '../../base/input-error.ts';
-import type { SolcPackage } from './solc-packages.ts';
 import type { SolcReply } from './solc.worker.ts';
+
+export interface SolcPackage {
+  readonly version: string;
+  readonly folder: string;
+}
 
 /** Old compilers never give memory back. */
 const MAX_USES = 100;

@@ -1,0 +1,51 @@
+import * as bls12381 from '@noble/curves/bls12-381.js';
+import * as bn254 from '@noble/curves/bn254.js';
+import * as nist from '@noble/curves/nist.js';
+import * as secp256k1 from '@noble/curves/secp256k1.js';
+import * as legacy from '@noble/hashes/legacy.js';
+import * as sha2 from '@noble/hashes/sha2.js';
+import * as sha3 from '@noble/hashes/sha3.js';
+import * as jsonc from 'jsonc-parser';
+import * as ohm from 'ohm-js';
+import * as paths from 'pathe';
+import * as toml from 'smol-toml';
+import actGrammar from '#built/act-grammar.json' with { type: 'json' };
+import lemmaGrammar from '#built/lemma-grammar.json' with { type: 'json' };
+import parserVersion from '#built/parser-version.json' with { type: 'json' };
+import { bytesToHex, concatBytes } from '../../base/bytes.ts';
+import type { Host } from '../../base/host.ts';
+import { files } from './files.ts';
+import { startZ3 } from './z3.ts';
+
+/** A browser cannot load a module while its caller waits, so all are in the bundle. */
+const MODULES: Readonly<Record<string, unknown>> = {
+  '@noble/curves/bls12-381.js': bls12381,
+  '@noble/curves/bn254.js': bn254,
+  '@noble/curves/nist.js': nist,
+  '@noble/curves/secp256k1.js': secp256k1,
+  '@noble/hashes/legacy.js': legacy,
+  '@noble/hashes/sha2.js': sha2,
+  '@noble/hashes/sha3.js': sha3,
+  'jsonc-parser': jsonc,
+  'ohm-js': ohm,
+  'smol-toml': toml,
+  '#built/act-grammar.json': actGrammar,
+  '#built/lemma-grammar.json': lemmaGrammar,
+  '#built/parser-version.json': parserVersion,
+};
+
+export const host: Host = {
+  files,
+  paths,
+  // It keeps nothing: only parsing is cached here, and a page parses little.
+  cache: { read: () => undefined, write: () => {} },
+  isDebugging: false,
+  sha256: (parts) => bytesToHex(sha2.sha256(concatBytes(...parts))),
+  load(name) {
+    if (!Object.hasOwn(MODULES, name)) throw new Error(`${name} is not in the bundle`);
+    return MODULES[name];
+  },
+  installFolder: () => '/kact',
+  describeFailure: (error) => (error as Error).message,
+  startZ3,
+};

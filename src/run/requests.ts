@@ -1,0 +1,23 @@
+// What a pool asks of its provers.
+import type { Observations } from '../base/disk.ts';
+import type { Fault } from '../host/node/messages.ts';
+import type { Result } from '../kernel/proof/result.ts';
+import type { Attempt, Tracing } from './attempt.ts';
+import type { Plan, Snapshot } from './plan.ts';
+
+export interface Order {
+  readonly index: number;
+  readonly name: string;
+  /** In seconds. */
+  readonly timeout: number;
+  /** Results that it needs, by index. */
+  readonly known: readonly (readonly [number, Result])[];
+  readonly tracing?: Tracing;
+}
+
+export interface Requests {
+  /** What was looked at before a fault tells where a repair may come from. */
+  plan(snapshot: Snapshot): Promise<({ plan: Plan } | { fault: Fault }) & { observations: Observations }>;
+  load(snapshot: Snapshot): Promise<void>;
+  run(order: Order): Promise<Attempt>;
+}
