@@ -159,7 +159,7 @@ test('a missing compiler comes from npm without scripts, and stays in the cache'
 
 test('a busy compiler does not outlive its parent', async () => {
   const folder = workspace(standIn('for (;;);'));
-  const script = `import('./src/project/solc/run-solc.ts').then(({ runSolc }) => runSolc({ folder: process.argv[1] }, '{}'))`;
+  const script = `import('./src/host/node/run-solc.ts').then(({ runSolc }) => runSolc({ folder: process.argv[1] }, '{}'))`;
   const parent = spawn(process.execPath, ['--import', 'tsx', '-e', script, folder], {
     stdio: 'ignore',
     cwd: join(import.meta.dirname, '../..'),

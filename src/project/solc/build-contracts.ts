@@ -1,4 +1,5 @@
 // Turns a build into contracts. Each part is worked out on first use, since a run looks at few of them.
+import { hexToBytes } from '../../base/bytes.ts';
 import { InputError } from '../../base/input-error.ts';
 import { once } from '../../base/once.ts';
 import type { SourceFile } from '../../base/span.ts';
@@ -127,7 +128,7 @@ function checkedRuntime(built: BuildContract, runtime: Bytecode): Bytecode {
 const PLACEHOLDER = /__.{38}/g;
 
 export function bytesOf(code: BuildCode): Uint8Array {
-  return new Uint8Array(Buffer.from(code.hex.replace(PLACEHOLDER, '0'.repeat(40)), 'hex'));
+  return hexToBytes(code.hex.replace(PLACEHOLDER, '0'.repeat(40)));
 }
 
 /** Bases may have private immutables of one name. The most derived keeps it, and the others are named with their contracts. */

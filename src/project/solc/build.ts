@@ -1,5 +1,6 @@
 // One form for compiler output, whoever ran the compiler. It is plain data, so that the cache can hold it.
 import valid from 'semver/functions/valid.js';
+import { utf8ToBytes } from '../../base/bytes.ts';
 import { Datum, isRecord } from '../../base/json.ts';
 import { readParameters } from '../../contract/abi.ts';
 import { declarationsIn, isAstNode } from '../../contract/ast.ts';
@@ -114,7 +115,7 @@ export function assembleBuild(
     const declared = tree ? declarationsIn(tree) : [];
     for (const node of declared)
       if (node.nodeType === 'ContractDefinition') definitions.set(`${name}:${String(node.name)}`, node);
-    const ast = tree && Buffer.from(JSON.stringify(tree));
+    const ast = tree && utf8ToBytes(JSON.stringify(tree));
     const imports =
       tree && declared.filter((node) => node.nodeType === 'ImportDirective').map((node) => String(node.absolutePath));
     sources.set(name, { ...sources.get(name), name, index, ast, imports, declares: declared.map((node) => node.id) });
