@@ -1,7 +1,7 @@
 // What Hardhat's configuration plainly says of the compiler. It is a program, so only its literals are read.
 import { join } from 'node:path';
 import { exists } from '../base/disk.ts';
-import { Datum } from '../base/json.ts';
+import { Datum, parseJson } from '../base/json.ts';
 import { readSourceFile } from '../base/read-file.ts';
 import { HARDHAT_CONFIGS } from './scan.ts';
 import type { Compiler, CompilerSettings } from './solc/build.ts';
@@ -21,21 +21,83 @@ const SETTINGS = {
   bytecodeHash: ['bytecodeHash', ({ metadata }) => metadata?.bytecodeHash ?? 'ipfs'],
 } satisfies Record<string, [string, (settings: CompilerSettings) => unknown]>;
 
+const TOKEN = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\.\.\.|[\w$]+|\S/g;
+const NESTING: Readonly<Record<string, number | undefined>> = { '{': 1, '[': 1, '(': 1, '}': -1, ']': -1, ')': -1 };
+const PLAIN_VALUE = /^([{}[\],:]|true|false|\d[\d_]*|["'].*)$/;
+const READ_KEYS = ['version', 'compilers', 'settings', 'optimizer', 'metadata', ...Object.keys(SETTINGS)];
+
+type Token = RegExpExecArray;
+
+const unquoted = ([text]: Token): string => text.replace(/^["']|["']$/g, '');
+
+/** The tokens up to the end of the brackets that the first stands in, without those in inner brackets. */
+function siblings(tokens: readonly Token[]): Token[] {
+  const found: Token[] = [];
+  let depth = 0;
+  for (const token of tokens) {
+    if (depth === 0) found.push(token);
+    depth += NESTING[token[0]] ?? 0;
+    if (depth < 0) break;
+  }
+  return found;
+}
+
+/** The value of the `solidity` key, unless something else may replace it: another mention, or a later spread. */
+function solidityValue(code: string): Token[] | undefined {
+  const tokens = [...code.matchAll(TOKEN)];
+  const [key, ...others] = tokens.filter((token) => unquoted(token) === 'solidity');
+  const [colon, ...rest] = tokens.slice(tokens.indexOf(key) + 1);
+  if (!key || others.length > 0 || colon?.[0] !== ':') return undefined;
+  const later = siblings(rest);
+  const end = later.find(([text]) => text === ',' || text === '}');
+  return end && later.every(([text]) => text !== '...') ? rest.slice(0, rest.indexOf(end)) : undefined;
+}
+
+/** The first token that is neither a literal nor a key that kact reads. Several compilers may have no settings. */
+function firstUnread(value: readonly Token[], hasOneVersion: boolean): Token | undefined {
+  const keys = hasOneVersion ? READ_KEYS : ['version', 'compilers'];
+  return value.find((token, i) => (value[i + 1]?.[0] === ':' ? !keys.includes(unquoted(token)) : !PLAIN_VALUE.test(token[0])));
+}
+
+/** Hardhat 3 runs only in a package of ES modules, where Hardhat 2 needs a configuration in CommonJS. */
+function isHardhat2(root: string, configPath: string): boolean {
+  const manifest = join(root, 'package.json');
+  return (
+    /\.c[jt]s$/.test(configPath) || !exists(manifest) || parseJson(readSourceFile(manifest)).find('type')?.value !== 'module'
+  );
+}
+
 export class HardhatConfig {
   /** Empty where the configuration computes a version. */
   private readonly versions: Datum[] = [];
   /** Empty with several compilers, profiles or overrides, where a setting may be meant for another. */
   private readonly literals = new Map<string, Datum>();
+  /** Where the configuration says more of the compiler than kact can read. */
+  private readonly unread?: Datum;
+  private readonly defaultsToParis: boolean = false;
 
   constructor(root: string) {
     const path = HARDHAT_CONFIGS.map((name) => join(root, name)).find(exists);
     if (path === undefined) return;
     const file = readSourceFile(path);
-    const code = file.text.replace(STRING_OR_COMMENT, (found, string?: string) => string ?? ' '.repeat(found.length));
-    const at = ({ 0: found, index }: RegExpExecArray, value: unknown = found): Datum =>
+    const whole = file.text.replace(STRING_OR_COMMENT, (found, string?: string) => string ?? ' '.repeat(found.length));
+    const at = ({ 0: found, index }: Token, value: unknown = found): Datum =>
       new Datum(value, () => ({ file, start: index, end: index + found.length }));
+    const solidity = solidityValue(whole) ?? [];
+    const versions = solidity.filter((token) => /^0\.\d+\.\d+$/.test(unquoted(token)));
+    const unread =
+      versions.length === 0 ? (/\bsolidity\b(?!-)/.exec(whole) ?? /^/.exec(whole)) : firstUnread(solidity, versions.length === 1);
+    this.unread = unread ? at(unread) : undefined;
+    this.defaultsToParis = isHardhat2(root, path);
+
+    // A value without a version of its own may name constants from anywhere in the file.
+    const [start, end] = versions.length > 0 ? [solidity[0].index, solidity.at(-1)!.index + 1] : [0, whole.length];
+    const code = whole.slice(start, end).padStart(end);
     if (/\bversion["']?\s*:\s*[^\s"']|\.\.\./.test(code)) return;
-    this.versions = [...code.matchAll(VERSION)].map((found) => at(found));
+    this.versions =
+      versions.length > 0
+        ? versions.map((token) => at(token, unquoted(token)))
+        : [...code.matchAll(VERSION)].map((found) => at(found));
     for (const [name, [key]] of this.versions.length === 1 ? Object.entries(SETTINGS) : []) {
       const [stated, ...others] = code.matchAll(new RegExp(String.raw`\b${key}["']?\s*:\s*(?:${LITERAL})?`, 'g'));
       const value: unknown = stated?.[1] === undefined ? stated?.[2] : JSON.parse(stated[1].replaceAll('_', ''));
@@ -46,15 +108,23 @@ export class HardhatConfig {
   /** For sources that Hardhat has not compiled. `version` is a range. */
   get compiler(): { version?: string; settings: CompilerSettings } {
     const [enabled, runs, viaIR, target, hash] = Object.keys(SETTINGS).map((name) => this.literals.get(name));
+    const evmVersion = target ? readEvmVersion(target) : this.defaultsToParis ? 'paris' : undefined;
     return {
       version: this.versions.map((version) => version.string()).join(' || ') || undefined,
       settings: {
         ...((enabled ?? runs) && { optimizer: { enabled: enabled?.boolean() ?? false, runs: runs?.count() ?? 200 } }),
         ...(viaIR && { viaIR: viaIR.boolean() }),
-        ...(target && { evmVersion: readEvmVersion(target) }),
+        ...(evmVersion && { evmVersion }),
         ...(hash && { metadata: { bytecodeHash: hash.string() } }),
       },
     };
+  }
+
+  /** Without artifacts, a setting that is not read would give other code than Hardhat's. */
+  refuseUnread(): void {
+    this.unread?.fail(
+      'kact cannot read the settings of the compiler here, and there are no artifacts. Run `npx hardhat compile`, or set the compiler in kact.json',
+    );
   }
 
   /** Artifacts that the configuration contradicts were built before it was changed. */

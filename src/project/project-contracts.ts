@@ -57,6 +57,7 @@ export async function loadContracts(files: ProjectFiles, options: ContractOption
     entries: job.entries.filter((path) => !isCovered(path)),
   };
   if (files.kind === 'hardhat' && found.length === 0 && rest.entries.length > 0 && !setsCompiler(config)) {
+    hardhat?.refuseUnread();
     options.notify?.(
       'there are no Hardhat artifacts, so the sources are compiled with what the configuration plainly states. `npx hardhat compile` applies all of it',
     );

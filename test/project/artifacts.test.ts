@@ -114,6 +114,29 @@ test('Hardhat: what its configuration plainly states is followed, and artifacts 
   assert.equal([solcVersion, settings.optimizer], ['0.5.16', { enabled: true, runs: 1000 }]);
 });
 
+test('Hardhat: without artifacts, settings are read in full or refused', async () => {
+  const config = (members) => ({ 'hardhat.config.js': `require("solidity-coverage");\nmodule.exports = { ${members} };` });
+  const compiled = async (members, others = {}) =>
+    (await load(workspace({ 'contracts/B.sol': 'contract B {}', ...config(members), ...others }))).contract('B');
+  const optimized = `solidity: { version: "${version}", settings: { optimizer: { enabled: true, runs: 7 } } }`;
+  const { settings, evmVersion } = await compiled(`...first, ${optimized}, networks: { ...shared }`);
+  assert.equal([settings.optimizer, evmVersion], [{ enabled: true, runs: 7 }, 'paris']);
+  assert.is.not((await compiled(optimized, { 'package.json': { type: 'module' } })).evmVersion, 'paris');
+  assert.is((await compiled('solidity: "0.5.16"')).evmVersion, 'istanbul');
+  for (const members of [
+    `${optimized}, ...later`,
+    'solidity: chosen',
+    `solidity: { version: "${version}", ...shared }`,
+    `solidity: { version: "${version}", settings: { viaIR: isOn } }`,
+    `solidity: { version: "${version}", settings: { debug: { revertStrings: "strip" } } }`,
+    `solidity: { compilers: [{ version: "0.5.16" }, { version: "${version}", settings: { viaIR: true } }] }`,
+  ])
+    assert.match(await refusal(() => compiled(members)), /hardhat\.config\.js:2:\d+: error: kact cannot read the settings/);
+
+  const outdated = { ...hardhatFiles(2), ...config('solidity: "0.8.1", networks: { ...shared }') };
+  assert.match(await refusal(() => load(workspace(outdated))), /the artifacts were built with 0\./);
+});
+
 test('Truffle: the sources supply the layout, and a named artifact that is stale is an error', async () => {
   const metadata = A.metadata.replaceAll('"contracts/', '"project:/contracts/');
   const artifact = { contractName: 'A', abi: A.abi, metadata, bytecode: `0x${creation}`, deployedBytecode: `0x${runtime}` };
