@@ -1,9 +1,12 @@
 // Accounts, and snapshots of the state.
 import { listOf } from '../../src/contract/values.ts';
-import { Bytes, Code, newAccount, Stuck, type World } from '../../src/kernel/evm/index.ts';
-import { and, any, eq, indicator, type Int, lt, ne, not } from '../../src/kernel/term/index.ts';
+import { Bytes, Code, type Creation, newAccount, Stuck, type Transition, type World } from '../../src/kernel/evm/index.ts';
+import { and, any, type Bool, eq, indicator, type Int, lt, ne, not } from '../../src/kernel/term/index.ts';
 import { isPrecompile } from '../evm/precompiles.ts';
-import { accountAt, changingAccount, type Cheat, cheat, type Context, forgeRefusal, inert, isSame, type Reply, startsWith } from './cheat.ts';
+import { drawnSlot } from './arbitrary.ts';
+import {
+  accountAt, changingAccount, type Cheat, cheat, type Context, forgeRefusal, inert, isSame, knownText, type Reply, startsWith, textBytes,
+} from './cheat.ts';
 import { FAILED_ASSERTION, FAILED_SLOT, VM } from './state.ts';
 import { checksummed, textOfWord } from './text.ts';
 
@@ -35,12 +38,13 @@ function etch(target: Int, code: Bytes, context: Context): Reply {
 
 function copyStorage({ from, to }: Record<string, Int>, context: Context): Reply {
   const { world, path, state, harness } = context;
-  const refusal = forgeRefusal(any(state.arbitraryStorages.map(({ address }) => eq(address, to))), 'arbitrary storage cannot be replaced', context);
-  if (refusal) return refusal;
+  const isDrawn = (address: Int): Bool => any(state.drawnStorages.map((drawn) => eq(drawn, address)));
+  if (path.decide(isDrawn(to))) return { reverts: 'arbitrary storage cannot be replaced' };
+  if (path.decide(isDrawn(from))) throw new Stuck('vm.copyStorage of arbitrary storage is not supported: forge ties the two accounts together');
   if (harness.followsForge && [from, to].some((address) => accountAt(world, address, path).original.writtenKeys().length > 0)) {
     throw new Stuck('vm.copyStorage meets slots of an earlier transaction, which forge copies only if they have been read since');
   }
-  return { world: changingAccount(world, to, path, () => ({ storage: accountAt(world, from, path).storage })) };
+  return unjournaled(changingAccount(world, to, path, () => ({ storage: accountAt(world, from, path).storage })), context);
 }
 
 /** Frames know accounts by position, so later accounts stay as empty ones. A failure that has been noted stays too. */
@@ -55,24 +59,40 @@ function restored(earlier: World, { accounts, logs }: World): World {
 }
 
 function usingSnapshot(names: string, restores: boolean, deletes: boolean): Cheat {
-  return cheat(`${names}(uint256 id): bool`, ({ id }, { machine, world, path, state: { snapshots } }) => {
+  return cheat(`${names}(uint256 id): bool`, ({ id }, context) => {
+    const { machine, world, path, state: { snapshots } } = context;
     const index = snapshots.findIndex((held, i) => held && isSame(id, BigInt(i), path));
     if (index < 0) return { gives: [0n] };
     const state = { snapshots: deletes ? snapshots.with(index, undefined) : snapshots };
     if (!restores) return { gives: [1n], state };
-    const { world: earlier, environment: block, excessBlobGas } = snapshots[index]!;
+    const { world: earlier, environment: block, excessBlobGas, depth } = snapshots[index]!;
+    if (depth !== context.depth) throw new Stuck('a snapshot is restored at another depth of calls than it was taken at, which upsets forge\'s count of depth');
     // What belongs to the transaction stays as it is.
     const now = machine.environment;
     const environment = { ...block, origin: now.origin, gasPrice: now.gasPrice, blobHash: (at: Int) => now.blobHash(at) };
     const hasFailed = path.decide(ne(accountAt(world, VM, path).storage.read(FAILED_SLOT, path), 0n));
-    return { gives: [1n], world: restored(earlier, world), environment, state: { ...state, excessBlobGas, ...(hasFailed && { hasFailed }) } };
+    const change = unjournaled(restored(earlier, world), context);
+    return { ...change, gives: [1n], environment, state: { ...change.state, ...state, excessBlobGas, ...(hasFailed && { hasFailed }) } };
   });
 }
+
+/** The EVM refuses such a creation (EIP-7610), and forge does not. */
+export const creationOverStorageRule: Transition<Creation> = {
+  name: 'create.over-storage',
+  when: ({ address }, { world, path }) => {
+    const { code, storage } = accountAt(world, address, path);
+    return code.isEmpty && storage.writtenKeys().length > 0 && eq(world.nonces.read(address, path), 0n);
+  },
+  effect: () => {
+    throw new Stuck('a contract is created at an address whose storage a cheatcode has written');
+  },
+};
 
 export const accountCheats: readonly Cheat[] = [
   cheat('load(address target, bytes32 slot): bytes32', ({ target, slot }, context) => {
     const { machine, world, path } = context;
     return forgeRefusal(isPrecompile(target, machine.semantics.fork), 'a precompile has no storage', context)
+      ?? drawnSlot(target, slot, context)
       ?? { gives: [accountAt(world, target, path).storage.read(slot, path)] };
   }),
   cheat('store(address target, bytes32 slot, bytes32 value)', (args, context) => unlessPrecompile(args.target, context, () => store(args, context))),
@@ -98,8 +118,8 @@ export const accountCheats: readonly Cheat[] = [
     return { gives: [own, own.filter(({ isWrite }) => isWrite)].map((accesses) => listOf(accesses.map(({ slot }) => slot))) };
   }),
 
-  cheat('snapshot|snapshotState(): uint256', (_, { machine: { world, environment }, state: { snapshots, excessBlobGas } }) =>
-    ({ gives: [BigInt(snapshots.length)], state: { snapshots: [...snapshots, { world, environment, excessBlobGas }] } })),
+  cheat('snapshot|snapshotState(): uint256', (_, { machine: { world, environment }, depth, state: { snapshots, excessBlobGas } }) =>
+    ({ gives: [BigInt(snapshots.length)], state: { snapshots: [...snapshots, { world, environment, excessBlobGas, depth }] } })),
   usingSnapshot('revertTo|revertToState', true, false),
   usingSnapshot('revertToAndDelete|revertToStateAndDelete', true, true),
   usingSnapshot('deleteSnapshot|deleteStateSnapshot', false, true),
@@ -108,7 +128,8 @@ export const accountCheats: readonly Cheat[] = [
   cheat<{ address: Int; label: Bytes }>('label(address address, string label)', (labelled, { state }) => ({ state: { labels: [...state.labels, labelled] } })),
   cheat('getLabel(address account): string', ({ account }, { state, path }) => {
     const known = state.labels.findLast(({ address }) => isSame(address, account, path));
-    return { gives: [known?.label ?? textOfWord('unlabeled', 52, (address) => `unlabeled:${checksummed(address)}`, account)] };
+    if (known) return { gives: [textBytes(knownText(known.label, path, 'the label'))] };
+    return { gives: [textOfWord('unlabeled', 52, (address) => `unlabeled:${checksummed(address)}`, account)] };
   }),
 
   cheat('pauseGasMetering|resumeGasMetering|resetGasMetering|infiniteGas()', () => ({ state: { miscountsGas: true } })),

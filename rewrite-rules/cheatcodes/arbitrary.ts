@@ -2,9 +2,9 @@
 import { bytesToUtf8 } from '../../src/base/bytes.ts';
 import { unknownValue } from '../../src/contract/abi-encoding.ts';
 import type { AbiType, Contract, ValueType } from '../../src/contract/contract.ts';
-import { ADDRESS, type Value } from '../../src/contract/values.ts';
-import { type Account, Bytes, type Path, STATED, Store, Stuck, unknownSource } from '../../src/kernel/evm/index.ts';
-import { and, type Bool, gt, type Int, ite, le, mul, ne, or } from '../../src/kernel/term/index.ts';
+import { ADDRESS, UINT256, type Value } from '../../src/contract/values.ts';
+import { Bytes, type Path, STATED, Store, Stuck, unknownSource } from '../../src/kernel/evm/index.ts';
+import { and, any, eq, gt, type Int, ite, le, mul, ne } from '../../src/kernel/term/index.ts';
 import { arbitraryCalldata } from '../../src/lang/foundry/inputs.ts';
 import { accountAt, changingAccount, type Cheat, cheat, type Context, isSet, knownText, outermost, type Reply, textBytes } from './cheat.ts';
 import { VM } from './state.ts';
@@ -16,7 +16,7 @@ interface Args {
 }
 
 /** `make` gets a name that no other value has. */
-function madeUp<V extends Value>(name: Bytes | undefined, type: AbiType, { state, path }: Context, make: (unique: string) => V): Reply & { gives: [V] } {
+function madeUp<V extends Value>(name: Bytes | undefined, type: AbiType, { state, path }: Pick<Context, 'state' | 'path'>, make: (unique: string) => V): Reply & { gives: [V] } {
   const given = bytesToUtf8(name?.toArray(path) ?? new Uint8Array());
   const unique = `#made${state.madeUp.length}`;
   const value = make(unique);
@@ -41,30 +41,40 @@ function data(signature: string, kind: 'bytes' | 'string'): Cheat {
     madeUp(name, { kind }, context, (unique) => Bytes.window(unknownSource(unique), 0n, size)));
 }
 
-/** Which of the slots that have been written keep their values. */
-type Keeps = (account: Account, key: Int, path: Path) => Bool;
-
-const keepsAll: Keeps = () => true;
-/** forge cannot tell a zero that an earlier transaction wrote from a slot that was never written. */
-const keepsAsForge: Keeps = ({ storage, warmSlots }, key, path) => or(ne(storage.read(key, path), 0n), ne(warmSlots.read(key, path), 0n));
-
-function arbitraryStorage(address: Int, keeps: Keeps | undefined, { world, path, state }: Context): Reply {
+function arbitraryStorage(address: Int, keepsWritten: boolean, { world, path, state }: Context): Reply {
   const name = `#arbitrary${state.arbitraryStorages.length}`;
-  const changed = changingAccount(world, address, path, (account) => {
-    const [old, fresh] = [account.storage, Store.unknown(name)];
-    if (keeps && !old.sharesStartWith(Store.zeros)) return {};
-    const valueAt = (key: Int): Int => ite(keeps!(account, key, path), old.read(key, path), fresh.read(key, path));
-    const storage = (keeps ? old.writtenKeys() : []).reduce((kept, key) => kept.set(key, valueAt(key)), fresh);
+  const changed = changingAccount(world, address, path, ({ storage: old }) => {
+    if (keepsWritten && !old.sharesStartWith(Store.zeros)) return {};
+    const storage = (keepsWritten ? old.writtenKeys() : []).reduce((kept, key) => kept.set(key, old.read(key, path)), Store.unknown(name));
     return { storage, original: storage };
   });
   return { world: changed, state: { arbitraryStorages: [...state.arbitraryStorages, { address, name }] } };
 }
 
 function setArbitraryStorage({ account, overwrites }: Record<string, Int>, context: Context): Reply {
-  const { harness: { followsForge, isKontrol }, path } = context;
+  const { harness: { followsForge, isKontrol, isolatesCalls }, path, state } = context;
   const replacesAll = isKontrol || isSet(overwrites, path);
-  if (followsForge && replacesAll) throw new Stuck('vm.setArbitraryStorage with `overwrite` is not supported: forge replaces later writes too');
-  return arbitraryStorage(account, replacesAll ? undefined : followsForge ? keepsAsForge : keepsAll, context);
+  if (!followsForge) return arbitraryStorage(account, !replacesAll, context);
+  if (replacesAll || isolatesCalls) throw new Stuck('vm.setArbitraryStorage is not supported with `overwrite` or `isolate`: forge replaces later writes too');
+  return { state: { drawnStorages: [...state.drawnStorages, account] } };
+}
+
+/**
+ * Reads a slot that may be arbitrary as forge has it: a cold zero is replaced by a new value. That is a write like any other,
+ * so the slot is drawn again once a revert has undone it.
+ */
+export function drawnSlot(address: Int, slot: Int, context: Pick<Context, 'world' | 'path' | 'state'>): (Reply & { gives: [Int] }) | undefined {
+  const { world, path, state } = context;
+  if (!path.decide(any(state.drawnStorages.map((drawn) => eq(drawn, address))))) return undefined;
+  const { storage, warmSlots } = accountAt(world, address, path);
+  const held = storage.read(slot, path);
+  const isDrawn = path.simplify(and(eq(warmSlots.read(slot, path), 0n), eq(held, 0n)));
+  if (isDrawn === false) return undefined;
+  const name = textBytes(`arbitrary slot ${state.madeUp.length + 1}`);
+  const drawn = madeUp(name, UINT256, context, (unique) => unknownValue(UINT256, unique) as Int);
+  const value = ite(isDrawn, drawn.gives[0], held);
+  const written = { storage: storage.write(slot, value, path), warmSlots: warmSlots.set(slot, 1n) };
+  return { gives: [value], state: drawn.state, world: changingAccount(world, address, path, () => written) };
 }
 
 function calldataFor(contracts: readonly Contract[], includesViews: Int | undefined, context: Context): Reply {
@@ -103,8 +113,8 @@ export const arbitraryCheats: readonly Cheat[] = [
     return reply;
   }),
 
-  cheat('symbolicStorage(address account, string name?)', ({ account }, context) => arbitraryStorage(account, undefined, context)),
-  cheat('enableSymbolicStorage(address account)', ({ account }, context) => arbitraryStorage(account, keepsAll, context)),
+  cheat('symbolicStorage(address account, string name?)', ({ account }, context) => arbitraryStorage(account, false, context)),
+  cheat('enableSymbolicStorage(address account)', ({ account }, context) => arbitraryStorage(account, true, context)),
   cheat('setArbitraryStorage(address account, bool overwrites?)', setArbitraryStorage),
 
   cheat('createCalldata(address account, bool includesViews?): bytes', ({ account, includesViews }, context) => {

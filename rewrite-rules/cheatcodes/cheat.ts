@@ -1,7 +1,7 @@
 // The shape of a row in the cheatcode tables, and shorthand for them.
 import { bytesToUtf8, utf8ToBytes } from '../../src/base/bytes.ts';
 import type { Contract, Parameter } from '../../src/contract/contract.ts';
-import type { Value } from '../../src/contract/values.ts';
+import { itemsOf, type List, type Value } from '../../src/contract/values.ts';
 import {
   type Account, Bytes, type Call, type Creation, type Environment, findAccount, type Machine, newAccount, type Path, putAccount, Stuck, type World,
 } from '../../src/kernel/evm/index.ts';
@@ -26,6 +26,8 @@ export interface TestRules {
   /** Why the test cannot be run as its tool would run it. */
   readonly obstacle?: string;
   readonly gasLimit: bigint;
+  /** In bytes. */
+  readonly memoryLimit: bigint;
   readonly maxCodeSize?: number;
 }
 
@@ -101,7 +103,20 @@ export function knownBytes(data: Bytes, path: Path, purpose: string): Uint8Array
   return bytes;
 }
 
-export const knownText = (data: Bytes, path: Path, purpose: string): string => bytesToUtf8(knownBytes(data, path, purpose));
+/** forge reads each sequence that is not UTF-8 as U+FFFD, so that different strings may be the same to it. */
+export function isValidText(data: Bytes, path: Path): boolean {
+  const bytes = data.toArray(path);
+  return bytes !== undefined && !bytesToUtf8(bytes).includes('\uFFFD');
+}
+
+export function knownText(data: Bytes, path: Path, purpose: string): string {
+  const bytes = knownBytes(data, path, purpose);
+  if (!isValidText(data, path)) throw new Stuck(`${purpose} is not valid UTF-8`);
+  return bytesToUtf8(bytes);
+}
+
+/** Those of a `string` or a `string[]`. */
+export const stringsIn = (value: Value, path: Path): Bytes[] => (value instanceof Bytes ? [value] : itemsOf(value as List, path));
 
 export const selectorIn = (data: Bytes, path: Path): Int => data.slice(0n, 4n, path).words(path)![0];
 

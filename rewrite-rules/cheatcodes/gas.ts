@@ -1,6 +1,6 @@
 // A proof does not count gas, but knows the limit. A run on constants counts it, as forge does unless a cheatcode interferes.
-import { asked, type Effect, type Machine, PROVED, type Return, Stuck, type Transition } from '../../src/kernel/evm/index.ts';
-import { ge, le } from '../../src/kernel/term/index.ts';
+import { asked, type Effect, failure, type Machine, PROVED, type Return, Stuck, type Transition } from '../../src/kernel/evm/index.ts';
+import { add, ge, type Int, isConstant, le } from '../../src/kernel/term/index.ts';
 import { type EffectChange, price } from '../evm/row.ts';
 import type { Harness } from './cheat.ts';
 import { isAside } from './dispatch.ts';
@@ -33,8 +33,23 @@ const sending = ({ gasLimit, followsForge }: Harness): EffectChange => (effect) 
   return { ...sent, next: { ...next, gas: 'ample' } };
 };
 
+function wordsInUse(frame: Machine['frame']): Int {
+  return frame ? add(frame.memory.size(), wordsInUse(frame.parent)) : 0n;
+}
+
+/** forge limits the memory of all running calls together. A size that varies is noted, so that a run can be made with a large one. */
+const halting = ({ memoryLimit }: Harness): EffectChange => (effect) => (operands, machine) => {
+  const [usual, words] = [effect(operands, machine), wordsInUse(machine.frame)];
+  if (isConstant(words)) return 32n * words > memoryLimit ? { next: failure('out of gas') } : usual;
+  return { ...usual, notes: noting(machine, { memorySizes: [...stateOf(machine).memorySizes, words] }) };
+};
+
 export function gasHooks(harness: Harness): Record<string, EffectChange> {
-  return { GAS: reading(harness), ...Object.fromEntries([...CALLS, 'CREATE', 'CREATE2'].map((name) => [name, sending(harness)])) };
+  return {
+    GAS: reading(harness),
+    ...Object.fromEntries([...CALLS, 'CREATE', 'CREATE2'].map((name) => [name, sending(harness)])),
+    ...(harness.followsForge && { STOP: halting(harness), RETURN: halting(harness), REVERT: halting(harness) }),
+  };
 }
 
 export const miscountedGasRule: Transition<Return> = {

@@ -6,6 +6,7 @@ import {
 import { and, any, eq, isConstant } from '../../src/kernel/term/index.ts';
 import { isPrecompile, precompileAddresses } from '../evm/precompiles.ts';
 import { type EffectChange, paid, returning } from '../evm/row.ts';
+import { drawnSlot } from './arbitrary.ts';
 import { counting, isAllowed, mockFor, redirection } from './calls.ts';
 import { failingRun, isAside } from './dispatch.ts';
 import { afterLog } from './logs.ts';
@@ -58,13 +59,20 @@ const accessing = (isWrite: boolean): Hook => (effect, [slot], machine, { allowe
   return recordsAccesses ? { ...effect, notes: noting(machine, { accesses: [...accesses, { address, slot, isWrite }] }) } : effect;
 };
 
+const drawing: Hook = (effect, [slot], machine, state) => {
+  if (state.drawnStorages.length === 0) return effect;
+  const { account, world, path } = machine;
+  const drawn = drawnSlot(account.address, slot, { world, path, state });
+  return drawn ? { ...effect, gives: drawn.gives[0], world: drawn.world, notes: noting({ notes: effect.notes ?? machine.notes }, drawn.state!) } : effect;
+};
+
 const after = (hook: Hook): EffectChange => (effect) => (operands, machine) => hook(effect(operands, machine), operands, machine, stateOf(machine));
 
 export const HOOKS: Readonly<Record<string, EffectChange>> = {
   CALL: after(sendingCall(false)), CALLCODE: after(sendingCall(false)), STATICCALL: after(sendingCall(false)), DELEGATECALL: after(sendingCall(true)),
   CREATE: after(sendingCreation(false)), CREATE2: after(sendingCreation(true)),
   LOG0: after(logging), LOG1: after(logging), LOG2: after(logging), LOG3: after(logging), LOG4: after(logging),
-  SLOAD: after(accessing(false)), SSTORE: after(accessing(true)),
+  SLOAD: (effect) => after(drawing)(after(accessing(false))(effect)), SSTORE: after(accessing(true)),
 };
 
 export const mockRule: Transition<Call> = {

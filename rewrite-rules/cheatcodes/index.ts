@@ -1,5 +1,6 @@
 import { extend, type Semantics } from '../../src/kernel/evm/index.ts';
 import { withEffects } from '../evm/row.ts';
+import { creationOverStorageRule } from './accounts.ts';
 import type { Harness } from './cheat.ts';
 import { consoleRule } from './console.ts';
 import { cheatcodeRule } from './dispatch.ts';
@@ -8,7 +9,7 @@ import { gasHooks, miscountedGasRule } from './gas.ts';
 import { HOOKS, mockRule, precompileCaseRule } from './hooks.ts';
 import { withModes } from './modes.ts';
 import { OWN_CODE } from './own-accounts.ts';
-import { overflowingCallRule, overflowingCreationRule, overflowOnDestruction } from './payments.ts';
+import { BALANCE_USES, overflowingCallRule, overflowingCreationRule, overflowOnDestruction } from './payments.ts';
 import { returnRule } from './returns.ts';
 
 export { STAND_IN } from './calls.ts';
@@ -22,10 +23,10 @@ export * from './state.ts';
 /** The EVM as forge runs it. */
 export function withCheatcodes(base: Semantics, harness: Harness): Semantics {
   const { followsForge, asksFailed, flagOwner } = harness;
-  const hooked = [gasHooks(harness), { ...HOOKS, ...OWN_CODE, SELFDESTRUCT: overflowOnDestruction }].reduce(withEffects, base);
+  const hooked = [gasHooks(harness), { ...HOOKS, ...OWN_CODE, SELFDESTRUCT: overflowOnDestruction }, BALANCE_USES].reduce(withEffects, base);
   const rules = {
     call: [cheatcodeRule(harness), ...(followsForge ? [consoleRule] : []), overflowingCallRule(harness), mockRule, precompileCaseRule],
-    create: [overflowingCreationRule],
+    create: [overflowingCreationRule, creationOverStorageRule],
     return: [miscountedGasRule, returnRule(harness), ...(asksFailed && flagOwner !== undefined ? failedFlagRules(flagOwner, harness) : [])],
   };
   return withModes(extend(hooked, rules), harness);

@@ -41,6 +41,7 @@ function matches({ template, compares, emitter }: ExpectedLog, log: Log, path: P
 
 function counted(expected: ExpectedLog, log: Log, path: Path): ExpectedLog {
   if (!path.decide(matches(expected, log, path))) return expected;
+  if (expected.count === 0n) throw new Stuck('an event that is expected zero times is emitted, which in forge fails only the call that emits it');
   if (expected.count > 1n && !isSame(expected.seenFrom ?? log.address, log.address, path)) {
     throw new Stuck('an event that is expected with a count comes from several accounts, which forge counts in no fixed way');
   }

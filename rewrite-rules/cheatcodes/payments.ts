@@ -1,9 +1,9 @@
-// A test can deal more ether than fits in a word, so in its world a payment may overflow a balance.
-import { type Call, canPay, type Creation, type Effect, type Machine, Stuck, toAddress, type Transition } from '../../src/kernel/evm/index.ts';
-import { add, and, type Bool, ge, type Int, ne, POW256, sub } from '../../src/kernel/term/index.ts';
+// Where balances in a test are not as on a chain: a test can deal so much that a payment overflows one, and forge pays out for gas.
+import { type Call, canPay, type Creation, type Effect, type Machine, type Operands, Stuck, toAddress, type Transition } from '../../src/kernel/evm/index.ts';
+import { add, and, any, type Bool, eq, ge, type Int, ne, POW256, sub } from '../../src/kernel/term/index.ts';
 import { type EffectChange, exhausted } from '../evm/row.ts';
 import { depthOf, type TestRules } from './cheat.ts';
-import { noting } from './state.ts';
+import { noting, stateOf } from './state.ts';
 
 function overflows(payer: Int, payee: Int, amount: Int, { world, path }: Machine): Bool {
   return amount !== 0n && and(ge(add(world.balances.read(payee, path), amount), POW256), ne(payer, payee), canPay(world, payer, amount, path));
@@ -36,4 +36,26 @@ export const overflowOnDestruction: EffectChange = (effect) => (operands, machin
   const { account: { address }, world, path } = machine;
   const isTooMuch = overflows(address, path.simplify(toAddress(operands[0])), world.balances.read(address, path), machine);
   return path.decide(isTooMuch) ? unfollowed('SELFDESTRUCT') : effect(operands, machine);
+};
+
+/** What forge has paid an account for gas depends on how much was used, which a proof does not count. */
+function requireKnownBalance(address: Int, machine: Machine): void {
+  if (machine.path.decide(any(stateOf(machine).paidForGas.map((payee) => eq(payee, address))))) {
+    throw new Stuck('with a gas price, forge changes the balances of the sender and the coinbase after each transaction');
+  }
+}
+
+const usingBalance = (ownerIn: (operands: Operands, effect: Effect, machine: Machine) => Int | undefined): EffectChange => (effect) => (operands, machine) => {
+  const usual = effect(operands, machine);
+  const owner = stateOf(machine).paidForGas.length > 0 ? ownerIn(operands, usual, machine) : undefined;
+  if (owner !== undefined) requireKnownBalance(owner, machine);
+  return usual;
+};
+
+const ofOwnAccount = usingBalance((_, __, { account }) => account.address);
+const ofPayer = usingBalance((_, { next }) => ((next?.kind === 'call' || next?.kind === 'create') && next.value !== 0n ? next.caller : undefined));
+
+export const BALANCE_USES: Readonly<Record<string, EffectChange>> = {
+  BALANCE: usingBalance(([word]) => toAddress(word)), EXTCODEHASH: usingBalance(([word]) => toAddress(word)),
+  SELFBALANCE: ofOwnAccount, SELFDESTRUCT: ofOwnAccount, CALL: ofPayer, CALLCODE: ofPayer, CREATE: ofPayer, CREATE2: ofPayer,
 };

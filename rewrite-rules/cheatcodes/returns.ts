@@ -11,7 +11,7 @@ import { type CheatState, type ExpectedRevert, type Failure, noting, stateOf } f
 /** What a message seems to return once it has met `expectRevert`: enough zeros for Solidity to decode. */
 const DUMMY_OUTPUT = Bytes.zeros(8192n);
 const DUMMY_ADDRESS = 1n;
-const NOT_UNDONE = 'a call reverts after `deal`, `etch` or a change of nonce, which forge does not undo as the EVM would';
+const NOT_UNDONE = 'a call reverts after `deal`, `etch`, `copyStorage`, `revertToState` or a change of nonce, which forge does not undo as the EVM would';
 
 /** How a return goes on. */
 interface Judgement {
@@ -20,8 +20,10 @@ interface Judgement {
   readonly failure?: Failure;
 }
 
-function afterTransaction({ lapsing }: CheatState, { environment }: Machine): Reply {
-  return lapsing ? { environment: { ...environment, ...lapsing }, state: { lapsing: undefined } } : {};
+/** forge takes no ether for gas, yet pays the sender for what is left of it and the coinbase for the rest. */
+function afterTransaction({ message }: Return, { lapsing, paidForGas }: CheatState, { followsForge }: Harness, { environment, path }: Machine): Reply {
+  const payees = followsForge && path.simplify(environment.gasPrice) !== 0n ? [message.caller, environment.coinbase] : [];
+  return { environment: lapsing && { ...environment, ...lapsing }, state: { lapsing: undefined, paidForGas: [...new Set([...paidForGas, ...payees])] } };
 }
 
 function isPassingOnInvalid({ status, output }: Return, state: CheatState, { path }: Machine): boolean | undefined {
@@ -96,7 +98,7 @@ function returned(arriving: Return, harness: Harness, machine: Machine): Effect 
   if (machine.frame && message.kind === 'call' && isAside(message, machine)) return { next: settled(arriving) };
   const { outcome: returning, changes: assumed } = byAssumption(arriving, stateOf(machine), harness, machine);
   const state = { ...stateOf(machine), ...assumed };
-  const { environment, state: ended } = machine.frame ? afterPrank(returning, state, harness, machine) : afterTransaction(state, machine);
+  const { environment, state: ended } = machine.frame ? afterPrank(returning, state, harness, machine) : afterTransaction(returning, state, harness, machine);
   const upkeep = {
     ...assumed,
     ...ended,

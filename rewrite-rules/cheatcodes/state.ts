@@ -86,6 +86,7 @@ export interface Mock extends CallPattern {
 }
 
 interface Snapshot {
+  readonly depth: bigint;
   readonly world: World;
   readonly environment: Environment;
   readonly excessBlobGas: Int;
@@ -105,7 +106,7 @@ export interface CheatState {
   readonly expectedRevert?: ExpectedRevert;
   /** The depth of the frame whose next call is assumed not to revert. */
   readonly assumesNoRevert?: bigint;
-  /** The depth of the innermost running frame in which a cheatcode set a balance, a nonce or code. */
+  /** The depth of the innermost running frame in which a cheatcode changed the world outside the EVM's journal. */
   readonly unjournaledAt?: bigint;
   /** An assumption was broken, and has made a call revert. */
   readonly hasRejected?: boolean;
@@ -134,13 +135,19 @@ export interface CheatState {
   readonly madeUp: readonly NamedTyped[];
   /** The accounts whose storage was made arbitrary, with the name of the function that gives its contents. */
   readonly arbitraryStorages: readonly { readonly address: Int; readonly name: string }[];
+  /** The accounts whose storage is arbitrary in forge's way, slot by slot as it is read. */
+  readonly drawnStorages: readonly Int[];
+  /** The accounts that forge has paid for the gas of earlier transactions. */
+  readonly paidForGas: readonly Int[];
+  /** The words of memory that were in use when calls ended, where that is no constant. */
+  readonly memorySizes: readonly Int[];
 }
 
 const KEY = 'cheatcodes';
 
 const AT_FIRST: CheatState = {
   failuresRevert: false, boundsLengths: false, pranks: [], expectedLogs: [], expectedCalls: [], mocks: [], redirections: [], accesses: [],
-  snapshots: [], excessBlobGas: 0n, labels: [], keys: [], madeUp: [], arbitraryStorages: [],
+  snapshots: [], excessBlobGas: 0n, labels: [], keys: [], madeUp: [], arbitraryStorages: [], drawnStorages: [], paidForGas: [], memorySizes: [],
 };
 
 export const stateOf = ({ notes }: Pick<Machine, 'notes'>): CheatState => (notes.get(KEY) as CheatState | undefined) ?? AT_FIRST;

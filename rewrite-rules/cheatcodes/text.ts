@@ -47,7 +47,19 @@ function onText(signature: string, compute: (...texts: string[]) => Value | stri
 /** As in Rust, an empty delimiter stands before and after each character. */
 const split = (text: string, delimiter: string): string[] => (delimiter === '' ? ['', ...Array.from(text), ''] : text.split(delimiter));
 
-const parsed = (text: string, form: RegExp): bigint | undefined => (form.test(text) ? BigInt(`0x${text.replace(/^0x/, '')}`) : undefined);
+/** The digits of plain hexadecimal text. forge's parser has rules of its own for any other. */
+function hexDigits(text: string): string {
+  if (!/^(0x[\da-fA-F]*|[\da-fA-F]+)$/.test(text)) throw new Stuck('the text to parse is not plain hexadecimal');
+  return text.replace(/^0x/, '');
+}
+
+const parsed = (digits: string, length: number): bigint | undefined => (digits.length === length ? BigInt(`0x${digits}`) : undefined);
+
+/** The cases of other letters differ between versions of Unicode. */
+function ascii(text: string): string {
+  if (/\P{ASCII}/u.test(text)) throw new Stuck('the case of text that is not ASCII is changed');
+  return text;
+}
 
 /** The contracts that `Name`, `File.sol`, `path/File.sol:Name` or `out/File.sol/Name.json` may mean. There is at least one. */
 export function contractsCalled(artifact: string, { harness }: Context): Contract[] {
@@ -77,19 +89,20 @@ export const textCheats: readonly Cheat[] = [
   spelling('bytes32', 66, (value) => `0x${hexOf(value, 64)}`),
   cheat<{ data: Bytes }>('toString(bytes data): string', ({ data }, { path }) =>
     ({ gives: [textBytes(`0x${bytesToHex(knownBytes(data, path, 'the data given to toString'))}`)] })),
-  cheat<{ data: Bytes }>('toBase64(bytes|string data): string', ({ data }, { path }) =>
+  cheat<{ data: Bytes }>('toBase64(bytes data): string', ({ data }, { path }) =>
     ({ gives: [textBytes(bytesToBase64(knownBytes(data, path, 'the data given to toBase64')))] })),
-  onText('toLowercase(string text): string', (text) => text.toLowerCase()),
-  onText('toUppercase(string text): string', (text) => text.toUpperCase()),
+  onText('toBase64(string text): string', (text) => bytesToBase64(utf8ToBytes(text))),
+  onText('toLowercase(string text): string', (text) => ascii(text).toLowerCase()),
+  onText('toUppercase(string text): string', (text) => ascii(text).toUpperCase()),
   onText('trim(string text): string', (text) => text.replace(/^\p{White_Space}+|\p{White_Space}+$/gu, '')),
   onText('replace(string text, string from, string to): string', (text, from, to) => split(text, from).join(to)),
   onText('split(string text, string delimiter): string[]', (text, delimiter) => listOf(split(text, delimiter).map(textBytes))),
   onText('contains(string text, string part): bool', (text, part) => BigInt(text.includes(part))),
   onText('indexOf(string text, string part): uint256', (text, part) => (text.includes(part) ? BigInt(indexOfBytes(utf8ToBytes(text), utf8ToBytes(part))) : MAX_WORD)),
-  onText('parseAddress(string text): address', (text) => parsed(text, /^(0x)?[\da-f]{40}$/i)),
-  onText('parseBytes32(string text): bytes32', (text) => parsed(text, /^(0x)?[\da-f]{64}$/i)),
+  onText('parseAddress(string text): address', (text) => parsed(hexDigits(text), 40)),
+  onText('parseBytes32(string text): bytes32', (text) => parsed(hexDigits(text), 64)),
   onText('parseBytes(string text): bytes', (text) =>
-    (/^(0x)?([\da-f]{2})*$/i.test(text) ? Bytes.of(hexToBytes(text.replace(/^0x/, ''))) : undefined)),
+    (hexDigits(text).length % 2 === 0 ? Bytes.of(hexToBytes(hexDigits(text))) : undefined)),
 
   compiled('getCode', 'creation'),
   compiled('getDeployedCode', 'runtime'),

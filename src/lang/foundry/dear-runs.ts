@@ -1,20 +1,35 @@
 // A proof takes gas to suffice. forge does not, so the runs that look dearest are made with the gas that it gives.
+import { stateOf } from '../../../rewrite-rules/cheatcodes/index.ts';
 import { ConcretePath, InfeasiblePath, type Machine, type Path, run, Stuck } from '../../kernel/evm/index.ts';
 import type { Knowledge, SymbolicPath } from '../../kernel/proof/index.ts';
 import { shrink } from '../../kernel/proof/shrink.ts';
-import { greatest, type Int, LimitError, type Model, type Node, type Term, unknownsOf } from '../../kernel/term/index.ts';
+import {
+  any,
+  greatest,
+  gt,
+  type Int,
+  LimitError,
+  type Model,
+  type Node,
+  type Term,
+  unknownsOf,
+} from '../../kernel/term/index.ts';
 import { endingOf } from './ending.ts';
 
 const MAX_RUNS = 16;
 const MAX_STEPS = 5_000_000;
 /** A proof leaves out all prices that vary, of which that of a new slot counts most. */
 const GAS_PER_SLOT = 20_000n;
+/** In words, largest first. */
+const LARGE_MEMORIES = [26n, 22n, 20n, 18n, 16n].map((bits) => 1n << bits);
 
 /** A path on which the test passes. */
 interface Passing {
   readonly estimate: bigint;
   readonly knowledge: Knowledge;
   readonly inputs: readonly Term[];
+  /** In words. */
+  readonly memorySizes: readonly Int[];
   readonly begin: (path: Path) => Machine;
 }
 
@@ -36,9 +51,20 @@ function largestModel({ knowledge, inputs }: Passing): Model | undefined {
   return inputs.flatMap(unknownsOf).reduce(enlarged, shrink(answer.model, knowledge.conditions));
 }
 
-function attempt(passing: Passing): DearRun | undefined {
+/** Memory need not grow with the inputs: it may be their remainder, say. Lengths of arguments are the caller's to pay for. */
+function roomiestModel({ knowledge, inputs, memorySizes }: Passing): Model | undefined {
+  const unknowns = new Set(inputs.flatMap(unknownsOf));
+  const sizes = memorySizes.filter((size) => unknownsOf(size).every((unknown) => unknowns.has(unknown)));
+  for (const words of sizes.length > 0 ? LARGE_MEMORIES : []) {
+    const answer = knowledge.allows(any(sizes.map((size) => gt(size, words))), 'quick');
+    if (answer.kind === 'sat') return answer.model;
+  }
+  return undefined;
+}
+
+function attempt(passing: Passing, modelOf: (passing: Passing) => Model | undefined): DearRun | undefined {
   try {
-    const model = largestModel(passing);
+    const model = modelOf(passing);
     if (!model) return undefined;
     const machine = passing.begin(new ConcretePath(model));
     run(machine, MAX_STEPS);
@@ -58,11 +84,15 @@ export class DearRuns {
     const slots = end.world.accounts.reduce((count, { storage }) => count + storage.writtenKeys().length, 0);
     const { lo, hi } = path.range(end.outcome!.gasUsed);
     const counted = [lo, hi].filter((bound) => typeof bound === 'bigint').reduce(greatest, 0n);
-    const passing = { estimate: counted + GAS_PER_SLOT * BigInt(slots), knowledge: path.knowledge, inputs, begin };
+    const { memorySizes } = stateOf(end);
+    const passing = { estimate: counted + GAS_PER_SLOT * BigInt(slots), knowledge: path.knowledge, inputs, memorySizes, begin };
     this.dearest = [...this.dearest, passing].sort((a, b) => Number(b.estimate - a.estimate)).slice(0, MAX_RUNS);
   }
 
   firstToFail(): DearRun | undefined {
-    return this.dearest.reduce<DearRun | undefined>((found, passing) => found ?? attempt(passing), undefined);
+    return this.dearest.reduce<DearRun | undefined>(
+      (found, passing) => found ?? attempt(passing, largestModel) ?? attempt(passing, roomiestModel),
+      undefined,
+    );
   }
 }

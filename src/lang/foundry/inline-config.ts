@@ -65,3 +65,6 @@ export function inlineSettings(test: Test, profileName: string): (key: string) =
   const inline = inlineConfig(test);
   return (key) => [profileName, 'default'].map((name) => inline.get(`${name.replaceAll('-', '_')}.${key}`)).find(Boolean);
 }
+
+/** The keys and sections, such as `fuzz`, that `forge-config:` comments set for a test in any profile. */
+export const inlineKeys = (test: Test): string[] => [...inlineConfig(test).keys()].map((key) => key.split('.')[1] ?? key);

@@ -30,6 +30,7 @@ export const FORGE_DEFAULTS: TestSettings = {
   coinbase: 0n,
   prevRandao: 0n,
   gasLimit: 1n << 30n,
+  memoryLimit: 1n << 27n,
   gasPrice: 0n,
   baseFee: 0n,
   blobBaseFee: 1n,

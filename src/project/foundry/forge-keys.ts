@@ -41,7 +41,6 @@ const FIXED_FOR_CODE: Readonly<Record<string, IsUsual>> = { extra_args: (list) =
 const FIXED_FOR_TESTS: Readonly<Record<string, IsUsual>> = {
   network: ({ value }) => value === 'ethereum',
   enable_tx_gas_limit: isOff,
-  // No test can pay for this much memory within a gas limit below 2^35, so a higher limit changes nothing.
   memory_limit: (bytes) => bytes.natural() >= 1n << 27n,
   create2_deployer: (address) => address.natural() === 0x4e59b44847b379578588920ca78fbf26c0b4956cn,
 };

@@ -1,14 +1,14 @@
 // What foundry.toml, kontrol.toml and `forge-config:` comments say of the world that tests start in, and of their rules.
 import { FORK_NAMES } from '../../../rewrite-rules/evm/schedule.ts';
 import type { Datum } from '../../base/json.ts';
-import type { Contract } from '../../contract/contract.ts';
 import { forkOf } from '../../contract/deployed-code.ts';
 import { ADDRESSES, contains, type Range, WORDS } from '../../kernel/term/index.ts';
 import { isInvariant, isTable, type Test } from '../../lang/foundry/discovery.ts';
-import { inlineSettings } from '../../lang/foundry/inline-config.ts';
+import { inlineKeys, inlineSettings } from '../../lang/foundry/inline-config.ts';
 import { FORGE_DEFAULTS, KONTROL_DEFAULTS, type TestSettings } from '../../lang/foundry/settings.ts';
 import type { ProjectFiles } from '../project-files.ts';
 import { EVM_VERSIONS, readEvmVersion, supportedEvmVersion } from '../solc/solc-versions.ts';
+import { bearsOnProofs, isKnownKey } from './forge-keys.ts';
 import { foundrySolcVersion } from './foundry-config.ts';
 import { type HalmosOptions, halmosRules } from './halmos-options.ts';
 
@@ -27,6 +27,7 @@ const KEYS = {
   coinbase: ['block_coinbase'],
   prevRandao: ['block_prevrandao'],
   gasLimit: ['block_gas_limit', 'gas_limit'],
+  memoryLimit: ['memory_limit'],
   gasPrice: ['gas_price'],
   baseFee: ['block_base_fee_per_gas'],
 } satisfies Partial<Record<keyof TestSettings, string[]>>;
@@ -69,7 +70,27 @@ function forgeRules(find: Lookup, { foundry }: ProjectFiles): Partial<TestSettin
   };
 }
 
-function obstacleInForge({ abi }: Contract, find: Lookup): string | undefined {
+/** Of the keys that bear on proofs, those that `rulesOf` and the fuzzer look for in comments. */
+const FOLLOWED_IN_COMMENTS = new Set([
+  'allow_internal_expect_revert',
+  'always_use_create_2_factory',
+  'assertions_revert',
+  'code_size_limit',
+  'evm_version',
+  'fuzz',
+  'hardfork',
+  'invariant',
+  'isolate',
+  'legacy_assertions',
+]);
+
+const isUnfollowedInComments = (key: string): boolean =>
+  !FOLLOWED_IN_COMMENTS.has(key) && (bearsOnProofs(key) || !isKnownKey(key));
+
+function obstacleInForge(test: Test, find: Lookup): string | undefined {
+  const { abi } = test.contract;
+  const unfollowed = inlineKeys(test).find(isUnfollowedInComments);
+  if (unfollowed) return `\`${unfollowed}\` in a \`forge-config:\` comment is not supported`;
   const otherChain = ['eth_rpc_url', 'celo', 'optimism', 'tempo'].find((key) => Boolean(find(key)?.value));
   if (otherChain) return `\`${otherChain}\` in foundry.toml puts the test on another chain, which is not supported`;
   const isRepeated = (special: string): boolean =>
@@ -92,7 +113,7 @@ export function rulesOf(test: Test, shared: TestSettings, files: ProjectFiles, h
   const followsForge = shared.followsForge && (test.failsOnRevert || isInvariant(test.abi));
   const fork = shared.fork ?? (followsForge ? forgeFork(files, find) : undefined);
   const { panicCodes, obstacle: halmosObstacle } = halmosRules(test, followsForge ? new Map() : halmos);
-  const forgeObstacle = followsForge ? obstacleInForge(test.contract, find) : undefined;
+  const forgeObstacle = followsForge ? obstacleInForge(test, find) : undefined;
   return {
     followsForge,
     fork,

@@ -48,6 +48,7 @@ export function answersIn({ stages, readings, path: { model } }: Recording): Ans
       const before = stateOf(machine);
       if (step(machine) !== 'call.cheatcode' || task?.kind !== 'call' || machine.outcome) continue;
       const [input, after] = [bytesOf(task.data, path), stateOf(machine)];
+      if (after.drawnStorages.length > 0) throw new NotExportable('forge draws the slots of `setArbitraryStorage` at random');
       const isMadeUp = after.madeUp !== before.madeUp || after.arbitraryStorages !== before.arbitraryStorages;
       if (task.codeAddress === VM && !isMadeUp && !NOT_IN_FORGE.test(overloads.get(bytesToInt(input.subarray(0, 4)))?.name ?? ''))
         continue;

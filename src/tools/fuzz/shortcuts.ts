@@ -150,8 +150,9 @@ export class Shortcuts {
     if (this.latest.state !== state) {
       const { settings } = this;
       let setting = settings.find(({ sample }) => isSameSetting(state, sample, this.passingNotes));
+      const { arbitraryStorages, drawnStorages } = stateOf(state);
       const isPlain =
-        stateOf(state).arbitraryStorages.length === 0 && !state.world.accounts.some(({ isDestroyed }) => isDestroyed);
+        arbitraryStorages.length + drawnStorages.length === 0 && !state.world.accounts.some(({ isDestroyed }) => isDestroyed);
       if (!setting && isPlain && settings.length < MAX_SETTINGS) settings.push((setting = { sample: state, ways: new Map() }));
       this.latest = { state, setting };
     }

@@ -6,6 +6,7 @@ interface Vm {
     struct Log { bytes32[] topics; bytes data; address emitter; }
     function accesses(address) external returns (bytes32[] memory, bytes32[] memory);
     function assertEq(string calldata, string calldata) external pure;
+    function assertNotEq(string calldata, string calldata) external pure;
     function assertTrue(bool) external pure;
     function assumeNoRevert() external pure;
     function blobBaseFee(uint256) external;
@@ -48,6 +49,7 @@ interface Vm {
     function split(string calldata, string calldata) external pure returns (string[] memory);
     function startPrank(address) external;
     function startPrank(address, bool) external;
+    function store(address, bytes32, bytes32) external;
     function trim(string calldata) external pure returns (string memory);
     function txGasPrice(uint256) external;
 }
@@ -184,8 +186,10 @@ contract Logs is Probing {
     function test_templatesTogether() public { vm.expectEmit(); vm.expectEmit(); emit One(); emit Two(); a.twoThenOne(); }
     // expect: unknown
     function test_countOverEmitters() public { vm.expectEmit(2); emit One(); a.oneHereAndIn(b); }
-    // expect: refuted
+    // expect: unknown
     function test_forbiddenTemplate() public { vm.expectEmit(0); emit Two(); vm.expectEmit(0); emit Two(); a.one(); }
+    // expect: unknown
+    function test_forbiddenEventFailsItsCall() public { vm.expectEmit(0); emit One(); try a.one() {} catch { revert(); } }
     // expect: proved
     function test_revertKeepsItsData() public {
         vm.expectEmit(); emit One();
@@ -232,6 +236,14 @@ contract Texts {
     function test_hexWithoutPrefix() public pure { assert(vm.parseBytes("abcd").length == 2); }
     // expect: refuted
     function test_shortWord() public pure { vm.parseBytes32("0xabcd"); }
+    // expect: unknown
+    function test_nothingToParse() public pure { vm.parseBytes(""); }
+    // expect: unknown
+    function test_capitalPrefix() public pure { vm.parseBytes("0X12"); }
+    // expect: unknown
+    function test_brokenTextsAreAlike() public pure { vm.assertNotEq(string(abi.encodePacked(uint8(0xff))), string(abi.encodePacked(uint8(0xfe)))); }
+    // expect: proved
+    function test_validTextIsUnlikeAnyOther(bytes1 x) public pure { vm.assertNotEq(string(abi.encodePacked(x)), "ab"); }
 }
 
 contract Carried is Probing {
@@ -253,6 +265,8 @@ contract Carried is Probing {
     }
     // expect: proved
     function test_feesStay() public view { assert(block.basefee == 5 && tx.gasprice == 6); }
+    // expect: unknown
+    function test_gasIsPaidOut() public view { assert(block.coinbase.balance == 0); }
     // expect: proved
     function test_blobsGo() public view { assert(blobhash(0) == 0); }
     // expect: proved
@@ -277,4 +291,45 @@ contract Carried is Probing {
     function test_overwrittenLater() public { vm.setArbitraryStorage(address(a), true); a.set(5); assert(a.value() == 5); }
     // expect: refuted
     function test_factoryIsThere() public view { assert(address(uint160(FACTORY_PLUS_ONE - block.number)).code.length == 0); }
+}
+
+contract Journal is Probing {
+    function snapshot() external returns (uint256) { return vm.snapshotState(); }
+    function restoresInVain() external { uint256 id = vm.snapshotState(); a.set(1); vm.revertToState(id); revert(); }
+    function copiesInVain() external { vm.copyStorage(address(a), address(b)); revert(); }
+    function next() internal view returns (address) { return vm.computeCreateAddress(address(this), vm.getNonce(address(this))); }
+
+    // expect: unknown
+    function test_snapshotOfAnotherDepth() public {
+        uint256 id = this.snapshot();
+        vm.startPrank(address(0xa)); vm.revertToState(id);
+        assert(a.sender() == address(0xa));
+    }
+    // expect: unknown
+    function test_restoreThenRevert() public { this.restoresInVain(); }
+    // expect: unknown
+    function test_copyOutlastsRevert() public { a.set(2); try this.copiesInVain() {} catch {} assert(b.value() == 0); }
+    // expect: unknown
+    function test_storageIsNoCollision() public { vm.store(next(), 0, "x"); try new Empty() { revert(); } catch {} }
+}
+
+contract Drawn is Probing {
+    function setUp() public { vm.setArbitraryStorage(address(b)); b.set(0); }
+    function readsInVain() external view { a.fails(abi.encode(b.value())); }
+
+    // expect: refuted
+    function test_zeroOfSetUp() public view { assert(b.value() == 0); }
+    // expect: proved
+    function test_drawnOnce() public view { assert(uint256(vm.load(address(b), 0)) == b.value() && b.value() == b.value()); }
+    // expect: proved
+    function test_warmZeroStays() public { a.value(); vm.setArbitraryStorage(address(a)); assert(a.value() == 0); }
+    // expect: refuted
+    function test_outlastsSnapshot() public { uint256 id = vm.snapshotState(); vm.setArbitraryStorage(address(a)); vm.revertToState(id); assert(a.value() == 0); }
+    // expect: refuted
+    function test_drawnAgainAfterRevert() public view { try this.readsInVain() {} catch (bytes memory seen) { assert(b.value() == abi.decode(seen, (uint256))); } }
+    // expect: refuted
+    function test_outlastsCreation() public {
+        vm.setArbitraryStorage(vm.computeCreateAddress(address(this), vm.getNonce(address(this))));
+        assert(new Probe().value() == 0);
+    }
 }

@@ -28,6 +28,11 @@ contract Settings is Probing {
     /// forge-config: default.evm_version = "cancun"
     // expect: proved
     function test_fork() public view { (, bytes memory output) = address(0x0b).staticcall(new bytes(256)); assert(output.length == 0); }
+    /// forge-config: default.sender = "0x00000000000000000000000000000000000000a2"
+    // expect: unknown
+    function test_senderInComment() public view { assert(msg.sender == address(0xa1)); }
+    // expect: refuted
+    function test_memoryOfRemainder(uint256 n) public pure { assembly { mstore(mod(n, 0x100000001), 1) } }
     /// forge-config: default.isolate = true
     // expect: unknown
     function test_isolatedTransientStorage() public { Passing passing = new Passing(); passing.keep(); assert(passing.kept() == 1); }
