@@ -1,9 +1,9 @@
 // The block and the transaction.
 import { selectorOfSignature } from '../../src/contract/abi.ts';
 import { itemsOf, type List } from '../../src/contract/values.ts';
-import { type Environment, Stuck } from '../../src/kernel/evm/index.ts';
+import { type Environment, type Fork, Stuck } from '../../src/kernel/evm/index.ts';
 import { apply, eq, gt, type Int, ite, or, type Symbol, unsignedRange } from '../../src/kernel/term/index.ts';
-import { type Fork, isSince } from '../evm/schedule.ts';
+import { isSince } from '../evm/schedule.ts';
 import { type Cheat, cheat, type Context, forgeRefusal, hasSelector, MAX_UINT64, outermost, type Reply, textBytes } from './cheat.ts';
 
 type BlockField = Exclude<keyof Environment, 'blockHash' | 'blobHash'>;

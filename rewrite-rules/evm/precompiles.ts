@@ -1,6 +1,6 @@
 // Precompiles are computed on constants. On other input each is an arbitrary function of that input.
 import { hexToBytes } from '../../src/base/bytes.ts';
-import { Bytes, type Call, type Effect, type Machine, type Path, type Transition, wordSource } from '../../src/kernel/evm/index.ts';
+import { Bytes, type Call, type Effect, type Fork, type Machine, type Path, type Transition, wordsIn, wordSource } from '../../src/kernel/evm/index.ts';
 import * as compiled from '../../src/kernel/evm/precompiled/index.ts';
 import { addressOfKey, sign } from '../../src/kernel/evm/precompiled/signing.ts';
 import {
@@ -8,7 +8,7 @@ import {
   type Symbol, unsignedRange, WORDS, wordSize, wordsToHex,
 } from '../../src/kernel/term/index.ts';
 import { exhausted, paid, returning } from './row.ts';
-import { type Fork, FORKS, isSince, wordsIn } from './schedule.ts';
+import { FORKS, isSince } from './schedule.ts';
 import { answering, unknownAnswer } from './unknown-code.ts';
 
 interface Result {

@@ -1,10 +1,6 @@
 // Shorthand for the tables.
-import {
-  Bytes, type Call, type Creation, type Effect, extend, failure, type Machine, type Operands, type Return, type RuleRow, type Semantics,
-  type Status, transfer, type Transition, type World,
-} from '../../src/kernel/evm/index.ts';
+import { Bytes, type Call, type Creation, type Effect, extend, failure, type Fork, type Machine, type Operands, type Return, type RuleRow, type Semantics, type Status, transfer, type Transition, wordsIn, type World } from '../../src/kernel/evm/index.ts';
 import { eq, type Int, ite, mul, unsignedRange, variable } from '../../src/kernel/term/index.ts';
-import { type Fork, wordsIn } from './schedule.ts';
 
 export const price = (machine: Machine, item: keyof Fork['gas']): bigint => BigInt(machine.semantics.fork.gas[item]);
 

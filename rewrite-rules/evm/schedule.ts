@@ -1,7 +1,8 @@
 // Each fork is what it changed in the one before.
+import { type Fork, FORK_NAMES } from '../../src/kernel/evm/index.ts';
 import { add, div, type Int, mul } from '../../src/kernel/term/index.ts';
 
-const ISTANBUL_GAS = {
+const ISTANBUL_GAS: Fork['gas'] = {
   zero: 0, jumpDest: 1, base: 2, veryLow: 3, low: 5, mid: 8, high: 10, blockHash: 20, transient: 100,
   exp: 10, expByte: 50, keccak: 30, keccakWord: 6, copyWord: 3, log: 375, logTopic: 375, logByte: 8,
   /** Reading an account or a slot that is warm, and what a cold one costs on top. */
@@ -14,21 +15,7 @@ const ISTANBUL_GAS = {
   transaction: 21000, dataToken: 4, dataTokenFloor: 0, listedAccount: 2400, listedSlot: 1900,
 };
 
-export const FORK_NAMES = ['istanbul', 'berlin', 'london', 'paris', 'shanghai', 'cancun', 'prague', 'osaka'] as const;
-
-export interface Fork {
-  readonly name: (typeof FORK_NAMES)[number];
-  readonly gas: Readonly<typeof ISTANBUL_GAS>;
-  /** A transaction gets back at most its gas over this. */
-  readonly refundQuotient: bigint;
-  readonly maxCodeSize: bigint;
-  readonly maxInitCodeSize?: bigint;
-  readonly burnsBaseFee?: boolean;
-  readonly rejectsCodeStartingEf?: boolean;
-  readonly warmsCoinbase?: boolean;
-  readonly destroysOnlyNewAccounts?: boolean;
-  readonly followsDelegations?: boolean;
-}
+const memoryGas = (words: Int): Int => add(mul(3n, words), div(mul(words, words), 512n));
 
 type Changes = Partial<Omit<Fork, 'name' | 'gas'>> & { readonly gas?: Partial<Fork['gas']> };
 
@@ -52,15 +39,10 @@ const CHANGES: Readonly<Record<Fork['name'], Changes>> = {
 
 function build(position: number): Fork {
   const name = FORK_NAMES[position];
-  const before = position > 0 ? build(position - 1) : { gas: ISTANBUL_GAS, refundQuotient: 2n, maxCodeSize: 24576n };
+  const before = position > 0 ? build(position - 1) : { gas: ISTANBUL_GAS, memoryGas, refundQuotient: 2n, maxCodeSize: 24576n };
   return { ...before, ...CHANGES[name], name, gas: { ...before.gas, ...CHANGES[name].gas } };
 }
 
 export const FORKS: readonly Fork[] = FORK_NAMES.map((_, position) => build(position));
 
 export const isSince = (fork: Fork, since: Fork['name'] = 'istanbul'): boolean => FORK_NAMES.indexOf(fork.name) >= FORK_NAMES.indexOf(since);
-
-export const wordsIn = (length: Int): Int => div(add(length, 31n), 32n);
-
-/** The whole price of a memory of so many words. */
-export const memoryGas = (words: Int): Int => add(mul(3n, words), div(mul(words, words), 512n));

@@ -3,6 +3,11 @@ import { type Machine, type Opcode, type Operands, unfoldSlot, withAccount, with
 import { add, addAll, and, type Bool, eq, indicator, type Int, isConstant, ite, le, mul, ne, sub } from '../../src/kernel/term/index.ts';
 import { always, fails, price } from './row.ts';
 
+/** Concrete runs, which have a constant amount of gas, compare slots by value and must stay fast. */
+function explainSlot(key: Int, { frame, path }: Machine): void {
+  if (typeof frame!.message.gas !== 'bigint') unfoldSlot(key, frame!.memory, path);
+}
+
 function ifColdSlot(machine: Machine, key: Int, item: 'coldSlotRead' | 'coldSlotWrite'): Int {
   return ite(eq(machine.account.warmSlots.read(key, machine.path), 0n), price(machine, item), 0n);
 }
@@ -61,7 +66,7 @@ export const storageOpcodes: readonly Opcode[] = [
     extraGas: ([key], machine) => ifColdSlot(machine, key, 'coldSlotRead'),
     rules: always('SLOAD', ([key], machine) => {
       const { world, frame, account, path } = machine;
-      unfoldSlot(key, machine);
+      explainSlot(key, machine);
       return { gives: account.storage.read(key, path), world: withWarmSlot(world, frame!.account, key) };
     }),
   },
@@ -76,7 +81,7 @@ export const storageOpcodes: readonly Opcode[] = [
         effect: (operands, machine) => {
           const { world, frame, account, path } = machine;
           const [key, value] = operands;
-          unfoldSlot(key, machine);
+          explainSlot(key, machine);
           const storage = account.storage.write(key, isConstant(value) ? value : path.unwrapped(value), path);
           // Refunds are paid when a transaction ends, and only concrete runs get that far.
           const refund = typeof frame!.message.gas === 'bigint' ? add(world.refund, storeRefund(operands, machine)) : world.refund;

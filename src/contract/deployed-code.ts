@@ -1,7 +1,6 @@
 // Compiled code as the EVM runs it.
-import { type Fork, FORK_NAMES } from '../../rewrite-rules/evm/schedule.ts';
 import { InputError } from '../base/input-error.ts';
-import { Bytes, Code, type Path } from '../kernel/evm/index.ts';
+import { Bytes, Code, type Fork, FORK_NAMES, type Path } from '../kernel/evm/index.ts';
 import type { Int } from '../kernel/term/index.ts';
 import type { Bytecode, Contract, Immutable } from './contract.ts';
 

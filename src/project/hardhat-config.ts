@@ -4,7 +4,7 @@ import { exists } from '../base/disk.ts';
 import { Datum, parseJson } from '../base/json.ts';
 import { readSourceFile } from '../base/read-file.ts';
 import { HARDHAT_CONFIGS } from './scan.ts';
-import type { Compiler, CompilerSettings } from './solc/build.ts';
+import type { Compiler, CompilerSettings } from './solc/compiler.ts';
 import { codeSettings, readEvmVersion } from './solc/solc-versions.ts';
 
 const STRING_OR_COMMENT = /("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|\/\/.*|\/\*[^]*?\*\//g;

@@ -1,11 +1,12 @@
 // Reads the optional kact.json.
 import { join, resolve } from 'node:path';
-import { FORK_NAMES } from '../../rewrite-rules/evm/schedule.ts';
 import { exists } from '../base/disk.ts';
 import { parseJson, type Datum } from '../base/json.ts';
 import { findInPackages, readThrough, relativeName, type Loading } from '../base/loading.ts';
+import { FORK_NAMES } from '../kernel/evm/fork.ts';
 import { filesBelow, isFolder, isSolidity, matchesGlob } from './scan.ts';
-import { readRemappings, readVersion, type CompilerSettings } from './solc/build.ts';
+import { readRemappings, readVersion } from './solc/build.ts';
+import type { CompilerSettings } from './solc/compiler.ts';
 import { readEvmVersion } from './solc/solc-versions.ts';
 
 export interface KactConfig {

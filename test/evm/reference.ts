@@ -138,7 +138,7 @@ export function calling(fork, world, message, path) {
     returnArea: [0n, 0n],
     ...message,
   };
-  return new Machine(semantics, environment, startTransaction(world, semantics.fork, environment, address, path), call, path);
+  return new Machine(semantics, environment, startTransaction(world, semantics, environment, address, path), call, path);
 }
 
 /** What a finished machine comes to under a model. The scenario says which keys may have been set before the call. */

@@ -15,7 +15,8 @@ import {
   wordsToHex,
 } from '../term/index.ts';
 import { type Guess, guessNear, textGuesses, upTo, wordsGuess } from './hash-guesses.ts';
-import type { Machine } from './machine.ts';
+import type { Memory } from './memory.ts';
+import type { Path } from './path.ts';
 
 /** Finds the hash that a literal slot lies near. */
 export type SlotGuesser = (literal: bigint) => Guess | undefined;
@@ -93,11 +94,9 @@ export function unfoldHashes(slot: Int): void {
 }
 
 /** The same for the slot of an instruction. The optimizer leaves what it hashed in memory, unless the next access overwrites it. */
-export function unfoldSlot(slot: Int, { frame, path }: Machine): void {
-  // Concrete runs, which have a constant amount of gas, compare slots by value and must stay fast.
-  if (typeof frame!.message.gas === 'bigint') return;
+export function unfoldSlot(slot: Int, memory: Memory, path: Path): void {
   if (isConstant(slot) && isUnexplained(slot)) {
-    const scratch = [0n, 32n].map((offset) => path.simplify(frame!.memory.load(offset, path)));
+    const scratch = [0n, 32n].map((offset) => path.simplify(memory.load(offset, path)));
     const preimages = [scratch, scratch.slice(0, 1)].filter((words) => words.every(isConstant));
     const guesses = preimages.map((words) => wordsGuess(words));
     learn(guessNear(slot, guesses));

@@ -1,14 +1,12 @@
-// The configuration that the rule tables rewrite.
+// The configuration that the rule tables rewrite, and the shapes of their rows. Each is defined by the other.
 import { Map as SharedMap } from 'immutable';
-import { add, type Bool, type Int, ownRange, sub } from '../term/index.ts';
-import { Bytes } from './bytes.ts';
-import type { Code } from './code.ts';
-import { Memory } from './memory.ts';
+import type { Bool, Int } from '../term/index.ts';
+import type { Bytes } from './bytes.ts';
+import type { Fork } from './fork.ts';
+import type { Frame, Stops } from './frame.ts';
+import type { Arrival, Call, Creation, Halt, Return, StrangerCall, Task } from './message.ts';
 import type { Path } from './path.ts';
-import type { Semantics } from './rules.ts';
 import type { Account, World } from './world.ts';
-
-export const MAX_STACK = 1024;
 
 /** The block and the transaction. */
 export interface Environment {
@@ -27,137 +25,11 @@ export interface Environment {
   blobHash(index: Int): Int;
 }
 
-/** The gas that a frame starts with: an amount, or as much as it needs, with its use counted or not. */
-export type Allowance = Int | 'ample' | 'counted';
-
-export interface Message {
-  readonly caller: Int;
-  /** Whose storage and balance the code works on. For a creation, the new account. */
-  readonly address: Int;
-  readonly value: Int;
-  readonly isStatic: Bool;
-  readonly gas: Allowance;
-  /** The part of `gas` that comes free with ether. */
-  readonly stipend: Int;
-  /** The depth of the frame that will run it. */
-  readonly depth: Int;
-  /** False if the value is only shown to the code: it was credited before, or belongs to an outer call. */
-  readonly paysValue: boolean;
-}
-
-export interface Call extends Message {
-  readonly kind: 'call';
-  readonly codeAddress: Int;
-  readonly data: Bytes;
-  /** Where the caller wants the output. */
-  readonly returnArea: readonly [offset: Int, length: Int];
-}
-
-export interface Creation extends Message {
-  readonly kind: 'create';
-  readonly initCode: Bytes;
-}
-
-/** Any status but the first two is an exceptional halt. `refused` calls and creations never began, and cost nothing. */
-export type Status =
-  | 'success'
-  | 'revert'
-  | 'refused'
-  | 'out of gas'
-  | 'invalid opcode'
-  | 'bad jump'
-  | 'stack underflow'
-  | 'stack overflow'
-  | 'write in a static call'
-  | 'read past the return data'
-  | 'address collision'
-  | 'balance overflow'
-  | 'invalid code'
-  | 'precompile failure';
-
-export interface Halt {
-  readonly kind: 'halt';
-  readonly status: Status;
-  readonly output: Bytes;
-}
-
-/** How a message ended, on its way back to the sender. */
-export interface Return {
-  readonly kind: 'return';
-  readonly message: Call | Creation;
-  readonly status: Status;
-  readonly output: Bytes;
-  readonly gasUsed: Int;
-}
-
-/** The frame is about to run an instruction that is one of its `stops`. */
-export interface Arrival {
-  readonly kind: 'arrive';
-}
-
-/** A call has reached code that is not known. */
-export interface StrangerCall {
-  readonly kind: 'stranger';
-  readonly call: Call;
-}
-
-/** What stands at the top of K's `<k>` cell when it is not the next instruction. */
-export type Task = Call | StrangerCall | Creation | Halt | Return | Arrival;
-
-export class Frame {
-  pc = 0;
-  /** The top is last. */
-  stack: Int[] = [];
-  /** How many more items lie below `stack`, in a fragment of code. */
-  hiddenItems: Int = 0n;
-  /** The stack may grow this high without a look at `hiddenItems`. */
-  stackRoom = MAX_STACK;
-  memory = new Memory();
-  returnData = Bytes.empty;
-  /** Gas is `billed + unbilled`. The second is a plain number, so that counting a cheap instruction is one addition. */
-  billed: Int = 0n;
-  unbilled = 0;
-  /** Past this much `unbilled` the frame is surely out of gas. */
-  budget: number;
-  readonly stops: ReadonlySet<number> | undefined;
-
-  constructor(
-    readonly message: Call | Creation,
-    readonly code: Code,
-    /** The position of `message.address` among the world's accounts. */
-    readonly account: number,
-    /** The world to go back to if the frame fails. */
-    readonly checkpoint: World,
-    public parent: Frame | undefined,
-    semantics: Semantics,
-  ) {
-    this.budget = typeof message.gas === 'string' ? Infinity : Number(ownRange(message.gas).hi);
-    this.stops = semantics.stopsIn?.(code);
-  }
-
-  clone(): Frame {
-    const copy = Object.assign(Object.create(Frame.prototype) as Frame, this);
-    copy.stack = this.stack.slice();
-    copy.memory = this.memory.clone();
-    copy.parent = this.parent?.clone();
-    return copy;
-  }
-
-  get calldata(): Bytes {
-    return this.message.kind === 'call' ? this.message.data : Bytes.empty;
-  }
-
-  get gasSpent(): Int {
-    return add(this.billed, BigInt(this.unbilled));
-  }
-
-  /** Nothing if gas is ample. */
-  get gasLeft(): Int | undefined {
-    const { gas } = this.message;
-    return typeof gas === 'string' ? undefined : sub(gas, this.gasSpent);
-  }
-}
-
+/**
+ * The whole state of one run of the EVM, over terms. A step runs the next instruction of `frame`, or the `task` if there is
+ * one. `CALL`, for one, only sets a task of kind `call`; the next step finds the rule for that, which starts a new frame.
+ * What the terms leave open, such as whether a `JUMPI` jumps, is put to the `path`, so one machine serves proofs and replays.
+ */
 export class Machine {
   frame: Frame | undefined;
   /** Set once the outermost message has returned, or a rule has ended the run. */
@@ -186,4 +58,92 @@ export class Machine {
   get account(): Account {
     return this.world.accounts[this.frame!.account];
   }
+}
+
+/**
+ * The right side of a rule: the cells that change. Rules only describe changes and never make them, so that a step
+ * which splits the path half-way can be run again for the other case.
+ */
+export interface Effect {
+  /** Pushed on the stack. */
+  readonly gives?: Int;
+  readonly world?: World;
+  readonly stores?: readonly [offset: Int, word: Int];
+  readonly writes?: readonly [offset: Int, data: Bytes];
+  readonly jumpsTo?: number;
+  readonly returnData?: Bytes;
+  readonly spends?: Int;
+  /** The frame to run from now on: a new one, or `null` for the parent of the current one. */
+  readonly frame?: Frame | null;
+  readonly next?: Task;
+  readonly outcome?: Return;
+  readonly environment?: Environment;
+  readonly notes?: Machine['notes'];
+  /** Set by a rule that used `machine.openValues` in a name. */
+  readonly opensValue?: boolean;
+}
+
+/** Of a list of rules the first whose condition holds applies; a condition that may go either way splits the path. */
+export interface Transition<Subject> {
+  readonly name: string;
+  readonly when?: (subject: Subject, machine: Machine) => Bool;
+  readonly effect: (subject: Subject, machine: Machine) => Effect;
+}
+
+interface Row {
+  readonly code: number;
+  readonly name: string;
+  readonly since?: Fork['name'];
+  /** The fixed cost. */
+  readonly gas: keyof Fork['gas'];
+}
+
+/** An opcode that only moves items on the stack. */
+export type StackRow = Row &
+  ({ readonly pushes: number } | { readonly duplicates: number } | { readonly swaps: number } | { readonly drops: number });
+
+/** An opcode whose result depends on its operands alone, top of the stack first. */
+export interface PureRow extends Row {
+  readonly takes: 1 | 2 | 3;
+  readonly gives: (a: Int, b: Int, c: Int) => Int;
+  /** Set where a wrap left in an operand would make later reasoning much harder. */
+  readonly isNonlinear?: boolean;
+}
+
+export type Operands = readonly Int[];
+
+/** Any other opcode. Its parts apply in the order in which they stand here. */
+export interface RuleRow extends Row {
+  readonly takes: number;
+  /** When it counts as a write, which a static call forbids. */
+  readonly changesState?: (operands: Operands) => Bool;
+  /** The memory that it touches. */
+  readonly touches?: (operands: Operands) => readonly (readonly [offset: Int, length: Int])[];
+  readonly extraGas?: (operands: Operands, machine: Machine) => Int;
+  /** Set if the rules need the gas left after this instruction's cost. They find it after the operands, unless gas is ample. */
+  readonly readsGas?: boolean;
+  readonly rules: readonly Transition<Operands>[];
+}
+
+export type Opcode = StackRow | PureRow | RuleRow;
+
+export interface TaskRules {
+  readonly call: readonly Transition<Call>[];
+  readonly stranger: readonly Transition<StrangerCall>[];
+  readonly create: readonly Transition<Creation>[];
+  readonly halt: readonly Transition<Halt>[];
+  readonly return: readonly Transition<Return>[];
+  readonly arrive: readonly Transition<Arrival>[];
+}
+
+/**
+ * The rule tables of one fork, as the machine is handed them. `semanticsOf('cancun')` in rewrite-rules/evm gives the EVM's
+ * own, and `extend` puts more in front of those, as the cheatcodes do.
+ */
+export interface Semantics extends Stops {
+  readonly fork: Fork;
+  /** By opcode byte. */
+  readonly opcodes: readonly (Opcode | undefined)[];
+  readonly tasks: TaskRules;
+  readonly isPrecompile: (address: Int) => Bool;
 }

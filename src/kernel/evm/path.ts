@@ -10,7 +10,6 @@ import {
   transformer,
 } from '../term/index.ts';
 import type { Assumption, Reason } from './assumptions.ts';
-import type { Store } from './store.ts';
 
 /** What the rules may ask about the run that they are part of. A proof answers from its facts, a concrete run by computing. */
 export interface Path {
@@ -30,8 +29,8 @@ export interface Path {
   learn(fact: Bool, reason: Reason): void;
   /** Lists an assumption that is built into terms or rules, and so is no fact of the path. */
   relyOn(assumption: Assumption): void;
-  /** Hears of each read of a store. */
-  noteRead?(store: Store, key: Int): void;
+  /** Hears of each read of a `Store`. */
+  noteRead?(store: object, key: Int): void;
 }
 
 /** No run takes this path, or, with a message, another path already stands for its runs. */

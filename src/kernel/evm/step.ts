@@ -1,12 +1,13 @@
 // Runs the rule tables. Nothing here knows any one opcode.
 import { COST, spend } from '../../base/work.ts';
-import { memoryGas } from '../../../rewrite-rules/evm/schedule.ts';
 import { add, all, and, type Bool, eq, ge, gt, type Int, isConstant, le, or, ownRange, sub } from '../term/index.ts';
 import { Bytes } from './bytes.ts';
-import { type Frame, type Halt, type Machine, MAX_STACK, type Status } from './machine.ts';
+import { type Frame, MAX_STACK } from './frame.ts';
+import type { Machine } from './machine.ts';
+import { type Effect, type Opcode, type PureRow, type RuleRow, type Semantics, type Transition } from './machine.ts';
 import { grownOn } from './memory.ts';
+import type { Halt, Status } from './message.ts';
 import { Stuck } from './path.ts';
-import type { Effect, Opcode, PureRow, RuleRow, Semantics, Transition } from './rules.ts';
 
 /** No amount of gas pays for memory beyond this. */
 const MEMORY_END = 1n << 64n;
@@ -112,6 +113,7 @@ function apply(machine: Machine, effect: Effect): void {
 function variableGas({ extraGas }: Instruction, operands: Int[], words: Int | undefined, machine: Machine): Int {
   const extra = extraGas?.(operands, machine) ?? 0n;
   if (words === undefined) return simplified(extra, machine);
+  const { memoryGas } = machine.semantics.fork;
   return simplified(add(extra, sub(memoryGas(words), memoryGas(machine.frame!.memory.size()))), machine);
 }
 

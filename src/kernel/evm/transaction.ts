@@ -1,12 +1,11 @@
 // What happens around the outermost message: fees, what starts warm, and what is forgotten at the end.
-import { isPrecompile } from '../../../rewrite-rules/evm/precompiles.ts';
-import { type Fork, wordsIn } from '../../../rewrite-rules/evm/schedule.ts';
 import { greatest, indicator, type Int, least } from '../term/index.ts';
 import { createdAddress } from './addresses.ts';
 import { Bytes } from './bytes.ts';
-import { type Call, type Creation, type Environment, Machine, type Status } from './machine.ts';
+import { type Fork, wordsIn } from './fork.ts';
+import { type Environment, Machine, type Semantics } from './machine.ts';
+import type { Call, Creation, Status } from './message.ts';
 import { ConcretePath, type Path } from './path.ts';
-import type { Semantics } from './rules.ts';
 import { run } from './step.ts';
 import { Store } from './store.ts';
 import {
@@ -53,14 +52,14 @@ export class InvalidTransaction extends Error {}
 /** Only what every transaction finds warm is warm (EIP-2929, EIP-3651, EIP-7702). A creation warms its own address, and has no `to`. */
 export function startTransaction(
   world: World,
-  fork: Fork,
+  { fork, isPrecompile }: Semantics,
   { origin, coinbase }: Environment,
   to: Int | undefined,
   path: Path,
 ): World {
   const delegate = to !== undefined && fork.followsDelegations ? codeAt(world, to, path)?.delegate : undefined;
   const addresses = [origin, to, delegate, fork.warmsCoinbase ? coinbase : undefined].filter((address) => address !== undefined);
-  const precompiles = Store.over((address) => indicator(isPrecompile(address, fork)));
+  const precompiles = Store.over((address) => indicator(isPrecompile(address)));
   return { ...world, warmAccounts: addresses.reduce((warm, address) => warm.set(address, 1n), precompiles) };
 }
 
@@ -134,7 +133,7 @@ export function runTransaction(
   const nonce = path.constantOf(world.nonces.read(sender, path));
 
   world = credit(
-    withAccessList(startTransaction(world, fork, environment, to, path), transaction, path),
+    withAccessList(startTransaction(world, semantics, environment, to, path), transaction, path),
     sender,
     -gasLimit * gasPrice,
     path,

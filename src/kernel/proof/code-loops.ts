@@ -1,8 +1,7 @@
 // The loops in a piece of code, found by following jumps. This only advises: what a round changes is checked as it runs.
 import { semanticsOf } from '../../../rewrite-rules/evm/index.ts';
-import { FORK_NAMES } from '../../../rewrite-rules/evm/schedule.ts';
 import { bytesToLatin1 } from '../../base/bytes.ts';
-import { immediateSize } from '../evm/index.ts';
+import { FORK_NAMES, immediateSize } from '../evm/index.ts';
 
 export const [AND, JUMP, JUMPI, JUMPDEST] = [0x16, 0x56, 0x57, 0x5b];
 const SUCCEEDS = new Set([0x00, 0xf3, 0xff]);

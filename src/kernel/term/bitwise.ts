@@ -1,5 +1,6 @@
 import { bitField, joinFields, splitPacked } from './division.ts';
-import { add, linear, mul, sub, weightedSum } from './polynomial.ts';
+import { add, linear, sub, weightedSum } from './linear.ts';
+import { mul } from './polynomial.ts';
 import { bitLength, filled, POW256 } from './range.ts';
 import { compareNodes, type Int, intArgs, intern, isConstant, type Node, ownRange, type Ranges } from './term.ts';
 

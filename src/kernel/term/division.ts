@@ -1,5 +1,6 @@
+import { add, addAll, linear, negate, sub, weightedSum } from './linear.ts';
 import { abs, ite, lt } from './logic.ts';
-import { add, addAll, linear, mul, mulAll, negate, sub, weightedSum } from './polynomial.ts';
+import { mul, mulAll } from './polynomial.ts';
 import { commonQuotient, floorDiv, gcd, isWithin, magnitude, MAX_WORD, POW256 } from './range.ts';
 import { hasOp, type Int, intArgs, intern, isConstant, type Node, ownRange, type Ranges } from './term.ts';
 

@@ -1,7 +1,7 @@
-export * from './binder.ts';
 export * from './bitwise.ts';
 export * from './division.ts';
 export * from './hash.ts';
+export * from './linear.ts';
 export * from './logic.ts';
 export * from './model.ts';
 export * from './parity.ts';
@@ -9,5 +9,6 @@ export * from './polynomial.ts';
 export * from './power.ts';
 export * from './print.ts';
 export * from './range.ts';
+export * from './substitution.ts';
 export * from './term.ts';
 export * from './traverse.ts';

@@ -1,4 +1,4 @@
-import { add, isIndicator, mul, primitiveForm, splitContent, sub } from './polynomial.ts';
+import { add, isIndicator, primitiveForm, splitContent, sub, times } from './linear.ts';
 import { ceilDiv, contains, floorDiv, type Range } from './range.ts';
 import {
   type Bool,
@@ -59,14 +59,14 @@ export function ite(condition: Bool, ifTrue: Int, ifFalse: Int): Int {
   if (!isNode(condition)) return condition ? ifTrue : ifFalse;
   const { content, rest } = ifFalse === 0n && isNode(ifTrue) ? splitContent(ifTrue) : { content: 1n, rest: undefined };
   if (rest?.op === 'ite' && rest.args[2] === 0n)
-    return mul(content, ite(and(condition, rest.args[0] as Bool), rest.args[1] as Int, 0n));
+    return times(content, ite(and(condition, rest.args[0] as Bool), rest.args[1] as Int, 0n));
   if (condition.op === 'not') return ite(not(condition), ifFalse, ifTrue);
   if (ifTrue === ifFalse) return ifTrue;
-  if (isConstant(ifTrue) && isConstant(ifFalse)) return add(ifFalse, mul(ifTrue - ifFalse, indicator(condition)));
+  if (isConstant(ifTrue) && isConstant(ifFalse)) return add(ifFalse, times(ifTrue - ifFalse, indicator(condition)));
   if (hasOp(ifTrue, 'ite') && ifTrue.args[0] === condition) return ite(condition, ifTrue.args[1] as Int, ifFalse);
   if (hasOp(ifFalse, 'ite') && ifFalse.args[0] === condition) return ite(condition, ifTrue, ifFalse.args[2] as Int);
   if (ifTrue === 0n) return sub(ifFalse, ite(condition, ifFalse, 0n));
-  if (rest) return mul(content, intern('ite', [condition, rest, 0n]));
+  if (rest) return times(content, intern('ite', [condition, rest, 0n]));
   return intern('ite', [condition, ifTrue, ifFalse]);
 }
 

@@ -1,7 +1,7 @@
 import { COST, spend } from '../../base/work.ts';
-import { instantiate } from './binder.ts';
 import { div, mod } from './division.ts';
 import { ADDRESSES, clamp } from './range.ts';
+import { instantiate, mapArgs } from './substitution.ts';
 import {
   type Bool,
   type Int,
@@ -14,7 +14,7 @@ import {
   type Symbol,
   type Term,
 } from './term.ts';
-import { mapArgs, visitDeepParts } from './traverse.ts';
+import { visitDeepParts } from './traverse.ts';
 
 /** A model evaluates a binder index by index, up to this many. */
 const MAX_ENUMERATED = 5000n;

@@ -1,7 +1,8 @@
 // The lowest bit of a word that code has put together from masks, as it does a short string and its length.
-import { linear } from './polynomial.ts';
+import { linear } from './linear.ts';
+import { substitute } from './substitution.ts';
 import { type Int, intArgs, isConstant, type Node, type Ranges } from './term.ts';
-import { substitute, subterms } from './traverse.ts';
+import { subterms } from './traverse.ts';
 
 const MAX_SHIFT_CASES = 32n;
 

@@ -1,6 +1,6 @@
 import { knownHashNear, type Preimage, preimageOf, wordSize } from './hash.ts';
+import { linear } from './linear.ts';
 import { not } from './logic.ts';
-import { linear } from './polynomial.ts';
 import { bitLength, magnitude, POW256 } from './range.ts';
 import { type Bool, hasOp, type Int, intArgs, isConstant, type Node, ownRange, type Term } from './term.ts';
 import { SAFE_DEPTH } from './traverse.ts';

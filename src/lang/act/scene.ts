@@ -1,6 +1,5 @@
 // The accounts that a spec speaks of, in a world about which nothing else is known.
 import { isPrecompile } from '../../../rewrite-rules/evm/precompiles.ts';
-import type { Fork } from '../../../rewrite-rules/evm/schedule.ts';
 import { sameBytes } from '../../base/bytes.ts';
 import { unknownValue } from '../../contract/abi-encoding.ts';
 import type { Contract } from '../../contract/contract.ts';
@@ -10,6 +9,7 @@ import { toWord } from '../../contract/values.ts';
 import {
   type Account,
   asked,
+  type Fork,
   newAccount,
   NONCES,
   type Path,

@@ -1,7 +1,6 @@
 // What a call finds warm. That changes only what it costs, and so what a callee with a fixed amount of gas can do.
 import { isPrecompile } from '../../../rewrite-rules/evm/precompiles.ts';
-import type { Fork } from '../../../rewrite-rules/evm/schedule.ts';
-import { ConcretePath, type Environment, Store, type World } from '../../kernel/evm/index.ts';
+import { ConcretePath, type Environment, type Fork, Store, type World } from '../../kernel/evm/index.ts';
 import type { ClaimPath } from '../../kernel/proof/index.ts';
 import { apply, BITS, eq, indicator, type Int, ite, max, ne, or, type Symbol } from '../../kernel/term/index.ts';
 

@@ -144,7 +144,7 @@ export class Suite {
   deployment(path: Path, state: Partial<CheatState> = {}): Machine {
     const { contract, semantics } = this;
     const environment = environmentOf(this.project.settings);
-    const world = startTransaction(this.firstWorld(path), semantics.fork, environment, undefined, path);
+    const world = startTransaction(this.firstWorld(path), semantics, environment, undefined, path);
     const initCode = linkedBytes(contract, contract.creation!, this.linking(0n));
     const message = this.message(this.gasFor(undefined, initCode, path));
     const machine = new Machine(semantics, environment, world, { ...message, kind: 'create', initCode }, path);
@@ -171,7 +171,7 @@ export class Suite {
       ...changes,
     };
     const environment = { ...end.environment, origin: call.caller };
-    const world = startTransaction(endTransaction(end.world), semantics.fork, environment, call.address, path);
+    const world = startTransaction(endTransaction(end.world), semantics, environment, call.address, path);
     const machine = new Machine(semantics, environment, world, call, path);
     machine.notes = noting(end, state);
     machine.openValues = end.openValues;

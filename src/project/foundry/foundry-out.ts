@@ -9,8 +9,9 @@ import { readArtifactFile } from '../file-roles.ts';
 import { checkBuild, contractsAsBuilt, orNotify, pathsInState, type CheckedBuild } from '../prebuilt.ts';
 import { tidy } from '../remappings.ts';
 import { entriesOf, filesBelow } from '../scan.ts';
-import type { Build, BuildSource, Compiler } from '../solc/build.ts';
+import type { Build, BuildSource } from '../solc/build.ts';
 import { analyse, type CompileJob } from '../solc/compile.ts';
+import type { Compiler } from '../solc/compiler.ts';
 import { closureOf, contractNamesIn, ImportGraph } from '../solc/imports.ts';
 import { codeSettings } from '../solc/solc-versions.ts';
 

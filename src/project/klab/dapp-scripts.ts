@@ -6,7 +6,7 @@ import { InputError } from '../../base/input-error.ts';
 import { Datum } from '../../base/json.ts';
 import { readSourceFile } from '../../base/read-file.ts';
 import { type Span, textOf } from '../../base/span.ts';
-import type { CompilerSettings } from '../solc/build.ts';
+import type { CompilerSettings } from '../solc/compiler.ts';
 import { readEvmVersion } from '../solc/solc-versions.ts';
 
 export interface StatedCompiler {

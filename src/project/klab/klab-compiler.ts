@@ -9,7 +9,8 @@ import { foundrySettings } from '../foundry/foundry-build.ts';
 import { foundrySolcVersion, loadFoundryConfig } from '../foundry/foundry-config.ts';
 import { setsCompiler } from '../kact-config.ts';
 import type { ProjectFiles } from '../project-files.ts';
-import { type CompilerSettings, readVersion, requireKnownTarget } from '../solc/build.ts';
+import { readVersion, requireKnownTarget } from '../solc/build.ts';
+import type { CompilerSettings } from '../solc/compiler.ts';
 import { compilerInScripts, isBuiltByMake, type StatedCompiler } from './dapp-scripts.ts';
 
 /** What Waffle's or forge's configuration says, for a dapp that one of them builds. */

@@ -6,25 +6,11 @@ import { readParameters } from '../../contract/abi.ts';
 import { declarationsIn, isAstNode } from '../../contract/ast.ts';
 import type { AstNode, Contract } from '../../contract/contract.ts';
 import { fromLegacyAst, type LegacyNode } from '../../contract/legacy-ast.ts';
+import type { Compiler } from './compiler.ts';
 import { readEvmVersion } from './solc-versions.ts';
 
 /** Part of the cache key of every stored build. Raise it when `Build` or the way it is read changes. */
 export const BUILD_FORMAT = '4';
-
-/** The `settings` of solc's standard JSON, without the output selection. */
-export interface CompilerSettings {
-  readonly remappings?: readonly string[];
-  readonly optimizer?: { readonly enabled?: boolean; readonly runs?: number; readonly details?: unknown };
-  readonly viaIR?: boolean;
-  readonly evmVersion?: string;
-  readonly metadata?: { readonly bytecodeHash?: string; readonly appendCBOR?: boolean; readonly useLiteralContent?: boolean };
-  readonly [other: string]: unknown;
-}
-
-export interface Compiler {
-  readonly version: string;
-  readonly settings: CompilerSettings;
-}
 
 export interface BuildSource {
   readonly name: string;

@@ -2,7 +2,7 @@
 import gte from 'semver/functions/gte.js';
 import type { Datum } from '../../base/json.ts';
 import { didYouMean } from '../../base/suggest.ts';
-import type { Compiler, CompilerSettings } from './build.ts';
+import type { Compiler, CompilerSettings } from './compiler.ts';
 
 /** The first release with standard JSON and the compact AST. */
 export const OLDEST_SOLC = '0.4.12';

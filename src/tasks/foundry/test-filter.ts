@@ -4,10 +4,10 @@ import { isWithin, relativeName } from '../../base/loading.ts';
 import type { SourceFile } from '../../base/span.ts';
 import type { Test } from '../../lang/foundry/discovery.ts';
 import { inlineSettings } from '../../lang/foundry/inline-config.ts';
-import type { ProjectFiles } from '../project-files.ts';
-import { refuseUnfollowedInTests } from './forge-keys.ts';
-import { forgePattern, matchesForgeGlob } from './forge-patterns.ts';
-import { foundryFolders } from './foundry-config.ts';
+import { refuseUnfollowedInTests } from '../../project/foundry/forge-keys.ts';
+import { forgePattern, matchesForgeGlob } from '../../project/foundry/forge-patterns.ts';
+import { foundryFolders } from '../../project/foundry/foundry-config.ts';
+import type { ProjectFiles } from '../../project/project-files.ts';
 
 export function readPattern(datum: Datum, text: string): RegExp {
   try {

@@ -1,15 +1,15 @@
 // What foundry.toml, kontrol.toml and `forge-config:` comments say of the world that tests start in, and of their rules.
-import { FORK_NAMES } from '../../../rewrite-rules/evm/schedule.ts';
 import type { Datum } from '../../base/json.ts';
 import { forkOf } from '../../contract/deployed-code.ts';
+import { FORK_NAMES } from '../../kernel/evm/fork.ts';
 import { ADDRESSES, contains, type Range, WORDS } from '../../kernel/term/index.ts';
 import { isInvariant, isTable, type Test } from '../../lang/foundry/discovery.ts';
 import { inlineKeys, inlineSettings } from '../../lang/foundry/inline-config.ts';
 import { FORGE_DEFAULTS, KONTROL_DEFAULTS, type TestSettings } from '../../lang/foundry/settings.ts';
-import type { ProjectFiles } from '../project-files.ts';
-import { EVM_VERSIONS, readEvmVersion, supportedEvmVersion } from '../solc/solc-versions.ts';
-import { bearsOnProofs, isKnownKey } from './forge-keys.ts';
-import { foundrySolcVersion } from './foundry-config.ts';
+import { bearsOnProofs, isKnownKey } from '../../project/foundry/forge-keys.ts';
+import { foundrySolcVersion } from '../../project/foundry/foundry-config.ts';
+import type { ProjectFiles } from '../../project/project-files.ts';
+import { EVM_VERSIONS, readEvmVersion, supportedEvmVersion } from '../../project/solc/solc-versions.ts';
 import { type HalmosOptions, halmosRules } from './halmos-options.ts';
 
 function readNumber(datum: Datum, range: Range): bigint {

@@ -1,0 +1,28 @@
+import type { Code } from './code.ts';
+import type { Stops } from './frame.ts';
+import type { Opcode, Semantics, TaskRules } from './machine.ts';
+
+/** Rules to try before the EVM's own, and rows to stand in for its own. */
+export interface Extension extends Partial<TaskRules>, Stops {
+  readonly opcodes?: readonly Opcode[];
+}
+
+export function extend(base: Semantics, { opcodes = [], stopsIn, ...tasks }: Extension): Semantics {
+  const before = <K extends keyof TaskRules>(kind: K): TaskRules[K] =>
+    [...(tasks[kind] ?? []), ...base.tasks[kind]] as TaskRules[K];
+  const allStopsIn = (code: Code): Set<number> => new Set([...(stopsIn?.(code) ?? []), ...(base.stopsIn?.(code) ?? [])]);
+  return {
+    fork: base.fork,
+    isPrecompile: base.isPrecompile,
+    opcodes: opcodes.reduce((table, row) => table.with(row.code, row), base.opcodes),
+    tasks: {
+      call: before('call'),
+      stranger: before('stranger'),
+      create: before('create'),
+      halt: before('halt'),
+      return: before('return'),
+      arrive: before('arrive'),
+    },
+    stopsIn: stopsIn && base.stopsIn ? allStopsIn : (stopsIn ?? base.stopsIn),
+  };
+}
