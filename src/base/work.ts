@@ -1,30 +1,33 @@
 // A count of the work that this thread has done. Unlike time, it is the same on every machine and under any load.
 
-/** What each kind of work counts for: about the microseconds that it takes on an idle core. */
+/** What each kind of work counts for: about the nanoseconds that it takes on an idle core, fitted on the shipped specs. */
 export const COST = {
-  machineStep: 1,
-  rewrite: 1,
-  evaluation: 1,
-  simplexEntry: 1,
-  z3Character: 1,
-  z3Resource: 1,
+  machineStep: 400,
+  rewrite: 2400,
+  evaluation: 300,
+  simplexEntry: 1000,
+  z3Character: 700,
+  z3Resource: 900,
 } as const;
 
-const meter = { microseconds: 0 };
+const meter = { count: 0 };
 
-export function spend(microseconds: number): void {
-  meter.microseconds += microseconds;
+export function spend(cost: number): void {
+  meter.count += cost;
 }
 
-/** In seconds of work. */
-export const workDone = (): number => meter.microseconds / 1e6;
+/** Gives the seconds of work that have been done since it was made. */
+export function workMeter(): () => number {
+  const start = meter.count;
+  return () => (meter.count - start) / 1e9;
+}
 
 /** For what is computed once and then shared. If it counted, a result would depend on whether it was the first to ask. */
 export function uncounted<T>(compute: () => T): T {
-  const { microseconds } = meter;
+  const { count } = meter;
   try {
     return compute();
   } finally {
-    meter.microseconds = microseconds;
+    meter.count = count;
   }
 }

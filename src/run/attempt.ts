@@ -1,6 +1,6 @@
 // What a prover hands back for a task.
 import type { Trace } from '../base/trace.ts';
-import { type Outcome, type Result, UNEXPLORED } from '../kernel/proof/result.ts';
+import { type Details, type Result, UNEXPLORED } from '../kernel/proof/result.ts';
 
 export type Heading = Pick<Result, 'name' | 'kind' | 'location' | 'build' | 'claims'>;
 
@@ -21,7 +21,7 @@ export interface Tracing {
 
 export function resultFrom(
   { name, kind, location, build, claims }: Heading,
-  { verdict, ...details }: Outcome,
+  { verdict, ...details }: Details & Pick<Result, 'verdict'>,
   seconds: number,
 ): Result {
   const assumptions = details.restsOn.map(({ statement }) => statement);
@@ -39,6 +39,5 @@ export function resultFrom(
 }
 
 export function giveUp(heading: Heading, reason: string, seconds: number): Attempt {
-  const outcome: Outcome = { verdict: 'unknown', reason, ...UNEXPLORED };
-  return { result: resultFrom(heading, outcome, seconds), isLasting: false };
+  return { result: resultFrom(heading, { verdict: 'unknown', reason, ...UNEXPLORED }, seconds), isLasting: false };
 }

@@ -1,8 +1,9 @@
 // Behaviours as tasks. Each needs those that it names under `calls`.
+import { type Offer, prove, pursue } from '../search/index.ts';
 import { InputError } from '../base/input-error.ts';
 import { locate } from '../base/span.ts';
 import { didYouMean } from '../base/suggest.ts';
-import { DEFAULT_TIMEOUT, listed, type Outcome, type ProofSettings, prove, Restart } from '../kernel/proof/index.ts';
+import { conjunction, isProved, type Outcome, type ProofSettings, Restart } from '../kernel/proof/index.ts';
 import { appliedClaims } from '../lang/act/behaviour/applied-claim.ts';
 import { behaviourClaim, type Ties } from '../lang/act/behaviour/behaviour-claim.ts';
 import type { ProvedAct } from '../lang/act/behaviour/call-site.ts';
@@ -34,26 +35,25 @@ export function ruleFrom(
   resultOf: (need: Task) => BehaviourOutcome,
 ): { outcome: Outcome; act?: ProvedAct } {
   const outcome = resultOf(task);
-  if (!outline || outcome.verdict !== 'proved') return { outcome };
+  if (!outline || !isProved(outcome)) return { outcome };
   return {
     outcome,
     act: { name: nameOf(outline.behaviour), outline, assumptions: outcome.restsOn, footprint: new Set(outcome.footprint) },
   };
 }
 
-const LEAST_SEARCH_SECONDS = 5;
-
 /** What fails on some instance of all encodings may fail on a real one, which only a search among those can show. */
 function proveBehaviour(outline: Outline, context: SpecContext, ties: Ties, settings: ProofSettings): Outcome {
-  const started = performance.now();
-  const outcome = prove(behaviourClaim(outline, context, ties), settings);
-  const spent = (performance.now() - started) / 1000;
-  const timeout = Math.min((settings.timeout ?? DEFAULT_TIMEOUT) - spent, LEAST_SEARCH_SECONDS + 2 * spent);
-  if (outcome.verdict !== 'unknown' || !hasManyEncodings(outline, context) || timeout <= 0) return outcome;
-  const searched = prove(behaviourClaim(outline, context, { claims: ties.claims }, 'samples'), { ...settings, timeout });
-  if (searched.verdict === 'refuted') return searched;
-  const advice = `It holds for the canonical encoding of the arguments; to speak of that alone, write \`${CANONICAL_CALLDATA}\` under \`if\``;
-  return searched.open || !outcome.open ? outcome : { ...outcome, reason: `${outcome.reason}. ${advice}` };
+  const sampled: Offer = (own, soFar) => {
+    const outcome = soFar.outcome!;
+    if (!hasManyEncodings(outline, context)) return soFar;
+    const searched = prove(behaviourClaim(outline, context, { claims: ties.claims }, 'samples'), own);
+    if (searched.verdict === 'refuted') return { outcome: searched };
+    const advice = `It holds for the canonical encoding of the arguments; to speak of that alone, write \`${CANONICAL_CALLDATA}\` under \`if\``;
+    return searched.open || !outcome.open ? soFar : { outcome: { ...outcome, reason: `${outcome.reason}. ${advice}` } };
+  };
+  const asStated: Offer = (own) => ({ outcome: prove(behaviourClaim(outline, context, ties), own) });
+  return pursue({ 'as stated': asStated, 'sampled calldata': sampled }, settings).outcome;
 }
 
 function proveAct(
@@ -79,12 +79,11 @@ function proveAct(
   const circularity: Ties['circularity'] =
     outline.behaviour.pc && ((descent) => appliedClaims([{ ...self, descent }], context, () => (hasAppliedItself = true)));
   const own = proveBehaviour(outline, context, { note, claims, circularity }, settings);
-  const outcomes = [own, ...rules.filter(({ act }) => act && own.applied?.includes(act.name)).map(({ outcome }) => outcome)];
+  const premises = rules.filter(({ act }) => act && own.applied?.includes(act.name)).map(({ outcome }) => outcome);
   return {
     ...own,
-    lemmas: listed(outcomes.flatMap(({ lemmas }) => lemmas)),
-    trustedLemmas: listed(outcomes.flatMap(({ trustedLemmas }) => trustedLemmas)),
-    ...(own.verdict === 'proved' && footprint.size > 0 && { footprint: [...footprint].sort() }),
+    ...conjunction([own], premises),
+    ...(isProved(own) && footprint.size > 0 && { footprint: [...footprint].sort() }),
   };
 }
 

@@ -2,7 +2,7 @@
 import { catching, describeLocation, type InputError } from '../base/input-error.ts';
 import { locate, type SourceFile, type Span, textOf } from '../base/span.ts';
 import { asked } from '../kernel/evm/index.ts';
-import { type Outcome, UNEXPLORED } from '../kernel/proof/index.ts';
+import { isProved, type Outcome, UNEXPLORED } from '../kernel/proof/index.ts';
 import { checkBehaviour } from '../lang/act/behaviour/check.ts';
 import type { SpecContext } from '../lang/act/context.ts';
 import { type ParseOptions, parseSpecs } from '../lang/act/parse/parse-specs.ts';
@@ -153,7 +153,7 @@ export function klabTask(act: Behaviour, klab: KlabConfig, library: Library, bui
         catching(() => {
           check?.();
           const outcome = run(...args);
-          if (outcome.verdict === 'proved') requireSameMeaning(act, library);
+          if (isProved(outcome)) requireSameMeaning(act, library);
           const conventions = assumedBy(act, klab).map((statement) => asked('klab', statement));
           return { ...outcome, restsOn: [...outcome.restsOn, ...conventions] };
         }, failed);

@@ -1,9 +1,10 @@
 // A project's lemmas: as tasks of their own, and as what other tasks may use.
+import { type Offer, pursue } from '../search/index.ts';
 import { join } from 'node:path';
 import { describeLocation } from '../base/input-error.ts';
 import { isWithin, readThrough } from '../base/loading.ts';
 import { locate } from '../base/span.ts';
-import { clock, type Outcome } from '../kernel/proof/index.ts';
+import type { Outcome } from '../kernel/proof/index.ts';
 import { type Lemma, Library, namesOf } from '../lang/k/library.ts';
 import { type LemmaOptions, shippedFolder } from '../lang/k/sources.ts';
 import { loadProjectFiles, type ProjectFiles } from '../project/project.ts';
@@ -46,15 +47,14 @@ export function withLemmas(task: Task, library: Library): Task {
   // Tasks name each other under `needs`, so the task stays the same object.
   task.run = (settings, ...rest): Outcome => {
     const { lemmas } = library;
-    const left = clock(settings);
     library.asked.clear();
     library.timeout = settings.timeout;
     const plain = library.withoutHints;
-    let outcome = runAlone(library.settings(settings, plain), ...rest);
-    if (outcome.verdict === 'unknown' && plain.length < lemmas.length && left().timeout > 0) {
-      const hinted = runAlone(library.settings(left()), ...rest);
-      if (hinted.verdict !== 'unknown') outcome = hinted;
-    }
+    const using =
+      (chosen: readonly Lemma[]): Offer =>
+      (own) => ({ outcome: runAlone(library.settings(own, chosen), ...rest) });
+    const hinted = plain.length < lemmas.length ? using(lemmas) : undefined;
+    const { outcome } = pursue({ 'as stated': using(plain), 'hinted lemmas': hinted }, settings);
     const used = library.behind(outcome.lemmas);
     const unusableLemmas = library.unusable(lemmas.filter((lemma) => isOwn(lemma) || library.asked.has(lemma)));
     const unusedLemmas = lemmas.filter((lemma) => isOwn(lemma) && !used.includes(lemma)).map(({ name }) => name);

@@ -3,8 +3,8 @@ import { describeLocation, InputError } from '../base/input-error.ts';
 import { locate } from '../base/span.ts';
 import type { SourceFinder } from '../contract/source-finder.ts';
 import { withSlotGuesser } from '../kernel/evm/index.ts';
-import { TimeoutError, z3 } from '../kernel/logic/smt/index.ts';
-import { DEFAULT_TIMEOUT, type Outcome, type ProofSettings, type Result } from '../kernel/proof/index.ts';
+import { Budget, TimeoutError, z3 } from '../kernel/logic/smt/index.ts';
+import { type Outcome, type ProofSettings, recalled, reported, type Result } from '../kernel/proof/index.ts';
 import { withOwnHashes } from '../kernel/term/index.ts';
 import { UnclearNameError } from '../lang/act/unclear-names.ts';
 import { type Attempt, giveUp, type Heading, resultFrom } from '../run/attempt.ts';
@@ -27,10 +27,8 @@ export interface Task extends Heading {
   readonly isRandom?: boolean;
   /** Throws an InputError for any fault that can be found before proving begins. */
   check?(): void;
-  run(settings: ProofSettings, resultOf: (need: Task) => Result): Outcome;
+  run(settings: ProofSettings, outcomeOf: (need: Task) => Outcome): Outcome;
 }
-
-const LEAST_SHARE = 0.2;
 
 const reasonFor = ({ message, span }: InputError): string => (span ? `${describeLocation(locate(span))}: ${message}` : message);
 
@@ -49,20 +47,19 @@ export function attemptTask(
   settings: ProofSettings & Pick<JobOptions, 'exports'>,
   resultOf: (need: Task) => Result,
 ): Attempt {
-  const [started, mishaps] = [performance.now(), z3.mishaps];
+  const [started, mishaps, overruns] = [performance.now(), z3.mishaps, Budget.overruns];
   const seconds = (): number => (performance.now() - started) / 1000;
   z3.forget();
   try {
-    let outcome = withSlotGuesser(task.sources?.guessSlot, () => withOwnHashes(() => task.run(settings, resultOf)));
+    const run = (): Outcome => task.run(settings, (need) => recalled(resultOf(need)));
+    let outcome = reported(withSlotGuesser(task.sources?.guessSlot, () => withOwnHashes(run)));
     const { counterexample } = outcome;
     if (settings.exports && counterexample && task.sources)
       outcome = { ...outcome, foundryTest: withOwnHashes(() => foundryTestOf(task.name, counterexample, task.sources!)) };
     const isOpen = outcome.verdict === 'unknown' || outcome.verdict === 'bounded';
-    // Parts of a proof get shares of its time, and a lemma may have run out of time in an earlier task.
+    // A lemma or a side goal may have used up its budget in an earlier task.
     const wasHurried = (): boolean =>
-      seconds() > LEAST_SHARE * (settings.timeout ?? DEFAULT_TIMEOUT) ||
-      z3.mishaps > mishaps ||
-      JSON.stringify(outcome).includes(new TimeoutError().message);
+      Budget.overruns > overruns || z3.mishaps > mishaps || JSON.stringify(outcome).includes(new TimeoutError().message);
     return { result: resultFrom(task, outcome, seconds()), isLasting: !(isOpen && wasHurried()) };
   } catch (error) {
     if (error instanceof UnclearNameError) return giveUp(task, reasonFor(error), seconds());

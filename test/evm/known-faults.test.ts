@@ -1,4 +1,6 @@
 // Faults that other provers shipped, and their kin. Every program here runs on symbolic input.
+import { reported } from '../../src/kernel/proof/index.ts';
+import { prove } from '../../src/search/index.ts';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import {
@@ -12,7 +14,6 @@ import {
   STATED,
   Store,
 } from '../../src/kernel/evm/index.ts';
-import { prove } from '../../src/kernel/proof/index.ts';
 import {
   add,
   ADDRESSES,
@@ -72,7 +73,7 @@ function verdictOn(programs, ensures, { requires = true, ...options } = {}) {
     path.assume(requires, STATED);
     return { machine: starting(programs, path, options), after };
   };
-  return prove({ start, vacuity: 'no input' }).verdict;
+  return reported(prove({ start, vacuity: 'no input' })).verdict;
 }
 
 const proves = (...claim) => assert.is(verdictOn(...claim), 'proved');

@@ -1,9 +1,10 @@
+import { tacticsFor } from '../../src/search/index.ts';
 import { explore, logicOf } from '../../src/kernel/proof/index.ts';
 
 function explored(start) {
   const { open, bounds } = explore(
     { vacuity: '', start },
-    { logic: logicOf({ timeout: Number(process.env.TIMEOUT ?? 60) }), loopBound: 8, usesShortcuts: false },
+    { logic: logicOf({ timeout: Number(process.env.TIMEOUT ?? 60) }), ...tacticsFor({ loopBound: 8, usesShortcuts: false }) },
   );
   return [...open, ...bounds].map(({ reason }) => reason);
 }

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import type { Outcome } from '../../src/kernel/proof/index.ts';
+import type { Result } from '../../src/kernel/proof/index.ts';
 import { parseExpression } from '../../src/lang/act/parse/parse-specs.ts';
 import { traceOf } from '../../src/lang/k/trace.ts';
 import { ROOT } from '../command.ts';
@@ -18,7 +18,7 @@ function trace(text, term, ...assumptions) {
 
 for (const file of readdirSync(join(ROOT, 'lemmas'))) {
   test(`every lemma of lemmas/${file} is proved, and none is trusted`, () => {
-    const outcomes = Object.entries<Outcome>(outcomesOf(readFileSync(join(ROOT, 'lemmas', file), 'utf8')));
+    const outcomes = Object.entries<Result>(outcomesOf(readFileSync(join(ROOT, 'lemmas', file), 'utf8')));
     assert.ok(outcomes.length > 0);
     assert.equal(
       outcomes.filter(([, { verdict, trustedLemmas }]) => verdict !== 'proved' || trustedLemmas.length > 0),
@@ -65,7 +65,7 @@ test('what may divide by zero is not proved, even where both sides would be zero
     rule [guarded-later]: X +Int 0 => X requires 1 /Int X >=Int 0 andBool X >Int 0
   `);
   assert.equal(
-    Object.values<Outcome>(outcomes).map(({ verdict }) => verdict),
+    Object.values<Result>(outcomes).map(({ verdict }) => verdict),
     ['unknown', 'unknown', 'proved'],
   );
   assert.match(outcomes.zero.reason, /`0 \/Int X` may divide by zero, as at X = 0/);
@@ -89,7 +89,7 @@ test('a lemma builds only on earlier ones, and inherits their trust', () => {
     rule [apart]: h(X) -Int h(X) => 0
   `);
   assert.equal(
-    Object.values<Outcome>(outcomes).map(({ verdict, trustedLemmas }) => [verdict, ...trustedLemmas].join(' ')),
+    Object.values<Result>(outcomes).map(({ verdict, trustedLemmas }) => [verdict, ...trustedLemmas].join(' ')),
     ['unknown', 'unknown', 'proved axiom', 'refuted', 'proved'],
   );
 });

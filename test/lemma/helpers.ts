@@ -1,6 +1,6 @@
 import * as assert from 'uvu/assert';
 import { InputError } from '../../src/base/input-error.ts';
-import type { Outcome } from '../../src/kernel/proof/index.ts';
+import { reported, type Result } from '../../src/kernel/proof/index.ts';
 import { Library } from '../../src/lang/k/library.ts';
 
 export function libraryOf(text, options = {}) {
@@ -12,11 +12,11 @@ export function libraryOf(text, options = {}) {
 /** The outcome of each lemma, by name. */
 export function outcomesOf(text, options = {}) {
   const library = libraryOf(text, options);
-  return Object.fromEntries(library.lemmas.map((lemma) => [lemma.name, library.check(lemma)]));
+  return Object.fromEntries(library.lemmas.map((lemma) => [lemma.name, reported(library.check(lemma))]));
 }
 
 export const verdictsOf = (text, options = {}) =>
-  Object.fromEntries(Object.entries<Outcome>(outcomesOf(text, options)).map(([name, { verdict }]) => [name, verdict]));
+  Object.fromEntries(Object.entries<Result>(outcomesOf(text, options)).map(([name, { verdict }]) => [name, verdict]));
 
 export function refusalOf(text) {
   try {

@@ -2,7 +2,7 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { builtInRules, simplificationRules } from '../../rewrite-rules/simplify/index.ts';
 import { assume, Facts, patternVariables, RuleSet, Simplifier } from '../../src/kernel/logic/rewrite/index.ts';
-import { solve } from '../../src/kernel/logic/smt/index.ts';
+import { Budget, solve } from '../../src/kernel/logic/smt/index.ts';
 import * as T from '../../src/kernel/term/index.ts';
 
 /** Rules that Z3 does not prove for all integers. They are proved on words, and tried on every small value. */
@@ -10,8 +10,10 @@ const UNDECIDED = new Set(['wraps.equal', 'xor.twice', 'or.zero', 'xor.zero', 'o
 
 const differs = ({ left, right }) => (T.isBool(left) ? T.not(T.iff(left, right)) : T.ne(left, right));
 const refute = (requires, goal) =>
-  solve({ conditions: T.conjuncts(requires), goal, ranges: T.ownRange, simplify: (axiom) => axiom, deadline: Infinity }, 'full')
-    .kind;
+  solve(
+    { conditions: T.conjuncts(requires), goal, ranges: T.ownRange, simplify: (axiom) => axiom, budget: Budget.unlimited },
+    'full',
+  ).kind;
 
 test('Z3 proves each rule for all integers, without the simplifier', () => {
   const open = builtInRules.rules

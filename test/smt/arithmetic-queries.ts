@@ -1,4 +1,5 @@
 // Non-linear questions at full word width, in the shapes that compiled contracts give them.
+import { Budget } from '../../src/kernel/logic/smt/index.ts';
 import { builtInRules } from '../../rewrite-rules/simplify/index.ts';
 import { Knowledge } from '../../src/kernel/proof/knowledge.ts';
 import * as T from '../../src/kernel/term/index.ts';
@@ -40,7 +41,7 @@ const spread = (m, n, most) => and(le(m, n), le(n, add(m, most)));
 
 /** Checked arithmetic on a path, which assumes that no check fails. */
 class Path {
-  knowledge = Knowledge.empty({ rewriting: { rules: builtInRules }, theories: [], deadline: Infinity });
+  knowledge = Knowledge.empty({ rewriting: { rules: builtInRules }, theories: [], budget: Budget.unlimited });
 
   given(...conditions) {
     for (const condition of conditions) this.knowledge = this.knowledge.with(this.knowledge.simplifier.simplify(condition));

@@ -1,7 +1,7 @@
 import { test } from 'uvu';
 import { builtInRules } from '../../rewrite-rules/simplify/index.ts';
 import { assume, Facts, Simplifier } from '../../src/kernel/logic/rewrite/index.ts';
-import { encode, solve, z3 } from '../../src/kernel/logic/smt/index.ts';
+import { Budget, encode, solve, z3 } from '../../src/kernel/logic/smt/index.ts';
 import * as T from '../../src/kernel/term/index.ts';
 import { built, check, expectEqual, factPicks, factsAbout, onTerms, onValues, programs, variablesOf } from '../term/programs.ts';
 
@@ -34,7 +34,7 @@ function solvable(program, picks, isPinned) {
     goal: results.at(-1),
     ranges: simplifier.range,
     simplify: (axiom) => simplifier.simplify(axiom),
-    deadline: Infinity,
+    budget: Budget.unlimited,
   };
 }
 

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { builtInRules } from '../../rewrite-rules/simplify/index.ts';
-import { TimeoutError } from '../../src/kernel/logic/smt/index.ts';
+import { Budget, TimeoutError } from '../../src/kernel/logic/smt/index.ts';
 import { Knowledge } from '../../src/kernel/proof/knowledge.ts';
 import * as T from '../../src/kernel/term/index.ts';
 import { check, expectEqual, variablesOf } from '../term/programs.ts';
@@ -11,7 +11,7 @@ const { add, and, bitAnd, bitOr, bitXor, chop, div, eq, forall, gt, le, lt, mod,
 const [x, y, z] = variablesOf(256);
 const n = T.variable('n', T.unsignedRange(32));
 const [f, g] = ['f', 'g'].map((name) => ({ name, range: T.WORDS })).map((symbol) => (key) => T.apply(symbol, [key]));
-const empty = (deadline = Infinity) => Knowledge.empty({ rewriting: { rules: builtInRules }, theories: [], deadline });
+const empty = (budget = Budget.unlimited) => Knowledge.empty({ rewriting: { rules: builtInRules }, theories: [], budget });
 
 function follows(conditions, conclusion, start = empty()) {
   const knowledge = conditions.reduce((known, condition) => known.with(known.simplifier.simplify(condition)), start);
@@ -109,7 +109,7 @@ test('terms as deep as a long unrolled loop fit the call stack', () => {
 
 test('a question past the deadline is a timeout, not an answer', () => {
   assert.throws(
-    () => follows([], not(and(eq(mul(x, x), mul(2n, mul(y, y))), gt(y, 0n))), empty(0)),
+    () => follows([], not(and(eq(mul(x, x), mul(2n, mul(y, y))), gt(y, 0n))), empty(Budget.of(0))),
     (error) => error instanceof TimeoutError,
   );
 });

@@ -1,4 +1,5 @@
 // Why a fact may enter a path. No fact enters without one of these reasons, and docs/soundness.md explains each.
+import type { Budget } from '../logic/budget.ts';
 
 /**
  * Something that a result rests on and that kact has not proved, so the result lists it. The user has `asked` for it,
@@ -40,7 +41,7 @@ export const NARROWING = { kind: 'narrowing' } as const;
 export interface SideGoal {
   readonly kind: 'side goal';
   readonly statement: string;
-  attempt(seconds: number): { readonly restsOn: readonly Assumption[] } | { readonly obstacle: string };
+  attempt(budget: Budget): { readonly restsOn: readonly Assumption[] } | { readonly obstacle: string };
 }
 
 export type Reason = Assumption | SideGoal | typeof STATED | (typeof PROVED)[keyof typeof PROVED] | typeof NARROWING;

@@ -4,7 +4,20 @@ import { semanticsOf } from '../../../rewrite-rules/evm/index.ts';
 import { bytesToHex, hexToBytes } from '../../base/bytes.ts';
 import { type Bytes, Code, type Path } from '../evm/index.ts';
 import { type Int, LimitError } from '../term/index.ts';
-import type { Callee } from './callees.ts';
+
+/** One call to unknown code, and what that code does. */
+export interface Callee {
+  readonly address: Int;
+  readonly input: Bytes;
+  readonly succeeds: boolean;
+  readonly output: Bytes;
+  readonly logs?: boolean;
+  /** A write to the caller's own storage, under DELEGATECALL. */
+  readonly stores?: readonly [key: Int, value: Int];
+  /** Ether that it forces on its caller, by an account that destroys itself. */
+  readonly forces?: readonly [payee: Int, amount: Int];
+  readonly callsBack?: { readonly address: Int; readonly data: Bytes };
+}
 
 /** An opcode's name, a number to push, the place of a label to push, or the label itself. */
 export type Assembly = string | bigint | { readonly to: string } | { readonly label: string };

@@ -1,4 +1,6 @@
 // Follows every path of a claim, depth first, and gathers what each comes to.
+import { type Heuristics, untrusted } from './heuristics.ts';
+import type { Findings } from './findings.ts';
 import { locate, type Location } from '../../base/span.ts';
 import {
   type Assumption,
@@ -17,55 +19,33 @@ import { type Bool, LimitError, type Node, not, type Term } from '../term/index.
 import type { Claim, Obligation, Stage } from './claim.ts';
 import { type GoalOwner, Goals } from './goals.ts';
 import { hidingProducts } from './hidden-products.ts';
-import { isAt, type Join, JoinFinder } from './joins.ts';
 import { Knowledge, type Logic } from './knowledge.ts';
-import { shouldStop, siteOf } from './loops.ts';
-import { type Branch, mergeBranches } from './merge.ts';
+import { siteOf } from './loops.ts';
+import { type Branch, isAt, type Join, mergeBranches } from './merge.ts';
 import type { ProofObserver, Watcher } from './observer.ts';
-import type { Counterexample, OpenGoal } from './result.ts';
+import { type Counterexample, listed, type OpenGoal } from './result.ts';
 import { Restart, tracked } from './shortcut.ts';
 import { SideGoals } from './side-goals.ts';
 import { starving } from './starvation.ts';
 import { afterDecision, firstState, type PathOwner, type PathState, SymbolicPath } from './symbolic-path.ts';
-import { Thrift } from './thrift.ts';
 
-export interface ExploreOptions {
-  readonly logic: Logic;
-  /** The rounds that a loop gets if nothing limits it. */
-  readonly loopBound: number;
+/** How to explore a claim. Whatever the search puts here, an exploration that closes every path has covered every run, or says that it has not. */
+export interface Tactics {
   readonly usesShortcuts: boolean;
-  /** Whether paths may be merged where they meet again. */
-  readonly merges?: boolean;
-  /** Until this time proved claims are applied. After it, or at the first goal left open, an exploration that has applied one gives up. */
-  readonly appliesClaimsUntil?: number;
-  /** Likewise for an exploration that has hidden a product. */
-  readonly hidesProductsUntil?: number;
+  /** Whether proved claims stand in for code. */
+  readonly appliesClaims?: boolean;
+  readonly hidesProducts?: boolean;
   /** Rules that leave out some of what can happen. An exploration with them can refute but not prove. */
   readonly narrowing?: Extension;
   /** Set where the goals have been shown before, and the exploration ends at its first witness. */
   readonly seeksWitness?: boolean;
-  readonly observer?: ProofObserver;
+  /** Called at each start and restart, with findings that fill as the exploration goes. */
+  readonly heuristicsFor: (claim: Claim, findings: Findings) => Heuristics;
 }
 
-export interface Findings {
-  counterexample?: Counterexample;
-  /** Obligations that were not shown, and paths that could not be followed. */
-  readonly open: OpenGoal[];
-  /** Loops that were stopped. */
-  readonly bounds: OpenGoal[];
-  /** Whether some run reaches the claim's witness: none does, one has been found, or that is not known. */
-  witness: 'none' | 'found' | 'unknown';
-  paths: number;
-  /** Whether a shortcut was taken. */
-  hasShortcuts: boolean;
-  hasMerged: boolean;
-  hasHiddenProducts: boolean;
-  readonly applied: Set<string>;
-  metUnknownCode: boolean;
-  /** By statement. */
-  readonly assumptions: Map<string, Assumption>;
-  /** Whether runs were left out for the sake of a search, so that finding nothing proves nothing. */
-  isNarrowed: boolean;
+export interface ExploreOptions extends Tactics {
+  readonly logic: Logic;
+  readonly observer?: ProofObserver;
 }
 
 /** A path that is waiting, and what it does next: run its machine, if it has one, and then `after`. */
@@ -90,21 +70,15 @@ interface Meeting {
 
 const STEPS_BETWEEN_CHECKS = 20_000;
 const MAX_STEPS_PER_PATH = 200_000_000;
-/** After this many goals left open the verdict is settled, and a counterexample has become unlikely. */
-const MAX_OPEN = 6;
 /** A model that does not replay can cost a long run, and those of the other paths tend to fare alike. */
 const MAX_WITNESSES_TRIED = 12;
 const MAX_MODELS_MISSED = 3;
-const MAX_WITNESS_ROUNDS = 24;
-/** Where products are hidden the branches are those of arithmetic, whose merged terms cost more than this many paths. */
-const FEW_PATHS = 500;
 
 class Finished extends Error {}
-class PathsMultiply extends Error {}
 
 class Explorer implements PathOwner, GoalOwner {
   readonly names = new Map<Term, string>();
-  readonly findings: Findings = {
+  readonly findings: { -readonly [Key in keyof Findings]: Findings[Key] } = {
     open: [],
     bounds: [],
     witness: 'none',
@@ -112,20 +86,20 @@ class Explorer implements PathOwner, GoalOwner {
     hasShortcuts: false,
     hasMerged: false,
     hasHiddenProducts: false,
-    applied: new Set(),
+    applied: [],
     metUnknownCode: false,
-    assumptions: new Map(),
+    assumptions: [],
     isNarrowed: false,
   };
   private readonly waiting: (Job | Meeting)[] = [];
   private readonly goals: Goals;
   readonly sideGoals: SideGoals;
-  /** Places where one case of a split has failed without splitting again. */
-  private readonly guards = new Set<string>();
   readonly path: SymbolicPath;
   readonly watcher: Watcher | undefined;
-  readonly thrift = new Thrift(this.findings, this.guards);
-  private job!: Job;
+  readonly heuristics: Heuristics;
+  /** By statement. */
+  private readonly assumptions = new Map<string, Assumption>();
+  private job: Job;
   private witnessesTried = 0;
   private modelsMissed = 0;
   private hiding: Extension | undefined;
@@ -133,16 +107,18 @@ class Explorer implements PathOwner, GoalOwner {
   constructor(
     private readonly claim: Claim,
     private readonly options: ExploreOptions,
-    private readonly joins: JoinFinder,
   ) {
+    this.findings.isNarrowed = options.narrowing !== undefined || options.seeksWitness === true;
+    this.heuristics = untrusted(options.heuristicsFor(claim, this.findings));
     this.path = new SymbolicPath(this, firstState(Knowledge.empty(options.logic)));
+    this.job = { state: this.path.state, meetings: [], after: (_, path) => claim.start(path) };
     this.watcher = options.observer?.exploring(claim, this.path, this.findings, this.names);
-    this.sideGoals = new SideGoals(options.logic.deadline, (assumption) => this.noteReason(assumption));
+    this.sideGoals = new SideGoals(options.logic.budget, (assumption) => this.noteReason(assumption));
     this.goals = new Goals(claim, this, options.observer);
   }
 
   explore(): Findings {
-    this.waiting.push({ state: this.path.state, meetings: [], after: (_, path) => this.claim.start(path) });
+    this.waiting.push(this.job);
     try {
       for (let job = this.waiting.pop(); job; job = this.waiting.pop()) {
         const next = job;
@@ -153,18 +129,19 @@ class Explorer implements PathOwner, GoalOwner {
     } catch (error) {
       if (error instanceof TimeoutError) {
         this.watcher?.end('open', error.message);
-        this.findings.open.push({ reason: error.message, source: this.source() });
+        this.findings.open = [...this.findings.open, { reason: error.message, source: this.source() }];
       } else if (!(error instanceof Finished)) throw error;
     }
-    for (const goals of [this.findings.open, this.findings.bounds])
-      if (goals.length > 0) goals[0] = { ...goals[0], reason: goals[0].reason + this.sideGoals.explanation };
-    return this.findings;
+    const explained = (goals: readonly OpenGoal[]): OpenGoal[] =>
+      goals.map((goal, i) => (i === 0 ? { ...goal, reason: goal.reason + this.sideGoals.explanation } : goal));
+    const { open, bounds } = this.findings;
+    const assumptions = [...this.assumptions.values()];
+    return Object.freeze(Object.assign(this.findings, { open: explained(open), bounds: explained(bounds), assumptions }));
   }
 
   /** Whatever ends the work early, but a contradiction, leaves a goal open. */
   guarded(work: () => void): void {
-    if (this.findings.applied.size > 0 && performance.now() > this.options.appliesClaimsUntil!) throw new TimeoutError();
-    if (this.findings.hasHiddenProducts && performance.now() > this.options.hidesProductsUntil!) throw new TimeoutError();
+    if (this.heuristics.isOverBudget()) throw new TimeoutError();
     try {
       work();
     } catch (error) {
@@ -188,14 +165,14 @@ class Explorer implements PathOwner, GoalOwner {
     for (let steps = 0; ;) {
       const { machine } = job;
       while (machine && !machine.outcome) {
-        if (performance.now() > this.options.logic.deadline) throw new TimeoutError();
+        this.options.logic.budget.check();
         if (steps > MAX_STEPS_PER_PATH) throw new Stuck(`a path takes more than ${MAX_STEPS_PER_PATH} steps`);
         const hasMet = (): boolean => job.meetings.length > 0 && job.meetings.some(({ join }) => isAt(machine, join));
         steps += (this.watcher ?? { run }).run(machine, STEPS_BETWEEN_CHECKS, hasMet);
         const meeting = job.meetings.findLast(({ join }) => isAt(machine, join));
         if (meeting) return void meeting.arrivals.push({ machine, state: path.state });
       }
-      if (job.site && machine?.outcome?.status !== 'success') this.guards.add(job.site);
+      if (job.site && machine?.outcome?.status !== 'success') this.heuristics.noteFailure(job.site);
       const stage = this.nextStage(job);
       if (!stage) break;
       path.update({ isStarved: false });
@@ -225,16 +202,16 @@ class Explorer implements PathOwner, GoalOwner {
 
   private extensionsFor({ shortcuts = [], claims, checks, starved, machine }: Stage): Extension[] {
     const {
-      options: { usesShortcuts, appliesClaimsUntil, hidesProductsUntil, narrowing },
+      options: { usesShortcuts, appliesClaims, hidesProducts, narrowing },
       findings,
     } = this;
+    if (hidesProducts) this.hiding ??= hidingProducts(machine.semantics, () => (findings.hasHiddenProducts = true));
+    const noteApplied = (name: string): void => void (findings.applied = listed([...findings.applied, name]));
     return [
-      ...(hidesProductsUntil === undefined
-        ? []
-        : [(this.hiding ??= hidingProducts(machine.semantics, () => (findings.hasHiddenProducts = true)))]),
+      ...(this.hiding ? [this.hiding] : []),
       ...(narrowing ? [narrowing] : []),
       ...(usesShortcuts ? [shortcuts].flat().map((rules) => tracked(rules, () => (findings.hasShortcuts = true))) : []),
-      ...(claims && appliesClaimsUntil !== undefined ? [tracked(claims, (name) => findings.applied.add(name))] : []),
+      ...(claims && appliesClaims ? [tracked(claims, noteApplied)] : []),
       ...(starved && !this.options.seeksWitness ? [starving(starved, machine.semantics)] : []),
       ...(checks ? [checks] : []),
     ];
@@ -248,8 +225,8 @@ class Explorer implements PathOwner, GoalOwner {
 
   leaveOpen(goal: OpenGoal): void {
     this.watcher?.end('open', goal.reason);
-    if (this.findings.open.push(goal) >= MAX_OPEN || this.findings.applied.size > 0 || this.findings.hasHiddenProducts)
-      throw new Finished();
+    this.findings.open = [...this.findings.open, goal];
+    if (this.heuristics.givesUp()) throw new Finished();
   }
 
   get splitsOnKeys(): boolean {
@@ -257,14 +234,15 @@ class Explorer implements PathOwner, GoalOwner {
   }
 
   effortOn(condition: Bool, isSplit: boolean): Effort {
-    const { machine } = this.job;
-    return this.claim.dropsReverts && machine?.frame
-      ? this.thrift.effortOn(condition, isSplit && !machine.task ? machine : undefined, this.path.state)
-      : 'quick';
+    return this.heuristics.effortOn(condition, isSplit, this.job.machine, this.path.state);
+  }
+
+  noteAnswer(condition: Bool, isImpossible: boolean): void {
+    this.heuristics.noteAnswer(condition, isImpossible);
   }
 
   split(asked: Node, cases: Readonly<Record<'true' | 'false', Knowledge>>): boolean {
-    if (performance.now() > this.options.logic.deadline) throw new TimeoutError();
+    this.options.logic.budget.check();
     const { job, path } = this;
     const { machine } = job;
     const { visits } = path.state;
@@ -282,23 +260,12 @@ class Explorer implements PathOwner, GoalOwner {
       const count = (earlier?.count ?? 0) + 1;
       other = { ...other, visits: visits.set(site, { count, condition, truth: !truth }) };
       path.update({ visits: visits.set(site, { count, condition, truth }) });
-      const round = earlier && {
-        machine: machine!,
-        earlier,
-        condition,
-        staying: other.knowledge,
-        isGuard: this.guards.has(site),
-      };
-      const isTooLong = this.options.seeksWitness && count > MAX_WITNESS_ROUNDS && !round?.isGuard;
-      if (round && (isTooLong || shouldStop(round, this.options.loopBound))) {
+      if (earlier && this.heuristics.stopsLoop({ site, machine: machine!, earlier, condition, staying: other.knowledge })) {
         this.stop(`a loop was followed for ${count - 1} rounds`, other);
         return truth;
       }
-      const isWorthMerging =
-        this.options.merges && !this.guards.has(site) && (!this.findings.hasHiddenProducts || this.findings.paths > FEW_PATHS);
-      const join = isWorthMerging && this.joins.joinAfter(site, machine!, [cases.true.model, cases.false.model]);
+      const join = this.heuristics.joinAfter(site, machine!, [cases.true.model, cases.false.model]);
       if (join) {
-        if (!this.joins.isEager) throw new PathsMultiply();
         const meeting = { join, start: { machine: machine!.clone(path), state: before }, outer: { ...job }, arrivals: [] };
         this.waiting.push(meeting);
         job.meetings = [...job.meetings, meeting];
@@ -314,11 +281,12 @@ class Explorer implements PathOwner, GoalOwner {
     const isKnown = this.findings.bounds.some(
       (bound) => bound.source?.line === source?.line && bound.source?.file === source?.file,
     );
-    if (!isKnown && knowledge.allows(true, 'quick').kind !== 'unsat') this.findings.bounds.push({ reason, source });
+    if (!isKnown && knowledge.allows(true, 'quick').kind !== 'unsat')
+      this.findings.bounds = [...this.findings.bounds, { reason, source }];
   }
 
   noteReason(reason: Reason): void {
-    if (isAssumption(reason)) this.findings.assumptions.set(reason.statement, reason);
+    if (isAssumption(reason)) this.assumptions.set(reason.statement, reason);
     else if (reason === NARROWING) this.findings.isNarrowed = true;
   }
 
@@ -340,23 +308,23 @@ class Explorer implements PathOwner, GoalOwner {
     const model = path.model();
     findings.witness = 'unknown';
     // A search that has failed to find a model has spent the solver's full effort.
-    if (!model && options.seeksWitness && ++this.modelsMissed >= MAX_MODELS_MISSED) throw new Finished();
+    if (!model) this.modelsMissed++;
+    if (options.seeksWitness && this.modelsMissed >= MAX_MODELS_MISSED) throw new Finished();
     if (!model) return;
     this.witnessesTried++;
-    if (!this.goals.isWitness(model)) return;
+    const isWitness = this.goals.isWitness(model);
+    if (!isWitness) return;
     findings.witness = 'found';
     if (options.seeksWitness) throw new Finished();
   }
 }
 
 export function explore(claim: Claim, options: ExploreOptions): Findings {
-  for (let isEager = false; ;) {
+  for (;;) {
     try {
-      return new Explorer(claim, options, new JoinFinder(isEager)).explore();
+      return new Explorer(claim, options).explore();
     } catch (error) {
-      // The branches that came first have not been merged, and would go on multiplying the rest.
-      if (error instanceof PathsMultiply) isEager = true;
-      else if (!(error instanceof Restart)) throw error;
+      if (!(error instanceof Restart)) throw error;
     }
   }
 }

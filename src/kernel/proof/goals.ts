@@ -1,4 +1,5 @@
 // What becomes of the obligations of one exploration: each is shown, refuted by a replay, or left open.
+import type { Heuristics } from './heuristics.ts';
 import { locate, type Location } from '../../base/span.ts';
 import { PROVED } from '../evm/index.ts';
 import { type Answer, slices } from '../logic/smt/index.ts';
@@ -7,7 +8,6 @@ import type { Claim, Obligation } from './claim.ts';
 import type { ProofObserver, Watcher } from './observer.ts';
 import { replay, replayWitness } from './replay.ts';
 import type { Counterexample, OpenGoal } from './result.ts';
-import { shrink } from './shrink.ts';
 import type { SideGoals } from './side-goals.ts';
 import { lemmaSkeleton } from './skeleton.ts';
 import { dependsOnGas } from './starvation.ts';
@@ -19,6 +19,7 @@ export interface GoalOwner {
   readonly watcher: Watcher | undefined;
   readonly names: ReadonlyMap<Term, string>;
   readonly sideGoals: SideGoals;
+  readonly heuristics: Heuristics;
   /** Where the current path is. */
   source(): Location | undefined;
   leaveOpen(goal: OpenGoal): void;
@@ -67,7 +68,8 @@ export class Goals {
       }
       const pending = { obligation, goal, state: path.state, source: this.owner.source(), onShown };
       const answer = path.knowledge.allows(not(goal), 'quick');
-      if (answer.kind === 'unknown' && path.splitUnderBits(goal)) this.require({ ...obligation, holds: goal });
+      const hasSplit = answer.kind === 'unknown' && path.splitUnderBits(goal);
+      if (hasSplit) this.require({ ...obligation, holds: goal });
       else if (answer.kind === 'unknown') this.postponed.push(pending);
       else this.settle(pending, answer);
       // The many instances of a quantifier would slow all that follows, and once shown they add nothing.
@@ -96,7 +98,8 @@ export class Goals {
 
   private tryToRefute(model: Model, conditions: readonly Bool[], meetsThem: boolean): void {
     const { callees, knowledge } = this.owner.path;
-    const options = { observer: this.observer, deadline: knowledge.logic.deadline, triesRations: dependsOnGas(conditions) };
+    const { shrink, rationsFor } = this.owner.heuristics;
+    const options = { observer: this.observer, budget: knowledge.logic.budget, ...(dependsOnGas(conditions) && { rationsFor }) };
     const replayOn = (values: Model): Counterexample | undefined => replay(this.claim, values, callees, options);
     const counterexample = (meetsThem ? replayOn(shrink(model, conditions)) : undefined) ?? replayOn(model);
     if (counterexample) this.owner.refute(counterexample);
@@ -105,11 +108,12 @@ export class Goals {
   /** Whether a model of the path is a real run that reaches the claim's witness. One that breaks the claim refutes it. */
   isWitness(model: Model): boolean {
     const { callees, knowledge } = this.owner.path;
-    const { deadline } = knowledge.logic;
+    const { budget } = knowledge.logic;
+    const { shrink } = this.owner.heuristics;
     // Small values make short loops, but finding them takes longer than most runs do.
-    const asFound = replayWitness(this.claim, model, callees, { deadline, isBrief: true });
+    const asFound = replayWitness(this.claim, model, callees, { budget, isBrief: true });
     if (asFound === 'reached') return true;
-    const shrunk = replayWitness(this.claim, shrink(model, knowledge.conditions), callees, { deadline, isBrief: false });
+    const shrunk = replayWitness(this.claim, shrink(model, knowledge.conditions), callees, { budget, isBrief: false });
     if (asFound === 'broken' || shrunk === 'broken') this.tryToRefute(model, knowledge.conditions, true);
     return shrunk === 'reached';
   }

@@ -1,13 +1,21 @@
 import { assume, Facts, restated, type RewriteSettings, Simplifier } from '../logic/rewrite/index.ts';
-import { type Answer, type Effort, lemmaTheoryOf, solve, solveWithLemmas, type Theory, wideBinders } from '../logic/smt/index.ts';
+import {
+  type Answer,
+  type Budget,
+  type Effort,
+  lemmaTheoryOf,
+  solve,
+  solveWithLemmas,
+  type Theory,
+  wideBinders,
+} from '../logic/smt/index.ts';
 import { type Bool, conjuncts, isNode, Model, type Node, not } from '../term/index.ts';
 
 /** What all paths of one proof reason with. */
 export interface Logic {
   readonly rewriting: Omit<RewriteSettings, 'proves'>;
   readonly theories: readonly Theory[];
-  /** A time on the clock of `performance.now()`. */
-  readonly deadline: number;
+  readonly budget: Budget;
 }
 
 /** A set of conditions, with the simplifier that knows them and, where one has been found, a model of them. Immutable. */
@@ -35,7 +43,7 @@ export class Knowledge {
       Facts.none,
       new Model(
         new Map(),
-        wideBinders((condition) => plain.simplify(condition), logic.deadline),
+        wideBinders((condition) => plain.simplify(condition), logic.budget),
       ),
       true,
     );
@@ -66,7 +74,7 @@ export class Knowledge {
     const {
       conditions,
       hint,
-      logic: { theories, deadline, rewriting },
+      logic: { theories, budget, rewriting },
     } = this;
     const lemmas = lemmaTheoryOf(rewriting.rules);
     if (this.isHintValid && !lemmas?.hasAxioms && hint.satisfies(goal)) return { kind: 'sat', model: hint };
@@ -81,7 +89,7 @@ export class Knowledge {
       restate,
       hint,
       theories,
-      deadline,
+      budget,
     };
     return lemmas
       ? solveWithLemmas(problem, effort, lemmas, simplifier.facts, (rule) => rewriting.observer?.applied(rule, goal, false))
@@ -98,4 +106,15 @@ export class Knowledge {
     }
     return this.implied.get(condition)!;
   }
+}
+
+/** Nothing if rewriting shows that the conditions contradict each other. */
+export function assuming(knowledge: Knowledge | undefined, conditions: readonly Bool[]): Knowledge | undefined {
+  return conditions.flatMap(conjuncts).reduce((known, condition) => known?.with(known.simplifier.simplify(condition)), knowledge);
+}
+
+/** Whether the conditions can all hold, the last of them being the one in doubt. */
+export function satisfy(conditions: readonly Bool[], effort: Effort, logic: Logic): Answer {
+  const knowledge = assuming(Knowledge.empty(logic), conditions.slice(0, -1));
+  return knowledge?.allows(knowledge.simplifier.simplify(conditions.at(-1)!), effort) ?? { kind: 'unsat' };
 }

@@ -1,8 +1,19 @@
 // Paths that have come from one split to one instruction become one path, whose values depend on the case.
 import { is } from 'immutable';
-import { type Account, InfeasiblePath, type Machine, PROVED, type Store, type World } from '../evm/index.ts';
+import { type Account, type Frame, InfeasiblePath, type Machine, PROVED, type Store, type World } from '../evm/index.ts';
 import { add, all, any, type Bool, implies, inRange, type Int, isWithin, ite, linear, not, sub, WORDS } from '../term/index.ts';
 import type { PathState, SymbolicPath } from './symbolic-path.ts';
+
+/** An instruction in one frame, with the height of the stack there. */
+export interface Join {
+  readonly message: Frame['message'];
+  readonly pc: number;
+  readonly height: number;
+}
+
+export function isAt({ frame, task }: Machine, { message, pc, height }: Join): boolean {
+  return frame !== undefined && frame.pc === pc && frame.stack.length === height && frame.message === message && !task;
+}
 
 export interface Branch {
   readonly machine: Machine;

@@ -3,7 +3,7 @@ import type { Machine } from '../evm/index.ts';
 import type { RewriteObserver } from '../logic/rewrite/index.ts';
 import type { Bool, Term } from '../term/index.ts';
 import type { Claim, ClaimPath, Obligation } from './claim.ts';
-import type { Findings } from './explore.ts';
+import type { Findings } from './findings.ts';
 
 /** Each split and each merge gives a path a new list of cases, so that list stands for the stretch up to the next. */
 export type Trail = ClaimPath['cases'];
@@ -32,6 +32,6 @@ export interface ProofObserver extends RewriteObserver {
   /** A proof may explore its claim several times, in different ways. `names` fills as it goes. */
   exploring(claim: Claim, path: ClaimPath, findings: Findings, names: ReadonlyMap<Term, string>): Watcher;
   replaying(claim: Claim, path: ClaimPath): Watcher;
-  /** These findings count, and the last replay gave their counterexample if they have one. */
-  concluded(findings: Findings): void;
+  /** These findings count. If the claim is refuted, the last replay gave the counterexample. */
+  concluded(findings: Findings, isRefuted: boolean): void;
 }

@@ -1,9 +1,17 @@
 // What a replay did, for writing its counterexample as a test.
-import type { ConcretePath, Machine, Store } from '../evm/index.ts';
-import type { TraceStep } from './claim.ts';
+import type { Code, ConcretePath, Machine, Store } from '../evm/index.ts';
 
 /** A symbol as its key keeps a recording out of JSON and of messages to other processes. */
 export const RECORDING = Symbol('recording');
+
+/** One rule applied in a replay. */
+export interface TraceStep {
+  readonly rule: string;
+  readonly code: Code;
+  readonly pc: number;
+  /** The two top items of the stack before the step. */
+  readonly operands: readonly bigint[];
+}
 
 export interface RecordedStage {
   readonly start: Machine;

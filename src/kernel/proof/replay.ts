@@ -1,4 +1,5 @@
 // A counterexample counts only if the claim, run on its constants with real gas, hashes and callees, breaks.
+import { Budget } from '../logic/smt/index.ts';
 import { isPrecompile } from '../../../rewrite-rules/evm/precompiles.ts';
 import { locate } from '../../base/span.ts';
 import {
@@ -18,12 +19,10 @@ import {
   type World,
 } from '../evm/index.ts';
 import { gt, hasPlaceholder, type Int, isBoundVariable, LimitError, type Model, type Node, unknownsOf } from '../term/index.ts';
-import { calleeCode, describeCallee } from './callee-code.ts';
-import type { Callee } from './callees.ts';
-import type { Claim, ClaimPath, Obligation, Scarcity, Stage, TraceStep } from './claim.ts';
+import { type Callee, calleeCode, describeCallee } from './callee-code.ts';
+import type { Claim, ClaimPath, Obligation, Scarcity, Stage } from './claim.ts';
 import type { ProofObserver, Watcher } from './observer.ts';
-import { type Ration, rationsFor } from './rations.ts';
-import { RECORDING, type RecordedStage, type Recording } from './recording.ts';
+import { type RecordedStage, RECORDING, type Recording, type TraceStep } from './recording.ts';
 import type { Counterexample } from './result.ts';
 import { SIDE_GOAL_SECONDS } from './side-goals.ts';
 
@@ -51,6 +50,7 @@ class ReplayPath extends ConcretePath implements ClaimPath {
   readonly readings: Recording['readings'][number][] = [];
   watcher?: Watcher;
   seeksWitness = false;
+  budget = Budget.unlimited;
 
   noteRead(store: Store, key: Int): void {
     if (!hasPlaceholder(key) && !unknownsOf(key).some(isBoundVariable)) this.readings.push({ store, key: this.model.int(key) });
@@ -63,7 +63,7 @@ class ReplayPath extends ConcretePath implements ClaimPath {
   }
 
   shows(goal: SideGoal): boolean {
-    return 'restsOn' in goal.attempt(SIDE_GOAL_SECONDS);
+    return 'restsOn' in goal.attempt(this.budget.apart(SIDE_GOAL_SECONDS));
   }
 
   witness(): void {
@@ -117,12 +117,14 @@ function exceedsItsBlock({ environment, path }: Machine, gas: Int, trace: readon
   return looksAtGas && trace.some(({ rule }) => rule === 'GASLIMIT') && path.holds(gt(gas, environment.gasLimit));
 }
 
+/** What the outermost message gets in place of ample gas and depth. */
+export type Ration = { readonly gas: bigint } | { readonly depth: bigint };
+
 export interface ReplayOptions {
   readonly observer?: ProofObserver;
-  /** A time on the clock of `performance.now()`. */
-  readonly deadline?: number;
+  readonly budget?: Budget;
   /** Set where one call may be tried with little gas, or deep in a stack of calls. */
-  readonly triesRations?: boolean;
+  readonly rationsFor?: (start: Machine, scarcity: Scarcity) => Iterable<Ration>;
 }
 
 /** One run of a claim's script on a model's values. */
@@ -140,6 +142,7 @@ class Replay {
     private readonly options: ReplayOptions & { readonly maxSteps?: number },
   ) {
     this.path = new ReplayPath(model);
+    this.path.budget = options.budget ?? Budget.unlimited;
     this.path.watcher = options.observer?.replaying(claim, this.path);
   }
 
@@ -170,13 +173,13 @@ class Replay {
 
   private runTraced(machine: Machine): RecordedStage {
     const { path, trace } = this;
-    const { deadline = Infinity, maxSteps = MAX_STEPS } = this.options;
+    const { budget, maxSteps = MAX_STEPS } = this.options;
     const gas = machine.task?.kind === 'call' || machine.task?.kind === 'create' ? (machine.task.gas as Int) : 0n;
     const [start, first] = [machine.clone(path), trace.length];
     let hasFailures = false;
     path.watcher?.start(machine);
     while (!machine.outcome) {
-      const isLate = trace.length % FEW_STEPS === FEW_STEPS - 1 && performance.now() > deadline;
+      const isLate = trace.length % FEW_STEPS === FEW_STEPS - 1 && budget?.isSpent;
       if (isLate || trace.length > maxSteps) throw new LimitError('a replay takes too many steps');
       const { frame, task } = machine;
       const place = frame &&
@@ -219,11 +222,11 @@ export function replay(
 ): Counterexample | undefined {
   const ample = new Replay(claim, model, callees, options);
   const counterexample = ample.run();
-  if (counterexample || !options.triesRations) return counterexample;
+  if (counterexample || !options.rationsFor) return counterexample;
   try {
     for (const { position, start, scarcity } of ample.rationable.toReversed()) {
-      for (const ration of rationsFor(start, scarcity)) {
-        if (performance.now() > (options.deadline ?? Infinity)) return undefined;
+      for (const ration of options.rationsFor(start, scarcity)) {
+        if (options.budget?.isSpent) return undefined;
         const starved = new Replay(claim, model, callees, options).run({ position, ration });
         if (starved) return starved;
       }
@@ -239,10 +242,10 @@ export function replayWitness(
   claim: Claim,
   model: Model,
   callees: readonly Callee[],
-  options: { readonly deadline: number; readonly isBrief: boolean },
+  options: { readonly budget: Budget; readonly isBrief: boolean },
 ): 'reached' | 'broken' | 'missed' {
   const run = new Replay(claim, model, callees, {
-    deadline: options.deadline,
+    budget: options.budget,
     maxSteps: options.isBrief ? FEW_STEPS : MAX_STEPS,
   });
   run.path.seeksWitness = true;

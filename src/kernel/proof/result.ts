@@ -89,8 +89,8 @@ export interface CampaignReport {
   readonly actions: readonly ActionCounts[];
 }
 
-export interface Outcome {
-  readonly verdict: Verdict;
+/** All that an outcome or a result says beside its verdict. */
+export interface Details {
   /** For any verdict but `proved`, `passed` and `refuted`. */
   readonly reason?: string;
   readonly open?: readonly OpenGoal[];
@@ -143,8 +143,9 @@ export interface BuildIdentity {
   readonly proxy?: BuildIdentity;
 }
 
-export interface Result extends Outcome {
+export interface Result extends Details {
   readonly name: string;
+  readonly verdict: Verdict;
   readonly kind: 'behaviour' | 'failure' | 'invariant' | 'property' | 'summary' | 'lemma' | 'test' | 'coverage';
   readonly location?: Location;
   /** Absent for a lemma, and for an act that cannot be read. */

@@ -3,7 +3,7 @@ import { type Effect, type Extension, type Frame, type Machine, PROVED, type Tra
 import type { Bool } from '../term/index.ts';
 import type { SymbolicPath } from './symbolic-path.ts';
 
-/** Thrown by a shortcut that finds a guess of its own too narrow, once it has widened it. The exploration starts afresh. */
+/** Thrown by a shortcut or a heuristic that finds a guess of its own wrong, once it has mended it. The exploration starts afresh. */
 export class Restart extends Error {}
 
 /** A rule that applies wherever `attempt` gives an effect. */

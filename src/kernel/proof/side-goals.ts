@@ -1,8 +1,9 @@
 // The side goals that one exploration has asked for.
+import type { Budget } from '../logic/smt/index.ts';
 import type { Assumption, SideGoal } from '../evm/index.ts';
 import { all, type Bool, flag } from '../term/index.ts';
 
-/** What one side goal gets at most. It is attempted once, however many results ask for it. */
+/** The work that one side goal gets at most. It is attempted once, however many results ask for it. */
 export const SIDE_GOAL_SECONDS = 30;
 
 const flagOf = ({ statement }: SideGoal): Bool => flag(`#${statement}`);
@@ -12,13 +13,12 @@ export class SideGoals {
   private readonly missed = new Map<SideGoal, string>();
 
   constructor(
-    private readonly deadline: number,
+    private readonly budget: Budget,
     private readonly relyOn: (assumption: Assumption) => void,
   ) {}
 
   private obstacleTo(goal: SideGoal): string | undefined {
-    const secondsLeft = (this.deadline - performance.now()) / 1000;
-    const finding = goal.attempt(Math.min(SIDE_GOAL_SECONDS, secondsLeft / 2));
+    const finding = goal.attempt(this.budget.apart(SIDE_GOAL_SECONDS));
     if ('obstacle' in finding) return finding.obstacle;
     finding.restsOn.forEach(this.relyOn);
     return undefined;

@@ -1,3 +1,4 @@
+import type { Callee } from './callee-code.ts';
 import { Map as SharedMap } from 'immutable';
 import { type Assumption, InfeasiblePath, PROVED, type Reason, type SideGoal, Stuck } from '../evm/index.ts';
 import { type Effort, isNonlinear } from '../logic/smt/index.ts';
@@ -28,12 +29,9 @@ import {
   type Term,
   unknownsOf,
 } from '../term/index.ts';
-import type { Callee } from './callees.ts';
 import type { ClaimPath, Obligation } from './claim.ts';
 import type { Knowledge } from './knowledge.ts';
-import type { Visits } from './loops.ts';
 import type { SideGoals } from './side-goals.ts';
-import type { Thrift } from './thrift.ts';
 
 /** How many values a term that has to be a constant may take. */
 const MAX_CASES = 80;
@@ -47,7 +45,7 @@ export interface PathOwner {
   effortOn(condition: Bool, isSplit: boolean): Effort;
   /** Set where more paths are cheaper than larger goals. */
   readonly splitsOnKeys: boolean;
-  readonly thrift: Pick<Thrift, 'note'>;
+  noteAnswer(condition: Bool, isImpossible: boolean): void;
   require(obligation: Obligation): void;
   witness(): void;
   stop(reason: string): void;
@@ -61,6 +59,13 @@ export interface PathOwner {
 function isWrap(node: Node): boolean {
   const [dividend] = intArgs(node);
   return (constantDivisor(node, 'mod') ?? 0n) >= 256n && isNode(dividend) && (dividend.op === 'sum' || dividend.op === 'product');
+}
+
+/** How often a path has split at one place in the code, and how it did the last time. */
+export interface Visits {
+  readonly count: number;
+  readonly condition: Bool;
+  readonly truth: boolean;
 }
 
 /** All that tells one path from another. */
@@ -144,9 +149,11 @@ export class SymbolicPath implements ClaimPath {
     let simplified = this.simplify(condition);
     for (let shift = this.smallShiftIn(simplified); shift; shift = this.smallShiftIn(simplified)) {
       this.constantOf(shift, 'a shift');
-      if (simplified === (simplified = this.simplify(simplified))) break;
+      const before = simplified;
+      simplified = this.simplify(before);
+      if (simplified === before) break;
     }
-    while (this.owner.splitsOnKeys && this.splitInPackedWord(simplified)) simplified = this.simplify(simplified);
+    if (this.owner.splitsOnKeys) simplified = this.splitInPackedWords(simplified);
     return isNode(simplified) && subterms([simplified]).some(isNonlinear) ? this.withoutWraps(simplified) : simplified;
   }
 
@@ -169,7 +176,7 @@ export class SymbolicPath implements ClaimPath {
   }
 
   /** A read that may or may not meet a write is a conditional word, whose fields and bits come apart only case by case. */
-  private splitInPackedWord(condition: Bool): boolean {
+  private splitInPackedWords(condition: Bool): Bool {
     const isPacking = (node: Node): boolean =>
       node.op.startsWith('bit') || (constantDivisor(node, 'div') ?? constantDivisor(node, 'mod') ?? POW256) < POW256;
     const words = subterms([condition], (node) => !isBinder(node) && node.op !== 'apply')
@@ -179,8 +186,10 @@ export class SymbolicPath implements ClaimPath {
       .flatMap((word) => linear(word).atoms)
       .flatMap(({ op, args }) => (op === 'ite' ? conjuncts(args[0] as Bool) : []));
     const sameKey = cases.find((part) => hasOp(part, 'eq') && !this.state.decisions.has(part.id));
-    if (sameKey) this.decide(sameKey);
-    return sameKey !== undefined && this.simplify(condition) !== condition;
+    if (!sameKey) return condition;
+    this.decide(sameKey);
+    const simpler = this.simplify(condition);
+    return simpler === condition ? condition : this.splitInPackedWords(simpler);
   }
 
   decide(asked: Bool): boolean {
@@ -200,7 +209,7 @@ export class SymbolicPath implements ClaimPath {
   /** Nothing if the condition surely fails. Going on along a path that may be impossible is sound, so little effort is spent. */
   private given(condition: Bool): Knowledge | undefined {
     const answer = this.knowledge.allows(condition, this.owner.effortOn(condition, true));
-    this.owner.thrift.note(condition, answer.kind === 'unsat');
+    this.owner.noteAnswer(condition, answer.kind === 'unsat');
     return answer.kind === 'unsat' ? undefined : this.knowledge.with(condition, answer.kind === 'sat' ? answer.model : undefined);
   }
 
@@ -226,7 +235,8 @@ export class SymbolicPath implements ClaimPath {
       const value = isConstant(simplified) ? simplified : this.model()?.int(simplified);
       if (value === undefined) break;
       this.update({ casesTried: this.state.casesTried + 1 });
-      if (this.decide(eq(simplified, value))) {
+      const isTaken = this.decide(eq(simplified, value));
+      if (isTaken) {
         this.update({ casesTried: 0 });
         return value;
       }
@@ -243,7 +253,7 @@ export class SymbolicPath implements ClaimPath {
       const fits = this.simplify(inRange(intArgs(wrap)[0], { lo: 0n, hi: constantDivisor(wrap, 'mod')! - 1n }));
       if (this.owner.effortOn(not(fits), false) === 'search') continue;
       const isImplied = this.knowledge.entails(fits);
-      this.owner.thrift.note(not(fits), isImplied);
+      this.owner.noteAnswer(not(fits), isImplied);
       if (isImplied) this.assume(fits, PROVED.consequence);
     }
     return this.simplify(term) as Term as T;

@@ -2,7 +2,8 @@
 import { stateOf } from '../../../rewrite-rules/cheatcodes/index.ts';
 import { ConcretePath, InfeasiblePath, type Machine, type Path, run, Stuck } from '../../kernel/evm/index.ts';
 import type { Knowledge, SymbolicPath } from '../../kernel/proof/index.ts';
-import { shrink } from '../../kernel/proof/shrink.ts';
+import { shrink } from '../../search/shrink.ts';
+import { TimeoutError } from '../../kernel/logic/smt/index.ts';
 import {
   any,
   greatest,
@@ -33,10 +34,9 @@ interface Passing {
   readonly begin: (path: Path) => Machine;
 }
 
-/** Values on which the test fails with real gas, or runs for too long to tell. */
+/** Values on which the test fails with real gas. There are none if it would take too long to tell. */
 export interface DearRun {
-  readonly model: Model;
-  readonly hasEnded: boolean;
+  readonly model?: Model;
 }
 
 /** Loops and memory mostly grow with the inputs, so each is as large as the path allows. */
@@ -68,9 +68,10 @@ function attempt(passing: Passing, modelOf: (passing: Passing) => Model | undefi
     if (!model) return undefined;
     const machine = passing.begin(new ConcretePath(model));
     run(machine, MAX_STEPS);
-    const hasEnded = machine.outcome !== undefined;
-    return hasEnded && endingOf(machine, machine.path).kind === 'passes' ? undefined : { model, hasEnded };
+    if (!machine.outcome) return {};
+    return endingOf(machine, machine.path).kind === 'passes' ? undefined : { model };
   } catch (error) {
+    if (error instanceof TimeoutError) return {};
     if (error instanceof InfeasiblePath || error instanceof Stuck || error instanceof LimitError) return undefined;
     throw error;
   }

@@ -1,22 +1,22 @@
 // A test as a claim: after the constructor and `setUp`, the test function passes on all arguments.
+import { type Offer, prove, pursue } from '../../search/index.ts';
 import { stateOf } from '../../../rewrite-rules/cheatcodes/index.ts';
 import { decode, tupleType } from '../../contract/abi-encoding.ts';
 import type { AbiFunction } from '../../contract/contract.ts';
 import { isTerm, itemsOf, type List, type Tuple } from '../../contract/values.ts';
 import { type Bytes, type Machine, type Path, PROVED, STANDING, STATED } from '../../kernel/evm/index.ts';
 import {
+  budgeted,
   type Claim,
   type ClaimPath,
-  clock,
+  conjunction,
   copyLoops,
   countingLoops,
-  listed,
+  isProved,
   type Outcome,
   type ProofSettings,
-  prove,
   readOnlyLoops,
   type Stage,
-  UNEXPLORED,
 } from '../../kernel/proof/index.ts';
 import { replay } from '../../kernel/proof/replay.ts';
 import type { SymbolicPath } from '../../kernel/proof/symbolic-path.ts';
@@ -71,9 +71,8 @@ function prepare(suite: Suite, settings: ProofSettings): Prepared | undefined {
     return settingUp(suite, false, path, keep);
   };
   // It is shared, so it belongs to no one test's trace.
-  const outcome = prove({ start, vacuity: '' }, { ...settings, observer: undefined });
-  // The claim marks no witness, so that is the verdict when no path was left open or stopped.
-  return outcome.verdict === 'vacuous' ? { starts, outcome } : undefined;
+  const outcome = prove({ start }, { ...settings, observer: undefined });
+  return isProved(outcome) ? { starts, outcome } : undefined;
 }
 
 const preparations = new WeakMap<Suite, () => Prepared | undefined>();
@@ -184,42 +183,36 @@ function makesUpCalldata({ contract }: Suite): boolean {
 function withinGas(outcome: Outcome, dearRuns: DearRuns, claim: Claim, settings: ProofSettings): Outcome {
   const failing = outcome.verdict === 'refuted' ? undefined : dearRuns.firstToFail();
   if (!failing) return outcome;
-  const counterexample = failing.hasEnded ? replay(claim, failing.model, [], { observer: settings.observer }) : undefined;
+  const counterexample = failing.model && replay(claim, failing.model, [], { observer: settings.observer });
   if (counterexample) return { ...outcome, verdict: 'refuted', counterexample, reason: undefined, open: undefined };
   const reason = 'it passes if gas suffices, but its dearest run could not be shown to fit the gas limit';
-  return outcome.verdict === 'proved' ? { ...outcome, verdict: 'unknown', reason } : outcome;
+  return isProved(outcome) ? { ...outcome, verdict: 'unknown', reason } : outcome;
 }
 
-/** The share of the time that a proof for all lengths gets, where short lengths can be tried after it. */
-const SHARE_FOR_ALL_LENGTHS = 0.6;
-
-export function proveTest(test: Test, suite: Suite, settings: ProofSettings): Outcome {
-  const timed = clock(settings);
+export function proveTest(test: Test, suite: Suite, given: ProofSettings): Outcome {
+  const settings = budgeted(given);
   if (!preparations.has(suite))
     preparations.set(
       suite,
-      sharedByProofs(() => prepare(suite, timed(1 / 2))),
+      sharedByProofs(() => prepare(suite, budgeted(settings, 1 / 2))),
     );
   const prepared = preparations.get(suite)!();
+  const variant =
+    (manner?: Manner): Offer =>
+    (own) => {
+      const dearRuns = new DearRuns();
+      const claim = testClaim(test, suite, prepared, dearRuns, manner);
+      return { outcome: withinGas(prove(claim, own), dearRuns, claim, settings) };
+    };
   const mayBeDynamic = isDynamic(test.abi) || makesUpCalldata(suite);
-  const attempt = (share: number, manner?: Manner): Outcome => {
-    const dearRuns = new DearRuns();
-    const claim = testClaim(test, suite, prepared, dearRuns, manner);
-    return withinGas(prove(claim, timed(share)), dearRuns, claim, settings);
-  };
-  let outcome = attempt(mayBeDynamic ? SHARE_FOR_ALL_LENGTHS : 1);
-  if (outcome.verdict === 'unknown' && mayBeDynamic) {
-    const short = attempt(1, { boundsLengths: true });
-    if (short.verdict !== 'unknown') outcome = short;
-  } else if (outcome.verdict === 'bounded') {
-    const whole = attempt(1 / 4, { skipsLoops: true });
-    if (whole.verdict === 'proved' || whole.verdict === 'refuted') outcome = whole;
-  }
-  const setUp = prepared?.outcome ?? UNEXPLORED;
-  return {
-    ...outcome,
-    lemmas: listed([...outcome.lemmas, ...setUp.lemmas]),
-    trustedLemmas: listed([...outcome.trustedLemmas, ...setUp.trustedLemmas]),
-    environment: fixedValues(suite.project.settings, suite.address),
-  };
+  const { outcome } = pursue(
+    {
+      'as stated': variant(),
+      'loops skipped': variant({ skipsLoops: true }),
+      'short arguments': mayBeDynamic ? variant({ boundsLengths: true }) : undefined,
+    },
+    settings,
+  );
+  const environment = fixedValues(suite.project.settings, suite.address);
+  return { ...outcome, ...conjunction([outcome], prepared && [prepared.outcome]), environment };
 }

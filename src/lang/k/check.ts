@@ -1,10 +1,15 @@
 // Proves or refutes one lemma. A refutation is a set of values at which both sides have been computed.
 import { locate, textOf } from '../../base/span.ts';
 import { formatValue } from '../../contract/values.ts';
-import { ConcretePath, STANDING } from '../../kernel/evm/index.ts';
-import type { Rule } from '../../kernel/logic/rewrite/index.ts';
-import { type Answer, type Effort, lemmaTheoryOf, slices } from '../../kernel/logic/smt/index.ts';
+import { type Assumption, ConcretePath, STANDING } from '../../kernel/evm/index.ts';
+import { type Budget, type Effort, lemmaTheoryOf, slices } from '../../kernel/logic/smt/index.ts';
 import {
+  allOf,
+  assuming,
+  budgetOf,
+  checkFormula,
+  checkIdentity,
+  type FormulaAnswer,
   Knowledge,
   listed,
   type Logic,
@@ -12,8 +17,9 @@ import {
   type OpenGoal,
   type Outcome,
   type ProofSettings,
+  satisfy,
+  type Theorem,
 } from '../../kernel/proof/index.ts';
-import { shrink } from '../../kernel/proof/shrink.ts';
 import {
   all,
   type Bool,
@@ -29,13 +35,14 @@ import {
   print,
   subterms,
 } from '../../kernel/term/index.ts';
+import { shrink } from '../../search/shrink.ts';
 import { isDefined } from '../act/behaviour/pre-state.ts';
 import { PlainPath } from '../act/plain-path.ts';
 import { tryValues } from './counterexamples.ts';
 import type { Definitions } from './definitions.ts';
 import type { Equation } from './equation.ts';
-import { bySubstitution, type Induction, inductionsFor } from './induction.ts';
-import { assuming, satisfy, smallValues } from './reasoning.ts';
+import { type Induction, inductionsFor } from './induction.ts';
+import { smallValues } from './reasoning.ts';
 import type { RuleSyntax } from './syntax.ts';
 
 export interface LemmaProblem {
@@ -55,66 +62,64 @@ export type Depth = 'tests' | 'refutation' | 'proof';
 type Finding = Pick<Outcome, 'verdict' | 'reason' | 'open' | 'counterexample'>;
 
 class LemmaCheck {
-  used = new Set<Rule>();
-  private readonly deadline: number;
+  /** That the lemma has a meaning, and that it holds, as far as these have been shown. */
+  readonly theorems: Theorem[] = [];
+  private readonly budget: Budget;
   private readonly defined: Bool;
 
-  constructor(private readonly problem: LemmaProblem) {
-    this.deadline = logicOf(problem.alone).deadline;
+  constructor(
+    private readonly problem: LemmaProblem,
+    private readonly restsOn: readonly Assumption[],
+  ) {
+    this.budget = budgetOf(problem.alone);
     this.defined = isDefined(problem.equation.checks);
   }
 
-  private logic(settings: ProofSettings, used = new Set<Rule>()): Logic {
-    return { ...logicOf(settings, used), deadline: this.deadline };
+  private logic(settings: ProofSettings): Logic {
+    return logicOf({ ...settings, budget: this.budget });
   }
 
   private unknown(reason: string, more: Partial<OpenGoal> = {}): Finding {
     return { verdict: 'unknown', reason, open: [{ reason, location: locate(this.problem.syntax.span), ...more }] };
   }
 
-  /** Keeps the lemmas that an attempt used only if it succeeds. */
-  private attempt(settings: ProofSettings, run: (logic: Logic) => Answer): Answer {
-    const used = new Set(this.used);
-    const answer = run(this.logic(settings, used));
-    if (answer.kind === 'unsat') this.used = used;
-    return answer;
-  }
-
   /** A `claim` tests the lemmas, so it meets them first. A lemma is tried without them first, so that it rests on none in vain. */
-  private refute(conditions: readonly Bool[], effort: Effort): Answer {
+  private refute(conditions: readonly Bool[], effort: Effort): FormulaAnswer {
     const { alone, withLemmas, syntax } = this.problem;
-    if (syntax.kind === 'claim') return this.attempt(withLemmas, (logic) => satisfy(conditions, effort, logic));
-    const first = this.attempt(alone, (logic) => satisfy(conditions, 'quick', logic));
+    const { budget } = this;
+    if (syntax.kind === 'claim') return checkFormula(conditions, effort, { ...withLemmas, budget });
+    const first = checkFormula(conditions, 'quick', { ...alone, budget });
     if (first.kind === 'unsat' || (first.kind === 'sat' && !lemmaTheoryOf(withLemmas.rules)?.hasAxioms)) return first;
-    return this.attempt(withLemmas, (logic) => satisfy(conditions, effort, logic));
+    return checkFormula(conditions, effort, { ...withLemmas, budget });
   }
 
-  private byInduction({ hypotheses, splits }: Induction, given: Bool, goal: Bool, effort: Effort): boolean {
+  private byInduction({ hypotheses, splits }: Induction, given: Bool, goal: Bool, effort: Effort): FormulaAnswer | undefined {
     const cases = [...splits.map((split, i) => [...splits.slice(0, i).map(not), split]), splits.map(not)];
-    const before = this.used;
-    const isClosed = cases.every((conditions) => {
-      const knowledge = assuming(Knowledge.empty(this.logic({})), [given, ...conditions]);
-      if (!knowledge) return true;
-      const simplify = (term: Bool): Bool => knowledge.simplifier.simplify(term);
-      if (simplify(bySubstitution(simplify(goal), hypotheses.map(simplify).flatMap(conjuncts))) === true) return true;
-      return this.refute([given, ...conditions, ...hypotheses, not(goal)], effort).kind === 'unsat';
-    });
-    if (!isClosed) this.used = before;
-    return isClosed;
+    const theorems: Theorem[] = [];
+    for (const conditions of cases) {
+      const theorem = checkIdentity([given, ...conditions], hypotheses, goal, this.budget);
+      const answer = theorem ? { theorem } : this.refute([given, ...conditions, ...hypotheses, not(goal)], effort);
+      if (!('theorem' in answer)) return undefined;
+      theorems.push(answer.theorem);
+    }
+    return { kind: 'unsat', theorem: allOf(theorems) };
   }
 
   /** Whether `goal` can fail where `given` holds. */
-  private decide(given: Bool, goal: Bool, depth: Depth): Answer {
+  private decide(given: Bool, goal: Bool, depth: Depth): FormulaAnswer {
     const inductions = depth === 'proof' ? inductionsFor(implies(given, goal), this.problem.definitions.recursive) : [];
-    let answer: Answer = { kind: 'unknown', reason: '' };
+    const inductively = (effort: Effort): FormulaAnswer | undefined =>
+      inductions.reduce<FormulaAnswer | undefined>(
+        (found, next) => found ?? this.byInduction(next, given, goal, effort),
+        undefined,
+      );
+    let answer: FormulaAnswer = { kind: 'unknown', reason: '' };
     for (const effort of new Set<Effort>([inductions.length > 0 ? 'quick' : this.problem.effort, this.problem.effort])) {
-      if (effort === 'full' && inductions.some((induction) => this.byInduction(induction, given, goal, effort)))
-        return { kind: 'unsat' };
-      answer = this.refute([given, not(goal)], effort);
-      if (answer.kind !== 'unknown') return answer;
-      if (effort === 'quick' && inductions.some((induction) => this.byInduction(induction, given, goal, effort)))
-        return { kind: 'unsat' };
+      answer = (effort === 'full' ? inductively(effort) : undefined) ?? this.refute([given, not(goal)], effort);
+      if (answer.kind === 'unknown' && effort === 'quick') answer = inductively(effort) ?? answer;
+      if (answer.kind !== 'unknown') break;
     }
+    if (answer.kind === 'unsat') this.theorems.push(answer.theorem);
     return answer;
   }
 
@@ -189,7 +194,7 @@ class LemmaCheck {
       : satisfy([condition], this.problem.effort, this.logic(this.problem.alone)).kind;
     if (witness === 'unsat') return { verdict: 'vacuous', reason: 'no values meet its condition' };
     return witness === 'sat'
-      ? { verdict: 'proved' }
+      ? { verdict: allOf(this.theorems, this.restsOn) }
       : this.unknown('nothing breaks it, but no values were found that meet its condition');
   }
 
@@ -205,17 +210,17 @@ class LemmaCheck {
 }
 
 export function checkLemma(problem: LemmaProblem, depth: Depth): Outcome {
-  const check = new LemmaCheck(problem);
-  const finding = check.finding(depth);
   const { condition, holds } = problem.equation;
   // Hashes may be gone from a lemma that holds by its normal form.
   const hasHashes =
     (holds === true && /keccak|#hashedLocation/.test(textOf(problem.syntax.span))) ||
     subterms([condition, holds]).some(({ op }) => op === 'keccak' || op === 'keccakOf');
+  const restsOn = hasHashes ? [STANDING.keccak] : [];
+  const check = new LemmaCheck(problem, restsOn);
   return {
-    ...finding,
-    restsOn: hasHashes ? [STANDING.keccak] : [],
-    lemmas: listed([...check.used].map(({ name }) => name)),
+    ...check.finding(depth),
+    restsOn,
+    lemmas: listed(check.theorems.flatMap(({ grounds }) => grounds.lemmas)),
     trustedLemmas: [],
     paths: 0,
   };

@@ -27,7 +27,7 @@ import { type AppliedClause, applyClauses, type Clause, coverageOf, firstApplyin
 import { kBuiltIns, klabLocations } from './k-built-ins.ts';
 import { LemmaPath } from './lemma-path.ts';
 import { formOf, leadingName } from './parse/forms.ts';
-import { follows, satisfy, smallValues } from './reasoning.ts';
+import { follows, solvePlainly, smallValues } from './reasoning.ts';
 import { RecursiveFunction } from './recursion.ts';
 import type { Production, RuleSyntax } from './syntax.ts';
 import { admit } from './termination.ts';
@@ -248,7 +248,7 @@ export class Definitions implements Vocabulary {
         const [a, b] = [earlier.result(), later.result()];
         const areSame = evaluator.located(span, () => areEqual(a.value, b.value, evaluator.path));
         const conditions = [earlier.guard, later.guard, isDefined([...a.checks, ...b.checks]), not(areSame)];
-        const answer = satisfy(conditions);
+        const answer = solvePlainly(conditions);
         if (answer.kind === 'unsat') continue;
         const call =
           answer.kind === 'sat'

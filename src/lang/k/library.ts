@@ -1,12 +1,13 @@
 // A project's lemma files as one library. A lemma is checked when a proof first wants it, so one that is never used costs little.
 import { host } from '#host';
+import { uncounted } from '../../base/work.ts';
 import { builtInRules } from '../../../rewrite-rules/simplify/index.ts';
 import { describeLocation, InputError } from '../../base/input-error.ts';
 import { locate, type SourceFile, type Span, textOf } from '../../base/span.ts';
 import { didYouMean } from '../../base/suggest.ts';
 import type { Rule } from '../../kernel/logic/rewrite/index.ts';
 import { type Effort, RulesWithLemmas } from '../../kernel/logic/smt/index.ts';
-import type { Outcome, ProofSettings } from '../../kernel/proof/index.ts';
+import { isProved, type Outcome, type ProofSettings } from '../../kernel/proof/index.ts';
 import { type Node, sharedByProofs, subterms } from '../../kernel/term/index.ts';
 import { checkLemma, type Depth } from './check.ts';
 import { type Definition, Definitions, isMarkedAsLemma } from './definitions.ts';
@@ -292,7 +293,7 @@ export class Library {
       return known.outcome;
     const earlier = lemma.syntax.kind === 'claim' ? this.lemmas : this.lemmas.slice(0, this.lemmas.indexOf(lemma));
     const [alone, withLemmas] = [[], earlier].map((lemmas) => this.settings({ timeout: this.timeout }, lemmas));
-    const found = checkLemma({ ...lemma, definitions: this.definitions, alone, withLemmas, effort }, depth);
+    const found = uncounted(() => checkLemma({ ...lemma, definitions: this.definitions, alone, withLemmas, effort }, depth));
     const outcome = { ...found, ...namesOf(this.behind(found.lemmas)) };
     this.outcomes.set(lemma, { depth, outcome });
     return outcome;
@@ -307,7 +308,7 @@ export class Library {
     );
     if (verdict === 'refuted')
       return `refuted${counterexample!.state.map(({ name, value }, i) => `${i === 0 ? ' at' : ','} ${name} = ${value}`).join('')}`;
-    return verdict === 'proved' || lemma.isTrusted || this.outcomes.get(lemma)!.depth === 'tests'
+    return isProved({ verdict }) || lemma.isTrusted || this.outcomes.get(lemma)!.depth === 'tests'
       ? undefined
       : `not proved: ${reason}`;
   }

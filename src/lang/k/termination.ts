@@ -2,7 +2,7 @@
 import { InputError } from '../../base/input-error.ts';
 import type { Span } from '../../base/span.ts';
 import { abs, all, ge, type Int, intArgs, le, LimitError, lt, not, print, sub, subterms } from '../../kernel/term/index.ts';
-import { follows, satisfy, smallValues } from './reasoning.ts';
+import { follows, solvePlainly, smallValues } from './reasoning.ts';
 import type { InnerCall, RecursiveFunction } from './recursion.ts';
 
 /** Gives each function of a group a term over its parameters. */
@@ -74,7 +74,7 @@ const shown = (owner: RecursiveFunction, args: readonly (Int | boolean)[]): stri
 /** A call in the domain must make only calls in the domain, so that one test of its arguments tells whether it is defined. */
 function requireCovered({ caller, callee, args, given }: InnerCall, span: Span): void {
   const conditions = [caller.domain, ...given, not(callee.at(callee.domain, args, (inner, values) => inner.innerCall(values)))];
-  const answer = satisfy(conditions);
+  const answer = solvePlainly(conditions);
   if (answer.kind === 'unsat') return;
   const values =
     answer.kind === 'sat' ? (smallValues(answer.model, conditions, caller.parameters) as bigint[]) : caller.parameters;

@@ -3,14 +3,13 @@ import { InputError } from '../../base/input-error.ts';
 import { textOf } from '../../base/span.ts';
 import { isTerm, kindOf } from '../../contract/values.ts';
 import type { RewriteObserver, Rule } from '../../kernel/logic/rewrite/index.ts';
-import { Knowledge, logicOf } from '../../kernel/proof/index.ts';
+import { assuming, Knowledge, logicOf } from '../../kernel/proof/index.ts';
 import { all, type Bool, isBool, isNode, LimitError, not, print, type Term } from '../../kernel/term/index.ts';
 import { Evaluator } from '../act/evaluate.ts';
 import type { Expression } from '../act/syntax.ts';
 import { bindVariables } from './equation.ts';
 import { LemmaPath } from './lemma-path.ts';
 import { type Library, namesOf, type UnusableLemma } from './library.ts';
-import { assuming } from './reasoning.ts';
 
 export interface Step {
   readonly rule: string;

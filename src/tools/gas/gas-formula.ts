@@ -1,8 +1,9 @@
 // What a behaviour's successful calls cost, as an expression for its `gas` section.
+import { prove } from '../../search/index.ts';
 import { catching, type InputError } from '../../base/input-error.ts';
 import { textOf } from '../../base/span.ts';
 import { STATED } from '../../kernel/evm/index.ts';
-import { type Claim, type Outcome, type ProofSettings, prove } from '../../kernel/proof/index.ts';
+import { type Claim, isProved, type Outcome, type ProofSettings } from '../../kernel/proof/index.ts';
 import {
   add,
   addAll,
@@ -133,7 +134,7 @@ function measure(outline: Outline, context: SpecContext, settings: ProofSettings
     },
   };
   const outcome = prove(claim, settings);
-  if (outcome.verdict !== 'proved') return { outcome, formulas: [] };
+  if (!isProved(outcome)) return { outcome, formulas: [] };
   const tree = decisionTree(cases);
   const formulas = [false, true].map((isExact) => {
     const nameOf = nameStorage(outline, context, isExact);
@@ -148,7 +149,7 @@ function checked(formula: string, { behaviour, isCanonical }: Outline, context: 
   const cost = parseExpression({ path: `the gas of ${behaviour.name.name}`, text: formula });
   const outline = checkBehaviour({ ...behaviour, gas: { kind: 'exact', cost, span: cost.span } }, context);
   const outcome = prove(behaviourClaim({ ...outline, isCanonical }, context), settings);
-  return outcome.verdict === 'proved' ? { ...outcome, gas: textOf(cost.span) } : outcome;
+  return isProved(outcome) ? { ...outcome, gas: textOf(cost.span) } : outcome;
 }
 
 export function gasFormula(outline: Outline, context: SpecContext, settings: ProofSettings): Outcome {

@@ -1,17 +1,16 @@
 // Drafts behaviours for a function from the paths of its code. A behaviour is given out only once its text has been proved.
 import { host } from '#host';
+import { prove } from '../../search/index.ts';
 import { InputError } from '../../base/input-error.ts';
 import { abiTypeName } from '../../contract/abi.ts';
 import type { AbiType, Contract, Parameter } from '../../contract/contract.ts';
-import { distinctAssumptions } from '../../kernel/evm/index.ts';
-import { TimeoutError } from '../../kernel/logic/smt/index.ts';
 import {
-  DEFAULT_TIMEOUT,
-  listed,
+  budgeted,
+  conjunction,
+  isProved,
   logicOf,
   type Outcome,
   type ProofSettings,
-  prove,
   UNEXPLORED,
 } from '../../kernel/proof/index.ts';
 import { hasOp, type Int, LimitError, linear, preimageOf } from '../../kernel/term/index.ts';
@@ -147,7 +146,7 @@ function proved(callable: Callable, part: Case, suffix: string, context: SpecCon
     tried.add(text);
     try {
       const outcome = prove(behaviourClaim(checkBehaviour(parsed(text, context), context), context), settings());
-      if (outcome.verdict === 'proved') return { text, outcome };
+      if (isProved(outcome)) return { text, outcome };
       if (!outcome.open && outcome.verdict === 'unknown') throw new Undraftable('no input was found for which it succeeds');
       reason = outcome.reason ?? `it is not true that ${outcome.counterexample?.failure?.statement}`;
     } catch (error) {
@@ -161,11 +160,11 @@ function proved(callable: Callable, part: Case, suffix: string, context: SpecCon
 
 /** `proved` if every case has its behaviour. The text is in `draft` either way. */
 export function draft(callable: Callable, context: SpecContext, settings: ProofSettings): Outcome {
-  const deadline = performance.now() + 1000 * (settings.timeout ?? DEFAULT_TIMEOUT);
+  const whole = budgeted(settings);
   // No one proof may take all of the time that the rest need.
   const rest = (): ProofSettings => {
-    if (performance.now() >= deadline) throw new TimeoutError();
-    return { ...settings, timeout: (deadline - performance.now()) / 2000 };
+    whole.budget.check();
+    return budgeted(whole, 1 / 2);
   };
   const attempt = <T>(name: string, work: () => T): T | Drafted => {
     try {
@@ -190,13 +189,9 @@ export function draft(callable: Callable, context: SpecContext, settings: ProofS
         );
       });
   const outcomes = parts.map(({ outcome }) => outcome);
-  const gathered = (field: 'lemmas' | 'trustedLemmas'): string[] => listed(outcomes.flatMap((outcome) => outcome[field]));
   return {
-    ...(outcomes.find(({ verdict }) => verdict !== 'proved') ?? outcomes[0]),
-    restsOn: distinctAssumptions(outcomes.flatMap(({ restsOn }) => restsOn)),
-    lemmas: gathered('lemmas'),
-    trustedLemmas: gathered('trustedLemmas'),
-    paths: outcomes.reduce((count, { paths }) => count + paths, 0),
+    ...(outcomes.find((outcome) => !isProved(outcome)) ?? outcomes[0]),
+    ...conjunction(outcomes),
     draft: parts.map(({ text }) => text).join('\n\n'),
   };
 }

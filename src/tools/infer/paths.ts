@@ -1,11 +1,11 @@
 // Every way in which a call can end.
+import { tacticsFor } from '../../search/index.ts';
 import { locate } from '../../base/span.ts';
 import { type Bytes, type Call, type Extension, type Machine, STATED, type World } from '../../kernel/evm/index.ts';
 import {
   type Claim,
   type ClaimPath,
   copyLoops,
-  DEFAULT_LOOP_BOUND,
   explore,
   type Findings,
   type Knowledge,
@@ -174,7 +174,7 @@ export function pathsOf(
   };
   try {
     const gap = gapIn(
-      explore(claim, { logic, loopBound: DEFAULT_LOOP_BOUND, usesShortcuts: true, narrowing: stoppingAtUnknownCode(context) }),
+      explore(claim, { logic, ...tacticsFor({ usesShortcuts: true, narrowing: stoppingAtUnknownCode(context) }) }),
     );
     return { invocation, endings, gap };
   } catch (error) {

@@ -38,8 +38,8 @@ export class Tracer implements ProofObserver {
     this.current?.rewrote(rule, before, after);
   }
 
-  concluded(findings: Findings): void {
-    for (const recording of [this.explorations.get(findings)!, ...(findings.counterexample ? [this.lastReplay!] : [])]) {
+  concluded(findings: Findings, isRefuted: boolean): void {
+    for (const recording of [this.explorations.get(findings)!, ...(isRefuted ? [this.lastReplay!] : [])]) {
       this.graphs.push(recording.graph(findings));
       for (const { file, lines } of recording.reached.values()) for (const line of lines) linesOf(this.reached, file).add(line);
     }

@@ -1,3 +1,4 @@
+export * from '../budget.ts';
 export * from './instances.ts';
 export * from './quantifiers.ts';
 export * from './search.ts';

@@ -1,14 +1,5 @@
-import {
-  type Bool,
-  isBinder,
-  isNode,
-  LimitError,
-  Model,
-  type Node,
-  type Ranges,
-  subterms,
-  unknownsOf,
-} from '../../term/index.ts';
+import type { Budget } from '../budget.ts';
+import { type Bool, isBinder, isNode, Model, type Node, type Ranges, subterms, unknownsOf } from '../../term/index.ts';
 import { hashAxioms, operatorAxioms } from './axioms.ts';
 import { encodeAsBitVectors, isBitwise } from './bit-vectors.ts';
 import { solveByCases } from './cases.ts';
@@ -36,8 +27,7 @@ export interface Problem {
   /** Where the search for a model starts. */
   readonly hint?: Model;
   readonly theories?: readonly Theory[];
-  /** A time on the clock of `performance.now()`. */
-  readonly deadline: number;
+  readonly budget: Budget;
 }
 
 /** A `sat` model has been checked by evaluation. A `candidate` satisfied Z3's view of the problem but could not be checked, or failed. */
@@ -45,12 +35,6 @@ export type Answer =
   | { readonly kind: 'unsat' }
   | { readonly kind: 'sat'; readonly model: Model }
   | { readonly kind: 'unknown'; readonly reason: string; readonly candidate?: Model };
-
-export class TimeoutError extends LimitError {
-  constructor() {
-    super('the time limit was reached');
-  }
-}
 
 const SEARCH_MOVES = 24;
 const INSTANTIATION_ROUNDS = 3;
@@ -152,16 +136,15 @@ class Attempts {
   }
 
   run(how: Attempt): Answer | undefined {
-    const { conditions, goal, ranges, hint = new Model(), deadline } = this.problem;
+    const { conditions, goal, ranges, hint = new Model(), budget } = this.problem;
     const chosen = chosenFor(this.problem, how);
     if (!this.isNew(how, chosen)) return undefined;
     const { nodes, ...encoding } = encode(this.problem, how, chosen);
     const isLinear = !nodes.some(isNonlinear);
     if (how.reach && isLinear) return undefined;
-    const left = deadline - performance.now();
-    if (left <= 0) throw new TimeoutError();
+    budget.check();
     // Z3 does not count all of its work, so CPU time is a second, generous limit.
-    const answer = z3.solve({ ...encoding, ...how }, left, 10_000 + how.resourceLimit / 200);
+    const answer = z3.solve({ ...encoding, ...how }, budget.millisecondsToDeadline, 10_000 + how.resourceLimit / 200);
     if (answer.kind === 'unsat') return answer;
     if (answer.kind === 'unknown')
       this.open = { ...this.open, reason: this.solvable.length > 0 ? this.open.reason : answer.reason };

@@ -1,4 +1,5 @@
 // A model cannot try all 2^160 addresses. But in a model every table is finite, so a binder over them is a closed problem.
+import type { Budget } from '../budget.ts';
 import {
   all,
   apply,
@@ -41,7 +42,7 @@ function bodyIn(model: Model, binder: Node, index: Node): Int | Bool {
   })(instantiate(binder, index));
 }
 
-export function wideBinders(simplify: (condition: Bool) => Bool, deadline: number): WideBinders {
+export function wideBinders(simplify: (condition: Bool) => Bool, budget: Budget): WideBinders {
   return (binder, model) => {
     const index = variable('#index', { lo: 0n, hi: model.int(intArgs(binder)[1]) - 1n });
     const body = bodyIn(model, binder, index);
@@ -49,7 +50,7 @@ export function wideBinders(simplify: (condition: Bool) => Bool, deadline: numbe
     const conditions: Bool[] = [];
     let sum = 0n;
     while (conditions.length < MAX_TERMS) {
-      const answer = solve({ conditions, goal: simplify(isException), ranges: ownRange, simplify, deadline }, 'quick');
+      const answer = solve({ conditions, goal: simplify(isException), ranges: ownRange, simplify, budget }, 'quick');
       if (answer.kind === 'unsat') return binder.op === 'forall' || sum;
       if (answer.kind === 'unknown') return undefined;
       if (binder.op === 'forall') return false;

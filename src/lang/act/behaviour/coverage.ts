@@ -1,6 +1,15 @@
 // What a contract's behaviours leave unsaid. It is advice, and no part of any verdict.
+import { prove } from '../../../search/index.ts';
 import type { AbiFunction } from '../../../contract/contract.ts';
-import { type Claim, type Coverage, DEFAULT_TIMEOUT, type ProofSettings, prove } from '../../../kernel/proof/index.ts';
+import {
+  budgetOf,
+  type Claim,
+  type Coverage,
+  DEFAULT_TIMEOUT,
+  isProved,
+  type ProofSettings,
+  reported,
+} from '../../../kernel/proof/index.ts';
 import { all, any, type Bool } from '../../../kernel/term/index.ts';
 import type { SpecContext } from '../context.ts';
 import { Scope } from '../scope.ts';
@@ -84,6 +93,11 @@ function disagreeOnAccounts(outlines: readonly Outline[]): boolean {
   return accounts.some((one) => accounts.some((other) => one.name === other.name && one.code !== other.code));
 }
 
+function forOneQuestion(settings: ProofSettings): ProofSettings {
+  const { timeout = DEFAULT_TIMEOUT } = settings;
+  return { ...settings, budget: budgetOf(settings).atMost(Math.max(timeout * TIME_SHARE, LEAST_SECONDS)) };
+}
+
 function uncovered(
   abi: AbiFunction,
   outlines: readonly Outline[],
@@ -94,11 +108,11 @@ function uncovered(
   if (disagreeOnAccounts(outlines)) return [{ function: abi.signature, example: undefined }];
   // A condition on a variable of the spec's own says that a value exists, which one counterexample cannot refute.
   let isUndecided = false;
-  const { verdict, counterexample } = prove(
+  const outcome = prove(
     coverageClaim(outlines, context, () => (isUndecided = true)),
-    settings,
+    forOneQuestion(settings),
   );
-  return verdict === 'proved' && !isUndecided ? [] : [{ function: abi.signature, example: counterexample }];
+  return isProved(outcome) && !isUndecided ? [] : [{ function: abi.signature, example: outcome.counterexample }];
 }
 
 function unknownSelectors(some: Outline, context: SpecContext, settings: ProofSettings): Coverage['unknownSelectorsRevert'] {
@@ -108,7 +122,7 @@ function unknownSelectors(some: Outline, context: SpecContext, settings: ProofSe
     { interface: { name: { name: 'fallback', span }, parameters: [], isInternal: false, span }, stack: undefined, pc: undefined },
     context,
   );
-  const { verdict, counterexample } = prove(
+  const found = prove(
     {
       ...behaviourClaim(outline, context),
       forWitness: undefined,
@@ -128,15 +142,13 @@ function unknownSelectors(some: Outline, context: SpecContext, settings: ProofSe
         };
       },
     },
-    settings,
+    forOneQuestion(settings),
   );
-  return { verdict, example: counterexample };
+  return { verdict: reported(found).verdict, example: found.counterexample };
 }
 
 /** `outlines` are all of the contract's behaviours, and there is at least one. */
-export function coverageOf(name: string, outlines: readonly Outline[], context: SpecContext, given: ProofSettings): Coverage {
-  const { timeout = DEFAULT_TIMEOUT } = given;
-  const settings = { ...given, timeout: Math.min(timeout, Math.max(timeout * TIME_SHARE, LEAST_SECONDS)) };
+export function coverageOf(name: string, outlines: readonly Outline[], context: SpecContext, settings: ProofSettings): Coverage {
   const { functions, hasFallback } = outlines[0].contract.abi;
   const behavioursOf = (abi: AbiFunction): Outline[] =>
     outlines.filter(({ entryPoint }) => entryPoint.kind === 'function' && entryPoint.abi?.selector === abi.selector);

@@ -4,7 +4,6 @@ import { type ConcretePath, type Path, PROVED, type Reason, sameSlot } from '../
 import { Facts, Simplifier } from '../../../kernel/logic/rewrite/index.ts';
 import { describeFolds, type FactSink, type FoldStrength } from '../../../kernel/logic/smt/fold-facts.ts';
 import { foldOf, withoutBinders } from '../../../kernel/logic/smt/folds.ts';
-import { TimeoutError } from '../../../kernel/logic/smt/index.ts';
 import type { ClaimPath } from '../../../kernel/proof/index.ts';
 import type { SymbolicPath } from '../../../kernel/proof/symbolic-path.ts';
 import {
@@ -70,7 +69,7 @@ export const grant = (condition: Bool, path: Path, reason: Reason): void => path
 /** Tells the path what bears on the goal of its sums and quantifiers, and says whether it has any. */
 export function tellFacts(goal: Bool, strength: FoldStrength, path: SymbolicPath): boolean {
   const assume = (fact: Bool): void => {
-    if (performance.now() > path.knowledge.logic.deadline) throw new TimeoutError();
+    path.knowledge.logic.budget.check();
     path.assume(fact, PROVED.consequence);
   };
   return describeFolds(goal, path.knowledge.conditions, strength, { ...sinkOf(path), assume });

@@ -1,17 +1,15 @@
 // The search for calls that lead from deployment to a state that breaks an invariant.
+import { CALLING_BACK, counterexampleTo, PLAIN_CALLEES } from '../../../search/index.ts';
 import { credit, endTransaction, type Extension, mayRun, NARROWING, READS_BALANCE } from '../../../kernel/evm/index.ts';
-import { CALLING_BACK, PLAIN_CALLEES } from '../../../kernel/proof/callees.ts';
 import {
+  budgeted,
   type Claim,
   type ClaimPath,
-  clock,
-  type Clock,
   type Counterexample,
   type ProofSettings,
   type Stage,
 } from '../../../kernel/proof/index.ts';
 import { not, variable, WORDS } from '../../../kernel/term/index.ts';
-import { counterexampleTo } from './attempts.ts';
 import { anyRequest, isAnyParty, send } from './calls.ts';
 import { assumeOfCall, assumeStanding } from './conditions.ts';
 import { deploying } from './deployment.ts';
@@ -132,22 +130,22 @@ export interface SequenceFindings {
   readonly length: number;
 }
 
-function shortest(search: Search, callees: Extension, left: Clock): SequenceFindings {
+function shortest(search: Search, callees: Extension, settings: ReturnType<typeof budgeted>): SequenceFindings {
   for (let length = 0; length <= MAX_SEQUENCE_LENGTH; length++) {
-    const counterexample = counterexampleTo(search.claim(length), left(), [callees]);
+    const counterexample = counterexampleTo(search.claim(length), settings, [callees]);
     if (counterexample) return { counterexample, length };
-    if (search.isExhausted || left().timeout === 0) return { length: length - 1 };
+    if (search.isExhausted || settings.budget.isSpent) return { length: length - 1 };
   }
   return { length: MAX_SEQUENCE_LENGTH };
 }
 
 /** A replayed sequence whose last move is one of the suspects. The first of them, with no calls back, has the first turn. */
 export function searchSequences(setting: InvariantSetting, suspects: readonly Move[], settings: ProofSettings): SequenceFindings {
-  const left = clock(settings);
+  const whole = budgeted(settings);
   const likeliest = shortest(
     new Search(setting, suspects.slice(0, 1), LIKELIEST_CALLS_TRIED),
     PLAIN_CALLEES,
-    clock(settings, 1 / 2),
+    budgeted(whole, 1 / 2),
   );
-  return likeliest.counterexample ? likeliest : shortest(new Search(setting, suspects, MAX_CALLS_TRIED), CALLING_BACK, left);
+  return likeliest.counterexample ? likeliest : shortest(new Search(setting, suspects, MAX_CALLS_TRIED), CALLING_BACK, whole);
 }

@@ -92,8 +92,8 @@ export function neverCalls(sender: Contract, target: Contract, abi: AbiFunction 
   return {
     kind: 'side goal',
     statement: `${sender.name} never calls ${abi ? `\`${abi.signature}\`` : 'the fallback'}`,
-    attempt(seconds) {
-      const finding = goal.attempt(seconds);
+    attempt(budget) {
+      const finding = goal.attempt(budget);
       return 'restsOn' in finding && [...selectors].some(selectsIt) ? { obstacle: 'it makes such a call' } : finding;
     },
   };

@@ -1,5 +1,7 @@
 // A look at all that a contract's code can ever do, for side goals that no spec states: every entry point is run once, from
 // any state. Whatever it calls is unknown code, and a call back is one more entry, so this is an induction over the calls.
+import { prove } from '../../../search/index.ts';
+import type { Budget } from '../../../kernel/logic/smt/index.ts';
 import { semanticsOf } from '../../../../rewrite-rules/evm/index.ts';
 import { creationInPlace } from '../../../../rewrite-rules/evm/messages.ts';
 import { returning } from '../../../../rewrite-rules/evm/row.ts';
@@ -23,14 +25,14 @@ import {
   type World,
 } from '../../../kernel/evm/index.ts';
 import {
-  LoopGuesses,
-  summarisedLoops,
   type Claim,
   type ClaimPath,
   copyLoops,
-  prove,
+  isProved,
+  LoopGuesses,
   type Stage,
   storingLoops,
+  summarisedLoops,
 } from '../../../kernel/proof/index.ts';
 import { hasSplitAt } from '../../../kernel/proof/loops.ts';
 import { ADDRESSES, sharedByProofs, variable, withOwnHashes, WORDS } from '../../../kernel/term/index.ts';
@@ -141,16 +143,14 @@ function entryClaim(contract: Contract, entry: Entry, watch: Watch, context: Spe
   return { start, dropsReverts: true, sourceAt: context.sources.spanAt };
 }
 
-function survey(contract: Contract, watch: Watch, context: SpecContext, seconds: number): ReturnType<SideGoal['attempt']> {
+function survey(contract: Contract, watch: Watch, context: SpecContext, budget: Budget): ReturnType<SideGoal['attempt']> {
   if (watch.coversConstructor && !contract.creation) return { obstacle: 'its creation code is not at hand' };
-  const deadline = performance.now() + 1000 * seconds;
   const entries: Entry[] = [...contract.abi.functions, 'fallback', ...(watch.coversConstructor ? ['constructor' as const] : [])];
   const restsOn = [];
   for (const entry of entries) {
-    const timeout = (deadline - performance.now()) / 1000;
-    const { verdict, reason, open, restsOn: used } = prove(entryClaim(contract, entry, watch, context), { timeout });
+    const { verdict, reason, open, restsOn: used } = prove(entryClaim(contract, entry, watch, context), { budget });
     const source = open?.[0].source;
-    if (verdict !== 'proved')
+    if (!isProved({ verdict }))
       return { obstacle: `in ${titleOf(entry)}, ${reason}${source ? ` (${describeLocation(source)})` : ''}` };
     restsOn.push(...used);
   }
@@ -163,7 +163,12 @@ export function surveyGoal(statement: string, contract: Contract, watch: Watch, 
   return {
     kind: 'side goal',
     statement,
-    attempt: (seconds) => (finding ??= withOwnHashes(sharedByProofs(() => survey(contract, watch, context, seconds)))),
+    attempt(budget) {
+      const found = finding ?? withOwnHashes(sharedByProofs(() => survey(contract, watch, context, budget)));
+      // The time limit of one result must not decide for the others.
+      if (budget.millisecondsToDeadline > 0) finding = found;
+      return found;
+    },
   };
 }
 

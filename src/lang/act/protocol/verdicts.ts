@@ -1,23 +1,22 @@
 // From the claims of invariants and properties to their verdicts. No verdict rests on an invariant that is not proved.
-import { type Assumption, distinctAssumptions } from '../../../kernel/evm/index.ts';
+import { counterexampleTo, prove, seekWitness } from '../../../search/index.ts';
 import {
+  budgeted,
   type Claim,
-  clock,
-  type Clock,
+  conjunction,
   copyLoops,
   type Counterexample,
-  listed,
+  isProved,
   type Outcome,
+  Proof,
   type ProofSettings,
-  prove,
   readOnlyLoops,
-  seekWitness,
   storingLoops,
 } from '../../../kernel/proof/index.ts';
 import { appliedClaims } from '../behaviour/applied-claim.ts';
 import type { ProvedAct } from '../behaviour/call-site.ts';
 import type { Behaviour, Invariant, Property } from '../syntax.ts';
-import { attempt, counterexampleTo } from './attempts.ts';
+import { attempt } from './attempts.ts';
 import { assumptionsOf } from './conditions.ts';
 import type { Moment } from './hypotheses.ts';
 import { deploymentClaim, describeMove, type InvariantSetting, type Move, movesOf, stepClaim } from './invariant-claims.ts';
@@ -46,46 +45,35 @@ interface Induction {
   };
 }
 
-/** What the outcomes rest on, together. */
-function grounds(outcomes: readonly Outcome[], stated: readonly Assumption[], paths: number): Omit<Outcome, 'verdict'> {
-  const restsOn = distinctAssumptions([...outcomes.flatMap((outcome) => outcome.restsOn), ...stated]);
-  return {
-    restsOn,
-    lemmas: listed(outcomes.flatMap(({ lemmas }) => lemmas)),
-    trustedLemmas: listed(outcomes.flatMap(({ trustedLemmas }) => trustedLemmas)),
-    trustedSummaries: summariesAmong(restsOn),
-    paths,
-  };
+/** The conjunction of the parts, given the premises and what the plan's invariants assume. */
+function concluded(plan: Plan, parts: readonly Outcome[], premises: readonly Outcome[]): Outcome {
+  const outcome = conjunction(parts, premises, invariantsBehind(plan).flatMap(assumptionsOf));
+  return { ...outcome, trustedSummaries: summariesAmong(outcome.restsOn) };
 }
-
-const pathsOf = (outcomes: readonly Outcome[]): number => outcomes.reduce((count, { paths }) => count + paths, 0);
 
 /** With the part that was not proved, if there is one. */
 function proveInParts(
   setting: PropertySetting,
-  left: Clock,
+  settings: ProofSettings,
   refute: (part?: Part) => Counterexample | undefined,
 ): { outcome: Outcome; part?: Part } {
   const parts = partsOf(setting.plan);
-  if (parts.length === 1 && !parts[0].entry) return { outcome: attempt(propertyClaim, setting, left, refute) };
+  if (parts.length === 1 && !parts[0].entry) return { outcome: attempt(propertyClaim, setting, settings, refute) };
   const outcomes: Outcome[] = [];
   for (const part of parts) {
-    const outcome = attempt(propertyClaim, { ...setting, part }, left, () => refute(part));
+    const outcome = attempt(propertyClaim, { ...setting, part }, settings, () => refute(part));
     // A forgotten call need not do what the replay has made of it.
     if (outcome.counterexample && part.from > 0) {
       const reason = `${outcome.counterexample.failure!.statement} does not follow from the lines before \`forget\``;
       return { outcome: { ...outcome, verdict: 'unknown', reason, counterexample: undefined }, part };
     }
-    if (outcome.verdict !== 'proved') return { outcome, part };
+    if (!isProved(outcome)) return { outcome, part };
     outcomes.push(outcome);
   }
   // The parts need only one run between them that gets through all steps. Without one, the whole claim tells why.
-  const hasWitness = seekWitness(propertyClaim(setting), left()).witness === 'found';
-  return {
-    outcome: hasWitness
-      ? { verdict: 'proved', ...grounds(outcomes, [], pathsOf(outcomes)) }
-      : prove(propertyClaim(setting), left()),
-  };
+  const whole = new Proof(propertyClaim(setting), settings);
+  seekWitness(whole, settings);
+  return { outcome: whole.fromParts(outcomes) ?? prove(propertyClaim(setting), settings) };
 }
 
 function explained(
@@ -130,7 +118,7 @@ class Judge {
     private readonly prerequisites: ReadonlyMap<Plan, Outcome>,
     private readonly precedents: Precedents,
   ) {
-    this.standing = new Set([...prerequisites].filter(([, { verdict }]) => verdict === 'proved').map(([used]) => used));
+    this.standing = new Set([...prerequisites].filter(([, outcome]) => isProved(outcome)).map(([used]) => used));
   }
 
   private settingOf<P extends Plan>(
@@ -165,9 +153,13 @@ class Judge {
     };
   }
 
-  /** A search for a run that breaks a claim gets time of its own, and is made once. */
+  private searchSettings(): ProofSettings {
+    return budgeted({ ...this.settings, budget: undefined }, SHARE_FOR_SEARCH);
+  }
+
+  /** A search for a run that breaks a claim gets a budget of its own, and is made once. */
   private search(key: string, claim: Claim): Counterexample | undefined {
-    if (!this.searches.has(key)) this.searches.set(key, counterexampleTo(claim, clock(this.settings, SHARE_FOR_SEARCH)()));
+    if (!this.searches.has(key)) this.searches.set(key, counterexampleTo(claim, this.searchSettings()));
     return this.searches.get(key);
   }
 
@@ -184,13 +176,12 @@ class Judge {
     );
   }
 
-  private induct(setting: InvariantSetting, left: Clock): Induction {
+  private induct(setting: InvariantSetting, settings: ProofSettings): Induction {
     let isReentered = false;
     const onReentry = (): void => void (isReentered = true);
-    const outcomes = [prove(deploymentClaim(setting, onReentry), left())];
+    const outcomes = [prove(deploymentClaim(setting, onReentry), settings)];
     const moves = movesOf(setting.plan);
-    if (outcomes[0].verdict !== 'proved')
-      return { outcomes, failure: { outcome: outcomes[0], moment: 'between calls', unproved: moves } };
+    if (!isProved(outcomes[0])) return { outcomes, failure: { outcome: outcomes[0], moment: 'between calls', unproved: moves } };
     for (const moment of ['between calls', 'during calls'] as const) {
       // Where every invariant is the same during calls as between them, a call that re-enters is a step like any other.
       if (moment === 'during calls' && !(isReentered && setting.assumed.some(({ spec }) => spec.duringCalls))) break;
@@ -198,11 +189,11 @@ class Judge {
         const outcome = attempt(
           (own) => stepClaim(move, moment, own, onReentry),
           setting,
-          left,
+          settings,
           () => this.stepAgainst(setting, move, moment),
         );
         outcomes.push(outcome);
-        if (outcome.verdict !== 'proved')
+        if (!isProved(outcome))
           return {
             outcomes,
             failure: { outcome, move, moment, unproved: [...moves.slice(i), ...(isReentered ? moves.slice(0, i) : [])] },
@@ -219,7 +210,7 @@ class Judge {
   private induction(plan: InvariantPlan): Induction {
     const assumed = [plan, ...this.usable(plan)];
     const key = assumed.map(({ name }) => name).join();
-    if (!this.inductions.has(key)) this.inductions.set(key, this.induct(this.settingOf(plan, assumed), clock(this.settings)));
+    if (!this.inductions.has(key)) this.inductions.set(key, this.induct(this.settingOf(plan, assumed), budgeted(this.settings)));
     return this.inductions.get(key)!;
   }
 
@@ -244,20 +235,12 @@ class Judge {
     }
     const members = failure ? [plan] : group.filter((member) => standing.has(member));
     const outcomes = members.flatMap((member) => this.induction(member).outcomes);
-    const common = grounds(
-      [...outcomes, ...this.provedPrerequisites()],
-      invariantsBehind(plan).flatMap(assumptionsOf),
-      pathsOf(outcomes),
-    );
-    if (!failure) return { verdict: 'proved', ...common };
+    const common = concluded(plan, outcomes, this.provedPrerequisites());
+    if (!failure) return common;
     const { outcome, move, moment, unproved } = failure;
     if (outcome.verdict === 'vacuous') return { ...common, verdict: 'vacuous', reason: outcome.reason };
 
-    const { counterexample, length } = searchSequences(
-      this.settingOf(plan, [], 'refuting'),
-      unproved,
-      clock(this.settings, SHARE_FOR_SEARCH)(),
-    );
+    const { counterexample, length } = searchSequences(this.settingOf(plan, [], 'refuting'), unproved, this.searchSettings());
     if (counterexample) return { ...common, verdict: 'refuted', counterexample };
 
     const step = outcome.counterexample ?? this.stepAgainst({ plan, assumed: [plan, ...this.usable(plan)] }, move, moment);
@@ -281,14 +264,10 @@ class Judge {
         `${part?.to} ${part?.entry?.abi?.signature}`,
         propertyClaim({ ...this.settingOf(plan, plan.uses, 'refuting'), part: part && { ...part, from: 0 } }),
       );
-    const { outcome, part } = proveInParts(this.settingOf(plan, this.usable(plan)), clock(this.settings), refute);
-    const common = grounds(
-      [outcome, ...this.provedPrerequisites()],
-      invariantsBehind(plan).flatMap(assumptionsOf),
-      outcome.paths,
-    );
+    const { outcome, part } = proveInParts(this.settingOf(plan, this.usable(plan)), budgeted(this.settings), refute);
+    const common = concluded(plan, [outcome], this.provedPrerequisites());
     // A counterexample starts from a state that meets all that the property uses, proved or not.
-    if (outcome.verdict === 'proved' || outcome.verdict === 'vacuous' || (outcome.counterexample && unproved.length === 0))
+    if (isProved(outcome) || outcome.verdict === 'vacuous' || (outcome.counterexample && unproved.length === 0))
       return { ...outcome, ...common };
     const counterexample = refute(part);
     if (counterexample) return { ...common, verdict: 'refuted', counterexample };

@@ -1,9 +1,7 @@
 // A proof lets any inner message starve. A replay needs the amount of gas, or the depth, at which one really does.
-import { type Call, type Creation, type Machine, run, type Status, step } from '../evm/index.ts';
-import type { Scarcity } from './claim.ts';
-
-/** What the outermost message gets in place of ample gas and depth. */
-export type Ration = { readonly gas: bigint } | { readonly depth: bigint };
+import type { Ration } from '../kernel/proof/replay.ts';
+import { type Call, type Creation, type Machine, run, type Status, step } from '../kernel/evm/index.ts';
+import type { Scarcity } from '../kernel/proof/claim.ts';
 
 const MAX_DEPTH = 1024n;
 const MAX_NESTING = 4n;

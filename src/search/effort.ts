@@ -1,15 +1,15 @@
 // Where runs that revert are left out, following an impossible path is often cheaper than showing that it is one.
-import type { Machine } from '../evm/index.ts';
-import type { Effort } from '../logic/smt/index.ts';
-import type { Bool } from '../term/index.ts';
+import type { Machine } from '../kernel/evm/index.ts';
+import type { Effort } from '../kernel/logic/smt/index.ts';
+import { siteOf } from '../kernel/proof/loops.ts';
+import type { PathState } from '../kernel/proof/symbolic-path.ts';
+import type { Bool } from '../kernel/term/index.ts';
 import { isAtGuard } from './guards.ts';
-import { siteOf } from './loops.ts';
-import type { PathState } from './symbolic-path.ts';
 
 /** A guard may be all that ends a loop, so Z3 is asked once in this many rounds. */
 const GUARD_ROUNDS = 16;
 
-export class Thrift {
+export class EffortPolicy {
   /** Whether a condition has been impossible on any path that asked. */
   private readonly record = new Map<Bool, boolean>();
 

@@ -1,6 +1,7 @@
 // A proof lets unknown code do anything. A counterexample needs code that does one particular thing, and this finds it.
-import { paid } from '../../../rewrite-rules/evm/row.ts';
-import { answering, unknownAnswer } from '../../../rewrite-rules/evm/unknown-code.ts';
+import type { Callee } from '../kernel/proof/callee-code.ts';
+import { paid } from '../../rewrite-rules/evm/row.ts';
+import { answering, unknownAnswer } from '../../rewrite-rules/evm/unknown-code.ts';
 import {
   Bytes,
   type Call,
@@ -15,23 +16,9 @@ import {
   type StrangerCall,
   transfer,
   withAccount,
-} from '../evm/index.ts';
-import { add, and, type Bool, flag, type Int, isConstant, not, unsignedRange, variable, WORDS } from '../term/index.ts';
-import type { SymbolicPath } from './symbolic-path.ts';
-
-/** One call to unknown code, and what that code does. */
-export interface Callee {
-  readonly address: Int;
-  readonly input: Bytes;
-  readonly succeeds: boolean;
-  readonly output: Bytes;
-  readonly logs?: boolean;
-  /** A write to the caller's own storage, under DELEGATECALL. */
-  readonly stores?: readonly [key: Int, value: Int];
-  /** Ether that it forces on its caller, by an account that destroys itself. */
-  readonly forces?: readonly [payee: Int, amount: Int];
-  readonly callsBack?: { readonly address: Int; readonly data: Bytes };
-}
+} from '../kernel/evm/index.ts';
+import type { SymbolicPath } from '../kernel/proof/symbolic-path.ts';
+import { add, and, type Bool, flag, isConstant, not, unsignedRange, variable, WORDS } from '../kernel/term/index.ts';
 
 /** The words of arguments that a call back is given. */
 const ARGUMENT_WORDS = 8;

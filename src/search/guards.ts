@@ -1,6 +1,6 @@
 // Branches of which one case does nothing but revert: `require`, and the compiler's own checks.
-import type { Code, Frame, Semantics } from '../evm/index.ts';
-import { bytesToInt, type Int, isConstant } from '../term/index.ts';
+import type { Code, Frame, Semantics } from '../kernel/evm/index.ts';
+import { bytesToInt, type Int, isConstant } from '../kernel/term/index.ts';
 
 const [JUMP, JUMPI, REVERT, INVALID] = [0x56, 0x57, 0xfd, 0xfe];
 const MAX_STEPS = 400;

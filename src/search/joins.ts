@@ -1,21 +1,11 @@
 // Where the two cases of a branch meet again. Paths are merged there, but only in code whose paths multiply.
-import { ConcretePath, type Frame, type Machine, step } from '../evm/index.ts';
-import type { Model } from '../term/index.ts';
+import type { Join } from '../kernel/proof/merge.ts';
+import { ConcretePath, type Machine, step } from '../kernel/evm/index.ts';
+import type { Model } from '../kernel/term/index.ts';
 
 /** A merged path has larger terms, which pays only once a branch has multiplied the paths this often. */
 const SPLITS_BEFORE_MERGING = 16;
 const MAX_PROBE_STEPS = 4000;
-
-/** An instruction in one frame, with the height of the stack there. */
-export interface Join {
-  readonly message: Frame['message'];
-  readonly pc: number;
-  readonly height: number;
-}
-
-export function isAt({ frame, task }: Machine, { message, pc, height }: Join): boolean {
-  return frame !== undefined && frame.pc === pc && frame.stack.length === height && frame.message === message && !task;
-}
 
 /** The places that a real run passes in this frame, until it comes back to where it is now: the cases of a loop's test share none. */
 function placesAhead(machine: Machine, model: Model): string[] {
@@ -41,7 +31,7 @@ export class JoinFinder {
   private readonly found = new Map<string, Omit<Join, 'message'>>();
 
   /** An eager finder merges at every branch. */
-  constructor(readonly isEager: boolean) {}
+  constructor(private readonly isEager: boolean) {}
 
   /** Where to merge the cases of a split at `site`, if that seems worth it. The models take one case each. */
   joinAfter(site: string, machine: Machine, models: readonly (Model | undefined)[]): Join | undefined {

@@ -1,4 +1,4 @@
-import { searchModel } from '../logic/smt/index.ts';
+import { searchModel } from '../kernel/logic/smt/index.ts';
 import {
   ADDRESSES,
   bitLength,
@@ -9,7 +9,7 @@ import {
   type Node,
   ownRange,
   unknownsOf,
-} from '../term/index.ts';
+} from '../kernel/term/index.ts';
 
 /** How many candidates are tried in all. Each costs an evaluation of the path. */
 const MAX_TRIES = 400;

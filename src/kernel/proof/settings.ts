@@ -1,0 +1,36 @@
+import { builtInRules } from '../../../rewrite-rules/simplify/index.ts';
+import type { RewriteObserver, Rule, RuleSet } from '../logic/rewrite/index.ts';
+import { Budget, type Theory } from '../logic/smt/index.ts';
+import { DEFAULT_TIMEOUT } from './defaults.ts';
+import type { Logic } from './knowledge.ts';
+import type { ProofObserver } from './observer.ts';
+
+export interface ProofSettings {
+  /** Lemmas in front of the built-in rules. */
+  readonly rules?: RuleSet;
+  readonly theories?: readonly Theory[];
+  /** In seconds, for the whole result. */
+  readonly timeout?: number;
+  /** What this part of the result may spend. Without one, the time limit starts now. */
+  readonly budget?: Budget;
+  readonly loopBound?: number;
+  readonly observer?: ProofObserver;
+}
+
+export const budgetOf = ({ budget, timeout = DEFAULT_TIMEOUT }: ProofSettings): Budget => budget ?? Budget.of(timeout);
+
+/** The settings for work that draws on one budget: all that is left of theirs, or a share of that. */
+export function budgeted(settings: ProofSettings, share?: number): ProofSettings & { readonly budget: Budget } {
+  const whole = budgetOf(settings);
+  return { ...settings, budget: share === undefined ? whole : whole.share(share) };
+}
+
+/** The lemmas that get applied are added to `used`. */
+export function logicOf(settings: ProofSettings, used = new Set<Rule>()): Logic {
+  const { rules = builtInRules, theories = [], observer } = settings;
+  const applied: RewriteObserver['applied'] = (rule, before, after) => {
+    if (rule.lemma) used.add(rule);
+    observer?.applied(rule, before, after);
+  };
+  return { rewriting: { rules, observer: { applied } }, theories, budget: budgetOf(settings) };
+}

@@ -1,0 +1,64 @@
+// The explorations of one claim, for a proof, a witness or a counterexample.
+import { type Budget, z3 } from '../kernel/logic/smt/index.ts';
+import { budgetOf, type Claim, type Counterexample, type Outcome, Proof, type ProofSettings } from '../kernel/proof/index.ts';
+import { CALLING_BACK, particularCallees, PLAIN_CALLEES } from './callees.ts';
+import { type Offer, type Progress, pursue } from './strategies.ts';
+import { type Choices, tacticsFor } from './tactics.ts';
+
+/** Looks for a real run that reaches the claim's witness, with real code in the place of unknown callees. */
+export function seekWitness(proof: Proof, settings: ProofSettings): void {
+  const budget = budgetOf(settings);
+  for (const narrowing of [PLAIN_CALLEES, particularCallees]) {
+    const tactics = tacticsFor({ loopBound: settings.loopBound, usesShortcuts: false, seeksWitness: true, narrowing });
+    const { witness, counterexample, metUnknownCode } = proof.explore(tactics, budget);
+    if (witness === 'found' || counterexample || !metUnknownCode) return;
+  }
+}
+
+/** A replayed run that breaks a claim made for refuting, with the first kind of unknown code that gives one. */
+export function counterexampleTo(
+  claim: Claim,
+  settings: ProofSettings,
+  callees = [PLAIN_CALLEES, CALLING_BACK],
+): Counterexample | undefined {
+  const [proof, budget] = [new Proof(claim, settings), budgetOf(settings)];
+  for (const narrowing of callees) {
+    const findings = proof.explore(tacticsFor({ loopBound: settings.loopBound, usesShortcuts: true, narrowing }), budget);
+    if (findings.counterexample) settings.observer?.concluded(findings, true);
+    if (findings.counterexample || !findings.metUnknownCode) return findings.counterexample;
+  }
+  return undefined;
+}
+
+export function prove(claim: Claim, settings: ProofSettings = {}): Outcome {
+  z3.forget();
+  const proof = new Proof(claim, settings);
+  const concluded = (findings: Progress['findings']): Progress => ({ findings, outcome: proof.outcomeOf(findings!) });
+  const explored = (choices: Choices, budget: Budget): Progress =>
+    concluded(proof.explore(tacticsFor({ loopBound: settings.loopBound, ...choices }), budget));
+  const nothingForgotten: Offer = ({ budget }) => explored({ usesShortcuts: true, merges: true }, budget);
+  // The compiler's checks on products fail once they are hidden, so that pays only where reverts do not count.
+  const abstracting = { usesShortcuts: true, merges: true, appliesClaims: true, hidesProducts: claim.dropsReverts };
+  const { outcome, findings } = pursue(
+    {
+      'every shortcut': ({ budget }) => explored({ ...abstracting, abstractionBudget: budget.share(1 / 2) }, budget),
+      'nothing forgotten': nothingForgotten,
+      'no merging': ({ budget }) => explored({ usesShortcuts: true }, budget),
+      'no shortcuts': ({ budget }) => explored({ usesShortcuts: false, merges: true }, budget),
+      'particular callees'({ budget }, soFar) {
+        explored({ usesShortcuts: false, narrowing: particularCallees }, budget);
+        return concluded(soFar.findings);
+      },
+      ...(claim.vacuity !== undefined && {
+        witness(own, soFar) {
+          seekWitness(proof, own);
+          return concluded(soFar.findings);
+        },
+        vacuity: nothingForgotten,
+      }),
+    },
+    settings,
+  );
+  settings.observer?.concluded(findings!, outcome.verdict === 'refuted');
+  return outcome;
+}

@@ -1,0 +1,67 @@
+// The answers to the questions that an exploration leaves open.
+import type { Budget } from '../kernel/logic/smt/index.ts';
+import {
+  type Claim,
+  DEFAULT_LOOP_BOUND,
+  type Findings,
+  type Heuristics,
+  isAbstracted,
+  Restart,
+  type Tactics,
+} from '../kernel/proof/index.ts';
+import { EffortPolicy } from './effort.ts';
+import { JoinFinder } from './joins.ts';
+import { shouldStop } from './loop-bounds.ts';
+import { rationsFor } from './rations.ts';
+import { shrink } from './shrink.ts';
+
+/** After this many goals left open the verdict is settled, and a counterexample has become unlikely. */
+const MAX_OPEN = 6;
+const MAX_WITNESS_ROUNDS = 24;
+/** Where products are hidden the branches are those of arithmetic, whose merged terms cost more than this many paths. */
+const FEW_PATHS = 500;
+
+export interface Choices extends Omit<Tactics, 'heuristicsFor'> {
+  /** The rounds that a loop gets if nothing limits it. */
+  readonly loopBound?: number;
+  /** Whether paths may be merged where they meet again. */
+  readonly merges?: boolean;
+  /** An exploration that has applied a claim or hidden a product gives up after this, or at the first goal left open. */
+  readonly abstractionBudget?: Budget;
+}
+
+export function tacticsFor({ loopBound = DEFAULT_LOOP_BOUND, merges, abstractionBudget, ...tactics }: Choices): Tactics {
+  let mergesEagerly = false;
+  const heuristicsFor = (claim: Claim, findings: Findings): Heuristics => {
+    /** Places where one case of a split fails without splitting again. */
+    const guards = new Set<string>();
+    const effort = new EffortPolicy(findings, guards);
+    const joins = new JoinFinder(mergesEagerly);
+    return {
+      effortOn: (condition, isSplit, machine, state) =>
+        claim.dropsReverts && machine?.frame
+          ? effort.effortOn(condition, isSplit && !machine.task ? machine : undefined, state)
+          : 'quick',
+      noteAnswer: (condition, isImpossible) => effort.note(condition, isImpossible),
+      noteFailure: (site) => void guards.add(site),
+      stopsLoop(round) {
+        const isGuard = guards.has(round.site);
+        const isTooLongForWitness = tactics.seeksWitness === true && round.earlier.count >= MAX_WITNESS_ROUNDS && !isGuard;
+        return isTooLongForWitness || shouldStop(round, loopBound, isGuard);
+      },
+      joinAfter(site, machine, models) {
+        const isWorthMerging = merges && !guards.has(site) && (!findings.hasHiddenProducts || findings.paths > FEW_PATHS);
+        const join = isWorthMerging ? joins.joinAfter(site, machine, models) : undefined;
+        if (!join || mergesEagerly) return join;
+        // The branches that came first have not been merged, and would go on multiplying the rest.
+        mergesEagerly = true;
+        throw new Restart();
+      },
+      givesUp: () => findings.open.length >= MAX_OPEN || isAbstracted(findings),
+      isOverBudget: () => isAbstracted(findings) && abstractionBudget?.isSpent === true,
+      shrink,
+      rationsFor,
+    };
+  };
+  return { ...tactics, heuristicsFor };
+}
