@@ -27,7 +27,7 @@ interface Precompile {
   readonly outputSize?: bigint;
 }
 
-/** More than a block holds. A dearer call could compute for hours, and cannot be interrupted. */
+/** More than a block holds. A costlier call could compute for hours, and cannot be interrupted. */
 const MAX_COMPUTED_GAS = 1n << 27n;
 
 const wordFunctions = new Map<string, Symbol>();

@@ -18,7 +18,7 @@ function slotValues([key, value]: Operands, { account, path }: Machine): { origi
 
 const firstWriteGas = (original: Int, machine: Machine): Int => ite(eq(original, 0n), price(machine, 'slotSet'), price(machine, 'slotReset'));
 
-/** EIP-2200: only the first change of a slot in a transaction is dear. */
+/** EIP-2200: only the first change of a slot in a transaction is costly. */
 function storeGas(operands: Operands, machine: Machine): Int {
   const { original, current, value } = slotValues(operands, machine);
   const isFirstChange = and(ne(value, current), eq(original, current));

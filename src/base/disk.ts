@@ -5,11 +5,11 @@ import type { Files } from './host.ts';
 /** Answers by question. It is plain data. */
 export type Observations = Map<string, unknown>;
 
-export interface Failure {
+export interface FailedQuestion {
   readonly failure: string;
 }
 
-export const isFailure = (answer: unknown): answer is Failure =>
+export const isFailure = (answer: unknown): answer is FailedQuestion =>
   typeof answer === 'object' && answer !== null && 'failure' in answer;
 
 type Probe = keyof Files;
@@ -62,12 +62,12 @@ function ask(probe: Probe, subject: string): unknown {
   try {
     return host.files[probe](subject);
   } catch (error) {
-    return { failure: host.describeFailure(error) } satisfies Failure;
+    return { failure: host.describeFailure(error) } satisfies FailedQuestion;
   }
 }
 
-export function observe<P extends Probe>(probe: P, subject: string): ReturnType<Files[P]> | Failure {
-  return recall(`${probe} of ${subject}`, () => ask(probe, subject)) as ReturnType<Files[P]> | Failure;
+export function observe<P extends Probe>(probe: P, subject: string): ReturnType<Files[P]> | FailedQuestion {
+  return recall(`${probe} of ${subject}`, () => ask(probe, subject)) as ReturnType<Files[P]> | FailedQuestion;
 }
 
 /** Undefined for a question that `recall` recorded. */

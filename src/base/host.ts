@@ -5,7 +5,7 @@
  */
 export interface Host {
   readonly files: Files;
-  readonly paths: Paths;
+  readonly paths: PathFunctions;
   readonly cache: Cache;
   /** Set by KACT_DEBUG. */
   readonly isDebugging: boolean;
@@ -43,7 +43,7 @@ export interface Files {
 }
 
 /** As Node's module `path` has them. */
-export interface Paths {
+export interface PathFunctions {
   readonly sep: string;
   readonly basename: (path: string, suffix?: string) => string;
   readonly dirname: (path: string) => string;

@@ -1,4 +1,4 @@
-import { type Failure, isFailure, observe } from './disk.ts';
+import { type FailedQuestion, isFailure, observe } from './disk.ts';
 import { InputError } from './input-error.ts';
 import type { SourceFile, Span } from './span.ts';
 
@@ -12,7 +12,7 @@ export interface ReadOptions {
 
 function decoded(path: string, { at, maxBytes = 16 * MEGABYTE }: ReadOptions): string {
   const refuse = (reason: string): InputError => new InputError(`cannot read ${path}: ${reason}`, at?.());
-  const known = <T>(answer: T | Failure): T => {
+  const known = <T>(answer: T | FailedQuestion): T => {
     if (isFailure(answer)) throw refuse(answer.failure);
     return answer;
   };

@@ -37,7 +37,7 @@ export interface TraceEvent {
   left?: number;
 }
 
-export type Ending = 'succeeds' | 'reverts' | 'closed' | 'impossible' | 'merged' | 'unexplored' | 'bounded' | 'open' | 'refuted';
+export type PathEnd = 'succeeds' | 'reverts' | 'closed' | 'impossible' | 'merged' | 'unexplored' | 'bounded' | 'open' | 'refuted';
 
 /** A stretch of a path between two splits. */
 export interface TraceNode {
@@ -48,7 +48,7 @@ export interface TraceNode {
   readonly round?: number;
   /** How many steps it has; at least one. They follow those of the node before it. */
   readonly length: number;
-  readonly ending?: Ending;
+  readonly ending?: PathEnd;
   readonly note?: Text;
 }
 
@@ -97,5 +97,5 @@ export interface Trace {
 /** Counterexamples have small addresses, which read better without their zeros. */
 export const withShortAddresses = (text: string): string => text.replace(/\b0x(?=[\da-f]{40}\b)0{8,}(?=[\da-f])/g, '0x');
 
-export const isFailing = (ending: Ending | undefined): boolean =>
+export const isFailing = (ending: PathEnd | undefined): boolean =>
   ending === 'refuted' || ending === 'open' || ending === 'bounded';

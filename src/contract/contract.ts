@@ -109,6 +109,11 @@ export interface CompiledSource {
   ast(): AstNode | undefined;
 }
 
+/**
+ * A compiled contract, whichever compiler or artifact it came from. Proofs are about the bytes of
+ * `runtime` and `creation`. The rest gives a spec's names their meaning: the ABI turns
+ * `transfer(to, value)` into calldata, and the storage layout turns `balances[to]` into a slot.
+ */
 export interface Contract {
   /** `path/File.sol:Name`, unique in a project. */
   readonly id: string;

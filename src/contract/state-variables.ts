@@ -8,7 +8,7 @@ export type StateVariable =
   | { readonly space: 'code'; readonly field: Immutable };
 
 /** Why a name cannot be given a meaning. */
-export interface Doubt {
+export interface Unresolved {
   readonly problem: string;
 }
 
@@ -28,11 +28,11 @@ function keptUnder(name: string, { storage = [], transientStorage = [], runtime 
   return variables.filter(({ field }) => field.name === name);
 }
 
-const withoutSource = (name: string, contract: Contract): Doubt => ({
+const withoutSource = (name: string, contract: Contract): Unresolved => ({
   problem: `${contract.name} has several variables named \`${name}\`, and no source to tell them apart; write the slot`,
 });
 
-function variableOf(node: AstNode, contract: Contract): StateVariable | Doubt | undefined {
+function variableOf(node: AstNode, contract: Contract): StateVariable | Unresolved | undefined {
   const [name, space] = [node.name as string, spaceOf(node)];
   if (space === 'code') {
     const field = contract.runtime.immutables.find(({ declaration }) => declaration === node.id);
@@ -56,7 +56,7 @@ function spelling({ node, owner }: Declared): string {
 }
 
 /** Set if the name may stand for several declarations, unless they are constants of one value. */
-export function ambiguityOf(contract: Contract, name: string): Doubt | undefined {
+export function ambiguityOf(contract: Contract, name: string): Unresolved | undefined {
   const candidates = declarationsNamed(contract, name);
   if (candidates.length <= 1) return undefined;
   const values = candidates.map(({ node }) => (isConstantDeclaration(node) ? constantOf(node, contract).value : undefined));
@@ -65,7 +65,7 @@ export function ambiguityOf(contract: Contract, name: string): Doubt | undefined
 }
 
 /** What `total`, or `Base.total`, means in the contract, given as its parts. Nothing if it is no state variable. */
-export function stateVariableNamed(contract: Contract, names: readonly string[]): StateVariable | Doubt | undefined {
+export function stateVariableNamed(contract: Contract, names: readonly string[]): StateVariable | Unresolved | undefined {
   const [name, member, ...more] = names;
   if (member !== undefined) {
     if (more.length > 0 || keptUnder(name, contract).length > 0) return undefined;

@@ -25,6 +25,11 @@ import type { AbiType, StorageField, StorageType } from './contract.ts';
 import { isValueType, slotsOf } from './storage-layout.ts';
 import { fromField, MismatchError, UINT256, type Value } from './values.ts';
 
+/**
+ * Where a value lies in storage. With `balances` at slot 1, `balances[a]` has the slot `keccak(a,
+ * 1)`, the offset 0 and the mapping's value type. A member, key or index leads from one place to
+ * the next.
+ */
 export interface Place {
   readonly slot: Int;
   /** Bytes from the low end of the slot. */

@@ -15,6 +15,11 @@ export { findProjects } from './project-root.ts';
 
 export interface ProjectOptions extends FileOptions, ContractOptions {}
 
+/**
+ * All that a run takes from a user's folder: its spec and lemma files, and its contracts as one
+ * build gives them. A Foundry project, a klab project and a lone `Token.sol` beside `token.act`
+ * all come to this, so what follows need not know how they were built.
+ */
 export interface Project extends ProjectFiles {
   readonly contracts: readonly Contract[];
   /** The contract that a spec means by an alias, a name or a `Contract.id`. */

@@ -44,6 +44,11 @@ export interface Entry extends Heading {
   readonly fingerprint?: string;
 }
 
+/**
+ * The results that a job has, and which need which, without the means to prove them. A behaviour
+ * that names `add` under `calls` is an entry whose group of needs holds the entry of `add`. A
+ * prover makes the plan once; with it, cached results are found without loading the project.
+ */
 export interface Plan {
   /** First those that were asked for. */
   readonly entries: readonly Entry[];

@@ -1,4 +1,3 @@
-// Runs tasks on as many provers as pay for themselves, within a memory budget.
 import { availableParallelism, totalmem } from 'node:os';
 import { InputError } from '../base/input-error.ts';
 import { MEGABYTE } from '../base/read-file.ts';
@@ -65,6 +64,11 @@ export const defaultMemory = (): number =>
 export const defaultJobs = (memory: number): number =>
   Math.max(1, Math.min(availableParallelism(), Math.floor(memory / USUAL_MEGABYTES)));
 
+/**
+ * Runs tasks in prover processes. It starts with one, and adds more while there is work and memory
+ * for them. A proof that overruns its time or takes its process down costs one `unknown` result,
+ * and the other tasks go on in a new process.
+ */
 export class Pool implements Executor {
   private readonly memory: number;
   readonly jobs: number;

@@ -3,13 +3,13 @@ import { serialize } from 'node:v8';
 import { gzipSync } from 'node:zlib';
 import type { Queue, QueueEvents } from 'bullmq';
 import { InputError } from '../base/input-error.ts';
-import { errorFrom, type Fault } from '../host/node/messages.ts';
+import { errorFrom, type PlainError } from '../host/node/messages.ts';
 import { type Attempt, giveUp } from './attempt.ts';
 import type { Snapshot } from './plan.ts';
 import type { Assignment, Executor } from './pool.ts';
 import { connect, type Link, QUEUE_NAME, type QueuedAssignment, snapshotKey } from './queue-link.ts';
 
-export type QueueAnswer = { readonly attempt: Attempt } | { readonly fault: Fault };
+export type QueueAnswer = { readonly attempt: Attempt } | { readonly fault: PlainError };
 
 interface Sent {
   readonly assignment: Assignment;

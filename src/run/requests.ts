@@ -1,6 +1,6 @@
 // What a pool asks of its provers.
 import type { Observations } from '../base/disk.ts';
-import type { Fault } from '../host/node/messages.ts';
+import type { PlainError } from '../host/node/messages.ts';
 import type { Result } from '../kernel/proof/result.ts';
 import type { Attempt, Tracing } from './attempt.ts';
 import type { Plan, Snapshot } from './plan.ts';
@@ -17,7 +17,7 @@ export interface Order {
 
 export interface Requests {
   /** What was looked at before a fault tells where a repair may come from. */
-  plan(snapshot: Snapshot): Promise<({ plan: Plan } | { fault: Fault }) & { observations: Observations }>;
+  plan(snapshot: Snapshot): Promise<({ plan: Plan } | { fault: PlainError }) & { observations: Observations }>;
   load(snapshot: Snapshot): Promise<void>;
   run(order: Order): Promise<Attempt>;
 }

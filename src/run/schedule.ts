@@ -1,4 +1,3 @@
-// Gets each result once, after those that it needs: from the cache, or else from an executor.
 import { cacheKey } from '../base/cache.ts';
 import type { Trace } from '../base/trace.ts';
 import type { Result } from '../kernel/proof/result.ts';
@@ -36,6 +35,12 @@ const gistOf = ({
   ...gist
 }: Result): unknown => gist;
 
+/**
+ * Gets each result of a plan once, after those that it needs: from the cache, or else from an
+ * executor. A result is cached under its own fingerprint and the results that it needs, so when
+ * the behaviour `add` changes, those that name it under `calls` are proved again, and the rest are
+ * not.
+ */
 export class Schedule {
   private readonly results = new Map<number, Promise<Result>>();
   private readonly keys = new Map<number, string | undefined>();

@@ -2,7 +2,7 @@
 import { parentPort } from 'node:worker_threads';
 import { gzipSync } from 'node:zlib';
 import { observeInto } from '../base/disk.ts';
-import { faultOf, type Message, type Request } from '../host/node/messages.ts';
+import { faultOf, type ProverMessage, type ProverRequest } from '../host/node/messages.ts';
 import type { Result } from '../kernel/proof/index.ts';
 import type { Snapshot } from '../run/plan.ts';
 import type { Requests } from '../run/requests.ts';
@@ -12,7 +12,7 @@ import { attemptTask, type Task } from './task.ts';
 
 let loaded: { snapshot: Snapshot; tasks: Tasks; results: Map<Task, Result> };
 
-const send = (message: Message): void => parentPort!.postMessage(message);
+const send = (message: ProverMessage): void => parentPort!.postMessage(message);
 
 async function load(snapshot: Snapshot, notify: (message: string) => void): Promise<void> {
   observeInto(snapshot.observations, snapshot.isSealed);
@@ -59,7 +59,7 @@ const HANDLERS: Requests = {
   },
 };
 
-async function answer({ name, argument }: Request<keyof Requests>): Promise<void> {
+async function answer({ name, argument }: ProverRequest<keyof Requests>): Promise<void> {
   try {
     send({ answer: await HANDLERS[name](argument as never) });
   } catch (error) {
@@ -67,4 +67,4 @@ async function answer({ name, argument }: Request<keyof Requests>): Promise<void
   }
 }
 
-parentPort!.on('message', (request: Request<keyof Requests>) => void answer(request));
+parentPort!.on('message', (request: ProverRequest<keyof Requests>) => void answer(request));

@@ -1,6 +1,6 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { createRequire } from 'node:module';
-import { errorFrom, type Message, type Request } from './messages.ts';
+import { errorFrom, type ProverMessage, type ProverRequest } from './messages.ts';
 
 /** A prover's process ended before it answered. */
 export class Crash extends Error {}
@@ -26,7 +26,7 @@ export class ProverProcess<Requests extends Handlers<Requests>> {
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', process.env.KACT_DEBUG ? 'inherit' : 'ignore', 'ipc'],
     });
-    this.child.on('message', (message: Message) => {
+    this.child.on('message', (message: ProverMessage) => {
       if ('memory' in message) {
         this.memory = message.memory;
         listener.onMemory?.();
@@ -56,7 +56,7 @@ export class ProverProcess<Requests extends Handlers<Requests>> {
       this.child.ref();
       this.child.channel?.ref();
       // A request fails to arrive only if the process is ending, and its exit says why.
-      this.child.send({ name, argument } satisfies Request<N>, () => {});
+      this.child.send({ name, argument } satisfies ProverRequest<N>, () => {});
     });
   }
 

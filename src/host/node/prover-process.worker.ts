@@ -2,7 +2,7 @@
 // end the process when its parent is gone.
 import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
-import type { Message } from './messages.ts';
+import type { ProverMessage } from './messages.ts';
 
 const STACK_MB = 256;
 /** Terms are short-lived and many, and a larger nursery is collected less often. */
@@ -10,7 +10,7 @@ const NURSERY_MB = 96;
 const WATCH_INTERVAL_MS = 100;
 
 const end = (): void => void process.kill(process.pid, 'SIGKILL');
-const send = (message: Message): void => void process.send!(message, (error: Error | null) => error && end());
+const send = (message: ProverMessage): void => void process.send!(message, (error: Error | null) => error && end());
 
 // Most proofs are over before optimised code pays for its compilation, which took a third of their CPU time.
 // Later versions of Node have no such flag, and a cheaper compiler in between.

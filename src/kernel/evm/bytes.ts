@@ -74,7 +74,12 @@ export function overlap(start: Int, length: Int, size: Int, path: Path): { from:
   return from !== undefined && to !== undefined && inOrder(from, to) ? { from, to } : 'unknown';
 }
 
-/** An immutable sequence of bytes, of any length. As a source it goes on with zeros. */
+/**
+ * An immutable sequence of bytes, such as calldata or a call's output. Both its contents and its
+ * length may be terms. The calldata of `transfer(to, value)` is four constant bytes and two
+ * symbolic words, and loading at offset 36 gives the term `value` itself. As a source it goes on
+ * with zeros.
+ */
 export class Bytes implements Source {
   static readonly empty = new Bytes([]);
   readonly length: Int;

@@ -33,7 +33,11 @@ const CELLS_END = 1n << 30n;
 const cellPieces = (cell: Cell): readonly Piece[] => (Array.isArray(cell) ? cell : [lowBytes(cell ?? 0n, 32)]);
 const cellValue = (cell: Cell): Int => (Array.isArray(cell) ? piecesValue(cell) : (cell ?? 0n));
 
-/** A frame's memory: cells at known offsets, under layers of writes at unknown ones. */
+/**
+ * A frame's memory: cells at known offsets, under layers of writes at unknown ones. An `MSTORE` at
+ * 0x40 sets a cell, which costs a read nothing. One at `0x80 + 32 * i` adds a layer, and a later
+ * read that it may overlap becomes a conditional term.
+ */
 export class Memory {
   private cells: Cell[] = [];
   private top: Layer | undefined;

@@ -11,7 +11,12 @@ import {
 } from '../term/index.ts';
 import type { Assumption, Reason } from './assumptions.ts';
 
-/** What the rules may ask about the run that they are part of. A proof answers from its facts, a concrete run by computing. */
+/**
+ * What the rules may ask about the run that they are part of. The rule for `JUMPI` calls `decide`
+ * on its condition. In a proof the path answers from its facts, and where both cases are possible
+ * it follows one and leaves the other for later. In a replay it computes the answer from a model.
+ * The rules cannot tell which they have, so there is one semantics.
+ */
 export interface Path {
   simplify<T extends Term>(term: T): SameSort<T>;
   range(term: Int): Range;

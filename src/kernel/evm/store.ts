@@ -78,7 +78,12 @@ const withOtherVariables = transformer((node) =>
 /** For the contents that `unknownAt` makes, what they were made from. */
 const origins = new WeakMap<object, { readonly store: Store; readonly patterns: readonly Int[] }>();
 
-/** An immutable map from words to words: a storage, the balances, the set of warm slots. */
+/**
+ * An immutable map from words to words: a storage, the balances, the set of warm slots. It is a
+ * list of writes over a function that gives the first contents. After a write of 5 at `a` to
+ * `Store.unknown('s')`, a read at `b` gives 5 if the path knows that `a == b`, `s(b)` if it knows
+ * that they differ, and `a == b ? 5 : s(b)` otherwise.
+ */
 export class Store {
   static readonly zeros = Store.over(() => 0n);
 

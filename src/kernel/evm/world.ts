@@ -46,7 +46,12 @@ export interface Logs {
   readonly earlier: Logs | undefined;
 }
 
-/** All that a failed call rolls back. It is immutable, so a checkpoint is a reference and paths cannot disturb each other. */
+/**
+ * The accounts and all else that a failed call rolls back. It is immutable, so a checkpoint is a
+ * reference and paths cannot disturb each other. In a proof about a token, `accounts` may hold the
+ * token alone, while `balances` is an arbitrary function and any other address may hold unknown
+ * code.
+ */
 export interface World {
   /** The accounts whose code is known. Their addresses differ on the path, and their order never changes. */
   readonly accounts: readonly Account[];

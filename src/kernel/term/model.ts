@@ -53,9 +53,11 @@ export function computeNode(node: Node, valueOf: (term: Term) => bigint | boolea
 }
 
 /**
- * A value for every variable and arbitrary function, under which every term is computed with real hashes and
- * precompiles. The choices are only wishes: where two applications meet at the same arguments the earlier one counts,
- * so a model is always a true interpretation, whatever proposed it.
+ * A value for every variable and arbitrary function, under which every term is computed with real
+ * hashes and precompiles. It is what a counterexample is made of. The choices are only wishes:
+ * where two applications meet at the same arguments the earlier one counts. Given `f(x) = 1`,
+ * `f(y) = 2` and `x = y = 0`, both are 1. So a model is always a true interpretation, whatever
+ * proposed it.
  */
 export class Model {
   private readonly values = new Map<Node, bigint | boolean>();

@@ -68,6 +68,13 @@ const BOOLEAN_OPERATORS: ReadonlySet<Operator> = new Set(['flag', 'le', 'eq', 'n
 
 let nodeCount = 0;
 
+/**
+ * A term that is no constant: an operator over terms. Nodes are made only by constructors such as
+ * `add` and `le`, which keep one normal form and return the same object for the same term. So
+ * `add(x, add(1n, x))` and `add(mul(2n, x), 1n)` are `===`. Integers have no width, and the EVM's
+ * wrap is written out as `mod 2^256`. Each node knows a `range` that holds for all values of its
+ * variables.
+ */
 export class Node {
   readonly id = nodeCount++;
   readonly range: Range;

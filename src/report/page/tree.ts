@@ -1,5 +1,5 @@
 // The proof tree, drawn. Only the rows in view exist, so its size does not matter.
-import type { Ending } from '../../base/trace.ts';
+import type { PathEnd } from '../../base/trace.ts';
 import type { Row } from '../proof-tree.ts';
 import type { Walk } from '../walk.ts';
 import { plural } from '../words.ts';
@@ -8,7 +8,7 @@ import { fill, h, reveal } from './dom.ts';
 const ROW_HEIGHT = 40;
 const LANE_WIDTH = 16;
 const SPARE_ROWS = 6;
-const TONES: Partial<Record<Ending, string>> = {
+const TONES: Partial<Record<PathEnd, string>> = {
   succeeds: 'good',
   closed: 'good',
   refuted: 'bad',

@@ -1,5 +1,5 @@
 // The steps of a path from one split or merge to the next, while they are being recorded.
-import { COLUMNS, type Ending, type List, type Text, type TraceEvent } from '../../base/trace.ts';
+import { COLUMNS, type PathEnd, type List, type Text, type TraceEvent } from '../../base/trace.ts';
 import type { State } from './state.ts';
 
 export interface Stretch {
@@ -15,7 +15,7 @@ export interface Stretch {
   conditions: List;
   /** How the last call on its path ended. */
   outcome?: { readonly succeeds: boolean; readonly text: Text };
-  ending?: Ending;
+  ending?: PathEnd;
   note?: Text;
   goals?: TraceEvent[];
 }

@@ -13,7 +13,12 @@ export function boundsStatedBy(literal: Node): { form: Node; range: Range } | un
   return { form, range: isDenied ? { lo: limit + 1n, hi: Infinity } : { lo: -Infinity, hi: limit } };
 }
 
-/** What a path is known to satisfy, indexed for the simplifier. Paths share it, so every change gives a new one. */
+/**
+ * What a path is known to satisfy, indexed for the simplifier: conditions that hold, bounds on
+ * linear forms, and terms that equal simpler ones. After a branch on `x - y <= 5`, the form `x -
+ * y` has that upper bound, which decides `x - y <= 9` by a look-up. Paths share it, so every
+ * change gives a new one.
+ */
 export class Facts {
   static readonly none = new Facts(SharedMap(), SharedMap(), SharedMap(), SharedMap(), [], []);
 

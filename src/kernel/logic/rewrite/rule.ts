@@ -1,6 +1,11 @@
 import { type Bool, hasOp, isBool, isBoundVariable, isNode, type Node, not, subterms, type Term } from '../../term/index.ts';
 
-/** `left => right requires condition`: the two sides are equal for all values of the variables that meet the condition. */
+/**
+ * `left => right requires condition`: the two sides are equal for all values of the variables that
+ * meet the condition. An example is `(A * B) / B => A requires B != 0`. The simplifier applies a
+ * rule where the left side matches and the condition simplifies to true. kact's own rules, in
+ * rewrite-rules/simplify, and users' lemmas have this one form.
+ */
 export interface Rule {
   readonly name: string;
   readonly left: Node;

@@ -47,7 +47,12 @@ export class RewriteLoopError extends LimitError {
   }
 }
 
-/** Rewrites terms to normal form, operands first, under one set of facts. */
+/**
+ * Rewrites terms to normal form, operands first, under one set of facts. The result equals the
+ * term wherever those facts hold, and may differ elsewhere. Where `x + y < 2^256` is a fact, the
+ * EVM's sum of two words, `(x + y) mod 2^256`, becomes `x + y`. It uses ranges and conditional
+ * rules, and never asks a solver.
+ */
 export class Simplifier {
   readonly range: Ranges;
   private readonly memo = new Map<Node, Term>();

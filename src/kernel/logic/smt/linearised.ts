@@ -14,7 +14,7 @@ import {
 } from '../../term/index.ts';
 import { IntegerScript, type IntegerStyle } from './integers.ts';
 import { combination, degreeOf, factorsOf, isProduct, keyOf, multiplied, type Polynomial, single } from './monomials.ts';
-import { distinct, type ProductLemma, productLemmas, type Reach } from './product-lemmas.ts';
+import { distinct, type ProductLemma, productLemmas, type LemmaReach } from './product-lemmas.ts';
 import { type Encoding, numeral, visibleNodes } from './script.ts';
 
 /** A product with more monomials than this stays a single unknown. */
@@ -195,7 +195,7 @@ class LinearisedScript extends IntegerScript {
     this.assert(`(or ${this.holds(inequality)} ${this.holds(denied(inequality))})`);
   }
 
-  addLemmas(conditions: readonly Bool[], nodes: readonly Node[], reach: Reach): void {
+  addLemmas(conditions: readonly Bool[], nodes: readonly Node[], reach: LemmaReach): void {
     for (const { quotient } of this.divisions.values()) whenZero(single(quotient)).forEach((side) => this.split(side));
     const factors = this.factors();
     const present = new Set(this.monomials.keys());
@@ -226,7 +226,7 @@ class LinearisedScript extends IntegerScript {
   }
 }
 
-export function encodeLinearised(conditions: readonly Bool[], ranges: Ranges, style: IntegerStyle, reach: Reach): Encoding {
+export function encodeLinearised(conditions: readonly Bool[], ranges: Ranges, style: IntegerStyle, reach: LemmaReach): Encoding {
   const nodes = visibleNodes(conditions);
   const script = new LinearisedScript(nodes, ranges, style);
   const encoding = script.encode(conditions, nodes);

@@ -2,41 +2,41 @@
 import type { Node } from '../../term/index.ts';
 import { isBitwise } from './bit-vectors.ts';
 import { type IntegerStyle, isNonlinear } from './integers.ts';
-import type { Reach } from './product-lemmas.ts';
+import type { LemmaReach } from './product-lemmas.ts';
 import type { slices } from './slice.ts';
 
 /** All but `full` are for questions whose answer only saves work. `search` does without Z3. */
 export type Effort = 'search' | 'quick' | 'full';
 
-export interface Attempt extends IntegerStyle {
+export interface Z3Attempt extends IntegerStyle {
   readonly slice: keyof typeof slices;
   readonly resourceLimit: number;
   readonly asBitVectors?: boolean;
   /** Multiplies products out and solves linearly, with lemmas that go this far. */
-  readonly reach?: Reach;
+  readonly reach?: LemmaReach;
   readonly tactic?: string;
   readonly seed?: number;
 }
 
 /** An attempt with Z3, or a search for a model from scattered values. */
-export type Step = Attempt | 'scatter';
+export type SolverAttempt = Z3Attempt | 'scatter';
 
 const PREPROCESSED = '(then simplify propagate-values solve-eqs smt)';
 const MULTIPLIED_OUT = '(then (using-params simplify :som true) smt)';
 const BIT_BLASTED = '(then simplify solve-eqs bit-blast sat)';
 
-const LINEAR: Attempt = { slice: 'whole', opaqueProducts: true, resourceLimit: 300_000 };
-const QUICK: Attempt = { ...LINEAR, resourceLimit: 60_000 };
-const LINEAR_RETRIES: readonly Attempt[] = [
+const LINEAR: Z3Attempt = { slice: 'whole', opaqueProducts: true, resourceLimit: 300_000 };
+const QUICK: Z3Attempt = { ...LINEAR, resourceLimit: 60_000 };
+const LINEAR_RETRIES: readonly Z3Attempt[] = [
   { slice: 'connected', opaqueProducts: true, resourceLimit: 2_000_000, tactic: PREPROCESSED },
   { slice: 'whole', opaqueProducts: true, resourceLimit: 10_000_000, seed: 1 },
 ];
-const BITWISE: readonly Attempt[] = [
+const BITWISE: readonly Z3Attempt[] = [
   { slice: 'inner', asBitVectors: true, resourceLimit: 3_000_000, tactic: BIT_BLASTED },
   { slice: 'connected', asBitVectors: true, resourceLimit: 20_000_000, tactic: BIT_BLASTED },
 ];
 
-const linearised = (slice: Attempt['slice'], reach: Reach, unbounded = true): Attempt => ({
+const linearised = (slice: Z3Attempt['slice'], reach: LemmaReach, unbounded = true): Z3Attempt => ({
   slice,
   reach,
   unbounded,
@@ -44,7 +44,7 @@ const linearised = (slice: Attempt['slice'], reach: Reach, unbounded = true): At
 });
 
 /** Z3's own non-linear core finds solutions well. Proofs it finds at once, or it wanders off. */
-const nonlinear = (resourceLimit: number, seed: number): Attempt[] => [
+const nonlinear = (resourceLimit: number, seed: number): Z3Attempt[] => [
   { slice: 'connected', nativeDivision: true, resourceLimit, seed },
   { slice: 'inner', unbounded: true, resourceLimit, seed },
   { slice: 'whole', resourceLimit, seed },
@@ -52,7 +52,7 @@ const nonlinear = (resourceLimit: number, seed: number): Attempt[] => [
   { slice: 'near', unbounded: true, resourceLimit, seed, tactic: MULTIPLIED_OUT },
 ];
 
-const NONLINEAR: readonly Step[] = [
+const NONLINEAR: readonly SolverAttempt[] = [
   linearised('inner', 'same-degree'),
   linearised('linked', 'same-degree', false),
   linearised('inner', 'higher-degree'),
@@ -65,9 +65,9 @@ const NONLINEAR: readonly Step[] = [
   ...nonlinear(300_000, 2),
 ];
 
-export function plan(nodes: readonly Node[], effort: Effort): Step[] {
+export function plan(nodes: readonly Node[], effort: Effort): SolverAttempt[] {
   const isLinear = !nodes.some(isNonlinear);
-  const first: Attempt[] = [
+  const first: Z3Attempt[] = [
     ...(nodes.some(({ op }) => op === 'forall') ? [{ ...QUICK, slice: 'latest' as const }] : []),
     ...(isLinear ? [] : [{ ...linearised('inner', 'present'), resourceLimit: QUICK.resourceLimit }]),
   ];

@@ -9,7 +9,7 @@ export interface ProductLemma {
 }
 
 /** Which monomials lemmas may speak of: those of the problem, others of the same degree, or also those one degree higher. */
-export type Reach = 'present' | 'same-degree' | 'higher-degree';
+export type LemmaReach = 'present' | 'same-degree' | 'higher-degree';
 
 const MAX_CANDIDATES = 20_000;
 const MAX_LEMMAS = 1500;
@@ -36,7 +36,7 @@ export function productLemmas(
   facts: readonly Polynomial[],
   factors: readonly Polynomial[],
   present: ReadonlySet<string>,
-  reach: Reach,
+  reach: LemmaReach,
 ): ProductLemma[] {
   const highest = Math.max(...[...present].map((monomial) => factorsOf(monomial).length)) + Number(reach === 'higher-degree');
   const pairs = highest > 2 ? factors.flatMap((a, i) => factors.slice(i).map((b) => multiplied(a, b))) : [];

@@ -98,6 +98,11 @@ const FREE_PIVOTS = 20;
 /** Moving an unknown, or a sum, keeps the solution one that real functions can have. */
 const isFree = ({ term }: Variable): boolean => term.op === 'sum' || isUnknown(term);
 
+/**
+ * Keeps bounds on linear forms, and a value for each atom. Bounds are added one by one and taken
+ * back to a `mark`, as a search by cases needs. Given `x <= 2`, `y <= 3` and `x + y >= 6`, it
+ * reports a conflict, which is believed only because the bounds add up to `6 <= 5`.
+ */
 export class Simplex {
   private readonly variables = new Map<Node, Variable>();
   private readonly trail: [Variable, Bounds][] = [];

@@ -5,7 +5,7 @@ import { encodeAsBitVectors, isBitwise } from './bit-vectors.ts';
 import { solveByCases } from './cases.ts';
 import { encodeAsIntegers, isNonlinear } from './integers.ts';
 import { encodeLinearised } from './linearised.ts';
-import { type Attempt, type Effort, plan } from './plan.ts';
+import { type Z3Attempt, type Effort, plan } from './plan.ts';
 import { Instantiator } from './quantifiers.ts';
 import { type Encoding, visibleNodes } from './script.ts';
 import { searchFromScattered, searchModel } from './search.ts';
@@ -15,7 +15,11 @@ import { z3 } from './z3.ts';
 /** Further true statements about the nodes of a problem, such as instances of lemmas. */
 export type Theory = (nodes: readonly Node[]) => readonly Bool[];
 
-/** Whether `goal` can hold together with `conditions`. */
+/**
+ * Whether `goal` can hold together with `conditions`. Every question to a solver has this form. To
+ * learn whether a branch can be taken, the goal is the branch's condition; to prove `x <= y` on a
+ * path, the goal is `x > y`, and the answer must be `unsat`.
+ */
 export interface Problem {
   readonly conditions: readonly Bool[];
   readonly goal: Bool;
@@ -44,7 +48,7 @@ const MAX_AXIOMS = 4000;
 function described(
   conditions: readonly Bool[],
   { ranges, simplify, theories = [] }: Problem,
-  { asBitVectors, slice }: Partial<Attempt>,
+  { asBitVectors, slice }: Partial<Z3Attempt>,
 ): Bool[] {
   const instantiator = new Instantiator(
     ranges,
@@ -74,7 +78,7 @@ function described(
 }
 
 /** The part of a problem that an attempt gives to Z3. It has a solution whenever the problem has one. */
-export function encode(problem: Problem, how: Attempt, chosen = chosenFor(problem, how)): Encoding & { nodes: Node[] } {
+export function encode(problem: Problem, how: Z3Attempt, chosen = chosenFor(problem, how)): Encoding & { nodes: Node[] } {
   const stated = described([...chosen, problem.goal], problem, how);
   const nodes = visibleNodes(stated);
   if (how.asBitVectors) return { ...encodeAsBitVectors(stated, problem.ranges), nodes };
@@ -84,7 +88,7 @@ export function encode(problem: Problem, how: Attempt, chosen = chosenFor(proble
   };
 }
 
-function chosenFor({ conditions: stated, goal, restate }: Problem, how: Attempt): Bool[] {
+function chosenFor({ conditions: stated, goal, restate }: Problem, how: Z3Attempt): Bool[] {
   // Monomials are told apart by name, so that of equal factors with different names would be unrelated.
   const conditions = how.reach && restate ? stated.map(restate).filter((condition) => condition !== true) : stated;
   return slices[how.slice](how.unbounded ? conditions.filter((condition) => !isWordBound(condition)) : conditions, goal);
@@ -102,7 +106,7 @@ class Attempts {
 
   constructor(private readonly problem: Problem) {}
 
-  private isNew(how: Attempt, chosen: readonly Bool[]): boolean {
+  private isNew(how: Z3Attempt, chosen: readonly Bool[]): boolean {
     const key = JSON.stringify([
       { ...how, slice: how.slice === 'latest' },
       chosen.map((condition) => (isNode(condition) ? condition.id : condition)),
@@ -135,7 +139,7 @@ class Attempts {
     return model && { kind: 'sat', model };
   }
 
-  run(how: Attempt): Answer | undefined {
+  run(how: Z3Attempt): Answer | undefined {
     const { conditions, goal, ranges, hint = new Model(), budget } = this.problem;
     const chosen = chosenFor(this.problem, how);
     if (!this.isNew(how, chosen)) return undefined;
