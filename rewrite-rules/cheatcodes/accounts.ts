@@ -1,13 +1,13 @@
 // Accounts, and snapshots of the state.
 import { listOf } from '../../src/contract/values.ts';
-import { Bytes, Code, type Creation, newAccount, Stuck, type Transition, type World } from '../../src/kernel/evm/index.ts';
+import { Bytes, type Call, Code, type Creation, newAccount, Stuck, type Transition, type World } from '../../src/kernel/evm/index.ts';
 import { and, any, type Bool, eq, indicator, type Int, lt, ne, not } from '../../src/kernel/term/index.ts';
 import { isPrecompile } from '../evm/precompiles.ts';
 import { drawnSlot } from './arbitrary.ts';
 import {
   accountAt, changingAccount, type Cheat, cheat, type Context, forgeRefusal, inert, isSame, knownText, type Reply, startsWith, textBytes,
 } from './cheat.ts';
-import { FAILED_ASSERTION, FAILED_SLOT, VM } from './state.ts';
+import { FAILED_ASSERTION, FAILED_SLOT, stateOf, VM } from './state.ts';
 import { checksummed, textOfWord } from './text.ts';
 
 function unlessPrecompile(address: Int, { machine, path }: Context, reply: () => Reply): Reply {
@@ -44,7 +44,9 @@ function copyStorage({ from, to }: Record<string, Int>, context: Context): Reply
   if (harness.followsForge && [from, to].some((address) => accountAt(world, address, path).original.writtenKeys().length > 0)) {
     throw new Stuck('vm.copyStorage meets slots of an earlier transaction, which forge copies only if they have been read since');
   }
-  return unjournaled(changingAccount(world, to, path, () => ({ storage: accountAt(world, from, path).storage })), context);
+  const copy = unjournaled(changingAccount(world, to, path, () => ({ storage: accountAt(world, from, path).storage })), context);
+  const mayBeLost = harness.followsForge && !accountAt(world, to, path).isNew;
+  return mayBeLost ? { ...copy, state: { ...copy.state, hasUnsavedCopy: true } } : copy;
 }
 
 /** Frames know accounts by position, so later accounts stay as empty ones. A failure that has been noted stays too. */
@@ -85,6 +87,14 @@ export const creationOverStorageRule: Transition<Creation> = {
   },
   effect: () => {
     throw new Stuck('a contract is created at an address whose storage a cheatcode has written');
+  },
+};
+
+export const afterUnsavedCopyRule: Transition<Call> = {
+  name: 'call.after-unsaved-copy',
+  when: (_, machine) => !machine.frame && stateOf(machine).hasUnsavedCopy === true,
+  effect: () => {
+    throw new Stuck('an earlier transaction used vm.copyStorage on an account that it did not create, which forge may not save');
   },
 };
 
@@ -135,5 +145,8 @@ export const accountCheats: readonly Cheat[] = [
   cheat('pauseGasMetering|resumeGasMetering|resetGasMetering|infiniteGas()', () => ({ state: { miscountsGas: true } })),
   inert('pauseTracing|resumeTracing()'),
   inert('allowCheatcodes|makePersistent|revokePersistent(address account)'),
-  inert('breakpoint(string key, bool isOn?)'),
+  cheat<{ key: Bytes }>('breakpoint(string key, bool isOn?)', ({ key }, { path }) => {
+    if (!/^[a-z]$/i.test(knownText(key, path, 'the name of a breakpoint'))) throw new Stuck('the name of a breakpoint is not one ASCII letter');
+    return {};
+  }),
 ];

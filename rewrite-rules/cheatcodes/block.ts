@@ -4,6 +4,7 @@ import { itemsOf, type List } from '../../src/contract/values.ts';
 import { type Environment, type Fork, Stuck } from '../../src/kernel/evm/index.ts';
 import { apply, eq, gt, type Int, ite, or, type Symbol, unsignedRange } from '../../src/kernel/term/index.ts';
 import { isSince } from '../evm/schedule.ts';
+import type { EffectChange } from '../evm/row.ts';
 import { type Cheat, cheat, type Context, forgeRefusal, hasSelector, MAX_UINT64, outermost, type Reply, textBytes } from './cheat.ts';
 
 type BlockField = Exclude<keyof Environment, 'blockHash' | 'blobHash'>;
@@ -58,6 +59,11 @@ function withExcessBlobGas(excessBlobGas: Int, context: Context): Reply {
   const price = isSince(machine.semantics.fork, 'prague') ? PRAGUE_BLOB_PRICE : CANCUN_BLOB_PRICE;
   return { ...changing({ blobBaseFee: apply(price, [excessBlobGas]) }, context), state: { excessBlobGas } };
 }
+
+export const blockHashWithin64Bits: EffectChange = (effect) => (operands, machine) => {
+  if (machine.path.decide(gt(machine.environment.number, MAX_UINT64))) throw new Stuck('a block hash is read at a block number beyond the 64 bits that forge looks at');
+  return effect(operands, machine);
+};
 
 export const blockCheats: readonly Cheat[] = [
   setting('warp(uint256 value)', 'timestamp'),

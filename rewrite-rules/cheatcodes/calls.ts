@@ -50,7 +50,8 @@ export const callCheats: readonly Cheat[] = [
   cheat('expectCall(address callee, uint256 value?, bytes data, uint64 count?)', expecting),
   cheat<Args & { output: Bytes }>(`mockCall(${MOCKED}, bytes output)`, (args, context) => mocking(args, [args.output], false, context)),
   cheat<Args & { output: Bytes }>(`mockCallRevert(${MOCKED}, bytes output)`, (args, context) => mocking(args, [args.output], true, context)),
-  cheat<Args & { outputs: List }>(`mockCalls(${MOCKED}, bytes[] outputs)`, (args, context) => mocking(args, itemsOf(args.outputs, context.path), false, context)),
+  cheat<Args & { outputs: List }>('mockCalls(address callee, uint256 value?, bytes data, bytes[] outputs)', (args, context) =>
+    mocking(args, itemsOf(args.outputs, context.path), false, context)),
   cheat('clearMockedCalls()', () => ({ state: { mocks: [] } })),
   cheat<Args & { target: Int }>('mockFunction(address callee, address target, bytes data)', (args, { state }) =>
     ({ state: { redirections: [{ ...patternOf(args), target: args.target }, ...state.redirections] } })),

@@ -36,8 +36,8 @@ export interface Harness extends TestRules {
   /** The address of the test contract, if it has a `failed()`. */
   readonly flagOwner?: bigint;
   readonly contracts: readonly Contract[];
-  /** The names of the environment variables that are set. */
-  readonly variables: ReadonlySet<string>;
+  /** Whether each environment variable that the sources name is set. */
+  readonly variables: ReadonlyMap<string, boolean>;
   /** The compiled code of a contract, with its libraries linked. */
   codeOf(contract: Contract, part: 'creation' | 'runtime'): Bytes;
   /** The contract that an account's code was compiled from. */

@@ -1,13 +1,14 @@
 // Where cheatcodes that were called earlier change the EVM's own rules, up to the start of a message.
 import { ADDRESS, UINT256 } from '../../src/contract/values.ts';
 import {
-  type Call, canPay, createdAddress, type Effect, type Machine, type Operands, saltedAddress, type Transition,
+  type Call, canPay, createdAddress, type Effect, type Machine, type Operands, saltedAddress, Stuck, type Transition,
 } from '../../src/kernel/evm/index.ts';
 import { and, any, eq, isConstant } from '../../src/kernel/term/index.ts';
 import { isPrecompile, precompileAddresses } from '../evm/precompiles.ts';
 import { type EffectChange, paid, returning } from '../evm/row.ts';
 import { drawnSlot } from './arbitrary.ts';
 import { counting, isAllowed, mockFor, redirection } from './calls.ts';
+import { depthOf } from './cheat.ts';
 import { failingRun, isAside } from './dispatch.ts';
 import { afterLog } from './logs.ts';
 import { pranked, prankInForce } from './pranks.ts';
@@ -47,6 +48,7 @@ const logging: Hook = (effect, _, machine, state) => {
   const log = effect.world!.logs!.last;
   if (log === 'unknown' || (state.expectedLogs.length === 0 && !state.recordedLogs)) return effect;
   const { fails, state: changes } = afterLog(state, log, machine.path);
+  if (fails && depthOf(machine) > 0n) throw new Stuck('an inner call expects an event without topics, which in forge fails only that call');
   return fails ? failingRun(fails, machine) : { ...effect, notes: noting(machine, changes!) };
 };
 
@@ -78,7 +80,7 @@ export const HOOKS: Readonly<Record<string, EffectChange>> = {
 export const mockRule: Transition<Call> = {
   name: 'call.mocked',
   when: (call, machine) => stateOf(machine).mocks.length > 0 && machine.frame !== undefined && mockFor(call, stateOf(machine), machine.path) !== undefined
-    && (!call.paysValue || canPay(machine.world, call.caller, call.value, machine.path)),
+    && !isAside(call, machine) && (!call.paysValue || canPay(machine.world, call.caller, call.value, machine.path)),
   effect: (call, machine) => {
     const state = stateOf(machine);
     const mock = mockFor(call, state, machine.path)!;

@@ -1,6 +1,7 @@
 import { extend, type Semantics } from '../../src/kernel/evm/index.ts';
 import { withEffects } from '../evm/row.ts';
-import { creationOverStorageRule } from './accounts.ts';
+import { afterUnsavedCopyRule, creationOverStorageRule } from './accounts.ts';
+import { blockHashWithin64Bits } from './block.ts';
 import type { Harness } from './cheat.ts';
 import { consoleRule } from './console.ts';
 import { cheatcodeRule } from './dispatch.ts';
@@ -23,9 +24,10 @@ export * from './state.ts';
 /** The EVM as forge runs it. */
 export function withCheatcodes(base: Semantics, harness: Harness): Semantics {
   const { followsForge, asksFailed, flagOwner } = harness;
-  const hooked = [gasHooks(harness), { ...HOOKS, ...OWN_CODE, SELFDESTRUCT: overflowOnDestruction }, BALANCE_USES].reduce(withEffects, base);
+  const blockHash = followsForge ? blockHashWithin64Bits : undefined;
+  const hooked = [gasHooks(harness), { ...HOOKS, ...OWN_CODE, SELFDESTRUCT: overflowOnDestruction, BLOCKHASH: blockHash }, BALANCE_USES].reduce(withEffects, base);
   const rules = {
-    call: [cheatcodeRule(harness), ...(followsForge ? [consoleRule] : []), overflowingCallRule(harness), mockRule, precompileCaseRule],
+    call: [cheatcodeRule(harness), ...(followsForge ? [consoleRule, afterUnsavedCopyRule] : []), overflowingCallRule(harness), mockRule, precompileCaseRule],
     create: [overflowingCreationRule, creationOverStorageRule],
     return: [miscountedGasRule, returnRule(harness), ...(asksFailed && flagOwner !== undefined ? failedFlagRules(flagOwner, harness) : [])],
   };

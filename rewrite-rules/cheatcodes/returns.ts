@@ -66,6 +66,7 @@ function asSuccess(outcome: Return, { frame }: Machine): Return {
 function byExpectedRevert(outcome: Return, expected: ExpectedRevert, harness: Harness, machine: Machine): Judgement {
   const { message, status } = outcome;
   const hasNoCallee = message.depth === expected.depth || (message.kind === 'create' && status === 'refused');
+  if (hasNoCallee && expected.isRepeated && status !== 'success') throw new Stuck('a call that expects several reverts reverts itself, which forge may count as one');
   const isInternal = hasNoCallee && !harness.allowsInternalExpectRevert;
   // In a `check` or `prove` test the revert that was expected only leaves the run out.
   if (isInternal && status !== 'success' && !stateOf(machine).failuresRevert) return { outcome, failure: unmetRevert(expected, outcome, machine.path) };

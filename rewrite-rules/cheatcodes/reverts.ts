@@ -5,7 +5,7 @@ import { selectorOfSignature } from '../../src/contract/abi.ts';
 import type { AbiType, Parameter } from '../../src/contract/contract.ts';
 import { ADDRESS, type Tuple } from '../../src/contract/values.ts';
 import { Bytes, type Path, type Return, Stuck } from '../../src/kernel/evm/index.ts';
-import { and, eq, ge, type Int, sub } from '../../src/kernel/term/index.ts';
+import { and, eq, ge, gt, type Int, not, sub } from '../../src/kernel/term/index.ts';
 import { asBytes, type Cheat, cheat, hasSelector, startsWith, textBytes } from './cheat.ts';
 import type { ExpectedRevert, Failure } from './state.ts';
 
@@ -67,13 +67,30 @@ function wordsIn(data: Bytes, path: Path): string | undefined {
   return /^[ -~]+$/.test(text) ? text : undefined;
 }
 
+/** Plain words, or the selector and arguments of an error that is no string. How forge prints any other data is not followed. */
+function isPrintedPlainly(data: Bytes, path: Path): boolean {
+  const words = wordsIn(data, path);
+  if (words !== undefined) return !/^(panic: |custom error |EvmError|\w+\(.*\)$)/.test(words);
+  return path.decide(and(ge(data.length, 4n), not(hasSelector(data, ERROR, path)), not(hasSelector(data, CHEATCODE_ERROR, path))));
+}
+
+/** forge also compares reasons as it prints them. Of reasons that are not known, the replay of the failure will tell. */
+function mayPrintAlike(a: Bytes, b: Bytes, path: Path): boolean {
+  if (![a, b].every((data) => data.toArray(path)?.length)) return false;
+  const isPadded = (long: Bytes, short: Bytes): boolean =>
+    wordsIn(short, path) === undefined && path.decide(and(gt(short.length, 4n), startsWith(long, short, path)));
+  return !isPrintedPlainly(a, path) || !isPrintedPlainly(b, path) || isPadded(a, b) || isPadded(b, a);
+}
+
 /** The expected data may be all of the revert data, the text of an `Error(string)`, or anything that forge would print alike. */
 function hasReason(output: Bytes, reason: Bytes, isPartial: boolean, path: Path): boolean {
   if (path.decide(isPartial ? startsWith(output, reason, path) : output.equals(reason, path))) return true;
   if (path.decide(hasSelector(output, CHEATCODE_ERROR, path))) throw new Stuck('the test expects the exact words of an error of forge\'s');
   if (path.decide(errorText(output, path)?.equals(reason, path) ?? false)) return true;
   const words = wordsIn(reason, path);
-  return words !== undefined && words === wordsIn(output, path);
+  if (words !== undefined && words === wordsIn(output, path)) return true;
+  if (mayPrintAlike(output, reason, path)) throw new Stuck('the revert data is not as expected, but forge may print the two alike and accept it');
+  return false;
 }
 
 /** What is wrong with how the call ended, if anything. */

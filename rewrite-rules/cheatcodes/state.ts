@@ -108,6 +108,8 @@ export interface CheatState {
   readonly assumesNoRevert?: bigint;
   /** The depth of the innermost running frame in which a cheatcode changed the world outside the EVM's journal. */
   readonly unjournaledAt?: bigint;
+  /** Storage was copied to an account that forge saves only if something else changes it. */
+  readonly hasUnsavedCopy?: boolean;
   /** An assumption was broken, and has made a call revert. */
   readonly hasRejected?: boolean;
   /** That revert has left such a frame, so the state is in doubt if the run goes on. */

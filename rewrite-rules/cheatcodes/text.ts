@@ -61,10 +61,12 @@ function ascii(text: string): string {
   return text;
 }
 
-/** The contracts that `Name`, `File.sol`, `path/File.sol:Name` or `out/File.sol/Name.json` may mean. There is at least one. */
+/** The contracts that `Name`, `File.sol` or `path/File.sol:Name` may mean. There is at least one. */
 export function contractsCalled(artifact: string, { harness }: Context): Contract[] {
-  const [, file = '', named] = /^(?:.*\/)?([^/]*\.sol)\/(\w+)\.json$/.exec(artifact) ?? /^(?:(.*\.sol):?)?(\w*)/.exec(artifact)!;
-  const ending = `/${file.replace(/^\.\//, '')}`;
+  const form = /^(?:([^.:][^:]*\.sol)(?::|$))?([\w$]*)$/.exec(artifact);
+  if (!form) throw new Stuck(`\`${artifact}\` names a contract by a version or by a file on disk, which is not supported`);
+  const [, file = '', named] = form;
+  const ending = `/${file}`;
   const inFile = harness.contracts.filter(({ file: { path } }) => file === '' || `/${path.replaceAll('\\', '/')}`.endsWith(ending));
   const name = named || /(\w+)\.sol$/.exec(file)?.[1];
   const found = inFile.length === 1 && !named ? inFile : inFile.filter((contract) => contract.name === name);
@@ -77,7 +79,8 @@ function compiled(name: string, part: 'creation' | 'runtime'): Cheat {
     const text = knownText(artifact, context.path, 'the name of a contract');
     const [contract, namesake] = contractsCalled(text, context);
     if (namesake) throw new Stuck(`more than one compiled contract is called \`${text}\``);
-    return { gives: [context.harness.codeOf(contract, part)] };
+    const code = context.harness.codeOf(contract, part);
+    return code.length === 0n ? { reverts: 'the contract has no code' } : { gives: [code] };
   });
 }
 

@@ -5,8 +5,8 @@ import { type Cheat, cheat, type Context, knownText, stringsIn } from './cheat.t
 
 function lookUp(text: Bytes, { harness, path }: Context): { name: string; isSet: boolean } {
   const name = knownText(text, path, 'the name of an environment variable');
-  if (!/^\w+$/.test(name)) throw new Stuck('the name of an environment variable has more than letters, digits and underscores');
-  const isSet = harness.variables.has(name);
+  const isSet = harness.variables.get(name);
+  if (isSet === undefined) throw new Stuck(`the name of the environment variable ${name} is no literal in a file that uses envOr or envExists`);
   path.relyOn(asked('environment variable', `The environment variable ${name} is ${isSet ? 'set' : 'unset'}, as it was for this run.`, name));
   return { name, isSet };
 }

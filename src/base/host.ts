@@ -37,7 +37,8 @@ export interface Files {
   stamp(path: string): string;
   /** A digest of the environment variables whose names match a pattern. */
   variables(pattern: string): string;
-  variableNames(): string[];
+  /** Those of these names, which spaces part, that are set in the environment. */
+  variableNames(names: string): string[];
   /** Where PATH has a program of this name. */
   programs(name: string): string[];
 }

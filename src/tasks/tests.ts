@@ -9,7 +9,7 @@ import type { TestSettings } from '../lang/foundry/settings.ts';
 import { Suite, type TestProject } from '../lang/foundry/suite.ts';
 import { proveTest } from '../lang/foundry/test-claim.ts';
 import type { Library } from '../lang/k/library.ts';
-import { variableNames } from '../project/foundry/forge-variables.ts';
+import { variablesNamedIn } from '../project/foundry/forge-variables.ts';
 import { loadProject, loadProjectFiles, type Project } from '../project/project.ts';
 import { type HalmosOptions, halmosTestNames, readHalmosConfig } from './foundry/halmos-options.ts';
 import { isSourceFolder, requireFollowable, testFilter } from './foundry/test-filter.ts';
@@ -52,7 +52,8 @@ export async function loadTests(
   const tests = found.filter((test) => filter.accepts(test)).map((test) => (isForKontrol ? asInKontrol(test) : test));
   for (const test of tests) requireFollowable(test, files);
   const rules = new Map(tests.map((test) => [test, rulesOf(test, settings, project, halmos)]));
-  const [library, variables] = [loadLibrary(project, options), new Set(variableNames(files.root))];
+  const texts = new Set(contracts.flatMap(({ sources }) => [...sources.values()].map(({ file }) => file.text)));
+  const [library, variables] = [loadLibrary(project, options), variablesNamedIn([...texts], files.root)];
   return { project, contracts, settings, rules, variables, tests, library, sources: new SourceFinder(contracts) };
 }
 

@@ -36,7 +36,7 @@ export const files: Files = {
       .update(JSON.stringify(names.sort().map((name) => [name, process.env[name]])))
       .digest('hex');
   },
-  variableNames: (): string[] => Object.keys(process.env).sort(),
+  variableNames: (names: string): string[] => names.split(' ').filter((name) => Object.hasOwn(process.env, name)),
   programs: (name: string): string[] =>
     (process.env.PATH ?? '')
       .split(delimiter)

@@ -29,8 +29,11 @@ function commentsAbove({ contract }: Test, declaration: AstNode | undefined): Sp
   return { file, start: codeEndsIn(file).findLast((offset) => offset <= end) ?? 0, end };
 }
 
+/** Which comments count: those of the contract alone, or those of the function too. */
+export type Scope = 'contract' | 'function';
+
 /** Those above the test's contract, then those above its function. None if no source has the `mark` that is sought. */
-export function commentsOn(test: Test, mark: string): Span[] {
+export function commentsOn(test: Test, mark: string, scope: Scope = 'function'): Span[] {
   const { contract, abi } = test;
   if (![...contract.sources.values()].some(({ file }) => file.text.includes(mark))) return [];
   const definition = contract.definition();
@@ -38,13 +41,13 @@ export function commentsOn(test: Test, mark: string): Span[] {
     definition,
     definition && (definitionOf(contract, abi) ?? nodesIn(definition, 'nodes').find(({ name }) => name === abi.name)),
   ];
-  return declarations.flatMap((declaration) => commentsAbove(test, declaration) ?? []);
+  return (scope === 'contract' ? [definition] : declarations).flatMap((declaration) => commentsAbove(test, declaration) ?? []);
 }
 
 /** By `profile.section.key`. What stands above the function overrides what stands above its contract. */
-function inlineConfig(test: Test): Map<string, Datum> {
+function inlineConfig(test: Test, scope?: Scope): Map<string, Datum> {
   return new Map(
-    commentsOn(test, 'forge-config:').flatMap(({ file, start, end }) =>
+    commentsOn(test, 'forge-config:', scope).flatMap(({ file, start, end }) =>
       [...file.text.slice(start, end).matchAll(/forge-config:[ \t]*(.*?)[ \t]*(?:\*\/|$)/gm)].map((line): [string, Datum] => {
         const span = { file, start: start + line.index, end: start + line.index + line[0].length };
         const [, key, text] = /^([\w.-]+)\s*=\s*(\S.*)$/.exec(line[1]) ?? [];
@@ -61,8 +64,8 @@ function inlineConfig(test: Test): Map<string, Datum> {
 }
 
 /** Finds what `forge-config:` comments say of a test, by a key such as `fuzz.runs`. */
-export function inlineSettings(test: Test, profileName: string): (key: string) => Datum | undefined {
-  const inline = inlineConfig(test);
+export function inlineSettings(test: Test, profileName: string, scope?: Scope): (key: string) => Datum | undefined {
+  const inline = inlineConfig(test, scope);
   return (key) => [profileName, 'default'].map((name) => inline.get(`${name.replaceAll('-', '_')}.${key}`)).find(Boolean);
 }
 

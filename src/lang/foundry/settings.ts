@@ -16,6 +16,8 @@ export interface TestSettings extends BlockValues, TestRules {
   /** By default the compiler's target. */
   readonly fork?: string;
   readonly panicCodes?: PanicCodes;
+  /** What differs in the constructor and `setUp`, which a comment on a test function does not reach. */
+  readonly inSetUp?: Partial<TestSettings>;
 }
 
 /** Whatever the configuration says, forge calls `setUp` and invariants from this account. */

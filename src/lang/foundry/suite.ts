@@ -1,6 +1,13 @@
 // One test contract as forge runs it: deployed, set up, and called. Nothing here depends on whether the path is symbolic.
 import { host } from '#host';
-import { type CheatState, type Harness, mentions, noting, withCheatcodes } from '../../../rewrite-rules/cheatcodes/index.ts';
+import {
+  type CheatState,
+  type Harness,
+  hasSelector,
+  mentions,
+  noting,
+  withCheatcodes,
+} from '../../../rewrite-rules/cheatcodes/index.ts';
 import { semanticsOf } from '../../../rewrite-rules/evm/index.ts';
 import type { AbiFunction, Contract } from '../../contract/contract.ts';
 import { forkOf, linkedBytes, type Linking, runtimeCode } from '../../contract/deployed-code.ts';
@@ -34,8 +41,7 @@ export interface TestProject {
   readonly contracts: readonly Contract[];
   readonly sources: SourceFinder;
   readonly settings: TestSettings;
-  /** The names of the environment variables that are set. */
-  readonly variables: ReadonlySet<string>;
+  readonly variables: Harness['variables'];
 }
 
 /** Those that the contracts link, directly or not. forge deploys them in the order of their artifacts' paths. */
@@ -61,6 +67,7 @@ export class Suite {
   readonly setUp: AbiFunction | undefined;
   /** Lists, for a test's selector, calls to make between `setUp` and that test. */
   readonly beforeTest: AbiFunction | undefined;
+  readonly setUpSemantics: Semantics;
   private readonly libraries: readonly Contract[];
 
   constructor(
@@ -86,8 +93,12 @@ export class Suite {
       contractIn: ({ code }) => sources.originOf(code)?.contract,
       codeOf: (wanted, part) => (wanted[part] ? linkedBytes(wanted, wanted[part], this.linking(0n)) : Bytes.empty),
     };
-    const evm = semanticsOf(forkOf(settings.fork ?? contract.evmVersion));
-    this.semantics = withCheatcodes(extend(evm, afterConstructor(settings)), harness);
+    const semanticsUnder = (changes: Partial<TestSettings>): Semantics => {
+      const evm = semanticsOf(forkOf({ ...settings, ...changes }.fork ?? contract.evmVersion));
+      return withCheatcodes(extend(evm, afterConstructor(settings)), { ...harness, ...changes });
+    };
+    this.semantics = semanticsUnder({});
+    this.setUpSemantics = settings.inSetUp ? semanticsUnder(settings.inSetUp) : this.semantics;
   }
 
   /** The only immutable that is not set by a constructor is a library's own address. */
@@ -142,7 +153,7 @@ export class Suite {
 
   /** Runs the constructor. */
   deployment(path: Path, state: Partial<CheatState> = {}): Machine {
-    const { contract, semantics } = this;
+    const { contract, setUpSemantics: semantics } = this;
     const environment = environmentOf(this.project.settings);
     const world = startTransaction(this.firstWorld(path), semantics, environment, undefined, path);
     const initCode = linkedBytes(contract, contract.creation!, this.linking(0n));
@@ -152,6 +163,12 @@ export class Suite {
     return machine;
   }
 
+  private semanticsFor(data: Bytes, path: Path): Semantics {
+    const { setUp, semantics, setUpSemantics } = this;
+    const isSetUp = setUpSemantics !== semantics && setUp && path.simplify(hasSelector(data, setUp.selector, path)) === true;
+    return isSetUp ? setUpSemantics : semantics;
+  }
+
   /** A new transaction after the one that `end` has finished: by default a call of the test contract. `end` is left as it is. */
   call(
     end: Ended,
@@ -159,7 +176,7 @@ export class Suite {
     path: Path,
     state: Partial<CheatState> = {},
     changes: Partial<Call> = {},
-    semantics = this.semantics,
+    semantics = this.semanticsFor(data, path),
   ): Machine {
     const { address } = this;
     const call: Call = {

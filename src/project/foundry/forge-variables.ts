@@ -97,15 +97,18 @@ export function forgeVariables(root: string): ForgeVariable[] {
   });
 }
 
-/** The names of all variables that a test would find set. */
-export function variableNames(root: string): string[] {
+/** Whether each variable that these sources may ask for is set. Only those are looked at, so that no other bears on the cache. */
+export function variablesNamedIn(texts: readonly string[], root: string): Map<string, boolean> {
+  const asking = texts.filter((text) => /\.env(Or|Exists)\b/.test(text));
+  const names = [...new Set(asking.flatMap((text) => text.match(/(?<=["'])[A-Za-z_]\w*(?=["'])/g) ?? []))].sort();
+  if (names.length === 0) return new Map();
   const path = join(root, '.env');
-  const inherited = observe('variableNames', 'the process') as string[];
+  const inherited = observe('variableNames', names.join(' ')) as string[];
   observe('stamp', path);
-  return recallPrivately(`names of variables in ${root}`, () => [
-    ...inherited,
-    ...(observe('kind', path) === 'file' ? variablesInFile(path) : []).map(({ name }) => name).filter(Boolean),
-  ]);
+  const inFile = recallPrivately(`names of variables in ${root}`, () =>
+    (observe('kind', path) === 'file' ? variablesInFile(path) : []).map(({ name }) => name),
+  );
+  return new Map(names.map((name) => [name, inherited.includes(name) || inFile.includes(name)]));
 }
 
 function valueIn(text: string, variable: ForgeVariable): unknown {

@@ -1,10 +1,11 @@
 // What foundry.toml, kontrol.toml and `forge-config:` comments say of the world that tests start in, and of their rules.
+import { isDeepStrictEqual } from 'node:util';
 import type { Datum } from '../../base/json.ts';
 import { forkOf } from '../../contract/deployed-code.ts';
 import { FORK_NAMES } from '../../kernel/evm/fork.ts';
 import { ADDRESSES, contains, type Range, WORDS } from '../../kernel/term/index.ts';
 import { isInvariant, isTable, type Test } from '../../lang/foundry/discovery.ts';
-import { inlineKeys, inlineSettings } from '../../lang/foundry/inline-config.ts';
+import { inlineKeys, inlineSettings, type Scope } from '../../lang/foundry/inline-config.ts';
 import { FORGE_DEFAULTS, KONTROL_DEFAULTS, type TestSettings } from '../../lang/foundry/settings.ts';
 import { bearsOnProofs, isKnownKey } from '../../project/foundry/forge-keys.ts';
 import { foundrySolcVersion } from '../../project/foundry/foundry-config.ts';
@@ -75,7 +76,6 @@ const FOLLOWED_IN_COMMENTS = new Set([
   'allow_internal_expect_revert',
   'always_use_create_2_factory',
   'assertions_revert',
-  'code_size_limit',
   'evm_version',
   'fuzz',
   'hardfork',
@@ -106,9 +106,14 @@ function difficultyUnder(fork: string | undefined, { foundry }: ProjectFiles): P
   return { prevRandao: difficulty ? readNumber(difficulty, WORDS) : 0n };
 }
 
-/** What may differ from test to test. It holds only plain values. */
-export function rulesOf(test: Test, shared: TestSettings, files: ProjectFiles, halmos: HalmosOptions): Partial<TestSettings> {
-  const inline = inlineSettings(test, files.foundry?.profileName ?? 'default');
+function rulesWithin(
+  scope: Scope,
+  test: Test,
+  shared: TestSettings,
+  files: ProjectFiles,
+  halmos: HalmosOptions,
+): Partial<TestSettings> {
+  const inline = inlineSettings(test, files.foundry?.profileName ?? 'default', scope);
   const find: Lookup = (key) => inline(key) ?? files.foundry?.profile.find(key);
   const followsForge = shared.followsForge && (test.failsOnRevert || isInvariant(test.abi));
   const fork = shared.fork ?? (followsForge ? forgeFork(files, find) : undefined);
@@ -123,4 +128,10 @@ export function rulesOf(test: Test, shared: TestSettings, files: ProjectFiles, h
     panicCodes,
     obstacle: isTable(test.abi) ? 'table tests are not supported' : (shared.obstacle ?? forgeObstacle ?? halmosObstacle),
   };
+}
+
+/** What may differ from test to test. It holds only plain values. */
+export function rulesOf(test: Test, shared: TestSettings, files: ProjectFiles, halmos: HalmosOptions): Partial<TestSettings> {
+  const [own, ofContract] = (['function', 'contract'] as const).map((scope) => rulesWithin(scope, test, shared, files, halmos));
+  return own.followsForge && !isDeepStrictEqual(own, ofContract) ? { ...own, inSetUp: ofContract } : own;
 }

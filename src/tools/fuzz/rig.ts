@@ -32,11 +32,14 @@ export class Rig {
     const { dictionary, setUpPath } = this;
     this.learnsStorage = settings.learnsStorage;
     this.coverage = new Coverage(suite.project.sources);
-    this.semantics = watched(suite.semantics, this.coverage, settings.learnsStorage ? dictionary : undefined);
+    const watching = (semantics: Semantics): Semantics =>
+      watched(semantics, this.coverage, settings.learnsStorage ? dictionary : undefined);
+    this.semantics = watching(suite.semantics);
+    const inSetUp = suite.setUpSemantics === suite.semantics ? this.semantics : watching(suite.setUpSemantics);
     setUpPath.draws.reseed(salt);
     const passes = (end: Machine): boolean => endingOf(end, setUpPath).kind === 'passes';
-    const deployed = finished(suite.deployment(setUpPath, { failuresRevert: true }).clone(setUpPath, this.semantics), deadline);
-    const manner = { semantics: this.semantics };
+    const deployed = finished(suite.deployment(setUpPath, { failuresRevert: true }).clone(setUpPath, inSetUp), deadline);
+    const manner = { semantics: inSetUp };
     const setUp = suite.setUp && passes(deployed) && starting(suite, deployed, ownMove(suite, suite.setUp), setUpPath, manner);
     this.start = setUp ? finished(setUp, deadline) : deployed;
     this.isSetUp = passes(this.start);

@@ -11,6 +11,7 @@ interface Vm {
     function assumeNoRevert() external pure;
     function blobBaseFee(uint256) external;
     function blobhashes(bytes32[] calldata) external;
+    function breakpoint(string calldata) external pure;
     function chainId(uint256) external;
     function computeCreateAddress(address, uint256) external pure returns (address);
     function copyStorage(address, address) external;
@@ -28,6 +29,7 @@ interface Vm {
     function expectRevert(uint64) external;
     function fee(uint256) external;
     function getBlobBaseFee() external view returns (uint256);
+    function getCode(string calldata) external view returns (bytes memory);
     function getNonce(address) external view returns (uint64);
     function getRecordedLogs() external returns (Log[] memory);
     function load(address, bytes32) external view returns (bytes32);
@@ -42,6 +44,7 @@ interface Vm {
     function record() external;
     function replace(string calldata, string calldata, string calldata) external pure returns (string memory);
     function revertToState(uint256) external returns (bool);
+    function roll(uint256) external;
     function setArbitraryStorage(address) external;
     function setArbitraryStorage(address, bool) external;
     function setBlockhash(uint256, bytes32) external;
@@ -106,6 +109,14 @@ contract Limits is Probing {
     function test_difficultyAfterParis() public { vm.difficulty(1); }
     // expect: refuted
     function test_futureBlockHash() public { vm.setBlockhash(2, 0); }
+    // expect: unknown
+    function test_hashOfLateBlock() public { vm.roll(2 ** 64 + 1); assert(blockhash(2 ** 64) == keccak256("18446744073709551616")); }
+    // expect: unknown
+    function test_longBreakpoint() public pure { vm.breakpoint("ab"); }
+    // expect: refuted
+    function test_codeOfInterface() public view { vm.getCode("Corners.t.sol:Vm"); }
+    // expect: unknown
+    function test_codeOfOtherVersion() public view { vm.getCode("Probe:0.8.1"); }
     // expect: refuted
     function test_largeNonce() public pure { vm.computeCreateAddress(address(1), 2 ** 64); }
     // expect: refuted
@@ -135,6 +146,21 @@ contract Reverts is Probing {
     function test_encodedAgainstText() public { vm.expectRevert(abi.encode("no")); a.fails("no"); }
     // expect: proved
     function test_textAgainstEncoded() public { vm.expectRevert(bytes("no")); a.fails(abi.encode("no")); }
+    function rejects(bytes memory expected, bytes memory actual) internal returns (bool isRejected) {
+        vm.expectRevert(expected);
+        try a.fails(actual) {} catch { isRejected = true; }
+    }
+    // expect: unknown
+    function test_shortDataPrintsAlike() public { assert(rejects(hex"ff", hex"fe")); }
+    // expect: unknown
+    function test_panicInWords() public { assert(rejects("panic: assertion failed (0x01)", abi.encodeWithSignature("Panic(uint256)", 1))); }
+    // expect: unknown
+    function test_paddedPanic() public { assert(rejects(abi.encodeWithSignature("Panic(uint256)", 1), abi.encodeWithSignature("Panic(uint256)", 1, 2))); }
+    // expect: refuted
+    function test_otherPanic() public { vm.expectRevert(abi.encodeWithSignature("Panic(uint256)", 1)); a.fails(abi.encodeWithSignature("Panic(uint256)", 17)); }
+    function revertsAfterCallee() external { vm.expectRevert(uint64(2)); a.fails(""); revert(); }
+    // expect: unknown
+    function test_ownRevertCounts() public { try this.revertsAfterCallee() { revert(); } catch {} }
     // expect: refuted
     function test_haltIsNoReverter() public { vm.expectRevert(address(b)); a.haltsIn(b); }
     // expect: proved
@@ -182,6 +208,9 @@ contract Logs is Probing {
     function test_anonymous() public { vm.expectEmit(); emit Nameless(); a.nameless(); }
     // expect: proved
     function test_anonymousExpected() public { vm.expectEmitAnonymous(); emit Nameless(); a.nameless(); }
+    function expectsNameless() external { vm.expectEmit(); emit Nameless(); }
+    // expect: unknown
+    function test_anonymousInInnerCall() public { this.expectsNameless(); }
     // expect: unknown
     function test_templatesTogether() public { vm.expectEmit(); vm.expectEmit(); emit One(); emit Two(); a.twoThenOne(); }
     // expect: unknown
@@ -211,6 +240,13 @@ contract Calls is Probing {
     function test_staticCallHasValue() public { vm.expectCall(address(a), 0, abi.encodeCall(Probe.sender, ())); a.sender(); }
     // expect: proved
     function test_mockedPrecompileStillRuns() public { vm.mockCall(address(4), "x", "y"); (, bytes memory output) = address(4).staticcall("abc"); assert(output.length == 3); }
+    // expect: proved
+    function test_consoleIsNotMocked() public {
+        address console = 0x000000000000000000636F6e736F6c652e6c6f67;
+        vm.mockCall(console, "", "y");
+        (, bytes memory output) = console.staticcall(abi.encodeWithSignature("log()"));
+        assert(output.length == 0);
+    }
     // expect: proved
     function test_noOutputsEndMock() public {
         vm.mockCall(address(a), abi.encodeCall(a.value, ()), abi.encode(1));
@@ -332,4 +368,10 @@ contract Drawn is Probing {
         vm.setArbitraryStorage(vm.computeCreateAddress(address(this), vm.getNonce(address(this))));
         assert(new Probe().value() == 0);
     }
+}
+
+contract Copied is Probing {
+    function setUp() public { Probe source = new Probe(); source.set(3); vm.copyStorage(address(source), address(a)); }
+    // expect: unknown
+    function test_copyIsNotSaved() public view { assert(a.value() == 3); }
 }

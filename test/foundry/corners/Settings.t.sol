@@ -43,3 +43,16 @@ contract Settings is Probing {
     // expect: unknown
     function test_factory() public { new Passing{salt: 0}(); assert(vm.getNonce(address(this)) == 4); }
 }
+
+contract CommentsSpareSetUp is Probing {
+    uint256 sumLength;
+
+    function setUp() public { a.set(1); (, bytes memory sum) = address(0x0b).staticcall(new bytes(256)); sumLength = sum.length; }
+
+    /// forge-config: default.evm_version = "cancun"
+    // expect: refuted
+    function test_fork() public view { assert(sumLength == 0); }
+    /// forge-config: default.isolate = true
+    // expect: proved
+    function test_isolate() public view { assert(vm.getNonce(address(this)) == 3); }
+}
