@@ -25,9 +25,10 @@ function gasReading({ openValues, path }: Machine): Int {
 
 const isGasReading = (node: Node): boolean => node.op === 'variable' && node.symbol.name.startsWith('#gas');
 
-/** What an amount comes to if each reading of the gas left gave the most. */
+/** What an amount comes to if its one reading of the gas left gave the most. Of several, what matters is how they differ. */
 export function withMostGas(amount: Int): Int {
-  return isConstant(amount) ? amount : substitute<Int>(amount, new Map(unknownsOf(amount).filter(isGasReading).map((node) => [node, MOST_GAS])));
+  const [reading, other] = isConstant(amount) ? [] : unknownsOf(amount).filter(isGasReading);
+  return reading && !other ? substitute<Int>(amount, new Map([[reading, MOST_GAS]])) : amount;
 }
 
 export const controlOpcodes: readonly Opcode[] = [

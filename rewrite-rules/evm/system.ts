@@ -13,8 +13,8 @@ const AMPLE_GAS = 1n << 40n;
 /** What a frame passes on of the gas that it has left: all but a 64th (EIP-150), or less if it asks for less. */
 function forwarded(machine: Machine, left: Int | undefined, requested?: Int): Allowance {
   if (left === undefined) {
-    const wanted = requested === undefined ? AMPLE_GAS : withMostGas(requested);
-    return machine.path.decide(ge(wanted, AMPLE_GAS)) ? machine.frame!.message.gas : wanted;
+    const isAmple = requested === undefined || machine.path.decide(ge(withMostGas(requested), AMPLE_GAS));
+    return isAmple ? machine.frame!.message.gas : requested;
   }
   const most = sub(left, div(left, 64n));
   return machine.path.simplify(requested === undefined ? most : min(requested, most));

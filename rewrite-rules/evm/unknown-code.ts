@@ -2,7 +2,7 @@
 import {
   type Account, Bytes, type Call, type Effect, type Machine, NONCES, Store, type StrangerCall, type Transition, unknownSource, type World,
 } from '../../src/kernel/evm/index.ts';
-import { BITS, type Bool, flag, type Int, le, min, not, unsignedRange, variable } from '../../src/kernel/term/index.ts';
+import { BITS, type Bool, flag, type Int, le, min, not, POW256, unsignedRange, variable } from '../../src/kernel/term/index.ts';
 import { paid, price, returning, someGas } from './row.ts';
 
 /** What an unknown callee answers. `label` tells calls apart. */
@@ -38,6 +38,11 @@ export function afterUnknownWrites(world: World, label: string): World {
   return withAccounts({ ...afterCheapWrites(world, label), ...changed }, (_, index) => ({ storage: Store.unknown(`#storage${label}.${index}`) }));
 }
 
+/** An account without code may have been given some. It keeps its position, but no address leads there any more. */
+function afterUnknownCreations(world: World): World {
+  return withAccounts(world, ({ code, isNew }, index) => (code.isEmpty && !isNew ? { address: POW256 + BigInt(index) } : {}));
+}
+
 /** Returns from a call that was not run, with any amount of its gas used. */
 export function answering(call: Call, succeeds: boolean, output: Bytes, world: World, machine: Machine): Effect {
   const gasUsed: Int = typeof call.gas === 'string' ? someGas(machine) : min(someGas(machine), call.gas);
@@ -62,5 +67,5 @@ export const unknownCodeRules: readonly Transition<StrangerCall>[] = [
   },
   outcome('unknown-code.reads', ({ call }) => call.isStatic, afterUnknownReads),
   outcome('unknown-code.stipend', ({ call }, machine) => hasOnlyStipend(call, machine), afterCheapWrites),
-  outcome('unknown-code.writes', undefined, afterUnknownWrites),
+  outcome('unknown-code.writes', undefined, (world, label) => afterUnknownCreations(afterUnknownWrites(world, label))),
 ];

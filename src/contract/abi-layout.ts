@@ -70,13 +70,13 @@ interface Item {
 }
 
 /** A word, and the number that its unused bits hold. */
-interface RawWord {
+export interface RawWord {
   readonly word: Int;
   readonly dirt: Int;
 }
 
 /** Any word that is read as the labelled value. */
-function rawWord(type: ValueType, label: Label): RawWord {
+export function rawWord(type: ValueType, label: Label): RawWord {
   const value = label.number(rangeOf(type));
   if (type.kind === 'bool') {
     const dirt = label.member(DIRT).number({ lo: 0n, hi: POW256 - 2n });

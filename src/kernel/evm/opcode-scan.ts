@@ -10,8 +10,10 @@ const DELEGATES = [0xf2, 0xf4];
 export const CREATES = [0xf0, 0xf5, ...DELEGATES];
 export const CALLS = [0xf1, 0xfa, ...DELEGATES];
 export const SENDS_MESSAGES = [...CALLS, ...CREATES];
-export const DESTROYS = [0xff, ...DELEGATES];
+export const SELF_DESTRUCTS = [0xff];
+export const DESTROYS = [...SELF_DESTRUCTS, ...DELEGATES];
 export const READS_BALANCE = [0x31, 0x47];
+export const READS_TRANSIENT = [0x5c, ...DELEGATES];
 export const WRITES_TRANSIENT = [0x5d, ...DELEGATES];
 
 const known = new WeakMap<Uint8Array, ReadonlySet<number>>();

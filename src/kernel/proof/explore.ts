@@ -212,7 +212,7 @@ class Explorer implements PathOwner, GoalOwner {
       ...(narrowing ? [narrowing] : []),
       ...(usesShortcuts ? [shortcuts].flat().map((rules) => tracked(rules, () => (findings.hasShortcuts = true))) : []),
       ...(claims && appliesClaims ? [tracked(claims, noteApplied)] : []),
-      ...(starved && !this.options.seeksWitness ? [starving(starved, machine.semantics)] : []),
+      ...(starved && !this.options.seeksWitness ? [starving(starved, machine.semantics, claims !== undefined)] : []),
       ...(checks ? [checks] : []),
     ];
   }

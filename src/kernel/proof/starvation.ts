@@ -3,7 +3,9 @@ import { semanticsOf } from '../../../rewrite-rules/evm/index.ts';
 import { attempted } from '../../../rewrite-rules/evm/messages.ts';
 import { isPrecompile } from '../../../rewrite-rules/evm/precompiles.ts';
 import { exhausted, returning } from '../../../rewrite-rules/evm/row.ts';
+import { unknownAnswer } from '../../../rewrite-rules/evm/unknown-code.ts';
 import {
+  Bytes,
   type Call,
   codeSizeAt,
   type Creation,
@@ -11,6 +13,7 @@ import {
   type Extension,
   type Machine,
   PROVED,
+  type Return,
   type RuleRow,
   type Semantics,
   type Transition,
@@ -26,9 +29,11 @@ const GAS = 0x5a;
 const spared = new WeakSet<Call | Creation>();
 
 /** Whether the outermost call could go on after this message has failed. Most code passes a failure straight up. */
-function mayBeCaught(message: Call | Creation, machine: Machine): boolean {
+function mayBeCaught(message: Call | Creation, output: Bytes, machine: Machine): boolean {
+  // What comes next in a frame with an amount of gas may depend on how much the failure has used.
+  if (typeof machine.frame!.message.gas !== 'string') return true;
   const failed = Object.assign(machine.clone(machine.path, semanticsOf(machine.semantics.fork.name)), {
-    task: returning(message, 'refused'),
+    task: returning(message, 'revert', output),
   });
   const leavesPlainCode = ({ task }: Machine): boolean => task !== undefined && task.kind !== 'halt' && task.kind !== 'return';
   const status = certainStatus(failed, leavesPlainCode);
@@ -46,15 +51,16 @@ function starved(effect: Effect, { path }: Machine): Effect {
 }
 
 /** Both ways to fail leave the same state and no output, but that a creation which began has used its nonce. */
-function outcomeOf(message: Call | Creation, { gas, depth }: Scarcity, machine: Machine): Effect {
+function outcomeOf(message: Call | Creation, output: Bytes, { gas, depth }: Scarcity, machine: Machine): Effect {
   const { path, openValues } = machine;
   if (gas && path.decide(usesGas(message, machine)) && path.decide(flag(`#starved${openValues}`))) {
     const world = message.kind === 'create' ? attempted(message, machine) : machine.world;
-    return starved({ world, ...exhausted(message, 'out of gas', machine) }, machine);
+    const { next } = exhausted(message, 'out of gas', machine);
+    return starved({ world, next: { ...(next as Return), output } }, machine);
   }
   const isCovered = gas && message.kind === 'call' && path.decide(usesGas(message, machine));
   if (depth && !isCovered && path.decide(flag(`#tooDeep${openValues}`)))
-    return starved({ next: returning(message, 'refused') }, machine);
+    return starved({ next: returning(message, 'refused', output) }, machine);
   const next = { ...message };
   spared.add(next);
   return { next, opensValue: true };
@@ -80,12 +86,17 @@ function shortChanged(semantics: Semantics): RuleRow {
   return { ...row, rules: [readsLess, readsAll, ...row.rules] };
 }
 
-/** Adds the runs in which an inner message fails for want of gas or depth, and marks their paths as starved. */
-export function starving(scarcity: Scarcity, semantics: Semantics): Extension {
+/**
+ * Adds the runs in which an inner message fails for want of gas or depth, and marks their paths as starved. Where proved claims
+ * stand in for callees, one of those may starve further in, unseen, and fail with any output.
+ */
+export function starving(scarcity: Scarcity, semantics: Semantics, skipsCallees: boolean): Extension {
+  const outputAt = ({ openValues }: Machine): Bytes => (skipsCallees ? unknownAnswer(String(openValues)).output : Bytes.empty);
   const rule = (name: string): Transition<Call | Creation> => ({
     name,
-    when: (message, machine) => machine.frame !== undefined && !spared.has(message) && mayBeCaught(message, machine),
-    effect: (message, machine) => outcomeOf(message, scarcity, machine),
+    when: (message, machine) =>
+      machine.frame !== undefined && !spared.has(message) && mayBeCaught(message, outputAt(machine), machine),
+    effect: (message, machine) => outcomeOf(message, outputAt(machine), scarcity, machine),
   });
   return {
     call: [rule('call.may-starve')],

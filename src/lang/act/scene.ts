@@ -10,16 +10,18 @@ import {
   type Account,
   asked,
   type Fork,
+  mayRun,
   newAccount,
   NONCES,
-  type Path,
   PROVED,
   sameSlot,
+  SELF_DESTRUCTS,
   STATED,
   Store,
   type World,
 } from '../../kernel/evm/index.ts';
-import { ADDRESSES, eq, type Int, ite, ne, not, variable } from '../../kernel/term/index.ts';
+import type { ClaimPath } from '../../kernel/proof/index.ts';
+import { ADDRESSES, eq, flag, type Int, ite, ne, not, variable } from '../../kernel/term/index.ts';
 
 /** An account by the name that a spec gives it. Several may be one account. */
 export interface Party {
@@ -70,7 +72,7 @@ export class Scene implements AccountSource {
   private readonly nonces = Store.unknown('#nonce', NONCES);
 
   constructor(
-    private readonly path: Path,
+    private readonly path: ClaimPath,
     private readonly fork: Fork,
     private readonly rules: SceneRules,
   ) {}
@@ -86,6 +88,15 @@ export class Scene implements AccountSource {
       logs: undefined,
       refund: 0n,
     };
+  }
+
+  /** Since Cancun only the transaction that creates an account can destroy it. Where that can be told, the path splits on it. */
+  worldOfAnyAge(): World {
+    const { world, fork, path } = this;
+    const matters = fork.destroysOnlyNewAccounts && world.accounts.some(({ code }) => mayRun(code.opcodes, SELF_DESTRUCTS));
+    if (!matters || path.decide(flag('#the contracts are from earlier transactions'))) return world;
+    path.narrate(({ state }) => void state.push({ name: 'created in this transaction', value: 'true' }));
+    return { ...world, accounts: world.accounts.map((account) => ({ ...account, isNew: !account.code.isEmpty })) };
   }
 
   /** Accounts that may coincide split the path, so that the world's accounts always differ. */
@@ -132,7 +143,7 @@ export class Scene implements AccountSource {
     this.path.relyOn(
       asked(
         'proxy',
-        `A proxy that is declared to stand before ${contract.name} starts with such an account in its slot of ERC-1967, and has run no other code.`,
+        `A proxy that is declared to stand before ${contract.name} starts with such an account in its slot of ERC-1967.`,
       ),
     );
     return this.party(name, variable(name, ADDRESSES), contract).address;

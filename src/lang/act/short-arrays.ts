@@ -26,7 +26,7 @@ import {
   WORDS,
 } from '../../kernel/term/index.ts';
 import type { SpecContext } from './context.ts';
-import { perContract, surveyGoal, SURVEYED, type Watch } from './protocol/survey.ts';
+import { perContract, surveyGoal, type Watch } from './protocol/survey.ts';
 
 const MOST_SLOTS = HASH_GAP / 2n - 1n;
 const MOST_SLOTS_AT_ONCE = HASH_GAP / 4n;
@@ -104,7 +104,7 @@ function watchingLengths(layout: readonly StorageField[]): Watch {
         },
         SSTORE: (store) => (operands, machine) => {
           const effect = store(operands, machine);
-          if (machine.frame!.account === SURVEYED) checkWrite(operands[0], operands[1], machine);
+          checkWrite(operands[0], operands[1], machine);
           return effect;
         },
       }),

@@ -305,7 +305,12 @@ function applyToFragment(act: ProvedAct, context: SpecContext, machine: Machine)
   const expected = pattern?.before.map((item, i) =>
     item.kind === 'wildcard' ? items[i] : pre.evaluator.isolated((own) => own.int(item)).value,
   );
-  demand((expected ?? argumentWords(outline, site.args)).every((word, i) => areSame(word, items[i], site.shows)));
+  // Outside klab a function without a `stack` section is proved for any words as its arguments.
+  demand(
+    (expected ?? (context.isKlab ? argumentWords(outline, site.args) : [])).every((word, i) =>
+      areSame(word, items[i], site.shows),
+    ),
+  );
   act.descent?.(pre, machine);
 
   const application = new Application(act, context, pre, machine);

@@ -149,7 +149,10 @@ export function invoke(
   for (const obligation of linesDefined(conditions)) path.require(obligation);
   const encoding = encodingOf(outline, context, args, encodings, path);
   const task = taskOf(outline, encoding.data, message, scene);
-  const world = withWarmStart(scene.world, environment, [message.address, message.caller], semantics.fork);
+  const { maxInitCodeSize } = semantics.fork;
+  // No transaction or contract can send more (EIP-3860).
+  if (task.kind === 'create' && maxInitCodeSize) path.assume(le(task.initCode.length, maxInitCodeSize), PROVED.protocol);
+  const world = withWarmStart(scene.worldOfAnyAge(), environment, [message.address, message.caller], semantics.fork);
   // By the time a fragment runs, the call's value may have been spent.
   if (!start) path.assume(ge(world.balances.read(message.address, path), message.value), PROVED.protocol);
   const rules = start
@@ -330,8 +333,7 @@ export function behaviourClaim(
         claims,
         starved: starvedRuns(outline, context, (end, later) => {
           note('metered');
-          requireConditions(invocation, context, end, later);
-          return undefined;
+          return conclude(invocation, context, end, later);
         }),
         after: (end, later) => {
           relyOnResources(outline, context, later);

@@ -2,7 +2,8 @@
 import { entering } from '../../../../rewrite-rules/evm/messages.ts';
 import { returning } from '../../../../rewrite-rules/evm/row.ts';
 import { InputError } from '../../../base/input-error.ts';
-import { unknownValue } from '../../../contract/abi-encoding.ts';
+import { Label, unknownValue } from '../../../contract/abi-encoding.ts';
+import { rawWord } from '../../../contract/abi-layout.ts';
 import { instructionsOf } from '../../../contract/bytecode.ts';
 import type { ValueType } from '../../../contract/contract.ts';
 import { valueOnStack } from '../../../contract/local-values.ts';
@@ -126,6 +127,10 @@ export const openStackScope = (outline: Outline, context: SpecContext, outer: Sc
 export const argumentWords = ({ entryPoint }: Outline, args: readonly Value[]): Int[] =>
   args.map((arg, i) => toWord(entryPoint.inputs[i].type as ValueType, arg as Int)).reverse();
 
+/** The same with anything in the bits that their types do not use, which Solidity leaves it to the callee to clean. */
+const dirtyWords = ({ entryPoint }: Outline): Int[] =>
+  entryPoint.inputs.map(({ name, type }) => rawWord(type as ValueType, new Label(name)).word).reverse();
+
 /** Whether the act takes any memory and keeps all of it. Otherwise it is about a function, which uses memory as Solidity does. */
 export const keepsAllMemory = ({ fragment }: Outline, { isKlab }: SpecContext): boolean =>
   isKlab || typeof fragment!.end === 'number';
@@ -158,7 +163,7 @@ export function fragmentStart(pre: PreState, args: readonly Value[], context: Sp
     };
     for (const obligation of definedness([...checks, isWord])) path.require(obligation);
     return value;
-  }) ?? [...argumentWords(outline, args), variable('#returnAddress', WORDS)];
+  }) ?? [...(context.isKlab ? argumentWords(outline, args) : dirtyWords(outline)), variable('#returnAddress', WORDS)];
   const hidden = hiddenItems(outline, context);
   path.narrate(({ state }) => {
     const shown = (word: Int): string => formatValue(word, undefined, path);

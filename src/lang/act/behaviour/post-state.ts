@@ -276,8 +276,11 @@ export class PostState {
     const check: FrameCheck = { before: pre.world, after: world, path, span: behaviour.span, sources: this.context.sources };
     for (const party of scene.parties.filter(({ contract }) => contract)) {
       const entries = this.changingEntries(party);
+      const { isDestroyed, isNew } = world.accounts[party.index];
+      // An account from earlier in the transaction is removed only after the call that the behaviour speaks of.
+      const isFromEarlierCall = isNew && !pre.world.accounts[party.index].code.isEmpty;
       path.require({
-        holds: !world.accounts[party.index].isDestroyed,
+        holds: !isDestroyed || isFromEarlierCall,
         statement: `${party.name} is not destroyed`,
         span: behaviour.span,
       });

@@ -13,7 +13,7 @@ const KLAB_GAS = asked('klab', 'klab: gas suffices unless a condition names `VGa
 /** A cost is that of a fresh transaction. Any other call may find anything warm, by an access list or an earlier call. */
 export const startsCold = ({ behaviour }: Outline, { isKlab }: SpecContext): boolean => isKlab || behaviour.gas !== undefined;
 
-/** The fail claim holds with any gas and at any depth, so a run in which an inner message starves is held to it. */
+/** A call that succeeds is held to the behaviour whatever its gas and depth, so also where an inner message has starved. */
 export function starvedRuns({ conditioned }: Outline, { isKlab }: SpecContext, after: Stage['after']): Stage['starved'] {
   const scarcity = { gas: !conditioned.has('VGas'), depth: !conditioned.has('VCallDepth') };
   if (isKlab || !(scarcity.gas || scarcity.depth)) return undefined;

@@ -45,8 +45,15 @@ const EXTCODESIZE = 0x3b;
 export class TooCoarse extends Error {}
 
 /** Whether the account would revert on the call without a branch that could go either way, as for a selector that it lacks. */
-function refuses({ address }: Account, call: Call, semantics: Semantics, { environment, world, path }: Machine): boolean {
+function refuses(
+  { address }: Account,
+  call: Call,
+  semantics: Semantics,
+  { environment, world, path, openValues }: Machine,
+): boolean {
+  if (call.paysValue && path.simplify(call.value) !== 0n) return false;
   const machine = new Machine(semantics, environment, world, { ...call, address, codeAddress: address, paysValue: false }, path);
+  machine.openValues = openValues;
   return certainStatus(machine, ({ frame, task }) => frame?.parent !== undefined || task?.kind === 'stranger') === 'revert';
 }
 

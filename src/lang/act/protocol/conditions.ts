@@ -22,10 +22,10 @@ import type { Request } from './calls.ts';
 import { agree, decodeCall, functionsNamed, hasSelector, meansFallback } from './functions.ts';
 import { defined } from './goals.ts';
 import { instancesIn, spelled } from './hypotheses.ts';
-import { grant, settled } from './logic.ts';
+import { grant, isReplay, settled } from './logic.ts';
 import { closureOf, hasAssumptions, invariantsBehind, MESSAGE_NAMES, type Plan } from './plan.ts';
 import { evaluatorIn } from './scopes.ts';
-import { contractParties, partyNamed, type Setting, type State, stateOf } from './state.ts';
+import { contractParties, type ContractParty, partyNamed, type Setting, type State, stateOf } from './state.ts';
 
 /** A line as it reads in one state, or of one call. They are read one by one, since each may give the next its meaning. */
 export interface Condition extends Defined<Bool> {
@@ -155,32 +155,67 @@ export function insistOn(conditions: Iterable<Condition>, occasion: string, sett
   if (failed) throw new Stuck(`${failed.plan.name} assumes ${spelled(failed.line)}, which may fail ${occasion}`);
 }
 
-/** What an invariant assumes of its callers is not up to the user where the caller is under proof too. */
-export function checkingCallers(setting: Setting, start: State): Extension {
+/** A rule that never applies, and shows `see` the conditions of each inner call that `concerns` it. */
+function watchingConditions(
+  setting: Setting,
+  start: State,
+  concerns: (call: Call, callee: ContractParty, machine: Machine) => boolean,
+  see: (conditions: Condition[], machine: Machine) => void,
+): Extension {
+  const speaksOfCalls = (plan: Plan<Invariant>): boolean =>
+    plan.spec.functionAssumptions.some(({ name }) => name.name !== 'constructor') ||
+    plan.spec.assumptions.some((line) => speaksOfMessage(line, plan));
   const callees = contractParties(start).filter(({ index }) =>
-    conditioned(start, setting).some(
-      ({ self, plan }) =>
-        self.index === index &&
-        (plan.spec.functionAssumptions.some(({ name }) => name.name !== 'constructor') ||
-          plan.spec.assumptions.some((line) => speaksOfMessage(line, plan))),
-    ),
+    conditioned(start, setting).some(({ self, plan }) => self.index === index && speaksOfCalls(plan)),
   );
-  const when = ({ address, codeAddress, caller: sender, value, data }: Call, machine: Machine): Bool => {
+  const when = (call: Call, machine: Machine): Bool => {
+    const { address, codeAddress, caller: sender, value, data } = call;
     const { frame, path } = machine;
-    const caller = contractParties(start).find(({ index }) => index === frame?.account);
     if (!frame || address !== codeAddress) return false;
-    const party = callees.find((callee) => callee.index !== frame.account && path.decide(eq(address, callee.address)));
+    const party = callees.find((callee) => concerns(call, callee, machine) && path.decide(eq(address, callee.address)));
     if (!party) return false;
     const abi = party.contract.abi.functions.find(({ selector }) => path.decide(hasSelector(data, selector, path)));
     const args = (): readonly Value[] => (abi ? decodeCall(abi.inputs, data, path) : [data]);
-    // An invariant that declares the caller was proved with its code.
-    const conditions = [...callConditions({ party, abi, sender, value, args }, stateOf(start, machine), setting, path)].filter(
-      ({ plan }) => !plan.accounts.some(({ name }) => partyNamed(start, name)?.index === frame.account),
-    );
-    insistOn(conditions, `where ${caller?.contract.name ?? 'a new account'} calls it`, setting, path);
+    see([...callConditions({ party, abi, sender, value, args }, stateOf(start, machine), setting, path)], machine);
     return false;
   };
   return callees.length > 0 ? { call: [{ name: 'call.within-conditions', when, effect: () => ({}) }] } : {};
+}
+
+/** Whether unknown code makes the call: in a search without a frame of its own, and in a replay as code that no compiler made. */
+const isCallBack = ({ caller }: Call, { frame, path }: Machine, { context }: Setting): boolean =>
+  isReplay(path) ? !context.sources.originOf(frame!.code) : caller !== frame!.message.address;
+
+/** What an invariant assumes of its callers is not up to the user where the caller is under proof too. */
+export function checkingCallers(setting: Setting, start: State): Extension {
+  return watchingConditions(
+    setting,
+    start,
+    (call, callee, machine) => callee.index !== machine.frame!.account && !isCallBack(call, machine, setting),
+    (conditions, { frame, path }) => {
+      // An invariant that declares the caller was proved with its code.
+      const declaresCaller = ({ plan }: Condition): boolean =>
+        plan.accounts.some(({ name }) => partyNamed(start, name)?.index === frame!.account);
+      const caller = contractParties(start).find(({ index }) => index === frame!.account);
+      const occasion = `where ${caller?.contract.name ?? 'a new account'} calls it`;
+      insistOn(
+        conditions.filter((condition) => !declaresCaller(condition)),
+        occasion,
+        setting,
+        path,
+      );
+    },
+  );
+}
+
+/** The unknown code of a counterexample keeps to the conditions, as all calls from outside do. */
+export function callingBackWithinConditions(setting: Setting, start: State): Extension {
+  return watchingConditions(
+    setting,
+    start,
+    (call, _, machine) => isCallBack(call, machine, setting),
+    (conditions, { path }) => assumeAll(conditions, setting, path),
+  );
 }
 
 /** What a result that rests on the invariant lists among its assumptions. */

@@ -6,26 +6,33 @@ import type { Contract } from '../../../contract/contract.ts';
 import { linkedBytes, type Linking, runtimeCode } from '../../../contract/deployed-code.ts';
 import { fromWord, toWord, type Value } from '../../../contract/values.ts';
 import {
+  type Account,
   Bytes,
   Code,
   CREATES,
   type Creation,
   type Extension,
+  findAccount,
   InfeasiblePath,
   type Machine,
   mayRun,
+  newAccount,
   type Path,
   PROVED,
   SENDS_MESSAGES,
   STATED,
+  Store,
+  strangerCodeSize,
   Stuck,
   withAccount,
+  type World,
 } from '../../../kernel/evm/index.ts';
 import type { ClaimPath, Stage } from '../../../kernel/proof/index.ts';
-import { eq, flag, not, sub } from '../../../kernel/term/index.ts';
+import { and, eq, flag, not, sub } from '../../../kernel/term/index.ts';
 import { boundedLength } from '../behaviour/calldata.ts';
 import { ACCT_ID, unknownEnvironment } from '../environment.ts';
-import { type Party, type Scene, SELF } from '../scene.ts';
+import { type Party, type Scene, SELF, storageName, transientName } from '../scene.ts';
+import { unknownStorage } from '../short-arrays.ts';
 import { anyCreationArguments } from './any-calldata.ts';
 import {
   anyArguments,
@@ -201,18 +208,35 @@ class Deployment {
   }
 
   private withCreated(state: State, path: Path): State {
-    const parties = this.created.map(({ name, contract }): Party => {
+    return this.created.reduce((known, { name, contract }) => {
       const address = addressOf(name);
-      const index = state.world.accounts.findIndex(
-        (account) =>
-          account.isNew &&
-          isCodeOf(contract!, account.code, this.scene.linking(name), path) &&
-          path.decide(eq(address, account.address)),
-      );
-      if (index < 0) throw new InfeasiblePath();
-      return { name, address, contract, index };
-    });
-    return { ...state, parties: [...state.parties, ...parties] };
+      const isIt = (account: Account): boolean =>
+        account.isNew &&
+        isCodeOf(contract!, account.code, this.scene.linking(name), path) &&
+        path.decide(eq(address, account.address));
+      const found = known.world.accounts.findIndex(isIt);
+      const world = found >= 0 ? known.world : this.createdByUnknownCode(name, contract!, known.world, path);
+      const index = found >= 0 ? found : known.world.accounts.length;
+      return { ...known, world, parties: [...known.parties, { name, address, contract, index }] };
+    }, state);
+  }
+
+  /** The world with an account that had no code at the start, and that unknown code has created and left in any state. */
+  private createdByUnknownCode(name: string, contract: Contract, world: World, path: Path): World {
+    const { scene, setting } = this;
+    const [address, first] = [addressOf(name), scene.world.strangers!];
+    if (world.strangers === first || world.strangers === undefined || findAccount(world, address, path) >= 0)
+      throw new InfeasiblePath();
+    const code = runtimeCode(contract, scene.linking(name), path);
+    path.assume(
+      and(eq(strangerCodeSize(first, address), 0n), eq(strangerCodeSize(world.strangers, address), code.size)),
+      PROVED.case,
+    );
+    const account = newAccount(address, code, unknownStorage(storageName(name), contract, setting.context));
+    return {
+      ...world,
+      accounts: [...world.accounts, { ...account, isNew: true, transient: Store.unknown(transientName(name)) }],
+    };
   }
 
   /** A contract without code cannot be called back, but the others can be called. */
@@ -230,12 +254,12 @@ class Deployment {
         assumeInvariants('during calls', after, setting, path, before);
         const mayBeDeployed =
           isByFactory && !after.world.accounts[self.index].isNew && !this.isThere(after) && this.created.length === 0;
-        if (!mayBeDeployed || !path.decide(flag(`#unknown code deploys ${before.opened}`))) return after;
+        if (!mayBeDeployed || !path.decide(flag(`#unknown code deploys ${after.opened}`))) return after;
         // That deployment is a case of its own, so the contract is as any call back can leave it.
         this.deployed.onReentry?.();
         const code = runtimeCode(self.contract, scene.linking(SELF), path);
         const withSelf = { ...after, world: withAccount(after.world, self.index, { code }) };
-        const { storage, transient } = afterAnything(withSelf, `${before.opened} deployed`, setting).world.accounts[self.index];
+        const { storage, transient } = afterAnything(withSelf, `${after.opened} deployed`, setting).world.accounts[self.index];
         const world = withUnknownGhosts(
           withAccount(withSelf.world, self.index, { storage, transient }),
           self.index,

@@ -1,7 +1,7 @@
 // An invariant as claims: it holds after the constructor, and each kind of step keeps it.
 import { sameBytes } from '../../../base/bytes.ts';
 import type { AbiFunction, Contract } from '../../../contract/contract.ts';
-import { endTransaction, mayRun, NONCES, PROVED, Store, Stuck } from '../../../kernel/evm/index.ts';
+import { endTransaction, NONCES, PROVED, Store, Stuck } from '../../../kernel/evm/index.ts';
 import type { Claim, ClaimPath, Stage } from '../../../kernel/proof/index.ts';
 import { flag, ge, not, sub } from '../../../kernel/term/index.ts';
 import { SELF } from '../scene.ts';
@@ -9,11 +9,11 @@ import type { Invariant } from '../syntax.ts';
 import { anyRequest, isAnyParty, refuseDestruction, send } from './calls.ts';
 import { assumeOfCall, assumeStanding } from './conditions.ts';
 import { type Deployed, deploying } from './deployment.ts';
+import { requireOthersKept } from './destruction.ts';
 import { witness } from './goals.ts';
 import { assumeInvariants, linesAt, type Moment, requireLines, requireOfCreated } from './hypotheses.ts';
 import type { Plan } from './plan.ts';
 import type { Reentry } from './semantics.ts';
-import { requireCodeKept } from './side-goals.ts';
 import {
   afterAnything,
   anyState,
@@ -22,7 +22,6 @@ import {
   laterBlock,
   partyNamed,
   seekingWitness,
-  semanticsFor,
   type Setting,
   type State,
 } from './state.ts';
@@ -55,7 +54,6 @@ export function describeMove(move: Move): string {
   return move.abi ? `\`${owner}${move.abi.signature}\`` : `a call that selects no function${owner && ` of ${move.account}`}`;
 }
 
-const SELFDESTRUCT = 0xff;
 const WHERE_IT_CALLS = 'where unknown code is called, which may call back';
 
 /** `onReentry` hears if the contract may be called during a call of its deployer. */
@@ -107,15 +105,6 @@ function afterOutside(moment: Moment, state: State, setting: Setting, path: Clai
   return { ...state, environment, world: { ...world, accounts, balances, nonces, strangers: ' later' } };
 }
 
-/** Since Cancun only the transaction that creates an account can destroy it, and a step may be a part of that one. */
-function withNewAccounts(state: State, setting: Setting, path: ClaimPath): State {
-  const { world } = state;
-  const matters =
-    semanticsFor(setting).fork.destroysOnlyNewAccounts && world.accounts.some(({ code }) => mayRun(code.opcodes, [SELFDESTRUCT]));
-  if (!matters || path.decide(flag('#the contracts are of earlier transactions'))) return state;
-  return { ...state, world: { ...world, accounts: world.accounts.map((account) => ({ ...account, isNew: true })) } };
-}
-
 /** A contract that has destroyed itself in its first transaction stays empty, and ether is all that can reach it. */
 function requireOfRemains(state: State, setting: InvariantSetting, path: ClaimPath): void {
   const [self, ...others] = contractParties(state);
@@ -161,7 +150,7 @@ export function stepClaim(move: Move, moment: Moment, setting: InvariantSetting,
     },
   };
   const start = (path: ClaimPath): Stage | undefined => {
-    const state = withNewAccounts(anyState(setting, path), setting, path);
+    const state = anyState(setting, path);
     // Calls that re-enter come one after another, so each must keep what holds since unknown code was called.
     const called = moment === 'during calls' && plan.spec.duringCalls ? afterAnything(state, ' when called', setting) : undefined;
     tellStart(state, setting, path);
@@ -183,9 +172,7 @@ export function stepClaim(move: Move, moment: Moment, setting: InvariantSetting,
       return undefined;
     };
     if (move === 'outside') {
-      // Anyone can call the account that a proxy delegates to.
-      const implementations = contractParties(state).flatMap(({ contract }) => contract.implementation ?? []);
-      if (setting.purpose === 'proving') requireCodeKept(implementations, setting.context, path);
+      if (setting.purpose === 'proving') requireOthersKept(state, setting, path);
       return conclude(afterOutside(moment, state, setting, path), path);
     }
     const party = partyNamed(state, move.account) as ContractParty;

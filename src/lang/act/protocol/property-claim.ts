@@ -4,18 +4,28 @@ import { InputError } from '../../../base/input-error.ts';
 import { textOf } from '../../../base/span.ts';
 import { didYouMean } from '../../../base/suggest.ts';
 import { tupleOf, unknownValue } from '../../../contract/abi-encoding.ts';
-import type { Contract, Parameter } from '../../../contract/contract.ts';
+import type { Parameter } from '../../../contract/contract.ts';
 import { formatValue, isTerm, type Tuple, type Value } from '../../../contract/values.ts';
 import { endTransaction, PROVED, STATED } from '../../../kernel/evm/index.ts';
 import type { Claim, ClaimPath, Obligation, Stage } from '../../../kernel/proof/index.ts';
-import { add, type Bool, eq, flag, ge, type Int } from '../../../kernel/term/index.ts';
+import { add, any, type Bool, eq, flag, ge, type Int, not } from '../../../kernel/term/index.ts';
 import { isDefined } from '../behaviour/pre-state.ts';
 import type { Evaluator } from '../evaluate.ts';
 import { SELF } from '../scene.ts';
 import type { Defined } from '../scope.ts';
 import type { AnyCallStep, CallStep, Expression, Identifier, Property, Step } from '../syntax.ts';
 import { type DataType, typeOf } from '../text-widths.ts';
-import { anyRequest, anySender, anyValue, type Ending, refuseDestruction, type Request, send, type Sending } from './calls.ts';
+import {
+  anyRequest,
+  anySender,
+  anyValue,
+  type Ending,
+  type Entry,
+  refuseDestruction,
+  type Request,
+  send,
+  type Sending,
+} from './calls.ts';
 import {
   assumeStanding,
   callConditions,
@@ -25,16 +35,16 @@ import {
   standingConditions,
   stillAssumed,
 } from './conditions.ts';
+import { requireAllKept } from './destruction.ts';
 import { asResult, decodeAll, resolveCall, type ResolvedCall, resultType } from './functions.ts';
 import { defined, demand, witness } from './goals.ts';
-import { assumeInvariants, instancesIn, spelled } from './hypotheses.ts';
+import { assumeInvariants, spelled } from './hypotheses.ts';
 import { grant, settled } from './logic.ts';
 import { ENVIRONMENT_NAMES, type Plan } from './plan.ts';
 import { entriesFor, type Part } from './property-parts.ts';
 import { evaluatorIn, withVariables } from './scopes.ts';
 import { isReentrySafe, type Reentry, REENTRY_SAFE } from './semantics.ts';
-import { fromPossibleSender } from './senders.ts';
-import { requireCodeKept } from './side-goals.ts';
+import { fromPossibleSender, possibleSenders } from './senders.ts';
 import {
   afterAnything,
   anyState,
@@ -64,17 +74,6 @@ interface Progress {
   readonly assumed: Setting['assumed'];
   readonly locals: SharedMap<string, Defined<Value>>;
   readonly snapshots: SharedMap<string, State>;
-}
-
-/** The contracts that unknown code might destroy. An invariant's proof has shown that its own accounts keep their code. */
-function mortalsIn(state: State, setting: Setting): Contract[] {
-  const covered = instancesIn(state, setting).flatMap(({ self, plan }) => [
-    self,
-    ...plan.accounts.map(({ name }) => partyNamed(state, name)),
-  ]);
-  return contractParties(state)
-    .filter(({ index }) => covered.every((party) => party?.index !== index))
-    .flatMap(({ contract }) => [contract, ...(contract.implementation ? [contract.implementation] : [])]);
 }
 
 /** The steps on one path, up to the next call. */
@@ -188,8 +187,21 @@ class Run {
     return { sender: step.sender ? this.word(step.sender, 160) : anySender(this.label), value };
   }
 
+  /**
+   * The contracts under proof that may be the sender. A step that names one asks what happens if that one calls, and needs
+   * no call to lead there. An invariant says nothing of a call from such a contract, which is a part of a larger one.
+   */
+  private contractSenders(step: CallStep | AnyCallStep, sender: Int, entries: readonly Entry[]): ContractParty[] {
+    const { setting, path, progress } = this;
+    const named = contractParties(progress.state).filter(({ name }) => step.sender?.kind === 'name' && step.sender.name === name);
+    const possible = named.length > 0 ? [] : possibleSenders(sender, entries, progress.state, setting, path);
+    const isInner = any([...named, ...possible].map(({ address }) => eq(sender, address)));
+    if (progress.assumed.length > 0 && !path.decide(not(isInner))) this.update({ assumed: [] });
+    return possible;
+  }
+
   /** A call that may have done anything that keeps the invariants. */
-  private skip(step: CallStep | AnyCallStep): void {
+  private skip(step: (CallStep | AnyCallStep) & Pick<Step, 'span'>): void {
     const {
       setting,
       path,
@@ -205,6 +217,12 @@ class Run {
       ...this.senderAndValue(step),
     };
     const outputs = resolved?.abi.outputs ?? [];
+    const { hasFallback, hasReceive } = party.contract.abi;
+    const functions = step.kind === 'call' ? [resolved!.abi] : entriesFor(step, party.contract);
+    const entries = functions
+      .filter((abi) => abi || hasFallback || hasReceive || !party.contract.definition())
+      .map((abi) => ({ party, abi }));
+    this.contractSenders(step, message.sender, entries);
     this.keeping((own) => callConditions(message, before, own, path));
     this.update({ state: afterOutermostCall(afterAnything(before, ` ${label}`, setting), label, setting, path) });
     this.afterCall(false);
@@ -323,6 +341,7 @@ class Run {
     conclude?: (run: Run, ending: Ending) => void,
   ): Stage | undefined {
     const message = { ...request, ...this.senderAndValue(step) };
+    const senders = this.contractSenders(step, message.sender, [message]);
     const setting = this.keeping((own) => callConditions(message, this.progress.state, own, this.path));
     const { label, progress } = this;
     const reentry: Reentry = {
@@ -330,7 +349,7 @@ class Run {
       resume: (before, after, path) => {
         if (this.hasKeptAll) assumeStanding(after, setting, path);
         assumeInvariants('during calls', after, setting, path, before);
-        requireCodeKept(mortalsIn(after, setting), setting.context, path);
+        requireAllKept(after, setting, path);
         return after;
       },
     };
@@ -346,8 +365,7 @@ class Run {
       conclude?.(run, ending);
       return run.goOn();
     };
-    const named = step.sender?.kind === 'name' ? step.sender.name : undefined;
-    return fromPossibleSender(message, named, progress.state, setting, this.path, (sent, path) =>
+    return fromPossibleSender(message, senders, progress.state, setting, this.path, (sent, path) =>
       send(sent, progress.state, { setting, reentry, ...manner }, path, goOn),
     );
   }

@@ -19,6 +19,7 @@ import {
 } from '../../../kernel/evm/index.ts';
 import type { ClaimPath } from '../../../kernel/proof/index.ts';
 import { and, type Bool, gt, isConstant, not, or } from '../../../kernel/term/index.ts';
+import { callingBackWithinConditions } from './conditions.ts';
 import { withHooks } from './ghost-updates.ts';
 import { isReplay } from './logic.ts';
 import { mentions } from './plan.ts';
@@ -37,8 +38,8 @@ export const isReentrySafe = ({ notes }: Machine): boolean => notes.get(PHASE) !
 /** What is required and known where unknown code takes over and may call back. */
 export interface Reentry {
   leave(state: State, path: ClaimPath): void;
-  /** Gives the state to go on from. */
-  resume(before: State, after: State, path: ClaimPath): State;
+  /** Gives the state to go on from. `before` is what `old` reads, if an invariant would see this very call. */
+  resume(before: State | undefined, after: State, path: ClaimPath): State;
 }
 
 /** For a search, whose unknown callees each do one particular thing. */
@@ -116,6 +117,15 @@ const noPrecompileByChance: Extension = {
   ],
 };
 
+/** An account that an earlier step has created is unknown code to an invariant, for which the call out began there. */
+function seesNoEarlierAccount(start: State, { frame }: Machine): boolean {
+  for (let outer = frame; outer; outer = outer.parent) {
+    const { account } = outer;
+    if (account < start.world.accounts.length && start.parties.every(({ index }) => index !== account)) return false;
+  }
+  return true;
+}
+
 function reentering(setting: Setting, start: State, reentry: Reentry): Extension {
   const effect = (call: Call, machine: Machine): Effect => {
     const [label, path] = [String(machine.openValues), machine.path as ClaimPath];
@@ -128,15 +138,22 @@ function reentering(setting: Setting, start: State, reentry: Reentry): Extension
       before = { ...before, world: withAccount(world, account, { storage, transient, isDestroyed: true }) };
     }
     reentry.leave(before, path);
-    const after = reentry.resume(before, afterAnything(before, label, setting), path);
+    const after = reentry.resume(
+      seesNoEarlierAccount(start, machine) ? before : undefined,
+      afterAnything(before, label, setting),
+      path,
+    );
     return answering(call, true, unknownAnswer(label).output, after.world, machine);
   };
+  // A stipend pays for no write, but a call back can still make a call whose summary updates a ghost.
+  const stipendMatters = setting.summaries.some(({ spec }) => spec.updates.length > 0);
   return {
     stranger: [
       {
         name: 'unknown-code.re-enters',
         when: ({ call }, machine) =>
-          !hasOnlyStipend(call, machine) && and(not(call.isStatic), unknownAnswer(String(machine.openValues)).succeeds),
+          (stipendMatters || !hasOnlyStipend(call, machine)) &&
+          and(not(call.isStatic), unknownAnswer(String(machine.openValues)).succeeds),
         effect: ({ call }, machine) => effect(call, machine),
       },
     ],
@@ -155,8 +172,10 @@ export function callSemantics(setting: Setting, start: State, reentry: Reentry):
     );
   }
   const first = setting.purpose === 'refuting' ? noPrecompileByChance : {};
-  return [externalSummaries(setting, start), setting.coarse?.rulesFor(semanticsFor(setting)) ?? {}, first].reduce(
-    extend,
-    semantics,
-  );
+  return [
+    externalSummaries(setting, start),
+    setting.coarse?.rulesFor(semanticsFor(setting)) ?? {},
+    first,
+    callingBackWithinConditions(setting, start),
+  ].reduce(extend, semantics);
 }

@@ -2,8 +2,8 @@
 import { returning } from '../../../../rewrite-rules/evm/row.ts';
 import { type Call, type Extension, NARROWING, PROVED } from '../../../kernel/evm/index.ts';
 import type { ClaimPath, Stage } from '../../../kernel/proof/index.ts';
-import { and, eq, ge, ne, not } from '../../../kernel/term/index.ts';
-import { anyRequest, entriesOf, isAnyParty, type Request, send } from './calls.ts';
+import { all, and, type Bool, eq, ge, type Int, ne, not } from '../../../kernel/term/index.ts';
+import { anyRequest, entriesOf, type Entry, isAnyParty, type Request, send } from './calls.ts';
 import { NO_REENTRY } from './semantics.ts';
 import { neverCalls } from './side-goals.ts';
 import { type ContractParty, contractParties, oneOf, type Setting, type State } from './state.ts';
@@ -52,29 +52,39 @@ function relaying(
   });
 }
 
+/** Leaves out the contracts under proof that are shown never to call any of the functions, and gives the others. */
+export function possibleSenders(
+  sender: Int,
+  entries: readonly Entry[],
+  state: State,
+  { context }: Setting,
+  path: ClaimPath,
+): ContractParty[] {
+  const possible: ContractParty[] = [];
+  for (const other of contractParties(state)) {
+    const isOther = ne(sender, other.address);
+    if (path.simplify(isOther) === true) continue;
+    const neverSends = entries.every(({ party, abi }) => path.shows(neverCalls(other.contract, party.contract, abi, context)));
+    if (neverSends) path.assume(isOther, PROVED.theorem);
+    else possible.push(other);
+  }
+  return possible;
+}
+
 /**
- * Leaves out the senders that cannot make the call, and goes on. A proof covers a contract that is not shown never to
- * call this function. A counterexample may have it as its sender only if a call of that contract really leads there.
+ * Goes on with a sender that may be one of those contracts. A proof covers it whatever the arguments. A counterexample may
+ * have it only if a call of that contract really leads there.
  */
 export function fromPossibleSender(
   request: Request,
-  named: string | undefined,
+  possible: readonly ContractParty[],
   state: State,
   setting: Setting,
   path: ClaimPath,
   then: Continuation,
 ): Stage | undefined {
-  const { sender, party, abi } = request;
-  // A step that names the sender asks what happens if that account calls.
-  if (contractParties(state).some(({ name }) => name === named)) return then(request, path);
-  const relays: ContractParty[] = [];
-  for (const other of contractParties(state)) {
-    const isOther = ne(sender, other.address);
-    if (path.simplify(isOther) === true) continue;
-    if (path.shows(neverCalls(other.contract, party.contract, abi, setting.context))) path.assume(isOther, PROVED.theorem);
-    else if (setting.purpose === 'refuting') relays.push(other);
-    else if (path.isReplay) path.assume(isOther, NARROWING);
-  }
-  const relay = relays.find(({ address }) => !path.decide(ne(sender, address)));
+  const isOther = ({ address }: ContractParty): Bool => ne(request.sender, address);
+  if (setting.purpose !== 'refuting' && path.isReplay) path.assume(all(possible.map(isOther)), NARROWING);
+  const relay = setting.purpose === 'refuting' ? possible.find((party) => !path.decide(isOther(party))) : undefined;
   return relay ? relaying(request, relay, state, setting, path, then) : then(request, path);
 }

@@ -1,23 +1,21 @@
 // What specs leave unsaid about a contract, and kact proves for itself where a proof needs it.
-import { semanticsOf } from '../../../../rewrite-rules/evm/index.ts';
 import { isPrecompile } from '../../../../rewrite-rules/evm/precompiles.ts';
 import type { AbiFunction, Contract } from '../../../contract/contract.ts';
-import { forkOf } from '../../../contract/deployed-code.ts';
 import {
   type Call,
   CALLS,
-  DESTROYS,
   type Machine,
   mayRun,
   type SideGoal,
+  type Store,
   Stuck,
   withAccount,
+  type World,
   WRITES_TRANSIENT,
 } from '../../../kernel/evm/index.ts';
-import type { ClaimPath } from '../../../kernel/proof/index.ts';
 import { bitField, eq, isConstant, lt } from '../../../kernel/term/index.ts';
 import type { SpecContext } from '../context.ts';
-import { perContract, surveyGoal, SURVEYED, type Watch } from './survey.ts';
+import { perContract, surveyedIn, surveyGoal, type Watch } from './survey.ts';
 
 /** Where the code has none of the opcodes there is nothing to survey. */
 function unlessAbsent(opcodes: readonly number[], { runtime }: Contract, goal: SideGoal): SideGoal {
@@ -26,29 +24,22 @@ function unlessAbsent(opcodes: readonly number[], { runtime }: Contract, goal: S
 
 const DESTRUCTION: Watch = {
   instructions: /^(SELFDESTRUCT|DELEGATECALL|CALLCODE)$/,
-  atEnd(_, { accounts }) {
-    if (accounts[SURVEYED].isDestroyed) throw new Stuck('it may destroy itself');
+  atEnd(_, end) {
+    if (end.accounts[surveyedIn(end)].isDestroyed) throw new Stuck('it may destroy itself');
   },
 };
 
-/** For a contract that an earlier transaction has deployed, which since Cancun nothing can destroy. */
-const keepsItsCode = perContract((contract, context) => {
-  const { fork } = semanticsOf(forkOf(context.fork ?? contract.evmVersion));
-  const goal = surveyGoal(`${contract.name} keeps its code`, contract, DESTRUCTION, context);
-  return unlessAbsent(fork.destroysOnlyNewAccounts ? [] : DESTROYS, contract, goal);
-});
+export const keepsItsCode = perContract((contract, context) =>
+  surveyGoal(`${contract.name} keeps its code`, contract, DESTRUCTION, context),
+);
 
-/** Ends a path on which one of the contracts may be destroyed by a call that no claim follows. */
-export function requireCodeKept(contracts: readonly Contract[], context: SpecContext, path: ClaimPath): void {
-  const mortal = contracts.find((contract) => !path.shows(keepsItsCode(contract, context)));
-  if (mortal) throw new Stuck(`${mortal.name} may be destroyed`);
-}
+const transientOf = (world: World): Store => world.accounts[surveyedIn(world)].transient;
 
 const TRANSIENT_WRITES: Watch = {
   instructions: /^(TSTORE|DELEGATECALL|CALLCODE)$/,
-  afterOthers: (before, after) => withAccount(after, SURVEYED, { transient: before.accounts[SURVEYED].transient }),
+  afterOthers: (before, after) => withAccount(after, surveyedIn(after), { transient: transientOf(before) }),
   atEnd(start, end, path) {
-    const [found, left] = [start, end].map(({ accounts }) => accounts[SURVEYED].transient);
+    const [found, left] = [start, end].map(transientOf);
     const isAsFound = left.keysChangedSince(found)?.every((key) => path.holds(eq(left.read(key, path), found.read(key, path))));
     if (!isAsFound) throw new Stuck('it may leave something in transient storage');
   },

@@ -90,7 +90,7 @@ export const addressOf = (name: string): Int => (name === SELF ? ACCT_ID : varia
 export const contractOf = ({ name, contracts }: DeclaredAccount, path: Path): Contract | undefined =>
   oneOf(contracts, `code of ${name}`, path);
 
-export const newScene = (setting: Setting, path: Path): Scene =>
+export const newScene = (setting: Setting, path: ClaimPath): Scene =>
   new Scene(path, semanticsFor(setting).fork, {
     contracts: setting.context.contracts,
     storageOf: (name, contract) => unknownStorage(name, contract, setting.context),
@@ -98,14 +98,14 @@ export const newScene = (setting: Setting, path: Path): Scene =>
   });
 
 /** Any state in which the accounts hold their code. */
-export function anyState(setting: Setting, path: Path): State {
+export function anyState(setting: Setting, path: ClaimPath): State {
   const { contract, accounts } = setting.plan;
   const scene = newScene(setting, path);
   const parties = [
     scene.party(SELF, ACCT_ID, contract),
     ...accounts.map((account) => scene.party(account.name, addressOf(account.name), contractOf(account, path))),
   ];
-  return { world: scene.world, environment: unknownEnvironment(), parties, opened: 0 };
+  return { world: scene.worldOfAnyAge(), environment: unknownEnvironment(), parties, opened: 0 };
 }
 
 /** Unlike the EVM's own question, this does not split the path. */

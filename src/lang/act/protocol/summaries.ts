@@ -22,6 +22,7 @@ import {
   type Machine,
   type Path,
   STATED,
+  Stuck,
   subjectsOf,
   type World,
 } from '../../../kernel/evm/index.ts';
@@ -33,10 +34,11 @@ import { typeNamed } from '../types.ts';
 import { decodeCall, hasSelector } from './functions.ts';
 import { afterUpdates } from './ghost-updates.ts';
 import { defined } from './goals.ts';
+import { instancesIn } from './hypotheses.ts';
 import { grant, isReplay, settled } from './logic.ts';
-import type { Owned } from './plan.ts';
+import { mentions, type Owned, updatesGhost } from './plan.ts';
 import { evaluatorIn, type Standpoint } from './scopes.ts';
-import { type ContractParty, contractParties, type Setting, type State, stateOf } from './state.ts';
+import { contractParties, type ContractParty, partyNamed, type Setting, type State, stateOf } from './state.ts';
 
 const TRUSTED_SUMMARY = 'trusted summary';
 const trusting = ({ name }: Owned<Summary>): Assumption => asked(TRUSTED_SUMMARY, `The summary ${name} is trusted.`, name);
@@ -159,6 +161,19 @@ function answer(call: Call, applications: readonly Application[], machine: Machi
   };
 }
 
+/** An invariant that takes the callee for unknown code counts this call in its ghosts, while a proof that runs its code does not. */
+function refuseLostUpdates(summary: Owned<Summary>, callee: number, start: State, setting: Setting): void {
+  const ghosts = setting.ghosts.filter((ghost) => updatesGhost(summary, ghost)).map(({ spec }) => spec.name.name);
+  const knowsCallee = ({ plan, self }: ReturnType<typeof instancesIn>[number]): boolean =>
+    [self, ...plan.accounts.map(({ name }) => partyNamed(start, name))].some((party) => party?.index === callee);
+  const misled = instancesIn(start, setting).find(
+    (instance) =>
+      instance.plan !== setting.plan && ghosts.some((name) => mentions(instance.plan.spec, name)) && !knowsCallee(instance),
+  );
+  if (misled)
+    throw new Stuck(`${misled.plan.name} counts a call by the summary ${summary.name}, but here the callee's code is known`);
+}
+
 export function externalSummaries(setting: Setting, start: State): Extension {
   const summaries = setting.summaries.filter((summary) => !isInternal(summary));
   const runningParty = ({ frame }: Machine): ContractParty | undefined =>
@@ -175,7 +190,11 @@ export function externalSummaries(setting: Setting, start: State): Extension {
   const when = (call: Call, machine: Machine): Bool => {
     const { world, path, semantics } = machine;
     const found = call.address === call.codeAddress ? matching(call, machine) : [];
-    if (found.length === 0 || !isStranger(call.address, machine, setting)) return false;
+    if (found.length === 0) return false;
+    if (!isStranger(call.address, machine, setting)) {
+      for (const { summary } of found) refuseLostUpdates(summary, findAccount(world, call.address, path), start, setting);
+      return false;
+    }
     // A summary speaks of whatever answers the call, so also of a precompile that an address turns out to be.
     const mayBePrecompile = !isConstant(call.address) && isPrecompile(call.address, semantics.fork);
     return and(or(gt(codeSizeAt(world, call.address, path), 0n), mayBePrecompile), canPay(world, call.caller, call.value, path));

@@ -4,11 +4,12 @@ import { prove } from '../../../search/index.ts';
 import type { Budget } from '../../../kernel/logic/smt/index.ts';
 import { semanticsOf } from '../../../../rewrite-rules/evm/index.ts';
 import { creationInPlace } from '../../../../rewrite-rules/evm/messages.ts';
-import { returning } from '../../../../rewrite-rules/evm/row.ts';
+import { type EffectChange, returning, withEffects } from '../../../../rewrite-rules/evm/row.ts';
 import { afterUnknownWrites, answering, unknownAnswer } from '../../../../rewrite-rules/evm/unknown-code.ts';
 import { describeLocation } from '../../../base/input-error.ts';
 import type { AbiFunction, Contract } from '../../../contract/contract.ts';
 import { forkOf, linkedBytes } from '../../../contract/deployed-code.ts';
+import { IMPLEMENTATION_SLOT } from '../../../contract/proxy.ts';
 import {
   Bytes,
   type Call,
@@ -18,10 +19,12 @@ import {
   type Extension,
   findAccount,
   Machine,
+  sameSlot,
   type Semantics,
   type SideGoal,
   Store,
   Stuck,
+  withAccount,
   type World,
 } from '../../../kernel/evm/index.ts';
 import {
@@ -35,12 +38,13 @@ import {
   summarisedLoops,
 } from '../../../kernel/proof/index.ts';
 import { hasSplitAt } from '../../../kernel/proof/loops.ts';
-import { ADDRESSES, sharedByProofs, variable, withOwnHashes, WORDS } from '../../../kernel/term/index.ts';
+import { ADDRESSES, not, sharedByProofs, variable, withOwnHashes, WORDS } from '../../../kernel/term/index.ts';
 import type { SpecContext } from '../context.ts';
 import { ACCT_ID, unknownEnvironment } from '../environment.ts';
 import { Scene, SELF } from '../scene.ts';
 import { anyCalldata, anyCreationArguments } from './any-calldata.ts';
 import { endingPast } from './lookahead.ts';
+import { LOOSE_CALLDATA } from './survey-data.ts';
 
 /** What one survey looks out for. It throws `Stuck` at whatever it cannot allow. */
 export interface Watch {
@@ -56,8 +60,8 @@ export interface Watch {
   readonly coversConstructor?: boolean;
 }
 
-/** The contract is the first account of a survey's world. */
-export const SURVEYED = 0;
+/** The position of the contract under survey. */
+export const surveyedIn = ({ accounts }: World): number => accounts.findIndex(({ address }) => address === ACCT_ID);
 
 type Entry = AbiFunction | 'fallback' | 'constructor';
 
@@ -78,7 +82,7 @@ function leavingOthersUnknown({ onCall, afterOthers = (_, after) => after }: Wat
     if (call.address === call.codeAddress) return false;
     const owner = findAccount(world, call.codeAddress, path);
     if (owner < 0) throw new Stuck('it delegates to code that is not known');
-    return owner !== SURVEYED;
+    return owner !== surveyedIn(world);
   };
   return {
     call: [
@@ -95,9 +99,21 @@ function leavingOthersUnknown({ onCall, afterOthers = (_, after) => after }: Wat
   };
 }
 
+/** A survey speaks of the code that a proxy is declared to run, so the proxy must never come to run other code. */
+const NO_UPGRADE: Record<string, EffectChange> = {
+  SSTORE: (store) => (operands, machine) => {
+    const { path } = machine;
+    if (!path.holds(not(sameSlot(operands[0], IMPLEMENTATION_SLOT, path)))) throw new Stuck('it may be upgraded');
+    return store(operands, machine);
+  },
+};
+
 function entryClaim(contract: Contract, entry: Entry, watch: Watch, context: SpecContext): Claim {
   const base = semanticsOf(forkOf(context.fork ?? contract.evmVersion));
-  const rules = [creationInPlace, leavingOthersUnknown(watch), endingPast(watch.instructions, base)].reduce(extend, base);
+  const isProxy = contract.implementation !== undefined && entry !== 'constructor';
+  const instructions = isProxy ? new RegExp(`SSTORE|${watch.instructions.source}`) : watch.instructions;
+  const plain = [creationInPlace, leavingOthersUnknown(watch), endingPast(instructions, base)].reduce(extend, base);
+  const rules = [LOOSE_CALLDATA, isProxy ? NO_UPGRADE : {}].reduce(withEffects, plain);
   const semantics = watch.rules?.(rules) ?? rules;
   const shortcuts = [
     summarisedLoops((loop) => ({ isDue: (machine) => hasSplitAt(loop, machine) }), new LoopGuesses()),
@@ -130,15 +146,14 @@ function entryClaim(contract: Contract, entry: Entry, watch: Watch, context: Spe
       return { ...message, kind: 'call', codeAddress: ACCT_ID, data, returnArea: [0n, 0n] };
     };
     const task = entry === 'constructor' ? creation() : call(entry === 'fallback' ? undefined : entry);
-    const { world } = scene;
-    return {
-      machine: new Machine(semantics, unknownEnvironment(), world, task, path),
-      shortcuts,
-      after(end, later) {
-        if (end.outcome!.status === 'success') watch.atEnd?.(world, end.world, later);
-        return undefined;
-      },
+    // The contract may have been created earlier in this transaction, which since Cancun decides whether it can be destroyed.
+    const world = withAccount(scene.world, self.index, { isNew: true });
+    const after: Stage['after'] = (end, later) => {
+      if (end.outcome!.status === 'success') watch.atEnd?.(world, end.world, later);
+      return undefined;
     };
+    const machine = new Machine(semantics, unknownEnvironment(), world, task, path);
+    return { machine, shortcuts, after, starved: { gas: true, depth: true, after } };
   };
   return { start, dropsReverts: true, sourceAt: context.sources.spanAt };
 }

@@ -1,5 +1,5 @@
 // Calls in a row may share a transaction. Only transient storage and self-destruction can tell.
-import { DESTROYS, mayRun, Store, withAccount, type World, WRITES_TRANSIENT } from '../../../kernel/evm/index.ts';
+import { DESTROYS, mayRun, READS_TRANSIENT, Store, withAccount, type World } from '../../../kernel/evm/index.ts';
 import type { ClaimPath } from '../../../kernel/proof/index.ts';
 import { flag } from '../../../kernel/term/index.ts';
 import { restoresTransientStorage } from './side-goals.ts';
@@ -22,11 +22,12 @@ export function betweenCalls(state: State, setting: Setting, path: ClaimPath): S
 /** Whether the next call is in the same transaction as the last. It splits the path only where that can be told. */
 export function sharesTransaction(state: State, label: string, setting: Setting, path: ClaimPath): boolean {
   const { accounts } = withRestoredTransients(state, setting, path);
+  const isParty = (index: number): boolean => state.parties.some((party) => party.index === index && party.contract);
   const canTell = accounts.some(
-    ({ code, transient, isNew, isDestroyed }) =>
+    ({ code, transient, isNew, isDestroyed }, index) =>
       isDestroyed ||
       (isNew && mayRun(code.opcodes, DESTROYS)) ||
-      (transient !== Store.zeros && mayRun(code.opcodes, WRITES_TRANSIENT)),
+      (transient !== Store.zeros && (isParty(index) || mayRun(code.opcodes, READS_TRANSIENT))),
   );
   if (!canTell || path.decide(flag(`#the transaction ends at ${label}`))) return false;
   tellEvent(1n, () => 'the transaction goes on', path);

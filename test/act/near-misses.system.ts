@@ -1,0 +1,23 @@
+// Specs that one overlooked circumstance would give a wrong verdict. The first line of each says which.
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { folderWith, kactJson, testFolder } from '../command.ts';
+
+const FOLDER = join(import.meta.dirname, 'near-misses');
+
+for (const name of readdirSync(FOLDER)) testFolder(test, join(FOLDER, name), ['--jobs', '1', '--timeout', '20', '--no-coverage']);
+
+test('creation code that is too long to be sent never succeeds', () => {
+  const verdictWith = (bytes) => {
+    const folder = folderWith({
+      'Big.sol': `pragma solidity ^0.8.20; contract Big { event Data(bytes); constructor() { emit Data(hex"${'ab'.repeat(bytes)}"); } }`,
+      'big.act': 'behaviour deploys of Big\ninterface constructor()\niff\n    VCallValue == 0\n',
+    });
+    return kactJson(['prove', folder]).results[0].verdict;
+  };
+  assert.equal([verdictWith(40_000), verdictWith(50_000)], ['proved', 'vacuous']);
+});
+
+test.run();
