@@ -1,6 +1,14 @@
 // The library: load a project's specs, lemmas or tests, and prove them. The command line is built on it.
-export type { Assumption } from './kernel/evm/assumptions.ts';
-export type { BuildIdentity, Counterexample, NamedValue, OpenGoal, Result, ShownCall, Verdict } from './kernel/proof/result.ts';
+export type {
+  Assumption,
+  BuildIdentity,
+  Counterexample,
+  NamedValue,
+  OpenGoal,
+  Result,
+  ShownCall,
+  Verdict,
+} from './base/result.ts';
 export { exitStatus, resultText } from './report/text.ts';
 export { load, type LoadOptions, type Progress, type ProveOptions, type Shard, type Suite } from './run/suite.ts';
 export { InputError } from './base/input-error.ts';

@@ -3,61 +3,70 @@ import { join, posix, sep } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 
-/** What each folder of src/ may import, beside all that those may. docs/architecture.md has the same table. */
-const IMPORTS = {
-  base: [],
-  host: ['base'],
-  'kernel/term': ['base'],
-  'kernel/logic': ['kernel/term'],
-  'kernel/evm': ['kernel/logic'],
-  'kernel/proof': ['kernel/evm'],
-  contract: ['kernel/proof'],
-  search: ['kernel/proof'],
-  lang: ['contract', 'search'],
-  tools: ['lang'],
-  project: ['lang', 'host'],
-  run: ['tools', 'host'],
-  tasks: ['run', 'project'],
-  report: ['tasks'],
-  'index.ts': ['report'],
-  lsp: ['index.ts'],
-  cli: ['lsp'],
-};
-/** A table belongs to the layer that runs it. */
-const TABLES = { simplify: 'kernel/logic', evm: 'kernel/evm', cheatcodes: 'lang' };
 const ROOT = join(import.meta.dirname, '..');
+const MAY_HAVE_CIRCLES = /^src\/lang\/act\//;
+const MAY_USE_NODE = /^src\/(host\/node|project|run|tasks|lsp|cli)\/|^src\/report\/(text|screen|debugger|html)\.ts$/;
+const USE_OF_NODE = /'node:|\bBuffer\b|\bprocess\.[a-z]|\bNodeJS\./;
 
-function layerOf(path) {
-  if (path.startsWith('rewrite-rules/')) return TABLES[path.split('/')[1]];
-  return Object.keys(IMPORTS).find((layer) => `${path}/`.startsWith(`src/${layer}/`));
-}
+const textOf = (file) => readFileSync(join(ROOT, file), 'utf8');
+const namesIn = (cell) =>
+  [...cell.matchAll(/`(.+?)`/g)].map(([, name]) => (name.startsWith('rewrite-rules') ? name : `src/${name}`));
 
-const reachableFrom = (layer) => [layer, ...IMPORTS[layer].flatMap(reachableFrom)];
+/** The rows of the table in docs/architecture.md. */
+const LAYERS = /^\| Folder \| Imports .*\n.*\n((?:\|.*\n)+)/m
+  .exec(textOf('docs/architecture.md'))[1]
+  .trim()
+  .split('\n')
+  .map((row) => row.split('|').map(namesIn))
+  .map(([, folders, imports]) => ({ folders, imports }));
+
+const layerOf = (path) => LAYERS.find(({ folders }) => folders.some((folder) => `${path}/`.startsWith(`${folder}/`)));
+const reachableFrom = (layer) => [layer, ...layer.imports.map(layerOf).flatMap(reachableFrom)];
 
 const files = ['src', 'rewrite-rules']
   .flatMap((top) => readdirSync(join(ROOT, top), { recursive: true }).map((file) => posix.join(top, ...file.split(sep))))
   .filter((file) => file.endsWith('.ts'));
 
 function importsOf(file) {
-  const found = readFileSync(join(ROOT, file), 'utf8').matchAll(/\b(?:from|import)\s*\(?\s*'(\.[^']*\.ts)'/g);
+  const text = textOf(file);
+  const found = text.matchAll(/\b(?:from|import)\s*\(?\s*'(\.[^']*\.ts)'/g);
   return [...found].map(([, target]) => posix.join(posix.dirname(file), target));
 }
 
+/** A circle for each import that leads back to a file on the way to it. `#host` stands for both hosts. */
+function circles() {
+  const [found, finished] = [[], new Set()];
+  const visit = (file, way) => {
+    if (way.includes(file)) found.push([...way.slice(way.indexOf(file)), file]);
+    if (way.includes(file) || finished.has(file)) return;
+    const hosts = textOf(file).includes("from '#host'") ? ['src/host/node/index.ts', 'src/host/browser/index.ts'] : [];
+    for (const target of [...importsOf(file), ...hosts]) visit(target, [...way, file]);
+    finished.add(file);
+  };
+  for (const file of files) visit(file, []);
+  return found;
+}
+
 test('every source file lies in a layer', () => {
-  assert.equal(
-    files.filter((file) => !layerOf(file)),
-    [],
-  );
+  const strays = files.filter((file) => !layerOf(file));
+  assert.equal(strays, []);
 });
 
 test('a layer imports only those that its row allows', () => {
   const imports = files.flatMap((file) => importsOf(file).map((target) => [file, target]));
   assert.ok(imports.length > files.length);
   const forbidden = imports.filter(([file, target]) => !reachableFrom(layerOf(file)).includes(layerOf(target)));
-  assert.equal(
-    forbidden.map((pair) => pair.join(' -> ')),
-    [],
-  );
+  assert.equal(forbidden, []);
+});
+
+test('imports make no circle', () => {
+  const forbidden = circles().filter((circle) => !circle.every((file) => MAY_HAVE_CIRCLES.test(file)));
+  assert.equal(forbidden, []);
+});
+
+test('Node is used only where it must be', () => {
+  const forbidden = files.filter((file) => !MAY_USE_NODE.test(file) && USE_OF_NODE.test(textOf(file)));
+  assert.equal(forbidden, []);
 });
 
 test.run();

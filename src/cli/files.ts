@@ -3,8 +3,8 @@ import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'no
 import { dirname, join } from 'node:path';
 import { host } from '#host';
 import { InputError } from '../base/input-error.ts';
+import type { MutantReport } from '../base/result.ts';
 import type { Result } from '../index.ts';
-import type { MutantReport } from '../tasks/mutation.ts';
 
 export interface FileFlags {
   readonly junit?: string;

@@ -1,9 +1,10 @@
 import { resolve } from 'node:path';
 import { styleText } from 'node:util';
 import { describeLocation, InputError } from '../base/input-error.ts';
+import type { Fate, MutantReport } from '../base/result.ts';
 import { exitStatus, resultText } from '../report/text.ts';
 import { plain } from '../report/words.ts';
-import { type Fate, mutate, type MutantReport } from '../tasks/mutation.ts';
+import { mutate } from '../tasks/mutation.ts';
 import { prepareFiles, writeResults } from './files.ts';
 import type { ProofFlags } from './options.ts';
 import { hideStatus, notify, print, showStatus } from './terminal.ts';

@@ -1,5 +1,5 @@
 // Tells exactly which code a result is about.
-import type { BuildIdentity } from '../kernel/proof/result.ts';
+import type { BuildIdentity } from '../base/result.ts';
 import { keccakBytes } from '../kernel/term/index.ts';
 import { compilerVersionIn } from './bytecode.ts';
 import type { Contract } from './contract.ts';

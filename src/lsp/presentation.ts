@@ -10,7 +10,7 @@ import {
   type MarkupContent,
   type Range,
 } from 'vscode-languageserver';
-import type { Result } from '../kernel/proof/result.ts';
+import type { Result } from '../base/result.ts';
 import { adviceFor, assumptionsOf, toneOf, trustedBy } from '../report/details.ts';
 import { detailsText } from '../report/text.ts';
 import { plain } from '../report/words.ts';

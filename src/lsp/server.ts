@@ -14,7 +14,7 @@ import {
 } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import manifest from '../../package.json' with { type: 'json' };
-import type { Result } from '../kernel/proof/result.ts';
+import type { Result } from '../base/result.ts';
 import { toneOf } from '../report/details.ts';
 import { catching } from '../base/input-error.ts';
 import { type Cursor, cursorAt, meaningOf } from './cursor.ts';

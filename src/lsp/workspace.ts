@@ -2,8 +2,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { observe } from '../base/disk.ts';
 import { isMarkdown } from '../base/fences.ts';
+import type { Result } from '../base/result.ts';
 import { load } from '../index.ts';
-import type { Result } from '../kernel/proof/result.ts';
 import type { Heading } from '../run/attempt.ts';
 import type { JobKind } from '../run/plan.ts';
 import { Analyser } from './analyser.ts';

@@ -1,5 +1,5 @@
 // Which code results are about, in words. The report's page runs this too.
-import type { BuildIdentity, Result } from '../kernel/proof/result.ts';
+import type { BuildIdentity, Result } from '../base/result.ts';
 
 /** `{metadata: {appendCBOR: false}}` gives `appendCBOR false`. */
 function leavesOf(settings: object): string[] {

@@ -1,5 +1,5 @@
 // What a fuzzing campaign did, as a terminal shows it.
-import type { CampaignReport, Result } from '../kernel/proof/result.ts';
+import type { CampaignReport, Result } from '../base/result.ts';
 import { plural } from './words.ts';
 
 const COLUMNS = ['calls', 'reverts', 'discards'] as const;

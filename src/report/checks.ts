@@ -1,7 +1,6 @@
 // What a file for CI lists: results, and for `kact mutate` the mutants.
+import type { MutantReport, Result, Verdict } from '../base/result.ts';
 import type { Location } from '../base/span.ts';
-import type { Result, Verdict } from '../kernel/proof/result.ts';
-import type { MutantReport } from '../tasks/mutation.ts';
 import { buildTextsOf } from './builds.ts';
 import { assumptionsOf, causeOf, detailsOf, type Tone, toneOf } from './details.ts';
 import { detailsText, portablePath } from './text.ts';

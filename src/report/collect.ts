@@ -1,8 +1,8 @@
 // Gathers results and traces into a report, with each file in it once.
 import manifest from '../../package.json' with { type: 'json' };
 import { host } from '#host';
-import type { Result } from '../kernel/proof/result.ts';
 import { readSourceFile } from '../base/read-file.ts';
+import type { Result } from '../base/result.ts';
 import type { Trace } from '../base/trace.ts';
 import { coverageText } from './coverage.ts';
 import type { Report, ReportedFile } from './data.ts';

@@ -1,4 +1,4 @@
-import type { Counterexample, Coverage } from '../kernel/proof/result.ts';
+import type { Counterexample, Coverage } from '../base/result.ts';
 
 const MAX_LISTED = 8;
 

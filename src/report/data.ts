@@ -1,7 +1,7 @@
 // What the report's page and the terminal debugger are given.
+import type { Result } from '../base/result.ts';
 import type { Location } from '../base/span.ts';
 import { type Graph, isFailing, type Trace } from '../base/trace.ts';
-import type { Result } from '../kernel/proof/result.ts';
 import { ProofTree } from './proof-tree.ts';
 import { Walk } from './walk.ts';
 

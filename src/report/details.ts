@@ -1,6 +1,6 @@
 // What every format says of results. The report's page runs this too.
+import type { Counterexample, OpenGoal, Result, ShownCall, Verdict } from '../base/result.ts';
 import type { Location } from '../base/span.ts';
-import type { Counterexample, OpenGoal, Result, ShownCall, Verdict } from '../kernel/proof/result.ts';
 import { campaignLines } from './campaign.ts';
 
 const VERDICTS: readonly Verdict[] = ['proved', 'passed', 'refuted', 'vacuous', 'bounded', 'unknown'];

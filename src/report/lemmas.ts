@@ -1,5 +1,5 @@
 // What a run made of the project's lemmas.
-import { listed, type Result } from '../kernel/proof/result.ts';
+import { listed, type Result } from '../base/result.ts';
 
 export interface LemmaUse {
   readonly used: readonly string[];

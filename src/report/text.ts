@@ -2,7 +2,7 @@
 import { relative, sep } from 'node:path';
 import { styleText } from 'node:util';
 import { describeLocation } from '../base/input-error.ts';
-import type { Result } from '../kernel/proof/index.ts';
+import type { Result } from '../base/result.ts';
 import { buildLines } from './builds.ts';
 import { adviceFor, assumptionsOf, countsOf, detailsOf, mostUrgent, toneOf } from './details.ts';
 import { lemmaLines } from './lemmas.ts';

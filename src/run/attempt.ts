@@ -1,6 +1,6 @@
 // What a prover hands back for a task.
+import { type Details, type Result, UNEXPLORED } from '../base/result.ts';
 import type { Trace } from '../base/trace.ts';
-import { type Details, type Result, UNEXPLORED } from '../kernel/proof/result.ts';
 
 export type Heading = Pick<Result, 'name' | 'kind' | 'location' | 'build' | 'claims'>;
 

@@ -1,9 +1,9 @@
 import { availableParallelism, totalmem } from 'node:os';
 import { InputError } from '../base/input-error.ts';
 import { MEGABYTE } from '../base/read-file.ts';
+import type { Result } from '../base/result.ts';
 import { errorFrom } from '../host/node/messages.ts';
 import { Crash, ProverProcess } from '../host/node/prover-process.ts';
-import type { Result } from '../kernel/proof/result.ts';
 import { type Attempt, giveUp, type Heading, type Tracing } from './attempt.ts';
 import type { Plan, Snapshot } from './plan.ts';
 import type { Requests } from './requests.ts';

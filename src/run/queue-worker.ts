@@ -1,8 +1,8 @@
 // Takes tasks from a Redis queue and proves them. It reads no file of the project, and needs no compiler.
 import { deserialize } from 'node:v8';
 import { gunzipSync } from 'node:zlib';
+import type { Result } from '../base/result.ts';
 import { faultOf } from '../host/node/messages.ts';
-import type { Result } from '../kernel/proof/result.ts';
 import type { Snapshot } from './plan.ts';
 import { Pool, type PoolOptions } from './pool.ts';
 import { connect, QUEUE_NAME, type QueuedAssignment, snapshotKey } from './queue-link.ts';

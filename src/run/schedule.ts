@@ -1,6 +1,6 @@
 import { cacheKey } from '../base/cache.ts';
+import type { Result } from '../base/result.ts';
 import type { Trace } from '../base/trace.ts';
-import type { Result } from '../kernel/proof/result.ts';
 import type { Attempt } from './attempt.ts';
 import type { Plan, Snapshot } from './plan.ts';
 import type { Assignment, Executor } from './pool.ts';

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { resolve } from 'node:path';
+import { DEFAULT_TIMEOUT } from '../base/defaults.ts';
 import type { Observations } from '../base/disk.ts';
 import { InputError } from '../base/input-error.ts';
+import type { Result } from '../base/result.ts';
 import type { Trace } from '../base/trace.ts';
 import { evictFromCache } from '../host/node/cache-eviction.ts';
-import { DEFAULT_TIMEOUT } from '../kernel/proof/defaults.ts';
-import type { Result } from '../kernel/proof/result.ts';
 import type { Heading } from './attempt.ts';
 import { findPlan, keepPlan } from './plan-cache.ts';
 import type { JobKind, JobOptions, Plan, Snapshot } from './plan.ts';

@@ -1,7 +1,7 @@
 import { cacheKey } from '../base/cache.ts';
+import type { Result } from '../base/result.ts';
 import type { Location } from '../base/span.ts';
 import { readCache, writeCache } from '../host/node/cache.ts';
-import type { Result } from '../kernel/proof/result.ts';
 import type { Heading } from './attempt.ts';
 import { BUILD_ID } from './build-id.ts';
 import type { Anchor } from './plan.ts';

@@ -1,10 +1,11 @@
 // A project's fuzz tests and invariants.
 import { randomInt } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
+import type { FuzzOptions } from '../base/fuzz-options.ts';
 import { DEFAULT_TIMEOUT, type Outcome } from '../kernel/proof/index.ts';
 import { FUZZED_NAMES, isInvariant, type Test } from '../lang/foundry/discovery.ts';
 import { fuzz } from '../tools/fuzz/campaign.ts';
-import { type FuzzOptions, fuzzSettings } from '../tools/fuzz/settings.ts';
+import { fuzzSettings } from '../tools/fuzz/settings.ts';
 import { selector } from './selection.ts';
 import type { LoadOptions } from './specs.ts';
 import type { Task } from './task.ts';

@@ -2,11 +2,11 @@
 import { randomUUID } from 'node:crypto';
 import { relative } from 'node:path';
 import { cacheKey } from '../base/cache.ts';
+import { DEFAULT_TIMEOUT } from '../base/defaults.ts';
 import { InputError } from '../base/input-error.ts';
-import { locate, type Location, textOf } from '../base/span.ts';
+import type { MutantReport, Result } from '../base/result.ts';
+import { locate, textOf } from '../base/span.ts';
 import { codeDigest } from '../contract/code-digest.ts';
-import { DEFAULT_TIMEOUT } from '../kernel/proof/defaults.ts';
-import type { Result } from '../kernel/proof/result.ts';
 import type { JobOptions, Snapshot } from '../run/plan.ts';
 import { defaultJobs, defaultMemory, Pool, type PoolOptions } from '../run/pool.ts';
 import { Schedule } from '../run/schedule.ts';
@@ -14,22 +14,6 @@ import { isInShard, load, type Shard } from '../run/suite.ts';
 import { mutatedText } from '../tools/mutate/mutants.ts';
 import { type Target, targetsOf } from './mutation-targets.ts';
 import { loadSpecs } from './specs.ts';
-
-/** A mutant is `undecided` when no spec is refuted and one is no longer proved. */
-export type Fate = 'caught' | 'missed' | 'undecided' | 'same code' | 'invalid';
-
-export interface MutantReport {
-  readonly fate: Fate;
-  readonly location: Location;
-  readonly original: string;
-  readonly replacement: string;
-  readonly operator: string;
-  /** `Contract.function`. */
-  readonly within: string;
-  /** The spec that caught it, or that was left undecided, and why. */
-  readonly spec?: string;
-  readonly reason?: string;
-}
 
 export interface MutationOptions extends Omit<JobOptions, 'overlay'>, PoolOptions {
   readonly timeout?: number;

@@ -1,9 +1,9 @@
 // A project's specs, read and checked.
 import { catching, describeLocation, InputError } from '../base/input-error.ts';
+import type { BuildIdentity } from '../base/result.ts';
 import { locate } from '../base/span.ts';
 import { identityOf } from '../contract/build-identity.ts';
 import { SourceFinder } from '../contract/source-finder.ts';
-import type { BuildIdentity } from '../kernel/proof/result.ts';
 import type { SpecContext } from '../lang/act/context.ts';
 import { type ParseOptions, parseSpecs } from '../lang/act/parse/parse-specs.ts';
 import { isBehaviour, type Spec } from '../lang/act/syntax.ts';

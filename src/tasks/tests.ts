@@ -1,9 +1,9 @@
 // A project's Foundry tests.
 import { inspect } from 'node:util';
+import type { BuildIdentity } from '../base/result.ts';
 import { locate, type Location } from '../base/span.ts';
 import { identityOf } from '../contract/build-identity.ts';
 import { SourceFinder } from '../contract/source-finder.ts';
-import type { BuildIdentity } from '../kernel/proof/result.ts';
 import { asInKontrol, findTests, FUZZED_NAMES, PROVED_NAMES, type Test, type TestNames } from '../lang/foundry/discovery.ts';
 import type { TestSettings } from '../lang/foundry/settings.ts';
 import { Suite, type TestProject } from '../lang/foundry/suite.ts';

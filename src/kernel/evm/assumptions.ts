@@ -1,18 +1,8 @@
 // Why a fact may enter a path. No fact enters without one of these reasons, and docs/soundness.md explains each.
+import type { Assumption } from '../../base/result.ts';
 import type { Budget } from '../logic/budget.ts';
 
-/**
- * Something that a result rests on and that kact has not proved, so the result lists it. The user has `asked` for it,
- * as with a trusted summary, or it is one of the few `standing` ones that nobody can make false on a real chain.
- */
-export interface Assumption {
-  readonly kind: 'asked' | 'standing';
-  /** What programs tell assumptions apart by. */
-  readonly tag: string;
-  /** What it is about, where one tag has many instances: a summary's name, or a slot. */
-  readonly subject?: string;
-  readonly statement: string;
-}
+export type { Assumption };
 
 /** The fact is a part of the statement under proof, such as an `if` line, a type or a `vm.assume`. */
 export const STATED = { kind: 'stated' } as const;

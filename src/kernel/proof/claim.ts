@@ -1,9 +1,9 @@
 // The one kind of thing that the prover proves. It knows nothing of Act or Solidity.
-import type { TraceStep } from './recording.ts';
+import type { Counterexample, Explanation } from '../../base/result.ts';
 import type { Span } from '../../base/span.ts';
 import type { Code, Extension, Machine, Path, SideGoal } from '../evm/index.ts';
 import type { Bool, Node, Term } from '../term/index.ts';
-import type { Counterexample, Explanation } from './result.ts';
+import type { TraceStep } from './recording.ts';
 
 /** Something that must hold where it is required. */
 export interface Obligation {

@@ -1,6 +1,5 @@
 // Follows every path of a claim, depth first, and gathers what each comes to.
-import { type Heuristics, untrusted } from './heuristics.ts';
-import type { Findings } from './findings.ts';
+import { type Counterexample, listed, type OpenGoal } from '../../base/result.ts';
 import { locate, type Location } from '../../base/span.ts';
 import {
   type Assumption,
@@ -17,13 +16,14 @@ import {
 import { type Effort, TimeoutError } from '../logic/smt/index.ts';
 import { type Bool, LimitError, type Node, not, type Term } from '../term/index.ts';
 import type { Claim, Obligation, Stage } from './claim.ts';
+import type { Findings } from './findings.ts';
 import { type GoalOwner, Goals } from './goals.ts';
+import { type Heuristics, untrusted } from './heuristics.ts';
 import { hidingProducts } from './hidden-products.ts';
 import { Knowledge, type Logic } from './knowledge.ts';
 import { siteOf } from './loops.ts';
 import { type Branch, isAt, type Join, mergeBranches } from './merge.ts';
 import type { ProofObserver, Watcher } from './observer.ts';
-import { type Counterexample, listed, type OpenGoal } from './result.ts';
 import { Restart, tracked } from './shortcut.ts';
 import { SideGoals } from './side-goals.ts';
 import { starving } from './starvation.ts';

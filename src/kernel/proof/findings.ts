@@ -1,5 +1,5 @@
+import type { Counterexample, OpenGoal } from '../../base/result.ts';
 import type { Assumption } from '../evm/index.ts';
-import type { Counterexample, OpenGoal } from './result.ts';
 
 /** What one exploration of a claim has come to. Only the explorer writes it. */
 export interface Findings {

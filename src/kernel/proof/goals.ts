@@ -1,13 +1,13 @@
 // What becomes of the obligations of one exploration: each is shown, refuted by a replay, or left open.
-import type { Heuristics } from './heuristics.ts';
+import type { Counterexample, OpenGoal } from '../../base/result.ts';
 import { locate, type Location } from '../../base/span.ts';
 import { PROVED } from '../evm/index.ts';
 import { type Answer, slices } from '../logic/smt/index.ts';
 import { and, type Bool, conjuncts, type Model, not, print, type Term } from '../term/index.ts';
 import type { Claim, Obligation } from './claim.ts';
+import type { Heuristics } from './heuristics.ts';
 import type { ProofObserver, Watcher } from './observer.ts';
 import { replay, replayWitness } from './replay.ts';
-import type { Counterexample, OpenGoal } from './result.ts';
 import type { SideGoals } from './side-goals.ts';
 import { lemmaSkeleton } from './skeleton.ts';
 import { dependsOnGas } from './starvation.ts';

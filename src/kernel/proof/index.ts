@@ -1,7 +1,7 @@
 export * from './claim.ts';
 export * from './code-loops.ts';
 export * from './counted-loops.ts';
-export * from './defaults.ts';
+export * from '../../base/defaults.ts';
 export * from './endless-loops.ts';
 export * from './explore.ts';
 export * from './findings.ts';
@@ -14,7 +14,7 @@ export type * from './observer.ts';
 export * from './probe.ts';
 export * from './recording.ts';
 export { AMPLE_GAS } from './replay.ts';
-export * from './result.ts';
+export * from '../../base/result.ts';
 export * from './settings.ts';
 export * from './shortcut.ts';
 export type { SymbolicPath } from './symbolic-path.ts';

@@ -1,4 +1,5 @@
 // What a replay did, for writing its counterexample as a test.
+import type { Counterexample } from '../../base/result.ts';
 import type { Code, ConcretePath, Machine, Store } from '../evm/index.ts';
 
 /** A symbol as its key keeps a recording out of JSON and of messages to other processes. */
@@ -29,4 +30,8 @@ export interface Recording {
   readonly stages: readonly RecordedStage[];
   readonly trace: readonly TraceStep[];
   readonly readings: readonly { readonly store: Store; readonly key: bigint }[];
+}
+
+export interface RecordedCounterexample extends Counterexample {
+  readonly [RECORDING]?: Recording;
 }

@@ -1,6 +1,6 @@
 // A counterexample counts only if the claim, run on its constants with real gas, hashes and callees, breaks.
-import { Budget } from '../logic/smt/index.ts';
 import { isPrecompile } from '../../../rewrite-rules/evm/precompiles.ts';
+import type { Counterexample } from '../../base/result.ts';
 import { locate } from '../../base/span.ts';
 import {
   type Call,
@@ -18,12 +18,12 @@ import {
   Stuck,
   type World,
 } from '../evm/index.ts';
+import { Budget } from '../logic/smt/index.ts';
 import { gt, hasPlaceholder, type Int, isBoundVariable, LimitError, type Model, type Node, unknownsOf } from '../term/index.ts';
 import { type Callee, calleeCode, describeCallee } from './callee-code.ts';
 import type { Claim, ClaimPath, Obligation, Scarcity, Stage } from './claim.ts';
 import type { ProofObserver, Watcher } from './observer.ts';
-import { type RecordedStage, RECORDING, type Recording, type TraceStep } from './recording.ts';
-import type { Counterexample } from './result.ts';
+import { type RecordedCounterexample, type RecordedStage, RECORDING, type Recording, type TraceStep } from './recording.ts';
 import { SIDE_GOAL_SECONDS } from './side-goals.ts';
 
 /** What a replay gives a call whose gas is assumed to suffice. */
@@ -201,7 +201,7 @@ class Replay {
     return { start, end: machine, code: trace.at(first), hasFailures, readingsBefore: path.readings.length };
   }
 
-  private counterexampleTo({ statement, span, explain }: Obligation): Counterexample {
+  private counterexampleTo({ statement, span, explain }: Obligation): RecordedCounterexample {
     const { path, stages, trace } = this;
     path.watcher?.end('refuted', statement);
     path.story.callees.push(...this.callees.map((callee) => describeCallee(callee, path)));

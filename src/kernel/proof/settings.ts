@@ -1,7 +1,7 @@
 import { builtInRules } from '../../../rewrite-rules/simplify/index.ts';
+import { DEFAULT_TIMEOUT } from '../../base/defaults.ts';
 import type { RewriteObserver, Rule, RuleSet } from '../logic/rewrite/index.ts';
 import { Budget, type Theory } from '../logic/smt/index.ts';
-import { DEFAULT_TIMEOUT } from './defaults.ts';
 import type { Logic } from './knowledge.ts';
 import type { ProofObserver } from './observer.ts';
 

@@ -1,4 +1,5 @@
 // The only file that makes a theorem, and the only one that says `proved`.
+import { type Counterexample, type Details, listed, type Result, type Verdict } from '../../base/result.ts';
 import { type Assumption, distinctAssumptions } from '../evm/index.ts';
 import type { Rule } from '../logic/rewrite/index.ts';
 import type { Answer, Budget, Effort } from '../logic/smt/index.ts';
@@ -7,7 +8,6 @@ import type { Claim } from './claim.ts';
 import { explore, type Tactics } from './explore.ts';
 import type { Findings } from './findings.ts';
 import { assuming, Knowledge, satisfy } from './knowledge.ts';
-import { type Counterexample, type Details, listed, type Result, type Verdict } from './result.ts';
 import { logicOf, type ProofSettings } from './settings.ts';
 import { bySubstitution } from './substitution.ts';
 

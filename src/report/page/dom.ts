@@ -1,4 +1,4 @@
-import type { Verdict } from '../../kernel/proof/result.ts';
+import type { Verdict } from '../../base/result.ts';
 import { toneOf } from '../details.ts';
 import { plain } from '../words.ts';
 

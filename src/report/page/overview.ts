@@ -1,5 +1,5 @@
 // The first page, and a file's coverage.
-import type { Result } from '../../kernel/proof/result.ts';
+import type { Result } from '../../base/result.ts';
 import type { Report, ReportedFile } from '../data.ts';
 import { adviceFor, assumptionsOf, causeOf, mostUrgent, toneOf, trustedBy } from '../details.ts';
 import { plural } from '../words.ts';

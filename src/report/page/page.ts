@@ -1,6 +1,6 @@
 // The report's page: the list of results, and whatever the address names.
+import type { Result } from '../../base/result.ts';
 import { withShortAddresses } from '../../base/trace.ts';
-import type { Result } from '../../kernel/proof/result.ts';
 import { buildTextsOf } from '../builds.ts';
 import { Proof, type Report, whyNoSteps } from '../data.ts';
 import { adviceFor, assumptionsOf, countsOf, detailsOf, toneOf } from '../details.ts';

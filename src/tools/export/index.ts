@@ -2,13 +2,13 @@
 import { VM } from '../../../rewrite-rules/cheatcodes/index.ts';
 import type { SourceFinder } from '../../contract/source-finder.ts';
 import { Stuck } from '../../kernel/evm/index.ts';
-import { type Counterexample, type FoundryTest, RECORDING } from '../../kernel/proof/index.ts';
+import { type FoundryTest, type RecordedCounterexample, RECORDING } from '../../kernel/proof/index.ts';
 import { LimitError } from '../../kernel/term/index.ts';
 import { NotExportable, testFile } from './solidity.ts';
 import { specTest } from './spec-test.ts';
 import { suiteTest } from './suite-test.ts';
 
-function storyOf(name: string, { state, calls, callees, failure }: Counterexample): string[] {
+function storyOf(name: string, { state, calls, callees, failure }: RecordedCounterexample): string[] {
   const rows = (label: string, texts: readonly (string | undefined)[]): string[] =>
     texts.flatMap((text) => (text === undefined ? [] : [`  ${label.padEnd(9)}${text}`]));
   return [
@@ -28,7 +28,7 @@ function storyOf(name: string, { state, calls, callees, failure }: Counterexampl
   ];
 }
 
-export function foundryTestOf(name: string, counterexample: Counterexample, sources: SourceFinder): FoundryTest {
+export function foundryTestOf(name: string, counterexample: RecordedCounterexample, sources: SourceFinder): FoundryTest {
   const { [RECORDING]: recording, failure } = counterexample;
   const contract = `Counterexample_${name.replace(/\W+/g, '_')}`;
   try {

@@ -1,15 +1,8 @@
 // What foundry.toml, `forge-config:` comments and the command line say about a campaign.
+import type { FuzzOptions } from '../../base/fuzz-options.ts';
 import type { Datum } from '../../base/json.ts';
 import { isInvariant, type Test } from '../../lang/foundry/discovery.ts';
 import { inlineSettings } from '../../lang/foundry/inline-config.ts';
-
-export interface FuzzOptions {
-  readonly seed?: string | number;
-  readonly runs?: number;
-  readonly depth?: number;
-  /** False leaves branches to chance. */
-  readonly solver?: boolean;
-}
 
 export interface FuzzSettings {
   readonly seed: bigint | undefined;

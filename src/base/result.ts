@@ -1,9 +1,20 @@
 // What a proof comes to. All of it is plain data, as `--json` prints it.
-import type { Location } from '../../base/span.ts';
-import type { Assumption } from '../evm/assumptions.ts';
-import type { RECORDING, Recording } from './recording.ts';
+import type { Location } from './span.ts';
 
 export type Verdict = 'proved' | 'passed' | 'refuted' | 'vacuous' | 'bounded' | 'unknown';
+
+/**
+ * Something that a result rests on and that kact has not proved, so the result lists it. The user has `asked` for it,
+ * as with a trusted summary, or it is one of the few `standing` ones that nobody can make false on a real chain.
+ */
+export interface Assumption {
+  readonly kind: 'asked' | 'standing';
+  /** What programs tell assumptions apart by. */
+  readonly tag: string;
+  /** What it is about, where one tag has many instances: a summary's name, or a slot. */
+  readonly subject?: string;
+  readonly statement: string;
+}
 
 export interface NamedValue {
   readonly name: string;
@@ -36,7 +47,6 @@ export interface Counterexample {
   readonly calls: ShownCall[];
   /** What the code does that was built for each unknown callee. */
   readonly callees: string[];
-  readonly [RECORDING]?: Recording;
   failure?: Explanation & { readonly statement: string; readonly location?: Location };
 }
 
@@ -158,4 +168,20 @@ export interface Result extends Details {
   readonly time: number;
   /** Set when an earlier run found it, in that `time`. */
   readonly cached?: true;
+}
+
+/** A mutant is `undecided` when no spec is refuted and one is no longer proved. */
+export type Fate = 'caught' | 'missed' | 'undecided' | 'same code' | 'invalid';
+
+export interface MutantReport {
+  readonly fate: Fate;
+  readonly location: Location;
+  readonly original: string;
+  readonly replacement: string;
+  readonly operator: string;
+  /** `Contract.function`. */
+  readonly within: string;
+  /** The spec that caught it, or that was left undecided, and why. */
+  readonly spec?: string;
+  readonly reason?: string;
 }
