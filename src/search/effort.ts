@@ -1,36 +1,29 @@
 // Where runs that revert are left out, following an impossible path is often cheaper than showing that it is one.
-import type { Machine } from '../kernel/evm/index.ts';
-import type { Effort } from '../kernel/logic/smt/index.ts';
+import type { Findings, Heuristics } from '../kernel/proof/index.ts';
 import { siteOf } from '../kernel/proof/loops.ts';
-import type { PathState } from '../kernel/proof/symbolic-path.ts';
 import type { Bool } from '../kernel/term/index.ts';
 import { isAtGuard } from './guards.ts';
 
 /** A guard may be all that ends a loop, so Z3 is asked once in this many rounds. */
 const GUARD_ROUNDS = 16;
 
-export class EffortPolicy {
+/** `guards` gets the places where one case only reverts. */
+export function effortWithoutReverts(findings: Findings, guards: Set<string>): Pick<Heuristics, 'effortOn' | 'noteAnswer'> {
   /** Whether a condition has been impossible on any path that asked. */
-  private readonly record = new Map<Bool, boolean>();
-
-  constructor(
-    private readonly findings: { readonly hasHiddenProducts: boolean },
-    private readonly guards: Set<string>,
-  ) {}
-
-  note(condition: Bool, isImpossible: boolean): void {
-    this.record.set(condition, isImpossible || this.record.get(condition) === true);
-  }
-
-  /** `branching` is the machine, if the condition is that of its next instruction. */
-  effortOn(condition: Bool, branching: Machine | undefined, { visits, knowledge }: PathState): Effort {
-    const rounds = (branching && visits.get(siteOf(branching))?.count) ?? 0;
-    if (branching && isAtGuard(branching.frame!, branching.semantics)) {
-      this.guards.add(siteOf(branching));
-      return rounds % GUARD_ROUNDS === GUARD_ROUNDS - 1 ? 'quick' : 'search';
-    }
-    // Z3 cannot find a real run through hidden products, so a path that has lost its model would ask again at every turn.
-    const isLost = this.findings.hasHiddenProducts && !knowledge.model;
-    return rounds === 0 && (this.record.get(condition) === false || isLost) ? 'search' : 'quick';
-  }
+  const record = new Map<Bool, boolean>();
+  return {
+    noteAnswer: (condition, isImpossible) => void record.set(condition, isImpossible || record.get(condition) === true),
+    effortOn(condition, isSplit, machine, { visits, knowledge }) {
+      if (!machine?.frame) return 'quick';
+      const site = isSplit && !machine.task ? siteOf(machine) : undefined;
+      const rounds = site === undefined ? 0 : (visits.get(site)?.count ?? 0);
+      if (site !== undefined && isAtGuard(machine.frame, machine.semantics)) {
+        guards.add(site);
+        return rounds % GUARD_ROUNDS === GUARD_ROUNDS - 1 ? 'quick' : 'search';
+      }
+      // Z3 cannot find a real run through hidden products, so a path that has lost its model would ask again at every turn.
+      const isLost = findings.hasHiddenProducts && !knowledge.model;
+      return rounds === 0 && (record.get(condition) === false || isLost) ? 'search' : 'quick';
+    },
+  };
 }

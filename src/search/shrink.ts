@@ -29,7 +29,8 @@ export function shrink(model: Model, conditions: readonly Bool[]): Model {
   const unknowns = [...new Set(conditions.flatMap(unknownsOf))].filter(({ op }) => op !== 'flag');
   let tries = 0;
   const attempt = (changes: readonly Node[], value: bigint): boolean => {
-    if (tries++ > MAX_TRIES || !changes.every(({ range }) => contains(range, value))) return false;
+    tries++;
+    if (tries > MAX_TRIES || !changes.every(({ range }) => contains(range, value))) return false;
     const changed = searchModel(model.with(changes.map((node) => [model.representative(node), value])), conditions, ownRange, 0);
     model = changed ?? model;
     return changed !== undefined;
@@ -41,7 +42,8 @@ export function shrink(model: Model, conditions: readonly Bool[]): Model {
   let nextAddress = FIRST_ADDRESS;
   for (const unknown of unknowns.filter(isAddress)) {
     const isDone = model.int(unknown) >= FIRST_ADDRESS && model.int(unknown) < nextAddress;
-    if (!isDone && (attempt([unknown], nextAddress) || attempt(equalTo(unknown), nextAddress))) nextAddress++;
+    const hasMoved = !isDone && (attempt([unknown], nextAddress) || attempt(equalTo(unknown), nextAddress));
+    if (hasMoved) nextAddress++;
   }
   for (let round = 0; round < 2; round++) {
     for (const unknown of unknowns.filter((node) => !isAddress(node))) {

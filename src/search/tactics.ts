@@ -9,7 +9,7 @@ import {
   Restart,
   type Tactics,
 } from '../kernel/proof/index.ts';
-import { EffortPolicy } from './effort.ts';
+import { effortWithoutReverts } from './effort.ts';
 import { JoinFinder } from './joins.ts';
 import { shouldStop } from './loop-bounds.ts';
 import { rationsFor } from './rations.ts';
@@ -35,14 +35,9 @@ export function tacticsFor({ loopBound = DEFAULT_LOOP_BOUND, merges, abstraction
   const heuristicsFor = (claim: Claim, findings: Findings): Heuristics => {
     /** Places where one case of a split fails without splitting again. */
     const guards = new Set<string>();
-    const effort = new EffortPolicy(findings, guards);
     const joins = new JoinFinder(mergesEagerly);
     return {
-      effortOn: (condition, isSplit, machine, state) =>
-        claim.dropsReverts && machine?.frame
-          ? effort.effortOn(condition, isSplit && !machine.task ? machine : undefined, state)
-          : 'quick',
-      noteAnswer: (condition, isImpossible) => effort.note(condition, isImpossible),
+      ...(claim.dropsReverts ? effortWithoutReverts(findings, guards) : { effortOn: () => 'quick', noteAnswer() {} }),
       noteFailure: (site) => void guards.add(site),
       stopsLoop(round) {
         const isGuard = guards.has(round.site);

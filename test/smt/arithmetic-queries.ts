@@ -41,7 +41,7 @@ const spread = (m, n, most) => and(le(m, n), le(n, add(m, most)));
 
 /** Checked arithmetic on a path, which assumes that no check fails. */
 class Path {
-  knowledge = Knowledge.empty({ rewriting: { rules: builtInRules }, theories: [], budget: Budget.unlimited });
+  knowledge = Knowledge.empty({ rewriting: { rules: builtInRules }, budget: Budget.unlimited });
 
   given(...conditions) {
     for (const condition of conditions) this.knowledge = this.knowledge.with(this.knowledge.simplifier.simplify(condition));

@@ -11,7 +11,7 @@ const { add, and, bitAnd, bitOr, bitXor, chop, div, eq, forall, gt, le, lt, mod,
 const [x, y, z] = variablesOf(256);
 const n = T.variable('n', T.unsignedRange(32));
 const [f, g] = ['f', 'g'].map((name) => ({ name, range: T.WORDS })).map((symbol) => (key) => T.apply(symbol, [key]));
-const empty = (budget = Budget.unlimited) => Knowledge.empty({ rewriting: { rules: builtInRules }, theories: [], budget });
+const empty = (budget = Budget.unlimited) => Knowledge.empty({ rewriting: { rules: builtInRules }, budget });
 
 function follows(conditions, conclusion, start = empty()) {
   const knowledge = conditions.reduce((known, condition) => known.with(known.simplifier.simplify(condition)), start);

@@ -63,7 +63,9 @@ export interface Stage {
 /**
  * `A => B requires P ensures Q`, as a script: `start` assumes P and gives A, and the stage's `after` requires Q of B or
  * gives another stage. Both may split the path, and are then run again from their beginning for the other case, so they
- * must change nothing but the path, not even a memo that an earlier stage made. The same script, run on a model's values, is the replay of a counterexample.
+ * must change nothing but the path, not even a memo that an earlier stage made. The same script, run on a model's values, is the
+ * replay of a counterexample. For a transfer, `start` assumes that the sender has the amount and gives a machine about to make the
+ * call, and `after` requires the new balances of each run that succeeds.
  */
 export interface Claim {
   start(path: ClaimPath): Stage | undefined;

@@ -76,6 +76,10 @@ const MAX_MODELS_MISSED = 3;
 
 class Finished extends Error {}
 
+/**
+ * Runs a claim's script on unknowns. Where a condition can go either way it takes one case and queues the other, until each path
+ * is closed, open or stopped. For `if (x < y)` it goes on with x < y, and later takes up a copy of the machine with x >= y.
+ */
 class Explorer implements PathOwner, GoalOwner {
   readonly names = new Map<Term, string>();
   readonly findings: { -readonly [Key in keyof Findings]: Findings[Key] } = {

@@ -80,8 +80,8 @@ export class Goals {
   private settle({ obligation: { statement, span, isDefinedness }, goal, source, onShown }: Pending, answer: Answer): void {
     if (answer.kind === 'unsat') return onShown?.();
     const { path, sideGoals } = this.owner;
-    const failure = path.simplify(and(not(goal), sideGoals.benefitOfDoubt));
-    if (sideGoals.benefitOfDoubt !== true) answer = path.knowledge.allows(failure, 'full');
+    const failure = path.simplify(and(not(goal), sideGoals.missedGoalsHold));
+    if (sideGoals.missedGoalsHold !== true) answer = path.knowledge.allows(failure, 'full');
     const model = answer.kind === 'sat' ? answer.model : answer.kind === 'unknown' ? answer.candidate : undefined;
     if (model && !isDefinedness) this.tryToRefute(model, [...path.knowledge.conditions, failure], answer.kind === 'sat');
     const why = answer.kind === 'unknown' ? answer.reason : WHY_OPEN[answer.kind];

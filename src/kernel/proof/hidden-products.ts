@@ -1,7 +1,7 @@
 // Many claims about code full of products do not depend on them, and are proved much sooner if nothing reasons about them.
 import type { Extension, PureRow, Semantics } from '../evm/index.ts';
 import { isNonlinear } from '../logic/smt/index.ts';
-import { apply, compareNodes, type Int, isConstant, isNode, type Node, subterms, type Symbol, WORDS } from '../term/index.ts';
+import { apply, compareNodes, type Int, isNode, type Node, subterms, type Symbol, WORDS } from '../term/index.ts';
 
 const HIDDEN = new Set(['MUL', 'DIV', 'SDIV', 'MOD', 'SMOD', 'ADDMOD', 'MULMOD']);
 const symbols = new Map<string, Symbol>();
@@ -14,6 +14,12 @@ function symbolOf({ name, gives }: PureRow): Symbol {
   return symbols.get(name)!;
 }
 
+/** Whether an instruction has made a product or a quotient of unknowns, beside any that its operands had. */
+export function isNonlinearIn(operands: readonly Int[], result: Int): boolean {
+  const isNew = (node: Node): boolean => !operands.includes(node);
+  return subterms([result], isNew).some((node) => isNew(node) && isNonlinear(node));
+}
+
 /** The arithmetic opcodes, with a function in the place of each result that is not linear in the operands. */
 export function hidingProducts({ opcodes }: Semantics, onHidden: () => void): Extension {
   const hiding = (row: PureRow): PureRow => ({
@@ -22,11 +28,7 @@ export function hidingProducts({ opcodes }: Semantics, onHidden: () => void): Ex
     gives: (a, b, c) => {
       const exact = row.gives(a, b, c);
       const operands: Int[] = [a, b, c].slice(0, row.takes);
-      if (
-        isConstant(exact) ||
-        !subterms([exact], (node) => !operands.includes(node)).some((node) => isNonlinear(node) && !operands.includes(node))
-      )
-        return exact;
+      if (!isNonlinearIn(operands, exact)) return exact;
       onHidden();
       return apply(
         symbolOf(row),

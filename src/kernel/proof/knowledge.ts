@@ -1,24 +1,18 @@
 import { assume, Facts, restated, type RewriteSettings, Simplifier } from '../logic/rewrite/index.ts';
-import {
-  type Answer,
-  type Budget,
-  type Effort,
-  lemmaTheoryOf,
-  solve,
-  solveWithLemmas,
-  type Theory,
-  wideBinders,
-} from '../logic/smt/index.ts';
+import { type Answer, type Budget, type Effort, lemmaTheoryOf, solve, solveWithLemmas, wideBinders } from '../logic/smt/index.ts';
 import { type Bool, conjuncts, isNode, Model, type Node, not } from '../term/index.ts';
 
 /** What all paths of one proof reason with. */
 export interface Logic {
   readonly rewriting: Omit<RewriteSettings, 'proves'>;
-  readonly theories: readonly Theory[];
   readonly budget: Budget;
 }
 
-/** A set of conditions, with the simplifier that knows them and, where one has been found, a model of them. Immutable. */
+/**
+ * What a path knows: a set of conditions, the simplifier that uses them and, where one has been found, a model of them. It is
+ * immutable, so the cases of a split share what came before. Knowledge `with` x < 10 simplifies x mod 256 to x, and `allows`
+ * x == 3 but not x == 12.
+ */
 export class Knowledge {
   private readonly implied = new Map<Node, boolean>();
   private lastAssumed: { readonly condition: Bool; readonly simplifier: Simplifier | undefined } | undefined;
@@ -74,7 +68,7 @@ export class Knowledge {
     const {
       conditions,
       hint,
-      logic: { theories, budget, rewriting },
+      logic: { budget, rewriting },
     } = this;
     const lemmas = lemmaTheoryOf(rewriting.rules);
     if (this.isHintValid && !lemmas?.hasAxioms && hint.satisfies(goal)) return { kind: 'sat', model: hint };
@@ -88,7 +82,6 @@ export class Knowledge {
       simplify: (axiom: Bool) => simplifier.simplify(axiom),
       restate,
       hint,
-      theories,
       budget,
     };
     return lemmas
@@ -113,7 +106,7 @@ export function assuming(knowledge: Knowledge | undefined, conditions: readonly 
   return conditions.flatMap(conjuncts).reduce((known, condition) => known?.with(known.simplifier.simplify(condition)), knowledge);
 }
 
-/** Whether the conditions can all hold, the last of them being the one in doubt. */
+/** Whether the conditions can all hold, the last of them being the one asked about. */
 export function satisfy(conditions: readonly Bool[], effort: Effort, logic: Logic): Answer {
   const knowledge = assuming(Knowledge.empty(logic), conditions.slice(0, -1));
   return knowledge?.allows(knowledge.simplifier.simplify(conditions.at(-1)!), effort) ?? { kind: 'unsat' };

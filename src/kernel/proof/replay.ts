@@ -127,7 +127,10 @@ export interface ReplayOptions {
   readonly rationsFor?: (start: Machine, scarcity: Scarcity) => Iterable<Ration>;
 }
 
-/** One run of a claim's script on a model's values. */
+/**
+ * One run of a claim's script on a model's values, with no shortcuts. If the solver says that x = 5 breaks an obligation, this
+ * makes the call with 5, and only an obligation that then fails is a counterexample.
+ */
 class Replay {
   readonly path: ReplayPath;
   /** The stages that may be given a ration, as they were before their first step. */

@@ -1,14 +1,13 @@
 import { builtInRules } from '../../../rewrite-rules/simplify/index.ts';
 import { DEFAULT_TIMEOUT } from '../../base/defaults.ts';
 import type { RewriteObserver, Rule, RuleSet } from '../logic/rewrite/index.ts';
-import { Budget, type Theory } from '../logic/smt/index.ts';
+import { Budget } from '../logic/smt/index.ts';
 import type { Logic } from './knowledge.ts';
 import type { ProofObserver } from './observer.ts';
 
 export interface ProofSettings {
   /** Lemmas in front of the built-in rules. */
   readonly rules?: RuleSet;
-  readonly theories?: readonly Theory[];
   /** In seconds, for the whole result. */
   readonly timeout?: number;
   /** What this part of the result may spend. Without one, the time limit starts now. */
@@ -27,10 +26,10 @@ export function budgeted(settings: ProofSettings, share?: number): ProofSettings
 
 /** The lemmas that get applied are added to `used`. */
 export function logicOf(settings: ProofSettings, used = new Set<Rule>()): Logic {
-  const { rules = builtInRules, theories = [], observer } = settings;
+  const { rules = builtInRules, observer } = settings;
   const applied: RewriteObserver['applied'] = (rule, before, after) => {
     if (rule.lemma) used.add(rule);
     observer?.applied(rule, before, after);
   };
-  return { rewriting: { rules, observer: { applied } }, theories, budget: budgetOf(settings) };
+  return { rewriting: { rules, observer: { applied } }, budget: budgetOf(settings) };
 }

@@ -37,7 +37,7 @@ export class SideGoals {
   }
 
   /** That the missed goals hold after all. A counterexample must allow it, since they may well be true. */
-  get benefitOfDoubt(): Bool {
+  get missedGoalsHold(): Bool {
     return all([...this.missed.keys()].map(flagOf));
   }
 

@@ -100,7 +100,11 @@ export function afterDecision(state: PathState, condition: Node, truth: boolean,
   return { ...state, knowledge, decisions: state.decisions.set(condition.id, truth) };
 }
 
-/** The path that is being followed. An exploration has one and swaps its state, so a closure that holds it never sees another path's facts. */
+/**
+ * The path that is being followed, through which rules and claims ask about unknowns. `decide(x < y)` answers at once if the
+ * path knows, and otherwise splits it. An exploration has one and swaps its state, so a closure that holds it never sees another
+ * path's facts.
+ */
 export class SymbolicPath implements ClaimPath {
   readonly isReplay = false;
 

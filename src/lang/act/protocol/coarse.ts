@@ -1,4 +1,5 @@
-// A first try at a proof, with rules that forget what seldom matters and is dear to keep. They only add runs.
+// A first try at a proof, with rules that forget what seldom matters and costs much to keep. They only add runs.
+import { isNonlinearIn } from '../../../kernel/proof/hidden-products.ts';
 import { returning, someGas } from '../../../../rewrite-rules/evm/row.ts';
 import { unknownAnswer } from '../../../../rewrite-rules/evm/unknown-code.ts';
 import {
@@ -16,7 +17,6 @@ import {
   warmed,
 } from '../../../kernel/evm/index.ts';
 import { labelOf } from '../../../kernel/logic/smt/folds.ts';
-import { isNonlinear } from '../../../kernel/logic/smt/index.ts';
 import { certainStatus } from '../../../kernel/proof/index.ts';
 import {
   all,
@@ -29,7 +29,6 @@ import {
   ne,
   type Node,
   not,
-  subterms,
   type Term,
   transformer,
   unknownsOf,
@@ -57,6 +56,10 @@ function refuses(
   return certainStatus(machine, ({ frame, task }) => frame?.parent !== undefined || task?.kind === 'stranger') === 'revert';
 }
 
+/**
+ * An over-approximation of the semantics, refined on demand. It gives `assets * shares / total` as an unknown word and
+ * remembers the exact term, which a goal can have put back if it needs to.
+ */
 export class CoarseRules {
   /** Until they are, a first try is no different from a full one. */
   areUsed = false;
@@ -99,13 +102,7 @@ export class CoarseRules {
   private withOpenResult(row: PureRow): PureRow {
     const gives = (...operands: [Int, Int, Int]): Int => {
       const exact = row.gives(...operands);
-      const taken = operands.slice(0, row.takes);
-      if (
-        this.isSuspended ||
-        isConstant(exact) ||
-        !subterms([exact], (node) => !taken.includes(node)).some((node) => isNonlinear(node) && !taken.includes(node))
-      )
-        return exact;
+      if (this.isSuspended || isConstant(exact) || !isNonlinearIn(operands.slice(0, row.takes), exact)) return exact;
       this.areUsed = true;
       const result = variable(`${PREFIX}${row.name} ${labelOf(exact)}`, WORDS);
       this.meanings.set(result, { exact, height: this.heightOf(exact) + 1 });
