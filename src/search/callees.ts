@@ -1,5 +1,4 @@
 // A proof lets unknown code do anything. A counterexample needs code that does one particular thing, and this finds it.
-import type { Callee } from '../kernel/proof/callee-code.ts';
 import { paid } from '../../rewrite-rules/evm/row.ts';
 import { answering, unknownAnswer } from '../../rewrite-rules/evm/unknown-code.ts';
 import {
@@ -17,6 +16,7 @@ import {
   transfer,
   withAccount,
 } from '../kernel/evm/index.ts';
+import type { Callee } from '../kernel/proof/callee-code.ts';
 import type { SymbolicPath } from '../kernel/proof/symbolic-path.ts';
 import { add, and, type Bool, flag, isConstant, not, unsignedRange, variable, WORDS } from '../kernel/term/index.ts';
 

@@ -1,6 +1,6 @@
 // Where the two cases of a branch meet again. Paths are merged there, but only in code whose paths multiply.
-import type { Join } from '../kernel/proof/merge.ts';
 import { ConcretePath, type Machine, step } from '../kernel/evm/index.ts';
+import type { Join } from '../kernel/proof/merge.ts';
 import type { Model } from '../kernel/term/index.ts';
 
 /** A merged path has larger terms, which pays only once a branch has multiplied the paths this often. */

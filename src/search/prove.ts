@@ -1,12 +1,19 @@
 // The explorations of one claim, for a proof, a witness or a counterexample.
 import { type Budget, z3 } from '../kernel/logic/smt/index.ts';
-import { budgetOf, type Claim, type Counterexample, type Outcome, Proof, type ProofSettings } from '../kernel/proof/index.ts';
+import {
+  budgetOf,
+  type Claim,
+  type Counterexample,
+  type Outcome,
+  ClaimProof,
+  type ProofSettings,
+} from '../kernel/proof/index.ts';
 import { CALLING_BACK, particularCallees, PLAIN_CALLEES } from './callees.ts';
-import { type Offer, type Progress, pursue } from './strategies.ts';
+import { type Offer, type Trial, pursue } from './strategies.ts';
 import { type Choices, tacticsFor } from './tactics.ts';
 
 /** Looks for a real run that reaches the claim's witness, with real code in the place of unknown callees. */
-export function seekWitness(proof: Proof, settings: ProofSettings): void {
+export function seekWitness(proof: ClaimProof, settings: ProofSettings): void {
   const budget = budgetOf(settings);
   for (const narrowing of [PLAIN_CALLEES, particularCallees]) {
     const tactics = tacticsFor({ loopBound: settings.loopBound, usesShortcuts: false, seeksWitness: true, narrowing });
@@ -21,7 +28,7 @@ export function counterexampleTo(
   settings: ProofSettings,
   callees = [PLAIN_CALLEES, CALLING_BACK],
 ): Counterexample | undefined {
-  const [proof, budget] = [new Proof(claim, settings), budgetOf(settings)];
+  const [proof, budget] = [new ClaimProof(claim, settings), budgetOf(settings)];
   for (const narrowing of callees) {
     const findings = proof.explore(tacticsFor({ loopBound: settings.loopBound, usesShortcuts: true, narrowing }), budget);
     if (findings.counterexample) settings.observer?.concluded(findings, true);
@@ -32,9 +39,9 @@ export function counterexampleTo(
 
 export function prove(claim: Claim, settings: ProofSettings = {}): Outcome {
   z3.forget();
-  const proof = new Proof(claim, settings);
-  const concluded = (findings: Progress['findings']): Progress => ({ findings, outcome: proof.outcomeOf(findings!) });
-  const explored = (choices: Choices, budget: Budget): Progress =>
+  const proof = new ClaimProof(claim, settings);
+  const concluded = (findings: Trial['findings']): Trial => ({ findings, outcome: proof.outcomeOf(findings!) });
+  const explored = (choices: Choices, budget: Budget): Trial =>
     concluded(proof.explore(tacticsFor({ loopBound: settings.loopBound, ...choices }), budget));
   const nothingForgotten: Offer = ({ budget }) => explored({ usesShortcuts: true, merges: true }, budget);
   // The compiler's checks on products fail once they are hidden, so that pays only where reverts do not count.

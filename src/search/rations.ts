@@ -1,7 +1,7 @@
 // A proof lets any inner message starve. A replay needs the amount of gas, or the depth, at which one really does.
-import type { Ration } from '../kernel/proof/replay.ts';
 import { type Call, type Creation, type Machine, run, type Status, step } from '../kernel/evm/index.ts';
 import type { Scarcity } from '../kernel/proof/claim.ts';
+import type { Ration } from '../kernel/proof/replay.ts';
 
 const MAX_DEPTH = 1024n;
 const MAX_NESTING = 4n;

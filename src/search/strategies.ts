@@ -3,7 +3,7 @@ import type { Budget } from '../kernel/logic/smt/index.ts';
 import { budgetOf, type Findings, isAbstracted, isProved, type Outcome, type ProofSettings } from '../kernel/proof/index.ts';
 
 /** The best attempt so far. One that was broken off has no outcome, and says what it lacked. */
-export interface Progress {
+export interface Trial {
   readonly outcome?: Outcome;
   /** Those of the exploration that gave the outcome. */
   readonly findings?: Findings;
@@ -17,22 +17,22 @@ export interface Progress {
  */
 interface Strategy {
   readonly name: string;
-  readonly isDue: (soFar: Progress) => boolean;
+  readonly isDue: (soFar: Trial) => boolean;
   /** All that is left, if absent. */
   readonly budget?: (whole: Budget, offered: readonly string[]) => Budget;
   /** Always, if absent. */
-  readonly replaces?: (attempt: Progress) => boolean;
+  readonly replaces?: (attempt: Trial) => boolean;
 }
 
-const isUntried = ({ outcome, lacks }: Progress): boolean => !outcome && !lacks;
-const isUnknown = ({ outcome }: Progress): boolean => outcome?.verdict === 'unknown';
-const isRefuted = ({ outcome }: Progress): boolean => outcome?.verdict === 'refuted';
+const isUntried = ({ outcome, lacks }: Trial): boolean => !outcome && !lacks;
+const isUnknown = ({ outcome }: Trial): boolean => outcome?.verdict === 'unknown';
+const isRefuted = ({ outcome }: Trial): boolean => outcome?.verdict === 'refuted';
 /** Whether a path was left open or stopped. */
-const isUnsettled = ({ outcome }: Progress): boolean => outcome?.open !== undefined;
-const isSettled = (attempt: Progress): boolean => !isUnsettled(attempt);
-const hasOpenGoal = (soFar: Progress): boolean => isUnknown(soFar) && isUnsettled(soFar);
-const lacksWitness = (soFar: Progress): boolean => isUnknown(soFar) && isSettled(soFar) && soFar.findings!.witness === 'unknown';
-const lacksLaws = ({ lacks }: Progress): boolean => lacks === 'laws of sums';
+const isUnsettled = ({ outcome }: Trial): boolean => outcome?.open !== undefined;
+const isSettled = (attempt: Trial): boolean => !isUnsettled(attempt);
+const hasOpenGoal = (soFar: Trial): boolean => isUnknown(soFar) && isUnsettled(soFar);
+const lacksWitness = (soFar: Trial): boolean => isUnknown(soFar) && isSettled(soFar) && soFar.findings!.witness === 'unknown';
+const lacksLaws = ({ lacks }: Trial): boolean => lacks === 'laws of sums';
 
 const LEAST_SAMPLING_SECONDS = 5;
 
@@ -68,15 +68,15 @@ const STRATEGIES = [
   { name: 'hinted lemmas', isDue: isUnknown, replaces: (attempt) => !isUnknown(attempt) },
 ] as const satisfies readonly Strategy[];
 
-export type Offer = (settings: ProofSettings & { readonly budget: Budget }, soFar: Progress) => Progress;
+export type Offer = (settings: ProofSettings & { readonly budget: Budget }, soFar: Trial) => Trial;
 export type Offers = { readonly [Name in (typeof STRATEGIES)[number]['name']]?: Offer };
 
 /** Carries out each strategy that is offered and due. The offers include `every shortcut` or `as stated`, which always give an outcome. */
-export function pursue(offers: Offers, settings: ProofSettings): Progress & { readonly outcome: Outcome } {
+export function pursue(offers: Offers, settings: ProofSettings): Trial & { readonly outcome: Outcome } {
   const whole = budgetOf(settings);
   const offered = STRATEGIES.filter(({ name }) => offers[name]);
   const names = offered.map(({ name }) => name);
-  let best: Progress = {};
+  let best: Trial = {};
   for (const strategy of offered) {
     const { isDue, budget, replaces }: Strategy = strategy;
     if (!isDue(best)) continue;

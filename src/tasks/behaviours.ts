@@ -1,5 +1,4 @@
 // Behaviours as tasks. Each needs those that it names under `calls`.
-import { type Offer, prove, pursue } from '../search/index.ts';
 import { InputError } from '../base/input-error.ts';
 import { locate } from '../base/span.ts';
 import { didYouMean } from '../base/suggest.ts';
@@ -14,6 +13,7 @@ import { claimNames } from '../lang/act/behaviour/k-notation.ts';
 import { CANONICAL_CALLDATA, type Outline, outlineOf } from '../lang/act/behaviour/outline.ts';
 import type { SpecContext } from '../lang/act/context.ts';
 import { type Behaviour, isBehaviour, type Spec, type SpecReference } from '../lang/act/syntax.ts';
+import { type Offer, prove, pursue } from '../search/index.ts';
 import type { Task } from './task.ts';
 
 export const nameOf = ({ contract, name }: Spec): string => `${contract.name}.${name.name}`;

@@ -1,5 +1,4 @@
 // A project's lemmas: as tasks of their own, and as what other tasks may use.
-import { type Offer, pursue } from '../search/index.ts';
 import { join } from 'node:path';
 import { describeLocation } from '../base/input-error.ts';
 import { isWithin, readThrough } from '../base/loading.ts';
@@ -8,6 +7,7 @@ import type { Outcome } from '../kernel/proof/index.ts';
 import { type Lemma, Library, namesOf } from '../lang/k/library.ts';
 import { type LemmaOptions, shippedFolder } from '../lang/k/sources.ts';
 import { loadProjectFiles, type ProjectFiles } from '../project/project.ts';
+import { type Offer, pursue } from '../search/index.ts';
 import type { Task } from './task.ts';
 
 const DEFINED_FOR_KLAB = /(?:#rpow|#sqrt|\bnum[01])\s*\(/;

@@ -57,7 +57,7 @@ export async function loadTests(
   return { project, contracts, settings, rules, variables, tests, library, sources: new SourceFinder(contracts) };
 }
 
-/** Found in the text, since the AST is dear to read. An inherited test is placed at its contract. */
+/** Found in the text, since the AST is slow to read. An inherited test is placed at its contract. */
 export function locationOf({ contract: { file, name }, abi }: Pick<Test, 'contract' | 'abi'>): Location | undefined {
   const after = (keyword: string, word: string, from: number): number => {
     const offset = file.text.slice(from).search(new RegExp(`\\b${keyword}\\s+${word.replaceAll('$', '\\$')}\\b`));

@@ -1,6 +1,4 @@
 // Faults that other provers shipped, and their kin. Every program here runs on symbolic input.
-import { reported } from '../../src/kernel/proof/index.ts';
-import { prove } from '../../src/search/index.ts';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import {
@@ -14,6 +12,7 @@ import {
   STATED,
   Store,
 } from '../../src/kernel/evm/index.ts';
+import { reported } from '../../src/kernel/proof/index.ts';
 import {
   add,
   ADDRESSES,
@@ -36,6 +35,7 @@ import {
   variable,
   WORDS,
 } from '../../src/kernel/term/index.ts';
+import { prove } from '../../src/search/index.ts';
 import { assemble, inMemory, INVALID, op, returning, when, wordBytes } from './assembly.ts';
 import { calling, CONTRACTS, NOBODY, SENDER } from './reference.ts';
 

@@ -1,5 +1,5 @@
-import { tacticsFor } from '../../src/search/index.ts';
 import { explore, logicOf } from '../../src/kernel/proof/index.ts';
+import { tacticsFor } from '../../src/search/index.ts';
 
 function explored(start) {
   const { open, bounds } = explore(

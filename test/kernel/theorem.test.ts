@@ -11,7 +11,7 @@ import {
   checkIdentity,
   conjunction,
   isProved,
-  Proof,
+  ClaimProof,
   reported,
   Theorem,
 } from '../../src/kernel/proof/index.ts';
@@ -35,7 +35,7 @@ const verdictOf = (outcome) => reported(outcome).verdict;
 
 /** One exploration, with some of the search's answers replaced. */
 function explored(claim, choices = {}, answers = {}, budget = Budget.unlimited) {
-  const proof = new Proof(claim, {});
+  const proof = new ClaimProof(claim, {});
   const tactics = tacticsFor({ usesShortcuts: true, ...choices });
   const heuristicsFor = (...args) => ({ ...tactics.heuristicsFor(...args), ...answers });
   return proof.outcomeOf(proof.explore({ ...tactics, heuristicsFor }, budget));
@@ -127,7 +127,7 @@ test('no answer of the search proves a false claim', () => {
 });
 
 test('findings count only for the proof that made them, and cannot be changed', () => {
-  const [proof, other] = [new Proof(FALSE, {}), new Proof(TRUE, {})];
+  const [proof, other] = [new ClaimProof(FALSE, {}), new ClaimProof(TRUE, {})];
   const [open, closed] = [proof, other].map((each) => each.explore(tacticsFor({ usesShortcuts: true }), Budget.unlimited));
   assert.throws(() => proof.outcomeOf(closed), /not of this claim/);
   assert.throws(() => proof.outcomeOf({ ...open, counterexample: undefined }), /not of this claim/);
@@ -136,7 +136,7 @@ test('findings count only for the proof that made them, and cannot be changed', 
 
 test('parts give a theorem only if each has one and the whole has a witness', () => {
   const [good, bad] = [prove(TRUE), prove(FALSE)];
-  const whole = new Proof(TRUE, {});
+  const whole = new ClaimProof(TRUE, {});
   assert.is(whole.fromParts([good]), undefined);
   seekWitness(whole, {});
   assert.equal(

@@ -1,6 +1,6 @@
 // Non-linear questions at full word width, in the shapes that compiled contracts give them.
-import { Budget } from '../../src/kernel/logic/smt/index.ts';
 import { builtInRules } from '../../rewrite-rules/simplify/index.ts';
+import { Budget } from '../../src/kernel/logic/smt/index.ts';
 import { Knowledge } from '../../src/kernel/proof/knowledge.ts';
 import * as T from '../../src/kernel/term/index.ts';
 

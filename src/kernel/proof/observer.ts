@@ -1,4 +1,5 @@
 // How a proof tells what it does. With no observer it pays for none of this.
+import type { PathEnd } from '../../base/trace.ts';
 import type { Machine } from '../evm/index.ts';
 import type { RewriteObserver } from '../logic/rewrite/index.ts';
 import type { Bool, Term } from '../term/index.ts';
@@ -7,8 +8,6 @@ import type { Findings } from './findings.ts';
 
 /** Each split and each merge gives a path a new list of cases, so that list stands for the stretch up to the next. */
 export type Trail = ClaimPath['cases'];
-
-export type PathEnd = 'closed' | 'impossible' | 'bounded' | 'open' | 'refuted';
 
 /** Follows one exploration or one replay. It may look at the path but must not change it. */
 export interface Watcher {

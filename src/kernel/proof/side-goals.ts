@@ -1,6 +1,6 @@
 // The side goals that one exploration has asked for.
-import type { Budget } from '../logic/smt/index.ts';
 import type { Assumption, SideGoal } from '../evm/index.ts';
+import type { Budget } from '../logic/smt/index.ts';
 import { all, type Bool, flag } from '../term/index.ts';
 
 /** The work that one side goal gets at most. It is attempted once, however many results ask for it. */

@@ -1,4 +1,3 @@
-import type { Callee } from './callee-code.ts';
 import { Map as SharedMap } from 'immutable';
 import { type Assumption, InfeasiblePath, PROVED, type Reason, type SideGoal, Stuck } from '../evm/index.ts';
 import { type Effort, isNonlinear } from '../logic/smt/index.ts';
@@ -29,6 +28,7 @@ import {
   type Term,
   unknownsOf,
 } from '../term/index.ts';
+import type { Callee } from './callee-code.ts';
 import type { ClaimPath, Obligation } from './claim.ts';
 import type { Knowledge } from './knowledge.ts';
 import type { SideGoals } from './side-goals.ts';

@@ -27,7 +27,7 @@ const namesOf = (used: ReadonlySet<Rule>): Partial<Grounds> => ({
 });
 
 /**
- * The evidence that something has been proved, with all that the proof rests on. It comes from a `Proof` that has closed every
+ * The evidence that something has been proved, with all that the proof rests on. It comes from a `ClaimProof` that has closed every
  * path of a claim, from a formula with no solution, or from other theorems. An invariant's theorem, say, is the conjunction of
  * one for the constructor, one for each function, and those of the invariants that it uses.
  */
@@ -121,7 +121,7 @@ export function checkIdentity(
  * They give a theorem if every path was closed, none was stopped or left out, no exploration has refuted the claim, and one
  * has replayed a run that meets its conditions.
  */
-export class Proof {
+export class ClaimProof {
   readonly #own = new WeakSet<Findings>();
   readonly #used = new Set<Rule>();
   #counterexample: Counterexample | undefined;

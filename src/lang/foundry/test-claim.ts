@@ -1,5 +1,4 @@
 // A test as a claim: after the constructor and `setUp`, the test function passes on all arguments.
-import { type Offer, prove, pursue } from '../../search/index.ts';
 import { stateOf } from '../../../rewrite-rules/cheatcodes/index.ts';
 import { decode, tupleType } from '../../contract/abi-encoding.ts';
 import type { AbiFunction } from '../../contract/contract.ts';
@@ -21,7 +20,8 @@ import {
 import { replay } from '../../kernel/proof/replay.ts';
 import type { SymbolicPath } from '../../kernel/proof/symbolic-path.ts';
 import { type Bool, flag, sharedByProofs } from '../../kernel/term/index.ts';
-import { DearRuns } from './dear-runs.ts';
+import { type Offer, prove, pursue } from '../../search/index.ts';
+import { CostliestRuns } from './costliest-runs.ts';
 import type { Test } from './discovery.ts';
 import { type Ending, endingOf } from './ending.ts';
 import { arbitraryArguments, calldataOf, hasValidEnums, isDynamic } from './inputs.ts';
@@ -100,7 +100,7 @@ function testClaim(
   test: Test,
   suite: Suite,
   prepared: Prepared | undefined,
-  dearRuns: DearRuns,
+  costliestRuns: CostliestRuns,
   { boundsLengths = false, skipsLoops = false }: Manner = {},
 ): Claim {
   const { abi, contract, failsOnRevert, mustFail } = test;
@@ -152,7 +152,7 @@ function testClaim(
       const result = endingOf(last, later, panicCodes);
       if (followsForge && result.kind === 'passes' && !later.isReplay) {
         const inputs = [...args, ...stateOf(last).madeUp.map(({ value }) => value)].filter(isTerm);
-        dearRuns.note(last, later as SymbolicPath, inputs, begin);
+        costliestRuns.note(last, later as SymbolicPath, inputs, begin);
       }
       return judge(result, last, later);
     };
@@ -179,13 +179,13 @@ function makesUpCalldata({ contract }: Suite): boolean {
   return [...contract.sources.values()].some(({ file }) => file.text.includes('.createCalldata('));
 }
 
-/** The outcome once the dearest runs have been made with real gas. */
-function withinGas(outcome: Outcome, dearRuns: DearRuns, claim: Claim, settings: ProofSettings): Outcome {
-  const failing = outcome.verdict === 'refuted' ? undefined : dearRuns.firstToFail();
+/** The outcome once the costliest runs have been made with real gas. */
+function withinGas(outcome: Outcome, costliestRuns: CostliestRuns, claim: Claim, settings: ProofSettings): Outcome {
+  const failing = outcome.verdict === 'refuted' ? undefined : costliestRuns.firstToFail();
   if (!failing) return outcome;
   const counterexample = failing.model && replay(claim, failing.model, [], { observer: settings.observer });
   if (counterexample) return { ...outcome, verdict: 'refuted', counterexample, reason: undefined, open: undefined };
-  const reason = 'it passes if gas suffices, but its dearest run could not be shown to fit the gas limit';
+  const reason = 'it passes if gas suffices, but its costliest run could not be shown to fit the gas limit';
   return isProved(outcome) ? { ...outcome, verdict: 'unknown', reason } : outcome;
 }
 
@@ -200,9 +200,9 @@ export function proveTest(test: Test, suite: Suite, given: ProofSettings): Outco
   const variant =
     (manner?: Manner): Offer =>
     (own) => {
-      const dearRuns = new DearRuns();
-      const claim = testClaim(test, suite, prepared, dearRuns, manner);
-      return { outcome: withinGas(prove(claim, own), dearRuns, claim, settings) };
+      const costliestRuns = new CostliestRuns();
+      const claim = testClaim(test, suite, prepared, costliestRuns, manner);
+      return { outcome: withinGas(prove(claim, own), costliestRuns, claim, settings) };
     };
   const mayBeDynamic = isDynamic(test.abi) || makesUpCalldata(suite);
   const { outcome } = pursue(

@@ -13,7 +13,7 @@ import {
 } from '../../kernel/term/index.ts';
 
 const TRIES = 300;
-/** Values that a recursive function cannot be computed at are dear, so after this many only the small ones are tried. */
+/** Values that a recursive function cannot be computed at are costly, so after this many only the small ones are tried. */
 const MAX_UNCOMPUTABLE = 2;
 const SMALL = [0n, 1n, 2n, 3n, -1n, 4n, 5n, 7n, -2n, 10n, -3n, 16n, 33n, 100n, 257n, 1000n];
 const REPAIRS = 6;

@@ -34,20 +34,20 @@ export interface Induction {
   readonly splits: readonly Bool[];
 }
 
-type Step = ReadonlyMap<Node, Term>;
+type InductionStep = ReadonlyMap<Node, Term>;
 
 const MAX_STEPS = 6;
 /** The largest factor in an exponent that is unfolded in full. */
 const MAX_STRIDE = 4n;
 
-function isSmaller([measure, ...lesser]: readonly Int[], step: Step): Bool {
+function isSmaller([measure, ...lesser]: readonly Int[], step: InductionStep): Bool {
   if (measure === undefined) return false;
   const after = substitute(measure, step);
   return any([and(ge(measure, 0n), lt(after, measure)), and(le(after, measure), isSmaller(lesser, step))]);
 }
 
 /** The changes of variables that turn a call into the calls that it makes, as far as its arguments are variables plus constants. */
-function stepsOf(owner: RecursiveFunction, args: readonly Int[]): Step[] {
+function stepsOf(owner: RecursiveFunction, args: readonly Int[]): InductionStep[] {
   return owner
     .innerCalls()
     .filter(({ callee }) => callee === owner)
@@ -88,7 +88,12 @@ export function inductionsFor(statement: Bool, recursive: ReadonlyMap<string, Re
     const owner = node.op === 'apply' ? recursive.get(node.symbol.name) : undefined;
     return owner ? [{ owner, node, args: intArgs(node) }] : [];
   });
-  const induction = (measures: readonly Int[], steps: readonly Step[], splits: readonly Bool[], depth = 1n): Induction => ({
+  const induction = (
+    measures: readonly Int[],
+    steps: readonly InductionStep[],
+    splits: readonly Bool[],
+    depth = 1n,
+  ): Induction => ({
     hypotheses: [
       ...calls.flatMap(({ owner, node }) => owner.unfolded(node)),
       ...powerUnfoldings(statement, depth),
@@ -97,7 +102,7 @@ export function inductionsFor(statement: Bool, recursive: ReadonlyMap<string, Re
     splits,
   });
   const allSteps = calls.flatMap(({ owner, args }) => stepsOf(owner, args));
-  const together: Step = new Map(calls.flatMap(({ owner, args }) => [...(stepsOf(owner, args)[0] ?? [])]).reverse());
+  const together: InductionStep = new Map(calls.flatMap(({ owner, args }) => [...(stepsOf(owner, args)[0] ?? [])]).reverse());
   const alongRecursion = calls.map(({ owner, args }) =>
     induction(
       owner.measures.map((measure) => owner.at(measure, args)),
@@ -108,7 +113,7 @@ export function inductionsFor(statement: Bool, recursive: ReadonlyMap<string, Re
   const exponents = nodes.filter(({ op }) => op === 'pow').map((node) => intArgs(node)[1]);
   const counted = [...calls.flatMap(({ owner, args }) => owner.measures.map((measure) => owner.at(measure, args))), ...exponents];
   const counters = [...new Set(counted.flatMap(unknownsOf))].filter(({ op }) => op === 'variable');
-  const lowered = (counter: Node, value: Int): Step => new Map([[counter, value]]);
+  const lowered = (counter: Node, value: Int): InductionStep => new Map([[counter, value]]);
   return [
     ...alongRecursion,
     ...counters.map((counter) => induction([counter], [lowered(counter, add(counter, -1n))], [gt(counter, 0n)])),

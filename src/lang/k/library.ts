@@ -1,10 +1,10 @@
 // A project's lemma files as one library. A lemma is checked when a proof first wants it, so one that is never used costs little.
 import { host } from '#host';
-import { uncounted } from '../../base/work.ts';
 import { builtInRules } from '../../../rewrite-rules/simplify/index.ts';
 import { describeLocation, InputError } from '../../base/input-error.ts';
 import { locate, type SourceFile, type Span, textOf } from '../../base/span.ts';
 import { didYouMean } from '../../base/suggest.ts';
+import { uncounted } from '../../base/work.ts';
 import type { Rule } from '../../kernel/logic/rewrite/index.ts';
 import { type Effort, RulesWithLemmas } from '../../kernel/logic/smt/index.ts';
 import { isProved, type Outcome, type ProofSettings } from '../../kernel/proof/index.ts';

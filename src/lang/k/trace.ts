@@ -11,7 +11,7 @@ import { bindVariables } from './equation.ts';
 import { LemmaPath } from './lemma-path.ts';
 import { type Library, namesOf, type UnusableLemma } from './library.ts';
 
-export interface Step {
+export interface RewriteStep {
   readonly rule: string;
   readonly before: string;
   readonly after: string;
@@ -26,7 +26,7 @@ export interface NearMiss {
 
 export interface Trace {
   readonly term: string;
-  readonly steps: readonly Step[];
+  readonly steps: readonly RewriteStep[];
   /** Absent if rewriting was stopped, and then `stopped` says why. */
   readonly result?: string;
   readonly stopped?: string;
@@ -48,7 +48,7 @@ export function traceOf(expression: Expression, assumptions: readonly Expression
   const given = all(assumptions.map((assumption) => evaluator.bool(assumption)));
 
   const used = new Set<Rule>();
-  const steps: Step[] = [];
+  const steps: RewriteStep[] = [];
   const misses = new Map<string, NearMiss>();
   let isRecording = false;
   const observer: RewriteObserver = {

@@ -169,7 +169,7 @@ export class Formulas {
     const { source, args, op } = cell;
     if (typeof source === 'number') return this.inputs[source];
     if (!source && op !== 'keccak') return computeNode(cell as unknown as Node, this.valueOf as (term: unknown) => bigint);
-    // Reads and hashes are dear, and from one call to the next most have the same operands.
+    // Reads and hashes are slow, and from one call to the next most have the same operands.
     const { operands } = cell;
     let isSame = true;
     for (let i = 0; i < operands.length; i++) {

@@ -87,7 +87,7 @@ interface Ways {
 }
 
 /** All of a state that is no input: the code, what cheatcodes remember, and most of the environment. */
-interface Setting {
+interface FixedState {
   readonly sample: Machine;
   readonly ways: Map<Action, Map<string, Ways>>;
 }
@@ -122,15 +122,15 @@ function isSameSetting(a: Machine, b: Machine, passingNotes: readonly string[]):
 
 /** A state that a shortcut led to. */
 class Reached extends Machine {
-  declare setting: Setting;
+  declare setting: FixedState;
   declare stores: readonly Store[];
 }
 
 export class Shortcuts {
   private traces = 0;
   private readonly formulas = new Formulas();
-  private readonly settings: Setting[] = [];
-  private latest: { state?: Machine; setting?: Setting } = {};
+  private readonly settings: FixedState[] = [];
+  private latest: { state?: Machine; setting?: FixedState } = {};
   /** The call that was last looked for in vain. */
   private missed: { state: Machine; move: Move; fork: Fork; ways: Ways } | undefined;
   private readonly firstTraces: number;
@@ -145,7 +145,7 @@ export class Shortcuts {
     this.passingNotes = readsLabels ? PASSING_NOTES : [...PASSING_NOTES, 'labels'];
   }
 
-  private settingOf(state: Machine): Setting | undefined {
+  private settingOf(state: Machine): FixedState | undefined {
     if (state instanceof Reached) return state.setting;
     if (this.latest.state !== state) {
       const { settings } = this;

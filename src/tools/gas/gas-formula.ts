@@ -1,5 +1,4 @@
 // What a behaviour's successful calls cost, as an expression for its `gas` section.
-import { prove } from '../../search/index.ts';
 import { catching, type InputError } from '../../base/input-error.ts';
 import { textOf } from '../../base/span.ts';
 import { STATED } from '../../kernel/evm/index.ts';
@@ -36,6 +35,7 @@ import type { Outline } from '../../lang/act/behaviour/outline.ts';
 import { nameStorage, tellCall } from '../../lang/act/behaviour/story.ts';
 import type { SpecContext } from '../../lang/act/context.ts';
 import { parseExpression } from '../../lang/act/parse/parse-specs.ts';
+import { prove } from '../../search/index.ts';
 
 /** The cost on one path, and the conditions that set the path apart. */
 interface Case {

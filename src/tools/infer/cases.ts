@@ -26,7 +26,7 @@ import { premiseLines, type Sketch } from './behaviour-text.ts';
 import { conditionsOf } from './conditions.ts';
 import { type Effects, effectsOf } from './effects.ts';
 import { Entries, type Entry, isText } from './entries.ts';
-import { type Ending, partitions, type Paths, pathsOf, type Premises, UnknownCallee } from './paths.ts';
+import { type PathResult, partitions, type Paths, pathsOf, type Premises, UnknownCallee } from './paths.ts';
 import { isTermPart, type Phrase } from './phrases.ts';
 import { type SlotNames, Wording } from './wording.ts';
 
@@ -45,7 +45,7 @@ export interface Subject {
   readonly slotNames: SlotNames;
 }
 
-interface Setting extends Premises {
+interface CasePremises extends Premises {
   readonly lines: readonly Phrase[];
   /** The stored strings that are taken to be short. */
   readonly texts: readonly Entry[];
@@ -68,7 +68,7 @@ const termsIn = (phrases: readonly (Phrase | undefined)[]): Term[] =>
 const valuesOf = ({ changes, results, events = [] }: Effects): Term[] =>
   termsIn([...changes, ...results, ...events.flatMap(({ args }) => args)].map(({ phrase }) => phrase));
 
-function narrowed(setting: Setting, condition: Bool, suffix: string): Setting {
+function narrowed(setting: CasePremises, condition: Bool, suffix: string): CasePremises {
   return {
     ...setting,
     conditions: [...setting.conditions, condition],
@@ -97,7 +97,7 @@ function labelOf(condition: Bool, wording: Wording, otherwise: string): string {
 }
 
 /** A loop over a short array has a path for each length, and each speaks of other elements. */
-function lengthCases({ args }: Invocation, successes: readonly Ending[]): { condition: Bool; length: bigint }[] {
+function lengthCases({ args }: Invocation, successes: readonly PathResult[]): { condition: Bool; length: bigint }[] {
   for (const list of args.filter(isList)) {
     const ranges = successes.map(({ path }) => path.range(list.length));
     const lengths = [...new Set(ranges.map(({ lo }) => lo as bigint))].sort((a, b) => Number(a - b));
@@ -120,7 +120,7 @@ class Splitter {
   constructor(private readonly subject: Subject) {}
 
   /** The stored strings that a path touches and that the setting does not yet limit. */
-  private newTextsIn({ cases, world, path }: Ending, invocation: Invocation, { texts }: Setting): Entry[] {
+  private newTextsIn({ cases, world, path }: PathResult, invocation: Invocation, { texts }: CasePremises): Entry[] {
     const entries = (this.entries ??= new Entries(invocation));
     return [...entries.readIn(cases), ...entries.writtenIn(world, path)].filter(
       (entry) => isText(entry) && !texts.includes(entry),
@@ -128,7 +128,7 @@ class Splitter {
   }
 
   /** Narrows the setting until every path can be followed: callees hold no code, and stored strings are short. */
-  private explored(setting: Setting): { setting: Setting; paths: Paths } {
+  private explored(setting: CasePremises): { setting: CasePremises; paths: Paths } {
     const { outline, context, logic } = this.subject;
     let paths: Paths;
     try {
@@ -142,7 +142,8 @@ class Splitter {
     } catch (error) {
       if (!(error instanceof UnknownCallee) || setting.codeless.length >= MAX_CODELESS || isConstant(error.address)) throw error;
       const found = this.explored({ ...setting, codeless: [...setting.codeless, error.address] });
-      const isReached = ({ world, path }: Ending): boolean => path.holds(lt(0n, world.warmAccounts.read(error.address, path)));
+      const isReached = ({ world, path }: PathResult): boolean =>
+        path.holds(lt(0n, world.warmAccounts.read(error.address, path)));
       if (!found.paths.endings.some((ending) => ending.succeeds && isReached(ending))) throw error;
       return found;
     }
@@ -184,14 +185,14 @@ class Splitter {
     return [...new Set(aliases)].filter((alias) => isNode(alias) && conjuncts(alias).every((part) => tested.has(part)));
   }
 
-  private split(setting: Setting, special: Bool, wording: Wording): Case[] {
+  private split(setting: CasePremises, special: Bool, wording: Wording): Case[] {
     const next = { ...setting, splits: setting.splits + 1 };
     return [narrowed(next, not(special), ''), narrowed(next, special, labelOf(special, wording, 'otherwise'))].flatMap((part) =>
       this.casesOf(part),
     );
   }
 
-  casesOf(given: Setting): Case[] {
+  casesOf(given: CasePremises): Case[] {
     const { outline, context, slotNames } = this.subject;
     const { setting, paths } = this.explored(given);
     const { invocation, endings } = paths;
@@ -200,7 +201,7 @@ class Splitter {
     if (endings.length === 0) return [];
     const wording = (): Wording => new Wording(invocation, context, entries, slotNames);
     const words = wording();
-    const isTrouble = ({ isDoubtful, cases }: Ending): boolean =>
+    const isTrouble = ({ isDoubtful, cases }: PathResult): boolean =>
       isDoubtful || !cases.every((condition) => words.canSay([condition]));
     // Paths that no behaviour could cover are set apart, so that the others get one.
     const setApart = (): Bool | undefined =>

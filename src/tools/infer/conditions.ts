@@ -22,7 +22,7 @@ import {
   ownRange,
   subterms,
 } from '../../kernel/term/index.ts';
-import type { Ending } from './paths.ts';
+import type { PathResult } from './paths.ts';
 
 /** One of its conditions holds. They stand in the order in which the code tests them, so that each guards the next. */
 export type Clause = readonly Bool[];
@@ -38,10 +38,10 @@ const MAX_SUMMAND = 1n << 32n;
 /** That of `int8`. */
 const LEAST_LIMIT = 127n;
 
-const isMetBy = (clause: Clause, { cases, path }: Ending): boolean =>
+const isMetBy = (clause: Clause, { cases, path }: PathResult): boolean =>
   clause.some((part) => cases.includes(part)) || path.holds(any(clause));
 
-function clauseAgainst({ cases }: Ending, successes: readonly Ending[]): Clause {
+function clauseAgainst({ cases }: PathResult, successes: readonly PathResult[]): Clause {
   const isSound = (clause: Clause): boolean => successes.every((success) => isMetBy(clause, success));
   let clause = cases.map(not);
   // After its last test a path may still split, as in encoding its reason.
@@ -93,7 +93,7 @@ function isImplied(clause: Clause, others: readonly Clause[], logic: Logic): boo
 }
 
 /** `results` are the values that the call computes. */
-export function conditionsOf(endings: readonly Ending[], results: readonly Typed[], logic: Logic): Conditions {
+export function conditionsOf(endings: readonly PathResult[], results: readonly Typed[], logic: Logic): Conditions {
   const successes = endings.filter(({ succeeds }) => succeeds);
   const failures = endings.filter(({ succeeds }) => !succeeds).sort((a, b) => a.cases.length - b.cases.length);
   let clauses: Clause[] = [];

@@ -1,6 +1,5 @@
 // Drafts behaviours for a function from the paths of its code. A behaviour is given out only once its text has been proved.
 import { host } from '#host';
-import { prove } from '../../search/index.ts';
 import { InputError } from '../../base/input-error.ts';
 import { abiTypeName } from '../../contract/abi.ts';
 import type { AbiType, Contract, Parameter } from '../../contract/contract.ts';
@@ -20,6 +19,7 @@ import { type Outline, outlineOf } from '../../lang/act/behaviour/outline.ts';
 import type { SpecContext } from '../../lang/act/context.ts';
 import { parseSpecs } from '../../lang/act/parse/parse-specs.ts';
 import type { Behaviour } from '../../lang/act/syntax.ts';
+import { prove } from '../../search/index.ts';
 import { DETAILS, premisesText, sectionsOf } from './behaviour-text.ts';
 import { type Case, casesOf } from './cases.ts';
 import { Entries } from './entries.ts';

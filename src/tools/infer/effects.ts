@@ -12,7 +12,7 @@ import type { SpecContext } from '../../lang/act/context.ts';
 import { PlainPath } from '../../lang/act/plain-path.ts';
 import type { Typed } from './conditions.ts';
 import { type Entries, type Entry, isText } from './entries.ts';
-import { type Ending, fork } from './paths.ts';
+import { type PathResult, fork } from './paths.ts';
 import { type Named, type Phrase, Phrasing } from './phrases.ts';
 
 /** A result or an argument of an event. It has no phrase if the language has no words for it. */
@@ -36,7 +36,7 @@ export interface Effects {
 
 const MAX_UNDECLARED_WORDS = 16;
 
-function changedEntries({ pre }: Invocation, entries: Entries, successes: readonly Ending[]): Entry[] {
+function changedEntries({ pre }: Invocation, entries: Entries, successes: readonly PathResult[]): Entry[] {
   const writes = successes.map(({ world, path }) => entries.writtenIn(world, path));
   const written = [...new Set(writes.flat())];
   const texts = written.filter(isText).map(({ place }) => dataSlot(place, new PlainPath()));
@@ -53,14 +53,14 @@ function changedEntries({ pre }: Invocation, entries: Entries, successes: readon
   for (const entry of written.toSorted((a, b) => unknownsOf(b.place.slot).length - unknownsOf(a.place.slot).length)) {
     if (!isInText(entry) && !kept.some((other) => covers(other, entry))) kept.push(entry);
   }
-  const isKept = (entry: Entry, { world, path }: Ending): boolean =>
+  const isKept = (entry: Entry, { world, path }: PathResult): boolean =>
     path.holds(areEqual(entries.read(entry, world, path), entries.read(entry, pre.world, path), path));
   return written.filter(
     (entry) => kept.includes(entry) && !(isConstant(entry.place.offset) && successes.every((success) => isKept(entry, success))),
   );
 }
 
-function argumentOf({ inputs }: AbiEvent, position: number, { topics, data }: Log, { path }: Ending): Value {
+function argumentOf({ inputs }: AbiEvent, position: number, { topics, data }: Log, { path }: PathResult): Value {
   const input = inputs[position];
   const peers = inputs.filter(({ indexed }) => indexed === input.indexed);
   if (input.indexed) return decode(input.type, Bytes.ofInt(topics[1 + peers.indexOf(input)]), path);
@@ -70,7 +70,7 @@ function argumentOf({ inputs }: AbiEvent, position: number, { topics, data }: Lo
 function eventsOf(
   { pre }: Invocation,
   context: SpecContext,
-  successes: readonly Ending[],
+  successes: readonly PathResult[],
   phrasing: Phrasing,
 ): Pick<Effects, 'events' | 'eventChoice'> {
   const declared = [pre.outline.contract, ...context.contracts].flatMap(({ abi }) => abi.events);
@@ -84,8 +84,8 @@ function eventsOf(
     }),
   );
   if (lists.flat().includes(undefined)) return {};
-  const shapeOf = (ending: Ending): string => lists[successes.indexOf(ending)].map((event) => event!.signature).join();
-  const shapesIn = (endings: readonly Ending[]): Set<string> => new Set(endings.map(shapeOf));
+  const shapeOf = (ending: PathResult): string => lists[successes.indexOf(ending)].map((event) => event!.signature).join();
+  const shapesIn = (endings: readonly PathResult[]): Set<string> => new Set(endings.map(shapeOf));
   for (let endings = successes; shapesIn(endings).size > 1;) {
     const { condition, taken, others } = fork(endings);
     const [mine, theirs] = [shapesIn(taken), shapesIn(others)];
@@ -106,7 +106,7 @@ function eventsOf(
 }
 
 /** Assembly may return words that the ABI does not mention. */
-function undeclaredOutputs({ output, path }: Ending): Parameter[] {
+function undeclaredOutputs({ output, path }: PathResult): Parameter[] {
   return (output.words(path) ?? []).slice(0, MAX_UNDECLARED_WORDS).map(() => ({ name: '', type: UINT256 }));
 }
 
@@ -115,7 +115,7 @@ export function effectsOf(
   invocation: Invocation,
   context: SpecContext,
   entries: Entries,
-  successes: readonly Ending[],
+  successes: readonly PathResult[],
   texts: readonly Entry[],
 ): Effects {
   const { pre, args } = invocation;
@@ -143,7 +143,7 @@ export function effectsOf(
   );
   const outputs: readonly Parameter[] =
     abi?.outputs.length || kind === 'constructor' ? (abi?.outputs ?? []) : undeclaredOutputs(successes[0]);
-  const returned = ({ output, path }: Ending): readonly Value[] => (decode(tupleType(outputs), output, path) as Tuple).items;
+  const returned = ({ output, path }: PathResult): readonly Value[] => (decode(tupleType(outputs), output, path) as Tuple).items;
   const results = outputs.map(({ name, type }, i) => ({ name, phrase: phrasing.of(type, (ending) => returned(ending)[i]) }));
   return {
     changes,

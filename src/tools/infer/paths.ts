@@ -1,5 +1,4 @@
 // Every way in which a call can end.
-import { tacticsFor } from '../../search/index.ts';
 import { locate } from '../../base/span.ts';
 import { type Bytes, type Call, type Extension, type Machine, STATED, type World } from '../../kernel/evm/index.ts';
 import {
@@ -28,6 +27,7 @@ import { type Invocation, invoke } from '../../lang/act/behaviour/behaviour-clai
 import type { Outline } from '../../lang/act/behaviour/outline.ts';
 import type { SpecContext } from '../../lang/act/context.ts';
 import { PlainPath } from '../../lang/act/plain-path.ts';
+import { tacticsFor } from '../../search/index.ts';
 
 /** With more, a draft is too long to be read. */
 const MAX_PATHS = 300;
@@ -53,7 +53,7 @@ export class EndedPath extends PlainPath {
   }
 }
 
-export interface Ending {
+export interface PathResult {
   readonly succeeds: boolean;
   /** Set for a success that no input was found for, such as one that needs a hash with a given value. */
   readonly isDoubtful: boolean;
@@ -73,7 +73,7 @@ export interface Premises {
 
 export interface Paths {
   readonly invocation: Invocation;
-  readonly endings: readonly Ending[];
+  readonly endings: readonly PathResult[];
   /** Why some path could not be followed to its end. */
   readonly gap?: Undraftable;
 }
@@ -143,10 +143,10 @@ export function pathsOf(
   context: SpecContext,
   { conditions, codeless }: Premises,
   logic: Logic,
-  isEnough?: (ending: Ending, invocation: Invocation) => boolean,
+  isEnough?: (ending: PathResult, invocation: Invocation) => boolean,
 ): Paths {
   let invocation!: Invocation;
-  let endings: Ending[] = [];
+  let endings: PathResult[] = [];
   const claim: Claim = {
     vacuity: '',
     sourceAt: context.sources.spanAt,
@@ -198,7 +198,7 @@ export function fork<T extends { readonly cases: readonly Bool[] }>(
 }
 
 /** Each condition of the paths that is settled on all of them, with those on which it holds and does not. */
-export function* partitions<T extends Ending>(endings: readonly T[]): Generator<ReturnType<typeof fork<T>>> {
+export function* partitions<T extends PathResult>(endings: readonly T[]): Generator<ReturnType<typeof fork<T>>> {
   const holdsOn = ({ cases, path }: T, condition: Bool): boolean =>
     cases.includes(condition) || (!cases.includes(not(condition)) && path.holds(condition));
   const conditions = new Set(endings.flatMap(({ cases }) => cases));

@@ -22,7 +22,7 @@ import {
 } from '../../kernel/term/index.ts';
 import type { Typed } from './conditions.ts';
 import type { Entry } from './entries.ts';
-import { type Ending, fork, partitions } from './paths.ts';
+import { type PathResult, fork, partitions } from './paths.ts';
 
 /** Text, terms and the names of entries, side by side. */
 export type Phrase = readonly (string | Term | Entry)[];
@@ -34,7 +34,7 @@ export interface Named {
   readonly value: Value;
 }
 
-interface Row extends Ending {
+interface Row extends PathResult {
   readonly value: Value;
 }
 
@@ -101,12 +101,12 @@ export class Phrasing {
   readonly numbers: Typed[] = [];
 
   constructor(
-    private readonly endings: readonly Ending[],
+    private readonly endings: readonly PathResult[],
     private readonly named: readonly Named[],
   ) {}
 
   /** Nothing if the language has no words for it. `before` is what the value was, which reads best wherever it still is that. */
-  of(type: AbiType, valueOn: (ending: Ending) => Value, before?: Value): Phrase | undefined {
+  of(type: AbiType, valueOn: (ending: PathResult) => Value, before?: Value): Phrase | undefined {
     const chosen = this.best(
       type,
       this.endings.map((ending) => ({ ...ending, value: valueOn(ending) })),

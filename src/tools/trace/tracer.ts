@@ -5,19 +5,19 @@ import type { Graph, Trace } from '../../base/trace.ts';
 import type { Rule } from '../../kernel/logic/rewrite/index.ts';
 import type { Claim, ClaimPath, Findings, ProofObserver, Watcher } from '../../kernel/proof/index.ts';
 import type { Term } from '../../kernel/term/index.ts';
-import { Recording, type RecordingOptions } from './recording.ts';
+import { Recorder, type RecorderOptions } from './recorder.ts';
 import { type Lines, linesOf, runnableLines } from './sources.ts';
 
 export class Tracer implements ProofObserver {
   private readonly graphs: Graph[] = [];
   private readonly reached: Lines = new Map();
-  private readonly explorations = new WeakMap<Findings, Recording>();
+  private readonly explorations = new WeakMap<Findings, Recorder>();
   /** Every file that some recording points into, with its index. */
   private readonly files = new Map<string, { file: SourceFile; index: number }>();
-  private current?: Recording;
-  private lastReplay?: Recording;
+  private current?: Recorder;
+  private lastReplay?: Recorder;
 
-  constructor(private readonly options: RecordingOptions) {}
+  constructor(private readonly options: RecorderOptions) {}
 
   private readonly indexOf = (file: SourceFile): number => {
     if (!this.files.has(file.path)) this.files.set(file.path, { file, index: this.files.size });
@@ -25,13 +25,13 @@ export class Tracer implements ProofObserver {
   };
 
   exploring(claim: Claim, path: ClaimPath, findings: Findings, names: ReadonlyMap<Term, string>): Watcher {
-    this.current = new Recording(claim, path, this.options, this.indexOf, names);
+    this.current = new Recorder(claim, path, this.options, this.indexOf, names);
     this.explorations.set(findings, this.current);
     return this.current;
   }
 
   replaying(claim: Claim, path: ClaimPath): Watcher {
-    return (this.lastReplay = new Recording(claim, path, this.options, this.indexOf));
+    return (this.lastReplay = new Recorder(claim, path, this.options, this.indexOf));
   }
 
   applied(rule: Rule, before: Term, after: Term): void {

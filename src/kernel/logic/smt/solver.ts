@@ -1,5 +1,5 @@
-import type { Budget } from '../budget.ts';
 import { type Bool, isBinder, isNode, Model, type Node, type Ranges, subterms, unknownsOf } from '../../term/index.ts';
+import type { Budget } from '../budget.ts';
 import { hashAxioms, operatorAxioms } from './axioms.ts';
 import { encodeAsBitVectors, isBitwise } from './bit-vectors.ts';
 import { solveByCases } from './cases.ts';

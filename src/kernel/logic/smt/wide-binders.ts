@@ -1,5 +1,4 @@
 // A model cannot try all 2^160 addresses. But in a model every table is finite, so a binder over them is a closed problem.
-import type { Budget } from '../budget.ts';
 import {
   all,
   apply,
@@ -22,6 +21,7 @@ import {
   variable,
   type WideBinders,
 } from '../../term/index.ts';
+import type { Budget } from '../budget.ts';
 import { solve } from './solver.ts';
 
 /** A sum with more terms than this that are not zero is not computed. */

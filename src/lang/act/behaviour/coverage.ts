@@ -1,5 +1,4 @@
 // What a contract's behaviours leave unsaid. It is advice, and no part of any verdict.
-import { prove } from '../../../search/index.ts';
 import type { AbiFunction } from '../../../contract/contract.ts';
 import {
   budgetOf,
@@ -11,6 +10,7 @@ import {
   reported,
 } from '../../../kernel/proof/index.ts';
 import { all, any, type Bool } from '../../../kernel/term/index.ts';
+import { prove } from '../../../search/index.ts';
 import type { SpecContext } from '../context.ts';
 import { Scope } from '../scope.ts';
 import type { Behaviour } from '../syntax.ts';

@@ -25,7 +25,7 @@ export interface Line extends Defined<Bool> {
   readonly span: Span;
 }
 
-export interface Setting {
+export interface PreStateSource {
   readonly path: Path;
   readonly accounts: AccountSource;
   readonly self: Party;
@@ -65,7 +65,7 @@ export class PreState {
   constructor(
     readonly outline: Outline,
     private readonly context: SpecContext,
-    readonly setting: Setting,
+    readonly setting: PreStateSource,
   ) {
     const state = stateVocabulary(
       () => setting.self,

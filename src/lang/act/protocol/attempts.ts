@@ -8,8 +8,8 @@ import {
   UNEXPLORED,
 } from '../../../kernel/proof/index.ts';
 import { type Offer, prove, pursue } from '../../../search/index.ts';
-import { CoarseRules, TooCoarse } from './coarse.ts';
-import { Doubt } from './goals.ts';
+import { Abstraction, NeedsRefinement } from './abstraction.ts';
+import { NeedsLawsOfSums } from './goals.ts';
 import type { Setting } from './state.ts';
 
 export function attempt<S extends Setting>(
@@ -19,28 +19,28 @@ export function attempt<S extends Setting>(
   refute: () => Counterexample | undefined,
 ): Outcome {
   const variant =
-    (changes: Pick<Setting, 'coarse' | 'doubts'>): Offer =>
+    (changes: Pick<Setting, 'abstraction' | 'withoutLawsOfSums'>): Offer =>
     (own) => {
       try {
         const outcome = prove(claimOf({ ...setting, ...changes }), own);
         // A goal is left open with nothing forgotten, so a second try would fare no better.
         const isFinal = isProved(outcome) || outcome.verdict === 'refuted' || outcome.open?.[0].goal !== undefined;
-        return isFinal || !changes.coarse?.areUsed ? { outcome } : { lacks: 'precision' };
+        return isFinal || !changes.abstraction?.isUsed ? { outcome } : { lacks: 'precision' };
       } catch (error) {
-        if (error instanceof TooCoarse) return { lacks: 'precision' };
-        if (error instanceof Doubt) return { lacks: 'laws of sums' };
+        if (error instanceof NeedsRefinement) return { lacks: 'precision' };
+        if (error instanceof NeedsLawsOfSums) return { lacks: 'laws of sums' };
         throw error;
       }
     };
   return pursue(
     {
-      'abstracted, without laws of sums': variant({ coarse: new CoarseRules(), doubts: true }),
-      'without laws of sums': variant({ doubts: true }),
+      'abstracted, without laws of sums': variant({ abstraction: new Abstraction(), withoutLawsOfSums: true }),
+      'without laws of sums': variant({ withoutLawsOfSums: true }),
       counterexample() {
         const counterexample = refute();
         return { outcome: counterexample && { verdict: 'refuted', counterexample, ...UNEXPLORED, paths: 1 } };
       },
-      abstracted: variant({ coarse: new CoarseRules() }),
+      abstracted: variant({ abstraction: new Abstraction() }),
       'as stated': variant({}),
     },
     settings,

@@ -99,7 +99,7 @@ function tell({ party, abi, isCreation, inputs, args, data, sender, value }: Req
   });
 }
 
-export interface Ending {
+export interface CallResult {
   readonly state: State;
   readonly machine: Machine;
   readonly succeeds: boolean;
@@ -123,7 +123,7 @@ export function send(
   state: State,
   { setting, reentry, interest, claimsSuccess, rules = {} }: Sending,
   path: ClaimPath,
-  then: (ending: Ending, path: ClaimPath) => Stage | undefined,
+  then: (ending: CallResult, path: ClaimPath) => Stage | undefined,
 ): Stage {
   const {
     party: { address },
@@ -179,7 +179,7 @@ export function send(
   machine.notes = withNumbering(machine.notes, request.label);
   // A call that never ends has failed, which matters only where failures do.
   const loops = setting.skippingLoops?.[interest === 'all runs' ? 'thatEnd' : 'any'];
-  const closedForms = (setting.shortcuts ?? []).map((form) => setting.coarse?.sparing(form) ?? form);
+  const closedForms = (setting.shortcuts ?? []).map((form) => setting.abstraction?.sparing(form) ?? form);
   const after: Stage['after'] = (end, later) => {
     const outcome = end.outcome!;
     const succeeds = outcome.status === 'success';

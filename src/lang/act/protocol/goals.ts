@@ -8,8 +8,8 @@ import { SymbolicPath } from '../../../kernel/proof/symbolic-path.ts';
 import { type Bool, isNode, not, subterms } from '../../../kernel/term/index.ts';
 import { definedness } from '../behaviour/pre-state.ts';
 import type { Defined } from '../scope.ts';
+import { type Abstraction, isRefusal, NeedsRefinement } from './abstraction.ts';
 import { byCases, isAliasing, throughBounds, unlessImpossible } from './cases.ts';
-import { type CoarseRules, isRefusal, TooCoarse } from './coarse.ts';
 import { settled, tellFacts } from './logic.ts';
 import type { Setting } from './state.ts';
 
@@ -18,21 +18,21 @@ const LAST_STEPS = [2, 4];
 const MAX_REMEMBERED_SIZE = 100;
 
 /** Ends a try that has met a goal about sums which may well be false. */
-export class Doubt extends Error {}
+export class NeedsLawsOfSums extends Error {}
 
 /** Does the work on the same path, with no result left open above a height. */
-function exactly(coarse: CoarseRules | undefined, above: number, path: SymbolicPath, work: () => void): void {
+function exactly(abstraction: Abstraction | undefined, above: number, path: SymbolicPath, work: () => void): void {
   const {
     state,
     knowledge: { logic, conditions },
   } = path;
   unlessImpossible(() => {
-    if (coarse?.areUsed) {
+    if (abstraction?.isUsed) {
       path.update({ knowledge: Knowledge.empty(logic) });
       // Equal keys come first, so that all the rest is said of one of them.
-      const isFirst = (condition: Bool): boolean => isAliasing(condition) && coarse.heightOf(condition) === 0;
+      const isFirst = (condition: Bool): boolean => isAliasing(condition) && abstraction.heightOf(condition) === 0;
       for (const condition of [...conditions.filter(isFirst), ...conditions.filter((other) => !isFirst(other))])
-        path.assume(coarse.exact(condition, above, path), PROVED.consequence);
+        path.assume(abstraction.exact(condition, above, path), PROVED.consequence);
     }
     work();
   });
@@ -40,17 +40,17 @@ function exactly(coarse: CoarseRules | undefined, above: number, path: SymbolicP
 }
 
 /** Often only the last few steps of a computation matter, and with all of it the solver would lose its way. */
-function followsFromLastSteps(goal: Bool, coarse: CoarseRules, path: SymbolicPath): boolean {
+function followsFromLastSteps(goal: Bool, abstraction: Abstraction, path: SymbolicPath): boolean {
   const isShown = (above: number, shows: (exact: Bool) => boolean): boolean => {
     let isOpen = false;
-    exactly(coarse, above, path, () => void (isOpen = !shows(path.prepared(coarse.exact(goal, above, path)))));
+    exactly(abstraction, above, path, () => void (isOpen = !shows(path.prepared(abstraction.exact(goal, above, path)))));
     return !isOpen;
   };
   const bySolver =
     (effort: Effort) =>
     (exact: Bool): boolean =>
       path.knowledge.allows(not(exact), effort).kind === 'unsat';
-  const heights = LAST_STEPS.map((steps) => coarse.heightOf(goal) - steps).filter((height) => height > 0);
+  const heights = LAST_STEPS.map((steps) => abstraction.heightOf(goal) - steps).filter((height) => height > 0);
   if (isShown(0, (exact) => exact === true || followsByRounding(exact, path))) return true;
   return (
     heights.length > 0 &&
@@ -72,7 +72,7 @@ function followsEasily(whole: Bool, path: SymbolicPath): boolean {
   return isShown;
 }
 
-function requireCase(obligation: Obligation, { coarse, doubts, purpose }: Setting, path: SymbolicPath): void {
+function requireCase(obligation: Obligation, { abstraction, withoutLawsOfSums, purpose }: Setting, path: SymbolicPath): void {
   const { holds } = obligation;
   const cancelled = multipliedOut(holds);
   if (path.simplify(cancelled) === true) return;
@@ -83,17 +83,17 @@ function requireCase(obligation: Obligation, { coarse, doubts, purpose }: Settin
   if (hasFolds && purpose !== 'refuting' && (isLinear || nodes.some(foldOf))) {
     if (path.holds(holds)) return;
     // The goal's products may have to cancel against those that were left open, and then no law helps.
-    if (!isLinear && coarse?.heightOf(holds)) throw new TooCoarse();
+    if (!isLinear && abstraction?.heightOf(holds)) throw new NeedsRefinement();
     // A goal without sums more likely waits for the arithmetic that was left open.
-    if (doubts && (nodes.some(foldOf) || !coarse?.areUsed)) throw new Doubt();
+    if (withoutLawsOfSums && (nodes.some(foldOf) || !abstraction?.isUsed)) throw new NeedsLawsOfSums();
     tellFacts(holds, 'laws', path);
   }
-  if (!coarse?.areUsed) return followsByRounding(holds, path) ? undefined : path.require(obligation);
+  if (!abstraction?.isUsed) return followsByRounding(holds, path) ? undefined : path.require(obligation);
   if (isLinear && path.holds(holds)) return;
-  if (path.knowledge.conditions.some(isRefusal)) throw new TooCoarse();
-  if (followsFromLastSteps(holds, coarse, path)) return;
-  exactly(coarse, 0, path, () => {
-    const goal = path.simplify(coarse.exact(holds, 0, path));
+  if (path.knowledge.conditions.some(isRefusal)) throw new NeedsRefinement();
+  if (followsFromLastSteps(holds, abstraction, path)) return;
+  exactly(abstraction, 0, path, () => {
+    const goal = path.simplify(abstraction.exact(holds, 0, path));
     if (path.simplify(multipliedOut(goal)) !== true) path.require({ ...obligation, holds: goal });
   });
 }
@@ -121,9 +121,9 @@ export function defined<T>({ value, checks }: Defined<T>, setting: Setting, path
 }
 
 /** Looks for a real run that takes the path, unless there can be none. */
-export function witness({ coarse, purpose }: Setting, path: ClaimPath): void {
+export function witness({ abstraction, purpose }: Setting, path: ClaimPath): void {
   if (!(path instanceof SymbolicPath)) return path.witness();
   if (path.knowledge.conditions.some(isRefusal)) return;
   tellFacts(true, purpose === 'refuting' ? 'finite' : 'instances', path);
-  exactly(coarse, 0, path, () => path.witness());
+  exactly(abstraction, 0, path, () => path.witness());
 }

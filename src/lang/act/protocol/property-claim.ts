@@ -19,7 +19,7 @@ import {
   anyRequest,
   anySender,
   anyValue,
-  type Ending,
+  type CallResult,
   type Entry,
   refuseDestruction,
   type Request,
@@ -338,7 +338,7 @@ class Run {
     request: Omit<Request, 'sender' | 'value'>,
     step: CallStep | AnyCallStep,
     manner: Pick<Sending, 'interest' | 'claimsSuccess'>,
-    conclude?: (run: Run, ending: Ending) => void,
+    conclude?: (run: Run, ending: CallResult) => void,
   ): Stage | undefined {
     const message = { ...request, ...this.senderAndValue(step) };
     const senders = this.contractSenders(step, message.sender, [message]);
@@ -353,7 +353,7 @@ class Run {
         return after;
       },
     };
-    const goOn = (ending: Ending, path: ClaimPath): Stage | undefined => {
+    const goOn = (ending: CallResult, path: ClaimPath): Stage | undefined => {
       const { state: end, machine } = ending;
       const metUnknownCode = end.world.strangers !== progress.state.world.strangers && end.world.strangers !== undefined;
       // Neither unknown code nor a forgotten call says whether it destroyed a contract.

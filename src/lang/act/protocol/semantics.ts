@@ -174,7 +174,7 @@ export function callSemantics(setting: Setting, start: State, reentry: Reentry):
   const first = setting.purpose === 'refuting' ? noPrecompileByChance : {};
   return [
     externalSummaries(setting, start),
-    setting.coarse?.rulesFor(semanticsFor(setting)) ?? {},
+    setting.abstraction?.rulesFor(semanticsFor(setting)) ?? {},
     first,
     callingBackWithinConditions(setting, start),
   ].reduce(extend, semantics);

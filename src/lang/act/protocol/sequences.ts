@@ -1,5 +1,4 @@
 // The search for calls that lead from deployment to a state that breaks an invariant.
-import { CALLING_BACK, counterexampleTo, PLAIN_CALLEES } from '../../../search/index.ts';
 import { credit, endTransaction, type Extension, mayRun, NARROWING, READS_BALANCE } from '../../../kernel/evm/index.ts';
 import {
   budgeted,
@@ -10,6 +9,7 @@ import {
   type Stage,
 } from '../../../kernel/proof/index.ts';
 import { not, variable, WORDS } from '../../../kernel/term/index.ts';
+import { CALLING_BACK, counterexampleTo, PLAIN_CALLEES } from '../../../search/index.ts';
 import { anyRequest, isAnyParty, send } from './calls.ts';
 import { assumeOfCall, assumeStanding } from './conditions.ts';
 import { deploying } from './deployment.ts';

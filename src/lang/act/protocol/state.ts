@@ -23,7 +23,7 @@ import { ACCT_ID, unknownEnvironment } from '../environment.ts';
 import { type Party, Scene, SELF } from '../scene.ts';
 import { unknownStorage } from '../short-arrays.ts';
 import type { Invariant } from '../syntax.ts';
-import type { CoarseRules } from './coarse.ts';
+import type { Abstraction } from './abstraction.ts';
 import { withUnknownGhosts } from './ghost-values.ts';
 import type { DeclaredAccount, Plan, Surroundings } from './plan.ts';
 
@@ -37,9 +37,9 @@ export interface Setting extends Surroundings {
   readonly skippingLoops?: Readonly<Record<'any' | 'thatEnd', Extension>>;
   readonly shortcuts?: readonly Extension[];
   readonly claims?: Extension;
-  readonly coarse?: CoarseRules;
-  /** Set where a goal that needs the laws of sums ends the try with a `Doubt`. */
-  readonly doubts?: boolean;
+  readonly abstraction?: Abstraction;
+  /** Set where a goal that needs the laws of sums ends the try with a `NeedsLawsOfSums`. */
+  readonly withoutLawsOfSums?: boolean;
   /** Set where the goals are shown elsewhere, and all that is wanted is one run through all the steps. */
   readonly seeksWitness?: boolean;
   /** A claim for `refuting` covers only states and calls that can be written down. One for `checking` is never run. */
@@ -65,8 +65,8 @@ export const seekingWitness = <S extends Setting>(setting: S): S => ({
   ...setting,
   purpose: 'refuting',
   seeksWitness: true,
-  coarse: undefined,
-  doubts: undefined,
+  abstraction: undefined,
+  withoutLawsOfSums: undefined,
 });
 
 export const partyNamed = ({ parties }: State, name: string): Party | undefined => parties.find((party) => party.name === name);

@@ -1,7 +1,5 @@
 // A look at all that a contract's code can ever do, for side goals that no spec states: every entry point is run once, from
 // any state. Whatever it calls is unknown code, and a call back is one more entry, so this is an induction over the calls.
-import { prove } from '../../../search/index.ts';
-import type { Budget } from '../../../kernel/logic/smt/index.ts';
 import { semanticsOf } from '../../../../rewrite-rules/evm/index.ts';
 import { creationInPlace } from '../../../../rewrite-rules/evm/messages.ts';
 import { type EffectChange, returning, withEffects } from '../../../../rewrite-rules/evm/row.ts';
@@ -27,6 +25,7 @@ import {
   withAccount,
   type World,
 } from '../../../kernel/evm/index.ts';
+import type { Budget } from '../../../kernel/logic/smt/index.ts';
 import {
   type Claim,
   type ClaimPath,
@@ -39,6 +38,7 @@ import {
 } from '../../../kernel/proof/index.ts';
 import { hasSplitAt } from '../../../kernel/proof/loops.ts';
 import { ADDRESSES, not, sharedByProofs, variable, withOwnHashes, WORDS } from '../../../kernel/term/index.ts';
+import { prove } from '../../../search/index.ts';
 import type { SpecContext } from '../context.ts';
 import { ACCT_ID, unknownEnvironment } from '../environment.ts';
 import { Scene, SELF } from '../scene.ts';

@@ -1,5 +1,4 @@
 // From the claims of invariants and properties to their verdicts. No verdict rests on an invariant that is not proved.
-import { counterexampleTo, prove, seekWitness } from '../../../search/index.ts';
 import {
   budgeted,
   type Claim,
@@ -8,11 +7,12 @@ import {
   type Counterexample,
   isProved,
   type Outcome,
-  Proof,
+  ClaimProof,
   type ProofSettings,
   readOnlyLoops,
   storingLoops,
 } from '../../../kernel/proof/index.ts';
+import { counterexampleTo, prove, seekWitness } from '../../../search/index.ts';
 import { appliedClaims } from '../behaviour/applied-claim.ts';
 import type { ProvedAct } from '../behaviour/call-site.ts';
 import type { Behaviour, Invariant, Property } from '../syntax.ts';
@@ -71,7 +71,7 @@ function proveInParts(
     outcomes.push(outcome);
   }
   // The parts need only one run between them that gets through all steps. Without one, the whole claim tells why.
-  const whole = new Proof(propertyClaim(setting), settings);
+  const whole = new ClaimProof(propertyClaim(setting), settings);
   seekWitness(whole, settings);
   return { outcome: whole.fromParts(outcomes) ?? prove(propertyClaim(setting), settings) };
 }

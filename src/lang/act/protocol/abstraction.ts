@@ -1,5 +1,4 @@
 // A first try at a proof, with rules that forget what seldom matters and costs much to keep. They only add runs.
-import { isNonlinearIn } from '../../../kernel/proof/hidden-products.ts';
 import { returning, someGas } from '../../../../rewrite-rules/evm/row.ts';
 import { unknownAnswer } from '../../../../rewrite-rules/evm/unknown-code.ts';
 import {
@@ -17,6 +16,7 @@ import {
   warmed,
 } from '../../../kernel/evm/index.ts';
 import { labelOf } from '../../../kernel/logic/smt/folds.ts';
+import { isNonlinearIn } from '../../../kernel/proof/hidden-products.ts';
 import { certainStatus } from '../../../kernel/proof/index.ts';
 import {
   all,
@@ -37,11 +37,11 @@ import {
 } from '../../../kernel/term/index.ts';
 import { codeSizeIn } from './state.ts';
 
-const PREFIX = '#coarse ';
+const PREFIX = '#abstract ';
 const EXTCODESIZE = 0x3b;
 
 /** Ends a first try, which has met a goal on a path that it made up. */
-export class TooCoarse extends Error {}
+export class NeedsRefinement extends Error {}
 
 /** Whether the account would revert on the call without a branch that could go either way, as for a selector that it lacks. */
 function refuses(
@@ -60,9 +60,9 @@ function refuses(
  * An over-approximation of the semantics, refined on demand. It gives `assets * shares / total` as an unknown word and
  * remembers the exact term, which a goal can have put back if it needs to.
  */
-export class CoarseRules {
-  /** Until they are, a first try is no different from a full one. */
-  areUsed = false;
+export class Abstraction {
+  /** Until it is, a first try is no different from a full one. */
+  isUsed = false;
   private isSuspended = false;
   /** What each result that was left open comes to, and the longest chain of such results that leads to it. */
   private readonly meanings = new Map<Node, { readonly exact: Int; readonly height: number }>();
@@ -103,7 +103,7 @@ export class CoarseRules {
     const gives = (...operands: [Int, Int, Int]): Int => {
       const exact = row.gives(...operands);
       if (this.isSuspended || isConstant(exact) || !isNonlinearIn(operands.slice(0, row.takes), exact)) return exact;
-      this.areUsed = true;
+      this.isUsed = true;
       const result = variable(`${PREFIX}${row.name} ${labelOf(exact)}`, WORDS);
       this.meanings.set(result, { exact, height: this.heightOf(exact) + 1 });
       return result;
@@ -119,7 +119,7 @@ export class CoarseRules {
       if (!frame || call.address !== call.codeAddress) return false;
       const refusing = world.accounts.filter((account) => mayBe(account) && refuses(account, call, semantics, machine));
       if (refusing.length === 0) return false;
-      this.areUsed = true;
+      this.isUsed = true;
       const isAnother = all(refusing.map(({ address }) => ne(call.codeAddress, address)));
       if (path.decide(flag(`${PREFIX}refusal ${openValues} ${labelOf(isAnother as Node)}`))) return true;
       path.assume(isAnother, PROVED.case);

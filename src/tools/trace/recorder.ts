@@ -7,6 +7,7 @@ import {
   type Graph,
   isFailing,
   type List,
+  type PathEnd,
   type Site,
   type Text,
   type TraceEvent,
@@ -15,7 +16,7 @@ import { encodingUnknownsIn } from '../../contract/any-encoding.ts';
 import type { SourceFinder } from '../../contract/source-finder.ts';
 import { type Code, immediateSize, type Machine, step } from '../../kernel/evm/index.ts';
 import type { Rule } from '../../kernel/logic/rewrite/index.ts';
-import type { Claim, ClaimPath, Findings, Obligation, PathEnd, SymbolicPath, Trail, Watcher } from '../../kernel/proof/index.ts';
+import type { Claim, ClaimPath, Findings, Obligation, SymbolicPath, Trail, Watcher } from '../../kernel/proof/index.ts';
 import { all, type Bool, type Int, print, type Term, variable, WORDS } from '../../kernel/term/index.ts';
 import { readerOf } from './reading-path.ts';
 import { isWholeContract, isWholeFunction, type Lines, linesOf } from './sources.ts';
@@ -27,14 +28,14 @@ const MAX_STEPS = 2_000_000;
 const MAX_REWRITES_PER_STEP = 24;
 const OPERANDS = ['W0', 'W1', 'W2'].map((name) => variable(name, WORDS)) as [Int, Int, Int];
 
-export interface RecordingOptions {
+export interface RecorderOptions {
   readonly sources: SourceFinder;
   /** Counts gas even where the claim does not need it. */
   readonly countsGas: boolean;
   readonly maxSteps?: number;
 }
 
-export class Recording implements Watcher {
+export class Recorder implements Watcher {
   /** The lines that ran. */
   readonly reached: Lines = new Map();
   private readonly tables: Tables;
@@ -54,7 +55,7 @@ export class Recording implements Watcher {
   constructor(
     private readonly claim: Claim,
     private readonly path: ClaimPath,
-    private readonly options: RecordingOptions,
+    private readonly options: RecorderOptions,
     private readonly indexOfFile: (file: SourceFile) => number,
     names?: ReadonlyMap<Term, string>,
   ) {

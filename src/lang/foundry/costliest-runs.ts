@@ -1,9 +1,8 @@
-// A proof takes gas to suffice. forge does not, so the runs that look dearest are made with the gas that it gives.
+// A proof takes gas to suffice. forge does not, so the runs that look costliest are made with the gas that it gives.
 import { stateOf } from '../../../rewrite-rules/cheatcodes/index.ts';
 import { ConcretePath, InfeasiblePath, type Machine, type Path, run, Stuck } from '../../kernel/evm/index.ts';
-import type { Knowledge, SymbolicPath } from '../../kernel/proof/index.ts';
-import { shrink } from '../../search/shrink.ts';
 import { TimeoutError } from '../../kernel/logic/smt/index.ts';
+import type { Knowledge, SymbolicPath } from '../../kernel/proof/index.ts';
 import {
   any,
   greatest,
@@ -15,6 +14,7 @@ import {
   type Term,
   unknownsOf,
 } from '../../kernel/term/index.ts';
+import { shrink } from '../../search/shrink.ts';
 import { endingOf } from './ending.ts';
 
 const MAX_RUNS = 16;
@@ -35,7 +35,7 @@ interface Passing {
 }
 
 /** Values on which the test fails with real gas. There are none if it would take too long to tell. */
-export interface DearRun {
+export interface CostlyRun {
   readonly model?: Model;
 }
 
@@ -62,7 +62,7 @@ function roomiestModel({ knowledge, inputs, memorySizes }: Passing): Model | und
   return undefined;
 }
 
-function attempt(passing: Passing, modelOf: (passing: Passing) => Model | undefined): DearRun | undefined {
+function attempt(passing: Passing, modelOf: (passing: Passing) => Model | undefined): CostlyRun | undefined {
   try {
     const model = modelOf(passing);
     if (!model) return undefined;
@@ -77,8 +77,8 @@ function attempt(passing: Passing, modelOf: (passing: Passing) => Model | undefi
   }
 }
 
-export class DearRuns {
-  private dearest: Passing[] = [];
+export class CostliestRuns {
+  private costliest: Passing[] = [];
 
   /** `begin` makes the call that has led to `end` again, on another path. */
   note(end: Machine, path: SymbolicPath, inputs: readonly Term[], begin: Passing['begin']): void {
@@ -87,11 +87,11 @@ export class DearRuns {
     const counted = [lo, hi].filter((bound) => typeof bound === 'bigint').reduce(greatest, 0n);
     const { memorySizes } = stateOf(end);
     const passing = { estimate: counted + GAS_PER_SLOT * BigInt(slots), knowledge: path.knowledge, inputs, memorySizes, begin };
-    this.dearest = [...this.dearest, passing].sort((a, b) => Number(b.estimate - a.estimate)).slice(0, MAX_RUNS);
+    this.costliest = [...this.costliest, passing].sort((a, b) => Number(b.estimate - a.estimate)).slice(0, MAX_RUNS);
   }
 
-  firstToFail(): DearRun | undefined {
-    return this.dearest.reduce<DearRun | undefined>(
+  firstToFail(): CostlyRun | undefined {
+    return this.costliest.reduce<CostlyRun | undefined>(
       (found, passing) => found ?? attempt(passing, largestModel) ?? attempt(passing, roomiestModel),
       undefined,
     );
