@@ -19,7 +19,7 @@ function ofAccount(code: number, name: string, value: (address: Int, machine: Ma
 function codeBytesAt(address: Int, { world, path }: Machine): Bytes {
   const known = codeAt(world, address, path);
   if (known) return known.bytes;
-  const source = wordSource((index) => apply({ name: `#code${world.strangers}`, range: WORDS }, [address, index]));
+  const source = wordSource((index) => apply({ name: `#code${world.unknownCode}`, range: WORDS }, [address, index]));
   return Bytes.window(source, 0n, codeSizeAt(world, address, path));
 }
 

@@ -48,7 +48,7 @@ const callRules: Transition<Call>[] = [
     when: (call, machine) => eq(codeSizeAt(machine.world, codeOwner(call, machine), machine.path), 0n),
     effect: (call, machine) => ({ world: paid(call, machine), next: returning(call, 'success') }),
   },
-  { name: 'call.unknown-code', effect: (call) => ({ next: { kind: 'stranger', call } }) },
+  { name: 'call.unknown-code', effect: (call) => ({ next: { kind: 'unknownCall', call } }) },
 ];
 
 /** What stays even if the creation fails: the creator's nonce goes up and the new address is warm. */
@@ -163,7 +163,7 @@ const returnRules: Transition<Return>[] = [
 
 export const taskRules: TaskRules = {
   call: callRules,
-  stranger: unknownCodeRules,
+  unknownCall: unknownCodeRules,
   create: createRules,
   halt: haltRules,
   return: returnRules,

@@ -1,6 +1,6 @@
 // Code that is not known may fail, return anything, and call back into any contract as often as it likes.
 import {
-  type Account, Bytes, type Call, type Effect, type Machine, NONCES, Store, type StrangerCall, type Transition, unknownSource, type World,
+  type Account, Bytes, type Call, type Effect, type Machine, NONCES, Store, type UnknownCall, type Transition, unknownSource, type World,
 } from '../../src/kernel/evm/index.ts';
 import { BITS, type Bool, flag, type Int, le, min, not, POW256, unsignedRange, variable } from '../../src/kernel/term/index.ts';
 import { paid, price, returning, someGas } from './row.ts';
@@ -34,7 +34,7 @@ function afterCheapWrites(world: World, label: string): World {
 
 /** Forgets all that can change. Known code stays, since an account is removed only when the transaction ends. */
 export function afterUnknownWrites(world: World, label: string): World {
-  const changed = { strangers: label, balances: Store.unknown(`#balance${label}`), nonces: Store.unknown(`#nonce${label}`, NONCES) };
+  const changed = { unknownCode: label, balances: Store.unknown(`#balance${label}`), nonces: Store.unknown(`#nonce${label}`, NONCES) };
   return withAccounts({ ...afterCheapWrites(world, label), ...changed }, (_, index) => ({ storage: Store.unknown(`#storage${label}.${index}`) }));
 }
 
@@ -51,7 +51,7 @@ export function answering(call: Call, succeeds: boolean, output: Bytes, world: W
 
 const labelOf = (machine: Machine): string => String(machine.openValues);
 
-function outcome(name: string, when: Transition<StrangerCall>['when'], after: (world: World, label: string) => World): Transition<StrangerCall> {
+function outcome(name: string, when: Transition<UnknownCall>['when'], after: (world: World, label: string) => World): Transition<UnknownCall> {
   return {
     name,
     when,
@@ -59,7 +59,7 @@ function outcome(name: string, when: Transition<StrangerCall>['when'], after: (w
   };
 }
 
-export const unknownCodeRules: readonly Transition<StrangerCall>[] = [
+export const unknownCodeRules: readonly Transition<UnknownCall>[] = [
   {
     name: 'unknown-code.fails',
     when: (_, machine) => not(unknownAnswer(labelOf(machine)).succeeds),

@@ -12,8 +12,8 @@ import {
   NARROWING,
   READS_BALANCE,
   type Return,
-  type StrangerCall,
   transfer,
+  type UnknownCall,
   withAccount,
 } from '../kernel/evm/index.ts';
 import type { Callee } from '../kernel/proof/callee-code.ts';
@@ -89,12 +89,12 @@ function logging(call: Call, machine: Machine): Effect {
 
 const may =
   (what: string) =>
-  ({ call }: StrangerCall, machine: Machine): Bool =>
+  ({ call }: UnknownCall, machine: Machine): Bool =>
     and(not(call.isStatic), choice(what, machine));
 
 /** Callees that fail, answer, log, force ether on the caller, overwrite the caller's storage where they can, or call back once. */
 export const particularCallees: Extension = {
-  stranger: [
+  unknownCall: [
     {
       name: 'callee.calls-back',
       when: (task, machine) => isAmple(task.call) && !machine.notes.has(HAS_CALLED_BACK) && may('callsBack')(task, machine),
@@ -142,7 +142,7 @@ export const particularCallees: Extension = {
 
 const calleesWithout = (...names: string[]): Extension => ({
   ...particularCallees,
-  stranger: particularCallees.stranger!.filter(({ name }) => !names.includes(name)),
+  unknownCall: particularCallees.unknownCall!.filter(({ name }) => !names.includes(name)),
 });
 
 /** For claims that do not speak of logs. */

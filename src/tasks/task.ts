@@ -47,7 +47,7 @@ export function attemptTask(
   settings: ProofSettings & Pick<JobOptions, 'exports'>,
   resultOf: (need: Task) => Result,
 ): Attempt {
-  const [started, mishaps, overruns] = [performance.now(), z3.mishaps, Budget.overruns];
+  const [started, lostQueries, overruns] = [performance.now(), z3.lostQueries, Budget.overruns];
   const seconds = (): number => (performance.now() - started) / 1000;
   z3.forget();
   try {
@@ -59,7 +59,7 @@ export function attemptTask(
     const isOpen = outcome.verdict === 'unknown' || outcome.verdict === 'bounded';
     // A lemma or a side goal may have used up its budget in an earlier task.
     const wasHurried = (): boolean =>
-      Budget.overruns > overruns || z3.mishaps > mishaps || JSON.stringify(outcome).includes(new TimeoutError().message);
+      Budget.overruns > overruns || z3.lostQueries > lostQueries || JSON.stringify(outcome).includes(new TimeoutError().message);
     return { result: resultFrom(task, outcome, seconds()), isLasting: !(isOpen && wasHurried()) };
   } catch (error) {
     if (error instanceof UnclearNameError) return giveUp(task, reasonFor(error), seconds());

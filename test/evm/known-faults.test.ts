@@ -47,11 +47,11 @@ const slot = (account, key) => apply({ name: `storage${account}`, range: WORDS }
 const call = (target, value = 0, gas = op.GAS()) => op.CALL(gas, target, value, 0, 64, 0, 0);
 const hashOf = (word) => [word, op.MSTORE(0), op.KECCAK256(0, 32)];
 
-function starting(programs, path, { fork = 'osaka', strangers, words = [x, y] } = {}) {
+function starting(programs, path, { fork = 'osaka', unknownCode, words = [x, y] } = {}) {
   const accounts = programs.map((program, i) =>
     newAccount(CONTRACTS[i], Code.of(assemble(program)), Store.unknown(`storage${i}`)),
   );
-  const world = { ...closedWorld(accounts), balances: Store.unknown('balance'), strangers };
+  const world = { ...closedWorld(accounts), balances: Store.unknown('balance'), unknownCode };
   return calling(fork, world, { caller: SENDER, value: 0n, data: Bytes.ofWords(words), gas: 'ample' }, path);
 }
 
@@ -214,7 +214,7 @@ test('what is assumed of hashes leaves every real run possible', () => {
 });
 
 test('unknown code may fail or change anything, unless the call is static or has only a stipend', () => {
-  const [options, isKept] = [{ strangers: '' }, ({ stored }) => eq(stored(0, 0n), slot(0, 0n))];
+  const [options, isKept] = [{ unknownCode: '' }, ({ stored }) => eq(stored(0, 0n), slot(0, 0n))];
   assert.is.not(verdictOn([call(NOBODY)], isKept, options), 'proved');
   proves([op.STATICCALL(op.GAS(), NOBODY, 0, 0, 0, 0)], isKept, options);
   proves([call(NOBODY, X, 0)], isKept, options);

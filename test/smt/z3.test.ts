@@ -45,9 +45,9 @@ test('a query that hangs is stopped', () => {
 });
 
 test('a query that was lost to the clock is asked again', () => {
-  const { mishaps } = z3;
+  const { lostQueries } = z3;
   for (const _ of [1, 2]) ask(CUBES, { resourceLimit: 0 }, 1);
-  assert.is(z3.mishaps, mishaps + 2);
+  assert.is(z3.lostQueries, lostQueries + 2);
 });
 
 test('a query that exhausts the memory is given up', () => {

@@ -17,7 +17,7 @@ export function extend(base: Semantics, { opcodes = [], stopsIn, ...tasks }: Ext
     opcodes: opcodes.reduce((table, row) => table.with(row.code, row), base.opcodes),
     tasks: {
       call: before('call'),
-      stranger: before('stranger'),
+      unknownCall: before('unknownCall'),
       create: before('create'),
       halt: before('halt'),
       return: before('return'),

@@ -4,7 +4,7 @@ import type { Bool, Int } from '../term/index.ts';
 import type { Bytes } from './bytes.ts';
 import type { Fork } from './fork.ts';
 import type { Frame, Stops } from './frame.ts';
-import type { Arrival, Call, Creation, Halt, Return, StrangerCall, Task } from './message.ts';
+import type { Arrival, Call, Creation, Halt, Return, Task, UnknownCall } from './message.ts';
 import type { Path } from './path.ts';
 import type { Account, World } from './world.ts';
 
@@ -129,7 +129,7 @@ export type Opcode = StackRow | PureRow | RuleRow;
 
 export interface TaskRules {
   readonly call: readonly Transition<Call>[];
-  readonly stranger: readonly Transition<StrangerCall>[];
+  readonly unknownCall: readonly Transition<UnknownCall>[];
   readonly create: readonly Transition<Creation>[];
   readonly halt: readonly Transition<Halt>[];
   readonly return: readonly Transition<Return>[];

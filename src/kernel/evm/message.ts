@@ -71,10 +71,10 @@ export interface Arrival {
 }
 
 /** A call has reached code that is not known. */
-export interface StrangerCall {
-  readonly kind: 'stranger';
+export interface UnknownCall {
+  readonly kind: 'unknownCall';
   readonly call: Call;
 }
 
 /** What stands at the top of K's `<k>` cell when it is not the next instruction. */
-export type Task = Call | StrangerCall | Creation | Halt | Return | Arrival;
+export type Task = Call | UnknownCall | Creation | Halt | Return | Arrival;

@@ -56,7 +56,7 @@ export interface World {
   /** The accounts whose code is known. Their addresses differ on the path, and their order never changes. */
   readonly accounts: readonly Account[];
   /** Absent if all other accounts have no code. Otherwise their code is arbitrary, and this names it until it may have changed. */
-  readonly strangers: string | undefined;
+  readonly unknownCode: string | undefined;
   readonly balances: Store;
   readonly nonces: Store;
   readonly warmAccounts: Store;
@@ -85,7 +85,7 @@ export function newAccount(address: Int, code = Code.empty, storage = Store.zero
 /** A world with only the given accounts, and no ether. */
 export function closedWorld(accounts: readonly Account[] = []): World {
   const { zeros } = Store;
-  return { accounts, strangers: undefined, balances: zeros, nonces: zeros, warmAccounts: zeros, logs: undefined, refund: 0n };
+  return { accounts, unknownCode: undefined, balances: zeros, nonces: zeros, warmAccounts: zeros, logs: undefined, refund: 0n };
 }
 
 /** The position of the known account at an address, or -1. An address that may or may not be one splits the path. */
@@ -111,14 +111,14 @@ export function putAccount(world: World, account: Account, path: Path): World {
 export function codeAt(world: World, address: Int, path: Path): Code | undefined {
   const index = findAccount(world, address, path);
   if (index >= 0) return world.accounts[index].code;
-  return world.strangers === undefined ? Code.empty : undefined;
+  return world.unknownCode === undefined ? Code.empty : undefined;
 }
 
-export const strangerCodeSize = (strangers: string, address: Int): Int =>
-  apply({ name: `#codeSize${strangers}`, range: unsignedRange(32) }, [address]);
+export const unknownCodeSize = (unknownCode: string, address: Int): Int =>
+  apply({ name: `#codeSize${unknownCode}`, range: unsignedRange(32) }, [address]);
 
 export function codeSizeAt(world: World, address: Int, path: Path): Int {
-  return codeAt(world, address, path)?.size ?? strangerCodeSize(world.strangers!, address);
+  return codeAt(world, address, path)?.size ?? unknownCodeSize(world.unknownCode!, address);
 }
 
 /** Empty in the sense of EIP-161. */
@@ -131,7 +131,7 @@ export function isEmptyAccount(world: World, address: Int, path: Path): Bool {
 
 export function codeHashAt(world: World, address: Int, path: Path): Int {
   const hash =
-    codeAt(world, address, path)?.bytes.hash(path) ?? apply({ name: `#codeHash${world.strangers}`, range: WORDS }, [address]);
+    codeAt(world, address, path)?.bytes.hash(path) ?? apply({ name: `#codeHash${world.unknownCode}`, range: WORDS }, [address]);
   return ite(eq(codeSizeAt(world, address, path), 0n), ite(isEmptyAccount(world, address, path), 0n, EMPTY_CODE_HASH), hash);
 }
 

@@ -250,7 +250,7 @@ class Explorer implements PathOwner, GoalOwner {
     const { job, path } = this;
     const { machine } = job;
     const { visits } = path.state;
-    if (machine?.task?.kind === 'stranger') this.findings.metUnknownCode = true;
+    if (machine?.task?.kind === 'unknownCall') this.findings.metUnknownCode = true;
     const site = (job.site = machine && !machine.outcome && !machine.task ? siteOf(machine) : undefined);
     const earlier = site === undefined ? undefined : visits.get(site);
     // A path that has been here before leaves the loop first, so that short counterexamples come before long ones.

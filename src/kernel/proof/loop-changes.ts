@@ -68,7 +68,7 @@ export class LoopChanges {
   private readonly slots = new Set<number>();
   private readonly areas: (readonly [from: Mark, to: Mark])[] = [];
   private readonly stores = new Map<string, StoreChanges>();
-  private readonly others = new Set<'logs' | 'strangers' | 'returnData' | 'allocation' | 'growth'>();
+  private readonly others = new Set<'logs' | 'unknownCode' | 'returnData' | 'allocation' | 'growth'>();
 
   private changesOf(name: string, range: Range): StoreChanges {
     return this.stores.get(name) ?? this.stores.set(name, new StoreChanges(range)).get(name)!;
@@ -105,7 +105,7 @@ export class LoopChanges {
       frame: frameWith(frame, { stack, returnData, memory: this.forgottenMemory(frame, label, path) }),
       world: {
         ...world,
-        strangers: this.others.has('strangers') ? label : world.strangers,
+        unknownCode: this.others.has('unknownCode') ? label : world.unknownCode,
         logs: this.others.has('logs') ? { last: 'unknown', earlier: world.logs } : world.logs,
       },
     });
@@ -170,7 +170,7 @@ export class LoopChanges {
   private widenWorld({ entry, head }: Visit, { world, frame, path }: Machine): boolean {
     const known = this.others.size;
     if (world.logs !== head.world.logs) this.others.add('logs');
-    if (world.strangers !== head.world.strangers) this.others.add('strangers');
+    if (world.unknownCode !== head.world.unknownCode) this.others.add('unknownCode');
     if (frame!.returnData !== head.frame!.returnData) this.others.add('returnData');
     const before = storesOf(head.world);
     const hasGrown = [...storesOf(world)].map(([name, store]) =>

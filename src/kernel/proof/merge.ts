@@ -34,7 +34,7 @@ const storesOf = (world: World): Store[] => [
 function onlyWroteSince(start: World, world: World): boolean {
   const isSame = (a: Account, b: Account): boolean =>
     a.code === b.code && a.original === b.original && a.isNew === b.isNew && a.isDestroyed === b.isDestroyed;
-  if (world.strangers !== start.strangers || world.accounts.length !== start.accounts.length) return false;
+  if (world.unknownCode !== start.unknownCode || world.accounts.length !== start.accounts.length) return false;
   const before = storesOf(start);
   return (
     world.accounts.every((account, i) => isSame(account, start.accounts[i])) &&

@@ -14,8 +14,8 @@ import {
   type SideGoal,
   step,
   type Store,
-  strangerCodeSize,
   Stuck,
+  unknownCodeSize,
   type World,
 } from '../evm/index.ts';
 import { Budget } from '../logic/smt/index.ts';
@@ -81,10 +81,10 @@ class ReplayPath extends ConcretePath implements ClaimPath {
 
 /** The world with real code wherever the model says that there is some, and none anywhere else. */
 function populated(world: World, callees: readonly Callee[], path: ConcretePath): World {
-  if (world.strangers === undefined) return world;
+  if (world.unknownCode === undefined) return world;
   const { model } = path;
   const codes = new Map<bigint, Code>();
-  for (const { args, value } of model.entries((strangerCodeSize(world.strangers, 0n) as Node).symbol)) {
+  for (const { args, value } of model.entries((unknownCodeSize(world.unknownCode, 0n) as Node).symbol)) {
     if (value > 0n) codes.set(args[0], Code.of(new Uint8Array(Number(value < MAX_CODE_SIZE ? value : MAX_CODE_SIZE))));
   }
   for (const address of new Set(callees.map((callee) => model.int(callee.address)))) {
@@ -99,7 +99,7 @@ function populated(world: World, callees: readonly Callee[], path: ConcretePath)
   const added = [...codes]
     .filter(([address]) => findAccount(world, address, path) < 0)
     .map(([address, code]) => newAccount(address, code));
-  return { ...world, strangers: undefined, accounts: [...world.accounts, ...added] };
+  return { ...world, unknownCode: undefined, accounts: [...world.accounts, ...added] };
 }
 
 function makeReal(machine: Machine, callees: readonly Callee[], path: ConcretePath): void {

@@ -7,7 +7,7 @@ import type { Contract } from '../../contract/contract.ts';
 import { stateVariableNamed } from '../../contract/state-variables.ts';
 import { type Place, placeOf, readPlace, wholeSlot } from '../../contract/storage-place.ts';
 import { fromWord, type Value } from '../../contract/values.ts';
-import { type Path, strangerCodeSize, type World } from '../../kernel/evm/index.ts';
+import { type Path, unknownCodeSize, type World } from '../../kernel/evm/index.ts';
 import { eq, type Int, ite } from '../../kernel/term/index.ts';
 import { builtIns, isBuiltInConstant } from './built-ins.ts';
 import { constantVocabulary } from './constants.ts';
@@ -86,7 +86,7 @@ function rawCell(party: Party, name: string, args: readonly Expression[], evalua
 }
 
 function codeSizeOf(world: World, address: Int): Int {
-  const unknown = world.strangers === undefined ? 0n : strangerCodeSize(world.strangers, address);
+  const unknown = world.unknownCode === undefined ? 0n : unknownCodeSize(world.unknownCode, address);
   return world.accounts.reduce((others, account) => ite(eq(address, account.address), account.code.size, others), unknown);
 }
 

@@ -81,7 +81,7 @@ export class Scene implements AccountSource {
     const { balances, nonces } = this;
     return {
       accounts: [...this.accounts],
-      strangers: '',
+      unknownCode: '',
       balances,
       nonces,
       warmAccounts: Store.zeros,

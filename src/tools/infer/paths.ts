@@ -119,7 +119,7 @@ function stoppingAtUnknownCode({ sources }: SpecContext): Extension {
   return {
     call: [{ name: 'draft.unknown-address', when: isUnknown, effect: stop }],
     create: [{ name: 'draft.creation', when: (_, { frame }) => frame !== undefined, effect: stopCreating }],
-    stranger: [{ name: 'draft.unknown-code', effect: ({ call }, machine) => stop(call, machine) }],
+    unknownCall: [{ name: 'draft.unknown-code', effect: ({ call }, machine) => stop(call, machine) }],
   };
 }
 

@@ -49,7 +49,7 @@ export class Z3 {
   /** Paths that differ only in what a slice leaves out ask the same again. */
   private readonly answers = new Map<string, Z3Answer>();
   /** Counts the queries that were lost to the clock or to a crash, which another try may decide. */
-  mishaps = 0;
+  lostQueries = 0;
 
   private start(): Z3Instance {
     if (this.running) return this.running;
@@ -74,10 +74,10 @@ export class Z3 {
   solve(query: Z3Query, milliseconds: number, cpuMilliseconds = Infinity): Z3Answer {
     const { assertions, wanted, resourceLimit, tactic, seed } = query;
     const key = cacheKey(assertions, JSON.stringify([wanted, resourceLimit, tactic, seed]));
-    const { mishaps } = this;
+    const { lostQueries } = this;
     spend(assertions.length * COST.z3Character);
     const answer = this.answers.get(key) ?? this.ask(query, milliseconds, cpuMilliseconds);
-    if (this.mishaps === mishaps) this.answers.set(key, answer);
+    if (this.lostQueries === lostQueries) this.answers.set(key, answer);
     return answer;
   }
 
@@ -103,7 +103,7 @@ export class Z3 {
       return readAnswer(reply.output.replace(report, ''), wanted.length);
     }
     this.stop();
-    this.mishaps++;
+    this.lostQueries++;
     spend(resourceLimit * COST.z3Resource);
     return { kind: 'unknown', reason: reply ? crashReason(reply.crash) : 'Z3 did not answer in time' };
   }

@@ -53,7 +53,7 @@ function refuses(
   if (call.paysValue && path.simplify(call.value) !== 0n) return false;
   const machine = new Machine(semantics, environment, world, { ...call, address, codeAddress: address, paysValue: false }, path);
   machine.openValues = openValues;
-  return certainStatus(machine, ({ frame, task }) => frame?.parent !== undefined || task?.kind === 'stranger') === 'revert';
+  return certainStatus(machine, ({ frame, task }) => frame?.parent !== undefined || task?.kind === 'unknownCall') === 'revert';
 }
 
 /**

@@ -22,8 +22,8 @@ import {
   SENDS_MESSAGES,
   STATED,
   Store,
-  strangerCodeSize,
   Stuck,
+  unknownCodeSize,
   withAccount,
   type World,
 } from '../../../kernel/evm/index.ts';
@@ -224,12 +224,12 @@ class Deployment {
   /** The world with an account that had no code at the start, and that unknown code has created and left in any state. */
   private createdByUnknownCode(name: string, contract: Contract, world: World, path: Path): World {
     const { scene, setting } = this;
-    const [address, first] = [addressOf(name), scene.world.strangers!];
-    if (world.strangers === first || world.strangers === undefined || findAccount(world, address, path) >= 0)
+    const [address, first] = [addressOf(name), scene.world.unknownCode!];
+    if (world.unknownCode === first || world.unknownCode === undefined || findAccount(world, address, path) >= 0)
       throw new InfeasiblePath();
     const code = runtimeCode(contract, scene.linking(name), path);
     path.assume(
-      and(eq(strangerCodeSize(first, address), 0n), eq(strangerCodeSize(world.strangers, address), code.size)),
+      and(eq(unknownCodeSize(first, address), 0n), eq(unknownCodeSize(world.unknownCode, address), code.size)),
       PROVED.case,
     );
     const account = newAccount(address, code, unknownStorage(storageName(name), contract, setting.context));

@@ -102,7 +102,7 @@ function afterOutside(moment: Moment, state: State, setting: Setting, path: Clai
   const accounts = world.accounts.map((account, index) =>
     isParty(index) ? account : { ...account, storage: Store.unknown(`#storage later.${index}`) },
   );
-  return { ...state, environment, world: { ...world, accounts, balances, nonces, strangers: ' later' } };
+  return { ...state, environment, world: { ...world, accounts, balances, nonces, unknownCode: ' later' } };
 }
 
 /** A contract that has destroyed itself in its first transaction stays empty, and ether is all that can reach it. */

@@ -355,7 +355,7 @@ class Run {
     };
     const goOn = (ending: CallResult, path: ClaimPath): Stage | undefined => {
       const { state: end, machine } = ending;
-      const metUnknownCode = end.world.strangers !== progress.state.world.strangers && end.world.strangers !== undefined;
+      const metUnknownCode = end.world.unknownCode !== progress.state.world.unknownCode && end.world.unknownCode !== undefined;
       // Neither unknown code nor a forgotten call says whether it destroyed a contract.
       if ((metUnknownCode && setting.purpose === 'proving') || (setting.part?.to ?? Infinity) < setting.plan.spec.steps.length)
         refuseDestruction(end);

@@ -24,7 +24,7 @@ import { withHooks } from './ghost-updates.ts';
 import { isReplay } from './logic.ts';
 import { mentions } from './plan.ts';
 import { afterAnything, contractParties, semanticsFor, type Setting, type State, stateOf } from './state.ts';
-import { externalSummaries, isStranger } from './summaries.ts';
+import { externalSummaries, isUnknownAccount } from './summaries.ts';
 
 const [SLOAD, SSTORE] = [0x54, 0x55];
 
@@ -84,7 +84,7 @@ function watchingReentry(semantics: Semantics, setting: Setting, start: State): 
         name: 'call.leaves-after-access',
         when: (call, machine) =>
           phaseOf(machine) === 'has accessed' &&
-          isStranger(call.codeAddress, machine, setting) &&
+          isUnknownAccount(call.codeAddress, machine, setting) &&
           and(not(call.isStatic), hasCode(call, machine)),
         effect: (call, { notes }) => ({ notes: notes.set(PHASE, 'has called'), next: call }),
       },
@@ -95,12 +95,13 @@ function watchingReentry(semantics: Semantics, setting: Setting, start: State): 
 /** In a static call, a precompile at an address that is not known can do nothing that unknown code cannot. One path serves both. */
 function fewerCallees(setting: Setting): Extension {
   const when = (call: Call, machine: Machine): Bool => {
-    if (isConstant(call.codeAddress) || isReplay(machine.path) || !isStranger(call.codeAddress, machine, setting)) return false;
+    if (isConstant(call.codeAddress) || isReplay(machine.path) || !isUnknownAccount(call.codeAddress, machine, setting))
+      return false;
     const [isBuiltIn, holdsCode] = [isPrecompile(call.codeAddress, machine.semantics.fork), hasCode(call, machine)];
     machine.path.assume(not(and(isBuiltIn, holdsCode)), PROVED.protocol);
     return setting.purpose === 'proving' && and(call.isStatic, or(isBuiltIn, holdsCode));
   };
-  return { call: [{ name: 'call.static-stranger', when, effect: (call) => ({ next: { kind: 'stranger', call } }) }] };
+  return { call: [{ name: 'call.static-unknown-code', when, effect: (call) => ({ next: { kind: 'unknownCall', call } }) }] };
 }
 
 /** A replay cannot make a precompile answer as a model wishes, so in a search no address turns out to be one. */
@@ -148,7 +149,7 @@ function reentering(setting: Setting, start: State, reentry: Reentry): Extension
   // A stipend pays for no write, but a call back can still make a call whose summary updates a ghost.
   const stipendMatters = setting.summaries.some(({ spec }) => spec.updates.length > 0);
   return {
-    stranger: [
+    unknownCall: [
       {
         name: 'unknown-code.re-enters',
         when: ({ call }, machine) =>

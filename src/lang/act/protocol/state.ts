@@ -12,7 +12,7 @@ import {
   type Path,
   PROVED,
   type Semantics,
-  strangerCodeSize,
+  unknownCodeSize,
   withAccount,
   type World,
 } from '../../../kernel/evm/index.ts';
@@ -109,8 +109,8 @@ export function anyState(setting: Setting, path: ClaimPath): State {
 }
 
 /** Unlike the EVM's own question, this does not split the path. */
-export function codeSizeIn({ accounts, strangers }: World, address: Int): Int {
-  const unknown = strangers === undefined ? 0n : strangerCodeSize(strangers, address);
+export function codeSizeIn({ accounts, unknownCode }: World, address: Int): Int {
+  const unknown = unknownCode === undefined ? 0n : unknownCodeSize(unknownCode, address);
   return accounts.reduce<Int>((others, account) => ite(eq(address, account.address), account.code.size, others), unknown);
 }
 

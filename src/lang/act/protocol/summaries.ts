@@ -125,7 +125,7 @@ const named = (inputs: readonly Parameter[], args: readonly Value[]): Record<str
   Object.fromEntries(inputs.map(({ name }, i) => [name, args[i]]));
 
 /** Whether the code at an address is none that the proof knows. A replay has put real code in the place of such code. */
-export function isStranger(address: Int, { world, path }: Machine, { context }: Setting): boolean {
+export function isUnknownAccount(address: Int, { world, path }: Machine, { context }: Setting): boolean {
   const code = world.accounts[findAccount(world, address, path)]?.code;
   return !code || (isReplay(path) && !code.isEmpty && !context.sources.originOf(code));
 }
@@ -191,7 +191,7 @@ export function externalSummaries(setting: Setting, start: State): Extension {
     const { world, path, semantics } = machine;
     const found = call.address === call.codeAddress ? matching(call, machine) : [];
     if (found.length === 0) return false;
-    if (!isStranger(call.address, machine, setting)) {
+    if (!isUnknownAccount(call.address, machine, setting)) {
       for (const { summary } of found) refuseLostUpdates(summary, findAccount(world, call.address, path), start, setting);
       return false;
     }
