@@ -1,6 +1,6 @@
 // Settings of forge that change the EVM itself. Where kact does not follow one, a path that could tell is left open.
 import { type Call, canPay, extend, type Machine, type Semantics, Stuck } from '../../src/kernel/evm/index.ts';
-import { add, type Bool, ne } from '../../src/kernel/term/index.ts';
+import { add, and, type Bool, eq, ne } from '../../src/kernel/term/index.ts';
 import { type EffectChange, withEffects } from '../evm/row.ts';
 import { mockFor } from './calls.ts';
 import { depthOf, type TestRules } from './cheat.ts';
@@ -23,8 +23,10 @@ const countingNonce: EffectChange = (effect) => (operands, machine) => {
   if (!world || depthOf(machine) > 0n || isAside(next as Call, machine)) return sending;
   const call = next as Call;
   const { caller } = call;
-  const isMade = machine.path.decide(canPay(world, caller, call.value, machine.path)) && !mockFor(call, stateOf(machine), machine.path);
-  if (!isMade) throw new Stuck('under `isolate` in foundry.toml, a call that is mocked or cannot pay is not supported');
+  const isPlain = and(canPay(world, caller, call.value, machine.path), eq(call.address, call.codeAddress));
+  if (!machine.path.decide(isPlain) || mockFor(call, stateOf(machine), machine.path)) {
+    throw new Stuck('under `isolate` in foundry.toml, a call that is mocked or cannot pay is not supported');
+  }
   return { ...sending, world: { ...world, nonces: world.nonces.write(caller, add(world.nonces.read(caller, machine.path), 1n), machine.path) } };
 };
 

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { loadProjectFiles } from '../../src/project/project.ts';
+import { kact } from '../command.ts';
 import { refusal, workspace, write } from '../project/workspace.ts';
 import { resultsIn, tasksIn } from './run-tests.ts';
 
@@ -60,6 +61,21 @@ test('a bad setting is shown where it stands', async () => {
   assert.match(await refusal(() => tasksIn(root)), /kontrol\.toml:2:1.*expected one of ISTANBUL/);
   write(root, { 'kontrol.toml': '', 'foundry.toml': '[profile.default]\nsender = "me"\n' });
   assert.match(await refusal(() => tasksIn(root)), /foundry\.toml:2:1.*expected an address/);
+});
+
+test('a cached result depends on the variables that tests name, and on no other', () => {
+  const folder = workspace({
+    'foundry.toml': '[profile.default]\n',
+    'test/V.t.sol': `interface Vm { function envExists(string calldata) external returns (bool); }
+    contract V { function test_unset() public { assert(!Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D).envExists("ASKED_FOR")); } }`,
+  });
+  const resultWith = (name) => {
+    process.env[name] = '1';
+    const [{ verdict, cached }] = JSON.parse(kact(['test', '--json', '--jobs', '1'], folder).stdout).results;
+    Reflect.deleteProperty(process.env, name);
+    return `${verdict}${cached ? ', cached' : ''}`;
+  };
+  assert.equal(['ONE_OTHER', 'ANOTHER', 'ASKED_FOR'].map(resultWith), ['proved', 'proved, cached', 'refuted']);
 });
 
 test.run();

@@ -105,10 +105,12 @@ export function variablesNamedIn(texts: readonly string[], root: string): Map<st
   const path = join(root, '.env');
   const inherited = observe('variableNames', names.join(' ')) as string[];
   observe('stamp', path);
-  const inFile = recallPrivately(`names of variables in ${root}`, () =>
-    (observe('kind', path) === 'file' ? variablesInFile(path) : []).map(({ name }) => name),
-  );
-  return new Map(names.map((name) => [name, inherited.includes(name) || inFile.includes(name)]));
+  // A proof's key holds private answers, so this one must cover the environment too.
+  const set = recallPrivately(`which of ${names.join(' ')} are set in ${root}`, () => {
+    const inFile = (observe('kind', path) === 'file' ? variablesInFile(path) : []).map(({ name }) => name);
+    return names.filter((name) => inherited.includes(name) || inFile.includes(name));
+  });
+  return new Map(names.map((name) => [name, set.includes(name)]));
 }
 
 function valueIn(text: string, variable: ForgeVariable): unknown {

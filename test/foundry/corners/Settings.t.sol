@@ -39,6 +39,13 @@ contract Settings is Probing {
     /// forge-config: default.isolate = true
     // expect: proved
     function test_isolatedCallsCount() public { uint64 nonce = vm.getNonce(address(this)); a.set(1); a.value(); assert(vm.getNonce(address(this)) == nonce + 1); }
+    /// forge-config: default.isolate = true
+    // expect: unknown
+    function test_isolatedRedirection() public {
+        vm.mockFunction(address(a), address(0xabcd), abi.encodeCall(a.set, 1));
+        a.set(1);
+        assert(a.value() == 0);
+    }
     /// forge-config: default.always_use_create_2_factory = true
     // expect: unknown
     function test_factory() public { new Passing{salt: 0}(); assert(vm.getNonce(address(this)) == 4); }
