@@ -3,11 +3,11 @@
 /** What each kind of work counts for: about the nanoseconds that it takes on an idle core, fitted on the shipped specs. */
 export const COST = {
   machineStep: 400,
-  rewrite: 2400,
+  rewrite: 2700,
   evaluation: 300,
-  simplexEntry: 1000,
-  z3Character: 700,
-  z3Resource: 900,
+  simplexEntry: 300,
+  z3Character: 1100,
+  z3Resource: 400,
 } as const;
 
 const meter = { count: 0 };
