@@ -215,7 +215,7 @@ test('what is assumed of hashes leaves every real run possible', () => {
 
 test('unknown code may fail or change anything, unless the call is static or has only a stipend', () => {
   const [options, isKept] = [{ unknownCode: '' }, ({ stored }) => eq(stored(0, 0n), slot(0, 0n))];
-  assert.is.not(verdictOn([call(NOBODY)], isKept, options), 'proved');
+  assert.is(verdictOn([call(NOBODY)], isKept, options), 'unknown');
   proves([op.STATICCALL(op.GAS(), NOBODY, 0, 0, 0, 0)], isKept, options);
   proves([call(NOBODY, X, 0)], isKept, options);
   refutes([returning(call(NOBODY, X, 0))], ({ word }) => eq(word(), 1n), { ...options, requires: le(x, balanceOf(SELF)) });

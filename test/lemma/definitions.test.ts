@@ -36,7 +36,7 @@ test('two recursive forms that begin alike are two functions', () => {
     rule f(N).late => f(N -Int 1).late +Int 1 requires N >Int 9000
     claim [same]: f(N) => f(N).late requires N >Int 9000
   `);
-  assert.is.not(same, 'proved');
+  assert.is(same, 'unknown');
 });
 
 test('recursion may be mutual, nested, counted upwards, or guarded by a choice or a connective', () => {
