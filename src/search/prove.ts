@@ -37,6 +37,13 @@ export function counterexampleTo(
   return undefined;
 }
 
+/** One exploration with every shortcut, for a claim that is not worth a second. */
+export function proveAtOnce(claim: Claim, settings: ProofSettings): Outcome {
+  const proof = new ClaimProof(claim, settings);
+  const tactics = tacticsFor({ usesShortcuts: true, merges: true, hidesProducts: claim.dropsReverts });
+  return proof.outcomeOf(proof.explore(tactics, budgetOf(settings)));
+}
+
 export function prove(claim: Claim, settings: ProofSettings = {}): Outcome {
   z3.forget();
   const proof = new ClaimProof(claim, settings);

@@ -11,6 +11,7 @@ import {
   type Machine,
   type Memory,
   PROVED,
+  STANDING,
   step,
   unknownSource,
   withAccount,
@@ -32,18 +33,19 @@ import {
   type Int,
   isConstant,
   isNode,
+  le,
   lt,
   max,
   mul,
   ne,
+  type Node,
   not,
   occursIn,
+  type Range,
   sub,
   substitute,
   unknownsOf,
   unsignedRange,
-  type Node,
-  type Range,
   variable,
   WORDS,
 } from '../term/index.ts';
@@ -67,6 +69,7 @@ const FEW_ROUNDS = 32n;
 const MAX_STEPS_PER_ROUND = 600;
 const MAX_STEPS_TO_FAILURE = 12;
 const MAX_WIDENINGS = 3;
+const MOST_WRITES = 1n << 52n;
 /** No loop can write more often than this. */
 const WRITING_ROUNDS = unsignedRange(64);
 
@@ -246,7 +249,11 @@ const fillingStorage: Body = (machine, test, form, path) => {
     return changes.widen(head.account.storage, end.account.storage, machine.openValues, path);
   };
   for (let tries = 0; supposing(path, lt(round, form.rounds), widens); tries++) expect(tries < MAX_WIDENINGS);
-  return { check: true, finish: () => forgotten('filled') };
+  const finish = (_: Memory, count: Int): World => {
+    if (!path.holds(le(count, MOST_WRITES))) path.assume(le(count, MOST_WRITES), STANDING.writes);
+    return forgotten('filled');
+  };
+  return { check: true, finish };
 };
 
 const onlyCounting: Body = (machine, test, form, path) => {

@@ -38,7 +38,7 @@ import {
 } from '../../../kernel/proof/index.ts';
 import { hasSplitAt } from '../../../kernel/proof/loops.ts';
 import { ADDRESSES, not, sharedByProofs, variable, withOwnHashes, WORDS } from '../../../kernel/term/index.ts';
-import { prove } from '../../../search/index.ts';
+import { proveAtOnce } from '../../../search/index.ts';
 import type { SpecContext } from '../context.ts';
 import { ACCT_ID, unknownEnvironment } from '../environment.ts';
 import { Scene, SELF } from '../scene.ts';
@@ -163,7 +163,7 @@ function survey(contract: Contract, watch: Watch, context: SpecContext, budget: 
   const entries: Entry[] = [...contract.abi.functions, 'fallback', ...(watch.coversConstructor ? ['constructor' as const] : [])];
   const restsOn = [];
   for (const entry of entries) {
-    const { verdict, reason, open, restsOn: used } = prove(entryClaim(contract, entry, watch, context), { budget });
+    const { verdict, reason, open, restsOn: used } = proveAtOnce(entryClaim(contract, entry, watch, context), { budget });
     const source = open?.[0].source;
     if (!isProved({ verdict }))
       return { obstacle: `in ${titleOf(entry)}, ${reason}${source ? ` (${describeLocation(source)})` : ''}` };
