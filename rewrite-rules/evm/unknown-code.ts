@@ -12,7 +12,7 @@ export function unknownAnswer(label: string): { succeeds: Bool; output: Bytes } 
 }
 
 /** A stipend pays for no write to storage, no payment and no creation, though it may for a log or a transient write. */
-export function hasOnlyStipend({ gas }: Call, machine: Machine): boolean {
+function hasOnlyStipend({ gas }: Call, machine: Machine): boolean {
   return typeof gas !== 'string' && machine.path.holds(le(gas, price(machine, 'callStipend')));
 }
 
@@ -27,7 +27,7 @@ export function afterUnknownReads(world: World, label: string): World {
 }
 
 /** Forgets the logs and transient storage as well. */
-function afterCheapWrites(world: World, label: string): World {
+export function afterCheapWrites(world: World, label: string): World {
   const logged = { ...afterUnknownReads(world, label), logs: { last: 'unknown' as const, earlier: world.logs } };
   return withAccounts(logged, (_, index) => ({ transient: Store.unknown(`#transient${label}.${index}`) }));
 }

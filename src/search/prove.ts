@@ -52,7 +52,13 @@ export function prove(claim: Claim, settings: ProofSettings = {}): Outcome {
     concluded(proof.explore(tacticsFor({ loopBound: settings.loopBound, ...choices }), budget));
   const nothingForgotten: Offer = ({ budget }) => explored({ usesShortcuts: true, merges: true }, budget);
   // The compiler's checks on products fail once they are hidden, so that pays only where reverts do not count.
-  const abstracting = { usesShortcuts: true, merges: true, appliesClaims: true, hidesProducts: claim.dropsReverts };
+  const abstracting = {
+    usesShortcuts: true,
+    merges: true,
+    appliesClaims: true,
+    hurriesSideGoals: true,
+    hidesProducts: claim.dropsReverts,
+  };
   const { outcome, findings } = pursue(
     {
       'every shortcut': ({ budget }) => explored({ ...abstracting, abstractionBudget: budget.share(1 / 2) }, budget),

@@ -26,7 +26,7 @@ export interface Choices extends Omit<Tactics, 'heuristicsFor'> {
   readonly loopBound?: number;
   /** Whether paths may be merged where they meet again. */
   readonly merges?: boolean;
-  /** An exploration that has applied a claim or hidden a product gives up after this, or at the first goal left open. */
+  /** An exploration that has applied a claim, hidden a product or hurried a side goal gives up after this, or at the first goal left open. */
   readonly abstractionBudget?: Budget;
 }
 

@@ -31,7 +31,8 @@ export const NARROWING = { kind: 'narrowing' } as const;
 export interface SideGoal {
   readonly kind: 'side goal';
   readonly statement: string;
-  attempt(budget: Budget): { readonly restsOn: readonly Assumption[] } | { readonly obstacle: string };
+  /** A `brief` attempt has a small budget, and running out of it settles nothing. */
+  attempt(budget: Budget, effort: 'brief' | 'full'): { readonly restsOn: readonly Assumption[] } | { readonly obstacle: string };
 }
 
 export type Reason = Assumption | SideGoal | typeof STATED | (typeof PROVED)[keyof typeof PROVED] | typeof NARROWING;

@@ -35,6 +35,8 @@ export interface Tactics {
   /** Whether proved claims stand in for code. */
   readonly appliesClaims?: boolean;
   readonly hidesProducts?: boolean;
+  /** Whether a fact that needs a side goal is done without, unless that is soon proved. */
+  readonly hurriesSideGoals?: boolean;
   /** Rules that leave out some of what can happen. An exploration with them can refute but not prove. */
   readonly narrowing?: Extension;
   /** Set where the goals have been shown before, and the exploration ends at its first witness. */
@@ -90,6 +92,7 @@ class Explorer implements PathOwner, GoalOwner {
     hasShortcuts: false,
     hasMerged: false,
     hasHiddenProducts: false,
+    hasHurriedSideGoal: false,
     applied: [],
     metUnknownCode: false,
     assumptions: [],
@@ -117,7 +120,9 @@ class Explorer implements PathOwner, GoalOwner {
     this.path = new SymbolicPath(this, firstState(Knowledge.empty(options.logic)));
     this.job = { state: this.path.state, meetings: [], after: (_, path) => claim.start(path) };
     this.watcher = options.observer?.exploring(claim, this.path, this.findings, this.names);
-    this.sideGoals = new SideGoals(options.logic.budget, (assumption) => this.noteReason(assumption));
+    this.sideGoals = new SideGoals(options.logic.budget, options.hurriesSideGoals === true, (assumption) =>
+      this.noteReason(assumption),
+    );
     this.goals = new Goals(claim, this, options.observer);
   }
 
@@ -290,6 +295,7 @@ class Explorer implements PathOwner, GoalOwner {
   }
 
   noteReason(reason: Reason): void {
+    this.findings.hasHurriedSideGoal = this.sideGoals.wereHurried;
     if (isAssumption(reason)) this.assumptions.set(reason.statement, reason);
     else if (reason === NARROWING) this.findings.isNarrowed = true;
   }

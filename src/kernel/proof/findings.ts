@@ -15,6 +15,8 @@ export interface Findings {
   readonly hasShortcuts: boolean;
   readonly hasMerged: boolean;
   readonly hasHiddenProducts: boolean;
+  /** Whether it has gone on without a side goal that it only tried briefly. */
+  readonly hasHurriedSideGoal: boolean;
   /** The proved claims that stood in for code. */
   readonly applied: readonly string[];
   readonly metUnknownCode: boolean;
@@ -24,4 +26,5 @@ export interface Findings {
 }
 
 /** Whether it has forgotten something of the real runs, so that a goal may be open that a closer look would close. */
-export const isAbstracted = ({ applied, hasHiddenProducts }: Findings): boolean => applied.length > 0 || hasHiddenProducts;
+export const isAbstracted = ({ applied, hasHiddenProducts, hasHurriedSideGoal }: Findings): boolean =>
+  applied.length > 0 || hasHiddenProducts || hasHurriedSideGoal;

@@ -117,8 +117,8 @@ export class LoopChanges {
     const { path, world } = now;
     const keepsAccounts =
       world.accounts.length === head.world.accounts.length &&
-      world.accounts.every(
-        ({ code, isDestroyed }, i) => code === head.world.accounts[i].code && isDestroyed === head.world.accounts[i].isDestroyed,
+      world.accounts.every((account, i) =>
+        (['address', 'code', 'isDestroyed'] as const).every((part) => account[part] === head.world.accounts[i][part]),
       );
     if (!keepsAccounts) throw new Stuck('a loop that creates or destroys accounts can only be unrolled');
     if (now.environment !== head.environment || !is(now.notes, head.notes) || world.ghosts !== head.world.ghosts)

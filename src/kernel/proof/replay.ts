@@ -63,7 +63,7 @@ class ReplayPath extends ConcretePath implements ClaimPath {
   }
 
   shows(goal: SideGoal): boolean {
-    return 'restsOn' in goal.attempt(this.budget.apart(SIDE_GOAL_SECONDS));
+    return 'restsOn' in goal.attempt(this.budget.apart(SIDE_GOAL_SECONDS), 'full');
   }
 
   witness(): void {

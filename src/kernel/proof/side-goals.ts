@@ -6,6 +6,9 @@ import { all, type Bool, flag } from '../term/index.ts';
 /** The work that one side goal gets at most. It is attempted once, however many results ask for it. */
 export const SIDE_GOAL_SECONDS = 30;
 
+/** A proof that reads a length seldom needs it to be short, so its first try does not wait long for that. */
+const BRIEF_SECONDS = 1.5;
+
 const flagOf = ({ statement }: SideGoal): Bool => flag(`#${statement}`);
 
 export class SideGoals {
@@ -14,26 +17,32 @@ export class SideGoals {
 
   constructor(
     private readonly budget: Budget,
+    private readonly isBrief: boolean,
     private readonly relyOn: (assumption: Assumption) => void,
   ) {}
 
-  private obstacleTo(goal: SideGoal): string | undefined {
-    const finding = goal.attempt(this.budget.apart(SIDE_GOAL_SECONDS));
+  private obstacleTo(goal: SideGoal, effort: 'brief' | 'full'): string | undefined {
+    const finding = goal.attempt(this.budget.apart(effort === 'brief' ? BRIEF_SECONDS : SIDE_GOAL_SECONDS), effort);
     if ('obstacle' in finding) return finding.obstacle;
     finding.restsOn.forEach(this.relyOn);
     return undefined;
   }
 
   shows(goal: SideGoal): boolean {
-    return this.obstacleTo(goal) === undefined;
+    return this.obstacleTo(goal, 'full') === undefined;
   }
 
   /** When a fact that follows from the goal holds: always if that is proved, and otherwise on a condition that stays open. */
   guardOf(goal: SideGoal): Bool {
-    const obstacle = this.obstacleTo(goal);
+    const obstacle = this.obstacleTo(goal, this.isBrief ? 'brief' : 'full');
     if (obstacle === undefined) return true;
     this.missed.set(goal, obstacle);
     return flagOf(goal);
+  }
+
+  /** Whether a goal is missed that a full attempt might prove. */
+  get wereHurried(): boolean {
+    return this.isBrief && this.missed.size > 0;
   }
 
   /** That the missed goals hold after all. A counterexample must allow it, since they may well be true. */

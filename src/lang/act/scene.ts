@@ -9,6 +9,7 @@ import { toWord } from '../../contract/values.ts';
 import {
   type Account,
   asked,
+  DESTROYS,
   type Fork,
   mayRun,
   newAccount,
@@ -93,10 +94,14 @@ export class Scene implements AccountSource {
   /** Since Cancun only the transaction that creates an account can destroy it. Where that can be told, the path splits on it. */
   worldOfAnyAge(): World {
     const { world, fork, path } = this;
-    const matters = fork.destroysOnlyNewAccounts && world.accounts.some(({ code }) => mayRun(code.opcodes, SELF_DESTRUCTS));
-    if (!matters || path.decide(flag('#the contracts are from earlier transactions'))) return world;
-    path.narrate(({ state }) => void state.push({ name: 'created in this transaction', value: 'true' }));
-    return { ...world, accounts: world.accounts.map((account) => ({ ...account, isNew: !account.code.isEmpty })) };
+    if (!fork.destroysOnlyNewAccounts || !world.accounts.some(({ code }) => mayRun(code.opcodes, SELF_DESTRUCTS))) return world;
+    const accounts = world.accounts.map((account, index) => {
+      const { name } = this.parties.find((party) => party.index === index)!;
+      if (!mayRun(account.code.opcodes, DESTROYS) || path.decide(flag(`#${name} is from an earlier transaction`))) return account;
+      path.narrate(({ state }) => void state.push({ name: `${name} was created`, value: 'in this transaction' }));
+      return { ...account, isNew: true };
+    });
+    return { ...world, accounts };
   }
 
   /** Accounts that may coincide split the path, so that the world's accounts always differ. */

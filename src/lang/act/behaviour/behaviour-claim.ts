@@ -65,7 +65,7 @@ import type { Outline } from './outline.ts';
 import { describeOutcome, expectOutput, requireLogs, requireRevertReason } from './output.ts';
 import { PostState } from './post-state.ts';
 import { type Line, linesDefined, PreState } from './pre-state.ts';
-import { relyOnResources, startsCold, starvedRuns } from './resources.ts';
+import { relyOnResources, startsCold, starvedRuns, withoutCost } from './resources.ts';
 import { nameStorage, tellCall } from './story.ts';
 import { type Descent, descentFrom } from './termination.ts';
 
@@ -313,6 +313,7 @@ export function behaviourClaim(
 ): Claim {
   const names = nameStorage(outline, context);
   const guesses = new LoopGuesses();
+  const warmTwin = withoutCost(outline, context);
   const hasLoops = outline.loops.length > 0;
   const semanticsOn = ({ isReplay }: ClaimPath, base: Semantics): Semantics => {
     if (isReplay) return hasLoops || outline.behaviour.pc ? withEndlessLoops(base) : base;
@@ -320,10 +321,12 @@ export function behaviourClaim(
   };
   return {
     start(path): Stage {
-      const invocation = invoke(outline, context, path, encodings);
+      const isCold = !warmTwin || path.decide(flag('#the call starts cold'));
+      const own = isCold ? outline : warmTwin;
+      const invocation = invoke(own, context, path, encodings);
       tellCall(invocation, path);
       const { machine } = invocation;
-      if (!startsCold(outline, context)) machine.world = withAnyEarlierWrites(withAnyWarmth(machine.world, '', path), '', path);
+      if (!startsCold(own, context)) machine.world = withAnyEarlierWrites(withAnyWarmth(machine.world, '', path), '', path);
       return {
         machine: machine.clone(path, semanticsOn(path, machine.semantics)),
         shortcuts: [

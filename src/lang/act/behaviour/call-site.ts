@@ -98,6 +98,8 @@ export function suitsMessage(
     conditioned.has('VCallDepth') ||
     !footprint.has('calls') ||
     (isConstant(message.depth) && message.depth <= SHALLOW);
+  // A constant depth only stands in for any, so it meets no condition on the depth.
+  const knowsItsDepth = !conditioned.has('VCallDepth') || !isConstant(message.depth);
   const isPortable =
     !conditioned.has('VGas') &&
     !footprint.has('metered') &&
@@ -106,6 +108,7 @@ export function suitsMessage(
   return (
     isPortable &&
     hasDepth &&
+    (context.isKlab || knowsItsDepth) &&
     typeof message.gas === 'string' &&
     semantics.fork.name === forkOf(context.fork ?? contract.evmVersion) &&
     (allowsStatic(outline, context) || path.holds(not(message.isStatic)))

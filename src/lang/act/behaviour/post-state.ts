@@ -219,7 +219,7 @@ export class PostState {
   private instancesAt(entry: ListedEntry, slot: Int, [binder, ...inner] = entry.binders, outer = this.pre.scope): Changeable[] {
     if (!binder) {
       const { place } = this.pre.cellOf(entry, outer).value;
-      return [{ place, applies: entry.binders.length === 0 || isInItsArray(place) }];
+      return [{ place, applies: isInItsArray(place) }];
     }
     const probe = this.anyKeys([binder, ...inner], undefined, outer).scope;
     const index = probe.lookUp(binder.variable.name)!.value as Int;

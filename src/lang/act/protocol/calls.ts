@@ -24,7 +24,7 @@ import { boundedLength } from '../behaviour/calldata.ts';
 import { describeOutcome } from '../behaviour/output.ts';
 import { withAnyEarlierWrites, withAnyWarmth, withWarmStart } from '../warmth.ts';
 import { anyCalldata } from './any-calldata.ts';
-import { checkingCallers } from './conditions.ts';
+import { checkingAtKnownCallees, checkingCallers } from './conditions.ts';
 import { decodeAll } from './functions.ts';
 import { lookingAhead } from './lookahead.ts';
 import { callSemantics, type Reentry } from './semantics.ts';
@@ -197,7 +197,10 @@ export function send(
       ...(setting.purpose === 'proving' ? internalSummaries(setting, state) : []),
     ],
     claims: setting.claims,
-    checks: setting.purpose === 'proving' ? checkingCallers(setting, state) : undefined,
+    checks:
+      setting.purpose === 'proving'
+        ? { call: [checkingCallers, checkingAtKnownCallees].flatMap((checks) => checks(setting, state).call ?? []) }
+        : undefined,
     starved: claimsSuccess === 'must' ? undefined : { gas: true, depth: true, after },
     after,
   };

@@ -7,6 +7,7 @@ import {
   type Bytes,
   type Call,
   type Extension,
+  findAccount,
   type Machine,
   type Path,
   STATED,
@@ -15,13 +16,12 @@ import {
 import { and, type Bool, eq } from '../../../kernel/term/index.ts';
 import { isDefined } from '../behaviour/pre-state.ts';
 import { namesIn } from '../names.ts';
-import type { Party } from '../scene.ts';
 import { type Defined, Scope } from '../scope.ts';
 import type { Expression, FunctionAssumption, Invariant } from '../syntax.ts';
 import type { Request } from './calls.ts';
 import { agree, decodeCall, functionsNamed, hasSelector, meansFallback } from './functions.ts';
 import { defined } from './goals.ts';
-import { instancesIn, spelled } from './hypotheses.ts';
+import { type Instance, instancesIn, knowsAccount, spelled } from './hypotheses.ts';
 import { grant, isReplay, settled } from './logic.ts';
 import { closureOf, hasAssumptions, invariantsBehind, MESSAGE_NAMES, type Plan } from './plan.ts';
 import { evaluatorIn } from './scopes.ts';
@@ -37,11 +37,6 @@ export interface Condition extends Defined<Bool> {
 export type Message = Pick<Request, 'party' | 'abi' | 'isCreation' | 'sender' | 'value'> & {
   readonly args?: () => readonly Value[];
 };
-
-interface Instance {
-  readonly plan: Plan<Invariant>;
-  readonly self: Party;
-}
 
 const conditioned = (state: State, setting: Setting): Instance[] =>
   instancesIn(state, { ...setting, assumed: invariantsBehind(setting.plan).filter(hasAssumptions) });
@@ -206,6 +201,24 @@ export function checkingCallers(setting: Setting, start: State): Extension {
       );
     },
   );
+}
+
+/** An invariant assumes its conditions wherever it calls code that it does not know, so a property that knows it checks them there. */
+export function checkingAtKnownCallees(setting: Setting, start: State): Extension {
+  const when = ({ address, codeAddress, isStatic }: Call, machine: Machine): Bool => {
+    const { frame, world, path } = machine;
+    if (!frame || address !== codeAddress || isStatic === true) return false;
+    const callee = findAccount(world, address, path);
+    if (callee < 0 || world.accounts[callee].code.isEmpty) return false;
+    const isUnknownTo = ({ plan }: Condition): boolean =>
+      conditioned(start, setting).some((instance) => instance.plan === plan && !knowsAccount(instance, callee, start));
+    const conditions = [...standingConditions(stateOf(start, machine), setting, path)].filter(isUnknownTo);
+    insistOn(conditions, 'where code that it does not know is called', setting, path);
+    return false;
+  };
+  const matters =
+    setting.plan.spec.kind === 'property' && conditioned(start, setting).some(({ plan }) => plan.spec.assumptions.length > 0);
+  return matters ? { call: [{ name: 'call.known-within-conditions', when, effect: () => ({}) }] } : {};
 }
 
 /** The unknown code of a counterexample keeps to the conditions, as all calls from outside do. */

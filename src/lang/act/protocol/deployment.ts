@@ -221,6 +221,16 @@ class Deployment {
     }, state);
   }
 
+  /** The same in the middle of the deployer's call, where an account that is missing may yet be created. */
+  private withCreatedSoFar(state: State, path: Path): State {
+    try {
+      return this.withCreated(state, path);
+    } catch (error) {
+      if (!(error instanceof InfeasiblePath)) throw error;
+      throw new Stuck('its deployer calls unknown code, and an account that it declares may be created later');
+    }
+  }
+
   /** The world with an account that had no code at the start, and that unknown code has created and left in any state. */
   private createdByUnknownCode(name: string, contract: Contract, world: World, path: Path): World {
     const { scene, setting } = this;
@@ -245,15 +255,12 @@ class Deployment {
     return {
       leave: (state, path) => {
         if (!this.isThere(state)) return;
-        if (this.created.length > 0)
-          throw new Stuck('its deployer calls unknown code, and an account that it declares may be created later');
         this.deployed.onReentry?.();
-        this.deployed.leaves?.(state, path);
+        this.deployed.leaves?.(this.withCreatedSoFar(state, path), path);
       },
       resume: (before, after, path) => {
         assumeInvariants('during calls', after, setting, path, before);
-        const mayBeDeployed =
-          isByFactory && !after.world.accounts[self.index].isNew && !this.isThere(after) && this.created.length === 0;
+        const mayBeDeployed = isByFactory && !after.world.accounts[self.index].isNew && !this.isThere(after);
         if (!mayBeDeployed || !path.decide(flag(`#unknown code deploys ${after.opened}`))) return after;
         // That deployment is a case of its own, so the contract is as any call back can leave it.
         this.deployed.onReentry?.();
@@ -265,8 +272,9 @@ class Deployment {
           self.index,
           'deployment',
         );
-        assumeInvariants('during calls', { ...after, world }, setting, path);
-        return { ...after, world };
+        const whole = this.withCreated({ ...after, world }, path);
+        assumeInvariants('during calls', whole, setting, path);
+        return { ...after, world: whole.world };
       },
     };
   }

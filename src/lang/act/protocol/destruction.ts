@@ -2,9 +2,9 @@
 import { asked, DESTROYS, mayRun, SELF_DESTRUCTS, Stuck } from '../../../kernel/evm/index.ts';
 import type { ClaimPath } from '../../../kernel/proof/index.ts';
 import { eq } from '../../../kernel/term/index.ts';
-import { instancesIn } from './hypotheses.ts';
+import { instancesIn, knowsAccount } from './hypotheses.ts';
 import { keepsItsCode } from './side-goals.ts';
-import { partyNamed, semanticsFor, type Setting, type State } from './state.ts';
+import { semanticsFor, type Setting, type State } from './state.ts';
 
 const OLDER_IMPLEMENTATION = asked('proxy', 'The account that a declared proxy delegates to is from an earlier transaction.');
 
@@ -34,11 +34,8 @@ export function requireOthersKept(state: State, setting: Setting, path: ClaimPat
 /** For a property past unknown code. An invariant's proof has shown it of its accounts, but for their first transaction. */
 export function requireAllKept(state: State, setting: Setting, path: ClaimPath): void {
   const { accounts } = state.world;
-  const covered = instancesIn(state, setting).flatMap(({ self, plan }) => [
-    self,
-    ...plan.accounts.map(({ name }) => partyNamed(state, name)),
-  ]);
-  const isCovered = (index: number): boolean => !accounts[index].isNew && covered.some((party) => party?.index === index);
+  const isCovered = (index: number): boolean =>
+    !accounts[index].isNew && instancesIn(state, setting).some((instance) => knowsAccount(instance, index, state));
   requireCodeKept(
     [...accounts.keys()].filter((index) => !isCovered(index)),
     state,

@@ -56,6 +56,12 @@ export function instancesIn(state: State, { assumed, plan }: Setting): { plan: P
   });
 }
 
+export type Instance = ReturnType<typeof instancesIn>[number];
+
+/** Whether the invariant was proved with the code of the account at this position, and does not take it for unknown. */
+export const knowsAccount = ({ plan, self }: Instance, index: number, state: State): boolean =>
+  [self, ...plan.accounts.map(({ name }) => partyNamed(state, name))].some((party) => party?.index === index);
+
 /** Every invariant also says that its proxies delegate as declared. */
 function delegates({ index, implementation }: Party, { world }: State, path: Path): Bool {
   return implementation !== undefined && eq(world.accounts[index].storage.read(IMPLEMENTATION_SLOT, path), implementation);

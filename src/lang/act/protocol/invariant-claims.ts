@@ -10,6 +10,7 @@ import { anyRequest, isAnyParty, refuseDestruction, send } from './calls.ts';
 import { assumeOfCall, assumeStanding } from './conditions.ts';
 import { type Deployed, deploying } from './deployment.ts';
 import { requireOthersKept } from './destruction.ts';
+import { withUnknownGhosts } from './ghost-values.ts';
 import { witness } from './goals.ts';
 import { assumeInvariants, linesAt, type Moment, requireLines, requireOfCreated } from './hypotheses.ts';
 import type { Plan } from './plan.ts';
@@ -110,7 +111,9 @@ function requireOfRemains(state: State, setting: InvariantSetting, path: ClaimPa
   const [self, ...others] = contractParties(state);
   const { isDestroyed, isNew } = state.world.accounts[self.index];
   if (!isDestroyed || !isNew || others.length > 0) return refuseDestruction(state);
-  const remains = afterOutside('between calls', { ...state, world: endTransaction(state.world) }, setting, path);
+  // Later calls of that transaction still run its code, and so may update its ghosts.
+  const world = withUnknownGhosts(endTransaction(state.world), self.index, 'its destruction');
+  const remains = afterOutside('between calls', { ...state, world }, setting, path);
   assumeStanding(remains, setting, path);
   requireLines(
     setting.plan.spec.holds,

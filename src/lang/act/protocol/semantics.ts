@@ -1,7 +1,7 @@
 // The EVM's rules as invariants and properties extend them.
 import { isPrecompile } from '../../../../rewrite-rules/evm/precompiles.ts';
-import { paid } from '../../../../rewrite-rules/evm/row.ts';
-import { afterUnknownWrites, answering, hasOnlyStipend, unknownAnswer } from '../../../../rewrite-rules/evm/unknown-code.ts';
+import { paid, price } from '../../../../rewrite-rules/evm/row.ts';
+import { afterCheapWrites, afterUnknownWrites, answering, unknownAnswer } from '../../../../rewrite-rules/evm/unknown-code.ts';
 import {
   type Call,
   codeSizeAt,
@@ -18,13 +18,14 @@ import {
   withAccount,
 } from '../../../kernel/evm/index.ts';
 import type { ClaimPath } from '../../../kernel/proof/index.ts';
-import { and, type Bool, gt, isConstant, not, or } from '../../../kernel/term/index.ts';
+import { and, type Bool, gt, isConstant, le, not, or } from '../../../kernel/term/index.ts';
 import { callingBackWithinConditions } from './conditions.ts';
 import { withHooks } from './ghost-updates.ts';
+import { withUnknownGhosts } from './ghost-values.ts';
 import { isReplay } from './logic.ts';
 import { mentions } from './plan.ts';
 import { afterAnything, contractParties, semanticsFor, type Setting, type State, stateOf } from './state.ts';
-import { externalSummaries, isUnknownAccount } from './summaries.ts';
+import { externalSummaries, isUnknownAccount, refuseUnseenCall } from './summaries.ts';
 
 const [SLOAD, SSTORE] = [0x54, 0x55];
 
@@ -138,6 +139,7 @@ function reentering(setting: Setting, start: State, reentry: Reentry): Extension
       const { storage, transient } = afterUnknownWrites(world, `${label} delegated`).accounts[account];
       before = { ...before, world: withAccount(world, account, { storage, transient, isDestroyed: true }) };
     }
+    refuseUnseenCall(machine, start, setting);
     reentry.leave(before, path);
     const after = reentry.resume(
       seesNoEarlierAccount(start, machine) ? before : undefined,
@@ -146,16 +148,27 @@ function reentering(setting: Setting, start: State, reentry: Reentry): Extension
     );
     return answering(call, true, unknownAnswer(label).output, after.world, machine);
   };
-  // A stipend pays for no write, but a call back can still make a call whose summary updates a ghost.
-  const stipendMatters = setting.summaries.some(({ spec }) => spec.updates.length > 0);
+  /** A stipend pays for no write, but a call back can still make a call whose summary updates a ghost. */
+  const withinStipend = (call: Call, machine: Machine): Effect => {
+    const label = String(machine.openValues);
+    const updated = contractParties(start).filter(({ contract }) =>
+      setting.summaries.some((summary) => summary.contract === contract && summary.spec.updates.length > 0),
+    );
+    const world = updated.reduce(
+      (known, { index }) => withUnknownGhosts(known, index, label),
+      afterCheapWrites(paid(call, machine), label),
+    );
+    return answering(call, true, unknownAnswer(label).output, world, machine);
+  };
+  // Each proof splits on the stipend, whatever it knows, so that all agree on where an invariant is required.
+  const isStipend = ({ gas }: Call, machine: Machine): boolean =>
+    typeof gas !== 'string' && machine.path.decide(le(gas, price(machine, 'callStipend')));
   return {
     unknownCall: [
       {
         name: 'unknown-code.re-enters',
-        when: ({ call }, machine) =>
-          (stipendMatters || !hasOnlyStipend(call, machine)) &&
-          and(not(call.isStatic), unknownAnswer(String(machine.openValues)).succeeds),
-        effect: ({ call }, machine) => effect(call, machine),
+        when: ({ call }, machine) => and(not(call.isStatic), unknownAnswer(String(machine.openValues)).succeeds),
+        effect: ({ call }, machine) => (isStipend(call, machine) ? withinStipend : effect)(call, machine),
       },
     ],
   };

@@ -83,8 +83,8 @@ export function neverCalls(sender: Contract, target: Contract, abi: AbiFunction 
   return {
     kind: 'side goal',
     statement: `${sender.name} never calls ${abi ? `\`${abi.signature}\`` : 'the fallback'}`,
-    attempt(budget) {
-      const finding = goal.attempt(budget);
+    attempt(budget, effort) {
+      const finding = goal.attempt(budget, effort);
       return 'restsOn' in finding && [...selectors].some(selectsIt) ? { obstacle: 'it makes such a call' } : finding;
     },
   };

@@ -34,11 +34,11 @@ import { typeNamed } from '../types.ts';
 import { decodeCall, hasSelector } from './functions.ts';
 import { afterUpdates } from './ghost-updates.ts';
 import { defined } from './goals.ts';
-import { instancesIn } from './hypotheses.ts';
+import { instancesIn, knowsAccount } from './hypotheses.ts';
 import { grant, isReplay, settled } from './logic.ts';
 import { mentions, type Owned, updatesGhost } from './plan.ts';
 import { evaluatorIn, type Standpoint } from './scopes.ts';
-import { contractParties, type ContractParty, partyNamed, type Setting, type State, stateOf } from './state.ts';
+import { contractParties, type ContractParty, type Setting, type State, stateOf } from './state.ts';
 
 const TRUSTED_SUMMARY = 'trusted summary';
 const trusting = ({ name }: Owned<Summary>): Assumption => asked(TRUSTED_SUMMARY, `The summary ${name} is trusted.`, name);
@@ -164,14 +164,34 @@ function answer(call: Call, applications: readonly Application[], machine: Machi
 /** An invariant that takes the callee for unknown code counts this call in its ghosts, while a proof that runs its code does not. */
 function refuseLostUpdates(summary: Owned<Summary>, callee: number, start: State, setting: Setting): void {
   const ghosts = setting.ghosts.filter((ghost) => updatesGhost(summary, ghost)).map(({ spec }) => spec.name.name);
-  const knowsCallee = ({ plan, self }: ReturnType<typeof instancesIn>[number]): boolean =>
-    [self, ...plan.accounts.map(({ name }) => partyNamed(start, name))].some((party) => party?.index === callee);
   const misled = instancesIn(start, setting).find(
     (instance) =>
-      instance.plan !== setting.plan && ghosts.some((name) => mentions(instance.plan.spec, name)) && !knowsCallee(instance),
+      instance.plan !== setting.plan &&
+      ghosts.some((name) => mentions(instance.plan.spec, name)) &&
+      !knowsAccount(instance, callee, start),
   );
   if (misled)
     throw new Stuck(`${misled.plan.name} counts a call by the summary ${summary.name}, but here the callee's code is known`);
+}
+
+/** An invariant that applied a summary has not seen the real callee call unknown code, so it was never required there. */
+export function refuseUnseenCall({ frame, path }: Machine, start: State, setting: Setting): void {
+  const used = instancesIn(start, setting).filter(({ plan }) => plan !== setting.plan);
+  for (let callee = frame; callee?.parent; callee = callee.parent) {
+    const { message, account, parent } = callee;
+    const caller = contractParties(start).find(({ index }) => index === parent.account);
+    const speaksOfIt = ({ contract, spec: { interfaces } }: Owned<Summary>): boolean =>
+      message.kind === 'call' &&
+      contract === caller?.contract &&
+      (interfaces.length === 0 ||
+        interfaces.some((syntax) => !syntax.isInternal && !path.holds(not(isCallOf(syntax, message.data, path)))));
+    const [summary, misled] = [
+      setting.summaries.find(speaksOfIt),
+      used.find((instance) => !knowsAccount(instance, account, start)),
+    ];
+    if (summary && misled)
+      throw new Stuck(`${misled.plan.name} takes a call by the summary ${summary.name}, whose known callee calls unknown code`);
+  }
 }
 
 export function externalSummaries(setting: Setting, start: State): Extension {

@@ -63,6 +63,7 @@ export interface Watch {
 /** The position of the contract under survey. */
 export const surveyedIn = ({ accounts }: World): number => accounts.findIndex(({ address }) => address === ACCT_ID);
 
+type Finding = ReturnType<SideGoal['attempt']>;
 type Entry = AbiFunction | 'fallback' | 'constructor';
 
 const titleOf = (entry: Entry): string => (typeof entry === 'string' ? `the ${entry}` : `\`${entry.signature}\``);
@@ -158,7 +159,7 @@ function entryClaim(contract: Contract, entry: Entry, watch: Watch, context: Spe
   return { start, dropsReverts: true, sourceAt: context.sources.spanAt };
 }
 
-function survey(contract: Contract, watch: Watch, context: SpecContext, budget: Budget): ReturnType<SideGoal['attempt']> {
+function survey(contract: Contract, watch: Watch, context: SpecContext, budget: Budget): Finding {
   if (watch.coversConstructor && !contract.creation) return { obstacle: 'its creation code is not at hand' };
   const entries: Entry[] = [...contract.abi.functions, 'fallback', ...(watch.coversConstructor ? ['constructor' as const] : [])];
   const restsOn = [];
@@ -174,14 +175,16 @@ function survey(contract: Contract, watch: Watch, context: SpecContext, budget: 
 
 /** The side goal that the contract passes the survey. It is attempted once, apart from the proof that first asks for it. */
 export function surveyGoal(statement: string, contract: Contract, watch: Watch, context: SpecContext): SideGoal {
-  let finding: ReturnType<SideGoal['attempt']> | undefined;
+  const findings: { brief?: Finding; full?: Finding } = {};
   return {
     kind: 'side goal',
     statement,
-    attempt(budget) {
-      const found = finding ?? withOwnHashes(sharedByProofs(() => survey(contract, watch, context, budget)));
+    attempt(budget, effort) {
+      const known = findings.full ?? findings[effort];
+      if (known) return known;
+      const found = withOwnHashes(sharedByProofs(() => survey(contract, watch, context, budget)));
       // The time limit of one result must not decide for the others.
-      if (budget.millisecondsToDeadline > 0) finding = found;
+      if (budget.millisecondsToDeadline > 0) findings[budget.isSpent ? effort : 'full'] = found;
       return found;
     },
   };

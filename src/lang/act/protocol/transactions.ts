@@ -1,5 +1,13 @@
 // Calls in a row may share a transaction. Only transient storage and self-destruction can tell.
-import { DESTROYS, mayRun, READS_TRANSIENT, Store, withAccount, type World } from '../../../kernel/evm/index.ts';
+import {
+  DESTROYS,
+  mayRun,
+  READS_TRANSIENT,
+  Store,
+  withAccount,
+  type World,
+  WRITES_TRANSIENT,
+} from '../../../kernel/evm/index.ts';
 import type { ClaimPath } from '../../../kernel/proof/index.ts';
 import { flag } from '../../../kernel/term/index.ts';
 import { restoresTransientStorage } from './side-goals.ts';
@@ -17,6 +25,16 @@ function withRestoredTransients(state: State, { context }: Setting, path: ClaimP
 /** Any state in which no call is in progress, though earlier calls of the transaction may have been made. */
 export function betweenCalls(state: State, setting: Setting, path: ClaimPath): State {
   return { ...state, world: withRestoredTransients(state, setting, path) };
+}
+
+/** The state in the middle of a call, which may have left anything in the transient storage that its code can write. */
+export function withAnyTransients(state: State, label: string): State {
+  const accounts = state.world.accounts.map((account, index) =>
+    mayRun(account.code.opcodes, WRITES_TRANSIENT)
+      ? { ...account, transient: Store.unknown(`#transient at ${label}.${index}`) }
+      : account,
+  );
+  return { ...state, world: { ...state.world, accounts } };
 }
 
 /** Whether the next call is in the same transaction as the last. It splits the path only where that can be told. */
