@@ -226,11 +226,8 @@ class Run {
       ...this.senderAndValue(step),
     };
     const outputs = resolved?.abi.outputs ?? [];
-    const { hasFallback, hasReceive } = party.contract.abi;
     const functions = step.kind === 'call' ? [resolved!.abi] : entriesFor(step, party.contract);
-    const entries = functions
-      .filter((abi) => abi || hasFallback || hasReceive || !party.contract.definition())
-      .map((abi) => ({ party, abi }));
+    const entries = functions.map((abi) => ({ party, abi }));
     this.contractSenders(step, message.sender, entries);
     this.keeping((own) => callConditions(message, before, own, path));
     this.update({ state: afterOutermostCall(afterAnything(before, ` ${label}`, setting), label, setting, path) });

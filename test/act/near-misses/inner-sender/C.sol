@@ -1,0 +1,12 @@
+// SPDX-License-Identifier: MIT
+pragma solidity 0.8.39;
+contract C {
+  uint x; uint transient lock;
+  function outer() external { uint l = lock; lock = 1; this.inner(); lock = l; }
+  function inner() external { if (lock == 1 && msg.sender == address(this)) x = 1; }
+}
+contract D {
+  uint x; uint lock;
+  function outer() external { lock = 1; this.inner(); lock = 0; }
+  function inner() external { if (lock == 1 && msg.sender == address(this)) x = 1; }
+}
