@@ -85,8 +85,11 @@ export class HardhatConfig {
       new Datum(value, () => ({ file, start: index, end: index + found.length }));
     const solidity = solidityValue(whole) ?? [];
     const versions = solidity.filter((token) => /^0\.\d+\.\d+$/.test(unquoted(token)));
+    // A configuration that neither speaks of the compiler nor loads other code sets nothing.
     const unread =
-      versions.length === 0 ? (/\bsolidity\b(?!-)/.exec(whole) ?? /^/.exec(whole)) : firstUnread(solidity, versions.length === 1);
+      versions.length === 0
+        ? (/\bsolidity\b(?!-)/.exec(whole) ?? /\b(require|import|from)\b/.exec(whole))
+        : firstUnread(solidity, versions.length === 1);
     this.unread = unread ? at(unread) : undefined;
     this.defaultsToParis = isHardhat2(root, path);
 
