@@ -1,5 +1,6 @@
 // What can be told from the bytes of compiled code without running it.
 import { bytesToHex, bytesToLatin1 } from '../base/bytes.ts';
+import { withoutTrailer } from '../kernel/evm/opcode-scan.ts';
 
 export interface Instruction {
   readonly pc: number;
@@ -70,12 +71,6 @@ const METADATA_HASH = /(65627a7a723[01]5820|646970667358221220)[\da-f]{64}/g;
 export const essenceOf = (code: Uint8Array): string => bytesToHex(withoutTrailer(code)).replace(METADATA_HASH, '$1');
 
 export const sameCodeButMetadata = (a: Uint8Array, b: Uint8Array): boolean => essenceOf(a) === essenceOf(b);
-
-export function withoutTrailer(code: Uint8Array): Uint8Array {
-  const start = code.length - 2 - (code[code.length - 2] * 256 + code[code.length - 1]);
-  const isTrailer = start >= 0 && /^[\xa1-\xa4][de](bzzr|ipfs|solc)/.test(bytesToLatin1(code.subarray(start, start + 6)));
-  return isTrailer ? code.subarray(0, start) : code;
-}
 
 /** The version that solc has written at the end of the code since 0.5.9. */
 export function compilerVersionIn(code: Uint8Array): string | undefined {

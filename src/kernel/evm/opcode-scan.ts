@@ -1,4 +1,5 @@
 // Which instructions a piece of code can run at all, whatever its input.
+import { bytesToLatin1 } from '../../base/bytes.ts';
 import { immediateSize } from './code.ts';
 
 const JUMPDEST = 0x5b;
@@ -18,19 +19,28 @@ export const WRITES_TRANSIENT = [0x5d, ...DELEGATES];
 
 const known = new WeakMap<Uint8Array, ReadonlySet<number>>();
 
+/** The code without the metadata that solc puts at its end. */
+export function withoutTrailer(code: Uint8Array): Uint8Array {
+  const start = code.length - 2 - (code[code.length - 2] * 256 + code[code.length - 1]);
+  const isTrailer = start >= 0 && /^[\xa1-\xa4][de](bzzr|ipfs|solc)/.test(bytesToLatin1(code.subarray(start, start + 6)));
+  return isTrailer ? code.subarray(0, start) : code;
+}
+
+/** A compiler never jumps into its metadata, whose hash would otherwise pass for any instruction now and then. */
 function liveOpcodes(code: Uint8Array): Set<number> {
+  const metadataStart = withoutTrailer(code).length;
   const live = new Set<number>();
   let isReachable = true;
   for (let pc = 0; pc < code.length; pc += 1 + immediateSize(code[pc])) {
     const opcode = code[pc];
-    isReachable ||= opcode === JUMPDEST;
+    isReachable ||= opcode === JUMPDEST && pc < metadataStart;
     if (isReachable) live.add(opcode);
     isReachable &&= !ENDS_BLOCK.has(opcode);
   }
   return live;
 }
 
-/** False only if no run of the code meets any of the opcodes. Data that looks like code counts as code. */
+/** False only if no run of the code meets any of the opcodes. Other data that looks like code counts as code. */
 export function mayRun(code: Uint8Array, opcodes: readonly number[]): boolean {
   if (!known.has(code)) known.set(code, liveOpcodes(code));
   return opcodes.some((opcode) => known.get(code)!.has(opcode));

@@ -1,6 +1,6 @@
 // A counterexample to a spec as a test: it builds the state, makes the calls, and fails if they do what they did.
 import { concatBytes, sameBytes } from '../../base/bytes.ts';
-import { instructionsOf, withoutTrailer } from '../../contract/bytecode.ts';
+import { instructionsOf } from '../../contract/bytecode.ts';
 import type { Bytecode, Contract } from '../../contract/contract.ts';
 import type { SourceFinder } from '../../contract/source-finder.ts';
 import {
@@ -12,6 +12,7 @@ import {
   logsInOrder,
   type Machine,
   type Store,
+  withoutTrailer,
   type World,
 } from '../../kernel/evm/index.ts';
 import type { RecordedStage, Recording } from '../../kernel/proof/index.ts';

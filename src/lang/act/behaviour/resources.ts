@@ -16,7 +16,7 @@ export const startsCold = ({ behaviour }: Outline, { isKlab }: SpecContext): boo
 
 /** What a behaviour with a `gas` section says of calls that do not start cold, if warmth can change more than their cost. */
 export function withoutCost(outline: Outline, context: SpecContext): Outline | undefined {
-  const { behaviour, conditioned, definitions, level, mayBeStatic } = outline;
+  const { behaviour, conditioned, definitions, level, mayBeStatic, isCanonical } = outline;
   const { gas } = behaviour;
   if (!gas || context.isKlab || !(sendsMessages(outline) || conditioned.has('VGas'))) return undefined;
   const left = gas.kind === 'rewrite' && outline.finals.has(gas.after) ? namesIn([gas.after]) : [];
@@ -37,6 +37,7 @@ export function withoutCost(outline: Outline, context: SpecContext): Outline | u
     ...outlineOf({ ...behaviour, gas: undefined, postconditions: [...postconditions, ...named] }, context),
     level,
     mayBeStatic,
+    isCanonical,
   };
 }
 

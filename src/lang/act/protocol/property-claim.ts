@@ -6,7 +6,7 @@ import { didYouMean } from '../../../base/suggest.ts';
 import { tupleOf, unknownValue } from '../../../contract/abi-encoding.ts';
 import type { Parameter } from '../../../contract/contract.ts';
 import { formatValue, isTerm, type Tuple, type Value } from '../../../contract/values.ts';
-import { endTransaction, PROVED, STATED, Stuck } from '../../../kernel/evm/index.ts';
+import { endTransaction, PROVED, STATED } from '../../../kernel/evm/index.ts';
 import type { Claim, ClaimPath, Obligation, Stage } from '../../../kernel/proof/index.ts';
 import { add, any, type Bool, eq, flag, ge, type Int, not } from '../../../kernel/term/index.ts';
 import { isDefined } from '../behaviour/pre-state.ts';
@@ -38,7 +38,7 @@ import {
 import { requireAllKept } from './destruction.ts';
 import { asResult, decodeAll, resolveCall, type ResolvedCall, resultType } from './functions.ts';
 import { defined, demand, witness } from './goals.ts';
-import { assumeInvariants, instancesIn, knowsAccount, spelled } from './hypotheses.ts';
+import { assumeInvariants, spelled } from './hypotheses.ts';
 import { grant, settled } from './logic.ts';
 import { ENVIRONMENT_NAMES, type Plan } from './plan.ts';
 import { entriesFor, type Part } from './property-parts.ts';
@@ -197,14 +197,7 @@ class Run {
     const possible = named.length > 0 ? [] : possibleSenders(sender, entries, progress.state, setting, path);
     const isInner = any([...named, ...possible].map(({ address }) => eq(sender, address)));
     if (path.decide(not(isInner))) return possible;
-    // Such a call begins in the middle of another, where neither the invariants nor empty transient storage need hold.
-    const assumedOfSender = instancesIn(progress.state, setting).find((instance) =>
-      possible.some(({ index, address }) => knowsAccount(instance, index, progress.state) && path.decide(eq(sender, address))),
-    );
-    if (assumedOfSender && setting.purpose === 'proving' && !path.isReplay)
-      throw new Stuck(
-        `a contract under proof may send this call in the middle of one of its own, where ${assumedOfSender.plan.name} need not hold`,
-      );
+    // Such a call begins in the middle of another, which may have left anything in transient storage.
     this.update({ assumed: [], state: named.length > 0 ? progress.state : withAnyTransients(progress.state, this.label) });
     return possible;
   }

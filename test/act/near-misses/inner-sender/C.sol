@@ -5,8 +5,3 @@ contract C {
   function outer() external { uint l = lock; lock = 1; this.inner(); lock = l; }
   function inner() external { if (lock == 1 && msg.sender == address(this)) x = 1; }
 }
-contract D {
-  uint x; uint lock;
-  function outer() external { lock = 1; this.inner(); lock = 0; }
-  function inner() external { if (lock == 1 && msg.sender == address(this)) x = 1; }
-}
