@@ -9,9 +9,9 @@ export interface Instruction {
   readonly data: Uint8Array;
 }
 
-const [CALLDATALOAD, CALLDATACOPY, CODECOPY, PUSH0, PUSH32, DUP1, RETURN, INVALID] = [
-  0x35, 0x37, 0x39, 0x5f, 0x7f, 0x80, 0xf3, 0xfe,
-];
+const [SAR, ADDRESS, CALLVALUE, CALLDATALOAD, CALLDATASIZE, CODECOPY] = [0x1d, 0x30, 0x34, 0x35, 0x36, 0x39];
+const [POP, MLOAD, MSTORE, JUMP, JUMPI, JUMPDEST] = [0x50, 0x51, 0x52, 0x56, 0x57, 0x5b];
+const [PUSH0, PUSH32, DUP1, SWAP16, RETURN, REVERT, INVALID] = [0x5f, 0x7f, 0x80, 0x9f, 0xf3, 0xfd, 0xfe];
 
 const isPush = (opcode: number): boolean => opcode >= PUSH0 && opcode <= PUSH32;
 
@@ -29,39 +29,45 @@ export function* instructionsOf(code: Uint8Array): Generator<Instruction> {
 /** solc pushes 32 zero bytes only to leave room for an immutable. */
 export function hasBlankImmutable(runtime: Uint8Array): boolean {
   let previous = -1;
-  for (const { opcode, data } of instructionsOf(runtime)) {
-    // INVALID ends the code, unless it is the failing side of a JUMPI, as `assert` was before 0.8.
-    if (opcode === INVALID && previous !== 0x57) return false;
+  for (const { pc, opcode, data } of instructionsOf(runtime)) {
+    // INVALID ends the code, unless a jump can lead past it.
+    if (opcode === INVALID && previous !== JUMPI && runtime[pc + 1] !== JUMPDEST) return false;
     if (opcode === PUSH32 && data.length === 32 && data.every((byte) => byte === 0)) return true;
     previous = opcode;
   }
   return false;
 }
 
-/** The instructions before the first that looks at calldata. */
-function prelude(code: Uint8Array): Instruction[] {
-  const all = [...instructionsOf(code)];
-  const end = all.findIndex(({ opcode }) => opcode >= CALLDATALOAD && opcode <= CALLDATACOPY);
-  return end < 0 ? all : all.slice(0, end);
+const DISPATCHING = [ADDRESS, CALLVALUE, CALLDATALOAD, CALLDATASIZE, POP, MLOAD, MSTORE, JUMP, JUMPI, JUMPDEST, REVERT, INVALID];
+
+/** Whether the code reads calldata and names one of the selectors before it does anything else. */
+function opensWithDispatcher(steps: readonly Instruction[], selectors: readonly bigint[]): boolean {
+  const isDispatching = (opcode: number): boolean =>
+    opcode <= SAR || (opcode >= PUSH0 && opcode <= SWAP16) || DISPATCHING.includes(opcode);
+  const end = steps.findIndex(({ opcode }) => !isDispatching(opcode));
+  const opening = end < 0 ? steps : steps.slice(0, end);
+  const isSelector = (step: Instruction): boolean => step.data.length > 1 && selectors.map(Number).includes(pushedNumber(step));
+  return opening.some(({ opcode }) => opcode === CALLDATALOAD) && opening.some(isSelector);
 }
 
-/** Creation code copies and returns code before anything looks at calldata; a dispatcher starts with calldata. */
-export function isCreationCode(code: Uint8Array): boolean {
-  const opcodes = prelude(code).map(({ opcode }) => opcode);
-  return opcodes.includes(CODECOPY) && opcodes.includes(RETURN, opcodes.indexOf(CODECOPY));
+/** A constructor may do anything before it copies and returns code, so only a dispatcher shows that such code is none. */
+export function mayBeCreationCode(code: Uint8Array, selectors: readonly bigint[]): boolean {
+  const steps = [...instructionsOf(withoutTrailer(code))];
+  const has = (wanted: number): boolean => steps.some(({ opcode }) => opcode === wanted);
+  return has(CODECOPY) && has(RETURN) && !opensWithDispatcher(steps, selectors);
 }
 
-/** The code that creation code returns, where it does so with solc's plain copy, which leaves no room for immutables. */
+/** The code that creation code returns, where it does so only with solc's plain copy, which leaves no room for immutables. */
 export function runtimeWithin(creation: Uint8Array): Uint8Array | undefined {
-  const steps = prelude(creation);
-  if (steps.filter(({ opcode }) => opcode === RETURN).length !== 1) return undefined;
+  const steps = [...instructionsOf(creation)];
   const end = steps.findIndex(({ opcode }) => opcode === RETURN);
   if (end < 6) return undefined;
   const [size, duplicate, offset, target, copy, returned] = steps.slice(end - 6, end);
   const pushed = (step: Instruction): number => (isPush(step.opcode) ? pushedNumber(step) : NaN);
   const isPlain = duplicate.opcode === DUP1 && copy.opcode === CODECOPY && pushed(target) === 0 && pushed(returned) === 0;
   const stop = pushed(offset) + pushed(size);
-  return isPlain && stop <= creation.length ? creation.subarray(pushed(offset), stop) : undefined;
+  const returns = steps.filter(({ pc, opcode }) => opcode === RETURN && pc < pushed(offset));
+  return isPlain && returns.length === 1 && stop <= creation.length ? creation.subarray(pushed(offset), stop) : undefined;
 }
 
 /** The hash of solc's metadata after its CBOR key: `bzzr0`, `bzzr1` or `ipfs`. */

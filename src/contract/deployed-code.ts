@@ -1,10 +1,14 @@
 // Compiled code as the EVM runs it.
+import { hexToBytes, sameBytes } from '../base/bytes.ts';
 import { InputError } from '../base/input-error.ts';
 import { Bytes, Code, type Fork, FORK_NAMES, type Path } from '../kernel/evm/index.ts';
 import type { Int } from '../kernel/term/index.ts';
 import type { Bytecode, Contract, Immutable } from './contract.ts';
 
-const PUSH20 = 0x73;
+/** A library starts by comparing its address with the one that it was deployed at, to tell a call from a delegated one. */
+const BLANK_CALL_GUARD = hexToBytes(`73${'00'.repeat(20)}3014`);
+/** Through IR, that address is an immutable. */
+const GUARD_IMMUTABLE = 'library_deploy_address';
 
 /** The fork to prove under. Code built for one before Istanbul runs under Istanbul, and bare code under the newest. */
 export function forkOf(target: string | undefined): Fork['name'] {
@@ -18,21 +22,30 @@ export function forkOf(target: string | undefined): Fork['name'] {
 export interface Linking {
   /** The word for each immutable, and the address of each library by its `Contract.id`. */
   immutable(immutable: Immutable): Int;
-  library(id: string): Int;
+  library(id: string, offset: number): Int;
+  /** The address of the account that holds the code. */
+  self(): Int;
+}
+
+/** The library behind a link. Builds may have different ones under one id, and then only that of the same build will do. */
+export function linkedLibrary(id: string, user: Contract | undefined, contracts: readonly Contract[]): Contract | undefined {
+  const namesakes = contracts.filter((contract) => contract.id.replace(/#\d+(?=:[^:]*$)/, '') === id);
+  return namesakes.length === 1 ? namesakes[0] : namesakes.find(({ sources }) => sources === user?.sources);
 }
 
 function holesIn(contract: Contract, bytecode: Bytecode, linking: Linking): { offset: number; size: number; value: () => Int }[] {
-  // A deployed library starts by pushing its own address, to tell a call from a delegated one.
-  const startsWithHole = bytecode.bytes[0] === PUSH20 && !bytecode.bytes.subarray(1, 21).some(Boolean);
-  const knowsItself = contract.kind === 'library' && bytecode === contract.runtime && startsWithHole;
+  const knowsItself =
+    bytecode === contract.runtime && sameBytes(bytecode.bytes.subarray(0, BLANK_CALL_GUARD.length), BLANK_CALL_GUARD);
+  const wordOf = (immutable: Immutable): Int =>
+    immutable.name === GUARD_IMMUTABLE ? linking.self() : linking.immutable(immutable);
   return [
     ...bytecode.immutables.flatMap((immutable) =>
-      immutable.offsets.map((offset) => ({ offset, size: 32, value: () => linking.immutable(immutable) })),
+      immutable.offsets.map((offset) => ({ offset, size: 32, value: () => wordOf(immutable) })),
     ),
     ...bytecode.links.flatMap(({ library, offsets }) =>
-      offsets.map((offset) => ({ offset, size: 20, value: () => linking.library(library) })),
+      offsets.map((offset) => ({ offset, size: 20, value: () => linking.library(library, offsets[0]) })),
     ),
-    ...(knowsItself ? [{ offset: 1, size: 20, value: () => linking.library(contract.id) }] : []),
+    ...(knowsItself ? [{ offset: 1, size: 20, value: () => linking.self() }] : []),
   ].sort((a, b) => a.offset - b.offset);
 }
 

@@ -1,7 +1,7 @@
 // Functions as the source has them, and where their code begins.
 import lt from 'semver/functions/lt.js';
 import { bytesToHex } from '../base/bytes.ts';
-import { basesOf, declarationsIn, descendants, nameOf, nodesIn, signatureOf, typeStringOf } from './ast.ts';
+import { basesOf, declarationsIn, descendants, memberNodesOf, nameOf, nodesIn, signatureOf, typeStringOf } from './ast.ts';
 import { instructionsOf, pushedNumber } from './bytecode.ts';
 import type { AstNode, Bytecode, Contract, ValueType } from './contract.ts';
 import { decodeSourceMap, rangeOfNode, type SourceRange } from './source-map.ts';
@@ -59,6 +59,19 @@ export function functionsOf(contract: Contract, bytecode: Bytecode): readonly So
   return functions;
 }
 
+/** The functions and modifiers that the contract's text leads to, whether or not the compiler left code of them. */
+export function functionsUsedBy(contract: Contract): Set<AstNode> {
+  const used = new Set(memberNodesOf(contract));
+  for (const user of used) {
+    for (const { referencedDeclaration, function: operator } of descendants(user)) {
+      const id = referencedDeclaration ?? operator;
+      const declaration = typeof id === 'number' ? contract.declaration(id) : undefined;
+      if (declaration?.body) used.add(declaration);
+    }
+  }
+  return new Set([...used].filter(({ body }) => body));
+}
+
 interface Jump {
   readonly pc: number;
   readonly target: number;
@@ -79,7 +92,7 @@ function sharedEntryOf(node: AstNode, calls: readonly Jump[], contract: Contract
     ?.target;
 }
 
-/** Where calls from inside the contract enter a function. Nothing if it was inlined or is never used. */
+/** Where calls from inside the contract enter a function. Nothing if it was inlined, is never used, or is in several pieces. */
 export function entryOf(node: AstNode, contract: Contract, bytecode: Bytecode): number | undefined {
   const map = decodeSourceMap(bytecode);
   const range = rangeOfNode(node);
@@ -91,8 +104,10 @@ export function entryOf(node: AstNode, contract: Contract, bytecode: Bytecode): 
     opcode === JUMP && instructions[i - 1]?.data.length ? [{ pc, target: pushedNumber(instructions[i - 1]) }] : [],
   );
   const calls = jumps.filter(({ pc }) => map.get(pc)?.jump === 'in');
-  const entry =
-    labels.find((label) => calls.some(({ target }) => target === label)) ?? sharedEntryOf(node, calls, contract, bytecode);
+  const called = labels.filter((label) => calls.some(({ target }) => target === label));
+  // Through IR, a copy for constant arguments and the body within modifiers are mapped to the function as well.
+  if (!isLegacyCode(contract) && (called.length > 1 || nodesIn(node, 'modifiers').length > 0)) return undefined;
+  const entry = called.at(0) ?? sharedEntryOf(node, calls, contract, bytecode);
   if (entry !== undefined) return entry;
   // Old compilers do not mark the jump from the dispatcher, nor a jump to a masked address.
   if (node.visibility !== 'public' && node.visibility !== 'external')

@@ -4,7 +4,8 @@ import { cached, cacheKey } from '../base/cache.ts';
 import { exists } from '../base/disk.ts';
 import { InputError } from '../base/input-error.ts';
 import { Datum, parseJson } from '../base/json.ts';
-import { isCreationCode, runtimeWithin } from '../contract/bytecode.ts';
+import { readAbi } from '../contract/abi.ts';
+import { mayBeCreationCode, runtimeWithin } from '../contract/bytecode.ts';
 import { rangeOfNode } from '../contract/source-map.ts';
 import { abiBeside, BYTECODE_EXTENSION, readArtifactFile } from './file-roles.ts';
 import { bytesOf } from './solc/build-contracts.ts';
@@ -99,21 +100,42 @@ function readBareBytecode(path: string): Build {
   const name = basename(stem);
   const abiPath = abiBeside(path);
   if (abiPath === undefined) throw new InputError(`${path} needs its ABI beside it, as ${name}.abi or ${name}.abi.json`);
-  const beside = (...endings: string[]): string | undefined =>
-    endings.map((ending) => join(dirname(path), name + ending)).find(exists);
-  const [deployed, other] = [beside('.bin-runtime', '.runtime.bin'), beside('.bin', '.hex')].map((one) =>
-    one ? readHexFile(one) : undefined,
-  );
-  const creation = other && isCreationCode(bytesOf(other)) ? other : undefined;
-  const runtime = deployed ?? (creation ? deployedBy(creation, path, name) : (other ?? readHexFile(path)));
+  const beside = (...endings: string[]): string[] => endings.map((ending) => join(dirname(path), name + ending)).filter(exists);
   const abiJson = parseJson(readArtifactFile(abiPath));
   const abi = Array.isArray(abiJson.value) ? abiJson : abiJson.get('abi').unquoted();
-  const layoutPath = beside('_storage.json', '.storage.json');
+  const selectors = readAbi(abi, false).functions.map(({ selector }) => selector);
+  const files = beside('.bin-runtime', '.runtime.bin', '.bin', '.hex').map((one) => codeFileAt(one, selectors));
+  const [deployed, creation] = [false, true].map((isCreation) =>
+    soleCode(files.filter((file) => file.isCreation === isCreation)),
+  );
+  const runtime = deployed ?? deployedBy(creation!, path, name);
+  const [layoutPath] = beside('_storage.json', '.storage.json');
   const storageLayout = layoutPath && parseJson(readArtifactFile(layoutPath)).record();
   return {
     sources: [],
     contracts: [{ source: basename(abiPath), name, abi: checkedAbi(abi), runtime, creation, storageLayout }],
   };
+}
+
+interface CodeFile {
+  readonly path: string;
+  readonly code: BuildCode;
+  readonly isCreation: boolean;
+}
+
+function codeFileAt(path: string, selectors: readonly bigint[]): CodeFile {
+  const code = readHexFile(path);
+  const mayCreate = mayBeCreationCode(bytesOf(code), selectors);
+  const isCalledDeployed = /\.(bin-runtime|runtime\.bin)$/.test(path);
+  if (isCalledDeployed && mayCreate && runtimeWithin(bytesOf(code)))
+    throw new InputError(`${path} is creation code, though its name says deployed code. End its name in .bin`);
+  return { path, code, isCreation: mayCreate && !isCalledDeployed };
+}
+
+function soleCode(files: readonly CodeFile[]): BuildCode | undefined {
+  const rival = files.find(({ code }) => code.hex.toLowerCase() !== files[0].code.hex.toLowerCase());
+  if (rival) throw new InputError(`${files[0].path} and ${rival.path} hold different code for one contract. Keep one of them`);
+  return files.at(0)?.code;
 }
 
 function readHexFile(path: string): BuildCode {
@@ -127,7 +149,7 @@ function readHexFile(path: string): BuildCode {
 function deployedBy(creation: BuildCode, path: string, name: string): BuildCode {
   const bytes = bytesOf(creation);
   const runtime = runtimeWithin(bytes);
-  if (!runtime) throw new InputError(`${path} is creation code. Put the deployed code beside it, as ${name}.bin-runtime`);
+  if (!runtime) throw new InputError(`${path} may be creation code. Give the deployed code as ${name}.bin-runtime`);
   const start = runtime.byteOffset - bytes.byteOffset;
   return { hex: creation.hex.slice(2 * start, 2 * (start + runtime.length)), links: new Map() };
 }

@@ -59,6 +59,12 @@ function firstUnread(value: readonly Token[], hasOneVersion: boolean): Token | u
   return value.find((token, i) => (value[i + 1]?.[0] === ':' ? !keys.includes(unquoted(token)) : !PLAIN_VALUE.test(token[0])));
 }
 
+function withoutSettings(value: readonly Token[]): Token[] {
+  const key = value.findIndex((token, i) => unquoted(token) === 'settings' && /^[{,]$/.test(value[i - 1]?.[0]));
+  const end = key < 0 ? undefined : siblings(value.slice(key)).find(([text]) => text === ',' || text === '}');
+  return end ? value.toSpliced(key, value.indexOf(end) - key) : [...value];
+}
+
 /** Hardhat 3 runs only in a package of ES modules, where Hardhat 2 needs a configuration in CommonJS. */
 function isHardhat2(root: string, configPath: string): boolean {
   const manifest = join(root, 'package.json');
@@ -74,6 +80,8 @@ export class HardhatConfig {
   private readonly literals = new Map<string, Datum>();
   /** Where the configuration says more of the compiler than kact can read. */
   private readonly unread?: Datum;
+  /** Whether all files get one compiler and the same settings, be those readable or not. */
+  readonly isUniform: boolean = false;
   private readonly defaultsToParis: boolean = false;
 
   constructor(root: string) {
@@ -91,6 +99,7 @@ export class HardhatConfig {
         ? (/\bsolidity\b(?!-)/.exec(whole) ?? /\b(require|import|from)\b/.exec(whole))
         : firstUnread(solidity, versions.length === 1);
     this.unread = unread ? at(unread) : undefined;
+    this.isUniform = versions.length === 0 ? !unread : versions.length === 1 && !firstUnread(withoutSettings(solidity), false);
     this.defaultsToParis = isHardhat2(root, path);
 
     // A value without a version of its own may name constants from anywhere in the file.
@@ -108,12 +117,12 @@ export class HardhatConfig {
     }
   }
 
-  /** For sources that Hardhat has not compiled. `version` is a range. */
-  get compiler(): { version?: string; settings: CompilerSettings } {
+  /** For sources that Hardhat has not compiled. */
+  get compiler(): { versions: string[]; settings: CompilerSettings } {
     const [enabled, runs, viaIR, target, hash] = Object.keys(SETTINGS).map((name) => this.literals.get(name));
     const evmVersion = target ? readEvmVersion(target) : this.defaultsToParis ? 'paris' : undefined;
     return {
-      version: this.versions.map((version) => version.string()).join(' || ') || undefined,
+      versions: this.versions.map((version) => version.string()),
       settings: {
         ...((enabled ?? runs) && { optimizer: { enabled: enabled?.boolean() ?? false, runs: runs?.count() ?? 200 } }),
         ...(viaIR && { viaIR: viaIR.boolean() }),
@@ -124,9 +133,9 @@ export class HardhatConfig {
   }
 
   /** Without artifacts, a setting that is not read would give other code than Hardhat's. */
-  refuseUnread(): void {
+  refuseUnread(source: string): void {
     this.unread?.fail(
-      'kact cannot read the settings of the compiler here, and there are no artifacts. Run `npx hardhat compile`, or set the compiler in kact.json',
+      `kact cannot read the settings of the compiler here, and ${source} has no current artifact. Run \`npx hardhat compile\`, or set the compiler in kact.json`,
     );
   }
 

@@ -8,6 +8,7 @@ import { isArtifact, readArtifactFile } from './file-roles.ts';
 import { checkBuild, type CheckedBuild } from './prebuilt.ts';
 import { entriesOf, filesBelow } from './scan.ts';
 import type { Build, BuildContract } from './solc/build.ts';
+import { pragmasAndImportsOf } from './solc/imports.ts';
 
 export function hardhatBuilds(root: string, isOwn: (path: string) => boolean, loading: Loading): CheckedBuild[] {
   const infoFolder = join(root, 'artifacts', 'build-info');
@@ -31,6 +32,15 @@ export function hardhatBuilds(root: string, isOwn: (path: string) => boolean, lo
       return isInProject ? hasArtifact && exists(join(root, source)) : hasArtifact || !source.startsWith('contracts/');
     };
     return checkBuild({ build: narrowed(build, build.contracts.filter(isCurrent)), origin, root, isOwn }, loading);
+  });
+}
+
+/** Whether a source has changed so that Hardhat may now choose another compiler for the build. */
+export function mayGetAnotherCompiler({ build, sources }: CheckedBuild): boolean {
+  return build.sources.some(({ name, content }) => {
+    const { file, state } = sources.get(name)!;
+    const isEdited = state === 'changed' && exists(file.path);
+    return isEdited && (content === undefined || pragmasAndImportsOf({ ...file, text: content }) !== pragmasAndImportsOf(file));
   });
 }
 

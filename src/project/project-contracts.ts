@@ -10,8 +10,8 @@ import { BYTECODE_EXTENSION, isArtifact } from './file-roles.ts';
 import { FoundryBuild, foundrySettings, foundrySources } from './foundry/foundry-build.ts';
 import { foundryFolders, foundrySolcVersion } from './foundry/foundry-config.ts';
 import { HardhatConfig } from './hardhat-config.ts';
-import { hardhatBuilds } from './hardhat.ts';
-import { configuredSources, pathsIn, setsCompiler } from './kact-config.ts';
+import { hardhatBuilds, mayGetAnotherCompiler } from './hardhat.ts';
+import { configuredSources, pathsIn, setsCompiler, type KactConfig } from './kact-config.ts';
 import { checkBuild, describeStaleness, pathsInState, useBuilds, type CheckedBuild } from './prebuilt.ts';
 import type { ProjectFiles } from './project-files.ts';
 import { allRemappings, remappingsFileIn } from './remappings.ts';
@@ -42,28 +42,42 @@ export async function loadContracts(files: ProjectFiles, options: ContractOption
 
   const fromArtifacts = await useBuilds(named, options);
   const isNamed = (name: string): boolean => fromArtifacts.some((contract) => contract.name === name);
-  fromArtifacts.push(...(await useBuilds(found, options)).filter(({ name }) => !isNamed(name)));
+  const usable = found.filter((checked) => !hardhat || hardhat.isUniform || !mayGetAnotherCompiler(checked));
+  fromArtifacts.push(...(await useBuilds(usable, options)).filter(({ name }) => !isNamed(name)));
 
   const covered = new Set(fromArtifacts.map(({ file, name }) => `${file.path}:${name}`));
   const isCovered = (path: string): boolean =>
     covered.size > 0 && contractNamesIn(readThrough(options, path)).every((name) => covered.has(`${path}:${name}`));
-  // A file that is new to a build gets that build's settings.
-  const { version: preferred, settings } = (hardhat && (found.at(0)?.build.compiler ?? hardhat.compiler)) ?? {};
-  const remappings = [...(job.settings.remappings ?? []), ...(settings?.remappings ?? [])];
-  const rest = {
-    ...job,
-    preferred,
-    settings: { ...settings, ...job.settings, remappings },
-    entries: job.entries.filter((path) => !isCovered(path)),
-  };
-  if (files.kind === 'hardhat' && found.length === 0 && rest.entries.length > 0 && !setsCompiler(config)) {
-    hardhat?.refuseUnread();
-    options.notify?.(
-      'there are no Hardhat artifacts, so the sources are compiled with what the configuration plainly states. `npx hardhat compile` applies all of it',
-    );
-  }
+  const uncovered = { ...job, entries: job.entries.filter((path) => !isCovered(path)) };
+  const rest = hardhat ? asHardhatWould(uncovered, hardhat, found, config, options) : uncovered;
   const compiled = await (foundry ? new FoundryBuild(foundry, config, rest, options).contracts() : compile(rest, options));
   return [...fromArtifacts, ...compiled.filter(({ file, name }) => !covered.has(`${file.path}:${name}`) && !isNamed(name))];
+}
+
+/** The job for files without a current artifact. They get the settings of a build only if the configuration has no others. */
+function asHardhatWould(
+  job: CompileJob,
+  hardhat: HardhatConfig,
+  found: readonly CheckedBuild[],
+  config: KactConfig,
+  loading: Loading,
+): CompileJob {
+  if (job.entries.length === 0) return job;
+  const folder = join(job.root, 'contracts');
+  // A harness beside a spec is none of Hardhat's files, so any build may lend it settings.
+  const own = job.entries.find((path) => found.length === 0 || !exists(folder) || isWithin(folder, path));
+  const built = own === undefined || hardhat.isUniform ? found.find(({ build }) => build.compiler)?.build.compiler : undefined;
+  if (own !== undefined && !built && !setsCompiler(config)) {
+    hardhat.refuseUnread(relativeName(job.root, own));
+    loading.notify?.(
+      'there are no Hardhat artifacts of some sources, so they are compiled with what the configuration plainly states. `npx hardhat compile` applies all of it',
+    );
+  }
+  const { settings } = built ?? hardhat.compiler;
+  const versions = built ? [built.version] : hardhat.compiler.versions;
+  const remappings = [...(job.settings.remappings ?? []), ...(settings.remappings ?? [])];
+  const wish = own === undefined ? { preferred: versions.join(' || ') } : { choices: versions };
+  return { ...job, ...(versions.length > 0 && wish), settings: { ...settings, ...job.settings, remappings } };
 }
 
 function compileJob(files: ProjectFiles, options: ContractOptions): CompileJob {

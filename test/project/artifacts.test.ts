@@ -39,7 +39,10 @@ test('bare bytecode beside its ABI, in each spelling', async () => {
 
 test('code that is not what runs on the chain is refused', async () => {
   const { abi, evm } = output.contracts['contracts/Capped.sol'].Capped;
-  assert.match(await refusal(() => load(workspace({ 'C.bin': evm.bytecode.object, 'C.abi': abi }))), /C\.bin is creation code/);
+  assert.match(
+    await refusal(() => load(workspace({ 'C.bin': evm.bytecode.object, 'C.abi': abi }))),
+    /C\.bin may be creation code/,
+  );
   const blank = await load(
     workspace({ 'C.bin': evm.bytecode.object, 'C.bin-runtime': evm.deployedBytecode.object, 'C.abi': abi }),
   );
@@ -48,6 +51,38 @@ test('code that is not what runs on the chain is refused', async () => {
     await refusal(() => load(workspace({ 'C.hex': '0x6001zz', 'C.abi': abi }))),
     /C\.hex:1:7: error: expected bytecode/,
   );
+});
+
+test('creation code is not taken for deployed code, whatever its constructor does', async () => {
+  const bodies = ['n = new uint[](size).length;', 'n = msg.data.length;', 'n = size; if (msg.sig == this.n.selector) n = 1;'];
+  const source = bodies.map((body, i) => `contract C${i} { uint public n; constructor(uint size) { ${body} } }`).join('');
+  for (const { abi, evm } of Object.values((await solcOutput(version, { 'C.sol': source })).output.contracts['C.sol'])) {
+    const contract = (await load(workspace({ 'C.bin': evm.bytecode.object, 'C.abi': abi }))).contract('C');
+    assert.is(hexOf(contract.runtime), evm.deployedBytecode.object);
+  }
+  assert.match(await refusal(() => load(workspace({ 'A.bin-runtime': creation, 'A.abi': A.abi }))), /is creation code, though/);
+  assert.match(await refusal(() => load(workspace({ 'A.bin': runtime, 'A.hex': '6001', 'A.abi': A.abi }))), /different code/);
+});
+
+test('a factory is deployed code, though it holds creation code', async () => {
+  const source = 'contract C {} contract F { function make() external returns (C) { return new C(); } }';
+  for (const settings of [{}, { ...SETTINGS, viaIR: true }]) {
+    const { abi, evm } = (await solcOutput(version, { 'F.sol': source }, settings)).output.contracts['F.sol'].F;
+    const factory = (await load(workspace({ 'F.bin': evm.deployedBytecode.object, 'F.abi': abi }))).contract('F');
+    assert.is(hexOf(factory.runtime), evm.deployedBytecode.object);
+  }
+});
+
+test('immutables that are left blank are refused, unless the artifact says that there are none', async () => {
+  const source = `contract C { uint immutable cap = block.number;
+    function a() external pure { assembly { invalid() } } function b() external view returns (uint) { return c(); }
+    function c() internal view returns (uint) { return cap; } }`;
+  const { abi, evm } = (await solcOutput(version, { 'C.sol': source })).output.contracts['C.sol'].C;
+  const deployedBytecode = evm.deployedBytecode.object;
+  const runtimeIn = async (files) => hexOf((await load(workspace(files))).contract('C').runtime);
+  for (const files of [{ 'C.bin-runtime': deployedBytecode, 'C.abi': abi }, { 'C.json': { abi, deployedBytecode } }])
+    assert.match(await refusal(() => runtimeIn(files)), /has immutables/);
+  assert.is(await runtimeIn({ 'C.json': { abi, deployedBytecode, immutableReferences: {} } }), deployedBytecode);
 });
 
 test('a source wins over bytecode that cannot be tied to it, unless the bytecode is named', async () => {
@@ -62,7 +97,10 @@ function hardhatFiles(major) {
   const prefix = major === 3 ? 'project/' : '';
   const marked = (value) => JSON.parse(JSON.stringify(value).replaceAll('"contracts/', `"${prefix}contracts/`));
   const info = { solcVersion: version, input: marked(input) };
-  const files = { 'hardhat.config.js': 'throw new Error("never run")', ...SOURCES };
+  const files = {
+    'hardhat.config.js': `throw new Error("never run"); module.exports = { solidity: { version: "${version}", settings } };`,
+    ...SOURCES,
+  };
   if (major === 2) files['artifacts/build-info/id.json'] = { ...info, output };
   else
     Object.assign(files, {
@@ -135,6 +173,27 @@ test('Hardhat: without artifacts, settings are read in full or refused', async (
 
   const outdated = { ...hardhatFiles(2), ...config('solidity: "0.8.1", networks: { ...shared }') };
   assert.match(await refusal(() => load(workspace(outdated))), /the artifacts were built with 0\./);
+});
+
+test('Hardhat: a file without a current artifact gets the compiler that Hardhat would choose, or is refused', async () => {
+  const loaded = (solidity, files) =>
+    load(workspace({ ...hardhatFiles(2), 'hardhat.config.js': `module.exports = { solidity: ${solidity} };`, ...files }));
+  const added = { 'contracts/New.sol': 'pragma solidity >=0.5.0; contract New {}' };
+  const repinned = { 'contracts/Base.sol': 'pragma solidity >=0.5.0; contract Base { uint8 a; }' };
+  const overridden = `{ compilers: [{ version: "${version}" }], overrides: { "contracts/New.sol": { version: "0.5.16" } } }`;
+  for (const solidity of [overridden, `{ compilers: [{ version: "${version}" }, other] }`])
+    for (const files of [added, repinned])
+      assert.match(await refusal(() => loaded(solidity, files)), /contracts\/\w+\.sol has no current artifact/);
+  assert.is(slotsOf((await loaded(overridden, EDITED)).contract('A')), 'a@0.0 b@1.0');
+
+  const both = `{ compilers: [{ version: "0.5.16" }, { version: "${version}" }] }`;
+  const old = { 'contracts/Old.sol': 'pragma solidity ^0.5.0; import "./New.sol"; contract Old {}' };
+  const mixed = await loaded(both, { ...added, ...old });
+  assert.equal([mixed.contract('Old').solcVersion, mixed.contract('New').solcVersion], ['0.5.16', version]);
+  assert.match(
+    await refusal(() => loaded(`"${version}"`, { ...added, ...old })),
+    /Old\.sol:1:1: error: the project is set to solc/,
+  );
 });
 
 test('Truffle: the sources supply the layout, and a named artifact that is stale is an error', async () => {

@@ -3,17 +3,20 @@ import { isPrecompile } from '../../../rewrite-rules/evm/precompiles.ts';
 import { sameBytes } from '../../base/bytes.ts';
 import { unknownValue } from '../../contract/abi-encoding.ts';
 import type { Contract } from '../../contract/contract.ts';
-import { type Linking, runtimeCode } from '../../contract/deployed-code.ts';
+import { linkedLibrary, type Linking, runtimeCode } from '../../contract/deployed-code.ts';
 import { IMPLEMENTATION_SLOT } from '../../contract/proxy.ts';
 import { toWord } from '../../contract/values.ts';
 import {
   type Account,
   asked,
+  Bytes,
+  type Code,
   DESTROYS,
   type Fork,
   mayRun,
   newAccount,
   NONCES,
+  type Path,
   PROVED,
   sameSlot,
   SELF_DESTRUCTS,
@@ -68,6 +71,7 @@ export class Scene implements AccountSource {
   readonly parties: Party[] = [];
   private readonly accounts: Account[] = [];
   private readonly declared = new Map<string, Party>();
+  private readonly libraries = new Map<string, Int>();
   private readonly futures = new Set<Party>();
   private readonly balances = Store.unknown('#balance');
   private readonly nonces = Store.unknown('#nonce', NONCES);
@@ -154,18 +158,39 @@ export class Scene implements AccountSource {
     return this.party(name, variable(name, ADDRESSES), contract).address;
   }
 
-  /** Immutables may be anything of their type, and each library is an account of its own. */
-  linking(owner: string): Linking {
+  /** Immutables may be anything of their type. Each owner has its own deployment of a library, which may be another's too. */
+  linking(owner: string, user = this.declared.get(owner)?.contract): Linking {
     return {
       immutable: ({ name, type }) => toWord(type, unknownValue(type, `${owner}.${name}`) as Int),
+      self: () => this.declared.get(owner)?.address ?? variable(owner, ADDRESSES),
       library: (id) => {
-        const contract = this.rules.contracts.find((candidate) => candidate.id === id);
-        const address = variable(`library ${id}`, ADDRESSES);
-        return (
-          this.parties.find((party) => party.contract?.id === id)?.address ??
-          (contract ? this.party(`library ${id}`, address, contract).address : address)
-        );
+        const name = `library ${id} of ${owner}`;
+        // Libraries that link each other have no last deployment, so the circle ends at an unknown account.
+        const isCircular = owner.includes(`library ${id} of `);
+        const library = isCircular ? undefined : linkedLibrary(id, user, this.rules.contracts);
+        if (!this.libraries.has(name)) this.libraries.set(name, this.deploymentOf(library, name));
+        return this.libraries.get(name)!;
       },
     };
+  }
+
+  /** For code that a run has deployed. It has the libraries of its creator, so any deployment of each will do. */
+  linkingIn(code: Code, owner: string, user: Contract, path: Path): Linking {
+    return {
+      ...this.linking(owner, user),
+      library: (id, offset) => {
+        const linked = Bytes.concat(Bytes.zeros(12n), code.bytes.slice(BigInt(offset), 20n, path)).load(0n, path);
+        const library = linkedLibrary(id, user, this.rules.contracts);
+        const isDeployed = this.parties.some(({ contract, address }) => contract === library && path.holds(eq(address, linked)));
+        return !library || isDeployed ? linked : variable(`#some deployment of ${id}`, ADDRESSES);
+      },
+    };
+  }
+
+  private deploymentOf(library: Contract | undefined, name: string): Int {
+    const address = variable(name, ADDRESSES);
+    if (!library) return address;
+    const shared = this.parties.find((party) => party.contract === library && this.path.decide(eq(address, party.address)));
+    return (shared ?? this.party(name, address, library)).address;
   }
 }

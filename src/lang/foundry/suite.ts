@@ -105,6 +105,7 @@ export class Suite {
   private linking(ownAddress: bigint): Linking {
     return {
       immutable: () => ownAddress,
+      self: () => ownAddress,
       library: (id) => {
         const index = this.libraries.findIndex((library) => library.id === id);
         if (index < 0) throw new Stuck(`the library ${id} is not linked into the test contract`);
@@ -118,7 +119,7 @@ export class Suite {
     const isNamed = (address: bigint): boolean =>
       contracts.some(({ creation, runtime }) => mentions((creation ?? runtime).bytes, address));
     const libraries = this.libraries.map((library): Account => {
-      const address = this.linking(0n).library(library.id) as bigint;
+      const address = this.linking(0n).library(library.id, 0) as bigint;
       return newAccount(address, runtimeCode(library, this.linking(address), path));
     });
     return firstWorld(this.address, libraries, isNamed, settings);

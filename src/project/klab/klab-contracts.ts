@@ -12,7 +12,7 @@ import { checkBuild, type CheckedBuild, contractsAsBuilt, pathsInState, useBuild
 import type { ProjectFiles } from '../project-files.ts';
 import { allRemappings, remappingsFileIn } from '../remappings.ts';
 import { filesBelow, isSolidity } from '../scan.ts';
-import { bytesOf } from '../solc/build-contracts.ts';
+import { bareRuntime, bytesOf } from '../solc/build-contracts.ts';
 import { type Build, readCode } from '../solc/build.ts';
 import { compile, type CompileJob } from '../solc/compile.ts';
 import { codeSettings } from '../solc/solc-versions.ts';
@@ -154,7 +154,7 @@ function codeToProve({ alias, json }: Implementation, compiled: Contract, loadin
   loading.notify?.(
     `the bin_runtime of ${alias} is not the code of ${compiled.id}. It is proved as given, without source lines or storage names`,
   );
-  const runtime = { bytes: bytesOf(code), immutables: [], links: [] };
+  const runtime = bareRuntime(given);
   return {
     ...compiled,
     runtime,

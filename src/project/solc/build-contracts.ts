@@ -1,6 +1,7 @@
 // Turns a build into contracts. Each part is worked out on first use, since a run looks at few of them.
 import { hexToBytes } from '../../base/bytes.ts';
 import { InputError } from '../../base/input-error.ts';
+import type { Datum } from '../../base/json.ts';
 import { once } from '../../base/once.ts';
 import type { SourceFile } from '../../base/span.ts';
 import { keccakHex, readAbi } from '../../contract/abi.ts';
@@ -17,7 +18,7 @@ import type {
 } from '../../contract/contract.ts';
 import { rangeOfNode, spanOfRange } from '../../contract/source-map.ts';
 import { layoutFromAst, readStorageLayout, valueTypeOf, type Declarations } from '../../contract/storage-layout.ts';
-import { storedDatum, type Build, type BuildCode, type BuildContract, type BuildSource } from './build.ts';
+import { readCode, storedDatum, type Build, type BuildCode, type BuildSource } from './build.ts';
 import { codeSettings, defaultEvmVersion } from './solc-versions.ts';
 
 export interface BuildContext {
@@ -51,9 +52,12 @@ export function contractsOf(build: Build, context: BuildContext): Contract[] {
       return astId === undefined ? undefined : layoutFromAst(astId, space, declarations);
     };
     const abi = lazily(`the ABI of ${name}`, () => readAbi(storedDatum(built.abi, context.origin), built.kind === 'library'));
-    const runtime = lazily(`the code of ${name}`, () =>
-      checkedRuntime(built, bytecodeOf(built.runtime, ids, declarations, astId)),
-    );
+    const runtime = lazily(`the code of ${name}`, () => {
+      refuseBlanks(built.runtime, (problem) => {
+        throw new Error(problem);
+      });
+      return bytecodeOf(built.runtime, ids, declarations, astId);
+    });
     const creation = once(() => (built.creation?.hex ? bytecodeOf(built.creation, ids, declarations) : undefined));
     const storage = lazily(`the storage layout of ${name}`, () => layoutOf(built.storageLayout, 'storage'));
     const transient = lazily(`the transient layout of ${name}`, () => layoutOf(built.transientStorageLayout, 'transient'));
@@ -116,13 +120,19 @@ function openSources(
 }
 
 /** Proving code with zeros in place of its immutables would prove another contract. */
-function checkedRuntime(built: BuildContract, runtime: Bytecode): Bytecode {
-  if (built.runtime.immutables === undefined && built.creation !== undefined && hasBlankImmutable(runtime.bytes)) {
-    throw new Error(
-      'it has immutables, but no `immutableReferences` to say where. Give its sources, or the deployed code alone.',
+function refuseBlanks(code: BuildCode, fail: (problem: string) => never): void {
+  if (code.immutables === undefined && hasBlankImmutable(bytesOf(code))) {
+    fail(
+      'it has immutables that are left blank. Give its sources or `immutableReferences`. If they are zero on the chain, give the code as JSON with `abi`, `deployedBytecode` and `"immutableReferences": {}`',
     );
   }
-  return runtime;
+}
+
+/** Deployed code of which there is nothing but its hex. */
+export function bareRuntime(json: Datum): Bytecode {
+  const code = readCode(json);
+  refuseBlanks(code, (problem) => json.fail(`cannot read this code: ${problem}`));
+  return bytecodeOf(code, [], { node: () => undefined, span: () => undefined });
 }
 
 const PLACEHOLDER = /__.{38}/g;
@@ -174,5 +184,6 @@ function libraryBehind(placeholder: string, contractIds: readonly string[]): str
   const label = placeholder.replace(/^__|_+$/g, '');
   const matches = (id: string): boolean =>
     [id.slice(0, 36), id.split(':').at(-1), `$${keccakHex(id).slice(0, 34)}$`].includes(label);
-  return contractIds.find(matches) ?? label;
+  const candidates = contractIds.filter(matches);
+  return candidates.length === 1 ? candidates[0] : label;
 }

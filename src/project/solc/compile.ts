@@ -81,7 +81,7 @@ function groupByCompiler(entries: readonly SourceUnit[], finder: SolcFinder, wis
   const closures = entries.map((entry) => ({ entry, closure: [...closureOf([entry])] }));
   const versionByPragmas = new Map<string, string>();
   for (const { entry, closure } of closures.sort((a, b) => b.closure.length - a.closure.length)) {
-    if ([...groups.values()].some((group) => group.has(entry))) continue;
+    if (!wish.choices && [...groups.values()].some((group) => group.has(entry))) continue;
     const pragmas = closure.flatMap((unit) => unit.pragmas);
     const key = [...new Set(pragmas.map(({ text }) => text))].sort().join(';');
     const version = versionByPragmas.get(key) ?? finder.chooseVersion(pragmas, wish);

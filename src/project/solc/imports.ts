@@ -46,6 +46,10 @@ function directivesIn(file: SourceFile): { imports: Directive[]; pragmas: Direct
   return { imports, pragmas };
 }
 
+/** What decides which compilers may read a file. */
+export const pragmasAndImportsOf = (file: SourceFile): string =>
+  JSON.stringify(Object.values(directivesIn(file)).map((directives) => directives.map(({ text }) => text)));
+
 /** The contracts, libraries and interfaces that a file defines. */
 export function contractNamesIn(file: SourceFile): string[] {
   const code = file.text.replace(TOKEN, ' ');

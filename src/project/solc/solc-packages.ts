@@ -24,6 +24,8 @@ export interface VersionWish {
   readonly version?: string;
   /** A range to keep to where the pragmas allow it. */
   readonly preferred?: string;
+  /** As in Hardhat, each file gets the newest of these that it and its imports allow. */
+  readonly choices?: readonly string[];
 }
 
 const INSTALL_TIMEOUT_MS = 300_000;
@@ -60,7 +62,7 @@ export class SolcFinder {
   ) {}
 
   /** The bundled version if it fits, else the newest installed one that does, else the newest release that does. */
-  chooseVersion(pragmas: readonly Directive[], { version: wanted, preferred }: VersionWish): string {
+  chooseVersion(pragmas: readonly Directive[], { version: wanted, preferred, choices }: VersionWish): string {
     if (wanted !== undefined) {
       const against = pragmas.find((pragma) => !allows(pragma, wanted));
       if (against) throw new InputError(`the project is set to solc ${wanted}, which this pragma rules out`, against.span);
@@ -68,6 +70,12 @@ export class SolcFinder {
     }
     const distinct = [...new Map(pragmas.map((pragma) => [pragma.text, pragma])).values()];
     const fits = (version: string): boolean => distinct.every((pragma) => allows(pragma, version));
+    if (choices) {
+      const newest = choices.toSorted(rcompare).find(fits);
+      if (newest !== undefined) return newest;
+      const against = distinct.find((pragma) => !choices.some((version) => allows(pragma, version))) ?? distinct[0];
+      throw new InputError(`the project is set to solc ${choices.join(' or ')}, which this pragma rules out`, against.span);
+    }
     const pick = (accepts: (version: string) => boolean): string | undefined =>
       accepts(this.bundled.version) ? this.bundled.version : this.candidates(distinct).find(accepts);
     const chosen = (preferred && pick((version) => fits(version) && satisfies(version, preferred))) || pick(fits);

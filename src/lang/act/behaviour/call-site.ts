@@ -53,6 +53,7 @@ function isCodeOf(code: Code, contract: Contract, path: Path): boolean {
     immutable: ({ type, offsets }: (typeof runtime.immutables)[number]) =>
       toWord(type, fromWord(type, code.bytes.load(BigInt(offsets[0]), path))),
     library: () => 0n,
+    self: () => 0n,
   };
   const expected = runtimeCode(contract, linking, path);
   return code === expected || path.holds(code.bytes.equals(expected.bytes, path));

@@ -1,16 +1,16 @@
 // Acts about a stretch of code: `interface ... internal`, and `lemma` with `pc`.
 import { InputError } from '../../../base/input-error.ts';
 import type { Span } from '../../../base/span.ts';
-import { abiTypeName, parseValueType } from '../../../contract/abi.ts';
-import { parametersOf, signatureOf } from '../../../contract/ast.ts';
+import { abiTypeName } from '../../../contract/abi.ts';
+import { parametersOf } from '../../../contract/ast.ts';
 import { instructionsOf } from '../../../contract/bytecode.ts';
-import type { AbiFunction, AstNode, Contract, Parameter, ValueType } from '../../../contract/contract.ts';
-import { declaredValueType, entryOf, functionsOf, isLegacyCode, stackWords } from '../../../contract/functions.ts';
+import type { AbiFunction, AstNode, Contract, ValueType } from '../../../contract/contract.ts';
+import { declaredValueType, entryOf, isLegacyCode, stackWords } from '../../../contract/functions.ts';
 import { UINT256 } from '../../../contract/values.ts';
 import { chainOf } from '../names.ts';
 import type { Behaviour, Expression, InterfaceSyntax } from '../syntax.ts';
-import { agreeingType } from '../types.ts';
-import { type EntryPoint, missingFunction } from './entry-point.ts';
+import type { EntryPoint } from './entry-point.ts';
+import { functionNamed } from './internal-function.ts';
 
 /** A `stack` section. Items stand top first. */
 export interface StackPattern {
@@ -48,47 +48,6 @@ function instructionAt(expression: Expression, contract: Contract): number {
   throw new InputError(`no instruction of ${contract.name} starts at ${expression.value}`, expression.span);
 }
 
-/** The parameters under the spec's names. One that is no value is its word on the stack. */
-function agreeingParameters({ parameters }: InterfaceSyntax, node: AstNode, contract: Contract): Parameter[] | undefined {
-  const declared = parametersOf(node, 'parameters');
-  if (declared.length !== parameters.length) return undefined;
-  const agreed = parameters.map(({ name, type }, i) => {
-    const actual = declaredValueType(declared[i], contract);
-    const isValue = type.kind === 'named' && parseValueType(type.name) !== undefined;
-    return {
-      name: name?.name ?? `#argument${i + 1}`,
-      type: (actual ? agreeingType(type, actual) : isValue ? undefined : UINT256)!,
-    };
-  });
-  return agreed.every(({ type }) => type) ? agreed : undefined;
-}
-
-function functionNamed(syntax: InterfaceSyntax, contract: Contract): { node: AstNode; inputs: Parameter[] } {
-  const { name, span } = syntax.name;
-  const functions = functionsOf(contract, contract.runtime).filter(({ node }) => node.nodeType === 'FunctionDefinition');
-  if (!contract.runtime.sourceMap || !contract.definition()) {
-    throw new InputError(
-      `finding an internal function takes the source map and the AST of ${contract.name}, which are not at hand; give its \`pc\` in a \`lemma\` act`,
-      syntax.span,
-    );
-  }
-  const overloads = functions.filter((candidate) => candidate.name === name);
-  if (overloads.length === 0) throw missingFunction(contract, { name, span }, functions);
-  const fitting = overloads.flatMap((candidate) => {
-    const inputs = agreeingParameters(syntax, candidate.node, contract);
-    return inputs ? [{ ...candidate, inputs }] : [];
-  });
-  const nearest = fitting.filter(({ rank }) => rank === Math.min(...fitting.map((other) => other.rank)));
-  const used =
-    nearest.length > 1 ? nearest.filter(({ node }) => entryOf(node, contract, contract.runtime) !== undefined) : nearest;
-  if (used.length === 1) return used[0];
-  const choices = [
-    ...new Set(overloads.map(({ owner, node }) => `\`${owner ? `${owner}.` : ''}${name}(${signatureOf(node)})\``)),
-  ].join(' and ');
-  const problem = fitting.length > 1 ? 'this fits more than one function' : 'no function takes these arguments';
-  throw new InputError(`${problem}; there ${overloads.length > 1 ? 'are' : 'is'} ${choices}`, syntax.span);
-}
-
 function internalFunction(
   syntax: InterfaceSyntax,
   stack: StackPattern | undefined,
@@ -99,7 +58,7 @@ function internalFunction(
   const start = entryOf(node, contract, contract.runtime);
   if (start === undefined)
     throw new InputError(
-      `\`${name}\` has no code of its own in ${contract.name}: nothing calls it, or the compiler inlined it`,
+      `\`${name}\` has no code of its own in ${contract.name}: nothing calls it, or the compiler inlined, copied or split it`,
       syntax.span,
     );
   const [parameters, results] = [parametersOf(node, 'parameters'), parametersOf(node, 'returnParameters')];

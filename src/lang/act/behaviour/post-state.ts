@@ -262,7 +262,7 @@ export class PostState {
   private requireDeployed({ contract, index, name }: Party, scene: Scene, span: Span): void {
     const { code } = this.world.accounts[index];
     const linking = {
-      ...scene.linking(name),
+      ...scene.linkingIn(code, name, contract!, this.path),
       immutable: ({ offsets }: { offsets: readonly number[] }) => code.bytes.load(BigInt(offsets[0]), this.path),
     };
     const holds = code.bytes.equals(linkedBytes(contract!, contract!.runtime, linking), this.path);

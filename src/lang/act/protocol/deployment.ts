@@ -75,10 +75,10 @@ export interface Deployed {
 }
 
 /** Whether the code is the contract's, with some value of its type for each immutable. */
-function isCodeOf(contract: Contract, code: Code, linking: Linking, path: Path): boolean {
+function isCodeOf(contract: Contract, code: Code, name: string, scene: Scene, path: Path): boolean {
   if (code.size !== BigInt(contract.runtime.bytes.length)) return false;
   const own: Linking = {
-    library: (id) => linking.library(id),
+    ...scene.linkingIn(code, name, contract, path),
     immutable: ({ type, offsets }) => toWord(type, fromWord(type, code.bytes.load(BigInt(offsets[0]), path))),
   };
   return path.holds(linkedBytes(contract, contract.runtime, own).equals(code.bytes, path));
@@ -164,6 +164,7 @@ class Deployment {
     const requests = [...first.map((party) => creationOf(party, scene, setting, path)), last()];
     // Linked libraries are accounts of the first state, whoever deploys the contract.
     linkedBytes(self.contract, self.contract.creation!, scene.linking(SELF));
+    for (const { name, contract } of this.created) linkedBytes(contract!, contract!.runtime, scene.linking(name, contract));
     const world = [self, ...future].reduce((known, { index }) => withInitialGhosts(known, index), scene.world);
     const state: State = { world, environment: unknownEnvironment(), parties: [self, ...others], opened: 0 };
     const mayBeDuringCalls =
@@ -203,7 +204,7 @@ class Deployment {
   }
 
   private checkCode({ contract, index, name }: ContractParty, { world }: State, path: Path): void {
-    if (!isCodeOf(contract, world.accounts[index].code, this.scene.linking(name), path))
+    if (!isCodeOf(contract, world.accounts[index].code, name, this.scene, path))
       throw new Stuck(`other code than that of ${contract.name} may be deployed`);
   }
 
@@ -211,9 +212,7 @@ class Deployment {
     return this.created.reduce((known, { name, contract }) => {
       const address = addressOf(name);
       const isIt = (account: Account): boolean =>
-        account.isNew &&
-        isCodeOf(contract!, account.code, this.scene.linking(name), path) &&
-        path.decide(eq(address, account.address));
+        account.isNew && isCodeOf(contract!, account.code, name, this.scene, path) && path.decide(eq(address, account.address));
       const found = known.world.accounts.findIndex(isIt);
       const world = found >= 0 ? known.world : this.createdByUnknownCode(name, contract!, known.world, path);
       const index = found >= 0 ? found : known.world.accounts.length;
@@ -237,7 +236,7 @@ class Deployment {
     const [address, first] = [addressOf(name), scene.world.unknownCode!];
     if (world.unknownCode === first || world.unknownCode === undefined || findAccount(world, address, path) >= 0)
       throw new InfeasiblePath();
-    const code = runtimeCode(contract, scene.linking(name), path);
+    const code = runtimeCode(contract, scene.linking(name, contract), path);
     path.assume(
       and(eq(unknownCodeSize(first, address), 0n), eq(unknownCodeSize(world.unknownCode, address), code.size)),
       PROVED.case,
