@@ -48,6 +48,28 @@ test('a fragment that cannot be found or read is a located error', async () => {
   );
 });
 
+test('what the compiler does to a function never makes an act about another', async () => {
+  const source = `pragma solidity ^0.8.20;
+    library Same { function scale(uint x) internal pure returns (uint) { return x; } }
+    library Half { function scale(uint x) internal pure returns (uint) { require(x != 3); return x / 2; } }
+    contract C {
+      modifier positive(uint x) { require(x > 0); _; }
+      function guarded(uint x) internal pure positive(x) returns (uint) { return x; }
+      function run(uint x) external pure returns (uint) { return Same.scale(x) ^ Half.scale(x) ^ Half.scale(guarded(x)); }
+    }`;
+  for (const { name, config, message } of [
+    { name: 'scale', config: { optimizer: true }, message: /fits more than one function/ },
+    { name: 'guarded', config: { viaIR: true }, message: /no code of its own/ },
+  ]) {
+    const spec = `behaviour b of C\ninterface ${name}(uint256 x) internal\nstack\n  x : Back : WS => Back : _ : WS\n`;
+    const { specs, context } = await loadSpecs(
+      folderWith({ 'C.sol': source, 'a.act': spec, 'kact.json': JSON.stringify(config) }),
+      {},
+    );
+    assert.throws(() => checkBehaviour(specs[0], context), message);
+  }
+});
+
 test('a lemma act proves a loop by applying itself, but only after a step', () => {
   // From pc 4, N rounds add 2 each to the item under N. The call starts them from 0 and returns the sum.
   const code = '5f600435' + '5b8015601657' + '6001900390600201906004' + '56' + '5b505f5260205ff3';

@@ -5,6 +5,7 @@ import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { InputError } from '../../src/base/input-error.ts';
+import { linkedLibrary } from '../../src/contract/deployed-code.ts';
 import { hexOf, load, refusal, slotsOf, solcOutput, withPackages, workspace, write } from './workspace.ts';
 
 const { version } = createRequire(import.meta.url)('solc/package.json');
@@ -83,6 +84,21 @@ test('immutables that are left blank are refused, unless the artifact says that 
   for (const files of [{ 'C.bin-runtime': deployedBytecode, 'C.abi': abi }, { 'C.json': { abi, deployedBytecode } }])
     assert.match(await refusal(() => runtimeIn(files)), /has immutables/);
   assert.is(await runtimeIn({ 'C.json': { abi, deployedBytecode, immutableReferences: {} } }), deployedBytecode);
+});
+
+test('a link leads to the library of its own build', async () => {
+  const buildOf = async (value) => {
+    const source = `library L { function f() external pure returns (uint) { return ${value}; } }
+      contract U${value} { function f() external pure returns (uint) { return L.f(); } }`;
+    return (await solcOutput(version, { 'L.sol': source })).output;
+  };
+  const builds = { 'v1.json': await buildOf(1), 'v2.json': await buildOf(2) };
+  const { contracts, contract } = await load(workspace({ ...builds, 'kact.json': { artifacts: Object.keys(builds) } }));
+  for (const value of [1, 2]) {
+    const user = contract(`U${value}`);
+    const library = linkedLibrary(user.runtime.links[0].library, user, contracts);
+    assert.is(hexOf(library.runtime), builds[`v${value}.json`].contracts['L.sol'].L.evm.deployedBytecode.object);
+  }
 });
 
 test('a source wins over bytecode that cannot be tied to it, unless the bytecode is named', async () => {
