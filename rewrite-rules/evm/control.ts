@@ -1,5 +1,7 @@
 import { Bytes, type Effect, type Machine, type Opcode, type Operands } from '../../src/kernel/evm/index.ts';
-import { eq, type Int, isConstant, type Node, substitute, unknownsOf, variable } from '../../src/kernel/term/index.ts';
+import {
+  constantDivisor, eq, type Int, intArgs, isConstant, linear, type Node, occursIn, POW256, substitute, unknownsOf, variable,
+} from '../../src/kernel/term/index.ts';
 import { always, fails, reading } from './row.ts';
 
 function jump([target]: Operands, { frame, path }: Machine): Effect {
@@ -25,10 +27,21 @@ function gasReading({ openValues, path }: Machine): Int {
 
 const isGasReading = (node: Node): boolean => node.op === 'variable' && node.symbol.name.startsWith('#gas');
 
-/** What an amount comes to if its one reading of the gas left gave the most. Of several, what matters is how they differ. */
+/** Whether the amount grows with the reading, as `gas() - 5000` and `gas() / 2` do. Only too little gas makes the first wrap. */
+function risesWith(reading: Node, amount: Int): boolean {
+  const { atoms, coefficients } = linear(amount);
+  const rises = (atom: Node): boolean =>
+    atom === reading || ((constantDivisor(atom, 'div') !== undefined || constantDivisor(atom, 'mod') === POW256) && risesWith(reading, intArgs(atom)[0]));
+  const moving = atoms.filter((atom) => occursIn(reading, atom));
+  // All but a part of the gas, as in `gas() - gas() / 64`, grows too.
+  const isPartKeptBack = (atom: Node): boolean => atom.op === 'div' && atom.args[0] === reading && moving.includes(reading) && moving.length === 2 && coefficients[atoms.indexOf(atom)] === -1n;
+  return moving.every((atom) => rises(atom) && (coefficients[atoms.indexOf(atom)] > 0n || isPartKeptBack(atom)));
+}
+
+/** What an amount comes to if the caller gives the most gas, where that makes it largest. Otherwise it stays as it is. */
 export function withMostGas(amount: Int): Int {
   const [reading, other] = isConstant(amount) ? [] : unknownsOf(amount).filter(isGasReading);
-  return reading && !other ? substitute<Int>(amount, new Map([[reading, MOST_GAS]])) : amount;
+  return reading && !other && risesWith(reading, amount) ? substitute<Int>(amount, new Map([[reading, MOST_GAS]])) : amount;
 }
 
 export const controlOpcodes: readonly Opcode[] = [

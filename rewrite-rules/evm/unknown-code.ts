@@ -39,8 +39,8 @@ export function afterUnknownWrites(world: World, label: string): World {
 }
 
 /** An account without code may have been given some. It keeps its position, but no address leads there any more. */
-function afterUnknownCreations(world: World): World {
-  return withAccounts(world, ({ code, isNew }, index) => (code.isEmpty && !isNew ? { address: POW256 + BigInt(index) } : {}));
+export function afterUnknownCreations(world: World, exempt: readonly number[] = []): World {
+  return withAccounts(world, ({ code, isNew }, index) => (code.isEmpty && !isNew && !exempt.includes(index) ? { address: POW256 + BigInt(index) } : {}));
 }
 
 /** Returns from a call that was not run, with any amount of its gas used. */

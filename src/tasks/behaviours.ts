@@ -75,7 +75,10 @@ function proveAct(
     if (!act.outline.fragment || act.footprint.has('calls')) note('calls');
   };
   const self: ProvedAct = { name: nameOf(outline.behaviour), outline, footprint, assumptions: [] };
-  const claims = proved.length > 0 ? appliedClaims(proved, context, noteCalls) : undefined;
+  // A stretch of code ends where it first reaches its pc, which another fragment might pass unseen.
+  const end = outline.fragment?.end;
+  const applicable = proved.filter(({ outline: { fragment } }) => typeof end !== 'number' || !fragment || fragment.end === end);
+  const claims = applicable.length > 0 ? appliedClaims(applicable, context, noteCalls) : undefined;
   const circularity: Ties['circularity'] =
     outline.behaviour.pc && ((descent) => appliedClaims([{ ...self, descent }], context, () => (hasAppliedItself = true)));
   const own = proveBehaviour(outline, context, { note, claims, circularity }, settings);

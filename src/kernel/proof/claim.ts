@@ -50,7 +50,7 @@ export interface Stage {
   readonly shortcuts?: Extension | readonly Extension[];
   /** Proved claims as rules, each named after its claim. They only save work: a proof that fails with them is tried without. */
   readonly claims?: Extension;
-  /** Rules that only look at a message. They come before all others, so that no shortcut hides one from them. */
+  /** Rules that watch for a message or an instruction. They come before all others, so that no shortcut hides one from them. */
   readonly checks?: Extension;
   readonly after: (end: Machine, path: ClaimPath) => Stage | undefined;
   /**

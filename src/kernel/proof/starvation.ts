@@ -35,7 +35,8 @@ function mayBeCaught(message: Call | Creation, output: Bytes, machine: Machine):
   const failed = Object.assign(machine.clone(machine.path, semanticsOf(machine.semantics.fork.name)), {
     task: returning(message, 'revert', output),
   });
-  const leavesPlainCode = ({ task }: Machine): boolean => task !== undefined && task.kind !== 'halt' && task.kind !== 'return';
+  const leavesPlainCode = ({ task, frame }: Machine): boolean =>
+    task ? task.kind !== 'halt' && task.kind !== 'return' : frame!.stops?.has(frame!.pc) === true;
   const status = certainStatus(failed, leavesPlainCode);
   return status === undefined || status === 'success';
 }

@@ -1,7 +1,8 @@
 // The accounts that a spec speaks of, in a world about which nothing else is known.
 import { isPrecompile } from '../../../rewrite-rules/evm/precompiles.ts';
 import { sameBytes } from '../../base/bytes.ts';
-import { unknownValue } from '../../contract/abi-encoding.ts';
+import { Label, unknownValue } from '../../contract/abi-encoding.ts';
+import { rawWord } from '../../contract/abi-layout.ts';
 import type { Contract } from '../../contract/contract.ts';
 import { linkedLibrary, type Linking, runtimeCode } from '../../contract/deployed-code.ts';
 import { IMPLEMENTATION_SLOT } from '../../contract/proxy.ts';
@@ -54,6 +55,10 @@ export const transientName = (party: string): string => `#transient of ${party}`
 
 const haveSameCode = (a: Contract | undefined, b: Contract | undefined): boolean =>
   a === b || (!!a && !!b && sameBytes(a.runtime.bytes, b.runtime.bytes) && haveSameCode(a.implementation, b.implementation));
+
+/** Via IR solc stores an immutable as it is given, and assembly can give it with unused bits set. */
+const mayHaveDirtyImmutables = ({ settings, sources }: Contract): boolean =>
+  settings?.viaIR === true && [...sources.values()].some(({ file }) => file.text === '' || file.text.includes('assembly'));
 
 /** The storage, but with the address in the slot of ERC-1967. */
 const delegating = (storage: Store, implementation: Int): Store =>
@@ -161,7 +166,12 @@ export class Scene implements AccountSource {
   /** Immutables may be anything of their type. Each owner has its own deployment of a library, which may be another's too. */
   linking(owner: string, user = this.declared.get(owner)?.contract): Linking {
     return {
-      immutable: ({ name, type }) => toWord(type, unknownValue(type, `${owner}.${name}`) as Int),
+      immutable({ name, type }) {
+        const label = `${owner}.${name}`;
+        return user && mayHaveDirtyImmutables(user)
+          ? rawWord(type, new Label(label)).word
+          : toWord(type, unknownValue(type, label) as Int);
+      },
       self: () => this.declared.get(owner)?.address ?? variable(owner, ADDRESSES),
       library: (id) => {
         const name = `library ${id} of ${owner}`;

@@ -334,6 +334,7 @@ export function behaviourClaim(
           ...(hasLoops ? [loopInvariants(invocation, context, guesses)] : []),
         ],
         claims,
+        checks: invocation.start && { arrive: fragmentRules(own, invocation.start).arrive },
         starved: starvedRuns(outline, context, (end, later) => {
           note('metered');
           return conclude(invocation, context, end, later);

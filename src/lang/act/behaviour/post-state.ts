@@ -234,8 +234,13 @@ export class PostState {
     if (this.path.isReplay && isConstant(slot) && restsOnUnexplained(slot))
       throw new Stuck(`it cannot be told whether the literal slot 0x${slot.toString(16)} is listed`);
     // A key that is missed fails a proof, but would let a replay blame a slot that is listed.
-    if (this.path.isReplay && places.length > 0 && !isPlainIn(entry.key, binder.variable.name))
-      found.push(...this.everyKey(binder, outer));
+    const isInLayout = party.contract?.storage?.some(({ name }) => name === place.steps[0]) === true;
+    const isUnexplained = (): boolean => placesAt(party.contract?.storage ?? [], slot, this.path).length === 0;
+    const mayBeMissed = (): boolean =>
+      places.length > 0
+        ? !isPlainIn(entry.key, binder.variable.name)
+        : !isInLayout || (!isValueType(place.type) && isUnexplained());
+    if (this.path.isReplay && mayBeMissed()) found.push(...this.everyKey(binder, outer));
     return [...new Set(found)].flatMap((key) => {
       const instances = this.instancesAt(entry, slot, inner, new Scope(outer).bind(binder.variable.name, key));
       return instances.map((instance) => ({ ...instance, applies: and(instance.applies, this.inDomain(binder, key, outer)) }));
@@ -288,6 +293,13 @@ export class PostState {
       for (const obligation of storageFrame(party, (slot) => entries.flatMap((entry) => this.instancesAt(entry, slot)), check))
         path.require(obligation);
     }
+    const isCreated = ({ index }: Party): boolean => scene.parties.some((other) => other.contract && other.index === index);
+    for (const party of scene.parties.filter((declared) => !isCreated(declared)))
+      path.require({
+        holds: world.accounts[party.index].code.isEmpty,
+        statement: `${party.name} stays without code`,
+        span: behaviour.span,
+      });
     const changing = behaviour.balances.filter(({ after }) => after).map(({ account }) => pre.addressOf(account));
     for (const obligation of balanceFrame(changing, check)) path.require(obligation);
   }

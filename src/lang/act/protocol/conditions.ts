@@ -231,8 +231,12 @@ export function callingBackWithinConditions(setting: Setting, start: State): Ext
   );
 }
 
-/** What a result that rests on the invariant lists among its assumptions. */
-export function assumptionsOf({ spec, name, contract, accounts }: Plan<Invariant>): Assumption[] {
+/** What a result that rests on the spec lists among its assumptions. */
+export function assumptionsOf({ spec, name, contract, accounts }: Plan): Assumption[] {
+  const withoutCode = accounts
+    .filter(({ contracts }) => contracts.length === 0)
+    .map((account) => asked('declared account', `In ${name}, ${account.name} never comes to hold code.`, name));
+  if (spec.kind === 'property') return withoutCode;
   const lines = [
     ...spec.assumptions.map(spelled),
     ...spec.functionAssumptions.flatMap((of) => of.conditions.map((line) => `${spelled(line)} in calls of ${of.name.name}`)),
@@ -243,5 +247,6 @@ export function assumptionsOf({ spec, name, contract, accounts }: Plan<Invariant
     ...holders.map((account) =>
       asked('declared account', `In ${name}, ${account.name} holds its code from the deployment of ${contract.name} on.`, name),
     ),
+    ...withoutCode,
   ];
 }

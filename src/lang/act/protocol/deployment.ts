@@ -11,7 +11,6 @@ import {
   Code,
   CREATES,
   type Creation,
-  type Extension,
   findAccount,
   InfeasiblePath,
   type Machine,
@@ -20,15 +19,17 @@ import {
   type Path,
   PROVED,
   SENDS_MESSAGES,
+  STANDING,
   STATED,
   Store,
   Stuck,
+  type Transition,
   unknownCodeSize,
   withAccount,
   type World,
 } from '../../../kernel/evm/index.ts';
 import type { ClaimPath, Stage } from '../../../kernel/proof/index.ts';
-import { and, eq, flag, not, sub } from '../../../kernel/term/index.ts';
+import { and, eq, flag, type Int, ne, not, sub } from '../../../kernel/term/index.ts';
 import { boundedLength } from '../behaviour/calldata.ts';
 import { ACCT_ID, unknownEnvironment } from '../environment.ts';
 import { type Party, type Scene, SELF, storageName, transientName } from '../scene.ts';
@@ -100,6 +101,9 @@ export function creationOf(party: ContractParty, scene: Scene, { plan, purpose }
   return { ...common, data: Bytes.concat(code, encode(tupleType(inputs), tupleOf(args), path, boundedLength)), args: () => args };
 }
 
+const startsWithCreationOf = ({ creation }: Contract, code: Uint8Array): boolean =>
+  creation !== undefined && sameCodeButMetadata(code.subarray(0, creation.bytes.length), creation.bytes);
+
 interface Declared {
   readonly name: string;
   readonly contract: Contract | undefined;
@@ -128,6 +132,8 @@ class Deployment {
   private readonly factory: Factory | undefined;
   private readonly self: ContractParty;
   private readonly others: readonly Party[];
+  /** Where some path has run other creation code than that of a declared account's contract. */
+  private readonly foreignCreations: { readonly name: string; readonly address: Int }[] = [];
 
   constructor(
     private readonly setting: Setting,
@@ -181,12 +187,13 @@ class Deployment {
 
   private sendAll([request, ...rest]: readonly Request[], state: State, moment: Moment, path: ClaimPath): Stage {
     const { setting, self } = this;
+    if (request.isCreation && this.isFromScratch) path.assume(ne(request.party.address, 0n), STANDING.newAddress);
     // What a declared contract sends is covered where it is the factory.
     path.assume(not(isAnyParty(request.sender, state)), PROVED.case);
     assumeOfCall(request, state, setting, path);
     const isByFactory = this.factory !== undefined && rest.length === 0;
     const reentry = this.reentry(isByFactory);
-    const rules = isByFactory ? this.creatingSelf(state) : undefined;
+    const rules = { create: [this.notingCreations(), ...(isByFactory ? [this.creatingSelf(state)] : [])] };
     return send(request, state, { setting, reentry, interest: 'successes', rules }, path, ({ state: end }, later) => {
       if (isByFactory && !this.isThere(end)) return undefined;
       refuseDestruction(end);
@@ -214,6 +221,11 @@ class Deployment {
       const isIt = (account: Account): boolean =>
         account.isNew && isCodeOf(contract!, account.code, name, this.scene, path) && path.decide(eq(address, account.address));
       const found = known.world.accounts.findIndex(isIt);
+      const isForeign = this.foreignCreations.some(
+        (other) => other.name === name && other.address === known.world.accounts[found]?.address,
+      );
+      const used = this.setting.assumed.find((plan) => plan !== this.setting.plan && plan.contract === contract);
+      if (isForeign && used) throw new Stuck(`${name} may be made by other creation code than ${used.name} speaks of`);
       const world = found >= 0 ? known.world : this.createdByUnknownCode(name, contract!, known.world, path);
       const index = found >= 0 ? found : known.world.accounts.length;
       return { ...known, world, parties: [...known.parties, { name, address, contract, index }] };
@@ -279,7 +291,7 @@ class Deployment {
   }
 
   /** The spec speaks of an account that its contract's creation code has made, with what it assumes of the constructor. */
-  private creatingSelf(start: State): Extension {
+  private creatingSelf(start: State): Transition<Creation> {
     const { setting, self } = this;
     const { creation, abi } = self.contract;
     const size = creation!.bytes.length;
@@ -288,7 +300,7 @@ class Deployment {
       if (!frame) return false;
       const { opcodes, knownEnd } = Code.from(initCode, path);
       const isKnown = opcodes.length >= size || knownEnd === Infinity;
-      const isOwn = sameCodeButMetadata(opcodes.subarray(0, size), creation!.bytes);
+      const isOwn = startsWithCreationOf(self.contract, opcodes);
       if (isKnown && !isOwn) path.assume(not(eq(address, self.address)), STATED);
       if (!isOwn || !path.decide(eq(address, self.address))) return false;
       const encoded = initCode.slice(BigInt(size), sub(initCode.length, BigInt(size)), path);
@@ -296,7 +308,17 @@ class Deployment {
       assumeOfCall({ party: self, isCreation: true, sender: caller, value, args }, stateOf(start, machine), setting, path);
       return false;
     };
-    return { create: [{ name: 'create.own-contract', when, effect: () => ({}) }] };
+    return { name: 'create.own-contract', when, effect: () => ({}) };
+  }
+
+  private notingCreations(): Transition<Creation> {
+    const when = ({ address, initCode }: Creation, { frame, path }: Machine): false => {
+      const opcodes = frame && this.created.length > 0 ? Code.from(initCode, path).opcodes : undefined;
+      for (const { name, contract } of opcodes ? this.created : [])
+        if (!startsWithCreationOf(contract!, opcodes!)) this.foreignCreations.push({ name, address });
+      return false;
+    };
+    return { name: 'create.noted', when, effect: () => ({}) };
   }
 }
 

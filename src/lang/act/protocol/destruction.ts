@@ -4,7 +4,7 @@ import type { ClaimPath } from '../../../kernel/proof/index.ts';
 import { eq } from '../../../kernel/term/index.ts';
 import { instancesIn, knowsAccount } from './hypotheses.ts';
 import { keepsItsCode } from './side-goals.ts';
-import { semanticsFor, type Setting, type State } from './state.ts';
+import { contractParties, semanticsFor, type Setting, type State } from './state.ts';
 
 const OLDER_IMPLEMENTATION = asked('proxy', 'The account that a declared proxy delegates to is from an earlier transaction.');
 
@@ -34,6 +34,8 @@ export function requireOthersKept(state: State, setting: Setting, path: ClaimPat
 /** For a property past unknown code. An invariant's proof has shown it of its accounts, but for their first transaction. */
 export function requireAllKept(state: State, setting: Setting, path: ClaimPath): void {
   const { accounts } = state.world;
+  const destroyed = contractParties(state).find(({ index }) => accounts[index].code.isEmpty);
+  if (destroyed) throw new Stuck(`${destroyed.contract.name} has been destroyed, and unknown code may create it again`);
   const isCovered = (index: number): boolean =>
     !accounts[index].isNew && instancesIn(state, setting).some((instance) => knowsAccount(instance, index, state));
   requireCodeKept(

@@ -19,7 +19,8 @@ type Targets = (number | undefined)[];
 
 const JUMPI = 0x57;
 const MAX_STEPS = 60_000;
-const SUCCEEDS = /^(STOP|RETURN|SELFDESTRUCT)$/;
+/** A run that fails still matters if it calls out first: whoever catches the failure has relied on the invariant there. */
+const SUCCEEDS_OR_CALLS = /^(STOP|RETURN|SELFDESTRUCT|CALL|CALLCODE|DELEGATECALL|CREATE2?)$/;
 const WRITES = /^(SSTORE|TSTORE|CALL|CALLCODE|DELEGATECALL|CREATE2?|SELFDESTRUCT)$/;
 const ENDS = /^(STOP|RETURN|REVERT|SELFDESTRUCT)$/;
 const GIVES_NOTHING = /^(JUMPI?|[MST]STORE8?|\w*COPY|LOG\d)$/;
@@ -92,7 +93,7 @@ const isOpenBranch = ([, condition]: Operands, { frame }: Machine): boolean =>
 /** Whether the outermost call can only fail if it jumps, and if it does not. */
 function doomedSides([target]: Operands, machine: Machine): boolean[] {
   const { code, pc } = machine.frame!;
-  return [asTarget(code, target), pc + 1].map((start) => avoidsFrom(SUCCEEDS, start, [], machine));
+  return [asTarget(code, target), pc + 1].map((start) => avoidsFrom(SUCCEEDS_OR_CALLS, start, [], machine));
 }
 
 /** Ends a call that has written nothing and will write nothing, as if it succeeded. */

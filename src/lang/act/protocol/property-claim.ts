@@ -72,6 +72,8 @@ interface Progress {
   readonly position: number;
   /** The invariants whose conditions the run has kept. */
   readonly assumed: Setting['assumed'];
+  /** Whether a contract under proof has sent the last call, which is then a part of a larger one. */
+  readonly isInner?: boolean;
   readonly locals: SharedMap<string, Defined<Value>>;
   readonly snapshots: SharedMap<string, State>;
 }
@@ -174,6 +176,7 @@ class Run {
 
   /** Where the code has not been followed to the end of a call, the invariants say what holds there. */
   private afterCall(isFollowed: boolean): void {
+    if (this.progress.isInner) this.update({ state: withAnyTransients(this.progress.state, `the end of ${this.label}`) });
     const {
       path,
       progress: { state },
@@ -196,9 +199,10 @@ class Run {
     const named = contractParties(progress.state).filter(({ name }) => step.sender?.kind === 'name' && step.sender.name === name);
     const possible = named.length > 0 ? [] : possibleSenders(sender, entries, progress.state, setting, path);
     const isInner = any([...named, ...possible].map(({ address }) => eq(sender, address)));
-    if (path.decide(not(isInner))) return possible;
+    this.update({ isInner: !path.decide(not(isInner)) });
+    if (!this.progress.isInner) return possible;
     // Such a call begins in the middle of another, which may have left anything in transient storage.
-    this.update({ assumed: [], state: named.length > 0 ? progress.state : withAnyTransients(progress.state, this.label) });
+    this.update({ assumed: [], state: withAnyTransients(progress.state, this.label) });
     return possible;
   }
 

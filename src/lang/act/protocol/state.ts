@@ -1,6 +1,6 @@
 // The states between and during calls, about which invariants and properties speak.
 import { semanticsOf } from '../../../../rewrite-rules/evm/index.ts';
-import { afterUnknownWrites } from '../../../../rewrite-rules/evm/unknown-code.ts';
+import { afterUnknownCreations, afterUnknownWrites } from '../../../../rewrite-rules/evm/unknown-code.ts';
 import type { Contract } from '../../../contract/contract.ts';
 import { forkOf } from '../../../contract/deployed-code.ts';
 import {
@@ -123,7 +123,8 @@ export const stateOf = ({ parties }: State, { world, environment, openValues }: 
 
 /** The state once anything may have been written. An account that has no code yet cannot be written to. */
 export function afterAnything(state: State, label: string, { context }: Setting): State {
-  let world = afterUnknownWrites(state.world, label);
+  const declared = state.parties.map(({ index }) => index);
+  let world = afterUnknownCreations(afterUnknownWrites(state.world, label), declared);
   for (const { index, contract } of contractParties(state)) {
     const { code, storage, transient } = state.world.accounts[index];
     if (code.isEmpty) world = withAccount(world, index, { storage, transient });

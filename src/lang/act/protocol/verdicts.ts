@@ -20,7 +20,7 @@ import { attempt } from './attempts.ts';
 import { assumptionsOf } from './conditions.ts';
 import type { Moment } from './hypotheses.ts';
 import { deploymentClaim, describeMove, type InvariantSetting, type Move, movesOf, stepClaim } from './invariant-claims.ts';
-import { closureOf, invariantsBehind, mentions, type Plan, type Protocol } from './plan.ts';
+import { closureOf, mentions, type Plan, type Protocol } from './plan.ts';
 import { propertyClaim, type PropertySetting } from './property-claim.ts';
 import { type Part, partsOf } from './property-parts.ts';
 import { REENTRY_SAFE } from './semantics.ts';
@@ -47,7 +47,7 @@ interface Induction {
 
 /** The conjunction of the parts, given the premises and what the plan's invariants assume. */
 function concluded(plan: Plan, parts: readonly Outcome[], premises: readonly Outcome[]): Outcome {
-  const outcome = conjunction(parts, premises, invariantsBehind(plan).flatMap(assumptionsOf));
+  const outcome = conjunction(parts, premises, closureOf(plan).flatMap(assumptionsOf));
   return { ...outcome, trustedSummaries: summariesAmong(outcome.restsOn) };
 }
 
