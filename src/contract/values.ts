@@ -100,12 +100,6 @@ export function itemsOf<T extends Value = Value>(list: List, path: Path): T[] {
   );
 }
 
-/** The width of the fixed-size byte array that a term may be. */
-function widthOf(value: Value): number {
-  const hi = typeof value === 'object' && 'op' in value ? value.range.hi : undefined;
-  return Array.from({ length: 31 }, (_, i) => 8 * i + 8).find((bits) => hi === unsignedRange(bits).hi) ?? 256;
-}
-
 const MAX_SPLIT_LENGTH = 64n;
 
 /** May split the path: short data is far easier to compare length by length. */
@@ -117,8 +111,15 @@ function areEqualBytes(a: Bytes, b: Bytes, path: Path): Bool {
   return a.equals(b, path);
 }
 
+/** Text of fewer than 32 bytes is a different number at each width, so it must have met its type before it meets a number. */
 export function areEqual(a: Value, b: Value, path: Path): Bool {
-  if (isTerm(a) || isTerm(b)) return eq(toNumber(a, path, widthOf(b)), toNumber(b, path, widthOf(a)));
+  if (isTerm(a) || isTerm(b)) {
+    if ([a, b].some((value) => value instanceof Bytes && isConstant(value.length) && value.length < 32n))
+      throw new MismatchError(
+        'text is compared with a number that has no declared width; write the number, or `#string2Word("...")` for 32 bytes',
+      );
+    return eq(toNumber(a, path), toNumber(b, path));
+  }
   if (a instanceof Bytes && b instanceof Bytes) return areEqualBytes(a, b, path);
   if (isTuple(a) && isTuple(b) && a.items.length === b.items.length)
     return all(a.items.map((item, i) => areEqual(item, b.items[i], path)));
@@ -132,6 +133,10 @@ export function areEqual(a: Value, b: Value, path: Path): Bool {
     )
   );
 }
+
+/** As `areEqual`, for K, where text that meets a number is a whole word. */
+export const areEqualAsWords = (a: Value, b: Value, path: Path): Bool =>
+  isTerm(a) || isTerm(b) ? eq(toNumber(a, path), toNumber(b, path)) : areEqual(a, b, path);
 
 const MAX_SHOWN_ITEMS = 40n;
 const MAX_SHOWN_BYTES = 400n;

@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { folderWith, kactJson, testFolder } from '../command.ts';
+import { folderWith, kact, kactJson, testFolder } from '../command.ts';
 
 const FOLDER = join(import.meta.dirname, 'near-misses');
 
@@ -18,6 +18,15 @@ test('creation code that is too long to be sent never succeeds', () => {
     return kactJson(['prove', folder]).results[0].verdict;
   };
   assert.equal([verdictWith(40_000), verdictWith(50_000)], ['proved', 'vacuous']);
+});
+
+test('text is not compared with a number whose width is not known', () => {
+  const folder = folderWith({
+    'C.sol':
+      'pragma solidity ^0.8.20; contract C { function f(bool) external pure returns (bytes32) {} function f(uint) external pure returns (bytes4) { return "USDC"; } }',
+    'c.act': 'property differs of C\nfor all\n    q : uint256\nsteps\n    assert f(q) =/= "USDC"\n',
+  });
+  assert.match(kact(['prove', folder]).stderr, 'c.act:5:12: error: text is compared with a number that has no declared width');
 });
 
 test.run();

@@ -340,6 +340,16 @@ export class Evaluator {
     return this.anyKeys.some((key) => isNode(key) && occursIn(key, position) && !occursIn(key, this.guard));
   }
 
+  /** Two tuples or arrays that are written out are compared item by item, so that each pair finds its own type. */
+  private equal(left: Expression, right: Expression): Bool {
+    const isWrittenOut = (left.kind === 'tuple' || left.kind === 'array') && right.kind === left.kind;
+    if (isWrittenOut && left.items.length === right.items.length)
+      return and(...left.items.map((item, i) => this.equal(item, right.items[i])));
+    const type = commonType([left, right], this.scope);
+    const [a, b] = [this.valueAs(type, left), this.valueAs(type, right)];
+    return isTerm(a) && isTerm(b) && isBool(a) && isBool(b) ? iff(a as Bool, b as Bool) : areEqual(a, b, this.path);
+  }
+
   private binary({ operator, left, right, span }: Of<'binary'>): Value {
     const arithmetic = ARITHMETIC[operator];
     if (arithmetic) {
@@ -351,9 +361,7 @@ export class Evaluator {
     if (operator === ':') return Bytes.concat(Bytes.ofInt(this.word(this.int(left), left.span, 8), 1), this.bytes(right));
     if (operator === '++') return Bytes.concat(this.bytes(left), this.bytes(right));
     if (operator === '==' || operator === '=/=') {
-      const type = commonType([left, right], this.scope);
-      const [a, b] = [this.valueAs(type, left), this.valueAs(type, right)];
-      const areSame = isTerm(a) && isTerm(b) && isBool(a) && isBool(b) ? iff(a as Bool, b as Bool) : areEqual(a, b, this.path);
+      const areSame = this.equal(left, right);
       return operator === '==' ? areSame : not(areSame);
     }
     const first = this.bool(left);

@@ -1,6 +1,6 @@
 // The rules that define a function, applied to arguments.
 import { InputError } from '../../base/input-error.ts';
-import { areEqual, isTerm, kindOf, toNumber, type Value } from '../../contract/values.ts';
+import { areEqualAsWords, isTerm, kindOf, toNumber, type Value } from '../../contract/values.ts';
 import { boundsStatedBy } from '../../kernel/logic/rewrite/index.ts';
 import { all, any, type Bool, choose, hasOp, hull, inRange, isBool, isNode, ite, not } from '../../kernel/term/index.ts';
 import { isDefined } from '../act/behaviour/pre-state.ts';
@@ -65,7 +65,7 @@ export function applyClauses(
             if (isNewVariable) scope.bind(pattern, args[i]);
             if (isNewVariable || pattern === undefined) return true;
             const wanted = typeof pattern === 'string' ? (scope.lookUp(pattern)!.value as Value) : own.value(pattern);
-            return own.located(clause.syntax.left.span, () => areEqual(args[i], wanted, own.path));
+            return own.located(clause.syntax.left.span, () => areEqualAsWords(args[i], wanted, own.path));
           }),
           !clause.syntax.condition || own.bool(clause.syntax.condition),
         ]),

@@ -1,7 +1,7 @@
 // What `syntax` declares and rules define, as a vocabulary for specs and lemmas. A definition is checked when it is first used.
 import { catching, describeLocation, InputError } from '../../base/input-error.ts';
 import { locate, type Span, textOf } from '../../base/span.ts';
-import { areEqual, toNumber, type Value } from '../../contract/values.ts';
+import { areEqualAsWords, toNumber, type Value } from '../../contract/values.ts';
 import {
   all,
   any,
@@ -246,7 +246,7 @@ export class Definitions implements Vocabulary {
       for (const earlier of cases.slice(0, i)) {
         const { span } = later.clause.syntax;
         const [a, b] = [earlier.result(), later.result()];
-        const areSame = evaluator.located(span, () => areEqual(a.value, b.value, evaluator.path));
+        const areSame = evaluator.located(span, () => areEqualAsWords(a.value, b.value, evaluator.path));
         const conditions = [earlier.guard, later.guard, isDefined([...a.checks, ...b.checks]), not(areSame)];
         const answer = solvePlainly(conditions);
         if (answer.kind === 'unsat') continue;

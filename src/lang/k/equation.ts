@@ -1,7 +1,7 @@
 // A lemma as terms over its variables.
 import { InputError } from '../../base/input-error.ts';
 import { textOf } from '../../base/span.ts';
-import { areEqual, isTerm, kindOf, type Value } from '../../contract/values.ts';
+import { areEqualAsWords, isTerm, kindOf, type Value } from '../../contract/values.ts';
 import { all, type Bool, flag, iff, implies, isBool, type Node, variable } from '../../kernel/term/index.ts';
 import { type Line, linesDefined } from '../act/behaviour/pre-state.ts';
 import { Evaluator } from '../act/evaluate.ts';
@@ -105,7 +105,7 @@ export function equationOf(syntax: RuleSyntax, definitions: Definitions): Equati
   const holds =
     isTerm(left) && isBool(left)
       ? iff(left as Bool, right as Bool)
-      : evaluator.located(syntax.span, () => areEqual(left, right, evaluator.path));
+      : evaluator.located(syntax.span, () => areEqualAsWords(left, right, evaluator.path));
   const ofCondition = lines.flatMap((line) => line.checks);
   const checks = [
     ...linesDefined(lines).map((obligation, i) => ({ ...ofCondition[i], holds: obligation.holds })),

@@ -242,7 +242,7 @@ export class PostState {
         : !isInLayout || (!isValueType(place.type) && isUnexplained());
     if (this.path.isReplay && mayBeMissed()) found.push(...this.everyKey(binder, outer));
     return [...new Set(found)].flatMap((key) => {
-      const instances = this.instancesAt(entry, slot, inner, new Scope(outer).bind(binder.variable.name, key));
+      const instances = this.instancesAt(entry, slot, inner, bindKey(new Scope(outer), binder, key));
       return instances.map((instance) => ({ ...instance, applies: and(instance.applies, this.inDomain(binder, key, outer)) }));
     });
   }

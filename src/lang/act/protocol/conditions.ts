@@ -111,8 +111,9 @@ export function* callConditions(message: Message, state: State, setting: Setting
       if (!message.args && name.name !== 'constructor') yield { plan, line: conditions[0], value: false, checks: [] };
       const args = message.args && appliesTo(assumption, message) ? message.args() : undefined;
       if (!args || (name.name === 'receive' && !message.abi && !path.decide(eq((args[0] as Bytes).length, 0n)))) continue;
+      const inputs = message.isCreation ? message.party.contract.abi.constructorInputs : message.abi?.inputs;
       const locals = parameters.reduce(
-        (scope, parameter, i) => (parameter.name ? scope.bind(parameter.name.name, args[i]) : scope),
+        (scope, parameter, i) => (parameter.name ? scope.bind(parameter.name.name, args[i], [], inputs?.[i]?.type) : scope),
         new Scope(sent),
       );
       yield* read(conditions, instance, locals, state, setting, path);

@@ -1,7 +1,7 @@
 // Ghosts are updated by summaries, and by hooks on writes to storage.
 import { InputError } from '../../../base/input-error.ts';
 import { type Place, readPlace } from '../../../contract/storage-place.ts';
-import { areEqual, type Value } from '../../../contract/values.ts';
+import { areEqual } from '../../../contract/values.ts';
 import { type Effect, type Machine, type Operands, type Path, type World } from '../../../kernel/evm/index.ts';
 import { and, type Bool, implies, ite, not } from '../../../kernel/term/index.ts';
 import { rootName } from '../names.ts';
@@ -31,13 +31,16 @@ export function afterUpdates(updates: readonly GhostUpdate[], condition: Bool, s
 }
 
 /** The names that a pattern such as `seats[room][who].until` gives to the keys of a place like it. */
-function keysOf(pattern: Expression, { steps }: Place): [string, Value][] {
+function keysOf(pattern: Expression, { steps }: Place): Scope {
   const indicesIn = (part: Expression): Expression[] => {
     if (part.kind === 'index') return [...indicesIn(part.object), part.index];
     return part.kind === 'member' ? indicesIn(part.object) : [];
   };
   const keys = steps.filter((step) => typeof step === 'object');
-  return indicesIn(pattern).flatMap((index, i): [string, Value][] => (index.kind === 'name' ? [[index.name, keys[i].key]] : []));
+  return indicesIn(pattern).reduce(
+    (scope, index, i) => (index.kind === 'name' ? scope.bind(index.name, keys[i].key, [], keys[i].type) : scope),
+    new Scope(),
+  );
 }
 
 /** The effect of a write to storage, with the updates of the ghosts that watch it. */
@@ -52,7 +55,7 @@ export function withHooks(effect: Effect, [slot]: Operands, machine: Machine, st
     for (const place of watchedAt(path.simplify(slot), watchedBy(pattern, self), path)) {
       const [before, after] = [old.world, world].map(({ accounts }) => readPlace(place, accounts[self.index].storage, path));
       const changes = path.simplify(and(place.when, not(areEqual(before, after, path))));
-      const locals = keysOf(pattern, place).reduce((scope, [name, key]) => scope.bind(name, key), new Scope());
+      const locals = keysOf(pattern, place);
       if (changes !== false) world = afterUpdates(updates, changes, { ...old, world }, { setting, path, self, locals, old });
     }
   }
@@ -79,9 +82,9 @@ export function checkGhost({ spec }: Owned<Ghost>, self: ContractParty, state: S
     };
     const standpoint = { setting, path, self, locals, old: state };
     evaluatorIn(state, standpoint).reference(withKeys(place));
-    watchedBy(place, self);
+    const watched = watchedBy(place, self);
     const foreign = updates.find(({ target }) => rootName(target) !== spec.name.name);
     if (foreign) throw new InputError(`only \`${spec.name.name}\` can be updated here`, foreign.target.span);
-    afterUpdates(updates, true, state, standpoint);
+    afterUpdates(updates, true, state, { ...standpoint, locals: keysOf(place, watched.place) });
   }
 }

@@ -40,7 +40,7 @@ function everywhere(line: Expression, state: State, standpoint: Standpoint & { p
     const [{ name, type }, ...inner] = variables;
     if (!isValueType(type) || !names.includes(name)) return quantified(inner, locals);
     const { lo, hi } = rangeOf(type) as { lo: bigint; hi: bigint };
-    return forall(hi - lo + 1n, (index) => quantified(inner, new Scope(locals).bind(name, add(index, lo))));
+    return forall(hi - lo + 1n, (index) => quantified(inner, new Scope(locals).bind(name, add(index, lo), [], type)));
   };
   return quantified(plan.variables, standpoint.locals);
 }

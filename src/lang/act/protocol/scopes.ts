@@ -3,7 +3,8 @@ import { InputError } from '../../../base/input-error.ts';
 import { textOf } from '../../../base/span.ts';
 import { didYouMean } from '../../../base/suggest.ts';
 import { tupleOf, unknownValue } from '../../../contract/abi-encoding.ts';
-import type { Value } from '../../../contract/values.ts';
+import { abiTypeName } from '../../../contract/abi.ts';
+import { toNumber, type Value } from '../../../contract/values.ts';
 import type { Path } from '../../../kernel/evm/index.ts';
 import { gt, type Int } from '../../../kernel/term/index.ts';
 import { bindDefinitions } from '../behaviour/pre-state.ts';
@@ -15,6 +16,7 @@ import type { Party } from '../scene.ts';
 import { type Reference, Scope, type Vocabulary } from '../scope.ts';
 import type { Expression, Ghost } from '../syntax.ts';
 import { typeOf } from '../text-widths.ts';
+import { valueTypeNamed } from '../types.ts';
 import { asResult, decodeAll, resolveCall, resultType } from './functions.ts';
 import { ghostValue } from './ghost-values.ts';
 import { namesakes } from './namesakes.ts';
@@ -75,7 +77,11 @@ export function ghostCell(
     throw new InputError(`${ghost.contract.name} has a state variable of this name`, ghost.spec.name.span);
   if (keys.length !== length)
     throw new InputError(`the ghost \`${member.name}\` takes ${length} key${length === 1 ? '' : 's'}`, expression.span);
-  return { party: member.party, ghost, keys: keys.map((key) => evaluator.int(key)) };
+  const keyAt = (key: Expression, i: number): Int => {
+    const type = valueTypeNamed(ghost.spec.declarations[i].type);
+    return evaluator.located(key.span, () => toNumber(evaluator.valueAs(type, key), evaluator.path));
+  };
+  return { party: member.party, ghost, keys: keys.map(keyAt) };
 }
 
 function readGhost({ party, ghost, keys }: GhostCell, { world }: State, setting: Setting, evaluator: Evaluator): Int {
@@ -83,7 +89,7 @@ function readGhost({ party, ghost, keys }: GhostCell, { world }: State, setting:
   const initial = (): Int | undefined => {
     if (initially?.kind === 'wildcard') return undefined;
     const scope = declarations.reduce(
-      (bound, { variable }, i) => bound.bind(variable.name, keys[i]),
+      (bound, { variable, type }, i) => bound.bind(variable.name, keys[i], [], valueTypeNamed(type)),
       new Scope(undefined, setting.context.vocabularies),
     );
     return initially ? evaluator.in(scope).int(initially) : 0n;
@@ -142,10 +148,11 @@ function protocolVocabulary(standpoint: Standpoint, state: State, owners: Owners
     typeOf(expression) {
       if (expression.kind !== 'call') return undefined;
       const member = memberOf(expression.callee, self, owners);
-      const outputs = member?.party.contract?.abi.functions.find(
-        ({ name, inputs }) => name === member.name && inputs.length === expression.args.length,
-      )?.outputs;
-      return outputs && resultType(outputs);
+      const types = (member?.party.contract?.abi.functions ?? [])
+        .filter(({ name, inputs }) => name === member!.name && inputs.length === expression.args.length)
+        .map(({ outputs }) => resultType(outputs));
+      // Which overload is meant shows only when the arguments have values.
+      return new Set(types.map(abiTypeName)).size === 1 ? types[0] : undefined;
     },
     names: () => [...self.contract!.abi.functions.map(({ name }) => name), ...setting.ghosts.map(({ spec }) => spec.name.name)],
   };

@@ -75,18 +75,18 @@ class Application {
 
   constructor(
     readonly summary: Owned<Summary>,
-    given: Readonly<Record<string, Value>>,
+    given: Scope,
     private readonly state: State,
     standpoint: Omit<Standpoint, 'locals'>,
     label = String(state.opened),
   ) {
-    const locals = new Scope();
+    const locals = new Scope(given);
     for (const {
       variable: { name },
       type,
     } of summary.spec.declarations)
-      locals.bind(name, unknownValue(typeNamed(type), `#${summary.name}.${name}${label}`));
-    for (const [name, value] of Object.entries(given)) locals.bind(name, value);
+      if (!given.has(name))
+        locals.bind(name, unknownValue(typeNamed(type), `#${summary.name}.${name}${label}`), [], typeNamed(type));
     this.standpoint = { ...standpoint, locals };
     standpoint.path.relyOn(trusting(summary));
   }
@@ -121,8 +121,8 @@ class Application {
   }
 }
 
-const named = (inputs: readonly Parameter[], args: readonly Value[]): Record<string, Value> =>
-  Object.fromEntries(inputs.map(({ name }, i) => [name, args[i]]));
+const named = (inputs: readonly Parameter[], args: readonly Value[]): Scope =>
+  inputs.reduce((scope, { name, type }, i) => scope.bind(name, args[i], [], type), new Scope());
 
 /** Whether the code at an address is none that the proof knows. A replay has put real code in the place of such code. */
 export function isUnknownAccount(address: Int, { world, path }: Machine, { context }: Setting): boolean {
@@ -223,7 +223,9 @@ export function externalSummaries(setting: Setting, start: State): Extension {
     const { path } = machine;
     const applications = matching(call, machine).map(({ summary, syntax }) => {
       const inputs = syntax ? inputsOf(syntax) : [];
-      const given = { ...named(inputs, decodeCall(inputs, call.data, path)), CALLEE_ID: call.address, VCallValue: call.value };
+      const given = named(inputs, decodeCall(inputs, call.data, path))
+        .bind('CALLEE_ID', call.address)
+        .bind('VCallValue', call.value);
       return new Application(
         summary,
         given,
@@ -307,13 +309,11 @@ export function checkSummary(summary: Owned<Summary>, self: ContractParty, state
       span,
     );
   for (const inputs of target ? [target.inputs] : interfaces.length > 0 ? interfaces.map(inputsOf) : [[]]) {
-    const given = {
-      ...named(
-        inputs,
-        inputs.map(({ name, type }) => unknownValue(type, name)),
-      ),
-      ...(!target && { CALLEE_ID: 0n, VCallValue: 0n }),
-    };
+    const given = named(
+      inputs,
+      inputs.map(({ name, type }) => unknownValue(type, name)),
+    );
+    if (!target) given.bind('CALLEE_ID', 0n).bind('VCallValue', 0n);
     const application = new Application(summary, given, state, { setting, path, self });
     application.succeeds();
     application.results();
