@@ -67,9 +67,8 @@ export function contractsCalled(artifact: string, { harness }: Context): Contrac
   if (!form) throw new Stuck(`\`${artifact}\` names a contract by a version or by a file on disk, which is not supported`);
   const [, file = '', named] = form;
   const ending = `/${file}`;
-  const inFile = harness.contracts.filter(({ file: { path } }) => file === '' || `/${path.replaceAll('\\', '/')}`.endsWith(ending));
-  const name = named || /(\w+)\.sol$/.exec(file)?.[1];
-  const found = inFile.length === 1 && !named ? inFile : inFile.filter((contract) => contract.name === name);
+  const inFile = harness.contracts.filter(({ id, name }) => file === '' || `/${id}`.endsWith(`${ending}:${name}`));
+  const found = file !== '' && !named ? inFile : inFile.filter(({ name }) => name === named);
   if (found.length === 0) throw new Stuck(`no compiled contract is called \`${artifact}\``);
   return found;
 }
@@ -79,6 +78,7 @@ function compiled(name: string, part: 'creation' | 'runtime'): Cheat {
     const text = knownText(artifact, context.path, 'the name of a contract');
     const [contract, namesake] = contractsCalled(text, context);
     if (namesake) throw new Stuck(`more than one compiled contract is called \`${text}\``);
+    if (contract.hasOtherBuilds) throw new Stuck(`\`${text}\` is compiled in several ways, and forge chooses one by the test that asks`);
     const code = context.harness.codeOf(contract, part);
     return code.length === 0n ? { reverts: 'the contract has no code' } : { gives: [code] };
   });

@@ -126,6 +126,8 @@ export interface Contract {
   readonly abi: Abi;
   readonly runtime: Bytecode;
   readonly creation?: Bytecode;
+  /** The project also compiles it with other settings or another compiler, for the sake of an importer. */
+  readonly hasOtherBuilds?: boolean;
   /** Set for an ERC-1967 proxy that is declared to delegate to this contract. */
   readonly implementation?: Contract;
   /** Absent when there is only bytecode. */

@@ -9,6 +9,7 @@ import type { Test } from './discovery.ts';
 import { definitionOf } from './inputs.ts';
 
 const COMMENT_OR_CODE = /\/\/.*|\/\*[^]*?\*\/|("(?:\\[^]|[^"\\])*"|'(?:\\[^]|[^'\\])*'|\w+|\S)/g;
+const DOC_COMMENT = /^(?:\/\/\/(?!\/)|\/\*\*(?![*/]))/;
 const codeEnds = new WeakMap<SourceFile, number[]>();
 
 /** Where each token ends that is no comment. */
@@ -32,22 +33,36 @@ function commentsAbove({ contract }: Test, declaration: AstNode | undefined): Sp
 /** Which comments count: those of the contract alone, or those of the function too. */
 export type Scope = 'contract' | 'function';
 
+const isMentioned = ({ contract }: Test, mark: string): boolean =>
+  [...contract.sources.values()].some(({ file }) => file.text.includes(mark));
+
 /** Those above the test's contract, then those above its function. None if no source has the `mark` that is sought. */
-export function commentsOn(test: Test, mark: string, scope: Scope = 'function'): Span[] {
+export function commentsOn(test: Test, mark: string): Span[] {
   const { contract, abi } = test;
-  if (![...contract.sources.values()].some(({ file }) => file.text.includes(mark))) return [];
-  const definition = contract.definition();
-  const declarations = [
-    definition,
-    definition && (definitionOf(contract, abi) ?? nodesIn(definition, 'nodes').find(({ name }) => name === abi.name)),
-  ];
-  return (scope === 'contract' ? [definition] : declarations).flatMap((declaration) => commentsAbove(test, declaration) ?? []);
+  const definition = isMentioned(test, mark) ? contract.definition() : undefined;
+  if (!definition) return [];
+  const own = definitionOf(contract, abi) ?? nodesIn(definition, 'nodes').find(({ name }) => name === abi.name);
+  return [definition, own].flatMap((declaration) => commentsAbove(test, declaration) ?? []);
+}
+
+/** forge reads doc comments only, goes by a function's name alone, and does not look into base contracts. */
+function commentsForForge(test: Test, scope: Scope): Span[] {
+  const definition = isMentioned(test, 'forge-config:') ? test.contract.definition() : undefined;
+  if (!definition) return [];
+  const functions = scope === 'function' ? nodesIn(definition, 'nodes').filter(({ name }) => name === test.abi.name) : [];
+  return [definition, ...functions]
+    .flatMap((declaration) => commentsAbove(test, declaration) ?? [])
+    .flatMap(({ file, start, end }) =>
+      [...file.text.slice(start, end).matchAll(COMMENT_OR_CODE)]
+        .filter(([comment]) => DOC_COMMENT.test(comment))
+        .map(({ 0: comment, index }) => ({ file, start: start + index, end: start + index + comment.length })),
+    );
 }
 
 /** By `profile.section.key`. What stands above the function overrides what stands above its contract. */
-function inlineConfig(test: Test, scope?: Scope): Map<string, Datum> {
+function inlineConfig(test: Test, scope: Scope = 'function'): Map<string, Datum> {
   return new Map(
-    commentsOn(test, 'forge-config:', scope).flatMap(({ file, start, end }) =>
+    commentsForForge(test, scope).flatMap(({ file, start, end }) =>
       [...file.text.slice(start, end).matchAll(/forge-config:[ \t]*(.*?)[ \t]*(?:\*\/|$)/gm)].map((line): [string, Datum] => {
         const span = { file, start: start + line.index, end: start + line.index + line[0].length };
         const [, key, text] = /^([\w.-]+)\s*=\s*(\S.*)$/.exec(line[1]) ?? [];

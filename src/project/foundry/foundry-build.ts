@@ -130,8 +130,11 @@ export class FoundryBuild {
   private async compileAll(): Promise<Contract[]> {
     const contracts = new Map<string, Contract>();
     for (const job of this.jobs()) {
-      for (const contract of await compile(job, this.loading))
-        if (!contracts.has(contract.id) || job.entries.includes(contract.file.path)) contracts.set(contract.id, contract);
+      for (const contract of await compile(job, this.loading)) {
+        const earlier = contracts.get(contract.id);
+        const chosen = !earlier || job.entries.includes(contract.file.path) ? contract : earlier;
+        contracts.set(contract.id, earlier ? Object.assign(chosen, { hasOtherBuilds: true }) : chosen);
+      }
     }
     return [...contracts.values()];
   }
