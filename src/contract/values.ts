@@ -112,14 +112,16 @@ function areEqualBytes(a: Bytes, b: Bytes, path: Path): Bool {
 }
 
 /** Text of fewer than 32 bytes is a different number at each width, so it must have met its type before it meets a number. */
+export function toOperand(value: Value, path: Path): Int {
+  if (value instanceof Bytes && isConstant(value.length) && value.length < 32n)
+    throw new MismatchError(
+      'text meets a number that has no declared width; write the number, or `#string2Word("...")` for 32 bytes',
+    );
+  return toNumber(value, path);
+}
+
 export function areEqual(a: Value, b: Value, path: Path): Bool {
-  if (isTerm(a) || isTerm(b)) {
-    if ([a, b].some((value) => value instanceof Bytes && isConstant(value.length) && value.length < 32n))
-      throw new MismatchError(
-        'text is compared with a number that has no declared width; write the number, or `#string2Word("...")` for 32 bytes',
-      );
-    return eq(toNumber(a, path), toNumber(b, path));
-  }
+  if (isTerm(a) || isTerm(b)) return eq(toOperand(a, path), toOperand(b, path));
   if (a instanceof Bytes && b instanceof Bytes) return areEqualBytes(a, b, path);
   if (isTuple(a) && isTuple(b) && a.items.length === b.items.length)
     return all(a.items.map((item, i) => areEqual(item, b.items[i], path)));

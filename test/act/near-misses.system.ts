@@ -26,7 +26,7 @@ test('text is not compared with a number whose width is not known', () => {
       'pragma solidity ^0.8.20; contract C { function f(bool) external pure returns (bytes32) {} function f(uint) external pure returns (bytes4) { return "USDC"; } }',
     'c.act': 'property differs of C\nfor all\n    q : uint256\nsteps\n    assert f(q) =/= "USDC"\n',
   });
-  assert.match(kact(['prove', folder]).stderr, 'c.act:5:12: error: text is compared with a number that has no declared width');
+  assert.match(kact(['prove', folder]).stderr, 'c.act:5:12: error: text meets a number that has no declared width');
 });
 
 test.run();

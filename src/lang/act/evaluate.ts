@@ -15,6 +15,7 @@ import {
   MismatchError,
   rangeOf,
   toNumber,
+  toOperand,
   type Value,
 } from '../../contract/values.ts';
 import { Bytes, type Path } from '../../kernel/evm/index.ts';
@@ -350,10 +351,18 @@ export class Evaluator {
     return isTerm(a) && isTerm(b) && isBool(a) && isBool(b) ? iff(a as Bool, b as Bool) : areEqual(a, b, this.path);
   }
 
+  /** Text takes the width of the other operand. */
+  private operand(expression: Expression, other: Expression): Int {
+    return this.located(expression.span, () => {
+      const value = this.value(expression);
+      return toOperand(isTerm(value) ? value : withTextAs(typeOf(other, this.scope), value, this.path), this.path);
+    });
+  }
+
   private binary({ operator, left, right, span }: Of<'binary'>): Value {
     const arithmetic = ARITHMETIC[operator];
     if (arithmetic) {
-      const [a, b] = [this.int(left), this.int(right)];
+      const [a, b] = [this.operand(left, right), this.operand(right, left)];
       const domain = RIGHT_OPERAND[operator];
       if (domain) this.check(domain.holds(b), domain.problem, span);
       return arithmetic(a, b);

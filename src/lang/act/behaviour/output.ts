@@ -3,6 +3,7 @@ import { InputError } from '../../../base/input-error.ts';
 import { type Span, textOf } from '../../../base/span.ts';
 import { didYouMean } from '../../../base/suggest.ts';
 import { decode, encode, fits, staticWords, tupleOf, tupleType } from '../../../contract/abi-encoding.ts';
+import { abiTypeName } from '../../../contract/abi.ts';
 import type { AbiEntry, AbiError, AbiEvent, AbiType, Contract, Parameter } from '../../../contract/contract.ts';
 import { isValueType } from '../../../contract/storage-layout.ts';
 import { ADDRESS, areEqual, formatValue, type Tuple, UINT256, type Value } from '../../../contract/values.ts';
@@ -131,6 +132,21 @@ export function expectOutput(post: PostState, output: Bytes): () => void {
     });
 }
 
+/** Unlike a signature, it tells ERC-20's `Transfer` from ERC-721's. */
+const declarationOf = ({ name, inputs }: AbiEntry): string =>
+  `${name}(${inputs.map(({ type, indexed }) => abiTypeName(type) + (indexed ? ' indexed' : '')).join(',')})`;
+
+const topicCountOf = ({ topic, inputs }: AbiEvent): number =>
+  (topic === undefined ? 0 : 1) + inputs.filter(({ indexed }) => indexed).length;
+
+/** Of events with one signature, those with as many topics as the log has. If none has, the first stays, to be blamed. */
+const withoutTwins = (events: readonly AbiEvent[], log: Log | undefined): AbiEvent[] =>
+  events.filter((event) => {
+    const twins = events.filter(({ signature }) => signature === event.signature);
+    const fitting = twins.filter((twin) => topicCountOf(twin) === log?.topics.length);
+    return fitting.length > 0 ? fitting.includes(event) : event === twins[0];
+  });
+
 /** An event or error by name and number of arguments, from the contract itself if it declares one. */
 function declared<T extends AbiEntry>(
   what: string,
@@ -140,7 +156,7 @@ function declared<T extends AbiEntry>(
 ): T {
   for (const group of groups) {
     const fitting = group.filter((entry) => entry.name === name && entry.inputs.length === use.args.length);
-    const signatures = [...new Set(fitting.map(({ signature }) => signature))];
+    const signatures = [...new Set(fitting.map(declarationOf))];
     if (signatures.length > 1) throw new InputError(`this fits more than one ${what}: ${signatures.join(', ')}`, use.span);
     if (fitting.length > 0) return fitting[0];
   }
@@ -170,29 +186,37 @@ function indexedData(type: AbiType, value: Value, path: Path, span: Span): Bytes
   return encoded.slice(32n, sub(encoded.length, 32n), path);
 }
 
-function eventOf(post: PostState, expression: Expression): { event: AbiEvent; address: Int; args: readonly Expression[] } {
+function eventOf(
+  post: PostState,
+  expression: Expression,
+  log?: Log,
+): { event: AbiEvent; address: Int; args: readonly Expression[] } {
   const use = asCall(expression, '`Transfer(from, to, value)`');
   const { callee } = use;
   const account = callee.kind === 'member' && callee.object.kind === 'name' ? callee.object : undefined;
   const { contract, address } = post.pre.partyOf(account);
   const name = callee.kind === 'member' ? callee.member.name : textOf(callee.span);
-  const event = declared('event', name, use, [
-    contract?.abi.events ?? [],
-    post.context.contracts.flatMap(({ abi }) => abi.events),
-  ]);
+  const groups = [contract?.abi.events ?? [], post.context.contracts.flatMap(({ abi }) => abi.events)];
+  const named = (events: readonly AbiEvent[]): AbiEvent[] => events.filter((event) => event.name === name);
+  const event = declared(
+    'event',
+    name,
+    use,
+    groups.map((events) => (named(events).length > 1 ? withoutTwins(named(events), log) : events)),
+  );
   return { event, address, args: use.args };
 }
 
 function requireLog(post: PostState, expression: Expression, log: Log, explain: Explain): void {
   const { path } = post;
   const { span } = expression;
-  const { event, address, args } = eventOf(post, expression);
+  const { event, address, args } = eventOf(post, expression, log);
   const positions = (isIndexed: boolean): number[] =>
     event.inputs.flatMap((input, i) => ((input.indexed ?? false) === isIndexed ? [i] : []));
   const first = event.topic === undefined ? 0 : 1;
   path.require({
     holds:
-      log.topics.length === first + positions(true).length &&
+      log.topics.length === topicCountOf(event) &&
       and(eq(log.address, address), event.topic === undefined || eq(log.topics[0], event.topic)),
     statement: textOf(span),
     span,
