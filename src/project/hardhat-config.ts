@@ -24,7 +24,9 @@ const SETTINGS = {
 const TOKEN = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\.\.\.|[\w$]+|\S/g;
 const NESTING: Readonly<Record<string, number | undefined>> = { '{': 1, '[': 1, '(': 1, '}': -1, ']': -1, ')': -1 };
 const PLAIN_VALUE = /^([{}[\],:]|true|false|\d[\d_]*|["'].*)$/;
-const READ_KEYS = ['version', 'compilers', 'settings', 'optimizer', 'metadata', ...Object.keys(SETTINGS)];
+const VERSION_PATH = /^(compilers|(compilers\.)?version)$/;
+/** From the object that has the version. Hardhat ignores these keys anywhere else. */
+const SETTING_PATH = /^settings(\.(optimizer(\.(enabled|runs))?|viaIR|evmVersion|metadata(\.bytecodeHash)?))?$/;
 
 type Token = RegExpExecArray;
 
@@ -53,10 +55,27 @@ function solidityValue(code: string): Token[] | undefined {
   return end && later.every(([text]) => text !== '...') ? rest.slice(0, rest.indexOf(end)) : undefined;
 }
 
-/** The first token that is neither a literal nor a key that kact reads. Several compilers may have no settings. */
+/** The way to each key, such as `settings.optimizer.runs`. */
+function keyPaths(value: readonly Token[]): Map<Token, string> {
+  const paths = new Map<Token, string>();
+  const keysByDepth: (string | undefined)[] = [undefined];
+  value.forEach((token, i) => {
+    if (NESTING[token[0]] === 1) keysByDepth.push(undefined);
+    if (NESTING[token[0]] === -1) keysByDepth.pop();
+    if (value[i + 1]?.[0] !== ':') return;
+    keysByDepth[keysByDepth.length - 1] = unquoted(token);
+    paths.set(token, keysByDepth.filter(Boolean).join('.'));
+  });
+  return paths;
+}
+
+/** The first token that is neither a literal nor a key that kact reads there. Several compilers may have no settings. */
 function firstUnread(value: readonly Token[], hasOneVersion: boolean): Token | undefined {
-  const keys = hasOneVersion ? READ_KEYS : ['version', 'compilers'];
-  return value.find((token, i) => (value[i + 1]?.[0] === ':' ? !keys.includes(unquoted(token)) : !PLAIN_VALUE.test(token[0])));
+  const paths = keyPaths(value);
+  const compiler = [...paths.values()].includes('compilers') ? 'compilers.' : '';
+  const isRead = (path: string): boolean =>
+    VERSION_PATH.test(path) || (hasOneVersion && path.startsWith(compiler) && SETTING_PATH.test(path.slice(compiler.length)));
+  return value.find((token) => (paths.has(token) ? !isRead(paths.get(token)!) : !PLAIN_VALUE.test(token[0])));
 }
 
 function withoutSettings(value: readonly Token[]): Token[] {

@@ -60,4 +60,10 @@ compilation_restrictions = [{ paths = "test/**", optimizer_runs = 1000 }]`,
   assert.equal(verdictsOf(tests, files), { 'T.test_differs': 'unknown' });
 });
 
+test('a setUp that takes arguments is not skipped', () => {
+  assert.equal(verdictsOf('contract T { function setUp(uint256) public {} function test_any() public {} }'), {
+    'T.test_any': 'unknown',
+  });
+});
+
 test.run();

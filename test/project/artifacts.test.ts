@@ -182,6 +182,9 @@ test('Hardhat: without artifacts, settings are read in full or refused', async (
     'solidity: chosen',
     `solidity: { version: "${version}", ...shared }`,
     `solidity: { version: "${version}", settings: { viaIR: isOn } }`,
+    `solidity: { compilers: [{ version: "${version}" }], settings: { viaIR: true } }`,
+    `solidity: { version: "${version}", optimizer: { enabled: true } }`,
+    `solidity: { version: "${version}", settings: { optimizer: { viaIR: true } } }`,
     `solidity: { version: "${version}", settings: { debug: { revertStrings: "strip" } } }`,
     `solidity: { compilers: [{ version: "0.5.16" }, { version: "${version}", settings: { viaIR: true } }] }`,
   ])

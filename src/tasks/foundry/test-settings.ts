@@ -96,7 +96,9 @@ function obstacleInForge(test: Test, find: Lookup): string | undefined {
   const isRepeated = (special: string): boolean =>
     abi.functions.filter(({ name }) => name.toLowerCase() === special.toLowerCase()).length > 1;
   const repeated = ['setUp', 'afterInvariant'].find(isRepeated);
-  return repeated && `forge refuses a contract with more than one ${repeated} function`;
+  if (repeated) return `forge refuses a contract with more than one ${repeated} function`;
+  const takesArguments = abi.functions.some(({ name, inputs }) => name === 'setUp' && inputs.length > 0);
+  return takesArguments ? 'forge calls `setUp()`, and the `setUp` of this contract takes arguments' : undefined;
 }
 
 /** Before paris, the opcode that now gives `prevrandao` gave the difficulty. */
