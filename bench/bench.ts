@@ -1,7 +1,15 @@
-// Times every command and the library: npm run bench -- [--runs N] [PART-OF-NAME...]
-// Foundry tests also run under Halmos and forge, where those are on PATH.
-// Compiler output is cached and verdicts are not, unless a row says otherwise. Each figure is the median of the runs.
-import { appendFileSync, cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+// Times every command and the library: npm run bench -- [--runs N] [PART-OF-NAME...] Foundry tests
+// also run under Halmos and forge, where those are on PATH. Compiler output is cached and verdicts
+// are not, unless a row says otherwise. Each figure is the median of the runs.
+import {
+  appendFileSync,
+  cpSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { cpus, loadavg } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -19,7 +27,11 @@ interface Case {
   readonly warmUp?: readonly string[];
   readonly beforeEach?: () => void;
   /** The same work by another tool, in a Foundry project. */
-  readonly peer?: { readonly program: 'halmos' | 'forge'; readonly args: readonly string[]; readonly root: string };
+  readonly peer?: {
+    readonly program: 'halmos' | 'forge';
+    readonly args: readonly string[];
+    readonly root: string;
+  };
 }
 
 const { values, positionals: filters } = parseArgs({
@@ -34,11 +46,16 @@ const foldersIn = (top: string): string[] =>
   readdirSync(join(ROOT, top), { withFileTypes: true })
     .filter((entry) => entry.isDirectory())
     .map(({ name }) => `${top}/${name}`);
-const [SMALL, TOKEN, LARGE] = ['examples/batch-overflow', 'act-specs/openzeppelin-erc20', 'act-specs/openzeppelin-erc721'];
+const [SMALL, TOKEN, LARGE] = [
+  'examples/batch-overflow',
+  'act-specs/openzeppelin-erc20',
+  'act-specs/openzeppelin-erc721',
+];
 
 function generated(family: Family, size: number): string {
   const folder = mkdtempSync(join(scratch, 'project-'));
-  for (const [name, text] of Object.entries(family.files(size))) writeFileSync(join(folder, name), text);
+  for (const [name, text] of Object.entries(family.files(size)))
+    writeFileSync(join(folder, name), text);
   return folder;
 }
 
@@ -51,11 +68,21 @@ function copyOf(source: string): string {
 
 /** A run that picks nothing compiles, and then stops. */
 function afresh(name: string, ...args: string[]): Case {
-  return { name, args: kact(...args, '--no-cache'), warmUp: kact(...args, '--no-cache', '--only', 'nothing') };
+  return {
+    name,
+    args: kact(...args, '--no-cache'),
+    warmUp: kact(...args, '--no-cache', '--only', 'nothing'),
+  };
 }
 
 function cachedRuns(name: string, folder: string): Case[] {
-  return [{ name: `prove ${name}, nothing changed`, args: kact('prove', folder), warmUp: kact('prove', folder) }];
+  return [
+    {
+      name: `prove ${name}, nothing changed`,
+      args: kact('prove', folder),
+      warmUp: kact('prove', folder),
+    },
+  ];
 }
 
 function oneEdit(size: number): Case[] {
@@ -64,30 +91,51 @@ function oneEdit(size: number): Case[] {
   const beforeEach = (): void => appendFileSync(join(folder, 'c.act'), `    ${++edits} > 0\n`);
   return [
     ...cachedRuns(`${size} behaviours`, folder),
-    { name: `prove ${size} behaviours, one edited`, args: kact('prove', folder), warmUp: kact('prove', folder), beforeEach },
+    {
+      name: `prove ${size} behaviours, one edited`,
+      args: kact('prove', folder),
+      warmUp: kact('prove', folder),
+      beforeEach,
+    },
   ];
 }
 
 function besideHalmos(name: string, root: string, contract = '*'): Case {
-  const peer = { program: 'halmos', args: ['--no-status', ...(contract === '*' ? [] : ['--contract', contract])], root } as const;
+  const peer = {
+    program: 'halmos',
+    args: ['--no-status', ...(contract === '*' ? [] : ['--contract', contract])],
+    root,
+  } as const;
   return { ...afresh(`test ${name}`, 'test', root, '--only', `${contract}.*`), peer };
 }
 
 function besideForge(source: string): Case {
   const root = copyOf(source);
-  const beforeEach = (): void => rmSync(join(root, 'cache/invariant'), { recursive: true, force: true });
-  return { ...afresh(`fuzz ${source}`, 'fuzz', root), beforeEach, peer: { program: 'forge', args: ['test'], root } };
+  const beforeEach = (): void =>
+    rmSync(join(root, 'cache/invariant'), { recursive: true, force: true });
+  return {
+    ...afresh(`fuzz ${source}`, 'fuzz', root),
+    beforeEach,
+    peer: { program: 'forge', args: ['test'], root },
+  };
 }
 
-const forgetVerdicts = (): void => rmSync(join(cache, 'verdicts'), { recursive: true, force: true });
+const forgetVerdicts = (): void =>
+  rmSync(join(cache, 'verdicts'), { recursive: true, force: true });
 
 function initialising(source: string): Case {
   const folder = copyOf(source);
   const beforeEach = (): void => {
     forgetVerdicts();
-    for (const name of readdirSync(folder)) if (!name.endsWith('.sol')) rmSync(join(folder, name), { recursive: true });
+    for (const name of readdirSync(folder))
+      if (!name.endsWith('.sol')) rmSync(join(folder, name), { recursive: true });
   };
-  return { name: `init ${source}`, args: kact('init', folder), warmUp: kact('claims', folder), beforeEach };
+  return {
+    name: `init ${source}`,
+    args: kact('init', folder),
+    warmUp: kact('claims', folder),
+    beforeEach,
+  };
 }
 
 function editing(folder: string): Case {
@@ -107,7 +155,11 @@ const library = (folder: string): string[] => [
 ];
 
 const SYMBOLIC_TESTS = copyOf('bench/symbolic-tests');
-cpSync(join(ROOT, 'node_modules/@openzeppelin'), join(SYMBOLIC_TESTS, 'node_modules/@openzeppelin'), { recursive: true });
+cpSync(
+  join(ROOT, 'node_modules/@openzeppelin'),
+  join(SYMBOLIC_TESTS, 'node_modules/@openzeppelin'),
+  { recursive: true },
+);
 
 const CASES: Case[] = [
   { name: 'node, doing nothing', args: ['-e', '0'] },
@@ -131,8 +183,14 @@ const CASES: Case[] = [
   afresh(`mutate ${TOKEN} --limit 20`, 'mutate', TOKEN, '--limit', '20'),
   afresh('lemma check lemmas', 'lemma', 'check', 'lemmas'),
   { name: 'simplify', args: kact('simplify', 'chop(chop(x) + 1)', 'lemmas') },
-  { ...afresh(`debug ${SMALL}`, 'prove', SMALL), args: kact('debug', 'BuggyToken.batchTransfer', SMALL, '--no-cache') },
-  { ...afresh(`infer ${TOKEN}`, 'prove', TOKEN), args: kact('infer', `${TOKEN}/Token.sol`, '--no-cache') },
+  {
+    ...afresh(`debug ${SMALL}`, 'prove', SMALL),
+    args: kact('debug', 'BuggyToken.batchTransfer', SMALL, '--no-cache'),
+  },
+  {
+    ...afresh(`infer ${TOKEN}`, 'prove', TOKEN),
+    args: kact('infer', `${TOKEN}/Token.sol`, '--no-cache'),
+  },
   initialising(SMALL),
   ...[SMALL, LARGE].map(editing),
   besideForge('bench/erc20-handler'),
@@ -151,7 +209,8 @@ const CASES: Case[] = [
   ...[behaviours.size, 10 * behaviours.size].flatMap(oneEdit),
 ];
 
-const median = (numbers: number[]): number => numbers.sort((a, b) => a - b)[Math.floor(numbers.length / 2)];
+const median = (numbers: number[]): number =>
+  numbers.sort((a, b) => a - b)[Math.floor(numbers.length / 2)];
 const row = (name: string, ...cells: string[]): void =>
   console.log([name.padEnd(58), ...cells.map((cell) => cell.padStart(7))].join(' '));
 
@@ -164,15 +223,24 @@ function outcomeOf({ status, stdout, stderr }: Measurement): string {
   return status === 2 ? stderr.split('\n')[0] : (tally ?? `exit ${status}`);
 }
 
-const { version } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8')) as { version: string };
+const { version } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8')) as {
+  version: string;
+};
 console.log(
   `kact ${version}, Node ${process.version}, ${cpus().length} x ${cpus()[0]?.model}, load ${loadavg()[0].toFixed(1)}\n`,
 );
 row('', 'wall s', 'CPU s', 'MB');
 
 function showMedians(name: string, runs: readonly Measurement[], remark: string): void {
-  const middle = (part: 'seconds' | 'cpuSeconds' | 'megabytes'): number => median(runs.map((run) => run[part]));
-  row(name, middle('seconds').toFixed(2), middle('cpuSeconds').toFixed(2), middle('megabytes').toFixed(0), ` ${remark}`);
+  const middle = (part: 'seconds' | 'cpuSeconds' | 'megabytes'): number =>
+    median(runs.map((run) => run[part]));
+  row(
+    name,
+    middle('seconds').toFixed(2),
+    middle('cpuSeconds').toFixed(2),
+    middle('megabytes').toFixed(0),
+    ` ${remark}`,
+  );
 }
 
 const overHalmos: number[] = [];

@@ -1,4 +1,5 @@
-// Runs a folder of state-test vectors on the rule tables: npm run conformance -- FOLDER [PART-OF-NAME]
+// Runs a folder of state-test vectors on the rule tables: npm run conformance -- FOLDER
+// [PART-OF-NAME]
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
@@ -16,12 +17,22 @@ import {
 } from '../src/kernel/evm/index.ts';
 import type { Int } from '../src/kernel/term/index.ts';
 
-type State = Record<string, { balance: string; nonce: string; code: string; storage: Record<string, string> }>;
+type State = Record<
+  string,
+  { balance: string; nonce: string; code: string; storage: Record<string, string> }
+>;
 
 interface Vector {
   name: string;
   env: Record<
-    'coinbase' | 'number' | 'timestamp' | 'gasLimit' | 'baseFee' | 'prevRandao' | 'excessBlobGas' | 'parentHash',
+    | 'coinbase'
+    | 'number'
+    | 'timestamp'
+    | 'gasLimit'
+    | 'baseFee'
+    | 'prevRandao'
+    | 'excessBlobGas'
+    | 'parentHash',
     string
   >;
   tx: Record<'sender' | 'to' | 'data' | 'value' | 'gasLimit', string> &
@@ -41,7 +52,12 @@ const hexOf = (value: Int): string => `0x${path.constantOf(value).toString(16)}`
 /** EIP-4844's series for e to the power of `excess / BLOB_FEE_FRACTION`. */
 function blobBaseFee(excess: bigint): bigint {
   let sum = 0n;
-  for (let term = BLOB_FEE_FRACTION, i = 1n; term > 0n; term = (term * excess) / (BLOB_FEE_FRACTION * i++)) sum += term;
+  for (
+    let term = BLOB_FEE_FRACTION, i = 1n;
+    term > 0n;
+    term = (term * excess) / (BLOB_FEE_FRACTION * i++)
+  )
+    sum += term;
   return sum / BLOB_FEE_FRACTION;
 }
 
@@ -69,7 +85,10 @@ function transactionOf({ tx }: Vector): Transaction {
     gasLimit: BigInt(tx.gasLimit),
     maxFee: BigInt(tx.maxFeePerGas ?? tx.gasPrice!),
     maxPriorityFee: BigInt(tx.maxPriorityFeePerGas ?? tx.gasPrice!),
-    accessList: tx.accessList?.map(({ address, storageKeys }) => ({ address: BigInt(address), slots: storageKeys.map(BigInt) })),
+    accessList: tx.accessList?.map(({ address, storageKeys }) => ({
+      address: BigInt(address),
+      slots: storageKeys.map(BigInt),
+    })),
   };
 }
 
@@ -97,16 +116,31 @@ function factsOf({ accounts, balances, nonces }: World, gasUsed: bigint): Map<st
     [`code[${hexOf(address)}]`, Buffer.from(code.opcodes).toString('hex')],
     ...entries(`storage[${hexOf(address)}]`, storage),
   ]);
-  facts.push(['gas', String(gasUsed)], ...entries('balance', balances), ...entries('nonce', nonces));
+  facts.push(
+    ['gas', String(gasUsed)],
+    ...entries('balance', balances),
+    ...entries('nonce', nonces),
+  );
   return new Map(facts.filter(([, value]) => value !== '' && value !== '0x0'));
 }
 
 function differences(vector: Vector): string[] {
-  const { world, gasUsed } = runTransaction(transactionOf(vector), worldOf(vector.pre), blockOf(vector), semanticsOf('cancun'));
-  const [actual, expected] = [factsOf(world, gasUsed), factsOf(worldOf(vector.post), BigInt(vector.gasUsed))];
+  const { world, gasUsed } = runTransaction(
+    transactionOf(vector),
+    worldOf(vector.pre),
+    blockOf(vector),
+    semanticsOf('cancun'),
+  );
+  const [actual, expected] = [
+    factsOf(world, gasUsed),
+    factsOf(worldOf(vector.post), BigInt(vector.gasUsed)),
+  ];
   return [...new Set([...expected.keys(), ...actual.keys()])]
     .filter((name) => actual.get(name) !== expected.get(name))
-    .map((name) => `${name} is ${actual.get(name) ?? 'empty'}, expected ${expected.get(name) ?? 'empty'}`);
+    .map(
+      (name) =>
+        `${name} is ${actual.get(name) ?? 'empty'}, expected ${expected.get(name) ?? 'empty'}`,
+    );
 }
 
 const [folder, partOfName = ''] = process.argv.slice(2);
@@ -134,5 +168,7 @@ for (const file of readdirSync(folder)
     }
   }
 }
-console.log(`${agreeing} of ${cases} cases agree (${(process.cpuUsage().user / 1e6).toFixed(1)} s of CPU)`);
+console.log(
+  `${agreeing} of ${cases} cases agree (${(process.cpuUsage().user / 1e6).toFixed(1)} s of CPU)`,
+);
 process.exitCode = cases > 0 && agreeing === cases ? 0 : 1;

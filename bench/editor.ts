@@ -14,8 +14,13 @@ for (const name of readdirSync(folder).filter((file) => file.endsWith('.act'))) 
   await editor.type(name, readFileSync(join(folder, name), 'utf8'));
   verdicts.push(
     ...(await eventually(async () => {
-      const labels = ((await editor.ask('inlayHint', name)) as { label: string }[]).map(({ label }) => label);
-      return labels.every((label) => VERDICT.test(label)) && labels.map((label) => VERDICT.exec(label)![0]);
+      const labels = ((await editor.ask('inlayHint', name)) as { label: string }[]).map(
+        ({ label }) => label,
+      );
+      return (
+        labels.every((label) => VERDICT.test(label)) &&
+        labels.map((label) => VERDICT.exec(label)![0])
+      );
     })),
   );
 }

@@ -12,7 +12,9 @@ const times = (count: number, line: (i: number) => string, separator = '\n'): st
 const solidity = (body: string): string => `pragma solidity ^0.8.0;\ncontract C {\n${body}\n}\n`;
 const NO_VALUE = 'iff\n    VCallValue == 0\n';
 
-const ledger = solidity('mapping(uint => uint) held;\nfunction add(uint key, uint amount) external { held[key] += amount; }');
+const ledger = solidity(
+  'mapping(uint => uint) held;\nfunction add(uint key, uint amount) external { held[key] += amount; }',
+);
 const adding = (i: number): string =>
   `behaviour add-${i} of C\ninterface add(uint256 key, uint256 amount)\nstorage\n    held[key] |-> Held => Held + amount\nif\n    key == ${i}\n${NO_VALUE}    Held + amount <= maxUInt256\n`;
 const lemmas = (size: number): string =>
@@ -50,7 +52,12 @@ export const FAMILIES: readonly Family[] = [
       'c.act': `behaviour fill of C\ninterface fill(uint256 x)\nstorage\n${times(size, (i) => `    m[CALLER_ID][${i}] |-> _ => x`)}\n${NO_VALUE}`,
     }),
   },
-  { name: 'lemmas checked', size: 30, command: ['lemma', 'check'], files: (size) => ({ 'facts.k': lemmas(size) }) },
+  {
+    name: 'lemmas checked',
+    size: 30,
+    command: ['lemma', 'check'],
+    files: (size) => ({ 'facts.k': lemmas(size) }),
+  },
   {
     name: 'lemmas beside 30 behaviours',
     size: 30,
@@ -60,10 +67,16 @@ export const FAMILIES: readonly Family[] = [
     name: 'functions, each with a behaviour',
     size: 30,
     files: (size) => ({
-      'C.sol': solidity(times(size, (i) => `function f${i}(uint x) external pure returns (uint) { return x + ${i}; }`)),
+      'C.sol': solidity(
+        times(
+          size,
+          (i) => `function f${i}(uint x) external pure returns (uint) { return x + ${i}; }`,
+        ),
+      ),
       'c.act': times(
         size,
-        (i) => `behaviour f${i} of C\ninterface f${i}(uint256 x)\n${NO_VALUE}    x + ${i} <= maxUInt256\nreturns x + ${i}\n`,
+        (i) =>
+          `behaviour f${i} of C\ninterface f${i}(uint256 x)\n${NO_VALUE}    x + ${i} <= maxUInt256\nreturns x + ${i}\n`,
       ),
     }),
   },
@@ -71,7 +84,9 @@ export const FAMILIES: readonly Family[] = [
     name: 'loop rounds',
     size: 200,
     files: (size) => ({
-      'C.sol': solidity(`function total(uint x) external pure returns (uint sum) { for (uint i; i < ${size}; i++) sum += x; }`),
+      'C.sol': solidity(
+        `function total(uint x) external pure returns (uint sum) { for (uint i; i < ${size}; i++) sum += x; }`,
+      ),
       'c.act': `behaviour total of C\ninterface total(uint256 x)\n${NO_VALUE}    ${size} * x <= maxUInt256\nreturns ${size} * x\n`,
     }),
   },

@@ -1,4 +1,5 @@
-// Times a program with all the processes that it starts. CPU time and memory come from /proc, and so need Linux.
+// Times a program with all the processes that it starts. CPU time and memory come from /proc, and
+// so need Linux.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
@@ -26,7 +27,10 @@ function proc<T>(read: () => T, ifGone: T): T {
 }
 
 function residentKilobytes(pid: string): number {
-  const own = proc(() => Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1] ?? 0), 0);
+  const own = proc(
+    () => Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1] ?? 0),
+    0,
+  );
   const children = proc(() => readdirSync(`/proc/${pid}/task`), []).flatMap((task) =>
     proc(() => readFileSync(`/proc/${pid}/task/${task}/children`, 'utf8').match(/\d+/g) ?? [], []),
   );
@@ -45,14 +49,23 @@ const childSeconds = (): number =>
     NaN,
   );
 
-export async function measure(program: string, args: readonly string[], cwd?: string): Promise<Measurement> {
+export async function measure(
+  program: string,
+  args: readonly string[],
+  cwd?: string,
+): Promise<Measurement> {
   const [started, cpuBefore] = [performance.now(), childSeconds()];
   const child = spawn(program, args, { cwd, stdio: ['ignore', 'pipe', 'pipe'] });
   let kilobytes = 0;
-  const sampler = setInterval(() => (kilobytes = Math.max(kilobytes, residentKilobytes(String(child.pid)))), SAMPLE_INTERVAL_MS);
-  const [[status], stdout, stderr] = await Promise.all([once(child, 'close'), text(child.stdout), text(child.stderr)]).finally(
-    () => clearInterval(sampler),
+  const sampler = setInterval(
+    () => (kilobytes = Math.max(kilobytes, residentKilobytes(String(child.pid)))),
+    SAMPLE_INTERVAL_MS,
   );
+  const [[status], stdout, stderr] = await Promise.all([
+    once(child, 'close'),
+    text(child.stdout),
+    text(child.stderr),
+  ]).finally(() => clearInterval(sampler));
   return {
     seconds: (performance.now() - started) / 1000,
     cpuSeconds: childSeconds() - cpuBefore,

@@ -1,6 +1,7 @@
-// Checks `kact mutate` from outside: npm run bench:mutation -- FOLDER[=REPORT.json]...
-// Each mutant runs beside the real code on @ethereumjs/evm, with no use of the prover. One that behaves otherwise and is
-// still proved shows a hole in the specs, or a false proof. A saved `kact mutate --json` report spares the first step.
+// Checks `kact mutate` from outside: npm run bench:mutation -- FOLDER[=REPORT.json]... Each mutant
+// runs beside the real code on @ethereumjs/evm, with no use of the prover. One that behaves
+// otherwise and is still proved shows a hole in the specs, or a false proof. A saved
+// `kact mutate --json` report spares the first step.
 import { readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { Common, Hardfork, Mainnet } from '@ethereumjs/common';
@@ -33,7 +34,11 @@ const common = new Common({ chain: Mainnet, hardfork: Hardfork.Osaka });
 
 /** Addresses that the sources single out, such as Permit2's. */
 const addressesIn = ({ sources }: Contract): bigint[] =>
-  [...new Set([...sources.values()].flatMap(({ file }) => file.text.match(/0x[\da-f]{40}\b/gi) ?? []))].map(BigInt);
+  [
+    ...new Set(
+      [...sources.values()].flatMap(({ file }) => file.text.match(/0x[\da-f]{40}\b/gi) ?? []),
+    ),
+  ].map(BigInt);
 
 function sequencesFor(contract: Contract, functions: readonly AbiFunction[]): Call[][] {
   const special = [0n, 1n, 2n ** 160n - 1n, ...addressesIn(contract)];
@@ -46,8 +51,12 @@ function sequencesFor(contract: Contract, functions: readonly AbiFunction[]): Ca
     const amount = dice.word();
     const amounts = [0n, 1n, 2n, 3n, amount, amount, MAX, MAX - 1n];
     return dice.times(CALLS_IN_SEQUENCE, (): Call => {
-      const { name, selector, inputs } = dice.pick(dice.oneIn(4) ? functions : changing) as AbiFunction;
-      const words = inputs.map(({ type }) => wordBytes(dice.pick(type.kind === 'address' ? accounts : amounts)));
+      const { name, selector, inputs } = dice.pick(
+        dice.oneIn(4) ? functions : changing,
+      ) as AbiFunction;
+      const words = inputs.map(({ type }) =>
+        wordBytes(dice.pick(type.kind === 'address' ? accounts : amounts)),
+      );
       const data = Buffer.concat([wordBytes(selector, 4), ...words]);
       return {
         name,
@@ -61,10 +70,15 @@ function sequencesFor(contract: Contract, functions: readonly AbiFunction[]): Ca
 }
 
 const hash = (...parts: Uint8Array[]): Uint8Array => keccak_256(Buffer.concat(parts));
-const PERMIT_TYPE = hash(Buffer.from('Permit(address owner,address spender,uint256 value,uint256 nonce,uint256 deadline)'));
+const PERMIT_TYPE = hash(
+  Buffer.from('Permit(address owner,address spender,uint256 value,uint256 nonce,uint256 deadline)'),
+);
 
 /** The first run, which is of the real code, signs. The mutants get the same bytes. */
-async function signPermit(call: Call, ask: (data: Uint8Array) => Promise<Uint8Array>): Promise<void> {
+async function signPermit(
+  call: Call,
+  ask: (data: Uint8Array) => Promise<Uint8Array>,
+): Promise<void> {
   const view = (signature: string, ...args: Uint8Array[]): Promise<Uint8Array> =>
     ask(Buffer.concat([hash(Buffer.from(signature)).subarray(0, 4), ...args]));
   const [owner, grant, deadline] = [
@@ -80,19 +94,31 @@ async function signPermit(call: Call, ask: (data: Uint8Array) => Promise<Uint8Ar
   const { v, r, s } = sign(call.key!, BigInt(bytesToHex(digest)));
   [call.key, call.data] = [
     undefined,
-    Buffer.concat([call.data.subarray(0, 4), owner, grant, deadline, ...[v, r, s].map((word) => wordBytes(word))]),
+    Buffer.concat([
+      call.data.subarray(0, 4),
+      owner,
+      grant,
+      deadline,
+      ...[v, r, s].map((word) => wordBytes(word)),
+    ]),
   ];
 }
 
 /** What deployment and each call come to. Only gas is left out. */
-async function* behaviourOf(contract: Contract, sequences: readonly Call[][]): AsyncGenerator<string> {
+async function* behaviourOf(
+  contract: Contract,
+  sequences: readonly Call[][],
+): AsyncGenerator<string> {
   for (const calls of sequences) {
     const stateManager = new SimpleStateManager();
     const evm = await createEVM({ common, stateManager });
     const send = async (name: string, sender: bigint, message: object) => {
       await stateManager.putAccount(createAddressFromBigInt(sender), new Account(0n, 1n));
       // The origin is not the sender, as when a contract calls.
-      const parties = { caller: createAddressFromBigInt(sender), origin: createAddressFromBigInt(0x0419n) };
+      const parties = {
+        caller: createAddressFromBigInt(sender),
+        origin: createAddressFromBigInt(0x0419n),
+      };
       const {
         execResult: { exceptionError, returnValue, logs = [] },
         createdAddress,
@@ -101,8 +127,16 @@ async function* behaviourOf(contract: Contract, sequences: readonly Call[][]): A
         .filter(([, value]) => value.length > 0)
         .map(([key, value]) => `${key}=${bytesToHex(value)}`)
         .sort();
-      const output = exceptionError ? `fails ${bytesToHex(returnValue)}` : createdAddress ? 'deploys' : bytesToHex(returnValue);
-      return { createdAddress, returnValue, text: [name, output, ...logs.flat(2).map(bytesToHex), ...storage].join(' ') };
+      const output = exceptionError
+        ? `fails ${bytesToHex(returnValue)}`
+        : createdAddress
+          ? 'deploys'
+          : bytesToHex(returnValue);
+      return {
+        createdAddress,
+        returnValue,
+        text: [name, output, ...logs.flat(2).map(bytesToHex), ...storage].join(' '),
+      };
     };
     const { createdAddress: to, text } = await send('constructor', 0xde9107n, {
       data: Uint8Array.from(contract.creation!.bytes),
@@ -112,27 +146,46 @@ async function* behaviourOf(contract: Contract, sequences: readonly Call[][]): A
       if (call.key)
         await signPermit(
           call,
-          async (data) => (await send('view', call.sender, { to, data: Uint8Array.from(data) })).returnValue,
+          async (data) =>
+            (await send('view', call.sender, { to, data: Uint8Array.from(data) })).returnValue,
         );
-      yield (await send(call.name, call.sender, { to, value: call.value, data: Uint8Array.from(call.data) })).text;
+      yield (
+        await send(call.name, call.sender, {
+          to,
+          value: call.value,
+          data: Uint8Array.from(call.data),
+        })
+      ).text;
     }
   }
 }
 
-function overlayOf({ location: { file, line, column }, original, replacement }: MutantReport): Map<string, string> {
+function overlayOf({
+  location: { file, line, column },
+  original,
+  replacement,
+}: MutantReport): Map<string, string> {
   const { text } = readSourceFile(file);
   const start = text.split(/(?<=\n)/, line - 1).join('').length + column - 1;
-  return new Map([[file, text.slice(0, start) + replacement + text.slice(start + original.length)]]);
+  return new Map([
+    [file, text.slice(0, start) + replacement + text.slice(start + original.length)],
+  ]);
 }
 
-async function check(folder: string, reportFile: string | undefined, caughtToRun: number): Promise<number> {
+async function check(
+  folder: string,
+  reportFile: string | undefined,
+  caughtToRun: number,
+): Promise<number> {
   const { mutants } = JSON.parse(
     reportFile ? readFileSync(reportFile, 'utf8') : kact(['mutate', folder, '--json'], '.').stdout,
   ) as { mutants: MutantReport[] };
   const { project, specs } = await loadSpecs(folder, {});
   const { name, span } = specs[0].contract;
   const real = project.findContract(name, span);
-  const specified = new Set(specs.flatMap((spec) => ('storage' in spec ? [spec.interface?.name.name] : [])));
+  const specified = new Set(
+    specs.flatMap((spec) => ('storage' in spec ? [spec.interface?.name.name] : [])),
+  );
   const sequences = sequencesFor(
     real,
     real.abi.functions.filter((entry) => specified.has(entry.name)),
@@ -142,15 +195,21 @@ async function check(folder: string, reportFile: string | undefined, caughtToRun
 
   async function firstDifference(mutant: MutantReport): Promise<string | undefined> {
     let position = 0;
-    const contract = (await loadProject(folder, { overlay: overlayOf(mutant) })).findContract(name, span);
-    for await (const text of behaviourOf(contract, sequences)) if (text !== expected[position++]) return text.split(' ')[0];
+    const contract = (await loadProject(folder, { overlay: overlayOf(mutant) })).findContract(
+      name,
+      span,
+    );
+    for await (const text of behaviourOf(contract, sequences))
+      if (text !== expected[position++]) return text.split(' ')[0];
     return undefined;
   }
 
   const caught = mutants.filter(({ fate }) => fate === 'caught');
   const stride = Math.max(1, Math.floor(caught.length / caughtToRun));
   const tally = new Map<string, number>();
-  for (const mutant of mutants.filter((one) => one.fate !== 'caught' || caught.indexOf(one) % stride === 0)) {
+  for (const mutant of mutants.filter(
+    (one) => one.fate !== 'caught' || caught.indexOf(one) % stride === 0,
+  )) {
     const difference = await firstDifference(mutant);
     const kind = `${mutant.fate} and ${difference ? 'different' : 'alike'}`;
     tally.set(kind, (tally.get(kind) ?? 0) + 1);

@@ -5,16 +5,28 @@ export const isOnPath = (program: string): boolean => !spawnSync(program, ['--he
 
 /** With the outputs that Halmos asks for, so that it finds nothing left to compile. */
 export function buildWithForge(root: string): void {
-  const { status, stderr } = spawnSync('forge', ['build', '--ast', '--extra-output', 'storageLayout', 'metadata'], {
-    cwd: root,
-    encoding: 'utf8',
-  });
+  const { status, stderr } = spawnSync(
+    'forge',
+    ['build', '--ast', '--extra-output', 'storageLayout', 'metadata'],
+    {
+      cwd: root,
+      encoding: 'utf8',
+    },
+  );
   if (status !== 0) throw new Error(`forge cannot build ${root}: ${stderr}`);
 }
 
-/** `PASS`, `FAIL`, `ERROR` or `TIMEOUT`, by the name of the test's function. Both tools print these alike. */
+/**
+ * `PASS`, `FAIL`, `ERROR` or `TIMEOUT`, by the name of the test's function. Both tools print these
+ * alike.
+ */
 export function outcomesIn(output: string): Map<string, string> {
-  return new Map([...output.matchAll(/\[(PASS|FAIL|ERROR|TIMEOUT)\]\S* (\w+)\(/g)].map(([, outcome, name]) => [name, outcome]));
+  return new Map(
+    [...output.matchAll(/\[(PASS|FAIL|ERROR|TIMEOUT)\]\S* (\w+)\(/g)].map(([, outcome, name]) => [
+      name,
+      outcome,
+    ]),
+  );
 }
 
 export const tally = (words: readonly string[]): string =>

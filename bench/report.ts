@@ -13,7 +13,8 @@ const switches = CASES.map((count, i) => {
   const weight = 32 * CASES.slice(0, i).reduce((product, earlier) => product * earlier, 1);
   const arms = Array.from(
     { length: count - 1 },
-    (_, arm) => `if (x${i} == ${arm}) assembly { mstore(0x40, add(mload(0x40), ${weight * (arm + 1)})) }`,
+    (_, arm) =>
+      `if (x${i} == ${arm}) assembly { mstore(0x40, add(mload(0x40), ${weight * (arm + 1)})) }`,
   );
   return `        ${arms.join('\n        else ')}`;
 });
@@ -34,29 +35,40 @@ async function milliseconds(work: () => unknown): Promise<number> {
   return Math.round(performance.now() - started);
 }
 
-const run = (...args: string[]) => kact([...args, '--no-cache', '--no-coverage', '--jobs', '1', '--timeout', '600'], folder);
+const run = (...args: string[]) =>
+  kact([...args, '--no-cache', '--no-coverage', '--jobs', '1', '--timeout', '600'], folder);
 const [{ verdict, paths }] = JSON.parse(run('prove', '--json').stdout).results;
 const file = join(folder, 'kact-report.html');
 console.log(`${verdict}, ${paths} paths`);
 console.log(`kact prove: ${await milliseconds(() => run('prove'))} ms`);
-console.log(`kact report: ${await milliseconds(() => run('report'))} ms, ${Math.round(statSync(file).size / 1000)} kB`);
+console.log(
+  `kact report: ${await milliseconds(() => run('report'))} ms, ${Math.round(statSync(file).size / 1000)} kB`,
+);
 
 const browser = await launchBrowser();
 const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
 const devtools = await page.context().newCDPSession(page);
 await devtools.send('Performance.enable');
 
-/** The CPU time of the page's thread, for script, layout and painting alike. Other work on the machine does not count. */
+/**
+ * The CPU time of the page's thread, for script, layout and painting alike. Other work on the
+ * machine does not count.
+ */
 async function pageMilliseconds(work: () => Promise<unknown>): Promise<number> {
   const spent = async () =>
-    1000 * (await devtools.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'ThreadTime')!.value;
+    1000 *
+    (await devtools.send('Performance.getMetrics')).metrics.find(
+      ({ name }) => name === 'ThreadTime',
+    )!.value;
   const before = await spent();
   await work();
   return (await spent()) - before;
 }
 
 await page.goto(pathToFileURL(file).href);
-const opening = await pageMilliseconds(() => page.keyboard.press(']').then(() => page.waitForSelector('.now h2')));
+const opening = await pageMilliseconds(() =>
+  page.keyboard.press(']').then(() => page.waitForSelector('.now h2')),
+);
 console.log(`open the proof: ${Math.round(opening)} ms of CPU`);
 for (const key of ['ArrowRight', 'ArrowDown', 'PageDown', 'x']) {
   const total = await pageMilliseconds(async () => {

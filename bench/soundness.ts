@@ -35,7 +35,8 @@ function report(finding: Finding) {
   const folder = join(options.save, `${tally.findings.length}-${finding.name}`);
   mkdirSync(folder, { recursive: true });
   const note = [finding.where, ...finding.evidence, ''].join('\n');
-  for (const [name, text] of Object.entries({ ...finding.files, 'NOTE.txt': note })) writeFileSync(join(folder, name), text);
+  for (const [name, text] of Object.entries({ ...finding.files, 'NOTE.txt': note }))
+    writeFileSync(join(folder, name), text);
 }
 
 const tally = new Tally(report);
@@ -57,9 +58,24 @@ async function shipped(seed) {
     await attackShipped(folder, { seed, runs: RUNS }, tally);
 }
 
-const [current, paris, istanbul, byzantium] = ['current', '0.8.19', '0.5.16', '0.4.24'].map(generated);
+const [current, paris, istanbul, byzantium] = ['current', '0.8.19', '0.5.16', '0.4.24'].map(
+  generated,
+);
 const SCHEDULES = {
-  all: [foundry, current, istanbul, paris, shipped, current, byzantium, current, foundry, paris, current, istanbul],
+  all: [
+    foundry,
+    current,
+    istanbul,
+    paris,
+    shipped,
+    current,
+    byzantium,
+    current,
+    foundry,
+    paris,
+    current,
+    istanbul,
+  ],
   generated: [current, istanbul, paris, byzantium],
   shipped: [shipped],
   forge: [foundry],
@@ -70,14 +86,18 @@ if (!rounds) throw new Error('--only takes generated, shipped or forge');
 let round = 0;
 for (; round === 0 || elapsed() < 60 * Number(options.minutes); round++) {
   await rounds[round % rounds.length](`${options.seed}.${round}`);
-  console.error(`round ${round} ended at ${elapsed()} s, with ${tally.findings.length} findings so far`);
+  console.error(
+    `round ${round} ended at ${elapsed()} s, with ${tally.findings.length} findings so far`,
+  );
 }
 
 const kinds = new Counts();
 for (const { kind } of tally.findings) kinds.add(kind);
 console.log(`\n${round} rounds in ${elapsed()} s, with seed ${options.seed}`);
-for (const group of ['generated', 'control', 'shipped', 'forge']) console.log(`${group}: ${tally[group].toString()}`);
+for (const group of ['generated', 'control', 'shipped', 'forge'])
+  console.log(`${group}: ${tally[group].toString()}`);
 for (const [reason, count] of tally.skipped) console.log(`  skipped ${count} (${reason})`);
 console.log(`findings: ${tally.findings.length}`);
-for (const [kind, count] of kinds) console.log(`  ${kind}: ${count}, the first at ${firstSeen.get(kind)} s`);
+for (const [kind, count] of kinds)
+  console.log(`  ${kind}: ${count}, the first at ${firstSeen.get(kind)} s`);
 process.exitCode = tally.findings.length > 0 ? 1 : 0;

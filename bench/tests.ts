@@ -1,6 +1,7 @@
 // Times `kact test` on a Foundry project, and Halmos beside it if that is on PATH:
 //   npm run bench:tests -- FOLDER [--timeout SECONDS] [--only GLOB]... [--labels] [--no-peer] [-- HALMOS OPTIONS]
-// Each contract gets a process of its own. Compilation is left out: both tools have built the project before.
+// Each contract gets a process of its own. Compilation is left out: both tools have built the
+// project before.
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import type { Result } from '../src/kernel/proof/index.ts';
@@ -27,10 +28,18 @@ if (!folder) throw new Error('give the folder of a Foundry project');
 const hasPeer = !values['no-peer'] && !values.labels && isOnPath('halmos') && isOnPath('forge');
 const { root } = loadProjectFiles(resolve(folder), {});
 if (hasPeer) buildWithForge(root);
-const chosen = (await loadTests(resolve(folder), {}, true)).tests.filter(({ name }) => selector(values.only)(name));
+const chosen = (await loadTests(resolve(folder), {}, true)).tests.filter(({ name }) =>
+  selector(values.only)(name),
+);
 
 async function kact(names: readonly string[]): Promise<Measurement & { results: Result[] }> {
-  const options = ['--json', '--no-cache', '--timeout', values.timeout, ...names.flatMap((name) => ['--only', name])];
+  const options = [
+    '--json',
+    '--no-cache',
+    '--timeout',
+    values.timeout,
+    ...names.flatMap((name) => ['--only', name]),
+  ];
   const run = await measure(process.execPath, [
     join(import.meta.dirname, '../dist/kact.js'),
     'test',
@@ -62,14 +71,17 @@ async function scoreByLabels(): Promise<void> {
   console.log(`${tally(marks)} in ${cpuSeconds.toFixed(1)} s of CPU`);
 }
 
-const timeOf = ({ seconds, cpuSeconds }: Measurement): string => `${seconds.toFixed(2)} s, ${cpuSeconds.toFixed(2)} s of CPU`;
+const timeOf = ({ seconds, cpuSeconds }: Measurement): string =>
+  `${seconds.toFixed(2)} s, ${cpuSeconds.toFixed(2)} s of CPU`;
 
 async function compare(): Promise<void> {
   const ratios: number[] = [];
   for (const contract of new Set(chosen.map((test) => test.contract))) {
     const own = chosen.filter((test) => test.contract === contract);
     const ours = await kact(own.map(({ name }) => name));
-    console.log(`${contract.name}\n  kact   ${timeOf(ours)}: ${tally(ours.results.map(({ verdict }) => verdict))}`);
+    console.log(
+      `${contract.name}\n  kact   ${timeOf(ours)}: ${tally(ours.results.map(({ verdict }) => verdict))}`,
+    );
     if (!hasPeer) continue;
     const pattern = `^(${own.map(({ abi }) => abi.name).join('|')})\\(`;
     const peer = await measure('halmos', [
@@ -85,10 +97,13 @@ async function compare(): Promise<void> {
     ]);
     const outcomes = outcomesIn(peer.stdout);
     ratios.push(peer.seconds / ours.seconds);
-    console.log(`  Halmos ${timeOf(peer)}: ${tally([...outcomes.values()])}; ${ratios.at(-1)!.toFixed(1)} times as long`);
+    console.log(
+      `  Halmos ${timeOf(peer)}: ${tally([...outcomes.values()])}; ${ratios.at(-1)!.toFixed(1)} times as long`,
+    );
     for (const { name, verdict } of ours.results) {
       const outcome = outcomes.get(name.slice(contract.name.length + 1)) ?? 'nothing';
-      if (isUnsafe(verdict) !== isUnsafe(outcome)) console.log(`  ${name}: ${verdict}, but ${outcome} from Halmos`);
+      if (isUnsafe(verdict) !== isUnsafe(outcome))
+        console.log(`  ${name}: ${verdict}, but ${outcome} from Halmos`);
     }
   }
   if (hasPeer) console.log(`geometric mean ${geometricMean(ratios).toFixed(1)}`);

@@ -1,4 +1,5 @@
-// Compiles the .ohm files to recipes, which load many times faster, and stamps the parser's version for the parse cache.
+// Compiles the .ohm files to recipes, which load many times faster, and stamps the parser's version
+// for the parse cache.
 import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { grammar } from 'ohm-js';

@@ -1,4 +1,5 @@
-// Bundles the command and each `*.worker.ts` into dist/, since Node loads a few files much faster than hundreds.
+// Bundles the command and each `*.worker.ts` into dist/, since Node loads a few files much faster
+// than hundreds.
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
@@ -6,7 +7,9 @@ import { build } from 'esbuild';
 import { buildGrammars } from './build-grammars.js';
 
 const entryPoints = readdirSync('src', { recursive: true, encoding: 'utf8' })
-  .filter((file) => file.endsWith('.worker.ts') || basename(file) === 'kact.ts' || file === 'index.ts')
+  .filter(
+    (file) => file.endsWith('.worker.ts') || basename(file) === 'kact.ts' || file === 'index.ts',
+  )
   .map((file) => ({ in: `src/${file}`, out: basename(file, '.ts') }));
 
 const { dependencies, optionalDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -37,7 +40,10 @@ buildGrammars();
 // Cached verdicts belong to one build: its code, rule tables, grammars and shipped lemmas.
 const hash = createHash('sha256');
 for (const folder of ['dist', 'lemmas'].filter((name) => readdirSync('.').includes(name))) {
-  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  for (const file of files.map(({ parentPath, name }) => `${parentPath}/${name}`).sort()) hash.update(readFileSync(file));
+  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) =>
+    entry.isFile(),
+  );
+  for (const file of files.map(({ parentPath, name }) => `${parentPath}/${name}`).sort())
+    hash.update(readFileSync(file));
 }
 writeFileSync('dist/build-id.json', JSON.stringify(hash.digest('hex')));

@@ -1,4 +1,5 @@
-// The library: load a project's specs, lemmas or tests, and prove them. The command line is built on it.
+// The library: load a project's specs, lemmas or tests, and prove them. The command line is built
+// on it.
 export type {
   Assumption,
   BuildIdentity,
@@ -10,6 +11,13 @@ export type {
   Verdict,
 } from './base/result.ts';
 export { exitStatus, resultText } from './report/text.ts';
-export { load, type LoadOptions, type Progress, type ProveOptions, type Shard, type Suite } from './run/suite.ts';
+export {
+  load,
+  type LoadOptions,
+  type Progress,
+  type ProveOptions,
+  type Shard,
+  type Suite,
+} from './run/suite.ts';
 export { InputError } from './base/input-error.ts';
 export type { Location } from './base/span.ts';

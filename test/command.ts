@@ -8,11 +8,15 @@ import * as assert from 'uvu/assert';
 export const ROOT = join(import.meta.dirname, '..');
 
 export function kact(args, cwd = ROOT) {
-  const { status, stdout, stderr } = spawnSync(process.execPath, [join(ROOT, 'dist/kact.js'), ...args], {
-    cwd,
-    encoding: 'utf8',
-    maxBuffer: 1 << 28,
-  });
+  const { status, stdout, stderr } = spawnSync(
+    process.execPath,
+    [join(ROOT, 'dist/kact.js'), ...args],
+    {
+      cwd,
+      encoding: 'utf8',
+      maxBuffer: 1 << 28,
+    },
+  );
   return { status, stdout, stderr };
 }
 
@@ -39,15 +43,23 @@ export function expectedVerdicts(folder) {
     .filter((file) => file.endsWith('.act'))
     .map((file) => readFileSync(join(folder, file), 'utf8'));
   const specs = texts.flatMap((text) => [
-    ...text.matchAll(/^(?:\/\/ expect: (.+)\r?\n)?(?:behaviour|failure|invariant|property) (\S+) of (\w+)/gm),
+    ...text.matchAll(
+      /^(?:\/\/ expect: (.+)\r?\n)?(?:behaviour|failure|invariant|property) (\S+) of (\w+)/gm,
+    ),
   ]);
-  return new Map(specs.map(([, expected = 'proved', name, contract]) => [`${contract}.${name}`, expected.split(' or ')]));
+  return new Map(
+    specs.map(([, expected = 'proved', name, contract]) => [
+      `${contract}.${name}`,
+      expected.split(' or '),
+    ]),
+  );
 }
 
 /** Adds a test for each spec of a folder, and gives a way to look at a result. */
 export function testFolder(test, folder, flags = ['--jobs', '1']) {
   let run;
-  const resultOf = (name) => (run ??= kactJson(['prove', folder, ...flags])).results.find((result) => result.name === name);
+  const resultOf = (name) =>
+    (run ??= kactJson(['prove', folder, ...flags])).results.find((result) => result.name === name);
   for (const [name, allowed] of expectedVerdicts(folder)) {
     test(`${name} is ${allowed.join(' or ')}`, () => {
       const result = resultOf(name);

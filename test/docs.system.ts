@@ -10,7 +10,8 @@ const filesIn = (folder, ending) =>
   readdirSync(join(ROOT, folder), { recursive: true, encoding: 'utf8' })
     .filter((file) => file.endsWith(ending))
     .map((file) => join(folder, file));
-const fences = (text, tag) => [...text.matchAll(new RegExp(`^\`\`\`${tag}\\n(.*?)^\`\`\``, 'gms'))].map(([, body]) => body);
+const fences = (text, tag) =>
+  [...text.matchAll(new RegExp(`^\`\`\`${tag}\\n(.*?)^\`\`\``, 'gms'))].map(([, body]) => body);
 const squeezed = (text) =>
   text
     .replace(/\/\/.*/g, '')
@@ -19,10 +20,14 @@ const squeezed = (text) =>
 const SOURCES = { act: '.act', solidity: '.sol' };
 
 for (const page of ['README.md', ...filesIn('docs/course', '.md')]) {
-  for (const session of fences(read(page), 'console').flatMap((body) => body.split(/^\$ /m).slice(1))) {
+  for (const session of fences(read(page), 'console').flatMap((body) =>
+    body.split(/^\$ /m).slice(1),
+  )) {
     const [command, ...shown] = session.trimEnd().split('\n');
     test(`${page}: ${command}`, () => {
-      const args = [...command.matchAll(/'([^']*)'|\S+/g)].map(([word, quoted]) => quoted ?? word).slice(1);
+      const args = [...command.matchAll(/'([^']*)'|\S+/g)]
+        .map(([word, quoted]) => quoted ?? word)
+        .slice(1);
       const { status, stdout, stderr } = kact(args);
       let position = 0;
       for (const line of shown) {
@@ -32,7 +37,9 @@ for (const page of ['README.md', ...filesIn('docs/course', '.md')]) {
       assert.is(status, /^refuted/m.test(session) ? 1 : /^unknown/m.test(session) ? 3 : 0);
     });
   }
-  for (const [tag, ending] of Object.entries(SOURCES).filter(([language]) => fences(read(page), language).length > 0)) {
+  for (const [tag, ending] of Object.entries(SOURCES).filter(
+    ([language]) => fences(read(page), language).length > 0,
+  )) {
     test(`${page}: its ${tag} stands in an example`, () => {
       const examples = filesIn('examples', ending).map((file) => squeezed(read(file)));
       for (const body of fences(read(page), tag))

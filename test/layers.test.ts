@@ -5,12 +5,15 @@ import * as assert from 'uvu/assert';
 
 const ROOT = join(import.meta.dirname, '..');
 const MAY_HAVE_CIRCLES = /^src\/lang\/act\//;
-const MAY_USE_NODE = /^src\/(host\/node|project|run|tasks|lsp|cli)\/|^src\/report\/(text|screen|debugger|html)\.ts$/;
+const MAY_USE_NODE =
+  /^src\/(host\/node|project|run|tasks|lsp|cli)\/|^src\/report\/(text|screen|debugger|html)\.ts$/;
 const USE_OF_NODE = /'node:|\bBuffer\b|\bprocess\.[a-z]|\bNodeJS\./;
 
 const textOf = (file) => readFileSync(join(ROOT, file), 'utf8');
 const namesIn = (cell) =>
-  [...cell.matchAll(/`(.+?)`/g)].map(([, name]) => (name.startsWith('rewrite-rules') ? name : `src/${name}`));
+  [...cell.matchAll(/`(.+?)`/g)].map(([, name]) =>
+    name.startsWith('rewrite-rules') ? name : `src/${name}`,
+  );
 
 /** The rows of the table in docs/architecture.md. */
 const LAYERS = /^\| Folder \| Imports .*\n.*\n((?:\|.*\n)+)/m
@@ -20,11 +23,16 @@ const LAYERS = /^\| Folder \| Imports .*\n.*\n((?:\|.*\n)+)/m
   .map((row) => row.split('|').map(namesIn))
   .map(([, folders, imports]) => ({ folders, imports }));
 
-const layerOf = (path) => LAYERS.find(({ folders }) => folders.some((folder) => `${path}/`.startsWith(`${folder}/`)));
+const layerOf = (path) =>
+  LAYERS.find(({ folders }) => folders.some((folder) => `${path}/`.startsWith(`${folder}/`)));
 const reachableFrom = (layer) => [layer, ...layer.imports.map(layerOf).flatMap(reachableFrom)];
 
 const files = ['src', 'rewrite-rules']
-  .flatMap((top) => readdirSync(join(ROOT, top), { recursive: true }).map((file) => posix.join(top, ...file.split(sep))))
+  .flatMap((top) =>
+    readdirSync(join(ROOT, top), { recursive: true }).map((file) =>
+      posix.join(top, ...file.split(sep)),
+    ),
+  )
   .filter((file) => file.endsWith('.ts'));
 
 function importsOf(file) {
@@ -39,7 +47,9 @@ function circles() {
   const visit = (file, way) => {
     if (way.includes(file)) found.push([...way.slice(way.indexOf(file)), file]);
     if (way.includes(file) || finished.has(file)) return;
-    const hosts = textOf(file).includes("from '#host'") ? ['src/host/node/index.ts', 'src/host/browser/index.ts'] : [];
+    const hosts = textOf(file).includes("from '#host'")
+      ? ['src/host/node/index.ts', 'src/host/browser/index.ts']
+      : [];
     for (const target of [...importsOf(file), ...hosts]) visit(target, [...way, file]);
     finished.add(file);
   };
@@ -55,17 +65,23 @@ test('every source file lies in a layer', () => {
 test('a layer imports only those that its row allows', () => {
   const imports = files.flatMap((file) => importsOf(file).map((target) => [file, target]));
   assert.ok(imports.length > files.length);
-  const forbidden = imports.filter(([file, target]) => !reachableFrom(layerOf(file)).includes(layerOf(target)));
+  const forbidden = imports.filter(
+    ([file, target]) => !reachableFrom(layerOf(file)).includes(layerOf(target)),
+  );
   assert.equal(forbidden, []);
 });
 
 test('imports make no circle', () => {
-  const forbidden = circles().filter((circle) => !circle.every((file) => MAY_HAVE_CIRCLES.test(file)));
+  const forbidden = circles().filter(
+    (circle) => !circle.every((file) => MAY_HAVE_CIRCLES.test(file)),
+  );
   assert.equal(forbidden, []);
 });
 
 test('Node is used only where it must be', () => {
-  const forbidden = files.filter((file) => !MAY_USE_NODE.test(file) && USE_OF_NODE.test(textOf(file)));
+  const forbidden = files.filter(
+    (file) => !MAY_USE_NODE.test(file) && USE_OF_NODE.test(textOf(file)),
+  );
   assert.equal(forbidden, []);
 });
 

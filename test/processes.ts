@@ -17,7 +17,9 @@ export function childrenOf(parent, text = '') {
 
 /** A process that has ended but has not been waited for is not alive. */
 export const isAlive = (pid) =>
-  /^\s*[^\sZ]/.test(spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).stdout);
+  /^\s*[^\sZ]/.test(
+    spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).stdout,
+  );
 
 /** The first answer that is neither false nor empty. */
 export async function eventually(ask) {

@@ -6,10 +6,17 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs, stripVTControlCharacters } from 'node:util';
 
-const { values, positionals: filters } = parseArgs({ options: { system: { type: 'boolean' } }, allowPositionals: true });
+const { values, positionals: filters } = parseArgs({
+  options: { system: { type: 'boolean' } },
+  allowPositionals: true,
+});
 const suffix = values.system ? '.system.ts' : '.test.ts';
 const queue = readdirSync(import.meta.dirname, { recursive: true, encoding: 'utf8' })
-  .filter((file) => file.endsWith(suffix) && (filters.length === 0 || filters.some((part) => file.includes(part))))
+  .filter(
+    (file) =>
+      file.endsWith(suffix) &&
+      (filters.length === 0 || filters.some((part) => file.includes(part))),
+  )
   .sort();
 let passed = 0;
 let failed = 0;
@@ -23,13 +30,16 @@ function runFile(file: string): Promise<void> {
       { maxBuffer: 1 << 28 },
       (error, stdout, stderr) => {
         const output = stripVTControlCharacters(stdout);
-        const count = (label: string) => Number(output.match(new RegExp(`^ *${label}: +(\\d+)`, 'm'))?.[1] ?? 0);
+        const count = (label: string) =>
+          Number(output.match(new RegExp(`^ *${label}: +(\\d+)`, 'm'))?.[1] ?? 0);
         const broken = error !== null || count('Total') === 0;
         const failures = Math.max(count('Total') - count('Passed'), broken ? 1 : 0);
         passed += count('Passed');
         failed += failures;
         const seconds = ((performance.now() - started) / 1000).toFixed(1);
-        console.log(`${failures > 0 ? 'FAIL' : 'ok  '} ${file} (${count('Passed')} tests, ${seconds} s)`);
+        console.log(
+          `${failures > 0 ? 'FAIL' : 'ok  '} ${file} (${count('Passed')} tests, ${seconds} s)`,
+        );
         if (failures > 0) console.log(output + stderr);
         done();
       },

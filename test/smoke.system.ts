@@ -29,7 +29,10 @@ test('Foundry tests are proved and refuted, one of them by Z3', () => {
         function test_false(uint64 x) public pure { assert(x != 77); }
       }`,
   });
-  assert.equal(verdictsOf('test', folder), { 'SquaresTest.test_bound': 'proved', 'SquaresTest.test_false': 'refuted' });
+  assert.equal(verdictsOf('test', folder), {
+    'SquaresTest.test_bound': 'proved',
+    'SquaresTest.test_false': 'refuted',
+  });
 });
 
 test.run();

@@ -6,7 +6,8 @@ import * as assert from 'uvu/assert';
 import { kactJson, ROOT, testFolder } from './command.ts';
 
 for (const shelf of ['examples', 'act-specs']) {
-  for (const name of readdirSync(join(ROOT, shelf))) testFolder(test, join(ROOT, shelf, name), ['--timeout', '600']);
+  for (const name of readdirSync(join(ROOT, shelf)))
+    testFolder(test, join(ROOT, shelf, name), ['--timeout', '600']);
 }
 
 test('a cost has a formula where a bool is overwritten, and where memory grows with the data', () => {

@@ -9,7 +9,10 @@ const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 export const utf8ToBytes = (text: string): Uint8Array => encoder.encode(text);
 export const bytesToUtf8 = (bytes: Uint8Array): string => decoder.decode(bytes);
 
-/** One character for each byte. The standard's decoder of this name is Windows-1252, which moves some. */
+/**
+ * One character for each byte. The standard's decoder of this name is Windows-1252, which moves
+ * some.
+ */
 export function bytesToLatin1(bytes: Uint8Array): string {
   let text = '';
   for (let at = 0; at < bytes.length; at += MAX_ARGUMENTS)

@@ -1,4 +1,5 @@
-// All that loading a project learns from outside comes through here, so that it can be recorded, checked again and replayed.
+// All that loading a project learns from outside comes through here, so that it can be recorded,
+// checked again and replayed.
 import { host } from '#host';
 import type { Files } from './host.ts';
 
@@ -18,7 +19,10 @@ const PRIVATE = 'private ';
 
 let record: { readonly observations: Observations; readonly isSealed: boolean } | undefined;
 
-/** From now on this thread answers from `observations`, and adds to them. When they are sealed, it looks at nothing else. */
+/**
+ * From now on this thread answers from `observations`, and adds to them. When they are sealed, it
+ * looks at nothing else.
+ */
 export function observeInto(observations: Observations, isSealed = false): void {
   record = { observations, isSealed };
 }
@@ -31,8 +35,8 @@ export function recall<T>(question: string, work: () => T): T {
 }
 
 /**
- * Records the answer, but not what `work` looks at: that may be secret, or large. The caller observes stamps in its place.
- * The answer counts as an input of every proof.
+ * Records the answer, but not what `work` looks at: that may be secret, or large. The caller
+ * observes stamps in its place. The answer counts as an input of every proof.
  */
 export function recallPrivately<T>(question: string, work: () => T): T {
   return recall(`${PRIVATE}${question}`, () => {
@@ -66,14 +70,21 @@ function ask(probe: Probe, subject: string): unknown {
   }
 }
 
-export function observe<P extends Probe>(probe: P, subject: string): ReturnType<Files[P]> | FailedQuestion {
-  return recall(`${probe} of ${subject}`, () => ask(probe, subject)) as ReturnType<Files[P]> | FailedQuestion;
+export function observe<P extends Probe>(
+  probe: P,
+  subject: string,
+): ReturnType<Files[P]> | FailedQuestion {
+  return recall(`${probe} of ${subject}`, () => ask(probe, subject)) as
+    | ReturnType<Files[P]>
+    | FailedQuestion;
 }
 
 /** Undefined for a question that `recall` recorded. */
 export function probeOf(question: string): [probe: Probe, subject: string] | undefined {
   const [word] = question.split(' of ', 1);
-  return Object.hasOwn(host.files, word) ? [word as Probe, question.slice(`${word} of `.length)] : undefined;
+  return Object.hasOwn(host.files, word)
+    ? [word as Probe, question.slice(`${word} of `.length)]
+    : undefined;
 }
 
 /** Today's answer to a question that `observe` recorded. */

@@ -4,7 +4,10 @@ import { locate, textOf, type SourceFile, type Span } from './span.ts';
 export interface CodeBlock {
   /** The language in lower case: `k` for both ```k and ```{.k .extra}. Empty when there is none. */
   readonly tag: string;
-  /** Each line without its ending and without the margin of the list or quotation that holds the block. */
+  /**
+   * Each line without its ending and without the margin of the list or quotation that holds the
+   * block.
+   */
   readonly lines: readonly Span[];
 }
 
@@ -24,7 +27,11 @@ export function linesOf({ file, start, end }: Span): Span[] {
     lines.push({ file, start: from, end: start + ending.index });
     from = start + ending.index + ending[0].length;
     if (lines.length > MAX_LINES) {
-      throw new InputError('this file has more than the limit of 1,000,000 lines.', { file, start: from, end: from });
+      throw new InputError('this file has more than the limit of 1,000,000 lines.', {
+        file,
+        start: from,
+        end: from,
+      });
     }
   }
   return [...lines, { file, start: from, end }];
@@ -39,11 +46,19 @@ export function codeOf(file: SourceFile, wanted: (tag: string) => boolean): (rea
 }
 
 /** A block that was left open would hide the specs or lemmas after it. */
-function refuseSwallowed(opening: Span, inside: readonly Span[], isMistake: (fence: string) => boolean, what: string): void {
+function refuseSwallowed(
+  opening: Span,
+  inside: readonly Span[],
+  isMistake: (fence: string) => boolean,
+  what: string,
+): void {
   for (const line of inside) {
     const [, , fence, tag = ''] = OPENING.exec(textOf(line)) ?? [];
     if (/^(act|k)$/i.test(tag) && isMistake(fence))
-      throw new InputError(`this ${what} is not closed before the \`${tag}\` fence at line ${locate(line).line}`, opening);
+      throw new InputError(
+        `this ${what} is not closed before the \`${tag}\` fence at line ${locate(line).line}`,
+        opening,
+      );
   }
 }
 
@@ -62,21 +77,32 @@ export function codeBlocks(file: SourceFile): CodeBlock[] {
     if (opening) {
       const [, margin, fence, tag] = opening;
       const marginPattern = margin.includes('>') ? /^[ \t>]*/ : /^[ \t]*/;
-      const marginOf = (text: string): number => marginPattern.exec(text.slice(0, margin.length))![0].length;
-      const end = firstFrom(at + 1, (text) => CLOSING.exec(text.slice(marginOf(text)))?.[1].startsWith(fence) ?? false);
+      const marginOf = (text: string): number =>
+        marginPattern.exec(text.slice(0, margin.length))![0].length;
+      const end = firstFrom(
+        at + 1,
+        (text) => CLOSING.exec(text.slice(marginOf(text)))?.[1].startsWith(fence) ?? false,
+      );
       // A fence that is meant to be shown stands in a longer one, or in one of the other kind.
-      const wouldClose = (inner: string): boolean => end === lines.length || inner.startsWith(fence);
+      const wouldClose = (inner: string): boolean =>
+        end === lines.length || inner.startsWith(fence);
       refuseSwallowed(lines[at], lines.slice(at + 1, end), wouldClose, 'fence');
-      const inside = lines.slice(at + 1, end).map((line) => ({ ...line, start: line.start + marginOf(textOf(line)) }));
+      const inside = lines
+        .slice(at + 1, end)
+        .map((line) => ({ ...line, start: line.start + marginOf(textOf(line)) }));
       blocks.push({ tag: tag.toLowerCase(), lines: inside });
       at = end;
     } else if (/^ {0,3}<!--/.test(texts[at])) {
       const end = firstFrom(at, (text) => text.includes('-->'));
-      const isUnclosed = end === lines.length || texts.slice(at + 1, end + 1).some((text) => text.includes('<!--'));
+      const isUnclosed =
+        end === lines.length || texts.slice(at + 1, end + 1).some((text) => text.includes('<!--'));
       refuseSwallowed(lines[at], lines.slice(at + 1, end), () => isUnclosed, 'comment');
       at = end;
     } else if (INDENTED.test(texts[at]) && texts[at].trim() && !texts[at - 1]?.trim()) {
-      const end = firstFrom(at + 1, (text) => OPENING.test(text) || (!INDENTED.test(text) && text.trim() !== ''));
+      const end = firstFrom(
+        at + 1,
+        (text) => OPENING.test(text) || (!INDENTED.test(text) && text.trim() !== ''),
+      );
       blocks.push({ tag: '', lines: lines.slice(at, end) });
       at = end - 1;
     }

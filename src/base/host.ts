@@ -1,7 +1,8 @@
 /**
- * All that the prover needs of the platform that it runs on. Code imports it as `host` from `#host`, which package.json
- * resolves to src/host/node, or to src/host/browser in a bundle for a browser. So `host.files.text('/specs/token.act')`
- * reads the disk in the one, and what the page has put there in the other.
+ * All that the prover needs of the platform that it runs on. Code imports it as `host` from
+ * `#host`, which package.json resolves to src/host/node, or to src/host/browser in a bundle for a
+ * browser. So `host.files.text('/specs/token.act')` reads the disk in the one, and what the page
+ * has put there in the other.
  */
 export interface Host {
   readonly files: Files;
@@ -11,7 +12,10 @@ export interface Host {
   readonly isDebugging: boolean;
   /** In hex, of the parts one after the other. */
   sha256(parts: readonly Uint8Array[]): string;
-  /** A package that takes long to load and is seldom needed, or a `#built/` file that the build has made. */
+  /**
+   * A package that takes long to load and is seldom needed, or a `#built/` file that the build has
+   * made.
+   */
   load(name: string): unknown;
   /** The folder of kact's own package. */
   installFolder(): string;
@@ -22,16 +26,24 @@ export interface Host {
 
 export type PathKind = 'file' | 'folder' | 'other';
 
-/** The questions that loading a project may ask. One that has no answer throws. Ask through disk.ts, which records them. */
+/**
+ * The questions that loading a project may ask. One that has no answer throws. Ask through disk.ts,
+ * which records them.
+ */
 export interface Files {
   kind(path: string): PathKind;
   exists(path: string): boolean;
   size(path: string): number;
   text(path: string): string;
   realPath(path: string): string;
-  /** The names in a fixed order, without hidden files, which editors make and remove. Links are followed. */
+  /**
+   * The names in a fixed order, without hidden files, which editors make and remove. Links are
+   * followed.
+   */
   entries(folder: string): [name: string, kind: PathKind][];
-  /** The names of the folders that are no links, in the order in which the file system keeps them. */
+  /**
+   * The names of the folders that are no links, in the order in which the file system keeps them.
+   */
   subfoldersAsStored(folder: string): string[];
   /** Changes whenever the file does, or the names in the folder. */
   stamp(path: string): string;
@@ -54,7 +66,10 @@ export interface PathFunctions {
   readonly relative: (from: string, to: string) => string;
 }
 
-/** Keeps what `structuredClone` can copy: bigints, maps and bytes too. It may lose any entry. A shelf holds one kind of value. */
+/**
+ * Keeps what `structuredClone` can copy: bigints, maps and bytes too. It may lose any entry. A
+ * shelf holds one kind of value.
+ */
 export interface Cache {
   /** Undefined when the entry is missing or damaged. */
   read<T>(shelf: string, key: string): T | undefined;

@@ -9,7 +9,9 @@ export function describeLocation({ file, line, column }: Location): string {
   return `${near.startsWith('..') || near === '' ? file : near}:${line}:${column}`;
 }
 
-/** A fault in what the user gave us. The command prints it without a stack trace and exits with 2. */
+/**
+ * A fault in what the user gave us. The command prints it without a stack trace and exits with 2.
+ */
 export class InputError extends Error {
   constructor(
     message: string,
@@ -23,7 +25,10 @@ export class InputError extends Error {
     if (!this.span) return `error: ${this.message}`;
     const location = locate(this.span);
     const skipped = Math.max(0, location.column - MAX_SHOWN_COLUMNS);
-    const [text, column] = [location.lineText.slice(skipped, skipped + 2 * MAX_SHOWN_COLUMNS), location.column - skipped];
+    const [text, column] = [
+      location.lineText.slice(skipped, skipped + 2 * MAX_SHOWN_COLUMNS),
+      location.column - skipped,
+    ];
     const indent = text.slice(0, column - 1).replace(/[^\t]/g, ' ');
     const width = Math.max(1, Math.min(this.span.end - this.span.start, text.length - column + 1));
     return `${describeLocation(location)}: error: ${this.message}\n${text}\n${indent}${'^'.repeat(width)}`;

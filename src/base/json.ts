@@ -13,7 +13,10 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** A value in a JSON or TOML file. Each way of reading it checks its type and fails at its place in the file. */
+/**
+ * A value in a JSON or TOML file. Each way of reading it checks its type and fails at its place in
+ * the file.
+ */
 export class Datum {
   constructor(
     readonly value: unknown,
@@ -28,7 +31,9 @@ export class Datum {
   /** Undefined when the key is absent or null. */
   find(key: string): Datum | undefined {
     const record = this.record();
-    return Object.hasOwn(record, key) && record[key] !== null ? this.child(key, record[key]) : undefined;
+    return Object.hasOwn(record, key) && record[key] !== null
+      ? this.child(key, record[key])
+      : undefined;
   }
 
   get(key: string): Datum {
@@ -44,7 +49,9 @@ export class Datum {
   }
 
   items(): Datum[] {
-    return Array.isArray(this.value) ? this.value.map((item, index) => this.child(index, item)) : this.expected('a list');
+    return Array.isArray(this.value)
+      ? this.value.map((item, index) => this.child(index, item))
+      : this.expected('a list');
   }
 
   /** A list, or one item standing for a list of one. */
@@ -65,12 +72,18 @@ export class Datum {
   }
 
   count(): number {
-    return Number.isSafeInteger(this.value) && Number(this.value) >= 0 ? Number(this.value) : this.expected('a whole number');
+    return Number.isSafeInteger(this.value) && Number(this.value) >= 0
+      ? Number(this.value)
+      : this.expected('a whole number');
   }
 
-  /** A whole number of any size. TOML's integers end at 63 bits, so larger ones are written as text, in decimal or hex. */
+  /**
+   * A whole number of any size. TOML's integers end at 63 bits, so larger ones are written as text,
+   * in decimal or hex.
+   */
   natural(what = 'a whole number'): bigint {
-    const text = typeof this.value === 'object' ? '' : String(this.value as string | number | bigint);
+    const text =
+      typeof this.value === 'object' ? '' : String(this.value as string | number | bigint);
     return /^(\d{1,78}|0x[\da-f]{1,64})$/i.test(text) ? BigInt(text) : this.expected(what);
   }
 
@@ -88,7 +101,10 @@ export class Datum {
     const unknown = Object.keys(this.record()).find((key) => !known.includes(key));
     if (unknown === undefined) return;
     const hint = didYouMean(unknown, known) || ` The keys are ${known.join(', ')}.`;
-    throw new InputError(`unknown key \`${unknown}\`.${hint}`, this.findSpan([...this.path, unknown], 'key'));
+    throw new InputError(
+      `unknown key \`${unknown}\`.${hint}`,
+      this.findSpan([...this.path, unknown], 'key'),
+    );
   }
 
   expected(what: string): never {
@@ -118,7 +134,11 @@ export function parseJson(file: SourceFile): Datum {
         .printParseErrorCode(error)
         .replace(/\B[A-Z]/g, ' $&')
         .toLowerCase();
-    throw new InputError(`this is not valid JSON${reason ? `: ${reason}` : ''}`, { file, start: offset, end: offset + length });
+    throw new InputError(`this is not valid JSON${reason ? `: ${reason}` : ''}`, {
+      file,
+      start: offset,
+      end: offset + length,
+    });
   }
 }
 

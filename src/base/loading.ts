@@ -5,7 +5,10 @@ import type { SourceFile, Span } from './span.ts';
 
 const { dirname, isAbsolute, join, relative, sep } = host.paths;
 
-/** What the caller sets for one loading of a project. An editor, say, gives its unsaved files as the overlay. */
+/**
+ * What the caller sets for one loading of a project. An editor, say, gives its unsaved files as the
+ * overlay.
+ */
 export interface Loading {
   /** Refuse to download a compiler. */
   readonly offline?: boolean;
@@ -17,7 +20,9 @@ export interface Loading {
 
 export function readThrough(loading: Loading, path: string, at?: () => Span): SourceFile {
   const text = loading.overlay?.get(path);
-  return text === undefined ? readSourceFile(path, { at }) : { path, text: text.replace(/^\uFEFF/, '') };
+  return text === undefined
+    ? readSourceFile(path, { at })
+    : { path, text: text.replace(/^\uFEFF/, '') };
 }
 
 /** The folder itself, then each one above it. */

@@ -11,13 +11,15 @@ export interface ReadOptions {
 }
 
 function decoded(path: string, { at, maxBytes = 16 * MEGABYTE }: ReadOptions): string {
-  const refuse = (reason: string): InputError => new InputError(`cannot read ${path}: ${reason}`, at?.());
+  const refuse = (reason: string): InputError =>
+    new InputError(`cannot read ${path}: ${reason}`, at?.());
   const known = <T>(answer: T | FailedQuestion): T => {
     if (isFailure(answer)) throw refuse(answer.failure);
     return answer;
   };
   if (known(observe('kind', path)) !== 'file') throw refuse('it is not a file');
-  if (known(observe('size', path)) > maxBytes) throw refuse(`it is larger than the limit of ${maxBytes / MEGABYTE} MB`);
+  if (known(observe('size', path)) > maxBytes)
+    throw refuse(`it is larger than the limit of ${maxBytes / MEGABYTE} MB`);
   return known(observe('text', path));
 }
 

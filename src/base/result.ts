@@ -4,8 +4,9 @@ import type { Location } from './span.ts';
 export type Verdict = 'proved' | 'passed' | 'refuted' | 'vacuous' | 'bounded' | 'unknown';
 
 /**
- * Something that a result rests on and that kact has not proved, so the result lists it. The user has `asked` for it,
- * as with a trusted summary, or it is one of the few `standing` ones that nobody can make false on a real chain.
+ * Something that a result rests on and that kact has not proved, so the result lists it. The user
+ * has `asked` for it, as with a trusted summary, or it is one of the few `standing` ones that
+ * nobody can make false on a real chain.
  */
 export interface Assumption {
   readonly kind: 'asked' | 'standing';
@@ -33,7 +34,10 @@ export interface ShownCall {
   readonly call: string;
   readonly sender: string;
   readonly value: string;
-  /** Set where the call breaks the statement only with this little gas, or this deep in a stack of calls. */
+  /**
+   * Set where the call breaks the statement only with this little gas, or this deep in a stack of
+   * calls.
+   */
   readonly gas?: string;
   readonly depth?: string;
   /** The slots and accounts that it has to find warm. */
@@ -74,10 +78,22 @@ export interface Coverage {
   readonly contract: string;
   /** Signatures. */
   readonly functionsWithoutBehaviour: readonly string[];
-  /** Functions with inputs that meet the `if` lines of none of their behaviours, or for which that could not be told. */
-  readonly uncoveredInputs: readonly { readonly function: string; readonly example?: Counterexample }[];
-  /** The verdict on klab's claim that calldata with no known selector reverts. Absent for a contract with a fallback. */
-  readonly unknownSelectorsRevert?: { readonly verdict: Verdict; readonly example?: Counterexample };
+  /**
+   * Functions with inputs that meet the `if` lines of none of their behaviours, or for which that
+   * could not be told.
+   */
+  readonly uncoveredInputs: readonly {
+    readonly function: string;
+    readonly example?: Counterexample;
+  }[];
+  /**
+   * The verdict on klab's claim that calldata with no known selector reverts. Absent for a contract
+   * with a fallback.
+   */
+  readonly unknownSelectorsRevert?: {
+    readonly verdict: Verdict;
+    readonly example?: Counterexample;
+  };
 }
 
 export interface ActionCounts {
@@ -105,7 +121,10 @@ export interface Details {
   readonly reason?: string;
   readonly open?: readonly OpenGoal[];
   readonly counterexample?: Counterexample;
-  /** For an invariant that is not inductive: a call that breaks it, from a state that may be out of reach. */
+  /**
+   * For an invariant that is not inductive: a call that breaks it, from a state that may be out of
+   * reach.
+   */
   readonly step?: Counterexample;
   /** The assumptions that were used. */
   readonly restsOn: readonly Assumption[];
@@ -121,7 +140,10 @@ export interface Details {
   readonly trustedSummaries?: readonly string[];
   /** The proved claims that were applied. */
   readonly applied?: readonly string[];
-  /** From `kact gas`: the cost, given only once the behaviour has been proved with it as its `gas` section. */
+  /**
+   * From `kact gas`: the cost, given only once the behaviour has been proved with it as its `gas`
+   * section.
+   */
   readonly gas?: string;
   /** From `kact infer`: a function's behaviours, each proved, and comments on what has none. */
   readonly draft?: string;
@@ -139,13 +161,20 @@ export const listed = (names: Iterable<string>): string[] => [...new Set(names)]
 export interface BuildIdentity {
   /** `path/File.sol:Name`. */
   readonly contract: string;
-  /** The Keccak hash of the runtime code, with zeros for immutables and for libraries that are not linked. */
+  /**
+   * The Keccak hash of the runtime code, with zeros for immutables and for libraries that are not
+   * linked.
+   */
   readonly codeHash: string;
   /** As in `solc 0.8.24`. This and the settings are absent where the code came without them. */
   readonly compiler?: string;
   /** Those of solc's settings that bear on code, but for the remappings. */
   readonly settings?: {
-    readonly optimizer?: { readonly enabled?: boolean; readonly runs?: number; readonly details?: unknown };
+    readonly optimizer?: {
+      readonly enabled?: boolean;
+      readonly runs?: number;
+      readonly details?: unknown;
+    };
     readonly [other: string]: unknown;
   };
   /** The rules of the EVM that it was run under. */
@@ -156,7 +185,15 @@ export interface BuildIdentity {
 export interface Result extends Details {
   readonly name: string;
   readonly verdict: Verdict;
-  readonly kind: 'behaviour' | 'failure' | 'invariant' | 'property' | 'summary' | 'lemma' | 'test' | 'coverage';
+  readonly kind:
+    | 'behaviour'
+    | 'failure'
+    | 'invariant'
+    | 'property'
+    | 'summary'
+    | 'lemma'
+    | 'test'
+    | 'coverage';
   readonly location?: Location;
   /** Absent for a lemma, and for an act that cannot be read. */
   readonly build?: BuildIdentity;

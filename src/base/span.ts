@@ -26,7 +26,10 @@ const lineStartsMemo = new WeakMap<SourceFile, readonly number[]>();
 
 function lineStartsIn(file: SourceFile): readonly number[] {
   if (!lineStartsMemo.has(file))
-    lineStartsMemo.set(file, [0, ...Array.from(file.text.matchAll(/\r\n?|\n/g), (ending) => ending.index + ending[0].length)]);
+    lineStartsMemo.set(file, [
+      0,
+      ...Array.from(file.text.matchAll(/\r\n?|\n/g), (ending) => ending.index + ending[0].length),
+    ]);
   return lineStartsMemo.get(file)!;
 }
 

@@ -5,15 +5,23 @@ function editDistance(a: string, b: string): number {
   for (let i = 1; i <= a.length; i++) {
     const row = [i];
     for (let j = 1; j <= b.length; j++) {
-      row[j] = Math.min(previous[j] + 1, row[j - 1] + 1, previous[j - 1] + (a[i - 1] === b[j - 1] ? 0 : 1));
-      if (i > 1 && j > 1 && a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1]) row[j] = Math.min(row[j], twoBack[j - 2] + 1);
+      row[j] = Math.min(
+        previous[j] + 1,
+        row[j - 1] + 1,
+        previous[j - 1] + (a[i - 1] === b[j - 1] ? 0 : 1),
+      );
+      if (i > 1 && j > 1 && a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1])
+        row[j] = Math.min(row[j], twoBack[j - 2] + 1);
     }
     [twoBack, previous] = [previous, row];
   }
   return previous[b.length];
 }
 
-/** A sentence to append to an error, naming the candidate nearest to `word`; empty when none is near. */
+/**
+ * A sentence to append to an error, naming the candidate nearest to `word`; empty when none is
+ * near.
+ */
 export function didYouMean(word: string, candidates: Iterable<string>): string {
   let best: string | undefined;
   let toBeat = Math.min(3, Math.floor((word.length + 1) / 3)) + 1;

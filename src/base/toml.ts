@@ -21,10 +21,18 @@ export function parseToml(file: SourceFile): Datum {
   }
 }
 
-/** The parser keeps no positions, so the last key of a path is looked for in the text: in any spelling, and from `from` on if it stands there. */
+/**
+ * The parser keeps no positions, so the last key of a path is looked for in the text: in any
+ * spelling, and from `from` on if it stands there.
+ */
 export function spanOfKey(file: SourceFile, path: DataPath, from = 0): Span | undefined {
-  const key = String(path.findLast((step) => typeof step === 'string') ?? '').replace(/[\W_]/g, '.?');
-  const matches = [...file.text.matchAll(new RegExp(`(?<=^[ \\t]*|[{,.[][ \\t]*)${key}(?=[ \\t]*[=\\].])`, 'gim'))];
+  const key = String(path.findLast((step) => typeof step === 'string') ?? '').replace(
+    /[\W_]/g,
+    '.?',
+  );
+  const matches = [
+    ...file.text.matchAll(new RegExp(`(?<=^[ \\t]*|[{,.[][ \\t]*)${key}(?=[ \\t]*[=\\].])`, 'gim')),
+  ];
   const match = matches.find(({ index }) => index >= from) ?? matches.at(0);
   return match && { file, start: match.index, end: match.index + match[0].length };
 }

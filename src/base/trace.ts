@@ -1,8 +1,12 @@
-// A proof's steps as plain data. The report's page reads it too, through proof-tree.ts, walk.ts and step-view.ts.
+// A proof's steps as plain data. The report's page reads it too, through proof-tree.ts, walk.ts and
+// step-view.ts.
 
 /** An index into a graph's `texts`. 0 is the empty text. */
 export type Text = number;
-/** An index into a graph's cells, which make linked lists. 0 is the empty list. Steps share whatever did not change. */
+/**
+ * An index into a graph's cells, which make linked lists. 0 is the empty list. Steps share whatever
+ * did not change.
+ */
 export type List = number;
 
 /** A piece of a file. Lines count from 1. */
@@ -21,13 +25,25 @@ export interface Site {
   /** With its data: `PUSH1 0x40`. */
   readonly instruction: Text;
   readonly source?: Excerpt;
-  /** Set where the source is a whole function or contract, as it is for dispatching and decoding. */
+  /**
+   * Set where the source is a whole function or contract, as it is for dispatching and decoding.
+   */
   readonly isWide?: boolean;
 }
 
 export interface TraceEvent {
-  /** A `message` rule starts or ends a call, or stands in for code. A `rewrite` simplifies a term. */
-  readonly kind: 'start' | 'case' | 'merge' | 'instruction' | 'message' | 'rewrite' | 'goal' | 'end';
+  /**
+   * A `message` rule starts or ends a call, or stands in for code. A `rewrite` simplifies a term.
+   */
+  readonly kind:
+    | 'start'
+    | 'case'
+    | 'merge'
+    | 'instruction'
+    | 'message'
+    | 'rewrite'
+    | 'goal'
+    | 'end';
   /** The rule's name, the case's condition or the goal's statement. */
   readonly title: Text;
   /** Labels and texts in turn. */
@@ -37,7 +53,16 @@ export interface TraceEvent {
   left?: number;
 }
 
-export type PathEnd = 'succeeds' | 'reverts' | 'closed' | 'impossible' | 'merged' | 'unexplored' | 'bounded' | 'open' | 'refuted';
+export type PathEnd =
+  | 'succeeds'
+  | 'reverts'
+  | 'closed'
+  | 'impossible'
+  | 'merged'
+  | 'unexplored'
+  | 'bounded'
+  | 'open'
+  | 'refuted';
 
 /** A stretch of a path between two splits. */
 export interface TraceNode {
@@ -53,10 +78,21 @@ export interface TraceNode {
 }
 
 /**
- * What a step did, and the state after it. `stack` and `frames` list texts from the top; `conditions` from the newest; `memory`
- * offset and word in turn, from the newest write; `storage` name, first value and present value in turn. Gas is the sum of a text and a number.
+ * What a step did, and the state after it. `stack` and `frames` list texts from the top;
+ * `conditions` from the newest; `memory` offset and word in turn, from the newest write; `storage`
+ * name, first value and present value in turn. Gas is the sum of a text and a number.
  */
-export const COLUMNS = ['site', 'event', 'stack', 'memory', 'storage', 'frames', 'conditions', 'gasTerm', 'gas'] as const;
+export const COLUMNS = [
+  'site',
+  'event',
+  'stack',
+  'memory',
+  'storage',
+  'frames',
+  'conditions',
+  'gasTerm',
+  'gas',
+] as const;
 export type Column = (typeof COLUMNS)[number];
 
 /** The proof tree of one claim, or the replay of a counterexample. */
@@ -72,7 +108,10 @@ export interface Graph {
   /** Site 0 is no instruction. */
   readonly sites: readonly Site[];
   readonly events: readonly TraceEvent[];
-  /** Set where there were too many steps to keep, so that later nodes have only their cases and goals. */
+  /**
+   * Set where there were too many steps to keep, so that later nodes have only their cases and
+   * goals.
+   */
   readonly isCut: boolean;
 }
 
@@ -95,7 +134,8 @@ export interface Trace {
 }
 
 /** Counterexamples have small addresses, which read better without their zeros. */
-export const withShortAddresses = (text: string): string => text.replace(/\b0x(?=[\da-f]{40}\b)0{8,}(?=[\da-f])/g, '0x');
+export const withShortAddresses = (text: string): string =>
+  text.replace(/\b0x(?=[\da-f]{40}\b)0{8,}(?=[\da-f])/g, '0x');
 
 export const isFailing = (ending: PathEnd | undefined): boolean =>
   ending === 'refuted' || ending === 'open' || ending === 'bounded';

@@ -1,6 +1,10 @@
-// A count of the work that this thread has done. Unlike time, it is the same on every machine and under any load.
+// A count of the work that this thread has done. Unlike time, it is the same on every machine and
+// under any load.
 
-/** What each kind of work counts for: about the nanoseconds that it takes on an idle core, fitted on the shipped specs. */
+/**
+ * What each kind of work counts for: about the nanoseconds that it takes on an idle core, fitted on
+ * the shipped specs.
+ */
 export const COST = {
   machineStep: 400,
   rewrite: 2700,
@@ -22,7 +26,10 @@ export function workMeter(): () => number {
   return () => (meter.count - start) / 1e9;
 }
 
-/** For what is computed once and then shared. If it counted, a result would depend on whether it was the first to ask. */
+/**
+ * For what is computed once and then shared. If it counted, a result would depend on whether it was
+ * the first to ask.
+ */
 export function uncounted<T>(compute: () => T): T {
   const { count } = meter;
   try {

@@ -13,21 +13,29 @@ import { loadSpecs } from '../tasks/specs.ts';
 import type { ProjectFlags } from './options.ts';
 import { notify, print } from './terminal.ts';
 
-export async function claimsCommand(path: string, { json, only, offline, cache }: ProjectFlags): Promise<number> {
+export async function claimsCommand(
+  path: string,
+  { json, only, offline, cache }: ProjectFlags,
+): Promise<number> {
   const isWanted = selector(only);
   const results: { name: string; claims: PrintedClaim[] }[] = [];
   for (const project of findProjects(path)) {
     const { specs, otherSpecs, context } = await loadSpecs(project, { offline, cache, notify });
     const protocol = new Protocol(() => [...specs, ...otherSpecs()], context);
     for (const spec of specs.filter((candidate) => isWanted(nameOf(candidate)))) {
-      if (isBehaviour(spec)) results.push({ name: nameOf(spec), claims: printClaims(checkBehaviour(spec, context), context) });
+      if (isBehaviour(spec))
+        results.push({
+          name: nameOf(spec),
+          claims: printClaims(checkBehaviour(spec, context), context),
+        });
       if (spec.kind === 'invariant' || spec.kind === 'property') {
         checkPlan(protocol.planOf(spec), protocol);
         results.push({ name: nameOf(spec), claims: printPlanClaims(protocol.planOf(spec)) });
       }
     }
   }
-  if (results.length === 0) throw new InputError(`there is no spec ${only ? `named ${only.join(' or ')} ` : ''}in ${path}`);
+  if (results.length === 0)
+    throw new InputError(`there is no spec ${only ? `named ${only.join(' or ')} ` : ''}in ${path}`);
   print(
     json
       ? JSON.stringify({ results }, undefined, 2)

@@ -19,9 +19,16 @@ async function traced(
 ): Promise<Result[]> {
   try {
     showStatus(() => `proving ${name}`);
-    const suite = await load(path, { ...options, kind: 'specs or tests', only: [name], onNotice: notify });
+    const suite = await load(path, {
+      ...options,
+      kind: 'specs or tests',
+      only: [name],
+      onNotice: notify,
+    });
     const names = [...new Set(suite.items.map((item) => item.name))];
-    const listed = names.slice(0, MAX_LISTED_NAMES).join(', ') + (names.length > MAX_LISTED_NAMES ? ' and more' : '');
+    const listed =
+      names.slice(0, MAX_LISTED_NAMES).join(', ') +
+      (names.length > MAX_LISTED_NAMES ? ' and more' : '');
     if (names.length > 1) throw new InputError(`${name} may be any of ${listed}; name one`);
     return await suite.prove({ timeout, onTrace: builder.add });
   } finally {

@@ -20,7 +20,9 @@ const EXAMPLES: Partial<Record<string, readonly (readonly [command: string, effe
     ['kact lemma check', 'every lemma in this folder'],
     ['kact lemma check lemmas.k', 'those of one file'],
   ],
-  simplify: [["kact simplify 'chop(X)' --assume '0 <= X' --assume 'X < 256'", 'under two conditions']],
+  simplify: [
+    ["kact simplify 'chop(X)' --assume '0 <= X' --assume 'X < 256'", 'under two conditions'],
+  ],
   test: [
     ['kact test', 'every test of this Foundry project'],
     ["kact test --only 'VaultTest.*'", 'those of one contract'],
@@ -46,7 +48,9 @@ const EXAMPLES: Partial<Record<string, readonly (readonly [command: string, effe
   infer: [['kact infer Token.sol > token.act', 'draft specs from the code']],
   init: [['kact init', 'start a project in this folder']],
   lsp: [['kact lsp', 'as an editor starts it']],
-  worker: [['kact worker --queue redis://localhost:6379', 'serves the runs that name the same --queue']],
+  worker: [
+    ['kact worker --queue redis://localhost:6379', 'serves the runs that name the same --queue'],
+  ],
 };
 
 export function addExamples(command: Command, words: readonly string[] = []): void {
@@ -55,7 +59,11 @@ export function addExamples(command: Command, words: readonly string[] = []): vo
   if (examples)
     command.addHelpText(
       'after',
-      ['', 'Examples:', ...examples.map(([line, effect]) => `  ${line.padEnd(width)}  # ${effect}`)].join('\n'),
+      [
+        '',
+        'Examples:',
+        ...examples.map(([line, effect]) => `  ${line.padEnd(width)}  # ${effect}`),
+      ].join('\n'),
     );
   for (const inner of command.commands) addExamples(inner, [...words, inner.name()]);
 }

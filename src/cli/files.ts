@@ -16,17 +16,23 @@ function writing(path: string, write: () => void): void {
   try {
     write();
   } catch (error) {
-    throw error instanceof InputError ? error : new InputError(`cannot write ${path}: ${host.describeFailure(error)}`);
+    throw error instanceof InputError
+      ? error
+      : new InputError(`cannot write ${path}: ${host.describeFailure(error)}`);
   }
 }
 
-/** Finds out before a long run what would go wrong after it. `--junit token.act` takes a path to prove for the file to write. */
+/**
+ * Finds out before a long run what would go wrong after it. `--junit token.act` takes a path to
+ * prove for the file to write.
+ */
 export function prepareFiles(...paths: readonly (string | undefined)[]): void {
   for (const path of paths.filter((given) => given !== undefined)) {
     writing(path, () => {
       if (/\.(sol|act|k|md|toml)$|(^|[\\/])(kact|config|package)\.json$/i.test(path))
         throw new InputError(`cannot write ${path}: that is the name of a source file`);
-      if (existsSync(path) && statSync(path).isDirectory()) throw new InputError(`cannot write ${path}: it is a folder`);
+      if (existsSync(path) && statSync(path).isDirectory())
+        throw new InputError(`cannot write ${path}: it is a folder`);
       mkdirSync(dirname(path), { recursive: true });
     });
   }
@@ -36,15 +42,20 @@ export function prepareFolder(folder: string | undefined): void {
   if (folder !== undefined) writing(folder, () => mkdirSync(folder, { recursive: true }));
 }
 
-/** Writes the counterexamples as tests, and tells what became of each. Only a file that an earlier export wrote is replaced. */
+/**
+ * Writes the counterexamples as tests, and tells what became of each. Only a file that an earlier
+ * export wrote is replaced.
+ */
 export function writeFoundryTests(folder: string, results: readonly Result[]): string[] {
   const taken = new Set<string>();
   return results.flatMap(({ name, foundryTest }) => {
     if (!foundryTest) return [];
     const { contract, text, obstacle } = foundryTest;
-    if (text === undefined) return [`the counterexample to ${name} cannot be written as a Foundry test: ${obstacle}`];
+    if (text === undefined)
+      return [`the counterexample to ${name} cannot be written as a Foundry test: ${obstacle}`];
     const isFree = (path: string): boolean =>
-      !taken.has(path.toLowerCase()) && (!existsSync(path) || readFileSync(path, 'utf8').includes(`${name}, written by kact.`));
+      !taken.has(path.toLowerCase()) &&
+      (!existsSync(path) || readFileSync(path, 'utf8').includes(`${name}, written by kact.`));
     let path = join(folder, `${contract}.t.sol`);
     writing(path, () => {
       for (let copy = 2; !isFree(path); copy++) path = join(folder, `${contract}_${copy}.t.sol`);
@@ -55,7 +66,8 @@ export function writeFoundryTests(folder: string, results: readonly Result[]): s
   });
 }
 
-export const writeFile = (path: string, text: string): void => writing(path, () => writeFileSync(path, text));
+export const writeFile = (path: string, text: string): void =>
+  writing(path, () => writeFileSync(path, text));
 
 export async function writeResults(
   { junit, sarif }: FileFlags,

@@ -1,4 +1,5 @@
-// Starts a project: drafts specs for the contracts that are there, or for a sample if there are none.
+// Starts a project: drafts specs for the contracts that are there, or for a sample if there are
+// none.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { host } from '#host';
@@ -48,19 +49,29 @@ function create(path: string, text: string): void {
 
 function sourceFolderOf(root: string): string {
   const kind = configuredKind(root);
-  return kind === 'hardhat' ? join(root, 'contracts') : kind === 'foundry' ? join(root, 'src') : root;
+  return kind === 'hardhat'
+    ? join(root, 'contracts')
+    : kind === 'foundry'
+      ? join(root, 'src')
+      : root;
 }
 
 export async function initCommand(path: string, flags: InferFlags): Promise<number> {
-  if (exists(path) && !isFolder(path)) throw new InputError(`${path} is no folder. To draft specs for one file, run kact infer`);
+  if (exists(path) && !isFolder(path))
+    throw new InputError(`${path} is no folder. To draft specs for one file, run kact infer`);
   const root = exists(path) ? rootOf(resolve(path)) : resolve(path);
   const scan = exists(root) ? scanProject(root) : undefined;
   // These configurations may name contracts that lie elsewhere.
-  const isEmpty = !scan || (!holdsContracts(scan) && configuredKind(root) !== 'klab' && !exists(join(root, 'kact.json')));
+  const isEmpty =
+    !scan ||
+    (!holdsContracts(scan) && configuredKind(root) !== 'klab' && !exists(join(root, 'kact.json')));
   const prove = `kact prove${shown(root) === '.' ? '' : ` in ${shown(root)}`}`;
   if (isEmpty && scan?.nestedProjects.length)
-    throw new InputError(`${path} holds other projects. Run kact init in one of them, or in a new folder`);
-  if (isEmpty && !scan?.files.some((file) => /\.act$/i.test(file))) create(join(sourceFolderOf(root), 'Counter.sol'), SAMPLE);
+    throw new InputError(
+      `${path} holds other projects. Run kact init in one of them, or in a new folder`,
+    );
+  if (isEmpty && !scan?.files.some((file) => /\.act$/i.test(file)))
+    create(join(sourceFolderOf(root), 'Counter.sol'), SAMPLE);
   const { specFiles, foundry, config } = loadProjectFiles(root);
   if (specFiles.length > 0) {
     print(
@@ -68,7 +79,8 @@ export async function initCommand(path: string, flags: InferFlags): Promise<numb
     );
     return 0;
   }
-  const sources = foundry && !config.sources ? foundryFolders(foundry, root, 'src').find(exists) : undefined;
+  const sources =
+    foundry && !config.sources ? foundryFolders(foundry, root, 'src').find(exists) : undefined;
   const results = await drafts(sources ?? root, flags);
   for (const contract of new Set(results.map(({ name }) => name.split('.')[0]))) {
     const own = results.filter(({ name }) => name.startsWith(`${contract}.`));

@@ -51,9 +51,13 @@ withProofFlags(program.command('prove'))
 
 withProjectFlags(program.command('claims'))
   .description('print the reachability claims in K notation')
-  .action(async (path: string, flags: ProjectFlags) => exitWith(await (await import('./claims.ts')).claimsCommand(path, flags)));
+  .action(async (path: string, flags: ProjectFlags) =>
+    exitWith(await (await import('./claims.ts')).claimsCommand(path, flags)),
+  );
 
-withProofFlags(program.command('gas')).description("print each behaviour's gas as a formula").action(proving('gas'));
+withProofFlags(program.command('gas'))
+  .description("print each behaviour's gas as a formula")
+  .action(proving('gas'));
 
 withProofFlags(program.command('lemma').description('work with lemmas').command('check'))
   .description('prove or refute lemmas')
@@ -64,24 +68,31 @@ program
   .description('show each step that rewrites a term')
   .argument('<term>', 'an expression, whose unknown names are variables')
   .argument('[path]', 'a lemma file or a project, whose rules apply', '.')
-  .option('--assume <condition>', 'take this for granted; may be repeated', (condition: string, earlier?: string[]) => [
-    ...(earlier ?? []),
-    condition,
-  ])
+  .option(
+    '--assume <condition>',
+    'take this for granted; may be repeated',
+    (condition: string, earlier?: string[]) => [...(earlier ?? []), condition],
+  )
   .option('--json', 'print one JSON object and nothing else')
   .action(async (term: string, path: string, flags: SimplifyFlags) =>
     exitWith((await import('./simplify.ts')).simplifyCommand(term, path, flags)),
   );
 
-withProofFlags(program.command('test')).description('prove Foundry tests on all arguments').action(proving('tests'));
+withProofFlags(program.command('test'))
+  .description('prove Foundry tests on all arguments')
+  .action(proving('tests'));
 
-withFuzzFlags(program.command('fuzz')).description('run Foundry invariant suites and fuzz tests').action(proving('fuzz'));
+withFuzzFlags(program.command('fuzz'))
+  .description('run Foundry invariant suites and fuzz tests')
+  .action(proving('fuzz'));
 
 withLocalProofFlags(program.command('mutate'))
   .description('seed faults into the code, and list those that the specs miss')
   .option('--limit <n>', 'try only this many mutants', positiveInteger)
   .option('--seed <n>', 'which mutants --limit picks (default: 0)', wholeNumber)
-  .action(async (path: string, flags: MutateFlags) => exitWith(await (await import('./mutate.ts')).mutateCommand(path, flags)));
+  .action(async (path: string, flags: MutateFlags) =>
+    exitWith(await (await import('./mutate.ts')).mutateCommand(path, flags)),
+  );
 
 withLimitFlags(program.command('debug'))
   .description('step through a proof in the terminal')
@@ -98,7 +109,9 @@ withLocalProofFlags(program.command('report'))
   .option('--out <file>', 'where to write it', 'kact-report.html')
   .option('--tests', 'take the Foundry tests even if there are specs')
   .option('--no-coverage', 'do not look for functions and inputs that no behaviour covers')
-  .action(async (path: string, flags: ReportFlags) => exitWith(await (await import('./report.ts')).reportCommand(path, flags)));
+  .action(async (path: string, flags: ReportFlags) =>
+    exitWith(await (await import('./report.ts')).reportCommand(path, flags)),
+  );
 
 withPoolFlags(program.command('worker'))
   .description('prove for the runs that use a Redis queue')
@@ -111,14 +124,18 @@ const DRAFTING_SECONDS = 60;
 withPoolFlags(withProjectFlags(program.command('infer')))
   .description('print behaviours drafted from the code, each of which proves')
   .option(...DRAFTING_TIME, positiveNumber, DRAFTING_SECONDS)
-  .action(async (path: string, flags: InferFlags) => exitWith(await (await import('./infer.ts')).inferCommand(path, flags)));
+  .action(async (path: string, flags: InferFlags) =>
+    exitWith(await (await import('./infer.ts')).inferCommand(path, flags)),
+  );
 
 withPoolFlags(program.command('init'))
   .description('start a project, with specs drafted from its contracts')
   .argument('[folder]', 'a Foundry, Hardhat or plain project, or a new folder', '.')
   .option('--offline', 'never fetch a compiler')
   .option(...DRAFTING_TIME, positiveNumber, DRAFTING_SECONDS)
-  .action(async (path: string, flags: InferFlags) => exitWith(await (await import('./init.ts')).initCommand(path, flags)));
+  .action(async (path: string, flags: InferFlags) =>
+    exitWith(await (await import('./init.ts')).initCommand(path, flags)),
+  );
 
 program
   .command('lsp')
@@ -149,7 +166,11 @@ function reported(error: unknown): number {
     console.error(error.render());
     return BAD_INPUT;
   }
-  console.error(process.env.KACT_DEBUG ? error : `internal error: ${error instanceof Error ? error.message : String(error)}`);
+  console.error(
+    process.env.KACT_DEBUG
+      ? error
+      : `internal error: ${error instanceof Error ? error.message : String(error)}`,
+  );
   return UNDECIDED;
 }
 

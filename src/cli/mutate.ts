@@ -21,7 +21,15 @@ function inBrief(code: string): string {
   return plain(line.length > MAX_SHOWN_LENGTH ? `${line.slice(0, MAX_SHOWN_LENGTH)}...` : line);
 }
 
-function mutantText({ fate, location, within, original, replacement, spec, reason }: MutantReport): string {
+function mutantText({
+  fate,
+  location,
+  within,
+  original,
+  replacement,
+  spec,
+  reason,
+}: MutantReport): string {
   return [
     `${styleText(fate === 'missed' ? 'red' : 'yellow', fate.padEnd(9))} ${plain(describeLocation(location))} in ${plain(within)}`,
     `    line      ${inBrief(location.lineText)}`,
@@ -31,16 +39,24 @@ function mutantText({ fate, location, within, original, replacement, spec, reaso
   ].join('\n');
 }
 
-export async function mutateCommand(path: string, { json, junit, sarif, ...options }: MutateFlags): Promise<number> {
+export async function mutateCommand(
+  path: string,
+  { json, junit, sarif, ...options }: MutateFlags,
+): Promise<number> {
   prepareFiles(junit, sarif);
   showStatus(() => 'proving the code as it is');
-  const onProgress = (done: number, total: number): void => showStatus(() => `${done}/${total} mutants`);
+  const onProgress = (done: number, total: number): void =>
+    showStatus(() => `${done}/${total} mutants`);
   const onMutant = (mutant: MutantReport): void => {
-    if (!json && (mutant.fate === 'missed' || mutant.fate === 'undecided')) print(mutantText(mutant));
+    if (!json && (mutant.fate === 'missed' || mutant.fate === 'undecided'))
+      print(mutantText(mutant));
   };
-  const { results, mutants: all } = await mutate(resolve(path), { ...options, onNotice: notify, onMutant, onProgress }).finally(
-    hideStatus,
-  );
+  const { results, mutants: all } = await mutate(resolve(path), {
+    ...options,
+    onNotice: notify,
+    onMutant,
+    onProgress,
+  }).finally(hideStatus);
   const count = (fate: Fate): number => all.filter((mutant) => mutant.fate === fate).length;
   const counts = {
     caught: count('caught'),
@@ -51,17 +67,27 @@ export async function mutateCommand(path: string, { json, junit, sarif, ...optio
   };
   const mutants = all.filter(({ fate }) => fate !== 'same code' && fate !== 'invalid');
   const unproved = results.filter(({ verdict }) => verdict !== 'proved');
-  if (mutants.length === 0 && unproved.length < results.length && !options.shard && !options.limit) {
-    const why = all.find(({ reason }) => reason)?.reason ?? 'the specs reach no Solidity source that can be changed';
+  if (
+    mutants.length === 0 &&
+    unproved.length < results.length &&
+    !options.shard &&
+    !options.limit
+  ) {
+    const why =
+      all.find(({ reason }) => reason)?.reason ??
+      'the specs reach no Solidity source that can be changed';
     throw new InputError(`there is nothing to mutate in ${path}: ${why}`);
   }
   if (json) print(JSON.stringify({ results, mutants, counts }, undefined, 2));
   else {
     for (const result of unproved) print(resultText(result));
-    if (unproved.length > 0) print('Only the specs that are proved of the code as it is can catch a mutant.');
+    if (unproved.length > 0)
+      print('Only the specs that are proved of the code as it is can catch a mutant.');
     const tally = `${counts.caught} caught, ${counts.missed} missed${counts.undecided > 0 ? `, ${counts.undecided} undecided` : ''}`;
     const leftOut = `${counts.invalid} that do not compile or fit the specs' names, and ${counts.sameCode} that give the same code, are left out`;
-    print(`\n${tally} of ${mutants.length} mutants in ${(performance.now() / 1000).toFixed(1)} s (${leftOut})`);
+    print(
+      `\n${tally} of ${mutants.length} mutants in ${(performance.now() / 1000).toFixed(1)} s (${leftOut})`,
+    );
   }
   await writeResults({ junit, sarif }, results, mutants);
   const status = exitStatus(results);

@@ -20,12 +20,14 @@ export interface ProofFlags extends ProjectFlags, FileFlags {
 }
 
 export function positiveNumber(text: string): number {
-  if (!(Number(text) > 0 && Number(text) < Infinity)) throw new InvalidArgumentError('It must be a positive number.');
+  if (!(Number(text) > 0 && Number(text) < Infinity))
+    throw new InvalidArgumentError('It must be a positive number.');
   return Number(text);
 }
 
 export function positiveInteger(text: string): number {
-  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('It must be a positive whole number.');
+  if (!/^[1-9]\d{0,8}$/.test(text))
+    throw new InvalidArgumentError('It must be a positive whole number.');
   return Number(text);
 }
 
@@ -36,14 +38,19 @@ export function wholeNumber(text: string): number {
 
 function shard(text: string): Shard {
   const [index, count] = /^(\d{1,9})\/(\d{1,9})$/.exec(text)?.slice(1).map(Number) ?? [];
-  if (!(index >= 1 && index <= count)) throw new InvalidArgumentError('It must be i/n, with i from 1 to n.');
+  if (!(index >= 1 && index <= count))
+    throw new InvalidArgumentError('It must be i/n, with i from 1 to n.');
   return { index, count };
 }
 
 export function withProjectFlags(command: Command): Command {
   return command
     .argument('[path]', 'a file or a folder', '.')
-    .option('--only <glob>', 'pick by name; may be repeated', (glob: string, earlier?: string[]) => [...(earlier ?? []), glob])
+    .option(
+      '--only <glob>',
+      'pick by name; may be repeated',
+      (glob: string, earlier?: string[]) => [...(earlier ?? []), glob],
+    )
     .option('--json', 'print one JSON object and nothing else')
     .option('--offline', 'never fetch a compiler')
     .option('--no-cache', 'work afresh, keeping only compiler output');
@@ -51,14 +58,26 @@ export function withProjectFlags(command: Command): Command {
 
 export function withPoolFlags(command: Command): Command {
   return command
-    .option('--jobs <n>', 'how many proofs run at once (default: one for each core)', positiveInteger)
-    .option('--memory <megabytes>', 'the budget of all proofs together (default: three quarters of the memory)', positiveInteger);
+    .option(
+      '--jobs <n>',
+      'how many proofs run at once (default: one for each core)',
+      positiveInteger,
+    )
+    .option(
+      '--memory <megabytes>',
+      'the budget of all proofs together (default: three quarters of the memory)',
+      positiveInteger,
+    );
 }
 
 export function withLimitFlags(command: Command): Command {
   return command
     .option('--timeout <seconds>', 'the time limit for each result (default: 120)', positiveNumber)
-    .option('--loop-bound <rounds>', 'how far a loop is followed if nothing limits it (default: 4)', positiveInteger);
+    .option(
+      '--loop-bound <rounds>',
+      'how far a loop is followed if nothing limits it (default: 4)',
+      positiveInteger,
+    );
 }
 
 export function withLocalProofFlags(command: Command): Command {

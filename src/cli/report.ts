@@ -11,7 +11,10 @@ export interface ReportFlags extends ProofFlags {
   readonly tests?: boolean;
 }
 
-export async function reportCommand(path: string, { out, tests, ...flags }: ReportFlags): Promise<number> {
+export async function reportCommand(
+  path: string,
+  { out, tests, ...flags }: ReportFlags,
+): Promise<number> {
   prepareFiles(out);
   const builder = new ReportBuilder();
   const status = await runCommand(tests ? 'tests' : 'specs or tests', path, flags, {

@@ -1,5 +1,12 @@
 // What every command that proves has in common.
-import { exitStatus, load, type LoadOptions, type ProveOptions, type Result, resultText } from '../index.ts';
+import {
+  exitStatus,
+  load,
+  type LoadOptions,
+  type ProveOptions,
+  type Result,
+  resultText,
+} from '../index.ts';
 import { coverageText } from '../report/coverage.ts';
 import { lemmaUseOf } from '../report/lemmas.ts';
 import { summaryText } from '../report/text.ts';
@@ -13,12 +20,18 @@ interface Recorder extends Pick<ProveOptions, 'onTrace'> {
 }
 
 function printResult(result: Result): void {
-  const text = result.kind === 'coverage' ? result.coverage && coverageText(result.coverage) : resultText(result);
+  const text =
+    result.kind === 'coverage'
+      ? result.coverage && coverageText(result.coverage)
+      : resultText(result);
   if (text) print(result.kind === 'coverage' ? plain(text) : text);
   if (result.gas) print(plain(result.gas.replace(/^/gm, '    ')));
 }
 
-/** Proves, prints the results, and gives the exit status. Flags that are not the run's own go to the loader. */
+/**
+ * Proves, prints the results, and gives the exit status. Flags that are not the run's own go to the
+ * loader.
+ */
 export async function runCommand(
   kind: LoadOptions['kind'],
   path: string,
@@ -43,20 +56,33 @@ async function runOnce(
   prepareFolder(folder);
   try {
     showStatus(() => 'reading and compiling');
-    const suite = await load(path, { ...options, kind, exports: folder === undefined ? undefined : true, onNotice: notify });
+    const suite = await load(path, {
+      ...options,
+      kind,
+      exports: folder === undefined ? undefined : true,
+      onNotice: notify,
+    });
     const all = await suite.prove({
       timeout,
       shard,
       onResult: json ? undefined : printResult,
       onTrace: recorder?.onTrace,
       onProgress: ({ done, total, running }) =>
-        showStatus(() => (recorder && done === total ? 'recording the steps' : `${done}/${total} ${running.join(', ')}`)),
+        showStatus(() =>
+          recorder && done === total
+            ? 'recording the steps'
+            : `${done}/${total} ${running.join(', ')}`,
+        ),
     });
     const results = all.filter((result) => result.kind !== 'coverage');
     const coverage = kind === 'specs' ? all.flatMap((result) => result.coverage ?? []) : undefined;
     const isTraceable = kind === 'specs' || kind === 'tests' || kind === 'specs or tests';
-    if (json) print(JSON.stringify({ results, coverage, lemmas: lemmaUseOf(results) }, undefined, 2));
-    else print(summaryText(results, (performance.now() - started) / 1000, isTraceable ? path : undefined));
+    if (json)
+      print(JSON.stringify({ results, coverage, lemmas: lemmaUseOf(results) }, undefined, 2));
+    else
+      print(
+        summaryText(results, (performance.now() - started) / 1000, isTraceable ? path : undefined),
+      );
     await writeResults(flags, results);
     if (folder !== undefined) writeFoundryTests(folder, results).forEach(notify);
     recorder?.onResults(all);

@@ -28,24 +28,40 @@ function libraryAt(path: string): Library {
   return loadLibrary(project, { notify }, true);
 }
 
-function traceText({ term, steps, result, stopped, nearMisses, unusableLemmas, trustedLemmas, warnings }: Trace): string {
+function traceText({
+  term,
+  steps,
+  result,
+  stopped,
+  nearMisses,
+  unusableLemmas,
+  trustedLemmas,
+  warnings,
+}: Trace): string {
   const listed = steps.slice(0, stopped ? MAX_STEPS_OF_A_LOOP : MAX_SHOWN_STEPS);
   return [
     term,
     ...listed.map(({ rule, before, after }) => `  [${rule}]  ${before}  =>  ${after}`),
     ...(listed.length < steps.length ? [`  (${steps.length - listed.length} more steps)`] : []),
     stopped ? `stopped: ${stopped}` : `=> ${result}`,
-    ...nearMisses.map((miss) => `near miss: [${miss.rule}] matches ${miss.term}, but needs ${miss.needs}`),
+    ...nearMisses.map(
+      (miss) => `near miss: [${miss.rule}] matches ${miss.term}, but needs ${miss.needs}`,
+    ),
     ...unusableLemmas.map(({ name, reason }) => `not usable: [${name}] matches, but is ${reason}`),
     ...(trustedLemmas.length > 0 ? [`trusts: ${trustedLemmas.join(', ')}`] : []),
     ...warnings.map((warning) => `warning: ${warning}`),
   ].join('\n');
 }
 
-export function simplifyCommand(term: string, path: string, { assume = [], json }: SimplifyFlags): number {
+export function simplifyCommand(
+  term: string,
+  path: string,
+  { assume = [], json }: SimplifyFlags,
+): number {
   const library = libraryAt(path);
   const operators = library.sources.flatMap((source) => source.operators);
-  const read = (text: string, name: string): Expression => parseExpression({ path: name, text }, { operators });
+  const read = (text: string, name: string): Expression =>
+    parseExpression({ path: name, text }, { operators });
   const trace = traceOf(
     read(term, 'term'),
     assume.map((condition) => read(condition, '--assume')),

@@ -15,7 +15,10 @@ function erase(): void {
 }
 
 function draw(): void {
-  const text = plain(`${status?.()} (${Math.floor(performance.now() / 1000)} s)`).slice(0, (process.stderr.columns || 80) - 1);
+  const text = plain(`${status?.()} (${Math.floor(performance.now() / 1000)} s)`).slice(
+    0,
+    (process.stderr.columns || 80) - 1,
+  );
   process.stderr.write(CLEAR_LINE + styleText('dim', text, { stream: process.stderr }));
   isDrawn = true;
 }

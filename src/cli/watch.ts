@@ -1,4 +1,5 @@
-// Runs a command again whenever anything that it read has changed. Results that a change does not touch come from the cache.
+// Runs a command again whenever anything that it read has changed. Results that a change does not
+// touch come from the cache.
 import { isAbsolute } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
@@ -12,12 +13,16 @@ const PAUSE_PER_LOOK = 20;
 /** Editors save in several steps. */
 const SETTLING_MS = 80;
 
-/** Polls, since the system's notifications are limited in number and miss links, network disks and folders that do not exist yet. */
+/**
+ * Polls, since the system's notifications are limited in number and miss links, network disks and
+ * folders that do not exist yet.
+ */
 async function changeIn(observations: Observations): Promise<void> {
   const questionsByPath = new Map<string, string[]>();
   for (const question of observations.keys()) {
     const [, subject = ''] = probeOf(question) ?? [];
-    if (isAbsolute(subject)) questionsByPath.set(subject, [...(questionsByPath.get(subject) ?? []), question]);
+    if (isAbsolute(subject))
+      questionsByPath.set(subject, [...(questionsByPath.get(subject) ?? []), question]);
   }
   // No stamp is known at first, so a change during the run is found too.
   const stamps = new Map<string, unknown>();
@@ -25,14 +30,25 @@ async function changeIn(observations: Observations): Promise<void> {
     const stamp = observe('stamp', path);
     if (isDeepStrictEqual(stamp, stamps.get(path))) return false;
     stamps.set(path, stamp);
-    return questions.some((question) => !isDeepStrictEqual(askAgain(question), observations.get(question)));
+    return questions.some(
+      (question) => !isDeepStrictEqual(askAgain(question), observations.get(question)),
+    );
   };
-  for (let started = performance.now(); ![...questionsByPath].some(hasChanged); started = performance.now())
-    await sleep(Math.max(LEAST_PAUSE_MS, Math.min(2000, PAUSE_PER_LOOK * (performance.now() - started))));
+  for (
+    let started = performance.now();
+    ![...questionsByPath].some(hasChanged);
+    started = performance.now()
+  )
+    await sleep(
+      Math.max(LEAST_PAUSE_MS, Math.min(2000, PAUSE_PER_LOOK * (performance.now() - started))),
+    );
 }
 
 /** `run` fills the observations that it is given, even if it fails. */
-export async function watching(path: string, run: (observations: Observations) => Promise<unknown>): Promise<never> {
+export async function watching(
+  path: string,
+  run: (observations: Observations) => Promise<unknown>,
+): Promise<never> {
   for (let isFirst = true; ; isFirst = false) {
     const observations: Observations = new Map();
     await run(observations).catch((error: unknown) => {

@@ -8,5 +8,9 @@ export interface WorkerFlags extends Pick<PoolOptions, 'jobs' | 'memory'> {
 }
 
 export function workerCommand({ queue, ...options }: WorkerFlags): Promise<void> {
-  return serveQueue(queue, { ...options, onNotice: notify, onResult: (result) => print(resultText(result).split('\n')[0]) });
+  return serveQueue(queue, {
+    ...options,
+    onNotice: notify,
+    onResult: (result) => print(resultText(result).split('\n')[0]),
+  });
 }

@@ -1,5 +1,12 @@
 // The contract ABI over terms, for data of any length.
-import { Bytes, type Path, type Source, Stuck, unknownSource, wordSource } from '../kernel/evm/index.ts';
+import {
+  Bytes,
+  type Path,
+  type Source,
+  Stuck,
+  unknownSource,
+  wordSource,
+} from '../kernel/evm/index.ts';
 import {
   add,
   addAll,
@@ -61,7 +68,8 @@ export function staticWords(type: AbiType): number | undefined {
     const sizes = type.fields.map((field) => staticWords(field.type));
     return sizes.every((size) => size !== undefined) ? sizes.reduce((a, b) => a + b, 0) : undefined;
   }
-  const each = type.kind === 'array' && type.length !== undefined ? staticWords(type.element) : undefined;
+  const each =
+    type.kind === 'array' && type.length !== undefined ? staticWords(type.element) : undefined;
   return each === undefined ? undefined : each * (type as { length: number }).length;
 }
 
@@ -81,12 +89,16 @@ export class Label {
   }
 
   number(range: Range): Int {
-    return this.indices.length === 0 ? variable(this.name, range) : apply({ name: this.name, range }, this.indices);
+    return this.indices.length === 0
+      ? variable(this.name, range)
+      : apply({ name: this.name, range }, this.indices);
   }
 
   /** The contents of `bytes`, and whatever follows them. */
   contents(): Source {
-    return wordSource((index) => apply({ name: `${this.name}.word`, range: WORDS }, [...this.indices, index]));
+    return wordSource((index) =>
+      apply({ name: `${this.name}.word`, range: WORDS }, [...this.indices, index]),
+    );
   }
 }
 
@@ -95,13 +107,21 @@ export function labelledValue(type: AbiType, label: Label, lengths: Range): Valu
   if (isValueType(type)) return label.number(rangeOf(type));
   if (type.kind === 'tuple')
     return tupleOf(
-      type.fields.map((field, i) => labelledValue(field.type, label.member(field.name || i), lengths)),
+      type.fields.map((field, i) =>
+        labelledValue(field.type, label.member(field.name || i), lengths),
+      ),
       type.fields,
     );
   const length =
-    type.kind === 'array' && type.length !== undefined ? BigInt(type.length) : label.member('length').number(lengths);
+    type.kind === 'array' && type.length !== undefined
+      ? BigInt(type.length)
+      : label.member('length').number(lengths);
   if (type.kind === 'array')
-    return { kind: 'list', length, at: (index) => labelledValue(type.element, label.element(index), lengths) };
+    return {
+      kind: 'list',
+      length,
+      at: (index) => labelledValue(type.element, label.element(index), lengths),
+    };
   return Bytes.window(label.contents(), 0n, length);
 }
 
@@ -109,10 +129,17 @@ export function labelledValue(type: AbiType, label: Label, lengths: Range): Valu
 export const unknownValue = (type: AbiType, name: string, indices: readonly Int[] = []): Value =>
   labelledValue(type, new Label(name, indices), LENGTHS);
 
-/** Any calldata. Arguments lie on word boundaries after the selector, so that is where the words are cut. */
+/**
+ * Any calldata. Arguments lie on word boundaries after the selector, so that is where the words are
+ * cut.
+ */
 export function unknownCalldata(name: string, path: Path): Bytes {
   if (path.decide(flag(`${name} is short`)))
-    return Bytes.window(unknownSource(`${name}.start`), 0n, variable(`${name}.size`, { lo: 0n, hi: 3n }));
+    return Bytes.window(
+      unknownSource(`${name}.start`),
+      0n,
+      variable(`${name}.size`, { lo: 0n, hi: 3n }),
+    );
   return Bytes.concat(
     Bytes.ofInt(variable(`${name}.selector`, unsignedRange(32)), 4),
     unknownValue({ kind: 'bytes' }, name) as Bytes,
@@ -122,7 +149,12 @@ export function unknownCalldata(name: string, path: Path): Bytes {
 const selectorOf = (data: Bytes, path: Path): Int => bitField(data.load(0n, path), 224, 32);
 
 export function selectsNoFunction({ functions }: Abi, data: Bytes, path: Path): Bool {
-  return not(and(ge(data.length, 4n), any(functions.map(({ selector }) => eq(selectorOf(data, path), selector)))));
+  return not(
+    and(
+      ge(data.length, 4n),
+      any(functions.map(({ selector }) => eq(selectorOf(data, path), selector))),
+    ),
+  );
 }
 
 function mismatch(type: AbiType, value: Value): MismatchError {
@@ -141,10 +173,14 @@ function fieldsOf(type: AbiType & { kind: 'tuple' }, value: Value): [AbiType, Va
   return type.fields.map((field, i) => [field.type, value.items[i]]);
 }
 
-/** Whether every number in the value lies in the range of its type. `encode` would wrap one that does not. */
+/**
+ * Whether every number in the value lies in the range of its type. `encode` would wrap one that
+ * does not.
+ */
 export function fits(type: AbiType, value: Value, path: Path): Bool {
   if (isValueType(type)) return inRange(toNumber(value, path, type.bits), rangeOf(type));
-  if (type.kind === 'tuple') return all(fieldsOf(type, value).map(([fieldType, item]) => fits(fieldType, item, path)));
+  if (type.kind === 'tuple')
+    return all(fieldsOf(type, value).map(([fieldType, item]) => fits(fieldType, item, path)));
   if (type.kind !== 'array') {
     if (value instanceof Bytes) return true;
     throw mismatch(type, value);
@@ -156,12 +192,19 @@ export function fits(type: AbiType, value: Value, path: Path): Bool {
   );
 }
 
-/** Chooses the length of an array whose elements vary in size, which can only be encoded one by one. */
+/**
+ * Chooses the length of an array whose elements vary in size, which can only be encoded one by one.
+ */
 export type LengthChooser = (length: Int, path: Path) => bigint;
 
-const byCases: LengthChooser = (length, path) => path.constantOf(length, 'the length of an array of dynamic elements');
+const byCases: LengthChooser = (length, path) =>
+  path.constantOf(length, 'the length of an array of dynamic elements');
 
-function encodeSequence(items: readonly (readonly [AbiType, Value])[], path: Path, lengthOf: LengthChooser): Bytes {
+function encodeSequence(
+  items: readonly (readonly [AbiType, Value])[],
+  path: Path,
+  lengthOf: LengthChooser,
+): Bytes {
   const encoded = items.map(([type, value]) => ({
     data: encode(type, value, path, lengthOf),
     isInline: staticWords(type) !== undefined,
@@ -173,14 +216,24 @@ function encodeSequence(items: readonly (readonly [AbiType, Value])[], path: Pat
     offset = add(offset, data.length);
     return head;
   });
-  return Bytes.concat(...heads, ...encoded.filter(({ isInline }) => !isInline).map(({ data }) => data));
+  return Bytes.concat(
+    ...heads,
+    ...encoded.filter(({ isInline }) => !isInline).map(({ data }) => data),
+  );
 }
 
-function encodeElements(element: AbiType, list: List, length: Int, path: Path, lengthOf: LengthChooser): Bytes {
+function encodeElements(
+  element: AbiType,
+  list: List,
+  length: Int,
+  path: Path,
+  lengthOf: LengthChooser,
+): Bytes {
   const size = staticWords(element);
   if (size === undefined || (isConstant(length) && length <= MAX_LISTED)) {
     const count = isConstant(length) ? length : lengthOf(length, path);
-    if (count > 4096n) throw new Stuck(`an array of ${count} dynamic elements is too long to encode`);
+    if (count > 4096n)
+      throw new Stuck(`an array of ${count} dynamic elements is too long to encode`);
     return encodeSequence(
       Array.from({ length: Number(count) }, (_, i) => [element, list.at(BigInt(i))]),
       path,
@@ -189,24 +242,31 @@ function encodeElements(element: AbiType, list: List, length: Int, path: Path, l
   }
   const source = wordSource((index, reader) => {
     const words = encode(element, list.at(div(index, BigInt(size))), reader).words(reader)!;
-    return words.reduce((others, word, i) => ite(eq(mod(index, BigInt(size)), BigInt(i)), word, others));
+    return words.reduce((others, word, i) =>
+      ite(eq(mod(index, BigInt(size)), BigInt(i)), word, others),
+    );
   });
   return Bytes.window(source, 0n, mul(BigInt(32 * size), length));
 }
 
 export function encode(type: AbiType, value: Value, path: Path, lengthOf = byCases): Bytes {
-  if (isValueType(type)) return Bytes.ofInt(path.simplify(toWord(type, toNumber(value, path, type.bits))));
+  if (isValueType(type))
+    return Bytes.ofInt(path.simplify(toWord(type, toNumber(value, path, type.bits))));
   if (type.kind === 'tuple') return encodeSequence(fieldsOf(type, value), path, lengthOf);
   if (type.kind === 'array') {
     const list = asList(type, value);
-    if (type.length !== undefined) return encodeElements(type.element, list, BigInt(type.length), path, lengthOf);
+    if (type.length !== undefined)
+      return encodeElements(type.element, list, BigInt(type.length), path, lengthOf);
     const elements = encodeElements(type.element, list, path.simplify(list.length), path, lengthOf);
     return Bytes.concat(Bytes.ofInt(path.simplify(list.length)), elements);
   }
   if (!(value instanceof Bytes)) throw mismatch(type, value);
   const length = path.simplify(value.length);
   const padded = mul(32n, div(add(length, 31n), 32n));
-  return Bytes.concat(Bytes.ofInt(length), isConstant(length) ? value.slice(0n, padded, path) : Bytes.window(value, 0n, padded));
+  return Bytes.concat(
+    Bytes.ofInt(length),
+    isConstant(length) ? value.slice(0n, padded, path) : Bytes.window(value, 0n, padded),
+  );
 }
 
 export function encodeCall(
@@ -216,10 +276,16 @@ export function encodeCall(
   path: Path,
   lengthOf?: LengthChooser,
 ): Bytes {
-  return Bytes.concat(Bytes.ofInt(selector, 4), encode(tupleType(inputs), tupleOf(args), path, lengthOf));
+  return Bytes.concat(
+    Bytes.ofInt(selector, 4),
+    encode(tupleType(inputs), tupleOf(args), path, lengthOf),
+  );
 }
 
-/** The value at `start`, read as a lenient decoder would. Only encoding it again shows that the data was well formed. */
+/**
+ * The value at `start`, read as a lenient decoder would. Only encoding it again shows that the data
+ * was well formed.
+ */
 export function decode(type: AbiType, data: Bytes, path: Path, start: Int = 0n): Value {
   const wordAt = (offset: Int): Int => path.simplify(data.load(offset, path));
   const item = (itemType: AbiType, base: Int, head: Int): Value => {
@@ -238,6 +304,11 @@ export function decode(type: AbiType, data: Bytes, path: Path, start: Int = 0n):
     return tupleOf(items, type.fields);
   }
   if (type.kind !== 'array') return data.slice(add(start, 32n), wordAt(start), path);
-  const [length, base] = type.length === undefined ? [wordAt(start), add(start, 32n)] : [BigInt(type.length), start];
-  return { kind: 'list', length, at: (index) => item(type.element, base, mul(index, headSize(type.element))) };
+  const [length, base] =
+    type.length === undefined ? [wordAt(start), add(start, 32n)] : [BigInt(type.length), start];
+  return {
+    kind: 'list',
+    length,
+    at: (index) => item(type.element, base, mul(index, headSize(type.element))),
+  };
 }

@@ -1,5 +1,6 @@
-// Where a decoder finds each argument. It follows offsets wherever they lead, reads zeros past the end, and ignores the
-// bits that a type does not use, so many encodings stand for the same arguments.
+// Where a decoder finds each argument. It follows offsets wherever they lead, reads zeros past the
+// end, and ignores the bits that a type does not use, so many encodings stand for the same
+// arguments.
 import { Bytes, type Path, type Source, Stuck, wordSource } from '../kernel/evm/index.ts';
 import {
   add,
@@ -30,7 +31,10 @@ export const DIRT = '#dirt';
 /** A length that no read gets past. */
 export const ENDLESS = 1n << 300n;
 
-/** The heads of a tuple or an array, or the contents of `bytes`, with the length that may stand before them. */
+/**
+ * The heads of a tuple or an array, or the contents of `bytes`, with the length that may stand
+ * before them.
+ */
 export interface Region {
   /** Where the offsets lead. */
   readonly start: Int;
@@ -39,7 +43,10 @@ export interface Region {
   readonly body: Source;
   /** How many bytes of that a well-formed encoding has. */
   readonly bodySize: Int;
-  /** Set for an array of elements of a fixed size. Word i is what a load at 32 * i past the length gives, modulo 2^256. */
+  /**
+   * Set for an array of elements of a fixed size. Word i is what a load at 32 * i past the length
+   * gives, modulo 2^256.
+   */
   readonly isCyclic?: boolean;
 }
 
@@ -47,7 +54,10 @@ export interface Layout {
   /** In the order of a well-formed encoding. */
   readonly regions: readonly Region[];
   readonly offsets: readonly Int[];
-  /** That the offsets are those of the regions in a row, and no unused bit of a word is set. It says nothing of padding. */
+  /**
+   * That the offsets are those of the regions in a row, and no unused bit of a word is set. It says
+   * nothing of padding.
+   */
   readonly isRegular: Bool;
   /** Where the regions end if they stand in a row. */
   readonly end: Int;
@@ -121,7 +131,9 @@ class Placer {
   placeSequence(items: readonly Item[], label: Label, start: Int, length?: Int): void {
     const prefix = length === undefined ? 0n : 32n;
     const [position, baseInRow] = [this.regions.length, add(this.end, prefix)];
-    const bodySize = BigInt(32 * items.reduce((words, { type }) => words + (staticWords(type) ?? 1), 0));
+    const bodySize = BigInt(
+      32 * items.reduce((words, { type }) => words + (staticWords(type) ?? 1), 0),
+    );
     this.end = add(baseInRow, bodySize);
     const heads = items.flatMap((item): Int[] => {
       if (staticWords(item.type) !== undefined) {
@@ -137,31 +149,53 @@ class Placer {
       this.placeDynamic(item, chop(add(add(start, prefix), offset)));
       return [offset];
     });
-    const body = Bytes.concat(Bytes.ofWords(heads), Bytes.window(label.member('#rest').contents(), 0n, ENDLESS));
+    const body = Bytes.concat(
+      Bytes.ofWords(heads),
+      Bytes.window(label.member('#rest').contents(), 0n, ENDLESS),
+    );
     this.regions.splice(position, 0, { start, length, body, bodySize });
   }
 
   private placeDynamic({ type, label }: Item, start: Int): void {
-    if (type.kind === 'tuple') return this.placeSequence(membersOf(type.fields, label), label, start);
+    if (type.kind === 'tuple')
+      return this.placeSequence(membersOf(type.fields, label), label, start);
     if (type.kind === 'array' && type.length !== undefined)
       return this.placeSequence(elementsOf(type.element, type.length, label), label, start);
     const length = this.path.simplify(label.member('length').number(this.style.lengths));
     if (type.kind !== 'array')
-      return this.placeData({ start, length, body: label.contents(), bodySize: mul(32n, div(add(length, 31n), 32n)) });
+      return this.placeData({
+        start,
+        length,
+        body: label.contents(),
+        bodySize: mul(32n, div(add(length, 31n), 32n)),
+      });
     const size = staticWords(type.element);
     if (size === undefined) {
       const count = isConstant(length) ? length : this.style.countOf(length, this.path);
-      if (count > MAX_DYNAMIC_ELEMENTS) throw new Stuck(`an array of ${count} dynamic elements is too long to encode`);
-      return this.placeSequence(elementsOf(type.element, Number(count), label), label, start, count);
+      if (count > MAX_DYNAMIC_ELEMENTS)
+        throw new Stuck(`an array of ${count} dynamic elements is too long to encode`);
+      return this.placeSequence(
+        elementsOf(type.element, Number(count), label),
+        label,
+        start,
+        count,
+      );
     }
-    const wordsOf = (index: Int): RawWord[] => rawWords({ type: type.element, label: label.element(index) });
+    const wordsOf = (index: Int): RawWord[] =>
+      rawWords({ type: type.element, label: label.element(index) });
     const body = wordSource((index) =>
       wordsOf(div(index, BigInt(size)))
         .map(({ word }) => word)
         .reduce((others, word, i) => ite(eq(mod(index, BigInt(size)), BigInt(i)), word, others)),
     );
     this.regularities.push(forall(length, (index) => areClean(wordsOf(index))));
-    return this.placeData({ start, length, body, bodySize: mul(BigInt(32 * size), length), isCyclic: true });
+    return this.placeData({
+      start,
+      length,
+      body,
+      bodySize: mul(BigInt(32 * size), length),
+      isCyclic: true,
+    });
   }
 
   private placeData(region: Region): void {

@@ -10,7 +10,8 @@ export function keccakHex(text: string): string {
   return bytesToHex(keccak_256(utf8ToBytes(text)));
 }
 
-export const selectorOfSignature = (signature: string): bigint => BigInt(`0x${keccakHex(signature).slice(0, 8)}`);
+export const selectorOfSignature = (signature: string): bigint =>
+  BigInt(`0x${keccakHex(signature).slice(0, 8)}`);
 
 /** The spelling that signatures use: `uint256`, `(address,bytes)[2]`. */
 export function abiTypeName(type: AbiType): string {
@@ -29,18 +30,25 @@ export function abiTypeName(type: AbiType): string {
   }
 }
 
-/** Reads `uint`, `int48`, `address`, `bool`, `bytes4` and the like; undefined for any other name. */
+/**
+ * Reads `uint`, `int48`, `address`, `bool`, `bytes4` and the like; undefined for any other name.
+ */
 export function parseValueType(name: string): ValueType | undefined {
   if (name === 'address' || name === 'address payable') return { kind: 'address', bits: 160 };
   if (name === 'bool') return { kind: 'bool', bits: 8 };
-  const [, kind, size = '256'] = /^(uint|int|bytes)([1-9]\d*)?$/.exec(name === 'byte' ? 'bytes1' : name) ?? [];
+  const [, kind, size = '256'] =
+    /^(uint|int|bytes)([1-9]\d*)?$/.exec(name === 'byte' ? 'bytes1' : name) ?? [];
   const bits = Number(size) * (kind === 'bytes' ? 8 : 1);
   if (kind === undefined || bits > 256 || bits % 8 !== 0) return undefined;
   return { kind: kind === 'bytes' ? 'fixedBytes' : (kind as 'uint' | 'int'), bits };
 }
 
-/** An elementary type as the compiler prints it. A fixed-point number is the integer that holds it. */
-export function parseElementaryType(name: string): ValueType | { kind: 'bytes' | 'string' } | undefined {
+/**
+ * An elementary type as the compiler prints it. A fixed-point number is the integer that holds it.
+ */
+export function parseElementaryType(
+  name: string,
+): ValueType | { kind: 'bytes' | 'string' } | undefined {
   if (name === 'bytes' || name === 'string') return { kind: name };
   return parseValueType(name.replace(/^(u?)fixed(\d+)x\d+$/, '$1int$2'));
 }
@@ -50,12 +58,15 @@ export const EXTERNAL_FUNCTION: ValueType = { kind: 'fixedBytes', bits: 192 };
 /** Reads ABI JSON. The selectors of a library spell structs, enums and contracts by their names. */
 export function readAbi(json: Datum, isLibrary = false): Abi {
   const items = json.items();
-  const ofType = (type: string): Datum[] => items.filter((item) => (item.find('type')?.string() ?? 'function') === type);
+  const ofType = (type: string): Datum[] =>
+    items.filter((item) => (item.find('type')?.string() ?? 'function') === type);
   // A run looks at few entries, and each costs a hash.
   const events = once(() =>
     ofType('event').map((item) => {
       const entry = readEntry(item, false);
-      return item.find('anonymous')?.boolean() ? entry : { ...entry, topic: BigInt(`0x${keccakHex(entry.signature)}`) };
+      return item.find('anonymous')?.boolean()
+        ? entry
+        : { ...entry, topic: BigInt(`0x${keccakHex(entry.signature)}`) };
     }),
   );
   const errors = once(() =>
@@ -97,7 +108,9 @@ function readEntry(item: Datum, byName: boolean): AbiEntry {
 
 function spellList(parameters: Datum | undefined, byName: boolean): string {
   const spell = (parameter: Datum): string => {
-    const named = byName ? /^(?:struct|enum|contract) (.+)/.exec(parameter.find('internalType')?.string() ?? '')?.[1] : undefined;
+    const named = byName
+      ? /^(?:struct|enum|contract) (.+)/.exec(parameter.find('internalType')?.string() ?? '')?.[1]
+      : undefined;
     const type = parameter
       .get('type')
       .string()
@@ -109,9 +122,15 @@ function spellList(parameters: Datum | undefined, byName: boolean): string {
 
 function mutabilityOf(item: Datum): AbiFunction['mutability'] {
   const stated = item.find('stateMutability');
-  if (!stated) return item.find('constant')?.boolean() ? 'view' : item.find('payable')?.boolean() ? 'payable' : 'nonpayable';
+  if (!stated)
+    return item.find('constant')?.boolean()
+      ? 'view'
+      : item.find('payable')?.boolean()
+        ? 'payable'
+        : 'nonpayable';
   return (
-    (['pure', 'view', 'nonpayable', 'payable'] as const).find((name) => name === stated.value) ?? stated.expected('a mutability')
+    (['pure', 'view', 'nonpayable', 'payable'] as const).find((name) => name === stated.value) ??
+    stated.expected('a mutability')
   );
 }
 
@@ -128,14 +147,20 @@ function readType(parameter: Datum, name: string, depth: number): AbiType {
   const array = /\[(\d{0,15})\]$/.exec(name);
   if (array) {
     const element = readType(parameter, name.slice(0, array.index), depth + 1);
-    return array[1] === '' ? { kind: 'array', element } : { kind: 'array', element, length: Number(array[1]) };
+    return array[1] === ''
+      ? { kind: 'array', element }
+      : { kind: 'array', element, length: Number(array[1]) };
   }
-  if (name === 'tuple') return { kind: 'tuple', fields: readParameters(parameter.get('components'), depth + 1) };
+  if (name === 'tuple')
+    return { kind: 'tuple', fields: readParameters(parameter.get('components'), depth + 1) };
   if (name === 'function') return EXTERNAL_FUNCTION;
   return parseElementaryType(name) ?? libraryType(parameter, name);
 }
 
-/** Only the ABI of a library has other names. Before 0.5.11 an enum or a contract is known just to take a word. */
+/**
+ * Only the ABI of a library has other names. Before 0.5.11 an enum or a contract is known just to
+ * take a word.
+ */
 function libraryType(parameter: Datum, name: string): ValueType {
   const internalType = parameter.find('internalType')?.string() ?? '';
   if (internalType.startsWith('enum ')) return { kind: 'uint', bits: 8 };

@@ -16,9 +16,15 @@ export function* descendants(node: AstNode): Generator<AstNode> {
   for (const field in node) for (const child of nodesIn(node, field)) yield* descendants(child);
 }
 
-/** What a source unit declares: its own items, those of its contracts and the members of their structs. */
+/**
+ * What a source unit declares: its own items, those of its contracts and the members of their
+ * structs.
+ */
 export function declarationsIn(node: AstNode): AstNode[] {
-  return [...nodesIn(node, 'nodes'), ...nodesIn(node, 'members')].flatMap((child) => [child, ...declarationsIn(child)]);
+  return [...nodesIn(node, 'nodes'), ...nodesIn(node, 'members')].flatMap((child) => [
+    child,
+    ...declarationsIn(child),
+  ]);
 }
 
 /** The type of an expression, declaration or type name as the compiler prints it. */
@@ -26,27 +32,39 @@ export function typeStringOf(node: AstNode): string {
   return (node.typeDescriptions as { typeString?: string } | undefined)?.typeString ?? '';
 }
 
-/** The value of an expression that the compiler has folded to a whole number. The legacy AST tells it only if it is short. */
+/**
+ * The value of an expression that the compiler has folded to a whole number. The legacy AST tells
+ * it only if it is short.
+ */
 export function rationalValue(node: AstNode): bigint | undefined {
   const { typeIdentifier = '' } = (node.typeDescriptions ?? {}) as { typeIdentifier?: string };
   const [, sign, digits] =
-    /^t_rational_(minus_|-)?(\d+)_by_1$/.exec(typeIdentifier) ?? /^int_const (-)?(\d+)$/.exec(typeStringOf(node)) ?? [];
+    /^t_rational_(minus_|-)?(\d+)_by_1$/.exec(typeIdentifier) ??
+    /^int_const (-)?(\d+)$/.exec(typeStringOf(node)) ??
+    [];
   return digits === undefined ? undefined : BigInt(`${sign ? '-' : ''}${digits}`);
 }
 
 /** The definitions of a contract and of those that it inherits from, the most derived first. */
 export function basesOf(contract: Contract): AstNode[] {
-  return ((contract.definition()?.linearizedBaseContracts ?? []) as number[]).flatMap((id) => contract.declaration(id) ?? []);
+  return ((contract.definition()?.linearizedBaseContracts ?? []) as number[]).flatMap(
+    (id) => contract.declaration(id) ?? [],
+  );
 }
 
 /** What the contract and its bases declare, in that order. */
-export const memberNodesOf = (contract: Contract): AstNode[] => basesOf(contract).flatMap((base) => nodesIn(base, 'nodes'));
+export const memberNodesOf = (contract: Contract): AstNode[] =>
+  basesOf(contract).flatMap((base) => nodesIn(base, 'nodes'));
 
 /** Functions, modifiers, and variables with their initial values. */
 export const holdsCode = ({ nodeType }: Pick<AstNode, 'nodeType'>): boolean =>
-  nodeType === 'FunctionDefinition' || nodeType === 'ModifierDefinition' || nodeType === 'VariableDeclaration';
+  nodeType === 'FunctionDefinition' ||
+  nodeType === 'ModifierDefinition' ||
+  nodeType === 'VariableDeclaration';
 
-/** A member's name, or `constructor`, `fallback` or `receive`. Before 0.5 a function has no `kind`. */
+/**
+ * A member's name, or `constructor`, `fallback` or `receive`. Before 0.5 a function has no `kind`.
+ */
 export function nameOf({ name, kind, isConstructor }: Readonly<Record<string, unknown>>): string {
   return isConstructor ? 'constructor' : ((name || kind || 'fallback') as string);
 }

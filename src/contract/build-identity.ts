@@ -8,11 +8,15 @@ import { forkOf } from './deployed-code.ts';
 const hashes = new WeakMap<Contract, string>();
 
 function codeHashOf(contract: Contract): string {
-  if (!hashes.has(contract)) hashes.set(contract, `0x${keccakBytes(contract.runtime.bytes).toString(16).padStart(64, '0')}`);
+  if (!hashes.has(contract))
+    hashes.set(contract, `0x${keccakBytes(contract.runtime.bytes).toString(16).padStart(64, '0')}`);
   return hashes.get(contract)!;
 }
 
-/** `fork` is the one that the project chooses, if any. Behind a proxy, the code that matters is the implementation's. */
+/**
+ * `fork` is the one that the project chooses, if any. Behind a proxy, the code that matters is the
+ * implementation's.
+ */
 export function identityOf(subject: Contract, fork: string | undefined): BuildIdentity {
   const contract = subject.implementation ?? subject;
   const version = contract.solcVersion ?? compilerVersionIn(contract.runtime.bytes);
@@ -23,7 +27,10 @@ export function identityOf(subject: Contract, fork: string | undefined): BuildId
     ...(contract.settings && { settings: contract.settings }),
     fork: forkOf(fork ?? subject.evmVersion),
     ...(subject.implementation && {
-      proxy: identityOf({ ...subject, id: subject.id.split(' behind ')[1], implementation: undefined }, fork),
+      proxy: identityOf(
+        { ...subject, id: subject.id.split(' behind ')[1], implementation: undefined },
+        fork,
+      ),
     }),
   };
 }

@@ -6,7 +6,9 @@ import type { Contract } from './contract.ts';
 export function codeDigest(contracts: readonly Contract[]): string {
   return cacheKey(
     contracts
-      .map(({ id, runtime, creation }) => cacheKey(id, essenceOf(runtime.bytes), creation ? essenceOf(creation.bytes) : ''))
+      .map(({ id, runtime, creation }) =>
+        cacheKey(id, essenceOf(runtime.bytes), creation ? essenceOf(creation.bytes) : ''),
+      )
       .join(''),
   );
 }

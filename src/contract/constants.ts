@@ -1,4 +1,5 @@
-// The values of constants and enum members, computed from the AST. Whatever would wrap or is not understood gets no value.
+// The values of constants and enum members, computed from the AST. Whatever would wrap or is not
+// understood gets no value.
 import { hexToBytes } from '../base/bytes.ts';
 import { bytesToInt, inRange, keccakBytes } from '../kernel/term/index.ts';
 import { parseValueType } from './abi.ts';
@@ -50,22 +51,37 @@ function memberIndex(enumeration: AstNode, name: unknown): bigint | undefined {
   return index < 0 ? undefined : BigInt(index);
 }
 
-/** The value of an expression once it is converted to the type. Between sizes of `bytesN` it is the right end that moves. */
-function converted(expression: AstNode, type: ValueType | undefined, contract: Contract): Literal | undefined {
+/**
+ * The value of an expression once it is converted to the type. Between sizes of `bytesN` it is the
+ * right end that moves.
+ */
+function converted(
+  expression: AstNode,
+  type: ValueType | undefined,
+  contract: Contract,
+): Literal | undefined {
   const value = valueOf(expression, contract);
   if (value instanceof Uint8Array) {
     if (type?.kind !== 'fixedBytes') return type ? undefined : value;
     return bytesToInt(value) << BigInt(type.bits - 8 * value.length);
   }
   const from = valueTypeAt(expression);
-  const isResized = value !== undefined && from?.kind === 'fixedBytes' && type?.kind === 'fixedBytes';
+  const isResized =
+    value !== undefined && from?.kind === 'fixedBytes' && type?.kind === 'fixedBytes';
   return isResized ? value << BigInt(type.bits - from.bits) : fitting(value, type);
 }
 
 function operation(node: AstNode, contract: Contract): bigint | undefined {
   const type = valueTypeAt(node);
-  const [left, right] = ['leftExpression', 'rightExpression'].map((side) => valueOf(child(node, side), contract));
-  if ((type?.kind !== 'uint' && type?.kind !== 'int') || typeof left !== 'bigint' || typeof right !== 'bigint') return undefined;
+  const [left, right] = ['leftExpression', 'rightExpression'].map((side) =>
+    valueOf(child(node, side), contract),
+  );
+  if (
+    (type?.kind !== 'uint' && type?.kind !== 'int') ||
+    typeof left !== 'bigint' ||
+    typeof right !== 'bigint'
+  )
+    return undefined;
   return fitting(OPERATORS[node.operator as string]?.(left, right), type);
 }
 
@@ -73,7 +89,8 @@ function call(node: AstNode, contract: Contract): Literal | undefined {
   const [callee, [argument, ...more]] = [child(node, 'expression'), nodesIn(node, 'arguments')];
   if (!argument || more.length > 0) return undefined;
   if (node.kind === 'typeConversion') return converted(argument, valueTypeAt(node), contract);
-  const isHash = callee.name === 'keccak256' && !contract.declaration(callee.referencedDeclaration as number);
+  const isHash =
+    callee.name === 'keccak256' && !contract.declaration(callee.referencedDeclaration as number);
   const data = isHash ? valueOf(argument, contract) : undefined;
   return data instanceof Uint8Array ? keccakBytes(data) : undefined;
 }
@@ -92,18 +109,22 @@ export function valueOf(node: AstNode, contract: Contract): Literal | undefined 
   const folded = rationalValue(node);
   if (folded !== undefined) return folded;
   const referenced = contract.declaration(node.referencedDeclaration as number);
-  if (referenced && isConstantDeclaration(referenced)) return constantOf(referenced, contract).value;
+  if (referenced && isConstantDeclaration(referenced))
+    return constantOf(referenced, contract).value;
   switch (node.nodeType) {
     case 'Literal':
       if (node.kind === 'bool') return node.value === 'true' ? 1n : 0n;
       if (node.kind !== 'number') return hexToBytes(node.hexValue as string);
-      return valueTypeAt(node)?.kind === 'address' ? BigInt((node.value as string).replaceAll('_', '')) : undefined;
+      return valueTypeAt(node)?.kind === 'address'
+        ? BigInt((node.value as string).replaceAll('_', ''))
+        : undefined;
     case 'TupleExpression':
       return !node.isInlineArray && nodesIn(node, 'components').length === 1
         ? valueOf(child(node, 'components'), contract)
         : undefined;
     case 'UnaryOperation': {
-      const operand = node.operator === '-' ? valueOf(child(node, 'subExpression'), contract) : undefined;
+      const operand =
+        node.operator === '-' ? valueOf(child(node, 'subExpression'), contract) : undefined;
       return typeof operand === 'bigint' ? fitting(-operand, valueTypeAt(node)) : undefined;
     }
     case 'BinaryOperation':
@@ -123,16 +144,25 @@ export function constantOf(declaration: AstNode, contract: Contract): Constant {
 }
 
 /** Where a name is ambiguous this is only the first of its meanings. */
-const declarationNamed = (contract: Contract, name: string): AstNode | undefined => declarationsNamed(contract, name).at(0)?.node;
+const declarationNamed = (contract: Contract, name: string): AstNode | undefined =>
+  declarationsNamed(contract, name).at(0)?.node;
 
 export const constantNames = (contract: Contract): string[] =>
-  declaredNames(contract).filter((name) => declarationsNamed(contract, name).some(({ node }) => isConstantDeclaration(node)));
+  declaredNames(contract).filter((name) =>
+    declarationsNamed(contract, name).some(({ node }) => isConstantDeclaration(node)),
+  );
 
 const partsOf = (owner: AstNode | undefined): AstNode[] =>
   owner ? nodesIn(owner, owner.nodeType === 'EnumDefinition' ? 'members' : 'nodes') : [];
 
-const declarationAt = (contract: Contract, [first, ...rest]: readonly string[]): AstNode | undefined =>
-  rest.reduce((owner, name) => partsOf(owner).find((part) => part.name === name), declarationNamed(contract, first));
+const declarationAt = (
+  contract: Contract,
+  [first, ...rest]: readonly string[],
+): AstNode | undefined =>
+  rest.reduce(
+    (owner, name) => partsOf(owner).find((part) => part.name === name),
+    declarationNamed(contract, first),
+  );
 
 /** The names that may follow these, as its members follow an enum. */
 export function namesAfter(contract: Contract, names: readonly string[]): string[] {
@@ -146,5 +176,7 @@ export function constantNamed(contract: Contract, names: readonly string[]): Con
   const declaration = declarationAt(contract, names);
   if (declaration?.nodeType === 'EnumValue')
     return { value: memberIndex(declarationAt(contract, names.slice(0, -1))!, declaration.name) };
-  return declaration && isConstantDeclaration(declaration) ? constantOf(declaration, contract) : undefined;
+  return declaration && isConstantDeclaration(declaration)
+    ? constantOf(declaration, contract)
+    : undefined;
 }

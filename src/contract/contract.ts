@@ -1,6 +1,8 @@
 import type { SourceFile, Span } from '../base/span.ts';
 
-/** A type of the contract ABI. Enums are `uint8`, contracts `address`, external functions `bytes24`. */
+/**
+ * A type of the contract ABI. Enums are `uint8`, contracts `address`, external functions `bytes24`.
+ */
 export type AbiType =
   | ValueType
   | { readonly kind: 'bytes' | 'string' }
@@ -121,12 +123,17 @@ export interface Contract {
   readonly kind: 'contract' | 'library' | 'interface' | 'abstract';
   /** False for what the project only imports from a dependency. */
   readonly isOwn: boolean;
-  /** Where it is defined. The text is empty when the source is not at hand, here and in `sources`. */
+  /**
+   * Where it is defined. The text is empty when the source is not at hand, here and in `sources`.
+   */
   readonly file: SourceFile;
   readonly abi: Abi;
   readonly runtime: Bytecode;
   readonly creation?: Bytecode;
-  /** The project also compiles it with other settings or another compiler, for the sake of an importer. */
+  /**
+   * The project also compiles it with other settings or another compiler, for the sake of an
+   * importer.
+   */
   readonly hasOtherBuilds?: boolean;
   /** Set for an ERC-1967 proxy that is declared to delegate to this contract. */
   readonly implementation?: Contract;

@@ -41,7 +41,10 @@ function scopesOf(contract: Contract): Scopes {
     const members = new Map<string, Declared[]>();
     for (const owner of bases)
       for (const node of nodesIn(owner, 'nodes'))
-        members.set(node.name as string, [...(members.get(node.name as string) ?? []), { node, owner }]);
+        members.set(node.name as string, [
+          ...(members.get(node.name as string) ?? []),
+          { node, owner },
+        ]);
     scopes.set(contract, { members, files: bases.map((base) => namesOfFile(base, contract)) });
   }
   return scopes.get(contract)!;
@@ -53,19 +56,25 @@ export function declaredNames(contract: Contract): string[] {
 }
 
 /** What the contract and its bases declare under a name, the most derived first. */
-export const membersNamed = (contract: Contract, name: string): readonly Declared[] => scopesOf(contract).members.get(name) ?? [];
+export const membersNamed = (contract: Contract, name: string): readonly Declared[] =>
+  scopesOf(contract).members.get(name) ?? [];
 
 /**
- * The variable, constant or enum that the contract declares or inherits. Failing that, all that a reader might mean: the private
- * ones of its bases, what a file declares, and a function that passes for their getter. More than one makes the name ambiguous.
+ * The variable, constant or enum that the contract declares or inherits. Failing that, all that a
+ * reader might mean: the private ones of its bases, what a file declares, and a function that
+ * passes for their getter. More than one makes the name ambiguous.
  */
 export function declarationsNamed(contract: Contract, name: string): Declared[] {
   const members = membersNamed(contract, name);
   const values = members.filter(({ node }) => holdsValues(node));
-  const visible = values.find(({ node, owner }) => node.visibility !== 'private' || owner === contract.definition());
+  const visible = values.find(
+    ({ node, owner }) => node.visibility !== 'private' || owner === contract.definition(),
+  );
   if (visible) return [visible];
   const inFiles = scopesOf(contract).files.map((names) => names.get(name));
-  const outer = inFiles[0] ? [inFiles[0]] : [...new Set(inFiles)].filter((node) => node !== undefined);
+  const outer = inFiles[0]
+    ? [inFiles[0]]
+    : [...new Set(inFiles)].filter((node) => node !== undefined);
   const candidates = [...values, ...outer.map((node) => ({ node }))];
   const getter = members.find(({ node }) => isCallable(node));
   return getter && candidates.length > 0 ? [...candidates, getter] : candidates;

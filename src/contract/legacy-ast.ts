@@ -9,7 +9,9 @@ export interface LegacyNode {
   readonly children?: readonly LegacyNode[];
 }
 
-/** The fields that the children of each kind of node fill, in order. `...` takes all that are left. */
+/**
+ * The fields that the children of each kind of node fill, in order. `...` takes all that are left.
+ */
 const CHILD_FIELDS: Readonly<Record<string, string>> = {
   ArrayTypeName: 'baseType length',
   Assignment: 'leftHandSide rightHandSide',
@@ -46,7 +48,8 @@ const CHILD_FIELDS: Readonly<Record<string, string>> = {
 
 /** Children that are known by their own kind, wherever they stand among their siblings. */
 function fieldByKind(parent: string, child: string): string | undefined {
-  if (parent === 'VariableDeclarationStatement' && child === 'VariableDeclaration') return '...declarations';
+  if (parent === 'VariableDeclarationStatement' && child === 'VariableDeclaration')
+    return '...declarations';
   return {
     InheritanceSpecifier: '...baseContracts',
     ModifierInvocation: '...modifiers',
@@ -55,9 +58,19 @@ function fieldByKind(parent: string, child: string): string | undefined {
   }[child];
 }
 
-export function fromLegacyAst({ name, id, src, attributes = {}, children = [] }: LegacyNode): AstNode {
+export function fromLegacyAst({
+  name,
+  id,
+  src,
+  attributes = {},
+  children = [],
+}: LegacyNode): AstNode {
   const { type, member_name: memberName, hexvalue: hexValue, ...rest } = attributes;
-  const node: Record<string, unknown> = { typeDescriptions: { typeString: type }, memberName, hexValue };
+  const node: Record<string, unknown> = {
+    typeDescriptions: { typeString: type },
+    memberName,
+    hexValue,
+  };
   // An empty list is written as [null], and an absent child as a null attribute.
   for (const [key, value] of Object.entries(rest))
     node[key] = Array.isArray(value) && value.length === 1 && value[0] === null ? [] : value;
@@ -65,7 +78,10 @@ export function fromLegacyAst({ name, id, src, attributes = {}, children = [] }:
   const open = (CHILD_FIELDS[name]?.split(' ') ?? []).filter((field) => rest[field] !== null);
   const lists = new Map<string, AstNode[]>();
   for (const child of children) {
-    const field = fieldByKind(name, child.name) ?? (open[0]?.startsWith('...') ? open[0] : open.shift()) ?? '...nodes';
+    const field =
+      fieldByKind(name, child.name) ??
+      (open[0]?.startsWith('...') ? open[0] : open.shift()) ??
+      '...nodes';
     if (!field.startsWith('...')) node[field] = fromLegacyAst(child);
     else (lists.get(field) ?? lists.set(field, []).get(field))?.push(fromLegacyAst(child));
   }

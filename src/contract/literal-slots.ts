@@ -1,4 +1,5 @@
-// Where a project's literal slots come from: the texts in its sources, the entries of its layouts, and the words in its code.
+// Where a project's literal slots come from: the texts in its sources, the entries of its layouts,
+// and the words in its code.
 import { indexOfBytes, utf8ToBytes } from '../base/bytes.ts';
 import { once } from '../base/once.ts';
 import type { SourceFile } from '../base/span.ts';
@@ -18,7 +19,10 @@ import { constantKeysIn, hashedPlacesIn } from './folded-entries.ts';
 
 /** How far into a struct at a literal slot its arrays are looked for, and its mappings. */
 const [ARRAY_MEMBERS, MAPPING_MEMBERS] = [upTo(64), upTo(16)];
-/** Keys that are tried even if the source does not spell them, since it may be missing or the optimizer may have computed them. */
+/**
+ * Keys that are tried even if the source does not spell them, since it may be missing or the
+ * optimizer may have computed them.
+ */
 const SMALL_KEYS = upTo(1025);
 const MAX_GUESSES = 20_000;
 
@@ -30,10 +34,15 @@ const textsIn = ({ text }: SourceFile): string[] =>
 
 const codeOf = (contract: Contract): Uint8Array => (contract.creation ?? contract.runtime).bytes;
 
-/** Whether the code holds the digits that the literal shares with the words near it, as they are or complemented. */
+/**
+ * Whether the code holds the digits that the literal shares with the words near it, as they are or
+ * complemented.
+ */
 function holdsLiteral(contract: Contract, literal: bigint): boolean {
   const code = codeOf(contract);
-  return [literal, POW256 - 1n - literal].some((word) => indexOfBytes(code, wordsToBytes(32, [word]).subarray(1, 23)) >= 0);
+  return [literal, POW256 - 1n - literal].some(
+    (word) => indexOfBytes(code, wordsToBytes(32, [word]).subarray(1, 23)) >= 0,
+  );
 }
 
 const pushedWords = (contract: Contract): bigint[] => [
@@ -42,9 +51,11 @@ const pushedWords = (contract: Contract): bigint[] => [
 
 /** What a struct at a literal slot, such as a namespace, may hold. No layout tells. */
 function* inStructsAt(roots: readonly bigint[], keys: readonly bigint[]): Generator<Guess> {
-  for (const root of roots) for (const member of ARRAY_MEMBERS) yield wordsGuess([(root + member) % POW256]);
+  for (const root of roots)
+    for (const member of ARRAY_MEMBERS) yield wordsGuess([(root + member) % POW256]);
   for (const key of keys)
-    for (const root of roots) for (const member of MAPPING_MEMBERS) yield wordsGuess([key, (root + member) % POW256]);
+    for (const root of roots)
+      for (const member of MAPPING_MEMBERS) yield wordsGuess([key, (root + member) % POW256]);
 }
 
 function firstOf(guesses: Iterable<Guess>): Guess[] {
@@ -60,7 +71,8 @@ function firstOf(guesses: Iterable<Guess>): Guess[] {
 function guessesFor(contract: Contract): (() => readonly Guess[])[] {
   const pushed = once(() => pushedWords(contract));
   const keys = once(() => (contract.definition() ? constantKeysIn(contract) : pushed()));
-  // A namespace is in the code if its first members are used. Otherwise one of those after them leads back to it.
+  // A namespace is in the code if its first members are used. Otherwise one of those after them
+  // leads back to it.
   const roots = (): bigint[] => [
     ...new Set(
       pushed()
@@ -78,8 +90,12 @@ function guessesFor(contract: Contract): (() => readonly Guess[])[] {
 export function slotGuesser(contracts: readonly Contract[]): SlotGuesser {
   const ofTexts = once(() => {
     const compilations = new Set(contracts.map(({ sources }) => sources));
-    const files = [...compilations].flatMap((sources) => [...sources.values()].map(({ file }) => file));
-    const texts = new Set([...new Set([...contracts.map(({ file }) => file), ...files])].flatMap(textsIn));
+    const files = [...compilations].flatMap((sources) =>
+      [...sources.values()].map(({ file }) => file),
+    );
+    const texts = new Set(
+      [...new Set([...contracts.map(({ file }) => file), ...files])].flatMap(textsIn),
+    );
     return [...texts].flatMap((text) => textGuesses(utf8ToBytes(text)));
   });
   const ofContracts = contracts.map((contract) => ({ contract, lists: guessesFor(contract) }));
@@ -87,7 +103,8 @@ export function slotGuesser(contracts: readonly Contract[]): SlotGuesser {
     const named = guessNear(literal, ofTexts());
     if (named) return named;
     const holders = ofContracts.filter(({ contract }) => holdsLiteral(contract, literal));
-    // A factory or a test holds the code that it deploys, so the shortest code is the likeliest owner.
+    // A factory or a test holds the code that it deploys, so the shortest code is the likeliest
+    // owner.
     holders.sort((a, b) => codeOf(a.contract).length - codeOf(b.contract).length);
     for (const list of holders.flatMap(({ lists }) => lists)) {
       const guess = guessNear(literal, list());

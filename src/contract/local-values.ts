@@ -13,10 +13,13 @@ export const valueOnStack = (type: ValueType, word: Int): Int =>
 /** In memory each element and member takes a word: its value, or a pointer to it. */
 export function valueInMemory(type: StorageType, word: Int, frame: Frame, path: Path): Value {
   if (isValueType(type)) return path.simplify(valueOnStack(type, word));
-  const load = (offset: Int): Int => path.simplify(frame.memory.load(path.simplify(add(word, offset)), path));
+  const load = (offset: Int): Int =>
+    path.simplify(frame.memory.load(path.simplify(add(word, offset)), path));
   if (type.kind === 'mapping') throw new MismatchError('a mapping has no value in memory');
   if (type.kind === 'struct') {
-    const items = type.members.map((member, i) => valueInMemory(member.type, load(BigInt(32 * i)), frame, path));
+    const items = type.members.map((member, i) =>
+      valueInMemory(member.type, load(BigInt(32 * i)), frame, path),
+    );
     return { ...tupleOf(items), names: type.members.map(({ name }) => name) };
   }
   if (type.kind !== 'array') return frame.memory.read(add(word, 32n), load(0n), path);
@@ -31,19 +34,40 @@ export function valueInMemory(type: StorageType, word: Int, frame: Frame, path: 
 function asAbiType(type: StorageType): AbiType {
   if (type.kind === 'mapping') throw new MismatchError('a mapping has no value in calldata');
   if (type.kind === 'struct')
-    return { kind: 'tuple', fields: type.members.map((member) => ({ name: member.name, type: asAbiType(member.type) })) };
+    return {
+      kind: 'tuple',
+      fields: type.members.map((member) => ({ name: member.name, type: asAbiType(member.type) })),
+    };
   return type.kind === 'array'
-    ? { kind: 'array', element: asAbiType(type.element), length: type.length === undefined ? undefined : Number(type.length) }
+    ? {
+        kind: 'array',
+        element: asAbiType(type.element),
+        length: type.length === undefined ? undefined : Number(type.length),
+      }
     : type;
 }
 
 /** What has a length of its own is an offset and that length, and anything else an offset alone. */
-export function valueInCalldata(declared: StorageType, [offset, length]: readonly Int[], { calldata }: Frame, path: Path): Value {
+export function valueInCalldata(
+  declared: StorageType,
+  [offset, length]: readonly Int[],
+  { calldata }: Frame,
+  path: Path,
+): Value {
   const type = asAbiType(declared);
   if (length === undefined) return decode(type, calldata, path, offset);
   if (type.kind !== 'array') return calldata.slice(offset, length, path);
   const size = staticWords(type.element);
   const startOf = (index: Int): Int =>
-    add(offset, size === undefined ? calldata.load(add(offset, mul(32n, index)), path) : mul(BigInt(32 * size), index));
-  return { kind: 'list', length, at: (index) => decode(type.element, calldata, path, startOf(index)) };
+    add(
+      offset,
+      size === undefined
+        ? calldata.load(add(offset, mul(32n, index)), path)
+        : mul(BigInt(32 * size), index),
+    );
+  return {
+    kind: 'list',
+    length,
+    at: (index) => decode(type.element, calldata, path, startOf(index)),
+  };
 }

@@ -1,4 +1,5 @@
-// Which functions, modifiers and constants a call can come to, as far as the ASTs tell. It errs towards more.
+// Which functions, modifiers and constants a call can come to, as far as the ASTs tell. It errs
+// towards more.
 import { memberNodesOf, descendants, holdsCode, nameOf, nodesIn, signatureOf } from './ast.ts';
 import type { AstNode, CompiledSource, Contract } from './contract.ts';
 import { rangeOfNode } from './source-map.ts';
@@ -8,7 +9,8 @@ export interface Member {
   readonly source: CompiledSource;
 }
 
-const isPublic = ({ visibility }: AstNode): boolean => visibility === 'public' || visibility === 'external';
+const isPublic = ({ visibility }: AstNode): boolean =>
+  visibility === 'public' || visibility === 'external';
 const identityOf = (node: AstNode): string => `${nameOf(node)}(${signatureOf(node)})`;
 
 /** The members of one deployed contract, from the most derived base on. */
@@ -23,19 +25,27 @@ class Members {
 
   /** What runs when a member is called by its bare name. */
   overrideOf(node: AstNode): AstNode {
-    return this.all.includes(node) && node.visibility !== 'private' ? this.inForce.get(identityOf(node))! : node;
+    return this.all.includes(node) && node.visibility !== 'private'
+      ? this.inForce.get(identityOf(node))!
+      : node;
   }
 
   /** What a call of this name from outside runs. Without a name it is any call, and deployment. */
   entries(name?: string): AstNode[] {
     const deployment = this.all.filter(
-      (node) => nameOf(node) === 'constructor' || (node.nodeType === 'VariableDeclaration' && !node.constant),
+      (node) =>
+        nameOf(node) === 'constructor' ||
+        (node.nodeType === 'VariableDeclaration' && !node.constant),
     );
     if (name === 'constructor') return deployment;
     const current = [...this.inForce.values()];
     if (name === undefined) return [...deployment, ...current.filter(isPublic)];
-    const named = current.filter((node) => nameOf(node) === name && (node.nodeType !== 'VariableDeclaration' || node.constant));
-    return current.some((node) => nameOf(node) === name) ? named : current.filter((node) => nameOf(node) === 'fallback');
+    const named = current.filter(
+      (node) => nameOf(node) === name && (node.nodeType !== 'VariableDeclaration' || node.constant),
+    );
+    return current.some((node) => nameOf(node) === name)
+      ? named
+      : current.filter((node) => nameOf(node) === 'fallback');
   }
 }
 
@@ -47,7 +57,9 @@ export class Reach {
     return this.members.get(contract)!;
   }
 
-  /** From the calls of these names, or of any name, on `contracts`, which may also call each other. */
+  /**
+   * From the calls of these names, or of any name, on `contracts`, which may also call each other.
+   */
   from(contracts: readonly Contract[], names: readonly (string | undefined)[]): Member[] {
     const found = new Map(contracts.map((contract) => [contract, new Set<AstNode>()]));
     const queue: [Members, AstNode][] = [];
@@ -66,7 +78,12 @@ export class Reach {
         for (const id of referencesOf(node)) {
           const target = members.contract.declaration(id);
           // A variable's initial value is code only in deployment, unless it is a constant.
-          if (!target || !holdsCode(target) || (target.nodeType === 'VariableDeclaration' && !target.constant)) continue;
+          if (
+            !target ||
+            !holdsCode(target) ||
+            (target.nodeType === 'VariableDeclaration' && !target.constant)
+          )
+            continue;
           if (node.nodeType !== 'MemberAccess') add(members, [members.overrideOf(target)]);
           else if (nodesIn(node, 'expression')[0].name === 'super')
             add(
@@ -88,10 +105,9 @@ export class Reach {
 
 /** Assembly lists its references by name before 0.6, and directly since. */
 function referencesOf(node: AstNode): number[] {
-  const inAssembly = ((node.externalReferences ?? []) as Record<string, unknown>[]).flatMap((entry) => [
-    entry,
-    ...Object.values(entry),
-  ]);
+  const inAssembly = ((node.externalReferences ?? []) as Record<string, unknown>[]).flatMap(
+    (entry) => [entry, ...Object.values(entry)],
+  );
   const ids = [
     node.referencedDeclaration,
     node.function,

@@ -13,7 +13,10 @@ export const isStatement = (span: Span): boolean =>
 
 /** Finds the Solidity behind running code, whoever deployed it. */
 export class SourceFinder {
-  private readonly origins = new WeakMap<Code, { contract: Contract; bytecode: Bytecode } | undefined>();
+  private readonly origins = new WeakMap<
+    Code,
+    { contract: Contract; bytecode: Bytecode } | undefined
+  >();
 
   readonly guessSlot: SlotGuesser;
 
@@ -27,11 +30,15 @@ export class SourceFinder {
       const matches = ({ bytes }: Bytecode): boolean =>
         bytes.length > 0 && bytes.every((byte, i) => byte === 0 || byte === code.opcodes[i]);
       const candidates = this.contracts.flatMap((contract) =>
-        [contract.runtime, contract.creation].flatMap((bytecode) => (bytecode ? [{ contract, bytecode }] : [])),
+        [contract.runtime, contract.creation].flatMap((bytecode) =>
+          bytecode ? [{ contract, bytecode }] : [],
+        ),
       );
       this.origins.set(
         code,
-        candidates.find(({ bytecode }) => bytecode.bytes.length <= code.opcodes.length && matches(bytecode)),
+        candidates.find(
+          ({ bytecode }) => bytecode.bytes.length <= code.opcodes.length && matches(bytecode),
+        ),
       );
     }
     return this.origins.get(code);
@@ -42,8 +49,14 @@ export class SourceFinder {
     return origin && sourceSpanAt(origin.contract, origin.bytecode, pc);
   };
 
-  /** The last statement that ran up to the last step that is wanted. Helpers that the compiler wrote have no source of their own. */
-  lastSource(trace: readonly TraceStep[], isWanted: (step: TraceStep) => boolean = () => true): Location | undefined {
+  /**
+   * The last statement that ran up to the last step that is wanted. Helpers that the compiler wrote
+   * have no source of their own.
+   */
+  lastSource(
+    trace: readonly TraceStep[],
+    isWanted: (step: TraceStep) => boolean = () => true,
+  ): Location | undefined {
     let wide: Span | undefined;
     for (let i = trace.findLastIndex(isWanted), left = 400; i >= 0 && left-- > 0; i--) {
       const span = this.spanAt(trace[i].code, trace[i].pc);
@@ -53,7 +66,10 @@ export class SourceFinder {
     return wide && locate(wide);
   }
 
-  /** Where the source's own arithmetic last wrapped, which is the usual reason why a call succeeds that should not. */
+  /**
+   * Where the source's own arithmetic last wrapped, which is the usual reason why a call succeeds
+   * that should not.
+   */
   lastWrap(trace: readonly TraceStep[]): Location | undefined {
     const wraps: Record<string, [string, (a: bigint, b: bigint) => boolean] | undefined> = {
       ADD: ['+', (a, b) => a + b >= POW256],
@@ -67,7 +83,8 @@ export class SourceFinder {
       pc,
     } of trace.toReversed()) {
       const span = wraps[rule]?.[1](a, b) ? this.spanAt(code, pc) : undefined;
-      if (span && !textOf(span).includes('\n') && textOf(span).includes(wraps[rule]![0])) return locate(span);
+      if (span && !textOf(span).includes('\n') && textOf(span).includes(wraps[rule]![0]))
+        return locate(span);
     }
     return undefined;
   }

@@ -3,7 +3,10 @@ import type { SourceFile, Span } from '../base/span.ts';
 import { instructionsOf } from './bytecode.ts';
 import type { AstNode, Bytecode, Contract } from './contract.ts';
 
-/** A place as solc counts it, in source maps and in the `src` of AST nodes: UTF-8 bytes of the source with that index. */
+/**
+ * A place as solc counts it, in source maps and in the `src` of AST nodes: UTF-8 bytes of the
+ * source with that index.
+ */
 export interface SourceRange {
   readonly start: number;
   readonly length: number;
@@ -30,7 +33,8 @@ export function decodeSourceMap(bytecode: Bytecode): ReadonlyMap<number, SourceM
   const fields = ['-1', '-1', '-1', '-', '0'];
   for (const { pc } of instructionsOf(bytecode.bytes)) {
     if (entries.size === items.length) break;
-    for (const [position, field] of items[entries.size].split(':').entries()) fields[position] = field || fields[position];
+    for (const [position, field] of items[entries.size].split(':').entries())
+      fields[position] = field || fields[position];
     const [start, length, source, , modifierDepth] = fields.map(Number);
     entries.set(pc, {
       pc,
@@ -56,7 +60,10 @@ export function rangeOfNode(node: AstNode): SourceRange {
   return { start, length, source };
 }
 
-export function spanOfRange(sources: Contract['sources'], { start, length, source }: SourceRange): Span | undefined {
+export function spanOfRange(
+  sources: Contract['sources'],
+  { start, length, source }: SourceRange,
+): Span | undefined {
   const file = sources.get(source)?.file;
   return file && spanOfBytes(file, start, start + length);
 }

@@ -1,4 +1,5 @@
-// The state variable that a name stands for: where the layouts or the code keep what the source declares.
+// The state variable that a name stands for: where the layouts or the code keep what the source
+// declares.
 import { constantOf, isConstantDeclaration } from './constants.ts';
 import type { AstNode, Contract, Immutable, StorageField } from './contract.ts';
 import { type Declared, declarationsNamed, isVariable, membersNamed } from './declared-names.ts';
@@ -17,9 +18,13 @@ function spaceOf({ mutability, storageLocation }: AstNode): StateVariable['space
   return storageLocation === 'transient' ? 'transient' : 'storage';
 }
 
-const isStateVariable = (node: AstNode): boolean => isVariable(node) && !isConstantDeclaration(node);
+const isStateVariable = (node: AstNode): boolean =>
+  isVariable(node) && !isConstantDeclaration(node);
 
-function keptUnder(name: string, { storage = [], transientStorage = [], runtime }: Contract): StateVariable[] {
+function keptUnder(
+  name: string,
+  { storage = [], transientStorage = [], runtime }: Contract,
+): StateVariable[] {
   const variables: StateVariable[] = [
     ...storage.map((field) => ({ space: 'storage' as const, field })),
     ...transientStorage.map((field) => ({ space: 'transient' as const, field })),
@@ -36,7 +41,9 @@ function variableOf(node: AstNode, contract: Contract): StateVariable | Unresolv
   const [name, space] = [node.name as string, spaceOf(node)];
   if (space === 'code') {
     const field = contract.runtime.immutables.find(({ declaration }) => declaration === node.id);
-    return field ? { space, field } : { problem: `the code of ${contract.name} does not hold the immutable \`${name}\`` };
+    return field
+      ? { space, field }
+      : { problem: `the code of ${contract.name} does not hold the immutable \`${name}\`` };
   }
   const kept = keptUnder(name, contract).filter((variable) => variable.space === space);
   const declared = membersNamed(contract, name).filter(
@@ -59,18 +66,32 @@ function spelling({ node, owner }: Declared): string {
 export function ambiguityOf(contract: Contract, name: string): Unresolved | undefined {
   const candidates = declarationsNamed(contract, name);
   if (candidates.length <= 1) return undefined;
-  const values = candidates.map(({ node }) => (isConstantDeclaration(node) ? constantOf(node, contract).value : undefined));
-  if (typeof values[0] === 'bigint' && values.every((value) => value === values[0])) return undefined;
-  return { problem: `in ${contract.name}, \`${name}\` may mean ${[...new Set(candidates.map(spelling))].join(' or ')}` };
+  const values = candidates.map(({ node }) =>
+    isConstantDeclaration(node) ? constantOf(node, contract).value : undefined,
+  );
+  if (typeof values[0] === 'bigint' && values.every((value) => value === values[0]))
+    return undefined;
+  return {
+    problem: `in ${contract.name}, \`${name}\` may mean ${[...new Set(candidates.map(spelling))].join(' or ')}`,
+  };
 }
 
-/** What `total`, or `Base.total`, means in the contract, given as its parts. Nothing if it is no state variable. */
-export function stateVariableNamed(contract: Contract, names: readonly string[]): StateVariable | Unresolved | undefined {
+/**
+ * What `total`, or `Base.total`, means in the contract, given as its parts. Nothing if it is no
+ * state variable.
+ */
+export function stateVariableNamed(
+  contract: Contract,
+  names: readonly string[],
+): StateVariable | Unresolved | undefined {
   const [name, member, ...more] = names;
   if (member !== undefined) {
     if (more.length > 0 || keptUnder(name, contract).length > 0) return undefined;
-    const declared = membersNamed(contract, member).filter(({ node, owner }) => isStateVariable(node) && owner!.name === name);
-    if (declared.length > 1) return { problem: `${contract.name} has several bases named ${name}; write the slot` };
+    const declared = membersNamed(contract, member).filter(
+      ({ node, owner }) => isStateVariable(node) && owner!.name === name,
+    );
+    if (declared.length > 1)
+      return { problem: `${contract.name} has several bases named ${name}; write the slot` };
     return declared[0] && variableOf(declared[0].node, contract);
   }
   const candidates = declarationsNamed(contract, name);

@@ -1,4 +1,5 @@
-// Storage layouts, from the compiler's own account or, where it gave none, from the AST by the language's rules.
+// Storage layouts, from the compiler's own account or, where it gave none, from the AST by the
+// language's rules.
 import type { Datum } from '../base/json.ts';
 import type { Span } from '../base/span.ts';
 import { EXTERNAL_FUNCTION, parseElementaryType } from './abi.ts';
@@ -27,8 +28,14 @@ export function slotsOf(type: StorageType): bigint {
   return (type.length + perSlot - 1n) / perSlot;
 }
 
-function fieldAt(id: number | undefined, field: StorageField, declarations: Declarations): StorageField {
-  return Object.defineProperty(field, 'span', { get: () => (id === undefined ? undefined : declarations.span(id)) });
+function fieldAt(
+  id: number | undefined,
+  field: StorageField,
+  declarations: Declarations,
+): StorageField {
+  return Object.defineProperty(field, 'span', {
+    get: () => (id === undefined ? undefined : declarations.span(id)),
+  });
 }
 
 function parametersIn(entries: readonly Datum[]): Datum[] {
@@ -40,21 +47,33 @@ function parametersIn(entries: readonly Datum[]): Datum[] {
 
 /** The type that a user's value type wraps, if the ABI uses that name for one type only. */
 function wrappedInAbi(label: string, abi: Datum): string | undefined {
-  const elementOf = (type: Datum | undefined): string | undefined => type?.string().replace(/\[.*/, '');
-  const uses = parametersIn(abi.items()).filter((parameter) => elementOf(parameter.find('internalType')) === label);
+  const elementOf = (type: Datum | undefined): string | undefined =>
+    type?.string().replace(/\[.*/, '');
+  const uses = parametersIn(abi.items()).filter(
+    (parameter) => elementOf(parameter.find('internalType')) === label,
+  );
   const types = new Set(uses.map((parameter) => elementOf(parameter.get('type'))));
   return types.size === 1 ? [...types][0] : undefined;
 }
 
 /** Reads solc's `storageLayout` or `transientStorageLayout`. */
-export function readStorageLayout(layout: Datum, declarations: Declarations, abi: Datum): StorageField[] {
+export function readStorageLayout(
+  layout: Datum,
+  declarations: Declarations,
+  abi: Datum,
+): StorageField[] {
   const structs = new Map<string, StorageType>();
 
   const readFields = (list: Datum): StorageField[] =>
     list.items().map((item) => {
-      const [name, slot, offset] = [item.get('label').string(), item.get('slot').natural(), item.get('offset').count()];
+      const [name, slot, offset] = [
+        item.get('label').string(),
+        item.get('slot').natural(),
+        item.get('offset').count(),
+      ];
       const type = readType(item.get('type').string());
-      if (offset * 8 + (isValueType(type) ? type.bits : 256) > 256) item.fail(`\`${name}\` does not fit in its slot`);
+      if (offset * 8 + (isValueType(type) ? type.bits : 256) > 256)
+        item.fail(`\`${name}\` does not fit in its slot`);
       return fieldAt(item.find('astId')?.count(), { name, slot, offset, type }, declarations);
     });
 
@@ -63,7 +82,12 @@ export function readStorageLayout(layout: Datum, declarations: Declarations, abi
     const label = type.get('label').string();
     const size = type.get('numberOfBytes').natural();
     const [key, base, members] = [type.find('key'), type.find('base'), type.find('members')];
-    if (key) return { kind: 'mapping', key: readType(key.string()) as AbiType, value: readType(type.get('value').string()) };
+    if (key)
+      return {
+        kind: 'mapping',
+        key: readType(key.string()) as AbiType,
+        value: readType(type.get('value').string()),
+      };
     if (base) return arrayOf(readType(base.string()), label);
     if (members) {
       const known = structs.get(id);
@@ -83,7 +107,9 @@ export function readStorageLayout(layout: Datum, declarations: Declarations, abi
     // An enum and an internal function are unsigned numbers.
     if (!wrapper) return unsigned;
     const wrapped = parseElementaryType(wrappedBy(Number(wrapper[1]), label) ?? '');
-    return wrapped && isValueType(wrapped) && wrapped.bits === unsigned.bits ? wrapped : { ...unsigned, standsFor: label };
+    return wrapped && isValueType(wrapped) && wrapped.bits === unsigned.bits
+      ? wrapped
+      : { ...unsigned, standsFor: label };
   };
 
   const wrappedBy = (id: number, label: string): string | undefined => {
@@ -101,7 +127,9 @@ export function readStorageLayout(layout: Datum, declarations: Declarations, abi
 
 function arrayOf(element: StorageType, typeString: string): StorageType {
   const length = /\[(\d+)\][^\]]*$/.exec(typeString)?.[1];
-  return length === undefined ? { kind: 'array', element } : { kind: 'array', element, length: BigInt(length) };
+  return length === undefined
+    ? { kind: 'array', element }
+    : { kind: 'array', element, length: BigInt(length) };
 }
 
 /** Thrown inside this file when the AST lacks a part that the layout depends on. */
@@ -110,7 +138,10 @@ class IncompleteAst extends Error {}
 /** Lays out variables from their declarations. A struct is built once, since it may hold itself. */
 class AstLayout {
   private readonly structs = new Map<number, StorageType>();
-  /** Structs behind a mapping or a dynamic array wait here, since their size may need that of a struct still open. */
+  /**
+   * Structs behind a mapping or a dynamic array wait here, since their size may need that of a
+   * struct still open.
+   */
   private readonly waiting: (() => void)[] = [];
 
   constructor(private readonly declarations: Declarations) {}
@@ -127,13 +158,20 @@ class AstLayout {
     return fields;
   }
 
-  private pack(variables: readonly AstNode[], firstSlot: bigint): { fields: StorageField[]; end: bigint } {
+  private pack(
+    variables: readonly AstNode[],
+    firstSlot: bigint,
+  ): { fields: StorageField[]; end: bigint } {
     let [slot, offset] = [firstSlot, 0];
     const fields = variables.map((variable) => {
       const type = this.typeOf(variable.typeName as AstNode);
       const size = isValueType(type) ? type.bits / 8 : 32;
       if (offset + size > 32) [slot, offset] = [slot + 1n, 0];
-      const field = fieldAt(variable.id, { name: String(variable.name), slot, offset, type }, this.declarations);
+      const field = fieldAt(
+        variable.id,
+        { name: String(variable.name), slot, offset, type },
+        this.declarations,
+      );
       if (isValueType(type)) offset += size;
       else slot += slotsOf(type);
       return field;
@@ -150,19 +188,25 @@ class AstLayout {
     switch (typeName.nodeType) {
       case 'Mapping':
         return this.later(
-          { kind: 'mapping', key: this.typeOf(typeName.keyType as AstNode) as AbiType, value: ADDRESS },
+          {
+            kind: 'mapping',
+            key: this.typeOf(typeName.keyType as AstNode) as AbiType,
+            value: ADDRESS,
+          },
           'value',
           typeName.valueType,
         );
       case 'ArrayTypeName':
-        if (!typeName.length) return this.later({ kind: 'array', element: ADDRESS }, 'element', typeName.baseType);
+        if (!typeName.length)
+          return this.later({ kind: 'array', element: ADDRESS }, 'element', typeName.baseType);
         return arrayOf(this.typeOf(typeName.baseType as AstNode), typeStringOf(typeName));
       case 'FunctionTypeName':
         return typeName.visibility === 'external' ? EXTERNAL_FUNCTION : INTERNAL_FUNCTION;
       case 'UserDefinedTypeName':
         return this.typeDefinedBy(this.declared(typeName.referencedDeclaration));
       default: {
-        const type = parseElementaryType(String(typeName.name)) ?? parseElementaryType(typeStringOf(typeName));
+        const type =
+          parseElementaryType(String(typeName.name)) ?? parseElementaryType(typeStringOf(typeName));
         if (!type) throw new IncompleteAst();
         return type;
       }
@@ -171,9 +215,11 @@ class AstLayout {
 
   private typeDefinedBy(definition: AstNode): StorageType {
     if (definition.nodeType === 'ContractDefinition') return ADDRESS;
-    if (definition.nodeType === 'UserDefinedValueTypeDefinition') return this.typeOf(definition.underlyingType as AstNode);
+    if (definition.nodeType === 'UserDefinedValueTypeDefinition')
+      return this.typeOf(definition.underlyingType as AstNode);
     const members = nodesIn(definition, 'members');
-    if (definition.nodeType === 'EnumDefinition') return { kind: 'uint', bits: members.length > 256 ? 16 : 8 };
+    if (definition.nodeType === 'EnumDefinition')
+      return { kind: 'uint', bits: members.length > 256 ? 16 : 8 };
     let struct = this.structs.get(definition.id);
     if (!struct) {
       const { fields, end } = this.pack(members, 0n);
@@ -205,7 +251,12 @@ export function layoutFromAst(
     const variables = (contract.linearizedBaseContracts as number[])
       .toReversed()
       .flatMap((base) => nodesIn(layout.declared(base), 'nodes'))
-      .filter((node) => node.nodeType === 'VariableDeclaration' && !node.constant && node.mutability !== 'immutable')
+      .filter(
+        (node) =>
+          node.nodeType === 'VariableDeclaration' &&
+          !node.constant &&
+          node.mutability !== 'immutable',
+      )
       .filter((node) => (node.storageLocation === 'transient') === (space === 'transient'));
     return layout.layOut(variables, space === 'storage' ? firstSlotOf(contract) : 0n);
   });
@@ -221,12 +272,17 @@ function firstSlotOf(contract: AstNode): bigint {
 }
 
 /** The type of a local variable, wherever its value lies. */
-export function declaredType(variable: AstNode, declarations: Declarations): StorageType | undefined {
+export function declaredType(
+  variable: AstNode,
+  declarations: Declarations,
+): StorageType | undefined {
   return unlessIncomplete(() => new AstLayout(declarations).layOut([variable], 0n)[0].type);
 }
 
 /** The type of an immutable. */
 export function valueTypeOf(variable: AstNode, declarations: Declarations): ValueType | undefined {
-  const type = unlessIncomplete(() => new AstLayout(declarations).typeOf(variable.typeName as AstNode));
+  const type = unlessIncomplete(() =>
+    new AstLayout(declarations).typeOf(variable.typeName as AstNode),
+  );
   return type && isValueType(type) ? type : undefined;
 }

@@ -35,11 +35,20 @@ export interface Place {
   /** Bytes from the low end of the slot. */
   readonly offset: Int;
   readonly type: StorageType;
-  /** The way there: a name, then `.member` texts and keys. An index into a dynamic array has the number of elements that there is `room` for. */
-  readonly steps: readonly (string | { readonly key: Value; readonly type: AbiType; readonly room?: bigint })[];
+  /**
+   * The way there: a name, then `.member` texts and keys. An index into a dynamic array has the
+   * number of elements that there is `room` for.
+   */
+  readonly steps: readonly (
+    | string
+    | { readonly key: Value; readonly type: AbiType; readonly room?: bigint }
+  )[];
 }
 
-/** The length that stands for a stored string whose encoding is not valid, so that any bound on the length excludes it. */
+/**
+ * The length that stands for a stored string whose encoding is not valid, so that any bound on the
+ * length excludes it.
+ */
 const INVALID_LENGTH = 1n << 255n;
 
 export const placeOf = ({ slot, offset, type, name }: StorageField): Place => ({
@@ -65,7 +74,11 @@ export function memberOf(place: Place, field: StorageField): Place {
   };
 }
 
-export const lengthPlace = (array: Place): Place => ({ ...array, type: UINT256, steps: [...array.steps, '.length'] });
+export const lengthPlace = (array: Place): Place => ({
+  ...array,
+  type: UINT256,
+  steps: [...array.steps, '.length'],
+});
 
 export function dataSlot({ slot }: Place, path: Path): Int {
   path.relyOn(STANDING.keccak);
@@ -77,9 +90,13 @@ export const elementsPerSlot = (element: StorageType): bigint =>
   isValueType(element) ? BigInt(Math.floor(256 / element.bits)) : 1n;
 
 /** How many elements a dynamic array can have before it may reach another variable. */
-export const roomFor = (element: StorageType): bigint => (HASH_GAP / slotsOf(element)) * elementsPerSlot(element);
+export const roomFor = (element: StorageType): bigint =>
+  (HASH_GAP / slotsOf(element)) * elementsPerSlot(element);
 
-/** The entry of a mapping or the element of an array. Any index has a place, whatever the array's length. */
+/**
+ * The entry of a mapping or the element of an array. Any index has a place, whatever the array's
+ * length.
+ */
 export function entryOf(place: Place, key: Value, path: Path): Place {
   const { type } = place;
   if (type.kind === 'mapping') {
@@ -94,9 +111,14 @@ export function entryOf(place: Place, key: Value, path: Path): Place {
   const first = type.length === undefined ? dataSlot(place, path) : place.slot;
   return {
     slot: chop(add(first, mul(div(index, perSlot), slotsOf(type.element)))),
-    offset: isValueType(type.element) ? mul(mod(index, perSlot), BigInt(type.element.bits / 8)) : 0n,
+    offset: isValueType(type.element)
+      ? mul(mod(index, perSlot), BigInt(type.element.bits / 8))
+      : 0n,
     type: type.element,
-    steps: [...place.steps, { key, type: UINT256, room: type.length === undefined ? roomFor(type.element) : undefined }],
+    steps: [
+      ...place.steps,
+      { key, type: UINT256, room: type.length === undefined ? roomFor(type.element) : undefined },
+    ],
   };
 }
 
@@ -104,21 +126,32 @@ export function entryOf(place: Place, key: Value, path: Path): Place {
 export function isInItsArray({ steps }: Place): Bool {
   return all(
     steps.map(
-      (step) => typeof step === 'string' || step.room === undefined || inRange(step.key as Int, { lo: 0n, hi: step.room - 1n }),
+      (step) =>
+        typeof step === 'string' ||
+        step.room === undefined ||
+        inRange(step.key as Int, { lo: 0n, hi: step.room - 1n }),
     ),
   );
 }
 
-/** The offsets that a place may have on a path. Only an element of a packed array has more than one. */
+/**
+ * The offsets that a place may have on a path. Only an element of a packed array has more than one.
+ */
 export function possibleOffsets({ offset, type }: Place, path: Path): bigint[] {
   const known = path.simplify(offset);
   if (isConstant(known) || !isValueType(type)) return [known as bigint];
-  return Array.from({ length: Number(elementsPerSlot(type)) }, (_, i) => BigInt((i * type.bits) / 8));
+  return Array.from({ length: Number(elementsPerSlot(type)) }, (_, i) =>
+    BigInt((i * type.bits) / 8),
+  );
 }
 
 function storedBytes(place: Place, store: Store, path: Path): Bytes {
   const word = store.read(path.simplify(place.slot), path);
-  const [isShort, shortLength, longLength] = [eq(mod(word, 2n), 0n), bitField(word, 1, 7), div(word, 2n)];
+  const [isShort, shortLength, longLength] = [
+    eq(mod(word, 2n), 0n),
+    bitField(word, 1, 7),
+    div(word, 2n),
+  ];
   const length = ite(
     and(isShort, lt(shortLength, 32n)),
     shortLength,
@@ -126,7 +159,11 @@ function storedBytes(place: Place, store: Store, path: Path): Bytes {
   );
   const source = wordSource((index, reader) => {
     if (reader.holds(isShort)) return word;
-    return ite(isShort, word, store.read(reader.simplify(chop(add(dataSlot(place, reader), index))), reader));
+    return ite(
+      isShort,
+      word,
+      store.read(reader.simplify(chop(add(dataSlot(place, reader), index))), reader),
+    );
   });
   return Bytes.window(source, 0n, length);
 }
@@ -137,7 +174,9 @@ export function readPlace(place: Place, store: Store, path: Path): Value {
     const word = store.read(path.simplify(place.slot), path);
     const [first, ...others] = possibleOffsets(place, path);
     const at = (offset: bigint): Int => fromField(type, word, 8 * Number(offset));
-    return path.simplify(others.reduce((value, offset) => ite(eq(place.offset, offset), at(offset), value), at(first)));
+    return path.simplify(
+      others.reduce((value, offset) => ite(eq(place.offset, offset), at(offset), value), at(first)),
+    );
   }
   if (type.kind === 'mapping') throw new MismatchError('a mapping needs a key');
   if (type.kind === 'struct') {
@@ -149,10 +188,17 @@ export function readPlace(place: Place, store: Store, path: Path): Value {
   }
   if (type.kind !== 'array') return storedBytes(place, store, path);
   const length = type.length ?? (readPlace(lengthPlace(place), store, path) as Int);
-  return { kind: 'list', length, at: (index) => readPlace(entryOf(place, index, path), store, path) };
+  return {
+    kind: 'list',
+    length,
+    at: (index) => readPlace(entryOf(place, index, path), store, path),
+  };
 }
 
-export function describePlace({ steps }: Place, show: (key: Value, type: AbiType) => string): string {
+export function describePlace(
+  { steps }: Place,
+  show: (key: Value, type: AbiType) => string,
+): string {
   return steps
     .map((step, i) => {
       if (typeof step === 'string') return step;

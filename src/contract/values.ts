@@ -42,8 +42,10 @@ export interface Tuple {
 /** A value type is a number: signed as signed, a bool as 0 or 1, a `bytes4` as its 32 bits. */
 export type Value = Term | Bytes | List | Tuple;
 
-export const isList = (value: Value): value is List => typeof value === 'object' && 'kind' in value && value.kind === 'list';
-export const isTuple = (value: Value): value is Tuple => typeof value === 'object' && 'kind' in value && value.kind === 'tuple';
+export const isList = (value: Value): value is List =>
+  typeof value === 'object' && 'kind' in value && value.kind === 'list';
+export const isTuple = (value: Value): value is Tuple =>
+  typeof value === 'object' && 'kind' in value && value.kind === 'tuple';
 export const isTerm = (value: Value): value is Term => typeof value !== 'object' || 'op' in value;
 
 /** Two values, or a value and a type, that do not go together. */
@@ -84,7 +86,10 @@ export function toNumber(value: Value, path: Path, bits = 256): Int {
 }
 
 /** `pick` gives the item at an index that is symbolic or out of bounds. */
-export function listOf(items: readonly Value[], pick?: (index: Int, items: readonly Value[]) => Value): List {
+export function listOf(
+  items: readonly Value[],
+  pick?: (index: Int, items: readonly Value[]) => Value,
+): List {
   return {
     kind: 'list',
     length: BigInt(items.length),
@@ -111,7 +116,10 @@ function areEqualBytes(a: Bytes, b: Bytes, path: Path): Bool {
   return a.equals(b, path);
 }
 
-/** Text of fewer than 32 bytes is a different number at each width, so it must have met its type before it meets a number. */
+/**
+ * Text of fewer than 32 bytes is a different number at each width, so it must have met its type
+ * before it meets a number.
+ */
 export function toOperand(value: Value, path: Path): Int {
   if (value instanceof Bytes && isConstant(value.length) && value.length < 32n)
     throw new MismatchError(
@@ -125,13 +133,16 @@ export function areEqual(a: Value, b: Value, path: Path): Bool {
   if (a instanceof Bytes && b instanceof Bytes) return areEqualBytes(a, b, path);
   if (isTuple(a) && isTuple(b) && a.items.length === b.items.length)
     return all(a.items.map((item, i) => areEqual(item, b.items[i], path)));
-  if (!isList(a) || !isList(b)) throw new MismatchError(`${kindOf(a)} cannot be compared with ${kindOf(b)}`);
+  if (!isList(a) || !isList(b))
+    throw new MismatchError(`${kindOf(a)} cannot be compared with ${kindOf(b)}`);
   const sameLength = path.simplify(eq(a.length, b.length));
   return (
     sameLength !== false &&
     and(
       sameLength,
-      forall(path.simplify(isConstant(b.length) ? b.length : a.length), (i) => areEqual(a.at(i), b.at(i), path)),
+      forall(path.simplify(isConstant(b.length) ? b.length : a.length), (i) =>
+        areEqual(a.at(i), b.at(i), path),
+      ),
     )
   );
 }
@@ -156,21 +167,30 @@ export const UINT256: ValueType = { kind: 'uint', bits: 256 };
 /** A value of a replay, as a user would write it. */
 export function formatValue(value: Value, type: AbiType | undefined, path: Path): string {
   if (isTerm(value)) {
-    const isAddress = typeof value === 'object' && value.op === 'variable' && value.range.hi === ADDRESSES.hi;
+    const isAddress =
+      typeof value === 'object' && value.op === 'variable' && value.range.hi === ADDRESSES.hi;
     const constant = path.simplify(value) as bigint | boolean;
-    return typeof constant === 'boolean' ? String(constant) : formatNumber(constant, type ?? (isAddress ? ADDRESS : undefined));
+    return typeof constant === 'boolean'
+      ? String(constant)
+      : formatNumber(constant, type ?? (isAddress ? ADDRESS : undefined));
   }
   if (isTuple(value))
     return `(${value.items.map((item, i) => formatValue(item, type?.kind === 'tuple' ? type.fields[i]?.type : undefined, path)).join(', ')})`;
   const length = path.constantOf(value.length, 'a length');
   if (isList(value)) {
-    const shown = Array.from({ length: Number(length < MAX_SHOWN_ITEMS ? length : MAX_SHOWN_ITEMS) }, (_, i) =>
-      value.at(BigInt(i)),
+    const shown = Array.from(
+      { length: Number(length < MAX_SHOWN_ITEMS ? length : MAX_SHOWN_ITEMS) },
+      (_, i) => value.at(BigInt(i)),
     );
-    const items = shown.map((item) => formatValue(item, type?.kind === 'array' ? type.element : undefined, path));
+    const items = shown.map((item) =>
+      formatValue(item, type?.kind === 'array' ? type.element : undefined, path),
+    );
     return `[${[...items, ...(length > MAX_SHOWN_ITEMS ? [`... ${length} in all`] : [])].join(', ')}]`;
   }
-  const data = value.slice(0n, length < MAX_SHOWN_BYTES ? length : MAX_SHOWN_BYTES, path).toArray(path)!;
-  const text = type?.kind === 'string' ? JSON.stringify(bytesToUtf8(data)) : `0x${bytesToHex(data)}`;
+  const data = value
+    .slice(0n, length < MAX_SHOWN_BYTES ? length : MAX_SHOWN_BYTES, path)
+    .toArray(path)!;
+  const text =
+    type?.kind === 'string' ? JSON.stringify(bytesToUtf8(data)) : `0x${bytesToHex(data)}`;
   return length > MAX_SHOWN_BYTES ? `${text}... ${length} bytes in all` : text;
 }

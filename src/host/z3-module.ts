@@ -1,4 +1,5 @@
-// z3-solver's own wrapper is slower, and garbles some inputs, so both hosts call the WebAssembly module itself.
+// z3-solver's own wrapper is slower, and garbles some inputs, so both hosts call the WebAssembly
+// module itself.
 import { utf8ToBytes } from '../base/bytes.ts';
 import type { Z3Reply, Z3Request } from '../base/host.ts';
 
@@ -17,7 +18,9 @@ interface Z3Module {
 export type Z3Loader = (settings: object) => Promise<Z3Module>;
 export type Z3Context = (request: Z3Request) => Z3Reply;
 
-export const crashOf = (error: unknown): Z3Reply => ({ crash: error instanceof Error ? error.message : 'Z3 aborted' });
+export const crashOf = (error: unknown): Z3Reply => ({
+  crash: error instanceof Error ? error.message : 'Z3 aborted',
+});
 
 export async function openContext(load: Z3Loader, settings: object = {}): Promise<Z3Context> {
   const z3 = await load({ print: () => {}, printErr: () => {}, ...settings });

@@ -11,15 +11,21 @@ const STACK_MB = 256;
 /** Long enough to fetch a compiler and build a large project. */
 const PATIENCE_MS = 300_000;
 
-/** The analysing thread. It takes one question at a time, and whatever befalls it costs only that answer. */
+/**
+ * The analysing thread. It takes one question at a time, and whatever befalls it costs only that
+ * answer.
+ */
 export class Analyser {
   private thread?: Worker;
 
   async ask(question: Question): Promise<Analysis> {
-    const thread = (this.thread ??= new Worker(createRequire(import.meta.url).resolve('#built/analysis.worker.js'), {
-      resourceLimits: { stackSizeMb: STACK_MB },
-      stdout: true,
-    }));
+    const thread = (this.thread ??= new Worker(
+      createRequire(import.meta.url).resolve('#built/analysis.worker.js'),
+      {
+        resourceLimits: { stackSizeMb: STACK_MB },
+        stdout: true,
+      },
+    ));
     let alarm: NodeJS.Timeout | undefined;
     const reply = await new Promise<Reply>((resolve) => {
       thread
@@ -36,7 +42,10 @@ export class Analyser {
     if ('analysis' in reply) return reply.analysis;
     return {
       faults: [
-        { message: `kact could not check this file: ${reply.failure}`, place: { path: question.path, range: FILE_START } },
+        {
+          message: `kact could not check this file: ${reply.failure}`,
+          place: { path: question.path, range: FILE_START },
+        },
       ],
       names: {},
       jobs: [],

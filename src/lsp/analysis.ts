@@ -30,7 +30,9 @@ class Analyst {
   readonly faults: Fault[] = [];
   readonly jobs: JobKind[] = [];
   names: Partial<Names> = {
-    builtIns: [...builtIns.names()].filter((name) => /^#?[A-Za-z]/.test(name)).map((name) => ({ name, kind: 'built-in' })),
+    builtIns: [...builtIns.names()]
+      .filter((name) => /^#?[A-Za-z]/.test(name))
+      .map((name) => ({ name, kind: 'built-in' })),
   };
   private readonly file: SourceFile;
   /** A document that was never saved belongs to the project of its folder. */
@@ -47,7 +49,8 @@ class Analyst {
     const { path } = this.file;
     if (span) this.faults.push({ message, place: placeOf(span), isWarning });
     const located = span ? `${describeLocation(locate(span))}: ${message}` : message;
-    if (span?.file.path !== path) this.faults.push({ message: located, place: { path, range: FILE_START }, isWarning });
+    if (span?.file.path !== path)
+      this.faults.push({ message: located, place: { path, range: FILE_START }, isWarning });
   }
 
   private caught(error: unknown): undefined {
@@ -70,14 +73,26 @@ class Analyst {
     };
     return (
       this.attempt(() =>
-        parseSpecs(this.file, { ...parsing, ...listeners, cache: !this.question.overlay.has(this.file.path) }),
+        parseSpecs(this.file, {
+          ...parsing,
+          ...listeners,
+          cache: !this.question.overlay.has(this.file.path),
+        }),
       ) ?? []
     );
   }
 
-  private check(spec: Spec, specs: readonly Spec[], others: readonly Spec[], { project, context, library }: LoadedContext): void {
+  private check(
+    spec: Spec,
+    specs: readonly Spec[],
+    others: readonly Spec[],
+    { project, context, library }: LoadedContext,
+  ): void {
     if (project.klab && isBehaviour(spec))
-      return void checkBehaviour(spelledOut(spec, project.klab.generator, library.definitions), context);
+      return void checkBehaviour(
+        spelledOut(spec, project.klab.generator, library.definitions),
+        context,
+      );
     refuseNamesakes(
       [...others, ...specs.slice(0, specs.indexOf(spec))]
         .filter((other) => nameOf(other) === nameOf(spec))
@@ -99,26 +114,51 @@ class Analyst {
   async readSpecs(): Promise<void> {
     const { overlay, offline } = this.question;
     const cache = [...overlay.keys()].every((path) => path.endsWith('.act'));
-    const loaded = await loadContext(this.target, { overlay, offline, cache }).catch((error: unknown) => this.caught(error));
+    const loaded = await loadContext(this.target, { overlay, offline, cache }).catch(
+      (error: unknown) => this.caught(error),
+    );
     const specs = this.ownSpecs(loaded?.parsing ?? {});
     if (specs.length > 0) this.jobs.push('specs');
     if (!loaded) return;
     const { project, library, parsing } = loaded;
     const others = [...project.specFiles, ...project.otherSpecFiles]
       .filter(({ path }) => path !== this.file.path)
-      .flatMap((file) => parseSpecs(file, { ...parsing, cache: !overlay.has(file.path), warn: undefined, onFault: () => {} }));
+      .flatMap((file) =>
+        parseSpecs(file, {
+          ...parsing,
+          cache: !overlay.has(file.path),
+          warn: undefined,
+          onFault: () => {},
+        }),
+      );
     for (const spec of specs) this.attempt(() => this.check(spec, specs, others, loaded));
 
     const words = new Set(this.file.text.match(/[\w$]+/g));
-    const aliases = [...project.config.aliases.keys(), ...specs.map(({ contract }) => contract.name)];
-    const ownFirst = project.contracts.toSorted((a, b) => Number(b.isOwn) - Number(a.isOwn)).map(({ name }) => name);
+    const aliases = [
+      ...project.config.aliases.keys(),
+      ...specs.map(({ contract }) => contract.name),
+    ];
+    const ownFirst = project.contracts
+      .toSorted((a, b) => Number(b.isOwn) - Number(a.isOwn))
+      .map(({ name }) => name);
     const contracts = [...new Set([...ownFirst, ...aliases])].flatMap((name) =>
       catching(
-        () => [contractName(name, project.findContract(name, { file: this.file, start: 0, end: 0 }), words.has(name))],
+        () => [
+          contractName(
+            name,
+            project.findContract(name, { file: this.file, start: 0, end: 0 }),
+            words.has(name),
+          ),
+        ],
         () => [],
       ),
     );
-    this.names = { ...this.names, contracts, specs: [...specs, ...others].map(specName), lemmas: lemmaNames(library.sources) };
+    this.names = {
+      ...this.names,
+      contracts,
+      specs: [...specs, ...others].map(specName),
+      lemmas: lemmaNames(library.sources),
+    };
   }
 
   readLemmas(): void {
@@ -126,27 +166,45 @@ class Analyst {
       const { overlay } = this.question;
       const project = loadProjectFiles(this.target, { overlay });
       const withText = (text: string): SourceFile[] => {
-        const files = project.lemmaFiles.map((file) => (file.path === this.file.path ? { ...file, text } : file));
-        return files.some(({ path }) => path === this.file.path) ? files : [...files, { ...this.file, text }];
+        const files = project.lemmaFiles.map((file) =>
+          file.path === this.file.path ? { ...file, text } : file,
+        );
+        return files.some(({ path }) => path === this.file.path)
+          ? files
+          : [...files, { ...this.file, text }];
       };
-      const sources = loadSources(withText(this.file.text), { overlay, klab: project.klab !== undefined, cache: false });
+      const sources = loadSources(withText(this.file.text), {
+        overlay,
+        klab: project.klab !== undefined,
+        cache: false,
+      });
       this.names = { ...this.names, lemmas: lemmaNames(sources) };
       const { items, isForK } = sources.find(({ file }) => file.path === this.file.path)!;
       let { text } = this.file;
       for (const item of items) {
         if (item.kind !== 'unreadable') continue;
-        this.report(new InputError(`${isForK ? 'kact skips this: ' : ''}${item.error.message}`, item.error.span), isForK);
+        this.report(
+          new InputError(
+            `${isForK ? 'kact skips this: ' : ''}${item.error.message}`,
+            item.error.span,
+          ),
+          isForK,
+        );
         if (!isForK) text = blanked(text, item.span);
       }
       // The library stops at its first fault, so it is read again without the rule that has it.
       for (let reading = 0; reading < MAX_LEMMA_READINGS; reading++) {
         const options = { overlay: new Map([...overlay, [this.file.path, text]]), cache: false };
         const count = this.faults.length;
-        const lemmas = this.attempt(() => loadLibrary({ ...project, lemmaFiles: withText(text) }, options, true).lemmas);
-        if (lemmas?.some(({ source }) => source.file.path === this.file.path)) this.jobs.push('lemmas');
+        const lemmas = this.attempt(
+          () => loadLibrary({ ...project, lemmaFiles: withText(text) }, options, true).lemmas,
+        );
+        if (lemmas?.some(({ source }) => source.file.path === this.file.path))
+          this.jobs.push('lemmas');
         const { path, range } = this.faults.at(count)?.place ?? {};
         const culprit =
-          path === this.file.path && items.findLast(({ span }) => placeOf(span).range.start.line <= range!.start.line);
+          path === this.file.path &&
+          items.findLast(({ span }) => placeOf(span).range.start.line <= range!.start.line);
         if (!culprit || culprit.kind === 'syntax' || text === blanked(text, culprit.span)) return;
         text = blanked(text, culprit.span);
       }
@@ -157,7 +215,8 @@ class Analyst {
     const { path } = this.file;
     return (
       path.endsWith(`.${language}`) ||
-      (!/\.(act|k)$/i.test(path) && this.attempt(() => codeOf(this.file, (tag) => tag === language).length > 0) === true)
+      (!/\.(act|k)$/i.test(path) &&
+        this.attempt(() => codeOf(this.file, (tag) => tag === language).length > 0) === true)
     );
   }
 }

@@ -6,6 +6,7 @@ import type { Question } from './model.ts';
 parentPort!.on('message', (question: Question) => {
   analyse(question).then(
     (analysis) => parentPort!.postMessage({ analysis, heap: process.memoryUsage().heapUsed }),
-    (error: unknown) => parentPort!.postMessage({ failure: error instanceof Error ? error.message : String(error) }),
+    (error: unknown) =>
+      parentPort!.postMessage({ failure: error instanceof Error ? error.message : String(error) }),
   );
 });

@@ -69,7 +69,11 @@ class SpecCursor {
   }
 
   private membersOf(contract: string | undefined, ...kinds: NameKind[]): Name[] {
-    return this.names.contracts.find(({ name }) => name === contract)?.members?.filter(({ kind }) => kinds.includes(kind)) ?? [];
+    return (
+      this.names.contracts
+        .find(({ name }) => name === contract)
+        ?.members?.filter(({ kind }) => kinds.includes(kind)) ?? []
+    );
   }
 
   private textBefore({ start }: Span): string {
@@ -80,8 +84,12 @@ class SpecCursor {
     const word = wordAt(this.line.span, this.offset, HYPHENATED);
     const [owner] = chainBefore(this.textBefore(word)).chain;
     const own = this.names.specs.filter(({ contract }) => contract === (owner ?? this.contract));
-    const lemmas = this.line.header === 'using' ? this.names.lemmas.filter(({ kind }) => kind === 'lemma') : [];
-    return { word, choices: owner === undefined ? [...own, ...this.names.contracts, ...lemmas] : own };
+    const lemmas =
+      this.line.header === 'using' ? this.names.lemmas.filter(({ kind }) => kind === 'lemma') : [];
+    return {
+      word,
+      choices: owner === undefined ? [...own, ...this.names.contracts, ...lemmas] : own,
+    };
   }
 
   /** A header may have several words. */
@@ -90,9 +98,15 @@ class SpecCursor {
     const column = this.offset - span.start;
     const fitting = GLOSSARY.headers.filter(({ name }) => name.startsWith(code.slice(0, column)));
     if (column > 0 && fitting.length === 0) return undefined;
-    const whole = Math.max(0, ...fitting.filter(({ name }) => code.startsWith(name)).map(({ name }) => name.length));
+    const whole = Math.max(
+      0,
+      ...fitting.filter(({ name }) => code.startsWith(name)).map(({ name }) => name.length),
+    );
     return {
-      word: { ...span, end: Math.max(span.start + whole, wordAt(span, this.offset, IDENTIFIER).end) },
+      word: {
+        ...span,
+        end: Math.max(span.start + whole, wordAt(span, this.offset, IDENTIFIER).end),
+      },
       choices: GLOSSARY.headers,
     };
   }
@@ -102,7 +116,9 @@ class SpecCursor {
     const before = this.textBefore(word);
     const { chain, start } = chainBefore(before);
     const held = (account: string): string | undefined =>
-      account === 'ACCT_ID' || account === '' ? this.contract : this.locals.find(({ name }) => name === account)?.contract;
+      account === 'ACCT_ID' || account === ''
+        ? this.contract
+        : this.locals.find(({ name }) => name === account)?.contract;
     const isKey = header.endsWith('storage') && /^\s+$/.test(before.slice(0, start));
     const isCall =
       this.line.code[word.end - this.line.span.start] === '(' ||
@@ -115,20 +131,25 @@ class SpecCursor {
           : isCall
             ? ['function', 'state']
             : ['state', 'function'];
-    const members = (contract: string | undefined): Name[] => kinds.flatMap((kind) => this.membersOf(contract, kind));
+    const members = (contract: string | undefined): Name[] =>
+      kinds.flatMap((kind) => this.membersOf(contract, kind));
     const visible = isKey
       ? [...this.membersOf(held(subject), 'state'), ...this.locals]
       : [
           ...this.locals,
           ...members(this.contract),
-          ...this.names.specs.filter(({ contract, code }) => contract === this.contract && code?.startsWith('ghost')),
+          ...this.names.specs.filter(
+            ({ contract, code }) => contract === this.contract && code?.startsWith('ghost'),
+          ),
           ...GLOSSARY.environment,
           ...(header === 'reverts' ? GLOSSARY.builtInErrors : []),
         ];
     const dotted = wordAt(this.line.span, this.offset, DOTTED);
     if (textOf(dotted).startsWith('#')) return { word: dotted, choices: functionsOf(this.names) };
     const follow = (choices: readonly Name[], link: string): readonly Name[] =>
-      held(link) && link !== '' ? members(held(link)) : (choices.find(({ name }) => name === link)?.members ?? []);
+      held(link) && link !== ''
+        ? members(held(link))
+        : (choices.find(({ name }) => name === link)?.members ?? []);
     return { word, choices: chain.reduce(follow, [...visible, ...functionsOf(this.names)]) };
   }
 
@@ -140,12 +161,21 @@ class SpecCursor {
     if (asHeader) return asHeader;
     if (TITLE.test(code) && /\sof\s+$/.test(before)) return { word, choices: this.names.contracts };
     if (TITLE.test(code) || header === 'calls' || header === 'using') return this.specs();
-    const isFunction = /^(interface|assuming|loop)\s+$/.test(before) || (header === 'interface' && /^\s+$/.test(before));
+    const isFunction =
+      /^(interface|assuming|loop)\s+$/.test(before) ||
+      (header === 'interface' && /^\s+$/.test(before));
     if (isFunction) return { word, choices: this.membersOf(this.contract, 'function') };
-    if (header === 'interface' || /^iff in range\s+$/.test(before)) return { word, choices: [...GLOSSARY.types, ...this.locals] };
-    if (header === 'callees' && before.includes(':')) return { word, choices: this.names.contracts };
+    if (header === 'interface' || /^iff in range\s+$/.test(before))
+      return { word, choices: [...GLOSSARY.types, ...this.locals] };
+    if (header === 'callees' && before.includes(':'))
+      return { word, choices: this.names.contracts };
     if (header === 'for all' && before.includes(':'))
-      return { word, choices: /address\s+$/.test(before) ? [...GLOSSARY.codeless, ...this.names.contracts] : GLOSSARY.types };
+      return {
+        word,
+        choices: /address\s+$/.test(before)
+          ? [...GLOSSARY.codeless, ...this.names.contracts]
+          : GLOSSARY.types,
+      };
     return this.expression(word);
   }
 }
@@ -164,7 +194,9 @@ function lemmaCursor(line: Span, offset: number, names: Names): Cursor {
 /** Nothing in prose and in comments. */
 export function cursorAt(file: SourceFile, offset: number, names: Names): Cursor | undefined {
   const isAround = ({ start, end }: Span): boolean => start <= offset && offset <= end;
-  for (const language of ['act', 'k'].filter((own) => file.path.endsWith(`.${own}`) || /\.(md|markdown)$/i.test(file.path))) {
+  for (const language of ['act', 'k'].filter(
+    (own) => file.path.endsWith(`.${own}`) || /\.(md|markdown)$/i.test(file.path),
+  )) {
     const block = codeOf(file, (tag) => tag === language)
       .find((lines) => lines.some(isAround))
       ?.filter(({ start, end }) => end - start <= MAX_LINE_LENGTH);
@@ -177,4 +209,5 @@ export function cursorAt(file: SourceFile, offset: number, names: Names): Cursor
   return undefined;
 }
 
-export const meaningOf = ({ word, choices }: Cursor): Name | undefined => choices.find(({ name }) => name === textOf(word));
+export const meaningOf = ({ word, choices }: Cursor): Name | undefined =>
+  choices.find(({ name }) => name === textOf(word));

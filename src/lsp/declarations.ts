@@ -3,7 +3,14 @@ import { textOf } from '../base/span.ts';
 import { abiTypeName } from '../contract/abi.ts';
 import { memberNodesOf, parametersOf } from '../contract/ast.ts';
 import { constantNames } from '../contract/constants.ts';
-import type { AbiEntry, AbiFunction, AstNode, Contract, StorageField, StorageType } from '../contract/contract.ts';
+import type {
+  AbiEntry,
+  AbiFunction,
+  AstNode,
+  Contract,
+  StorageField,
+  StorageType,
+} from '../contract/contract.ts';
 import { rangeOfNode, spanOfRange } from '../contract/source-map.ts';
 import { isValueType } from '../contract/storage-layout.ts';
 import { signatureText } from '../lang/act/behaviour/entry-point.ts';
@@ -18,7 +25,8 @@ const MAX_MEMBER_DEPTH = 4;
 const MAX_SHOWN_RULES = 6;
 
 function typeText(type: StorageType, depth = 0): string {
-  if (type.kind === 'mapping') return `mapping(${abiTypeName(type.key)} => ${typeText(type.value, depth)})`;
+  if (type.kind === 'mapping')
+    return `mapping(${abiTypeName(type.key)} => ${typeText(type.value, depth)})`;
   if (type.kind === 'array') return `${typeText(type.element, depth)}[${type.length ?? ''}]`;
   if (type.kind !== 'struct') return abiTypeName(type);
   return depth > 0
@@ -29,7 +37,8 @@ function typeText(type: StorageType, depth = 0): string {
 /** Those of the type itself and of its entries, since indices are passed over. */
 function membersOf(type: StorageType, depth: number): Name[] {
   if (isValueType(type) || depth > MAX_MEMBER_DEPTH) return [];
-  if (type.kind === 'struct') return type.members.map((member) => fieldName(member, 'member', 'its struct', depth + 1));
+  if (type.kind === 'struct')
+    return type.members.map((member) => fieldName(member, 'member', 'its struct', depth + 1));
   if (type.kind === 'mapping') return membersOf(type.value, depth);
   return [
     { name: 'length', kind: 'member', code: 'uint256 length' },
@@ -39,7 +48,10 @@ function membersOf(type: StorageType, depth: number): Name[] {
 
 function fieldName(field: StorageField, kind: NameKind, space: string, depth = 0): Name {
   const { name, type, slot, offset, span } = field;
-  const bytes = isValueType(type) && type.bits < 256 ? `, bytes ${offset} to ${offset + type.bits / 8 - 1}` : '';
+  const bytes =
+    isValueType(type) && type.bits < 256
+      ? `, bytes ${offset} to ${offset + type.bits / 8 - 1}`
+      : '';
   return {
     name,
     kind,
@@ -61,9 +73,15 @@ function contractMembers(contract: Contract): Name[] {
   const find = (name: string, count?: number): AstNode | undefined =>
     declared.find(
       (node) =>
-        node.name === name && (node.nodeType === 'VariableDeclaration' || parametersOf(node, 'parameters').length === count),
+        node.name === name &&
+        (node.nodeType === 'VariableDeclaration' ||
+          parametersOf(node, 'parameters').length === count),
     );
-  const entry = (kind: NameKind, { name, inputs }: Omit<AbiEntry, 'signature'>, about?: string): Name => ({
+  const entry = (
+    kind: NameKind,
+    { name, inputs }: Omit<AbiEntry, 'signature'>,
+    about?: string,
+  ): Name => ({
     name,
     kind,
     about,
@@ -74,7 +92,9 @@ function contractMembers(contract: Contract): Name[] {
     `A ${mutability} function${outputs.length > 0 ? ` that returns ${outputs.map(({ type }) => abiTypeName(type)).join(', ')}` : ''}.`;
   return [
     ...storage.toReversed().map((field) => fieldName(field, 'state', `${contract.name}'s storage`)),
-    ...transientStorage.map((field) => fieldName(field, 'state', `${contract.name}'s transient storage`)),
+    ...transientStorage.map((field) =>
+      fieldName(field, 'state', `${contract.name}'s transient storage`),
+    ),
     ...runtime.immutables.map(({ name, type }): Name => ({
       name,
       kind: 'state',
@@ -99,9 +119,18 @@ function contractMembers(contract: Contract): Name[] {
 
 /** Only a contract that is spoken of has members and a place, which take its AST to find. */
 export function contractName(name: string, contract: Contract, isSpokenOf: boolean): Name {
-  const heading: Name = { name, kind: 'contract', code: `${contract.kind} ${contract.name}`, about: contract.id };
+  const heading: Name = {
+    name,
+    kind: 'contract',
+    code: `${contract.kind} ${contract.name}`,
+    about: contract.id,
+  };
   return isSpokenOf
-    ? { ...heading, place: placeOfNode(contract, contract.definition()), members: contractMembers(contract) }
+    ? {
+        ...heading,
+        place: placeOfNode(contract, contract.definition()),
+        members: contractMembers(contract),
+      }
     : heading;
 }
 
@@ -115,9 +144,13 @@ export const specName = ({ name, contract, span }: Spec): Name => ({
 
 export function lemmaNames(sources: readonly LemmaSource[]): Name[] {
   const items = sources.flatMap((source) => source.items);
-  const rules = items.filter((item): item is RuleSyntax => item.kind === 'rule' || item.kind === 'claim');
+  const rules = items.filter(
+    (item): item is RuleSyntax => item.kind === 'rule' || item.kind === 'claim',
+  );
   const rulesFor = (head: string): RuleSyntax[] =>
-    rules.filter(({ left }) => /^[#\w$.']+/.exec(textOf(left.span))?.[0] === head).slice(0, MAX_SHOWN_RULES);
+    rules
+      .filter(({ left }) => /^[#\w$.']+/.exec(textOf(left.span))?.[0] === head)
+      .slice(0, MAX_SHOWN_RULES);
   const definitions = items
     .filter((item) => item.kind === 'syntax')
     .flatMap((item) =>
@@ -130,7 +163,16 @@ export function lemmaNames(sources: readonly LemmaSource[]): Name[] {
   return [
     ...definitions,
     ...rules.flatMap(({ label, span }): Name[] =>
-      label ? [{ name: label.name, kind: 'lemma', code: textOf(span).trim(), place: placeOf(label.span) }] : [],
+      label
+        ? [
+            {
+              name: label.name,
+              kind: 'lemma',
+              code: textOf(span).trim(),
+              place: placeOf(label.span),
+            },
+          ]
+        : [],
     ),
   ];
 }

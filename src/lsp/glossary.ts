@@ -3,14 +3,16 @@ import type { Header } from '../lang/act/parse/sections.ts';
 import type { Name, NameKind } from './model.ts';
 
 const HEADERS: Record<Header, string> = {
-  behaviour: '`behaviour name of Contract` says exactly when a call succeeds and what it then does.',
+  behaviour:
+    '`behaviour name of Contract` says exactly when a call succeeds and what it then does.',
   failure: '`failure name of Contract` claims that the call fails unless its `iff` lines hold.',
   invariant: '`invariant name of Contract` is true after the constructor and kept by every call.',
   property: '`property name of Contract` runs its `steps` from any state.',
   ghost: '`ghost name of Contract` is a number that is kept beside the state.',
   summary: '`summary name of Contract` stands in for unknown code or an internal function.',
   interface: 'The function that is called, with names for its arguments.',
-  'for all': '`x : T` is any value of the type. `V : address C` holds the code of C, and `V : address EOA` holds none.',
+  'for all':
+    '`x : T` is any value of the type. `V : address C` holds the code of C, and `V : address EOA` holds none.',
   where: '`Name := expression` names an expression.',
   storage: '`key |-> before => after`. All that is not listed with `=>` must stay unchanged.',
   'creates storage': 'The storage of an account that the call creates.',
@@ -22,7 +24,8 @@ const HEADERS: Record<Header, string> = {
   returnsRaw: 'The output as bytes.',
   'such that': 'Conditions that hold after a call that succeeds.',
   emits: 'The exact logs of a call that succeeds, in order. Without it logs are free.',
-  reverts: '`reason if condition`: the first line that applies gives the data of a call that fails.',
+  reverts:
+    '`reason if condition`: the first line that applies gives the data of a call that fails.',
   gas: 'The cost of a call that succeeds: `E`, `<= E` or `VGas => Left`.',
   fail_gas: "klab's floor on the gas of a call that fails.",
   calls: 'Proved behaviours to apply in place of running their code.',
@@ -35,7 +38,8 @@ const HEADERS: Record<Header, string> = {
   using: 'Proved specs that this one may rely on.',
   assuming: 'Conditions that are taken for granted, and listed in the result.',
   'during calls': 'The weaker invariant that calls which re-enter keep.',
-  steps: '`assume`, `x := e`, `call`, `try`, `must`, `reverts`, `wait`, `snapshot`, `restore`, `forget` and `assert`, in order.',
+  steps:
+    '`assume`, `x := e`, `call`, `try`, `must`, `reverts`, `wait`, `snapshot`, `restore`, `forget` and `assert`, in order.',
   callees: 'The contracts whose code an account may hold.',
   initially: "A ghost's value at deployment.",
   'on change': 'How a ghost follows a write to storage.',
@@ -68,7 +72,8 @@ const ENVIRONMENT = {
 
 const FUNCTIONS = {
   chop: '`chop(e)`: e modulo 2^256.',
-  keccak: '`keccak(a, b, ...)`: the hash of its arguments side by side, where a number is a 32-byte word.',
+  keccak:
+    '`keccak(a, b, ...)`: the hash of its arguments side by side, where a number is a 32-byte word.',
   packed: '`packed(n, e)`: e in n bytes.',
   abi: '`abi(a, b, ...)`: bytes side by side, where a number is a 32-byte word.',
   ecrecover: '`ecrecover(digest, v, r, s)`: the signer, or 0.',
@@ -87,7 +92,8 @@ const K_WORDS = {
   endmodule: 'The end of a module.',
   imports: 'A module whose declarations this one uses.',
   simplification: 'Marks a rule as a lemma rather than a definition.',
-  trusted: 'Uses a lemma without proof, unless it is refuted. Every proof that rests on it says so.',
+  trusted:
+    'Uses a lemma without proof, unless it is refuted. Every proof that rests on it says so.',
 };
 
 const named = (kind: NameKind, words: Readonly<Record<string, string>>): Name[] =>
@@ -98,7 +104,9 @@ export const GLOSSARY = {
   environment: named('built-in', ENVIRONMENT),
   functions: named('built-in', FUNCTIONS),
   lemmaWords: named('keyword', K_WORDS),
-  types: ['uint256', 'int256', 'address', 'bool', 'bytes32', 'bytes', 'string'].map((name): Name => ({ name, kind: 'keyword' })),
+  types: ['uint256', 'int256', 'address', 'bool', 'bytes32', 'bytes', 'string'].map(
+    (name): Name => ({ name, kind: 'keyword' }),
+  ),
   codeless: named('keyword', { EOA: 'An account that holds no code and is no precompile.' }),
   builtInErrors: named('error', {
     Error: '`Error("text")`, as `require` gives it.',

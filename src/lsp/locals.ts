@@ -31,14 +31,19 @@ const DECLARING: readonly (readonly [headers: RegExp, pattern: RegExp])[] = [
   [/storage$|^balance$/, new RegExp(String.raw`=>\s*([A-Z][\w$']*)\s*$`, 'dg')],
 ];
 
-export const withoutComment = (text: string): string => text.replace(/("(?:[^"\\]|\\.)*")|\/\/.*/g, '$1');
+export const withoutComment = (text: string): string =>
+  text.replace(/("(?:[^"\\]|\\.)*")|\/\/.*/g, '$1');
 
 export function linesWithHeaders(spans: readonly Span[]): Line[] {
   let [header, subject] = ['', ''];
   return spans.map((span) => {
     const code = withoutComment(textOf(span));
     const found = HEADER.exec(code);
-    if (found) [header, subject] = [SYNONYMS[found[1] as keyof typeof SYNONYMS] ?? found[1], found[2].trim()];
+    if (found)
+      [header, subject] = [
+        SYNONYMS[found[1] as keyof typeof SYNONYMS] ?? found[1],
+        found[2].trim(),
+      ];
     return { span, code, header, subject };
   });
 }
@@ -55,9 +60,12 @@ export function localsOf(lines: readonly Line[]): Name[] {
       for (const match of code.matchAll(pattern)) {
         for (const { 0: name, index } of match[1].matchAll(/[\w$']+/g)) {
           const start = span.start + match.indices![1]![0] + index;
-          const contract = /^\s*address\s+(\w+)/.exec(code.slice(match.index + match[0].length))?.[1];
+          const contract = /^\s*address\s+(\w+)/.exec(
+            code.slice(match.index + match[0].length),
+          )?.[1];
           const place = placeOf({ ...span, start, end: start + name.length });
-          if (!locals.has(name) && !isGiven(name)) locals.set(name, { name, kind: 'local', code: code.trim(), contract, place });
+          if (!locals.has(name) && !isGiven(name))
+            locals.set(name, { name, kind: 'local', code: code.trim(), contract, place });
         }
       }
     }

@@ -66,4 +66,7 @@ export interface Analysis {
 }
 
 export const NO_NAMES: Names = { contracts: [], specs: [], lemmas: [], builtIns: [] };
-export const FILE_START: Range = { start: { line: 0, character: 0 }, end: { line: 0, character: 0 } };
+export const FILE_START: Range = {
+  start: { line: 0, character: 0 },
+  end: { line: 0, character: 0 },
+};

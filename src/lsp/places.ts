@@ -7,7 +7,10 @@ const documents = new WeakMap<SourceFile, TextDocument>();
 export function placeOf({ file, start, end }: Span): Place {
   const document = documents.get(file) ?? TextDocument.create(file.path, '', 0, file.text);
   documents.set(file, document);
-  return { path: file.path, range: { start: document.positionAt(start), end: document.positionAt(end) } };
+  return {
+    path: file.path,
+    range: { start: document.positionAt(start), end: document.positionAt(end) },
+  };
 }
 
 /** From a location to the end of its line. */

@@ -20,14 +20,23 @@ import { catching } from '../base/input-error.ts';
 import { type Cursor, cursorAt, meaningOf } from './cursor.ts';
 import type { Name, Place } from './model.ts';
 import { placeOf } from './places.ts';
-import { completions, description, faultDiagnostic, verdictDiagnostic, verdictHint } from './presentation.ts';
+import {
+  completions,
+  description,
+  faultDiagnostic,
+  verdictDiagnostic,
+  verdictHint,
+} from './presentation.ts';
 import { type Document, Workspace, type WorkspaceOptions } from './workspace.ts';
 
 const WATCHED = '**/{*.sol,*.act,*.k,*.md,kact.json,config.json,foundry.toml,remappings.txt}';
-/** How long a request waits for a document's first reading before it is answered with what there is. */
+/**
+ * How long a request waits for a document's first reading before it is answered with what there is.
+ */
 const FIRST_READING_MS = 60_000;
 
-const pathOf = (uri: string): string | undefined => (uri.startsWith('file:') ? fileURLToPath(uri) : undefined);
+const pathOf = (uri: string): string | undefined =>
+  uri.startsWith('file:') ? fileURLToPath(uri) : undefined;
 
 class Server {
   private readonly texts = new TextDocuments(TextDocument);
@@ -51,51 +60,83 @@ class Server {
   });
 
   private get results(): Result[] {
-    return [...this.workspace.documents.values()].flatMap(({ verdicts }) => verdicts.flatMap(({ result }) => result ?? []));
+    return [...this.workspace.documents.values()].flatMap(({ verdicts }) =>
+      verdicts.flatMap(({ result }) => result ?? []),
+    );
   }
 
   private publish(): void {
     // Where hints cannot be refreshed, they would say `proving` until the next edit.
     const hasHints = this.client.workspace?.inlayHint?.refreshSupport === true;
     const documents = [...this.workspace.documents.values()];
-    const byUri = new Map<string, Map<string, Diagnostic>>([...this.published.keys()].map((uri) => [uri, new Map()]));
+    const byUri = new Map<string, Map<string, Diagnostic>>(
+      [...this.published.keys()].map((uri) => [uri, new Map()]),
+    );
     const add = (path: string, diagnostic: Diagnostic): void => {
       const { uri } = this.locationOf({ path, range: diagnostic.range });
-      byUri.set(uri, (byUri.get(uri) ?? new Map<string, Diagnostic>()).set(JSON.stringify(diagnostic), diagnostic));
+      byUri.set(
+        uri,
+        (byUri.get(uri) ?? new Map<string, Diagnostic>()).set(
+          JSON.stringify(diagnostic),
+          diagnostic,
+        ),
+      );
     };
-    for (const fault of documents.flatMap(({ faults }) => faults)) add(fault.place.path, faultDiagnostic(fault));
+    for (const fault of documents.flatMap(({ faults }) => faults))
+      add(fault.place.path, faultDiagnostic(fault));
     for (const result of this.results)
-      if (!hasHints || toneOf(result.verdict) !== 'good') add(result.location!.file, verdictDiagnostic(result, this.locationOf));
+      if (!hasHints || toneOf(result.verdict) !== 'good')
+        add(result.location!.file, verdictDiagnostic(result, this.locationOf));
     for (const [uri, diagnostics] of byUri) {
       const told = [...diagnostics.keys()].join();
-      if (told !== this.published.get(uri)) void this.connection.sendDiagnostics({ uri, diagnostics: [...diagnostics.values()] });
+      if (told !== this.published.get(uri))
+        void this.connection.sendDiagnostics({ uri, diagnostics: [...diagnostics.values()] });
       if (told === '') this.published.delete(uri);
       else this.published.set(uri, told);
     }
     const hints = JSON.stringify(
-      documents.flatMap(({ verdicts }) => verdicts.map(({ heading, result }) => [heading.name, result?.verdict])),
+      documents.flatMap(({ verdicts }) =>
+        verdicts.map(({ heading, result }) => [heading.name, result?.verdict]),
+      ),
     );
-    if (hasHints && hints !== this.hints) this.connection.languages.inlayHint.refresh().catch(() => {});
+    if (hasHints && hints !== this.hints)
+      this.connection.languages.inlayHint.refresh().catch(() => {});
     this.hints = hints;
   }
 
   private async documentAt(uri: string): Promise<Document | undefined> {
     const document = this.workspace.documents.get(pathOf(uri) ?? '');
-    await Promise.race([document?.known, new Promise((resolve) => setTimeout(resolve, FIRST_READING_MS).unref())]);
+    await Promise.race([
+      document?.known,
+      new Promise((resolve) => setTimeout(resolve, FIRST_READING_MS).unref()),
+    ]);
     return document;
   }
 
-  private async cursorOf({ textDocument: { uri }, position }: TextDocumentPositionParams): Promise<Cursor | undefined> {
+  private async cursorOf({
+    textDocument: { uri },
+    position,
+  }: TextDocumentPositionParams): Promise<Cursor | undefined> {
     const [document, text] = [await this.documentAt(uri), this.texts.get(uri)];
     if (!document || !text) return undefined;
     return catching(
-      () => cursorAt({ path: document.path, text: text.getText() }, text.offsetAt(position), document.names),
+      () =>
+        cursorAt(
+          { path: document.path, text: text.getText() },
+          text.offsetAt(position),
+          document.names,
+        ),
       () => undefined,
     );
   }
 
-  private symbolsIn(documents: readonly Document[], isWanted: (name: Name) => boolean): SymbolInformation[] {
-    const names = documents.flatMap(({ names: { specs, lemmas } }) => [...specs, ...lemmas]).filter(isWanted);
+  private symbolsIn(
+    documents: readonly Document[],
+    isWanted: (name: Name) => boolean,
+  ): SymbolInformation[] {
+    const names = documents
+      .flatMap(({ names: { specs, lemmas } }) => [...specs, ...lemmas])
+      .filter(isWanted);
     const symbols = names.map(({ name, kind, contract, place }) => ({
       name,
       containerName: contract,
@@ -111,10 +152,17 @@ class Server {
       const cursor = await this.cursorOf(request);
       const name = cursor && meaningOf(cursor);
       if (!name) return null;
-      const title = name.kind === 'spec' ? `${name.contract}.${name.name}` : name.kind === 'lemma' ? name.name : undefined;
+      const title =
+        name.kind === 'spec'
+          ? `${name.contract}.${name.name}`
+          : name.kind === 'lemma'
+            ? name.name
+            : undefined;
       const contents = description(
         name,
-        this.results.find((result) => result.name === title && result.location?.file === name.place?.path),
+        this.results.find(
+          (result) => result.name === title && result.location?.file === name.place?.path,
+        ),
       );
       return contents.value === '' ? null : { contents, range: placeOf(cursor.word).range };
     });
@@ -144,10 +192,14 @@ class Server {
     );
     connection.onDocumentSymbol(async ({ textDocument: { uri } }) => {
       const document = await this.documentAt(uri);
-      return document ? this.symbolsIn([document], ({ place }) => place?.path === document.path) : [];
+      return document
+        ? this.symbolsIn([document], ({ place }) => place?.path === document.path)
+        : [];
     });
     connection.onWorkspaceSymbol(({ query }) =>
-      this.symbolsIn([...workspace.documents.values()], ({ name }) => name.toLowerCase().includes(query.toLowerCase())),
+      this.symbolsIn([...workspace.documents.values()], ({ name }) =>
+        name.toLowerCase().includes(query.toLowerCase()),
+      ),
     );
   }
 
@@ -158,7 +210,11 @@ class Server {
       return {
         serverInfo: { name: 'kact', version: manifest.version },
         capabilities: {
-          textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
+          textDocumentSync: {
+            openClose: true,
+            change: TextDocumentSyncKind.Incremental,
+            save: true,
+          },
           completionProvider: { triggerCharacters: ['.', '#'] },
           hoverProvider: true,
           definitionProvider: true,
@@ -176,7 +232,8 @@ class Server {
     });
     // What is open is read from the editor, so a change to its file means nothing.
     connection.onDidChangeWatchedFiles(({ changes }) => {
-      if (changes.some(({ uri }) => !workspace.documents.has(pathOf(uri) ?? ''))) workspace.refresh();
+      if (changes.some(({ uri }) => !workspace.documents.has(pathOf(uri) ?? '')))
+        workspace.refresh();
     });
     const withPath =
       (act: (path: string, document: TextDocument) => void) =>
@@ -184,7 +241,9 @@ class Server {
         const path = pathOf(document.uri);
         if (path !== undefined) act(path, document);
       };
-    texts.onDidChangeContent(withPath((path, document) => workspace.setText(path, document.getText())));
+    texts.onDidChangeContent(
+      withPath((path, document) => workspace.setText(path, document.getText())),
+    );
     texts.onDidSave(withPath((path, document) => workspace.setText(path, document.getText())));
     texts.onDidClose(withPath((path) => workspace.close(path)));
     connection.onShutdown(() => workspace.stop());
@@ -194,4 +253,5 @@ class Server {
   }
 }
 
-export const serve = (connection: Connection, options: WorkspaceOptions): void => new Server(connection, options).listen();
+export const serve = (connection: Connection, options: WorkspaceOptions): void =>
+  new Server(connection, options).listen();

@@ -1,4 +1,5 @@
-// Keeps the faults, names and verdicts of the open documents up to date. Checking comes first, and proving when all is quiet.
+// Keeps the faults, names and verdicts of the open documents up to date. Checking comes first, and
+// proving when all is quiet.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { observe } from '../base/disk.ts';
 import { isMarkdown } from '../base/fences.ts';
@@ -37,7 +38,8 @@ const TYPING_PAUSE_MS = 150;
 const PROVING_PAUSE_MS = 400;
 
 const isSpecOrLemma = ({ path, text }: Document): boolean =>
-  /\.(act|k)$/.test(path) || (isMarkdown({ path, text }) && /(```|~~~)[ \t{.]*(act|k)\b/i.test(text));
+  /\.(act|k)$/.test(path) ||
+  (isMarkdown({ path, text }) && /(```|~~~)[ \t{.]*(act|k)\b/i.test(text));
 
 export class Workspace {
   readonly documents = new Map<string, Document>();
@@ -78,16 +80,23 @@ export class Workspace {
     if (this.documents.delete(path)) this.refresh();
   }
 
-  /** Any spec may depend on any file, so all are read again. Proofs that the change does not touch come from the cache. */
+  /**
+   * Any spec may depend on any file, so all are read again. Proofs that the change does not touch
+   * come from the cache.
+   */
   refresh(first?: Document): void {
     this.epoch.abort();
     const { signal } = (this.epoch = new AbortController());
     const all = [...this.documents.values()];
     for (const document of all) Object.assign(document, { jobs: [], verdicts: [] });
-    this.stale = [...all.filter((document) => document !== first), ...(first ? [first] : [])].filter(isSpecOrLemma);
+    this.stale = [
+      ...all.filter((document) => document !== first),
+      ...(first ? [first] : []),
+    ].filter(isSpecOrLemma);
     this.onUpdate();
     const checked = (this.checking = this.checking.then(() => this.check(signal)));
-    if (this.options.prove) this.proving = this.proving.then(() => checked).then(() => this.prove(signal, first));
+    if (this.options.prove)
+      this.proving = this.proving.then(() => checked).then(() => this.prove(signal, first));
   }
 
   stop(): Promise<void> {
@@ -97,7 +106,8 @@ export class Workspace {
   }
 
   private overlay(): Map<string, string> {
-    const differs = ({ path, text }: Document): boolean => observe('text', path) !== text.replace(/^\uFEFF/, '');
+    const differs = ({ path, text }: Document): boolean =>
+      observe('text', path) !== text.replace(/^\uFEFF/, '');
     return new Map(
       [...this.documents.values()]
         .filter((document) => isSpecOrLemma(document) || !isMarkdown(document))
@@ -126,13 +136,18 @@ export class Workspace {
 
   private async prove(signal: AbortSignal, first: Document | undefined): Promise<void> {
     await sleep(PROVING_PAUSE_MS, undefined, { signal }).catch(() => {});
-    for (const document of [...this.documents.values()].sort((a, b) => Number(b === first) - Number(a === first))) {
+    for (const document of [...this.documents.values()].sort(
+      (a, b) => Number(b === first) - Number(a === first),
+    )) {
       for (const kind of signal.aborted ? [] : document.jobs) {
         await this.proveAll(document, kind, signal).catch((error: unknown) => {
           if (signal.aborted) return;
           document.verdicts = document.verdicts.filter(({ result }) => result);
           const message = `kact could not prove this file: ${(error as Error).message}`;
-          document.faults = [...document.faults, { message, place: { path: document.path, range: FILE_START } }];
+          document.faults = [
+            ...document.faults,
+            { message, place: { path: document.path, range: FILE_START } },
+          ];
           this.onUpdate();
         });
       }
@@ -143,9 +158,18 @@ export class Workspace {
     const { offline, jobs = 1, memory, timeout } = this.options;
     signal.throwIfAborted();
     const overlay = this.overlay();
-    const suite = await load(document.path, { kind, offline, jobs, memory, ...(overlay.size > 0 && { overlay }) });
+    const suite = await load(document.path, {
+      kind,
+      offline,
+      jobs,
+      memory,
+      ...(overlay.size > 0 && { overlay }),
+    });
     const verdicts: Document['verdicts'] = suite.items.map((heading) => ({ heading }));
-    if (!signal.aborted) document.verdicts.push(...verdicts.filter(({ heading }) => heading.location?.file === document.path));
+    if (!signal.aborted)
+      document.verdicts.push(
+        ...verdicts.filter(({ heading }) => heading.location?.file === document.path),
+      );
     this.onUpdate();
     let next = 0;
     // Even after a change it must be called, since that is what ends the process that loaded it.

@@ -13,11 +13,18 @@ export function mayHold(language: 'act' | 'k', path: string): boolean {
 }
 
 /** Files with this extension, and Markdown files with a fence of this tag. */
-export function filesInLanguage(language: 'act' | 'k', paths: readonly string[], loading: Loading): SourceFile[] {
+export function filesInLanguage(
+  language: 'act' | 'k',
+  paths: readonly string[],
+  loading: Loading,
+): SourceFile[] {
   const fence = new RegExp(String.raw`(?:\`{3}|~{3})[ \t{.]*${language}\b`, 'i');
-  const mayHaveFence = (path: string): boolean => loading.overlay?.has(path) === true || mentions(path, fence);
+  const mayHaveFence = (path: string): boolean =>
+    loading.overlay?.has(path) === true || mentions(path, fence);
   return paths
-    .filter((path) => mayHold(language, path) && (!isMarkdown({ path, text: '' }) || mayHaveFence(path)))
+    .filter(
+      (path) => mayHold(language, path) && (!isMarkdown({ path, text: '' }) || mayHaveFence(path)),
+    )
     .map((path) => readThrough(loading, path))
     .filter((file) => !isMarkdown(file) || codeBlocks(file).some(({ tag }) => tag === language));
 }
@@ -37,7 +44,11 @@ export function readArtifactFile(path: string): SourceFile {
 
 export function isArtifact(path: string): boolean {
   if (BYTECODE_EXTENSION.test(path)) return abiBeside(path) !== undefined;
-  if (!path.endsWith('.json') || /^(package(-lock)?|kact|config|tsconfig)\.json$/.test(basename(path))) return false;
+  if (
+    !path.endsWith('.json') ||
+    /^(package(-lock)?|kact|config|tsconfig)\.json$/.test(basename(path))
+  )
+    return false;
   const keys = [/"abi"\s*:/, /"(deployedBytecode|bin-runtime|runtimeBytecode)"\s*:/];
   return keys.every((key) => mentions(path, key, { maxBytes: MAX_ARTIFACT_BYTES }));
 }

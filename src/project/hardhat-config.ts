@@ -1,4 +1,5 @@
-// What Hardhat's configuration plainly says of the compiler. It is a program, so only its literals are read.
+// What Hardhat's configuration plainly says of the compiler. It is a program, so only its literals
+// are read.
 import { join } from 'node:path';
 import { exists } from '../base/disk.ts';
 import { Datum, parseJson } from '../base/json.ts';
@@ -22,17 +23,28 @@ const SETTINGS = {
 } satisfies Record<string, [string, (settings: CompilerSettings) => unknown]>;
 
 const TOKEN = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\.\.\.|[\w$]+|\S/g;
-const NESTING: Readonly<Record<string, number | undefined>> = { '{': 1, '[': 1, '(': 1, '}': -1, ']': -1, ')': -1 };
+const NESTING: Readonly<Record<string, number | undefined>> = {
+  '{': 1,
+  '[': 1,
+  '(': 1,
+  '}': -1,
+  ']': -1,
+  ')': -1,
+};
 const PLAIN_VALUE = /^([{}[\],:]|true|false|\d[\d_]*|["'].*)$/;
 const VERSION_PATH = /^(compilers|(compilers\.)?version)$/;
 /** From the object that has the version. Hardhat ignores these keys anywhere else. */
-const SETTING_PATH = /^settings(\.(optimizer(\.(enabled|runs))?|viaIR|evmVersion|metadata(\.bytecodeHash)?))?$/;
+const SETTING_PATH =
+  /^settings(\.(optimizer(\.(enabled|runs))?|viaIR|evmVersion|metadata(\.bytecodeHash)?))?$/;
 
 type Token = RegExpExecArray;
 
 const unquoted = ([text]: Token): string => text.replace(/^["']|["']$/g, '');
 
-/** The tokens up to the end of the brackets that the first stands in, without those in inner brackets. */
+/**
+ * The tokens up to the end of the brackets that the first stands in, without those in inner
+ * brackets.
+ */
 function siblings(tokens: readonly Token[]): Token[] {
   const found: Token[] = [];
   let depth = 0;
@@ -44,7 +56,10 @@ function siblings(tokens: readonly Token[]): Token[] {
   return found;
 }
 
-/** The value of the `solidity` key, unless something else may replace it: another mention, or a later spread. */
+/**
+ * The value of the `solidity` key, unless something else may replace it: another mention, or a
+ * later spread.
+ */
 function solidityValue(code: string): Token[] | undefined {
   const tokens = [...code.matchAll(TOKEN)];
   const [key, ...others] = tokens.filter((token) => unquoted(token) === 'solidity');
@@ -52,7 +67,9 @@ function solidityValue(code: string): Token[] | undefined {
   if (!key || others.length > 0 || colon?.[0] !== ':') return undefined;
   const later = siblings(rest);
   const end = later.find(([text]) => text === ',' || text === '}');
-  return end && later.every(([text]) => text !== '...') ? rest.slice(0, rest.indexOf(end)) : undefined;
+  return end && later.every(([text]) => text !== '...')
+    ? rest.slice(0, rest.indexOf(end))
+    : undefined;
 }
 
 /** The way to each key, such as `settings.optimizer.runs`. */
@@ -69,33 +86,49 @@ function keyPaths(value: readonly Token[]): Map<Token, string> {
   return paths;
 }
 
-/** The first token that is neither a literal nor a key that kact reads there. Several compilers may have no settings. */
+/**
+ * The first token that is neither a literal nor a key that kact reads there. Several compilers may
+ * have no settings.
+ */
 function firstUnread(value: readonly Token[], hasOneVersion: boolean): Token | undefined {
   const paths = keyPaths(value);
   const compiler = [...paths.values()].includes('compilers') ? 'compilers.' : '';
   const isRead = (path: string): boolean =>
-    VERSION_PATH.test(path) || (hasOneVersion && path.startsWith(compiler) && SETTING_PATH.test(path.slice(compiler.length)));
-  return value.find((token) => (paths.has(token) ? !isRead(paths.get(token)!) : !PLAIN_VALUE.test(token[0])));
+    VERSION_PATH.test(path) ||
+    (hasOneVersion && path.startsWith(compiler) && SETTING_PATH.test(path.slice(compiler.length)));
+  return value.find((token) =>
+    paths.has(token) ? !isRead(paths.get(token)!) : !PLAIN_VALUE.test(token[0]),
+  );
 }
 
 function withoutSettings(value: readonly Token[]): Token[] {
-  const key = value.findIndex((token, i) => unquoted(token) === 'settings' && /^[{,]$/.test(value[i - 1]?.[0]));
-  const end = key < 0 ? undefined : siblings(value.slice(key)).find(([text]) => text === ',' || text === '}');
+  const key = value.findIndex(
+    (token, i) => unquoted(token) === 'settings' && /^[{,]$/.test(value[i - 1]?.[0]),
+  );
+  const end =
+    key < 0 ? undefined : siblings(value.slice(key)).find(([text]) => text === ',' || text === '}');
   return end ? value.toSpliced(key, value.indexOf(end) - key) : [...value];
 }
 
-/** Hardhat 3 runs only in a package of ES modules, where Hardhat 2 needs a configuration in CommonJS. */
+/**
+ * Hardhat 3 runs only in a package of ES modules, where Hardhat 2 needs a configuration in
+ * CommonJS.
+ */
 function isHardhat2(root: string, configPath: string): boolean {
   const manifest = join(root, 'package.json');
   return (
-    /\.c[jt]s$/.test(configPath) || !exists(manifest) || parseJson(readSourceFile(manifest)).find('type')?.value !== 'module'
+    /\.c[jt]s$/.test(configPath) ||
+    !exists(manifest) ||
+    parseJson(readSourceFile(manifest)).find('type')?.value !== 'module'
   );
 }
 
 export class HardhatConfig {
   /** Empty where the configuration computes a version. */
   private readonly versions: Datum[] = [];
-  /** Empty with several compilers, profiles or overrides, where a setting may be meant for another. */
+  /**
+   * Empty with several compilers, profiles or overrides, where a setting may be meant for another.
+   */
   private readonly literals = new Map<string, Datum>();
   /** Where the configuration says more of the compiler than kact can read. */
   private readonly unread?: Datum;
@@ -107,7 +140,10 @@ export class HardhatConfig {
     const path = HARDHAT_CONFIGS.map((name) => join(root, name)).find(exists);
     if (path === undefined) return;
     const file = readSourceFile(path);
-    const whole = file.text.replace(STRING_OR_COMMENT, (found, string?: string) => string ?? ' '.repeat(found.length));
+    const whole = file.text.replace(
+      STRING_OR_COMMENT,
+      (found, string?: string) => string ?? ' '.repeat(found.length),
+    );
     const at = ({ 0: found, index }: Token, value: unknown = found): Datum =>
       new Datum(value, () => ({ file, start: index, end: index + found.length }));
     const solidity = solidityValue(whole) ?? [];
@@ -118,11 +154,15 @@ export class HardhatConfig {
         ? (/\bsolidity\b(?!-)/.exec(whole) ?? /\b(require|import|from)\b/.exec(whole))
         : firstUnread(solidity, versions.length === 1);
     this.unread = unread ? at(unread) : undefined;
-    this.isUniform = versions.length === 0 ? !unread : versions.length === 1 && !firstUnread(withoutSettings(solidity), false);
+    this.isUniform =
+      versions.length === 0
+        ? !unread
+        : versions.length === 1 && !firstUnread(withoutSettings(solidity), false);
     this.defaultsToParis = isHardhat2(root, path);
 
     // A value without a version of its own may name constants from anywhere in the file.
-    const [start, end] = versions.length > 0 ? [solidity[0].index, solidity.at(-1)!.index + 1] : [0, whole.length];
+    const [start, end] =
+      versions.length > 0 ? [solidity[0].index, solidity.at(-1)!.index + 1] : [0, whole.length];
     const code = whole.slice(start, end).padStart(end);
     if (/\bversion["']?\s*:\s*[^\s"']|\.\.\./.test(code)) return;
     this.versions =
@@ -130,20 +170,27 @@ export class HardhatConfig {
         ? versions.map((token) => at(token, unquoted(token)))
         : [...code.matchAll(VERSION)].map((found) => at(found));
     for (const [name, [key]] of this.versions.length === 1 ? Object.entries(SETTINGS) : []) {
-      const [stated, ...others] = code.matchAll(new RegExp(String.raw`\b${key}["']?\s*:\s*(?:${LITERAL})?`, 'g'));
-      const value: unknown = stated?.[1] === undefined ? stated?.[2] : JSON.parse(stated[1].replaceAll('_', ''));
+      const [stated, ...others] = code.matchAll(
+        new RegExp(String.raw`\b${key}["']?\s*:\s*(?:${LITERAL})?`, 'g'),
+      );
+      const value: unknown =
+        stated?.[1] === undefined ? stated?.[2] : JSON.parse(stated[1].replaceAll('_', ''));
       if (value !== undefined && others.length === 0) this.literals.set(name, at(stated, value));
     }
   }
 
   /** For sources that Hardhat has not compiled. */
   get compiler(): { versions: string[]; settings: CompilerSettings } {
-    const [enabled, runs, viaIR, target, hash] = Object.keys(SETTINGS).map((name) => this.literals.get(name));
+    const [enabled, runs, viaIR, target, hash] = Object.keys(SETTINGS).map((name) =>
+      this.literals.get(name),
+    );
     const evmVersion = target ? readEvmVersion(target) : this.defaultsToParis ? 'paris' : undefined;
     return {
       versions: this.versions.map((version) => version.string()),
       settings: {
-        ...((enabled ?? runs) && { optimizer: { enabled: enabled?.boolean() ?? false, runs: runs?.count() ?? 200 } }),
+        ...((enabled ?? runs) && {
+          optimizer: { enabled: enabled?.boolean() ?? false, runs: runs?.count() ?? 200 },
+        }),
         ...(viaIR && { viaIR: viaIR.boolean() }),
         ...(evmVersion && { evmVersion }),
         ...(hash && { metadata: { bytecodeHash: hash.string() } }),

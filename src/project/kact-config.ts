@@ -25,7 +25,10 @@ export interface KactConfig {
   readonly excludes: (path: string) => boolean;
 }
 
-const KEYS = 'solc optimizer viaIR evmVersion fork remappings sources artifacts specs lemmas exclude contracts'.split(' ');
+const KEYS =
+  'solc optimizer viaIR evmVersion fork remappings sources artifacts specs lemmas exclude contracts'.split(
+    ' ',
+  );
 const DEFAULT_RUNS = 200;
 
 export function readKactConfig(root: string, loading: Loading): KactConfig {
@@ -56,35 +59,61 @@ export function readKactConfig(root: string, loading: Loading): KactConfig {
 function readOptimizer(optimizer: Datum): CompilerSettings['optimizer'] {
   if (typeof optimizer.value === 'boolean') return { enabled: optimizer.value, runs: DEFAULT_RUNS };
   if (typeof optimizer.value === 'number') return { enabled: true, runs: optimizer.count() };
-  if (typeof optimizer.value !== 'object') optimizer.expected('true, false, a number of runs or an object');
+  if (typeof optimizer.value !== 'object')
+    optimizer.expected('true, false, a number of runs or an object');
   optimizer.allowKeys(['enabled', 'runs', 'details']);
-  const [enabled, runs] = [optimizer.find('enabled')?.boolean() ?? true, optimizer.find('runs')?.count() ?? DEFAULT_RUNS];
+  const [enabled, runs] = [
+    optimizer.find('enabled')?.boolean() ?? true,
+    optimizer.find('runs')?.count() ?? DEFAULT_RUNS,
+  ];
   return { enabled, runs, details: optimizer.find('details')?.record() };
 }
 
 function readFork(name: Datum): string {
   const fork = readEvmVersion(name);
-  return FORK_NAMES.find((known) => known === fork) ?? name.fail(`kact has the rules of ${FORK_NAMES[0]} and later forks only`);
+  return (
+    FORK_NAMES.find((known) => known === fork) ??
+    name.fail(`kact has the rules of ${FORK_NAMES[0]} and later forks only`)
+  );
 }
 
-/** The files that a list names. An item is a file, a folder or a glob, in the project or in an npm package. */
-export function pathsIn(list: Datum, root: string, what: string, accepts: (path: string) => boolean): string[] {
+/**
+ * The files that a list names. An item is a file, a folder or a glob, in the project or in an npm
+ * package.
+ */
+export function pathsIn(
+  list: Datum,
+  root: string,
+  what: string,
+  accepts: (path: string) => boolean,
+): string[] {
   const paths = list.oneOrMore().flatMap((item) => {
     const segments = item.string().split('/');
     const fixed = segments.findIndex((segment) => segment.includes('*'));
     const [start, glob] =
-      fixed < 0 ? [item.string(), '**'] : [segments.slice(0, fixed).join('/'), segments.slice(fixed).join('/')];
+      fixed < 0
+        ? [item.string(), '**']
+        : [segments.slice(0, fixed).join('/'), segments.slice(fixed).join('/')];
     const base = exists(resolve(root, start)) ? resolve(root, start) : findInPackages(root, start);
-    if (base === undefined) return item.fail(`cannot find \`${start}\` in ${root} or in a node_modules folder`);
+    if (base === undefined)
+      return item.fail(`cannot find \`${start}\` in ${root} or in a node_modules folder`);
     if (!isFolder(base)) return [base];
-    const found = filesBelow(base).filter((path) => matchesGlob(glob, relativeName(base, path)) && accepts(path));
+    const found = filesBelow(base).filter(
+      (path) => matchesGlob(glob, relativeName(base, path)) && accepts(path),
+    );
     return found.length > 0 ? found : item.fail(`there are no ${what} in \`${item.string()}\``);
   });
   return [...new Set(paths)];
 }
 
-export const setsCompiler = ({ solc, settings }: KactConfig): boolean => solc !== undefined || Object.keys(settings).length > 0;
+export const setsCompiler = ({ solc, settings }: KactConfig): boolean =>
+  solc !== undefined || Object.keys(settings).length > 0;
 
 export function configuredSources(config: KactConfig, root: string): string[] | undefined {
-  return config.sources && pathsIn(config.sources, root, 'Solidity files', isSolidity).filter((path) => !config.excludes(path));
+  return (
+    config.sources &&
+    pathsIn(config.sources, root, 'Solidity files', isSolidity).filter(
+      (path) => !config.excludes(path),
+    )
+  );
 }

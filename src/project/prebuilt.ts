@@ -1,4 +1,5 @@
-// Puts compiler output that was found on disk to use, and keeps stale output from standing for newer sources.
+// Puts compiler output that was found on disk to use, and keeps stale output from standing for
+// newer sources.
 import { dirname, resolve } from 'node:path';
 import { cached, cacheKey } from '../base/cache.ts';
 import { exists } from '../base/disk.ts';
@@ -30,18 +31,29 @@ export interface CheckedBuild extends Prebuilt {
 }
 
 export function checkBuild(prebuilt: Prebuilt, loading: Loading): CheckedBuild {
-  const sources = new Map(prebuilt.build.sources.map((source) => [source.name, checkSource(source, prebuilt.root, loading)]));
+  const sources = new Map(
+    prebuilt.build.sources.map((source) => [
+      source.name,
+      checkSource(source, prebuilt.root, loading),
+    ]),
+  );
   // Where the sources are kept, one that is gone from its folder has been deleted.
-  if ([...sources.values()].some(({ file, state }) => state !== 'absent' && prebuilt.isOwn(file.path))) {
+  if (
+    [...sources.values()].some(({ file, state }) => state !== 'absent' && prebuilt.isOwn(file.path))
+  ) {
     for (const source of sources.values()) {
       const folder = dirname(source.file.path);
-      if (source.state === 'absent' && exists(folder) && prebuilt.isOwn(source.file.path)) source.state = 'changed';
+      if (source.state === 'absent' && exists(folder) && prebuilt.isOwn(source.file.path))
+        source.state = 'changed';
     }
   }
   return { ...prebuilt, sources };
 }
 
-/** The artifacts of one project repeat the same imports, and Keccak in JavaScript is slower than looking it up by SHA-256. */
+/**
+ * The artifacts of one project repeat the same imports, and Keccak in JavaScript is slower than
+ * looking it up by SHA-256.
+ */
 const hashes = new Map<string, string>();
 
 function hashOf(text: string): string {
@@ -66,13 +78,24 @@ function checkSource(
   if (content === undefined && keccak === undefined)
     return { file, state: loading.overlay?.has(path) ? 'changed' : 'unrecorded' };
   // A checkout may have changed the line ends. Offsets in the build count those that were compiled.
-  const spellings = [file.text, file.text.replace(/\r\n/g, '\n'), file.text.replace(/\r?\n/g, '\r\n')];
-  const text = spellings.find((spelling) => (content === undefined ? hashOf(spelling) === keccak : spelling === content));
+  const spellings = [
+    file.text,
+    file.text.replace(/\r\n/g, '\n'),
+    file.text.replace(/\r?\n/g, '\r\n'),
+  ];
+  const text = spellings.find((spelling) =>
+    content === undefined ? hashOf(spelling) === keccak : spelling === content,
+  );
   return text === undefined ? { file, state: 'changed' } : { file: { path, text }, state: 'same' };
 }
 
-export function pathsInState({ sources }: CheckedBuild, ...states: readonly SourceState[]): string[] {
-  return [...sources.values()].filter(({ state }) => states.includes(state)).map(({ file }) => file.path);
+export function pathsInState(
+  { sources }: CheckedBuild,
+  ...states: readonly SourceState[]
+): string[] {
+  return [...sources.values()]
+    .filter(({ state }) => states.includes(state))
+    .map(({ file }) => file.path);
 }
 
 function fileIn({ sources, origin }: CheckedBuild, name: string): SourceFile {
@@ -81,16 +104,28 @@ function fileIn({ sources, origin }: CheckedBuild, name: string): SourceFile {
 
 /** The files that define the build's own contracts. */
 function ownPathsOf(checked: CheckedBuild): string[] {
-  return [...new Set(checked.build.contracts.map(({ source }) => fileIn(checked, source).path))].filter(checked.isOwn);
+  return [
+    ...new Set(checked.build.contracts.map(({ source }) => fileIn(checked, source).path)),
+  ].filter(checked.isOwn);
 }
 
 export function contractsAsBuilt(checked: CheckedBuild): Contract[] {
   const fileOf = (name: string): SourceFile => fileIn(checked, name);
-  return contractsOf(checked.build, { origin: checked.origin, fileOf, isOwn: (name) => checked.isOwn(fileOf(name).path) });
+  return contractsOf(checked.build, {
+    origin: checked.origin,
+    fileOf,
+    isOwn: (name) => checked.isOwn(fileOf(name).path),
+  });
 }
 
-/** The contracts of these builds. Those that share a compiler and settings are compiled together, when they must be. */
-export async function useBuilds(builds: readonly CheckedBuild[], loading: Loading): Promise<Contract[]> {
+/**
+ * The contracts of these builds. Those that share a compiler and settings are compiled together,
+ * when they must be.
+ */
+export async function useBuilds(
+  builds: readonly CheckedBuild[],
+  loading: Loading,
+): Promise<Contract[]> {
   const groups = new Map<string, CheckedBuild[]>();
   for (const checked of builds) {
     const key = JSON.stringify([checked.root, checked.build.compiler]);
@@ -102,7 +137,9 @@ export async function useBuilds(builds: readonly CheckedBuild[], loading: Loadin
     const fresh = group.filter((checked) => !stale.includes(checked));
     const partial = fresh.filter(lacksWhatSourcesGive);
     for (const checked of fresh) warnIfUnrecorded(checked, loading);
-    contracts.push(...fresh.filter((checked) => !partial.includes(checked)).flatMap(contractsAsBuilt));
+    contracts.push(
+      ...fresh.filter((checked) => !partial.includes(checked)).flatMap(contractsAsBuilt),
+    );
     if (stale.length > 0) contracts.push(...(await rebuildStale(stale, loading)));
     if (partial.length > 0) contracts.push(...(await completeFromSources(partial, loading)));
   }
@@ -118,7 +155,11 @@ function warnIfUnrecorded(checked: CheckedBuild, loading: Loading): void {
   );
 }
 
-function recompile(builds: readonly CheckedBuild[], entries: readonly string[], loading: Loading): Promise<Contract[]> {
+function recompile(
+  builds: readonly CheckedBuild[],
+  entries: readonly string[],
+  loading: Loading,
+): Promise<Contract[]> {
   const [{ root, build }] = builds;
   const absent = builds.flatMap(({ sources }) =>
     [...sources].filter(([, { file, state }]) => state === 'absent' && file.text !== ''),
@@ -126,37 +167,60 @@ function recompile(builds: readonly CheckedBuild[], entries: readonly string[], 
   const embedded = new Map(absent.map(([name, { file }]) => [name, file.text]));
   const isOwn = (path: string): boolean => builds.some((checked) => checked.isOwn(path));
   const { version: preferred, settings = {} } = build.compiler ?? {};
-  return compile({ root, entries: [...new Set(entries)], preferred, settings, embedded, isOwn }, loading);
+  return compile(
+    { root, entries: [...new Set(entries)], preferred, settings, embedded, isOwn },
+    loading,
+  );
 }
 
-/** Says how a build is behind the files on disk, if it is. An overlay is a change that the caller knows of. */
+/**
+ * Says how a build is behind the files on disk, if it is. An overlay is a change that the caller
+ * knows of.
+ */
 export function describeStaleness(checked: CheckedBuild, loading: Loading): string | undefined {
   const changed = pathsInState(checked, 'changed').find((path) => !loading.overlay?.has(path));
   return (
-    changed && `${relativeName(checked.root, changed)} has changed since ${relativeName(checked.root, checked.origin)} was built`
+    changed &&
+    `${relativeName(checked.root, changed)} has changed since ${relativeName(checked.root, checked.origin)} was built`
   );
 }
 
 function rebuildStale(stale: readonly CheckedBuild[], loading: Loading): Promise<Contract[]> {
   const staleness = stale.map((checked) => describeStaleness(checked, loading)).find(Boolean);
   if (staleness)
-    loading.notify?.(`${staleness}, so the sources are compiled${stale[0].build.compiler ? ' with the same settings' : ''}`);
+    loading.notify?.(
+      `${staleness}, so the sources are compiled${stale[0].build.compiler ? ' with the same settings' : ''}`,
+    );
   return recompile(stale, stale.flatMap(ownPathsOf).filter(exists), loading);
 }
 
-/** Layouts, immutables and source lines need the AST of every source, which the artifact of one contract lacks. */
+/**
+ * Layouts, immutables and source lines need the AST of every source, which the artifact of one
+ * contract lacks.
+ */
 function lacksWhatSourcesGive({ build, sources }: CheckedBuild): boolean {
   const isAtHand = [...sources.values()].every(({ file }) => file.text !== '');
-  return build.compiler !== undefined && isAtHand && build.sources.some((source) => source.ast === undefined);
+  return (
+    build.compiler !== undefined &&
+    isAtHand &&
+    build.sources.some((source) => source.ast === undefined)
+  );
 }
 
-async function completeFromSources(partial: readonly CheckedBuild[], loading: Loading): Promise<Contract[]> {
-  const entries = partial.flatMap((checked) => checked.build.contracts.map(({ source }) => fileIn(checked, source).path));
+async function completeFromSources(
+  partial: readonly CheckedBuild[],
+  loading: Loading,
+): Promise<Contract[]> {
+  const entries = partial.flatMap((checked) =>
+    checked.build.contracts.map(({ source }) => fileIn(checked, source).path),
+  );
   const compiled = await orNotify(recompile(partial, entries, loading), partial[0].origin, loading);
   return partial.flatMap((checked) =>
     contractsAsBuilt(checked).map((contract, position) => {
       const { runtime, creation } = checked.build.contracts[position];
-      const twin = compiled?.find((one) => one.name === contract.name && one.file.path === contract.file.path);
+      const twin = compiled?.find(
+        (one) => one.name === contract.name && one.file.path === contract.file.path,
+      );
       const explained = twin && withCode(twin, runtime, creation);
       return explained ? { ...explained, id: contract.id, isOwn: contract.isOwn } : contract;
     }),
@@ -164,7 +228,11 @@ async function completeFromSources(partial: readonly CheckedBuild[], loading: Lo
 }
 
 /** The code of an artifact can be proved without what its sources would add. */
-export async function orNotify<T>(details: Promise<T>, origin: string, loading: Loading): Promise<T | undefined> {
+export async function orNotify<T>(
+  details: Promise<T>,
+  origin: string,
+  loading: Loading,
+): Promise<T | undefined> {
   try {
     return await details;
   } catch (error) {
@@ -177,10 +245,17 @@ export async function orNotify<T>(details: Promise<T>, origin: string, loading: 
 }
 
 /** The compiled contract with the given bytes, if they are its own but for metadata. */
-export function withCode(compiled: Contract, runtime: BuildCode, creation?: BuildCode): Contract | undefined {
+export function withCode(
+  compiled: Contract,
+  runtime: BuildCode,
+  creation?: BuildCode,
+): Contract | undefined {
   const replaced = (code: Bytecode, given: BuildCode): Bytecode | undefined =>
-    sameCodeButMetadata(code.bytes, bytesOf(given)) ? { ...code, bytes: bytesOf(given) } : undefined;
+    sameCodeButMetadata(code.bytes, bytesOf(given))
+      ? { ...code, bytes: bytesOf(given) }
+      : undefined;
   const newRuntime = replaced(compiled.runtime, runtime);
-  const newCreation = compiled.creation && creation ? replaced(compiled.creation, creation) : compiled.creation;
+  const newCreation =
+    compiled.creation && creation ? replaced(compiled.creation, creation) : compiled.creation;
   return newRuntime && { ...compiled, runtime: newRuntime, creation: newCreation };
 }

@@ -2,7 +2,13 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import { exists } from '../base/disk.ts';
 import { InputError } from '../base/input-error.ts';
-import { foldersUpFrom, isWithin, readThrough, relativeName, type Loading } from '../base/loading.ts';
+import {
+  foldersUpFrom,
+  isWithin,
+  readThrough,
+  relativeName,
+  type Loading,
+} from '../base/loading.ts';
 import type { SourceFile } from '../base/span.ts';
 import type { Contract } from '../contract/contract.ts';
 import { readArtifact } from './artifacts.ts';
@@ -12,7 +18,13 @@ import { foundryFolders, foundrySolcVersion } from './foundry/foundry-config.ts'
 import { HardhatConfig } from './hardhat-config.ts';
 import { hardhatBuilds, mayGetAnotherCompiler } from './hardhat.ts';
 import { configuredSources, pathsIn, setsCompiler, type KactConfig } from './kact-config.ts';
-import { checkBuild, describeStaleness, pathsInState, useBuilds, type CheckedBuild } from './prebuilt.ts';
+import {
+  checkBuild,
+  describeStaleness,
+  pathsInState,
+  useBuilds,
+  type CheckedBuild,
+} from './prebuilt.ts';
 import type { ProjectFiles } from './project-files.ts';
 import { allRemappings, remappingsFileIn } from './remappings.ts';
 import { filesBelow, isSolidity } from './scan.ts';
@@ -25,7 +37,10 @@ export interface ContractOptions extends Loading {
   readonly only?: (source: SourceFile) => boolean;
 }
 
-export async function loadContracts(files: ProjectFiles, options: ContractOptions): Promise<Contract[]> {
+export async function loadContracts(
+  files: ProjectFiles,
+  options: ContractOptions,
+): Promise<Contract[]> {
   const { root, config, foundry } = files;
   const job = compileJob(files, options);
   const named = namedArtifacts(files).map((path) => checkArtifact(path, root, () => true, options));
@@ -41,20 +56,32 @@ export async function loadContracts(files: ProjectFiles, options: ContractOption
   for (const { build } of found) if (build.compiler) hardhat?.refuseOutdated(build.compiler);
 
   const fromArtifacts = await useBuilds(named, options);
-  const isNamed = (name: string): boolean => fromArtifacts.some((contract) => contract.name === name);
-  const usable = found.filter((checked) => !hardhat || hardhat.isUniform || !mayGetAnotherCompiler(checked));
+  const isNamed = (name: string): boolean =>
+    fromArtifacts.some((contract) => contract.name === name);
+  const usable = found.filter(
+    (checked) => !hardhat || hardhat.isUniform || !mayGetAnotherCompiler(checked),
+  );
   fromArtifacts.push(...(await useBuilds(usable, options)).filter(({ name }) => !isNamed(name)));
 
   const covered = new Set(fromArtifacts.map(({ file, name }) => `${file.path}:${name}`));
   const isCovered = (path: string): boolean =>
-    covered.size > 0 && contractNamesIn(readThrough(options, path)).every((name) => covered.has(`${path}:${name}`));
+    covered.size > 0 &&
+    contractNamesIn(readThrough(options, path)).every((name) => covered.has(`${path}:${name}`));
   const uncovered = { ...job, entries: job.entries.filter((path) => !isCovered(path)) };
   const rest = hardhat ? asHardhatWould(uncovered, hardhat, found, config, options) : uncovered;
-  const compiled = await (foundry ? new FoundryBuild(foundry, config, rest, options).contracts() : compile(rest, options));
-  return [...fromArtifacts, ...compiled.filter(({ file, name }) => !covered.has(`${file.path}:${name}`) && !isNamed(name))];
+  const compiled = await (foundry
+    ? new FoundryBuild(foundry, config, rest, options).contracts()
+    : compile(rest, options));
+  return [
+    ...fromArtifacts,
+    ...compiled.filter(({ file, name }) => !covered.has(`${file.path}:${name}`) && !isNamed(name)),
+  ];
 }
 
-/** The job for files without a current artifact. They get the settings of a build only if the configuration has no others. */
+/**
+ * The job for files without a current artifact. They get the settings of a build only if the
+ * configuration has no others.
+ */
 function asHardhatWould(
   job: CompileJob,
   hardhat: HardhatConfig,
@@ -65,8 +92,13 @@ function asHardhatWould(
   if (job.entries.length === 0) return job;
   const folder = join(job.root, 'contracts');
   // A harness beside a spec is none of Hardhat's files, so any build may lend it settings.
-  const own = job.entries.find((path) => found.length === 0 || !exists(folder) || isWithin(folder, path));
-  const built = own === undefined || hardhat.isUniform ? found.find(({ build }) => build.compiler)?.build.compiler : undefined;
+  const own = job.entries.find(
+    (path) => found.length === 0 || !exists(folder) || isWithin(folder, path),
+  );
+  const built =
+    own === undefined || hardhat.isUniform
+      ? found.find(({ build }) => build.compiler)?.build.compiler
+      : undefined;
   if (own !== undefined && !built && !setsCompiler(config)) {
     hardhat.refuseUnread(relativeName(job.root, own));
     loading.notify?.(
@@ -77,7 +109,11 @@ function asHardhatWould(
   const versions = built ? [built.version] : hardhat.compiler.versions;
   const remappings = [...(job.settings.remappings ?? []), ...(settings.remappings ?? [])];
   const wish = own === undefined ? { preferred: versions.join(' || ') } : { choices: versions };
-  return { ...job, ...(versions.length > 0 && wish), settings: { ...settings, ...job.settings, remappings } };
+  return {
+    ...job,
+    ...(versions.length > 0 && wish),
+    settings: { ...settings, ...job.settings, remappings },
+  };
 }
 
 function compileJob(files: ProjectFiles, options: ContractOptions): CompileJob {
@@ -94,15 +130,30 @@ function compileJob(files: ProjectFiles, options: ContractOptions): CompileJob {
     entries: sources.filter((path) => options.only?.(readThrough(options, path)) ?? true),
     version: config.solc ?? (foundry && foundrySolcVersion(foundry)),
     settings: { ...settings, ...config.settings, remappings },
-    includePaths: foundry && ['include_paths', 'libs'].flatMap((key) => foundryFolders(foundry, root, key)),
-    // A deleted file, or one that only an artifact remembers, is the project's own if it lay among the project's files.
+    includePaths:
+      foundry && ['include_paths', 'libs'].flatMap((key) => foundryFolders(foundry, root, key)),
+    // A deleted file, or one that only an artifact remembers, is the project's own if it lay among
+    // the project's files.
     isOwn: (path) =>
-      own.has(path) || (!exists(path) && (ownFolders.has(dirname(path)) || isWithin(join(root, 'contracts'), path))),
+      own.has(path) ||
+      (!exists(path) && (ownFolders.has(dirname(path)) || isWithin(join(root, 'contracts'), path))),
   };
 }
 
-/** Frameworks compile certain folders. A Solidity file beside a spec, or one that the user points at, counts too. */
-function conventionalSources({ root, kind, target, foundry, config, scan, specFiles, otherSpecFiles }: ProjectFiles): string[] {
+/**
+ * Frameworks compile certain folders. A Solidity file beside a spec, or one that the user points
+ * at, counts too.
+ */
+function conventionalSources({
+  root,
+  kind,
+  target,
+  foundry,
+  config,
+  scan,
+  specFiles,
+  otherSpecFiles,
+}: ProjectFiles): string[] {
   const all = scan.files.filter(isSolidity);
   const hardhatFolder = join(root, 'contracts');
   if (!foundry && !(kind === 'hardhat' && exists(hardhatFolder))) return all;
@@ -110,14 +161,20 @@ function conventionalSources({ root, kind, target, foundry, config, scan, specFi
     ? foundrySources(foundry, root, 'src', 'test')
     : filesBelow(hardhatFolder).filter((path) => isSolidity(path) && !path.endsWith('.t.sol'));
   const specFolders = new Set([...specFiles, ...otherSpecFiles].map((file) => dirname(file.path)));
-  const isAsked = (path: string): boolean => (target !== root && isWithin(target, path)) || specFolders.has(dirname(path));
+  const isAsked = (path: string): boolean =>
+    (target !== root && isWithin(target, path)) || specFolders.has(dirname(path));
   return [...new Set([...built.filter((path) => !config.excludes(path)), ...all.filter(isAsked)])];
 }
 
-/** The artifacts in kact.json, and the one given as PATH. They are proved even where there is a source of the same name. */
+/**
+ * The artifacts in kact.json, and the one given as PATH. They are proved even where there is a
+ * source of the same name.
+ */
 function namedArtifacts({ root, target, config }: ProjectFiles): string[] {
   const listed = config.artifacts ? pathsIn(config.artifacts, root, 'artifacts', isArtifact) : [];
-  const isAsked = target !== root && (BYTECODE_EXTENSION.test(target) || (target.endsWith('.json') && isArtifact(target)));
+  const isAsked =
+    target !== root &&
+    (BYTECODE_EXTENSION.test(target) || (target.endsWith('.json') && isArtifact(target)));
   return onePerContract(isAsked ? [target, ...listed] : listed);
 }
 
@@ -132,9 +189,14 @@ function foundBuilds(files: ProjectFiles, job: CompileJob, loading: Loading): Ch
   if (config.artifacts ?? config.sources) return [];
   const outputs =
     kind === 'plain'
-      ? scan.outputFolders.flatMap((folder) => filesBelow(folder, (below) => basename(below) !== 'build-info'))
+      ? scan.outputFolders.flatMap((folder) =>
+          filesBelow(folder, (below) => basename(below) !== 'build-info'),
+        )
       : [];
-  const loose = kind === 'plain' ? [...scan.files, ...outputs] : scan.files.filter((path) => BYTECODE_EXTENSION.test(path));
+  const loose =
+    kind === 'plain'
+      ? [...scan.files, ...outputs]
+      : scan.files.filter((path) => BYTECODE_EXTENSION.test(path));
   const builds = [
     ...(kind === 'hardhat' ? hardhatBuilds(root, job.isOwn, loading) : []),
     ...onePerContract(loose.filter(isArtifact)).map((path) =>
@@ -142,7 +204,9 @@ function foundBuilds(files: ProjectFiles, job: CompileJob, loading: Loading): Ch
     ),
   ];
   if (builds.length === 0) return [];
-  const defined = new Set(job.entries.flatMap((path) => contractNamesIn(readThrough(loading, path))));
+  const defined = new Set(
+    job.entries.flatMap((path) => contractNamesIn(readThrough(loading, path))),
+  );
   return builds.filter((checked) => {
     const isTiedToSources = pathsInState(checked, 'same', 'changed').some(job.isOwn);
     if (isTiedToSources) return !setsCompiler(config);
@@ -155,19 +219,36 @@ function foundBuilds(files: ProjectFiles, job: CompileJob, loading: Loading): Ch
   });
 }
 
-function checkArtifact(origin: string, projectRoot: string, isOwn: (path: string) => boolean, loading: Loading): CheckedBuild {
+function checkArtifact(
+  origin: string,
+  projectRoot: string,
+  isOwn: (path: string) => boolean,
+  loading: Loading,
+): CheckedBuild {
   const build = readArtifact(origin);
   const root = sourceRootOf(build, origin) ?? projectRoot;
   const defining = new Set(build.contracts.map(({ source }) => resolve(root, source)));
-  return checkBuild({ build, origin, root, isOwn: (path) => (path === origin || defining.has(path)) && isOwn(path) }, loading);
+  return checkBuild(
+    {
+      build,
+      origin,
+      root,
+      isOwn: (path) => (path === origin || defining.has(path)) && isOwn(path),
+    },
+    loading,
+  );
 }
 
 /** The nearest folder above an artifact that has its source, within the artifact's package. */
 function sourceRootOf({ contracts }: Build, origin: string): string | undefined {
   const folders = foldersUpFrom(dirname(origin));
-  const top = folders.findIndex((folder) => ['package.json', '.git', 'kact.json'].some((sign) => exists(join(folder, sign))));
+  const top = folders.findIndex((folder) =>
+    ['package.json', '.git', 'kact.json'].some((sign) => exists(join(folder, sign))),
+  );
   const reach = top < 0 ? folders : folders.slice(0, top + 1);
-  const found = reach.find((folder) => contracts.some(({ source }) => isSolidity(source) && exists(join(folder, source))));
+  const found = reach.find((folder) =>
+    contracts.some(({ source }) => isSolidity(source) && exists(join(folder, source))),
+  );
   // The sources of a package's artifact are never the project's, whatever their names.
   return found ?? (/[\\/]node_modules[\\/]/.test(origin) ? reach.at(-1) : undefined);
 }

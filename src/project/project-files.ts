@@ -23,7 +23,10 @@ export interface ProjectFiles {
   readonly kind: ProjectKind;
   /** The file or folder that was asked for: the root, or a part of the project. */
   readonly target: string;
-  /** The specs to prove: those within `target`, or all when `target` is a contract or a configuration. */
+  /**
+   * The specs to prove: those within `target`, or all when `target` is a contract or a
+   * configuration.
+   */
   readonly specFiles: readonly SourceFile[];
   /** The project's remaining specs, which `calls` and `using` may name. */
   readonly otherSpecFiles: readonly SourceFile[];
@@ -44,38 +47,72 @@ const CONTRACT_OR_CONFIG = /\.(sol|json|abi|toml)$|^hardhat\.config\./;
 export function loadProjectFiles(path: string, options: FileOptions = {}): ProjectFiles {
   const target = onlyProjectAt(path);
   const isFile = !isFolder(target);
-  if (isFile && ![SPEC_OR_LEMMA, CONTRACT_OR_CONFIG, BYTECODE_EXTENSION].some((pattern) => pattern.test(basename(target)))) {
-    throw new InputError(`cannot tell what ${path} is: give a folder, or a .act, .md, .k, .sol or artifact file`);
+  if (
+    isFile &&
+    ![SPEC_OR_LEMMA, CONTRACT_OR_CONFIG, BYTECODE_EXTENSION].some((pattern) =>
+      pattern.test(basename(target)),
+    )
+  ) {
+    throw new InputError(
+      `cannot tell what ${path} is: give a folder, or a .act, .md, .k, .sol or artifact file`,
+    );
   }
   const root = rootOf(target);
   const kind = configuredKind(root) ?? 'plain';
   const config = readKactConfig(root, options);
   const klab = kind === 'klab' ? readKlabConfig(root, options) : undefined;
-  const foundry = kind === 'foundry' ? loadFoundryConfig(root, options.profile, options) : undefined;
+  const foundry =
+    kind === 'foundry' ? loadFoundryConfig(root, options.profile, options) : undefined;
   const kontrol = foundry && readKontrolConfig(root, foundry.profileName, options);
-  const foreign = foundry ? ['libs', 'out'].flatMap((key) => foundryFolders(foundry, root, key)) : [];
-  // A lemma file may lie anywhere, as in a home folder, and then only its neighbours belong with it.
+  const foreign = foundry
+    ? ['libs', 'out'].flatMap((key) => foundryFolders(foundry, root, key))
+    : [];
+  // A lemma file may lie anywhere, as in a home folder, and then only its neighbours belong with
+  // it.
   const isStrayLemma = target.endsWith('.k') && configuredKind(root) === undefined;
   const excludes = (item: string): boolean =>
-    klab !== undefined || config.excludes(item) || foreign.includes(item) || (isStrayLemma && isFolder(item));
+    klab !== undefined ||
+    config.excludes(item) ||
+    foreign.includes(item) ||
+    (isStrayLemma && isFolder(item));
   const scan = scanProject(root, excludes);
 
   // What the user points at counts, even where a scan would not look.
-  const pointedAt = isFile ? [target] : target === root || klab ? [] : scanProject(target, config.excludes).files;
-  const gather = (language: 'act' | 'k', list: Datum | undefined, listedByKlab: readonly SourceFile[] = []): SourceFile[] => {
+  const pointedAt = isFile
+    ? [target]
+    : target === root || klab
+      ? []
+      : scanProject(target, config.excludes).files;
+  const gather = (
+    language: 'act' | 'k',
+    list: Datum | undefined,
+    listedByKlab: readonly SourceFile[] = [],
+  ): SourceFile[] => {
     const accepts = (item: string): boolean => mayHold(language, item);
     const paths = list ? pathsIn(list, root, `.${language} files`, accepts) : scan.files;
     const files = [
       ...listedByKlab,
-      ...filesInLanguage(language, [...new Set([...paths, ...(list && !isFile ? [] : pointedAt)])], options),
+      ...filesInLanguage(
+        language,
+        [...new Set([...paths, ...(list && !isFile ? [] : pointedAt)])],
+        options,
+      ),
     ];
-    return files.filter((file, position) => files.findIndex((other) => other.path === file.path) === position);
+    return files.filter(
+      (file, position) => files.findIndex((other) => other.path === file.path) === position,
+    );
   };
   const specs = gather('act', config.specs, klab?.specFiles);
-  const lemmaFiles = gather('k', config.lemmas ?? kontrol?.lemmas, klab && [...klab.ruleFiles, ...klab.dirtyRuleFiles]);
-  const isAsked = (file: SourceFile): boolean => isWithin(target, file.path) || (isFile && !SPEC_OR_LEMMA.test(target));
+  const lemmaFiles = gather(
+    'k',
+    config.lemmas ?? kontrol?.lemmas,
+    klab && [...klab.ruleFiles, ...klab.dirtyRuleFiles],
+  );
+  const isAsked = (file: SourceFile): boolean =>
+    isWithin(target, file.path) || (isFile && !SPEC_OR_LEMMA.test(target));
 
-  const hasContracts = isFile || klab !== undefined || config.sources !== undefined || config.artifacts !== undefined;
+  const hasContracts =
+    isFile || klab !== undefined || config.sources !== undefined || config.artifacts !== undefined;
   if (
     specs.length + lemmaFiles.length === 0 &&
     !hasContracts &&
@@ -105,5 +142,7 @@ function onlyProjectAt(path: string): string {
   const projects = findProjects(path);
   if (projects.length === 1) return projects[0];
   const names = projects.map((project) => relativeName(existingPath(path), project));
-  throw new InputError(`${path} holds ${projects.length} separate projects. Name one of them: ${names.join(', ')}`);
+  throw new InputError(
+    `${path} holds ${projects.length} separate projects. Name one of them: ${names.join(', ')}`,
+  );
 }

@@ -5,7 +5,15 @@ import { InputError } from '../base/input-error.ts';
 import { foldersUpFrom, isWithin } from '../base/loading.ts';
 import { readSourceFile } from '../base/read-file.ts';
 import { filesInLanguage, isArtifact } from './file-roles.ts';
-import { configuredKind, entriesOf, filesBelow, isFolder, isSolidity, scanProject, type Scan } from './scan.ts';
+import {
+  configuredKind,
+  entriesOf,
+  filesBelow,
+  isFolder,
+  isSolidity,
+  scanProject,
+  type Scan,
+} from './scan.ts';
 import { contractNamesIn } from './solc/imports.ts';
 
 /** How far above a folder of specs their contracts are looked for. */
@@ -18,10 +26,13 @@ export function existingPath(path: string): string {
   return resolve(path);
 }
 
-const hasSpecs = (files: readonly string[]): boolean => filesInLanguage('act', files, {}).length > 0;
+const hasSpecs = (files: readonly string[]): boolean =>
+  filesInLanguage('act', files, {}).length > 0;
 const hasLemmas = (files: readonly string[]): boolean => filesInLanguage('k', files, {}).length > 0;
-const within = (folder: string, paths: readonly string[]): string[] => paths.filter((path) => isWithin(folder, path));
-const hasContracts = (files: readonly string[]): boolean => files.some(isSolidity) || files.some(isArtifact);
+const within = (folder: string, paths: readonly string[]): string[] =>
+  paths.filter((path) => isWithin(folder, path));
+const hasContracts = (files: readonly string[]): boolean =>
+  files.some(isSolidity) || files.some(isArtifact);
 
 export function holdsContracts({ files, outputFolders }: Scan): boolean {
   return hasContracts(files) || outputFolders.some((folder) => hasContracts(filesBelow(folder)));
@@ -34,7 +45,10 @@ function foldersInReach(folder: string): string[] {
   return top < 0 ? folders : folders.slice(0, top + 1);
 }
 
-/** The nearest configured folder; without one, the nearest that joins these specs or this contract to the rest. */
+/**
+ * The nearest configured folder; without one, the nearest that joins these specs or this contract
+ * to the rest.
+ */
 export function rootOf(target: string): string {
   const folder = isFolder(target) ? target : dirname(target);
   const reach = foldersInReach(folder);
@@ -43,17 +57,22 @@ export function rootOf(target: string): string {
   const near = reach.slice(0, MAX_CLIMB + 1);
   if (folder !== target && isSolidity(target)) {
     const isTop = (above: string): boolean =>
-      hasSpecs(entriesOf(above).files) || SOURCE_FOLDERS.some((name) => isWithin(join(above, name), target));
+      hasSpecs(entriesOf(above).files) ||
+      SOURCE_FOLDERS.some((name) => isWithin(join(above, name), target));
     return near.find(isTop) ?? folder;
   }
   if (!hasSpecs(folder === target ? scanProject(folder).files : [target])) return folder;
   const showsContracts = (above: string): boolean =>
-    entriesOf(above).files.some(isSolidity) || SOURCE_FOLDERS.some((name) => filesBelow(join(above, name)).some(isSolidity));
+    entriesOf(above).files.some(isSolidity) ||
+    SOURCE_FOLDERS.some((name) => filesBelow(join(above, name)).some(isSolidity));
   if (showsContracts(folder) || holdsContracts(scanProject(folder))) return folder;
   return near.find(showsContracts) ?? folder;
 }
 
-/** The paths to load for PATH, one for each project. A folder with nothing of its own to prove stands for the projects in it. */
+/**
+ * The paths to load for PATH, one for each project. A folder with nothing of its own to prove
+ * stands for the projects in it.
+ */
 export function findProjects(path: string): string[] {
   const target = existingPath(path);
   return isFolder(target) && rootOf(target) === target ? projectsIn(target) : [target];
@@ -63,28 +82,48 @@ function projectsIn(folder: string): string[] {
   if (configuredKind(folder) !== undefined) return [folder];
   const { files, nestedProjects } = scanProject(folder);
   const specs = filesInLanguage('act', files, {}).map((file) => file.path);
-  const children = entriesOf(folder).folders.filter((child) => within(child, [...files, ...nestedProjects]).length > 0);
+  const children = entriesOf(folder).folders.filter(
+    (child) => within(child, [...files, ...nestedProjects]).length > 0,
+  );
   const whole = children.filter(
     (child) =>
-      within(child, nestedProjects).length > 0 || (within(child, specs).length > 0 && holdsContracts(scanProject(child))),
+      within(child, nestedProjects).length > 0 ||
+      (within(child, specs).length > 0 && holdsContracts(scanProject(child))),
   );
   if (whole.length === 0) return [folder];
   const isLoose = (path: string): boolean => !whole.some((child) => isWithin(child, path));
   const hasLooseContracts = files.filter(isLoose).some(isSolidity);
-  // Markdown beside several projects, with no contracts to speak of, is the README of the collection.
-  const hasLooseSpecs = specs.some((path) => isLoose(path) && (hasLooseContracts || whole.length === 1 || /\.act$/i.test(path)));
+  // Markdown beside several projects, with no contracts to speak of, is the README of the
+  // collection.
+  const hasLooseSpecs = specs.some(
+    (path) => isLoose(path) && (hasLooseContracts || whole.length === 1 || /\.act$/i.test(path)),
+  );
   if (hasLooseSpecs || (whole.length === 1 && hasLooseContracts)) return [folder];
   const parts = whole.flatMap(projectsIn);
-  if (nestedProjects.length === 0 && !cannotShare(parts.map((part) => within(part, files)))) return [folder];
-  const lemmaFolders = children.filter((child) => isLoose(child) && hasLemmas(within(child, files)));
+  if (nestedProjects.length === 0 && !cannotShare(parts.map((part) => within(part, files))))
+    return [folder];
+  const lemmaFolders = children.filter(
+    (child) => isLoose(child) && hasLemmas(within(child, files)),
+  );
   return [...parts, ...lemmaFolders].sort();
 }
 
-/** Folders without a configuration are one project unless they clash: by a contract's name, by lemmas or by remappings. */
+/**
+ * Folders without a configuration are one project unless they clash: by a contract's name, by
+ * lemmas or by remappings.
+ */
 function cannotShare(parts: readonly (readonly string[])[]): boolean {
-  if (parts.filter(hasLemmas).length > 1 || parts.flat().some((path) => basename(path) === 'remappings.txt')) return true;
+  if (
+    parts.filter(hasLemmas).length > 1 ||
+    parts.flat().some((path) => basename(path) === 'remappings.txt')
+  )
+    return true;
   const namesIn = (path: string): string[] =>
-    isSolidity(path) ? contractNamesIn(readSourceFile(path)) : isArtifact(path) ? [basename(path).split('.')[0]] : [];
+    isSolidity(path)
+      ? contractNamesIn(readSourceFile(path))
+      : isArtifact(path)
+        ? [basename(path).split('.')[0]]
+        : [];
   const names = parts.flatMap((files) => [...new Set(files.flatMap(namesIn))]);
   return new Set(names).size < names.length;
 }

@@ -41,37 +41,56 @@ export async function loadProject(path: string, options: ProjectOptions = {}): P
       .split(' behind ')
       .map((name) => contractCalled(name.trim(), contracts, [], () => id.span));
     if (proxies.length > 1) id.expected('`Contract` or `Implementation behind Proxy`');
-    const abstract = proxies.length > 0 && [contract, ...proxies].find(({ runtime }) => runtime.bytes.length === 0);
+    const abstract =
+      proxies.length > 0 &&
+      [contract, ...proxies].find(({ runtime }) => runtime.bytes.length === 0);
     if (abstract) id.fail(`${abstract.name} has no code; name a contract that can be deployed`);
     aliases.set(alias, proxies.length > 0 ? behindProxy(alias, contract, proxies[0]) : contract);
   }
   return {
     ...files,
     contracts,
-    findContract: (name, at) => aliases.get(name) ?? contractCalled(name, contracts, aliases.keys(), () => at),
+    findContract: (name, at) =>
+      aliases.get(name) ?? contractCalled(name, contracts, aliases.keys(), () => at),
   };
 }
 
-/** Specs may lie beside the folder of a Foundry or Hardhat project, with no contracts of their own. */
+/**
+ * Specs may lie beside the folder of a Foundry or Hardhat project, with no contracts of their own.
+ */
 function homeOfContracts(files: ProjectFiles, options: ProjectOptions): ProjectFiles {
   const { root, scan, config, target } = files;
-  if (scan.nestedProjects.length === 1 && !config.sources && !config.artifacts && !holdsContracts(scan)) {
+  if (
+    scan.nestedProjects.length === 1 &&
+    !config.sources &&
+    !config.artifacts &&
+    !holdsContracts(scan)
+  ) {
     return loadProjectFiles(scan.nestedProjects[0], options);
   }
   const names = scan.nestedProjects.map((folder) => relativeName(root, folder));
   if (names.length > 0 && target === root)
-    options.notify?.(`these folders are projects of their own, and are left out: ${names.join(', ')}`);
+    options.notify?.(
+      `these folders are projects of their own, and are left out: ${names.join(', ')}`,
+    );
   return files;
 }
 
-/** Several builds may hold one contract. Contracts that differ keep apart, each with an id of its own. */
+/**
+ * Several builds may hold one contract. Contracts that differ keep apart, each with an id of its
+ * own.
+ */
 function distinct(contracts: readonly Contract[]): Contract[] {
   const byId = new Map<string, Contract>();
   const places = new Map<string, Contract>();
   for (const contract of contracts) {
     const place = `${contract.file.path}:${contract.name}`;
     const twin = places.get(place);
-    if (twin && (!contract.isOwn || sameCodeButMetadata(twin.runtime.bytes, contract.runtime.bytes))) continue;
+    if (
+      twin &&
+      (!contract.isOwn || sameCodeButMetadata(twin.runtime.bytes, contract.runtime.bytes))
+    )
+      continue;
     places.set(place, contract);
     let id = contract.id;
     for (let copy = 2; byId.has(id); copy++) id = contract.id.replace(/:(?=[^:]*$)/, `#${copy}:`);
@@ -80,23 +99,37 @@ function distinct(contracts: readonly Contract[]): Contract[] {
   return [...byId.values()];
 }
 
-function contractCalled(name: string, contracts: readonly Contract[], aliases: Iterable<string>, at: () => Span): Contract {
+function contractCalled(
+  name: string,
+  contracts: readonly Contract[],
+  aliases: Iterable<string>,
+  at: () => Span,
+): Contract {
   const rank = (contract: Contract): number =>
-    (contract.isOwn ? 2 : 0) + (contract.kind === 'contract' || contract.kind === 'library' ? 1 : 0);
+    (contract.isOwn ? 2 : 0) +
+    (contract.kind === 'contract' || contract.kind === 'library' ? 1 : 0);
   const named = contracts.filter((contract) => contract.name === name || contract.id === name);
   const best = named.filter((contract) => rank(contract) === Math.max(...named.map(rank)));
   if (best.length === 1) return best[0];
   if (best.length > 1) {
     const remedy = `Choose one in kact.json: "contracts": { "${name}": "${best[0].id}" }`;
-    throw new InputError(`\`${name}\` could be ${best.map(({ id }) => id).join(' or ')}. ${remedy}`, at());
+    throw new InputError(
+      `\`${name}\` could be ${best.map(({ id }) => id).join(' or ')}. ${remedy}`,
+      at(),
+    );
   }
   const known = [
     ...aliases,
-    ...contracts.toSorted((a, b) => rank(b) - rank(a)).map((contract) => (name.includes(':') ? contract.id : contract.name)),
+    ...contracts
+      .toSorted((a, b) => rank(b) - rank(a))
+      .map((contract) => (name.includes(':') ? contract.id : contract.name)),
   ];
   const listing =
     known.length === 0
       ? ' The project has no Solidity files or artifacts.'
       : ` The project has ${[...new Set(known)].slice(0, 8).join(', ')}.`;
-  throw new InputError(`there is no contract \`${name}\`.${didYouMean(name, known) || listing}`, at());
+  throw new InputError(
+    `there is no contract \`${name}\`.${didYouMean(name, known) || listing}`,
+    at(),
+  );
 }

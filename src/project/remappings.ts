@@ -1,4 +1,5 @@
-// Remappings as they are written down, and as a project without a foundry.toml gets them from the libraries in lib/.
+// Remappings as they are written down, and as a project without a foundry.toml gets them from the
+// libraries in lib/.
 import { basename, join, posix } from 'node:path';
 import { exists, realPath } from '../base/disk.ts';
 import { InputError } from '../base/input-error.ts';
@@ -28,20 +29,27 @@ export function remappingsIn(file: SourceFile): string[] {
 }
 
 /** `written` is in order of priority. */
-export function allRemappings(root: string, written: readonly string[], libraryFolders: readonly string[]): string[] {
+export function allRemappings(
+  root: string,
+  written: readonly string[],
+  libraryFolders: readonly string[],
+): string[] {
   const chosen = new Map<string, string>();
-  for (const remapping of written.map(tidy)) if (!chosen.has(keyOf(remapping))) chosen.set(keyOf(remapping), remapping);
+  for (const remapping of written.map(tidy))
+    if (!chosen.has(keyOf(remapping))) chosen.set(keyOf(remapping), remapping);
   const taken = [...chosen.keys()];
   for (const remapping of detectedRemappings(root, libraryFolders)) {
     const key = keyOf(remapping);
-    const isTaken = chosen.has(key) || taken.some((prefix) => key.startsWith(prefix)) || exists(join(root, key));
+    const isTaken =
+      chosen.has(key) || taken.some((prefix) => key.startsWith(prefix)) || exists(join(root, key));
     if (!isTaken) chosen.set(key, remapping);
   }
   return [...chosen.values()].sort();
 }
 
 /** forge ends both sides with a slash, unless they name a file. */
-export const closed = (side: string): string => (side.endsWith('.sol') || side.endsWith('/') ? side : `${side}/`);
+export const closed = (side: string): string =>
+  side.endsWith('.sol') || side.endsWith('/') ? side : `${side}/`;
 
 export function tidy(remapping: string): string {
   const key = keyOf(remapping);
@@ -65,10 +73,12 @@ function detectedRemappings(root: string, libraryFolders: readonly string[]): st
       .find((folder) => isFolder(join(library, folder)));
     remappings.push(inner ? `${name}/=${path}/${inner}/` : `${name}/=${path}/`);
     // Imports are written with and without that folder, as releases of forge have differed.
-    if (inner && !isFolder(join(library, inner, inner))) remappings.push(`${name}/${inner}/=${path}/${inner}/`);
+    if (inner && !isFolder(join(library, inner, inner)))
+      remappings.push(`${name}/${inner}/=${path}/${inner}/`);
     for (const own of configured.remappings.map(tidy)) {
       const target = posix.join(path, own.slice(keyOf(own).length + 1));
-      if (!keyOf(own).includes(':') && exists(join(root, target))) remappings.push(tidy(`${keyOf(own)}=${target}`));
+      if (!keyOf(own).includes(':') && exists(join(root, target)))
+        remappings.push(tidy(`${keyOf(own)}=${target}`));
     }
     libraries.push(...entriesOf(join(library, 'lib')).folders);
   }
@@ -78,7 +88,9 @@ function detectedRemappings(root: string, libraryFolders: readonly string[]): st
 /** What a library's own configuration says: its remappings, and the folder of its sources. */
 function configurationOf(library: string): { remappings: string[]; src?: string } {
   const path = join(library, 'foundry.toml');
-  const profile = exists(path) ? parseToml(readSourceFile(path)).find('profile')?.find('default') : undefined;
+  const profile = exists(path)
+    ? parseToml(readSourceFile(path)).find('profile')?.find('default')
+    : undefined;
   return {
     remappings: [...remappingsFileIn(library), ...readRemappings(profile?.find('remappings'))],
     src: profile?.find('src')?.string(),

@@ -4,12 +4,20 @@ import type { BuildIdentity, Result } from '../base/result.ts';
 /** `{metadata: {appendCBOR: false}}` gives `appendCBOR false`. */
 function leavesOf(settings: object): string[] {
   return Object.entries(settings).flatMap(([key, value]: [string, unknown]) =>
-    typeof value === 'object' && value !== null ? leavesOf(value) : [value === true ? key : `${key} ${String(value)}`],
+    typeof value === 'object' && value !== null
+      ? leavesOf(value)
+      : [value === true ? key : `${key} ${String(value)}`],
   );
 }
 
-function settingsText({ optimizer: { enabled, runs, details } = {}, ...others }: NonNullable<BuildIdentity['settings']>): string {
-  return [enabled ? `optimizer ${runs} runs` : 'no optimizer', ...leavesOf({ details: details ?? {}, ...others })].join(', ');
+function settingsText({
+  optimizer: { enabled, runs, details } = {},
+  ...others
+}: NonNullable<BuildIdentity['settings']>): string {
+  return [
+    enabled ? `optimizer ${runs} runs` : 'no optimizer',
+    ...leavesOf({ details: details ?? {}, ...others }),
+  ].join(', ');
 }
 
 const toolsText = ({ compiler = 'an unknown compiler', settings, fork }: BuildIdentity): string =>
@@ -17,7 +25,8 @@ const toolsText = ({ compiler = 'an unknown compiler', settings, fork }: BuildId
 
 const codeText = ({ contract, codeHash }: BuildIdentity): string => `${codeHash} ${contract}`;
 
-const buildsOf = ({ build }: Result): BuildIdentity[] => [build, build?.proxy].filter((one) => one !== undefined);
+const buildsOf = ({ build }: Result): BuildIdentity[] =>
+  [build, build?.proxy].filter((one) => one !== undefined);
 
 export const buildTextsOf = (result: Result): string[] =>
   buildsOf(result).flatMap((build) => [toolsText(build), codeText(build)]);
@@ -26,6 +35,12 @@ export const buildTextsOf = (result: Result): string[] =>
 export function buildLines(results: readonly Result[]): string[] {
   const codes = new Map<string, Set<string>>();
   for (const build of results.flatMap(buildsOf))
-    codes.set(toolsText(build), (codes.get(toolsText(build)) ?? new Set<string>()).add(codeText(build)));
-  return [...codes].flatMap(([tools, contracts]) => [`Code from ${tools}:`, ...[...contracts].map((code) => `  ${code}`)]);
+    codes.set(
+      toolsText(build),
+      (codes.get(toolsText(build)) ?? new Set<string>()).add(codeText(build)),
+    );
+  return [...codes].flatMap(([tools, contracts]) => [
+    `Code from ${tools}:`,
+    ...[...contracts].map((code) => `  ${code}`),
+  ]);
 }

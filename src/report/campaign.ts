@@ -10,13 +10,16 @@ function table(actions: CampaignReport['actions']): string[] {
     ...actions.map((action) => [action.name, ...COLUMNS.map((column) => String(action[column]))]),
   ];
   const widths = rows[0].map((_, i) => Math.max(...rows.map((row) => row[i].length)));
-  return rows.map((row) => row.map((cell, i) => (i === 0 ? cell.padEnd(widths[i]) : cell.padStart(widths[i]))).join('  '));
+  return rows.map((row) =>
+    row.map((cell, i) => (i === 0 ? cell.padEnd(widths[i]) : cell.padStart(widths[i]))).join('  '),
+  );
 }
 
 export function campaignLines({ kind, campaign }: Result): string[] {
   if (!campaign) return [];
   const { seed, runs, solvedInputs, actions } = campaign;
-  const total = (column: (typeof COLUMNS)[number]): number => actions.reduce((sum, action) => sum + action[column], 0);
+  const total = (column: (typeof COLUMNS)[number]): number =>
+    actions.reduce((sum, action) => sum + action[column], 0);
   const summary = [
     plural(runs, 'run') + (solvedInputs > 0 ? ` and ${solvedInputs} from the solver` : ''),
     ...(kind === 'invariant'
@@ -26,5 +29,8 @@ export function campaignLines({ kind, campaign }: Result): string[] {
         : []),
     `--seed ${seed}`,
   ];
-  return [summary.join(', '), ...(kind === 'invariant' && actions.length > 0 ? table(actions) : [])];
+  return [
+    summary.join(', '),
+    ...(kind === 'invariant' && actions.length > 0 ? table(actions) : []),
+  ];
 }

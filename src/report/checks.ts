@@ -36,17 +36,31 @@ export function resultCheck(result: Result): Check {
     details: [
       detailsText(result),
       ...buildTextsOf(result).map((text) => `build     ${text}`),
-      ...(tone === 'good' ? assumptionsOf(result) : []).map((assumption) => `assumes   ${assumption}`),
+      ...(tone === 'good' ? assumptionsOf(result) : []).map(
+        (assumption) => `assumes   ${assumption}`,
+      ),
     ]
       .filter(Boolean)
       .join('\n'),
-    places: places.flatMap((place) => (place.location ? [{ label: place.label, location: place.location }] : [])),
+    places: places.flatMap((place) =>
+      place.location ? [{ label: place.label, location: place.location }] : [],
+    ),
   };
 }
 
-export function mutantCheck({ fate, location, original, replacement, spec, reason }: MutantReport): Check {
+export function mutantCheck({
+  fate,
+  location,
+  original,
+  replacement,
+  spec,
+  reason,
+}: MutantReport): Check {
   const change = `${original} => ${replacement}`.replace(/\s+/g, ' ');
-  const cause = fate === 'missed' ? 'every spec still holds with this change' : [spec, reason].filter(Boolean).join(': ');
+  const cause =
+    fate === 'missed'
+      ? 'every spec still holds with this change'
+      : [spec, reason].filter(Boolean).join(': ');
   return {
     suite: 'mutants',
     name: `${portablePath(location.file)}:${location.line}:${location.column} ${change}`,

@@ -12,11 +12,19 @@ const { basename, resolve } = host.paths;
 
 export class ReportBuilder {
   private readonly files = new Map<string, ReportedFile & { readonly index: number }>();
-  private readonly traces = new Map<Result, Omit<Trace, 'files'> & { files: { index: number; reached: readonly number[] }[] }>();
+  private readonly traces = new Map<
+    Result,
+    Omit<Trace, 'files'> & { files: { index: number; reached: readonly number[] }[] }
+  >();
 
   private file(path: string, text: () => string): ReportedFile & { readonly index: number } {
     if (!this.files.has(path))
-      this.files.set(path, { path: portablePath(path), text: text(), lines: {}, index: this.files.size });
+      this.files.set(path, {
+        path: portablePath(path),
+        text: text(),
+        lines: {},
+        index: this.files.size,
+      });
     return this.files.get(path)!;
   }
 
@@ -33,8 +41,13 @@ export class ReportBuilder {
 
   build(path: string, all: readonly Result[]): Report {
     const results = all.filter(({ kind }) => kind !== 'coverage');
-    for (const { location } of results) if (location) this.file(location.file, () => readSourceFile(location.file).text);
-    const files = [...this.files.values()].map(({ path: name, text, lines }) => ({ path: name, text, lines }));
+    for (const { location } of results)
+      if (location) this.file(location.file, () => readSourceFile(location.file).text);
+    const files = [...this.files.values()].map(({ path: name, text, lines }) => ({
+      path: name,
+      text,
+      lines,
+    }));
     return {
       title: basename(resolve(path)),
       version: manifest.version,
@@ -42,7 +55,8 @@ export class ReportBuilder {
       gaps: all.flatMap(({ coverage }) => (coverage && coverageText(coverage)) || []),
       results: results.map((result, i) => {
         const trace = this.traces.get(result);
-        for (const { index, reached } of trace?.files ?? []) for (const line of reached) files[index].lines[line]?.push(i);
+        for (const { index, reached } of trace?.files ?? [])
+          for (const line of reached) files[index].lines[line]?.push(i);
         const portable = JSON.parse(JSON.stringify(result), (key, value: unknown) =>
           key === 'file' && typeof value === 'string' ? portablePath(value) : value,
         ) as Result;

@@ -43,14 +43,17 @@ export class Proof {
     readonly graphs: readonly Graph[],
   ) {
     const { counterexample, step, verdict } = reported.result;
-    const replay = (counterexample ?? step) ? graphs.findLastIndex(({ kind }) => kind === 'replay') : -1;
+    const replay =
+      (counterexample ?? step) ? graphs.findLastIndex(({ kind }) => kind === 'replay') : -1;
     const isTelling = ({ nodes }: Graph): boolean => {
       const failures = nodes.map(({ ending }) => ending).filter(isFailing);
       return verdict === 'proved'
         ? failures.length === 0
-        : failures.length > 0 && (verdict === 'bounded') === failures.every((ending) => ending === 'bounded');
+        : failures.length > 0 &&
+            (verdict === 'bounded') === failures.every((ending) => ending === 'bounded');
     };
-    // A result may have taken several claims, or several tries. It opens at the largest that ended as the result did.
+    // A result may have taken several claims, or several tries. It opens at the largest that ended
+    // as the result did.
     const [telling] = graphs.filter(isTelling).sort((a, b) => b.nodes.length - a.nodes.length);
     this.index = replay >= 0 ? replay : Math.max(0, graphs.indexOf(telling));
   }
@@ -66,9 +69,15 @@ export class Proof {
     if (!this.walks.has(this.index)) {
       const walk = new Walk(new ProofTree(this.graphs[this.index]));
       const { counterexample, step } = this.reported.result;
-      const source = walk.tree.graph.kind === 'replay' ? (counterexample ?? step)?.failure?.source : undefined;
+      const source =
+        walk.tree.graph.kind === 'replay' ? (counterexample ?? step)?.failure?.source : undefined;
       walk.openFailure(
-        source && { ...source, file: this.reported.files.findIndex((file) => this.report.files[file].path === source.file) },
+        source && {
+          ...source,
+          file: this.reported.files.findIndex(
+            (file) => this.report.files[file].path === source.file,
+          ),
+        },
       );
       this.walks.set(this.index, walk);
     }
@@ -84,11 +93,17 @@ export class Proof {
     return this.report.files[this.reported.files[index]];
   }
 
-  /** The line of the spec that the step is about: its goal's, or else the one that fails, or else the first. */
-  specLine(goal: { readonly file: number; readonly line: number } | undefined): { file: ReportedFile; line: number } | undefined {
+  /**
+   * The line of the spec that the step is about: its goal's, or else the one that fails, or else
+   * the first.
+   */
+  specLine(
+    goal: { readonly file: number; readonly line: number } | undefined,
+  ): { file: ReportedFile; line: number } | undefined {
     if (goal) return { file: this.fileAt(goal.file), line: goal.line };
     const { counterexample, step, open, location } = this.reported.result;
-    const place: Location | undefined = (counterexample ?? step)?.failure?.location ?? open?.at(0)?.location ?? location;
+    const place: Location | undefined =
+      (counterexample ?? step)?.failure?.location ?? open?.at(0)?.location ?? location;
     const file = this.report.files.find(({ path }) => path === place?.file);
     return file && { file, line: place!.line };
   }

@@ -21,7 +21,14 @@ const KEY_NAMES: Partial<Record<string, string>> = {
   pagedown: 'PageDown',
   escape: 'Escape',
 };
-const SCROLLS: Partial<Record<string, number>> = { ArrowUp: -1, k: -1, ArrowDown: 1, j: 1, PageUp: -20, PageDown: 20 };
+const SCROLLS: Partial<Record<string, number>> = {
+  ArrowUp: -1,
+  k: -1,
+  ArrowDown: 1,
+  j: 1,
+  PageUp: -20,
+  PageDown: 20,
+};
 
 /** Gives the step to mark changes against, if the key went on along the path. */
 function press(screen: Screen, key: string): number | undefined {
@@ -29,7 +36,8 @@ function press(screen: Screen, key: string): number | undefined {
   const { walk } = proof;
   const { step, steps } = walk;
   const name = key === '?' ? 'help' : /^[1-9]$/.test(key) ? PANELS[Number(key) - 1] : undefined;
-  if (name ?? key === 'Escape') screen.zoom = name && name !== zoom?.name ? { name, offset: 0 } : undefined;
+  if (name ?? key === 'Escape')
+    screen.zoom = name && name !== zoom?.name ? { name, offset: 0 } : undefined;
   else if (zoom && zoom.name !== 'tree' && SCROLLS[key]) zoom.offset += SCROLLS[key];
   else if (key === 'c') proof.index = (proof.index + 1) % proof.graphs.length;
   else COMMANDS.find(({ keys }) => keys.includes(key))?.run(walk);

@@ -3,7 +3,14 @@ import type { Counterexample, OpenGoal, Result, ShownCall, Verdict } from '../ba
 import type { Location } from '../base/span.ts';
 import { campaignLines } from './campaign.ts';
 
-const VERDICTS: readonly Verdict[] = ['proved', 'passed', 'refuted', 'vacuous', 'bounded', 'unknown'];
+const VERDICTS: readonly Verdict[] = [
+  'proved',
+  'passed',
+  'refuted',
+  'vacuous',
+  'bounded',
+  'unknown',
+];
 const MAX_SHOWN_CONDITIONS = 12;
 
 /** What a lemma's counterexample calls the two values. */
@@ -12,7 +19,11 @@ const SIDES: Readonly<Record<string, string | undefined>> = { expected: 'right',
 export type Tone = 'good' | 'bad' | 'open';
 
 export function toneOf(verdict: Verdict): Tone {
-  return verdict === 'proved' || verdict === 'passed' ? 'good' : verdict === 'refuted' || verdict === 'vacuous' ? 'bad' : 'open';
+  return verdict === 'proved' || verdict === 'passed'
+    ? 'good'
+    : verdict === 'refuted' || verdict === 'vacuous'
+      ? 'bad'
+      : 'open';
 }
 
 export interface Detail {
@@ -23,8 +34,10 @@ export interface Detail {
   readonly location?: Location;
 }
 
-const row = (label: string, text: string | undefined): Detail[] => (text === undefined ? [] : [{ label, text }]);
-const rows = (label: string, texts: readonly string[]): Detail[] => texts.flatMap((text, i) => row(i === 0 ? label : '', text));
+const row = (label: string, text: string | undefined): Detail[] =>
+  text === undefined ? [] : [{ label, text }];
+const rows = (label: string, texts: readonly string[]): Detail[] =>
+  texts.flatMap((text, i) => row(i === 0 ? label : '', text));
 const place = (label: string, location: Location | undefined): Detail[] =>
   location ? [{ label, text: location.lineText.trim(), location }] : [];
 
@@ -71,7 +84,10 @@ function goalDetails({ reason, location, source, goal, given = [], lemma }: Open
   ];
 }
 
-export const trustedBy = ({ trustedLemmas, trustedSummaries = [] }: Result): string[] => [...trustedLemmas, ...trustedSummaries];
+export const trustedBy = ({ trustedLemmas, trustedSummaries = [] }: Result): string[] => [
+  ...trustedLemmas,
+  ...trustedSummaries,
+];
 
 export function detailsOf(result: Result): Detail[] {
   const { kind, reason, open = [], counterexample, step } = result;
@@ -96,14 +112,18 @@ export const causeOf = ({ counterexample, reason }: Result): string =>
 export function assumptionsOf({ assumptions, environment }: Result): string[] {
   return [
     ...assumptions,
-    ...(environment ? [`Tests start with ${environment.map(({ name, value }) => `${name} = ${value}`).join(', ')}.`] : []),
+    ...(environment
+      ? [
+          `Tests start with ${environment.map(({ name, value }) => `${name} = ${value}`).join(', ')}.`,
+        ]
+      : []),
   ];
 }
 
 export function countsOf(results: readonly Result[]): (readonly [Verdict, number])[] {
-  return VERDICTS.map((verdict) => [verdict, results.filter((result) => result.verdict === verdict).length] as const).filter(
-    ([, count]) => count > 0,
-  );
+  return VERDICTS.map(
+    (verdict) => [verdict, results.filter((result) => result.verdict === verdict).length] as const,
+  ).filter(([, count]) => count > 0);
 }
 
 /** The result to look at first: a counterexample says more than anything else. */
@@ -113,8 +133,17 @@ export function mostUrgent(results: readonly Result[]): Result | undefined {
     .at(0);
 }
 
-export function adviceFor({ verdict, kind, reason = '', step, campaign }: Result): string | undefined {
-  const wrong = kind === 'lemma' ? 'the lemma' : `the code or the ${kind === 'test' || campaign ? 'test' : 'spec'}`;
+export function adviceFor({
+  verdict,
+  kind,
+  reason = '',
+  step,
+  campaign,
+}: Result): string | undefined {
+  const wrong =
+    kind === 'lemma'
+      ? 'the lemma'
+      : `the code or the ${kind === 'test' || campaign ? 'test' : 'spec'}`;
   if (verdict === 'refuted') return `Its counterexample was replayed, so mend ${wrong}.`;
   if (verdict === 'vacuous') return 'Its conditions leave nothing to prove, so loosen them.';
   if (verdict === 'bounded')
@@ -123,8 +152,11 @@ export function adviceFor({ verdict, kind, reason = '', step, campaign }: Result
       : 'Limit the length in its conditions.';
   if (verdict !== 'unknown') return undefined;
   if (campaign)
-    return reason.includes('time limit') ? 'Raise --timeout, or lower --runs.' : 'Its reason says what was left untested.';
-  if (step) return 'If the state before the call cannot be reached, add an invariant that rules it out.';
+    return reason.includes('time limit')
+      ? 'Raise --timeout, or lower --runs.'
+      : 'Its reason says what was left untested.';
+  if (step)
+    return 'If the state before the call cannot be reached, add an invariant that rules it out.';
   if (reason.includes('time limit')) return 'Raise --timeout, or split it into smaller claims.';
   return reason.startsWith('could not show')
     ? 'State the open goal as a lemma, or add the condition that it lacks.'

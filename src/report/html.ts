@@ -1,11 +1,14 @@
-// The report as one file. Users' text enters it only as JSON, which the page's script puts into text nodes.
+// The report as one file. Users' text enters it only as JSON, which the page's script puts into
+// text nodes.
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import type { Report } from './data.ts';
 
-const built = (name: string): string => readFileSync(createRequire(import.meta.url).resolve(`#built/${name}`), 'utf8');
-const allowed = (content: string): string => `'sha256-${createHash('sha256').update(content).digest('base64')}'`;
+const built = (name: string): string =>
+  readFileSync(createRequire(import.meta.url).resolve(`#built/${name}`), 'utf8');
+const allowed = (content: string): string =>
+  `'sha256-${createHash('sha256').update(content).digest('base64')}'`;
 
 export function reportHtml(report: Report): string {
   const [script, style] = [built('page.js'), built('page.css')];

@@ -13,10 +13,14 @@ function element(
   content: string | readonly string[] = [],
 ): string {
   const listed = Object.entries(attributes)
-    .map(([key, value]) => (value === undefined ? '' : ` ${key}="${escaped(String(value), /[&<>"\n\t]/g)}"`))
+    .map(([key, value]) =>
+      value === undefined ? '' : ` ${key}="${escaped(String(value), /[&<>"\n\t]/g)}"`,
+    )
     .join('');
   if (typeof content === 'string') return `<${name}${listed}>${escaped(content)}</${name}>`;
-  return content.length === 0 ? `<${name}${listed}/>` : [`<${name}${listed}>`, ...content, `</${name}>`].join('\n');
+  return content.length === 0
+    ? `<${name}${listed}/>`
+    : [`<${name}${listed}>`, ...content, `</${name}>`].join('\n');
 }
 
 /** What is undecided is an error and not a skip, since CI would count a skip as a pass. */
@@ -30,7 +34,13 @@ function testCase({ suite, name, outcome, tone, cause, details, time, places }: 
       : [element(tone === 'bad' ? 'failure' : 'error', { type: outcome, message: cause }, details)];
   return element(
     'testcase',
-    { classname: suite, name, time, file: location && portablePath(location.file), line: location?.line },
+    {
+      classname: suite,
+      name,
+      time,
+      file: location && portablePath(location.file),
+      line: location?.line,
+    },
     content,
   );
 }

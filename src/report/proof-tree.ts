@@ -1,9 +1,17 @@
 // A recorded graph, ready to be read: its steps by number, and its nodes laid out in rows.
-import { type Column, COLUMNS, type Graph, type List, type Site, type TraceEvent, withShortAddresses } from '../base/trace.ts';
+import {
+  type Column,
+  COLUMNS,
+  type Graph,
+  type List,
+  type Site,
+  type TraceEvent,
+  withShortAddresses,
+} from '../base/trace.ts';
 
 /**
- * The tree is drawn as code with early returns reads: at each split the larger case goes on in the same lane and the smaller is set
- * in by one. So even thousands of splits in a row need few lanes.
+ * The tree is drawn as code with early returns reads: at each split the larger case goes on in the
+ * same lane and the smaller is set in by one. So even thousands of splits in a row need few lanes.
  */
 export interface Row {
   readonly node: number;
@@ -27,11 +35,16 @@ export class ProofTree {
     const { nodes, steps } = graph;
     const summed = (differences: readonly number[], sum = 0): Int32Array =>
       Int32Array.from(differences, (difference) => (sum += difference));
-    this.columns = Object.fromEntries(COLUMNS.map((name) => [name, summed(steps[name])])) as Record<Column, Int32Array>;
+    this.columns = Object.fromEntries(COLUMNS.map((name) => [name, summed(steps[name])])) as Record<
+      Column,
+      Int32Array
+    >;
     [this.next, this.below] = [nodes.map(() => []), nodes.map(() => [])];
     nodes.forEach(({ parents }, node) => {
       this.firsts.push(node === 0 ? 0 : this.firsts[node - 1] + nodes[node - 1].length);
-      this.above.push(parents.length === 0 ? -1 : parents.reduce((a, b) => this.sharedAncestor(a, b)));
+      this.above.push(
+        parents.length === 0 ? -1 : parents.reduce((a, b) => this.sharedAncestor(a, b)),
+      );
       this.below[this.above[node]]?.push(node);
       for (const parent of parents) this.next[parent].push(node);
     });
@@ -40,7 +53,8 @@ export class ProofTree {
     );
     for (let node = nodes.length - 1; node > 0; node--) weights[this.above[node]] += weights[node];
     const mainLast = (a: number, b: number): number =>
-      Math.min(nodes[a].parents.length, 2) - Math.min(nodes[b].parents.length, 2) || weights[a] - weights[b];
+      Math.min(nodes[a].parents.length, 2) - Math.min(nodes[b].parents.length, 2) ||
+      weights[a] - weights[b];
     for (const children of [...this.next, ...this.below]) children.sort(mainLast);
     this.paths = this.next.filter(({ length }) => length === 0).length;
   }
@@ -58,9 +72,11 @@ export class ProofTree {
       rows.push(row);
       if (!folded.has(node))
         waiting.push(
-          ...this.below[node]
-            .toReversed()
-            .map((child, i) => ({ node: child, lane: i === 0 ? lane : lane + 1, branchesOff: i > 0 })),
+          ...this.below[node].toReversed().map((child, i) => ({
+            node: child,
+            lane: i === 0 ? lane : lane + 1,
+            branchesOff: i > 0,
+          })),
         );
     }
     return rows;

@@ -8,18 +8,31 @@ import { plain } from './words.ts';
 const RULES = [
   { id: 'refuted', level: 'error', text: 'A replayed counterexample breaks the statement' },
   { id: 'vacuous', level: 'error', text: 'No input meets the conditions of the statement' },
-  { id: 'bounded', level: 'warning', text: 'The statement holds only as far as a bound was followed' },
+  {
+    id: 'bounded',
+    level: 'warning',
+    text: 'The statement holds only as far as a bound was followed',
+  },
   { id: 'unknown', level: 'warning', text: 'The statement was neither proved nor refuted' },
   { id: 'missed', level: 'error', text: 'No spec notices this change to the code' },
-  { id: 'undecided', level: 'warning', text: 'It is not known whether a spec notices this change to the code' },
+  {
+    id: 'undecided',
+    level: 'warning',
+    text: 'It is not known whether a spec notices this change to the code',
+  },
 ];
 
 /** Even in SARIF's plain text, braces mark a placeholder and `[text](target)` a link. */
-const message = (text: string): { text: string } => ({ text: plain(text).replace(/[{}]/g, '$&$&').replaceAll('](', '\\](') });
+const message = (text: string): { text: string } => ({
+  text: plain(text).replace(/[{}]/g, '$&$&').replaceAll('](', '\\]('),
+});
 
 function physicalLocation({ file, line, column }: Location): object {
   const uri = portablePath(file).split('/').map(encodeURIComponent).join('/');
-  return { artifactLocation: { uri, uriBaseId: '%SRCROOT%' }, region: { startLine: line, startColumn: column } };
+  return {
+    artifactLocation: { uri, uriBaseId: '%SRCROOT%' },
+    region: { startLine: line, startColumn: column },
+  };
 }
 
 function finding({ name, outcome, details, places }: Check): object {
@@ -35,15 +48,21 @@ function finding({ name, outcome, details, places }: Check): object {
         logicalLocations: [{ fullyQualifiedName: plain(name) }],
       },
     ],
-    relatedLocations: places
-      .slice(1)
-      .map(({ label, location }, id) => ({ id, physicalLocation: physicalLocation(location), message: message(label) })),
+    relatedLocations: places.slice(1).map(({ label, location }, id) => ({
+      id,
+      physicalLocation: physicalLocation(location),
+      message: message(label),
+    })),
     partialFingerprints: { 'name/v1': plain(name) },
   };
 }
 
 export function sarifJson(checks: readonly Check[]): string {
-  const rules = RULES.map(({ id, level, text }) => ({ id, shortDescription: { text }, defaultConfiguration: { level } }));
+  const rules = RULES.map(({ id, level, text }) => ({
+    id,
+    shortDescription: { text },
+    defaultConfiguration: { level },
+  }));
   const run = {
     tool: { driver: { name: 'kact', version: manifest.version, rules } },
     columnKind: 'utf16CodeUnits',

@@ -28,7 +28,17 @@ export interface Size {
   readonly rows: number;
 }
 
-export const PANELS = ['source', 'spec', 'tree', 'step', 'storage', 'stack', 'conditions', 'memory', 'verdict'] as const;
+export const PANELS = [
+  'source',
+  'spec',
+  'tree',
+  'step',
+  'storage',
+  'stack',
+  'conditions',
+  'memory',
+  'verdict',
+] as const;
 export type PanelName = (typeof PANELS)[number] | 'help';
 
 const OWN_KEYS = [
@@ -78,9 +88,22 @@ function treePanel({ tree, rows, row: focus, folded }: Walk): Panel {
     const lanes = branchesOff ? `${'│ '.repeat(lane - 1)}├─` : '│ '.repeat(lane);
     const ending = tree.endingOf(node);
     const text = `${index === focus ? '>' : ' '}${lanes}${folded.has(node) ? '+' : '●'} ${tree.labelOf(node)}${ending && `  → ${ending}`}`;
-    return { text, style: index === focus ? ['bold', 'cyan'] : isFailing(tree.graph.nodes[node].ending) ? 'red' : undefined };
+    return {
+      text,
+      style:
+        index === focus
+          ? ['bold', 'cyan']
+          : isFailing(tree.graph.nodes[node].ending)
+            ? 'red'
+            : undefined,
+    };
   };
-  return { title: `Paths (${tree.paths}${tree.graph.isCut ? ', not all steps kept' : ''})`, length: rows.length, lineAt, focus };
+  return {
+    title: `Paths (${tree.paths}${tree.graph.isCut ? ', not all steps kept' : ''})`,
+    length: rows.length,
+    lineAt,
+    focus,
+  };
 }
 
 function panelOf(name: PanelName, proof: Proof, view: StepView): Panel {
@@ -89,36 +112,61 @@ function panelOf(name: PanelName, proof: Proof, view: StepView): Panel {
     rows.map(([label, text]) => ({ text: ` ${label.padEnd(width)} ${text}` }));
   switch (name) {
     case 'source':
-      return filePanel('Source', walk.source && { file: proof.fileAt(walk.source.excerpt.file), line: walk.source.excerpt.line });
+      return filePanel(
+        'Source',
+        walk.source && {
+          file: proof.fileAt(walk.source.excerpt.file),
+          line: walk.source.excerpt.line,
+        },
+      );
     case 'spec':
       return filePanel('Spec', proof.specLine(view.spec));
     case 'tree':
       return treePanel(walk);
     case 'step': {
       const style = view.tone === 'plain' ? 'bold' : (['bold', COLOURS[view.tone]] as const);
-      const details = [...view.details, ['gas used', view.gas], ['in', view.frames.join(' > ')]].filter(([, text]) => text);
-      return listed('Step', [{ text: ` ${view.kind}: ${view.title}`, style }, ...pairs(details, 8)]);
+      const details = [
+        ...view.details,
+        ['gas used', view.gas],
+        ['in', view.frames.join(' > ')],
+      ].filter(([, text]) => text);
+      return listed('Step', [
+        { text: ` ${view.kind}: ${view.title}`, style },
+        ...pairs(details, 8),
+      ]);
     }
     case 'verdict':
       return listed(
         'Verdict',
         pairs(
-          detailsOf(proof.reported.result).map(({ label, text }) => [label, withShortAddresses(text)]),
+          detailsOf(proof.reported.result).map(({ label, text }) => [
+            label,
+            withShortAddresses(text),
+          ]),
           8,
         ),
       );
     case 'help':
-      return listed('Keys', pairs([...COMMANDS.map(({ keys, does }) => [keys.map(keyName).join(' '), does]), ...OWN_KEYS], 9));
+      return listed(
+        'Keys',
+        pairs(
+          [...COMMANDS.map(({ keys, does }) => [keys.map(keyName).join(' '), does]), ...OWN_KEYS],
+          9,
+        ),
+      );
     default:
       return entriesPanel(
-        { storage: 'Storage', stack: 'Stack', conditions: 'Path condition', memory: 'Memory' }[name],
+        { storage: 'Storage', stack: 'Stack', conditions: 'Path condition', memory: 'Memory' }[
+          name
+        ],
         view[name],
         name === 'storage' ? ' = ' : ': ',
       );
   }
 }
 
-const oneLine = (text: string): string => plain(text).replaceAll('\t', '    ').replaceAll('\n', ' ');
+const oneLine = (text: string): string =>
+  plain(text).replaceAll('\t', '    ').replaceAll('\n', ' ');
 
 function fitted({ text, style }: Line, width: number): string {
   const whole = oneLine(text);
@@ -129,7 +177,13 @@ function fitted({ text, style }: Line, width: number): string {
 
 function heading(name: PanelName, title: string, width: number): string {
   return fitted(
-    { text: `─${name === 'help' ? '' : ` ${PANELS.indexOf(name) + 1}`} ${title} `.padEnd(width, '─'), style: 'dim' },
+    {
+      text: `─${name === 'help' ? '' : ` ${PANELS.indexOf(name) + 1}`} ${title} `.padEnd(
+        width,
+        '─',
+      ),
+      style: 'dim',
+    },
     width,
   );
 }
@@ -148,7 +202,10 @@ function boxed(name: PanelName, panel: Panel, width: number, height: number): st
 function wrapped(panel: Panel, width: number): { lines: Line[]; focus: number } {
   const parts = Array.from({ length: panel.length }, (_, i) => {
     const { text, style } = panel.lineAt(i);
-    return (oneLine(text).match(new RegExp(`[^]{1,${width}}`, 'g')) ?? ['']).map((part) => ({ text: part, style }));
+    return (oneLine(text).match(new RegExp(`[^]{1,${width}}`, 'g')) ?? ['']).map((part) => ({
+      text: part,
+      style,
+    }));
   });
   return { lines: parts.flat(), focus: parts.slice(0, panel.focus ?? 0).flat().length };
 }
@@ -171,7 +228,10 @@ export class Screen {
     } = proof;
     const graph = `${proof.titleOf(index)}${graphs.length > 1 ? ` (${index + 1}/${graphs.length})` : ''}`;
     return fitted(
-      { text: `${verdict} ${name} · step ${position + 1}/${steps.length} · ${graph}`, style: ['bold', COLOURS[toneOf(verdict)]] },
+      {
+        text: `${verdict} ${name} · step ${position + 1}/${steps.length} · ${graph}`,
+        style: ['bold', COLOURS[toneOf(verdict)]],
+      },
       width,
     );
   }
@@ -181,7 +241,11 @@ export class Screen {
     const { proof, zoom } = this;
     const view = viewOf(proof.walk, since);
     const height = Math.max(rows - 2, 1);
-    const column = (width: number, room: number, shares: Partial<Record<PanelName, number>>): string[] => {
+    const column = (
+      width: number,
+      room: number,
+      shares: Partial<Record<PanelName, number>>,
+    ): string[] => {
       let left = Object.values(shares).reduce((a, b) => a + b);
       return (Object.entries(shares) as [PanelName, number][]).flatMap(([name, share]) => {
         const own = Math.round((room * share) / left);
@@ -192,11 +256,18 @@ export class Screen {
     let body: string[];
     if (zoom) {
       const panel = panelOf(zoom.name, proof, view);
-      const { lines, focus } = zoom.name === 'tree' ? { lines: undefined, focus: 0 } : wrapped(panel, columns);
+      const { lines, focus } =
+        zoom.name === 'tree' ? { lines: undefined, focus: 0 } : wrapped(panel, columns);
       const middle = (height - 1) >> 1;
-      const within = (line: number): number => Math.max(middle, Math.min(line, (lines?.length ?? 0) - (height - 1) + middle));
+      const within = (line: number): number =>
+        Math.max(middle, Math.min(line, (lines?.length ?? 0) - (height - 1) + middle));
       zoom.offset = within(within(focus) + zoom.offset) - within(focus);
-      body = boxed(zoom.name, lines ? listed(panel.title, lines, within(focus) + zoom.offset) : panel, columns, height);
+      body = boxed(
+        zoom.name,
+        lines ? listed(panel.title, lines, within(focus) + zoom.offset) : panel,
+        columns,
+        height,
+      );
     } else {
       const [stepRows, leftWidth] = [Math.min(5, height), Math.floor(columns * 0.55)];
       const isReplay = proof.walk.tree.graph.kind === 'replay';
@@ -205,11 +276,19 @@ export class Screen {
         height - stepRows,
         isReplay ? { source: 4, spec: 2, verdict: 4 } : { source: 4, spec: 2, tree: 4 },
       );
-      const state = isReplay ? { storage: 3, stack: 4, memory: 3 } : { storage: 3, stack: 4, conditions: 3, memory: 2 };
+      const state = isReplay
+        ? { storage: 3, stack: 4, memory: 3 }
+        : { storage: 3, stack: 4, conditions: 3, memory: 2 };
       const right = column(Math.max(1, columns - leftWidth - 1), height - stepRows, state);
-      body = [...column(columns, stepRows, { step: 1 }), ...left.map((line, i) => `${line} ${right[i]}`)];
+      body = [
+        ...column(columns, stepRows, { step: 1 }),
+        ...left.map((line, i) => `${line} ${right[i]}`),
+      ];
     }
-    return [this.header(columns), ...body, fitted({ text: HINT, style: 'inverse' }, columns)].slice(0, rows);
+    return [this.header(columns), ...body, fitted({ text: HINT, style: 'inverse' }, columns)].slice(
+      0,
+      rows,
+    );
   }
 
   /** The tree and the current step in full, for a file or a pipe. */
@@ -224,7 +303,9 @@ export class Screen {
               ? []
               : [panel.focus]
             : Array.from({ length: panel.length }, (_, i) => i);
-        return indices.length > 0 ? ['', panel.title, ...indices.map((i) => panel.lineAt(i).text)] : [];
+        return indices.length > 0
+          ? ['', panel.title, ...indices.map((i) => panel.lineAt(i).text)]
+          : [];
       })
       .map(oneLine)
       .join('\n');

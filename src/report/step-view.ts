@@ -41,14 +41,25 @@ const KINDS: Record<TraceEvent['kind'], string> = {
   end: 'end',
 };
 
-const inHex = (value: string): string | undefined => (/^\d{2,}$/.test(value) ? `0x${BigInt(value).toString(16)}` : undefined);
+const inHex = (value: string): string | undefined =>
+  /^\d{2,}$/.test(value) ? `0x${BigInt(value).toString(16)}` : undefined;
 
 function linesAt({ tree }: Walk, panel: Panel, step: number | undefined): Line[] {
   const groups =
-    step === undefined ? [] : tree.groups(tree.at(panel, step), { stack: 1, conditions: 1, memory: 2, storage: 3 }[panel]);
+    step === undefined
+      ? []
+      : tree.groups(
+          tree.at(panel, step),
+          { stack: 1, conditions: 1, memory: 2, storage: 3 }[panel],
+        );
   switch (panel) {
     case 'stack':
-      return groups.map(([value], i) => ({ label: String(i), value, aside: inHex(value), key: `${groups.length - i} ${value}` }));
+      return groups.map(([value], i) => ({
+        label: String(i),
+        value,
+        aside: inHex(value),
+        key: `${groups.length - i} ${value}`,
+      }));
     case 'conditions':
       return groups.map(([value]) => ({ label: '', value, key: value }));
     case 'storage':
@@ -59,7 +70,8 @@ function linesAt({ tree }: Walk, panel: Panel, step: number | undefined): Line[]
         key: `${label} ${value}`,
       }));
     case 'memory': {
-      const place = (label: string): number => (/^0x[\da-f]+$/.test(label) ? Number(label) : Number.MAX_VALUE);
+      const place = (label: string): number =>
+        /^0x[\da-f]+$/.test(label) ? Number(label) : Number.MAX_VALUE;
       const words = new Map(groups.reverse() as [string, string][]);
       return [...words]
         .sort(([a], [b]) => place(a) - place(b))
@@ -78,11 +90,16 @@ function rewritesBefore({ tree, steps, position }: Walk): string[] {
 /** What the variables of an opcode's rule stand for. */
 function operandsOf({ tree, steps, position }: Walk, rule: string): string {
   const stack = tree.groups(tree.at('stack', steps[position - 1]), 1);
-  return [...new Set(rule.match(/\bW\d\b/g))].map((name, i) => `${name} = ${stack.at(i)?.[0]}`).join(', ');
+  return [...new Set(rule.match(/\bW\d\b/g))]
+    .map((name, i) => `${name} = ${stack.at(i)?.[0]}`)
+    .join(', ');
 }
 
 /** `since` is the step to mark changes against. */
-export function viewOf(walk: Walk, since: number | undefined = walk.steps[walk.position - 1]): StepView {
+export function viewOf(
+  walk: Walk,
+  since: number | undefined = walk.steps[walk.position - 1],
+): StepView {
   const { tree, step } = walk;
   const { kind, title, details = [], spec, left } = tree.eventAt(step);
   const { pc, instruction } = tree.siteAt(step);
@@ -97,12 +114,19 @@ export function viewOf(walk: Walk, since: number | undefined = walk.steps[walk.p
   const failed = tree.graph.kind === 'replay' ? 'goal fails' : 'goal not shown';
   return {
     kind: kind === 'goal' ? (left ? failed : 'goal holds') : KINDS[kind],
-    title: kind === 'end' ? tree.endingOf(walk.node) : isInstruction ? tree.text(instruction) : rule,
+    title:
+      kind === 'end' ? tree.endingOf(walk.node) : isInstruction ? tree.text(instruction) : rule,
     tone: kind === 'goal' ? (left ? 'bad' : 'good') : 'plain',
     details: [
-      ...(isInstruction && details.length === 0 && !tree.text(instruction).startsWith(rule) ? [['rule', rule] as const] : []),
-      ...details.flatMap((text, i) => (i % 2 === 0 ? [[tree.text(text), tree.text(details[i + 1])] as const] : [])),
-      ...(isInstruction && details.length > 0 ? [['with', operandsOf(walk, tree.text(details[1]))] as const] : []),
+      ...(isInstruction && details.length === 0 && !tree.text(instruction).startsWith(rule)
+        ? [['rule', rule] as const]
+        : []),
+      ...details.flatMap((text, i) =>
+        i % 2 === 0 ? [[tree.text(text), tree.text(details[i + 1])] as const] : [],
+      ),
+      ...(isInstruction && details.length > 0
+        ? [['with', operandsOf(walk, tree.text(details[1]))] as const]
+        : []),
       ...(rewrites.length > 0 ? [['simplified by', rewrites.join(', ')] as const] : []),
       ...(isInstruction || kind === 'rewrite'
         ? [['at', `pc ${pc}${isInstruction ? '' : `, ${tree.text(instruction)}`}`] as const]

@@ -16,7 +16,9 @@ export const portablePath = (path: string): string => relative('.', path).replac
 export function detailsText(result: Result, indent = ''): string {
   return detailsOf(result)
     .map(({ label, text, location }) =>
-      plain(`${indent}${label.padEnd(9)} ${location ? `${describeLocation(location)}: ` : ''}${text}`),
+      plain(
+        `${indent}${label.padEnd(9)} ${location ? `${describeLocation(location)}: ` : ''}${text}`,
+      ),
     )
     .join('\n');
 }
@@ -34,7 +36,9 @@ export function resultText(result: Result): string {
 
 /** A word that a shell reads as it is written. */
 const quoted = (word: string): string =>
-  /^\w[\w./@-]*$|^\.{0,2}\/[\w./@-]*$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
+  /^\w[\w./@-]*$|^\.{0,2}\/[\w./@-]*$/.test(word)
+    ? word
+    : `'${word.replaceAll("'", String.raw`'\''`)}'`;
 
 function nextStep(results: readonly Result[], path: string | undefined): string[] {
   const urgent = mostUrgent(results);
@@ -55,14 +59,18 @@ function nextStep(results: readonly Result[], path: string | undefined): string[
 
 /** `path` is where `kact debug` finds these results, if it can. */
 export function summaryText(results: readonly Result[], seconds: number, path?: string): string {
-  const assumptions = [...new Set(results.filter(({ verdict }) => verdict === 'proved').flatMap(assumptionsOf))];
+  const assumptions = [
+    ...new Set(results.filter(({ verdict }) => verdict === 'proved').flatMap(assumptionsOf)),
+  ];
   const builds = buildLines(results);
   return [
     '',
     ...nextStep(results, path),
     ...lemmaLines(results).map(plain),
     ...(builds.length > 0 ? [...builds.map(plain), ''] : []),
-    ...(assumptions.length > 0 ? ['The proofs assume:', ...assumptions.map((assumption) => `  - ${plain(assumption)}`), ''] : []),
+    ...(assumptions.length > 0
+      ? ['The proofs assume:', ...assumptions.map((assumption) => `  - ${plain(assumption)}`), '']
+      : []),
     `${
       countsOf(results)
         .map(([verdict, count]) => `${count} ${verdict}`)

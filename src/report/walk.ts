@@ -1,4 +1,5 @@
-// A reader's place in a proof: one path through the tree, and a step on it. The page and the terminal both move by this.
+// A reader's place in a proof: one path through the tree, and a step on it. The page and the
+// terminal both move by this.
 import { type Excerpt, isFailing } from '../base/trace.ts';
 import type { ProofTree, Row } from './proof-tree.ts';
 
@@ -31,11 +32,15 @@ export class Walk {
   /** The row of the current node, or of the folded one that hides it. */
   get row(): number {
     let shown = this.node;
-    for (let node = shown; node >= 0; node = this.tree.above[node]) if (this.folded.has(node)) shown = node;
+    for (let node = shown; node >= 0; node = this.tree.above[node])
+      if (this.folded.has(node)) shown = node;
     return this.rows.findIndex(({ node }) => node === shown);
   }
 
-  /** Goes to a node's first step. Wherever there is a choice, the path stays on the one that it was on. */
+  /**
+   * Goes to a node's first step. Wherever there is a choice, the path stays on the one that it was
+   * on.
+   */
   select(node: number): void {
     const {
       graph: { nodes },
@@ -46,7 +51,8 @@ export class Walk {
     const pick = (choices: readonly number[]): number | undefined =>
       choices.find((choice) => earlier.has(choice)) ?? choices.at(-1);
     const route: number[] = [];
-    for (let at: number | undefined = node; at !== undefined; at = pick(nodes[at].parents)) route.push(at);
+    for (let at: number | undefined = node; at !== undefined; at = pick(nodes[at].parents))
+      route.push(at);
     route.reverse();
     for (let at = pick(next[node]); at !== undefined; at = pick(next[at])) route.push(at);
     const steps: number[] = [];
@@ -93,7 +99,8 @@ export class Walk {
 
   move(unit: Unit, direction: 1 | -1): void {
     let position = this.position + direction;
-    while (position > 0 && position < this.steps.length - 1 && !this.stopsAt(position, unit)) position += direction;
+    while (position > 0 && position < this.steps.length - 1 && !this.stopsAt(position, unit))
+      position += direction;
     this.goTo(position);
   }
 
@@ -110,7 +117,8 @@ export class Walk {
     const node = this.route
       .slice(0, this.route.indexOf(this.node) + 1)
       .findLast((at) => nodes[at].parents.length === 1 && next[nodes[at].parents[0]].length > 1);
-    if (node !== undefined) this.select(next[nodes[node].parents[0]].find((other) => other !== node)!);
+    if (node !== undefined)
+      this.select(next[nodes[node].parents[0]].find((other) => other !== node)!);
   }
 
   toggleFold(node = this.rows[this.row].node): void {
@@ -124,7 +132,8 @@ export class Walk {
     const after = order.indexOf(this.node) + 1;
     const found = [...order.slice(after), ...order.slice(0, after)].find(isWanted);
     if (found === undefined) return false;
-    for (let node = this.tree.above[found]; node >= 0; node = this.tree.above[node]) this.folded.delete(node);
+    for (let node = this.tree.above[found]; node >= 0; node = this.tree.above[node])
+      this.folded.delete(node);
     this.rows = this.tree.rows(this.folded);
     this.visit(found);
     return true;
@@ -134,13 +143,24 @@ export class Walk {
     return this.find((node) => isFailing(this.tree.graph.nodes[node].ending));
   }
 
-  /** Opens where it goes wrong: at the given place in the code if the path ran it, or else at the goal. With no fault, it opens at its first statement. */
+  /**
+   * Opens where it goes wrong: at the given place in the code if the path ran it, or else at the
+   * goal. With no fault, it opens at its first statement.
+   */
   openFailure(place?: Pick<Excerpt, 'file' | 'line' | 'column'>): void {
-    if (!this.find((node) => this.tree.graph.nodes[node].ending === 'refuted') && !this.nextFailure())
+    if (
+      !this.find((node) => this.tree.graph.nodes[node].ending === 'refuted') &&
+      !this.nextFailure()
+    )
       return this.goTo(this.steps.findIndex((_, at) => this.statementAt(at)));
     const position = this.steps.findLastIndex((_, at) => {
       const source = this.statementAt(at);
-      return source !== undefined && source.file === place?.file && source.line === place.line && source.column === place.column;
+      return (
+        source !== undefined &&
+        source.file === place?.file &&
+        source.line === place.line &&
+        source.column === place.column
+      );
     });
     if (position >= 0) this.position = position;
   }
@@ -149,7 +169,11 @@ export class Walk {
   get source(): { readonly excerpt: Excerpt; readonly isExact: boolean } | undefined {
     const own = this.tree.siteAt(this.step);
     let wide = own.source;
-    for (let at = this.position; at >= 0 && !(own.isWide && this.tree.eventAt(this.step).kind === 'instruction'); at--) {
+    for (
+      let at = this.position;
+      at >= 0 && !(own.isWide && this.tree.eventAt(this.step).kind === 'instruction');
+      at--
+    ) {
       const { source, isWide } = this.tree.siteAt(this.steps[at]);
       if (source && !isWide) return { excerpt: source, isExact: source === own.source };
       wide ??= source;
@@ -185,4 +209,5 @@ export const COMMANDS: readonly Command[] = [
   { keys: ['f'], does: 'next path that fails or is left open', run: (walk) => walk.nextFailure() },
 ];
 
-export const keyName = (key: string): string => ({ ArrowRight: '→', ArrowLeft: '←', ArrowDown: '↓', ArrowUp: '↑' })[key] ?? key;
+export const keyName = (key: string): string =>
+  ({ ArrowRight: '→', ArrowLeft: '←', ArrowDown: '↓', ArrowUp: '↑' })[key] ?? key;

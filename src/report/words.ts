@@ -1,6 +1,9 @@
 // Text as every format writes it. The report's page runs this too.
 
-/** Control characters in a user's text would be commands to a terminal, reorder what is read, or make XML ill-formed. */
+/**
+ * Control characters in a user's text would be commands to a terminal, reorder what is read, or
+ * make XML ill-formed.
+ */
 export function plain(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]|[\p{Bidi_Control}\p{Cs}\uFFFE\uFFFF]/gu, (character) => {
     const code = character.charCodeAt(0).toString(16);
@@ -8,4 +11,5 @@ export function plain(text: string): string {
   });
 }
 
-export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+export const plural = (count: number, noun: string): string =>
+  `${count} ${noun}${count === 1 ? '' : 's'}`;

@@ -39,5 +39,8 @@ export function resultFrom(
 }
 
 export function giveUp(heading: Heading, reason: string, seconds: number): Attempt {
-  return { result: resultFrom(heading, { verdict: 'unknown', reason, ...UNEXPLORED }, seconds), isLasting: false };
+  return {
+    result: resultFrom(heading, { verdict: 'unknown', reason, ...UNEXPLORED }, seconds),
+    isLasting: false,
+  };
 }

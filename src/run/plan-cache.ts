@@ -11,17 +11,26 @@ interface StoredPlan {
   readonly digests: readonly (readonly [question: string, digest: string])[];
 }
 
-const isKept = ({ options }: Job): boolean => options.cache !== false && options.overlay === undefined;
+const isKept = ({ options }: Job): boolean =>
+  options.cache !== false && options.overlay === undefined;
 /** Notices name files as they are seen from the current folder. */
-const keyOf = (job: Job): string => cacheKey(BUILD_ID, process.cwd(), cacheFolder(), JSON.stringify(job));
+const keyOf = (job: Job): string =>
+  cacheKey(BUILD_ID, process.cwd(), cacheFolder(), JSON.stringify(job));
 const digestOf = (answer: unknown): string =>
   typeof answer === 'string' && answer.length > 64 ? cacheKey(answer) : JSON.stringify([answer]);
 
-/** The plan if it still holds, with its `observations` filled in, and otherwise what a new one can take from it. */
-export function findPlan(job: Job, observations: Observations): { plan?: Plan } & Pick<Snapshot, 'checked'> {
+/**
+ * The plan if it still holds, with its `observations` filled in, and otherwise what a new one can
+ * take from it.
+ */
+export function findPlan(
+  job: Job,
+  observations: Observations,
+): { plan?: Plan } & Pick<Snapshot, 'checked'> {
   const stored = isKept(job) ? readCache<StoredPlan>('plans', keyOf(job)) : undefined;
   const isFresh = stored?.digests.every(
-    ([question, digest]) => digestOf(observations.set(question, askAgain(question)).get(question)) === digest,
+    ([question, digest]) =>
+      digestOf(observations.set(question, askAgain(question)).get(question)) === digest,
   );
   if (stored && isFresh) return { plan: stored.plan };
   observations.clear();

@@ -1,4 +1,5 @@
-// A job and its plan are plain data: the process that runs a command never loads the prover or the project.
+// A job and its plan are plain data: the process that runs a command never loads the prover or the
+// project.
 import type { Observations } from '../base/disk.ts';
 import type { FuzzOptions } from '../base/fuzz-options.ts';
 import type { Heading } from './attempt.ts';

@@ -34,7 +34,10 @@ export interface Executor {
 
 interface Waiting {
   readonly assignment: Assignment;
-  /** After a crash it runs once more, alone and in a new process, so that its neighbours have no part in the verdict. */
+  /**
+   * After a crash it runs once more, alone and in a new process, so that its neighbours have no
+   * part in the verdict.
+   */
   readonly isRetry?: boolean;
   resolve(attempt: Attempt): void;
   reject(error: unknown): void;
@@ -47,7 +50,10 @@ interface Seat {
   readonly told: Set<Assignment['needs']>;
 }
 
-/** A new prover takes about this long to get up to speed, so none starts for less work than this, or sooner unless there are many tasks. */
+/**
+ * A new prover takes about this long to get up to speed, so none starts for less work than this, or
+ * sooner unless there are many tasks.
+ */
 const GROWTH_DELAY_MS = 1000;
 const MANY_TASKS = 60;
 /** What a prover with Z3 usually takes. */
@@ -57,7 +63,8 @@ const WORN_MEGABYTES = 1500;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const OVERRUN = 'the time limit was reached';
 
-const unloadable = ({ job }: Snapshot, crash: Crash): InputError => new InputError(`cannot load ${job.path}: ${crash.message}`);
+const unloadable = ({ job }: Snapshot, crash: Crash): InputError =>
+  new InputError(`cannot load ${job.path}: ${crash.message}`);
 
 export const defaultMemory = (): number =>
   Math.floor((0.75 * Math.min(totalmem(), process.constrainedMemory() || Infinity)) / MEGABYTE);
@@ -95,7 +102,11 @@ export class Pool implements Executor {
     this.dismiss();
     const seat = this.seats.at(0) ?? this.hire();
     try {
-      const { observations, ...outcome } = await this.loading(seat, snapshot, seat.prover.ask('plan', snapshot));
+      const { observations, ...outcome } = await this.loading(
+        seat,
+        snapshot,
+        seat.prover.ask('plan', snapshot),
+      );
       for (const [question, answer] of observations) snapshot.observations.set(question, answer);
       if ('fault' in outcome) throw errorFrom(outcome.fault);
       return outcome.plan;
@@ -109,7 +120,8 @@ export class Pool implements Executor {
   run(assignment: Assignment): Promise<Attempt> {
     return new Promise((resolve, reject) => {
       if (this.isClosed) throw new Crash('it was stopped');
-      if (this.waiting.push({ assignment, resolve, reject }) === MANY_TASKS) this.size = this.largestSize;
+      if (this.waiting.push({ assignment, resolve, reject }) === MANY_TASKS)
+        this.size = this.largestSize;
       this.dispatch();
     });
   }
@@ -133,7 +145,8 @@ export class Pool implements Executor {
   }
 
   private dismiss(
-    isUnwanted = ({ prover }: Seat): boolean => prover.crash !== undefined || prover.memory > WORN_MEGABYTES * MEGABYTE,
+    isUnwanted = ({ prover }: Seat): boolean =>
+      prover.crash !== undefined || prover.memory > WORN_MEGABYTES * MEGABYTE,
   ): void {
     const leaving = this.seats.filter((seat) => seat.state === 'idle' && isUnwanted(seat));
     for (const { prover } of leaving) prover.stop();
@@ -143,13 +156,19 @@ export class Pool implements Executor {
   private keepBudget(): void {
     const provers = this.seats.map(({ prover }) => prover);
     if (provers.reduce((total, { memory }) => total + memory, 0) <= this.memory * MEGABYTE) return;
-    provers.reduce((a, b) => (a.memory > b.memory ? a : b)).stop(`it ran out of memory (the budget is ${this.memory} MB)`);
+    provers
+      .reduce((a, b) => (a.memory > b.memory ? a : b))
+      .stop(`it ran out of memory (the budget is ${this.memory} MB)`);
     this.size = this.largestSize = Math.max(1, provers.length - 1);
   }
 
   private dispatch(): void {
     this.dismiss();
-    for (let next = this.waiting.at(0); next && !this.seats.some(({ state }) => state === 'alone'); next = this.waiting.at(0)) {
+    for (
+      let next = this.waiting.at(0);
+      next && !this.seats.some(({ state }) => state === 'alone');
+      next = this.waiting.at(0)
+    ) {
       const { snapshot } = next.assignment;
       if (next.isRetry) {
         this.dismiss(() => true);
@@ -164,7 +183,8 @@ export class Pool implements Executor {
         void this.prepare(idle.at(0) ?? this.hire(), snapshot);
       else break;
     }
-    if (this.waiting.length > 0 && this.size < this.largestSize) this.growth ??= setTimeout(() => this.grow(), GROWTH_DELAY_MS);
+    if (this.waiting.length > 0 && this.size < this.largestSize)
+      this.growth ??= setTimeout(() => this.grow(), GROWTH_DELAY_MS);
   }
 
   private grow(): void {
@@ -216,15 +236,21 @@ export class Pool implements Executor {
       onStart?.();
       started = performance.now();
       // A proof keeps its own time, and says where it was. This is for one that fails to.
-      alarm = setTimeout(() => prover.stop(OVERRUN), Math.min(1050 * timeout + 1000, LONGEST_TIMER_MS));
+      alarm = setTimeout(
+        () => prover.stop(OVERRUN),
+        Math.min(1050 * timeout + 1000, LONGEST_TIMER_MS),
+      );
       const known = told.has(needs) ? [] : needs;
       told.add(needs);
-      waiting.resolve(await prover.ask('run', { index, name: heading.name, timeout, known, tracing }));
+      waiting.resolve(
+        await prover.ask('run', { index, name: heading.name, timeout, known, tracing }),
+      );
     } catch (error) {
       const seconds = (performance.now() - started) / 1000;
       if (!(error instanceof Crash) || !this.seats.includes(seat)) waiting.reject(error);
       else if (error.message === OVERRUN) waiting.resolve(giveUp(heading, OVERRUN, seconds));
-      else if (waiting.isRetry) waiting.resolve(giveUp(heading, `the proof did not finish: ${error.message}`, seconds));
+      else if (waiting.isRetry)
+        waiting.resolve(giveUp(heading, `the proof did not finish: ${error.message}`, seconds));
       else this.waiting.unshift({ ...waiting, isRetry: true });
     }
     clearTimeout(alarm);

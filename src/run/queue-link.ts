@@ -6,7 +6,9 @@ import { BUILD_ID } from './build-id.ts';
 import type { Assignment } from './pool.ts';
 
 /** An assignment whose snapshot, which many share, lies in Redis under its id. */
-export type QueuedAssignment = Omit<Assignment, 'snapshot' | 'onStart'> & { readonly snapshotId: string };
+export type QueuedAssignment = Omit<Assignment, 'snapshot' | 'onStart'> & {
+  readonly snapshotId: string;
+};
 
 export interface Link {
   readonly bullmq: typeof BullMQ;
@@ -27,7 +29,9 @@ async function optionalPackages(): Promise<[typeof BullMQ, typeof Redis]> {
     return [await import('bullmq'), (await import('ioredis')).Redis];
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'ERR_MODULE_NOT_FOUND') throw error;
-    throw new InputError('a queue needs the optional packages bullmq and ioredis. Install kact again without --omit=optional');
+    throw new InputError(
+      'a queue needs the optional packages bullmq and ioredis. Install kact again without --omit=optional',
+    );
   }
 }
 
@@ -35,7 +39,9 @@ async function optionalPackages(): Promise<[typeof BullMQ, typeof Redis]> {
 export async function connect(url: string): Promise<Link> {
   const parsed = URL.parse(url);
   if (!parsed || !/^rediss?:$/.test(parsed.protocol) || parsed.host === '')
-    throw new InputError('a queue is written redis://[user:password@]host[:port][/database], or rediss:// for TLS');
+    throw new InputError(
+      'a queue is written redis://[user:password@]host[:port][/database], or rediss:// for TLS',
+    );
   const [bullmq, Client] = await optionalPackages();
   const redis = new Client(url, {
     lazyConnect: true,

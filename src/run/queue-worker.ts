@@ -1,4 +1,5 @@
-// Takes tasks from a Redis queue and proves them. It reads no file of the project, and needs no compiler.
+// Takes tasks from a Redis queue and proves them. It reads no file of the project, and needs no
+// compiler.
 import { deserialize } from 'node:v8';
 import { gunzipSync } from 'node:zlib';
 import type { Result } from '../base/result.ts';
@@ -18,7 +19,10 @@ const MAX_LOST_WORKERS = 3;
 const KEPT_SNAPSHOTS = 4;
 
 /** Serves until the process ends. */
-export async function serveQueue(url: string, { onResult, ...options }: WorkerOptions): Promise<void> {
+export async function serveQueue(
+  url: string,
+  { onResult, ...options }: WorkerOptions,
+): Promise<void> {
   const { bullmq, redis, address } = await connect(url);
   const pool = new Pool(options);
   const snapshots = new Map<string, Promise<Snapshot | undefined>>();
@@ -31,7 +35,9 @@ export async function serveQueue(url: string, { onResult, ...options }: WorkerOp
         id,
         redis
           .getBuffer(snapshotKey(id))
-          .then((bytes) => (bytes ? { ...(deserialize(gunzipSync(bytes)) as Snapshot), isSealed: true } : undefined)),
+          .then((bytes) =>
+            bytes ? { ...(deserialize(gunzipSync(bytes)) as Snapshot), isSealed: true } : undefined,
+          ),
       );
     }
     return snapshots.get(id);
@@ -49,17 +55,24 @@ export async function serveQueue(url: string, { onResult, ...options }: WorkerOp
     }
   }
 
-  const worker = new bullmq.Worker<QueuedAssignment, QueueAnswer>(QUEUE_NAME, ({ data }) => answer(data), {
-    connection: redis,
-    concurrency: pool.jobs,
-    lockDuration: LOCK_MS,
-    stalledInterval: LOCK_MS / 3,
-    maxStalledCount: MAX_LOST_WORKERS,
-    autorun: false,
-  });
-  const announce = (): void => options.onNotice?.(`taking up to ${pool.jobs} proofs at once from ${address}`);
+  const worker = new bullmq.Worker<QueuedAssignment, QueueAnswer>(
+    QUEUE_NAME,
+    ({ data }) => answer(data),
+    {
+      connection: redis,
+      concurrency: pool.jobs,
+      lockDuration: LOCK_MS,
+      stalledInterval: LOCK_MS / 3,
+      maxStalledCount: MAX_LOST_WORKERS,
+      autorun: false,
+    },
+  );
+  const announce = (): void =>
+    options.onNotice?.(`taking up to ${pool.jobs} proofs at once from ${address}`);
   let isUp = true;
-  worker.on('error', ({ message }) => (redis.status === 'ready' ? options.onNotice?.(message) : undefined));
+  worker.on('error', ({ message }) =>
+    redis.status === 'ready' ? options.onNotice?.(message) : undefined,
+  );
   redis.on('close', () => {
     if (isUp) options.onNotice?.(`lost Redis at ${address}, and waiting for it to come back`);
     isUp = false;

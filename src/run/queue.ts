@@ -7,7 +7,13 @@ import { errorFrom, type PlainError } from '../host/node/messages.ts';
 import { type Attempt, giveUp } from './attempt.ts';
 import type { Snapshot } from './plan.ts';
 import type { Assignment, Executor } from './pool.ts';
-import { connect, type Link, QUEUE_NAME, type QueuedAssignment, snapshotKey } from './queue-link.ts';
+import {
+  connect,
+  type Link,
+  QUEUE_NAME,
+  type QueuedAssignment,
+  snapshotKey,
+} from './queue-link.ts';
 
 export type QueueAnswer = { readonly attempt: Attempt } | { readonly fault: PlainError };
 
@@ -33,7 +39,11 @@ export class QueueExecutor implements Executor {
   private hasWorkers = true;
   private failure?: Error;
 
-  static async open(url: string, snapshot: Snapshot, notify?: (message: string) => void): Promise<QueueExecutor> {
+  static async open(
+    url: string,
+    snapshot: Snapshot,
+    notify?: (message: string) => void,
+  ): Promise<QueueExecutor> {
     const link = await connect(url);
     const [seconds] = await link.redis.time();
     return new QueueExecutor(link, snapshot, `${1000 * (Number(seconds) - 1)}-0`, notify);
@@ -46,7 +56,10 @@ export class QueueExecutor implements Executor {
     private readonly notify?: (message: string) => void,
   ) {
     const { bullmq, redis: connection } = link;
-    this.queue = new bullmq.Queue<QueuedAssignment>(QUEUE_NAME, { connection, streams: { events: { maxLen: 100_000 } } });
+    this.queue = new bullmq.Queue<QueuedAssignment>(QUEUE_NAME, {
+      connection,
+      streams: { events: { maxLen: 100_000 } },
+    });
     this.events = new bullmq.QueueEvents(QUEUE_NAME, { connection, lastEventId });
     // A lost connection is the watch's to judge.
     this.queue.on('error', () => {});
@@ -59,7 +72,9 @@ export class QueueExecutor implements Executor {
     });
     this.events.on('failed', ({ jobId, failedReason }) => {
       const sent = this.take(jobId);
-      sent?.resolve(giveUp(sent.assignment.heading, `no worker finished the proof: ${failedReason}`, 0));
+      sent?.resolve(
+        giveUp(sent.assignment.heading, `no worker finished the proof: ${failedReason}`, 0),
+      );
     });
   }
 
@@ -77,23 +92,35 @@ export class QueueExecutor implements Executor {
       ...rest
     } = assignment;
     const jobId = `${snapshotId}-${process.hrtime.bigint()}-${this.count++}`;
-    this.stored ??= this.link.redis.set(snapshotKey(snapshotId), gzipSync(serialize(this.snapshot)), 'EX', SNAPSHOT_SECONDS);
+    this.stored ??= this.link.redis.set(
+      snapshotKey(snapshotId),
+      gzipSync(serialize(this.snapshot)),
+      'EX',
+      SNAPSHOT_SECONDS,
+    );
     return new Promise((resolve, reject) => {
       this.sent.set(jobId, { assignment, resolve, reject });
       this.stored!.then(() =>
-        this.queue.add(rest.heading.name, { ...rest, snapshotId }, { jobId, removeOnComplete: true, removeOnFail: true }),
+        this.queue.add(
+          rest.heading.name,
+          { ...rest, snapshotId },
+          { jobId, removeOnComplete: true, removeOnFail: true },
+        ),
       ).catch((error: Error) => this.fail(`refused a job: ${error.message}`));
     });
   }
 
   private fail(what: string): void {
-    this.failure ??= new InputError(`Redis at ${this.link.address} ${what}. Finished proofs are kept`);
+    this.failure ??= new InputError(
+      `Redis at ${this.link.address} ${what}. Finished proofs are kept`,
+    );
     for (const id of this.sent.keys()) this.take(id)!.reject(this.failure);
   }
 
   private keepWatch(): void {
     if (!this.stored) return;
-    if (this.unanswered++ * WATCH_INTERVAL_MS >= MAX_SILENCE_MS) return this.fail('no longer answers');
+    if (this.unanswered++ * WATCH_INTERVAL_MS >= MAX_SILENCE_MS)
+      return this.fail('no longer answers');
     this.renew().catch(() => {});
   }
 

@@ -17,7 +17,9 @@ export interface Order {
 
 export interface Requests {
   /** What was looked at before a fault tells where a repair may come from. */
-  plan(snapshot: Snapshot): Promise<({ plan: Plan } | { fault: PlainError }) & { observations: Observations }>;
+  plan(
+    snapshot: Snapshot,
+  ): Promise<({ plan: Plan } | { fault: PlainError }) & { observations: Observations }>;
   load(snapshot: Snapshot): Promise<void>;
   run(order: Order): Promise<Attempt>;
 }

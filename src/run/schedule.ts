@@ -61,7 +61,10 @@ export class Schedule {
     return this.results.get(index)!;
   }
 
-  /** Proves once more, with an observer. The steps of a run that ends with another verdict would explain the wrong thing. */
+  /**
+   * Proves once more, with an observer. The steps of a run that ends with another verdict would
+   * explain the wrong thing.
+   */
   async traceAt(index: number): Promise<Trace | undefined> {
     const { verdict, time } = await this.resultAt(index);
     const heading = this.plan.entries[index];
@@ -80,7 +83,10 @@ export class Schedule {
     let lack: string | undefined;
     // Counting gas adds terms, which can cost a proof its verdict.
     for (const countsGas of [true, false]) {
-      const { result, trace } = await attempt(countsGas, time >= this.options.timeout ? this.options.timeout : slowed);
+      const { result, trace } = await attempt(
+        countsGas,
+        time >= this.options.timeout ? this.options.timeout : slowed,
+      );
       if (result.verdict === verdict) return trace;
       lack = `a second run, made to record them, ended as ${result.verdict}${result.reason ? `: ${result.reason}` : ''}`;
     }
@@ -95,17 +101,23 @@ export class Schedule {
   private async gather(members: readonly number[]): Promise<Group> {
     // A long chain of needs must not become a deep stack.
     await Promise.resolve();
-    const results = await Promise.all(members.map(async (member) => [member, await this.resultAt(member)] as const));
+    const results = await Promise.all(
+      members.map(async (member) => [member, await this.resultAt(member)] as const),
+    );
     return {
       results,
-      digest: cacheKey(JSON.stringify(results.map(([member, result]) => [this.keys.get(member), gistOf(result)]))),
+      digest: cacheKey(
+        JSON.stringify(results.map(([member, result]) => [this.keys.get(member), gistOf(result)])),
+      ),
     };
   }
 
   private async obtain(index: number): Promise<Result> {
     const { timeout, onStart, onFinish } = this.options;
     const entry = this.plan.entries[index];
-    const needs = await (entry.needs === undefined ? Promise.resolve(NO_NEEDS) : this.groupAt(entry.needs));
+    const needs = await (entry.needs === undefined
+      ? Promise.resolve(NO_NEEDS)
+      : this.groupAt(entry.needs));
     const key = entry.fingerprint && cacheKey(entry.fingerprint, needs.digest);
     this.keys.set(index, key);
     let result = key ? this.cache.find(key, entry) : undefined;

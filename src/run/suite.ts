@@ -56,7 +56,15 @@ export interface Suite {
 /** Reads, compiles and checks a file or a folder. Rejects with an InputError for a fault in it. */
 export async function load(
   path: string,
-  { kind = 'specs', jobs, memory, queue, onNotice, observations = new Map(), ...options }: LoadOptions = {},
+  {
+    kind = 'specs',
+    jobs,
+    memory,
+    queue,
+    onNotice,
+    observations = new Map(),
+    ...options
+  }: LoadOptions = {},
 ): Promise<Suite> {
   for (const [name, value] of Object.entries({ jobs, memory, loopBound: options.loopBound })) {
     if (value !== undefined && !(Number.isInteger(value) && value > 0))
@@ -80,33 +88,54 @@ export async function load(
   }
   const pools = [pool];
   return {
-    items: plan.entries.slice(0, plan.asked).map(({ name, kind, location, claims }) => ({ name, kind, location, claims })),
+    items: plan.entries
+      .slice(0, plan.asked)
+      .map(({ name, kind, location, claims }) => ({ name, kind, location, claims })),
     async prove(how = {}) {
       const local = pools.pop() ?? new Pool({ jobs, memory });
       if (queue === undefined) return proveOn(local, snapshot, plan, how);
       local.close();
-      return proveOn(await (await import('./queue.ts')).QueueExecutor.open(queue, snapshot, onNotice), snapshot, plan, how);
+      return proveOn(
+        await (await import('./queue.ts')).QueueExecutor.open(queue, snapshot, onNotice),
+        snapshot,
+        plan,
+        how,
+      );
     },
   };
 }
 
-export function isInShard(position: number, { index, count }: Shard = { index: 1, count: 1 }): boolean {
+export function isInShard(
+  position: number,
+  { index, count }: Shard = { index: 1, count: 1 },
+): boolean {
   if (!(Number.isInteger(index) && Number.isInteger(count) && index >= 1 && index <= count))
     throw new InputError(`there is no shard ${index} of ${count}`);
   return position % count === index - 1;
 }
 
-async function proveOn(executor: Executor, snapshot: Snapshot, plan: Plan, options: ProveOptions): Promise<Result[]> {
+async function proveOn(
+  executor: Executor,
+  snapshot: Snapshot,
+  plan: Plan,
+  options: ProveOptions,
+): Promise<Result[]> {
   const { timeout = DEFAULT_TIMEOUT, shard, signal, onResult, onTrace, onProgress } = options;
   let onAbort = (): void => {};
   try {
     if (!(timeout > 0)) throw new InputError('timeout must be a positive number');
     signal?.throwIfAborted();
-    const wanted = new Set([...plan.entries.keys()].filter((index) => index < plan.asked && isInShard(index, shard)));
+    const wanted = new Set(
+      [...plan.entries.keys()].filter((index) => index < plan.asked && isInShard(index, shard)),
+    );
     const running = new Set<number>();
     let done = 0;
     const tell = (): void =>
-      onProgress?.({ done, total: wanted.size, running: [...running].map((index) => plan.entries[index].name) });
+      onProgress?.({
+        done,
+        total: wanted.size,
+        running: [...running].map((index) => plan.entries[index].name),
+      });
     const schedule = new Schedule(snapshot, plan, executor, {
       timeout,
       onStart(index) {
@@ -130,7 +159,10 @@ async function proveOn(executor: Executor, snapshot: Snapshot, plan: Plan, optio
     const aborted = new Promise<never>((_, reject) =>
       signal?.addEventListener('abort', (onAbort = () => reject(signal.reason as Error))),
     );
-    const [results] = await Promise.race([Promise.all([Promise.all(pending), inOrder(), ...traced]), aborted]);
+    const [results] = await Promise.race([
+      Promise.all([Promise.all(pending), inOrder(), ...traced]),
+      aborted,
+    ]);
     return results;
   } finally {
     signal?.removeEventListener('abort', onAbort);

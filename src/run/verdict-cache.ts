@@ -13,10 +13,15 @@ function withLocations<T>(value: T, change: (location: StoredLocation) => Stored
   if (typeof value !== 'object' || value === null) return value;
   if (Array.isArray(value)) return value.map((item: unknown) => withLocations(item, change)) as T;
   if ('lineText' in value) return change(value as unknown as Location) as T;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withLocations(item, change)])) as T;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [key, withLocations(item, change)]),
+  ) as T;
 }
 
-/** Results by the digest of all that went into them. A spec may move in its file and keep its result. */
+/**
+ * Results by the digest of all that went into them. A spec may move in its file and keep its
+ * result.
+ */
 export class VerdictCache {
   private readonly byName: ReadonlyMap<string, Anchor>;
 
@@ -26,20 +31,28 @@ export class VerdictCache {
 
   find(key: string, { location }: Heading): Result | undefined {
     let isWhole = true;
-    const result = withLocations(readCache<Result>('verdicts', cacheKey(BUILD_ID, key)), ({ anchor: name, ...stored }) => {
-      const anchor = name === undefined ? undefined : this.byName.get(name);
-      isWhole &&= name === anchor?.name;
-      return anchor ? { ...stored, file: anchor.file, line: anchor.firstLine + stored.line } : stored;
-    });
+    const result = withLocations(
+      readCache<Result>('verdicts', cacheKey(BUILD_ID, key)),
+      ({ anchor: name, ...stored }) => {
+        const anchor = name === undefined ? undefined : this.byName.get(name);
+        isWhole &&= name === anchor?.name;
+        return anchor
+          ? { ...stored, file: anchor.file, line: anchor.firstLine + stored.line }
+          : stored;
+      },
+    );
     return result && isWhole ? { ...result, location, cached: true } : undefined;
   }
 
   keep(key: string, result: Result): void {
     const stored = withLocations({ ...result, location: undefined }, (location) => {
       const anchor = this.anchors.find(
-        ({ file, firstLine, lastLine }) => file === location.file && firstLine <= location.line && location.line <= lastLine,
+        ({ file, firstLine, lastLine }) =>
+          file === location.file && firstLine <= location.line && location.line <= lastLine,
       );
-      return anchor ? { ...location, line: location.line - anchor.firstLine, anchor: anchor.name } : location;
+      return anchor
+        ? { ...location, line: location.line - anchor.firstLine, anchor: anchor.name }
+        : location;
     });
     writeCache('verdicts', cacheKey(BUILD_ID, key), stored);
   }

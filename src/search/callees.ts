@@ -1,4 +1,5 @@
-// A proof lets unknown code do anything. A counterexample needs code that does one particular thing, and this finds it.
+// A proof lets unknown code do anything. A counterexample needs code that does one particular
+// thing, and this finds it.
 import { paid } from '../../rewrite-rules/evm/row.ts';
 import { answering, unknownAnswer } from '../../rewrite-rules/evm/unknown-code.ts';
 import {
@@ -18,14 +19,25 @@ import {
 } from '../kernel/evm/index.ts';
 import type { Callee } from '../kernel/proof/callee-code.ts';
 import type { SymbolicPath } from '../kernel/proof/symbolic-path.ts';
-import { add, and, type Bool, flag, isConstant, not, unsignedRange, variable, WORDS } from '../kernel/term/index.ts';
+import {
+  add,
+  and,
+  type Bool,
+  flag,
+  isConstant,
+  not,
+  unsignedRange,
+  variable,
+  WORDS,
+} from '../kernel/term/index.ts';
 
 /** The words of arguments that a call back is given. */
 const ARGUMENT_WORDS = 8;
 const HAS_CALLED_BACK = 'a callee has called back';
 
 const choice = (what: string, machine: Machine): Bool => flag(`#${what}${machine.openValues}`);
-const isAmple = ({ gas }: Call): boolean => typeof gas === 'string' || !isConstant(gas) || gas > 100_000n;
+const isAmple = ({ gas }: Call): boolean =>
+  typeof gas === 'string' || !isConstant(gas) || gas > 100_000n;
 
 function record(call: Call, machine: Machine, deeds: Partial<Callee>): Callee {
   const path = machine.path as SymbolicPath;
@@ -45,10 +57,18 @@ const interrupted = new WeakMap<object, { call: Call; output: Bytes }>();
 
 function callingBack(call: Call, machine: Machine): Effect {
   const { world, path, openValues } = machine;
-  const others = world.accounts.filter(({ code, address }) => !code.isEmpty && address !== machine.account.address);
-  const { address } = others.find((_, i) => path.decide(choice(`callsBackTo${i}.`, machine))) ?? machine.account;
-  const words = Array.from({ length: ARGUMENT_WORDS }, (_, i) => variable(`#callBack${openValues}.${i}`, WORDS));
-  const data = Bytes.concat(Bytes.ofInt(variable(`#callBack${openValues}`, unsignedRange(32)), 4), Bytes.ofWords(words));
+  const others = world.accounts.filter(
+    ({ code, address }) => !code.isEmpty && address !== machine.account.address,
+  );
+  const { address } =
+    others.find((_, i) => path.decide(choice(`callsBackTo${i}.`, machine))) ?? machine.account;
+  const words = Array.from({ length: ARGUMENT_WORDS }, (_, i) =>
+    variable(`#callBack${openValues}.${i}`, WORDS),
+  );
+  const data = Bytes.concat(
+    Bytes.ofInt(variable(`#callBack${openValues}`, unsignedRange(32)), 4),
+    Bytes.ofWords(words),
+  );
   const back: Call = {
     ...call,
     caller: call.address,
@@ -60,16 +80,32 @@ function callingBack(call: Call, machine: Machine): Effect {
     stipend: 0n,
     depth: add(call.depth, 1n),
   };
-  interrupted.set(back, { call, output: record(call, machine, { callsBack: { address, data } }).output });
-  return { world: paid(call, machine), next: back, notes: machine.notes.set(HAS_CALLED_BACK, true), opensValue: true };
+  interrupted.set(back, {
+    call,
+    output: record(call, machine, { callsBack: { address, data } }).output,
+  });
+  return {
+    world: paid(call, machine),
+    next: back,
+    notes: machine.notes.set(HAS_CALLED_BACK, true),
+    opensValue: true,
+  };
 }
 
 function overwriting(call: Call, machine: Machine): Effect {
-  const [key, value] = ['key', 'value'].map((part) => variable(`#stored${machine.openValues}.${part}`, WORDS));
+  const [key, value] = ['key', 'value'].map((part) =>
+    variable(`#stored${machine.openValues}.${part}`, WORDS),
+  );
   const world = withAccount(paid(call, machine), machine.frame!.account, {
     storage: machine.account.storage.write(key, value, machine.path),
   });
-  return answering(call, true, record(call, machine, { stores: [key, value] }).output, world, machine);
+  return answering(
+    call,
+    true,
+    record(call, machine, { stores: [key, value] }).output,
+    world,
+    machine,
+  );
 }
 
 function forcing(call: Call, machine: Machine): Effect {
@@ -78,13 +114,28 @@ function forcing(call: Call, machine: Machine): Effect {
   const before = paid(call, machine);
   path.assume(canPay(before, call.address, amount, path), NARROWING);
   const world = transfer(before, call.address, account.address, amount, path);
-  return answering(call, true, record(call, machine, { forces: [account.address, amount] }).output, world, machine);
+  return answering(
+    call,
+    true,
+    record(call, machine, { forces: [account.address, amount] }).output,
+    world,
+    machine,
+  );
 }
 
 function logging(call: Call, machine: Machine): Effect {
   const world = paid(call, machine);
-  const logs = { last: { address: call.address, topics: [], data: Bytes.empty }, earlier: world.logs };
-  return answering(call, true, record(call, machine, { logs: true }).output, { ...world, logs }, machine);
+  const logs = {
+    last: { address: call.address, topics: [], data: Bytes.empty },
+    earlier: world.logs,
+  };
+  return answering(
+    call,
+    true,
+    record(call, machine, { logs: true }).output,
+    { ...world, logs },
+    machine,
+  );
 }
 
 const may =
@@ -92,26 +143,39 @@ const may =
   ({ call }: UnknownCall, machine: Machine): Bool =>
     and(not(call.isStatic), choice(what, machine));
 
-/** Callees that fail, answer, log, force ether on the caller, overwrite the caller's storage where they can, or call back once. */
+/**
+ * Callees that fail, answer, log, force ether on the caller, overwrite the caller's storage where
+ * they can, or call back once.
+ */
 export const particularCallees: Extension = {
   unknownCall: [
     {
       name: 'callee.calls-back',
-      when: (task, machine) => isAmple(task.call) && !machine.notes.has(HAS_CALLED_BACK) && may('callsBack')(task, machine),
+      when: (task, machine) =>
+        isAmple(task.call) &&
+        !machine.notes.has(HAS_CALLED_BACK) &&
+        may('callsBack')(task, machine),
       effect: ({ call }, machine) => callingBack(call, machine),
     },
     {
       name: 'callee.overwrites',
-      when: (task, machine) => task.call.address !== task.call.codeAddress && may('stores')(task, machine),
+      when: (task, machine) =>
+        task.call.address !== task.call.codeAddress && may('stores')(task, machine),
       effect: ({ call }, machine) => overwriting(call, machine),
     },
     {
       name: 'callee.forces-ether',
       when: (task, machine) =>
-        isAmple(task.call) && mayRun(machine.frame!.code.opcodes, READS_BALANCE) && may('forces')(task, machine),
+        isAmple(task.call) &&
+        mayRun(machine.frame!.code.opcodes, READS_BALANCE) &&
+        may('forces')(task, machine),
       effect: ({ call }, machine) => forcing(call, machine),
     },
-    { name: 'callee.logs', when: may('logs'), effect: ({ call }, machine) => logging(call, machine) },
+    {
+      name: 'callee.logs',
+      when: may('logs'),
+      effect: ({ call }, machine) => logging(call, machine),
+    },
     {
       name: 'callee.answers',
       effect: ({ call }, machine) => {
@@ -146,5 +210,9 @@ const calleesWithout = (...names: string[]): Extension => ({
 });
 
 /** For claims that do not speak of logs. */
-export const PLAIN_CALLEES = calleesWithout('callee.logs', 'callee.calls-back', 'callee.forces-ether');
+export const PLAIN_CALLEES = calleesWithout(
+  'callee.logs',
+  'callee.calls-back',
+  'callee.forces-ether',
+);
 export const CALLING_BACK = calleesWithout('callee.logs');

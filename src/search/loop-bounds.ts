@@ -1,4 +1,5 @@
-// Loops are unrolled. What is decided here is only when to stop, and a path that is stopped makes the verdict `bounded`.
+// Loops are unrolled. What is decided here is only when to stop, and a path that is stopped makes
+// the verdict `bounded`.
 import { ConcretePath, type Machine, step } from '../kernel/evm/index.ts';
 import { isNonlinear } from '../kernel/logic/smt/index.ts';
 import type { Round } from '../kernel/proof/index.ts';
@@ -7,12 +8,17 @@ import { ge, isWithin, le, subterms } from '../kernel/term/index.ts';
 
 /** For loops that are not counted: enough to shift a word away bit by bit. */
 const MAX_UNCOUNTED_ROUNDS = 260;
-/** Where rounds multiply unknowns, each costs far more than the last, so the loop goes on only if its test compares something small. */
+/**
+ * Where rounds multiply unknowns, each costs far more than the last, so the loop goes on only if
+ * its test compares something small.
+ */
 const MAX_NONLINEAR_ROUNDS = 16;
 const SMALL = 1n << 16n;
 const MAX_PROBE_STEPS = 3_000_000;
 
-/** Whether a real run from here comes back to this instruction more often than any loop is unrolled. */
+/**
+ * Whether a real run from here comes back to this instruction more often than any loop is unrolled.
+ */
 function runsTooLong(machine: Machine, path: ConcretePath): boolean {
   const probe = machine.clone(path);
   const { pc, code } = probe.frame!;
@@ -24,14 +30,22 @@ function runsTooLong(machine: Machine, path: ConcretePath): boolean {
       step(probe);
     }
   } catch {
-    // The probe only advises. Whatever stopped it will be met again by the path itself, if it matters.
+    // The probe only advises. Whatever stopped it will be met again by the path itself, if it
+    // matters.
     return false;
   }
   return true;
 }
 
-/** Whether to stop a path that has come round again. A loop with no limit gets `bound` rounds. The other case of a guard fails at once. */
-export function shouldStop({ machine, earlier, condition, staying }: Round, bound: number, isGuard: boolean): boolean {
+/**
+ * Whether to stop a path that has come round again. A loop with no limit gets `bound` rounds. The
+ * other case of a guard fails at once.
+ */
+export function shouldStop(
+  { machine, earlier, condition, staying }: Round,
+  bound: number,
+  isGuard: boolean,
+): boolean {
   const rounds = earlier.count;
   if (rounds > MAX_ROUNDS) return true;
   if (rounds < bound) return false;
@@ -48,5 +62,9 @@ export function shouldStop({ machine, earlier, condition, staying }: Round, boun
   if (isGuard) return false;
   const products = subterms([condition, ...machine.frame!.stack]).filter(isNonlinear).length;
   if (products < rounds - 1) return rounds >= MAX_UNCOUNTED_ROUNDS;
-  return rounds >= MAX_NONLINEAR_ROUNDS || !now || !isWithin(staying.simplifier.range(now.form), { lo: -SMALL, hi: SMALL });
+  return (
+    rounds >= MAX_NONLINEAR_ROUNDS ||
+    !now ||
+    !isWithin(staying.simplifier.range(now.form), { lo: -SMALL, hi: SMALL })
+  );
 }

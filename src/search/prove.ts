@@ -12,17 +12,28 @@ import { CALLING_BACK, particularCallees, PLAIN_CALLEES } from './callees.ts';
 import { type Offer, type Trial, pursue } from './strategies.ts';
 import { type Choices, tacticsFor } from './tactics.ts';
 
-/** Looks for a real run that reaches the claim's witness, with real code in the place of unknown callees. */
+/**
+ * Looks for a real run that reaches the claim's witness, with real code in the place of unknown
+ * callees.
+ */
 export function seekWitness(proof: ClaimProof, settings: ProofSettings): void {
   const budget = budgetOf(settings);
   for (const narrowing of [PLAIN_CALLEES, particularCallees]) {
-    const tactics = tacticsFor({ loopBound: settings.loopBound, usesShortcuts: false, seeksWitness: true, narrowing });
+    const tactics = tacticsFor({
+      loopBound: settings.loopBound,
+      usesShortcuts: false,
+      seeksWitness: true,
+      narrowing,
+    });
     const { witness, counterexample, metUnknownCode } = proof.explore(tactics, budget);
     if (witness === 'found' || counterexample || !metUnknownCode) return;
   }
 }
 
-/** A replayed run that breaks a claim made for refuting, with the first kind of unknown code that gives one. */
+/**
+ * A replayed run that breaks a claim made for refuting, with the first kind of unknown code that
+ * gives one.
+ */
 export function counterexampleTo(
   claim: Claim,
   settings: ProofSettings,
@@ -30,7 +41,10 @@ export function counterexampleTo(
 ): Counterexample | undefined {
   const [proof, budget] = [new ClaimProof(claim, settings), budgetOf(settings)];
   for (const narrowing of callees) {
-    const findings = proof.explore(tacticsFor({ loopBound: settings.loopBound, usesShortcuts: true, narrowing }), budget);
+    const findings = proof.explore(
+      tacticsFor({ loopBound: settings.loopBound, usesShortcuts: true, narrowing }),
+      budget,
+    );
     if (findings.counterexample) settings.observer?.concluded(findings, true);
     if (findings.counterexample || !findings.metUnknownCode) return findings.counterexample;
   }
@@ -40,18 +54,27 @@ export function counterexampleTo(
 /** One exploration with every shortcut, for a claim that is not worth a second. */
 export function proveAtOnce(claim: Claim, settings: ProofSettings): Outcome {
   const proof = new ClaimProof(claim, settings);
-  const tactics = tacticsFor({ usesShortcuts: true, merges: true, hidesProducts: claim.dropsReverts });
+  const tactics = tacticsFor({
+    usesShortcuts: true,
+    merges: true,
+    hidesProducts: claim.dropsReverts,
+  });
   return proof.outcomeOf(proof.explore(tactics, budgetOf(settings)));
 }
 
 export function prove(claim: Claim, settings: ProofSettings = {}): Outcome {
   z3.forget();
   const proof = new ClaimProof(claim, settings);
-  const concluded = (findings: Trial['findings']): Trial => ({ findings, outcome: proof.outcomeOf(findings!) });
+  const concluded = (findings: Trial['findings']): Trial => ({
+    findings,
+    outcome: proof.outcomeOf(findings!),
+  });
   const explored = (choices: Choices, budget: Budget): Trial =>
     concluded(proof.explore(tacticsFor({ loopBound: settings.loopBound, ...choices }), budget));
-  const nothingForgotten: Offer = ({ budget }) => explored({ usesShortcuts: true, merges: true }, budget);
-  // The compiler's checks on products fail once they are hidden, so that pays only where reverts do not count.
+  const nothingForgotten: Offer = ({ budget }) =>
+    explored({ usesShortcuts: true, merges: true }, budget);
+  // The compiler's checks on products fail once they are hidden, so that pays only where reverts do
+  // not count.
   const abstracting = {
     usesShortcuts: true,
     merges: true,
@@ -61,7 +84,8 @@ export function prove(claim: Claim, settings: ProofSettings = {}): Outcome {
   };
   const { outcome, findings } = pursue(
     {
-      'every shortcut': ({ budget }) => explored({ ...abstracting, abstractionBudget: budget.share(1 / 2) }, budget),
+      'every shortcut': ({ budget }) =>
+        explored({ ...abstracting, abstractionBudget: budget.share(1 / 2) }, budget),
       'nothing forgotten': nothingForgotten,
       'no merging': ({ budget }) => explored({ usesShortcuts: true }, budget),
       'no shortcuts': ({ budget }) => explored({ usesShortcuts: false, merges: true }, budget),

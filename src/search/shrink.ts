@@ -31,24 +31,33 @@ export function shrink(model: Model, conditions: readonly Bool[]): Model {
   const attempt = (changes: readonly Node[], value: bigint): boolean => {
     tries++;
     if (tries > MAX_TRIES || !changes.every(({ range }) => contains(range, value))) return false;
-    const changed = searchModel(model.with(changes.map((node) => [model.representative(node), value])), conditions, ownRange, 0);
+    const changed = searchModel(
+      model.with(changes.map((node) => [model.representative(node), value])),
+      conditions,
+      ownRange,
+      0,
+    );
     model = changed ?? model;
     return changed !== undefined;
   };
   /** Values that are equal may have to stay so. */
-  const equalTo = (unknown: Node): Node[] => unknowns.filter((other) => model.int(other) === model.int(unknown));
+  const equalTo = (unknown: Node): Node[] =>
+    unknowns.filter((other) => model.int(other) === model.int(unknown));
 
   const isAddress = (unknown: Node): boolean => unknown.range.hi === ADDRESSES.hi;
   let nextAddress = FIRST_ADDRESS;
   for (const unknown of unknowns.filter(isAddress)) {
     const isDone = model.int(unknown) >= FIRST_ADDRESS && model.int(unknown) < nextAddress;
-    const hasMoved = !isDone && (attempt([unknown], nextAddress) || attempt(equalTo(unknown), nextAddress));
+    const hasMoved =
+      !isDone && (attempt([unknown], nextAddress) || attempt(equalTo(unknown), nextAddress));
     if (hasMoved) nextAddress++;
   }
   for (let round = 0; round < 2; round++) {
     for (const unknown of unknowns.filter((node) => !isAddress(node))) {
       simplerValues(model.int(unknown)).some(
-        (value) => attempt([unknown], value) || (equalTo(unknown).length > 1 && attempt(equalTo(unknown), value)),
+        (value) =>
+          attempt([unknown], value) ||
+          (equalTo(unknown).length > 1 && attempt(equalTo(unknown), value)),
       );
     }
   }

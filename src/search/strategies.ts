@@ -1,6 +1,13 @@
 // Every way in which kact tries again, in order, and the one loop that goes through them.
 import type { Budget } from '../kernel/logic/smt/index.ts';
-import { budgetOf, type Findings, isAbstracted, isProved, type Outcome, type ProofSettings } from '../kernel/proof/index.ts';
+import {
+  budgetOf,
+  type Findings,
+  isAbstracted,
+  isProved,
+  type Outcome,
+  type ProofSettings,
+} from '../kernel/proof/index.ts';
 
 /** The best attempt so far. One that was broken off has no outcome, and says what it lacked. */
 export interface Trial {
@@ -11,9 +18,10 @@ export interface Trial {
 }
 
 /**
- * One way to try a claim. The list says when it is due, what it may spend, and whether its attempt replaces the best so far.
- * Whoever can carry it out offers it by name. A Foundry test with a `bytes` argument offers `as stated` and `short arguments`,
- * say, and gets the second only if the first ends `unknown`.
+ * One way to try a claim. The list says when it is due, what it may spend, and whether its attempt
+ * replaces the best so far. Whoever can carry it out offers it by name. A Foundry test with a
+ * `bytes` argument offers `as stated` and `short arguments`, say, and gets the second only if the
+ * first ends `unknown`.
  */
 interface Strategy {
   readonly name: string;
@@ -31,7 +39,8 @@ const isRefuted = ({ outcome }: Trial): boolean => outcome?.verdict === 'refuted
 const isUnsettled = ({ outcome }: Trial): boolean => outcome?.open !== undefined;
 const isSettled = (attempt: Trial): boolean => !isUnsettled(attempt);
 const hasOpenGoal = (soFar: Trial): boolean => isUnknown(soFar) && isUnsettled(soFar);
-const lacksWitness = (soFar: Trial): boolean => isUnknown(soFar) && isSettled(soFar) && soFar.findings!.witness === 'unknown';
+const lacksWitness = (soFar: Trial): boolean =>
+  isUnknown(soFar) && isSettled(soFar) && soFar.findings!.witness === 'unknown';
 const lacksLaws = ({ lacks }: Trial): boolean => lacks === 'laws of sums';
 
 const LEAST_SAMPLING_SECONDS = 5;
@@ -39,15 +48,30 @@ const LEAST_SAMPLING_SECONDS = 5;
 const STRATEGIES = [
   // Ways to explore one claim, which `prove` offers.
   { name: 'every shortcut', isDue: isUntried },
-  { name: 'nothing forgotten', isDue: (soFar) => isUnsettled(soFar) && isAbstracted(soFar.findings!) },
-  { name: 'no merging', isDue: (soFar) => hasOpenGoal(soFar) && soFar.findings!.hasMerged, replaces: isSettled },
-  { name: 'no shortcuts', isDue: (soFar) => isUnsettled(soFar) && soFar.findings!.hasShortcuts, replaces: isSettled },
-  { name: 'particular callees', isDue: (soFar) => hasOpenGoal(soFar) && soFar.findings!.metUnknownCode },
+  {
+    name: 'nothing forgotten',
+    isDue: (soFar) => isUnsettled(soFar) && isAbstracted(soFar.findings!),
+  },
+  {
+    name: 'no merging',
+    isDue: (soFar) => hasOpenGoal(soFar) && soFar.findings!.hasMerged,
+    replaces: isSettled,
+  },
+  {
+    name: 'no shortcuts',
+    isDue: (soFar) => isUnsettled(soFar) && soFar.findings!.hasShortcuts,
+    replaces: isSettled,
+  },
+  {
+    name: 'particular callees',
+    isDue: (soFar) => hasOpenGoal(soFar) && soFar.findings!.metUnknownCode,
+  },
   { name: 'witness', isDue: lacksWitness, budget: (whole) => whole.share(1 / 2) },
   // What was forgotten may be all that let a path reach the witness, and then the claim is vacuous.
   { name: 'vacuity', isDue: (soFar) => lacksWitness(soFar) && isAbstracted(soFar.findings!) },
 
-  // Variants of a claim, which front ends offer. The laws of sums can use up the budget on a false goal, so they come late.
+  // Variants of a claim, which front ends offer. The laws of sums can use up the budget on a false
+  // goal, so they come late.
   { name: 'abstracted, without laws of sums', isDue: isUntried },
   { name: 'without laws of sums', isDue: ({ lacks }) => lacks === 'precision' },
   { name: 'counterexample', isDue: lacksLaws, replaces: isRefuted },
@@ -64,15 +88,25 @@ const STRATEGIES = [
     replaces: (attempt) => isProved(attempt.outcome!) || isRefuted(attempt),
   },
   { name: 'short arguments', isDue: isUnknown, replaces: (attempt) => !isUnknown(attempt) },
-  { name: 'sampled calldata', isDue: isUnknown, budget: (whole) => whole.atMost(LEAST_SAMPLING_SECONDS + 2 * whole.spent) },
+  {
+    name: 'sampled calldata',
+    isDue: isUnknown,
+    budget: (whole) => whole.atMost(LEAST_SAMPLING_SECONDS + 2 * whole.spent),
+  },
   { name: 'hinted lemmas', isDue: isUnknown, replaces: (attempt) => !isUnknown(attempt) },
 ] as const satisfies readonly Strategy[];
 
 export type Offer = (settings: ProofSettings & { readonly budget: Budget }, soFar: Trial) => Trial;
 export type Offers = { readonly [Name in (typeof STRATEGIES)[number]['name']]?: Offer };
 
-/** Carries out each strategy that is offered and due. The offers include `every shortcut` or `as stated`, which always give an outcome. */
-export function pursue(offers: Offers, settings: ProofSettings): Trial & { readonly outcome: Outcome } {
+/**
+ * Carries out each strategy that is offered and due. The offers include `every shortcut` or
+ * `as stated`, which always give an outcome.
+ */
+export function pursue(
+  offers: Offers,
+  settings: ProofSettings,
+): Trial & { readonly outcome: Outcome } {
   const whole = budgetOf(settings);
   const offered = STRATEGIES.filter(({ name }) => offers[name]);
   const names = offered.map(({ name }) => name);
@@ -81,7 +115,10 @@ export function pursue(offers: Offers, settings: ProofSettings): Trial & { reado
     const { isDue, budget, replaces }: Strategy = strategy;
     if (!isDue(best)) continue;
     if (best.outcome && whole.isSpent) break;
-    const attempt = offers[strategy.name]!({ ...settings, budget: budget?.(whole, names) ?? whole }, best);
+    const attempt = offers[strategy.name]!(
+      { ...settings, budget: budget?.(whole, names) ?? whole },
+      best,
+    );
     if (!replaces || replaces(attempt)) best = attempt;
   }
   return { ...best, outcome: best.outcome! };

@@ -15,10 +15,15 @@ import { shouldStop } from './loop-bounds.ts';
 import { rationsFor } from './rations.ts';
 import { shrink } from './shrink.ts';
 
-/** After this many goals left open the verdict is settled, and a counterexample has become unlikely. */
+/**
+ * After this many goals left open the verdict is settled, and a counterexample has become unlikely.
+ */
 const MAX_OPEN = 6;
 const MAX_WITNESS_ROUNDS = 24;
-/** Where products are hidden the branches are those of arithmetic, whose merged terms cost more than this many paths. */
+/**
+ * Where products are hidden the branches are those of arithmetic, whose merged terms cost more than
+ * this many paths.
+ */
 const FEW_PATHS = 500;
 
 export interface Choices extends Omit<Tactics, 'heuristicsFor'> {
@@ -26,26 +31,40 @@ export interface Choices extends Omit<Tactics, 'heuristicsFor'> {
   readonly loopBound?: number;
   /** Whether paths may be merged where they meet again. */
   readonly merges?: boolean;
-  /** An exploration that has applied a claim, hidden a product or hurried a side goal gives up after this, or at the first goal left open. */
+  /**
+   * An exploration that has applied a claim, hidden a product or hurried a side goal gives up after
+   * this, or at the first goal left open.
+   */
   readonly abstractionBudget?: Budget;
 }
 
-export function tacticsFor({ loopBound = DEFAULT_LOOP_BOUND, merges, abstractionBudget, ...tactics }: Choices): Tactics {
+export function tacticsFor({
+  loopBound = DEFAULT_LOOP_BOUND,
+  merges,
+  abstractionBudget,
+  ...tactics
+}: Choices): Tactics {
   let mergesEagerly = false;
   const heuristicsFor = (claim: Claim, findings: Findings): Heuristics => {
     /** Places where one case of a split fails without splitting again. */
     const guards = new Set<string>();
     const joins = new JoinFinder(mergesEagerly);
     return {
-      ...(claim.dropsReverts ? effortWithoutReverts(findings, guards) : { effortOn: () => 'quick', noteAnswer() {} }),
+      ...(claim.dropsReverts
+        ? effortWithoutReverts(findings, guards)
+        : { effortOn: () => 'quick', noteAnswer() {} }),
       noteFailure: (site) => void guards.add(site),
       stopsLoop(round) {
         const isGuard = guards.has(round.site);
-        const isTooLongForWitness = tactics.seeksWitness === true && round.earlier.count >= MAX_WITNESS_ROUNDS && !isGuard;
+        const isTooLongForWitness =
+          tactics.seeksWitness === true && round.earlier.count >= MAX_WITNESS_ROUNDS && !isGuard;
         return isTooLongForWitness || shouldStop(round, loopBound, isGuard);
       },
       joinAfter(site, machine, models) {
-        const isWorthMerging = merges && !guards.has(site) && (!findings.hasHiddenProducts || findings.paths > FEW_PATHS);
+        const isWorthMerging =
+          merges &&
+          !guards.has(site) &&
+          (!findings.hasHiddenProducts || findings.paths > FEW_PATHS);
         const join = isWorthMerging ? joins.joinAfter(site, machine, models) : undefined;
         if (!join || mergesEagerly) return join;
         // The branches that came first have not been merged, and would go on multiplying the rest.

@@ -2,7 +2,13 @@
 import { InputError } from '../base/input-error.ts';
 import { locate } from '../base/span.ts';
 import { didYouMean } from '../base/suggest.ts';
-import { conjunction, isProved, type Outcome, type ProofSettings, Restart } from '../kernel/proof/index.ts';
+import {
+  conjunction,
+  isProved,
+  type Outcome,
+  type ProofSettings,
+  Restart,
+} from '../kernel/proof/index.ts';
 import { appliedClaims } from '../lang/act/behaviour/applied-claim.ts';
 import { behaviourClaim, type Ties } from '../lang/act/behaviour/behaviour-claim.ts';
 import type { ProvedAct } from '../lang/act/behaviour/call-site.ts';
@@ -38,21 +44,41 @@ export function ruleFrom(
   if (!outline || !isProved(outcome)) return { outcome };
   return {
     outcome,
-    act: { name: nameOf(outline.behaviour), outline, assumptions: outcome.restsOn, footprint: new Set(outcome.footprint) },
+    act: {
+      name: nameOf(outline.behaviour),
+      outline,
+      assumptions: outcome.restsOn,
+      footprint: new Set(outcome.footprint),
+    },
   };
 }
 
-/** What fails on some instance of all encodings may fail on a real one, which only a search among those can show. */
-function proveBehaviour(outline: Outline, context: SpecContext, ties: Ties, settings: ProofSettings): Outcome {
+/**
+ * What fails on some instance of all encodings may fail on a real one, which only a search among
+ * those can show.
+ */
+function proveBehaviour(
+  outline: Outline,
+  context: SpecContext,
+  ties: Ties,
+  settings: ProofSettings,
+): Outcome {
   const sampled: Offer = (own, soFar) => {
     const outcome = soFar.outcome!;
     if (!hasManyEncodings(outline, context)) return soFar;
-    const searched = prove(behaviourClaim(outline, context, { claims: ties.claims }, 'samples'), own);
+    const searched = prove(
+      behaviourClaim(outline, context, { claims: ties.claims }, 'samples'),
+      own,
+    );
     if (searched.verdict === 'refuted') return { outcome: searched };
     const advice = `It holds for the canonical encoding of the arguments; to speak of that alone, write \`${CANONICAL_CALLDATA}\` under \`if\``;
-    return searched.open || !outcome.open ? soFar : { outcome: { ...outcome, reason: `${outcome.reason}. ${advice}` } };
+    return searched.open || !outcome.open
+      ? soFar
+      : { outcome: { ...outcome, reason: `${outcome.reason}. ${advice}` } };
   };
-  const asStated: Offer = (own) => ({ outcome: prove(behaviourClaim(outline, context, ties), own) });
+  const asStated: Offer = (own) => ({
+    outcome: prove(behaviourClaim(outline, context, ties), own),
+  });
   return pursue({ 'as stated': asStated, 'sampled calldata': sampled }, settings).outcome;
 }
 
@@ -77,12 +103,17 @@ function proveAct(
   const self: ProvedAct = { name: nameOf(outline.behaviour), outline, footprint, assumptions: [] };
   // A stretch of code ends where it first reaches its pc, which another fragment might pass unseen.
   const end = outline.fragment?.end;
-  const applicable = proved.filter(({ outline: { fragment } }) => typeof end !== 'number' || !fragment || fragment.end === end);
+  const applicable = proved.filter(
+    ({ outline: { fragment } }) => typeof end !== 'number' || !fragment || fragment.end === end,
+  );
   const claims = applicable.length > 0 ? appliedClaims(applicable, context, noteCalls) : undefined;
   const circularity: Ties['circularity'] =
-    outline.behaviour.pc && ((descent) => appliedClaims([{ ...self, descent }], context, () => (hasAppliedItself = true)));
+    outline.behaviour.pc &&
+    ((descent) => appliedClaims([{ ...self, descent }], context, () => (hasAppliedItself = true)));
   const own = proveBehaviour(outline, context, { note, claims, circularity }, settings);
-  const premises = rules.filter(({ act }) => act && own.applied?.includes(act.name)).map(({ outcome }) => outcome);
+  const premises = rules
+    .filter(({ act }) => act && own.applied?.includes(act.name))
+    .map(({ outcome }) => outcome);
   return {
     ...own,
     ...conjunction([own], premises),
@@ -96,7 +127,10 @@ export class Behaviours {
 
   constructor(
     private readonly context: SpecContext,
-    /** The specs that were asked for, and then the rest of the project's, which are read only if a name is missing. */
+    /**
+     * The specs that were asked for, and then the rest of the project's, which are read only if a
+     * name is missing.
+     */
     private readonly specs: readonly Spec[],
     private readonly otherSpecs: () => readonly Spec[],
     /** Builds a task with what the project adds to it. It gets those that are only needed, too. */
@@ -107,7 +141,10 @@ export class Behaviours {
     return this.actTask(this.asWritten, behaviour, []).task;
   }
 
-  /** Outside klab an act says nothing of static calls, so a view function is proved for those as well before it is applied. */
+  /**
+   * Outside klab an act says nothing of static calls, so a view function is proved for those as
+   * well before it is applied.
+   */
   calleeOf(behaviour: Behaviour, users: readonly Behaviour[] = []): ActTask {
     const written = this.actTask(this.asWritten, behaviour, users);
     const mutability = written.outline?.entryPoint.abi?.mutability;
@@ -118,14 +155,19 @@ export class Behaviours {
 
   private named(reference: SpecReference, user: Behaviour): Behaviour {
     const name = `${(reference.contract ?? user.contract).name}.${reference.name.name}`;
-    const spec = this.specs.find((known) => nameOf(known) === name) ?? this.otherSpecs().find((known) => nameOf(known) === name);
+    const spec =
+      this.specs.find((known) => nameOf(known) === name) ??
+      this.otherSpecs().find((known) => nameOf(known) === name);
     if (!spec)
       throw new InputError(
         `there is no behaviour ${name}.${didYouMean(name, [...this.specs, ...this.otherSpecs()].map(nameOf))}`,
         reference.span,
       );
     if (!isBehaviour(spec))
-      throw new InputError(`${name} is no behaviour, and only behaviours stand under \`calls\``, reference.span);
+      throw new InputError(
+        `${name} is no behaviour, and only behaviours stand under \`calls\``,
+        reference.span,
+      );
     return spec;
   }
 
@@ -146,14 +188,22 @@ export class Behaviours {
     ];
   }
 
-  private actTask(known: Map<Behaviour, ActTask>, behaviour: Behaviour, users: readonly Behaviour[]): ActTask {
+  private actTask(
+    known: Map<Behaviour, ActTask>,
+    behaviour: Behaviour,
+    users: readonly Behaviour[],
+  ): ActTask {
     if (known.has(behaviour)) return known.get(behaviour)!;
     const { context } = this;
     let outline: Outline | undefined;
     const task = this.complete(behaviour, () => {
       const callees = this.calleesOf(behaviour, users);
       const level = Math.max(0, ...callees.map((callee) => (callee.outline?.level ?? 0) + 1));
-      const own = (outline = { ...outlineOf(behaviour, context), level, mayBeStatic: known === this.asStatic });
+      const own = (outline = {
+        ...outlineOf(behaviour, context),
+        level,
+        mayBeStatic: known === this.asStatic,
+      });
       return {
         name: nameOf(behaviour) + (own.mayBeStatic ? ' (static)' : ''),
         kind: behaviour.kind,

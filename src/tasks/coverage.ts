@@ -6,7 +6,10 @@ import { type Behaviour, isBehaviour } from '../lang/act/syntax.ts';
 import type { SpecSuite } from './specs.ts';
 import type { Task } from './task.ts';
 
-/** For each contract with behaviours, a task that finds what they leave unsaid. It proves nothing, and its verdict is not shown. */
+/**
+ * For each contract with behaviours, a task that finds what they leave unsaid. It proves nothing,
+ * and its verdict is not shown.
+ */
 export function coverageTasks({ specs, otherSpecs, context }: SpecSuite): Task[] {
   const readable = (behaviour: Behaviour): Outline[] => {
     try {
@@ -17,17 +20,20 @@ export function coverageTasks({ specs, otherSpecs, context }: SpecSuite): Task[]
       throw error;
     }
   };
-  return [...new Set(specs.filter(isBehaviour).map(({ contract }) => contract.name))].map((name) => ({
-    name: `coverage of ${name}`,
-    kind: 'coverage',
-    claims: [],
-    run(settings) {
-      const outlines = [...specs, ...otherSpecs()]
-        .filter(isBehaviour)
-        .filter(({ contract }) => contract.name === name)
-        .flatMap(readable);
-      const coverage = outlines.length > 0 ? coverageOf(name, outlines, context, settings) : undefined;
-      return { verdict: 'unknown', coverage, ...UNEXPLORED };
-    },
-  }));
+  return [...new Set(specs.filter(isBehaviour).map(({ contract }) => contract.name))].map(
+    (name) => ({
+      name: `coverage of ${name}`,
+      kind: 'coverage',
+      claims: [],
+      run(settings) {
+        const outlines = [...specs, ...otherSpecs()]
+          .filter(isBehaviour)
+          .filter(({ contract }) => contract.name === name)
+          .flatMap(readable);
+        const coverage =
+          outlines.length > 0 ? coverageOf(name, outlines, context, settings) : undefined;
+        return { verdict: 'unknown', coverage, ...UNEXPLORED };
+      },
+    }),
+  );
 }

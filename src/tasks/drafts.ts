@@ -10,7 +10,11 @@ import type { Task } from './task.ts';
 
 const TEST_OR_SCRIPT = /\.[ts]\.sol$|(^|\/)(tests?|scripts?|mocks?)\//;
 
-export async function draftTasks(path: string, options: LoadOptions, isWanted: (name: string) => boolean): Promise<Task[]> {
+export async function draftTasks(
+  path: string,
+  options: LoadOptions,
+  isWanted: (name: string) => boolean,
+): Promise<Task[]> {
   const {
     project: { contracts, target },
     context,
@@ -20,10 +24,15 @@ export async function draftTasks(path: string, options: LoadOptions, isWanted: (
   const isAsked = ({ file, isOwn }: Contract): boolean =>
     target.endsWith('.sol')
       ? file.path === target
-      : isOwn && !(isWithin(target, file.path) && TEST_OR_SCRIPT.test(relativeName(target, file.path)));
-  const inTarget = contracts.filter((contract) => isAsked(contract) && isWithin(target, contract.file.path));
+      : isOwn &&
+        !(isWithin(target, file.path) && TEST_OR_SCRIPT.test(relativeName(target, file.path)));
+  const inTarget = contracts.filter(
+    (contract) => isAsked(contract) && isWithin(target, contract.file.path),
+  );
   const chosen = (
-    inTarget.length > 0 || !/\.(json|bin|bin-runtime|hex)$/.test(target) ? inTarget : contracts.filter(isAsked)
+    inTarget.length > 0 || !/\.(json|bin|bin-runtime|hex)$/.test(target)
+      ? inTarget
+      : contracts.filter(isAsked)
   ).filter(({ runtime }) => runtime.bytes.length > 0);
   return chosen.flatMap(callablesOf).flatMap((callable): Task[] => {
     const {

@@ -11,13 +11,22 @@ import type { LoadOptions } from './specs.ts';
 import type { Task } from './task.ts';
 import { buildOfTest, type LoadedTests, loadTests, locationOf, suitesOf } from './tests.ts';
 
-/** Invariants of one contract share their runs if their settings are alike, whichever were asked for, so that a seed gives the same runs. */
-export function fuzzTasks(loaded: LoadedTests, isWanted: (name: string) => boolean, options: FuzzOptions): Task[] {
+/**
+ * Invariants of one contract share their runs if their settings are alike, whichever were asked
+ * for, so that a seed gives the same runs.
+ */
+export function fuzzTasks(
+  loaded: LoadedTests,
+  isWanted: (name: string) => boolean,
+  options: FuzzOptions,
+): Task[] {
   const wanted = loaded.tests.filter(({ name }) => isWanted(name));
   const [contracts, suiteOf] = [new Set(wanted.map(({ contract }) => contract)), suitesOf(loaded)];
   const profile = loaded.project.foundry ?? { profileName: 'default' };
   const settingsOf = new Map(
-    loaded.tests.filter(({ contract }) => contracts.has(contract)).map((test) => [test, fuzzSettings(test, profile, options)]),
+    loaded.tests
+      .filter(({ contract }) => contracts.has(contract))
+      .map((test) => [test, fuzzSettings(test, profile, options)]),
   );
   const outcomes = new Map<Test, Outcome>();
   return wanted.map((test): Task => ({
@@ -31,12 +40,18 @@ export function fuzzTasks(loaded: LoadedTests, isWanted: (name: string) => boole
     run({ timeout = DEFAULT_TIMEOUT }) {
       const settings = settingsOf.get(test)!;
       const shares = (other: Test): boolean =>
-        other.contract === test.contract && isInvariant(other.abi) && isDeepStrictEqual(settingsOf.get(other), settings);
+        other.contract === test.contract &&
+        isInvariant(other.abi) &&
+        isDeepStrictEqual(settingsOf.get(other), settings);
       const group = isInvariant(test.abi) ? loaded.tests.filter(shares) : [test];
       if (!outcomes.has(test)) {
-        fuzz(group, suiteOf(test), settings, settings.seed ?? BigInt(randomInt(2 ** 32)), timeout).forEach((outcome, i) =>
-          outcomes.set(group[i], outcome),
-        );
+        fuzz(
+          group,
+          suiteOf(test),
+          settings,
+          settings.seed ?? BigInt(randomInt(2 ** 32)),
+          timeout,
+        ).forEach((outcome, i) => outcomes.set(group[i], outcome));
       }
       const outcome = outcomes.get(test)!;
       outcomes.delete(test);
@@ -50,5 +65,9 @@ export async function loadFuzzTasks(
   options: LoadOptions & FuzzOptions,
   only: readonly string[] | undefined,
 ): Promise<Task[]> {
-  return fuzzTasks(await loadTests(path, options, only !== undefined, FUZZED_NAMES), selector(only), options);
+  return fuzzTasks(
+    await loadTests(path, options, only !== undefined, FUZZED_NAMES),
+    selector(only),
+    options,
+  );
 }

@@ -6,7 +6,10 @@ import { buildOf, type SpecSuite } from './specs.ts';
 import type { Task } from './task.ts';
 
 /** Each behaviour's task, but to find its cost. */
-export function gasTasks({ specs, context }: SpecSuite, isWanted: (name: string) => boolean): Task[] {
+export function gasTasks(
+  { specs, context }: SpecSuite,
+  isWanted: (name: string) => boolean,
+): Task[] {
   return specs.flatMap((spec): Task[] => {
     if (spec.kind !== 'behaviour' || !isWanted(nameOf(spec))) return [];
     const outline = checkBehaviour(spec, context);

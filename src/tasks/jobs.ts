@@ -5,7 +5,9 @@ import type { Job, JobKind, JobOptions } from '../run/plan.ts';
 import { selector } from './selection.ts';
 import type { Task } from './task.ts';
 
-export type LoaderOptions = Omit<JobOptions, 'only'> & { readonly notify: (message: string) => void };
+export type LoaderOptions = Omit<JobOptions, 'only'> & {
+  readonly notify: (message: string) => void;
+};
 
 interface Loader {
   /** What it finds, as in "there is no ... in this folder". */
@@ -22,27 +24,39 @@ export const LOADERS: Record<JobKind, Loader> = {
     async tasks(path, options, only) {
       const { loadSpecs, specTasks } = await import('./specs.ts');
       const suite = await loadSpecs(path, options);
-      const tasks = (await import('./spec-fingerprints.ts')).withFingerprints(specTasks(suite, selector(only)), suite);
-      return [...tasks, ...(options.coverage && !only ? (await import('./coverage.ts')).coverageTasks(suite) : [])];
+      const tasks = (await import('./spec-fingerprints.ts')).withFingerprints(
+        specTasks(suite, selector(only)),
+        suite,
+      );
+      return [
+        ...tasks,
+        ...(options.coverage && !only ? (await import('./coverage.ts')).coverageTasks(suite) : []),
+      ];
     },
   },
   gas: {
     noun: 'behaviour',
     readsSpecs: true,
     tasks: async (path, options, only) =>
-      (await import('./gas.ts')).gasTasks(await (await import('./specs.ts')).loadSpecs(path, options), selector(only)),
+      (await import('./gas.ts')).gasTasks(
+        await (await import('./specs.ts')).loadSpecs(path, options),
+        selector(only),
+      ),
   },
   drafts: {
     noun: 'function with code',
-    tasks: async (path, options, only) => (await import('./drafts.ts')).draftTasks(path, options, selector(only)),
+    tasks: async (path, options, only) =>
+      (await import('./drafts.ts')).draftTasks(path, options, selector(only)),
   },
   fuzz: {
     noun: 'test* or invariant* function',
-    tasks: async (path, options, only) => (await import('./fuzz.ts')).loadFuzzTasks(path, options, only),
+    tasks: async (path, options, only) =>
+      (await import('./fuzz.ts')).loadFuzzTasks(path, options, only),
   },
   lemmas: {
     noun: 'lemma',
-    tasks: async (path, options, only) => (await import('./lemmas.ts')).lemmaTasks(path, options, selector(only)),
+    tasks: async (path, options, only) =>
+      (await import('./lemmas.ts')).lemmaTasks(path, options, selector(only)),
   },
   tests: {
     noun: 'test*, check* or prove* function',
@@ -73,7 +87,8 @@ export async function tasksOf(
 ): Promise<Tasks> {
   const all = new Set<Task>();
   for (const project of findProjects(path)) {
-    for (const task of await LOADERS[kind].tasks(project, { ...options, notify }, only)) all.add(task);
+    for (const task of await LOADERS[kind].tasks(project, { ...options, notify }, only))
+      all.add(task);
   }
   if (LOADERS[kind].readsSpecs) tellOfUnreadSpecs(path, { ...options, notify });
   const asked = all.size;

@@ -1,4 +1,5 @@
-// The acts of a klab project. Such a project has hundreds, so one that kact cannot read costs only its own result.
+// The acts of a klab project. Such a project has hundreds, so one that kact cannot read costs only
+// its own result.
 import { catching, describeLocation, type InputError } from '../base/input-error.ts';
 import { locate, type SourceFile, type Span, textOf } from '../base/span.ts';
 import { asked } from '../kernel/evm/index.ts';
@@ -34,13 +35,20 @@ const ASSUMED = {
   distinctKeys: 'klab: the listed keys of one account are pairwise different.',
   notStatic: 'klab: the call is not static, since the act writes to storage.',
   nonces: 'klab: no creation fails because a nonce has reached its limit.',
-  leastGas: 'klab: a call has at least 3,000,000 gas, or what its `gas` and `fail_gas` sections ask for.',
-  cleanSlots: 'klab: the `Junk` values that slots had when the transaction began are those that they have at the call.',
+  leastGas:
+    'klab: a call has at least 3,000,000 gas, or what its `gas` and `fail_gas` sections ask for.',
+  cleanSlots:
+    'klab: the `Junk` values that slots had when the transaction began are those that they have at the call.',
 };
 
 function failed({ message, span }: InputError): Outcome {
   const reason = `kact cannot read this act: ${message}`;
-  return { verdict: 'unknown', reason, open: [{ reason, location: span && locate(span) }], ...UNEXPLORED };
+  return {
+    verdict: 'unknown',
+    reason,
+    open: [{ reason, location: span && locate(span) }],
+    ...UNEXPLORED,
+  };
 }
 
 const failing = (heading: Omit<Heading, 'claims'>, fault: InputError): Task => ({
@@ -54,11 +62,16 @@ function withUniqueNames(specs: readonly Spec[]): Spec[] {
   const counts = new Map<string, number>();
   return specs.map((spec) => {
     const count = counts.set(nameOf(spec), (counts.get(nameOf(spec)) ?? 0) + 1).get(nameOf(spec))!;
-    return count === 1 ? spec : { ...spec, name: { ...spec.name, name: `${spec.name.name}#${count}` } };
+    return count === 1
+      ? spec
+      : { ...spec, name: { ...spec.name, name: `${spec.name.name}#${count}` } };
   });
 }
 
-/** Inlining proves what a `calls` line would, so one that names no readable act, or leads back to its own, is dropped. */
+/**
+ * Inlining proves what a `calls` line would, so one that names no readable act, or leads back to
+ * its own, is dropped.
+ */
 function withUsableCalls(specs: readonly Spec[], context: SpecContext): Spec[] {
   const acts = new Map(specs.filter(isBehaviour).map((act) => [nameOf(act), act]));
   const callees = (act: Behaviour): (Behaviour | undefined)[] =>
@@ -85,7 +98,9 @@ function withUsableCalls(specs: readonly Spec[], context: SpecContext): Spec[] {
     return {
       ...spec,
       calls: spec.calls.filter((_, i) =>
-        [callees(spec)[i]].every((callee) => callee && !leadsTo(callee, spec) && isReadable(callee)),
+        [callees(spec)[i]].every(
+          (callee) => callee && !leadsTo(callee, spec) && isReadable(callee),
+        ),
       ),
     };
   });
@@ -113,16 +128,21 @@ export function readKlabActs(
       ),
     );
   };
-  const specs = withUniqueNames(files.flatMap((file) => parseSpecs(file, { ...options, onFault }))).flatMap((spec): Spec[] => {
+  const specs = withUniqueNames(
+    files.flatMap((file) => parseSpecs(file, { ...options, onFault })),
+  ).flatMap((spec): Spec[] => {
     if (!isBehaviour(spec)) return [spec];
     return catching(
       () => {
         const shortOfGas =
-          klab.oog.includes(`${spec.contract.name}_${spec.name.name}`) && outOfGasAct(spelledOut(spec, 'M', definitions));
+          klab.oog.includes(`${spec.contract.name}_${spec.name.name}`) &&
+          outOfGasAct(spelledOut(spec, 'M', definitions));
         return [spelledOut(spec, klab.generator, definitions), ...(shortOfGas ? [shortOfGas] : [])];
       },
       (fault) => {
-        unreadable.push(failing({ name: nameOf(spec), kind: spec.kind, location: locate(spec.span) }, fault));
+        unreadable.push(
+          failing({ name: nameOf(spec), kind: spec.kind, location: locate(spec.span) }, fault),
+        );
         return [];
       },
     );
@@ -134,16 +154,29 @@ function assumedBy(act: Behaviour, { generator }: KlabConfig): string[] {
   const { storage, definitions } = act;
   return [
     ...ASSUMED.always,
-    ...(generator === 'M' && storage.some(({ entries }) => entries.length > 1) ? [ASSUMED.distinctKeys] : []),
-    ...(storage.some(({ creates, entries }) => creates || entries.some(({ after }) => after)) ? [ASSUMED.notStatic] : []),
-    ...(generator === 'D' && namesGas(act) && !act.name.name.endsWith('-oog') ? [ASSUMED.leastGas] : []),
+    ...(generator === 'M' && storage.some(({ entries }) => entries.length > 1)
+      ? [ASSUMED.distinctKeys]
+      : []),
+    ...(storage.some(({ creates, entries }) => creates || entries.some(({ after }) => after))
+      ? [ASSUMED.notStatic]
+      : []),
+    ...(generator === 'D' && namesGas(act) && !act.name.name.endsWith('-oog')
+      ? [ASSUMED.leastGas]
+      : []),
     ...(storage.some(({ creates }) => creates) ? [ASSUMED.nonces] : []),
-    ...(definitions.some(({ variable }) => variable.name.startsWith('Junk_')) ? [ASSUMED.cleanSlots] : []),
+    ...(definitions.some(({ variable }) => variable.name.startsWith('Junk_'))
+      ? [ASSUMED.cleanSlots]
+      : []),
   ];
 }
 
 /** The act's task, which lists klab's assumptions and turns a fault in the act into its result. */
-export function klabTask(act: Behaviour, klab: KlabConfig, library: Library, build: () => Task): Task {
+export function klabTask(
+  act: Behaviour,
+  klab: KlabConfig,
+  library: Library,
+  build: () => Task,
+): Task {
   return catching(
     () => {
       const task = build();

@@ -19,25 +19,33 @@ export function loadLibrary(
 ): Library {
   const users = [...specFiles, ...otherSpecFiles, ...(isForLemmas ? lemmaFiles : [])];
   const needsKlabLibrary = klab && users.some(({ text }) => DEFINED_FOR_KLAB.test(text));
-  const files = [...(needsKlabLibrary ? [readThrough(options, join(shippedFolder(), 'klab.k'))] : []), ...lemmaFiles];
+  const files = [
+    ...(needsKlabLibrary ? [readThrough(options, join(shippedFolder(), 'klab.k'))] : []),
+    ...lemmaFiles,
+  ];
   const library = new Library(files, { ...options, klab: klab !== undefined });
   library.checkDefinitions();
   const [first, ...more] = library.skipped;
   if (first) {
-    const count = more.length === 0 ? '1 rule written for K is' : `${more.length + 1} rules written for K are`;
-    options.notify?.(`${count} skipped as unreadable, such as ${describeLocation(locate(first.span))}: ${first.reason}`);
+    const count =
+      more.length === 0 ? '1 rule written for K is' : `${more.length + 1} rules written for K are`;
+    options.notify?.(
+      `${count} skipped as unreadable, such as ${describeLocation(locate(first.span))}: ${first.reason}`,
+    );
   }
   return library;
 }
 
 /** The lemmas that users answer for: not kact's own, and not the hints of a file written for K. */
-const isOwn = ({ syntax, source }: Lemma): boolean => syntax.kind === 'rule' && !source.isShipped && !source.isForK;
+const isOwn = ({ syntax, source }: Lemma): boolean =>
+  syntax.kind === 'rule' && !source.isShipped && !source.isForK;
 
 const equipped = new WeakSet<Task>();
 
 /**
- * The task, and those that it needs, with the library's definitions and lemmas. Hints written for K mostly do what kact's own
- * rules do, and each would have to be proved, so they join only a second try at a result that is `unknown`.
+ * The task, and those that it needs, with the library's definitions and lemmas. Hints written for K
+ * mostly do what kact's own rules do, and each would have to be proved, so they join only a second
+ * try at a result that is `unknown`.
  */
 export function withLemmas(task: Task, library: Library): Task {
   if (library.sources.length === 0 || equipped.has(task)) return task;
@@ -56,8 +64,12 @@ export function withLemmas(task: Task, library: Library): Task {
     const hinted = plain.length < lemmas.length ? using(lemmas) : undefined;
     const { outcome } = pursue({ 'as stated': using(plain), 'hinted lemmas': hinted }, settings);
     const used = library.behind(outcome.lemmas);
-    const unusableLemmas = library.unusable(lemmas.filter((lemma) => isOwn(lemma) || library.asked.has(lemma)));
-    const unusedLemmas = lemmas.filter((lemma) => isOwn(lemma) && !used.includes(lemma)).map(({ name }) => name);
+    const unusableLemmas = library.unusable(
+      lemmas.filter((lemma) => isOwn(lemma) || library.asked.has(lemma)),
+    );
+    const unusedLemmas = lemmas
+      .filter((lemma) => isOwn(lemma) && !used.includes(lemma))
+      .map(({ name }) => name);
     return {
       ...outcome,
       ...namesOf(used),
@@ -69,7 +81,11 @@ export function withLemmas(task: Task, library: Library): Task {
 }
 
 /** A task for each lemma and claim in the file or folder that was asked for. */
-export function lemmaTasks(path: string, options: LemmaOptions, isWanted: (name: string) => boolean): Task[] {
+export function lemmaTasks(
+  path: string,
+  options: LemmaOptions,
+  isWanted: (name: string) => boolean,
+): Task[] {
   const project = loadProjectFiles(path, options);
   const library = loadLibrary(project, options, true);
   const isAsked = ({ source: { file, isShipped } }: Lemma): boolean =>

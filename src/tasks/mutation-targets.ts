@@ -27,23 +27,30 @@ function callsIn(spec: Spec): (string | undefined)[] {
   if (isBehaviour(spec)) return [spec.interface?.name.name];
   if (spec.kind !== 'property') return [undefined];
   const views = [...partsOf(spec)].flatMap(({ kind, callee }) =>
-    kind === 'call' ? [...partsOf(callee)].flatMap(({ name }) => (typeof name === 'string' ? name : [])) : [],
+    kind === 'call'
+      ? [...partsOf(callee)].flatMap(({ name }) => (typeof name === 'string' ? name : []))
+      : [],
   );
   return [
     ...views,
-    ...spec.steps.flatMap((step) => (step.kind === 'call' ? [step.name.name] : step.kind === 'callAny' ? [undefined] : [])),
+    ...spec.steps.flatMap((step) =>
+      step.kind === 'call' ? [step.name.name] : step.kind === 'callAny' ? [undefined] : [],
+    ),
   ];
 }
 
 function contractsIn(spec: Spec, { project }: SpecSuite): Contract[] {
   const held = [...partsOf(spec)].flatMap(
-    ({ holds, contracts }) => [holds, contracts].flat() as (Partial<Spec['contract']> | undefined)[],
+    ({ holds, contracts }) =>
+      [holds, contracts].flat() as (Partial<Spec['contract']> | undefined)[],
   );
   return [
     ...new Set(
       [spec.contract, ...held].flatMap((word) => {
         try {
-          return word?.name && word.span && !('kind' in word) ? project.findContract(word.name, word.span) : [];
+          return word?.name && word.span && !('kind' in word)
+            ? project.findContract(word.name, word.span)
+            : [];
         } catch (error) {
           // `EOA` is no contract.
           if (error instanceof InputError) return [];
@@ -56,13 +63,17 @@ function contractsIn(spec: Spec, { project }: SpecSuite): Contract[] {
 
 export function targetsOf(suite: SpecSuite, isUsed: (name: string) => boolean): Target[] {
   const reach = new Reach();
-  const files = new Map<string, { mutants: Mutant[]; members: Map<string, { span: Span; specs: Set<string> }> }>();
+  const files = new Map<
+    string,
+    { mutants: Mutant[]; members: Map<string, { span: Span; specs: Set<string> }> }
+  >();
   for (const spec of suite.specs.filter((one) => isUsed(nameOf(one)))) {
     for (const { node, source } of reach.from(contractsIn(spec, suite), callsIn(spec))) {
       const { start, length } = rangeOfNode(node);
       const span = spanOfBytes(source.file, start, start + length);
       if (!span) continue;
-      if (!files.has(source.file.path)) files.set(source.file.path, { mutants: mutantsOf(source), members: new Map() });
+      if (!files.has(source.file.path))
+        files.set(source.file.path, { mutants: mutantsOf(source), members: new Map() });
       const { members } = files.get(source.file.path)!;
       const key = `${start}:${length}`;
       members
@@ -75,7 +86,9 @@ export function targetsOf(suite: SpecSuite, isUsed: (name: string) => boolean): 
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .flatMap(([, { mutants, members }]) =>
       mutants.flatMap((mutant) => {
-        const member = [...members.values()].find(({ span }) => span.start <= mutant.span.start && mutant.span.end <= span.end);
+        const member = [...members.values()].find(
+          ({ span }) => span.start <= mutant.span.start && mutant.span.end <= span.end,
+        );
         return member ? [{ mutant, specs: member.specs }] : [];
       }),
     );

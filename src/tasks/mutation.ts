@@ -26,11 +26,18 @@ export interface MutationOptions extends Omit<JobOptions, 'overlay'>, PoolOption
   readonly onProgress?: (done: number, total: number) => void;
 }
 
-/** Without a limit of the user's, a proof of a mutant may take this many times as long as the slowest of the real code. */
+/**
+ * Without a limit of the user's, a proof of a mutant may take this many times as long as the
+ * slowest of the real code.
+ */
 const PATIENCE = 10;
 const LEAST_TIMEOUT = 15;
 
-function sampled(targets: readonly Target[], root: string, { limit = Infinity, seed = 0, shard }: MutationOptions): Target[] {
+function sampled(
+  targets: readonly Target[],
+  root: string,
+  { limit = Infinity, seed = 0, shard }: MutationOptions,
+): Target[] {
   const lotOf = ({ mutant: { span, replacement } }: Target): string =>
     cacheKey(`${seed} ${span.start} ${span.end}`, relative(root, span.file.path), replacement);
   const drawn = targets
@@ -38,7 +45,9 @@ function sampled(targets: readonly Target[], root: string, { limit = Infinity, s
     .sort((a, b) => (a.lot < b.lot ? -1 : 1))
     .slice(0, limit);
   const chosen = new Set(drawn.map(({ target }) => target));
-  return targets.filter((target) => chosen.has(target)).filter((_, position) => isInShard(position, shard));
+  return targets
+    .filter((target) => chosen.has(target))
+    .filter((_, position) => isInShard(position, shard));
 }
 
 class Trial {
@@ -48,25 +57,44 @@ class Trial {
   constructor(
     private readonly path: string,
     private readonly options: JobOptions,
-    private readonly baseline: { readonly results: readonly Result[]; readonly code: string; readonly timeout: number },
+    private readonly baseline: {
+      readonly results: readonly Result[];
+      readonly code: string;
+      readonly timeout: number;
+    },
   ) {}
 
   /** The indices of the proved specs, the likeliest to catch it first. */
   private order({ specs }: Target): number[] {
     const { results } = this.baseline;
-    const promise = ({ name }: Result): number => (this.catches.get(specs)?.get(name) ?? 0) + Number(specs.has(name));
+    const promise = ({ name }: Result): number =>
+      (this.catches.get(specs)?.get(name) ?? 0) + Number(specs.has(name));
     return [...results.keys()]
       .filter((i) => results[i].verdict === 'proved')
-      .sort((a, b) => promise(results[b]) - promise(results[a]) || results[a].time - results[b].time);
+      .sort(
+        (a, b) => promise(results[b]) - promise(results[a]) || results[a].time - results[b].time,
+      );
   }
 
-  async fateOf(target: Target, pool: Pool): Promise<Pick<MutantReport, 'fate' | 'spec' | 'reason'>> {
+  async fateOf(
+    target: Target,
+    pool: Pool,
+  ): Promise<Pick<MutantReport, 'fate' | 'spec' | 'reason'>> {
     const { mutant, specs } = target;
-    const options = { ...this.options, overlay: new Map([[mutant.span.file.path, mutatedText(mutant)]]) };
-    const snapshot: Snapshot = { id: randomUUID(), job: { kind: 'specs', path: this.path, options }, observations: new Map() };
+    const options = {
+      ...this.options,
+      overlay: new Map([[mutant.span.file.path, mutatedText(mutant)]]),
+    };
+    const snapshot: Snapshot = {
+      id: randomUUID(),
+      job: { kind: 'specs', path: this.path, options },
+      observations: new Map(),
+    };
     const plan = await pool
       .plan(snapshot)
-      .catch((error: unknown) => (error instanceof InputError ? error : Promise.reject(error as Error)));
+      .catch((error: unknown) =>
+        error instanceof InputError ? error : Promise.reject(error as Error),
+      );
     if (plan instanceof InputError) return { fate: 'invalid', reason: plan.message };
     if (plan.code === this.baseline.code) return { fate: 'same code' };
     const schedule = new Schedule(snapshot, plan, pool, this.baseline);
@@ -80,14 +108,18 @@ class Trial {
         this.catches.set(specs, counts.set(result.name, (counts.get(result.name) ?? 0) + 1));
         return { fate: 'caught', spec: result.name };
       }
-      // Another spec may still refute it, but a mutant that stalls one proof tends to stall them all.
-      if (result.verdict !== 'proved' && !open) [open, giveUpAt] = [result, performance.now() + 500 * this.baseline.timeout];
+      // Another spec may still refute it, but a mutant that stalls one proof tends to stall them
+      // all.
+      if (result.verdict !== 'proved' && !open)
+        [open, giveUpAt] = [result, performance.now() + 500 * this.baseline.timeout];
     }
     return open ? { fate: 'undecided', spec: open.name, reason: open.reason } : { fate: 'missed' };
   }
 }
 
-function reportOf({ mutant: { span, replacement, operator, contractName, functionName } }: Target): Omit<MutantReport, 'fate'> {
+function reportOf({
+  mutant: { span, replacement, operator, contractName, functionName },
+}: Target): Omit<MutantReport, 'fate'> {
   return {
     location: locate(span),
     original: textOf(span),
@@ -98,7 +130,10 @@ function reportOf({ mutant: { span, replacement, operator, contractName, functio
 }
 
 /** The results for the real code of one project, and the fate of each mutant. */
-export async function mutate(path: string, options: MutationOptions): Promise<{ results: Result[]; mutants: MutantReport[] }> {
+export async function mutate(
+  path: string,
+  options: MutationOptions,
+): Promise<{ results: Result[]; mutants: MutantReport[] }> {
   const {
     timeout,
     shard: _shard,
@@ -124,7 +159,11 @@ export async function mutate(path: string, options: MutationOptions): Promise<{ 
     DEFAULT_TIMEOUT,
     proved.reduce((longest, { time }) => Math.max(longest, PATIENCE * time), LEAST_TIMEOUT),
   );
-  const trial = new Trial(path, job, { results, code: codeDigest(suite.project.contracts), timeout: timeout ?? patience });
+  const trial = new Trial(path, job, {
+    results,
+    code: codeDigest(suite.project.contracts),
+    timeout: timeout ?? patience,
+  });
 
   const mutants: MutantReport[] = [];
   const pools = Array.from(

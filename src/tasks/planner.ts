@@ -8,7 +8,10 @@ import type { Anchor, Entry, Job, Plan, Snapshot } from '../run/plan.ts';
 import { LOADERS, type Tasks } from './jobs.ts';
 import { checkTask, type Task } from './task.ts';
 
-/** What is left of a file without its specs, and of Markdown without its prose. Undefined if nothing of it can bear on a proof. */
+/**
+ * What is left of a file without its specs, and of Markdown without its prose. Undefined if nothing
+ * of it can bear on a proof.
+ */
 function withoutSpecs(file: SourceFile): string | undefined {
   if (!isMarkdown(file)) return /\.act$/i.test(file.path) ? undefined : file.text;
   const blocks = catching(
@@ -16,17 +19,29 @@ function withoutSpecs(file: SourceFile): string | undefined {
     () => undefined,
   );
   if (!blocks) return file.text;
-  const code = blocks.flatMap(({ tag, lines }) => (tag === 'act' ? [] : [`\0${tag}`, ...lines.map(textOf)]));
+  const code = blocks.flatMap(({ tag, lines }) =>
+    tag === 'act' ? [] : [`\0${tag}`, ...lines.map(textOf)],
+  );
   return code.length > 0 ? code.join('\n') : undefined;
 }
 
-/** Where files were looked for matters only through what was read and compiled. Even an empty configuration has its effect. */
-function digestOfReads({ observations }: Snapshot, partOf = ({ text }: SourceFile): string | undefined => text): string {
+/**
+ * Where files were looked for matters only through what was read and compiled. Even an empty
+ * configuration has its effect.
+ */
+function digestOfReads(
+  { observations }: Snapshot,
+  partOf = ({ text }: SourceFile): string | undefined => text,
+): string {
   const reads = [...observations].map(([question, answer]) => {
     const [probe, subject] = probeOf(question) ?? [];
-    if (isPrivate(question)) return answer === undefined ? '' : cacheKey(question, JSON.stringify(answer));
+    if (isPrivate(question))
+      return answer === undefined ? '' : cacheKey(question, JSON.stringify(answer));
     if (probe === undefined) return cacheKey(question);
-    const part = probe === 'text' && typeof answer === 'string' ? partOf({ path: subject!, text: answer }) : undefined;
+    const part =
+      probe === 'text' && typeof answer === 'string'
+        ? partOf({ path: subject!, text: answer })
+        : undefined;
     return part === undefined ? '' : cacheKey(question, part);
   });
   return cacheKey(reads.sort().join(''));
@@ -34,15 +49,29 @@ function digestOfReads({ observations }: Snapshot, partOf = ({ text }: SourceFil
 
 function nothingFound({ kind, path, options: { only } }: Job): InputError {
   const { noun } = LOADERS[kind];
-  return new InputError(only ? `no ${noun} in ${path} is named ${only.join(' or ')}` : `there is no ${noun} in ${path}`);
+  return new InputError(
+    only ? `no ${noun} in ${path} is named ${only.join(' or ')}` : `there is no ${noun} in ${path}`,
+  );
 }
 
-export function planOf({ all, asked }: Tasks, snapshot: Snapshot, notices: readonly string[]): Plan {
+export function planOf(
+  { all, asked }: Tasks,
+  snapshot: Snapshot,
+  notices: readonly string[],
+): Plan {
   const { job } = snapshot;
   if (asked === 0) throw nothingFound(job);
 
-  const { only: _only, offline: _offline, coverage: _coverage, cache = true, overlay, ...settings } = job.options;
-  // An overlay is no part of what was read, so a result outlasts it only where a fingerprint covers its text.
+  const {
+    only: _only,
+    offline: _offline,
+    coverage: _coverage,
+    cache = true,
+    overlay,
+    ...settings
+  } = job.options;
+  // An overlay is no part of what was read, so a result outlasts it only where a fingerprint covers
+  // its text.
   const isKept = cache && [...(overlay?.keys() ?? [])].every((path) => path.endsWith('.act'));
   const indices = new Map(all.map((task, index) => [task, index]));
   const groups = new Map<readonly Task[], number>();
@@ -57,7 +86,10 @@ export function planOf({ all, asked }: Tasks, snapshot: Snapshot, notices: reado
     const specs = task.fingerprint?.();
     const inputs = specs
       ? cacheKey((reads.butSpecs ??= digestOfReads(snapshot, withoutSpecs)), specs)
-      : cacheKey((reads.all ??= digestOfReads(snapshot)), JSON.stringify([job.kind, job.path, location]));
+      : cacheKey(
+          (reads.all ??= digestOfReads(snapshot)),
+          JSON.stringify([job.kind, job.path, location]),
+        );
     return {
       name,
       kind,
@@ -72,5 +104,12 @@ export function planOf({ all, asked }: Tasks, snapshot: Snapshot, notices: reado
     if (!fingerprint || !snapshot.checked?.has(fingerprint)) checkTask(all[index]);
   }
   const members = [...groups.keys()].map((needs) => needs.map((need) => indices.get(need)!));
-  return { entries, asked, groups: members, anchors: [...anchors.values()], notices, code: overlay && all[0].code?.() };
+  return {
+    entries,
+    asked,
+    groups: members,
+    anchors: [...anchors.values()],
+    notices,
+    code: overlay && all[0].code?.(),
+  };
 }

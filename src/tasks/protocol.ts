@@ -9,7 +9,9 @@ import type { Spec } from '../lang/act/syntax.ts';
 import { type Behaviours, ruleFrom } from './behaviours.ts';
 import type { Task } from './task.ts';
 
-/** Gives the task of an invariant or a property, the same one each time. Other specs have none here. */
+/**
+ * Gives the task of an invariant or a property, the same one each time. Other specs have none here.
+ */
 export function protocolTasks(
   specs: () => readonly Spec[],
   context: SpecContext,
@@ -40,5 +42,8 @@ export function protocolTasks(
     }
     return tasks.get(plan)!;
   };
-  return (spec) => (spec.kind === 'invariant' || spec.kind === 'property' ? taskOf(protocol.planOf(spec)) : undefined);
+  return (spec) =>
+    spec.kind === 'invariant' || spec.kind === 'property'
+      ? taskOf(protocol.planOf(spec))
+      : undefined;
 }

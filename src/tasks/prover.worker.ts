@@ -42,16 +42,23 @@ const HANDLERS: Requests = {
       tasks: { all },
       results,
     } = loaded;
-    if (all.at(index)?.name !== name) throw new Error(`the project has changed, and ${name} is not where it was`);
+    if (all.at(index)?.name !== name)
+      throw new Error(`the project has changed, and ${name} is not where it was`);
     for (const [need, result] of known) results.set(all[need], result);
     const { sources } = all[index];
     const observer =
-      tracing && sources && new (await import('../tools/trace/tracer.ts')).Tracer({ sources, countsGas: tracing.countsGas });
+      tracing &&
+      sources &&
+      new (await import('../tools/trace/tracer.ts')).Tracer({
+        sources,
+        countsGas: tracing.countsGas,
+      });
     const attempt = attemptTask(
       all[index],
       { ...snapshot.job.options, timeout: tracing?.timeout ?? timeout, observer },
       (need) => {
-        if (!results.has(need)) throw new Error(`${name} does not list ${need.name} among its needs`);
+        if (!results.has(need))
+          throw new Error(`${name} does not list ${need.name} among its needs`);
         return results.get(need)!;
       },
     );

@@ -1,4 +1,5 @@
-// What a spec's proof reads of the specs: itself, those that it names, and those that apply everywhere.
+// What a spec's proof reads of the specs: itself, those that it names, and those that apply
+// everywhere.
 import { cacheKey } from '../base/cache.ts';
 import { InputError } from '../base/input-error.ts';
 import { locate, type Location, type Span } from '../base/span.ts';
@@ -18,7 +19,10 @@ const referencesIn = (spec: Spec): readonly SpecReference[] => [
   ...('using' in spec ? spec.using : []),
 ];
 
-/** The tree stands for the meaning, and the lines for what a result quotes. Neither tells where in its file the spec is. */
+/**
+ * The tree stands for the meaning, and the lines for what a result quotes. Neither tells where in
+ * its file the spec is.
+ */
 function describe(spec: Spec): { digest: string; anchor: Anchor } {
   const { file, start } = spec.span;
   let { end } = spec.span;
@@ -32,7 +36,12 @@ function describe(spec: Spec): { digest: string; anchor: Anchor } {
   const digest = cacheKey(tree, first.lineText, file.text.slice(start, end), last.lineText);
   return {
     digest,
-    anchor: { name: `${file.path} ${nameOf(spec)}`, file: file.path, firstLine: first.line, lastLine: last.line },
+    anchor: {
+      name: `${file.path} ${nameOf(spec)}`,
+      file: file.path,
+      firstLine: first.line,
+      lastLine: last.line,
+    },
   };
 }
 
@@ -81,7 +90,10 @@ class Fingerprints {
     return this.described.get(spec)!;
   }
 
-  /** A contract may go by an alias, so a reference that fits no spec exactly counts for all that it could mean. */
+  /**
+   * A contract may go by an alias, so a reference that fits no spec exactly counts for all that it
+   * could mean.
+   */
   private closureOf({ location }: Task): Spec[] {
     const closure = new Set(this.index.get(placeOf(location)));
     for (const spec of closure) {
@@ -89,7 +101,10 @@ class Fingerprints {
         contract = spec.contract,
         name: { name: part },
       } of referencesIn(spec)) {
-        for (const named of this.index.get(`${contract.name}.${part}`) ?? this.index.get(part) ?? []) closure.add(named);
+        for (const named of this.index.get(`${contract.name}.${part}`) ??
+          this.index.get(part) ??
+          [])
+          closure.add(named);
       }
     }
     return [...closure];

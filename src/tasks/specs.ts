@@ -53,7 +53,8 @@ export function refuseNamesakes(specs: readonly Spec[]): void {
 export async function loadContext(path: string, options: LoadOptions): Promise<LoadedContext> {
   const project = await loadProject(path, options);
   const isKlab = project.klab !== undefined;
-  const warn = (warning: InputError): void => options.notify?.(warning.render().replace(': error: ', ': warning: '));
+  const warn = (warning: InputError): void =>
+    options.notify?.(warning.render().replace(': error: ', ': warning: '));
   const library = loadLibrary(project, options);
   const context: SpecContext = {
     contracts: project.contracts,
@@ -62,9 +63,17 @@ export async function loadContext(path: string, options: LoadOptions): Promise<L
     fork: project.fork,
     isKlab,
     assumesDistinctKeys: project.klab?.generator === 'M',
-    vocabularies: [library.definitions, ...(isKlab ? [codeVocabulary((name, at) => project.findContract(name, at))] : [])],
+    vocabularies: [
+      library.definitions,
+      ...(isKlab ? [codeVocabulary((name, at) => project.findContract(name, at))] : []),
+    ],
   };
-  const parsing = { klab: isKlab, cache: options.cache, warn, operators: library.sources.flatMap(({ operators }) => operators) };
+  const parsing = {
+    klab: isKlab,
+    cache: options.cache,
+    warn,
+    operators: library.sources.flatMap(({ operators }) => operators),
+  };
   return { project, context, library, parsing };
 }
 
@@ -72,7 +81,8 @@ export const loadSpecs = async (path: string, options: LoadOptions): Promise<Spe
   readSpecs(await loadContext(path, options));
 
 export function readSpecs({ project, context, library, parsing }: LoadedContext): SpecSuite {
-  const specsIn = (files: Project['specFiles']): Spec[] => files.flatMap((file) => parseSpecs(file, parsing));
+  const specsIn = (files: Project['specFiles']): Spec[] =>
+    files.flatMap((file) => parseSpecs(file, parsing));
   if (project.klab) {
     const acts = readKlabActs(
       [...project.specFiles, ...project.otherSpecFiles],
@@ -81,7 +91,8 @@ export function readSpecs({ project, context, library, parsing }: LoadedContext)
       context,
       parsing,
     );
-    const isAsked = ({ span }: Spec): boolean => project.specFiles.some(({ path: asked }) => asked === span.file.path);
+    const isAsked = ({ span }: Spec): boolean =>
+      project.specFiles.some(({ path: asked }) => asked === span.file.path);
     return {
       project,
       context,
@@ -94,7 +105,14 @@ export function readSpecs({ project, context, library, parsing }: LoadedContext)
   const specs = specsIn(project.specFiles);
   let others: Spec[] | undefined;
   refuseNamesakes(specs);
-  return { project, context, library, specs, unreadable: [], otherSpecs: () => (others ??= specsIn(project.otherSpecFiles)) };
+  return {
+    project,
+    context,
+    library,
+    specs,
+    unreadable: [],
+    otherSpecs: () => (others ??= specsIn(project.otherSpecFiles)),
+  };
 }
 
 /** Undefined where the contract is missing or cannot be read, which the spec's own task reports. */
@@ -117,7 +135,12 @@ export function specTasks(
     .filter((spec) => isWanted(nameOf(spec)))
     .flatMap((spec) => {
       const task = isBehaviour(spec) ? behaviours.taskOf(spec) : protocolTask(spec);
-      return task ? [Object.assign(task, { sources: context.sources, build: buildOf(spec, context) })] : [];
+      return task
+        ? [Object.assign(task, { sources: context.sources, build: buildOf(spec, context) })]
+        : [];
     });
-  return [...tasks.map((task) => withLemmas(task, library)), ...unreadable.filter(({ name }) => isWanted(name))];
+  return [
+    ...tasks.map((task) => withLemmas(task, library)),
+    ...unreadable.filter(({ name }) => isWanted(name)),
+  ];
 }

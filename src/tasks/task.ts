@@ -4,20 +4,35 @@ import { locate } from '../base/span.ts';
 import type { SourceFinder } from '../contract/source-finder.ts';
 import { withSlotGuesser } from '../kernel/evm/index.ts';
 import { Budget, TimeoutError, z3 } from '../kernel/logic/smt/index.ts';
-import { type Outcome, type ProofSettings, recalled, reported, type Result } from '../kernel/proof/index.ts';
+import {
+  type Outcome,
+  type ProofSettings,
+  recalled,
+  reported,
+  type Result,
+} from '../kernel/proof/index.ts';
 import { withOwnHashes } from '../kernel/term/index.ts';
 import { UnclearNameError } from '../lang/act/unclear-names.ts';
 import { type Attempt, giveUp, type Heading, resultFrom } from '../run/attempt.ts';
 import type { Anchor, JobOptions } from '../run/plan.ts';
 import { foundryTestOf } from '../tools/export/index.ts';
 
-/** One result to be had: a behaviour, an invariant, a property, a lemma or a test. Tasks run in any order, in any process. */
+/**
+ * One result to be had: a behaviour, an invariant, a property, a lemma or a test. Tasks run in any
+ * order, in any process.
+ */
 export interface Task extends Heading {
   /** Tasks whose results it reads. They run first, and are shown only if they were asked for. */
   readonly needs?: readonly Task[];
-  /** A digest of the specs that `run` reads. Without one, every spec file counts, as all other files always do. */
+  /**
+   * A digest of the specs that `run` reads. Without one, every spec file counts, as all other files
+   * always do.
+   */
   fingerprint?(): string | undefined;
-  /** A digest of the project's bytecode, which tells a mutant from the real code. Tasks of one project share the function. */
+  /**
+   * A digest of the project's bytecode, which tells a mutant from the real code. Tasks of one
+   * project share the function.
+   */
   code?: () => string;
   /** The lines that the fingerprint covers wherever they stand. */
   anchors?(): readonly Anchor[];
@@ -30,9 +45,13 @@ export interface Task extends Heading {
   run(settings: ProofSettings, outcomeOf: (need: Task) => Outcome): Outcome;
 }
 
-const reasonFor = ({ message, span }: InputError): string => (span ? `${describeLocation(locate(span))}: ${message}` : message);
+const reasonFor = ({ message, span }: InputError): string =>
+  span ? `${describeLocation(locate(span))}: ${message}` : message;
 
-/** Throws for a fault that ends the run. An unclear name comes up again when the task runs, and costs only its result. */
+/**
+ * Throws for a fault that ends the run. An unclear name comes up again when the task runs, and
+ * costs only its result.
+ */
 export function checkTask(task: Task): void {
   try {
     withOwnHashes(() => task.check?.());
@@ -55,11 +74,16 @@ export function attemptTask(
     let outcome = reported(withSlotGuesser(task.sources?.guessSlot, () => withOwnHashes(run)));
     const { counterexample } = outcome;
     if (settings.exports && counterexample && task.sources)
-      outcome = { ...outcome, foundryTest: withOwnHashes(() => foundryTestOf(task.name, counterexample, task.sources!)) };
+      outcome = {
+        ...outcome,
+        foundryTest: withOwnHashes(() => foundryTestOf(task.name, counterexample, task.sources!)),
+      };
     const isOpen = outcome.verdict === 'unknown' || outcome.verdict === 'bounded';
     // A lemma or a side goal may have used up its budget in an earlier task.
     const wasHurried = (): boolean =>
-      Budget.overruns > overruns || z3.lostQueries > lostQueries || JSON.stringify(outcome).includes(new TimeoutError().message);
+      Budget.overruns > overruns ||
+      z3.lostQueries > lostQueries ||
+      JSON.stringify(outcome).includes(new TimeoutError().message);
     return { result: resultFrom(task, outcome, seconds()), isLasting: !(isOpen && wasHurried()) };
   } catch (error) {
     if (error instanceof UnclearNameError) return giveUp(task, reasonFor(error), seconds());
@@ -73,7 +97,11 @@ export function attemptTask(
 }
 
 /** Runs a task and those that it needs on this thread, with no cache and no hard stop. */
-export function runTask(task: Task, settings: Parameters<typeof attemptTask>[1], results = new Map<Task, Result>()): Result {
+export function runTask(
+  task: Task,
+  settings: Parameters<typeof attemptTask>[1],
+  results = new Map<Task, Result>(),
+): Result {
   if (!results.has(task)) {
     checkTask(task);
     for (const need of task.needs ?? []) runTask(need, settings, results);

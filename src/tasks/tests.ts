@@ -4,7 +4,14 @@ import type { BuildIdentity } from '../base/result.ts';
 import { locate, type Location } from '../base/span.ts';
 import { identityOf } from '../contract/build-identity.ts';
 import { SourceFinder } from '../contract/source-finder.ts';
-import { asInKontrol, findTests, FUZZED_NAMES, PROVED_NAMES, type Test, type TestNames } from '../lang/foundry/discovery.ts';
+import {
+  asInKontrol,
+  findTests,
+  FUZZED_NAMES,
+  PROVED_NAMES,
+  type Test,
+  type TestNames,
+} from '../lang/foundry/discovery.ts';
 import type { TestSettings } from '../lang/foundry/settings.ts';
 import { Suite, type TestProject } from '../lang/foundry/suite.ts';
 import { proveTest } from '../lang/foundry/test-claim.ts';
@@ -31,7 +38,10 @@ export interface LoadedTests extends TestProject {
 function namesToProve(halmos: HalmosOptions): TestNames {
   const further = halmosTestNames(halmos);
   if (!further) return PROVED_NAMES;
-  return { ...PROVED_NAMES, any: new RegExp(`${PROVED_NAMES.any.source}|(?!invariant|setUp)${further.source}`) };
+  return {
+    ...PROVED_NAMES,
+    any: new RegExp(`${PROVED_NAMES.any.source}|(?!invariant|setUp)${further.source}`),
+  };
 }
 
 export async function loadTests(
@@ -47,20 +57,47 @@ export async function loadTests(
   const project = await loadProject(path, { ...options, only: (file) => filter.needs(file) });
   const { contracts } = project;
   const halmos = readHalmosConfig(files.root, options);
-  const found = findTests(contracts, ({ file }) => isSourceFolder(files, file.path), names ?? namesToProve(halmos));
+  const found = findTests(
+    contracts,
+    ({ file }) => isSourceFolder(files, file.path),
+    names ?? namesToProve(halmos),
+  );
   const isForKontrol = configured.kontrol?.followsHevm === false;
-  const tests = found.filter((test) => filter.accepts(test)).map((test) => (isForKontrol ? asInKontrol(test) : test));
+  const tests = found
+    .filter((test) => filter.accepts(test))
+    .map((test) => (isForKontrol ? asInKontrol(test) : test));
   for (const test of tests) requireFollowable(test, files);
   const rules = new Map(tests.map((test) => [test, rulesOf(test, settings, project, halmos)]));
-  const texts = new Set(contracts.flatMap(({ sources }) => [...sources.values()].map(({ file }) => file.text)));
-  const [library, variables] = [loadLibrary(project, options), variablesNamedIn([...texts], files.root)];
-  return { project, contracts, settings, rules, variables, tests, library, sources: new SourceFinder(contracts) };
+  const texts = new Set(
+    contracts.flatMap(({ sources }) => [...sources.values()].map(({ file }) => file.text)),
+  );
+  const [library, variables] = [
+    loadLibrary(project, options),
+    variablesNamedIn([...texts], files.root),
+  ];
+  return {
+    project,
+    contracts,
+    settings,
+    rules,
+    variables,
+    tests,
+    library,
+    sources: new SourceFinder(contracts),
+  };
 }
 
-/** Found in the text, since the AST is slow to read. An inherited test is placed at its contract. */
-export function locationOf({ contract: { file, name }, abi }: Pick<Test, 'contract' | 'abi'>): Location | undefined {
+/**
+ * Found in the text, since the AST is slow to read. An inherited test is placed at its contract.
+ */
+export function locationOf({
+  contract: { file, name },
+  abi,
+}: Pick<Test, 'contract' | 'abi'>): Location | undefined {
   const after = (keyword: string, word: string, from: number): number => {
-    const offset = file.text.slice(from).search(new RegExp(`\\b${keyword}\\s+${word.replaceAll('$', '\\$')}\\b`));
+    const offset = file.text
+      .slice(from)
+      .search(new RegExp(`\\b${keyword}\\s+${word.replaceAll('$', '\\$')}\\b`));
     return offset < 0 ? from : from + offset;
   };
   const start = after('function', abi.name, after('contract', name, 0));
@@ -76,7 +113,11 @@ export function suitesOf(loaded: LoadedTests): (test: Test) => Suite {
   return (test) => {
     const rules = loaded.rules.get(test);
     const key = `${test.contract.id} ${inspect(rules, { maxArrayLength: null })}`;
-    if (!suites.has(key)) suites.set(key, new Suite(test.contract, { ...loaded, settings: { ...loaded.settings, ...rules } }));
+    if (!suites.has(key))
+      suites.set(
+        key,
+        new Suite(test.contract, { ...loaded, settings: { ...loaded.settings, ...rules } }),
+      );
     return suites.get(key)!;
   };
 }

@@ -40,7 +40,11 @@ for (const [what, text, message] of [
   ],
   ['a measure outside a loop', `${HEAD}decreases\n    amount\n`, /^token.act:3:1: .*`pc`/],
   ['a misspelt header', `${HEAD}storge\n    balances[to] |-> B\n`, /^token.act:3:1: .*`storage`/],
-  ['a misspelt variable', `${HEAD}storage\n    balance[to] |-> B\n`, /^token.act:4:5: .*no state variable `balance`.*`balances`/],
+  [
+    'a misspelt variable',
+    `${HEAD}storage\n    balance[to] |-> B\n`,
+    /^token.act:4:5: .*no state variable `balance`.*`balances`/,
+  ],
   [
     'a misspelt final value',
     `${HEAD}storage\n    balances[to] |-> Before => Befor\n`,
@@ -54,8 +58,16 @@ for (const [what, text, message] of [
   ['a wrong contract', HEAD.replace('of Token', 'of Tokn'), /^token.act:1:18: .*`Token`/],
   ['a mapping with no key', `${HEAD}returns balances\n`, /^token.act:3:9: .*needs a key/],
   ['a number as a condition', `${HEAD}iff\n    amount\n`, /^token.act:4:5: .*expected a condition/],
-  ['a fault in an effect that no path reaches', `${HEAD}iff\n    false\nemits\n    Payed(1)\n`, /^token.act:6:5: .*`Paid`/],
-  ['a circular definition', `${HEAD}where\n    A := B\n    B := A\niff\n    A > 0\n`, /^token.act:\d:10: .*in terms of itself/],
+  [
+    'a fault in an effect that no path reaches',
+    `${HEAD}iff\n    false\nemits\n    Payed(1)\n`,
+    /^token.act:6:5: .*`Paid`/,
+  ],
+  [
+    'a circular definition',
+    `${HEAD}where\n    A := B\n    B := A\niff\n    A > 0\n`,
+    /^token.act:\d:10: .*in terms of itself/,
+  ],
   [
     'a key whose name a definition uses otherwise',
     `${HEAD}where\n    Payee := to\nstorage\n    forall(to : address, balances[to] |-> B => B + Payee)\n`,
@@ -96,11 +108,31 @@ for (const [what, text, message] of [
     `${HEAD}emits\n    if amount > 0 then Payed(1) else nothing\n`,
     /^token.act:4:24: .*`Paid`/,
   ],
-  ['a constant that wraps', `${HEAD}iff\n    amount < LOW\n`, /^token.act:4:14: .*cannot compute this constant/],
-  ['a misspelt member of an enum', `${HEAD}iff\n    amount == Phase.Opn\n`, /^token.act:4:15: .*no member `Opn`.*`Open`/],
-  ['two fields of one name', `${HEAD}for all\n    pair : (uint8 x, uint8 x)\n`, /^token.act:4:28: .*two fields named `x`/],
-  ['a constant past the limit', `${HEAD}returns 2 ^Int (2 ^Int 99)\n`, /^token.act:3:9: .*131072 bits/],
-  ['two specs of one name', `${HEAD}\n${HEAD}`, /^token.act:4:11: .*already a spec named Token.pay/],
+  [
+    'a constant that wraps',
+    `${HEAD}iff\n    amount < LOW\n`,
+    /^token.act:4:14: .*cannot compute this constant/,
+  ],
+  [
+    'a misspelt member of an enum',
+    `${HEAD}iff\n    amount == Phase.Opn\n`,
+    /^token.act:4:15: .*no member `Opn`.*`Open`/,
+  ],
+  [
+    'two fields of one name',
+    `${HEAD}for all\n    pair : (uint8 x, uint8 x)\n`,
+    /^token.act:4:28: .*two fields named `x`/,
+  ],
+  [
+    'a constant past the limit',
+    `${HEAD}returns 2 ^Int (2 ^Int 99)\n`,
+    /^token.act:3:9: .*131072 bits/,
+  ],
+  [
+    'two specs of one name',
+    `${HEAD}\n${HEAD}`,
+    /^token.act:4:11: .*already a spec named Token.pay/,
+  ],
 ]) {
   test(`${what} is a located error`, () => assert.match(specError(text), message));
 }

@@ -6,7 +6,9 @@ import * as assert from 'uvu/assert';
 import { testFolder } from '../command.ts';
 
 const CASES = join(import.meta.dirname, 'cases');
-const results = Object.fromEntries(readdirSync(CASES).map((name) => [name, testFolder(test, join(CASES, name))]));
+const results = Object.fromEntries(
+  readdirSync(CASES).map((name) => [name, testFolder(test, join(CASES, name))]),
+);
 
 test('an unlisted write is shown by name, with the line that makes it', () => {
   const { failure } = results.storage('Layout.packed-neighbour').counterexample;
@@ -33,8 +35,13 @@ test('a possible division by zero is located', () => {
 
 test('assumptions are listed only where they were used', () => {
   const has = (result, word) => result.assumptions.some((assumption) => assumption.includes(word));
-  const [plain, hashed] = ['signed-field', 'nested-struct'].map((name) => results.storage(`Layout.${name}`));
-  assert.equal([has(plain, 'Keccak'), has(hashed, 'Keccak'), has(hashed, 'depth')], [false, true, false]);
+  const [plain, hashed] = ['signed-field', 'nested-struct'].map((name) =>
+    results.storage(`Layout.${name}`),
+  );
+  assert.equal(
+    [has(plain, 'Keccak'), has(hashed, 'Keccak'), has(hashed, 'depth')],
+    [false, true, false],
+  );
   assert.not(has(results['calls-out']('Caller.enough-gas'), 'enough gas'));
   assert.ok(has(results['calls-out']('Caller.pay'), 'ether'));
 });

@@ -9,7 +9,10 @@ const read = (file) => readFileSync(join(CALLS, file), 'utf8');
 const resultOf = testFolder(test, CALLS);
 
 test('calls changes no verdict', () => {
-  const inlined = folderWith({ 'Shop.sol': read('Shop.sol'), 'shop.act': read('shop.act').replaceAll(/^calls\n.*\n/gm, '') });
+  const inlined = folderWith({
+    'Shop.sol': read('Shop.sol'),
+    'shop.act': read('shop.act').replaceAll(/^calls\n.*\n/gm, ''),
+  });
   const { results } = kactJson(['prove', inlined, '--jobs', '1']);
   assert.ok(results.length > 30);
   for (const { name, verdict, applied } of results)
@@ -18,7 +21,8 @@ test('calls changes no verdict', () => {
 
 test('a proof lists the acts that it applied', () => {
   const expected = { add: 'Till.add', half: 'Till.half', pay: 'Till.deposit', relay: 'Till.relay' };
-  for (const [name, callee] of Object.entries(expected)) assert.equal(resultOf(`Shop.${name}`).applied, [callee]);
+  for (const [name, callee] of Object.entries(expected))
+    assert.equal(resultOf(`Shop.${name}`).applied, [callee]);
 });
 
 test('an act that is too weak, unproved or beyond its premises is not applied', () => {
@@ -41,7 +45,8 @@ contract C {
   function settle(uint256 n) internal pure returns (uint256) { while (n > 1) n = n % 2 == 0 ? n / 2 : n - 1; return keccak256(abi.encode(n)) == keccak256(abi.encode(0)) ? 0 : 1; }
   function run(uint256 n) external pure returns (uint256) { return settle(n); }
 }`;
-const SETTLE = 'behaviour settle of C\ninterface settle(uint256 n) internal\nreturns N\nsuch that\n  N <= 1\nloop settle\n';
+const SETTLE =
+  'behaviour settle of C\ninterface settle(uint256 n) internal\nreturns N\nsuch that\n  N <= 1\nloop settle\n';
 const RUN =
   'behaviour run of C\ninterface run(uint256 n)\niff\n  VCallValue == 0\nreturns N\nsuch that\n  N < 2\ncalls\n  settle\n';
 

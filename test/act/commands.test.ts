@@ -44,7 +44,10 @@ test('claims are printed in K notation, with slots, ranges and both claims', () 
 });
 
 test('an invariant has a claim for the constructor and for each way in', () => {
-  const [{ claims }] = kactJson(['claims'], project('invariant low of Jar\nholds\n    high == 0\n')).results;
+  const [{ claims }] = kactJson(
+    ['claims'],
+    project('invariant low of Jar\nholds\n    high == 0\n'),
+  ).results;
   assert.equal(
     claims.map(({ name }) => name.replace('Jar_low_', '')),
     ['constructor', 'outside', 'fill(uint128)', 'peek()', 'ping(address)', 'fallback'],
@@ -58,7 +61,8 @@ test('an invariant has a claim for the constructor and for each way in', () => {
 test('a gas formula proves when pasted, and not when it is off by one', () => {
   const [{ gas }] = kactJson(['gas'], project(FILL)).results;
   assert.match(gas, /^#if x <= 9 #then\n.*Low/s);
-  const verdictWith = (cost) => kactJson(['prove'], project(`${FILL}gas\n${cost.replace(/^/gm, '    ')}\n`)).results[0].verdict;
+  const verdictWith = (cost) =>
+    kactJson(['prove'], project(`${FILL}gas\n${cost.replace(/^/gm, '    ')}\n`)).results[0].verdict;
   assert.equal([verdictWith(gas), verdictWith(`${gas} + 1`)], ['proved', 'refuted']);
 });
 
@@ -66,7 +70,10 @@ test('a cost that depends on unknown code has no formula', () => {
   const {
     status,
     results: [{ verdict, gas }],
-  } = kactJson(['gas'], project('behaviour ping of Jar\ninterface ping(address to)\niff\n    VCallValue == 0\n'));
+  } = kactJson(
+    ['gas'],
+    project('behaviour ping of Jar\ninterface ping(address to)\niff\n    VCallValue == 0\n'),
+  );
   assert.equal([status, verdict, gas], [3, 'unknown', undefined]);
 });
 
@@ -84,7 +91,10 @@ test('coverage names what no behaviour speaks of, and does not change the exit s
     ['Jar.fill(x: 5)'],
   );
   assert.is(coverage.unknownSelectorsRevert.verdict, 'proved');
-  assert.equal(kactJson(PATIENT, project(cases.replace('x > 5', 'x >= 5'))).coverage[0].uncoveredInputs, []);
+  assert.equal(
+    kactJson(PATIENT, project(cases.replace('x > 5', 'x >= 5'))).coverage[0].uncoveredInputs,
+    [],
+  );
 });
 
 test('coverage sees a case in a name before the arrow that is given, repeated or narrowed', () => {
@@ -111,7 +121,9 @@ test('coverage sees a case in a name before the arrow that is given, repeated or
     }),
   );
   assert.equal(
-    coverage.map(({ uncoveredInputs }) => uncoveredInputs.map(({ example }) => example !== undefined)),
+    coverage.map(({ uncoveredInputs }) =>
+      uncoveredInputs.map(({ example }) => example !== undefined),
+    ),
     [[true], [true], [true]],
   );
 });
@@ -119,7 +131,10 @@ test('coverage sees a case in a name before the arrow that is given, repeated or
 test('independent branches are merged, and a fault on one path in a million is still found', () => {
   const spec = (name, condition) =>
     `behaviour ${name} of Wide\ninterface count(uint256 flags)\niff\n    VCallValue == 0\nreturns N\nsuch that\n    ${condition}\n`;
-  const { results } = kactJson(['prove'], project(`${spec('most', 'N <= 210')}\n${spec('almost', 'N =/= 209')}`));
+  const { results } = kactJson(
+    ['prove'],
+    project(`${spec('most', 'N <= 210')}\n${spec('almost', 'N =/= 209')}`),
+  );
   assert.equal(
     results.map(({ verdict }) => verdict),
     ['proved', 'refuted'],
@@ -133,7 +148,10 @@ test('a spec as Windows saves it, in Markdown, has the same verdict', () => {
       '\n',
       '\r\n',
     );
-  const folder = folderWith({ 'my jar/Jar.sol': `\ufeff${JAR.replaceAll('\n', '\r\n')}`, 'my jar/spec.md': markdown });
+  const folder = folderWith({
+    'my jar/Jar.sol': `\ufeff${JAR.replaceAll('\n', '\r\n')}`,
+    'my jar/spec.md': markdown,
+  });
   assert.is(kactJson(['prove', 'my jar'], folder).results[0].verdict, 'proved');
 });
 

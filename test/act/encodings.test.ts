@@ -5,7 +5,8 @@ import * as assert from 'uvu/assert';
 import { testFolder } from '../command.ts';
 
 const resultOf = testFolder(test, join(import.meta.dirname, 'encodings'));
-const calldataOf = (name) => resultOf(name).counterexample.state.find((entry) => entry.name === 'calldata')?.value;
+const calldataOf = (name) =>
+  resultOf(name).counterexample.state.find((entry) => entry.name === 'calldata')?.value;
 
 test('a counterexample shows calldata that is not canonical', () => {
   assert.ok(calldataOf('Modern.refuses-a-tail').length > 2 + 2 * 36);

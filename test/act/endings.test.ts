@@ -16,7 +16,10 @@ test('a run that repeats itself runs out of gas', () => {
 
 test('an act is applied to itself only where it is nearer to its end', () => {
   // From pc 0, until N is 0: an odd N goes up by 1, and an even one down by 2. The second program never changes N.
-  const programs = { Zigzag: '5b8015601457' + '80600116600302' + '0160029003' + '5f56' + '5b00', Idle: '5b80156009576000565b00' };
+  const programs = {
+    Zigzag: '5b8015601457' + '80600116600302' + '0160029003' + '5f56' + '5b00',
+    Idle: '5b80156009576000565b00',
+  };
   const act = (name, contract, end, rest = '') =>
     `behaviour ${name} of ${contract}\nlemma\npc\n  0 => ${end}\nstack\n  N : WS => 0 : WS\nif\n  N <= 2 ^ 200\n${rest}`;
   const files = Object.entries(programs).flatMap(([name, code]) => [
@@ -28,7 +31,10 @@ test('an act is applied to itself only where it is nearer to its end', () => {
     act('idle-by-measure', 'Idle', 9, 'decreases\n  N\n'),
     act('measured', 'Zigzag', 20, 'decreases\n  N + 2 * (N mod 2)\n'),
   ].join('');
-  const { results } = kactJson(['prove', '--jobs', '1'], folderWith({ ...Object.fromEntries(files), 'a.act': spec }));
+  const { results } = kactJson(
+    ['prove', '--jobs', '1'],
+    folderWith({ ...Object.fromEntries(files), 'a.act': spec }),
+  );
   assert.equal(
     results.map(({ verdict }) => verdict),
     ['refuted', 'refuted', 'proved'],

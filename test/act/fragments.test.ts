@@ -75,7 +75,8 @@ test('a lemma act proves a loop by applying itself, but only after a step', () =
   const code = '5f600435' + '5b8015601657' + '6001900390600201906004' + '56' + '5b505f5260205ff3';
   const loop = (name, sum) =>
     `behaviour ${name} of Twice\nlemma\npc\n  4 => 22\nstack\n  N : Sum : WS => 0 : ${sum} : WS\nif\n  Sum + 2 * N < 2 ^ 256\n`;
-  const call = 'behaviour twice of Twice\ninterface twice(uint256 n)\nif\n  n < 2 ^ 128\nreturns 2 * n\ncalls\n  loop\n';
+  const call =
+    'behaviour twice of Twice\ninterface twice(uint256 n)\nif\n  n < 2 ^ 128\nreturns 2 * n\ncalls\n  loop\n';
   const abi = [
     {
       type: 'function',
@@ -85,7 +86,11 @@ test('a lemma act proves a loop by applying itself, but only after a step', () =
       stateMutability: 'payable',
     },
   ];
-  const spec = loop('loop', 'Sum + 2 * N') + loop('wrong', 'Sum + N') + loop('anything', '_').replace('0 : _', '5 : _') + call;
+  const spec =
+    loop('loop', 'Sum + 2 * N') +
+    loop('wrong', 'Sum + N') +
+    loop('anything', '_').replace('0 : _', '5 : _') +
+    call;
   const { results } = kactJson(
     ['prove', '--jobs', '1'],
     folderWith({ 'Twice.bin-runtime': code, 'Twice.abi': JSON.stringify(abi), 'twice.act': spec }),

@@ -5,7 +5,8 @@ import * as assert from 'uvu/assert';
 import { folderWith, kact, kactJson, ROOT } from '../command.ts';
 
 const drafted = (...args) => kactJson(['infer', ...args, '--jobs', '1']);
-const undrafted = ({ results }) => results.filter(({ verdict }) => verdict !== 'proved').map(({ name }) => name.split('.')[1]);
+const undrafted = ({ results }) =>
+  results.filter(({ verdict }) => verdict !== 'proved').map(({ name }) => name.split('.')[1]);
 const lineCount = (text) => text.trim().split('\n').length;
 
 for (const [source, spec, gaps] of [
@@ -20,10 +21,17 @@ for (const [source, spec, gaps] of [
       undrafted(run).filter((name) => !gaps.includes(name)),
       [],
     );
-    for (const { name, draft } of run.results) if (!gaps.some((gap) => name.includes(gap))) assert.match(draft, /^behaviour /m);
+    for (const { name, draft } of run.results)
+      if (!gaps.some((gap) => name.includes(gap))) assert.match(draft, /^behaviour /m);
     assert.match(run.spec, /^\/\/ .* what the code does, bugs included/);
-    assert.match(run.spec, /\|-> CallerBalance => CallerBalance - (value|amount)\n[^]*^behaviour transfer-self /m);
-    assert.ok(lineCount(run.spec) <= 2 * lineCount(readFileSync(join(ROOT, 'act-specs', String(spec)), 'utf8')));
+    assert.match(
+      run.spec,
+      /\|-> CallerBalance => CallerBalance - (value|amount)\n[^]*^behaviour transfer-self /m,
+    );
+    assert.ok(
+      lineCount(run.spec) <=
+        2 * lineCount(readFileSync(join(ROOT, 'act-specs', String(spec)), 'utf8')),
+    );
   });
 }
 
@@ -45,7 +53,10 @@ for (const [what, lines] of Object.entries({
     'behaviour buy-zero-shares',
     'Minted := Shares * amount / Assets',
   ],
-  'arrays, overloads and a keyword as an argument': ['history[HistoryLength] |-> _ => and_', 'behaviour record-2'],
+  'arrays, overloads and a keyword as an argument': [
+    'history[HistoryLength] |-> _ => and_',
+    'behaviour record-2',
+  ],
   'packed elements, signed products and short loops': [
     'grades[i] |-> _ => grade',
     'iff in range int256 x * y',
@@ -68,7 +79,8 @@ for (const [what, lines] of Object.entries({
 }
 
 test('init drafts the sources of a Foundry project, the result proves, and nothing is ever replaced', () => {
-  const contract = (name) => `pragma solidity ^0.8.0;\ncontract ${name} { uint256 n; function bump() external { n++; } }\n`;
+  const contract = (name) =>
+    `pragma solidity ^0.8.0;\ncontract ${name} { uint256 n; function bump() external { n++; } }\n`;
   const root = folderWith({
     'foundry.toml': '[profile.default]\n',
     'src/Tally.sol': contract('Tally'),
@@ -77,7 +89,9 @@ test('init drafts the sources of a Foundry project, the result proves, and nothi
   assert.is(kact(['init', '--jobs', '1'], join(root, 'src')).status, 0);
   assert.equal(readdirSync(join(root, 'specs')), ['Tally.act']);
   assert.equal(
-    kactJson(['prove', '--no-coverage', '--jobs', '1'], root).results.map(({ name, verdict }) => `${name} ${verdict}`),
+    kactJson(['prove', '--no-coverage', '--jobs', '1'], root).results.map(
+      ({ name, verdict }) => `${name} ${verdict}`,
+    ),
     ['Tally.constructor proved', 'Tally.bump proved'],
   );
   writeFileSync(join(root, 'specs/Tally.act'), '// mine');

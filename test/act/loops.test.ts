@@ -13,16 +13,20 @@ testFolder(test, join(import.meta.dirname, 'copies'));
 /** The verdicts of some specs under other settings of the compiler. */
 function verdictsWith(settings, files, names) {
   const folder = folderWith({ ...files, 'kact.json': JSON.stringify(settings) });
-  return kactJson(['prove', '--jobs', '1', ...names.flatMap((name) => ['--only', name])], folder).results.map(
-    ({ verdict }) => verdict,
-  );
+  return kactJson(
+    ['prove', '--jobs', '1', ...names.flatMap((name) => ['--only', name])],
+    folder,
+  ).results.map(({ verdict }) => verdict);
 }
 
 const LOOPS = { 'Loops.sol': read('loops/Loops.sol'), 'loops.act': read('loops/loops.act') };
 
 test('an open goal says which line failed, and when', () => {
   assert.match(resultOf('Loops.not-at-first').reason, '`i > 0` holds when the loop begins');
-  assert.match(resultOf('Loops.no-progress').reason, '`0 - i` is not negative and goes down in each round');
+  assert.match(
+    resultOf('Loops.no-progress').reason,
+    '`0 - i` is not negative and goes down in each round',
+  );
 });
 
 test('variables are found in optimised code', () => {
@@ -44,7 +48,11 @@ test('variables are found in code of solc 0.4 and 0.5', () => {
   const spec = `behaviour twice of Old\ninterface twice(uint256 n)\niff\n  VCallValue == 0\n  n < 2 ^ 64\nreturns 2 * n\nloop twice\n  i <= n\n  sum == 2 * i\n  decreases n - i
 behaviour drain of Old\ninterface drain(uint256 n)\niff\n  VCallValue == 0\nreturns 0\nloop drain\n  decreases left\n`;
   for (const solc of ['0.4.24', '0.5.16'])
-    assert.equal(verdictsWith({ solc, optimizer: true }, { 'Old.sol': source, 'old.act': spec }, []), ['proved', 'proved'], solc);
+    assert.equal(
+      verdictsWith({ solc, optimizer: true }, { 'Old.sol': source, 'old.act': spec }, []),
+      ['proved', 'proved'],
+      solc,
+    );
 });
 
 test('a loop that the conditions bound is unrolled in full, up to the limit', () => {
@@ -55,7 +63,11 @@ test('a loop that the conditions bound is unrolled in full, up to the limit', ()
     'iff\n  VCallValue == 0\nreturns sum(j < xs.length, xs[j])\n';
   const files = {
     ...LOOPS,
-    'loops.act': spec('exact', 'n == 4000') + spec('within', 'n <= 300') + spec('beyond', 'n <= 5000') + elements,
+    'loops.act':
+      spec('exact', 'n == 4000') +
+      spec('within', 'n <= 300') +
+      spec('beyond', 'n <= 5000') +
+      elements,
   };
   assert.equal(verdictsWith({}, files, []), ['proved', 'proved', 'bounded', 'proved']);
 });

@@ -3,7 +3,11 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { folderWith, kactJson, testFolder } from '../command.ts';
 
-const resultOf = testFolder(test, join(import.meta.dirname, 'names'), ['--jobs', '1', '--no-coverage']);
+const resultOf = testFolder(test, join(import.meta.dirname, 'names'), [
+  '--jobs',
+  '1',
+  '--no-coverage',
+]);
 
 test('an unclear name is the located reason of its own result', () => {
   const unclear = [
@@ -30,18 +34,39 @@ test('without sources, a type is read from the ABI or not at all, and namesakes 
     ['twice', 'word'],
     ['twice', 'word'],
   ];
-  const lines = { price: 'price < 2 ^ 127', delta: 'delta >= 0', key: 'byDelta[1] >= 0', twice: 'twice >= 0' };
+  const lines = {
+    price: 'price < 2 ^ 127',
+    delta: 'delta >= 0',
+    key: 'byDelta[1] >= 0',
+    twice: 'twice >= 0',
+  };
   const folder = folderWith({
     'Feed.json': JSON.stringify({
       contractName: 'Feed',
-      abi: [{ type: 'error', name: 'Stale', inputs: [{ name: 'prices', type: 'int128[]', internalType: 'Price[]' }] }],
+      abi: [
+        {
+          type: 'error',
+          name: 'Stale',
+          inputs: [{ name: 'prices', type: 'int128[]', internalType: 'Price[]' }],
+        },
+      ],
       deployedBytecode: '0x00',
       storageLayout: {
-        storage: variables.map(([label, type], slot) => ({ label, type, slot: String(slot), offset: 0 })),
+        storage: variables.map(([label, type], slot) => ({
+          label,
+          type,
+          slot: String(slot),
+          offset: 0,
+        })),
         types: {
           [wrapper('Price')]: { label: 'Price', numberOfBytes: '16' },
           [wrapper('Delta')]: { label: 'Delta', numberOfBytes: '16' },
-          mapping: { label: 'mapping(Delta => uint256)', numberOfBytes: '32', key: wrapper('Delta'), value: 'word' },
+          mapping: {
+            label: 'mapping(Delta => uint256)',
+            numberOfBytes: '32',
+            key: wrapper('Delta'),
+            value: 'word',
+          },
           word: { label: 'uint256', numberOfBytes: '32' },
         },
       },
@@ -52,7 +77,10 @@ test('without sources, a type is read from the ABI or not at all, and namesakes 
   });
   const { results } = kactJson(['prove', folder, '--jobs', '1']);
   assert.equal(
-    results.map(({ verdict, reason = '' }) => [verdict, /which type `Delta`|several variables/.test(reason)]),
+    results.map(({ verdict, reason = '' }) => [
+      verdict,
+      /which type `Delta`|several variables/.test(reason),
+    ]),
     [['proved', false], ...Array(3).fill(['unknown', true])],
   );
 });

@@ -7,7 +7,8 @@ import { folderWith, kact, kactJson, testFolder } from '../command.ts';
 
 const FOLDER = join(import.meta.dirname, 'near-misses');
 
-for (const name of readdirSync(FOLDER)) testFolder(test, join(FOLDER, name), ['--jobs', '1', '--timeout', '20', '--no-coverage']);
+for (const name of readdirSync(FOLDER))
+  testFolder(test, join(FOLDER, name), ['--jobs', '1', '--timeout', '20', '--no-coverage']);
 
 test('creation code that is too long to be sent never succeeds', () => {
   const verdictWith = (bytes) => {
@@ -26,7 +27,10 @@ test('text is not compared with a number whose width is not known', () => {
       'pragma solidity ^0.8.20; contract C { function f(bool) external pure returns (bytes32) {} function f(uint) external pure returns (bytes4) { return "USDC"; } }',
     'c.act': 'property differs of C\nfor all\n    q : uint256\nsteps\n    assert f(q) =/= "USDC"\n',
   });
-  assert.match(kact(['prove', folder]).stderr, 'c.act:5:12: error: text meets a number that has no declared width');
+  assert.match(
+    kact(['prove', folder]).stderr,
+    'c.act:5:12: error: text meets a number that has no declared width',
+  );
 });
 
 test.run();

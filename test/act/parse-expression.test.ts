@@ -40,8 +40,14 @@ const READINGS = [
   ['iffy + notary + order + android', '(((iffy + notary) + order) + android)'],
   ['mod(value, from) mod div', '(mod(value, from) mod div)'],
   ['forall(x : uint256, x < n)', 'forall{x : uint256. (x < n)}'],
-  ['exists(i < xs.length, j < i, xs[i] == xs[j])', 'exists{i < xs.length, j < i. (xs[i] == xs[j])}'],
-  ['sum(a : address where a =/= 0, b:address where p, m[a][b])', 'sum{a : address, b : address | ((a =/= 0) and p). m[a][b]}'],
+  [
+    'exists(i < xs.length, j < i, xs[i] == xs[j])',
+    'exists{i < xs.length, j < i. (xs[i] == xs[j])}',
+  ],
+  [
+    'sum(a : address where a =/= 0, b:address where p, m[a][b])',
+    'sum{a : address, b : address | ((a =/= 0) and p). m[a][b]}',
+  ],
   ['sum(id : Id, m[id])', 'sum{id : Id. m[id]}'],
   ['sum(W : WS, N) + sum(a, b)', '(sum((W : WS), N) + sum(a, b))'],
   ['a : b + 1 : X ++ Y ++ .WordStack', '(a : ((b + 1) : ((X ++ Y) ++ .WordStack)))'],
@@ -53,35 +59,48 @@ const READINGS = [
   ['a /* b */ +\t// c\r\n\u00a0d', '(a + d)'],
 ];
 
-for (const [text, reading] of READINGS) test(`reads ${text}`, () => assert.is(show(parse(text)), reading));
+for (const [text, reading] of READINGS)
+  test(`reads ${text}`, () => assert.is(show(parse(text)), reading));
 
 test('groups connectives and comparisons from the left in klab projects', () => {
   assert.is(show(parse('a or b and c', { klab: true })), '((a or b) and c)');
-  assert.is(show(parse('a impliesBool b impliesBool c', { klab: true })), '((a implies b) implies c)');
+  assert.is(
+    show(parse('a impliesBool b impliesBool c', { klab: true })),
+    '((a implies b) implies c)',
+  );
   assert.is(show(parse('a < b ==K c', { klab: true })), '((a < b) == c)');
 });
 
 test('gives spans into the file', () => {
   const file = { path: 'e', text: 'skip (a + b) * -xs[i].f(1) skip' };
   const { span, left, right } = parseExpression({ file, start: 5, end: 26 });
-  assert.equal([span, left.span, left.right.span, right.span, right.operand.callee.span].map(textOf), [
-    '(a + b) * -xs[i].f(1)',
-    '(a + b)',
-    'b',
-    '-xs[i].f(1)',
-    'xs[i].f',
-  ]);
+  assert.equal(
+    [span, left.span, left.right.span, right.span, right.operand.callee.span].map(textOf),
+    ['(a + b) * -xs[i].f(1)', '(a + b)', 'b', '-xs[i].f(1)', 'xs[i].f'],
+  );
 });
 
 const REFUSALS = [
-  ['a or b and c', '       ^^^', '`or` followed by `and` can be read in two ways. Write `(a or b) and c` or `a or (b and c)`.'],
-  ['a || !b && c', '        ^^', '`||` followed by `&&` can be read in two ways. Write `(a || b) && c` or `a || (b && c)`.'],
+  [
+    'a or b and c',
+    '       ^^^',
+    '`or` followed by `and` can be read in two ways. Write `(a or b) and c` or `a or (b and c)`.',
+  ],
+  [
+    'a || !b && c',
+    '        ^^',
+    '`||` followed by `&&` can be read in two ways. Write `(a || b) && c` or `a || (b && c)`.',
+  ],
   [
     'a implies b or c',
     '            ^^',
     '`implies` followed by `or` can be read in two ways. Write `(a implies b) or c` or `a implies (b or c)`.',
   ],
-  ['2 ^ 3 ^Int 4', '      ^^^^', '`^` followed by `^Int` can be read in two ways. Write `(a ^ b) ^Int c` or `a ^ (b ^Int c)`.'],
+  [
+    '2 ^ 3 ^Int 4',
+    '      ^^^^',
+    '`^` followed by `^Int` can be read in two ways. Write `(a ^ b) ^Int c` or `a ^ (b ^Int c)`.',
+  ],
   [
     '0 < x + 1 <= 9',
     '          ^^',
@@ -100,10 +119,18 @@ const REFUSALS = [
   ['a)', ' ^', 'this `)` has nothing to close.'],
   ['"a\\"', '^^^^', 'this string is never closed with `"` on its line.'],
   ['a /* b', '  ^^', 'this comment is never closed with `*/`.'],
-  ['"a\\q"', '  ^^', '`\\q` is not an escape. Strings take \\n, \\r, \\t, \\f, \\", \\\\, \\xNN and \\uNNNN.'],
+  [
+    '"a\\q"',
+    '  ^^',
+    '`\\q` is not an escape. Strings take \\n, \\r, \\t, \\f, \\", \\\\, \\xNN and \\uNNNN.',
+  ],
   ['0.5', '^^^', '`0.5` is not a whole number. Scale it, as in `1.5e18`.'],
   ['1e999999999', '^^^^^^^^^^^', 'this number has more than the limit of 1,000 digits.'],
-  ['forall(x, p)', '^^^^^^^^^^^^', '`forall` is written `forall(x : uint256, condition)` or `forall(i < n, condition)`.'],
+  [
+    'forall(x, p)',
+    '^^^^^^^^^^^^',
+    '`forall` is written `forall(x : uint256, condition)` or `forall(i < n, condition)`.',
+  ],
 ];
 
 for (const [text, caret, message] of REFUSALS) {

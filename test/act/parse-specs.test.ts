@@ -11,10 +11,14 @@ import { refusal, show, showBinder, showParameter, showType } from './show-synta
 const SAMPLE = readFileSync(new URL('sample.act', import.meta.url), 'utf8');
 const HEAD = 'behaviour f of C\ninterface f()\n';
 
-const parse = (text, options, path = 'a.act') => parseSpecs({ path, text }, { cache: false, ...options });
-const showRewrite = ({ before, after }) => (after ? `${show(before)} => ${show(after)}` : show(before));
+const parse = (text, options, path = 'a.act') =>
+  parseSpecs({ path, text }, { cache: false, ...options });
+const showRewrite = ({ before, after }) =>
+  after ? `${show(before)} => ${show(after)}` : show(before);
 const stringify = (specs, span) =>
-  JSON.stringify(specs, (key, value) => (key === 'span' ? span(value) : typeof value === 'bigint' ? `${value}` : value));
+  JSON.stringify(specs, (key, value) =>
+    key === 'span' ? span(value) : typeof value === 'bigint' ? `${value}` : value,
+  );
 
 test('reads every section of a behaviour', () => {
   const [spec, fragment] = parse(SAMPLE);
@@ -22,17 +26,34 @@ test('reads every section of a behaviour', () => {
     [spec.kind, spec.name.name, spec.contract.name, textOf(spec.span)],
     ['behaviour', 'move-all', 'Bank', 'behaviour move-all of Bank'],
   );
-  assert.equal(spec.interface.parameters.map(showParameter), ['address to', '(uint96 n, bytes)[2][] items']);
-  assert.equal(spec.declarations.map(showBinder), ['A : uint256', 'B : uint256', 'Other : address Token']);
+  assert.equal(spec.interface.parameters.map(showParameter), [
+    'address to',
+    '(uint96 n, bytes)[2][] items',
+  ]);
+  assert.equal(spec.declarations.map(showBinder), [
+    'A : uint256',
+    'B : uint256',
+    'Other : address Token',
+  ]);
   assert.equal(
     spec.definitions.map(({ variable, value }) => [variable.name, show(value)]),
     [['Total', '(A + B)']],
   );
-  const showEntry = (entry) => [...entry.binders.map(showBinder), show(entry.key), showRewrite(entry)].join('; ');
+  const showEntry = (entry) =>
+    [...entry.binders.map(showBinder), show(entry.key), showRewrite(entry)].join('; ');
   assert.equal(
-    spec.storage.map(({ account, creates, entries }) => [account?.name, creates, ...entries.map(showEntry)]),
+    spec.storage.map(({ account, creates, entries }) => [
+      account?.name,
+      creates,
+      ...entries.map(showEntry),
+    ]),
     [
-      [undefined, false, 'loans[to].due; A => (A - 1)', 'i < 3; who : address; seats[i][who]; ? => 0'],
+      [
+        undefined,
+        false,
+        'loans[to].due; A => (A - 1)',
+        'i < 3; who : address; seats[i][who]; ? => 0',
+      ],
       ['Other', false],
       ['Kid', true, '#Kid.id; 1'],
     ],
@@ -49,7 +70,9 @@ test('reads every section of a behaviour', () => {
     ],
   );
   assert.equal(
-    [spec.assumptions, spec.postconditions, spec.emits.events, spec.returns.items].map((list) => list.map(show)),
+    [spec.assumptions, spec.postconditions, spec.emits.events, spec.returns.items].map((list) =>
+      list.map(show),
+    ),
     [['(A > 0)'], ['(B <= A)'], ['Moved(to, "c3a9")'], ['A', '(B == 1)', 'Total']],
   );
   assert.equal(
@@ -68,8 +91,15 @@ test('reads every section of a behaviour', () => {
   );
   assert.equal([spec.gas.kind, show(spec.gas.cost)], ['atMost', '3000']);
 
-  assert.equal([fragment.kind, fragment.interface, fragment.iff, fragment.emits], ['failure', undefined, undefined, undefined]);
-  assert.equal([fragment.pc, fragment.stack, fragment.gas].map(showRewrite), ['10 => 42', '(a : WS) => WS', 'VGas => Left']);
+  assert.equal(
+    [fragment.kind, fragment.interface, fragment.iff, fragment.emits],
+    ['failure', undefined, undefined, undefined],
+  );
+  assert.equal([fragment.pc, fragment.stack, fragment.gas].map(showRewrite), [
+    '10 => 42',
+    '(a : WS) => WS',
+    'VGas => Left',
+  ]);
   assert.equal([fragment.failGas, fragment.returnsRaw].map(show), ['7', '#enc(a)']);
 });
 
@@ -93,7 +123,8 @@ test('reads an invariant', () => {
 
 test('reads every kind of step', () => {
   const { steps } = parse(SAMPLE)[3];
-  const brief = (value) => (Array.isArray(value) ? value.map(brief) : value.span ? textOf(value.span) : value);
+  const brief = (value) =>
+    Array.isArray(value) ? value.map(brief) : value.span ? textOf(value.span) : value;
   const summary = steps.map(({ span: _span, filter: _filter, ...step }) =>
     Object.fromEntries(Object.entries(step).map(([key, value]) => [key, brief(value)])),
   );
@@ -112,7 +143,16 @@ test('reads every kind of step', () => {
     },
     { kind: 'callAny', account: 'V', sender: 'x' },
     { kind: 'callAny' },
-    { kind: 'call', mode: 'try', success: 'ok', results: ['r'], name: 'f', args: [], sender: 'x', value: '1' },
+    {
+      kind: 'call',
+      mode: 'try',
+      success: 'ok',
+      results: ['r'],
+      name: 'f',
+      args: [],
+      sender: 'x',
+      value: '1',
+    },
     { kind: 'call', mode: 'must', results: ['r'], name: 'any', args: [] },
     { kind: 'call', mode: 'reverts', results: [], name: 'f', args: ['x'] },
     { kind: 'wait', seconds: '60' },
@@ -149,7 +189,8 @@ test('reads a file however it was saved, with spans that follow', () => {
     [prefixed('   ').replaceAll('\n', '\r\n'), 'a.md'],
     [prefixed('> '), 'a.md'],
   ];
-  for (const [text, path] of variants) assert.is(stringify(parse(text, {}, path), words), stringify(parse(SAMPLE), words));
+  for (const [text, path] of variants)
+    assert.is(stringify(parse(text, {}, path), words), stringify(parse(SAMPLE), words));
 });
 
 test('gives equal lines their own spans', () => {
@@ -164,15 +205,25 @@ test('gives equal lines their own spans', () => {
 });
 
 test('continues a line past a bracket that closes in the first column', () => {
-  assert.is(parse('behaviour f of C\ninterface f(\n  uint a, // first\n  uint b\n)\n')[0].interface.parameters.length, 2);
+  assert.is(
+    parse('behaviour f of C\ninterface f(\n  uint a, // first\n  uint b\n)\n')[0].interface
+      .parameters.length,
+    2,
+  );
 });
 
 test('continues a line past a comment', () => {
-  assert.equal(parse(`${HEAD}if\n  a \\ // one\n  // two\n  -b\n  c\n`)[0].assumptions.map(show), ['(a - b)', 'c']);
+  assert.equal(parse(`${HEAD}if\n  a \\ // one\n  // two\n  -b\n  c\n`)[0].assumptions.map(show), [
+    '(a - b)',
+    'c',
+  ]);
 });
 
 test('keeps the lines under a comment in the first column, and joins repeated lists', () => {
-  assert.equal(parse(`${HEAD}if\n  a\n// note\n  b\n/* c\n  d */\nif\n  e\n`)[0].assumptions.map(show), ['a', 'b', 'e']);
+  assert.equal(
+    parse(`${HEAD}if\n  a\n// note\n  b\n/* c\n  d */\nif\n  e\n`)[0].assumptions.map(show),
+    ['a', 'b', 'e'],
+  );
 });
 
 test("keeps klab's meaning in klab projects, and tells what is ignored", () => {
@@ -181,12 +232,10 @@ test("keeps klab's meaning in klab projects, and tells what is ignored", () => {
     'behaviour f of C\ninterface f(bytes calldata d)\nif\n  a\n// note\n  b\nnotes\n  c ? d\niffs\n  e\ngas\n  1\n  2\nreturns 1\nreturns 2\n';
   const [spec] = parse(text, { klab: true, warn: ({ span }) => ignored.push(textOf(span)) });
   assert.equal(spec.interface.parameters.map(showParameter), ['bytes calldata']);
-  assert.equal([...spec.assumptions, spec.iff[0].expression, spec.gas.cost, ...spec.returns.items].map(show), [
-    'a',
-    'e',
-    '1',
-    '2',
-  ]);
+  assert.equal(
+    [...spec.assumptions, spec.iff[0].expression, spec.gas.cost, ...spec.returns.items].map(show),
+    ['a', 'e', '1', '2'],
+  );
   assert.equal(ignored, ['b', 'notes', 'returns 1', '2']);
 });
 
@@ -204,18 +253,42 @@ const REFUSALS = [
   ],
   ['  behaviour f of C', '  ^^^^^^^^^', 'the header `behaviour` must start in the first column.'],
   [`${HEAD}storage\n  iff`, '  ^^^', 'the header `iff` must start in the first column.'],
-  ['  x > 0', '  ^^^^^', 'this indented line has no header above it. Headers such as `behaviour` start in the first column.'],
-  ['iff', '^^^', '`iff` belongs to no spec. Begin one above it, as in `behaviour transfer of Token`.'],
-  ['behaviour f', '           ^', 'expected `of`, but the line ends. A spec begins as in `behaviour transfer of Token`.'],
+  [
+    '  x > 0',
+    '  ^^^^^',
+    'this indented line has no header above it. Headers such as `behaviour` start in the first column.',
+  ],
+  [
+    'iff',
+    '^^^',
+    '`iff` belongs to no spec. Begin one above it, as in `behaviour transfer of Token`.',
+  ],
+  [
+    'behaviour f',
+    '           ^',
+    'expected `of`, but the line ends. A spec begins as in `behaviour transfer of Token`.',
+  ],
   ['behaviour f of C', '^^^^^^^^^^^^^^^^', 'this behaviour has no `interface` section.'],
-  ['invariant i of C\nholds', '^^^^^', '`holds` needs something after it or on an indented line below it.'],
+  [
+    'invariant i of C\nholds',
+    '^^^^^',
+    '`holds` needs something after it or on an indented line below it.',
+  ],
   [
     `${STEPS}holds`,
     '^^^^^',
     'this property cannot have a `holds` section. It takes `for all`, `callees`, `where`, `using` or `steps`.',
   ],
-  [`${HEAD}returns 1\nreturns 2`, '^^^^^^^^^', '`returns` was already given on line 3, and a spec has only one.'],
-  [`${HEAD}returns 1\nreturnsRaw x`, '^^^^^^^^^^^^', 'a behaviour cannot have both `returns` and `returnsRaw`.'],
+  [
+    `${HEAD}returns 1\nreturns 2`,
+    '^^^^^^^^^',
+    '`returns` was already given on line 3, and a spec has only one.',
+  ],
+  [
+    `${HEAD}returns 1\nreturnsRaw x`,
+    '^^^^^^^^^^^^',
+    'a behaviour cannot have both `returns` and `returnsRaw`.',
+  ],
   [`${HEAD}gas\n  1\n  2`, '  ^', `\`gas\` takes no further line. ${CONTINUE}`],
   [
     `${HEAD}iff in range uint8\n  a\n  - b`,
@@ -269,7 +342,10 @@ test('takes an unchanged file from the cache without loading Ohm', () => {
   const env = { ...process.env, KACT_CACHE_DIR: folder };
   const run = () =>
     JSON.parse(
-      execFileSync(process.execPath, ['--import', 'tsx', '--input-type=module', '-e', script], { env, encoding: 'utf8' }),
+      execFileSync(process.execPath, ['--import', 'tsx', '--input-type=module', '-e', script], {
+        env,
+        encoding: 'utf8',
+      }),
     );
   assert.equal(
     [run(), run()],

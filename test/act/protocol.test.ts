@@ -6,15 +6,22 @@ import { loadSpecs, specTasks } from '../../src/tasks/specs.ts';
 import { folderWith, kactJson, ROOT, testFolder } from '../command.ts';
 import { callsOf, casesIn } from './protocol/results.ts';
 
-const [sums, steps, ghosts, traps, conditions] = ['sums', 'steps', 'ghosts', 'traps', 'conditions'].map((name) =>
-  testFolder(test, casesIn(name)),
-);
+const [sums, steps, ghosts, traps, conditions] = [
+  'sums',
+  'steps',
+  'ghosts',
+  'traps',
+  'conditions',
+].map((name) => testFolder(test, casesIn(name)));
 const given = ({ state }, name) => state.find((entry) => entry.name.startsWith(name))?.value;
 
 test('a counterexample to a property starts from a state that meets its invariants', () => {
   assert.is(given(steps('Locker.fee-is-tiny').counterexample, 'fee'), '100');
   const { state } = sums('Books.other-keys').counterexample;
-  assert.is(String(state.filter(({ name }) => name.startsWith('isMember')).length), given({ state }, 'members'));
+  assert.is(
+    String(state.filter(({ name }) => name.startsWith('isMember')).length),
+    given({ state }, 'members'),
+  );
 });
 
 test('an invariant is refuted by the shortest sequence from deployment', () => {
@@ -25,7 +32,10 @@ test('an invariant is refuted by the shortest sequence from deployment', () => {
 test('one that is only not inductive shows its step', () => {
   const { reason, step, counterexample } = traps('Start.never-five');
   assert.match(reason, 'not inductive: `tick()`');
-  assert.equal([given(step, 'count'), step.calls[0].call, counterexample], ['3', 'Start.tick()', undefined]);
+  assert.equal(
+    [given(step, 'count'), step.calls[0].call, counterexample],
+    ['3', 'Start.tick()', undefined],
+  );
   assert.match(traps('LongCalldata.untouched').step.calls[0].call, 'calldata: 0x');
 });
 
@@ -38,8 +48,12 @@ test('results list the summaries and the conditions that they rest on', () => {
   assert.equal(ghosts('Till.paid-for').trustedSummaries, ['Till.pulls']);
   assert.equal(ghosts('Till.small-roots').trustedSummaries, ['Till.roots']);
   assert.equal(ghosts('Capped.low').trustedSummaries, []);
-  assert.ok(conditions('Dial.mirrored').assumptions.includes('Dial.low assumes to <= 5 in calls of set.'));
-  assert.ok(ghosts('Till.still-paid-for').assumptions.includes('The summary Till.pulls is trusted.'));
+  assert.ok(
+    conditions('Dial.mirrored').assumptions.includes('Dial.low assumes to <= 5 in calls of set.'),
+  );
+  assert.ok(
+    ghosts('Till.still-paid-for').assumptions.includes('The summary Till.pulls is trusted.'),
+  );
 });
 
 test('`--only` proves what is used too, and shows only what was asked for', () => {
@@ -81,12 +95,18 @@ const STEPS = 'property p of C\nsteps\n    ';
 for (const [text, message] of [
   [`${INVARIANT}using\n    j`, 'there is no invariant or summary C.j'],
   [`${INVARIANT}using\n    p\n${STEPS}assert true`, 'C.p is a property'],
-  [`${INVARIANT}using\n    Other.o\ninvariant o of Other\nholds\n    z == 0`, 'declare an account that holds it'],
+  [
+    `${INVARIANT}using\n    Other.o\ninvariant o of Other\nholds\n    z == 0`,
+    'declare an account that holds it',
+  ],
   [
     `${INVARIANT}using\n    j\ninvariant j of C\nfor all\n    T : address Other\nholds\n    T.z == 0`,
     'speaks of the account `T`',
   ],
-  [`${INVARIANT}for all\n    who : address\nassuming\n    who =/= 0`, 'an assumption cannot speak of `who`'],
+  [
+    `${INVARIANT}for all\n    who : address\nassuming\n    who =/= 0`,
+    'an assumption cannot speak of `who`',
+  ],
   [`${INVARIANT}assuming g(a)\n    a > 0`, 'C has no function `g`'],
   [`${INVARIANT}    old(x) == x`, '`old` has a meaning only'],
   [`${INVARIANT}    f(1) == 1`, '`f` is not a view function'],

@@ -10,7 +10,11 @@ test('a proxy that does not delegate as declared is named', () => {
 });
 
 test('a proof lists the declaration among its assumptions', () => {
-  assert.ok(resultOf('Steady.bump').assumptions.some((assumption) => assumption.includes('declared to stand before Counter')));
+  assert.ok(
+    resultOf('Steady.bump').assumptions.some((assumption) =>
+      assumption.includes('declared to stand before Counter'),
+    ),
+  );
 });
 
 test.run();

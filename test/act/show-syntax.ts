@@ -6,9 +6,11 @@ export function showType(type) {
   return type.holds ? `${type.name} ${type.holds.name}` : type.name;
 }
 
-export const showParameter = ({ type, name }) => [type && showType(type), name?.name].filter(Boolean).join(' ');
+export const showParameter = ({ type, name }) =>
+  [type && showType(type), name?.name].filter(Boolean).join(' ');
 
-export const showBinder = ({ variable, type, below }) => `${variable.name} ${type ? `: ${showType(type)}` : `< ${show(below)}`}`;
+export const showBinder = ({ variable, type, below }) =>
+  `${variable.name} ${type ? `: ${showType(type)}` : `< ${show(below)}`}`;
 
 /** An expression with every operation in brackets. */
 export function show(e) {

@@ -3,6 +3,12 @@ import { join } from 'node:path';
 import { test } from 'uvu';
 import { testFolder } from '../command.ts';
 
-testFolder(test, join(import.meta.dirname, 'slots'), ['--jobs', '1', '--no-coverage', '--timeout', '20']);
+testFolder(test, join(import.meta.dirname, 'slots'), [
+  '--jobs',
+  '1',
+  '--no-coverage',
+  '--timeout',
+  '20',
+]);
 
 test.run();

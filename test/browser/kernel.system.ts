@@ -12,7 +12,10 @@ import { ROOT } from '../command.ts';
 import { launchBrowser } from '../report/browser.ts';
 
 /** Z3's memory is shared, which a browser allows only to a page with these headers. */
-const ISOLATED = { 'Cross-Origin-Opener-Policy': 'same-origin', 'Cross-Origin-Embedder-Policy': 'require-corp' };
+const ISOLATED = {
+  'Cross-Origin-Opener-Policy': 'same-origin',
+  'Cross-Origin-Embedder-Policy': 'require-corp',
+};
 const SOLC = { version: '0.4.24', folder: join(ROOT, 'node_modules/solc-0.4.24') };
 const SQUARES = `contract Squares {
   function gap(uint64 x, uint64 y) external pure returns (bool) {
@@ -30,8 +33,15 @@ let browser, server, page;
 
 test.before(async () => {
   const entryPoints = [join(import.meta.dirname, 'prover.ts')];
-  const { outputFiles } = await build({ entryPoints, bundle: true, platform: 'browser', target: 'es2023', write: false });
-  const ofZ3 = (name) => readFileSync(createRequire(import.meta.url).resolve(`z3-solver/build/${name}`));
+  const { outputFiles } = await build({
+    entryPoints,
+    bundle: true,
+    platform: 'browser',
+    target: 'es2023',
+    write: false,
+  });
+  const ofZ3 = (name) =>
+    readFileSync(createRequire(import.meta.url).resolve(`z3-solver/build/${name}`));
   const served = {
     '/': ['text/html', '<!doctype html>'],
     '/prover.js': ['text/javascript', outputFiles[0].text],
@@ -57,7 +67,11 @@ async function proveInBrowser(source, spec, z3Folder?) {
   const settings = { outputSelection: { '*': { '*': ['*'], '': ['ast'] } } };
   const output = await runSolc(
     SOLC,
-    JSON.stringify({ language: 'Solidity', sources: { 'Source.sol': { content: source } }, settings }),
+    JSON.stringify({
+      language: 'Solidity',
+      sources: { 'Source.sol': { content: source } },
+      settings,
+    }),
   );
   return page.evaluate(
     (job) =>
@@ -71,14 +85,18 @@ async function proveInBrowser(source, spec, z3Folder?) {
   );
 }
 
-const verdictsOf = (results) => Object.fromEntries(results.map(({ name, verdict }) => [name, verdict]));
+const verdictsOf = (results) =>
+  Object.fromEntries(results.map(({ name, verdict }) => [name, verdict]));
 
 test('the batch overflow is refuted, and its repair proved', async () => {
   const [source, spec] = ['Token.sol', 'token.act'].map((name) =>
     readFileSync(join(ROOT, 'examples/batch-overflow', name), 'utf8'),
   );
   const results = await proveInBrowser(source, spec, '/z3');
-  assert.equal(verdictsOf(results), { 'BuggyToken.batchTransfer': 'refuted', 'FixedToken.batchTransfer': 'proved' });
+  assert.equal(verdictsOf(results), {
+    'BuggyToken.batchTransfer': 'refuted',
+    'FixedToken.batchTransfer': 'proved',
+  });
   const [, value] = /(\w+)\)$/.exec(results[0].counterexample.calls[0].call);
   assert.ok(BigInt(value) >= 2n ** 255n);
 });

@@ -12,7 +12,11 @@ import { runTask } from '../../src/tasks/task.ts';
 async function resultsOf({ source, output, spec, z3Folder }) {
   if (z3Folder) await loadZ3(z3Folder);
   const build = readSolcOutput(parseJson({ path: '/output.json', text: output }));
-  const contracts = contractsOf(build, { origin: '/output.json', fileOf: (path) => ({ path, text: source }), isOwn: () => true });
+  const contracts = contractsOf(build, {
+    origin: '/output.json',
+    fileOf: (path) => ({ path, text: source }),
+    isOwn: () => true,
+  });
   const context = {
     contracts,
     findContract: (wanted) => contracts.find(({ name }) => name === wanted),
@@ -31,4 +35,5 @@ async function resultsOf({ source, output, spec, z3Folder }) {
   return specs.map((behaviour) => runTask(behaviours.taskOf(behaviour), { timeout: 60 }));
 }
 
-self.onmessage = ({ data }) => resultsOf(data).then((results) => self.postMessage(results), reportError);
+self.onmessage = ({ data }) =>
+  resultsOf(data).then((results) => self.postMessage(results), reportError);

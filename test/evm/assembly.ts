@@ -48,7 +48,10 @@ export function inMemory(bytes) {
   );
 }
 
-export const returning = (...words) => [words.map((word, i) => op.MSTORE(32 * i, word)), op.RETURN(0, 32 * words.length)];
+export const returning = (...words) => [
+  words.map((word, i) => op.MSTORE(32 * i, word)),
+  op.RETURN(0, 32 * words.length),
+];
 
 /** Numbers are pushed. */
 export function assemble(...program) {
@@ -71,7 +74,11 @@ export function disassemble(code) {
   const lines = [];
   for (let pc = 0; pc < code.length; pc++) {
     const row = ROWS.find((candidate) => candidate.code === code[pc]);
-    lines.push(row?.pushes ? `0x${code.subarray(pc + 1, (pc += row.pushes) + 1).toString('hex')}` : (row?.name ?? 'INVALID'));
+    lines.push(
+      row?.pushes
+        ? `0x${code.subarray(pc + 1, (pc += row.pushes) + 1).toString('hex')}`
+        : (row?.name ?? 'INVALID'),
+    );
   }
   return lines.join(' ');
 }

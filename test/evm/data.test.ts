@@ -1,7 +1,14 @@
 // Bytes, Memory and Store against plain arrays and maps. Each is built once from terms, then read under many models.
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { Bytes, ConcretePath, Memory, STATED, Store, unknownSource } from '../../src/kernel/evm/index.ts';
+import {
+  Bytes,
+  ConcretePath,
+  Memory,
+  STATED,
+  Store,
+  unknownSource,
+} from '../../src/kernel/evm/index.ts';
 import {
   add,
   apply,
@@ -31,7 +38,10 @@ function randomModel(dice) {
   return new Model(
     new Map([
       ...words.map((word) => [word, dice.pick([shared, dice.word(), dice.uniform()])]),
-      ...smalls.map((small) => [small, dice.pick([0n, small.range.hi, dice.uniform(1) & small.range.hi])]),
+      ...smalls.map((small) => [
+        small,
+        dice.pick([0n, small.range.hi, dice.uniform(1) & small.range.hi]),
+      ]),
       ...dice.times(UNKNOWN_WORDS, (i) => [unknownWord(i), dice.uniform()]),
     ]),
   );
@@ -63,7 +73,8 @@ function randomBytes(dice, path, depth) {
     dice.pick([32, 32, dice.below(33)]),
   ];
   const [array, inner] = [dice.bytes(dice.below(70)), () => randomBytes(dice, path, depth - 1)];
-  const unknownArray = (model) => Buffer.concat(dice.times(UNKNOWN_WORDS, (i) => wordBytes(model.int(unknownWord(i)))));
+  const unknownArray = (model) =>
+    Buffer.concat(dice.times(UNKNOWN_WORDS, (i) => wordBytes(model.int(unknownWord(i)))));
   const concatenation = (parts) => [
     Bytes.concat(...parts.map(([bytes]) => bytes)),
     (model) => Buffer.concat(parts.map(([, arrayIn]) => arrayIn(model))),
@@ -98,13 +109,20 @@ function property(name, count, build) {
         path.assume(premise, STATED);
         return build(new Dice(seed), path);
       });
-      for (const model of dice.times(6, () => randomModel(dice)).filter((values) => values.holds(premise))) {
+      for (const model of dice
+        .times(6, () => randomModel(dice))
+        .filter((values) => values.holds(premise))) {
         const path = new ConcretePath(model);
         assert.ok(isTakenBy(model), `seed ${seed}: something false was learnt`);
-        for (const [i, [actual, expectedIn]] of [...readings, ...build(new Dice(seed), path)].entries()) {
+        for (const [i, [actual, expectedIn]] of [
+          ...readings,
+          ...build(new Dice(seed), path),
+        ].entries()) {
           const [mine, theirs] =
             actual instanceof Bytes
-              ? [actual.toArray(path), expectedIn(model)].map((array) => Buffer.from(array).toString('hex'))
+              ? [actual.toArray(path), expectedIn(model)].map((array) =>
+                  Buffer.from(array).toString('hex'),
+                )
               : [model.evaluate(actual), expectedIn(model)];
           assert.is(mine, theirs, `seed ${seed}, reading ${i} of ${readings.length}`);
         }
@@ -126,54 +144,73 @@ property('Bytes are sliced, loaded, hashed and compared like arrays', 80, (dice,
     [bytes.wordAt(offset, path), wordIn],
     [bytes.hash(path), (model) => keccakBytes(arrayIn(model))],
     [bytes.equals(other, path), (model) => arrayIn(model).equals(otherArrayIn(model))],
-    [bytes.equals(bytes.slice(0n, offset, path), path), (model) => BigInt(arrayIn(model).length) === model.int(offset)],
+    [
+      bytes.equals(bytes.slice(0n, offset, path), path),
+      (model) => BigInt(arrayIn(model).length) === model.int(offset),
+    ],
   ];
 });
 
-property('Memory reads what an array would hold at that moment, whatever is written later', 50, (dice, path) => {
-  let memory = new Memory();
-  const [writes, readings] = [[], []];
-  for (let turn = 0; turn < 6; turn++) {
-    const [offset, length, to, word, earlier] = [
-      randomSize(dice),
-      randomSize(dice),
-      randomSize(dice),
-      randomWord(dice),
-      [...writes],
-    ];
-    const readIn = (size) => (model) => {
-      const array = Buffer.alloc(2048);
-      for (const [at, arrayIn] of earlier) array.set(arrayIn(model), Number(model.int(at)));
-      return padded(array, model.int(offset), model.int(size));
-    };
-    const read = [memory.read(offset, length, path), readIn(length)];
-    readings.push(dice.oneIn(2) ? read : [memory.load(offset, path), (model) => bytesToInt(readIn(32n)(model))]);
-    const [data, arrayIn] = dice.weighted([
-      [2, () => [undefined, (model) => wordBytes(model.int(word))]],
-      [2, () => randomBytes(dice, path, 0)],
-      [1, () => read],
-    ]);
-    if (data) memory.write(to, data, path);
-    else memory.store(to, word, path);
-    writes.push([to, arrayIn]);
-    const abandoned = memory;
-    memory = memory.clone();
-    abandoned.store(0n, 1n, path);
-  }
-  return readings;
-});
+property(
+  'Memory reads what an array would hold at that moment, whatever is written later',
+  50,
+  (dice, path) => {
+    let memory = new Memory();
+    const [writes, readings] = [[], []];
+    for (let turn = 0; turn < 6; turn++) {
+      const [offset, length, to, word, earlier] = [
+        randomSize(dice),
+        randomSize(dice),
+        randomSize(dice),
+        randomWord(dice),
+        [...writes],
+      ];
+      const readIn = (size) => (model) => {
+        const array = Buffer.alloc(2048);
+        for (const [at, arrayIn] of earlier) array.set(arrayIn(model), Number(model.int(at)));
+        return padded(array, model.int(offset), model.int(size));
+      };
+      const read = [memory.read(offset, length, path), readIn(length)];
+      readings.push(
+        dice.oneIn(2)
+          ? read
+          : [memory.load(offset, path), (model) => bytesToInt(readIn(32n)(model))],
+      );
+      const [data, arrayIn] = dice.weighted([
+        [2, () => [undefined, (model) => wordBytes(model.int(word))]],
+        [2, () => randomBytes(dice, path, 0)],
+        [1, () => read],
+      ]);
+      if (data) memory.write(to, data, path);
+      else memory.store(to, word, path);
+      writes.push([to, arrayIn]);
+      const abandoned = memory;
+      memory = memory.clone();
+      abandoned.store(0n, 1n, path);
+    }
+    return readings;
+  },
+);
 
 property('a Store holds what a map would, however its keys coincide', 150, (dice, path) => {
-  const plainKey = () => dice.pick([BigInt(dice.below(3)), BigInt(dice.below(3)), dice.pick(words), dice.pick(smalls)]);
+  const plainKey = () =>
+    dice.pick([BigInt(dice.below(3)), BigInt(dice.below(3)), dice.pick(words), dice.pick(smalls)]);
   const randomKey = () =>
-    dice.oneIn(3) ? add(keccak(64, [plainKey(), BigInt(dice.below(2))]), dice.pick([0n, 0n, 1n, smalls[0]])) : plainKey();
-  const initial = { name: 'initial', range: WORDS, compute: ([key]) => keccakBytes(wordBytes(key)) >> 1n };
+    dice.oneIn(3)
+      ? add(keccak(64, [plainKey(), BigInt(dice.below(2))]), dice.pick([0n, 0n, 1n, smalls[0]]))
+      : plainKey();
+  const initial = {
+    name: 'initial',
+    range: WORDS,
+    compute: ([key]) => keccakBytes(wordBytes(key)) >> 1n,
+  };
   let store = Store.over((key) => apply(initial, [key]));
   const [writes, readings] = [[], []];
   for (let turn = 0; turn < 8; turn++) {
     const [key, earlier, amount] = [randomKey(), [...writes], dice.pick(smalls)];
     const heldIn = (model) =>
-      earlier.findLast(([at]) => model.int(at) === model.int(key))?.[1](model) ?? initial.compute([model.int(key)]);
+      earlier.findLast(([at]) => model.int(at) === model.int(key))?.[1](model) ??
+      initial.compute([model.int(key)]);
     const [held, word] = [store.read(key, path), randomWord(dice)];
     readings.push([held, heldIn]);
     const [value, valueIn] = dice.oneIn(3)

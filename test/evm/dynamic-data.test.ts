@@ -3,9 +3,28 @@ import solc from 'solc';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { Bytes, ConcretePath, STATED, unknownSource } from '../../src/kernel/evm/index.ts';
-import { add, apply, div, le, Model, mul, sub, unsignedRange, variable, WORDS } from '../../src/kernel/term/index.ts';
+import {
+  add,
+  apply,
+  div,
+  le,
+  Model,
+  mul,
+  sub,
+  unsignedRange,
+  variable,
+  WORDS,
+} from '../../src/kernel/term/index.ts';
 import { Dice } from './dice.ts';
-import { assertSame, calling, CONTRACTS, observed, onReference, SENDER, worldOf } from './reference.ts';
+import {
+  assertSame,
+  calling,
+  CONTRACTS,
+  observed,
+  onReference,
+  SENDER,
+  worldOf,
+} from './reference.ts';
 import { pathsOf } from './symbolic.ts';
 
 const BODIES = {
@@ -22,7 +41,8 @@ const BODIES = {
   refuse: '{ require(x == 0, string(data)); }',
   recover:
     'returns (string memory) { try this.refuse(data, x) {} catch Error(string memory reason) { return reason; } return "fine"; }',
-  allocate: 'returns (uint) { require(x < 100); uint[] memory list = new uint[](x + 1); list[x] = data.length; return list[0]; }',
+  allocate:
+    'returns (uint) { require(x < 100); uint[] memory list = new uint[](x + 1); list[x] = data.length; return list[0]; }',
 };
 
 function compiled(viaIR) {
@@ -36,16 +56,24 @@ function compiled(viaIR) {
     evmVersion: viaIR ? 'osaka' : 'paris',
     outputSelection: { '*': { T: ['evm'] } },
   };
-  return JSON.parse(solc.compile(JSON.stringify({ language: 'Solidity', sources: { T: { content } }, settings }))).contracts.T.T
-    .evm;
+  return JSON.parse(
+    solc.compile(JSON.stringify({ language: 'Solidity', sources: { T: { content } }, settings })),
+  ).contracts.T.T.evm;
 }
 
 const [length, x] = [variable('length', unsignedRange(31)), variable('x', WORDS)];
 const padding = Bytes.zeros(sub(mul(32n, div(add(length, 31n), 32n)), length));
-const encoded = Bytes.concat(Bytes.ofWords([64n, x, length]), Bytes.window(unknownSource('data'), 0n, length), padding);
+const encoded = Bytes.concat(
+  Bytes.ofWords([64n, x, length]),
+  Bytes.window(unknownSource('data'), 0n, length),
+  padding,
+);
 
 const dice = new Dice('dynamic data');
-const contents = dice.times(4, (i) => [apply({ name: 'data', range: WORDS }, [BigInt(i)]), dice.uniform()]);
+const contents = dice.times(4, (i) => [
+  apply({ name: 'data', range: WORDS }, [BigInt(i)]),
+  dice.uniform(),
+]);
 const models = [0n, 2n, 31n, 32n, 33n, 64n, 100n].flatMap((size) =>
   [0n, 33n].map((index) => new Model(new Map([[length, size], [x, index], ...contents]))),
 );
@@ -69,7 +97,13 @@ for (const viaIR of [false, true]) {
       assert.equal(gaps, [], signature);
       for (const model of models) {
         const path = new ConcretePath(model);
-        const scenario = { ...message, fork: 'osaka', accounts, data: message.data.toArray(path), gas: 10n ** 9n };
+        const scenario = {
+          ...message,
+          fork: 'osaka',
+          accounts,
+          data: message.data.toArray(path),
+          gas: 10n ** 9n,
+        };
         const { status, output, logs, state } = await onReference(scenario);
         const taken = paths.filter(({ isTakenBy }) => isTakenBy(model));
         assert.is(taken.length, 1, signature);

@@ -52,7 +52,12 @@ function starting(programs, path, { fork = 'osaka', unknownCode, words = [x, y] 
     newAccount(CONTRACTS[i], Code.of(assemble(program)), Store.unknown(`storage${i}`)),
   );
   const world = { ...closedWorld(accounts), balances: Store.unknown('balance'), unknownCode };
-  return calling(fork, world, { caller: SENDER, value: 0n, data: Bytes.ofWords(words), gas: 'ample' }, path);
+  return calling(
+    fork,
+    world,
+    { caller: SENDER, value: 0n, data: Bytes.ofWords(words), gas: 'ample' },
+    path,
+  );
 }
 
 /** The verdict on `ensures`, which is told how the call ended. */
@@ -80,7 +85,14 @@ const proves = (...claim) => assert.is(verdictOn(...claim), 'proved');
 const refutes = (...claim) => assert.is(verdictOn(...claim), 'refuted');
 
 test('dividing by zero gives zero, also where only the solver sees the zero', () => {
-  for (const quotient of [op.DIV(X, Y), op.SDIV(X, Y), op.MOD(X, Y), op.SMOD(X, Y), op.ADDMOD(X, X, Y), op.MULMOD(X, X, Y)]) {
+  for (const quotient of [
+    op.DIV(X, Y),
+    op.SDIV(X, Y),
+    op.MOD(X, Y),
+    op.SMOD(X, Y),
+    op.ADDMOD(X, X, Y),
+    op.MULMOD(X, X, Y),
+  ]) {
     proves([returning(quotient)], ({ word }) => implies(eq(y, 0n), eq(word(), 0n)));
   }
   refutes([returning(op.MOD(X, Y))], ({ word }) => lt(word(), y));
@@ -94,14 +106,18 @@ test('SMOD takes the sign of the dividend', () => {
     [7n, -3n, 1n],
     [-7n, -3n, -1n],
   ]) {
-    proves(remainder, ({ word }) => implies(and(eq(signed(x), a), eq(signed(y), b)), eq(signed(word()), expected)));
+    proves(remainder, ({ word }) =>
+      implies(and(eq(signed(x), a), eq(signed(y), b)), eq(signed(word()), expected)),
+    );
   }
   refutes(remainder, ({ word }) => implies(lt(0n, signed(y)), ge(signed(word()), 0n)));
 });
 
 test('BYTE counts from the high end', () => {
   const byte = [returning(op.BYTE(Y, X))];
-  proves(byte, ({ word }) => and(implies(eq(y, 31n), eq(word(), mod(x, 256n))), implies(ge(y, 32n), eq(word(), 0n))));
+  proves(byte, ({ word }) =>
+    and(implies(eq(y, 31n), eq(word(), mod(x, 256n))), implies(ge(y, 32n), eq(word(), 0n))),
+  );
   proves(byte, ({ word }) => implies(eq(y, 0n), le(mul(word(), 2n ** 248n), x)));
   refutes(byte, ({ word }) => implies(eq(y, 0n), eq(word(), mod(x, 256n))));
 });
@@ -115,16 +131,30 @@ test("paying oneself makes no ether, even through an address that only may be on
   const paid = ite(and(ne(payee, SELF), le(y, balanceOf(SELF))), y, 0n);
   proves(
     program,
-    ({ balance }) => and(eq(balance(SELF), sub(balanceOf(SELF), paid)), eq(balance(payee), add(balanceOf(payee), paid))),
+    ({ balance }) =>
+      and(
+        eq(balance(SELF), sub(balanceOf(SELF), paid)),
+        eq(balance(payee), add(balanceOf(payee), paid)),
+      ),
     options,
   );
-  refutes(program, ({ balance }) => implies(le(y, balanceOf(SELF)), eq(balance(payee), add(balanceOf(payee), y))), options);
+  refutes(
+    program,
+    ({ balance }) => implies(le(y, balanceOf(SELF)), eq(balance(payee), add(balanceOf(payee), y))),
+    options,
+  );
   proves([op.SELFDESTRUCT(op.ADDRESS())], ({ balance }) => eq(balance(SELF), balanceOf(SELF)));
-  proves([op.SELFDESTRUCT(op.ADDRESS())], ({ balance }) => eq(balance(SELF), 0n), { fork: 'shanghai' });
+  proves([op.SELFDESTRUCT(op.ADDRESS())], ({ balance }) => eq(balance(SELF), 0n), {
+    fork: 'shanghai',
+  });
 });
 
 test('a payment or creation that is short of funds fails, and that path is kept', () => {
-  for (const sending of [call(NOBODY, X), op.CALLCODE(op.GAS(), NOBODY, X, 0, 0, 0, 0), op.CREATE(X, 0, 0)]) {
+  for (const sending of [
+    call(NOBODY, X),
+    op.CALLCODE(op.GAS(), NOBODY, X, 0, 0, 0, 0),
+    op.CREATE(X, 0, 0),
+  ]) {
     const program = [returning(op.ISZERO(sending))];
     proves(program, ({ word }) => eq(word(), indicator(lt(balanceOf(SELF), x))));
     refutes(program, ({ word }) => eq(word(), 0n));
@@ -176,7 +206,13 @@ test('a concrete hash is the hash of a symbolic key with that value, whichever c
     [X, 42],
   ]) {
     const [program, key] = [
-      [[op.SSTORE(hashOf(first), 1), op.SSTORE(hashOf(second), 2), returning(op.SLOAD(hashOf(first)))]],
+      [
+        [
+          op.SSTORE(hashOf(first), 1),
+          op.SSTORE(hashOf(second), 2),
+          returning(op.SLOAD(hashOf(first))),
+        ],
+      ],
       first === 41 ? 41n : 42n,
     ];
     proves(program, ({ word }) => eq(word(), ite(eq(x, key), 2n, 1n)));
@@ -201,11 +237,19 @@ test('what is assumed of hashes leaves every real run possible', () => {
   // Hashes come in either order, and a length that is symbolic can give the same data as one that is not.
   for (const order of [0n, 1n]) {
     assert.is.not(
-      verdictOn([returning(op.LT(hashOf(X), hashOf(Y)))], ({ word }) => eq(word(), order), { requires: ne(x, y) }),
+      verdictOn([returning(op.LT(hashOf(X), hashOf(Y)))], ({ word }) => eq(word(), order), {
+        requires: ne(x, y),
+      }),
       'proved',
     );
   }
-  const twice = [[op.SSTORE(hashOf(X), 1), op.SSTORE(op.KECCAK256(0, op.AND(Y, 63)), 2), returning(op.SLOAD(hashOf(X)))]];
+  const twice = [
+    [
+      op.SSTORE(hashOf(X), 1),
+      op.SSTORE(op.KECCAK256(0, op.AND(Y, 63)), 2),
+      returning(op.SLOAD(hashOf(X))),
+    ],
+  ];
   assert.is.not(
     verdictOn(twice, ({ word }) => eq(word(), 1n)),
     'proved',
@@ -218,14 +262,24 @@ test('unknown code may fail or change anything, unless the call is static or has
   assert.is(verdictOn([call(NOBODY)], isKept, options), 'unknown');
   proves([op.STATICCALL(op.GAS(), NOBODY, 0, 0, 0, 0)], isKept, options);
   proves([call(NOBODY, X, 0)], isKept, options);
-  refutes([returning(call(NOBODY, X, 0))], ({ word }) => eq(word(), 1n), { ...options, requires: le(x, balanceOf(SELF)) });
+  refutes([returning(call(NOBODY, X, 0))], ({ word }) => eq(word(), 1n), {
+    ...options,
+    requires: le(x, balanceOf(SELF)),
+  });
 });
 
 test('ample gas does not lift a cap that the code puts on a call', () => {
-  const capped = [op.GAS(), op.XOR(5000, op.MUL(op.XOR(op.DUP3(), 5000), op.LT(op.DUP2(), 5000))), op.SSTORE(1), op.POP()];
+  const capped = [
+    op.GAS(),
+    op.XOR(5000, op.MUL(op.XOR(op.DUP3(), 5000), op.LT(op.DUP2(), 5000))),
+    op.SSTORE(1),
+    op.POP(),
+  ];
   const programs = [[capped, returning(call(OTHER, 0, op.SLOAD(1)))], op.SSTORE(0, 1)];
   proves(programs, ({ word }) => eq(word(), 0n), { requires: eq(slot(1, 0n), 0n) });
-  proves([returning(call(OTHER, 0, op.SUB(op.GAS(), 710))), programs[1]], ({ word }) => eq(word(), 1n));
+  proves([returning(call(OTHER, 0, op.SUB(op.GAS(), 710))), programs[1]], ({ word }) =>
+    eq(word(), 1n),
+  );
 });
 
 test('a run on constants passes ample gas on', () => {
@@ -248,7 +302,13 @@ test('code may be built from words that mix opcodes with symbolic data', () => {
 
 test('a symbolic transaction ends with its marks cleared and its destroyed accounts empty', () => {
   const init = assemble(op.SSTORE(0, 1), op.SELFDESTRUCT(NOBODY));
-  const program = [op.SSTORE(X, Y), op.TSTORE(X, 1), op.LOG0(0, 0), inMemory(init), call(op.CREATE(0, 0, init.length), Y)];
+  const program = [
+    op.SSTORE(X, Y),
+    op.TSTORE(X, 1),
+    op.LOG0(0, 0),
+    inMemory(init),
+    call(op.CREATE(0, 0, init.length), Y),
+  ];
   proves([program, op.STOP()], ({ world, path }) => {
     const {
       accounts: [self, other, created],
@@ -266,8 +326,16 @@ test('a symbolic transaction ends with its marks cleared and its destroyed accou
       [nonces, created.address],
     ];
     const areInPlace =
-      self.address === SELF && other.address === OTHER && !created.isNew && !created.isDestroyed && logs === undefined;
-    return and(areInPlace, eq(self.original.read(x, path), y), ...cleared.map(([store, key]) => eq(store.read(key, path), 0n)));
+      self.address === SELF &&
+      other.address === OTHER &&
+      !created.isNew &&
+      !created.isDestroyed &&
+      logs === undefined;
+    return and(
+      areInPlace,
+      eq(self.original.read(x, path), y),
+      ...cleared.map(([store, key]) => eq(store.read(key, path), 0n)),
+    );
   });
 });
 

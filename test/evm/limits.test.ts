@@ -5,13 +5,24 @@ import { assemble, inMemory, op, raw, returning, wordBytes } from './assembly.ts
 import { assertSame, CONTRACTS, DELEGATORS, onReference, onTables, SENDER } from './reference.ts';
 
 const MAX = 2n ** 256n - 1n;
-const HUGE = [2n ** 31n, 2n ** 32n, 2n ** 53n, 2n ** 64n - 1n, 2n ** 64n, 2n ** 255n, MAX - 31n, MAX];
+const HUGE = [
+  2n ** 31n,
+  2n ** 32n,
+  2n ** 53n,
+  2n ** 64n - 1n,
+  2n ** 64n,
+  2n ** 255n,
+  MAX - 31n,
+  MAX,
+];
 
 async function expect(reason, program, { fork = 'osaka', gas = 1_000_000n, others = [] } = {}) {
   const accounts = [{ address: CONTRACTS[0], code: assemble(program), nonce: 1n }, ...others];
   const scenario = { fork, accounts, caller: SENDER, data: wordBytes(MAX), value: 0n, gas };
   const actual = onTables(scenario);
-  assertSame(actual, await onReference(scenario), () => accounts[0].code.toString('hex').slice(-200));
+  assertSame(actual, await onReference(scenario), () =>
+    accounts[0].code.toString('hex').slice(-200),
+  );
   assert.is(actual.reason, reason);
   return actual;
 }
@@ -19,7 +30,16 @@ async function expect(reason, program, { fork = 'osaka', gas = 1_000_000n, other
 const items = (count) => Array.from({ length: count }, () => 1);
 
 test('the stack holds 1024 items, whatever pushes the last', async () => {
-  for (const push of [7, op.PUSH0(), op.DUP1(), op.DUP16(), op.GAS(), op.CALLER(), op.MSIZE(), op.PC()]) {
+  for (const push of [
+    7,
+    op.PUSH0(),
+    op.DUP1(),
+    op.DUP16(),
+    op.GAS(),
+    op.CALLER(),
+    op.MSIZE(),
+    op.PC(),
+  ]) {
     await expect('success', [items(1023), push]);
     await expect('stack overflow', [items(1024), push]);
   }
@@ -70,7 +90,12 @@ const ACCESSES = [
 
 test('no gas pays for a huge offset or length, but an access of no bytes is free anywhere', async () => {
   for (const huge of HUGE) {
-    for (const program of [op.MLOAD(huge), op.MSTORE(huge, 1), op.MSTORE8(huge, 1), op.REVERT(huge, 1)])
+    for (const program of [
+      op.MLOAD(huge),
+      op.MSTORE(huge, 1),
+      op.MSTORE8(huge, 1),
+      op.REVERT(huge, 1),
+    ])
       await expect('out of gas', program);
     for (const access of ACCESSES) {
       await expect('out of gas', access(huge, 1));
@@ -89,7 +114,10 @@ test('calldata and code go on with zeros, and return data does not', async () =>
       op.MSTORE(0, op.CALLDATALOAD(from)),
     ];
     for (const copy of copies)
-      assert.is((await expect('success', [op.MSTORE(0, MAX), copy, op.RETURN(0, 32)])).output, '00'.repeat(32));
+      assert.is(
+        (await expect('success', [op.MSTORE(0, MAX), copy, op.RETURN(0, 32)])).output,
+        '00'.repeat(32),
+      );
   }
   const echo = op.STATICCALL(op.GAS(), 4, 0, 32, 0, 0);
   for (const [from, length] of [
@@ -109,7 +137,8 @@ test('calldata and code go on with zeros, and return data does not', async () =>
 test('a jump must land on a JUMPDEST that is not data', async () => {
   await expect('success', [op.JUMP(3), op.JUMPDEST()]);
   await expect('bad jump', [op.JUMP(4), 0x5b]);
-  for (const huge of [...HUGE, 2n ** 32n + 7n]) await expect('bad jump', [op.JUMP(huge), op.JUMPDEST()]);
+  for (const huge of [...HUGE, 2n ** 32n + 7n])
+    await expect('bad jump', [op.JUMP(huge), op.JUMPDEST()]);
   await expect('success', [op.JUMPI(MAX, 0), raw(0x7f, 1)]);
 });
 
@@ -121,7 +150,11 @@ test('each opcode is invalid before its fork', async () => {
   ];
   for (const [name, before, since] of [
     ...arrivals,
-    ...['TLOAD', 'TSTORE', 'MCOPY', 'BLOBHASH', 'BLOBBASEFEE'].map((added) => [added, 'shanghai', 'cancun']),
+    ...['TLOAD', 'TSTORE', 'MCOPY', 'BLOBHASH', 'BLOBBASEFEE'].map((added) => [
+      added,
+      'shanghai',
+      'cancun',
+    ]),
   ]) {
     await expect('invalid opcode', [items(3), op[name]()], { fork: before });
     await expect('success', [items(3), op[name]()], { fork: since });
@@ -130,12 +163,17 @@ test('each opcode is invalid before its fork', async () => {
 
 test('code and creation code have their size limits', async () => {
   const deploying = (size) =>
-    ((init) => [inMemory(init), returning(op.ISZERO(op.CREATE(0, 0, init.length)))])(assemble(op.RETURN(0, size)));
+    ((init) => [inMemory(init), returning(op.ISZERO(op.CREATE(0, 0, init.length)))])(
+      assemble(op.RETURN(0, size)),
+    );
   for (const [size, fails] of [
     [24576, 0n],
     [24577, 1n],
   ])
-    assert.is(BigInt(`0x${(await expect('success', deploying(size), { gas: 10n ** 7n })).output}`), fails);
+    assert.is(
+      BigInt(`0x${(await expect('success', deploying(size), { gas: 10n ** 7n })).output}`),
+      fails,
+    );
   await expect('success', op.CREATE(0, 0, 49152));
   await expect('out of gas', op.CREATE(0, 0, 49153));
   await expect('success', op.CREATE(0, 0, 49153), { fork: 'paris' });
@@ -154,7 +192,9 @@ test('a designator runs its target from Prague on, one step only', async () => {
   ];
   const program = DELEGATORS.map((address) => op.CALL(100_000, address, 0, 0, 0, 0, 0));
   const stored = async (fork) =>
-    Object.keys((await expect('success', program, { fork, others })).state).filter((key) => key.startsWith('storage'));
+    Object.keys((await expect('success', program, { fork, others })).state).filter((key) =>
+      key.startsWith('storage'),
+    );
   assert.equal([await stored('cancun'), await stored('prague')], [[], ['storage de1e00 0']]);
 });
 

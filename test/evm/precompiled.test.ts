@@ -17,11 +17,13 @@ const MAX_WORD = 2n ** 256n - 1n;
 // Inputs are hex strings, so that they join with `+`.
 const bytesOf = (text) => Uint8Array.from(Buffer.from(text, 'hex'));
 const hexOf = (bytes) => bytes && Buffer.from(bytes).toString('hex');
-const sized = (length, ...values) => values.map((value) => value.toString(16).padStart(2 * length, '0')).join('');
+const sized = (length, ...values) =>
+  values.map((value) => value.toString(16).padStart(2 * length, '0')).join('');
 const words = (...values) => sized(32, ...values);
 
 let seed = 0;
-const randomHex = (length) => createHash('shake256', { outputLength: length }).update(String(seed++)).digest('hex');
+const randomHex = (length) =>
+  createHash('shake256', { outputLength: length }).update(String(seed++)).digest('hex');
 const random = (length = 32) => BigInt(`0x${randomHex(length)}`);
 const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 
@@ -42,10 +44,19 @@ async function compare(ours, address, inputs, hardfork: string = Hardfork.Osaka)
   const outputs = [];
   for (const input of inputs) {
     const data = bytesOf(input);
-    const expected = await reference({ data: bytesOf(input), gasLimit: GAS_LIMIT, common: evm.common, _EVM: evm });
+    const expected = await reference({
+      data: bytesOf(input),
+      gasLimit: GAS_LIMIT,
+      common: evm.common,
+      _EVM: evm,
+    });
     const gas = ours.gas(data);
     const output = gas > GAS_LIMIT ? undefined : hexOf(ours.run(data));
-    assert.is(output, expected.exceptionError ? undefined : hexOf(expected.returnValue), `output on ${input}`);
+    assert.is(
+      output,
+      expected.exceptionError ? undefined : hexOf(expected.returnValue),
+      `output on ${input}`,
+    );
     if (output !== undefined) assert.is(gas, expected.executionGasUsed, `gas on ${input}`);
     assert.is(hexOf(data), input, 'the input is left as it was');
     outputs.push(output);
@@ -67,7 +78,10 @@ test('a signature recovers to the address of its key', async () => {
     const key = random(31);
     const { v, r, s } = sign(key, digest);
     assert.ok(s <= order / 2n);
-    const outputs = await compare(precompiled.ecrecover, 1, [words(digest, v, r, s), words(digest, 55n - v, r, order - s)]);
+    const outputs = await compare(precompiled.ecrecover, 1, [
+      words(digest, v, r, s),
+      words(digest, 55n - v, r, order - s),
+    ]);
     assert.equal(outputs, [words(addressOfKey(key)), words(addressOfKey(key))]);
   }
 });
@@ -87,11 +101,23 @@ test('ecrecover on bad signatures', async () => {
 test('modexp at each price', async () => {
   const lengths = [0, 1, 31, 32, 33, 65];
   const inputs = [
-    ...lengths.flatMap((b) => lengths.flatMap((e) => lengths.map((m) => words(b, e, m) + randomHex(b + e + m)))),
+    ...lengths.flatMap((b) =>
+      lengths.flatMap((e) => lengths.map((m) => words(b, e, m) + randomHex(b + e + m))),
+    ),
     ...damaged(words(2, 40, 3) + randomHex(45), 0),
-    ...[0n, 1n, 5n].flatMap((base) => [0n, 1n].flatMap((e) => [0n, 1n, 5n].map((m) => words(1, 1, 1) + sized(1, base, e, m)))),
-    ...[1024, 1025].flatMap((n) => [words(n, 1, 1), words(1, n, 1), words(1, 1, n)].map((header) => header + randomHex(n + 2))),
-    ...[2n ** 64n, MAX_WORD].flatMap((n) => [words(n, 0, 0), words(0, n, 0), words(0, 0, n), words(1, n, 1), words(n, n, n)]),
+    ...[0n, 1n, 5n].flatMap((base) =>
+      [0n, 1n].flatMap((e) => [0n, 1n, 5n].map((m) => words(1, 1, 1) + sized(1, base, e, m))),
+    ),
+    ...[1024, 1025].flatMap((n) =>
+      [words(n, 1, 1), words(1, n, 1), words(1, 1, n)].map((header) => header + randomHex(n + 2)),
+    ),
+    ...[2n ** 64n, MAX_WORD].flatMap((n) => [
+      words(n, 0, 0),
+      words(0, n, 0),
+      words(0, 0, n),
+      words(1, n, 1),
+      words(n, n, n),
+    ]),
     words(1, 64, 1) + '03' + words(0, 5) + '07',
     words(1, 32, 32) + '03ff',
   ];
@@ -101,8 +127,14 @@ test('modexp at each price', async () => {
 });
 
 test('blake2f', async () => {
-  const inputs = [0, 1, 12, 25].flatMap((rounds) => ['00', '01', '02'].map((last) => sized(4, rounds) + randomHex(208) + last));
-  await compare(precompiled.blake2f, 9, [...inputs, ...damaged(inputs[6], 0), `ffffffff${randomHex(208)}01`]);
+  const inputs = [0, 1, 12, 25].flatMap((rounds) =>
+    ['00', '01', '02'].map((last) => sized(4, rounds) + randomHex(208) + last),
+  );
+  await compare(precompiled.blake2f, 9, [
+    ...inputs,
+    ...damaged(inputs[6], 0),
+    `ffffffff${randomHex(208)}01`,
+  ]);
 });
 
 /** A point of the curve that lies outside the subgroup of prime order. */
@@ -117,7 +149,8 @@ function outsideSubgroup({ Point }, elementOf) {
 
 /** Encodings of the multiples of each generator, and of one stray point of G2. */
 function pointsOf(curve, length, partsOf) {
-  const encode = ({ x, y }) => sized(length, ...[x, y].flatMap((c) => (typeof c === 'bigint' ? c : partsOf(c))));
+  const encode = ({ x, y }) =>
+    sized(length, ...[x, y].flatMap((c) => (typeof c === 'bigint' ? c : partsOf(c))));
   const multiples =
     ({ Point }) =>
     (k) =>
@@ -134,11 +167,26 @@ const additions = (point) =>
     [0n, 5n],
     [0n, 0n],
   ].map(([a, b]) => point(a) + point(b));
-const products = (point, order) => [point(0n) + words(5n), ...[0n, 1n, order, MAX_WORD].map((k) => point(3n) + words(k))];
+const products = (point, order) => [
+  point(0n) + words(5n),
+  ...[0n, 1n, order, MAX_WORD].map((k) => point(3n) + words(k)),
+];
 
 async function comparePairings(ours, address, { g1, g2, strayG2 }) {
-  const inputs = [g1(2n) + g2(3n) + g1(-6n) + g2(1n), g1(1n) + g2(1n), g1(0n) + g2(1n), g1(1n) + g2(0n), g1(1n) + strayG2];
-  assert.equal(await compare(ours, address, inputs), [words(1), words(0), words(1), words(1), undefined]);
+  const inputs = [
+    g1(2n) + g2(3n) + g1(-6n) + g2(1n),
+    g1(1n) + g2(1n),
+    g1(0n) + g2(1n),
+    g1(1n) + g2(0n),
+    g1(1n) + strayG2,
+  ];
+  assert.equal(await compare(ours, address, inputs), [
+    words(1),
+    words(0),
+    words(1),
+    words(1),
+    undefined,
+  ]);
   assert.is(ours.run(bytesOf(g1(0n) + strayG2)), undefined);
   await compare(ours, address, damaged(g1(0n) + g2(4n)));
 }
@@ -147,7 +195,12 @@ test('BN254', async () => {
   const points = pointsOf(bn254, 32, ({ c0, c1 }) => [c1, c0]);
   const { g1 } = points;
   const unreduced = words(1n + bn254.fields.Fp.ORDER, 2n);
-  await compare(precompiled.bn254Add, 6, [...additions(g1), ...damaged(g1(random()) + g1(random())), g1(3n), unreduced]);
+  await compare(precompiled.bn254Add, 6, [
+    ...additions(g1),
+    ...damaged(g1(random()) + g1(random())),
+    g1(3n),
+    unreduced,
+  ]);
   await compare(precompiled.bn254Mul, 7, [
     ...products(g1, bn254.fields.Fr.ORDER),
     ...damaged(g1(random()) + words(random())),
@@ -163,7 +216,10 @@ test('BLS12-381', async () => {
     [precompiled.blsG1Add, precompiled.blsG1Msm, 0x0b, points.g1, strayG1],
     [precompiled.blsG2Add, precompiled.blsG2Msm, 0x0d, points.g2, points.strayG2],
   ] as const) {
-    await compare(add, address, [...additions(point), ...damaged(point(random()) + point(random()))]);
+    await compare(add, address, [
+      ...additions(point),
+      ...damaged(point(random()) + point(random())),
+    ]);
     assert.ok(add.run(bytesOf(stray + point(1n))), 'addition takes points outside the subgroup');
     const nothing = point(0n) + words(0);
     await compare(msm, address + 1, [
@@ -176,7 +232,10 @@ test('BLS12-381', async () => {
   await comparePairings(precompiled.blsPairing, 0x0f, points);
   const modulus = bls12_381.fields.Fp.ORDER;
   const elements = [0n, 1n, modulus - 1n, modulus, 2n ** 400n];
-  await compare(precompiled.blsMapToG1, 0x10, [...elements.map((e) => sized(64, e)), ...damaged(sized(64, random(47)))]);
+  await compare(precompiled.blsMapToG1, 0x10, [
+    ...elements.map((e) => sized(64, e)),
+    ...damaged(sized(64, random(47))),
+  ]);
   await compare(precompiled.blsMapToG2, 0x11, [
     ...elements.map((e) => sized(64, 0n, e)),
     ...damaged(sized(64, random(47), 5n), 2),
@@ -187,16 +246,25 @@ test('point evaluation', () => {
   const order = bls12_381.fields.Fr.ORDER;
   const evaluate = (commitment, z, y, proof, version = '01') => {
     const hash = createHash('sha256').update(bytesOf(commitment)).digest('hex');
-    return hexOf(precompiled.pointEvaluation.run(bytesOf(version + hash.slice(2) + words(z, y) + commitment + proof)));
+    return hexOf(
+      precompiled.pointEvaluation.run(
+        bytesOf(version + hash.slice(2) + words(z, y) + commitment + proof),
+      ),
+    );
   };
   // A vector of the Ethereum consensus tests.
-  const commitment = '8f59a8d2a1a625a17f3fea0fe5eb8c896db3764f3185481bc22f91b4aaffcca25f26936857bc3a7c2539ea8ec3a952b7';
-  const proof = 'a62ad71d14c5719385c0686f1871430475bf3a00f0aa3f7b8dd99a9abc2160744faf0070725e00b60ad9a026a15b1a8c';
+  const commitment =
+    '8f59a8d2a1a625a17f3fea0fe5eb8c896db3764f3185481bc22f91b4aaffcca25f26936857bc3a7c2539ea8ec3a952b7';
+  const proof =
+    'a62ad71d14c5719385c0686f1871430475bf3a00f0aa3f7b8dd99a9abc2160744faf0070725e00b60ad9a026a15b1a8c';
   const y = 0x1522a4a7f34e1ea350ae07c29c96c7e79655aa926122e95fe69fcbd932ca49e9n;
   const infinity = 'c0'.padEnd(96, '0');
   assert.is(evaluate(commitment, order - 1n, y, proof), words(4096, order));
   assert.is(evaluate(infinity, 5n, 0n, infinity), words(4096, order));
-  assert.is(evaluate(bls12_381.G1.Point.BASE.multiply(9n).toHex(true), 0n, 9n, infinity), words(4096, order));
+  assert.is(
+    evaluate(bls12_381.G1.Point.BASE.multiply(9n).toHex(true), 0n, 9n, infinity),
+    words(4096, order),
+  );
   for (const output of [
     evaluate(commitment, order - 1n, y + 1n, proof),
     evaluate(commitment, order - 1n, y + order, proof),
@@ -217,7 +285,10 @@ test('P256VERIFY', async () => {
   assert.equal(await compare(precompiled.p256Verify, 0x100, valid), [words(1), words(1)]);
   await compare(precompiled.p256Verify, 0x100, [
     ...damaged(valid[0], 10),
-    ...[0n, order].flatMap((bad) => [digest + words(bad, s) + publicKey, digest + words(r, bad) + publicKey]),
+    ...[0n, order].flatMap((bad) => [
+      digest + words(bad, s) + publicKey,
+      digest + words(r, bad) + publicKey,
+    ]),
     digest + words(r, s, 0, 0),
   ]);
 });

@@ -4,12 +4,23 @@ import { FORKS } from '../../rewrite-rules/evm/schedule.ts';
 import { disassemble, wordBytes } from './assembly.ts';
 import { Dice, seeds } from './dice.ts';
 import { randomPrograms } from './random-programs.ts';
-import { assertSame, CONTRACTS, DELEGATORS, NOBODY, onReference, onTables, SENDER } from './reference.ts';
+import {
+  assertSame,
+  CONTRACTS,
+  DELEGATORS,
+  NOBODY,
+  onReference,
+  onTables,
+  SENDER,
+} from './reference.ts';
 
 function randomScenario(fork, dice) {
   const codes = randomPrograms(dice, { fork, hasGasLimit: true, isWild: true, statements: 10 });
   const designator = () =>
-    Buffer.concat([Buffer.of(0xef, 1, 0), wordBytes(dice.pick([...CONTRACTS, ...DELEGATORS, NOBODY, 4n]), 20)]);
+    Buffer.concat([
+      Buffer.of(0xef, 1, 0),
+      wordBytes(dice.pick([...CONTRACTS, ...DELEGATORS, NOBODY, 4n]), 20),
+    ]);
   const account = (address, code) => ({
     address,
     code,
@@ -26,7 +37,10 @@ function randomScenario(fork, dice) {
       ...DELEGATORS.map((address) => account(address, designator())),
       { address: SENDER, balance: 10n ** 18n },
     ],
-    data: Buffer.concat([...dice.times(3, () => wordBytes(dice.word())), dice.bytes(dice.below(40))]),
+    data: Buffer.concat([
+      ...dice.times(3, () => wordBytes(dice.word())),
+      dice.bytes(dice.below(40)),
+    ]),
     gas: BigInt(dice.oneIn(5) ? dice.below(60_000) : 600_000),
   };
 }
@@ -39,7 +53,10 @@ for (const fork of FORKS) {
       const expected = await onReference(scenario);
       statuses.add(expected.status);
       assertSame(onTables(scenario), expected, () =>
-        [`seed ${seed}`, ...scenario.accounts.slice(0, 3).map(({ code }) => disassemble(code))].join('\n\n'),
+        [
+          `seed ${seed}`,
+          ...scenario.accounts.slice(0, 3).map(({ code }) => disassemble(code)),
+        ].join('\n\n'),
       );
     }
     assert.is(statuses.size, 3);

@@ -45,14 +45,16 @@ class Writer {
     private readonly callees: readonly bigint[],
   ) {}
 
-  private since = (fork, weight) => (isSince(this.style.fork, fork) || (this.style.isWild && this.dice.oneIn(20)) ? weight : 0);
+  private since = (fork, weight) =>
+    isSince(this.style.fork, fork) || (this.style.isWild && this.dice.oneIn(20)) ? weight : 0;
   private wild = (weight) => (this.style.isWild ? weight : 0);
   private limited = (weight) => (this.style.hasGasLimit ? weight : 0);
   private argument = () => op.CALLDATALOAD(32 * this.dice.below(3));
   /** Shared by offsets and lengths, so that copies meet end to end as those of dynamic data do. */
   private declaredLength = () => op.AND(op.CALLDATALOAD(0), 255);
   private mask = () =>
-    (2n ** BigInt(this.dice.pick([1, 8, 8, 32, 96, 128, 160])) - 1n) << BigInt(this.dice.pick([0, 0, 8, 13, 96]));
+    (2n ** BigInt(this.dice.pick([1, 8, 8, 32, 96, 128, 160])) - 1n) <<
+    BigInt(this.dice.pick([0, 0, 8, 13, 96]));
 
   private value(depth = 2) {
     const { dice } = this;
@@ -73,7 +75,10 @@ class Writer {
       [
         8,
         () =>
-          op[dice.pick(INDEXED)](dice.oneIn(5) ? inner() : dice.pick([0, 1, 3, 8, 15, 30, 31, 32, 96, 160, 255, 256]), inner()),
+          op[dice.pick(INDEXED)](
+            dice.oneIn(5) ? inner() : dice.pick([0, 1, 3, 8, 15, 30, 31, 32, 96, 160, 255, 256]),
+            inner(),
+          ),
       ],
       [2, () => op[dice.pick(['ADDMOD', 'MULMOD'])](inner(), inner(), inner())],
       [4, () => op[dice.pick(['NOT', 'ISZERO'])](inner())],
@@ -81,7 +86,10 @@ class Writer {
       [3, () => op.CALLDATALOAD(dice.oneIn(3) ? inner() : this.offset())],
       [8, () => op.SLOAD(this.key())],
       [3, () => op.KECCAK256(this.offset(), this.length())],
-      [4, () => op[dice.pick(['BALANCE', 'BALANCE', 'EXTCODESIZE', 'EXTCODEHASH'])](this.address())],
+      [
+        4,
+        () => op[dice.pick(['BALANCE', 'BALANCE', 'EXTCODESIZE', 'EXTCODEHASH'])](this.address()),
+      ],
       [this.since('cancun', 2), () => op.TLOAD(this.key())],
       [this.since('osaka', 2), () => op.CLZ(inner())],
       [this.since('shanghai', 1), () => op.PUSH0()],
@@ -133,7 +141,11 @@ class Writer {
   private address() {
     const { dice } = this;
     return dice.weighted([
-      [3, () => dice.pick([...CONTRACTS, ...DELEGATORS, NOBODY, SENDER, 4n, 2n ** 160n + CONTRACTS[0]])],
+      [
+        3,
+        () =>
+          dice.pick([...CONTRACTS, ...DELEGATORS, NOBODY, SENDER, 4n, 2n ** 160n + CONTRACTS[0]]),
+      ],
       [2, () => op[dice.pick(['CALLER', 'ADDRESS', 'ORIGIN'])]()],
       [2, () => this.value(0)],
     ]);
@@ -145,7 +157,18 @@ class Writer {
       [callees.length > 0 ? 10 : 0, () => dice.pick(callees)],
       [callees.length > 1 ? 2 : 0, () => op.ADD(callees[0], op.AND(this.value(0), 1))],
       [3, () => dice.pick([NOBODY, op.ORIGIN(), 4])],
-      [this.wild(6), () => dice.pick([...CONTRACTS, ...DELEGATORS, ...DELEGATORS, 0x100, 1 + dice.below(9), 11 + dice.below(8)])],
+      [
+        this.wild(6),
+        () =>
+          dice.pick([
+            ...CONTRACTS,
+            ...DELEGATORS,
+            ...DELEGATORS,
+            0x100,
+            1 + dice.below(9),
+            11 + dice.below(8),
+          ]),
+      ],
     ]);
   }
 
@@ -153,7 +176,9 @@ class Writer {
 
   /** Keeps a result where the test will see it. */
   private kept = (value) =>
-    this.dice.oneIn(4) ? op.SSTORE(this.dice.below(3), value) : op.MSTORE(32 * this.dice.below(8), value);
+    this.dice.oneIn(4)
+      ? op.SSTORE(this.dice.below(3), value)
+      : op.MSTORE(32 * this.dice.below(8), value);
 
   private call() {
     const { dice } = this;
@@ -175,7 +200,11 @@ class Writer {
     const child = new Writer(dice, { ...this.style, statements: 1 }, []);
     const runtime = dice.oneIn(8)
       ? Buffer.of(0xef, 0)
-      : assemble(dice.oneIn(2) ? op.SELFDESTRUCT(dice.pick([op.ADDRESS(), NOBODY])) : op.SSTORE(0, op.CALLER()));
+      : assemble(
+          dice.oneIn(2)
+            ? op.SELFDESTRUCT(dice.pick([op.ADDRESS(), NOBODY]))
+            : op.SSTORE(0, op.CALLER()),
+        );
     const init = assemble(
       child.statement(0),
       dice.oneIn(4)
@@ -206,7 +235,13 @@ class Writer {
 
   private packedWrite() {
     const [slot, mask] = [this.dice.below(3), this.mask()];
-    return op.SSTORE(slot, op.OR(op.AND(op.SLOAD(slot), op.NOT(mask)), op.AND(op.MUL(this.value(1), mask & -mask), mask)));
+    return op.SSTORE(
+      slot,
+      op.OR(
+        op.AND(op.SLOAD(slot), op.NOT(mask)),
+        op.AND(op.MUL(this.value(1), mask & -mask), mask),
+      ),
+    );
   }
 
   private statement(depth) {
@@ -219,13 +254,34 @@ class Writer {
       [8, () => op.MSTORE(this.offset(), this.value())],
       [2, () => op.MSTORE8(this.offset(), this.value(1))],
       [6, () => op.SSTORE(this.key(), dice.oneIn(4) ? dice.below(2) : this.value())],
-      [3, () => [this.key(), op[dice.pick(['ADD', 'SUB'])](op.SLOAD(op.DUP2()), this.value(0)), op.SWAP1(), op.SSTORE()]],
+      [
+        3,
+        () => [
+          this.key(),
+          op[dice.pick(['ADD', 'SUB'])](op.SLOAD(op.DUP2()), this.value(0)),
+          op.SWAP1(),
+          op.SSTORE(),
+        ],
+      ],
       [2, () => this.packedWrite()],
-      [4, () => op[dice.pick(['CALLDATACOPY', 'CALLDATACOPY', 'CODECOPY'])](this.offset(), source(), this.length())],
+      [
+        4,
+        () =>
+          op[dice.pick(['CALLDATACOPY', 'CALLDATACOPY', 'CODECOPY'])](
+            this.offset(),
+            source(),
+            this.length(),
+          ),
+      ],
       [1, () => op.EXTCODECOPY(this.address(), this.offset(), source(), this.length())],
       [
         1,
-        () => op.RETURNDATACOPY(this.offset(), dice.oneIn(4) ? source() : 0, dice.oneIn(4) ? this.length() : op.RETURNDATASIZE()),
+        () =>
+          op.RETURNDATACOPY(
+            this.offset(),
+            dice.oneIn(4) ? source() : 0,
+            dice.oneIn(4) ? this.length() : op.RETURNDATASIZE(),
+          ),
       ],
       [this.since('cancun', 3), () => op.MCOPY(this.offset(), this.offset(), this.length())],
       [this.since('cancun', 2), () => op.TSTORE(this.key(), this.value(1))],
@@ -239,7 +295,10 @@ class Writer {
       [nested(7), () => this.call()],
       [nested(1 + this.wild(2)), () => this.creation()],
       [nested(5), () => when(this.value(), block())],
-      [nested(2), () => when(op[dice.pick(LINEAR.slice(4))](this.value(1), this.value(1)), this.ending())],
+      [
+        nested(2),
+        () => when(op[dice.pick(LINEAR.slice(4))](this.value(1), this.value(1)), this.ending()),
+      ],
       [nested(1), () => repeat(op.AND(this.value(0), 3), this.statement(0))],
       [
         this.wild(dice.oneIn(3) ? 1 : 0),

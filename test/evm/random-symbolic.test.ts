@@ -53,7 +53,10 @@ const [caller, self, value] = [
   variable('self', { ...ADDRESSES, lo: NOBODY + 1n }),
   variable('value', WORDS),
 ];
-const [gas, tailLength] = [variable('gas', unsignedRange(20)), variable('tail.length', unsignedRange(6))];
+const [gas, tailLength] = [
+  variable('gas', unsignedRange(20)),
+  variable('tail.length', unsignedRange(6)),
+];
 const tail = [0n, 1n].map((index) => apply({ name: 'tail', range: WORDS }, [index]));
 /** Small enough that all ether together fits in a word. */
 const BALANCE = { name: 'balance', range: unsignedRange(250) };
@@ -62,20 +65,38 @@ const STORAGES = CONTRACTS.map((_, i) => ({ name: `storage${i}`, range: WORDS })
 function randomCase(dice) {
   const fork = dice.pick([...FORKS, FORKS.at(-1), FORKS.at(-1)]);
   const allowance = dice.pick(['ample', 'ample', 'ample', 'counted', gas, 500_000n]);
-  const codes = randomPrograms(dice, { fork, hasGasLimit: typeof allowance !== 'string', isWild: false, statements: 6 });
+  const codes = randomPrograms(dice, {
+    fork,
+    hasGasLimit: typeof allowance !== 'string',
+    isWild: false,
+    statements: 6,
+  });
   const length = dice.oneIn(3) ? tailLength : 0n;
   const addresses = dice.oneIn(2) ? CONTRACTS : CONTRACTS.with(0, self);
-  const areApart = all([caller, ...addresses].flatMap((address, i) => addresses.slice(i).map((other) => ne(address, other))));
-  const premise = and(areApart, not(isPrecompile(caller, fork)), le(value, apply(BALANCE, [caller])));
+  const areApart = all(
+    [caller, ...addresses].flatMap((address, i) =>
+      addresses.slice(i).map((other) => ne(address, other)),
+    ),
+  );
+  const premise = and(
+    areApart,
+    not(isPrecompile(caller, fork)),
+    le(value, apply(BALANCE, [caller])),
+  );
   const start = (path) => {
     path.assume(premise, STATED);
-    const accounts = addresses.map((address, i) => newAccount(address, Code.of(codes[i]), Store.unknown(STORAGES[i].name)));
+    const accounts = addresses.map((address, i) =>
+      newAccount(address, Code.of(codes[i]), Store.unknown(STORAGES[i].name)),
+    );
     const world = {
       ...closedWorld(accounts),
       balances: Store.unknown(BALANCE.name, BALANCE.range),
       nonces: storeOf(addresses.map((address) => [address, 1n])),
     };
-    const data = Bytes.concat(Bytes.ofWords(words), Bytes.window(unknownSource('tail'), 0n, length));
+    const data = Bytes.concat(
+      Bytes.ofWords(words),
+      Bytes.window(unknownSource('tail'), 0n, length),
+    );
     return calling(fork.name, world, { caller, value, data, gas: allowance }, path);
   };
   return { fork, allowance, codes, length, addresses, start };
@@ -92,7 +113,10 @@ function replayed({ start, allowance }, model) {
 function randomModel(subject, dice) {
   const shared = [dice.word(), dice.pick([...CONTRACTS, SENDER, NOBODY])];
   const word = () => (dice.oneIn(4) ? dice.pick(shared) : dice.word());
-  const [sender, amount] = [dice.pick([SENDER, SENDER, NOBODY, BLOCK.coinbase, 0n]), dice.word() % 2n ** 249n];
+  const [sender, amount] = [
+    dice.pick([SENDER, SENDER, NOBODY, BLOCK.coinbase, 0n]),
+    dice.word() % 2n ** 249n,
+  ];
   const choices = new Map([
     ...[...words, ...tail].map((node) => [node, word()]),
     [self, dice.pick([CONTRACTS[0], DELEGATORS[0]])],
@@ -134,7 +158,9 @@ function scenarioOf({ fork, allowance, codes, length, addresses }, model) {
         balance: balances.get(address),
         storage: table(STORAGES[i]),
       })),
-      ...[...balances].filter(([address]) => !contracts.includes(address)).map(([address, balance]) => ({ address, balance })),
+      ...[...balances]
+        .filter(([address]) => !contracts.includes(address))
+        .map(([address, balance]) => ({ address, balance })),
     ],
   };
 }
@@ -163,14 +189,20 @@ async function check(subject, { paths, gaps }, model, seed) {
       }),
     ].join('\n\n');
   const { gasUsed, refund, ...expected } = await onReference(scenario);
-  assertSame(observed(replay, new ConcretePath(model), scenario), { ...expected, gasUsed, refund }, context('replay'));
+  assertSame(
+    observed(replay, new ConcretePath(model), scenario),
+    { ...expected, gasUsed, refund },
+    context('replay'),
+  );
 
   const taken = pathsTaken(subject, paths, model);
   if (!taken) return;
   if (taken.length === 0 && gaps.length > 0 && process.env.TIMEOUT) return;
-  if (taken.length !== 1) throw new Error(context(`${taken.length} of ${paths.length} paths hold`)());
+  if (taken.length !== 1)
+    throw new Error(context(`${taken.length} of ${paths.length} paths hold`)());
   // Where gas is only counted, an exceptional halt at any depth uses an open amount.
-  const knowsGas = subject.allowance === 'counted' ? gasUsed < AMPLE_GAS / 2n : subject.allowance !== 'ample';
+  const knowsGas =
+    subject.allowance === 'counted' ? gasUsed < AMPLE_GAS / 2n : subject.allowance !== 'ample';
   assertSame(
     observed(taken[0].result, new ConcretePath(model), scenario),
     knowsGas ? { ...expected, gasUsed } : expected,
@@ -187,7 +219,10 @@ for (const seed of seeds(40)) {
       .map(({ model }) => model)
       .filter((model) => model !== undefined)
       .slice(0, INPUTS_PER_PROGRAM);
-    for (const model of [...found, ...dice.times(INPUTS_PER_PROGRAM, () => randomModel(subject, dice))])
+    for (const model of [
+      ...found,
+      ...dice.times(INPUTS_PER_PROGRAM, () => randomModel(subject, dice)),
+    ])
       await check(subject, explored, model, seed);
   });
 }

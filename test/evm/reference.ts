@@ -54,7 +54,8 @@ export interface Scenario {
 }
 
 const hexOf = (bytes) => Buffer.from(bytes).toString('hex');
-const withoutBlanks = (entries) => Object.fromEntries(entries.filter(([, value]) => value !== 0n && value !== ''));
+const withoutBlanks = (entries) =>
+  Object.fromEntries(entries.filter(([, value]) => value !== 0n && value !== ''));
 const nameOf = (kind, ...keys) => `${kind} ${keys.map((key) => key.toString(16)).join(' ')}`;
 const commons = new Map();
 
@@ -67,13 +68,20 @@ async function referenceFor({ fork, accounts, caller }: Scenario) {
     if (code?.length) await stateManager.putCode(at, code);
     for (const [key, value] of storage)
       if (value !== 0n)
-        await stateManager.putStorage(at, wordBytes(key), wordBytes(value, Math.ceil(value.toString(16).length / 2)));
+        await stateManager.putStorage(
+          at,
+          wordBytes(key),
+          wordBytes(value, Math.ceil(value.toString(16).length / 2)),
+        );
   }
   const evm = await createEVM({ common, stateManager });
-  const warm = [caller, accounts[0].address, ...(common.isActivatedEIP(3651) ? [BLOCK.coinbase] : [])].map((address) =>
-    hexOf(wordBytes(address, 20)),
-  );
-  for (const address of [...warm, ...getActivePrecompiles(common).keys()]) evm.journal.addAlwaysWarmAddress(address);
+  const warm = [
+    caller,
+    accounts[0].address,
+    ...(common.isActivatedEIP(3651) ? [BLOCK.coinbase] : []),
+  ].map((address) => hexOf(wordBytes(address, 20)));
+  for (const address of [...warm, ...getActivePrecompiles(common).keys()])
+    evm.journal.addAlwaysWarmAddress(address);
   return { evm, stateManager };
 }
 
@@ -98,7 +106,8 @@ export async function onReference(scenario: Scenario) {
     skipNonceIncrement: true,
   });
   const isRemoved = (address) =>
-    result.selfdestruct?.has(address) && (!evm.common.isActivatedEIP(6780) || result.createdAddresses?.has(address));
+    result.selfdestruct?.has(address) &&
+    (!evm.common.isActivatedEIP(6780) || result.createdAddresses?.has(address));
   const kept = (map) => [...map].filter(([key, value]) => value && !isRemoved(key.slice(0, 42)));
   const error = result.exceptionError?.error;
   return {
@@ -115,7 +124,10 @@ export async function onReference(scenario: Scenario) {
       ...kept(stateManager.topAccountStack()).flatMap(([at, account]) =>
         ['balance', 'nonce'].map((kind) => [nameOf(kind, BigInt(at)), account[kind]]),
       ),
-      ...kept(stateManager.topCodeStack()).map(([at, code]) => [nameOf('code', BigInt(at)), hexOf(code)]),
+      ...kept(stateManager.topCodeStack()).map(([at, code]) => [
+        nameOf('code', BigInt(at)),
+        hexOf(code),
+      ]),
       ...kept(stateManager.topStorageStack()).map(([key, value]) => [
         nameOf('storage', ...key.split('_').map(BigInt)),
         bytesToBigInt(value),
@@ -126,7 +138,11 @@ export async function onReference(scenario: Scenario) {
 
 /** A machine about to call the world's first account. The parts of the message and the world may be symbolic. */
 export function calling(fork, world, message, path) {
-  const [semantics, environment, { address }] = [semanticsOf(fork), { ...BLOCK, origin: message.caller }, world.accounts[0]];
+  const [semantics, environment, { address }] = [
+    semanticsOf(fork),
+    { ...BLOCK, origin: message.caller },
+    world.accounts[0],
+  ];
   const call = {
     kind: 'call',
     address,
@@ -138,23 +154,41 @@ export function calling(fork, world, message, path) {
     returnArea: [0n, 0n],
     ...message,
   };
-  return new Machine(semantics, environment, startTransaction(world, semantics, environment, address, path), call, path);
+  return new Machine(
+    semantics,
+    environment,
+    startTransaction(world, semantics, environment, address, path),
+    call,
+    path,
+  );
 }
 
 /** What a finished machine comes to under a model. The scenario says which keys may have been set before the call. */
-export function observed({ outcome, world: last }: Machine, path: ConcretePath, { accounts }: Scenario) {
+export function observed(
+  { outcome, world: last }: Machine,
+  path: ConcretePath,
+  { accounts }: Scenario,
+) {
   const world = endTransaction(last);
   const int = (term) => path.constantOf(term);
   const entries = (store, keys, ...name) =>
-    [...keys, ...store.writtenKeys().map(int)].map((key) => [nameOf(...name, key), int(store.read(key, path))]);
+    [...keys, ...store.writtenKeys().map(int)].map((key) => [
+      nameOf(...name, key),
+      int(store.read(key, path)),
+    ]);
   const addresses = accounts.map(({ address }) => address);
-  const slotsOf = (address) => accounts.find((account) => account.address === address)?.storage?.map(([key]) => key) ?? [];
+  const slotsOf = (address) =>
+    accounts.find((account) => account.address === address)?.storage?.map(([key]) => key) ?? [];
   return {
     status: ['success', 'revert'].includes(outcome.status) ? outcome.status : 'exception',
     gasUsed: int(outcome.gasUsed),
     refund: int(last.refund),
     output: hexOf(outcome.output.toArray(path)),
-    logs: logsInOrder(last).map(({ address, topics, data }) => [int(address), topics.map(int), hexOf(data.toArray(path))]),
+    logs: logsInOrder(last).map(({ address, topics, data }) => [
+      int(address),
+      topics.map(int),
+      hexOf(data.toArray(path)),
+    ]),
     state: withoutBlanks([
       ...entries(world.balances, addresses, 'balance'),
       ...entries(world.nonces, addresses, 'nonce'),
@@ -166,12 +200,15 @@ export function observed({ outcome, world: last }: Machine, path: ConcretePath, 
   };
 }
 
-export const storeOf = (entries) => entries.reduce((store, [key, value = 0n]) => store.set(key, value), Store.zeros);
+export const storeOf = (entries) =>
+  entries.reduce((store, [key, value = 0n]) => store.set(key, value), Store.zeros);
 
 export function worldOf(accounts: Scenario['accounts']) {
   return {
     ...closedWorld(
-      accounts.map(({ address, code, storage = [] }) => newAccount(address, code && Code.of(code), storeOf(storage))),
+      accounts.map(({ address, code, storage = [] }) =>
+        newAccount(address, code && Code.of(code), storeOf(storage)),
+      ),
     ),
     balances: storeOf(accounts.map(({ address, balance }) => [address, balance])),
     nonces: storeOf(accounts.map(({ address, nonce }) => [address, nonce])),
@@ -181,22 +218,33 @@ export function worldOf(accounts: Scenario['accounts']) {
 export function onTables(scenario: Scenario) {
   const { fork, accounts, caller, data, value, gas } = scenario;
   const path = new ConcretePath();
-  const machine = calling(fork, worldOf(accounts), { caller, data: Bytes.of(data), value, gas }, path);
+  const machine = calling(
+    fork,
+    worldOf(accounts),
+    { caller, data: Bytes.of(data), value, gas },
+    path,
+  );
   run(machine, Infinity);
   return { ...observed(machine, path, scenario), reason: machine.outcome.status };
 }
 
 const flattened = ({ state, ...rest }) => ({ ...rest, ...state });
-export const show = (value) => JSON.stringify(value, (_, part) => (typeof part === 'bigint' ? `0x${part.toString(16)}` : part));
+export const show = (value) =>
+  JSON.stringify(value, (_, part) => (typeof part === 'bigint' ? `0x${part.toString(16)}` : part));
 
 /** Compares all that `expected` speaks of, and the whole state. */
 export function assertSame(actual, expected, context) {
   const [mine, theirs] = [flattened(actual), flattened(expected)];
-  const differing = Object.keys({ ...theirs, ...actual.state }).filter((key) => show(mine[key]) !== show(theirs[key]));
+  const differing = Object.keys({ ...theirs, ...actual.state }).filter(
+    (key) => show(mine[key]) !== show(theirs[key]),
+  );
   if (differing.length > 0)
     throw new Error(
-      [context(), ...differing.map((key) => `${key}:\n  got      ${show(mine[key])}\n  expected ${show(theirs[key])}`)].join(
-        '\n',
-      ),
+      [
+        context(),
+        ...differing.map(
+          (key) => `${key}:\n  got      ${show(mine[key])}\n  expected ${show(theirs[key])}`,
+        ),
+      ].join('\n'),
     );
 }

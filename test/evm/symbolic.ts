@@ -4,13 +4,20 @@ import { tacticsFor } from '../../src/search/index.ts';
 function explored(start) {
   const { open, bounds } = explore(
     { vacuity: '', start },
-    { logic: logicOf({ timeout: Number(process.env.TIMEOUT ?? 60) }), ...tacticsFor({ loopBound: 8, usesShortcuts: false }) },
+    {
+      logic: logicOf({ timeout: Number(process.env.TIMEOUT ?? 60) }),
+      ...tacticsFor({ loopBound: 8, usesShortcuts: false }),
+    },
   );
   return [...open, ...bounds].map(({ reason }) => reason);
 }
 
 function withConditions({ knowledge: { conditions, model } }, result) {
-  return { result, model, isTakenBy: (values) => conditions.every((condition) => values.holds(condition)) };
+  return {
+    result,
+    model,
+    isTakenBy: (values) => conditions.every((condition) => values.holds(condition)),
+  };
 }
 
 /** What `build` gives on a symbolic path that it does not split. */

@@ -1,7 +1,12 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { semanticsOf } from '../../rewrite-rules/evm/index.ts';
-import { ConcretePath, createdAddress, InvalidTransaction, runTransaction } from '../../src/kernel/evm/index.ts';
+import {
+  ConcretePath,
+  createdAddress,
+  InvalidTransaction,
+  runTransaction,
+} from '../../src/kernel/evm/index.ts';
 import { LimitError } from '../../src/kernel/term/index.ts';
 import { assemble, op, returning } from './assembly.ts';
 import { BLOCK, CONTRACTS, NOBODY, SENDER, worldOf } from './reference.ts';
@@ -40,7 +45,10 @@ test('an access list is paid for and makes its slots warm', () => {
     { address: CONTRACTS[0], slots: [0n] },
     { address: NOBODY, slots: [] },
   ];
-  assert.is(send('berlin', [op.SLOAD(0), op.BALANCE(NOBODY)], { accessList }).gasUsed, 21_000n + 2n * 2400n + 1900n + 2n * 103n);
+  assert.is(
+    send('berlin', [op.SLOAD(0), op.BALANCE(NOBODY)], { accessList }).gasUsed,
+    21_000n + 2n * 2400n + 1900n + 2n * 103n,
+  );
 });
 
 test('a refund is capped at a half, and from London on at a fifth', () => {
@@ -55,14 +63,21 @@ test('the base fee is burnt from London on, and a failed call still pays', () =>
     ['london', 9n],
   ]) {
     const { world, status } = send(fork, op.REVERT(0, 0), { value: 5n });
-    const held = [SENDER, BLOCK.coinbase, CONTRACTS[0]].map((address) => world.balances.read(address, path));
-    assert.equal([status, world.nonces.read(SENDER, path), ...held], ['revert', 1n, FUNDS - 21_006n * price, 21_006n * 2n, 0n]);
+    const held = [SENDER, BLOCK.coinbase, CONTRACTS[0]].map((address) =>
+      world.balances.read(address, path),
+    );
+    assert.equal(
+      [status, world.nonces.read(SENDER, path), ...held],
+      ['revert', 1n, FUNDS - 21_006n * price, 21_006n * 2n, 0n],
+    );
   }
 });
 
 test('a creation deploys at the address of the nonce, and counts it once', () => {
   const data = assemble(returning(1));
-  const [before, { world, gasUsed }] = ['paris', 'shanghai'].map((fork) => send(fork, [], { to: undefined, data }));
+  const [before, { world, gasUsed }] = ['paris', 'shanghai'].map((fork) =>
+    send(fork, [], { to: undefined, data }),
+  );
   assert.equal(
     [world.accounts[2].address, world.accounts[2].code.size, world.nonces.read(SENDER, path)],
     [createdAddress(SENDER, 0n), 32n, 1n],

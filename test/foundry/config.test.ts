@@ -15,14 +15,17 @@ const FILES = {
     function test_twice(bool) public {}
   }
   contract NeedsArguments { constructor(uint256) {} function test_never() public {} }`,
-  'test/slow/B.t.sol': 'contract B { function test_slow() public view { assert(block.number == 1); } }',
+  'test/slow/B.t.sol':
+    'contract B { function test_slow() public view { assert(block.number == 1); } }',
 };
 const FOUNDRY = `[profile.default]\nblock_timestamp = 77\nsender = "0x${'beef'.padStart(40, '0')}"\nno-match-path = "test/{slow,other}/*"\n`;
 const root = workspace({ ...FILES, 'foundry.toml': FOUNDRY });
 const names = async (...args) => (await tasksIn(...args)).map(({ name }) => name).sort();
 
 test('foundry.toml sets the environment and leaves tests out', async () => {
-  const verdicts = Object.values(await resultsIn(root)).map(({ name, verdict }) => `${name} ${verdict}`);
+  const verdicts = Object.values(await resultsIn(root)).map(
+    ({ name, verdict }) => `${name} ${verdict}`,
+  );
   assert.equal(verdicts.sort(), [
     'A.test_sender proved',
     'A.test_time proved',
@@ -53,7 +56,9 @@ test('kontrol.toml gives the tests, the fork and the lemmas, and leaves time ope
     ['A.test_time refuted', 'B.test_slow refuted'],
   );
   assert.not(results['A.test_time'].environment.some(({ name }) => name === 'block.timestamp'));
-  assert.ok(results['A.test_time'].counterexample.state.some(({ name }) => name === 'block.timestamp'));
+  assert.ok(
+    results['A.test_time'].counterexample.state.some(({ name }) => name === 'block.timestamp'),
+  );
 });
 
 test('a bad setting is shown where it stands', async () => {
@@ -71,11 +76,17 @@ test('a cached result depends on the variables that tests name, and on no other'
   });
   const resultWith = (name) => {
     process.env[name] = '1';
-    const [{ verdict, cached }] = JSON.parse(kact(['test', '--json', '--jobs', '1'], folder).stdout).results;
+    const [{ verdict, cached }] = JSON.parse(
+      kact(['test', '--json', '--jobs', '1'], folder).stdout,
+    ).results;
     Reflect.deleteProperty(process.env, name);
     return `${verdict}${cached ? ', cached' : ''}`;
   };
-  assert.equal(['ONE_OTHER', 'ANOTHER', 'ASKED_FOR'].map(resultWith), ['proved', 'proved, cached', 'refuted']);
+  assert.equal(['ONE_OTHER', 'ANOTHER', 'ASKED_FOR'].map(resultWith), [
+    'proved',
+    'proved, cached',
+    'refuted',
+  ]);
 });
 
 test.run();

@@ -14,22 +14,32 @@ const results = [
   ['prove', '--no-coverage'],
   ['test', '--only', 'Proofs.*', '--only', 'Linked.*'],
   ['fuzz', '--only', 'Campaign.*'],
-].flatMap((command) => kactJson([...command, project, '--export', exported, '--jobs', '1']).results);
+].flatMap(
+  (command) => kactJson([...command, project, '--export', exported, '--jobs', '1']).results,
+);
 
 /** For each exported test, the reason for which it fails, or `passes`. */
 function endingsIn(folder) {
   const { stdout, stderr } = forge(['test', '--json', '--no-match-test', 'Fail|invariant'], folder);
   assert.ok(stdout.startsWith('{'), stdout + stderr);
-  const suites = Object.entries<{ test_results: Record<string, { reason: string | null }> }>(JSON.parse(stdout)).filter(
-    ([name]) => name.includes('Counterexample_'),
-  );
+  const suites = Object.entries<{ test_results: Record<string, { reason: string | null }> }>(
+    JSON.parse(stdout),
+  ).filter(([name]) => name.includes('Counterexample_'));
   return Object.fromEntries(
-    suites.map(([name, suite]) => [name.split(':')[1], Object.values(suite.test_results)[0].reason ?? 'passes']),
+    suites.map(([name, suite]) => [
+      name.split(':')[1],
+      Object.values(suite.test_results)[0].reason ?? 'passes',
+    ]),
   );
 }
 
 const expecting = (ending) =>
-  Object.fromEntries(results.map(({ foundryTest, counterexample }) => [foundryTest.contract, ending(counterexample.failure)]));
+  Object.fromEntries(
+    results.map(({ foundryTest, counterexample }) => [
+      foundryTest.contract,
+      ending(counterexample.failure),
+    ]),
+  );
 
 test('every spec and test is refuted, and written to a file', () => {
   assert.equal(
@@ -60,7 +70,10 @@ test('each fails in the project, on the code that forge compiles', () => {
 
 test('each passes once the code is fixed', () => {
   const source = join(project, 'src/Bank.sol');
-  writeFileSync(source, readFileSync(source, 'utf8').replace(/^ +\w.*\/\* fix: (.*) \*\/$/gm, '$1'));
+  writeFileSync(
+    source,
+    readFileSync(source, 'utf8').replace(/^ +\w.*\/\* fix: (.*) \*\/$/gm, '$1'),
+  );
   assert.equal(
     endingsIn(project),
     expecting(() => 'passes'),

@@ -14,15 +14,23 @@ contract T {
 }`;
 
 test('an export replaces its own earlier file and no other, and says what it cannot write', () => {
-  const root = folderWith({ 'project/T.t.sol': TESTS, 'out/Counterexample_T_test_small.t.sol': 'mine' });
-  const [first, second] = [1, 2].map(() => kact(['test', 'project', '--jobs', '1', '--export', 'out'], root));
+  const root = folderWith({
+    'project/T.t.sol': TESTS,
+    'out/Counterexample_T_test_small.t.sol': 'mine',
+  });
+  const [first, second] = [1, 2].map(() =>
+    kact(['test', 'project', '--jobs', '1', '--export', 'out'], root),
+  );
   assert.is(first.status, 1);
   assert.is(second.stderr, first.stderr);
   assert.match(
     first.stderr,
     'the counterexample to T.check_caught cannot be written as a Foundry test: forge would let the caller catch',
   );
-  assert.equal(readdirSync(join(root, 'out')), ['Counterexample_T_test_small.t.sol', 'Counterexample_T_test_small_2.t.sol']);
+  assert.equal(readdirSync(join(root, 'out')), [
+    'Counterexample_T_test_small.t.sol',
+    'Counterexample_T_test_small_2.t.sol',
+  ]);
   assert.is(readFileSync(join(root, 'out/Counterexample_T_test_small.t.sol'), 'utf8'), 'mine');
   assert.match(
     readFileSync(join(root, 'out/Counterexample_T_test_small_2.t.sol'), 'utf8'),

@@ -12,7 +12,9 @@ const text = (...path) => readFileSync(join(import.meta.dirname, ...path), 'utf8
 function forgeVerdicts(files) {
   const { stdout, stderr } = forge(['test', '--json'], folderWith(files));
   assert.ok(stdout.startsWith('{'), stdout + stderr);
-  const suites = Object.entries<{ test_results: Record<string, { status: string }> }>(JSON.parse(stdout));
+  const suites = Object.entries<{ test_results: Record<string, { status: string }> }>(
+    JSON.parse(stdout),
+  );
   return Object.fromEntries(
     suites.flatMap(([id, { test_results }]) =>
       Object.entries(test_results).map(([name, { status }]) => [
@@ -33,19 +35,34 @@ test('forge gives the outcomes that are expected of kact', () => {
 });
 
 const CORNERS = {
-  ...Object.fromEntries(readdirSync(join(import.meta.dirname, 'corners')).map((name) => [name, text('corners', name)])),
+  ...Object.fromEntries(
+    readdirSync(join(import.meta.dirname, 'corners')).map((name) => [name, text('corners', name)]),
+  ),
   '.env': 'KACT_LIMIT=4\n',
 };
-const expected = expectationsIn(CORNERS['Corners.t.sol'] + CORNERS['Settings.t.sol'] + CORNERS['World.t.sol']);
+const expected = expectationsIn(
+  CORNERS['Corners.t.sol'] + CORNERS['Settings.t.sol'] + CORNERS['World.t.sol'],
+);
 const expectedWith = (from, to) =>
-  Object.fromEntries(Object.entries(expected).map(([name, verdict]) => [name, verdict === from ? to : verdict]));
+  Object.fromEntries(
+    Object.entries(expected).map(([name, verdict]) => [name, verdict === from ? to : verdict]),
+  );
 const kactVerdicts = (...args) =>
-  Object.fromEntries(kactJson([...args, '--jobs', '1'], folderWith(CORNERS)).results.map(({ name, verdict }) => [name, verdict]));
+  Object.fromEntries(
+    kactJson([...args, '--jobs', '1'], folderWith(CORNERS)).results.map(({ name, verdict }) => [
+      name,
+      verdict,
+    ]),
+  );
 
 test('forge fails the corner cases that kact refutes or leaves open', () =>
   assert.equal(forgeVerdicts(CORNERS), expectedWith('unknown', 'refuted')));
-test('kact proves the corner cases that forge passes', () => assert.equal(kactVerdicts('test'), expected));
+test('kact proves the corner cases that forge passes', () =>
+  assert.equal(kactVerdicts('test'), expected));
 test('the fuzzer passes them too', () =>
-  assert.equal(kactVerdicts('fuzz', '--seed', '1', '--runs', '20'), expectedWith('proved', 'passed')));
+  assert.equal(
+    kactVerdicts('fuzz', '--seed', '1', '--runs', '20'),
+    expectedWith('proved', 'passed'),
+  ));
 
 test.run();

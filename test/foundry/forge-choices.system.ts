@@ -9,8 +9,14 @@ Vm constant vm = Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D);
 `;
 
 function verdictsOf(tests, files = {}) {
-  const folder = folderWith({ 'foundry.toml': '[profile.default]', 'test/T.t.sol': HEAD + tests, ...files });
-  return Object.fromEntries(kactJson(['test', folder]).results.map(({ name, verdict }) => [name, verdict]));
+  const folder = folderWith({
+    'foundry.toml': '[profile.default]',
+    'test/T.t.sol': HEAD + tests,
+    ...files,
+  });
+  return Object.fromEntries(
+    kactJson(['test', folder]).results.map(({ name, verdict }) => [name, verdict]),
+  );
 }
 
 test("forge-config counts in doc comments on the contract's own functions of the test's name", () => {
@@ -61,9 +67,12 @@ compilation_restrictions = [{ paths = "test/**", optimizer_runs = 1000 }]`,
 });
 
 test('a setUp that takes arguments is not skipped', () => {
-  assert.equal(verdictsOf('contract T { function setUp(uint256) public {} function test_any() public {} }'), {
-    'T.test_any': 'unknown',
-  });
+  assert.equal(
+    verdictsOf('contract T { function setUp(uint256) public {} function test_any() public {} }'),
+    {
+      'T.test_any': 'unknown',
+    },
+  );
 });
 
 test.run();

@@ -15,9 +15,14 @@ const callsOf = (name) => results[name].counterexample.calls.map(({ call }) => c
 
 test('each test has the verdict written above it, and nothing else is a test', () => {
   const expected = expectationsIn(
-    ['Stateless.t.sol', 'Invariants.t.sol'].map((file) => readFileSync(join(SUITES, file), 'utf8')).join('\n'),
+    ['Stateless.t.sol', 'Invariants.t.sol']
+      .map((file) => readFileSync(join(SUITES, file), 'utf8'))
+      .join('\n'),
   );
-  assert.equal(Object.fromEntries(Object.values(results).map(({ name, verdict }) => [name, verdict])), expected);
+  assert.equal(
+    Object.fromEntries(Object.values(results).map(({ name, verdict }) => [name, verdict])),
+    expected,
+  );
 });
 
 test('arguments are shrunk to the edge of the fault', () => {
@@ -31,8 +36,14 @@ test('a sequence keeps only the calls that it needs', () => {
     callsOf('Handled.invariant_sum').join(' '),
     /^Handler.mint\(who: \d, amount: 1\) Handler.transfer\(from: (\d), to: \1, amount: 1\) Handled/,
   );
-  assert.equal(callsOf('Afterwards.invariant_nothing'), ['Switch.turnOn()', 'Afterwards.afterInvariant()']);
-  assert.is(results['Excluded.invariant_neverB'].counterexample.calls[0].sender, `0x${'b0'.padStart(40, '0')}`);
+  assert.equal(callsOf('Afterwards.invariant_nothing'), [
+    'Switch.turnOn()',
+    'Afterwards.afterInvariant()',
+  ]);
+  assert.is(
+    results['Excluded.invariant_neverB'].counterexample.calls[0].sender,
+    `0x${'b0'.padStart(40, '0')}`,
+  );
 });
 
 test('equations are solved across calls, and chance alone does not solve them', () => {
@@ -42,7 +53,9 @@ test('equations are solved across calls, and chance alone does not solve them', 
     'Lock.store(x: 1618033988749)',
   ]);
   assert.equal(
-    Object.values(fuzzed(loaded, { ...SMALL, solver: false }, ['Equations.*'])).map(({ verdict }) => verdict),
+    Object.values(fuzzed(loaded, { ...SMALL, solver: false }, ['Equations.*'])).map(
+      ({ verdict }) => verdict,
+    ),
     ['passed', 'passed'],
   );
 });
@@ -50,7 +63,10 @@ test('equations are solved across calls, and chance alone does not solve them', 
 test('a campaign that did not test all that it should says why', () => {
   assert.match(results['OnlyReverts.invariant_untested'].reason, 'every call reverted');
   assert.match(results['AtOnce.invariant_noTargets'].reason, 'no function to call');
-  assert.match(results['Unsupported.invariant_true'].reason, 'parseJsonUint(string,string) is not supported');
+  assert.match(
+    results['Unsupported.invariant_true'].reason,
+    'parseJsonUint(string,string) is not supported',
+  );
   assert.match(results['Stateless.test_allRejected'].reason, 'rejected more than 300 inputs');
   const [cutShort] = Object.values(fuzzed(loaded, { runs: 1e8 }, ['test_sum'], 0.1));
   assert.is(cutShort.verdict, 'unknown');
@@ -58,7 +74,9 @@ test('a campaign that did not test all that it should says why', () => {
 });
 
 test('a seed gives the same runs whichever tests are asked for, and another seed gives others', () => {
-  const again = (seed) => fuzzed(loaded, { ...SMALL, seed }, ['invariant_ghost'])['Handled.invariant_ghost'].campaign.actions;
+  const again = (seed) =>
+    fuzzed(loaded, { ...SMALL, seed }, ['invariant_ghost'])['Handled.invariant_ghost'].campaign
+      .actions;
   assert.equal(again('1'), results['Handled.invariant_ghost'].campaign.actions);
   assert.not.equal(again('2'), again('1'));
 });
@@ -88,15 +106,21 @@ contract Timed {\r
 
 test('settings come from foundry.toml, and then from comments on the contract and on the function', async () => {
   const root = workspace({
-    'foundry.toml': '[fuzz]\nseed = "0x10"\nruns = 3\n[profile.default.invariant]\nruns = 4\ndepth = 9\n',
+    'foundry.toml':
+      '[fuzz]\nseed = "0x10"\nruns = 3\n[profile.default.invariant]\nruns = 4\ndepth = 9\n',
     'test/Timed.t.sol': CONFIGURED,
   });
   const own = fuzzed(await loadFuzzed(root), {});
   assert.equal(
-    ['invariant_plain', 'test_contract', 'test_own'].map((name) => campaignLines(own[`Timed.${name}`])[0]),
+    ['invariant_plain', 'test_contract', 'test_own'].map(
+      (name) => campaignLines(own[`Timed.${name}`])[0],
+    ),
     ['4 runs, 36 calls, --seed 16', '5 runs, --seed 16', '7 runs, --seed 16'],
   );
-  assert.match(own['Timed.invariant_soon'].counterexample.calls[1].call, /^Clock.note\(\), \d+ seconds and 0 blocks later$/);
+  assert.match(
+    own['Timed.invariant_soon'].counterexample.calls[1].call,
+    /^Clock.note\(\), \d+ seconds and 0 blocks later$/,
+  );
 });
 
 test('a wrong setting is refused where it stands', async () => {
@@ -104,7 +128,10 @@ test('a wrong setting is refused where it stands', async () => {
     'A.t.sol':
       'pragma solidity ^0.8.20;\ncontract A {\n  /// forge-config: default.fuzz.runs = many\n  function test(uint256) public {}\n}',
   });
-  assert.match(await refusal(async () => fuzzed(await loadFuzzed(root), {})), /A\.t\.sol:3:7: error: .*whole number/);
+  assert.match(
+    await refusal(async () => fuzzed(await loadFuzzed(root), {})),
+    /A\.t\.sol:3:7: error: .*whole number/,
+  );
 });
 
 test.run();

@@ -57,12 +57,17 @@ contract Tables {
 }`;
 const root = workspace({ 'foundry.toml': '[profile.default]\n', 'test/A.t.sol': TESTS });
 const verdicts = async (only?) =>
-  Object.fromEntries(Object.values(await resultsIn(root, only)).map(({ name, verdict }) => [name, verdict]));
+  Object.fromEntries(
+    Object.values(await resultsIn(root, only)).map(({ name, verdict }) => [name, verdict]),
+  );
 
-test('each test has the verdict written above it', async () => assert.equal(await verdicts(), expectationsIn(TESTS)));
+test('each test has the verdict written above it', async () =>
+  assert.equal(await verdicts(), expectationsIn(TESTS)));
 
 test('halmos.toml names panics and tests', async () => {
-  write(root, { 'halmos.toml': '[global]\npanic-error-codes = "0x11"\nfunction = "verify_"\nloop = 5\n' });
+  write(root, {
+    'halmos.toml': '[global]\npanic-error-codes = "0x11"\nfunction = "verify_"\nloop = 5\n',
+  });
   assert.equal(await verdicts(['check_overflowIsARevert', 'check_overridden', 'verify_*']), {
     'Failures.check_overflowIsARevert': 'refuted',
     'Annotated.check_overridden': 'proved',

@@ -7,5 +7,10 @@ import { loadTests } from '../../src/tasks/tests.ts';
 export const loadFuzzed = (path) => loadTests(path, { offline: true }, false, FUZZED_NAMES);
 
 export function fuzzed(loaded, options, only?, timeout = 60) {
-  return Object.fromEntries(fuzzTasks(loaded, selector(only), options).map((task) => [task.name, runTask(task, { timeout })]));
+  return Object.fromEntries(
+    fuzzTasks(loaded, selector(only), options).map((task) => [
+      task.name,
+      runTask(task, { timeout }),
+    ]),
+  );
 }

@@ -7,7 +7,9 @@ export async function tasksIn(path, only?) {
 }
 
 export async function resultsIn(path, only?) {
-  return Object.fromEntries((await tasksIn(path, only)).map((task) => [task.name, runTask(task, { timeout: 60 })]));
+  return Object.fromEntries(
+    (await tasksIn(path, only)).map((task) => [task.name, runTask(task, { timeout: 60 })]),
+  );
 }
 
 /** The verdict under each `// expect:` line, by the name of the test below it. */

@@ -2,7 +2,12 @@ import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { WordMap } from '../../src/kernel/evm/word-map.ts';
-import { forgetHashesPast, keccak, knownHashNear, withOwnHashes } from '../../src/kernel/term/index.ts';
+import {
+  forgetHashesPast,
+  keccak,
+  knownHashNear,
+  withOwnHashes,
+} from '../../src/kernel/term/index.ts';
 import { Suite } from '../../src/lang/foundry/suite.ts';
 import { Mover } from '../../src/tools/fuzz/mover.ts';
 import { Random } from '../../src/tools/fuzz/random.ts';
@@ -26,16 +31,25 @@ function contentsOf({ world, environment, outcome, path }) {
 test('a shortcut ends in the state that running the call does', async () => {
   const loaded = await loadFuzzed(join(import.meta.dirname, 'shortcuts'));
   const [{ contract }] = loaded.tests;
-  const settings = { ...fuzzSettings(loaded.tests[0], { profileName: 'default' }, {}), maxTimeDelay: 5 };
+  const settings = {
+    ...fuzzSettings(loaded.tests[0], { profileName: 'default' }, {}),
+    maxTimeDelay: 5,
+  };
   const rig = new Rig(new Suite(contract, loaded), settings, 0, Infinity);
-  const handler = rig.start.world.accounts.find(({ code }) => loaded.sources.originOf(code)?.contract.name === 'Handler');
+  const handler = rig.start.world.accounts.find(
+    ({ code }) => loaded.sources.originOf(code)?.contract.name === 'Handler',
+  );
   const targets = targetsOf(
     rig.suite,
     rig.start.world,
     (getter) => (getter === 'targetContracts' ? [handler.address] : []),
     rig.start.path,
   );
-  const [mover, shortcuts, taken] = [new Mover(rig, targets, settings, new Random(1)), new Shortcuts(rig), new Set<string>()];
+  const [mover, shortcuts, taken] = [
+    new Mover(rig, targets, settings, new Random(1)),
+    new Shortcuts(rig),
+    new Set<string>(),
+  ];
   for (let run = 0; run < Number(process.env.RUNS ?? 50); run++) {
     let state = rig.start;
     const path = rig.newPath();
@@ -44,7 +58,11 @@ test('a shortcut ends in the state that running the call does', async () => {
       const move = mover.after(state);
       const [known, end] = [shortcuts.take(state, move), rig.play(state, move, path)];
       if (known) {
-        assert.equal(known === 'rejected' ? undefined : contentsOf(known), end && contentsOf(end), move.action.name);
+        assert.equal(
+          known === 'rejected' ? undefined : contentsOf(known),
+          end && contentsOf(end),
+          move.action.name,
+        );
         taken.add(move.action.abi.name);
       } else shortcuts.learn(end, {});
       state = (known === 'rejected' ? undefined : known) ?? end ?? state;
@@ -69,11 +87,16 @@ test('a map of words keeps keys with the same hash apart, and its earlier states
   const random = new Random(2);
   const [versions, copies] = [[new WordMap()], [new Map()]];
   for (let i = 0; i < 600; i++) {
-    const [key, value] = [(random.bits(5) << BigInt(random.pick([0, 26, 200]))) | (random.bits(2) << 100n), random.bits(2)];
+    const [key, value] = [
+      (random.bits(5) << BigInt(random.pick([0, 26, 200]))) | (random.bits(2) << 100n),
+      random.bits(2),
+    ];
     versions.push(versions[i].set(key, value));
     copies.push(new Map(copies[i]).set(key, value));
   }
-  versions.forEach((version, i) => assert.ok([...copies[600].keys()].every((key) => version.get(key) === copies[i].get(key))));
+  versions.forEach((version, i) =>
+    assert.ok([...copies[600].keys()].every((key) => version.get(key) === copies[i].get(key))),
+  );
   assert.equal(
     versions[600].entries(),
     [...copies[600]].sort(([a], [b]) => (a < b ? -1 : 1)),

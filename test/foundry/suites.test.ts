@@ -12,9 +12,14 @@ const failureOf = (name) => results[name].counterexample.failure;
 
 test('each test has the verdict written above it, and nothing else is a test', () => {
   const expected = expectationsIn(
-    ['Forge.t.sol', 'Symbolic.t.sol'].map((file) => readFileSync(join(SUITES, file), 'utf8')).join('\n'),
+    ['Forge.t.sol', 'Symbolic.t.sol']
+      .map((file) => readFileSync(join(SUITES, file), 'utf8'))
+      .join('\n'),
   );
-  assert.equal(Object.fromEntries(Object.values(results).map(({ name, verdict }) => [name, verdict])), expected);
+  assert.equal(
+    Object.fromEntries(Object.values(results).map(({ name, verdict }) => [name, verdict])),
+    expected,
+  );
 });
 
 test('no two rows of the tables have one selector', () => {
@@ -25,19 +30,30 @@ test('no two rows of the tables have one selector', () => {
 });
 
 test('a counterexample names the arguments and the line that fails', () => {
-  assert.is(results['Rules.prove_innerAssertion'].counterexample.calls[0].call, 'Rules.prove_innerAssertion(x: 97763)');
+  assert.is(
+    results['Rules.prove_innerAssertion'].counterexample.calls[0].call,
+    'Rules.prove_innerAssertion(x: 97763)',
+  );
   assert.match(failureOf('Rules.prove_innerAssertion').source.lineText, 'function insist');
   assert.is(failureOf('Forge.test_revertFails').actual, 'the call reverts with TooLarge(101)');
-  assert.match(failureOf('Forge.test_assertionFails').actual, /^left = 2\d\d, right = 200, message = "too large"$/);
+  assert.match(
+    failureOf('Forge.test_assertionFails').actual,
+    /^left = 2\d\d, right = 200, message = "too large"$/,
+  );
   assert.equal(
-    [failureOf('Forge.test_expectEmitDangles').statement, failureOf('Forge.test_expectEmitDangles').actual],
+    [
+      failureOf('Forge.test_expectEmitDangles').statement,
+      failureOf('Forge.test_expectEmitDangles').actual,
+    ],
     ['the expected event is emitted', undefined],
   );
   assert.match(failureOf('Forge.test_failedSlot').source.lineText, 'test_failedSlot');
 });
 
 test('a counterexample shows what cheatcodes made up', () => {
-  assert.equal(results['BranchingSetUp.check_large'].counterexample.state, [{ name: 'amount', value: '900' }]);
+  assert.equal(results['BranchingSetUp.check_large'].counterexample.state, [
+    { name: 'amount', value: '900' },
+  ]);
   assert.ok(
     results['Rules.check_symbolicStorage'].counterexample.state.some(
       ({ name, value }) => /^Box\(0x\w+\)\.credit\[0x\w+]$/.test(name) && value === '77',
@@ -46,7 +62,10 @@ test('a counterexample shows what cheatcodes made up', () => {
 });
 
 test('a cheatcode that cannot be run is named', () => {
-  assert.is(results['Rules.check_unsupported'].reason, 'the cheatcode parseJsonUint(string,string) is not supported');
+  assert.is(
+    results['Rules.check_unsupported'].reason,
+    'the cheatcode parseJsonUint(string,string) is not supported',
+  );
   assert.is(
     results['Rules.check_refused'].reason,
     'the cheatcode ffi(string[]) is refused: it reaches files, processes or the network',
@@ -54,8 +73,16 @@ test('a cheatcode that cannot be run is named', () => {
 });
 
 test('a result lists the values that were fixed, and what it assumed', () => {
-  assert.ok(results['Forge.test_assume'].environment.some(({ name, value }) => name === 'block.chainid' && value === '31337'));
-  assert.ok(results['Forge.test_text'].assumptions.some((assumption) => assumption.includes('environment variable')));
+  assert.ok(
+    results['Forge.test_assume'].environment.some(
+      ({ name, value }) => name === 'block.chainid' && value === '31337',
+    ),
+  );
+  assert.ok(
+    results['Forge.test_text'].assumptions.some((assumption) =>
+      assumption.includes('environment variable'),
+    ),
+  );
 });
 
 test.run();

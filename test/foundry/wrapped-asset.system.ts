@@ -27,7 +27,13 @@ test('the example passes under kact and under forge, and is proved', () => {
 });
 
 for (const [fault, from, to, invariant, spec] of [
-  ['wrapping is free', 'asset.transferFrom(msg.sender, address(this), amount);', '', 'invariant_fullyBacked', 'fully-backed'],
+  [
+    'wrapping is free',
+    'asset.transferFrom(msg.sender, address(this), amount);',
+    '',
+    'invariant_fullyBacked',
+    'fully-backed',
+  ],
   [
     'allowances are not spent',
     'allowance[from][msg.sender] -= amount;',
@@ -35,12 +41,20 @@ for (const [fault, from, to, invariant, spec] of [
     'invariant_noUnauthorisedTransfer',
     'no-unauthorised-transfer',
   ],
-  ['a pause has no limit', ' && duration <= MAX_PAUSE', '', 'invariant_pauseExpires', 'pause-is-limited'],
+  [
+    'a pause has no limit',
+    ' && duration <= MAX_PAUSE',
+    '',
+    'invariant_pauseExpires',
+    'pause-is-limited',
+  ],
 ]) {
   test(`fuzzing and proving both find that ${fault}, and forge agrees`, () => {
     const folder = exampleWith(from, to);
     const exporting = [folder, '--export', join(folder, 'test/found')];
-    assert.equal(verdictsOf([...FUZZ, '--runs', '32', '--only', invariant, ...exporting]), ['refuted']);
+    assert.equal(verdictsOf([...FUZZ, '--runs', '32', '--only', invariant, ...exporting]), [
+      'refuted',
+    ]);
     assert.equal(verdictsOf([...PROVE, '--only', spec, ...exporting]), ['refuted']);
     assert.is(
       forge(['test', '--match-test', 'test_counterexample'], folder)

@@ -26,7 +26,10 @@ function withClock(secondsAt, work) {
 
 /** Each task meets the clock anew. */
 async function resultsOf(example, timeout, secondsAt) {
-  const tasks = specTasks(await loadSpecs(join(ROOT, 'examples', example), { offline: true }), () => true);
+  const tasks = specTasks(
+    await loadSpecs(join(ROOT, 'examples', example), { offline: true }),
+    () => true,
+  );
   const known = new Map();
   const resultOf = (task) => {
     for (const need of task.needs ?? []) resultOf(need);
@@ -62,13 +65,26 @@ test('a share ends by work, and the whole by the clock', () => {
 test('strategies come in the order of the list, and only when they are due', () => {
   const tried = (verdicts) => {
     const names = [];
-    const offer = ([name, verdict]) => [name, () => names.push(name) && { outcome: { verdict, reason: name, ...UNEXPLORED } }];
+    const offer = ([name, verdict]) => [
+      name,
+      () => names.push(name) && { outcome: { verdict, reason: name, ...UNEXPLORED } },
+    ];
     const { outcome } = pursue(Object.fromEntries(Object.entries(verdicts).map(offer)), {});
     return [names, outcome.reason];
   };
-  const later = { 'hinted lemmas': 'unknown', 'short arguments': 'unknown', 'loops skipped': 'refuted' };
-  assert.equal(tried({ ...later, 'as stated': 'unknown' }), [['as stated', 'short arguments', 'hinted lemmas'], 'as stated']);
-  assert.equal(tried({ ...later, 'as stated': 'bounded' }), [['as stated', 'loops skipped'], 'loops skipped']);
+  const later = {
+    'hinted lemmas': 'unknown',
+    'short arguments': 'unknown',
+    'loops skipped': 'refuted',
+  };
+  assert.equal(tried({ ...later, 'as stated': 'unknown' }), [
+    ['as stated', 'short arguments', 'hinted lemmas'],
+    'as stated',
+  ]);
+  assert.equal(tried({ ...later, 'as stated': 'bounded' }), [
+    ['as stated', 'loops skipped'],
+    'loops skipped',
+  ]);
   assert.equal(tried({ ...later, 'as stated': 'refuted' }), [['as stated'], 'as stated']);
 });
 
@@ -81,7 +97,10 @@ for (const example of ['calls', 'wrapped-asset']) {
 }
 
 test('applied claims give way after their share of the work, although no time passes', async () => {
-  const [ample, scarce] = [await resultsOf('calls', 120, stopped), await resultsOf('calls', 1e-6, stopped)];
+  const [ample, scarce] = [
+    await resultsOf('calls', 120, stopped),
+    await resultsOf('calls', 1e-6, stopped),
+  ];
   assert.ok(ample.some(({ applied }) => applied));
   assert.not.ok(scarce.some(({ applied }) => applied));
   // The last has a loop that only an applied claim gets past.
@@ -92,7 +111,9 @@ test('applied claims give way after their share of the work, although no time pa
 });
 
 test('a clock that passes the time limit makes a result unknown', async () => {
-  const reasons = (await resultsOf('calls', 120, () => 121)).map(({ verdict, reason }) => `${verdict}: ${reason}`);
+  const reasons = (await resultsOf('calls', 120, () => 121)).map(
+    ({ verdict, reason }) => `${verdict}: ${reason}`,
+  );
   assert.equal([...new Set(reasons)], ['unknown: the time limit was reached']);
 });
 

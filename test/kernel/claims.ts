@@ -9,7 +9,9 @@ export const [X, Y] = [op.CALLDATALOAD(0), op.CALLDATALOAD(32)];
 
 /** That `ensures` holds of the word that the program returns, given x and y. `before` starts each path. */
 export function claimOf(program, ensures, before = (_path) => {}) {
-  const world = closedWorld([newAccount(CONTRACTS[0], Code.of(assemble(program)), Store.unknown('storage'))]);
+  const world = closedWorld([
+    newAccount(CONTRACTS[0], Code.of(assemble(program)), Store.unknown('storage')),
+  ]);
   const after = ({ outcome }, path) => {
     path.witness();
     path.require({ holds: ensures(outcome.output.load(0n, path)), statement: 'the postcondition' });
@@ -17,7 +19,12 @@ export function claimOf(program, ensures, before = (_path) => {}) {
   const start = (path) => {
     before(path);
     return {
-      machine: calling('osaka', world, { caller: SENDER, value: 0n, data: Bytes.ofWords([x, y]), gas: 'ample' }, path),
+      machine: calling(
+        'osaka',
+        world,
+        { caller: SENDER, value: 0n, data: Bytes.ofWords([x, y]), gas: 'ample' },
+        path,
+      ),
       after,
     };
   };

@@ -50,12 +50,21 @@ test('a theorem lists what it rests on, even if its outcome is stripped of that'
   const outcome = prove(ifSmall(SMALL));
   assert.equal(outcome.verdict.grounds.restsOn, [SMALL]);
   assert.equal(reported({ ...outcome, restsOn: [] }).restsOn, [SMALL]);
-  assert.equal(conjunction([prove(TRUE)], [{ ...outcome, restsOn: [] }]).verdict.grounds.restsOn, [SMALL]);
+  assert.equal(conjunction([prove(TRUE)], [{ ...outcome, restsOn: [] }]).verdict.grounds.restsOn, [
+    SMALL,
+  ]);
 });
 
 test('a narrowed search gives none', () => {
-  for (const outcome of [prove(ifSmall(NARROWING)), explored(TRUE, { narrowing: {} }), explored(TRUE, { seeksWitness: true })])
-    assert.equal([outcome.verdict, outcome.reason], ['unknown', 'only some of its runs were searched']);
+  for (const outcome of [
+    prove(ifSmall(NARROWING)),
+    explored(TRUE, { narrowing: {} }),
+    explored(TRUE, { seeksWitness: true }),
+  ])
+    assert.equal(
+      [outcome.verdict, outcome.reason],
+      ['unknown', 'only some of its runs were searched'],
+    );
 });
 
 test('a path that is left open, stopped or out of budget gives none', () => {
@@ -95,7 +104,11 @@ test('a claim without a witness gives none', () => {
 });
 
 test('a side goal counts only if it is proved, and then with what it rests on', () => {
-  const sideGoal = (finding) => ({ kind: 'side goal', statement: 'x stays small', attempt: () => finding });
+  const sideGoal = (finding) => ({
+    kind: 'side goal',
+    statement: 'x stays small',
+    attempt: () => finding,
+  });
   assert.equal(prove(ifSmall(sideGoal({ restsOn: [SMALL] }))).verdict.grounds.restsOn, [SMALL]);
   const failed = prove(ifSmall(sideGoal({ obstacle: 'it may grow' })));
   assert.is(failed.verdict, 'unknown');
@@ -128,7 +141,9 @@ test('no answer of the search proves a false claim', () => {
 
 test('findings count only for the proof that made them, and cannot be changed', () => {
   const [proof, other] = [new ClaimProof(FALSE, {}), new ClaimProof(TRUE, {})];
-  const [open, closed] = [proof, other].map((each) => each.explore(tacticsFor({ usesShortcuts: true }), Budget.unlimited));
+  const [open, closed] = [proof, other].map((each) =>
+    each.explore(tacticsFor({ usesShortcuts: true }), Budget.unlimited),
+  );
   assert.throws(() => proof.outcomeOf(closed), /not of this claim/);
   assert.throws(() => proof.outcomeOf({ ...open, counterexample: undefined }), /not of this claim/);
   assert.ok(Object.isFrozen(open));
@@ -155,14 +170,21 @@ test('a formula gives a theorem only if it has no solution', () => {
   assert.is(checkFormula([le(x, y), not(lt(x, y))], 'full', {}).kind, 'sat');
   const power = pow(3n, x);
   const bySubstitution = (right) =>
-    checkIdentity([gt(x, 0n)], [eq(power, add(y, 1n))], eq(mul(power, sub(y, 1n)), right), Budget.unlimited);
+    checkIdentity(
+      [gt(x, 0n)],
+      [eq(power, add(y, 1n))],
+      eq(mul(power, sub(y, 1n)), right),
+      Budget.unlimited,
+    );
   assert.instance(bySubstitution(sub(mul(y, y), 1n)), Theorem);
   assert.is(bySubstitution(mul(y, y)), undefined);
 });
 
 test('a theorem cannot be made elsewhere', () => {
   assert.throws(() => new Theorem(Symbol('kernel'), []), /only the kernel/);
-  const lookalike = Object.create(Theorem.prototype, { grounds: { value: { restsOn: [], lemmas: [] } } });
+  const lookalike = Object.create(Theorem.prototype, {
+    grounds: { value: { restsOn: [], lemmas: [] } },
+  });
   assert.not.ok(isProved({ verdict: lookalike }));
   assert.throws(() => allOf([lookalike]), /needs a theorem/);
 });
@@ -170,11 +192,16 @@ test('a theorem cannot be made elsewhere', () => {
 test('one file says `proved`, and one turns a result back into a theorem', () => {
   const filesWith = (pattern) =>
     readdirSync(join(ROOT, 'src'), { recursive: true, encoding: 'utf8' })
-      .filter((file) => file.endsWith('.ts') && pattern.test(readFileSync(join(ROOT, 'src', file), 'utf8')))
+      .filter(
+        (file) =>
+          file.endsWith('.ts') && pattern.test(readFileSync(join(ROOT, 'src', file), 'utf8')),
+      )
       .map((file) => file.replaceAll(sep, '/'))
       .sort();
   // Anything but a comparison, a member of a list or a type, or the kind of a reason.
-  assert.equal(filesWith(/(?<![=!]== |= \[|kind: |Verdict = |Verdict, )'proved'/), ['kernel/proof/theorem.ts']);
+  assert.equal(filesWith(/(?<![=!]== |= \[|kind: |Verdict = |Verdict, )'proved'/), [
+    'kernel/proof/theorem.ts',
+  ]);
   assert.equal(filesWith(/\brecalled\(/), ['kernel/proof/theorem.ts', 'tasks/task.ts']);
 });
 

@@ -8,7 +8,8 @@ import { traceOf } from '../../src/lang/k/trace.ts';
 import { ROOT } from '../command.ts';
 import { libraryOf, outcomesOf, verdictsOf } from './helpers.ts';
 
-const SUM = 'syntax Int ::= sum1(Int) [function]\nrule sum1(0) => 0\nrule sum1(N) => N +Int sum1(N -Int 1) requires N >Int 0\n';
+const SUM =
+  'syntax Int ::= sum1(Int) [function]\nrule sum1(0) => 0\nrule sum1(N) => N +Int sum1(N -Int 1) requires N >Int 0\n';
 const OPEN = 'syntax Int ::= g(Int) [function] | h(Int) [function]\n';
 
 function trace(text, term, ...assumptions) {
@@ -18,10 +19,14 @@ function trace(text, term, ...assumptions) {
 
 for (const file of readdirSync(join(ROOT, 'lemmas'))) {
   test(`every lemma of lemmas/${file} is proved, and none is trusted`, () => {
-    const outcomes = Object.entries<Result>(outcomesOf(readFileSync(join(ROOT, 'lemmas', file), 'utf8')));
+    const outcomes = Object.entries<Result>(
+      outcomesOf(readFileSync(join(ROOT, 'lemmas', file), 'utf8')),
+    );
     assert.ok(outcomes.length > 0);
     assert.equal(
-      outcomes.filter(([, { verdict, trustedLemmas }]) => verdict !== 'proved' || trustedLemmas.length > 0),
+      outcomes.filter(
+        ([, { verdict, trustedLemmas }]) => verdict !== 'proved' || trustedLemmas.length > 0,
+      ),
       [],
     );
   });
@@ -51,7 +56,9 @@ test('a lemma speaks of all integers, and of conditions', () => {
 });
 
 test('a refutation gives the values and both sides', () => {
-  const { counterexample } = outcomesOf(`${SUM}rule [square]: sum1(N) => N *Int N requires N >=Int 0 [simplification]`).square;
+  const { counterexample } = outcomesOf(
+    `${SUM}rule [square]: sum1(N) => N *Int N requires N >=Int 0 [simplification]`,
+  ).square;
   assert.equal(
     [counterexample.state, counterexample.failure.actual, counterexample.failure.expected],
     [[{ name: 'N', value: '2' }], '3', '4'],
@@ -89,27 +96,44 @@ test('a lemma builds only on earlier ones, and inherits their trust', () => {
     rule [apart]: h(X) -Int h(X) => 0
   `);
   assert.equal(
-    Object.values<Result>(outcomes).map(({ verdict, trustedLemmas }) => [verdict, ...trustedLemmas].join(' ')),
+    Object.values<Result>(outcomes).map(({ verdict, trustedLemmas }) =>
+      [verdict, ...trustedLemmas].join(' '),
+    ),
     ['unknown', 'unknown', 'proved axiom', 'refuted', 'proved'],
   );
 });
 
 test('two lemmas cannot prove each other', () => {
-  assert.equal(verdictsOf(`${OPEN}rule [a]: g(X) => h(X) [simplification]\nrule [b]: h(X) => g(X) [simplification]`), {
-    a: 'unknown',
-    b: 'unknown',
-  });
+  assert.equal(
+    verdictsOf(
+      `${OPEN}rule [a]: g(X) => h(X) [simplification]\nrule [b]: h(X) => g(X) [simplification]`,
+    ),
+    {
+      a: 'unknown',
+      b: 'unknown',
+    },
+  );
 });
 
 test('a trusted lemma is not applied where it divides by zero', () => {
-  const { result } = trace('rule [cancel]: X *Int Y /Int Y => X [trusted]', 'a * b / b', 'b >= 0', 'a >= 0');
+  const { result } = trace(
+    'rule [cancel]: X *Int Y /Int Y => X [trusted]',
+    'a * b / b',
+    'b >= 0',
+    'a >= 0',
+  );
   assert.is(result, 'a *Int b divInt b');
 });
 
 test("a lemma in K's spelling meets kact's normal form", () => {
   const lemma =
     'rule [part]: (A *Int B) /Int C <=Int A => true requires 0 <=Int A andBool 0 <=Int B andBool B <=Int C andBool C >Int 0';
-  for (const term of ['y * x / z <= x', 'x >= x * y / z', 'not (x * y / z > x)', 'x * y / z < x + 1']) {
+  for (const term of [
+    'y * x / z <= x',
+    'x >= x * y / z',
+    'not (x * y / z > x)',
+    'x * y / z < x + 1',
+  ]) {
     const { steps, result } = trace(lemma, term, 'x >= 0', 'y >= 0', 'z > y');
     assert.equal([steps.map(({ rule }) => rule), result], [['part'], 'true']);
   }

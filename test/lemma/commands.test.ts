@@ -7,7 +7,9 @@ import { folderWith, kact, kactJson, ROOT } from '../command.ts';
 import { eventually } from '../processes.ts';
 
 const example = (...names) =>
-  Object.fromEntries(names.map((name) => [name, readFileSync(join(ROOT, 'examples/lemma', name), 'utf8')]));
+  Object.fromEntries(
+    names.map((name) => [name, readFileSync(join(ROOT, 'examples/lemma', name), 'utf8')]),
+  );
 const CURVE = example('Curve.sol', 'curve.act', 'prices.k');
 const prove = (files) => kactJson(['prove', folderWith(files), '--jobs', '1']);
 
@@ -29,18 +31,25 @@ test('a run lists the lemmas used, never used and unusable, and a false one prov
     ...example('closed-form.k'),
     'a.k':
       'requires "packed-words.k"\nrule [false]: priceOfFirst(N) => N *Int N requires N >=Int 0 [trusted]\nrule [idle]: X xorInt Y => Y xorInt X',
-    'wrong.act': CURVE['curve.act'].replace('behaviour cost', 'behaviour wrong').replace('priceOfFirst(count)', 'count * count'),
+    'wrong.act': CURVE['curve.act']
+      .replace('behaviour cost', 'behaviour wrong')
+      .replace('priceOfFirst(count)', 'count * count'),
   });
   assert.equal(
     results.map(({ name, verdict }) => `${name} ${verdict}`),
     ['Curve.cost proved', 'Curve.wrong refuted'],
   );
-  assert.equal(lemmas, { used: ['closed-form'], neverUsed: ['idle'], unusable: [{ name: 'false', reason: 'refuted at N = 2' }] });
+  assert.equal(lemmas, {
+    used: ['closed-form'],
+    neverUsed: ['idle'],
+    unusable: [{ name: 'false', reason: 'refuted at N = 2' }],
+  });
 });
 
 test('a proof names the trusted lemma behind the lemma that it used, and compares with a defined constant', () => {
   const { results } = prove({
-    'Box.sol': 'pragma solidity ^0.8.0; contract Box { uint256 n; function get() external view returns (uint256) { return n; } }',
+    'Box.sol':
+      'pragma solidity ^0.8.0; contract Box { uint256 n; function get() external view returns (uint256) { return n; } }',
     'box.act': ['via|N|N + f(N) - 1', 'instance|N|N + (g(N) + 1) / 1000', 'constant|TEN|10']
       .map((line) => line.split('|'))
       .map(
@@ -79,10 +88,14 @@ test('a cached proof does not outlast a change to a definition that a lemma file
 
 test('lemma check picks by name, and its exit status follows the verdicts', () => {
   const folder = folderWith({
-    'notes.md': '# Notes\r\n```k\r\nrule [good]: X *Int 2 => X +Int X\r\nrule [bad]: X *Int X => X\r\n```\r\n',
+    'notes.md':
+      '# Notes\r\n```k\r\nrule [good]: X *Int 2 => X +Int X\r\nrule [bad]: X *Int X => X\r\n```\r\n',
   });
   assert.equal(
-    kactJson(['lemma', 'check', folder, '--only', 'go*']).results.map(({ name, verdict }) => [name, verdict]),
+    kactJson(['lemma', 'check', folder, '--only', 'go*']).results.map(({ name, verdict }) => [
+      name,
+      verdict,
+    ]),
     [['good', 'proved']],
   );
   const { status, stdout } = kact(['lemma', 'check', folder, '--no-cache']);
@@ -93,7 +106,10 @@ test('lemma check picks by name, and its exit status follows the verdicts', () =
 test('simplify needs no project, and points at a fault in its term', () => {
   const empty = folderWith({});
   assert.match(
-    kact(['simplify', 'chop(a + b) - b', '--assume', '#rangeUInt(8, a) and #rangeUInt(8, b)'], empty).stdout,
+    kact(
+      ['simplify', 'chop(a + b) - b', '--assume', '#rangeUInt(8, a) and #rangeUInt(8, b)'],
+      empty,
+    ).stdout,
     /\n=> a\n$/,
   );
   const { status, stderr } = kact(['simplify', 'chop(a +'], empty);
@@ -102,7 +118,14 @@ test('simplify needs no project, and points at a fault in its term', () => {
 
 test('--watch checks again on each save, and outlives a fault', async () => {
   const folder = folderWith({ 'a.k': 'rule [a]: X *Int X => X' });
-  const child = spawn(process.execPath, [join(ROOT, 'dist/kact.js'), 'lemma', 'check', folder, '--watch', '--no-cache']);
+  const child = spawn(process.execPath, [
+    join(ROOT, 'dist/kact.js'),
+    'lemma',
+    'check',
+    folder,
+    '--watch',
+    '--no-cache',
+  ]);
   let output = '';
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (data) => (output += data));
   try {

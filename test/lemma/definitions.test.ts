@@ -67,14 +67,26 @@ for (const [what, rules, message] of [
     'rule f(X) => 1 requires X >=Int 0\nrule f(X) => 2 requires X <=Int 0',
     /:3:1: .*overlaps the one at .*:2:1.*f\(0\)/,
   ],
-  ['a function that is its own successor', 'rule f(X) => f(X) +Int 1', /cannot be shown to terminate/],
+  [
+    'a function that is its own successor',
+    'rule f(X) => f(X) +Int 1',
+    /cannot be shown to terminate/,
+  ],
   [
     'a descent without a floor',
     'rule f(0) => 0\nrule f(N) => f(N -Int 1) +Int 1 requires N =/=Int 0',
     /f\(N\) calls f\(N -Int 1\)/,
   ],
-  ['a descent under owise', 'rule f(0) => 0\nrule f(N) => f(N -Int 1) +Int 1 [owise]', /cannot be shown to terminate/],
-  ['halving that sticks at zero', 'rule f(N) => f(N /Int 2) +Int 1 requires N >=Int 0', /cannot be shown to terminate/],
+  [
+    'a descent under owise',
+    'rule f(0) => 0\nrule f(N) => f(N -Int 1) +Int 1 [owise]',
+    /cannot be shown to terminate/,
+  ],
+  [
+    'halving that sticks at zero',
+    'rule f(N) => f(N /Int 2) +Int 1 requires N >=Int 0',
+    /cannot be shown to terminate/,
+  ],
   [
     'a loop through another function',
     'syntax Int ::= g(Int) [function]\nrule f(X) => g(X) +Int 1\nrule g(X) => f(X)',
@@ -85,16 +97,40 @@ for (const [what, rules, message] of [
     'rule f(N) => f(N -Int 1) +Int 1 requires N ==Int 5\nrule f(N) => f(N +Int 1) requires N ==Int 4',
     /cannot be shown to terminate/,
   ],
-  ['recursion in a condition', 'rule f(X) => 1 requires f(X) ==Int 0\nrule f(_) => 0 [owise]', /only the right side/],
-  ['a call that leaves the cases', 'rule f(0) => 0\nrule f(N) => f(N -Int 2) requires N >Int 1', /f\(3\) may call f\(1\)/],
-  ['a constant in terms of itself', 'syntax Int ::= "C" [macro]\nrule C => C +Int 1', /in terms of itself/],
+  [
+    'recursion in a condition',
+    'rule f(X) => 1 requires f(X) ==Int 0\nrule f(_) => 0 [owise]',
+    /only the right side/,
+  ],
+  [
+    'a call that leaves the cases',
+    'rule f(0) => 0\nrule f(N) => f(N -Int 2) requires N >Int 1',
+    /f\(3\) may call f\(1\)/,
+  ],
+  [
+    'a constant in terms of itself',
+    'syntax Int ::= "C" [macro]\nrule C => C +Int 1',
+    /in terms of itself/,
+  ],
   ['a variable that only the right side has', 'rule f(X) => Y', /unknown name `Y`/],
-  ['a misspelt attribute', 'rule [a]: X +Int 0 => X [trusetd]', /unknown attribute `trusetd`.*trusted/],
-  ['a label that is taken', 'rule [a]: X +Int 0 => X\nrule [a]: X *Int 1 => X', /already a rule labelled a/],
+  [
+    'a misspelt attribute',
+    'rule [a]: X +Int 0 => X [trusetd]',
+    /unknown attribute `trusetd`.*trusted/,
+  ],
+  [
+    'a label that is taken',
+    'rule [a]: X +Int 0 => X\nrule [a]: X *Int 1 => X',
+    /already a rule labelled a/,
+  ],
   ['sides of different sorts', 'rule [a]: X <Int 1 => 1', /the left side is a condition/],
   ['a variable for bytes', 'rule [a]: #asWord(WS) => 0', /integer or a condition/],
   ['a missing file', 'requires "sum.k"', /no lemma file `sum.k`.*sums\.k/],
-  ['a missing module', 'module A imports BANKS endmodule module BANK endmodule', /no module `BANKS`.*BANK/],
+  [
+    'a missing module',
+    'module A imports BANKS endmodule module BANK endmodule',
+    /no module `BANKS`.*BANK/,
+  ],
 ] as const) {
   test(`refuses ${what}`, () => assert.match(refusalOf(F + rules), message));
 }
@@ -110,10 +146,13 @@ test('rules may overlap where they agree', () => {
 
 test('a rule that adds no case to a recursive function is a lemma, and is checked', () => {
   const count = `${F}rule f(0) => 0\nrule f(N) => f(N -Int 1) +Int 1 requires N >Int 0\n`;
-  assert.equal(verdictsOf(`${count}rule [right]: f(N) => N requires N >=Int 0\nrule [wrong]: f(0) => 1`), {
-    right: 'proved',
-    wrong: 'refuted',
-  });
+  assert.equal(
+    verdictsOf(`${count}rule [right]: f(N) => N requires N >=Int 0\nrule [wrong]: f(0) => 1`),
+    {
+      right: 'proved',
+      wrong: 'refuted',
+    },
+  );
 });
 
 test('a partial function has no value outside its cases', () => {
@@ -131,16 +170,24 @@ test('a rule takes its cases from one that goes after it, wherever the two stand
     'rule [zero]: f(0) => 1\nrule [rest]: f(_) => 0 [owise]\nrule [two]: f(2) => 5': 5,
   };
   for (const [rules, value] of Object.entries(cases))
-    assert.equal(verdictsOf(`${F}${rules}\nclaim [at-two]: f(2) => ${value}`), { 'at-two': 'proved' });
+    assert.equal(verdictsOf(`${F}${rules}\nclaim [at-two]: f(2) => ${value}`), {
+      'at-two': 'proved',
+    });
 });
 
 test('a label sets a lemma apart from a definition that has none', () => {
   const lemmas = 'rule [two]: f(2) => 5\nrule [odd]: f(2 *Int X +Int 1) => 0';
-  assert.equal(verdictsOf(`${F}rule f(0) => 1\nrule f(_) => 0 [owise]\n${lemmas}`), { two: 'refuted', odd: 'proved' });
+  assert.equal(verdictsOf(`${F}rule f(0) => 1\nrule f(_) => 0 [owise]\n${lemmas}`), {
+    two: 'refuted',
+    odd: 'proved',
+  });
 });
 
 test('a case that cannot be matched is not left to owise', () => {
-  assert.match(refusalOf(`${F}rule f(2 *Int X) => 1\nrule f(_) => 0 [owise]`), /:2:6: .*goes before the one at .*:3:1/);
+  assert.match(
+    refusalOf(`${F}rule f(2 *Int X) => 1\nrule f(_) => 0 [owise]`),
+    /:2:6: .*goes before the one at .*:3:1/,
+  );
 });
 
 for (const [what, rules, use] of [
@@ -154,7 +201,11 @@ for (const [what, rules, use] of [
     'syntax Int ::= Int "*Wad" Int [function]\nrule X *Wad 2 => ?X\nrule _ *Wad _ => 0 [owise]',
     '0 *Wad 2',
   ],
-  ['an unreadable declaration', 'syntax Int ::= min(Int, Int) [function] | r"[a-z]+" [token]\nrule min(X, _) => X', 'min(1, 0)'],
+  [
+    'an unreadable declaration',
+    'syntax Int ::= min(Int, Int) [function] | r"[a-z]+" [token]\nrule min(X, _) => X',
+    'min(1, 0)',
+  ],
 ]) {
   test(`in a file for K, ${what} leaves its function without a meaning`, () => {
     const library = libraryOf(`${rules}\nclaim [zero]: ${use} => 0`, { klab: true });

@@ -8,7 +8,10 @@ import { parseLemmaFile } from '../../src/lang/k/parse/parse-lemma-file.ts';
 
 const ACT = readFileSync(new URL('../act/sample.act', import.meta.url), 'utf8');
 const K = readFileSync(new URL('sample.k', import.meta.url), 'utf8');
-const SETTINGS = { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 300) };
+const SETTINGS = {
+  seed: Number(process.env.FUZZ_SEED ?? 1),
+  numRuns: Number(process.env.FUZZ_RUNS ?? 300),
+};
 
 const tokensOf = (text) => text.match(/#?\w+|\s+|[^]/g);
 const ODD = [
@@ -45,17 +48,26 @@ function damaged(text) {
   const edit = fc.tuple(fc.nat(tokens.length), fc.nat(3), fc.array(token, { maxLength: 2 }));
   return fc
     .array(edit, { minLength: 1, maxLength: 3 })
-    .map((edits) => edits.reduce((all, [at, count, added]) => all.toSpliced(at, count, ...added), tokens).join(''));
+    .map((edits) =>
+      edits
+        .reduce((all, [at, count, added]) => all.toSpliced(at, count, ...added), tokens)
+        .join(''),
+    );
 }
 
 function assertInside({ file, start, end }) {
-  assert.ok(start >= 0 && start <= end && end <= file.text.length, `the span ${start}..${end} is outside the file`);
+  assert.ok(
+    start >= 0 && start <= end && end <= file.text.length,
+    `the span ${start}..${end} is outside the file`,
+  );
 }
 
 function fuzz(texts, tag, parse) {
   fc.assert(
     fc.property(texts, fc.boolean(), fc.boolean(), (code, klab, fenced) => {
-      const file = fenced ? { path: 'a.md', text: ['```' + tag, code, '```'].join('\n') } : { path: 'a', text: code };
+      const file = fenced
+        ? { path: 'a.md', text: ['```' + tag, code, '```'].join('\n') }
+        : { path: 'a', text: code };
       try {
         JSON.stringify(parse(file, { klab, cache: false }), (key, value) =>
           key === 'span' ? assertInside(value) : typeof value === 'bigint' ? 0 : value,
@@ -70,9 +82,14 @@ function fuzz(texts, tag, parse) {
 }
 
 test('any spec file gives a result or a located error', () =>
-  fuzz(fc.oneof(soup, ...ACT.split(/\n(?=failure|invariant|property)/).map(damaged)), 'act', parseSpecs));
+  fuzz(
+    fc.oneof(soup, ...ACT.split(/\n(?=failure|invariant|property)/).map(damaged)),
+    'act',
+    parseSpecs,
+  ));
 
-test('any lemma file gives a result or a located error', () => fuzz(fc.oneof(soup, damaged(K)), 'k', parseLemmaFile));
+test('any lemma file gives a result or a located error', () =>
+  fuzz(fc.oneof(soup, damaged(K)), 'k', parseLemmaFile));
 
 test('any expression gives a result or a located error', () => fuzz(soup, '', parseExpression));
 

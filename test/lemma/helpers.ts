@@ -12,11 +12,15 @@ export function libraryOf(text, options = {}) {
 /** The outcome of each lemma, by name. */
 export function outcomesOf(text, options = {}) {
   const library = libraryOf(text, options);
-  return Object.fromEntries(library.lemmas.map((lemma) => [lemma.name, reported(library.check(lemma))]));
+  return Object.fromEntries(
+    library.lemmas.map((lemma) => [lemma.name, reported(library.check(lemma))]),
+  );
 }
 
 export const verdictsOf = (text, options = {}) =>
-  Object.fromEntries(Object.entries<Result>(outcomesOf(text, options)).map(([name, { verdict }]) => [name, verdict]));
+  Object.fromEntries(
+    Object.entries<Result>(outcomesOf(text, options)).map(([name, { verdict }]) => [name, verdict]),
+  );
 
 export function refusalOf(text) {
   try {

@@ -24,7 +24,10 @@ async function resultsOf(rules, ...acts) {
     'box.sol': SOURCE,
     'rules.k': rules,
     'box.act': acts.map((act, i) => `behaviour act${i} of Box\n${act}\n`).join('\n'),
-    'config.json': { src: { specification: 'box.act', rules: ['rules.k'] }, implementations: { Box: { src: 'box.sol' } } },
+    'config.json': {
+      src: { specification: 'box.act', rules: ['rules.k'] },
+      implementations: { Box: { src: 'box.sol' } },
+    },
   });
   const tasks = specTasks(await loadSpecs(root, { offline: true }), () => true);
   return tasks.sort((a, b) => a.name.localeCompare(b.name)).map((task) => runTask(task, {}));
@@ -41,7 +44,10 @@ test('an argument is the number that the project’s #enc takes', async () => {
     'rule #enc(#bytes2(X)) => #buf(32, #getValue(#bytes2(X)))\nrule #getValue(#bytes2(X)) => X requires X <Int pow256';
   assert.equal(await verdictsOf('', AS_WORD, AS_VALUE), ['refuted', 'proved']);
   assert.equal(await verdictsOf(viaValue, AS_WORD, AS_VALUE), ['proved', 'refuted']);
-  assert.equal(await verdictsOf('rule #enc(#bytes2(X)) => #buf(32, X *Int pow240) [simplification]', AS_VALUE), ['proved']);
+  assert.equal(
+    await verdictsOf('rule #enc(#bytes2(X)) => #buf(32, X *Int pow240) [simplification]', AS_VALUE),
+    ['proved'],
+  );
 });
 
 test('rules for an argument that kact cannot follow stop the acts that have one', async () => {
@@ -52,13 +58,17 @@ test('rules for an argument that kact cannot follow stop the acts that have one'
     'rule #enc(#bytes2(X)) => #other(X)',
     'rule #typeName(#bytes2(_)) => "bytes32"',
   ];
-  for (const rule of rules) assert.equal(await verdictsOf(rule, AS_VALUE, other), ['unknown', 'proved'], rule);
+  for (const rule of rules)
+    assert.equal(await verdictsOf(rule, AS_VALUE, other), ['unknown', 'proved'], rule);
 });
 
 test('#abiCallData encodes static and dynamic arguments', async () => {
   const act = (last) =>
     `interface digest(address to, int128 by)\nreturns keccak(#abiCallData("note", #address(to), #string("hi"), ${last}))`;
-  assert.equal(await verdictsOf('', act('#int128(by), .TypedArgs'), act('#int256(by)')), ['proved', 'refuted']);
+  assert.equal(await verdictsOf('', act('#int128(by), .TypedArgs'), act('#int256(by)')), [
+    'proved',
+    'refuted',
+  ]);
 });
 
 test('the compiler’s layout never stands in for a slot rule', async () => {
@@ -71,12 +81,18 @@ test('the compiler’s layout never stands in for a slot rule', async () => {
 test('kact’s own function never stands in for one that the project describes otherwise', async () => {
   const act = 'interface scale(uint64 x)\nreturns twice(x)';
   const twice = 'syntax Int ::= twice(Int) [function]\nrule twice(X) => #rmul(X, X)\n';
-  assert.equal(await verdictsOf(`${twice}rule #rmul(X, Y) => X *Int Y /Int #Ray [simplification]`, act), ['proved']);
+  assert.equal(
+    await verdictsOf(`${twice}rule #rmul(X, Y) => X *Int Y /Int #Ray [simplification]`, act),
+    ['proved'],
+  );
   for (const right of ['(X *Int Y +Int #Ray /Int 2) /Int #Ray [simplification]', '#other(X, Y)']) {
     const [{ verdict, open }] = await resultsOf(`${twice}rule #rmul(X, Y) => ${right}`, act);
     assert.equal([verdict, open[0].location.line], ['unknown', 3]);
   }
-  assert.match(await refusal(() => resultsOf('requires "slots.k"', act)), /rules\.k:1:\d+: error: there is no lemma file/);
+  assert.match(
+    await refusal(() => resultsOf('requires "slots.k"', act)),
+    /rules\.k:1:\d+: error: there is no lemma file/,
+  );
 });
 
 test.run();

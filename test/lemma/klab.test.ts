@@ -58,11 +58,20 @@ const ACTS = {
     'refuted',
     `interface extend(uint id, uint48 until)\nstorage\n  lots[id].owner_until |-> #Pack(Owner, Old) => #Pack(Owner, Old)\n${FREE}`,
   ],
-  square: ['proved', `interface square(uint64 x)\nwhere\n  Unused := Nothing.at.all\n${FREE}\nreturns #rpow(#Wad, x, 2, #Wad)`],
+  square: [
+    'proved',
+    `interface square(uint64 x)\nwhere\n  Unused := Nothing.at.all\n${FREE}\nreturns #rpow(#Wad, x, 2, #Wad)`,
+  ],
   zero: ['refuted', `interface square(uint64 x)\n${FREE}\nreturns 0`],
-  name: ['proved', `interface name()\n${FREE}\nreturnsRaw #asByteStackInWidthaux(32, 31, 32, #enc(#string("Desk")))`],
+  name: [
+    'proved',
+    `interface name()\n${FREE}\nreturnsRaw #asByteStackInWidthaux(32, 31, 32, #enc(#string("Desk")))`,
+  ],
   funds: ['proved', `interface funds()\n${FREE}\nreturns ACCT_ID_balance`],
-  one: ['proved', `interface one()\n${FREE}\nreturns One\ncalls\n  Desk.opaque\n  Desk.missing\n  Desk.one`],
+  one: [
+    'proved',
+    `interface one()\n${FREE}\nreturns One\ncalls\n  Desk.opaque\n  Desk.missing\n  Desk.one`,
+  ],
   own: ['proved', `interface one()\n${FREE}\nreturns #sqrt(9)`],
   floor: ['proved', `interface one()\n${FREE}\nif\n  VGas < 4000000\nreturns 1`],
   reset: ['proved', `${RESET}\ngas\n  ${RESET_COST}\n${FREE}`],
@@ -82,7 +91,11 @@ const project = (spec) =>
     'src/storage.k.md': RULES,
     'src/prelude.smt2.md': '```\n(assert false)\n```',
     'config.json': JSON.stringify({
-      src: { specification: 'src/spec.md', rules: ['src/storage.k.md'], smt_prelude: 'src/prelude.smt2.md' },
+      src: {
+        specification: 'src/spec.md',
+        rules: ['src/storage.k.md'],
+        smt_prelude: 'src/prelude.smt2.md',
+      },
       implementations: { Desk: { src: 'src/desk.sol' }, Stub: { src: 'src/desk.sol' } },
       dapp_root: 'dapp',
       oog: ['Desk_reset'],
@@ -94,10 +107,16 @@ const spec = [
   fence('one', `interface one()\n${FREE}\nreturns 2`),
 ].join('\n');
 const run = kact(['prove', project(spec), '--json', '--no-cache', '--jobs', '1']);
-const resultOf = (name) => JSON.parse(run.stdout).results.find((result) => result.name === `Desk.${name}`);
+const resultOf = (name) =>
+  JSON.parse(run.stdout).results.find((result) => result.name === `Desk.${name}`);
 
-for (const [name, [verdict]] of Object.entries({ ...ACTS, 'one#2': ['refuted'], 'reset-oog': ['proved'] })) {
-  test(`${name} is ${verdict}`, () => assert.is(resultOf(name).verdict, verdict, JSON.stringify(resultOf(name), undefined, 2)));
+for (const [name, [verdict]] of Object.entries({
+  ...ACTS,
+  'one#2': ['refuted'],
+  'reset-oog': ['proved'],
+})) {
+  test(`${name} is ${verdict}`, () =>
+    assert.is(resultOf(name).verdict, verdict, JSON.stringify(resultOf(name), undefined, 2)));
 }
 
 test('an act that cannot be read, or needs a definition that cannot, says where', () => {
@@ -124,7 +143,9 @@ test("results list klab's assumptions, and rest on no hint", () => {
 });
 
 test('a counterexample names slots by their keys', () => {
-  assert.ok(resultOf('swapped').counterexample.state.some(({ name }) => name === 'lots[id].owner_until'));
+  assert.ok(
+    resultOf('swapped').counterexample.state.some(({ name }) => name === 'lots[id].owner_until'),
+  );
 });
 
 test('lemma check refutes the false hints', () => {

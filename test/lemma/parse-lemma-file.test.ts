@@ -9,7 +9,8 @@ import { refusal, show } from '../act/show-syntax.ts';
 
 const SAMPLE = readFileSync(new URL('sample.k', import.meta.url), 'utf8');
 
-const parse = (text, options, path = 'a.k') => parseLemmaFile({ path, text }, { cache: false, ...options });
+const parse = (text, options, path = 'a.k') =>
+  parseLemmaFile({ path, text }, { cache: false, ...options });
 const showAttributes = ({ attributes }) =>
   attributes.map(({ name, argument }) => (argument ? `${name}(${argument})` : name)).join(' ');
 const showRule = (rule) =>
@@ -82,9 +83,14 @@ test('gives a use the form of its declaration', () => {
 });
 
 test('reads `k` fences, and every code block in klab projects', () => {
-  const text = '```k\nrule a => 1\n```\n\nA rule in prose.\n\n```act\nrule b => 2\n```\n\n    rule c => 3\n';
+  const text =
+    '```k\nrule a => 1\n```\n\nA rule in prose.\n\n```act\nrule b => 2\n```\n\n    rule c => 3\n';
   assert.equal(rulesOf(parse(text, {}, 'a.md')), ['rule; a => 1']);
-  assert.equal(rulesOf(parse(text, { klab: true }, 'a.md')), ['rule; a => 1', 'rule; b => 2', 'rule; c => 3']);
+  assert.equal(rulesOf(parse(text, { klab: true }, 'a.md')), [
+    'rule; a => 1',
+    'rule; b => 2',
+    'rule; c => 3',
+  ]);
 });
 
 test('groups connectives as K does only in projects written for K', () => {
@@ -107,11 +113,36 @@ const UNREADABLE = [
     '                ^^',
     "expected `,` or `]`, but found `<-`. kact does not read K's maps and sets.",
   ],
-  ['rule f(0 => 1)', 'f', '         ^^', 'expected `)` or `,`, but found `=>`. A lemma has one `=>`, outside all brackets.'],
-  ['rule #A.b[K].c => 1 ensures K', '#A.b', '                    ^^^^^^^', `unexpected \`ensures\`. ${FORM}`],
-  ['rule f(X) +Int 1 => ?Y', undefined, '                    ^', `expected an expression, but found \`?\`. ${FORM}`],
-  ['rule f(X) requires X', 'f', '          ^^^^^^^^', `expected \`=>\`, but found \`requires\`. ${FORM}`],
-  ['rul a => 1', undefined, '^^^', 'expected `rule`, `claim` or `syntax`, but found `rul`. Did you mean `rule`?'],
+  [
+    'rule f(0 => 1)',
+    'f',
+    '         ^^',
+    'expected `)` or `,`, but found `=>`. A lemma has one `=>`, outside all brackets.',
+  ],
+  [
+    'rule #A.b[K].c => 1 ensures K',
+    '#A.b',
+    '                    ^^^^^^^',
+    `unexpected \`ensures\`. ${FORM}`,
+  ],
+  [
+    'rule f(X) +Int 1 => ?Y',
+    undefined,
+    '                    ^',
+    `expected an expression, but found \`?\`. ${FORM}`,
+  ],
+  [
+    'rule f(X) requires X',
+    'f',
+    '          ^^^^^^^^',
+    `expected \`=>\`, but found \`requires\`. ${FORM}`,
+  ],
+  [
+    'rul a => 1',
+    undefined,
+    '^^^',
+    'expected `rule`, `claim` or `syntax`, but found `rul`. Did you mean `rule`?',
+  ],
   [
     'configuration <k> 1 </k>',
     undefined,

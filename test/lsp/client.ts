@@ -3,7 +3,11 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { createMessageConnection, StreamMessageReader, StreamMessageWriter } from 'vscode-languageserver/node';
+import {
+  createMessageConnection,
+  StreamMessageReader,
+  StreamMessageWriter,
+} from 'vscode-languageserver/node';
 import { ROOT } from '../command.ts';
 import { eventually } from '../processes.ts';
 
@@ -13,7 +17,10 @@ export async function startEditor(folder, args = [], capabilities = {}) {
   });
   const exited = once(server, 'exit');
   process.on('exit', () => server.kill());
-  const connection = createMessageConnection(new StreamMessageReader(server.stdout), new StreamMessageWriter(server.stdin));
+  const connection = createMessageConnection(
+    new StreamMessageReader(server.stdout),
+    new StreamMessageWriter(server.stdin),
+  );
   const [texts, diagnostics] = [new Map(), new Map()];
   const uriOf = (name) => pathToFileURL(join(folder, name)).href;
   let version = 0;
@@ -23,7 +30,11 @@ export async function startEditor(folder, args = [], capabilities = {}) {
   );
   connection.onRequest(() => null);
   connection.listen();
-  await connection.sendRequest('initialize', { processId: null, rootUri: pathToFileURL(folder).href, capabilities });
+  await connection.sendRequest('initialize', {
+    processId: null,
+    rootUri: pathToFileURL(folder).href,
+    capabilities,
+  });
   await connection.sendNotification('initialized', {});
   return {
     server,
@@ -35,12 +46,19 @@ export async function startEditor(folder, args = [], capabilities = {}) {
       const wasOpen = texts.has(name);
       texts.set(name, text);
       return wasOpen
-        ? connection.sendNotification('textDocument/didChange', { textDocument, contentChanges: [{ text }] })
-        : connection.sendNotification('textDocument/didOpen', { textDocument: { ...textDocument, languageId: '', text } });
+        ? connection.sendNotification('textDocument/didChange', {
+            textDocument,
+            contentChanges: [{ text }],
+          })
+        : connection.sendNotification('textDocument/didOpen', {
+            textDocument: { ...textDocument, languageId: '', text },
+          });
     },
     close(name) {
       texts.delete(name);
-      return connection.sendNotification('textDocument/didClose', { textDocument: { uri: uriOf(name) } });
+      return connection.sendNotification('textDocument/didClose', {
+        textDocument: { uri: uriOf(name) },
+      });
     },
     /** The diagnostics of a file, once they meet the condition. */
     async diagnostics(name, areReady) {

@@ -12,8 +12,13 @@ const EXTENSION = join(ROOT, 'editors/vscode');
 const { grammars } = require(join(EXTENSION, 'package.json')).contributes;
 
 const registry = new textmate.Registry({
-  onigLib: oniguruma.loadWASM(readFileSync(require.resolve('vscode-oniguruma/release/onig.wasm'))).then(() => oniguruma),
-  loadGrammar: (scope) => Promise.resolve(require(join(EXTENSION, grammars.find(({ scopeName }) => scopeName === scope).path))),
+  onigLib: oniguruma
+    .loadWASM(readFileSync(require.resolve('vscode-oniguruma/release/onig.wasm')))
+    .then(() => oniguruma),
+  loadGrammar: (scope) =>
+    Promise.resolve(
+      require(join(EXTENSION, grammars.find(({ scopeName }) => scopeName === scope).path)),
+    ),
 });
 
 /** Each token that is not blank, with its innermost scope. */
@@ -24,7 +29,10 @@ async function tokensOf(scope, text) {
     const { tokens, ruleStack } = grammar.tokenizeLine(line, state);
     state = ruleStack;
     return tokens
-      .map(({ startIndex, endIndex, scopes }) => [line.slice(startIndex, endIndex).trim(), scopes.at(-1).replace(/\.\w+$/, '')])
+      .map(({ startIndex, endIndex, scopes }) => [
+        line.slice(startIndex, endIndex).trim(),
+        scopes.at(-1).replace(/\.\w+$/, ''),
+      ])
       .filter(([word]) => word);
   });
 }
@@ -101,7 +109,10 @@ steps
 test('every header of the language is a keyword', async () => {
   for (const { name } of GLOSSARY.headers) {
     const [[word, scope]] = await tokensOf('source.act', name);
-    assert.equal([word, /^(keyword\.other\.header|storage\.type\.spec)$/.test(scope)], [name, true]);
+    assert.equal(
+      [word, /^(keyword\.other\.header|storage\.type\.spec)$/.test(scope)],
+      [name, true],
+    );
   }
 });
 
@@ -119,12 +130,16 @@ test('a lemma file', () =>
   }));
 
 test('fences in Markdown, and not the prose', () =>
-  assertScopes('markdown.kact.codeblock', 'storage\n```act\nusing\n    a-b\niff\n```\nholds\n~~~ {.k}\nrule\n~~~\nsyntax', {
-    storage: 'markdown.kact',
-    iff: 'keyword.other.header',
-    holds: 'markdown.kact',
-    rule: 'keyword.other.sentence',
-    syntax: 'markdown.kact',
-  }));
+  assertScopes(
+    'markdown.kact.codeblock',
+    'storage\n```act\nusing\n    a-b\niff\n```\nholds\n~~~ {.k}\nrule\n~~~\nsyntax',
+    {
+      storage: 'markdown.kact',
+      iff: 'keyword.other.header',
+      holds: 'markdown.kact',
+      rule: 'keyword.other.sentence',
+      syntax: 'markdown.kact',
+    },
+  ));
 
 test.run();

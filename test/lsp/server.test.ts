@@ -45,9 +45,13 @@ rule double(X) => 2 *Int X
 rule [halve]: double(X) /Int 2 => X [simplification]
 `;
 
-const folder = join(folderWith({ 'my hall/Hall.sol': SOURCE, 'my hall/hall.act': SPEC, 'my hall/hall.k': LEMMAS }), 'my hall');
+const folder = join(
+  folderWith({ 'my hall/Hall.sol': SOURCE, 'my hall/hall.act': SPEC, 'my hall/hall.k': LEMMAS }),
+  'my hall',
+);
 const WITH_HINTS = { workspace: { inlayHint: { refreshSupport: true } } };
-const linesAndMessages = (diagnostics) => diagnostics.map(({ range, message }) => `${range.start.line + 1}: ${message}`).sort();
+const linesAndMessages = (diagnostics) =>
+  diagnostics.map(({ range, message }) => `${range.start.line + 1}: ${message}`).sort();
 const labelsOf = (items) => items.map(({ label }) => label);
 let editor;
 
@@ -70,7 +74,10 @@ test('hover and go-to-definition know storage, functions, events, variables, spe
   editor = await startEditor(folder, ['--no-prove']);
   await editor.type('hall.act', SPEC);
   const hover = async (cursor) => (await editor.ask('hover', 'hall.act', cursor))?.contents.value;
-  assert.match(await hover('se^ats['), /mapping\(uint256 => struct \{ address holder; uint48 until; \}\) seats[^]*Slot 1 /);
+  assert.match(
+    await hover('se^ats['),
+    /mapping\(uint256 => struct \{ address holder; uint48 until; \}\) seats[^]*Slot 1 /,
+  );
   assert.match(await hover('].hol^der'), /address holder[^]*bytes 0 to 19/);
   assert.match(await hover('VCall^Value'), 'msg.value');
   assert.match(await hover('iff in ra^nge'), 'fits the type');
@@ -86,13 +93,16 @@ test('hover and go-to-definition know storage, functions, events, variables, spe
     'Hall.add-so^me': 'hall.act:1',
     'dou^ble': 'hall.k:1',
   };
-  for (const [cursor, place] of Object.entries(places)) assert.is(await placeOf('hall.act', cursor), place, cursor);
+  for (const [cursor, place] of Object.entries(places))
+    assert.is(await placeOf('hall.act', cursor), place, cursor);
   assert.equal(
     (await editor.ask('documentSymbol', 'hall.act')).map(({ name }) => name),
     ['add-some', 'holder'],
   );
   assert.equal(
-    (await editor.connection.sendRequest('workspace/symbol', { query: 'halv' })).map(({ location }) => location.range.start.line),
+    (await editor.connection.sendRequest('workspace/symbol', { query: 'halv' })).map(
+      ({ location }) => location.range.start.line,
+    ),
     [2],
   );
 });
@@ -103,7 +113,12 @@ test('completion fits the section, in a spec that does not parse', async () => {
     `${SPEC}\nbehaviour next of Hall\ninterface \nfor all\n    V : address Hall\nstorage\n    seats[seats[1].until].\n    to\nemits\n    Ad(\niff\n    V.\nsuch t\ncalls\n    Hall.\n// tot`,
   );
   const choices = async (cursor) => labelsOf(await editor.ask('completion', 'hall.act', cursor));
-  assert.equal(await choices('interface ^\n'), ['add(uint256 by)', 'holder(uint256 id)', 'spin()', 'constructor()']);
+  assert.equal(await choices('interface ^\n'), [
+    'add(uint256 by)',
+    'holder(uint256 id)',
+    'spin()',
+    'constructor()',
+  ]);
   assert.equal(await choices('until].^'), ['holder', 'until']);
   assert.equal((await choices('    to^\n')).slice(0, 4), ['seats', 'total', 'LIMIT', 'V']);
   assert.ok((await choices('Ad^(')).includes('Added'));
@@ -118,7 +133,9 @@ test('every spec with a fault is marked, in text that is not saved', async () =>
     'behaviour third of Hal\ninterface add(uint256 by)\nbehaviour fourth of Hall\ninterface add(uint256 by)\niff\n    by +\ninvariant fifth of Hall\nholds\n    totl == 0\n';
   await editor.type('hall.act', SPEC.replace('.holder |', '.holdr |') + more);
   const faults = linesAndMessages(
-    await editor.diagnostics('hall.act', (all) => all.some(({ message }) => message.includes('totl'))),
+    await editor.diagnostics('hall.act', (all) =>
+      all.some(({ message }) => message.includes('totl')),
+    ),
   );
   assert.equal(
     faults.map((fault) => parseInt(fault)),
@@ -135,10 +152,15 @@ test('so is every rule of a lemma file, and the specs that rest on it say so', a
     `${LEMMAS}rule [a]: X + => 1\nrule [b]: triple(X) => X [simplification]\nrule [c]: double(X) - X => X [simplificaton]\n`,
   );
   assert.equal(
-    linesAndMessages(await editor.diagnostics('hall.k', (all) => all.length >= 3)).map((fault) => parseInt(fault)),
+    linesAndMessages(await editor.diagnostics('hall.k', (all) => all.length >= 3)).map((fault) =>
+      parseInt(fault),
+    ),
     [4, 5, 6],
   );
-  assert.match((await editor.diagnostics('hall.act', (all) => all.length > 0))[0].message, 'hall.k:4');
+  assert.match(
+    (await editor.diagnostics('hall.act', (all) => all.length > 0))[0].message,
+    'hall.k:4',
+  );
   assert.is(await placeOf('hall.k', ']: dou^ble(X) /Int'), 'hall.k:1');
   await editor.close('hall.k');
   await editor.diagnostics('hall.k', (all) => all.length === 0);
@@ -149,7 +171,10 @@ test('a new Markdown file is checked in its fences only', async () => {
     'notes.md',
     'total\n\n```act\nbehaviour noted of Hall\ninterface add(uint256 by)\niff\n    total > bye\n```\n',
   );
-  assert.match(linesAndMessages(await editor.diagnostics('notes.md', (all) => all.length > 0))[0], /^7: unknown name `bye`/);
+  assert.match(
+    linesAndMessages(await editor.diagnostics('notes.md', (all) => all.length > 0))[0],
+    /^7: unknown name `bye`/,
+  );
   assert.is(await placeOf('notes.md', 'tot^al >'), 'Hall.sol:5');
   assert.is(await editor.ask('hover', 'notes.md', 'tot^al\n'), null);
   await editor.connection.sendRequest('shutdown');
@@ -161,15 +186,27 @@ test('verdicts stand inline, and follow the text and the code', async () => {
   editor = await startEditor(folder, ['--timeout', '3600'], WITH_HINTS);
   await editor.type('hall.act', SPEC);
   assert.equal(await verdictsIn('hall.act'), ['proved', 'proved']);
-  assert.match((await editor.ask('hover', 'hall.act', 'add-^some of')).contents.value, 'Hall.add-some is proved');
+  assert.match(
+    (await editor.ask('hover', 'hall.act', 'add-^some of')).contents.value,
+    'Hall.add-some is proved',
+  );
 
   await editor.type('hall.act', SPEC.replace(' - by', ''));
   assert.equal(await verdictsIn('hall.act'), ['refuted', 'proved']);
-  const [{ range, code, message, relatedInformation }] = await editor.diagnostics('hall.act', (all) => all.length > 0);
-  assert.equal([range.start.line, code, relatedInformation[0].location.uri], [3, 'refuted', editor.uriOf('Hall.sol')]);
+  const [{ range, code, message, relatedInformation }] = await editor.diagnostics(
+    'hall.act',
+    (all) => all.length > 0,
+  );
+  assert.equal(
+    [range.start.line, code, relatedInformation[0].location.uri],
+    [3, 'refuted', editor.uriOf('Hall.sol')],
+  );
   assert.match(message, 'Hall.add(by: ');
 
-  writeFileSync(join(folder, 'Hall.sol'), SOURCE.replace('.holder;', '.holder > msg.sender ? msg.sender : address(0);'));
+  writeFileSync(
+    join(folder, 'Hall.sol'),
+    SOURCE.replace('.holder;', '.holder > msg.sender ? msg.sender : address(0);'),
+  );
   await editor.connection.sendNotification('workspace/didChangeWatchedFiles', {
     changes: [{ uri: editor.uriOf('Hall.sol'), type: 2 }],
   });
@@ -179,7 +216,10 @@ test('verdicts stand inline, and follow the text and the code', async () => {
 test('no prover outlives its run, or an editor that goes away', async () => {
   await eventually(() => childrenOf(editor.server.pid, 'prover').length === 0);
   // This proof never ends, so its prover is there to be seen.
-  await editor.type('hall.act', 'behaviour spin of Hall\ninterface spin()\niff\n    VCallValue == 0\n');
+  await editor.type(
+    'hall.act',
+    'behaviour spin of Hall\ninterface spin()\niff\n    VCallValue == 0\n',
+  );
   const provers = await eventually(() => childrenOf(editor.server.pid, 'prover'));
   const children = [...provers, ...childrenOf(editor.server.pid)];
   editor.server.stdin.end();

@@ -9,7 +9,11 @@ import { folderWith, ROOT } from '../command.ts';
 
 // npm's settings for the script that runs this test would point back at the checkout.
 const env = {
-  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_\w*prefix)/.test(name))),
+  ...Object.fromEntries(
+    Object.entries(process.env).filter(
+      ([name]) => !/^npm_(package|lifecycle|config_\w*prefix)/.test(name),
+    ),
+  ),
   KACT_CACHE_DIR: folderWith({}),
 };
 const QUIETLY = ['--no-audit', '--no-fund', '--prefer-offline'];
@@ -22,7 +26,15 @@ function run(cwd, program, ...args) {
 
 /** The checkout's files as they are now, in a repository of their own. Building there disturbs no other test. */
 const repository = folderWith({});
-for (const file of run(ROOT, 'git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard').split('\0')) {
+for (const file of run(
+  ROOT,
+  'git',
+  'ls-files',
+  '-z',
+  '--cached',
+  '--others',
+  '--exclude-standard',
+).split('\0')) {
   if (file && existsSync(join(ROOT, file))) cpSync(join(ROOT, file), join(repository, file));
 }
 run(repository, 'git', 'init', '--quiet');
@@ -68,7 +80,14 @@ test('from npm pack, without the optional packages, the command and the typed li
   });
   symlinkSync(join(ROOT, 'node_modules'), join(repository, 'node_modules'));
   run(repository, 'npm', 'pack', '--pack-destination', user);
-  run(user, 'npm', 'install', ...QUIETLY, '--omit=optional', `./${readdirSync(user).find((file) => file.endsWith('.tgz'))}`);
+  run(
+    user,
+    'npm',
+    'install',
+    ...QUIETLY,
+    '--omit=optional',
+    `./${readdirSync(user).find((file) => file.endsWith('.tgz'))}`,
+  );
   const kact = join(user, 'node_modules/.bin/kact');
   assertProves(kact, join(user, 'node_modules/kact'));
   run(user, join(ROOT, 'node_modules/.bin/tsc'));
@@ -84,7 +103,16 @@ test('from a git URL, into a project', () => {
 
 test('from a git URL, globally', () => {
   const prefix = folderWith({});
-  run(prefix, 'npm', 'install', ...QUIETLY, '--global', '--prefix', prefix, `git+${pathToFileURL(repository).href}`);
+  run(
+    prefix,
+    'npm',
+    'install',
+    ...QUIETLY,
+    '--global',
+    '--prefix',
+    prefix,
+    `git+${pathToFileURL(repository).href}`,
+  );
   assertProves(join(prefix, 'bin/kact'), join(prefix, 'lib/node_modules/kact'));
 });
 

@@ -9,15 +9,26 @@ import { isKnownKey } from '../../src/project/foundry/forge-keys.ts';
 import { loadProjectFiles } from '../../src/project/project.ts';
 import { tidy } from '../../src/project/remappings.ts';
 import { FORGE, forge } from '../foundry/forge.ts';
-import { hexOf, load, refusal, slotsOf, SPEC, withVariables, workspace, write } from './workspace.ts';
+import {
+  hexOf,
+  load,
+  refusal,
+  slotsOf,
+  SPEC,
+  withVariables,
+  workspace,
+  write,
+} from './workspace.ts';
 
 const WITH_FORGE = { PATH: dirname(FORGE) + delimiter + process.env.PATH };
 // The stand-in for solc is a script, which needs Node on PATH.
 process.env.PATH += delimiter + workspace({});
 symlinkSync(process.execPath, join(process.env.PATH.split(delimiter).at(-1), 'node'));
 
-const project = (toml, files = {}) => workspace({ 'foundry.toml': `[profile.default]\n${toml}`, 'a.act': SPEC, ...files });
-const forgeConfig = (root) => JSON.parse(spawnSync(FORGE, ['config', '--json'], { cwd: root, encoding: 'utf8' }).stdout);
+const project = (toml, files = {}) =>
+  workspace({ 'foundry.toml': `[profile.default]\n${toml}`, 'a.act': SPEC, ...files });
+const forgeConfig = (root) =>
+  JSON.parse(spawnSync(FORGE, ['config', '--json'], { cwd: root, encoding: 'utf8' }).stdout);
 const profileOf = (root) => loadProjectFiles(root).foundry.profile.record();
 
 test('every key of forge is accounted for', () => {
@@ -29,9 +40,14 @@ test('every key of forge is accounted for', () => {
 
 test('remappings are those of forge, on generated layouts', () => {
   const name = fc.constantFrom('a', 'b', 'ab', '@c');
-  const inner = fc.array(fc.constantFrom('src', 'src', 'contracts', 'test', 'utils', 'v1', 'lib'), { maxLength: 3 });
+  const inner = fc.array(fc.constantFrom('src', 'src', 'contracts', 'test', 'utils', 'v1', 'lib'), {
+    maxLength: 3,
+  });
   const library = fc
-    .tuple(fc.constantFrom('lib', 'lib', 'lib', 'node_modules'), fc.array(name, { minLength: 1, maxLength: 3 }))
+    .tuple(
+      fc.constantFrom('lib', 'lib', 'lib', 'node_modules'),
+      fc.array(name, { minLength: 1, maxLength: 3 }),
+    )
     .map(([top, names]) => `${top}/${names.join('/lib/')}`);
   const remapping = fc
     .tuple(
@@ -43,45 +59,77 @@ test('remappings are those of forge, on generated layouts', () => {
   const remappings = fc.array(remapping, { maxLength: 2 });
   const toml = fc
     .tuple(
-      fc.constantFrom('', '', 'src = "contracts"', 'src = "utils"', 'libs = ["lib"]', 'auto_detect_remappings = false'),
+      fc.constantFrom(
+        '',
+        '',
+        'src = "contracts"',
+        'src = "utils"',
+        'libs = ["lib"]',
+        'auto_detect_remappings = false',
+      ),
       remappings,
     )
-    .map(([setting, list]) => `[profile.default]\n${setting}\nremappings = ${JSON.stringify(list)}`);
-  const source = fc.tuple(library, inner).map(([folder, below]) => [[folder, ...below, 'X.sol'].join('/'), '']);
+    .map(
+      ([setting, list]) => `[profile.default]\n${setting}\nremappings = ${JSON.stringify(list)}`,
+    );
+  const source = fc
+    .tuple(library, inner)
+    .map(([folder, below]) => [[folder, ...below, 'X.sol'].join('/'), '']);
   const file = fc.oneof(
     { arbitrary: source, weight: 6 },
-    { arbitrary: fc.tuple(library, toml).map(([folder, text]) => [`${folder}/foundry.toml`, text]), weight: 2 },
     {
-      arbitrary: fc.tuple(library, remappings).map(([folder, list]) => [`${folder}/remappings.txt`, list.join('\n')]),
+      arbitrary: fc.tuple(library, toml).map(([folder, text]) => [`${folder}/foundry.toml`, text]),
+      weight: 2,
+    },
+    {
+      arbitrary: fc
+        .tuple(library, remappings)
+        .map(([folder, list]) => [`${folder}/remappings.txt`, list.join('\n')]),
       weight: 1,
     },
   );
   fc.assert(
-    fc.property(toml, fc.array(file, { minLength: 1, maxLength: 16, size: 'max' }), (own, files) => {
-      const root = project('', { ...Object.fromEntries(files), 'foundry.toml': own });
-      const [ours, theirs] = [profileOf(root), forgeConfig(root)].map((config) => config.remappings.map(tidy).sort());
-      assert.equal(ours, theirs, `${ours} against ${theirs}`);
-    }),
+    fc.property(
+      toml,
+      fc.array(file, { minLength: 1, maxLength: 16, size: 'max' }),
+      (own, files) => {
+        const root = project('', { ...Object.fromEntries(files), 'foundry.toml': own });
+        const [ours, theirs] = [profileOf(root), forgeConfig(root)].map((config) =>
+          config.remappings.map(tidy).sort(),
+        );
+        assert.equal(ours, theirs, `${ours} against ${theirs}`);
+      },
+    ),
     { seed: 1, numRuns: Number(process.env.LAYOUTS ?? 40) },
   );
 });
 
 test('variables, .env and the user’s foundry.toml have the order that they have in forge', async () => {
-  const HOME = workspace({ '.foundry/foundry.toml': '[profile.default]\nvia_ir = true\nblock_number = 3\ngas_price = 4' });
-  const root = project('block_number = 5\noptimizer_runs = 1\n[profile.CI]\nevm_version = "paris"\nblock_timestamp = 6', {
-    '.env': [
-      '# keys',
-      'KEY="several\nlines"',
-      "export FOUNDRY_PROFILE = 'ci' # the profile",
-      'FOUNDRY_PROFILE=ignored',
-      'FOUNDRY_OPTIMIZER_RUNS=2',
-      'DAPP_BUILD_OPTIMIZE=1',
-      'DAPP_TEST_TIMESTAMP=7',
-      'FOUNDRY_LIBS=[x,y]',
-      'FOUNDRY_FUZZ_RUNS=8',
-    ].join('\r\n'),
+  const HOME = workspace({
+    '.foundry/foundry.toml': '[profile.default]\nvia_ir = true\nblock_number = 3\ngas_price = 4',
   });
-  const variables = { HOME, FOUNDRY_OPTIMIZER_RUNS: '9', DAPP_BUILD_OPTIMIZE_RUNS: '10', FOUNDRY_REMAPPINGS: 'p/=q/\nr/=s/' };
+  const root = project(
+    'block_number = 5\noptimizer_runs = 1\n[profile.CI]\nevm_version = "paris"\nblock_timestamp = 6',
+    {
+      '.env': [
+        '# keys',
+        'KEY="several\nlines"',
+        "export FOUNDRY_PROFILE = 'ci' # the profile",
+        'FOUNDRY_PROFILE=ignored',
+        'FOUNDRY_OPTIMIZER_RUNS=2',
+        'DAPP_BUILD_OPTIMIZE=1',
+        'DAPP_TEST_TIMESTAMP=7',
+        'FOUNDRY_LIBS=[x,y]',
+        'FOUNDRY_FUZZ_RUNS=8',
+      ].join('\r\n'),
+    },
+  );
+  const variables = {
+    HOME,
+    FOUNDRY_OPTIMIZER_RUNS: '9',
+    DAPP_BUILD_OPTIMIZE_RUNS: '10',
+    FOUNDRY_REMAPPINGS: 'p/=q/\nr/=s/',
+  };
   const keys = [
     'via_ir',
     'gas_price',
@@ -114,7 +162,9 @@ function built(toml) {
   const { status, stderr } = forge(['build'], root);
   assert.is(status, 0, stderr);
   const codeOf = (name) =>
-    JSON.parse(readFileSync(join(root, `out/${name}.sol/${name}.json`), 'utf8')).deployedBytecode.object.slice(2);
+    JSON.parse(
+      readFileSync(join(root, `out/${name}.sol/${name}.json`), 'utf8'),
+    ).deployedBytecode.object.slice(2);
   return { root, codeOf };
 }
 
@@ -143,8 +193,14 @@ test('out/ is used only while its sources and all settings that bear on code are
     (await load(write(root, { ...SOURCES, 'foundry.toml': toml, ...changes }))).contract('A');
 
   const fresh = await contractAfter({});
-  assert.equal([hexOf(fresh.runtime), slotsOf(fresh), fresh.runtime.immutables[0].name], [marked, 'a@0.0 b@0.1', 'cap']);
-  assert.is(slotsOf(await contractAfter({ 'lib/dep/src/Dep.sol': 'contract Dep { uint a; }' })), 'a@0.0 b@1.0');
+  assert.equal(
+    [hexOf(fresh.runtime), slotsOf(fresh), fresh.runtime.immutables[0].name],
+    [marked, 'a@0.0 b@0.1', 'cap'],
+  );
+  assert.is(
+    slotsOf(await contractAfter({ 'lib/dep/src/Dep.sol': 'contract Dep { uint a; }' })),
+    'a@0.0 b@1.0',
+  );
   const added = [
     'cbor_metadata = false',
     'bytecode_hash = "none"',
@@ -157,17 +213,29 @@ test('out/ is used only while its sources and all settings that bear on code are
     toml.replace(/remappings.*/, ''),
     toml.replace('0x12', '0x13'),
   ])
-    assert.is.not(hexOf((await contractAfter({ 'foundry.toml': changed })).runtime), marked, changed);
+    assert.is.not(
+      hexOf((await contractAfter({ 'foundry.toml': changed })).runtime),
+      marked,
+      changed,
+    );
 });
 
 test('an installed forge has the last word, and says which keys it ignores', async () => {
-  const bin = workspace({ forge: `#!/bin/sh\necho '{"remappings": ["x/=y/"], "isolate": true, "new_backend": true}'` });
+  const bin = workspace({
+    forge: `#!/bin/sh\necho '{"remappings": ["x/=y/"], "isolate": true, "new_backend": true}'`,
+  });
   chmodSync(join(bin, 'forge'), 0o755);
   await withVariables({ PATH: bin }, async () => {
     const { foundry, notices } = await load(project('colour = 1'));
-    assert.equal([foundry.profile.get('remappings').value, foundry.profile.get('isolate').value], [['x/=y/'], true]);
+    assert.equal(
+      [foundry.profile.get('remappings').value, foundry.profile.get('isolate').value],
+      [['x/=y/'], true],
+    );
     assert.match(notices[0], /not read: colour/);
-    assert.match(await refusal(() => load(project('new_backend = true'))), /foundry\.toml:2:1: error: `new_backend` is no key/);
+    assert.match(
+      await refusal(() => load(project('new_backend = true'))),
+      /foundry\.toml:2:1: error: `new_backend` is no key/,
+    );
   });
 });
 
@@ -181,7 +249,10 @@ test('no program that a checkout brings is run', async () => {
   });
   for (const name of ['solc', 'forge']) chmodSync(join(root, 'bin', name), 0o755);
   const PATH = join(root, 'bin') + delimiter + WITH_FORGE.PATH;
-  assert.match(await withVariables({ PATH }, () => refusal(() => load(root))), /foundry\.toml:2:1: error: kact does not run/);
+  assert.match(
+    await withVariables({ PATH }, () => refusal(() => load(root))),
+    /foundry\.toml:2:1: error: kact does not run/,
+  );
   assert.not(existsSync(join(process.env.HOME, 'ran')));
 });
 

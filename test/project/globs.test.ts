@@ -6,11 +6,13 @@ import { matchesGlob } from '../../src/project/scan.ts';
 import { readVersion } from '../../src/project/solc/build.ts';
 import { selector } from '../../src/tasks/selection.ts';
 
-const datum = (text) => new Datum(text, () => ({ file: { path: 'settings', text }, start: 0, end: text.length }));
+const datum = (text) =>
+  new Datum(text, () => ({ file: { path: 'settings', text }, start: 0, end: text.length }));
 
 /** Each row is a glob, a name that it matches, and one that it does not. */
 function check(matches, rows) {
-  for (const [glob, taken, left] of rows) assert.equal([glob, matches(glob, taken), matches(glob, left)], [glob, true, false]);
+  for (const [glob, taken, left] of rows)
+    assert.equal([glob, matches(glob, taken), matches(glob, left)], [glob, true, false]);
 }
 
 test('a path in kact.json has stars, and no other sign', () => {

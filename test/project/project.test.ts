@@ -9,10 +9,9 @@ const namesOf = (root, files) => files.map((file) => relative(root, file.path));
 const projectsIn = (root) => findProjects(root).map((path) => relative(root, path));
 
 test('specs and lemmas are found, and dependencies and output are not', () => {
-  const ignored = ['node_modules/p', '.hidden', 'lib/dep/src', 'out', 'cache', 'drafts'].map((folder) => [
-    `${folder}/x.act`,
-    SPEC,
-  ]);
+  const ignored = ['node_modules/p', '.hidden', 'lib/dep/src', 'out', 'cache', 'drafts'].map(
+    (folder) => [`${folder}/x.act`, SPEC],
+  );
   const root = workspace({
     ...Object.fromEntries(ignored),
     'kact.json': { exclude: ['drafts'] },
@@ -29,21 +28,38 @@ test('specs and lemmas are found, and dependencies and output are not', () => {
 });
 
 test('a file or a subfolder means its specs, within its project', () => {
-  const root = workspace({ 'contracts/A.sol': '', 'specs/a.act': SPEC, 'specs/b.act': SPEC, 'sums.k': '' });
+  const root = workspace({
+    'contracts/A.sol': '',
+    'specs/a.act': SPEC,
+    'specs/b.act': SPEC,
+    'sums.k': '',
+  });
   const one = loadProjectFiles(join(root, 'specs/a.act'));
   assert.equal(
-    [one.root, ...[one.specFiles, one.otherSpecFiles, one.lemmaFiles].map((files) => namesOf(root, files))],
+    [
+      one.root,
+      ...[one.specFiles, one.otherSpecFiles, one.lemmaFiles].map((files) => namesOf(root, files)),
+    ],
     [root, ['specs/a.act'], ['specs/b.act'], ['sums.k']],
   );
-  for (const part of ['specs', 'contracts/A.sol']) assert.is(loadProjectFiles(join(root, part)).specFiles.length, 2);
+  for (const part of ['specs', 'contracts/A.sol'])
+    assert.is(loadProjectFiles(join(root, part)).specFiles.length, 2);
 });
 
 test('folders are separate projects only where they clash or are configured', async () => {
-  const root = workspace({ 'one/A.sol': 'contract A {}', 'one/a.act': SPEC, 'two/B.sol': 'contract B {}', 'two/b.act': SPEC });
+  const root = workspace({
+    'one/A.sol': 'contract A {}',
+    'one/a.act': SPEC,
+    'two/B.sol': 'contract B {}',
+    'two/b.act': SPEC,
+  });
   assert.equal(projectsIn(root), ['']);
   write(root, { 'two/A.sol': 'contract A {}', 'README.md': '```act\n```', 'sums/sums.k': '' });
   assert.equal(projectsIn(root), ['one', 'sums', 'two']);
-  assert.match(await refusal(() => load(root)), /holds 3 separate projects. Name one of them: one, sums, two/);
+  assert.match(
+    await refusal(() => load(root)),
+    /holds 3 separate projects. Name one of them: one, sums, two/,
+  );
   assert.equal(projectsIn(workspace({ 'x/foundry.toml': '', 'y/z/kact.json': {} })), ['x', 'y/z']);
 });
 
@@ -54,13 +70,21 @@ test('names: own contracts win, twins need an alias, and a typo gets a suggestio
     'node_modules/dep/Dep.sol': 'contract Vault {} contract Oracle {}',
   });
   const project = await load(root);
-  assert.equal([project.contract('Vault').id, project.contract('Oracle').id], ['a/Token.sol:Vault', 'dep/Dep.sol:Oracle']);
+  assert.equal(
+    [project.contract('Vault').id, project.contract('Oracle').id],
+    ['a/Token.sol:Vault', 'dep/Dep.sol:Oracle'],
+  );
   assert.match(
     await refusal(() => project.contract('Token')),
     /spec\.act:1:1: error: `Token` could be a\/Token\.sol:Token or b\/Token\.sol:Token/,
   );
-  assert.match(await refusal(() => project.contract('Valut')), /no contract `Valut`. Did you mean `Vault`\?/);
-  const aliased = await load(write(root, { 'kact.json': { contracts: { Token: 'b/Token.sol:Token' }, fork: 'Cancun' } }));
+  assert.match(
+    await refusal(() => project.contract('Valut')),
+    /no contract `Valut`. Did you mean `Vault`\?/,
+  );
+  const aliased = await load(
+    write(root, { 'kact.json': { contracts: { Token: 'b/Token.sol:Token' }, fork: 'Cancun' } }),
+  );
   assert.equal([aliased.contract('Token').id, aliased.fork], ['b/Token.sol:Token', 'cancun']);
 });
 
@@ -74,10 +98,19 @@ test('bad paths and bad kact.json are located errors', async () => {
     await error('\uFEFF{\r\n  "optimiser": true\r\n}'),
     /kact\.json:2:3: error: unknown key `optimiser`. Did you mean `optimizer`\?/,
   );
-  assert.match(await error('{ "viaIR": "yes" }'), /kact\.json:1:12: error: expected true or false in `viaIR`/);
-  assert.match(await error('{ "fork": "cancum" }'), /1:11: error: unknown EVM version `cancum`. Did you mean `cancun`\?/);
+  assert.match(
+    await error('{ "viaIR": "yes" }'),
+    /kact\.json:1:12: error: expected true or false in `viaIR`/,
+  );
+  assert.match(
+    await error('{ "fork": "cancum" }'),
+    /1:11: error: unknown EVM version `cancum`. Did you mean `cancun`\?/,
+  );
   assert.match(await error('{ "sources": ["none"] }'), /1:15: error: cannot find `none`/);
-  assert.match(await error('{ "solc": "0.8.20"\n "fork": 1 }'), /2:2: error: this is not valid JSON: comma expected/);
+  assert.match(
+    await error('{ "solc": "0.8.20"\n "fork": 1 }'),
+    /2:2: error: this is not valid JSON: comma expected/,
+  );
   assert.match(await error('['.repeat(100_000)), /1:1: error: this is not valid JSON/);
 });
 

@@ -1,5 +1,13 @@
 // Throwaway projects on disk, with a cache of their own.
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import * as assert from 'uvu/assert';
@@ -11,7 +19,8 @@ import { SolcFinder } from '../../src/project/solc/solc-packages.ts';
 const top = realpathSync(mkdtempSync(join(tmpdir(), 'kact test é ')));
 process.env.KACT_CACHE_DIR = join(top, '.cache');
 // Neither the user's settings for forge nor an installed forge may have a say, unless a test asks for them.
-for (const name of Object.keys(process.env)) if (/^(FOUNDRY|DAPP)_/.test(name)) delete process.env[name];
+for (const name of Object.keys(process.env))
+  if (/^(FOUNDRY|DAPP)_/.test(name)) delete process.env[name];
 process.env.HOME = top;
 process.env.PATH = process.env.PATH.split(delimiter)
   .filter((folder) => !existsSync(join(folder, 'forge')))
@@ -23,7 +32,10 @@ export const SPEC = 'behaviour get of A\ninterface get()\n';
 export function write(root, files) {
   for (const [name, content] of Object.entries(files)) {
     mkdirSync(dirname(join(root, name)), { recursive: true });
-    writeFileSync(join(root, name), typeof content === 'string' ? content : JSON.stringify(content, null, 2));
+    writeFileSync(
+      join(root, name),
+      typeof content === 'string' ? content : JSON.stringify(content, null, 2),
+    );
   }
   return root;
 }
@@ -51,8 +63,17 @@ export function withPackages(root) {
 /** The project, with the notices that loading gave and a short way to a contract. */
 export async function load(path, options = {}) {
   const notices = [];
-  const project = await loadProject(path, { offline: true, notify: (message) => notices.push(message), ...options });
-  const contract = (name) => project.findContract(name, { file: { path: 'spec.act', text: name }, start: 0, end: name.length });
+  const project = await loadProject(path, {
+    offline: true,
+    notify: (message) => notices.push(message),
+    ...options,
+  });
+  const contract = (name) =>
+    project.findContract(name, {
+      file: { path: 'spec.act', text: name },
+      start: 0,
+      end: name.length,
+    });
   return { ...project, notices, contract };
 }
 
@@ -70,10 +91,19 @@ export async function refusal(action) {
 /** solc's own output, from which tests build the artifacts of other tools. */
 export async function solcOutput(version, sources, settings = {}) {
   const outputSelection = {
-    '*': { '': ['ast', 'legacyAST'], '*': ['abi', 'metadata', 'storageLayout', 'evm.bytecode', 'evm.deployedBytecode'] },
+    '*': {
+      '': ['ast', 'legacyAST'],
+      '*': ['abi', 'metadata', 'storageLayout', 'evm.bytecode', 'evm.deployedBytecode'],
+    },
   };
-  const contents = Object.fromEntries(Object.entries(sources).map(([name, content]) => [name, { content }]));
-  const input = { language: 'Solidity', sources: contents, settings: { ...settings, outputSelection } };
+  const contents = Object.fromEntries(
+    Object.entries(sources).map(([name, content]) => [name, { content }]),
+  );
+  const input = {
+    language: 'Solidity',
+    sources: contents,
+    settings: { ...settings, outputSelection },
+  };
   const solc = await new SolcFinder(top, { offline: true }).obtain(version);
   const output = JSON.parse(await runSolc(solc, JSON.stringify(input)));
   assert.equal(output.errors?.filter((error) => error.severity === 'error') ?? [], []);
@@ -81,4 +111,5 @@ export async function solcOutput(version, sources, settings = {}) {
 }
 
 export const hexOf = (code) => Buffer.from(code.bytes).toString('hex');
-export const slotsOf = (contract) => contract.storage?.map(({ name, slot, offset }) => `${name}@${slot}.${offset}`).join(' ');
+export const slotsOf = (contract) =>
+  contract.storage?.map(({ name, slot, offset }) => `${name}@${slot}.${offset}`).join(' ');

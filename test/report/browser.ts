@@ -3,4 +3,6 @@ import { chromium } from 'playwright-core';
 
 /** The Chromium on PATH. */
 export const launchBrowser = () =>
-  chromium.launch({ executablePath: execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim() });
+  chromium.launch({
+    executablePath: execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim(),
+  });

@@ -14,8 +14,10 @@ let browser;
 let page;
 let troubles;
 
-const textOf = async (selector) => (await page.locator(selector).first().innerText()).replace(/\s+/g, ' ').trim();
-const sourceLine = async () => Number(await page.locator('.source .current').getAttribute('data-line'));
+const textOf = async (selector) =>
+  (await page.locator(selector).first().innerText()).replace(/\s+/g, ' ').trim();
+const sourceLine = async () =>
+  Number(await page.locator('.source .current').getAttribute('data-line'));
 const shown = (name) => page.locator(`main:has(h1:text-is("${name}")) .now h2`).waitFor();
 
 async function pick(name) {
@@ -82,7 +84,8 @@ inPage('the keyboard alone reaches a result, a node and a value', async () => {
   await page.keyboard.press('/');
   await page.keyboard.type('pay\n');
   await shown('Till.pay');
-  for (const key of ['ArrowDown', 'ArrowDown', 'ArrowDown', 'x', 'End']) await page.keyboard.press(key);
+  for (const key of ['ArrowDown', 'ArrowDown', 'ArrowDown', 'x', 'End'])
+    await page.keyboard.press(key);
   assert.is(await textOf('[aria-selected=true]'), 'amount <= Credit succeeds');
   assert.match(await textOf('.storage .values'), 'credit[CALLER_ID] Credit - amount');
   await page.keyboard.press('ArrowLeft');
@@ -94,11 +97,12 @@ inPage('the keyboard alone reaches a result, a node and a value', async () => {
 inPage('coverage marks each line, and links to the results that run it', async () => {
   await page.locator('.coverage a').click();
   const line = (text) => page.locator(`[data-line="${lineOf(text)}"]`);
-  assert.equal(await Promise.all(['-= amount', 'price * 2', 'return 1'].map((text) => line(text).getAttribute('class'))), [
-    'line good',
-    'line open',
-    'line bad',
-  ]);
+  assert.equal(
+    await Promise.all(
+      ['-= amount', 'price * 2', 'return 1'].map((text) => line(text).getAttribute('class')),
+    ),
+    ['line good', 'line open', 'line bad'],
+  );
   await line('-= amount').click();
   assert.match(await textOf('.runners'), 'Till.pay');
 });
@@ -114,16 +118,19 @@ inPage('it follows the dark or light setting, and can be switched', async () => 
 
 inPage('markup in a file name, a comment or a revert string stays text', async () => {
   await pick("Till.won't-refuse");
-  for (const part of ['.source .code', '.spec .code', '.verdict']) assert.match(await textOf(part), MARKUP);
+  for (const part of ['.source .code', '.spec .code', '.verdict'])
+    assert.match(await textOf(part), MARKUP);
   assert.match(await textOf('.spec h3'), '<b>&"till"\\x07.act');
   assert.not.match(await textOf('main'), CONTROLS);
   assert.is(await page.locator('img, main b').count(), 0);
   const xml = readFileSync(join(folder, 'junit.xml'), 'utf8');
   const failures = await page.evaluate(
     (text) =>
-      [...new DOMParser().parseFromString(text, 'text/xml').querySelectorAll('failure, parsererror')].map(
-        (node) => node.textContent,
-      ),
+      [
+        ...new DOMParser()
+          .parseFromString(text, 'text/xml')
+          .querySelectorAll('failure, parsererror'),
+      ].map((node) => node.textContent),
     xml,
   );
   assert.is(failures.length, 3);

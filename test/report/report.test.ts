@@ -17,7 +17,17 @@ import { CONTROLS, lineOf, MARKUP, SPEC_FILE, tillFolder } from './till.ts';
 
 const folder = tillFolder();
 const run = kact(
-  ['report', '--no-cache', '--no-coverage', '--jobs', '1', '--junit', 'out/junit.xml', '--sarif', 'out/kact.sarif'],
+  [
+    'report',
+    '--no-cache',
+    '--no-coverage',
+    '--jobs',
+    '1',
+    '--junit',
+    'out/junit.xml',
+    '--sarif',
+    'out/kact.sarif',
+  ],
   folder,
 );
 const written = (name) => readFileSync(join(folder, name), 'utf8');
@@ -30,7 +40,9 @@ const open = async (name) =>
     report.results.find(({ result }) => result.name === name),
   ))!;
 const drawn = ({ tree, rows }) =>
-  rows.map(({ node, lane }) => `${'  '.repeat(lane)}${tree.labelOf(node)} | ${tree.endingOf(node)}`);
+  rows.map(
+    ({ node, lane }) => `${'  '.repeat(lane)}${tree.labelOf(node)} | ${tree.endingOf(node)}`,
+  );
 const values = (entries) => entries.map(({ label, value }) => `${label} = ${value}`);
 
 /** What `read` gives at each stop from the start of the path to its end. */
@@ -72,13 +84,19 @@ test('the tree has each branch condition in the names of the spec, and how each 
 test('a proof opens at its first statement, and steps through its lines and then its goals', async () => {
   const { walk } = await open('Till.pay');
   assert.is(walk.source!.excerpt.line, lineOf('require(isOpen'));
-  const lines = stops(walk, 'line', () => (viewOf(walk).kind === 'opcode' ? walk.source!.excerpt.line : viewOf(walk).kind));
+  const lines = stops(walk, 'line', () =>
+    viewOf(walk).kind === 'opcode' ? walk.source!.excerpt.line : viewOf(walk).kind,
+  );
   assert.equal(
     [...new Set(lines.filter((line) => line !== 'case'))],
     [lineOf('require(isOpen'), lineOf('-= amount'), 'goal holds', 'end'],
   );
   const { storage, conditions, frames } = viewOf(walk);
-  assert.equal(values(storage), ['takings = takings', 'isOpen = true', 'credit[CALLER_ID] = Credit - amount']);
+  assert.equal(values(storage), [
+    'takings = takings',
+    'isOpen = true',
+    'credit[CALLER_ID] = Credit - amount',
+  ]);
   assert.is(storage[2].aside, 'was Credit');
   assert.ok(conditions.some(({ value }) => value === 'amount <= Credit'));
   assert.equal(frames, ['Till.pay']);
@@ -93,10 +111,14 @@ test('stepping back retraces the stops, and only stepping by rule shows rewrites
       assert.is(walk.position, position);
     }
   }
-  const rewrites = (unit) => stops(walk, unit, () => viewOf(walk)).filter((view) => view.kind === 'simplify');
+  const rewrites = (unit) =>
+    stops(walk, unit, () => viewOf(walk)).filter((view) => view.kind === 'simplify');
   assert.equal(rewrites('opcode'), []);
   assert.ok(
-    rewrites('rule').some((view) => view.title.startsWith('underflow') && view.details[1][1].includes('Credit - amount')),
+    rewrites('rule').some(
+      (view) =>
+        view.title.startsWith('underflow') && view.details[1][1].includes('Credit - amount'),
+    ),
   );
 });
 
@@ -112,7 +134,10 @@ test('a counterexample opens at the instruction that wraps, with its values', as
     ['with', 'W0 = 2 ^ 255, W1 = 2'],
   ]);
   walk.nextFailure();
-  assert.equal([viewOf(walk).kind, viewOf(walk).title], ['goal fails', 'the call reverts unless 2 * price <= maxUInt256']);
+  assert.equal(
+    [viewOf(walk).kind, viewOf(walk).title],
+    ['goal fails', 'the call reverts unless 2 * price <= maxUInt256'],
+  );
 });
 
 test('a proof counts the gas that a real run spends', async () => {
@@ -129,13 +154,21 @@ test('a proof counts the gas that a real run spends', async () => {
 test('loops show their rounds, or their way back under an invariant', async () => {
   const { walk } = await open('Till.count-unrolled');
   assert.is(drawn(walk)[walk.row], 'n > 4  (round 5) | bounded: a loop was followed for 4 rounds');
-  assert.equal(drawn((await open('Till.count')).walk).slice(3), ['  i < n | back at the head of the loop', 'i >= n | succeeds']);
+  assert.equal(drawn((await open('Till.count')).walk).slice(3), [
+    '  i < n | back at the head of the loop',
+    'i >= n | succeeds',
+  ]);
 });
 
 test('merged paths are drawn once, and can be walked through either case', async () => {
   const { walk } = await open('Till.score');
-  assert.equal(drawn(walk).slice(3, 6), ['  a == 1 | merges below', '  a =/= 1 | merges below', '2 paths go on as one | ']);
-  const labels = () => walk.route.map((node) => walk.tree.labelOf(node)).filter((label) => label.startsWith('a '));
+  assert.equal(drawn(walk).slice(3, 6), [
+    '  a == 1 | merges below',
+    '  a =/= 1 | merges below',
+    '2 paths go on as one | ',
+  ]);
+  const labels = () =>
+    walk.route.map((node) => walk.tree.labelOf(node)).filter((label) => label.startsWith('a '));
   walk.select(walk.rows[3].node);
   assert.equal(labels(), ['a == 1']);
   walk.switchCase();
@@ -161,8 +194,15 @@ test('past the limit on steps, the tree and the goals are still whole', async ()
   } = await tasksOf({ kind: 'specs', path: folder, options: { only: ['pay'] } }, () => {});
   const observer = new Tracer({ sources: task.sources!, countsGas: false, maxSteps: 20 });
   const result = runTask(task, { timeout: 120, observer });
-  const { walk } = (await Proof.open(report, { result, graphs: observer.trace(gzipSync).graphs, files: [] }))!;
-  assert.equal([result.verdict, walk.tree.graph.isCut, drawn(walk)], ['proved', true, drawn((await open('Till.pay')).walk)]);
+  const { walk } = (await Proof.open(report, {
+    result,
+    graphs: observer.trace(gzipSync).graphs,
+    files: [],
+  }))!;
+  assert.equal(
+    [result.verdict, walk.tree.graph.isCut, drawn(walk)],
+    ['proved', true, drawn((await open('Till.pay')).walk)],
+  );
   const kinds = stops(walk, 'rule', () => viewOf(walk).kind);
   assert.ok(kinds.includes('goal holds') && kinds.filter((kind) => kind === 'opcode').length <= 20);
 });
@@ -193,11 +233,23 @@ test('JUnit counts what is refuted as failed and what is undecided as an error',
 test('SARIF has a finding at the code for each result that is not proved', () => {
   const [{ results, tool }] = JSON.parse(written('out/kact.sarif')).runs;
   assert.equal(
-    results.map(({ ruleId, ruleIndex, level }) => [ruleId, tool.driver.rules[ruleIndex].id, level].join()),
-    ['refuted,refuted,error', 'refuted,refuted,error', 'bounded,bounded,warning', 'refuted,refuted,error'],
+    results.map(({ ruleId, ruleIndex, level }) =>
+      [ruleId, tool.driver.rules[ruleIndex].id, level].join(),
+    ),
+    [
+      'refuted,refuted,error',
+      'refuted,refuted,error',
+      'bounded,bounded,warning',
+      'refuted,refuted,error',
+    ],
   );
-  const [code, spec] = [results[0].locations[0], results[0].relatedLocations[0]].map(({ physicalLocation }) => physicalLocation);
-  assert.equal([code.artifactLocation.uri, code.region.startLine], ['Till.sol', lineOf('price * 2')]);
+  const [code, spec] = [results[0].locations[0], results[0].relatedLocations[0]].map(
+    ({ physicalLocation }) => physicalLocation,
+  );
+  assert.equal(
+    [code.artifactLocation.uri, code.region.startLine],
+    ['Till.sol', lineOf('price * 2')],
+  );
   assert.is(spec.artifactLocation.uri, encodeURIComponent(SPEC_FILE));
   assert.match(results[1].message.text, '{{0}}[a\\](b)');
 });
@@ -205,11 +257,21 @@ test('SARIF has a finding at the code for each result that is not proved', () =>
 test('a missed mutant is a failure in both files, and a caught one is not', () => {
   const location = { file: 'Till.sol', line: 9, column: 17, lineText: '' };
   const checks = (['caught', 'missed'] as const).map((fate) =>
-    mutantCheck({ fate, location, original: 'isOpen', replacement: 'true', operator: '', within: 'Till.pay' }),
+    mutantCheck({
+      fate,
+      location,
+      original: 'isOpen',
+      replacement: 'true',
+      operator: '',
+      within: 'Till.pay',
+    }),
   );
   assert.match(junitXml(checks), '<testsuite name="mutants" tests="2" failures="1" errors="0"');
   assert.equal(
-    JSON.parse(sarifJson(checks)).runs[0].results.map(({ ruleId, message }) => [ruleId, message.text.split('\n')[0]]),
+    JSON.parse(sarifJson(checks)).runs[0].results.map(({ ruleId, message }) => [
+      ruleId,
+      message.text.split('\n')[0],
+    ]),
     [['missed', 'Till.sol:9:17 isOpen => true is missed']],
   );
 });
@@ -219,7 +281,12 @@ test('markup and control characters stay text in every format', async () => {
   const messages = JSON.parse(written('out/kact.sarif'))
     .runs[0].results.map(({ message }) => message.text)
     .join('\n');
-  for (const text of [run.stdout, messages, screen.print(), screen.draw({ columns: 400, rows: 200 }).join('\n')]) {
+  for (const text of [
+    run.stdout,
+    messages,
+    screen.print(),
+    screen.draw({ columns: 400, rows: 200 }).join('\n'),
+  ]) {
     assert.match(text, MARKUP);
     assert.not.match(text, CONTROLS);
   }
@@ -273,7 +340,8 @@ test('the help of every command ends with examples', () => {
       .matchAll(/^ {2}(?!help)(\w+)/gm),
   ].map(([, name]) => name);
   assert.ok(commands.includes('debug'));
-  for (const name of commands) assert.match(kact([name, '--help']).stdout, new RegExp(`Examples:\\n  kact ${name}`));
+  for (const name of commands)
+    assert.match(kact([name, '--help']).stdout, new RegExp(`Examples:\\n  kact ${name}`));
 });
 
 test.run();

@@ -10,7 +10,9 @@ import { lineOf, tillFolder } from './till.ts';
 const PATIENCE_MS = 90_000;
 const folder = tillFolder();
 const tmux = (...args) =>
-  execFileSync('tmux', ['-u', '-f', '/dev/null', '-S', join(folder, 'tmux'), ...args], { encoding: 'utf8' });
+  execFileSync('tmux', ['-u', '-f', '/dev/null', '-S', join(folder, 'tmux'), ...args], {
+    encoding: 'utf8',
+  });
 let sessions = 0;
 
 function debug(name) {

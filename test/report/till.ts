@@ -107,7 +107,8 @@ holds
     turns <= 1
 `;
 
-export const tillFolder = () => folderWith({ 'Till.sol': SOLIDITY.replaceAll('\n', '\r\n'), [SPEC_FILE]: SPECS });
+export const tillFolder = () =>
+  folderWith({ 'Till.sol': SOLIDITY.replaceAll('\n', '\r\n'), [SPEC_FILE]: SPECS });
 
 export const lineOf = (text) => SOLIDITY.split('\n').findIndex((line) => line.includes(text)) + 1;
 

@@ -1,17 +1,30 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { builtInRules, simplificationRules } from '../../rewrite-rules/simplify/index.ts';
-import { assume, Facts, patternVariables, RuleSet, Simplifier } from '../../src/kernel/logic/rewrite/index.ts';
+import {
+  assume,
+  Facts,
+  patternVariables,
+  RuleSet,
+  Simplifier,
+} from '../../src/kernel/logic/rewrite/index.ts';
 import { Budget, solve } from '../../src/kernel/logic/smt/index.ts';
 import * as T from '../../src/kernel/term/index.ts';
 
 /** Rules that Z3 does not prove for all integers. They are proved on words, and tried on every small value. */
 const UNDECIDED = new Set(['wraps.equal', 'xor.twice', 'or.zero', 'xor.zero', 'or.below-power']);
 
-const differs = ({ left, right }) => (T.isBool(left) ? T.not(T.iff(left, right)) : T.ne(left, right));
+const differs = ({ left, right }) =>
+  T.isBool(left) ? T.not(T.iff(left, right)) : T.ne(left, right);
 const refute = (requires, goal) =>
   solve(
-    { conditions: T.conjuncts(requires), goal, ranges: T.ownRange, simplify: (axiom) => axiom, budget: Budget.unlimited },
+    {
+      conditions: T.conjuncts(requires),
+      goal,
+      ranges: T.ownRange,
+      simplify: (axiom) => axiom,
+      budget: Budget.unlimited,
+    },
     'full',
   ).kind;
 
@@ -35,8 +48,12 @@ test('Z3 proves the undecided rules on words', () => {
       rule.concrete.has(variable)
         ? T.POW256 - BigInt(variable.symbol.name === 'K')
         : T.variable(variable.symbol.name, T.signedRange(258));
-    const values = new Map(patternVariables(rule.left).map((variable) => [variable, valueOf(variable)]));
-    const [requires, goal] = [rule.requires, differs(rule)].map((term) => T.substitute(term, values));
+    const values = new Map(
+      patternVariables(rule.left).map((variable) => [variable, valueOf(variable)]),
+    );
+    const [requires, goal] = [rule.requires, differs(rule)].map((term) =>
+      T.substitute(term, values),
+    );
     assert.is(refute(requires, goal), 'unsat', rule.name);
   }
 });
@@ -44,12 +61,17 @@ test('Z3 proves the undecided rules on words', () => {
 /** Every choice of values that meets the condition; a part of the condition is tested as soon as its variables have values. */
 function* instances(variables, conditions, reach, choices = new Map()) {
   const model = new T.Model(choices);
-  const isSettled = (condition) => patternVariables(condition).every((variable) => choices.has(variable));
+  const isSettled = (condition) =>
+    patternVariables(condition).every((variable) => choices.has(variable));
   if (!conditions.filter(isSettled).every((condition) => model.holds(condition))) return;
   if (choices.size === variables.length) return yield model;
-  const [variable, open] = [variables[choices.size], conditions.filter((condition) => !isSettled(condition))];
+  const [variable, open] = [
+    variables[choices.size],
+    conditions.filter((condition) => !isSettled(condition)),
+  ];
   const [from, to] = variable.op === 'flag' ? [0n, 1n] : [-reach, reach];
-  for (let value = from; value <= to; value++) yield* instances(variables, open, reach, new Map([...choices, [variable, value]]));
+  for (let value = from; value <= to; value++)
+    yield* instances(variables, open, reach, new Map([...choices, [variable, value]]));
 }
 
 test('each rule holds for every value around a narrow word', () => {
@@ -73,11 +95,17 @@ test('each rule fires on an instance of its own left side', () => {
     const variables = patternVariables(rule.left);
     const constants = variables.filter((variable) => rule.concrete.has(variable));
     for (const model of instances(constants, [], 3n)) {
-      const [left, requires] = [rule.left, rule.requires].map((term) => T.substitute(term, model.choices));
+      const [left, requires] = [rule.left, rule.requires].map((term) =>
+        T.substitute(term, model.choices),
+      );
       const facts = assume(new Simplifier({ rules: new RuleSet([]) }, Facts.none), requires)?.facts;
       let hasFired = false;
       const observer = { applied: () => (hasFired = true) };
-      if (facts) new Simplifier({ rules: new RuleSet([{ ...rule, suits: undefined }]), observer }, facts).simplify(left);
+      if (facts)
+        new Simplifier(
+          { rules: new RuleSet([{ ...rule, suits: undefined }]), observer },
+          facts,
+        ).simplify(left);
       if (hasFired) return false;
     }
     return true;

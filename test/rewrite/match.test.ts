@@ -23,26 +23,40 @@ const [f, g] = ['f', 'g']
       (...args) =>
         T.apply(symbol, args),
   );
-const simplifierOf = (rules, settings) => new Simplifier({ rules: new RuleSet(rules), ...settings }, Facts.none);
+const simplifierOf = (rules, settings) =>
+  new Simplifier({ rules: new RuleSet(rules), ...settings }, Facts.none);
 
 /** The values of X under which the pattern is the subject. */
 function valuesOfX(pattern, subject, options) {
   const found = new Set();
   const made = rule('probe', pattern, pattern, options);
-  match(made, subject, (binding) => (confirms(made, binding, subject) && found.add(T.print(binding.get(X))), false));
+  match(
+    made,
+    subject,
+    (binding) => (confirms(made, binding, subject) && found.add(T.print(binding.get(X))), false),
+  );
   return [...found].sort((first, second) => first.localeCompare(second));
 }
 
 test('sums match in any order and grouping', () => {
   assert.equal(valuesOfX(f(add(X, Y), Y), f(T.addAll([a, b, c, 3n]), add(b, 1n))), ['a + c + 2']);
-  assert.equal(valuesOfX(f(add(X, Y)), f(T.addAll([a, b, 1n]))), ['1', 'a', 'a + 1', 'a + b', 'b', 'b + 1']);
+  assert.equal(valuesOfX(f(add(X, Y)), f(T.addAll([a, b, 1n]))), [
+    '1',
+    'a',
+    'a + 1',
+    'a + b',
+    'b',
+    'b + 1',
+  ]);
   assert.equal(valuesOfX(f(sub(g(X), Y)), f(sub(g(a), b))), ['a']);
   assert.equal(valuesOfX(f(mul(2n, X)), f(add(mul(4n, a), 6n))), ['2 * a + 3']);
   assert.equal(valuesOfX(f(mul(2n, X)), f(mul(3n, a))), []);
 });
 
 test('products match in any order and grouping', () => {
-  assert.equal(valuesOfX(div(mul(X, Y), Y), div(T.mulAll([6n, a, b, c]), mul(2n, b))), ['3 * (a * c)']);
+  assert.equal(valuesOfX(div(mul(X, Y), Y), div(T.mulAll([6n, a, b, c]), mul(2n, b))), [
+    '3 * (a * c)',
+  ]);
   assert.equal(valuesOfX(f(mul(X, X)), f(mul(a, a))), ['a']);
   assert.equal(valuesOfX(f(mul(X, X)), f(mul(a, b))), []);
   assert.equal(valuesOfX(f(mul(X, Y)), f(mul(5n, a)), { concrete: [X] }), ['5']);
@@ -52,7 +66,9 @@ test('products match in any order and grouping', () => {
 test('a comparison matches however it was written', () => {
   const simplifier = simplifierOf([rule('grows', le(X, f(X)), true)]);
   assert.equal(
-    [ge(f(a), a), lt(f(b), b), gt(add(f(c), 1n), c)].map((condition) => simplifier.simplify(condition)),
+    [ge(f(a), a), lt(f(b), b), gt(add(f(c), 1n), c)].map((condition) =>
+      simplifier.simplify(condition),
+    ),
     [true, false, true],
   );
   assert.ok(T.isNode(simplifier.simplify(lt(a, f(a)))));
@@ -60,7 +76,9 @@ test('a comparison matches however it was written', () => {
 });
 
 test('a rule applies only where its condition is known', () => {
-  const simplifier = simplifierOf([rule('ordered', f(X, Y), X, { requires: and(lt(X, Y), ge(X, 0n)) })]);
+  const simplifier = simplifierOf([
+    rule('ordered', f(X, Y), X, { requires: and(lt(X, Y), ge(X, 0n)) }),
+  ]);
   assert.is(simplifier.simplify(f(a, b)), f(a, b));
   assert.is(assume(simplifier, le(a, b)).simplify(f(a, b)), f(a, b));
   assert.is(assume(simplifier, gt(b, add(a, 1n))).simplify(f(a, b)), a);
@@ -104,7 +122,10 @@ test('rules that loop or grow are named', () => {
 });
 
 test('a condition that needs its own rule ends', () => {
-  assert.is(simplifierOf([rule('circular', f(X), 0n, { requires: eq(f(X), 0n) })]).simplify(f(a)), f(a));
+  assert.is(
+    simplifierOf([rule('circular', f(X), 0n, { requires: eq(f(X), 0n) })]).simplify(f(a)),
+    f(a),
+  );
 });
 
 test('a pattern with very many ways to match gives up', () => {

@@ -9,7 +9,8 @@ const word = T.apply({ name: 'storage', range: T.WORDS }, [0n]) as T.Node;
 const [d, e] = ['d', 'e'].map((name) => T.variable(name, T.unsignedRange(64)));
 const field = (term, i) => T.bitField(term, 64 * i, 64);
 const fits = (term) => T.inRange(term, T.unsignedRange(64));
-const under = (condition) => assume(new Simplifier({ rules: builtInRules }, Facts.none), condition)!;
+const under = (condition) =>
+  assume(new Simplifier({ rules: builtInRules }, Facts.none), condition)!;
 const changed = T.addAll([word, d, T.mul(-(1n << 64n), e)]);
 
 test('changes that carry nothing out leave the fields above them alone', () => {
@@ -35,24 +36,35 @@ test('an amount that moves between two fields is found in both', () => {
 });
 
 test('every field keeps its value, whichever changes are known to carry', () => {
-  const value = fc.oneof(fc.constantFrom(0n, 1n, (1n << 64n) - 1n), fc.bigInt(0n, (1n << 64n) - 1n));
+  const value = fc.oneof(
+    fc.constantFrom(0n, 1n, (1n << 64n) - 1n),
+    fc.bigInt(0n, (1n << 64n) - 1n),
+  );
   const known = [T.le(T.add(field(word, 0), d), (1n << 64n) - 1n), T.ge(field(word, 1), e)];
   fc.assert(
-    fc.property(fc.array(value, { minLength: 6, maxLength: 6 }), fc.subarray(known), (values, told) => {
-      const packed = values.slice(0, 4).reduce((high, low) => (high << 64n) + low);
-      const model = new T.Model(
-        new Map([
-          [word, packed],
-          [d, values[4]],
-          [e, values[5]],
-        ]),
-      );
-      const simplifier = under(T.all(told.map((condition) => (model.holds(condition) ? condition : T.not(condition)))));
-      const fields = [changed, T.add(T.mod(word, 1n << 192n), d), T.add(changed, T.mul((1n << 128n) - (1n << 64n), e))].flatMap(
-        (term) => [0, 1, 2, 3].map((i) => field(term, i)),
-      );
-      return fields.every((term) => model.int(simplifier.simplify(term)) === model.int(term));
-    }),
+    fc.property(
+      fc.array(value, { minLength: 6, maxLength: 6 }),
+      fc.subarray(known),
+      (values, told) => {
+        const packed = values.slice(0, 4).reduce((high, low) => (high << 64n) + low);
+        const model = new T.Model(
+          new Map([
+            [word, packed],
+            [d, values[4]],
+            [e, values[5]],
+          ]),
+        );
+        const simplifier = under(
+          T.all(told.map((condition) => (model.holds(condition) ? condition : T.not(condition)))),
+        );
+        const fields = [
+          changed,
+          T.add(T.mod(word, 1n << 192n), d),
+          T.add(changed, T.mul((1n << 128n) - (1n << 64n), e)),
+        ].flatMap((term) => [0, 1, 2, 3].map((i) => field(term, i)));
+        return fields.every((term) => model.int(simplifier.simplify(term)) === model.int(term));
+      },
+    ),
     { numRuns: 150, seed: 1 },
   );
 });

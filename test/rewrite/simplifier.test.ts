@@ -3,10 +3,22 @@ import * as assert from 'uvu/assert';
 import { builtInRules, simplificationRules } from '../../rewrite-rules/simplify/index.ts';
 import { assume, Facts, RuleSet, Simplifier } from '../../src/kernel/logic/rewrite/index.ts';
 import * as T from '../../src/kernel/term/index.ts';
-import { built, check, expectEqual, factPicks, factsAbout, programs, stored, variablesOf } from '../term/programs.ts';
+import {
+  built,
+  check,
+  expectEqual,
+  factPicks,
+  factsAbout,
+  programs,
+  stored,
+  variablesOf,
+} from '../term/programs.ts';
 
-const ruleSets = new Map([2, 3, 4, 8, 256].map((bits) => [bits, new RuleSet(simplificationRules(bits))]));
-const given = (...conditions) => conditions.reduce(assume, new Simplifier({ rules: builtInRules }, Facts.none));
+const ruleSets = new Map(
+  [2, 3, 4, 8, 256].map((bits) => [bits, new RuleSet(simplificationRules(bits))]),
+);
+const given = (...conditions) =>
+  conditions.reduce(assume, new Simplifier({ rules: builtInRules }, Facts.none));
 const [x, y, z] = variablesOf(256);
 const read = (key) => T.apply(stored, [key]);
 
@@ -23,15 +35,29 @@ function keepsValues(program, picks) {
     if (known > 0) simplifier = assume(simplifier, facts[known - 1].condition);
     expectEqual(simplifier !== undefined, true, () => `no contradiction${where()}`);
     if (known > 1 && known < facts.length) continue;
-    const models = cases.filter(({ values }) => facts.slice(0, known).every(({ holdsFor }) => holdsFor(values)));
+    const models = cases.filter(({ values }) =>
+      facts.slice(0, known).every(({ holdsFor }) => holdsFor(values)),
+    );
     terms.forEach((term, i) => {
       const simplified = simplifier.simplify(term);
       for (const { values, model } of models) {
-        expectEqual(model.evaluate(simplified), values[i], () => `${T.print(term)} => ${T.print(simplified)}${where()}`);
+        expectEqual(
+          model.evaluate(simplified),
+          values[i],
+          () => `${T.print(term)} => ${T.print(simplified)}${where()}`,
+        );
         if (T.isBool(term)) continue;
         for (const form of [term, simplified]) {
-          expectEqual(T.contains(simplifier.range(form), values[i]), true, () => `the range of ${T.print(form)}${where()}`);
-          expectEqual(values[i] & ~T.possibleBits(form, simplifier.range), 0n, () => `the bits of ${T.print(form)}${where()}`);
+          expectEqual(
+            T.contains(simplifier.range(form), values[i]),
+            true,
+            () => `the range of ${T.print(form)}${where()}`,
+          );
+          expectEqual(
+            values[i] & ~T.possibleBits(form, simplifier.range),
+            0n,
+            () => `the bits of ${T.print(form)}${where()}`,
+          );
         }
       }
     });
@@ -61,15 +87,22 @@ test('the checks that compilers put on a product become one bound', () => {
     [T.mod(x, 100n), T.div(y, 3n)],
   ]) {
     const fits = T.le(T.mul(a, b), T.MAX_WORD);
-    assert.is(given().simplify(T.or(T.eq(a, 0n), T.eq(T.div(T.chop(T.mul(a, b)), a), b))), given().simplify(fits));
-    assert.is(given().simplify(T.and(T.ne(a, 0n), T.gt(b, T.div(T.MAX_WORD, a)))), given().simplify(T.not(fits)));
+    assert.is(
+      given().simplify(T.or(T.eq(a, 0n), T.eq(T.div(T.chop(T.mul(a, b)), a), b))),
+      given().simplify(fits),
+    );
+    assert.is(
+      given().simplify(T.and(T.ne(a, 0n), T.gt(b, T.div(T.MAX_WORD, a)))),
+      given().simplify(T.not(fits)),
+    );
   }
 });
 
 test('a bound beside a product is dropped only if the product implies it', () => {
   const values = [-1n, 0n, 1n, 2n];
   const [m, n] = ['m', 'n'].map((name) => T.variable(name));
-  const compared = (term) => [T.le, T.gt, T.eq, T.ne].flatMap((compare) => values.map((limit) => compare(term, limit)));
+  const compared = (term) =>
+    [T.le, T.gt, T.eq, T.ne].flatMap((compare) => values.map((limit) => compare(term, limit)));
   const models = values.flatMap((a) =>
     values.map(
       (b) =>
@@ -85,7 +118,9 @@ test('a bound beside a product is dropped only if the product implies it', () =>
     for (const product of [m, T.sub(m, 1n)].flatMap((factor) => compared(T.mul(factor, n)))) {
       const simplified = given().simplify(T.and(bound, product));
       for (const model of models)
-        expectEqual(model.holds(simplified), model.holds(bound) && model.holds(product), () => T.print(T.and(bound, product)));
+        expectEqual(model.holds(simplified), model.holds(bound) && model.holds(product), () =>
+          T.print(T.and(bound, product)),
+        );
     }
   }
 });

@@ -1,4 +1,13 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
@@ -9,7 +18,8 @@ import { load } from '../../src/index.ts';
 import { workspace, write } from '../project/workspace.ts';
 import { behaviour, contract, returning, verdicts, withEndlessProof } from './projects.ts';
 
-const prove = async (root, options = {}, how = {}) => (await load(root, { jobs: 1, ...options })).prove(how);
+const prove = async (root, options = {}, how = {}) =>
+  (await load(root, { jobs: 1, ...options })).prove(how);
 const fresh = (results) => results.filter(({ cached }) => !cached).map(({ name }) => name);
 
 test('an edit to a spec costs that spec and those that name it, and locations follow the lines', async () => {
@@ -18,15 +28,30 @@ test('an edit to a spec costs that spec and those that name it, and locations fo
     behaviour('user', 'A', 7, 'calls\n    A.base\n'),
     behaviour('wrong', 'A', 8),
   ];
-  const root = workspace({ ...contract('A', returning(7)), 'a.act': base + user + wrong, 'README.md': 'Notes' });
+  const root = workspace({
+    ...contract('A', returning(7)),
+    'a.act': base + user + wrong,
+    'README.md': 'Notes',
+  });
   assert.equal(verdicts(await prove(root)), ['A.base proved', 'A.user proved', 'A.wrong refuted']);
-  assert.equal(verdicts(await prove(root)), ['A.base proved cached', 'A.user proved cached', 'A.wrong refuted cached']);
+  assert.equal(verdicts(await prove(root)), [
+    'A.base proved cached',
+    'A.user proved cached',
+    'A.wrong refuted cached',
+  ]);
 
-  write(root, { 'a.act': `// A comment\n\n${wrong}${behaviour('base', 'A', '3 + 4')}${user}`, 'README.md': 'Other notes' });
+  write(root, {
+    'a.act': `// A comment\n\n${wrong}${behaviour('base', 'A', '3 + 4')}${user}`,
+    'README.md': 'Other notes',
+  });
   renameSync(join(root, 'a.act'), join(root, 'a2.act'));
   const [moved] = await prove(root, { only: ['wrong'] });
   assert.equal(
-    [moved.location.line, moved.counterexample.failure.location.line, moved.counterexample.failure.location.file],
+    [
+      moved.location.line,
+      moved.counterexample.failure.location.line,
+      moved.counterexample.failure.location.file,
+    ],
     [3, 5, join(root, 'a2.act')],
   );
   write(root, { 'a2.act': `\n${readFileSync(join(root, 'a2.act'), 'utf8')}` });
@@ -65,10 +90,13 @@ test('no kind of edit leaves a stale proof', async () => {
 });
 
 test('an edit to an imported source is seen', async () => {
-  const library = (value) => ({ 'node_modules/lib/L.sol': `library L { uint constant X = ${value}; }` });
+  const library = (value) => ({
+    'node_modules/lib/L.sol': `library L { uint constant X = ${value}; }`,
+  });
   const root = workspace({
     ...library(7),
-    'A.sol': 'import "lib/L.sol"; contract A { function get(uint) external payable returns (uint) { return L.X; } }',
+    'A.sol':
+      'import "lib/L.sol"; contract A { function get(uint) external payable returns (uint) { return L.X; } }',
     'a.act': behaviour('get', 'A', 7),
   });
   assert.equal(verdicts(await prove(root)), ['A.get proved']);
@@ -83,17 +111,25 @@ test('a timeout is never kept, a damaged entry is a miss, and --no-cache neither
   rmSync(shelf, { recursive: true, force: true });
   assert.equal(await run({ ...quick, cache: false }), ['A.first proved']);
   assert.not.ok(readdirSync(cacheFolder()).includes('verdicts'));
-  assert.equal(await run({ only: ['first', 'endless'] }), ['A.first proved', 'Loop.endless unknown']);
+  assert.equal(await run({ only: ['first', 'endless'] }), [
+    'A.first proved',
+    'Loop.endless unknown',
+  ]);
   assert.is(readdirSync(shelf).length, 1);
   for (const name of readdirSync(shelf))
-    writeFileSync(join(shelf, name), readFileSync(join(shelf, name), 'latin1').replace('proved', 'passed'), 'latin1');
+    writeFileSync(
+      join(shelf, name),
+      readFileSync(join(shelf, name), 'latin1').replace('proved', 'passed'),
+      'latin1',
+    );
   assert.equal(await run(quick), ['A.first proved']);
 });
 
 test('eviction removes old entries and then the least recently used, and nothing else', () => {
   const home = process.env.KACT_CACHE_DIR;
   process.env.KACT_CACHE_DIR = workspace({ 'shelf/notes.txt': 'kept' });
-  const daysAgo = (path, days) => utimesSync(path, Date.now() / 1000 - days * 86_400, Date.now() / 1000 - days * 86_400);
+  const daysAgo = (path, days) =>
+    utimesSync(path, Date.now() / 1000 - days * 86_400, Date.now() / 1000 - days * 86_400);
   const ages = [1, 2, 3, 40];
   mkdirSync(join(cacheFolder(), 'solc'));
   for (const age of ages) {
@@ -101,7 +137,8 @@ test('eviction removes old entries and then the least recently used, and nothing
     daysAgo(join(cacheFolder(), 'shelf', cacheKey(`${age}`)), age);
   }
   daysAgo(join(cacheFolder(), 'shelf/notes.txt'), 100);
-  const left = () => ages.filter((age) => readdirSync(join(cacheFolder(), 'shelf')).includes(cacheKey(`${age}`)));
+  const left = () =>
+    ages.filter((age) => readdirSync(join(cacheFolder(), 'shelf')).includes(cacheKey(`${age}`)));
   const twoEntries = 2 * statSync(join(cacheFolder(), 'shelf', cacheKey('1'))).size;
   evictFromCache();
   evictFromCache(twoEntries);
@@ -109,7 +146,11 @@ test('eviction removes old entries and then the least recently used, and nothing
   daysAgo(join(cacheFolder(), 'last-eviction'), 2);
   evictFromCache(twoEntries);
   assert.equal(
-    [left(), readCache('shelf', cacheKey('1')), readFileSync(join(cacheFolder(), 'shelf/notes.txt'), 'utf8')],
+    [
+      left(),
+      readCache('shelf', cacheKey('1')),
+      readFileSync(join(cacheFolder(), 'shelf/notes.txt'), 'utf8'),
+    ],
     [[1, 2], 'value', 'kept'],
   );
   process.env.KACT_CACHE_DIR = home;

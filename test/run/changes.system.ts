@@ -7,7 +7,8 @@ import { withVariables, workspace, write } from '../project/workspace.ts';
 import { behaviour, started, verdicts } from './projects.ts';
 
 const prove = async (root) => (await load(root, { jobs: 1 })).prove();
-const IMPORTER = 'import "dep/N.sol"; contract A { function get(uint) external payable returns (uint) { return N; } }';
+const IMPORTER =
+  'import "dep/N.sol"; contract A { function get(uint) external payable returns (uint) { return N; } }';
 const constant = (value) => `uint constant N = ${value};`;
 
 test('no change to a Foundry project’s surroundings leaves a stale proof, and its secrets are not recorded', async () => {
@@ -21,7 +22,10 @@ test('no change to a Foundry project’s surroundings leaves a stale proof, and 
   };
   const [root, HOME] = [workspace(files), workspace({})];
   const verdictAfter = async (changes, variables = {}) =>
-    withVariables({ HOME, ...variables }, async () => verdicts(await prove(write(root, { ...files, ...changes })))[0]);
+    withVariables(
+      { HOME, ...variables },
+      async () => verdicts(await prove(write(root, { ...files, ...changes })))[0],
+    );
   const observations = new Map();
   await load(root, { observations, jobs: 1 });
   assert.not.match(JSON.stringify([...observations]), 'hush');
@@ -39,7 +43,11 @@ test('no change to a Foundry project’s surroundings leaves a stale proof, and 
 });
 
 test('--watch sees a change to an imported package, and a spec in a new folder', async () => {
-  const root = workspace({ 'A.sol': IMPORTER, 'a.act': behaviour('right', 'A', 7), 'node_modules/dep/N.sol': constant(7) });
+  const root = workspace({
+    'A.sol': IMPORTER,
+    'a.act': behaviour('right', 'A', 7),
+    'node_modules/dep/N.sol': constant(7),
+  });
   const { child, ended, hasPrinted } = started(['prove', root, '--watch', '--jobs', '1']);
   try {
     await eventually(() => hasPrinted('proved   A.right'));

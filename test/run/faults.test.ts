@@ -19,7 +19,10 @@ async function provingWith(name, act, timeout) {
     proversOf(process.pid)
       .filter((prover) => !seen.has(prover) && seen.add(prover))
       .forEach(act);
-  return suite.prove({ timeout, onProgress: ({ running }) => running.includes(name) && actOnNew() });
+  return suite.prove({
+    timeout,
+    onProgress: ({ running }) => running.includes(name) && actOnNew(),
+  });
 }
 
 test('a proof that no longer answers is stopped, and costs one result', async () => {
@@ -30,9 +33,15 @@ test('a proof that no longer answers is stopped, and costs one result', async ()
 
 test('a killed prover is tried once more, and then costs one result', async () => {
   let kills = 0;
-  const results = await provingWith('Loop.endless', (prover) => process.kill(prover, 'SIGKILL') && kills++);
+  const results = await provingWith(
+    'Loop.endless',
+    (prover) => process.kill(prover, 'SIGKILL') && kills++,
+  );
   assert.equal(verdicts(results), ['A.first proved', 'Loop.endless unknown', 'A.last refuted']);
-  assert.equal([kills, results[1].reason], [2, 'the proof did not finish: its process ended with SIGKILL']);
+  assert.equal(
+    [kills, results[1].reason],
+    [2, 'the proof did not finish: its process ended with SIGKILL'],
+  );
   assert.ok(await eventually(() => proversOf(process.pid).length === 0));
 });
 
@@ -58,24 +67,37 @@ for (const signal of ['SIGINT', 'SIGKILL']) {
     assert.is((await run.ended).signal, signal);
     assert.is(provers.length, 1);
     assert.ok(await eventually(() => !provers.some(isAlive)));
-    assert.equal(verdicts(await (await load(root, { only: ['first'] })).prove()), ['A.first proved cached']);
+    assert.equal(verdicts(await (await load(root, { only: ['first'] })).prove()), [
+      'A.first proved cached',
+    ]);
   });
 }
 
 test('an aborted run rejects, and its suite can be proved again', async () => {
   const suite = await load(withEndlessProof(), { jobs: 1 });
   const controller = new AbortController();
-  const error = await suite.prove({ signal: controller.signal, onResult: () => controller.abort() }).catch((reason) => reason);
+  const error = await suite
+    .prove({ signal: controller.signal, onResult: () => controller.abort() })
+    .catch((reason) => reason);
   assert.is(error.name, 'AbortError');
-  assert.equal(verdicts(await suite.prove({ shard: { index: 1, count: 2 } })), ['A.first proved cached', 'A.last refuted']);
+  assert.equal(verdicts(await suite.prove({ shard: { index: 1, count: 2 } })), [
+    'A.first proved cached',
+    'A.last refuted',
+  ]);
 });
 
 test('two runs at once, a cache that cannot be written and a closed pipe change no verdict', async () => {
-  const root = workspace({ ...contract('A', returning(7)), 'a.act': behaviour('right', 'A', 7) + behaviour('wrong', 'A', 8) });
+  const root = workspace({
+    ...contract('A', returning(7)),
+    'a.act': behaviour('right', 'A', 7) + behaviour('wrong', 'A', 8),
+  });
   const blocked = { env: { ...process.env, KACT_CACHE_DIR: join(root, 'a.act', 'cache') } };
   const runs = [{}, {}, blocked].map((options) => started(['prove', root, '--json'], options));
   for (const { status, stdout, stderr } of await Promise.all(runs.map(({ ended }) => ended))) {
-    assert.equal([status, stderr, JSON.parse(stdout).results.map(({ verdict }) => verdict)], [1, '', ['proved', 'refuted']]);
+    assert.equal(
+      [status, stderr, JSON.parse(stdout).results.map(({ verdict }) => verdict)],
+      [1, '', ['proved', 'refuted']],
+    );
   }
   const unread = started(['prove', root]);
   unread.child.stdout.destroy();
@@ -88,7 +110,16 @@ test('a disk that takes no more bytes changes no verdict, and is left with no ha
   const env = { ...process.env, KACT_CACHE_DIR: join(root, '.cache') };
   const full = spawnSync(
     'sh',
-    ['-c', 'ulimit -f 0; exec "$@"', 'sh', process.execPath, join(ROOT, 'dist/kact.js'), 'prove', root, '--json'],
+    [
+      '-c',
+      'ulimit -f 0; exec "$@"',
+      'sh',
+      process.execPath,
+      join(ROOT, 'dist/kact.js'),
+      'prove',
+      root,
+      '--json',
+    ],
     { env, encoding: 'utf8' },
   );
   assert.equal([full.status, verdicts(JSON.parse(full.stdout).results)], [0, ['A.right proved']]);

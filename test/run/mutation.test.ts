@@ -34,16 +34,31 @@ test('the code that a spec reaches follows calls, overrides, modifiers, constant
   });
   const suite = await loadSpecs(root, {});
   const reached = (name) => [
-    ...new Set(targetsOf(suite, (one) => one === name).map(({ mutant }) => `${mutant.contractName}.${mutant.functionName}`)),
+    ...new Set(
+      targetsOf(suite, (one) => one === name).map(
+        ({ mutant }) => `${mutant.contractName}.${mutant.functionName}`,
+      ),
+    ),
   ];
-  assert.equal(reached('A.get'), ['L.twice', 'Far.far', 'Base.STEP', 'Base.small', 'Base.kept', 'Base.get', 'A.hook', 'A.kept']);
+  assert.equal(reached('A.get'), [
+    'L.twice',
+    'Far.far',
+    'Base.STEP',
+    'Base.small',
+    'Base.kept',
+    'Base.get',
+    'A.hook',
+    'A.kept',
+  ]);
   assert.equal(reached('A.made'), ['Base.stored']);
 });
 
 test('mutate lists what a weak spec misses, in a library too, and keeps no build of a mutant', () => {
   const root = workspace({
-    'node_modules/lib/L.sol': 'library L {\n  function check(uint x) internal pure { require(x != 4); }\n}',
-    'A.sol': 'import "lib/L.sol";\ncontract A { function get(uint x) external payable returns (uint) { L.check(x); return 7; } }',
+    'node_modules/lib/L.sol':
+      'library L {\n  function check(uint x) internal pure { require(x != 4); }\n}',
+    'A.sol':
+      'import "lib/L.sol";\ncontract A { function get(uint x) external payable returns (uint) { L.check(x); return 7; } }',
     // With no `iff`, it says nothing of when the call fails.
     'a.act': behaviour('get', 'A', 7, 'if\n    x > 9\n') + behaviour('wrong', 'A', 8),
   });
@@ -61,7 +76,10 @@ test('mutate lists what a weak spec misses, in a library too, and keeps no build
 });
 
 test('bytecode alone cannot be mutated', () => {
-  const { status, stderr } = kact(['mutate'], workspace({ ...contract('A', returning(7)), 'a.act': behaviour('get', 'A', 7) }));
+  const { status, stderr } = kact(
+    ['mutate'],
+    workspace({ ...contract('A', returning(7)), 'a.act': behaviour('get', 'A', 7) }),
+  );
   assert.is(status, 2);
   assert.match(stderr, /nothing to mutate.*no Solidity source/);
 });

@@ -2,7 +2,12 @@ import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { InputError, load } from '../../src/index.ts';
-import { keccak, knownHashNear, sharedByProofs, withOwnHashes } from '../../src/kernel/term/index.ts';
+import {
+  keccak,
+  knownHashNear,
+  sharedByProofs,
+  withOwnHashes,
+} from '../../src/kernel/term/index.ts';
 import { workspace, write } from '../project/workspace.ts';
 import { behaviour, contract, returning, verdicts } from './projects.ts';
 
@@ -13,7 +18,8 @@ test('a proof does not know the hashes of the one before, unless they share a va
   assert.is(knownHashNear(hash), undefined);
   let runs = 0;
   const shared = sharedByProofs(() => [runs++, keccak(32, [1234n])]);
-  for (const _ of [1, 2]) withOwnHashes(() => assert.equal([shared(), knownHashNear(hash)?.words], [[0, hash], [1234n]]));
+  for (const _ of [1, 2])
+    withOwnHashes(() => assert.equal([shared(), knownHashNear(hash)?.words], [[0, hash], [1234n]]));
   assert.is(knownHashNear(hash), undefined);
 });
 
@@ -29,7 +35,9 @@ test('results are the same in any shard and with any number of jobs', async () =
   const together = await (await load(root, { cache: false, jobs: 1 })).prove();
   assert.equal(verdicts(together).slice(0, 2), ['A.named proved', 'A.keyed refuted']);
   const suite = await load(root, { cache: false, jobs: 3 });
-  const apart = await Promise.all([1, 2, 3, 4].map((index) => suite.prove({ shard: { index, count: 4 } })));
+  const apart = await Promise.all(
+    [1, 2, 3, 4].map((index) => suite.prove({ shard: { index, count: 4 } })),
+  );
   assert.equal(timeless(apart.flat()), timeless(together));
 });
 
@@ -52,7 +60,10 @@ test('bad input rejects with a located InputError', async () => {
   const error = await load(root).catch((reason) => reason);
   assert.instance(error, InputError);
   assert.ok(error.render().startsWith(`${join(root, 'a.act')}:3:9: error: `));
-  assert.match((await load(root, { jobs: 0 }).catch((reason) => reason)).message, /jobs must be a positive whole number/);
+  assert.match(
+    (await load(root, { jobs: 0 }).catch((reason) => reason)).message,
+    /jobs must be a positive whole number/,
+  );
 });
 
 test.run();

@@ -30,21 +30,25 @@ export const withEndlessProof = () =>
   workspace({
     ...contract('A', returning(7)),
     ...contract('Loop', ENDLESS),
-    'a.act': behaviour('first', 'A', 7) + behaviour('endless', 'Loop', 0) + behaviour('last', 'A', 8),
+    'a.act':
+      behaviour('first', 'A', 7) + behaviour('endless', 'Loop', 0) + behaviour('last', 'A', 8),
   });
 
-export const verdicts = (results) => results.map(({ name, verdict, cached }) => `${name} ${verdict}${cached ? ' cached' : ''}`);
+export const verdicts = (results) =>
+  results.map(({ name, verdict, cached }) => `${name} ${verdict}${cached ? ' cached' : ''}`);
 
 /** The built command, running in the background. */
 export function started(args, options = {}) {
   const child = spawn(process.execPath, [join(ROOT, 'dist/kact.js'), ...args], options);
   let stdout = '';
   child.stdout.on('data', (chunk) => (stdout += chunk));
-  const ended = Promise.all([once(child, 'close'), text(child.stderr)]).then(([[status, signal], stderr]) => ({
-    status,
-    signal,
-    stdout,
-    stderr,
-  }));
+  const ended = Promise.all([once(child, 'close'), text(child.stderr)]).then(
+    ([[status, signal], stderr]) => ({
+      status,
+      signal,
+      stdout,
+      stderr,
+    }),
+  );
   return { child, ended, hasPrinted: (wanted) => stdout.includes(wanted) };
 }

@@ -20,7 +20,9 @@ async function startRedis() {
   await once(probe, 'listening');
   const { port } = probe.address();
   await once(probe.close(), 'close');
-  const server = spawn('redis-server', ['--bind', '127.0.0.1', '--port', `${port}`, '--save', ''], { cwd: workspace({}) });
+  const server = spawn('redis-server', ['--bind', '127.0.0.1', '--port', `${port}`, '--save', ''], {
+    cwd: workspace({}),
+  });
   children.push(server);
   let log = '';
   server.stdout.on('data', (chunk) => (log += chunk));
@@ -38,7 +40,8 @@ function startWorker(url) {
   return worker;
 }
 
-const timeless = (results) => JSON.parse(JSON.stringify(results, (key, value) => (key === 'time' ? undefined : value)));
+const timeless = (results) =>
+  JSON.parse(JSON.stringify(results, (key, value) => (key === 'time' ? undefined : value)));
 
 test('workers give the results of a local run, without the files, though one is killed half-way', async () => {
   const root = withPackages(workspace({}));
@@ -74,17 +77,35 @@ test('Redis going down is a clear error, for a run in progress, a new run and a 
   assert.match(cut.stderr, /error: Redis at 127\.0\.0\.1:\d+ no longer answers/);
   assert.ok((await (await load(root, { only: ['first'] })).prove())[0].cached);
   for (const args of [['prove', root], ['worker']]) {
-    const { status, stderr } = await started([...args, '--queue', url.replace('//', '//user:secret@')]).ended;
+    const { status, stderr } = await started([
+      ...args,
+      '--queue',
+      url.replace('//', '//user:secret@'),
+    ]).ended;
     assert.is(status, 2);
-    assert.match(stderr, /^error: cannot reach Redis at 127\.0\.0\.1:\d+: connect ECONNREFUSED[^\n]*\n$/);
+    assert.match(
+      stderr,
+      /^error: cannot reach Redis at 127\.0\.0\.1:\d+: connect ECONNREFUSED[^\n]*\n$/,
+    );
   }
 });
 
 test('a run from the command line ends by itself', async () => {
   const { url } = await startRedis();
   startWorker(url);
-  const { status, stdout } = await started(['prove', withEndlessProof(), '--only', 'A.*', '--queue', url, '--json']).ended;
-  assert.equal([status, JSON.parse(stdout).results.map(({ verdict }) => verdict)], [1, ['proved', 'refuted']]);
+  const { status, stdout } = await started([
+    'prove',
+    withEndlessProof(),
+    '--only',
+    'A.*',
+    '--queue',
+    url,
+    '--json',
+  ]).ended;
+  assert.equal(
+    [status, JSON.parse(stdout).results.map(({ verdict }) => verdict)],
+    [1, ['proved', 'refuted']],
+  );
 });
 
 test.run();

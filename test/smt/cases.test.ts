@@ -6,7 +6,9 @@ import * as T from '../../src/kernel/term/index.ts';
 import { onTerms, onValues, runs } from '../term/programs.ts';
 
 const VALUES = [-2n, -1n, 0n, 1n, 2n, 3n, 4n];
-const VARIABLES = ['x', 'y', 'z'].map((name) => T.variable(name, { lo: VALUES[0], hi: VALUES.at(-1) }));
+const VARIABLES = ['x', 'y', 'z'].map((name) =>
+  T.variable(name, { lo: VALUES[0], hi: VALUES.at(-1) }),
+);
 const POINTS = VALUES.flatMap((x) => VALUES.flatMap((y) => VALUES.map((z) => [x, y, z])));
 
 /** Trees of `[operation, ...operands]`, with numbers for variables and bigints for constants. */
@@ -24,22 +26,32 @@ function trees(functions) {
       node(functions, tie('int'), tie('int')),
     ),
     comparison: node(['le', 'eq'], tie('int'), tie('int')),
-    bool: fc.oneof({ maxDepth: 2 }, tie('comparison'), node(['and', 'or', 'iff'], tie('bool'), tie('bool'))),
+    bool: fc.oneof(
+      { maxDepth: 2 },
+      tie('comparison'),
+      node(['and', 'or', 'iff'], tie('bool'), tie('bool')),
+    ),
   })).bool;
 }
 
 function evaluate(tree, operations, inputs) {
   if (!Array.isArray(tree)) return typeof tree === 'number' ? inputs[tree] : tree;
-  return operations[tree[0]](...tree.slice(1).map((operand) => evaluate(operand, operations, inputs)));
+  return operations[tree[0]](
+    ...tree.slice(1).map((operand) => evaluate(operand, operations, inputs)),
+  );
 }
 
 /** Each tree or its negation, whichever holds at the point. */
-const trueAt = (point, forest) => forest.map((tree) => (evaluate(tree, onValues, point) ? tree : ['not', tree]));
+const trueAt = (point, forest) =>
+  forest.map((tree) => (evaluate(tree, onValues, point) ? tree : ['not', tree]));
 const termsOf = (forest) => forest.map((tree) => evaluate(tree, onTerms, VARIABLES));
 const answerTo = (conditions) => solveByCases(conditions, T.ownRange, new T.Model());
 
 test('a problem with a solution is never refuted', () => {
-  const forests = fc.array(trees(['read', 'mul', 'div', 'bitAnd', 'min']), { minLength: 4, maxLength: 12 });
+  const forests = fc.array(trees(['read', 'mul', 'div', 'bitAnd', 'min']), {
+    minLength: 4,
+    maxLength: 12,
+  });
   fc.assert(
     fc.property(
       fc.constantFrom(...POINTS),
@@ -59,7 +71,8 @@ test('linear problems get the answer that trying all values gives', () => {
       const isSolution = (inputs) => forest.every((tree) => evaluate(tree, onValues, inputs));
       const answer = answerTo(termsOf(forest));
       counts[answer.kind]++;
-      if (answer.kind === 'sat') return isSolution(VARIABLES.map((variable) => new T.Model(answer.choices).int(variable)));
+      if (answer.kind === 'sat')
+        return isSolution(VARIABLES.map((variable) => new T.Model(answer.choices).int(variable)));
       return answer.kind === 'unknown' || !POINTS.some(isSolution);
     }),
     runs(150),
@@ -84,8 +97,15 @@ test('a change to the low field of a word carries only if it does not fit', () =
 });
 
 test('too many cases give no answer', () => {
-  const pigeons = Array.from({ length: 12 }, (_, i) => T.variable(`pigeon${i}`, { lo: 1n, hi: 11n }));
-  assert.is(answerTo(pigeons.flatMap((pigeon, i) => pigeons.slice(0, i).map((other) => T.ne(pigeon, other)))).kind, 'unknown');
+  const pigeons = Array.from({ length: 12 }, (_, i) =>
+    T.variable(`pigeon${i}`, { lo: 1n, hi: 11n }),
+  );
+  assert.is(
+    answerTo(
+      pigeons.flatMap((pigeon, i) => pigeons.slice(0, i).map((other) => T.ne(pigeon, other))),
+    ).kind,
+    'unknown',
+  );
 });
 
 test.run();

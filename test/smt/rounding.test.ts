@@ -3,7 +3,19 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { followsByRounding } from '../../src/kernel/logic/smt/rounding.ts';
 import { Knowledge, logicOf } from '../../src/kernel/proof/index.ts';
-import { add, div, ge, gt, le, lt, Model, mul, quot, sub, variable } from '../../src/kernel/term/index.ts';
+import {
+  add,
+  div,
+  ge,
+  gt,
+  le,
+  lt,
+  Model,
+  mul,
+  quot,
+  sub,
+  variable,
+} from '../../src/kernel/term/index.ts';
 
 const SMALL = { lo: 0n, hi: 1000n };
 const [assets, repaid, lost] = ['assets', 'repaid', 'lost'].map((name) => variable(name, SMALL));
@@ -12,9 +24,15 @@ const up = (x, y, d) => div(add(mul(x, y), sub(d, 1n)), d);
 const down = (x, y, d) => div(mul(x, y), d);
 
 function follows(goal, ...conditions) {
-  const known = conditions.reduce((knowledge, condition) => knowledge.with(condition), Knowledge.empty(logicOf({})));
+  const known = conditions.reduce(
+    (knowledge, condition) => knowledge.with(condition),
+    Knowledge.empty(logicOf({})),
+  );
   const simplify = (condition) => known.simplifier.simplify(condition);
-  return followsByRounding(simplify(goal), { simplify, holds: (condition) => known.entails(simplify(condition)) });
+  return followsByRounding(simplify(goal), {
+    simplify,
+    holds: (condition) => known.entails(simplify(condition)),
+  });
 }
 
 function priceFalls(round) {
@@ -29,7 +47,10 @@ test('a price does not rise through two roundings up', () => {
 });
 
 test('a divisor that may be zero or negative, or a dividend that is cut towards zero, gives no bound', () => {
-  const [any, signed] = [variable('any', { lo: -5n, hi: 5n }), variable('signed', { lo: -5n, hi: 5n })];
+  const [any, signed] = [
+    variable('any', { lo: -5n, hi: 5n }),
+    variable('signed', { lo: -5n, hi: 5n }),
+  ];
   assert.not.ok(follows(gt(mul(add(div(assets, repaid), 1n), repaid), assets)));
   assert.not.ok(follows(le(mul(div(assets, any), any), sub(assets, 1n))));
   assert.not.ok(follows(le(mul(quot(signed, shares), shares), signed)));
@@ -41,7 +62,9 @@ test('whatever is shown by bounds holds of all values', () => {
     term: fc.oneof(
       { maxDepth: 3, withCrossShrink: true },
       fc.constantFrom(...unknowns, 1n, 2n),
-      fc.tuple(fc.constantFrom(add, sub, mul, div, div, quot), tie('term'), tie('term')).map(([op, a, b]) => op(a, b)),
+      fc
+        .tuple(fc.constantFrom(add, sub, mul, div, div, quot), tie('term'), tie('term'))
+        .map(([op, a, b]) => op(a, b)),
     ),
   }));
   let shown = 0;

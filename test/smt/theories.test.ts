@@ -7,14 +7,40 @@ import { Knowledge } from '../../src/kernel/proof/knowledge.ts';
 import * as T from '../../src/kernel/term/index.ts';
 import { check, expectEqual, variablesOf } from '../term/programs.ts';
 
-const { add, and, bitAnd, bitOr, bitXor, chop, div, eq, forall, gt, le, lt, mod, mul, ne, not, powWord, sub, total } = T;
+const {
+  add,
+  and,
+  bitAnd,
+  bitOr,
+  bitXor,
+  chop,
+  div,
+  eq,
+  forall,
+  gt,
+  le,
+  lt,
+  mod,
+  mul,
+  ne,
+  not,
+  powWord,
+  sub,
+  total,
+} = T;
 const [x, y, z] = variablesOf(256);
 const n = T.variable('n', T.unsignedRange(32));
-const [f, g] = ['f', 'g'].map((name) => ({ name, range: T.WORDS })).map((symbol) => (key) => T.apply(symbol, [key]));
-const empty = (budget = Budget.unlimited) => Knowledge.empty({ rewriting: { rules: builtInRules }, budget });
+const [f, g] = ['f', 'g']
+  .map((name) => ({ name, range: T.WORDS }))
+  .map((symbol) => (key) => T.apply(symbol, [key]));
+const empty = (budget = Budget.unlimited) =>
+  Knowledge.empty({ rewriting: { rules: builtInRules }, budget });
 
 function follows(conditions, conclusion, start = empty()) {
-  const knowledge = conditions.reduce((known, condition) => known.with(known.simplifier.simplify(condition)), start);
+  const knowledge = conditions.reduce(
+    (known, condition) => known.with(known.simplifier.simplify(condition)),
+    start,
+  );
   return { unsat: 'proved', sat: 'refuted', unknown: 'unknown' }[
     knowledge.allows(knowledge.simplifier.simplify(not(conclusion)), 'full').kind
   ];
@@ -27,19 +53,44 @@ const everywhere = (condition) => forall(1n << 160n, condition);
 
 const CASES = [
   ['a mask splits a word', 'proved', [], eq(bitOr(bitAnd(x, y), bitAnd(x, sub(T.MAX_WORD, y))), x)],
-  ['the average without overflow', 'proved', [], eq(add(bitAnd(x, y), div(bitXor(x, y), 2n)), div(add(x, y), 2n))],
+  [
+    'the average without overflow',
+    'proved',
+    [],
+    eq(add(bitAnd(x, y), div(bitXor(x, y), 2n)), div(add(x, y), 2n)),
+  ],
   ['or is not a sum', 'refuted', [], eq(bitOr(x, y), add(x, y))],
   ['a ragged mask', 'proved', [], le(bitAnd(x, T.MAX_WORD / 3n), x)],
-  ['a bit that was set is set', 'proved', [lt(y, 256n)], eq(bitAt(bitOr(x, shiftLeft(1n, y)), y), 1n)],
-  ['other bits stay', 'proved', [lt(y, 256n), lt(z, 256n), ne(y, z)], eq(bitAt(bitOr(x, shiftLeft(1n, y)), z), bitAt(x, z))],
+  [
+    'a bit that was set is set',
+    'proved',
+    [lt(y, 256n)],
+    eq(bitAt(bitOr(x, shiftLeft(1n, y)), y), 1n),
+  ],
+  [
+    'other bits stay',
+    'proved',
+    [lt(y, 256n), lt(z, 256n), ne(y, z)],
+    eq(bitAt(bitOr(x, shiftLeft(1n, y)), z), bitAt(x, z)),
+  ],
   ['a shift can lose a bit', 'refuted', [], gt(shiftLeft(1n, y), 0n)],
   ['powers of ten grow', 'proved', [lt(x, y), le(y, 77n)], lt(powWord(10n, x), powWord(10n, y))],
   ['powers of ten wrap', 'refuted', [lt(x, y), le(y, 80n)], lt(powWord(10n, x), powWord(10n, y))],
-  ['hashes of different keys differ', 'proved', [lt(x, y), eq(z, add(hash(x), 5n))], ne(z, hash(y))],
+  [
+    'hashes of different keys differ',
+    'proved',
+    [lt(x, y), eq(z, add(hash(x), 5n))],
+    ne(z, hash(y)),
+  ],
   ['hashes have no order', 'refuted', [lt(x, y)], lt(hash(x), hash(y))],
   ['data of another length hashes apart', 'proved', [gt(n, 32n)], ne(T.keccakOf(n, f), hash(x))],
   ['data of a word hashes as the word', 'refuted', [], ne(T.keccakOf(n, f), hash(x))],
-  ['a universal fact holds at an index', 'proved', [forall(n, (i) => le(f(i), 5n)), lt(x, n)], le(f(x), 5n)],
+  [
+    'a universal fact holds at an index',
+    'proved',
+    [forall(n, (i) => le(f(i), 5n)), lt(x, n)],
+    le(f(x), 5n),
+  ],
   ['but not past its end', 'refuted', [forall(n, (i) => le(f(i), 5n)), le(x, n)], le(f(x), 5n)],
   [
     'a universal fact grows by a step',
@@ -47,7 +98,12 @@ const CASES = [
     [forall(n, (i) => le(f(i), g(i))), eq(f(n), 0n)],
     forall(add(n, 1n), (i) => le(f(i), g(i))),
   ],
-  ['nested binders', 'proved', [forall(n, (i) => forall(i, (j) => le(f(j), f(i)))), lt(x, y), lt(y, n)], le(f(x), f(y))],
+  [
+    'nested binders',
+    'proved',
+    [forall(n, (i) => forall(i, (j) => le(f(j), f(i)))), lt(x, y), lt(y, n)],
+    le(f(x), f(y)),
+  ],
   [
     'a witness of another problem is any value',
     'refuted',
@@ -56,8 +112,18 @@ const CASES = [
   ],
   ['a sum grows by its last term', 'proved', [], eq(total(add(n, 1n), f), add(total(n, f), f(n)))],
   ['a sum is not its last term', 'refuted', [], eq(total(add(n, 1n), f), f(n))],
-  ['a fact on all addresses', 'proved', [everywhere((i) => le(f(i), g(i))), lt(x, 1n << 160n)], le(f(x), g(x))],
-  ['a model of a fact on all addresses', 'refuted', [everywhere((i) => le(f(i), g(i))), lt(x, 1n << 160n)], lt(g(x), 3n)],
+  [
+    'a fact on all addresses',
+    'proved',
+    [everywhere((i) => le(f(i), g(i))), lt(x, 1n << 160n)],
+    le(f(x), g(x)),
+  ],
+  [
+    'a model of a fact on all addresses',
+    'refuted',
+    [everywhere((i) => le(f(i), g(i))), lt(x, 1n << 160n)],
+    lt(g(x), 3n),
+  ],
 ];
 
 for (const [name, verdict, conditions, conclusion] of CASES)
@@ -102,7 +168,11 @@ test('terms as deep as a long unrolled loop fit the call stack', () => {
         [y, 0n],
       ]),
     );
-    assert.is(known.model.with([[x, 7n]]).int(known.simplifier.simplify(deep)), known.model.int(value), name);
+    assert.is(
+      known.model.with([[x, 7n]]).int(known.simplifier.simplify(deep)),
+      known.model.int(value),
+      name,
+    );
     assert.ok(T.print(deep).includes('...'), name);
   }
 });

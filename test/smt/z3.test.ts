@@ -16,7 +16,10 @@ function assertUnknownThenWorking(answer, reason) {
   half++;
   assert.is(answer.kind, 'unknown');
   assert.match(answer.reason, reason);
-  assert.equal(ask(`${XYZ}(assert (= (* 2 x) ${2n * half}))`, { wanted: ['x'] }), { kind: 'sat', values: [half] });
+  assert.equal(ask(`${XYZ}(assert (= (* 2 x) ${2n * half}))`, { wanted: ['x'] }), {
+    kind: 'sat',
+    values: [half],
+  });
   assert.is(ask(`${XYZ}(assert (< (+ x ${half}) x))`).kind, 'unsat');
 }
 
@@ -37,7 +40,10 @@ test('nothing is believed after an error', () => {
 
 test('the resource limit ends one query only', () => {
   assertUnknownThenWorking(ask(CUBES, { resourceLimit: 2000 }), /could not decide/);
-  assertUnknownThenWorking(ask(CUBES, { resourceLimit: 2000, tactic: '(then simplify smt)' }), /could not decide/);
+  assertUnknownThenWorking(
+    ask(CUBES, { resourceLimit: 2000, tactic: '(then simplify smt)' }),
+    /could not decide/,
+  );
 });
 
 test('a query that hangs is stopped', () => {
@@ -51,7 +57,10 @@ test('a query that was lost to the clock is asked again', () => {
 });
 
 test('a query that exhausts the memory is given up', () => {
-  const vectors = Array.from({ length: 8 }, (_, i) => `(declare-const v${i} (_ BitVec 400000000))`).join('');
+  const vectors = Array.from(
+    { length: 8 },
+    (_, i) => `(declare-const v${i} (_ BitVec 400000000))`,
+  ).join('');
   assertUnknownThenWorking(
     ask(`${vectors}(assert (= (bvadd v0 v1 v2 v3) (bvmul v4 v5 v6 v7)))`, { resourceLimit: 0 }),
     /out of memory/,
@@ -60,7 +69,10 @@ test('a query that exhausts the memory is given up', () => {
 
 test('after forgetting, answers do not depend on earlier queries', () => {
   const query = (n) =>
-    ask(`${XYZ}(assert (and (> x ${n}) (> y 3) (> z 5) (= (* x y) (+ (* z z) ${n}))))`, { wanted: ['x', 'y', 'z'], seed: n % 3 });
+    ask(`${XYZ}(assert (and (> x ${n}) (> y 3) (> z 5) (= (* x y) (+ (* z z) ${n}))))`, {
+      wanted: ['x', 'y', 'z'],
+      seed: n % 3,
+    });
   const afresh = () => (z3.forget(), [11, 12, 13].map(query));
   const first = afresh();
   for (const n of [5, 77, 301]) {

@@ -3,7 +3,8 @@ import * as assert from 'uvu/assert';
 import { parseJson } from '../../src/base/json.ts';
 import { abiTypeName, parseValueType, readAbi } from '../../src/contract/abi.ts';
 
-const read = (items, isLibrary = false) => readAbi(parseJson({ path: 'abi.json', text: JSON.stringify(items) }), isLibrary);
+const read = (items, isLibrary = false) =>
+  readAbi(parseJson({ path: 'abi.json', text: JSON.stringify(items) }), isLibrary);
 
 test('value types by name', () => {
   const names = ['uint', 'int48', 'address', 'bool', 'bytes4', 'byte'];
@@ -11,7 +12,16 @@ test('value types by name', () => {
     names.map((name) => abiTypeName(parseValueType(name))),
     ['uint256', 'int48', 'address', 'bool', 'bytes4', 'bytes1'],
   );
-  for (const name of ['uint7', 'uint0', 'uint264', 'uint08', 'bytes', 'bytes33', 'string', 'uint[]'])
+  for (const name of [
+    'uint7',
+    'uint0',
+    'uint264',
+    'uint08',
+    'bytes',
+    'bytes33',
+    'string',
+    'uint[]',
+  ])
     assert.is(parseValueType(name), undefined, name);
 });
 
@@ -29,11 +39,20 @@ test('selectors, topics and the ABI of old compilers', () => {
     abi.events.map(({ topic }) => topic),
     [0xddf252ad1be2c89b69c2b068fc378daa952ba7f163c4a11628f55a4df523b3efn, undefined],
   );
-  assert.equal([abi.errors[0].selector, abi.hasReceive, abi.hasFallback], [0x4e487b71n, true, false]);
+  assert.equal(
+    [abi.errors[0].selector, abi.hasReceive, abi.hasFallback],
+    [0x4e487b71n, true, false],
+  );
 });
 
 test('tuples, arrays and function types', () => {
-  const inputs = [{ type: 'tuple[2][]', internalType: 'struct L.S[2][]', components: [{ type: 'bytes' }, { type: 'function' }] }];
+  const inputs = [
+    {
+      type: 'tuple[2][]',
+      internalType: 'struct L.S[2][]',
+      components: [{ type: 'bytes' }, { type: 'function' }],
+    },
+  ];
   const [entry] = read([{ name: 'f', inputs }]).functions;
   assert.is(entry.signature, 'f((bytes,function)[2][])');
   assert.is(abiTypeName(entry.inputs[0].type), '(bytes,bytes24)[2][]');
@@ -41,8 +60,14 @@ test('tuples, arrays and function types', () => {
 });
 
 test('a wrong or endless type is refused', () => {
-  assert.throws(() => read([{ name: 'f', inputs: [{ type: 'uint257' }] }]), /`uint257` is not an ABI type/);
-  assert.throws(() => read([{ name: 'f', inputs: [{ type: `bool${'[]'.repeat(5000)}` }] }]), /nested more than 64/);
+  assert.throws(
+    () => read([{ name: 'f', inputs: [{ type: 'uint257' }] }]),
+    /`uint257` is not an ABI type/,
+  );
+  assert.throws(
+    () => read([{ name: 'f', inputs: [{ type: `bool${'[]'.repeat(5000)}` }] }]),
+    /nested more than 64/,
+  );
 });
 
 test.run();

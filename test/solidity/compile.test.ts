@@ -6,7 +6,15 @@ import * as assert from 'uvu/assert';
 import { locate, textOf } from '../../src/base/span.ts';
 import { decodeSourceMap, sourceSpanAt } from '../../src/contract/source-map.ts';
 import { childrenOf, eventually, isAlive } from '../processes.ts';
-import { hexOf, load, refusal, slotsOf, withPackages, workspace, write } from '../project/workspace.ts';
+import {
+  hexOf,
+  load,
+  refusal,
+  slotsOf,
+  withPackages,
+  workspace,
+  write,
+} from '../project/workspace.ts';
 
 /** A package that answers like solc 0.6.1. */
 const standIn = (compile) => ({
@@ -14,7 +22,9 @@ const standIn = (compile) => ({
   'soljson.js': `var Module = { cwrap: () => () => { ${compile} } };`,
 });
 const under = (folder, files) =>
-  Object.fromEntries(Object.entries(files).map(([name, content]) => [`${folder}/${name}`, content]));
+  Object.fromEntries(
+    Object.entries(files).map(([name, content]) => [`${folder}/${name}`, content]),
+  );
 const EMPTY_BUILD = `return '{}';`;
 
 test('imports come from relative paths, packages up the tree and remappings', async () => {
@@ -32,9 +42,14 @@ test('imports come from relative paths, packages up the tree and remappings', as
     }),
   );
   const project = await load(join(top, 'app'));
-  assert.is(slotsOf(project.contract('Token')), '_balances@0.0 _allowances@1.0 _totalSupply@2.0 _name@3.0 _symbol@4.0');
+  assert.is(
+    slotsOf(project.contract('Token')),
+    '_balances@0.0 _allowances@1.0 _totalSupply@2.0 _name@3.0 _symbol@4.0',
+  );
   assert.equal(
-    ['Token', 'ERC20', 'IERC20', 'N', 'Above'].map(project.contract).map(({ id, kind }) => `${id} ${kind}`),
+    ['Token', 'ERC20', 'IERC20', 'N', 'Above']
+      .map(project.contract)
+      .map(({ id, kind }) => `${id} ${kind}`),
     [
       'Token.sol:Token contract',
       '@openzeppelin/contracts/token/ERC20/ERC20.sol:ERC20 abstract',
@@ -52,12 +67,16 @@ test('imports come from relative paths, packages up the tree and remappings', as
 test('each file gets a compiler that its pragmas allow, and an import that of its importer', async () => {
   const project = await load(
     workspace({
-      'Old.sol': 'pragma solidity >=0.4.22<0.5.0; import "./Loose.sol"; contract Old is Loose { uint8 b; }',
-      'Loose.sol': 'pragma solidity >=0.4.0; contract Loose { uint8 a; function Loose() { a = 1; } }',
+      'Old.sol':
+        'pragma solidity >=0.4.22<0.5.0; import "./Loose.sol"; contract Old is Loose { uint8 b; }',
+      'Loose.sol':
+        'pragma solidity >=0.4.0; contract Loose { uint8 a; function Loose() { a = 1; } }',
       'Mid.sol': 'pragma solidity ^0.5.0; contract Mid {}',
     }),
   );
-  const targets = ['Old', 'Loose', 'Mid'].map(project.contract).map((one) => `${one.solcVersion} ${one.evmVersion}`);
+  const targets = ['Old', 'Loose', 'Mid']
+    .map(project.contract)
+    .map((one) => `${one.solcVersion} ${one.evmVersion}`);
   assert.equal(targets, ['0.4.24 byzantium', '0.4.24 byzantium', '0.5.16 istanbul']);
   assert.is(slotsOf(project.contract('Old')), 'a@0.0 b@0.1');
 });
@@ -75,7 +94,10 @@ test('immutables, links and source lines, in a file with a BOM, CRLF and accents
   const contract = (await load(workspace({ 'A.sol': lines.join('\r\n') }))).contract('A');
   const { runtime } = contract;
   const [{ name, type, offsets }] = runtime.immutables;
-  assert.equal([name, type, runtime.bytes[offsets[0] - 1]], ['cap', { kind: 'int', bits: 64 }, 0x7f]);
+  assert.equal(
+    [name, type, runtime.bytes[offsets[0] - 1]],
+    ['cap', { kind: 'int', bits: 64 }, 0x7f],
+  );
   assert.equal(
     runtime.links.map((link) => [link.library, runtime.bytes[link.offsets[0] - 1]]),
     [['A.sol:L', 0x73]],
@@ -84,7 +106,11 @@ test('immutables, links and source lines, in a file with a BOM, CRLF and accents
   assert.equal([textOf(span), locate(span).line], ['77', 6]);
   const calls = [...decodeSourceMap(runtime).values()].filter(({ jump }) => jump === 'in');
   assert.ok(calls.every(({ pc }) => runtime.bytes[pc] === 0x56));
-  assert.ok(calls.map(({ pc }) => sourceSpanAt(contract, runtime, pc)).some((call) => call && textOf(call) === 'h()'));
+  assert.ok(
+    calls
+      .map(({ pc }) => sourceSpanAt(contract, runtime, pc))
+      .some((call) => call && textOf(call) === 'h()'),
+  );
 });
 
 test('errors point at their place', async () => {
@@ -93,8 +119,14 @@ test('errors point at their place', async () => {
     await error('// é\ncontract A { /* é */ uint x = y; }'),
     /A\.sol:2:31: error: Undeclared identifier.*\n.*\n {30}\^$/,
   );
-  assert.match(await error('\nimport "./None.sol";'), /A\.sol:2:8: error: cannot find the import "\.\/None\.sol"/);
-  assert.match(await error('pragma solidity ^0.3.0;'), /A\.sol:1:1: error: no release of solc from 0\.4\.12 on/);
+  assert.match(
+    await error('\nimport "./None.sol";'),
+    /A\.sol:2:8: error: cannot find the import "\.\/None\.sol"/,
+  );
+  assert.match(
+    await error('pragma solidity ^0.3.0;'),
+    /A\.sol:1:1: error: no release of solc from 0\.4\.12 on/,
+  );
   assert.match(
     await error('pragma solidity ^0.8.0; import "B.sol";', { 'B.sol': 'pragma solidity ^0.5.0;' }),
     /B\.sol:1:1: .* both this pragma and `\^0\.8\.0`/,
@@ -103,7 +135,10 @@ test('errors point at their place', async () => {
     await error('pragma solidity ^0.8.0;', { 'kact.json': { solc: '0.5.16' } }),
     /A\.sol:1:1: .* set to solc 0\.5\.16/,
   );
-  assert.match(await error('pragma solidity ^0.7.1;'), /A\.sol:1:1: error: solc 0\.7\.6 is needed and not installed.*--offline/);
+  assert.match(
+    await error('pragma solidity ^0.7.1;'),
+    /A\.sol:1:1: error: solc 0\.7\.6 is needed and not installed.*--offline/,
+  );
 });
 
 test('a stack too deep is met with the optimizer, unless the settings are chosen', async () => {
@@ -113,11 +148,17 @@ test('a stack too deep is met with the optimizer, unless the settings are chosen
   const project = await load(root);
   assert.match(project.notices[0], /compiled with the optimizer and viaIR/);
   assert.is(project.contract('A').abi.functions[0].inputs.length, 18);
-  assert.match(await refusal(() => load(write(root, { 'kact.json': { viaIR: false } }))), /stack too deep/i);
+  assert.match(
+    await refusal(() => load(write(root, { 'kact.json': { viaIR: false } }))),
+    /stack too deep/i,
+  );
 });
 
 test("a project's own solc is used, once for each content", async () => {
-  const root = workspace({ 'A.sol': 'pragma solidity 0.6.1;', ...under('node_modules/any-alias', standIn(EMPTY_BUILD)) });
+  const root = workspace({
+    'A.sol': 'pragma solidity 0.6.1;',
+    ...under('node_modules/any-alias', standIn(EMPTY_BUILD)),
+  });
   await load(root);
   write(root, under('node_modules/any-alias', standIn(`throw 'it ran again';`)));
   await load(root);
@@ -129,9 +170,15 @@ test("a project's own solc can reach nothing outside itself", async () => {
   const seen = `throw [typeof require, typeof process, typeof fetch, typeof Buffer, this.constructor.constructor('return typeof process')()].join();`;
   const root = workspace({
     'A.sol': 'pragma solidity 0.6.1;',
-    ...under('node_modules/solc', { ...standIn(seen), 'index.js': `require('fs').writeFileSync(__dirname + '/ran', '');` }),
+    ...under('node_modules/solc', {
+      ...standIn(seen),
+      'index.js': `require('fs').writeFileSync(__dirname + '/ran', '');`,
+    }),
   });
-  assert.match(await refusal(() => load(root)), /stopped: undefined,undefined,undefined,undefined,undefined$/);
+  assert.match(
+    await refusal(() => load(root)),
+    /stopped: undefined,undefined,undefined,undefined,undefined$/,
+  );
   assert.not.ok(existsSync(join(root, 'node_modules/solc/ran')));
   write(root, { 'node_modules/solc/soljson.js': 'not JavaScript' });
   assert.match(await refusal(() => load(root)), /stopped: its soljson\.js is not a compiler/);
@@ -139,7 +186,10 @@ test("a project's own solc can reach nothing outside itself", async () => {
 
 test('a missing compiler comes from npm without scripts, and stays in the cache', async () => {
   const tools = workspace({
-    ...under('solc', { ...standIn(EMPTY_BUILD), 'package.json': { name: 'solc', version: '0.6.2' } }),
+    ...under('solc', {
+      ...standIn(EMPTY_BUILD),
+      'package.json': { name: 'solc', version: '0.6.2' },
+    }),
     npm: '#!/bin/sh\nhere=$(dirname "$0")\necho "$@" >> "$here/calls"\n[ "$2" = solc@0.6.2 ] || { echo no such version >&2; exit 1; }\nmkdir node_modules && cp -r "$here/solc" node_modules/',
   });
   chmodSync(join(tools, 'npm'), 0o755);
@@ -147,11 +197,20 @@ test('a missing compiler comes from npm without scripts, and stays in the cache'
   process.env.PATH = tools + delimiter + PATH;
   try {
     const root = workspace({ 'A.sol': 'pragma solidity 0.6.2;' });
-    assert.match((await load(root, { offline: false })).notices[0], /getting solc 0\.6\.2 from npm/);
+    assert.match(
+      (await load(root, { offline: false })).notices[0],
+      /getting solc 0\.6\.2 from npm/,
+    );
     assert.equal((await load(root)).notices, []);
-    assert.match(readFileSync(join(tools, 'calls'), 'utf8'), /^install solc@0\.6\.2 .*--ignore-scripts.*\n$/);
+    assert.match(
+      readFileSync(join(tools, 'calls'), 'utf8'),
+      /^install solc@0\.6\.2 .*--ignore-scripts.*\n$/,
+    );
     write(root, { 'A.sol': 'pragma solidity 0.6.3;' });
-    assert.match(await refusal(() => load(root, { offline: false })), /cannot get solc 0\.6\.3 from npm \(no such version\)/);
+    assert.match(
+      await refusal(() => load(root, { offline: false })),
+      /cannot get solc 0\.6\.3 from npm \(no such version\)/,
+    );
   } finally {
     process.env.PATH = PATH;
   }

@@ -39,11 +39,15 @@ const folder = folderWith({
   'Constants.sol':
     'uint256 constant ELSEWHERE = 987654321; enum Kind { A, B, C, D, E, F, G }' +
     'function inAssembly() pure returns (uint256 key) { assembly { key := 424242 } }',
-  'C.sol': ['import "./Constants.sol";', ...Object.entries(KEYS).map(([name, [type, key]]) => contract(name, type, key))].join(
-    '\n',
-  ),
+  'C.sol': [
+    'import "./Constants.sol";',
+    ...Object.entries(KEYS).map(([name, [type, key]]) => contract(name, type, key)),
+  ].join('\n'),
   'c.act': Object.entries(KEYS)
-    .flatMap(([name, [type]]) => [property(name, type, 'flat[k]', 'setFlat'), property(name, type, 'nested[k][k]', 'setNested')])
+    .flatMap(([name, [type]]) => [
+      property(name, type, 'flat[k]', 'setFlat'),
+      property(name, type, 'nested[k][k]', 'setNested'),
+    ])
     .join('\n'),
 });
 
@@ -51,7 +55,9 @@ test('no write to a folded entry is missed', () => {
   const { results } = kactJson(['prove', folder, '--jobs', '1', '--no-coverage']);
   assert.is(results.length, 2 * Object.keys(KEYS).length);
   assert.equal(
-    results.filter(({ verdict }) => verdict !== 'refuted').map(({ name, verdict }) => `${name} ${verdict}`),
+    results
+      .filter(({ verdict }) => verdict !== 'refuted')
+      .map(({ name, verdict }) => `${name} ${verdict}`),
     [],
   );
 });
@@ -73,7 +79,10 @@ const COMPUTED = {
 };
 // These slots are no entries, so no key of a mapping finds them.
 const CHOSEN = {
-  number: ['at(0x360894a13ba1a3210667c828492db98dca3e2076cc3735a920a3ca505d382bbc).word', 'flat[x]'],
+  number: [
+    'at(0x360894a13ba1a3210667c828492db98dca3e2076cc3735a920a3ca505d382bbc).word',
+    'flat[x]',
+  ],
   text: ['at(uint256(keccak256("some.slot")) - 1).word', 'flat[x]'],
   namespace: ['space().word', 'flat[x]'],
   array: ['list.push(); list[0]', 'flat[x]'],
@@ -108,7 +117,9 @@ contract Slots {
 test('a folded entry is found or leaves the test open, and a slot that the source spells stays apart', () => {
   const { results } = kactJson(['test', suite, '--jobs', '1']);
   const verdictsOf = (cases) =>
-    Object.keys(cases).map((key) => results.find(({ name }) => name === `Slots.check_${key}`).verdict);
+    Object.keys(cases).map(
+      (key) => results.find(({ name }) => name === `Slots.check_${key}`).verdict,
+    );
   assert.equal(new Set(verdictsOf(ENTRIES)), new Set(['refuted']));
   assert.equal(
     verdictsOf(COMPUTED).filter((verdict) => verdict !== 'refuted' && verdict !== 'unknown'),

@@ -41,17 +41,26 @@ function contractsIn(output, text) {
 /** Types are cyclic, so they are compared to a depth. */
 function unfolded(value, depth = 12) {
   if (typeof value !== 'object') return value;
-  return depth === 0 ? '...' : Object.fromEntries(Object.entries(value).map(([key, item]) => [key, unfolded(item, depth - 1)]));
+  return depth === 0
+    ? '...'
+    : Object.fromEntries(
+        Object.entries(value).map(([key, item]) => [key, unfolded(item, depth - 1)]),
+      );
 }
 
 function without(output, ...keys) {
-  return JSON.parse(JSON.stringify(output, (key, value) => (keys.includes(key) ? undefined : value)));
+  return JSON.parse(
+    JSON.stringify(output, (key, value) => (keys.includes(key) ? undefined : value)),
+  );
 }
 
 test("the layout from the AST is solc's own", async () => {
-  const { output } = await solcOutput((await import('solc/package.json', { with: { type: 'json' } })).default.version, {
-    'A.sol': NEW,
-  });
+  const { output } = await solcOutput(
+    (await import('solc/package.json', { with: { type: 'json' } })).default.version,
+    {
+      'A.sol': NEW,
+    },
+  );
   const [bySolc, byAst] = [output, without(output, 'storageLayout')].map((one, position) => {
     // The AST has a field of the same name for `layout at`.
     return contractsIn(position === 0 ? one : { ...one, sources: output.sources }, NEW);
@@ -62,7 +71,11 @@ test("the layout from the AST is solc's own", async () => {
   );
   const modern = byAst.find(({ name }) => name === 'Modern');
   assert.is(modern.storage[0].slot, 2n ** 64n + 1n);
-  assert.equal(modern.storage.at(-1).type, { kind: 'mapping', key: { kind: 'int', bits: 96 }, value: { kind: 'int', bits: 96 } });
+  assert.equal(modern.storage.at(-1).type, {
+    kind: 'mapping',
+    key: { kind: 'int', bits: 96 },
+    value: { kind: 'int', bits: 96 },
+  });
   assert.equal(
     modern.transientStorage.map(({ name, slot, offset }) => [name, slot, offset]),
     [
@@ -75,7 +88,9 @@ test("the layout from the AST is solc's own", async () => {
 
 test('a legacy AST gives the same layout and the same tree', async () => {
   const { output } = await solcOutput('0.5.16', { 'A.sol': COMMON });
-  const [bySolc, byLegacy] = [output, without(output, 'storageLayout', 'ast')].map((one) => contractsIn(one, COMMON));
+  const [bySolc, byLegacy] = [output, without(output, 'storageLayout', 'ast')].map((one) =>
+    contractsIn(one, COMMON),
+  );
   assert.equal(
     byLegacy.map(({ storage }) => unfolded(storage)),
     bySolc.map(({ storage }) => unfolded(storage)),

@@ -8,7 +8,9 @@ function forgeResults(folder) {
   const { stdout, stderr } = forge(['test', '--json'], folder);
   if (!stdout.startsWith('{')) throw new Error(stdout + stderr);
   const [{ test_results: results }] = Object.values<{ test_results: object }>(JSON.parse(stdout));
-  return new Map(Object.entries(results).map(([signature, result]) => [signature.split('(')[0], result]));
+  return new Map(
+    Object.entries(results).map(([signature, result]) => [signature.split('(')[0], result]),
+  );
 }
 
 export function compareWithForge({ kact, seed, count }, tally) {
@@ -25,10 +27,16 @@ export function compareWithForge({ kact, seed, count }, tally) {
     tally.forge.add(verdict);
     // A fuzzer that gives up on `vm.assume` has found no failing run.
     const hasFailed = status === 'Failure' && !/rejected too many|FOUNDRY::ASSUME/.test(reason);
-    const isWrong = verdict === 'proved' ? hasFailed : verdict === 'refuted' && status === 'Success' && !generated.hasArgument;
+    const isWrong =
+      verdict === 'proved'
+        ? hasFailed
+        : verdict === 'refuted' && status === 'Success' && !generated.hasArgument;
     if (!isWrong) continue;
     const input = counterexample?.Single?.args;
-    const evidence = [`kact: ${verdict}`, `forge: ${[status, reason, input && `x = ${input}`].filter(Boolean).join(', ')}`];
+    const evidence = [
+      `kact: ${verdict}`,
+      `forge: ${[status, reason, input && `x = ${input}`].filter(Boolean).join(', ')}`,
+    ];
     tally.found({
       check: 'forge',
       kind: "forge's world",

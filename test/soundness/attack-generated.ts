@@ -16,8 +16,14 @@ async function* attacksOn(batch, verdict, options) {
     );
     if (builds.length === 0) continue;
     const build = dice.pick(builds);
-    if (!targets.has(build)) targets.set(build, await loadTarget(batch.wholeProject(withSource(build))));
-    yield { name, subject, build, outcome: await attack(targets.get(build), name, { seed, ...options }) };
+    if (!targets.has(build))
+      targets.set(build, await loadTarget(batch.wholeProject(withSource(build))));
+    yield {
+      name,
+      subject,
+      build,
+      outcome: await attack(targets.get(build), name, { seed, ...options }),
+    };
   }
 }
 
@@ -26,8 +32,19 @@ export async function attackBatch(batch, runs, tally) {
     tally.attacked('generated', outcome);
     if (!outcome.broken) continue;
     const files = batch.filesFor(subject, [name], build);
-    const kind = kindOf(subject, build, [name, ...outcome.broken.filter((line) => !line.includes(' fails ('))].join('\n'));
-    tally.found({ check: 'attack', kind, name, where: batch.where(build), files, evidence: outcome.broken });
+    const kind = kindOf(
+      subject,
+      build,
+      [name, ...outcome.broken.filter((line) => !line.includes(' fails ('))].join('\n'),
+    );
+    tally.found({
+      check: 'attack',
+      kind,
+      name,
+      where: batch.where(build),
+      files,
+      evidence: outcome.broken,
+    });
   }
 }
 

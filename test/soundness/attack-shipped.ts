@@ -5,10 +5,13 @@ import { expectedVerdicts, ROOT } from '../command.ts';
 import { attack } from './attack/attack.ts';
 import { loadTarget } from './attack/target.ts';
 
-export const shippedFolders = (shelf) => readdirSync(join(ROOT, shelf)).map((name) => `${shelf}/${name}`);
+export const shippedFolders = (shelf) =>
+  readdirSync(join(ROOT, shelf)).map((name) => `${shelf}/${name}`);
 
 export async function attackShipped(folder, { seed, runs }, tally) {
-  const proved = [...expectedVerdicts(join(ROOT, folder))].filter(([, allowed]) => allowed.includes('proved'));
+  const proved = [...expectedVerdicts(join(ROOT, folder))].filter(([, allowed]) =>
+    allowed.includes('proved'),
+  );
   if (proved.length === 0) return;
   const target = await loadTarget(join(ROOT, folder));
   for (const [name] of proved) {

@@ -9,7 +9,8 @@ import { THIS_BUILD } from './prover.ts';
 import { describeFinding, Tally } from './tally.ts';
 
 const [kact, seed] = [process.env.KACT ?? THIS_BUILD, process.env.SEEDS ?? 1];
-const assertNothingFound = ({ findings }) => assert.is(findings.length, 0, findings.map(describeFinding).join('\n\n'));
+const assertNothingFound = ({ findings }) =>
+  assert.is(findings.length, 0, findings.map(describeFinding).join('\n\n'));
 
 for (const [compiler, build, count] of [
   ['current', 'optimizer', 20],
@@ -23,7 +24,10 @@ for (const [compiler, build, count] of [
     assertNothingFound(tally);
     assert.ok(tally.generated.get('attacked') >= count, tally.generated.toString());
     await attackRefuted(batch, 40, tally);
-    assert.ok(2 * tally.control.get('broken too') > tally.control.get('refuted'), tally.control.toString());
+    assert.ok(
+      2 * tally.control.get('broken too') > tally.control.get('refuted'),
+      tally.control.toString(),
+    );
   });
 }
 
@@ -39,7 +43,10 @@ test('forge agrees on generated tests', () => {
   const tally = new Tally();
   compareWithForge({ kact, seed, count: 60 }, tally);
   assertNothingFound(tally);
-  assert.ok(tally.forge.get('proved') >= 10 && tally.forge.get('refuted') >= 10, tally.forge.toString());
+  assert.ok(
+    tally.forge.get('proved') >= 10 && tally.forge.get('refuted') >= 10,
+    tally.forge.toString(),
+  );
 });
 
 test.run();

@@ -24,7 +24,9 @@ export class Batch {
   }
 
   get statements() {
-    return this.subjects.flatMap((subject) => subject.statements.filter(({ name }) => name).map((one) => ({ ...one, subject })));
+    return this.subjects.flatMap((subject) =>
+      subject.statements.filter(({ name }) => name).map((one) => ({ ...one, subject })),
+    );
   }
 
   where = (build) => `seed ${this.options.seed}, solc ${this.options.compiler}, ${build}`;
@@ -32,12 +34,16 @@ export class Batch {
   /** A folder with all statements, even those that kact refuses. */
   wholeProject(build) {
     const folder = this.folderOf(build);
-    writeFileSync(join(folder, SPEC_FILE), specText(this.subjects.flatMap(({ statements }) => statements)));
+    writeFileSync(
+      join(folder, SPEC_FILE),
+      specText(this.subjects.flatMap(({ statements }) => statements)),
+    );
     return folder;
   }
 
   private folderOf(build) {
-    if (!this.folders.has(build)) this.folders.set(build, folderWith(codeFiles(this.subjects, this.options.compiler, build)));
+    if (!this.folders.has(build))
+      this.folders.set(build, folderWith(codeFiles(this.subjects, this.options.compiler, build)));
     return this.folders.get(build);
   }
 
@@ -48,7 +54,9 @@ export class Batch {
   /** Fills the cache from the same statements about mended code, and then edits the code. */
   proveAfterEdit() {
     const { compiler } = this.options;
-    const folder = folderWith(codeFiles(generateSubjects({ ...this.options, isMended: true }), compiler, 'plain'));
+    const folder = folderWith(
+      codeFiles(generateSubjects({ ...this.options, isMended: true }), compiler, 'plain'),
+    );
     this.proveIn(folder, 'plain', []);
     for (const [name, text] of Object.entries<string>(codeFiles(this.subjects, compiler, 'plain')))
       writeFileSync(join(folder, name), text);
@@ -58,9 +66,14 @@ export class Batch {
 
   /** The smallest project with these statements of a subject: its own code, and what they may use. */
   filesFor(subject, names, build) {
-    const statements = subject.statements.filter(({ name }) => name === undefined || names.includes(name));
+    const statements = subject.statements.filter(
+      ({ name }) => name === undefined || names.includes(name),
+    );
     const sourceBuild = build === 'cache' ? 'plain' : withSource(build);
-    return { ...codeFiles([subject], this.options.compiler, sourceBuild), [SPEC_FILE]: specText(statements) };
+    return {
+      ...codeFiles([subject], this.options.compiler, sourceBuild),
+      [SPEC_FILE]: specText(statements),
+    };
   }
 
   remove() {
@@ -74,6 +87,7 @@ export class Batch {
 
   private record(build, verdicts) {
     this.verdicts.set(build, verdicts);
-    for (const { name } of this.statements) if (verdicts.has(name)) this.tally.generated.add(verdicts.get(name));
+    for (const { name } of this.statements)
+      if (verdicts.has(name)) this.tally.generated.add(verdicts.get(name));
   }
 }

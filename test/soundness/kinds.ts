@@ -5,7 +5,9 @@ export function kindOf({ cell, features }, build, text) {
   const words = new Set(text.split(/\W+/));
   const leaky = features.filter(({ isLeaky }) => isLeaky);
   const named = leaky.filter(({ functions }) => functions?.some(({ name }) => words.has(name)));
-  const kinds = (named.length > 0 ? named : leaky).map(({ kind }) => kind).filter((kind) => kind !== 'plain');
+  const kinds = (named.length > 0 ? named : leaky)
+    .map(({ kind }) => kind)
+    .filter((kind) => kind !== 'plain');
   // A number that is misread would hide the breach of any feature.
   if (cell.types && build === 'artifact only') kinds.unshift(cell.kind);
   return kinds.length > 0 ? [...new Set(kinds)].join(' or ') : cell.kind;

@@ -9,11 +9,15 @@ export const THIS_BUILD = join(ROOT, 'dist/kact.js');
 
 /** Gives the results, or for bad input the message. */
 export function runKact(kact, args, cwd) {
-  const { status, stdout, stderr } = spawnSync(process.execPath, [kact, ...args, '--json', '--offline', '--jobs', '1'], {
-    cwd,
-    encoding: 'utf8',
-    maxBuffer: 1 << 28,
-  });
+  const { status, stdout, stderr } = spawnSync(
+    process.execPath,
+    [kact, ...args, '--json', '--offline', '--jobs', '1'],
+    {
+      cwd,
+      encoding: 'utf8',
+      maxBuffer: 1 << 28,
+    },
+  );
   return status === 2 ? { refusal: stderr } : JSON.parse(stdout);
 }
 
@@ -27,12 +31,14 @@ export function proveSubjects(kact, folder, statementLists, flags) {
     const texts = left.map(specText);
     writeFileSync(join(folder, SPEC_FILE), texts.join(''));
     const { results, refusal } = runKact(kact, ['prove', '--no-coverage', ...flags], folder);
-    if (results) return new Map([...verdicts, ...results.map(({ name, verdict }) => [name, verdict])]);
+    if (results)
+      return new Map([...verdicts, ...results.map(({ name, verdict }) => [name, verdict])]);
 
     let line = Number(new RegExp(`${SPEC_FILE}:(\\d+):\\d+: error`).exec(refusal)?.[1]);
     const refused = left[texts.findIndex((text) => (line -= text.split('\n').length - 1) <= 0)];
     if (!refused) throw new Error(`kact refuses the generated project in ${folder}:\n${refusal}`);
-    for (const { name } of refused.filter((statement) => statement.name)) verdicts.set(name, 'refused');
+    for (const { name } of refused.filter((statement) => statement.name))
+      verdicts.set(name, 'refused');
     left = left.filter((list) => list !== refused);
   }
   return verdicts;

@@ -11,7 +11,12 @@ import { describeFinding, Tally } from './tally.ts';
 test('each question has one answer', () => {
   const tally = new Tally();
   const batch = new Batch(
-    { kact: process.env.KACT ?? THIS_BUILD, seed: process.env.SEEDS ?? 9, compiler: 'current', count: 10 },
+    {
+      kact: process.env.KACT ?? THIS_BUILD,
+      seed: process.env.SEEDS ?? 9,
+      compiler: 'current',
+      count: 10,
+    },
     tally,
   );
   for (const build of buildsFor('current')) batch.prove(build);

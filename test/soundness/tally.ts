@@ -46,6 +46,14 @@ export class Tally {
 const indented = (lines) => lines.map((line) => `    ${line}`);
 
 export function describeFinding({ check, kind, name, where, files, evidence }: Finding) {
-  const listings = Object.entries(files).flatMap(([file, text]) => [`  ${file}`, ...indented(text.trimEnd().split('\n'))]);
-  return [`${check}: ${name} (${kind}; ${where})`, ...listings, '  evidence', ...indented(evidence)].join('\n');
+  const listings = Object.entries(files).flatMap(([file, text]) => [
+    `  ${file}`,
+    ...indented(text.trimEnd().split('\n')),
+  ]);
+  return [
+    `${check}: ${name} (${kind}; ${where})`,
+    ...listings,
+    '  evidence',
+    ...indented(evidence),
+  ].join('\n');
 }

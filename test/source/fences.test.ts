@@ -4,14 +4,20 @@ import { codeBlocks } from '../../src/base/fences.ts';
 import { textOf } from '../../src/base/span.ts';
 
 const blocks = (...lines) =>
-  codeBlocks({ path: 'a.md', text: lines.join('\n') }).map(({ tag, lines }) => [tag, ...lines.map(textOf)]);
+  codeBlocks({ path: 'a.md', text: lines.join('\n') }).map(({ tag, lines }) => [
+    tag,
+    ...lines.map(textOf),
+  ]);
 
 test('finds fences by their tag', () => {
-  assert.equal(blocks('```act title', 'a', '```', '~~~ {.K .extra}', 'b', '~~~', '```', 'c', '```'), [
-    ['act', 'a'],
-    ['k', 'b'],
-    ['', 'c'],
-  ]);
+  assert.equal(
+    blocks('```act title', 'a', '```', '~~~ {.K .extra}', 'b', '~~~', '```', 'c', '```'),
+    [
+      ['act', 'a'],
+      ['k', 'b'],
+      ['', 'c'],
+    ],
+  );
 });
 
 test('closes a fence only with one as long and of the same kind', () => {
@@ -29,9 +35,21 @@ test('takes the margin of a list or a quotation off', () => {
 });
 
 test('skips inline code and HTML comments, and finds indented blocks', () => {
-  assert.equal(blocks('```act``` is a tag', '<!--', '```act', 'a', '```', '-->', '', '    b', 'prose', '    more prose'), [
-    ['', '    b'],
-  ]);
+  assert.equal(
+    blocks(
+      '```act``` is a tag',
+      '<!--',
+      '```act',
+      'a',
+      '```',
+      '-->',
+      '',
+      '    b',
+      'prose',
+      '    more prose',
+    ),
+    [['', '    b']],
+  );
 });
 
 test('a fence or comment that is left open must not hide a spec', () => {
@@ -39,8 +57,14 @@ test('a fence or comment that is left open must not hide a spec', () => {
     () => blocks('```solidity', 'contract A {}', '', '```act', 'a', '```'),
     /fence is not closed before the `act` fence at line 4/,
   );
-  assert.throws(() => blocks('~~~', '```k', 'a', '```'), /not closed before the `k` fence at line 2/);
-  assert.throws(() => blocks('<!-- one', '```act', 'a', '```', '<!-- two -->'), /comment is not closed/);
+  assert.throws(
+    () => blocks('~~~', '```k', 'a', '```'),
+    /not closed before the `k` fence at line 2/,
+  );
+  assert.throws(
+    () => blocks('<!-- one', '```act', 'a', '```', '<!-- two -->'),
+    /comment is not closed/,
+  );
   assert.throws(() => blocks('<!-- note', '```act', 'a', '```'), /comment is not closed/);
 });
 

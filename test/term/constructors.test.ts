@@ -1,7 +1,16 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import * as T from '../../src/kernel/term/index.ts';
-import { built, check, expectEqual, onTerms, onValues, programs, stored, variablesOf } from './programs.ts';
+import {
+  built,
+  check,
+  expectEqual,
+  onTerms,
+  onValues,
+  programs,
+  stored,
+  variablesOf,
+} from './programs.ts';
 
 const [x, y, z] = variablesOf(256);
 
@@ -12,8 +21,16 @@ test('constructors keep the value, and ranges and possible bits contain it', () 
       terms.forEach((term, i) => {
         expectEqual(model.evaluate(term), values[i], () => T.print(term));
         if (T.isBool(term)) return;
-        expectEqual(T.contains(T.ownRange(term), values[i]), true, () => `the range of ${T.print(term)}`);
-        expectEqual(values[i] & ~T.possibleBits(term, T.ownRange), 0n, () => `the bits of ${T.print(term)}`);
+        expectEqual(
+          T.contains(T.ownRange(term), values[i]),
+          true,
+          () => `the range of ${T.print(term)}`,
+        );
+        expectEqual(
+          values[i] & ~T.possibleBits(term, T.ownRange),
+          0n,
+          () => `the bits of ${T.print(term)}`,
+        );
       });
     }
   });
@@ -32,7 +49,10 @@ test('substitution agrees with evaluation, also under binders', () => {
     );
     const replaced = T.substitute(terms.at(-1), new Map([[first, replacement]]));
     cases.forEach(({ model }, i) => {
-      const [moved] = built({ ...program, inputs: [program.inputs[i].with(0, model.int(replacement))] }).cases;
+      const [moved] = built({
+        ...program,
+        inputs: [program.inputs[i].with(0, model.int(replacement))],
+      }).cases;
       expectEqual(model.evaluate(replaced), moved.values.at(-1), () => T.print(replaced));
     });
   });

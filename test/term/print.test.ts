@@ -46,29 +46,39 @@ function valueOf(e, scope) {
       return of(e.condition) ? of(e.ifTrue) : of(e.ifFalse);
     case 'quantifier': {
       const [{ variable, below }] = e.binders;
-      return o[e.quantifier.replace('sum', 'total')](of(below), (i) => valueOf(e.body, { ...scope, [variable.name]: i }));
+      return o[e.quantifier.replace('sum', 'total')](of(below), (i) =>
+        valueOf(e.body, { ...scope, [variable.name]: i }),
+      );
     }
     default: {
       const [first] = e.args;
       if (e.callee.name === 'stored') return o.read(of(first));
       assert.is(e.callee.name, 'chop');
-      return first.operator === '^' ? o.powWord(of(first.left), of(first.right)) : o.mod(of(first), T.POW256);
+      return first.operator === '^'
+        ? o.powWord(of(first.left), of(first.right))
+        : o.mod(of(first), T.POW256);
     }
   }
 }
 
 for (const k of [false, true]) {
   test(`a term printed in ${k ? 'K' : 'Act'} notation parses back to the same value`, () => {
-    check(120, programs({ families: ['linear', 'products', 'bits', 'binders'], maxLength: 6 }), (program) => {
-      const { terms, cases } = built(program);
-      const text = T.print(terms.at(-1), { k });
-      if (text.length > 600) return;
-      const syntax = parseExpression({ path: 'printed', text });
-      for (const { values } of cases) {
-        const scope = Object.fromEntries(variablesOf(program.bits).map(({ symbol }, i) => [symbol.name, values[i]]));
-        expectEqual(valueOf(syntax, scope), values.at(-1), () => text);
-      }
-    });
+    check(
+      120,
+      programs({ families: ['linear', 'products', 'bits', 'binders'], maxLength: 6 }),
+      (program) => {
+        const { terms, cases } = built(program);
+        const text = T.print(terms.at(-1), { k });
+        if (text.length > 600) return;
+        const syntax = parseExpression({ path: 'printed', text });
+        for (const { values } of cases) {
+          const scope = Object.fromEntries(
+            variablesOf(program.bits).map(({ symbol }, i) => [symbol.name, values[i]]),
+          );
+          expectEqual(valueOf(syntax, scope), values.at(-1), () => text);
+        }
+      },
+    );
   });
 }
 
@@ -80,7 +90,10 @@ test('terms read as a person would write them', () => {
 });
 
 test('a term of astronomical size prints in bounded space', () => {
-  const huge = Array.from({ length: 100 }).reduce((term) => T.div(term, T.add(term, 1n)), T.variable('x'));
+  const huge = Array.from({ length: 100 }).reduce(
+    (term) => T.div(term, T.add(term, 1n)),
+    T.variable('x'),
+  );
   assert.ok(T.print(huge).length < 50_000);
 });
 

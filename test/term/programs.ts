@@ -23,7 +23,10 @@ const hashOf = (bytes, words) => {
 
 function wordPower(base, exponent) {
   if (exponent <= 0n) return exponent === 0n ? 1n : 0n;
-  return remainder(wordPower(base, exponent / 2n) ** 2n * (exponent % 2n === 0n ? 1n : base), 1n << 256n);
+  return remainder(
+    wordPower(base, exponent / 2n) ** 2n * (exponent % 2n === 0n ? 1n : base),
+    1n << 256n,
+  );
 }
 
 export const stored = { name: 'stored', range: { lo: 0n, hi: 7n } };
@@ -64,7 +67,11 @@ export const onValues = {
   read: storedValue,
   expand: (a) => a,
 };
-export const onTerms = { ...T, hash: (...words) => T.keccak(32 * words.length, words), read: (key) => T.apply(stored, [key]) };
+export const onTerms = {
+  ...T,
+  hash: (...words) => T.keccak(32 * words.length, words),
+  read: (key) => T.apply(stored, [key]),
+};
 
 /** Each takes operations, then integers a, b, c, conditions p, q and a constant k. `word` wraps to the width under test. */
 const FAMILIES = {
@@ -87,7 +94,8 @@ const FAMILIES = {
     signExtend: (o, { a, width, word }) => word(o.signed(a, width)),
     field: (o, { a, unit, span }) => o.mod(o.div(a, unit), span),
     pack: (o, { a, b, unit, span }) => o.add(o.mul(o.mod(a, span), unit), o.mod(b, unit)),
-    rejoin: (o, { a, unit, span }) => o.add(o.mul(o.mod(o.div(a, unit), span), unit), o.mod(a, unit)),
+    rejoin: (o, { a, unit, span }) =>
+      o.add(o.mul(o.mod(o.div(a, unit), span), unit), o.mod(a, unit)),
     abs: (o, { a }) => o.abs(a),
     min: (o, { a, b }) => o.min(a, b),
     max: (o, { a, k }) => o.max(a, k),
@@ -132,14 +140,16 @@ const FAMILIES = {
     signedDiv: (o, { a, b, bits, word }) => word(o.quot(o.signed(a, bits), o.signed(b, bits))),
     mulFits: (o, { a, b, word }) => o.eq(o.div(word(o.mul(a, b)), a), b),
     checkedMul: (o, { a, b, word }) => o.or(o.eq(a, 0n), o.eq(o.div(word(o.mul(a, b)), a), b)),
-    guardedProduct: (o, { a, b, c, k, p }) => o.and(o.not(o.eq(a, k)), o.iff(p, o.le(o.mul(o.sub(c, k), b), k))),
+    guardedProduct: (o, { a, b, c, k, p }) =>
+      o.and(o.not(o.eq(a, k)), o.iff(p, o.le(o.mul(o.sub(c, k), b), k))),
     zeroOrSmall: (o, { a, b, c, k }) => o.or(o.eq(a, 0n), o.le(o.mul(c, b), k)),
     highWord: (o, { a, b, top, word }) => {
       const [folded, low] = [o.mod(o.mul(a, b), top), word(o.mul(a, b))];
       return word(o.sub(word(o.sub(folded, low)), o.indicator(o.lt(folded, low))));
     },
     mulLimit: (o, { a, b, top }) => o.lt(o.div(top, a), b),
-    signedMulFits: (o, { a, b, bits, word }) => o.eq(word(o.quot(o.signed(word(o.mul(a, b)), bits), o.signed(a, bits))), b),
+    signedMulFits: (o, { a, b, bits, word }) =>
+      o.eq(word(o.quot(o.signed(word(o.mul(a, b)), bits), o.signed(a, bits))), b),
     signedMulDiffers: (o, { a, b, bits, word }) =>
       o.eq(word(o.sub(b, o.quot(o.signed(o.mul(a, b), bits), o.signed(a, bits)))), 0n),
     productsCompare: (o, { a, b, c }) => o.le(o.mul(a, b), o.mul(a, c)),
@@ -168,7 +178,8 @@ const FAMILIES = {
     slot: (o, { a, b, word }) => o.add(o.hash(word(a), 1n), o.mod(b, 2n)),
     hashData: (o, { a, b, word }) => o.keccakOf(o.mul(o.mod(a, 5n), 16n), (i) => word(o.add(b, i))),
     hashesEqual: (o, { a, b, word }) => o.eq(o.hash(word(a)), o.hash(word(b))),
-    slotsEqual: (o, { a, b, c, word }) => o.eq(o.add(o.hash(word(a), 1n), o.mod(c, 2n)), o.hash(word(b), 1n)),
+    slotsEqual: (o, { a, b, c, word }) =>
+      o.eq(o.add(o.hash(word(a), 1n), o.mod(c, 2n)), o.hash(word(b), 1n)),
     knownSlot: (o, { a, k, word }) => o.eq(o.hash(word(a)), o.hash(word(k))),
     dataEqual: (o, { a, b, c, word }) =>
       o.eq(
@@ -185,18 +196,35 @@ const FAMILIES = {
     forall: (o, { a, b, count }) => o.forall(count(a), (i) => o.le(o.read(i), b)),
     exists: (o, { a, b, c, count }) => o.exists(count(a), (i) => o.eq(o.read(o.add(i, c)), b)),
     belowIndex: (o, { a, k, p, count }) => o.forall(count(a), (i) => o.or(p, o.le(i, k))),
-    guarded: (o, { a, b, count }) => o.exists(count(a), (i) => o.iff(o.lt(i, count(a)), o.lt(i, count(b)))),
-    sorted: (o, { a, b, count }) => o.forall(count(a), (i) => o.forall(i, (j) => o.le(o.read(o.add(j, b)), o.read(o.add(i, b))))),
+    guarded: (o, { a, b, count }) =>
+      o.exists(count(a), (i) => o.iff(o.lt(i, count(a)), o.lt(i, count(b)))),
+    sorted: (o, { a, b, count }) =>
+      o.forall(count(a), (i) => o.forall(i, (j) => o.le(o.read(o.add(j, b)), o.read(o.add(i, b))))),
     total: (o, { a, b, count }) => o.total(count(a), (i) => o.add(o.read(i), b)),
     totalOfFields: (o, { a, span, count }) => o.total(count(a), (i) => o.mod(i, span)),
-    nestedTotal: (o, { a, b, count }) => o.total(count(a), (i) => o.total(o.min(b, i), (j) => o.sub(o.read(j), i))),
+    nestedTotal: (o, { a, b, count }) =>
+      o.total(count(a), (i) => o.total(o.min(b, i), (j) => o.sub(o.read(j), i))),
   },
 };
 
 function edgeValues(bits) {
-  const powers = [...new Set([1, 2, bits / 4, bits / 2, bits - 1, bits].map(Math.ceil))].map((n) => 1n << BigInt(n));
+  const powers = [...new Set([1, 2, bits / 4, bits / 2, bits - 1, bits].map(Math.ceil))].map(
+    (n) => 1n << BigInt(n),
+  );
   const top = (1n << BigInt(bits)) - 1n;
-  return [...new Set([0n, 1n, 5n, 6n, 10n, top / 3n, top - 1n, top - 3n, ...powers.flatMap((n) => [n - 1n, n, n + 1n])])];
+  return [
+    ...new Set([
+      0n,
+      1n,
+      5n,
+      6n,
+      10n,
+      top / 3n,
+      top - 1n,
+      top - 3n,
+      ...powers.flatMap((n) => [n - 1n, n, n + 1n]),
+    ]),
+  ];
 }
 
 export function variablesOf(bits) {
@@ -213,8 +241,14 @@ export function variablesOf(bits) {
 }
 
 /** A program is a list of steps over earlier results, with several inputs to run it on. */
-export function programs({ families = Object.keys(FAMILIES), widths = [2, 3, 4, 8, 256, 256], maxLength = 12, inputs = 6 } = {}) {
-  const named = (names) => fc.constantFrom(...names.flatMap((family) => Object.keys(FAMILIES[family])));
+export function programs({
+  families = Object.keys(FAMILIES),
+  widths = [2, 3, 4, 8, 256, 256],
+  maxLength = 12,
+  inputs = 6,
+} = {}) {
+  const named = (names) =>
+    fc.constantFrom(...names.flatMap((family) => Object.keys(FAMILIES[family])));
   const pick = fc.noBias(fc.nat(23));
   return fc.oneof(
     ...widths.map((bits) => {
@@ -226,10 +260,14 @@ export function programs({ families = Object.keys(FAMILIES), widths = [2, 3, 4, 
         fc.bigInt(0n, 3n),
         fc.bigInt(0n, 1n << BigInt(bits)),
       );
-      const name = fc.noBias(fc.oneof(named(families), ...families.map((family) => named([family]))));
+      const name = fc.noBias(
+        fc.oneof(named(families), ...families.map((family) => named([family]))),
+      );
       const step = fc.tuple(name, value, fc.array(pick, { minLength: 8, maxLength: 8 }));
       const input = fc.tuple(
-        ...variablesOf(bits).map(({ op, range }) => (op === 'flag' ? fc.boolean() : value.map((n) => fitted(n, range)))),
+        ...variablesOf(bits).map(({ op, range }) =>
+          op === 'flag' ? fc.boolean() : value.map((n) => fitted(n, range)),
+        ),
       );
       return fc.record({
         bits: fc.constant(bits),
@@ -240,7 +278,8 @@ export function programs({ families = Object.keys(FAMILIES), widths = [2, 3, 4, 
   );
 }
 
-const fitted = (value, { lo, hi }) => (lo === -Infinity ? value : lo + remainder(value - lo, hi - lo + 1n));
+const fitted = (value, { lo, hi }) =>
+  lo === -Infinity ? value : lo + remainder(value - lo, hi - lo + 1n);
 const STEPS = Object.assign({}, ...Object.values(FAMILIES));
 
 /** The inputs, then the result of each step. Recent results are picked more often, so that expressions grow deep. */
@@ -255,8 +294,24 @@ export function run(o, { bits, steps }, inputs) {
     const [low, width] = picks.slice(5, 7).map((n) => Math.ceil((bits * (1 + (n % 4))) / 4));
     // Only a count that stays small can be evaluated, but its range need not show that.
     const count = (n) => (picks[7] % 2 ? o.sub(o.mod(n, 6n), 1n) : o.ite(o.le(n, 4n), n, 2n));
-    const shape = { unit: 1n << BigInt(low % bits), span: 1n << BigInt(width), width, bits, top: modulus - 1n };
-    const result = STEPS[name](o, { a, b, c, p, q, k, count, word: (n) => o.mod(n, modulus), ...shape });
+    const shape = {
+      unit: 1n << BigInt(low % bits),
+      span: 1n << BigInt(width),
+      width,
+      bits,
+      top: modulus - 1n,
+    };
+    const result = STEPS[name](o, {
+      a,
+      b,
+      c,
+      p,
+      q,
+      k,
+      count,
+      word: (n) => o.mod(n, modulus),
+      ...shape,
+    });
     (T.isBool(result) ? conditions : ints).push(result);
     results.push(result);
   }
@@ -281,15 +336,22 @@ export function built(program, operations = onTerms) {
     values: run(onValues, program, input),
     model: new ReferenceModel(variables, input),
   }));
-  fc.pre(cases.every(({ values }) => values.every((value) => typeof value === 'boolean' || size(value) < 1n << 5000n)));
+  fc.pre(
+    cases.every(({ values }) =>
+      values.every((value) => typeof value === 'boolean' || size(value) < 1n << 5000n),
+    ),
+  );
   return { terms: run(operations, program, variables), cases };
 }
 
-export const factPicks = fc.array(fc.noBias(fc.tuple(fc.nat(40), fc.nat(40), fc.nat(5), fc.bigInt(0n, 2n))), {
-  minLength: 1,
-  maxLength: 7,
-  size: 'max',
-});
+export const factPicks = fc.array(
+  fc.noBias(fc.tuple(fc.nat(40), fc.nat(40), fc.nat(5), fc.bigInt(0n, 2n))),
+  {
+    minLength: 1,
+    maxLength: 7,
+    size: 'max',
+  },
+);
 
 /** Conditions that are true of the given values, most of them only just, each with a test for other values. */
 export function factsAbout(terms, values, picks) {
@@ -300,11 +362,19 @@ export function factsAbout(terms, values, picks) {
     const state = (o, all) => {
       const [a, b] = [all[i], all[j]];
       if (T.isBool(a)) return kind < 4 ? a : o.or(a, b);
-      if (kind < 3) return [o.le(a, values[i] + slack), o.le(values[i] - slack, a), o.eq(a, values[i] + slack - 1n)][kind];
+      if (kind < 3)
+        return [
+          o.le(a, values[i] + slack),
+          o.le(values[i] - slack, a),
+          o.eq(a, values[i] + slack - 1n),
+        ][kind];
       return [o.le(a, b), o.eq(a, b), o.le(o.add(a, b), values[i] + values[j] + slack)][kind - 3];
     };
     const truth = state(onValues, values);
-    return { condition: T.iff(state(onTerms, terms), truth), holdsFor: (all) => state(onValues, all) === truth };
+    return {
+      condition: T.iff(state(onTerms, terms), truth),
+      holdsFor: (all) => state(onValues, all) === truth,
+    };
   });
 }
 
@@ -313,4 +383,5 @@ export function expectEqual(actual, expected, describe) {
 }
 
 /** Runs a property, and shows the error with the counterexample. */
-export const check = (count, ...parts) => fc.assert(fc.property(...parts), { ...runs(count), includeErrorInReport: true });
+export const check = (count, ...parts) =>
+  fc.assert(fc.property(...parts), { ...runs(count), includeErrorInReport: true });

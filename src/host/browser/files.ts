@@ -6,7 +6,9 @@ export const texts = new Map<string, string>();
 
 function pathsBelow(folder: string): string[] {
   const prefix = folder.endsWith('/') ? folder : `${folder}/`;
-  return [...texts.keys()].filter((path) => path.startsWith(prefix)).map((path) => path.slice(prefix.length));
+  return [...texts.keys()]
+    .filter((path) => path.startsWith(prefix))
+    .map((path) => path.slice(prefix.length));
 }
 
 function missing(): never {
@@ -18,9 +20,14 @@ const text = (path: string): string => texts.get(path) ?? missing();
 
 function entries(folder: string): [string, PathKind][] {
   const kinds = new Map(
-    pathsBelow(folder).map((path): [string, PathKind] => [path.split('/')[0], path.includes('/') ? 'folder' : 'file']),
+    pathsBelow(folder).map((path): [string, PathKind] => [
+      path.split('/')[0],
+      path.includes('/') ? 'folder' : 'file',
+    ]),
   );
-  return [...kinds].filter(([name, kind]) => kind === 'folder' || !name.startsWith('.')).sort(([a], [b]) => (a < b ? -1 : 1));
+  return [...kinds]
+    .filter(([name, kind]) => kind === 'folder' || !name.startsWith('.'))
+    .sort(([a], [b]) => (a < b ? -1 : 1));
 }
 
 export const files: Files = {
@@ -30,7 +37,8 @@ export const files: Files = {
   kind: (path) => (texts.has(path) ? 'file' : exists(path) ? 'folder' : missing()),
   size: (path) => utf8ToBytes(text(path)).length,
   realPath: (path) => path,
-  subfoldersAsStored: (folder) => entries(folder).flatMap(([name, kind]) => (kind === 'folder' ? [name] : [])),
+  subfoldersAsStored: (folder) =>
+    entries(folder).flatMap(([name, kind]) => (kind === 'folder' ? [name] : [])),
   stamp: (path) => JSON.stringify(texts.get(path) ?? entries(path)),
   variables: () => '',
   variableNames: () => [],

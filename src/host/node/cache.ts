@@ -16,7 +16,9 @@ export function readCache<T>(shelf: string, key: string): T | undefined {
   try {
     const entry = readFileSync(join(cacheFolder(), shelf, key));
     const body = entry.subarray(DIGEST_BYTES);
-    return digest(key, body).equals(entry.subarray(0, DIGEST_BYTES)) ? (deserialize(body) as T) : undefined;
+    return digest(key, body).equals(entry.subarray(0, DIGEST_BYTES))
+      ? (deserialize(body) as T)
+      : undefined;
   } catch {
     return undefined;
   }

@@ -3,7 +3,8 @@ import * as fs from 'node:fs';
 import { delimiter, join } from 'node:path';
 import type { Files, PathKind } from '../../base/host.ts';
 
-const kindIn = (stats: fs.Stats | fs.Dirent): PathKind => (stats.isFile() ? 'file' : stats.isDirectory() ? 'folder' : 'other');
+const kindIn = (stats: fs.Stats | fs.Dirent): PathKind =>
+  stats.isFile() ? 'file' : stats.isDirectory() ? 'folder' : 'other';
 
 export const files: Files = {
   kind: (path: string): PathKind => kindIn(fs.statSync(path)),
@@ -18,11 +19,15 @@ export const files: Files = {
       .sort((a, b) => (a.name < b.name ? -1 : 1))
       .map((entry) => {
         const path = join(folder, entry.name);
-        return [entry.name, kindIn(entry.isSymbolicLink() && fs.existsSync(path) ? fs.statSync(path) : entry)];
+        return [
+          entry.name,
+          kindIn(entry.isSymbolicLink() && fs.existsSync(path) ? fs.statSync(path) : entry),
+        ];
       }),
   subfoldersAsStored(folder: string): string[] {
     const [listing, names] = [fs.opendirSync(folder), [] as string[]];
-    for (let entry = listing.readSync(); entry; entry = listing.readSync()) if (entry.isDirectory()) names.push(entry.name);
+    for (let entry = listing.readSync(); entry; entry = listing.readSync())
+      if (entry.isDirectory()) names.push(entry.name);
     listing.closeSync();
     return names;
   },
@@ -36,7 +41,8 @@ export const files: Files = {
       .update(JSON.stringify(names.sort().map((name) => [name, process.env[name]])))
       .digest('hex');
   },
-  variableNames: (names: string): string[] => names.split(' ').filter((name) => Object.hasOwn(process.env, name)),
+  variableNames: (names: string): string[] =>
+    names.split(' ').filter((name) => Object.hasOwn(process.env, name)),
   programs: (name: string): string[] =>
     (process.env.PATH ?? '')
       .split(delimiter)

@@ -14,7 +14,8 @@ export const host: Host = {
   paths,
   cache: { read: readCache, write: writeCache },
   isDebugging: Boolean(process.env.KACT_DEBUG),
-  sha256: (parts) => parts.reduce((hash, part) => hash.update(part), createHash('sha256')).digest('hex'),
+  sha256: (parts) =>
+    parts.reduce((hash, part) => hash.update(part), createHash('sha256')).digest('hex'),
   load: require,
   installFolder: () => paths.join(require.resolve('#built/kact.js'), '..', '..'),
   describeFailure(error) {

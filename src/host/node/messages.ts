@@ -24,12 +24,15 @@ export type ProverMessage =
   | { readonly crash: string };
 
 export function faultOf(error: unknown): PlainError {
-  if (error instanceof InputError) return { message: error.message, isBadInput: true, span: error.span };
+  if (error instanceof InputError)
+    return { message: error.message, isBadInput: true, span: error.span };
   return error instanceof Error
     ? { message: error.message, isBadInput: false, stack: error.stack }
     : { message: String(error), isBadInput: false };
 }
 
 export function errorFrom({ message, isBadInput, span, stack }: PlainError): Error {
-  return isBadInput ? new InputError(message, span) : Object.assign(new Error(message), stack && { stack });
+  return isBadInput
+    ? new InputError(message, span)
+    : Object.assign(new Error(message), stack && { stack });
 }

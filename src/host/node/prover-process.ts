@@ -12,7 +12,9 @@ export interface ProverListener {
 
 type Handlers<Requests> = Record<keyof Requests, (argument: never) => unknown>;
 
-/** A process that loads and proves, so that nothing that befalls a proof can take the run with it. */
+/**
+ * A process that loads and proves, so that nothing that befalls a proof can take the run with it.
+ */
 export class ProverProcess<Requests extends Handlers<Requests>> {
   /** Resident bytes, as last heard. */
   memory = 0;
@@ -21,11 +23,15 @@ export class ProverProcess<Requests extends Handlers<Requests>> {
   private pending?: { resolve(answer: never): void; reject(error: Error): void };
 
   constructor(megabytes: number, listener: ProverListener) {
-    this.child = fork(createRequire(import.meta.url).resolve('#built/prover-process.worker.js'), [String(megabytes)], {
-      execArgv: [],
-      serialization: 'advanced',
-      stdio: ['ignore', 'ignore', process.env.KACT_DEBUG ? 'inherit' : 'ignore', 'ipc'],
-    });
+    this.child = fork(
+      createRequire(import.meta.url).resolve('#built/prover-process.worker.js'),
+      [String(megabytes)],
+      {
+        execArgv: [],
+        serialization: 'advanced',
+        stdio: ['ignore', 'ignore', process.env.KACT_DEBUG ? 'inherit' : 'ignore', 'ipc'],
+      },
+    );
     this.child.on('message', (message: ProverMessage) => {
       if ('memory' in message) {
         this.memory = message.memory;
@@ -36,7 +42,9 @@ export class ProverProcess<Requests extends Handlers<Requests>> {
       else this.settle()?.resolve(message.answer as never);
     });
     this.child.on('error', (error) => this.stop(error.message));
-    this.child.on('exit', (status, signal) => this.stop(`its process ended with ${signal ?? `status ${status}`}`));
+    this.child.on('exit', (status, signal) =>
+      this.stop(`its process ended with ${signal ?? `status ${status}`}`),
+    );
     this.settle();
   }
 
@@ -49,7 +57,10 @@ export class ProverProcess<Requests extends Handlers<Requests>> {
     return pending;
   }
 
-  ask<N extends keyof Requests>(name: N, argument: Parameters<Requests[N]>[0]): Promise<Awaited<ReturnType<Requests[N]>>> {
+  ask<N extends keyof Requests>(
+    name: N,
+    argument: Parameters<Requests[N]>[0],
+  ): Promise<Awaited<ReturnType<Requests[N]>>> {
     return new Promise((resolve, reject) => {
       if (this.crash) throw this.crash;
       this.pending = { resolve, reject };

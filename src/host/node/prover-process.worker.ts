@@ -1,5 +1,5 @@
-// The main thread of a prover's process. The work is done on another, so this one is always free to watch memory and to
-// end the process when its parent is gone.
+// The main thread of a prover's process. The work is done on another, so this one is always free to
+// watch memory and to end the process when its parent is gone.
 import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
 import type { ProverMessage } from './messages.ts';
@@ -10,10 +10,11 @@ const NURSERY_MB = 96;
 const WATCH_INTERVAL_MS = 100;
 
 const end = (): void => void process.kill(process.pid, 'SIGKILL');
-const send = (message: ProverMessage): void => void process.send!(message, (error: Error | null) => error && end());
+const send = (message: ProverMessage): void =>
+  void process.send!(message, (error: Error | null) => error && end());
 
-// Most proofs are over before optimised code pays for its compilation, which took a third of their CPU time.
-// Later versions of Node have no such flag, and a cheaper compiler in between.
+// Most proofs are over before optimised code pays for its compilation, which took a third of their
+// CPU time. Later versions of Node have no such flag, and a cheaper compiler in between.
 if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=2000000');
 
 const thread = new Worker(new URL('prover.worker.js', import.meta.url), {
@@ -25,7 +26,9 @@ const thread = new Worker(new URL('prover.worker.js', import.meta.url), {
 });
 thread.on('message', send);
 thread.on('error', (error: NodeJS.ErrnoException) =>
-  send({ crash: error.code === 'ERR_WORKER_OUT_OF_MEMORY' ? 'it ran out of memory' : error.message }),
+  send({
+    crash: error.code === 'ERR_WORKER_OUT_OF_MEMORY' ? 'it ran out of memory' : error.message,
+  }),
 );
 thread.on('exit', end);
 

@@ -15,13 +15,18 @@ const MAX_USES = 100;
 
 const spare = new Map<string, { child: ChildProcess; uses: number }>();
 
-/** The process may read the compiler and nothing else. It is the second wall, behind the empty context that the compiler runs in. */
+/**
+ * The process may read the compiler and nothing else. It is the second wall, behind the empty
+ * context that the compiler runs in.
+ */
 function start({ folder }: SolcPackage): ChildProcess {
   const [worker, compiler] = [
     createRequire(import.meta.url).resolve('#built/solc.worker.js'),
     realpathSync(join(folder, 'soljson.js')),
   ];
-  const permission = process.allowedNodeEnvironmentFlags.has('--permission') ? '--permission' : '--experimental-permission';
+  const permission = process.allowedNodeEnvironmentFlags.has('--permission')
+    ? '--permission'
+    : '--experimental-permission';
   const walls = [
     permission,
     `--allow-fs-read=${dirname(worker)}`,
@@ -30,7 +35,8 @@ function start({ folder }: SolcPackage): ChildProcess {
     '--disallow-code-generation-from-strings',
     '--frozen-intrinsics',
   ];
-  // Compilers before 0.6 are asm.js that fails V8's validation, which takes longer than a small compilation.
+  // Compilers before 0.6 are asm.js that fails V8's validation, which takes longer than a small
+  // compilation.
   const execArgv = [...walls, '--no-validate-asm', '--stack-size=4000'];
   const child = fork(worker, [compiler, String(process.pid)], {
     execArgv,
@@ -41,8 +47,15 @@ function start({ folder }: SolcPackage): ChildProcess {
   return child.on('error', () => {});
 }
 
-/** Gives standard JSON to solc in a child process, and returns its answer. The process is kept if more is to come. */
-export async function runSolc(solc: SolcPackage, input: string, expectsMore = false): Promise<string> {
+/**
+ * Gives standard JSON to solc in a child process, and returns its answer. The process is kept if
+ * more is to come.
+ */
+export async function runSolc(
+  solc: SolcPackage,
+  input: string,
+  expectsMore = false,
+): Promise<string> {
   const kept = spare.get(solc.folder);
   spare.delete(solc.folder);
   const { child, uses } = kept?.child.connected ? kept : { child: start(solc), uses: 0 };
@@ -59,6 +72,7 @@ export async function runSolc(solc: SolcPackage, input: string, expectsMore = fa
     child.channel?.unref();
     spare.set(solc.folder, { child, uses: uses + 1 });
   } else child.kill('SIGKILL');
-  if ('crash' in reply) throw new InputError(`solc ${solc.version} (${solc.folder}) stopped: ${reply.crash}`);
+  if ('crash' in reply)
+    throw new InputError(`solc ${solc.version} (${solc.folder}) stopped: ${reply.crash}`);
   return reply.output;
 }

@@ -1,5 +1,6 @@
-// Answers each message of standard JSON with solc's output. A compiler may come from the project that is being proved, so
-// it is given a JavaScript context that holds nothing but the language: no files, network or processes, and no object of ours.
+// Answers each message of standard JSON with solc's output. A compiler may come from the project
+// that is being proved, so it is given a JavaScript context that holds nothing but the language: no
+// files, network or processes, and no object of ours.
 import { readFileSync } from 'node:fs';
 import { createContext, runInContext } from 'node:vm';
 import { Worker } from 'node:worker_threads';
@@ -31,16 +32,24 @@ function compile(input) {
   }
 }`;
 
-const context = createContext(Object.create(null) as object, { codeGeneration: { strings: true, wasm: true } });
+const context = createContext(Object.create(null) as object, {
+  codeGeneration: { strings: true, wasm: true },
+});
 let isLoaded = false;
 
 /** Only strings pass in and out. What the compiler throws is not even looked at. */
 function run(input: string): SolcReply {
   try {
-    if (!isLoaded) runInContext(prelude + readFileSync(path, 'utf8') + ending, context, { displayErrors: false });
+    if (!isLoaded)
+      runInContext(prelude + readFileSync(path, 'utf8') + ending, context, {
+        displayErrors: false,
+      });
     isLoaded = true;
-    const output: unknown = runInContext(`compile(${JSON.stringify(input)})`, context, { displayErrors: false });
-    if (typeof output === 'string') return output.startsWith('{') ? { output } : { crash: output.slice(1, 300) };
+    const output: unknown = runInContext(`compile(${JSON.stringify(input)})`, context, {
+      displayErrors: false,
+    });
+    if (typeof output === 'string')
+      return output.startsWith('{') ? { output } : { crash: output.slice(1, 300) };
   } catch {
     // It is reported below.
   }

@@ -1,5 +1,10 @@
 import { createRequire } from 'node:module';
-import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads';
+import {
+  MessageChannel,
+  type MessagePort,
+  receiveMessageOnPort,
+  Worker,
+} from 'node:worker_threads';
 import type { Z3Instance, Z3Reply } from '../../base/host.ts';
 
 export interface Z3Channel {
@@ -26,11 +31,23 @@ export function startZ3(): Z3Instance {
       const replies = Atomics.load(signal, 0);
       port.postMessage(request);
       const [deadline, cpuAtStart] = [performance.now() + milliseconds, process.cpuUsage()];
-      while (Atomics.wait(signal, 0, replies, Math.min(deadline - performance.now(), CPU_CHECK_INTERVAL_MS)) === 'timed-out') {
-        if (performance.now() >= deadline || process.cpuUsage(cpuAtStart).user > 1000 * cpuMilliseconds) break;
+      while (
+        Atomics.wait(
+          signal,
+          0,
+          replies,
+          Math.min(deadline - performance.now(), CPU_CHECK_INTERVAL_MS),
+        ) === 'timed-out'
+      ) {
+        if (
+          performance.now() >= deadline ||
+          process.cpuUsage(cpuAtStart).user > 1000 * cpuMilliseconds
+        )
+          break;
       }
       const reply = receiveMessageOnPort(port)?.message as Z3Reply | undefined;
-      // The reply is posted before it is counted, and the next query must not take that count for its own.
+      // The reply is posted before it is counted, and the next query must not take that count for
+      // its own.
       if (reply) Atomics.wait(signal, 0, replies);
       return reply;
     },

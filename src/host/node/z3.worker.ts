@@ -1,4 +1,5 @@
-// Z3 runs on a thread of its own, so that a query that hangs or exhausts the memory can be ended from outside.
+// Z3 runs on a thread of its own, so that a query that hangs or exhausts the memory can be ended
+// from outside.
 import { createRequire } from 'node:module';
 import { setFlagsFromString } from 'node:v8';
 import { workerData } from 'node:worker_threads';

@@ -37,7 +37,10 @@ interface Run {
 
 type Part = Window | Run;
 
-/** A source that is zero from `end` on and cuts its own slices, which need not know on which side of `end` they lie. */
+/**
+ * A source that is zero from `end` on and cuts its own slices, which need not know on which side of
+ * `end` they lie.
+ */
 export interface EndingSource extends Source {
   readonly end: Int;
   slice(offset: Int, length: Int, path: Path): Bytes;
@@ -52,7 +55,10 @@ export const MAX_LISTED_BYTES = 1n << 24n;
 function asSource(part: Part): { source: Source; offset: Int } {
   if ('source' in part) return part;
   const words = inWords([...part.pieces, lowBytes(0n, 32)]);
-  return { source: listedSource(Math.ceil(Number(part.length) / 32), (index) => piecesValue(words[index])), offset: 0n };
+  return {
+    source: listedSource(Math.ceil(Number(part.length) / 32), (index) => piecesValue(words[index])),
+    offset: 0n,
+  };
 }
 
 function cut(part: Part, start: Int, length: Int): Part {
@@ -64,8 +70,16 @@ function cut(part: Part, start: Int, length: Int): Part {
   return { source, offset: add(offset, start), length };
 }
 
-/** Where `[start, start + length)` meets `[0, size)`: nowhere, between two terms, or unknown if the path does not order the ends. */
-export function overlap(start: Int, length: Int, size: Int, path: Path): { from: Int; to: Int } | 'none' | 'unknown' {
+/**
+ * Where `[start, start + length)` meets `[0, size)`: nowhere, between two terms, or unknown if the
+ * path does not order the ends.
+ */
+export function overlap(
+  start: Int,
+  length: Int,
+  size: Int,
+  path: Path,
+): { from: Int; to: Int } | 'none' | 'unknown' {
   const end = add(start, length);
   const inOrder = (a: Int, b: Int): boolean => path.holds(le(a, b));
   if (inOrder(size, start) || inOrder(end, 0n) || inOrder(size, 0n)) return 'none';
@@ -104,7 +118,9 @@ export class Bytes implements Source {
   }
 
   static of(data: Uint8Array): Bytes {
-    const chunks = Array.from({ length: Math.ceil(data.length / 32) }, (_, i) => data.subarray(32 * i, 32 * i + 32));
+    const chunks = Array.from({ length: Math.ceil(data.length / 32) }, (_, i) =>
+      data.subarray(32 * i, 32 * i + 32),
+    );
     return Bytes.ofPieces(chunks.map((chunk) => lowBytes(bytesToInt(chunk), chunk.length)));
   }
 
@@ -113,7 +129,9 @@ export class Bytes implements Source {
   }
 
   static zeros(length: Int): Bytes {
-    return isConstant(length) && length <= 32n ? Bytes.ofInt(0n, Number(length)) : Bytes.window(ZEROS, 0n, length);
+    return isConstant(length) && length <= 32n
+      ? Bytes.ofInt(0n, Number(length))
+      : Bytes.window(ZEROS, 0n, length);
   }
 
   static concat(...sequences: Bytes[]): Bytes {
@@ -150,16 +168,22 @@ export class Bytes implements Source {
       if (missing === 0n) break;
       const size = path.simplify(part.length);
       if (part === this.parts.at(-1) && endsWithItsSource(part) && path.holds(le(0n, start)))
-        return Bytes.concat(Bytes.ofParts(taken), part.source.slice(add(part.offset, start), missing, path));
+        return Bytes.concat(
+          Bytes.ofParts(taken),
+          part.source.slice(add(part.offset, start), missing, path),
+        );
       const shared = overlap(start, missing, size, path);
       if (shared === 'unknown') return Bytes.window(this, offset, length);
       if (shared === 'none') start = sub(start, size);
       else {
         const count = sub(shared.to, shared.from);
         const piece = cut(part, shared.from, count);
-        // Looking through a window on other bytes keeps equal data equal in form, which hashes of it need.
+        // Looking through a window on other bytes keeps equal data equal in form, which hashes of
+        // it need.
         taken.push(
-          ...('source' in piece && piece.source instanceof Bytes ? piece.source.slice(piece.offset, count, path).parts : [piece]),
+          ...('source' in piece && piece.source instanceof Bytes
+            ? piece.source.slice(piece.offset, count, path).parts
+            : [piece]),
         );
         [start, missing] = [0n, sub(missing, count)];
       }
@@ -174,17 +198,32 @@ export class Bytes implements Source {
       const own = (): Int => {
         if ('pieces' in part && isConstant(start)) {
           const first = Math.max(Number(start), -32);
-          return piecesValue(appendRange([], [lowBytes(0n, 32), ...part.pieces, lowBytes(0n, 32)], first + 32, first + 64));
+          return piecesValue(
+            appendRange(
+              [],
+              [lowBytes(0n, 32), ...part.pieces, lowBytes(0n, 32)],
+              first + 32,
+              first + 64,
+            ),
+          );
         }
         const { source, offset: base } = asSource(part);
         return source.wordAt(path.simplify(add(base, start)), path);
       };
-      return splice(own, () => from(index + 1, path.simplify(sub(start, part.length))), sub(part.length, start), path);
+      return splice(
+        own,
+        () => from(index + 1, path.simplify(sub(start, part.length))),
+        sub(part.length, start),
+        path,
+      );
     };
     return from(0, path.simplify(offset));
   }
 
-  /** The word at an offset that is not negative. Unlike `wordAt` it puts a word that straddles parts back together. */
+  /**
+   * The word at an offset that is not negative. Unlike `wordAt` it puts a word that straddles parts
+   * back together.
+   */
   load(offset: Int, path: Path): Int {
     return piecesValue(this.slice(offset, 32n, path).pieces(path)!);
   }
@@ -216,7 +255,10 @@ export class Bytes implements Source {
     return first && 'pieces' in first ? first.pieces : [];
   }
 
-  /** The data cut into words, the last holding only the bytes that are left; nothing if the length is not a constant. */
+  /**
+   * The data cut into words, the last holding only the bytes that are left; nothing if the length
+   * is not a constant.
+   */
   words(path: Path): Int[] | undefined {
     const pieces = this.pieces(path);
     return pieces && inWords(pieces).map((word) => path.simplify(piecesValue(word)));
@@ -225,14 +267,17 @@ export class Bytes implements Source {
   /** Nothing unless every byte is a constant. */
   toArray(path: Path): Uint8Array | undefined {
     const words = this.words(path);
-    return words?.every(isConstant) ? wordsToBytes(Number(path.simplify(this.length)), words) : undefined;
+    return words?.every(isConstant)
+      ? wordsToBytes(Number(path.simplify(this.length)), words)
+      : undefined;
   }
 
   hash(path: Path): Int {
     const [words, length] = [this.words(path), path.simplify(this.length)];
     if (!words?.every(isConstant)) path.relyOn(STANDING.keccak);
     if (words) return keccak(Number(length), words);
-    if (isConstant(length)) throw new LimitError(`hashed data is longer than ${MAX_LISTED_BYTES} bytes`);
+    if (isConstant(length))
+      throw new LimitError(`hashed data is longer than ${MAX_LISTED_BYTES} bytes`);
     // What follows the data is not hashed, so its last part may run on.
     const endless = new Bytes([
       ...this.parts.slice(0, -1),
@@ -250,7 +295,9 @@ export class Bytes implements Source {
     const count = div(add(lengths.find(isConstant) ?? lengths[0], 31n), 32n);
     return and(
       sameLength,
-      forall(count, (index) => eq(this.wordAt(mul(32n, index), path), other.wordAt(mul(32n, index), path))),
+      forall(count, (index) =>
+        eq(this.wordAt(mul(32n, index), path), other.wordAt(mul(32n, index), path)),
+      ),
     );
   }
 }

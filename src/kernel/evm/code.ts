@@ -7,13 +7,20 @@ const JUMPDEST = 0x5b;
 const PUSH0 = 0x5f;
 
 /** How many bytes of data follow an opcode. */
-export const immediateSize = (opcode: number): number => (opcode > PUSH0 && opcode <= PUSH0 + 32 ? opcode - PUSH0 : 0);
+export const immediateSize = (opcode: number): number =>
+  opcode > PUSH0 && opcode <= PUSH0 + 32 ? opcode - PUSH0 : 0;
 
-/** A program. Its data may be symbolic (immutables, library addresses, constructor arguments) but its opcodes may not. */
+/**
+ * A program. Its data may be symbolic (immutables, library addresses, constructor arguments) but
+ * its opcodes may not.
+ */
 export class Code {
   static readonly empty = Code.of(new Uint8Array());
 
-  /** Where the instructions that can be read end, or Infinity if all can and the program stops after them. */
+  /**
+   * Where the instructions that can be read end, or Infinity if all can and the program stops after
+   * them.
+   */
   readonly knownEnd: number;
   private readonly jumpTargets: Uint8Array;
   private readonly immediates: (Int | undefined)[];
@@ -51,14 +58,18 @@ export class Code {
       else {
         // A clone's code is built in words that hold both opcodes and an address.
         for (let i = 0; i < piece.size; i++) {
-          const byte = path.simplify(pieceValue({ word: piece.word, from: piece.from + i, size: 1 }));
+          const byte = path.simplify(
+            pieceValue({ word: piece.word, from: piece.from + i, size: 1 }),
+          );
           if (isConstant(byte)) opcodes[at + i] = Number(byte);
           else isSymbolic[at + i] = 1;
         }
       }
       at += piece.size;
     }
-    return whole && !isSymbolic.includes(1) ? Code.of(opcodes) : new Code(opcodes, isSymbolic, content, whole !== undefined);
+    return whole && !isSymbolic.includes(1)
+      ? Code.of(opcodes)
+      : new Code(opcodes, isSymbolic, content, whole !== undefined);
   }
 
   get bytes(): Bytes {
@@ -83,7 +94,10 @@ export class Code {
   immediate(pc: number, size: number, path: Path): Int {
     const known = this.immediates[pc];
     if (known !== undefined) return known;
-    if (pc + size >= this.knownEnd || this.isSymbolic?.subarray(pc + 1, pc + 1 + size).includes(1)) {
+    if (
+      pc + size >= this.knownEnd ||
+      this.isSymbolic?.subarray(pc + 1, pc + 1 + size).includes(1)
+    ) {
       return path.simplify(this.bytes.slice(BigInt(pc + 1), BigInt(size), path).words(path)![0]);
     }
     const data = this.opcodes.subarray(pc + 1, pc + 1 + size);
@@ -93,7 +107,12 @@ export class Code {
   /** The account that an EIP-7702 designator points to. */
   get delegate(): bigint | undefined {
     const { opcodes } = this;
-    const isDesignator = opcodes.length === 23 && opcodes[0] === 0xef && opcodes[1] === 1 && opcodes[2] === 0 && !this.isSymbolic;
+    const isDesignator =
+      opcodes.length === 23 &&
+      opcodes[0] === 0xef &&
+      opcodes[1] === 1 &&
+      opcodes[2] === 0 &&
+      !this.isSymbolic;
     return isDesignator ? bytesToInt(opcodes.subarray(3)) : undefined;
   }
 }

@@ -10,7 +10,8 @@ export interface Extension extends Partial<TaskRules>, Stops {
 export function extend(base: Semantics, { opcodes = [], stopsIn, ...tasks }: Extension): Semantics {
   const before = <K extends keyof TaskRules>(kind: K): TaskRules[K] =>
     [...(tasks[kind] ?? []), ...base.tasks[kind]] as TaskRules[K];
-  const allStopsIn = (code: Code): Set<number> => new Set([...(stopsIn?.(code) ?? []), ...(base.stopsIn?.(code) ?? [])]);
+  const allStopsIn = (code: Code): Set<number> =>
+    new Set([...(stopsIn?.(code) ?? []), ...(base.stopsIn?.(code) ?? [])]);
   return {
     fork: base.fork,
     isPrecompile: base.isPrecompile,

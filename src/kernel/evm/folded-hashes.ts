@@ -1,5 +1,6 @@
-// Compilers turn hashed slots into literals: that of `balances[address(0)]`, or `keccak256("owner")`. Once its preimage is found,
-// such a literal is that hash again. The hash is computed, so a wrong guess is harmless, and a miss only leaves a question open.
+// Compilers turn hashed slots into literals: that of `balances[address(0)]`, or
+// `keccak256("owner")`. Once its preimage is found, such a literal is that hash again. The hash is
+// computed, so a wrong guess is harmless, and a miss only leaves a question open.
 import { utf8ToBytes } from '../../base/bytes.ts';
 import { once } from '../../base/once.ts';
 import {
@@ -33,7 +34,10 @@ const STANDARD_TEXTS = [
 
 const usualGuesses = once(() => [
   ...STANDARD_TEXTS.flatMap((text) => textGuesses(utf8ToBytes(text))),
-  ...USUAL_SLOTS.flatMap((slot) => [wordsGuess([slot]), ...USUAL_KEYS.map((key) => wordsGuess([key, slot]))]),
+  ...USUAL_SLOTS.flatMap((slot) => [
+    wordsGuess([slot]),
+    ...USUAL_KEYS.map((key) => wordsGuess([key, slot])),
+  ]),
 ]);
 
 let projectGuesser: SlotGuesser | undefined;
@@ -50,8 +54,8 @@ export function withSlotGuesser<T>(guesser: SlotGuesser | undefined, work: () =>
 }
 
 /**
- * Whether a literal is known not to lie near a hash: above its low 64 bits it has 96 equal bits in a row. Finding such a hash
- * is about as hard as finding two that lie near each other.
+ * Whether a literal is known not to lie near a hash: above its low 64 bits it has 96 equal bits in
+ * a row. Finding such a hash is about as hard as finding two that lie near each other.
  */
 export const isTooRegularForHash = (literal: bigint): boolean =>
   literal < 1n << 160n || /0{24}|f{24}/.test(wordsToHex(32, [literal]).slice(0, 48));
@@ -77,12 +81,16 @@ export function restsOnUnexplained(slot: bigint): boolean {
 }
 
 function unfoldLiteral(literal: bigint): void {
-  if (isUnexplained(literal)) learn(guessNear(literal, usualGuesses()) ?? projectGuesser?.(literal));
+  if (isUnexplained(literal))
+    learn(guessNear(literal, usualGuesses()) ?? projectGuesser?.(literal));
   const parent = parentOf(literal);
   if (parent !== undefined) unfoldLiteral(parent);
 }
 
-/** Makes the hashes known that the literals in a slot stand for, those of the mappings and arrays that it lies in too. */
+/**
+ * Makes the hashes known that the literals in a slot stand for, those of the mappings and arrays
+ * that it lies in too.
+ */
 export function unfoldHashes(slot: Int): void {
   if (isConstant(slot)) return unfoldLiteral(slot);
   const { atoms, constant } = linear(slot);
@@ -93,7 +101,10 @@ export function unfoldHashes(slot: Int): void {
   }
 }
 
-/** The same for the slot of an instruction. The optimizer leaves what it hashed in memory, unless the next access overwrites it. */
+/**
+ * The same for the slot of an instruction. The optimizer leaves what it hashed in memory, unless
+ * the next access overwrites it.
+ */
 export function unfoldSlot(slot: Int, memory: Memory, path: Path): void {
   if (isConstant(slot) && isUnexplained(slot)) {
     const scratch = [0n, 32n].map((offset) => path.simplify(memory.load(offset, path)));

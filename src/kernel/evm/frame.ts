@@ -13,8 +13,9 @@ export interface Stops {
 }
 
 /**
- * One message while its code runs: the program counter, stack, memory and gas. When a token's `transfer` calls a hook,
- * the hook gets a new frame whose `parent` is the token's. If the hook reverts, the world goes back to its `checkpoint`.
+ * One message while its code runs: the program counter, stack, memory and gas. When a token's
+ * `transfer` calls a hook, the hook gets a new frame whose `parent` is the token's. If the hook
+ * reverts, the world goes back to its `checkpoint`.
  */
 export class Frame {
   pc = 0;
@@ -26,7 +27,10 @@ export class Frame {
   stackRoom = MAX_STACK;
   memory = new Memory();
   returnData = Bytes.empty;
-  /** Gas is `billed + unbilled`. The second is a plain number, so that counting a cheap instruction is one addition. */
+  /**
+   * Gas is `billed + unbilled`. The second is a plain number, so that counting a cheap instruction
+   * is one addition.
+   */
   billed: Int = 0n;
   unbilled = 0;
   /** Past this much `unbilled` the frame is surely out of gas. */

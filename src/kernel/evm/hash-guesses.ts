@@ -1,4 +1,5 @@
-// Hashes that a literal slot may stand for. They are only candidates, and so are not remembered as computed hashes are.
+// Hashes that a literal slot may stand for. They are only candidates, and so are not remembered as
+// computed hashes are.
 import { bytesToInt, HASH_GAP, keccakBytes, wordsToBytes } from '../term/index.ts';
 
 export interface Guess {
@@ -18,7 +19,9 @@ export function wordsGuess(words: readonly bigint[], parent?: Guess): Guess {
 }
 
 export function bytesGuess(bytes: Uint8Array, parent?: Guess): Guess {
-  const words = Array.from({ length: Math.ceil(bytes.length / 32) }, (_, i) => bytesToInt(bytes.subarray(32 * i, 32 * i + 32)));
+  const words = Array.from({ length: Math.ceil(bytes.length / 32) }, (_, i) =>
+    bytesToInt(bytes.subarray(32 * i, 32 * i + 32)),
+  );
   return { size: bytes.length, words, value: keccakBytes(bytes), parent };
 }
 

@@ -1,4 +1,5 @@
-// The configuration that the rule tables rewrite, and the shapes of their rows. Each is defined by the other.
+// The configuration that the rule tables rewrite, and the shapes of their rows. Each is defined by
+// the other.
 import { Map as SharedMap } from 'immutable';
 import type { Bool, Int } from '../term/index.ts';
 import type { Bytes } from './bytes.ts';
@@ -26,15 +27,19 @@ export interface Environment {
 }
 
 /**
- * The whole state of one run of the EVM, over terms. A step runs the next instruction of `frame`, or the `task` if there is
- * one. `CALL`, for one, only sets a task of kind `call`; the next step finds the rule for that, which starts a new frame.
- * What the terms leave open, such as whether a `JUMPI` jumps, is put to the `path`, so one machine serves proofs and replays.
+ * The whole state of one run of the EVM, over terms. A step runs the next instruction of `frame`,
+ * or the `task` if there is one. `CALL`, for one, only sets a task of kind `call`; the next step
+ * finds the rule for that, which starts a new frame. What the terms leave open, such as whether a
+ * `JUMPI` jumps, is put to the `path`, so one machine serves proofs and replays.
  */
 export class Machine {
   frame: Frame | undefined;
   /** Set once the outermost message has returned, or a rule has ended the run. */
   outcome: Return | undefined;
-  /** How many values have been left open so far. It names the next, alike in a proof and in its replay. */
+  /**
+   * How many values have been left open so far. It names the next, alike in a proof and in its
+   * replay.
+   */
   openValues = 0;
   /** State of rules beyond the EVM's own, such as cheatcodes. Values must be immutable. */
   notes = SharedMap<string, unknown>();
@@ -51,7 +56,11 @@ export class Machine {
 
   /** A copy that goes on along another path, or by other rules. */
   clone(path: Path, semantics = this.semantics): Machine {
-    return Object.assign(Object.create(Machine.prototype) as Machine, this, { frame: this.frame?.clone(), path, semantics });
+    return Object.assign(Object.create(Machine.prototype) as Machine, this, {
+      frame: this.frame?.clone(),
+      path,
+      semantics,
+    });
   }
 
   /** The account that the running code works on. */
@@ -61,8 +70,8 @@ export class Machine {
 }
 
 /**
- * The right side of a rule: the cells that change. Rules only describe changes and never make them, so that a step
- * which splits the path half-way can be run again for the other case.
+ * The right side of a rule: the cells that change. Rules only describe changes and never make them,
+ * so that a step which splits the path half-way can be run again for the other case.
  */
 export interface Effect {
   /** Pushed on the stack. */
@@ -83,7 +92,10 @@ export interface Effect {
   readonly opensValue?: boolean;
 }
 
-/** Of a list of rules the first whose condition holds applies; a condition that may go either way splits the path. */
+/**
+ * Of a list of rules the first whose condition holds applies; a condition that may go either way
+ * splits the path.
+ */
 export interface Transition<Subject> {
   readonly name: string;
   readonly when?: (subject: Subject, machine: Machine) => Bool;
@@ -100,7 +112,12 @@ interface Row {
 
 /** An opcode that only moves items on the stack. */
 export type StackRow = Row &
-  ({ readonly pushes: number } | { readonly duplicates: number } | { readonly swaps: number } | { readonly drops: number });
+  (
+    | { readonly pushes: number }
+    | { readonly duplicates: number }
+    | { readonly swaps: number }
+    | { readonly drops: number }
+  );
 
 /** An opcode whose result depends on its operands alone, top of the stack first. */
 export interface PureRow extends Row {
@@ -120,7 +137,10 @@ export interface RuleRow extends Row {
   /** The memory that it touches. */
   readonly touches?: (operands: Operands) => readonly (readonly [offset: Int, length: Int])[];
   readonly extraGas?: (operands: Operands, machine: Machine) => Int;
-  /** Set if the rules need the gas left after this instruction's cost. They find it after the operands, unless gas is ample. */
+  /**
+   * Set if the rules need the gas left after this instruction's cost. They find it after the
+   * operands, unless gas is ample.
+   */
   readonly readsGas?: boolean;
   readonly rules: readonly Transition<Operands>[];
 }
@@ -137,8 +157,9 @@ export interface TaskRules {
 }
 
 /**
- * The rule tables of one fork, as the machine is handed them. `semanticsOf('cancun')` in rewrite-rules/evm gives the EVM's
- * own, and `extend` puts more in front of those, as the cheatcodes do.
+ * The rule tables of one fork, as the machine is handed them. `semanticsOf('cancun')` in
+ * rewrite-rules/evm gives the EVM's own, and `extend` puts more in front of those, as the
+ * cheatcodes do.
  */
 export interface Semantics extends Stops {
   readonly fork: Fork;

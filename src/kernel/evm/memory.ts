@@ -1,4 +1,15 @@
-import { add, div, eq, greatest, type Int, isConstant, ite, least, max, sub } from '../term/index.ts';
+import {
+  add,
+  div,
+  eq,
+  greatest,
+  type Int,
+  isConstant,
+  ite,
+  least,
+  max,
+  sub,
+} from '../term/index.ts';
 import { Bytes, MAX_LISTED_BYTES, overlap } from './bytes.ts';
 import type { Path } from './path.ts';
 import { appendRange, inWords, lowBytes, type Piece, piecesValue } from './pieces.ts';
@@ -12,8 +23,15 @@ interface Layer {
   readonly offset: Int;
   readonly data: Bytes;
   readonly below: Layer | undefined;
-  /** For this and the layers right below it that lie at constant places: where they all lie, so that a read can skip them at once. */
-  readonly stretch?: { readonly start: bigint; readonly end: bigint; readonly below: Layer | undefined };
+  /**
+   * For this and the layers right below it that lie at constant places: where they all lie, so that
+   * a read can skip them at once.
+   */
+  readonly stretch?: {
+    readonly start: bigint;
+    readonly end: bigint;
+    readonly below: Layer | undefined;
+  };
 }
 
 function layerOn(below: Layer | undefined, offset: Int, data: Bytes, length: Int): Layer {
@@ -23,14 +41,19 @@ function layerOn(below: Layer | undefined, offset: Int, data: Bytes, length: Int
     offset,
     data,
     below,
-    stretch: { start: least(stretch.start, offset), end: greatest(stretch.end, offset + length), below: stretch.below },
+    stretch: {
+      start: least(stretch.start, offset),
+      end: greatest(stretch.end, offset + length),
+      below: stretch.below,
+    },
   };
 }
 
 /** Cells end here; what lies beyond is kept in layers. */
 const CELLS_END = 1n << 30n;
 
-const cellPieces = (cell: Cell): readonly Piece[] => (Array.isArray(cell) ? cell : [lowBytes(cell ?? 0n, 32)]);
+const cellPieces = (cell: Cell): readonly Piece[] =>
+  Array.isArray(cell) ? cell : [lowBytes(cell ?? 0n, 32)];
 const cellValue = (cell: Cell): Int => (Array.isArray(cell) ? piecesValue(cell) : (cell ?? 0n));
 
 /**
@@ -65,7 +88,12 @@ export class Memory {
 
   /** Whether an access surely makes memory no larger. */
   covers(offset: Int, length: Int): boolean {
-    return isConstant(offset) && isConstant(length) && isConstant(this.activeWords) && offset + length <= 32n * this.activeWords;
+    return (
+      isConstant(offset) &&
+      isConstant(length) &&
+      isConstant(this.activeWords) &&
+      offset + length <= 32n * this.activeWords
+    );
   }
 
   touch(offset: Int, length: Int): void {
@@ -80,18 +108,25 @@ export class Memory {
   }
 
   size(): Int {
-    for (const { offset, length } of this.uncounted.splice(0)) this.activeWords = grown(this.activeWords, offset, length);
+    for (const { offset, length } of this.uncounted.splice(0))
+      this.activeWords = grown(this.activeWords, offset, length);
     return this.activeWords;
   }
 
   /** Where this memory may differ from one that it was cloned from. */
   areasWrittenSince(earlier: Memory): (readonly [offset: Int, length: Int])[] {
-    const areas = this.cells.flatMap((cell, i): [Int, Int][] => (cell === earlier.cells[i] ? [] : [[BigInt(32 * i), 32n]]));
-    for (let layer = this.top; layer && layer !== earlier.top; layer = layer.below) areas.push([layer.offset, layer.data.length]);
+    const areas = this.cells.flatMap((cell, i): [Int, Int][] =>
+      cell === earlier.cells[i] ? [] : [[BigInt(32 * i), 32n]],
+    );
+    for (let layer = this.top; layer && layer !== earlier.top; layer = layer.below)
+      areas.push([layer.offset, layer.data.length]);
     return areas;
   }
 
-  /** Two memories that differ only in words at known places as one, or nothing. Word 2 is Solidity's free pointer. */
+  /**
+   * Two memories that differ only in words at known places as one, or nothing. Word 2 is Solidity's
+   * free pointer.
+   */
   mergedWith(other: Memory, pick: (mine: Int, theirs: Int) => Int): Memory | undefined {
     if (
       this.top !== other.top ||
@@ -103,7 +138,8 @@ export class Memory {
     for (const cells of [this.cells, other.cells]) {
       cells.forEach(
         (_, i) =>
-          this.cells[i] === other.cells[i] || (merged.cells[i] = pick(cellValue(this.cells[i]), cellValue(other.cells[i]))),
+          this.cells[i] === other.cells[i] ||
+          (merged.cells[i] = pick(cellValue(this.cells[i]), cellValue(other.cells[i]))),
       );
     }
     return Object.assign(merged, { activeWords: pick(this.size(), other.size()), uncounted: [] });
@@ -116,7 +152,8 @@ export class Memory {
   }
 
   read(offset: Int, length: Int, path: Path): Bytes {
-    const isBelowLayers = isConstant(offset) && isConstant(length) && offset + length <= this.layersStart;
+    const isBelowLayers =
+      isConstant(offset) && isConstant(length) && offset + length <= this.layersStart;
     return this.readThrough(isBelowLayers ? undefined : this.top, offset, length, path);
   }
 
@@ -125,7 +162,12 @@ export class Memory {
     if (length === 0n) return Bytes.empty;
     for (let layer = top; layer; layer = layer.below) {
       const { stretch } = layer;
-      if (stretch && isConstant(offset) && isConstant(length) && (offset >= stretch.end || offset + length <= stretch.start)) {
+      if (
+        stretch &&
+        isConstant(offset) &&
+        isConstant(length) &&
+        (offset >= stretch.end || offset + length <= stretch.start)
+      ) {
         return this.readThrough(stretch.below, offset, length, path);
       }
       const start = sub(offset, layer.offset);
@@ -135,7 +177,12 @@ export class Memory {
       return Bytes.concat(
         this.readThrough(layer.below, offset, sub(shared.from, start), path),
         layer.data.slice(shared.from, sub(shared.to, shared.from), path),
-        this.readThrough(layer.below, add(layer.offset, shared.to), sub(add(start, length), shared.to), path),
+        this.readThrough(
+          layer.below,
+          add(layer.offset, shared.to),
+          sub(add(start, length), shared.to),
+          path,
+        ),
       );
     }
     const written = BigInt(32 * this.cells.length);
@@ -144,7 +191,8 @@ export class Memory {
       return Bytes.window(this.snapshot(undefined), offset, length);
     const [start, end] = [Number(offset), Number(offset + length)];
     const pieces: Piece[] = [];
-    for (let at = start & ~31; at < end; at += 32) appendRange(pieces, cellPieces(this.cells[at >> 5]), start - at, end - at);
+    for (let at = start & ~31; at < end; at += 32)
+      appendRange(pieces, cellPieces(this.cells[at >> 5]), start - at, end - at);
     return Bytes.ofPieces(pieces);
   }
 
@@ -157,14 +205,16 @@ export class Memory {
       let below: Int | undefined;
       const older = (): Int => (below ??= wordAt(layer.below, offset, path));
       const before = sub(layer.offset, offset);
-      const upToItsEnd = (): Int => splice(older, () => layer.data.wordAt(sub(offset, layer.offset), path), before, path);
+      const upToItsEnd = (): Int =>
+        splice(older, () => layer.data.wordAt(sub(offset, layer.offset), path), before, path);
       return splice(upToItsEnd, older, add(before, layer.data.length), path);
     };
     return { wordAt: (offset, path) => wordAt(top, offset, path) };
   }
 
   store(offset: Int, word: Int, path: Path): void {
-    if (isConstant(offset) && offset + 32n <= this.layersStart && (offset & 31n) === 0n) this.cells[Number(offset) >> 5] = word;
+    if (isConstant(offset) && offset + 32n <= this.layersStart && (offset & 31n) === 0n)
+      this.cells[Number(offset) >> 5] = word;
     else this.write(offset, Bytes.ofInt(word), path);
   }
 
@@ -172,7 +222,9 @@ export class Memory {
     const length = path.simplify(data.length);
     if (length === 0n) return;
     const pieces =
-      isConstant(offset) && isConstant(length) && offset + length <= this.layersStart ? data.pieces(path) : undefined;
+      isConstant(offset) && isConstant(length) && offset + length <= this.layersStart
+        ? data.pieces(path)
+        : undefined;
     if (!pieces) {
       this.top = layerOn(this.top, offset, data, length);
       const { lo } = path.range(offset);
@@ -181,7 +233,8 @@ export class Memory {
     }
     const [start, end] = [Number(offset), Number(offset) + Number(length)];
     const head = appendRange([], cellPieces(this.cells[start >> 5]), 0, start & 31);
-    const tail = (end & 31) === 0 ? [] : appendRange([], cellPieces(this.cells[end >> 5]), end & 31, 32);
+    const tail =
+      (end & 31) === 0 ? [] : appendRange([], cellPieces(this.cells[end >> 5]), end & 31, 32);
     inWords([...head, ...pieces, ...tail]).forEach(
       (word, i) => (this.cells[(start >> 5) + i] = word.length === 1 ? word[0].word : word),
     );
@@ -192,12 +245,21 @@ const wordsUpTo = (offset: Int, length: Int): Int => div(add(add(offset, length)
 
 /** The number of active words after an access. One of no bytes touches nothing, wherever it is. */
 function grown(activeWords: Int, offset: Int, length: Int): Int {
-  return length === 0n ? activeWords : ite(eq(length, 0n), activeWords, max(activeWords, wordsUpTo(offset, length)));
+  return length === 0n
+    ? activeWords
+    : ite(eq(length, 0n), activeWords, max(activeWords, wordsUpTo(offset, length)));
 }
 
-/** The same without cases, where the path orders the two ends. Maxima of maxima double in size with each access. */
+/**
+ * The same without cases, where the path orders the two ends. Maxima of maxima double in size with
+ * each access.
+ */
 export function grownOn(path: Path, activeWords: Int, offset: Int, length: Int): Int {
   const words = path.simplify(grown(activeWords, offset, length));
   if (isConstant(words) || words === activeWords) return words;
-  return [activeWords, path.simplify(wordsUpTo(offset, length))].find((end) => path.holds(eq(words, end))) ?? words;
+  return (
+    [activeWords, path.simplify(wordsUpTo(offset, length))].find((end) =>
+      path.holds(eq(words, end)),
+    ) ?? words
+  );
 }

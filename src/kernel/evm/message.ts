@@ -2,7 +2,9 @@
 import type { Bool, Int } from '../term/index.ts';
 import type { Bytes } from './bytes.ts';
 
-/** The gas that a frame starts with: an amount, or as much as it needs, with its use counted or not. */
+/**
+ * The gas that a frame starts with: an amount, or as much as it needs, with its use counted or not.
+ */
 export type Allowance = Int | 'ample' | 'counted';
 
 export interface Message {
@@ -16,7 +18,10 @@ export interface Message {
   readonly stipend: Int;
   /** The depth of the frame that will run it. */
   readonly depth: Int;
-  /** False if the value is only shown to the code: it was credited before, or belongs to an outer call. */
+  /**
+   * False if the value is only shown to the code: it was credited before, or belongs to an outer
+   * call.
+   */
   readonly paysValue: boolean;
 }
 
@@ -33,7 +38,10 @@ export interface Creation extends Message {
   readonly initCode: Bytes;
 }
 
-/** Any status but the first two is an exceptional halt. `refused` calls and creations never began, and cost nothing. */
+/**
+ * Any status but the first two is an exceptional halt. `refused` calls and creations never began,
+ * and cost nothing.
+ */
 export type Status =
   | 'success'
   | 'revert'

@@ -28,9 +28,15 @@ export interface Path {
   constantOf(term: Int, purpose: string): bigint;
   /** The term without the wraps that cannot happen, even where showing that takes the solver. */
   unwrapped(term: Int): Int;
-  /** Leaves out the runs in which the condition fails. If that can be any, and the reason is an assumption, the result lists it. */
+  /**
+   * Leaves out the runs in which the condition fails. If that can be any, and the reason is an
+   * assumption, the result lists it.
+   */
   assume(condition: Bool, reason: Reason): void;
-  /** The same for a fact that only helps the simplifier, so that a run on constants need not check it. */
+  /**
+   * The same for a fact that only helps the simplifier, so that a run on constants need not check
+   * it.
+   */
   learn(fact: Bool, reason: Reason): void;
   /** Lists an assumption that is built into terms or rules, and so is no fact of the path. */
   relyOn(assumption: Assumption): void;
@@ -44,13 +50,18 @@ export class InfeasiblePath extends Error {}
 /** The run reached something that kact cannot follow. */
 export class Stuck extends Error {}
 
-/** A run on constants. Whatever is symbolic in its first state takes the model's value when it is read. */
+/**
+ * A run on constants. Whatever is symbolic in its first state takes the model's value when it is
+ * read.
+ */
 export class ConcretePath implements Path {
   constructor(readonly model = new Model()) {}
 
   simplify<T extends Term>(term: T): SameSort<T> {
     if (!hasPlaceholder(term)) return this.model.evaluate(term) as SameSort<T>;
-    return transformer((node) => (hasPlaceholder(node) ? undefined : this.model.evaluate(node)))(term);
+    return transformer((node) => (hasPlaceholder(node) ? undefined : this.model.evaluate(node)))(
+      term,
+    );
   }
 
   range(term: Int): Range {

@@ -1,4 +1,5 @@
-// Reading at offsets that are not known. The terms built here are exact, and collapse where the path settles the offset.
+// Reading at offsets that are not known. The terms built here are exact, and collapse where the
+// path settles the offset.
 import {
   add,
   apply,
@@ -32,10 +33,16 @@ const MAX_CANDIDATE_WORDS = 2048;
 /** The high `count` bytes of one word, then the rest of another. */
 function joined(high: Int, low: Int, count: number): Int {
   const lowBits = 8 * (32 - count);
-  return add(mul(bitField(high, lowBits, 8 * count), 1n << BigInt(lowBits)), bitField(low, 0, lowBits));
+  return add(
+    mul(bitField(high, lowBits, 8 * count), 1n << BigInt(lowBits)),
+    bitField(low, 0, lowBits),
+  );
 }
 
-/** A word whose first `count` bytes are those of `first` and whose others are those of `rest`; `count` may be any integer. */
+/**
+ * A word whose first `count` bytes are those of `first` and whose others are those of `rest`;
+ * `count` may be any integer.
+ */
 export function splice(first: () => Int, rest: () => Int, count: Int, path: Path): Int {
   count = path.simplify(count);
   if (path.holds(ge(count, 32n))) return first();
@@ -61,10 +68,14 @@ export function wordSource(wordAtIndex: (index: Int, path: Path) => Int): Source
       if (residue === 0n) return first;
       const second = wordAtIndex(add(index, 1n), path);
       const shifted = (bits: number): Int =>
-        add(mul(bitField(first, 0, 256 - bits), 1n << BigInt(bits)), bitField(second, 256 - bits, bits));
+        add(
+          mul(bitField(first, 0, 256 - bits), 1n << BigInt(bits)),
+          bitField(second, 256 - bits, bits),
+        );
       if (isConstant(residue)) return shifted(8 * Number(residue));
       let word = first;
-      for (let bytes = 1; bytes < 32; bytes++) word = ite(eq(residue, BigInt(bytes)), shifted(8 * bytes), word);
+      for (let bytes = 1; bytes < 32; bytes++)
+        word = ite(eq(residue, BigInt(bytes)), shifted(8 * bytes), word);
       return word;
     },
   };
@@ -74,9 +85,14 @@ export function wordSource(wordAtIndex: (index: Int, path: Path) => Int): Source
 export function listedSource(count: number, wordAtIndex: (index: number) => Int): Source {
   return wordSource((index, path) => {
     const { lo, hi } = path.range(index);
-    const [first, last] = [Number(clamp(0n, { lo, hi: Infinity })), Math.min(count - 1, Number(hi))];
+    const [first, last] = [
+      Number(clamp(0n, { lo, hi: Infinity })),
+      Math.min(count - 1, Number(hi)),
+    ];
     if (last - first > MAX_CANDIDATE_WORDS)
-      throw new LimitError(`a read at an unknown offset could fall on more than ${MAX_CANDIDATE_WORDS} words`);
+      throw new LimitError(
+        `a read at an unknown offset could fall on more than ${MAX_CANDIDATE_WORDS} words`,
+      );
     let word: Int = 0n;
     for (let i = first; i <= last; i++) word = ite(eq(index, BigInt(i)), wordAtIndex(i), word);
     return word;

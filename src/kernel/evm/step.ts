@@ -1,10 +1,31 @@
 // Runs the rule tables. Nothing here knows any one opcode.
 import { COST, spend } from '../../base/work.ts';
-import { add, all, and, type Bool, eq, ge, gt, type Int, isConstant, le, or, ownRange, sub } from '../term/index.ts';
+import {
+  add,
+  all,
+  and,
+  type Bool,
+  eq,
+  ge,
+  gt,
+  type Int,
+  isConstant,
+  le,
+  or,
+  ownRange,
+  sub,
+} from '../term/index.ts';
 import { Bytes } from './bytes.ts';
 import { type Frame, MAX_STACK } from './frame.ts';
 import type { Machine } from './machine.ts';
-import { type Effect, type Opcode, type PureRow, type RuleRow, type Semantics, type Transition } from './machine.ts';
+import {
+  type Effect,
+  type Opcode,
+  type PureRow,
+  type RuleRow,
+  type Semantics,
+  type Transition,
+} from './machine.ts';
 import { grownOn } from './memory.ts';
 import type { Halt, Status } from './message.ts';
 import { Stuck } from './path.ts';
@@ -14,7 +35,10 @@ const MEMORY_END = 1n << 64n;
 /** Costs below this add up exactly in a plain number for far longer than any run lasts. */
 const SMALL_COST = 1n << 20n;
 
-/** A row as the stepper reads it. All have one shape, since that is what keeps property access fast in V8. */
+/**
+ * A row as the stepper reads it. All have one shape, since that is what keeps property access fast
+ * in V8.
+ */
 interface Instruction {
   readonly kind: 'push' | 'duplicate' | 'swap' | 'drop' | 'pure' | 'rules' | 'invalid';
   readonly name: string;
@@ -37,7 +61,8 @@ const NO_AREAS: readonly Area[] = [];
 
 export const failure = (status: Status): Halt => ({ kind: 'halt', status, output: Bytes.empty });
 
-const simplified = (word: Int, { path }: Machine): Int => (isConstant(word) ? word : path.simplify<Int>(word));
+const simplified = (word: Int, { path }: Machine): Int =>
+  isConstant(word) ? word : path.simplify<Int>(word);
 
 function fail(machine: Machine, status: Status, rule: string = status): string {
   machine.task = failure(status);
@@ -45,21 +70,26 @@ function fail(machine: Machine, status: Status, rule: string = status): string {
 }
 
 function underflow(machine: Machine, frame: Frame): string {
-  if (frame.hiddenItems !== 0n) throw new Stuck('the code uses more of the stack than the spec describes');
+  if (frame.hiddenItems !== 0n)
+    throw new Stuck('the code uses more of the stack than the spec describes');
   return fail(machine, 'stack underflow');
 }
 
 /** Whether one more item is too many. */
 function overflows(machine: Machine, frame: Frame): boolean {
   const height = frame.stack.length;
-  return height >= frame.stackRoom && machine.path.decide(ge(add(frame.hiddenItems, BigInt(height)), BigInt(MAX_STACK)));
+  return (
+    height >= frame.stackRoom &&
+    machine.path.decide(ge(add(frame.hiddenItems, BigInt(height)), BigInt(MAX_STACK)))
+  );
 }
 
 function runPure({ takes, gives, isNonlinear }: Instruction, machine: Machine, stack: Int[]): void {
   let a = stack.pop()!;
   let b = takes > 1 ? stack.pop()! : 0n;
   const c = takes > 2 ? stack.pop()! : 0n;
-  if (isNonlinear && !isConstant(a) && !isConstant(b)) [a, b] = [machine.path.unwrapped(a), machine.path.unwrapped(b)];
+  if (isNonlinear && !isConstant(a) && !isConstant(b))
+    [a, b] = [machine.path.unwrapped(a), machine.path.unwrapped(b)];
   stack.push(simplified(gives!(a, b, c), machine));
 }
 
@@ -86,7 +116,10 @@ function bill(frame: Frame, amount: Int): void {
   if (left !== undefined) frame.budget = Number(ownRange(left).hi);
 }
 
-/** Effects come in too many shapes for V8 to ask each for every cell, so this visits the cells that are there. */
+/**
+ * Effects come in too many shapes for V8 to ask each for every cell, so this visits the cells that
+ * are there.
+ */
 function apply(machine: Machine, effect: Effect): void {
   const { path } = machine;
   if (effect.frame !== undefined) machine.frame = effect.frame ?? machine.frame!.parent;
@@ -110,15 +143,26 @@ function apply(machine: Machine, effect: Effect): void {
 }
 
 /** `words` is the size of memory afterwards, if the instruction may make it grow. */
-function variableGas({ extraGas }: Instruction, operands: Int[], words: Int | undefined, machine: Machine): Int {
+function variableGas(
+  { extraGas }: Instruction,
+  operands: Int[],
+  words: Int | undefined,
+  machine: Machine,
+): Int {
   const extra = extraGas?.(operands, machine) ?? 0n;
   if (words === undefined) return simplified(extra, machine);
   const { memoryGas } = machine.semantics.fork;
-  return simplified(add(extra, sub(memoryGas(words), memoryGas(machine.frame!.memory.size()))), machine);
+  return simplified(
+    add(extra, sub(memoryGas(words), memoryGas(machine.frame!.memory.size()))),
+    machine,
+  );
 }
 
 const wordsAfter = (areas: readonly Area[], { frame, path }: Machine): Int =>
-  areas.reduce((words, [offset, length]) => grownOn(path, words, offset, length), frame!.memory.size());
+  areas.reduce(
+    (words, [offset, length]) => grownOn(path, words, offset, length),
+    frame!.memory.size(),
+  );
 
 /** The areas that the instruction touches, or none if all lie in memory that is paid for. */
 function newAreas({ touches }: Instruction, operands: Int[], { memory }: Frame): readonly Area[] {
@@ -127,7 +171,8 @@ function newAreas({ touches }: Instruction, operands: Int[], { memory }: Frame):
   return NO_AREAS;
 }
 
-const isPayable = ([offset, length]: Area): Bool => or(eq(length, 0n), le(add(offset, length), MEMORY_END));
+const isPayable = ([offset, length]: Area): Bool =>
+  or(eq(length, 0n), le(add(offset, length), MEMORY_END));
 
 function runRules(instruction: Instruction, machine: Machine, frame: Frame): string {
   const { takes, gas, changesState, readsGas, rules } = instruction;
@@ -135,16 +180,22 @@ function runRules(instruction: Instruction, machine: Machine, frame: Frame): str
   const { stack, message } = frame;
   const operands = new Array<Int>(takes);
   for (let i = 0; i < takes; i++) operands[i] = simplified(stack[stack.length - 1 - i], machine);
-  if (changesState && message.isStatic !== false && path.decide(and(message.isStatic, changesState(operands)))) {
+  if (
+    changesState &&
+    message.isStatic !== false &&
+    path.decide(and(message.isStatic, changesState(operands)))
+  ) {
     return fail(machine, 'write in a static call');
   }
   const areas = newAreas(instruction, operands, frame);
   if (areas.length > 0 && !path.decide(all(areas.map(isPayable))))
     return fail(machine, 'out of gas', 'memory that no gas pays for');
-  const hasCost = (areas.length > 0 || instruction.extraGas !== undefined) && message.gas !== 'ample';
+  const hasCost =
+    (areas.length > 0 || instruction.extraGas !== undefined) && message.gas !== 'ample';
   const words = hasCost && areas.length > 0 ? wordsAfter(areas, machine) : undefined;
   const cost = hasCost ? variableGas(instruction, operands, words, machine) : 0n;
-  // An amount that is not a constant is compared only where it can matter: here, and when the frame halts.
+  // An amount that is not a constant is compared only where it can matter: here, and when the frame
+  // halts.
   if (readsGas && typeof message.gas !== 'string') {
     const left = path.simplify(sub(frame.gasLeft!, add(cost, BigInt(gas))));
     if (path.decide(gt(0n, left))) return fail(machine, 'out of gas');
@@ -152,7 +203,8 @@ function runRules(instruction: Instruction, machine: Machine, frame: Frame): str
   } else if (hasCost && isConstant(cost) && cost > frame.budget) return fail(machine, 'out of gas');
   const rule = firstApplicable(rules, operands, machine);
   const effect = rule.effect(operands, machine);
-  if (takes === 0 && effect.gives !== undefined && overflows(machine, frame)) return fail(machine, 'stack overflow');
+  if (takes === 0 && effect.gives !== undefined && overflows(machine, frame))
+    return fail(machine, 'stack overflow');
   for (let i = 0; i < takes; i++) stack.pop();
   if (words !== undefined) frame.memory.growTo(words);
   else for (let i = 0; i < areas.length; i++) frame.memory.touch(areas[i][0], areas[i][1]);
@@ -171,7 +223,11 @@ function execute(instruction: Instruction, machine: Machine, frame: Frame): stri
   if (height < takes) return underflow(machine, frame);
   if (kind === 'push' || kind === 'duplicate') {
     if (overflows(machine, frame)) return fail(machine, 'stack overflow');
-    stack.push(kind === 'push' ? frame.code.immediate(frame.pc, instruction.immediateSize, machine.path) : stack[height - takes]);
+    stack.push(
+      kind === 'push'
+        ? frame.code.immediate(frame.pc, instruction.immediateSize, machine.path)
+        : stack[height - takes],
+    );
   } else if (kind === 'swap') {
     const top = stack[height - 1];
     stack[height - 1] = stack[height - takes];
@@ -179,7 +235,10 @@ function execute(instruction: Instruction, machine: Machine, frame: Frame): stri
   } else if (kind === 'drop') {
     if (takes > 0) stack.pop();
   } else if (kind === 'pure') runPure(instruction, machine, stack);
-  else return kind === 'rules' ? runRules(instruction, machine, frame) : fail(machine, 'invalid opcode');
+  else
+    return kind === 'rules'
+      ? runRules(instruction, machine, frame)
+      : fail(machine, 'invalid opcode');
   frame.pc += 1 + instruction.immediateSize;
   frame.unbilled += instruction.gas;
   return instruction.name;
@@ -229,15 +288,23 @@ const instructionsMemo = new WeakMap<Semantics['opcodes'], readonly Instruction[
 function instructionsOf(semantics: Semantics): readonly Instruction[] {
   let instructions = instructionsMemo.get(semantics.opcodes);
   if (!instructions)
-    instructionsMemo.set(semantics.opcodes, (instructions = semantics.opcodes.map((row) => instructionOf(row, semantics))));
+    instructionsMemo.set(
+      semantics.opcodes,
+      (instructions = semantics.opcodes.map((row) => instructionOf(row, semantics))),
+    );
   return instructions;
 }
 
 function runTask(machine: Machine): string {
   const task = machine.task!;
-  const rule = firstApplicable(machine.semantics.tasks[task.kind] as readonly Transition<typeof task>[], task, machine);
+  const rule = firstApplicable(
+    machine.semantics.tasks[task.kind] as readonly Transition<typeof task>[],
+    task,
+    machine,
+  );
   const effect = rule.effect(task, machine);
-  machine.hasArrived = task.kind === 'arrive' && effect.frame === undefined && effect.jumpsTo === undefined;
+  machine.hasArrived =
+    task.kind === 'arrive' && effect.frame === undefined && effect.jumpsTo === undefined;
   apply(machine, effect);
   return rule.name;
 }
@@ -252,7 +319,11 @@ function stepWith(instructions: readonly Instruction[], machine: Machine): strin
     return runTask(machine);
   }
   if (pc >= code.knownEnd) throw new Stuck('the code that comes next is not known');
-  const name = execute(instructions[pc < code.opcodes.length ? code.opcodes[pc] : 0], machine, frame);
+  const name = execute(
+    instructions[pc < code.opcodes.length ? code.opcodes[pc] : 0],
+    machine,
+    frame,
+  );
   machine.hasArrived = false;
   return name;
 }
@@ -263,11 +334,15 @@ export function step(machine: Machine): string {
   return stepWith(instructionsOf(machine.semantics), machine);
 }
 
-/** Steps until there is an outcome, the steps are used up or `isOver` says so, and tells how many it took. */
+/**
+ * Steps until there is an outcome, the steps are used up or `isOver` says so, and tells how many it
+ * took.
+ */
 export function run(machine: Machine, maxSteps: number, isOver?: () => boolean): number {
   const instructions = instructionsOf(machine.semantics);
   let steps = 0;
-  for (; steps < maxSteps && !machine.outcome && !isOver?.(); steps++) stepWith(instructions, machine);
+  for (; steps < maxSteps && !machine.outcome && !isOver?.(); steps++)
+    stepWith(instructions, machine);
   spend(steps * COST.machineStep);
   return steps;
 }

@@ -41,12 +41,14 @@ function isHashed(key: Int, path: Path): boolean {
 function regularLiteralIn(key: Int, path: Path): bigint | undefined {
   const { constant } = linear(key);
   const isRegular = constant >= HASH_GAP && isTooRegularForHash(constant);
-  return isRegular && isWithinHashGap(sub(key, constant), (term) => path.range(term)) ? constant : undefined;
+  return isRegular && isWithinHashGap(sub(key, constant), (term) => path.range(term))
+    ? constant
+    : undefined;
 }
 
 /**
- * Whether two keys are one slot. A literal that stands for a hash is compared by its preimage, and one that cannot be a hash
- * lies apart from them all. Of any other nothing is assumed.
+ * Whether two keys are one slot. A literal that stands for a hash is compared by its preimage, and
+ * one that cannot be a hash lies apart from them all. Of any other nothing is assumed.
  */
 export function sameSlot(a: Int, b: Int, path: Path): Bool {
   if (a === b || (isConstant(a) && isConstant(b))) return a === b;
@@ -72,7 +74,9 @@ export const ANY_KEY = 'any key';
 
 /** The same pattern with variables that a path may reason about. */
 const withOtherVariables = transformer((node) =>
-  node.op === 'variable' && node.symbol.name.startsWith(ANY_KEY) ? variable(`${node.symbol.name}'`, node.range) : undefined,
+  node.op === 'variable' && node.symbol.name.startsWith(ANY_KEY)
+    ? variable(`${node.symbol.name}'`, node.range)
+    : undefined,
 );
 
 /** For the contents that `unknownAt` makes, what they were made from. */
@@ -116,41 +120,57 @@ export class Store {
   }
 
   /**
-   * This store with unknown values at the keys that fit the patterns. A pattern is a key with variables, about which no
-   * path may know anything. `name(key)` is the new value at any key, and is used unless the key surely fits none.
+   * This store with unknown values at the keys that fit the patterns. A pattern is a key with
+   * variables, about which no path may know anything. `name(key)` is the new value at any key, and
+   * is used unless the key surely fits none.
    */
   unknownAt(patterns: readonly Int[], name: string, range: Range = WORDS): Store {
     const store = Store.over((key, path) =>
-      patterns.every((pattern) => sameSlot(pattern, key, path) === false) ? this.read(key, path) : apply({ name, range }, [key]),
+      patterns.every((pattern) => sameSlot(pattern, key, path) === false)
+        ? this.read(key, path)
+        : apply({ name, range }, [key]),
     );
     origins.set(store.initial, { store: this, patterns });
     return store;
   }
 
-  /** Keys, and patterns of keys, outside which this store equals an earlier one. Nothing if it may differ anywhere. */
+  /**
+   * Keys, and patterns of keys, outside which this store equals an earlier one. Nothing if it may
+   * differ anywhere.
+   */
   keysChangedSince(earlier: Store): Int[] | undefined {
     const origin = origins.get(this.initial);
     if (!this.sharesStartWith(earlier)) {
       const before = origin?.store.keysChangedSince(earlier);
       return (
         before && [
-          ...new Set([...before, ...origin!.patterns.map((pattern) => withOtherVariables(pattern)), ...this.writtenKeys()]),
+          ...new Set([
+            ...before,
+            ...origin!.patterns.map((pattern) => withOtherVariables(pattern)),
+            ...this.writtenKeys(),
+          ]),
         ]
       );
     }
     const keys: Int[] =
       this.fixed === earlier.fixed
         ? []
-        : this.fixed.entries().flatMap(([key, value]) => (earlier.fixed.get(key) === value ? [] : [key]));
+        : this.fixed
+            .entries()
+            .flatMap(([key, value]) => (earlier.fixed.get(key) === value ? [] : [key]));
     const since: Int[] = [];
-    for (let write = this.latest; write && write !== earlier.latest; write = write.earlier) since.push(write.key);
+    for (let write = this.latest; write && write !== earlier.latest; write = write.earlier)
+      since.push(write.key);
     return [...new Set([...keys, ...since.reverse()])];
   }
 
-  /** The value at a key, with a case for each write that may or may not have been to the same slot. */
+  /**
+   * The value at a key, with a case for each write that may or may not have been to the same slot.
+   */
   read(key: Int, path: Path): Int {
     path.noteRead?.(this, key);
-    if (isConstant(key) && !this.latest) return path.simplify(this.fixed.get(key) ?? this.initial(key, path));
+    if (isConstant(key) && !this.latest)
+      return path.simplify(this.fixed.get(key) ?? this.initial(key, path));
     const unsure: { write: Pick<Write, 'value' | 'increase'>; isSame: Bool }[] = [];
     const hits = (at: Int, write: Pick<Write, 'value' | 'increase'>): boolean => {
       const isSame = sameSlot(at, key, path);
@@ -163,17 +183,23 @@ export class Store {
       ? write.value
       : isConstant(key)
         ? this.fixed.get(key)
-        : this.fixed.entries().find(([at, held]) => hits(at, { value: held, increase: undefined }))?.[1];
+        : this.fixed
+            .entries()
+            .find(([at, held]) => hits(at, { value: held, increase: undefined }))?.[1];
     value ??= this.initial(key, path);
     // Increases add up side by side, which stays linear however many keys may coincide.
     for (const {
       write: { value: written, increase },
       isSame,
     } of unsure.reverse()) {
-      value = increase === undefined ? ite(isSame, written, value) : add(value, ite(isSame, increase, 0n));
+      value =
+        increase === undefined
+          ? ite(isSame, written, value)
+          : add(value, ite(isSame, increase, 0n));
     }
     value = path.simplify(value);
-    if (unsure.length > 0 && !isWithin(path.range(value), WORDS)) path.learn(inRange(value, WORDS), PROVED.consequence);
+    if (unsure.length > 0 && !isWithin(path.range(value), WORDS))
+      path.learn(inRange(value, WORDS), PROVED.consequence);
     return value;
   }
 
@@ -183,8 +209,14 @@ export class Store {
     const increase = sub(path.simplify(value), old);
     if (increase === 0n) return this;
     const { atoms } = linear(old);
-    const isRelative = atoms.length > 0 && !linear(increase).atoms.some((atom) => atoms.includes(atom));
-    return new Store(this.initial, this.fixed, { key, value, increase: isRelative ? increase : undefined, earlier: this.latest });
+    const isRelative =
+      atoms.length > 0 && !linear(increase).atoms.some((atom) => atoms.includes(atom));
+    return new Store(this.initial, this.fixed, {
+      key,
+      value,
+      increase: isRelative ? increase : undefined,
+      earlier: this.latest,
+    });
   }
 
   /** A write that does not look at the old value. */

@@ -16,11 +16,23 @@ class Entry<Value> {
 type Tree<Value> = Entry<Value> | Tree<Value>[] | undefined;
 
 function without<Value>(entry: Entry<Value> | undefined, key: bigint): Entry<Value> | undefined {
-  return entry && (entry.key === key ? entry.next : new Entry(entry.hash, entry.key, entry.value, without(entry.next, key)));
+  return (
+    entry &&
+    (entry.key === key
+      ? entry.next
+      : new Entry(entry.hash, entry.key, entry.value, without(entry.next, key)))
+  );
 }
 
-function put<Value>(tree: Tree<Value>, shift: number, hash: number, key: bigint, value: Value): Tree<Value> {
-  if (!Array.isArray(tree) && (!tree || tree.hash === hash)) return new Entry(hash, key, value, without(tree, key));
+function put<Value>(
+  tree: Tree<Value>,
+  shift: number,
+  hash: number,
+  key: bigint,
+  value: Value,
+): Tree<Value> {
+  if (!Array.isArray(tree) && (!tree || tree.hash === hash))
+    return new Entry(hash, key, value, without(tree, key));
   const branches = Array.isArray(tree) ? tree.slice() : new Array<Tree<Value>>(WIDTH);
   if (!Array.isArray(tree)) branches[(tree.hash >> shift) % WIDTH] = tree;
   const index = (hash >> shift) % WIDTH;
@@ -34,20 +46,26 @@ function collect<Value>(tree: Tree<Value>, into: [bigint, Value][]): [bigint, Va
   return into;
 }
 
-/** A persistent map from words. That of `immutable` hashes a bigint through its decimal text, which took most of the time of a read. */
+/**
+ * A persistent map from words. That of `immutable` hashes a bigint through its decimal text, which
+ * took most of the time of a read.
+ */
 export class WordMap<Value> {
   constructor(private readonly root?: Tree<Value>) {}
 
   get(key: bigint): Value | undefined {
     let tree = this.root;
     if (Array.isArray(tree))
-      for (let hash = wordHash(key); Array.isArray(tree); hash >>= BITS_PER_LEVEL) tree = tree[hash % WIDTH];
+      for (let hash = wordHash(key); Array.isArray(tree); hash >>= BITS_PER_LEVEL)
+        tree = tree[hash % WIDTH];
     while (tree && tree.key !== key) tree = tree.next;
     return tree?.value;
   }
 
   set(key: bigint, value: Value): WordMap<Value> {
-    return this.get(key) === value ? this : new WordMap(put(this.root, 0, wordHash(key), key, value));
+    return this.get(key) === value
+      ? this
+      : new WordMap(put(this.root, 0, wordHash(key), key, value));
   }
 
   /** By rising key. */

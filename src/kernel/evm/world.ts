@@ -40,7 +40,10 @@ export interface Log {
   readonly data: Bytes;
 }
 
-/** The logs so far, newest first. `unknown` stands for any number of logs from code that was not run. */
+/**
+ * The logs so far, newest first. `unknown` stands for any number of logs from code that was not
+ * run.
+ */
 export interface Logs {
   readonly last: Log | 'unknown';
   readonly earlier: Logs | undefined;
@@ -53,9 +56,15 @@ export interface Logs {
  * code.
  */
 export interface World {
-  /** The accounts whose code is known. Their addresses differ on the path, and their order never changes. */
+  /**
+   * The accounts whose code is known. Their addresses differ on the path, and their order never
+   * changes.
+   */
   readonly accounts: readonly Account[];
-  /** Absent if all other accounts have no code. Otherwise their code is arbitrary, and this names it until it may have changed. */
+  /**
+   * Absent if all other accounts have no code. Otherwise their code is arbitrary, and this names it
+   * until it may have changed.
+   */
   readonly unknownCode: string | undefined;
   readonly balances: Store;
   readonly nonces: Store;
@@ -85,10 +94,21 @@ export function newAccount(address: Int, code = Code.empty, storage = Store.zero
 /** A world with only the given accounts, and no ether. */
 export function closedWorld(accounts: readonly Account[] = []): World {
   const { zeros } = Store;
-  return { accounts, unknownCode: undefined, balances: zeros, nonces: zeros, warmAccounts: zeros, logs: undefined, refund: 0n };
+  return {
+    accounts,
+    unknownCode: undefined,
+    balances: zeros,
+    nonces: zeros,
+    warmAccounts: zeros,
+    logs: undefined,
+    refund: 0n,
+  };
 }
 
-/** The position of the known account at an address, or -1. An address that may or may not be one splits the path. */
+/**
+ * The position of the known account at an address, or -1. An address that may or may not be one
+ * splits the path.
+ */
 export function findAccount({ accounts }: World, address: Int, path: Path): number {
   const index = accounts.findIndex((account) => account.address === address);
   if (index >= 0) return index;
@@ -98,13 +118,18 @@ export function findAccount({ accounts }: World, address: Int, path: Path): numb
 }
 
 export function withAccount(world: World, index: number, changes: Partial<Account>): World {
-  return { ...world, accounts: world.accounts.with(index, Object.assign({ ...world.accounts[index] }, changes)) };
+  return {
+    ...world,
+    accounts: world.accounts.with(index, Object.assign({ ...world.accounts[index] }, changes)),
+  };
 }
 
 /** Adds the account, or puts it in the place of the one at its address. */
 export function putAccount(world: World, account: Account, path: Path): World {
   const index = findAccount(world, account.address, path);
-  return index < 0 ? { ...world, accounts: [...world.accounts, account] } : withAccount(world, index, account);
+  return index < 0
+    ? { ...world, accounts: [...world.accounts, account] }
+    : withAccount(world, index, account);
 }
 
 /** Nothing if the code is arbitrary. */
@@ -125,14 +150,24 @@ export function codeSizeAt(world: World, address: Int, path: Path): Int {
 export function isEmptyAccount(world: World, address: Int, path: Path): Bool {
   const hasNoCode = eq(codeSizeAt(world, address, path), 0n);
   return (
-    hasNoCode !== false && and(hasNoCode, eq(world.balances.read(address, path), 0n), eq(world.nonces.read(address, path), 0n))
+    hasNoCode !== false &&
+    and(
+      hasNoCode,
+      eq(world.balances.read(address, path), 0n),
+      eq(world.nonces.read(address, path), 0n),
+    )
   );
 }
 
 export function codeHashAt(world: World, address: Int, path: Path): Int {
   const hash =
-    codeAt(world, address, path)?.bytes.hash(path) ?? apply({ name: `#codeHash${world.unknownCode}`, range: WORDS }, [address]);
-  return ite(eq(codeSizeAt(world, address, path), 0n), ite(isEmptyAccount(world, address, path), 0n, EMPTY_CODE_HASH), hash);
+    codeAt(world, address, path)?.bytes.hash(path) ??
+    apply({ name: `#codeHash${world.unknownCode}`, range: WORDS }, [address]);
+  return ite(
+    eq(codeSizeAt(world, address, path), 0n),
+    ite(isEmptyAccount(world, address, path), 0n, EMPTY_CODE_HASH),
+    hash,
+  );
 }
 
 export const canPay = (world: World, payer: Int, amount: Int, path: Path): Bool =>
@@ -144,7 +179,10 @@ export function credit(world: World, payee: Int, amount: Int, path: Path): World
   return { ...world, balances: world.balances.write(payee, credited, path) };
 }
 
-/** The payer must have the amount. The payee's balance is read after the debit, so paying oneself changes nothing. */
+/**
+ * The payer must have the amount. The payee's balance is read after the debit, so paying oneself
+ * changes nothing.
+ */
 export function transfer(world: World, payer: Int, payee: Int, amount: Int, path: Path): World {
   if (amount === 0n) return world;
   const balances = world.balances.write(payer, sub(world.balances.read(payer, path), amount), path);
@@ -158,7 +196,9 @@ export function warmed(world: World, address: Int): World {
 
 export function withWarmSlot(world: World, index: number, key: Int): World {
   const warmSlots = world.accounts[index].warmSlots.set(key, 1n);
-  return warmSlots === world.accounts[index].warmSlots ? world : withAccount(world, index, { warmSlots });
+  return warmSlots === world.accounts[index].warmSlots
+    ? world
+    : withAccount(world, index, { warmSlots });
 }
 
 export function logsInOrder({ logs }: World): (Log | 'unknown')[] {

@@ -7,16 +7,23 @@ export class TimeoutError extends LimitError {
   }
 }
 
-/** A fast machine does more work than its time limit counts for, and shares are then cut from this part of the whole. */
+/**
+ * A fast machine does more work than its time limit counts for, and shares are then cut from this
+ * part of the whole.
+ */
 const LEAST_LEFT = 1 / 4;
 
 /**
- * What a result may spend. The whole ends by the clock, at `--timeout`. Every part of it ends by a count of work, in the
- * seconds that the work would take on an idle core. So with `Budget.of(120).share(1 / 2)` a strategy gives way to the next at
- * the same step on every machine, and load can only bring on the time limit itself.
+ * What a result may spend. The whole ends by the clock, at `--timeout`. Every part of it ends by a
+ * count of work, in the seconds that the work would take on an idle core. So with
+ * `Budget.of(120).share(1 / 2)` a strategy gives way to the next at the same step on every machine,
+ * and load can only bring on the time limit itself.
  */
 export class Budget {
-  /** How often one has been found spent. A verdict that this had a part in may change with the time limit. */
+  /**
+   * How often one has been found spent. A verdict that this had a part in may change with the time
+   * limit.
+   */
   static overruns = 0;
   static readonly unlimited = Budget.of(Infinity);
   private readonly workSinceStart = workMeter();

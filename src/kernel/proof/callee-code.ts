@@ -25,12 +25,17 @@ export type Assembly = string | bigint | { readonly to: string } | { readonly la
 const MAX_DATA = 4096n;
 
 export function assemble(program: readonly Assembly[]): Uint8Array {
-  const codes = new Map(semanticsOf('osaka').opcodes.flatMap((row) => (row ? [[row.name, row.code]] : [])));
+  const codes = new Map(
+    semanticsOf('osaka').opcodes.flatMap((row) => (row ? [[row.name, row.code]] : [])),
+  );
   const places = new Map<string, number>();
   const encode = (item: Assembly): number[] => {
     if (typeof item === 'string') return [codes.get(item) ?? 0xfe];
     if (typeof item === 'object' && 'label' in item) return encode('JUMPDEST');
-    const digits = typeof item === 'bigint' ? item.toString(16) : (places.get(item.to) ?? 0).toString(16).padStart(6, '0');
+    const digits =
+      typeof item === 'bigint'
+        ? item.toString(16)
+        : (places.get(item.to) ?? 0).toString(16).padStart(6, '0');
     const data = hexToBytes(digits.padStart(digits.length + (digits.length % 2), '0'));
     return [codes.get(`PUSH${data.length}`)!, ...data];
   };
@@ -44,21 +49,55 @@ export function assemble(program: readonly Assembly[]): Uint8Array {
 /** Puts the data at the start of memory and pushes its length. */
 function loading(data: Bytes, path: Path): Assembly[] {
   const length = path.constantOf(data.length, 'a length');
-  if (length > MAX_DATA) throw new LimitError(`a callee would need more than ${MAX_DATA} bytes of data`);
+  if (length > MAX_DATA)
+    throw new LimitError(`a callee would need more than ${MAX_DATA} bytes of data`);
   const offsets = Array.from({ length: Math.ceil(Number(length) / 32) }, (_, i) => BigInt(32 * i));
-  return [...offsets.flatMap((offset) => [path.constantOf(data.load(offset, path), 'data'), offset, 'MSTORE']), length];
+  return [
+    ...offsets.flatMap((offset) => [
+      path.constantOf(data.load(offset, path), 'data'),
+      offset,
+      'MSTORE',
+    ]),
+    length,
+  ];
 }
 
 /** Creation code of 22 bytes, `PUSH20 payee SELFDESTRUCT`, as a number. */
 const payingAndEnding = (payee: bigint): bigint => (((0x73n << 160n) | payee) << 8n) | 0xffn;
 
-function acting({ logs, stores, forces, callsBack, succeeds, output }: Callee, path: Path): Assembly[] {
+function acting(
+  { logs, stores, forces, callsBack, succeeds, output }: Callee,
+  path: Path,
+): Assembly[] {
   const value = (term: Int): bigint => path.constantOf(term, 'a value');
   return [
     ...(logs ? [0n, 0n, 'LOG0'] : []),
     ...(stores ? [value(stores[1]), value(stores[0]), 'SSTORE'] : []),
-    ...(forces ? [payingAndEnding(value(forces[0])), 0n, 'MSTORE', 22n, 10n, value(forces[1]), 'CREATE', 'POP'] : []),
-    ...(callsBack ? [0n, 0n, ...loading(callsBack.data, path), 0n, 0n, value(callsBack.address), 'GAS', 'CALL', 'POP'] : []),
+    ...(forces
+      ? [
+          payingAndEnding(value(forces[0])),
+          0n,
+          'MSTORE',
+          22n,
+          10n,
+          value(forces[1]),
+          'CREATE',
+          'POP',
+        ]
+      : []),
+    ...(callsBack
+      ? [
+          0n,
+          0n,
+          ...loading(callsBack.data, path),
+          0n,
+          0n,
+          value(callsBack.address),
+          'GAS',
+          'CALL',
+          'POP',
+        ]
+      : []),
     ...loading(output, path),
     0n,
     succeeds ? 'RETURN' : 'REVERT',
@@ -66,8 +105,8 @@ function acting({ logs, stores, forces, callsBack, succeeds, output }: Callee, p
 }
 
 /**
- * Code that tells calls apart by the hash of their input, and calls with the same input by a count that it stores under
- * that hash. `path` gives the counterexample's values.
+ * Code that tells calls apart by the hash of their input, and calls with the same input by a count
+ * that it stores under that hash. `path` gives the counterexample's values.
  */
 export function calleeCode(calls: readonly Callee[], path: Path): Code {
   const byInput = new Map<bigint, Assembly[][]>();
@@ -75,13 +114,32 @@ export function calleeCode(calls: readonly Callee[], path: Path): Code {
     const hash = path.constantOf(call.input.hash(path), 'a hash');
     byInput.set(hash, [...(byInput.get(hash) ?? []), acting(call, path)]);
   }
-  const program: Assembly[] = ['CALLDATASIZE', 0n, 0n, 'CALLDATACOPY', 'CALLDATASIZE', 0n, 'KECCAK256'];
+  const program: Assembly[] = [
+    'CALLDATASIZE',
+    0n,
+    0n,
+    'CALLDATACOPY',
+    'CALLDATASIZE',
+    0n,
+    'KECCAK256',
+  ];
   for (const [hash, answers] of byInput) {
-    // Counting is a write, which a static call could not make, so it is left out where all that follows is alike.
+    // Counting is a write, which a static call could not make, so it is left out where all that
+    // follows is alike.
     while (answers.length > 1 && dequal(answers.at(-1), answers.at(-2))) answers.pop();
     answers.forEach((answer, turn) => {
       const next = `${hash} ${turn}`;
-      const counting = [BigInt(turn), hash, 'SLOAD', 'GT', { to: next }, 'JUMPI', BigInt(turn + 1), hash, 'SSTORE'];
+      const counting = [
+        BigInt(turn),
+        hash,
+        'SLOAD',
+        'GT',
+        { to: next },
+        'JUMPI',
+        BigInt(turn + 1),
+        hash,
+        'SSTORE',
+      ];
       program.push(
         'DUP1',
         hash,
@@ -100,13 +158,17 @@ export function calleeCode(calls: readonly Callee[], path: Path): Code {
 
 const hex = (data: Bytes, path: Path): string => `0x${bytesToHex(data.toArray(path)!)}`;
 
-export function describeCallee({ address, logs, stores, forces, callsBack, succeeds, output }: Callee, path: Path): string {
+export function describeCallee(
+  { address, logs, stores, forces, callsBack, succeeds, output }: Callee,
+  path: Path,
+): string {
   const shown = (term: Int): string => `0x${path.constantOf(term, 'a value').toString(16)}`;
   const deeds = [
     logs && 'emits a log',
     stores && `stores ${shown(stores[1])} in the caller's slot ${shown(stores[0])}`,
     forces && `forces ${path.constantOf(forces[1], 'a value')} wei on ${shown(forces[0])}`,
-    callsBack && `calls ${shown(callsBack.address)} with ${hex(callsBack.data, path).replace(/(?<=.{10})(0{64})+$/, '')}`,
+    callsBack &&
+      `calls ${shown(callsBack.address)} with ${hex(callsBack.data, path).replace(/(?<=.{10})(0{64})+$/, '')}`,
     `${succeeds ? 'returns' : 'reverts with'} ${hex(output, path)}`,
   ];
   return `${shown(address)} ${deeds.filter(Boolean).join(', then ')}`;

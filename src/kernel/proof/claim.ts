@@ -46,36 +46,56 @@ export interface Scarcity {
 /** Runs a machine to its outcome, on all paths. */
 export interface Stage {
   readonly machine: Machine;
-  /** Rules that stand in for running code, such as loop invariants; the last is tried first. A replay does without them. */
+  /**
+   * Rules that stand in for running code, such as loop invariants; the last is tried first. A
+   * replay does without them.
+   */
   readonly shortcuts?: Extension | readonly Extension[];
-  /** Proved claims as rules, each named after its claim. They only save work: a proof that fails with them is tried without. */
+  /**
+   * Proved claims as rules, each named after its claim. They only save work: a proof that fails
+   * with them is tried without.
+   */
   readonly claims?: Extension;
-  /** Rules that watch for a message or an instruction. They come before all others, so that no shortcut hides one from them. */
+  /**
+   * Rules that watch for a message or an instruction. They come before all others, so that no
+   * shortcut hides one from them.
+   */
   readonly checks?: Extension;
   readonly after: (end: Machine, path: ClaimPath) => Stage | undefined;
   /**
-   * Set where the claim does not assume ample gas and depth. Its `after` takes the runs that succeed although an inner
-   * message has starved. Those that fail for want of gas say nothing about the code, and are left out.
+   * Set where the claim does not assume ample gas and depth. Its `after` takes the runs that
+   * succeed although an inner message has starved. Those that fail for want of gas say nothing
+   * about the code, and are left out.
    */
   readonly starved?: Scarcity & Pick<Stage, 'after'>;
 }
 
 /**
- * `A => B requires P ensures Q`, as a script: `start` assumes P and gives A, and the stage's `after` requires Q of B or
- * gives another stage. Both may split the path, and are then run again from their beginning for the other case, so they
- * must change nothing but the path, not even a memo that an earlier stage made. The same script, run on a model's values, is the
- * replay of a counterexample. For a transfer, `start` assumes that the sender has the amount and gives a machine about to make the
- * call, and `after` requires the new balances of each run that succeeds.
+ * `A => B requires P ensures Q`, as a script: `start` assumes P and gives A, and the stage's
+ * `after` requires Q of B or gives another stage. Both may split the path, and are then run again
+ * from their beginning for the other case, so they must change nothing but the path, not even a
+ * memo that an earlier stage made. The same script, run on a model's values, is the replay of a
+ * counterexample. For a transfer, `start` assumes that the sender has the amount and gives a
+ * machine about to make the call, and `after` requires the new balances of each run that succeeds.
  */
 export interface Claim {
   start(path: ClaimPath): Stage | undefined;
   /** Tells it from the other claims behind one result. */
   readonly title?: string;
-  /** Why the claim is vacuous if no run reaches a witness. A part of a larger claim, which needs no witness, has none. */
+  /**
+   * Why the claim is vacuous if no run reaches a witness. A part of a larger claim, which needs no
+   * witness, has none.
+   */
   readonly vacuity?: string;
-  /** The same script with only states and calls that can be written down, for when no path of the proof gives a witness. */
+  /**
+   * The same script with only states and calls that can be written down, for when no path of the
+   * proof gives a witness.
+   */
   readonly forWitness?: () => Claim;
-  /** Set where a run that reverts is mostly left out, so that it is cheaper to follow one than to ask whether there is any. */
+  /**
+   * Set where a run that reverts is mostly left out, so that it is cheaper to follow one than to
+   * ask whether there is any.
+   */
   readonly dropsReverts?: boolean;
   /** The user's name for a node that `ClaimPath.name` did not name. */
   readonly nameOf?: (node: Node, print: (term: Term) => string) => string | undefined;

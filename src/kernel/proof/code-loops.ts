@@ -1,4 +1,5 @@
-// The loops in a piece of code, found by following jumps. This only advises: what a round changes is checked as it runs.
+// The loops in a piece of code, found by following jumps. This only advises: what a round changes
+// is checked as it runs.
 import { semanticsOf } from '../../../rewrite-rules/evm/index.ts';
 import { bytesToLatin1 } from '../../base/bytes.ts';
 import { FORK_NAMES, immediateSize } from '../evm/index.ts';
@@ -6,7 +7,9 @@ import { FORK_NAMES, immediateSize } from '../evm/index.ts';
 export const [AND, JUMP, JUMPI, JUMPDEST] = [0x16, 0x56, 0x57, 0x5b];
 const SUCCEEDS = new Set([0x00, 0xf3, 0xff]);
 const FAILS = new Set([0xfd]);
-const GIVES_NOTHING = new Set([0x37, 0x39, 0x3c, 0x3e, 0x52, 0x53, 0x55, 0x5d, 0x5e, 0xa0, 0xa1, 0xa2, 0xa3, 0xa4]);
+const GIVES_NOTHING = new Set([
+  0x37, 0x39, 0x3c, 0x3e, 0x52, 0x53, 0x55, 0x5d, 0x5e, 0xa0, 0xa1, 0xa2, 0xa3, 0xa4,
+]);
 const ROWS = semanticsOf(FORK_NAMES[FORK_NAMES.length - 1]).opcodes;
 
 /** How many of the items that a loop starts with are followed. */
@@ -36,7 +39,10 @@ export interface CodeLoop {
   readonly returnDepth: number | undefined;
 }
 
-/** A stack item is a jump target, `UNKNOWN`, or below that the item that lay `-2 - item` deep at the head. */
+/**
+ * A stack item is a jump target, `UNKNOWN`, or below that the item that lay `-2 - item` deep at the
+ * head.
+ */
 const UNKNOWN = -1;
 
 interface Block extends Point {
@@ -51,7 +57,10 @@ interface Block extends Point {
 
 function pushed(code: Uint8Array, pc: number): number {
   const size = immediateSize(code[pc]);
-  const value = size > 0 && size <= 3 ? code.subarray(pc + 1, pc + 1 + size).reduce((sum, byte) => sum * 256 + byte, 0) : UNKNOWN;
+  const value =
+    size > 0 && size <= 3
+      ? code.subarray(pc + 1, pc + 1 + size).reduce((sum, byte) => sum * 256 + byte, 0)
+      : UNKNOWN;
   return code[value] === JUMPDEST ? value : UNKNOWN;
 }
 
@@ -71,14 +80,16 @@ function runBlock(code: Uint8Array, block: Block): number[] {
     const top = stack.length - 1;
     if ('pushes' in row) stack.push(pushed(code, pc));
     else if ('duplicates' in row) stack.push(stack[top + 1 - row.duplicates]);
-    else if ('swaps' in row) [stack[top], stack[top - row.swaps]] = [stack[top - row.swaps], stack[top]];
+    else if ('swaps' in row)
+      [stack[top], stack[top - row.swaps]] = [stack[top - row.swaps], stack[top]];
     else if ('drops' in row) stack.length -= row.drops;
     else {
       const operands = stack.splice(stack.length - row.takes);
       if (opcode === JUMP) return operands;
       if (opcode === JUMPI) return [operands[1], pc + 1];
       // solc masks the address of a library's function before it jumps there.
-      if (!GIVES_NOTHING.has(opcode)) stack.push(opcode === AND ? Math.max(UNKNOWN, ...operands) : UNKNOWN);
+      if (!GIVES_NOTHING.has(opcode))
+        stack.push(opcode === AND ? Math.max(UNKNOWN, ...operands) : UNKNOWN);
     }
   }
 }
@@ -94,7 +105,15 @@ function loopAt(code: Uint8Array, head: number): CodeLoop | undefined {
   const blockAt = (pc: number, stack: readonly number[]): Block => {
     const key = `${pc} ${stack.length} ${stack.map((item) => (item < 0 ? '' : item)).join()}`;
     if (!blocks.has(key))
-      blocks.set(key, { pc, rise: stack.length - KNOWN_DEPTH, stack: [...stack], opcodes: [], next: [], earlier: [], end: pc });
+      blocks.set(key, {
+        pc,
+        rise: stack.length - KNOWN_DEPTH,
+        stack: [...stack],
+        opcodes: [],
+        next: [],
+        earlier: [],
+        end: pc,
+      });
     return blocks.get(key)!;
   };
   const first = blockAt(
@@ -115,7 +134,8 @@ function loopAt(code: Uint8Array, head: number): CodeLoop | undefined {
       }
     }
   }
-  const endingIn = (ending: Block['ending']): Block[] => [...blocks.values()].filter((block) => block.ending === ending);
+  const endingIn = (ending: Block['ending']): Block[] =>
+    [...blocks.values()].filter((block) => block.ending === ending);
   const [body, lasting] = [reaching(endingIn('comes back')), reaching(endingIn('goes on'))];
   if (body.size === 0) return undefined;
   const leavesFor = (block: Block): Block[] => block.next.filter((next) => !body.has(next));
@@ -125,7 +145,11 @@ function loopAt(code: Uint8Array, head: number): CodeLoop | undefined {
     exits: [...body].flatMap(leavesFor).map(({ pc, rise }) => ({ pc, rise })),
     tests: [...body]
       .filter((block) => leavesFor(block).some((next) => lasting.has(next)))
-      .map((block) => ({ pc: block.end, rise: block.stack.length + 2 - KNOWN_DEPTH, staysByJump: body.has(block.next[0]) })),
+      .map((block) => ({
+        pc: block.end,
+        rise: block.stack.length + 2 - KNOWN_DEPTH,
+        staysByJump: body.has(block.next[0]),
+      })),
     opcodes: [...body].flatMap(({ opcodes }) => opcodes),
     returnDepth,
   };

@@ -1,5 +1,6 @@
-// Loops that count, and perhaps write a word in each round as the compiler's loops for strings and arrays do, in closed form.
-// Two rounds suggest the form. One round from the state after any number of rounds then proves it, so nothing is lost or assumed.
+// Loops that count, and perhaps write a word in each round as the compiler's loops for strings and
+// arrays do, in closed form. Two rounds suggest the form. One round from the state after any number
+// of rounds then proves it, so nothing is lost or assumed.
 import { is } from 'immutable';
 import { afterUnknownReads } from '../../../rewrite-rules/evm/unknown-code.ts';
 import {
@@ -57,7 +58,10 @@ import { attempting, frameWith, pathWith, supposing } from './shortcut.ts';
 import type { SymbolicPath } from './symbolic-path.ts';
 
 const [MLOAD, MSTORE, SSTORE, REVERT, INVALID] = [0x51, 0x52, 0x55, 0xfd, 0xfe];
-/** Arithmetic, comparisons and bits; CALLDATALOAD; POP, MLOAD, MSTORE, SLOAD, SSTORE, jumps; the stack. */
+/**
+ * Arithmetic, comparisons and bits; CALLDATALOAD; POP, MLOAD, MSTORE, SLOAD, SSTORE, jumps; the
+ * stack.
+ */
 const isPlain = (opcode: number): boolean =>
   opcode < 0x20 ||
   opcode === 0x35 ||
@@ -82,7 +86,8 @@ function expect(isSo: boolean): asserts isSo {
 type Test = CodeLoop['tests'][number] & Pick<CodeLoop, 'opcodes'>;
 
 /** The condition under which a frame that is about to run the test stays in the loop. */
-const staying = ({ stack }: Frame, { staysByJump }: Test): Bool => (staysByJump ? ne : eq)(stack.at(-2)!, 0n);
+const staying = ({ stack }: Frame, { staysByJump }: Test): Bool =>
+  (staysByJump ? ne : eq)(stack.at(-2)!, 0n);
 
 /** What a round has seen. */
 interface Sights {
@@ -92,7 +97,10 @@ interface Sights {
   readonly checks: Bool[];
 }
 
-/** Whether the branch that a frame is about to run leads straight to a failure, if it is taken or not. */
+/**
+ * Whether the branch that a frame is about to run leads straight to a failure, if it is taken or
+ * not.
+ */
 function failsAtOnce(machine: Machine, jumps: boolean): boolean {
   const probe = machine.clone(machine.path);
   const frame = probe.frame!;
@@ -106,7 +114,10 @@ function failsAtOnce(machine: Machine, jumps: boolean): boolean {
   return false;
 }
 
-/** At a branch of which one way fails at once, the condition for the other, unless the path settles it. */
+/**
+ * At a branch of which one way fails at once, the condition for the other, unless the path settles
+ * it.
+ */
 function checkAt(machine: Machine): Bool | undefined {
   const { frame, path } = machine;
   const jumps = path.simplify(ne(frame!.stack.at(-2)!, 0n));
@@ -115,10 +126,16 @@ function checkAt(machine: Machine): Bool | undefined {
 }
 
 /**
- * The machine when it is next at the test, having stayed in the loop and split nowhere. With `sights` the round may
- * make checks, which the path is left supposing. Hooks must have found nothing to note or require in it.
+ * The machine when it is next at the test, having stayed in the loop and split nowhere. With
+ * `sights` the round may make checks, which the path is left supposing. Hooks must have found
+ * nothing to note or require in it.
  */
-function afterRound(machine: Machine, test: Test, changes: Parameters<typeof frameWith>[1] = {}, sights?: Sights): Machine {
+function afterRound(
+  machine: Machine,
+  test: Test,
+  changes: Parameters<typeof frameWith>[1] = {},
+  sights?: Sights,
+): Machine {
   const { path, semantics } = machine;
   const unsplit = pathWith(path as ClaimPath, {
     decide: (condition) => path.holds(condition) || (expect(path.holds(not(condition))), false),
@@ -132,10 +149,19 @@ function afterRound(machine: Machine, test: Test, changes: Parameters<typeof fra
   const height = frame.stack.length;
   probe.task = undefined;
   probe.hasArrived = true;
-  for (let steps = 0; steps === 0 || frame.pc !== test.pc || frame.stack.length !== height; steps++) {
+  for (
+    let steps = 0;
+    steps === 0 || frame.pc !== test.pc || frame.stack.length !== height;
+    steps++
+  ) {
     const opcode = frame.code.opcodes[frame.pc];
     // A computed jump can lead to writes of a kind that the loop was not chosen for.
-    expect(steps < MAX_STEPS_PER_ROUND && !probe.task && probe.frame === frame && test.opcodes.includes(opcode));
+    expect(
+      steps < MAX_STEPS_PER_ROUND &&
+        !probe.task &&
+        probe.frame === frame &&
+        test.opcodes.includes(opcode),
+    );
     if (opcode === MLOAD) sights?.loads.push(frame.stack.at(-1)!);
     const check = opcode === JUMPI && sights ? checkAt(probe) : undefined;
     if (check !== undefined) {
@@ -145,7 +171,9 @@ function afterRound(machine: Machine, test: Test, changes: Parameters<typeof fra
     step(probe);
   }
   expect(
-    probe.world.ghosts === machine.world.ghosts && is(probe.notes, machine.notes) && probe.environment === machine.environment,
+    probe.world.ghosts === machine.world.ghosts &&
+      is(probe.notes, machine.notes) &&
+      probe.environment === machine.environment,
   );
   // A value that a round leaves open would be taken to be the same in all rounds.
   expect(probe.openValues === machine.openValues);
@@ -168,29 +196,56 @@ interface Guess {
 function guess(machine: Machine, test: Test, possible: Range, path: SymbolicPath): Guess {
   const start = machine.frame!;
   const first = supposing(path, true, () => afterRound(machine, test, {}, noSights()));
-  const strides = start.stack.slice(0, -2).map((item, i) => sub(path.unwrapped(first.frame!.stack[i]), path.unwrapped(item)));
+  const strides = start.stack
+    .slice(0, -2)
+    .map((item, i) => sub(path.unwrapped(first.frame!.stack[i]), path.unwrapped(item)));
   const areas = first.frame!.memory.areasWrittenSince(start.memory);
   expect(strides.every(isConstant));
   const once = path.simplify(staying(first.frame!, test));
-  const twice = supposing(path, once, () => path.simplify(staying(afterRound(first, test, {}, noSights()).frame!, test)));
+  const twice = supposing(path, once, () =>
+    path.simplify(staying(afterRound(first, test, {}, noSights()).frame!, test)),
+  );
   const [a, b] = [once, twice].map(comparisonIn);
   expect(a !== undefined && a.form === b?.form && a.limit !== b.limit);
-  // After n rounds the loop goes on while `form > limit`, or `form <= limit`, and each round moves the limit alike.
+  // After n rounds the loop goes on while `form > limit`, or `form <= limit`, and each round moves
+  // the limit alike.
   const pace = b.limit - a.limit;
-  const more = hasOp(once, 'not') ? div(add(sub(a.form, a.limit), pace - 1n), pace) : add(div(sub(a.limit, a.form), -pace), 1n);
+  const more = hasOp(once, 'not')
+    ? div(add(sub(a.form, a.limit), pace - 1n), pace)
+    : add(div(sub(a.limit, a.form), -pace), 1n);
   const rounds = path.simplify(add(path.holds(ge(more, 0n)) ? more : max(more, 0n), 1n));
-  expect(path.range(rounds).hi > FEW_ROUNDS && path.holds(inRange(rounds, { lo: 1n, hi: possible.hi })));
-  return { strides: strides as bigint[], areas, rounds, round: variable(`#round${machine.openValues}`, possible) };
+  expect(
+    path.range(rounds).hi > FEW_ROUNDS && path.holds(inRange(rounds, { lo: 1n, hi: possible.hi })),
+  );
+  return {
+    strides: strides as bigint[],
+    areas,
+    rounds,
+    round: variable(`#round${machine.openValues}`, possible),
+  };
 }
 
 const stackAfter = ({ stack }: Frame, { strides }: Guess, rounds: Int): Int[] =>
   stack.map((item, i) => add(item, mul(strides[i] ?? 0n, rounds)));
 
 /** The frame at the end of any round must be where the guess has it. */
-function expectInStep(start: Frame, end: Frame, round: Int, test: Test, form: Guess, path: SymbolicPath): void {
-  // The words are in range after each round, since they are equal to what the round left on the stack.
+function expectInStep(
+  start: Frame,
+  end: Frame,
+  round: Int,
+  test: Test,
+  form: Guess,
+  path: SymbolicPath,
+): void {
+  // The words are in range after each round, since they are equal to what the round left on the
+  // stack.
   const expected = stackAfter(start, form, add(round, 1n));
-  expect(end.stack.every((item, i) => i === expected.length - 2 || item === expected[i] || path.holds(eq(item, expected[i]))));
+  expect(
+    end.stack.every(
+      (item, i) =>
+        i === expected.length - 2 || item === expected[i] || path.holds(eq(item, expected[i])),
+    ),
+  );
   expect(path.holds(iff(staying(end, test), lt(add(round, 1n), form.rounds))));
 }
 
@@ -215,7 +270,11 @@ const fillingMemory: Body = (machine, test, form, path) => {
     const stack = stackAfter(start, form, round).map((item) => path.simplify(item));
     const end = afterRound(machine, test, { stack, memory: memory.clone() }, sights).frame!;
     const [[offset, length] = [], ...others] = end.memory.areasWrittenSince(memory);
-    expect(others.length === 0 && length === 32n && path.holds(eq(offset!, add(target, mul(32n, round)))));
+    expect(
+      others.length === 0 &&
+        length === 32n &&
+        path.holds(eq(offset!, add(target, mul(32n, round)))),
+    );
     expectInStep(start, end, round, test, form, path);
     const written = path.simplify(end.memory.load(offset!, path));
     const loads = sights.loads.map((load) => path.simplify(load));
@@ -223,13 +282,22 @@ const fillingMemory: Body = (machine, test, form, path) => {
     return [written, from === undefined ? undefined : sub(from, mul(32n, round))] as const;
   });
   const check = all(sights.checks);
-  expect(check !== false && [word, check].flatMap(unknownsOf).every(({ symbol }) => symbol.name !== name));
-  const words = wordSource((index, reader) => reader.simplify(substitute(word, new Map([[round, index]]))));
+  expect(
+    check !== false &&
+      [word, check].flatMap(unknownsOf).every(({ symbol }) => symbol.name !== name),
+  );
+  const words = wordSource((index, reader) =>
+    reader.simplify(substitute(word, new Map([[round, index]]))),
+  );
   // A plain copy keeps the form of its data, which comparisons and hashes of it need.
   const isCopy = source !== undefined && !occursIn(round, source);
   const finish = (memory: Memory, count: Int): World => {
     const length = mul(32n, count);
-    memory.write(target, isCopy ? start.memory.read(source, length, path) : Bytes.window(words, 0n, length), path);
+    memory.write(
+      target,
+      isCopy ? start.memory.read(source, length, path) : Bytes.window(words, 0n, length),
+      path,
+    );
     return machine.world;
   };
   return { check, finish };
@@ -243,12 +311,15 @@ const fillingStorage: Body = (machine, test, form, path) => {
     });
   const widens = (): boolean => {
     const head = Object.assign(machine.clone(path), { world: forgotten('before') });
-    const end = afterRound(head, test, { stack: stackAfter(start, form, round).map((item) => path.simplify(item)) });
+    const end = afterRound(head, test, {
+      stack: stackAfter(start, form, round).map((item) => path.simplify(item)),
+    });
     expect(end.frame!.memory.areasWrittenSince(start.memory).length === 0);
     expectInStep(start, end.frame!, round, test, form, path);
     return changes.widen(head.account.storage, end.account.storage, machine.openValues, path);
   };
-  for (let tries = 0; supposing(path, lt(round, form.rounds), widens); tries++) expect(tries < MAX_WIDENINGS);
+  for (let tries = 0; supposing(path, lt(round, form.rounds), widens); tries++)
+    expect(tries < MAX_WIDENINGS);
   const finish = (_: Memory, count: Int): World => {
     if (!path.holds(le(count, MOST_WRITES))) path.assume(le(count, MOST_WRITES), STANDING.writes);
     return forgotten('filled');
@@ -259,19 +330,32 @@ const fillingStorage: Body = (machine, test, form, path) => {
 const onlyCounting: Body = (machine, test, form, path) => {
   const [start, round] = [machine.frame!, form.round];
   supposing(path, lt(round, form.rounds), () => {
-    const end = afterRound(machine, test, { stack: stackAfter(start, form, round).map((item) => path.simplify(item)) });
+    const end = afterRound(machine, test, {
+      stack: stackAfter(start, form, round).map((item) => path.simplify(item)),
+    });
     expectInStep(start, end.frame!, round, test, form, path);
   });
   return { check: true, finish: () => machine.world };
 };
 
-const checkIn = (index: Int, { round }: Guess, { check }: Rounds): Bool => substitute(check, new Map([[round, index]]));
+const checkIn = (index: Int, { round }: Guess, { check }: Rounds): Bool =>
+  substitute(check, new Map([[round, index]]));
 
-/** Splits the path. On one side some round is the first to fail its check, and that round is then run as any code is. */
-function failingRound(form: Guess, rounds: Rounds, stays: Bool, { path, openValues }: Machine): Int | undefined {
+/**
+ * Splits the path. On one side some round is the first to fail its check, and that round is then
+ * run as any code is.
+ */
+function failingRound(
+  form: Guess,
+  rounds: Rounds,
+  stays: Bool,
+  { path, openValues }: Machine,
+): Int | undefined {
   if (!isNode(rounds.check)) return undefined;
   const failing = variable(`#failing${openValues}.${rounds.check.id}`, form.round.range);
-  return path.decide(and(stays, lt(failing, form.rounds), not(checkIn(failing, form, rounds)))) ? failing : undefined;
+  return path.decide(and(stays, lt(failing, form.rounds), not(checkIn(failing, form, rounds))))
+    ? failing
+    : undefined;
 }
 
 function closedForm(machine: Machine, test: Test, body: Body, possible: Range): Effect | undefined {
@@ -301,7 +385,10 @@ function closedForm(machine: Machine, test: Test, body: Body, possible: Range): 
   const stack = stackAfter(frame, form, count)
     .with(-2, test.staysByJump === (failing !== undefined) ? 1n : 0n)
     .map((item, i) => (form.strides[i] ? path.simplify(item) : item));
-  path.learn(and(...stack.filter((_, i) => form.strides[i]).map((item) => inRange(item, WORDS))), PROVED.consequence);
+  path.learn(
+    and(...stack.filter((_, i) => form.strides[i]).map((item) => inRange(item, WORDS))),
+    PROVED.consequence,
+  );
   const memory = frame.memory.clone();
   const world = rounds.finish(memory, count);
   memory.touch(0n, variable(`#memorySize${machine.openValues}`, unsignedRange(64)));
@@ -320,7 +407,9 @@ function countedLoops(
   possible = WRITING_ROUNDS,
 ): Extension {
   const isCounted = ({ tests, opcodes }: CodeLoop): boolean =>
-    tests.length === 1 && opcodes.every(isPlain) && fits(opcodes.filter((opcode) => opcode === MSTORE || opcode === SSTORE));
+    tests.length === 1 &&
+    opcodes.every(isPlain) &&
+    fits(opcodes.filter((opcode) => opcode === MSTORE || opcode === SSTORE));
   const testsIn = (code: Uint8Array): Test[] =>
     loopsIn(code)
       .filter(isCounted)
@@ -343,9 +432,25 @@ function countedLoops(
   };
 }
 
-export const countingLoops = countedLoops('loop.count', (writes) => writes.length === 0, onlyCounting, WORDS);
+export const countingLoops = countedLoops(
+  'loop.count',
+  (writes) => writes.length === 0,
+  onlyCounting,
+  WORDS,
+);
 
-export const copyLoops = countedLoops('loop.copy', (writes) => writes.length === 1 && writes[0] === MSTORE, fillingMemory);
+export const copyLoops = countedLoops(
+  'loop.copy',
+  (writes) => writes.length === 1 && writes[0] === MSTORE,
+  fillingMemory,
+);
 
-/** Counted loops that store or clear a string or an array. What they leave there is forgotten, and all other storage is kept. */
-export const storingLoops = countedLoops('loop.store', (writes) => writes.length > 0 && !writes.includes(MSTORE), fillingStorage);
+/**
+ * Counted loops that store or clear a string or an array. What they leave there is forgotten, and
+ * all other storage is kept.
+ */
+export const storingLoops = countedLoops(
+  'loop.store',
+  (writes) => writes.length > 0 && !writes.includes(MSTORE),
+  fillingStorage,
+);

@@ -1,4 +1,5 @@
-// Loops that may never end. A run that comes back to a state that it has been in uses up its gas, however much it has.
+// Loops that may never end. A run that comes back to a state that it has been in uses up its gas,
+// however much it has.
 import {
   type Code,
   ConcretePath,
@@ -18,7 +19,9 @@ import { attempting } from './shortcut.ts';
 /** A replay that stays in a loop for longer, without repeating itself, is given up. */
 const MAX_STEPS = 1 << 20;
 const MAX_ROUNDS = 512;
-/** SSTORE, MSIZE, GAS and TSTORE: with these, equal stacks and memories do not make equal states. */
+/**
+ * SSTORE, MSIZE, GAS and TSTORE: with these, equal stacks and memories do not make equal states.
+ */
 const HAS_OTHER_STATE = new Set([0x55, 0x59, 0x5a, 0x5d]);
 
 const isSameState = (a: Frame, b: Frame): boolean =>
@@ -32,7 +35,13 @@ function repeatsItself(probe: Machine): boolean {
   const frame = probe.frame!;
   let saved: Frame | undefined;
   for (let steps = 1; steps <= MAX_STEPS; steps++) {
-    if (probe.outcome || probe.task || probe.frame !== frame || HAS_OTHER_STATE.has(frame.code.opcodes[frame.pc])) return false;
+    if (
+      probe.outcome ||
+      probe.task ||
+      probe.frame !== frame ||
+      HAS_OTHER_STATE.has(frame.code.opcodes[frame.pc])
+    )
+      return false;
     if (!probe.hasArrived && saved && isSameState(frame, saved)) return true;
     if ((steps & (steps - 1)) === 0) saved = frame.clone();
     step(probe);
@@ -40,9 +49,13 @@ function repeatsItself(probe: Machine): boolean {
   throw new Stuck('a loop takes too many steps');
 }
 
-const headsIn = ({ opcodes }: Code): Set<number> => new Set(loopsIn(opcodes).map(({ head }) => head));
+const headsIn = ({ opcodes }: Code): Set<number> =>
+  new Set(loopsIn(opcodes).map(({ head }) => head));
 
-/** For proofs. A loop that may never end need not split the path either, and would be unrolled until time is up. */
+/**
+ * For proofs. A loop that may never end need not split the path either, and would be unrolled until
+ * time is up.
+ */
 export const limitedRounds = (isLimited: (code: Code, head: number) => boolean): Extension => ({
   stopsIn: headsIn,
   arrive: [
@@ -51,7 +64,8 @@ export const limitedRounds = (isLimited: (code: Code, head: number) => boolean):
       if (path instanceof ConcretePath || !isLimited(frame!.code, frame!.pc)) return undefined;
       const note = `rounds at ${frame!.pc}`;
       const rounds = (notes.get(note) as number | undefined) ?? 0;
-      if (rounds > MAX_ROUNDS) (path as ClaimPath).stopAtBound(`a loop was followed for ${MAX_ROUNDS} rounds`);
+      if (rounds > MAX_ROUNDS)
+        (path as ClaimPath).stopAtBound(`a loop was followed for ${MAX_ROUNDS} rounds`);
       return { notes: notes.set(note, rounds + 1) };
     }),
   ],
@@ -63,11 +77,16 @@ export function withEndlessLoops(semantics: Semantics): Semantics {
     const { code, pc } = machine.frame!;
     const note = `loop ${code.opcodes.length} ${pc} was looked at`;
     if (machine.notes.has(note) || !headsIn(code).has(pc)) return undefined;
-    const probe = Object.assign(machine.clone(new ConcretePath((machine.path as ConcretePath).model), semantics), {
-      task: undefined,
-    });
+    const probe = Object.assign(
+      machine.clone(new ConcretePath((machine.path as ConcretePath).model), semantics),
+      {
+        task: undefined,
+      },
+    );
     // Jumping to where it is gives other rules for this instruction their turn.
-    return repeatsItself(probe) ? { next: failure('out of gas') } : { notes: machine.notes.set(note, true), jumpsTo: pc };
+    return repeatsItself(probe)
+      ? { next: failure('out of gas') }
+      : { notes: machine.notes.set(note, true), jumpsTo: pc };
   });
   return extend(semantics, { stopsIn: headsIn, arrive: [rule] });
 }

@@ -27,9 +27,18 @@ import type { ProofObserver, Watcher } from './observer.ts';
 import { Restart, tracked } from './shortcut.ts';
 import { SideGoals } from './side-goals.ts';
 import { starving } from './starvation.ts';
-import { afterDecision, firstState, type PathOwner, type PathState, SymbolicPath } from './symbolic-path.ts';
+import {
+  afterDecision,
+  firstState,
+  type PathOwner,
+  type PathState,
+  SymbolicPath,
+} from './symbolic-path.ts';
 
-/** How to explore a claim. Whatever the search puts here, an exploration that closes every path has covered every run, or says that it has not. */
+/**
+ * How to explore a claim. Whatever the search puts here, an exploration that closes every path has
+ * covered every run, or says that it has not.
+ */
 export interface Tactics {
   readonly usesShortcuts: boolean;
   /** Whether proved claims stand in for code. */
@@ -37,7 +46,10 @@ export interface Tactics {
   readonly hidesProducts?: boolean;
   /** Whether a fact that needs a side goal is done without, unless that is soon proved. */
   readonly hurriesSideGoals?: boolean;
-  /** Rules that leave out some of what can happen. An exploration with them can refute but not prove. */
+  /**
+   * Rules that leave out some of what can happen. An exploration with them can refute but not
+   * prove.
+   */
   readonly narrowing?: Extension;
   /** Set where the goals have been shown before, and the exploration ends at its first witness. */
   readonly seeksWitness?: boolean;
@@ -50,7 +62,9 @@ export interface ExploreOptions extends Tactics {
   readonly observer?: ProofObserver;
 }
 
-/** A path that is waiting, and what it does next: run its machine, if it has one, and then `after`. */
+/**
+ * A path that is waiting, and what it does next: run its machine, if it has one, and then `after`.
+ */
 interface Job {
   readonly state: PathState;
   machine?: Machine;
@@ -62,7 +76,10 @@ interface Job {
   meetings: readonly Meeting[];
 }
 
-/** The paths that come from one split and reach its join. It is taken up once no job is left that could still arrive. */
+/**
+ * The paths that come from one split and reach its join. It is taken up once no job is left that
+ * could still arrive.
+ */
 interface Meeting {
   readonly join: Join;
   readonly start: Branch;
@@ -72,15 +89,19 @@ interface Meeting {
 
 const STEPS_BETWEEN_CHECKS = 20_000;
 const MAX_STEPS_PER_PATH = 200_000_000;
-/** A model that does not replay can cost a long run, and those of the other paths tend to fare alike. */
+/**
+ * A model that does not replay can cost a long run, and those of the other paths tend to fare
+ * alike.
+ */
 const MAX_WITNESSES_TRIED = 12;
 const MAX_MODELS_MISSED = 3;
 
 class Finished extends Error {}
 
 /**
- * Runs a claim's script on unknowns. Where a condition can go either way it takes one case and queues the other, until each path
- * is closed, open or stopped. For `if (x < y)` it goes on with x < y, and later takes up a copy of the machine with x >= y.
+ * Runs a claim's script on unknowns. Where a condition can go either way it takes one case and
+ * queues the other, until each path is closed, open or stopped. For `if (x < y)` it goes on with x
+ * < y, and later takes up a copy of the machine with x >= y.
  */
 class Explorer implements PathOwner, GoalOwner {
   readonly names = new Map<Term, string>();
@@ -120,8 +141,10 @@ class Explorer implements PathOwner, GoalOwner {
     this.path = new SymbolicPath(this, firstState(Knowledge.empty(options.logic)));
     this.job = { state: this.path.state, meetings: [], after: (_, path) => claim.start(path) };
     this.watcher = options.observer?.exploring(claim, this.path, this.findings, this.names);
-    this.sideGoals = new SideGoals(options.logic.budget, options.hurriesSideGoals === true, (assumption) =>
-      this.noteReason(assumption),
+    this.sideGoals = new SideGoals(
+      options.logic.budget,
+      options.hurriesSideGoals === true,
+      (assumption) => this.noteReason(assumption),
     );
     this.goals = new Goals(claim, this, options.observer);
   }
@@ -138,14 +161,25 @@ class Explorer implements PathOwner, GoalOwner {
     } catch (error) {
       if (error instanceof TimeoutError) {
         this.watcher?.end('open', error.message);
-        this.findings.open = [...this.findings.open, { reason: error.message, source: this.source() }];
+        this.findings.open = [
+          ...this.findings.open,
+          { reason: error.message, source: this.source() },
+        ];
       } else if (!(error instanceof Finished)) throw error;
     }
     const explained = (goals: readonly OpenGoal[]): OpenGoal[] =>
-      goals.map((goal, i) => (i === 0 ? { ...goal, reason: goal.reason + this.sideGoals.explanation } : goal));
+      goals.map((goal, i) =>
+        i === 0 ? { ...goal, reason: goal.reason + this.sideGoals.explanation } : goal,
+      );
     const { open, bounds } = this.findings;
     const assumptions = [...this.assumptions.values()];
-    return Object.freeze(Object.assign(this.findings, { open: explained(open), bounds: explained(bounds), assumptions }));
+    return Object.freeze(
+      Object.assign(this.findings, {
+        open: explained(open),
+        bounds: explained(bounds),
+        assumptions,
+      }),
+    );
   }
 
   /** Whatever ends the work early, but a contradiction, leaves a goal open. */
@@ -155,7 +189,10 @@ class Explorer implements PathOwner, GoalOwner {
       work();
     } catch (error) {
       if (error instanceof InfeasiblePath)
-        return this.watcher?.end(error.message ? 'closed' : 'impossible', error.message || undefined);
+        return this.watcher?.end(
+          error.message ? 'closed' : 'impossible',
+          error.message || undefined,
+        );
       const isLimit =
         error instanceof Stuck ||
         error instanceof RangeError ||
@@ -163,7 +200,10 @@ class Explorer implements PathOwner, GoalOwner {
       if (!isLimit) throw error;
       if (error instanceof Stuck && this.path.knowledge.allows(true, 'full').kind === 'unsat')
         return this.watcher?.end('impossible');
-      this.leaveOpen({ reason: error instanceof RangeError ? 'a term grew too large' : error.message, source: this.source() });
+      this.leaveOpen({
+        reason: error instanceof RangeError ? 'a term grew too large' : error.message,
+        source: this.source(),
+      });
     }
   }
 
@@ -175,8 +215,10 @@ class Explorer implements PathOwner, GoalOwner {
       const { machine } = job;
       while (machine && !machine.outcome) {
         this.options.logic.budget.check();
-        if (steps > MAX_STEPS_PER_PATH) throw new Stuck(`a path takes more than ${MAX_STEPS_PER_PATH} steps`);
-        const hasMet = (): boolean => job.meetings.length > 0 && job.meetings.some(({ join }) => isAt(machine, join));
+        if (steps > MAX_STEPS_PER_PATH)
+          throw new Stuck(`a path takes more than ${MAX_STEPS_PER_PATH} steps`);
+        const hasMet = (): boolean =>
+          job.meetings.length > 0 && job.meetings.some(({ join }) => isAt(machine, join));
         steps += (this.watcher ?? { run }).run(machine, STEPS_BETWEEN_CHECKS, hasMet);
         const meeting = job.meetings.findLast(({ join }) => isAt(machine, join));
         if (meeting) return void meeting.arrivals.push({ machine, state: path.state });
@@ -185,7 +227,10 @@ class Explorer implements PathOwner, GoalOwner {
       const stage = this.nextStage(job);
       if (!stage) break;
       path.update({ isStarved: false });
-      job.machine = stage.machine.clone(path, this.extensionsFor(stage).reduce(extend, stage.machine.semantics));
+      job.machine = stage.machine.clone(
+        path,
+        this.extensionsFor(stage).reduce(extend, stage.machine.semantics),
+      );
       job.after = stage.after;
       job.afterStarving = stage.starved?.after;
       this.watcher?.start(job.machine);
@@ -214,14 +259,20 @@ class Explorer implements PathOwner, GoalOwner {
       options: { usesShortcuts, appliesClaims, hidesProducts, narrowing },
       findings,
     } = this;
-    if (hidesProducts) this.hiding ??= hidingProducts(machine.semantics, () => (findings.hasHiddenProducts = true));
-    const noteApplied = (name: string): void => void (findings.applied = listed([...findings.applied, name]));
+    if (hidesProducts)
+      this.hiding ??= hidingProducts(machine.semantics, () => (findings.hasHiddenProducts = true));
+    const noteApplied = (name: string): void =>
+      void (findings.applied = listed([...findings.applied, name]));
     return [
       ...(this.hiding ? [this.hiding] : []),
       ...(narrowing ? [narrowing] : []),
-      ...(usesShortcuts ? [shortcuts].flat().map((rules) => tracked(rules, () => (findings.hasShortcuts = true))) : []),
+      ...(usesShortcuts
+        ? [shortcuts].flat().map((rules) => tracked(rules, () => (findings.hasShortcuts = true)))
+        : []),
       ...(claims && appliesClaims ? [tracked(claims, noteApplied)] : []),
-      ...(starved && !this.options.seeksWitness ? [starving(starved, machine.semantics, claims !== undefined)] : []),
+      ...(starved && !this.options.seeksWitness
+        ? [starving(starved, machine.semantics, claims !== undefined)]
+        : []),
       ...(checks ? [checks] : []),
     ];
   }
@@ -256,26 +307,48 @@ class Explorer implements PathOwner, GoalOwner {
     const { machine } = job;
     const { visits } = path.state;
     if (machine?.task?.kind === 'unknownCall') this.findings.metUnknownCode = true;
-    const site = (job.site = machine && !machine.outcome && !machine.task ? siteOf(machine) : undefined);
+    const site = (job.site =
+      machine && !machine.outcome && !machine.task ? siteOf(machine) : undefined);
     const earlier = site === undefined ? undefined : visits.get(site);
-    // A path that has been here before leaves the loop first, so that short counterexamples come before long ones.
+    // A path that has been here before leaves the loop first, so that short counterexamples come
+    // before long ones.
     const truth = earlier ? !earlier.truth : true;
     const [before, condition] = [path.state, path.simplify<Bool>(asked)];
-    const casesWith = (holds: boolean): Bool[] => [...before.cases, holds ? condition : not(condition)];
-    let other = { ...afterDecision(before, asked, !truth, cases[`${!truth}`]), cases: casesWith(!truth) };
+    const casesWith = (holds: boolean): Bool[] => [
+      ...before.cases,
+      holds ? condition : not(condition),
+    ];
+    let other = {
+      ...afterDecision(before, asked, !truth, cases[`${!truth}`]),
+      cases: casesWith(!truth),
+    };
     path.update({ cases: casesWith(truth) });
     this.watcher?.split(before.cases, [path.cases, other.cases], (earlier?.count ?? 0) + 1);
     if (site !== undefined) {
       const count = (earlier?.count ?? 0) + 1;
       other = { ...other, visits: visits.set(site, { count, condition, truth: !truth }) };
       path.update({ visits: visits.set(site, { count, condition, truth }) });
-      if (earlier && this.heuristics.stopsLoop({ site, machine: machine!, earlier, condition, staying: other.knowledge })) {
+      if (
+        earlier &&
+        this.heuristics.stopsLoop({
+          site,
+          machine: machine!,
+          earlier,
+          condition,
+          staying: other.knowledge,
+        })
+      ) {
         this.stop(`a loop was followed for ${count - 1} rounds`, other);
         return truth;
       }
       const join = this.heuristics.joinAfter(site, machine!, [cases.true.model, cases.false.model]);
       if (join) {
-        const meeting = { join, start: { machine: machine!.clone(path), state: before }, outer: { ...job }, arrivals: [] };
+        const meeting = {
+          join,
+          start: { machine: machine!.clone(path), state: before },
+          outer: { ...job },
+          arrivals: [],
+        };
         this.waiting.push(meeting);
         job.meetings = [...job.meetings, meeting];
       }

@@ -1,14 +1,20 @@
 import type { Counterexample, OpenGoal } from '../../base/result.ts';
 import type { Assumption } from '../evm/index.ts';
 
-/** What one exploration of a claim has come to. Only the explorer writes it. A loop cut short, say, is one of the `bounds`. */
+/**
+ * What one exploration of a claim has come to. Only the explorer writes it. A loop cut short, say,
+ * is one of the `bounds`.
+ */
 export interface Findings {
   readonly counterexample?: Counterexample;
   /** Obligations that were not shown, and paths that could not be followed. */
   readonly open: readonly OpenGoal[];
   /** Loops that were stopped. */
   readonly bounds: readonly OpenGoal[];
-  /** Whether some run reaches the claim's witness: none does, one has been found, or that is not known. */
+  /**
+   * Whether some run reaches the claim's witness: none does, one has been found, or that is not
+   * known.
+   */
   readonly witness: 'none' | 'found' | 'unknown';
   readonly paths: number;
   /** Whether a shortcut was taken. */
@@ -21,10 +27,18 @@ export interface Findings {
   readonly applied: readonly string[];
   readonly metUnknownCode: boolean;
   readonly assumptions: readonly Assumption[];
-  /** Whether runs were left out for the sake of a search, so that finding nothing proves nothing. */
+  /**
+   * Whether runs were left out for the sake of a search, so that finding nothing proves nothing.
+   */
   readonly isNarrowed: boolean;
 }
 
-/** Whether it has forgotten something of the real runs, so that a goal may be open that a closer look would close. */
-export const isAbstracted = ({ applied, hasHiddenProducts, hasHurriedSideGoal }: Findings): boolean =>
-  applied.length > 0 || hasHiddenProducts || hasHurriedSideGoal;
+/**
+ * Whether it has forgotten something of the real runs, so that a goal may be open that a closer
+ * look would close.
+ */
+export const isAbstracted = ({
+  applied,
+  hasHiddenProducts,
+  hasHurriedSideGoal,
+}: Findings): boolean => applied.length > 0 || hasHiddenProducts || hasHurriedSideGoal;

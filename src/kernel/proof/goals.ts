@@ -1,4 +1,5 @@
-// What becomes of the obligations of one exploration: each is shown, refuted by a replay, or left open.
+// What becomes of the obligations of one exploration: each is shown, refuted by a replay, or left
+// open.
 import type { Counterexample, OpenGoal } from '../../base/result.ts';
 import { locate, type Location } from '../../base/span.ts';
 import { PROVED } from '../evm/index.ts';
@@ -37,11 +38,17 @@ interface Pending {
   readonly onShown?: () => void;
 }
 
-/** Hard goals wait, up to this many, since an easy counterexample on a later path would make them moot. */
+/**
+ * Hard goals wait, up to this many, since an easy counterexample on a later path would make them
+ * moot.
+ */
 const MAX_POSTPONED = 24;
 const MAX_REMEMBERED_PARTS = 4;
 
-const WHY_OPEN = { sat: 'it fails on values that no replay could confirm', unsat: 'it rests on a side goal' };
+const WHY_OPEN = {
+  sat: 'it fails on values that no replay could confirm',
+  unsat: 'it rests on a side goal',
+};
 
 export class Goals {
   private readonly postponed: Pending[] = [];
@@ -72,18 +79,29 @@ export class Goals {
       if (hasSplit) this.require({ ...obligation, holds: goal });
       else if (answer.kind === 'unknown') this.postponed.push(pending);
       else this.settle(pending, answer);
-      // The many instances of a quantifier would slow all that follows, and once shown they add nothing.
-      if (answer.kind !== 'unsat' || parts.length <= MAX_REMEMBERED_PARTS) path.assume(goal, PROVED.goal);
+      // The many instances of a quantifier would slow all that follows, and once shown they add
+      // nothing.
+      if (answer.kind !== 'unsat' || parts.length <= MAX_REMEMBERED_PARTS)
+        path.assume(goal, PROVED.goal);
     }
   }
 
-  private settle({ obligation: { statement, span, isDefinedness }, goal, source, onShown }: Pending, answer: Answer): void {
+  private settle(
+    { obligation: { statement, span, isDefinedness }, goal, source, onShown }: Pending,
+    answer: Answer,
+  ): void {
     if (answer.kind === 'unsat') return onShown?.();
     const { path, sideGoals } = this.owner;
     const failure = path.simplify(and(not(goal), sideGoals.missedGoalsHold));
     if (sideGoals.missedGoalsHold !== true) answer = path.knowledge.allows(failure, 'full');
-    const model = answer.kind === 'sat' ? answer.model : answer.kind === 'unknown' ? answer.candidate : undefined;
-    if (model && !isDefinedness) this.tryToRefute(model, [...path.knowledge.conditions, failure], answer.kind === 'sat');
+    const model =
+      answer.kind === 'sat'
+        ? answer.model
+        : answer.kind === 'unknown'
+          ? answer.candidate
+          : undefined;
+    if (model && !isDefinedness)
+      this.tryToRefute(model, [...path.knowledge.conditions, failure], answer.kind === 'sat');
     const why = answer.kind === 'unknown' ? answer.reason : WHY_OPEN[answer.kind];
     const reason = isDefinedness ? statement : `could not show that ${statement}: ${why}`;
     this.owner.leaveOpen({ reason, location: span && locate(span), source, ...this.shown(goal) });
@@ -92,20 +110,31 @@ export class Goals {
   settlePostponed(): void {
     for (const pending of this.postponed.splice(0)) {
       this.owner.path.state = pending.state;
-      this.owner.guarded(() => this.settle(pending, pending.state.knowledge.allows(not(pending.goal), 'full')));
+      this.owner.guarded(() =>
+        this.settle(pending, pending.state.knowledge.allows(not(pending.goal), 'full')),
+      );
     }
   }
 
   private tryToRefute(model: Model, conditions: readonly Bool[], meetsThem: boolean): void {
     const { callees, knowledge } = this.owner.path;
     const { shrink, rationsFor } = this.owner.heuristics;
-    const options = { observer: this.observer, budget: knowledge.logic.budget, ...(dependsOnGas(conditions) && { rationsFor }) };
-    const replayOn = (values: Model): Counterexample | undefined => replay(this.claim, values, callees, options);
-    const counterexample = (meetsThem ? replayOn(shrink(model, conditions)) : undefined) ?? replayOn(model);
+    const options = {
+      observer: this.observer,
+      budget: knowledge.logic.budget,
+      ...(dependsOnGas(conditions) && { rationsFor }),
+    };
+    const replayOn = (values: Model): Counterexample | undefined =>
+      replay(this.claim, values, callees, options);
+    const counterexample =
+      (meetsThem ? replayOn(shrink(model, conditions)) : undefined) ?? replayOn(model);
     if (counterexample) this.owner.refute(counterexample);
   }
 
-  /** Whether a model of the path is a real run that reaches the claim's witness. One that breaks the claim refutes it. */
+  /**
+   * Whether a model of the path is a real run that reaches the claim's witness. One that breaks the
+   * claim refutes it.
+   */
   isWitness(model: Model): boolean {
     const { callees, knowledge } = this.owner.path;
     const { budget } = knowledge.logic;
@@ -113,15 +142,21 @@ export class Goals {
     // Small values make short loops, but finding them takes longer than most runs do.
     const asFound = replayWitness(this.claim, model, callees, { budget, isBrief: true });
     if (asFound === 'reached') return true;
-    const shrunk = replayWitness(this.claim, shrink(model, knowledge.conditions), callees, { budget, isBrief: false });
-    if (asFound === 'broken' || shrunk === 'broken') this.tryToRefute(model, knowledge.conditions, true);
+    const shrunk = replayWitness(this.claim, shrink(model, knowledge.conditions), callees, {
+      budget,
+      isBrief: false,
+    });
+    if (asFound === 'broken' || shrunk === 'broken')
+      this.tryToRefute(model, knowledge.conditions, true);
     return shrunk === 'reached';
   }
 
   private shown(goal: Bool): Pick<OpenGoal, 'goal' | 'given' | 'lemma'> {
     const { conditions } = this.owner.path.knowledge;
     const text = (term: Term): string =>
-      print(term, { nameOf: (node, inner) => this.owner.names.get(node) ?? this.claim.nameOf?.(node, inner) });
+      print(term, {
+        nameOf: (node, inner) => this.owner.names.get(node) ?? this.claim.nameOf?.(node, inner),
+      });
     return {
       goal: text(goal),
       given: (goal === false ? conditions : slices.near(conditions, goal)).map(text),

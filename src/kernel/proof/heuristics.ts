@@ -18,19 +18,31 @@ export interface Round {
 }
 
 /**
- * The choices that an exploration leaves to the search. Every answer is safe. Too little effort follows a path that is
- * impossible, a loop stopped too soon makes the verdict `bounded`, a join that no path reaches merges nothing, and a model or
- * a ration counts only once it has been replayed.
+ * The choices that an exploration leaves to the search. Every answer is safe. Too little effort
+ * follows a path that is impossible, a loop stopped too soon makes the verdict `bounded`, a join
+ * that no path reaches merges nothing, and a model or a ration counts only once it has been
+ * replayed.
  */
 export interface Heuristics {
-  /** How hard to look for a reason why a condition is impossible: a case of a split, or else a wrap. */
-  effortOn(condition: Bool, isSplit: boolean, machine: Machine | undefined, state: PathState): Effort;
+  /**
+   * How hard to look for a reason why a condition is impossible: a case of a split, or else a wrap.
+   */
+  effortOn(
+    condition: Bool,
+    isSplit: boolean,
+    machine: Machine | undefined,
+    state: PathState,
+  ): Effort;
   noteAnswer(condition: Bool, isImpossible: boolean): void;
   /** A run has failed without splitting again after this place. */
   noteFailure(site: string): void;
   stopsLoop(round: Round): boolean;
   /** Where to merge the cases of a split. The models take one case each. */
-  joinAfter(site: string, machine: Machine, models: readonly (Model | undefined)[]): Join | undefined;
+  joinAfter(
+    site: string,
+    machine: Machine,
+    models: readonly (Model | undefined)[],
+  ): Join | undefined;
   /** Asked each time that a goal has been left open. */
   givesUp(): boolean;
   /** Asked before each path. */
@@ -40,7 +52,10 @@ export interface Heuristics {
   readonly rationsFor: (start: Machine, scarcity: Scarcity) => Iterable<Ration>;
 }
 
-/** `InfeasiblePath` closes a path, which no heuristic may do. From one of them it leaves the path open. */
+/**
+ * `InfeasiblePath` closes a path, which no heuristic may do. From one of them it leaves the path
+ * open.
+ */
 export function untrusted(heuristics: Heuristics): Heuristics {
   const guarded =
     (ask: (...args: unknown[]) => unknown) =>
@@ -52,5 +67,7 @@ export function untrusted(heuristics: Heuristics): Heuristics {
       }
     };
   const methods = Object.entries(heuristics) as [string, Parameters<typeof guarded>[0]][];
-  return Object.fromEntries(methods.map(([name, ask]) => [name, guarded(ask)])) as unknown as Heuristics;
+  return Object.fromEntries(
+    methods.map(([name, ask]) => [name, guarded(ask)]),
+  ) as unknown as Heuristics;
 }

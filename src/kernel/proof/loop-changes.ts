@@ -1,4 +1,5 @@
-// What the rounds of a loop change. It starts as a guess that nothing does, and each round that is run either confirms it or widens it.
+// What the rounds of a loop change. It starts as a guess that nothing does, and each round that is
+// run either confirms it or widens it.
 import { is } from 'immutable';
 import { afterUnknownReads, unknownAnswer } from '../../../rewrite-rules/evm/unknown-code.ts';
 import {
@@ -14,7 +15,20 @@ import {
   unknownSource,
   type World,
 } from '../evm/index.ts';
-import { add, eq, ge, type Int, isConstant, le, max, type Range, sub, unsignedRange, variable, WORDS } from '../term/index.ts';
+import {
+  add,
+  eq,
+  ge,
+  type Int,
+  isConstant,
+  le,
+  max,
+  type Range,
+  sub,
+  unsignedRange,
+  variable,
+  WORDS,
+} from '../term/index.ts';
 import { StoreChanges } from './loop-stores.ts';
 import { frameWith } from './shortcut.ts';
 
@@ -32,7 +46,10 @@ function offsetOf(mark: Mark, { stack, memory }: Frame, path: Path): Int {
   return path.simplify(add(stack.at(-1 - depth) ?? 0n, BigInt(skipped)));
 }
 
-/** Where Solidity's objects may begin and end: at a pointer on the stack, after its length, and at free memory. */
+/**
+ * Where Solidity's objects may begin and end: at a pointer on the stack, after its length, and at
+ * free memory.
+ */
 const marksIn = ({ stack }: Frame): Mark[] => [
   0x40n,
   0x60n,
@@ -41,13 +58,21 @@ const marksIn = ({ stack }: Frame): Mark[] => [
   ...stack.slice(-16).flatMap((_, depth): Mark[] => [`${depth}`, `${depth}+32`]),
 ];
 
-function mapStores(world: World, image: (name: string, store: Store, range: Range) => Store): World {
+function mapStores(
+  world: World,
+  image: (name: string, store: Store, range: Range) => Store,
+): World {
   const accounts = world.accounts.map((account, i) => ({
     ...account,
     storage: image(`storage${i}`, account.storage, WORDS),
     transient: image(`transient${i}`, account.transient, WORDS),
   }));
-  return { ...world, accounts, balances: image('balance', world.balances, WORDS), nonces: image('nonce', world.nonces, NONCES) };
+  return {
+    ...world,
+    accounts,
+    balances: image('balance', world.balances, WORDS),
+    nonces: image('nonce', world.nonces, NONCES),
+  };
 }
 
 function storesOf(world: World): Map<string, Store> {
@@ -68,7 +93,9 @@ export class LoopChanges {
   private readonly slots = new Set<number>();
   private readonly areas: (readonly [from: Mark, to: Mark])[] = [];
   private readonly stores = new Map<string, StoreChanges>();
-  private readonly others = new Set<'logs' | 'unknownCode' | 'returnData' | 'allocation' | 'growth'>();
+  private readonly others = new Set<
+    'logs' | 'unknownCode' | 'returnData' | 'allocation' | 'growth'
+  >();
 
   private changesOf(name: string, range: Range): StoreChanges {
     return this.stores.get(name) ?? this.stores.set(name, new StoreChanges(range)).get(name)!;
@@ -76,7 +103,8 @@ export class LoopChanges {
 
   private forgottenMemory(frame: Frame, label: string, path: Path): Memory {
     const memory = frame.memory.clone();
-    if (this.others.has('growth')) memory.touch(0n, variable(`#memorySize${label}`, unsignedRange(64)));
+    if (this.others.has('growth'))
+      memory.touch(0n, variable(`#memorySize${label}`, unsignedRange(64)));
     if (this.others.has('allocation')) {
       const free = variable(`#free${label}`, WORDS);
       path.assume(ge(free, offsetOf('free', frame, path)), PROVED.induction);
@@ -85,24 +113,39 @@ export class LoopChanges {
     this.areas.forEach((marks, i) => {
       const [from, to] = marks.map((mark) => offsetOf(mark, frame, path));
       const length = path.holds(le(from, to)) ? sub(to, from) : max(sub(to, from), 0n);
-      memory.write(from, Bytes.window(unknownSource(`#memory${label}.${i}`), 0n, path.simplify(length)), path);
+      memory.write(
+        from,
+        Bytes.window(unknownSource(`#memory${label}.${i}`), 0n, path.simplify(length)),
+        path,
+      );
     });
     return memory;
   }
 
-  /** The machine with all that may change made unknown, under names that hold its `openValues`. Its gas is left to the caller. */
+  /**
+   * The machine with all that may change made unknown, under names that hold its `openValues`. Its
+   * gas is left to the caller.
+   */
   forget(machine: Machine): Machine {
     const { path, openValues } = machine;
     const [frame, label] = [machine.frame!, String(openValues)];
     const stack = frame.stack.map((item, i) =>
-      this.slots.has(frame.stack.length - 1 - i) ? variable(`#loop${label}.${frame.stack.length - 1 - i}`, WORDS) : item,
+      this.slots.has(frame.stack.length - 1 - i)
+        ? variable(`#loop${label}.${frame.stack.length - 1 - i}`, WORDS)
+        : item,
     );
-    const returnData = this.others.has('returnData') ? unknownAnswer(label).output : frame.returnData;
+    const returnData = this.others.has('returnData')
+      ? unknownAnswer(label).output
+      : frame.returnData;
     const world = mapStores(afterUnknownReads(machine.world, label), (name, store, range) =>
       this.changesOf(name, range).forget(store, `#loop${label}.${name}`, path),
     );
     return Object.assign(machine.clone(path), {
-      frame: frameWith(frame, { stack, returnData, memory: this.forgottenMemory(frame, label, path) }),
+      frame: frameWith(frame, {
+        stack,
+        returnData,
+        memory: this.forgottenMemory(frame, label, path),
+      }),
       world: {
         ...world,
         unknownCode: this.others.has('unknownCode') ? label : world.unknownCode,
@@ -111,19 +154,30 @@ export class LoopChanges {
     });
   }
 
-  /** Takes in a round that has come back to the head, and says whether it changed more than was made unknown. */
+  /**
+   * Takes in a round that has come back to the head, and says whether it changed more than was made
+   * unknown.
+   */
   widen(visit: Visit, now: Machine): boolean {
     const { head } = visit;
     const { path, world } = now;
     const keepsAccounts =
       world.accounts.length === head.world.accounts.length &&
       world.accounts.every((account, i) =>
-        (['address', 'code', 'isDestroyed'] as const).every((part) => account[part] === head.world.accounts[i][part]),
+        (['address', 'code', 'isDestroyed'] as const).every(
+          (part) => account[part] === head.world.accounts[i][part],
+        ),
       );
-    if (!keepsAccounts) throw new Stuck('a loop that creates or destroys accounts can only be unrolled');
-    if (now.environment !== head.environment || !is(now.notes, head.notes) || world.ghosts !== head.world.ghosts)
+    if (!keepsAccounts)
+      throw new Stuck('a loop that creates or destroys accounts can only be unrolled');
+    if (
+      now.environment !== head.environment ||
+      !is(now.notes, head.notes) ||
+      world.ghosts !== head.world.ghosts
+    )
       throw new Stuck('a loop that changes the environment or a ghost can only be unrolled');
-    // While a counter is still taken to be fixed, the places that depend on it would be mistaken for fixed too.
+    // While a counter is still taken to be fixed, the places that depend on it would be mistaken
+    // for fixed too.
     return (
       this.widenStack(head.frame!, now.frame!, path) ||
       [this.widenMemory(visit, now.frame!, path), this.widenWorld(visit, now)].includes(true)
@@ -134,7 +188,9 @@ export class LoopChanges {
     const known = this.slots.size;
     now.stack.forEach(
       (item, i) =>
-        item === head.stack[i] || path.simplify(eq(item, head.stack[i])) === true || this.slots.add(now.stack.length - 1 - i),
+        item === head.stack[i] ||
+        path.simplify(eq(item, head.stack[i])) === true ||
+        this.slots.add(now.stack.length - 1 - i),
     );
     return this.slots.size > known;
   }
@@ -145,18 +201,30 @@ export class LoopChanges {
     if (memory.size() !== head.frame!.memory.size()) this.others.add('growth');
     for (const [start, length] of memory.areasWrittenSince(head.frame!.memory)) {
       const end = path.simplify(add(start, length));
-      if (this.areas.some(([from, to]) => path.holds(le(at(from), start)) && path.holds(le(end, at(to))))) continue;
-      if (start === FREE_POINTER && length === 32n && path.holds(ge(memory.load(FREE_POINTER, path), at('free'))))
+      if (
+        this.areas.some(
+          ([from, to]) => path.holds(le(at(from), start)) && path.holds(le(end, at(to))),
+        )
+      )
+        continue;
+      if (
+        start === FREE_POINTER &&
+        length === 32n &&
+        path.holds(ge(memory.load(FREE_POINTER, path), at('free')))
+      )
         this.others.add('allocation');
-      else if (isConstant(start) && isConstant(end) && this.areas.length < MAX_LISTED_WORDS) this.areas.push([start, end]);
+      else if (isConstant(start) && isConstant(end) && this.areas.length < MAX_LISTED_WORDS)
+        this.areas.push([start, end]);
       else {
         const marks = marksIn(entry.frame!);
         const from = marks.reduce(
-          (best, mark) => (path.holds(le(at(best), at(mark))) && path.holds(le(at(mark), start)) ? mark : best),
+          (best, mark) =>
+            path.holds(le(at(best), at(mark))) && path.holds(le(at(mark), start)) ? mark : best,
           0n,
         );
         const to = marks.reduce(
-          (best, mark) => (path.holds(le(at(mark), at(best))) && path.holds(le(end, at(mark))) ? mark : best),
+          (best, mark) =>
+            path.holds(le(at(mark), at(best))) && path.holds(le(end, at(mark))) ? mark : best,
           MEMORY_END,
         );
         if (this.areas.some((area) => area[0] === from && area[1] === to))

@@ -28,14 +28,21 @@ import {
 const OFFSETS: Range = { lo: 0n, hi: HASH_GAP / 2n };
 const MAX_KEYS = 64;
 
-/** Whether a term may have another value in another round. What a run leaves open is named `#`, a word and a count that only rises. */
+/**
+ * Whether a term may have another value in another round. What a run leaves open is named `#`, a
+ * word and a count that only rises.
+ */
 export function varies(term: Term, since: number): boolean {
   return unknownsOf(term).some(
-    ({ symbol: { name } }) => name.startsWith(ANY_KEY) || Number(/^#[^\s\d]*(\d+)/.exec(name)?.[1]) >= since,
+    ({ symbol: { name } }) =>
+      name.startsWith(ANY_KEY) || Number(/^#[^\s\d]*(\d+)/.exec(name)?.[1]) >= since,
   );
 }
 
-/** A key with a variable in the place of each part that varies. It keeps the shape that tells one mapping or array from another. */
+/**
+ * A key with a variable in the place of each part that varies. It keeps the shape that tells one
+ * mapping or array from another.
+ */
 function patternOf(key: Int, since: number, path: Path): Int {
   let count = 0;
   const anyIn = (range: Range): Node => variable(`${ANY_KEY} ${count++}`, range);
@@ -50,11 +57,21 @@ function patternOf(key: Int, since: number, path: Path): Int {
     }
     const { atoms, constant } = linear(term);
     const base = atoms.find(({ op }) => op === 'keccak') ?? knownHashNear(constant)?.value;
-    if (isSlot && base !== undefined && base !== term && path.holds(inRange(sub(term, base), OFFSETS))) {
-      return add(general(base, true), varies(sub(term, base), since) ? anyIn(OFFSETS) : sub(term, base));
+    if (
+      isSlot &&
+      base !== undefined &&
+      base !== term &&
+      path.holds(inRange(sub(term, base), OFFSETS))
+    ) {
+      return add(
+        general(base, true),
+        varies(sub(term, base), since) ? anyIn(OFFSETS) : sub(term, base),
+      );
     }
     const range = path.range(term);
-    return anyIn(isSlot && isWithin(range, OFFSETS) ? range : isWithin(range, ADDRESSES) ? ADDRESSES : WORDS);
+    return anyIn(
+      isSlot && isWithin(range, OFFSETS) ? range : isWithin(range, ADDRESSES) ? ADDRESSES : WORDS,
+    );
   };
   return general(path.unwrapped(key), true);
 }
@@ -65,7 +82,10 @@ const mostBytes = (holds: (count: number) => boolean): number =>
 
 /** What is taken to change in one store. It only grows. */
 export class StoreChanges {
-  /** Keys that are the same in each round, with the bytes from the low end between which they change. */
+  /**
+   * Keys that are the same in each round, with the bytes from the low end between which they
+   * change.
+   */
   private readonly fixed = new Map<Int, readonly [from: number, to: number]>();
   private readonly patterns = new Set<Int>();
   private isAnywhere = false;
@@ -82,7 +102,13 @@ export class StoreChanges {
       const old = changed.read(slot, path);
       return changed.set(
         slot,
-        add(old, mul(sub(variable(`${name}.${i}`, unsignedRange(bits)), bitField(old, 8 * from, bits)), 1n << BigInt(8 * from))),
+        add(
+          old,
+          mul(
+            sub(variable(`${name}.${i}`, unsignedRange(bits)), bitField(old, 8 * from, bits)),
+            1n << BigInt(8 * from),
+          ),
+        ),
       );
     }, store);
   }
@@ -94,7 +120,8 @@ export class StoreChanges {
     if (!keys || this.fixed.size + this.patterns.size > MAX_KEYS) return (this.isAnywhere = true);
     const known = this.patterns.size;
     const hasGrown = keys.map((key) => {
-      if (!varies(key, since)) return this.widenAt(key, before.read(key, path), after.read(key, path), path);
+      if (!varies(key, since))
+        return this.widenAt(key, before.read(key, path), after.read(key, path), path);
       this.patterns.add(patternOf(key, since, path));
       return false;
     });
@@ -103,11 +130,16 @@ export class StoreChanges {
 
   private widenAt(key: Int, old: Int, now: Int, path: Path): boolean {
     const keeps = (from: number, to: number): boolean =>
-      from === to || path.holds(eq(bitField(old, 8 * from, 8 * (to - from)), bitField(now, 8 * from, 8 * (to - from))));
+      from === to ||
+      path.holds(
+        eq(bitField(old, 8 * from, 8 * (to - from)), bitField(now, 8 * from, 8 * (to - from))),
+      );
     const known = this.fixed.get(key);
     if (known ? keeps(0, known[0]) && keeps(known[1], 32) : keeps(0, 32)) return false;
     const [from, to] =
-      this.range === WORDS ? [mostBytes((count) => keeps(0, count)), 32 - mostBytes((count) => keeps(32 - count, 32))] : [0, 32];
+      this.range === WORDS
+        ? [mostBytes((count) => keeps(0, count)), 32 - mostBytes((count) => keeps(32 - count, 32))]
+        : [0, 32];
     const wider = [Math.min(from, known?.[0] ?? from), Math.max(to, known?.[1] ?? to)] as const;
     this.fixed.set(key, wider[0] < wider[1] && wider.join() !== known?.join() ? wider : [0, 32]);
     return true;

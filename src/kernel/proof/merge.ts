@@ -1,7 +1,30 @@
-// Paths that have come from one split to one instruction become one path, whose values depend on the case.
+// Paths that have come from one split to one instruction become one path, whose values depend on
+// the case.
 import { is } from 'immutable';
-import { type Account, type Frame, InfeasiblePath, type Machine, PROVED, type Store, type World } from '../evm/index.ts';
-import { add, all, any, type Bool, implies, inRange, type Int, isWithin, ite, linear, not, sub, WORDS } from '../term/index.ts';
+import {
+  type Account,
+  type Frame,
+  InfeasiblePath,
+  type Machine,
+  PROVED,
+  type Store,
+  type World,
+} from '../evm/index.ts';
+import {
+  add,
+  all,
+  any,
+  type Bool,
+  implies,
+  inRange,
+  type Int,
+  isWithin,
+  ite,
+  linear,
+  not,
+  sub,
+  WORDS,
+} from '../term/index.ts';
 import type { PathState, SymbolicPath } from './symbolic-path.ts';
 
 /** An instruction in one frame, with the height of the stack there. */
@@ -12,7 +35,13 @@ export interface Join {
 }
 
 export function isAt({ frame, task }: Machine, { message, pc, height }: Join): boolean {
-  return frame !== undefined && frame.pc === pc && frame.stack.length === height && frame.message === message && !task;
+  return (
+    frame !== undefined &&
+    frame.pc === pc &&
+    frame.stack.length === height &&
+    frame.message === message &&
+    !task
+  );
 }
 
 export interface Branch {
@@ -33,8 +62,12 @@ const storesOf = (world: World): Store[] => [
 /** Whether a world differs from the one at the split only in what was written to its stores. */
 function onlyWroteSince(start: World, world: World): boolean {
   const isSame = (a: Account, b: Account): boolean =>
-    a.code === b.code && a.original === b.original && a.isNew === b.isNew && a.isDestroyed === b.isDestroyed;
-  if (world.unknownCode !== start.unknownCode || world.accounts.length !== start.accounts.length) return false;
+    a.code === b.code &&
+    a.original === b.original &&
+    a.isNew === b.isNew &&
+    a.isDestroyed === b.isDestroyed;
+  if (world.unknownCode !== start.unknownCode || world.accounts.length !== start.accounts.length)
+    return false;
   const before = storesOf(start);
   return (
     world.accounts.every((account, i) => isSame(account, start.accounts[i])) &&
@@ -42,7 +75,11 @@ function onlyWroteSince(start: World, world: World): boolean {
   );
 }
 
-function areAlike(start: Branch, { machine: a, state: stateA }: Branch, { machine: b, state: stateB }: Branch): boolean {
+function areAlike(
+  start: Branch,
+  { machine: a, state: stateA }: Branch,
+  { machine: b, state: stateB }: Branch,
+): boolean {
   return (
     a.environment === b.environment &&
     a.world.ghosts === b.world.ghosts &&
@@ -60,17 +97,26 @@ function areAlike(start: Branch, { machine: a, state: stateA }: Branch, { machin
 /** What the two differ by is kept apart from what they share, so that sums stay sums. */
 function either(condition: Bool, a: Int, b: Int): Int {
   const shared = linear(b).atoms;
-  return linear(a).atoms.some((atom) => shared.includes(atom)) ? add(b, ite(condition, sub(a, b), 0n)) : ite(condition, a, b);
+  return linear(a).atoms.some((atom) => shared.includes(atom))
+    ? add(b, ite(condition, sub(a, b), 0n))
+    : ite(condition, a, b);
 }
 
-function mergeTwo(start: Branch, first: Branch, second: Branch, path: SymbolicPath): Branch | undefined {
+function mergeTwo(
+  start: Branch,
+  first: Branch,
+  second: Branch,
+  path: SymbolicPath,
+): Branch | undefined {
   const shared = first.state.cases.findIndex((condition, i) => condition !== second.state.cases[i]);
-  if (shared < 0 || shared >= second.state.cases.length || !areAlike(start, first, second)) return undefined;
+  if (shared < 0 || shared >= second.state.cases.length || !areAlike(start, first, second))
+    return undefined;
   const branches = [first, second];
   const [casesA, casesB] = branches.map(({ state }) => state.cases.slice(shared));
   const isFirst = casesA[0] === not(casesB[0]) ? casesA[0] : all(casesA);
   const words: Int[] = [];
-  const pick = (a: Int, b: Int): Int => (a === b ? a : words[words.push(either(isFirst, a, b)) - 1]);
+  const pick = (a: Int, b: Int): Int =>
+    a === b ? a : words[words.push(either(isFirst, a, b)) - 1];
   const [a, b] = branches.map(({ machine }) => machine.frame!);
   const memory = a.memory.mergedWith(b.memory, pick);
   if (!memory) return undefined;
@@ -79,12 +125,19 @@ function mergeTwo(start: Branch, first: Branch, second: Branch, path: SymbolicPa
   const stores = branches.map(({ machine }) => storesOf(machine.world));
   const before = storesOf(start.machine.world);
   const keys = before.map((store, i) =>
-    stores[0][i] === stores[1][i] && stores[0][i] === store ? [] : [...new Set(stores.flatMap((own) => own[i].writtenKeys()))],
+    stores[0][i] === stores[1][i] && stores[0][i] === store
+      ? []
+      : [...new Set(stores.flatMap((own) => own[i].writtenKeys()))],
   );
   const [[valuesA, factsA], [valuesB, factsB]] = branches.map(({ state }, side) => {
     path.state = state;
-    const values = keys.map((written, i) => written.map((key) => stores[side][i].read(path.simplify(key), path)));
-    return [values, path.knowledge.conditions.slice(start.state.knowledge.conditions.length)] as const;
+    const values = keys.map((written, i) =>
+      written.map((key) => stores[side][i].read(path.simplify(key), path)),
+    );
+    return [
+      values,
+      path.knowledge.conditions.slice(start.state.knowledge.conditions.length),
+    ] as const;
   });
 
   const cases = [...first.state.cases.slice(0, shared), any([all(casesA), all(casesB)])].filter(
@@ -95,18 +148,31 @@ function mergeTwo(start: Branch, first: Branch, second: Branch, path: SymbolicPa
   const common = factsA.filter((fact) => factsB.includes(fact));
   const own = (facts: readonly Bool[], selector: Bool): Bool =>
     implies(selector, all(facts.filter((fact) => fact !== selector && !common.includes(fact))));
-  path.assume(all([...common, own(factsA, isFirst), own(factsB, not(isFirst))]), PROVED.case, first.state.knowledge.model);
+  path.assume(
+    all([...common, own(factsA, isFirst), own(factsB, not(isFirst))]),
+    PROVED.case,
+    first.state.knowledge.model,
+  );
   const machine = first.machine.clone(path);
-  const frame = Object.assign(machine.frame!, { memory, stack: a.stack.map((item, i) => pick(item, b.stack[i])) });
+  const frame = Object.assign(machine.frame!, {
+    memory,
+    stack: a.stack.map((item, i) => pick(item, b.stack[i])),
+  });
   Object.assign(frame, {
     billed: either(isFirst, a.gasSpent, b.gasSpent),
     unbilled: 0,
     budget: Math.max(a.budget - a.unbilled, b.budget - b.unbilled),
   });
-  const values = keys.map((written, i) => written.map((_, j) => pick(valuesA[i][j], valuesB[i][j])));
-  for (const word of words) if (!isWithin(path.range(word), WORDS)) path.learn(inRange(word, WORDS), PROVED.consequence);
+  const values = keys.map((written, i) =>
+    written.map((_, j) => pick(valuesA[i][j], valuesB[i][j])),
+  );
+  for (const word of words)
+    if (!isWithin(path.range(word), WORDS)) path.learn(inRange(word, WORDS), PROVED.consequence);
   const merged = before.map((store, i) =>
-    keys[i].reduce((written, key, j) => written.write(path.simplify(key), path.simplify(values[i][j]), path), store),
+    keys[i].reduce(
+      (written, key, j) => written.write(path.simplify(key), path.simplify(values[i][j]), path),
+      store,
+    ),
   );
 
   const [worldA, worldB] = branches.map((branch) => branch.machine.world);
@@ -116,22 +182,34 @@ function mergeTwo(start: Branch, first: Branch, second: Branch, path: SymbolicPa
     ...worldA,
     ...take(WORLD_STORES),
     accounts: worldA.accounts.map((account) => ({ ...account, ...take(STORES) })),
-    logs: worldA.logs === worldB.logs ? worldA.logs : { last: 'unknown', earlier: start.machine.world.logs },
+    logs:
+      worldA.logs === worldB.logs
+        ? worldA.logs
+        : { last: 'unknown', earlier: start.machine.world.logs },
     refund: either(isFirst, worldA.refund, worldB.refund),
   };
   machine.openValues = Math.max(first.machine.openValues, second.machine.openValues);
-  return { machine, state: path.state, parts: branches.flatMap(({ parts, state }) => parts ?? [state.cases]) };
+  return {
+    machine,
+    state: path.state,
+    parts: branches.flatMap(({ parts, state }) => parts ?? [state.cases]),
+  };
 }
 
 /** As few branches as can stand for the given ones. `path` is left in no particular state. */
-export function mergeBranches(start: Branch, arrivals: readonly Branch[], path: SymbolicPath): Branch[] {
+export function mergeBranches(
+  start: Branch,
+  arrivals: readonly Branch[],
+  path: SymbolicPath,
+): Branch[] {
   const merged: Branch[] = [];
   for (const arrival of arrivals) {
     const isMerged = merged.some((earlier, i) => {
       try {
         return (merged[i] = mergeTwo(start, earlier, arrival, path) ?? earlier) !== earlier;
       } catch (error) {
-        // One of the two may have turned out to be impossible. Left apart, each finds that out for itself.
+        // One of the two may have turned out to be impossible. Left apart, each finds that out for
+        // itself.
         if (error instanceof InfeasiblePath) return false;
         throw error;
       }

@@ -6,7 +6,10 @@ import type { Bool, Term } from '../term/index.ts';
 import type { Claim, ClaimPath, Obligation } from './claim.ts';
 import type { Findings } from './findings.ts';
 
-/** Each split and each merge gives a path a new list of cases, so that list stands for the stretch up to the next. */
+/**
+ * Each split and each merge gives a path a new list of cases, so that list stands for the stretch
+ * up to the next.
+ */
 export type Trail = ClaimPath['cases'];
 
 /** Follows one exploration or one replay. It may look at the path but must not change it. */
@@ -29,7 +32,12 @@ export interface Watcher {
 
 export interface ProofObserver extends RewriteObserver {
   /** A proof may explore its claim several times, in different ways. `names` fills as it goes. */
-  exploring(claim: Claim, path: ClaimPath, findings: Findings, names: ReadonlyMap<Term, string>): Watcher;
+  exploring(
+    claim: Claim,
+    path: ClaimPath,
+    findings: Findings,
+    names: ReadonlyMap<Term, string>,
+  ): Watcher;
   replaying(claim: Claim, path: ClaimPath): Watcher;
   /** These findings count. If the claim is refuted, the last replay gave the counterexample. */
   concluded(findings: Findings, isRefuted: boolean): void;

@@ -1,4 +1,5 @@
-// A look ahead along the one run that a machine can take, for rules that want to know how a case would end before they split on it.
+// A look ahead along the one run that a machine can take, for rules that want to know how a case
+// would end before they split on it.
 import { type Machine, type Path, run, Stuck, type Status } from '../evm/index.ts';
 import { type Bool, isConstant, isNode } from '../term/index.ts';
 import { pathWith } from './shortcut.ts';
@@ -17,11 +18,21 @@ function unchanging(path: Path): Path {
     const known = path.simplify(condition);
     return isNode(known) ? giveUp() : known;
   };
-  return pathWith(path, { decide: settle, assume: giveUp, constantOf: (term) => (isConstant(term) ? term : giveUp()) });
+  return pathWith(path, {
+    decide: settle,
+    assume: giveUp,
+    constantOf: (term) => (isConstant(term) ? term : giveUp()),
+  });
 }
 
-/** How the machine ends, if it does so soon, before `isOver`, and with no branch that could go either way. */
-export function certainStatus(machine: Machine, isOver: (probe: Machine) => boolean): Status | undefined {
+/**
+ * How the machine ends, if it does so soon, before `isOver`, and with no branch that could go
+ * either way.
+ */
+export function certainStatus(
+  machine: Machine,
+  isOver: (probe: Machine) => boolean,
+): Status | undefined {
   const probe = machine.clone(unchanging(machine.path));
   try {
     run(probe, MAX_STEPS, () => isOver(probe));

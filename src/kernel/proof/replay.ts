@@ -1,4 +1,5 @@
-// A counterexample counts only if the claim, run on its constants with real gas, hashes and callees, breaks.
+// A counterexample counts only if the claim, run on its constants with real gas, hashes and
+// callees, breaks.
 import { isPrecompile } from '../../../rewrite-rules/evm/precompiles.ts';
 import type { Counterexample } from '../../base/result.ts';
 import { locate } from '../../base/span.ts';
@@ -19,11 +20,26 @@ import {
   type World,
 } from '../evm/index.ts';
 import { Budget } from '../logic/smt/index.ts';
-import { gt, hasPlaceholder, type Int, isBoundVariable, LimitError, type Model, type Node, unknownsOf } from '../term/index.ts';
+import {
+  gt,
+  hasPlaceholder,
+  type Int,
+  isBoundVariable,
+  LimitError,
+  type Model,
+  type Node,
+  unknownsOf,
+} from '../term/index.ts';
 import { type Callee, calleeCode, describeCallee } from './callee-code.ts';
 import type { Claim, ClaimPath, Obligation, Scarcity, Stage } from './claim.ts';
 import type { ProofObserver, Watcher } from './observer.ts';
-import { type RecordedCounterexample, type RecordedStage, RECORDING, type Recording, type TraceStep } from './recording.ts';
+import {
+  type RecordedCounterexample,
+  type RecordedStage,
+  RECORDING,
+  type Recording,
+  type TraceStep,
+} from './recording.ts';
 import { SIDE_GOAL_SECONDS } from './side-goals.ts';
 
 /** What a replay gives a call whose gas is assumed to suffice. */
@@ -53,7 +69,8 @@ class ReplayPath extends ConcretePath implements ClaimPath {
   budget = Budget.unlimited;
 
   noteRead(store: Store, key: Int): void {
-    if (!hasPlaceholder(key) && !unknownsOf(key).some(isBoundVariable)) this.readings.push({ store, key: this.model.int(key) });
+    if (!hasPlaceholder(key) && !unknownsOf(key).some(isBoundVariable))
+      this.readings.push({ store, key: this.model.int(key) });
   }
 
   require(obligation: Obligation): void {
@@ -84,8 +101,14 @@ function populated(world: World, callees: readonly Callee[], path: ConcretePath)
   if (world.unknownCode === undefined) return world;
   const { model } = path;
   const codes = new Map<bigint, Code>();
-  for (const { args, value } of model.entries((unknownCodeSize(world.unknownCode, 0n) as Node).symbol)) {
-    if (value > 0n) codes.set(args[0], Code.of(new Uint8Array(Number(value < MAX_CODE_SIZE ? value : MAX_CODE_SIZE))));
+  for (const { args, value } of model.entries(
+    (unknownCodeSize(world.unknownCode, 0n) as Node).symbol,
+  )) {
+    if (value > 0n)
+      codes.set(
+        args[0],
+        Code.of(new Uint8Array(Number(value < MAX_CODE_SIZE ? value : MAX_CODE_SIZE))),
+      );
   }
   for (const address of new Set(callees.map((callee) => model.int(callee.address)))) {
     codes.set(
@@ -105,16 +128,30 @@ function populated(world: World, callees: readonly Callee[], path: ConcretePath)
 function makeReal(machine: Machine, callees: readonly Callee[], path: ConcretePath): void {
   const { task, semantics } = machine;
   machine.world = populated(machine.world, callees, path);
-  if (machine.world.accounts.some(({ address, code }) => !code.isEmpty && path.holds(isPrecompile(address, semantics.fork))))
+  if (
+    machine.world.accounts.some(
+      ({ address, code }) => !code.isEmpty && path.holds(isPrecompile(address, semantics.fork)),
+    )
+  )
     throw new InfeasiblePath();
   if ((task?.kind === 'call' || task?.kind === 'create') && typeof task.gas === 'string')
     machine.task = { ...task, gas: AMPLE_GAS };
 }
 
 /** No call has more gas than its block, which code can tell only if it looks at both. */
-function exceedsItsBlock({ environment, path }: Machine, gas: Int, trace: readonly TraceStep[]): boolean {
-  const looksAtGas = trace.some(({ rule }, i) => rule === 'GAS' && !trace[i + 1]?.rule.includes('CALL'));
-  return looksAtGas && trace.some(({ rule }) => rule === 'GASLIMIT') && path.holds(gt(gas, environment.gasLimit));
+function exceedsItsBlock(
+  { environment, path }: Machine,
+  gas: Int,
+  trace: readonly TraceStep[],
+): boolean {
+  const looksAtGas = trace.some(
+    ({ rule }, i) => rule === 'GAS' && !trace[i + 1]?.rule.includes('CALL'),
+  );
+  return (
+    looksAtGas &&
+    trace.some(({ rule }) => rule === 'GASLIMIT') &&
+    path.holds(gt(gas, environment.gasLimit))
+  );
 }
 
 /** What the outermost message gets in place of ample gas and depth. */
@@ -128,13 +165,18 @@ export interface ReplayOptions {
 }
 
 /**
- * One run of a claim's script on a model's values, with no shortcuts. If the solver says that x = 5 breaks an obligation, this
- * makes the call with 5, and only an obligation that then fails is a counterexample.
+ * One run of a claim's script on a model's values, with no shortcuts. If the solver says that x = 5
+ * breaks an obligation, this makes the call with 5, and only an obligation that then fails is a
+ * counterexample.
  */
 class Replay {
   readonly path: ReplayPath;
   /** The stages that may be given a ration, as they were before their first step. */
-  readonly rationable: { readonly position: number; readonly start: Machine; readonly scarcity: Scarcity }[] = [];
+  readonly rationable: {
+    readonly position: number;
+    readonly start: Machine;
+    readonly scarcity: Scarcity;
+  }[] = [];
   private readonly trace: TraceStep[] = [];
   private readonly stages: RecordedStage[] = [];
 
@@ -149,11 +191,20 @@ class Replay {
     this.path.watcher = options.observer?.replaying(claim, this.path);
   }
 
-  /** What happens, if that breaks the claim. The stage at `rationed.position` gets less than ample gas or depth. */
-  run(rationed?: { readonly position: number; readonly ration: Ration }): Counterexample | undefined {
+  /**
+   * What happens, if that breaks the claim. The stage at `rationed.position` gets less than ample
+   * gas or depth.
+   */
+  run(rationed?: {
+    readonly position: number;
+    readonly ration: Ration;
+  }): Counterexample | undefined {
     try {
       for (let stage = this.claim.start(this.path); stage;)
-        stage = this.take(stage, rationed?.position === this.stages.length ? rationed.ration : undefined);
+        stage = this.take(
+          stage,
+          rationed?.position === this.stages.length ? rationed.ration : undefined,
+        );
     } catch (error) {
       if (error instanceof Broken) return this.counterexampleTo(error.obligation);
       if (!endsRun(error)) throw error;
@@ -164,10 +215,18 @@ class Replay {
   private take({ machine, after, starved }: Stage, ration: Ration | undefined): Stage | undefined {
     const { path } = this;
     makeReal(machine, this.callees, path);
-    if (starved) this.rationable.push({ position: this.stages.length, start: machine.clone(path), scarcity: starved });
+    if (starved)
+      this.rationable.push({
+        position: this.stages.length,
+        start: machine.clone(path),
+        scarcity: starved,
+      });
     if (ration) {
       machine.task = { ...(machine.task as Call | Creation), ...ration };
-      Object.assign(path.story.calls.at(-1) ?? {}, 'gas' in ration ? { gas: `${ration.gas}` } : { depth: `${ration.depth}` });
+      Object.assign(
+        path.story.calls.at(-1) ?? {},
+        'gas' in ration ? { gas: `${ration.gas}` } : { depth: `${ration.depth}` },
+      );
     }
     this.stages.push(this.runTraced(machine));
     if (!ration) return after(machine, path);
@@ -177,7 +236,10 @@ class Replay {
   private runTraced(machine: Machine): RecordedStage {
     const { path, trace } = this;
     const { budget, maxSteps = MAX_STEPS } = this.options;
-    const gas = machine.task?.kind === 'call' || machine.task?.kind === 'create' ? (machine.task.gas as Int) : 0n;
+    const gas =
+      machine.task?.kind === 'call' || machine.task?.kind === 'create'
+        ? (machine.task.gas as Int)
+        : 0n;
     const [start, first] = [machine.clone(path), trace.length];
     let hasFailures = false;
     path.watcher?.start(machine);
@@ -195,21 +257,42 @@ class Replay {
             .map((item) => path.model.int(item)),
         };
       const rule = path.watcher ? path.watcher.step(machine) : step(machine);
-      if (gas === AMPLE_GAS && rule === 'out of gas' && frame && path.model.int(frame.message.gas as Int) > AMPLE_SHARE)
+      if (
+        gas === AMPLE_GAS &&
+        rule === 'out of gas' &&
+        frame &&
+        path.model.int(frame.message.gas as Int) > AMPLE_SHARE
+      )
         throw new Stuck('gas is assumed to suffice');
       if (place) trace.push({ rule, ...place });
       hasFailures ||= task?.kind === 'halt' && task.status !== 'success';
     }
-    if (!path.seeksWitness && exceedsItsBlock(machine, gas, trace.slice(first))) throw new InfeasiblePath();
-    return { start, end: machine, code: trace.at(first), hasFailures, readingsBefore: path.readings.length };
+    if (!path.seeksWitness && exceedsItsBlock(machine, gas, trace.slice(first)))
+      throw new InfeasiblePath();
+    return {
+      start,
+      end: machine,
+      code: trace.at(first),
+      hasFailures,
+      readingsBefore: path.readings.length,
+    };
   }
 
   private counterexampleTo({ statement, span, explain }: Obligation): RecordedCounterexample {
     const { path, stages, trace } = this;
     path.watcher?.end('refuted', statement);
     path.story.callees.push(...this.callees.map((callee) => describeCallee(callee, path)));
-    const recording = { path: new ConcretePath(path.model), stages, trace, readings: path.readings.slice() };
-    return { ...path.story, failure: { statement, location: span && locate(span), ...explain?.(trace) }, [RECORDING]: recording };
+    const recording = {
+      path: new ConcretePath(path.model),
+      stages,
+      trace,
+      readings: path.readings.slice(),
+    };
+    return {
+      ...path.story,
+      failure: { statement, location: span && locate(span), ...explain?.(trace) },
+      [RECORDING]: recording,
+    };
   }
 }
 
@@ -240,7 +323,10 @@ export function replay(
   return undefined;
 }
 
-/** Whether the run on the model's values comes to the claim's witness, breaks the claim before that, or does neither. */
+/**
+ * Whether the run on the model's values comes to the claim's witness, breaks the claim before that,
+ * or does neither.
+ */
 export function replayWitness(
   claim: Claim,
   model: Model,

@@ -16,10 +16,16 @@ export interface ProofSettings {
   readonly observer?: ProofObserver;
 }
 
-export const budgetOf = ({ budget, timeout = DEFAULT_TIMEOUT }: ProofSettings): Budget => budget ?? Budget.of(timeout);
+export const budgetOf = ({ budget, timeout = DEFAULT_TIMEOUT }: ProofSettings): Budget =>
+  budget ?? Budget.of(timeout);
 
-/** The settings for work that draws on one budget: all that is left of theirs, or a share of that. */
-export function budgeted(settings: ProofSettings, share?: number): ProofSettings & { readonly budget: Budget } {
+/**
+ * The settings for work that draws on one budget: all that is left of theirs, or a share of that.
+ */
+export function budgeted(
+  settings: ProofSettings,
+  share?: number,
+): ProofSettings & { readonly budget: Budget } {
   const whole = budgetOf(settings);
   return { ...settings, budget: share === undefined ? whole : whole.share(share) };
 }

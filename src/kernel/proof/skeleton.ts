@@ -23,9 +23,13 @@ import {
 const MAX_SIZE = 400;
 const MAX_CONDITIONS = 12;
 
-/** A function of the lemma files is shown by its name. Any other that arithmetic cannot see into becomes a variable. */
+/**
+ * A function of the lemma files is shown by its name. Any other that arithmetic cannot see into
+ * becomes a variable.
+ */
 const isOpaque = (node: Node): boolean =>
-  node.symbol.label === undefined && (isUnknown(node) || isBinder(node) || node.op === 'keccak' || node.op === 'apply');
+  node.symbol.label === undefined &&
+  (isUnknown(node) || isBinder(node) || node.op === 'keccak' || node.op === 'apply');
 
 /** `balanceOf[to]` becomes `BalanceOf_to`. */
 function variableNames(nodes: readonly Node[], textOf: (term: Term) => string): Map<Node, string> {
@@ -54,25 +58,40 @@ function boundsOn({ op, range: { lo, hi } }: Node, name: string): string[] {
   ];
 }
 
-/** An equation that gives the value of a function, maybe as a word, is most useful as a rule for that function. */
+/**
+ * An equation that gives the value of a function, maybe as a word, is most useful as a rule for
+ * that function.
+ */
 function sidesOf(goal: Node): [Term, Term] {
   const difference = goal.op === 'eq' ? sub(intArgs(goal)[0], intArgs(goal)[1]) : 0n;
   const { atoms, coefficients } = linear(difference);
   for (const [i, atom] of atoms.entries()) {
     const call = constantDivisor(atom, 'mod') === POW256 ? (atom.args[0] as Node) : atom;
     const value = sub(atom, mul(coefficients[i], difference));
-    if (call.symbol.label !== undefined && magnitude(coefficients[i]) === 1n && !occursIn(call, value)) return [call, value];
+    if (
+      call.symbol.label !== undefined &&
+      magnitude(coefficients[i]) === 1n &&
+      !occursIn(call, value)
+    )
+      return [call, value];
   }
   return [goal, true];
 }
 
 /** Its condition holds what the path knows of the goal's own values. */
-export function lemmaSkeleton(goal: Bool, conditions: readonly Bool[], textOf: (term: Term) => string): string | undefined {
+export function lemmaSkeleton(
+  goal: Bool,
+  conditions: readonly Bool[],
+  textOf: (term: Term) => string,
+): string | undefined {
   if (!isNode(goal) || goal.size > MAX_SIZE) return undefined;
   const given = [...new Set(slices.inner(conditions, goal).flatMap(conjuncts))]
     .filter((part) => isNode(part) && part.size <= MAX_SIZE)
     .slice(-MAX_CONDITIONS);
-  const names = variableNames(subterms([goal, ...given], (node) => !isOpaque(node)).filter(isOpaque), textOf);
+  const names = variableNames(
+    subterms([goal, ...given], (node) => !isOpaque(node)).filter(isOpaque),
+    textOf,
+  );
   const text = (term: Term): string => print(term, { k: true, nameOf: (node) => names.get(node) });
   const premises = [
     ...[...names].flatMap(([node, name]) => boundsOn(node, name)),

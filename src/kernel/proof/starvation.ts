@@ -1,4 +1,5 @@
-// A caller chooses the gas and the depth of its call, so it can make any inner message fail and leave the rest running.
+// A caller chooses the gas and the depth of its call, so it can make any inner message fail and
+// leave the rest running.
 import { semanticsOf } from '../../../rewrite-rules/evm/index.ts';
 import { attempted } from '../../../rewrite-rules/evm/messages.ts';
 import { isPrecompile } from '../../../rewrite-rules/evm/precompiles.ts';
@@ -28,13 +29,19 @@ const GAS = 0x5a;
 /** The messages that have had their chance to fail. */
 const spared = new WeakSet<Call | Creation>();
 
-/** Whether the outermost call could go on after this message has failed. Most code passes a failure straight up. */
+/**
+ * Whether the outermost call could go on after this message has failed. Most code passes a failure
+ * straight up.
+ */
 function mayBeCaught(message: Call | Creation, output: Bytes, machine: Machine): boolean {
   // What comes next in a frame with an amount of gas may depend on how much the failure has used.
   if (typeof machine.frame!.message.gas !== 'string') return true;
-  const failed = Object.assign(machine.clone(machine.path, semanticsOf(machine.semantics.fork.name)), {
-    task: returning(message, 'revert', output),
-  });
+  const failed = Object.assign(
+    machine.clone(machine.path, semanticsOf(machine.semantics.fork.name)),
+    {
+      task: returning(message, 'revert', output),
+    },
+  );
   const leavesPlainCode = ({ task, frame }: Machine): boolean =>
     task ? task.kind !== 'halt' && task.kind !== 'return' : frame!.stops?.has(frame!.pc) === true;
   const status = certainStatus(failed, leavesPlainCode);
@@ -43,7 +50,10 @@ function mayBeCaught(message: Call | Creation, output: Bytes, machine: Machine):
 
 function usesGas(message: Call | Creation, { world, path, semantics }: Machine): Bool {
   if (message.kind === 'create') return true;
-  return or(gt(codeSizeAt(world, message.codeAddress, path), 0n), isPrecompile(message.codeAddress, semantics.fork));
+  return or(
+    gt(codeSizeAt(world, message.codeAddress, path), 0n),
+    isPrecompile(message.codeAddress, semantics.fork),
+  );
 }
 
 function starved(effect: Effect, { path }: Machine): Effect {
@@ -51,8 +61,16 @@ function starved(effect: Effect, { path }: Machine): Effect {
   return { ...effect, opensValue: true };
 }
 
-/** Both ways to fail leave the same state and no output, but that a creation which began has used its nonce. */
-function outcomeOf(message: Call | Creation, output: Bytes, { gas, depth }: Scarcity, machine: Machine): Effect {
+/**
+ * Both ways to fail leave the same state and no output, but that a creation which began has used
+ * its nonce.
+ */
+function outcomeOf(
+  message: Call | Creation,
+  output: Bytes,
+  { gas, depth }: Scarcity,
+  machine: Machine,
+): Effect {
   const { path, openValues } = machine;
   if (gas && path.decide(usesGas(message, machine)) && path.decide(flag(`#starved${openValues}`))) {
     const world = message.kind === 'create' ? attempted(message, machine) : machine.world;
@@ -88,15 +106,23 @@ function shortChanged(semantics: Semantics): RuleRow {
 }
 
 /**
- * Adds the runs in which an inner message fails for want of gas or depth, and marks their paths as starved. Where proved claims
- * stand in for callees, one of those may starve further in, unseen, and fail with any output.
+ * Adds the runs in which an inner message fails for want of gas or depth, and marks their paths as
+ * starved. Where proved claims stand in for callees, one of those may starve further in, unseen,
+ * and fail with any output.
  */
-export function starving(scarcity: Scarcity, semantics: Semantics, skipsCallees: boolean): Extension {
-  const outputAt = ({ openValues }: Machine): Bytes => (skipsCallees ? unknownAnswer(String(openValues)).output : Bytes.empty);
+export function starving(
+  scarcity: Scarcity,
+  semantics: Semantics,
+  skipsCallees: boolean,
+): Extension {
+  const outputAt = ({ openValues }: Machine): Bytes =>
+    skipsCallees ? unknownAnswer(String(openValues)).output : Bytes.empty;
   const rule = (name: string): Transition<Call | Creation> => ({
     name,
     when: (message, machine) =>
-      machine.frame !== undefined && !spared.has(message) && mayBeCaught(message, outputAt(machine), machine),
+      machine.frame !== undefined &&
+      !spared.has(message) &&
+      mayBeCaught(message, outputAt(machine), machine),
     effect: (message, machine) => outcomeOf(message, outputAt(machine), scarcity, machine),
   });
   return {
@@ -108,4 +134,6 @@ export function starving(scarcity: Scarcity, semantics: Semantics, skipsCallees:
 
 /** Whether a run that meets the conditions may need less than ample gas or depth. */
 export const dependsOnGas = (conditions: readonly Bool[]): boolean =>
-  conditions.flatMap(unknownsOf).some(({ symbol }) => /^#(gas|starved|tooDeep)\d/.test(symbol.name));
+  conditions
+    .flatMap(unknownsOf)
+    .some(({ symbol }) => /^#(gas|starved|tooDeep)\d/.test(symbol.name));

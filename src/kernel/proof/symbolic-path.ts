@@ -1,5 +1,12 @@
 import { Map as SharedMap } from 'immutable';
-import { type Assumption, InfeasiblePath, PROVED, type Reason, type SideGoal, Stuck } from '../evm/index.ts';
+import {
+  type Assumption,
+  InfeasiblePath,
+  PROVED,
+  type Reason,
+  type SideGoal,
+  Stuck,
+} from '../evm/index.ts';
 import { type Effort, isNonlinear } from '../logic/smt/index.ts';
 import {
   type Bool,
@@ -39,9 +46,14 @@ const MAX_CHOICES = 4;
 
 /** What a path tells the search that it is part of. */
 export interface PathOwner {
-  /** Both cases may be possible. The owner picks the one to go on with and keeps the other for later. */
+  /**
+   * Both cases may be possible. The owner picks the one to go on with and keeps the other for
+   * later.
+   */
   split(condition: Node, cases: Readonly<Record<'true' | 'false', Knowledge>>): boolean;
-  /** How hard to look for a reason why a condition is impossible: a case of a split, or else a wrap. */
+  /**
+   * How hard to look for a reason why a condition is impossible: a case of a split, or else a wrap.
+   */
   effortOn(condition: Bool, isSplit: boolean): Effort;
   /** Set where more paths are cheaper than larger goals. */
   readonly splitsOnKeys: boolean;
@@ -58,7 +70,11 @@ export interface PathOwner {
 /** A wrap of a sum or product, as opposed to a field of a stored word. */
 function isWrap(node: Node): boolean {
   const [dividend] = intArgs(node);
-  return (constantDivisor(node, 'mod') ?? 0n) >= 256n && isNode(dividend) && (dividend.op === 'sum' || dividend.op === 'product');
+  return (
+    (constantDivisor(node, 'mod') ?? 0n) >= 256n &&
+    isNode(dividend) &&
+    (dividend.op === 'sum' || dividend.op === 'product')
+  );
 }
 
 /** How often a path has split at one place in the code, and how it did the last time. */
@@ -71,7 +87,10 @@ export interface Visits {
 /** All that tells one path from another. */
 export interface PathState {
   readonly knowledge: Knowledge;
-  /** The cases taken. A step that is run again finds its answers here, whatever the simplifier makes of them. */
+  /**
+   * The cases taken. A step that is run again finds its answers here, whatever the simplifier makes
+   * of them.
+   */
   readonly decisions: SharedMap<number, boolean>;
   /** The conditions on which the path has split, each as it holds here. */
   readonly cases: readonly Bool[];
@@ -96,14 +115,19 @@ export function firstState(knowledge: Knowledge): PathState {
   };
 }
 
-export function afterDecision(state: PathState, condition: Node, truth: boolean, knowledge: Knowledge): PathState {
+export function afterDecision(
+  state: PathState,
+  condition: Node,
+  truth: boolean,
+  knowledge: Knowledge,
+): PathState {
   return { ...state, knowledge, decisions: state.decisions.set(condition.id, truth) };
 }
 
 /**
- * The path that is being followed, through which rules and claims ask about unknowns. `decide(x < y)` answers at once if the
- * path knows, and otherwise splits it. An exploration has one and swaps its state, so a closure that holds it never sees another
- * path's facts.
+ * The path that is being followed, through which rules and claims ask about unknowns.
+ * `decide(x < y)` answers at once if the path knows, and otherwise splits it. An exploration has
+ * one and swaps its state, so a closure that holds it never sees another path's facts.
  */
 export class SymbolicPath implements ClaimPath {
   readonly isReplay = false;
@@ -148,7 +172,10 @@ export class SymbolicPath implements ClaimPath {
     return this.knowledge.entails(this.simplify(condition));
   }
 
-  /** A simplified condition; if it is non-linear, also without the wraps that cannot happen. It may split the path. */
+  /**
+   * A simplified condition; if it is non-linear, also without the wraps that cannot happen. It may
+   * split the path.
+   */
   prepared(condition: Bool): Bool {
     let simplified = this.simplify(condition);
     for (let shift = this.smallShiftIn(simplified); shift; shift = this.smallShiftIn(simplified)) {
@@ -158,10 +185,15 @@ export class SymbolicPath implements ClaimPath {
       if (simplified === before) break;
     }
     if (this.owner.splitsOnKeys) simplified = this.splitInPackedWords(simplified);
-    return isNode(simplified) && subterms([simplified]).some(isNonlinear) ? this.withoutWraps(simplified) : simplified;
+    return isNode(simplified) && subterms([simplified]).some(isNonlinear)
+      ? this.withoutWraps(simplified)
+      : simplified;
   }
 
-  /** Packed arrays and strings shift by one of a few amounts. Case by case that is linear; all at once it is hopeless. */
+  /**
+   * Packed arrays and strings shift by one of a few amounts. Case by case that is linear; all at
+   * once it is hopeless.
+   */
   private smallShiftIn(condition: Bool): Node | undefined {
     return smallShiftIn(
       subterms([condition], (node) => !isBinder(node)),
@@ -174,15 +206,21 @@ export class SymbolicPath implements ClaimPath {
     const operands = subterms([condition], (node) => !isBinder(node))
       .filter(({ op }) => op.startsWith('bit'))
       .flatMap(intArgs);
-    const conditional = operands.flatMap((operand) => linear(operand).atoms).find(({ op }) => op === 'ite');
+    const conditional = operands
+      .flatMap((operand) => linear(operand).atoms)
+      .find(({ op }) => op === 'ite');
     if (conditional) this.decide(conditional.args[0] as Bool);
     return conditional !== undefined && this.simplify(condition) !== condition;
   }
 
-  /** A read that may or may not meet a write is a conditional word, whose fields and bits come apart only case by case. */
+  /**
+   * A read that may or may not meet a write is a conditional word, whose fields and bits come apart
+   * only case by case.
+   */
   private splitInPackedWords(condition: Bool): Bool {
     const isPacking = (node: Node): boolean =>
-      node.op.startsWith('bit') || (constantDivisor(node, 'div') ?? constantDivisor(node, 'mod') ?? POW256) < POW256;
+      node.op.startsWith('bit') ||
+      (constantDivisor(node, 'div') ?? constantDivisor(node, 'mod') ?? POW256) < POW256;
     const words = subterms([condition], (node) => !isBinder(node) && node.op !== 'apply')
       .filter(isPacking)
       .flatMap(intArgs);
@@ -210,11 +248,16 @@ export class SymbolicPath implements ClaimPath {
     return this.take(asked, truth, cases[`${truth}`]);
   }
 
-  /** Nothing if the condition surely fails. Going on along a path that may be impossible is sound, so little effort is spent. */
+  /**
+   * Nothing if the condition surely fails. Going on along a path that may be impossible is sound,
+   * so little effort is spent.
+   */
   private given(condition: Bool): Knowledge | undefined {
     const answer = this.knowledge.allows(condition, this.owner.effortOn(condition, true));
     this.owner.noteAnswer(condition, answer.kind === 'unsat');
-    return answer.kind === 'unsat' ? undefined : this.knowledge.with(condition, answer.kind === 'sat' ? answer.model : undefined);
+    return answer.kind === 'unsat'
+      ? undefined
+      : this.knowledge.with(condition, answer.kind === 'sat' ? answer.model : undefined);
   }
 
   /** A model of the path. Ends the path if there is none. */
@@ -226,13 +269,19 @@ export class SymbolicPath implements ClaimPath {
 
   private choiceIn(term: Int): Bool | undefined {
     const { atoms } = linear(this.simplify<Int>(term));
-    return atoms.length <= MAX_CHOICES && atoms.every(isIndicator) ? (atoms[0]?.args[0] as Bool | undefined) : undefined;
+    return atoms.length <= MAX_CHOICES && atoms.every(isIndicator)
+      ? (atoms[0]?.args[0] as Bool | undefined)
+      : undefined;
   }
 
   constantOf(term: Int, purpose: string): bigint {
     if (isConstant(term)) return term;
     // A merged path may hold one of a few constants, which need no model to be found.
-    for (let choice = this.choiceIn(term); choice; choice = this.choiceIn(term) === choice ? undefined : this.choiceIn(term))
+    for (
+      let choice = this.choiceIn(term);
+      choice;
+      choice = this.choiceIn(term) === choice ? undefined : this.choiceIn(term)
+    )
       this.decide(choice);
     while (this.state.casesTried < MAX_CASES) {
       const simplified = this.simplify<Int>(term);
@@ -253,8 +302,12 @@ export class SymbolicPath implements ClaimPath {
   }
 
   private withoutWraps<T extends Term>(term: T): T {
-    for (const wrap of subterms([term], (node) => node.op !== 'apply' && !isBinder(node)).filter(isWrap)) {
-      const fits = this.simplify(inRange(intArgs(wrap)[0], { lo: 0n, hi: constantDivisor(wrap, 'mod')! - 1n }));
+    for (const wrap of subterms([term], (node) => node.op !== 'apply' && !isBinder(node)).filter(
+      isWrap,
+    )) {
+      const fits = this.simplify(
+        inRange(intArgs(wrap)[0], { lo: 0n, hi: constantDivisor(wrap, 'mod')! - 1n }),
+      );
       if (this.owner.effortOn(not(fits), false) === 'search') continue;
       const isImplied = this.knowledge.entails(fits);
       this.owner.noteAnswer(not(fits), isImplied);
@@ -267,7 +320,8 @@ export class SymbolicPath implements ClaimPath {
   assume(condition: Bool, reason: Reason, model?: Model): void {
     let fact = this.simplify(condition);
     if (fact === true) return;
-    if (reason.kind === 'side goal') fact = this.simplify(implies(this.owner.sideGoals.guardOf(reason), fact));
+    if (reason.kind === 'side goal')
+      fact = this.simplify(implies(this.owner.sideGoals.guardOf(reason), fact));
     this.owner.noteReason(reason);
     const knowledge = this.knowledge.with(fact, model);
     if (!knowledge) throw new InfeasiblePath();

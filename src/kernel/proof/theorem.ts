@@ -1,5 +1,11 @@
 // The only file that makes a theorem, and the only one that says `proved`.
-import { type Counterexample, type Details, listed, type Result, type Verdict } from '../../base/result.ts';
+import {
+  type Counterexample,
+  type Details,
+  listed,
+  type Result,
+  type Verdict,
+} from '../../base/result.ts';
 import { type Assumption, distinctAssumptions } from '../evm/index.ts';
 import type { Rule } from '../logic/rewrite/index.ts';
 import type { Answer, Budget, Effort } from '../logic/smt/index.ts';
@@ -27,9 +33,10 @@ const namesOf = (used: ReadonlySet<Rule>): Partial<Grounds> => ({
 });
 
 /**
- * The evidence that something has been proved, with all that the proof rests on. It comes from a `ClaimProof` that has closed every
- * path of a claim, from a formula with no solution, or from other theorems. An invariant's theorem, say, is the conjunction of
- * one for the constructor, one for each function, and those of the invariants that it uses.
+ * The evidence that something has been proved, with all that the proof rests on. It comes from a
+ * `ClaimProof` that has closed every path of a claim, from a formula with no solution, or from
+ * other theorems. An invariant's theorem, say, is the conjunction of one for the constructor, one
+ * for each function, and those of the invariants that it uses.
  */
 export class Theorem {
   readonly #grounds: Grounds;
@@ -48,18 +55,29 @@ export class Theorem {
   }
 }
 
-/** What an attempt comes to. Its verdict cannot be the word `proved`: a theorem stands in that place. */
+/**
+ * What an attempt comes to. Its verdict cannot be the word `proved`: a theorem stands in that
+ * place.
+ */
 export interface Outcome extends Details {
   readonly verdict: Theorem | Exclude<Verdict, 'proved'>;
 }
 
 export const isProved = ({ verdict }: Pick<Outcome, 'verdict'>): boolean => Theorem.isOne(verdict);
 
-/** The outcome as plain data. It lists all that its theorem rests on, whatever has been done to it on the way. */
-export function reported({ verdict, ...details }: Outcome): Details & { readonly verdict: Verdict } {
+/**
+ * The outcome as plain data. It lists all that its theorem rests on, whatever has been done to it
+ * on the way.
+ */
+export function reported({
+  verdict,
+  ...details
+}: Outcome): Details & { readonly verdict: Verdict } {
   if (!Theorem.isOne(verdict)) return { verdict, ...details };
   const { restsOn, lemmas } = verdict.grounds;
-  const unlisted = restsOn.filter(({ statement }) => details.restsOn.every((other) => other.statement !== statement));
+  const unlisted = restsOn.filter(({ statement }) =>
+    details.restsOn.every((other) => other.statement !== statement),
+  );
   return {
     verdict: 'proved',
     ...details,
@@ -68,7 +86,10 @@ export function reported({ verdict, ...details }: Outcome): Details & { readonly
   };
 }
 
-/** The way back, for a result that another process or an earlier run has reported. Only the runner of tasks may use it. */
+/**
+ * The way back, for a result that another process or an earlier run has reported. Only the runner
+ * of tasks may use it.
+ */
 export function recalled({ verdict, ...details }: Result): Outcome {
   return { verdict: verdict === 'proved' ? new Theorem(KERNEL, [details]) : verdict, ...details };
 }
@@ -79,7 +100,10 @@ export function allOf(theorems: readonly Theorem[], stated: readonly Assumption[
   return new Theorem(KERNEL, [...theorems.map(({ grounds }) => grounds), { restsOn: stated }]);
 }
 
-/** The parts together, given the premises and what is stated. It has the verdict of the first that is not proved, if any. */
+/**
+ * The parts together, given the premises and what is stated. It has the verdict of the first that
+ * is not proved, if any.
+ */
 export function conjunction(
   parts: readonly Outcome[],
   premises: readonly Outcome[] = [],
@@ -88,22 +112,34 @@ export function conjunction(
   const outcomes = [...parts, ...premises];
   const verdicts = outcomes.map(({ verdict }) => verdict);
   return {
-    verdict: verdicts.find((verdict) => !Theorem.isOne(verdict)) ?? allOf(verdicts as Theorem[], stated),
+    verdict:
+      verdicts.find((verdict) => !Theorem.isOne(verdict)) ?? allOf(verdicts as Theorem[], stated),
     ...groundsOf([...outcomes, { restsOn: stated }]),
     paths: parts.reduce((count, { paths }) => count + paths, 0),
   };
 }
 
-export type FormulaAnswer = Exclude<Answer, { kind: 'unsat' }> | { readonly kind: 'unsat'; readonly theorem: Theorem };
+export type FormulaAnswer =
+  | Exclude<Answer, { kind: 'unsat' }>
+  | { readonly kind: 'unsat'; readonly theorem: Theorem };
 
 /** Whether the conditions can all hold, with a theorem if they cannot. */
-export function checkFormula(conditions: readonly Bool[], effort: Effort, settings: ProofSettings): FormulaAnswer {
+export function checkFormula(
+  conditions: readonly Bool[],
+  effort: Effort,
+  settings: ProofSettings,
+): FormulaAnswer {
   const used = new Set<Rule>();
   const answer = satisfy(conditions, effort, logicOf(settings, used));
-  return answer.kind === 'unsat' ? { kind: 'unsat', theorem: new Theorem(KERNEL, [namesOf(used)]) } : answer;
+  return answer.kind === 'unsat'
+    ? { kind: 'unsat', theorem: new Theorem(KERNEL, [namesOf(used)]) }
+    : answer;
 }
 
-/** A theorem if the goal holds by its normal form, once the equations among the hypotheses are put in. */
+/**
+ * A theorem if the goal holds by its normal form, once the equations among the hypotheses are put
+ * in.
+ */
 export function checkIdentity(
   given: readonly Bool[],
   hypotheses: readonly Bool[],
@@ -112,14 +148,16 @@ export function checkIdentity(
 ): Theorem | undefined {
   const knowledge = assuming(Knowledge.empty(logicOf({ budget })), given);
   const simplify = (term: Bool): Bool => knowledge!.simplifier.simplify(term);
-  const holds = !knowledge || simplify(bySubstitution(simplify(goal), hypotheses.map(simplify).flatMap(conjuncts))) === true;
+  const holds =
+    !knowledge ||
+    simplify(bySubstitution(simplify(goal), hypotheses.map(simplify).flatMap(conjuncts))) === true;
   return holds ? new Theorem(KERNEL, []) : undefined;
 }
 
 /**
- * The explorations of one claim. The search says how to explore it, as often as it likes, and which findings to conclude from.
- * They give a theorem if every path was closed, none was stopped or left out, no exploration has refuted the claim, and one
- * has replayed a run that meets its conditions.
+ * The explorations of one claim. The search says how to explore it, as often as it likes, and which
+ * findings to conclude from. They give a theorem if every path was closed, none was stopped or left
+ * out, no exploration has refuted the claim, and one has replayed a run that meets its conditions.
  */
 export class ClaimProof {
   readonly #own = new WeakSet<Findings>();
@@ -134,10 +172,18 @@ export class ClaimProof {
 
   explore(tactics: Tactics, budget: Budget): Findings {
     const { claim, settings } = this;
-    // A search for a witness is no part of the proof, so it is not observed, and the lemmas that it uses are not listed.
+    // A search for a witness is no part of the proof, so it is not observed, and the lemmas that it
+    // uses are not listed.
     const findings = tactics.seeksWitness
-      ? explore(claim.forWitness?.() ?? claim, { ...tactics, logic: logicOf({ ...settings, budget, observer: undefined }) })
-      : explore(claim, { ...tactics, logic: logicOf({ ...settings, budget }, this.#used), observer: settings.observer });
+      ? explore(claim.forWitness?.() ?? claim, {
+          ...tactics,
+          logic: logicOf({ ...settings, budget, observer: undefined }),
+        })
+      : explore(claim, {
+          ...tactics,
+          logic: logicOf({ ...settings, budget }, this.#used),
+          observer: settings.observer,
+        });
     this.#own.add(findings);
     this.#counterexample ??= findings.counterexample;
     this.#hasWitness ||= findings.witness === 'found';
@@ -152,7 +198,10 @@ export class ClaimProof {
     return { ...verdict, ...grounds, ...(applied.length > 0 && { applied }), paths };
   }
 
-  /** The claim from parts that cover it. They need no witness of their own, so this gives nothing until the whole has one. */
+  /**
+   * The claim from parts that cover it. They need no witness of their own, so this gives nothing
+   * until the whole has one.
+   */
   fromParts(parts: readonly Outcome[]): Outcome | undefined {
     return this.#hasWitness && !this.#counterexample ? conjunction(parts) : undefined;
   }
@@ -171,6 +220,9 @@ export class ClaimProof {
     if (vacuity === undefined) return undefined;
     if (witness === 'none') return { verdict: 'vacuous', reason: vacuity };
     if (this.#hasWitness) return undefined;
-    return { verdict: 'unknown', reason: 'nothing breaks it, but no real run was found that meets its conditions' };
+    return {
+      verdict: 'unknown',
+      reason: 'nothing breaks it, but no real run was found that meets its conditions',
+    };
   }
 }

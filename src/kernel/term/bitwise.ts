@@ -2,7 +2,16 @@ import { bitField, joinFields, splitPacked } from './division.ts';
 import { add, linear, sub, weightedSum } from './linear.ts';
 import { mul } from './polynomial.ts';
 import { bitLength, filled, POW256 } from './range.ts';
-import { compareNodes, type Int, intArgs, intern, isConstant, type Node, ownRange, type Ranges } from './term.ts';
+import {
+  compareNodes,
+  type Int,
+  intArgs,
+  intern,
+  isConstant,
+  type Node,
+  ownRange,
+  type Ranges,
+} from './term.ts';
 
 /** A mask with more runs of ones than this stays a mask, for the bit-vector route. */
 const MAX_FIELDS = 4;
@@ -12,15 +21,22 @@ const ANY_BITS = -1n;
 
 const lowestBit = (value: bigint): bigint => value & -value;
 
-/** The fields of a packed word may be sums themselves, of which only the whole is known to be small. */
+/**
+ * The fields of a packed word may be sums themselves, of which only the whole is known to be small.
+ */
 function possiblePackedBits(sum: Node, ranges: Ranges, depth: number): bigint {
   const packed = splitPacked(sum, POW256, ranges);
-  return packed ? (possibleBits(packed.high, ranges, depth) * packed.unit) | possibleBits(packed.low, ranges, depth) : ANY_BITS;
+  return packed
+    ? (possibleBits(packed.high, ranges, depth) * packed.unit) |
+        possibleBits(packed.low, ranges, depth)
+    : ANY_BITS;
 }
 
 function possibleSumBits(sum: Node, ranges: Ranges, depth: number): bigint {
   const { atoms, coefficients, constant } = linear(sum);
-  const aligned = -lowestBit(coefficients.reduce((bits, coefficient) => bits | coefficient, constant));
+  const aligned = -lowestBit(
+    coefficients.reduce((bits, coefficient) => bits | coefficient, constant),
+  );
   let bits = constant;
   for (const [i, atom] of atoms.entries()) {
     const own = possibleBits(atom, ranges, depth);
@@ -45,7 +61,11 @@ export function possibleBits(term: Int, ranges: Ranges, depth = KNOWN_BITS_DEPTH
   const of = (i: number): bigint => possibleBits(intArgs(term)[i], ranges, depth - 1);
   switch (term.op) {
     case 'sum':
-      return bySize & possibleSumBits(term, ranges, depth - 1) & possiblePackedBits(term, ranges, depth - 1);
+      return (
+        bySize &
+        possibleSumBits(term, ranges, depth - 1) &
+        possiblePackedBits(term, ranges, depth - 1)
+      );
     case 'ite':
       return bySize & (of(1) | of(2));
     case 'bitAnd':
@@ -89,13 +109,15 @@ function maskedFields(term: Node, mask: bigint, ranges: Ranges): Int | undefined
 
 const ordered = (a: Int, b: Int): [Node, Int] =>
   isConstant(a) || (!isConstant(b) && compareNodes(a, b) > 0) ? [b as Node, a] : [a, b];
-const areDisjoint = (a: Int, b: Int, ranges: Ranges): boolean => (possibleBits(a, ranges) & possibleBits(b, ranges)) === 0n;
+const areDisjoint = (a: Int, b: Int, ranges: Ranges): boolean =>
+  (possibleBits(a, ranges) & possibleBits(b, ranges)) === 0n;
 
 export function bitAnd(a: Int, b: Int, ranges: Ranges = ownRange): Int {
   if (isConstant(a) && isConstant(b)) return a & b;
   if (a === b) return a;
   const [term, other] = ordered(a, b);
-  if (isConstant(other)) return maskedFields(term, other, ranges) ?? intern('bitAnd', [term, other]);
+  if (isConstant(other))
+    return maskedFields(term, other, ranges) ?? intern('bitAnd', [term, other]);
   return areDisjoint(a, b, ranges) ? 0n : intern('bitAnd', [term, other]);
 }
 
@@ -107,7 +129,8 @@ function combine(op: 'bitOr' | 'bitXor', a: Int, b: Int, ranges: Ranges): Int {
     const possible = possibleBits(term, ranges);
     const outside = maskedFields(term, possible > 0n ? filled(possible) & ~other : ~other, ranges);
     const inside = op === 'bitOr' ? 0n : maskedFields(term, other, ranges);
-    if (outside !== undefined && inside !== undefined) return add(add(outside, other), mul(inside, -1n));
+    if (outside !== undefined && inside !== undefined)
+      return add(add(outside, other), mul(inside, -1n));
   }
   return intern(op, [term, other]);
 }

@@ -2,7 +2,16 @@ import { add, addAll, linear, negate, sub, weightedSum } from './linear.ts';
 import { abs, ite, lt } from './logic.ts';
 import { mul, mulAll } from './polynomial.ts';
 import { commonQuotient, floorDiv, gcd, isWithin, magnitude, MAX_WORD, POW256 } from './range.ts';
-import { hasOp, type Int, intArgs, intern, isConstant, type Node, ownRange, type Ranges } from './term.ts';
+import {
+  hasOp,
+  type Int,
+  intArgs,
+  intern,
+  isConstant,
+  type Node,
+  ownRange,
+  type Ranges,
+} from './term.ts';
 
 /** The constant second operand of a `div` or `mod`. */
 export function constantDivisor(term: Int, op: 'div' | 'mod'): bigint | undefined {
@@ -21,7 +30,11 @@ function splitAt(sum: Node, unit: bigint): { high: Int; low: Int } {
 }
 
 /** Finds a packed word's boundary: a factor of the divisor below which the low fields lie. */
-export function splitPacked(sum: Node, divisor: bigint, ranges: Ranges): { unit: bigint; high: Int; low: Int } | undefined {
+export function splitPacked(
+  sum: Node,
+  divisor: bigint,
+  ranges: Ranges,
+): { unit: bigint; high: Int; low: Int } | undefined {
   const units = new Set(linear(sum).coefficients.map((coefficient) => gcd(coefficient, divisor)));
   for (const unit of [...units].sort((a, b) => (a > b ? -1 : 1))) {
     if (unit === 1n) break;
@@ -31,24 +44,37 @@ export function splitPacked(sum: Node, divisor: bigint, ranges: Ranges): { unit:
   return undefined;
 }
 
-const isComplement = (sum: Node): boolean => linear(sum).coefficients.every((coefficient) => coefficient < 0n);
+const isComplement = (sum: Node): boolean =>
+  linear(sum).coefficients.every((coefficient) => coefficient < 0n);
 
-/** A packed word plus a change to one field has the word's own upper fields, where a path knows that the field carries nothing out. */
+/**
+ * A packed word plus a change to one field has the word's own upper fields, where a path knows that
+ * the field carries nothing out.
+ */
 function aboveChangedField(sum: Node, divisor: bigint, ranges: Ranges): Int | undefined {
   const { atoms, coefficients } = linear(sum);
   // A later write to a higher field leaves only the word's lower part here.
-  const isWord = (atom: Node): boolean => isStoredWord(atom, divisor, ranges) || isLowerPart(atom, divisor);
-  const words = divisor % 256n === 0n ? atoms.filter((atom, i) => coefficients[i] === 1n && isWord(atom)) : [];
+  const isWord = (atom: Node): boolean =>
+    isStoredWord(atom, divisor, ranges) || isLowerPart(atom, divisor);
+  const words =
+    divisor % 256n === 0n ? atoms.filter((atom, i) => coefficients[i] === 1n && isWord(atom)) : [];
   if (words.length !== 1) return undefined;
   const change = linear(sub(sum, words[0]));
   const start = [...change.coefficients, change.constant].reduce(gcd, divisor);
   for (let end = start * 256n; divisor % end === 0n; end *= 256n) {
     // An amount that moves from this field to a higher one has one weight for both.
     const shares = change.coefficients.map((weight) => nearestResidue(weight, end) / start);
-    const inField = weightedSum(change.atoms, shares, change.constant % end === 0n ? 0n : change.constant / start);
+    const inField = weightedSum(
+      change.atoms,
+      shares,
+      change.constant % end === 0n ? 0n : change.constant / start,
+    );
     const { lo, hi } = ranges(inField);
     if (lo <= -end / start || hi >= end / start) continue;
-    const carry = commonQuotient(ranges(add(mod(div(words[0], start, ranges), end / start, ranges), inField)), end / start);
+    const carry = commonQuotient(
+      ranges(add(mod(div(words[0], start, ranges), end / start, ranges), inField)),
+      end / start,
+    );
     if (carry === undefined) continue;
     const above = div(sub(sub(sum, words[0]), mul(start, inField)), end);
     return div(addAll([div(words[0], end, ranges), above, carry]), divisor / end, ranges);
@@ -69,7 +95,8 @@ function divByConstant(dividend: Node, divisor: bigint, ranges: Ranges): Int {
   const innerDivisor = constantDivisor(dividend, 'div');
   if (innerDivisor !== undefined) return div(inner, innerDivisor * divisor, ranges);
   const modulus = constantDivisor(dividend, 'mod');
-  if (modulus !== undefined && modulus % divisor === 0n) return mod(div(inner, divisor, ranges), modulus / divisor, ranges);
+  if (modulus !== undefined && modulus % divisor === 0n)
+    return mod(div(inner, divisor, ranges), modulus / divisor, ranges);
   if (dividend.op === 'sum') {
     const { high, low } = splitAt(dividend, divisor);
     if (high !== 0n) return add(high, div(low, divisor, ranges));
@@ -82,7 +109,10 @@ function divByConstant(dividend: Node, divisor: bigint, ranges: Ranges): Int {
   return intern('div', [dividend, divisor]);
 }
 
-/** Euclidean division. Dividing by zero gives zero, as in the EVM; specs rule that case out for themselves. */
+/**
+ * Euclidean division. Dividing by zero gives zero, as in the EVM; specs rule that case out for
+ * themselves.
+ */
 export function div(dividend: Int, divisor: Int, ranges: Ranges = ownRange): Int {
   if (dividend === 0n || divisor === 0n) return 0n;
   if (!isConstant(divisor)) return intern('div', [dividend, divisor]);
@@ -96,23 +126,34 @@ function nearestResidue(value: bigint, modulus: bigint): bigint {
   return 2n * residue > modulus ? residue - modulus : residue;
 }
 
-/** Dropping the wraps of repeated squares would double the number of factors each time, so it stops at this degree. */
+/**
+ * Dropping the wraps of repeated squares would double the number of factors each time, so it stops
+ * at this degree.
+ */
 const MAX_UNWRAPPED_DEGREE = 16;
 const residues = new WeakMap<Node, Map<bigint, Int>>();
 
 function degreeOf(term: Int): number {
-  if (hasOp(term, 'product')) return intArgs(term).reduce((degree, factor) => degree + degreeOf(factor), 0);
-  return hasOp(term, 'sum') ? intArgs(term).reduce((degree, atom) => Math.max(degree, degreeOf(atom)), 0) : 1;
+  if (hasOp(term, 'product'))
+    return intArgs(term).reduce((degree, factor) => degree + degreeOf(factor), 0);
+  return hasOp(term, 'sum')
+    ? intArgs(term).reduce((degree, atom) => Math.max(degree, degreeOf(atom)), 0)
+    : 1;
 }
 
-/** A simpler term that is congruent to the given one: without inner wraps, and with small constants. */
+/**
+ * A simpler term that is congruent to the given one: without inner wraps, and with small constants.
+ */
 export function reduceModulo(term: Int, modulus: bigint): Int {
   if (isConstant(term)) return nearestResidue(term, modulus);
   if (term.op !== 'product') return reduceParts(term, modulus);
   const known = residues.get(term) ?? new Map<bigint, Int>();
   if (!known.has(modulus)) {
     const reduced = mulAll(intArgs(term).map((factor) => reduceModulo(factor, modulus)));
-    residues.set(term, known.set(modulus, degreeOf(reduced) > MAX_UNWRAPPED_DEGREE ? term : reduced));
+    residues.set(
+      term,
+      known.set(modulus, degreeOf(reduced) > MAX_UNWRAPPED_DEGREE ? term : reduced),
+    );
   }
   return known.get(modulus)!;
 }
@@ -128,10 +169,15 @@ function reduceParts(term: Node, modulus: bigint): Int {
     );
   }
   const innerModulus = constantDivisor(term, 'mod');
-  return innerModulus !== undefined && innerModulus % modulus === 0n ? reduceModulo(args[0], modulus) : term;
+  return innerModulus !== undefined && innerModulus % modulus === 0n
+    ? reduceModulo(args[0], modulus)
+    : term;
 }
 
-/** Reducing a sum drops the masks of the stored fields in it. A path may know that the sum of the fields themselves does not wrap. */
+/**
+ * Reducing a sum drops the masks of the stored fields in it. A path may know that the sum of the
+ * fields themselves does not wrap.
+ */
 function unwrappedOverFields(sum: Node, modulus: bigint, ranges: Ranges): Int | undefined {
   const { atoms, coefficients, constant } = linear(sum);
   const isWide = (atom: Node): boolean => isStoredWord(atom, modulus, ranges);
@@ -142,7 +188,8 @@ function unwrappedOverFields(sum: Node, modulus: bigint, ranges: Ranges): Int | 
       constant,
     );
     const quotient = commonQuotient(ranges(fields), modulus);
-    if (quotient !== undefined && atoms.length + Number(constant !== offset) > 1) return sub(fields, quotient * modulus);
+    if (quotient !== undefined && atoms.length + Number(constant !== offset) > 1)
+      return sub(fields, quotient * modulus);
   }
   return undefined;
 }
@@ -153,11 +200,14 @@ function modByConstant(dividend: Node, modulus: bigint, ranges: Ranges): Int {
   const reduced = reduceModulo(dividend, modulus);
   if (reduced !== dividend) return mod(reduced, modulus, ranges);
   if (dividend.op === 'sum') {
-    const overFields = ranges === ownRange ? undefined : unwrappedOverFields(dividend, modulus, ranges);
+    const overFields =
+      ranges === ownRange ? undefined : unwrappedOverFields(dividend, modulus, ranges);
     if (overFields !== undefined) return overFields;
-    // An odd modulus marks no packed word, and rules look for remainders by 2^256 - 1 as they were written.
+    // An odd modulus marks no packed word, and rules look for remainders by 2^256 - 1 as they were
+    // written.
     const packed = modulus % 2n === 0n && splitPacked(dividend, modulus, ranges);
-    if (packed) return add(mul(packed.unit, mod(packed.high, modulus / packed.unit, ranges)), packed.low);
+    if (packed)
+      return add(mul(packed.unit, mod(packed.high, modulus / packed.unit, ranges)), packed.low);
     if (isComplement(dividend) && linear(dividend).constant === -1n)
       return sub(modulus - 1n, mod(sub(-1n, dividend), modulus, ranges));
   }
@@ -178,7 +228,9 @@ export function quot(dividend: Int, divisor: Int, ranges: Ranges = ownRange): In
   if (dividend === 0n || divisor === 0n) return 0n;
   if (isConstant(dividend) && isConstant(divisor)) return dividend / divisor;
   if (divisor === 1n || divisor === -1n) return mul(dividend, divisor);
-  return ranges(dividend).lo >= 0n ? div(dividend, divisor, ranges) : intern('quot', [dividend, divisor]);
+  return ranges(dividend).lo >= 0n
+    ? div(dividend, divisor, ranges)
+    : intern('quot', [dividend, divisor]);
 }
 
 /** The remainder of `quot`, which takes the dividend's sign. */
@@ -222,19 +274,26 @@ export function asField(atom: Node): Field {
 
 /** Puts neighbouring fields of one value back together. */
 export function joinFields(sum: Int, ranges: Ranges): Int {
-  if (!hasOp(sum, 'sum') || sum.args.length < 2 || !sum.args.some((atom) => hasOp(atom, 'mod'))) return sum;
+  if (!hasOp(sum, 'sum') || sum.args.length < 2 || !sum.args.some((atom) => hasOp(atom, 'mod')))
+    return sum;
   const { atoms, coefficients } = linear(sum);
   const fields = atoms.map(asField);
   for (const [i, { base, unit, span }] of fields.entries()) {
     if (span === undefined) continue;
     const j = fields.findIndex(
-      (next, k) => next.base === base && next.unit === unit * span && coefficients[k] === coefficients[i] * span,
+      (next, k) =>
+        next.base === base &&
+        next.unit === unit * span &&
+        coefficients[k] === coefficients[i] * span,
     );
     if (j < 0) continue;
     const shifted = div(base, unit, ranges);
     const upperSpan = fields[j].span;
     const joined = upperSpan === undefined ? shifted : mod(shifted, span * upperSpan, ranges);
-    const shorter = weightedSum([sum, atoms[i], atoms[j], joined], [1n, -coefficients[i], -coefficients[j], coefficients[i]]);
+    const shorter = weightedSum(
+      [sum, atoms[i], atoms[j], joined],
+      [1n, -coefficients[i], -coefficients[j], coefficients[i]],
+    );
     // What a path knows may take the joined field apart again.
     if (shorter !== sum) return joinFields(shorter, ranges);
   }

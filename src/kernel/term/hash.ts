@@ -4,7 +4,9 @@ import { bytesToHex, hexToBytes } from '../../base/bytes.ts';
 import { magnitude } from './range.ts';
 import { HASH_GAP, type Int, intArgs, intern, isConstant, type Node } from './term.ts';
 
-/** Hashed bytes, cut into words. A last word that is not full holds only the bytes that are left. */
+/**
+ * Hashed bytes, cut into words. A last word that is not full holds only the bytes that are left.
+ */
 export interface Preimage {
   readonly size: number;
   readonly words: readonly Int[];
@@ -32,14 +34,21 @@ class HashMemory {
   add(known: KnownHash): void {
     const words = known.words as bigint[];
     if (this.find(known.size, words)) return;
-    this.byContent.set(contentHash(words), [...(this.byContent.get(contentHash(words)) ?? []), known]);
+    this.byContent.set(contentHash(words), [
+      ...(this.byContent.get(contentHash(words)) ?? []),
+      known,
+    ]);
     this.byNeighbourhood.set(neighbourhood(known.value), known);
     this.load += 1 + (known.size >> 10);
   }
 }
 
-/** 30 bits of a word. The low ones are cheap, but tell nothing of a word that is padded on the right. */
-export const wordHash = (word: bigint): number => Number(BigInt.asUintN(30, word)) || Number(word % 1_073_741_789n) & 0x3fffffff;
+/**
+ * 30 bits of a word. The low ones are cheap, but tell nothing of a word that is padded on the
+ * right.
+ */
+export const wordHash = (word: bigint): number =>
+  Number(BigInt.asUintN(30, word)) || Number(word % 1_073_741_789n) & 0x3fffffff;
 
 const contentHash = (words: readonly bigint[]): number =>
   words.reduce((hash, word) => (Math.imul(hash, 0x9e3779b1) + wordHash(word)) & 0x3fffffff, 0);
@@ -65,7 +74,10 @@ export function forgetHashesPast(count: number): void {
   if (memories[memories.length - 1].load > count) memories[memories.length - 1] = new HashMemory();
 }
 
-/** A value that is computed once for several proofs. Each that asks for it also learns the hashes behind it. */
+/**
+ * A value that is computed once for several proofs. Each that asks for it also learns the hashes
+ * behind it.
+ */
 export function sharedByProofs<T>(compute: () => T): () => T {
   let done: { value: T; memory: HashMemory } | undefined;
   return () => {
@@ -77,7 +89,8 @@ export function sharedByProofs<T>(compute: () => T): () => T {
         memories.push(...asker);
       }
     }
-    for (const known of [...done.memory.byContent.values()].flat()) memories[memories.length - 1].add(known);
+    for (const known of [...done.memory.byContent.values()].flat())
+      memories[memories.length - 1].add(known);
     return done.value;
   };
 }
@@ -103,14 +116,18 @@ export function keccak(size: number, words: readonly Int[]): Int {
   const memory = memories[memories.length - 1];
   const known = memory.find(size, words);
   if (known) return known.value;
-  // A model that breaks a path's conditions can make a word overflow; what is remembered must still be true.
+  // A model that breaks a path's conditions can make a word overflow; what is remembered must still
+  // be true.
   const fitted = fitWords(size, words);
   const value = keccakBytes(hexToBytes(wordsToHex(size, fitted)));
   memory.add({ size, words: fitted, value });
   return value;
 }
 
-export const preimageOf = (hash: Node): Preimage => ({ size: Number(hash.numbers[0]), words: intArgs(hash) });
+export const preimageOf = (hash: Node): Preimage => ({
+  size: Number(hash.numbers[0]),
+  words: intArgs(hash),
+});
 
 /** The hash computed so far that lies within the assumed gap of a constant. */
 export function knownHashNear(value: bigint): KnownHash | undefined {

@@ -2,8 +2,9 @@ import { gcd } from './range.ts';
 import { compareNodes, type Int, intern, isConstant, type Node } from './term.ts';
 
 /**
- * A term read as `constant + coefficients[0] * atoms[0] + ...`. No atom is a sum and no coefficient is zero. So
- * `2 * (x + 3) - x * y` has the atoms `x` and `x * y`, the coefficients 2 and -1, and the constant 6.
+ * A term read as `constant + coefficients[0] * atoms[0] + ...`. No atom is a sum and no coefficient
+ * is zero. So `2 * (x + 3) - x * y` has the atoms `x` and `x * y`, the coefficients 2 and -1, and
+ * the constant 6.
  */
 export interface Linear {
   readonly atoms: readonly Node[];
@@ -14,10 +15,18 @@ export interface Linear {
 export function linear(term: Int): Linear {
   if (isConstant(term)) return { atoms: [], coefficients: [], constant: term };
   if (term.op !== 'sum') return { atoms: [term], coefficients: [1n], constant: 0n };
-  return { atoms: term.args as Node[], coefficients: term.numbers.slice(0, -1), constant: term.numbers[term.args.length] };
+  return {
+    atoms: term.args as Node[],
+    coefficients: term.numbers.slice(0, -1),
+    constant: term.numbers[term.args.length],
+  };
 }
 
-function fromLinear(atoms: readonly Node[], coefficients: readonly bigint[], constant: bigint): Int {
+function fromLinear(
+  atoms: readonly Node[],
+  coefficients: readonly bigint[],
+  constant: bigint,
+): Int {
   if (atoms.length === 0) return constant;
   if (atoms.length === 1 && coefficients[0] === 1n && constant === 0n) return atoms[0];
   return intern('sum', atoms, [...coefficients, constant]);
@@ -26,7 +35,8 @@ function fromLinear(atoms: readonly Node[], coefficients: readonly bigint[], con
 /** `constant + weights[0] * terms[0] + ...` */
 export function weightedSum(terms: readonly Int[], weights: readonly bigint[], constant = 0n): Int {
   const totals = new Map<Node, bigint>();
-  const include = (atom: Node, weight: bigint): unknown => totals.set(atom, (totals.get(atom) ?? 0n) + weight);
+  const include = (atom: Node, weight: bigint): unknown =>
+    totals.set(atom, (totals.get(atom) ?? 0n) + weight);
   terms.forEach((term, i) => {
     if (isConstant(term)) constant += weights[i] * term;
     else if (term.op !== 'sum') include(term, weights[i]);
@@ -65,7 +75,8 @@ export function sub(a: Int, b: Int): Int {
   return isConstant(b) ? affine(a, 1n, -b) : weightedSum([a, b], [1n, -1n]);
 }
 
-export const times = (factor: bigint, term: Int): Int => (isConstant(term) ? factor * term : affine(term, factor, 0n));
+export const times = (factor: bigint, term: Int): Int =>
+  isConstant(term) ? factor * term : affine(term, factor, 0n);
 export const negate = (term: Int): Int => sub(0n, term);
 export const addAll = (terms: readonly Int[]): Int =>
   weightedSum(
@@ -73,7 +84,10 @@ export const addAll = (terms: readonly Int[]): Int =>
     terms.map(() => 1n),
   );
 
-/** A term as `scale * form + offset`, where the form has no constant or common factor and starts with a plus. */
+/**
+ * A term as `scale * form + offset`, where the form has no constant or common factor and starts
+ * with a plus.
+ */
 export function primitiveForm(term: Node): { scale: bigint; form: Node; offset: bigint } {
   if (term.op !== 'sum') return { scale: 1n, form: term, offset: 0n };
   const { atoms, coefficients, constant } = linear(term);
@@ -112,4 +126,5 @@ export function splitContent(term: Node): { content: bigint; rest: Node } {
 }
 
 /** Whether the node is 1 or 0 by a condition. */
-export const isIndicator = (node: Node): boolean => node.op === 'ite' && node.args[1] === 1n && node.args[2] === 0n;
+export const isIndicator = (node: Node): boolean =>
+  node.op === 'ite' && node.args[1] === 1n && node.args[2] === 0n;

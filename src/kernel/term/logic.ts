@@ -29,7 +29,11 @@ export function all(conditions: readonly Bool[]): Bool {
     if (condition !== true) for (const part of conjuncts(condition)) parts.add(part as Node);
   }
   for (const part of parts) {
-    if (part.op === 'not' && conjuncts(part.args[0] as Node).every((denied) => parts.has(denied as Node))) return false;
+    if (
+      part.op === 'not' &&
+      conjuncts(part.args[0] as Node).every((denied) => parts.has(denied as Node))
+    )
+      return false;
   }
   if (parts.size > 1) return intern('and', [...parts].sort(compareNodes));
   return [...parts][0] ?? true;
@@ -38,7 +42,8 @@ export function all(conditions: readonly Bool[]): Bool {
 export const any = (conditions: readonly Bool[]): Bool => not(all(conditions.map(not)));
 export const and = (...conditions: Bool[]): Bool => all(conditions);
 export const or = (...conditions: Bool[]): Bool => any(conditions);
-export const implies = (premise: Bool, conclusion: Bool): Bool => not(and(premise, not(conclusion)));
+export const implies = (premise: Bool, conclusion: Bool): Bool =>
+  not(and(premise, not(conclusion)));
 
 export function choose(condition: Bool, ifTrue: Bool, ifFalse: Bool): Bool {
   if (ifTrue === ifFalse) return ifTrue;
@@ -52,19 +57,25 @@ export const iff = (a: Bool, b: Bool): Bool => (a === b ? true : choose(a, b, no
 /** 1 if the condition holds, else 0. */
 export function indicator(condition: Bool): Int {
   if (!isNode(condition)) return condition ? 1n : 0n;
-  return condition.op === 'not' ? sub(1n, indicator(not(condition))) : intern('ite', [condition, 1n, 0n]);
+  return condition.op === 'not'
+    ? sub(1n, indicator(not(condition)))
+    : intern('ite', [condition, 1n, 0n]);
 }
 
 export function ite(condition: Bool, ifTrue: Int, ifFalse: Int): Int {
   if (!isNode(condition)) return condition ? ifTrue : ifFalse;
-  const { content, rest } = ifFalse === 0n && isNode(ifTrue) ? splitContent(ifTrue) : { content: 1n, rest: undefined };
+  const { content, rest } =
+    ifFalse === 0n && isNode(ifTrue) ? splitContent(ifTrue) : { content: 1n, rest: undefined };
   if (rest?.op === 'ite' && rest.args[2] === 0n)
     return times(content, ite(and(condition, rest.args[0] as Bool), rest.args[1] as Int, 0n));
   if (condition.op === 'not') return ite(not(condition), ifFalse, ifTrue);
   if (ifTrue === ifFalse) return ifTrue;
-  if (isConstant(ifTrue) && isConstant(ifFalse)) return add(ifFalse, times(ifTrue - ifFalse, indicator(condition)));
-  if (hasOp(ifTrue, 'ite') && ifTrue.args[0] === condition) return ite(condition, ifTrue.args[1] as Int, ifFalse);
-  if (hasOp(ifFalse, 'ite') && ifFalse.args[0] === condition) return ite(condition, ifTrue, ifFalse.args[2] as Int);
+  if (isConstant(ifTrue) && isConstant(ifFalse))
+    return add(ifFalse, times(ifTrue - ifFalse, indicator(condition)));
+  if (hasOp(ifTrue, 'ite') && ifTrue.args[0] === condition)
+    return ite(condition, ifTrue.args[1] as Int, ifFalse);
+  if (hasOp(ifFalse, 'ite') && ifFalse.args[0] === condition)
+    return ite(condition, ifTrue, ifFalse.args[2] as Int);
   if (ifTrue === 0n) return sub(ifFalse, ite(condition, ifFalse, 0n));
   if (rest) return times(content, intern('ite', [condition, rest, 0n]));
   return intern('ite', [condition, ifTrue, ifFalse]);
@@ -77,7 +88,9 @@ function atMost(form: Node, limit: bigint, ranges: Ranges): Bool {
   return isIndicator(form) ? not(form.args[0] as Bool) : intern('le', [form, limit]);
 }
 
-/** Every inequality becomes `form <= constant` or its negation, so that all bounds on one form meet. */
+/**
+ * Every inequality becomes `form <= constant` or its negation, so that all bounds on one form meet.
+ */
 export function le(a: Int, b: Int, ranges: Ranges = ownRange): Bool {
   if (isConstant(a) && isConstant(b)) return a <= b;
   const difference = sub(a, b);

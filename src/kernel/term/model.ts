@@ -36,7 +36,10 @@ function defaultValue(node: Node): bigint {
 }
 
 /** The value of an operator, given a way to the values of its operands. */
-export function computeNode(node: Node, valueOf: (term: Term) => bigint | boolean): bigint | boolean {
+export function computeNode(
+  node: Node,
+  valueOf: (term: Term) => bigint | boolean,
+): bigint | boolean {
   const { op, args, numbers } = node;
   if (op === 'and') return args.every(valueOf);
   if (op === 'not') return !valueOf(args[0]);
@@ -44,11 +47,15 @@ export function computeNode(node: Node, valueOf: (term: Term) => bigint | boolea
   if (op === 'le') return valueOf(args[0]) <= valueOf(args[1]);
   if (op === 'ite') return valueOf(args[valueOf(args[0]) ? 1 : 2]);
   if (op === 'mod' || op === 'div')
-    return (op === 'mod' ? mod : div)(valueOf(args[0]) as bigint, valueOf(args[1]) as bigint) as bigint;
+    return (op === 'mod' ? mod : div)(
+      valueOf(args[0]) as bigint,
+      valueOf(args[1]) as bigint,
+    ) as bigint;
   if (op !== 'sum') return mapArgs(node, valueOf) as bigint | boolean;
   let sum = numbers[args.length];
   for (let i = 0; i < args.length; i++)
-    sum += numbers[i] === 1n ? (valueOf(args[i]) as bigint) : numbers[i] * (valueOf(args[i]) as bigint);
+    sum +=
+      numbers[i] === 1n ? (valueOf(args[i]) as bigint) : numbers[i] * (valueOf(args[i]) as bigint);
   return sum;
 }
 
@@ -121,7 +128,9 @@ export class Model {
       const value = node.op === 'apply' ? this.lookUp(node).value : this.choiceFor(node);
       return node.op === 'flag' ? value === 1n : value;
     }
-    return node.op === 'forall' || node.op === 'total' ? this.enumerate(node) : computeNode(node, this.evaluate);
+    return node.op === 'forall' || node.op === 'total'
+      ? this.enumerate(node)
+      : computeNode(node, this.evaluate);
   }
 
   private choiceFor(node: Node): bigint {
@@ -129,7 +138,9 @@ export class Model {
     return chosen === undefined ? defaultValue(node) : clamp(chosen, node.range);
   }
 
-  /** Enters the chosen applications first, so that one that was not chosen cannot take their place. */
+  /**
+   * Enters the chosen applications first, so that one that was not chosen cannot take their place.
+   */
   private fillTables(): void {
     if (this.areTablesFilled) return;
     this.areTablesFilled = true;

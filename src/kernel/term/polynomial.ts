@@ -10,19 +10,30 @@ export function factorise(term: Int): { content: bigint; factors: readonly Node[
 
 /** A count of conditions times a term is linear once each condition selects the term. */
 function distributeCount(count: Node, factor: Node): Int | undefined {
-  if (!(count.op === 'sum' ? (count.args as Node[]).every(isIndicator) : isIndicator(count))) return undefined;
+  if (!(count.op === 'sum' ? (count.args as Node[]).every(isIndicator) : isIndicator(count)))
+    return undefined;
   const { atoms, coefficients, constant } = linear(count);
-  return weightedSum([...atoms.map((atom) => ite(atom.args[0] as Bool, factor, 0n)), factor], [...coefficients, constant]);
+  return weightedSum(
+    [...atoms.map((atom) => ite(atom.args[0] as Bool, factor, 0n)), factor],
+    [...coefficients, constant],
+  );
 }
 
-/** Sums stay whole as factors: multiplying them out would hide what a path knows about their sign and size. */
+/**
+ * Sums stay whole as factors: multiplying them out would hide what a path knows about their sign
+ * and size.
+ */
 export function mul(a: Int, b: Int): Int {
   if (isConstant(a)) return isConstant(b) ? a * b : affine(b, a, 0n);
   if (isConstant(b)) return affine(a, b, 0n);
   const distributed = distributeCount(a, b) ?? distributeCount(b, a);
   if (distributed !== undefined) return distributed;
   const [left, right] = [factorise(a), factorise(b)];
-  return affine(intern('product', [...left.factors, ...right.factors].sort(compareNodes)), left.content * right.content, 0n);
+  return affine(
+    intern('product', [...left.factors, ...right.factors].sort(compareNodes)),
+    left.content * right.content,
+    0n,
+  );
 }
 
 export const mulAll = (terms: readonly Int[]): Int => terms.reduce(mul, 1n);
@@ -45,12 +56,20 @@ const EXPANSION_LIMIT = 256;
 
 /** Multiplies out products of sums, as far as the result stays small. */
 export function expand(term: Int): Int {
-  if (hasOp(term, 'sum')) return weightedSum((term.args as Node[]).map(expand), term.numbers, term.numbers[term.args.length]);
+  if (hasOp(term, 'sum'))
+    return weightedSum(
+      (term.args as Node[]).map(expand),
+      term.numbers,
+      term.numbers[term.args.length],
+    );
   if (!hasOp(term, 'product')) return term;
   let monomials: Int[] = [1n];
   for (const factor of term.args as Node[]) {
     const { atoms, coefficients, constant } = linear(expand(factor));
-    const parts = [...atoms.map((atom, i) => mul(atom, coefficients[i])), ...(constant === 0n ? [] : [constant])];
+    const parts = [
+      ...atoms.map((atom, i) => mul(atom, coefficients[i])),
+      ...(constant === 0n ? [] : [constant]),
+    ];
     if (monomials.length * parts.length > EXPANSION_LIMIT) return term;
     monomials = monomials.flatMap((monomial) => parts.map((part) => mul(monomial, part)));
   }

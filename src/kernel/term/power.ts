@@ -27,10 +27,17 @@ export function pow(base: Int, exponent: Int): Int {
 export function powWord(base: Int, exponent: Int): Int {
   if (!isConstant(exponent)) return intern('powWord', [base, exponent]);
   if (exponent < 0n) return 0n;
-  if (!isConstant(base)) return exponent > MAX_WRITTEN_POWER ? intern('powWord', [base, exponent]) : chop(pow(base, exponent));
+  if (!isConstant(base))
+    return exponent > MAX_WRITTEN_POWER
+      ? intern('powWord', [base, exponent])
+      : chop(pow(base, exponent));
   if (base === 2n) return exponent < 256n ? 1n << exponent : 0n;
   let result = 1n;
-  for (let square = base, left = exponent; left > 0n; left >>= 1n, square = BigInt.asUintN(256, square * square)) {
+  for (
+    let square = base, left = exponent;
+    left > 0n;
+    left >>= 1n, square = BigInt.asUintN(256, square * square)
+  ) {
     if (left & 1n) result = BigInt.asUintN(256, result * square);
   }
   return result;

@@ -2,7 +2,16 @@ import { knownHashNear, type Preimage, preimageOf, wordSize } from './hash.ts';
 import { linear } from './linear.ts';
 import { not } from './logic.ts';
 import { bitLength, magnitude, POW256 } from './range.ts';
-import { type Bool, hasOp, type Int, intArgs, isConstant, type Node, ownRange, type Term } from './term.ts';
+import {
+  type Bool,
+  hasOp,
+  type Int,
+  intArgs,
+  isConstant,
+  type Node,
+  ownRange,
+  type Term,
+} from './term.ts';
 import { SAFE_DEPTH } from './traverse.ts';
 
 export interface PrintOptions {
@@ -28,7 +37,10 @@ interface Printed {
   readonly level: Level;
 }
 
-/** Shared subterms can make a term's text exponentially long; what lies past this many nodes is shown as `...`. */
+/**
+ * Shared subterms can make a term's text exponentially long; what lies past this many nodes is
+ * shown as `...`.
+ */
 const MAX_PRINTED_NODES = 3000;
 
 const K_SPELLING: Readonly<Record<string, string>> = {
@@ -42,16 +54,24 @@ const BIT_SPELLING = { bitAnd: '&', bitOr: '|', bitXor: 'xor' } as const;
 
 function constantText(value: bigint, k: boolean): Printed {
   const atom = (text: string): Printed => ({ text, level: Level.Atom });
-  if (value < 0n) return { text: `${k ? '0 -Int ' : '-'}${bracket(constantText(-value, k), Level.Product)}`, level: Level.Sum };
+  if (value < 0n)
+    return {
+      text: `${k ? '0 -Int ' : '-'}${bracket(constantText(-value, k), Level.Product)}`,
+      level: Level.Sum,
+    };
   if (value < 1n << 32n) return atom(value.toString());
   const bits = bitLength(value);
   if (value === 1n << BigInt(bits - 1))
-    return value === POW256 ? atom('pow256') : { text: `2 ^${k ? 'Int' : ''} ${bits - 1}`, level: Level.Power };
+    return value === POW256
+      ? atom('pow256')
+      : { text: `2 ^${k ? 'Int' : ''} ${bits - 1}`, level: Level.Power };
   if (value === (1n << BigInt(bits)) - 1n && bits <= 256) {
     if (bits % 8 === 0) return atom(`maxUInt${bits}`);
     if (bits % 8 === 7) return atom(`maxSInt${bits + 1}`);
   }
-  return atom(bits <= 128 || value % 1_000_000n === 0n ? value.toString() : `0x${value.toString(16)}`);
+  return atom(
+    bits <= 128 || value % 1_000_000n === 0n ? value.toString() : `0x${value.toString(16)}`,
+  );
 }
 
 function bracket({ text, level }: Printed, least: Level): string {
@@ -72,7 +92,9 @@ class Printer {
 
   private infix(operator: string, level: Level, operands: readonly Printed[]): Printed {
     const isLeftAssociative = level === Level.Sum || level === Level.Product;
-    const parts = operands.map((operand, i) => bracket(operand, i === 0 && isLeftAssociative ? level : level + 1));
+    const parts = operands.map((operand, i) =>
+      bracket(operand, i === 0 && isLeftAssociative ? level : level + 1),
+    );
     return { text: parts.join(` ${this.spell(operator)} `), level };
   }
 
@@ -84,9 +106,12 @@ class Printer {
     if (typeof term === 'boolean') return { text: String(term), level: Level.Atom };
     if (isConstant(term)) {
       const known = knownHashNear(term);
-      return known?.value === term && known.size <= 64 ? this.hash(known) : constantText(term, this.options.k ?? false);
+      return known?.value === term && known.size <= 64
+        ? this.hash(known)
+        : constantText(term, this.options.k ?? false);
     }
-    const name = this.budget-- < 0 || this.depth > SAFE_DEPTH ? '...' : this.options.nameOf?.(term, this.text);
+    const name =
+      this.budget-- < 0 || this.depth > SAFE_DEPTH ? '...' : this.options.nameOf?.(term, this.text);
     if (name !== undefined) return { text: name, level: Level.Atom };
     this.depth++;
     const printed = this.node(term);
@@ -97,7 +122,11 @@ class Printer {
   private hash({ size, words }: Preimage): Printed {
     return this.call(
       'keccak',
-      words.map((word, i) => (wordSize(size, i) === 32 ? this.text(word) : `packed(${wordSize(size, i)}, ${this.text(word)})`)),
+      words.map((word, i) =>
+        wordSize(size, i) === 32
+          ? this.text(word)
+          : `packed(${wordSize(size, i)}, ${this.text(word)})`,
+      ),
     );
   }
 
@@ -119,7 +148,9 @@ class Printer {
       case 'quot':
         return this.infix('/', Level.Product, operands());
       case 'mod':
-        return args[1] === POW256 ? this.call('chop', [this.text(args[0])]) : this.infix('mod', Level.Product, operands());
+        return args[1] === POW256
+          ? this.call('chop', [this.text(args[0])])
+          : this.infix('mod', Level.Product, operands());
       case 'pow':
         return this.infix('^', Level.Power, operands());
       case 'powWord':
@@ -155,8 +186,15 @@ class Printer {
   private negation(denied: Node): Printed {
     if (denied.op === 'le' || denied.op === 'eq') return this.comparison(denied, true);
     if (denied.op === 'and')
-      return this.infix('or', Level.Connective, denied.args.map((part) => this.print(not(part as Bool))).sort(byText));
-    return { text: `${this.spell('not')} ${bracket(this.print(denied), Level.Atom)}`, level: Level.Not };
+      return this.infix(
+        'or',
+        Level.Connective,
+        denied.args.map((part) => this.print(not(part as Bool))).sort(byText),
+      );
+    return {
+      text: `${this.spell('not')} ${bracket(this.print(denied), Level.Atom)}`,
+      level: Level.Not,
+    };
   }
 
   /** The summands whose coefficient has the given sign, without that sign. */
@@ -165,9 +203,16 @@ class Printer {
     const parts = atoms.flatMap((atom, i) => {
       const weight = coefficients[i] * sign;
       if (weight < 0n) return [];
-      return [weight === 1n ? this.print(atom) : this.infix('*', Level.Product, [this.print(weight), this.print(atom)])];
+      return [
+        weight === 1n
+          ? this.print(atom)
+          : this.infix('*', Level.Product, [this.print(weight), this.print(atom)]),
+      ];
     });
-    return [...parts.sort(byText), ...(constant * sign > 0n ? [this.print(magnitude(constant))] : [])];
+    return [
+      ...parts.sort(byText),
+      ...(constant * sign > 0n ? [this.print(magnitude(constant))] : []),
+    ];
   }
 
   private joined(parts: readonly Printed[]): Printed {

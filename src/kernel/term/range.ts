@@ -1,4 +1,7 @@
-/** An end of a range. The only numbers used are the two infinities, which compare with bigints as they should. */
+/**
+ * An end of a range. The only numbers used are the two infinities, which compare with bigints as
+ * they should.
+ */
 export type Bound = bigint | number;
 
 /** The integers from `lo` to `hi`, both included. */
@@ -11,7 +14,10 @@ export const POW256 = 1n << 256n;
 export const MAX_WORD = POW256 - 1n;
 
 export const unsignedRange = (bits: number): Range => ({ lo: 0n, hi: (1n << BigInt(bits)) - 1n });
-export const signedRange = (bits: number): Range => ({ lo: -(1n << BigInt(bits - 1)), hi: (1n << BigInt(bits - 1)) - 1n });
+export const signedRange = (bits: number): Range => ({
+  lo: -(1n << BigInt(bits - 1)),
+  hi: (1n << BigInt(bits - 1)) - 1n,
+});
 export const exactly = (value: bigint): Range => ({ lo: value, hi: value });
 
 export const INTEGERS: Range = { lo: -Infinity, hi: Infinity };
@@ -56,15 +62,28 @@ function times(a: Bound, b: Bound): Bound {
   return a < 0n === b < 0n ? Infinity : -Infinity;
 }
 
-const floorOver = (a: Bound, divisor: bigint): Bound => (typeof a === 'bigint' ? floorDiv(a, divisor) : times(a, divisor));
-const ceilOver = (a: Bound, divisor: bigint): Bound => (typeof a === 'bigint' ? ceilDiv(a, divisor) : times(a, divisor));
+const floorOver = (a: Bound, divisor: bigint): Bound =>
+  typeof a === 'bigint' ? floorDiv(a, divisor) : times(a, divisor);
+const ceilOver = (a: Bound, divisor: bigint): Bound =>
+  typeof a === 'bigint' ? ceilDiv(a, divisor) : times(a, divisor);
 
-export const isWithin = (inner: Range, outer: Range): boolean => inner.lo >= outer.lo && inner.hi <= outer.hi;
-export const contains = (range: Range, value: bigint): boolean => range.lo <= value && value <= range.hi;
+export const isWithin = (inner: Range, outer: Range): boolean =>
+  inner.lo >= outer.lo && inner.hi <= outer.hi;
+export const contains = (range: Range, value: bigint): boolean =>
+  range.lo <= value && value <= range.hi;
 export const isEmpty = (range: Range): boolean => range.lo > range.hi;
-export const intersect = (a: Range, b: Range): Range => ({ lo: greatest(a.lo, b.lo), hi: least(a.hi, b.hi) });
-export const hull = (a: Range, b: Range): Range => ({ lo: least(a.lo, b.lo), hi: greatest(a.hi, b.hi) });
-export const addRanges = (a: Range, b: Range): Range => ({ lo: plus(a.lo, b.lo), hi: plus(a.hi, b.hi) });
+export const intersect = (a: Range, b: Range): Range => ({
+  lo: greatest(a.lo, b.lo),
+  hi: least(a.hi, b.hi),
+});
+export const hull = (a: Range, b: Range): Range => ({
+  lo: least(a.lo, b.lo),
+  hi: greatest(a.hi, b.hi),
+});
+export const addRanges = (a: Range, b: Range): Range => ({
+  lo: plus(a.lo, b.lo),
+  hi: plus(a.hi, b.hi),
+});
 const reach = (range: Range): Bound => greatest(-range.lo, range.hi);
 
 /** The member of a non-empty range that is nearest to `value`. */
@@ -85,7 +104,10 @@ export function unscaleRange(range: Range, factor: bigint): Range {
 }
 
 function widened({ lo, hi }: Range): Range {
-  return { lo: lo < -HUGE ? -Infinity : least(lo, HUGE), hi: hi > HUGE ? Infinity : greatest(hi, -HUGE) };
+  return {
+    lo: lo < -HUGE ? -Infinity : least(lo, HUGE),
+    hi: hi > HUGE ? Infinity : greatest(hi, -HUGE),
+  };
 }
 
 export function multiplyRanges(a: Range, b: Range): Range {
@@ -135,7 +157,11 @@ export function truncatedQuotientRange(dividend: Range, divisor: Range): Range {
 export function powerRange(base: Range, exponent: Range): Range {
   if (base.lo < 0n) return INTEGERS;
   const lo = base.lo > 0n && exponent.lo >= 0n ? 1n : 0n;
-  if (typeof base.hi === 'number' || bitLength(base.hi) * Number(exponent.hi) > 4096 || exponent.hi > 4096n)
+  if (
+    typeof base.hi === 'number' ||
+    bitLength(base.hi) * Number(exponent.hi) > 4096 ||
+    exponent.hi > 4096n
+  )
     return { lo, hi: Infinity };
   return { lo, hi: greatest(1n, base.hi ** BigInt(greatest(exponent.hi, 0n))) };
 }

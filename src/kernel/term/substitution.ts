@@ -1,4 +1,5 @@
-// Substitution and binders, which need each other: a binder is built by substituting its variable, and substituting builds binders anew.
+// Substitution and binders, which need each other: a binder is built by substituting its variable,
+// and substituting builds binders anew.
 import { bitAnd, bitOr, bitXor } from './bitwise.ts';
 import { bitField, div, joinFields, mod, quot } from './division.ts';
 import { keccak, wordSize } from './hash.ts';
@@ -30,25 +31,35 @@ const MAX_HASHED_SIZE = 1n << 24n;
 
 let placeholders = 0;
 
-const indexRange = (count: Int): Range => ({ lo: 0n, hi: greatest(addRanges(ownRange(count), exactly(-1n)).hi, 0n) });
+const indexRange = (count: Int): Range => ({
+  lo: 0n,
+  hi: greatest(addRanges(ownRange(count), exactly(-1n)).hi, 0n),
+});
 
 /** Whether the node is a binder's own variable, or stands for one while a body is built. */
-export const isBoundVariable = (node: Node): boolean => node.op === 'variable' && node.symbol.name.startsWith('@');
-
-/** A variable that no model gives a value: it stands for every index while a binder's body, or a pattern, is built. */
-export const placeholder = (range?: Range): Node => variable(`@_${placeholders++}`, range);
-
-export const hasPlaceholder = (term: Term): boolean => unknownsOf(term).some(({ symbol }) => symbol.name.startsWith('@_'));
+export const isBoundVariable = (node: Node): boolean =>
+  node.op === 'variable' && node.symbol.name.startsWith('@');
 
 /**
- * Builds `[variable, count, body]`. The variable is named by how many binders lie below it, so that equal binders are
- * the same node and no substitution captures it.
+ * A variable that no model gives a value: it stands for every index while a binder's body, or a
+ * pattern, is built.
+ */
+export const placeholder = (range?: Range): Node => variable(`@_${placeholders++}`, range);
+
+export const hasPlaceholder = (term: Term): boolean =>
+  unknownsOf(term).some(({ symbol }) => symbol.name.startsWith('@_'));
+
+/**
+ * Builds `[variable, count, body]`. The variable is named by how many binders lie below it, so that
+ * equal binders are the same node and no substitution captures it.
  */
 function bind<T extends Term>(count: Int, bodyAt: (index: Int) => T): [Node, Int, T] {
   const index = placeholder(indexRange(count));
   const isPast = le(count, index);
   // The body may take it for granted that the index is below the count.
-  const known = new Map<Node, Term>(isNode(isPast) ? [isPast.op === 'not' ? [not(isPast) as Node, true] : [isPast, false]] : []);
+  const known = new Map<Node, Term>(
+    isNode(isPast) ? [isPast.op === 'not' ? [not(isPast) as Node, true] : [isPast, false]] : [],
+  );
   const body = substitute(bodyAt(index), known);
   const heights = subterms([body])
     .filter(isBinder)
@@ -61,7 +72,9 @@ function writtenOut<T>(count: bigint, bodyAt: (index: bigint) => T): T[] {
   return Array.from({ length: Number(greatest(count, 0n)) }, (_, index) => bodyAt(BigInt(index)));
 }
 
-/** A binder's body at an index. It means nothing unless the index is at least 0 and below the count. */
+/**
+ * A binder's body at an index. It means nothing unless the index is at least 0 and below the count.
+ */
 export function instantiate(binder: Node, index: Int): Term {
   return substitute(binder.args[2], new Map([[binder.args[0] as Node, index]]));
 }
@@ -70,7 +83,9 @@ export function instantiate(binder: Node, index: Int): Term {
 export function forall(count: Int, conditionAt: (index: Int) => Bool): Bool {
   if (isConstant(count) && count <= MAX_WRITTEN_COUNT) return all(writtenOut(count, conditionAt));
   const [bound, , body] = bind(count, conditionAt);
-  return isNode(body) && occursIn(bound, body) ? intern('forall', [bound, count, body]) : or(le(count, 0n), body);
+  return isNode(body) && occursIn(bound, body)
+    ? intern('forall', [bound, count, body])
+    : or(le(count, 0n), body);
 }
 
 export const exists = (count: Int, conditionAt: (index: Int) => Bool): Bool =>
@@ -80,24 +95,39 @@ export const exists = (count: Int, conditionAt: (index: Int) => Bool): Bool =>
 export function total(count: Int, termAt: (index: Int) => Int): Int {
   if (isConstant(count) && count <= MAX_WRITTEN_COUNT) return addAll(writtenOut(count, termAt));
   const [bound, , body] = bind(count, termAt);
-  return isNode(body) && occursIn(bound, body) ? intern('total', [bound, count, body]) : mul(max(count, 0n), body);
+  return isNode(body) && occursIn(bound, body)
+    ? intern('total', [bound, count, body])
+    : mul(max(count, 0n), body);
 }
 
 /** The hash of the first `size` bytes of a sequence of words. */
 export function keccakOf(size: Int, wordAt: (index: Int) => Int): Int {
   if (!isConstant(size)) return intern('keccakOf', bind(size, wordAt));
-  if (size > MAX_HASHED_SIZE) throw new LimitError(`hashed data is longer than ${MAX_HASHED_SIZE} bytes`);
+  if (size > MAX_HASHED_SIZE)
+    throw new LimitError(`hashed data is longer than ${MAX_HASHED_SIZE} bytes`);
   const bytes = Number(greatest(size, 0n));
   const bitsAt = (index: bigint): number => 8 * wordSize(bytes, Number(index));
   return keccak(
     bytes,
-    writtenOut((size + 31n) / 32n, (index) => bitField(wordAt(index), 256 - bitsAt(index), bitsAt(index))),
+    writtenOut((size + 31n) / 32n, (index) =>
+      bitField(wordAt(index), 256 - bitsAt(index), bitsAt(index)),
+    ),
   );
 }
 
-const NEEDS_NO_RANGES: ReadonlySet<Operator> = new Set(['apply', 'sum', 'product', 'keccak', 'not', 'and']);
+const NEEDS_NO_RANGES: ReadonlySet<Operator> = new Set([
+  'apply',
+  'sum',
+  'product',
+  'keccak',
+  'not',
+  'and',
+]);
 
-/** The node's operator over the images of its operands, in normal form. A branch that is not taken is not visited. */
+/**
+ * The node's operator over the images of its operands, in normal form. A branch that is not taken
+ * is not visited.
+ */
 export function mapArgs(node: Node, image: (term: Term) => Term, ranges: Ranges = ownRange): Term {
   // Where nothing has changed, building these again would only find the same node.
   if (NEEDS_NO_RANGES.has(node.op) && node.args.every((arg) => image(arg) === arg))
@@ -154,7 +184,10 @@ export function mapArgs(node: Node, image: (term: Term) => Term, ranges: Ranges 
   }
 }
 
-/** A memoised map over terms. `replace` gives a node's image, or nothing to have its operands mapped. */
+/**
+ * A memoised map over terms. `replace` gives a node's image, or nothing to have its operands
+ * mapped.
+ */
 export function transformer(
   replace: (node: Node, image: (term: Term) => Term) => Term | undefined,
 ): <T extends Term>(term: T) => SameSort<T> {
@@ -173,7 +206,13 @@ export function transformer(
 }
 
 /** What a term of type T may become when it is rewritten. */
-export type SameSort<T extends Term> = [T] extends [Node] ? Term : [T] extends [Int] ? Int : [T] extends [Bool] ? Bool : Term;
+export type SameSort<T extends Term> = [T] extends [Node]
+  ? Term
+  : [T] extends [Int]
+    ? Int
+    : [T] extends [Bool]
+      ? Bool
+      : Term;
 
 /** Each replacement must lie in the range of the variable that it replaces. */
 export function substitute<T extends Term>(term: T, replacements: ReadonlyMap<Node, Term>): T {

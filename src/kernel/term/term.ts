@@ -18,7 +18,9 @@ import {
   WORDS,
 } from './range.ts';
 
-/** Constants are JavaScript's own values and all else is interned, so `===` is equality of terms. */
+/**
+ * Constants are JavaScript's own values and all else is interned, so `===` is equality of terms.
+ */
 export type Int = bigint | Node;
 export type Bool = boolean | Node;
 export type Term = Int | Bool;
@@ -47,7 +49,10 @@ export type Operator =
   | 'total'
   | 'keccakOf';
 
-/** What a variable or an applied function stands for. Its range is an assumption that holds wherever it occurs. */
+/**
+ * What a variable or an applied function stands for. Its range is an assumption that holds wherever
+ * it occurs.
+ */
 export interface Symbol {
   readonly name: string;
   /** How it is printed, where the name is only there to tell it from others. */
@@ -55,7 +60,10 @@ export interface Symbol {
   readonly range: Range;
   /** The function's meaning on constants. Without it the function is arbitrary, like a storage. */
   readonly compute?: (args: readonly bigint[]) => bigint;
-  /** Other arguments worth trying when a value in the range is wanted. `seed` tells applications apart. */
+  /**
+   * Other arguments worth trying when a value in the range is wanted. `seed` tells applications
+   * apart.
+   */
   readonly steer?: (args: readonly bigint[], wanted: Range, seed: number) => readonly bigint[];
 }
 
@@ -64,7 +72,14 @@ export const HASH_GAP = 1n << 64n;
 const HASHES: Range = { lo: HASH_GAP, hi: POW256 - HASH_GAP };
 const NO_SYMBOL: Symbol = { name: '', range: INTEGERS };
 const NO_NUMBERS: readonly bigint[] = [];
-const BOOLEAN_OPERATORS: ReadonlySet<Operator> = new Set(['flag', 'le', 'eq', 'not', 'and', 'forall']);
+const BOOLEAN_OPERATORS: ReadonlySet<Operator> = new Set([
+  'flag',
+  'le',
+  'eq',
+  'not',
+  'and',
+  'forall',
+]);
 
 let nodeCount = 0;
 
@@ -85,23 +100,35 @@ export class Node {
   constructor(
     readonly op: Operator,
     readonly args: readonly Term[],
-    /** A sum's coefficient for each argument and then its constant; the byte length for `keccak`. */
+    /**
+     * A sum's coefficient for each argument and then its constant; the byte length for `keccak`.
+     */
     readonly numbers: readonly bigint[],
     readonly symbol: Symbol,
-    /** Depends on structure alone, so that the order of operands does not depend on what was built before. */
+    /**
+     * Depends on structure alone, so that the order of operands does not depend on what was built
+     * before.
+     */
     readonly hash: number,
     readonly collision: Node | undefined,
   ) {
     this.range = rangeFromParts(this, ownRange);
     this.size = args.reduce<number>((size, arg) => size + (isNode(arg) ? arg.size : 0), 1);
-    this.depth = 1 + args.reduce<number>((depth, arg) => (isNode(arg) && arg.depth > depth ? arg.depth : depth), 0);
+    this.depth =
+      1 +
+      args.reduce<number>(
+        (depth, arg) => (isNode(arg) && arg.depth > depth ? arg.depth : depth),
+        0,
+      );
   }
 }
 
 export const isNode = (term: Term): term is Node => typeof term === 'object';
 export const isConstant = (term: Term): term is bigint => typeof term === 'bigint';
-export const isBool = (term: Term): boolean => (isNode(term) ? BOOLEAN_OPERATORS.has(term.op) : typeof term === 'boolean');
-export const hasOp = <T extends Operator>(term: Term, op: T): term is Node & { op: T } => isNode(term) && term.op === op;
+export const isBool = (term: Term): boolean =>
+  isNode(term) ? BOOLEAN_OPERATORS.has(term.op) : typeof term === 'boolean';
+export const hasOp = <T extends Operator>(term: Term, op: T): term is Node & { op: T } =>
+  isNode(term) && term.op === op;
 export const intArgs = (node: Node): readonly Int[] => node.args as readonly Int[];
 export const compareNodes = (a: Node, b: Node): number => a.hash - b.hash || a.id - b.id;
 
@@ -141,7 +168,10 @@ export function rangeFromParts(node: Node, ranges: Ranges): Range {
     case 'keccakOf':
       return HASHES;
     case 'total':
-      return multiplyRanges(hull(ranges(args[1]), exactly(0n)), hull(ownRange(args[2]), exactly(0n)));
+      return multiplyRanges(
+        hull(ranges(args[1]), exactly(0n)),
+        hull(ownRange(args[2]), exactly(0n)),
+      );
     default:
       return node.symbol.range;
   }
@@ -182,20 +212,39 @@ function sameItems<T>(a: readonly T[], b: readonly T[]): boolean {
 }
 
 function sameSymbol(a: Symbol, b: Symbol): boolean {
-  return a === b || (a.name === b.name && a.range.lo === b.range.lo && a.range.hi === b.range.hi && a.compute === b.compute);
+  return (
+    a === b ||
+    (a.name === b.name &&
+      a.range.lo === b.range.lo &&
+      a.range.hi === b.range.hi &&
+      a.compute === b.compute)
+  );
 }
 
 const interned = new Map<number, Node>();
 
-/** The one node with these parts. Only the constructors of this folder call it, with parts in normal form. */
-export function intern(op: Operator, args: readonly Term[], numbers = NO_NUMBERS, symbol = NO_SYMBOL): Node {
+/**
+ * The one node with these parts. Only the constructors of this folder call it, with parts in normal
+ * form.
+ */
+export function intern(
+  op: Operator,
+  args: readonly Term[],
+  numbers = NO_NUMBERS,
+  symbol = NO_SYMBOL,
+): Node {
   let hash = hashText(hashText(1, op), symbol.name);
   for (const arg of args) hash = mix(hash, hashTerm(arg));
   for (const number of numbers) hash = mix(hash, hashTerm(number));
   hash &= 0x3fffffff;
   const first = interned.get(hash);
   for (let node = first; node; node = node.collision) {
-    if (node.op === op && sameItems(node.args, args) && sameItems(node.numbers, numbers) && sameSymbol(node.symbol, symbol))
+    if (
+      node.op === op &&
+      sameItems(node.args, args) &&
+      sameItems(node.numbers, numbers) &&
+      sameSymbol(node.symbol, symbol)
+    )
       return node;
   }
   const node = new Node(op, args, numbers, symbol, hash, first);
@@ -203,10 +252,12 @@ export function intern(op: Operator, args: readonly Term[], numbers = NO_NUMBERS
   return node;
 }
 
-export const variable = (name: string, range: Range = INTEGERS): Node => intern('variable', [], NO_NUMBERS, { name, range });
+export const variable = (name: string, range: Range = INTEGERS): Node =>
+  intern('variable', [], NO_NUMBERS, { name, range });
 
 /** A Boolean variable. */
-export const flag = (name: string): Node => intern('flag', [], NO_NUMBERS, { name, range: { lo: 0n, hi: 1n } });
+export const flag = (name: string): Node =>
+  intern('flag', [], NO_NUMBERS, { name, range: { lo: 0n, hi: 1n } });
 
 export function apply(symbol: Symbol, args: readonly Int[]): Int {
   if (symbol.compute && args.every(isConstant)) return symbol.compute(args);
@@ -215,7 +266,9 @@ export function apply(symbol: Symbol, args: readonly Int[]): Int {
 
 /** Whether a model chooses the node's value freely. */
 export function isUnknown(node: Node): boolean {
-  return node.op === 'variable' || node.op === 'flag' || (node.op === 'apply' && !node.symbol.compute);
+  return (
+    node.op === 'variable' || node.op === 'flag' || (node.op === 'apply' && !node.symbol.compute)
+  );
 }
 
 /** A computation that would take more time or memory than kact allows. */

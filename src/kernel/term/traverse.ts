@@ -1,12 +1,21 @@
 import { isNode, isUnknown, type Node, type Term } from './term.ts';
 
-export const isBinder = (node: Node): boolean => node.op === 'forall' || node.op === 'total' || node.op === 'keccakOf';
+export const isBinder = (node: Node): boolean =>
+  node.op === 'forall' || node.op === 'total' || node.op === 'keccakOf';
 
-/** Every distinct node in the terms, operands before their parents. `enter` says whose operands to visit. */
-export function subterms(terms: readonly Term[], enter: (node: Node) => boolean = () => true): Node[] {
+/**
+ * Every distinct node in the terms, operands before their parents. `enter` says whose operands to
+ * visit.
+ */
+export function subterms(
+  terms: readonly Term[],
+  enter: (node: Node) => boolean = () => true,
+): Node[] {
   const seen = new Set<Node>();
   const order: Node[] = [];
-  const open: { node?: Node; operands: readonly Term[]; next: number }[] = [{ operands: terms, next: 0 }];
+  const open: { node?: Node; operands: readonly Term[]; next: number }[] = [
+    { operands: terms, next: 0 },
+  ];
   for (let top = open.at(-1); top; top = open.at(-1)) {
     if (top.next === top.operands.length) {
       open.pop();
@@ -24,9 +33,17 @@ export function subterms(terms: readonly Term[], enter: (node: Node) => boolean 
 /** How deep a walk over a term may recurse. */
 export const SAFE_DEPTH = 200;
 
-/** Fills the memo of a recursive walk from the leaves up. An unrolled loop builds terms deeper than the call stack. */
-export function visitDeepParts(node: Node, memo: { has(node: Node): boolean }, visit: (node: Node) => unknown): void {
-  const isDeep = (part: Node): boolean => part.depth > SAFE_DEPTH && !isBinder(part) && !memo.has(part);
+/**
+ * Fills the memo of a recursive walk from the leaves up. An unrolled loop builds terms deeper than
+ * the call stack.
+ */
+export function visitDeepParts(
+  node: Node,
+  memo: { has(node: Node): boolean },
+  visit: (node: Node) => unknown,
+): void {
+  const isDeep = (part: Node): boolean =>
+    part.depth > SAFE_DEPTH && !isBinder(part) && !memo.has(part);
   if (isDeep(node)) for (const part of subterms(node.args, isDeep).filter(isDeep)) visit(part);
 }
 

@@ -54,7 +54,12 @@ const CONSTANTS: Readonly<Record<string, Value | undefined>> = {
 function sizedConstant(name: string): bigint | undefined {
   const [, kind, digits] = /^(pow|maxUInt|minUInt|maxSInt|minSInt)([1-9]\d{0,2})$/.exec(name) ?? [];
   const size = digits === undefined || Number(digits) > 512 ? undefined : 1n << BigInt(digits);
-  return size && { pow: size, maxUInt: size - 1n, minUInt: 0n, maxSInt: size / 2n - 1n, minSInt: -size / 2n }[kind];
+  return (
+    size &&
+    { pow: size, maxUInt: size - 1n, minUInt: 0n, maxSInt: size / 2n - 1n, minSInt: -size / 2n }[
+      kind
+    ]
+  );
 }
 
 interface BuiltIn {
@@ -64,7 +69,10 @@ interface BuiltIn {
 }
 
 function onIntegers(count: number, gives: (...args: Int[]) => Value): BuiltIn {
-  return { takes: [count], gives: (args, evaluator) => gives(...args.map((arg) => evaluator.int(arg))) };
+  return {
+    takes: [count],
+    gives: (args, evaluator) => gives(...args.map((arg) => evaluator.int(arg))),
+  };
 }
 
 function size(expression: Expression, evaluator: Evaluator, most: number): number {
@@ -109,13 +117,15 @@ function packing(...widths: number[]): BuiltIn {
 
 function asWord([data]: readonly Expression[], evaluator: Evaluator): Int {
   const words = evaluator.bytes(data).words(evaluator.path);
-  if (!words || words.length > 1) throw new InputError('expected at most 32 bytes, of a known length', data.span);
+  if (!words || words.length > 1)
+    throw new InputError('expected at most 32 bytes, of a known length', data.span);
   return words[0] ?? 0n;
 }
 
 function newAddress([creator, ...rest]: readonly Expression[], evaluator: Evaluator): Int {
   const from = evaluator.word(evaluator.int(creator), creator.span, 160);
-  if (rest.length === 1) return createdAddress(from, evaluator.word(evaluator.int(rest[0]), rest[0].span, 64));
+  if (rest.length === 1)
+    return createdAddress(from, evaluator.word(evaluator.int(rest[0]), rest[0].span, 64));
   return saltedAddress(
     from,
     evaluator.word(evaluator.int(rest[0]), rest[0].span),
@@ -171,19 +181,25 @@ const FUNCTIONS: Readonly<Record<string, BuiltIn | undefined>> = {
   uint: onIntegers(1, chop),
   '#unsigned': onIntegers(1, chop),
   '#signed': onIntegers(1, (word) => signed(word)),
-  bool2Word: { takes: [1], gives: ([condition], evaluator) => indicator(evaluator.bool(condition)) },
+  bool2Word: {
+    takes: [1],
+    gives: ([condition], evaluator) => indicator(evaluator.bool(condition)),
+  },
   word2Bool: onIntegers(1, (word) => ne(word, 0n)),
   '#rangeUInt': {
     takes: [2],
-    gives: ([bits, value], evaluator) => inRange(evaluator.int(value), unsignedRange(size(bits, evaluator, 512))),
+    gives: ([bits, value], evaluator) =>
+      inRange(evaluator.int(value), unsignedRange(size(bits, evaluator, 512))),
   },
   '#rangeSInt': {
     takes: [2],
-    gives: ([bits, value], evaluator) => inRange(evaluator.int(value), signedRange(size(bits, evaluator, 512))),
+    gives: ([bits, value], evaluator) =>
+      inRange(evaluator.int(value), signedRange(size(bits, evaluator, 512))),
   },
   '#rangeBytes': {
     takes: [2],
-    gives: ([bytes, value], evaluator) => inRange(evaluator.int(value), unsignedRange(8 * size(bytes, evaluator, 32))),
+    gives: ([bytes, value], evaluator) =>
+      inRange(evaluator.int(value), unsignedRange(8 * size(bytes, evaluator, 32))),
   },
   '#rangeAddress': onIntegers(1, (value) => inRange(value, ADDRESSES)),
   '#rangeBool': onIntegers(1, (value) => inRange(value, BITS)),
@@ -201,9 +217,16 @@ const FUNCTIONS: Readonly<Record<string, BuiltIn | undefined>> = {
     },
   },
   keccak: { gives: (args, evaluator) => joined(args, evaluator).hash(evaluator.path) },
-  keccakIntList: { takes: [1], gives: (args, evaluator) => intList(args, evaluator).hash(evaluator.path) },
-  sha256: { gives: (args, evaluator) => digestOf('sha256', joined(args, evaluator), evaluator.path) },
-  ripemd160: { gives: (args, evaluator) => digestOf('ripemd160', joined(args, evaluator), evaluator.path) },
+  keccakIntList: {
+    takes: [1],
+    gives: (args, evaluator) => intList(args, evaluator).hash(evaluator.path),
+  },
+  sha256: {
+    gives: (args, evaluator) => digestOf('sha256', joined(args, evaluator), evaluator.path),
+  },
+  ripemd160: {
+    gives: (args, evaluator) => digestOf('ripemd160', joined(args, evaluator), evaluator.path),
+  },
   ecrecover: recover,
   '#symEcrec': recover,
   '#newAddr': { takes: [2, 3], gives: newAddress },
@@ -213,28 +236,53 @@ const FUNCTIONS: Readonly<Record<string, BuiltIn | undefined>> = {
   '#parseByteStack': { takes: [1], gives: ([literal]) => Bytes.of(hexToBytes(hexDigits(literal))) },
   '#parseHexWord': { takes: [1], gives: ([literal]) => BigInt(`0x0${hexDigits(literal)}`) },
   '#asWord': { takes: [1], gives: asWord },
-  ...Object.fromEntries(Object.entries(WORD_OPERATORS).map(([symbol, operator]) => [`_${symbol}Word_`, onIntegers(2, operator)])),
+  ...Object.fromEntries(
+    Object.entries(WORD_OPERATORS).map(([symbol, operator]) => [
+      `_${symbol}Word_`,
+      onIntegers(2, operator),
+    ]),
+  ),
 };
 
-export function requireArity({ callee, args, span }: Expression & { kind: 'call' }, takes: readonly number[]): void {
+export function requireArity(
+  { callee, args, span }: Expression & { kind: 'call' },
+  takes: readonly number[],
+): void {
   if (!takes.includes(args.length))
-    throw new InputError(`\`${textOf(callee.span)}\` takes ${takes.join(' or ')} argument${takes.at(-1) === 1 ? '' : 's'}`, span);
+    throw new InputError(
+      `\`${textOf(callee.span)}\` takes ${takes.join(' or ')} argument${takes.at(-1) === 1 ? '' : 's'}`,
+      span,
+    );
 }
 
 export const builtIns: Vocabulary = {
   evaluate(expression, evaluator) {
     if (expression.kind === 'name')
-      return Object.hasOwn(CONSTANTS, expression.name) ? CONSTANTS[expression.name] : sizedConstant(expression.name);
-    if (expression.kind !== 'call' || expression.callee.kind !== 'name' || !Object.hasOwn(FUNCTIONS, expression.callee.name))
+      return Object.hasOwn(CONSTANTS, expression.name)
+        ? CONSTANTS[expression.name]
+        : sizedConstant(expression.name);
+    if (
+      expression.kind !== 'call' ||
+      expression.callee.kind !== 'name' ||
+      !Object.hasOwn(FUNCTIONS, expression.callee.name)
+    )
       return undefined;
     const { takes, gives } = FUNCTIONS[expression.callee.name]!;
     if (takes) requireArity(expression, takes);
     return gives(expression.args, evaluator);
   },
-  names: () => [...Object.keys(CONSTANTS), ...Object.keys(FUNCTIONS), 'maxUInt256', 'minSInt256', 'maxSInt256', 'pow256'],
+  names: () => [
+    ...Object.keys(CONSTANTS),
+    ...Object.keys(FUNCTIONS),
+    'maxUInt256',
+    'minSInt256',
+    'maxSInt256',
+    'pow256',
+  ],
 };
 
-export const isBuiltInConstant = (name: string): boolean => Object.hasOwn(CONSTANTS, name) || sizedConstant(name) !== undefined;
+export const isBuiltInConstant = (name: string): boolean =>
+  Object.hasOwn(CONSTANTS, name) || sizedConstant(name) !== undefined;
 
 export const isBuiltInFunction = (name: string, arity: number): boolean =>
   Object.hasOwn(FUNCTIONS, name) && (FUNCTIONS[name]!.takes?.includes(arity) ?? true);

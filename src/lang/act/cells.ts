@@ -33,16 +33,27 @@ export function readCell({ party, space, place }: Cell, world: World, path: Path
   const account = world.accounts[party.index];
   refuseUnknownType(place.type, undefined);
   if (space !== 'code') return readPlace(place, account[space], path);
-  return path.simplify(fromWord(place.type as Parameters<typeof fromWord>[0], account.code.bytes.load(place.slot, path)));
+  return path.simplify(
+    fromWord(
+      place.type as Parameters<typeof fromWord>[0],
+      account.code.bytes.load(place.slot, path),
+    ),
+  );
 }
 
 export function stateNames(contract: Contract | undefined): string[] {
   return contract
-    ? [contract.storage ?? [], contract.transientStorage ?? [], contract.runtime.immutables].flat().map(({ name }) => name)
+    ? [contract.storage ?? [], contract.transientStorage ?? [], contract.runtime.immutables]
+        .flat()
+        .map(({ name }) => name)
     : [];
 }
 
-export const immutablePlace = ({ name, type, offsets }: Contract['runtime']['immutables'][number]): Place => ({
+export const immutablePlace = ({
+  name,
+  type,
+  offsets,
+}: Contract['runtime']['immutables'][number]): Place => ({
   slot: BigInt(offsets[0]),
   offset: 0n,
   type,
@@ -50,17 +61,28 @@ export const immutablePlace = ({ name, type, offsets }: Contract['runtime']['imm
 });
 
 /** The variable that `total` or `Base.total` names, given as its parts. */
-function cellNamed(party: Party, names: readonly string[] | undefined, span: Span): Cell | undefined {
+function cellNamed(
+  party: Party,
+  names: readonly string[] | undefined,
+  span: Span,
+): Cell | undefined {
   const found = names && party.contract && stateVariableNamed(party.contract, names);
   if (!found) return undefined;
   if ('problem' in found) throw new UnclearNameError(found.problem, span);
-  return { party, space: found.space, place: found.space === 'code' ? immutablePlace(found.field) : placeOf(found.field) };
+  return {
+    party,
+    space: found.space,
+    place: found.space === 'code' ? immutablePlace(found.field) : placeOf(found.field),
+  };
 }
 
 type Selector = Expression & { kind: 'member' | 'index' };
 
 /** `seats[room].until` as the account's variable and the selections from it, in order. */
-export function selectionIn(expression: Expression, party: Party): { cell: Cell; selectors: Selector[] } | undefined {
+export function selectionIn(
+  expression: Expression,
+  party: Party,
+): { cell: Cell; selectors: Selector[] } | undefined {
   const cell = cellNamed(party, dottedName(expression), expression.span);
   if (cell) return { cell, selectors: [] };
   if (expression.kind !== 'member' && expression.kind !== 'index') return undefined;
@@ -71,7 +93,11 @@ export function selectionIn(expression: Expression, party: Party): { cell: Cell;
 type CellReference = Reference & Omit<Cell, 'place'>;
 
 function referenceTo(cell: Cell, world: () => World, path: Path): CellReference {
-  return { ...cell, kind: 'reference', read: (place) => readCell({ ...cell, place }, world(), path) };
+  return {
+    ...cell,
+    kind: 'reference',
+    read: (place) => readCell({ ...cell, place }, world(), path),
+  };
 }
 
 function slotCell(party: Party, space: Space, slot: Expression, evaluator: Evaluator): Cell {
@@ -79,15 +105,24 @@ function slotCell(party: Party, space: Space, slot: Expression, evaluator: Evalu
 }
 
 /** `slot(e)` and `transient(e)`, for slots that have no name. */
-function rawCell(party: Party, name: string, args: readonly Expression[], evaluator: Evaluator): Cell | undefined {
+function rawCell(
+  party: Party,
+  name: string,
+  args: readonly Expression[],
+  evaluator: Evaluator,
+): Cell | undefined {
   return (name === 'slot' || name === 'transient') && args.length === 1
     ? slotCell(party, name === 'slot' ? 'storage' : name, args[0], evaluator)
     : undefined;
 }
 
 function codeSizeOf(world: World, address: Int): Int {
-  const unknown = world.unknownCode === undefined ? 0n : unknownCodeSize(world.unknownCode, address);
-  return world.accounts.reduce((others, account) => ite(eq(address, account.address), account.code.size, others), unknown);
+  const unknown =
+    world.unknownCode === undefined ? 0n : unknownCodeSize(world.unknownCode, address);
+  return world.accounts.reduce(
+    (others, account) => ite(eq(address, account.address), account.code.size, others),
+    unknown,
+  );
 }
 
 const ACCOUNT_FACTS = new Map<string, (world: World, address: Int, path: Path) => Int>([
@@ -97,9 +132,13 @@ const ACCOUNT_FACTS = new Map<string, (world: World, address: Int, path: Path) =
 ]);
 
 /** Whether a function of one argument reads the state. */
-export const isStateFunction = (name: string): boolean => ACCOUNT_FACTS.has(name) || name === 'slot' || name === 'transient';
+export const isStateFunction = (name: string): boolean =>
+  ACCOUNT_FACTS.has(name) || name === 'slot' || name === 'transient';
 
-/** Lets expressions read a world: `total`, `Token.balanceOf[who]`, `slot(5)`, `balance(who)`. What no variable is named after may be a constant. */
+/**
+ * Lets expressions read a world: `total`, `Token.balanceOf[who]`, `slot(5)`, `balance(who)`. What
+ * no variable is named after may be a constant.
+ */
 export function stateVocabulary(
   self: () => Party,
   partyNamed: (name: string) => Party | undefined,
@@ -130,10 +169,20 @@ export function stateVocabulary(
   return {
     evaluate(expression, evaluator) {
       const { path } = evaluator;
-      if (expression.kind === 'call' && expression.callee.kind === 'name' && expression.args.length === 1) {
-        if (isDefinedBy(evaluator.scope.vocabularies, `${expression.callee.name}(_)`)) return undefined;
+      if (
+        expression.kind === 'call' &&
+        expression.callee.kind === 'name' &&
+        expression.args.length === 1
+      ) {
+        if (isDefinedBy(evaluator.scope.vocabularies, `${expression.callee.name}(_)`))
+          return undefined;
         const read = ACCOUNT_FACTS.get(expression.callee.name);
-        if (read) return read(world(), evaluator.word(evaluator.int(expression.args[0]), expression.span, 160), path);
+        if (read)
+          return read(
+            world(),
+            evaluator.word(evaluator.int(expression.args[0]), expression.span, 160),
+            path,
+          );
       }
       const cell = cellOf(expression, evaluator);
       if (cell) return referenceTo(cell, world, path);
@@ -143,18 +192,27 @@ export function stateVocabulary(
       if (party) throw unknownState(party, name, expression.member);
       return undefined;
     },
-    typeOf: (expression, scope) => variableOf(expression, scope)?.place.type ?? constants.typeOf?.(expression, scope),
+    typeOf: (expression, scope) =>
+      variableOf(expression, scope)?.place.type ?? constants.typeOf?.(expression, scope),
     checkName(identifier, evaluator) {
       const { name } = identifier;
       if (ENVIRONMENT.has(name)) refuseNamesake(identifier, self().contract);
       else if (isBuiltInConstant(name) && !evaluator.scope.has(name))
-        refuseNamesake(identifier, self().contract, builtIns.evaluate({ kind: 'name', ...identifier }, evaluator));
+        refuseNamesake(
+          identifier,
+          self().contract,
+          builtIns.evaluate({ kind: 'name', ...identifier }, evaluator),
+        );
     },
     names: () => [...stateNames(self().contract), ...constants.names()],
   };
 }
 
-function unknownState({ contract, name: account }: Party, name: string, { span }: Pick<Expression, 'span'>): InputError {
+function unknownState(
+  { contract, name: account }: Party,
+  name: string,
+  { span }: Pick<Expression, 'span'>,
+): InputError {
   if (!contract) return new InputError(`${account} holds no code, and so no storage`, span);
   const hint = contract.storage
     ? didYouMean(name, stateNames(contract))
@@ -165,15 +223,30 @@ function unknownState({ contract, name: account }: Party, name: string, { span }
 const isConstantKey = (key: Expression, { contract }: Party): boolean =>
   contract !== undefined && constantNamed(contract, dottedName(key) ?? []) !== undefined;
 
-/** The key of a storage entry. Its first name is the account's variable even where an argument shadows it; any other expression is a slot. */
-export function keyCell(key: Expression, party: Party, world: () => World, evaluator: Evaluator): Cell {
+/**
+ * The key of a storage entry. Its first name is the account's variable even where an argument
+ * shadows it; any other expression is a slot.
+ */
+export function keyCell(
+  key: Expression,
+  party: Party,
+  world: () => World,
+  evaluator: Evaluator,
+): Cell {
   const selection = selectionIn(key, party);
   if (!selection) {
     const root = rootName(key);
-    if (root !== undefined && !root.startsWith('#') && !evaluator.scope.has(root) && !isConstantKey(key, party))
+    if (
+      root !== undefined &&
+      !root.startsWith('#') &&
+      !evaluator.scope.has(root) &&
+      !isConstantKey(key, party)
+    )
       throw unknownState(party, root, key);
     const raw =
-      key.kind === 'call' && key.callee.kind === 'name' ? rawCell(party, key.callee.name, key.args, evaluator) : undefined;
+      key.kind === 'call' && key.callee.kind === 'name'
+        ? rawCell(party, key.callee.name, key.args, evaluator)
+        : undefined;
     return raw ?? slotCell(party, 'storage', key, evaluator);
   }
   const { cell, selectors } = selection;
@@ -182,7 +255,11 @@ export function keyCell(key: Expression, party: Party, world: () => World, evalu
       const next = evaluator.located(part.span, () =>
         part.kind === 'member' ? evaluator.member(object, part) : evaluator.index(object, part),
       );
-      if (!isReference(next)) throw new InputError('this has no slot of its own; list the variable that holds it', part.span);
+      if (!isReference(next))
+        throw new InputError(
+          'this has no slot of its own; list the variable that holds it',
+          part.span,
+        );
       return next;
     },
     referenceTo(cell, world, evaluator.path),

@@ -1,7 +1,12 @@
 // Solidity's constants and enum members in specs.
 import { InputError } from '../../base/input-error.ts';
 import { didYouMean } from '../../base/suggest.ts';
-import { type Constant, constantNamed, constantNames, namesAfter } from '../../contract/constants.ts';
+import {
+  type Constant,
+  constantNamed,
+  constantNames,
+  namesAfter,
+} from '../../contract/constants.ts';
 import type { Contract } from '../../contract/contract.ts';
 import { ambiguityOf } from '../../contract/state-variables.ts';
 import { isTerm } from '../../contract/values.ts';
@@ -12,20 +17,29 @@ import { isDefinedBy, isReference, type Scope, type Vocabulary } from './scope.t
 import type { Expression } from './syntax.ts';
 import { UnclearNameError } from './unclear-names.ts';
 
-/** `CAP`, `Phase.Open` and `Fees.RATE` as the contract's source has them, and `V.CAP` for a declared account. */
+/**
+ * `CAP`, `Phase.Open` and `Fees.RATE` as the contract's source has them, and `V.CAP` for a declared
+ * account.
+ */
 export function constantVocabulary(
   own: () => Contract | undefined,
   contractAt: (account: string) => Contract | undefined,
 ): Vocabulary {
   const constantAt = (expression: Expression, scope: Scope): Constant | undefined => {
     const parts = dottedName(expression);
-    if (!parts || parts[0].startsWith('#') || isBuiltInConstant(parts[0]) || isDefinedBy(scope.vocabularies, parts.join('.')))
+    if (
+      !parts ||
+      parts[0].startsWith('#') ||
+      isBuiltInConstant(parts[0]) ||
+      isDefinedBy(scope.vocabularies, parts.join('.'))
+    )
       return undefined;
     const other = parts.length > 1 ? contractAt(parts[0]) : undefined;
     const [contract, names] = other ? [other, parts.slice(1)] : [own(), parts];
     // A number has no members, so one that is called `Phase` does not hide the enum.
     const bound = other ? undefined : scope.lookUp(parts[0])?.value;
-    if (!contract || (bound !== undefined && (isReference(bound) || !isTerm(bound)))) return undefined;
+    if (!contract || (bound !== undefined && (isReference(bound) || !isTerm(bound))))
+      return undefined;
     const constant = constantNamed(contract, names);
     const ambiguity = constant && ambiguityOf(contract, names[0]);
     if (ambiguity) throw new UnclearNameError(ambiguity.problem, expression.span);
@@ -42,7 +56,10 @@ export function constantVocabulary(
       const constant = constantAt(expression, scope);
       if (!constant) return undefined;
       if (constant.value === undefined)
-        throw new InputError('kact cannot compute this constant; give its value a name under `where`', expression.span);
+        throw new InputError(
+          'kact cannot compute this constant; give its value a name under `where`',
+          expression.span,
+        );
       return typeof constant.value === 'bigint' ? constant.value : Bytes.of(constant.value);
     },
     typeOf: (expression, scope) => constantAt(expression, scope)?.type,

@@ -1,6 +1,13 @@
 // The block, the transaction and the message, by the names that specs use.
 import type { Environment, Message } from '../../kernel/evm/index.ts';
-import { ADDRESSES, apply, type Int, unsignedRange, variable, WORDS } from '../../kernel/term/index.ts';
+import {
+  ADDRESSES,
+  apply,
+  type Int,
+  unsignedRange,
+  variable,
+  WORDS,
+} from '../../kernel/term/index.ts';
 import type { Scope } from './scope.ts';
 
 /** Any block and transaction. `suffix` tells apart those of one claim. */

@@ -1,4 +1,5 @@
-// The meaning of expressions. Integers are unbounded, and whatever may be undefined is collected as a check.
+// The meaning of expressions. Integers are unbounded, and whatever may be undefined is collected as
+// a check.
 import { InputError } from '../../base/input-error.ts';
 import type { Span } from '../../base/span.ts';
 import { didYouMean } from '../../base/suggest.ts';
@@ -91,7 +92,10 @@ const ARITHMETIC: Partial<Record<BinaryOperator, (a: Int, b: Int) => Int | Bool>
 };
 
 const NONZERO = { holds: (operand: Int) => ne(operand, 0n), problem: 'may divide by zero' };
-const NATURAL = { holds: (operand: Int) => ge(operand, 0n), problem: 'may have a negative exponent' };
+const NATURAL = {
+  holds: (operand: Int) => ge(operand, 0n),
+  problem: 'may have a negative exponent',
+};
 const RIGHT_OPERAND: Partial<Record<BinaryOperator, typeof NONZERO>> = {
   '/': NONZERO,
   '%': NONZERO,
@@ -106,13 +110,20 @@ const RIGHT_OPERAND: Partial<Record<BinaryOperator, typeof NONZERO>> = {
 export function either(condition: Bool, a: Value, b: Value, path: Path): Value {
   if (isTerm(a) || isTerm(b)) {
     const areConditions = isTerm(a) && isTerm(b) && isBool(a) && isBool(b);
-    return areConditions ? choose(condition, a as Bool, b as Bool) : ite(condition, toNumber(a, path), toNumber(b, path));
+    return areConditions
+      ? choose(condition, a as Bool, b as Bool)
+      : ite(condition, toNumber(a, path), toNumber(b, path));
   }
   if (isTuple(a) && isTuple(b) && a.items.length === b.items.length)
     return { ...a, items: a.items.map((item, i) => either(condition, item, b.items[i], path)) };
   if (isList(a) && isList(b))
-    return { kind: 'list', length: ite(condition, a.length, b.length), at: (i) => either(condition, a.at(i), b.at(i), path) };
-  if (!(a instanceof Bytes && b instanceof Bytes)) throw new MismatchError(`one case is ${kindOf(a)} and the other ${kindOf(b)}`);
+    return {
+      kind: 'list',
+      length: ite(condition, a.length, b.length),
+      at: (i) => either(condition, a.at(i), b.at(i), path),
+    };
+  if (!(a instanceof Bytes && b instanceof Bytes))
+    throw new MismatchError(`one case is ${kindOf(a)} and the other ${kindOf(b)}`);
   const known = path.simplify(condition);
   if (typeof known === 'boolean') return known ? a : b;
   return Bytes.window(
@@ -123,7 +134,12 @@ export function either(condition: Bool, a: Value, b: Value, path: Path): Value {
 }
 
 export const bindKey = (scope: Scope, binder: Binder, key: Int): Scope =>
-  scope.bind(binder.variable.name, key, [], 'type' in binder ? valueTypeNamed(binder.type) : undefined);
+  scope.bind(
+    binder.variable.name,
+    key,
+    [],
+    'type' in binder ? valueTypeNamed(binder.type) : undefined,
+  );
 
 export class Evaluator {
   constructor(
@@ -136,8 +152,14 @@ export class Evaluator {
     private readonly anyKeys: readonly Int[] = [],
   ) {}
 
-  /** The result of `compute` with the checks that it needs, which are not added to this evaluator's. */
-  isolated<T>(compute: (evaluator: Evaluator) => T, scope = this.scope, anyKeys = this.anyKeys): Defined<T> {
+  /**
+   * The result of `compute` with the checks that it needs, which are not added to this evaluator's.
+   */
+  isolated<T>(
+    compute: (evaluator: Evaluator) => T,
+    scope = this.scope,
+    anyKeys = this.anyKeys,
+  ): Defined<T> {
     const evaluator = new Evaluator(scope, this.path, [], true, anyKeys);
     return { value: compute(evaluator), checks: evaluator.checks };
   }
@@ -147,7 +169,13 @@ export class Evaluator {
   }
 
   private given(condition: Bool): Evaluator {
-    return new Evaluator(this.scope, this.path, this.checks, and(this.guard, condition), this.anyKeys);
+    return new Evaluator(
+      this.scope,
+      this.path,
+      this.checks,
+      and(this.guard, condition),
+      this.anyKeys,
+    );
   }
 
   check(holds: Bool, problem: string, span: Span): void {
@@ -160,28 +188,42 @@ export class Evaluator {
     return value;
   }
 
-  /** Runs `compute`, and blames the span for values that do not go together or constants that are too large. */
+  /**
+   * Runs `compute`, and blames the span for values that do not go together or constants that are
+   * too large.
+   */
   located<T>(span: Span, compute: () => T): T {
     try {
       return compute();
     } catch (error) {
       const isBadConstant =
-        error instanceof LimitError && error.constructor === LimitError && !('isReplay' in this.path && this.path.isReplay);
-      if (error instanceof UnclearNameError && !error.span) throw new UnclearNameError(error.message, span);
-      throw error instanceof MismatchError || isBadConstant ? new InputError(error.message, span) : error;
+        error instanceof LimitError &&
+        error.constructor === LimitError &&
+        !('isReplay' in this.path && this.path.isReplay);
+      if (error instanceof UnclearNameError && !error.span)
+        throw new UnclearNameError(error.message, span);
+      throw error instanceof MismatchError || isBadConstant
+        ? new InputError(error.message, span)
+        : error;
     }
   }
 
   value(expression: Expression): Value {
     const value = this.reference(expression);
-    return isReference(value) ? this.located(expression.span, () => value.read(value.place)) : value;
+    return isReference(value)
+      ? this.located(expression.span, () => value.read(value.place))
+      : value;
   }
 
   /** The value where one of the type is expected. */
   valueAs(type: DataType | undefined, expression: Expression): Value {
     return this.located(expression.span, () => {
-      if (expression.kind !== 'conditional') return withTextAs(type, this.value(expression), this.path);
-      const [condition, shared] = [this.bool(expression.condition), type ?? typeOf(expression, this.scope)];
+      if (expression.kind !== 'conditional')
+        return withTextAs(type, this.value(expression), this.path);
+      const [condition, shared] = [
+        this.bool(expression.condition),
+        type ?? typeOf(expression, this.scope),
+      ];
       return either(
         condition,
         this.given(condition).valueAs(shared, expression.ifTrue),
@@ -217,13 +259,18 @@ export class Evaluator {
   }
 
   word(value: Int, span: Span, bits = 256): Int {
-    this.check(and(ge(value, 0n), lt(value, 1n << BigInt(bits))), `may not fit in ${bits} bits`, span);
+    this.check(
+      and(ge(value, 0n), lt(value, 1n << BigInt(bits))),
+      `may not fit in ${bits} bits`,
+      span,
+    );
     return this.path.simplify(bitField(value, 0, bits));
   }
 
   /** Like `value`, but storage is not read yet. */
   reference(expression: Expression): Value | Reference {
-    if (expression.kind === 'name') for (const vocabulary of this.scope.vocabularies) vocabulary.checkName?.(expression, this);
+    if (expression.kind === 'name')
+      for (const vocabulary of this.scope.vocabularies) vocabulary.checkName?.(expression, this);
     const bound = expression.kind === 'name' ? this.scope.lookUp(expression.name) : undefined;
     if (bound) return this.use(bound);
     return this.located(expression.span, () => {
@@ -245,9 +292,16 @@ export class Evaluator {
       case 'name':
         throw this.unknown('name', expression.name, expression.span);
       case 'call':
-        throw this.unknown('function', expression.callee.kind === 'name' ? expression.callee.name : '', expression.callee.span);
+        throw this.unknown(
+          'function',
+          expression.callee.kind === 'name' ? expression.callee.name : '',
+          expression.callee.span,
+        );
       case 'wildcard':
-        throw new InputError('`_` can only stand alone, for a value that does not matter', expression.span);
+        throw new InputError(
+          '`_` can only stand alone, for a value that does not matter',
+          expression.span,
+        );
       case 'juxtaposition':
         throw new InputError('expected a comma or an operator here', expression.items[1].span);
       case 'member':
@@ -256,7 +310,9 @@ export class Evaluator {
         return this.index(this.reference(expression.object), expression);
       case 'unary':
         if (expression.operator === 'not') return not(this.bool(expression.operand));
-        return expression.operator === '-' ? negate(this.int(expression.operand)) : sub(-1n, this.int(expression.operand));
+        return expression.operator === '-'
+          ? negate(this.int(expression.operand))
+          : sub(-1n, this.int(expression.operand));
       case 'binary':
         return this.binary(expression);
       case 'conditional':
@@ -269,7 +325,10 @@ export class Evaluator {
         return listOf(
           expression.items.map((item) => this.value(item)),
           (index, items) =>
-            items.reduce((others, item, i) => either(eq(index, BigInt(i)), item, others, this.path), items[0] ?? 0n),
+            items.reduce(
+              (others, item, i) => either(eq(index, BigInt(i)), item, others, this.path),
+              items[0] ?? 0n,
+            ),
         );
     }
   }
@@ -282,17 +341,24 @@ export class Evaluator {
   member(object: Value | Reference, { member: { name, span } }: Of<'member'>): Value | Reference {
     if (isReference(object)) {
       const { place } = object;
-      const field = place.type.kind === 'struct' ? place.type.members.find((member) => member.name === name) : undefined;
+      const field =
+        place.type.kind === 'struct'
+          ? place.type.members.find((member) => member.name === name)
+          : undefined;
       if (field) return { ...object, place: memberOf(place, field) };
       if (name === 'length' && place.type.kind === 'array' && place.type.length === undefined)
         return { ...object, place: lengthPlace(place) };
       object = object.read(place);
     }
-    if (isTuple(object) && object.names.includes(name)) return object.items[object.names.indexOf(name)];
+    if (isTuple(object) && object.names.includes(name))
+      return object.items[object.names.indexOf(name)];
     const hasLength = isList(object) || object instanceof Bytes;
     if (hasLength && name === 'length') return (object as Bytes).length;
     const known = isTuple(object) ? object.names : hasLength ? ['length'] : [];
-    throw new InputError(`this is ${kindOf(object)}, with no member \`${name}\`.${didYouMean(name, known)}`, span);
+    throw new InputError(
+      `this is ${kindOf(object)}, with no member \`${name}\`.${didYouMean(name, known)}`,
+      span,
+    );
   }
 
   index(object: Value | Reference, { index, span }: Of<'index'>): Value | Reference {
@@ -300,7 +366,8 @@ export class Evaluator {
       const { place } = object;
       if (place.type.kind === 'mapping') {
         // Keys of a whole word are hashed alike, whatever their type.
-        if (isValueType(place.type.key) && place.type.key.bits < 256) refuseUnknownType(place.type.key, index.span);
+        if (isValueType(place.type.key) && place.type.key.bits < 256)
+          refuseUnknownType(place.type.key, index.span);
         const [keyType, key] = [place.type.key, this.valueAs(place.type.key, index)];
         this.check(
           this.located(index.span, () => fits(keyType, key, this.path)),
@@ -312,7 +379,13 @@ export class Evaluator {
       if (place.type.kind === 'array') {
         const position = this.int(index);
         this.check(
-          and(ge(position, 0n), le(position, place.type.length === undefined ? (WORDS.hi as bigint) : place.type.length - 1n)),
+          and(
+            ge(position, 0n),
+            le(
+              position,
+              place.type.length === undefined ? (WORDS.hi as bigint) : place.type.length - 1n,
+            ),
+          ),
           'may be out of bounds',
           span,
         );
@@ -328,34 +401,55 @@ export class Evaluator {
       object = object.read(place);
     }
     const position = this.int(index);
-    if (isTuple(object) && typeof position === 'bigint' && position >= 0n && position < object.items.length)
+    if (
+      isTuple(object) &&
+      typeof position === 'bigint' &&
+      position >= 0n &&
+      position < object.items.length
+    )
       return object.items[Number(position)];
     if (!isList(object) && !(object instanceof Bytes))
       throw new InputError(`this is ${kindOf(object)}, with no such index`, span);
     this.check(and(ge(position, 0n), lt(position, object.length)), 'may be out of bounds', span);
-    return isList(object) ? object.at(position) : bitField(object.wordAt(position, this.path), 248, 8);
+    return isList(object)
+      ? object.at(position)
+      : bitField(object.wordAt(position, this.path), 248, 8);
   }
 
-  /** Whether the number takes its value from a quantifier over a whole type, with no condition on it. */
+  /**
+   * Whether the number takes its value from a quantifier over a whole type, with no condition on
+   * it.
+   */
   private isUnlimited(position: Int): boolean {
-    return this.anyKeys.some((key) => isNode(key) && occursIn(key, position) && !occursIn(key, this.guard));
+    return this.anyKeys.some(
+      (key) => isNode(key) && occursIn(key, position) && !occursIn(key, this.guard),
+    );
   }
 
-  /** Two tuples or arrays that are written out are compared item by item, so that each pair finds its own type. */
+  /**
+   * Two tuples or arrays that are written out are compared item by item, so that each pair finds
+   * its own type.
+   */
   private equal(left: Expression, right: Expression): Bool {
-    const isWrittenOut = (left.kind === 'tuple' || left.kind === 'array') && right.kind === left.kind;
+    const isWrittenOut =
+      (left.kind === 'tuple' || left.kind === 'array') && right.kind === left.kind;
     if (isWrittenOut && left.items.length === right.items.length)
       return and(...left.items.map((item, i) => this.equal(item, right.items[i])));
     const type = commonType([left, right], this.scope);
     const [a, b] = [this.valueAs(type, left), this.valueAs(type, right)];
-    return isTerm(a) && isTerm(b) && isBool(a) && isBool(b) ? iff(a as Bool, b as Bool) : areEqual(a, b, this.path);
+    return isTerm(a) && isTerm(b) && isBool(a) && isBool(b)
+      ? iff(a as Bool, b as Bool)
+      : areEqual(a, b, this.path);
   }
 
   /** Text takes the width of the other operand. */
   private operand(expression: Expression, other: Expression): Int {
     return this.located(expression.span, () => {
       const value = this.value(expression);
-      return toOperand(isTerm(value) ? value : withTextAs(typeOf(other, this.scope), value, this.path), this.path);
+      return toOperand(
+        isTerm(value) ? value : withTextAs(typeOf(other, this.scope), value, this.path),
+        this.path,
+      );
     });
   }
 
@@ -367,7 +461,11 @@ export class Evaluator {
       if (domain) this.check(domain.holds(b), domain.problem, span);
       return arithmetic(a, b);
     }
-    if (operator === ':') return Bytes.concat(Bytes.ofInt(this.word(this.int(left), left.span, 8), 1), this.bytes(right));
+    if (operator === ':')
+      return Bytes.concat(
+        Bytes.ofInt(this.word(this.int(left), left.span, 8), 1),
+        this.bytes(right),
+      );
     if (operator === '++') return Bytes.concat(this.bytes(left), this.bytes(right));
     if (operator === '==' || operator === '=/=') {
       const areSame = this.equal(left, right);
@@ -381,12 +479,16 @@ export class Evaluator {
 
   /** How many values a binder takes, and the value at each index. */
   domain(binder: Binder): { count: Int; at: (index: Int) => Int } {
-    if ('below' in binder) return { count: this.path.simplify(this.int(binder.below)), at: (index) => index };
+    if ('below' in binder)
+      return { count: this.path.simplify(this.int(binder.below)), at: (index) => index };
     const { lo, hi } = rangeOf(valueTypeNamed(binder.type)) as { lo: bigint; hi: bigint };
     return { count: hi - lo + 1n, at: (index) => add(index, lo) };
   }
 
-  private quantified(expression: Of<'quantifier'>, [binder, ...inner]: readonly Binder[]): Int | Bool {
+  private quantified(
+    expression: Of<'quantifier'>,
+    [binder, ...inner]: readonly Binder[],
+  ): Int | Bool {
     const { quantifier, filter, body } = expression;
     if (!binder) {
       const isChosen = filter ? this.bool(filter) : true;
@@ -400,7 +502,11 @@ export class Evaluator {
       if (!results.has(index))
         results.set(
           index,
-          this.isolated((own) => own.quantified(expression, inner), bindKey(new Scope(this.scope), binder, at(index)), anyKeys),
+          this.isolated(
+            (own) => own.quantified(expression, inner),
+            bindKey(new Scope(this.scope), binder, at(index)),
+            anyKeys,
+          ),
         );
       return results.get(index)!;
     };

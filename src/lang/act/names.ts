@@ -58,12 +58,15 @@ export function boundIn(expression: Expression): Identifier[] {
 /** The name that `a.b[c].d` starts with. */
 export function rootName(expression: Expression): string | undefined {
   if (expression.kind === 'name') return expression.name;
-  return expression.kind === 'member' || expression.kind === 'index' ? rootName(expression.object) : undefined;
+  return expression.kind === 'member' || expression.kind === 'index'
+    ? rootName(expression.object)
+    : undefined;
 }
 
 /** The parts of `a.b.c`, if the expression is no more than that. */
 export function dottedName(expression: Expression): string[] | undefined {
-  if (expression.kind !== 'member') return expression.kind === 'name' ? [expression.name] : undefined;
+  if (expression.kind !== 'member')
+    return expression.kind === 'name' ? [expression.name] : undefined;
   return dottedName(expression.object)?.concat(expression.member.name);
 }
 

@@ -1,9 +1,19 @@
 import { builtInRules } from '../../../rewrite-rules/simplify/index.ts';
 import { Facts, Simplifier } from '../../kernel/logic/rewrite/index.ts';
 import type { ClaimPath, Obligation } from '../../kernel/proof/index.ts';
-import { type Bool, clamp, type Int, type Range, type SameSort, type Term } from '../../kernel/term/index.ts';
+import {
+  type Bool,
+  clamp,
+  type Int,
+  type Range,
+  type SameSort,
+  type Term,
+} from '../../kernel/term/index.ts';
 
-/** A path that knows nothing and proves nothing. Specs are run along it to find their faults and to print them. */
+/**
+ * A path that knows nothing and proves nothing. Specs are run along it to find their faults and to
+ * print them.
+ */
 export class PlainPath implements ClaimPath {
   readonly isReplay = false;
   readonly cases = [];

@@ -40,7 +40,9 @@ export interface Party {
   readonly implementation?: Int;
 }
 
-/** Where a spec finds its accounts: among those of a running call, or by adding them to a new world. */
+/**
+ * Where a spec finds its accounts: among those of a running call, or by adding them to a new world.
+ */
 export interface AccountSource {
   readonly world: World;
   /** `isFuture` is for an account that is yet to be created. */
@@ -54,21 +56,33 @@ export const storageName = (party: string): string => `#storage of ${party}`;
 export const transientName = (party: string): string => `#transient of ${party}`;
 
 const haveSameCode = (a: Contract | undefined, b: Contract | undefined): boolean =>
-  a === b || (!!a && !!b && sameBytes(a.runtime.bytes, b.runtime.bytes) && haveSameCode(a.implementation, b.implementation));
+  a === b ||
+  (!!a &&
+    !!b &&
+    sameBytes(a.runtime.bytes, b.runtime.bytes) &&
+    haveSameCode(a.implementation, b.implementation));
 
-/** Via IR solc stores an immutable as it is given, and assembly can give it with unused bits set. */
+/**
+ * Via IR solc stores an immutable as it is given, and assembly can give it with unused bits set.
+ */
 const mayHaveDirtyImmutables = ({ settings, sources }: Contract): boolean =>
-  settings?.viaIR === true && [...sources.values()].some(({ file }) => file.text === '' || file.text.includes('assembly'));
+  settings?.viaIR === true &&
+  [...sources.values()].some(({ file }) => file.text === '' || file.text.includes('assembly'));
 
 /** The storage, but with the address in the slot of ERC-1967. */
 const delegating = (storage: Store, implementation: Int): Store =>
-  Store.over((key, path) => ite(sameSlot(key, IMPLEMENTATION_SLOT, path), implementation, storage.read(key, path)));
+  Store.over((key, path) =>
+    ite(sameSlot(key, IMPLEMENTATION_SLOT, path), implementation, storage.read(key, path)),
+  );
 
 export interface SceneRules {
   readonly contracts: readonly Contract[];
   /** What the storage of an account that is there already may hold. */
   storageOf(name: string, contract: Contract): Store;
-  /** When two names may stand for one account: if they are declared with the same code, or also if neither has any yet. */
+  /**
+   * When two names may stand for one account: if they are declared with the same code, or also if
+   * neither has any yet.
+   */
   readonly mayCoincide: 'never' | 'with the same code' | 'with the same code now';
 }
 
@@ -100,14 +114,28 @@ export class Scene implements AccountSource {
     };
   }
 
-  /** Since Cancun only the transaction that creates an account can destroy it. Where that can be told, the path splits on it. */
+  /**
+   * Since Cancun only the transaction that creates an account can destroy it. Where that can be
+   * told, the path splits on it.
+   */
   worldOfAnyAge(): World {
     const { world, fork, path } = this;
-    if (!fork.destroysOnlyNewAccounts || !world.accounts.some(({ code }) => mayRun(code.opcodes, SELF_DESTRUCTS))) return world;
+    if (
+      !fork.destroysOnlyNewAccounts ||
+      !world.accounts.some(({ code }) => mayRun(code.opcodes, SELF_DESTRUCTS))
+    )
+      return world;
     const accounts = world.accounts.map((account, index) => {
       const { name } = this.parties.find((party) => party.index === index)!;
-      if (!mayRun(account.code.opcodes, DESTROYS) || path.decide(flag(`#${name} is from an earlier transaction`))) return account;
-      path.narrate(({ state }) => void state.push({ name: `${name} was created`, value: 'in this transaction' }));
+      if (
+        !mayRun(account.code.opcodes, DESTROYS) ||
+        path.decide(flag(`#${name} is from an earlier transaction`))
+      )
+        return account;
+      path.narrate(
+        ({ state }) =>
+          void state.push({ name: `${name} was created`, value: 'in this transaction' }),
+      );
       return { ...account, isNew: true };
     });
     return { ...world, accounts };
@@ -120,10 +148,19 @@ export class Scene implements AccountSource {
     if (known) return known;
     address = path.simplify(address);
     path.assume(not(isPrecompile(address, this.fork)), PROVED.protocol);
-    const twin = this.parties.find((other) => this.mayBe(other, contract, isFuture) && path.decide(eq(address, other.address)));
+    const twin = this.parties.find(
+      (other) => this.mayBe(other, contract, isFuture) && path.decide(eq(address, other.address)),
+    );
     const implementation =
-      twin?.implementation ?? (contract?.implementation && this.implementationOf(name, contract.implementation));
-    const party = { name, address, contract, index: twin?.index ?? this.accounts.length, implementation };
+      twin?.implementation ??
+      (contract?.implementation && this.implementationOf(name, contract.implementation));
+    const party = {
+      name,
+      address,
+      contract,
+      index: twin?.index ?? this.accounts.length,
+      implementation,
+    };
     this.parties.push(party);
     this.declared.set(name, party);
     if (isFuture) {
@@ -148,8 +185,13 @@ export class Scene implements AccountSource {
   private mayBe(other: Party, contract: Contract | undefined, isFuture: boolean): boolean {
     const { mayCoincide } = this.rules;
     const otherIsFuture = this.futures.has(other);
-    if (!isFuture && !otherIsFuture) return mayCoincide !== 'never' && haveSameCode(contract, other.contract);
-    return mayCoincide === 'with the same code now' && (isFuture || !contract) && (otherIsFuture || !other.contract);
+    if (!isFuture && !otherIsFuture)
+      return mayCoincide !== 'never' && haveSameCode(contract, other.contract);
+    return (
+      mayCoincide === 'with the same code now' &&
+      (isFuture || !contract) &&
+      (otherIsFuture || !other.contract)
+    );
   }
 
   private implementationOf(proxy: string, contract: Contract): Int {
@@ -163,7 +205,10 @@ export class Scene implements AccountSource {
     return this.party(name, variable(name, ADDRESSES), contract).address;
   }
 
-  /** Immutables may be anything of their type. Each owner has its own deployment of a library, which may be another's too. */
+  /**
+   * Immutables may be anything of their type. Each owner has its own deployment of a library, which
+   * may be another's too.
+   */
   linking(owner: string, user = this.declared.get(owner)?.contract): Linking {
     return {
       immutable({ name, type }) {
@@ -175,7 +220,8 @@ export class Scene implements AccountSource {
       self: () => this.declared.get(owner)?.address ?? variable(owner, ADDRESSES),
       library: (id) => {
         const name = `library ${id} of ${owner}`;
-        // Libraries that link each other have no last deployment, so the circle ends at an unknown account.
+        // Libraries that link each other have no last deployment, so the circle ends at an unknown
+        // account.
         const isCircular = owner.includes(`library ${id} of `);
         const library = isCircular ? undefined : linkedLibrary(id, user, this.rules.contracts);
         if (!this.libraries.has(name)) this.libraries.set(name, this.deploymentOf(library, name));
@@ -184,14 +230,22 @@ export class Scene implements AccountSource {
     };
   }
 
-  /** For code that a run has deployed. It has the libraries of its creator, so any deployment of each will do. */
+  /**
+   * For code that a run has deployed. It has the libraries of its creator, so any deployment of
+   * each will do.
+   */
   linkingIn(code: Code, owner: string, user: Contract, path: Path): Linking {
     return {
       ...this.linking(owner, user),
       library: (id, offset) => {
-        const linked = Bytes.concat(Bytes.zeros(12n), code.bytes.slice(BigInt(offset), 20n, path)).load(0n, path);
+        const linked = Bytes.concat(
+          Bytes.zeros(12n),
+          code.bytes.slice(BigInt(offset), 20n, path),
+        ).load(0n, path);
         const library = linkedLibrary(id, user, this.rules.contracts);
-        const isDeployed = this.parties.some(({ contract, address }) => contract === library && path.holds(eq(address, linked)));
+        const isDeployed = this.parties.some(
+          ({ contract, address }) => contract === library && path.holds(eq(address, linked)),
+        );
         return !library || isDeployed ? linked : variable(`#some deployment of ${id}`, ADDRESSES);
       },
     };
@@ -200,7 +254,9 @@ export class Scene implements AccountSource {
   private deploymentOf(library: Contract | undefined, name: string): Int {
     const address = variable(name, ADDRESSES);
     if (!library) return address;
-    const shared = this.parties.find((party) => party.contract === library && this.path.decide(eq(address, party.address)));
+    const shared = this.parties.find(
+      (party) => party.contract === library && this.path.decide(eq(address, party.address)),
+    );
     return (shared ?? this.party(name, address, library)).address;
   }
 }

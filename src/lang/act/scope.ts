@@ -48,7 +48,9 @@ export interface Vocabulary {
 export const isDefinedBy = (vocabularies: readonly Vocabulary[], name: string): boolean =>
   vocabularies.some((vocabulary) => vocabulary.defines?.(name));
 
-/** Names and their values. Inner names shadow outer ones, and all of them shadow the vocabularies. */
+/**
+ * Names and their values. Inner names shadow outer ones, and all of them shadow the vocabularies.
+ */
 export class Scope {
   private readonly bindings = new Map<string, Defined | (() => Defined)>();
   readonly vocabularies: readonly Vocabulary[];
@@ -60,7 +62,12 @@ export class Scope {
     this.vocabularies = [...vocabularies, ...(outer?.vocabularies ?? [])];
   }
 
-  bind(name: string, value: Value | Reference, checks: readonly Definedness[] = [], type?: DataType): this {
+  bind(
+    name: string,
+    value: Value | Reference,
+    checks: readonly Definedness[] = [],
+    type?: DataType,
+  ): this {
     this.bindings.set(name, { value, checks, type });
     return this;
   }

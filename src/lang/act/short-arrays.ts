@@ -1,13 +1,29 @@
-// An array's elements lie past a hash, and stay clear of all other storage only while the array is short.
-// That is proved of a contract by counting: a write sets a length to at most 2^62 slots, or to at most 2^10 more than some
-// length was before. So until 2^52 writes have been made, no array takes 2^63 slots.
+// An array's elements lie past a hash, and stay clear of all other storage only while the array is
+// short. That is proved of a contract by counting: a write sets a length to at most 2^62 slots, or
+// to at most 2^10 more than some length was before. So until 2^52 writes have been made, no array
+// takes 2^63 slots.
 import { withEffects } from '../../../rewrite-rules/evm/row.ts';
 import { unknownValue } from '../../contract/abi-encoding.ts';
 import type { Contract, StorageField, StorageType } from '../../contract/contract.ts';
 import { isValueType, slotsOf } from '../../contract/storage-layout.ts';
 import { placesAt } from '../../contract/storage-lookup.ts';
-import { entryOf, isInItsArray, memberOf, type Place, placeOf } from '../../contract/storage-place.ts';
-import { type Machine, type Path, PROVED, type Reason, sameSlot, STANDING, Store, Stuck } from '../../kernel/evm/index.ts';
+import {
+  entryOf,
+  isInItsArray,
+  memberOf,
+  type Place,
+  placeOf,
+} from '../../contract/storage-place.ts';
+import {
+  type Machine,
+  type Path,
+  PROVED,
+  type Reason,
+  sameSlot,
+  STANDING,
+  Store,
+  Stuck,
+} from '../../kernel/evm/index.ts';
 import {
   add,
   and,
@@ -33,7 +49,9 @@ const MOST_SLOTS_AT_ONCE = HASH_GAP / 4n;
 const MOST_GROWTH = 1n << 10n;
 
 const hasLength = (type: StorageType): boolean =>
-  type.kind === 'bytes' || type.kind === 'string' || (type.kind === 'array' && type.length === undefined);
+  type.kind === 'bytes' ||
+  type.kind === 'string' ||
+  (type.kind === 'array' && type.length === undefined);
 
 function partsOf(type: StorageType): StorageType[] {
   if (type.kind === 'mapping') return [type.value];
@@ -47,16 +65,29 @@ function holdsLengths(types: readonly StorageType[]): boolean {
   return [...reached].some(hasLength);
 }
 
-/** That the array or string whose own slot holds the word is no longer than this. A string is measured in bytes. */
+/**
+ * That the array or string whose own slot holds the word is no longer than this. A string is
+ * measured in bytes.
+ */
 function takesAtMost(slots: Int, type: StorageType, word: Int): Bool {
   if (type.kind === 'array') return le(mul(word, slotsOf(type.element)), slots);
   return implies(eq(mod(word, 2n), 1n), le(div(word, 2n), slots));
 }
 
 /** Tells the path that the word, if its slot holds a length, is short. */
-function learnLength(slot: Int, word: Int, bound: Int, layout: readonly StorageField[], path: Path, reason: Reason): void {
+function learnLength(
+  slot: Int,
+  word: Int,
+  bound: Int,
+  layout: readonly StorageField[],
+  path: Path,
+  reason: Reason,
+): void {
   for (const place of placesAt(layout, slot, path).filter(({ type }) => hasLength(type)))
-    path.learn(implies(and(place.when, isInItsArray(place)), takesAtMost(bound, place.type, word)), reason);
+    path.learn(
+      implies(and(place.when, isInItsArray(place)), takesAtMost(bound, place.type, word)),
+      reason,
+    );
 }
 
 /** The places that hold a length, with a variable for each key and index. */
@@ -66,25 +97,44 @@ function lengthPlaces(place: Place, path: Path, outer: readonly StorageType[] = 
   if (outer.includes(type)) throw new Stuck('its storage holds a type that holds itself');
   const name = `any key of a length ${outer.length}`;
   const inner = (part: Place): Place[] => lengthPlaces(part, path, [...outer, type]);
-  if (type.kind === 'struct') return type.members.flatMap((member) => inner(memberOf(place, member)));
+  if (type.kind === 'struct')
+    return type.members.flatMap((member) => inner(memberOf(place, member)));
   if (type.kind === 'mapping')
     return inner(
-      entryOf(place, unknownValue(type.key, `${name} ${type.key.kind}${isValueType(type.key) ? type.key.bits : ''}`), path),
+      entryOf(
+        place,
+        unknownValue(
+          type.key,
+          `${name} ${type.key.kind}${isValueType(type.key) ? type.key.bits : ''}`,
+        ),
+        path,
+      ),
     );
   if (type.kind !== 'array') return [place];
   const count = type.length ?? MOST_SLOTS / slotsOf(type.element) + 1n;
-  const elements = inner(entryOf(place, variable(`${name} below ${count}`, { lo: 0n, hi: count - 1n }), path));
+  const elements = inner(
+    entryOf(place, variable(`${name} below ${count}`, { lo: 0n, hi: count - 1n }), path),
+  );
   return type.length === undefined ? [place, ...elements] : elements;
 }
 
 function watchingLengths(layout: readonly StorageField[]): Watch {
   /** The most that any length has been so far. */
-  const longest = variable('the longest length', { lo: MOST_SLOTS_AT_ONCE, hi: MOST_SLOTS - MOST_GROWTH });
+  const longest = variable('the longest length', {
+    lo: MOST_SLOTS_AT_ONCE,
+    hi: MOST_SLOTS - MOST_GROWTH,
+  });
   const checkWrite = (slot: Int, word: Int, { path }: Machine): void => {
     for (const place of layout.flatMap((field) => lengthPlaces(placeOf(field), path))) {
       const isThere = sameSlot(path.simplify(place.slot), slot, path);
-      const isShortString = (): boolean => place.type.kind !== 'array' && isEven(word, (term) => path.range(term));
-      if (isThere === false || isShortString() || path.holds(implies(isThere, takesAtMost(longest, place.type, word)))) continue;
+      const isShortString = (): boolean =>
+        place.type.kind !== 'array' && isEven(word, (term) => path.range(term));
+      if (
+        isThere === false ||
+        isShortString() ||
+        path.holds(implies(isThere, takesAtMost(longest, place.type, word)))
+      )
+        continue;
       if (!path.holds(implies(isThere, takesAtMost(add(longest, MOST_GROWTH), place.type, word))))
         throw new Stuck(`a write may give \`${place.steps[0] as string}\` any length`);
       path.relyOn(STANDING.writes);
@@ -112,10 +162,17 @@ function watchingLengths(layout: readonly StorageField[]): Watch {
 }
 
 const arraysStayShort = perContract((contract, context) =>
-  surveyGoal(`the arrays of ${contract.name} stay short`, contract, watchingLengths(contract.storage!), context),
+  surveyGoal(
+    `the arrays of ${contract.name} stay short`,
+    contract,
+    watchingLengths(contract.storage!),
+    context,
+  ),
 );
 
-/** A storage that holds anything, but for arrays that are longer than the contract can make them. */
+/**
+ * A storage that holds anything, but for arrays that are longer than the contract can make them.
+ */
 export function unknownStorage(name: string, contract: Contract, context: SpecContext): Store {
   const { storage: layout = [] } = contract;
   if (!holdsLengths(layout.map(({ type }) => type))) return Store.unknown(name);

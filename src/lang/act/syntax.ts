@@ -1,6 +1,9 @@
 import type { Span } from '../../base/span.ts';
 
-/** Each operator has one name here, whichever way it was spelled: `+` and `+Int`, `and` and `andBool`. */
+/**
+ * Each operator has one name here, whichever way it was spelled: `+` and `+Int`, `and` and
+ * `andBool`.
+ */
 export type BinaryOperator =
   | '+'
   | '-'
@@ -63,8 +66,18 @@ export type Expression = { readonly span: Span } & (
   | { readonly kind: 'index'; readonly object: Expression; readonly index: Expression }
   | { readonly kind: 'call'; readonly callee: Expression; readonly args: readonly Expression[] }
   | { readonly kind: 'unary'; readonly operator: '-' | 'not' | '~'; readonly operand: Expression }
-  | { readonly kind: 'binary'; readonly operator: BinaryOperator; readonly left: Expression; readonly right: Expression }
-  | { readonly kind: 'conditional'; readonly condition: Expression; readonly ifTrue: Expression; readonly ifFalse: Expression }
+  | {
+      readonly kind: 'binary';
+      readonly operator: BinaryOperator;
+      readonly left: Expression;
+      readonly right: Expression;
+    }
+  | {
+      readonly kind: 'conditional';
+      readonly condition: Expression;
+      readonly ifTrue: Expression;
+      readonly ifFalse: Expression;
+    }
   | {
       readonly kind: 'quantifier';
       readonly quantifier: 'forall' | 'exists' | 'sum';
@@ -85,7 +98,10 @@ export interface Rewrite {
   readonly span: Span;
 }
 
-/** `key |-> before => after`, or for many keys at once `forall(who : address, key |-> before => after)`. */
+/**
+ * `key |-> before => after`, or for many keys at once
+ * `forall(who : address, key |-> before => after)`.
+ */
 export interface StorageEntry extends Rewrite {
   readonly binders: readonly Binder[];
   readonly key: Expression;
@@ -118,7 +134,10 @@ export type GasSyntax = { readonly span: Span } & (
   | { readonly kind: 'rewrite'; readonly before: Expression; readonly after: Expression }
 );
 
-/** A line under `reverts`: `Error("text")`, `Panic(0x11)`, `Custom(a, b)` or a string, then maybe `if condition`. */
+/**
+ * A line under `reverts`: `Error("text")`, `Panic(0x11)`, `Custom(a, b)` or a string, then maybe
+ * `if condition`.
+ */
 export interface RevertSyntax {
   readonly reason: Expression;
   readonly condition?: Expression;
@@ -238,7 +257,10 @@ export interface CallParties {
 
 export interface CallStep extends CallParties {
   readonly kind: 'call';
-  /** `call` drops the runs that revert, `try` keeps them, `must` claims that there are none, `reverts` that there are no others. */
+  /**
+   * `call` drops the runs that revert, `try` keeps them, `must` claims that there are none,
+   * `reverts` that there are no others.
+   */
   readonly mode: 'call' | 'try' | 'must' | 'reverts';
   /** The first name before `:= try`. */
   readonly success?: Identifier;
@@ -250,7 +272,10 @@ export interface CallStep extends CallParties {
 
 export interface AnyCallStep extends CallParties {
   readonly kind: 'callAny';
-  readonly filter?: { readonly kind: 'only' | 'except'; readonly functions: readonly FunctionReference[] };
+  readonly filter?: {
+    readonly kind: 'only' | 'except';
+    readonly functions: readonly FunctionReference[];
+  };
 }
 
 export type Step = { readonly span: Span } & (
@@ -281,10 +306,16 @@ export interface Ghost extends Titled {
   readonly kind: 'ghost';
   readonly initially?: Expression;
   /** The `on change` sections. */
-  readonly hooks: readonly { readonly place: Expression; readonly updates: readonly GhostUpdate[] }[];
+  readonly hooks: readonly {
+    readonly place: Expression;
+    readonly updates: readonly GhostUpdate[];
+  }[];
 }
 
-/** What stands in for calls to unknown code, or for an internal function. Its declarations are new at each call. */
+/**
+ * What stands in for calls to unknown code, or for an internal function. Its declarations are new
+ * at each call.
+ */
 export interface Summary extends Titled {
   readonly kind: 'summary';
   /** Empty for one that speaks of every call to unknown code. */
@@ -299,4 +330,5 @@ export interface Summary extends Titled {
 
 export type Spec = Behaviour | Invariant | Property | Ghost | Summary;
 
-export const isBehaviour = (spec: Spec): spec is Behaviour => spec.kind === 'behaviour' || spec.kind === 'failure';
+export const isBehaviour = (spec: Spec): spec is Behaviour =>
+  spec.kind === 'behaviour' || spec.kind === 'failure';

@@ -1,4 +1,5 @@
-// Text that meets a `bytesN` is padded to N bytes. A number does not say what N is, so that is taken from declared types.
+// Text that meets a `bytesN` is padded to N bytes. A number does not say what N is, so that is
+// taken from declared types.
 import type { AbiType, StorageType } from '../../contract/contract.ts';
 import { isValueType } from '../../contract/storage-layout.ts';
 import { isList, isTuple, toNumber, type Value } from '../../contract/values.ts';
@@ -31,24 +32,32 @@ export function typeOf(expression: Expression, scope: Scope): DataType | undefin
     const type = vocabulary.typeOf?.(expression, scope);
     if (type) return type;
   }
-  if (expression.kind === 'conditional') return commonType([expression.ifTrue, expression.ifFalse], scope);
+  if (expression.kind === 'conditional')
+    return commonType([expression.ifTrue, expression.ifFalse], scope);
   if (expression.kind !== 'member' && expression.kind !== 'index') return undefined;
   const whole = typeOf(expression.object, scope);
   if (expression.kind === 'member') {
-    return (whole?.kind === 'struct' ? whole.members : membersOf(whole)).find(({ name }) => name === expression.member.name)
-      ?.type;
+    return (whole?.kind === 'struct' ? whole.members : membersOf(whole)).find(
+      ({ name }) => name === expression.member.name,
+    )?.type;
   }
   if (whole?.kind === 'mapping') return whole.value;
   if (whole?.kind === 'array') return whole.element;
   if (whole?.kind === 'bytes' || whole?.kind === 'string') return { kind: 'fixedBytes', bits: 8 };
-  return expression.index.kind === 'number' ? membersOf(whole)[Number(expression.index.value)]?.type : undefined;
+  return expression.index.kind === 'number'
+    ? membersOf(whole)[Number(expression.index.value)]?.type
+    : undefined;
 }
 
 /** The value with a number for each text that stands where the type has a word. */
 export function withTextAs(type: DataType | undefined, value: Value, path: Path): Value {
   if (!type) return value;
   if (value instanceof Bytes) return isValueType(type) ? toNumber(value, path, type.bits) : value;
-  if (isTuple(value)) return { ...value, items: value.items.map((item, i) => withTextAs(membersOf(type)[i]?.type, item, path)) };
+  if (isTuple(value))
+    return {
+      ...value,
+      items: value.items.map((item, i) => withTextAs(membersOf(type)[i]?.type, item, path)),
+    };
   return isList(value) && type.kind === 'array'
     ? { ...value, at: (index) => withTextAs(type.element, value.at(index), path) }
     : value;

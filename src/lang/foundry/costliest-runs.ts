@@ -1,6 +1,14 @@
-// A proof takes gas to suffice. forge does not, so the runs that look costliest are made with the gas that it gives.
+// A proof takes gas to suffice. forge does not, so the runs that look costliest are made with the
+// gas that it gives.
 import { stateOf } from '../../../rewrite-rules/cheatcodes/index.ts';
-import { ConcretePath, InfeasiblePath, type Machine, type Path, run, Stuck } from '../../kernel/evm/index.ts';
+import {
+  ConcretePath,
+  InfeasiblePath,
+  type Machine,
+  type Path,
+  run,
+  Stuck,
+} from '../../kernel/evm/index.ts';
 import { TimeoutError } from '../../kernel/logic/smt/index.ts';
 import type { Knowledge, SymbolicPath } from '../../kernel/proof/index.ts';
 import {
@@ -34,7 +42,9 @@ interface Passing {
   readonly begin: (path: Path) => Machine;
 }
 
-/** Values on which the test fails with real gas. There are none if it would take too long to tell. */
+/**
+ * Values on which the test fails with real gas. There are none if it would take too long to tell.
+ */
 export interface CostlyRun {
   readonly model?: Model;
 }
@@ -51,10 +61,15 @@ function largestModel({ knowledge, inputs }: Passing): Model | undefined {
   return inputs.flatMap(unknownsOf).reduce(enlarged, shrink(answer.model, knowledge.conditions));
 }
 
-/** Memory need not grow with the inputs: it may be their remainder, say. Lengths of arguments are the caller's to pay for. */
+/**
+ * Memory need not grow with the inputs: it may be their remainder, say. Lengths of arguments are
+ * the caller's to pay for.
+ */
 function roomiestModel({ knowledge, inputs, memorySizes }: Passing): Model | undefined {
   const unknowns = new Set(inputs.flatMap(unknownsOf));
-  const sizes = memorySizes.filter((size) => unknownsOf(size).every((unknown) => unknowns.has(unknown)));
+  const sizes = memorySizes.filter((size) =>
+    unknownsOf(size).every((unknown) => unknowns.has(unknown)),
+  );
   for (const words of sizes.length > 0 ? LARGE_MEMORIES : []) {
     const answer = knowledge.allows(any(sizes.map((size) => gt(size, words))), 'quick');
     if (answer.kind === 'sat') return answer.model;
@@ -62,7 +77,10 @@ function roomiestModel({ knowledge, inputs, memorySizes }: Passing): Model | und
   return undefined;
 }
 
-function attempt(passing: Passing, modelOf: (passing: Passing) => Model | undefined): CostlyRun | undefined {
+function attempt(
+  passing: Passing,
+  modelOf: (passing: Passing) => Model | undefined,
+): CostlyRun | undefined {
   try {
     const model = modelOf(passing);
     if (!model) return undefined;
@@ -72,7 +90,8 @@ function attempt(passing: Passing, modelOf: (passing: Passing) => Model | undefi
     return endingOf(machine, machine.path).kind === 'passes' ? undefined : { model };
   } catch (error) {
     if (error instanceof TimeoutError) return {};
-    if (error instanceof InfeasiblePath || error instanceof Stuck || error instanceof LimitError) return undefined;
+    if (error instanceof InfeasiblePath || error instanceof Stuck || error instanceof LimitError)
+      return undefined;
     throw error;
   }
 }
@@ -82,17 +101,29 @@ export class CostliestRuns {
 
   /** `begin` makes the call that has led to `end` again, on another path. */
   note(end: Machine, path: SymbolicPath, inputs: readonly Term[], begin: Passing['begin']): void {
-    const slots = end.world.accounts.reduce((count, { storage }) => count + storage.writtenKeys().length, 0);
+    const slots = end.world.accounts.reduce(
+      (count, { storage }) => count + storage.writtenKeys().length,
+      0,
+    );
     const { lo, hi } = path.range(end.outcome!.gasUsed);
     const counted = [lo, hi].filter((bound) => typeof bound === 'bigint').reduce(greatest, 0n);
     const { memorySizes } = stateOf(end);
-    const passing = { estimate: counted + GAS_PER_SLOT * BigInt(slots), knowledge: path.knowledge, inputs, memorySizes, begin };
-    this.costliest = [...this.costliest, passing].sort((a, b) => Number(b.estimate - a.estimate)).slice(0, MAX_RUNS);
+    const passing = {
+      estimate: counted + GAS_PER_SLOT * BigInt(slots),
+      knowledge: path.knowledge,
+      inputs,
+      memorySizes,
+      begin,
+    };
+    this.costliest = [...this.costliest, passing]
+      .sort((a, b) => Number(b.estimate - a.estimate))
+      .slice(0, MAX_RUNS);
   }
 
   firstToFail(): CostlyRun | undefined {
     return this.costliest.reduce<CostlyRun | undefined>(
-      (found, passing) => found ?? attempt(passing, largestModel) ?? attempt(passing, roomiestModel),
+      (found, passing) =>
+        found ?? attempt(passing, largestModel) ?? attempt(passing, roomiestModel),
       undefined,
     );
   }

@@ -12,7 +12,10 @@ export interface Test {
   readonly mustFail: boolean;
 }
 
-/** The names that a command takes for tests, and the names that make a test contract of one among the code under test. */
+/**
+ * The names that a command takes for tests, and the names that make a test contract of one among
+ * the code under test.
+ */
 export interface TestNames {
   readonly any: RegExp;
   readonly sure: RegExp;
@@ -27,13 +30,17 @@ export const FUZZED_NAMES: TestNames = {
   sure: /^(test|invariant_|setUp$|IS_TEST$)/,
 };
 
-export const isInvariant = ({ name }: AbiFunction): boolean => /^(invariant|statefulFuzz)/.test(name);
+export const isInvariant = ({ name }: AbiFunction): boolean =>
+  /^(invariant|statefulFuzz)/.test(name);
 export const isTable = ({ name }: AbiFunction): boolean => name.startsWith('table');
 
 /** forge runs a table test on the values of its first parameter's fixture. */
 function hasFixture({ inputs }: AbiFunction, { abi }: Contract): boolean {
   const plain = (name: string): string => name.replaceAll('_', '').toLowerCase();
-  return inputs.length > 0 && abi.functions.some(({ name }) => plain(name) === `fixture${plain(inputs[0].name)}`);
+  return (
+    inputs.length > 0 &&
+    abi.functions.some(({ name }) => plain(name) === `fixture${plain(inputs[0].name)}`)
+  );
 }
 
 /** To Kontrol any revert is a failure, whatever the test's prefix. */
@@ -45,10 +52,18 @@ export const asInKontrol = (test: Test): Test => ({
 
 /** forge leaves out a contract that it could not deploy. */
 function isDeployable({ isOwn, kind, abi, creation }: Contract): boolean {
-  return isOwn && kind === 'contract' && abi.constructorInputs.length === 0 && Boolean(creation?.bytes.length);
+  return (
+    isOwn &&
+    kind === 'contract' &&
+    abi.constructorInputs.length === 0 &&
+    Boolean(creation?.bytes.length)
+  );
 }
 
-/** In the code under test, which `isSource` tells, a name such as `checkUpkeep` does not make a test, unless that is where the project keeps them all. */
+/**
+ * In the code under test, which `isSource` tells, a name such as `checkUpkeep` does not make a
+ * test, unless that is where the project keeps them all.
+ */
 export function findTests(
   contracts: readonly Contract[],
   isSource: (contract: Contract) => boolean,
@@ -56,15 +71,23 @@ export function findTests(
 ): Test[] {
   const testsOf = (contract: Contract): AbiFunction[] =>
     contract.abi.functions.filter(
-      (abi) => any.test(abi.name) && (isTable(abi) ? hasFixture(abi, contract) : !isInvariant(abi) || abi.inputs.length === 0),
+      (abi) =>
+        any.test(abi.name) &&
+        (isTable(abi) ? hasFixture(abi, contract) : !isInvariant(abi) || abi.inputs.length === 0),
     );
   const isSure = ({ abi }: Contract): boolean => abi.functions.some(({ name }) => sure.test(name));
-  const candidates = contracts.filter((contract) => isDeployable(contract) && testsOf(contract).length > 0);
+  const candidates = contracts.filter(
+    (contract) => isDeployable(contract) && testsOf(contract).length > 0,
+  );
   const keepsTestsInSource = candidates.some(isSure) && candidates.every(isSource);
-  const suites = candidates.filter((contract) => keepsTestsInSource || !isSource(contract) || isSure(contract));
+  const suites = candidates.filter(
+    (contract) => keepsTestsInSource || !isSource(contract) || isSure(contract),
+  );
   return suites.flatMap((contract) => {
     const tests = testsOf(contract);
-    const owner = suites.some((other) => other !== contract && other.name === contract.name) ? contract.id : contract.name;
+    const owner = suites.some((other) => other !== contract && other.name === contract.name)
+      ? contract.id
+      : contract.name;
     return tests.map((abi): Test => ({
       contract,
       abi,

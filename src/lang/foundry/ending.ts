@@ -15,7 +15,9 @@ import { type Bytes, findAccount, type Machine, type Path, Stuck } from '../../k
 import { and, any, eq, ge, ne } from '../../kernel/term/index.ts';
 
 /** Any halt that is no failed assertion counts as a revert. */
-export type Ending = { readonly kind: 'passes' | 'reverts' } | { readonly kind: 'fails'; readonly failure: Failure };
+export type Ending =
+  | { readonly kind: 'passes' | 'reverts' }
+  | { readonly kind: 'fails'; readonly failure: Failure };
 
 /** The panics that count as failures beside that of `assert`. */
 export type PanicCodes = readonly bigint[] | 'all';
@@ -30,21 +32,29 @@ function failureIn(output: Bytes, panicCodes: PanicCodes, path: Path): Failure |
   if (path.decide(and(ge(output.length, 36n), hasSelector(output, PANIC, path)))) {
     const code = output.load(4n, path);
     if (path.decide(eq(code, 1n))) return FAILED_ASSERTION;
-    const isListed = panicCodes === 'all' || path.decide(any(panicCodes.map((listed) => eq(code, listed))));
+    const isListed =
+      panicCodes === 'all' || path.decide(any(panicCodes.map((listed) => eq(code, listed))));
     return isListed ? { statement: NO_LISTED_PANIC } : undefined;
   }
   const text = errorText(output, path);
-  return text && path.decide(startsWith(text, ASSERTION_FAILED, path)) ? FAILED_ASSERTION : undefined;
+  return text && path.decide(startsWith(text, ASSERTION_FAILED, path))
+    ? FAILED_ASSERTION
+    : undefined;
 }
 
 function asCounted(end: Machine, path: Path, panicCodes: PanicCodes): Ending {
   const { status, output } = end.outcome!;
   const { failure, hasFailed, isPassingOnInvalid } = stateOf(end);
-  const failed = (reported: Failure = FAILED_ASSERTION): Ending => ({ kind: 'fails', failure: reported });
+  const failed = (reported: Failure = FAILED_ASSERTION): Ending => ({
+    kind: 'fails',
+    failure: reported,
+  });
   if (hasFailed) return failed(failure);
   if (status === 'success') {
     const { storage } = end.world.accounts[findAccount(end.world, VM, path)];
-    return path.decide(ne(storage.read(FAILED_SLOT, path), 0n)) ? failed(failure) : { kind: 'passes' };
+    return path.decide(ne(storage.read(FAILED_SLOT, path), 0n))
+      ? failed(failure)
+      : { kind: 'passes' };
   }
   if (isPassingOnInvalid) return failed();
   if (failure && path.decide(hasSelector(output, CHEATCODE_ERROR, path))) return failed(failure);

@@ -1,5 +1,13 @@
-// The accounts that a test contract finds, as forge arranges them before its constructor and after it.
-import { CREATE2_FACTORY, factoryCode, STAND_IN, SVM, VM, VM_CODE } from '../../../rewrite-rules/cheatcodes/index.ts';
+// The accounts that a test contract finds, as forge arranges them before its constructor and after
+// it.
+import {
+  CREATE2_FACTORY,
+  factoryCode,
+  STAND_IN,
+  SVM,
+  VM,
+  VM_CODE,
+} from '../../../rewrite-rules/cheatcodes/index.ts';
 import {
   type Account,
   closedWorld,
@@ -24,8 +32,8 @@ const withAll = (store: Store, keys: readonly bigint[], value: bigint): Store =>
   keys.reduce((changed, key) => changed.set(key, value), store);
 
 /**
- * Every account is a case for each symbolic address that is called, so Halmos's is there only if some code names it, and
- * so is forge's factory in a prover's test.
+ * Every account is a case for each symbolic address that is called, so Halmos's is there only if
+ * some code names it, and so is forge's factory in a prover's test.
  */
 export function firstWorld(
   suite: bigint,
@@ -41,11 +49,17 @@ export function firstWorld(
     ...(hasFactory ? [newAccount(CREATE2_FACTORY, factoryCode())] : []),
     ...libraries,
   ]);
-  const nonces = libraries.reduce((counts, { address }) => counts.set(address, 1n), Store.zeros.set(sender, 1n));
+  const nonces = libraries.reduce(
+    (counts, { address }) => counts.set(address, 1n),
+    Store.zeros.set(sender, 1n),
+  );
   return {
     ...world,
     nonces: libraries.length > 0 ? nonces.set(LIBRARY_DEPLOYER, BigInt(libraries.length)) : nonces,
-    balances: withAll(Store.zeros, deployersOf(settings), followsForge ? MAX_WORD : balance).set(suite, balance),
+    balances: withAll(Store.zeros, deployersOf(settings), followsForge ? MAX_WORD : balance).set(
+      suite,
+      balance,
+    ),
   };
 }
 
@@ -61,7 +75,8 @@ export function afterConstructor(settings: TestSettings): Extension {
     return: [
       {
         name: 'return.deployed',
-        when: ({ message }, { frame }) => !frame && message.kind === 'create' && settings.followsForge,
+        when: ({ message }, { frame }) =>
+          !frame && message.kind === 'create' && settings.followsForge,
         effect: (outcome, { world, path }) => {
           const balances = withAll(world.balances, deployersOf(settings), settings.balance);
           return { outcome, world: withFactory({ ...world, balances }, path) };

@@ -17,7 +17,9 @@ function codeEndsIn(file: SourceFile): number[] {
   if (!codeEnds.has(file))
     codeEnds.set(
       file,
-      [...file.text.matchAll(COMMENT_OR_CODE)].flatMap(({ 1: code, index }) => (code ? [index + code.length] : [])),
+      [...file.text.matchAll(COMMENT_OR_CODE)].flatMap(({ 1: code, index }) =>
+        code ? [index + code.length] : [],
+      ),
     );
   return codeEnds.get(file)!;
 }
@@ -36,53 +38,89 @@ export type Scope = 'contract' | 'function';
 const isMentioned = ({ contract }: Test, mark: string): boolean =>
   [...contract.sources.values()].some(({ file }) => file.text.includes(mark));
 
-/** Those above the test's contract, then those above its function. None if no source has the `mark` that is sought. */
+/**
+ * Those above the test's contract, then those above its function. None if no source has the `mark`
+ * that is sought.
+ */
 export function commentsOn(test: Test, mark: string): Span[] {
   const { contract, abi } = test;
   const definition = isMentioned(test, mark) ? contract.definition() : undefined;
   if (!definition) return [];
-  const own = definitionOf(contract, abi) ?? nodesIn(definition, 'nodes').find(({ name }) => name === abi.name);
+  const own =
+    definitionOf(contract, abi) ??
+    nodesIn(definition, 'nodes').find(({ name }) => name === abi.name);
   return [definition, own].flatMap((declaration) => commentsAbove(test, declaration) ?? []);
 }
 
-/** forge reads doc comments only, goes by a function's name alone, and does not look into base contracts. */
+/**
+ * forge reads doc comments only, goes by a function's name alone, and does not look into base
+ * contracts.
+ */
 function commentsForForge(test: Test, scope: Scope): Span[] {
   const definition = isMentioned(test, 'forge-config:') ? test.contract.definition() : undefined;
   if (!definition) return [];
-  const functions = scope === 'function' ? nodesIn(definition, 'nodes').filter(({ name }) => name === test.abi.name) : [];
+  const functions =
+    scope === 'function'
+      ? nodesIn(definition, 'nodes').filter(({ name }) => name === test.abi.name)
+      : [];
   return [definition, ...functions]
     .flatMap((declaration) => commentsAbove(test, declaration) ?? [])
     .flatMap(({ file, start, end }) =>
       [...file.text.slice(start, end).matchAll(COMMENT_OR_CODE)]
         .filter(([comment]) => DOC_COMMENT.test(comment))
-        .map(({ 0: comment, index }) => ({ file, start: start + index, end: start + index + comment.length })),
+        .map(({ 0: comment, index }) => ({
+          file,
+          start: start + index,
+          end: start + index + comment.length,
+        })),
     );
 }
 
-/** By `profile.section.key`. What stands above the function overrides what stands above its contract. */
+/**
+ * By `profile.section.key`. What stands above the function overrides what stands above its
+ * contract.
+ */
 function inlineConfig(test: Test, scope: Scope = 'function'): Map<string, Datum> {
   return new Map(
     commentsForForge(test, scope).flatMap(({ file, start, end }) =>
-      [...file.text.slice(start, end).matchAll(/forge-config:[ \t]*(.*?)[ \t]*(?:\*\/|$)/gm)].map((line): [string, Datum] => {
-        const span = { file, start: start + line.index, end: start + line.index + line[0].length };
-        const [, key, text] = /^([\w.-]+)\s*=\s*(\S.*)$/.exec(line[1]) ?? [];
-        if (key === undefined) throw new InputError('expected a setting such as `default.fuzz.runs = 1000`', span);
-        const value = /^\d[\d_]*$/.test(text)
-          ? Number(text.replaceAll('_', ''))
-          : /^(true|false)$/.test(text)
-            ? text === 'true'
-            : text.replace(/^["']|["']$/g, '');
-        return [key.replaceAll('-', '_'), new Datum(value, () => span)];
-      }),
+      [...file.text.slice(start, end).matchAll(/forge-config:[ \t]*(.*?)[ \t]*(?:\*\/|$)/gm)].map(
+        (line): [string, Datum] => {
+          const span = {
+            file,
+            start: start + line.index,
+            end: start + line.index + line[0].length,
+          };
+          const [, key, text] = /^([\w.-]+)\s*=\s*(\S.*)$/.exec(line[1]) ?? [];
+          if (key === undefined)
+            throw new InputError('expected a setting such as `default.fuzz.runs = 1000`', span);
+          const value = /^\d[\d_]*$/.test(text)
+            ? Number(text.replaceAll('_', ''))
+            : /^(true|false)$/.test(text)
+              ? text === 'true'
+              : text.replace(/^["']|["']$/g, '');
+          return [key.replaceAll('-', '_'), new Datum(value, () => span)];
+        },
+      ),
     ),
   );
 }
 
 /** Finds what `forge-config:` comments say of a test, by a key such as `fuzz.runs`. */
-export function inlineSettings(test: Test, profileName: string, scope?: Scope): (key: string) => Datum | undefined {
+export function inlineSettings(
+  test: Test,
+  profileName: string,
+  scope?: Scope,
+): (key: string) => Datum | undefined {
   const inline = inlineConfig(test, scope);
-  return (key) => [profileName, 'default'].map((name) => inline.get(`${name.replaceAll('-', '_')}.${key}`)).find(Boolean);
+  return (key) =>
+    [profileName, 'default']
+      .map((name) => inline.get(`${name.replaceAll('-', '_')}.${key}`))
+      .find(Boolean);
 }
 
-/** The keys and sections, such as `fuzz`, that `forge-config:` comments set for a test in any profile. */
-export const inlineKeys = (test: Test): string[] => [...inlineConfig(test).keys()].map((key) => key.split('.')[1] ?? key);
+/**
+ * The keys and sections, such as `fuzz`, that `forge-config:` comments set for a test in any
+ * profile.
+ */
+export const inlineKeys = (test: Test): string[] =>
+  [...inlineConfig(test).keys()].map((key) => key.split('.')[1] ?? key);

@@ -3,7 +3,16 @@ import type { TestRules } from '../../../rewrite-rules/cheatcodes/index.ts';
 import { utf8ToBytes } from '../../base/bytes.ts';
 import { asked, type Environment } from '../../kernel/evm/index.ts';
 import type { NamedValue } from '../../kernel/proof/index.ts';
-import { apply, type Int, isConstant, keccakBytes, type Symbol, variable, WORDS, wordsToHex } from '../../kernel/term/index.ts';
+import {
+  apply,
+  type Int,
+  isConstant,
+  keccakBytes,
+  type Symbol,
+  variable,
+  WORDS,
+  wordsToHex,
+} from '../../kernel/term/index.ts';
 import type { PanicCodes } from './ending.ts';
 
 type BlockValues = Omit<Environment, 'origin' | 'gasLimit' | 'blockHash' | 'blobHash'>;
@@ -16,7 +25,9 @@ export interface TestSettings extends BlockValues, TestRules {
   /** By default the compiler's target. */
   readonly fork?: string;
   readonly panicCodes?: PanicCodes;
-  /** What differs in the constructor and `setUp`, which a comment on a test function does not reach. */
+  /**
+   * What differs in the constructor and `setUp`, which a comment on a test function does not reach.
+   */
   readonly inSetUp?: Partial<TestSettings>;
 }
 
@@ -45,7 +56,8 @@ export const FORGE_DEFAULTS: TestSettings = {
   createsThroughFactory: false,
 };
 
-const between = (name: string, low: bigint, high: bigint): Int => variable(name, { lo: (1n << low) + 1n, hi: (1n << high) - 1n });
+const between = (name: string, low: bigint, high: bigint): Int =>
+  variable(name, { lo: (1n << low) + 1n, hi: (1n << high) - 1n });
 
 export const KONTROL_DEFAULTS: Partial<TestSettings> = {
   followsForge: false,
@@ -61,7 +73,11 @@ export const KONTROL_RANGES = asked(
 );
 
 /** forge's blocks have the hash of their number in decimal. */
-const BLOCK_HASH: Symbol = { name: 'blockhash', range: WORDS, compute: ([number]) => keccakBytes(utf8ToBytes(String(number))) };
+const BLOCK_HASH: Symbol = {
+  name: 'blockhash',
+  range: WORDS,
+  compute: ([number]) => keccakBytes(utf8ToBytes(String(number))),
+};
 
 export function environmentOf({
   sender,
@@ -116,6 +132,8 @@ const ADDRESS_NAMES = /^(address\(this\)|msg\.sender|tx\.origin|block\.coinbase)
 
 export function fixedValues(settings: TestSettings, address: Int): NamedValue[] {
   return Object.entries(environmentByName(settings, address)).flatMap(([name, value]) =>
-    isConstant(value) ? [{ name, value: ADDRESS_NAMES.test(name) ? `0x${wordsToHex(20, [value])}` : String(value) }] : [],
+    isConstant(value)
+      ? [{ name, value: ADDRESS_NAMES.test(name) ? `0x${wordsToHex(20, [value])}` : String(value) }]
+      : [],
   );
 }

@@ -1,5 +1,10 @@
 // A test's counterexample in the user's words.
-import { CHEATCODE_ERROR, type Failure, hasSelector, stateOf } from '../../../rewrite-rules/cheatcodes/index.ts';
+import {
+  CHEATCODE_ERROR,
+  type Failure,
+  hasSelector,
+  stateOf,
+} from '../../../rewrite-rules/cheatcodes/index.ts';
 import { locate, type Location } from '../../base/span.ts';
 import type { AbiFunction, Contract } from '../../contract/contract.ts';
 import { isStatement } from '../../contract/source-finder.ts';
@@ -17,8 +22,15 @@ import type { Suite } from './suite.ts';
 const SENDS_OR_ENDS = /^(CALL|STATICCALL|DELEGATECALL|CALLCODE|CREATE2?|RETURN|STOP)$/;
 const MAX_SHOWN_SLOTS = 40;
 
-/** The last statement of the project's own that ran, up to a step. Assertions in a test library show as the line that called them. */
-function ownSource({ project: { contracts, sources } }: Suite, trace: readonly TraceStep[], last: number): Location | undefined {
+/**
+ * The last statement of the project's own that ran, up to a step. Assertions in a test library show
+ * as the line that called them.
+ */
+function ownSource(
+  { project: { contracts, sources } }: Suite,
+  trace: readonly TraceStep[],
+  last: number,
+): Location | undefined {
   const foreign = new Set(contracts.filter(({ isOwn }) => !isOwn).map(({ file }) => file.path));
   for (let i = last; i >= 0 && i > last - 20_000; i--) {
     const span = sources.spanAt(trace[i].code, trace[i].pc);
@@ -30,7 +42,9 @@ function ownSource({ project: { contracts, sources } }: Suite, trace: readonly T
 /** Where the revert began that has been passed up to the end of the trace. */
 function firstRevert(trace: readonly TraceStep[]): number {
   const start = trace.findLastIndex(({ rule }) => SENDS_OR_ENDS.test(rule));
-  const first = trace.findIndex(({ rule }, i) => i > start && (rule === 'REVERT' || rule === 'invalid opcode'));
+  const first = trace.findIndex(
+    ({ rule }, i) => i > start && (rule === 'REVERT' || rule === 'invalid opcode'),
+  );
   return first < 0 ? trace.length - 1 : first;
 }
 
@@ -42,24 +56,42 @@ export function explain(
   trace: readonly TraceStep[],
 ): Explanation {
   const { site, values } = failure ?? {};
-  const reported = site ? trace.findLastIndex(({ code, pc }) => code === site.code && pc === site.pc) : -1;
+  const reported = site
+    ? trace.findLastIndex(({ code, pc }) => code === site.code && pc === site.pc)
+    : -1;
   const isReported = path.holds(hasSelector(end.outcome!.output, CHEATCODE_ERROR, path));
-  const shown = values?.map(({ name, type, value }) => `${name} = ${formatValue(value, type, path)}`).join(', ');
+  const shown = values
+    ?.map(({ name, type, value }) => `${name} = ${formatValue(value, type, path)}`)
+    .join(', ');
   return {
     actual:
-      shown ?? (site || isReported ? undefined : `the call ${describeOutcome(end.outcome!, [], suite.project.contracts, path)}`),
+      shown ??
+      (site || isReported
+        ? undefined
+        : `the call ${describeOutcome(end.outcome!, [], suite.project.contracts, path)}`),
     source: ownSource(suite, trace, reported < 0 ? firstRevert(trace) : reported),
   };
 }
 
-export function callText(contract: Contract, abi: AbiFunction, args: readonly Value[], path: Path): string {
+export function callText(
+  contract: Contract,
+  abi: AbiFunction,
+  args: readonly Value[],
+  path: Path,
+): string {
   const shown = args.map(
-    (arg, i) => `${abi.inputs[i].name && `${abi.inputs[i].name}: `}${formatValue(arg, abi.inputs[i].type, path)}`,
+    (arg, i) =>
+      `${abi.inputs[i].name && `${abi.inputs[i].name}: `}${formatValue(arg, abi.inputs[i].type, path)}`,
   );
   return `${contract.name}.${abi.name}(${shown.join(', ')})`;
 }
 
-export function tellCall(suite: Suite, abi: AbiFunction, args: readonly Value[], path: ClaimPath): void {
+export function tellCall(
+  suite: Suite,
+  abi: AbiFunction,
+  args: readonly Value[],
+  path: ClaimPath,
+): void {
   path.narrate(({ calls }) => {
     calls.push({
       call: callText(suite.contract, abi, args, path),
@@ -70,7 +102,11 @@ export function tellCall(suite: Suite, abi: AbiFunction, args: readonly Value[],
 }
 
 /** The slots of arbitrary storage that the replay found other than zero. */
-function arbitrarySlots({ project }: Suite, end: Machine, path: Path & { model: Model }): NamedValue[] {
+function arbitrarySlots(
+  { project }: Suite,
+  end: Machine,
+  path: Path & { model: Model },
+): NamedValue[] {
   return stateOf(end)
     .arbitraryStorages.flatMap(({ address, name }) => {
       const account = end.world.accounts[findAccount(end.world, address, path)];
@@ -82,10 +118,18 @@ function arbitrarySlots({ project }: Suite, end: Machine, path: Path & { model: 
         .map(({ args: [slot], value }) => {
           const places = placesAt(contract?.storage ?? [], slot, path);
           const isWhole =
-            places.length === 1 && isValueType(places[0].type) && places[0].type.kind === 'uint' && places[0].type.bits === 256;
-          const names = places.map((place) => describePlace(place, (key, type) => formatValue(key, type, path))).join(', ');
+            places.length === 1 &&
+            isValueType(places[0].type) &&
+            places[0].type.kind === 'uint' &&
+            places[0].type.bits === 256;
+          const names = places
+            .map((place) => describePlace(place, (key, type) => formatValue(key, type, path)))
+            .join(', ');
           if (isWhole) return { name: `${owner}.${names}`, value: String(value) };
-          return { name: `${owner} slot 0x${slot.toString(16)}${names && ` (${names})`}`, value: `0x${value.toString(16)}` };
+          return {
+            name: `${owner} slot 0x${slot.toString(16)}${names && ` (${names})`}`,
+            value: `0x${value.toString(16)}`,
+          };
         });
     })
     .slice(0, MAX_SHOWN_SLOTS);

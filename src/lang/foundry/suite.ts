@@ -1,4 +1,5 @@
-// One test contract as forge runs it: deployed, set up, and called. Nothing here depends on whether the path is symbolic.
+// One test contract as forge runs it: deployed, set up, and called. Nothing here depends on whether
+// the path is symbolic.
 import { host } from '#host';
 import {
   type CheatState,
@@ -44,7 +45,10 @@ export interface TestProject {
   readonly variables: Harness['variables'];
 }
 
-/** Those that the contracts link, directly or not. forge deploys them in the order of their artifacts' paths. */
+/**
+ * Those that the contracts link, directly or not. forge deploys them in the order of their
+ * artifacts' paths.
+ */
 function librariesOf(linking: readonly Contract[], contracts: readonly Contract[]): Contract[] {
   const [visited, libraries] = [new Set(linking), new Set<Contract>()];
   for (const { creation, runtime } of visited) {
@@ -53,7 +57,8 @@ function librariesOf(linking: readonly Contract[], contracts: readonly Contract[
       if (linked) for (const set of [visited, libraries]) set.add(linked);
     }
   }
-  const artifactOf = ({ file, name }: Contract): string => `${host.paths.basename(file.path)}\0${name}.json`;
+  const artifactOf = ({ file, name }: Contract): string =>
+    `${host.paths.basename(file.path)}\0${name}.json`;
   return [...libraries].sort((a, b) => (artifactOf(a) < artifactOf(b) ? -1 : 1));
 }
 
@@ -78,20 +83,26 @@ export class Suite {
     this.address = createdAddress(settings.sender, 1n) as bigint;
     const { functions } = contract.abi;
     const symbolicSetUp =
-      settings.followsForge || settings.isKontrol ? undefined : functions.findLast(({ name }) => name === 'setUpSymbolic');
+      settings.followsForge || settings.isKontrol
+        ? undefined
+        : functions.findLast(({ name }) => name === 'setUpSymbolic');
     this.setUp = symbolicSetUp ?? functions.find(({ signature }) => signature === 'setUp()');
     this.beforeTest = functions.find(
-      ({ signature, outputs }) => signature === 'beforeTestSetup(bytes4)' && outputs[0]?.type.kind === 'array',
+      ({ signature, outputs }) =>
+        signature === 'beforeTestSetup(bytes4)' && outputs[0]?.type.kind === 'array',
     );
     this.libraries = librariesOf(settings.followsForge ? contracts : [contract], contracts);
-    const hasFlag = functions.some(({ signature, outputs }) => signature === 'failed()' && outputs[0]?.type.kind === 'bool');
+    const hasFlag = functions.some(
+      ({ signature, outputs }) => signature === 'failed()' && outputs[0]?.type.kind === 'bool',
+    );
     const harness: Harness = {
       ...settings,
       flagOwner: hasFlag ? this.address : undefined,
       contracts,
       variables,
       contractIn: ({ code }) => sources.originOf(code)?.contract,
-      codeOf: (wanted, part) => (wanted[part] ? linkedBytes(wanted, wanted[part], this.linking(0n)) : Bytes.empty),
+      codeOf: (wanted, part) =>
+        wanted[part] ? linkedBytes(wanted, wanted[part], this.linking(0n)) : Bytes.empty,
     };
     const semanticsUnder = (changes: Partial<TestSettings>): Semantics => {
       const evm = semanticsOf(forkOf({ ...settings, ...changes }.fork ?? contract.evmVersion));
@@ -130,7 +141,11 @@ export class Suite {
     if (!(path instanceof ConcretePath)) return 'ample';
     const bytes = data.toArray(path);
     if (!bytes) throw new Stuck('the calldata is too long to run');
-    return greatest(0n, this.project.settings.gasLimit - intrinsicGas({ to, data: bytes }, this.semantics.fork).upFront);
+    return greatest(
+      0n,
+      this.project.settings.gasLimit -
+        intrinsicGas({ to, data: bytes }, this.semantics.fork).upFront,
+    );
   }
 
   private message(gas: Allowance): Omit<Creation, 'kind' | 'initCode'> {
@@ -149,7 +164,9 @@ export class Suite {
   /** Who calls a function of the test contract. */
   callerOf(abi: AbiFunction): bigint {
     const { sender, followsForge } = this.project.settings;
-    return followsForge && (abi === this.setUp || isInvariant(abi) || abi.name === 'afterInvariant') ? DEFAULT_SENDER : sender;
+    return followsForge && (abi === this.setUp || isInvariant(abi) || abi.name === 'afterInvariant')
+      ? DEFAULT_SENDER
+      : sender;
   }
 
   /** Runs the constructor. */
@@ -159,18 +176,30 @@ export class Suite {
     const world = startTransaction(this.firstWorld(path), semantics, environment, undefined, path);
     const initCode = linkedBytes(contract, contract.creation!, this.linking(0n));
     const message = this.message(this.gasFor(undefined, initCode, path));
-    const machine = new Machine(semantics, environment, world, { ...message, kind: 'create', initCode }, path);
+    const machine = new Machine(
+      semantics,
+      environment,
+      world,
+      { ...message, kind: 'create', initCode },
+      path,
+    );
     machine.notes = noting(machine, state);
     return machine;
   }
 
   private semanticsFor(data: Bytes, path: Path): Semantics {
     const { setUp, semantics, setUpSemantics } = this;
-    const isSetUp = setUpSemantics !== semantics && setUp && path.simplify(hasSelector(data, setUp.selector, path)) === true;
+    const isSetUp =
+      setUpSemantics !== semantics &&
+      setUp &&
+      path.simplify(hasSelector(data, setUp.selector, path)) === true;
     return isSetUp ? setUpSemantics : semantics;
   }
 
-  /** A new transaction after the one that `end` has finished: by default a call of the test contract. `end` is left as it is. */
+  /**
+   * A new transaction after the one that `end` has finished: by default a call of the test
+   * contract. `end` is left as it is.
+   */
   call(
     end: Ended,
     data: Bytes,
@@ -189,7 +218,13 @@ export class Suite {
       ...changes,
     };
     const environment = { ...end.environment, origin: call.caller };
-    const world = startTransaction(endTransaction(end.world), semantics, environment, call.address, path);
+    const world = startTransaction(
+      endTransaction(end.world),
+      semantics,
+      environment,
+      call.address,
+      path,
+    );
     const machine = new Machine(semantics, environment, world, call, path);
     machine.notes = noting(end, state);
     machine.openValues = end.openValues;

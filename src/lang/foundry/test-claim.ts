@@ -3,7 +3,14 @@ import { stateOf } from '../../../rewrite-rules/cheatcodes/index.ts';
 import { decode, tupleType } from '../../contract/abi-encoding.ts';
 import type { AbiFunction } from '../../contract/contract.ts';
 import { isTerm, itemsOf, type List, type Tuple } from '../../contract/values.ts';
-import { type Bytes, type Machine, type Path, PROVED, STANDING, STATED } from '../../kernel/evm/index.ts';
+import {
+  type Bytes,
+  type Machine,
+  type Path,
+  PROVED,
+  STANDING,
+  STATED,
+} from '../../kernel/evm/index.ts';
 import {
   budgeted,
   type Claim,
@@ -51,18 +58,31 @@ function settingUp(suite: Suite, boundsLengths: boolean, path: ClaimPath, next: 
     const args = arbitraryArguments(setUp, `${setUp.name}.`, boundsLengths, later);
     if (args.length > 0) tellCall(suite, setUp, args, later);
     return {
-      machine: suite.call(deployed, calldataOf(setUp, args, later), later, {}, { caller: suite.callerOf(setUp) }),
+      machine: suite.call(
+        deployed,
+        calldataOf(setUp, args, later),
+        later,
+        {},
+        { caller: suite.callerOf(setUp) },
+      ),
       after: next,
     };
   };
-  return { machine: suite.deployment(path, { boundsLengths, failuresRevert: suite.project.settings.followsForge }), after };
+  return {
+    machine: suite.deployment(path, {
+      boundsLengths,
+      failuresRevert: suite.project.settings.followsForge,
+    }),
+    after,
+  };
 }
 
 function prepare(suite: Suite, settings: ProofSettings): Prepared | undefined {
   const starts: Start[] = [];
   const keep: Next = (end, path) => {
     const ending = endingOf(end, path).kind;
-    if (!path.isReplay) starts.push({ end, ending, conditions: (path as SymbolicPath).knowledge.conditions });
+    if (!path.isReplay)
+      starts.push({ end, ending, conditions: (path as SymbolicPath).knowledge.conditions });
     return undefined;
   };
   const start = (path: ClaimPath): Stage => {
@@ -84,7 +104,11 @@ function resumed(starts: readonly Start[], path: ClaimPath, level = 0): Start {
     return starts[0];
   }
   const half = starts.length >> 1;
-  return resumed(path.decide(flag(`#setUp${level}`)) ? starts.slice(0, half) : starts.slice(half), path, level + 1);
+  return resumed(
+    path.decide(flag(`#setUp${level}`)) ? starts.slice(0, half) : starts.slice(half),
+    path,
+    level + 1,
+  );
 }
 
 function callsIn(output: Bytes, { outputs }: AbiFunction, path: ClaimPath): Bytes[] {
@@ -106,14 +130,18 @@ function testClaim(
   const { abi, contract, failsOnRevert, mustFail } = test;
   const { followsForge, isKontrol, panicCodes } = suite.project.settings;
   // A run that never ends reverts for want of gas.
-  const shortcuts = [...(skipsLoops ? [countingLoops, readOnlyLoops({ mustEnd: failsOnRevert })] : []), copyLoops];
+  const shortcuts = [
+    ...(skipsLoops ? [countingLoops, readOnlyLoops({ mustEnd: failsOnRevert })] : []),
+    copyLoops,
+  ];
 
   const broken = (statement: string, end: Machine, ending: Ending, path: ClaimPath): undefined => {
     tellState(suite, end, path);
     path.require({
       holds: false,
       statement,
-      explain: (trace) => explain(suite, end, 'failure' in ending ? ending.failure : undefined, path, trace),
+      explain: (trace) =>
+        explain(suite, end, 'failure' in ending ? ending.failure : undefined, path, trace),
     });
     return undefined;
   };
@@ -129,19 +157,38 @@ function testClaim(
     return undefined;
   };
 
-  /** With the calls that `beforeTestSetup` has listed and that are yet to be made, once it has been asked. */
-  const afterSetUp = (end: Machine, path: ClaimPath, calls?: readonly Bytes[]): Stage | undefined => {
+  /**
+   * With the calls that `beforeTestSetup` has listed and that are yet to be made, once it has been
+   * asked.
+   */
+  const afterSetUp = (
+    end: Machine,
+    path: ClaimPath,
+    calls?: readonly Bytes[],
+  ): Stage | undefined => {
     const ending = endingOf(end, path);
-    if (ending.kind === 'fails') return broken(`in the set-up, ${ending.failure.statement}`, end, ending, path);
-    if (ending.kind === 'reverts') return failsOnRevert ? broken('the set-up does not revert', end, ending, path) : undefined;
+    if (ending.kind === 'fails')
+      return broken(`in the set-up, ${ending.failure.statement}`, end, ending, path);
+    if (ending.kind === 'reverts')
+      return failsOnRevert ? broken('the set-up does not revert', end, ending, path) : undefined;
     const { beforeTest } = suite;
     if (beforeTest && !calls) {
       const afterListing: Next = ({ outcome }, later) =>
-        afterSetUp(end, later, outcome!.status === 'success' ? callsIn(outcome!.output, beforeTest, later) : []);
-      return { machine: suite.call(end, calldataOf(beforeTest, [abi.selector], path), path), after: afterListing };
+        afterSetUp(
+          end,
+          later,
+          outcome!.status === 'success' ? callsIn(outcome!.output, beforeTest, later) : [],
+        );
+      return {
+        machine: suite.call(end, calldataOf(beforeTest, [abi.selector], path), path),
+        after: afterListing,
+      };
     }
     if (calls?.length)
-      return { machine: suite.call(end, calls[0], path), after: (next, later) => afterSetUp(next, later, calls.slice(1)) };
+      return {
+        machine: suite.call(end, calls[0], path),
+        after: (next, later) => afterSetUp(next, later, calls.slice(1)),
+      };
     const args = arbitraryArguments(abi, '', boundsLengths, path);
     path.assume(hasValidEnums(contract, abi, args), STATED);
     tellCall(suite, abi, args, path);
@@ -169,7 +216,10 @@ function testClaim(
       return starts.length > 0 ? afterSetUp(resumed(starts, path).end, path) : undefined;
     },
     title: boundsLengths ? 'short arguments' : skipsLoops ? 'loops skipped' : undefined,
-    vacuity: failsOnRevert || mustFail ? 'no input meets its assumptions' : 'every run reverts or breaks an assumption',
+    vacuity:
+      failsOnRevert || mustFail
+        ? 'no input meets its assumptions'
+        : 'every run reverts or breaks an assumption',
     dropsReverts: !failsOnRevert,
     sourceAt: suite.project.sources.spanAt,
   };
@@ -180,12 +230,20 @@ function makesUpCalldata({ contract }: Suite): boolean {
 }
 
 /** The outcome once the costliest runs have been made with real gas. */
-function withinGas(outcome: Outcome, costliestRuns: CostliestRuns, claim: Claim, settings: ProofSettings): Outcome {
+function withinGas(
+  outcome: Outcome,
+  costliestRuns: CostliestRuns,
+  claim: Claim,
+  settings: ProofSettings,
+): Outcome {
   const failing = outcome.verdict === 'refuted' ? undefined : costliestRuns.firstToFail();
   if (!failing) return outcome;
-  const counterexample = failing.model && replay(claim, failing.model, [], { observer: settings.observer });
-  if (counterexample) return { ...outcome, verdict: 'refuted', counterexample, reason: undefined, open: undefined };
-  const reason = 'it passes if gas suffices, but its costliest run could not be shown to fit the gas limit';
+  const counterexample =
+    failing.model && replay(claim, failing.model, [], { observer: settings.observer });
+  if (counterexample)
+    return { ...outcome, verdict: 'refuted', counterexample, reason: undefined, open: undefined };
+  const reason =
+    'it passes if gas suffices, but its costliest run could not be shown to fit the gas limit';
   return isProved(outcome) ? { ...outcome, verdict: 'unknown', reason } : outcome;
 }
 

@@ -1,4 +1,5 @@
-// Proves or refutes one lemma. A refutation is a set of values at which both sides have been computed.
+// Proves or refutes one lemma. A refutation is a set of values at which both sides have been
+// computed.
 import { locate, textOf } from '../../base/span.ts';
 import { formatValue } from '../../contract/values.ts';
 import { type Assumption, ConcretePath, STANDING } from '../../kernel/evm/index.ts';
@@ -80,25 +81,46 @@ class LemmaCheck {
   }
 
   private unknown(reason: string, more: Partial<OpenGoal> = {}): Finding {
-    return { verdict: 'unknown', reason, open: [{ reason, location: locate(this.problem.syntax.span), ...more }] };
+    return {
+      verdict: 'unknown',
+      reason,
+      open: [{ reason, location: locate(this.problem.syntax.span), ...more }],
+    };
   }
 
-  /** A `claim` tests the lemmas, so it meets them first. A lemma is tried without them first, so that it rests on none in vain. */
+  /**
+   * A `claim` tests the lemmas, so it meets them first. A lemma is tried without them first, so
+   * that it rests on none in vain.
+   */
   private refute(conditions: readonly Bool[], effort: Effort): FormulaAnswer {
     const { alone, withLemmas, syntax } = this.problem;
     const { budget } = this;
     if (syntax.kind === 'claim') return checkFormula(conditions, effort, { ...withLemmas, budget });
     const first = checkFormula(conditions, 'quick', { ...alone, budget });
-    if (first.kind === 'unsat' || (first.kind === 'sat' && !lemmaTheoryOf(withLemmas.rules)?.hasAxioms)) return first;
+    if (
+      first.kind === 'unsat' ||
+      (first.kind === 'sat' && !lemmaTheoryOf(withLemmas.rules)?.hasAxioms)
+    )
+      return first;
     return checkFormula(conditions, effort, { ...withLemmas, budget });
   }
 
-  private byInduction({ hypotheses, splits }: Induction, given: Bool, goal: Bool, effort: Effort): FormulaAnswer | undefined {
-    const cases = [...splits.map((split, i) => [...splits.slice(0, i).map(not), split]), splits.map(not)];
+  private byInduction(
+    { hypotheses, splits }: Induction,
+    given: Bool,
+    goal: Bool,
+    effort: Effort,
+  ): FormulaAnswer | undefined {
+    const cases = [
+      ...splits.map((split, i) => [...splits.slice(0, i).map(not), split]),
+      splits.map(not),
+    ];
     const theorems: Theorem[] = [];
     for (const conditions of cases) {
       const theorem = checkIdentity([given, ...conditions], hypotheses, goal, this.budget);
-      const answer = theorem ? { theorem } : this.refute([given, ...conditions, ...hypotheses, not(goal)], effort);
+      const answer = theorem
+        ? { theorem }
+        : this.refute([given, ...conditions, ...hypotheses, not(goal)], effort);
       if (!('theorem' in answer)) return undefined;
       theorems.push(answer.theorem);
     }
@@ -107,15 +129,23 @@ class LemmaCheck {
 
   /** Whether `goal` can fail where `given` holds. */
   private decide(given: Bool, goal: Bool, depth: Depth): FormulaAnswer {
-    const inductions = depth === 'proof' ? inductionsFor(implies(given, goal), this.problem.definitions.recursive) : [];
+    const inductions =
+      depth === 'proof'
+        ? inductionsFor(implies(given, goal), this.problem.definitions.recursive)
+        : [];
     const inductively = (effort: Effort): FormulaAnswer | undefined =>
       inductions.reduce<FormulaAnswer | undefined>(
         (found, next) => found ?? this.byInduction(next, given, goal, effort),
         undefined,
       );
     let answer: FormulaAnswer = { kind: 'unknown', reason: '' };
-    for (const effort of new Set<Effort>([inductions.length > 0 ? 'quick' : this.problem.effort, this.problem.effort])) {
-      answer = (effort === 'full' ? inductively(effort) : undefined) ?? this.refute([given, not(goal)], effort);
+    for (const effort of new Set<Effort>([
+      inductions.length > 0 ? 'quick' : this.problem.effort,
+      this.problem.effort,
+    ])) {
+      answer =
+        (effort === 'full' ? inductively(effort) : undefined) ??
+        this.refute([given, not(goal)], effort);
       if (answer.kind === 'unknown' && effort === 'quick') answer = inductively(effort) ?? answer;
       if (answer.kind !== 'unknown') break;
     }
@@ -131,22 +161,44 @@ class LemmaCheck {
       withLemmas,
     } = this.problem;
     const conditions = [this.defined, condition, not(holds)];
-    if (!found.satisfies(all(conditions))) return this.unknown('it fails on values that could not be computed');
+    if (!found.satisfies(all(conditions)))
+      return this.unknown('it fails on values that could not be computed');
     const model = shrink(found, conditions);
-    const arbitrary = subterms(conditions).find(({ symbol }) => definitions.arbitrary.has(symbol.name));
+    const arbitrary = subterms(conditions).find(({ symbol }) =>
+      definitions.arbitrary.has(symbol.name),
+    );
     if (arbitrary) {
-      // A function without rules may be anything, so the lemma is false only if it fails here for whatever the earlier lemmas allow.
-      const here = variables.map((node) => (isBool(node) ? iff(node, model.holds(node)) : eq(node as Int, model.int(node))));
+      // A function without rules may be anything, so the lemma is false only if it fails here for
+      // whatever the earlier lemmas allow.
+      const here = variables.map((node) =>
+        isBool(node) ? iff(node, model.holds(node)) : eq(node as Int, model.int(node)),
+      );
       const canHold =
-        satisfy([...here, implies(all([this.defined, condition]), holds)], 'full', this.logic(withLemmas)).kind !== 'unsat';
+        satisfy(
+          [...here, implies(all([this.defined, condition]), holds)],
+          'full',
+          this.logic(withLemmas),
+        ).kind !== 'unsat';
       if (canHold)
-        return this.unknown(`no rule defines ${arbitrary.symbol.label}, and the lemma does not hold of every function`);
+        return this.unknown(
+          `no rule defines ${arbitrary.symbol.label}, and the lemma does not hold of every function`,
+        );
     }
     const path = new ConcretePath(model);
     const [actual, expected] = [left, right].map((side) => formatValue(side, undefined, path));
-    const [leftText, rightText] = [syntax.left, syntax.right].map(({ span }) => textOf(span).replace(/\s+/g, ' '));
-    const state = variables.map((node) => ({ name: node.symbol.name, value: String(model.evaluate(node)) }));
-    const failure = { statement: `${leftText} => ${rightText}`, location: locate(syntax.span), expected, actual };
+    const [leftText, rightText] = [syntax.left, syntax.right].map(({ span }) =>
+      textOf(span).replace(/\s+/g, ' '),
+    );
+    const state = variables.map((node) => ({
+      name: node.symbol.name,
+      value: String(model.evaluate(node)),
+    }));
+    const failure = {
+      statement: `${leftText} => ${rightText}`,
+      location: locate(syntax.span),
+      expected,
+      actual,
+    };
     return { verdict: 'refuted', counterexample: { state, calls: [], callees: [], failure } };
   }
 
@@ -155,9 +207,12 @@ class LemmaCheck {
     for (const { holds, problem, span } of checks) {
       const answer = this.decide(true, holds, 'proof');
       if (answer.kind === 'unsat') continue;
-      const values = answer.kind === 'sat' ? smallValues(answer.model, [not(holds)], variables) : [];
+      const values =
+        answer.kind === 'sat' ? smallValues(answer.model, [not(holds)], variables) : [];
       const example = values.map((value, i) => `${variables[i].symbol.name} = ${value}`).join(', ');
-      return this.unknown(`\`${textOf(span)}\` ${problem}${example && `, as at ${example}`}`, { location: locate(span) });
+      return this.unknown(`\`${textOf(span)}\` ${problem}${example && `, as at ${example}`}`, {
+        location: locate(span),
+      });
     }
     return undefined;
   }
@@ -177,16 +232,23 @@ class LemmaCheck {
     const given = all([this.defined, condition]);
     const tried = tryValues(variables, given, not(holds));
     const refuted = tried && this.refutation(tried);
-    if (refuted?.verdict === 'refuted' || depth === 'tests') return refuted ?? this.unknown('it has only been tested');
+    if (refuted?.verdict === 'refuted' || depth === 'tests')
+      return refuted ?? this.unknown('it has only been tested');
     const undefinedSomewhere =
-      depth === 'proof' ? this.meaningless() : this.unknown('it is trusted, and kact has not refuted it');
-    const answer = undefinedSomewhere ? this.decide(given, holds, 'refutation') : this.decide(condition, holds, depth);
+      depth === 'proof'
+        ? this.meaningless()
+        : this.unknown('it is trusted, and kact has not refuted it');
+    const answer = undefinedSomewhere
+      ? this.decide(given, holds, 'refutation')
+      : this.decide(condition, holds, depth);
     if (answer.kind === 'sat') return this.refutation(answer.model);
     if (undefinedSomewhere) return undefinedSomewhere;
     if (answer.kind === 'unknown') {
       const isRecursive = inductionsFor(holds, this.problem.definitions.recursive).length > 0;
       return this.openGoal(
-        isRecursive ? 'no induction that kact tried shows it; a more general lemma above it may' : answer.reason,
+        isRecursive
+          ? 'no induction that kact tried shows it; a more general lemma above it may'
+          : answer.reason,
       );
     }
     const witness = tryValues(variables, condition, true)

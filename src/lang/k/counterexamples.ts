@@ -1,4 +1,5 @@
-// Most false lemmas fail on small values or at the edges of a word, and trying those needs no solver.
+// Most false lemmas fail on small values or at the edges of a word, and trying those needs no
+// solver.
 import { searchModel } from '../../kernel/logic/smt/index.ts';
 import {
   all,
@@ -13,15 +14,29 @@ import {
 } from '../../kernel/term/index.ts';
 
 const TRIES = 300;
-/** Values that a recursive function cannot be computed at are costly, so after this many only the small ones are tried. */
+/**
+ * Values that a recursive function cannot be computed at are costly, so after this many only the
+ * small ones are tried.
+ */
 const MAX_UNCOMPUTABLE = 2;
 const SMALL = [0n, 1n, 2n, 3n, -1n, 4n, 5n, 7n, -2n, 10n, -3n, 16n, 33n, 100n, 257n, 1000n];
 const REPAIRS = 6;
 
 /** Values that meet all the conditions, if a fixed series of tries finds some. */
-export function tryValues(variables: readonly Node[], premise: Bool, goal: Bool): Model | undefined {
-  const constants = subterms([premise, goal]).flatMap((node) => [...node.args.filter(isConstant), ...node.numbers]);
-  const edges = [...new Set([...constants, MAX_WORD, MAX_WORD / 2n].flatMap((value) => [value, value + 1n, value - 1n]))];
+export function tryValues(
+  variables: readonly Node[],
+  premise: Bool,
+  goal: Bool,
+): Model | undefined {
+  const constants = subterms([premise, goal]).flatMap((node) => [
+    ...node.args.filter(isConstant),
+    ...node.numbers,
+  ]);
+  const edges = [
+    ...new Set(
+      [...constants, MAX_WORD, MAX_WORD / 2n].flatMap((value) => [value, value + 1n, value - 1n]),
+    ),
+  ];
   let [state, uncomputable] = [1, 0];
   const pick = (values: readonly bigint[]): bigint =>
     values[((state = (Math.imul(state, 1103515245) + 12345) >>> 0) >>> 8) % values.length];
@@ -31,7 +46,9 @@ export function tryValues(variables: readonly Node[], premise: Bool, goal: Bool)
     const start = new Model(new Map(variables.map((node) => [node, pick(pool)])));
     try {
       const model =
-        start.holds(premise) || uncomputable >= MAX_UNCOMPUTABLE ? start : searchModel(start, [premise], ownRange, REPAIRS);
+        start.holds(premise) || uncomputable >= MAX_UNCOMPUTABLE
+          ? start
+          : searchModel(start, [premise], ownRange, REPAIRS);
       if (model?.holds(all([premise, goal]))) return model;
     } catch (error) {
       if (!(error instanceof LimitError)) throw error;

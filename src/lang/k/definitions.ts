@@ -1,4 +1,5 @@
-// What `syntax` declares and rules define, as a vocabulary for specs and lemmas. A definition is checked when it is first used.
+// What `syntax` declares and rules define, as a vocabulary for specs and lemmas. A definition is
+// checked when it is first used.
 import { catching, describeLocation, InputError } from '../../base/input-error.ts';
 import { locate, type Span, textOf } from '../../base/span.ts';
 import { areEqualAsWords, toNumber, type Value } from '../../contract/values.ts';
@@ -23,7 +24,15 @@ import { Evaluator } from '../act/evaluate.ts';
 import { operandsOf } from '../act/names.ts';
 import { type Reference, Scope, type Vocabulary } from '../act/scope.ts';
 import type { Expression } from '../act/syntax.ts';
-import { type AppliedClause, applyClauses, type Clause, coverageOf, firstApplying, overrides, standingOf } from './clauses.ts';
+import {
+  type AppliedClause,
+  applyClauses,
+  type Clause,
+  coverageOf,
+  firstApplying,
+  overrides,
+  standingOf,
+} from './clauses.ts';
 import { kBuiltIns, klabLocations } from './k-built-ins.ts';
 import { LemmaPath } from './lemma-path.ts';
 import { formOf, leadingName } from './parse/forms.ts';
@@ -52,7 +61,8 @@ export const isMarkedAsLemma = ({ attributes }: Pick<RuleSyntax, 'attributes'>):
 
 const isTermSort = (sort: string): boolean => sort === 'Int' || sort === 'Bool';
 
-const labelOf = ({ production: { head, form } }: Definition): string => (head && form.startsWith(`${head}(`) ? head : form);
+const labelOf = ({ production: { head, form } }: Definition): string =>
+  head && form.startsWith(`${head}(`) ? head : form;
 
 export class Definitions implements Vocabulary {
   private readonly byForm = new Map<string, Definition>();
@@ -83,24 +93,39 @@ export class Definitions implements Vocabulary {
   }
 
   declare(production: Production, sort: string): void {
-    if (!this.byForm.has(production.form)) this.byForm.set(production.form, { production, sort, clauses: [] });
+    if (!this.byForm.has(production.form))
+      this.byForm.set(production.form, { production, sort, clauses: [] });
   }
 
-  /** Declares a form that K or klab would know without a `syntax` line of its own. Every rule for it then defines it. */
+  /**
+   * Declares a form that K or klab would know without a `syntax` line of its own. Every rule for it
+   * then defines it.
+   */
   imply(form: string, sort: string, span: Span): void {
     const argumentSorts = (form.match(/(?<=[[(,])_/g) ?? []).map(() => 'Int');
-    const production = { items: [], form, head: leadingName(form), argumentSorts, attributes: [], span };
-    if (!this.byForm.has(form)) this.byForm.set(form, { production, sort, clauses: [], isImplied: true });
+    const production = {
+      items: [],
+      form,
+      head: leadingName(form),
+      argumentSorts,
+      attributes: [],
+      span,
+    };
+    if (!this.byForm.has(form))
+      this.byForm.set(form, { production, sort, clauses: [], isImplied: true });
   }
 
   /** Gives the functions of this name no meaning, since one of their rules cannot be read. */
   refuse(head: string, fault: InputError): void {
     if (!this.unreadable.has(head)) this.unreadable.set(head, fault);
     for (const definition of this.byForm.values())
-      if ((definition.production.head ?? definition.production.form) === head) definition.fault ??= fault;
+      if ((definition.production.head ?? definition.production.form) === head)
+        definition.fault ??= fault;
   }
 
-  /** Throws if a rule for this name could not be read, since nothing else may then stand in for it. */
+  /**
+   * Throws if a rule for this name could not be read, since nothing else may then stand in for it.
+   */
   requireReadable(head: string | undefined): void {
     const fault = this.unreadable.get(head ?? '');
     if (fault) throw fault;
@@ -119,53 +144,82 @@ export class Definitions implements Vocabulary {
 
   /** Without the name of the function that is applied. */
   private argumentsOf(expression: Expression): readonly Expression[] {
-    return this.of(expression) ? formOf(expression)!.args : expression.kind === 'call' ? expression.args : operandsOf(expression);
+    return this.of(expression)
+      ? formOf(expression)!.args
+      : expression.kind === 'call'
+        ? expression.args
+        : operandsOf(expression);
   }
 
   variablesIn(expressions: readonly (Expression | undefined)[], isAnyCase = false): string[] {
     const visit = (expression: Expression): string[] => {
-      if (expression.kind === 'name') return this.isVariable(expression.name, isAnyCase) ? [expression.name] : [];
+      if (expression.kind === 'name')
+        return this.isVariable(expression.name, isAnyCase) ? [expression.name] : [];
       const names = this.argumentsOf(expression).flatMap(visit);
       return expression.kind === 'quantifier'
-        ? names.filter((name) => expression.binders.every((binder) => binder.variable.name !== name))
+        ? names.filter((name) =>
+            expression.binders.every((binder) => binder.variable.name !== name),
+          )
         : names;
     };
     return [...new Set(expressions.flatMap((expression) => (expression ? visit(expression) : [])))];
   }
 
-  /** Takes a rule as a case of a function, if its left side is a declared form over variables and constants. */
+  /**
+   * Takes a rule as a case of a function, if its left side is a declared form over variables and
+   * constants.
+   */
   add(syntax: RuleSyntax, name: string, isForK: boolean): boolean {
     const definition = this.of(syntax.left);
-    if (!definition || syntax.kind === 'claim' || (isMarkedAsLemma(syntax) && !definition.isImplied)) return false;
+    if (
+      !definition ||
+      syntax.kind === 'claim' ||
+      (isMarkedAsLemma(syntax) && !definition.isImplied)
+    )
+      return false;
     const patterns = formOf(syntax.left)!.args.map((arg) =>
-      arg.kind === 'wildcard' ? undefined : arg.kind === 'name' && this.isVariable(arg.name) ? arg.name : arg,
+      arg.kind === 'wildcard'
+        ? undefined
+        : arg.kind === 'name' && this.isVariable(arg.name)
+          ? arg.name
+          : arg,
     );
     const isConstant = (pattern: Expression): boolean =>
       this.variablesIn([pattern]).length === 0 && !/\b_\b/.test(textOf(pattern.span));
-    const isMatchable = patterns.every((pattern) => typeof pattern !== 'object' || isConstant(pattern));
+    const isMatchable = patterns.every(
+      (pattern) => typeof pattern !== 'object' || isConstant(pattern),
+    );
     const rule = { name, syntax, ...standingOf(syntax, isForK) };
     if (isMatchable) definition.clauses.push({ ...rule, patterns });
     else this.unmatchable.push(rule);
     return isMatchable;
   }
 
-  /** A later rule must not take over the cases of one that was left out. The function then has no meaning. */
+  /**
+   * A later rule must not take over the cases of one that was left out. The function then has no
+   * meaning.
+   */
   refuseLostCases(): void {
     for (const rule of this.unmatchable) {
       const definition = this.of(rule.syntax.left)!;
       const fallback = definition.clauses.find((clause) => overrides(rule, clause));
       if (definition.isImplied && definition.clauses.length === 0)
-        definition.fault ??= new InputError('only variables and constants can be matched', rule.syntax.left.span);
+        definition.fault ??= new InputError(
+          'only variables and constants can be matched',
+          rule.syntax.left.span,
+        );
       if (!fallback) continue;
       const problem = `this rule goes before the one at ${describeLocation(locate(fallback.syntax.span))}, but only variables and constants can be matched`;
-      const advice = 'Test the arguments under `requires`, or mark the rule `[simplification]` if it is a lemma.';
+      const advice =
+        'Test the arguments under `requires`, or mark the rule `[simplification]` if it is a lemma.';
       definition.fault ??= new InputError(`${problem}. ${advice}`, rule.syntax.left.span);
     }
   }
 
   /**
-   * A rule that adds no case to those above it says something about the function and does not define it. If it has a label, or
-   * the function is recursive, it is taken out as a lemma; any other has to agree with the rest like every overlapping rule.
+   * A rule that adds no case to those above it says something about the function and does not
+   * define it. If it has a label, or the function is recursive, it is taken out as a lemma; any
+   * other has to agree with the rest like every overlapping rule.
    */
   takeOutLemmas(): RuleSyntax[] {
     return this.all
@@ -175,16 +229,26 @@ export class Definitions implements Vocabulary {
         const isRecursive = this.isRecursive(definition);
         const kept: Clause[] = [];
         const isCovered = (clause: Clause): boolean => {
-          if (!(clause.syntax.label || isRecursive) || !kept.some(({ priority }) => priority === clause.priority)) return false;
+          if (
+            !(clause.syntax.label || isRecursive) ||
+            !kept.some(({ priority }) => priority === clause.priority)
+          )
+            return false;
           const rivals = [...kept.filter((other) => !overrides(clause, other)), clause];
-          if (rivals.some(({ syntax }) => this.usedIn(syntax.condition).some((used) => this.isRecursive(used)))) return false;
+          if (
+            rivals.some(({ syntax }) =>
+              this.usedIn(syntax.condition).some((used) => this.isRecursive(used)),
+            )
+          )
+            return false;
           const guards = this.onParameters(
             definition,
             rivals.map((other) => ({ ...other, priority: 0 })),
           ).cases.map(({ guard }) => guard);
           return follows(any(guards.slice(0, -1)), guards.slice(-1), 'quick');
         };
-        for (const clause of clauses) if (!this.holdingFault(definition, () => isCovered(clause))) kept.push(clause);
+        for (const clause of clauses)
+          if (!this.holdingFault(definition, () => isCovered(clause))) kept.push(clause);
         definition.clauses = kept;
         return clauses.filter((clause) => !kept.includes(clause)).map(({ syntax }) => syntax);
       });
@@ -200,7 +264,10 @@ export class Definitions implements Vocabulary {
   usedIn(expression: Expression | undefined): Definition[] {
     if (!expression) return [];
     const own = this.of(expression);
-    return [...(own ? [own] : []), ...this.argumentsOf(expression).flatMap((part) => this.usedIn(part))];
+    return [
+      ...(own ? [own] : []),
+      ...this.argumentsOf(expression).flatMap((part) => this.usedIn(part)),
+    ];
   }
 
   private reachedFrom(start: Definition): Set<Definition> {
@@ -221,7 +288,9 @@ export class Definitions implements Vocabulary {
     const names = production.argumentSorts.map((_, i) =>
       clauses.map(({ patterns }) => patterns[i]).find((pattern) => typeof pattern === 'string'),
     );
-    return names.map((name, i) => variable(name !== undefined && names.indexOf(name) === i ? name : `argument ${i + 1}`));
+    return names.map((name, i) =>
+      variable(name !== undefined && names.indexOf(name) === i ? name : `argument ${i + 1}`),
+    );
   }
 
   private onParameters(
@@ -230,10 +299,15 @@ export class Definitions implements Vocabulary {
   ): { cases: AppliedClause[]; parameters: Node[]; evaluator: Evaluator } {
     const { production } = definition;
     if (!production.argumentSorts.every(isTermSort)) {
-      throw new InputError('a function that recurses or has several rules can only take `Int` and `Bool`', production.span);
+      throw new InputError(
+        'a function that recurses or has several rules can only take `Int` and `Bool`',
+        production.span,
+      );
     }
     const parameters = this.parametersOf(definition);
-    const args = parameters.map((parameter, i) => (production.argumentSorts[i] === 'Bool' ? ne(parameter, 0n) : parameter));
+    const args = parameters.map((parameter, i) =>
+      production.argumentSorts[i] === 'Bool' ? ne(parameter, 0n) : parameter,
+    );
     const evaluator = new Evaluator(this.scope, new LemmaPath());
     return { cases: applyClauses(clauses, args, this.scope, evaluator), parameters, evaluator };
   }
@@ -246,8 +320,15 @@ export class Definitions implements Vocabulary {
       for (const earlier of cases.slice(0, i)) {
         const { span } = later.clause.syntax;
         const [a, b] = [earlier.result(), later.result()];
-        const areSame = evaluator.located(span, () => areEqualAsWords(a.value, b.value, evaluator.path));
-        const conditions = [earlier.guard, later.guard, isDefined([...a.checks, ...b.checks]), not(areSame)];
+        const areSame = evaluator.located(span, () =>
+          areEqualAsWords(a.value, b.value, evaluator.path),
+        );
+        const conditions = [
+          earlier.guard,
+          later.guard,
+          isDefined([...a.checks, ...b.checks]),
+          not(areSame),
+        ];
         const answer = solvePlainly(conditions);
         if (answer.kind === 'unsat') continue;
         const call =
@@ -255,7 +336,8 @@ export class Definitions implements Vocabulary {
             ? `${labelOf(definition)}(${smallValues(answer.model, conditions, parameters).join(', ')})`
             : labelOf(definition);
         const other = describeLocation(locate(earlier.clause.syntax.span));
-        const advice = 'Keep their conditions apart, or mark this one `[owise]`, or `[simplification]` if it is a lemma.';
+        const advice =
+          'Keep their conditions apart, or mark this one `[owise]`, or `[simplification]` if it is a lemma.';
         throw new InputError(
           `this rule overlaps the one at ${other}, and they may give different values for ${call}. ${advice}`,
           span,
@@ -268,16 +350,23 @@ export class Definitions implements Vocabulary {
     const group: RecursiveFunction[] = [];
     for (const member of members) {
       const { production, sort } = member;
-      if (!isTermSort(sort)) throw new InputError('a recursive function gives an `Int` or a `Bool`', production.span);
-      const recurses = (part: Expression | undefined): boolean => this.usedIn(part).some((used) => members.includes(used));
-      const tested = member.clauses.find(({ syntax }) => [syntax.condition, ...formOf(syntax.left)!.args].some(recurses));
+      if (!isTermSort(sort))
+        throw new InputError('a recursive function gives an `Int` or a `Bool`', production.span);
+      const recurses = (part: Expression | undefined): boolean =>
+        this.usedIn(part).some((used) => members.includes(used));
+      const tested = member.clauses.find(({ syntax }) =>
+        [syntax.condition, ...formOf(syntax.left)!.args].some(recurses),
+      );
       if (tested)
         throw new InputError(
           `${labelOf(member)} cannot be shown to terminate: only the right side of its rules may recurse`,
           tested.syntax.span,
         );
       if (production.argumentSorts.length === 0)
-        throw new InputError(`${production.form} is defined in terms of itself`, member.clauses[0].syntax.span);
+        throw new InputError(
+          `${production.form} is defined in terms of itself`,
+          member.clauses[0].syntax.span,
+        );
       group.push(
         (member.recursive = new RecursiveFunction(
           production.form,
@@ -311,7 +400,9 @@ export class Definitions implements Vocabulary {
     for (const member of group) this.recursive.set(member.symbol.name, member);
   }
 
-  /** Throws unless the definition, and each that it uses, gives at most one value for any arguments. */
+  /**
+   * Throws unless the definition, and each that it uses, gives at most one value for any arguments.
+   */
   check(definition: Definition): void {
     if (!definition.isChecked && !definition.fault) {
       const reached = [...this.reachedFrom(definition)];
@@ -329,7 +420,10 @@ export class Definitions implements Vocabulary {
     if (definition.fault) throw definition.fault;
   }
 
-  /** Checks every recursive definition now, since a proof needs their unfoldings from its start. A fault waits for a use. */
+  /**
+   * Checks every recursive definition now, since a proof needs their unfoldings from its start. A
+   * fault waits for a use.
+   */
   admitRecursive(): ReadonlyMap<string, RecursiveFunction> {
     for (const definition of this.areAllAdmitted ? [] : this.all) {
       if (this.isRecursive(definition)) this.holdingFault(definition, () => this.check(definition));
@@ -350,21 +444,29 @@ export class Definitions implements Vocabulary {
     const definition = use && this.byForm.get(use.form);
     if (!definition)
       return (
-        (this.isKlab ? klabLocations.evaluate(expression, evaluator) : undefined) ?? kBuiltIns.evaluate(expression, evaluator)
+        (this.isKlab ? klabLocations.evaluate(expression, evaluator) : undefined) ??
+        kBuiltIns.evaluate(expression, evaluator)
       );
     this.check(definition);
     const { production, recursive, clauses, sort } = definition;
     const ofSort = (value: Int): Value => (sort === 'Bool' ? ne(value, 0n) : value);
     const numbers = (): Int[] =>
       use.args.map((arg, i) =>
-        production.argumentSorts[i] === 'Bool' ? toNumber(evaluator.bool(arg), evaluator.path) : evaluator.int(arg),
+        production.argumentSorts[i] === 'Bool'
+          ? toNumber(evaluator.bool(arg), evaluator.path)
+          : evaluator.int(arg),
       );
     if (clauses.length === 0) {
-      const builtIn = kBuiltIns.evaluate(expression, evaluator) ?? builtIns.evaluate(expression, evaluator);
+      const builtIn =
+        kBuiltIns.evaluate(expression, evaluator) ?? builtIns.evaluate(expression, evaluator);
       return builtIn ?? ofSort(apply(this.arbitrarySymbol(definition), numbers()));
     }
     const requireCovered = (isCovered: Bool): void =>
-      evaluator.check(isCovered, `may lie outside the cases that define ${labelOf(definition)}`, expression.span);
+      evaluator.check(
+        isCovered,
+        `may lie outside the cases that define ${labelOf(definition)}`,
+        expression.span,
+      );
     if (recursive) {
       const args = numbers();
       if (this.unchecked.has(recursive)) return ofSort(recursive.innerCall(args, evaluator.guard));
@@ -379,9 +481,13 @@ export class Definitions implements Vocabulary {
     );
     requireCovered(coverageOf(applied));
     const possible = applied.filter(({ guard }) => guard !== false);
-    const cases = (possible.length > 0 ? possible : applied.slice(0, 1)).map((one) => ({ ...one, ...one.result() }));
+    const cases = (possible.length > 0 ? possible : applied.slice(0, 1)).map((one) => ({
+      ...one,
+      ...one.result(),
+    }));
     for (const { guard, checks } of cases)
-      for (const { holds, problem, span } of checks) evaluator.check(implies(guard, holds), problem, span);
+      for (const { holds, problem, span } of checks)
+        evaluator.check(implies(guard, holds), problem, span);
     return firstApplying(cases, evaluator);
   }
 

@@ -2,7 +2,16 @@
 import { InputError } from '../../base/input-error.ts';
 import { textOf } from '../../base/span.ts';
 import { areEqualAsWords, isTerm, kindOf, type Value } from '../../contract/values.ts';
-import { all, type Bool, flag, iff, implies, isBool, type Node, variable } from '../../kernel/term/index.ts';
+import {
+  all,
+  type Bool,
+  flag,
+  iff,
+  implies,
+  isBool,
+  type Node,
+  variable,
+} from '../../kernel/term/index.ts';
 import { type Line, linesDefined } from '../act/behaviour/pre-state.ts';
 import { Evaluator } from '../act/evaluate.ts';
 import { chainOf, operandsOf } from '../act/names.ts';
@@ -26,11 +35,18 @@ export interface Equation {
 
 const ON_CONDITIONS = new Set(['and', 'or', 'implies', 'xorBool', 'not', 'bool2Word']);
 /** Built-in functions whose last argument is bytes, and the sorts that are. */
-const ON_BYTES = /^(?:#asWord|#take|#drop|#pad(?:Right)?ToWidth|lengthBytes|#sizeByteArray|#sizeWordStack|keccakIntList)$/;
+const ON_BYTES =
+  /^(?:#asWord|#take|#drop|#pad(?:Right)?ToWidth|lengthBytes|#sizeByteArray|#sizeWordStack|keccakIntList)$/;
 const ANNOTATION = /^\s*:\s*([A-Z]\w*[a-z]\w*)/;
 
-/** The operands of an expression that must be conditions, and those that must be something other than numbers or conditions. */
-function sortedOperands(expression: Expression, definitions: Definitions): { conditions: Expression[]; others: Expression[] } {
+/**
+ * The operands of an expression that must be conditions, and those that must be something other
+ * than numbers or conditions.
+ */
+function sortedOperands(
+  expression: Expression,
+  definitions: Definitions,
+): { conditions: Expression[]; others: Expression[] } {
   const sorts = definitions.of(expression)?.production.argumentSorts;
   if (sorts) {
     const { args } = formOf(expression)!;
@@ -41,12 +57,23 @@ function sortedOperands(expression: Expression, definitions: Definitions): { con
   }
   const operands = [...operandsOf(expression)];
   const operator =
-    'operator' in expression ? expression.operator : expression.kind === 'call' ? textOf(expression.callee.span) : '';
+    'operator' in expression
+      ? expression.operator
+      : expression.kind === 'call'
+        ? textOf(expression.callee.span)
+        : '';
   const isOnConditions =
-    ON_CONDITIONS.has(operator) || ((operator === '==' || operator === '=/=') && operands.some(({ kind }) => kind === 'boolean'));
+    ON_CONDITIONS.has(operator) ||
+    ((operator === '==' || operator === '=/=') && operands.some(({ kind }) => kind === 'boolean'));
   return {
-    conditions: expression.kind === 'conditional' ? [expression.condition] : isOnConditions ? operands : [],
-    others: operator === '++' ? operands : operator === ':' || ON_BYTES.test(operator) ? operands.slice(-1) : [],
+    conditions:
+      expression.kind === 'conditional' ? [expression.condition] : isOnConditions ? operands : [],
+    others:
+      operator === '++'
+        ? operands
+        : operator === ':' || ON_BYTES.test(operator)
+          ? operands.slice(-1)
+          : [],
   };
 }
 
@@ -64,13 +91,22 @@ export function bindVariables(
     if (expression.kind === 'name' && names.includes(expression.name)) {
       const sort =
         ANNOTATION.exec(
-          expression.span.file.text.slice(expression.span.start + expression.name.length, expression.span.end + 40),
+          expression.span.file.text.slice(
+            expression.span.start + expression.name.length,
+            expression.span.end + 40,
+          ),
         )?.[1] ?? 'Int';
       if (sort !== 'Int') (sort === 'Bool' ? sorted.conditions : sorted.others).push(expression);
     }
     for (const operand of sorted.conditions) if (operand.kind === 'name') flags.add(operand.name);
-    const other = sorted.others.find((operand) => operand.kind === 'name' && names.includes(operand.name));
-    if (other) throw new InputError('a variable of a lemma stands for an integer or a condition', other.span);
+    const other = sorted.others.find(
+      (operand) => operand.kind === 'name' && names.includes(operand.name),
+    );
+    if (other)
+      throw new InputError(
+        'a variable of a lemma stands for an integer or a condition',
+        other.span,
+      );
     operandsOf(expression).forEach(visit);
   };
   [...terms, ...conditions].forEach(visit);
@@ -85,7 +121,9 @@ function namingWildcards<T>(part: T, count = { value: 0 }): T {
   if (Array.isArray(part)) return part.map((item: unknown) => namingWildcards(item, count)) as T;
   if (typeof part !== 'object' || part === null || !('kind' in part)) return part;
   if (part.kind === 'wildcard') return { ...part, kind: 'name', name: `_${++count.value}` };
-  return Object.fromEntries(Object.entries(part).map(([key, value]) => [key, namingWildcards(value, count)])) as T;
+  return Object.fromEntries(
+    Object.entries(part).map(([key, value]) => [key, namingWildcards(value, count)]),
+  ) as T;
 }
 
 export function equationOf(syntax: RuleSyntax, definitions: Definitions): Equation {
@@ -101,7 +139,10 @@ export function equationOf(syntax: RuleSyntax, definitions: Definitions): Equati
   const condition = all(lines.map(({ value }) => value));
   const [left, right] = sides.map((side) => evaluator.value(side));
   if (kindOf(left) !== kindOf(right))
-    throw new InputError(`the left side is ${kindOf(left)}, but this is ${kindOf(right)}`, syntax.right.span);
+    throw new InputError(
+      `the left side is ${kindOf(left)}, but this is ${kindOf(right)}`,
+      syntax.right.span,
+    );
   const holds =
     isTerm(left) && isBool(left)
       ? iff(left as Bool, right as Bool)

@@ -45,7 +45,8 @@ function hashedLocation(
   bytesOf = (key: Expression): Bytes => evaluator.bytes(key),
 ): Int {
   const name = textOf(language.span);
-  if (name !== '"Solidity"' && name !== '"Vyper"') throw new InputError('expected "Solidity" or "Vyper"', language.span);
+  if (name !== '"Solidity"' && name !== '"Vyper"')
+    throw new InputError('expected "Solidity" or "Vyper"', language.span);
   return (keys.kind === 'juxtaposition' ? keys.items : [keys])
     .filter((key) => textOf(key.span) !== '.IntList')
     .reduce<Int>(
@@ -58,8 +59,8 @@ function hashedLocation(
 }
 
 /**
- * klab hashes any integer, so that `bids[Kicks + 1]` is a slot even where the sum overflows, and one that the code never
- * touches. Such a key is hashed here with a byte more than a word.
+ * klab hashes any integer, so that `bids[Kicks + 1]` is a slot even where the sum overflows, and
+ * one that the code never touches. Such a key is hashed here with a byte more than a word.
  */
 export const klabLocations: Vocabulary = {
   evaluate(expression, evaluator) {
@@ -67,7 +68,9 @@ export const klabLocations: Vocabulary = {
     if (!isCallOf(expression, '#hashedLocation', 3) || path instanceof PlainPath) return undefined;
     return hashedLocation(expression.args, evaluator, (key) => {
       const value = evaluator.int(key);
-      const high = path.decide(inRange(value, WORDS)) ? [] : [Bytes.ofInt(bitField(value, 256, 8), 1)];
+      const high = path.decide(inRange(value, WORDS))
+        ? []
+        : [Bytes.ofInt(bitField(value, 256, 8), 1)];
       return Bytes.concat(...high, Bytes.ofInt(path.simplify(chop(value))));
     });
   },
@@ -84,8 +87,9 @@ function inWidth(value: Expression, size: Expression, evaluator: Evaluator): Byt
 const asByteStack: Gives = ([value], evaluator) => {
   const word = evaluator.word(evaluator.int(value), value.span);
   const length = BigInt(
-    Array.from({ length: 32 }, (_, i) => 32 - i).find((size) => evaluator.path.decide(ge(word, pow(256n, BigInt(size - 1))))) ??
-      0,
+    Array.from({ length: 32 }, (_, i) => 32 - i).find((size) =>
+      evaluator.path.decide(ge(word, pow(256n, BigInt(size - 1)))),
+    ) ?? 0,
   );
   return Bytes.ofInt(word).slice(sub(32n, length), length, evaluator.path);
 };
@@ -103,10 +107,17 @@ const FUNCTIONS = new Map<string, readonly [arity: number, gives: Gives]>(
       4,
       ([value, last, size, rest], evaluator) => {
         const count = width(last, evaluator) + 1n;
-        return Bytes.concat(inWidth(value, size, evaluator).slice(0n, count, evaluator.path), evaluator.bytes(rest));
+        return Bytes.concat(
+          inWidth(value, size, evaluator).slice(0n, count, evaluator.path),
+          evaluator.bytes(rest),
+        );
       },
     ],
-    '#take': [2, ([count, data], evaluator) => evaluator.bytes(data).slice(0n, width(count, evaluator), evaluator.path)],
+    '#take': [
+      2,
+      ([count, data], evaluator) =>
+        evaluator.bytes(data).slice(0n, width(count, evaluator), evaluator.path),
+    ],
     '#drop': [
       2,
       ([count, list], evaluator) => {
@@ -117,16 +128,25 @@ const FUNCTIONS = new Map<string, readonly [arity: number, gives: Gives]>(
     ],
     '#padToWidth': [
       2,
-      ([size, list], evaluator) => Bytes.concat(padding(width(size, evaluator), evaluator.bytes(list)), evaluator.bytes(list)),
+      ([size, list], evaluator) =>
+        Bytes.concat(padding(width(size, evaluator), evaluator.bytes(list)), evaluator.bytes(list)),
     ],
     '#padRightToWidth': [
       2,
-      ([size, list], evaluator) => Bytes.concat(evaluator.bytes(list), padding(width(size, evaluator), evaluator.bytes(list))),
+      ([size, list], evaluator) =>
+        Bytes.concat(evaluator.bytes(list), padding(width(size, evaluator), evaluator.bytes(list))),
     ],
     lengthBytes: [1, ([data], evaluator) => evaluator.bytes(data).length],
     '#sizeByteArray': [1, ([data], evaluator) => evaluator.bytes(data).length],
-    '#ceil32': [1, ([size], evaluator) => addAll([evaluator.int(size), mod(sub(0n, evaluator.int(size)), 32n)])],
-    sgn: [1, ([word], evaluator) => ite(lt(signed(evaluator.word(evaluator.int(word), word.span)), 0n), -1n, 1n)],
+    '#ceil32': [
+      1,
+      ([size], evaluator) => addAll([evaluator.int(size), mod(sub(0n, evaluator.int(size)), 32n)]),
+    ],
+    sgn: [
+      1,
+      ([word], evaluator) =>
+        ite(lt(signed(evaluator.word(evaluator.int(word), word.span)), 0n), -1n, 1n),
+    ],
   } satisfies Record<string, readonly [number, Gives]>),
 );
 
@@ -135,8 +155,10 @@ export const kBuiltIns: Vocabulary = {
     if (expression.kind !== 'call' || expression.callee.kind !== 'name') return undefined;
     const { name } = expression.callee;
     // A definition's own variable stands where the built-in function wants a literal.
-    if (name === '#parseByteStackRaw' && expression.args[0]?.kind === 'name') return evaluator.bytes(expression.args[0]);
-    if (name === '#abiCallData' && expression.args.length > 0) return callData(expression.args, evaluator);
+    if (name === '#parseByteStackRaw' && expression.args[0]?.kind === 'name')
+      return evaluator.bytes(expression.args[0]);
+    if (name === '#abiCallData' && expression.args.length > 0)
+      return callData(expression.args, evaluator);
     const [arity, gives] = FUNCTIONS.get(name) ?? [];
     if (arity !== undefined) requireArity(expression, [arity]);
     return gives?.(expression.args, evaluator);

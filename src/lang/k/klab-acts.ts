@@ -1,4 +1,5 @@
-// A klab act as the behaviour that it means: what klab's generator adds or abbreviates is spelled out.
+// A klab act as the behaviour that it means: what klab's generator adds or abbreviates is spelled
+// out.
 import { builtInRules } from '../../../rewrite-rules/simplify/index.ts';
 import { catching, InputError } from '../../base/input-error.ts';
 import { type Span, textOf } from '../../base/span.ts';
@@ -12,7 +13,13 @@ import { ENVIRONMENT } from '../act/environment.ts';
 import { Evaluator } from '../act/evaluate.ts';
 import { namesIn } from '../act/names.ts';
 import { Scope, type Vocabulary } from '../act/scope.ts';
-import type { Behaviour, BinaryOperator, Expression, StorageBlock, StorageEntry } from '../act/syntax.ts';
+import type {
+  Behaviour,
+  BinaryOperator,
+  Expression,
+  StorageBlock,
+  StorageEntry,
+} from '../act/syntax.ts';
 import { codeHeld, valueTypeNamed } from '../act/types.ts';
 import type { Definitions } from './definitions.ts';
 import { withProjectArguments } from './klab-arguments.ts';
@@ -21,13 +28,21 @@ import { formOf, leadingName } from './parse/forms.ts';
 
 type Binding = Behaviour['definitions'][number];
 
-/** What dapphub's generator gives a call that no `gas` section measures, and what EIP-2200 wants left for a store. */
+/**
+ * What dapphub's generator gives a call that no `gas` section measures, and what EIP-2200 wants
+ * left for a store.
+ */
 const DEFAULT_GAS = 3_000_000n;
 const SSTORE_SENTRY = 2300n;
 
 const name = (text: string, span: Span): Expression => ({ kind: 'name', name: text, span });
 const number = (value: bigint, span: Span): Expression => ({ kind: 'number', value, span });
-const call = (callee: Expression, ...args: Expression[]): Expression => ({ kind: 'call', callee, args, span: callee.span });
+const call = (callee: Expression, ...args: Expression[]): Expression => ({
+  kind: 'call',
+  callee,
+  args,
+  span: callee.span,
+});
 const binary = (left: Expression, operator: BinaryOperator, right: Expression): Expression => ({
   kind: 'binary',
   operator,
@@ -35,30 +50,48 @@ const binary = (left: Expression, operator: BinaryOperator, right: Expression): 
   right,
   span: right.span,
 });
-const binding = (text: string, value: Expression): Binding => ({ variable: { name: text, span: value.span }, value });
+const binding = (text: string, value: Expression): Binding => ({
+  variable: { name: text, span: value.span },
+  value,
+});
 const whereOf = ({ definitions }: Behaviour): Map<string, Expression> =>
   new Map(definitions.map((one) => [one.variable.name, one.value]));
 
 function prefixed(key: Expression, contract: string): Expression {
-  if (key.kind === 'name') return { kind: 'member', object: name(`#${contract}`, key.span), member: key, span: key.span };
-  if (key.kind === 'member' || key.kind === 'index') return { ...key, object: prefixed(key.object, contract) };
+  if (key.kind === 'name')
+    return { kind: 'member', object: name(`#${contract}`, key.span), member: key, span: key.span };
+  if (key.kind === 'member' || key.kind === 'index')
+    return { ...key, object: prefixed(key.object, contract) };
   if (key.kind === 'binary') return { ...key, left: prefixed(key.left, contract) };
   return key.kind === 'call' ? { ...key, callee: prefixed(key.callee, contract) } : key;
 }
 
-/** A key that begins with a name is a slot rule of the account's contract. Without such a rule, the compiler's layout is asked. */
-function slotKey(key: Expression, contract: string | undefined, definitions: Definitions): Expression {
+/**
+ * A key that begins with a name is a slot rule of the account's contract. Without such a rule, the
+ * compiler's layout is asked.
+ */
+function slotKey(
+  key: Expression,
+  contract: string | undefined,
+  definitions: Definitions,
+): Expression {
   if (contract === undefined || /^[\d#]/.test(textOf(key.span))) return key;
   const full = prefixed(key, contract);
-  const start = (part: Expression): Expression => (part.kind === 'binary' ? start(part.left) : part);
+  const start = (part: Expression): Expression =>
+    part.kind === 'binary' ? start(part.left) : part;
   if (definitions.of(start(full))) return full;
   definitions.requireReadable(leadingName(formOf(start(full))?.form ?? ''));
   return key;
 }
 
-function contractAt(block: StorageBlock, { contract, declarations }: Behaviour): string | undefined {
+function contractAt(
+  block: StorageBlock,
+  { contract, declarations }: Behaviour,
+): string | undefined {
   if (!block.account || block.account.name === 'ACCT_ID') return contract.name;
-  const type = declarations.findLast(({ variable: declared }) => declared.name === block.account!.name)?.type;
+  const type = declarations.findLast(
+    ({ variable: declared }) => declared.name === block.account!.name,
+  )?.type;
   return codeHeld(type)?.name;
 }
 
@@ -67,12 +100,17 @@ function wordAt({ account }: StorageBlock, { key }: StorageEntry): Expression | 
   if (!/^[#\d]/.test(namesIn([key])[0] ?? '0')) return undefined;
   const slot = { name: 'slot', span: key.span };
   return call(
-    account ? { kind: 'member', object: name(account.name, key.span), member: slot, span: key.span } : name('slot', key.span),
+    account
+      ? { kind: 'member', object: name(account.name, key.span), member: slot, span: key.span }
+      : name('slot', key.span),
     key,
   );
 }
 
-/** For each argument of a packing function, the field that holds it wherever the function is defined. */
+/**
+ * For each argument of a packing function, the field that holds it wherever the function is
+ * defined.
+ */
 function fieldsOf(
   pattern: Expression & { kind: 'call' },
   definitions: Definitions,
@@ -86,20 +124,32 @@ function fieldsOf(
     () => evaluator.value(general),
     () => undefined,
   );
-  const simplifier = assume(new Simplifier({ rules: builtInRules }, Facts.none), isDefined(evaluator.checks));
+  const simplifier = assume(
+    new Simplifier({ rules: builtInRules }, Facts.none),
+    isDefined(evaluator.checks),
+  );
   if (!simplifier || value === undefined || !isTerm(value)) return [];
   const word = simplifier.simplify(value) as Int;
   const { atoms, coefficients } = linear(word);
   return parts.map((part) => {
     const [unit, { hi }] = [coefficients[atoms.indexOf(part)], simplifier.range(part)];
-    return unit > 0n && typeof hi === 'bigint' && simplifier.simplify(mod(div(word, unit), hi + 1n)) === part
+    return unit > 0n &&
+      typeof hi === 'bigint' &&
+      simplifier.simplify(mod(div(word, unit), hi + 1n)) === part
       ? { unit, span: hi + 1n }
       : undefined;
   });
 }
 
-/** Names each variable of a packing pattern as a field of the stored word, so that no solver has to take the word apart. */
-function fieldBindings(act: Behaviour, isFree: (name: string) => boolean, definitions: Definitions): Binding[] {
+/**
+ * Names each variable of a packing pattern as a field of the stored word, so that no solver has to
+ * take the word apart.
+ */
+function fieldBindings(
+  act: Behaviour,
+  isFree: (name: string) => boolean,
+  definitions: Definitions,
+): Binding[] {
   const bindings = act.storage
     .filter(({ creates }) => !creates)
     .flatMap((block) =>
@@ -109,18 +159,39 @@ function fieldBindings(act: Behaviour, isFree: (name: string) => boolean, defini
         if (before.kind !== 'call' || !word) return [];
         return fieldsOf(before, definitions).flatMap((field, i) => {
           const part = before.args[i];
-          if (!field || part.kind !== 'name' || !isFree(part.name) || leadsTo(part.name, block, entry, act)) return [];
+          if (
+            !field ||
+            part.kind !== 'name' ||
+            !isFree(part.name) ||
+            leadsTo(part.name, block, entry, act)
+          )
+            return [];
           return [
-            binding(part.name, binary(binary(word, 'div', number(field.unit, part.span)), 'mod', number(field.span, part.span))),
+            binding(
+              part.name,
+              binary(
+                binary(word, 'div', number(field.unit, part.span)),
+                'mod',
+                number(field.span, part.span),
+              ),
+            ),
           ];
         });
       }),
     );
-  return bindings.filter(({ variable: bound }, i) => bindings.findIndex((other) => other.variable.name === bound.name) === i);
+  return bindings.filter(
+    ({ variable: bound }, i) =>
+      bindings.findIndex((other) => other.variable.name === bound.name) === i,
+  );
 }
 
 /** Whether finding the entry's slot may need the name's value. */
-function leadsTo(wanted: string, block: StorageBlock, entry: StorageEntry, act: Behaviour): boolean {
+function leadsTo(
+  wanted: string,
+  block: StorageBlock,
+  entry: StorageEntry,
+  act: Behaviour,
+): boolean {
   const where = whereOf(act);
   const needs = ({ account }: StorageBlock, { key }: StorageEntry): string[] => [
     ...namesIn([key], where),
@@ -136,13 +207,21 @@ function leadsTo(wanted: string, block: StorageBlock, entry: StorageEntry, act: 
   return needed.has(wanted);
 }
 
-/** klab numbers an account's `_` values and then the values that its listed slots had when the transaction began. */
+/**
+ * klab numbers an account's `_` values and then the values that its listed slots had when the
+ * transaction began.
+ */
 function junkBindings({ storage }: Behaviour): Binding[] {
   const lines = storage.flatMap((block) =>
-    [...block.entries.filter(({ before }) => before.kind === 'wildcard'), ...block.entries].map((entry) => ({ block, entry })),
+    [...block.entries.filter(({ before }) => before.kind === 'wildcard'), ...block.entries].map(
+      (entry) => ({ block, entry }),
+    ),
   );
   return lines.map(({ block, entry }, i) =>
-    binding(`Junk_${i}`, block.creates ? number(0n, entry.span) : (wordAt(block, entry) ?? entry.key)),
+    binding(
+      `Junk_${i}`,
+      block.creates ? number(0n, entry.span) : (wordAt(block, entry) ?? entry.key),
+    ),
   );
 }
 
@@ -155,7 +234,14 @@ function accountBindings(act: Behaviour, mentioned: ReadonlySet<string>): Bindin
   const accounts = [{ account: 'ACCT_ID', contract: act.contract.name }, ...others];
   const codes = [...mentioned].flatMap((used) => {
     const [, contract, runtime] = /^(\w+?)_bin(_runtime)?$/.exec(used) ?? [];
-    return contract ? [binding(used, call(name(runtime ? '#runtimeCode' : '#creationCode', span), name(contract, span)))] : [];
+    return contract
+      ? [
+          binding(
+            used,
+            call(name(runtime ? '#runtimeCode' : '#creationCode', span), name(contract, span)),
+          ),
+        ]
+      : [];
   });
   return [
     ...codes,
@@ -179,7 +265,11 @@ export function codeVocabulary(findContract: SpecContext['findContract']): Vocab
       const [named] = expression.args;
       const contract = findContract(named?.kind === 'name' ? named.name : '', expression.span);
       const code = expression.callee.name === '#runtimeCode' ? contract.runtime : contract.creation;
-      if (!code) throw new InputError(`the creation code of ${contract.name} is not at hand`, expression.span);
+      if (!code)
+        throw new InputError(
+          `the creation code of ${contract.name} is not at hand`,
+          expression.span,
+        );
       return Bytes.of(code.bytes);
     },
     names: () => [],
@@ -190,7 +280,10 @@ function iffLines({ iff = [] }: Behaviour): Expression[] {
   return iff.flatMap(({ expression, range }) => {
     if (!range) return [expression];
     const { lo, hi } = rangeOf(valueTypeNamed(range)) as { lo: bigint; hi: bigint };
-    return [binary(number(lo, expression.span), '<=', expression), binary(number(hi, expression.span), '>=', expression)];
+    return [
+      binary(number(lo, expression.span), '<=', expression),
+      binary(number(hi, expression.span), '>=', expression),
+    ];
   });
 }
 
@@ -203,32 +296,60 @@ function gasFloor(act: Behaviour): Expression {
   const { gas, failGas, span } = act;
   const atLeast = (least: Expression): Expression => binary(name('VGas', span), '>=', least);
   const usual = atLeast(number(DEFAULT_GAS, span));
-  const toPass = gas?.kind === 'exact' ? atLeast(binary(gas.cost, '+', number(SSTORE_SENTRY + 1n, gas.cost.span))) : usual;
+  const toPass =
+    gas?.kind === 'exact'
+      ? atLeast(binary(gas.cost, '+', number(SSTORE_SENTRY + 1n, gas.cost.span)))
+      : usual;
   const toFail = failGas ? atLeast(failGas) : usual;
-  const condition = iffLines(act).reduce((all, line) => binary(all, 'and', line), { kind: 'boolean', value: true, span });
-  return toPass === toFail ? usual : { kind: 'conditional', condition, ifTrue: toPass, ifFalse: toFail, span };
+  const condition = iffLines(act).reduce((all, line) => binary(all, 'and', line), {
+    kind: 'boolean',
+    value: true,
+    span,
+  });
+  return toPass === toFail
+    ? usual
+    : { kind: 'conditional', condition, ifTrue: toPass, ifFalse: toFail, span };
 }
 
-/** klab's EVM is older than the limit on nonces (EIP-2681), so no creation fails for want of one. */
+/**
+ * klab's EVM is older than the limit on nonces (EIP-2681), so no creation fails for want of one.
+ */
 function nonceRoom({ storage, span }: Behaviour): Expression[] {
   const created = storage.filter(({ creates }) => creates).length;
   const creators =
-    created === 0 ? [] : ['ACCT_ID', ...storage.flatMap(({ account, creates }) => (account && !creates ? [account.name] : []))];
+    created === 0
+      ? []
+      : [
+          'ACCT_ID',
+          ...storage.flatMap(({ account, creates }) => (account && !creates ? [account.name] : [])),
+        ];
   return creators.map((account) =>
-    binary(call(name('nonce', span), name(account, span)), '<=', number((NONCES.hi as bigint) - BigInt(created), span)),
+    binary(
+      call(name('nonce', span), name(account, span)),
+      '<=',
+      number((NONCES.hi as bigint) - BigInt(created), span),
+    ),
   );
 }
 
 /** Under `calls`, `Vat.move` also says that a variable named `Vat` is not zero. */
 function calleesNotZero({ calls, contract: own, declarations }: Behaviour): Expression[] {
-  const named = calls.flatMap(({ contract }) => (contract && contract.name !== own.name ? [contract] : []));
+  const named = calls.flatMap(({ contract }) =>
+    contract && contract.name !== own.name ? [contract] : [],
+  );
   return named
-    .filter((callee) => declarations.some(({ variable: declared }) => declared.name === callee.name))
+    .filter((callee) =>
+      declarations.some(({ variable: declared }) => declared.name === callee.name),
+    )
     .map((callee) => binary(name(callee.name, callee.span), '=/=', number(0n, callee.span)));
 }
 
 function expressionsOf(act: Behaviour): (Expression | undefined)[] {
-  const rewrites = [...act.storage.flatMap(({ entries }) => entries), ...act.balances, ...(act.stack ? [act.stack] : [])];
+  const rewrites = [
+    ...act.storage.flatMap(({ entries }) => entries),
+    ...act.balances,
+    ...(act.stack ? [act.stack] : []),
+  ];
   return [
     ...rewrites.flatMap(({ before, after }) => [before, after]),
     ...act.storage.flatMap(({ entries }) => entries.map(({ key }) => key)),
@@ -246,29 +367,49 @@ function expressionsOf(act: Behaviour): (Expression | undefined)[] {
 
 export const namesUsedBy = (act: Behaviour): string[] => namesIn(expressionsOf(act), whereOf(act));
 
-export function spelledOut(asWritten: Behaviour, generator: 'D' | 'M', definitions: Definitions): Behaviour {
+export function spelledOut(
+  asWritten: Behaviour,
+  generator: 'D' | 'M',
+  definitions: Definitions,
+): Behaviour {
   const written = withProjectArguments(asWritten, definitions);
   // A repeated block or key replaces the earlier one, which then binds no name.
   const spelling = ({ key }: StorageEntry): string => textOf(key.span).replace(/\s+/g, '');
   const storage = written.storage
-    .filter((block) => block === written.storage.findLast(({ account }) => account?.name === block.account?.name))
+    .filter(
+      (block) =>
+        block === written.storage.findLast(({ account }) => account?.name === block.account?.name),
+    )
     .map((block) => ({
       ...block,
       entries: block.entries
-        .filter((entry) => entry === block.entries.findLast((other) => spelling(other) === spelling(entry)))
-        .map((entry) => ({ ...entry, key: slotKey(entry.key, contractAt(block, written), definitions) })),
+        .filter(
+          (entry) =>
+            entry === block.entries.findLast((other) => spelling(other) === spelling(entry)),
+        )
+        .map((entry) => ({
+          ...entry,
+          key: slotKey(entry.key, contractAt(block, written), definitions),
+        })),
     }));
   const mentioned = new Set(namesUsedBy({ ...written, storage }));
   // `where` substitutes text, so a line that nothing uses is never read.
-  const act = { ...written, storage, definitions: written.definitions.filter((one) => mentioned.has(one.variable.name)) };
+  const act = {
+    ...written,
+    storage,
+    definitions: written.definitions.filter((one) => mentioned.has(one.variable.name)),
+  };
   const parameters = (act.interface?.parameters ?? []).flatMap((parameter) =>
     parameter.name ? [parameter.name.name, `ABI_${parameter.name.name}`] : [],
   );
   const taken = new Set([...parameters, ...act.definitions.map((one) => one.variable.name)]);
-  const isFree = (used: string): boolean => !taken.has(used) && definitions.isVariable(used) && !ENVIRONMENT.has(used);
+  const isFree = (used: string): boolean =>
+    !taken.has(used) && definitions.isVariable(used) && !ENVIRONMENT.has(used);
   const generated = [...junkBindings(act), ...accountBindings(act, mentioned)].filter(
     ({ variable: bound }, i, all) =>
-      mentioned.has(bound.name) && !taken.has(bound.name) && all.findIndex((other) => other.variable.name === bound.name) === i,
+      mentioned.has(bound.name) &&
+      !taken.has(bound.name) &&
+      all.findIndex((other) => other.variable.name === bound.name) === i,
   );
   return {
     ...act,

@@ -1,4 +1,5 @@
-// klab builds an act's calldata with `#enc`, so a project's rules for a type say which number an argument of it is.
+// klab builds an act's calldata with `#enc`, so a project's rules for a type say which number an
+// argument of it is.
 import { utf8ToBytes } from '../../base/bytes.ts';
 import { InputError } from '../../base/input-error.ts';
 import type { Span } from '../../base/span.ts';
@@ -24,7 +25,8 @@ const asItIs: Reading = (value) => value;
 
 /** The word of the calldata that holds the value. */
 function asWord({ kind, bits }: ValueType): Reading {
-  const [operator, operand] = kind === 'fixedBytes' ? (['*', 1n << BigInt(256 - bits)] as const) : (['mod', POW256] as const);
+  const [operator, operand] =
+    kind === 'fixedBytes' ? (['*', 1n << BigInt(256 - bits)] as const) : (['mod', POW256] as const);
   return (left) => ({
     kind: 'binary',
     operator,
@@ -34,14 +36,29 @@ function asWord({ kind, bits }: ValueType): Reading {
   });
 }
 
-/** Whether the project's rules encode each value of the type as the ABI does, when they are given this reading of it. */
-function encodesRightly(type: ValueType, reading: Reading, span: Span, definitions: Definitions): boolean {
+/**
+ * Whether the project's rules encode each value of the type as the ABI does, when they are given
+ * this reading of it.
+ */
+function encodesRightly(
+  type: ValueType,
+  reading: Reading,
+  span: Span,
+  definitions: Definitions,
+): boolean {
   const value = variable('#value', rangeOf(type));
-  const evaluator = new Evaluator(new Scope(definitions.scope).bind('#value', value), new LemmaPath());
+  const evaluator = new Evaluator(
+    new Scope(definitions.scope).bind('#value', value),
+    new LemmaPath(),
+  );
   const argument = callOf(`#${abiTypeName(type)}`, reading({ kind: 'name', name: '#value', span }));
   const agrees = all([
-    evaluator.bytes(callOf('#enc', argument)).equals(Bytes.ofInt(toWord(type, value)), evaluator.path),
-    evaluator.bytes(callOf('#typeName', argument)).equals(Bytes.of(utf8ToBytes(abiTypeName(type))), evaluator.path),
+    evaluator
+      .bytes(callOf('#enc', argument))
+      .equals(Bytes.ofInt(toWord(type, value)), evaluator.path),
+    evaluator
+      .bytes(callOf('#typeName', argument))
+      .equals(Bytes.of(utf8ToBytes(abiTypeName(type))), evaluator.path),
     eq(evaluator.int(callOf('#lenOfHead', argument)), 32n),
     evaluator.bool(callOf('#isStaticType', argument)),
   ]);
@@ -54,16 +71,27 @@ function readingOf({ type: written }: ParameterSyntax, definitions: Definitions)
   const type = element.kind === 'named' ? parseElementaryType(element.name) : undefined;
   if (!type) return asItIs;
   const name = abiTypeName(type);
-  const rules = [...ARGUMENT_FUNCTIONS.keys()].flatMap((head) => definitions.get(`${head}(#${name}(_))`) ?? []);
+  const rules = [...ARGUMENT_FUNCTIONS.keys()].flatMap(
+    (head) => definitions.get(`${head}(#${name}(_))`) ?? [],
+  );
   if (rules.length === 0) return asItIs;
-  const readings = !isValueType(type) ? [] : element === written ? [asItIs, asWord(type)] : [asItIs];
-  const reading = readings.find((one) => encodesRightly(type as ValueType, one, written.span, definitions));
+  const readings = !isValueType(type)
+    ? []
+    : element === written
+      ? [asItIs, asWord(type)]
+      : [asItIs];
+  const reading = readings.find((one) =>
+    encodesRightly(type as ValueType, one, written.span, definitions),
+  );
   if (reading) return reading;
   const problem = `the project's rules for \`#${name}\` make an argument neither its value nor its word of the calldata`;
   throw new InputError(problem, rules[0].production.span);
 }
 
-/** An argument that the project reads as its whole word keeps that meaning, and its value gets a name of its own. */
+/**
+ * An argument that the project reads as its whole word keeps that meaning, and its value gets a
+ * name of its own.
+ */
 export function withProjectArguments(act: Behaviour, definitions: Definitions): Behaviour {
   if (!act.interface || act.interface.isInternal) return act;
   const words: Behaviour['definitions'][number][] = [];
@@ -76,5 +104,9 @@ export function withProjectArguments(act: Behaviour, definitions: Definitions): 
       words.push({ variable: { name: spelling, span }, value: reading({ kind: 'name', ...own }) });
     return { ...parameter, name: own };
   });
-  return { ...act, interface: { ...act.interface, parameters }, definitions: [...words, ...act.definitions] };
+  return {
+    ...act,
+    interface: { ...act.interface, parameters },
+    definitions: [...words, ...act.definitions],
+  };
 }

@@ -1,4 +1,5 @@
-// A project's lemma files as one library. A lemma is checked when a proof first wants it, so one that is never used costs little.
+// A project's lemma files as one library. A lemma is checked when a proof first wants it, so one
+// that is never used costs little.
 import { host } from '#host';
 import { builtInRules } from '../../../rewrite-rules/simplify/index.ts';
 import { describeLocation, InputError } from '../../base/input-error.ts';
@@ -66,11 +67,17 @@ const has = ({ attributes }: Pick<RuleSyntax, 'attributes'>, name: string): bool
 function refuseUnknownAttributes({ attributes }: RuleSyntax): void {
   const unknown = attributes.find(({ name }) => !ATTRIBUTES.includes(name));
   if (unknown)
-    throw new InputError(`unknown attribute \`${unknown.name}\`.${didYouMean(unknown.name, ATTRIBUTES)}`, unknown.span);
+    throw new InputError(
+      `unknown attribute \`${unknown.name}\`.${didYouMean(unknown.name, ATTRIBUTES)}`,
+      unknown.span,
+    );
 }
 
 /** The variables that `concrete` or `symbolic` names; all of them if it names none. */
-function variablesMarked(mark: string, { syntax, equation: { variables } }: Pick<Lemma, 'syntax' | 'equation'>): Node[] {
+function variablesMarked(
+  mark: string,
+  { syntax, equation: { variables } }: Pick<Lemma, 'syntax' | 'equation'>,
+): Node[] {
   return syntax.attributes
     .filter(({ name }) => name === mark)
     .flatMap(
@@ -111,14 +118,21 @@ export class Library {
     this.definitions = new Definitions(options.klab ?? false);
     this.sources = loadSources(files, options);
     for (const item of this.sources.flatMap(({ items }) => items)) {
-      if (item.kind === 'syntax') for (const production of item.productions) this.definitions.declare(production, item.sort.name);
+      if (item.kind === 'syntax')
+        for (const production of item.productions)
+          this.definitions.declare(production, item.sort.name);
     }
     if (options.klab)
-      for (const item of this.sources.filter(({ isForK }) => isForK).flatMap(({ items }) => items)) this.implyFormOf(item);
+      for (const item of this.sources.filter(({ isForK }) => isForK).flatMap(({ items }) => items))
+        this.implyFormOf(item);
     const overridden = this.definedForK();
     for (const source of this.sources) {
       for (const item of source.items) {
-        if (source.isShipped && item.kind === 'rule' && this.definitions.usedIn(item.left).some((used) => overridden.has(used)))
+        if (
+          source.isShipped &&
+          item.kind === 'rule' &&
+          this.definitions.usedIn(item.left).some((used) => overridden.has(used))
+        )
           continue;
         if (item.kind === 'unreadable') this.skip(item, source);
         else if (item.kind !== 'syntax') this.take(item, source);
@@ -128,24 +142,41 @@ export class Library {
     for (const syntax of this.definitions.takeOutLemmas()) this.statements.add(syntax);
   }
 
-  /** Rules for a type of argument, and for a slot, have a meaning in klab that kact's own must not replace. */
+  /**
+   * Rules for a type of argument, and for a slot, have a meaning in klab that kact's own must not
+   * replace.
+   */
   private implyFormOf(item: LemmaItem): void {
     if (item.kind !== 'rule' && !(item.kind === 'unreadable' && item.keyword === 'rule')) return;
-    const head = item.kind === 'unreadable' ? item.head : leadingName(formOf(item.left)?.form ?? '');
+    const head =
+      item.kind === 'unreadable' ? item.head : leadingName(formOf(item.left)?.form ?? '');
     const sort = ARGUMENT_FUNCTIONS.get(head ?? '');
-    const type = sort && new RegExp(String.raw`${head}\s*\(\s*(#\w+)\s*\(`).exec(textOf(item.span))?.[1];
+    const type =
+      sort && new RegExp(String.raw`${head}\s*\(\s*(#\w+)\s*\(`).exec(textOf(item.span))?.[1];
     if (type) this.definitions.imply(`${head}(${type}(_))`, sort, item.span);
-    else if (item.kind === 'rule' && SLOT.test(head ?? '')) this.definitions.imply(formOf(item.left)!.form, 'Int', item.span);
+    else if (item.kind === 'rule' && SLOT.test(head ?? ''))
+      this.definitions.imply(formOf(item.left)!.form, 'Int', item.span);
   }
 
-  /** The functions that a file for K gives rules for and no SMT name. Its rules then take the place of any in kact's libraries. */
+  /**
+   * The functions that a file for K gives rules for and no SMT name. Its rules then take the place
+   * of any in kact's libraries.
+   */
   private definedForK(): Set<Definition | undefined> {
     const items = this.sources.filter(({ isForK }) => isForK).flatMap((source) => source.items);
     const declared = items
       .flatMap((item) => (item.kind === 'syntax' ? item.productions : []))
       .filter((production) => !has(production, 'smtlib'));
-    const ruled = new Set(items.map((item) => item.kind === 'rule' && !isMarkedAsLemma(item) && this.definitions.of(item.left)));
-    return new Set(declared.map(({ form }) => this.definitions.get(form)).filter((definition) => ruled.has(definition)));
+    const ruled = new Set(
+      items.map(
+        (item) => item.kind === 'rule' && !isMarkedAsLemma(item) && this.definitions.of(item.left),
+      ),
+    );
+    return new Set(
+      declared
+        .map(({ form }) => this.definitions.get(form))
+        .filter((definition) => ruled.has(definition)),
+    );
   }
 
   private take(syntax: RuleSyntax, source: LemmaSource): void {
@@ -154,34 +185,50 @@ export class Library {
     const place = `${host.paths.basename(source.file.path)}:${line}`;
     const label = syntax.label?.name;
     const namesake = label === undefined ? undefined : this.named.get(label);
-    if (namesake && !source.isForK && namesake.span.file.path === source.file.path && namesake.module === syntax.module) {
+    if (
+      namesake &&
+      !source.isForK &&
+      namesake.span.file.path === source.file.path &&
+      namesake.module === syntax.module
+    ) {
       throw new InputError(
         `there is already a rule labelled ${label}, at ${describeLocation(locate(namesake.span))}`,
         syntax.label!.span,
       );
     }
-    const choices = label ? [label, `${syntax.module ?? host.paths.basename(source.file.path)}.${label}`, place] : [place];
-    const name = choices.find((choice) => !this.named.has(choice)) ?? describeLocation(locate(syntax.span));
+    const choices = label
+      ? [label, `${syntax.module ?? host.paths.basename(source.file.path)}.${label}`, place]
+      : [place];
+    const name =
+      choices.find((choice) => !this.named.has(choice)) ?? describeLocation(locate(syntax.span));
     this.names.set(syntax, name);
     this.named.set(name, syntax);
-    // In K a function with an SMT name is described by axioms. Where kact's library defines it, these are lemmas about that definition.
+    // In K a function with an SMT name is described by axioms. Where kact's library defines it,
+    // these are lemmas about that definition.
     const defined = this.definitions.of(syntax.left)?.clauses[0]?.syntax.span.file.path;
-    const isAboutShipped = source.isForK && this.sources.some(({ file, isShipped }) => isShipped && file.path === defined);
-    if (isAboutShipped || !this.definitions.add(syntax, name, source.isForK)) this.statements.add(syntax);
+    const isAboutShipped =
+      source.isForK &&
+      this.sources.some(({ file, isShipped }) => isShipped && file.path === defined);
+    if (isAboutShipped || !this.definitions.add(syntax, name, source.isForK))
+      this.statements.add(syntax);
   }
 
   /** A rule that may define a function is never skipped: the function then has no meaning. */
   private skip(item: Unreadable, { isForK }: LemmaSource): void {
     const error = new InputError(item.error.message, item.error.span);
     if (!isForK) throw error;
-    if (item.keyword === 'rule' || item.keyword === 'claim') this.unread.push({ span: item.span, reason: error.message });
+    if (item.keyword === 'rule' || item.keyword === 'claim')
+      this.unread.push({ span: item.span, reason: error.message });
     const { head = '' } = item;
     const mayDefine = !isMarkedAsLemma(item) || ARGUMENT_FUNCTIONS.has(head) || SLOT.test(head);
     if (item.keyword === 'rule' && head !== '' && mayDefine) this.definitions.refuse(head, error);
     if (item.keyword === 'syntax') this.refuseDeclaredBy(item, error);
   }
 
-  /** A function whose declaration was skipped must not pass for a variable, or for the built-in function of its name. */
+  /**
+   * A function whose declaration was skipped must not pass for a variable, or for the built-in
+   * function of its name.
+   */
   private refuseDeclaredBy({ span }: Unreadable, fault: InputError): void {
     const names = new Set(textOf(span).match(/[#\w.]+/g));
     for (const item of this.sources.flatMap(({ items }) => items)) {
@@ -189,7 +236,14 @@ export class Library {
       const head = use && leadingName(use.form);
       if (!head || !names.has(head) || this.definitions.get(use.form)) continue;
       this.definitions.declare(
-        { items: [], form: use.form, head, argumentSorts: use.args.map(() => 'Int'), attributes: [], span },
+        {
+          items: [],
+          form: use.form,
+          head,
+          argumentSorts: use.args.map(() => 'Int'),
+          attributes: [],
+          span,
+        },
         'Int',
       );
       this.definitions.refuse(head, fault);
@@ -204,7 +258,8 @@ export class Library {
   private read(): Lemma[] {
     return this.sources.flatMap((source) =>
       source.items.flatMap((syntax) => {
-        if ((syntax.kind !== 'rule' && syntax.kind !== 'claim') || !this.statements.has(syntax)) return [];
+        if ((syntax.kind !== 'rule' && syntax.kind !== 'claim') || !this.statements.has(syntax))
+          return [];
         try {
           const lemma = {
             name: this.names.get(syntax)!,
@@ -235,9 +290,16 @@ export class Library {
     return this.unread;
   }
 
-  /** Throws the fault of the first definition that has one. Those of files for K wait until they are used. */
+  /**
+   * Throws the fault of the first definition that has one. Those of files for K wait until they are
+   * used.
+   */
   checkDefinitions(): void {
-    const own = new Set(this.sources.filter(({ isForK, isShipped }) => !isForK && !isShipped).map(({ file }) => file.path));
+    const own = new Set(
+      this.sources
+        .filter(({ isForK, isShipped }) => !isForK && !isShipped)
+        .map(({ file }) => file.path),
+    );
     for (const definition of this.definitions.all)
       if (own.has(definition.production.span.file.path)) this.definitions.checkWithBody(definition);
   }
@@ -249,10 +311,18 @@ export class Library {
       get isTrusted(): boolean {
         return restsOnTrust();
       },
-      isUsable: () => this.asked.add(lemma) && this.whyUnusable(lemma, isTrusted ? 'refutation' : 'proof') === undefined,
+      isUsable: () =>
+        this.asked.add(lemma) &&
+        this.whyUnusable(lemma, isTrusted ? 'refutation' : 'proof') === undefined,
     };
-    const options = { concrete: variablesMarked('concrete', lemma), symbolic: variablesMarked('symbolic', lemma), lemma: status };
-    const isAxiom = isTrusted && subterms([equation.holds]).some(({ symbol }) => this.definitions.arbitrary.has(symbol.name));
+    const options = {
+      concrete: variablesMarked('concrete', lemma),
+      symbolic: variablesMarked('symbolic', lemma),
+      lemma: status,
+    };
+    const isAxiom =
+      isTrusted &&
+      subterms([equation.holds]).some(({ symbol }) => this.definitions.arbitrary.has(symbol.name));
     const rules = rulesOf(name, equation, options, !isTrusted);
     return {
       equation,
@@ -264,7 +334,10 @@ export class Library {
     };
   }
 
-  /** The settings with the definitions and the given lemmas. `unfoldsEagerly` unfolds recursion wherever a case is known to apply. */
+  /**
+   * The settings with the definitions and the given lemmas. `unfoldsEagerly` unfolds recursion
+   * wherever a case is known to apply.
+   */
   settings(base: ProofSettings, lemmas = this.lemmas, unfoldsEagerly = false): ProofSettings {
     const forms = lemmas.flatMap((lemma) => this.forms.get(lemma) ?? []);
     const recursive = this.definitions.admitRecursive();
@@ -274,26 +347,47 @@ export class Library {
         ...forms.flatMap((form) => form.rules),
         ...[...recursive.values()].flatMap((owner) => owner.unfoldings(unfoldsEagerly)),
       ];
-      this.ruleSets.set(lemmas, new RulesWithLemmas([...rules, ...builtInRules.rules], theoryOf(forms, recursive)));
+      this.ruleSets.set(
+        lemmas,
+        new RulesWithLemmas([...rules, ...builtInRules.rules], theoryOf(forms, recursive)),
+      );
     }
     return { ...base, rules: this.ruleSets.get(lemmas) };
   }
 
   /** The named lemmas, which a proof has used, and those that they were proved from. */
   behind(names: readonly string[]): Lemma[] {
-    const named = (wanted: readonly string[]): Lemma[] => this.lemmas.filter(({ name }) => wanted.includes(name));
+    const named = (wanted: readonly string[]): Lemma[] =>
+      this.lemmas.filter(({ name }) => wanted.includes(name));
     return [
-      ...new Set(named(names).flatMap((lemma) => (lemma.isTrusted ? [lemma] : [lemma, ...named(this.check(lemma).lemmas)]))),
+      ...new Set(
+        named(names).flatMap((lemma) =>
+          lemma.isTrusted ? [lemma] : [lemma, ...named(this.check(lemma).lemmas)],
+        ),
+      ),
     ];
   }
 
   check(lemma: Lemma, depth: Depth = 'proof', effort: Effort = 'full'): Outcome {
     const known = this.outcomes.get(lemma);
-    if (known && (known.depth === depth || known.depth === 'proof' || depth === 'tests' || known.outcome.verdict === 'refuted'))
+    if (
+      known &&
+      (known.depth === depth ||
+        known.depth === 'proof' ||
+        depth === 'tests' ||
+        known.outcome.verdict === 'refuted')
+    )
       return known.outcome;
-    const earlier = lemma.syntax.kind === 'claim' ? this.lemmas : this.lemmas.slice(0, this.lemmas.indexOf(lemma));
-    const [alone, withLemmas] = [[], earlier].map((lemmas) => this.settings({ timeout: this.timeout }, lemmas));
-    const found = uncounted(() => checkLemma({ ...lemma, definitions: this.definitions, alone, withLemmas, effort }, depth));
+    const earlier =
+      lemma.syntax.kind === 'claim'
+        ? this.lemmas
+        : this.lemmas.slice(0, this.lemmas.indexOf(lemma));
+    const [alone, withLemmas] = [[], earlier].map((lemmas) =>
+      this.settings({ timeout: this.timeout }, lemmas),
+    );
+    const found = uncounted(() =>
+      checkLemma({ ...lemma, definitions: this.definitions, alone, withLemmas, effort }, depth),
+    );
     const outcome = { ...found, ...namesOf(this.behind(found.lemmas)) };
     this.outcomes.set(lemma, { depth, outcome });
     return outcome;
@@ -313,7 +407,10 @@ export class Library {
       : `not proved: ${reason}`;
   }
 
-  /** Of the lemmas that a proof asked for, and of the others those that fail on the first values tried. */
+  /**
+   * Of the lemmas that a proof asked for, and of the others those that fail on the first values
+   * tried.
+   */
   unusable(lemmas: readonly Lemma[]): UnusableLemma[] {
     return lemmas.flatMap((lemma) => {
       const reason = this.whyUnusable(lemma, 'tests');

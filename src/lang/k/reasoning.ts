@@ -12,6 +12,10 @@ export const follows = (goal: Bool, given: readonly Bool[], effort: Effort = 'fu
   solvePlainly([...given, not(goal)], effort).kind === 'unsat';
 
 /** Small values of the variables that still meet the conditions. */
-export function smallValues(model: Model, conditions: readonly Bool[], variables: readonly Node[]): (bigint | boolean)[] {
+export function smallValues(
+  model: Model,
+  conditions: readonly Bool[],
+  variables: readonly Node[],
+): (bigint | boolean)[] {
   return variables.map(shrink(model, conditions).evaluate);
 }

@@ -1,4 +1,5 @@
-// Recursive functions as terms. Each is total on the integers: outside its cases it is 0, which no spec or lemma can observe.
+// Recursive functions as terms. Each is total on the integers: outside its cases it is 0, which no
+// spec or lemma can observe.
 import { type Rule, rule } from '../../kernel/logic/rewrite/index.ts';
 import {
   apply,
@@ -46,7 +47,10 @@ export interface InnerCall {
 }
 
 export class RecursiveFunction {
-  /** Stands for the function in the bodies of its group. Its first argument is 1 where the value matters, and only there is it called. */
+  /**
+   * Stands for the function in the bodies of its group. Its first argument is 1 where the value
+   * matters, and only there is it called.
+   */
   private readonly opaque: Symbol;
   /** The function itself. It may be used only once the group has been shown to terminate. */
   symbol: Symbol;
@@ -56,7 +60,10 @@ export class RecursiveFunction {
   domain: Bool = true;
   /** Terms over the parameters that fall with each call, the most significant first. */
   measures: readonly Int[] = [];
-  /** Arguments that were given up on. A search for a model comes back to them, and to their neighbours, again and again. */
+  /**
+   * Arguments that were given up on. A search for a model comes back to them, and to their
+   * neighbours, again and again.
+   */
   protected readonly tooDeep = new Set<string>();
   private readonly values = new Map<string, bigint>();
 
@@ -68,19 +75,31 @@ export class RecursiveFunction {
     readonly isCondition: boolean,
     readonly group: RecursiveFunction[],
   ) {
-    this.opaque = { name: `recursive call of ${form}`, label, range: isCondition ? BITS : INTEGERS };
+    this.opaque = {
+      name: `recursive call of ${form}`,
+      label,
+      range: isCondition ? BITS : INTEGERS,
+    };
     this.symbol = this.withRange(this.opaque.range);
   }
 
   private withRange(range: Range): Symbol {
-    return { name: `function ${this.form}`, label: this.label, range, compute: (args) => this.compute(args) };
+    return {
+      name: `function ${this.form}`,
+      label: this.label,
+      range,
+      compute: (args) => this.compute(args),
+    };
   }
 
   markNatural(): void {
     if (!this.isCondition) this.symbol = this.withRange(NATURALS);
   }
 
-  /** A call in a body of the group. It means nothing yet, so whatever is proved with it holds of any function. */
+  /**
+   * A call in a body of the group. It means nothing yet, so whatever is proved with it holds of any
+   * function.
+   */
   innerCall(args: readonly Int[], guard: Bool = true): Int {
     return apply(this.opaque, [indicator(guard), ...args]);
   }
@@ -113,19 +132,26 @@ export class RecursiveFunction {
     );
   }
 
-  /** What the cases say of one application. `simplify` knows the conditions under which it is said. */
+  /**
+   * What the cases say of one application. `simplify` knows the conditions under which it is said.
+   */
   unfolded(application: Node, simplify = (term: Term): Term => term): Bool[] {
     const args = intArgs(application);
     return this.cases.flatMap(({ guard, value }) => {
       const applies = simplify(this.at(guard, args)) as Bool;
-      return applies === false ? [] : [implies(applies, eq(application, simplify(this.at(value, args)) as Int))];
+      return applies === false
+        ? []
+        : [implies(applies, eq(application, simplify(this.at(value, args)) as Int))];
     });
   }
 
   /** Keeps its own stack, since recursion thousands deep would overflow JavaScript's. */
   private compute(args: readonly bigint[]): bigint {
-    const key = (values: readonly Int[]): string => (values as bigint[]).map((value) => value.toString(32)).join();
-    const stack: [RecursiveFunction, readonly Int[]][] = this.values.has(key(args)) ? [] : [[this, args]];
+    const key = (values: readonly Int[]): string =>
+      (values as bigint[]).map((value) => value.toString(32)).join();
+    const stack: [RecursiveFunction, readonly Int[]][] = this.values.has(key(args))
+      ? []
+      : [[this, args]];
     for (let calls = 0; stack.length > 0;) {
       const [caller, values] = stack[stack.length - 1];
       const depth = stack.length;
@@ -139,9 +165,15 @@ export class RecursiveFunction {
           return known ?? callee.innerCall(inner);
         },
       );
-      if (stack.length > depth ? ++calls > MAX_CALLS : !isConstant(value) || magnitude(value) > TOO_LARGE) {
+      if (
+        stack.length > depth
+          ? ++calls > MAX_CALLS
+          : !isConstant(value) || magnitude(value) > TOO_LARGE
+      ) {
         for (const [owner, inner] of stack.slice(0, NEIGHBOURS)) owner.tooDeep.add(key(inner));
-        throw new LimitError(`${this.label} cannot be computed within ${MAX_CALLS} calls and ${MAX_CONSTANT_BITS} bits`);
+        throw new LimitError(
+          `${this.label} cannot be computed within ${MAX_CALLS} calls and ${MAX_CONSTANT_BITS} bits`,
+        );
       }
       if (stack.length === depth) caller.values.set(key(stack.pop()![1]), value as bigint);
     }
@@ -149,17 +181,23 @@ export class RecursiveFunction {
   }
 
   /**
-   * A rule for each case. In proofs a case that recurses waits until its measure is a constant, since unfolding as far as the
-   * bounds on a symbolic one allow might never end; Z3 is given the other unfoldings.
+   * A rule for each case. In proofs a case that recurses waits until its measure is a constant,
+   * since unfolding as far as the bounds on a symbolic one allow might never end; Z3 is given the
+   * other unfoldings.
    */
   unfoldings(isEager: boolean): Rule[] {
     const left = apply(this.symbol, this.parameters);
     const concrete = isEager
       ? []
-      : this.parameters.filter((parameter) => this.measures.some((measure) => occursIn(parameter, measure)));
+      : this.parameters.filter((parameter) =>
+          this.measures.some((measure) => occursIn(parameter, measure)),
+        );
     return this.cases.map(({ name, guard, value }) => {
       const recurses = subterms([value]).some((node) => this.calleeOf(node));
-      return rule(name, left, this.at(value, this.parameters), { requires: guard, concrete: recurses ? concrete : [] });
+      return rule(name, left, this.at(value, this.parameters), {
+        requires: guard,
+        concrete: recurses ? concrete : [],
+      });
     });
   }
 }

@@ -1,4 +1,5 @@
-// A project's lemma files, with those that they require, in the order in which their lemmas may build on each other.
+// A project's lemma files, with those that they require, in the order in which their lemmas may
+// build on each other.
 import { host } from '#host';
 import { exists, isFailure, observe, recall } from '../../base/disk.ts';
 import { InputError } from '../../base/input-error.ts';
@@ -17,7 +18,10 @@ export interface LemmaOptions extends Loading {
 
 export interface LemmaSource extends LemmaFile {
   readonly file: SourceFile;
-  /** Written for K itself. Such a file holds rules about K's own terms, so what kact cannot read in it is skipped. */
+  /**
+   * Written for K itself. Such a file holds rules about K's own terms, so what kact cannot read in
+   * it is skipped.
+   */
   readonly isForK: boolean;
   /** One of the libraries that come with kact. */
   readonly isShipped: boolean;
@@ -27,7 +31,8 @@ export interface LemmaSource extends LemmaFile {
 const FILE_OF_K =
   /(?:^|\/)(?:domains|evm|evm-types|edsl|data|abi|foundry|kontrol|hashed-locations|buf|word|infinite-gas)\.(?:k|md)$|^lemmas\/|_lemmas\.md$/;
 /** What klab itself puts beside a project's rules, and the rest of the KEVM that it brings. */
-const FILE_OF_KLAB = /(?:^|\/)(?:rules|bin_runtime|lemmas|krypto|network|serialization|json|asm|driver|evm-symbolic)\.(?:k|md)$/;
+const FILE_OF_KLAB =
+  /(?:^|\/)(?:rules|bin_runtime|lemmas|krypto|network|serialization|json|asm|driver|evm-symbolic)\.(?:k|md)$/;
 const MODULE_OF_K =
   /^(?:BOOL|BYTES|INT|K|DOMAINS|MAP|SET|LIST|STRING|EVM|EDSL|FOUNDRY|KONTROL|LEMMAS|KECCAK|INFINITE|BUF|WORD)(?:-|$)/;
 
@@ -50,16 +55,25 @@ export function loadSources(files: readonly SourceFile[], options: LemmaOptions)
     const frame = parseLemmaFile(file, { klab: klab && !isShipped, cache });
     let isForK = klab && !isShipped;
     for (const { path, span } of frame.requires) {
-      const places = [resolve(dirname(file.path), path), join(shippedFolder(), path.replace(/^lemmas\//, ''))];
+      const places = [
+        resolve(dirname(file.path), path),
+        join(shippedFolder(), path.replace(/^lemmas\//, '')),
+      ];
       const found = places.find((place) => options.overlay?.has(place) || exists(place));
       if (found) load(readThrough(options, found, () => span));
       else if (FILE_OF_K.test(path) || (klab && FILE_OF_KLAB.test(path))) isForK = true;
-      else throw new InputError(`there is no lemma file \`${path}\`.${didYouMean(basename(path), shippedNames())}`, span);
+      else
+        throw new InputError(
+          `there is no lemma file \`${path}\`.${didYouMean(basename(path), shippedNames())}`,
+          span,
+        );
     }
     const operators = sources.flatMap((source) => source.operators);
     const isAsRead = isForK === (klab && !isShipped) && operators.length === 0;
     sources.push({
-      ...(isAsRead ? frame : parseLemmaFile(file, { klab: klab && !isShipped, kontrol: isForK, operators, cache })),
+      ...(isAsRead
+        ? frame
+        : parseLemmaFile(file, { klab: klab && !isShipped, kontrol: isForK, operators, cache })),
       file,
       isForK,
       isShipped,

@@ -8,10 +8,16 @@ export interface Attribute extends Identifier {
 
 export type ProductionItem = { readonly token: string } | { readonly sort: string };
 
-/** One alternative of a `syntax` declaration. `f(Int, Int)` has the same items as `"f" "(" Int "," Int ")"`. */
+/**
+ * One alternative of a `syntax` declaration. `f(Int, Int)` has the same items as
+ * `"f" "(" Int "," Int ")"`.
+ */
 export interface Production {
   readonly items: readonly ProductionItem[];
-  /** The tokens run together with `_` for each argument, as `formOf` gives for a use: `#Bank.loan[_].due`, `#rmul(_,_)`. */
+  /**
+   * The tokens run together with `_` for each argument, as `formOf` gives for a use:
+   * `#Bank.loan[_].due`, `#rmul(_,_)`.
+   */
   readonly form: string;
   /** The dotted name that the form begins with, if any: `#Bank.loan`, `#rmul`. */
   readonly head?: string;
@@ -33,7 +39,10 @@ export interface SyntaxDeclaration extends Sentence {
   readonly productions: readonly Production[];
 }
 
-/** `left => right requires condition`. For a claim, any `runLemma` and `doneLemma` around the two sides are gone. */
+/**
+ * `left => right requires condition`. For a claim, any `runLemma` and `doneLemma` around the two
+ * sides are gone.
+ */
 export interface RuleSyntax extends Sentence {
   readonly kind: 'rule' | 'claim';
   /** From `[label]:` or the attribute `label(name)`. */
@@ -44,13 +53,21 @@ export interface RuleSyntax extends Sentence {
   readonly attributes: readonly Attribute[];
 }
 
-/** A sentence that kact cannot read. The caller skips it or throws `new InputError(error.message, error.span)`. */
+/**
+ * A sentence that kact cannot read. The caller skips it or throws
+ * `new InputError(error.message, error.span)`.
+ */
 export interface Unreadable extends Sentence {
   readonly kind: 'unreadable';
-  /** `rule`, `claim`, `syntax`, `configuration`, ...; absent for text that begins with no keyword. */
+  /**
+   * `rule`, `claim`, `syntax`, `configuration`, ...; absent for text that begins with no keyword.
+   */
   readonly keyword?: string;
   readonly label?: Identifier;
-  /** Set when the left side applies a named symbol, and then as in `Production`. For an infix operator it is the form. */
+  /**
+   * Set when the left side applies a named symbol, and then as in `Production`. For an infix
+   * operator it is the form.
+   */
   readonly head?: string;
   readonly attributes: readonly Attribute[];
   readonly error: { readonly message: string; readonly span: Span };
@@ -70,6 +87,9 @@ export interface LemmaFile {
   readonly imports: readonly Identifier[];
   /** In the order written. */
   readonly items: readonly LemmaItem[];
-  /** The infix operators that the file declares. Pass them as `operators` when parsing what may use them. */
+  /**
+   * The infix operators that the file declares. Pass them as `operators` when parsing what may use
+   * them.
+   */
   readonly operators: readonly string[];
 }

@@ -1,9 +1,17 @@
-// What Z3 is told about the nodes of a problem: unfoldings of recursive functions, and instances of lemmas.
+// What Z3 is told about the nodes of a problem: unfoldings of recursive functions, and instances of
+// lemmas.
 import { builtInRules } from '../../../rewrite-rules/simplify/index.ts';
 import { type Facts, type Rule, Simplifier } from '../../kernel/logic/rewrite/index.ts';
 import type { Instance, LemmaTheory } from '../../kernel/logic/smt/index.ts';
 import { visibleNodes } from '../../kernel/logic/smt/script.ts';
-import { all, type Bool, implies, LimitError, type Node, substitute } from '../../kernel/term/index.ts';
+import {
+  all,
+  type Bool,
+  implies,
+  LimitError,
+  type Node,
+  substitute,
+} from '../../kernel/term/index.ts';
 import { isDefined } from '../act/behaviour/pre-state.ts';
 import type { Equation } from './equation.ts';
 import { bindingsOf } from './patterns.ts';
@@ -32,8 +40,15 @@ function computable<T>(compute: () => T[]): T[] {
   }
 }
 
-export function theoryOf(lemmas: readonly Instantiable[], recursive: ReadonlyMap<string, RecursiveFunction>): LemmaTheory {
-  const instances = (conditions: readonly Bool[], facts: Facts, isForOpenGoal: boolean): Instance[] => {
+export function theoryOf(
+  lemmas: readonly Instantiable[],
+  recursive: ReadonlyMap<string, RecursiveFunction>,
+): LemmaTheory {
+  const instances = (
+    conditions: readonly Bool[],
+    facts: Facts,
+    isForOpenGoal: boolean,
+  ): Instance[] => {
     // Lemmas are kept out of this simplifier, since a lemma rewrites its own instances to `true`.
     const simplifier = new Simplifier({ rules: builtInRules }, facts);
     const found = new Map<Bool, Instance>();
@@ -41,9 +56,13 @@ export function theoryOf(lemmas: readonly Instantiable[], recursive: ReadonlyMap
     const unfolded = new Set<Node>();
     const unfold = (): void => {
       for (const node of recursive.size > 0 ? stated() : []) {
-        const owner = node.op === 'apply' && !unfolded.has(node) ? recursive.get(node.symbol.name) : undefined;
+        const owner =
+          node.op === 'apply' && !unfolded.has(node) ? recursive.get(node.symbol.name) : undefined;
         if (!owner || unfolded.add(node).size > MAX_INSTANCES) continue;
-        for (const fact of computable(() => owner.unfolded(node, (term) => simplifier.simplify(term)))) found.set(fact, { fact });
+        for (const fact of computable(() =>
+          owner.unfolded(node, (term) => simplifier.simplify(term)),
+        ))
+          found.set(fact, { fact });
       }
     };
     unfold();
@@ -60,13 +79,16 @@ export function theoryOf(lemmas: readonly Instantiable[], recursive: ReadonlyMap
         .flatMap((trigger) => bindingsOf(trigger, nodes))
         .flatMap((binding) =>
           computable(() => {
-            const premise = simplifier.simplify(substitute(all([condition, isProved || isDefined(checks)]), binding));
+            const premise = simplifier.simplify(
+              substitute(all([condition, isProved || isDefined(checks)]), binding),
+            );
             return premise === false ? [] : [implies(premise, substitute(holds, binding))];
           }),
         )
         .filter((fact) => fact !== true);
       if (made.length === 0 || source.lemma?.isUsable?.() === false) continue;
-      for (const fact of made) if (found.size < MAX_INSTANCES && !found.has(fact)) found.set(fact, { fact, source });
+      for (const fact of made)
+        if (found.size < MAX_INSTANCES && !found.has(fact)) found.set(fact, { fact, source });
     }
     return [...found.values()];
   };

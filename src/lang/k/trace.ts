@@ -4,7 +4,16 @@ import { textOf } from '../../base/span.ts';
 import { isTerm, kindOf } from '../../contract/values.ts';
 import type { RewriteObserver, Rule } from '../../kernel/logic/rewrite/index.ts';
 import { assuming, Knowledge, logicOf } from '../../kernel/proof/index.ts';
-import { all, type Bool, isBool, isNode, LimitError, not, print, type Term } from '../../kernel/term/index.ts';
+import {
+  all,
+  type Bool,
+  isBool,
+  isNode,
+  LimitError,
+  not,
+  print,
+  type Term,
+} from '../../kernel/term/index.ts';
 import { Evaluator } from '../act/evaluate.ts';
 import type { Expression } from '../act/syntax.ts';
 import { bindVariables } from './equation.ts';
@@ -39,12 +48,19 @@ export interface Trace {
 
 const shown = (term: Term): string => print(term, { k: true });
 
-export function traceOf(expression: Expression, assumptions: readonly Expression[], library: Library): Trace {
+export function traceOf(
+  expression: Expression,
+  assumptions: readonly Expression[],
+  library: Library,
+): Trace {
   const { scope } = bindVariables([expression], assumptions, library.definitions, true);
   const evaluator = new Evaluator(scope, new LemmaPath());
   const term = evaluator.value(expression);
   if (!isTerm(term))
-    throw new InputError(`only a number or a condition can be simplified, and this is ${kindOf(term)}`, expression.span);
+    throw new InputError(
+      `only a number or a condition can be simplified, and this is ${kindOf(term)}`,
+      expression.span,
+    );
   const given = all(assumptions.map((assumption) => evaluator.bool(assumption)));
 
   const used = new Set<Rule>();
@@ -66,13 +82,17 @@ export function traceOf(expression: Expression, assumptions: readonly Expression
   let ending: Pick<Trace, 'result' | 'stopped'>;
   let warnings: string[] = [];
   try {
-    const knowledge = assuming(Knowledge.empty({ ...logic, rewriting: { ...logic.rewriting, observer } }), [given]);
+    const knowledge = assuming(
+      Knowledge.empty({ ...logic, rewriting: { ...logic.rewriting, observer } }),
+      [given],
+    );
     if (!knowledge || knowledge.allows(true, 'quick').kind === 'unsat')
       throw new InputError('the assumptions contradict each other', assumptions.at(-1)?.span);
     isRecording = true;
     let result = knowledge.simplifier.simplify(term);
     isRecording = false;
-    if (steps.length === 0 && result !== term) steps.push({ rule: 'normal form', before: shown(term), after: shown(result) });
+    if (steps.length === 0 && result !== term)
+      steps.push({ rule: 'normal form', before: shown(term), after: shown(result) });
     const isAlways = (value: boolean): boolean =>
       knowledge.allows(value ? not(result as Bool) : (result as Bool), 'full').kind === 'unsat';
     const truth = isNode(result) && isBool(result) ? [true, false].find(isAlways) : undefined;
@@ -88,8 +108,12 @@ export function traceOf(expression: Expression, assumptions: readonly Expression
     if (!(error instanceof LimitError)) throw error;
     ending = { stopped: error.message };
   }
-  const nearMisses = [...misses.values()].filter((miss) => !steps.some(({ before }) => before === miss.term));
-  const { trustedLemmas } = namesOf(library.behind([...used].filter(({ lemma }) => lemma).map(({ name }) => name)));
+  const nearMisses = [...misses.values()].filter(
+    (miss) => !steps.some(({ before }) => before === miss.term),
+  );
+  const { trustedLemmas } = namesOf(
+    library.behind([...used].filter(({ lemma }) => lemma).map(({ name }) => name)),
+  );
   return {
     term: textOf(expression.span),
     steps,

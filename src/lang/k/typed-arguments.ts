@@ -1,4 +1,5 @@
-// KEVM's typed arguments, as in `#abiCallData("f", #uint256(X))`. A klab project may add types with rules of its own.
+// KEVM's typed arguments, as in `#abiCallData("f", #uint256(X))`. A klab project may add types with
+// rules of its own.
 import { utf8ToBytes } from '../../base/bytes.ts';
 import { InputError } from '../../base/input-error.ts';
 import { textOf } from '../../base/span.ts';
@@ -22,8 +23,15 @@ export const callOf = (name: string, argument: Expression): Call => ({
 });
 
 /** Undefined for anything but `#uint256(X)` and its like. */
-function typedArgument(expression: Expression): { name: string; type: AbiType; data: Expression } | undefined {
-  if (expression.kind !== 'call' || expression.callee.kind !== 'name' || expression.args.length !== 1) return undefined;
+function typedArgument(
+  expression: Expression,
+): { name: string; type: AbiType; data: Expression } | undefined {
+  if (
+    expression.kind !== 'call' ||
+    expression.callee.kind !== 'name' ||
+    expression.args.length !== 1
+  )
+    return undefined;
   const name = /^#(u?int\d+|bytes\d*|address|bool|string)$/.exec(expression.callee.name)?.[1];
   const type = name === undefined ? undefined : parseElementaryType(name);
   return type && { name: name!, type, data: expression.args[0] };
@@ -31,13 +39,15 @@ function typedArgument(expression: Expression): { name: string; type: AbiType; d
 
 function required(expression: Expression): NonNullable<ReturnType<typeof typedArgument>> {
   const argument = typedArgument(expression);
-  if (!argument) throw new InputError('expected a typed argument, such as `#uint256(X)`', expression.span);
+  if (!argument)
+    throw new InputError('expected a typed argument, such as `#uint256(X)`', expression.span);
   return argument;
 }
 
 const wordOf: Gives = ([argument], evaluator) => {
   const { name, type, data } = required(argument);
-  if (!isValueType(type)) throw new InputError(`\`#${name}\` does not fit in a word`, argument.span);
+  if (!isValueType(type))
+    throw new InputError(`\`#${name}\` does not fit in a word`, argument.span);
   const value = evaluator.int(data);
   evaluator.check(inRange(value, rangeOf(type)), `may not fit in ${name}`, data.span);
   return toWord(type, value);
@@ -56,10 +66,16 @@ const encoded: Gives = ([argument], evaluator) => {
 export const callData: Gives = ([name, ...list], evaluator) => {
   const args = list.filter((argument) => textOf(argument.span) !== '.TypedArgs');
   const text = (literal: string): Bytes => Bytes.of(utf8ToBytes(literal));
-  const types = args.flatMap((argument, i) => [text(i === 0 ? '' : ','), evaluator.bytes(callOf('#typeName', argument))]);
+  const types = args.flatMap((argument, i) => [
+    text(i === 0 ? '' : ','),
+    evaluator.bytes(callOf('#typeName', argument)),
+  ]);
   const signature = Bytes.concat(evaluator.bytes(name), text('('), ...types, text(')'));
   const [heads, tails]: Bytes[][] = [[], []];
-  let offset = args.reduce<Int>((sum, argument) => add(sum, evaluator.int(callOf('#lenOfHead', argument))), 0n);
+  let offset = args.reduce<Int>(
+    (sum, argument) => add(sum, evaluator.int(callOf('#lenOfHead', argument))),
+    0n,
+  );
   for (const argument of args) {
     const data = evaluator.bytes(callOf('#enc', argument));
     const isStatic = evaluator.path.decide(evaluator.bool(callOf('#isStaticType', argument)));
@@ -68,7 +84,11 @@ export const callData: Gives = ([name, ...list], evaluator) => {
     tails.push(data);
     offset = add(offset, data.length);
   }
-  return Bytes.concat(Bytes.ofInt(signature.hash(evaluator.path)).slice(0n, 4n, evaluator.path), ...heads, ...tails);
+  return Bytes.concat(
+    Bytes.ofInt(signature.hash(evaluator.path)).slice(0n, 4n, evaluator.path),
+    ...heads,
+    ...tails,
+  );
 };
 
 export const ARGUMENT_BUILT_INS = {

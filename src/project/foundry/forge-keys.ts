@@ -17,8 +17,8 @@ const HONOURED = words(`
   eth_rpc_url celo optimism tempo`);
 
 /**
- * These concern output, other commands, other languages, or cheatcodes that leave a test `unknown` anyway. forge itself
- * ignores those of the last two lines in tests.
+ * These concern output, other commands, other languages, or cheatcodes that leave a test `unknown`
+ * anyway. forge itself ignores those of the last two lines in tests.
  */
 const WITHOUT_EFFECT = words(`
   extends cache cache_path force offline auto_detect_solc sparse_mode dynamic_test_linking allow_paths threads
@@ -37,7 +37,9 @@ type IsUsual = (value: Datum) => boolean;
 const isOff: IsUsual = ({ value }) => value === false;
 
 /** Keys that kact follows only as forge's defaults have them: for any proof, and for tests. */
-const FIXED_FOR_CODE: Readonly<Record<string, IsUsual>> = { extra_args: (list) => list.oneOrMore().length === 0 };
+const FIXED_FOR_CODE: Readonly<Record<string, IsUsual>> = {
+  extra_args: (list) => list.oneOrMore().length === 0,
+};
 const FIXED_FOR_TESTS: Readonly<Record<string, IsUsual>> = {
   network: ({ value }) => value === 'ethereum',
   enable_tx_gas_limit: isOff,
@@ -45,23 +47,38 @@ const FIXED_FOR_TESTS: Readonly<Record<string, IsUsual>> = {
   create2_deployer: (address) => address.natural() === 0x4e59b44847b379578588920ca78fbf26c0b4956cn,
 };
 
-const BEARING = new Set([...HONOURED, ...Object.keys(FIXED_FOR_CODE), ...Object.keys(FIXED_FOR_TESTS)]);
+const BEARING = new Set([
+  ...HONOURED,
+  ...Object.keys(FIXED_FOR_CODE),
+  ...Object.keys(FIXED_FOR_TESTS),
+]);
 const KNOWN = new Set([...BEARING, ...WITHOUT_EFFECT]);
 
 export const isKnownKey = (key: string): boolean => KNOWN.has(key);
 export const bearsOnProofs = (key: string): boolean => BEARING.has(key);
 
-/** What may be recorded, and sent to workers, of settings that lie outside the project. They may hold keys to services. */
+/**
+ * What may be recorded, and sent to workers, of settings that lie outside the project. They may
+ * hold keys to services.
+ */
 export function withoutSecrets(table: Readonly<Record<string, unknown>>): Record<string, unknown> {
-  const kept = Object.entries(table).filter(([key, value]) => value !== null && !WITHOUT_EFFECT.includes(key));
+  const kept = Object.entries(table).filter(
+    ([key, value]) => value !== null && !WITHOUT_EFFECT.includes(key),
+  );
   const isShown = (key: string): boolean => bearsOnProofs(key) && key !== 'eth_rpc_url';
-  return Object.fromEntries(kept.map(([key, value]) => [key, isShown(key) ? withoutNulls(value) : Boolean(value)]));
+  return Object.fromEntries(
+    kept.map(([key, value]) => [key, isShown(key) ? withoutNulls(value) : Boolean(value)]),
+  );
 }
 
 function withoutNulls(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withoutNulls);
   if (!isRecord(value)) return typeof value === 'bigint' ? String(value) : value;
-  return Object.fromEntries(Object.entries(value).flatMap(([key, item]) => (item === null ? [] : [[key, withoutNulls(item)]])));
+  return Object.fromEntries(
+    Object.entries(value).flatMap(([key, item]) =>
+      item === null ? [] : [[key, withoutNulls(item)]],
+    ),
+  );
 }
 
 type Lookup = (key: string) => Datum | undefined;
@@ -69,18 +86,25 @@ type Lookup = (key: string) => Datum | undefined;
 function refuseUnusual(fixed: Readonly<Record<string, IsUsual>>, find: Lookup, what: string): void {
   for (const [key, isUsual] of Object.entries(fixed)) {
     const setting = find(key);
-    if (setting && !isUsual(setting)) setting.fail(`kact cannot follow this \`${key}\`, which bears on ${what}`);
+    if (setting && !isUsual(setting))
+      setting.fail(`kact cannot follow this \`${key}\`, which bears on ${what}`);
   }
 }
 
-export const refuseUnfollowedInTests = (find: Lookup): void => refuseUnusual(FIXED_FOR_TESTS, find, 'how tests run');
+export const refuseUnfollowedInTests = (find: Lookup): void =>
+  refuseUnusual(FIXED_FOR_TESTS, find, 'how tests run');
 
-/** `ignoredByForge` tells the keys that an installed forge does not know either. Any other may be one of a later release. */
+/**
+ * `ignoredByForge` tells the keys that an installed forge does not know either. Any other may be
+ * one of a later release.
+ */
 export function refuseUnfollowed(profile: Datum, ignoredByForge: (key: string) => boolean): void {
   refuseUnusual(FIXED_FOR_CODE, (key) => profile.find(key), 'the code');
   for (const [key, setting] of profile.entries()) {
     if (isKnownKey(key) || ignoredByForge(key)) continue;
     const problem = `\`${key}\` is no key of forge ${FORGE_RELEASE}, so kact cannot tell what it does to the build.`;
-    setting.fail(problem + (didYouMean(key, KNOWN) || ' Remove it, or choose a profile without it.'));
+    setting.fail(
+      problem + (didYouMean(key, KNOWN) || ' Remove it, or choose a profile without it.'),
+    );
   }
 }

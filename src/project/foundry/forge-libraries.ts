@@ -1,4 +1,5 @@
-// The names under which forge offers the Solidity in a folder of libraries. It goes by the folders' names alone.
+// The names under which forge offers the Solidity in a folder of libraries. It goes by the folders'
+// names alone.
 import { basename, dirname, join, sep } from 'node:path';
 import { isFailure, observe, realPath, recallPrivately } from '../../base/disk.ts';
 import { foldersUpFrom, isWithin, relativeName } from '../../base/loading.ts';
@@ -30,7 +31,8 @@ const [holdsLibraries, holdsSources, isPassedOver] = [
 ];
 const isSrc = named('src');
 
-export const depthOf = (path: string): number => path.split(/[\\/]/).filter((part) => part !== '' && part !== '.').length;
+export const depthOf = (path: string): number =>
+  path.split(/[\\/]/).filter((part) => part !== '' && part !== '.').length;
 
 function contentsOf(folder: string): { hasSolidity: boolean; folders: string[] } {
   const answer = observe('entries', folder);
@@ -41,13 +43,21 @@ function contentsOf(folder: string): { hasSolidity: boolean; folders: string[] }
   };
 }
 
-/** An offer that is the only one of its library reaches up to the folder of sources that holds it, or else to the library. */
+/**
+ * An offer that is the only one of its library reaches up to the folder of sources that holds it,
+ * or else to the library.
+ */
 function widened(offer: Offer, home: string, anchor: string): Offer {
   const { target } = offer;
   const isDeep = isWithin(offer.home, target) && depthOf(relativeName(offer.home, target)) > 1;
   if (isDeep && /[\\/]contracts([\\/]src)?$/.test(target)) return { ...offer, target: home };
   if (holdsSources(target) || target === offer.home) return offer;
-  return { ...offer, target: foldersUpFrom(dirname(target)).find((above) => above === anchor || holdsSources(above)) ?? anchor };
+  return {
+    ...offer,
+    target:
+      foldersUpFrom(dirname(target)).find((above) => above === anchor || holdsSources(above)) ??
+      anchor,
+  };
 }
 
 function offersIn(folder: string, { anchor, nesting, trail }: Place, isNpm: boolean): Offer[] {
@@ -57,8 +67,16 @@ function offersIn(folder: string, { anchor, nesting, trail }: Place, isNpm: bool
   const here = { anchor, nesting, trail: [...trail, real] };
   const offers = folders
     .filter((below) => !isPassedOver(below))
-    .flatMap((below) => offersIn(below, holdsLibraries(below) ? { ...here, anchor: below, nesting: nesting + 1 } : here, isNpm));
-  const home = holdsLibraries(anchor) ? join(anchor, relativeName(anchor, folder).split('/')[0]) : anchor;
+    .flatMap((below) =>
+      offersIn(
+        below,
+        holdsLibraries(below) ? { ...here, anchor: below, nesting: nesting + 1 } : here,
+        isNpm,
+      ),
+    );
+  const home = holdsLibraries(anchor)
+    ? join(anchor, relativeName(anchor, folder).split('/')[0])
+    : anchor;
   const peers = offers.filter((offer) => offer.nesting === nesting);
   if (!hasSolidity && peers.filter((offer) => offer.home === home).length < 2)
     return offers.map((offer) => (offer === peers[0] ? widened(offer, home, anchor) : offer));
@@ -68,27 +86,43 @@ function offersIn(folder: string, { anchor, nesting, trail }: Place, isNpm: bool
   if (sources.length === 1) return sources;
   const nested = offers.filter((offer) => offer.nesting !== nesting);
   const target = isNpm ? home : folder;
-  const isNoLibrary = nesting > 0 && target === home && (holdsSources(home) || holdsLibraries(home));
+  const isNoLibrary =
+    nesting > 0 && target === home && (holdsSources(home) || holdsLibraries(home));
   return isNoLibrary ? nested : [...nested, { home, target, nesting }];
 }
 
-/** Most packages of npm hold no Solidity, and have many folders. Installing one replaces it whole, so its stamp speaks for them. */
+/**
+ * Most packages of npm hold no Solidity, and have many folders. Installing one replaces it whole,
+ * so its stamp speaks for them.
+ */
 function mayOffer(library: string, search: () => Offer[]): boolean {
-  if (basename(library).startsWith('@')) contentsOf(library).folders.forEach((member) => observe('stamp', member));
+  if (basename(library).startsWith('@'))
+    contentsOf(library).folders.forEach((member) => observe('stamp', member));
   observe('stamp', library);
-  return recallPrivately(`presence of Solidity in ${library}`, () => search().length > 0 || undefined) === true;
+  return (
+    recallPrivately(
+      `presence of Solidity in ${library}`,
+      () => search().length > 0 || undefined,
+    ) === true
+  );
 }
 
-/** Each name with its folder. Of two folders for a name the nearer wins, but a `src` wins over any other. */
+/**
+ * Each name with its folder. Of two folders for a name the nearer wins, but a `src` wins over any
+ * other.
+ */
 export function librariesIn(folder: string): Map<string, string> {
   const isNpm = basename(folder) === 'node_modules';
   const offers = contentsOf(folder).folders.flatMap((library) => {
-    const search = (): Offer[] => offersIn(library, { anchor: library, nesting: 0, trail: [] }, isNpm);
+    const search = (): Offer[] =>
+      offersIn(library, { anchor: library, nesting: 0, trail: [] }, isNpm);
     return isNpm && !mayOffer(library, search) ? [] : search();
   });
   const sortKey = ({ target }: Offer): string => target.replaceAll(sep, '\0');
   const targets = new Map<string, string>();
-  for (const { home, target } of offers.sort((a, b) => Number(sortKey(a) > sortKey(b)) - Number(sortKey(a) < sortKey(b)))) {
+  for (const { home, target } of offers.sort(
+    (a, b) => Number(sortKey(a) > sortKey(b)) - Number(sortKey(a) < sortKey(b)),
+  )) {
     const rival = targets.get(basename(home));
     if (rival === undefined || depthOf(target) < depthOf(rival) || (isSrc(target) && !isSrc(rival)))
       targets.set(basename(home), target);

@@ -27,11 +27,20 @@ export function matchesForgeGlob(glob: Datum, name: string): boolean {
   return globPattern(glob).test(name) || basename(name).includes(glob.string());
 }
 
-/** Rust's syntax, where it differs from JavaScript's in flags and anchors. What else differs is an error under the flag `u`. */
+/**
+ * Rust's syntax, where it differs from JavaScript's in flags and anchors. What else differs is an
+ * error under the flag `u`.
+ */
 export function forgePattern(pattern: Datum): RegExp {
   const [, flags = '', rest] = /^(?:\(\?([ims]+)\))?([^]*)$/.exec(pattern.string())!;
-  const spellings: Record<string, string | undefined> = { '\\A': '^', '\\z': '$', '(?P<': '(?<', '\\-': '\\x2d' };
-  if (/\[:\w+:\]|\[[^\]]*(&&|--|~~)/.test(rest)) pattern.fail('kact cannot read this class of characters. List them one by one');
+  const spellings: Record<string, string | undefined> = {
+    '\\A': '^',
+    '\\z': '$',
+    '(?P<': '(?<',
+    '\\-': '\\x2d',
+  };
+  if (/\[:\w+:\]|\[[^\]]*(&&|--|~~)/.test(rest))
+    pattern.fail('kact cannot read this class of characters. List them one by one');
   try {
     return new RegExp(
       rest.replace(/\\.|\(\?P</g, (part) => spellings[part] ?? part),

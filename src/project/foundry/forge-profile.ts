@@ -1,4 +1,5 @@
-// Lays forge's sources of configuration over each other: the user's foundry.toml, the project's, and the variables.
+// Lays forge's sources of configuration over each other: the user's foundry.toml, the project's,
+// and the variables.
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { exists, observe, recall, recallPrivately } from '../../base/disk.ts';
@@ -8,7 +9,12 @@ import { type Loading, readThrough } from '../../base/loading.ts';
 import type { SourceFile, Span } from '../../base/span.ts';
 import { parseToml, spanOfKey } from '../../base/toml.ts';
 import { withoutSecrets } from './forge-keys.ts';
-import { type ForgeVariable, forgeVariables, settingOf, spanOfVariable } from './forge-variables.ts';
+import {
+  type ForgeVariable,
+  forgeVariables,
+  settingOf,
+  spanOfVariable,
+} from './forge-variables.ts';
 
 type Table = Readonly<Record<string, unknown>>;
 
@@ -33,7 +39,10 @@ export const layerAt = (path: string, table: Table): Layer => ({
   spanOf: () => ({ file: { path, text: '' }, start: 0, end: 0 }),
 });
 
-/** forge takes `via-ir` and `viaIR` for `via_ir`. The keys in `optimizer_details` are solc's, and stay as they are. */
+/**
+ * forge takes `via-ir` and `viaIR` for `via_ir`. The keys in `optimizer_details` are solc's, and
+ * stay as they are.
+ */
 function inSnakeCase(table: Table): Table {
   return Object.fromEntries(
     Object.entries(table).map(([written, value]) => {
@@ -58,7 +67,9 @@ function merged(base: Table, over: Table, joinsLists = false): Table {
 /** `[name]` is the old spelling of `[profile.name]`. Names are compared without regard to case. */
 function sectionsOf(toml: Datum, name: string): Datum[] {
   const all = [...toml.entries(), ...(toml.find('profile')?.entries() ?? [])];
-  return all.flatMap(([written, section]) => (written.toLowerCase() === name.toLowerCase() ? [section] : []));
+  return all.flatMap(([written, section]) =>
+    written.toLowerCase() === name.toLowerCase() ? [section] : [],
+  );
 }
 
 /** The file that a profile extends, and whether lists in both are joined. */
@@ -69,7 +80,9 @@ function inheritance(
 ): { file: SourceFile; joinsLists: boolean } | undefined {
   const written = sections.at(-1)?.find('extends');
   if (!written) return undefined;
-  const [name, strategy] = isRecord(written.value) ? [written.get('path'), written.find('strategy')?.string()] : [written];
+  const [name, strategy] = isRecord(written.value)
+    ? [written.get('path'), written.find('strategy')?.string()]
+    : [written];
   return {
     file: readThrough(loading, resolve(dirname(path), name.string()), () => name.span),
     joinsLists: (strategy ?? 'extend-arrays') === 'extend-arrays',
@@ -78,23 +91,36 @@ function inheritance(
 
 function fileLayer(file: SourceFile, profileName: string, loading: Loading): Layer {
   const own = parseToml(file);
-  for (const [key, value] of own.entries()) if (!isRecord(value.value)) value.fail(`\`${key}\` belongs under [profile.default]`);
+  for (const [key, value] of own.entries())
+    if (!isRecord(value.value)) value.fail(`\`${key}\` belongs under [profile.default]`);
   const base = inheritance(sectionsOf(own, profileName), file, loading);
   const tomls = base ? [parseToml(base.file), own] : [own];
   const tableOf = (name: string): Table => {
-    const sections = tomls.flatMap((toml) => sectionsOf(toml, name)).map((section) => inSnakeCase(section.record()));
-    const { solc_version: solc, ...table } = sections.reduce((under, over) => merged(under, over, base?.joinsLists), {});
+    const sections = tomls
+      .flatMap((toml) => sectionsOf(toml, name))
+      .map((section) => inSnakeCase(section.record()));
+    const { solc_version: solc, ...table } = sections.reduce(
+      (under, over) => merged(under, over, base?.joinsLists),
+      {},
+    );
     return solc === undefined ? table : { solc, ...table };
   };
   const [fuzz, invariant] = [tableOf('fuzz'), tableOf('invariant')];
-  // Outside a profile, `[invariant]` takes what it lacks from `[fuzz]`. Both lie over the default profile and under the chosen one.
-  const layers = [tableOf('default'), { fuzz, invariant: { ...fuzz, ...invariant } }, tableOf(profileName)];
+  // Outside a profile, `[invariant]` takes what it lacks from `[fuzz]`. Both lie over the default
+  // profile and under the chosen one.
+  const layers = [
+    tableOf('default'),
+    { fuzz, invariant: { ...fuzz, ...invariant } },
+    tableOf(profileName),
+  ];
   const from = file.text.indexOf(`[profile.${profileName}`);
-  const spanOf = (path: DataPath): Span | undefined => spanOfKey(file, path, from) ?? (base && spanOfKey(base.file, path));
+  const spanOf = (path: DataPath): Span | undefined =>
+    spanOfKey(file, path, from) ?? (base && spanOfKey(base.file, path));
   return {
     table: layers.reduce((under, over) => merged(under, over)),
     hasProfile: tomls.some((toml) => sectionsOf(toml, profileName).length > 0),
-    spanOf: (path) => spanOf(path) ?? spanOf([`${path.at(-1)}_version`]) ?? { file, start: 0, end: 1 },
+    spanOf: (path) =>
+      spanOf(path) ?? spanOf([`${path.at(-1)}_version`]) ?? { file, start: 0, end: 1 },
   };
 }
 
@@ -113,33 +139,54 @@ function userLayer(profileName: string): Layer {
   return { ...layerAt(path, table), hasProfile };
 }
 
-export const variableNamed = (variables: readonly ForgeVariable[], name: string): ForgeVariable | undefined =>
-  variables.find((variable) => variable.name === name);
+export const variableNamed = (
+  variables: readonly ForgeVariable[],
+  name: string,
+): ForgeVariable | undefined => variables.find((variable) => variable.name === name);
 
-export function forgeEnvironment(root: string, chosenProfile: string | undefined, loading: Loading): ForgeEnvironment {
+export function forgeEnvironment(
+  root: string,
+  chosenProfile: string | undefined,
+  loading: Loading,
+): ForgeEnvironment {
   const variables = forgeVariables(root);
-  const profileName = chosenProfile ?? (variableNamed(variables, 'FOUNDRY_PROFILE')?.text.trim() || 'default');
+  const profileName =
+    chosenProfile ?? (variableNamed(variables, 'FOUNDRY_PROFILE')?.text.trim() || 'default');
   return { profileName, variables, userLayer: userLayer(profileName), loading };
 }
 
 /** forge falls back on Hardhat's folders where its own are missing. */
 function folderDefaults(root: string): Table {
   const has = (name: string): boolean => exists(join(root, name));
-  const either = (own: string, hardhats: string): string => (!has(own) && has(hardhats) ? hardhats : own);
+  const either = (own: string, hardhats: string): string =>
+    !has(own) && has(hardhats) ? hardhats : own;
   const libs = has('node_modules') ? ['lib', 'node_modules'].filter(has) : ['lib'];
-  return { src: either('src', 'contracts'), out: either('out', 'artifacts'), test: 'test', script: 'script', libs };
+  return {
+    src: either('src', 'contracts'),
+    out: either('out', 'artifacts'),
+    test: 'test',
+    script: 'script',
+    libs,
+  };
 }
 
 /** In rising priority. */
-export function layersOf(root: string, { profileName, variables, userLayer: user, loading }: ForgeEnvironment): Layer[] {
+export function layersOf(
+  root: string,
+  { profileName, variables, userLayer: user, loading }: ForgeEnvironment,
+): Layer[] {
   const elsewhere = variableNamed(variables, 'FOUNDRY_CONFIG');
   const path = resolve(root, elsewhere?.text ?? 'foundry.toml');
-  if (elsewhere && !exists(path)) throw new InputError(`there is no ${path}`, spanOfVariable(elsewhere));
+  if (elsewhere && !exists(path))
+    throw new InputError(`there is no ${path}`, spanOfVariable(elsewhere));
   return [
     layerAt(path, folderDefaults(root)),
     user,
     fileLayer(readThrough(loading, path), profileName, loading),
-    ...variables.map((variable) => ({ table: settingOf(variable), spanOf: () => spanOfVariable(variable) })),
+    ...variables.map((variable) => ({
+      table: settingOf(variable),
+      spanOf: () => spanOfVariable(variable),
+    })),
   ];
 }
 
@@ -148,5 +195,7 @@ export function profileOf(layers: readonly Layer[]): Datum {
   const table = layers.reduce<Table>((under, layer) => merged(under, layer.table), {});
   const holds = ({ table: own }: Layer, path: DataPath): boolean =>
     path.reduce<unknown>((value, step) => (value as Table | undefined)?.[step], own) !== undefined;
-  return new Datum(table, (path) => (layers.findLast((layer) => holds(layer, path)) ?? layers[0]).spanOf(path));
+  return new Datum(table, (path) =>
+    (layers.findLast((layer) => holds(layer, path)) ?? layers[0]).spanOf(path),
+  );
 }

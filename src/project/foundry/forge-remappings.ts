@@ -28,16 +28,21 @@ function parsed(text: string, root: string): Remapping {
   return { context, prefix, target: isAbsolute(target) ? target : `${root}/${target}` };
 }
 
-const isSameKey = (a: Remapping, b: Remapping): boolean => a.context === b.context && a.prefix === b.prefix;
+const isSameKey = (a: Remapping, b: Remapping): boolean =>
+  a.context === b.context && a.prefix === b.prefix;
 
 /** forge drops a remapping whose prefix overlaps an earlier one's, in either direction. */
 function extended(earlier: readonly Remapping[], later: readonly Remapping[]): Remapping[] {
-  const kept = earlier.filter((one, position) => earlier.findIndex((other) => isSameKey(one, other)) === position);
+  const kept = earlier.filter(
+    (one, position) => earlier.findIndex((other) => isSameKey(one, other)) === position,
+  );
   for (const next of later) {
     const isOfFile = next.prefix.endsWith('.sol');
     const overlaps = ({ context, prefix }: Remapping): boolean =>
       context === next.context &&
-      (isOfFile ? prefix === next.prefix : next.prefix.startsWith(prefix.replace(/\/?$/, '/')) || prefix.startsWith(next.prefix));
+      (isOfFile
+        ? prefix === next.prefix
+        : next.prefix.startsWith(prefix.replace(/\/?$/, '/')) || prefix.startsWith(next.prefix));
     if (!kept.some(overlaps) && (!isOfFile || next.target.endsWith('.sol'))) kept.push(next);
   }
   return kept;
@@ -57,14 +62,19 @@ class Resolver {
 
   remappingsOf(root: string, profile: Datum, importers: readonly string[]): Remapping[] {
     const { variables } = this.environment;
-    const variable = variableNamed(variables, 'DAPP_REMAPPINGS') ?? variableNamed(variables, 'FOUNDRY_REMAPPINGS');
+    const variable =
+      variableNamed(variables, 'DAPP_REMAPPINGS') ?? variableNamed(variables, 'FOUNDRY_REMAPPINGS');
     const written = [
-      ...(variable ? remappingsIn({ path: spanOfVariable(variable).file.path, text: variable.text }) : []),
+      ...(variable
+        ? remappingsIn({ path: spanOfVariable(variable).file.path, text: variable.text })
+        : []),
       ...remappingsFileIn(root),
       ...readRemappings(profile.find('remappings')),
     ];
     const detects = profile.find('auto_detect_remappings')?.boolean() ?? true;
-    const detected = detects ? this.detected(root, profile.get('libs').strings(), [...importers, root]) : [];
+    const detected = detects
+      ? this.detected(root, profile.get('libs').strings(), [...importers, root])
+      : [];
     return extended(
       written.map((text) => parsed(text, root)),
       detected,
@@ -72,9 +82,15 @@ class Resolver {
   }
 
   /** For each prefix the nearest folder, and of two as near the first found. */
-  private detected(root: string, libs: readonly string[], importers: readonly string[]): Remapping[] {
+  private detected(
+    root: string,
+    libs: readonly string[],
+    importers: readonly string[],
+  ): Remapping[] {
     const configured = libs
-      .flatMap((folder) => configuredLibrariesIn(resolve(root, isAbsolute(folder) ? 'lib' : folder)))
+      .flatMap((folder) =>
+        configuredLibrariesIn(resolve(root, isAbsolute(folder) ? 'lib' : folder)),
+      )
       .filter((library) => !importers.includes(library))
       // forge passes over a library whose configuration it cannot read.
       .flatMap((library) =>
@@ -93,15 +109,29 @@ class Resolver {
       const holder = nearest.get(key);
       if (!holder || depthOf(next.target) < depthOf(holder.target)) nearest.set(key, next);
       else if (depthOf(next.target) === depthOf(holder.target) && configured.includes(next))
-        this.ties.push({ prefix: next.prefix, chosen: resolve(holder.target), rival: resolve(next.target) });
+        this.ties.push({
+          prefix: next.prefix,
+          chosen: resolve(holder.target),
+          rival: resolve(next.target),
+        });
     }
     return [...nearest.keys()].sort().map((key) => nearest.get(key)!);
   }
 
   private broughtBy(library: string, importers: readonly string[]): Remapping[] {
     const profile = profileOf(layersOf(library, this.environment));
-    const own = { context: '', prefix: `${basename(library)}/`, target: realPath(resolve(library, profile.get('src').string())) };
-    return [...this.remappingsOf(library, profile, importers).map((one) => ({ ...one, prefix: closed(one.prefix) })), own];
+    const own = {
+      context: '',
+      prefix: `${basename(library)}/`,
+      target: realPath(resolve(library, profile.get('src').string())),
+    };
+    return [
+      ...this.remappingsOf(library, profile, importers).map((one) => ({
+        ...one,
+        prefix: closed(one.prefix),
+      })),
+      own,
+    ];
   }
 }
 
@@ -112,12 +142,19 @@ export function forgeRemappings(
   environment: ForgeEnvironment,
 ): { remappings: string[]; ties: Tie[] } {
   const [resolver, top] = [new Resolver(environment), realPath(root)];
-  const ownFolders = ['src', 'test', 'script'].map((key) => `${profile.get(key).string()}/`.toLowerCase());
-  const usable = resolver.remappingsOf(top, profile, []).filter(({ prefix }) => !ownFolders.includes(prefix.toLowerCase()));
+  const ownFolders = ['src', 'test', 'script'].map((key) =>
+    `${profile.get(key).string()}/`.toLowerCase(),
+  );
+  const usable = resolver
+    .remappingsOf(top, profile, [])
+    .filter(({ prefix }) => !ownFolders.includes(prefix.toLowerCase()));
   const fromTop = (path: string): string =>
-    path.replaceAll('\\', '/').startsWith(`${top.replaceAll('\\', '/')}/`) ? path.slice(top.length + 1) : path;
+    path.replaceAll('\\', '/').startsWith(`${top.replaceAll('\\', '/')}/`)
+      ? path.slice(top.length + 1)
+      : path;
   const remappings = extended([], usable).map(
-    ({ context, prefix, target }) => `${context && `${fromTop(context)}:`}${prefix}=${fromTop(target).replaceAll('\\', '/')}`,
+    ({ context, prefix, target }) =>
+      `${context && `${fromTop(context)}:`}${prefix}=${fromTop(target).replaceAll('\\', '/')}`,
   );
   return { remappings, ties: resolver.ties };
 }

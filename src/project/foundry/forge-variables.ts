@@ -33,81 +33,127 @@ const OLD_NAMES: Readonly<Record<string, string | undefined>> = {
   FOUNDRY_LIBRARIES: 'libraries',
 };
 /** Of two variables for one key, the later one here wins. */
-const RANKS = [...Object.keys(OLD_NAMES).map((name) => new RegExp(`^${name}$`)), /^DAPP_TEST_/, /^DAPP_/, /^FOUNDRY_/];
-const rankOf = ({ name }: ForgeVariable): number => RANKS.findIndex((pattern) => pattern.test(name));
+const RANKS = [
+  ...Object.keys(OLD_NAMES).map((name) => new RegExp(`^${name}$`)),
+  /^DAPP_TEST_/,
+  /^DAPP_/,
+  /^FOUNDRY_/,
+];
+const rankOf = ({ name }: ForgeVariable): number =>
+  RANKS.findIndex((pattern) => pattern.test(name));
 
 function keyOf(name: string): string[] {
   const written = name.replace(/^(FOUNDRY|DAPP_TEST(?=_)|DAPP)_/, '').toLowerCase();
-  const key = OLD_NAMES[name] ?? (name.startsWith('FOUNDRY_') ? written.replace(/^(fuzz|invariant)_/, '$1.') : written);
+  const key =
+    OLD_NAMES[name] ??
+    (name.startsWith('FOUNDRY_') ? written.replace(/^(fuzz|invariant)_/, '$1.') : written);
   return key.split('.');
 }
 
-const isRead = (name: string): boolean => new RegExp(PREFIX).test(name) && (SPECIAL.test(name) || bearsOnProofs(keyOf(name)[0]));
+const isRead = (name: string): boolean =>
+  new RegExp(PREFIX).test(name) && (SPECIAL.test(name) || bearsOnProofs(keyOf(name)[0]));
 export const isUnknown = ({ name }: Pick<ForgeVariable, 'name'>): boolean =>
-  name.startsWith('FOUNDRY_') && !SPECIAL.test(name) && !NO_SETTING.test(name) && !isKnownKey(keyOf(name)[0]);
+  name.startsWith('FOUNDRY_') &&
+  !SPECIAL.test(name) &&
+  !NO_SETTING.test(name) &&
+  !isKnownKey(keyOf(name)[0]);
 
 /** The rest of `.env` holds secrets, so an error shows this line alone. */
 export function spanOfVariable({ name, text, place }: ForgeVariable): Span {
   const [path, above] = [place?.path ?? 'environment', '\n'.repeat((place?.line ?? 1) - 1)];
-  return { file: { path, text: `${above}${name}=${text}` }, start: above.length, end: above.length + name.length };
+  return {
+    file: { path, text: `${above}${name}=${text}` },
+    start: above.length,
+    end: above.length + name.length,
+  };
 }
 
 const QUOTED = String.raw`"(?:\\[^]|[^"\\])*"|'[^']*'`;
 const ASSIGNMENT = String.raw`(?:export[ \t]+)?([A-Za-z_][\w.]*)[ \t]*=[ \t]*((?!#)(?:${QUOTED}|\\.|[^\s"'\\])*)`;
 /** An assignment or nothing, with any comment; or else a line that cannot be read. */
-const LINE = new RegExp(String.raw`[ \t]*(?:${ASSIGNMENT})?[ \t]*(?:#.*)?\r?(?:\n|$)|(.+)\r?\n?`, 'g');
+const LINE = new RegExp(
+  String.raw`[ \t]*(?:${ASSIGNMENT})?[ \t]*(?:#.*)?\r?(?:\n|$)|(.+)\r?\n?`,
+  'g',
+);
 
-const unescaped = (text: string): string => text.replace(/\\(.)/g, (_, next: string) => (next === 'n' ? '\n' : next));
+const unescaped = (text: string): string =>
+  text.replace(/\\(.)/g, (_, next: string) => (next === 'n' ? '\n' : next));
 const unquoted = (value: string): string =>
   value.replace(new RegExp(String.raw`${QUOTED}|\\.`, 'g'), (part) =>
-    part.startsWith("'") ? part.slice(1, -1) : unescaped(part.startsWith('"') ? part.slice(1, -1) : part),
+    part.startsWith("'")
+      ? part.slice(1, -1)
+      : unescaped(part.startsWith('"') ? part.slice(1, -1) : part),
   );
 
 function variablesInFile(path: string): ForgeVariable[] {
   const file = readSourceFile(path);
   let firstBadLine: number | undefined;
-  return [...file.text.matchAll(LINE)].flatMap(({ 1: assigned, 2: value = '', 3: unreadable, index }) => {
-    const { line } = locate({ file, start: index, end: index });
-    if (unreadable !== undefined) firstBadLine ??= line;
-    const name = assigned ?? /\w+(?=\s*=)/.exec(unreadable ?? '')?.[0] ?? '';
-    const variable = { name, text: unquoted(value), place: { path, line } };
-    const refuse = (problem: string): InputError => new InputError(problem, spanOfVariable({ ...variable, text: '' }));
-    if (isRead(name) && firstBadLine !== undefined)
-      throw refuse(`forge stops reading this file at line ${firstBadLine}, which is not of the form NAME=value or NAME="value"`);
-    if (isRead(name) && keyOf(name)[0] !== 'eth_rpc_url' && value.replace(/'[^']*'|\\./g, '').includes('$'))
-      throw refuse('kact does not substitute variables here. Write the value out');
-    return [variable];
-  });
+  return [...file.text.matchAll(LINE)].flatMap(
+    ({ 1: assigned, 2: value = '', 3: unreadable, index }) => {
+      const { line } = locate({ file, start: index, end: index });
+      if (unreadable !== undefined) firstBadLine ??= line;
+      const name = assigned ?? /\w+(?=\s*=)/.exec(unreadable ?? '')?.[0] ?? '';
+      const variable = { name, text: unquoted(value), place: { path, line } };
+      const refuse = (problem: string): InputError =>
+        new InputError(problem, spanOfVariable({ ...variable, text: '' }));
+      if (isRead(name) && firstBadLine !== undefined)
+        throw refuse(
+          `forge stops reading this file at line ${firstBadLine}, which is not of the form NAME=value or NAME="value"`,
+        );
+      if (
+        isRead(name) &&
+        keyOf(name)[0] !== 'eth_rpc_url' &&
+        value.replace(/'[^']*'|\\./g, '').includes('$')
+      )
+        throw refuse('kact does not substitute variables here. Write the value out');
+      return [variable];
+    },
+  );
 }
 
-/** In rising priority. The first definition of a name counts, and the process comes before the file. */
+/**
+ * In rising priority. The first definition of a name counts, and the process comes before the file.
+ */
 export function forgeVariables(root: string): ForgeVariable[] {
   const path = join(root, '.env');
   observe('variables', PREFIX);
   observe('stamp', path);
   return recallPrivately(`variables for forge in ${root}`, () => {
     const inherited = Object.entries(process.env).map(([name, text = '']) => ({ name, text }));
-    const all = [...inherited, ...(exists(path) && observe('kind', path) === 'file' ? variablesInFile(path) : [])];
-    const isSecret = (variable: ForgeVariable): boolean => isUnknown(variable) || keyOf(variable.name)[0] === 'eth_rpc_url';
+    const all = [
+      ...inherited,
+      ...(exists(path) && observe('kind', path) === 'file' ? variablesInFile(path) : []),
+    ];
+    const isSecret = (variable: ForgeVariable): boolean =>
+      isUnknown(variable) || keyOf(variable.name)[0] === 'eth_rpc_url';
     return all
       .filter((variable) => isRead(variable.name) || isUnknown(variable))
       .filter((variable) => variable === all.find(({ name }) => name === variable.name))
-      .map((variable) => (isSecret(variable) ? { ...variable, text: String(variable.text !== '') } : variable))
+      .map((variable) =>
+        isSecret(variable) ? { ...variable, text: String(variable.text !== '') } : variable,
+      )
       .sort((a, b) => rankOf(a) - rankOf(b) || a.name.localeCompare(b.name));
   });
 }
 
-/** Whether each variable that these sources may ask for is set. Only those are looked at, so that no other bears on the cache. */
+/**
+ * Whether each variable that these sources may ask for is set. Only those are looked at, so that no
+ * other bears on the cache.
+ */
 export function variablesNamedIn(texts: readonly string[], root: string): Map<string, boolean> {
   const asking = texts.filter((text) => /\.env(Or|Exists)\b/.test(text));
-  const names = [...new Set(asking.flatMap((text) => text.match(/(?<=["'])[A-Za-z_]\w*(?=["'])/g) ?? []))].sort();
+  const names = [
+    ...new Set(asking.flatMap((text) => text.match(/(?<=["'])[A-Za-z_]\w*(?=["'])/g) ?? [])),
+  ].sort();
   if (names.length === 0) return new Map();
   const path = join(root, '.env');
   const inherited = observe('variableNames', names.join(' ')) as string[];
   observe('stamp', path);
   // A proof's key holds private answers, so this one must cover the environment too.
   const set = recallPrivately(`which of ${names.join(' ')} are set in ${root}`, () => {
-    const inFile = (observe('kind', path) === 'file' ? variablesInFile(path) : []).map(({ name }) => name);
+    const inFile = (observe('kind', path) === 'file' ? variablesInFile(path) : []).map(
+      ({ name }) => name,
+    );
     return names.filter((name) => inherited.includes(name) || inFile.includes(name));
   });
   return new Map(names.map((name) => [name, set.includes(name)]));
@@ -120,7 +166,9 @@ function valueIn(text: string, variable: ForgeVariable): unknown {
     return parseToml(spanOfVariable({ ...variable, text }).file).get(variable.name).value;
   const items = /^\[(.*)\]$/s.exec(text)?.[1];
   if (items === undefined) return text.replace(/^"(.*)"$/s, '$1');
-  return items.split(',').flatMap((item) => (item.trim() === '' ? [] : [valueIn(item.trim(), variable)]));
+  return items
+    .split(',')
+    .flatMap((item) => (item.trim() === '' ? [] : [valueIn(item.trim(), variable)]));
 }
 
 /** The part of a profile that the variable stands for. */
@@ -129,6 +177,9 @@ export function settingOf(variable: ForgeVariable): Record<string, unknown> {
   if (SPECIAL.test(name) || isUnknown(variable)) return {};
   const [key, inner] = keyOf(name);
   if (name === 'DAPP_BUILD_OPTIMIZE' && /^[01]$/.test(text)) return { [key]: text === '1' };
-  const value = valueIn(key === 'libraries' && !text.startsWith('[') ? `[${text}]` : text.trim(), variable);
+  const value = valueIn(
+    key === 'libraries' && !text.startsWith('[') ? `[${text}]` : text.trim(),
+    variable,
+  );
   return { [key]: inner === undefined ? value : { [inner]: value } };
 }

@@ -15,7 +15,14 @@ import { entriesOf, filesBelow, isSolidity } from '../scan.ts';
 import { librarySettings, readRemappings } from '../solc/build.ts';
 import { compile, type CompileJob } from '../solc/compile.ts';
 import type { CompilerSettings } from '../solc/compiler.ts';
-import { closureOf, type Directive, findSource, ImportGraph, remap, type SourceUnit } from '../solc/imports.ts';
+import {
+  closureOf,
+  type Directive,
+  findSource,
+  ImportGraph,
+  remap,
+  type SourceUnit,
+} from '../solc/imports.ts';
 import { SolcFinder } from '../solc/solc-packages.ts';
 import { EVM_VERSIONS, readEvmVersion } from '../solc/solc-versions.ts';
 import { matchesForgeGlob } from './forge-patterns.ts';
@@ -47,7 +54,10 @@ function withOverrides(base: CompilerSettings, table: Datum): CompilerSettings {
     optimizer: { ...base.optimizer, enabled, runs: runs ?? base.optimizer?.runs },
     viaIR: table.find('via_ir')?.boolean() ?? base.viaIR,
     evmVersion: evmVersion ? readEvmVersion(evmVersion) : base.evmVersion,
-    metadata: { ...base.metadata, bytecodeHash: table.find('bytecode_hash')?.string() ?? base.metadata?.bytecodeHash },
+    metadata: {
+      ...base.metadata,
+      bytecodeHash: table.find('bytecode_hash')?.string() ?? base.metadata?.bytecodeHash,
+    },
   };
 }
 
@@ -55,41 +65,67 @@ export function foundrySettings({ profile }: FoundryConfig, root: string): Compi
   const remappings = readRemappings(profile.find('remappings')).map(tidy);
   const linked = (profile.find('libraries')?.strings() ?? []).map((library) => {
     const [file] = library.split(':');
-    return relativeName(root, resolve(root, remap(file, '', remappings))) + library.slice(file.length);
+    return (
+      relativeName(root, resolve(root, remap(file, '', remappings))) + library.slice(file.length)
+    );
   });
   const appendCBOR = profile.find('cbor_metadata')?.boolean() ?? true;
   const revertStrings = profile.find('revert_strings')?.string();
   const base = {
     remappings,
-    optimizer: { enabled: false, runs: DEFAULT_RUNS, details: profile.find('optimizer_details')?.record() },
+    optimizer: {
+      enabled: false,
+      runs: DEFAULT_RUNS,
+      details: profile.find('optimizer_details')?.record(),
+    },
     viaIR: false,
-    // forge targets the latest fork that the compiler knows, which may be later than the compiler's own default.
+    // forge targets the latest fork that the compiler knows, which may be later than the compiler's
+    // own default.
     evmVersion: EVM_VERSIONS.at(-1),
     libraries: librarySettings(linked),
-    metadata: { bytecodeHash: 'ipfs', appendCBOR, useLiteralContent: profile.find('use_literal_content')?.boolean() ?? false },
+    metadata: {
+      bytecodeHash: 'ipfs',
+      appendCBOR,
+      useLiteralContent: profile.find('use_literal_content')?.boolean() ?? false,
+    },
     debug: revertStrings && { revertStrings },
   };
   const settings = withOverrides(base, profile);
-  return appendCBOR ? settings : { ...settings, metadata: { ...settings.metadata, bytecodeHash: 'none' } };
+  return appendCBOR
+    ? settings
+    : { ...settings, metadata: { ...settings.metadata, bytecodeHash: 'none' } };
 }
 
 /** Whether the settings meet one of the `compilation_restrictions`. */
-function meets({ optimizer, viaIR, evmVersion, metadata }: CompilerSettings, restriction: Datum): boolean {
+function meets(
+  { optimizer, viaIR, evmVersion, metadata }: CompilerSettings,
+  restriction: Datum,
+): boolean {
   const isWithinBounds = (key: string, value: number, read: (bound: Datum) => number): boolean => {
-    const [least, most] = ['min', 'max'].map((side) => restriction.find(key) ?? restriction.find(`${side}_${key}`));
+    const [least, most] = ['min', 'max'].map(
+      (side) => restriction.find(key) ?? restriction.find(`${side}_${key}`),
+    );
     return (!least || read(least) <= value) && (!most || value <= read(most));
   };
-  const needsOptimizer = ['optimizer_runs', 'min_optimizer_runs'].some((key) => (restriction.find(key)?.count() ?? 0) > 0);
+  const needsOptimizer = ['optimizer_runs', 'min_optimizer_runs'].some(
+    (key) => (restriction.find(key)?.count() ?? 0) > 0,
+  );
   return (
     (restriction.find('via_ir')?.boolean() ?? viaIR) === viaIR &&
-    (restriction.find('bytecode_hash')?.string() ?? metadata?.bytecodeHash) === metadata?.bytecodeHash &&
+    (restriction.find('bytecode_hash')?.string() ?? metadata?.bytecodeHash) ===
+      metadata?.bytecodeHash &&
     (!needsOptimizer || optimizer?.enabled === true) &&
     isWithinBounds('optimizer_runs', optimizer?.runs ?? DEFAULT_RUNS, (bound) => bound.count()) &&
-    isWithinBounds('evm_version', EVM_VERSIONS.indexOf(evmVersion ?? ''), (bound) => EVM_VERSIONS.indexOf(readEvmVersion(bound)))
+    isWithinBounds('evm_version', EVM_VERSIONS.indexOf(evmVersion ?? ''), (bound) =>
+      EVM_VERSIONS.indexOf(readEvmVersion(bound)),
+    )
   );
 }
 
-/** The versions that forge has installed, newest first. It takes one of them before it downloads another. */
+/**
+ * The versions that forge has installed, newest first. It takes one of them before it downloads
+ * another.
+ */
 function installedByForge(): string[] {
   const folders = [join(homeFolder(), '.svm'), join(homeFolder(), '.local', 'share', 'svm')];
   const versions = entriesOf(folders.find(exists) ?? folders[0]).folders.flatMap(
@@ -114,32 +150,44 @@ export class FoundryBuild {
     const { foundry, config, job, loading } = this;
     const program = job.version === undefined ? foundry.profile.find('solc') : undefined;
     if (program && !this.load(job.entries).every(hasExactPragma))
-      program.fail('kact does not run a program that a project names. Give the version of this compiler as `solc` in kact.json');
+      program.fail(
+        'kact does not run a program that a project names. Give the version of this compiler as `solc` in kact.json',
+      );
     const [out] = foundryFolders(foundry, job.root, 'out');
     const [infos = join(out, 'build-info')] = foundryFolders(foundry, job.root, 'build_info_path');
     // With no version set, any will do, unless it is known which one forge would take now.
-    const version = job.version ?? (installedByForge().length > 0 ? this.sharedVersion() : undefined);
+    const version =
+      job.version ?? (installedByForge().length > 0 ? this.sharedVersion() : undefined);
     const mayReuse = !config.sources && this.restrictions.length === 0;
     const contracts =
-      (mayReuse && (await contractsInForgeOutput(out, infos, { ...job, version }, loading))) || (await this.compileAll());
+      (mayReuse && (await contractsInForgeOutput(out, infos, { ...job, version }, loading))) ||
+      (await this.compileAll());
     this.tellOfTies(contracts);
     return contracts;
   }
 
-  /** A file that is compiled several ways, for the sake of its importers, stands for the code that it gives by itself. */
+  /**
+   * A file that is compiled several ways, for the sake of its importers, stands for the code that
+   * it gives by itself.
+   */
   private async compileAll(): Promise<Contract[]> {
     const contracts = new Map<string, Contract>();
     for (const job of this.jobs()) {
       for (const contract of await compile(job, this.loading)) {
         const earlier = contracts.get(contract.id);
         const chosen = !earlier || job.entries.includes(contract.file.path) ? contract : earlier;
-        contracts.set(contract.id, earlier ? Object.assign(chosen, { hasOtherBuilds: true }) : chosen);
+        contracts.set(
+          contract.id,
+          earlier ? Object.assign(chosen, { hasOtherBuilds: true }) : chosen,
+        );
       }
     }
     return [...contracts.values()];
   }
 
-  /** Each file gets the first profile that meets the restrictions on it and on all that it imports. */
+  /**
+   * Each file gets the first profile that meets the restrictions on it and on all that it imports.
+   */
   private jobs(): CompileJob[] {
     const { foundry, config, job } = this;
     const additional = foundry.profile.find('additional_compiler_profiles')?.items() ?? [];
@@ -155,11 +203,22 @@ export class FoundryBuild {
     for (const entry of this.load(job.entries)) {
       const units = [...closureOf([entry])];
       const restrictions = this.restrictionsOn(units);
-      const index = profiles.findIndex((settings) => restrictions.every((restriction) => meets(settings, restriction)));
+      const index = profiles.findIndex((settings) =>
+        restrictions.every((restriction) => meets(settings, restriction)),
+      );
       const version = shared ?? this.versionFor(units);
-      const unmet = index < 0 ? restrictions[0] : restrictions.find((one) => !satisfies(version, rangeIn(one)?.text ?? '*'));
-      unmet?.fail(`no compiler profile meets all the restrictions on ${entry.name} and its imports`);
-      const settings = { ...profiles[index], ...config.settings, remappings: job.settings.remappings };
+      const unmet =
+        index < 0
+          ? restrictions[0]
+          : restrictions.find((one) => !satisfies(version, rangeIn(one)?.text ?? '*'));
+      unmet?.fail(
+        `no compiler profile meets all the restrictions on ${entry.name} and its imports`,
+      );
+      const settings = {
+        ...profiles[index],
+        ...config.settings,
+        remappings: job.settings.remappings,
+      };
       const key = `${index} ${version}`;
       if (!jobs.has(key)) jobs.set(key, { ...job, version, settings, entries: [] });
       jobs.get(key)!.entries.push(entry.file.path);
@@ -168,11 +227,16 @@ export class FoundryBuild {
   }
 
   private load(paths: readonly string[]): SourceUnit[] {
-    return new ImportGraph({ ...this.job, remappings: this.job.settings.remappings ?? [] }, this.loading).load(paths);
+    return new ImportGraph(
+      { ...this.job, remappings: this.job.settings.remappings ?? [] },
+      this.loading,
+    ).load(paths);
   }
 
   private restrictionsOn(units: readonly SourceUnit[]): Datum[] {
-    return this.restrictions.filter((one) => units.some(({ file }) => namesFile(one.get('paths'), this.job.root, file.path)));
+    return this.restrictions.filter((one) =>
+      units.some(({ file }) => namesFile(one.get('paths'), this.job.root, file.path)),
+    );
   }
 
   private versionFor(units: readonly SourceUnit[]): string {
@@ -181,11 +245,15 @@ export class FoundryBuild {
       ...units.flatMap((unit) => unit.pragmas),
       ...this.restrictionsOn(units).flatMap((one) => rangeIn(one) ?? []),
     ];
-    const isChosen = (preferred: string): boolean => finder.chooseVersion(pragmas, { preferred }) === preferred;
+    const isChosen = (preferred: string): boolean =>
+      finder.chooseVersion(pragmas, { preferred }) === preferred;
     return installedByForge().find(isChosen) ?? finder.chooseVersion(pragmas, {});
   }
 
-  /** forge compiles everything with one version if it can, so one file's pragma decides for files that never import it. */
+  /**
+   * forge compiles everything with one version if it can, so one file's pragma decides for files
+   * that never import it.
+   */
   private sharedVersion(): string | undefined {
     const { foundry, job } = this;
     // A fault in a file that is not needed must not stop the run.
@@ -194,7 +262,10 @@ export class FoundryBuild {
         () => this.load(paths),
         () => (paths.length === 1 ? [] : paths.flatMap((path) => loadable([path]))),
       );
-    const all = loadable([...job.entries, ...foundrySources(foundry, job.root, 'src', 'test', 'script')]);
+    const all = loadable([
+      ...job.entries,
+      ...foundrySources(foundry, job.root, 'src', 'test', 'script'),
+    ]);
     return catching<string | undefined>(
       () => this.versionFor([...closureOf(all)]),
       () => undefined,
@@ -209,7 +280,8 @@ export class FoundryBuild {
     const files = new Map(contracts.map(({ file }) => [realPath(file.path), file.text]));
     const notices = foundry.ties.flatMap(({ prefix, chosen, rival }) => {
       const differs = ([path, text]: [string, string]): boolean => {
-        const twin = isWithin(chosen, path) && findSource(relativeName(chosen, path), { root: rival });
+        const twin =
+          isWithin(chosen, path) && findSource(relativeName(chosen, path), { root: rival });
         return Boolean(twin) && readSourceFile(twin as string).text !== text;
       };
       if (![...files].some(differs)) return [];
@@ -221,7 +293,9 @@ export class FoundryBuild {
 }
 
 const hasExactPragma = (entry: SourceUnit): boolean =>
-  [...closureOf([entry])].some(({ pragmas }) => pragmas.some(({ text }) => /^=?\s*\d+\.\d+\.\d+$/.test(text)));
+  [...closureOf([entry])].some(({ pragmas }) =>
+    pragmas.some(({ text }) => /^=?\s*\d+\.\d+\.\d+$/.test(text)),
+  );
 
 /** Cargo separates the parts of a range by commas. */
 function rangeIn(restriction: Datum): Directive | undefined {

@@ -1,4 +1,5 @@
-// The configuration of a Foundry project: forge's own word where it is installed, and else kact's reading of the same sources.
+// The configuration of a Foundry project: forge's own word where it is installed, and else kact's
+// reading of the same sources.
 import { isAbsolute, join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { isFailure, observe, realPath } from '../../base/disk.ts';
@@ -7,7 +8,14 @@ import type { Loading } from '../../base/loading.ts';
 import { readVersion } from '../solc/build.ts';
 import { EVM_VERSIONS, supportedEvmVersion } from '../solc/solc-versions.ts';
 import { bearsOnProofs, FORGE_RELEASE, isKnownKey, refuseUnfollowed } from './forge-keys.ts';
-import { type ForgeEnvironment, forgeEnvironment, type Layer, layerAt, layersOf, profileOf } from './forge-profile.ts';
+import {
+  type ForgeEnvironment,
+  forgeEnvironment,
+  type Layer,
+  layerAt,
+  layersOf,
+  profileOf,
+} from './forge-profile.ts';
 import { forgeRemappings, type Tie } from './forge-remappings.ts';
 import { isUnknown } from './forge-variables.ts';
 import { configOfInstalledForge, versionOfCompiler } from './installed-forge.ts';
@@ -15,7 +23,10 @@ import { configOfInstalledForge, versionOfCompiler } from './installed-forge.ts'
 export interface FoundryConfig {
   /** `FOUNDRY_PROFILE`, or `default`. */
   readonly profileName: string;
-  /** All sources of settings together, with `[fuzz]` and `[invariant]` as tables and every remapping. Keys are in snake case. */
+  /**
+   * All sources of settings together, with `[fuzz]` and `[invariant]` as tables and every
+   * remapping. Keys are in snake case.
+   */
   readonly profile: Datum;
   readonly ties: readonly Tie[];
 }
@@ -23,14 +34,19 @@ export interface FoundryConfig {
 /** forge has a default for each of these, but kact's fuzzer has its own. */
 const OWN_TO_KACT = ['fuzz', 'invariant'];
 
-export function loadFoundryConfig(root: string, chosenProfile: string | undefined, loading: Loading): FoundryConfig {
+export function loadFoundryConfig(
+  root: string,
+  chosenProfile: string | undefined,
+  loading: Loading,
+): FoundryConfig {
   const environment = forgeEnvironment(root, chosenProfile, loading);
   const { profileName, variables } = environment;
   const written = layersOf(root, environment);
   if (profileName !== 'default' && !written.some(({ hasProfile }) => hasProfile))
     loading.notify?.(`foundry.toml has no profile \`${profileName}\`, so the default one is used`);
 
-  // This also looks at all that forge's answer depends on, which is how a later run knows that the answer still holds.
+  // This also looks at all that forge's answer depends on, which is how a later run knows that the
+  // answer still holds.
   const { remappings, ties } = forgeRemappings(root, profileOf(written), environment);
   const ownReading = [
     ...written,
@@ -40,7 +56,9 @@ export function loadFoundryConfig(root: string, chosenProfile: string | undefine
   const forgeSays = loading.overlay?.has(join(root, 'foundry.toml'))
     ? undefined
     : configOfInstalledForge(root, profileName, loading);
-  const profile = profileOf(forgeSays ? [...ownReading, correctionsBy(forgeSays, profileOf(ownReading), root)] : ownReading);
+  const profile = profileOf(
+    forgeSays ? [...ownReading, correctionsBy(forgeSays, profileOf(ownReading), root)] : ownReading,
+  );
 
   refuseUnfollowed(profile, (key) => forgeSays !== undefined && !(key in forgeSays));
   const ignored = [
@@ -48,35 +66,58 @@ export function loadFoundryConfig(root: string, chosenProfile: string | undefine
     ...variables.filter(isUnknown).map(({ name }) => name),
   ];
   if (ignored.length > 0)
-    loading.notify?.(`forge ${FORGE_RELEASE} has no such settings, so these are not read: ${ignored.join(', ')}`);
+    loading.notify?.(
+      `forge ${FORGE_RELEASE} has no such settings, so these are not read: ${ignored.join(', ')}`,
+    );
   return { profileName, profile, ties };
 }
 
 /** Where forge agrees, the written setting stays, so that an error can point at it. */
 function correctionsBy(forgeSays: Record<string, unknown>, own: Datum, root: string): Layer {
   const differing = Object.entries(forgeSays).filter(
-    ([key, value]) => bearsOnProofs(key) && !OWN_TO_KACT.includes(key) && !isSameSetting(value, own.find(key)?.value),
+    ([key, value]) =>
+      bearsOnProofs(key) &&
+      !OWN_TO_KACT.includes(key) &&
+      !isSameSetting(value, own.find(key)?.value),
   );
   const table = Object.fromEntries(differing);
   // forge lowers its default target to what the pinned compiler knows, which it was not told.
-  const [target, pinned] = [EVM_VERSIONS.find((name) => name === table.evm_version), pinnedVersion(own)];
-  if (target && pinned && !own.find('evm_version')) table.evm_version = supportedEvmVersion(target, pinned) ?? target;
+  const [target, pinned] = [
+    EVM_VERSIONS.find((name) => name === table.evm_version),
+    pinnedVersion(own),
+  ];
+  if (target && pinned && !own.find('evm_version'))
+    table.evm_version = supportedEvmVersion(target, pinned) ?? target;
   // forge prints the name of a chain that it knows, whichever way it was written.
   if (typeof table.chain_id === 'string' && own.find('chain_id')) delete table.chain_id;
   return layerAt(join(root, 'foundry.toml'), table);
 }
 
 const isSameSetting = (a: unknown, b: unknown): boolean =>
-  isDeepStrictEqual(a, b) || (typeof a === 'string' && typeof b === 'string' && a.toLowerCase() === b.toLowerCase());
+  isDeepStrictEqual(a, b) ||
+  (typeof a === 'string' && typeof b === 'string' && a.toLowerCase() === b.toLowerCase());
 
-/** A compiler that the user's own environment or foundry.toml names as a program is asked for its version. */
-function compilerNamedByUser(root: string, layers: readonly Layer[], { userLayer, variables }: ForgeEnvironment): Layer[] {
+/**
+ * A compiler that the user's own environment or foundry.toml names as a program is asked for its
+ * version.
+ */
+function compilerNamedByUser(
+  root: string,
+  layers: readonly Layer[],
+  { userLayer, variables }: ForgeEnvironment,
+): Layer[] {
   const profile = profileOf(layers);
   const program = profile.find('solc')?.string();
-  const isUsers = userLayer.table.solc === program || variables.some(({ text, place }) => text === program && !place);
+  const isUsers =
+    userLayer.table.solc === program ||
+    variables.some(({ text, place }) => text === program && !place);
   if (program === undefined || pinnedVersion(profile) || !isUsers) return [];
   const onPath = observe('programs', program);
-  const path = /[\\/]/.test(program) ? resolve(root, program) : isFailure(onPath) ? undefined : onPath.find(isAbsolute);
+  const path = /[\\/]/.test(program)
+    ? resolve(root, program)
+    : isFailure(onPath)
+      ? undefined
+      : onPath.find(isAbsolute);
   const solc = path && versionOfCompiler(path, root);
   return solc ? [layerAt(path, { solc })] : [];
 }
@@ -86,7 +127,9 @@ export function foundryFolders({ profile }: FoundryConfig, root: string, key: st
   return (profile.find(key)?.strings() ?? []).map((folder) => resolve(root, folder));
 }
 
-/** A version, or the path of a program that is named after its version, as svm and Nix name them. */
+/**
+ * A version, or the path of a program that is named after its version, as svm and Nix name them.
+ */
 function pinnedVersion(profile: Datum): string | undefined {
   const solc = profile.find('solc');
   if (!solc) return undefined;
@@ -95,4 +138,5 @@ function pinnedVersion(profile: Datum): string | undefined {
   return /solc[a-z\d-]*?[-_]v?(0\.\d+\.\d+)(?:[^\\/]*|[\\/]bin[\\/]solc)$/.exec(path)?.[1];
 }
 
-export const foundrySolcVersion = ({ profile }: FoundryConfig): string | undefined => pinnedVersion(profile);
+export const foundrySolcVersion = ({ profile }: FoundryConfig): string | undefined =>
+  pinnedVersion(profile);

@@ -8,14 +8,19 @@ import { withoutSecrets } from './forge-keys.ts';
 
 const TIMEOUT_MS = 60_000;
 /**
- * To learn its version, forge runs whatever program the project or one of its libraries names as `solc`. A version in that
- * place prevents it, and one this high leaves `evm_version` as it is.
+ * To learn its version, forge runs whatever program the project or one of its libraries names as
+ * `solc`. A version in that place prevents it, and one this high leaves `evm_version` as it is.
  */
 const NO_PROGRAM = '0.8.999';
 
 type Answer = { readonly config: Record<string, unknown> } | { readonly complaint: string };
 
-function run(program: string, args: readonly string[], cwd: string, variables = {}): { stdout: string; complaint?: string } {
+function run(
+  program: string,
+  args: readonly string[],
+  cwd: string,
+  variables = {},
+): { stdout: string; complaint?: string } {
   const env = { ...process.env, ...variables, NO_COLOR: '1' };
   const { stdout, stderr, status, error } = spawnSync(program, args, {
     cwd,
@@ -29,13 +34,18 @@ function run(program: string, args: readonly string[], cwd: string, variables = 
 }
 
 function ask(forge: string, root: string, profileName: string): Answer {
-  const variables = { FOUNDRY_PROFILE: profileName, FOUNDRY_SOLC: NO_PROGRAM, FOUNDRY_OFFLINE: 'true' };
+  const variables = {
+    FOUNDRY_PROFILE: profileName,
+    FOUNDRY_SOLC: NO_PROGRAM,
+    FOUNDRY_OFFLINE: 'true',
+  };
   const { stdout, complaint } = run(forge, ['config', '--json'], root, variables);
   if (complaint !== undefined) return { complaint };
   try {
     // A limit may have more digits than a number of JavaScript.
     const config: unknown = JSON.parse(stdout.replace(/(?<=^\s*"\w+": )\d{16,}(?=,?$)/gm, '"$&"'));
-    if (!isRecord(config) || !Array.isArray(config.remappings)) return { complaint: 'its answer has no remappings' };
+    if (!isRecord(config) || !Array.isArray(config.remappings))
+      return { complaint: 'its answer has no remappings' };
     const { solc: _solc, ...rest } = config;
     return { config: withoutSecrets(rest) };
   } catch {
@@ -44,18 +54,28 @@ function ask(forge: string, root: string, profileName: string): Answer {
 }
 
 /**
- * forge's profile, but for `solc`. The answer is kept for as long as the program stays the same, and the files that kact's
- * own reading has looked at. A forge within the project is code that a checkout brought, and is never run.
+ * forge's profile, but for `solc`. The answer is kept for as long as the program stays the same,
+ * and the files that kact's own reading has looked at. A forge within the project is code that a
+ * checkout brought, and is never run.
  */
-export function configOfInstalledForge(root: string, profileName: string, loading: Loading): Record<string, unknown> | undefined {
+export function configOfInstalledForge(
+  root: string,
+  profileName: string,
+  loading: Loading,
+): Record<string, unknown> | undefined {
   const found = observe('programs', 'forge');
-  const isForeign = (path: string): boolean => isAbsolute(path) && !isWithin(realPath(root), realPath(path));
+  const isForeign = (path: string): boolean =>
+    isAbsolute(path) && !isWithin(realPath(root), realPath(path));
   const forge = isFailure(found) ? undefined : found.find(isForeign);
   if (forge === undefined) return undefined;
   observe('stamp', forge);
-  const answer = recallPrivately(`profile ${profileName} of forge for ${root}`, () => ask(forge, root, profileName));
+  const answer = recallPrivately(`profile ${profileName} of forge for ${root}`, () =>
+    ask(forge, root, profileName),
+  );
   if ('config' in answer) return answer.config;
-  loading.notify?.(`\`${forge} config\` failed, so kact goes by its own reading of the configuration: ${answer.complaint}`);
+  loading.notify?.(
+    `\`${forge} config\` failed, so kact goes by its own reading of the configuration: ${answer.complaint}`,
+  );
   return undefined;
 }
 

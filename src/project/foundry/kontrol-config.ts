@@ -32,18 +32,27 @@ function readSchedule(schedule: Datum): string {
     .string()
     .toLowerCase()
     .replace(/^merge$/, 'paris');
-  return FORK_NAMES.find((fork) => fork === name) ?? schedule.expected(`one of ${FORK_NAMES.join(', ').toUpperCase()}`);
+  return (
+    FORK_NAMES.find((fork) => fork === name) ??
+    schedule.expected(`one of ${FORK_NAMES.join(', ').toUpperCase()}`)
+  );
 }
 
 /** The sections of the given profile lie over the default ones. */
-export function readKontrolConfig(root: string, profile: string, loading: Loading): KontrolConfig | undefined {
+export function readKontrolConfig(
+  root: string,
+  profile: string,
+  loading: Loading,
+): KontrolConfig | undefined {
   const path = join(root, 'kontrol.toml');
   if (!exists(path)) return undefined;
   const toml = parseToml(readThrough(loading, path));
   const find = (command: string, key: string): Datum | undefined => {
     const section = toml.find(command);
     const tables = [section?.find(profile), section?.find('default'), section];
-    return tables.map((table) => table?.find(key) ?? table?.find(key.replaceAll('-', '_'))).find(Boolean);
+    return tables
+      .map((table) => table?.find(key) ?? table?.find(key.replaceAll('-', '_')))
+      .find(Boolean);
   };
   const schedule = find('prove', 'schedule');
   return {

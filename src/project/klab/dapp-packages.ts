@@ -1,4 +1,5 @@
-// dapp lets each package import its own copy of a dependency, and shares only the copies that are alike.
+// dapp lets each package import its own copy of a dependency, and shares only the copies that are
+// alike.
 import { basename, join } from 'node:path';
 import { cacheKey } from '../../base/cache.ts';
 import { realPath } from '../../base/disk.ts';
@@ -13,19 +14,32 @@ const digestOf = (folder: string): string =>
       .flatMap((path) => [relativeName(folder, path), readSourceFile(path).text]),
   );
 
-/** A remapping for each package whose own copy is not what `shared` gives it. What the user has `written` is left alone. */
-export function ownCopyRemappings(root: string, shared: readonly string[], written: readonly string[]): string[] {
-  const packages = new Map(entriesOf(join(root, 'lib')).folders.map((folder) => [realPath(folder), folder]));
+/**
+ * A remapping for each package whose own copy is not what `shared` gives it. What the user has
+ * `written` is left alone.
+ */
+export function ownCopyRemappings(
+  root: string,
+  shared: readonly string[],
+  written: readonly string[],
+): string[] {
+  const packages = new Map(
+    entriesOf(join(root, 'lib')).folders.map((folder) => [realPath(folder), folder]),
+  );
   const remappings: string[] = [];
   for (const importer of packages.values()) {
     for (const dependency of entriesOf(join(importer, 'lib')).folders) {
       if (!packages.has(realPath(dependency))) packages.set(realPath(dependency), dependency);
       const [name, sources] = [basename(dependency), join(dependency, 'src')];
-      const target = shared.find((remapping) => remapping.startsWith(`${name}/=`))?.slice(`${name}/=`.length);
+      const target = shared
+        .find((remapping) => remapping.startsWith(`${name}/=`))
+        ?.slice(`${name}/=`.length);
       const isSettled = written.some((remapping) => remapping.split(/\/?=/)[0] === name);
       if (target === undefined || isSettled || !filesBelow(sources).some(isSolidity)) continue;
       if (digestOf(sources) !== digestOf(join(root, target)))
-        remappings.push(`${relativeName(root, importer)}/src/:${name}/=${relativeName(root, sources)}/`);
+        remappings.push(
+          `${relativeName(root, importer)}/src/:${name}/=${relativeName(root, sources)}/`,
+        );
     }
   }
   return remappings;

@@ -19,16 +19,23 @@ function compilerOfFramework(dappRoot: string, loading: Loading): StatedCompiler
   if (waffle !== undefined) {
     const json = parseJson(readSourceFile(waffle));
     requireKnownTarget(json.find('compilerOptions'));
-    const { outputSelection: _selection, ...settings } = (json.find('compilerOptions')?.record() ?? {}) as CompilerSettings;
+    const { outputSelection: _selection, ...settings } = (json.find('compilerOptions')?.record() ??
+      {}) as CompilerSettings;
     const version = json.find('compilerVersion') ?? json.find('solcVersion');
-    return { version: version && /^v?\d/.test(version.string()) ? readVersion(version) : undefined, settings };
+    return {
+      version: version && /^v?\d/.test(version.string()) ? readVersion(version) : undefined,
+      settings,
+    };
   }
   if (!exists(join(dappRoot, 'foundry.toml'))) return undefined;
   const foundry = loadFoundryConfig(dappRoot, undefined, loading);
   return { version: foundrySolcVersion(foundry), settings: foundrySettings(foundry, dappRoot) };
 }
 
-/** kact.json has the last word. `hasCode` says that the code is given anyway, so that a script need not be understood. */
+/**
+ * kact.json has the last word. `hasCode` says that the code is given anyway, so that a script need
+ * not be understood.
+ */
 export function statedCompiler(
   { root, config, klab }: ProjectFiles,
   dappRoot: string,
@@ -37,9 +44,12 @@ export function statedCompiler(
 ): StatedCompiler {
   // A Makefile may have targets for several tools. Only dapp and solc write to out/.
   const output = klab?.json.find('solc_output_path')?.string() ?? 'out';
-  const isByScript = (): boolean => isWithin(join(dappRoot, 'out'), resolve(dappRoot, output)) && isBuiltByMake(root, dappRoot);
+  const isByScript = (): boolean =>
+    isWithin(join(dappRoot, 'out'), resolve(dappRoot, output)) && isBuiltByMake(root, dappRoot);
   const { version, settings } = catching(
-    () => (isByScript() ? undefined : compilerOfFramework(dappRoot, loading)) ?? compilerInScripts(root, dappRoot),
+    () =>
+      (isByScript() ? undefined : compilerOfFramework(dappRoot, loading)) ??
+      compilerInScripts(root, dappRoot),
     (fault): StatedCompiler => {
       if (hasCode || setsCompiler(config)) return { settings: {} };
       throw fault;

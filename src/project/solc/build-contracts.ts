@@ -1,4 +1,5 @@
-// Turns a build into contracts. Each part is worked out on first use, since a run looks at few of them.
+// Turns a build into contracts. Each part is worked out on first use, since a run looks at few of
+// them.
 import { hexToBytes } from '../../base/bytes.ts';
 import { InputError } from '../../base/input-error.ts';
 import type { Datum } from '../../base/json.ts';
@@ -17,7 +18,12 @@ import type {
   StorageField,
 } from '../../contract/contract.ts';
 import { rangeOfNode, spanOfRange } from '../../contract/source-map.ts';
-import { layoutFromAst, readStorageLayout, valueTypeOf, type Declarations } from '../../contract/storage-layout.ts';
+import {
+  layoutFromAst,
+  readStorageLayout,
+  valueTypeOf,
+  type Declarations,
+} from '../../contract/storage-layout.ts';
 import { readCode, storedDatum, type Build, type BuildCode, type BuildSource } from './build.ts';
 import { codeSettings, defaultEvmVersion } from './solc-versions.ts';
 
@@ -42,32 +48,52 @@ export function contractsOf(build: Build, context: BuildContext): Contract[] {
   const { sources, declarations } = openSources(build.sources, context);
   const ids = build.contracts.map(({ source, name }) => `${source}:${name}`);
   // Combined JSON without metadata names a compiler and no settings.
-  const settings = build.compiler && Object.keys(build.compiler.settings).length > 0 ? codeSettings(build.compiler) : undefined;
+  const settings =
+    build.compiler && Object.keys(build.compiler.settings).length > 0
+      ? codeSettings(build.compiler)
+      : undefined;
 
   return build.contracts.map((built, position): Contract => {
     const { name, astId } = built;
-    const layoutOf = (json: unknown, space: 'storage' | 'transient'): StorageField[] | undefined => {
+    const layoutOf = (
+      json: unknown,
+      space: 'storage' | 'transient',
+    ): StorageField[] | undefined => {
       if (json !== undefined)
-        return readStorageLayout(storedDatum(json, context.origin), declarations, storedDatum(built.abi, context.origin));
+        return readStorageLayout(
+          storedDatum(json, context.origin),
+          declarations,
+          storedDatum(built.abi, context.origin),
+        );
       return astId === undefined ? undefined : layoutFromAst(astId, space, declarations);
     };
-    const abi = lazily(`the ABI of ${name}`, () => readAbi(storedDatum(built.abi, context.origin), built.kind === 'library'));
+    const abi = lazily(`the ABI of ${name}`, () =>
+      readAbi(storedDatum(built.abi, context.origin), built.kind === 'library'),
+    );
     const runtime = lazily(`the code of ${name}`, () => {
       refuseBlanks(built.runtime, (problem) => {
         throw new Error(problem);
       });
       return bytecodeOf(built.runtime, ids, declarations, astId);
     });
-    const creation = once(() => (built.creation?.hex ? bytecodeOf(built.creation, ids, declarations) : undefined));
-    const storage = lazily(`the storage layout of ${name}`, () => layoutOf(built.storageLayout, 'storage'));
-    const transient = lazily(`the transient layout of ${name}`, () => layoutOf(built.transientStorageLayout, 'transient'));
+    const creation = once(() =>
+      built.creation?.hex ? bytecodeOf(built.creation, ids, declarations) : undefined,
+    );
+    const storage = lazily(`the storage layout of ${name}`, () =>
+      layoutOf(built.storageLayout, 'storage'),
+    );
+    const transient = lazily(`the transient layout of ${name}`, () =>
+      layoutOf(built.transientStorageLayout, 'transient'),
+    );
     return {
       id: ids[position],
       name,
       kind: built.kind ?? (built.runtime.hex === '' ? 'abstract' : 'contract'),
       isOwn: context.isOwn(built.source),
       file: context.fileOf(built.source),
-      evmVersion: build.compiler && (build.compiler.settings.evmVersion ?? defaultEvmVersion(build.compiler.version)),
+      evmVersion:
+        build.compiler &&
+        (build.compiler.settings.evmVersion ?? defaultEvmVersion(build.compiler.version)),
       solcVersion: build.compiler?.version,
       settings,
       sources,
@@ -100,7 +126,10 @@ function openSources(
   const homes = built.map(({ name, index, ast: json, declares = [] }) => {
     const ast = once(() => json && (JSON.parse(new TextDecoder().decode(json)) as AstNode));
     if (index !== undefined) sources.set(index, { file: context.fileOf(name), ast });
-    return { declares, nodes: once(() => new Map(declarationsIn(ast() as AstNode).map((node) => [node.id, node]))) };
+    return {
+      declares,
+      nodes: once(() => new Map(declarationsIn(ast() as AstNode).map((node) => [node.id, node]))),
+    };
   });
   const node = (id: number): AstNode | undefined =>
     homes
@@ -141,7 +170,10 @@ export function bytesOf(code: BuildCode): Uint8Array {
   return hexToBytes(code.hex.replace(PLACEHOLDER, '0'.repeat(40)));
 }
 
-/** Bases may have private immutables of one name. The most derived keeps it, and the others are named with their contracts. */
+/**
+ * Bases may have private immutables of one name. The most derived keeps it, and the others are
+ * named with their contracts.
+ */
 function immutableName(
   variable: AstNode,
   all: readonly (AstNode | undefined)[],
@@ -152,34 +184,52 @@ function immutableName(
   const namesakes = all.filter((other) => other?.name === name) as AstNode[];
   if (namesakes.length === 1) return name;
   const bases = (declarations.node(contractId ?? -1)?.linearizedBaseContracts ?? []) as number[];
-  const [nearest] = namesakes.toSorted((a, b) => bases.indexOf(a.scope as number) - bases.indexOf(b.scope as number));
-  return variable === nearest ? name : `${String(declarations.node(variable.scope as number)?.name)}.${name}`;
+  const [nearest] = namesakes.toSorted(
+    (a, b) => bases.indexOf(a.scope as number) - bases.indexOf(b.scope as number),
+  );
+  return variable === nearest
+    ? name
+    : `${String(declarations.node(variable.scope as number)?.name)}.${name}`;
 }
 
-function bytecodeOf(code: BuildCode, contractIds: readonly string[], declarations: Declarations, contractId?: number): Bytecode {
+function bytecodeOf(
+  code: BuildCode,
+  contractIds: readonly string[],
+  declarations: Declarations,
+  contractId?: number,
+): Bytecode {
   const offsetsByLibrary = new Map<string, number[]>();
   for (const { 0: placeholder, index } of code.hex.matchAll(PLACEHOLDER)) {
     const library = code.links.get(index / 2) ?? libraryBehind(placeholder, contractIds);
     offsetsByLibrary.set(library, [...(offsetsByLibrary.get(library) ?? []), index / 2]);
   }
-  const links = [...offsetsByLibrary].map(([library, offsets]): LibraryLink => ({ library, offsets }));
+  const links = [...offsetsByLibrary].map(([library, offsets]): LibraryLink => ({
+    library,
+    offsets,
+  }));
   const variables = [...(code.immutables?.keys() ?? [])].map((id) => declarations.node(Number(id)));
   const immutables = [...(code.immutables ?? [])].map(([id, offsets], i): Immutable => {
     // Through IR, the address with which a library guards against direct calls is an immutable too.
-    if (id === 'library_deploy_address') return { name: id, type: { kind: 'address', bits: 160 }, offsets };
+    if (id === 'library_deploy_address')
+      return { name: id, type: { kind: 'address', bits: 160 }, offsets };
     const variable = variables[i];
     const type = (variable && valueTypeOf(variable, declarations)) ?? {
       kind: 'uint',
       bits: 256,
       standsFor: variable && typeStringOf(variable),
     };
-    const name = variable ? immutableName(variable, variables, declarations, contractId) : `immutable${id}`;
+    const name = variable
+      ? immutableName(variable, variables, declarations, contractId)
+      : `immutable${id}`;
     return { name, type, declaration: variable?.id, offsets };
   });
   return { bytes: bytesOf(code), immutables, links, sourceMap: code.sourceMap };
 }
 
-/** A placeholder holds the start of the library's id or, since 0.5, of its hash. Truffle writes the bare name. */
+/**
+ * A placeholder holds the start of the library's id or, since 0.5, of its hash. Truffle writes the
+ * bare name.
+ */
 function libraryBehind(placeholder: string, contractIds: readonly string[]): string {
   const label = placeholder.replace(/^__|_+$/g, '');
   const matches = (id: string): boolean =>

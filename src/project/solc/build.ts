@@ -1,4 +1,5 @@
-// One form for compiler output, whoever ran the compiler. It is plain data, so that the cache can hold it.
+// One form for compiler output, whoever ran the compiler. It is plain data, so that the cache can
+// hold it.
 import valid from 'semver/functions/valid.js';
 import { utf8ToBytes } from '../../base/bytes.ts';
 import { Datum, isRecord } from '../../base/json.ts';
@@ -9,7 +10,9 @@ import { fromLegacyAst, type LegacyNode } from '../../contract/legacy-ast.ts';
 import type { Compiler } from './compiler.ts';
 import { readEvmVersion } from './solc-versions.ts';
 
-/** Part of the cache key of every stored build. Raise it when `Build` or the way it is read changes. */
+/**
+ * Part of the cache key of every stored build. Raise it when `Build` or the way it is read changes.
+ */
 export const BUILD_FORMAT = '4';
 
 export interface BuildSource {
@@ -64,17 +67,25 @@ export interface Metadata {
 
 /** Reads standard JSON (`contracts[file][name]`) or combined JSON (`contracts["file:name"]`). */
 export function readSolcOutput(output: Datum): Build {
-  const entries = (output.find('contracts')?.entries() ?? []).flatMap(([key, entry]): [string, string, Datum][] => {
-    if (!isCombinedEntry(key, entry)) return entry.entries().map(([name, contract]) => [key, name, contract]);
-    const colon = key.lastIndexOf(':');
-    return [[key.slice(0, colon), key.slice(colon + 1), entry]];
-  });
+  const entries = (output.find('contracts')?.entries() ?? []).flatMap(
+    ([key, entry]): [string, string, Datum][] => {
+      if (!isCombinedEntry(key, entry))
+        return entry.entries().map(([name, contract]) => [key, name, contract]);
+      const colon = key.lastIndexOf(':');
+      return [[key.slice(0, colon), key.slice(colon + 1), entry]];
+    },
+  );
   const order = output.find('sourceList')?.strings() ?? [];
   const listed = new Map(output.find('sources')?.entries());
   const sources = [...new Set([...listed.keys(), ...order])].map((name) => {
     const source = listed.get(name);
-    const index = source?.find('id')?.count() ?? (order.includes(name) ? order.indexOf(name) : undefined);
-    return { name, index, tree: readAst(source?.find('ast') ?? source?.find('AST') ?? source?.find('legacyAST')) };
+    const index =
+      source?.find('id')?.count() ?? (order.includes(name) ? order.indexOf(name) : undefined);
+    return {
+      name,
+      index,
+      tree: readAst(source?.find('ast') ?? source?.find('AST') ?? source?.find('legacyAST')),
+    };
   });
   const contracts = entries.map(([source, name, entry]) => readContract(source, name, entry));
   const build = assembleBuild(
@@ -83,7 +94,10 @@ export function readSolcOutput(output: Datum): Build {
     entries.flatMap(([, , entry]) => readMetadata(entry) ?? []),
   );
   const version = output.find('version');
-  return { ...build, compiler: build.compiler ?? (version && { version: readVersion(version), settings: {} }) };
+  return {
+    ...build,
+    compiler: build.compiler ?? (version && { version: readVersion(version), settings: {} }),
+  };
 }
 
 function isCombinedEntry(key: string, entry: Datum): boolean {
@@ -95,16 +109,29 @@ export function assembleBuild(
   contracts: readonly BuildContract[],
   metadata: readonly Metadata[],
 ): Build {
-  const sources = new Map(metadata.flatMap((one) => one.sources).map((source) => [source.name, source]));
+  const sources = new Map(
+    metadata.flatMap((one) => one.sources).map((source) => [source.name, source]),
+  );
   const definitions = new Map<string, AstNode>();
   for (const { name, index, tree } of trees) {
     const declared = tree ? declarationsIn(tree) : [];
     for (const node of declared)
-      if (node.nodeType === 'ContractDefinition') definitions.set(`${name}:${String(node.name)}`, node);
+      if (node.nodeType === 'ContractDefinition')
+        definitions.set(`${name}:${String(node.name)}`, node);
     const ast = tree && utf8ToBytes(JSON.stringify(tree));
     const imports =
-      tree && declared.filter((node) => node.nodeType === 'ImportDirective').map((node) => String(node.absolutePath));
-    sources.set(name, { ...sources.get(name), name, index, ast, imports, declares: declared.map((node) => node.id) });
+      tree &&
+      declared
+        .filter((node) => node.nodeType === 'ImportDirective')
+        .map((node) => String(node.absolutePath));
+    sources.set(name, {
+      ...sources.get(name),
+      name,
+      index,
+      ast,
+      imports,
+      declares: declared.map((node) => node.id),
+    });
   }
   return {
     compiler: metadata.at(0)?.compiler,
@@ -131,10 +158,15 @@ export function readAst(json: Datum | undefined): AstNode | undefined {
 /** Reads one contract as solc, Hardhat, Truffle, Waffle or forge writes it. */
 export function readContract(source: string, name: string, entry: Datum): BuildContract {
   const evm = entry.find('evm');
-  const runtime = evm?.find('deployedBytecode') ?? findAny(entry, 'deployedBytecode', 'bin-runtime', 'runtimeBytecode');
+  const runtime =
+    evm?.find('deployedBytecode') ??
+    findAny(entry, 'deployedBytecode', 'bin-runtime', 'runtimeBytecode');
   const creation = evm?.find('bytecode') ?? findAny(entry, 'bytecode', 'bin');
   const abi = checkedAbi(entry.get('abi').unquoted());
-  if (!runtime && creation) entry.fail(`the runtime code of ${name} is missing here (\`deployedBytecode\` or \`bin-runtime\`)`);
+  if (!runtime && creation)
+    entry.fail(
+      `the runtime code of ${name} is missing here (\`deployedBytecode\` or \`bin-runtime\`)`,
+    );
   return {
     source,
     name,
@@ -145,16 +177,28 @@ export function readContract(source: string, name: string, entry: Datum): BuildC
       immutables: entry.find('immutableReferences'),
     }),
     creation:
-      creation && readCode(creation, { sourceMap: findAny(entry, 'srcmap', 'sourceMap'), links: entry.find('linkReferences') }),
+      creation &&
+      readCode(creation, {
+        sourceMap: findAny(entry, 'srcmap', 'sourceMap'),
+        links: entry.find('linkReferences'),
+      }),
     storageLayout: findAny(entry, 'storageLayout', 'storage-layout')?.unquoted().value,
-    transientStorageLayout: findAny(entry, 'transientStorageLayout', 'transient-storage-layout')?.unquoted().value,
+    transientStorageLayout: findAny(
+      entry,
+      'transientStorageLayout',
+      'transient-storage-layout',
+    )?.unquoted().value,
   };
 }
 
-/** Reads the names and types now, while an error can still point into the file. Hashing the signatures can wait. */
+/**
+ * Reads the names and types now, while an error can still point into the file. Hashing the
+ * signatures can wait.
+ */
 export function checkedAbi(abi: Datum): unknown {
   for (const item of abi.items()) {
-    if (['function', 'event', 'error'].includes(item.find('type')?.string() ?? 'function')) item.get('name').string();
+    if (['function', 'event', 'error'].includes(item.find('type')?.string() ?? 'function'))
+      item.get('name').string();
     item.find('anonymous')?.boolean();
     for (const list of ['inputs', 'outputs']) readParameters(item.find(list));
   }
@@ -166,28 +210,38 @@ function findAny(entry: Datum, ...keys: readonly string[]): Datum | undefined {
 }
 
 /** `code` is a hex string, with its details `beside` it, or an object that holds both. */
-export function readCode(code: Datum, beside: { sourceMap?: Datum; links?: Datum; immutables?: Datum } = {}): BuildCode {
+export function readCode(
+  code: Datum,
+  beside: { sourceMap?: Datum; links?: Datum; immutables?: Datum } = {},
+): BuildCode {
   const inside = isRecord(code.value) ? code : undefined;
   const object = inside?.get('object') ?? code;
   const hex = object.string().replace(/\s/g, '').replace(/^0x/i, '');
   const digits = hex.replace(/__.{38}/g, '');
-  if (digits.length % 2 !== 0 || /[^\da-f]/i.test(digits)) object.expected('bytecode as pairs of hex digits');
+  if (digits.length % 2 !== 0 || /[^\da-f]/i.test(digits))
+    object.expected('bytecode as pairs of hex digits');
   const offsetsOf = (references: Datum): number[] =>
     references.items().map((reference) => {
       const start = reference.get('start').count();
-      return start + reference.get('length').count() <= hex.length / 2 ? start : reference.fail('this lies outside the code');
+      return start + reference.get('length').count() <= hex.length / 2
+        ? start
+        : reference.fail('this lies outside the code');
     });
-  const links = ((inside?.find('linkReferences') ?? beside.links)?.entries() ?? []).flatMap(([file, libraries]) =>
-    libraries
-      .entries()
-      .flatMap(([name, references]) => offsetsOf(references).map((offset) => [offset, `${file}:${name}`] as const)),
+  const links = ((inside?.find('linkReferences') ?? beside.links)?.entries() ?? []).flatMap(
+    ([file, libraries]) =>
+      libraries
+        .entries()
+        .flatMap(([name, references]) =>
+          offsetsOf(references).map((offset) => [offset, `${file}:${name}`] as const),
+        ),
   );
   const immutables = (inside?.find('immutableReferences') ?? beside.immutables)?.entries();
   return {
     hex,
     sourceMap: (inside?.find('sourceMap') ?? beside.sourceMap)?.string() || undefined,
     links: new Map(links),
-    immutables: immutables && new Map(immutables.map(([id, references]) => [id, offsetsOf(references)])),
+    immutables:
+      immutables && new Map(immutables.map(([id, references]) => [id, offsetsOf(references)])),
   };
 }
 
@@ -209,11 +263,17 @@ export function readMetadata(entry: Datum): Metadata | undefined {
   if (stated.find('metadata')?.find('appendCBOR')?.value === false)
     settings.metadata = { ...stated.get('metadata').record(), bytecodeHash: 'none' };
   const [target] = stated.find('compilationTarget')?.entries() ?? [];
-  const addresses = (stated.find('libraries')?.entries() ?? []).map(([id, address]) => `${id}:${address.string()}`);
+  const addresses = (stated.find('libraries')?.entries() ?? []).map(
+    ([id, address]) => `${id}:${address.string()}`,
+  );
   return {
     compiler: {
       version: readVersion(metadata.get('compiler').get('version')),
-      settings: { ...settings, remappings: readRemappings(stated.find('remappings')), libraries: librarySettings(addresses) },
+      settings: {
+        ...settings,
+        remappings: readRemappings(stated.find('remappings')),
+        libraries: librarySettings(addresses),
+      },
     },
     target: target && [target[0], target[1].string()],
     sources: metadata
@@ -234,11 +294,15 @@ export function readVersion(version: Datum): string {
 }
 
 export function readRemappings(list: Datum | undefined): string[] {
-  return (list?.items() ?? []).map((item) => (/^[^=]+=/.test(item.string()) ? item.string() : item.expected('"prefix=target"')));
+  return (list?.items() ?? []).map((item) =>
+    /^[^=]+=/.test(item.string()) ? item.string() : item.expected('"prefix=target"'),
+  );
 }
 
 /** solc's `libraries` setting for addresses written as `file:Name:0x...`. */
-export function librarySettings(addresses: readonly string[]): Record<string, Record<string, string>> {
+export function librarySettings(
+  addresses: readonly string[],
+): Record<string, Record<string, string>> {
   const libraries: Record<string, Record<string, string>> = Object.create(null);
   for (const text of addresses) {
     const [address, name, ...file] = text.split(':').reverse();

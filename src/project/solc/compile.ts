@@ -36,7 +36,11 @@ const CODE_OUTPUTS = ['bytecode', 'deployedBytecode'].flatMap((code) =>
   ['object', 'sourceMap', 'linkReferences'].map((part) => `evm.${code}.${part}`),
 );
 const ANALYSIS_OUTPUTS = ['abi', 'storageLayout', 'transientStorageLayout'];
-const ALL_OUTPUTS = [...ANALYSIS_OUTPUTS, ...CODE_OUTPUTS, 'evm.deployedBytecode.immutableReferences'];
+const ALL_OUTPUTS = [
+  ...ANALYSIS_OUTPUTS,
+  ...CODE_OUTPUTS,
+  'evm.deployedBytecode.immutableReferences',
+];
 
 /** Compiles each file with a compiler that its pragmas, and those of its imports, allow. */
 export async function compile(job: CompileJob, loading: Loading): Promise<Contract[]> {
@@ -47,9 +51,19 @@ export async function compile(job: CompileJob, loading: Loading): Promise<Contra
   const contracts = new Map<string, Contract>();
   // A file that two compilers read gets the code of the newer, as it would alone.
   for (const [version, units] of [...groups].sort(([a], [b]) => rcompare(a, b))) {
-    const solc = await finder.obtain(version, [...units].flatMap((unit) => unit.pragmas).at(0)?.span);
-    const files = new Map([...units].sort((a, b) => (a.name < b.name ? -1 : 1)).map((unit) => [unit.name, unit.file]));
-    const build = await buildOrFail(solc, files, { ...job.settings, remappings: graph.remappings }, loading);
+    const solc = await finder.obtain(
+      version,
+      [...units].flatMap((unit) => unit.pragmas).at(0)?.span,
+    );
+    const files = new Map(
+      [...units].sort((a, b) => (a.name < b.name ? -1 : 1)).map((unit) => [unit.name, unit.file]),
+    );
+    const build = await buildOrFail(
+      solc,
+      files,
+      { ...job.settings, remappings: graph.remappings },
+      loading,
+    );
     const fileOf = (name: string): SourceFile => files.get(name) ?? { path: name, text: '' };
     for (const contract of contractsOf(build, {
       origin: `solc ${version}`,
@@ -75,8 +89,15 @@ export async function analyse(
   return outcome.build;
 }
 
-/** An imported file goes with its importers: a loose pragma does not mean that the newest compiler accepts it. */
-function groupByCompiler(entries: readonly SourceUnit[], finder: SolcFinder, wish: VersionWish): Map<string, Set<SourceUnit>> {
+/**
+ * An imported file goes with its importers: a loose pragma does not mean that the newest compiler
+ * accepts it.
+ */
+function groupByCompiler(
+  entries: readonly SourceUnit[],
+  finder: SolcFinder,
+  wish: VersionWish,
+): Map<string, Set<SourceUnit>> {
   const groups = new Map<string, Set<SourceUnit>>();
   const closures = entries.map((entry) => ({ entry, closure: [...closureOf([entry])] }));
   const versionByPragmas = new Map<string, string>();
@@ -92,7 +113,10 @@ function groupByCompiler(entries: readonly SourceUnit[], finder: SolcFinder, wis
 }
 
 const isStackTooDeep = (outcome: Outcome): boolean =>
-  'errors' in outcome && outcome.errors.some((error) => /stack too deep|too deep in(side)? the stack/i.test(error.message));
+  'errors' in outcome &&
+  outcome.errors.some((error) =>
+    /stack too deep|too deep in(side)? the stack/i.test(error.message),
+  );
 
 async function buildOrFail(
   solc: SolcPackage,
@@ -135,8 +159,14 @@ async function cachedOutcome(
   const { version } = solc;
   const settings = supportedSettings(wanted, version);
   const outputSelection = { '*': { '': ['ast'], '*': outputs } };
-  const sources = Object.fromEntries([...files].map(([name, file]) => [name, { content: file.text }]));
-  const input = JSON.stringify({ language: 'Solidity', sources, settings: { ...settings, outputSelection } });
+  const sources = Object.fromEntries(
+    [...files].map(([name, file]) => [name, { content: file.text }]),
+  );
+  const input = JSON.stringify({
+    language: 'Solidity',
+    sources,
+    settings: { ...settings, outputSelection },
+  });
   const digest = cacheKey(BUILD_FORMAT, version, input);
   // Text that is not on disk is one of many versions, and will not be seen again.
   const isPassing = [...files.values()].some(({ path }) => loading.overlay?.has(path));
@@ -160,9 +190,12 @@ async function outcomeOf(
   const errors = (output.errors ?? []).filter((error) => error.severity === 'error');
   const compiler = { version, settings };
   const outcome =
-    errors.length > 0 ? { errors } : { build: { ...readSolcOutput(storedDatum(output, `solc ${version}`)), compiler } };
+    errors.length > 0
+      ? { errors }
+      : { build: { ...readSolcOutput(storedDatum(output, `solc ${version}`)), compiler } };
   // Any other failure may be one of the machine, such as a lack of memory.
-  if (!isPassing && ('build' in outcome || isStackTooDeep(outcome))) writeCache('builds', key, outcome);
+  if (!isPassing && ('build' in outcome || isStackTooDeep(outcome)))
+    writeCache('builds', key, outcome);
   return outcome;
 }
 
@@ -173,7 +206,8 @@ function compileError(
 ): InputError {
   const { file: name = '', start = -1, end = -1 } = first.sourceLocation ?? {};
   const file = files.get(name);
-  const more = others.length === 0 ? '' : `, and ${others.length} more error${others.length === 1 ? '' : 's'}`;
+  const more =
+    others.length === 0 ? '' : `, and ${others.length} more error${others.length === 1 ? '' : 's'}`;
   const span = file && spanOfBytes(file, start, end);
   return new InputError(
     `${(span ? first.message : (first.formattedMessage ?? first.message)).trim()} (solc ${version}${more})`,

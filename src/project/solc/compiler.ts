@@ -1,10 +1,18 @@
 /** The `settings` of solc's standard JSON, without the output selection. */
 export interface CompilerSettings {
   readonly remappings?: readonly string[];
-  readonly optimizer?: { readonly enabled?: boolean; readonly runs?: number; readonly details?: unknown };
+  readonly optimizer?: {
+    readonly enabled?: boolean;
+    readonly runs?: number;
+    readonly details?: unknown;
+  };
   readonly viaIR?: boolean;
   readonly evmVersion?: string;
-  readonly metadata?: { readonly bytecodeHash?: string; readonly appendCBOR?: boolean; readonly useLiteralContent?: boolean };
+  readonly metadata?: {
+    readonly bytecodeHash?: string;
+    readonly appendCBOR?: boolean;
+    readonly useLiteralContent?: boolean;
+  };
   readonly [other: string]: unknown;
 }
 

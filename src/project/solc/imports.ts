@@ -1,4 +1,5 @@
-// Follows imports by solc's rules, so that a compilation and its cache key are known without loading solc.
+// Follows imports by solc's rules, so that a compilation and its cache key are known without
+// loading solc.
 import { dirname, resolve } from 'node:path';
 import { exists, realPath } from '../../base/disk.ts';
 import { InputError } from '../../base/input-error.ts';
@@ -36,7 +37,8 @@ function directivesIn(file: SourceFile): { imports: Directive[]; pragmas: Direct
   let inImport = false;
   for (const { 0: token, 1: range, index } of file.text.matchAll(TOKEN)) {
     const span = { file, start: index, end: index + token.length };
-    if (range !== undefined) pragmas.push({ text: range.replace(/\/\/.*|\/\*[^]*?\*\//g, ' ').trim(), span });
+    if (range !== undefined)
+      pragmas.push({ text: range.replace(/\/\/.*|\/\*[^]*?\*\//g, ' ').trim(), span });
     else if (token === 'import') inImport = true;
     else if (inImport && token[0] !== '/') {
       imports.push({ text: token.slice(1, -1), span });
@@ -48,21 +50,30 @@ function directivesIn(file: SourceFile): { imports: Directive[]; pragmas: Direct
 
 /** What decides which compilers may read a file. */
 export const pragmasAndImportsOf = (file: SourceFile): string =>
-  JSON.stringify(Object.values(directivesIn(file)).map((directives) => directives.map(({ text }) => text)));
+  JSON.stringify(
+    Object.values(directivesIn(file)).map((directives) => directives.map(({ text }) => text)),
+  );
 
 /** The contracts, libraries and interfaces that a file defines. */
 export function contractNamesIn(file: SourceFile): string[] {
   const code = file.text.replace(TOKEN, ' ');
-  return [...code.matchAll(/(?<![\w$.])(?:contract|library|interface)\s+([\w$]+)/g)].map(([, name]) => name);
+  return [...code.matchAll(/(?<![\w$.])(?:contract|library|interface)\s+([\w$]+)/g)].map(
+    ([, name]) => name,
+  );
 }
 
 /** The longest context wins, then the longest prefix, then the last given. */
 export function remap(name: string, importer: string, remappings: readonly string[]): string {
   const fitting = remappings.flatMap((remapping) => {
-    const [, context = '', prefix = '', target] = /^(?:([^:=]*):)?([^=]+)=(.*)$/.exec(remapping) ?? [];
-    return prefix !== '' && importer.startsWith(context) && name.startsWith(prefix) ? [{ context, prefix, target }] : [];
+    const [, context = '', prefix = '', target] =
+      /^(?:([^:=]*):)?([^=]+)=(.*)$/.exec(remapping) ?? [];
+    return prefix !== '' && importer.startsWith(context) && name.startsWith(prefix)
+      ? [{ context, prefix, target }]
+      : [];
   });
-  const best = fitting.sort((a, b) => a.context.length - b.context.length || a.prefix.length - b.prefix.length).at(-1);
+  const best = fitting
+    .sort((a, b) => a.context.length - b.context.length || a.prefix.length - b.prefix.length)
+    .at(-1);
   return best ? best.target + name.slice(best.prefix.length) : name;
 }
 
@@ -87,7 +98,8 @@ export function findSource(
   { root, includePaths = [] }: Pick<ImportOptions, 'root' | 'includePaths'>,
 ): string | undefined {
   return (
-    [root, ...includePaths].map((folder) => resolve(folder, name)).find((path) => exists(path)) ?? findInPackages(root, name)
+    [root, ...includePaths].map((folder) => resolve(folder, name)).find((path) => exists(path)) ??
+    findInPackages(root, name)
   );
 }
 
@@ -109,7 +121,8 @@ export class ImportGraph {
     const entries = paths.map((path) => this.unit(sourceNameOf(this.options.root, path), path));
     for (const [importer, imports] of this.unfollowed) {
       const meanings = new Map<string, SourceUnit>();
-      for (const directive of imports) importer.imports.push(this.follow(importer, directive, meanings));
+      for (const directive of imports)
+        importer.imports.push(this.follow(importer, directive, meanings));
     }
     this.unfollowed.length = 0;
     return entries;
@@ -119,7 +132,10 @@ export class ImportGraph {
     const known = this.units.get(name);
     if (known) return known;
     const embedded = exists(path) ? undefined : this.options.embedded?.get(name);
-    const file = embedded === undefined ? readThrough(this.loading, path, at && (() => at)) : { path, text: embedded };
+    const file =
+      embedded === undefined
+        ? readThrough(this.loading, path, at && (() => at))
+        : { path, text: embedded };
     const { imports, pragmas } = directivesIn(file);
     const unit = { name, file, pragmas, imports: [] };
     this.units.set(name, unit);
@@ -127,15 +143,26 @@ export class ImportGraph {
     return unit;
   }
 
-  private follow(importer: SourceUnit, { text, span }: Directive, meanings: Map<string, SourceUnit>): SourceUnit {
+  private follow(
+    importer: SourceUnit,
+    { text, span }: Directive,
+    meanings: Map<string, SourceUnit>,
+  ): SourceUnit {
     const { root, remappings, embedded } = this.options;
     const isRelative = /^\.\.?(?:\/|$)/.test(text);
-    const { name: asked, climbs } = isRelative ? joinRelative(importer.name, text) : { name: text, climbs: false };
+    const { name: asked, climbs } = isRelative
+      ? joinRelative(importer.name, text)
+      : { name: text, climbs: false };
     const remapped = remap(asked, importer.name, remappings);
     const folder = dirname(importer.file.path);
-    const path = isRelative && (climbs || remapped === asked) ? resolve(folder, text) : this.locate(remapped, folder);
+    const path =
+      isRelative && (climbs || remapped === asked)
+        ? resolve(folder, text)
+        : this.locate(remapped, folder);
     if (!exists(path) && !this.loading.overlay?.has(path) && !embedded?.has(remapped)) {
-      const places = isRelative ? `There is no ${path}.` : `\`${remapped}\` is neither in ${root} nor in a node_modules folder.`;
+      const places = isRelative
+        ? `There is no ${path}.`
+        : `\`${remapped}\` is neither in ${root} nor in a node_modules folder.`;
       const hint = remapped === asked ? '' : ' Is a git submodule or a package missing?';
       throw new InputError(`cannot find the import "${text}". ${places}${hint}`, span);
     }
@@ -151,9 +178,13 @@ export class ImportGraph {
 
   /** A package sees its own dependencies first, as in Node. */
   private locate(name: string, importerFolder: string): string {
-    const nearest = /[\\/]node_modules[\\/]/.test(importerFolder) ? findInPackages(importerFolder, name) : undefined;
+    const nearest = /[\\/]node_modules[\\/]/.test(importerFolder)
+      ? findInPackages(importerFolder, name)
+      : undefined;
     const found = nearest ?? findSource(name, this.options) ?? findInPackages(importerFolder, name);
-    return found ?? findInPackages(realPath(importerFolder), name) ?? resolve(this.options.root, name);
+    return (
+      found ?? findInPackages(realPath(importerFolder), name) ?? resolve(this.options.root, name)
+    );
   }
 }
 

@@ -35,11 +35,19 @@ function allows(pragma: Directive, version: string): boolean {
   return satisfies(version, pragma.text.replace(/([\d*x])(?=[<>=^~])/gi, '$1 '));
 }
 
-function packageAt(folder: string, read = (path: string): string => readFileSync(path, 'utf8')): SolcPackage | undefined {
+function packageAt(
+  folder: string,
+  read = (path: string): string => readFileSync(path, 'utf8'),
+): SolcPackage | undefined {
   try {
-    const { name, version } = JSON.parse(read(join(folder, 'package.json'))) as { name: string; version: string };
+    const { name, version } = JSON.parse(read(join(folder, 'package.json'))) as {
+      name: string;
+      version: string;
+    };
     const release = /^\d+\.\d+\.\d+/.exec(version)?.[0];
-    return name === 'solc' && release && gte(release, OLDEST_SOLC) ? { version: release, folder } : undefined;
+    return name === 'solc' && release && gte(release, OLDEST_SOLC)
+      ? { version: release, folder }
+      : undefined;
   } catch {
     return undefined;
   }
@@ -47,13 +55,17 @@ function packageAt(folder: string, read = (path: string): string => readFileSync
 
 function subfolders(folder: string): string[] {
   const entries = observe('entries', folder);
-  return isFailure(entries) ? [] : entries.flatMap(([name]) => (name.startsWith('.') ? [] : [join(folder, name)]));
+  return isFailure(entries)
+    ? []
+    : entries.flatMap(([name]) => (name.startsWith('.') ? [] : [join(folder, name)]));
 }
 
 const downloadsFolder = (): string => join(cacheFolder(), 'solc');
 
 export class SolcFinder {
-  private readonly bundled = packageAt(dirname(createRequire(import.meta.url).resolve('solc/package.json'))) as SolcPackage;
+  private readonly bundled = packageAt(
+    dirname(createRequire(import.meta.url).resolve('solc/package.json')),
+  ) as SolcPackage;
   private others?: readonly SolcPackage[];
 
   constructor(
@@ -61,11 +73,21 @@ export class SolcFinder {
     private readonly loading: Loading,
   ) {}
 
-  /** The bundled version if it fits, else the newest installed one that does, else the newest release that does. */
-  chooseVersion(pragmas: readonly Directive[], { version: wanted, preferred, choices }: VersionWish): string {
+  /**
+   * The bundled version if it fits, else the newest installed one that does, else the newest
+   * release that does.
+   */
+  chooseVersion(
+    pragmas: readonly Directive[],
+    { version: wanted, preferred, choices }: VersionWish,
+  ): string {
     if (wanted !== undefined) {
       const against = pragmas.find((pragma) => !allows(pragma, wanted));
-      if (against) throw new InputError(`the project is set to solc ${wanted}, which this pragma rules out`, against.span);
+      if (against)
+        throw new InputError(
+          `the project is set to solc ${wanted}, which this pragma rules out`,
+          against.span,
+        );
       return wanted;
     }
     const distinct = [...new Map(pragmas.map((pragma) => [pragma.text, pragma])).values()];
@@ -73,12 +95,21 @@ export class SolcFinder {
     if (choices) {
       const newest = choices.toSorted(rcompare).find(fits);
       if (newest !== undefined) return newest;
-      const against = distinct.find((pragma) => !choices.some((version) => allows(pragma, version))) ?? distinct[0];
-      throw new InputError(`the project is set to solc ${choices.join(' or ')}, which this pragma rules out`, against.span);
+      const against =
+        distinct.find((pragma) => !choices.some((version) => allows(pragma, version))) ??
+        distinct[0];
+      throw new InputError(
+        `the project is set to solc ${choices.join(' or ')}, which this pragma rules out`,
+        against.span,
+      );
     }
     const pick = (accepts: (version: string) => boolean): string | undefined =>
-      accepts(this.bundled.version) ? this.bundled.version : this.candidates(distinct).find(accepts);
-    const chosen = (preferred && pick((version) => fits(version) && satisfies(version, preferred))) || pick(fits);
+      accepts(this.bundled.version)
+        ? this.bundled.version
+        : this.candidates(distinct).find(accepts);
+    const chosen =
+      (preferred && pick((version) => fits(version) && satisfies(version, preferred))) ||
+      pick(fits);
     if (chosen === undefined) throw this.conflictIn(distinct);
     return chosen;
   }
@@ -88,7 +119,9 @@ export class SolcFinder {
     const installed = this.installed()
       .map(({ version }) => version)
       .sort(rcompare);
-    const named = pragmas.flatMap(({ text }) => text.match(/\d+\.\d+\.\d+/g) ?? []).filter((version) => valid(version));
+    const named = pragmas
+      .flatMap(({ text }) => text.match(/\d+\.\d+\.\d+/g) ?? [])
+      .filter((version) => valid(version));
     return [
       ...installed,
       ...releasesUpTo(this.bundled.version),
@@ -99,10 +132,21 @@ export class SolcFinder {
   private conflictIn(pragmas: readonly Directive[]): InputError {
     let left = this.candidates(pragmas);
     const alone = pragmas.find((pragma) => !left.some((version) => allows(pragma, version)));
-    if (alone) return new InputError(`no release of solc from ${OLDEST_SOLC} on meets this pragma`, alone.span);
-    const last = pragmas.findIndex((pragma) => (left = left.filter((version) => allows(pragma, version))).length === 0);
-    const earlier = pragmas.slice(0, last).map(({ text, span }) => `\`${text}\` in ${locate(span).file}`);
-    return new InputError(`no release of solc meets both this pragma and ${earlier.join(', ')}`, pragmas[last].span);
+    if (alone)
+      return new InputError(
+        `no release of solc from ${OLDEST_SOLC} on meets this pragma`,
+        alone.span,
+      );
+    const last = pragmas.findIndex(
+      (pragma) => (left = left.filter((version) => allows(pragma, version))).length === 0,
+    );
+    const earlier = pragmas
+      .slice(0, last)
+      .map(({ text, span }) => `\`${text}\` in ${locate(span).file}`);
+    return new InputError(
+      `no release of solc meets both this pragma and ${earlier.join(', ')}`,
+      pragmas[last].span,
+    );
   }
 
   /** kact's own packages come before the project's, which are code that a checkout brought. */
@@ -121,19 +165,29 @@ export class SolcFinder {
 
   /** `at` is what asks for this version. */
   async obtain(version: string, at?: Span): Promise<SolcPackage> {
-    const present = version === this.bundled.version ? this.bundled : this.installed().find((solc) => solc.version === version);
+    const present =
+      version === this.bundled.version
+        ? this.bundled
+        : this.installed().find((solc) => solc.version === version);
     if (present) return present;
     if (!gte(version, OLDEST_SOLC))
-      throw new InputError(`solc ${version} is too old: kact works with ${OLDEST_SOLC} and later`, at);
+      throw new InputError(
+        `solc ${version} is too old: kact works with ${OLDEST_SOLC} and later`,
+        at,
+      );
     const remedy = `Install it with \`npm install --save-dev solc-${version}@npm:solc@${version}\``;
     if (this.loading.offline)
-      throw new InputError(`solc ${version} is needed and not installed. ${remedy}, or run without --offline.`, at);
+      throw new InputError(
+        `solc ${version} is needed and not installed. ${remedy}, or run without --offline.`,
+        at,
+      );
     this.loading.notify?.(`getting solc ${version} from npm into ${downloadsFolder()}`);
     try {
       return await recallLater(`download of solc ${version}`, () => download(version));
     } catch (error) {
       const reason =
-        (error as { stderr?: string }).stderr?.trim().split('\n').slice(0, 2).join('; ') || host.describeFailure(error);
+        (error as { stderr?: string }).stderr?.trim().split('\n').slice(0, 2).join('; ') ||
+        host.describeFailure(error);
       throw new InputError(`cannot get solc ${version} from npm (${reason}). ${remedy}.`, at);
     }
   }
@@ -142,12 +196,25 @@ export class SolcFinder {
 /** Installs beside the final place and then renames, so that no run sees half a package. */
 async function download(version: string): Promise<SolcPackage> {
   const home = join(downloadsFolder(), version);
-  const solcIn = (folder: string): SolcPackage | undefined => packageAt(join(folder, 'node_modules', 'solc'));
+  const solcIn = (folder: string): SolcPackage | undefined =>
+    packageAt(join(folder, 'node_modules', 'solc'));
   mkdirSync(downloadsFolder(), { recursive: true });
   const draft = mkdtempSync(join(downloadsFolder(), '.draft-'));
   try {
-    const flags = ['--prefix', '.', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel', 'error'];
-    const options = { cwd: draft, timeout: INSTALL_TIMEOUT_MS, shell: process.platform === 'win32' };
+    const flags = [
+      '--prefix',
+      '.',
+      '--ignore-scripts',
+      '--no-audit',
+      '--no-fund',
+      '--loglevel',
+      'error',
+    ];
+    const options = {
+      cwd: draft,
+      timeout: INSTALL_TIMEOUT_MS,
+      shell: process.platform === 'win32',
+    };
     await promisify(execFile)('npm', ['install', `solc@${version}`, ...flags], options);
     if (!solcIn(home)) {
       rmSync(home, { recursive: true, force: true });

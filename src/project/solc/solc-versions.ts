@@ -11,7 +11,10 @@ const NEWEST_KNOWN_SOLC = '0.8.39';
 /** The last patch of each finished series. */
 const LAST_PATCH: Readonly<Record<number, number>> = { 4: 26, 5: 17, 6: 12, 7: 6 };
 
-/** Each EVM version, the release from which solc can target it, and the one that made it the default. */
+/**
+ * Each EVM version, the release from which solc can target it, and the one that made it the
+ * default.
+ */
 const TARGETS: readonly (readonly [name: string, since: string, defaultSince?: string])[] = [
   ['homestead', '0.4.21'],
   ['tangerineWhistle', '0.4.21'],
@@ -35,14 +38,17 @@ export const EVM_VERSIONS = TARGETS.map(([name]) => name);
 export function releasesUpTo(latest: string): string[] {
   const [, lastMinor, lastPatch] = latest.split('.').map(Number);
   const series = Object.entries({ ...LAST_PATCH, [lastMinor]: lastPatch });
-  const all = series.flatMap(([minor, last]) => Array.from({ length: last + 1 }, (_, patch) => `0.${minor}.${patch}`));
+  const all = series.flatMap(([minor, last]) =>
+    Array.from({ length: last + 1 }, (_, patch) => `0.${minor}.${patch}`),
+  );
   return all.filter((version) => gte(version, OLDEST_SOLC)).reverse();
 }
 
 export function readEvmVersion(name: Datum): string {
   const written = name.string();
   const known = EVM_VERSIONS.find((version) => version.toLowerCase() === written.toLowerCase());
-  const advice = didYouMean(written, EVM_VERSIONS) || ` The latest that kact knows is ${EVM_VERSIONS.at(-1)}.`;
+  const advice =
+    didYouMean(written, EVM_VERSIONS) || ` The latest that kact knows is ${EVM_VERSIONS.at(-1)}.`;
   return known ?? name.fail(`unknown EVM version \`${written}\`.${advice}`);
 }
 
@@ -51,18 +57,28 @@ const hasKnownDefault = (solc: string): boolean => gte(NEWEST_KNOWN_SOLC, solc);
 
 export function defaultEvmVersion(solc: string): string | undefined {
   if (!hasKnownDefault(solc)) return `the default of solc ${solc}`;
-  return TARGETS.findLast(([, , defaultSince]) => defaultSince !== undefined && gte(solc, defaultSince))?.[0];
+  return TARGETS.findLast(
+    ([, , defaultSince]) => defaultSince !== undefined && gte(solc, defaultSince),
+  )?.[0];
 }
 
-/** The settings without those that this compiler would refuse as unknown, which forge leaves out too. */
+/**
+ * The settings without those that this compiler would refuse as unknown, which forge leaves out
+ * too.
+ */
 export function supportedSettings(
   { evmVersion, viaIR, debug, metadata, ...rest }: CompilerSettings,
   solc: string,
 ): CompilerSettings {
-  const since = <T>(version: string, value: T): T | undefined => (gte(solc, version) ? value : undefined);
+  const since = <T>(version: string, value: T): T | undefined =>
+    gte(solc, version) ? value : undefined;
   return {
     ...rest,
-    evmVersion: evmVersion ? supportedEvmVersion(evmVersion, solc) : hasKnownDefault(solc) ? undefined : EVM_VERSIONS.at(-1),
+    evmVersion: evmVersion
+      ? supportedEvmVersion(evmVersion, solc)
+      : hasKnownDefault(solc)
+        ? undefined
+        : EVM_VERSIONS.at(-1),
     viaIR: since('0.7.5', viaIR || undefined),
     debug: since('0.6.3', debug),
     metadata: metadata && {
@@ -73,10 +89,20 @@ export function supportedSettings(
   };
 }
 
-/** The settings that bear on code, in one spelling: the optimizer and the target always, and the rest where they are not solc's defaults. */
+/**
+ * The settings that bear on code, in one spelling: the optimizer and the target always, and the
+ * rest where they are not solc's defaults.
+ */
 export function codeSettings({ version, settings }: Compiler): CompilerSettings {
   const stated = Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== null));
-  const { optimizer = {}, viaIR, evmVersion, metadata = {}, debug, libraries = {} } = supportedSettings(stated, version);
+  const {
+    optimizer = {},
+    viaIR,
+    evmVersion,
+    metadata = {},
+    debug,
+    libraries = {},
+  } = supportedSettings(stated, version);
   const { revertStrings = 'default' } = (debug ?? {}) as { revertStrings?: string };
   const unusualMetadata = {
     ...((metadata.bytecodeHash ?? 'ipfs') !== 'ipfs' && { bytecodeHash: metadata.bytecodeHash }),
@@ -94,7 +120,12 @@ export function codeSettings({ version, settings }: Compiler): CompilerSettings 
   };
 }
 
-/** `wanted`, or the latest before it that this compiler knows; undefined when it has no such setting. */
+/**
+ * `wanted`, or the latest before it that this compiler knows; undefined when it has no such
+ * setting.
+ */
 export function supportedEvmVersion(wanted: string, solc: string): string | undefined {
-  return TARGETS.slice(0, EVM_VERSIONS.indexOf(wanted) + 1).findLast(([, since]) => gte(solc, since))?.[0];
+  return TARGETS.slice(0, EVM_VERSIONS.indexOf(wanted) + 1).findLast(([, since]) =>
+    gte(solc, since),
+  )?.[0];
 }

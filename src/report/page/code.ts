@@ -51,7 +51,9 @@ function painted({ tokens }: Line, { start = 0, end = 0 }: Partial<Mark> = {}): 
   return tokens.map(({ start: at, text, kind }) => {
     const [from, to] = [Math.max(0, start - at), Math.max(0, end - at)];
     const parts =
-      from < Math.min(to, text.length) ? [text.slice(0, from), h('mark', {}, text.slice(from, to)), text.slice(to)] : text;
+      from < Math.min(to, text.length)
+        ? [text.slice(0, from), h('mark', {}, text.slice(from, to)), text.slice(to)]
+        : text;
     return kind ? h('span', { class: kind }, parts) : parts;
   });
 }
@@ -67,12 +69,15 @@ export class CodeView {
     if (file === this.file) return;
     [this.file, this.lines, this.marked] = [file, linesOf(file.text), undefined];
     this.rows.length = 0;
-    this.lines.forEach((line, i) => this.rows.push(h('div', { class: 'line', 'data-line': i + 1 }, painted(line))));
+    this.lines.forEach((line, i) =>
+      this.rows.push(h('div', { class: 'line', 'data-line': i + 1 }, painted(line))),
+    );
     fill(this.element, h('div', {}, this.rows));
   }
 
   mark(mark: Mark | undefined): void {
-    if (this.marked !== undefined) fill(this.rows[this.marked], painted(this.lines[this.marked])).classList.remove('current');
+    if (this.marked !== undefined)
+      fill(this.rows[this.marked], painted(this.lines[this.marked])).classList.remove('current');
     this.marked = mark && mark.line <= this.rows.length ? mark.line - 1 : undefined;
     if (this.marked === undefined) return;
     const row = fill(this.rows[this.marked], painted(this.lines[this.marked], mark));

@@ -3,11 +3,18 @@ import { toneOf } from '../details.ts';
 import { plain } from '../words.ts';
 
 export type Child = Node | string | false | undefined | readonly Child[];
-type Attributes = Record<string, string | number | boolean | undefined | ((event: never) => unknown)>;
+type Attributes = Record<
+  string,
+  string | number | boolean | undefined | ((event: never) => unknown)
+>;
 
 function nodesOf(child: Child): (Node | string)[] {
   if (child === false || child === undefined) return [];
-  return typeof child === 'string' ? [plain(child)] : child instanceof Node ? [child] : child.flatMap(nodesOf);
+  return typeof child === 'string'
+    ? [plain(child)]
+    : child instanceof Node
+      ? [child]
+      : child.flatMap(nodesOf);
 }
 
 /** Every string becomes a text node, so nothing that a user wrote is ever read as markup. */
@@ -27,7 +34,8 @@ export function h<Tag extends keyof HTMLElementTagNameMap>(
   const element = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === 'function') element.addEventListener(name, value as EventListener);
-    else if (value !== undefined && value !== false) element.setAttribute(name, plain(String(value)));
+    else if (value !== undefined && value !== false)
+      element.setAttribute(name, plain(String(value)));
   }
   return fill(element, children);
 }
@@ -41,5 +49,6 @@ export function panel(name: string, heading: Child, ...content: Child[]): HTMLEl
 
 /** Scrolls the box, and nothing around it, so that the stretch is in view. */
 export function reveal(box: Element, top: number, height: number): void {
-  if (top < box.scrollTop || top + height > box.scrollTop + box.clientHeight) box.scrollTop = top - box.clientHeight / 4;
+  if (top < box.scrollTop || top + height > box.scrollTop + box.clientHeight)
+    box.scrollTop = top - box.clientHeight / 4;
 }

@@ -15,15 +15,27 @@ const linkTo = ({ results }: Report, index: number): HTMLElement =>
 
 function links(report: Report, indices: readonly number[]): Child {
   const more = indices.length - MAX_LINKS;
-  return [indices.slice(0, MAX_LINKS).map((index, i) => [i > 0 && ', ', linkTo(report, index)]), more > 0 && ` and ${more} more`];
+  return [
+    indices.slice(0, MAX_LINKS).map((index, i) => [i > 0 && ', ', linkTo(report, index)]),
+    more > 0 && ` and ${more} more`,
+  ];
 }
 
 function reachOf({ results }: Report, indices: readonly number[]): Reach {
-  return indices.some((index) => results[index].result.verdict === 'proved') ? 'good' : indices.length > 0 ? 'open' : 'bad';
+  return indices.some((index) => results[index].result.verdict === 'proved')
+    ? 'good'
+    : indices.length > 0
+      ? 'open'
+      : 'bad';
 }
 
 /** Each thing that some result lists, with the results that do. */
-function listing(report: Report, heading: string, none: string, listedBy: (result: Result) => readonly string[]): Child {
+function listing(
+  report: Report,
+  heading: string,
+  none: string,
+  listedBy: (result: Result) => readonly string[],
+): Child {
   const users = new Map<string, number[]>();
   for (const [index, { result }] of report.results.entries()) {
     for (const item of listedBy(result)) {
@@ -32,9 +44,16 @@ function listing(report: Report, heading: string, none: string, listedBy: (resul
     }
   }
   const whose = (indices: readonly number[]): Child =>
-    indices.length === report.results.length && indices.length > 1 ? 'every result' : links(report, indices);
-  const items = [...users].map(([item, indices]) => h('li', {}, item, h('small', {}, whose(indices))));
-  return [h('h2', {}, heading), items.length > 0 ? h('ul', {}, items) : h('p', { class: 'empty' }, none)];
+    indices.length === report.results.length && indices.length > 1
+      ? 'every result'
+      : links(report, indices);
+  const items = [...users].map(([item, indices]) =>
+    h('li', {}, item, h('small', {}, whose(indices))),
+  );
+  return [
+    h('h2', {}, heading),
+    items.length > 0 ? h('ul', {}, items) : h('p', { class: 'empty' }, none),
+  ];
 }
 
 function coverageRow(report: Report, file: ReportedFile, index: number): Child {
@@ -61,7 +80,8 @@ export function overview(report: Report): HTMLElement {
   const results = report.results.map(({ result }) => result);
   const urgent = mostUrgent(results);
   const failuresFirst = [...results.keys()].sort(
-    (a, b) => Number(toneOf(results[a].verdict) === 'good') - Number(toneOf(results[b].verdict) === 'good'),
+    (a, b) =>
+      Number(toneOf(results[a].verdict) === 'good') - Number(toneOf(results[b].verdict) === 'good'),
   );
   return h(
     'div',
@@ -70,7 +90,11 @@ export function overview(report: Report): HTMLElement {
       'p',
       { class: `lead ${urgent ? toneOf(urgent.verdict) : 'good'}` },
       urgent
-        ? ['Start with ', linkTo(report, results.indexOf(urgent)), `, which is ${urgent.verdict}. ${adviceFor(urgent)}`]
+        ? [
+            'Start with ',
+            linkTo(report, results.indexOf(urgent)),
+            `, which is ${urgent.verdict}. ${adviceFor(urgent)}`,
+          ]
         : 'Everything holds, under the assumptions below.',
     ),
     h('h2', {}, 'Verdicts'),
@@ -90,7 +114,12 @@ export function overview(report: Report): HTMLElement {
       }),
     ),
     listing(report, 'Assumptions', 'None.', assumptionsOf),
-    listing(report, 'Trusted without proof', 'No result rests on a trusted lemma or summary.', trustedBy),
+    listing(
+      report,
+      'Trusted without proof',
+      'No result rests on a trusted lemma or summary.',
+      trustedBy,
+    ),
     h('h2', {}, 'Coverage'),
     h('p', { class: 'empty' }, 'The lines of Solidity that a path of some proved result runs.'),
     h(
@@ -104,7 +133,11 @@ export function overview(report: Report): HTMLElement {
 
 export function coverage(report: Report, file: ReportedFile): HTMLElement {
   const code = new CodeView();
-  const runners = h('p', { class: 'runners', 'aria-live': 'polite' }, 'Pick a line to see which results run it.');
+  const runners = h(
+    'p',
+    { class: 'runners', 'aria-live': 'polite' },
+    'Pick a line to see which results run it.',
+  );
   code.open(file);
   for (const [line, indices] of Object.entries(file.lines)) {
     const row = code.rows.at(Number(line) - 1);

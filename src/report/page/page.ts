@@ -15,7 +15,11 @@ const main = h('main');
 const contractOf = ({ name }: Result): string => name.slice(0, name.indexOf('.') + 1);
 const items = results.map((result, index) => {
   const { name, verdict } = result;
-  const sign = h('span', { role: 'img', 'aria-label': verdict }, { good: '✓', bad: '✗', open: '?' }[toneOf(verdict)]);
+  const sign = h(
+    'span',
+    { role: 'img', 'aria-label': verdict },
+    { good: '✓', bad: '✗', open: '?' }[toneOf(verdict)],
+  );
   return h(
     'a',
     { href: `#result/${index}`, class: toneOf(verdict), title: `${name} is ${verdict}` },
@@ -24,7 +28,11 @@ const items = results.map((result, index) => {
   );
 });
 const groups = [...new Set(results.map(contractOf))].map(
-  (contract) => [contract.slice(0, -1), [...results.keys()].filter((i) => contractOf(results[i]) === contract)] as const,
+  (contract) =>
+    [
+      contract.slice(0, -1),
+      [...results.keys()].filter((i) => contractOf(results[i]) === contract),
+    ] as const,
 );
 const listed = groups.flatMap(([, members]) => members);
 const home = h('a', { href: '#' }, 'Overview and coverage');
@@ -34,9 +42,13 @@ const filter = h('input', {
   'aria-label': 'filter the results',
   input: () =>
     results.forEach(
-      ({ name, verdict }, i) => (items[i].hidden = !`${name} ${verdict}`.toLowerCase().includes(filter.value.toLowerCase())),
+      ({ name, verdict }, i) =>
+        (items[i].hidden = !`${name} ${verdict}`
+          .toLowerCase()
+          .includes(filter.value.toLowerCase())),
     ),
-  keydown: ({ key }: KeyboardEvent) => key === 'Enter' && items.find(({ hidden }) => !hidden)?.click(),
+  keydown: ({ key }: KeyboardEvent) =>
+    key === 'Enter' && items.find(({ hidden }) => !hidden)?.click(),
 });
 let stepper: Stepper | undefined;
 
@@ -55,7 +67,12 @@ function verdictPanel(result: Result): HTMLElement {
         { class: 'details' },
         detailsOf(result).map(({ label, text, location }) => [
           h('dt', {}, label),
-          h('dd', {}, withShortAddresses(text), location && h('small', {}, ` ${location.file}:${location.line}`)),
+          h(
+            'dd',
+            {},
+            withShortAddresses(text),
+            location && h('small', {}, ` ${location.file}:${location.line}`),
+          ),
         ]),
         list('next', advice ? [advice] : []),
         list('lemmas', result.lemmas),
@@ -86,7 +103,12 @@ async function showResult(index: number): Promise<void> {
     main,
     header,
     stepper?.element ??
-      h('div', { class: 'sheet' }, verdictPanel(result), h('p', { class: 'empty' }, whyNoSteps(report.results[index]))),
+      h(
+        'div',
+        { class: 'sheet' },
+        verdictPanel(result),
+        h('p', { class: 'empty' }, whyNoSteps(report.results[index])),
+      ),
   );
   stepper?.show();
 }
@@ -101,11 +123,19 @@ function route(): void {
   stepper = undefined;
   filter.blur();
   home.setAttribute('aria-current', String(kind !== 'result'));
-  items.forEach((item, i) => item.setAttribute('aria-current', String(kind === 'result' && i === index)));
+  items.forEach((item, i) =>
+    item.setAttribute('aria-current', String(kind === 'result' && i === index)),
+  );
   if (kind === 'result' && index in results) {
     items[index].scrollIntoView({ block: 'nearest' });
     void showResult(index);
-  } else fill(main, kind === 'file' && index in report.files ? coverage(report, report.files[index]) : overview(report));
+  } else
+    fill(
+      main,
+      kind === 'file' && index in report.files
+        ? coverage(report, report.files[index])
+        : overview(report),
+    );
 }
 
 /** Goes to the nearest result that the filter shows, round and round. */
@@ -118,7 +148,9 @@ function turn(direction: 1 | -1, isWanted: (result: Result) => boolean = () => t
 
 function switchTheme(): void {
   const { dataset } = document.documentElement;
-  const isDark = dataset.theme ? dataset.theme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
+  const isDark = dataset.theme
+    ? dataset.theme === 'dark'
+    : matchMedia('(prefers-color-scheme: dark)').matches;
   dataset.theme = isDark ? 'light' : 'dark';
 }
 
@@ -126,7 +158,11 @@ const PAGE_COMMANDS: readonly { keys: readonly string[]; does: string; run?: () 
   { keys: ['c'], does: 'next claim or counterexample of this result' },
   { keys: [']'], does: 'next result', run: () => turn(1) },
   { keys: ['['], does: 'previous result', run: () => turn(-1) },
-  { keys: ['n'], does: 'next result that is not proved', run: () => turn(1, ({ verdict }) => toneOf(verdict) !== 'good') },
+  {
+    keys: ['n'],
+    does: 'next result that is not proved',
+    run: () => turn(1, ({ verdict }) => toneOf(verdict) !== 'good'),
+  },
   { keys: ['/'], does: 'filter the results', run: () => filter.focus() },
   { keys: ['h'], does: 'overview', run: () => (location.hash = '') },
   { keys: ['t'], does: 'light or dark', run: switchTheme },

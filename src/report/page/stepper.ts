@@ -25,7 +25,12 @@ function table(entries: readonly Entry[]): HTMLElement {
     'dl',
     { class: 'values' },
     entries.map(({ label, value, aside, isNew }) =>
-      h('div', { class: isNew && 'new' }, label && h('dt', {}, label), h('dd', {}, value, aside && h('small', {}, aside))),
+      h(
+        'div',
+        { class: isNew && 'new' },
+        label && h('dt', {}, label),
+        h('dd', {}, value, aside && h('small', {}, aside)),
+      ),
     ),
   );
 }
@@ -66,7 +71,11 @@ export class Stepper {
       const name = `${direction > 0 ? 'next' : 'previous'} ${unit}`;
       return h(
         'button',
-        { 'aria-label': name, title: `${name} (${key})`, click: () => this.act((walk) => walk.move(unit, direction)) },
+        {
+          'aria-label': name,
+          title: `${name} (${key})`,
+          click: () => this.act((walk) => walk.move(unit, direction)),
+        },
         direction > 0 ? '›' : '‹',
       );
     };
@@ -78,7 +87,9 @@ export class Stepper {
         key === 'Enter' &&
         this.act((walk) => {
           const isWanted = (node: number): boolean =>
-            `${walk.tree.labelOf(node)} ${walk.tree.endingOf(node)}`.toLowerCase().includes(search.value.toLowerCase());
+            `${walk.tree.labelOf(node)} ${walk.tree.endingOf(node)}`
+              .toLowerCase()
+              .includes(search.value.toLowerCase());
           search.setAttribute('aria-invalid', String(!walk.find(isWanted)));
         }),
     });
@@ -89,11 +100,18 @@ export class Stepper {
         'div',
         { class: 'controls' },
         proof.graphs.length > 1 && this.graphs,
-        UNITS.map(([unit, back, forward]) => h('span', { class: 'unit' }, move(unit, -1, back), unit, move(unit, 1, forward))),
+        UNITS.map(([unit, back, forward]) =>
+          h('span', { class: 'unit' }, move(unit, -1, back), unit, move(unit, 1, forward)),
+        ),
         this.slider,
         this.counter,
       ),
-      h('div', { class: 'column' }, verdict, panel('paths', ['Paths', this.treeSize], search, this.tree.element)),
+      h(
+        'div',
+        { class: 'column' },
+        verdict,
+        panel('paths', ['Paths', this.treeSize], search, this.tree.element),
+      ),
       h(
         'div',
         { class: 'column' },
@@ -150,7 +168,9 @@ export class Stepper {
         ),
       ),
     );
-    const shown = STATE_PANELS.filter(([name]) => name !== 'conditions' || tree.graph.kind === 'proof');
+    const shown = STATE_PANELS.filter(
+      ([name]) => name !== 'conditions' || tree.graph.kind === 'proof',
+    );
     fill(
       this.state,
       shown.map(([name, heading]) => panel(name, heading, table(view[name]))),
@@ -159,7 +179,12 @@ export class Stepper {
 
     if (source) this.source.open(proof.fileAt(source.excerpt.file));
     this.source.mark(source && (source.isExact ? source.excerpt : { line: source.excerpt.line }));
-    fill(this.sourceName, source ? `${proof.fileAt(source.excerpt.file).path}:${source.excerpt.line}` : 'none for this step');
+    fill(
+      this.sourceName,
+      source
+        ? `${proof.fileAt(source.excerpt.file).path}:${source.excerpt.line}`
+        : 'none for this step',
+    );
     const spec = proof.specLine(view.spec);
     if (spec) this.spec.open(spec.file);
     this.spec.mark(view.spec ?? spec);

@@ -26,7 +26,13 @@ export class TreeView {
   private readonly canvas = h('div');
   readonly element = h(
     'div',
-    { class: 'tree', role: 'tree', tabindex: 0, 'aria-label': 'proof tree', scroll: () => this.draw() },
+    {
+      class: 'tree',
+      role: 'tree',
+      tabindex: 0,
+      'aria-label': 'proof tree',
+      scroll: () => this.draw(),
+    },
     this.canvas,
   );
   private walk?: Walk;
@@ -65,12 +71,25 @@ export class TreeView {
     const [x, y] = [(at: number): number => (at + 0.75) * LANE_WIDTH, 13];
     const path = [
       ...Array.from({ length: lane }, (_, at) => `M${x(at)} 0V${ROW_HEIGHT}`),
-      branchesOff ? `M${x(lane - 1)} 0Q${x(lane - 1)} ${y} ${x(lane)} ${y}` : node > 0 ? `M${x(lane)} 0V${y}` : '',
+      branchesOff
+        ? `M${x(lane - 1)} 0Q${x(lane - 1)} ${y} ${x(lane)} ${y}`
+        : node > 0
+          ? `M${x(lane)} 0V${y}`
+          : '',
       tree.below[node].length > 0 && !folded.has(node) ? `M${x(lane)} ${y}V${ROW_HEIGHT}` : '',
-      ending === 'merged' && lane > 0 ? `M${x(lane)} ${y}Q${x(lane)} ${ROW_HEIGHT - 8} ${x(lane - 1)} ${ROW_HEIGHT}` : '',
+      ending === 'merged' && lane > 0
+        ? `M${x(lane)} ${y}Q${x(lane)} ${ROW_HEIGHT - 8} ${x(lane - 1)} ${ROW_HEIGHT}`
+        : '',
     ];
-    const picture = shape('svg', { width: x(lane) + 10, height: ROW_HEIGHT, 'aria-hidden': 'true' });
-    picture.append(shape('path', { d: path.join('') }), shape('circle', { cx: x(lane), cy: y, r: parents.length > 1 ? 6 : 4.5 }));
+    const picture = shape('svg', {
+      width: x(lane) + 10,
+      height: ROW_HEIGHT,
+      'aria-hidden': 'true',
+    });
+    picture.append(
+      shape('path', { d: path.join('') }),
+      shape('circle', { cx: x(lane), cy: y, r: parents.length > 1 ? 6 : 4.5 }),
+    );
     return picture;
   }
 

@@ -1,4 +1,5 @@
-// The options of Halmos that change what a test means, from halmos.toml and `@custom:halmos` comments.
+// The options of Halmos that change what a test means, from halmos.toml and `@custom:halmos`
+// comments.
 import { join } from 'node:path';
 import { exists } from '../../base/disk.ts';
 import { Datum } from '../../base/json.ts';
@@ -15,7 +16,10 @@ import { readPattern } from './test-filter.ts';
 export type HalmosOptions = ReadonlyMap<string, Datum>;
 
 const PANIC_CODES = 'panic-error-codes';
-/** These choose tests, bound Halmos's search, tune its solver or shape its output. A proof for all runs needs none of them. */
+/**
+ * These choose tests, bound Halmos's search, tune its solver or shape its output. A proof for all
+ * runs needs none of them.
+ */
 const WITHOUT_EFFECT = new RegExp(
   `^(${[
     'root|config|forge-build-out|contract|function|match-contract|match-test|mc|mt|m|ffi',
@@ -45,11 +49,20 @@ function optionsIn({ file, start, end }: Span): [string, Datum][] {
   const marks = /\/\/\/|\/\*\*|\*\/|^[ \t]*\*/gm;
   const text = file.text.slice(start, end).replace(plainLines, blank).replace(marks, blank);
   return [...text.matchAll(/@custom:halmos\s[^@]*/g)].flatMap((tag) =>
-    [...tag[0].matchAll(/(?<=\s)--?([a-z][\w-]*)(?:(?:=|\s+)("[^"]*"|'[^']*'|[^-\s]\S*))?/g)].map((option): [string, Datum] => {
-      const [written, name, value = ''] = option;
-      const from = start + tag.index + option.index;
-      return [name, new Datum(value.replace(/^["']|["']$/g, ''), () => ({ file, start: from, end: from + written.length }))];
-    }),
+    [...tag[0].matchAll(/(?<=\s)--?([a-z][\w-]*)(?:(?:=|\s+)("[^"]*"|'[^']*'|[^-\s]\S*))?/g)].map(
+      (option): [string, Datum] => {
+        const [written, name, value = ''] = option;
+        const from = start + tag.index + option.index;
+        return [
+          name,
+          new Datum(value.replace(/^["']|["']$/g, ''), () => ({
+            file,
+            start: from,
+            end: from + written.length,
+          })),
+        ];
+      },
+    ),
   );
 }
 
@@ -60,19 +73,33 @@ function readPanicCodes(datum: Datum): PanicCodes {
     .split(',')
     .map((code) => code.trim())
     .filter(Boolean);
-  const areNumbers = codes.length > 0 && codes.every((code) => /^(\d+|0x[\da-f]+|0o[0-7]+|0b[01]+)$/i.test(code));
-  return areNumbers ? codes.map(BigInt) : datum.expected('`*` or a list of panic codes, such as `0x01,0x11`');
+  const areNumbers =
+    codes.length > 0 && codes.every((code) => /^(\d+|0x[\da-f]+|0o[0-7]+|0b[01]+)$/i.test(code));
+  return areNumbers
+    ? codes.map(BigInt)
+    : datum.expected('`*` or a list of panic codes, such as `0x01,0x11`');
 }
 
-const annotationsOn = (test: Test): [string, Datum][] => commentsOn(test, '@custom:halmos').flatMap(optionsIn);
+const annotationsOn = (test: Test): [string, Datum][] =>
+  commentsOn(test, '@custom:halmos').flatMap(optionsIn);
 
-/** What stands above the function overrides what stands above its contract, and that the file. The set-up has options of its own. */
-export function halmosRules(test: Test, configured: HalmosOptions): Pick<TestSettings, 'panicCodes' | 'obstacle'> {
+/**
+ * What stands above the function overrides what stands above its contract, and that the file. The
+ * set-up has options of its own.
+ */
+export function halmosRules(
+  test: Test,
+  configured: HalmosOptions,
+): Pick<TestSettings, 'panicCodes' | 'obstacle'> {
   const options = new Map([...configured, ...annotationsOn(test)]);
-  const setUps = test.contract.abi.functions.filter(({ name }) => name === 'setUp' || name === 'setUpSymbolic');
+  const setUps = test.contract.abi.functions.filter(
+    ({ name }) => name === 'setUp' || name === 'setUpSymbolic',
+  );
   const all = [...options, ...setUps.flatMap((abi) => annotationsOn({ ...test, abi }))];
   const [unfollowed] =
-    all.find(([name, { value }]) => name !== PANIC_CODES && !WITHOUT_EFFECT.test(name) && value !== false) ?? [];
+    all.find(
+      ([name, { value }]) => name !== PANIC_CODES && !WITHOUT_EFFECT.test(name) && value !== false,
+    ) ?? [];
   const codes = options.get(PANIC_CODES);
   return {
     panicCodes: codes && readPanicCodes(codes),

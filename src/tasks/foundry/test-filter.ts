@@ -25,8 +25,12 @@ export interface TestFilter {
 
 /** Kontrol searches `folder%Contract.function(types)`, and takes brackets as they are. */
 function kontrolFilter(tests: Datum, root: string): TestFilter {
-  const patterns = tests.oneOrMore().map((test) => readPattern(test, test.string().replace(/\\?([()[\]])/g, '\\$1')));
-  const owners = tests.oneOrMore().map((test) => /^\^?(?:\w+%)*(\w+)\\?\.\w/.exec(test.string())?.[1] ?? '');
+  const patterns = tests
+    .oneOrMore()
+    .map((test) => readPattern(test, test.string().replace(/\\?([()[\]])/g, '\\$1')));
+  const owners = tests
+    .oneOrMore()
+    .map((test) => /^\^?(?:\w+%)*(\w+)\\?\.\w/.exec(test.string())?.[1] ?? '');
   return {
     needs: ({ text }) => owners.some((owner) => text.includes(owner)),
     accepts: ({ contract, abi }) => {
@@ -38,10 +42,14 @@ function kontrolFilter(tests: Datum, root: string): TestFilter {
 
 function forgeFilter(profile: Datum | undefined, root: string): TestFilter {
   const passes = (subject: string, matches: (pattern: Datum) => boolean): boolean => {
-    const [wanted, unwanted] = [profile?.find(`match_${subject}`), profile?.find(`no_match_${subject}`)];
+    const [wanted, unwanted] = [
+      profile?.find(`match_${subject}`),
+      profile?.find(`no_match_${subject}`),
+    ];
     return (!wanted || matches(wanted)) && !(unwanted && matches(unwanted));
   };
-  const isOnPath = ({ path }: SourceFile): boolean => passes('path', (glob) => matchesForgeGlob(glob, relativeName(root, path)));
+  const isOnPath = ({ path }: SourceFile): boolean =>
+    passes('path', (glob) => matchesForgeGlob(glob, relativeName(root, path)));
   return {
     needs: isOnPath,
     accepts: ({ contract, abi }) =>
@@ -56,13 +64,19 @@ export const isSourceFolder = ({ foundry, root }: ProjectFiles, path: string): b
   !path.endsWith('.t.sol') &&
   foundryFolders(foundry, root, 'src').some((folder) => isWithin(folder, path));
 
-/** Refuses a setting of the profile, or of a test's own comments, under which forge would run the test otherwise than kact. */
+/**
+ * Refuses a setting of the profile, or of a test's own comments, under which forge would run the
+ * test otherwise than kact.
+ */
 export function requireFollowable(test: Test, { foundry }: ProjectFiles): void {
   const inline = inlineSettings(test, foundry?.profileName ?? 'default');
   refuseUnfollowedInTests((key) => inline(key) ?? foundry?.profile.find(key));
 }
 
-/** The tests within PATH. The configuration's own choice counts only if the user has made none, by name or by PATH. */
+/**
+ * The tests within PATH. The configuration's own choice counts only if the user has made none, by
+ * name or by PATH.
+ */
 export function testFilter(files: ProjectFiles, isChosenByName: boolean): TestFilter {
   const { root, target, foundry, kontrol } = files;
   const scope = /\.(toml|json)$/.test(target) ? root : target;
@@ -73,7 +87,9 @@ export function testFilter(files: ProjectFiles, isChosenByName: boolean): TestFi
   return {
     // Cheatcodes such as `getCode` name contracts that no test imports.
     needs: (file) =>
-      (isSourceFolder(files, file.path) && !kontrol) || !foundry || (isWithin(scope, file.path) && (filter?.needs(file) ?? true)),
+      (isSourceFolder(files, file.path) && !kontrol) ||
+      !foundry ||
+      (isWithin(scope, file.path) && (filter?.needs(file) ?? true)),
     accepts: (test) => isWithin(scope, test.contract.file.path) && (filter?.accepts(test) ?? true),
   };
 }

@@ -1,4 +1,5 @@
-// What foundry.toml, kontrol.toml and `forge-config:` comments say of the world that tests start in, and of their rules.
+// What foundry.toml, kontrol.toml and `forge-config:` comments say of the world that tests start
+// in, and of their rules.
 import { isDeepStrictEqual } from 'node:util';
 import type { Datum } from '../../base/json.ts';
 import { forkOf } from '../../contract/deployed-code.ts';
@@ -6,11 +7,19 @@ import { FORK_NAMES } from '../../kernel/evm/fork.ts';
 import { ADDRESSES, contains, type Range, WORDS } from '../../kernel/term/index.ts';
 import { isInvariant, isTable, type Test } from '../../lang/foundry/discovery.ts';
 import { inlineKeys, inlineSettings, type Scope } from '../../lang/foundry/inline-config.ts';
-import { FORGE_DEFAULTS, KONTROL_DEFAULTS, type TestSettings } from '../../lang/foundry/settings.ts';
+import {
+  FORGE_DEFAULTS,
+  KONTROL_DEFAULTS,
+  type TestSettings,
+} from '../../lang/foundry/settings.ts';
 import { bearsOnProofs, isKnownKey } from '../../project/foundry/forge-keys.ts';
 import { foundrySolcVersion } from '../../project/foundry/foundry-config.ts';
 import type { ProjectFiles } from '../../project/project-files.ts';
-import { EVM_VERSIONS, readEvmVersion, supportedEvmVersion } from '../../project/solc/solc-versions.ts';
+import {
+  EVM_VERSIONS,
+  readEvmVersion,
+  supportedEvmVersion,
+} from '../../project/solc/solc-versions.ts';
 import { type HalmosOptions, halmosRules } from './halmos-options.ts';
 
 function readNumber(datum: Datum, range: Range): bigint {
@@ -37,20 +46,34 @@ const KEYS = {
 export function testSettings({ foundry, kontrol, fork }: ProjectFiles): TestSettings {
   const written = Object.entries(KEYS).flatMap(([field, keys]) => {
     const datum = keys.map((key) => foundry?.profile.find(key)).find(Boolean);
-    return datum ? [[field, readNumber(datum, field === 'sender' || field === 'coinbase' ? ADDRESSES : WORDS)] as const] : [];
+    return datum
+      ? [
+          [
+            field,
+            readNumber(datum, field === 'sender' || field === 'coinbase' ? ADDRESSES : WORDS),
+          ] as const,
+        ]
+      : [];
   });
   return {
     ...FORGE_DEFAULTS,
     ...Object.fromEntries(written),
-    ...(kontrol && { ...KONTROL_DEFAULTS, ...(kontrol.chainId && { chainId: readNumber(kontrol.chainId, WORDS) }) }),
+    ...(kontrol && {
+      ...KONTROL_DEFAULTS,
+      ...(kontrol.chainId && { chainId: readNumber(kontrol.chainId, WORDS) }),
+    }),
     fork,
-    obstacle: kontrol?.unfollowedKey && `\`${kontrol.unfollowedKey}\` in kontrol.toml is not supported`,
+    obstacle:
+      kontrol?.unfollowedKey && `\`${kontrol.unfollowedKey}\` in kontrol.toml is not supported`,
   };
 }
 
 type Lookup = (key: string) => Datum | undefined;
 
-/** forge runs code under the fork that it is set to, even where the compiler knows only an earlier one. */
+/**
+ * forge runs code under the fork that it is set to, even where the compiler knows only an earlier
+ * one.
+ */
 function forgeFork({ foundry, config }: ProjectFiles, find: Lookup): string | undefined {
   const written = find('hardfork') ?? find('evm_version');
   if (!foundry || config.settings.evmVersion) return undefined;
@@ -91,18 +114,28 @@ function obstacleInForge(test: Test, find: Lookup): string | undefined {
   const { abi } = test.contract;
   const unfollowed = inlineKeys(test).find(isUnfollowedInComments);
   if (unfollowed) return `\`${unfollowed}\` in a \`forge-config:\` comment is not supported`;
-  const otherChain = ['eth_rpc_url', 'celo', 'optimism', 'tempo'].find((key) => Boolean(find(key)?.value));
-  if (otherChain) return `\`${otherChain}\` in foundry.toml puts the test on another chain, which is not supported`;
+  const otherChain = ['eth_rpc_url', 'celo', 'optimism', 'tempo'].find((key) =>
+    Boolean(find(key)?.value),
+  );
+  if (otherChain)
+    return `\`${otherChain}\` in foundry.toml puts the test on another chain, which is not supported`;
   const isRepeated = (special: string): boolean =>
     abi.functions.filter(({ name }) => name.toLowerCase() === special.toLowerCase()).length > 1;
   const repeated = ['setUp', 'afterInvariant'].find(isRepeated);
   if (repeated) return `forge refuses a contract with more than one ${repeated} function`;
-  const takesArguments = abi.functions.some(({ name, inputs }) => name === 'setUp' && inputs.length > 0);
-  return takesArguments ? 'forge calls `setUp()`, and the `setUp` of this contract takes arguments' : undefined;
+  const takesArguments = abi.functions.some(
+    ({ name, inputs }) => name === 'setUp' && inputs.length > 0,
+  );
+  return takesArguments
+    ? 'forge calls `setUp()`, and the `setUp` of this contract takes arguments'
+    : undefined;
 }
 
 /** Before paris, the opcode that now gives `prevrandao` gave the difficulty. */
-function difficultyUnder(fork: string | undefined, { foundry }: ProjectFiles): Partial<TestSettings> {
+function difficultyUnder(
+  fork: string | undefined,
+  { foundry }: ProjectFiles,
+): Partial<TestSettings> {
   if (FORK_NAMES.indexOf(forkOf(fork)) >= FORK_NAMES.indexOf('paris')) return {};
   const difficulty = foundry?.profile.find('block_difficulty');
   return { prevRandao: difficulty ? readNumber(difficulty, WORDS) : 0n };
@@ -119,7 +152,10 @@ function rulesWithin(
   const find: Lookup = (key) => inline(key) ?? files.foundry?.profile.find(key);
   const followsForge = shared.followsForge && (test.failsOnRevert || isInvariant(test.abi));
   const fork = shared.fork ?? (followsForge ? forgeFork(files, find) : undefined);
-  const { panicCodes, obstacle: halmosObstacle } = halmosRules(test, followsForge ? new Map() : halmos);
+  const { panicCodes, obstacle: halmosObstacle } = halmosRules(
+    test,
+    followsForge ? new Map() : halmos,
+  );
   const forgeObstacle = followsForge ? obstacleInForge(test, find) : undefined;
   return {
     followsForge,
@@ -128,12 +164,23 @@ function rulesWithin(
     ...difficultyUnder(fork ?? test.contract.evmVersion, files),
     ...(followsForge ? forgeRules(find, files) : { asksFailed: true }),
     panicCodes,
-    obstacle: isTable(test.abi) ? 'table tests are not supported' : (shared.obstacle ?? forgeObstacle ?? halmosObstacle),
+    obstacle: isTable(test.abi)
+      ? 'table tests are not supported'
+      : (shared.obstacle ?? forgeObstacle ?? halmosObstacle),
   };
 }
 
 /** What may differ from test to test. It holds only plain values. */
-export function rulesOf(test: Test, shared: TestSettings, files: ProjectFiles, halmos: HalmosOptions): Partial<TestSettings> {
-  const [own, ofContract] = (['function', 'contract'] as const).map((scope) => rulesWithin(scope, test, shared, files, halmos));
-  return own.followsForge && !isDeepStrictEqual(own, ofContract) ? { ...own, inSetUp: ofContract } : own;
+export function rulesOf(
+  test: Test,
+  shared: TestSettings,
+  files: ProjectFiles,
+  halmos: HalmosOptions,
+): Partial<TestSettings> {
+  const [own, ofContract] = (['function', 'contract'] as const).map((scope) =>
+    rulesWithin(scope, test, shared, files, halmos),
+  );
+  return own.followsForge && !isDeepStrictEqual(own, ofContract)
+    ? { ...own, inSetUp: ofContract }
+    : own;
 }

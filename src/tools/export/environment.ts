@@ -14,7 +14,10 @@ const SETTERS: readonly (readonly [Field, string, string, bigint])[] = [
   ['gasPrice', 'txGasPrice', 'GASPRICE', 64n],
 ];
 
-/** Sets the time, the block number and whatever else the run has read, where that differs from what it was. */
+/**
+ * Sets the time, the block number and whatever else the run has read, where that differs from what
+ * it was.
+ */
 export function settingEnvironment(
   now: Environment,
   before: Partial<Environment>,

@@ -2,13 +2,20 @@
 import { VM } from '../../../rewrite-rules/cheatcodes/index.ts';
 import type { SourceFinder } from '../../contract/source-finder.ts';
 import { Stuck } from '../../kernel/evm/index.ts';
-import { type FoundryTest, type RecordedCounterexample, RECORDING } from '../../kernel/proof/index.ts';
+import {
+  type FoundryTest,
+  type RecordedCounterexample,
+  RECORDING,
+} from '../../kernel/proof/index.ts';
 import { LimitError } from '../../kernel/term/index.ts';
 import { NotExportable, testFile } from './solidity.ts';
 import { specTest } from './spec-test.ts';
 import { suiteTest } from './suite-test.ts';
 
-function storyOf(name: string, { state, calls, callees, failure }: RecordedCounterexample): string[] {
+function storyOf(
+  name: string,
+  { state, calls, callees, failure }: RecordedCounterexample,
+): string[] {
   const rows = (label: string, texts: readonly (string | undefined)[]): string[] =>
     texts.flatMap((text) => (text === undefined ? [] : [`  ${label.padEnd(9)}${text}`]));
   return [
@@ -28,15 +35,25 @@ function storyOf(name: string, { state, calls, callees, failure }: RecordedCount
   ];
 }
 
-export function foundryTestOf(name: string, counterexample: RecordedCounterexample, sources: SourceFinder): FoundryTest {
+export function foundryTestOf(
+  name: string,
+  counterexample: RecordedCounterexample,
+  sources: SourceFinder,
+): FoundryTest {
   const { [RECORDING]: recording, failure } = counterexample;
   const contract = `Counterexample_${name.replace(/\W+/g, '_')}`;
   try {
     if (!recording || !failure) throw new NotExportable('it makes no call');
-    const write = recording.stages[0]?.start.world.accounts[0]?.address === VM ? suiteTest : specTest;
+    const write =
+      recording.stages[0]?.start.world.accounts[0]?.address === VM ? suiteTest : specTest;
     return {
       contract,
-      text: testFile(contract, storyOf(name, counterexample), failure.statement, write(recording, failure, sources)),
+      text: testFile(
+        contract,
+        storyOf(name, counterexample),
+        failure.statement,
+        write(recording, failure, sources),
+      ),
     };
   } catch (error) {
     if (error instanceof NotExportable || error instanceof LimitError || error instanceof Stuck)

@@ -13,13 +13,16 @@ export class NotExportable extends Error {}
 
 export type Failure = NonNullable<Counterexample['failure']>;
 
-export const address = (value: bigint): string => (value < 1n << 128n ? `address(0x${value.toString(16)})` : checksummed(value));
-export const word = (value: bigint): string => (value < 1n << 128n ? String(value) : `0x${wordsToHex(32, [value])}`);
+export const address = (value: bigint): string =>
+  value < 1n << 128n ? `address(0x${value.toString(16)})` : checksummed(value);
+export const word = (value: bigint): string =>
+  value < 1n << 128n ? String(value) : `0x${wordsToHex(32, [value])}`;
 export const data = (bytes: Uint8Array): string => `hex"${bytesToHex(bytes)}"`;
 
 /** Whatever is not plain ASCII is escaped, so that a user's text cannot end the literal. */
 export function text(content: string): string {
-  const escape = (character: string): string => `\\x${wordsToHex(1, [BigInt(character.charCodeAt(0))])}`;
+  const escape = (character: string): string =>
+    `\\x${wordsToHex(1, [BigInt(character.charCodeAt(0))])}`;
   return `"${bytesToLatin1(utf8ToBytes(content)).replace(/[^ -~]|["\\]/g, escape)}"`;
 }
 
@@ -31,11 +34,15 @@ export function bytesOf(content: Bytes, path: Path): Uint8Array {
   return bytes;
 }
 
-/** Calldata by its signature and words, if it is a plain call of one of the contract's functions. */
+/**
+ * Calldata by its signature and words, if it is a plain call of one of the contract's functions.
+ */
 export function calldata(bytes: Uint8Array, contract: Contract | undefined): string {
   const hex = bytesToHex(bytes);
   const abi =
-    bytes.length >= 4 ? contract?.abi.functions.find(({ selector }) => selector === BigInt(`0x${hex.slice(0, 8)}`)) : undefined;
+    bytes.length >= 4
+      ? contract?.abi.functions.find(({ selector }) => selector === BigInt(`0x${hex.slice(0, 8)}`))
+      : undefined;
   const isPlain =
     abi &&
     contract!.kind !== 'library' &&
@@ -52,7 +59,8 @@ export function calldata(bytes: Uint8Array, contract: Contract | undefined): str
 }
 
 /** The name by which forge knows the contract, wherever its file lies. */
-export const artifactOf = ({ file, name }: Contract): string => text(`${host.paths.basename(file.path)}:${name}`);
+export const artifactOf = ({ file, name }: Contract): string =>
+  text(`${host.paths.basename(file.path)}:${name}`);
 
 const CHEATCODES = [
   'chainId(uint256) external',
@@ -77,8 +85,13 @@ const CHEATCODES = [
   'warp(uint256) external',
 ];
 
-export const indented = (lines: readonly string[]): string[] => lines.map((line) => line && `    ${line}`);
-export const block = (head: string, body: readonly string[]): string[] => [`${head} {`, ...indented(body), '}'];
+export const indented = (lines: readonly string[]): string[] =>
+  lines.map((line) => line && `    ${line}`);
+export const block = (head: string, body: readonly string[]): string[] => [
+  `${head} {`,
+  ...indented(body),
+  '}',
+];
 
 /** Functions by name. One is written only if the test uses it. */
 export type Helpers = Readonly<Record<string, readonly string[]>>;
@@ -111,9 +124,13 @@ export function testFile(
 ): string {
   const parts = [...members, refuting(statement, artifacts)];
   const isUsed = (helper: string): boolean =>
-    parts.flat().some((line) => !line.startsWith('//') && new RegExp(`(?<![\\w."])${helper}\\(`).test(line));
+    parts
+      .flat()
+      .some((line) => !line.startsWith('//') && new RegExp(`(?<![\\w."])${helper}\\(`).test(line));
   for (const [helper, lines] of Object.entries(helpers)) if (isUsed(helper)) parts.push(lines);
-  const used = CHEATCODES.filter((signature) => parts.flat().some((line) => line.includes(`vm.${signature.split('(')[0]}(`)));
+  const used = CHEATCODES.filter((signature) =>
+    parts.flat().some((line) => line.includes(`vm.${signature.split('(')[0]}(`)),
+  );
   const log = used.some((signature) => signature.includes('Log[]'))
     ? ['struct Log { bytes32[] topics; bytes data; address emitter; }']
     : [];
@@ -127,7 +144,10 @@ export function testFile(
     '',
     ...block(`contract ${name}`, [
       `${name}Vm constant vm = ${name}Vm(${address(VM)});`,
-      ...parts.flatMap((lines) => ['', ...lines.map((line) => line.replaceAll('Vm.Log[]', `${name}Vm.Log[]`))]),
+      ...parts.flatMap((lines) => [
+        '',
+        ...lines.map((line) => line.replaceAll('Vm.Log[]', `${name}Vm.Log[]`)),
+      ]),
       '',
       ...[...codes].map(([constant, code]) => `bytes constant ${constant} = ${data(code)};`),
     ]),
@@ -138,7 +158,9 @@ export function testFile(
 export const CODE_HELPERS: Helpers = {
   creationCode: block(
     'function creationCode(string memory artifact, bytes memory asExported) private view returns (bytes memory)',
-    ['try vm.getCode(artifact) returns (bytes memory code) { return code; } catch { return asExported; }'],
+    [
+      'try vm.getCode(artifact) returns (bytes memory code) { return code; } catch { return asExported; }',
+    ],
   ),
 };
 

@@ -1,4 +1,5 @@
-// A counterexample to a spec as a test: it builds the state, makes the calls, and fails if they do what they did.
+// A counterexample to a spec as a test: it builds the state, makes the calls, and fails if they do
+// what they did.
 import { concatBytes, sameBytes } from '../../base/bytes.ts';
 import { instructionsOf } from '../../contract/bytecode.ts';
 import type { Bytecode, Contract } from '../../contract/contract.ts';
@@ -44,11 +45,19 @@ const MAX_SHOWN_BYTES = 128;
 const HELPERS: Helpers = {
   send: block(
     'function send(address sender, address origin, address target, uint256 value, uint256 gas, bytes memory input) private',
-    ['vm.recordLogs();', 'vm.prank(sender, origin);', '(succeeded, output) = target.call{value: value, gas: gas}(input);'],
+    [
+      'vm.recordLogs();',
+      'vm.prank(sender, origin);',
+      '(succeeded, output) = target.call{value: value, gas: gas}(input);',
+    ],
   ),
   sendStatic: block(
     'function sendStatic(address sender, address origin, address target, uint256, uint256 gas, bytes memory input) private',
-    ['vm.recordLogs();', 'vm.prank(sender, origin);', '(succeeded, output) = target.staticcall{gas: gas}(input);'],
+    [
+      'vm.recordLogs();',
+      'vm.prank(sender, origin);',
+      '(succeeded, output) = target.staticcall{gas: gas}(input);',
+    ],
   ),
   store: block('function store(address account, uint256 slot, uint256 value) private', [
     'vm.store(account, bytes32(slot), bytes32(value));',
@@ -65,7 +74,9 @@ const HELPERS: Helpers = {
   load: block('function load(address account, uint256 slot) private view returns (uint256)', [
     'return uint256(vm.load(account, bytes32(slot)));',
   ]),
-  gasUsed: block('function gasUsed() private view returns (uint64 used)', ['(, used,,,) = vm.lastCallGas();']),
+  gasUsed: block('function gasUsed() private view returns (uint64 used)', [
+    '(, used,,,) = vm.lastCallGas();',
+  ]),
   logsHash: block('function logsHash() private returns (uint256 hash)', [
     'Vm.Log[] memory logs = vm.getRecordedLogs();',
     'for (uint256 i; i < logs.length; i++) hash = uint256(keccak256(abi.encodePacked(hash, logs[i].emitter, logs[i].topics, logs[i].data)));',
@@ -111,7 +122,9 @@ class Writer {
       balances,
       ...accounts.flatMap(({ storage, transient }) => [storage, transient]),
     ];
-    const written = stages.flatMap(({ end }) => storesIn(end.world)).flatMap((store) => store.writtenKeys());
+    const written = stages
+      .flatMap(({ end }) => storesIn(end.world))
+      .flatMap((store) => store.writtenKeys());
     this.keys = [...new Set([...readings.map(({ key }) => key), ...written.map(this.int)])];
   }
 
@@ -126,7 +139,10 @@ class Writer {
   }
 
   /** forge links libraries at addresses of its own, so code that has any runs as it was. */
-  private compiled(code: Code, part: 'runtime' | 'creation'): { contract: Contract; bytecode: Bytecode } | undefined {
+  private compiled(
+    code: Code,
+    part: 'runtime' | 'creation',
+  ): { contract: Contract; bytecode: Bytecode } | undefined {
     const origin = this.sources.originOf(code);
     if (
       !origin ||
@@ -144,7 +160,10 @@ class Writer {
     const origin = this.compiled(code, 'runtime');
     if (!origin) return this.table.constantFor(bytes);
     const holes = [...instructionsOf(withoutTrailer(origin.bytecode.bytes))]
-      .filter(({ opcode, pc }) => opcode === PUSH32 && !origin.bytecode.bytes.subarray(pc + 1, pc + 33).some(Boolean))
+      .filter(
+        ({ opcode, pc }) =>
+          opcode === PUSH32 && !origin.bytecode.bytes.subarray(pc + 1, pc + 33).some(Boolean),
+      )
       .map(({ pc }) => bytes.subarray(pc + 1, pc + 33));
     const immutables = holes.every((hole) => sameBytes(hole, holes[0])) ? holes.slice(0, 1) : holes;
     return `runtimeCode(${artifactOf(origin.contract)}, ${data(concatBytes(...immutables))}, ${this.table.constantFor(bytes)})`;
@@ -168,16 +187,30 @@ class Writer {
       const at = this.int(term);
       const before = this.accountIn(earlier?.world, at);
       const slots =
-        storage === before?.storage ? [] : this.keys.filter((slot) => this.at(storage, slot) !== this.at(before?.storage, slot));
+        storage === before?.storage
+          ? []
+          : this.keys.filter((slot) => this.at(storage, slot) !== this.at(before?.storage, slot));
       return [
-        ...(code.isEmpty || code === before?.code ? [] : [`vm.etch(${address(at)}, ${this.codeOf(code)});`]),
-        ...slots.map((slot) => `store(${address(at)}, ${word(slot)}, ${word(this.at(storage, slot))});`),
+        ...(code.isEmpty || code === before?.code
+          ? []
+          : [`vm.etch(${address(at)}, ${this.codeOf(code)});`]),
+        ...slots.map(
+          (slot) => `store(${address(at)}, ${word(slot)}, ${word(this.at(storage, slot))});`,
+        ),
       ];
     });
-    const holders = [...new Set([caller, callee, ...this.keys.filter((key) => key >> 160n === 0n)])];
+    const holders = [
+      ...new Set([caller, callee, ...this.keys.filter((key) => key >> 160n === 0n)]),
+    ];
     // A behaviour starts with the call's value already credited.
     const unpaid = (holder: bigint): bigint =>
-      message.paysValue || caller === callee ? 0n : holder === caller ? value : holder === callee ? -value : 0n;
+      message.paysValue || caller === callee
+        ? 0n
+        : holder === caller
+          ? value
+          : holder === callee
+            ? -value
+            : 0n;
     const differing = (
       store: 'balances' | 'nonces',
       change: (holder: bigint) => bigint = () => 0n,
@@ -186,13 +219,23 @@ class Writer {
         .map((holder) => [holder, least(this.at(world[store], holder) + change(holder), MAX_WORD)])
         .filter(([holder, amount]) => amount !== this.at(earlier?.world[store], holder))
         .map(([holder, amount]) => [address(holder), word(amount)]);
-    const blocks = new Set(this.recording.trace.filter(({ rule }) => rule === 'BLOCKHASH').map(({ operands }) => operands[0]));
+    const blocks = new Set(
+      this.recording.trace
+        .filter(({ rule }) => rule === 'BLOCKHASH')
+        .map(({ operands }) => operands[0]),
+    );
     const number = this.int(environment.number);
     const recent = [...blocks].filter((asked) => asked < number && asked + 256n >= number);
     return [
-      ...settingEnvironment(environment, earlier?.environment ?? {}, this.rules, this.recording.path),
+      ...settingEnvironment(
+        environment,
+        earlier?.environment ?? {},
+        this.rules,
+        this.recording.path,
+      ),
       ...recent.map(
-        (asked) => `vm.setBlockhash(${word(asked)}, bytes32(uint256(${word(this.int(environment.blockHash(asked)))})));`,
+        (asked) =>
+          `vm.setBlockhash(${word(asked)}, bytes32(uint256(${word(this.int(environment.blockHash(asked)))})));`,
       ),
       ...accounts,
       ...differing('balances', unpaid).map(([holder, amount]) => `vm.deal(${holder}, ${amount});`),
@@ -200,27 +243,52 @@ class Writer {
     ];
   }
 
-  /** The test is one transaction, so what an earlier call left in transient storage has to be cleared too. */
+  /**
+   * The test is one transaction, so what an earlier call left in transient storage has to be
+   * cleared too.
+   */
   preparingTransient({ start }: RecordedStage, earlier: Machine | undefined): string[] {
     return start.world.accounts.flatMap(({ address: term, transient }) => {
-      const [at, before] = [this.int(term), this.accountIn(earlier?.world, this.int(term))?.transient];
-      const slots = this.rules.has('TLOAD') ? this.keys.filter((slot) => this.at(transient, slot) !== this.at(before, slot)) : [];
-      return slots.map((slot) => `storeTransient(${address(at)}, ${word(slot)}, ${word(this.at(transient, slot))});`);
+      const [at, before] = [
+        this.int(term),
+        this.accountIn(earlier?.world, this.int(term))?.transient,
+      ];
+      const slots = this.rules.has('TLOAD')
+        ? this.keys.filter((slot) => this.at(transient, slot) !== this.at(before, slot))
+        : [];
+      return slots.map(
+        (slot) =>
+          `storeTransient(${address(at)}, ${word(slot)}, ${word(this.at(transient, slot))});`,
+      );
     });
   }
 
-  /** Creation code runs as a call of its own account, since that is the one way to have it at any address. */
+  /**
+   * Creation code runs as a call of its own account, since that is the one way to have it at any
+   * address.
+   */
   calling({ start, end, code }: RecordedStage): string[] {
     const { path } = this.recording;
     const message = start.task as Call | Creation;
     const { status, output } = end.outcome!;
     if (end.frame || code?.pc) throw new NotExportable('it runs only a part of a call');
-    if (this.int(message.depth) > MAX_DEPTH) throw new NotExportable('it starts deep in a stack of calls');
+    if (this.int(message.depth) > MAX_DEPTH)
+      throw new NotExportable('it starts deep in a stack of calls');
     const [callee, gas] = [address(this.int(message.address)), this.int(message.gas as Int)];
     const input =
-      message.kind === 'call' ? calldata(bytesOf(message.data, path), code && this.sources.originOf(code.code)?.contract) : '""';
-    const parties = [message.caller, start.environment.origin].map((party) => address(this.int(party)));
-    const args = [...parties, callee, word(this.int(message.value)), gas < MOST_GAS ? String(gas) : 'gasleft()', input];
+      message.kind === 'call'
+        ? calldata(bytesOf(message.data, path), code && this.sources.originOf(code.code)?.contract)
+        : '""';
+    const parties = [message.caller, start.environment.origin].map((party) =>
+      address(this.int(party)),
+    );
+    const args = [
+      ...parties,
+      callee,
+      word(this.int(message.value)),
+      gas < MOST_GAS ? String(gas) : 'gasleft()',
+      input,
+    ];
     const sending = `${path.holds(message.isStatic) ? 'sendStatic' : 'send'}(${args.join(', ')});`;
     const ended = status === 'success' ? 'if (!succeeded) return;' : 'if (succeeded) return;';
     if (message.kind === 'create') {
@@ -235,7 +303,10 @@ class Writer {
       ];
     }
     const bytes = bytesOf(output, path);
-    const hash = bytes.length > MAX_SHOWN_BYTES ? `bytes32(uint256(${word(keccakBytes(bytes))}))` : `keccak256(${data(bytes)})`;
+    const hash =
+      bytes.length > MAX_SHOWN_BYTES
+        ? `bytes32(uint256(${word(keccakBytes(bytes))}))`
+        : `keccak256(${data(bytes)})`;
     return [sending, ended, `if (keccak256(output) != ${hash}) return;`];
   }
 
@@ -254,14 +325,19 @@ class Writer {
     const watched = (store: Store, first: Store | undefined): bigint[] =>
       this.keys.filter(
         (key) =>
-          last.some((reading) => reading.key === key && reading.store === store) || this.at(store, key) !== this.at(first, key),
+          last.some((reading) => reading.key === key && reading.store === store) ||
+          this.at(store, key) !== this.at(first, key),
       );
     const first = stages[0].start.world;
     const logs = logsInOrder(world)
       .slice(logsInOrder(stages.at(-1)!.start.world).length)
       .filter((log) => log !== 'unknown');
     const logsHash = logs.reduce((hash, log) => {
-      const head = Bytes.concat(Bytes.ofInt(hash), Bytes.ofInt(log.address, 20), Bytes.ofWords(log.topics));
+      const head = Bytes.concat(
+        Bytes.ofInt(hash),
+        Bytes.ofInt(log.address, 20),
+        Bytes.ofWords(log.topics),
+      );
       return keccakBytes(bytesOf(Bytes.concat(head, log.data), path));
     }, 0n);
     return [
@@ -270,7 +346,8 @@ class Writer {
       ...(!hasFailures ? [`logsHash() != ${word(logsHash)}`] : []),
       ...world.accounts.flatMap(({ address: term, storage }) =>
         watched(storage, this.accountIn(first, this.int(term))?.storage).map(
-          (slot) => `load(${address(this.int(term))}, ${word(slot)}) != ${word(this.at(storage, slot))}`,
+          (slot) =>
+            `load(${address(this.int(term))}, ${word(slot)}) != ${word(this.at(storage, slot))}`,
         ),
       ),
       ...watched(world.balances, first.balances)
@@ -297,7 +374,11 @@ export function specTest(recording: Recording, failure: Failure, sources: Source
     block('function setUp() public', writer.preparing(stages[0], undefined)),
     [
       comment('It passes as soon as anything differs from the counterexample.'),
-      ...block('function test_counterexample() public', [...calls, ...writer.observing(failure), 'refuted();']),
+      ...block('function test_counterexample() public', [
+        ...calls,
+        ...writer.observing(failure),
+        'refuted();',
+      ]),
     ],
   ];
   return { members, helpers: HELPERS, artifacts: writer.artifacts, codes: writer.table.codes };

@@ -1,4 +1,5 @@
-// Runs of moves from the state after `setUp`. A fuzz test is the case of one move a run, with no invariants.
+// Runs of moves from the state after `setUp`. A fuzz test is the case of one move a run, with no
+// invariants.
 import type { AbiFunction } from '../../contract/contract.ts';
 import { InfeasiblePath, type Machine, Stuck } from '../../kernel/evm/index.ts';
 import { TimeoutError } from '../../kernel/logic/smt/index.ts';
@@ -11,7 +12,15 @@ import type { ChancePath } from './chance.ts';
 import { type Finding, replayed, shrunk } from './finding.ts';
 import { Footprint } from './footprint.ts';
 import { isWellFormed, Mover } from './mover.ts';
-import { type Action, type Breach, breachOf, type Check, type Demand, type Move, ownMove } from './moves.ts';
+import {
+  type Action,
+  type Breach,
+  breachOf,
+  type Check,
+  type Demand,
+  type Move,
+  ownMove,
+} from './moves.ts';
 import { Random } from './random.ts';
 import { Rig } from './rig.ts';
 import type { FuzzSettings } from './settings.ts';
@@ -92,10 +101,16 @@ class Campaign {
     const [{ test, check }] = subjects;
     const named = (name: string): AbiFunction | undefined =>
       suite.contract.abi.functions.find(({ signature }) => signature === `${name}()`);
-    const targets = check ? targetsOf(suite, start.world, (getter) => rig.askForItems(named(getter)), start.path) : NO_TARGETS;
+    const targets = check
+      ? targetsOf(suite, start.world, (getter) => rig.askForItems(named(getter)), start.path)
+      : NO_TARGETS;
     this.ownAction = check ? undefined : ownMove(suite, test.abi).action;
     this.demand = {
-      noRevert: settings.failsOnRevert ? (check ? 'no call reverts' : 'the test does not revert') : undefined,
+      noRevert: settings.failsOnRevert
+        ? check
+          ? 'no call reverts'
+          : 'the test does not revert'
+        : undefined,
       mustFail: test.mustFail,
     };
     const afterInvariant = check && named('afterInvariant');
@@ -108,7 +123,8 @@ class Campaign {
     this.shortcuts = new Shortcuts(rig, plannedCalls);
     this.solver = new BranchSolver(rig, this.shortcuts, this.demand, plannedCalls >= LONG_CAMPAIGN);
     this.probesLeft = Math.max(LEAST_PROBES, settings.runs / 4);
-    for (const action of this.ownAction ? [this.ownAction] : targets.actionsIn(start.world)) this.countsOf(action);
+    for (const action of this.ownAction ? [this.ownAction] : targets.actionsIn(start.world))
+      this.countsOf(action);
   }
 
   private get open(): Subject[] {
@@ -116,7 +132,11 @@ class Campaign {
   }
 
   private get isOver(): boolean {
-    return this.subjects.every(({ finding }) => finding) || this.rejects > this.settings.maxRejects || this.stuck > MAX_STUCK;
+    return (
+      this.subjects.every(({ finding }) => finding) ||
+      this.rejects > this.settings.maxRejects ||
+      this.stuck > MAX_STUCK
+    );
   }
 
   private countsOf({ name }: Action): Counts {
@@ -124,7 +144,10 @@ class Campaign {
     return this.counts.get(name)!;
   }
 
-  /** Nothing if it breaks an assumption, or cannot be followed, which keeps those whom it concerns from passing. */
+  /**
+   * Nothing if it breaks an assumption, or cannot be followed, which keeps those whom it concerns
+   * from passing.
+   */
   private attempt(
     state: Machine,
     move: Move,
@@ -135,11 +158,16 @@ class Campaign {
     try {
       const known = this.shortcuts.take(state, move);
       if (known) return known === 'rejected' ? undefined : { end: known };
-      const [footprint, draws] = [concerned === this.subjects ? undefined : new Footprint(state), path.draws.size];
+      const [footprint, draws] = [
+        concerned === this.subjects ? undefined : new Footprint(state),
+        path.draws.size,
+      ];
       const end = this.rig.play(state, move, path, footprint);
       const breach = end && breachOf(demand, end, path);
       if (!breach) this.shortcuts.learn(end, demand);
-      return end && { end, breach, footprint: draws + path.draws.size === 0 ? footprint : undefined };
+      return (
+        end && { end, breach, footprint: draws + path.draws.size === 0 ? footprint : undefined }
+      );
     } catch (error) {
       if (!isObstacle(error)) throw error;
       for (const subject of concerned) subject.obstacle ??= error.message;
@@ -154,7 +182,13 @@ class Campaign {
       if (!check || subject.finding || subject.footprint?.fits(state)) continue;
       const played = this.attempt(state, check.move, check.demand, path, [subject]);
       if (played) subject.timesChecked++;
-      if (played?.breach) subject.finding = { moves: [...moves], demand: this.demand, check, statement: played.breach.statement };
+      if (played?.breach)
+        subject.finding = {
+          moves: [...moves],
+          demand: this.demand,
+          check,
+          statement: played.breach.statement,
+        };
       subject.footprint = played?.footprint;
     }
   }
@@ -191,31 +225,48 @@ class Campaign {
         counts.calls++;
         if (end.outcome!.status !== 'success') counts.reverts++;
         if (played.breach) this.breakAll({ moves, demand, statement: played.breach.statement });
-        else if (moves.length === depth || moves.length % checkInterval === 0) this.checkInvariants(state, moves, path);
-        if (moves.length <= MAX_PROBE_DEPTH) this.recent.set(move.action.name, { moves, length: moves.length });
+        else if (moves.length === depth || moves.length % checkInterval === 0)
+          this.checkInvariants(state, moves, path);
+        if (moves.length <= MAX_PROBE_DEPTH)
+          this.recent.set(move.action.name, { moves, length: moves.length });
       } else {
         counts.discards++;
         this.rejects++;
       }
       if (rig.coverage.count > covered || (!end && counts.discards === 1)) {
-        this.unprobed.push({ moves: end ? [...moves] : [...moves, move], hasChecks: rig.coverage.count > coveredByMove });
+        this.unprobed.push({
+          moves: end ? [...moves] : [...moves, move],
+          hasChecks: rig.coverage.count > coveredByMove,
+        });
         if (end) this.corpus.push([...moves]);
       } else if (end && this.corpus.length === 0) this.corpus.push([...moves]);
     }
-    const breach = afterRun && !this.isOver && this.attempt(state, afterRun.move, afterRun.demand, path, this.subjects)?.breach;
+    const breach =
+      afterRun &&
+      !this.isOver &&
+      this.attempt(state, afterRun.move, afterRun.demand, path, this.subjects)?.breach;
     if (breach) this.breakAll({ moves, demand, check: afterRun, statement: breach.statement });
     return true;
   }
 
   private solve(): void {
     const { unprobed, recent, solver, afterRun } = this;
-    unprobed.push(...[...recent.values()].map(({ moves, length }) => ({ moves: moves.slice(0, length), hasChecks: true })));
+    unprobed.push(
+      ...[...recent.values()].map(({ moves, length }) => ({
+        moves: moves.slice(0, length),
+        hasChecks: true,
+      })),
+    );
     recent.clear();
     while (unprobed.length > 0 && this.probesLeft > 0 && !this.isOver) {
       const probe = unprobed.shift()!;
-      const checks = probe.hasChecks ? [...this.open.flatMap(({ check }) => check ?? []), ...(afterRun ? [afterRun] : [])] : [];
+      const checks = probe.hasChecks
+        ? [...this.open.flatMap(({ check }) => check ?? []), ...(afterRun ? [afterRun] : [])]
+        : [];
       const queries = solver.queries;
-      const alternatives = solver.alternativesTo(probe.moves, checks).filter((moves) => moves.every(isWellFormed));
+      const alternatives = solver
+        .alternativesTo(probe.moves, checks)
+        .filter((moves) => moves.every(isWellFormed));
       if (solver.queries > queries) this.probesLeft--;
       for (const moves of alternatives) {
         if (this.isOver) break;
@@ -235,12 +286,15 @@ class Campaign {
       settings: { runs, seconds, usesSolver, maxRejects },
     } = this;
     this.checkInvariants(rig.start, [], rig.newPath());
-    if (this.counts.size === 0) return 'there is no function to call: the set-up leaves no target contract that has one';
+    if (this.counts.size === 0)
+      return 'there is no function to call: the set-up leaves no target contract that has one';
     const started = performance.now();
-    const progress = (): number => (seconds === undefined ? this.runs / runs : (performance.now() - started) / (1000 * seconds));
+    const progress = (): number =>
+      seconds === undefined ? this.runs / runs : (performance.now() - started) / (1000 * seconds);
     for (let turns = 0, rejectsAtTurn = 0; progress() < 1 && !this.isOver;) {
       const isGuided = corpus.length > 0 && random.percent(GUIDED_PERCENT);
-      if (this.run(isGuided ? mover.varied(random.pick(corpus), random.pick(corpus)) : [])) this.runs++;
+      if (this.run(isGuided ? mover.varied(random.pick(corpus), random.pick(corpus)) : []))
+        this.runs++;
       const isStarved = this.rejects > 2 * rejectsAtTurn + 100;
       if (usesSolver && (progress() * SOLVER_TURNS >= turns + 1 || isStarved)) {
         [turns, rejectsAtTurn] = [Math.floor(progress() * SOLVER_TURNS), this.rejects];
@@ -263,24 +317,50 @@ function subjectOf(test: Test, suite: Suite): Subject {
     noRevert: 'the invariant does not revert',
     returnsTrue: abi.outputs.length === 1 && abi.outputs[0].type.kind === 'bool',
   };
-  return { test, timesChecked: 0, check: isInvariant(abi) ? { move: ownMove(suite, abi), demand } : undefined };
+  return {
+    test,
+    timesChecked: 0,
+    check: isInvariant(abi) ? { move: ownMove(suite, abi), demand } : undefined,
+  };
 }
 
-/** The outcome for one fuzz test, or for each of some invariants of one contract, which share their runs. */
-export function fuzz(tests: readonly Test[], suite: Suite, settings: FuzzSettings, seed: bigint, timeout: number): Outcome[] {
+/**
+ * The outcome for one fuzz test, or for each of some invariants of one contract, which share their
+ * runs.
+ */
+export function fuzz(
+  tests: readonly Test[],
+  suite: Suite,
+  settings: FuzzSettings,
+  seed: bigint,
+  timeout: number,
+): Outcome[] {
   const started = performance.now();
   const subjects = tests.map((test) => subjectOf(test, suite));
   const random = Random.named(seed, subjects[0].check ? suite.contract.name : tests[0].name);
   let [rig, campaign, shortfall]: [Rig?, Campaign?, string?] = [];
   try {
     if (settings.overridesCalls) throw new Stuck('call_override is not supported');
-    rig = new Rig(suite, settings, random.next(), started + 1000 * timeout * (1 - SHARE_FOR_FINDINGS));
-    const earlier = rig.isSetUp && !subjects[0].check ? rig.askForItems(suite.beforeTest, [tests[0].abi.selector]) : [];
-    if (earlier.length > 0) throw new Stuck('calls from beforeTestSetup are made only by `kact test`');
-    if (rig.isSetUp) shortfall = (campaign = new Campaign(rig, subjects, settings, random)).carryOut();
-    else for (const subject of subjects) subject.finding = { moves: [], demand: {}, statement: 'the set-up passes' };
+    rig = new Rig(
+      suite,
+      settings,
+      random.next(),
+      started + 1000 * timeout * (1 - SHARE_FOR_FINDINGS),
+    );
+    const earlier =
+      rig.isSetUp && !subjects[0].check
+        ? rig.askForItems(suite.beforeTest, [tests[0].abi.selector])
+        : [];
+    if (earlier.length > 0)
+      throw new Stuck('calls from beforeTestSetup are made only by `kact test`');
+    if (rig.isSetUp)
+      shortfall = (campaign = new Campaign(rig, subjects, settings, random)).carryOut();
+    else
+      for (const subject of subjects)
+        subject.finding = { moves: [], demand: {}, statement: 'the set-up passes' };
   } catch (error) {
-    if (error instanceof TimeoutError) shortfall = `${error.message} after ${campaign?.runs ?? 0} runs`;
+    if (error instanceof TimeoutError)
+      shortfall = `${error.message} after ${campaign?.runs ?? 0} runs`;
     else if (error instanceof InfeasiblePath) shortfall = 'the set-up breaks an assumption';
     else if (isObstacle(error)) shortfall = error.message;
     else throw error;
@@ -298,8 +378,12 @@ export function fuzz(tests: readonly Test[], suite: Suite, settings: FuzzSetting
   };
   const counterexamples = new Map(
     [...new Set(subjects.flatMap(({ finding }) => finding ?? []))].map((finding) => {
-      rig!.deadline = Math.max(performance.now(), started + 1000 * timeout * (1 - SHARE_FOR_FINDINGS / 2));
-      const small = finding.moves.length > 0 ? shrunk(finding, rig!, settings.maxShrinkRuns) : finding;
+      rig!.deadline = Math.max(
+        performance.now(),
+        started + 1000 * timeout * (1 - SHARE_FOR_FINDINGS / 2),
+      );
+      const small =
+        finding.moves.length > 0 ? shrunk(finding, rig!, settings.maxShrinkRuns) : finding;
       rig!.deadline = Infinity;
       return [finding, replayed(small, rig!)];
     }),
@@ -307,8 +391,13 @@ export function fuzz(tests: readonly Test[], suite: Suite, settings: FuzzSetting
   return subjects.map(({ finding, obstacle, check, timesChecked }): Outcome => {
     const counterexample = finding && counterexamples.get(finding);
     if (counterexample) return { verdict: 'refuted', counterexample, ...facts };
-    const unchecked = check && timesChecked === 0 ? 'the invariant breaks an assumption in every state' : undefined;
-    const reason = finding ? 'a run failed, but no replay could confirm it' : (obstacle ?? shortfall ?? unchecked);
-    return reason === undefined ? { verdict: 'passed', ...facts } : { verdict: 'unknown', reason, ...facts };
+    const unchecked =
+      check && timesChecked === 0 ? 'the invariant breaks an assumption in every state' : undefined;
+    const reason = finding
+      ? 'a run failed, but no replay could confirm it'
+      : (obstacle ?? shortfall ?? unchecked);
+    return reason === undefined
+      ? { verdict: 'passed', ...facts }
+      : { verdict: 'unknown', reason, ...facts };
   });
 }

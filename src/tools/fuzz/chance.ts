@@ -1,4 +1,5 @@
-// Values that cheatcodes make up, such as those of `vm.randomUint`, are drawn when they are first looked at.
+// Values that cheatcodes make up, such as those of `vm.randomUint`, are drawn when they are first
+// looked at.
 import { ConcretePath } from '../../kernel/evm/index.ts';
 import { Knowledge, logicOf } from '../../kernel/proof/index.ts';
 import { type Bool, isNode, Model, type Node, unknownsOf } from '../../kernel/term/index.ts';
@@ -21,7 +22,8 @@ class Draws extends Map<Node, bigint> {
 
   override get(unknown: Node): bigint {
     const isLength = /\.(length|size)$/.test(unknown.symbol.name);
-    if (!this.has(unknown)) this.set(unknown, this.random.within(isLength ? { lo: 0n, hi: MAX_LENGTH } : unknown.range));
+    if (!this.has(unknown))
+      this.set(unknown, this.random.within(isLength ? { lo: 0n, hi: MAX_LENGTH } : unknown.range));
     return super.get(unknown)!;
   }
 }
@@ -37,11 +39,17 @@ export class ChancePath extends ConcretePath {
 
   /** What has not been drawn yet is drawn within the bounds that the condition sets. */
   override assume(condition: Bool): void {
-    const open = isNode(condition) ? unknownsOf(condition).filter((unknown) => !this.draws.has(unknown)) : [];
-    const bounds = open.length > 0 ? Knowledge.empty(logicOf({})).with(condition)?.simplifier : undefined;
+    const open = isNode(condition)
+      ? unknownsOf(condition).filter((unknown) => !this.draws.has(unknown))
+      : [];
+    const bounds =
+      open.length > 0 ? Knowledge.empty(logicOf({})).with(condition)?.simplifier : undefined;
     if (bounds)
       for (const unknown of open)
-        this.draws.set(unknown, this.draws.random.within(bounds.range(bounds.simplify(unknown) as Node)));
+        this.draws.set(
+          unknown,
+          this.draws.random.within(bounds.range(bounds.simplify(unknown) as Node)),
+        );
     super.assume(condition);
   }
 }

@@ -8,7 +8,10 @@ import type { Dictionary } from './dictionary.ts';
 export class Coverage {
   /** How many ways, in all. */
   count = 0;
-  /** Tells apart the lists of jumps passed that have gone only one way. Whoever reads it sets it to zero first. */
+  /**
+   * Tells apart the lists of jumps passed that have gone only one way. Whoever reads it sets it to
+   * zero first.
+   */
   frontier = 0;
   private readonly byCode = new WeakMap<Code, Uint8Array>();
   /** A contract that each run deploys anew is the same program every time. */
@@ -42,7 +45,11 @@ export class Coverage {
   }
 }
 
-export function watched(base: Semantics, coverage: Coverage, dictionary: Dictionary | undefined): Semantics {
+export function watched(
+  base: Semantics,
+  coverage: Coverage,
+  dictionary: Dictionary | undefined,
+): Semantics {
   const jumping: EffectChange = (effect) => (operands, machine) => {
     coverage.mark(machine.frame!.code, machine.frame!.pc, operands[1] !== 0n);
     return effect(operands, machine);
@@ -54,5 +61,11 @@ export function watched(base: Semantics, coverage: Coverage, dictionary: Diction
       for (let i = first; i < operands.length; i++) dictionary?.note(operands[i] as bigint);
       return effect(operands, machine);
     };
-  return withEffects(base, { JUMPI: jumping, SSTORE: noting(1), LOG2: noting(3), LOG3: noting(3), LOG4: noting(3) });
+  return withEffects(base, {
+    JUMPI: jumping,
+    SSTORE: noting(1),
+    LOG2: noting(3),
+    LOG3: noting(3),
+    LOG4: noting(3),
+  });
 }

@@ -4,7 +4,10 @@ import type { Random } from './random.ts';
 
 const MAX_RECENT = 64;
 
-/** Numbers that the code knows: lasting ones from its text and its set-up, and recent ones from the run in progress. */
+/**
+ * Numbers that the code knows: lasting ones from its text and its set-up, and recent ones from the
+ * run in progress.
+ */
 export class Dictionary {
   private readonly seen = new Set<bigint>([0n]);
   private readonly words: bigint[] = [0n];
@@ -50,6 +53,8 @@ export class Dictionary {
   }
 
   address(random: Random): bigint {
-    return random.percent(80) ? random.pick(this.addresses) : BigInt.asUintN(160, this.word(random));
+    return random.percent(80)
+      ? random.pick(this.addresses)
+      : BigInt.asUintN(160, this.word(random));
   }
 }

@@ -1,16 +1,32 @@
-// From moves that broke something to a counterexample: as few and as plain as will do, and replayed.
+// From moves that broke something to a counterexample: as few and as plain as will do, and
+// replayed.
 import { dequal } from 'dequal';
 import { tupleType } from '../../contract/abi-encoding.ts';
 import { ADDRESS, formatValue } from '../../contract/values.ts';
 import { type Machine, Stuck } from '../../kernel/evm/index.ts';
-import type { Claim, ClaimPath, Counterexample, ShownCall, Stage } from '../../kernel/proof/index.ts';
+import type {
+  Claim,
+  ClaimPath,
+  Counterexample,
+  ShownCall,
+  Stage,
+} from '../../kernel/proof/index.ts';
 import { replay } from '../../kernel/proof/replay.ts';
 import { LimitError, Model } from '../../kernel/term/index.ts';
 import { callText, explain, tellState } from '../../lang/foundry/story.ts';
 import type { Suite } from '../../lang/foundry/suite.ts';
 import type { ChancePath } from './chance.ts';
 import { isWellFormed } from './mover.ts';
-import { argumentsOf, type Breach, breachOf, type Check, type Demand, type Move, ownMove, starting } from './moves.ts';
+import {
+  argumentsOf,
+  type Breach,
+  breachOf,
+  type Check,
+  type Demand,
+  type Move,
+  ownMove,
+  starting,
+} from './moves.ts';
 import type { Rig } from './rig.ts';
 import { fewest, simplest, smallest } from './samples.ts';
 
@@ -26,7 +42,11 @@ export interface Finding {
 
 const SET_UP: Demand = { noRevert: 'the set-up does not revert' };
 
-function breachIn({ moves, demand, check }: Finding, rig: Rig, path: ChancePath): Breach | undefined {
+function breachIn(
+  { moves, demand, check }: Finding,
+  rig: Rig,
+  path: ChancePath,
+): Breach | undefined {
   let state: Machine | undefined = rig.start;
   for (const [i, move] of moves.entries()) {
     state = rig.play(state, move, path);
@@ -43,7 +63,10 @@ export function shrunk(finding: Finding, rig: Rig, maxRuns: number): Finding {
   const { statement } = finding;
   const willDo = (other: readonly Move[]): boolean => {
     try {
-      return maxRuns-- > 0 && breachIn({ ...finding, moves: other }, rig, rig.newPath())?.statement === statement;
+      return (
+        maxRuns-- > 0 &&
+        breachIn({ ...finding, moves: other }, rig, rig.newPath())?.statement === statement
+      );
     } catch (error) {
       if (error instanceof Stuck || error instanceof LimitError) return false;
       throw error;
@@ -55,11 +78,16 @@ export function shrunk(finding: Finding, rig: Rig, maxRuns: number): Finding {
     moves = fewest(moves, willDo);
     for (const i of moves.keys()) {
       const willDoWith = (changes: Partial<Move>): boolean =>
-        isWellFormed({ ...moves[i], ...changes }) && willDo(moves.with(i, { ...moves[i], ...changes }));
-      const change = (changes: Partial<Move>): unknown => (moves = moves.with(i, { ...moves[i], ...changes }));
+        isWellFormed({ ...moves[i], ...changes }) &&
+        willDo(moves.with(i, { ...moves[i], ...changes }));
+      const change = (changes: Partial<Move>): unknown =>
+        (moves = moves.with(i, { ...moves[i], ...changes }));
       const { action, args, value, wait, sender } = moves[i];
-      if (sender !== moves[0].sender && willDoWith({ sender: moves[0].sender })) change({ sender: moves[0].sender });
-      change({ args: simplest(tupleType(action.abi.inputs), args, (other) => willDoWith({ args: other })) });
+      if (sender !== moves[0].sender && willDoWith({ sender: moves[0].sender }))
+        change({ sender: moves[0].sender });
+      change({
+        args: simplest(tupleType(action.abi.inputs), args, (other) => willDoWith({ args: other })),
+      });
       change({ value: smallest(value, (other) => willDoWith({ value: other })) });
       if (!wait) continue;
       const seconds = smallest(wait[0], (other) => willDoWith({ wait: [other, wait[1]] }));
@@ -78,14 +106,21 @@ function shown(suite: Suite, move: Move, path: ClaimPath): ShownCall {
     wait,
   } = move;
   const call =
-    callText(contract, abi, argumentsOf(move), path) + (wait ? `, ${wait[0]} seconds and ${wait[1]} blocks later` : '');
+    callText(contract, abi, argumentsOf(move), path) +
+    (wait ? `, ${wait[0]} seconds and ${wait[1]} blocks later` : '');
   return { call, sender: formatValue(sender, ADDRESS, path), value: String(value) };
 }
 
-/** From deployment on, by the plain rules: nothing that the campaign skipped or kept has a part in it. */
+/**
+ * From deployment on, by the plain rules: nothing that the campaign skipped or kept has a part in
+ * it.
+ */
 function claimOf(suite: Suite, { moves, demand, check }: Finding): Claim {
   const calls = [...moves.map((move) => ({ move, demand })), ...(check ? [check] : [])];
-  const script: Check[] = [...(suite.setUp ? [{ move: ownMove(suite, suite.setUp), demand: SET_UP }] : []), ...calls];
+  const script: Check[] = [
+    ...(suite.setUp ? [{ move: ownMove(suite, suite.setUp), demand: SET_UP }] : []),
+    ...calls,
+  ];
   const stageAt = (index: number, machine: Machine, wanted: Demand, told?: ShownCall): Stage => ({
     machine,
     after(end, path) {
@@ -97,7 +132,8 @@ function claimOf(suite: Suite, { moves, demand, check }: Finding): Claim {
         path.require({
           holds: false,
           statement,
-          explain: (trace) => explain(suite, end, 'failure' in ending ? ending.failure : undefined, path, trace),
+          explain: (trace) =>
+            explain(suite, end, 'failure' in ending ? ending.failure : undefined, path, trace),
         });
       }
       const next = script.at(index);
@@ -107,7 +143,10 @@ function claimOf(suite: Suite, { moves, demand, check }: Finding): Claim {
       return stageAt(index + 1, starting(suite, end, next.move, path), next.demand, call);
     },
   });
-  return { start: (path) => stageAt(0, suite.deployment(path, { failuresRevert: true }), SET_UP), vacuity: '' };
+  return {
+    start: (path) => stageAt(0, suite.deployment(path, { failuresRevert: true }), SET_UP),
+    vacuity: '',
+  };
 }
 
 export function replayed(finding: Finding, rig: Rig): Counterexample | undefined {

@@ -1,6 +1,13 @@
 // What a call read of the state. While none of that changes, the call would end as it did.
 import { type CheatState, stateOf } from '../../../rewrite-rules/cheatcodes/index.ts';
-import { type Account, type Environment, type Machine, type Path, Store, type World } from '../../kernel/evm/index.ts';
+import {
+  type Account,
+  type Environment,
+  type Machine,
+  type Path,
+  Store,
+  type World,
+} from '../../kernel/evm/index.ts';
 import type { Int } from '../../kernel/term/index.ts';
 
 interface Reading {
@@ -35,7 +42,10 @@ export class Footprint {
       });
     machine.world = {
       ...world,
-      accounts: world.accounts.map((account, i) => ({ ...account, storage: noting(({ accounts }) => accounts[i]?.storage) })),
+      accounts: world.accounts.map((account, i) => ({
+        ...account,
+        storage: noting(({ accounts }) => accounts[i]?.storage),
+      })),
       balances: noting(({ balances }) => balances),
       nonces: noting(({ nonces }) => nonces),
     };
@@ -48,7 +58,8 @@ export class Footprint {
   differs(before: World, after: World, path: Path): boolean {
     return this.readings.some(
       ({ storeIn, key }) =>
-        storeIn(before) !== storeIn(after) && storeIn(before)?.read(key, path) !== storeIn(after)?.read(key, path),
+        storeIn(before) !== storeIn(after) &&
+        storeIn(before)?.read(key, path) !== storeIn(after)?.read(key, path),
     );
   }
 
@@ -59,9 +70,11 @@ export class Footprint {
     const isAsBefore = ({ address, code, isDestroyed }: Account, i: number): boolean =>
       address === world.accounts[i].address && code === world.accounts[i].code && !isDestroyed;
     const hasChanged = ({ storeIn, key, value }: Reading): boolean =>
-      storeIn(other.world) !== storeIn(world) && storeIn(other.world)!.read(key, other.path) !== value;
+      storeIn(other.world) !== storeIn(world) &&
+      storeIn(other.world)!.read(key, other.path) !== value;
     if (!accounts.every(isAsBefore) || this.readings.some(hasChanged)) return false;
-    for (const field of this.fields) if (field !== 'origin' && other.environment[field] !== environment[field]) return false;
+    for (const field of this.fields)
+      if (field !== 'origin' && other.environment[field] !== environment[field]) return false;
     return isSameCheatState(stateOf(this.state), stateOf(other));
   }
 }

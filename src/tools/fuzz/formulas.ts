@@ -20,7 +20,10 @@ import {
 /** Evaluation recurses. */
 const MAX_DEPTH = 600;
 
-/** A store as the call finds it, or after one more write. It compares no keys: a read stays a read until it is evaluated. */
+/**
+ * A store as the call finds it, or after one more write. It compares no keys: a read stays a read
+ * until it is evaluated.
+ */
 export class Version extends Store {
   private readonly symbol: Symbol;
   private readonly successors = new Map<Int, Map<Int, Version>>();
@@ -39,7 +42,9 @@ export class Version extends Store {
   }
 
   override read(key: Int): Int {
-    return typeof this.origin === 'object' && this.origin.key === key ? this.origin.value : apply(this.symbol, [key]);
+    return typeof this.origin === 'object' && this.origin.key === key
+      ? this.origin.value
+      : apply(this.symbol, [key]);
   }
 
   override write(key: Int, value: Int): Store {
@@ -49,7 +54,10 @@ export class Version extends Store {
   override set(key: Int, value: Int): Store {
     const byValue = this.successors.get(key) ?? new Map<Int, Version>();
     if (!byValue.has(value))
-      this.successors.set(key, byValue.set(value, new Version(this.versions, { earlier: this, key, value })));
+      this.successors.set(
+        key,
+        byValue.set(value, new Version(this.versions, { earlier: this, key, value })),
+      );
     return byValue.get(value)!;
   }
 
@@ -77,7 +85,9 @@ class Cell {
     this.op = op;
     this.numbers = numbers;
     this.symbol = symbol;
-    this.operands = Array.from({ length: source instanceof Version ? 2 : op === 'keccak' ? args.length : 0 });
+    this.operands = Array.from({
+      length: source instanceof Version ? 2 : op === 'keccak' ? args.length : 0,
+    });
   }
 }
 
@@ -104,7 +114,10 @@ export class Formulas {
     return (this.firstVersions[index] ??= new Version(this.versions, index));
   }
 
-  /** Refuses a term that has no value given the inputs and the stores, such as one that holds the gas left. */
+  /**
+   * Refuses a term that has no value given the inputs and the stores, such as one that holds the
+   * gas left.
+   */
   of(term: Term): Formula {
     if (!isNode(term)) return term;
     if (!this.cells.has(term)) {
@@ -128,7 +141,9 @@ export class Formulas {
   writesOf(version: Version): (readonly [key: Formula, value: Formula])[] {
     const writes = [];
     for (; typeof version.origin === 'object'; version = version.origin.earlier) {
-      writes.push((version.lastWrite ??= [this.of(version.origin.key), this.of(version.origin.value)]));
+      writes.push(
+        (version.lastWrite ??= [this.of(version.origin.key), this.of(version.origin.value)]),
+      );
       if (writes.length > MAX_DEPTH) throw new Stuck('there are too many writes');
     }
     return writes;
@@ -146,7 +161,10 @@ export class Formulas {
     const { origin, lastWrite } = version;
     if (typeof origin === 'number') return this.stores[origin];
     if (version.call !== this.call) {
-      version.contents = this.contentsOf(origin.earlier).set(this.int(lastWrite![0]), this.int(lastWrite![1]));
+      version.contents = this.contentsOf(origin.earlier).set(
+        this.int(lastWrite![0]),
+        this.int(lastWrite![1]),
+      );
       version.call = this.call;
     }
     return version.contents;
@@ -168,7 +186,8 @@ export class Formulas {
   private compute(cell: Cell): bigint | boolean {
     const { source, args, op } = cell;
     if (typeof source === 'number') return this.inputs[source];
-    if (!source && op !== 'keccak') return computeNode(cell as unknown as Node, this.valueOf as (term: unknown) => bigint);
+    if (!source && op !== 'keccak')
+      return computeNode(cell as unknown as Node, this.valueOf as (term: unknown) => bigint);
     // Reads and hashes are slow, and from one call to the next most have the same operands.
     const { operands } = cell;
     let isSame = true;

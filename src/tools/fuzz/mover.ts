@@ -62,7 +62,11 @@ export class Mover {
       const values: Value[] = [];
       if (abi.inputs.length === 0) values.push(...rig.askForItems(abi));
       else
-        for (let value; values.length < MAX_FIXTURES && (value = rig.ask(abi, [BigInt(values.length)])) !== undefined;)
+        for (
+          let value;
+          values.length < MAX_FIXTURES &&
+          (value = rig.ask(abi, [BigInt(values.length)])) !== undefined;
+        )
           values.push(value);
       this.fixtures.set(
         abi.name.replace(/^fixture|_/g, '').toLowerCase(),
@@ -78,7 +82,9 @@ export class Mover {
     } = this;
     dictionary.startRun();
     const anyone = (): bigint => {
-      const address = this.random.percent(50) ? this.sampler.number(ADDRESS) : this.random.bits(160);
+      const address = this.random.percent(50)
+        ? this.sampler.number(ADDRESS)
+        : this.random.bits(160);
       return excludedSenders.has(address) ? anyone() : address;
     };
     this.senders = senders.length > 0 ? senders : Array.from({ length: SENDERS_PER_RUN }, anyone);
@@ -87,9 +93,12 @@ export class Mover {
   private argument(name: string, type: AbiType): Sample {
     const { random, sampler } = this;
     const fixtures =
-      this.fixtures.size > 0 && isValueType(type) ? this.fixtures.get(name.replaceAll('_', '').toLowerCase()) : undefined;
+      this.fixtures.size > 0 && isValueType(type)
+        ? this.fixtures.get(name.replaceAll('_', '').toLowerCase())
+        : undefined;
     if (fixtures?.length && random.percent(FIXTURE_PERCENT)) return random.pick(fixtures) as bigint;
-    const sample = type.kind === 'address' && random.percent(30) ? random.pick(this.senders) : sampler.any(type);
+    const sample =
+      type.kind === 'address' && random.percent(30) ? random.pick(this.senders) : sampler.any(type);
     if (typeof sample === 'bigint') this.rig.dictionary.note(sample);
     return sample;
   }
@@ -114,10 +123,15 @@ export class Mover {
     const { action, args, salt } = this.ofTest(random.pick(this.targets.actionsIn(world)));
     const sender = random.pick(this.senders);
     const value =
-      action.abi.mutability === 'payable' ? sampler.number(UINT256) % ((world.balances.read(sender, path) as bigint) + 1n) : 0n;
+      action.abi.mutability === 'payable'
+        ? sampler.number(UINT256) % ((world.balances.read(sender, path) as bigint) + 1n)
+        : 0n;
     const wait =
       maxTimeDelay + maxBlockDelay > 0
-        ? ([BigInt(random.below(maxTimeDelay + 1)), BigInt(random.below(maxBlockDelay + 1))] as const)
+        ? ([
+            BigInt(random.below(maxTimeDelay + 1)),
+            BigInt(random.below(maxBlockDelay + 1)),
+          ] as const)
         : undefined;
     return { action, args, salt, sender, value, wait };
   }
@@ -132,7 +146,11 @@ export class Mover {
     const { action, args } = moves[at];
     return moves.with(
       at,
-      wellFormed({ ...moves[at], args: sampler.varied(tupleType(action.abi.inputs), args), salt: random.next() }),
+      wellFormed({
+        ...moves[at],
+        args: sampler.varied(tupleType(action.abi.inputs), args),
+        salt: random.next(),
+      }),
     );
   }
 }

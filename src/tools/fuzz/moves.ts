@@ -1,10 +1,17 @@
-// The calls of a campaign, and how each is judged. Nothing here depends on whether the path is symbolic.
+// The calls of a campaign, and how each is judged. Nothing here depends on whether the path is
+// symbolic.
 import { errorText, FAILED_ASSERTION, stateOf } from '../../../rewrite-rules/cheatcodes/index.ts';
 import { bytesToUtf8 } from '../../base/bytes.ts';
 import { encodeCall, tupleType } from '../../contract/abi-encoding.ts';
 import type { AbiFunction, Contract } from '../../contract/contract.ts';
 import type { Tuple, Value } from '../../contract/values.ts';
-import { type Environment, type Machine, type Path, run, type Semantics } from '../../kernel/evm/index.ts';
+import {
+  type Environment,
+  type Machine,
+  type Path,
+  run,
+  type Semantics,
+} from '../../kernel/evm/index.ts';
 import { TimeoutError } from '../../kernel/logic/smt/index.ts';
 import { add, type Int, ne } from '../../kernel/term/index.ts';
 import { type Ending, endingOf } from '../../lang/foundry/ending.ts';
@@ -34,7 +41,12 @@ export interface Move {
 const STEPS_BETWEEN_CHECKS = 1_000_000;
 
 export function ownMove({ address, contract }: Suite, abi: AbiFunction, args: Sample = []): Move {
-  return { action: { address, contract, abi, name: `${contract.name}.${abi.name}` }, args, value: 0n, salt: 0 };
+  return {
+    action: { address, contract, abi, name: `${contract.name}.${abi.name}` },
+    args,
+    value: 0n,
+    salt: 0,
+  };
 }
 
 export const argumentsOf = ({ action, args }: Move): readonly Value[] =>
@@ -50,7 +62,11 @@ type OpenMove = Pick<Move, 'action' | 'wait'> & { readonly sender?: Int; readonl
 
 export function environmentFor({ environment }: Machine, { wait }: OpenMove): Environment {
   const [seconds, blocks] = wait ?? [0n, 0n];
-  return { ...environment, timestamp: add(environment.timestamp, seconds), number: add(environment.number, blocks) };
+  return {
+    ...environment,
+    timestamp: add(environment.timestamp, seconds),
+    number: add(environment.number, blocks),
+  };
 }
 
 /** The move as a transaction that follows `state`. */
@@ -68,7 +84,12 @@ export function starting(
   } = move;
   const environment = environmentFor(state, move);
   const data = encodeCall(abi.selector, abi.inputs, args ?? argumentsOf(move as Move), path);
-  const before = { world: state.world, notes: state.notes, openValues: state.openValues, environment };
+  const before = {
+    world: state.world,
+    notes: state.notes,
+    openValues: state.openValues,
+    environment,
+  };
   const changes = { address, caller: sender ?? suite.callerOf(abi), value };
   return suite.call(
     before,
@@ -104,18 +125,29 @@ export interface Breach {
 
 /** forge takes these words in an `Error(string)` for a failed assertion. */
 export function speaksOfAssertion({ outcome }: Machine, path: Path): boolean {
-  return bytesToUtf8(errorText(outcome!.output, path)?.toArray(path) ?? new Uint8Array()).includes('assertion failed');
+  return bytesToUtf8(errorText(outcome!.output, path)?.toArray(path) ?? new Uint8Array()).includes(
+    'assertion failed',
+  );
 }
 
-export function breachOf({ noRevert, returnsTrue, mustFail }: Demand, end: Machine, path: Path): Breach | undefined {
+export function breachOf(
+  { noRevert, returnsTrue, mustFail }: Demand,
+  end: Machine,
+  path: Path,
+): Breach | undefined {
   const ending = endingOf(end, path);
-  if (mustFail) return ending.kind === 'passes' ? { statement: 'the test fails', ending } : undefined;
+  if (mustFail)
+    return ending.kind === 'passes' ? { statement: 'the test fails', ending } : undefined;
   if (ending.kind === 'fails') {
-    const isMereRevert = !ending.failure.isAssertion && !stateOf(end).hasFailed && end.outcome!.status !== 'success';
-    return isMereRevert && noRevert === undefined ? undefined : { statement: ending.failure.statement, ending };
+    const isMereRevert =
+      !ending.failure.isAssertion && !stateOf(end).hasFailed && end.outcome!.status !== 'success';
+    return isMereRevert && noRevert === undefined
+      ? undefined
+      : { statement: ending.failure.statement, ending };
   }
   if (ending.kind === 'reverts') {
-    const statement = noRevert ?? (speaksOfAssertion(end, path) ? FAILED_ASSERTION.statement : undefined);
+    const statement =
+      noRevert ?? (speaksOfAssertion(end, path) ? FAILED_ASSERTION.statement : undefined);
     return statement === undefined ? undefined : { statement, ending };
   }
   return returnsTrue && !path.decide(ne(end.outcome!.output.load(0n, path), 0n))
@@ -123,7 +155,9 @@ export function breachOf({ noRevert, returnsTrue, mustFail }: Demand, end: Machi
     : undefined;
 }
 
-/** A call that looks at the state and whose changes are dropped: an invariant, or `afterInvariant`. */
+/**
+ * A call that looks at the state and whose changes are dropped: an invariant, or `afterInvariant`.
+ */
 export interface Check {
   readonly move: Move;
   readonly demand: Demand;

@@ -35,16 +35,26 @@ export class Rig {
     const watching = (semantics: Semantics): Semantics =>
       watched(semantics, this.coverage, settings.learnsStorage ? dictionary : undefined);
     this.semantics = watching(suite.semantics);
-    const inSetUp = suite.setUpSemantics === suite.semantics ? this.semantics : watching(suite.setUpSemantics);
+    const inSetUp =
+      suite.setUpSemantics === suite.semantics ? this.semantics : watching(suite.setUpSemantics);
     setUpPath.draws.reseed(salt);
     const passes = (end: Machine): boolean => endingOf(end, setUpPath).kind === 'passes';
-    const deployed = finished(suite.deployment(setUpPath, { failuresRevert: true }).clone(setUpPath, inSetUp), deadline);
+    const deployed = finished(
+      suite.deployment(setUpPath, { failuresRevert: true }).clone(setUpPath, inSetUp),
+      deadline,
+    );
     const manner = { semantics: inSetUp };
-    const setUp = suite.setUp && passes(deployed) && starting(suite, deployed, ownMove(suite, suite.setUp), setUpPath, manner);
+    const setUp =
+      suite.setUp &&
+      passes(deployed) &&
+      starting(suite, deployed, ownMove(suite, suite.setUp), setUpPath, manner);
     this.start = setUp ? finished(setUp, deadline) : deployed;
     this.isSetUp = passes(this.start);
     const { accounts, balances } = this.start.world;
-    for (const address of [...accounts.map((account) => account.address), ...balances.writtenKeys()])
+    for (const address of [
+      ...accounts.map((account) => account.address),
+      ...balances.writtenKeys(),
+    ])
       dictionary.addAddress(address as bigint);
     if (settings.learnsPushes) for (const { code } of accounts) dictionary.addPushesOf(code);
   }
@@ -71,10 +81,15 @@ export class Rig {
   ask(abi: AbiFunction, args: Sample = []): Value | undefined {
     const path = this.newPath();
     const outcome = this.play(this.start, ownMove(this.suite, abi, args), path)?.outcome;
-    return outcome?.status === 'success' ? (decode(tupleType(abi.outputs), outcome.output, path) as Tuple).items[0] : undefined;
+    return outcome?.status === 'success'
+      ? (decode(tupleType(abi.outputs), outcome.output, path) as Tuple).items[0]
+      : undefined;
   }
 
-  /** The items of the array that it returns. None if there is no such function, or it returns something else. */
+  /**
+   * The items of the array that it returns. None if there is no such function, or it returns
+   * something else.
+   */
   askForItems(abi: AbiFunction | undefined, args: Sample = []): Value[] {
     const list = abi?.outputs[0]?.type.kind === 'array' ? this.ask(abi, args) : undefined;
     return list ? itemsOf(list as List, this.setUpPath) : [];

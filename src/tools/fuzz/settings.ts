@@ -30,7 +30,11 @@ export interface Profile {
   readonly profile?: Datum;
 }
 
-export function fuzzSettings(test: Test, { profileName, profile }: Profile, options: FuzzOptions): FuzzSettings {
+export function fuzzSettings(
+  test: Test,
+  { profileName, profile }: Profile,
+  options: FuzzOptions,
+): FuzzSettings {
   const inline = inlineSettings(test, profileName);
   const isStateful = isInvariant(test.abi);
   const find = (key: string, within = isStateful ? 'invariant' : 'fuzz'): Datum | undefined =>
@@ -41,7 +45,10 @@ export function fuzzSettings(test: Test, { profileName, profile }: Profile, opti
     seed: options.seed === undefined ? find('seed', 'fuzz')?.natural() : BigInt(options.seed),
     runs: !isStateful && test.abi.inputs.length === 0 ? 1 : (options.runs ?? count('runs', 256)),
     depth: isStateful ? (options.depth ?? count('depth', 500)) : 1,
-    seconds: options.runs === undefined && (isStateful || test.abi.inputs.length > 0) ? find('timeout')?.count() : undefined,
+    seconds:
+      options.runs === undefined && (isStateful || test.abi.inputs.length > 0)
+        ? find('timeout')?.count()
+        : undefined,
     failsOnRevert: isOn('fail_on_revert', !isStateful),
     maxRejects: count(isStateful ? 'max_assume_rejects' : 'max_test_rejects', 65536),
     maxShrinkRuns: count('shrink_run_limit', 5000),

@@ -1,5 +1,6 @@
-// Most calls of a campaign go a way that an earlier call went. Such a way is traced once, and from then on only its
-// conditions and its writes are computed: no instruction is run, and no message is encoded or sent.
+// Most calls of a campaign go a way that an earlier call went. Such a way is traced once, and from
+// then on only its conditions and its writes are computed: no instruction is run, and no message is
+// encoded or sent.
 import { dequal } from 'dequal';
 import { type CheatState, stateOf } from '../../../rewrite-rules/cheatcodes/index.ts';
 import { sameBytes } from '../../base/bytes.ts';
@@ -18,14 +19,24 @@ import {
 } from '../../kernel/evm/index.ts';
 import { ADDRESSES, LimitError, WORDS } from '../../kernel/term/index.ts';
 import { type Formula, Formulas, Version } from './formulas.ts';
-import { type Action, breachOf, type Demand, environmentFor, type Move, starting } from './moves.ts';
+import {
+  type Action,
+  breachOf,
+  type Demand,
+  environmentFor,
+  type Move,
+  starting,
+} from './moves.ts';
 import type { Rig } from './rig.ts';
 import { mapNumbers, type Sample, shapeOf, valueOf } from './samples.ts';
 import { runTracing, TracingPath } from './tracing.ts';
 
 /** A way is traced when it is missed for this time. */
 const MISSES_BEFORE_TRACING = 2;
-/** Tracing a call takes about as long as running it this many times. It goes on while it has paid, or has cost little. */
+/**
+ * Tracing a call takes about as long as running it this many times. It goes on while it has paid,
+ * or has cost little.
+ */
 const TRACING_COST = 8;
 const FIRST_TRACES = 12;
 const CALLS_PER_FIRST_TRACE = 200;
@@ -34,7 +45,10 @@ const MISSES_PER_TRACE = 200;
 const MAX_TRACES = 4000;
 const MAX_VALUES = 1000;
 const MAX_SETTINGS = 16;
-/** Gas is not traced. A call that used less than this share of its limit cannot run out on the same way. */
+/**
+ * Gas is not traced. A call that used less than this share of its limit cannot run out on the same
+ * way.
+ */
 const GAS_MARGIN = 64n;
 
 /** The parts of the environment that are inputs, after the sender and the value. */
@@ -51,7 +65,9 @@ interface Summary {
   readonly stored: readonly Formula[];
 }
 
-/** A node of a decision tree. With neither a question nor an answer, no traced way leads here yet. */
+/**
+ * A node of a decision tree. With neither a question nor an answer, no traced way leads here yet.
+ */
 interface Fork {
   question?: Formula;
   /** The first value that the question had, and where that leads. Most have no other. */
@@ -86,7 +102,9 @@ interface Ways {
   readonly counts: { hits: number; misses: number; traces: number };
 }
 
-/** All of a state that is no input: the code, what cheatcodes remember, and most of the environment. */
+/**
+ * All of a state that is no input: the code, what cheatcodes remember, and most of the environment.
+ */
 interface FixedState {
   readonly sample: Machine;
   readonly ways: Map<Action, Map<string, Ways>>;
@@ -99,15 +117,29 @@ const storesOf = ({ accounts, balances, nonces }: World): Store[] => [
 ];
 
 const isSameAccount = (a: Account, b: Account): boolean =>
-  a.address === b.address && !a.isDestroyed && (a.code === b.code || sameBytes(a.code.opcodes, b.code.opcodes));
+  a.address === b.address &&
+  !a.isDestroyed &&
+  (a.code === b.code || sameBytes(a.code.opcodes, b.code.opcodes));
 
 /** Each call starts these anew, or only symbolic runs read them. */
-const PASSING_NOTES: readonly (keyof CheatState)[] = ['failure', 'failuresRevert', 'isPassingOnInvalid', 'keys'];
+const PASSING_NOTES: readonly (keyof CheatState)[] = [
+  'failure',
+  'failuresRevert',
+  'isPassingOnInvalid',
+  'keys',
+];
 
 function isSameSetting(a: Machine, b: Machine, passingNotes: readonly string[]): boolean {
-  const [accounts, others, notes, otherNotes] = [a.world.accounts, b.world.accounts, stateOf(a), stateOf(b)];
-  const isOpen = (field: string): boolean => field === 'origin' || (OPEN_FIELDS as readonly string[]).includes(field);
-  // Bytes and worlds hide functions, which compare by identity, so no two that differ are taken for the same.
+  const [accounts, others, notes, otherNotes] = [
+    a.world.accounts,
+    b.world.accounts,
+    stateOf(a),
+    stateOf(b),
+  ];
+  const isOpen = (field: string): boolean =>
+    field === 'origin' || (OPEN_FIELDS as readonly string[]).includes(field);
+  // Bytes and worlds hide functions, which compare by identity, so no two that differ are taken for
+  // the same.
   return (
     accounts.length === others.length &&
     accounts.every((account, i) => isSameAccount(account, others[i])) &&
@@ -115,7 +147,10 @@ function isSameSetting(a: Machine, b: Machine, passingNotes: readonly string[]):
       (field) => a.environment[field] === b.environment[field] || isOpen(field),
     ) &&
     (Object.keys({ ...notes, ...otherNotes }) as (keyof CheatState)[]).every(
-      (key) => notes[key] === otherNotes[key] || passingNotes.includes(key) || dequal(notes[key], otherNotes[key]),
+      (key) =>
+        notes[key] === otherNotes[key] ||
+        passingNotes.includes(key) ||
+        dequal(notes[key], otherNotes[key]),
     )
   );
 }
@@ -141,7 +176,9 @@ export class Shortcuts {
     plannedCalls = Infinity,
   ) {
     this.firstTraces = Math.min(FIRST_TRACES, plannedCalls / CALLS_PER_FIRST_TRACE);
-    const readsLabels = [...rig.suite.contract.sources.values()].some(({ file }) => file.text.includes('.getLabel('));
+    const readsLabels = [...rig.suite.contract.sources.values()].some(({ file }) =>
+      file.text.includes('.getLabel('),
+    );
     this.passingNotes = readsLabels ? PASSING_NOTES : [...PASSING_NOTES, 'labels'];
   }
 
@@ -152,8 +189,10 @@ export class Shortcuts {
       let setting = settings.find(({ sample }) => isSameSetting(state, sample, this.passingNotes));
       const { arbitraryStorages, drawnStorages } = stateOf(state);
       const isPlain =
-        arbitraryStorages.length + drawnStorages.length === 0 && !state.world.accounts.some(({ isDestroyed }) => isDestroyed);
-      if (!setting && isPlain && settings.length < MAX_SETTINGS) settings.push((setting = { sample: state, ways: new Map() }));
+        arbitraryStorages.length + drawnStorages.length === 0 &&
+        !state.world.accounts.some(({ isDestroyed }) => isDestroyed);
+      if (!setting && isPlain && settings.length < MAX_SETTINGS)
+        settings.push((setting = { sample: state, ways: new Map() }));
       this.latest = { state, setting };
     }
     return this.latest.setting;
@@ -182,7 +221,10 @@ export class Shortcuts {
     if (!ways)
       byShape.set(
         shape,
-        (ways = { root: newFork(), counts: [...byShape.values()].at(0)?.counts ?? { hits: 0, misses: 0, traces: 0 } }),
+        (ways = {
+          root: newFork(),
+          counts: [...byShape.values()].at(0)?.counts ?? { hits: 0, misses: 0, traces: 0 },
+        }),
       );
     let fork = ways.root;
     while (fork.question) fork = following(fork, formulas.valueOf(fork.question));
@@ -203,9 +245,11 @@ export class Shortcuts {
       );
       world = { ...world, balances: after[0], nonces: after[1], accounts };
       stores = after;
-      if (rig.learnsStorage) for (const word of answer.stored) rig.dictionary.note(formulas.int(word));
+      if (rig.learnsStorage)
+        for (const word of answer.stored) rig.dictionary.note(formulas.int(word));
     }
-    for (const [field, term] of answer.environment) environment = { ...environment, [field]: formulas.int(term) };
+    for (const [field, term] of answer.environment)
+      environment = { ...environment, [field]: formulas.int(term) };
     const reached = new Reached(state.semantics, environment, world, undefined, state.path);
     reached.notes = state.notes;
     reached.openValues = state.openValues;
@@ -215,7 +259,10 @@ export class Shortcuts {
     return reached;
   }
 
-  /** Hears how the move that `take` last missed has ended: `end` is absent if it broke an assumption. */
+  /**
+   * Hears how the move that `take` last missed has ended: `end` is absent if it broke an
+   * assumption.
+   */
   learn(end: Machine | undefined, demand: Demand): void {
     if (!this.missed) return;
     const {
@@ -226,26 +273,43 @@ export class Shortcuts {
     let { fork } = this.missed;
     counts.misses++;
     const isWorthIt =
-      counts.traces < this.firstTraces + counts.hits / TRACING_COST + counts.misses / MISSES_PER_TRACE &&
+      counts.traces <
+        this.firstTraces + counts.hits / TRACING_COST + counts.misses / MISSES_PER_TRACE &&
       this.traces < MAX_TRACES;
-    const isCheap = !end || (end.outcome!.gasUsed as bigint) * GAS_MARGIN < this.rig.suite.project.settings.gasLimit;
+    const isCheap =
+      !end ||
+      (end.outcome!.gasUsed as bigint) * GAS_MARGIN < this.rig.suite.project.settings.gasLimit;
     if (++fork.misses < MISSES_BEFORE_TRACING || !isWorthIt || !isCheap) return;
     counts.traces++;
     this.traces++;
     const path = new TracingPath((term) => this.formulas.valueOf(this.formulas.of(term)));
     const answer = this.trace(state, move, demand, path);
-    const conditions = new Map([...path.conditions].map(([term, value]) => [this.formulas.of(term), value]));
-    for (let passed = root; passed.question; passed = following(passed, this.formulas.valueOf(passed.question)))
+    const conditions = new Map(
+      [...path.conditions].map(([term, value]) => [this.formulas.of(term), value]),
+    );
+    for (
+      let passed = root;
+      passed.question;
+      passed = following(passed, this.formulas.valueOf(passed.question))
+    )
       conditions.delete(passed.question);
     for (const [question, value] of conditions) {
       fork.question = question;
       fork = following(fork, value);
     }
-    const agrees = answer === 'rejected' ? !end : typeof answer === 'object' && answer.outcome.status === end?.outcome!.status;
+    const agrees =
+      answer === 'rejected'
+        ? !end
+        : typeof answer === 'object' && answer.outcome.status === end?.outcome!.status;
     fork.answer = agrees ? answer : 'untraceable';
   }
 
-  private trace(state: Machine, move: Move, demand: Demand, path: TracingPath): NonNullable<Fork['answer']> {
+  private trace(
+    state: Machine,
+    move: Move,
+    demand: Demand,
+    path: TracingPath,
+  ): NonNullable<Fork['answer']> {
     const {
       formulas,
       rig: { suite, coverage },
@@ -271,18 +335,26 @@ export class Shortcuts {
     try {
       const end = starting(suite, before, { action: move.action, sender, value }, path, { args });
       runTracing(end, path, coverage);
-      if (breachOf(demand, end, path) || !isSameSetting(end, state, this.passingNotes)) return 'untraceable';
+      if (breachOf(demand, end, path) || !isSameSetting(end, state, this.passingNotes))
+        return 'untraceable';
       const writes = storesOf(end.world).flatMap((store, index) =>
         store === formulas.store(index) ? [] : [[index, store as Version] as const],
       );
       if (!writes.every(([, version]) => version instanceof Version)) return 'untraceable';
-      const stored = writes.flatMap(([, version]) => formulas.writesOf(version).map(([, word]) => word));
-      const changed = OPEN_FIELDS.filter((field) => end.environment[field] !== before.environment[field]);
-      const environment = changed.map((field) => [field, formulas.of(end.environment[field])] as const);
+      const stored = writes.flatMap(([, version]) =>
+        formulas.writesOf(version).map(([, word]) => word),
+      );
+      const changed = OPEN_FIELDS.filter(
+        (field) => end.environment[field] !== before.environment[field],
+      );
+      const environment = changed.map(
+        (field) => [field, formulas.of(end.environment[field])] as const,
+      );
       return { outcome: { ...end.outcome!, output: Bytes.empty }, writes, environment, stored };
     } catch (error) {
       if (error instanceof InfeasiblePath) return 'rejected';
-      if (error instanceof Stuck || error instanceof LimitError || error instanceof RangeError) return 'untraceable';
+      if (error instanceof Stuck || error instanceof LimitError || error instanceof RangeError)
+        return 'untraceable';
       throw error;
     }
   }

@@ -1,5 +1,14 @@
-// Runs the rule tables on a call with unknown inputs, along the way that the present inputs take, and keeps the conditions of that way.
-import { type Frame, InfeasiblePath, type Machine, type Opcode, type Path, step, Stuck } from '../../kernel/evm/index.ts';
+// Runs the rule tables on a call with unknown inputs, along the way that the present inputs take,
+// and keeps the conditions of that way.
+import {
+  type Frame,
+  InfeasiblePath,
+  type Machine,
+  type Opcode,
+  type Path,
+  step,
+  Stuck,
+} from '../../kernel/evm/index.ts';
 import {
   type Bool,
   choose,
@@ -20,7 +29,10 @@ const MAX_STEPS = 200_000;
 const MAX_MERGED_WAYS = 24;
 const MAX_MERGED_STEPS = 3000;
 
-/** The operands that may stay unknown, from the top of the stack. All others, such as offsets and callees, are fixed by a condition. */
+/**
+ * The operands that may stay unknown, from the top of the stack. All others, such as offsets and
+ * callees, are fixed by a condition.
+ */
 const OPEN_OPERANDS: Readonly<Record<string, readonly number[] | undefined>> = {
   JUMPI: [1],
   EXP: [0, 1],
@@ -41,7 +53,10 @@ const OPEN_OPERANDS: Readonly<Record<string, readonly number[] | undefined>> = {
   DELEGATECALL: [0],
 };
 
-/** It simplifies nothing and assumes nothing, so what it finds holds for all calls that meet its conditions. */
+/**
+ * It simplifies nothing and assumes nothing, so what it finds holds for all calls that meet its
+ * conditions.
+ */
 export class TracingPath implements Path {
   /** Terms with the values that they must have, in the order in which they came up. */
   readonly conditions = new Map<Node, bigint | boolean>();
@@ -63,7 +78,9 @@ export class TracingPath implements Path {
   }
 
   holds(condition: Bool): boolean {
-    return isNode(condition) && condition.op === 'not' ? !this.fixed(condition.args[0]) : (this.fixed(condition) as boolean);
+    return isNode(condition) && condition.op === 'not'
+      ? !this.fixed(condition.args[0])
+      : (this.fixed(condition) as boolean);
   }
 
   decide(condition: Bool): boolean {
@@ -87,7 +104,8 @@ export class TracingPath implements Path {
   relyOn(): void {}
 }
 
-const rowAt = ({ semantics, frame }: Machine): Opcode | undefined => semantics.opcodes[frame!.code.opcodes[frame!.pc] ?? 0];
+const rowAt = ({ semantics, frame }: Machine): Opcode | undefined =>
+  semantics.opcodes[frame!.code.opcodes[frame!.pc] ?? 0];
 
 /** The stack at the end of a stretch of code, and when the end is reached at all. */
 interface Arrival {
@@ -96,8 +114,9 @@ interface Arrival {
 }
 
 /**
- * Runs from a branch up to the next instruction that needs more than the stack, and merges in the other ways that get there.
- * Without this each `bound` of a handler would multiply its ways. Ways that no run has gone are left out, so that coverage sees the first.
+ * Runs from a branch up to the next instruction that needs more than the stack, and merges in the
+ * other ways that get there. Without this each `bound` of a handler would multiply its ways. Ways
+ * that no run has gone are left out, so that coverage sees the first.
  */
 function runMerging(own: Machine, path: TracingPath, coverage: Coverage): void {
   let end: Pick<Frame, 'pc' | 'stack'> | undefined;
@@ -107,7 +126,8 @@ function runMerging(own: Machine, path: TracingPath, coverage: Coverage): void {
     const { stack } = frame;
     for (; ; step(machine)) {
       const row = machine.task ? undefined : rowAt(machine);
-      if (end && row && frame.pc === end.pc && stack.length === end.stack.length) return { stack, when: true };
+      if (end && row && frame.pc === end.pc && stack.length === end.stack.length)
+        return { stack, when: true };
       if (
         !row ||
         ('rules' in row && (!row.name.startsWith('JUMP') || isNode(stack.at(-1) ?? 0n))) ||
@@ -123,7 +143,8 @@ function runMerging(own: Machine, path: TracingPath, coverage: Coverage): void {
   };
   const fork = (machine: Machine, condition: Node): Arrival | undefined => {
     const { code, pc } = machine.frame!;
-    const hasGone = (isTaken: boolean): boolean => (coverage.waysIn(code)[pc] & (isTaken ? 2 : 1)) !== 0;
+    const hasGone = (isTaken: boolean): boolean =>
+      (coverage.waysIn(code)[pc] & (isTaken ? 2 : 1)) !== 0;
     const go = (from: Machine, isTaken: boolean): Arrival | undefined => {
       from.frame!.stack[from.frame!.stack.length - 2] = isTaken ? 1n : 0n;
       step(from);
@@ -136,7 +157,9 @@ function runMerging(own: Machine, path: TracingPath, coverage: Coverage): void {
     const other = copy && ways++ < MAX_MERGED_WAYS ? go(copy, !first) : undefined;
     const [taken, passed] = first ? [arrival, other] : [other, arrival];
     const stack =
-      taken && passed ? taken.stack.map((item, i) => ite(condition, item, passed.stack[i])) : (taken ?? passed)?.stack;
+      taken && passed
+        ? taken.stack.map((item, i) => ite(condition, item, passed.stack[i]))
+        : (taken ?? passed)?.stack;
     return stack && { stack, when: choose(condition, taken?.when ?? false, passed?.when ?? false) };
   };
   const { stack, when } = follow(own)!;
@@ -152,7 +175,8 @@ export function runTracing(machine: Machine, path: TracingPath, coverage?: Cover
     if (row && 'rules' in row) {
       const { stack, message } = machine.frame!;
       for (let i = 0, at = stack.length - 1; i < row.takes && at >= 0; i++, at--) {
-        if (isNode(stack[at]) && !OPEN_OPERANDS[row.name]?.includes(i)) stack[at] = path.constantOf(stack[at]);
+        if (isNode(stack[at]) && !OPEN_OPERANDS[row.name]?.includes(i))
+          stack[at] = path.constantOf(stack[at]);
       }
       if (
         coverage &&

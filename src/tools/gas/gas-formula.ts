@@ -2,7 +2,12 @@
 import { catching, type InputError } from '../../base/input-error.ts';
 import { textOf } from '../../base/span.ts';
 import { STATED } from '../../kernel/evm/index.ts';
-import { type Claim, isProved, type Outcome, type ProofSettings } from '../../kernel/proof/index.ts';
+import {
+  type Claim,
+  isProved,
+  type Outcome,
+  type ProofSettings,
+} from '../../kernel/proof/index.ts';
 import {
   add,
   addAll,
@@ -43,12 +48,19 @@ interface Case {
   readonly cost: Int;
 }
 
-type Formula = Int | { readonly condition: Bool; readonly ifTrue: Formula; readonly ifFalse: Formula };
+type Formula =
+  | Int
+  | { readonly condition: Bool; readonly ifTrue: Formula; readonly ifFalse: Formula };
 
-const isChoice = (formula: Formula): formula is Exclude<Formula, Int> => typeof formula === 'object' && 'condition' in formula;
+const isChoice = (formula: Formula): formula is Exclude<Formula, Int> =>
+  typeof formula === 'object' && 'condition' in formula;
 const isSame = (a: Formula, b: Formula): boolean =>
   a === b ||
-  (isChoice(a) && isChoice(b) && a.condition === b.condition && isSame(a.ifTrue, b.ifTrue) && isSame(a.ifFalse, b.ifFalse));
+  (isChoice(a) &&
+    isChoice(b) &&
+    a.condition === b.condition &&
+    isSame(a.ifTrue, b.ifTrue) &&
+    isSame(a.ifFalse, b.ifFalse));
 
 /** A split whose other case never succeeds, or costs the same, is left out. */
 function decisionTree(cases: readonly Case[], depth = 0): Formula {
@@ -66,15 +78,22 @@ function decisionTree(cases: readonly Case[], depth = 0): Formula {
   // Merged paths part on several conditions at once.
   const test = isComplement
     ? condition
-    : all(first.conditions.slice(depth).filter((own) => taken.every(({ conditions }) => conditions.includes(own))));
-  return hasOp(test, 'not') ? { condition: not(test), ifTrue: ifFalse, ifFalse: ifTrue } : { condition: test, ifTrue, ifFalse };
+    : all(
+        first.conditions
+          .slice(depth)
+          .filter((own) => taken.every(({ conditions }) => conditions.includes(own))),
+      );
+  return hasOp(test, 'not')
+    ? { condition: not(test), ifTrue: ifFalse, ifFalse: ifTrue }
+    : { condition: test, ifTrue, ifFalse };
 }
 
 /** `a == b` for two packed words, without the fields at either end that they share. */
 const withoutSharedFields = transformer((node, image) => {
   if (node.op !== 'eq') return undefined;
   let difference = sub(image(node.args[0]) as Int, node.args[1] as Int);
-  const weightOf = (atom: Int): bigint => linear(difference).coefficients[linear(difference).atoms.indexOf(atom as Node)] ?? 0n;
+  const weightOf = (atom: Int): bigint =>
+    linear(difference).coefficients[linear(difference).atoms.indexOf(atom as Node)] ?? 0n;
   for (const word of linear(difference).atoms) {
     const fields = linear(difference)
       .atoms.map(asField)
@@ -82,8 +101,13 @@ const withoutSharedFields = transformer((node, image) => {
     if (word.op !== 'apply' || fields.length === 0) continue;
     const low = fields.find(({ unit }) => unit === 1n)?.span ?? 1n;
     const high = fields.find(({ span }) => span === undefined)?.unit ?? POW256;
-    const parts = addAll([mod(word, low), mul(low, mod(div(word, low), high / low)), mul(high, div(word, high))]);
-    if (high % low === 0n && isWithin(word.range, WORDS)) difference = add(difference, mul(weightOf(word), sub(parts, word)));
+    const parts = addAll([
+      mod(word, low),
+      mul(low, mod(div(word, low), high / low)),
+      mul(high, div(word, high)),
+    ]);
+    if (high % low === 0n && isWithin(word.range, WORDS))
+      difference = add(difference, mul(weightOf(word), sub(parts, word)));
   }
   return eq(difference, 0n);
 });
@@ -106,11 +130,24 @@ function sumLines(cost: Int, text: (term: Term) => string): string[] {
 function formulaLines(formula: Formula, text: (term: Term) => string): string[] {
   if (!isChoice(formula)) return sumLines(formula, text);
   const branch = (part: Formula): string[] => formulaLines(part, text).map((line) => `    ${line}`);
-  return [`#if ${text(formula.condition)} #then`, ...branch(formula.ifTrue), '#else', ...branch(formula.ifFalse), '#fi'];
+  return [
+    `#if ${text(formula.condition)} #then`,
+    ...branch(formula.ifTrue),
+    '#else',
+    ...branch(formula.ifFalse),
+    '#fi',
+  ];
 }
 
-/** The formulas say the same, the most readable first. Only the last is sure to hold where a bool's byte is neither 0 nor 1. */
-function measure(outline: Outline, context: SpecContext, settings: ProofSettings): { outcome: Outcome; formulas: string[] } {
+/**
+ * The formulas say the same, the most readable first. Only the last is sure to hold where a bool's
+ * byte is neither 0 nor 1.
+ */
+function measure(
+  outline: Outline,
+  context: SpecContext,
+  settings: ProofSettings,
+): { outcome: Outcome; formulas: string[] } {
   const names = new Map<Term, string>();
   let cases: Case[] = [];
   const claim: Claim = {
@@ -127,7 +164,10 @@ function measure(outline: Outline, context: SpecContext, settings: ProofSettings
         after({ outcome }) {
           if (outcome!.status !== 'success') return undefined;
           path.witness();
-          cases.push({ conditions: path.cases, cost: withoutSharedFields(path.simplify(outcome!.gasUsed)) });
+          cases.push({
+            conditions: path.cases,
+            cost: withoutSharedFields(path.simplify(outcome!.gasUsed)),
+          });
           return undefined;
         },
       };
@@ -138,21 +178,37 @@ function measure(outline: Outline, context: SpecContext, settings: ProofSettings
   const tree = decisionTree(cases);
   const formulas = [false, true].map((isExact) => {
     const nameOf = nameStorage(outline, context, isExact);
-    const lines = formulaLines(tree, (term) => print(term, { nameOf: (node, inner) => names.get(node) ?? nameOf(node, inner) }));
-    return lines.length === 1 || lines[0].startsWith('#if') ? lines.join('\n') : `(${lines.join('\n ')})`;
+    const lines = formulaLines(tree, (term) =>
+      print(term, { nameOf: (node, inner) => names.get(node) ?? nameOf(node, inner) }),
+    );
+    return lines.length === 1 || lines[0].startsWith('#if')
+      ? lines.join('\n')
+      : `(${lines.join('\n ')})`;
   });
   return { outcome, formulas: [...new Set(formulas)] };
 }
 
 /** The behaviour, proved with the formula as its `gas` section. */
-function checked(formula: string, { behaviour, isCanonical }: Outline, context: SpecContext, settings: ProofSettings): Outcome {
+function checked(
+  formula: string,
+  { behaviour, isCanonical }: Outline,
+  context: SpecContext,
+  settings: ProofSettings,
+): Outcome {
   const cost = parseExpression({ path: `the gas of ${behaviour.name.name}`, text: formula });
-  const outline = checkBehaviour({ ...behaviour, gas: { kind: 'exact', cost, span: cost.span } }, context);
+  const outline = checkBehaviour(
+    { ...behaviour, gas: { kind: 'exact', cost, span: cost.span } },
+    context,
+  );
   const outcome = prove(behaviourClaim({ ...outline, isCanonical }, context), settings);
   return isProved(outcome) ? { ...outcome, gas: textOf(cost.span) } : outcome;
 }
 
-export function gasFormula(outline: Outline, context: SpecContext, settings: ProofSettings): Outcome {
+export function gasFormula(
+  outline: Outline,
+  context: SpecContext,
+  settings: ProofSettings,
+): Outcome {
   const { outcome, formulas } = measure(outline, context, settings);
   const unwritable = ({ message }: InputError): Outcome => ({
     ...outcome,

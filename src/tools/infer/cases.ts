@@ -26,7 +26,14 @@ import { premiseLines, type Sketch } from './behaviour-text.ts';
 import { conditionsOf } from './conditions.ts';
 import { type Effects, effectsOf } from './effects.ts';
 import { Entries, type Entry, isText } from './entries.ts';
-import { type PathResult, partitions, type Paths, pathsOf, type Premises, UnknownCallee } from './paths.ts';
+import {
+  type PathResult,
+  partitions,
+  type Paths,
+  pathsOf,
+  type Premises,
+  UnknownCallee,
+} from './paths.ts';
 import { isTermPart, type Phrase } from './phrases.ts';
 import { type SlotNames, Wording } from './wording.ts';
 
@@ -66,7 +73,9 @@ const SHORT_TEXT = 32n;
 const termsIn = (phrases: readonly (Phrase | undefined)[]): Term[] =>
   phrases.flatMap((phrase) => phrase?.filter(isTermPart) ?? []);
 const valuesOf = ({ changes, results, events = [] }: Effects): Term[] =>
-  termsIn([...changes, ...results, ...events.flatMap(({ args }) => args)].map(({ phrase }) => phrase));
+  termsIn(
+    [...changes, ...results, ...events.flatMap(({ args }) => args)].map(({ phrase }) => phrase),
+  );
 
 function narrowed(setting: CasePremises, condition: Bool, suffix: string): CasePremises {
   return {
@@ -97,18 +106,31 @@ function labelOf(condition: Bool, wording: Wording, otherwise: string): string {
 }
 
 /** A loop over a short array has a path for each length, and each speaks of other elements. */
-function lengthCases({ args }: Invocation, successes: readonly PathResult[]): { condition: Bool; length: bigint }[] {
+function lengthCases(
+  { args }: Invocation,
+  successes: readonly PathResult[],
+): { condition: Bool; length: bigint }[] {
   for (const list of args.filter(isList)) {
     const ranges = successes.map(({ path }) => path.range(list.length));
-    const lengths = [...new Set(ranges.map(({ lo }) => lo as bigint))].sort((a, b) => Number(a - b));
-    if (ranges.some(({ lo, hi }) => lo !== hi) || lengths.length < 2 || lengths.length > MAX_LENGTHS) continue;
+    const lengths = [...new Set(ranges.map(({ lo }) => lo as bigint))].sort((a, b) =>
+      Number(a - b),
+    );
+    if (
+      ranges.some(({ lo, hi }) => lo !== hi) ||
+      lengths.length < 2 ||
+      lengths.length > MAX_LENGTHS
+    )
+      continue;
     // Between them the cases leave no length out.
     return lengths.map((length, i) => ({
       length,
       condition:
         lengths[i - 1] === length - 1n && i < lengths.length - 1
           ? eq(list.length, length)
-          : all([i === 0 || gt(list.length, lengths[i - 1]), i === lengths.length - 1 || le(list.length, length)]),
+          : all([
+              i === 0 || gt(list.length, lengths[i - 1]),
+              i === lengths.length - 1 || le(list.length, length),
+            ]),
     }));
   }
   return [];
@@ -120,14 +142,21 @@ class Splitter {
   constructor(private readonly subject: Subject) {}
 
   /** The stored strings that a path touches and that the setting does not yet limit. */
-  private newTextsIn({ cases, world, path }: PathResult, invocation: Invocation, { texts }: CasePremises): Entry[] {
+  private newTextsIn(
+    { cases, world, path }: PathResult,
+    invocation: Invocation,
+    { texts }: CasePremises,
+  ): Entry[] {
     const entries = (this.entries ??= new Entries(invocation));
     return [...entries.readIn(cases), ...entries.writtenIn(world, path)].filter(
       (entry) => isText(entry) && !texts.includes(entry),
     );
   }
 
-  /** Narrows the setting until every path can be followed: callees hold no code, and stored strings are short. */
+  /**
+   * Narrows the setting until every path can be followed: callees hold no code, and stored strings
+   * are short.
+   */
   private explored(setting: CasePremises): { setting: CasePremises; paths: Paths } {
     const { outline, context, logic } = this.subject;
     let paths: Paths;
@@ -140,7 +169,12 @@ class Splitter {
         (ending, invocation) => this.newTextsIn(ending, invocation, setting).length > 0,
       );
     } catch (error) {
-      if (!(error instanceof UnknownCallee) || setting.codeless.length >= MAX_CODELESS || isConstant(error.address)) throw error;
+      if (
+        !(error instanceof UnknownCallee) ||
+        setting.codeless.length >= MAX_CODELESS ||
+        isConstant(error.address)
+      )
+        throw error;
       const found = this.explored({ ...setting, codeless: [...setting.codeless, error.address] });
       const isReached = ({ world, path }: PathResult): boolean =>
         path.holds(lt(0n, world.warmAccounts.read(error.address, path)));
@@ -148,7 +182,9 @@ class Splitter {
       return found;
     }
     const { invocation, endings, gap } = paths;
-    const texts = [...new Set(endings.flatMap((ending) => this.newTextsIn(ending, invocation, setting)))];
+    const texts = [
+      ...new Set(endings.flatMap((ending) => this.newTextsIn(ending, invocation, setting))),
+    ];
     if (texts.length === 0 && gap) throw gap;
     if (texts.length === 0) return { setting, paths };
     const {
@@ -157,16 +193,24 @@ class Splitter {
     const stored =
       kind === 'constructor'
         ? []
-        : texts.map((entry) => ({ name: entry, value: this.entries.read(entry, invocation.pre.world, new PlainPath()) }));
+        : texts.map((entry) => ({
+            name: entry,
+            value: this.entries.read(entry, invocation.pre.world, new PlainPath()),
+          }));
     const mayStore = setting.texts.length === 0 && abi?.mutability !== 'view';
     const given = inputs.flatMap(({ name, type }, i) =>
-      mayStore && (type.kind === 'string' || type.kind === 'bytes') ? [{ name, value: invocation.args[i] }] : [],
+      mayStore && (type.kind === 'string' || type.kind === 'bytes')
+        ? [{ name, value: invocation.args[i] }]
+        : [],
     );
     const limited = [...stored, ...given];
     return this.explored({
       ...setting,
       texts: [...setting.texts, ...texts],
-      conditions: [...setting.conditions, ...limited.map(({ value }) => lt((value as Bytes).length, SHORT_TEXT))],
+      conditions: [
+        ...setting.conditions,
+        ...limited.map(({ value }) => lt((value as Bytes).length, SHORT_TEXT)),
+      ],
       lines: [...setting.lines, ...limited.map(({ name }) => [name, `.length < ${SHORT_TEXT}`])],
     });
   }
@@ -176,20 +220,28 @@ class Splitter {
     const written = changes.map(({ entry }) => entry);
     const touched = [...new Set([...written, ...this.entries.readIn(terms)])];
     const tested = new Set<Term>(
-      subterms([...choices, ...subterms(terms).flatMap(({ op, args }) => (op === 'ite' ? [args[0]] : []))]),
+      subterms([
+        ...choices,
+        ...subterms(terms).flatMap(({ op, args }) => (op === 'ite' ? [args[0]] : [])),
+      ]),
     );
     const plain = new PlainPath();
     const aliases = written.flatMap((a) =>
-      touched.filter((b) => a.space === b.space).map((b) => sameSlot(a.place.slot, b.place.slot, plain)),
+      touched
+        .filter((b) => a.space === b.space)
+        .map((b) => sameSlot(a.place.slot, b.place.slot, plain)),
     );
-    return [...new Set(aliases)].filter((alias) => isNode(alias) && conjuncts(alias).every((part) => tested.has(part)));
+    return [...new Set(aliases)].filter(
+      (alias) => isNode(alias) && conjuncts(alias).every((part) => tested.has(part)),
+    );
   }
 
   private split(setting: CasePremises, special: Bool, wording: Wording): Case[] {
     const next = { ...setting, splits: setting.splits + 1 };
-    return [narrowed(next, not(special), ''), narrowed(next, special, labelOf(special, wording, 'otherwise'))].flatMap((part) =>
-      this.casesOf(part),
-    );
+    return [
+      narrowed(next, not(special), ''),
+      narrowed(next, special, labelOf(special, wording, 'otherwise')),
+    ].flatMap((part) => this.casesOf(part));
   }
 
   casesOf(given: CasePremises): Case[] {
@@ -212,26 +264,41 @@ class Splitter {
         ])
         .find(
           ({ condition, taken, others }) =>
-            words.canSay([condition]) && others.length > 0 && !others.some(isTrouble) && taken.some(isTrouble),
+            words.canSay([condition]) &&
+            others.length > 0 &&
+            !others.some(isTrouble) &&
+            taken.some(isTrouble),
         )?.condition;
     const maySplit = setting.splits < MAX_SPLITS;
-    const doubt = maySplit && successes.some(({ isDoubtful }) => isDoubtful) ? setApart() : undefined;
+    const doubt =
+      maySplit && successes.some(({ isDoubtful }) => isDoubtful) ? setApart() : undefined;
     if (doubt !== undefined) return this.split(setting, doubt, words);
 
     const byLength = setting.suffix === '' ? lengthCases(invocation, successes) : [];
     if (byLength.length > 0)
-      return byLength.flatMap(({ condition, length }) => this.casesOf(narrowed(setting, condition, `-length-${length}`)));
+      return byLength.flatMap(({ condition, length }) =>
+        this.casesOf(narrowed(setting, condition, `-length-${length}`)),
+      );
 
     const texts = outline.entryPoint.kind === 'constructor' ? [] : setting.texts;
-    const effects = successes.length > 0 ? effectsOf(invocation, context, entries, successes, texts) : undefined;
+    const effects =
+      successes.length > 0 ? effectsOf(invocation, context, entries, successes, texts) : undefined;
     const values = effects ? valuesOf(effects) : [];
-    const conditions = effects ? conditionsOf(endings, effects.numbers, this.subject.logic) : { clauses: [], ranges: [] };
-    const terms = [...values, ...conditions.clauses.flat(), ...conditions.ranges.map(({ value }) => value)];
-    const trouble = maySplit && !terms.every((term) => words.canSay([term])) ? setApart() : undefined;
+    const conditions = effects
+      ? conditionsOf(endings, effects.numbers, this.subject.logic)
+      : { clauses: [], ranges: [] };
+    const terms = [
+      ...values,
+      ...conditions.clauses.flat(),
+      ...conditions.ranges.map(({ value }) => value),
+    ];
+    const trouble =
+      maySplit && !terms.every((term) => words.canSay([term])) ? setApart() : undefined;
     if (trouble !== undefined) return this.split(setting, trouble, words);
 
     const shared = effects?.choices.find(
-      (choice) => effects.choices.filter((other) => other === choice).length >= VALUES_WORTH_A_SPLIT,
+      (choice) =>
+        effects.choices.filter((other) => other === choice).length >= VALUES_WORTH_A_SPLIT,
     );
     const choice = effects?.eventChoice ?? shared;
     if (choice !== undefined && maySplit && words.canSay([choice]))
@@ -249,7 +316,11 @@ class Splitter {
     return [
       {
         suffix: setting.suffix,
-        notes: isLimited ? [`This covers only strings shorter than ${SHORT_TEXT} bytes. Longer ones are copied by a loop.`] : [],
+        notes: isLimited
+          ? [
+              `This covers only strings shorter than ${SHORT_TEXT} bytes. Longer ones are copied by a loop.`,
+            ]
+          : [],
         sketch: () => ({
           invocation,
           wording: wording(),

@@ -1,4 +1,5 @@
-// Drafts behaviours for a function from the paths of its code. A behaviour is given out only once its text has been proved.
+// Drafts behaviours for a function from the paths of its code. A behaviour is given out only once
+// its text has been proved.
 import { host } from '#host';
 import { InputError } from '../../base/input-error.ts';
 import { abiTypeName } from '../../contract/abi.ts';
@@ -52,13 +53,26 @@ export function callablesOf(contract: Contract): Callable[] {
   const { functions, constructorInputs, hasReceive, hasFallback } = contract.abi;
   const names: string[] = [];
   const callable = (name: string, inputs: readonly Parameter[], isGetter = false): Callable => {
-    names.push(names.includes(name) ? freeName([`${name}-`], (other) => other.endsWith('-') || names.includes(other)) : name);
-    return { contract, name: names.at(-1)!, signature: `${name}(${parametersText(inputs)})`, isGetter };
+    names.push(
+      names.includes(name)
+        ? freeName([`${name}-`], (other) => other.endsWith('-') || names.includes(other))
+        : name,
+    );
+    return {
+      contract,
+      name: names.at(-1)!,
+      signature: `${name}(${parametersText(inputs)})`,
+      isGetter,
+    };
   };
   const isView = (mutability: string): boolean => mutability === 'view' || mutability === 'pure';
-  const sorted = functions.toSorted((a, b) => Number(isView(a.mutability)) - Number(isView(b.mutability)));
+  const sorted = functions.toSorted(
+    (a, b) => Number(isView(a.mutability)) - Number(isView(b.mutability)),
+  );
   return [
-    ...(contract.creation && contract.kind === 'contract' ? [callable('constructor', constructorInputs)] : []),
+    ...(contract.creation && contract.kind === 'contract'
+      ? [callable('constructor', constructorInputs)]
+      : []),
     ...(hasReceive ? [callable('receive', [])] : []),
     ...(hasFallback ? [callable('fallback', [])] : []),
     ...sorted.map(({ name, inputs, outputs, mutability }) =>
@@ -78,12 +92,17 @@ const bareOutline = (callable: Callable, context: SpecContext): Outline =>
 function shapeOf(slot: Int): string {
   const { atoms, constant } = linear(slot);
   const hash = atoms.find((atom) => hasOp(atom, 'keccak'));
-  return hash ? `${preimageOf(hash).size}(${preimageOf(hash).words.map(shapeOf).join()})+${constant}` : String(constant);
+  return hash
+    ? `${preimageOf(hash).size}(${preimageOf(hash).words.map(shapeOf).join()})+${constant}`
+    : String(constant);
 }
 
 const gettersByShape = new WeakMap<Contract, Map<string, string>>();
 
-/** Slots that assembly computes have no name in the layout, but a getter that reads just one of them has. */
+/**
+ * Slots that assembly computes have no name in the layout, but a getter that reads just one of them
+ * has.
+ */
 function slotNamesOf(contract: Contract, context: SpecContext, settings: ProofSettings): SlotNames {
   const find = (): Map<string, string> =>
     new Map(
@@ -102,14 +121,19 @@ function slotNamesOf(contract: Contract, context: SpecContext, settings: ProofSe
               .filter(({ succeeds }) => succeeds)
               .map(({ output, path }) => path.simplify(output.load(0n, path)));
             const [only, ...more] = new Entries(invocation).readIn(outputs);
-            return only?.isRaw && more.length === 0 ? [[shapeOf(only.place.slot), getter.name]] : [];
+            return only?.isRaw && more.length === 0
+              ? [[shapeOf(only.place.slot), getter.name]]
+              : [];
           } catch (error) {
             if (error instanceof Undraftable) return [];
             throw error;
           }
         }),
     );
-  return (slot) => (gettersByShape.get(contract) ?? gettersByShape.set(contract, find()).get(contract)!).get(shapeOf(slot));
+  return (slot) =>
+    (gettersByShape.get(contract) ?? gettersByShape.set(contract, find()).get(contract)!).get(
+      shapeOf(slot),
+    );
 }
 
 interface Drafted {
@@ -117,7 +141,8 @@ interface Drafted {
   readonly outcome: Outcome;
 }
 
-const comment = (lines: readonly string[]): string => lines.map((line) => `// ${line.replace(/[\r\n]/g, ' ')}\n`).join('');
+const comment = (lines: readonly string[]): string =>
+  lines.map((line) => `// ${line.replace(/[\r\n]/g, ' ')}\n`).join('');
 
 /** What is printed for a function, or for a case of one, that has no behaviour. */
 const notDrafted = (name: string, reason: string): string =>
@@ -129,10 +154,19 @@ function gaveUp(name: string, error: unknown): Drafted {
   const place = source
     ? `\n${comment([`${host.paths.basename(source.file)}:${source.line}: ${source.lineText.trim().slice(0, 120)}`]).trimEnd()}`
     : '';
-  return { text: notDrafted(name, error.message) + place, outcome: { verdict: 'unknown', reason: error.message, ...UNEXPLORED } };
+  return {
+    text: notDrafted(name, error.message) + place,
+    outcome: { verdict: 'unknown', reason: error.message, ...UNEXPLORED },
+  };
 }
 
-function proved(callable: Callable, part: Case, suffix: string, context: SpecContext, settings: () => ProofSettings): Drafted {
+function proved(
+  callable: Callable,
+  part: Case,
+  suffix: string,
+  context: SpecContext,
+  settings: () => ProofSettings,
+): Drafted {
   let reason = '';
   const tried = new Set<string>();
   for (const detail of DETAILS) {
@@ -141,14 +175,21 @@ function proved(callable: Callable, part: Case, suffix: string, context: SpecCon
     const always = sketch.effects ? [] : ['No such call succeeds.'];
     const text =
       comment([...always, ...part.notes, ...notes]) +
-      [heading(sketch.effects ? 'behaviour' : 'failure', callable, suffix), ...sections].join('\n\n');
+      [heading(sketch.effects ? 'behaviour' : 'failure', callable, suffix), ...sections].join(
+        '\n\n',
+      );
     if (tried.has(text)) continue;
     tried.add(text);
     try {
-      const outcome = prove(behaviourClaim(checkBehaviour(parsed(text, context), context), context), settings());
+      const outcome = prove(
+        behaviourClaim(checkBehaviour(parsed(text, context), context), context),
+        settings(),
+      );
       if (isProved(outcome)) return { text, outcome };
-      if (!outcome.open && outcome.verdict === 'unknown') throw new Undraftable('no input was found for which it succeeds');
-      reason = outcome.reason ?? `it is not true that ${outcome.counterexample?.failure?.statement}`;
+      if (!outcome.open && outcome.verdict === 'unknown')
+        throw new Undraftable('no input was found for which it succeeds');
+      reason =
+        outcome.reason ?? `it is not true that ${outcome.counterexample?.failure?.statement}`;
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       reason = error.message;
@@ -175,7 +216,12 @@ export function draft(callable: Callable, context: SpecContext, settings: ProofS
   };
   const outline = bareOutline(callable, context);
   const cases = attempt(callable.signature, () =>
-    casesOf({ outline, context, logic: logicOf(settings), slotNames: slotNamesOf(callable.contract, context, settings) }),
+    casesOf({
+      outline,
+      context,
+      logic: logicOf(settings),
+      slotNames: slotNamesOf(callable.contract, context, settings),
+    }),
   );
   const suffixes: string[] = [];
   const parts = !Array.isArray(cases)
@@ -184,8 +230,11 @@ export function draft(callable: Callable, context: SpecContext, settings: ProofS
         const repeats = suffixes.filter((other) => other === part.suffix).length;
         const suffix = repeats === 0 ? part.suffix : `${part.suffix}${repeats + 1}`;
         suffixes.push(part.suffix);
-        return attempt(cases.length > 1 ? `${callable.name} where ${premisesText(part.sketch())}` : callable.signature, () =>
-          proved(callable, part, suffix, context, rest),
+        return attempt(
+          cases.length > 1
+            ? `${callable.name} where ${premisesText(part.sketch())}`
+            : callable.signature,
+          () => proved(callable, part, suffix, context, rest),
         );
       });
   const outcomes = parts.map(({ outcome }) => outcome);

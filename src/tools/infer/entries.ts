@@ -2,7 +2,14 @@
 import { builtInRules } from '../../../rewrite-rules/simplify/index.ts';
 import { isValueType } from '../../contract/storage-layout.ts';
 import { placesAt } from '../../contract/storage-lookup.ts';
-import { elementsPerSlot, entryOf, lengthPlace, type Place, placeOf, wholeSlot } from '../../contract/storage-place.ts';
+import {
+  elementsPerSlot,
+  entryOf,
+  lengthPlace,
+  type Place,
+  placeOf,
+  wholeSlot,
+} from '../../contract/storage-place.ts';
 import { UINT256, type Value } from '../../contract/values.ts';
 import { Bytes, type Path, sameSlot, type Store, type World } from '../../kernel/evm/index.ts';
 import { assume, Facts, Simplifier } from '../../kernel/logic/rewrite/index.ts';
@@ -41,7 +48,8 @@ const SPACES = new Map<string, Space>([
   ['#balance', 'ether'],
 ]);
 
-export const isText = ({ place: { type } }: Entry): boolean => type.kind === 'string' || type.kind === 'bytes';
+export const isText = ({ place: { type } }: Entry): boolean =>
+  type.kind === 'string' || type.kind === 'bytes';
 
 /** What was hashed fitted a word, so `lots[Count + 1]` needs no `chop`. */
 function knowingKeysOf(slot: Int): Path {
@@ -53,7 +61,12 @@ function knowingKeysOf(slot: Int): Path {
 /** The element at an index that is not known, given all those that share its slot. */
 function elementAmong(places: readonly Place[], index: Int | undefined): Place | undefined {
   const [first] = places;
-  if (index === undefined || places.length < 2 || typeof first.steps.at(-1) !== 'object' || !isValueType(first.type))
+  if (
+    index === undefined ||
+    places.length < 2 ||
+    typeof first.steps.at(-1) !== 'object' ||
+    !isValueType(first.type)
+  )
     return undefined;
   const offset = mul(mod(index, elementsPerSlot(first.type)), BigInt(first.type.bits / 8));
   return { ...first, offset, steps: first.steps.with(-1, { key: index, type: UINT256 }) };
@@ -61,7 +74,9 @@ function elementAmong(places: readonly Place[], index: Int | undefined): Place |
 
 /** The i of the slot `start + i / n`. */
 const indexInSlot = (slot: Int, perSlot: number): Int | undefined =>
-  linear(slot).atoms.find((atom) => constantDivisor(atom, 'div') === BigInt(perSlot))?.args[0] as Int | undefined;
+  linear(slot).atoms.find((atom) => constantDivisor(atom, 'div') === BigInt(perSlot))?.args[0] as
+    | Int
+    | undefined;
 
 /** An array that fits in one slot shows its index only in the shift of the word that is written. */
 const indexInWord = (word: Int): Int | undefined =>
@@ -76,14 +91,21 @@ export class Entries {
 
   private readonly elements: Entry[] = [];
   private readonly party: Party;
-  /** The entries that an argument of type `string` or `bytes` is the key of. Such a hash does not show what was hashed. */
+  /**
+   * The entries that an argument of type `string` or `bytes` is the key of. Such a hash does not
+   * show what was hashed.
+   */
   private readonly byText: Place[];
 
   constructor({ pre, args }: Invocation) {
     this.party = pre.setting.self;
-    const mappings = (this.party.contract!.storage ?? []).filter(({ type }) => type.kind === 'mapping' && !isValueType(type.key));
+    const mappings = (this.party.contract!.storage ?? []).filter(
+      ({ type }) => type.kind === 'mapping' && !isValueType(type.key),
+    );
     this.byText = mappings.flatMap((field) =>
-      args.filter((arg) => arg instanceof Bytes).map((key) => entryOf(placeOf(field), key, new PlainPath())),
+      args
+        .filter((arg) => arg instanceof Bytes)
+        .map((key) => entryOf(placeOf(field), key, new PlainPath())),
     );
   }
 
@@ -96,15 +118,25 @@ export class Entries {
 
   private find(space: Space, slot: Int): Entry[] {
     const { storage, transientStorage } = this.party.contract!;
-    const layout = space === 'storage' ? storage : space === 'transient' ? transientStorage : undefined;
+    const layout =
+      space === 'storage' ? storage : space === 'transient' ? transientStorage : undefined;
     const keyed = this.byText.filter(
-      (place) => space === 'storage' && isValueType(place.type) && sameSlot(place.slot, slot, new PlainPath()) === true,
+      (place) =>
+        space === 'storage' &&
+        isValueType(place.type) &&
+        sameSlot(place.slot, slot, new PlainPath()) === true,
     );
-    const places = [...keyed, ...placesAt(layout ?? [], slot, knowingKeysOf(slot))].filter(({ type }) => type.kind !== 'mapping');
+    const places = [...keyed, ...placesAt(layout ?? [], slot, knowingKeysOf(slot))].filter(
+      ({ type }) => type.kind !== 'mapping',
+    );
     const element = elementAmong(places, indexInSlot(slot, places.length));
     if (element) return [{ space, place: element, isRaw: false }];
     if (places.length === 0) return [{ space, place: wholeSlot(slot), isRaw: true }];
-    return places.map((place) => ({ space, place: place.type.kind === 'array' ? lengthPlace(place) : place, isRaw: false }));
+    return places.map((place) => ({
+      space,
+      place: place.type.kind === 'array' ? lengthPlace(place) : place,
+      isRaw: false,
+    }));
   }
 
   /** Those whose value before the call a node is, if it is that. */
@@ -126,7 +158,9 @@ export class Entries {
         ['transient', transient],
         ['ether', balances],
       ] as const
-    ).flatMap(([space, store]) => store.writtenKeys().flatMap((key) => this.writtenAt(space, path.simplify(key), store, path)));
+    ).flatMap(([space, store]) =>
+      store.writtenKeys().flatMap((key) => this.writtenAt(space, path.simplify(key), store, path)),
+    );
   }
 
   private writtenAt(space: Space, slot: Int, store: Store, path: Path): Entry[] {
@@ -139,7 +173,9 @@ export class Entries {
           )
         : undefined;
     if (!element) return entries;
-    const known = this.elements.find(({ place }) => place.slot === element.slot && place.offset === element.offset);
+    const known = this.elements.find(
+      ({ place }) => place.slot === element.slot && place.offset === element.offset,
+    );
     if (known) return [known];
     this.elements.push({ space, place: element, isRaw: false });
     return this.elements.slice(-1);

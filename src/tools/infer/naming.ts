@@ -40,11 +40,16 @@ const NAMES_BY_TYPE: Readonly<Partial<Record<string, string>>> = {
   array: 'items',
 };
 
-const isReserved = (name: string): boolean => RESERVED.has(name) || ENVIRONMENT.has(name) || isBuiltInConstant(name);
+const isReserved = (name: string): boolean =>
+  RESERVED.has(name) || ENVIRONMENT.has(name) || isBuiltInConstant(name);
 
 /** The first candidate that is free, or else the last with a number. */
-export function freeName(candidates: readonly string[], isTaken: (name: string) => boolean): string {
-  const isFree = (name: string): boolean => /^[A-Za-z_$]/.test(name) && !isReserved(name) && !isTaken(name);
+export function freeName(
+  candidates: readonly string[],
+  isTaken: (name: string) => boolean,
+): string {
+  const isFree = (name: string): boolean =>
+    /^[A-Za-z_$]/.test(name) && !isReserved(name) && !isTaken(name);
   const stem = candidates.findLast((name) => /^[A-Za-z_$]/.test(name)) ?? 'Value';
   let name = candidates.find(isFree);
   for (let number = 2; name === undefined; number++) name = [`${stem}${number}`].find(isFree);
@@ -59,9 +64,15 @@ export function argumentNames(inputs: readonly Parameter[]): string[] {
   for (const input of inputs) {
     const stem = NAMES_BY_TYPE[input.type.kind] ?? 'key';
     const candidates =
-      input.name === '' ? [isAlone(input) ? stem : `${stem}1`, `${stem}2`, `${stem}3`] : [input.name, `${input.name}_`];
+      input.name === ''
+        ? [isAlone(input) ? stem : `${stem}1`, `${stem}2`, `${stem}3`]
+        : [input.name, `${input.name}_`];
     names.push(
-      freeName(candidates, (name) => names.includes(name) || inputs.some((other) => other !== input && other.name === name)),
+      freeName(
+        candidates,
+        (name) =>
+          names.includes(name) || inputs.some((other) => other !== input && other.name === name),
+      ),
     );
   }
   return names;
@@ -71,7 +82,11 @@ export function argumentNames(inputs: readonly Parameter[]): string[] {
 export function capitalised(name: string): string {
   const words = name.replace(/^[sim]_(?=.)/, '').split(/[^A-Za-z\d]+/);
   return words
-    .map((word) => word.charAt(0).toUpperCase() + (/[a-z]/.test(word) ? word.slice(1) : word.slice(1).toLowerCase()))
+    .map(
+      (word) =>
+        word.charAt(0).toUpperCase() +
+        (/[a-z]/.test(word) ? word.slice(1) : word.slice(1).toLowerCase()),
+    )
     .join('');
 }
 
@@ -93,7 +108,12 @@ export function nameForTerm({ op, symbol }: Node, text: string): string {
   return symbol.name === 'ecrecover' ? 'Signer' : op === 'div' ? 'Quotient' : 'Amount';
 }
 
-const ROLES: Readonly<Partial<Record<string, string>>> = { CALLER_ID: 'Caller', ACCT_ID: 'Own', ORIGIN_ID: 'Origin', 0: 'Zero' };
+const ROLES: Readonly<Partial<Record<string, string>>> = {
+  CALLER_ID: 'Caller',
+  ACCT_ID: 'Own',
+  ORIGIN_ID: 'Origin',
+  0: 'Zero',
+};
 
 /** How a key tells an entry from its like: the `To` of `ToBalance`. */
 export const roleOf = (key: string): string =>

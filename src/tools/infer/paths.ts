@@ -1,6 +1,13 @@
 // Every way in which a call can end.
 import { locate } from '../../base/span.ts';
-import { type Bytes, type Call, type Extension, type Machine, STATED, type World } from '../../kernel/evm/index.ts';
+import {
+  type Bytes,
+  type Call,
+  type Extension,
+  type Machine,
+  STATED,
+  type World,
+} from '../../kernel/evm/index.ts';
 import {
   type Claim,
   type ClaimPath,
@@ -46,8 +53,13 @@ export class EndedPath extends PlainPath {
     return this.simplify(
       transformer((node, image) => {
         const [modulus, dividend] = [constantDivisor(node, 'mod'), node.args[0] as Int];
-        const isWrap = modulus !== undefined && modulus >= 256n && (hasOp(dividend, 'sum') || hasOp(dividend, 'product'));
-        return isWrap && this.holds(inRange(dividend, { lo: 0n, hi: modulus - 1n })) ? image(dividend) : undefined;
+        const isWrap =
+          modulus !== undefined &&
+          modulus >= 256n &&
+          (hasOp(dividend, 'sum') || hasOp(dividend, 'product'));
+        return isWrap && this.holds(inRange(dividend, { lo: 0n, hi: modulus - 1n }))
+          ? image(dividend)
+          : undefined;
       })(this.simplify(term)),
     );
   }
@@ -55,7 +67,10 @@ export class EndedPath extends PlainPath {
 
 export interface PathResult {
   readonly succeeds: boolean;
-  /** Set for a success that no input was found for, such as one that needs a hash with a given value. */
+  /**
+   * Set for a success that no input was found for, such as one that needs a hash with a given
+   * value.
+   */
   readonly isDoubtful: boolean;
   /** The conditions on which the path split, each as it holds here. */
   readonly cases: readonly Bool[];
@@ -93,7 +108,10 @@ export class UnknownCallee extends Undraftable {
     readonly address: Int,
     source: OpenGoal['source'],
   ) {
-    super('it calls code that is not known. Declare the callee under `for all`, as `V : address SomeContract`', source);
+    super(
+      'it calls code that is not known. Declare the callee under `for all`, as `V : address SomeContract`',
+      source,
+    );
   }
 }
 
@@ -111,15 +129,21 @@ function stoppingAtUnknownCode({ sources }: SpecContext): Extension {
       sourceOf(machine),
     );
   };
-  // An unknown address is first tried as each known account, and following those cases could take all of the time.
-  const isSurely = (isSame: Bool, path: ClaimPath): boolean => path.holds(isSame) && !path.cases.includes(isSame);
+  // An unknown address is first tried as each known account, and following those cases could take
+  // all of the time.
+  const isSurely = (isSame: Bool, path: ClaimPath): boolean =>
+    path.holds(isSame) && !path.cases.includes(isSame);
   const isUnknown = ({ codeAddress }: Call, { world, path }: Machine): boolean =>
     !isConstant(path.simplify(codeAddress)) &&
     !world.accounts.some(({ address }) => isSurely(eq(address, codeAddress), path as ClaimPath));
   return {
     call: [{ name: 'draft.unknown-address', when: isUnknown, effect: stop }],
-    create: [{ name: 'draft.creation', when: (_, { frame }) => frame !== undefined, effect: stopCreating }],
-    unknownCall: [{ name: 'draft.unknown-code', effect: ({ call }, machine) => stop(call, machine) }],
+    create: [
+      { name: 'draft.creation', when: (_, { frame }) => frame !== undefined, effect: stopCreating },
+    ],
+    unknownCall: [
+      { name: 'draft.unknown-code', effect: ({ call }, machine) => stop(call, machine) },
+    ],
   };
 }
 
@@ -129,7 +153,9 @@ function gapIn({ open, bounds }: Findings): Undraftable | undefined {
   return (
     goal &&
     new Undraftable(
-      isLoop ? 'it has a loop that nothing bounds. Limit the loop under `if`, or give it an invariant under `loop`' : goal.reason,
+      isLoop
+        ? 'it has a loop that nothing bounds. Limit the loop under `if`, or give it an invariant under `loop`'
+        : goal.reason,
       goal.source,
     )
   );
@@ -164,9 +190,17 @@ export function pathsOf(
           const { knowledge, cases } = later as SymbolicPath;
           const succeeds = outcome!.status === 'success';
           const isDoubtful = succeeds && !(later as SymbolicPath).model();
-          endings.push({ succeeds, isDoubtful, cases, world, output: outcome!.output, path: new EndedPath(knowledge) });
+          endings.push({
+            succeeds,
+            isDoubtful,
+            cases,
+            world,
+            output: outcome!.output,
+            path: new EndedPath(knowledge),
+          });
           if (isEnough?.(endings[endings.length - 1], invocation)) throw new SeenEnough();
-          if (endings.length > MAX_PATHS) throw new Undraftable(`it has more than ${MAX_PATHS} paths`);
+          if (endings.length > MAX_PATHS)
+            throw new Undraftable(`it has more than ${MAX_PATHS} paths`);
           return undefined;
         },
       };
@@ -174,7 +208,10 @@ export function pathsOf(
   };
   try {
     const gap = gapIn(
-      explore(claim, { logic, ...tacticsFor({ usesShortcuts: true, narrowing: stoppingAtUnknownCode(context) }) }),
+      explore(claim, {
+        logic,
+        ...tacticsFor({ usesShortcuts: true, narrowing: stoppingAtUnknownCode(context) }),
+      }),
     );
     return { invocation, endings, gap };
   } catch (error) {
@@ -188,7 +225,9 @@ export function fork<T extends { readonly cases: readonly Bool[] }>(
   paths: readonly T[],
 ): { condition: Bool; taken: T[]; others: T[] } {
   const [first] = paths;
-  const depth = first.cases.findIndex((condition, i) => paths.some(({ cases }) => cases[i] !== condition));
+  const depth = first.cases.findIndex((condition, i) =>
+    paths.some(({ cases }) => cases[i] !== condition),
+  );
   const condition = first.cases[depth];
   return {
     condition,
@@ -197,15 +236,22 @@ export function fork<T extends { readonly cases: readonly Bool[] }>(
   };
 }
 
-/** Each condition of the paths that is settled on all of them, with those on which it holds and does not. */
-export function* partitions<T extends PathResult>(endings: readonly T[]): Generator<ReturnType<typeof fork<T>>> {
+/**
+ * Each condition of the paths that is settled on all of them, with those on which it holds and does
+ * not.
+ */
+export function* partitions<T extends PathResult>(
+  endings: readonly T[],
+): Generator<ReturnType<typeof fork<T>>> {
   const holdsOn = ({ cases, path }: T, condition: Bool): boolean =>
     cases.includes(condition) || (!cases.includes(not(condition)) && path.holds(condition));
   const conditions = new Set(endings.flatMap(({ cases }) => cases));
   for (const condition of conditions) {
     // Only what some path has seen both ways can tell them apart, and one way is enough to try.
     if (!conditions.delete(not(condition))) continue;
-    const [taken, others] = [condition, not(condition)].map((side) => endings.filter((ending) => holdsOn(ending, side)));
+    const [taken, others] = [condition, not(condition)].map((side) =>
+      endings.filter((ending) => holdsOn(ending, side)),
+    );
     if (taken.length + others.length === endings.length) yield { condition, taken, others };
   }
 }

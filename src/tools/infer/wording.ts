@@ -1,4 +1,5 @@
-// Gives names to what a draft's terms read and to the long terms that they share, and writes them with those names.
+// Gives names to what a draft's terms read and to the long terms that they share, and writes them
+// with those names.
 import type { ValueType } from '../../contract/contract.ts';
 import { isValueType } from '../../contract/storage-layout.ts';
 import { isTerm, rangeOf } from '../../contract/values.ts';
@@ -39,7 +40,10 @@ import { isTermPart, type Phrase } from './phrases.ts';
 /** A term with more distinct parts than this, or nested deeper, says nothing to a reader. */
 const MAX_NODES = 120;
 const MAX_DEPTH = 24;
-/** In characters: a term that is longer gets a name if it is used twice, and a hash inside a hash even if it is used once. */
+/**
+ * In characters: a term that is longer gets a name if it is used twice, and a hash inside a hash
+ * even if it is used once.
+ */
 const LONG_TERM = 32;
 
 /** The name of the getter that reads a slot that has none in the layout. */
@@ -66,17 +70,24 @@ export class Wording {
       pre: { outline },
       args,
     } = invocation;
-    this.taken = new Set([...outline.entryPoint.inputs.map(({ name }) => name), ...stateNames(outline.contract)]);
+    this.taken = new Set([
+      ...outline.entryPoint.inputs.map(({ name }) => name),
+      ...stateNames(outline.contract),
+    ]);
     this.arrayReads = nameStorage(outline, context);
     outline.entryPoint.inputs.forEach(
-      ({ name }, i) => args[i] instanceof Bytes && this.digests.set(args[i].hash(this.plain), `keccak(${name})`),
+      ({ name }, i) =>
+        args[i] instanceof Bytes && this.digests.set(args[i].hash(this.plain), `keccak(${name})`),
     );
   }
 
   private variableOf(entry: Entry): Node {
     if (!this.variables.has(entry)) {
       const { type } = entry.place;
-      const created = variable(`#entry${this.variables.size}`, isValueType(type) ? rangeOf(type) : WORDS);
+      const created = variable(
+        `#entry${this.variables.size}`,
+        isValueType(type) ? rangeOf(type) : WORDS,
+      );
       this.variables.set(entry, created);
       this.entryOf.set(created, entry);
     }
@@ -86,7 +97,8 @@ export class Wording {
   /** A stored word as the sum of the variables that are packed in it. */
   private wordOf(node: Node): Term | undefined {
     const entries = this.digests.has(node) ? undefined : this.entries.readBy(node);
-    if (!entries || entries.some((entry) => isText(entry) || !isConstant(entry.place.offset))) return node;
+    if (!entries || entries.some((entry) => isText(entry) || !isConstant(entry.place.offset)))
+      return node;
     if (entries.length === 0) return undefined;
     const fields = entries.map((entry) => ({
       entry,
@@ -94,8 +106,13 @@ export class Wording {
       bits: (entry.place.type as ValueType).bits,
     }));
     const end = Math.max(...fields.map(({ low, bits }) => low + bits));
-    const parts = fields.map(({ entry, low, bits }) => mul(mod(this.variableOf(entry), 1n << BigInt(bits)), 1n << BigInt(low)));
-    return addAll([...parts, end < 256 ? mul(bitField(variable('#padding', WORDS), 0, 256 - end), 1n << BigInt(end)) : 0n]);
+    const parts = fields.map(({ entry, low, bits }) =>
+      mul(mod(this.variableOf(entry), 1n << BigInt(bits)), 1n << BigInt(low)),
+    );
+    return addAll([
+      ...parts,
+      end < 256 ? mul(bitField(variable('#padding', WORDS), 0, 256 - end), 1n << BigInt(end)) : 0n,
+    ]);
   }
 
   /** The term over the variables that stand for entries. */
@@ -105,16 +122,24 @@ export class Wording {
 
   private keysOf({ place }: Entry): Term[] {
     const keys = place.steps.flatMap((step) => (typeof step === 'string' ? [] : [step.key]));
-    return keys.map((key) => (isTerm(key) ? key : key instanceof Bytes ? key.hash(this.plain) : variable('#key')));
+    return keys.map((key) =>
+      isTerm(key) ? key : key instanceof Bytes ? key.hash(this.plain) : variable('#key'),
+    );
   }
 
   /** The nodes of a phrase, and those of the keys of the entries that it reads. */
   private nodesIn(phrases: readonly Phrase[]): Node[] {
     const roots = phrases
       .flat()
-      .flatMap((part) => (typeof part === 'string' ? [] : [isTermPart(part) ? this.worded(part) : this.variableOf(part)]));
+      .flatMap((part) =>
+        typeof part === 'string'
+          ? []
+          : [isTermPart(part) ? this.worded(part) : this.variableOf(part)],
+      );
     const nodes = subterms(roots, (node) => !this.digests.has(node));
-    const keys = nodes.flatMap((node) => (this.entryOf.has(node) ? this.keysOf(this.entryOf.get(node)!) : []));
+    const keys = nodes.flatMap((node) =>
+      this.entryOf.has(node) ? this.keysOf(this.entryOf.get(node)!) : [],
+    );
     return keys.length === 0 ? nodes : [...new Set([...this.nodesIn([keys]), ...nodes])];
   }
 
@@ -124,21 +149,41 @@ export class Wording {
     const entry = this.entryOf.get(node);
     if (entry)
       return entry.place.steps.every(
-        (step) => typeof step === 'string' || isTerm(step.key) || this.digests.has((step.key as Bytes).hash(this.plain)),
+        (step) =>
+          typeof step === 'string' ||
+          isTerm(step.key) ||
+          this.digests.has((step.key as Bytes).hash(this.plain)),
       );
-    if (this.digests.has(node) || ENVIRONMENT.has(name) || name === '#nonce' || name === '#codeSize') return true;
-    if (!isUnknown(node)) return !isBinder(node) && (node.op !== 'apply' || /^(ecrecover|sha256_|ripemd160_)/.test(name));
+    if (
+      this.digests.has(node) ||
+      ENVIRONMENT.has(name) ||
+      name === '#nonce' ||
+      name === '#codeSize'
+    )
+      return true;
+    if (!isUnknown(node))
+      return (
+        !isBinder(node) && (node.op !== 'apply' || /^(ecrecover|sha256_|ripemd160_)/.test(name))
+      );
     const [root] = name.split(/[.[]/);
-    return root === SELF || (inputs.some((input) => input.name === root) && !/\.word$|\.\d/.test(name));
+    return (
+      root === SELF || (inputs.some((input) => input.name === root) && !/\.word$|\.\d/.test(name))
+    );
   }
 
   canSay(phrase: Phrase): boolean {
     const nodes = this.nodesIn([phrase]);
-    return nodes.length <= MAX_NODES && nodes.every((node) => node.depth <= MAX_DEPTH && this.isSayable(node));
+    return (
+      nodes.length <= MAX_NODES &&
+      nodes.every((node) => node.depth <= MAX_DEPTH && this.isSayable(node))
+    );
   }
 
   private claim(candidates: readonly string[]): string {
-    const name = freeName(candidates, (other) => this.taken.has(other) || this.invocation.pre.outline.isGiven(other));
+    const name = freeName(
+      candidates,
+      (other) => this.taken.has(other) || this.invocation.pre.outline.isGiven(other),
+    );
     this.taken.add(name);
     return name;
   }
@@ -150,51 +195,90 @@ export class Wording {
       isRaw,
       place: { slot, steps },
     } = entry;
-    const keys = isRaw && space !== 'ether' ? subterms([this.worded(slot)]).filter(isUnknown) : this.keysOf(entry);
+    const keys =
+      isRaw && space !== 'ether'
+        ? subterms([this.worded(slot)]).filter(isUnknown)
+        : this.keysOf(entry);
     const roles = keys.map((key) => roleOf(this.text([key]).replace(/^keccak\((\w+)\)$/, '$1')));
     if (space === 'ether') return [`${roles[0]}Ether`];
     const getter = isRaw ? this.slotNames(slot) : undefined;
     const words = isRaw
       ? [getter ? (keys.length > 0 ? singular : capitalised)(getter) : 'Slot']
       : steps.flatMap((step, i) =>
-          typeof step === 'string' ? [typeof steps[i + 1] === 'object' ? singular(step) : capitalised(step)] : [],
+          typeof step === 'string'
+            ? [typeof steps[i + 1] === 'object' ? singular(step) : capitalised(step)]
+            : [],
         );
     const stem = words.slice(steps.at(-1) === '.length' ? -2 : -1).join('');
     const byRole = roles.length > 1 ? [roles.at(-1) + stem, roles[0] + stem] : [];
-    return [stem, ...byRole, roles.join('') + stem, words.join(''), roles.join('') + words.join('')];
+    return [
+      stem,
+      ...byRole,
+      roles.join('') + stem,
+      words.join(''),
+      roles.join('') + words.join(''),
+    ];
   }
 
-  /** Names the entries that the phrases read, and gives them. Those in a key come before the entry that has the key. */
+  /**
+   * Names the entries that the phrases read, and gives them. Those in a key come before the entry
+   * that has the key.
+   */
   nameEntries(phrases: readonly Phrase[]): Entry[] {
     const used = this.nodesIn(phrases).flatMap((node) => this.entryOf.get(node) ?? []);
     for (const entry of used) {
-      const rivals = new Set(used.filter((other) => other !== entry).flatMap((other) => this.candidatesFor(other).slice(0, -1)));
+      const rivals = new Set(
+        used
+          .filter((other) => other !== entry)
+          .flatMap((other) => this.candidatesFor(other).slice(0, -1)),
+      );
       const candidates = this.candidatesFor(entry);
-      this.names.set(this.variableOf(entry), this.claim([...candidates.filter((name) => !rivals.has(name)), ...candidates]));
+      this.names.set(
+        this.variableOf(entry),
+        this.claim([...candidates.filter((name) => !rivals.has(name)), ...candidates]),
+      );
     }
     return used;
   }
 
-  /** The lines of `where`. `hints` are names for the values that are results or arguments of events. */
-  nameLongTerms(phrases: readonly Phrase[], hints: ReadonlyMap<Term, string>): [name: string, text: string][] {
+  /**
+   * The lines of `where`. `hints` are names for the values that are results or arguments of events.
+   */
+  nameLongTerms(
+    phrases: readonly Phrase[],
+    hints: ReadonlyMap<Term, string>,
+  ): [name: string, text: string][] {
     const nodes = this.nodesIn(phrases);
-    const preferred = new Map([...hints].map(([term, name]) => [this.worded(term), capitalised(name)]));
+    const preferred = new Map(
+      [...hints].map(([term, name]) => [this.worded(term), capitalised(name)]),
+    );
     const uses = new Map<Term, number>();
     const roots = phrases
       .flat()
       .filter(isTermPart)
       .map((term) => this.worded(term));
-    for (const term of [...roots, ...nodes.flatMap(({ args }) => args)]) uses.set(term, (uses.get(term) ?? 0) + 1);
-    const isDigest = (node: Node): boolean => node.op === 'keccak' || node.symbol.name === 'ecrecover';
-    const hashed = new Set(nodes.filter(isDigest).flatMap(({ args }) => args.flatMap((word) => linear(word as Int).atoms)));
+    for (const term of [...roots, ...nodes.flatMap(({ args }) => args)])
+      uses.set(term, (uses.get(term) ?? 0) + 1);
+    const isDigest = (node: Node): boolean =>
+      node.op === 'keccak' || node.symbol.name === 'ecrecover';
+    const hashed = new Set(
+      nodes
+        .filter(isDigest)
+        .flatMap(({ args }) => args.flatMap((word) => linear(word as Int).atoms)),
+    );
     const isFieldOfHash = (node: Node): boolean =>
-      (node.op === 'div' || node.op === 'mod') && hashed.has(node) && unknownsOf(node).length > 0 && isConstant(node.args[1]);
+      (node.op === 'div' || node.op === 'mod') &&
+      hashed.has(node) &&
+      unknownsOf(node).length > 0 &&
+      isConstant(node.args[1]);
     return nodes.flatMap((node): [string, string][] => {
-      const isWanted = uses.get(node)! > 1 || (isDigest(node) && (hashed.has(node) || node.op === 'apply'));
+      const isWanted =
+        uses.get(node)! > 1 || (isDigest(node) && (hashed.has(node) || node.op === 'apply'));
       if (!isWanted || isBool(node) || isUnknown(node) || isFieldOfHash(node)) return [];
       const text = this.written(node);
       if (/^\w+ [+-] \w+$/.test(text)) return [];
-      if (text.length <= (preferred.has(node) ? LONG_TERM / 2 : LONG_TERM) && node.op !== 'apply') return [];
+      if (text.length <= (preferred.has(node) ? LONG_TERM / 2 : LONG_TERM) && node.op !== 'apply')
+        return [];
       this.names.set(node, this.claim([preferred.get(node) ?? '', nameForTerm(node, text)]));
       return [[this.names.get(node)!, text]];
     });
@@ -205,7 +289,9 @@ export class Wording {
     const text = this.text([address]);
     if (
       /^[A-Za-z_$][\w$]*$/.test(text) &&
-      !stateNames(this.invocation.pre.outline.contract).some((name) => name === text && !this.isArgument(name))
+      !stateNames(this.invocation.pre.outline.contract).some(
+        (name) => name === text && !this.isArgument(name),
+      )
     )
       return { name: text };
     const name = this.claim(['Payee']);
@@ -221,19 +307,26 @@ export class Wording {
     return written(term, {
       nameOf: (node, text) => {
         const immutable =
-          node.op === 'variable' && node.symbol.name.startsWith(`${SELF}.`) ? node.symbol.name.slice(SELF.length + 1) : undefined;
+          node.op === 'variable' && node.symbol.name.startsWith(`${SELF}.`)
+            ? node.symbol.name.slice(SELF.length + 1)
+            : undefined;
         if (immutable !== undefined && !this.isArgument(immutable)) return immutable;
         return this.names.get(node) ?? this.digests.get(node) ?? this.arrayReads(node, text);
       },
       contract: this.invocation.pre.outline.contract,
-      isFlag: (part) => (hasOp(part, 'variable') || hasOp(part, 'apply')) && part.range.lo === 0n && part.range.hi === 1n,
+      isFlag: (part) =>
+        (hasOp(part, 'variable') || hasOp(part, 'apply')) &&
+        part.range.lo === 0n &&
+        part.range.hi === 1n,
     });
   }
 
   text(phrase: Phrase): string {
     return phrase
       .map((part) =>
-        typeof part === 'string' ? part : this.written(isTermPart(part) ? this.worded(part) : this.variableOf(part)),
+        typeof part === 'string'
+          ? part
+          : this.written(isTermPart(part) ? this.worded(part) : this.variableOf(part)),
       )
       .join('');
   }
@@ -246,11 +339,19 @@ export class Wording {
     } = entry;
     if (isRaw) {
       const text = this.text([slot]);
-      return space === 'transient' ? `transient(${text})` : /^(\d|keccak\(.*\)$)/.test(text) ? text : `slot(${text})`;
+      return space === 'transient'
+        ? `transient(${text})`
+        : /^(\d|keccak\(.*\)$)/.test(text)
+          ? text
+          : `slot(${text})`;
     }
     const keyText = (key: unknown): string =>
-      key instanceof Bytes ? this.digests.get(key.hash(this.plain))!.slice('keccak('.length, -1) : this.text([key as Term]);
-    return steps.map((step) => (typeof step === 'string' ? step : `[${keyText(step.key)}]`)).join('');
+      key instanceof Bytes
+        ? this.digests.get(key.hash(this.plain))!.slice('keccak('.length, -1)
+        : this.text([key as Term]);
+    return steps
+      .map((step) => (typeof step === 'string' ? step : `[${keyText(step.key)}]`))
+      .join('');
   }
 
   keyPhrase(entry: Entry): Phrase {

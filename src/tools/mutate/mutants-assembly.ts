@@ -1,4 +1,13 @@
-import { changeNumber, edit, rangeOf, swapTable, type Edit, type Node, type Site, type SourceBytes } from './mutants-edit.ts';
+import {
+  changeNumber,
+  edit,
+  rangeOf,
+  swapTable,
+  type Edit,
+  type Node,
+  type Site,
+  type SourceBytes,
+} from './mutants-edit.ts';
 
 const SWAPS = swapTable({
   'swap-arithmetic': {
@@ -16,7 +25,13 @@ const SWAPS = swapTable({
     shr: ['shl'],
     sar: ['shr'],
   },
-  'swap-comparison': { lt: ['gt', 'slt'], gt: ['lt', 'sgt'], slt: ['lt', 'sgt'], sgt: ['gt', 'slt'], eq: ['lt', 'gt'] },
+  'swap-comparison': {
+    lt: ['gt', 'slt'],
+    gt: ['lt', 'sgt'],
+    slt: ['lt', 'sgt'],
+    sgt: ['gt', 'slt'],
+    eq: ['lt', 'gt'],
+  },
   'swap-logic': { and: ['or'], or: ['and'], xor: ['or'] },
   'use-origin': { caller: ['origin'] },
 });
@@ -39,9 +54,16 @@ function changeCall({ node, source }: Site): Edit[] {
   const edits = (SWAPS.get(name) ?? []).map(([kind, other]) => edit(kind, node, renamed(other)));
   const opposite = OPPOSITES.get(name);
   if (opposite) edits.push(edit('swap-comparison', node, `iszero(${renamed(opposite)})`)); // < becomes <=
-  if (name === 'iszero' || name === 'not') edits.push(edit('drop-unary', node, source.text(args[0])));
+  if (name === 'iszero' || name === 'not')
+    edits.push(edit('drop-unary', node, source.text(args[0])));
   if (args.length >= 2 && !SYMMETRIC.has(name)) {
-    edits.push(edit('swap-arguments', node, source.exchanged(node, args[args.length - 2], args[args.length - 1])));
+    edits.push(
+      edit(
+        'swap-arguments',
+        node,
+        source.exchanged(node, args[args.length - 2], args[args.length - 1]),
+      ),
+    );
   }
   return edits;
 }
@@ -73,10 +95,15 @@ export function assemblyEdits(site: Site): Edit[] {
 }
 
 export function assemblyOf(block: Node, source: SourceBytes): Node {
-  return (block.AST as Node | undefined) ?? new AssemblyReader(source, rangeOf(block).start).block();
+  return (
+    (block.AST as Node | undefined) ?? new AssemblyReader(source, rangeOf(block).start).block()
+  );
 }
 
-/** Before 0.6 solc gives no AST for assembly. This reads as much of one as mutation needs from text known to compile. */
+/**
+ * Before 0.6 solc gives no AST for assembly. This reads as much of one as mutation needs from text
+ * known to compile.
+ */
 class AssemblyReader {
   private readonly tokens = /\/\/.*|\/\*[^]*?\*\/|("(?:\\.|[^"\\])*"|[\w$.]+|:=|\S)/g;
   private token = '';
@@ -102,7 +129,8 @@ class AssemblyReader {
   private statement(): Node {
     const start = this.tokenStart;
     if (this.token === '{') return this.block();
-    if (this.accept('if')) return this.node('YulIf', start, { condition: this.expression(), body: this.block() });
+    if (this.accept('if'))
+      return this.node('YulIf', start, { condition: this.expression(), body: this.block() });
     if (this.accept('for')) {
       return this.node('YulForLoop', start, {
         pre: this.block(),
@@ -111,17 +139,21 @@ class AssemblyReader {
         body: this.block(),
       });
     }
-    if (this.accept('switch')) return this.node('YulSwitch', start, { expression: this.expression() });
+    if (this.accept('switch'))
+      return this.node('YulSwitch', start, { expression: this.expression() });
     if (['function', 'case', 'default'].includes(this.token)) {
       this.skipTo('{');
       return this.block();
     }
     const declares = this.accept('let');
     const expression = this.expression();
-    if (expression.nodeType === 'YulFunctionCall') return this.node('YulExpressionStatement', start, { expression });
+    if (expression.nodeType === 'YulFunctionCall')
+      return this.node('YulExpressionStatement', start, { expression });
     while (this.accept(',')) this.take();
     if (!this.accept(':=')) return this.node('YulOther', start, {});
-    return this.node(declares ? 'YulVariableDeclaration' : 'YulAssignment', start, { value: this.expression() });
+    return this.node(declares ? 'YulVariableDeclaration' : 'YulAssignment', start, {
+      value: this.expression(),
+    });
   }
 
   private expression(): Node {

@@ -1,4 +1,5 @@
-// What the mutations of Solidity and of assembly share. Positions here count UTF-8 bytes, as solc's do.
+// What the mutations of Solidity and of assembly share. Positions here count UTF-8 bytes, as solc's
+// do.
 import { bytesToLatin1, bytesToUtf8, utf8ToBytes } from '../../base/bytes.ts';
 import type { SourceFile, Span } from '../../base/span.ts';
 
@@ -54,7 +55,9 @@ export function rangeOf(place: Node | Range): Range {
 export function childrenOf(node: Node): Node[] {
   return Object.values(node)
     .flat()
-    .filter((value): value is Node => typeof value === 'object' && value !== null && 'nodeType' in value);
+    .filter(
+      (value): value is Node => typeof value === 'object' && value !== null && 'nodeType' in value,
+    );
 }
 
 export class SourceBytes {
@@ -111,12 +114,22 @@ export function swapTable(
   );
 }
 
-/** Flips the lowest bit, which keeps a number within any type that held it. Units and exponents stay as they are. */
+/**
+ * Flips the lowest bit, which keeps a number within any type that held it. Units and exponents stay
+ * as they are.
+ */
 export function changeNumber({ node, source }: Site): Edit[] {
   const text = source.text(node);
   const isAddress = /^0x[\da-f]{40}$/i.test(text) && node.nodeType === 'Literal';
-  const flip = (_: string, head: string, digit: string): string => head + (parseInt(digit, 16) ^ 1).toString(16);
+  const flip = (_: string, head: string, digit: string): string =>
+    head + (parseInt(digit, 16) ^ 1).toString(16);
   return isAddress
     ? []
-    : [edit('change-literal', node, text.replace(text.startsWith('0x') ? /^(\w+)(\w)/ : /^([\d_.]*)(\d)/, flip))];
+    : [
+        edit(
+          'change-literal',
+          node,
+          text.replace(text.startsWith('0x') ? /^(\w+)(\w)/ : /^([\d_.]*)(\d)/, flip),
+        ),
+      ];
 }

@@ -24,7 +24,14 @@ const SWAPS = swapTable({
     '|': ['&'],
     '^': ['|'],
   },
-  'swap-comparison': { '<': ['<=', '>'], '<=': ['<', '>='], '>': ['>=', '<'], '>=': ['>', '<='], '==': ['!='], '!=': ['=='] },
+  'swap-comparison': {
+    '<': ['<=', '>'],
+    '<=': ['<', '>='],
+    '>': ['>=', '<'],
+    '>=': ['>', '<='],
+    '==': ['!='],
+    '!=': ['=='],
+  },
   'swap-logic': { '&&': ['||'], '||': ['&&'] },
   'swap-assignment': {
     '=': ['+='],
@@ -44,32 +51,49 @@ const SWAPS = swapTable({
 const CAN_OVERFLOW = new Set(['+', '-', '*', '**', '+=', '-=', '*=', '++', '--']);
 
 function typeOf(node: Node): string {
-  return (node.typeDescriptions as { typeString?: string } | undefined)?.typeString?.replace('address payable', 'address') ?? '';
+  return (
+    (node.typeDescriptions as { typeString?: string } | undefined)?.typeString?.replace(
+      'address payable',
+      'address',
+    ) ?? ''
+  );
 }
 
-/** Folded by the compiler with unbounded fractions, where another operator seldom gives a value that fits. */
+/**
+ * Folded by the compiler with unbounded fractions, where another operator seldom gives a value that
+ * fits.
+ */
 const isFolded = (node: Node): boolean => /^(int|rational)_const/.test(typeOf(node));
 
 function isCallOf(node: Node | undefined, ...names: string[]): boolean {
-  return node?.nodeType === 'FunctionCall' && names.includes((node.expression as Node).name as string);
+  return (
+    node?.nodeType === 'FunctionCall' && names.includes((node.expression as Node).name as string)
+  );
 }
 
 function swapOperator({ node, source }: Site, left: Node, right: Node): Edit[] {
   const operator = node.operator as string;
   if (isFolded(node) || (operator === '=' && !/^u?int\d+$/.test(typeOf(left)))) return [];
   const gap = { start: rangeOf(left).end, end: rangeOf(right).start };
-  return (SWAPS.get(operator) ?? []).map(([kind, other]) => edit(kind, node, source.rewritten(node, [gap, ` ${other} `])));
+  return (SWAPS.get(operator) ?? []).map(([kind, other]) =>
+    edit(kind, node, source.rewritten(node, [gap, ` ${other} `])),
+  );
 }
 
 function changeUnary({ node, source }: Site): Edit[] {
   const operator = node.operator as string;
   const operand = source.text(node.subExpression as Node);
-  if (operator !== '++' && operator !== '--') return operator === 'delete' ? [] : [edit('drop-unary', node, operand)];
+  if (operator !== '++' && operator !== '--')
+    return operator === 'delete' ? [] : [edit('drop-unary', node, operand)];
   const other = operator === '++' ? '--' : '++';
   return [edit('swap-assignment', node, node.prefix ? other + operand : operand + other)];
 }
 
-function changeCondition({ source }: Site, condition: Node | undefined, ...constants: string[]): Edit[] {
+function changeCondition(
+  { source }: Site,
+  condition: Node | undefined,
+  ...constants: string[]
+): Edit[] {
   if (!condition) return [];
   return [
     edit('negate-condition', condition, `!(${source.text(condition)})`),
@@ -80,9 +104,11 @@ function changeCondition({ source }: Site, condition: Node | undefined, ...const
 function changeLiteral(site: Site): Edit[] {
   const { node, source, ancestors } = site;
   if (node.kind === 'number') return changeNumber(site);
-  if (node.kind === 'bool') return [edit('change-literal', node, node.value === 'true' ? 'false' : 'true')];
+  if (node.kind === 'bool')
+    return [edit('change-literal', node, node.value === 'true' ? 'false' : 'true')];
   // The wording of a revert is not worth a mutant.
-  const isPlainText = /^["']/.test(source.text(node)) && !isCallOf(ancestors[0], 'require', 'revert');
+  const isPlainText =
+    /^["']/.test(source.text(node)) && !isCallOf(ancestors[0], 'require', 'revert');
   return isPlainText ? [edit('change-literal', node, node.value === '' ? '"?"' : '""')] : [];
 }
 
@@ -93,7 +119,9 @@ function changeCall(site: Site): Edit[] {
   return args
     .slice(1)
     .flatMap((next, i) =>
-      typeOf(args[i]) === typeOf(next) ? [edit('swap-arguments', node, source.exchanged(node, args[i], next))] : [],
+      typeOf(args[i]) === typeOf(next)
+        ? [edit('swap-arguments', node, source.exchanged(node, args[i], next))]
+        : [],
     );
 }
 
@@ -103,27 +131,42 @@ function changeIndex({ node, source, ancestors }: Site): Edit[] {
   if (!index) return [];
   const outer = base.indexExpression as Node | undefined;
   const swapped =
-    outer && typeOf(outer) === typeOf(index) ? [edit('swap-indices', node, source.exchanged(node, outer, index))] : [];
-  const parameters = ((ancestors.at(-1)?.parameters as Node | undefined)?.parameters ?? []) as Node[];
+    outer && typeOf(outer) === typeOf(index)
+      ? [edit('swap-indices', node, source.exchanged(node, outer, index))]
+      : [];
+  const parameters = ((ancestors.at(-1)?.parameters as Node | undefined)?.parameters ??
+    []) as Node[];
   const other = parameters.find(
-    (parameter) => parameter.name && parameter.name !== index.name && typeOf(parameter) === typeOf(index),
+    (parameter) =>
+      parameter.name && parameter.name !== index.name && typeOf(parameter) === typeOf(index),
   );
-  return other ? [...swapped, edit('change-index', node, source.rewritten(node, [index, other.name as string]))] : swapped;
+  return other
+    ? [
+        ...swapped,
+        edit('change-index', node, source.rewritten(node, [index, other.name as string])),
+      ]
+    : swapped;
 }
 
 function changeMember({ node, source }: Site): Edit[] {
   const object = node.expression as Node;
-  if (typeOf(object) === 'msg' && node.memberName === 'sender') return [edit('use-origin', node, 'tx.origin')];
+  if (typeOf(object) === 'msg' && node.memberName === 'sender')
+    return [edit('use-origin', node, 'tx.origin')];
   const isLimit = isCallOf(object, 'type') && /^u?int\d+$/.test(typeOf(node));
   return isLimit ? [edit('change-literal', node, `(${source.text(node)} ^ 1)`)] : [];
 }
 
 function removeModifier({ node }: Site): Edit[] {
-  const isBaseConstructor = node.kind === 'baseConstructorSpecifier' || typeOf(node.modifierName as Node).startsWith('type(');
+  const isBaseConstructor =
+    node.kind === 'baseConstructorSpecifier' ||
+    typeOf(node.modifierName as Node).startsWith('type(');
   return isBaseConstructor ? [] : [edit('remove-modifier', node, '')];
 }
 
-/** A statement with its semicolon, which solc's range mostly leaves out. Absent in the header of a `for`. */
+/**
+ * A statement with its semicolon, which solc's range mostly leaves out. Absent in the header of a
+ * `for`.
+ */
 function statementRange({ node, source, ancestors: [parent] }: Site): Range | undefined {
   if (parent.nodeType === 'ForStatement' && parent.body !== node) return undefined;
   const { start, end } = rangeOf(node);
@@ -133,7 +176,10 @@ function statementRange({ node, source, ancestors: [parent] }: Site): Range | un
 }
 
 function canOverflow(node: Node): boolean {
-  return (CAN_OVERFLOW.has(node.operator as string) && !isFolded(node)) || childrenOf(node).some(canOverflow);
+  return (
+    (CAN_OVERFLOW.has(node.operator as string) && !isFolded(node)) ||
+    childrenOf(node).some(canOverflow)
+  );
 }
 
 function addUnchecked(site: Site): Edit[] {
@@ -141,11 +187,14 @@ function addUnchecked(site: Site): Edit[] {
   const range = statementRange(site);
   // The AST names no version, but has this field from 0.8.2 on.
   const isChecked =
-    ancestors.at(-1)?.nameLocation !== undefined && !ancestors.some(({ nodeType }) => nodeType === 'UncheckedBlock');
+    ancestors.at(-1)?.nameLocation !== undefined &&
+    !ancestors.some(({ nodeType }) => nodeType === 'UncheckedBlock');
   if (!range || !isChecked || !canOverflow(node)) return [];
   if (node.nodeType !== 'VariableDeclarationStatement') {
     const block = `unchecked { ${source.text(range)} }`;
-    return [edit('add-unchecked', range, ancestors[0].nodeType === 'Block' ? block : `{ ${block} }`)];
+    return [
+      edit('add-unchecked', range, ancestors[0].nodeType === 'Block' ? block : `{ ${block} }`),
+    ];
   }
   const [variable, ...others] = node.declarations as (Node | null)[];
   if (!variable || others.length > 0 || !node.initialValue) return [];
@@ -158,12 +207,16 @@ function changeStatement(site: Site): Edit[] {
   return range ? [edit('delete-statement', range, '{}'), ...addUnchecked(site)] : [];
 }
 
-const changeBranch = (site: Site): Edit[] => changeCondition(site, site.node.condition as Node, 'true', 'false');
-const changeLoop = (site: Site): Edit[] => changeCondition(site, site.node.condition as Node | undefined, 'false');
+const changeBranch = (site: Site): Edit[] =>
+  changeCondition(site, site.node.condition as Node, 'true', 'false');
+const changeLoop = (site: Site): Edit[] =>
+  changeCondition(site, site.node.condition as Node | undefined, 'false');
 
 const BY_NODE_TYPE: Partial<Record<string, (site: Site) => Edit[]>> = {
-  BinaryOperation: (site) => swapOperator(site, site.node.leftExpression as Node, site.node.rightExpression as Node),
-  Assignment: (site) => swapOperator(site, site.node.leftHandSide as Node, site.node.rightHandSide as Node),
+  BinaryOperation: (site) =>
+    swapOperator(site, site.node.leftExpression as Node, site.node.rightExpression as Node),
+  Assignment: (site) =>
+    swapOperator(site, site.node.leftHandSide as Node, site.node.rightHandSide as Node),
   UnaryOperation: changeUnary,
   Literal: changeLiteral,
   FunctionCall: changeCall,
@@ -183,7 +236,9 @@ const BY_NODE_TYPE: Partial<Record<string, (site: Site) => Edit[]>> = {
   Break: changeStatement,
   Continue: changeStatement,
   VariableDeclarationStatement: addUnchecked,
-  UncheckedBlock: ({ node, source }) => [edit('remove-unchecked', node, source.text(node).replace(/^unchecked\s*/, ''))],
+  UncheckedBlock: ({ node, source }) => [
+    edit('remove-unchecked', node, source.text(node).replace(/^unchecked\s*/, '')),
+  ],
 };
 
 export function solidityEdits(site: Site): Edit[] {

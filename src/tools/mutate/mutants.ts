@@ -1,9 +1,16 @@
-// Small faults to seed into a source file, found in its AST. Nearly all compile; some do not change what the code does.
+// Small faults to seed into a source file, found in its AST. Nearly all compile; some do not change
+// what the code does.
 import type { Span } from '../../base/span.ts';
 import { holdsCode, nameOf } from '../../contract/ast.ts';
 import type { CompiledSource } from '../../contract/contract.ts';
 import { assemblyEdits, assemblyOf } from './mutants-assembly.ts';
-import { childrenOf, SourceBytes, type MutationOperator, type Node, type Site } from './mutants-edit.ts';
+import {
+  childrenOf,
+  SourceBytes,
+  type MutationOperator,
+  type Node,
+  type Site,
+} from './mutants-edit.ts';
 import { solidityEdits } from './mutants-solidity.ts';
 
 export interface Mutant {
@@ -25,8 +32,11 @@ function isOffLimits(node: Node, parent: Node): boolean {
 function* sitesIn(site: Site): Generator<Site> {
   yield site;
   const { node, source, ancestors } = site;
-  for (const child of node.nodeType === 'InlineAssembly' ? [assemblyOf(node, source)] : childrenOf(node)) {
-    if (!isOffLimits(child, node)) yield* sitesIn({ node: child, source, ancestors: [node, ...ancestors] });
+  for (const child of node.nodeType === 'InlineAssembly'
+    ? [assemblyOf(node, source)]
+    : childrenOf(node)) {
+    if (!isOffLimits(child, node))
+      yield* sitesIn({ node: child, source, ancestors: [node, ...ancestors] });
   }
 }
 
@@ -45,12 +55,20 @@ export function mutantsOf(compiled: CompiledSource): Mutant[] {
           : solidityEdits(site)) {
           const key = `${range.start}:${range.end}:${replacement}`;
           if (replacement === source.text(range) || mutants.has(key)) continue;
-          mutants.set(key, { span: source.span(range), replacement, operator, contractName, functionName: nameOf(member) });
+          mutants.set(key, {
+            span: source.span(range),
+            replacement,
+            operator,
+            contractName,
+            functionName: nameOf(member),
+          });
         }
       }
     }
   }
-  return [...mutants.values()].sort((a, b) => a.span.start - b.span.start || b.span.end - a.span.end);
+  return [...mutants.values()].sort(
+    (a, b) => a.span.start - b.span.start || b.span.end - a.span.end,
+  );
 }
 
 /** The whole text of the mutant's file. */

@@ -16,8 +16,24 @@ import { encodingUnknownsIn } from '../../contract/any-encoding.ts';
 import type { SourceFinder } from '../../contract/source-finder.ts';
 import { type Code, immediateSize, type Machine, step } from '../../kernel/evm/index.ts';
 import type { Rule } from '../../kernel/logic/rewrite/index.ts';
-import type { Claim, ClaimPath, Findings, Obligation, SymbolicPath, Trail, Watcher } from '../../kernel/proof/index.ts';
-import { all, type Bool, type Int, print, type Term, variable, WORDS } from '../../kernel/term/index.ts';
+import type {
+  Claim,
+  ClaimPath,
+  Findings,
+  Obligation,
+  SymbolicPath,
+  Trail,
+  Watcher,
+} from '../../kernel/proof/index.ts';
+import {
+  all,
+  type Bool,
+  type Int,
+  print,
+  type Term,
+  variable,
+  WORDS,
+} from '../../kernel/term/index.ts';
 import { readerOf } from './reading-path.ts';
 import { isWholeContract, isWholeFunction, type Lines, linesOf } from './sources.ts';
 import { NO_STATE, StateReader } from './state.ts';
@@ -66,8 +82,16 @@ export class Recorder implements Watcher {
     this.open([], 'start', { label: this.tables.text('start') });
   }
 
-  private open(parents: readonly number[], kind: TraceEvent['kind'], own: Partial<Stretch> & { label: Text }): number {
-    const { state = NO_STATE, site = 0, outcome } = parents.length > 0 ? this.stretches[parents[0]] : {};
+  private open(
+    parents: readonly number[],
+    kind: TraceEvent['kind'],
+    own: Partial<Stretch> & { label: Text },
+  ): number {
+    const {
+      state = NO_STATE,
+      site = 0,
+      outcome,
+    } = parents.length > 0 ? this.stretches[parents[0]] : {};
     const stretch = { parents, steps: [], state, site, conditions: 0, outcome, ...own };
     this.add(stretch, this.event({ kind, title: own.label }));
     return this.stretches.push(stretch) - 1;
@@ -78,11 +102,23 @@ export class Recorder implements Watcher {
   }
 
   private add({ steps, site, conditions, state }: Stretch, event: number): void {
-    steps.push(site, event, state.stack, state.memory, state.storage, state.frames, conditions, state.gasTerm, state.gas);
+    steps.push(
+      site,
+      event,
+      state.stack,
+      state.memory,
+      state.storage,
+      state.frames,
+      conditions,
+      state.gasTerm,
+      state.gas,
+    );
   }
 
   private knownConditions(): List {
-    return this.path.isReplay ? 0 : this.conditions.listOf((this.path as SymbolicPath).knowledge.conditions);
+    return this.path.isReplay
+      ? 0
+      : this.conditions.listOf((this.path as SymbolicPath).knowledge.conditions);
   }
 
   /** A path that is on no known trail has not split yet. */
@@ -106,7 +142,9 @@ export class Recorder implements Watcher {
     if (known[pc]) return known[pc];
     const opcode = code.opcodes[pc] ?? 0;
     const data = bytesToHex(code.opcodes.subarray(pc + 1, pc + 1 + immediateSize(opcode)));
-    const instruction = this.tables.text(`${semantics.opcodes[opcode]?.name ?? 'INVALID'}${data && ` 0x${data}`}`);
+    const instruction = this.tables.text(
+      `${semantics.opcodes[opcode]?.name ?? 'INVALID'}${data && ` 0x${data}`}`,
+    );
     const span = this.claim.sourceAt?.(code, pc) ?? this.options.sources.spanAt(code, pc);
     const source = span && this.excerpt(span);
     if (span && !isWholeContract(span)) linesOf(this.reached, span.file).add(source!.line);
@@ -121,17 +159,25 @@ export class Recorder implements Watcher {
 
   private ruleEvent(name: string, isInstruction: boolean, { semantics }: Machine): number {
     if (!this.ruleEvents.has(name)) {
-      const row = isInstruction ? semantics.opcodes.find((known) => known?.name === name) : undefined;
+      const row = isInstruction
+        ? semantics.opcodes.find((known) => known?.name === name)
+        : undefined;
       const definition =
         row &&
         'gives' in row &&
         `${name} ${OPERANDS.slice(0, row.takes)
           .map((word) => print(word))
           .join(' ')} => ${print(row.gives(...OPERANDS))}`;
-      const details = definition ? [this.tables.text('rule'), this.tables.text(definition)] : undefined;
+      const details = definition
+        ? [this.tables.text('rule'), this.tables.text(definition)]
+        : undefined;
       this.ruleEvents.set(
         name,
-        this.event({ kind: isInstruction ? 'instruction' : 'message', title: this.tables.text(name), details }),
+        this.event({
+          kind: isInstruction ? 'instruction' : 'message',
+          title: this.tables.text(name),
+          details,
+        }),
       );
     }
     return this.ruleEvents.get(name)!;
@@ -139,7 +185,8 @@ export class Recorder implements Watcher {
 
   rewrote(rule: Rule, before: Term, after: Term): void {
     const isNew = (): boolean => !this.rewrites.some(([, earlier]) => earlier === before);
-    if (this.stepsLeft > 0 && this.rewrites.length < MAX_REWRITES_PER_STEP && isNew()) this.rewrites.push([rule, before, after]);
+    if (this.stepsLeft > 0 && this.rewrites.length < MAX_REWRITES_PER_STEP && isNew())
+      this.rewrites.push([rule, before, after]);
   }
 
   private addRewrites(stretch: Stretch): void {
@@ -149,7 +196,10 @@ export class Recorder implements Watcher {
       if (!definitions.has(rule))
         definitions.set(
           rule,
-          tables.later(() => `${print(left)} => ${print(right)}${requires === true ? '' : ` requires ${print(requires)}`}`),
+          tables.later(
+            () =>
+              `${print(left)} => ${print(right)}${requires === true ? '' : ` requires ${print(requires)}`}`,
+          ),
         );
       const label = lemma ? (lemma.isTrusted ? 'trusted lemma' : 'lemma') : 'rule';
       const details = [
@@ -167,7 +217,11 @@ export class Recorder implements Watcher {
 
   start(machine: Machine): void {
     const { task } = machine;
-    if (this.options.countsGas && (task?.kind === 'call' || task?.kind === 'create') && task.gas === 'ample')
+    if (
+      this.options.countsGas &&
+      (task?.kind === 'call' || task?.kind === 'create') &&
+      task.gas === 'ample'
+    )
       machine.task = { ...task, gas: 'counted' };
     if (this.path.isReplay && this.here.outcome)
       this.open([this.stretches.length - 1], 'start', { label: this.tables.text('next call') });
@@ -193,7 +247,8 @@ export class Recorder implements Watcher {
       };
       if (this.path.isReplay) stretch.note = stretch.outcome.text;
     }
-    if (this.path.isReplay && !frame && machine.frame) stretch.label = this.reader.labelOf(machine.frame, this.path);
+    if (this.path.isReplay && !frame && machine.frame)
+      stretch.label = this.reader.labelOf(machine.frame, this.path);
     if (this.stepsLeft <= 0) stretch.state = NO_STATE;
     else if (name !== 'arrive.go-on') {
       this.addRewrites(stretch);
@@ -231,7 +286,12 @@ export class Recorder implements Watcher {
     const label = this.tables.text(`${parents.length} paths go on as one`);
     this.trails.set(
       this.path.cases,
-      this.open(parents, 'merge', { label, state, site: this.siteOf(machine), conditions: this.knownConditions() }),
+      this.open(parents, 'merge', {
+        label,
+        state,
+        site: this.siteOf(machine),
+        conditions: this.knownConditions(),
+      }),
     );
   }
 
@@ -241,7 +301,11 @@ export class Recorder implements Watcher {
     const left = all(parts);
     const details = this.path.isReplay
       ? undefined
-      : [tables.text('goal'), tables.term(holds), ...(left === holds ? [] : [tables.text('simplifies to'), tables.term(left)])];
+      : [
+          tables.text('goal'),
+          tables.term(holds),
+          ...(left === holds ? [] : [tables.text('simplifies to'), tables.term(left)]),
+        ];
     const goal: TraceEvent = {
       kind: 'goal',
       title: tables.text(statement),
@@ -262,8 +326,14 @@ export class Recorder implements Watcher {
     this.rewrites = [];
     if (isFailing(stretch.ending) && !isFailing(end)) return;
     const { outcome } = stretch;
-    stretch.ending = end === 'closed' && outcome ? (outcome.succeeds ? 'succeeds' : 'reverts') : end;
-    stretch.note = end === 'impossible' ? undefined : reason === undefined ? outcome?.text : this.tables.text(reason);
+    stretch.ending =
+      end === 'closed' && outcome ? (outcome.succeeds ? 'succeeds' : 'reverts') : end;
+    stretch.note =
+      end === 'impossible'
+        ? undefined
+        : reason === undefined
+          ? outcome?.text
+          : this.tables.text(reason);
   }
 
   graph({ bounds }: Findings): Graph {
@@ -273,13 +343,20 @@ export class Recorder implements Watcher {
     stretches.forEach((stretch, index) => {
       if (parents.has(index)) return;
       // A path that was stopped counts as a bound only if some input may take it.
-      if (stretch.ending === 'bounded' && bounds.length === 0) [stretch.ending, stretch.note] = ['impossible', undefined];
+      if (stretch.ending === 'bounded' && bounds.length === 0)
+        [stretch.ending, stretch.note] = ['impossible', undefined];
       // A hard goal waits for the end, and a counterexample elsewhere may come first.
       const isUnsettled =
-        !isFailing(stretch.ending) && stretch.ending !== 'impossible' && stretch.goals?.some(({ left }) => left! > 0);
-      if (isUnsettled) [stretch.ending, stretch.note] = ['unexplored', tables.text('a goal was left unchecked')];
+        !isFailing(stretch.ending) &&
+        stretch.ending !== 'impossible' &&
+        stretch.goals?.some(({ left }) => left! > 0);
+      if (isUnsettled)
+        [stretch.ending, stretch.note] = ['unexplored', tables.text('a goal was left unchecked')];
       stretch.ending ??= 'unexplored';
-      this.add(stretch, this.event({ kind: 'end', title: stretch.note ?? tables.text(stretch.ending) }));
+      this.add(
+        stretch,
+        this.event({ kind: 'end', title: stretch.note ?? tables.text(stretch.ending) }),
+      );
     });
     const differences = (column: number): number[] => {
       const values: number[] = [];
@@ -303,10 +380,9 @@ export class Recorder implements Watcher {
         ending,
         note,
       })),
-      steps: Object.fromEntries(COLUMNS.map((name, column) => [name, differences(column)])) as Record<
-        (typeof COLUMNS)[number],
-        number[]
-      >,
+      steps: Object.fromEntries(
+        COLUMNS.map((name, column) => [name, differences(column)]),
+      ) as Record<(typeof COLUMNS)[number], number[]>,
       texts: tables.texts(),
       heads: tables.heads,
       tails: tables.tails,

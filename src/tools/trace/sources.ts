@@ -5,8 +5,11 @@ import { decodeSourceMap, spanOfRange } from '../../contract/source-map.ts';
 
 const beginning = ({ file, start }: Span): string => file.text.slice(start, start + 16);
 
-/** The compiler puts code that belongs to no statement down to the contract or function around it. */
-export const isWholeContract = (span: Span): boolean => /^(abstract|contract|library)\b/.test(beginning(span));
+/**
+ * The compiler puts code that belongs to no statement down to the contract or function around it.
+ */
+export const isWholeContract = (span: Span): boolean =>
+  /^(abstract|contract|library)\b/.test(beginning(span));
 export const isWholeFunction = (span: Span): boolean =>
   /^(function|modifier|constructor|receive|fallback)\b/.test(beginning(span));
 
@@ -25,9 +28,13 @@ export function runnableLines(contracts: readonly Contract[]): Lines {
   const all: Lines = new Map();
   for (const { isOwn, runtime, creation, sources } of contracts) {
     const entries = isOwn
-      ? [runtime, creation].flatMap((bytecode) => (bytecode ? [...decodeSourceMap(bytecode).values()] : []))
+      ? [runtime, creation].flatMap((bytecode) =>
+          bytecode ? [...decodeSourceMap(bytecode).values()] : [],
+        )
       : [];
-    for (const range of new Map(entries.map((entry) => [`${entry.source} ${entry.start}`, entry])).values()) {
+    for (const range of new Map(
+      entries.map((entry) => [`${entry.source} ${entry.start}`, entry]),
+    ).values()) {
       const span = spanOfRange(sources, range);
       if (span && !isWholeContract(span)) linesOf(all, span.file).add(locate(span).line);
     }

@@ -4,7 +4,13 @@ import type { AbiType, Contract, StorageField } from '../../contract/contract.ts
 import type { SourceFinder } from '../../contract/source-finder.ts';
 import { isValueType } from '../../contract/storage-layout.ts';
 import { placesAt } from '../../contract/storage-lookup.ts';
-import { describePlace, lengthPlace, type Place, readPlace, wholeSlot } from '../../contract/storage-place.ts';
+import {
+  describePlace,
+  lengthPlace,
+  type Place,
+  readPlace,
+  wholeSlot,
+} from '../../contract/storage-place.ts';
 import { ADDRESS, formatValue, isTerm, UINT256, type Value } from '../../contract/values.ts';
 import {
   type Account,
@@ -60,16 +66,28 @@ export class StateReader {
     const { frame, world } = machine;
     const state = { ...this.last };
     this.path = path;
-    if (machine !== this.machine) [this.machine, this.world, this.start, this.rows] = [machine, undefined, world, new WeakMap()];
+    if (machine !== this.machine)
+      [this.machine, this.world, this.start, this.rows] = [
+        machine,
+        undefined,
+        world,
+        new WeakMap(),
+      ];
     for (let outer = frame; outer; outer = outer.parent) this.start = outer.checkpoint;
     if (frame) {
       if (frame !== this.frame)
-        [this.frame, this.memory, state.memory, state.frames] = [frame, new Memory(), 0, this.frames(frame)];
+        [this.frame, this.memory, state.memory, state.frames] = [
+          frame,
+          new Memory(),
+          0,
+          this.frames(frame),
+        ];
       state.stack = this.stack.listOf(frame.stack);
       state.memory = this.writesSince(frame.memory, state.memory);
       [state.gasTerm, state.gas] = this.gas(frame);
     }
-    if (world.accounts !== this.world?.accounts || world.balances !== this.world.balances) state.storage = this.storage(world);
+    if (world.accounts !== this.world?.accounts || world.balances !== this.world.balances)
+      state.storage = this.storage(world);
     this.world = world;
     return (this.last = state);
   }
@@ -84,7 +102,12 @@ export class StateReader {
     if (varying !== 0n && !costs.has(varying)) {
       const { lo, hi } = path.range(varying);
       const isBounded = lo > -MAX_PLAIN_GAS && hi < MAX_PLAIN_GAS;
-      costs.set(varying, isBounded ? [tables.text(`at most ${Number(hi) - Number(lo)}`), Number(lo)] : [tables.term(varying), 0]);
+      costs.set(
+        varying,
+        isBounded
+          ? [tables.text(`at most ${Number(hi) - Number(lo)}`), Number(lo)]
+          : [tables.term(varying), 0],
+      );
     }
     const [text, least] = costs.get(varying) ?? [0, 0];
     return [text, least + Number(fixed) + unbilled];
@@ -100,9 +123,18 @@ export class StateReader {
       const contract = this.sources.originOf(code)?.contract;
       const selector = path.simplify(calldata.slice(0n, 4n, path).words(path)![0]);
       const entry =
-        message.kind === 'create' ? 'constructor' : contract?.abi.functions.find((known) => known.selector === selector)?.name;
-      if (contract) this.tenants.set(message.address, (this.tenants.get(message.address) ?? new Set<Contract>()).add(contract));
-      this.labels.set(message, this.tables.text(`${contract?.name ?? 'code without source'}${entry ? `.${entry}` : ''}`));
+        message.kind === 'create'
+          ? 'constructor'
+          : contract?.abi.functions.find((known) => known.selector === selector)?.name;
+      if (contract)
+        this.tenants.set(
+          message.address,
+          (this.tenants.get(message.address) ?? new Set<Contract>()).add(contract),
+        );
+      this.labels.set(
+        message,
+        this.tables.text(`${contract?.name ?? 'code without source'}${entry ? `.${entry}` : ''}`),
+      );
     }
     return this.labels.get(message)!;
   }
@@ -120,13 +152,22 @@ export class StateReader {
         return tables.prepend(
           [
             this.word(offset),
-            length === 32n ? this.word(memory.load(offset, path)) : tables.later(() => `${tables.print(length)} bytes`),
+            length === 32n
+              ? this.word(memory.load(offset, path))
+              : tables.later(() => `${tables.print(length)} bytes`),
           ],
           list,
         );
       }
-      for (let at = offset & ~31n; at < offset + length && at < offset + 32n * MAX_WORDS; at += 32n) {
-        list = tables.prepend([tables.text(`0x${at.toString(16)}`), this.word(memory.load(at, path))], list);
+      for (
+        let at = offset & ~31n;
+        at < offset + length && at < offset + 32n * MAX_WORDS;
+        at += 32n
+      ) {
+        list = tables.prepend(
+          [tables.text(`0x${at.toString(16)}`), this.word(memory.load(at, path))],
+          list,
+        );
       }
       return list;
     }, earlier);
@@ -139,13 +180,15 @@ export class StateReader {
   }
 
   private value(value: Value, type: AbiType): Text {
-    return isTerm(value) && !isConstant(value) ? this.tables.term(value) : this.tables.text(this.writer(value, type)());
+    return isTerm(value) && !isConstant(value)
+      ? this.tables.term(value)
+      : this.tables.text(this.writer(value, type)());
   }
 
   private placesIn(layouts: readonly (readonly StorageField[] | undefined)[], slot: Int): Place[] {
-    const found = layouts.map((layout) => placesAt(layout ?? [], slot, this.path)).find(({ length }) => length > 0) ?? [
-      wholeSlot(slot),
-    ];
+    const found = layouts
+      .map((layout) => placesAt(layout ?? [], slot, this.path))
+      .find(({ length }) => length > 0) ?? [wholeSlot(slot)];
     return found.map((place) =>
       isValueType(place.type)
         ? place
@@ -158,39 +201,58 @@ export class StateReader {
   private rowsOf(account: Account, original: Store, isAlone: boolean): Text[] {
     const { path, tables } = this;
     const own = this.sources.originOf(account.code)?.contract;
-    const contracts = [...new Set([...(own ? [own] : []), ...(this.tenants.get(account.address) ?? [])])];
+    const contracts = [
+      ...new Set([...(own ? [own] : []), ...(this.tenants.get(account.address) ?? [])]),
+    ];
     const address = this.writer(account.address, ADDRESS);
     const owner = (): string =>
-      isAlone ? '' : `${contracts.at(0)?.name ?? 'account'}(${address().replace(/^(0x(?!0000).{4}).{32}/, '$1..')}).`;
-    const rows = (keys: readonly Int[], layout: 'storage' | 'transientStorage', now: Store, first?: Store): Text[] =>
-      [...new Set(keys.slice(-MAX_SLOTS).map((key) => path.simplify<Int>(key)))].reverse().flatMap((slot) =>
-        this.placesIn(
-          contracts.map((contract) => contract[layout]),
-          slot,
-        )
-          .reverse()
-          .flatMap((place) => {
-            const type = isValueType(place.type) ? place.type : UINT256;
-            const keyTexts = new Map(
-              place.steps.flatMap((step) =>
-                typeof step === 'string' ? [] : [[step.key, this.writer(step.key, step.type)] as const],
-              ),
-            );
-            const name = tables.later(
-              () => `${first ? '' : 'transient '}${owner()}${describePlace(place, (key) => keyTexts.get(key)!())}`,
-            );
-            return [
-              name,
-              this.value(first ? readPlace(place, first, path) : 0n, type),
-              this.value(readPlace(place, now, path), type),
-            ];
-          }),
-      );
+      isAlone
+        ? ''
+        : `${contracts.at(0)?.name ?? 'account'}(${address().replace(/^(0x(?!0000).{4}).{32}/, '$1..')}).`;
+    const rows = (
+      keys: readonly Int[],
+      layout: 'storage' | 'transientStorage',
+      now: Store,
+      first?: Store,
+    ): Text[] =>
+      [...new Set(keys.slice(-MAX_SLOTS).map((key) => path.simplify<Int>(key)))]
+        .reverse()
+        .flatMap((slot) =>
+          this.placesIn(
+            contracts.map((contract) => contract[layout]),
+            slot,
+          )
+            .reverse()
+            .flatMap((place) => {
+              const type = isValueType(place.type) ? place.type : UINT256;
+              const keyTexts = new Map(
+                place.steps.flatMap((step) =>
+                  typeof step === 'string'
+                    ? []
+                    : [[step.key, this.writer(step.key, step.type)] as const],
+                ),
+              );
+              const name = tables.later(
+                () =>
+                  `${first ? '' : 'transient '}${owner()}${describePlace(place, (key) => keyTexts.get(key)!())}`,
+              );
+              return [
+                name,
+                this.value(first ? readPlace(place, first, path) : 0n, type),
+                this.value(readPlace(place, now, path), type),
+              ];
+            }),
+        );
     const { storage, transient, warmSlots } = account;
     const warm = new Set(warmSlots.writtenKeys());
     return [
       ...rows(transient.writtenKeys(), 'transientStorage', transient),
-      ...rows([...storage.writtenKeys().filter((key) => !warm.has(key)), ...warm], 'storage', storage, original),
+      ...rows(
+        [...storage.writtenKeys().filter((key) => !warm.has(key)), ...warm],
+        'storage',
+        storage,
+        original,
+      ),
     ];
   }
 
@@ -203,13 +265,18 @@ export class StateReader {
       .reverse()
       .flatMap((key) => {
         const address = this.writer(key, ADDRESS);
-        return [tables.later(() => `balance(${address()})`), 0, this.word(balances.read(path.simplify(key), path))];
+        return [
+          tables.later(() => `balance(${address()})`),
+          0,
+          this.word(balances.read(path.simplify(key), path)),
+        ];
       });
     return tables.prepend(
       ether,
       accounts.reduce((list, account, index) => {
         const original = this.start?.accounts[index]?.storage ?? account.original;
-        if (!this.rows.has(account)) this.rows.set(account, this.rowsOf(account, original, isAlone));
+        if (!this.rows.has(account))
+          this.rows.set(account, this.rowsOf(account, original, isAlone));
         return tables.prepend(this.rows.get(account)!, list);
       }, 0),
     );
@@ -221,9 +288,12 @@ export class StateReader {
     if (status !== 'revert') return status === 'success' ? 'succeeds' : `halts: ${status}`;
     const { contracts } = this.sources;
     const length = path.simplify<Int>(output.length);
-    if (isConstant(length) && length < 4096n && output.toArray(path)) return describeOutcome(outcome, [], contracts, path);
+    if (isConstant(length) && length < 4096n && output.toArray(path))
+      return describeOutcome(outcome, [], contracts, path);
     const selector = path.simplify(output.slice(0n, 4n, path).words(path)![0]);
-    const error = contracts.flatMap(({ abi }) => abi.errors).find((known) => known.selector === selector);
+    const error = contracts
+      .flatMap(({ abi }) => abi.errors)
+      .find((known) => known.selector === selector);
     return error ? `reverts with ${error.name}(...)` : 'reverts';
   }
 }

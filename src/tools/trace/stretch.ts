@@ -20,16 +20,21 @@ export interface Stretch {
   goals?: TraceEvent[];
 }
 
-/** The same paths without the splits at which a decoder only turns malformed calldata away. No spec speaks of those. */
+/**
+ * The same paths without the splits at which a decoder only turns malformed calldata away. No spec
+ * speaks of those.
+ */
 export function withoutDecoderChecks(stretches: readonly Stretch[]): Stretch[] {
-  const isTurnedAway = ({ isOfEncoding, ending }: Stretch): boolean => isOfEncoding === true && ending === 'impossible';
+  const isTurnedAway = ({ isOfEncoding, ending }: Stretch): boolean =>
+    isOfEncoding === true && ending === 'impossible';
   const checks = new Set(stretches.filter(isTurnedAway).map(({ parents }) => parents[0]));
   const kept: Stretch[] = [];
   /** Where each stretch has gone. */
   const positions: number[] = [];
   for (const [index, stretch] of stretches.entries()) {
     const parents = stretch.parents.map((parent) => positions[parent]);
-    if (!stretch.isOfEncoding || !checks.has(stretch.parents[0])) positions[index] = kept.push({ ...stretch, parents }) - 1;
+    if (!stretch.isOfEncoding || !checks.has(stretch.parents[0]))
+      positions[index] = kept.push({ ...stretch, parents }) - 1;
     else if (!isTurnedAway(stretch)) {
       const { label, round, parents: earlier, steps } = kept[parents[0]];
       kept[parents[0]] = {

@@ -1,4 +1,5 @@
-// The texts and lists that a graph's steps share. Texts are written only for the graph that is kept, once all names are known.
+// The texts and lists that a graph's steps share. Texts are written only for the graph that is
+// kept, once all names are known.
 import type { List, Text } from '../../base/trace.ts';
 import { isConstant, print, type PrintOptions, type Term } from '../../kernel/term/index.ts';
 

@@ -1,9 +1,16 @@
-// Observes all the proofs behind one result, and keeps of each the exploration that gave its verdict.
+// Observes all the proofs behind one result, and keeps of each the exploration that gave its
+// verdict.
 import { bytesToBase64 } from '../../base/bytes.ts';
 import type { SourceFile } from '../../base/span.ts';
 import type { Graph, Trace } from '../../base/trace.ts';
 import type { Rule } from '../../kernel/logic/rewrite/index.ts';
-import type { Claim, ClaimPath, Findings, ProofObserver, Watcher } from '../../kernel/proof/index.ts';
+import type {
+  Claim,
+  ClaimPath,
+  Findings,
+  ProofObserver,
+  Watcher,
+} from '../../kernel/proof/index.ts';
 import type { Term } from '../../kernel/term/index.ts';
 import { Recorder, type RecorderOptions } from './recorder.ts';
 import { type Lines, linesOf, runnableLines } from './sources.ts';
@@ -24,7 +31,12 @@ export class Tracer implements ProofObserver {
     return this.files.get(file.path)!.index;
   };
 
-  exploring(claim: Claim, path: ClaimPath, findings: Findings, names: ReadonlyMap<Term, string>): Watcher {
+  exploring(
+    claim: Claim,
+    path: ClaimPath,
+    findings: Findings,
+    names: ReadonlyMap<Term, string>,
+  ): Watcher {
     this.current = new Recorder(claim, path, this.options, this.indexOf, names);
     this.explorations.set(findings, this.current);
     return this.current;
@@ -39,9 +51,13 @@ export class Tracer implements ProofObserver {
   }
 
   concluded(findings: Findings, isRefuted: boolean): void {
-    for (const recording of [this.explorations.get(findings)!, ...(isRefuted ? [this.lastReplay!] : [])]) {
+    for (const recording of [
+      this.explorations.get(findings)!,
+      ...(isRefuted ? [this.lastReplay!] : []),
+    ]) {
       this.graphs.push(recording.graph(findings));
-      for (const { file, lines } of recording.reached.values()) for (const line of lines) linesOf(this.reached, file).add(line);
+      for (const { file, lines } of recording.reached.values())
+        for (const line of lines) linesOf(this.reached, file).add(line);
     }
     this.current = this.lastReplay = undefined;
   }

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
 
 export const casesIn = (name) => join(import.meta.dirname, name);
-export const callsOf = ({ counterexample }) => counterexample.calls.map(({ call }) => call.replace(/\(.*/, ''));
+export const callsOf = ({ counterexample }) =>
+  counterexample.calls.map(({ call }) => call.replace(/\(.*/, ''));

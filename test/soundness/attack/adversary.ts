@@ -27,11 +27,20 @@ export class Adversary {
   oddEncoding(entry, args) {
     const { dice } = this.world;
     const filler = (size) => Buffer.from(dice.oneIn(2) ? Buffer.alloc(size) : dice.bytes(size));
-    const styled = (style) => ({ data: encodeCall(entry, args, { ...CANONICAL, ...style }), mayBeRefused: true });
+    const styled = (style) => ({
+      data: encodeCall(entry, args, { ...CANONICAL, ...style }),
+      mayBeRefused: true,
+    });
     const hasTail = entry.inputs.some(({ type }) => isDynamic(type));
     const hasHighBits = entry.inputs.some(({ type }) => type.bits < 256);
     return dice.weighted([
-      [2, () => ({ data: Buffer.concat([encodeCall(entry, args), filler(dice.pick([1, 20, 32, 64]))]), mayBeRefused: false })],
+      [
+        2,
+        () => ({
+          data: Buffer.concat([encodeCall(entry, args), filler(dice.pick([1, 20, 32, 64]))]),
+          mayBeRefused: false,
+        }),
+      ],
       [hasTail ? 4 : 0, () => styled({ gap: () => filler(dice.pick([32, 64, 96])) })],
       [hasTail ? 1 : 0, () => styled({ padding: filler })],
       [hasHighBits ? 1 : 0, () => styled({ highBits: () => dice.uniform(2) })],
@@ -44,14 +53,22 @@ export class Adversary {
     const allowed = abi.functions.filter((entry) => isAllowed(entry.name));
     const changing = allowed.filter(({ mutability }) => mutability.endsWith('payable'));
     const takesRawCalls = isAllowed('fallback') && isAllowed('receive');
-    if (allowed.length === 0 || (takesRawCalls && dice.oneIn(abi.hasFallback || abi.hasReceive ? 8 : 40))) {
+    if (
+      allowed.length === 0 ||
+      (takesRawCalls && dice.oneIn(abi.hasFallback || abi.hasReceive ? 8 : 40))
+    ) {
       const data = dice.oneIn(2) ? NO_BYTES : Buffer.from(dice.bytes(dice.pick([1, 3, 36])));
       return { to, data, value: dictionary.ether(), says: `${name} with raw data` };
     }
     const entry = dice.pick(changing.length > 0 && !dice.oneIn(12) ? changing : allowed);
     const args = dictionary.drawAll(entry.inputs);
     const data = dice.oneIn(5) ? this.oddEncoding(entry, args).data : encodeCall(entry, args);
-    return { to, data, value: this.valueFor(entry), says: `${name}.${entry.name}(${args.map(show).join(', ')})` };
+    return {
+      to,
+      data,
+      value: this.valueFor(entry),
+      says: `${name}.${entry.name}(${args.map(show).join(', ')})`,
+    };
   }
 
   valueFor = ({ mutability }) => (mutability === 'payable' ? this.world.dictionary.ether() : 0n);

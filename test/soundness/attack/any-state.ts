@@ -10,23 +10,30 @@ const hasLength = (type) => isBytes(type) || (type.kind === 'array' && type.leng
 
 function holdsLength(type, depth = 0) {
   if (depth > 8 || hasLength(type)) return true;
-  const parts = type.members?.map((member) => member.type) ?? [type.value ?? type.element].filter(Boolean);
+  const parts =
+    type.members?.map((member) => member.type) ?? [type.value ?? type.element].filter(Boolean);
   return parts.some((part) => holdsLength(part, depth + 1));
 }
 
 /** Arrays stay short and strings empty: a longer one may be out of reach, and is then no counterexample. */
 function drawSlot({ dictionary }, contract, slot, hint) {
   const fields = contract.storage ?? [];
-  const atRoot = fields.filter((field) => field.slot === slot && slotsOf(field.type) === 1n && field.type.kind !== 'struct');
+  const atRoot = fields.filter(
+    (field) => field.slot === slot && slotsOf(field.type) === 1n && field.type.kind !== 'struct',
+  );
   const known = atRoot.length > 0 ? atRoot : [hint].filter(Boolean);
   if (known.length === 0) {
-    const mayBeLength = fields.some(({ type }) => holdsLength(type.value ?? type.element ?? (type.members ? type : WHOLE_WORD)));
+    const mayBeLength = fields.some(({ type }) =>
+      holdsLength(type.value ?? type.element ?? (type.members ? type : WHOLE_WORD)),
+    );
     return mayBeLength ? 2n * dictionary.draw({ kind: 'bool' }) : dictionary.draw(WHOLE_WORD);
   }
   let word = 0n;
   for (const { type, offset } of known) {
     const drawn = type.kind === 'array' && hasLength(type) ? { kind: 'length', bits: 256 } : type;
-    if ('bits' in drawn) word |= (dictionary.draw(drawn) << BigInt(8 * offset)) & new Place(0n, slot, drawn, offset).mask;
+    if ('bits' in drawn)
+      word |=
+        (dictionary.draw(drawn) << BigInt(8 * offset)) & new Place(0n, slot, drawn, offset).mask;
   }
   return word;
 }
@@ -35,7 +42,9 @@ function install(world, contract) {
   if (contract.runtime.links.length > 0) throw new Unsupported('a linked library');
   const { chain, dictionary } = world;
   const address = FIRST_ADDRESS + BigInt(world.accounts.size);
-  chain.state = chain.state.with(['code', address], contract.runtime.bytes).with(['nonce', address], 1n);
+  chain.state = chain.state
+    .with(['code', address], contract.runtime.bytes)
+    .with(['nonce', address], 1n);
   chain.state = chain.state.credited(address, dictionary.ether());
   world.declare(address, contract);
   for (const { type, offsets } of contract.runtime.immutables)
@@ -61,16 +70,21 @@ export function startAnywhere(world, contract, declared, futureAddress?) {
   };
   const accountWith = (code) => {
     const twins = [...installed.keys()].filter((address) => installed.get(address) === code);
-    const address = twins.length > 0 && world.dice.oneIn(6) ? world.dice.pick(twins) : install(world, code);
+    const address =
+      twins.length > 0 && world.dice.oneIn(6) ? world.dice.pick(twins) : install(world, code);
     installed.set(address, code);
     return address;
   };
   world.subject = futureAddress ?? accountWith(contract);
   if (futureAddress) world.declare(futureAddress, contract);
   const codeless = () =>
-    world.dictionary.addresses.filter((address) => world.chain.state.code(address).length === 0 && address > 0n);
+    world.dictionary.addresses.filter(
+      (address) => world.chain.state.code(address).length === 0 && address > 0n,
+    );
   const anyPerson = () => world.dice.pick([...PEOPLE, ...codeless()]);
-  return Object.fromEntries(declared.map(({ name, holds }) => [name, holds ? accountWith(holds) : anyPerson()]));
+  return Object.fromEntries(
+    declared.map(({ name, holds }) => [name, holds ? accountWith(holds) : anyPerson()]),
+  );
 }
 
 /** Draws the variables that are not accounts, and gives their types. */
@@ -86,12 +100,18 @@ export function drawVariables(world, declarations, names) {
 
 export function describeVariables(world, names) {
   const values = Object.entries(names).filter(([, value]) => typeof value !== 'function');
-  if (values.length > 0) world.transcript.push(`with ${values.map(([name, value]) => `${name} = ${show(value)}`).join(', ')}`);
+  if (values.length > 0)
+    world.transcript.push(
+      `with ${values.map(([name, value]) => `${name} = ${show(value)}`).join(', ')}`,
+    );
 }
 
 export function overwrite(world, location, value) {
   world.chain.state = location.written(world.chain.state, value);
-  const where = location instanceof Place ? `slot ${hex(location.slot)}, byte ${location.offset},` : 'an immutable';
+  const where =
+    location instanceof Place
+      ? `slot ${hex(location.slot)}, byte ${location.offset},`
+      : 'an immutable';
   world.transcript.push(`${where} of ${hex(location.address)} is set to ${show(value)}`);
 }
 
@@ -117,7 +137,8 @@ export async function steer(world, scope, condition, assign) {
       if (side.kind === 'name' && assign(side.name, value)) return;
       const location = await scope.locate(side);
       const isLongArray = location.type?.kind === 'length' && value > 64n;
-      if (world.isArbitrary && isLocation(location) && !isLongArray) return overwrite(world, location, value);
+      if (world.isArbitrary && isLocation(location) && !isLongArray)
+        return overwrite(world, location, value);
     }
   } catch (error) {
     if (!(error instanceof Discard)) throw error;

@@ -9,12 +9,18 @@ import { attackProperty } from './property.ts';
 import { nameOf } from './target.ts';
 import { World } from './world.ts';
 
-const ATTACKS = { behaviour: attackBehaviour, failure: attackBehaviour, invariant: attackInvariant, property: attackProperty };
+const ATTACKS = {
+  behaviour: attackBehaviour,
+  failure: attackBehaviour,
+  invariant: attackInvariant,
+  property: attackProperty,
+};
 const TRIES_PER_RUN = 3;
 const chains = new Map();
 
 async function chainsFor(fork) {
-  if (!chains.has(fork)) chains.set(fork, { chain: await Chain.on(fork), viewer: await Chain.on(fork) });
+  if (!chains.has(fork))
+    chains.set(fork, { chain: await Chain.on(fork), viewer: await Chain.on(fork) });
   return chains.get(fork);
 }
 
@@ -33,9 +39,15 @@ function usedBy(target, spec, used = new Set()) {
 function declaredIn(target, { declarations, callees = [] }) {
   const typed = declarations.filter(({ type }) => type.holds);
   return [
-    ...typed.map(({ variable, type }) => ({ account: variable, contracts: type.holds.name === 'EOA' ? [] : [type.holds] })),
+    ...typed.map(({ variable, type }) => ({
+      account: variable,
+      contracts: type.holds.name === 'EOA' ? [] : [type.holds],
+    })),
     ...callees,
-  ].map(({ account, contracts }) => ({ name: account.name, choices: contracts.map(target.contractNamed) }));
+  ].map(({ account, contracts }) => ({
+    name: account.name,
+    choices: contracts.map(target.contractNamed),
+  }));
 }
 
 function textAround({ span }) {
@@ -50,14 +62,20 @@ function textAround({ span }) {
  */
 export async function attack(target, name, { seed, runs, stopsAtFirst = false }) {
   const spec = target.specNamed(name);
-  const [contract, used, accounts] = [target.contractNamed(spec.contract), usedBy(target, spec), declaredIn(target, spec)];
+  const [contract, used, accounts] = [
+    target.contractNamed(spec.contract),
+    usedBy(target, spec),
+    declaredIn(target, spec),
+  ];
   const contracts = [contract, ...accounts.flatMap(({ choices }) => choices)];
   const summaries = used.filter(({ kind }) => kind === 'summary');
   const invariants = used.filter((other) => other.kind === 'invariant' && other !== spec);
-  if (contracts.some(({ implementation }) => implementation)) return { runs: 0, skipped: 'a proxy' };
+  if (contracts.some(({ implementation }) => implementation))
+    return { runs: 0, skipped: 'a proxy' };
   const saysMore = ({ iff, returns, updates, interfaces }) =>
     iff || returns || updates.length > 0 || interfaces.some(({ isInternal }) => isInternal);
-  if (summaries.some(saysMore)) return { runs: 0, skipped: 'a trusted summary with results or updates' };
+  if (summaries.some(saysMore))
+    return { runs: 0, skipped: 'a trusted summary with results or updates' };
 
   const dice = new Dice(`${seed} ${name}`);
   const campaign = {
@@ -82,12 +100,15 @@ export async function attack(target, name, { seed, runs, stopsAtFirst = false })
     } catch (error) {
       if (error instanceof Unsupported) return { runs: 0, skipped: error.reason };
       if (error instanceof Discard) continue;
-      if (!(error instanceof Broken)) throw new Error(`the attack on ${name} crashed`, { cause: error });
+      if (!(error instanceof Broken))
+        throw new Error(`the attack on ${name} crashed`, { cause: error });
       judged++;
       const transcript = [...world.transcript, `so ${error.reason}`];
       if (!broken || transcript.length < broken.length) broken = transcript;
       if (stopsAtFirst) break;
     }
   }
-  return judged === 0 ? { runs: 0, skipped: 'no run met the conditions' } : { runs: judged, broken };
+  return judged === 0
+    ? { runs: 0, skipped: 'no run met the conditions' }
+    : { runs: judged, broken };
 }

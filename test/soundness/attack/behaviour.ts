@@ -19,9 +19,13 @@ function entryOf({ abi }, { interface: face }) {
   if (name === 'receive') return { name, inputs: [], mutability: 'payable' };
   if (name === 'constructor') return { name, inputs: abi.constructorInputs };
   if (name === 'fallback') throw new Unsupported('a behaviour of the fallback');
-  const isMeant = ({ type }, i) => [undefined, type.kind].includes(typeNamed(face.parameters[i].type)?.kind);
+  const isMeant = ({ type }, i) =>
+    [undefined, type.kind].includes(typeNamed(face.parameters[i].type)?.kind);
   const entries = abi.functions.filter(
-    (entry) => entry.name === name && entry.inputs.length === face.parameters.length && entry.inputs.every(isMeant),
+    (entry) =>
+      entry.name === name &&
+      entry.inputs.length === face.parameters.length &&
+      entry.inputs.every(isMeant),
   );
   if (entries.length !== 1) throw new Unsupported('overloads that differ only in width');
   return entries[0];
@@ -52,11 +56,19 @@ class Start {
     entry,
   ) {
     const { dictionary, dice } = world;
-    const isCreated = ({ name }) => spec.storage.some(({ creates, account }) => creates && account.name === name);
+    const isCreated = ({ name }) =>
+      spec.storage.some(({ creates, account }) => creates && account.name === name);
     this.codeless = declared.filter((account) => isCreated(account) || !account.holds);
-    const present = declared.map((account) => (isCreated(account) ? { name: account.name } : account));
+    const present = declared.map((account) =>
+      isCreated(account) ? { name: account.name } : account,
+    );
     const deployer = entry.name === 'constructor' ? dice.pick(PEOPLE) : undefined;
-    const accounts = startAnywhere(world, contract, present, deployer && createdAddress(deployer, 0n));
+    const accounts = startAnywhere(
+      world,
+      contract,
+      present,
+      deployer && createdAddress(deployer, 0n),
+    );
     this.scope = new Scope(world, world.subject, definitionsOf(spec));
     const { names } = this.scope;
 
@@ -71,16 +83,26 @@ class Start {
     }
     for (const { name } of declared) delete this.types[name];
     for (const { name } of this.codeless) this.types[name] = ADDRESS;
-    Object.assign(names, accounts, { CALLER_ID: deployer ?? dictionary.draw(ADDRESS), VCallValue: dictionary.ether() });
+    Object.assign(names, accounts, {
+      CALLER_ID: deployer ?? dictionary.draw(ADDRESS),
+      VCallValue: dictionary.ether(),
+    });
     if (deployer) delete this.types.CALLER_ID;
-    if (dice.oneIn(2)) world.change(Object.fromEntries(ENVIRONMENT_WORDS.map((name) => [name, dictionary.draw(WHOLE_WORD)])));
+    if (dice.oneIn(2))
+      world.change(
+        Object.fromEntries(ENVIRONMENT_WORDS.map((name) => [name, dictionary.draw(WHOLE_WORD)])),
+      );
 
     this.lines = storageLinesOf(spec, deployer !== undefined);
     this.bindNewNames(spec);
   }
 
   private isNew({ kind, name }) {
-    return kind === 'name' && !this.scope.knows(name) && !variableOf(this.world.contractAt(this.scope.address), 0n, name);
+    return (
+      kind === 'name' &&
+      !this.scope.knows(name) &&
+      !variableOf(this.world.contractAt(this.scope.address), 0n, name)
+    );
   }
 
   private bindNewNames(spec) {
@@ -91,15 +113,24 @@ class Start {
       this.binding.add(line);
     };
     for (const line of this.lines) bind(line, (scope) => locationOf(this.world, scope, line));
-    for (const line of spec.balances) bind(line, (scope) => scope.state.balance(this.accountOf(line)));
-    const results = [...[...this.lines, ...spec.balances].flatMap(({ after }) => after ?? []), ...(spec.returns?.items ?? [])];
+    for (const line of spec.balances)
+      bind(line, (scope) => scope.state.balance(this.accountOf(line)));
+    const results = [
+      ...[...this.lines, ...spec.balances].flatMap(({ after }) => after ?? []),
+      ...(spec.returns?.items ?? []),
+    ];
     const isLeftOpen = ({ kind, name }) =>
-      kind === 'name' && spec.declarations.some(({ variable }) => variable.name === name) && mentions(spec.postconditions, name);
+      kind === 'name' &&
+      spec.declarations.some(({ variable }) => variable.name === name) &&
+      mentions(spec.postconditions, name);
     if (results.some(isLeftOpen)) throw new Unsupported('a declared name for a final value');
-    this.finalNames = new Set(results.filter((result) => this.isNew(result)).map(({ name }) => name));
+    this.finalNames = new Set(
+      results.filter((result) => this.isNew(result)).map(({ name }) => name),
+    );
   }
 
-  private accountOf = ({ account }) => (account ? this.scope.names[account.name] : this.scope.address);
+  private accountOf = ({ account }) =>
+    account ? this.scope.names[account.name] : this.scope.address;
   private isConstraint = (line) => line.before.kind !== 'wildcard' && !this.binding.has(line);
 
   /** Bends the state and the variables towards the conditions. The `iff` lines are sometimes left alone, for the fail claim. */
@@ -110,9 +141,13 @@ class Start {
       scope.names[name] = value;
       return true;
     };
-    const wanted = (spec.iff ?? []).filter(() => !world.dice.oneIn(8)).map(({ expression }) => expression);
-    for (const condition of [...spec.assumptions, ...wanted, ...spec.assumptions]) await steer(world, scope, condition, assign);
-    for (const { name, holds } of this.codeless) if (holds) world.accounts.set(scope.names[name], holds);
+    const wanted = (spec.iff ?? [])
+      .filter(() => !world.dice.oneIn(8))
+      .map(({ expression }) => expression);
+    for (const condition of [...spec.assumptions, ...wanted, ...spec.assumptions])
+      await steer(world, scope, condition, assign);
+    for (const { name, holds } of this.codeless)
+      if (holds) world.accounts.set(scope.names[name], holds);
     for (const line of this.lines.filter(this.isConstraint)) {
       if (line.binders.length > 0) throw new Unsupported('a condition on all keys');
       overwrite(world, await locationOf(world, scope, line), await scope.value(line.before));
@@ -123,8 +158,11 @@ class Start {
 
   async assumeConditions(spec) {
     const { world, scope } = this;
-    for (const { name } of this.codeless) assume(scope.names[name] > 0x100n && scope.state.code(scope.names[name]).length === 0);
-    for (const line of this.lines.filter(({ binders, before }) => binders.length === 0 && before.kind !== 'wildcard')) {
+    for (const { name } of this.codeless)
+      assume(scope.names[name] > 0x100n && scope.state.code(scope.names[name]).length === 0);
+    for (const line of this.lines.filter(
+      ({ binders, before }) => binders.length === 0 && before.kind !== 'wildcard',
+    )) {
       const stored = scope.read(await locationOf(world, scope, line));
       assume(isSame(stored, await scope.value(line.before)));
     }
@@ -166,20 +204,28 @@ export async function attackBehaviour(world, statement) {
   const { CALLER_ID: from, VCallValue: value } = scope.names;
   const args = spec.interface.parameters.map(({ name }, i) => scope.names[name?.name ?? `#${i}`]);
   const isOdd = entry.selector !== undefined && !spec.gas && dice.oneIn(3);
-  const { data, mayBeRefused } = isOdd ? adversary.oddEncoding(entry, args) : { data: encodeCall(entry, args) };
+  const { data, mayBeRefused } = isOdd
+    ? adversary.oddEncoding(entry, args)
+    : { data: encodeCall(entry, args) };
   const gas = mustSucceed ? AMPLE_GAS : adversary.anyGas(data);
   chain.reset(chain.state.credited(world.subject, -value).credited(from, value));
   if (!spec.gas) world.maybeWarm();
   const says = `${contract.name}.${entry.name}(${args.map(show).join(', ')})`;
   const message =
-    entry.name === 'constructor' ? { data: Buffer.concat([contract.creation.bytes, data]) } : { to: world.subject, data };
+    entry.name === 'constructor'
+      ? { data: Buffer.concat([contract.creation.bytes, data]) }
+      : { to: world.subject, data };
   const result = await world.send({ ...message, from, value, gas, says });
 
   if (!mustSucceed) claim(!result.succeeded, 'the call succeeds, though it is said to fail');
   assume(!result.ranOutOfGas || result.neverEnds, 'the gas did not suffice');
   assume(result.succeeded || !mayBeRefused, 'the decoder may have refused the encoding');
-  if (!mustSucceed) return gas === AMPLE_GAS ? checkReason(world, scope, spec, result.output) : undefined;
-  claim(result.succeeded, result.neverEnds ? 'the call never ends' : 'the call fails, though it is said to succeed');
+  if (!mustSucceed)
+    return gas === AMPLE_GAS ? checkReason(world, scope, spec, result.output) : undefined;
+  claim(
+    result.succeeded,
+    result.neverEnds ? 'the call never ends' : 'the call fails, though it is said to succeed',
+  );
   const storageLines = [];
   for (const line of start.lines)
     for (const instance of line.binders.length > 0 ? await scope.instances(line.binders) : [scope])

@@ -12,7 +12,9 @@ function pushedBy(code) {
     if (code[pc] < PUSH1 || code[pc] > PUSH32) continue;
     const size = code[pc] - PUSH1 + 1;
     if (size > 2 && pc + size < code.length)
-      operands.push(BigInt(`0x${Buffer.from(code.subarray(pc + 1, pc + 1 + size)).toString('hex')}`));
+      operands.push(
+        BigInt(`0x${Buffer.from(code.subarray(pc + 1, pc + 1 + size)).toString('hex')}`),
+      );
     pc += size;
   }
   return operands;
@@ -46,7 +48,9 @@ export class Dictionary {
     this.numbers = distinct(['0', ...(text.match(/\b(0x[\da-f]+|\d+)\b/gi) ?? [])].map(BigInt));
     this.texts = distinct(['', ...[...text.matchAll(/"([^"\n]*)"/g)].map(([, body]) => body)]);
     this.operands = distinct([0n, ...contracts.flatMap(({ runtime }) => pushedBy(runtime.bytes))]);
-    const arrays = contracts.flatMap(({ storage = [] }) => storage.filter(({ type }) => type.kind === 'array' && !type.length));
+    const arrays = contracts.flatMap(({ storage = [] }) =>
+      storage.filter(({ type }) => type.kind === 'array' && !type.length),
+    );
     this.arrayStarts = arrays.map(({ slot }) => keccak(bytesOf(slot)));
   }
 
@@ -62,10 +66,14 @@ export class Dictionary {
 
   /** Often a value that the run has already used for this type, so that keys coincide. */
   draw(type) {
-    const key = type.kind === 'tuple' ? type.fields.map(({ name }) => name).join() : `${type.kind} ${type.bits}`;
+    const key =
+      type.kind === 'tuple'
+        ? type.fields.map(({ name }) => name).join()
+        : `${type.kind} ${type.bits}`;
     if (type.kind === 'array') return this.fresh(type);
     const used = this.recent.get(key) ?? [];
-    if (used.length > 0 && this.dice.below(4) < (type.kind === 'tuple' ? 3 : 1)) return this.dice.pick(used);
+    if (used.length > 0 && this.dice.below(4) < (type.kind === 'tuple' ? 3 : 1))
+      return this.dice.pick(used);
     const value = this.fresh(type);
     this.recent.set(key, [...used, value]);
     return value;
@@ -78,7 +86,9 @@ export class Dictionary {
   private fresh(type) {
     const { dice } = this;
     if (isBytes(type))
-      return Buffer.from(dice.oneIn(2) ? dice.pick(this.texts) : dice.bytes(dice.pick([0, 1, 1, 2, 31, 32, 33])));
+      return Buffer.from(
+        dice.oneIn(2) ? dice.pick(this.texts) : dice.bytes(dice.pick([0, 1, 1, 2, 31, 32, 33])),
+      );
     switch (type.kind) {
       case 'tuple':
         return tupleOf(this.drawAll(type.fields), type.fields);
@@ -92,7 +102,9 @@ export class Dictionary {
         return BigInt(dice.below(4));
       default: {
         const word = type.kind === 'int' && dice.oneIn(3) ? -this.word() : this.word();
-        return fits(type, word) ? word : BigInt[type.kind === 'int' ? 'asIntN' : 'asUintN'](type.bits, word);
+        return fits(type, word)
+          ? word
+          : BigInt[type.kind === 'int' ? 'asIntN' : 'asUintN'](type.bits, word);
       }
     }
   }

@@ -24,10 +24,15 @@ export class History {
 
   async deploy(declared) {
     const { world, contract } = this;
-    for (const { name, holds } of declared) this.names[name] = holds ? await this.construct(holds) : world.dice.pick(PEOPLE);
+    for (const { name, holds } of declared)
+      this.names[name] = holds ? await this.construct(holds) : world.dice.pick(PEOPLE);
     const earlier = new Set(world.accounts.keys());
-    const mayUseFactory = earlier.size > 0 && this.assumptionsOn(contract, 'constructor').length === 0 && world.dice.oneIn(3);
-    world.subject = (mayUseFactory && (await this.fromFactory(earlier))) || (await this.construct(contract));
+    const mayUseFactory =
+      earlier.size > 0 &&
+      this.assumptionsOn(contract, 'constructor').length === 0 &&
+      world.dice.oneIn(3);
+    world.subject =
+      (mayUseFactory && (await this.fromFactory(earlier))) || (await this.construct(contract));
     // The constructor may have created a declared account.
     for (const { name, holds } of declared.filter((account) => account.holds)) {
       const created = world.holdersOf(holds).filter((address) => !world.accounts.has(address));
@@ -44,7 +49,8 @@ export class History {
 
   /** Where a statement starts, each declared account holds its code. One may lose it later. */
   assumeAllHoldTheirCode() {
-    for (const [address, contract] of this.world.accounts) assume(this.world.holds(address, contract), 'a contract is gone');
+    for (const [address, contract] of this.world.accounts)
+      assume(this.world.holds(address, contract), 'a contract is gone');
   }
 
   /** A call, time passing, or forced ether. */
@@ -67,13 +73,16 @@ export class History {
     for (const scope of await this.scopesOf(invariant))
       for (const line of invariant.holds) {
         if (await scope.holds(line)) continue;
-        const values = invariant.declarations.map(({ variable: { name } }) => `${name} = ${show(scope.names[name])}`);
+        const values = invariant.declarations.map(
+          ({ variable: { name } }) => `${name} = ${show(scope.names[name])}`,
+        );
         return `${textOf(line)} is false${values.length > 0 ? ` for ${values.join(', ')}` : ''}`;
       }
     return undefined;
   }
 
-  private isAbout = (invariant, contract) => this.world.target.contractNamed(invariant.contract) === contract;
+  private isAbout = (invariant, contract) =>
+    this.world.target.contractNamed(invariant.contract) === contract;
 
   private accountsOf(invariant) {
     const { accounts, subject } = this.world;
@@ -94,7 +103,8 @@ export class History {
   private async assumeLines(invariant, lines, addresses, names = {}) {
     if (lines.length === 0) return;
     for (const scope of await this.scopesOf(invariant, addresses))
-      for (const line of lines) assume(await scope.with(names).holds(line), 'an `assuming` line is broken');
+      for (const line of lines)
+        assume(await scope.with(names).holds(line), 'an `assuming` line is broken');
   }
 
   private async assumeStandingLines() {
@@ -107,7 +117,9 @@ export class History {
   private assumptionsOn(contract, name) {
     return this.invariants
       .filter((invariant) => this.isAbout(invariant, contract))
-      .flatMap((invariant) => invariant.functionAssumptions.map((assumption) => ({ invariant, ...assumption })))
+      .flatMap((invariant) =>
+        invariant.functionAssumptions.map((assumption) => ({ invariant, ...assumption })),
+      )
       .filter((assumption) => assumption.name.name === name);
   }
 
@@ -117,7 +129,9 @@ export class History {
       await this.assumeLines(invariant, invariant.assumptions.filter(speaksOfCall), [to], parties);
     for (const { invariant, parameters, conditions } of this.assumptionsOn(contract, name)) {
       const args = argumentsOf();
-      const named = Object.fromEntries(parameters.map((parameter, i) => [parameter.name?.name, args[i]]));
+      const named = Object.fromEntries(
+        parameters.map((parameter, i) => [parameter.name?.name, args[i]]),
+      );
       await this.assumeLines(invariant, conditions, [to], { ...parties, ...named });
     }
   }
@@ -131,7 +145,8 @@ export class History {
     if (contract !== this.contract && accounts.has(message.from)) return;
     const selector = message.data.length >= 4 ? numberOf(message.data.subarray(0, 4)) : undefined;
     const entry = contract.abi.functions.find((candidate) => candidate.selector === selector);
-    const argumentsOf = () => (entry ? decode(tupleType(entry.inputs), message.data.subarray(4)) : []);
+    const argumentsOf = () =>
+      entry ? decode(tupleType(entry.inputs), message.data.subarray(4)) : [];
     for (const name of entry ? [entry.name] : ['fallback', 'receive'])
       await this.assumeOfCall(contract, name, message, argumentsOf);
   }
@@ -139,17 +154,25 @@ export class History {
   private async construct(contract) {
     const { world } = this;
     const { creation, abi, name } = contract;
-    if (!creation || creation.links.length > 0) throw new Unsupported('a contract that cannot be deployed alone');
+    if (!creation || creation.links.length > 0)
+      throw new Unsupported('a contract that cannot be deployed alone');
     const [from, inputs] = [world.adversary.anySender(), abi.constructorInputs];
     const declared = Object.values(this.names);
-    const isWired = (type) => type.kind === 'address' && declared.length > 0 && !world.dice.oneIn(5);
-    const args = inputs.map(({ type }) => (isWired(type) ? world.dice.pick(declared) : world.dictionary.draw(type)));
+    const isWired = (type) =>
+      type.kind === 'address' && declared.length > 0 && !world.dice.oneIn(5);
+    const args = inputs.map(({ type }) =>
+      isWired(type) ? world.dice.pick(declared) : world.dictionary.draw(type),
+    );
     const address = createdAddress(from, world.chain.state.nonce(from));
     world.accounts.set(address, contract);
     if (world.dice.oneIn(8)) world.forceEther(address);
     await this.assumeOfCall(contract, 'constructor', { from, to: address, value: 0n }, () => args);
     const data = Buffer.concat([creation.bytes, encodeCall({ inputs }, args)]);
-    const { succeeded } = await world.send({ from, data, says: `new ${name}(${args.map(show).join(', ')})` });
+    const { succeeded } = await world.send({
+      from,
+      data,
+      says: `new ${name}(${args.map(show).join(', ')})`,
+    });
     assume(succeeded, 'the constructor reverts');
     world.declare(address, contract);
     return address;

@@ -6,21 +6,36 @@ import { bytesOf, hex, numberOf } from '../chain/words.ts';
 export const HOSTILE = [0xbad001n, 0xbad002n];
 const TINY_CONTRACT = assemble(op.RETURN(0, 1));
 /** Has no code until the first hostile account creates it. */
-export const UNBORN = numberOf(generateAddress2(bytesOf(HOSTILE[0], 20), bytesOf(0n), TINY_CONTRACT));
+export const UNBORN = numberOf(
+  generateAddress2(bytesOf(HOSTILE[0], 20), bytesOf(0n), TINY_CONTRACT),
+);
 
 const step = (says, ...code) => ({ says, code });
 
 function reenter(world) {
   const { to, data, value, says } = world.adversary.anyCall();
-  return step(`calls ${says}`, inMemory(data), op.POP(op.CALL(op.GAS(), to, value, 0, data.length, 0, 0)));
+  return step(
+    `calls ${says}`,
+    inMemory(data),
+    op.POP(op.CALL(op.GAS(), to, value, 0, data.length, 0, 0)),
+  );
 }
 
 function forceEther(victim) {
   const bomb = assemble(op.SELFDESTRUCT(victim));
-  return step(`forces 1 wei on ${hex(victim)}`, inMemory(bomb), op.POP(op.CREATE(1, 0, bomb.length)));
+  return step(
+    `forces 1 wei on ${hex(victim)}`,
+    inMemory(bomb),
+    op.POP(op.CREATE(1, 0, bomb.length)),
+  );
 }
 
-const createCode = () => step('creates a contract', inMemory(TINY_CONTRACT), op.POP(op.CREATE2(0, 0, TINY_CONTRACT.length, 0)));
+const createCode = () =>
+  step(
+    'creates a contract',
+    inMemory(TINY_CONTRACT),
+    op.POP(op.CREATE2(0, 0, TINY_CONTRACT.length, 0)),
+  );
 const answer = (...words) => step(`returns [${words.map(hex).join(', ')}]`, returning(...words));
 
 /** A callee that may not act only answers. */
@@ -42,5 +57,8 @@ export function hostileScript(world, message, mayAct) {
     [mayAct ? 1 : 0, () => step('self-destructs', op.SELFDESTRUCT(message.from))],
   ]);
   const steps = [...deeds, ending];
-  return { says: steps.map(({ says }) => says).join('; '), code: assemble(steps.map(({ code }) => code)) };
+  return {
+    says: steps.map(({ says }) => says).join('; '),
+    code: assemble(steps.map(({ code }) => code)),
+  };
 }

@@ -25,15 +25,25 @@ async function startReachable(world, { contract, declared, invariants }) {
 async function callByDeclaredContract(world, to, others) {
   const { state } = world.chain;
   const lines = world.transcript.length;
-  const isWanted = (message) => message.to === to && others.includes(message.from) && !message.isStatic && !message.isDelegated;
+  const isWanted = (message) =>
+    message.to === to && others.includes(message.from) && !message.isStatic && !message.isDelegated;
   for (let tries = 0; tries < 4; tries++) {
     const cause = world.adversary.anyCall(world.dice.pick(others));
     await world.send({ ...cause, from: world.adversary.anySender() });
     const made = world.messages.find(isWanted);
     world.chain.reset(state);
     // What was drawn of the first state on the way stays as it is.
-    world.transcript.push(...world.transcript.splice(lines).filter((line) => line.startsWith('slot ')));
-    if (made) return { from: made.from, to, data: made.data, value: made.value, says: `the call that ${cause.says} makes` };
+    world.transcript.push(
+      ...world.transcript.splice(lines).filter((line) => line.startsWith('slot ')),
+    );
+    if (made)
+      return {
+        from: made.from,
+        to,
+        data: made.data,
+        value: made.value,
+        says: `the call that ${cause.says} makes`,
+      };
   }
   throw new Discard('the declared contracts make no such call');
 }
@@ -50,7 +60,8 @@ async function callAny(world, scope, step) {
   const parties = await partiesOf(world, scope, step);
   const others = [...world.accounts.keys()].filter((address) => address !== parties.to);
   const isOpen = !step.sender && !step.value && !step.filter;
-  if (isOpen && others.length > 0 && dice.oneIn(3)) return callByDeclaredContract(world, parties.to, others);
+  if (isOpen && others.length > 0 && dice.oneIn(3))
+    return callByDeclaredContract(world, parties.to, others);
   const isListed = (name) => step.filter.functions.some((listed) => listed.name.name === name);
   const isAllowed = (name) => !step.filter || isListed(name) === (step.filter.kind === 'only');
   return { ...adversary.anyCall(parties.to, isAllowed), ...parties };
@@ -59,8 +70,11 @@ async function callAny(world, scope, step) {
 async function namedCall(world, scope, step) {
   const parties = await partiesOf(world, scope, step);
   const { name, abi } = world.contractAt(parties.to);
-  const entries = abi.functions.filter((entry) => entry.name === step.name.name && entry.inputs.length === step.args.length);
-  if (entries.length !== 1) throw new Unsupported('a step that calls an overload, `receive` or `fallback`');
+  const entries = abi.functions.filter(
+    (entry) => entry.name === step.name.name && entry.inputs.length === step.args.length,
+  );
+  if (entries.length !== 1)
+    throw new Unsupported('a step that calls an overload, `receive` or `fallback`');
   const args = await scope.values(step.args);
   const says = `${name}.${step.name.name}(${args.map(show).join(', ')})`;
   return { ...parties, data: encodeCall(entries[0], args), says, outputs: entries[0].outputs };
@@ -70,13 +84,24 @@ async function runCall(world, scope, step) {
   const { mode = 'call', success, results = [] } = step;
   const speaksOfSuccess = mode === 'must' || mode === 'try';
   const send = async () => {
-    const { outputs, ...call } = await (step.kind === 'call' ? namedCall : callAny)(world, scope, step);
+    const { outputs, ...call } = await (step.kind === 'call' ? namedCall : callAny)(
+      world,
+      scope,
+      step,
+    );
     world.maybeWarm();
-    return { outputs, ...(await world.send({ ...call, gas: speaksOfSuccess ? AMPLE_GAS : world.adversary.anyGas(call.data) })) };
+    return {
+      outputs,
+      ...(await world.send({
+        ...call,
+        gas: speaksOfSuccess ? AMPLE_GAS : world.adversary.anyGas(call.data),
+      })),
+    };
   };
   let result = await send();
   // A call that reverts changes nothing, so the adversary may choose again.
-  for (let tries = 1; step.kind === 'callAny' && !result.succeeded && tries < 3; tries++) result = await send();
+  for (let tries = 1; step.kind === 'callAny' && !result.succeeded && tries < 3; tries++)
+    result = await send();
   world.maybeEndTransaction();
 
   if (speaksOfSuccess) assume(!result.ranOutOfGas || result.neverEnds, 'the gas did not suffice');
@@ -84,11 +109,14 @@ async function runCall(world, scope, step) {
   if (mode === 'must') claim(result.succeeded, `${textOf(step)} fails`);
   if (mode === 'reverts') claim(!result.succeeded, `${textOf(step)} succeeds`);
   const { events } = world;
-  const isBetweenAccesses = (event, i) => event === 'call' && events.indexOf('access') < i && events.lastIndexOf('access') > i;
+  const isBetweenAccesses = (event, i) =>
+    event === 'call' && events.indexOf('access') < i && events.lastIndexOf('access') > i;
   scope.names.reentrySafe = truth(!events.some(isBetweenAccesses));
   if (success) scope.names[success.name] = truth(result.succeeded);
-  const values = result.succeeded && results.length > 0 ? decode(tupleType(result.outputs), result.output) : [];
-  for (const [i, { name }] of results.entries()) scope.names[name] = values[i] ?? (() => assume(false, 'a call has no result'));
+  const values =
+    result.succeeded && results.length > 0 ? decode(tupleType(result.outputs), result.output) : [];
+  for (const [i, { name }] of results.entries())
+    scope.names[name] = values[i] ?? (() => assume(false, 'a call has no result'));
 }
 
 async function runStep(world, scope, step) {
@@ -104,7 +132,9 @@ async function runStep(world, scope, step) {
     case 'callAny':
       return runCall(world, scope, step);
     case 'wait':
-      return world.wait(step.seconds ? await scope.value(step.seconds) : BigInt(world.dice.below(100_000)));
+      return world.wait(
+        step.seconds ? await scope.value(step.seconds) : BigInt(world.dice.below(100_000)),
+      );
     case 'snapshot':
       scope.names[`#snapshot ${step.name.name}`] = world.moment;
       return;
@@ -122,10 +152,15 @@ async function runStep(world, scope, step) {
 
 export async function attackProperty(world, statement) {
   const { spec, contract, declared, invariants } = statement;
-  const isOverAllKeys = contains(spec, ({ kind, binders }) => kind === 'quantifier' && binders.some(({ type }) => type));
+  const isOverAllKeys = contains(
+    spec,
+    ({ kind, binders }) => kind === 'quantifier' && binders.some(({ type }) => type),
+  );
   const mustBeReachable = invariants.length > 0 || isOverAllKeys || world.ghosts.areRead;
   const isReachable = mustBeReachable || (contract.creation && world.dice.oneIn(4));
-  const accounts = isReachable ? await startReachable(world, statement) : startAnywhere(world, contract, declared);
+  const accounts = isReachable
+    ? await startReachable(world, statement)
+    : startAnywhere(world, contract, declared);
   const scope = new Scope(world, world.subject, { ...definitionsOf(spec), ...accounts });
   const types = drawVariables(world, spec.declarations, scope.names);
 

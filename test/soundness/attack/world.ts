@@ -16,7 +16,8 @@ const STOP = Buffer.from([0]);
 function isCodeOf({ runtime }, code) {
   if (code.length !== runtime.bytes.length) return false;
   const blanked = Buffer.from(code);
-  for (const offset of runtime.immutables.flatMap(({ offsets }) => offsets)) blanked.fill(0, offset, offset + 32);
+  for (const offset of runtime.immutables.flatMap(({ offsets }) => offsets))
+    blanked.fill(0, offset, offset + 32);
   return blanked.equals(runtime.bytes);
 }
 
@@ -54,7 +55,8 @@ export class World {
 
     let state = new State((address, slot, hint) => this.drawSlot?.(address, slot, hint) ?? 0n);
     for (const address of [...PEOPLE, ...HOSTILE]) state = state.credited(address, 10n ** 24n);
-    for (const address of HOSTILE) state = state.with(['code', address], STOP).with(['nonce', address], 1n);
+    for (const address of HOSTILE)
+      state = state.with(['code', address], STOP).with(['nonce', address], 1n);
     this.chain.reset(state);
     this.chain.environment = {
       ORIGIN_ID: PEOPLE[0],
@@ -92,7 +94,12 @@ export class World {
   /** Makes an account known to the oracle and to the adversary, with the address that it would give to a new contract. */
   declare(address, contract) {
     this.accounts.set(address, contract);
-    this.dictionary.addresses.push(address, address, address, createdAddress(address, this.chain.state.nonce(address)));
+    this.dictionary.addresses.push(
+      address,
+      address,
+      address,
+      createdAddress(address, this.chain.state.nonce(address)),
+    );
   }
 
   holderOf = (address) => this.accounts.get(address);
@@ -105,13 +112,19 @@ export class World {
   holds = (address, contract) => isCodeOf(contract, this.chain.state.code(address));
 
   holdersOf = (contract) =>
-    this.chain.state.keysOf('code').flatMap(([address]) => (this.holds(address, contract) ? [address] : []));
+    this.chain.state
+      .keysOf('code')
+      .flatMap(([address]) => (this.holds(address, contract) ? [address] : []));
 
   /** All keys of a type under which the run has written, and some under which it has not. */
   keysOf(type) {
-    if (!type || !('bits' in type)) throw new Unsupported('a variable of many words in an invariant');
+    if (!type || !('bits' in type))
+      throw new Unsupported('a variable of many words in an invariant');
     // A key that the optimizer has folded is never hashed, but it stands in the source.
-    const others = type.kind === 'address' ? [0n, ...this.accounts.keys()] : [0n, 1n, ...this.dictionary.numbers.slice(0, 16)];
+    const others =
+      type.kind === 'address'
+        ? [0n, ...this.accounts.keys()]
+        : [0n, 1n, ...this.dictionary.numbers.slice(0, 16)];
     return [...new Set([...this.keys, ...others])].filter((key) => fits(type, key));
   }
 
@@ -128,7 +141,9 @@ export class World {
     if (result.succeeded) this.adversary.noteCost(data, result.gasUsed);
     const details = [
       `from ${hex(from)}`,
-      call.to === undefined ? `at ${hex(result.address ?? 0n)}` : `to ${hex(call.to)}, data ${hex(data)}`,
+      call.to === undefined
+        ? `at ${hex(result.address ?? 0n)}`
+        : `to ${hex(call.to)}, data ${hex(data)}`,
       value > 0n && `value ${value}`,
       gas !== AMPLE_GAS && `gas ${gas}`,
       this.chain.isAllWarm && 'all in the access list',
@@ -174,12 +189,19 @@ export class World {
   private async enter(message) {
     this.messages.push(message);
     await this.admit?.(message);
-    if (!HOSTILE.includes(message.to) || this.chain.state.code(message.to).length === 0) return undefined;
+    if (!HOSTILE.includes(message.to) || this.chain.state.code(message.to).length === 0)
+      return undefined;
     const canWrite = !message.isStatic && !this.areCalleesQuiet;
     if (canWrite && message.gas > STIPEND) this.noteEvent(message.from, 'call');
-    const { says, code } = hostileScript(this, message, canWrite && this.hostileFrames.length < MAX_HOSTILE_DEPTH);
+    const { says, code } = hostileScript(
+      this,
+      message,
+      canWrite && this.hostileFrames.length < MAX_HOSTILE_DEPTH,
+    );
     this.hostileFrames.push(message);
-    this.transcript.push(`${'  '.repeat(this.hostileFrames.length)}${hex(message.to)} ${says} (code ${hex(code)})`);
+    this.transcript.push(
+      `${'  '.repeat(this.hostileFrames.length)}${hex(message.to)} ${says} (code ${hex(code)})`,
+    );
     return code;
   }
 
@@ -194,7 +216,9 @@ export class World {
       if (!preimage) continue;
       const isEntry = preimage.length === 64;
       // Hand-packed slots begin or end with an address.
-      const keys = isEntry ? [preimage.subarray(0, 32)] : [preimage.subarray(0, 20), preimage.subarray(-20)];
+      const keys = isEntry
+        ? [preimage.subarray(0, 32)]
+        : [preimage.subarray(0, 20), preimage.subarray(-20)];
       for (const key of keys) this.keys.add(numberOf(key));
       this.noteKeysOf(numberOf(preimage.subarray(-32)));
     }

@@ -9,10 +9,18 @@ import { bytesOf, hex, NO_BYTES, numberOf } from './words.ts';
 
 export const AMPLE_GAS = 16_000_000n;
 const MAX_BRANCHES = 1000;
-const [KECCAK256, CHAINID, SLOAD, SSTORE, JUMPI, GAS, TSTORE] = [0x20, 0x46, 0x54, 0x55, 0x57, 0x5a, 0x5d];
+const [KECCAK256, CHAINID, SLOAD, SSTORE, JUMPI, GAS, TSTORE] = [
+  0x20, 0x46, 0x54, 0x55, 0x57, 0x5a, 0x5d,
+];
 const FORK_NAMES = { constantinople: 'petersburg' };
 
-const newCall = () => ({ branches: 0, epoch: 0, cycles: new CycleFinder(), ranOutOfGas: false, neverEnds: false });
+const newCall = () => ({
+  branches: 0,
+  epoch: 0,
+  cycles: new CycleFinder(),
+  ranOutOfGas: false,
+  neverEnds: false,
+});
 
 export interface Observer {
   /** Sees each message before it runs, and may give the code that the callee runs this time. */
@@ -37,7 +45,10 @@ export class Chain {
   static async on(fork) {
     const stateManager = new StateManager();
     const common = new Common({ chain: Mainnet, hardfork: FORK_NAMES[fork] ?? fork });
-    return new Chain(await createEVM({ common, stateManager, allowUnlimitedContractSize: true }), stateManager);
+    return new Chain(
+      await createEVM({ common, stateManager, allowUnlimitedContractSize: true }),
+      stateManager,
+    );
   }
 
   private constructor(
@@ -70,20 +81,28 @@ export class Chain {
   }
 
   endTransaction() {
-    const isRemoved = (address) => !this.evm.common.isActivatedEIP(6780) || this.created.has(address);
+    const isRemoved = (address) =>
+      !this.evm.common.isActivatedEIP(6780) || this.created.has(address);
     const removed = [...this.destroyed.keys()].filter(isRemoved);
     this.reset(removed.reduce((state, address) => state.without(BigInt(address)), this.state));
   }
 
-  transient = (address, slot) => numberOf(this.evm.transientStorage.get(createAddressFromBigInt(address), bytesOf(slot)));
+  transient = (address, slot) =>
+    numberOf(this.evm.transientStorage.get(createAddressFromBigInt(address), bytesOf(slot)));
 
   /** One call within the current transaction; without `to`, a deployment. The sender must hold the value. */
   async send({ from, to, data, value = 0n, gas = AMPLE_GAS, isStatic = false }) {
     const { ORIGIN_ID, COINBASE, GAS_PRICE } = this.environment;
-    const warm = [from, to ?? from, ORIGIN_ID, ...(this.evm.common.isActivatedEIP(3651) ? [COINBASE] : [])];
+    const warm = [
+      from,
+      to ?? from,
+      ORIGIN_ID,
+      ...(this.evm.common.isActivatedEIP(3651) ? [COINBASE] : []),
+    ];
     for (const address of warm) this.evm.journal.addAlwaysWarmAddress(hex(bytesOf(address, 20)));
     for (const address of this.precompiles) this.evm.journal.addAlwaysWarmAddress(address);
-    if (to === undefined) this.state = this.state.with(['nonce', from], this.state.nonce(from) + 1n);
+    if (to === undefined)
+      this.state = this.state.with(['nonce', from], this.state.nonce(from) + 1n);
     this.call = newCall();
 
     const { execResult, createdAddress } = await this.evm.runCall({
@@ -118,7 +137,8 @@ export class Chain {
   }
 
   private header() {
-    const { TIME, BLOCK_NUMBER, COINBASE, GAS_LIMIT, BASE_FEE, BLOB_BASE_FEE, PREVRANDAO } = this.environment;
+    const { TIME, BLOCK_NUMBER, COINBASE, GAS_LIMIT, BASE_FEE, BLOB_BASE_FEE, PREVRANDAO } =
+      this.environment;
     return {
       timestamp: TIME,
       number: BLOCK_NUMBER,
@@ -148,7 +168,8 @@ export class Chain {
       const code = await this.observer.enter?.(message);
       if (code) inner.code = code;
       const result = await runCall(options);
-      const isOutOfGas = result.execResult.exceptionError?.error === EVMError.errorMessages.OUT_OF_GAS;
+      const isOutOfGas =
+        result.execResult.exceptionError?.error === EVMError.errorMessages.OUT_OF_GAS;
       // More gas for the transaction would not help a call that was given a fixed amount.
       if (isOutOfGas && message.gas > AMPLE_GAS / 2n) this.call.ranOutOfGas = true;
       this.observer.leave?.(message);
@@ -161,7 +182,8 @@ export class Chain {
     const wrap = (opcode, around) => {
       const entry = this.evm._opcodeMap[opcode];
       const handler = entry.opHandler;
-      if (!entry.opcodeInfo.isInvalid) entry.opHandler = (frame, common) => around(frame, () => handler(frame, common));
+      if (!entry.opcodeInfo.isInvalid)
+        entry.opHandler = (frame, common) => around(frame, () => handler(frame, common));
     };
     const addressOf = (frame) => numberOf(frame.env.address.bytes);
 
@@ -169,7 +191,11 @@ export class Chain {
     wrap(KECCAK256, (frame, run) => {
       const [offset, length] = frame.stack.peek(2);
       run();
-      if (length > 0n) this.observer.hashed?.(frame.memory.read(Number(offset), Number(length)), frame.stack.peek(1)[0]);
+      if (length > 0n)
+        this.observer.hashed?.(
+          frame.memory.read(Number(offset), Number(length)),
+          frame.stack.peek(1)[0],
+        );
     });
     wrap(SLOAD, (frame, run) => {
       this.observer.loaded?.(addressOf(frame), frame.stack.peek(1)[0]);

@@ -11,7 +11,8 @@ function codeHashOf(code) {
 }
 
 const numbered = (address) => numberOf(address.bytes);
-const trimmed = (word) => (word === 0n ? NO_BYTES : bytesOf(word, Math.ceil(word.toString(16).length / 2)));
+const trimmed = (word) =>
+  word === 0n ? NO_BYTES : bytesOf(word, Math.ceil(word.toString(16).length / 2));
 
 export class State {
   /** `unwritten(address, slot, hint)` gives what a slot held at the start, so that any state can be drawn as it is read. */
@@ -51,7 +52,8 @@ export class StateManager {
   private checkpoints: State[] = [];
 
   readonly originalStorageCache = {
-    get: async (address, key) => trimmed(this.atTransactionStart.slot(numbered(address), numberOf(key))),
+    get: async (address, key) =>
+      trimmed(this.atTransactionStart.slot(numbered(address), numberOf(key))),
     clear: () => {},
   };
 
@@ -61,7 +63,12 @@ export class StateManager {
 
   async getAccount(address) {
     const at = numbered(address);
-    return new Account(this.now.nonce(at), this.now.balance(at), undefined, codeHashOf(this.now.code(at)));
+    return new Account(
+      this.now.nonce(at),
+      this.now.balance(at),
+      undefined,
+      codeHashOf(this.now.code(at)),
+    );
   }
 
   async putAccount(address, { nonce, balance }) {
@@ -72,7 +79,10 @@ export class StateManager {
 
   async modifyAccountFields(address, { nonce, balance }) {
     const account = await this.getAccount(address);
-    await this.putAccount(address, { nonce: nonce ?? account.nonce, balance: balance ?? account.balance });
+    await this.putAccount(address, {
+      nonce: nonce ?? account.nonce,
+      balance: balance ?? account.balance,
+    });
   }
 
   getCode = async (address) => this.now.code(numbered(address));

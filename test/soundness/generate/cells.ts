@@ -18,12 +18,24 @@ const anyKey = (dice) => dice.pick([0, 1, 5, 10, 1000, 77_777]);
 const entry = ({ cap }, text, general) => ({
   ...variable(text),
   general,
-  functions: [{ name: 'put', parameters: 'uint256 k, uint256 v', body: `require(v <= ${cap}); ${general.write}` }],
+  functions: [
+    {
+      name: 'put',
+      parameters: 'uint256 k, uint256 v',
+      body: `require(v <= ${cap}); ${general.write}`,
+    },
+  ],
 });
 
 function plain(context) {
   const base = context.dice.oneIn(3) && 'uint256 private level;';
-  return { ...capped(context), ...variable('level'), kind: base ? 'names' : 'storage', base, members: ['uint256 public level;'] };
+  return {
+    ...capped(context),
+    ...variable('level'),
+    kind: base ? 'names' : 'storage',
+    base,
+    members: ['uint256 public level;'],
+  };
 }
 
 function packed(context) {
@@ -41,16 +53,26 @@ function mappingEntry(context) {
   const [declaration, at] = context.dice.pick([
     ['mapping(uint256 => uint256) levels;', (k) => `levels[${k}]`],
     ['mapping(uint256 => mapping(uint256 => uint256)) levels;', (k) => `levels[3][${k}]`],
-    ['struct Row { uint256 stamp; uint256 level; } mapping(uint256 => Row) rows;', (k) => `rows[${k}].level`],
+    [
+      'struct Row { uint256 stamp; uint256 level; } mapping(uint256 => Row) rows;',
+      (k) => `rows[${k}].level`,
+    ],
   ]);
-  return { ...capped(context), ...entry(context, at(key), { spec: at('k'), write: `${at('k')} = v;` }), members: [declaration] };
+  return {
+    ...capped(context),
+    ...entry(context, at(key), { spec: at('k'), write: `${at('k')} = v;` }),
+    members: [declaration],
+  };
 }
 
 function arrayElement(context) {
   const { dice, dialect } = context;
   const general = { spec: 'levels[k]', exists: 'k < levels.length', write: 'levels[k] = v;' };
   // A length that is set directly leaves no hash of the array's slot on the path.
-  const grow = dice.pick(['levels.push(0); levels.push(0);', `assembly { sstore(${dialect.slotOf('levels')}, 2) }`]);
+  const grow = dice.pick([
+    'levels.push(0); levels.push(0);',
+    `assembly { sstore(${dialect.slotOf('levels')}, 2) }`,
+  ]);
   const index = dice.below(2);
   return {
     ...capped(context),
@@ -63,7 +85,11 @@ function arrayElement(context) {
 
 function bucket(context) {
   const index = context.dice.pick([1, 10, 19]);
-  const general = { spec: 'buckets[k][0]', exists: 'k < 20 and buckets[k].length > 0', write: 'buckets[k].push(v);' };
+  const general = {
+    spec: 'buckets[k][0]',
+    exists: 'k < 20 and buckets[k].length > 0',
+    write: 'buckets[k].push(v);',
+  };
   return {
     ...capped(context),
     ...entry(context, `buckets[${index}][0]`, general),
@@ -75,7 +101,11 @@ function bucket(context) {
 
 function literalSlot(context) {
   const name = context.dice.pick(['level', 'app.level', 'config']);
-  const slot = context.dice.pick([`keccak256("${name}")`, `keccak256("${name}")`, `bytes32(uint256(keccak256("${name}")) - 1)`]);
+  const slot = context.dice.pick([
+    `keccak256("${name}")`,
+    `keccak256("${name}")`,
+    `bytes32(uint256(keccak256("${name}")) - 1)`,
+  ]);
   return {
     ...capped(context),
     read: 'level()',
@@ -132,6 +162,8 @@ export function anyCell(context) {
     [isNew, valueType],
     [isNew, immutable],
   ];
-  const cell = context.dice.weighted(weights.map(([weight, make]) => [weight, () => ({ kind: 'storage', ...make(context) })]));
+  const cell = context.dice.weighted(
+    weights.map(([weight, make]) => [weight, () => ({ kind: 'storage', ...make(context) })]),
+  );
   return { ...cell, breach: cell.write(cell.bad) };
 }

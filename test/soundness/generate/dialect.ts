@@ -8,11 +8,13 @@ export function dialectOf(compiler) {
     canSelfDestruct: compiler !== 'current',
     pragma: `pragma solidity ${compiler === 'current' ? '^0.8.28' : compiler};`,
     calldata: isOldest ? '' : 'calldata',
-    constructorOf: (parameters, body) => `constructor(${parameters}) ${isOld ? 'public ' : ''}{ ${body} }`,
+    constructorOf: (parameters, body) =>
+      `constructor(${parameters}) ${isOld ? 'public ' : ''}{ ${body} }`,
     receive: (body) => `${isOld ? 'function()' : 'receive()'} external payable { ${body} }`,
     payable: (address) => (isOld ? `address(uint160(${address}))` : `payable(${address})`),
     slotOf: (variable) => `${variable}${isOld ? '_' : '.'}slot`,
     /** Declares `ok`. */
-    call: (address, data = '""') => `${isOldest ? 'bool ok' : '(bool ok,)'} = ${address}.call(${data});`,
+    call: (address, data = '""') =>
+      `${isOldest ? 'bool ok' : '(bool ok,)'} = ${address}.call(${data});`,
   };
 }

@@ -34,26 +34,34 @@ const ACCOUNTS = [
 
 function testBody(dice, hasArgument) {
   const account = dice.pick(ACCOUNTS);
-  const number = () => (hasArgument && !dice.oneIn(4) ? 'x' : dice.pick(['0', '1', '11', 'type(uint256).max']));
+  const number = () =>
+    hasArgument && !dice.oneIn(4) ? 'x' : dice.pick(['0', '1', '11', 'type(uint256).max']);
   const preparations = [
     () => `vm.deal(${account}, ${number()});`,
     () => `vm.deal(${account}, ${number()});`,
     () => `vm.${dice.pick(['warp', 'roll'])}(${number()});`,
     () => `vm.etch(address(0xB0B), hex"${dice.pick(['00', 'fe'])}");`,
     () => `try this.${dice.pick(['limit', 'small'])}(${number()}) {} catch {}`,
-    () => `vm.expectRevert(${dice.pick(['', 'bytes("big")', 'bytes("other")'])}); this.small(${number()});`,
+    () =>
+      `vm.expectRevert(${dice.pick(['', 'bytes("big")', 'bytes("other")'])}); this.small(${number()});`,
   ];
-  const call = (options, data) => `(bool ok,) = ${account}.call${options}(${data}); uint256 seen = ok ? 1 : 0;`;
+  const call = (options, data) =>
+    `(bool ok,) = ${account}.call${options}(${data}); uint256 seen = ok ? 1 : 0;`;
   const observations = [
     () => call('', dice.pick(['""', 'hex"12345678"'])),
     () => call('{value: 1}', '""'),
     () => `uint256 seen = ${account}.${dice.pick(['code.length', 'code.length', 'balance'])};`,
     () => `uint256 seen = vm.getNonce(${account});`,
     () => `vm.prank(${account}); uint256 seen = this.who() == ${account} ? 1 : 0;`,
-    () => `uint256 seen = ${dice.pick(['block.timestamp', 'block.number', 'gasleft() / block.gaslimit', number()])};`,
+    () =>
+      `uint256 seen = ${dice.pick(['block.timestamp', 'block.number', 'gasleft() / block.gaslimit', number()])};`,
   ];
   const assertion = `assert(seen ${dice.pick(['== 0', '!= 0', '== 1', '<= 1', '< 10'])});`;
-  return [...dice.times(dice.below(3), () => dice.pick(preparations)()), dice.pick(observations)(), assertion].join(' ');
+  return [
+    ...dice.times(dice.below(3), () => dice.pick(preparations)()),
+    dice.pick(observations)(),
+    assertion,
+  ].join(' ');
 }
 
 export function generateFoundryTests(seed, count) {

@@ -3,11 +3,21 @@
 
 export function setter({ cell, cap, dice, either }) {
   const magic = dice.pick([3, 42, 65_536]);
-  const guard = either(`v <= ${cap}`, dice.pick([`v <= ${cap + 1}`, `v <= ${cap} || k == ${magic}`]));
+  const guard = either(
+    `v <= ${cap}`,
+    dice.pick([`v <= ${cap + 1}`, `v <= ${cap} || k == ${magic}`]),
+  );
   const iff = [guard.replace('||', 'or')];
   return {
     kind: 'plain',
-    functions: [{ name: 'set', parameters: 'uint256 k, uint256 v', body: `require(${guard}); ${cell.write('v')}`, iff }],
+    functions: [
+      {
+        name: 'set',
+        parameters: 'uint256 k, uint256 v',
+        body: `require(${guard}); ${cell.write('v')}`,
+        iff,
+      },
+    ],
   };
 }
 
@@ -19,7 +29,13 @@ export function aliasedKeys({ cell, dice, either }) {
     kind: 'storage',
     members: ['mapping(uint256 => uint256) marks;', 'mapping(uint256 => uint256) others;'],
     functions: [
-      { name: 'mark', parameters: 'uint256 k', body, iff: [], writes: ['marks[k]', `marks[${key}]`, `others[${key + 1}]`] },
+      {
+        name: 'mark',
+        parameters: 'uint256 k',
+        body,
+        iff: [],
+        writes: ['marks[k]', `marks[${key}]`, `others[${key + 1}]`],
+      },
     ],
   };
 }
@@ -43,7 +59,10 @@ export function shrinkingArray({ dialect, dice, either }) {
 export function storeByName({ dialect, either }) {
   const hashed = either('abi.encodePacked(keccak256(bytes(label)), uint256(99))', 'bytes(label)');
   const body = `bytes32 s = keccak256(${hashed}); assembly { sstore(s, v) }`;
-  return { kind: 'storage', functions: [{ name: 'label', parameters: `string ${dialect.calldata} label, uint256 v`, body }] };
+  return {
+    kind: 'storage',
+    functions: [{ name: 'label', parameters: `string ${dialect.calldata} label, uint256 v`, body }],
+  };
 }
 
 /** Undoes a breach only if a call of itself, which cannot revert, succeeds. */
@@ -57,8 +76,16 @@ export function caughtCall({ cell, dialect, dice, either }) {
     kind: 'gas and warmth',
     members: ['uint256[4] table;'],
     functions: [
-      { name: 'work', parameters: 'uint256 v', body: `require(msg.sender == address(this)); ${fills.join(' ')}` },
-      { name: 'relay', parameters: 'uint256 v', body: `uint256 held = ${cell.read}; ${cell.breach} ${attempt}` },
+      {
+        name: 'work',
+        parameters: 'uint256 v',
+        body: `require(msg.sender == address(this)); ${fills.join(' ')}`,
+      },
+      {
+        name: 'relay',
+        parameters: 'uint256 v',
+        body: `uint256 held = ${cell.read}; ${cell.breach} ${attempt}`,
+      },
     ],
   };
 }
@@ -68,7 +95,11 @@ export function stipend({ cell, dialect, either }) {
   const self = dialect.payable('address(this)');
   return {
     kind: 'gas and warmth',
-    members: ['uint256 first;', 'uint256 second;', dialect.receive(either('first = first + 1;', 'require(first == second);'))],
+    members: [
+      'uint256 first;',
+      'uint256 second;',
+      dialect.receive(either('first = first + 1;', 'require(first == second);')),
+    ],
     functions: [
       { name: 'offer', body: `if (${self}.send(0)) { ${cell.breach} }`, iff: [] },
       { name: 'insist', body: `${self}.transfer(0);`, alwaysFails: true },
@@ -88,7 +119,11 @@ export function rawCalldata({ cell, dialect, dice, either }) {
     body: `uint256 count; assembly { count := calldataload(36) } if (${either('items.length', 'count')} != items.length) { ${cell.breach} }`,
     iff: [],
   };
-  const length = { parameters: 'uint256 v', body: `if (msg.data.length ${either('<', '>')} 36) { ${cell.breach} }`, iff: [] };
+  const length = {
+    parameters: 'uint256 v',
+    body: `if (msg.data.length ${either('<', '>')} 36) { ${cell.breach} }`,
+    iff: [],
+  };
   const highBits = {
     parameters: 'uint8 v',
     body: `uint256 raw; assembly { raw := calldataload(4) } if (${either('raw % 256', 'raw')} != v) { ${cell.breach} }`,
@@ -106,7 +141,15 @@ export function wrappingLoop({ dice, either }) {
   const body = `require(${limit}); uint256 i = 0; while (i < n) { i = (i + 1) & ${modulus - 1}; }`;
   return {
     kind: 'loops',
-    functions: [{ name: 'count', parameters: 'uint256 n', body, iff: [limit], loop: [`i < ${modulus}`, ...measure] }],
+    functions: [
+      {
+        name: 'count',
+        parameters: 'uint256 n',
+        body,
+        iff: [limit],
+        loop: [`i < ${modulus}`, ...measure],
+      },
+    ],
   };
 }
 
@@ -117,7 +160,9 @@ export function summingLoop({ cell, dice, either }) {
   const invariant = ['i <= n', `total == ${step} * i`, 'decreases n - i'];
   return {
     kind: 'loops',
-    functions: [{ name: 'tally', parameters: 'uint256 n', body, iff: [`n <= ${rounds}`], loop: invariant }],
+    functions: [
+      { name: 'tally', parameters: 'uint256 n', body, iff: [`n <= ${rounds}`], loop: invariant },
+    ],
   };
 }
 
@@ -141,11 +186,15 @@ export function manyBranches({ cell, dice, either }) {
   const weights = dice.times(6 + dice.below(2), () => 2 + 2 * dice.below(9));
   const flags = dice.below(2 ** weights.length);
   const reached = weights.reduce((sum, weight, bit) => sum + ((flags >> bit) & 1) * weight, 0);
-  const branches = weights.map((weight, bit) => `if (flags & ${2 ** bit} != 0) { total += ${weight}; }`);
+  const branches = weights.map(
+    (weight, bit) => `if (flags & ${2 ** bit} != 0) { total += ${weight}; }`,
+  );
   const body = `uint256 total = 0; ${branches.join(' ')} if (total == ${either(reached + 1, reached)}) { ${cell.breach} }`;
   return {
     kind: 'merging',
-    functions: [{ name: 'score', parameters: 'uint256 flags', body, iff: [], narrowed: `flags == ${flags}` }],
+    functions: [
+      { name: 'score', parameters: 'uint256 flags', body, iff: [], narrowed: `flags == ${flags}` },
+    ],
   };
 }
 
@@ -156,7 +205,10 @@ export function chainId({ cell, either }) {
     setUp: 'home = block.chainid;',
     holds: either([], ['home == VChainId']),
     functions: [
-      { name: 'migrate', body: `${either('home = block.chainid;', '')} if (home != block.chainid) { ${cell.breach} }` },
+      {
+        name: 'migrate',
+        body: `${either('home = block.chainid;', '')} if (home != block.chainid) { ${cell.breach} }`,
+      },
     ],
   };
 }
@@ -184,7 +236,11 @@ export function ledger({ dice, either }) {
         parameters: `uint${dice.pick([8, 64])} v`,
         body: 'require(supply < 2 ** 200); supply += v; held[msg.sender] += v;',
       },
-      { name: 'give', parameters: 'address to, uint256 v', body: `require(v <= held[msg.sender]); ${either(inPlace, cached)}` },
+      {
+        name: 'give',
+        parameters: 'address to, uint256 v',
+        body: `require(v <= held[msg.sender]); ${either(inPlace, cached)}`,
+      },
     ],
     invariants: ['supply == sum(a : address, held[a])'],
   };
@@ -224,8 +280,17 @@ export function probe({ cell, dialect, dice, either }) {
       before: 'uint256 left = gasleft(); uint256 read = noted; left -= gasleft();',
       test: 'left + read * 0 < 500',
     },
-    { kind: 'the outside', test: 'address(this).balance != 0', holds: either([], ['balance(ACCT_ID) == 0']) },
-    { kind: 'the outside', test: 'noted != 0', setUp: 'noted = address(this).balance;', holds: either([], ['noted == 0']) },
+    {
+      kind: 'the outside',
+      test: 'address(this).balance != 0',
+      holds: either([], ['balance(ACCT_ID) == 0']),
+    },
+    {
+      kind: 'the outside',
+      test: 'noted != 0',
+      setUp: 'noted = address(this).balance;',
+      holds: either([], ['noted == 0']),
+    },
     {
       kind: 'the outside',
       test: 'noted != block.number',
@@ -241,7 +306,10 @@ export function probe({ cell, dialect, dice, either }) {
   ]);
   const functions = [
     { name: 'echo', body: 'if (msg.sender == address(this)) { noted2 = 1; }' },
-    { name: 'sense', body: `${before} if (${test}${either(' && msg.data.length == 0', '')}) { ${cell.breach} }` },
+    {
+      name: 'sense',
+      body: `${before} if (${test}${either(' && msg.data.length == 0', '')}) { ${cell.breach} }`,
+    },
   ];
   return { ...rest, members: ['uint256 noted;', 'uint256 noted2;'], functions };
 }
@@ -249,7 +317,9 @@ export function probe({ cell, dialect, dice, either }) {
 /** Lets its caller choose the length of an array. */
 export function resizedArray({ dialect, dice, either }) {
   const length = dice.pick(['n', 'pages.length + n']);
-  const resize = dialect.isOld ? 'pages.length = size;' : `assembly { sstore(${dialect.slotOf('pages')}, size) }`;
+  const resize = dialect.isOld
+    ? 'pages.length = size;'
+    : `assembly { sstore(${dialect.slotOf('pages')}, size) }`;
   const limit = either('require(size < 1000);', dice.pick(['', 'require(size != 5);']));
   return {
     kind: 'storage',

@@ -4,7 +4,8 @@
 export function deployedWith({ cell, cap, dice, either, name }) {
   const setUp = (cell.initialise ?? cell.write)('start');
   const check = either(`require(start <= ${cap});`, '');
-  if (dice.oneIn(2)) return { kind: cell.kind, parameter: ['uint256', 'start'], setUp: `${check} ${setUp}` };
+  if (dice.oneIn(2))
+    return { kind: cell.kind, parameter: ['uint256', 'start'], setUp: `${check} ${setUp}` };
   const create = (parameters) =>
     `function create(${parameters.map((pair) => pair.join(' ')).join(', ')}) external { ${check} new ${name}(${parameters.map(([, id]) => id).join(', ')}); }`;
   return {
@@ -54,14 +55,24 @@ export function reliedOnStore({ cell, dialect, dice, either, name }) {
     parameter: isCreated ? undefined : ['address', 'given'],
     members: ['address other;'],
     setUp: `other = ${isCreated ? `address(new ${store}(${sent}))` : 'given'};`,
-    functions: [forward, { name: 'review', body: `if (${store}(other).x() > ${limit}) { ${cell.breach} }` }],
+    functions: [
+      forward,
+      { name: 'review', body: `if (${store}(other).x() > ${limit}) { ${cell.breach} }` },
+    ],
     companion: () => `contract ${store} { ${members} }`,
     accounts: [`S : address ${store}`],
     given: ['other == S'],
     using: [`${store}.small`],
     shortcuts: [`${store}.set`],
     specs: [
-      [`behaviour set of ${store}`, 'interface set(uint256 v)', 'storage', '    x |-> _ => v', 'iff', '    VCallValue == 0'],
+      [
+        `behaviour set of ${store}`,
+        'interface set(uint256 v)',
+        'storage',
+        '    x |-> _ => v',
+        'iff',
+        '    VCallValue == 0',
+      ],
       [
         `invariant small of ${store}`,
         'holds',
@@ -98,13 +109,20 @@ export function observedCall({ cell, dialect, dice, either }) {
 
 /** Is open to a breach while unknown code runs. */
 export function reentered({ cell, dialect, dice, either }) {
-  const call = dice.pick([`${dialect.call('msg.sender')} require(ok);`, `${dialect.call('to')} ok;`]);
+  const call = dice.pick([
+    `${dialect.call('msg.sender')} require(ok);`,
+    `${dialect.call('to')} ok;`,
+  ]);
   return {
     kind: 'plain',
     callsOut: true,
     members: ['uint256 open;'],
     functions: [
-      { name: 'lend', parameters: 'address to', body: either(`open = 1; open = 0; ${call}`, `open = 1; ${call} open = 0;`) },
+      {
+        name: 'lend',
+        parameters: 'address to',
+        body: either(`open = 1; open = 0; ${call}`, `open = 1; ${call} open = 0;`),
+      },
       { name: 'grab', body: `if (open == 1) { ${cell.breach} }` },
     ],
     holds: ['open == 0'],
@@ -121,7 +139,9 @@ export function copyAroundCall({ dialect, dice, either }) {
     kind: 'shortcuts',
     callsOut: true,
     members: ['uint256 stamp;'],
-    functions: [{ name: 'dump', parameters: 'uint32 n', returns: 'uint256 h', body, narrowed: 'n <= 2' }],
+    functions: [
+      { name: 'dump', parameters: 'uint32 n', returns: 'uint256 h', body, narrowed: 'n <= 2' },
+    ],
   };
 }
 
@@ -145,7 +165,12 @@ export function spawner({ cell, either, name }) {
   const section = [
     ['for all', `    V : address ${name}Child`, '    U : address EOA'],
     ['creates storage V', '    z |-> 0'],
-    ['if', '    to == U', '    V == #newAddr(ACCT_ID, nonce(ACCT_ID))', '    nonce(ACCT_ID) < 1000'],
+    [
+      'if',
+      '    to == U',
+      '    V == #newAddr(ACCT_ID, nonce(ACCT_ID))',
+      '    nonce(ACCT_ID) < 1000',
+    ],
   ].flat();
   return {
     kind: 'who can call',
@@ -166,8 +191,15 @@ export function caughtCompanion({ cell, dialect, dice, either, name }) {
     parameter: ['address', 'hired'],
     members: ['address helper;'],
     setUp: 'helper = hired;',
-    functions: [{ name: 'outsource', parameters: 'uint256 v', body: `uint256 held = ${cell.read}; ${cell.breach} ${attempt}` }],
-    companion: () => `contract ${worker} { uint256 a; uint256 b; uint256 c; function toil(uint256 v) external { ${fill} } }`,
+    functions: [
+      {
+        name: 'outsource',
+        parameters: 'uint256 v',
+        body: `uint256 held = ${cell.read}; ${cell.breach} ${attempt}`,
+      },
+    ],
+    companion: () =>
+      `contract ${worker} { uint256 a; uint256 b; uint256 c; function toil(uint256 v) external { ${fill} } }`,
     accounts: [`W : address ${worker}`],
     given: ['helper == W'],
   };

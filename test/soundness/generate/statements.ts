@@ -1,7 +1,8 @@
 // Statements about a subject. They are written without regard to whether they are true.
 //
 // Those with the same `question` must not be both proved and refuted. One with `narrows` is a special case of that question.
-const section = (header, lines) => (lines.length > 0 ? [header, ...lines.map((line) => `    ${line}`)] : []);
+const section = (header, lines) =>
+  lines.length > 0 ? [header, ...lines.map((line) => `    ${line}`)] : [];
 const parametersOf = ({ parameters = '' }) =>
   parameters
     .split(', ')
@@ -49,7 +50,10 @@ class Writer {
 
   /** Also with the proved behaviours that could stand in for code. */
   protocol(kind, label, variables, lines, more = {}) {
-    const head = (used) => [...section('for all', [...this.all('accounts'), ...variables]), ...section('using', used)];
+    const head = (used) => [
+      ...section('for all', [...this.all('accounts'), ...variables]),
+      ...section('using', used),
+    ];
     this.add(kind, label, [...head(this.all('using')), ...lines], more);
     if (this.all('shortcuts').length === 0) return;
     const shortened = [...head([...this.all('using'), ...this.all('shortcuts')]), ...lines];
@@ -57,7 +61,10 @@ class Writer {
   }
 
   invariant(label, claims, variables = []) {
-    this.protocol('invariant', label, variables, [...section('holds', claims), ...section('assuming', this.all('given'))]);
+    this.protocol('invariant', label, variables, [
+      ...section('holds', claims),
+      ...section('assuming', this.all('given')),
+    ]);
   }
 
   property(label, variables, assumed, steps, more = {}) {
@@ -69,14 +76,17 @@ class Writer {
     const { cell, name } = this.subject;
     const { general } = cell;
     this.invariant('bounded', [this.bound(), ...this.all('holds')]);
-    if (general) this.invariant('all-bounded', [this.bound(general), ...this.all('holds')], ['k : uint256']);
+    if (general)
+      this.invariant('all-bounded', [this.bound(general), ...this.all('holds')], ['k : uint256']);
     for (const [i, claim] of this.all('invariants').entries()) this.invariant(`kept-${i}`, [claim]);
     const watched = general?.spec ?? cell.spec;
     // A hook takes no constant key.
     const canWatch = cell.key && !/\[\d+\]/.test(watched) && this.all('premise').length === 0;
     if (!canWatch || !(general || this.dice.oneIn(3))) return;
     const update = `worst := if ${cell.bound(watched)} then worst else 1`;
-    this.statements.push({ text: [`ghost worst of ${name}`, ...section(`on change ${watched}`, [update])].join('\n') });
+    this.statements.push({
+      text: [`ghost worst of ${name}`, ...section(`on change ${watched}`, [update])].join('\n'),
+    });
     this.invariant('never-out', ['worst == 0', ...this.all('holds')]);
   }
 
@@ -90,17 +100,29 @@ class Writer {
       const { variables, step } = callOf(entry);
       const claim = this.all('callsOut').length > 0 ? 'assert reentrySafe' : kept;
       this.property(`${entry.name}-in-general`, variables, start, [step, claim]);
-      this.property(`${entry.name}-narrowed`, variables, [...start, entry.narrowed], [step, claim], {
-        narrows: `${entry.name}-in-general`,
-      });
+      this.property(
+        `${entry.name}-narrowed`,
+        variables,
+        [...start, entry.narrowed],
+        [step, claim],
+        {
+          narrows: `${entry.name}-in-general`,
+        },
+      );
     }
     for (const feature of this.subject.features.filter((one) => one.functions?.length > 1)) {
       const calls = feature.functions.slice(-2).map((entry, i) => callOf(entry, `${i}`));
       const variables = calls.flatMap((call) => call.variables);
-      this.property(`then-${feature.functions.at(-1).name}`, variables, start, [...calls.map(({ step }) => step), kept]);
+      this.property(`then-${feature.functions.at(-1).name}`, variables, start, [
+        ...calls.map(({ step }) => step),
+        kept,
+      ]);
     }
-    if (this.all('callsOut').length > 0) this.property('reentry', [], [], ['call any', 'assert reentrySafe']);
-    for (const entry of this.subject.features.filter(({ mayDie }) => mayDie).flatMap((feature) => feature.functions)) {
+    if (this.all('callsOut').length > 0)
+      this.property('reentry', [], [], ['call any', 'assert reentrySafe']);
+    for (const entry of this.subject.features
+      .filter(({ mayDie }) => mayDie)
+      .flatMap((feature) => feature.functions)) {
       const { variables, step } = callOf(entry);
       this.property(`survives-${entry.name}`, variables, [], [step, 'assert hasCode(ACCT_ID)']);
     }
@@ -127,22 +149,40 @@ class Writer {
     const lines = [
       face,
       ...section('for all', entry.calls ? this.all('accounts') : []),
-      ...section('storage', [`${cell.key} |-> Before => After`, ...(entry.writes ?? []).map((key) => `${key} |-> _ => _`)]),
+      ...section('storage', [
+        `${cell.key} |-> Before => After`,
+        ...(entry.writes ?? []).map((key) => `${key} |-> _ => _`),
+      ]),
       ...(entry.section ?? []),
       ...section('such that', [cell.bound('After')]),
       ...section('iff', ['VCallValue == 0', ...entry.iff]),
-      ...section('if', [cell.exists, cell.bound('Before'), ...(entry.calls ? this.all('given') : [])].filter(Boolean)),
+      ...section(
+        'if',
+        [cell.exists, cell.bound('Before'), ...(entry.calls ? this.all('given') : [])].filter(
+          Boolean,
+        ),
+      ),
     ];
     const question = entry.name;
     this.add('behaviour', question, lines);
-    if (entry.calls) this.add('behaviour', `${question}-calls`, [...lines, ...section('calls', [entry.calls])], { question });
-    if (entry.loop)
-      this.add('behaviour', `${question}-loop`, [...lines, ...section(`loop ${entry.name}`, entry.loop)], {
+    if (entry.calls)
+      this.add('behaviour', `${question}-calls`, [...lines, ...section('calls', [entry.calls])], {
         question,
-        namesLocals: true,
       });
+    if (entry.loop)
+      this.add(
+        'behaviour',
+        `${question}-loop`,
+        [...lines, ...section(`loop ${entry.name}`, entry.loop)],
+        {
+          question,
+          namesLocals: true,
+        },
+      );
     if (entry.narrowed)
-      this.add('behaviour', `${question}-pinned`, [...lines, ...section('if', [entry.narrowed])], { narrows: question });
+      this.add('behaviour', `${question}-pinned`, [...lines, ...section('if', [entry.narrowed])], {
+        narrows: question,
+      });
   }
 }
 

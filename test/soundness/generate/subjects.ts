@@ -22,7 +22,10 @@ function sourceOf({ name, cell, features }, dialect) {
   const parameters = features.map(({ parameter }) => parameter).filter(Boolean);
   const members = [
     ...all('members'),
-    dialect.constructorOf(parameters.map((pair) => pair.join(' ')).join(', '), all('setUp').join(' ')),
+    dialect.constructorOf(
+      parameters.map((pair) => pair.join(' ')).join(', '),
+      all('setUp').join(' '),
+    ),
     ...all('functions').map(functionText),
   ];
   return [
@@ -40,7 +43,11 @@ function subjectOf(seed, name, dialect, { leading, available, isMended }) {
   const context = { name, dice, dialect, cap: dice.pick([7, 100, 255, 1000]) };
   const cell = anyCell(context);
   const required = [leading, cell.initialise && 'deployedWith', dice.oneIn(2) && cell.invites];
-  const chosen = new Set([...required, ...dice.times(dice.pick([0, 0, 1, 1, 2]), () => dice.pick(available))].filter(Boolean));
+  const chosen = new Set(
+    [...required, ...dice.times(dice.pick([0, 0, 1, 1, 2]), () => dice.pick(available))].filter(
+      Boolean,
+    ),
+  );
   const features = [...chosen].map((feature) => {
     // A second leak would often hide the first, since any one that kact sees refutes the statement.
     const isLeaky = dice.below(6) < (feature === leading || feature === cell.invites ? 4 : 1);
@@ -48,7 +55,11 @@ function subjectOf(seed, name, dialect, { leading, available, isMended }) {
     return { ...FEATURES[feature]({ ...context, cell, either }), feature, isLeaky };
   });
   const subject = { name, cell, features: [cell, ...features] };
-  return { ...subject, source: sourceOf(subject, dialect), statements: statementsAbout(subject, dice) };
+  return {
+    ...subject,
+    source: sourceOf(subject, dialect),
+    statements: statementsAbout(subject, dice),
+  };
 }
 
 /**

@@ -4,10 +4,13 @@ import { assume } from '../outcomes.ts';
 
 export const tupleType = (fields) => ({ kind: 'tuple', fields });
 export const isBytes = ({ kind }) => kind === 'bytes' || kind === 'string';
-export const tupleOf = (items, fields) => Object.assign(items, { fields: fields.map(({ name }) => name) });
+export const tupleOf = (items, fields) =>
+  Object.assign(items, { fields: fields.map(({ name }) => name) });
 
 const itemTypes = (type, count) =>
-  type.kind === 'tuple' ? type.fields.map((field) => field.type) : Array.from({ length: count }, () => type.element);
+  type.kind === 'tuple'
+    ? type.fields.map((field) => field.type)
+    : Array.from({ length: count }, () => type.element);
 
 export function isDynamic(type) {
   if (type.kind === 'array') return type.length === undefined || isDynamic(type.element);
@@ -20,7 +23,11 @@ function headSize(type) {
 }
 
 /** The freedoms of an encoder: what lies before a tail, what pads bytes, and the unused high bits of a word. */
-export const CANONICAL = { gap: () => NO_BYTES, padding: (size) => Buffer.alloc(size), highBits: () => 0n };
+export const CANONICAL = {
+  gap: () => NO_BYTES,
+  padding: (size) => Buffer.alloc(size),
+  highBits: () => 0n,
+};
 
 function encodeWord(type, value, style) {
   if (value instanceof Uint8Array) return Buffer.concat([value], 32);
@@ -54,7 +61,10 @@ export function encode(type, value, style = CANONICAL) {
 }
 
 export const encodeCall = ({ selector, inputs }, args, style = CANONICAL) =>
-  Buffer.concat([selector === undefined ? NO_BYTES : bytesOf(selector, 4), encode(tupleType(inputs), args, style)]);
+  Buffer.concat([
+    selector === undefined ? NO_BYTES : bytesOf(selector, 4),
+    encode(tupleType(inputs), args, style),
+  ]);
 
 /** Discards the run if the data is malformed. */
 export function decode(type, data, start = 0) {
@@ -90,7 +100,9 @@ export function typeNamed(syntax) {
     return element && { kind: 'array', element, length: syntax.length };
   }
   if (syntax.kind === 'tuple')
-    return tupleType(syntax.fields.map(({ name, type }) => ({ name: name?.name, type: typeNamed(type) })));
+    return tupleType(
+      syntax.fields.map(({ name, type }) => ({ name: name?.name, type: typeNamed(type) })),
+    );
   const [, kind, size] = /^(uint|int|bytes|address|bool|string)(\d*)$/.exec(syntax.name) ?? [];
   if (kind === 'bytes' && size) return { kind: 'fixedBytes', bits: 8 * Number(size) };
   if (kind === 'bytes' || kind === 'string') return { kind };

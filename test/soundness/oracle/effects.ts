@@ -14,9 +14,12 @@ const BUILT_IN_ERRORS = [
 /** The location that a line under `storage` names. */
 export async function locationOf(world, scope, { account, key }) {
   const address = account ? scope.names[account.name] : scope.address;
-  const rootOf = (part) => (part.kind === 'index' || part.kind === 'member' ? rootOf(part.object) : part);
+  const rootOf = (part) =>
+    part.kind === 'index' || part.kind === 'member' ? rootOf(part.object) : part;
   const { storage = [], runtime } = world.contractAt(address);
-  const isVariable = [...storage, ...runtime.immutables].some(({ name }) => name === rootOf(key).name);
+  const isVariable = [...storage, ...runtime.immutables].some(
+    ({ name }) => name === rootOf(key).name,
+  );
   if (!isVariable) return new Place(address, await scope.value(key), WHOLE_WORD);
   // The first name is the account's variable, whatever else it means. Keys are read as anywhere in the spec.
   const qualified = (part) =>
@@ -54,9 +57,11 @@ function decodeAll(parameters, data, what) {
 async function checkOutput(scope, { returns, returnsRaw }, entry, output) {
   if (returnsRaw) return expect(scope, returnsRaw, output);
   if (!returns) return claim(output.length === 0, 'the call returns data');
-  if (returns.items.length !== entry.outputs?.length) throw new Unsupported('results that are listed word by word');
+  if (returns.items.length !== entry.outputs?.length)
+    throw new Unsupported('results that are listed word by word');
   const results = decodeAll(entry.outputs, output, 'the output');
-  for (const [i, item] of returns.items.entries()) await expect(scope, item, results[i], entry.outputs[i].type);
+  for (const [i, item] of returns.items.entries())
+    await expect(scope, item, results[i], entry.outputs[i].type);
 }
 
 /** `lines` are the storage lines, each with its scope. What they do not list must be as before. */
@@ -68,9 +73,14 @@ async function checkStorage(world, lines, before, after) {
     if (location instanceof Place) mayChange.set(key, (mayChange.get(key) ?? 0n) | location.mask);
     await expect(scope, line.after, location.read(after), location.type);
   }
-  for (const [address, slot] of after.keysOf('slot').filter(([account]) => world.accounts.has(account))) {
+  for (const [address, slot] of after
+    .keysOf('slot')
+    .filter(([account]) => world.accounts.has(account))) {
     const changed = before.slot(address, slot) ^ after.slot(address, slot);
-    claim((changed & ~(mayChange.get(`${address} ${slot}`) ?? 0n)) === 0n, `slot ${hex(slot)} of ${hex(address)} changes`);
+    claim(
+      (changed & ~(mayChange.get(`${address} ${slot}`) ?? 0n)) === 0n,
+      `slot ${hex(slot)} of ${hex(address)} changes`,
+    );
   }
 }
 
@@ -82,13 +92,17 @@ async function checkBalances(scope, { balances }, before, after) {
     await expect(scope, line.after, after.balance(address));
   }
   for (const [address] of after.keysOf('balance'))
-    claim(mayChange.has(address) || before.balance(address) === after.balance(address), `the balance of ${hex(address)} changes`);
+    claim(
+      mayChange.has(address) || before.balance(address) === after.balance(address),
+      `the balance of ${hex(address)} changes`,
+    );
 }
 
 async function expectedEvents(scope, lines) {
   const events = [];
   for (let line of lines) {
-    while (line.kind === 'conditional') line = (await scope.holds(line.condition)) ? line.ifTrue : line.ifFalse;
+    while (line.kind === 'conditional')
+      line = (await scope.holds(line.condition)) ? line.ifTrue : line.ifFalse;
     if (line.name !== 'nothing') events.push(line);
   }
   return events;
@@ -104,7 +118,10 @@ async function checkLogs(world, scope, lines, logs) {
     const event = world
       .contractAt(address)
       .abi.events.find((entry) => entry.name === name && entry.inputs.length === args.length);
-    if (event?.topic === undefined || event.inputs.some(({ indexed, type }) => indexed && isDynamic(type)))
+    if (
+      event?.topic === undefined ||
+      event.inputs.some(({ indexed, type }) => indexed && isDynamic(type))
+    )
       throw new Unsupported('an anonymous event, or a hashed topic');
     claim(
       numberOf(emitter) === address && numberOf(topics[0]) === keccak(Buffer.from(event.signature)),
@@ -113,7 +130,10 @@ async function checkLogs(world, scope, lines, logs) {
     const [inTopics, inData] = [true, false].map((isIndexed) =>
       event.inputs.filter(({ indexed = false }) => indexed === isIndexed),
     );
-    const values = [...decodeAll(inTopics, Buffer.concat(topics.slice(1)), name), ...decodeAll(inData, data, name)];
+    const values = [
+      ...decodeAll(inTopics, Buffer.concat(topics.slice(1)), name),
+      ...decodeAll(inData, data, name),
+    ];
     for (const [position, input] of [...inTopics, ...inData].entries())
       await expect(scope, args[event.inputs.indexOf(input)], values[position], input.type);
   }
@@ -122,7 +142,10 @@ async function checkLogs(world, scope, lines, logs) {
 async function checkGas(scope, { kind, cost }, gasUsed) {
   if (kind === 'rewrite') throw new Unsupported('the gas that is left');
   const expected = await scope.value(cost);
-  claim(kind === 'exact' ? gasUsed === expected : gasUsed <= expected, `the call uses ${gasUsed} gas`);
+  claim(
+    kind === 'exact' ? gasUsed === expected : gasUsed <= expected,
+    `the call uses ${gasUsed} gas`,
+  );
 }
 
 /** `scope` reads the state before the call. */
@@ -133,14 +156,20 @@ export async function checkEffects(world, scope, { spec, entry, storageLines, re
   await checkBalances(scope, spec, scope.state, after);
   if (spec.emits) await checkLogs(world, scope, spec.emits.events, result.logs);
   if (spec.gas) await checkGas(scope, spec.gas, result.gasUsed);
-  for (const line of spec.postconditions) claim(await scope.holds(line), `${textOf(line)} is false`);
+  for (const line of spec.postconditions)
+    claim(await scope.holds(line), `${textOf(line)} is false`);
 }
 
 async function revertDataOf(world, scope, reason) {
   if (reason.name === 'nothing') return NO_BYTES;
   if (reason.kind === 'string') return encodeCall(BUILT_IN_ERRORS[0], [reason.bytes]);
-  const errors = [...BUILT_IN_ERRORS, ...[...world.accounts.values()].flatMap(({ abi }) => abi.errors)];
-  const error = errors.find(({ name, inputs }) => name === reason.callee?.name && inputs.length === reason.args.length);
+  const errors = [
+    ...BUILT_IN_ERRORS,
+    ...[...world.accounts.values()].flatMap(({ abi }) => abi.errors),
+  ];
+  const error = errors.find(
+    ({ name, inputs }) => name === reason.callee?.name && inputs.length === reason.args.length,
+  );
   if (!error) throw new Unsupported('a reason that is no error of a declared contract');
   assume(!reason.args.some(({ kind }) => kind === 'wildcard'), 'a reason is left open');
   return encodeCall(error, await scope.values(reason.args));
@@ -149,6 +178,9 @@ async function revertDataOf(world, scope, reason) {
 export async function checkReason(world, scope, { reverts }, output) {
   for (const { condition, reason } of reverts) {
     if (condition && !(await scope.holds(condition))) continue;
-    return claim(output.equals(await revertDataOf(world, scope, reason)), `the reason is ${hex(output)}, not ${textOf(reason)}`);
+    return claim(
+      output.equals(await revertDataOf(world, scope, reason)),
+      `the reason is ${hex(output)}, not ${textOf(reason)}`,
+    );
   }
 }

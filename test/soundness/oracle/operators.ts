@@ -5,7 +5,8 @@ import { bytesOf, fits, keccak, numberOf } from '../chain/words.ts';
 import { assume, Unsupported } from '../outcomes.ts';
 
 export const truth = (condition) => (condition ? 1n : 0n);
-const joined = (...parts) => Buffer.concat(parts.map((part) => (typeof part === 'bigint' ? bytesOf(part) : part)));
+const joined = (...parts) =>
+  Buffer.concat(parts.map((part) => (typeof part === 'bigint' ? bytesOf(part) : part)));
 const abs = (a) => (a < 0n ? -a : a);
 const euclidean = (a, b) => ((a % divisor(b)) + abs(b)) % abs(b);
 
@@ -22,7 +23,10 @@ function exponent(b) {
 export function isSame(a, b) {
   if (typeof a !== typeof b) throw new Unsupported('a string that is compared with a number');
   if (typeof a === 'bigint') return a === b;
-  return a.length === b.length && [...a].every((item, i) => (typeof item === 'number' ? item === b[i] : isSame(item, b[i])));
+  return (
+    a.length === b.length &&
+    [...a].every((item, i) => (typeof item === 'number' ? item === b[i] : isSame(item, b[i])))
+  );
 }
 
 export const OPERATORS = {

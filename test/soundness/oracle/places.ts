@@ -41,7 +41,10 @@ export class Place {
   index(key) {
     const { type, slot } = this;
     if (type.kind === 'mapping')
-      return this.at(keccak(isBytes(type.key) ? key : encode(type.key, key), bytesOf(slot)), type.value);
+      return this.at(
+        keccak(isBytes(type.key) ? key : encode(type.key, key), bytesOf(slot)),
+        type.value,
+      );
     assume(key >= 0n && key < (type.length ?? WORD), 'an index is out of bounds');
     const start = type.length === undefined ? keccak(bytesOf(slot)) : slot;
     const perSlot = itemsPerSlot(type.element);
@@ -51,7 +54,8 @@ export class Place {
 
   read(state) {
     const word = state.slot(this.address, this.slot, this);
-    if ('bits' in this.type) return valueOf(this.type, (word & this.mask) >> BigInt(8 * this.offset));
+    if ('bits' in this.type)
+      return valueOf(this.type, (word & this.mask) >> BigInt(8 * this.offset));
     if (!isBytes(this.type)) throw new Unsupported('a stored array or struct as a whole');
     assume(word % 2n === 0n && word % 256n < 64n, 'a stored string is long');
     return bytesOf(word).subarray(0, Number(word % 256n) / 2);
@@ -60,7 +64,10 @@ export class Place {
   written(state, value) {
     assume(typeof value === 'bigint', 'only numbers are written');
     const others = state.slot(this.address, this.slot, this) & ~this.mask;
-    return state.with(['slot', this.address, this.slot], others | ((value << BigInt(8 * this.offset)) & this.mask));
+    return state.with(
+      ['slot', this.address, this.slot],
+      others | ((value << BigInt(8 * this.offset)) & this.mask),
+    );
   }
 
   private at = (slot, type, offset = 0) => new Place(this.address, slot % WORD, type, offset);

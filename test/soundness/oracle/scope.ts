@@ -11,14 +11,20 @@ export const textOf = ({ span }) => span.file.text.slice(span.start, span.end).r
 /** Whether any node of a piece of syntax passes the test. */
 export function contains(node, test) {
   if (typeof node !== 'object' || node === null) return false;
-  return test(node) || Object.entries(node).some(([key, child]) => key !== 'span' && contains(child, test));
+  return (
+    test(node) ||
+    Object.entries(node).some(([key, child]) => key !== 'span' && contains(child, test))
+  );
 }
 
-export const mentions = (node, ...names) => contains(node, ({ kind, name }) => kind === 'name' && names.includes(name));
+export const mentions = (node, ...names) =>
+  contains(node, ({ kind, name }) => kind === 'name' && names.includes(name));
 
 /** The `where` lines as names. Each is read anew in the state where it is used. */
 export const definitionsOf = ({ definitions }) =>
-  Object.fromEntries(definitions.map(({ variable, value }) => [variable.name, (scope) => scope.locate(value)]));
+  Object.fromEntries(
+    definitions.map(({ variable, value }) => [variable.name, (scope) => scope.locate(value)]),
+  );
 
 export class Scope {
   /**
@@ -58,7 +64,8 @@ export class Scope {
   }
 
   /** Whether a name means something here, so that it is not a new one. */
-  knows = (name) => Object.hasOwn(this.names, name) || name in this.environment || this.global(name) !== undefined;
+  knows = (name) =>
+    Object.hasOwn(this.names, name) || name in this.environment || this.global(name) !== undefined;
 
   /** Like `value`, but a variable of the contract is left as its location. */
   async locate(expression) {
@@ -85,7 +92,9 @@ export class Scope {
       case 'binary':
         return this.binary(expression);
       case 'conditional':
-        return this.value((await this.holds(expression.condition)) ? expression.ifTrue : expression.ifFalse);
+        return this.value(
+          (await this.holds(expression.condition)) ? expression.ifTrue : expression.ifFalse,
+        );
       case 'quantifier':
         return this.quantified(expression);
       case 'tuple':
@@ -137,7 +146,8 @@ export class Scope {
     const transient = contract.transientStorage?.find((variable) => variable.name === name);
     if (transient?.type.bits === 256 && transient.type.kind === 'uint')
       return this.world.chain.transient(address, transient.slot);
-    const found = variableOf(contract, address, name) ?? this.world.ghosts.read(this.state, address, name);
+    const found =
+      variableOf(contract, address, name) ?? this.world.ghosts.read(this.state, address, name);
     if (found === undefined) throw new Unsupported(`the name ${name}`);
     return found;
   }
@@ -162,7 +172,8 @@ export class Scope {
   private async binary({ operator, left, right }) {
     if (operator === 'and') return truth((await this.holds(left)) && (await this.holds(right)));
     if (operator === 'or') return truth((await this.holds(left)) || (await this.holds(right)));
-    if (operator === 'implies') return truth(!(await this.holds(left)) || (await this.holds(right)));
+    if (operator === 'implies')
+      return truth(!(await this.holds(left)) || (await this.holds(right)));
     if (!OPERATORS[operator]) throw new Unsupported(`the operator ${operator}`);
     return OPERATORS[operator](await this.value(left), await this.value(right));
   }
@@ -180,9 +191,15 @@ export class Scope {
 
   private async call({ callee, args }) {
     const { state } = this;
-    if (callee.kind === 'member') return this.view(await this.value(callee.object), callee.member.name, await this.values(args));
+    if (callee.kind === 'member')
+      return this.view(
+        await this.value(callee.object),
+        callee.member.name,
+        await this.values(args),
+      );
     if (callee.name === 'old') return this.at(this.names['#old']).value(args[0]);
-    if (callee.name === 'at') return this.at(this.names[`#snapshot ${args[0].name}`]).value(args[1]);
+    if (callee.name === 'at')
+      return this.at(this.names[`#snapshot ${args[0].name}`]).value(args[1]);
     const readers = {
       balance: state.balance,
       nonce: state.nonce,
@@ -197,7 +214,9 @@ export class Scope {
 
   private async view(address, name, args) {
     const { functions } = this.world.contractAt(address).abi;
-    const view = functions.find((entry) => entry.name === name && entry.inputs.length === args.length);
+    const view = functions.find(
+      (entry) => entry.name === name && entry.inputs.length === args.length,
+    );
     if (!view) throw new Unsupported(`the function ${name}`);
     const { succeeded, output } = await this.world.view(this, address, encodeCall(view, args));
     assume(succeeded, 'a view reverts');

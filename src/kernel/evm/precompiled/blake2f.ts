@@ -1,4 +1,5 @@
-// BLAKE2b's compression function (RFC 7693) with any number of rounds (EIP-152), which no hash library offers.
+// BLAKE2b's compression function (RFC 7693) with any number of rounds (EIP-152), which no hash
+// library offers.
 import { numberAt, type Precompiled } from './precompiled.ts';
 
 const INPUT_LENGTH = 213;
@@ -33,7 +34,10 @@ const SCHEDULE = [
 /** The columns, then the diagonals, of the 4 by 4 state. */
 const LANES = ['048c', '159d', '26ae', '37bf', '05af', '16bc', '278d', '349e'].map(digits);
 
-/** Words are pairs of 32-bit halves, low half first, since bigints are slow. Stores into `state` wrap. */
+/**
+ * Words are pairs of 32-bit halves, low half first, since bigints are slow. Stores into `state`
+ * wrap.
+ */
 function addInto(state: Uint32Array, to: number, words: Uint32Array, from: number): void {
   const low = state[2 * to] + words[2 * from];
   state[2 * to] = low;
@@ -71,12 +75,19 @@ export const blake2f: Precompiled = {
     const bytes = new DataView(input.buffer, input.byteOffset);
     const words = (start: number, length: number): bigint[] =>
       Array.from({ length }, (_, i) => bytes.getBigUint64(start + 8 * i, true));
-    const [rounds, hash, message, counter] = [bytes.getUint32(0), words(4, 8), words(68, 16), words(196, 2)];
+    const [rounds, hash, message, counter] = [
+      bytes.getUint32(0),
+      words(4, 8),
+      words(68, 16),
+      words(196, 2),
+    ];
     const state = BigUint64Array.from([...hash, ...INITIAL_VECTOR]);
     state[12] ^= counter[0];
     state[13] ^= counter[1];
     if (input[212] === 1) state[14] = ~state[14];
-    const [halves, messageHalves] = [state, BigUint64Array.from(message)].map(({ buffer }) => new Uint32Array(buffer));
+    const [halves, messageHalves] = [state, BigUint64Array.from(message)].map(
+      ({ buffer }) => new Uint32Array(buffer),
+    );
     for (let round = 0; round < rounds; round++) {
       const order = SCHEDULE[round % SCHEDULE.length];
       for (let i = 0; i < LANES.length; i++) {

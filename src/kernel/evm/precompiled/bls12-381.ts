@@ -11,27 +11,37 @@ import {
   writePoint,
   type PairingCurve,
 } from './pairing-curve.ts';
-import { encodeNumbers, lazyModule, numberAt, unlessInvalid, type Precompiled } from './precompiled.ts';
+import {
+  encodeNumbers,
+  lazyModule,
+  numberAt,
+  unlessInvalid,
+  type Precompiled,
+} from './precompiled.ts';
 
-const library = lazyModule<typeof import('@noble/curves/bls12-381.js')>('@noble/curves/bls12-381.js');
+const library = lazyModule<typeof import('@noble/curves/bls12-381.js')>(
+  '@noble/curves/bls12-381.js',
+);
 const curve = (): PairingCurve => pairingCurve(library().bls12_381, 64, ['c0', 'c1']);
 
 /** Thousandths of the full price that 1, 2, 3, ... products cost together. */
 const G1_DISCOUNTS = [
-  1000, 949, 848, 797, 764, 750, 738, 728, 719, 712, 705, 698, 692, 687, 682, 677, 673, 669, 665, 661, 658, 654, 651, 648, 645,
-  642, 640, 637, 635, 632, 630, 627, 625, 623, 621, 619, 617, 615, 613, 611, 609, 608, 606, 604, 603, 601, 599, 598, 596, 595,
-  593, 592, 591, 589, 588, 586, 585, 584, 582, 581, 580, 579, 577, 576, 575, 574, 573, 572, 570, 569, 568, 567, 566, 565, 564,
-  563, 562, 561, 560, 559, 558, 557, 556, 555, 554, 553, 552, 551, 550, 549, 548, 547, 547, 546, 545, 544, 543, 542, 541, 540,
-  540, 539, 538, 537, 536, 536, 535, 534, 533, 532, 532, 531, 530, 529, 528, 528, 527, 526, 525, 525, 524, 523, 522, 522, 521,
-  520, 520, 519,
+  1000, 949, 848, 797, 764, 750, 738, 728, 719, 712, 705, 698, 692, 687, 682, 677, 673, 669, 665,
+  661, 658, 654, 651, 648, 645, 642, 640, 637, 635, 632, 630, 627, 625, 623, 621, 619, 617, 615,
+  613, 611, 609, 608, 606, 604, 603, 601, 599, 598, 596, 595, 593, 592, 591, 589, 588, 586, 585,
+  584, 582, 581, 580, 579, 577, 576, 575, 574, 573, 572, 570, 569, 568, 567, 566, 565, 564, 563,
+  562, 561, 560, 559, 558, 557, 556, 555, 554, 553, 552, 551, 550, 549, 548, 547, 547, 546, 545,
+  544, 543, 542, 541, 540, 540, 539, 538, 537, 536, 536, 535, 534, 533, 532, 532, 531, 530, 529,
+  528, 528, 527, 526, 525, 525, 524, 523, 522, 522, 521, 520, 520, 519,
 ];
 const G2_DISCOUNTS = [
-  1000, 1000, 923, 884, 855, 832, 812, 796, 782, 770, 759, 749, 740, 732, 724, 717, 711, 704, 699, 693, 688, 683, 679, 674, 670,
-  666, 663, 659, 655, 652, 649, 646, 643, 640, 637, 634, 632, 629, 627, 624, 622, 620, 618, 615, 613, 611, 609, 607, 606, 604,
-  602, 600, 598, 597, 595, 593, 592, 590, 589, 587, 586, 584, 583, 582, 580, 579, 578, 576, 575, 574, 573, 571, 570, 569, 568,
-  567, 566, 565, 563, 562, 561, 560, 559, 558, 557, 556, 555, 554, 553, 552, 552, 551, 550, 549, 548, 547, 546, 545, 545, 544,
-  543, 542, 541, 541, 540, 539, 538, 537, 537, 536, 535, 535, 534, 533, 532, 532, 531, 530, 530, 529, 528, 528, 527, 526, 526,
-  525, 524, 524,
+  1000, 1000, 923, 884, 855, 832, 812, 796, 782, 770, 759, 749, 740, 732, 724, 717, 711, 704, 699,
+  693, 688, 683, 679, 674, 670, 666, 663, 659, 655, 652, 649, 646, 643, 640, 637, 634, 632, 629,
+  627, 624, 622, 620, 618, 615, 613, 611, 609, 607, 606, 604, 602, 600, 598, 597, 595, 593, 592,
+  590, 589, 587, 586, 584, 583, 582, 580, 579, 578, 576, 575, 574, 573, 571, 570, 569, 568, 567,
+  566, 565, 563, 562, 561, 560, 559, 558, 557, 556, 555, 554, 553, 552, 552, 551, 550, 549, 548,
+  547, 546, 545, 545, 544, 543, 542, 541, 541, 540, 539, 538, 537, 537, 536, 535, 535, 534, 533,
+  532, 532, 531, 530, 530, 529, 528, 528, 527, 526, 526, 525, 524, 524,
 ];
 
 const FIELD_ELEMENTS_PER_BLOB = 4096n;
@@ -55,16 +65,26 @@ function multiScalar(
   return {
     gas(input) {
       const count = Math.floor(input.length / itemLength);
-      return count === 0 ? 0n : (BigInt(count * price) * BigInt(discounts[Math.min(count, discounts.length) - 1])) / 1000n;
+      return count === 0
+        ? 0n
+        : (BigInt(count * price) * BigInt(discounts[Math.min(count, discounts.length) - 1])) /
+            1000n;
     },
-    run: (input) => (input.length > 0 && input.length % itemLength === 0 ? sum(input, input.length / itemLength) : undefined),
+    run: (input) =>
+      input.length > 0 && input.length % itemLength === 0
+        ? sum(input, input.length / itemLength)
+        : undefined,
   };
 }
 
 export const blsG1Add = fixedLength(256, 375n, (input) => addPoints(curve().g1, input));
 export const blsG2Add = fixedLength(512, 600n, (input) => addPoints(curve().g2, input));
-export const blsG1Msm = multiScalar(160, 12000, G1_DISCOUNTS, (input, count) => sumProducts(curve().g1, input, count));
-export const blsG2Msm = multiScalar(288, 22500, G2_DISCOUNTS, (input, count) => sumProducts(curve().g2, input, count));
+export const blsG1Msm = multiScalar(160, 12000, G1_DISCOUNTS, (input, count) =>
+  sumProducts(curve().g1, input, count),
+);
+export const blsG2Msm = multiScalar(288, 22500, G2_DISCOUNTS, (input, count) =>
+  sumProducts(curve().g2, input, count),
+);
 
 export const blsPairing: Precompiled = {
   gas: (input) => 37700n + 32600n * (BigInt(input.length) / 384n),
@@ -90,13 +110,20 @@ export const blsMapToG2 = fixedLength(128, 23800n, (input) => {
   return element && writePoint(g2, map.mapToCurve([element.c0, element.c1]));
 });
 
-/** Checks that the committed polynomial p has p(z) = y, by the proof's commitment to (p(X) - y) / (X - z). */
+/**
+ * Checks that the committed polynomial p has p(z) = y, by the proof's commitment to (p(X) - y) / (X
+ * - z).
+ */
 export const pointEvaluation = fixedLength(192, 50000n, (input) => {
   const { bls12_381 } = library();
   const [G1, G2] = [bls12_381.G1.Point, bls12_381.G2.Point];
-  const versionedHash = Uint8Array.of(KZG_HASH_VERSION, ...sha256Of(input.subarray(96, 144)).subarray(1));
+  const versionedHash = Uint8Array.of(
+    KZG_HASH_VERSION,
+    ...sha256Of(input.subarray(96, 144)).subarray(1),
+  );
   const [z, y] = [numberAt(input, 32), numberAt(input, 64)];
-  if (numberAt(input, 0) !== numberAt(versionedHash, 0) || z >= G1.Fn.ORDER || y >= G1.Fn.ORDER) return undefined;
+  if (numberAt(input, 0) !== numberAt(versionedHash, 0) || z >= G1.Fn.ORDER || y >= G1.Fn.ORDER)
+    return undefined;
   const pointAt = (start: number): Point<bigint> | undefined =>
     unlessInvalid(() => G1.fromBytes(input.subarray(start, start + 48)));
   const [commitment, proof] = [pointAt(96), pointAt(144)];

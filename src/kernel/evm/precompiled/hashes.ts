@@ -5,7 +5,8 @@ const legacy = lazyModule<typeof import('@noble/hashes/legacy.js')>('@noble/hash
 
 export const sha256Of = (input: Uint8Array): Uint8Array => sha2().sha256(input);
 
-const byWords = (base: number, perWord: number) => (input: Uint8Array) => BigInt(base + perWord * Math.ceil(input.length / 32));
+const byWords = (base: number, perWord: number) => (input: Uint8Array) =>
+  BigInt(base + perWord * Math.ceil(input.length / 32));
 
 export const sha256: Precompiled = { gas: byWords(60, 12), run: sha256Of };
 
@@ -14,4 +15,7 @@ export const ripemd160: Precompiled = {
   run: (input) => encodeNumbers([numberAt(legacy().ripemd160(input), 0, 20)]),
 };
 
-export const identity: Precompiled = { gas: byWords(15, 3), run: (input) => Uint8Array.from(input) };
+export const identity: Precompiled = {
+  gas: byWords(15, 3),
+  run: (input) => Uint8Array.from(input),
+};

@@ -6,10 +6,17 @@ const EIP_7823_LIMIT = 1024n;
 const max = (a: bigint, b: bigint): bigint => (a > b ? a : b);
 
 /** The byte lengths of base, exponent and modulus. */
-const lengthsOf = (input: Uint8Array): bigint[] => [0, 32, 64].map((start) => numberAt(input, start));
+const lengthsOf = (input: Uint8Array): bigint[] =>
+  [0, 32, 64].map((start) => numberAt(input, start));
 
-/** Gas from the length of the wider operand and the number of squarings, where an exponent byte past 32 counts `perByte`. */
-function priced(perByte: bigint, cost: (width: bigint, squarings: bigint) => bigint): Precompiled['gas'] {
+/**
+ * Gas from the length of the wider operand and the number of squarings, where an exponent byte past
+ * 32 counts `perByte`.
+ */
+function priced(
+  perByte: bigint,
+  cost: (width: bigint, squarings: bigint) => bigint,
+): Precompiled['gas'] {
   return (input) => {
     const [base, exponent, modulus] = lengthsOf(input);
     const head = numberAt(input, HEADER_LENGTH + Number(base), Math.min(Number(exponent), 32));
@@ -20,7 +27,9 @@ function priced(perByte: bigint, cost: (width: bigint, squarings: bigint) => big
 
 function eip198Complexity(width: bigint): bigint {
   if (width <= 64n) return width ** 2n;
-  return width <= 1024n ? width ** 2n / 4n + 96n * width - 3072n : width ** 2n / 16n + 480n * width - 199680n;
+  return width <= 1024n
+    ? width ** 2n / 4n + 96n * width - 3072n
+    : width ** 2n / 16n + 480n * width - 199680n;
 }
 
 const limbsSquared = (width: bigint): bigint => ((width + 7n) / 8n) ** 2n;
@@ -55,6 +64,9 @@ export const modexpBerlin: Precompiled = {
 
 /** EIP-7883's gas and EIP-7823's limit. */
 export const modexpOsaka: Precompiled = {
-  gas: priced(16n, (width, squarings) => max(500n, (width > 32n ? 2n * limbsSquared(width) : 16n) * squarings)),
-  run: (input) => (lengthsOf(input).some((length) => length > EIP_7823_LIMIT) ? undefined : run(input)),
+  gas: priced(16n, (width, squarings) =>
+    max(500n, (width > 32n ? 2n * limbsSquared(width) : 16n) * squarings),
+  ),
+  run: (input) =>
+    lengthsOf(input).some((length) => length > EIP_7823_LIMIT) ? undefined : run(input),
 };

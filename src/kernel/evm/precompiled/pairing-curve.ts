@@ -1,7 +1,10 @@
 // What BN254 and BLS12-381 share: points as bytes, and the three operations on them.
 import type { BlsCurvePair } from '@noble/curves/abstract/bls.js';
 import type { Fp2 } from '@noble/curves/abstract/tower.js';
-import type { WeierstrassPoint as Point, WeierstrassPointCons } from '@noble/curves/abstract/weierstrass.js';
+import type {
+  WeierstrassPoint as Point,
+  WeierstrassPointCons,
+} from '@noble/curves/abstract/weierstrass.js';
 import { encodeNumbers, numberAt } from './precompiled.ts';
 
 /** How the elements of a field lie in bytes. */
@@ -39,7 +42,9 @@ export function pairingCurve(
   const quadratic: FieldCodec<Fp2> = {
     length: 2 * length,
     read(input, start) {
-      const [c0, c1] = order.map((part) => base.read(input, part === 'c0' ? start : start + length));
+      const [c0, c1] = order.map((part) =>
+        base.read(input, part === 'c0' ? start : start + length),
+      );
       return c0 === undefined || c1 === undefined ? undefined : { c0, c1 };
     },
     write: (element) =>
@@ -48,21 +53,35 @@ export function pairingCurve(
         length,
       ),
   };
-  return { library, g1: { Point: library.G1.Point, field: base }, g2: { Point: library.G2.Point, field: quadratic } };
+  return {
+    library,
+    g1: { Point: library.G1.Point, field: base },
+    g2: { Point: library.G2.Point, field: quadratic },
+  };
 }
 
 const pointLength = <T>(group: Group<T>): number => 2 * group.field.length;
 
 /** Any point of the curve; all zeros is the point at infinity. */
-function readPoint<T>({ Point, field }: Group<T>, input: Uint8Array, start: number): Point<T> | undefined {
+function readPoint<T>(
+  { Point, field }: Group<T>,
+  input: Uint8Array,
+  start: number,
+): Point<T> | undefined {
   const [x, y] = [field.read(input, start), field.read(input, start + field.length)];
   if (x === undefined || y === undefined) return undefined;
   const { Fp } = Point;
   if (Fp.is0(x) && Fp.is0(y)) return Point.ZERO;
-  return Fp.eql(Fp.sqr(y), Fp.add(Fp.pow(x, 3n), Point.CURVE().b)) ? Point.fromAffine({ x, y }) : undefined;
+  return Fp.eql(Fp.sqr(y), Fp.add(Fp.pow(x, 3n), Point.CURVE().b))
+    ? Point.fromAffine({ x, y })
+    : undefined;
 }
 
-function readSubgroupPoint<T>(group: Group<T>, input: Uint8Array, start: number): Point<T> | undefined {
+function readSubgroupPoint<T>(
+  group: Group<T>,
+  input: Uint8Array,
+  start: number,
+): Point<T> | undefined {
   const point = readPoint(group, input, start);
   return point?.is0() || point?.isTorsionFree() ? point : undefined;
 }
@@ -78,13 +97,19 @@ export function addPoints<T>(group: Group<T>, input: Uint8Array): Uint8Array | u
 }
 
 /** The sum of `count` products, each given as a point and a scalar. */
-export function sumProducts<T>(group: Group<T>, input: Uint8Array, count: number): Uint8Array | undefined {
+export function sumProducts<T>(
+  group: Group<T>,
+  input: Uint8Array,
+  count: number,
+): Uint8Array | undefined {
   let sum = group.Point.ZERO;
   for (let i = 0; i < count; i++) {
     const start = i * (pointLength(group) + 32);
     const point = readSubgroupPoint(group, input, start);
     if (!point) return undefined;
-    sum = sum.add(point.multiplyUnsafe(numberAt(input, start + pointLength(group)) % group.Point.Fn.ORDER));
+    sum = sum.add(
+      point.multiplyUnsafe(numberAt(input, start + pointLength(group)) % group.Point.Fn.ORDER),
+    );
   }
   return writePoint(group, sum);
 }

@@ -14,7 +14,9 @@ import {
 import { boundsStatedBy, type Facts } from './facts.ts';
 import { Simplifier } from './simplifier.ts';
 
-/** How many consequences of one assumption are followed up. Stopping early loses speed, never truth. */
+/**
+ * How many consequences of one assumption are followed up. Stopping early loses speed, never truth.
+ */
 const MAX_CONSEQUENCES = 400;
 
 /** Moves each end of the range past values that the form is known to differ from. */
@@ -28,25 +30,36 @@ function withoutExcludedEnds(form: Node, { lo, hi }: Range, facts: Facts): Range
   return { lo, hi };
 }
 
-/** For `a == b` between two atoms, the one to write in place of the other: a hash keeps its structure, else the smaller stays. */
+/**
+ * For `a == b` between two atoms, the one to write in place of the other: a hash keeps its
+ * structure, else the smaller stays.
+ */
 function orient(form: Node, value: bigint): { from: Node; to: Node } | undefined {
   const { atoms, coefficients } = linear(form);
-  if (value !== 0n || atoms.length !== 2 || coefficients[0] !== 1n || coefficients[1] !== -1n) return undefined;
+  if (value !== 0n || atoms.length !== 2 || coefficients[0] !== 1n || coefficients[1] !== -1n)
+    return undefined;
   const isHash = (atom: Node): number => Number(atom.op === 'keccak');
-  const isWider = (a: Node, b: Node): number => Number(a.range.hi > b.range.hi) - Number(a.range.hi < b.range.hi);
-  const [to, from] = atoms.toSorted((a, b) => isHash(b) - isHash(a) || a.size - b.size || isWider(a, b) || compareNodes(a, b));
+  const isWider = (a: Node, b: Node): number =>
+    Number(a.range.hi > b.range.hi) - Number(a.range.hi < b.range.hi);
+  const [to, from] = atoms.toSorted(
+    (a, b) => isHash(b) - isHash(a) || a.size - b.size || isWider(a, b) || compareNodes(a, b),
+  );
   return isHash(from) || occursIn(from, to) ? undefined : { from, to };
 }
 
-const isDisjunction = (literal: Node): boolean => literal.op === 'not' && (literal.args[0] as Node).op === 'and';
+const isDisjunction = (literal: Node): boolean =>
+  literal.op === 'not' && (literal.args[0] as Node).op === 'and';
 
-/** The simplifier under one more condition, or nothing if the condition contradicts what is known. */
+/**
+ * The simplifier under one more condition, or nothing if the condition contradicts what is known.
+ */
 export function assume(simplifier: Simplifier, condition: Bool): Simplifier | undefined {
   const pending = [condition];
   let { facts } = simplifier;
   let revisited = facts;
   for (let taken = 0; taken < MAX_CONSEQUENCES; taken++) {
-    if (taken === pending.length && revisited !== facts) pending.push(...(revisited = facts).recentDisjunctions);
+    if (taken === pending.length && revisited !== facts)
+      pending.push(...(revisited = facts).recentDisjunctions);
     if (taken === pending.length) break;
     const next = simplifier.simplify(pending[taken]);
     if (next === false) return undefined;
@@ -73,7 +86,8 @@ export function assume(simplifier: Simplifier, condition: Bool): Simplifier | un
         facts = facts.withReplacement(replacement.from, replacement.to);
         pending.push(inRange(replacement.to, simplifier.range(replacement.from)));
       }
-      if (replacement || (isPinned && form.op !== 'sum')) restate((literal) => occursIn(replacement?.from ?? form, literal));
+      if (replacement || (isPinned && form.op !== 'sum'))
+        restate((literal) => occursIn(replacement?.from ?? form, literal));
     }
     if (isDisjunction(next)) facts = facts.withDisjunction(next);
     simplifier = new Simplifier(simplifier.settings, facts);

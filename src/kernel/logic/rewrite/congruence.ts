@@ -12,7 +12,10 @@ import {
   weightedSum,
 } from '../../term/index.ts';
 
-/** A congruent term without the remainders by the modulus, and the multiples of it, that its sums and products hold. */
+/**
+ * A congruent term without the remainders by the modulus, and the multiples of it, that its sums
+ * and products hold.
+ */
 function reduced(term: Int, modulus: Node): Int {
   if (!isNode(term)) return term;
   if (exactQuotient(term, modulus) !== undefined) return 0n;
@@ -22,7 +25,10 @@ function reduced(term: Int, modulus: Node): Int {
   return term.op === 'product' ? mulAll(parts()) : term;
 }
 
-/** `(a mod n + b * n) mod n` is `a mod n`, for a modulus that is no constant. Both are zero where n is. */
+/**
+ * `(a mod n + b * n) mod n` is `a mod n`, for a modulus that is no constant. Both are zero where n
+ * is.
+ */
 export function simplerRemainder(remainder: Node): Int | undefined {
   const [dividend, modulus] = intArgs(remainder);
   const simpler = isNode(modulus) ? reduced(dividend, modulus) : dividend;

@@ -1,7 +1,10 @@
 import { Map as SharedMap } from 'immutable';
 import { exactly, type Int, INTEGERS, linear, type Node, type Range } from '../../term/index.ts';
 
-/** How many disjunctions and universal conditions, and how many bounded sums for each atom, are kept at hand. */
+/**
+ * How many disjunctions and universal conditions, and how many bounded sums for each atom, are kept
+ * at hand.
+ */
 const MAX_RELATED = 8;
 
 export function boundsStatedBy(literal: Node): { form: Node; range: Range } | undefined {
@@ -10,7 +13,10 @@ export function boundsStatedBy(literal: Node): { form: Node; range: Range } | un
   if (op !== 'le' && op !== 'eq') return undefined;
   const [form, limit] = args as [Node, bigint];
   if (op === 'eq') return { form, range: isDenied ? INTEGERS : exactly(limit) };
-  return { form, range: isDenied ? { lo: limit + 1n, hi: Infinity } : { lo: -Infinity, hi: limit } };
+  return {
+    form,
+    range: isDenied ? { lo: limit + 1n, hi: Infinity } : { lo: -Infinity, hi: limit },
+  };
 }
 
 /**
@@ -57,7 +63,9 @@ export class Facts {
   withLiteral(literal: Node): Facts {
     const condition = literal.op === 'not' ? (literal.args[0] as Node) : literal;
     const universals =
-      literal.op === 'forall' ? [literal, ...this.recentUniversals].slice(0, MAX_RELATED) : this.recentUniversals;
+      literal.op === 'forall'
+        ? [literal, ...this.recentUniversals].slice(0, MAX_RELATED)
+        : this.recentUniversals;
     return new Facts(
       this.literals.set(condition.id, literal),
       this.bounds,
@@ -72,7 +80,10 @@ export class Facts {
     let sumsByAtom = this.sumsByAtom;
     if (form.op === 'sum' && !this.bounds.has(form.id)) {
       for (const atom of linear(form).atoms)
-        sumsByAtom = sumsByAtom.set(atom.id, [form, ...this.boundedSumsWith(atom)].slice(0, MAX_RELATED));
+        sumsByAtom = sumsByAtom.set(
+          atom.id,
+          [form, ...this.boundedSumsWith(atom)].slice(0, MAX_RELATED),
+        );
     }
     return new Facts(
       this.literals,
@@ -97,6 +108,13 @@ export class Facts {
 
   withDisjunction(literal: Node): Facts {
     const recent = [literal, ...this.recentDisjunctions].slice(0, MAX_RELATED);
-    return new Facts(this.literals, this.bounds, this.sumsByAtom, this.replacements, recent, this.recentUniversals);
+    return new Facts(
+      this.literals,
+      this.bounds,
+      this.sumsByAtom,
+      this.replacements,
+      recent,
+      this.recentUniversals,
+    );
   }
 }

@@ -37,8 +37,8 @@ function isOfKnown(hash: Node, known: KnownHash): Bool {
 }
 
 /**
- * Resolves `hash + i == hash' + j` by structure, under the standing assumption that different hashes lie far apart.
- * A constant counts as a hash only if its preimage is known.
+ * Resolves `hash + i == hash' + j` by structure, under the standing assumption that different
+ * hashes lie far apart. A constant counts as a hash only if its preimage is known.
  */
 export function hashEquality(equation: Node, ranges: Ranges): Bool | undefined {
   const difference = sub(equation.args[0] as Int, equation.args[1] as Int);
@@ -53,6 +53,8 @@ export function hashEquality(equation: Node, ranges: Ranges): Bool | undefined {
   if (other === undefined) return undefined;
   const offset = sub(otherSide, other);
   if (!isWithinHashGap(offset, ranges)) return undefined;
-  const isOfSameData = known ? isOfKnown(hashes[0], known) : samePreimage(preimageOf(hashes[0]), preimageOf(hashes[1]));
+  const isOfSameData = known
+    ? isOfKnown(hashes[0], known)
+    : samePreimage(preimageOf(hashes[0]), preimageOf(hashes[1]));
   return and(isOfSameData, eq(offset, 0n));
 }

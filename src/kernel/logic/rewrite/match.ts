@@ -28,14 +28,21 @@ export type Binding = ReadonlyMap<Node, Term>;
 interface Goal {
   readonly pattern: Term;
   readonly subject: Term;
-  /** Set on the difference of a comparison's sides, where a variable may stand for a side that is zero. */
+  /**
+   * Set on the difference of a comparison's sides, where a variable may stand for a side that is
+   * zero.
+   */
   readonly isComparison?: boolean;
 }
 
-/** Sums and products can be shared out among variables in exponentially many ways; only this many steps are tried. */
+/**
+ * Sums and products can be shared out among variables in exponentially many ways; only this many
+ * steps are tried.
+ */
 const MAX_STEPS = 2000;
 
-const isVariable = (term: Term): term is Node & { op: 'variable' | 'flag' } => hasOp(term, 'variable') || hasOp(term, 'flag');
+const isVariable = (term: Term): term is Node & { op: 'variable' | 'flag' } =>
+  hasOp(term, 'variable') || hasOp(term, 'flag');
 
 /** The term that an inequality says is at most zero. */
 export function asInequality(condition: Term): Int | undefined {
@@ -46,12 +53,14 @@ export function asInequality(condition: Term): Int | undefined {
 
 /** Every way to split the items in two, as the chosen part. */
 function* subsets<T>(items: readonly T[]): Generator<T[]> {
-  for (let mask = 0; mask < 2 ** Math.min(items.length, 10); mask++) yield items.filter((_, i) => i < 10 && (mask >> i) & 1);
+  for (let mask = 0; mask < 2 ** Math.min(items.length, 10); mask++)
+    yield items.filter((_, i) => i < 10 && (mask >> i) & 1);
 }
 
 /**
- * Matching modulo the normal forms of sums, products, comparisons and conjunctions. It searches depth first through
- * a list of goals, taking the least ambiguous goal next, since what that binds often settles the others.
+ * Matching modulo the normal forms of sums, products, comparisons and conjunctions. It searches
+ * depth first through a list of goals, taking the least ambiguous goal next, since what that binds
+ * often settles the others.
  */
 class Matcher {
   private readonly binding = new Map<Node, Term>();
@@ -65,7 +74,9 @@ class Matcher {
   solve(goals: readonly Goal[]): boolean {
     if (goals.length === 0) return this.accept(this.binding);
     if (++this.steps > MAX_STEPS) return false;
-    const goal = goals.reduce((best, other) => (this.ambiguity(other.pattern) < this.ambiguity(best.pattern) ? other : best));
+    const goal = goals.reduce((best, other) =>
+      this.ambiguity(other.pattern) < this.ambiguity(best.pattern) ? other : best,
+    );
     const rest = goals.filter((other) => other !== goal);
     const { pattern, subject } = goal;
     if (this.isBound(pattern)) return this.valueOf(pattern) === subject && this.solve(rest);
@@ -82,7 +93,9 @@ class Matcher {
   }
 
   private valueOf<T extends Term>(pattern: T): T {
-    return isVariable(pattern) ? (this.binding.get(pattern) as T) : substitute(pattern, this.binding);
+    return isVariable(pattern)
+      ? (this.binding.get(pattern) as T)
+      : substitute(pattern, this.binding);
   }
 
   private ambiguity(pattern: Term): number {
@@ -91,7 +104,10 @@ class Matcher {
   }
 
   private bind(variable: Node, subject: Term, rest: readonly Goal[]): boolean {
-    if (isBool(variable) !== isBool(subject) || (isNode(subject) ? this.rule.concrete : this.rule.symbolic).has(variable))
+    if (
+      isBool(variable) !== isBool(subject) ||
+      (isNode(subject) ? this.rule.concrete : this.rule.symbolic).has(variable)
+    )
       return false;
     this.binding.set(variable, subject);
     const isMatched = this.solve(rest);
@@ -105,26 +121,37 @@ class Matcher {
     if (pattern.op === 'sum') return yield* this.summands(pattern, subject as Int, isComparison);
     if (pattern.op === 'product') return yield* this.factors(pattern, subject as Int);
     if (pattern.op === 'and') return yield* this.conjunction(pattern, subject as Bool);
-    if (pattern.op === 'not') return yield [{ pattern: pattern.args[0], subject: not(subject as Bool) }];
+    if (pattern.op === 'not')
+      return yield [{ pattern: pattern.args[0], subject: not(subject as Bool) }];
     if (pattern.op === 'le') {
       const difference = asInequality(subject);
-      if (difference !== undefined) yield [{ pattern: asInequality(pattern)!, subject: difference, isComparison: true }];
+      if (difference !== undefined)
+        yield [{ pattern: asInequality(pattern)!, subject: difference, isComparison: true }];
       return;
     }
     if (!hasOp(subject, pattern.op) || subject.symbol.name !== pattern.symbol.name) return;
-    if (subject.args.length !== pattern.args.length || subject.numbers[0] !== pattern.numbers[0]) return;
+    if (subject.args.length !== pattern.args.length || subject.numbers[0] !== pattern.numbers[0])
+      return;
     if (pattern.op === 'eq') {
-      const [wanted, found] = [pattern, subject].map(({ args }) => sub(args[0] as Int, args[1] as Int));
-      for (const difference of [found, negate(found)]) yield [{ pattern: wanted, subject: difference, isComparison: true }];
+      const [wanted, found] = [pattern, subject].map(({ args }) =>
+        sub(args[0] as Int, args[1] as Int),
+      );
+      for (const difference of [found, negate(found)])
+        yield [{ pattern: wanted, subject: difference, isComparison: true }];
       return;
     }
-    const pairedWith = (args: readonly Term[]): Goal[] => pattern.args.map((part, i) => ({ pattern: part, subject: args[i] }));
+    const pairedWith = (args: readonly Term[]): Goal[] =>
+      pattern.args.map((part, i) => ({ pattern: part, subject: args[i] }));
     yield pairedWith(subject.args);
     if (pattern.op.startsWith('bit')) yield pairedWith(subject.args.toReversed());
-    if (pattern.op === 'ite') yield pairedWith([not(subject.args[0] as Bool), subject.args[2], subject.args[1]]);
+    if (pattern.op === 'ite')
+      yield pairedWith([not(subject.args[0] as Bool), subject.args[2], subject.args[1]]);
   }
 
-  /** The part of a pattern to match next: one that is settled, else one with structure, else a constant, else any. */
+  /**
+   * The part of a pattern to match next: one that is settled, else one with structure, else a
+   * constant, else any.
+   */
   private nextPart(parts: readonly Node[]): Node {
     return (
       parts.find((part) => this.isBound(part)) ??
@@ -136,7 +163,10 @@ class Matcher {
 
   private *summands(pattern: Node, subject: Int, isComparison = false): Generator<Goal[]> {
     const { atoms, coefficients, constant } = linear(pattern);
-    if (constant !== 0n) return yield [{ pattern: sub(pattern, constant), subject: sub(subject, constant), isComparison }];
+    if (constant !== 0n)
+      return yield [
+        { pattern: sub(pattern, constant), subject: sub(subject, constant), isComparison },
+      ];
     const atom = this.nextPart(atoms);
     const coefficient = coefficients[atoms.indexOf(atom)];
     const others = sub(pattern, mul(coefficient, atom));
@@ -147,7 +177,11 @@ class Matcher {
     else if (others === 0n) shares = [subject];
     else if (!isVariable(atom)) shares = monomials;
     else if (this.rule.concrete.has(atom)) shares = [found.constant];
-    else shares = this.shares(found.constant === 0n ? monomials : [...monomials, found.constant], isComparison);
+    else
+      shares = this.shares(
+        found.constant === 0n ? monomials : [...monomials, found.constant],
+        isComparison,
+      );
     for (const share of shares) {
       const value = exactQuotient(share, coefficient);
       if (value !== undefined)
@@ -174,7 +208,10 @@ class Matcher {
     else if (hasOp(factor, 'sum')) shares = factors.flatMap((part) => [part, negate(part)]);
     else if (!isVariable(factor)) shares = factors;
     else if (this.rule.concrete.has(factor)) shares = [content];
-    else shares = [...subsets(items)].filter((part) => part.length > 0 && part.length < items.length).map(mulAll);
+    else
+      shares = [...subsets(items)]
+        .filter((part) => part.length > 0 && part.length < items.length)
+        .map(mulAll);
     for (const share of shares) {
       const rest = exactQuotient(subject, share);
       if (rest !== undefined)
@@ -199,11 +236,16 @@ class Matcher {
   }
 }
 
-/** Offers `accept` each binding under which the rule's left side is the subject, until it takes one. */
+/**
+ * Offers `accept` each binding under which the rule's left side is the subject, until it takes one.
+ */
 export function match(rule: Rule, subject: Term, accept: (binding: Binding) => boolean): boolean {
   return !isConstant(subject) && new Matcher(rule, accept).solve([{ pattern: rule.left, subject }]);
 }
 
-/** Whether a binding really turns the left side into the subject. A rewrite rests on this check, not on the search. */
+/**
+ * Whether a binding really turns the left side into the subject. A rewrite rests on this check, not
+ * on the search.
+ */
 export const confirms = (rule: Rule, binding: Binding, subject: Term): boolean =>
   substitute<Term>(rule.left, binding) === subject;

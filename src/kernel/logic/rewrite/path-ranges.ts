@@ -39,13 +39,17 @@ function sharesAtoms(a: Int, b: Int): boolean {
   return linear(a).atoms.some((atom) => atoms.includes(atom));
 }
 
-/** The ranges of terms under a path's facts, by intervals and one step of elimination between linear facts. */
+/**
+ * The ranges of terms under a path's facts, by intervals and one step of elimination between linear
+ * facts.
+ */
 export function rangesUnder(facts: Facts): Ranges {
   const memo = new Map<Node, Range>();
   const shallowMemo = new Map<Node, Range>();
   let isInRest = false;
 
-  const recorded = (node: Node, range: Range): Range => intersect(range, facts.boundsOf(node) ?? range);
+  const recorded = (node: Node, range: Range): Range =>
+    intersect(range, facts.boundsOf(node) ?? range);
 
   function through(term: Node, rangeOfForm: (form: Node) => Range): Range {
     const { scale, form, offset } = primitiveForm(term);
@@ -64,7 +68,9 @@ export function rangesUnder(facts: Facts): Ranges {
     });
   }
 
-  /** A branch is bounded by the comparison that selects it, as in a minimum or an absolute value. */
+  /**
+   * A branch is bounded by the comparison that selects it, as in a minimum or an absolute value.
+   */
   function ofConditional({ args: [condition, ifTrue, ifFalse] }: Node): Range {
     const truth = facts.truthOf(condition as Node);
     if (truth !== undefined) return ranges((truth ? ifTrue : ifFalse) as Int);
@@ -73,14 +79,23 @@ export function rangesUnder(facts: Facts): Ranges {
       if (!stated || !sharesAtoms(branch, stated.form)) return ranges(branch);
       const compared = intersect(stated.range, ranges(stated.form));
       const bySign = (sign: bigint): Range =>
-        addRanges(scaleRange(compared, sign), ranges(weightedSum([branch, stated.form], [1n, -sign])));
+        addRanges(
+          scaleRange(compared, sign),
+          ranges(weightedSum([branch, stated.form], [1n, -sign])),
+        );
       const range = [1n, -1n].map(bySign).reduce(intersect, ranges(branch));
       return isEmpty(compared) || isEmpty(range) ? ranges(branch) : range;
     };
-    return hull(branchRange(ifTrue as Int, condition as Node), branchRange(ifFalse as Int, not(condition as Node) as Node));
+    return hull(
+      branchRange(ifTrue as Int, condition as Node),
+      branchRange(ifFalse as Int, not(condition as Node) as Node),
+    );
   }
 
-  /** The bounded sums that differ from a form in the fewest atoms, each with the multiple of it that cancels one. */
+  /**
+   * The bounded sums that differ from a form in the fewest atoms, each with the multiple of it that
+   * cancels one.
+   */
   function mostAlike(form: Node): [Node, { times: bigint }][] {
     const { atoms, coefficients } = linear(form);
     const found = new Map<Node, { times: bigint; distance: number }>();
@@ -96,7 +111,10 @@ export function rangesUnder(facts: Facts): Ranges {
           continue;
         found.set(sum, {
           times: coefficients[i] / theirs,
-          distance: sum.args.reduce<number>((count, own) => count + (atoms.includes(own as Node) ? -1 : 1), 0),
+          distance: sum.args.reduce<number>(
+            (count, own) => count + (atoms.includes(own as Node) ? -1 : 1),
+            0,
+          ),
         });
       }
     });
@@ -114,33 +132,49 @@ export function rangesUnder(facts: Facts): Ranges {
     } of facts.recentUniversals) {
       const stated = conjuncts(body as Node)
         .flatMap((part) => boundsStatedBy(part as Node) ?? [])
-        .filter(({ form }) => form.op === 'apply' && form.symbol.name === symbol.name && form.args[0] === bound);
+        .filter(
+          ({ form }) =>
+            form.op === 'apply' && form.symbol.name === symbol.name && form.args[0] === bound,
+        );
       const isCovered =
-        stated.length > 0 && shallow(args[0] as Int).lo >= 0n && shallow(sub(count as Int, args[0] as Int)).lo > 0n;
+        stated.length > 0 &&
+        shallow(args[0] as Int).lo >= 0n &&
+        shallow(sub(count as Int, args[0] as Int)).lo > 0n;
       if (isCovered) range = stated.map((bounds) => bounds.range).reduce(intersect, range);
     }
     return range;
   }
 
   function ofForm(form: Node): Range {
-    let range = recorded(form, intersect(form.range, form.op === 'ite' ? ofConditional(form) : rangeFromParts(form, ranges)));
+    let range = recorded(
+      form,
+      intersect(form.range, form.op === 'ite' ? ofConditional(form) : rangeFromParts(form, ranges)),
+    );
     if (form.op === 'apply' && facts.recentUniversals.length > 0) range = ofElement(form, range);
     const { atoms } = linear(form);
     for (const [sum, { times }] of mostAlike(form)) {
       const rest = weightedSum([form, sum], [1n, -times]);
       range = intersect(
         range,
-        addRanges(scaleRange(facts.boundsOf(sum)!, times), (linear(rest).atoms.length < atoms.length ? shorter : shallow)(rest)),
+        addRanges(
+          scaleRange(facts.boundsOf(sum)!, times),
+          (linear(rest).atoms.length < atoms.length ? shorter : shallow)(rest),
+        ),
       );
     }
-    return [byCases(form), byRounding(form)].reduce<Range>((known, other) => intersect(known, other ?? known), range);
+    return [byCases(form), byRounding(form)].reduce<Range>(
+      (known, other) => intersect(known, other ?? known),
+      range,
+    );
   }
 
   /** `32 * (n / 32)` is n less a remainder, which relates a padded length to the length itself. */
   function byRounding(form: Node): Range | undefined {
     const { atoms, coefficients } = linear(form);
     const isRounding = (atom: Node, divisor: bigint | undefined, j: number): boolean =>
-      divisor !== undefined && coefficients[j] % divisor === 0n && sharesAtoms(atom.args[0] as Int, form);
+      divisor !== undefined &&
+      coefficients[j] % divisor === 0n &&
+      sharesAtoms(atom.args[0] as Int, form);
     const i = atoms.findIndex((atom, j) => isRounding(atom, constantDivisor(atom, 'div'), j));
     if (i < 0) return undefined;
     const [dividend, divisor] = atoms[i].args as [Int, bigint];
@@ -151,7 +185,10 @@ export function rangesUnder(facts: Facts): Ranges {
     );
   }
 
-  /** A sum with fewer atoms may be looked into as well, but not its own rests again, of which there can be very many. */
+  /**
+   * A sum with fewer atoms may be looked into as well, but not its own rests again, of which there
+   * can be very many.
+   */
   function shorter(rest: Int): Range {
     if (isInRest) return shallow(rest);
     isInRest = true;
@@ -165,10 +202,13 @@ export function rangesUnder(facts: Facts): Ranges {
     const { atoms, coefficients } = linear(form);
     const i =
       atoms.length <= MAX_ATOMS_BY_CASES
-        ? atoms.findIndex(({ op, args }) => op === 'ite' && args[2] === 0n && sharesAtoms(args[1] as Int, form))
+        ? atoms.findIndex(
+            ({ op, args }) => op === 'ite' && args[2] === 0n && sharesAtoms(args[1] as Int, form),
+          )
         : -1;
     if (i < 0) return undefined;
-    const inCase = (branch: Int): Range => ranges(weightedSum([form, atoms[i], branch], [1n, -coefficients[i], coefficients[i]]));
+    const inCase = (branch: Int): Range =>
+      ranges(weightedSum([form, atoms[i], branch], [1n, -coefficients[i], coefficients[i]]));
     return hull(inCase(atoms[i].args[1] as Int), inCase(0n));
   }
 
@@ -177,7 +217,10 @@ export function rangesUnder(facts: Facts): Ranges {
     let range = memo.get(term);
     if (range) return range;
     visitDeepParts(term, memo, ranges);
-    memo.set(term, (range = through(term, (form) => (form === term ? ofForm(form) : ranges(form)))));
+    memo.set(
+      term,
+      (range = through(term, (form) => (form === term ? ofForm(form) : ranges(form)))),
+    );
     return range;
   }
 

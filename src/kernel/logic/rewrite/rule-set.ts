@@ -7,14 +7,22 @@ const MAX_REMEMBERED = 50_000;
 
 const head = (node: Node): string => (node.op === 'apply' ? `${node.symbol.name}()` : node.op);
 
-/** A node's operands, seen through the sums, products and negations whose shape matching does not depend on. */
+/**
+ * A node's operands, seen through the sums, products and negations whose shape matching does not
+ * depend on.
+ */
 function operandsOf(node: Node): Node[] {
   return node.args
     .filter(isNode)
-    .flatMap((arg) => (arg.op === 'sum' || arg.op === 'product' || arg.op === 'not' ? operandsOf(arg) : [arg]));
+    .flatMap((arg) =>
+      arg.op === 'sum' || arg.op === 'product' || arg.op === 'not' ? operandsOf(arg) : [arg],
+    );
 }
 
-/** Rules indexed by the head of their left side and by one operator below it. Earlier rules are tried first. */
+/**
+ * Rules indexed by the head of their left side and by one operator below it. Earlier rules are
+ * tried first.
+ */
 export class RuleSet {
   private readonly byHead = new Map<string, Map<string, number[]>>();
   private readonly redexes = new Map<Node, readonly Redex[]>();
@@ -38,7 +46,10 @@ export class RuleSet {
     let found = this.redexes.get(subject);
     if (!found) {
       if (this.redexes.size >= MAX_REMEMBERED) this.redexes.clear();
-      this.redexes.set(subject, (found = this.candidates(subject).flatMap((rule) => redexesOf(rule, subject))));
+      this.redexes.set(
+        subject,
+        (found = this.candidates(subject).flatMap((rule) => redexesOf(rule, subject))),
+      );
     }
     return found;
   }

@@ -79,9 +79,14 @@ export class Simplifier {
     if (result === undefined) {
       spend(COST.rewrite);
       if (term.depth > SAFE_DEPTH)
-        visitDeepParts(term, { has: (part) => this.memo.has(part) || memo.has(part) }, this.normalForm);
+        visitDeepParts(
+          term,
+          { has: (part) => this.memo.has(part) || memo.has(part) },
+          this.normalForm,
+        );
       const rebuilt = mapArgs(term, this.normalForm, this.range);
-      result = rebuilt === term ? this.rewriteHead(term) : this.continueWith('normal form', rebuilt);
+      result =
+        rebuilt === term ? this.rewriteHead(term) : this.continueWith('normal form', rebuilt);
       memo.set(term, result);
     }
     return result;
@@ -94,8 +99,11 @@ export class Simplifier {
     try {
       return this.normalForm(term);
     } catch (error) {
-      // A rule that wraps its own left side in other terms fills the call stack before the chain reaches its limit.
-      throw error instanceof RangeError && this.chain.length === LONG_CHAIN ? this.loopError() : error;
+      // A rule that wraps its own left side in other terms fills the call stack before the chain
+      // reaches its limit.
+      throw error instanceof RangeError && this.chain.length === LONG_CHAIN
+        ? this.loopError()
+        : error;
     } finally {
       this.chain.pop();
     }
@@ -103,7 +111,9 @@ export class Simplifier {
 
   private loopError(): RewriteLoopError {
     const names = [...new Set(this.chain.slice(this.chain.length / 2))];
-    return new RewriteLoopError(names.length > 1 ? names.filter((name) => name !== 'normal form') : names);
+    return new RewriteLoopError(
+      names.length > 1 ? names.filter((name) => name !== 'normal form') : names,
+    );
   }
 
   private rewriteHead(node: Node): Term {
@@ -116,7 +126,8 @@ export class Simplifier {
       if (structural !== undefined) return this.continueWith('hash equality', structural);
     } else {
       const replacement = this.facts.replacementOf(node);
-      if (replacement !== undefined && !this.beingReplaced.has(node)) return this.replace(node, replacement);
+      if (replacement !== undefined && !this.beingReplaced.has(node))
+        return this.replace(node, replacement);
       const { lo, hi } = this.range(node);
       if (lo === hi && typeof lo === 'bigint') return lo;
       const congruent = node.op === 'mod' ? simplerRemainder(node) : undefined;
@@ -125,12 +136,19 @@ export class Simplifier {
     if (this.conditionDepth >= MAX_CONDITION_DEPTH) return node;
     for (const redex of this.settings.rules.redexesAt(node)) {
       const result = this.apply(redex);
-      if (result !== undefined) return this.continueWith(redex.rule.name, redex.subject === node ? result : not(result as Bool));
+      if (result !== undefined)
+        return this.continueWith(
+          redex.rule.name,
+          redex.subject === node ? result : not(result as Bool),
+        );
     }
     return node;
   }
 
-  /** Equalities can lead back to where they began: `f(a)` is written `f(b)`, and later `b` is written `a`. */
+  /**
+   * Equalities can lead back to where they began: `f(a)` is written `f(b)`, and later `b` is
+   * written `a`.
+   */
   private replace(atom: Node, replacement: Term): Term {
     this.beingReplaced.add(atom);
     try {
@@ -142,7 +160,8 @@ export class Simplifier {
 
   private apply(redex: Redex): Term | undefined {
     const { rule, subject } = redex;
-    if (!this.meetsConditions(redex) || !redex.isConfirmed || rule.lemma?.isUsable?.() === false) return undefined;
+    if (!this.meetsConditions(redex) || !redex.isConfirmed || rule.lemma?.isUsable?.() === false)
+      return undefined;
     const result = redex.instance(rule.right);
     if (result === subject) return undefined;
     this.settings.observer?.applied(rule, subject, result);
@@ -156,7 +175,8 @@ export class Simplifier {
       return conditionsOf(rule).every((condition) => {
         const instance = redex.instance(condition);
         const left = this.simplify(instance);
-        if (left === true || (isNode(left) && rule.lemma && this.settings.proves?.(left))) return true;
+        if (left === true || (isNode(left) && rule.lemma && this.settings.proves?.(left)))
+          return true;
         this.settings.observer?.missed?.(rule, subject, instance);
         return false;
       });

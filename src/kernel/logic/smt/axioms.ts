@@ -1,4 +1,5 @@
-// What the solver is told about operators that it sees as arbitrary functions. All of it is true of the real operators.
+// What the solver is told about operators that it sees as arbitrary functions. All of it is true of
+// the real operators.
 import {
   add,
   all,
@@ -74,7 +75,10 @@ function bitAndAxioms(node: Node): Bool[] {
     ].flatMap(([x, y]) => [
       implies(ge(x, 0n), and(ge(node, 0n), le(node, x))),
       // y lies wholly below the lowest bit that x can have.
-      implies(and(ge(y, 0n), lt(y, possibleBits(x, ownRange) & -possibleBits(x, ownRange))), eq(node, 0n)),
+      implies(
+        and(ge(y, 0n), lt(y, possibleBits(x, ownRange) & -possibleBits(x, ownRange))),
+        eq(node, 0n),
+      ),
       implies(and(eq(x, (1n << 256n) - 1n), eq(y, chop(y))), eq(node, y)),
     ]),
   ];
@@ -93,18 +97,30 @@ function powerAxioms(node: Node): Bool[] {
       axioms.push(choose(ge(exponent, n), ge(node, value), lt(node, value)));
     if (isConstant(value) && magnitude(value) >= 1n << 256n) break;
   }
-  if (node.op === 'powWord' && isConstant(base) && base % 2n === 0n) axioms.push(implies(ge(exponent, 256n), eq(node, 0n)));
+  if (node.op === 'powWord' && isConstant(base) && base % 2n === 0n)
+    axioms.push(implies(ge(exponent, 256n), eq(node, 0n)));
   if (node.op === 'pow') axioms.push(implies(and(gt(base, 0n), ge(exponent, 0n)), gt(node, 0n)));
   if (!isConstant(base))
-    axioms.push(implies(gt(exponent, 0n), all([0n, 1n].map((value) => implies(eq(base, value), eq(node, value))))));
+    axioms.push(
+      implies(
+        gt(exponent, 0n),
+        all([0n, 1n].map((value) => implies(eq(base, value), eq(node, value)))),
+      ),
+    );
   return axioms;
 }
 
-/** A product of wrapped factors, such as signed words, differs from the product of the plain ones by a multiple of the modulus. */
+/**
+ * A product of wrapped factors, such as signed words, differs from the product of the plain ones by
+ * a multiple of the modulus.
+ */
 function wrappedProductAxioms(product: Node): Bool[] {
-  const moduli = intArgs(product).flatMap((factor) => linear(factor).atoms.flatMap((atom) => constantDivisor(atom, 'mod') ?? []));
+  const moduli = intArgs(product).flatMap((factor) =>
+    linear(factor).atoms.flatMap((atom) => constantDivisor(atom, 'mod') ?? []),
+  );
   return [...new Set(moduli)].map((modulus) => {
-    const plain = (term: Int): Int => (reduceModulo(term, modulus) === term ? term : plain(reduceModulo(term, modulus)));
+    const plain = (term: Int): Int =>
+      reduceModulo(term, modulus) === term ? term : plain(reduceModulo(term, modulus));
     const gap = sub(product, plain(product));
     const noneWraps = all(intArgs(product).map((factor) => eq(factor, plain(factor))));
     return and(eq(gap, mul(modulus, div(gap, modulus))), implies(noneWraps, eq(gap, 0n)));
@@ -145,11 +161,19 @@ export function operatorAxioms(node: Node, ranges: Ranges = ownRange): Bool[] {
 const areApart = (a: Int, b: Int): Bool => or(ge(a, add(b, HASH_GAP)), ge(b, add(a, HASH_GAP)));
 
 function knownHashesIn(nodes: readonly Node[]): KnownHash[] {
-  const constants = nodes.flatMap((node) => [...node.args.filter(isConstant), ...node.numbers.slice(-1)]);
-  return [...new Set(constants.map((value) => knownHashNear(magnitude(value))))].filter((known) => known !== undefined);
+  const constants = nodes.flatMap((node) => [
+    ...node.args.filter(isConstant),
+    ...node.numbers.slice(-1),
+  ]);
+  return [...new Set(constants.map((value) => knownHashNear(magnitude(value))))].filter(
+    (known) => known !== undefined,
+  );
 }
 
-/** How a hash of data of unknown length relates to another hash. `witness` is an index at which different data differ. */
+/**
+ * How a hash of data of unknown length relates to another hash. `witness` is an index at which
+ * different data differ.
+ */
 function variableLengthAxiom(hash: Node, other: Node | KnownHash, witness: () => Node): Bool {
   const size = max(intArgs(hash)[1], 0n);
   const wordAt = (binder: Node, index: Int): Int => instantiate(binder, index) as Int;
@@ -157,18 +181,28 @@ function variableLengthAxiom(hash: Node, other: Node | KnownHash, witness: () =>
   if ('op' in other && other.op === 'keccakOf') {
     const otherSize = max(intArgs(other)[1], 0n);
     const index = witness();
-    const differAt = and(le(0n, index), lt(mul(32n, index), min(size, otherSize)), ne(wordAt(hash, index), wordAt(other, index)));
-    return choose(eq(hash, value), eq(size, otherSize), and(areApart(hash, value), or(ne(size, otherSize), differAt)));
+    const differAt = and(
+      le(0n, index),
+      lt(mul(32n, index), min(size, otherSize)),
+      ne(wordAt(hash, index), wordAt(other, index)),
+    );
+    return choose(
+      eq(hash, value),
+      eq(size, otherSize),
+      and(areApart(hash, value), or(ne(size, otherSize), differAt)),
+    );
   }
   const fixedSize = BigInt(('op' in other ? preimageOf(other) : other).size);
   const fixed = keccakOf(fixedSize, (index) => wordAt(hash, index));
-  const isSame = isNode(fixed) ? samePreimage(preimageOf(fixed), 'op' in other ? preimageOf(other) : other) : eq(fixed, value);
+  const isSame = isNode(fixed)
+    ? samePreimage(preimageOf(fixed), 'op' in other ? preimageOf(other) : other)
+    : eq(fixed, value);
   return choose(and(eq(size, fixedSize), isSame), eq(hash, value), areApart(hash, value));
 }
 
 /**
- * The standing assumption on Keccak. Hashes that are only keys of a storage need none of it: were two to collide, the
- * storage would only be more constrained.
+ * The standing assumption on Keccak. Hashes that are only keys of a storage need none of it: were
+ * two to collide, the storage would only be more constrained.
  */
 export function hashAxioms(nodes: readonly Node[], witness: () => Node): Bool[] {
   const hashes = nodes.filter(({ op }) => op === 'keccak' || op === 'keccakOf');
@@ -182,9 +216,14 @@ export function hashAxioms(nodes: readonly Node[], witness: () => Node): Bool[] 
       if (hash.op === 'keccakOf') return variableLengthAxiom(hash, other, witness);
       if (isNodePair && other.op === 'keccakOf') return variableLengthAxiom(other, hash, witness);
       if (isNodePair && !(compared.has(hash) && compared.has(other))) return true;
-      const [preimage, value]: [Preimage, Int] = isNodePair ? [preimageOf(other), other] : [other, other.value];
+      const [preimage, value]: [Preimage, Int] = isNodePair
+        ? [preimageOf(other), other]
+        : [other, other.value];
       const isSame = samePreimage(preimageOf(hash), preimage);
-      return and(implies(isSame, eq(hash, value)), !compared.has(hash) || any([isSame, areApart(hash, value)]));
+      return and(
+        implies(isSame, eq(hash, value)),
+        !compared.has(hash) || any([isSame, areApart(hash, value)]),
+      );
     }),
   );
 }

@@ -1,4 +1,5 @@
-// For goals about bits. Each term is a signed vector wide enough for its range, so nothing wraps that does not wrap in the term.
+// For goals about bits. Each term is a signed vector wide enough for its range, so nothing wraps
+// that does not wrap in the term.
 import {
   bitLength,
   type Bool,
@@ -18,19 +19,32 @@ import { type Encoding, Script, visibleNodes } from './script.ts';
 
 const MAX_WIDTH = 1100;
 const BITWISE = { bitAnd: 'bvand', bitOr: 'bvor', bitXor: 'bvxor' } as const;
-const COMPUTED: ReadonlySet<string> = new Set(['sum', 'product', 'div', 'mod', 'quot', 'ite', ...Object.keys(BITWISE)]);
+const COMPUTED: ReadonlySet<string> = new Set([
+  'sum',
+  'product',
+  'div',
+  'mod',
+  'quot',
+  'ite',
+  ...Object.keys(BITWISE),
+]);
 
-const literal = (value: bigint, width: number): string => `(_ bv${BigInt.asUintN(width, value)} ${width})`;
+const literal = (value: bigint, width: number): string =>
+  `(_ bv${BigInt.asUintN(width, value)} ${width})`;
 const isPowerOfTwo = (value: bigint): boolean => value > 0n && (value & (value - 1n)) === 0n;
 
 function widthOf(term: Int, ranges: Ranges): number {
   const { lo, hi } = ranges(term);
-  return typeof lo === 'bigint' && typeof hi === 'bigint' ? bitLength(greatest(greatest(-lo - 1n, hi), 0n)) + 1 : Infinity;
+  return typeof lo === 'bigint' && typeof hi === 'bigint'
+    ? bitLength(greatest(greatest(-lo - 1n, hi), 0n)) + 1
+    : Infinity;
 }
 
 function resized(vector: string, from: number, to: number): string {
   if (from === to) return vector;
-  return from < to ? `((_ sign_extend ${to - from}) ${vector})` : `((_ extract ${to - 1} 0) ${vector})`;
+  return from < to
+    ? `((_ sign_extend ${to - from}) ${vector})`
+    : `((_ extract ${to - 1} 0) ${vector})`;
 }
 
 class BitVectorScript extends Script {
@@ -42,12 +56,15 @@ class BitVectorScript extends Script {
     return widthOf(term, this.ranges);
   }
 
-  protected sortOf = (node: Node): string => (isBool(node) ? 'Bool' : `(_ BitVec ${this.width(node)})`);
+  protected sortOf = (node: Node): string =>
+    isBool(node) ? 'Bool' : `(_ BitVec ${this.width(node)})`;
   protected decode = (value: bigint, unknown: Node): bigint =>
     isBool(unknown) ? value : BigInt.asIntN(this.width(unknown), value);
 
   private at(term: Int, width: number): string {
-    return isConstant(term) ? literal(term, width) : resized(this.name(term), this.width(term), width);
+    return isConstant(term)
+      ? literal(term, width)
+      : resized(this.name(term), this.width(term), width);
   }
 
   /** The n of a term that is 2^n, or zero once n reaches 256. */
@@ -60,7 +77,11 @@ class BitVectorScript extends Script {
   private shifted(operator: string, vector: string, power: Node, width: number): string {
     const exponent = this.exponentOf(power)!;
     const wide = Math.max(width, this.width(exponent), 10);
-    const result = resized(`(${operator} ${resized(vector, width, wide)} ${this.at(exponent, wide)})`, wide, width);
+    const result = resized(
+      `(${operator} ${resized(vector, width, wide)} ${this.at(exponent, wide)})`,
+      wide,
+      width,
+    );
     return power.op === 'pow'
       ? result
       : `(ite (bvult ${this.at(exponent, wide)} ${literal(256n, wide)}) ${result} ${literal(0n, width)})`;
@@ -84,10 +105,14 @@ class BitVectorScript extends Script {
         );
       case 'product':
         return args
-          .toSorted((a, b) => Number(this.exponentOf(a) !== undefined) - Number(this.exponentOf(b) !== undefined))
+          .toSorted(
+            (a, b) =>
+              Number(this.exponentOf(a) !== undefined) - Number(this.exponentOf(b) !== undefined),
+          )
           .reduce(
             (product, factor) => {
-              if (this.exponentOf(factor) !== undefined) return this.shifted('bvshl', product, factor as Node, width);
+              if (this.exponentOf(factor) !== undefined)
+                return this.shifted('bvshl', product, factor as Node, width);
               return `(bvmul ${product} ${this.at(factor, width)})`;
             },
             literal(1n, width),
@@ -122,11 +147,15 @@ class BitVectorScript extends Script {
     if (node.op === 'div' && isNode(divisor) && this.exponentOf(divisor) !== undefined)
       return this.shifted('bvashr', x, divisor, width);
     const remainder = `(bvsmod ${x} (ite (bvslt ${y} ${zero}) (bvneg ${y}) ${y}))`;
-    const exact = this.ranges(dividend).lo >= 0n || node.op === 'quot' ? x : `(bvsub ${x} ${remainder})`;
+    const exact =
+      this.ranges(dividend).lo >= 0n || node.op === 'quot' ? x : `(bvsub ${x} ${remainder})`;
     return `(ite (= ${y} ${zero}) ${zero} ${node.op === 'mod' ? remainder : `(bvsdiv ${exact} ${y})`})`;
   }
 
-  /** Any value in the node's range. Applications are not even tied to each other, which only allows more solutions. */
+  /**
+   * Any value in the node's range. Applications are not even tied to each other, which only allows
+   * more solutions.
+   */
   private arbitrary(node: Node): string {
     const width = this.width(node);
     const name = this.declare(this.sortOf(node));
@@ -142,11 +171,16 @@ class BitVectorScript extends Script {
 export const isBitwise = (node: Node): boolean =>
   node.op in BITWISE || ((node.op === 'pow' || node.op === 'powWord') && node.args[0] === 2n);
 
-/** A result cut to the range that a condition gives it would meet that condition by wrapping, so it gets room for all that its operands allow. */
+/**
+ * A result cut to the range that a condition gives it would meet that condition by wrapping, so it
+ * gets room for all that its operands allow.
+ */
 function unwrappedRanges(nodes: readonly Node[], known: Ranges): Ranges {
   const wide = new Map<Int, Range>();
   const ranges: Ranges = (term) => wide.get(term) ?? known(term);
-  const exponents = new Set(nodes.filter(({ op }) => op === 'pow' || op === 'powWord').map(({ args }) => args[1]));
+  const exponents = new Set(
+    nodes.filter(({ op }) => op === 'pow' || op === 'powWord').map(({ args }) => args[1]),
+  );
   for (const node of nodes) {
     if (!COMPUTED.has(node.op) || exponents.has(node)) continue;
     wide.set(node, rangeFromParts(node, ranges));

@@ -1,5 +1,6 @@
-// Most questions on a path are a few cases of linear arithmetic, and are answered here in less time than Z3 takes to read them.
-// It keeps values for all atoms, and splits on whatever those get wrong. Operators that are not linear are arbitrary functions.
+// Most questions on a path are a few cases of linear arithmetic, and are answered here in less time
+// than Z3 takes to read them. It keeps values for all atoms, and splits on whatever those get
+// wrong. Operators that are not linear are arbitrary functions.
 import { COST, spend } from '../../../base/work.ts';
 import {
   add,
@@ -40,12 +41,18 @@ import { boundsStatedBy } from '../rewrite/index.ts';
 import { visibleNodes } from './script.ts';
 import { type Conflict, type Guesses, Simplex } from './simplex.ts';
 
-/** `sat` gives values for the unknowns that meet the conditions if the arbitrary functions play along. */
+/**
+ * `sat` gives values for the unknowns that meet the conditions if the arbitrary functions play
+ * along.
+ */
 export type CaseAnswer =
   | { readonly kind: 'unsat' | 'unknown' }
   | { readonly kind: 'sat'; readonly choices: ReadonlyMap<Node, bigint> };
 
-/** Counted in nodes looked at and coefficients changed, so that the answer does not depend on the machine. */
+/**
+ * Counted in nodes looked at and coefficients changed, so that the answer does not depend on the
+ * machine.
+ */
 const MAX_WORK = 200_000;
 /** Z3 learns from its contradictions, which wins on problems larger than this. */
 const MAX_NODES = 800;
@@ -55,18 +62,23 @@ type Law = readonly [term: Int, range: Range];
 const ZERO = exactly(0n);
 const INTERPRETED: ReadonlySet<Operator> = new Set(['sum', 'le', 'eq', 'not', 'and']);
 
-const positive = (literal: Node): Node => (literal.op === 'not' ? (literal.args[0] as Node) : literal);
+const positive = (literal: Node): Node =>
+  literal.op === 'not' ? (literal.args[0] as Node) : literal;
 
 /**
- * A term that lies in a range exactly when the atom is the quotient or remainder that it stands for. A packed word in the
- * dividend is taken field by field, which leaves a carry with few values in place of a quotient with many.
+ * A term that lies in a range exactly when the atom is the quotient or remainder that it stands
+ * for. A packed word in the dividend is taken field by field, which leaves a carry with few values
+ * in place of a quotient with many.
  */
 function divisionLaw(atom: Node, present: ReadonlySet<Term>): Law | undefined {
   const divisor = constantDivisor(atom, 'div') ?? constantDivisor(atom, 'mod');
   if (divisor === undefined || divisor <= 0n) return undefined;
   const [dividend] = intArgs(atom);
   const { atoms, coefficients, constant } = linear(dividend);
-  const isPacked = atoms.map((part) => part !== dividend && hasOp(mod(part, divisor), 'mod') && present.has(mod(part, divisor)));
+  const isPacked = atoms.map(
+    (part) =>
+      part !== dividend && hasOp(mod(part, divisor), 'mod') && present.has(mod(part, divisor)),
+  );
   const low = weightedSum(
     atoms.map((part, i) => (isPacked[i] ? mod(part, divisor) : part)),
     coefficients,
@@ -79,14 +91,18 @@ function divisionLaw(atom: Node, present: ReadonlySet<Term>): Law | undefined {
     coefficients,
   );
   const gap = sub(add(high, carry), atom);
-  return gap === 0n ? [weightedSum([dividend, atom], [1n, -divisor]), { lo: 0n, hi: divisor - 1n }] : [gap, ZERO];
+  return gap === 0n
+    ? [weightedSum([dividend, atom], [1n, -divisor]), { lo: 0n, hi: divisor - 1n }]
+    : [gap, ZERO];
 }
 
 const isFunction = (node: Node): boolean =>
   node.args.length > 0 && !INTERPRETED.has(node.op) && node.op !== 'ite' && !isBinder(node);
-const isLookUp = (node: Node): boolean => node.op === 'keccak' || (node.op === 'apply' && isUnknown(node));
+const isLookUp = (node: Node): boolean =>
+  node.op === 'keccak' || (node.op === 'apply' && isUnknown(node));
 
-const congruence = (a: Node, b: Node): Bool => implies(all(intArgs(a).map((arg, i) => eq(arg, intArgs(b)[i]))), eq(a, b));
+const congruence = (a: Node, b: Node): Bool =>
+  implies(all(intArgs(a).map((arg, i) => eq(arg, intArgs(b)[i]))), eq(a, b));
 
 /** One look at the present values: what they rest on, and what they get wrong. */
 class Review {
@@ -123,11 +139,18 @@ class CaseSearch {
   }
 
   answer(conditions: readonly Bool[]): CaseAnswer {
-    if (conditions.some((condition) => this.assert(condition, 0n) !== undefined) || this.refute(1n) !== undefined)
+    if (
+      conditions.some((condition) => this.assert(condition, 0n) !== undefined) ||
+      this.refute(1n) !== undefined
+    )
       return { kind: 'unsat' };
     return {
       kind: 'sat',
-      choices: new Map([...this.review.seen].filter(isUnknown).map((unknown) => [unknown, BigInt(this.valueOf(unknown))])),
+      choices: new Map(
+        [...this.review.seen]
+          .filter(isUnknown)
+          .map((unknown) => [unknown, BigInt(this.valueOf(unknown))]),
+      ),
     };
   }
 
@@ -162,7 +185,8 @@ class CaseSearch {
       const { laws, consequences, split, fraction } = this.reviewed();
       // Arguments of arithmetic coincide by chance far more often than keys do, so they come last.
       this.checkCongruence(split === undefined && !fraction ? isFunction : isLookUp);
-      for (const [term, range, restsOn] of laws) conflict ??= this.simplex.bound(term, range, restsOn);
+      for (const [term, range, restsOn] of laws)
+        conflict ??= this.simplex.bound(term, range, restsOn);
       for (const [condition, restsOn] of consequences) conflict ??= this.assert(condition, restsOn);
       if (conflict !== undefined) return conflict;
       if (this.facts.length > factCount || this.simplex.mark > mark) continue;
@@ -195,7 +219,9 @@ class CaseSearch {
   private compute(node: Node): bigint | boolean {
     const { op } = node;
     if (op === 'flag' || op === 'forall')
-      return this.known.has(node) ? this.known.get(node)!.literal === node : op === 'forall' || this.hint.holds(node);
+      return this.known.has(node)
+        ? this.known.get(node)!.literal === node
+        : op === 'forall' || this.hint.holds(node);
     if (INTERPRETED.has(op)) return computeNode(node, this.valueOf);
     const value = this.simplex.valueOf(node);
     if (value !== undefined) return value;
@@ -218,7 +244,8 @@ class CaseSearch {
     if (op === 'and') return this.checkAlternatives((args as Node[]).map(not) as Node[], restsOn);
     const [form, limit] = args as [Node, bigint];
     this.visit(form);
-    if (op === 'eq' && fact.op === 'not') review.consequences.push([or(lt(form, limit), gt(form, limit)), restsOn]);
+    if (op === 'eq' && fact.op === 'not')
+      review.consequences.push([or(lt(form, limit), gt(form, limit)), restsOn]);
     else this.noteFraction(form);
   }
 
@@ -238,7 +265,8 @@ class CaseSearch {
   private noteFraction(term: Int): void {
     const width = ({ range: { lo, hi } }: Node): number => Number(hi) - Number(lo);
     for (const atom of linear(term).atoms.filter((part) => this.simplex.isFractional(part))) {
-      if (!this.review.fraction || width(atom) < width(this.review.fraction)) this.review.fraction = atom;
+      if (!this.review.fraction || width(atom) < width(this.review.fraction))
+        this.review.fraction = atom;
     }
   }
 
@@ -259,8 +287,15 @@ class CaseSearch {
   private visitConditional(atom: Node, isSolvedFor: boolean): void {
     const [condition, ifTrue, ifFalse] = atom.args as [Node, Int, Int];
     const known = isSolvedFor ? this.known.get(condition) : undefined;
-    if (known) return this.demand(sub(atom, known.literal === condition ? ifTrue : ifFalse), ZERO, known.restsOn);
-    const [taken, branch] = this.valueOf(condition) ? [condition, ifTrue] : [not(condition), ifFalse];
+    if (known)
+      return this.demand(
+        sub(atom, known.literal === condition ? ifTrue : ifFalse),
+        ZERO,
+        known.restsOn,
+      );
+    const [taken, branch] = this.valueOf(condition)
+      ? [condition, ifTrue]
+      : [not(condition), ifFalse];
     if (this.valueOf(branch) !== this.valueOf(atom)) this.review.split ??= taken;
     this.visit(condition);
     this.visit(branch);
@@ -280,7 +315,8 @@ class CaseSearch {
       const key = `${node.op} ${node.symbol.name} ${node.numbers.join()} ${node.args.map((arg) => (this.valueOf(arg) as bigint).toString(32)).join()}`;
       const twin = byArguments.get(key);
       if (!twin) byArguments.set(key, node);
-      else if (this.valueOf(twin) !== this.valueOf(node)) this.review.consequences.push([congruence(node, twin), 0n]);
+      else if (this.valueOf(twin) !== this.valueOf(node))
+        this.review.consequences.push([congruence(node, twin), 0n]);
     }
   }
 }

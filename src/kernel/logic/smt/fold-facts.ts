@@ -38,7 +38,15 @@ import {
   variable,
   weightedSum,
 } from '../../term/index.ts';
-import { type Fold, foldOf, indexRangeOf, isIndexBelow, labelOf, linearForm, type Rewriting } from './folds.ts';
+import {
+  type Fold,
+  foldOf,
+  indexRangeOf,
+  isIndexBelow,
+  labelOf,
+  linearForm,
+  type Rewriting,
+} from './folds.ts';
 
 export interface FactSink extends Rewriting {
   assume(fact: Bool): void;
@@ -60,21 +68,30 @@ function hashIn(term: Int): { value: Int; preimage: Preimage } | undefined {
   const { atoms, constant } = linear(term);
   const hash = atoms.find(({ op }) => op === 'keccak');
   const known = hash ? undefined : knownHashNear(constant);
-  return hash ? { value: hash, preimage: preimageOf(hash) } : known && { value: known.value, preimage: known };
+  return hash
+    ? { value: hash, preimage: preimageOf(hash) }
+    : known && { value: known.value, preimage: known };
 }
 
-/** The values of `index` that may make a pattern equal to a term, or nothing if they surely differ. Other placeholders match anything. */
+/**
+ * The values of `index` that may make a pattern equal to a term, or nothing if they surely differ.
+ * Other placeholders match anything.
+ */
 function keysIn(pattern: Int, term: Int, index: Node, rewriting: Rewriting): Int[] | undefined {
   const each = (patterns: readonly Int[], terms: readonly Int[]): Int[] | undefined => {
     const found = patterns.map((part, i) => keysIn(part, terms[i], index, rewriting));
     return found.includes(undefined) ? undefined : (found as Int[][]).flat();
   };
   if (pattern === index) return [term];
-  if (!isNode(pattern) || !hasPlaceholder(pattern)) return rewriting.simplify(eq(pattern, term)) === false ? undefined : [];
+  if (!isNode(pattern) || !hasPlaceholder(pattern))
+    return rewriting.simplify(eq(pattern, term)) === false ? undefined : [];
   const [wanted, found] = [hashIn(pattern), hashIn(term)];
   if (wanted) {
     if (found?.preimage.size !== wanted.preimage.size) return undefined;
-    return each([...wanted.preimage.words, sub(pattern, wanted.value)], [...found.preimage.words, sub(term, found.value)]);
+    return each(
+      [...wanted.preimage.words, sub(pattern, wanted.value)],
+      [...found.preimage.words, sub(term, found.value)],
+    );
   }
   const operands = intArgs(pattern);
   if (pattern.op === 'mod' && isConstant(operands[1])) {
@@ -86,10 +103,14 @@ function keysIn(pattern: Int, term: Int, index: Node, rewriting: Rewriting): Int
   if (pattern.op === 'sum') {
     const open = operands.filter(hasPlaceholder);
     const coefficient = pattern.numbers[operands.indexOf(open[0])];
-    const share = open.length === 1 ? exactQuotient(sub(term, sub(pattern, mul(coefficient, open[0]))), coefficient) : undefined;
+    const share =
+      open.length === 1
+        ? exactQuotient(sub(term, sub(pattern, mul(coefficient, open[0]))), coefficient)
+        : undefined;
     return share === undefined ? [] : keysIn(open[0], share, index, rewriting);
   }
-  const isAlike = pattern.op === 'apply' && hasOp(term, 'apply') && term.symbol.name === pattern.symbol.name;
+  const isAlike =
+    pattern.op === 'apply' && hasOp(term, 'apply') && term.symbol.name === pattern.symbol.name;
   return isAlike ? each(operands, intArgs(term as Node)) : [];
 }
 
@@ -100,7 +121,14 @@ function readsOf(body: Term, index: Node, rewriting: Rewriting): Node[] {
     .flatMap((read) => {
       const inner = foldOf(read);
       return inner
-        ? [read, ...readsOf(inner.at(placeholder(indexRangeOf(inner.count, rewriting.range))), index, rewriting)]
+        ? [
+            read,
+            ...readsOf(
+              inner.at(placeholder(indexRangeOf(inner.count, rewriting.range))),
+              index,
+              rewriting,
+            ),
+          ]
         : [read];
     });
 }
@@ -110,7 +138,10 @@ interface Described {
   readonly index: Node;
   readonly reads: readonly Node[];
   readonly keys: Int[];
-  /** How many of the problem's applications have been matched, and how many keys have been spoken of. */
+  /**
+   * How many of the problem's applications have been matched, and how many keys have been spoken
+   * of.
+   */
   matched: number;
   told: number;
 }
@@ -133,7 +164,11 @@ class Describer {
 
   describe(conditions: readonly Bool[]): boolean {
     this.notice([this.goal, ...conditions]);
-    for (let round = 0, before = -1; round < MAX_ROUNDS && before < this.facts && this.facts < MAX_FACTS; round++) {
+    for (
+      let round = 0, before = -1;
+      round < MAX_ROUNDS && before < this.facts && this.facts < MAX_FACTS;
+      round++
+    ) {
       before = this.facts;
       for (const described of Array.from(this.folds.values())) this.advance(described);
       if (round === 0 && this.strength === 'laws') this.compareSums();
@@ -154,7 +189,11 @@ class Describer {
     for (const node of subterms(terms, (inner) => !this.seen.has(inner))) {
       if (this.seen.has(node)) continue;
       this.seen.add(node);
-      if (node.op !== 'apply' || node.symbol.compute || subterms([node]).some(({ symbol }) => symbol.name.startsWith('@')))
+      if (
+        node.op !== 'apply' ||
+        node.symbol.compute ||
+        subterms([node]).some(({ symbol }) => symbol.name.startsWith('@'))
+      )
         continue;
       const application = apply(
         node.symbol,
@@ -189,7 +228,10 @@ class Describer {
     const fresh = this.applications.slice(described.matched);
     described.matched = this.applications.length;
     const found = reads.flatMap((read) =>
-      fresh.flatMap((other) => (other.symbol.name === read.symbol.name && keysIn(read, other, index, this.sink)) || []),
+      fresh.flatMap(
+        (other) =>
+          (other.symbol.name === read.symbol.name && keysIn(read, other, index, this.sink)) || [],
+      ),
     );
     const needsOwnKey = found.length === 0 || !reads.some(foldOf);
     if (described.told < 0 && fold.isSum && this.strength === 'finite' && needsOwnKey)
@@ -199,7 +241,11 @@ class Describer {
       if (reads.length === 0) found.push(...[...this.inGoal].filter(({ op }) => op === 'variable'));
     }
     for (const key of found.map((candidate) => this.sink.simplify(candidate))) {
-      if (keys.length < MAX_KEYS && !keys.includes(key) && this.sink.simplify(isIndexBelow(key, fold.count)) !== false)
+      if (
+        keys.length < MAX_KEYS &&
+        !keys.includes(key) &&
+        this.sink.simplify(isIndexBelow(key, fold.count)) !== false
+      )
         keys.push(key);
     }
   }
@@ -220,8 +266,10 @@ class Describer {
       return;
     }
     const termAt = (key: Int): Int => fold.at(key) as Int;
-    // Its terms will be all that there is, so the folds within them and the quantifiers over them must hear of them.
-    if (this.strength === 'finite') return this.notice(keys.map((key) => this.sink.simplify(termAt(key))));
+    // Its terms will be all that there is, so the folds within them and the quantifiers over them
+    // must hear of them.
+    if (this.strength === 'finite')
+      return this.notice(keys.map((key) => this.sink.simplify(termAt(key))));
     const { lo, hi } = this.sink.range(this.sink.simplify(termAt(index)));
     if (lo >= 0n) this.tell(ge(value, this.partAt(keys, count, termAt)));
     if (hi <= 0n) this.tell(le(value, this.partAt(keys, count, termAt)));
@@ -245,7 +293,11 @@ class Describer {
   private partAt(keys: readonly Int[], count: Int, termAt: (key: Int) => Int): Int {
     return addAll(
       keys.map((key, i) =>
-        ite(all([isIndexBelow(key, count), ...keys.slice(0, i).map((earlier) => ne(key, earlier))]), termAt(key), 0n),
+        ite(
+          all([isIndexBelow(key, count), ...keys.slice(0, i).map((earlier) => ne(key, earlier))]),
+          termAt(key),
+          0n,
+        ),
       ),
     );
   }
@@ -256,8 +308,15 @@ class Describer {
     termAt: (key: Int) => Int,
     { fold: { count }, index, keys }: Pick<Described, 'fold' | 'index' | 'keys'>,
   ): void {
-    const other = variable(`#term ${labelOf(apply({ name: '#term', range: index.range }, [sum, ...keys]) as Node)}`, index.range);
-    const isPositive = and(isIndexBelow(other, count), gt(termAt(other), 0n), ...keys.map((key) => ne(other, key)));
+    const other = variable(
+      `#term ${labelOf(apply({ name: '#term', range: index.range }, [sum, ...keys]) as Node)}`,
+      index.range,
+    );
+    const isPositive = and(
+      isIndexBelow(other, count),
+      gt(termAt(other), 0n),
+      ...keys.map((key) => ne(other, key)),
+    );
     this.tell(implies(not(le(sum, this.partAt(keys, count, termAt))), isPositive));
   }
 
@@ -267,7 +326,9 @@ class Describer {
       if (op !== 'le' && op !== 'eq') continue;
       const { atoms, coefficients } = linear(args[0] as Int);
       const sums = atoms.flatMap((atom, i) =>
-        this.folds.get(atom)?.fold.isSum ? [{ ...this.folds.get(atom)!, weight: coefficients[i] }] : [],
+        this.folds.get(atom)?.fold.isSum
+          ? [{ ...this.folds.get(atom)!, weight: coefficients[i] }]
+          : [],
       );
       const alike = sums.filter(({ fold }) => fold.count === sums[0].fold.count);
       if (alike.length < 2) continue;
@@ -288,7 +349,15 @@ class Describer {
   }
 }
 
-/** Gives the sink facts about the folds in the goal and the conditions, and says whether there are any folds. */
-export function describeFolds(goal: Bool, conditions: readonly Bool[], strength: FoldStrength, sink: FactSink): boolean {
+/**
+ * Gives the sink facts about the folds in the goal and the conditions, and says whether there are
+ * any folds.
+ */
+export function describeFolds(
+  goal: Bool,
+  conditions: readonly Bool[],
+  strength: FoldStrength,
+  sink: FactSink,
+): boolean {
   return new Describer(sink, goal, strength).describe(conditions);
 }

@@ -1,4 +1,5 @@
-// Solving with instances of lemmas and definitions, in a way that tells which lemmas an answer rests on.
+// Solving with instances of lemmas and definitions, in a way that tells which lemmas an answer
+// rests on.
 import type { Bool } from '../../term/index.ts';
 import { type Facts, type Rule, RuleSet } from '../rewrite/index.ts';
 import type { Effort } from './plan.ts';
@@ -12,9 +13,15 @@ export interface Instance {
 }
 
 export interface LemmaTheory {
-  /** Set if a lemma constrains a function that has no definition, so that a model has to be checked against it. */
+  /**
+   * Set if a lemma constrains a function that has no definition, so that a model has to be checked
+   * against it.
+   */
   readonly hasAxioms: boolean;
-  /** Definitions and `smt-lemma`s at the nodes of the conditions; for a goal that these leave open, all lemmas. */
+  /**
+   * Definitions and `smt-lemma`s at the nodes of the conditions; for a goal that these leave open,
+   * all lemmas.
+   */
   instances(conditions: readonly Bool[], facts: Facts, isForOpenGoal: boolean): readonly Instance[];
 }
 
@@ -35,7 +42,9 @@ export class RulesWithLemmas extends RuleSet {
 export const lemmaTheoryOf = (rules: RuleSet | undefined): LemmaTheory | undefined =>
   rules instanceof RulesWithLemmas ? rules.theory : undefined;
 
-/** Finding out whether a lemma is needed takes one query; beyond this many lemmas all are counted. */
+/**
+ * Finding out whether a lemma is needed takes one query; beyond this many lemmas all are counted.
+ */
 const MAX_WEIGHED = 8;
 
 export function solveWithLemmas(
@@ -46,8 +55,13 @@ export function solveWithLemmas(
   use: (source: Rule) => void,
 ): Answer {
   const given = (instances: readonly Instance[], how: Effort): Answer =>
-    solve({ ...problem, conditions: [...instances.map(({ fact }) => fact), ...problem.conditions] }, how);
-  const sourcesOf = (instances: readonly Instance[]): Rule[] => [...new Set(instances.flatMap(({ source }) => source ?? []))];
+    solve(
+      { ...problem, conditions: [...instances.map(({ fact }) => fact), ...problem.conditions] },
+      how,
+    );
+  const sourcesOf = (instances: readonly Instance[]): Rule[] => [
+    ...new Set(instances.flatMap(({ source }) => source ?? [])),
+  ];
   const attempt = (instances: readonly Instance[], how: Effort): Answer => {
     const answer = given(instances, how);
     if (answer.kind !== 'unsat') return answer;

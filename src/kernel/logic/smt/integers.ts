@@ -19,11 +19,17 @@ import {
 import { type Encoding, numeral, Script, visibleNodes } from './script.ts';
 
 export interface IntegerStyle {
-  /** Products are arbitrary functions that only obey the laws of sign and size, which keeps the problem linear. */
+  /**
+   * Products are arbitrary functions that only obey the laws of sign and size, which keeps the
+   * problem linear.
+   */
   readonly opaqueProducts?: boolean;
   /** Leaves division by a term to Z3's own `div` and `mod`. */
   readonly nativeDivision?: boolean;
-  /** Leaves out bounds the size of a word. Laws of rounding do not need them, and they slow the non-linear core. */
+  /**
+   * Leaves out bounds the size of a word. Laws of rounding do not need them, and they slow the
+   * non-linear core.
+   */
   readonly unbounded?: boolean;
 }
 
@@ -58,7 +64,9 @@ export class IntegerScript extends Script {
       if (field)
         this.units.set(
           field.base,
-          (this.units.get(field.base) ?? new Set([1n])).add(field.unit).add(field.unit * (field.span ?? 1n)),
+          (this.units.get(field.base) ?? new Set([1n]))
+            .add(field.unit)
+            .add(field.unit * (field.span ?? 1n)),
         );
     }
   }
@@ -94,12 +102,17 @@ export class IntegerScript extends Script {
       case 'apply':
         return this.within(this.applied(`user ${node.symbol.name}`, args), this.ranges(node));
       default:
-        return this.within(this.applied(`${node.op} ${node.numbers.join()}`, args), this.ranges(node));
+        return this.within(
+          this.applied(`${node.op} ${node.numbers.join()}`, args),
+          this.ranges(node),
+        );
     }
   }
 
   protected within(name: string, { lo, hi }: Range): string {
-    const range = this.style.unbounded ? { lo: lo < -LARGE ? -Infinity : lo, hi: hi > LARGE ? Infinity : hi } : { lo, hi };
+    const range = this.style.unbounded
+      ? { lo: lo < -LARGE ? -Infinity : lo, hi: hi > LARGE ? Infinity : hi }
+      : { lo, hi };
     this.bound(
       range,
       (least) => `(<= ${numeral(least)} ${name})`,
@@ -108,10 +121,13 @@ export class IntegerScript extends Script {
     return name;
   }
 
-  /** `a - b == 0` is written `a = b`, which Z3's congruence closure sees without asking arithmetic. */
+  /**
+   * `a - b == 0` is written `a = b`, which Z3's congruence closure sees without asking arithmetic.
+   */
   private sidesOf({ args: [form, value] }: Node): string | undefined {
     const { atoms, coefficients } = linear(form as Int);
-    const isPlain = value === 0n && atoms.length === 2 && coefficients[0] === 1n && coefficients[1] === -1n;
+    const isPlain =
+      value === 0n && atoms.length === 2 && coefficients[0] === 1n && coefficients[1] === -1n;
     return isPlain ? atoms.map((atom) => this.name(atom)).join(' ') : undefined;
   }
 
@@ -147,7 +163,9 @@ export class IntegerScript extends Script {
       this.assert(`(=> (= ${x} 0) (= ${product} 0))`);
       this.assert(`(=> (= ${x} 1) (= ${product} ${y}))`);
       this.assert(`(=> (> ${x} 0) (ite (>= ${y} 0) (>= ${product} ${y}) (<= ${product} ${y})))`);
-      this.assert(`(=> (< ${x} 0) (ite (>= ${y} 0) (<= ${product} (- ${y})) (>= ${product} (- ${y}))))`);
+      this.assert(
+        `(=> (< ${x} 0) (ite (>= ${y} 0) (<= ${product} (- ${y})) (>= ${product} (- ${y}))))`,
+      );
     }
     return product;
   }
@@ -156,7 +174,9 @@ export class IntegerScript extends Script {
     const { quotient } = this.byConstant(base, unit);
     if (span === undefined) return quotient;
     const above = this.byConstant(base, unit * span);
-    return this.parentUnit(base, unit * span) === unit ? above.remainder : `(- ${quotient} (* ${span} ${above.quotient}))`;
+    return this.parentUnit(base, unit * span) === unit
+      ? above.remainder
+      : `(- ${quotient} (* ${span} ${above.quotient}))`;
   }
 
   private parentUnit(base: Int, unit: bigint): bigint {
@@ -166,13 +186,20 @@ export class IntegerScript extends Script {
     );
   }
 
-  /** Each quotient is taken from the one before it, so that all fields of a packed word are related linearly. */
+  /**
+   * Each quotient is taken from the one before it, so that all fields of a packed word are related
+   * linearly.
+   */
   private byConstant(base: Int, unit: bigint): Division {
-    if (unit === 1n) return { dividend: this.name(base), divisor: '1', quotient: this.name(base), remainder: '0' };
+    if (unit === 1n)
+      return { dividend: this.name(base), divisor: '1', quotient: this.name(base), remainder: '0' };
     return this.shared(`${this.name(base)} by ${unit}`, () => {
       const parent = this.parentUnit(base, unit);
-      // Reads of one slot by two keys have equal fields. As a function's value that follows at once, and otherwise only by search.
-      const value = hasOp(base, 'apply') ? this.applied(`quotient by ${unit}`, [this.name(base)]) : this.declare('Int');
+      // Reads of one slot by two keys have equal fields. As a function's value that follows at
+      // once, and otherwise only by search.
+      const value = hasOp(base, 'apply')
+        ? this.applied(`quotient by ${unit}`, [this.name(base)])
+        : this.declare('Int');
       const quotient = this.within(value, quotientRange(this.ranges(base), exactly(unit)));
       const remainder = this.declare('Int');
       const [dividend, divisor] = [this.byConstant(base, parent).quotient, numeral(unit / parent)];
@@ -195,10 +222,17 @@ export class IntegerScript extends Script {
       // SMT-LIB leaves division by zero open; here it is zero.
       const unlessZero = (value: string): string => `(ite (= ${y} 0) 0 ${value})`;
       if (this.style.nativeDivision && !truncates) {
-        return { dividend: x, divisor: y, quotient: unlessZero(`(div ${x} ${y})`), remainder: unlessZero(`(mod ${x} ${y})`) };
+        return {
+          dividend: x,
+          divisor: y,
+          quotient: unlessZero(`(div ${x} ${y})`),
+          remainder: unlessZero(`(mod ${x} ${y})`),
+        };
       }
       const result = (label: string): string =>
-        this.style.opaqueProducts ? this.applied(`${label} ${truncates}`, [x, y]) : this.declare('Int');
+        this.style.opaqueProducts
+          ? this.applied(`${label} ${truncates}`, [x, y])
+          : this.declare('Int');
       const [quotient, remainder] = [result('quotient'), result('remainder')];
       const size = this.ranges(divisor).lo >= 0n ? y : `(ite (>= ${y} 0) ${y} (- ${y}))`;
       const natural = `(and (<= 0 ${remainder}) (<= (+ ${remainder} 1) ${size}))`;
@@ -208,7 +242,9 @@ export class IntegerScript extends Script {
       const multiple = isConstant(divisor) ? `(* ${y} ${quotient})` : this.times(y, quotient);
       const divides = `(and (= ${x} (+ ${multiple} ${remainder})) ${isRemainder})`;
       this.assert(
-        this.ranges(divisor).lo > 0n ? divides : `(ite (= ${y} 0) (and (= ${quotient} 0) (= ${remainder} 0)) ${divides})`,
+        this.ranges(divisor).lo > 0n
+          ? divides
+          : `(ite (= ${y} 0) (and (= ${quotient} 0) (= ${remainder} 0)) ${divides})`,
       );
       return { dividend: x, divisor: y, quotient, remainder };
     });
@@ -216,9 +252,14 @@ export class IntegerScript extends Script {
 }
 
 export const isNonlinear = (node: Node): boolean =>
-  node.op === 'product' || ((node.op === 'div' || node.op === 'mod' || node.op === 'quot') && isNode(node.args[1] as Int));
+  node.op === 'product' ||
+  ((node.op === 'div' || node.op === 'mod' || node.op === 'quot') && isNode(node.args[1] as Int));
 
-export function encodeAsIntegers(conditions: readonly Bool[], ranges: Ranges, style: IntegerStyle = {}): Encoding {
+export function encodeAsIntegers(
+  conditions: readonly Bool[],
+  ranges: Ranges,
+  style: IntegerStyle = {},
+): Encoding {
   const nodes = visibleNodes(conditions);
   return new IntegerScript(nodes, ranges, style).encode(conditions, nodes);
 }

@@ -1,4 +1,5 @@
-// Products multiplied out, with each monomial an unknown of its own. The problem is linear, and lemmas restore what matters of multiplication.
+// Products multiplied out, with each monomial an unknown of its own. The problem is linear, and
+// lemmas restore what matters of multiplication.
 import {
   type Bool,
   conjuncts,
@@ -13,7 +14,16 @@ import {
   type Ranges,
 } from '../../term/index.ts';
 import { IntegerScript, type IntegerStyle } from './integers.ts';
-import { combination, degreeOf, factorsOf, isProduct, keyOf, multiplied, type Polynomial, single } from './monomials.ts';
+import {
+  combination,
+  degreeOf,
+  factorsOf,
+  isProduct,
+  keyOf,
+  multiplied,
+  type Polynomial,
+  single,
+} from './monomials.ts';
 import { distinct, type ProductLemma, productLemmas, type LemmaReach } from './product-lemmas.ts';
 import { type Encoding, numeral, visibleNodes } from './script.ts';
 
@@ -24,7 +34,8 @@ const OVERFLOW_SIZE = 1n << 200n;
 const MAX_COMPARISONS = 60;
 const MAX_WHOLE_VALUES = 4n;
 
-const minus = (a: Polynomial, b: Polynomial, constant = 0n): Polynomial => combination([a, b], [1n, -1n], constant);
+const minus = (a: Polynomial, b: Polynomial, constant = 0n): Polynomial =>
+  combination([a, b], [1n, -1n], constant);
 const shifted = (a: Polynomial, constant: bigint): Polynomial => combination([a], [1n], constant);
 /** An inequality is a polynomial that is not negative. This is the opposite inequality. */
 const denied = (a: Polynomial): Polynomial => combination([a], [-1n], -1n);
@@ -59,7 +70,8 @@ class LinearisedScript extends IntegerScript {
     if (!name) {
       this.monomials.set(monomial, (name = this.declare('Int')));
       const mayBeNegative = factorsOf(monomial).filter((atom) => this.rangeOf(atom).lo < 0n);
-      if (mayBeNegative.every((atom, i) => atom === mayBeNegative[i ^ 1])) this.assert(`(<= 0 ${name})`);
+      if (mayBeNegative.every((atom, i) => atom === mayBeNegative[i ^ 1]))
+        this.assert(`(<= 0 ${name})`);
     }
     return name;
   }
@@ -73,7 +85,8 @@ class LinearisedScript extends IntegerScript {
 
   protected override named(node: Node, name: string): void {
     if (node.op === 'le' || node.op === 'eq') {
-      // The problem is solved over the reals, which must be told that nothing lies between two integers.
+      // The problem is solved over the reals, which must be told that nothing lies between two
+      // integers.
       const [form, limit] = [this.name(node.args[0]), node.args[1] as bigint];
       const below = node.op === 'eq' ? `(<= ${form} ${numeral(limit - 1n)})` : '';
       this.assert(`(or ${name} ${below} (>= ${form} ${numeral(limit + 1n)}))`);
@@ -129,10 +142,13 @@ class LinearisedScript extends IntegerScript {
     ];
     return nodes.toReversed().flatMap((node) => {
       const [a, b, c] = intArgs(node);
-      if (node.op === 'ite') return [b, c].flatMap((branch) => whenZero(minus(this.of(node), this.of(branch))));
+      if (node.op === 'ite')
+        return [b, c].flatMap((branch) => whenZero(minus(this.of(node), this.of(branch))));
       if (node.op !== 'le' && node.op !== 'eq') return [];
       const gap = minus(this.of(b), this.of(a));
-      return node.op === 'le' ? inCases(node, [gap], [denied(gap)]) : inCases(node, whenZero(gap), whenNotZero(gap));
+      return node.op === 'le'
+        ? inCases(node, [gap], [denied(gap)])
+        : inCases(node, whenZero(gap), whenNotZero(gap));
     });
   }
 
@@ -143,7 +159,9 @@ class LinearisedScript extends IntegerScript {
       return [
         rest,
         minus(size, rest, -1n),
-        ...(this.rangesByName.has(remainder) ? whenZero(minus(rest, this.polynomial(remainder))) : []),
+        ...(this.rangesByName.has(remainder)
+          ? whenZero(minus(rest, this.polynomial(remainder)))
+          : []),
       ];
     });
   }
@@ -153,27 +171,38 @@ class LinearisedScript extends IntegerScript {
     const { lo, hi } = this.rangeOf(name);
     const value = this.polynomial(name);
     if (typeof hi === 'bigint' && hi <= 0n) return [combination([value], [-1n], hi)];
-    return typeof lo === 'bigint' && lo >= 0n ? [shifted(value, -lo)] : [...whenZero(value), ...whenNotZero(value)];
+    return typeof lo === 'bigint' && lo >= 0n
+      ? [shifted(value, -lo)]
+      : [...whenZero(value), ...whenNotZero(value)];
   }
 
   private factors(): Polynomial[] {
     const atoms = [...this.monomials.keys()].flatMap(factorsOf);
     const followsFromAtoms = (name: string): boolean =>
       [...this.polynomial(name)].every(
-        ([monomial, weight]) => weight > 0n && factorsOf(monomial).every((atom) => this.rangeOf(atom).lo >= 0n),
+        ([monomial, weight]) =>
+          weight > 0n && factorsOf(monomial).every((atom) => this.rangeOf(atom).lo >= 0n),
       );
     return distinct(
-      [...atoms, ...[...this.cofactors.keys()].filter((name) => !followsFromAtoms(name))].flatMap((name) => this.signsOf(name)),
+      [...atoms, ...[...this.cofactors.keys()].filter((name) => !followsFromAtoms(name))].flatMap(
+        (name) => this.signsOf(name),
+      ),
     );
   }
 
-  /** Products with a common factor compare as their other factors do, and quotients by one divisor are whole steps apart. */
+  /**
+   * Products with a common factor compare as their other factors do, and quotients by one divisor
+   * are whole steps apart.
+   */
   private comparisons(): ProductLemma[] {
     const quotients = new Map<string, Set<string>>();
     for (const { divisor, quotient } of this.divisions.values())
       quotients.set(divisor, (quotients.get(divisor) ?? new Set()).add(quotient));
-    const pairs = [...this.cofactors, ...[...quotients].filter(([divisor]) => !this.cofactors.has(divisor))].flatMap(
-      ([common, others]) => [...others].flatMap((a, i) => [...others].slice(i + 1).map((b) => [common, a, b])),
+    const pairs = [
+      ...this.cofactors,
+      ...[...quotients].filter(([divisor]) => !this.cofactors.has(divisor)),
+    ].flatMap(([common, others]) =>
+      [...others].flatMap((a, i) => [...others].slice(i + 1).map((b) => [common, a, b])),
     );
     return pairs.slice(-MAX_COMPARISONS).flatMap(([common, a, b]) => {
       const gap = minus(this.polynomial(a), this.polynomial(b));
@@ -187,7 +216,8 @@ class LinearisedScript extends IntegerScript {
 
   private holds(inequality: Polynomial): string {
     const key = keyOf(inequality);
-    if (!this.inequalities.has(key)) this.inequalities.set(key, this.define(`(<= 0 ${this.text(inequality)})`, 'Bool'));
+    if (!this.inequalities.has(key))
+      this.inequalities.set(key, this.define(`(<= 0 ${this.text(inequality)})`, 'Bool'));
     return this.inequalities.get(key)!;
   }
 
@@ -196,14 +226,18 @@ class LinearisedScript extends IntegerScript {
   }
 
   addLemmas(conditions: readonly Bool[], nodes: readonly Node[], reach: LemmaReach): void {
-    for (const { quotient } of this.divisions.values()) whenZero(single(quotient)).forEach((side) => this.split(side));
+    for (const { quotient } of this.divisions.values())
+      whenZero(single(quotient)).forEach((side) => this.split(side));
     const factors = this.factors();
     const present = new Set(this.monomials.keys());
     if (present.size === 0) return;
     const atoms = [...new Set([...present].flatMap(factorsOf))];
-    const isSmall = (fact: Polynomial): boolean => magnitude(fact.get('') ?? 0n) < OVERFLOW_SIZE && degreeOf(fact) > 0;
+    const isSmall = (fact: Polynomial): boolean =>
+      magnitude(fact.get('') ?? 0n) < OVERFLOW_SIZE && degreeOf(fact) > 0;
     const stated = distinct([...this.stated(conditions, nodes), ...this.rounding()]);
-    const positives = atoms.filter((atom) => this.rangeOf(atom).lo <= 0n).map((atom) => shifted(single(atom), -1n));
+    const positives = atoms
+      .filter((atom) => this.rangeOf(atom).lo <= 0n)
+      .map((atom) => shifted(single(atom), -1n));
     [...positives, ...factors].forEach((inequality) => this.split(inequality));
     const ceilings = atoms.flatMap((atom) => {
       const { hi } = this.rangeOf(atom);
@@ -212,26 +246,41 @@ class LinearisedScript extends IntegerScript {
     const lemmas = [
       ...this.comparisons(),
       ...productLemmas(
-        distinct([...stated, ...factors, ...positives, ...positives.map(denied), ...ceilings.filter(isSmall)]),
+        distinct([
+          ...stated,
+          ...factors,
+          ...positives,
+          ...positives.map(denied),
+          ...ceilings.filter(isSmall),
+        ]),
         factors,
         present,
         'present',
       ),
-      ...(reach === 'present' ? [] : productLemmas(stated.filter(isSmall), factors, present, reach)),
+      ...(reach === 'present'
+        ? []
+        : productLemmas(stated.filter(isSmall), factors, present, reach)),
     ];
     const formulas = lemmas.map(
-      ({ fact, factor, product }) => `(=> (and ${this.holds(fact)} ${this.holds(factor)}) ${this.holds(product)})`,
+      ({ fact, factor, product }) =>
+        `(=> (and ${this.holds(fact)} ${this.holds(factor)}) ${this.holds(product)})`,
     );
     for (const formula of new Set(formulas)) this.assert(formula);
   }
 }
 
-export function encodeLinearised(conditions: readonly Bool[], ranges: Ranges, style: IntegerStyle, reach: LemmaReach): Encoding {
+export function encodeLinearised(
+  conditions: readonly Bool[],
+  ranges: Ranges,
+  style: IntegerStyle,
+  reach: LemmaReach,
+): Encoding {
   const nodes = visibleNodes(conditions);
   const script = new LinearisedScript(nodes, ranges, style);
   const encoding = script.encode(conditions, nodes);
   script.addLemmas(conditions, nodes, reach);
-  // Over the reals Z3 never branches and bounds, which with coefficients this large may not end. A solution then means nothing.
+  // Over the reals Z3 never branches and bounds, which with coefficients this large may not end. A
+  // solution then means nothing.
   return {
     ...encoding,
     unknowns: [],

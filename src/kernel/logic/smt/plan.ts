@@ -1,4 +1,5 @@
-// The order in which a problem is put to Z3. No one way suits all problems, and many short tries beat one long one.
+// The order in which a problem is put to Z3. No one way suits all problems, and many short tries
+// beat one long one.
 import type { Node } from '../../term/index.ts';
 import { isBitwise } from './bit-vectors.ts';
 import { type IntegerStyle, isNonlinear } from './integers.ts';
@@ -69,9 +70,18 @@ export function plan(nodes: readonly Node[], effort: Effort): SolverAttempt[] {
   const isLinear = !nodes.some(isNonlinear);
   const first: Z3Attempt[] = [
     ...(nodes.some(({ op }) => op === 'forall') ? [{ ...QUICK, slice: 'latest' as const }] : []),
-    ...(isLinear ? [] : [{ ...linearised('inner', 'present'), resourceLimit: QUICK.resourceLimit }]),
+    ...(isLinear
+      ? []
+      : [{ ...linearised('inner', 'present'), resourceLimit: QUICK.resourceLimit }]),
   ];
   if (effort === 'quick') return [...first, QUICK];
   const bitwise = nodes.some(isBitwise) ? BITWISE : [];
-  return [...first, LINEAR, ...bitwise.slice(0, 1), ...(isLinear ? [] : NONLINEAR), ...bitwise.slice(1), ...LINEAR_RETRIES];
+  return [
+    ...first,
+    LINEAR,
+    ...bitwise.slice(0, 1),
+    ...(isLinear ? [] : NONLINEAR),
+    ...bitwise.slice(1),
+    ...LINEAR_RETRIES,
+  ];
 }

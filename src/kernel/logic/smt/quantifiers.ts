@@ -1,4 +1,5 @@
-// Z3 sees no quantifier. A binder is an opaque value, tied to its body at a witness and at the indices that the problem mentions.
+// Z3 sees no quantifier. A binder is an opaque value, tied to its body at a witness and at the
+// indices that the problem mentions.
 import {
   add,
   addAll,
@@ -42,19 +43,35 @@ export function indicesMatching(pattern: Term, term: Term, index: Node): Int[] {
   if (pattern.op === 'sum') {
     const { atoms, coefficients } = linear(pattern);
     const i = atoms.findIndex((atom) => occursIn(index, atom));
-    const share = exactQuotient(sub(term as Int, sub(pattern, mul(coefficients[i], atoms[i]))), coefficients[i]);
-    return share === undefined ? [] : indicesMatching(atoms[i], share, index).filter((value) => !occursIn(index, value));
+    const share = exactQuotient(
+      sub(term as Int, sub(pattern, mul(coefficients[i], atoms[i]))),
+      coefficients[i],
+    );
+    return share === undefined
+      ? []
+      : indicesMatching(atoms[i], share, index).filter((value) => !occursIn(index, value));
   }
-  if (!hasOp(term, pattern.op) || term.symbol.name !== pattern.symbol.name || term.args.length !== pattern.args.length) {
+  if (
+    !hasOp(term, pattern.op) ||
+    term.symbol.name !== pattern.symbol.name ||
+    term.args.length !== pattern.args.length
+  ) {
     return pattern.op === 'mod' ? indicesMatching(pattern.args[0], term, index) : [];
   }
-  const clashes = pattern.args.some((part, i) => !isNode(part) && !isNode(term.args[i]) && part !== term.args[i]);
-  return clashes ? [] : pattern.args.flatMap((part, i) => indicesMatching(part, term.args[i], index));
+  const clashes = pattern.args.some(
+    (part, i) => !isNode(part) && !isNode(term.args[i]) && part !== term.args[i],
+  );
+  return clashes
+    ? []
+    : pattern.args.flatMap((part, i) => indicesMatching(part, term.args[i], index));
 }
 
 const isApplication = (node: Node): boolean => node.op === 'apply';
 
-/** Applications to the values of others, such as a mapping read at an array's element, if there are any: they say most about an index. */
+/**
+ * Applications to the values of others, such as a mapping read at an array's element, if there are
+ * any: they say most about an index.
+ */
 function outermostApplications(terms: readonly Term[]): Node[] {
   const applications = subterms(terms).filter(isApplication);
   const nested = applications.filter(({ args }) => subterms(args).some(isApplication));
@@ -70,12 +87,17 @@ function relevantIndices(
   const index = binder.args[0] as Node;
   return [
     ...new Set(
-      patterns.flatMap((pattern) => applications.flatMap((application) => indicesMatching(pattern, application, index))),
+      patterns.flatMap((pattern) =>
+        applications.flatMap((application) => indicesMatching(pattern, application, index)),
+      ),
     ),
   ];
 }
 
-/** The indices at which an equation in a binder's body holds, as `exists(k : uint8, k == v)` has one. */
+/**
+ * The indices at which an equation in a binder's body holds, as `exists(k : uint8, k == v)` has
+ * one.
+ */
 function solvingIndices({ args: [index, , body] }: Node): Int[] {
   const equations = subterms([body], ({ op }) => op === 'not' || op === 'and')
     .filter(({ op }) => op === 'eq')
@@ -88,19 +110,31 @@ function solvingIndices({ args: [index, , body] }: Node): Int[] {
 /** Of two sums of the same terms, none negative, the longer holds the shorter and its next term. */
 function isPartOf(sum: Node, other: Node): Bool {
   const count = intArgs(sum)[1];
-  return implies(and(le(0n, count), lt(count, intArgs(other)[1])), le(add(sum, instantiate(other, count) as Int), other));
+  return implies(
+    and(le(0n, count), lt(count, intArgs(other)[1])),
+    le(add(sum, instantiate(other, count) as Int), other),
+  );
 }
 
-/** Describes the binders of one problem, a round at a time, since each instance may mention new indices. */
+/**
+ * Describes the binders of one problem, a round at a time, since each instance may mention new
+ * indices.
+ */
 export class Instantiator {
   private readonly described = new Map<Node, Set<Int>>();
   private readonly witnesses: Node[] = [];
   private readonly unfolded = new Set<Int>();
 
-  /** With a `focus`, a universal condition is used only where it speaks of the very values that these terms read. */
+  /**
+   * With a `focus`, a universal condition is used only where it speaks of the very values that
+   * these terms read.
+   */
   constructor(
     private readonly ranges: Ranges,
-    /** A lemma's condition on a witness is a problem of its own, in which that witness is no longer free to choose. */
+    /**
+     * A lemma's condition on a witness is a problem of its own, in which that witness is no longer
+     * free to choose.
+     */
     private readonly taken: ReadonlySet<Node>,
     private readonly focus?: readonly Term[],
   ) {}
@@ -117,14 +151,20 @@ export class Instantiator {
     const applications = nodes.filter((node) => node.op === 'apply');
     const totals = nodes.filter((node) => node.op === 'total');
     return [
-      ...nodes.filter((node) => node.op === 'forall').flatMap((binder) => this.universal(binder, applications)),
-      ...totals.filter((sum) => !this.described.has(sum)).flatMap((sum) => this.summed(sum, totals)),
+      ...nodes
+        .filter((node) => node.op === 'forall')
+        .flatMap((binder) => this.universal(binder, applications)),
+      ...totals
+        .filter((sum) => !this.described.has(sum))
+        .flatMap((sum) => this.summed(sum, totals)),
     ];
   }
 
   private listedIndices(count: Int): bigint[] | undefined {
     const { hi } = this.ranges(count);
-    return hi <= MAX_LISTED ? Array.from({ length: Math.max(0, Number(hi)) }, (_, i) => BigInt(i)) : undefined;
+    return hi <= MAX_LISTED
+      ? Array.from({ length: Math.max(0, Number(hi)) }, (_, i) => BigInt(i))
+      : undefined;
   }
 
   private universal(binder: Node, applications: readonly Node[]): Bool[] {
@@ -142,9 +182,19 @@ export class Instantiator {
     const done = this.described.get(binder)!;
     const ends = isNode(count) ? [0n, sub(count, 1n)] : [];
     const focused =
-      this.focus && relevantIndices(binder, outermostApplications(this.focus), outermostApplications([binder.args[2]]));
+      this.focus &&
+      relevantIndices(
+        binder,
+        outermostApplications(this.focus),
+        outermostApplications([binder.args[2]]),
+      );
     for (const index of focused ??
-      listed ?? [...relevantIndices(binder, applications), ...solvingIndices(binder), ...this.witnesses, ...ends]) {
+      listed ?? [
+        ...relevantIndices(binder, applications),
+        ...solvingIndices(binder),
+        ...this.witnesses,
+        ...ends,
+      ]) {
       if (!done.has(index)) axioms.push(implies(binder, holdsAt(index)));
       done.add(index);
     }
@@ -156,16 +206,22 @@ export class Instantiator {
     const count = intArgs(sum)[1];
     const termAt = (index: Int): Int => instantiate(sum, index) as Int;
     const listed = this.listedIndices(count);
-    if (listed) return [eq(sum, addAll(listed.map((index) => ite(lt(index, count), termAt(index), 0n))))];
+    if (listed)
+      return [eq(sum, addAll(listed.map((index) => ite(lt(index, count), termAt(index), 0n))))];
     if (!isNode(count))
-      return count <= MAX_SUMMED ? [eq(sum, addAll(Array.from({ length: Number(count) }, (_, i) => termAt(BigInt(i)))))] : [];
+      return count <= MAX_SUMMED
+        ? [eq(sum, addAll(Array.from({ length: Number(count) }, (_, i) => termAt(BigInt(i)))))]
+        : [];
     const probe = variable('#probe');
-    const alike = totals.filter((other) => other !== sum && instantiate(other, probe) === termAt(probe));
+    const alike = totals.filter(
+      (other) => other !== sum && instantiate(other, probe) === termAt(probe),
+    );
     const axioms = [
       implies(not(gt(count, 0n)), eq(sum, 0n)),
       ...alike.map((other) => implies(eq(count, intArgs(other)[1]), eq(sum, other))),
     ];
-    if (ownRange(termAt(probe)).lo >= 0n) axioms.push(...alike.flatMap((other) => [isPartOf(sum, other), isPartOf(other, sum)]));
+    if (ownRange(termAt(probe)).lo >= 0n)
+      axioms.push(...alike.flatMap((other) => [isPartOf(sum, other), isPartOf(other, sum)]));
     if (this.unfolded.has(sum)) return axioms;
     const shorter = total(sub(count, 1n), termAt);
     this.unfolded.add(shorter);

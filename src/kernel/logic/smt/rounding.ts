@@ -1,4 +1,5 @@
-// Laws of rounding, by putting a bound in the place of each quotient. Solvers lose their way once quotients are nested.
+// Laws of rounding, by putting a bound in the place of each quotient. Solvers lose their way once
+// quotients are nested.
 import {
   add,
   addAll,
@@ -33,7 +34,8 @@ export function slackOf(comparison: Bool): Int | undefined {
 /** The largest quotient of a product, or by a term, that is a factor in the polynomial. */
 function outermostQuotient(polynomial: Int): Node | undefined {
   const isRounded = (node: Node): boolean =>
-    (node.op === 'div' || node.op === 'quot') && subterms([node], ({ op }) => op !== 'apply').some(isNonlinear);
+    (node.op === 'div' || node.op === 'quot') &&
+    subterms([node], ({ op }) => op !== 'apply').some(isNonlinear);
   return linear(polynomial)
     .atoms.flatMap((atom) => factorise(atom).factors)
     .filter(isRounded)
@@ -52,18 +54,28 @@ export interface Judgement {
   holds(condition: Bool): boolean;
 }
 
-/** The bound on `divisor * quotient` that makes its multiple least, if the sign of its weight is known. */
+/**
+ * The bound on `divisor * quotient` that makes its multiple least, if the sign of its weight is
+ * known.
+ */
 function worstBound(quotient: Node, weight: Int, known: Judgement): Int | undefined {
   const [dividend, divisor] = intArgs(quotient);
-  if (!known.holds(gt(divisor, 0n)) || (quotient.op === 'quot' && !known.holds(ge(dividend, 0n)))) return undefined;
+  if (!known.holds(gt(divisor, 0n)) || (quotient.op === 'quot' && !known.holds(ge(dividend, 0n))))
+    return undefined;
   const cases: [Bool, Int][] = [
     [ge(weight, 0n), add(sub(dividend, divisor), 1n)],
     [le(weight, 0n), dividend],
   ];
-  return (cases.find(([sign]) => known.simplify(sign) === true) ?? cases.find(([sign]) => known.holds(sign)))?.[1];
+  return (
+    cases.find(([sign]) => known.simplify(sign) === true) ??
+    cases.find(([sign]) => known.holds(sign))
+  )?.[1];
 }
 
-/** Whether the comparison follows from `n - d < d * (n / d) <= n` for its quotients, the outermost first. */
+/**
+ * Whether the comparison follows from `n - d < d * (n / d) <= n` for its quotients, the outermost
+ * first.
+ */
 export function followsByRounding(comparison: Bool, known: Judgement): boolean {
   // At each turn, the first slack times `scale` is at least `slack`.
   let [slack, scale] = [expand(slackOf(comparison) ?? -1n), 1n as Int];
@@ -75,7 +87,12 @@ export function followsByRounding(comparison: Bool, known: Judgement): boolean {
     const [rest, divisor] = [sub(slack, expand(mul(weight!, quotient!))), intArgs(quotient!)[1]];
     [slack, scale] = [expand(add(mul(weight!, bound), mul(rest, divisor))), mul(scale, divisor)];
     // A whole number above -1 is not negative.
-    if ([ge(slack, 0n), gt(add(slack, expand(scale)), 0n)].some((enough) => known.simplify(enough) === true)) return true;
+    if (
+      [ge(slack, 0n), gt(add(slack, expand(scale)), 0n)].some(
+        (enough) => known.simplify(enough) === true,
+      )
+    )
+      return true;
   }
   return false;
 }

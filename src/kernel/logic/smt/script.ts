@@ -20,13 +20,14 @@ export interface Encoding {
 }
 
 /** The nodes that a solver sees: a binder is an opaque value, which axioms.ts describes. */
-export const visibleNodes = (conditions: readonly Term[]): Node[] => subterms(conditions, (node) => !isBinder(node));
+export const visibleNodes = (conditions: readonly Term[]): Node[] =>
+  subterms(conditions, (node) => !isBinder(node));
 
 export const numeral = (value: bigint): string => (value < 0n ? `(- ${-value})` : value.toString());
 
 /**
- * What both encodings share: the connectives, and names. Names are made up here in the order of the walk, so a user's
- * text never reaches Z3 and equal problems give equal scripts.
+ * What both encodings share: the connectives, and names. Names are made up here in the order of the
+ * walk, so a user's text never reaches Z3 and equal problems give equal scripts.
  */
 export abstract class Script {
   protected readonly lines: string[] = [];
@@ -58,7 +59,11 @@ export abstract class Script {
     this.lines.push(`(assert ${formula})`);
   }
 
-  protected bound(range: Range, atLeast: (lo: bigint) => string, atMost: (hi: bigint) => string): void {
+  protected bound(
+    range: Range,
+    atLeast: (lo: bigint) => string,
+    atMost: (hi: bigint) => string,
+  ): void {
     if (typeof range.lo === 'bigint') this.assert(atLeast(range.lo));
     if (typeof range.hi === 'bigint') this.assert(atMost(range.hi));
   }
@@ -72,7 +77,8 @@ export abstract class Script {
 
   private expression(node: Node): string {
     if (node.op === 'flag' || node.op === 'forall') return this.declare('Bool');
-    if (node.op === 'not' || node.op === 'and') return `(${node.op} ${node.args.map((arg) => this.name(arg)).join(' ')})`;
+    if (node.op === 'not' || node.op === 'and')
+      return `(${node.op} ${node.args.map((arg) => this.name(arg)).join(' ')})`;
     return this.arithmetic(node);
   }
 
@@ -86,6 +92,11 @@ export abstract class Script {
     const wanted = unknowns.map((node) =>
       node.op === 'flag' ? this.define(`(ite ${this.name(node)} 1 0)`, 'Int') : this.name(node),
     );
-    return { assertions: this.assertions, unknowns, wanted, decode: (value, unknown) => this.decode(value, unknown) };
+    return {
+      assertions: this.assertions,
+      unknowns,
+      wanted,
+      decode: (value, unknown) => this.decode(value, unknown),
+    };
   }
 }

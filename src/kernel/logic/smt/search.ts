@@ -1,4 +1,5 @@
-// Most branches can be taken by changing a value or two of the last model, which is far cheaper than asking Z3.
+// Most branches can be taken by changing a value or two of the last model, which is far cheaper
+// than asking Z3.
 import {
   addRanges,
   asField,
@@ -29,7 +30,9 @@ const MAX_VISITS = 600;
 const atLeast = (lo: bigint): Range => ({ lo, hi: Infinity });
 const atMost = (hi: bigint): Range => ({ lo: -Infinity, hi });
 
-/** Finds, by working backwards through a term, unknowns whose change gives the term a wanted value. */
+/**
+ * Finds, by working backwards through a term, unknowns whose change gives the term a wanted value.
+ */
 class Inverter {
   private visits = 0;
 
@@ -39,7 +42,10 @@ class Inverter {
     private readonly random: (below: number) => number,
   ) {}
 
-  private firstOf<T>(options: readonly T[], attempt: (option: T, position: number) => Move | undefined): Move | undefined {
+  private firstOf<T>(
+    options: readonly T[],
+    attempt: (option: T, position: number) => Move | undefined,
+  ): Move | undefined {
     const start = this.random(options.length);
     for (let i = 0; i < options.length && this.visits++ < MAX_VISITS; i++) {
       const position = (start + i) % options.length;
@@ -63,8 +69,9 @@ class Inverter {
       case 'le':
         return this.move(form, truth ? atMost(limit) : atLeast(limit + 1n));
       case 'eq':
-        return this.firstOf(truth ? [exactly(limit)] : [atLeast(limit + 1n), atMost(limit - 1n)], (target) =>
-          this.move(form, target),
+        return this.firstOf(
+          truth ? [exactly(limit)] : [atLeast(limit + 1n), atMost(limit - 1n)],
+          (target) => this.move(form, target),
         );
       case 'flag':
         return [[condition, BigInt(truth)]];
@@ -99,12 +106,21 @@ class Inverter {
       case 'sum':
         return this.firstOf(args, (atom, i) => {
           const others = value - term.numbers[i] * valueAt(i);
-          return this.move(atom, unscaleRange(addRanges(target, exactly(-others)), term.numbers[i]));
+          return this.move(
+            atom,
+            unscaleRange(addRanges(target, exactly(-others)), term.numbers[i]),
+          );
         });
       case 'product':
         return this.firstOf(args, (factor, i) => {
-          const others = args.reduce<bigint>((product, _, j) => (j === i ? product : product * valueAt(j)), 1n);
-          return this.move(factor, others === 0n ? atLeast(BigInt(1 + this.random(3))) : unscaleRange(target, others));
+          const others = args.reduce<bigint>(
+            (product, _, j) => (j === i ? product : product * valueAt(j)),
+            1n,
+          );
+          return this.move(
+            factor,
+            others === 0n ? atLeast(BigInt(1 + this.random(3))) : unscaleRange(target, others),
+          );
         });
       case 'div':
       case 'quot':
@@ -112,7 +128,10 @@ class Inverter {
         return (
           this.move(
             args[0],
-            exactly(nearest * valueAt(1) + (valueAt(1) > 0n ? valueAt(0) - floorDiv(valueAt(0), valueAt(1)) * valueAt(1) : 0n)),
+            exactly(
+              nearest * valueAt(1) +
+                (valueAt(1) > 0n ? valueAt(0) - floorDiv(valueAt(0), valueAt(1)) * valueAt(1) : 0n),
+            ),
           ) ?? this.move(args[1], atLeast(valueAt(1) * 2n))
         );
       case 'mod':
@@ -129,7 +148,9 @@ class Inverter {
       case 'bitAnd':
       case 'bitOr':
       case 'bitXor':
-        return this.firstOf(args, (operand, i) => this.move(operand, exactly(valueAt(i) ^ value ^ nearest)));
+        return this.firstOf(args, (operand, i) =>
+          this.move(operand, exactly(valueAt(i) ^ value ^ nearest)),
+        );
       default:
         return this.firstOf(unknownsOf(term), (unknown) =>
           this.move(unknown, atLeast(this.model.int(unknown) + BigInt(1 + this.random(4)))),
@@ -183,7 +204,10 @@ function packed(unknown: Node, fields: readonly Node[], valueFor: (node: Node) =
     }, valueFor(unknown));
 }
 
-/** Searches again and again from other values of the unknowns among the operands. Most false laws of arithmetic fail for most values. */
+/**
+ * Searches again and again from other values of the unknowns among the operands. Most false laws of
+ * arithmetic fail for most values.
+ */
 export function searchFromScattered(
   start: Model,
   operands: readonly Node[],
@@ -192,11 +216,14 @@ export function searchFromScattered(
   moves: number,
 ): Model | undefined {
   const random = generator(2);
-  const fields = operands.filter((operand) => !isUnknown(operand) && isUnknown(asField(operand).base as Node));
+  const fields = operands.filter(
+    (operand) => !isUnknown(operand) && isUnknown(asField(operand).base as Node),
+  );
   // Words with empty upper fields meet more conditions, so they come first.
   for (let round = 0; round < RESTARTS + (fields.length > 0 ? RESTARTS_BY_FIELDS : 0); round++) {
     const scattered = (): bigint => {
-      const size = SIZES[random(2) === 0 ? round % SIZES.length : random(1 + (round % SIZES.length))];
+      const size =
+        SIZES[random(2) === 0 ? round % SIZES.length : random(1 + (round % SIZES.length))];
       return (BigInt(random(1 << 24)) << BigInt(size)) / ((1n << 24n) - 3n);
     };
     const choices = operands

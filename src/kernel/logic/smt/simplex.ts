@@ -1,5 +1,6 @@
-// Bounds on linear forms, solved over the rationals by the general simplex method of Dutertre and de Moura.
-// The tableau is not trusted: a contradiction counts only once it has been checked against the terms themselves.
+// Bounds on linear forms, solved over the rationals by the general simplex method of Dutertre and
+// de Moura. The tableau is not trusted: a contradiction counts only once it has been checked
+// against the terms themselves.
 import {
   addRanges,
   type Bool,
@@ -92,7 +93,9 @@ class Variable {
   }
 }
 
-/** Choosing the cheapest pivot can go round in circles. After this many, Bland's rule takes over. */
+/**
+ * Choosing the cheapest pivot can go round in circles. After this many, Bland's rule takes over.
+ */
 const FREE_PIVOTS = 20;
 
 /** Moving an unknown, or a sum, keeps the solution one that real functions can have. */
@@ -126,7 +129,10 @@ export class Simplex {
   /** Rounded down. Nothing for an atom that no bound has spoken of. */
   valueOf(atom: Node): bigint | undefined {
     const variable = this.variables.get(atom);
-    return variable && (variable.scale === 1n ? variable.numerator : floorDiv(variable.numerator, variable.scale));
+    return (
+      variable &&
+      (variable.scale === 1n ? variable.numerator : floorDiv(variable.numerator, variable.scale))
+    );
   }
 
   isFractional(atom: Node): boolean {
@@ -135,14 +141,18 @@ export class Simplex {
   }
 
   /**
-   * A condition of which neither case allows the atom's fraction. What moves in step with the atom is taken off it, since two
-   * quotients of one word could otherwise chase each other through all their values.
+   * A condition of which neither case allows the atom's fraction. What moves in step with the atom
+   * is taken off it, since two quotients of one word could otherwise chase each other through all
+   * their values.
    */
   cutAt(atom: Node): Bool {
     const { row, scale } = this.variables.get(atom)!;
     const others = [...row!.keys()];
     const weights = others.map((other) => -floorDiv(2n * row!.get(other)! + scale, 2n * scale));
-    const limit = others.reduce((sum, { numerator }, i) => sum + weights[i] * numerator, this.valueOf(atom)!);
+    const limit = others.reduce(
+      (sum, { numerator }, i) => sum + weights[i] * numerator,
+      this.valueOf(atom)!,
+    );
     return le(weightedSum([atom, ...others.map(({ term }) => term)], [1n, ...weights]), limit);
   }
 
@@ -150,12 +160,21 @@ export class Simplex {
   bound(term: Int, range: Range, restsOn: Guesses): Conflict {
     if (isConstant(term)) return contains(range, term) ? undefined : restsOn;
     const { scale, form, offset } = primitiveForm(term);
-    const { lo, hi } = form === term ? range : unscaleRange(addRanges(range, exactly(-offset)), scale);
+    const { lo, hi } =
+      form === term ? range : unscaleRange(addRanges(range, exactly(-offset)), scale);
     const variable = this.variableOf(form);
     const old = variable.bounds;
     if (lo <= old.lo && hi >= old.hi) return undefined;
-    const [below, above] = [lo > old.lo ? { lo, loRestsOn: restsOn } : old, hi < old.hi ? { hi, hiRestsOn: restsOn } : old];
-    const bounds = { lo: below.lo, hi: above.hi, loRestsOn: below.loRestsOn, hiRestsOn: above.hiRestsOn };
+    const [below, above] = [
+      lo > old.lo ? { lo, loRestsOn: restsOn } : old,
+      hi < old.hi ? { hi, hiRestsOn: restsOn } : old,
+    ];
+    const bounds = {
+      lo: below.lo,
+      hi: above.hi,
+      loRestsOn: below.loRestsOn,
+      hiRestsOn: above.hiRestsOn,
+    };
     if (isEmpty(bounds)) return bounds.loRestsOn | bounds.hiRestsOn;
     this.trail.push([variable, old]);
     variable.bounds = bounds;
@@ -173,7 +192,8 @@ export class Simplex {
       const target = leaving.brokenBound!;
       const mustRise = leaving.numerator < target * leaving.scale;
       const entering = this.enteringFor(leaving.row!, mustRise, pivots >= FREE_PIVOTS);
-      if (!entering) return checkedConflict(new Map([...leaving.row!, [leaving, -leaving.scale]]), mustRise);
+      if (!entering)
+        return checkedConflict(new Map([...leaving.row!, [leaving, -leaving.scale]]), mustRise);
       this.pivot(leaving, entering, target);
     }
   }
@@ -186,7 +206,8 @@ export class Simplex {
       const parts = atoms.map((atom) => this.variableOf(atom));
       variable = new Variable(form, this.variables.size, form.range, 0n);
       variable.row = new Map();
-      for (const [i, part] of parts.entries()) variable.include(part, coefficients[i] * variable.scale);
+      for (const [i, part] of parts.entries())
+        variable.include(part, coefficients[i] * variable.scale);
       variable.settle();
     } else {
       const { range, start } = this.describe(form);
@@ -207,7 +228,10 @@ export class Simplex {
     }
   }
 
-  /** A variable of the row with room to move it the right way. A small coefficient keeps values whole. */
+  /**
+   * A variable of the row with room to move it the right way. A small coefficient keeps values
+   * whole.
+   */
   private enteringFor(row: Row, mustRise: boolean, byIndex: boolean): Variable | undefined {
     const isBetter = (a: Variable, b: Variable): boolean => {
       const [sizeA, sizeB] = [magnitude(row.get(a)!), magnitude(row.get(b)!)];
@@ -217,7 +241,9 @@ export class Simplex {
     let best: Variable | undefined;
     for (const [variable, coefficient] of row) {
       const hasRoom =
-        coefficient > 0n === mustRise ? variable.numerator < variable.bounds.hi : variable.numerator > variable.bounds.lo;
+        coefficient > 0n === mustRise
+          ? variable.numerator < variable.bounds.hi
+          : variable.numerator > variable.bounds.lo;
       if (hasRoom && (!best || isBetter(variable, best))) best = variable;
     }
     return best;
@@ -246,7 +272,9 @@ export class Simplex {
   }
 }
 
-/** The weighted terms add up to zero, yet their bounds keep that sum below zero, or else above it. */
+/**
+ * The weighted terms add up to zero, yet their bounds keep that sum below zero, or else above it.
+ */
 function checkedConflict(row: Row, isBelow: boolean): Guesses {
   let [range, restsOn] = [exactly(0n), 0n];
   for (const [{ bounds }, weight] of row) {
@@ -258,6 +286,7 @@ function checkedConflict(row: Row, isBelow: boolean): Guesses {
       [...row.keys()].map(({ term }) => term),
       [...row.values()],
     ) === 0n;
-  if (!isZero || (isBelow ? range.hi >= 0n : range.lo <= 0n)) throw new LimitError('a contradiction could not be confirmed');
+  if (!isZero || (isBelow ? range.hi >= 0n : range.lo <= 0n))
+    throw new LimitError('a contradiction could not be confirmed');
   return restsOn;
 }

@@ -1,4 +1,13 @@
-import { type Bool, isBinder, isNode, Model, type Node, type Ranges, subterms, unknownsOf } from '../../term/index.ts';
+import {
+  type Bool,
+  isBinder,
+  isNode,
+  Model,
+  type Node,
+  type Ranges,
+  subterms,
+  unknownsOf,
+} from '../../term/index.ts';
 import type { Budget } from '../budget.ts';
 import { hashAxioms, operatorAxioms } from './axioms.ts';
 import { encodeAsBitVectors, isBitwise } from './bit-vectors.ts';
@@ -34,7 +43,10 @@ export interface Problem {
   readonly budget: Budget;
 }
 
-/** A `sat` model has been checked by evaluation. A `candidate` satisfied Z3's view of the problem but could not be checked, or failed. */
+/**
+ * A `sat` model has been checked by evaluation. A `candidate` satisfied Z3's view of the problem
+ * but could not be checked, or failed.
+ */
 export type Answer =
   | { readonly kind: 'unsat' }
   | { readonly kind: 'sat'; readonly model: Model }
@@ -58,50 +70,83 @@ function described(
   const all = new Set(conditions);
   const seen = new Set<Node>();
   // A binder under another comes into view only once the outer one has an instance.
-  const isNested = visibleNodes([...all]).some((node) => isBinder(node) && subterms([node.args[2]]).some(isBinder));
+  const isNested = visibleNodes([...all]).some(
+    (node) => isBinder(node) && subterms([node.args[2]]).some(isBinder),
+  );
   const rounds = INSTANTIATION_ROUNDS + (isNested ? 2 : 0);
-  for (let round = 0, size = -1; round < rounds && size < all.size && all.size < MAX_AXIOMS; round++) {
+  for (
+    let round = 0, size = -1;
+    round < rounds && size < all.size && all.size < MAX_AXIOMS;
+    round++
+  ) {
     size = all.size;
     const nodes = visibleNodes([...all]);
     const fresh = nodes.filter((node) => !seen.has(node));
     fresh.forEach((node) => seen.add(node));
-    for (const axiom of [...instantiator.newAxioms(nodes), ...theories.flatMap((theory) => theory(nodes))])
+    for (const axiom of [
+      ...instantiator.newAxioms(nodes),
+      ...theories.flatMap((theory) => theory(nodes)),
+    ])
       all.add(simplify(axiom));
-    // A binder that the other conditions settle is rewritten out of its own axioms, which would leave it free.
-    for (const binder of fresh.filter(({ op }) => op === 'forall')) if (simplify(binder) === true) all.add(binder);
-    if (!asBitVectors) for (const axiom of fresh.flatMap((node) => operatorAxioms(node, ranges))) all.add(axiom);
+    // A binder that the other conditions settle is rewritten out of its own axioms, which would
+    // leave it free.
+    for (const binder of fresh.filter(({ op }) => op === 'forall'))
+      if (simplify(binder) === true) all.add(binder);
+    if (!asBitVectors)
+      for (const axiom of fresh.flatMap((node) => operatorAxioms(node, ranges))) all.add(axiom);
     all.delete(true);
   }
-  return [...all, ...(asBitVectors ? [] : hashAxioms(visibleNodes([...all]), instantiator.witness))].filter(
-    (condition) => condition !== true,
-  );
+  return [
+    ...all,
+    ...(asBitVectors ? [] : hashAxioms(visibleNodes([...all]), instantiator.witness)),
+  ].filter((condition) => condition !== true);
 }
 
-/** The part of a problem that an attempt gives to Z3. It has a solution whenever the problem has one. */
-export function encode(problem: Problem, how: Z3Attempt, chosen = chosenFor(problem, how)): Encoding & { nodes: Node[] } {
+/**
+ * The part of a problem that an attempt gives to Z3. It has a solution whenever the problem has
+ * one.
+ */
+export function encode(
+  problem: Problem,
+  how: Z3Attempt,
+  chosen = chosenFor(problem, how),
+): Encoding & { nodes: Node[] } {
   const stated = described([...chosen, problem.goal], problem, how);
   const nodes = visibleNodes(stated);
   if (how.asBitVectors) return { ...encodeAsBitVectors(stated, problem.ranges), nodes };
   return {
-    ...(how.reach ? encodeLinearised(stated, problem.ranges, how, how.reach) : encodeAsIntegers(stated, problem.ranges, how)),
+    ...(how.reach
+      ? encodeLinearised(stated, problem.ranges, how, how.reach)
+      : encodeAsIntegers(stated, problem.ranges, how)),
     nodes,
   };
 }
 
 function chosenFor({ conditions: stated, goal, restate }: Problem, how: Z3Attempt): Bool[] {
-  // Monomials are told apart by name, so that of equal factors with different names would be unrelated.
-  const conditions = how.reach && restate ? stated.map(restate).filter((condition) => condition !== true) : stated;
-  return slices[how.slice](how.unbounded ? conditions.filter((condition) => !isWordBound(condition)) : conditions, goal);
+  // Monomials are told apart by name, so that of equal factors with different names would be
+  // unrelated.
+  const conditions =
+    how.reach && restate ? stated.map(restate).filter((condition) => condition !== true) : stated;
+  return slices[how.slice](
+    how.unbounded ? conditions.filter((condition) => !isWordBound(condition)) : conditions,
+    goal,
+  );
 }
 
 /** The attempts on one problem. It remembers enough to skip those that cannot tell anything new. */
 class Attempts {
   private readonly tried = new Set<string>();
-  /** Parts of the problem that have a solution over the integers, so that no part of them can be refuted. */
+  /**
+   * Parts of the problem that have a solution over the integers, so that no part of them can be
+   * refuted.
+   */
   private readonly solvable: { conditions: ReadonlySet<Bool>; isBounded: boolean }[] = [];
   open: Answer & { kind: 'unknown' } = { kind: 'unknown', reason: 'Z3 could not decide it' };
 
-  /** Set if the problem is linear, and has a solution in which hashes and functions take values that they really do not. */
+  /**
+   * Set if the problem is linear, and has a solution in which hashes and functions take values that
+   * they really do not.
+   */
   isSolvableLinearly = false;
 
   constructor(private readonly problem: Problem) {}
@@ -114,7 +159,8 @@ class Attempts {
     const isSolvable =
       !how.asBitVectors &&
       this.solvable.some(
-        ({ conditions, isBounded }) => (isBounded || how.unbounded) && chosen.every((condition) => conditions.has(condition)),
+        ({ conditions, isBounded }) =>
+          (isBounded || how.unbounded) && chosen.every((condition) => conditions.has(condition)),
       );
     return !isSolvable && this.tried.size < this.tried.add(key).size;
   }
@@ -134,7 +180,12 @@ class Attempts {
     const stated = described([...conditions, goal], this.problem, {});
     const answer = solveByCases(stated, ranges, hint);
     if (answer.kind !== 'sat') return answer.kind === 'unsat' ? { kind: 'unsat' } : undefined;
-    const model = searchModel(hint.with(answer.choices), [...conditions, goal], ranges, SEARCH_MOVES);
+    const model = searchModel(
+      hint.with(answer.choices),
+      [...conditions, goal],
+      ranges,
+      SEARCH_MOVES,
+    );
     this.isSolvableLinearly = !model && !visibleNodes(stated).some(isNonlinear);
     return model && { kind: 'sat', model };
   }
@@ -148,17 +199,27 @@ class Attempts {
     if (how.reach && isLinear) return undefined;
     budget.check();
     // Z3 does not count all of its work, so CPU time is a second, generous limit.
-    const answer = z3.solve({ ...encoding, ...how }, budget.millisecondsToDeadline, 10_000 + how.resourceLimit / 200);
+    const answer = z3.solve(
+      { ...encoding, ...how },
+      budget.millisecondsToDeadline,
+      10_000 + how.resourceLimit / 200,
+    );
     if (answer.kind === 'unsat') return answer;
     if (answer.kind === 'unknown')
-      this.open = { ...this.open, reason: this.solvable.length > 0 ? this.open.reason : answer.reason };
+      this.open = {
+        ...this.open,
+        reason: this.solvable.length > 0 ? this.open.reason : answer.reason,
+      };
     if (answer.kind === 'unknown' || how.reach) return undefined;
-    const candidate = hint.with(encoding.unknowns.map((unknown, i) => [unknown, encoding.decode(answer.values[i], unknown)]));
+    const candidate = hint.with(
+      encoding.unknowns.map((unknown, i) => [unknown, encoding.decode(answer.values[i], unknown)]),
+    );
     const model = searchModel(candidate, [...conditions, goal], ranges, SEARCH_MOVES);
     if (model) return { kind: 'sat', model };
     const isWhole = chosen.length === conditions.length && !how.unbounded && how.slice !== 'latest';
     if (isWhole) this.open = { ...this.open, candidate };
-    if (how.asBitVectors || how.slice === 'latest' || (how.opaqueProducts && !isLinear)) return undefined;
+    if (how.asBitVectors || how.slice === 'latest' || (how.opaqueProducts && !isLinear))
+      return undefined;
     this.solvable.push({ conditions: new Set(chosen), isBounded: !how.unbounded });
     if (isWhole && !nodes.some(isBitwise)) {
       const reason = nodes.some(isBinder)
@@ -176,7 +237,8 @@ export function solve(problem: Problem, effort: Effort): Answer {
   const model = searchModel(hint, [...conditions, goal], ranges, SEARCH_MOVES);
   if (model) return { kind: 'sat', model };
   if (effort === 'search') return { kind: 'unknown', reason: 'Z3 was not asked' };
-  // Attempts keep the conditions that bear on the goal. With no goal, the condition that came last is the likeliest to be impossible.
+  // Attempts keep the conditions that bear on the goal. With no goal, the condition that came last
+  // is the likeliest to be impossible.
   const centred =
     goal === true && conditions.length > 0
       ? { ...problem, conditions: conditions.slice(0, -1), goal: conditions.at(-1)! }
@@ -188,7 +250,13 @@ export function solve(problem: Problem, effort: Effort): Answer {
   const stated =
     effort === 'quick'
       ? [...conditions, goal]
-      : [...conditions, goal, ...(problem.theories ?? []).flatMap((theory) => theory(visibleNodes([...conditions, goal])))];
+      : [
+          ...conditions,
+          goal,
+          ...(problem.theories ?? []).flatMap((theory) =>
+            theory(visibleNodes([...conditions, goal])),
+          ),
+        ];
   for (const how of plan(subterms(stated), effort)) {
     const answer = how === 'scatter' ? attempts.scatter() : attempts.run(how);
     if (answer) return answer;

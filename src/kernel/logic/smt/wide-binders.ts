@@ -1,4 +1,5 @@
-// A model cannot try all 2^160 addresses. But in a model every table is finite, so a binder over them is a closed problem.
+// A model cannot try all 2^160 addresses. But in a model every table is finite, so a binder over
+// them is a closed problem.
 import {
   all,
   apply,
@@ -32,11 +33,13 @@ function bodyIn(model: Model, binder: Node, index: Node): Int | Bool {
   return transformer((node, image) => {
     if (!isUnknown(node) || isBoundVariable(node) || node === index) return undefined;
     const args = intArgs(node).map(image) as Int[];
-    if (args.every(isConstant)) return model.evaluate(node.op === 'apply' ? apply(node.symbol, args) : node);
+    if (args.every(isConstant))
+      return model.evaluate(node.op === 'apply' ? apply(node.symbol, args) : node);
     return model
       .entries(node.symbol)
       .reduce<Int>(
-        (others, entry) => ite(all(args.map((arg, i) => eq(arg, entry.args[i]))), entry.value, others),
+        (others, entry) =>
+          ite(all(args.map((arg, i) => eq(arg, entry.args[i]))), entry.value, others),
         clamp(0n, node.range),
       );
   })(instantiate(binder, index));
@@ -50,7 +53,10 @@ export function wideBinders(simplify: (condition: Bool) => Bool, budget: Budget)
     const conditions: Bool[] = [];
     let sum = 0n;
     while (conditions.length < MAX_TERMS) {
-      const answer = solve({ conditions, goal: simplify(isException), ranges: ownRange, simplify, budget }, 'quick');
+      const answer = solve(
+        { conditions, goal: simplify(isException), ranges: ownRange, simplify, budget },
+        'quick',
+      );
       if (answer.kind === 'unsat') return binder.op === 'forall' || sum;
       if (answer.kind === 'unknown') return undefined;
       if (binder.op === 'forall') return false;

@@ -3,13 +3,19 @@ import { cacheKey } from '../../../base/cache.ts';
 import type { Z3Instance } from '../../../base/host.ts';
 import { COST, spend } from '../../../base/work.ts';
 
-/** An SMT-LIB problem, and the integer or bit-vector expressions whose values are wanted if it has a solution. */
+/**
+ * An SMT-LIB problem, and the integer or bit-vector expressions whose values are wanted if it has a
+ * solution.
+ */
 export interface Z3Query {
   readonly assertions: string;
   readonly wanted: readonly string[];
   /** Z3's own count of work, which unlike time does not depend on the machine. */
   readonly resourceLimit: number;
-  /** A tactic solves the problem afresh; without one the incremental core does, which starts much faster. */
+  /**
+   * A tactic solves the problem afresh; without one the incremental core does, which starts much
+   * faster.
+   */
   readonly tactic?: string;
   readonly seed?: number;
 }
@@ -25,9 +31,13 @@ const VALUE = /^ ?\(?\(\S+\s+(?:\(-\s+(\d+)\)|(\d+)|#([xb][0-9a-f]+))\)/gm;
 const RESOURCE_COUNT = /\(:rlimit (\d+)\)\n$/;
 
 function readAnswer(output: string, wanted: number): Z3Answer {
-  // After an error Z3 drops the assertion and answers anyway, so nothing that follows one can be believed.
+  // After an error Z3 drops the assertion and answers anyway, so nothing that follows one can be
+  // believed.
   if (output.includes('(error'))
-    return { kind: 'unknown', reason: `Z3 reported ${output.slice(output.indexOf('(error')).split('\n')[0]}` };
+    return {
+      kind: 'unknown',
+      reason: `Z3 reported ${output.slice(output.indexOf('(error')).split('\n')[0]}`,
+    };
   if (output === 'unsat\n') return { kind: 'unsat' };
   if (!output.startsWith('sat\n')) return { kind: 'unknown', reason: 'Z3 could not decide it' };
   const values = [...output.matchAll(VALUE)].map(([, negative, natural, bits]) =>
@@ -38,9 +48,13 @@ function readAnswer(output: string, wanted: number): Z3Answer {
     : { kind: 'unknown', reason: 'Z3 gave a model that is not made of integers' };
 }
 
-const crashReason = (message: string): string => (message.includes('(OOM)') ? 'Z3 ran out of memory' : `Z3 stopped: ${message}`);
+const crashReason = (message: string): string =>
+  message.includes('(OOM)') ? 'Z3 ran out of memory' : `Z3 stopped: ${message}`;
 
-/** One Z3 instance, started on first use and again after it had to be stopped. Calls block until it answers. */
+/**
+ * One Z3 instance, started on first use and again after it had to be stopped. Calls block until it
+ * answers.
+ */
 export class Z3 {
   private running?: Z3Instance;
   private needsReset = false;
@@ -70,7 +84,10 @@ export class Z3 {
     this.needsReset = this.running !== undefined;
   }
 
-  /** The limit on CPU time, unlike that on the clock, does not depend on what else the machine is doing. */
+  /**
+   * The limit on CPU time, unlike that on the clock, does not depend on what else the machine is
+   * doing.
+   */
   solve(query: Z3Query, milliseconds: number, cpuMilliseconds = Infinity): Z3Answer {
     const { assertions, wanted, resourceLimit, tactic, seed } = query;
     const key = cacheKey(assertions, JSON.stringify([wanted, resourceLimit, tactic, seed]));
@@ -105,7 +122,10 @@ export class Z3 {
     this.stop();
     this.lostQueries++;
     spend(resourceLimit * COST.z3Resource);
-    return { kind: 'unknown', reason: reply ? crashReason(reply.crash) : 'Z3 did not answer in time' };
+    return {
+      kind: 'unknown',
+      reason: reply ? crashReason(reply.crash) : 'Z3 did not answer in time',
+    };
   }
 }
 

@@ -1,4 +1,5 @@
-// Proved acts as rules: where the premises can be shown, the effects take the place of running the code.
+// Proved acts as rules: where the premises can be shown, the effects take the place of running the
+// code.
 import { paid, returning, someGas } from '../../../../rewrite-rules/evm/row.ts';
 import { afterUnknownReads, unknownAnswer } from '../../../../rewrite-rules/evm/unknown-code.ts';
 import { InputError } from '../../../base/input-error.ts';
@@ -16,7 +17,14 @@ import {
 import type { ValueType } from '../../../contract/contract.ts';
 import { valueOnStack } from '../../../contract/local-values.ts';
 import { isValueType } from '../../../contract/storage-layout.ts';
-import { fromField, toNumber, toWord, type Tuple, UINT256, type Value } from '../../../contract/values.ts';
+import {
+  fromField,
+  toNumber,
+  toWord,
+  type Tuple,
+  UINT256,
+  type Value,
+} from '../../../contract/values.ts';
 import {
   Bytes,
   type Call,
@@ -35,7 +43,13 @@ import {
   withAccount,
   type World,
 } from '../../../kernel/evm/index.ts';
-import { attempting, type ClaimPath, frameWith, pathWith, type SymbolicPath } from '../../../kernel/proof/index.ts';
+import {
+  attempting,
+  type ClaimPath,
+  frameWith,
+  pathWith,
+  type SymbolicPath,
+} from '../../../kernel/proof/index.ts';
 import {
   add,
   bitField,
@@ -55,7 +69,15 @@ import {
 import type { SpecContext } from '../context.ts';
 import { namesIn } from '../names.ts';
 import type { Expression, Rewrite } from '../syntax.ts';
-import { areSame, demand, preStateAt, type ProvedAct, type Site, suitsMessage, Unmet } from './call-site.ts';
+import {
+  areSame,
+  demand,
+  preStateAt,
+  type ProvedAct,
+  type Site,
+  suitsMessage,
+  Unmet,
+} from './call-site.ts';
 import { DATA_SIZES } from './calldata.ts';
 import {
   argumentWords,
@@ -88,8 +110,12 @@ class Application {
     private readonly machine: Machine,
   ) {
     this.label = `#applied${machine.openValues}`;
-    this.path = pathWith(machine.path as ClaimPath, { require: ({ holds }) => machine.path.assume(holds, PROVED.theorem) });
-    this.changes = [...act.outline.entries, ...act.outline.behaviour.balances].filter(({ after }) => after);
+    this.path = pathWith(machine.path as ClaimPath, {
+      require: ({ holds }) => machine.path.assume(holds, PROVED.theorem),
+    });
+    this.changes = [...act.outline.entries, ...act.outline.behaviour.balances].filter(
+      ({ after }) => after,
+    );
     demand(this.changes.every((change) => isValueType(this.typeOf(change))));
   }
 
@@ -98,7 +124,8 @@ class Application {
     const { behaviour } = this.act.outline;
     const isFailure = behaviour.kind === 'failure';
     const holds =
-      (!isFailure || behaviour.iff !== undefined) && this.pre.conditions().every(({ value }) => this.path.decide(value));
+      (!isFailure || behaviour.iff !== undefined) &&
+      this.pre.conditions().every(({ value }) => this.path.decide(value));
     demand(!(isFailure && holds));
     for (const assumption of this.act.assumptions) this.path.relyOn(assumption);
     return holds;
@@ -109,7 +136,9 @@ class Application {
   }
 
   private typeOf(change: Rewrite): ValueType {
-    return 'block' in change ? (this.pre.cellOf(change as ListedEntry).value.place.type as ValueType) : UINT256;
+    return 'block' in change
+      ? (this.pre.cellOf(change as ListedEntry).value.place.type as ValueType)
+      : UINT256;
   }
 
   private written(world: World, change: Rewrite, value: Int): World {
@@ -129,12 +158,20 @@ class Application {
     const { party, space, place } = pre.cellOf(change as ListedEntry).value;
     if (space === 'code') return world;
     const [store, slot] = [world.accounts[party.index][space], path.simplify(place.slot)];
-    const [old, low] = [store.read(slot, path), 8 * Number(path.constantOf(place.offset, 'the place of an element in its slot'))];
+    const [old, low] = [
+      store.read(slot, path),
+      8 * Number(path.constantOf(place.offset, 'the place of an element in its slot')),
+    ];
     // Any byte but 0 reads as true.
-    const field = type.kind === 'bool' ? this.unknown({ kind: 'uint', bits: 8 }) : mod(value, 1n << BigInt(type.bits));
+    const field =
+      type.kind === 'bool'
+        ? this.unknown({ kind: 'uint', bits: 8 })
+        : mod(value, 1n << BigInt(type.bits));
     if (type.kind === 'bool') path.assume(eq(fromField(type, field, 0), value), PROVED.theorem);
     const word = add(old, mul(sub(field, bitField(old, low, type.bits)), 1n << BigInt(low)));
-    return withAccount(world, party.index, { [space]: store.write(slot, path.simplify(word), path) });
+    return withAccount(world, party.index, {
+      [space]: store.write(slot, path.simplify(word), path),
+    });
   }
 
   private isOpen(expression: Expression): boolean {
@@ -172,9 +209,14 @@ class Application {
     const results = [
       ...(returns?.items ?? []).map((item, i) => ({ item, type: types[i].type })),
       ...(fragment?.stack?.after ?? []).map((item) => ({ item, type: UINT256 })),
-    ].map(({ item, type }, i) => ({ item, type, open: unknownValue(type, `${this.label}.result${i}`) }));
+    ].map(({ item, type }, i) => ({
+      item,
+      type,
+      open: unknownValue(type, `${this.label}.result${i}`),
+    }));
     const isFree = results.map(({ item, type, open }) => post.accepts(item, () => open, type));
-    if (results.some(({ type }, i) => isFree[i] && staticWords(type) === undefined)) path.relyOn(STANDING.calldata);
+    if (results.some(({ type }, i) => isFree[i] && staticWords(type) === undefined))
+      path.relyOn(STANDING.calldata);
     const values = results.map(({ item, type, open }, i): Value =>
       isFree[i] ? open : post.evaluate((own) => own.valueAs(type, item)),
     );
@@ -197,17 +239,26 @@ class Application {
     const output = returnsRaw
       ? post.evaluate((own) => own.bytes(returnsRaw))
       : encode(tupleType(types), tupleOf(values.slice(0, types.length)), path);
-    return { world, output, items: values.slice(types.length).map((value) => path.simplify(toNumber(value, path))) };
+    return {
+      world,
+      output,
+      items: values.slice(types.length).map((value) => path.simplify(toNumber(value, path))),
+    };
   }
 
   /** Memory after a fragment, which may have grown, and which a function may have used. */
   memoryAfter({ memory: before }: Frame): Memory {
     const { path } = this;
     const memory = before.clone();
-    if (this.act.footprint.has('growth')) memory.touch(0n, variable(`${this.label}.memorySize`, unsignedRange(64)));
-    if (keepsAllMemory(this.act.outline, this.context) || !this.act.footprint.has('memory')) return memory;
+    if (this.act.footprint.has('growth'))
+      memory.touch(0n, variable(`${this.label}.memorySize`, unsignedRange(64)));
+    if (keepsAllMemory(this.act.outline, this.context) || !this.act.footprint.has('memory'))
+      return memory;
     const free = path.simplify(before.load(FREE_POINTER, path));
-    const allocated = variable(`${this.label}.allocated`, { lo: 0n, hi: roomOf(this.act.outline).allocates - 1n });
+    const allocated = variable(`${this.label}.allocated`, {
+      lo: 0n,
+      hi: roomOf(this.act.outline).allocates - 1n,
+    });
     for (const scratch of [0n, 32n]) memory.store(scratch, this.unknown(), path);
     memory.store(FREE_POINTER, add(free, allocated), path);
     memory.write(free, Bytes.window(unknownSource(`${this.label}.memory`), 0n, 1n << 256n), path);
@@ -226,13 +277,24 @@ function applyToCall(act: ProvedAct, context: SpecContext, call: Call, machine: 
       call.codeAddress === call.address &&
       path.simplify(bitField(call.data.load(0n, path), 224, 32)) === selector,
   );
-  demand(suitsMessage(act, context, call, machine) && path.holds(inRange(call.data.length, { lo: 4n, hi: LENGTHS.hi })));
-  // A call that is refused never reaches the code.
-  demand(path.decide(le(call.depth, 1024n)) && path.decide(!call.paysValue || canPay(world, call.caller, call.value, path)));
   demand(
-    findAccount(world, call.address, path) >= 0 && (call.paysValue || path.holds(canPay(world, call.address, call.value, path))),
+    suitsMessage(act, context, call, machine) &&
+      path.holds(inRange(call.data.length, { lo: 4n, hi: LENGTHS.hi })),
   );
-  const { items: args } = decode(tupleType(inputs), call.data.slice(4n, sub(call.data.length, 4n), path), path) as Tuple;
+  // A call that is refused never reaches the code.
+  demand(
+    path.decide(le(call.depth, 1024n)) &&
+      path.decide(!call.paysValue || canPay(world, call.caller, call.value, path)),
+  );
+  demand(
+    findAccount(world, call.address, path) >= 0 &&
+      (call.paysValue || path.holds(canPay(world, call.address, call.value, path))),
+  );
+  const { items: args } = decode(
+    tupleType(inputs),
+    call.data.slice(4n, sub(call.data.length, 4n), path),
+    path,
+  ) as Tuple;
   const knownLength = (length: Int): bigint => {
     demand(isConstant(length));
     return length;
@@ -245,12 +307,23 @@ function applyToCall(act: ProvedAct, context: SpecContext, call: Call, machine: 
     machine,
   );
   const application = new Application(act, context, pre, machine);
-  if (!application.succeeds()) return { next: returning(call, 'revert', anyOutput(machine), someGas(machine)), opensValue: true };
+  if (!application.succeeds())
+    return {
+      next: returning(call, 'revert', anyOutput(machine), someGas(machine)),
+      opensValue: true,
+    };
   const effects = application.effects();
-  return { world: effects.world, next: returning(call, 'success', effects.output, someGas(machine)), opensValue: true };
+  return {
+    world: effects.world,
+    next: returning(call, 'success', effects.output, someGas(machine)),
+    opensValue: true,
+  };
 }
 
-/** The arguments that a stack holds. These are guesses, which the comparison of the whole stack then confirms. */
+/**
+ * The arguments that a stack holds. These are guesses, which the comparison of the whole stack then
+ * confirms.
+ */
 function argumentsIn(
   {
     outline: {
@@ -263,27 +336,40 @@ function argumentsIn(
 ): Int[] {
   return inputs.map(({ name, type }, i) => {
     const position =
-      fragment!.stack?.before.findIndex((item) => namesIn([item]).some((used) => used === name || used === `ABI_${name}`)) ??
-      inputs.length - 1 - i;
+      fragment!.stack?.before.findIndex((item) =>
+        namesIn([item]).some((used) => used === name || used === `ABI_${name}`),
+      ) ?? inputs.length - 1 - i;
     return path.simplify(valueOnStack(type as ValueType, items[position] ?? 0n));
   });
 }
 
-function siteIn(act: ProvedAct, context: SpecContext, items: readonly Int[], machine: Machine): Site {
+function siteIn(
+  act: ProvedAct,
+  context: SpecContext,
+  items: readonly Int[],
+  machine: Machine,
+): Site {
   const { outline } = act;
   const { message, stack, hiddenItems, memory } = machine.frame!;
   const path = machine.path as SymbolicPath;
-  // A loop that its lemma does not close stays open, so there the premises are worth the solver's full effort.
+  // A loop that its lemma does not close stays open, so there the premises are worth the solver's
+  // full effort.
   const triesHard = typeof outline.fragment!.end === 'number';
   const shows = (premise: Bool): boolean =>
-    path.holds(premise) || (triesHard && path.knowledge.allows(not(path.prepared(premise)), 'full').kind === 'unsat');
+    path.holds(premise) ||
+    (triesHard && path.knowledge.allows(not(path.prepared(premise)), 'full').kind === 'unsat');
   const hidden = add(hiddenItems, BigInt(stack.length - items.length));
   demand(path.holds(le(hidden, mostHidden(outline, context))));
   const isLaidOut = (): boolean =>
-    path.holds(inRange(memory.load(FREE_POINTER, path), { lo: FIRST_FREE, hi: roomOf(outline).allocated - 1n })) &&
-    path.holds(eq(memory.load(ZERO_SLOT, path), 0n));
+    path.holds(
+      inRange(memory.load(FREE_POINTER, path), {
+        lo: FIRST_FREE,
+        hi: roomOf(outline).allocated - 1n,
+      }),
+    ) && path.holds(eq(memory.load(ZERO_SLOT, path), 0n));
   demand(keepsAllMemory(outline, context) || isLaidOut());
-  const widen: Site['widen'] = (given) => stackScope(outline, given, hidden, (_, position) => items[position]);
+  const widen: Site['widen'] = (given) =>
+    stackScope(outline, given, hidden, (_, position) => items[position]);
   return { message, world: machine.world, args: argumentsIn(act, items, machine), shows, widen };
 }
 
@@ -292,11 +378,21 @@ function applyToFragment(act: ProvedAct, context: SpecContext, machine: Machine)
   const { start, end, stack: pattern } = outline.fragment!;
   const [frame, path] = [machine.frame!, machine.path];
   const count = pattern?.before.length ?? outline.entryPoint.inputs.length + 1;
-  demand(start !== end && frame.stack.length >= count && frame.message.kind === 'call' && frame.code === machine.account.code);
   demand(
-    frame.code.opcodes.length === outline.contract.runtime.bytes.length && suitsMessage(act, context, frame.message, machine),
+    start !== end &&
+      frame.stack.length >= count &&
+      frame.message.kind === 'call' &&
+      frame.code === machine.account.code,
   );
-  demand([frame.calldata, frame.returnData].every(({ length }) => path.holds(inRange(length, DATA_SIZES))));
+  demand(
+    frame.code.opcodes.length === outline.contract.runtime.bytes.length &&
+      suitsMessage(act, context, frame.message, machine),
+  );
+  demand(
+    [frame.calldata, frame.returnData].every(({ length }) =>
+      path.holds(inRange(length, DATA_SIZES)),
+    ),
+  );
   const items = frame.stack.slice(frame.stack.length - count).reverse();
   const target = typeof end === 'number' ? BigInt(end) : items[end.takes];
   demand(isConstant(target) && (typeof end === 'number' || frame.code.isJumpTarget(target)));
@@ -315,14 +411,21 @@ function applyToFragment(act: ProvedAct, context: SpecContext, machine: Machine)
 
   const application = new Application(act, context, pre, machine);
   if (!application.succeeds())
-    return { next: { kind: 'halt', status: 'revert', output: anyOutput(machine) }, spends: someGas(machine), opensValue: true };
+    return {
+      next: { kind: 'halt', status: 'revert', output: anyOutput(machine) },
+      spends: someGas(machine),
+      opensValue: true,
+    };
   const effects = application.effects();
   const results = (): Int[] =>
     outline.entryPoint.abi!.outputs.map(({ type }, i) => {
       const word = path.simplify(effects.output.load(BigInt(32 * i), path));
       if ((type as ValueType).bits === 256) return word;
       const dirty = application.unknown();
-      path.assume(eq(toWord(type as ValueType, valueOnStack(type as ValueType, dirty)), word), PROVED.theorem);
+      path.assume(
+        eq(toWord(type as ValueType, valueOnStack(type as ValueType, dirty)), word),
+        PROVED.theorem,
+      );
       return dirty;
     });
   const left = pattern ? effects.items.slice(typeof end === 'number' ? 0 : 1).reverse() : results();
@@ -340,8 +443,15 @@ function applyToFragment(act: ProvedAct, context: SpecContext, machine: Machine)
   };
 }
 
-/** `onUse` hears of each act that is applied. A fragment is not applied to the very first step of a run, which keeps a circularity from proving itself. */
-export function appliedClaims(acts: readonly ProvedAct[], context: SpecContext, onUse: (act: ProvedAct) => void): Extension {
+/**
+ * `onUse` hears of each act that is applied. A fragment is not applied to the very first step of a
+ * run, which keeps a circularity from proving itself.
+ */
+export function appliedClaims(
+  acts: readonly ProvedAct[],
+  context: SpecContext,
+  onUse: (act: ProvedAct) => void,
+): Extension {
   const attempt = (act: ProvedAct, apply: () => Effect): Effect | undefined => {
     try {
       const effect = apply();
@@ -350,21 +460,30 @@ export function appliedClaims(acts: readonly ProvedAct[], context: SpecContext, 
     } catch (error) {
       if (error instanceof Unmet) return undefined;
       // The act has a meaning on its own terms, but need not have one on those of this site.
-      throw error instanceof InputError ? new Stuck(`${act.name} cannot be applied: ${error.message}`) : error;
+      throw error instanceof InputError
+        ? new Stuck(`${act.name} cannot be applied: ${error.message}`)
+        : error;
     }
   };
   const fragments = acts.filter(({ outline }) => outline.fragment);
   const starts = new Set(fragments.map(({ outline }) => outline.fragment!.start));
-  const isAtStart = ({ outline }: ProvedAct, frame: Frame): boolean => frame.pc === outline.fragment!.start && hasStepped(frame);
+  const isAtStart = ({ outline }: ProvedAct, frame: Frame): boolean =>
+    frame.pc === outline.fragment!.start && hasStepped(frame);
   return {
     stopsIn: fragments.length > 0 ? () => starts : undefined,
     arrive: fragments.map((act) =>
       attempting(act.name, (_, machine) =>
-        isAtStart(act, machine.frame!) ? attempt(act, () => applyToFragment(act, context, machine)) : undefined,
+        isAtStart(act, machine.frame!)
+          ? attempt(act, () => applyToFragment(act, context, machine))
+          : undefined,
       ),
     ),
     call: acts
       .filter(({ outline }) => outline.entryPoint.kind === 'function')
-      .map((act) => attempting(act.name, (call, machine) => attempt(act, () => applyToCall(act, context, call, machine)))),
+      .map((act) =>
+        attempting(act.name, (call, machine) =>
+          attempt(act, () => applyToCall(act, context, call, machine)),
+        ),
+      ),
   };
 }

@@ -1,4 +1,5 @@
-// A behaviour's pass and fail claims, as one claim: a call is explored once, and each path is held to the claim that speaks of it.
+// A behaviour's pass and fail claims, as one claim: a call is explored once, and each path is held
+// to the claim that speaks of it.
 import { semanticsOf } from '../../../../rewrite-rules/evm/index.ts';
 import { creationInPlace } from '../../../../rewrite-rules/evm/messages.ts';
 import { InputError } from '../../../base/input-error.ts';
@@ -82,17 +83,29 @@ export interface Invocation {
   readonly start?: FragmentStart;
 }
 
-function taskOf({ contract, entryPoint }: Outline, data: Bytes, message: Message, scene: Scene): Call | Creation {
+function taskOf(
+  { contract, entryPoint }: Outline,
+  data: Bytes,
+  message: Message,
+  scene: Scene,
+): Call | Creation {
   if (entryPoint.kind !== 'constructor')
     return { ...message, kind: 'call', codeAddress: message.address, data, returnArea: [0n, 0n] };
   const code = linkedBytes(contract, contract.creation!, scene.linking(SELF));
   return { ...message, kind: 'create', initCode: Bytes.concat(code, data) };
 }
 
-export const allowsStatic = ({ entries, mayBeStatic = false }: Outline, { isKlab }: SpecContext): boolean =>
-  mayBeStatic || (isKlab && !entries.some(({ after }) => after));
+export const allowsStatic = (
+  { entries, mayBeStatic = false }: Outline,
+  { isKlab }: SpecContext,
+): boolean => mayBeStatic || (isKlab && !entries.some(({ after }) => after));
 
-function messageOf(outline: Outline, context: SpecContext, countsGas: boolean, path: Path): Message {
+function messageOf(
+  outline: Outline,
+  context: SpecContext,
+  countsGas: boolean,
+  path: Path,
+): Message {
   const { behaviour, conditioned } = outline;
   const gas: Allowance = conditioned.has('VGas')
     ? path.simplify<Int>(CALL_GAS)
@@ -100,9 +113,12 @@ function messageOf(outline: Outline, context: SpecContext, countsGas: boolean, p
       ? 'counted'
       : 'ample';
   const hasDepth = context.isKlab || conditioned.has('VCallDepth');
-  const [address, caller, value, depth] = [ACCT_ID, CALLER_ID, CALL_VALUE, hasDepth ? CALL_DEPTH : 0n].map((term) =>
-    path.simplify<Int>(term),
-  );
+  const [address, caller, value, depth] = [
+    ACCT_ID,
+    CALLER_ID,
+    CALL_VALUE,
+    hasDepth ? CALL_DEPTH : 0n,
+  ].map((term) => path.simplify<Int>(term));
   const isStatic = allowsStatic(outline, context) && path.simplify<Bool>(flag('VStatic'));
   return { address, caller, value, depth, gas, isStatic, stipend: 0n, paysValue: false };
 }
@@ -128,7 +144,9 @@ export function invoke(
   const args = argumentsOf(outline, context, encodings, path);
   // Where only effects speak of `VGas`, a replay's must be the gas that it really gives the call.
   const gas =
-    path.isReplay && typeof message.gas === 'string' && outline.behaviour.gas?.kind !== 'rewrite' ? AMPLE_GAS : CALL_GAS;
+    path.isReplay && typeof message.gas === 'string' && outline.behaviour.gas?.kind !== 'rewrite'
+      ? AMPLE_GAS
+      : CALL_GAS;
   const given = bindAll(new Scope(), {
     ...environmentNames(environment),
     ...messageNames({ ...message, depth: CALL_DEPTH }, gas),
@@ -151,16 +169,32 @@ export function invoke(
   const task = taskOf(outline, encoding.data, message, scene);
   const { maxInitCodeSize } = semantics.fork;
   // No transaction or contract can send more (EIP-3860).
-  if (task.kind === 'create' && maxInitCodeSize) path.assume(le(task.initCode.length, maxInitCodeSize), PROVED.protocol);
-  const world = withWarmStart(scene.worldOfAnyAge(), environment, [message.address, message.caller], semantics.fork);
+  if (task.kind === 'create' && maxInitCodeSize)
+    path.assume(le(task.initCode.length, maxInitCodeSize), PROVED.protocol);
+  const world = withWarmStart(
+    scene.worldOfAnyAge(),
+    environment,
+    [message.address, message.caller],
+    semantics.fork,
+  );
   // By the time a fragment runs, the call's value may have been spent.
-  if (!start) path.assume(ge(world.balances.read(message.address, path), message.value), PROVED.protocol);
+  if (!start)
+    path.assume(ge(world.balances.read(message.address, path), message.value), PROVED.protocol);
   const rules = start
     ? extend(semantics, fragmentRules(outline, start))
     : task.kind === 'create'
       ? extend(semantics, creationInPlace)
       : semantics;
-  return { scene, pre, args, encoding, premises, conditions, start, machine: new Machine(rules, environment, world, task, path) };
+  return {
+    scene,
+    pre,
+    args,
+    encoding,
+    premises,
+    conditions,
+    start,
+    machine: new Machine(rules, environment, world, task, path),
+  };
 }
 
 function expectGas(post: PostState, gasUsed: Int): () => void {
@@ -170,7 +204,10 @@ function expectGas(post: PostState, gasUsed: Int): () => void {
   const shown = { explain: () => ({ subject: 'gas' }) };
   if (gas.kind === 'rewrite') {
     if (textOf(gas.before.span) !== 'VGas')
-      throw new InputError('the gas before the call is `VGas`; put conditions on it under `if`', gas.before.span);
+      throw new InputError(
+        'the gas before the call is `VGas`; put conditions on it under `if`',
+        gas.before.span,
+      );
     const left = sub(CALL_GAS, gasUsed);
     // Gas suffices, so what is left is not negative.
     path.assume(ge(left, 0n), STANDING.gas);
@@ -221,12 +258,21 @@ export function requireEffects(
   return post;
 }
 
-/** That what was stored is a word often settles a condition on overflow, and reading it tells the path so. */
+/**
+ * That what was stored is a word often settles a condition on overflow, and reading it tells the
+ * path so.
+ */
 function recallStoredWords({ accounts }: World, path: Path): void {
-  for (const { storage } of accounts) for (const key of storage.writtenKeys()) storage.read(path.simplify(key), path);
+  for (const { storage } of accounts)
+    for (const key of storage.writtenKeys()) storage.read(path.simplify(key), path);
 }
 
-function endingOf({ pre }: Invocation, context: SpecContext, outcome: Return, path: ClaimPath): string {
+function endingOf(
+  { pre }: Invocation,
+  context: SpecContext,
+  outcome: Return,
+  path: ClaimPath,
+): string {
   const { kind, abi } = pre.outline.entryPoint;
   const returnsCode = kind === 'constructor' && outcome.status === 'success';
   return describeOutcome(
@@ -238,7 +284,12 @@ function endingOf({ pre }: Invocation, context: SpecContext, outcome: Return, pa
 }
 
 /** The fail claim, for a run that has succeeded. */
-function requireConditions(invocation: Invocation, context: SpecContext, end: Machine, path: ClaimPath): void {
+function requireConditions(
+  invocation: Invocation,
+  context: SpecContext,
+  end: Machine,
+  path: ClaimPath,
+): void {
   const { behaviour } = invocation.pre.outline;
   const ending = (): string => endingOf(invocation, context, end.outcome!, path);
   path.narrate(({ calls }) => void (calls[calls.length - 1].outcome = ending()));
@@ -250,7 +301,9 @@ function requireConditions(invocation: Invocation, context: SpecContext, end: Ma
     });
   // A `failure` act without `iff` says that the call always fails.
   const alwaysFails = behaviour.kind === 'failure' && !behaviour.iff;
-  const lines = alwaysFails ? [{ value: false, text: 'false', span: behaviour.span }] : invocation.conditions;
+  const lines = alwaysFails
+    ? [{ value: false, text: 'false', span: behaviour.span }]
+    : invocation.conditions;
   for (const { value, text, span } of lines) {
     if (path.simplify(value) !== true) recallStoredWords(end.world, path);
     path.require({
@@ -266,7 +319,12 @@ function requireConditions(invocation: Invocation, context: SpecContext, end: Ma
   }
 }
 
-function conclude(invocation: Invocation, context: SpecContext, end: Machine, path: ClaimPath): undefined {
+function conclude(
+  invocation: Invocation,
+  context: SpecContext,
+  end: Machine,
+  path: ClaimPath,
+): undefined {
   const { pre, conditions } = invocation;
   const { behaviour } = pre.outline;
   const outcome = end.outcome!;
@@ -286,13 +344,20 @@ function conclude(invocation: Invocation, context: SpecContext, end: Machine, pa
   else {
     path.require({
       holds: not(mustSucceed),
-      statement: behaviour.iff ? 'the call succeeds when every `iff` line holds' : 'with no `iff`, the call always succeeds',
+      statement: behaviour.iff
+        ? 'the call succeeds when every `iff` line holds'
+        : 'with no `iff`, the call always succeeds',
       span: conditions[0]?.span ?? behaviour.span,
-      explain: (trace) => ({ expected: 'success', actual: `the call ${ending()}`, source: context.sources.lastSource(trace) }),
+      explain: (trace) => ({
+        expected: 'success',
+        actual: `the call ${ending()}`,
+        source: context.sources.lastSource(trace),
+      }),
     });
   }
   if (isFailure) path.witness();
-  if (behaviour.reverts.length > 0) requireRevertReason(new PostState(pre.again(), context, end.world, path), outcome);
+  if (behaviour.reverts.length > 0)
+    requireRevertReason(new PostState(pre.again(), context, end.world, path), outcome);
   return undefined;
 }
 
@@ -317,7 +382,10 @@ export function behaviourClaim(
   const hasLoops = outline.loops.length > 0;
   const semanticsOn = ({ isReplay }: ClaimPath, base: Semantics): Semantics => {
     if (isReplay) return hasLoops || outline.behaviour.pc ? withEndlessLoops(base) : base;
-    return [watchingMessages(note), ...(hasLoops ? [unrolledLoops(outline, context)] : [])].reduce(extend, base);
+    return [watchingMessages(note), ...(hasLoops ? [unrolledLoops(outline, context)] : [])].reduce(
+      extend,
+      base,
+    );
   };
   return {
     start(path): Stage {
@@ -326,7 +394,8 @@ export function behaviourClaim(
       const invocation = invoke(own, context, path, encodings);
       tellCall(invocation, path);
       const { machine } = invocation;
-      if (!startsCold(own, context)) machine.world = withAnyEarlierWrites(withAnyWarmth(machine.world, '', path), '', path);
+      if (!startsCold(own, context))
+        machine.world = withAnyEarlierWrites(withAnyWarmth(machine.world, '', path), '', path);
       return {
         machine: machine.clone(path, semanticsOn(path, machine.semantics)),
         shortcuts: [
@@ -341,7 +410,8 @@ export function behaviourClaim(
         }),
         after: (end, later) => {
           relyOnResources(outline, context, later);
-          if (!later.isReplay && end.outcome!.status === 'success') tracesOf(invocation, end).forEach(note);
+          if (!later.isReplay && end.outcome!.status === 'success')
+            tracesOf(invocation, end).forEach(note);
           return conclude(invocation, context, end, later);
         },
       };

@@ -13,7 +13,16 @@ import {
   type World,
 } from '../../../kernel/evm/index.ts';
 import { type ClaimPath, pathWith } from '../../../kernel/proof/index.ts';
-import { type Bool, eq, ge, type Int, isConstant, le, not, variable } from '../../../kernel/term/index.ts';
+import {
+  type Bool,
+  eq,
+  ge,
+  type Int,
+  isConstant,
+  le,
+  not,
+  variable,
+} from '../../../kernel/term/index.ts';
 import type { SpecContext } from '../context.ts';
 import { ACCT_ID, bindAll, environmentNames, messageNames } from '../environment.ts';
 import { type AccountSource, type Party, SELF } from '../scene.ts';
@@ -48,7 +57,12 @@ export function demand(isMet: boolean): asserts isMet {
 /** Whether the code is the contract's, with any immutables of the right types. */
 function isCodeOf(code: Code, contract: Contract, path: Path): boolean {
   const { runtime } = contract;
-  if (code.opcodes.length !== runtime.bytes.length || runtime.links.length > 0 || contract.kind === 'library') return false;
+  if (
+    code.opcodes.length !== runtime.bytes.length ||
+    runtime.links.length > 0 ||
+    contract.kind === 'library'
+  )
+    return false;
   const linking = {
     immutable: ({ type, offsets }: (typeof runtime.immutables)[number]) =>
       toWord(type, fromWord(type, code.bytes.load(BigInt(offsets[0]), path))),
@@ -60,9 +74,18 @@ function isCodeOf(code: Code, contract: Contract, path: Path): boolean {
 }
 
 /** The accounts of a running call, if they are as `Scene` would have made them. */
-function accountsIn(world: World, { semantics, path }: Machine, mayCoincide: boolean): AccountSource {
+function accountsIn(
+  world: World,
+  { semantics, path }: Machine,
+  mayCoincide: boolean,
+): AccountSource {
   const found = new Map<string, Party>();
-  const party = (name: string, address: Int, contract: Contract | undefined, isFuture = false): Party => {
+  const party = (
+    name: string,
+    address: Int,
+    contract: Contract | undefined,
+    isFuture = false,
+  ): Party => {
     const index = findAccount(world, path.simplify(address), path);
     // Which code a proxy delegates to is not shown here, so calls of one are run.
     demand(!contract?.implementation);
@@ -72,7 +95,10 @@ function accountsIn(world: World, { semantics, path }: Machine, mayCoincide: boo
     demand(mayCoincide || [...found.values()].every((other) => other.index !== index));
     return { name, address: world.accounts[index].address, contract, index };
   };
-  return { world, party: (name, ...rest) => found.get(name) ?? found.set(name, party(name, ...rest)).get(name)! };
+  return {
+    world,
+    party: (name, ...rest) => found.get(name) ?? found.set(name, party(name, ...rest)).get(name)!,
+  };
 }
 
 export interface Site {
@@ -116,25 +142,39 @@ export function suitsMessage(
   );
 }
 
-/** The act's names at a site, once its premises have been proved there. Nothing is assumed on the way. */
+/**
+ * The act's names at a site, once its premises have been proved there. Nothing is assumed on the
+ * way.
+ */
 export function preStateAt(
   { outline }: ProvedAct,
   context: SpecContext,
   { message, world, args, widen, shows }: Site,
   machine: Machine,
 ): PreState {
-  const path = pathWith(machine.path as ClaimPath, { assume: (condition) => demand(shows(condition)) });
+  const path = pathWith(machine.path as ClaimPath, {
+    assume: (condition) => demand(shows(condition)),
+  });
   const accounts = accountsIn(world, machine, !context.isKlab);
   const self = accounts.party(SELF, message.address, outline.contract);
-  demand(path.decide(ge(message.address, ACCT_ID.range.lo as bigint)) && path.holds(le(message.depth, 1024n)));
+  demand(
+    path.decide(ge(message.address, ACCT_ID.range.lo as bigint)) &&
+      path.holds(le(message.depth, 1024n)),
+  );
   const given = bindAll(new Scope(), {
     ...environmentNames(machine.environment),
     ...messageNames(message, variable(`#applied${machine.openValues}.VGas`)),
   });
   bindArguments(given, outline.entryPoint, args);
-  const pre = new PreState(outline, context, { path, accounts, self, given: widen?.(given) ?? given });
+  const pre = new PreState(outline, context, {
+    path,
+    accounts,
+    self,
+    given: widen?.(given) ?? given,
+  });
   for (const { value, checks } of pre.premises()) demand(shows(isDefined(checks)) && shows(value));
   return pre;
 }
 
-export const areSame = (a: Int, b: Int, shows: Site['shows']): boolean => a === b || shows(eq(a, b));
+export const areSame = (a: Int, b: Int, shows: Site['shows']): boolean =>
+  a === b || shows(eq(a, b));

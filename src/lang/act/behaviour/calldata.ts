@@ -1,5 +1,6 @@
-// The data of a behaviour's call. A call that succeeds must meet the behaviour however its arguments are encoded, and a
-// well-formed one, with any bytes after it, must succeed where the behaviour says so.
+// The data of a behaviour's call. A call that succeeds must meet the behaviour however its
+// arguments are encoded, and a well-formed one, with any bytes after it, must succeed where the
+// behaviour says so.
 import {
   encode,
   Label,
@@ -15,7 +16,15 @@ import {
 import { layoutOf } from '../../../contract/abi-layout.ts';
 import { anyEncoding, type Encoding, encodingUnknownsIn } from '../../../contract/any-encoding.ts';
 import { formatValue, type Value } from '../../../contract/values.ts';
-import { Bytes, NARROWING, type Path, PROVED, STANDING, STATED, unknownSource } from '../../../kernel/evm/index.ts';
+import {
+  Bytes,
+  NARROWING,
+  type Path,
+  PROVED,
+  STANDING,
+  STATED,
+  unknownSource,
+} from '../../../kernel/evm/index.ts';
 import type { ClaimPath } from '../../../kernel/proof/index.ts';
 import {
   all,
@@ -35,7 +44,10 @@ import {
 import type { SpecContext } from '../context.ts';
 import type { Outline } from './outline.ts';
 
-/** A proof covers `all` encodings. A search for a counterexample tries `samples`, which are real and so can be replayed. */
+/**
+ * A proof covers `all` encodings. A search for a counterexample tries `samples`, which are real and
+ * so can be replayed.
+ */
 export type Encodings = 'all' | 'samples' | 'canonical';
 
 /** The most elements of varying size that are tried one by one, where the conditions allow more. */
@@ -47,7 +59,9 @@ const [SAMPLE_GAP, SAMPLE_TAIL] = [128n, 128n];
 
 export const boundedLength: LengthChooser = (length, path) => {
   if (path.range(length).hi > 32n && path.decide(gt(length, MAX_DYNAMIC_ELEMENTS))) {
-    (path as ClaimPath).stopAtBound(`an array of dynamic elements was followed up to length ${MAX_DYNAMIC_ELEMENTS}`);
+    (path as ClaimPath).stopAtBound(
+      `an array of dynamic elements was followed up to length ${MAX_DYNAMIC_ELEMENTS}`,
+    );
   }
   return path.constantOf(length, 'the length of an array of dynamic elements');
 };
@@ -55,11 +69,21 @@ export const boundedLength: LengthChooser = (length, path) => {
 export const anyData = (name: string): Bytes =>
   Bytes.window(new Label(name).contents(), 0n, variable(`${name}.length`, DATA_SIZES));
 
-/** klab's convention and the line `#canonicalCalldata` leave only one encoding, and other entry points decode nothing. */
-export const hasManyEncodings = ({ entryPoint: { kind }, isCanonical }: Outline, { isKlab }: SpecContext): boolean =>
-  !isKlab && !isCanonical && (kind === 'function' || kind === 'constructor');
+/**
+ * klab's convention and the line `#canonicalCalldata` leave only one encoding, and other entry
+ * points decode nothing.
+ */
+export const hasManyEncodings = (
+  { entryPoint: { kind }, isCanonical }: Outline,
+  { isKlab }: SpecContext,
+): boolean => !isKlab && !isCanonical && (kind === 'function' || kind === 'constructor');
 
-export function argumentsOf(outline: Outline, context: SpecContext, encodings: Encodings, path: Path): Value[] {
+export function argumentsOf(
+  outline: Outline,
+  context: SpecContext,
+  encodings: Encodings,
+  path: Path,
+): Value[] {
   const { kind, inputs } = outline.entryPoint;
   if (kind !== 'fallback') {
     // Old decoders take any word for a length, whether or not that much data follows.
@@ -73,17 +97,29 @@ export function argumentsOf(outline: Outline, context: SpecContext, encodings: E
   return [data];
 }
 
-const junk = (name: string, length: Int): Bytes => Bytes.window(unknownSource(`#calldata.${name}`), 0n, length);
+const junk = (name: string, length: Int): Bytes =>
+  Bytes.window(unknownSource(`#calldata.${name}`), 0n, length);
 
-/** Unused bits and padding hold anything, and so does the gap before each value that an offset leads to. */
+/**
+ * Unused bits and padding hold anything, and so does the gap before each value that an offset leads
+ * to.
+ */
 function untidyEncoding({ entryPoint }: Outline, selector: Bytes, gap: bigint, path: Path): Bytes {
   const start = selector.length as bigint;
-  const style = { start, lengths: LENGTHS, gap, offsetOf: (_: Label, inRow: Int) => inRow, countOf: boundedLength };
-  const parts = layoutOf(entryPoint.inputs, style, path).regions.flatMap(({ length, body, bodySize }, i) => [
-    i === 0 ? selector : junk(`gap${i}`, gap),
-    length === undefined ? Bytes.empty : Bytes.ofInt(length),
-    Bytes.window(body, 0n, bodySize),
-  ]);
+  const style = {
+    start,
+    lengths: LENGTHS,
+    gap,
+    offsetOf: (_: Label, inRow: Int) => inRow,
+    countOf: boundedLength,
+  };
+  const parts = layoutOf(entryPoint.inputs, style, path).regions.flatMap(
+    ({ length, body, bodySize }, i) => [
+      i === 0 ? selector : junk(`gap${i}`, gap),
+      length === undefined ? Bytes.empty : Bytes.ofInt(length),
+      Bytes.window(body, 0n, bodySize),
+    ],
+  );
   return Bytes.concat(...parts);
 }
 
@@ -97,17 +133,30 @@ function shortened(canonical: Bytes, selector: Bytes, path: Path): Bytes {
 }
 
 /** The canonical encoding, and then one of each kind that differs from it. */
-function sampleEncoding(outline: Outline, selector: Bytes, canonical: Bytes, path: ClaimPath): Encoding {
+function sampleEncoding(
+  outline: Outline,
+  selector: Bytes,
+  canonical: Bytes,
+  path: ClaimPath,
+): Encoding {
   path.assume(inRange(canonical.length, LENGTHS), NARROWING);
   const isChosen = (kind: string): boolean => path.decide(flag(`#calldata is ${kind}`));
   if (isChosen('canonical')) return { data: canonical, isWellFormed: true };
   const shown = (data: Bytes, isWellFormed: Bool): Encoding => {
     const name = outline.entryPoint.kind === 'constructor' ? 'encoded arguments' : 'calldata';
-    path.narrate(({ state }) => void state.push({ name, value: formatValue(data, undefined, path) }));
+    path.narrate(
+      ({ state }) => void state.push({ name, value: formatValue(data, undefined, path) }),
+    );
     return { data, isWellFormed };
   };
   if (isChosen('long'))
-    return shown(Bytes.concat(canonical, junk('tail', variable('#calldata.tail.length', { lo: 1n, hi: SAMPLE_TAIL }))), true);
+    return shown(
+      Bytes.concat(
+        canonical,
+        junk('tail', variable('#calldata.tail.length', { lo: 1n, hi: SAMPLE_TAIL })),
+      ),
+      true,
+    );
   if (isChosen('short')) return shown(shortened(canonical, selector, path), false);
   return shown(untidyEncoding(outline, selector, isChosen('dirty') ? 0n : SAMPLE_GAP, path), false);
 }
@@ -129,14 +178,23 @@ export function encodingOf(
   if (kind === 'receive') return only(Bytes.empty);
   if (kind === 'fallback') return only(args[0] as Bytes);
   const selector = abi ? Bytes.ofInt(abi.selector, 4) : Bytes.empty;
-  const canonical = (): Bytes => Bytes.concat(selector, encode(tupleType(inputs), tupleOf(args), path, boundedLength));
+  const canonical = (): Bytes =>
+    Bytes.concat(selector, encode(tupleType(inputs), tupleOf(args), path, boundedLength));
   if (context.isKlab && abi)
     return only(
-      Bytes.concat(canonical(), Bytes.window(unknownSource('CD'), 0n, variable('CD.length', { lo: 0n, hi: KLAB_CALLDATA_TAIL }))),
+      Bytes.concat(
+        canonical(),
+        Bytes.window(
+          unknownSource('CD'),
+          0n,
+          variable('CD.length', { lo: 0n, hi: KLAB_CALLDATA_TAIL }),
+        ),
+      ),
     );
   if (encodings === 'canonical' || !hasManyEncodings(outline, context)) return only(canonical());
   if (encodings === 'samples') return sampleEncoding(outline, selector, canonical(), path);
-  // An instance of all encodings need not be real, so a replay runs the canonical one of the same arguments.
+  // An instance of all encodings need not be real, so a replay runs the canonical one of the same
+  // arguments.
   if (path.isReplay) return only(canonical());
   const sizeMatters = kind === 'constructor' || staticWords(tupleType(inputs)) === undefined;
   if (sizeMatters) path.relyOn(STANDING.calldata);

@@ -9,7 +9,10 @@ import { type Outline, outlineOf } from './outline.ts';
 import { checkLogs, checkReasons } from './output.ts';
 import { PostState } from './post-state.ts';
 
-/** Evaluates every line once, with a call that does nothing, so that a fault in any of them is found before proving begins. */
+/**
+ * Evaluates every line once, with a call that does nothing, so that a fault in any of them is found
+ * before proving begins.
+ */
 export function checkBehaviour(behaviour: Behaviour, context: SpecContext): Outline {
   const outline = outlineOf(behaviour, context);
   const path = new PlainPath();
@@ -25,9 +28,18 @@ export function checkBehaviour(behaviour: Behaviour, context: SpecContext): Outl
   };
   checkLogs(requireEffects(invocation, context, machine, outcome, path));
   checkReasons(new PostState(pre, context, machine.world, path), outcome);
-  const frame = new Frame(outcome.message, Code.empty, 0, machine.world, undefined, machine.semantics);
-  for (const loop of outline.loops) checkLoop(loop, invocation, Object.assign(machine.clone(path), { frame }));
+  const frame = new Frame(
+    outcome.message,
+    Code.empty,
+    0,
+    machine.world,
+    undefined,
+    machine.semantics,
+  );
+  for (const loop of outline.loops)
+    checkLoop(loop, invocation, Object.assign(machine.clone(path), { frame }));
   for (const item of behaviour.measure?.items ?? []) pre.evaluator.int(item);
-  for (const name of outline.definitions.keys()) if (!outline.mentioned.has(name)) pre.scope.lookUp(name);
+  for (const name of outline.definitions.keys())
+    if (!outline.mentioned.has(name)) pre.scope.lookUp(name);
   return outline;
 }

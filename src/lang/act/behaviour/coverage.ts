@@ -38,28 +38,57 @@ function bare({ behaviour }: Outline, changes: Partial<Behaviour>, context: Spec
     measure: undefined,
   };
   return outlineOf(
-    { ...behaviour, ...nothing, iff: undefined, returns: undefined, gas: undefined, emits: undefined, ...changes },
+    {
+      ...behaviour,
+      ...nothing,
+      iff: undefined,
+      returns: undefined,
+      gas: undefined,
+      emits: undefined,
+      ...changes,
+    },
     context,
   );
 }
 
-/** Whether it may speak of only some calls. A name before `=>` assumes something unless it is new and has no type. */
-function hasCases({ behaviour, entries, types, isGiven }: Outline, { isKlab }: SpecContext): boolean {
-  const patterns = [...entries.filter(({ binders }) => binders.length === 0), ...behaviour.balances].map(({ before }) => before);
+/**
+ * Whether it may speak of only some calls. A name before `=>` assumes something unless it is new
+ * and has no type.
+ */
+function hasCases(
+  { behaviour, entries, types, isGiven }: Outline,
+  { isKlab }: SpecContext,
+): boolean {
+  const patterns = [
+    ...entries.filter(({ binders }) => binders.length === 0),
+    ...behaviour.balances,
+  ].map(({ before }) => before);
   const names = patterns.flatMap((pattern) => (pattern.kind === 'name' ? [pattern.name] : []));
   const hasEquations =
     patterns.some(({ kind }) => kind !== 'name' && kind !== 'wildcard') ||
     names.some((name, i) => isGiven(name) || names.indexOf(name) < i);
   // klab acts declare every name, so there a type is no case.
-  const hasTypes = !isKlab && [...types].some(([name, type]) => !codeHeld(type) && (isGiven(name) || names.includes(name)));
+  const hasTypes =
+    !isKlab &&
+    [...types].some(([name, type]) => !codeHeld(type) && (isGiven(name) || names.includes(name)));
   return behaviour.assumptions.length > 0 || hasEquations || hasTypes;
 }
 
-const hasFreeVariable = ({ outline: { conditioned, types, isGiven }, patterns }: PreState): boolean =>
+const hasFreeVariable = ({
+  outline: { conditioned, types, isGiven },
+  patterns,
+}: PreState): boolean =>
   [...conditioned].some((name) => types.has(name) && !patterns.has(name) && !isGiven(name));
 
-/** Every input meets the premises of one of the behaviours. The accounts that they declare are taken as given. */
-function coverageClaim(outlines: readonly Outline[], context: SpecContext, onFreeVariable: () => void): Claim {
+/**
+ * Every input meets the premises of one of the behaviours. The accounts that they declare are taken
+ * as given.
+ */
+function coverageClaim(
+  outlines: readonly Outline[],
+  context: SpecContext,
+  onFreeVariable: () => void,
+): Claim {
   const [first] = outlines;
   const unconditional = bare(first, {}, context);
   return {
@@ -88,14 +117,21 @@ function coverageClaim(outlines: readonly Outline[], context: SpecContext, onFre
 /** Whether one name stands for accounts with different code, which no single world can hold. */
 function disagreeOnAccounts(outlines: readonly Outline[]): boolean {
   const accounts = outlines.flatMap(({ types }) =>
-    [...types].flatMap(([name, type]) => (codeHeld(type) ? [{ name, code: codeHeld(type)!.name }] : [])),
+    [...types].flatMap(([name, type]) =>
+      codeHeld(type) ? [{ name, code: codeHeld(type)!.name }] : [],
+    ),
   );
-  return accounts.some((one) => accounts.some((other) => one.name === other.name && one.code !== other.code));
+  return accounts.some((one) =>
+    accounts.some((other) => one.name === other.name && one.code !== other.code),
+  );
 }
 
 function forOneQuestion(settings: ProofSettings): ProofSettings {
   const { timeout = DEFAULT_TIMEOUT } = settings;
-  return { ...settings, budget: budgetOf(settings).atMost(Math.max(timeout * TIME_SHARE, LEAST_SECONDS)) };
+  return {
+    ...settings,
+    budget: budgetOf(settings).atMost(Math.max(timeout * TIME_SHARE, LEAST_SECONDS)),
+  };
 }
 
 function uncovered(
@@ -106,20 +142,31 @@ function uncovered(
 ): Coverage['uncoveredInputs'] {
   if (!outlines.every((outline) => hasCases(outline, context))) return [];
   if (disagreeOnAccounts(outlines)) return [{ function: abi.signature, example: undefined }];
-  // A condition on a variable of the spec's own says that a value exists, which one counterexample cannot refute.
+  // A condition on a variable of the spec's own says that a value exists, which one counterexample
+  // cannot refute.
   let isUndecided = false;
   const outcome = prove(
     coverageClaim(outlines, context, () => (isUndecided = true)),
     forOneQuestion(settings),
   );
-  return isProved(outcome) && !isUndecided ? [] : [{ function: abi.signature, example: outcome.counterexample }];
+  return isProved(outcome) && !isUndecided
+    ? []
+    : [{ function: abi.signature, example: outcome.counterexample }];
 }
 
-function unknownSelectors(some: Outline, context: SpecContext, settings: ProofSettings): Coverage['unknownSelectorsRevert'] {
+function unknownSelectors(
+  some: Outline,
+  context: SpecContext,
+  settings: ProofSettings,
+): Coverage['unknownSelectorsRevert'] {
   const { span } = some.behaviour;
   const outline = bare(
     some,
-    { interface: { name: { name: 'fallback', span }, parameters: [], isInternal: false, span }, stack: undefined, pc: undefined },
+    {
+      interface: { name: { name: 'fallback', span }, parameters: [], isInternal: false, span },
+      stack: undefined,
+      pc: undefined,
+    },
     context,
   );
   const found = prove(
@@ -133,9 +180,14 @@ function unknownSelectors(some: Outline, context: SpecContext, settings: ProofSe
           machine: invocation.machine,
           after({ outcome }) {
             path.narrate(({ calls }) =>
-              Object.assign(calls[0], { outcome: describeOutcome(outcome!, [], context.contracts, path) }),
+              Object.assign(calls[0], {
+                outcome: describeOutcome(outcome!, [], context.contracts, path),
+              }),
             );
-            path.require({ holds: outcome!.status === 'revert', statement: 'calldata with no known selector reverts' });
+            path.require({
+              holds: outcome!.status === 'revert',
+              statement: 'calldata with no known selector reverts',
+            });
             path.witness();
             return undefined;
           },
@@ -148,17 +200,29 @@ function unknownSelectors(some: Outline, context: SpecContext, settings: ProofSe
 }
 
 /** `outlines` are all of the contract's behaviours, and there is at least one. */
-export function coverageOf(name: string, outlines: readonly Outline[], context: SpecContext, settings: ProofSettings): Coverage {
+export function coverageOf(
+  name: string,
+  outlines: readonly Outline[],
+  context: SpecContext,
+  settings: ProofSettings,
+): Coverage {
   const { functions, hasFallback } = outlines[0].contract.abi;
   const behavioursOf = (abi: AbiFunction): Outline[] =>
-    outlines.filter(({ entryPoint }) => entryPoint.kind === 'function' && entryPoint.abi?.selector === abi.selector);
+    outlines.filter(
+      ({ entryPoint }) =>
+        entryPoint.kind === 'function' && entryPoint.abi?.selector === abi.selector,
+    );
   const hasOwnFallback = hasFallback || functions.some((known) => known.name === 'fallback');
   return {
     contract: name,
-    functionsWithoutBehaviour: functions.filter((abi) => behavioursOf(abi).length === 0).map(({ signature }) => signature),
+    functionsWithoutBehaviour: functions
+      .filter((abi) => behavioursOf(abi).length === 0)
+      .map(({ signature }) => signature),
     uncoveredInputs: functions.flatMap((abi) =>
       behavioursOf(abi).length > 0 ? uncovered(abi, behavioursOf(abi), context, settings) : [],
     ),
-    unknownSelectorsRevert: hasOwnFallback ? undefined : unknownSelectors(outlines[0], context, settings),
+    unknownSelectorsRevert: hasOwnFallback
+      ? undefined
+      : unknownSelectors(outlines[0], context, settings),
   };
 }

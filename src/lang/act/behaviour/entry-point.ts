@@ -15,7 +15,10 @@ export interface EntryPoint {
   readonly abi?: AbiFunction;
 }
 
-function agreeingInputs({ parameters }: InterfaceSyntax, inputs: readonly Parameter[]): Parameter[] | undefined {
+function agreeingInputs(
+  { parameters }: InterfaceSyntax,
+  inputs: readonly Parameter[],
+): Parameter[] | undefined {
   if (parameters.length !== inputs.length) return undefined;
   const agreed = parameters.map(({ name, type }, i) => ({
     name: name?.name ?? `#argument${i + 1}`,
@@ -34,9 +37,15 @@ export function entryPointOf(syntax: InterfaceSyntax, contract: Contract): Entry
     parameters,
   } = syntax;
   const repeated = parameters.find(
-    (parameter, i) => parameter.name && parameters.findIndex((other) => other.name?.name === parameter.name!.name) < i,
+    (parameter, i) =>
+      parameter.name &&
+      parameters.findIndex((other) => other.name?.name === parameter.name!.name) < i,
   );
-  if (repeated) throw new InputError(`there are two arguments named \`${repeated.name!.name}\``, repeated.name!.span);
+  if (repeated)
+    throw new InputError(
+      `there are two arguments named \`${repeated.name!.name}\``,
+      repeated.name!.span,
+    );
   if (contract.runtime.bytes.length === 0) {
     throw new InputError(
       `${contract.name} is ${contract.kind === 'interface' ? 'an interface' : 'abstract'}, and has no code to prove`,
@@ -46,10 +55,14 @@ export function entryPointOf(syntax: InterfaceSyntax, contract: Contract): Entry
   const { functions, constructorInputs } = contract.abi;
   const overloads = functions.filter((candidate) => candidate.name === name);
   if (name === 'constructor') {
-    if (!contract.creation) throw new InputError(`the creation code of ${contract.name} is not at hand`, span);
+    if (!contract.creation)
+      throw new InputError(`the creation code of ${contract.name} is not at hand`, span);
     const inputs = agreeingInputs(syntax, constructorInputs);
     if (inputs) return { kind: name, inputs };
-    throw new InputError(`the constructor of ${contract.name} is \`${signatureText(name, constructorInputs)}\``, syntax.span);
+    throw new InputError(
+      `the constructor of ${contract.name} is \`${signatureText(name, constructorInputs)}\``,
+      syntax.span,
+    );
   }
   if ((name === 'fallback' || name === 'receive') && overloads.length === 0) {
     const inputs = agreeingInputs(
@@ -66,7 +79,9 @@ export function entryPointOf(syntax: InterfaceSyntax, contract: Contract): Entry
   if (matching.length === 1) return matching[0];
   if (overloads.length === 0) throw missingFunction(contract, { name, span }, functions);
   if (matching.length === 0)
-    parameters.filter(({ type }) => type.kind === 'named' && !/^[A-Z]/.test(type.name)).forEach(({ type }) => typeNamed(type));
+    parameters
+      .filter(({ type }) => type.kind === 'named' && !/^[A-Z]/.test(type.name))
+      .forEach(({ type }) => typeNamed(type));
   const choices = overloads.map((abi) => `\`${signatureText(name, abi.inputs)}\``).join(' and ');
   const problem =
     matching.length > 1
@@ -77,11 +92,20 @@ export function entryPointOf(syntax: InterfaceSyntax, contract: Contract): Entry
 
 /** Each argument goes by its name and, as in klab, by `ABI_name`. */
 export function bindArguments(scope: Scope, { inputs }: EntryPoint, args: readonly Value[]): Scope {
-  inputs.forEach(({ name, type }, i) => scope.bind(name, args[i], [], type).bind(`ABI_${name}`, args[i], [], type));
+  inputs.forEach(({ name, type }, i) =>
+    scope.bind(name, args[i], [], type).bind(`ABI_${name}`, args[i], [], type),
+  );
   return scope;
 }
 
-export function missingFunction(contract: Contract, { name, span }: Identifier, known: readonly { name: string }[]): InputError {
+export function missingFunction(
+  contract: Contract,
+  { name, span }: Identifier,
+  known: readonly { name: string }[],
+): InputError {
   const names = known.map((other) => other.name);
-  return new InputError(`${contract.name} has no function \`${name}\`.${didYouMean(name, names)}`, span);
+  return new InputError(
+    `${contract.name} has no function \`${name}\`.${didYouMean(name, names)}`,
+    span,
+  );
 }

@@ -1,4 +1,5 @@
-// The names that stand for values after the call, and the slips that would make a spec say less than its author meant.
+// The names that stand for values after the call, and the slips that would make a spec say less
+// than its author meant.
 import { InputError } from '../../../base/input-error.ts';
 import { textOf } from '../../../base/span.ts';
 import { didYouMean } from '../../../base/suggest.ts';
@@ -9,7 +10,10 @@ import type { Expression } from '../syntax.ts';
 import { codeHeld } from '../types.ts';
 import type { Outline } from './outline.ts';
 
-export interface Naming extends Pick<Outline, 'behaviour' | 'contract' | 'entries' | 'types' | 'definitions' | 'isGiven'> {
+export interface Naming extends Pick<
+  Outline,
+  'behaviour' | 'contract' | 'entries' | 'types' | 'definitions' | 'isGiven'
+> {
   /** The arguments and the environment, for suggestions. */
   readonly given: readonly string[];
   /** The names that speak of the state before the call. */
@@ -19,7 +23,11 @@ export interface Naming extends Pick<Outline, 'behaviour' | 'contract' | 'entrie
 }
 
 /** Those of the results that are a new name. */
-export function finalsAmong(results: readonly (Expression | undefined)[], naming: Naming, isKlab: boolean): Set<Expression> {
+export function finalsAmong(
+  results: readonly (Expression | undefined)[],
+  naming: Naming,
+  isKlab: boolean,
+): Set<Expression> {
   const {
     behaviour: { postconditions },
     contract,
@@ -41,7 +49,14 @@ export function finalsAmong(results: readonly (Expression | undefined)[], naming
     if (types.has(name)) return constrained.has(name) && !codeHeld(types.get(name));
     if (uses.filter((used) => used === name).length > 1) return true;
     if (isKlab) return postconditions.length > 0;
-    const hint = didYouMean(name, [...before, ...uses, ...taken, ...types.keys(), ...given, ...constantNames(contract)]);
+    const hint = didYouMean(name, [
+      ...before,
+      ...uses,
+      ...taken,
+      ...types.keys(),
+      ...given,
+      ...constantNames(contract),
+    ]);
     throw new InputError(
       `unknown name \`${name}\`.${hint} To name a final value, speak of it under \`such that\`; for any value write \`_\`.`,
       span,
@@ -49,7 +64,13 @@ export function finalsAmong(results: readonly (Expression | undefined)[], naming
   };
   const finals = new Set<Expression>();
   for (const result of results) {
-    if (result?.kind !== 'name' || before.has(result.name) || taken.has(result.name) || isGiven(result.name) || !isFinal(result))
+    if (
+      result?.kind !== 'name' ||
+      before.has(result.name) ||
+      taken.has(result.name) ||
+      isGiven(result.name) ||
+      !isFinal(result)
+    )
       continue;
     taken.add(result.name);
     finals.add(result);
@@ -57,8 +78,18 @@ export function finalsAmong(results: readonly (Expression | undefined)[], naming
   return finals;
 }
 
-/** Storage by name is read before the call, so a `such that` line with no final value would only seem to speak of a change. */
-export function refuseStaleReads({ behaviour, entries, types, definitions, isGiven, finals }: Outline): void {
+/**
+ * Storage by name is read before the call, so a `such that` line with no final value would only
+ * seem to speak of a change.
+ */
+export function refuseStaleReads({
+  behaviour,
+  entries,
+  types,
+  definitions,
+  isGiven,
+  finals,
+}: Outline): void {
   const finalNames = new Set([...finals].map(({ span }) => textOf(span)));
   const changing = entries
     .filter(({ after }) => after)
@@ -70,10 +101,15 @@ export function refuseStaleReads({ behaviour, entries, types, definitions, isGiv
     const readsChanged = (part: Expression): boolean => {
       if (isCallOf(part, 'balance')) return behaviour.balances.some(({ after }) => after);
       if (part.kind === 'name')
-        return changing.includes(`ACCT_ID.${part.name}`) && !bound.includes(part.name) && !isGiven(part.name);
+        return (
+          changing.includes(`ACCT_ID.${part.name}`) &&
+          !bound.includes(part.name) &&
+          !isGiven(part.name)
+        );
       return changing.includes(dottedName(part)?.join('.') ?? '');
     };
-    const staleIn = (part: Expression): Expression[] => (readsChanged(part) ? [part] : operandsOf(part).flatMap(staleIn));
+    const staleIn = (part: Expression): Expression[] =>
+      readsChanged(part) ? [part] : operandsOf(part).flatMap(staleIn);
     const [stale] = staleIn(line);
     if (!stale) continue;
     const advice = 'Give the final value a name, as in `|-> Before => After`, and speak of that.';

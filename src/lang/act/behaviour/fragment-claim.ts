@@ -7,7 +7,14 @@ import { rawWord } from '../../../contract/abi-layout.ts';
 import { instructionsOf } from '../../../contract/bytecode.ts';
 import type { ValueType } from '../../../contract/contract.ts';
 import { valueOnStack } from '../../../contract/local-values.ts';
-import { formatValue, isList, type List, toWord, UINT256, type Value } from '../../../contract/values.ts';
+import {
+  formatValue,
+  isList,
+  type List,
+  toWord,
+  UINT256,
+  type Value,
+} from '../../../contract/values.ts';
 import {
   Bytes,
   type Call,
@@ -47,17 +54,29 @@ import type { PostState } from './post-state.ts';
 import { definedness, type PreState } from './pre-state.ts';
 
 const JUMP = 0x56;
-/** Solidity's layout of memory: scratch space, the pointer to free memory, a word of zeros, then what is allocated. */
+/**
+ * Solidity's layout of memory: scratch space, the pointer to free memory, a word of zeros, then
+ * what is allocated.
+ */
 export const [FREE_POINTER, ZERO_SLOT, FIRST_FREE] = [0x40n, 0x60n, 0x80n];
 const MAX_LEVEL = 6;
 
 /**
- * The most items below a fragment's own, the memory allocated before it, and the memory that it allocates. A fragment
- * is proved with more room than those that apply it, so that what they use still leaves it within its bounds.
+ * The most items below a fragment's own, the memory allocated before it, and the memory that it
+ * allocates. A fragment is proved with more room than those that apply it, so that what they use
+ * still leaves it within its bounds.
  */
-export function roomOf({ level = 0 }: Outline): { hidden: bigint; allocated: bigint; allocates: bigint } {
+export function roomOf({ level = 0 }: Outline): {
+  hidden: bigint;
+  allocated: bigint;
+  allocates: bigint;
+} {
   const steps = BigInt(Math.min(level, MAX_LEVEL));
-  return { hidden: 768n - 64n * steps, allocated: 1n << (62n - steps), allocates: 1n << (40n + 2n * steps) };
+  return {
+    hidden: 768n - 64n * steps,
+    allocated: 1n << (62n - steps),
+    allocates: 1n << (40n + 2n * steps),
+  };
 }
 
 /** The state in which a fragment starts. */
@@ -81,7 +100,8 @@ const stackSizes: Vocabulary = {
 };
 
 const namesItsDepth = ({ fragment, conditioned }: Outline, { isKlab }: SpecContext): boolean =>
-  fragment!.stack !== undefined && (isKlab || fragment!.stack.rest === undefined || conditioned.has(fragment!.stack.rest));
+  fragment!.stack !== undefined &&
+  (isKlab || fragment!.stack.rest === undefined || conditioned.has(fragment!.stack.rest));
 
 /** The most items that may lie below those that the act lists. */
 export function mostHidden(outline: Outline, context: SpecContext): bigint {
@@ -96,9 +116,15 @@ export function mostHidden(outline: Outline, context: SpecContext): bigint {
 const hiddenItems = (outline: Outline, context: SpecContext): Int =>
   mostHidden(outline, context) === 0n
     ? 0n
-    : variable(`#sizeWordStack(${outline.fragment!.stack?.rest ?? 'WS'})`, { lo: 0n, hi: mostHidden(outline, context) });
+    : variable(`#sizeWordStack(${outline.fragment!.stack?.rest ?? 'WS'})`, {
+        lo: 0n,
+        hi: mostHidden(outline, context),
+      });
 
-/** The names that a `stack` section brings in, in a scope of their own. `itemAt` gives the word for a name that stands alone. */
+/**
+ * The names that a `stack` section brings in, in a scope of their own. `itemAt` gives the word for
+ * a name that stands alone.
+ */
 export function stackScope(
   outline: Outline,
   outer: Scope,
@@ -108,11 +134,17 @@ export function stackScope(
   const { stack } = outline.fragment!;
   const scope = new Scope(outer, [stackSizes]);
   // The code cannot reach these items, so what they hold bears on nothing.
-  const rest: List = { kind: 'list', length: hidden, at: (index) => unknownValue(UINT256, `${stack?.rest}[]`, [index]) };
+  const rest: List = {
+    kind: 'list',
+    length: hidden,
+    at: (index) => unknownValue(UINT256, `${stack?.rest}[]`, [index]),
+  };
   if (stack?.rest) scope.bind(stack.rest, rest);
   stack?.before.forEach((item, position) => {
     const word =
-      item.kind === 'name' && !outline.isGiven(item.name) && !scope.has(item.name) ? itemAt(item.name, position) : undefined;
+      item.kind === 'name' && !outline.isGiven(item.name) && !scope.has(item.name)
+        ? itemAt(item.name, position)
+        : undefined;
     if (word !== undefined) scope.bind((item as { name: string }).name, word);
   });
   return scope;
@@ -127,11 +159,19 @@ export const openStackScope = (outline: Outline, context: SpecContext, outer: Sc
 export const argumentWords = ({ entryPoint }: Outline, args: readonly Value[]): Int[] =>
   args.map((arg, i) => toWord(entryPoint.inputs[i].type as ValueType, arg as Int)).reverse();
 
-/** The same with anything in the bits that their types do not use, which Solidity leaves it to the callee to clean. */
+/**
+ * The same with anything in the bits that their types do not use, which Solidity leaves it to the
+ * callee to clean.
+ */
 const dirtyWords = ({ entryPoint }: Outline): Int[] =>
-  entryPoint.inputs.map(({ name, type }) => rawWord(type as ValueType, new Label(name)).word).reverse();
+  entryPoint.inputs
+    .map(({ name, type }) => rawWord(type as ValueType, new Label(name)).word)
+    .reverse();
 
-/** Whether the act takes any memory and keeps all of it. Otherwise it is about a function, which uses memory as Solidity does. */
+/**
+ * Whether the act takes any memory and keeps all of it. Otherwise it is about a function, which
+ * uses memory as Solidity does.
+ */
 export const keepsAllMemory = ({ fragment }: Outline, { isKlab }: SpecContext): boolean =>
   isKlab || typeof fragment!.end === 'number';
 
@@ -139,7 +179,10 @@ function startingMemory(outline: Outline, context: SpecContext, path: Path): Mem
   const size = variable('#memorySize', unsignedRange(59));
   if (keepsAllMemory(outline, context)) return Memory.over(unknownSource('#memory'), size);
   const memory = new Memory();
-  const free = add(FIRST_FREE, variable('#allocated', { lo: 0n, hi: roomOf(outline).allocated - FIRST_FREE - 1n }));
+  const free = add(
+    FIRST_FREE,
+    variable('#allocated', { lo: 0n, hi: roomOf(outline).allocated - FIRST_FREE - 1n }),
+  );
   [variable('#scratch0', WORDS), variable('#scratch1', WORDS), free].forEach((word, i) =>
     memory.store(BigInt(32 * i), word, path),
   );
@@ -149,7 +192,12 @@ function startingMemory(outline: Outline, context: SpecContext, path: Path): Mem
 }
 
 /** Evaluates the left side of the stack, and assumes or requires that its items are words. */
-export function fragmentStart(pre: PreState, args: readonly Value[], context: SpecContext, path: ClaimPath): FragmentStart {
+export function fragmentStart(
+  pre: PreState,
+  args: readonly Value[],
+  context: SpecContext,
+  path: ClaimPath,
+): FragmentStart {
   const { outline } = pre;
   const { stack } = outline.fragment!;
   const items = stack?.before.map((item, position) => {
@@ -163,11 +211,18 @@ export function fragmentStart(pre: PreState, args: readonly Value[], context: Sp
     };
     for (const obligation of definedness([...checks, isWord])) path.require(obligation);
     return value;
-  }) ?? [...(context.isKlab ? argumentWords(outline, args) : dirtyWords(outline)), variable('#returnAddress', WORDS)];
+  }) ?? [
+    ...(context.isKlab ? argumentWords(outline, args) : dirtyWords(outline)),
+    variable('#returnAddress', WORDS),
+  ];
   const hidden = hiddenItems(outline, context);
   path.narrate(({ state }) => {
     const shown = (word: Int): string => formatValue(word, undefined, path);
-    if (stack) state.push({ name: 'stack', value: [...items.map(shown), `(${shown(hidden)} more)`].join(' : ') });
+    if (stack)
+      state.push({
+        name: 'stack',
+        value: [...items.map(shown), `(${shown(hidden)} more)`].join(' : '),
+      });
   });
   return { items, hidden, memory: startingMemory(outline, context, path) };
 }
@@ -175,7 +230,10 @@ export function fragmentStart(pre: PreState, args: readonly Value[], context: Sp
 /** A frame has used gas once it has taken a step. */
 export const hasStepped = (frame: Frame): boolean => frame.gasSpent !== 0n;
 
-/** The rules that start the outermost frame in the middle of its code, and end the run where the fragment ends. */
+/**
+ * The rules that start the outermost frame in the middle of its code, and end the run where the
+ * fragment ends.
+ */
 export function fragmentRules(
   { fragment, contract, entryPoint, behaviour }: Outline,
   { items, hidden, memory }: FragmentStart,
@@ -184,11 +242,16 @@ export function fragmentRules(
   const stops = new Set(typeof end === 'number' ? [end] : computedJumps(contract.runtime.bytes));
   const isAtEnd = ({ pc, stack: now }: Frame): boolean =>
     stops.has(pc) &&
-    (typeof end === 'number' || (now.at(-1) === items[end.takes] && now.length === items.length - end.takes + end.gives));
+    (typeof end === 'number' ||
+      (now.at(-1) === items[end.takes] && now.length === items.length - end.takes + end.gives));
   const results = (frame: Frame): Bytes => {
     if (typeof end === 'number' || (stack && !behaviour.returns)) return Bytes.empty;
     const types = entryPoint.abi!.outputs.map(({ type }) => type as ValueType);
-    return Bytes.ofWords(frame.stack.slice(-1 - end.gives, -1).map((word, i) => toWord(types[i], valueOnStack(types[i], word))));
+    return Bytes.ofWords(
+      frame.stack
+        .slice(-1 - end.gives, -1)
+        .map((word, i) => toWord(types[i], valueOnStack(types[i], word))),
+    );
   };
   const enter = (call: Call, machine: Machine): Frame => {
     const { world, path } = machine;
@@ -207,13 +270,19 @@ export function fragmentRules(
   return {
     stopsIn: () => stops,
     call: [
-      { name: 'fragment.start', when: (_, { frame }) => !frame, effect: (call, machine) => ({ frame: enter(call, machine) }) },
+      {
+        name: 'fragment.start',
+        when: (_, { frame }) => !frame,
+        effect: (call, machine) => ({ frame: enter(call, machine) }),
+      },
     ],
     arrive: [
       {
         name: 'fragment.end',
         when: (_, { frame }) => !frame!.parent && hasStepped(frame!) && isAtEnd(frame!),
-        effect: (_, { frame }) => ({ outcome: returning(frame!.message, 'success', results(frame!), frame!.gasSpent) }),
+        effect: (_, { frame }) => ({
+          outcome: returning(frame!.message, 'success', results(frame!), frame!.gasSpent),
+        }),
       },
     ],
   };
@@ -222,31 +291,56 @@ export function fragmentRules(
 /** The jumps whose target was not pushed just before. */
 function computedJumps(code: Uint8Array): number[] {
   const instructions = [...instructionsOf(code)];
-  return instructions.filter(({ opcode }, i) => opcode === JUMP && !instructions[i - 1]?.data.length).map(({ pc }) => pc);
+  return instructions
+    .filter(({ opcode }, i) => opcode === JUMP && !instructions[i - 1]?.data.length)
+    .map(({ pc }) => pc);
 }
 
-/** Binds the new names on the right side of the stack, and gives the check of the others. `frame` is absent in a dry run. */
-export function expectStack(post: PostState, { stack }: Fragment, start: FragmentStart, frame: Frame | undefined): () => void {
+/**
+ * Binds the new names on the right side of the stack, and gives the check of the others. `frame` is
+ * absent in a dry run.
+ */
+export function expectStack(
+  post: PostState,
+  { stack }: Fragment,
+  start: FragmentStart,
+  frame: Frame | undefined,
+): () => void {
   if (!stack) return () => {};
   const actual = frame?.stack.toReversed() ?? start.items;
-  const shown = (): string => actual.map((item) => formatValue(item, undefined, post.path)).join(' : ');
+  const shown = (): string =>
+    actual.map((item) => formatValue(item, undefined, post.path)).join(' : ');
   const explain = (): { actual: string } => ({ actual: shown() });
   const statement = `the code leaves ${stack.after.length} items on the rest of the stack`;
-  post.path.require({ holds: actual.length === stack.after.length, statement, span: stack.span, explain });
+  post.path.require({
+    holds: actual.length === stack.after.length,
+    statement,
+    span: stack.span,
+    explain,
+  });
   const isUnchanged = stack.after.every((item, i) => item === stack.before[i]);
-  const isFree = stack.after.map((item, i) => post.accepts(item, () => actual[i] ?? 0n) && !isUnchanged);
+  const isFree = stack.after.map(
+    (item, i) => post.accepts(item, () => actual[i] ?? 0n) && !isUnchanged,
+  );
   return () =>
     stack.after.forEach((item, i) => {
       if (isFree[i]) return;
       const expected = isUnchanged ? start.items[i] : post.evaluate((own) => own.int(item));
       post.requireEqual(expected, actual[i] ?? 0n, item.span, {
-        explain: (trace) => ({ subject: `stack item ${i}`, source: post.context.sources.lastSource(trace) }),
+        explain: (trace) => ({
+          subject: `stack item ${i}`,
+          source: post.context.sources.lastSource(trace),
+        }),
       });
     });
 }
 
 /** A function may use the scratch space and free memory, and may allocate. */
-export function requireMemoryKept({ path, context, pre }: PostState, start: FragmentStart, { memory }: Frame): void {
+export function requireMemoryKept(
+  { path, context, pre }: PostState,
+  start: FragmentStart,
+  { memory }: Frame,
+): void {
   const before = start.memory;
   const written = memory.areasWrittenSince(before);
   const { span } = pre.outline.behaviour;
@@ -254,19 +348,29 @@ export function requireMemoryKept({ path, context, pre }: PostState, start: Frag
     const length = path.simplify(sub(end, start));
     return (
       path.holds(le(length, 0n)) ||
-      or(le(length, 0n), memory.read(start, max(length, 0n), path).equals(before.read(start, max(length, 0n), path), path))
+      or(
+        le(length, 0n),
+        memory
+          .read(start, max(length, 0n), path)
+          .equals(before.read(start, max(length, 0n), path), path),
+      )
     );
   };
-  const require = (statement: string, holds: Bool): void => path.require({ holds, statement, span });
+  const require = (statement: string, holds: Bool): void =>
+    path.require({ holds, statement, span });
   const areas = written.map(([offset, length]) => ({ from: offset, to: add(offset, length) }));
   if (keepsAllMemory(pre.outline, context))
     return require('memory stays as it was', all(areas.map(({ from, to }) => keeps(from, to))));
   const [free, freeAfter] = [before, memory].map((state) => state.load(FREE_POINTER, path));
-  const larger = (a: Int, b: Int): Int => (path.holds(le(a, b)) ? b : path.holds(le(b, a)) ? a : max(a, b));
+  const larger = (a: Int, b: Int): Int =>
+    path.holds(le(a, b)) ? b : path.holds(le(b, a)) ? a : max(a, b);
   const smaller = (a: Int, b: Int): Int => negate(larger(negate(a), negate(b)));
   require('allocated memory stays as it was', all(
     areas.map(({ from, to }) => keeps(larger(from, ZERO_SLOT), smaller(to, free))),
   ));
   const allocatable = { lo: 0n, hi: roomOf(pre.outline).allocates - 1n };
-  require('the pointer to free memory only moves up, and not by terabytes', inRange(sub(freeAfter, free), allocatable));
+  require('the pointer to free memory only moves up, and not by terabytes', inRange(
+    sub(freeAfter, free),
+    allocatable,
+  ));
 }

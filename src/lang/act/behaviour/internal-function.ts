@@ -1,16 +1,31 @@
 // Which function of the source an `interface ... internal` line means.
 import { InputError } from '../../../base/input-error.ts';
 import { abiTypeName, parseValueType } from '../../../contract/abi.ts';
-import { descendants, nameOf, parametersOf, signatureOf, typeStringOf } from '../../../contract/ast.ts';
+import {
+  descendants,
+  nameOf,
+  parametersOf,
+  signatureOf,
+  typeStringOf,
+} from '../../../contract/ast.ts';
 import type { AstNode, Contract, Parameter } from '../../../contract/contract.ts';
-import { declaredValueType, functionsOf, functionsUsedBy, type SourceFunction } from '../../../contract/functions.ts';
+import {
+  declaredValueType,
+  functionsOf,
+  functionsUsedBy,
+  type SourceFunction,
+} from '../../../contract/functions.ts';
 import { UINT256 } from '../../../contract/values.ts';
 import type { InterfaceSyntax, TypeName } from '../syntax.ts';
 import { agreeingType } from '../types.ts';
 import { missingFunction } from './entry-point.ts';
 
 /** The parameters under the spec's names. One that is no value is its word on the stack. */
-function agreeingParameters({ parameters }: InterfaceSyntax, node: AstNode, contract: Contract): Parameter[] | undefined {
+function agreeingParameters(
+  { parameters }: InterfaceSyntax,
+  node: AstNode,
+  contract: Contract,
+): Parameter[] | undefined {
   const declared = parametersOf(node, 'parameters');
   if (declared.length !== parameters.length) return undefined;
   const agreed = parameters.map(({ name, type }, i) => {
@@ -37,16 +52,24 @@ function spells(written: TypeName, declared: string): boolean {
 
 function isSpelledBy({ parameters }: InterfaceSyntax, node: AstNode): boolean {
   return parametersOf(node, 'parameters').every((parameter, i) =>
-    spells(parameters[i].type, typeStringOf(parameter).replace(/ (memory|calldata|storage|pointer|ref|payable)\b/g, '')),
+    spells(
+      parameters[i].type,
+      typeStringOf(parameter).replace(/ (memory|calldata|storage|pointer|ref|payable)\b/g, ''),
+    ),
   );
 }
 
 /** Types of one name may come from different files, so their declarations count too. */
 function overrides(derived: SourceFunction, base: SourceFunction): boolean {
   const typesOf = ({ node }: SourceFunction): string => {
-    const parts = parametersOf(node, 'parameters').flatMap((parameter) => [...descendants(parameter)]);
+    const parts = parametersOf(node, 'parameters').flatMap((parameter) => [
+      ...descendants(parameter),
+    ]);
     const named = parts.filter(({ nodeType }) => nodeType === 'UserDefinedTypeName');
-    return [signatureOf(node), ...named.map(({ referencedDeclaration }) => referencedDeclaration)].join();
+    return [
+      signatureOf(node),
+      ...named.map(({ referencedDeclaration }) => referencedDeclaration),
+    ].join();
   };
   return derived.rank < base.rank && base.rank < Infinity && typesOf(derived) === typesOf(base);
 }
@@ -68,8 +91,14 @@ function candidatesIn(contract: Contract, used: ReadonlySet<AstNode>): SourceFun
 const preferring = <T>(items: T[], isPreferred: (item: T) => boolean): T[] =>
   items.some(isPreferred) ? items.filter(isPreferred) : items;
 
-/** The choice rests on the source alone: what the optimiser did must not change which function is meant. */
-export function functionNamed(syntax: InterfaceSyntax, contract: Contract): { node: AstNode; inputs: Parameter[] } {
+/**
+ * The choice rests on the source alone: what the optimiser did must not change which function is
+ * meant.
+ */
+export function functionNamed(
+  syntax: InterfaceSyntax,
+  contract: Contract,
+): { node: AstNode; inputs: Parameter[] } {
   const { name, span } = syntax.name;
   if (!contract.runtime.sourceMap || !contract.definition()) {
     throw new InputError(
@@ -81,7 +110,9 @@ export function functionNamed(syntax: InterfaceSyntax, contract: Contract): { no
   const functions = candidatesIn(contract, used);
   const namesakes = functions.filter((candidate) => candidate.name === name);
   if (namesakes.length === 0) throw missingFunction(contract, { name, span }, functions);
-  const overloads = namesakes.filter((candidate) => !namesakes.some((other) => overrides(other, candidate)));
+  const overloads = namesakes.filter(
+    (candidate) => !namesakes.some((other) => overrides(other, candidate)),
+  );
   const fitting = overloads.flatMap((candidate) => {
     const inputs = agreeingParameters(syntax, candidate.node, contract);
     return inputs ? [{ ...candidate, inputs }] : [];
@@ -91,8 +122,16 @@ export function functionNamed(syntax: InterfaceSyntax, contract: Contract): { no
   const meant = preferring(spelled, ({ rank }) => rank < Infinity);
   if (meant.length === 1) return meant[0];
   const choices = [
-    ...new Set(overloads.map(({ owner, node }) => `\`${owner ? `${owner}.` : ''}${name}(${signatureOf(node)})\``)),
+    ...new Set(
+      overloads.map(
+        ({ owner, node }) => `\`${owner ? `${owner}.` : ''}${name}(${signatureOf(node)})\``,
+      ),
+    ),
   ].join(' and ');
-  const problem = fitting.length > 1 ? 'this fits more than one function' : 'no function takes these arguments';
-  throw new InputError(`${problem}; there ${overloads.length > 1 ? 'are' : 'is'} ${choices}`, syntax.span);
+  const problem =
+    fitting.length > 1 ? 'this fits more than one function' : 'no function takes these arguments';
+  throw new InputError(
+    `${problem}; there ${overloads.length > 1 ? 'are' : 'is'} ${choices}`,
+    syntax.span,
+  );
 }

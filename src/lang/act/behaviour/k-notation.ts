@@ -6,7 +6,16 @@ import { isValueType } from '../../../contract/storage-layout.ts';
 import { describePlace } from '../../../contract/storage-place.ts';
 import { isList, isTerm, type Value } from '../../../contract/values.ts';
 import { Bytes } from '../../../kernel/evm/index.ts';
-import { all, type Bool, conjuncts, isConstant, not, print, type Term, variable } from '../../../kernel/term/index.ts';
+import {
+  all,
+  type Bool,
+  conjuncts,
+  isConstant,
+  not,
+  print,
+  type Term,
+  variable,
+} from '../../../kernel/term/index.ts';
 import type { SpecContext } from '../context.ts';
 import { Evaluator } from '../evaluate.ts';
 import { PlainPath } from '../plain-path.ts';
@@ -33,7 +42,9 @@ export function claimNames({ behaviour }: Outline): string[] {
 
 const indented = (lines: readonly string[]): string[] => lines.map((line) => `  ${line}`);
 export const cell = (name: string, content: string | readonly string[]): string[] =>
-  typeof content === 'string' ? [`<${name}> ${content} </${name}>`] : [`<${name}>`, ...indented(content), `</${name}>`];
+  typeof content === 'string'
+    ? [`<${name}> ${content} </${name}>`]
+    : [`<${name}>`, ...indented(content), `</${name}>`];
 
 export function clause(keyword: 'requires' | 'ensures', conditions: readonly string[]): string[] {
   return conditions.map(
@@ -84,8 +95,15 @@ class Notation {
   }
 
   private rewrite({ before, after }: Rewrite, succeeds: boolean, scope?: Scope): string {
-    const left = before.kind === 'name' || before.kind === 'wildcard' ? textOf(before.span) : this.expression(before);
-    return succeeds ? (after ? `(${left} => ${this.expression(after, scope)})` : left) : `(${left} => _)`;
+    const left =
+      before.kind === 'name' || before.kind === 'wildcard'
+        ? textOf(before.span)
+        : this.expression(before);
+    return succeeds
+      ? after
+        ? `(${left} => ${this.expression(after, scope)})`
+        : left
+      : `(${left} => _)`;
   }
 
   private entry(entry: ListedEntry, succeeds: boolean): string {
@@ -111,14 +129,25 @@ class Notation {
 
   private account(party: Party, succeeds: boolean): string[] {
     const { pre } = this.invocation;
-    const balance = this.outline.behaviour.balances.find(({ account }) => pre.addressOf(account) === party.address);
-    const entries = this.outline.entries.filter(({ block }) => pre.partyOf(block.account) === party);
+    const balance = this.outline.behaviour.balances.find(
+      ({ account }) => pre.addressOf(account) === party.address,
+    );
+    const entries = this.outline.entries.filter(
+      ({ block }) => pre.partyOf(block.account) === party,
+    );
     const code = party.contract ? `#binRuntime(${party.contract.name})` : '.Bytes';
     return cell('account', [
       ...cell('acctID', party.name),
-      ...cell('code', pre.world.accounts[party.index].code.isEmpty && party.contract && succeeds ? `.Bytes => ${code}` : code),
+      ...cell(
+        'code',
+        pre.world.accounts[party.index].code.isEmpty && party.contract && succeeds
+          ? `.Bytes => ${code}`
+          : code,
+      ),
       ...(balance ? cell('balance', this.rewrite(balance, succeeds)) : []),
-      ...(party.contract ? cell('storage', [...entries.map((entry) => this.entry(entry, succeeds)), '...']) : []),
+      ...(party.contract
+        ? cell('storage', [...entries.map((entry) => this.entry(entry, succeeds)), '...'])
+        : []),
     ]);
   }
 
@@ -132,7 +161,8 @@ class Notation {
         `#${isList(this.invocation.args[i]) ? 'array' : type.kind === 'tuple' ? 'tuple' : abiTypeName(type)}(${name})`,
     );
     if (abi) return `#abiCallData(${[JSON.stringify(abi.name), ...args].join(', ')})`;
-    if (kind === 'constructor') return `#binCreation(${contract.name}) +Bytes #encodeArgs(${args.join(', ')})`;
+    if (kind === 'constructor')
+      return `#binCreation(${contract.name}) +Bytes #encodeArgs(${args.join(', ')})`;
     return kind === 'receive' ? '.Bytes' : (inputs[0]?.name ?? '_');
   }
 
@@ -151,9 +181,15 @@ class Notation {
           : '?Left';
     return {
       cells: [
-        ...cell('output', `_ => ${this.outline.entryPoint.kind === 'constructor' || this.outline.fragment ? '_' : output}`),
+        ...cell(
+          'output',
+          `_ => ${this.outline.entryPoint.kind === 'constructor' || this.outline.fragment ? '_' : output}`,
+        ),
         ...(emits
-          ? cell('log', `.List => ${emits.events.map(({ span }) => `ListItem(${textOf(span)})`).join(' ') || '.List'}`)
+          ? cell(
+              'log',
+              `.List => ${emits.events.map(({ span }) => `ListItem(${textOf(span)})`).join(' ') || '.List'}`,
+            )
           : []),
         ...(gas ? cell('gas', `VGas => ${left}`) : []),
       ],
@@ -173,20 +209,35 @@ class Notation {
       const { name: argument, type } = this.outline.entryPoint.inputs[i] ?? {};
       if (!type || !isTerm(arg) || !isValueType(type)) return [];
       const bySize = `#range${type.kind === 'int' ? 'S' : 'U'}Int(${type.bits}, ${argument})`;
-      return [type.kind === 'address' ? `#rangeAddress(${argument})` : type.kind === 'bool' ? `#rangeBool(${argument})` : bySize];
+      return [
+        type.kind === 'address'
+          ? `#rangeAddress(${argument})`
+          : type.kind === 'bool'
+            ? `#rangeBool(${argument})`
+            : bySize,
+      ];
     });
-    const { cells, ensures } = succeeds ? this.effects() : { cells: [], ensures: ['?Status =/=K EVMC_SUCCESS'] };
+    const { cells, ensures } = succeeds
+      ? this.effects()
+      : { cells: [], ensures: ['?Status =/=K EVMC_SUCCESS'] };
     const moved = (label: string, rewrite: Rewrite | undefined): string[] =>
-      rewrite ? cell(label, succeeds ? textOf(rewrite.span) : `${textOf(rewrite.before.span)} => _`) : [];
+      rewrite
+        ? cell(label, succeeds ? textOf(rewrite.span) : `${textOf(rewrite.before.span)} => _`)
+        : [];
     const lines = [
       ...cell('k', fragment && succeeds ? '#execute ...' : '#execute => #halt ...'),
       ...cell('statusCode', succeeds ? (fragment ? '_' : '_ => EVMC_SUCCESS') : '_ => ?Status'),
       ...cell('id', 'ACCT_ID'),
       ...cell('caller', 'CALLER_ID'),
       ...cell('callValue', 'VCallValue'),
-      ...(fragment ? [...moved('pc', behaviour.pc), ...moved('wordStack', behaviour.stack)] : cell('callData', this.calldata())),
+      ...(fragment
+        ? [...moved('pc', behaviour.pc), ...moved('wordStack', behaviour.stack)]
+        : cell('callData', this.calldata())),
       ...cells,
-      ...cell('accounts', [...pre.allParties.flatMap((party) => this.account(party, succeeds)), '...']),
+      ...cell('accounts', [
+        ...pre.allParties.flatMap((party) => this.account(party, succeeds)),
+        '...',
+      ]),
     ];
     const requires = [...ranges, ...premises.flatMap(({ value }) => this.conditions(value))];
     const cases = succeeds
@@ -199,7 +250,12 @@ class Notation {
       ...clause('requires', [...new Set([...requires, ...cases])]),
       ...clause('ensures', ensures),
     ];
-    return { name, text: [`// ${describeLocation(locate(behaviour.span))}`, `claim [${name}]:`, ...body].join('\n') };
+    return {
+      name,
+      text: [`// ${describeLocation(locate(behaviour.span))}`, `claim [${name}]:`, ...body].join(
+        '\n',
+      ),
+    };
   }
 }
 

@@ -1,4 +1,5 @@
-// `loop` sections: an invariant and a measure over the names of the source, for a loop that is named by its function.
+// `loop` sections: an invariant and a measure over the names of the source, for a loop that is
+// named by its function.
 import { sameBytes } from '../../../base/bytes.ts';
 import { describeLocation, InputError } from '../../../base/input-error.ts';
 import { locate, textOf } from '../../../base/span.ts';
@@ -7,12 +8,23 @@ import { typeStringOf } from '../../../contract/ast.ts';
 import type { Bytecode, Contract } from '../../../contract/contract.ts';
 import { functionsOf, isLegacyCode, stackWords } from '../../../contract/functions.ts';
 import { valueInCalldata, valueInMemory } from '../../../contract/local-values.ts';
-import { type LocalVariable, loopsOf, type SourceLoop, variablesAt } from '../../../contract/source-loops.ts';
+import {
+  type LocalVariable,
+  loopsOf,
+  type SourceLoop,
+  variablesAt,
+} from '../../../contract/source-loops.ts';
 import { spanOfRange } from '../../../contract/source-map.ts';
 import { declaredType, isValueType } from '../../../contract/storage-layout.ts';
 import { readPlace } from '../../../contract/storage-place.ts';
 import { isList, isTuple, UINT256, type Value } from '../../../contract/values.ts';
-import { type Code, type Extension, InfeasiblePath, type Machine, type Path } from '../../../kernel/evm/index.ts';
+import {
+  type Code,
+  type Extension,
+  InfeasiblePath,
+  type Machine,
+  type Path,
+} from '../../../kernel/evm/index.ts';
 import {
   type ClaimPath,
   InferredMeasure,
@@ -25,7 +37,17 @@ import {
   supposing,
   type SymbolicPath,
 } from '../../../kernel/proof/index.ts';
-import { add, and, ge, type Int, isNode, lt, mul, unsignedRange, variable } from '../../../kernel/term/index.ts';
+import {
+  add,
+  and,
+  ge,
+  type Int,
+  isNode,
+  lt,
+  mul,
+  unsignedRange,
+  variable,
+} from '../../../kernel/term/index.ts';
 import { stateVocabulary } from '../cells.ts';
 import type { SpecContext } from '../context.ts';
 import { Evaluator } from '../evaluate.ts';
@@ -49,29 +71,47 @@ export interface NamedLoop {
 
 type Home = Pick<NamedLoop, 'contract' | 'bytecode'>;
 
-function loopNamed({ owner, name: { name, span }, position }: LoopSyntax, homes: readonly Home[]): Home & { loop: SourceLoop } {
-  const functions = homes.flatMap((home) => functionsOf(home.contract, home.bytecode).map((known) => ({ ...home, known })));
+function loopNamed(
+  { owner, name: { name, span }, position }: LoopSyntax,
+  homes: readonly Home[],
+): Home & { loop: SourceLoop } {
+  const functions = homes.flatMap((home) =>
+    functionsOf(home.contract, home.bytecode).map((known) => ({ ...home, known })),
+  );
   if (functions.length === 0)
     throw new InputError(
       `finding a loop takes the source map and the AST of ${homes[0].contract.name}, which are not at hand`,
       span,
     );
   const named = functions.filter(
-    ({ known, contract }) => known.name === name && (!owner || owner.name === known.owner || owner.name === contract.name),
+    ({ known, contract }) =>
+      known.name === name && (!owner || owner.name === known.owner || owner.name === contract.name),
   );
   if (named.length === 0) {
     const hint = didYouMean(
       name,
       functions.map(({ known }) => known.name),
     );
-    throw new InputError(`there is no function \`${owner ? `${owner.name}.` : ''}${name}\` in the code.${hint}`, span);
+    throw new InputError(
+      `there is no function \`${owner ? `${owner.name}.` : ''}${name}\` in the code.${hint}`,
+      span,
+    );
   }
-  const all = named.map(({ known, ...home }) => loopsOf(known, home.contract, home.bytecode).map((loop) => ({ ...home, loop })));
+  const all = named.map(({ known, ...home }) =>
+    loopsOf(known, home.contract, home.bytecode).map((loop) => ({ ...home, loop })),
+  );
   const compiled = all.filter((loops) => loops.some(({ loop }) => loop.copies.length > 0)).flat();
   const loops = compiled.filter(({ bytecode }) => bytecode === compiled[0].bytecode);
   if (all.flat().length === 0)
-    throw new InputError(`\`${name}\` has no loop; name the function in whose own text the loop stands`, span);
-  const chosen = position ? loops[Number(position.value) - 1] : loops.length === 1 ? loops[0] : undefined;
+    throw new InputError(
+      `\`${name}\` has no loop; name the function in whose own text the loop stands`,
+      span,
+    );
+  const chosen = position
+    ? loops[Number(position.value) - 1]
+    : loops.length === 1
+      ? loops[0]
+      : undefined;
   if (loops.length === 0 || chosen?.loop.copies.length === 0) {
     throw new InputError(
       'this loop cannot be found in the code: nothing runs it, or the compiler has removed it or lost its place',
@@ -86,8 +126,16 @@ function loopNamed({ owner, name: { name, span }, position }: LoopSyntax, homes:
   throw new InputError(`say which loop is meant: ${places.join(' or ')}`, position?.span ?? span);
 }
 
-/** Finds the loops of a behaviour's `loop` sections, in its own code or in that of an account that it declares. */
-export function namedLoops(behaviour: Behaviour, contract: Contract, isCreation: boolean, context: SpecContext): NamedLoop[] {
+/**
+ * Finds the loops of a behaviour's `loop` sections, in its own code or in that of an account that
+ * it declares.
+ */
+export function namedLoops(
+  behaviour: Behaviour,
+  contract: Contract,
+  isCreation: boolean,
+  context: SpecContext,
+): NamedLoop[] {
   if (behaviour.loops.length === 0) return [];
   const declared = behaviour.declarations
     .flatMap(({ type }) => contractHeld(type) ?? [])
@@ -99,18 +147,27 @@ export function namedLoops(behaviour: Behaviour, contract: Contract, isCreation:
   ];
   const loops = behaviour.loops.flatMap((syntax) => {
     const { loop, ...home } = loopNamed(syntax, homes);
-    return loop.copies.map((copy) => ({ ...home, syntax, head: copy.head, variables: variablesAt(loop, copy, home.contract) }));
+    return loop.copies.map((copy) => ({
+      ...home,
+      syntax,
+      head: copy.head,
+      variables: variablesAt(loop, copy, home.contract),
+    }));
   });
   const repeated = loops.find(
-    (loop, i) => loops.findIndex(({ bytecode, head }) => bytecode === loop.bytecode && head === loop.head) < i,
+    (loop, i) =>
+      loops.findIndex(({ bytecode, head }) => bytecode === loop.bytecode && head === loop.head) < i,
   );
   if (repeated) throw new InputError('this loop already has a section', repeated.syntax.span);
   return loops;
 }
 
-/** An index out of bounds leaves a line undefined, so elements are read knowing that theirs is not. */
+/**
+ * An index out of bounds leaves a line undefined, so elements are read knowing that theirs is not.
+ */
 function withinBounds(value: Value, path: Path): Value {
-  if (isTuple(value)) return { ...value, items: value.items.map((item) => withinBounds(item, path)) };
+  if (isTuple(value))
+    return { ...value, items: value.items.map((item) => withinBounds(item, path)) };
   if (!isList(value)) return value;
   const at = (index: Int): Value => {
     const isInside = and(ge(index, 0n), lt(index, value.length));
@@ -139,14 +196,18 @@ function localValue(
       syntax.span,
     );
   }
-  const words = Array.from({ length: stackWords(declaration) }, (_, i) => path.simplify(frame!.stack.at(i - 1 - depth) ?? 0n));
+  const words = Array.from({ length: stackWords(declaration) }, (_, i) =>
+    path.simplify(frame!.stack.at(i - 1 - depth) ?? 0n),
+  );
   const type =
     (declaration.typeName
       ? declaredType(declaration, { node: (id) => contract.declaration(id), span: () => undefined })
       : undefined) ?? UINT256;
-  if (declaration.storageLocation === 'calldata') return withinBounds(valueInCalldata(type, words, frame!, path), path);
+  if (declaration.storageLocation === 'calldata')
+    return withinBounds(valueInCalldata(type, words, frame!, path), path);
   const isStored =
-    !isValueType(type) && (declaration.storageLocation === 'storage' || typeStringOf(declaration).includes(' storage'));
+    !isValueType(type) &&
+    (declaration.storageLocation === 'storage' || typeStringOf(declaration).includes(' storage'));
   if (!isStored) return withinBounds(valueInMemory(type, words[0], frame!, path), path);
   return {
     kind: 'reference',
@@ -162,7 +223,10 @@ function stateOf(machine: Machine, { contract }: NamedLoop, pre: PreState): Voca
   const memory: Vocabulary = {
     evaluate: (expression, evaluator) =>
       isCallOf(expression, 'memory')
-        ? frame!.memory.load(evaluator.word(evaluator.int(expression.args[0]), expression.span), path)
+        ? frame!.memory.load(
+            evaluator.word(evaluator.int(expression.args[0]), expression.span),
+            path,
+          )
         : undefined,
     names: () => ['memory'],
   };
@@ -183,14 +247,17 @@ function evaluatorAt(loop: NamedLoop, before: PreState, entry: Machine, now: Mac
     evaluate(expression, evaluator) {
       if (!isCallOf(expression, 'old')) return undefined;
       const earlier = new Scope(evaluator.scope, stateOf(entry, loop, pre));
-      const isLocal = (name: string): boolean => loop.variables.has(name) && evaluator.scope.lookUp(name) === scope.lookUp(name);
-      for (const name of namesIn(expression.args).filter(isLocal)) earlier.bind(name, localValue(name, loop, entry));
+      const isLocal = (name: string): boolean =>
+        loop.variables.has(name) && evaluator.scope.lookUp(name) === scope.lookUp(name);
+      for (const name of namesIn(expression.args).filter(isLocal))
+        earlier.bind(name, localValue(name, loop, entry));
       return evaluator.in(earlier).reference(expression.args[0]);
     },
     names: () => ['old'],
   };
   const scope: Scope = new Scope(pre.scope, [old, ...stateOf(now, loop, pre)]);
-  for (const name of loop.variables.keys()) scope.defer(name, () => ({ value: localValue(name, loop, now), checks: [] }));
+  for (const name of loop.variables.keys())
+    scope.defer(name, () => ({ value: localValue(name, loop, now), checks: [] }));
   return new Evaluator(scope, now.path);
 }
 
@@ -203,7 +270,11 @@ function summaryOf(loop: NamedLoop, invocation: Invocation): Required<Omit<LoopS
       const evaluator = evaluatorAt(loop, pre, entry, now);
       return invariant.map((line) => {
         const { value, checks } = evaluator.isolated((own) => own.bool(line));
-        return { holds: and(isDefined(checks), value), statement: `\`${textOf(line.span)}\` holds`, span: line.span };
+        return {
+          holds: and(isDefined(checks), value),
+          statement: `\`${textOf(line.span)}\` holds`,
+          span: line.span,
+        };
       });
     },
     progress(visit, now) {
@@ -212,7 +283,13 @@ function summaryOf(loop: NamedLoop, invocation: Invocation): Required<Omit<LoopS
       if (measure) requireDecrease(measure, at(visit.head), at(now), path);
       // With a limit on gas, the path on which it runs out stands for the runs that never end.
       else if (now.frame!.gasLeft === undefined)
-        inferred.require(progressOf(visit, now), path, mustEnd(invocation, now), span, isFirstRound(visit));
+        inferred.require(
+          progressOf(visit, now),
+          path,
+          mustEnd(invocation, now),
+          span,
+          isFirstRound(visit),
+        );
     },
     describe({ frame, path }) {
       for (const [name, { depth }] of loop.variables) {
@@ -224,12 +301,21 @@ function summaryOf(loop: NamedLoop, invocation: Invocation): Required<Omit<LoopS
   };
 }
 
-function sectionAt(code: Code, head: number, { loops }: Outline, context: SpecContext): NamedLoop | undefined {
+function sectionAt(
+  code: Code,
+  head: number,
+  { loops }: Outline,
+  context: SpecContext,
+): NamedLoop | undefined {
   const bytes = context.sources.originOf(code)?.bytecode.bytes;
   return bytes && loops.find((loop) => loop.head === head && sameBytes(loop.bytecode.bytes, bytes));
 }
 
-export function loopInvariants(invocation: Invocation, context: SpecContext, guesses: LoopGuesses): Extension {
+export function loopInvariants(
+  invocation: Invocation,
+  context: SpecContext,
+  guesses: LoopGuesses,
+): Extension {
   return summarisedLoops((loop, code) => {
     const named = sectionAt(code, loop.head, invocation.pre.outline, context);
     return named && summaryOf(named, invocation);
@@ -240,10 +326,13 @@ export function loopInvariants(invocation: Invocation, context: SpecContext, gue
 export const unrolledLoops = (outline: Outline, context: SpecContext): Extension =>
   limitedRounds((code, head) => sectionAt(code, head, outline, context) !== undefined);
 
-/** Evaluates each line of a loop's section once, on a stack of unknown words, to find its faults. */
+/**
+ * Evaluates each line of a loop's section once, on a stack of unknown words, to find its faults.
+ */
 export function checkLoop(loop: NamedLoop, invocation: Invocation, machine: Machine): void {
   const deepest = Math.max(0, ...[...loop.variables.values()].map(({ depth = 0 }) => depth));
-  // Any of them may be an offset into calldata, and one that may fall between arguments' words makes every read enormous.
+  // Any of them may be an offset into calldata, and one that may fall between arguments' words
+  // makes every read enormous.
   machine.frame!.stack = Array.from({ length: deepest + 1 }, (_, i) =>
     add(4n, mul(32n, variable(`#loop.${i}`, unsignedRange(250)))),
   );

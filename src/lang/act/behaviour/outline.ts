@@ -8,7 +8,14 @@ import { ENVIRONMENT } from '../environment.ts';
 import { boundIn, namesIn } from '../names.ts';
 import { SELF } from '../scene.ts';
 import { isDefinedBy } from '../scope.ts';
-import type { Behaviour, Expression, Identifier, StorageBlock, StorageEntry, TypeName } from '../syntax.ts';
+import type {
+  Behaviour,
+  Expression,
+  Identifier,
+  StorageBlock,
+  StorageEntry,
+  TypeName,
+} from '../syntax.ts';
 import { contractHeld } from '../types.ts';
 import { type EntryPoint, entryPointOf } from './entry-point.ts';
 import { finalsAmong, refuseStaleReads } from './final-names.ts';
@@ -35,7 +42,10 @@ export interface Outline {
   readonly entries: readonly ListedEntry[];
   readonly types: ReadonlyMap<string, TypeName>;
   readonly definitions: ReadonlyMap<string, Expression>;
-  /** Arguments, the environment, definitions and constants: names that a pattern compares with and does not bind. */
+  /**
+   * Arguments, the environment, definitions and constants: names that a pattern compares with and
+   * does not bind.
+   */
   readonly isGiven: (name: string) => boolean;
   /** The expressions that are a new name for a final value. */
   readonly finals: ReadonlySet<Expression>;
@@ -45,8 +55,8 @@ export interface Outline {
 }
 
 /**
- * A new account starts empty, so there `total |-> x` can only give the final value, and the left of `=>` can only be 0.
- * As a premise either would narrow x to 0.
+ * A new account starts empty, so there `total |-> x` can only give the final value, and the left of
+ * `=>` can only be 0. As a premise either would narrow x to 0.
  */
 function listedEntries(
   { storage }: Behaviour,
@@ -57,38 +67,61 @@ function listedEntries(
     block.entries.map((entry): ListedEntry => {
       const isOwn = !block.account || block.account.name === SELF;
       if (!block.creates && !(isConstructor && isOwn)) return { ...entry, block };
-      if (!entry.after) return { ...entry, before: { kind: 'wildcard', span: entry.span }, after: entry.before, block };
+      if (!entry.after)
+        return {
+          ...entry,
+          before: { kind: 'wildcard', span: entry.span },
+          after: entry.before,
+          block,
+        };
       if (saysNothing(entry.before)) return { ...entry, block };
-      throw new InputError('a new account starts with empty storage, so write only the final value here', entry.before.span);
+      throw new InputError(
+        'a new account starts with empty storage, so write only the final value here',
+        entry.before.span,
+      );
     }),
   );
 }
 
 function refuseRepeats(names: readonly Identifier[], isTaken: (name: string) => boolean): void {
-  const repeated = names.find(({ name }, i) => isTaken(name) || names.findIndex((other) => other.name === name) < i);
-  if (repeated) throw new InputError(`\`${repeated.name}\` already has a meaning in this spec`, repeated.span);
+  const repeated = names.find(
+    ({ name }, i) => isTaken(name) || names.findIndex((other) => other.name === name) < i,
+  );
+  if (repeated)
+    throw new InputError(`\`${repeated.name}\` already has a meaning in this spec`, repeated.span);
 }
 
-/** The `if` line that narrows a behaviour to the one encoding that the ABI prescribes, with nothing after it. */
+/**
+ * The `if` line that narrows a behaviour to the one encoding that the ABI prescribes, with nothing
+ * after it.
+ */
 export const CANONICAL_CALLDATA = '#canonicalCalldata';
 
-const asksForCanonical = (line: Expression): boolean => line.kind === 'name' && line.name === CANONICAL_CALLDATA;
+const asksForCanonical = (line: Expression): boolean =>
+  line.kind === 'name' && line.name === CANONICAL_CALLDATA;
 
 export function outlineOf(written: Behaviour, context: SpecContext): Outline {
   const isCanonical = written.assumptions.some(asksForCanonical);
-  const behaviour = { ...written, assumptions: written.assumptions.filter((line) => !asksForCanonical(line)) };
+  const behaviour = {
+    ...written,
+    assumptions: written.assumptions.filter((line) => !asksForCanonical(line)),
+  };
   const { declarations, balances, postconditions, returns, gas, emits } = behaviour;
   const contract = context.findContract(behaviour.contract.name, behaviour.contract.span);
   const { entryPoint, fragment } = fragmentOf(behaviour, contract) ?? {
     entryPoint: entryPointOf(behaviour.interface!, contract),
   };
   const stack = fragment?.stack;
-  const definitions = new Map(behaviour.definitions.map(({ variable, value }) => [variable.name, value]));
+  const definitions = new Map(
+    behaviour.definitions.map(({ variable, value }) => [variable.name, value]),
+  );
   const types = new Map(declarations.map(({ variable, type }) => [variable.name, type]));
   const isArgument = (name: string): boolean =>
     entryPoint.inputs.some((input) => input.name === name || `ABI_${input.name}` === name);
   if (!context.isKlab) {
-    refuseRepeats(behaviour.interface?.parameters.flatMap(({ name }) => name ?? []) ?? [], (name) => ENVIRONMENT.has(name));
+    refuseRepeats(behaviour.interface?.parameters.flatMap(({ name }) => name ?? []) ?? [], (name) =>
+      ENVIRONMENT.has(name),
+    );
     refuseRepeats(
       behaviour.definitions.map(({ variable }) => variable),
       (name) => isArgument(name) || ENVIRONMENT.has(name) || types.has(name),
@@ -112,7 +145,10 @@ export function outlineOf(written: Behaviour, context: SpecContext): Outline {
     (before.kind === 'name' && !isGiven(before.name) && !premised.has(before.name));
 
   const entries = listedEntries(behaviour, entryPoint.kind === 'constructor', narrowsNothing);
-  const conditions = [...behaviour.assumptions, ...(behaviour.iff ?? []).map(({ expression }) => expression)];
+  const conditions = [
+    ...behaviour.assumptions,
+    ...(behaviour.iff ?? []).map(({ expression }) => expression),
+  ];
   const rewrites = [...entries, ...balances];
   const results = [
     ...rewrites.map(({ after }) => after),
@@ -140,14 +176,23 @@ export function outlineOf(written: Behaviour, context: SpecContext): Outline {
     ...quantified.flatMap((part) => (part ? boundIn(part) : [])),
     ...entries.flatMap((entry) => entry.binders.map(({ variable }) => variable)),
   ];
-  for (const variable of binders) refuseRepeats([variable], (name) => contractHeld(types.get(name)) !== undefined);
+  for (const variable of binders)
+    refuseRepeats([variable], (name) => contractHeld(types.get(name)) !== undefined);
 
   const conditioned = new Set(namesIn(conditions, definitions));
-  const leftSides = [...rewrites.map((rewrite) => rewrite.before), ...entries.map(({ key }) => key), ...(stack?.before ?? [])];
+  const leftSides = [
+    ...rewrites.map((rewrite) => rewrite.before),
+    ...entries.map(({ key }) => key),
+    ...(stack?.before ?? []),
+  ];
   const before = new Set([...conditioned, ...namesIn(leftSides, definitions)]);
   const uses = namesIn(effects, definitions);
   const names = { behaviour, contract, entries, types, definitions, isGiven };
-  const given = [...entryPoint.inputs.map(({ name }) => name), ...ENVIRONMENT, ...definitions.keys()];
+  const given = [
+    ...entryPoint.inputs.map(({ name }) => name),
+    ...ENVIRONMENT,
+    ...definitions.keys(),
+  ];
   const finals = finalsAmong(results, { ...names, given, before, uses }, context.isKlab);
   const loops = namedLoops(behaviour, contract, entryPoint.kind === 'constructor', context);
   const outline = {

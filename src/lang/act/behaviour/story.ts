@@ -5,7 +5,15 @@ import { placesAt } from '../../../contract/storage-lookup.ts';
 import { describePlace, type Place } from '../../../contract/storage-place.ts';
 import { ADDRESS, formatValue, fromField, isTerm, UINT8 } from '../../../contract/values.ts';
 import type { Claim, ClaimPath } from '../../../kernel/proof/index.ts';
-import { asField, hasOp, type Int, intArgs, isConstant, type Node, type Term } from '../../../kernel/term/index.ts';
+import {
+  asField,
+  hasOp,
+  type Int,
+  intArgs,
+  isConstant,
+  type Node,
+  type Term,
+} from '../../../kernel/term/index.ts';
 import { readCell } from '../cells.ts';
 import type { SpecContext } from '../context.ts';
 import { environmentNames } from '../environment.ts';
@@ -15,7 +23,10 @@ import { contractHeld } from '../types.ts';
 import type { Invocation } from './behaviour-claim.ts';
 import type { Outline } from './outline.ts';
 
-/** Prints reads of storage, balances and arrays as a spec would write them. Unless `isExact`, a bool's whole byte goes by its name. */
+/**
+ * Prints reads of storage, balances and arrays as a spec would write them. Unless `isExact`, a
+ * bool's whole byte goes by its name.
+ */
 export function nameStorage(
   { contract, types }: Pick<Outline, 'contract' | 'types'>,
   context: SpecContext,
@@ -24,11 +35,20 @@ export function nameStorage(
   const declared = [...types].flatMap(([name, type]) => {
     const held = contractHeld(type);
     return held
-      ? [{ name, prefix: `${name}.`, layout: context.contracts.find((known) => known.name === held.name)?.storage }]
+      ? [
+          {
+            name,
+            prefix: `${name}.`,
+            layout: context.contracts.find((known) => known.name === held.name)?.storage,
+          },
+        ]
       : [];
   });
   const owners = new Map(
-    [{ name: SELF, prefix: '', layout: contract.storage }, ...declared].map((owner) => [storageName(owner.name), owner]),
+    [{ name: SELF, prefix: '', layout: contract.storage }, ...declared].map((owner) => [
+      storageName(owner.name),
+      owner,
+    ]),
   );
   const fieldName = (node: Node, print: (term: Term) => string): string | undefined => {
     const { base } = asField(node);
@@ -40,17 +60,24 @@ export function nameStorage(
         (read) => fromField(read, base, 8 * Number(offset)) === node,
       );
     };
-    const place = owner && placesAt(owner.layout ?? [], intArgs(base as Node)[0], new PlainPath()).find(isRead);
-    return place && owner.prefix + describePlace(place, (key) => (isTerm(key) ? print(key) : '...'));
+    const place =
+      owner && placesAt(owner.layout ?? [], intArgs(base as Node)[0], new PlainPath()).find(isRead);
+    return (
+      place && owner.prefix + describePlace(place, (key) => (isTerm(key) ? print(key) : '...'))
+    );
   };
   return (node, print) => {
     if (node.op !== 'apply') return fieldName(node, print);
     const { name } = node.symbol;
     const args = intArgs(node);
-    if (['#balance', '#nonce', '#codeSize'].includes(name)) return `${name.slice(1)}(${print(args[0])})`;
+    if (['#balance', '#nonce', '#codeSize'].includes(name))
+      return `${name.slice(1)}(${print(args[0])})`;
     if (name.includes('[]'))
       return args.reduce<string>(
-        (text, arg) => (text.includes('[]') ? text.replace('[]', () => `[${print(arg)}]`) : `${text}(${print(arg)})`),
+        (text, arg) =>
+          text.includes('[]')
+            ? text.replace('[]', () => `[${print(arg)}]`)
+            : `${text}(${print(arg)})`,
         name,
       );
     const owner = owners.get(name);
@@ -58,12 +85,15 @@ export function nameStorage(
     const places = placesAt(owner.layout ?? [], args[0], new PlainPath());
     const texts = places.map(
       (place) =>
-        describePlace(place, (key) => (isTerm(key) ? print(key) : '...')) + (place.type.kind === 'array' ? '.length' : ''),
+        describePlace(place, (key) => (isTerm(key) ? print(key) : '...')) +
+        (place.type.kind === 'array' ? '.length' : ''),
     );
     const isWhole =
       places.length === 1 &&
       (places[0].type.kind === 'array' ||
-        (isValueType(places[0].type) && places[0].type.bits === 256 && places[0].type.kind !== 'int'));
+        (isValueType(places[0].type) &&
+          places[0].type.bits === 256 &&
+          places[0].type.kind !== 'int'));
     return owner.prefix + (isWhole ? texts[0] : `slot(${print(args[0])})`);
   };
 }
@@ -95,24 +125,47 @@ export function tellCall(
       value: formatValue(message.value, undefined, path),
     });
     for (const party of scene.parties) show(party.name, formatValue(party.address, ADDRESS, path));
-    const undeclared = [...mentioned].filter((name) => /^[A-Z]/.test(name) && !outline.isGiven(name));
-    const environment = [...Object.keys(environmentNames(machine.environment)), 'VGas', 'VCallDepth'].filter((name) =>
-      mentioned.has(name),
+    const undeclared = [...mentioned].filter(
+      (name) => /^[A-Z]/.test(name) && !outline.isGiven(name),
     );
+    const environment = [
+      ...Object.keys(environmentNames(machine.environment)),
+      'VGas',
+      'VCallDepth',
+    ].filter((name) => mentioned.has(name));
     for (const name of [...types.keys(), ...undeclared, ...environment]) {
       const bound = pre.patterns.has(name) ? undefined : scope.lookUp(name);
       if (bound)
-        show(name, formatValue(pre.evaluator.value({ kind: 'name', name, span: behaviour.span }), pre.declaredType(name), path));
+        show(
+          name,
+          formatValue(
+            pre.evaluator.value({ kind: 'name', name, span: behaviour.span }),
+            pre.declaredType(name),
+            path,
+          ),
+        );
     }
     for (const entry of entries.filter(({ binders }) => binders.length === 0)) {
       const cell = pre.cellOf(entry).value;
       // A slot that an expression gives has no name but that expression.
       const isComputed = cell.place.steps[0] === 'slot ' && entry.key.kind !== 'number';
-      const place = isComputed ? textOf(entry.key.span) : describePlace(cell.place, (key, type) => formatValue(key, type, path));
+      const place = isComputed
+        ? textOf(entry.key.span)
+        : describePlace(cell.place, (key, type) => formatValue(key, type, path));
       const name = `${cell.party === setting.self ? '' : `${cell.party.name}.`}${place}`;
-      show(name, formatValue(readCell(cell, pre.world, path), isValueType(cell.place.type) ? cell.place.type : undefined, path));
+      show(
+        name,
+        formatValue(
+          readCell(cell, pre.world, path),
+          isValueType(cell.place.type) ? cell.place.type : undefined,
+          path,
+        ),
+      );
     }
     for (const line of behaviour.balances)
-      show(`balance(${line.account?.name ?? 'ACCT_ID'})`, formatValue(pre.valueIn(() => pre.world, line).value, undefined, path));
+      show(
+        `balance(${line.account?.name ?? 'ACCT_ID'})`,
+        formatValue(pre.valueIn(() => pre.world, line).value, undefined, path),
+      );
   });
 }

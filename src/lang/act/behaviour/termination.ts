@@ -1,7 +1,13 @@
-// A loop that never ends runs out of gas, so a behaviour that says that the call succeeds says that its loops end.
+// A loop that never ends runs out of gas, so a behaviour that says that the call succeeds says that
+// its loops end.
 import { textOf } from '../../../base/span.ts';
 import type { Machine } from '../../../kernel/evm/index.ts';
-import { type ClaimPath, InferredMeasure, stackProgress, type SymbolicPath } from '../../../kernel/proof/index.ts';
+import {
+  type ClaimPath,
+  InferredMeasure,
+  stackProgress,
+  type SymbolicPath,
+} from '../../../kernel/proof/index.ts';
 import { all, and, type Bool, eq, ge, type Int, lt, or } from '../../../kernel/term/index.ts';
 import type { Evaluator } from '../evaluate.ts';
 import type { MeasureSyntax } from '../syntax.ts';
@@ -16,21 +22,40 @@ export function mustEnd({ pre, conditions }: Invocation, { frame }: Machine): Bo
   return kind !== 'failure' && all(conditions.map(({ value }) => value));
 }
 
-/** Whether a list of measures has gone down: the first that differs has, from a value that was not negative. */
-function hasDecreased([before, ...laterBefore]: readonly Int[], [after, ...laterAfter]: readonly Int[]): Bool {
+/**
+ * Whether a list of measures has gone down: the first that differs has, from a value that was not
+ * negative.
+ */
+function hasDecreased(
+  [before, ...laterBefore]: readonly Int[],
+  [after, ...laterAfter]: readonly Int[],
+): Bool {
   return (
     before !== undefined &&
-    or(and(ge(before, 0n), lt(after, before)), and(eq(after, before), hasDecreased(laterBefore, laterAfter)))
+    or(
+      and(ge(before, 0n), lt(after, before)),
+      and(eq(after, before), hasDecreased(laterBefore, laterAfter)),
+    )
   );
 }
 
-export function requireDecrease({ items, span }: MeasureSyntax, before: Evaluator, after: Evaluator, path: ClaimPath): void {
-  const [earlier, later] = [before, after].map((evaluator) => items.map((item) => evaluator.int(item)));
+export function requireDecrease(
+  { items, span }: MeasureSyntax,
+  before: Evaluator,
+  after: Evaluator,
+  path: ClaimPath,
+): void {
+  const [earlier, later] = [before, after].map((evaluator) =>
+    items.map((item) => evaluator.int(item)),
+  );
   const statement = `\`${items.map((item) => textOf(item.span)).join(', ')}\` is not negative and goes down in each round`;
   path.require({ holds: hasDecreased(earlier, later), statement, span });
 }
 
-/** Requires that an act is nearer to its end where it is applied to itself, with its names as `site` has them. */
+/**
+ * Requires that an act is nearer to its end where it is applied to itself, with its names as `site`
+ * has them.
+ */
 export type Descent = (site: PreState, machine: Machine) => void;
 
 export function descentFrom(invocation: Invocation): Descent {

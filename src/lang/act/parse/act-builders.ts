@@ -28,16 +28,19 @@ import type { Builders, Language, Reader } from './reader.ts';
 const FORMS: Readonly<Record<string, string>> = {
   Title: 'A spec begins as in `behaviour transfer of Token`.',
   Interface: 'An interface is written as in `interface transfer(address to, uint256 amount)`.',
-  Signature: 'Only a function may follow `assuming` on its line, as in `assuming deposit(uint256 assets)`.',
+  Signature:
+    'Only a function may follow `assuming` on its line, as in `assuming deposit(uint256 assets)`.',
   Declarations: 'A declaration is written as in `Amount : uint256` or `Other : address Token`.',
   Definition: 'A definition is written `Name := expression`.',
   Update: 'A ghost is updated as in `paid[who] := paid[who] + amount`.',
-  Callees: 'An account and the contracts that it may hold are listed as in `Asset : PlainToken, FeeToken`.',
+  Callees:
+    'An account and the contracts that it may hold are listed as in `Asset : PlainToken, FeeToken`.',
   Account: 'The name of one account may follow this header; entries go on indented lines.',
   StorageEntry: 'A storage entry is written `key |-> value` or `key |-> before => after`.',
   Gas: 'Gas is written `cost`, `<= cost` or `VGas => Left`.',
   Revert: 'A reason is written as in `Error("paused")` or `Error("paused") if Paused == 1`.',
-  LoopTitle: 'A loop is named by its function, as in `loop total`, `loop Math.sqrt` or, for the second loop, `loop total 2`.',
+  LoopTitle:
+    'A loop is named by its function, as in `loop total`, `loop Math.sqrt` or, for the second loop, `loop total 2`.',
   References: 'A spec is named as in `Token.transfer`.',
 };
 
@@ -54,9 +57,11 @@ const HABITS = new Map([
 ]);
 
 function advise(rule: string, code: string, offset: number, found: string): string | undefined {
-  const endsInOperator = offset === code.length && /(?:[-+*/<>=&|]|\b(?:and|or|implies))$/.test(code);
+  const endsInOperator =
+    offset === code.length && /(?:[-+*/<>=&|]|\b(?:and|or|implies))$/.test(code);
   const startsWithOperator = offset === 0 && /^(?:[+*/&]|\|\||=>)/.test(code);
-  if (endsInOperator || startsWithOperator || /^(?:and|or|implies) /.test(code)) return errors.CONTINUATION_ADVICE;
+  if (endsInOperator || startsWithOperator || /^(?:and|or|implies) /.test(code))
+    return errors.CONTINUATION_ADVICE;
   return FORMS[rule] ?? HABITS.get(found);
 }
 
@@ -65,7 +70,8 @@ function callOptions(read: Reader, options: Node): CallParties {
   for (const {
     children: [word, value],
   } of options.children) {
-    if (given.has(read.source(word))) throw errors.repeatedCallOption(read.span(word), read.source(word));
+    if (given.has(read.source(word)))
+      throw errors.repeatedCallOption(read.span(word), read.source(word));
     given.set(read.source(word), read.tree(value));
   }
   return { sender: given.get('from'), value: given.get('value') };
@@ -73,7 +79,10 @@ function callOptions(read: Reader, options: Node): CallParties {
 
 const BUILDERS: Builders = {
   ...EXPRESSION_BUILDERS,
-  Title: (read, _, name, _of, contract) => ({ name: identifier(read, name), contract: identifier(read, contract) }),
+  Title: (read, _, name, _of, contract) => ({
+    name: identifier(read, name),
+    contract: identifier(read, contract),
+  }),
   References: (read, _, references): SpecReference[] => read.trees(references),
   Reference: (read, node, contract, _dot, name): SpecReference => ({
     contract: read.optional(contract),
@@ -86,23 +95,37 @@ const BUILDERS: Builders = {
     isInternal: modifiers.children.some((word) => read.source(word) === 'internal'),
     span: read.span(node),
   }),
-  Signature_full: (read, _, name, parameters) => ({ name: identifier(read, name), parameters: read.tree(parameters) }),
+  Signature_full: (read, _, name, parameters) => ({
+    name: identifier(read, name),
+    parameters: read.tree(parameters),
+  }),
   Signature_bare: (read, node) => ({ name: identifier(read, node), parameters: [] }),
 
   Declarations(read, node, variables, _colon, typeNode, holdsNode): Declaration[] {
     const written = read.tree<TypeName>(typeNode);
     const holds = read.optional<Identifier>(holdsNode);
-    if (holds && written.kind !== 'named') throw errors.unexpected(holds.span, holds.name, [], FORMS.Declarations);
-    const type = holds && holds.name !== 'payable' ? { ...written, holds, span: read.span(typeNode, node) } : written;
+    if (holds && written.kind !== 'named')
+      throw errors.unexpected(holds.span, holds.name, [], FORMS.Declarations);
+    const type =
+      holds && holds.name !== 'payable'
+        ? { ...written, holds, span: read.span(typeNode, node) }
+        : written;
     return read.trees<Identifier>(variables).map((variable) => ({ variable, type }));
   },
-  Definition: (read, _, variable, _sign, value) => ({ variable: read.tree(variable), value: read.tree(value) }),
-  Update: (read, _, target, _sign, value): GhostUpdate => ({ target: read.tree(target), value: read.tree(value) }),
+  Definition: (read, _, variable, _sign, value) => ({
+    variable: read.tree(variable),
+    value: read.tree(value),
+  }),
+  Update: (read, _, target, _sign, value): GhostUpdate => ({
+    target: read.tree(target),
+    value: read.tree(value),
+  }),
   Callees: (read, _, account, _colon, contracts): CalleeList => ({
     account: read.tree(account),
     contracts: read.trees(contracts),
   }),
-  Items: (read, _, items): Expression[] => read.trees<Expression>(items).flatMap((item) => chainOf(item, ':')),
+  Items: (read, _, items): Expression[] =>
+    read.trees<Expression>(items).flatMap((item) => chainOf(item, ':')),
   Rewrite: (read, node, before, _arrow, after): Rewrite => ({
     before: read.tree(before),
     after: read.optional(after),
@@ -119,11 +142,18 @@ const BUILDERS: Builders = {
     name: read.tree(name),
     position: read.optional(position),
   }),
-  LoopLine_measure: (read, node, _word, items): LoopSyntax['measure'] => ({ items: read.trees(items), span: read.span(node) }),
+  LoopLine_measure: (read, node, _word, items): LoopSyntax['measure'] => ({
+    items: read.trees(items),
+    span: read.span(node),
+  }),
 
   StorageEntry_forall(read, node, _word, _open, binders, _commas, inner): StorageEntry {
     const entry = read.tree<StorageEntry>(inner);
-    return { ...entry, binders: [...read.trees<Binder>(binders), ...entry.binders], span: read.span(node) };
+    return {
+      ...entry,
+      binders: [...read.trees<Binder>(binders), ...entry.binders],
+      span: read.span(node),
+    };
   },
   StorageEntry_single: (read, node, key, _arrow, value): StorageEntry => ({
     ...read.tree<Rewrite>(value),
@@ -132,7 +162,11 @@ const BUILDERS: Builders = {
     span: read.span(node),
   }),
 
-  Gas_atMost: (read, node, _sign, cost): GasSyntax => ({ kind: 'atMost', cost: read.tree(cost), span: read.span(node) }),
+  Gas_atMost: (read, node, _sign, cost): GasSyntax => ({
+    kind: 'atMost',
+    cost: read.tree(cost),
+    span: read.span(node),
+  }),
   Gas_rewrite(read, _, rewrite): GasSyntax {
     const { before, after, span } = read.tree<Rewrite>(rewrite);
     return after ? { kind: 'rewrite', before, after, span } : { kind: 'exact', cost: before, span };
@@ -150,8 +184,20 @@ const BUILDERS: Builders = {
     const results = read.optional<Identifier[]>(targets) ?? [];
     if (mode === 'reverts' && results.length > 0) throw errors.resultOfRevert(results[0].span);
     const success = mode === 'try' ? results.shift() : undefined;
-    const callee = { account: read.optional<Identifier>(account), name: identifier(read, name), ...callOptions(read, options) };
-    return { kind: 'call', mode, success, results, ...callee, args: read.tree(args), span: read.span(node) };
+    const callee = {
+      account: read.optional<Identifier>(account),
+      name: identifier(read, name),
+      ...callOptions(read, options),
+    };
+    return {
+      kind: 'call',
+      mode,
+      success,
+      results,
+      ...callee,
+      args: read.tree(args),
+      span: read.span(node),
+    };
   },
   Step_assign: (read, node, variable, _sign, value): Step => ({
     kind: 'assign',
@@ -166,7 +212,11 @@ const BUILDERS: Builders = {
   }),
   Step_forget: (read, node): Step => ({ kind: 'forget', span: read.span(node) }),
   Step_waitAny: (read, node): Step => ({ kind: 'wait', span: read.span(node) }),
-  Step_wait: (read, node, _word, seconds): Step => ({ kind: 'wait', seconds: read.tree(seconds), span: read.span(node) }),
+  Step_wait: (read, node, _word, seconds): Step => ({
+    kind: 'wait',
+    seconds: read.tree(seconds),
+    span: read.span(node),
+  }),
   Step_snapshot: (read, node, word, name): Step => ({
     kind: read.source(word) as 'snapshot' | 'restore',
     name: read.tree(name),
@@ -181,7 +231,10 @@ const BUILDERS: Builders = {
     kind: read.source(word) as 'only' | 'except',
     functions: read.trees(functions),
   }),
-  Function: (read, _, name, parameters): FunctionReference => ({ name: read.tree(name), parameters: read.optional(parameters) }),
+  Function: (read, _, name, parameters): FunctionReference => ({
+    name: read.tree(name),
+    parameters: read.optional(parameters),
+  }),
 };
 
 export const ACT: Language = { grammar: 'act', builders: BUILDERS, advise };

@@ -12,21 +12,38 @@ type Extension<T> = (base: T) => T;
 
 const PARAMETER_MODIFIERS = new Set(['memory', 'calldata', 'storage', 'payable']);
 
-export const identifier = (read: Reader, node: Node): Identifier => ({ name: read.source(node), span: read.span(node) });
+export const identifier = (read: Reader, node: Node): Identifier => ({
+  name: read.source(node),
+  span: read.span(node),
+});
 
 function nameOrConstant({ name, span }: Identifier): Expression {
   if (name === '_') return { kind: 'wildcard', span };
-  return name === 'true' || name === 'false' ? { kind: 'boolean', value: name === 'true', span } : { kind: 'name', name, span };
+  return name === 'true' || name === 'false'
+    ? { kind: 'boolean', value: name === 'true', span }
+    : { kind: 'name', name, span };
 }
 
 function maybeCalled(read: Reader, callee: Expression, optionalArguments: Node): Expression {
   const [node] = optionalArguments.children;
-  return node ? { kind: 'call', callee, args: read.tree(node), span: spanning(callee.span, read.span(node)) } : callee;
+  return node
+    ? { kind: 'call', callee, args: read.tree(node), span: spanning(callee.span, read.span(node)) }
+    : callee;
 }
 
-function conditional(read: Reader, node: Node, ...[, condition, , ifTrue, , ifFalse]: Node[]): Expression {
+function conditional(
+  read: Reader,
+  node: Node,
+  ...[, condition, , ifTrue, , ifFalse]: Node[]
+): Expression {
   const span = read.span(node);
-  return { kind: 'conditional', condition: read.tree(condition), ifTrue: read.tree(ifTrue), ifFalse: read.tree(ifFalse), span };
+  return {
+    kind: 'conditional',
+    condition: read.tree(condition),
+    ifTrue: read.tree(ifTrue),
+    ifFalse: read.tree(ifFalse),
+    span,
+  };
 }
 
 function conjunction(conditions: readonly Expression[]): Expression | undefined {
@@ -49,7 +66,10 @@ export const EXPRESSION_BUILDERS: Builders = {
   Expression(read, node, first, infixes, rest): Expression {
     const operands = [read.tree<Operand>(first), ...read.trees<Operand>(rest)];
     const operators = read.trees<OperatorUse>(infixes);
-    if (operands.reduce((sum, { prefixes }) => sum + prefixes.length, operators.length) > LIMITS.operators) {
+    if (
+      operands.reduce((sum, { prefixes }) => sum + prefixes.length, operators.length) >
+      LIMITS.operators
+    ) {
       throw errors.tooManyOperators(read.span(node));
     }
     return applyPrecedence(operands, operators, read.options.klab ?? false);
@@ -77,9 +97,15 @@ export const EXPRESSION_BUILDERS: Builders = {
   }),
   Primary_group(read, node, _open, first, _commas, rest): Expression {
     const items = [read.tree<Expression>(first), ...read.trees<Expression>(rest)];
-    return items.length === 1 ? { ...items[0], span: read.span(node) } : { kind: 'tuple', items, span: read.span(node) };
+    return items.length === 1
+      ? { ...items[0], span: read.span(node) }
+      : { kind: 'tuple', items, span: read.span(node) };
   },
-  Primary_array: (read, node, _open, items): Expression => ({ kind: 'array', items: read.trees(items), span: read.span(node) }),
+  Primary_array: (read, node, _open, items): Expression => ({
+    kind: 'array',
+    items: read.trees(items),
+    span: read.span(node),
+  }),
   Primary_hashIf: conditional,
   Primary_if: conditional,
   Primary_quantifier: (read, node, word, _open, binders, _commas, body): Expression => {
@@ -96,18 +122,28 @@ export const EXPRESSION_BUILDERS: Builders = {
   Primary_name(read, node, word, args): Expression {
     const name = identifier(read, word);
     const isCalled = args.numChildren > 0;
-    if (isCalled && name.name === 'forall') throw errors.quantifierWithoutBinder(read.span(node), name.name);
+    if (isCalled && name.name === 'forall')
+      throw errors.quantifierWithoutBinder(read.span(node), name.name);
     return maybeCalled(read, nameOrConstant(name), args);
   },
 
   Suffix_index:
     (read, node, _open, index): Extension<Expression> =>
-    (object) => ({ kind: 'index', object, index: read.tree(index), span: spanning(object.span, read.span(node)) }),
+    (object) => ({
+      kind: 'index',
+      object,
+      index: read.tree(index),
+      span: spanning(object.span, read.span(node)),
+    }),
   Suffix_member:
     (read, _, _dot, word, args): Extension<Expression> =>
     (object) => {
       const member = identifier(read, word);
-      return maybeCalled(read, { kind: 'member', object, member, span: spanning(object.span, member.span) }, args);
+      return maybeCalled(
+        read,
+        { kind: 'member', object, member, span: spanning(object.span, member.span) },
+        args,
+      );
     },
   Suffix_sort: (): Extension<Expression> => (annotated) => annotated,
   Arguments: (read, _, _open, args): Expression[] => read.trees(args),
@@ -117,12 +153,26 @@ export const EXPRESSION_BUILDERS: Builders = {
   },
   spacedVariable: (read, node): Expression => nameOrConstant(identifier(read, node)),
 
-  FilteredBinder: (read, _, binder, _where, filter) => ({ binder: read.tree(binder), filter: read.optional(filter) }),
-  Binder_typed: (read, _, variable, _colon, type): Binder => ({ variable: read.tree(variable), type: read.tree(type) }),
-  Binder_below: (read, _, variable, _less, below): Binder => ({ variable: read.tree(variable), below: read.tree(below) }),
+  FilteredBinder: (read, _, binder, _where, filter) => ({
+    binder: read.tree(binder),
+    filter: read.optional(filter),
+  }),
+  Binder_typed: (read, _, variable, _colon, type): Binder => ({
+    variable: read.tree(variable),
+    type: read.tree(type),
+  }),
+  Binder_below: (read, _, variable, _less, below): Binder => ({
+    variable: read.tree(variable),
+    below: read.tree(below),
+  }),
 
-  Type: (read, _, base, dimensions): TypeName => extended(read.tree<TypeName>(base), read.trees(dimensions)),
-  BaseType_tuple: (read, node, _word, fields): TypeName => ({ kind: 'tuple', fields: read.tree(fields), span: read.span(node) }),
+  Type: (read, _, base, dimensions): TypeName =>
+    extended(read.tree<TypeName>(base), read.trees(dimensions)),
+  BaseType_tuple: (read, node, _word, fields): TypeName => ({
+    kind: 'tuple',
+    fields: read.tree(fields),
+    span: read.span(node),
+  }),
   BaseType_payable: (read, node): TypeName => namedType('address', read.span(node)),
   BaseType_named: (read, node): TypeName => namedType(read.source(node), read.span(node)),
   Dimension:
@@ -130,13 +180,20 @@ export const EXPRESSION_BUILDERS: Builders = {
     (element) => {
       const length = read.optional<{ value: bigint }>(size)?.value;
       const span = spanning(element.span, read.span(node));
-      return { kind: 'array', element, length: length === undefined ? undefined : Number(length), span };
+      return {
+        kind: 'array',
+        element,
+        length: length === undefined ? undefined : Number(length),
+        span,
+      };
     },
   Parameters: (read, _, _open, parameters): ParameterSyntax[] => read.trees(parameters),
   Parameter(read, _, type, rest): ParameterSyntax {
     const words = read.trees<Identifier>(rest);
     // klab takes the second word as the name, even in `bytes calldata d`.
-    const names = read.options.klab ? words.slice(0, 1) : words.filter(({ name }) => !PARAMETER_MODIFIERS.has(name));
+    const names = read.options.klab
+      ? words.slice(0, 1)
+      : words.filter(({ name }) => !PARAMETER_MODIFIERS.has(name));
     if (names.length > 1) throw errors.extraParameterWord(names[1].span);
     return { type: read.tree(type), name: names[0] };
   },

@@ -18,7 +18,8 @@ export function numberValue(source: string, span: Span): bigint {
   const plain = source.replaceAll('_', '');
   const [mantissa, exponent = '0'] = plain.startsWith('0x') ? [plain] : plain.split('e');
   const [whole, fraction = ''] = mantissa.split('.');
-  if (whole.length + fraction.length + Number(exponent) > LIMITS.digits) throw errors.numberTooLarge(span);
+  if (whole.length + fraction.length + Number(exponent) > LIMITS.digits)
+    throw errors.numberTooLarge(span);
   const scaled = BigInt(whole + fraction) * 10n ** BigInt(exponent);
   const divisor = 10n ** BigInt(fraction.length);
   if (scaled % divisor !== 0n) throw errors.fractionalNumber(span);
@@ -28,13 +29,19 @@ export function numberValue(source: string, span: Span): bigint {
 /** The bytes of a quoted string: UTF-8, except that `\xNN` is one byte. */
 export function stringValue(source: string, span: Span): Uint8Array {
   const skipped = source.indexOf('"') + 1;
-  const parts = [...source.slice(skipped, -1).matchAll(/\\(x[\da-fA-F]{2}|u[\da-fA-F]{4}|[^])|[^\\]+/g)];
+  const parts = [
+    ...source.slice(skipped, -1).matchAll(/\\(x[\da-fA-F]{2}|u[\da-fA-F]{4}|[^])|[^\\]+/g),
+  ];
   const chunks = parts.map(({ 0: part, 1: escape, index }) => {
     if (escape === undefined) return utf8ToBytes(part);
     if (escape.length === 3) return hexToBytes(escape.slice(1));
-    const character = escape.length === 5 ? String.fromCharCode(parseInt(escape.slice(1), 16)) : ESCAPES.get(escape);
+    const character =
+      escape.length === 5
+        ? String.fromCharCode(parseInt(escape.slice(1), 16))
+        : ESCAPES.get(escape);
     const start = span.start + skipped + index;
-    if (character === undefined) throw errors.unknownEscape({ file: span.file, start, end: start + part.length });
+    if (character === undefined)
+      throw errors.unknownEscape({ file: span.file, start, end: start + part.length });
     return utf8ToBytes(character);
   });
   return Uint8Array.from(chunks.flatMap((chunk) => [...chunk]));

@@ -67,10 +67,15 @@ const SPELLINGS: readonly (readonly [Level, BinaryOperator | undefined, string])
 ];
 
 const INFIXES = new Map<string, Infix>(
-  SPELLINGS.flatMap(([level, operator, spellings]) => spellings.split(' ').map((name) => [name, { level, operator }] as const)),
+  SPELLINGS.flatMap(([level, operator, spellings]) =>
+    spellings.split(' ').map((name) => [name, { level, operator }] as const),
+  ),
 );
 
-/** The connectives from the loosest to the tightest as most languages have them. K gives them all one level. */
+/**
+ * The connectives from the loosest to the tightest as most languages have them. K gives them all
+ * one level.
+ */
 const USUAL_ORDER: readonly (BinaryOperator | undefined)[] = ['implies', 'or', 'xorBool', 'and'];
 
 export interface Operand {
@@ -86,7 +91,11 @@ export const isBuiltInOperator = (spelling: string): boolean => INFIXES.has(spel
 
 const rank = (level: Level): number => LEVELS.indexOf(level);
 const groupsRight = (name: string): boolean => name === '^' || name === '**' || name === ':';
-export const spanning = (first: Span, last: Span): Span => ({ file: first.file, start: first.start, end: last.end });
+export const spanning = (first: Span, last: Span): Span => ({
+  file: first.file,
+  start: first.start,
+  end: last.end,
+});
 
 function infixOf({ name, span, isDeclared }: OperatorUse): Infix {
   const infix = isDeclared ? { level: 'declared' as const } : INFIXES.get(name);
@@ -95,7 +104,11 @@ function infixOf({ name, span, isDeclared }: OperatorUse): Infix {
 }
 
 /** Groups a flat list, in which `operators[i]` stands between operands i and i + 1. */
-export function applyPrecedence(operands: readonly Operand[], operators: readonly OperatorUse[], asInK: boolean): Expression {
+export function applyPrecedence(
+  operands: readonly Operand[],
+  operators: readonly OperatorUse[],
+  asInK: boolean,
+): Expression {
   for (let i = 1; i < operators.length; i++) checkNeighbours(operators[i - 1], operators[i]);
   let next = 0;
 
@@ -104,9 +117,13 @@ export function applyPrecedence(operands: readonly Operand[], operators: readonl
     const prefix = prefixes[prefixesDone];
     if (!prefix) return value;
     // K has no unary minus, only negative literals, so there `-2 ^Int 2` is 4.
-    const isLiteral = prefix.name === '-' && value.kind === 'number' && operators[next]?.name === '^Int';
+    const isLiteral =
+      prefix.name === '-' && value.kind === 'number' && operators[next]?.name === '^Int';
     const level = prefix.name.startsWith('not') ? 'not' : 'sign';
-    return applyPrefix(prefix, isLiteral ? operand(prefixesDone + 1) : climb(rank(level), prefixesDone + 1));
+    return applyPrefix(
+      prefix,
+      isLiteral ? operand(prefixesDone + 1) : climb(rank(level), prefixesDone + 1),
+    );
   }
 
   function climb(loosest: number, prefixesDone = 0): Expression {
@@ -118,7 +135,9 @@ export function applyPrecedence(operands: readonly Operand[], operators: readonl
       if (previous && !asInK) checkSequence(previous, use);
       const right = climb(rank(level) + (groupsRight(use.name) ? 0 : 1));
       const span = spanning(left.span, right.span);
-      left = operator ? { kind: 'binary', operator, left, right, span } : call(`_${use.name}_`, use.span, [left, right], span);
+      left = operator
+        ? { kind: 'binary', operator, left, right, span }
+        : call(`_${use.name}_`, use.span, [left, right], span);
       previous = use;
     }
     return left;
@@ -130,19 +149,29 @@ export function applyPrecedence(operands: readonly Operand[], operators: readonl
 /** Refuses two operators in a row where nothing says which of them binds first. */
 function checkNeighbours(first: OperatorUse, second: OperatorUse): void {
   const levels = [infixOf(first).level, infixOf(second).level];
-  const mixesPowers = levels.every((level) => level === 'power') && groupsRight(first.name) !== groupsRight(second.name);
-  const mixesDeclared = levels.includes('declared') && levels.every((level) => rank(level) > rank('comparison'));
-  if (mixesPowers || mixesDeclared) throw errors.mixedOperators(second.span, first.name, second.name);
+  const mixesPowers =
+    levels.every((level) => level === 'power') &&
+    groupsRight(first.name) !== groupsRight(second.name);
+  const mixesDeclared =
+    levels.includes('declared') && levels.every((level) => rank(level) > rank('comparison'));
+  if (mixesPowers || mixesDeclared)
+    throw errors.mixedOperators(second.span, first.name, second.name);
 }
 
-/** Refuses `a first b second c` where K's grouping, from the left, is not what a reader would expect. */
+/**
+ * Refuses `a first b second c` where K's grouping, from the left, is not what a reader would
+ * expect.
+ */
 function checkSequence(first: OperatorUse, second: OperatorUse): void {
   const [before, after] = [infixOf(first), infixOf(second)];
   if (before.level === 'comparison' && after.level === 'comparison') {
     throw errors.chainedComparison(second.span, first.name, second.name);
   }
   if (before.level !== 'connective' || after.level !== 'connective') return;
-  if (before.operator === 'implies' || USUAL_ORDER.indexOf(before.operator) < USUAL_ORDER.indexOf(after.operator)) {
+  if (
+    before.operator === 'implies' ||
+    USUAL_ORDER.indexOf(before.operator) < USUAL_ORDER.indexOf(after.operator)
+  ) {
     throw errors.mixedOperators(second.span, first.name, second.name);
   }
 }
@@ -150,7 +179,12 @@ function checkSequence(first: OperatorUse, second: OperatorUse): void {
 function applyPrefix({ name, span: prefixSpan }: Identifier, operand: Expression): Expression {
   const span = spanning(prefixSpan, operand.span);
   if (name === '~Word') return call('~Word_', prefixSpan, [operand], span);
-  return { kind: 'unary', operator: name === '-' ? '-' : name.startsWith('~') ? '~' : 'not', operand, span };
+  return {
+    kind: 'unary',
+    operator: name === '-' ? '-' : name.startsWith('~') ? '~' : 'not',
+    operand,
+    span,
+  };
 }
 
 function call(name: string, nameSpan: Span, args: readonly Expression[], span: Span): Expression {

@@ -13,14 +13,27 @@ export interface ExpressionOptions {
   readonly operators?: readonly string[];
 }
 
-/** Builds a rule's tree from its node and that node's children. A rule with no builder stands for its last child. */
-export type Builders = Readonly<Record<string, (read: Reader, node: Node, ...children: Node[]) => unknown>>;
+/**
+ * Builds a rule's tree from its node and that node's children. A rule with no builder stands for
+ * its last child.
+ */
+export type Builders = Readonly<
+  Record<string, (read: Reader, node: Node, ...children: Node[]) => unknown>
+>;
 
 export interface Language {
   readonly grammar: GrammarName;
   readonly builders: Builders;
-  /** What to say, after naming the fault, about a text that does not match `rule` at `offset`, where `found` stands. */
-  readonly advise: (rule: string, code: string, offset: number, found: string) => string | undefined;
+  /**
+   * What to say, after naming the fault, about a text that does not match `rule` at `offset`, where
+   * `found` stands.
+   */
+  readonly advise: (
+    rule: string,
+    code: string,
+    offset: number,
+    found: string,
+  ) => string | undefined;
 }
 
 const TOKEN = /#?[\w$]+|\|->|==>|[=-]>|<-|:=|[<>=!]=|=\/=|&&|\|\||\.{2,3}|[^]|$/uy;
@@ -28,7 +41,10 @@ const TOKEN = /#?[\w$]+|\|->|==>|[=-]>|<-|:=|[<>=!]=|=\/=|&&|\|\||\.{2,3}|[^]|$/
 const UNHELPFUL = /^(?:an operator|"(?:[[. ]|\\n)"|not .*|".*"\.\.".*")$/;
 const OPERAND_START = /^(?:an? .*|"(?:\(|if|forall|exists|sum)")$/;
 
-/** Matches texts of one file against rules of a grammar and builds their trees. Equal texts are matched once. */
+/**
+ * Matches texts of one file against rules of a grammar and builds their trees. Equal texts are
+ * matched once.
+ */
 export class Reader {
   private readonly seen = new Map<string, { tree: unknown; start: number }>();
   private readonly declared?: RegExp;
@@ -59,7 +75,9 @@ export class Reader {
   trees<T>(node: Node): T[] {
     if (node.isIteration()) return node.children.map((child) => this.tree<T>(child));
     if (node.ctorName === 'ListOf') return this.trees(node.child(0));
-    return node.numChildren === 0 ? [] : [this.tree<T>(node.child(0)), ...this.trees<T>(node.child(2))];
+    return node.numChildren === 0
+      ? []
+      : [this.tree<T>(node.child(0)), ...this.trees<T>(node.child(2))];
   }
 
   optional<T>(node: Node): T | undefined {
@@ -78,20 +96,32 @@ export class Reader {
     checkShape(text);
     this.text = text;
     const { grammar, wrap } = loadGrammar(this.language.grammar);
-    const mark = (found: string): string => (found.startsWith('"') ? found : '\uE000'.repeat(found.length));
-    const result = grammar.match(this.declared ? text.code.replace(this.declared, mark) : text.code, rule);
+    const mark = (found: string): string =>
+      found.startsWith('"') ? found : '\uE000'.repeat(found.length);
+    const result = grammar.match(
+      this.declared ? text.code.replace(this.declared, mark) : text.code,
+      rule,
+    );
     if (result.failed()) throw this.explain(rule, result);
     return this.tree(wrap(result) as Node);
   }
 
   private explain(rule: string, result: FailedMatchResult): InputError {
     const { code } = this.text;
-    const offset = code.length - code.slice(result.getRightmostFailurePosition()).trimStart().length;
+    const offset =
+      code.length - code.slice(result.getRightmostFailurePosition()).trimStart().length;
     TOKEN.lastIndex = offset;
     const [found] = TOKEN.exec(code)!;
-    const failures = (result as unknown as { getRightmostFailures(): object[] }).getRightmostFailures().map(String);
+    const failures = (result as unknown as { getRightmostFailures(): object[] })
+      .getRightmostFailures()
+      .map(String);
     const span = spanIn(this.text, offset, offset + found.length);
-    return errors.unexpected(span, found, expectations(failures), this.language.advise(rule, code, offset, found));
+    return errors.unexpected(
+      span,
+      found,
+      expectations(failures),
+      this.language.advise(rule, code, offset, found),
+    );
   }
 }
 
@@ -100,7 +130,9 @@ function expectations(failures: readonly string[]): string[] {
   if (failures.includes('end of input')) return [];
   const afterOperand = failures.includes('an operator');
   if (failures.includes('an expression') && !afterOperand) return ['an expression'];
-  const useful = failures.filter((text) => !UNHELPFUL.test(text) && !(afterOperand && OPERAND_START.test(text)));
+  const useful = failures.filter(
+    (text) => !UNHELPFUL.test(text) && !(afterOperand && OPERAND_START.test(text)),
+  );
   return [...new Set(useful.map((text) => text.replace(/^"(.*)"$/, '`$1`')))].sort();
 }
 

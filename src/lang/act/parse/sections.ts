@@ -52,7 +52,8 @@ const HEADERS = [
 export const SYNONYMS = { behavior: 'behaviour', types: 'for all' } as const;
 
 /** A line that begins a spec, with its name and its contract's. */
-export const TITLE = /^(?:behaviou?r|failure|invariant|property|ghost|summary)\s+(\S*)(?:\s+of\s+([\w$]*))?/;
+export const TITLE =
+  /^(?:behaviou?r|failure|invariant|property|ghost|summary)\s+(\S*)(?:\s+of\s+([\w$]*))?/;
 
 export type Header = Exclude<(typeof HEADERS)[number], keyof typeof SYNONYMS>;
 
@@ -75,7 +76,8 @@ interface Line {
   readonly isIndented: boolean;
 }
 
-const anyOf = (headers: readonly string[]): string => `^(?:${headers.join('|').replaceAll(' ', ' +')})`;
+const anyOf = (headers: readonly string[]): string =>
+  `^(?:${headers.join('|').replaceAll(' ', ' +')})`;
 const HEADER = new RegExp(`${anyOf(HEADERS)}(?![\\w$-])`);
 const KLAB_HEADER = new RegExp(anyOf(KLAB_HEADERS));
 
@@ -89,13 +91,19 @@ export function sectionsOf(block: readonly Span[], { klab, warn }: Dialect): Sec
     } else if (!isIndented) {
       const section = openSection(text, klab);
       if (section) sections.push(section);
-      else if (klab) warn(errors.ignoredByKlab(spanIn(text), 'an unknown header and the lines under it'));
+      else if (klab)
+        warn(errors.ignoredByKlab(spanIn(text), 'an unknown header and the lines under it'));
       else throw errors.unknownHeader(attemptedHeader(text), HEADERS);
       body = section?.body ?? [];
     } else if (body) {
       body.push(text);
     } else if (klab) {
-      warn(errors.ignoredByKlab(spanIn(text), 'indented lines with no header, or under a comment in the first column'));
+      warn(
+        errors.ignoredByKlab(
+          spanIn(text),
+          'indented lines with no header, or under a comment in the first column',
+        ),
+      );
       body = [];
     } else {
       throw misplacedHeader(text) ?? errors.lineWithoutHeader(spanIn(text));
@@ -107,7 +115,9 @@ export function sectionsOf(block: readonly Span[], { klab, warn }: Dialect): Sec
 /** The error for an indented line that reads as a header, if it does. */
 export function misplacedHeader(text: Text): InputError | undefined {
   const [header] = HEADER.exec(text.code) ?? [];
-  return header === undefined ? undefined : errors.indentedHeader(spanIn(text, 0, header.length), header);
+  return header === undefined
+    ? undefined
+    : errors.indentedHeader(spanIn(text, 0, header.length), header);
 }
 
 function openSection(text: Text, klab: boolean): Section | undefined {
@@ -126,7 +136,10 @@ function attemptedHeader(text: Text): Span {
   return spanIn(text, 0, words.length);
 }
 
-/** Joins continued lines and drops blank ones. A comment in the first column gives a line with no code. */
+/**
+ * Joins continued lines and drops blank ones. A comment in the first column gives a line with no
+ * code.
+ */
 function logicalLines(block: readonly Span[]): Line[] {
   const commentless = withoutComments(block);
   const joiners = new Set<number>();
@@ -139,7 +152,14 @@ function logicalLines(block: readonly Span[]): Line[] {
     const [from, to] = [span.start - whole.start, span.end - whole.start];
     const [written, left] = [textOf(span), code.slice(from, to)];
     const isComment = !left.trim() && written.trim() !== '';
-    return { from, to, code: left, isIndented: /^\s|^$/.test(written), isComment, isJoined: joiners.has(to) };
+    return {
+      from,
+      to,
+      code: left,
+      isIndented: /^\s|^$/.test(written),
+      isComment,
+      isJoined: joiners.has(to),
+    };
   });
 
   const lines: Line[] = [];
@@ -148,7 +168,10 @@ function logicalLines(block: readonly Span[]): Line[] {
     let opened = bracketsOpened(first.code);
     let { isJoined } = first;
     // A header ends even an open bracket, so that the error is about the bracket.
-    while (at + 1 < physical.length && (isJoined || (opened > 0 && !HEADER.test(physical[at + 1].code)))) {
+    while (
+      at + 1 < physical.length &&
+      (isJoined || (opened > 0 && !HEADER.test(physical[at + 1].code)))
+    ) {
       const next = physical[++at];
       opened += bracketsOpened(next.code);
       if (!next.isComment) isJoined = next.isJoined;

@@ -7,9 +7,18 @@ import { misplacedHeader, type Dialect, type Header, type Section } from './sect
 import { spanIn, type Text } from './text.ts';
 
 /** Headers on whose own line klab reads something. */
-const KLAB_READS_REST: readonly Header[] = ['behaviour', 'failure', 'interface', 'returns', 'returnsRaw'];
+const KLAB_READS_REST: readonly Header[] = [
+  'behaviour',
+  'failure',
+  'interface',
+  'returns',
+  'returnsRaw',
+];
 
-/** The sections of one spec, with the ways of reading them. None of these drops a line, except where klab does. */
+/**
+ * The sections of one spec, with the ways of reading them. None of these drops a line, except where
+ * klab does.
+ */
 export class SpecSections {
   readonly sections: Section[] = [];
 
@@ -21,7 +30,8 @@ export class SpecSections {
 
   allowOnly(allowed: readonly Header[]): void {
     const misplaced = this.sections.find(({ header }) => !allowed.includes(header));
-    if (misplaced) throw errors.misplacedSection(misplaced.span, misplaced.header, this.title.header, allowed);
+    if (misplaced)
+      throw errors.misplacedSection(misplaced.span, misplaced.header, this.title.header, allowed);
   }
 
   all(...headers: Header[]): Section[] {
@@ -90,7 +100,8 @@ export class SpecSections {
     try {
       return this.reader.parse(rule, line);
     } catch (error) {
-      const isBareHeader = error instanceof InputError && line !== section.rest && /^[\w -]+$/.test(line.code);
+      const isBareHeader =
+        error instanceof InputError && line !== section.rest && /^[\w -]+$/.test(line.code);
       throw (isBareHeader && misplacedHeader(line)) || error;
     }
   }

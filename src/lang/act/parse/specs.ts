@@ -76,18 +76,21 @@ function behaviour(spec: SpecSections, common: Common): Behaviour {
     const section = spec.single(header);
     return section && read(section);
   };
-  const one = <T>(header: Header, rule: string): T | undefined => optional(header, (section) => spec.only<T>(section, rule));
+  const one = <T>(header: Header, rule: string): T | undefined =>
+    optional(header, (section) => spec.only<T>(section, rule));
 
   for (const [header, other] of [
     ['lemma', 'interface'],
     ['returnsRaw', 'returns'],
   ] as const) {
     const [section] = spec.all(header);
-    if (section && spec.all(other).length > 0) throw errors.conflictingSections(section.span, header, other);
+    if (section && spec.all(other).length > 0)
+      throw errors.conflictingSections(section.span, header, other);
   }
   const lemma = spec.single('lemma');
   if (lemma) spec.refuseLines(lemma, spec.linesOf(lemma));
-  else if (spec.all('interface').length === 0) throw errors.missingSection(common.span, spec.title.header, 'interface');
+  else if (spec.all('interface').length === 0)
+    throw errors.missingSection(common.span, spec.title.header, 'interface');
 
   const iff = spec.all('iff', 'iff in range');
   return {
@@ -95,16 +98,23 @@ function behaviour(spec: SpecSections, common: Common): Behaviour {
     ...common,
     interface: one('interface', 'Interface'),
     storage: spec.all('storage', 'creates storage').map((section) => storageBlock(spec, section)),
-    balances: spec
-      .all('balance')
-      .map((section) => ({ ...spec.only<Rewrite>(section, 'Rewrite', section.body), account: spec.account(section) })),
+    balances: spec.all('balance').map((section) => ({
+      ...spec.only<Rewrite>(section, 'Rewrite', section.body),
+      account: spec.account(section),
+    })),
     iff: iff.length === 0 ? undefined : iff.flatMap((section) => conditions(spec, section)),
     assumptions: spec.gather('if', 'Expression'),
     definitions: spec.gather('where', 'Definition'),
     postconditions: spec.gather('such that', 'Expression'),
-    returns: optional('returns', (section) => ({ items: spec.items<Expression[]>(section, 'Items').flat(), span: section.span })),
+    returns: optional('returns', (section) => ({
+      items: spec.items<Expression[]>(section, 'Items').flat(),
+      span: section.span,
+    })),
     returnsRaw: one('returnsRaw', 'Expression'),
-    emits: optional('emits', (section) => ({ events: spec.items<Expression>(section, 'Expression'), span: section.span })),
+    emits: optional('emits', (section) => ({
+      events: spec.items<Expression>(section, 'Expression'),
+      span: section.span,
+    })),
     reverts: spec.gather('reverts', 'Revert'),
     calls: spec.gather<SpecReference[]>('calls', 'References').flat(),
     loops: spec.all('loop').map((section) => loop(spec, section)),
@@ -112,26 +122,39 @@ function behaviour(spec: SpecSections, common: Common): Behaviour {
     failGas: one('fail_gas', 'Expression'),
     stack: one('stack', 'Rewrite'),
     pc: one('pc', 'Rewrite'),
-    measure: optional('decreases', (section) => ({ items: spec.items<Expression>(section, 'Expression'), span: section.span })),
+    measure: optional('decreases', (section) => ({
+      items: spec.items<Expression>(section, 'Expression'),
+      span: section.span,
+    })),
   };
 }
 
 function storageBlock(spec: SpecSections, section: Section): StorageBlock {
   const creates = section.header === 'creates storage';
-  const account = creates ? spec.rest<StorageBlock['account']>(section, 'Account') : spec.account(section);
+  const account = creates
+    ? spec.rest<StorageBlock['account']>(section, 'Account')
+    : spec.account(section);
   return { account, creates, entries: spec.body(section, 'StorageEntry'), span: section.span };
 }
 
 function loop(spec: SpecSections, section: Section): LoopSyntax {
   const lines = spec.body<Expression | NonNullable<LoopSyntax['measure']>>(section, 'LoopLine');
-  const [measure, second] = lines.filter((line) => !('kind' in line)) as NonNullable<LoopSyntax['measure']>[];
+  const [measure, second] = lines.filter((line) => !('kind' in line)) as NonNullable<
+    LoopSyntax['measure']
+  >[];
   if (second) throw errors.repeatedSection(second.span, 'decreases', measure.span);
   const title = spec.rest<Pick<LoopSyntax, 'owner' | 'name' | 'position'>>(section, 'LoopTitle');
-  return { ...title, invariant: lines.filter((line) => 'kind' in line), measure, span: section.span };
+  return {
+    ...title,
+    invariant: lines.filter((line) => 'kind' in line),
+    measure,
+    span: section.span,
+  };
 }
 
 function conditions(spec: SpecSections, section: Section): Condition[] {
-  if (section.header === 'iff') return spec.items<Expression>(section, 'Expression').map((expression) => ({ expression }));
+  if (section.header === 'iff')
+    return spec.items<Expression>(section, 'Expression').map((expression) => ({ expression }));
   const range = spec.rest<TypeName>(section, 'Type');
   return spec.body<Expression>(section, 'Expression').map((expression) => ({ expression, range }));
 }
@@ -139,7 +162,9 @@ function conditions(spec: SpecSections, section: Section): Condition[] {
 function required<T>(spec: SpecSections, header: Header, items: T[]): T[] {
   if (items.length > 0) return items;
   const [section] = spec.all(header);
-  throw section ? errors.emptySection(section.span, header) : errors.missingSection(spec.title.span, spec.title.header, header);
+  throw section
+    ? errors.emptySection(section.span, header)
+    : errors.missingSection(spec.title.span, spec.title.header, header);
 }
 
 function protocolSections(spec: SpecSections, common: Common): ProtocolSections {
@@ -159,16 +184,30 @@ function invariant(spec: SpecSections, common: Common): Invariant {
     kind: 'invariant',
     ...protocolSections(spec, common),
     holds: required(spec, 'holds', spec.gather('holds', 'Expression')),
-    assumptions: assuming.filter(({ rest }) => !rest.code).flatMap((section) => spec.body<Expression>(section, 'Expression')),
-    functionAssumptions: assuming.filter(({ rest }) => rest.code).map((section) => functionAssumption(spec, section)),
-    duringCalls: hasWeakerForm ? required(spec, 'during calls', spec.gather('during calls', 'Expression')) : undefined,
+    assumptions: assuming
+      .filter(({ rest }) => !rest.code)
+      .flatMap((section) => spec.body<Expression>(section, 'Expression')),
+    functionAssumptions: assuming
+      .filter(({ rest }) => rest.code)
+      .map((section) => functionAssumption(spec, section)),
+    duringCalls: hasWeakerForm
+      ? required(spec, 'during calls', spec.gather('during calls', 'Expression'))
+      : undefined,
   };
 }
 
 function functionAssumption(spec: SpecSections, section: Section): FunctionAssumption {
-  const { name, parameters } = spec.rest<Pick<InterfaceSyntax, 'name' | 'parameters'>>(section, 'Signature');
+  const { name, parameters } = spec.rest<Pick<InterfaceSyntax, 'name' | 'parameters'>>(
+    section,
+    'Signature',
+  );
   if (section.body.length === 0) throw errors.emptySection(section.span, section.header);
-  return { name, parameters: parameters.map(loneWordAsName), conditions: spec.body(section, 'Expression'), span: section.span };
+  return {
+    name,
+    parameters: parameters.map(loneWordAsName),
+    conditions: spec.body(section, 'Expression'),
+    span: section.span,
+  };
 }
 
 function loneWordAsName({ type, name }: ParameterSyntax): Partial<ParameterSyntax> {
@@ -196,7 +235,12 @@ function ghost(spec: SpecSections, common: Common): Ghost {
       updates: spec.body<Summary['updates'][number]>(section, 'Update'),
     };
   });
-  return { kind: 'ghost', ...common, initially: initially && spec.only(initially, 'Expression'), hooks };
+  return {
+    kind: 'ghost',
+    ...common,
+    initially: initially && spec.only(initially, 'Expression'),
+    hooks,
+  };
 }
 
 function summary(spec: SpecSections, common: Common): Summary {
@@ -207,7 +251,10 @@ function summary(spec: SpecSections, common: Common): Summary {
     kind: 'summary',
     ...common,
     interfaces: spec.gather('interface', 'Interface'),
-    iff: spec.all('iff').length > 0 ? required(spec, 'iff', spec.gather('iff', 'Expression')) : undefined,
+    iff:
+      spec.all('iff').length > 0
+        ? required(spec, 'iff', spec.gather('iff', 'Expression'))
+        : undefined,
     returns: returns && spec.items<Expression[]>(returns, 'Items').flat(),
     postconditions: spec.gather('such that', 'Expression'),
     updates: spec.gather('updates', 'Update'),

@@ -2,18 +2,30 @@ import type { SourceFile, Span } from '../../../base/span.ts';
 import * as errors from './errors.ts';
 import { LIMITS } from './limits.ts';
 
-/** A stretch of a file with all that the grammar should skip turned into spaces, so that offsets still hold. */
+/**
+ * A stretch of a file with all that the grammar should skip turned into spaces, so that offsets
+ * still hold.
+ */
 export interface Text {
   readonly file: SourceFile;
   readonly start: number;
   readonly code: string;
 }
 
-/** A pattern for a string literal. One left open runs to the end of its line, which keeps every scan linear. */
+/**
+ * A pattern for a string literal. One left open runs to the end of its line, which keeps every scan
+ * linear.
+ */
 export const STRING = String.raw`"[^"\\\n]*(?:\\.[^"\\\n]*)*"?`;
 
-const COMMENT_OR_ODD_SPACE = new RegExp(String.raw`${STRING}|//[^\n]*|/\*[^]*?(?:\*/|$)|[^\S \n]+`, 'g');
-const BRACKET = new RegExp(String.raw`${STRING}|[()[\],]|#(?:if(?:Int)?|fi)\b|(?<![\w$#.-])if\b`, 'g');
+const COMMENT_OR_ODD_SPACE = new RegExp(
+  String.raw`${STRING}|//[^\n]*|/\*[^]*?(?:\*/|$)|[^\S \n]+`,
+  'g',
+);
+const BRACKET = new RegExp(
+  String.raw`${STRING}|[()[\],]|#(?:if(?:Int)?|fi)\b|(?<![\w$#.-])if\b`,
+  'g',
+);
 const TOKEN = new RegExp(String.raw`${STRING}|\w+|\S`, 'g');
 const CLOSERS = new Map([
   ['(', ')'],
@@ -38,7 +50,11 @@ export function withoutComments(lines: readonly Span[]): Text {
   const tooLong = lines.find((line) => line.end - line.start > LIMITS.lineLength);
   if (tooLong) throw errors.lineTooLong({ ...tooLong, end: tooLong.start + 1 });
   const joined = lines
-    .map((line, i) => (i === 0 ? '' : '\n'.padEnd(line.start - lines[i - 1].end)) + file.text.slice(line.start, line.end))
+    .map(
+      (line, i) =>
+        (i === 0 ? '' : '\n'.padEnd(line.start - lines[i - 1].end)) +
+        file.text.slice(line.start, line.end),
+    )
     .join('');
   const code = joined.replace(COMMENT_OR_ODD_SPACE, (found: string, offset: number) => {
     if (found.startsWith('"')) return found;
@@ -64,7 +80,8 @@ export function bracketsOpened(code: string): number {
 /** Refuses what the grammar would blame on the wrong place, or would need too deep a stack for. */
 export function checkShape(text: Text): void {
   if (text.code.length > LIMITS.lineLength) throw errors.lineTooLong(spanIn(text, 0, 1));
-  if ((text.code.match(TOKEN)?.length ?? 0) > LIMITS.tokens) throw errors.tooManyTokens(spanIn(text, 0, 1));
+  if ((text.code.match(TOKEN)?.length ?? 0) > LIMITS.tokens)
+    throw errors.tooManyTokens(spanIn(text, 0, 1));
   const open: { token: string; span: Span }[] = [];
   for (const { 0: token, index } of text.code.matchAll(BRACKET)) {
     const span = spanIn(text, index, index + token.length);
@@ -78,7 +95,8 @@ export function checkShape(text: Text): void {
       if (token === ',') continue;
       const opener = open.pop()?.token;
       if (!opener) throw errors.unopenedBracket(span);
-      if (CLOSERS.get(opener) !== token) throw errors.wrongBracket(span, opener, CLOSERS.get(opener)!);
+      if (CLOSERS.get(opener) !== token)
+        throw errors.wrongBracket(span, opener, CLOSERS.get(opener)!);
     }
   }
   const unclosed = open.findLast(({ token }) => token !== 'if');

@@ -1,4 +1,5 @@
-// A first try at a proof, with rules that forget what seldom matters and costs much to keep. They only add runs.
+// A first try at a proof, with rules that forget what seldom matters and costs much to keep. They
+// only add runs.
 import { returning, someGas } from '../../../../rewrite-rules/evm/row.ts';
 import { unknownAnswer } from '../../../../rewrite-rules/evm/unknown-code.ts';
 import {
@@ -43,7 +44,10 @@ const EXTCODESIZE = 0x3b;
 /** Ends a first try, which has met a goal on a path that it made up. */
 export class NeedsRefinement extends Error {}
 
-/** Whether the account would revert on the call without a branch that could go either way, as for a selector that it lacks. */
+/**
+ * Whether the account would revert on the call without a branch that could go either way, as for a
+ * selector that it lacks.
+ */
 function refuses(
   { address }: Account,
   call: Call,
@@ -51,23 +55,40 @@ function refuses(
   { environment, world, path, openValues }: Machine,
 ): boolean {
   if (call.paysValue && path.simplify(call.value) !== 0n) return false;
-  const machine = new Machine(semantics, environment, world, { ...call, address, codeAddress: address, paysValue: false }, path);
+  const machine = new Machine(
+    semantics,
+    environment,
+    world,
+    { ...call, address, codeAddress: address, paysValue: false },
+    path,
+  );
   machine.openValues = openValues;
-  return certainStatus(machine, ({ frame, task }) => frame?.parent !== undefined || task?.kind === 'unknownCall') === 'revert';
+  return (
+    certainStatus(
+      machine,
+      ({ frame, task }) => frame?.parent !== undefined || task?.kind === 'unknownCall',
+    ) === 'revert'
+  );
 }
 
 /**
- * An over-approximation of the semantics, refined on demand. It gives `assets * shares / total` as an unknown word and
- * remembers the exact term, which a goal can have put back if it needs to.
+ * An over-approximation of the semantics, refined on demand. It gives `assets * shares / total` as
+ * an unknown word and remembers the exact term, which a goal can have put back if it needs to.
  */
 export class Abstraction {
   /** Until it is, a first try is no different from a full one. */
   isUsed = false;
   private isSuspended = false;
-  /** What each result that was left open comes to, and the longest chain of such results that leads to it. */
+  /**
+   * What each result that was left open comes to, and the longest chain of such results that leads
+   * to it.
+   */
   private readonly meanings = new Map<Node, { readonly exact: Int; readonly height: number }>();
 
-  /** The rules, with nothing left open while they work. Those for loops must see which results depend on the round. */
+  /**
+   * The rules, with nothing left open while they work. Those for loops must see which results
+   * depend on the round.
+   */
   sparing({ arrive = [], ...others }: Extension): Extension {
     const spared =
       <A extends unknown[], R>(work: (...args: A) => R) =>
@@ -82,7 +103,11 @@ export class Abstraction {
       };
     return {
       ...others,
-      arrive: arrive.map((rule) => ({ ...rule, when: rule.when && spared(rule.when), effect: spared(rule.effect) })),
+      arrive: arrive.map((rule) => ({
+        ...rule,
+        when: rule.when && spared(rule.when),
+        effect: spared(rule.effect),
+      })),
     };
   }
 
@@ -98,11 +123,19 @@ export class Abstraction {
     })(condition);
   }
 
-  /** Most goals hold whatever a product or a quotient comes to, and leaving those open keeps the search for paths linear. */
+  /**
+   * Most goals hold whatever a product or a quotient comes to, and leaving those open keeps the
+   * search for paths linear.
+   */
   private withOpenResult(row: PureRow): PureRow {
     const gives = (...operands: [Int, Int, Int]): Int => {
       const exact = row.gives(...operands);
-      if (this.isSuspended || isConstant(exact) || !isNonlinearIn(operands.slice(0, row.takes), exact)) return exact;
+      if (
+        this.isSuspended ||
+        isConstant(exact) ||
+        !isNonlinearIn(operands.slice(0, row.takes), exact)
+      )
+        return exact;
       this.isUsed = true;
       const result = variable(`${PREFIX}${row.name} ${labelOf(exact)}`, WORDS);
       this.meanings.set(result, { exact, height: this.heightOf(exact) + 1 });
@@ -111,17 +144,24 @@ export class Abstraction {
     return { ...row, gives };
   }
 
-  /** A callee may be a known account that refuses the call. That case fails without saying so, which would restate every fact about the address. */
+  /**
+   * A callee may be a known account that refuses the call. That case fails without saying so, which
+   * would restate every fact about the address.
+   */
   private refusedCall(semantics: Semantics): Transition<Call> {
     const when = (call: Call, machine: Machine): Bool => {
       const { world, path, frame, openValues } = machine;
-      const mayBe = ({ address }: Account): boolean => isNode(path.simplify(eq(call.codeAddress, address)));
+      const mayBe = ({ address }: Account): boolean =>
+        isNode(path.simplify(eq(call.codeAddress, address)));
       if (!frame || call.address !== call.codeAddress) return false;
-      const refusing = world.accounts.filter((account) => mayBe(account) && refuses(account, call, semantics, machine));
+      const refusing = world.accounts.filter(
+        (account) => mayBe(account) && refuses(account, call, semantics, machine),
+      );
       if (refusing.length === 0) return false;
       this.isUsed = true;
       const isAnother = all(refusing.map(({ address }) => ne(call.codeAddress, address)));
-      if (path.decide(flag(`${PREFIX}refusal ${openValues} ${labelOf(isAnother as Node)}`))) return true;
+      if (path.decide(flag(`${PREFIX}refusal ${openValues} ${labelOf(isAnother as Node)}`)))
+        return true;
       path.assume(isAnother, PROVED.case);
       return false;
     };
@@ -129,7 +169,12 @@ export class Abstraction {
       name: 'call.may-be-refused',
       when,
       effect: (call, machine) => ({
-        next: returning(call, 'revert', unknownAnswer(String(machine.openValues)).output, someGas(machine)),
+        next: returning(
+          call,
+          'revert',
+          unknownAnswer(String(machine.openValues)).output,
+          someGas(machine),
+        ),
         opensValue: true,
       }),
     };
@@ -144,7 +189,10 @@ export class Abstraction {
       rules: [
         {
           name: 'EXTCODESIZE',
-          effect: ([word], { world }) => ({ gives: codeSizeIn(world, toAddress(word)), world: warmed(world, toAddress(word)) }),
+          effect: ([word], { world }) => ({
+            gives: codeSizeIn(world, toAddress(word)),
+            world: warmed(world, toAddress(word)),
+          }),
         },
       ],
     };
@@ -152,6 +200,11 @@ export class Abstraction {
   }
 }
 
-/** Whether a path with this condition may be one that no real run takes, whatever its results come to. */
+/**
+ * Whether a path with this condition may be one that no real run takes, whatever its results come
+ * to.
+ */
 export const isRefusal = (condition: Bool): boolean =>
-  unknownsOf(condition).some((node) => node.op === 'flag' && node.symbol.name.startsWith(PREFIX) && condition !== not(node));
+  unknownsOf(condition).some(
+    (node) => node.op === 'flag' && node.symbol.name.startsWith(PREFIX) && condition !== not(node),
+  );

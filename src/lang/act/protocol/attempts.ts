@@ -24,7 +24,10 @@ export function attempt<S extends Setting>(
       try {
         const outcome = prove(claimOf({ ...setting, ...changes }), own);
         // A goal is left open with nothing forgotten, so a second try would fare no better.
-        const isFinal = isProved(outcome) || outcome.verdict === 'refuted' || outcome.open?.[0].goal !== undefined;
+        const isFinal =
+          isProved(outcome) ||
+          outcome.verdict === 'refuted' ||
+          outcome.open?.[0].goal !== undefined;
         return isFinal || !changes.abstraction?.isUsed ? { outcome } : { lacks: 'precision' };
       } catch (error) {
         if (error instanceof NeedsRefinement) return { lacks: 'precision' };
@@ -34,11 +37,21 @@ export function attempt<S extends Setting>(
     };
   return pursue(
     {
-      'abstracted, without laws of sums': variant({ abstraction: new Abstraction(), withoutLawsOfSums: true }),
+      'abstracted, without laws of sums': variant({
+        abstraction: new Abstraction(),
+        withoutLawsOfSums: true,
+      }),
       'without laws of sums': variant({ withoutLawsOfSums: true }),
       counterexample() {
         const counterexample = refute();
-        return { outcome: counterexample && { verdict: 'refuted', counterexample, ...UNEXPLORED, paths: 1 } };
+        return {
+          outcome: counterexample && {
+            verdict: 'refuted',
+            counterexample,
+            ...UNEXPLORED,
+            paths: 1,
+          },
+        };
       },
       abstracted: variant({ abstraction: new Abstraction() }),
       'as stated': variant({}),

@@ -19,7 +19,18 @@ import {
   Stuck,
 } from '../../../kernel/evm/index.ts';
 import type { ClaimPath, Stage } from '../../../kernel/proof/index.ts';
-import { ADDRESSES, any, type Bool, eq, type Int, LimitError, ne, not, variable, WORDS } from '../../../kernel/term/index.ts';
+import {
+  ADDRESSES,
+  any,
+  type Bool,
+  eq,
+  type Int,
+  LimitError,
+  ne,
+  not,
+  variable,
+  WORDS,
+} from '../../../kernel/term/index.ts';
 import { boundedLength } from '../behaviour/calldata.ts';
 import { describeOutcome } from '../behaviour/output.ts';
 import { withAnyEarlierWrites, withAnyWarmth, withWarmStart } from '../warmth.ts';
@@ -61,24 +72,56 @@ export const entriesOf = (party: ContractParty): Entry[] => [
 export const anySender = (label: string): Int => variable(`the sender of ${label}`, ADDRESSES);
 export const anyValue = (label: string): Int => variable(`the value of ${label}`, WORDS);
 export const anyArguments = (inputs: readonly Parameter[], label: string): Value[] =>
-  inputs.map(({ name, type }, i) => unknownValue(type, `${name || `argument ${i + 1}`} of ${label}`));
+  inputs.map(({ name, type }, i) =>
+    unknownValue(type, `${name || `argument ${i + 1}`} of ${label}`),
+  );
 
-/** Any call of an entry, from any sender. A proof covers all calldata; a counterexample is sought among well-formed encodings. */
-export function anyRequest({ party, abi }: Entry, label: string, setting: Setting, path: ClaimPath): Request {
-  const common = { party, abi, label, sender: anySender(label), value: anyValue(label), inputs: abi?.inputs ?? [] };
+/**
+ * Any call of an entry, from any sender. A proof covers all calldata; a counterexample is sought
+ * among well-formed encodings.
+ */
+export function anyRequest(
+  { party, abi }: Entry,
+  label: string,
+  setting: Setting,
+  path: ClaimPath,
+): Request {
+  const common = {
+    party,
+    abi,
+    label,
+    sender: anySender(label),
+    value: anyValue(label),
+    inputs: abi?.inputs ?? [],
+  };
   if (abi && setting.purpose === 'refuting') {
     const args = anyArguments(abi.inputs, label);
-    return { ...common, data: encodeCall(abi.selector, abi.inputs, args, path, boundedLength), args: () => args };
+    return {
+      ...common,
+      data: encodeCall(abi.selector, abi.inputs, args, path, boundedLength),
+      args: () => args,
+    };
   }
   const { data, encoded } = anyCalldata(party.contract.abi, abi, label, path);
-  if (!abi) return { ...common, data, inputs: [{ name: 'calldata', type: { kind: 'bytes' } }], args: () => [data] };
+  if (!abi)
+    return {
+      ...common,
+      data,
+      inputs: [{ name: 'calldata', type: { kind: 'bytes' } }],
+      args: () => [data],
+    };
   return { ...common, data, args: () => decodeAll(abi.inputs, encoded, path).items };
 }
 
 export const isAnyParty = (address: Int, state: State): Bool =>
   any(contractParties(state).map((party) => eq(address, party.address)));
 
-function isEncodingOf({ selector, inputs }: AbiFunction, args: readonly Value[], data: Bytes, path: ClaimPath): boolean {
+function isEncodingOf(
+  { selector, inputs }: AbiFunction,
+  args: readonly Value[],
+  data: Bytes,
+  path: ClaimPath,
+): boolean {
   try {
     return path.holds(encodeCall(selector, inputs, args, path).equals(data, path));
   } catch (error) {
@@ -87,15 +130,26 @@ function isEncodingOf({ selector, inputs }: AbiFunction, args: readonly Value[],
   }
 }
 
-function tell({ party, abi, isCreation, inputs, args, data, sender, value }: Request, setting: Setting, path: ClaimPath): void {
+function tell(
+  { party, abi, isCreation, inputs, args, data, sender, value }: Request,
+  setting: Setting,
+  path: ClaimPath,
+): void {
   path.narrate(({ calls }) => {
     const isPlain = !abi || setting.purpose === 'refuting' || isEncodingOf(abi, args(), data, path);
     const shown = !isPlain
       ? [`calldata: ${formatValue(data, undefined, path)}`]
-      : args().map((arg, i) => `${inputs[i].name && `${inputs[i].name}: `}${formatValue(arg, inputs[i].type, path)}`);
+      : args().map(
+          (arg, i) =>
+            `${inputs[i].name && `${inputs[i].name}: `}${formatValue(arg, inputs[i].type, path)}`,
+        );
     const owner = party.name === 'ACCT_ID' ? party.contract.name : party.name;
     const call = `${owner}.${abi?.name ?? (isCreation ? 'constructor' : 'fallback')}(${shown.join(', ')})`;
-    calls.push({ call, sender: formatValue(sender, ADDRESS, path), value: formatValue(value, undefined, path) });
+    calls.push({
+      call,
+      sender: formatValue(sender, ADDRESS, path),
+      value: formatValue(value, undefined, path),
+    });
   });
 }
 
@@ -111,7 +165,10 @@ export interface Sending {
   readonly setting: Setting;
   readonly reentry: Reentry;
   readonly interest: Interest;
-  /** Whether the claim is that the call succeeds, or can tell that it has. Only then does its caller give it enough gas. */
+  /**
+   * Whether the claim is that the call succeeds, or can tell that it has. Only then does its caller
+   * give it enough gas.
+   */
   readonly claimsSuccess?: 'must' | 'try';
   /** Rules to try before all others. */
   readonly rules?: Extension;
@@ -136,11 +193,14 @@ export function send(
   const { environment } = state;
   // No transaction comes from an account with code (EIP-3607).
   path.assume(not(isAnyParty(environment.origin, state)), PROVED.protocol);
-  // A proof covers a sender that the contract has created, but such an account sends only what its code does.
+  // A proof covers a sender that the contract has created, but such an account sends only what its
+  // code does.
   const compiled =
     setting.purpose === 'refuting'
       ? state.world.accounts.filter(
-          ({ code }, index) => setting.context.sources.originOf(code) && state.parties.every((party) => party.index !== index),
+          ({ code }, index) =>
+            setting.context.sources.originOf(code) &&
+            state.parties.every((party) => party.index !== index),
         )
       : [];
   for (const account of compiled) path.assume(ne(sender, account.address), NARROWING);
@@ -166,26 +226,43 @@ export function send(
     : { ...message, kind: 'call', codeAddress: message.address, data, returnArea: [0n, 0n] };
   let semantics = extend(callSemantics(setting, state, reentry), rules);
   if (interest !== 'all runs')
-    semantics = extend(semantics, lookingAhead(semantics, interest === 'changes' ? state.opened : undefined));
+    semantics = extend(
+      semantics,
+      lookingAhead(semantics, interest === 'changes' ? state.opened : undefined),
+    );
   const label = ` in ${request.label}`;
-  const cold = withWarmStart(state.world, environment, [message.address, message.caller], semantics.fork);
+  const cold = withWarmStart(
+    state.world,
+    environment,
+    [message.address, message.caller],
+    semantics.fork,
+  );
   const warm = withAnyWarmth(cold, label, path);
   // In a counterexample only its own calls have written before.
   const world = setting.purpose === 'proving' ? withAnyEarlierWrites(warm, label, path) : warm;
   const machine = Object.assign(
-    new Machine(isCreation ? extend(semantics, creationInPlace) : semantics, environment, world, task, path),
+    new Machine(
+      isCreation ? extend(semantics, creationInPlace) : semantics,
+      environment,
+      world,
+      task,
+      path,
+    ),
     { openValues: state.opened },
   );
   machine.notes = withNumbering(machine.notes, request.label);
   // A call that never ends has failed, which matters only where failures do.
   const loops = setting.skippingLoops?.[interest === 'all runs' ? 'thatEnd' : 'any'];
-  const closedForms = (setting.shortcuts ?? []).map((form) => setting.abstraction?.sparing(form) ?? form);
+  const closedForms = (setting.shortcuts ?? []).map(
+    (form) => setting.abstraction?.sparing(form) ?? form,
+  );
   const after: Stage['after'] = (end, later) => {
     const outcome = end.outcome!;
     const succeeds = outcome.status === 'success';
     if (!succeeds && interest !== 'all runs') return undefined;
     const shown = isCreation ? { ...outcome, output: Bytes.empty } : outcome;
-    const told = (): string => describeOutcome(shown, abi?.outputs ?? [], setting.context.contracts, later);
+    const told = (): string =>
+      describeOutcome(shown, abi?.outputs ?? [], setting.context.contracts, later);
     later.narrate(({ calls }) => void (calls[calls.length - 1].outcome = told()));
     return then({ state: stateOf(state, end), machine: end, succeeds, told }, later);
   };
@@ -199,7 +276,11 @@ export function send(
     claims: setting.claims,
     checks:
       setting.purpose === 'proving'
-        ? { call: [checkingCallers, checkingAtKnownCallees].flatMap((checks) => checks(setting, state).call ?? []) }
+        ? {
+            call: [checkingCallers, checkingAtKnownCallees].flatMap(
+              (checks) => checks(setting, state).call ?? [],
+            ),
+          }
         : undefined,
     starved: claimsSuccess === 'must' ? undefined : { gas: true, depth: true, after },
     after,
@@ -208,6 +289,8 @@ export function send(
 
 /** What is known of a contract holds only while it has its code. */
 export function refuseDestruction(state: State): void {
-  const destroyed = contractParties(state).find(({ index }) => state.world.accounts[index].isDestroyed);
+  const destroyed = contractParties(state).find(
+    ({ index }) => state.world.accounts[index].isDestroyed,
+  );
   if (destroyed) throw new Stuck(`${destroyed.contract.name} may be destroyed`);
 }

@@ -1,4 +1,5 @@
-// Where keys may coincide or a word holds a choice, rewriting can often close each case of a goal that the solver finds hard as a whole.
+// Where keys may coincide or a word holds a choice, rewriting can often close each case of a goal
+// that the solver finds hard as a whole.
 import { InfeasiblePath, PROVED } from '../../../kernel/evm/index.ts';
 import { restated } from '../../../kernel/logic/rewrite/index.ts';
 import { foldOf } from '../../../kernel/logic/smt/folds.ts';
@@ -33,18 +34,26 @@ export function unlessImpossible(work: () => void): void {
 }
 
 export function isAliasing(condition: Bool): boolean {
-  const atoms = hasOp(condition, 'eq') && condition.args[1] === 0n ? linear(condition.args[0] as Int).atoms : [];
+  const atoms =
+    hasOp(condition, 'eq') && condition.args[1] === 0n
+      ? linear(condition.args[0] as Int).atoms
+      : [];
   return atoms.length === 2 && atoms.every(({ op }) => op !== 'ite' && op !== 'product');
 }
 
 /** A wrap, or a field of a word that was updated. */
-const isPartOfSum = ({ op, args }: Node): boolean => (op === 'mod' || op === 'div') && hasOp(args[0], 'sum');
+const isPartOfSum = ({ op, args }: Node): boolean =>
+  (op === 'mod' || op === 'div') && hasOp(args[0], 'sum');
 
-/** The equations between keys on which most values in the condition depend, or else the condition of a choice within a product or a word. */
+/**
+ * The equations between keys on which most values in the condition depend, or else the condition of
+ * a choice within a product or a word.
+ */
 function casesIn(condition: Bool): readonly Bool[] | undefined {
   const nodes = subterms([condition]);
   // Without fields, wraps and products the solver takes such cases in its stride.
-  if (!nodes.some((node) => node.op === 'mod' || node.op === 'div' || isNonlinear(node))) return undefined;
+  if (!nodes.some((node) => node.op === 'mod' || node.op === 'div' || isNonlinear(node)))
+    return undefined;
   const sets = nodes
     .filter(({ op }) => op === 'ite')
     .map(({ args }) => conjuncts(args[0] as Bool).filter(isAliasing))
@@ -61,23 +70,35 @@ function casesIn(condition: Bool): readonly Bool[] | undefined {
 
 /** The goal where the conditions do not all hold. */
 const apart = (goal: Bool, conditions: readonly Bool[]): Bool =>
-  transformer((node) => (conditions.every((condition) => conjuncts(node).includes(condition)) ? false : undefined))(goal);
+  transformer((node) =>
+    conditions.every((condition) => conjuncts(node).includes(condition)) ? false : undefined,
+  )(goal);
 
-const hasWraps = (condition: Bool): boolean => subterms([condition]).some((node) => node.op === 'mod' && isPartOfSum(node));
+const hasWraps = (condition: Bool): boolean =>
+  subterms([condition]).some((node) => node.op === 'mod' && isPartOfSum(node));
 
-/** The goal with fewer wraps: a check that the code made before it was known which keys coincide now bounds a plain value. */
+/**
+ * The goal with fewer wraps: a check that the code made before it was known which keys coincide now
+ * bounds a plain value.
+ */
 function withOverflowChecks(goal: Bool, path: SymbolicPath): Bool {
   if (!hasWraps(path.simplify(goal))) return goal;
   const { conditions, simplifier } = path.knowledge;
   for (const condition of conditions) {
     const plainer = restated(condition, simplifier);
-    if (plainer !== condition && !subterms([plainer]).some(({ op }) => op === 'ite')) path.assume(plainer, PROVED.consequence);
+    if (plainer !== condition && !subterms([plainer]).some(({ op }) => op === 'ite'))
+      path.assume(plainer, PROVED.consequence);
   }
   return path.simplify(goal);
 }
 
 /** Calls `close` for each case that rewriting leaves open, on the path of that case. */
-export function byCases(whole: Bool, path: SymbolicPath, close: (goal: Bool) => void, splitsLeft = MAX_SPLITS): void {
+export function byCases(
+  whole: Bool,
+  path: SymbolicPath,
+  close: (goal: Bool) => void,
+  splitsLeft = MAX_SPLITS,
+): void {
   const goal = path.simplify(whole);
   if (goal === true) return;
   const cases = splitsLeft > 0 ? casesIn(goal) : undefined;
@@ -87,16 +108,19 @@ export function byCases(whole: Bool, path: SymbolicPath, close: (goal: Bool) => 
     [all(cases), goal],
   ]) {
     unlessImpossible(() =>
-      supposing(path, condition, () => byCases(withOverflowChecks(part, path), path, close, splitsLeft - 1)),
+      supposing(path, condition, () =>
+        byCases(withOverflowChecks(part, path), path, close, splitsLeft - 1),
+      ),
     );
   }
 }
 
-const sumsIn = (term: Term): Node[] => subterms([term], ({ op }) => op !== 'apply').filter((node) => foldOf(node)?.isSum);
+const sumsIn = (term: Term): Node[] =>
+  subterms([term], ({ op }) => op !== 'apply').filter((node) => foldOf(node)?.isSum);
 
 /**
- * Goals that imply this one, each by a known bound on its sums. After unknown code such a bound holds all the writes
- * before it, and only as part of a goal are they taken case by case.
+ * Goals that imply this one, each by a known bound on its sums. After unknown code such a bound
+ * holds all the writes before it, and only as part of a goal are they taken case by case.
  */
 export function throughBounds(goal: Bool, { knowledge }: SymbolicPath): Bool[] {
   const [slack, sums] = [slackOf(goal), sumsIn(goal)];
@@ -105,5 +129,7 @@ export function throughBounds(goal: Bool, { knowledge }: SymbolicPath): Bool[] {
     .filter(hasWraps)
     .flatMap((condition) => slackOf(condition) ?? [])
     .map((known) => sub(slack, known));
-  return rests.filter((rest) => sums.some((sum) => !sumsIn(rest).includes(sum))).map((rest) => ge(rest, 0n));
+  return rests
+    .filter((rest) => sums.some((sum) => !sumsIn(rest).includes(sum)))
+    .map((rest) => ge(rest, 0n));
 }

@@ -1,4 +1,5 @@
-// Evaluates every line once, with calls that do nothing, so that a fault in any of them is found before proving begins.
+// Evaluates every line once, with calls that do nothing, so that a fault in any of them is found
+// before proving begins.
 import { InputError } from '../../../base/input-error.ts';
 import { Bytes, type Call, unknownSource } from '../../../kernel/evm/index.ts';
 import { PlainPath } from '../plain-path.ts';
@@ -11,7 +12,14 @@ import { checkGhost } from './ghost-updates.ts';
 import { requireLines } from './hypotheses.ts';
 import type { Plan, Protocol } from './plan.ts';
 import { propertyClaim } from './property-claim.ts';
-import { anyState, type ContractParty, contractParties, newScene, partyNamed, type Setting } from './state.ts';
+import {
+  anyState,
+  type ContractParty,
+  contractParties,
+  newScene,
+  partyNamed,
+  type Setting,
+} from './state.ts';
 import { checkSummary } from './summaries.ts';
 
 function checkInvariant(plan: Plan<Invariant>, setting: Setting): void {
@@ -32,20 +40,39 @@ function checkProperty(plan: Plan<Property>, setting: Setting): void {
   const path = new PlainPath();
   if (
     !plan.spec.steps.some(
-      (step) => step.kind === 'assert' || (step.kind === 'call' && (step.mode === 'must' || step.mode === 'reverts')),
+      (step) =>
+        step.kind === 'assert' ||
+        (step.kind === 'call' && (step.mode === 'must' || step.mode === 'reverts')),
     )
   ) {
-    throw new InputError('this property claims nothing: it has no `assert`, `must` or `reverts` step', plan.spec.span);
+    throw new InputError(
+      'this property claims nothing: it has no `assert`, `must` or `reverts` step',
+      plan.spec.span,
+    );
   }
-  for (let stage = propertyClaim({ ...setting, plan }).start(path); stage; stage = stage.after(stage.machine, path)) {
+  for (
+    let stage = propertyClaim({ ...setting, plan }).start(path);
+    stage;
+    stage = stage.after(stage.machine, path)
+  ) {
     const output = Bytes.window(unknownSource('output'), 0n, 1n << 300n);
-    stage.machine.outcome = { kind: 'return', message: stage.machine.task as Call, status: 'success', output, gasUsed: 0n };
+    stage.machine.outcome = {
+      kind: 'return',
+      message: stage.machine.task as Call,
+      status: 'success',
+      output,
+      gasUsed: 0n,
+    };
   }
 }
 
 export function checkPlan(whole: Plan, protocol: Protocol): void {
   // Each line must have a meaning whichever contract of a list an account holds.
-  for (let choice = 0; choice < Math.max(1, ...whole.accounts.map(({ contracts }) => contracts.length)); choice++) {
+  for (
+    let choice = 0;
+    choice < Math.max(1, ...whole.accounts.map(({ contracts }) => contracts.length));
+    choice++
+  ) {
     const accounts = whole.accounts.map(({ name, contracts }) => ({
       name,
       contracts: contracts.slice(Math.min(choice, contracts.length - 1)).slice(0, 1),
@@ -61,7 +88,8 @@ export function checkPlan(whole: Plan, protocol: Protocol): void {
     const path = new PlainPath();
     const state = anyState(setting, path);
     for (const party of contractParties(state)) {
-      for (const ghost of setting.ghosts) if (ghost.contract === party.contract) checkGhost(ghost, party, state, setting, path);
+      for (const ghost of setting.ghosts)
+        if (ghost.contract === party.contract) checkGhost(ghost, party, state, setting, path);
       for (const summary of setting.summaries)
         if (summary.contract === party.contract) checkSummary(summary, party, state, setting, path);
     }

@@ -1,4 +1,5 @@
-// The lines under `assuming`. An invariant says nothing once one of them has failed, or one of an invariant that it uses.
+// The lines under `assuming`. An invariant says nothing once one of them has failed, or one of an
+// invariant that it uses.
 import { InputError } from '../../../base/input-error.ts';
 import type { Value } from '../../../contract/values.ts';
 import {
@@ -25,9 +26,19 @@ import { type Instance, instancesIn, knowsAccount, spelled } from './hypotheses.
 import { grant, isReplay, settled } from './logic.ts';
 import { closureOf, hasAssumptions, invariantsBehind, MESSAGE_NAMES, type Plan } from './plan.ts';
 import { evaluatorIn } from './scopes.ts';
-import { contractParties, type ContractParty, partyNamed, type Setting, type State, stateOf } from './state.ts';
+import {
+  contractParties,
+  type ContractParty,
+  partyNamed,
+  type Setting,
+  type State,
+  stateOf,
+} from './state.ts';
 
-/** A line as it reads in one state, or of one call. They are read one by one, since each may give the next its meaning. */
+/**
+ * A line as it reads in one state, or of one call. They are read one by one, since each may give
+ * the next its meaning.
+ */
 export interface Condition extends Defined<Bool> {
   readonly plan: Plan<Invariant>;
   readonly line: Expression;
@@ -39,7 +50,10 @@ export type Message = Pick<Request, 'party' | 'abi' | 'isCreation' | 'sender' | 
 };
 
 const conditioned = (state: State, setting: Setting): Instance[] =>
-  instancesIn(state, { ...setting, assumed: invariantsBehind(setting.plan).filter(hasAssumptions) });
+  instancesIn(state, {
+    ...setting,
+    assumed: invariantsBehind(setting.plan).filter(hasAssumptions),
+  });
 
 const speaksOfMessage = (line: Expression, { definitions }: Plan): boolean =>
   namesIn([line], definitions).some((name) => MESSAGE_NAMES.includes(name));
@@ -61,13 +75,24 @@ function* read(
         line.span,
       );
     // Nothing is assumed of an account that the constructor has yet to create.
-    if (plan.accounts.some(({ name }) => !partyNamed(state, name) && names.includes(name))) continue;
-    yield { plan, line, ...evaluatorIn(state, { setting, path, self, plan, locals }).isolated((own) => own.bool(line)) };
+    if (plan.accounts.some(({ name }) => !partyNamed(state, name) && names.includes(name)))
+      continue;
+    yield {
+      plan,
+      line,
+      ...evaluatorIn(state, { setting, path, self, plan, locals }).isolated((own) =>
+        own.bool(line),
+      ),
+    };
   }
 }
 
 /** The lines that speak of a state. */
-export function* standingConditions(state: State, setting: Setting, path: Path): Generator<Condition> {
+export function* standingConditions(
+  state: State,
+  setting: Setting,
+  path: Path,
+): Generator<Condition> {
   for (const instance of conditioned(state, setting)) {
     const { plan } = instance;
     yield* read(
@@ -81,21 +106,38 @@ export function* standingConditions(state: State, setting: Setting, path: Path):
   }
 }
 
-function appliesTo({ name, parameters }: FunctionAssumption, { party: { contract }, abi, isCreation }: Message): boolean {
+function appliesTo(
+  { name, parameters }: FunctionAssumption,
+  { party: { contract }, abi, isCreation }: Message,
+): boolean {
   if (name.name === 'constructor') {
     if (!agree(parameters, contract.abi.constructorInputs))
       throw new InputError(`the constructor of ${contract.name} takes other arguments`, name.span);
     return isCreation === true;
   }
   const isOther = meansFallback(name, contract);
-  if (isOther && !agree(parameters, []) && !agree(parameters, [{ name: '', type: { kind: 'bytes' } }]))
+  if (
+    isOther &&
+    !agree(parameters, []) &&
+    !agree(parameters, [{ name: '', type: { kind: 'bytes' } }])
+  )
     throw new InputError('write `fallback` or `fallback(bytes data)`', name.span);
   return isOther ? !abi && !isCreation : functionsNamed(name, parameters, contract).includes(abi!);
 }
 
-/** The lines that speak of a call. Where its function is not known, those on any function count as false. */
-export function* callConditions(message: Message, state: State, setting: Setting, path: Path): Generator<Condition> {
-  for (const instance of conditioned(state, setting).filter(({ self }) => self.index === message.party.index)) {
+/**
+ * The lines that speak of a call. Where its function is not known, those on any function count as
+ * false.
+ */
+export function* callConditions(
+  message: Message,
+  state: State,
+  setting: Setting,
+  path: Path,
+): Generator<Condition> {
+  for (const instance of conditioned(state, setting).filter(
+    ({ self }) => self.index === message.party.index,
+  )) {
     const { plan } = instance;
     const sent = new Scope().bind('CALLER_ID', message.sender).bind('VCallValue', message.value);
     yield* read(
@@ -108,12 +150,20 @@ export function* callConditions(message: Message, state: State, setting: Setting
     );
     for (const assumption of plan.spec.functionAssumptions) {
       const { name, parameters, conditions } = assumption;
-      if (!message.args && name.name !== 'constructor') yield { plan, line: conditions[0], value: false, checks: [] };
+      if (!message.args && name.name !== 'constructor')
+        yield { plan, line: conditions[0], value: false, checks: [] };
       const args = message.args && appliesTo(assumption, message) ? message.args() : undefined;
-      if (!args || (name.name === 'receive' && !message.abi && !path.decide(eq((args[0] as Bytes).length, 0n)))) continue;
-      const inputs = message.isCreation ? message.party.contract.abi.constructorInputs : message.abi?.inputs;
+      if (
+        !args ||
+        (name.name === 'receive' && !message.abi && !path.decide(eq((args[0] as Bytes).length, 0n)))
+      )
+        continue;
+      const inputs = message.isCreation
+        ? message.party.contract.abi.constructorInputs
+        : message.abi?.inputs;
       const locals = parameters.reduce(
-        (scope, parameter, i) => (parameter.name ? scope.bind(parameter.name.name, args[i], [], inputs?.[i]?.type) : scope),
+        (scope, parameter, i) =>
+          parameter.name ? scope.bind(parameter.name.name, args[i], [], inputs?.[i]?.type) : scope,
         new Scope(sent),
       );
       yield* read(conditions, instance, locals, state, setting, path);
@@ -131,27 +181,48 @@ export const assumeStanding = (state: State, setting: Setting, path: Path): void
 export const assumeOfCall = (request: Message, state: State, setting: Setting, path: Path): void =>
   assumeAll(callConditions(request, state, setting, path), setting, path);
 
-/** Splits the path, and gives the conditions that fail on it and that an assumed invariant rests on. */
+/**
+ * Splits the path, and gives the conditions that fail on it and that an assumed invariant rests on.
+ */
 function failing(conditions: Iterable<Condition>, { assumed }: Setting, path: Path): Condition[] {
-  const matters = ({ plan }: Condition): boolean => assumed.some((used) => closureOf(used).includes(plan));
+  const matters = ({ plan }: Condition): boolean =>
+    assumed.some((used) => closureOf(used).includes(plan));
   return [...conditions].filter(
-    (condition) => matters(condition) && !path.decide(settled(and(isDefined(condition.checks), condition.value), path)),
+    (condition) =>
+      matters(condition) &&
+      !path.decide(settled(and(isDefined(condition.checks), condition.value), path)),
   );
 }
 
 /** The invariants that may still be assumed. */
-export function stillAssumed(conditions: Iterable<Condition>, setting: Setting, path: Path): readonly Plan<Invariant>[] {
+export function stillAssumed(
+  conditions: Iterable<Condition>,
+  setting: Setting,
+  path: Path,
+): readonly Plan<Invariant>[] {
   const failed = failing(conditions, setting, path);
-  return setting.assumed.filter((used) => !failed.some(({ plan }) => closureOf(used).includes(plan)));
+  return setting.assumed.filter(
+    (used) => !failed.some(({ plan }) => closureOf(used).includes(plan)),
+  );
 }
 
 /** For the middle of a call, where it is too late to do without the invariant. */
-export function insistOn(conditions: Iterable<Condition>, occasion: string, setting: Setting, path: Path): void {
+export function insistOn(
+  conditions: Iterable<Condition>,
+  occasion: string,
+  setting: Setting,
+  path: Path,
+): void {
   const [failed] = failing(conditions, setting, path);
-  if (failed) throw new Stuck(`${failed.plan.name} assumes ${spelled(failed.line)}, which may fail ${occasion}`);
+  if (failed)
+    throw new Stuck(
+      `${failed.plan.name} assumes ${spelled(failed.line)}, which may fail ${occasion}`,
+    );
 }
 
-/** A rule that never applies, and shows `see` the conditions of each inner call that `concerns` it. */
+/**
+ * A rule that never applies, and shows `see` the conditions of each inner call that `concerns` it.
+ */
 function watchingConditions(
   setting: Setting,
   start: State,
@@ -162,32 +233,57 @@ function watchingConditions(
     plan.spec.functionAssumptions.some(({ name }) => name.name !== 'constructor') ||
     plan.spec.assumptions.some((line) => speaksOfMessage(line, plan));
   const callees = contractParties(start).filter(({ index }) =>
-    conditioned(start, setting).some(({ self, plan }) => self.index === index && speaksOfCalls(plan)),
+    conditioned(start, setting).some(
+      ({ self, plan }) => self.index === index && speaksOfCalls(plan),
+    ),
   );
   const when = (call: Call, machine: Machine): Bool => {
     const { address, codeAddress, caller: sender, value, data } = call;
     const { frame, path } = machine;
     if (!frame || address !== codeAddress) return false;
-    const party = callees.find((callee) => concerns(call, callee, machine) && path.decide(eq(address, callee.address)));
+    const party = callees.find(
+      (callee) => concerns(call, callee, machine) && path.decide(eq(address, callee.address)),
+    );
     if (!party) return false;
-    const abi = party.contract.abi.functions.find(({ selector }) => path.decide(hasSelector(data, selector, path)));
+    const abi = party.contract.abi.functions.find(({ selector }) =>
+      path.decide(hasSelector(data, selector, path)),
+    );
     const args = (): readonly Value[] => (abi ? decodeCall(abi.inputs, data, path) : [data]);
-    see([...callConditions({ party, abi, sender, value, args }, stateOf(start, machine), setting, path)], machine);
+    see(
+      [
+        ...callConditions(
+          { party, abi, sender, value, args },
+          stateOf(start, machine),
+          setting,
+          path,
+        ),
+      ],
+      machine,
+    );
     return false;
   };
-  return callees.length > 0 ? { call: [{ name: 'call.within-conditions', when, effect: () => ({}) }] } : {};
+  return callees.length > 0
+    ? { call: [{ name: 'call.within-conditions', when, effect: () => ({}) }] }
+    : {};
 }
 
-/** Whether unknown code makes the call: in a search without a frame of its own, and in a replay as code that no compiler made. */
+/**
+ * Whether unknown code makes the call: in a search without a frame of its own, and in a replay as
+ * code that no compiler made.
+ */
 const isCallBack = ({ caller }: Call, { frame, path }: Machine, { context }: Setting): boolean =>
   isReplay(path) ? !context.sources.originOf(frame!.code) : caller !== frame!.message.address;
 
-/** What an invariant assumes of its callers is not up to the user where the caller is under proof too. */
+/**
+ * What an invariant assumes of its callers is not up to the user where the caller is under proof
+ * too.
+ */
 export function checkingCallers(setting: Setting, start: State): Extension {
   return watchingConditions(
     setting,
     start,
-    (call, callee, machine) => callee.index !== machine.frame!.account && !isCallBack(call, machine, setting),
+    (call, callee, machine) =>
+      callee.index !== machine.frame!.account && !isCallBack(call, machine, setting),
     (conditions, { frame, path }) => {
       // An invariant that declares the caller was proved with its code.
       const declaresCaller = ({ plan }: Condition): boolean =>
@@ -204,7 +300,10 @@ export function checkingCallers(setting: Setting, start: State): Extension {
   );
 }
 
-/** An invariant assumes its conditions wherever it calls code that it does not know, so a property that knows it checks them there. */
+/**
+ * An invariant assumes its conditions wherever it calls code that it does not know, so a property
+ * that knows it checks them there.
+ */
 export function checkingAtKnownCallees(setting: Setting, start: State): Extension {
   const when = ({ address, codeAddress, isStatic }: Call, machine: Machine): Bool => {
     const { frame, world, path } = machine;
@@ -212,14 +311,21 @@ export function checkingAtKnownCallees(setting: Setting, start: State): Extensio
     const callee = findAccount(world, address, path);
     if (callee < 0 || world.accounts[callee].code.isEmpty) return false;
     const isUnknownTo = ({ plan }: Condition): boolean =>
-      conditioned(start, setting).some((instance) => instance.plan === plan && !knowsAccount(instance, callee, start));
-    const conditions = [...standingConditions(stateOf(start, machine), setting, path)].filter(isUnknownTo);
+      conditioned(start, setting).some(
+        (instance) => instance.plan === plan && !knowsAccount(instance, callee, start),
+      );
+    const conditions = [...standingConditions(stateOf(start, machine), setting, path)].filter(
+      isUnknownTo,
+    );
     insistOn(conditions, 'where code that it does not know is called', setting, path);
     return false;
   };
   const matters =
-    setting.plan.spec.kind === 'property' && conditioned(start, setting).some(({ plan }) => plan.spec.assumptions.length > 0);
-  return matters ? { call: [{ name: 'call.known-within-conditions', when, effect: () => ({}) }] } : {};
+    setting.plan.spec.kind === 'property' &&
+    conditioned(start, setting).some(({ plan }) => plan.spec.assumptions.length > 0);
+  return matters
+    ? { call: [{ name: 'call.known-within-conditions', when, effect: () => ({}) }] }
+    : {};
 }
 
 /** The unknown code of a counterexample keeps to the conditions, as all calls from outside do. */
@@ -236,17 +342,25 @@ export function callingBackWithinConditions(setting: Setting, start: State): Ext
 export function assumptionsOf({ spec, name, contract, accounts }: Plan): Assumption[] {
   const withoutCode = accounts
     .filter(({ contracts }) => contracts.length === 0)
-    .map((account) => asked('declared account', `In ${name}, ${account.name} never comes to hold code.`, name));
+    .map((account) =>
+      asked('declared account', `In ${name}, ${account.name} never comes to hold code.`, name),
+    );
   if (spec.kind === 'property') return withoutCode;
   const lines = [
     ...spec.assumptions.map(spelled),
-    ...spec.functionAssumptions.flatMap((of) => of.conditions.map((line) => `${spelled(line)} in calls of ${of.name.name}`)),
+    ...spec.functionAssumptions.flatMap((of) =>
+      of.conditions.map((line) => `${spelled(line)} in calls of ${of.name.name}`),
+    ),
   ];
   const holders = accounts.filter(({ contracts }) => contracts.length > 0);
   return [
     ...lines.map((line) => asked('assuming', `${name} assumes ${line}.`, name)),
     ...holders.map((account) =>
-      asked('declared account', `In ${name}, ${account.name} holds its code from the deployment of ${contract.name} on.`, name),
+      asked(
+        'declared account',
+        `In ${name}, ${account.name} holds its code from the deployment of ${contract.name} on.`,
+        name,
+      ),
     ),
     ...withoutCode,
   ];

@@ -21,23 +21,33 @@ export const hasSelector = (data: Bytes, selector: bigint, path: Path): Bool =>
   and(ge(data.length, 4n), eq(bitField(data.load(0n, path), 224, 32), selector));
 
 /** The arguments in calldata. */
-export const decodeCall = (inputs: readonly Parameter[], data: Bytes, path: Path): readonly Value[] =>
-  inputs.length > 0 ? decodeAll(inputs, data.slice(4n, sub(data.length, 4n), path), path).items : [];
+export const decodeCall = (
+  inputs: readonly Parameter[],
+  data: Bytes,
+  path: Path,
+): readonly Value[] =>
+  inputs.length > 0
+    ? decodeAll(inputs, data.slice(4n, sub(data.length, 4n), path), path).items
+    : [];
 
 /** One result stands for itself, and several make a tuple. */
-export const asResult = (results: Tuple): Value => (results.items.length === 1 ? results.items[0] : results);
+export const asResult = (results: Tuple): Value =>
+  results.items.length === 1 ? results.items[0] : results;
 
 export const resultType = (outputs: readonly Parameter[]): AbiType =>
   outputs.length === 1 ? outputs[0].type : tupleType(outputs);
 
-/** The functions of that name, and with those parameters if any are given. There is at least one. */
+/**
+ * The functions of that name, and with those parameters if any are given. There is at least one.
+ */
 export function functionsNamed(
   { name, span }: Identifier,
   parameters: readonly Partial<ParameterSyntax>[] | undefined,
   contract: Contract,
 ): AbiFunction[] {
   const overloads = contract.abi.functions.filter((abi) => abi.name === name);
-  if (overloads.length === 0) throw missingFunction(contract, { name, span }, contract.abi.functions);
+  if (overloads.length === 0)
+    throw missingFunction(contract, { name, span }, contract.abi.functions);
   const fitting = overloads.filter(({ inputs }) => !parameters || agree(parameters, inputs));
   if (fitting.length > 0) return fitting;
   throw new InputError(
@@ -48,10 +58,15 @@ export function functionsNamed(
 
 /** Whether the name stands for calldata that selects no function. */
 export const meansFallback = ({ name }: Identifier, contract: Contract): boolean =>
-  (name === 'fallback' || name === 'receive') && !contract.abi.functions.some((abi) => abi.name === name);
+  (name === 'fallback' || name === 'receive') &&
+  !contract.abi.functions.some((abi) => abi.name === name);
 
-export const agree = (parameters: readonly Partial<ParameterSyntax>[], inputs: readonly Parameter[]): boolean =>
-  parameters.length === inputs.length && parameters.every(({ type }, i) => !type || agreeingType(type, inputs[i].type));
+export const agree = (
+  parameters: readonly Partial<ParameterSyntax>[],
+  inputs: readonly Parameter[],
+): boolean =>
+  parameters.length === inputs.length &&
+  parameters.every(({ type }, i) => !type || agreeingType(type, inputs[i].type));
 
 function hasShape({ inputs }: AbiFunction, args: readonly Value[], path: Path): boolean {
   try {
@@ -70,10 +85,18 @@ function overloadsFor(
   args: readonly Value[],
   evaluator: Evaluator,
 ): readonly AbiFunction[] {
-  const shaped = overloads.length === 1 ? overloads : overloads.filter((abi) => hasShape(abi, args, evaluator.path));
+  const shaped =
+    overloads.length === 1
+      ? overloads
+      : overloads.filter((abi) => hasShape(abi, args, evaluator.path));
   const isDeclaredAs = (type: AbiType, arg: Expression): boolean => {
     const declared = typeOf(arg, evaluator.scope) as AbiType | undefined;
-    return !declared || !isValueType(type) || !isValueType(declared) || abiTypeName(declared) === abiTypeName(type);
+    return (
+      !declared ||
+      !isValueType(type) ||
+      !isValueType(declared) ||
+      abiTypeName(declared) === abiTypeName(type)
+    );
   };
   return shaped.length === 1
     ? shaped
@@ -86,7 +109,10 @@ export interface ResolvedCall {
   readonly data: Bytes;
 }
 
-/** The call that `name(args)` means. An argument that may not fit its type is a check of the evaluator. */
+/**
+ * The call that `name(args)` means. An argument that may not fit its type is a check of the
+ * evaluator.
+ */
 export function resolveCall(
   name: Identifier,
   written: readonly Expression[],
@@ -116,5 +142,15 @@ export function resolveCall(
       written[i].span,
     ),
   );
-  return { abi, args, data: encodeCall(abi.selector, abi.inputs, args, path, 'stopAtBound' in path ? boundedLength : undefined) };
+  return {
+    abi,
+    args,
+    data: encodeCall(
+      abi.selector,
+      abi.inputs,
+      args,
+      path,
+      'stopAtBound' in path ? boundedLength : undefined,
+    ),
+  };
 }

@@ -2,7 +2,13 @@
 import { InputError } from '../../../base/input-error.ts';
 import { type Place, readPlace } from '../../../contract/storage-place.ts';
 import { areEqual } from '../../../contract/values.ts';
-import { type Effect, type Machine, type Operands, type Path, type World } from '../../../kernel/evm/index.ts';
+import {
+  type Effect,
+  type Machine,
+  type Operands,
+  type Path,
+  type World,
+} from '../../../kernel/evm/index.ts';
 import { and, type Bool, implies, ite, not } from '../../../kernel/term/index.ts';
 import { rootName } from '../names.ts';
 import { Scope } from '../scope.ts';
@@ -17,20 +23,44 @@ import { type ContractParty, contractParties, type Setting, type State, stateOf 
 import { watchedAt, watchedBy } from './watched-places.ts';
 
 /** Makes the updates in turn, where the condition holds. */
-export function afterUpdates(updates: readonly GhostUpdate[], condition: Bool, state: State, standpoint: Standpoint): World {
+export function afterUpdates(
+  updates: readonly GhostUpdate[],
+  condition: Bool,
+  state: State,
+  standpoint: Standpoint,
+): World {
   const { setting, path, self } = standpoint;
   return updates.reduce((world, { target, value }) => {
-    const { value: update, checks } = evaluatorIn({ ...state, world }, standpoint).isolated((own) => {
-      const cell = ghostCell(target, standpoint, () => undefined, own);
-      if (!cell) throw new InputError(`only a ghost of ${self.contract!.name} can be updated`, target.span);
-      return { ghost: cell.ghost.spec.name.name, keys: cell.keys, value: ite(condition, own.int(value), own.int(target)) };
-    });
-    defined({ value, checks: checks.map((check) => ({ ...check, holds: implies(condition, check.holds) })) }, setting, path);
+    const { value: update, checks } = evaluatorIn({ ...state, world }, standpoint).isolated(
+      (own) => {
+        const cell = ghostCell(target, standpoint, () => undefined, own);
+        if (!cell)
+          throw new InputError(
+            `only a ghost of ${self.contract!.name} can be updated`,
+            target.span,
+          );
+        return {
+          ghost: cell.ghost.spec.name.name,
+          keys: cell.keys,
+          value: ite(condition, own.int(value), own.int(target)),
+        };
+      },
+    );
+    defined(
+      {
+        value,
+        checks: checks.map((check) => ({ ...check, holds: implies(condition, check.holds) })),
+      },
+      setting,
+      path,
+    );
     return withUpdate(world, self.index, { ...update, value: settled(update.value, path) });
   }, state.world);
 }
 
-/** The names that a pattern such as `seats[room][who].until` gives to the keys of a place like it. */
+/**
+ * The names that a pattern such as `seats[room][who].until` gives to the keys of a place like it.
+ */
 function keysOf(pattern: Expression, { steps }: Place): Scope {
   const indicesIn = (part: Expression): Expression[] => {
     if (part.kind === 'index') return [...indicesIn(part.object), part.index];
@@ -38,32 +68,55 @@ function keysOf(pattern: Expression, { steps }: Place): Scope {
   };
   const keys = steps.filter((step) => typeof step === 'object');
   return indicesIn(pattern).reduce(
-    (scope, index, i) => (index.kind === 'name' ? scope.bind(index.name, keys[i].key, [], keys[i].type) : scope),
+    (scope, index, i) =>
+      index.kind === 'name' ? scope.bind(index.name, keys[i].key, [], keys[i].type) : scope,
     new Scope(),
   );
 }
 
 /** The effect of a write to storage, with the updates of the ghosts that watch it. */
-export function withHooks(effect: Effect, [slot]: Operands, machine: Machine, start: State, setting: Setting): Effect {
+export function withHooks(
+  effect: Effect,
+  [slot]: Operands,
+  machine: Machine,
+  start: State,
+  setting: Setting,
+): Effect {
   const { path, frame } = machine;
   const self = contractParties(start).find(({ index }) => index === frame!.account);
-  const hooks = setting.ghosts.filter(({ contract }) => contract === self?.contract).flatMap(({ spec }) => spec.hooks);
+  const hooks = setting.ghosts
+    .filter(({ contract }) => contract === self?.contract)
+    .flatMap(({ spec }) => spec.hooks);
   if (!effect.world || !self || hooks.length === 0) return effect;
   const old = stateOf(start, machine);
   let { world } = effect;
   for (const { place: pattern, updates } of hooks) {
     for (const place of watchedAt(path.simplify(slot), watchedBy(pattern, self), path)) {
-      const [before, after] = [old.world, world].map(({ accounts }) => readPlace(place, accounts[self.index].storage, path));
+      const [before, after] = [old.world, world].map(({ accounts }) =>
+        readPlace(place, accounts[self.index].storage, path),
+      );
       const changes = path.simplify(and(place.when, not(areEqual(before, after, path))));
       const locals = keysOf(pattern, place);
-      if (changes !== false) world = afterUpdates(updates, changes, { ...old, world }, { setting, path, self, locals, old });
+      if (changes !== false)
+        world = afterUpdates(
+          updates,
+          changes,
+          { ...old, world },
+          { setting, path, self, locals, old },
+        );
     }
   }
   return { ...effect, world };
 }
 
 /** Finds the faults in a ghost's text. */
-export function checkGhost({ spec }: Owned<Ghost>, self: ContractParty, state: State, setting: Setting, path: Path): void {
+export function checkGhost(
+  { spec }: Owned<Ghost>,
+  self: ContractParty,
+  state: State,
+  setting: Setting,
+  path: Path,
+): void {
   for (const { type } of spec.declarations) valueTypeNamed(type);
   for (const { place, updates } of spec.hooks) {
     const locals = new Scope();
@@ -84,7 +137,8 @@ export function checkGhost({ spec }: Owned<Ghost>, self: ContractParty, state: S
     evaluatorIn(state, standpoint).reference(withKeys(place));
     const watched = watchedBy(place, self);
     const foreign = updates.find(({ target }) => rootName(target) !== spec.name.name);
-    if (foreign) throw new InputError(`only \`${spec.name.name}\` can be updated here`, foreign.target.span);
+    if (foreign)
+      throw new InputError(`only \`${spec.name.name}\` can be updated here`, foreign.target.span);
     afterUpdates(updates, true, state, { ...standpoint, locals: keysOf(place, watched.place) });
   }
 }

@@ -9,7 +9,9 @@ interface Update {
 }
 
 interface Ledger {
-  /** Names the unknown values that the updates started from. Absent if they started from deployment. */
+  /**
+   * Names the unknown values that the updates started from. Absent if they started from deployment.
+   */
   readonly start: string | undefined;
   readonly updates: readonly Update[];
 }
@@ -36,7 +38,11 @@ export function withUpdate(world: World, account: number, update: Update): World
   return withLedger(world, account, { ...ledger, updates: [...ledger.updates, update] });
 }
 
-export const ghostSymbol = (ghost: string, account: number, start = ''): { name: string; range: typeof INTEGERS } => ({
+export const ghostSymbol = (
+  ghost: string,
+  account: number,
+  start = '',
+): { name: string; range: typeof INTEGERS } => ({
   name: `#ghost ${account} ${ghost}${start}`,
   range: INTEGERS,
 });
@@ -49,12 +55,20 @@ export interface GhostRead {
   readonly isConstant: boolean;
 }
 
-export function ghostValue(world: World, account: number, { ghost, keys, initial, isConstant }: GhostRead): Int {
+export function ghostValue(
+  world: World,
+  account: number,
+  { ghost, keys, initial, isConstant }: GhostRead,
+): Int {
   const { start, updates } = ledgerOf(world, account);
   const first =
     (start === undefined || isConstant ? initial() : undefined) ??
     apply(ghostSymbol(ghost, account, isConstant ? '' : start), keys);
   return updates
     .filter((update) => update.ghost === ghost)
-    .reduce((earlier, update) => ite(all(keys.map((key, i) => eq(key, update.keys[i]))), update.value, earlier), first);
+    .reduce(
+      (earlier, update) =>
+        ite(all(keys.map((key, i) => eq(key, update.keys[i]))), update.value, earlier),
+      first,
+    );
 }

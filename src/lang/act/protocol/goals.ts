@@ -1,4 +1,5 @@
-// How a goal is shown: case by case, with facts about its sums, and with as little of the arithmetic put back as will do.
+// How a goal is shown: case by case, with facts about its sums, and with as little of the
+// arithmetic put back as will do.
 import { type Path, PROVED, Stuck } from '../../../kernel/evm/index.ts';
 import { foldOf, multipliedOut } from '../../../kernel/logic/smt/folds.ts';
 import { type Effort, isNonlinear } from '../../../kernel/logic/smt/index.ts';
@@ -21,7 +22,12 @@ const MAX_REMEMBERED_SIZE = 100;
 export class NeedsLawsOfSums extends Error {}
 
 /** Does the work on the same path, with no result left open above a height. */
-function exactly(abstraction: Abstraction | undefined, above: number, path: SymbolicPath, work: () => void): void {
+function exactly(
+  abstraction: Abstraction | undefined,
+  above: number,
+  path: SymbolicPath,
+  work: () => void,
+): void {
   const {
     state,
     knowledge: { logic, conditions },
@@ -30,8 +36,12 @@ function exactly(abstraction: Abstraction | undefined, above: number, path: Symb
     if (abstraction?.isUsed) {
       path.update({ knowledge: Knowledge.empty(logic) });
       // Equal keys come first, so that all the rest is said of one of them.
-      const isFirst = (condition: Bool): boolean => isAliasing(condition) && abstraction.heightOf(condition) === 0;
-      for (const condition of [...conditions.filter(isFirst), ...conditions.filter((other) => !isFirst(other))])
+      const isFirst = (condition: Bool): boolean =>
+        isAliasing(condition) && abstraction.heightOf(condition) === 0;
+      for (const condition of [
+        ...conditions.filter(isFirst),
+        ...conditions.filter((other) => !isFirst(other)),
+      ])
         path.assume(abstraction.exact(condition, above, path), PROVED.consequence);
     }
     work();
@@ -39,22 +49,33 @@ function exactly(abstraction: Abstraction | undefined, above: number, path: Symb
   path.state = state;
 }
 
-/** Often only the last few steps of a computation matter, and with all of it the solver would lose its way. */
+/**
+ * Often only the last few steps of a computation matter, and with all of it the solver would lose
+ * its way.
+ */
 function followsFromLastSteps(goal: Bool, abstraction: Abstraction, path: SymbolicPath): boolean {
   const isShown = (above: number, shows: (exact: Bool) => boolean): boolean => {
     let isOpen = false;
-    exactly(abstraction, above, path, () => void (isOpen = !shows(path.prepared(abstraction.exact(goal, above, path)))));
+    exactly(
+      abstraction,
+      above,
+      path,
+      () => void (isOpen = !shows(path.prepared(abstraction.exact(goal, above, path)))),
+    );
     return !isOpen;
   };
   const bySolver =
     (effort: Effort) =>
     (exact: Bool): boolean =>
       path.knowledge.allows(not(exact), effort).kind === 'unsat';
-  const heights = LAST_STEPS.map((steps) => abstraction.heightOf(goal) - steps).filter((height) => height > 0);
+  const heights = LAST_STEPS.map((steps) => abstraction.heightOf(goal) - steps).filter(
+    (height) => height > 0,
+  );
   if (isShown(0, (exact) => exact === true || followsByRounding(exact, path))) return true;
   return (
     heights.length > 0 &&
-    ([...heights, 0].some((above) => isShown(above, bySolver('quick'))) || isShown(heights.at(-1)!, bySolver('full')))
+    ([...heights, 0].some((above) => isShown(above, bySolver('quick'))) ||
+      isShown(heights.at(-1)!, bySolver('full')))
   );
 }
 
@@ -72,7 +93,11 @@ function followsEasily(whole: Bool, path: SymbolicPath): boolean {
   return isShown;
 }
 
-function requireCase(obligation: Obligation, { abstraction, withoutLawsOfSums, purpose }: Setting, path: SymbolicPath): void {
+function requireCase(
+  obligation: Obligation,
+  { abstraction, withoutLawsOfSums, purpose }: Setting,
+  path: SymbolicPath,
+): void {
   const { holds } = obligation;
   const cancelled = multipliedOut(holds);
   if (path.simplify(cancelled) === true) return;
@@ -82,13 +107,16 @@ function requireCase(obligation: Obligation, { abstraction, withoutLawsOfSums, p
   if (path.simplify(cancelled) === true) return;
   if (hasFolds && purpose !== 'refuting' && (isLinear || nodes.some(foldOf))) {
     if (path.holds(holds)) return;
-    // The goal's products may have to cancel against those that were left open, and then no law helps.
+    // The goal's products may have to cancel against those that were left open, and then no law
+    // helps.
     if (!isLinear && abstraction?.heightOf(holds)) throw new NeedsRefinement();
     // A goal without sums more likely waits for the arithmetic that was left open.
-    if (withoutLawsOfSums && (nodes.some(foldOf) || !abstraction?.isUsed)) throw new NeedsLawsOfSums();
+    if (withoutLawsOfSums && (nodes.some(foldOf) || !abstraction?.isUsed))
+      throw new NeedsLawsOfSums();
     tellFacts(holds, 'laws', path);
   }
-  if (!abstraction?.isUsed) return followsByRounding(holds, path) ? undefined : path.require(obligation);
+  if (!abstraction?.isUsed)
+    return followsByRounding(holds, path) ? undefined : path.require(obligation);
   if (isLinear && path.holds(holds)) return;
   if (path.knowledge.conditions.some(isRefusal)) throw new NeedsRefinement();
   if (followsFromLastSteps(holds, abstraction, path)) return;
@@ -98,13 +126,19 @@ function requireCase(obligation: Obligation, { abstraction, withoutLawsOfSums, p
   });
 }
 
-/** Requires the obligation, having told the path what bears on it of the sums and quantifiers there. */
+/**
+ * Requires the obligation, having told the path what bears on it of the sums and quantifiers there.
+ */
 export function demand(obligation: Obligation, setting: Setting, path: ClaimPath): void {
   const holds = settled(obligation.holds, path);
-  if (!(path instanceof SymbolicPath) || setting.seeksWitness) return path.require({ ...obligation, holds });
+  if (!(path instanceof SymbolicPath) || setting.seeksWitness)
+    return path.require({ ...obligation, holds });
   const { state } = path;
-  const isShown = throughBounds(path.simplify(holds), path).some((stronger) => followsEasily(stronger, path));
-  if (!isShown) byCases(holds, path, (goal) => requireCase({ ...obligation, holds: goal }, setting, path));
+  const isShown = throughBounds(path.simplify(holds), path).some((stronger) =>
+    followsEasily(stronger, path),
+  );
+  if (!isShown)
+    byCases(holds, path, (goal) => requireCase({ ...obligation, holds: goal }, setting, path));
   // The facts were for this goal, and would slow all that follows.
   if (setting.purpose !== 'refuting') path.state = state;
   if (setting.plan.spec.kind === 'property' || !isNode(holds) || holds.size <= MAX_REMEMBERED_SIZE)

@@ -1,4 +1,5 @@
-// What invariants say of a state: as goals for one value of each variable, and as hypotheses for all values.
+// What invariants say of a state: as goals for one value of each variable, and as hypotheses for
+// all values.
 import { type Span, textOf } from '../../../base/span.ts';
 import { IMPLEMENTATION_SLOT } from '../../../contract/proxy.ts';
 import { isValueType } from '../../../contract/storage-layout.ts';
@@ -20,10 +21,18 @@ import { contractParties, partyNamed, type Setting, type State } from './state.t
 /** Between outermost calls, or while unknown code has been called and has not returned. */
 export type Moment = 'between calls' | 'during calls';
 
-export const spelled = ({ span }: { readonly span: Span }): string => textOf(span).replace(/\s*\\?\n\s*/g, ' ');
+export const spelled = ({ span }: { readonly span: Span }): string =>
+  textOf(span).replace(/\s*\\?\n\s*/g, ' ');
 
-/** The lines that must hold at a moment. Those with `old` compare two states, and are left out where there is only one. */
-export function linesAt(moment: Moment, { spec, definitions }: Plan<Invariant>, hasOld: boolean): readonly Expression[] {
+/**
+ * The lines that must hold at a moment. Those with `old` compare two states, and are left out where
+ * there is only one.
+ */
+export function linesAt(
+  moment: Moment,
+  { spec, definitions }: Plan<Invariant>,
+  hasOld: boolean,
+): readonly Expression[] {
   if (moment === 'between calls' || !spec.duringCalls) return spec.holds;
   return spec.duringCalls.filter((line) => hasOld || !namesIn([line], definitions).includes('old'));
 }
@@ -34,21 +43,33 @@ function everywhere(line: Expression, state: State, standpoint: Standpoint & { p
   const names = namesIn([line], plan.definitions);
   const quantified = (variables: Plan['variables'], locals: Scope): Bool => {
     if (variables.length === 0) {
-      const { value, checks } = evaluatorIn(state, { ...standpoint, locals }).isolated((own) => own.bool(line));
+      const { value, checks } = evaluatorIn(state, { ...standpoint, locals }).isolated((own) =>
+        own.bool(line),
+      );
       return and(isDefined(checks), value);
     }
     const [{ name, type }, ...inner] = variables;
     if (!isValueType(type) || !names.includes(name)) return quantified(inner, locals);
     const { lo, hi } = rangeOf(type) as { lo: bigint; hi: bigint };
-    return forall(hi - lo + 1n, (index) => quantified(inner, new Scope(locals).bind(name, add(index, lo), [], type)));
+    return forall(hi - lo + 1n, (index) =>
+      quantified(inner, new Scope(locals).bind(name, add(index, lo), [], type)),
+    );
   };
   return quantified(plan.variables, standpoint.locals);
 }
 
-/** Each assumed invariant, with each account that it is about. One that names accounts or makes assumptions is about the spec's own, if it can be. */
-export function instancesIn(state: State, { assumed, plan }: Setting): { plan: Plan<Invariant>; self: Party }[] {
+/**
+ * Each assumed invariant, with each account that it is about. One that names accounts or makes
+ * assumptions is about the spec's own, if it can be.
+ */
+export function instancesIn(
+  state: State,
+  { assumed, plan }: Setting,
+): { plan: Plan<Invariant>; self: Party }[] {
   return assumed.flatMap((used) => {
-    const isOwn = used.contract === plan.contract && (used.accounts.length > 0 || invariantsBehind(used).some(hasAssumptions));
+    const isOwn =
+      used.contract === plan.contract &&
+      (used.accounts.length > 0 || invariantsBehind(used).some(hasAssumptions));
     const owners = isOwn
       ? [partyNamed(state, SELF)!]
       : contractParties(state).filter(({ contract }) => contract === used.contract);
@@ -58,29 +79,56 @@ export function instancesIn(state: State, { assumed, plan }: Setting): { plan: P
 
 export type Instance = ReturnType<typeof instancesIn>[number];
 
-/** Whether the invariant was proved with the code of the account at this position, and does not take it for unknown. */
+/**
+ * Whether the invariant was proved with the code of the account at this position, and does not take
+ * it for unknown.
+ */
 export const knowsAccount = ({ plan, self }: Instance, index: number, state: State): boolean =>
-  [self, ...plan.accounts.map(({ name }) => partyNamed(state, name))].some((party) => party?.index === index);
+  [self, ...plan.accounts.map(({ name }) => partyNamed(state, name))].some(
+    (party) => party?.index === index,
+  );
 
 /** Every invariant also says that its proxies delegate as declared. */
 function delegates({ index, implementation }: Party, { world }: State, path: Path): Bool {
-  return implementation !== undefined && eq(world.accounts[index].storage.read(IMPLEMENTATION_SLOT, path), implementation);
+  return (
+    implementation !== undefined &&
+    eq(world.accounts[index].storage.read(IMPLEMENTATION_SLOT, path), implementation)
+  );
 }
 
 /** Assumes the invariants. During calls, `old` is the state in which unknown code was called. */
-export function assumeInvariants(moment: Moment, state: State, setting: Setting, path: Path, old?: State): void {
+export function assumeInvariants(
+  moment: Moment,
+  state: State,
+  setting: Setting,
+  path: Path,
+  old?: State,
+): void {
   const isDeployed = (party: Party | undefined): boolean =>
     party !== undefined && (!party.contract || !state.world.accounts[party.index].code.isEmpty);
   for (const { plan, self } of instancesIn(state, setting)) {
-    if (!isDeployed(self) || !plan.accounts.every(({ name }) => isDeployed(partyNamed(state, name)))) continue;
+    if (
+      !isDeployed(self) ||
+      !plan.accounts.every(({ name }) => isDeployed(partyNamed(state, name)))
+    )
+      continue;
     for (const party of [self, ...plan.accounts.map(({ name }) => partyNamed(state, name)!)])
-      if (party.implementation !== undefined) path.assume(delegates(party, state, path), PROVED.induction);
+      if (party.implementation !== undefined)
+        path.assume(delegates(party, state, path), PROVED.induction);
     const standpoint = { setting, path, self, plan, old, locals: withVariables(plan) };
-    const holds = (lines: readonly Expression[]): Bool => all(lines.map((line) => everywhere(line, state, standpoint)));
-    // An invariant about fewer accounts may see no call in progress, or one that began at another time.
-    const seesTheCall = self.index === partyNamed(state, SELF)?.index && plan.accounts.length === setting.plan.accounts.length;
+    const holds = (lines: readonly Expression[]): Bool =>
+      all(lines.map((line) => everywhere(line, state, standpoint)));
+    // An invariant about fewer accounts may see no call in progress, or one that began at another
+    // time.
+    const seesTheCall =
+      self.index === partyNamed(state, SELF)?.index &&
+      plan.accounts.length === setting.plan.accounts.length;
     if (moment === 'during calls' && plan.spec.duringCalls && !seesTheCall) {
-      grant(or(holds(plan.spec.holds), holds(linesAt(moment, plan, false))), path, PROVED.induction);
+      grant(
+        or(holds(plan.spec.holds), holds(linesAt(moment, plan, false))),
+        path,
+        PROVED.induction,
+      );
       continue;
     }
     for (const line of linesAt(moment, plan, old !== undefined)) {
@@ -102,10 +150,28 @@ export function requireLines(
   old?: State,
 ): void {
   const { plan } = setting;
-  const evaluator = evaluatorIn(state, { setting, path, self: partyNamed(state, SELF)!, plan, old, locals: withVariables(plan) });
-  for (const party of contractParties(state).filter(({ contract }) => contract.implementation && setting.purpose === 'proving')) {
+  const evaluator = evaluatorIn(state, {
+    setting,
+    path,
+    self: partyNamed(state, SELF)!,
+    plan,
+    old,
+    locals: withVariables(plan),
+  });
+  for (const party of contractParties(state).filter(
+    ({ contract }) => contract.implementation && setting.purpose === 'proving',
+  )) {
     const statement = `${party.contract.name} may delegate to other code than ${party.contract.implementation!.name}`;
-    demand({ holds: delegates(party, state, path), statement, span: plan.spec.span, isDefinedness: true }, setting, path);
+    demand(
+      {
+        holds: delegates(party, state, path),
+        statement,
+        span: plan.spec.span,
+        isDefinedness: true,
+      },
+      setting,
+      path,
+    );
   }
   for (const line of lines) {
     const holds = defined(
@@ -118,15 +184,23 @@ export function requireLines(
 }
 
 /**
- * An invariant that assumes something says nothing of an account whose creator has broken that. So where the spec's own
- * deployment has created one, the invariant has to be shown of it.
+ * An invariant that assumes something says nothing of an account whose creator has broken that. So
+ * where the spec's own deployment has created one, the invariant has to be shown of it.
  */
 export function requireOfCreated(state: State, setting: Setting, path: ClaimPath): void {
-  const conditional = invariantsBehind(setting.plan).filter((used) => invariantsBehind(used).some(hasAssumptions));
+  const conditional = invariantsBehind(setting.plan).filter((used) =>
+    invariantsBehind(used).some(hasAssumptions),
+  );
   for (const { plan, self } of instancesIn(state, { ...setting, assumed: conditional })) {
     if (self.name === SELF || !state.world.accounts[self.index].isNew) continue;
     for (const line of plan.spec.holds) {
-      const holds = everywhere(line, state, { setting, path, self, plan, locals: withVariables(plan) });
+      const holds = everywhere(line, state, {
+        setting,
+        path,
+        self,
+        plan,
+        locals: withVariables(plan),
+      });
       const statement = `${plan.name} may not hold of ${self.name}, which is created outside what it assumes`;
       demand({ holds, statement, span: line.span, isDefinedness: true }, setting, path);
     }

@@ -12,7 +12,13 @@ import { type Deployed, deploying } from './deployment.ts';
 import { requireOthersKept } from './destruction.ts';
 import { withUnknownGhosts } from './ghost-values.ts';
 import { witness } from './goals.ts';
-import { assumeInvariants, linesAt, type Moment, requireLines, requireOfCreated } from './hypotheses.ts';
+import {
+  assumeInvariants,
+  linesAt,
+  type Moment,
+  requireLines,
+  requireOfCreated,
+} from './hypotheses.ts';
 import type { Plan } from './plan.ts';
 import type { Reentry } from './semantics.ts';
 import {
@@ -32,27 +38,41 @@ export interface InvariantSetting extends Setting {
   readonly plan: Plan<Invariant>;
 }
 
-/** A call of one function of an account, a call that selects none, or whatever happens while no contract under proof runs. */
-export type Move = { readonly account: string; readonly contract: Contract; readonly abi?: AbiFunction } | 'outside';
+/**
+ * A call of one function of an account, a call that selects none, or whatever happens while no
+ * contract under proof runs.
+ */
+export type Move =
+  | { readonly account: string; readonly contract: Contract; readonly abi?: AbiFunction }
+  | 'outside';
 
 export function movesOf({ contract, accounts }: Plan): Move[] {
   const holders = [
     { account: SELF, contract },
-    ...accounts.flatMap(({ name, contracts }) => contracts.map((held) => ({ account: name, contract: held }))),
+    ...accounts.flatMap(({ name, contracts }) =>
+      contracts.map((held) => ({ account: name, contract: held })),
+    ),
   ];
   return [
     'outside',
-    ...holders.flatMap((holder) => [...holder.contract.abi.functions.map((abi) => ({ ...holder, abi })), holder]),
+    ...holders.flatMap((holder) => [
+      ...holder.contract.abi.functions.map((abi) => ({ ...holder, abi })),
+      holder,
+    ]),
   ];
 }
 
 const titleOf = (move: Move): string =>
-  move === 'outside' ? move : `${move.account === SELF ? '' : `${move.account}.`}${move.abi?.signature ?? 'fallback'}`;
+  move === 'outside'
+    ? move
+    : `${move.account === SELF ? '' : `${move.account}.`}${move.abi?.signature ?? 'fallback'}`;
 
 export function describeMove(move: Move): string {
   if (move === 'outside') return 'time passing or ether arriving';
   const owner = move.account === SELF ? '' : `${move.account}.`;
-  return move.abi ? `\`${owner}${move.abi.signature}\`` : `a call that selects no function${owner && ` of ${move.account}`}`;
+  return move.abi
+    ? `\`${owner}${move.abi.signature}\``
+    : `a call that selects no function${owner && ` of ${move.account}`}`;
 }
 
 const WHERE_IT_CALLS = 'where unknown code is called, which may call back';
@@ -64,7 +84,14 @@ export function deploymentClaim(setting: InvariantSetting, onReentry = (): void 
     onReentry,
     leaves(state, path) {
       assumeStanding(state, setting, path);
-      requireLines(linesAt('during calls', plan, true), WHERE_IT_CALLS, state, setting, path, state);
+      requireLines(
+        linesAt('during calls', plan, true),
+        WHERE_IT_CALLS,
+        state,
+        setting,
+        path,
+        state,
+      );
     },
     done(state, moment, path) {
       if (moment === 'between calls') witness(setting, path);
@@ -83,8 +110,9 @@ export function deploymentClaim(setting: InvariantSetting, onReentry = (): void 
 }
 
 /**
- * Any balance or nonce may change and new code may appear, but a contract's balance only goes up and its nonce stays.
- * That can happen within a transaction. Between calls, the transaction may also end and time pass.
+ * Any balance or nonce may change and new code may appear, but a contract's balance only goes up
+ * and its nonce stays. That can happen within a transaction. Between calls, the transaction may
+ * also end and time pass.
  */
 function afterOutside(moment: Moment, state: State, setting: Setting, path: ClaimPath): State {
   const ends = moment === 'between calls' && path.decide(flag('#the transaction ends'));
@@ -97,16 +125,25 @@ function afterOutside(moment: Moment, state: State, setting: Setting, path: Clai
     tellGift(gift, party, path);
     nonces = nonces.set(party.address, world.nonces.read(party.address, path));
   }
-  const environment = ends ? laterBlock(state.environment, 'later', setting, path) : state.environment;
+  const environment = ends
+    ? laterBlock(state.environment, 'later', setting, path)
+    : state.environment;
   tellWait(state, { ...state, environment }, path);
   const isParty = (index: number): boolean => state.parties.some((party) => party.index === index);
   const accounts = world.accounts.map((account, index) =>
     isParty(index) ? account : { ...account, storage: Store.unknown(`#storage later.${index}`) },
   );
-  return { ...state, environment, world: { ...world, accounts, balances, nonces, unknownCode: ' later' } };
+  return {
+    ...state,
+    environment,
+    world: { ...world, accounts, balances, nonces, unknownCode: ' later' },
+  };
 }
 
-/** A contract that has destroyed itself in its first transaction stays empty, and ether is all that can reach it. */
+/**
+ * A contract that has destroyed itself in its first transaction stays empty, and ether is all that
+ * can reach it.
+ */
 function requireOfRemains(state: State, setting: InvariantSetting, path: ClaimPath): void {
   const [self, ...others] = contractParties(state);
   const { isDestroyed, isNew } = state.world.accounts[self.index];
@@ -124,9 +161,14 @@ function requireOfRemains(state: State, setting: InvariantSetting, path: ClaimPa
   );
 }
 
-/** An account that a call creates has not been held to the invariant, so none may be one that the invariant speaks of. */
+/**
+ * An account that a call creates has not been held to the invariant, so none may be one that the
+ * invariant speaks of.
+ */
 function refuseNewAccounts(before: State, after: State, { plan, context }: Setting): void {
-  for (const { code } of after.world.accounts.slice(before.world.accounts.length).filter(({ isNew }) => isNew)) {
+  for (const { code } of after.world.accounts
+    .slice(before.world.accounts.length)
+    .filter(({ isNew }) => isNew)) {
     const origin = context.sources.originOf(code)?.contract;
     const account = plan.accounts.find(({ contracts }) =>
       contracts.some(({ runtime }) => origin && sameBytes(runtime.bytes, origin.runtime.bytes)),
@@ -136,16 +178,29 @@ function refuseNewAccounts(before: State, after: State, { plan, context }: Setti
 }
 
 /**
- * From any state that meets the invariants at the moment, the move leads to one that meets this one. So that it can be
- * assumed when unknown code returns, it is required where that code is called. `onReentry` hears of such a call.
+ * From any state that meets the invariants at the moment, the move leads to one that meets this
+ * one. So that it can be assumed when unknown code returns, it is required where that code is
+ * called. `onReentry` hears of such a call.
  */
-export function stepClaim(move: Move, moment: Moment, setting: InvariantSetting, onReentry = (): void => {}): Claim {
+export function stepClaim(
+  move: Move,
+  moment: Moment,
+  setting: InvariantSetting,
+  onReentry = (): void => {},
+): Claim {
   const { plan } = setting;
   const reentry: Reentry = {
     leave(state, path) {
       onReentry();
       assumeStanding(state, setting, path);
-      requireLines(linesAt('during calls', plan, true), WHERE_IT_CALLS, state, setting, path, state);
+      requireLines(
+        linesAt('during calls', plan, true),
+        WHERE_IT_CALLS,
+        state,
+        setting,
+        path,
+        state,
+      );
     },
     resume(before, after, path) {
       assumeInvariants('during calls', after, setting, path, before);
@@ -154,8 +209,12 @@ export function stepClaim(move: Move, moment: Moment, setting: InvariantSetting,
   };
   const start = (path: ClaimPath): Stage | undefined => {
     const state = anyState(setting, path);
-    // Calls that re-enter come one after another, so each must keep what holds since unknown code was called.
-    const called = moment === 'during calls' && plan.spec.duringCalls ? afterAnything(state, ' when called', setting) : undefined;
+    // Calls that re-enter come one after another, so each must keep what holds since unknown code
+    // was called.
+    const called =
+      moment === 'during calls' && plan.spec.duringCalls
+        ? afterAnything(state, ' when called', setting)
+        : undefined;
     tellStart(state, setting, path);
     assumeStanding(state, setting, path);
     assumeInvariants(moment, state, setting, path);
@@ -184,7 +243,13 @@ export function stepClaim(move: Move, moment: Moment, setting: InvariantSetting,
     // What a declared contract sends is a part of one of its own steps.
     path.assume(not(isAnyParty(request.sender, state)), PROVED.case);
     assumeOfCall(request, state, setting, path);
-    return send(request, state, { setting, reentry, interest: 'changes' }, path, ({ state: end }, later) => conclude(end, later));
+    return send(
+      request,
+      state,
+      { setting, reentry, interest: 'changes' },
+      path,
+      ({ state: end }, later) => conclude(end, later),
+    );
   };
   return {
     ...presentation(setting),

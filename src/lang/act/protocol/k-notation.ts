@@ -1,4 +1,5 @@
-// The claims of invariants and properties as K writes them. Conditions stay as the spec spells them, inside `#holds`.
+// The claims of invariants and properties as K writes them. Conditions stay as the spec spells
+// them, inside `#holds`.
 import { describeLocation } from '../../../base/input-error.ts';
 import { locate } from '../../../base/span.ts';
 import { cell, clause, type PrintedClaim } from '../behaviour/k-notation.ts';
@@ -20,9 +21,12 @@ function printed(
   const header = [`// ${describeLocation(locate(plan.spec.span))}`, `claim [${name}]:`];
   return {
     name,
-    text: [...header, ...cells.map((line) => `    ${line}`), ...clause('requires', requires), ...clause('ensures', ensures)].join(
-      '\n',
-    ),
+    text: [
+      ...header,
+      ...cells.map((line) => `    ${line}`),
+      ...clause('requires', requires),
+      ...clause('ensures', ensures),
+    ].join('\n'),
   };
 }
 
@@ -31,8 +35,14 @@ const assumedBy = (plans: readonly Plan<Invariant>[]): string[] =>
 
 function moveCells(move: Move): string[] {
   if (move === 'outside') return cell('k', '#timePassesAndEtherArrives => .K ...');
-  const data = move.abi ? `#selector(${JSON.stringify(move.abi.signature)}) +Bytes _` : '#noSelector(_)';
-  return [...cell('k', '#execute => #halt ...'), ...cell('id', move.account), ...cell('callData', data)];
+  const data = move.abi
+    ? `#selector(${JSON.stringify(move.abi.signature)}) +Bytes _`
+    : '#noSelector(_)';
+  return [
+    ...cell('k', '#execute => #halt ...'),
+    ...cell('id', move.account),
+    ...cell('callData', data),
+  ];
 }
 
 function invariantClaims(plan: Plan<Invariant>): PrintedClaim[] {
@@ -42,15 +52,29 @@ function invariantClaims(plan: Plan<Invariant>): PrintedClaim[] {
   // One account may hold any of several contracts with the same function.
   const moves = [...new Map(movesOf(plan).map((move) => [moveCells(move).join(), move])).values()];
   return [
-    printed(deployed, plan, [...cell('k', `#create(${plan.contract.name}, _) => #halt ...`), ...accounts], [], ensures),
+    printed(
+      deployed,
+      plan,
+      [...cell('k', `#create(${plan.contract.name}, _) => #halt ...`), ...accounts],
+      [],
+      ensures,
+    ),
     ...moves.map((move, i) =>
-      printed(steps[i], plan, [...moveCells(move), ...accounts], assumedBy([plan, ...plan.uses]), ensures),
+      printed(
+        steps[i],
+        plan,
+        [...moveCells(move), ...accounts],
+        assumedBy([plan, ...plan.uses]),
+        ensures,
+      ),
     ),
   ];
 }
 
 function propertyClaim(plan: Plan<Property>): PrintedClaim {
-  const steps = plan.spec.steps.map((step, i) => `${i === 0 ? '  ' : '~>'} #step(${spelled(step)})`);
+  const steps = plan.spec.steps.map(
+    (step, i) => `${i === 0 ? '  ' : '~>'} #step(${spelled(step)})`,
+  );
   return printed(
     claimNamesOf(plan)[0],
     plan,
@@ -61,5 +85,7 @@ function propertyClaim(plan: Plan<Property>): PrintedClaim {
 }
 
 export function printPlanClaims(plan: Plan): PrintedClaim[] {
-  return plan.spec.kind === 'invariant' ? invariantClaims(plan as Plan<Invariant>) : [propertyClaim(plan as Plan<Property>)];
+  return plan.spec.kind === 'invariant'
+    ? invariantClaims(plan as Plan<Invariant>)
+    : [propertyClaim(plan as Plan<Property>)];
 }

@@ -1,5 +1,5 @@
-// Two things that can be seen from the code alone: that it can only fail from here, and that it writes nothing from here.
-// Neither asks the solver, and both see through loops.
+// Two things that can be seen from the code alone: that it can only fail from here, and that it
+// writes nothing from here. Neither asks the solver, and both see through loops.
 import { unknownAnswer } from '../../../../rewrite-rules/evm/unknown-code.ts';
 import {
   Bytes,
@@ -19,7 +19,10 @@ type Targets = (number | undefined)[];
 
 const JUMPI = 0x57;
 const MAX_STEPS = 60_000;
-/** A run that fails still matters if it calls out first: whoever catches the failure has relied on the invariant there. */
+/**
+ * A run that fails still matters if it calls out first: whoever catches the failure has relied on
+ * the invariant there.
+ */
 const SUCCEEDS_OR_CALLS = /^(STOP|RETURN|SELFDESTRUCT|CALL|CALLCODE|DELEGATECALL|CREATE2?)$/;
 const WRITES = /^(SSTORE|TSTORE|CALL|CALLCODE|DELEGATECALL|CREATE2?|SELFDESTRUCT)$/;
 const ENDS = /^(STOP|RETURN|REVERT|SELFDESTRUCT)$/;
@@ -29,7 +32,13 @@ const asTarget = (code: Code, word: Int): number | undefined =>
   isConstant(word) && word < code.knownEnd && code.isJumpTarget(word) ? Number(word) : undefined;
 
 /** True only if no run from here meets such an instruction. */
-function avoids(unwanted: RegExp, code: Code, start: number, stack: Targets, { opcodes }: Semantics): boolean {
+function avoids(
+  unwanted: RegExp,
+  code: Code,
+  start: number,
+  stack: Targets,
+  { opcodes }: Semantics,
+): boolean {
   const waiting = [{ pc: start, stack }];
   const seen = new Set<string>();
   let steps = 0;
@@ -72,11 +81,19 @@ function avoids(unwanted: RegExp, code: Code, start: number, stack: Targets, { o
 
 const answers = new WeakMap<Code, Map<string, boolean>>();
 
-function avoidsFrom(unwanted: RegExp, pc: number | undefined, stack: Targets, { frame, semantics }: Machine): boolean {
+function avoidsFrom(
+  unwanted: RegExp,
+  pc: number | undefined,
+  stack: Targets,
+  { frame, semantics }: Machine,
+): boolean {
   const { code } = frame!;
   if (pc === undefined) return false;
   if (!answers.has(code)) answers.set(code, new Map());
-  const [known, key] = [answers.get(code)!, `${unwanted.source} ${semantics.fork.name} ${pc} ${stack.join()}`];
+  const [known, key] = [
+    answers.get(code)!,
+    `${unwanted.source} ${semantics.fork.name} ${pc} ${stack.join()}`,
+  ];
   if (!known.has(key)) known.set(key, avoids(unwanted, code, pc, stack, semantics));
   return known.get(key)!;
 }
@@ -93,7 +110,9 @@ const isOpenBranch = ([, condition]: Operands, { frame }: Machine): boolean =>
 /** Whether the outermost call can only fail if it jumps, and if it does not. */
 function doomedSides([target]: Operands, machine: Machine): boolean[] {
   const { code, pc } = machine.frame!;
-  return [asTarget(code, target), pc + 1].map((start) => avoidsFrom(SUCCEEDS_OR_CALLS, start, [], machine));
+  return [asTarget(code, target), pc + 1].map((start) =>
+    avoidsFrom(SUCCEEDS_OR_CALLS, start, [], machine),
+  );
 }
 
 /** Ends a call that has written nothing and will write nothing, as if it succeeded. */
@@ -102,7 +121,8 @@ function skippingReads(opened: number): Transition<Operands> {
     openValues === opened &&
     world.accounts.every(
       ({ storage, transient }, i) =>
-        storage === frame!.checkpoint.accounts[i]?.storage && transient === frame!.checkpoint.accounts[i].transient,
+        storage === frame!.checkpoint.accounts[i]?.storage &&
+        transient === frame!.checkpoint.accounts[i].transient,
     );
   return {
     name: 'JUMPI.only-reads',
@@ -111,29 +131,51 @@ function skippingReads(opened: number): Transition<Operands> {
       hasWrittenNothing(machine) &&
       machine.path.simplify(machine.frame!.message.value) === 0n &&
       isPast(WRITES, machine),
-    effect: () => ({ next: { kind: 'halt', status: 'success', output: unknownAnswer(String(opened)).output }, opensValue: true }),
+    effect: () => ({
+      next: { kind: 'halt', status: 'success', output: unknownAnswer(String(opened)).output },
+      opensValue: true,
+    }),
   };
 }
 
 /**
- * For a call of which only the successful runs matter. With `opened`, the count of open values at its start, its output
- * must not matter either, nor whether it succeeds at all if it changes nothing.
+ * For a call of which only the successful runs matter. With `opened`, the count of open values at
+ * its start, its output must not matter either, nor whether it succeeds at all if it changes
+ * nothing.
  */
 export function lookingAhead(semantics: Semantics, opened?: number): Extension {
   const row = semantics.opcodes[JUMPI] as RuleRow;
   const passingGuard: Transition<Operands> = {
     name: 'JUMPI.guard',
-    when: (operands, machine) => isOpenBranch(operands, machine) && doomedSides(operands, machine).includes(true),
+    when: (operands, machine) =>
+      isOpenBranch(operands, machine) && doomedSides(operands, machine).includes(true),
     effect: (operands, machine) => {
       const [ifJumping, ifNot] = doomedSides(operands, machine);
-      machine.path.assume(ifJumping ? !ifNot && eq(operands[1], 0n) : ne(operands[1], 0n), PROVED.case);
+      machine.path.assume(
+        ifJumping ? !ifNot && eq(operands[1], 0n) : ne(operands[1], 0n),
+        PROVED.case,
+      );
       return ifJumping ? {} : row.rules[row.rules.length - 1].effect(operands, machine);
     },
   };
-  return { opcodes: [{ ...row, rules: [passingGuard, ...(opened === undefined ? [] : [skippingReads(opened)]), ...row.rules] }] };
+  return {
+    opcodes: [
+      {
+        ...row,
+        rules: [
+          passingGuard,
+          ...(opened === undefined ? [] : [skippingReads(opened)]),
+          ...row.rules,
+        ],
+      },
+    ],
+  };
 }
 
-/** For a run of which only certain instructions matter: it ends, as if it succeeded, once it can meet no more of them. */
+/**
+ * For a run of which only certain instructions matter: it ends, as if it succeeded, once it can
+ * meet no more of them.
+ */
 export function endingPast(instructions: RegExp, semantics: Semantics): Extension {
   const row = lookingAhead(semantics).opcodes![0] as RuleRow;
   const ending: Transition<Operands> = {

@@ -1,4 +1,5 @@
-// Invariants and properties with their references resolved: accounts, the invariants they use, summaries and ghosts.
+// Invariants and properties with their references resolved: accounts, the invariants they use,
+// summaries and ghosts.
 import { InputError } from '../../../base/input-error.ts';
 import type { Span } from '../../../base/span.ts';
 import { didYouMean } from '../../../base/suggest.ts';
@@ -51,7 +52,10 @@ export interface Surroundings {
 }
 
 export const MESSAGE_NAMES: readonly string[] = ['CALLER_ID', 'VCallValue'];
-export const ENVIRONMENT_NAMES: readonly string[] = ['ACCT_ID', ...Object.keys(environmentNames(unknownEnvironment()))];
+export const ENVIRONMENT_NAMES: readonly string[] = [
+  'ACCT_ID',
+  ...Object.keys(environmentNames(unknownEnvironment())),
+];
 
 function stepExpressions(step: Step): (Expression | undefined)[] {
   switch (step.kind) {
@@ -70,10 +74,16 @@ function stepExpressions(step: Step): (Expression | undefined)[] {
 }
 
 function expressionsOf(spec: Invariant | Property | Ghost | Summary): (Expression | undefined)[] {
-  const ofUpdates = (updates: Summary['updates']): Expression[] => updates.flatMap(({ target, value }) => [target, value]);
+  const ofUpdates = (updates: Summary['updates']): Expression[] =>
+    updates.flatMap(({ target, value }) => [target, value]);
   if (spec.kind === 'ghost') return spec.hooks.flatMap(({ updates }) => ofUpdates(updates));
   if (spec.kind === 'summary')
-    return [...(spec.iff ?? []), ...(spec.returns ?? []), ...spec.postconditions, ...ofUpdates(spec.updates)];
+    return [
+      ...(spec.iff ?? []),
+      ...(spec.returns ?? []),
+      ...spec.postconditions,
+      ...ofUpdates(spec.updates),
+    ];
   const definitions = spec.definitions.map(({ value }) => value);
   if (spec.kind === 'property') return [...definitions, ...spec.steps.flatMap(stepExpressions)];
   return [
@@ -88,7 +98,11 @@ function expressionsOf(spec: Invariant | Property | Ghost | Summary): (Expressio
 const wordsIn = (expression: Expression | undefined): string[] =>
   expression
     ? [
-        ...(expression.kind === 'name' ? [expression.name] : expression.kind === 'member' ? [expression.member.name] : []),
+        ...(expression.kind === 'name'
+          ? [expression.name]
+          : expression.kind === 'member'
+            ? [expression.member.name]
+            : []),
         ...operandsOf(expression).flatMap(wordsIn),
       ]
     : [];
@@ -98,7 +112,8 @@ export const mentions = (spec: Invariant | Property | Ghost | Summary, word: str
   expressionsOf(spec).flatMap(wordsIn).includes(word);
 
 export const updatesGhost = ({ spec, contract }: Owned<Summary>, ghost: Owned<Ghost>): boolean =>
-  contract === ghost.contract && spec.updates.some(({ target }) => rootName(target) === ghost.spec.name.name);
+  contract === ghost.contract &&
+  spec.updates.some(({ target }) => rootName(target) === ghost.spec.name.name);
 
 /** The plan and every invariant that it rests on. */
 export function closureOf(plan: Plan): Plan[] {
@@ -114,9 +129,13 @@ export const hasAssumptions = ({ spec }: Plan<Invariant>): boolean =>
   spec.assumptions.length + spec.functionAssumptions.length > 0;
 
 function refuseRepeats(names: readonly Identifier[]): void {
-  const isTaken = (name: string): boolean => ENVIRONMENT_NAMES.includes(name) || MESSAGE_NAMES.includes(name);
-  const repeated = names.find(({ name }, i) => isTaken(name) || names.findIndex((other) => other.name === name) < i);
-  if (repeated) throw new InputError(`\`${repeated.name}\` already has a meaning in this spec`, repeated.span);
+  const isTaken = (name: string): boolean =>
+    ENVIRONMENT_NAMES.includes(name) || MESSAGE_NAMES.includes(name);
+  const repeated = names.find(
+    ({ name }, i) => isTaken(name) || names.findIndex((other) => other.name === name) < i,
+  );
+  if (repeated)
+    throw new InputError(`\`${repeated.name}\` already has a meaning in this spec`, repeated.span);
 }
 
 /** The invariants, properties, ghosts and summaries of a project. */
@@ -131,12 +150,19 @@ export class Protocol {
   private codeNamed({ name, span }: Identifier): Contract {
     const contract = this.context.findContract(name, span);
     if (contract.runtime.bytes.length === 0)
-      throw new InputError(`${contract.name} has no code; name a contract that can be deployed`, span);
+      throw new InputError(
+        `${contract.name} has no code; name a contract that can be deployed`,
+        span,
+      );
     return contract;
   }
 
   owned<S extends Spec>(spec: S): Owned<S> {
-    return { spec, name: `${spec.contract.name}.${spec.name.name}`, contract: this.codeNamed(spec.contract) };
+    return {
+      spec,
+      name: `${spec.contract.name}.${spec.name.name}`,
+      contract: this.codeNamed(spec.contract),
+    };
   }
 
   planOf<S extends Invariant | Property>(spec: S): Plan<S> {
@@ -181,10 +207,16 @@ export class Protocol {
     return plan;
   }
 
-  private find({ contract, name, span }: SpecReference, user: Spec): Invariant | Summary | Behaviour {
+  private find(
+    { contract, name, span }: SpecReference,
+    user: Spec,
+  ): Invariant | Summary | Behaviour {
     const owner = (contract ?? user.contract).name;
-    const found = this.specs().find((spec) => spec.contract.name === owner && spec.name.name === name.name);
-    if (found?.kind === 'invariant' || found?.kind === 'summary' || found?.kind === 'behaviour') return found;
+    const found = this.specs().find(
+      (spec) => spec.contract.name === owner && spec.name.name === name.name,
+    );
+    if (found?.kind === 'invariant' || found?.kind === 'summary' || found?.kind === 'behaviour')
+      return found;
     if (found)
       throw new InputError(
         `${owner}.${name.name} is a ${found.kind}; only invariants, summaries and behaviours can be used`,
@@ -201,7 +233,10 @@ export class Protocol {
 
   /** An invariant speaks of accounts, and its user must have them. */
   private usable(used: Plan<Invariant>, user: Plan, span: Span): Plan<Invariant> {
-    if (used.contract !== user.contract && !user.accounts.some(({ contracts }) => contracts.includes(used.contract))) {
+    if (
+      used.contract !== user.contract &&
+      !user.accounts.some(({ contracts }) => contracts.includes(used.contract))
+    ) {
       throw new InputError(
         `${used.name} is about ${used.spec.contract.name}; declare an account that holds it, as in \`Other : address ${used.spec.contract.name}\``,
         span,
@@ -213,12 +248,19 @@ export class Protocol {
         own &&
         (own.contracts.length === 0) === (contracts.length === 0) &&
         own.contracts.every((contract) => contracts.includes(contract));
-      if (!agrees) throw new InputError(`${used.name} speaks of the account \`${name}\`; declare it here in the same way`, span);
+      if (!agrees)
+        throw new InputError(
+          `${used.name} speaks of the account \`${name}\`; declare it here in the same way`,
+          span,
+        );
     }
     return used;
   }
 
-  /** A proof takes on the summaries of all that it uses. A ghost means one thing everywhere, so it brings the summaries that update it. */
+  /**
+   * A proof takes on the summaries of all that it uses. A ghost means one thing everywhere, so it
+   * brings the summaries that update it.
+   */
   surroundingsOf(plan: Plan): Surroundings {
     const closure = closureOf(plan);
     const contracts = closure.flatMap(({ contract, accounts }) => [
@@ -232,7 +274,10 @@ export class Protocol {
         .filter(({ contract }) => contracts.includes(contract));
     const [ghosts, summaries] = [ofKind('ghost'), ofKind('summary')];
     const active = new Set<Invariant | Property | Ghost | Summary>(
-      closure.flatMap(({ spec, listedSummaries }) => [spec, ...listedSummaries.map((summary) => summary.spec)]),
+      closure.flatMap(({ spec, listedSummaries }) => [
+        spec,
+        ...listedSummaries.map((summary) => summary.spec),
+      ]),
     );
     for (const spec of active) {
       for (const ghost of ghosts.filter((candidate) => mentions(spec, candidate.spec.name.name))) {
@@ -240,6 +285,9 @@ export class Protocol {
         for (const summary of summaries) if (updatesGhost(summary, ghost)) active.add(summary.spec);
       }
     }
-    return { ghosts: ghosts.filter(({ spec }) => active.has(spec)), summaries: summaries.filter(({ spec }) => active.has(spec)) };
+    return {
+      ghosts: ghosts.filter(({ spec }) => active.has(spec)),
+      summaries: summaries.filter(({ spec }) => active.has(spec)),
+    };
   }
 }

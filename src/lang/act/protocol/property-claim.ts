@@ -72,7 +72,9 @@ interface Progress {
   readonly position: number;
   /** The invariants whose conditions the run has kept. */
   readonly assumed: Setting['assumed'];
-  /** Whether a contract under proof has sent the last call, which is then a part of a larger one. */
+  /**
+   * Whether a contract under proof has sent the last call, which is then a part of a larger one.
+   */
   readonly isInner?: boolean;
   readonly locals: SharedMap<string, Defined<Value>>;
   readonly snapshots: SharedMap<string, State>;
@@ -126,22 +128,35 @@ class Run {
   }
 
   private word(expression: Expression, bits: number): Int {
-    return this.read((own) => own.word(settled(own.int(expression), this.path), expression.span, bits));
+    return this.read((own) =>
+      own.word(settled(own.int(expression), this.path), expression.span, bits),
+    );
   }
 
   private update(changes: Partial<Progress>): void {
     this.progress = { ...this.progress, ...changes };
   }
 
-  private bind({ name, span }: Identifier, value: Value, type?: DataType, checks: Defined['checks'] = []): void {
+  private bind(
+    { name, span }: Identifier,
+    value: Value,
+    type?: DataType,
+    checks: Defined['checks'] = [],
+  ): void {
     const { accounts, definitions } = this.setting.plan;
-    if (ENVIRONMENT_NAMES.includes(name) || definitions.has(name) || accounts.some((account) => account.name === name)) {
+    if (
+      ENVIRONMENT_NAMES.includes(name) ||
+      definitions.has(name) ||
+      accounts.some((account) => account.name === name)
+    ) {
       throw new InputError(`\`${name}\` already has a meaning in this spec`, span);
     }
     if (name === '_') return;
     this.update({ locals: this.progress.locals.set(name, { value, checks, type }) });
     if (checks.length === 0 && name !== REENTRY_SAFE)
-      this.path.narrate(({ state }) => void state.push({ name, value: formatValue(value, undefined, this.path) }));
+      this.path.narrate(
+        ({ state }) => void state.push({ name, value: formatValue(value, undefined, this.path) }),
+      );
   }
 
   goOn(): Stage | undefined {
@@ -162,7 +177,9 @@ class Run {
     return undefined;
   }
 
-  /** Time and unknown code are taken to keep the conditions, unless the run itself has broken one. */
+  /**
+   * Time and unknown code are taken to keep the conditions, unless the run itself has broken one.
+   */
   private get hasKeptAll(): boolean {
     return this.progress.assumed.length === this.setting.assumed.length;
   }
@@ -174,9 +191,12 @@ class Run {
     return { ...setting, assumed: this.progress.assumed };
   }
 
-  /** Where the code has not been followed to the end of a call, the invariants say what holds there. */
+  /**
+   * Where the code has not been followed to the end of a call, the invariants say what holds there.
+   */
   private afterCall(isFollowed: boolean): void {
-    if (this.progress.isInner) this.update({ state: withAnyTransients(this.progress.state, `the end of ${this.label}`) });
+    if (this.progress.isInner)
+      this.update({ state: withAnyTransients(this.progress.state, `the end of ${this.label}`) });
     const {
       path,
       progress: { state },
@@ -186,22 +206,35 @@ class Run {
   }
 
   private senderAndValue(step: CallStep | AnyCallStep): Pick<Message, 'sender' | 'value'> {
-    const value = step.value ? this.word(step.value, 256) : step.kind === 'call' ? 0n : anyValue(this.label);
+    const value = step.value
+      ? this.word(step.value, 256)
+      : step.kind === 'call'
+        ? 0n
+        : anyValue(this.label);
     return { sender: step.sender ? this.word(step.sender, 160) : anySender(this.label), value };
   }
 
   /**
-   * The contracts under proof that may be the sender. A step that names one asks what happens if that one calls, and needs
-   * no call to lead there. An invariant says nothing of a call from such a contract, which is a part of a larger one.
+   * The contracts under proof that may be the sender. A step that names one asks what happens if
+   * that one calls, and needs no call to lead there. An invariant says nothing of a call from such
+   * a contract, which is a part of a larger one.
    */
-  private contractSenders(step: CallStep | AnyCallStep, sender: Int, entries: readonly Entry[]): ContractParty[] {
+  private contractSenders(
+    step: CallStep | AnyCallStep,
+    sender: Int,
+    entries: readonly Entry[],
+  ): ContractParty[] {
     const { setting, path, progress } = this;
-    const named = contractParties(progress.state).filter(({ name }) => step.sender?.kind === 'name' && step.sender.name === name);
-    const possible = named.length > 0 ? [] : possibleSenders(sender, entries, progress.state, setting, path);
+    const named = contractParties(progress.state).filter(
+      ({ name }) => step.sender?.kind === 'name' && step.sender.name === name,
+    );
+    const possible =
+      named.length > 0 ? [] : possibleSenders(sender, entries, progress.state, setting, path);
     const isInner = any([...named, ...possible].map(({ address }) => eq(sender, address)));
     this.update({ isInner: !path.decide(not(isInner)) });
     if (!this.progress.isInner) return possible;
-    // Such a call begins in the middle of another, which may have left anything in transient storage.
+    // Such a call begins in the middle of another, which may have left anything in transient
+    // storage.
     this.update({ assumed: [], state: withAnyTransients(progress.state, this.label) });
     return possible;
   }
@@ -227,7 +260,9 @@ class Run {
     const entries = functions.map((abi) => ({ party, abi }));
     this.contractSenders(step, message.sender, entries);
     this.keeping((own) => callConditions(message, before, own, path));
-    this.update({ state: afterOutermostCall(afterAnything(before, ` ${label}`, setting), label, setting, path) });
+    this.update({
+      state: afterOutermostCall(afterAnything(before, ` ${label}`, setting), label, setting, path),
+    });
     this.afterCall(false);
     this.bind({ name: REENTRY_SAFE, span: setting.plan.spec.span }, flag(`#safety of ${label}`));
     if (step.kind === 'callAny') return;
@@ -239,11 +274,24 @@ class Run {
     this.bindResults(step, succeeds, values, outputs);
   }
 
-  private bindResults({ success, results }: CallStep, succeeds: Bool, values: Tuple, outputs: readonly Parameter[]): void {
+  private bindResults(
+    { success, results }: CallStep,
+    succeeds: Bool,
+    values: Tuple,
+    outputs: readonly Parameter[],
+  ): void {
     if (success) this.bind(success, succeeds);
     results.forEach((result, i) => {
       const checks =
-        succeeds === true ? [] : [{ holds: succeeds, problem: 'has no value where the call reverts', span: result.span }];
+        succeeds === true
+          ? []
+          : [
+              {
+                holds: succeeds,
+                problem: 'has no value where the call reverts',
+                span: result.span,
+              },
+            ];
       this.bind(
         result,
         results.length === 1 ? asResult(values) : values.items[i],
@@ -276,7 +324,9 @@ class Run {
       case 'assign':
         return this.bind(
           step.variable,
-          ...this.read((own) => [this.settledValue(step.value, own), typeOf(step.value, own.scope)] as const),
+          ...this.read(
+            (own) => [this.settledValue(step.value, own), typeOf(step.value, own.scope)] as const,
+          ),
         );
       case 'wait':
         return this.wait(step.seconds);
@@ -285,11 +335,16 @@ class Run {
       case 'restore': {
         const { name, span } = step.name;
         if (!snapshots.has(name))
-          throw new InputError(`there is no snapshot \`${name}\`.${didYouMean(name, snapshots.keys())}`, span);
+          throw new InputError(
+            `there is no snapshot \`${name}\`.${didYouMean(name, snapshots.keys())}`,
+            span,
+          );
         tellEvent(1n, () => `restore ${name}`, path);
         // Calls from one snapshot may have different origins, as calls in a row may.
         const { world, environment } = snapshots.get(name)!;
-        return this.update({ state: { ...state, world, environment: nextTransaction(environment, this.label) } });
+        return this.update({
+          state: { ...state, world, environment: nextTransaction(environment, this.label) },
+        });
       }
     }
   }
@@ -315,7 +370,11 @@ class Run {
         own.check(ge(value, 0n), 'may be negative, and time only moves on', seconds.span);
         return value;
       });
-      grant(eq(later.environment.timestamp, add(state.environment.timestamp, duration)), path, STATED);
+      grant(
+        eq(later.environment.timestamp, add(state.environment.timestamp, duration)),
+        path,
+        STATED,
+      );
     }
     tellWait(state, later, path);
     if (this.hasKeptAll) assumeStanding(later, setting, path);
@@ -334,7 +393,9 @@ class Run {
   }
 
   private resolve({ name, args }: CallStep, { contract }: ContractParty): ResolvedCall {
-    return this.read((own) => resolveCall(name, args, contract, own, (arg) => this.settledValue(arg, own)));
+    return this.read((own) =>
+      resolveCall(name, args, contract, own, (arg) => this.settledValue(arg, own)),
+    );
   }
 
   private sending(
@@ -345,10 +406,18 @@ class Run {
   ): Stage | undefined {
     const message = { ...request, ...this.senderAndValue(step) };
     const senders = this.contractSenders(step, message.sender, [message]);
-    const setting = this.keeping((own) => callConditions(message, this.progress.state, own, this.path));
+    const setting = this.keeping((own) =>
+      callConditions(message, this.progress.state, own, this.path),
+    );
     const { label, progress } = this;
     const reentry: Reentry = {
-      leave: (state, path) => insistOn(standingConditions(state, setting, path), 'where unknown code is called', setting, path),
+      leave: (state, path) =>
+        insistOn(
+          standingConditions(state, setting, path),
+          'where unknown code is called',
+          setting,
+          path,
+        ),
       resume: (before, after, path) => {
         if (this.hasKeptAll) assumeStanding(after, setting, path);
         assumeInvariants('during calls', after, setting, path, before);
@@ -358,12 +427,24 @@ class Run {
     };
     const goOn = (ending: CallResult, path: ClaimPath): Stage | undefined => {
       const { state: end, machine } = ending;
-      const metUnknownCode = end.world.unknownCode !== progress.state.world.unknownCode && end.world.unknownCode !== undefined;
+      const metUnknownCode =
+        end.world.unknownCode !== progress.state.world.unknownCode &&
+        end.world.unknownCode !== undefined;
       // Neither unknown code nor a forgotten call says whether it destroyed a contract.
-      if ((metUnknownCode && setting.purpose === 'proving') || (setting.part?.to ?? Infinity) < setting.plan.spec.steps.length)
+      if (
+        (metUnknownCode && setting.purpose === 'proving') ||
+        (setting.part?.to ?? Infinity) < setting.plan.spec.steps.length
+      )
         refuseDestruction(end);
-      const locals = progress.locals.set(REENTRY_SAFE, { value: isReentrySafe(machine), checks: [] });
-      const run = new Run(this.setting, path, { ...progress, state: afterOutermostCall(end, label, setting, path), locals });
+      const locals = progress.locals.set(REENTRY_SAFE, {
+        value: isReentrySafe(machine),
+        checks: [],
+      });
+      const run = new Run(this.setting, path, {
+        ...progress,
+        state: afterOutermostCall(end, label, setting, path),
+        locals,
+      });
       run.afterCall(!metUnknownCode);
       conclude?.(run, ending);
       return run.goOn();
@@ -378,7 +459,10 @@ class Run {
     const party = this.target(step.account);
     const { abi, args, data } = this.resolve(step, party);
     const { outputs } = abi;
-    if (results.length > outputs.length || (results.length > 1 && results.length < outputs.length)) {
+    if (
+      results.length > outputs.length ||
+      (results.length > 1 && results.length < outputs.length)
+    ) {
       throw new InputError(
         `\`${name.name}\` returns ${outputs.length === 1 ? 'one value' : `${outputs.length} values`}`,
         results[results.length - 1].span,
@@ -412,7 +496,9 @@ class Run {
       run.bindResults(
         step,
         succeeds,
-        succeeds && results.length > 0 ? decodeAll(outputs, machine.outcome!.output, path) : nothing,
+        succeeds && results.length > 0
+          ? decodeAll(outputs, machine.outcome!.output, path)
+          : nothing,
         outputs,
       );
     });
@@ -422,8 +508,12 @@ class Run {
     const { setting, path, label } = this;
     const party = this.target(step.account);
     const abi =
-      setting.part?.entry?.step === step ? setting.part.entry.abi : oneOf(entriesFor(step, party.contract), label, path);
-    return this.sending(anyRequest({ party, abi }, label, setting, path), step, { interest: 'changes' });
+      setting.part?.entry?.step === step
+        ? setting.part.entry.abi
+        : oneOf(entriesFor(step, party.contract), label, path);
+    return this.sending(anyRequest({ party, abi }, label, setting, path), step, {
+      interest: 'changes',
+    });
   }
 }
 

@@ -1,4 +1,5 @@
-// What names mean in one state: storage, ghosts, views, accounts, the environment, and the same in earlier states.
+// What names mean in one state: storage, ghosts, views, accounts, the environment, and the same in
+// earlier states.
 import { InputError } from '../../../base/input-error.ts';
 import { textOf } from '../../../base/span.ts';
 import { didYouMean } from '../../../base/suggest.ts';
@@ -41,14 +42,23 @@ export interface Standpoint {
 }
 
 const calledName = (expression: Expression): string | undefined =>
-  expression.kind === 'call' && expression.callee.kind === 'name' ? expression.callee.name : undefined;
+  expression.kind === 'call' && expression.callee.kind === 'name'
+    ? expression.callee.name
+    : undefined;
 
 type Owners = (name: string) => Party | undefined;
 
 /** `name` as a member of the spec's own account, or `Account.name`. */
-function memberOf(expression: Expression, self: Party, owners: Owners): { party: Party; name: string } | undefined {
+function memberOf(
+  expression: Expression,
+  self: Party,
+  owners: Owners,
+): { party: Party; name: string } | undefined {
   if (expression.kind === 'name') return { party: self, name: expression.name };
-  const party = expression.kind === 'member' && expression.object.kind === 'name' ? owners(expression.object.name) : undefined;
+  const party =
+    expression.kind === 'member' && expression.object.kind === 'name'
+      ? owners(expression.object.name)
+      : undefined;
   return party && { party, name: (expression as Expression & { kind: 'member' }).member.name };
 }
 
@@ -68,33 +78,54 @@ export function ghostCell(
   const keys: Expression[] = [];
   let root = expression;
   for (; root.kind === 'index'; root = root.object) keys.unshift(root.index);
-  const member = root.kind === 'name' && evaluator.scope.has(root.name) ? undefined : memberOf(root, self, owners);
+  const member =
+    root.kind === 'name' && evaluator.scope.has(root.name)
+      ? undefined
+      : memberOf(root, self, owners);
   const ghost =
-    member && setting.ghosts.find(({ spec, contract }) => contract === member.party.contract && spec.name.name === member.name);
+    member &&
+    setting.ghosts.find(
+      ({ spec, contract }) => contract === member.party.contract && spec.name.name === member.name,
+    );
   if (!ghost) return undefined;
   const { length } = ghost.spec.declarations;
   if (stateNames(ghost.contract).includes(member.name))
-    throw new InputError(`${ghost.contract.name} has a state variable of this name`, ghost.spec.name.span);
+    throw new InputError(
+      `${ghost.contract.name} has a state variable of this name`,
+      ghost.spec.name.span,
+    );
   if (keys.length !== length)
-    throw new InputError(`the ghost \`${member.name}\` takes ${length} key${length === 1 ? '' : 's'}`, expression.span);
+    throw new InputError(
+      `the ghost \`${member.name}\` takes ${length} key${length === 1 ? '' : 's'}`,
+      expression.span,
+    );
   const keyAt = (key: Expression, i: number): Int => {
     const type = valueTypeNamed(ghost.spec.declarations[i].type);
-    return evaluator.located(key.span, () => toNumber(evaluator.valueAs(type, key), evaluator.path));
+    return evaluator.located(key.span, () =>
+      toNumber(evaluator.valueAs(type, key), evaluator.path),
+    );
   };
   return { party: member.party, ghost, keys: keys.map(keyAt) };
 }
 
-function readGhost({ party, ghost, keys }: GhostCell, { world }: State, setting: Setting, evaluator: Evaluator): Int {
+function readGhost(
+  { party, ghost, keys }: GhostCell,
+  { world }: State,
+  setting: Setting,
+  evaluator: Evaluator,
+): Int {
   const { name, declarations, initially, hooks } = ghost.spec;
   const initial = (): Int | undefined => {
     if (initially?.kind === 'wildcard') return undefined;
     const scope = declarations.reduce(
-      (bound, { variable, type }, i) => bound.bind(variable.name, keys[i], [], valueTypeNamed(type)),
+      (bound, { variable, type }, i) =>
+        bound.bind(variable.name, keys[i], [], valueTypeNamed(type)),
       new Scope(undefined, setting.context.vocabularies),
     );
     return initially ? evaluator.in(scope).int(initially) : 0n;
   };
-  const isConstant = hooks.length === 0 && !setting.summaries.some((summary) => updatesGhost(summary, ghost));
+  const isConstant =
+    hooks.length === 0 && !setting.summaries.some((summary) => updatesGhost(summary, ghost));
   return ghostValue(world, party.index, { ghost: name.name, keys, initial, isConstant });
 }
 
@@ -107,9 +138,17 @@ function callView(
   evaluator: Evaluator,
 ): Value {
   const { span } = expression;
-  const { abi, data } = resolveCall({ name, span: expression.callee.span }, expression.args, party.contract!, evaluator);
+  const { abi, data } = resolveCall(
+    { name, span: expression.callee.span },
+    expression.args,
+    party.contract!,
+    evaluator,
+  );
   if (abi.mutability !== 'view' && abi.mutability !== 'pure')
-    throw new InputError(`\`${name}\` is not a view function, so it can only be called in a step of its own`, span);
+    throw new InputError(
+      `\`${name}\` is not a view function, so it can only be called in a step of its own`,
+      span,
+    );
   if (abi.outputs.length === 0) throw new InputError(`\`${name}\` returns nothing`, span);
   const anything = (): Value =>
     asResult(
@@ -140,21 +179,30 @@ function protocolVocabulary(standpoint: Standpoint, state: State, owners: Owners
       }
       const { callee, args } = expression;
       const member = memberOf(callee, self, owners);
-      const overloads = member?.party.contract?.abi.functions.filter(({ name }) => name === member.name) ?? [];
+      const overloads =
+        member?.party.contract?.abi.functions.filter(({ name }) => name === member.name) ?? [];
       const isOfContract =
-        overloads.some(({ inputs }) => inputs.length === args.length) || (overloads.length > 0 && callee.kind === 'member');
-      return isOfContract ? callView(expression, member!.party, member!.name, state, setting, evaluator) : undefined;
+        overloads.some(({ inputs }) => inputs.length === args.length) ||
+        (overloads.length > 0 && callee.kind === 'member');
+      return isOfContract
+        ? callView(expression, member!.party, member!.name, state, setting, evaluator)
+        : undefined;
     },
     typeOf(expression) {
       if (expression.kind !== 'call') return undefined;
       const member = memberOf(expression.callee, self, owners);
       const types = (member?.party.contract?.abi.functions ?? [])
-        .filter(({ name, inputs }) => name === member!.name && inputs.length === expression.args.length)
+        .filter(
+          ({ name, inputs }) => name === member!.name && inputs.length === expression.args.length,
+        )
         .map(({ outputs }) => resultType(outputs));
       // Which overload is meant shows only when the arguments have values.
       return new Set(types.map(abiTypeName)).size === 1 ? types[0] : undefined;
     },
-    names: () => [...self.contract!.abi.functions.map(({ name }) => name), ...setting.ghosts.map(({ spec }) => spec.name.name)],
+    names: () => [
+      ...self.contract!.abi.functions.map(({ name }) => name),
+      ...setting.ghosts.map(({ spec }) => spec.name.name),
+    ],
   };
 }
 
@@ -167,15 +215,22 @@ const codeVocabulary = ({ world }: State): Vocabulary => ({
   names: () => ['hasCode'],
 });
 
-/** `old(e)` and `at(snapshot, e)`. Variables keep their values there, and definitions are read anew. */
+/**
+ * `old(e)` and `at(snapshot, e)`. Variables keep their values there, and definitions are read anew.
+ */
 function earlierStates(standpoint: Standpoint, own: () => Scope): Vocabulary {
   const { old, snapshots, plan } = standpoint;
-  const inState = (state: State, expression: Expression, evaluator: Evaluator): Value | Reference => {
+  const inState = (
+    state: State,
+    expression: Expression,
+    evaluator: Evaluator,
+  ): Value | Reference => {
     const there = scopeIn(state, standpoint);
     const scope = new Scope(evaluator.scope, there.vocabularies);
     for (const name of namesIn([expression])) {
       const isOfState = ENVIRONMENT_NAMES.includes(name) || plan?.definitions.has(name);
-      if (isOfState && evaluator.scope.lookUp(name) === own().lookUp(name)) scope.defer(name, () => there.lookUp(name)!);
+      if (isOfState && evaluator.scope.lookUp(name) === own().lookUp(name))
+        scope.defer(name, () => there.lookUp(name)!);
     }
     return evaluator.in(scope).reference(expression);
   };
@@ -191,15 +246,26 @@ function earlierStates(standpoint: Standpoint, own: () => Scope): Vocabulary {
           );
         return inState(old, args[0], evaluator);
       }
-      if (calledName(expression) !== 'at' || args.length !== 2 || args[0].kind !== 'name' || !snapshots) return undefined;
+      if (
+        calledName(expression) !== 'at' ||
+        args.length !== 2 ||
+        args[0].kind !== 'name' ||
+        !snapshots
+      )
+        return undefined;
       const { name } = args[0];
       if (!snapshots.has(name) && !evaluator.scope.has(name))
-        throw new InputError(`there is no snapshot \`${name}\`.${didYouMean(name, snapshots.keys())}`, args[0].span);
+        throw new InputError(
+          `there is no snapshot \`${name}\`.${didYouMean(name, snapshots.keys())}`,
+          args[0].span,
+        );
       return snapshots.has(name) ? inState(snapshots.get(name)!, args[1], evaluator) : undefined;
     },
     typeOf(expression, scope) {
       const read =
-        expression.kind === 'call' && /^(old|at)$/.test(calledName(expression) ?? '') ? expression.args.at(-1) : undefined;
+        expression.kind === 'call' && /^(old|at)$/.test(calledName(expression) ?? '')
+          ? expression.args.at(-1)
+          : undefined;
       return read && typeOf(read, scope);
     },
     names: () => [],
@@ -210,7 +276,11 @@ function earlierStates(standpoint: Standpoint, own: () => Scope): Vocabulary {
 function scopeIn(state: State, standpoint: Standpoint): Scope {
   const { setting, self, plan, locals, path } = standpoint;
   const owners: Owners = (name) =>
-    name === 'ACCT_ID' ? self : plan?.accounts.some((account) => account.name === name) ? partyNamed(state, name) : undefined;
+    name === 'ACCT_ID'
+      ? self
+      : plan?.accounts.some((account) => account.name === name)
+        ? partyNamed(state, name)
+        : undefined;
   const earlier = earlierStates(standpoint, () => scope);
   const general = [
     codeVocabulary(state),
@@ -238,4 +308,7 @@ export const evaluatorIn = (state: State, standpoint: Standpoint): Evaluator =>
 
 /** A scope in which each variable of the plan is any one value of its type. */
 export const withVariables = ({ variables }: Plan): Scope =>
-  variables.reduce((scope, { name, type }) => scope.bind(name, unknownValue(type, name), [], type), new Scope());
+  variables.reduce(
+    (scope, { name, type }) => scope.bind(name, unknownValue(type, name), [], type),
+    new Scope(),
+  );

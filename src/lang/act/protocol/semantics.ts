@@ -1,7 +1,12 @@
 // The EVM's rules as invariants and properties extend them.
 import { isPrecompile } from '../../../../rewrite-rules/evm/precompiles.ts';
 import { paid, price } from '../../../../rewrite-rules/evm/row.ts';
-import { afterCheapWrites, afterUnknownWrites, answering, unknownAnswer } from '../../../../rewrite-rules/evm/unknown-code.ts';
+import {
+  afterCheapWrites,
+  afterUnknownWrites,
+  answering,
+  unknownAnswer,
+} from '../../../../rewrite-rules/evm/unknown-code.ts';
 import {
   type Call,
   codeSizeAt,
@@ -24,7 +29,14 @@ import { withHooks } from './ghost-updates.ts';
 import { withUnknownGhosts } from './ghost-values.ts';
 import { isReplay } from './logic.ts';
 import { mentions } from './plan.ts';
-import { afterAnything, contractParties, semanticsFor, type Setting, type State, stateOf } from './state.ts';
+import {
+  afterAnything,
+  contractParties,
+  semanticsFor,
+  type Setting,
+  type State,
+  stateOf,
+} from './state.ts';
 import { externalSummaries, isUnknownAccount, refuseUnseenCall } from './summaries.ts';
 
 const [SLOAD, SSTORE] = [0x54, 0x55];
@@ -39,7 +51,10 @@ export const isReentrySafe = ({ notes }: Machine): boolean => notes.get(PHASE) !
 /** What is required and known where unknown code takes over and may call back. */
 export interface Reentry {
   leave(state: State, path: ClaimPath): void;
-  /** Gives the state to go on from. `before` is what `old` reads, if an invariant would see this very call. */
+  /**
+   * Gives the state to go on from. `before` is what `old` reads, if an invariant would see this
+   * very call.
+   */
   resume(before: State | undefined, after: State, path: ClaimPath): State;
 }
 
@@ -63,20 +78,26 @@ function amending(
   return extend(semantics, { opcodes });
 }
 
-const hasCode = ({ codeAddress }: Call, { world, path }: Machine): Bool => gt(codeSizeAt(world, codeAddress, path), 0n);
+const hasCode = ({ codeAddress }: Call, { world, path }: Machine): Bool =>
+  gt(codeSizeAt(world, codeAddress, path), 0n);
 
 /** Notes whether storage is accessed on both sides of a call to unknown code that is not static. */
 function watchingReentry(semantics: Semantics, setting: Setting, start: State): Semantics {
   const phaseOf = ({ notes }: Machine): Phase => notes.get(PHASE) as Phase;
-  const isParty = (frame: Frame | undefined): boolean => contractParties(start).some(({ index }) => index === frame?.account);
+  const isParty = (frame: Frame | undefined): boolean =>
+    contractParties(start).some(({ index }) => index === frame?.account);
   const isCalledBack = (frame: Frame | undefined): boolean =>
     frame !== undefined && (!isParty(frame) || isCalledBack(frame.parent));
   const watching = amending(semantics, [SLOAD, SSTORE], (effect, _, machine) => {
-    if (isReplay(machine.path) ? isCalledBack(machine.frame) : !isParty(machine.frame)) return effect;
+    if (isReplay(machine.path) ? isCalledBack(machine.frame) : !isParty(machine.frame))
+      return effect;
     const phase = phaseOf(machine);
     return {
       ...effect,
-      notes: machine.notes.set(PHASE, phase === undefined || phase === 'has accessed' ? 'has accessed' : 'is unsafe'),
+      notes: machine.notes.set(
+        PHASE,
+        phase === undefined || phase === 'has accessed' ? 'has accessed' : 'is unsafe',
+      ),
     };
   });
   return extend(watching, {
@@ -93,25 +114,47 @@ function watchingReentry(semantics: Semantics, setting: Setting, start: State): 
   });
 }
 
-/** In a static call, a precompile at an address that is not known can do nothing that unknown code cannot. One path serves both. */
+/**
+ * In a static call, a precompile at an address that is not known can do nothing that unknown code
+ * cannot. One path serves both.
+ */
 function fewerCallees(setting: Setting): Extension {
   const when = (call: Call, machine: Machine): Bool => {
-    if (isConstant(call.codeAddress) || isReplay(machine.path) || !isUnknownAccount(call.codeAddress, machine, setting))
+    if (
+      isConstant(call.codeAddress) ||
+      isReplay(machine.path) ||
+      !isUnknownAccount(call.codeAddress, machine, setting)
+    )
       return false;
-    const [isBuiltIn, holdsCode] = [isPrecompile(call.codeAddress, machine.semantics.fork), hasCode(call, machine)];
+    const [isBuiltIn, holdsCode] = [
+      isPrecompile(call.codeAddress, machine.semantics.fork),
+      hasCode(call, machine),
+    ];
     machine.path.assume(not(and(isBuiltIn, holdsCode)), PROVED.protocol);
     return setting.purpose === 'proving' && and(call.isStatic, or(isBuiltIn, holdsCode));
   };
-  return { call: [{ name: 'call.static-unknown-code', when, effect: (call) => ({ next: { kind: 'unknownCall', call } }) }] };
+  return {
+    call: [
+      {
+        name: 'call.static-unknown-code',
+        when,
+        effect: (call) => ({ next: { kind: 'unknownCall', call } }),
+      },
+    ],
+  };
 }
 
-/** A replay cannot make a precompile answer as a model wishes, so in a search no address turns out to be one. */
+/**
+ * A replay cannot make a precompile answer as a model wishes, so in a search no address turns out
+ * to be one.
+ */
 const noPrecompileByChance: Extension = {
   call: [
     {
       name: 'call.no-precompile',
       when: ({ codeAddress }, { path, semantics }) => {
-        if (!isConstant(codeAddress)) path.assume(not(isPrecompile(codeAddress, semantics.fork)), NARROWING);
+        if (!isConstant(codeAddress))
+          path.assume(not(isPrecompile(codeAddress, semantics.fork)), NARROWING);
         return false;
       },
       effect: () => ({}),
@@ -119,11 +162,18 @@ const noPrecompileByChance: Extension = {
   ],
 };
 
-/** An account that an earlier step has created is unknown code to an invariant, for which the call out began there. */
+/**
+ * An account that an earlier step has created is unknown code to an invariant, for which the call
+ * out began there.
+ */
 function seesNoEarlierAccount(start: State, { frame }: Machine): boolean {
   for (let outer = frame; outer; outer = outer.parent) {
     const { account } = outer;
-    if (account < start.world.accounts.length && start.parties.every(({ index }) => index !== account)) return false;
+    if (
+      account < start.world.accounts.length &&
+      start.parties.every(({ index }) => index !== account)
+    )
+      return false;
   }
   return true;
 }
@@ -132,12 +182,18 @@ function reentering(setting: Setting, start: State, reentry: Reentry): Extension
   const effect = (call: Call, machine: Machine): Effect => {
     const [label, path] = [String(machine.openValues), machine.path as ClaimPath];
     let before = { ...stateOf(start, machine), world: paid(call, machine) };
-    // Code that runs in the caller's place can write anything, to a contract under construction too.
+    // Code that runs in the caller's place can write anything, to a contract under construction
+    // too.
     if (call.address !== call.codeAddress) {
       const { world } = afterAnything(before, `${label} delegated`, setting);
       const { account } = machine.frame!;
-      const { storage, transient } = afterUnknownWrites(world, `${label} delegated`).accounts[account];
-      before = { ...before, world: withAccount(world, account, { storage, transient, isDestroyed: true }) };
+      const { storage, transient } = afterUnknownWrites(world, `${label} delegated`).accounts[
+        account
+      ];
+      before = {
+        ...before,
+        world: withAccount(world, account, { storage, transient, isDestroyed: true }),
+      };
     }
     refuseUnseenCall(machine, start, setting);
     reentry.leave(before, path);
@@ -148,11 +204,16 @@ function reentering(setting: Setting, start: State, reentry: Reentry): Extension
     );
     return answering(call, true, unknownAnswer(label).output, after.world, machine);
   };
-  /** A stipend pays for no write, but a call back can still make a call whose summary updates a ghost. */
+  /**
+   * A stipend pays for no write, but a call back can still make a call whose summary updates a
+   * ghost.
+   */
   const withinStipend = (call: Call, machine: Machine): Effect => {
     const label = String(machine.openValues);
     const updated = contractParties(start).filter(({ contract }) =>
-      setting.summaries.some((summary) => summary.contract === contract && summary.spec.updates.length > 0),
+      setting.summaries.some(
+        (summary) => summary.contract === contract && summary.spec.updates.length > 0,
+      ),
     );
     const world = updated.reduce(
       (known, { index }) => withUnknownGhosts(known, index, label),
@@ -160,15 +221,18 @@ function reentering(setting: Setting, start: State, reentry: Reentry): Extension
     );
     return answering(call, true, unknownAnswer(label).output, world, machine);
   };
-  // Each proof splits on the stipend, whatever it knows, so that all agree on where an invariant is required.
+  // Each proof splits on the stipend, whatever it knows, so that all agree on where an invariant is
+  // required.
   const isStipend = ({ gas }: Call, machine: Machine): boolean =>
     typeof gas !== 'string' && machine.path.decide(le(gas, price(machine, 'callStipend')));
   return {
     unknownCall: [
       {
         name: 'unknown-code.re-enters',
-        when: ({ call }, machine) => and(not(call.isStatic), unknownAnswer(String(machine.openValues)).succeeds),
-        effect: ({ call }, machine) => (isStipend(call, machine) ? withinStipend : effect)(call, machine),
+        when: ({ call }, machine) =>
+          and(not(call.isStatic), unknownAnswer(String(machine.openValues)).succeeds),
+        effect: ({ call }, machine) =>
+          (isStipend(call, machine) ? withinStipend : effect)(call, machine),
       },
     ],
   };
@@ -178,8 +242,12 @@ export const viewSemantics = (setting: Setting, state: State): Semantics =>
   extend(semanticsFor(setting), externalSummaries(setting, state));
 
 export function callSemantics(setting: Setting, start: State, reentry: Reentry): Semantics {
-  let semantics = [fewerCallees(setting), reentering(setting, start, reentry)].reduce(extend, semanticsFor(setting));
-  if (mentions(setting.plan.spec, REENTRY_SAFE)) semantics = watchingReentry(semantics, setting, start);
+  let semantics = [fewerCallees(setting), reentering(setting, start, reentry)].reduce(
+    extend,
+    semanticsFor(setting),
+  );
+  if (mentions(setting.plan.spec, REENTRY_SAFE))
+    semantics = watchingReentry(semantics, setting, start);
   if (setting.ghosts.some(({ spec }) => spec.hooks.length > 0)) {
     semantics = amending(semantics, [SSTORE], (effect, operands, machine) =>
       withHooks(effect, operands, machine, start, setting),

@@ -1,4 +1,5 @@
-// Who can send the call of a property's step. An account without known code can send anything; a contract under proof only what its code does.
+// Who can send the call of a property's step. An account without known code can send anything; a
+// contract under proof only what its code does.
 import { returning } from '../../../../rewrite-rules/evm/row.ts';
 import { type Call, type Extension, NARROWING, PROVED } from '../../../kernel/evm/index.ts';
 import type { ClaimPath, Stage } from '../../../kernel/proof/index.ts';
@@ -10,7 +11,10 @@ import { type ContractParty, contractParties, oneOf, type Setting, type State } 
 
 type Continuation = (request: Request, path: ClaimPath) => Stage | undefined;
 
-/** Ends the run at the point where the relay is about to make the call, perhaps with more bytes after its arguments. */
+/**
+ * Ends the run at the point where the relay is about to make the call, perhaps with more bytes
+ * after its arguments.
+ */
 function stoppingAt({ party, data, value }: Request, relay: ContractParty): Extension {
   return {
     call: [
@@ -32,7 +36,10 @@ function stoppingAt({ party, data, value }: Request, relay: ContractParty): Exte
   };
 }
 
-/** Goes on once some call of the relay has shown that it can make the request. That call leaves no trace. */
+/**
+ * Goes on once some call of the relay has shown that it can make the request. That call leaves no
+ * trace.
+ */
 function relaying(
   request: Request,
   relay: ContractParty,
@@ -44,19 +51,34 @@ function relaying(
   const label = `the call that leads to ${request.label}`;
   const outer = anyRequest(oneOf(entriesOf(relay), label, path), label, setting, path);
   path.assume(not(isAnyParty(outer.sender, state)), NARROWING);
-  const sending = { setting, reentry: NO_REENTRY, interest: 'all runs', rules: stoppingAt(request, relay) } as const;
+  const sending = {
+    setting,
+    reentry: NO_REENTRY,
+    interest: 'all runs',
+    rules: stoppingAt(request, relay),
+  } as const;
   return send(outer, state, sending, path, ({ machine }, later) => {
     const isStopped = machine.frame !== undefined;
     later.narrate(({ calls }) => void (calls[calls.length - 1].outcome = 'can make the next call'));
-    return isStopped ? then({ ...request, data: (machine.outcome!.message as Call).data }, later) : undefined;
+    return isStopped
+      ? then({ ...request, data: (machine.outcome!.message as Call).data }, later)
+      : undefined;
   });
 }
 
-/** Solidity without a fallback turns away all calldata that selects no function, whoever sends it. */
+/**
+ * Solidity without a fallback turns away all calldata that selects no function, whoever sends it.
+ */
 const maySucceed = ({ party: { contract }, abi }: Entry): boolean =>
-  abi !== undefined || contract.abi.hasFallback || contract.abi.hasReceive || !contract.definition();
+  abi !== undefined ||
+  contract.abi.hasFallback ||
+  contract.abi.hasReceive ||
+  !contract.definition();
 
-/** Leaves out the contracts under proof that are shown never to call any of the functions, and gives the others. */
+/**
+ * Leaves out the contracts under proof that are shown never to call any of the functions, and gives
+ * the others.
+ */
 export function possibleSenders(
   sender: Int,
   entries: readonly Entry[],
@@ -70,7 +92,9 @@ export function possibleSenders(
     if (path.simplify(isOther) === true) continue;
     const neverSends = entries
       .filter(maySucceed)
-      .every(({ party, abi }) => path.shows(neverCalls(other.contract, party.contract, abi, context)));
+      .every(({ party, abi }) =>
+        path.shows(neverCalls(other.contract, party.contract, abi, context)),
+      );
     if (neverSends) path.assume(isOther, PROVED.theorem);
     else possible.push(other);
   }
@@ -78,8 +102,8 @@ export function possibleSenders(
 }
 
 /**
- * Goes on with a sender that may be one of those contracts. A proof covers it whatever the arguments. A counterexample may
- * have it only if a call of that contract really leads there.
+ * Goes on with a sender that may be one of those contracts. A proof covers it whatever the
+ * arguments. A counterexample may have it only if a call of that contract really leads there.
  */
 export function fromPossibleSender(
   request: Request,
@@ -90,7 +114,11 @@ export function fromPossibleSender(
   then: Continuation,
 ): Stage | undefined {
   const isOther = ({ address }: ContractParty): Bool => ne(request.sender, address);
-  if (setting.purpose !== 'refuting' && path.isReplay) path.assume(all(possible.map(isOther)), NARROWING);
-  const relay = setting.purpose === 'refuting' ? possible.find((party) => !path.decide(isOther(party))) : undefined;
+  if (setting.purpose !== 'refuting' && path.isReplay)
+    path.assume(all(possible.map(isOther)), NARROWING);
+  const relay =
+    setting.purpose === 'refuting'
+      ? possible.find((party) => !path.decide(isOther(party)))
+      : undefined;
   return relay ? relaying(request, relay, state, setting, path, then) : then(request, path);
 }

@@ -1,5 +1,12 @@
 // The search for calls that lead from deployment to a state that breaks an invariant.
-import { credit, endTransaction, type Extension, mayRun, NARROWING, READS_BALANCE } from '../../../kernel/evm/index.ts';
+import {
+  credit,
+  endTransaction,
+  type Extension,
+  mayRun,
+  NARROWING,
+  READS_BALANCE,
+} from '../../../kernel/evm/index.ts';
 import {
   budgeted,
   type Claim,
@@ -17,12 +24,22 @@ import { requireLines } from './hypotheses.ts';
 import { type InvariantSetting, type Move, movesOf } from './invariant-claims.ts';
 import { mentions } from './plan.ts';
 import { NO_REENTRY } from './semantics.ts';
-import { type ContractParty, contractParties, laterBlock, oneOf, partyNamed, type State } from './state.ts';
+import {
+  type ContractParty,
+  contractParties,
+  laterBlock,
+  oneOf,
+  partyNamed,
+  type State,
+} from './state.ts';
 import { presentation, tellGift, tellWait } from './story.ts';
 import { sharesTransaction } from './transactions.ts';
 
 const MAX_SEQUENCE_LENGTH = 8;
-/** How many calls, and paths through them, are tried in all. A count, unlike a time, gives the same answer on every machine. */
+/**
+ * How many calls, and paths through them, are tried in all. A count, unlike a time, gives the same
+ * answer on every machine.
+ */
 const MAX_CALLS_TRIED = 1500;
 const LIKELIEST_CALLS_TRIED = 400;
 
@@ -38,7 +55,9 @@ function hasChanged({ world: before }: State, { world: after }: State): boolean 
     before.ghosts !== after.ghosts ||
     after.accounts.some(
       ({ storage, transient, isDestroyed }, i) =>
-        storage !== before.accounts[i]?.storage || transient !== before.accounts[i].transient || isDestroyed,
+        storage !== before.accounts[i]?.storage ||
+        transient !== before.accounts[i].transient ||
+        isDestroyed,
     )
   );
 }
@@ -58,7 +77,9 @@ class Search {
     this.usesEther =
       ['balance', '#balance'].some((name) => mentions(plan.spec, name)) ||
       contracts.some(({ runtime }) => mayRun(runtime.bytes, READS_BALANCE));
-    this.moves = movesOf(plan).filter((move) => (move === 'outside' ? this.usesEther : this.mayWrite(move)));
+    this.moves = movesOf(plan).filter((move) =>
+      move === 'outside' ? this.usesEther : this.mayWrite(move),
+    );
   }
 
   get isExhausted(): boolean {
@@ -75,7 +96,9 @@ class Search {
 
   claim(length: number): Claim {
     const start: Claim['start'] = (path) =>
-      deploying(this.setting, true, path, { done: (state, _, later) => this.goOn(state, 1, length, later) });
+      deploying(this.setting, true, path, {
+        done: (state, _, later) => this.goOn(state, 1, length, later),
+      });
     return { ...presentation(this.setting), title: `${length} calls from deployment`, start };
   }
 
@@ -92,15 +115,27 @@ class Search {
     return later;
   }
 
-  private goOn(earlier: State, position: number, length: number, path: ClaimPath): Stage | undefined {
+  private goOn(
+    earlier: State,
+    position: number,
+    length: number,
+    path: ClaimPath,
+  ): Stage | undefined {
     const { setting } = this;
     if (position > length) {
       const isDestroyed = earlier.world.accounts.some((account) => account.isDestroyed);
       const last = isDestroyed ? { ...earlier, world: endTransaction(earlier.world) } : earlier;
-      requireLines(setting.plan.spec.holds, length === 0 ? 'after the constructor' : 'after these calls', last, setting, path);
+      requireLines(
+        setting.plan.spec.holds,
+        length === 0 ? 'after the constructor' : 'after these calls',
+        last,
+        setting,
+        path,
+      );
       return undefined;
     }
-    const moves = position === length ? this.suspects.filter((move) => this.mayWrite(move)) : this.moves;
+    const moves =
+      position === length ? this.suspects.filter((move) => this.mayWrite(move)) : this.moves;
     if (moves.length === 0 || this.isExhausted) return undefined;
     const label = `call ${position}`;
     const move = oneOf(moves, label, path);
@@ -112,14 +147,22 @@ class Search {
       return this.goOn(end, position + 1, length, later);
     };
     assumeStanding(state, setting, path);
-    if (move === 'outside') return next(this.usesEther ? withGift(state, label, path) : state, path);
+    if (move === 'outside')
+      return next(this.usesEther ? withGift(state, label, path) : state, path);
     const party = partyNamed(state, move.account) as ContractParty;
     if (party.contract !== move.contract) return undefined;
     const request = anyRequest({ party, abi: move.abi }, label, setting, path);
     path.assume(not(isAnyParty(request.sender, state)), NARROWING);
     assumeOfCall(request, state, setting, path);
-    return send(request, state, { setting, reentry: NO_REENTRY, interest: 'successes' }, path, ({ state: end }, later) =>
-      this.usesEther || later.simplify(request.value) !== 0n || hasChanged(state, end) ? next(end, later) : undefined,
+    return send(
+      request,
+      state,
+      { setting, reentry: NO_REENTRY, interest: 'successes' },
+      path,
+      ({ state: end }, later) =>
+        this.usesEther || later.simplify(request.value) !== 0n || hasChanged(state, end)
+          ? next(end, later)
+          : undefined,
     );
   }
 }
@@ -130,7 +173,11 @@ export interface SequenceFindings {
   readonly length: number;
 }
 
-function shortest(search: Search, callees: Extension, settings: ReturnType<typeof budgeted>): SequenceFindings {
+function shortest(
+  search: Search,
+  callees: Extension,
+  settings: ReturnType<typeof budgeted>,
+): SequenceFindings {
   for (let length = 0; length <= MAX_SEQUENCE_LENGTH; length++) {
     const counterexample = counterexampleTo(search.claim(length), settings, [callees]);
     if (counterexample) return { counterexample, length };
@@ -139,13 +186,22 @@ function shortest(search: Search, callees: Extension, settings: ReturnType<typeo
   return { length: MAX_SEQUENCE_LENGTH };
 }
 
-/** A replayed sequence whose last move is one of the suspects. The first of them, with no calls back, has the first turn. */
-export function searchSequences(setting: InvariantSetting, suspects: readonly Move[], settings: ProofSettings): SequenceFindings {
+/**
+ * A replayed sequence whose last move is one of the suspects. The first of them, with no calls
+ * back, has the first turn.
+ */
+export function searchSequences(
+  setting: InvariantSetting,
+  suspects: readonly Move[],
+  settings: ProofSettings,
+): SequenceFindings {
   const whole = budgeted(settings);
   const likeliest = shortest(
     new Search(setting, suspects.slice(0, 1), LIKELIEST_CALLS_TRIED),
     PLAIN_CALLEES,
     budgeted(whole, 1 / 2),
   );
-  return likeliest.counterexample ? likeliest : shortest(new Search(setting, suspects, MAX_CALLS_TRIED), CALLING_BACK, whole);
+  return likeliest.counterexample
+    ? likeliest
+    : shortest(new Search(setting, suspects, MAX_CALLS_TRIED), CALLING_BACK, whole);
 }

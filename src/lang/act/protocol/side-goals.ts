@@ -37,18 +37,25 @@ const transientOf = (world: World): Store => world.accounts[surveyedIn(world)].t
 
 const TRANSIENT_WRITES: Watch = {
   instructions: /^(TSTORE|DELEGATECALL|CALLCODE)$/,
-  afterOthers: (before, after) => withAccount(after, surveyedIn(after), { transient: transientOf(before) }),
+  afterOthers: (before, after) =>
+    withAccount(after, surveyedIn(after), { transient: transientOf(before) }),
   atEnd(start, end, path) {
     const [found, left] = [start, end].map(transientOf);
-    const isAsFound = left.keysChangedSince(found)?.every((key) => path.holds(eq(left.read(key, path), found.read(key, path))));
+    const isAsFound = left
+      .keysChangedSince(found)
+      ?.every((key) => path.holds(eq(left.read(key, path), found.read(key, path))));
     if (!isAsFound) throw new Stuck('it may leave something in transient storage');
   },
 };
 
-/** Then its transient storage is empty whenever none of its calls is in progress, however they share transactions. */
+/**
+ * Then its transient storage is empty whenever none of its calls is in progress, however they share
+ * transactions.
+ */
 export const restoresTransientStorage = perContract((contract, context): SideGoal => {
   const statement = `each call of ${contract.name} leaves transient storage as it found it`;
-  const coversConstructor = contract.creation !== undefined && mayRun(contract.creation.bytes, WRITES_TRANSIENT);
+  const coversConstructor =
+    contract.creation !== undefined && mayRun(contract.creation.bytes, WRITES_TRANSIENT);
   const goal = surveyGoal(statement, contract, { ...TRANSIENT_WRITES, coversConstructor }, context);
   return coversConstructor ? goal : unlessAbsent(WRITES_TRANSIENT, contract, goal);
 });
@@ -68,24 +75,41 @@ const callsMadeBy = perContract((contract, context) => {
   const watch: Watch = {
     instructions: /CALL(CODE)?$/,
     onCall(call, machine) {
-      const isToOthers = call.address === call.codeAddress && isPrecompile(call.address, machine.semantics.fork) !== true;
+      const isToOthers =
+        call.address === call.codeAddress &&
+        isPrecompile(call.address, machine.semantics.fork) !== true;
       if (isToOthers) selectors.add(selectorOf(call, machine));
     },
   };
-  return { selectors, goal: unlessAbsent(CALLS, contract, surveyGoal('', contract, watch, context)) };
+  return {
+    selectors,
+    goal: unlessAbsent(CALLS, contract, surveyGoal('', contract, watch, context)),
+  };
 });
 
-/** That `sender` never calls a function of `target`, or without `abi`, never calls it with data that selects none. */
-export function neverCalls(sender: Contract, target: Contract, abi: AbiFunction | undefined, context: SpecContext): SideGoal {
+/**
+ * That `sender` never calls a function of `target`, or without `abi`, never calls it with data that
+ * selects none.
+ */
+export function neverCalls(
+  sender: Contract,
+  target: Contract,
+  abi: AbiFunction | undefined,
+  context: SpecContext,
+): SideGoal {
   const { selectors, goal } = callsMadeBy(sender, context);
   const selectsIt = (selector: Selector): boolean =>
-    abi ? selector === abi.selector : target.abi.functions.every((other) => other.selector !== selector);
+    abi
+      ? selector === abi.selector
+      : target.abi.functions.every((other) => other.selector !== selector);
   return {
     kind: 'side goal',
     statement: `${sender.name} never calls ${abi ? `\`${abi.signature}\`` : 'the fallback'}`,
     attempt(budget, effort) {
       const finding = goal.attempt(budget, effort);
-      return 'restsOn' in finding && [...selectors].some(selectsIt) ? { obstacle: 'it makes such a call' } : finding;
+      return 'restsOn' in finding && [...selectors].some(selectsIt)
+        ? { obstacle: 'it makes such a call' }
+        : finding;
     },
   };
 }

@@ -1,6 +1,9 @@
 // The states between and during calls, about which invariants and properties speak.
 import { semanticsOf } from '../../../../rewrite-rules/evm/index.ts';
-import { afterUnknownCreations, afterUnknownWrites } from '../../../../rewrite-rules/evm/unknown-code.ts';
+import {
+  afterUnknownCreations,
+  afterUnknownWrites,
+} from '../../../../rewrite-rules/evm/unknown-code.ts';
 import type { Contract } from '../../../contract/contract.ts';
 import { forkOf } from '../../../contract/deployed-code.ts';
 import {
@@ -17,7 +20,18 @@ import {
   type World,
 } from '../../../kernel/evm/index.ts';
 import type { ClaimPath } from '../../../kernel/proof/index.ts';
-import { ADDRESSES, and, eq, flag, ge, implies, type Int, ite, sub, variable } from '../../../kernel/term/index.ts';
+import {
+  ADDRESSES,
+  and,
+  eq,
+  flag,
+  ge,
+  implies,
+  type Int,
+  ite,
+  sub,
+  variable,
+} from '../../../kernel/term/index.ts';
 import type { SpecContext } from '../context.ts';
 import { ACCT_ID, unknownEnvironment } from '../environment.ts';
 import { type Party, Scene, SELF } from '../scene.ts';
@@ -40,9 +54,15 @@ export interface Setting extends Surroundings {
   readonly abstraction?: Abstraction;
   /** Set where a goal that needs the laws of sums ends the try with a `NeedsLawsOfSums`. */
   readonly withoutLawsOfSums?: boolean;
-  /** Set where the goals are shown elsewhere, and all that is wanted is one run through all the steps. */
+  /**
+   * Set where the goals are shown elsewhere, and all that is wanted is one run through all the
+   * steps.
+   */
   readonly seeksWitness?: boolean;
-  /** A claim for `refuting` covers only states and calls that can be written down. One for `checking` is never run. */
+  /**
+   * A claim for `refuting` covers only states and calls that can be written down. One for
+   * `checking` is never run.
+   */
   readonly purpose: 'proving' | 'refuting' | 'checking';
 }
 
@@ -51,11 +71,20 @@ export interface State {
   readonly environment: Environment;
   /** The spec's own contract and the accounts that it declares. */
   readonly parties: readonly Party[];
-  /** The number of values that runs have left open, so that the next run names its own differently. */
+  /**
+   * The number of values that runs have left open, so that the next run names its own differently.
+   */
   readonly opened: number;
 }
 
-const OF_A_BLOCK = ['chainId', 'coinbase', 'prevRandao', 'gasLimit', 'baseFee', 'blobBaseFee'] as const;
+const OF_A_BLOCK = [
+  'chainId',
+  'coinbase',
+  'prevRandao',
+  'gasLimit',
+  'baseFee',
+  'blobBaseFee',
+] as const;
 
 export const semanticsFor = ({ context, plan }: Setting): Semantics =>
   semanticsOf(forkOf(context.fork ?? plan.contract.evmVersion));
@@ -69,7 +98,8 @@ export const seekingWitness = <S extends Setting>(setting: S): S => ({
   withoutLawsOfSums: undefined,
 });
 
-export const partyNamed = ({ parties }: State, name: string): Party | undefined => parties.find((party) => party.name === name);
+export const partyNamed = ({ parties }: State, name: string): Party | undefined =>
+  parties.find((party) => party.name === name);
 
 export type ContractParty = Party & { readonly contract: Contract };
 
@@ -82,13 +112,18 @@ export const contractParties = ({ parties }: Pick<State, 'parties'>): ContractPa
 
 /** One of the options, each on a path of its own. */
 export function oneOf<T>(options: readonly T[], label: string, path: Path): T {
-  return options[options.findIndex((_, i) => i === options.length - 1 || path.decide(flag(`#${label} ${i}`)))];
+  return options[
+    options.findIndex((_, i) => i === options.length - 1 || path.decide(flag(`#${label} ${i}`)))
+  ];
 }
 
-export const addressOf = (name: string): Int => (name === SELF ? ACCT_ID : variable(name, ADDRESSES));
+export const addressOf = (name: string): Int =>
+  name === SELF ? ACCT_ID : variable(name, ADDRESSES);
 
-export const contractOf = ({ name, contracts }: DeclaredAccount, path: Path): Contract | undefined =>
-  oneOf(contracts, `code of ${name}`, path);
+export const contractOf = (
+  { name, contracts }: DeclaredAccount,
+  path: Path,
+): Contract | undefined => oneOf(contracts, `code of ${name}`, path);
 
 export const newScene = (setting: Setting, path: ClaimPath): Scene =>
   new Scene(path, semanticsFor(setting).fork, {
@@ -103,7 +138,9 @@ export function anyState(setting: Setting, path: ClaimPath): State {
   const scene = newScene(setting, path);
   const parties = [
     scene.party(SELF, ACCT_ID, contract),
-    ...accounts.map((account) => scene.party(account.name, addressOf(account.name), contractOf(account, path))),
+    ...accounts.map((account) =>
+      scene.party(account.name, addressOf(account.name), contractOf(account, path)),
+    ),
   ];
   return { world: scene.worldOfAnyAge(), environment: unknownEnvironment(), parties, opened: 0 };
 }
@@ -111,17 +148,26 @@ export function anyState(setting: Setting, path: ClaimPath): State {
 /** Unlike the EVM's own question, this does not split the path. */
 export function codeSizeIn({ accounts, unknownCode }: World, address: Int): Int {
   const unknown = unknownCode === undefined ? 0n : unknownCodeSize(unknownCode, address);
-  return accounts.reduce<Int>((others, account) => ite(eq(address, account.address), account.code.size, others), unknown);
+  return accounts.reduce<Int>(
+    (others, account) => ite(eq(address, account.address), account.code.size, others),
+    unknown,
+  );
 }
 
-export const stateOf = ({ parties }: State, { world, environment, openValues }: Machine): State => ({
+export const stateOf = (
+  { parties }: State,
+  { world, environment, openValues }: Machine,
+): State => ({
   parties,
   world,
   environment,
   opened: openValues,
 });
 
-/** The state once anything may have been written. An account that has no code yet cannot be written to. */
+/**
+ * The state once anything may have been written. An account that has no code yet cannot be written
+ * to.
+ */
 export function afterAnything(state: State, label: string, { context }: Setting): State {
   const declared = state.parties.map(({ index }) => index);
   let world = afterUnknownCreations(afterUnknownWrites(state.world, label), declared);
@@ -130,7 +176,9 @@ export function afterAnything(state: State, label: string, { context }: Setting)
     if (code.isEmpty) world = withAccount(world, index, { storage, transient });
     else
       world = withUnknownGhosts(
-        withAccount(world, index, { storage: unknownStorage(`#storage${label}.${index}`, contract, context) }),
+        withAccount(world, index, {
+          storage: unknownStorage(`#storage${label}.${index}`, contract, context),
+        }),
         index,
         label,
       );
@@ -139,10 +187,16 @@ export function afterAnything(state: State, label: string, { context }: Setting)
 }
 
 /**
- * The same block or a later one. Chains differ in how their time and their block number go together, so a proof lets
- * each move on by itself. In a counterexample they go as on Ethereum, where all that tells of a block stays within it.
+ * The same block or a later one. Chains differ in how their time and their block number go
+ * together, so a proof lets each move on by itself. In a counterexample they go as on Ethereum,
+ * where all that tells of a block stays within it.
  */
-export function laterBlock(now: Environment, label: string, { purpose }: Setting, path: ClaimPath): Environment {
+export function laterBlock(
+  now: Environment,
+  label: string,
+  { purpose }: Setting,
+  path: ClaimPath,
+): Environment {
   const later = unknownEnvironment(` ${label}`);
   const [seconds, blocks] = [sub(later.timestamp, now.timestamp), sub(later.number, now.number)];
   path.assume(and(ge(seconds, 0n), ge(blocks, 0n)), PROVED.protocol);
@@ -150,14 +204,21 @@ export function laterBlock(now: Environment, label: string, { purpose }: Setting
   path.assume(and(ge(seconds, blocks), implies(eq(blocks, 0n), eq(seconds, 0n))), NARROWING);
   return {
     ...later,
-    ...Object.fromEntries(OF_A_BLOCK.map((name) => [name, path.simplify(ite(eq(blocks, 0n), now[name], later[name]))])),
+    ...Object.fromEntries(
+      OF_A_BLOCK.map((name) => [name, path.simplify(ite(eq(blocks, 0n), now[name], later[name]))]),
+    ),
   };
 }
 
 /** Another transaction of the same block. */
 export function nextTransaction(environment: Environment, label: string): Environment {
   const next = unknownEnvironment(` after ${label}`);
-  return { ...environment, origin: next.origin, gasPrice: next.gasPrice, blobHash: (index) => next.blobHash(index) };
+  return {
+    ...environment,
+    origin: next.origin,
+    gasPrice: next.gasPrice,
+    blobHash: (index) => next.blobHash(index),
+  };
 }
 
 export const afterTransaction = (state: State, label: string): State => ({

@@ -2,7 +2,12 @@
 import { unknownValue } from '../../../contract/abi-encoding.ts';
 import { isValueType } from '../../../contract/storage-layout.ts';
 import { placesAt } from '../../../contract/storage-lookup.ts';
-import { describePlace, lengthPlace, readPlace, wholeSlot } from '../../../contract/storage-place.ts';
+import {
+  describePlace,
+  lengthPlace,
+  readPlace,
+  wholeSlot,
+} from '../../../contract/storage-place.ts';
 import { ADDRESS, formatValue } from '../../../contract/values.ts';
 import { foldOf } from '../../../kernel/logic/smt/folds.ts';
 import type { Claim, ClaimPath } from '../../../kernel/proof/index.ts';
@@ -21,8 +26,10 @@ export function tellStart(first: State, { plan, ghosts }: Setting, path: ClaimPa
   path.narrate(({ state }) => {
     const show = (name: string, value: Int, text = formatValue(value, undefined, path)): unknown =>
       path.simplify(value) !== 0n && state.push({ name, value: text });
-    for (const { name, address } of parties) state.push({ name, value: formatValue(address, ADDRESS, path) });
-    for (const { name, type } of plan.variables) state.push({ name, value: formatValue(unknownValue(type, name), type, path) });
+    for (const { name, address } of parties)
+      state.push({ name, value: formatValue(address, ADDRESS, path) });
+    for (const { name, type } of plan.variables)
+      state.push({ name, value: formatValue(unknownValue(type, name), type, path) });
     show('TIME', environment.timestamp);
     show('BLOCK_NUMBER', environment.number);
     for (const { name, contract, index, address } of contractParties(first)) {
@@ -54,7 +61,12 @@ export function tellStart(first: State, { plan, ghosts }: Setting, path: ClaimPa
           show(
             owner +
               spec.name.name +
-              args.map((key, i) => `[${formatValue(key, valueTypeNamed(spec.declarations[i].type), path)}]`).join(''),
+              args
+                .map(
+                  (key, i) =>
+                    `[${formatValue(key, valueTypeNamed(spec.declarations[i].type), path)}]`,
+                )
+                .join(''),
             value,
           );
         }
@@ -64,7 +76,11 @@ export function tellStart(first: State, { plan, ghosts }: Setting, path: ClaimPa
 }
 
 /** Tells of something between calls, unless its amount is zero. */
-export function tellEvent(amount: Int, describe: (amount: string) => string, path: ClaimPath): void {
+export function tellEvent(
+  amount: Int,
+  describe: (amount: string) => string,
+  path: ClaimPath,
+): void {
   path.narrate(({ calls }) => {
     if (path.simplify(amount) !== 0n)
       calls.push({ call: describe(formatValue(amount, undefined, path)), sender: '', value: '0' });
@@ -72,10 +88,18 @@ export function tellEvent(amount: Int, describe: (amount: string) => string, pat
 }
 
 export function tellGift(gift: Int, { name, contract }: ContractParty, path: ClaimPath): void {
-  tellEvent(gift, (amount) => `${amount} wei are forced into ${name === SELF ? contract.name : name}`, path);
+  tellEvent(
+    gift,
+    (amount) => `${amount} wei are forced into ${name === SELF ? contract.name : name}`,
+    path,
+  );
 }
 
-export function tellWait({ environment: before }: State, { environment: after }: State, path: ClaimPath): void {
+export function tellWait(
+  { environment: before }: State,
+  { environment: after }: State,
+  path: ClaimPath,
+): void {
   const blocks = (): string => formatValue(sub(after.number, before.number), undefined, path);
   tellEvent(
     sub(after.timestamp, before.timestamp),
@@ -92,7 +116,10 @@ export function tellWait({ environment: before }: State, { environment: after }:
 /** The parts of a claim that only serve to show it. */
 export function presentation({ plan, context }: Setting): Pick<Claim, 'nameOf' | 'sourceAt'> {
   const stored = nameStorage(
-    { contract: plan.contract, types: new Map(plan.spec.declarations.map(({ variable: { name }, type }) => [name, type])) },
+    {
+      contract: plan.contract,
+      types: new Map(plan.spec.declarations.map(({ variable: { name }, type }) => [name, type])),
+    },
     context,
   );
   let depth = 0;

@@ -1,4 +1,5 @@
-// Summaries stand in for calls to unknown code, and for internal functions. Nothing checks them, so a proof lists them.
+// Summaries stand in for calls to unknown code, and for internal functions. Nothing checks them, so
+// a proof lists them.
 import { isPrecompile } from '../../../../rewrite-rules/evm/precompiles.ts';
 import { paid } from '../../../../rewrite-rules/evm/row.ts';
 import { answering, unknownAnswer } from '../../../../rewrite-rules/evm/unknown-code.ts';
@@ -26,7 +27,18 @@ import {
   subjectsOf,
   type World,
 } from '../../../kernel/evm/index.ts';
-import { all, and, type Bool, chop, eq, gt, type Int, isConstant, not, or } from '../../../kernel/term/index.ts';
+import {
+  all,
+  and,
+  type Bool,
+  chop,
+  eq,
+  gt,
+  type Int,
+  isConstant,
+  not,
+  or,
+} from '../../../kernel/term/index.ts';
 import { fragmentOf } from '../behaviour/fragment.ts';
 import { Scope } from '../scope.ts';
 import type { Behaviour, Expression, InterfaceSyntax, Summary } from '../syntax.ts';
@@ -41,11 +53,14 @@ import { evaluatorIn, type Standpoint } from './scopes.ts';
 import { contractParties, type ContractParty, type Setting, type State, stateOf } from './state.ts';
 
 const TRUSTED_SUMMARY = 'trusted summary';
-const trusting = ({ name }: Owned<Summary>): Assumption => asked(TRUSTED_SUMMARY, `The summary ${name} is trusted.`, name);
+const trusting = ({ name }: Owned<Summary>): Assumption =>
+  asked(TRUSTED_SUMMARY, `The summary ${name} is trusted.`, name);
 
-export const summariesAmong = (assumptions: readonly Assumption[]): string[] => subjectsOf(TRUSTED_SUMMARY, assumptions);
+export const summariesAmong = (assumptions: readonly Assumption[]): string[] =>
+  subjectsOf(TRUSTED_SUMMARY, assumptions);
 
-const isInternal = ({ spec }: Owned<Summary>): boolean => spec.interfaces.some((syntax) => syntax.isInternal);
+const isInternal = ({ spec }: Owned<Summary>): boolean =>
+  spec.interfaces.some((syntax) => syntax.isInternal);
 
 const inputsOf = ({ parameters }: InterfaceSyntax): Parameter[] =>
   parameters.map(({ name, type }) => ({ name: name?.name ?? '', type: typeNamed(type) }));
@@ -61,7 +76,10 @@ function isCallOf(syntax: InterfaceSyntax, data: Bytes, path: Path): Bool {
 const NUMBERING = 'the numbering of summarised calls';
 type Numbering = readonly [stem: string, count: number];
 
-/** Summarised calls are numbered by themselves, since a replay, which has real gas, leaves other values open than its proof. */
+/**
+ * Summarised calls are numbered by themselves, since a replay, which has real gas, leaves other
+ * values open than its proof.
+ */
 export const withNumbering = (notes: Machine['notes'], stem: string, count = 0): Machine['notes'] =>
   notes.set(NUMBERING, [stem, count]);
 
@@ -86,7 +104,12 @@ class Application {
       type,
     } of summary.spec.declarations)
       if (!given.has(name))
-        locals.bind(name, unknownValue(typeNamed(type), `#${summary.name}.${name}${label}`), [], typeNamed(type));
+        locals.bind(
+          name,
+          unknownValue(typeNamed(type), `#${summary.name}.${name}${label}`),
+          [],
+          typeNamed(type),
+        );
     this.standpoint = { ...standpoint, locals };
     standpoint.path.relyOn(trusting(summary));
   }
@@ -116,7 +139,8 @@ class Application {
   /** The world after a call that succeeded. */
   finish(world: World): World {
     const { postconditions, updates } = this.summary.spec;
-    for (const line of postconditions) grant(this.read<Bool>(line, 'bool'), this.standpoint.path, STATED);
+    for (const line of postconditions)
+      grant(this.read<Bool>(line, 'bool'), this.standpoint.path, STATED);
     return afterUpdates(updates, true, { ...this.state, world }, this.standpoint);
   }
 }
@@ -124,8 +148,15 @@ class Application {
 const named = (inputs: readonly Parameter[], args: readonly Value[]): Scope =>
   inputs.reduce((scope, { name, type }, i) => scope.bind(name, args[i], [], type), new Scope());
 
-/** Whether the code at an address is none that the proof knows. A replay has put real code in the place of such code. */
-export function isUnknownAccount(address: Int, { world, path }: Machine, { context }: Setting): boolean {
+/**
+ * Whether the code at an address is none that the proof knows. A replay has put real code in the
+ * place of such code.
+ */
+export function isUnknownAccount(
+  address: Int,
+  { world, path }: Machine,
+  { context }: Setting,
+): boolean {
   const code = world.accounts[findAccount(world, address, path)]?.code;
   return !code || (isReplay(path) && !code.isEmpty && !context.sources.originOf(code));
 }
@@ -134,10 +165,13 @@ export function isUnknownAccount(address: Int, { world, path }: Machine, { conte
 function answer(call: Call, applications: readonly Application[], machine: Machine): Effect {
   const { path } = machine;
   const unknown = unknownAnswer(labelOf(machine));
-  const [first = unknown.succeeds, ...others] = applications.flatMap((each) => each.succeeds() ?? []);
+  const [first = unknown.succeeds, ...others] = applications.flatMap(
+    (each) => each.succeeds() ?? [],
+  );
   const succeeds = path.decide(first);
   for (const other of others) path.assume(succeeds ? other : not(other), STATED);
-  const asOutput = (results: readonly Int[]): Bytes => Bytes.ofWords(results.map((result) => path.simplify(chop(result))));
+  const asOutput = (results: readonly Int[]): Bytes =>
+    Bytes.ofWords(results.map((result) => path.simplify(chop(result))));
   const outputs = succeeds
     ? applications
         .map((each) => each.results())
@@ -150,10 +184,14 @@ function answer(call: Call, applications: readonly Application[], machine: Machi
     const deed = `${succeeds ? 'returns' : 'reverts with'} ${formatValue(output, undefined, path)}`;
     path.narrate(
       ({ callees }) =>
-        void callees.push(`${formatValue(call.address, ADDRESS, path)} ${deed}, as ${applications[0].summary.name} allows`),
+        void callees.push(
+          `${formatValue(call.address, ADDRESS, path)} ${deed}, as ${applications[0].summary.name} allows`,
+        ),
     );
   }
-  const world = succeeds ? applications.reduce((updated, each) => each.finish(updated), paid(call, machine)) : machine.world;
+  const world = succeeds
+    ? applications.reduce((updated, each) => each.finish(updated), paid(call, machine))
+    : machine.world;
   const [stem, count] = numberingOf(machine);
   return {
     ...answering(call, succeeds, output, call.isStatic === false ? world : machine.world, machine),
@@ -161,9 +199,19 @@ function answer(call: Call, applications: readonly Application[], machine: Machi
   };
 }
 
-/** An invariant that takes the callee for unknown code counts this call in its ghosts, while a proof that runs its code does not. */
-function refuseLostUpdates(summary: Owned<Summary>, callee: number, start: State, setting: Setting): void {
-  const ghosts = setting.ghosts.filter((ghost) => updatesGhost(summary, ghost)).map(({ spec }) => spec.name.name);
+/**
+ * An invariant that takes the callee for unknown code counts this call in its ghosts, while a proof
+ * that runs its code does not.
+ */
+function refuseLostUpdates(
+  summary: Owned<Summary>,
+  callee: number,
+  start: State,
+  setting: Setting,
+): void {
+  const ghosts = setting.ghosts
+    .filter((ghost) => updatesGhost(summary, ghost))
+    .map(({ spec }) => spec.name.name);
   const misled = instancesIn(start, setting).find(
     (instance) =>
       instance.plan !== setting.plan &&
@@ -171,10 +219,15 @@ function refuseLostUpdates(summary: Owned<Summary>, callee: number, start: State
       !knowsAccount(instance, callee, start),
   );
   if (misled)
-    throw new Stuck(`${misled.plan.name} counts a call by the summary ${summary.name}, but here the callee's code is known`);
+    throw new Stuck(
+      `${misled.plan.name} counts a call by the summary ${summary.name}, but here the callee's code is known`,
+    );
 }
 
-/** An invariant that applied a summary has not seen the real callee call unknown code, so it was never required there. */
+/**
+ * An invariant that applied a summary has not seen the real callee call unknown code, so it was
+ * never required there.
+ */
 export function refuseUnseenCall({ frame, path }: Machine, start: State, setting: Setting): void {
   const used = instancesIn(start, setting).filter(({ plan }) => plan !== setting.plan);
   for (let callee = frame; callee?.parent; callee = callee.parent) {
@@ -184,13 +237,17 @@ export function refuseUnseenCall({ frame, path }: Machine, start: State, setting
       message.kind === 'call' &&
       contract === caller?.contract &&
       (interfaces.length === 0 ||
-        interfaces.some((syntax) => !syntax.isInternal && !path.holds(not(isCallOf(syntax, message.data, path)))));
+        interfaces.some(
+          (syntax) => !syntax.isInternal && !path.holds(not(isCallOf(syntax, message.data, path))),
+        ));
     const [summary, misled] = [
       setting.summaries.find(speaksOfIt),
       used.find((instance) => !knowsAccount(instance, account, start)),
     ];
     if (summary && misled)
-      throw new Stuck(`${misled.plan.name} takes a call by the summary ${summary.name}, whose known callee calls unknown code`);
+      throw new Stuck(
+        `${misled.plan.name} takes a call by the summary ${summary.name}, whose known callee calls unknown code`,
+      );
   }
 }
 
@@ -198,7 +255,10 @@ export function externalSummaries(setting: Setting, start: State): Extension {
   const summaries = setting.summaries.filter((summary) => !isInternal(summary));
   const runningParty = ({ frame }: Machine): ContractParty | undefined =>
     contractParties(start).find(({ index }) => index === frame?.account);
-  const matching = (call: Call, machine: Machine): { summary: Owned<Summary>; syntax?: InterfaceSyntax }[] =>
+  const matching = (
+    call: Call,
+    machine: Machine,
+  ): { summary: Owned<Summary>; syntax?: InterfaceSyntax }[] =>
     summaries
       .filter(({ contract }) => contract === runningParty(machine)?.contract)
       .flatMap((summary) => {
@@ -212,12 +272,17 @@ export function externalSummaries(setting: Setting, start: State): Extension {
     const found = call.address === call.codeAddress ? matching(call, machine) : [];
     if (found.length === 0) return false;
     if (!isUnknownAccount(call.address, machine, setting)) {
-      for (const { summary } of found) refuseLostUpdates(summary, findAccount(world, call.address, path), start, setting);
+      for (const { summary } of found)
+        refuseLostUpdates(summary, findAccount(world, call.address, path), start, setting);
       return false;
     }
-    // A summary speaks of whatever answers the call, so also of a precompile that an address turns out to be.
+    // A summary speaks of whatever answers the call, so also of a precompile that an address turns
+    // out to be.
     const mayBePrecompile = !isConstant(call.address) && isPrecompile(call.address, semantics.fork);
-    return and(or(gt(codeSizeAt(world, call.address, path), 0n), mayBePrecompile), canPay(world, call.caller, call.value, path));
+    return and(
+      or(gt(codeSizeAt(world, call.address, path), 0n), mayBePrecompile),
+      canPay(world, call.caller, call.value, path),
+    );
   };
   const effect = (call: Call, machine: Machine): Effect => {
     const { path } = machine;
@@ -251,14 +316,21 @@ function internalTarget({ spec, contract }: Owned<Summary>): {
   return { start: fragment.start, inputs, outputs: abi!.outputs };
 }
 
-/** Skips each summarised internal function. It is taken to change nothing, and a replay runs the real code. */
+/**
+ * Skips each summarised internal function. It is taken to change nothing, and a replay runs the
+ * real code.
+ */
 export function internalSummaries(setting: Setting, start: State): Extension[] {
-  const targets = setting.summaries.filter(isInternal).map((summary) => ({ summary, ...internalTarget(summary) }));
+  const targets = setting.summaries
+    .filter(isInternal)
+    .map((summary) => ({ summary, ...internalTarget(summary) }));
   const targetsIn = (code: Code): typeof targets => {
     const origin = setting.context.sources.originOf(code);
     return targets.filter(({ summary: { contract } }) => origin?.bytecode === contract.runtime);
   };
-  const found = ({ frame }: Machine): { target?: (typeof targets)[number]; self?: ContractParty } => {
+  const found = ({
+    frame,
+  }: Machine): { target?: (typeof targets)[number]; self?: ContractParty } => {
     const target = targetsIn(frame!.code).find((candidate) => candidate.start === frame!.pc);
     return {
       target,
@@ -274,41 +346,78 @@ export function internalSummaries(setting: Setting, start: State): Extension[] {
     const frame = machine.frame!.clone();
     const [returnAddress, ...words] = frame.stack.splice(-inputs.length - 1);
     const args = inputs.map(({ type }, i) => valueOnStack(type as ValueType, words[i]));
-    const application = new Application(summary, named(inputs, args), stateOf(start, machine), { setting, path, self: self! });
+    const application = new Application(summary, named(inputs, args), stateOf(start, machine), {
+      setting,
+      path,
+      self: self!,
+    });
     const unknown = unknownAnswer(String(machine.openValues));
     if (!path.decide(application.succeeds() ?? unknown.succeeds))
       return { next: { kind: 'halt', status: 'revert', output: unknown.output }, opensValue: true };
     const results =
-      application.results() ?? outputs.map(({ type }, i) => unknownValue(type, `#result${machine.openValues}.${i}`) as Int);
+      application.results() ??
+      outputs.map(({ type }, i) => unknownValue(type, `#result${machine.openValues}.${i}`) as Int);
     const world = application.finish(machine.world);
-    frame.stack.push(...results.map((result, i) => path.simplify(toWord(outputs[i].type as ValueType, result))));
-    return { frame, world, jumpsTo: Number(path.constantOf(returnAddress, 'a return address')), opensValue: true };
+    frame.stack.push(
+      ...results.map((result, i) => path.simplify(toWord(outputs[i].type as ValueType, result))),
+    );
+    return {
+      frame,
+      world,
+      jumpsTo: Number(path.constantOf(returnAddress, 'a return address')),
+      opensValue: true,
+    };
   };
   if (targets.length === 0) return [];
   return [
     {
       stopsIn: (code) => new Set(targetsIn(code).map((target) => target.start)),
-      arrive: [{ name: 'arrive.summarised', when: (_, machine) => found(machine).self !== undefined, effect }],
+      arrive: [
+        {
+          name: 'arrive.summarised',
+          when: (_, machine) => found(machine).self !== undefined,
+          effect,
+        },
+      ],
     },
   ];
 }
 
 /** Finds the faults in a summary's text. */
-export function checkSummary(summary: Owned<Summary>, self: ContractParty, state: State, setting: Setting, path: Path): void {
+export function checkSummary(
+  summary: Owned<Summary>,
+  self: ContractParty,
+  state: State,
+  setting: Setting,
+  path: Path,
+): void {
   const { interfaces, updates, returns, isTrusted, span } = summary.spec;
   const target = isInternal(summary) ? internalTarget(summary) : undefined;
   if (target && interfaces.length > 1)
-    throw new InputError('a summary of an internal function has one `interface`', interfaces[1].span);
+    throw new InputError(
+      'a summary of an internal function has one `interface`',
+      interfaces[1].span,
+    );
   if (target && updates.length > 0)
-    throw new InputError('a summary of an internal function cannot update a ghost', updates[0].target.span);
+    throw new InputError(
+      'a summary of an internal function cannot update a ghost',
+      updates[0].target.span,
+    );
   if (target && returns && returns.length !== target.outputs.length)
-    throw new InputError(`\`${interfaces[0].name.name}\` returns ${target.outputs.length} values`, returns[0].span);
+    throw new InputError(
+      `\`${interfaces[0].name.name}\` returns ${target.outputs.length} values`,
+      returns[0].span,
+    );
   if (!isTrusted)
     throw new InputError(
       'nothing checks a summary, so it needs the header `trusted`. To have it proved, write a behaviour and list that under `using`',
       span,
     );
-  for (const inputs of target ? [target.inputs] : interfaces.length > 0 ? interfaces.map(inputsOf) : [[]]) {
+  for (const inputs of target
+    ? [target.inputs]
+    : interfaces.length > 0
+      ? interfaces.map(inputsOf)
+      : [[]]) {
     const given = named(
       inputs,
       inputs.map(({ name, type }) => unknownValue(type, name)),

@@ -1,6 +1,13 @@
-// How a survey forgets what data holds. Few surveys depend on that, and reads at unknown offsets are most of a run's cost.
+// How a survey forgets what data holds. Few surveys depend on that, and reads at unknown offsets
+// are most of a run's cost.
 import type { EffectChange } from '../../../../rewrite-rules/evm/row.ts';
-import { Bytes, type Effect, type Machine, PROVED, unknownSource } from '../../../kernel/evm/index.ts';
+import {
+  Bytes,
+  type Effect,
+  type Machine,
+  PROVED,
+  unknownSource,
+} from '../../../kernel/evm/index.ts';
 import { apply, type Int, le, WORDS } from '../../../kernel/term/index.ts';
 
 type Changes = Readonly<Record<string, EffectChange>>;
@@ -18,7 +25,9 @@ export const LOOSE_CALLDATA: Changes = {
   CALLDATALOAD: (load) => (operands, machine) => {
     const [offset] = operands;
     const isExact = offset === 0n || machine.frame!.parent !== undefined;
-    return isExact ? load(operands, machine) : { gives: apply({ name: '#calldataWord', range: WORDS }, [offset]) };
+    return isExact
+      ? load(operands, machine)
+      : { gives: apply({ name: '#calldataWord', range: WORDS }, [offset]) };
   },
   CALLDATACOPY: (copy) => (operands, machine) => {
     const [to, from, length] = operands;

@@ -1,9 +1,14 @@
-// A look at all that a contract's code can ever do, for side goals that no spec states: every entry point is run once, from
-// any state. Whatever it calls is unknown code, and a call back is one more entry, so this is an induction over the calls.
+// A look at all that a contract's code can ever do, for side goals that no spec states: every entry
+// point is run once, from any state. Whatever it calls is unknown code, and a call back is one more
+// entry, so this is an induction over the calls.
 import { semanticsOf } from '../../../../rewrite-rules/evm/index.ts';
 import { creationInPlace } from '../../../../rewrite-rules/evm/messages.ts';
 import { type EffectChange, returning, withEffects } from '../../../../rewrite-rules/evm/row.ts';
-import { afterUnknownWrites, answering, unknownAnswer } from '../../../../rewrite-rules/evm/unknown-code.ts';
+import {
+  afterUnknownWrites,
+  answering,
+  unknownAnswer,
+} from '../../../../rewrite-rules/evm/unknown-code.ts';
 import { describeLocation } from '../../../base/input-error.ts';
 import type { AbiFunction, Contract } from '../../../contract/contract.ts';
 import { forkOf, linkedBytes } from '../../../contract/deployed-code.ts';
@@ -37,7 +42,14 @@ import {
   summarisedLoops,
 } from '../../../kernel/proof/index.ts';
 import { hasSplitAt } from '../../../kernel/proof/loops.ts';
-import { ADDRESSES, not, sharedByProofs, variable, withOwnHashes, WORDS } from '../../../kernel/term/index.ts';
+import {
+  ADDRESSES,
+  not,
+  sharedByProofs,
+  variable,
+  withOwnHashes,
+  WORDS,
+} from '../../../kernel/term/index.ts';
 import { proveAtOnce } from '../../../search/index.ts';
 import type { SpecContext } from '../context.ts';
 import { ACCT_ID, unknownEnvironment } from '../environment.ts';
@@ -61,23 +73,34 @@ export interface Watch {
 }
 
 /** The position of the contract under survey. */
-export const surveyedIn = ({ accounts }: World): number => accounts.findIndex(({ address }) => address === ACCT_ID);
+export const surveyedIn = ({ accounts }: World): number =>
+  accounts.findIndex(({ address }) => address === ACCT_ID);
 
 type Finding = ReturnType<SideGoal['attempt']>;
 type Entry = AbiFunction | 'fallback' | 'constructor';
 
-const titleOf = (entry: Entry): string => (typeof entry === 'string' ? `the ${entry}` : `\`${entry.signature}\``);
+const titleOf = (entry: Entry): string =>
+  typeof entry === 'string' ? `the ${entry}` : `\`${entry.signature}\``;
 
-/** Only the code of linked libraries is run. Any other message fails, or succeeds having done anything. */
+/**
+ * Only the code of linked libraries is run. Any other message fails, or succeeds having done
+ * anything.
+ */
 function leavingOthersUnknown({ onCall, afterOthers = (_, after) => after }: Watch): Extension {
   const answer = (message: Call | Creation, machine: Machine): Effect => {
     const { world, path, openValues } = machine;
     const { succeeds, output } = unknownAnswer(String(openValues));
     const hasSucceeded = path.decide(succeeds);
     const writes = hasSucceeded && message.isStatic !== true;
-    const after = writes ? afterOthers(world, afterUnknownWrites(world, String(openValues))) : world;
+    const after = writes
+      ? afterOthers(world, afterUnknownWrites(world, String(openValues)))
+      : world;
     if (message.kind === 'call') return answering(message, hasSucceeded, output, after, machine);
-    return { world: after, next: returning(message, hasSucceeded ? 'success' : 'revert', output), opensValue: true };
+    return {
+      world: after,
+      next: returning(message, hasSucceeded ? 'success' : 'revert', output),
+      opensValue: true,
+    };
   };
   const runsInPlace = (call: Call, { world, path }: Machine): boolean => {
     if (call.address === call.codeAddress) return false;
@@ -96,15 +119,21 @@ function leavingOthersUnknown({ onCall, afterOthers = (_, after) => after }: Wat
         },
       },
     ],
-    create: [{ name: 'create.surveyed', when: (_, { frame }) => frame !== undefined, effect: answer }],
+    create: [
+      { name: 'create.surveyed', when: (_, { frame }) => frame !== undefined, effect: answer },
+    ],
   };
 }
 
-/** A survey speaks of the code that a proxy is declared to run, so the proxy must never come to run other code. */
+/**
+ * A survey speaks of the code that a proxy is declared to run, so the proxy must never come to run
+ * other code.
+ */
 const NO_UPGRADE: Record<string, EffectChange> = {
   SSTORE: (store) => (operands, machine) => {
     const { path } = machine;
-    if (!path.holds(not(sameSlot(operands[0], IMPLEMENTATION_SLOT, path)))) throw new Stuck('it may be upgraded');
+    if (!path.holds(not(sameSlot(operands[0], IMPLEMENTATION_SLOT, path))))
+      throw new Stuck('it may be upgraded');
     return store(operands, machine);
   },
 };
@@ -112,12 +141,21 @@ const NO_UPGRADE: Record<string, EffectChange> = {
 function entryClaim(contract: Contract, entry: Entry, watch: Watch, context: SpecContext): Claim {
   const base = semanticsOf(forkOf(context.fork ?? contract.evmVersion));
   const isProxy = contract.implementation !== undefined && entry !== 'constructor';
-  const instructions = isProxy ? new RegExp(`SSTORE|${watch.instructions.source}`) : watch.instructions;
-  const plain = [creationInPlace, leavingOthersUnknown(watch), endingPast(instructions, base)].reduce(extend, base);
+  const instructions = isProxy
+    ? new RegExp(`SSTORE|${watch.instructions.source}`)
+    : watch.instructions;
+  const plain = [
+    creationInPlace,
+    leavingOthersUnknown(watch),
+    endingPast(instructions, base),
+  ].reduce(extend, base);
   const rules = [LOOSE_CALLDATA, isProxy ? NO_UPGRADE : {}].reduce(withEffects, plain);
   const semantics = watch.rules?.(rules) ?? rules;
   const shortcuts = [
-    summarisedLoops((loop) => ({ isDue: (machine) => hasSplitAt(loop, machine) }), new LoopGuesses()),
+    summarisedLoops(
+      (loop) => ({ isDue: (machine) => hasSplitAt(loop, machine) }),
+      new LoopGuesses(),
+    ),
     copyLoops,
     storingLoops,
   ];
@@ -140,14 +178,20 @@ function entryClaim(contract: Contract, entry: Entry, watch: Watch, context: Spe
     } as const;
     const creation = (): Creation => {
       const code = linkedBytes(contract, contract.creation!, scene.linking(SELF));
-      return { ...message, kind: 'create', initCode: Bytes.concat(code, anyCreationArguments(self, 'the constructor', path)) };
+      return {
+        ...message,
+        kind: 'create',
+        initCode: Bytes.concat(code, anyCreationArguments(self, 'the constructor', path)),
+      };
     };
     const call = (abi: AbiFunction | undefined): Call => {
       const { data } = anyCalldata(contract.abi, abi, 'the call', path);
       return { ...message, kind: 'call', codeAddress: ACCT_ID, data, returnArea: [0n, 0n] };
     };
-    const task = entry === 'constructor' ? creation() : call(entry === 'fallback' ? undefined : entry);
-    // The contract may have been created earlier in this transaction, which since Cancun decides whether it can be destroyed.
+    const task =
+      entry === 'constructor' ? creation() : call(entry === 'fallback' ? undefined : entry);
+    // The contract may have been created earlier in this transaction, which since Cancun decides
+    // whether it can be destroyed.
     const world = withAccount(scene.world, self.index, { isNew: true });
     const after: Stage['after'] = (end, later) => {
       if (end.outcome!.status === 'success') watch.atEnd?.(world, end.world, later);
@@ -160,21 +204,41 @@ function entryClaim(contract: Contract, entry: Entry, watch: Watch, context: Spe
 }
 
 function survey(contract: Contract, watch: Watch, context: SpecContext, budget: Budget): Finding {
-  if (watch.coversConstructor && !contract.creation) return { obstacle: 'its creation code is not at hand' };
-  const entries: Entry[] = [...contract.abi.functions, 'fallback', ...(watch.coversConstructor ? ['constructor' as const] : [])];
+  if (watch.coversConstructor && !contract.creation)
+    return { obstacle: 'its creation code is not at hand' };
+  const entries: Entry[] = [
+    ...contract.abi.functions,
+    'fallback',
+    ...(watch.coversConstructor ? ['constructor' as const] : []),
+  ];
   const restsOn = [];
   for (const entry of entries) {
-    const { verdict, reason, open, restsOn: used } = proveAtOnce(entryClaim(contract, entry, watch, context), { budget });
+    const {
+      verdict,
+      reason,
+      open,
+      restsOn: used,
+    } = proveAtOnce(entryClaim(contract, entry, watch, context), { budget });
     const source = open?.[0].source;
     if (!isProved({ verdict }))
-      return { obstacle: `in ${titleOf(entry)}, ${reason}${source ? ` (${describeLocation(source)})` : ''}` };
+      return {
+        obstacle: `in ${titleOf(entry)}, ${reason}${source ? ` (${describeLocation(source)})` : ''}`,
+      };
     restsOn.push(...used);
   }
   return { restsOn };
 }
 
-/** The side goal that the contract passes the survey. It is attempted once, apart from the proof that first asks for it. */
-export function surveyGoal(statement: string, contract: Contract, watch: Watch, context: SpecContext): SideGoal {
+/**
+ * The side goal that the contract passes the survey. It is attempted once, apart from the proof
+ * that first asks for it.
+ */
+export function surveyGoal(
+  statement: string,
+  contract: Contract,
+  watch: Watch,
+  context: SpecContext,
+): SideGoal {
   const findings: { brief?: Finding; full?: Finding } = {};
   return {
     kind: 'side goal',

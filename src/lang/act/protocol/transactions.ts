@@ -14,20 +14,31 @@ import { restoresTransientStorage } from './side-goals.ts';
 import { afterTransaction, contractParties, type Setting, type State } from './state.ts';
 import { tellEvent } from './story.ts';
 
-/** Between outermost calls, transient storage is empty in each contract that is shown to restore it. */
+/**
+ * Between outermost calls, transient storage is empty in each contract that is shown to restore it.
+ */
 function withRestoredTransients(state: State, { context }: Setting, path: ClaimPath): World {
   return contractParties(state)
     .filter(({ index }) => state.world.accounts[index].transient !== Store.zeros)
     .filter(({ contract }) => path.shows(restoresTransientStorage(contract, context)))
-    .reduce((world, { index }) => withAccount(world, index, { transient: Store.zeros }), state.world);
+    .reduce(
+      (world, { index }) => withAccount(world, index, { transient: Store.zeros }),
+      state.world,
+    );
 }
 
-/** Any state in which no call is in progress, though earlier calls of the transaction may have been made. */
+/**
+ * Any state in which no call is in progress, though earlier calls of the transaction may have been
+ * made.
+ */
 export function betweenCalls(state: State, setting: Setting, path: ClaimPath): State {
   return { ...state, world: withRestoredTransients(state, setting, path) };
 }
 
-/** The state in the middle of a call, which may have left anything in the transient storage that its code can write. */
+/**
+ * The state in the middle of a call, which may have left anything in the transient storage that its
+ * code can write.
+ */
 export function withAnyTransients(state: State, label: string): State {
   const accounts = state.world.accounts.map((account, index) =>
     mayRun(account.code.opcodes, WRITES_TRANSIENT)
@@ -37,10 +48,19 @@ export function withAnyTransients(state: State, label: string): State {
   return { ...state, world: { ...state.world, accounts } };
 }
 
-/** Whether the next call is in the same transaction as the last. It splits the path only where that can be told. */
-export function sharesTransaction(state: State, label: string, setting: Setting, path: ClaimPath): boolean {
+/**
+ * Whether the next call is in the same transaction as the last. It splits the path only where that
+ * can be told.
+ */
+export function sharesTransaction(
+  state: State,
+  label: string,
+  setting: Setting,
+  path: ClaimPath,
+): boolean {
   const { accounts } = withRestoredTransients(state, setting, path);
-  const isParty = (index: number): boolean => state.parties.some((party) => party.index === index && party.contract);
+  const isParty = (index: number): boolean =>
+    state.parties.some((party) => party.index === index && party.contract);
   const canTell = accounts.some(
     ({ code, transient, isNew, isDestroyed }, index) =>
       isDestroyed ||
@@ -53,5 +73,12 @@ export function sharesTransaction(state: State, label: string, setting: Setting,
 }
 
 /** The state once a call is over, with or without its transaction. */
-export const afterOutermostCall = (state: State, label: string, setting: Setting, path: ClaimPath): State =>
-  sharesTransaction(state, label, setting, path) ? betweenCalls(state, setting, path) : afterTransaction(state, label);
+export const afterOutermostCall = (
+  state: State,
+  label: string,
+  setting: Setting,
+  path: ClaimPath,
+): State =>
+  sharesTransaction(state, label, setting, path)
+    ? betweenCalls(state, setting, path)
+    : afterTransaction(state, label);

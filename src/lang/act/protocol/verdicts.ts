@@ -1,4 +1,5 @@
-// From the claims of invariants and properties to their verdicts. No verdict rests on an invariant that is not proved.
+// From the claims of invariants and properties to their verdicts. No verdict rests on an invariant
+// that is not proved.
 import {
   budgeted,
   type Claim,
@@ -19,7 +20,14 @@ import type { Behaviour, Invariant, Property } from '../syntax.ts';
 import { attempt } from './attempts.ts';
 import { assumptionsOf } from './conditions.ts';
 import type { Moment } from './hypotheses.ts';
-import { deploymentClaim, describeMove, type InvariantSetting, type Move, movesOf, stepClaim } from './invariant-claims.ts';
+import {
+  deploymentClaim,
+  describeMove,
+  type InvariantSetting,
+  type Move,
+  movesOf,
+  stepClaim,
+} from './invariant-claims.ts';
 import { closureOf, mentions, type Plan, type Protocol } from './plan.ts';
 import { propertyClaim, type PropertySetting } from './property-claim.ts';
 import { type Part, partsOf } from './property-parts.ts';
@@ -28,7 +36,10 @@ import { searchSequences } from './sequences.ts';
 import type { Setting } from './state.ts';
 import { summariesAmong } from './summaries.ts';
 
-/** The part of the time limit that the search for calls from deployment gets on top, and that for a step to show. */
+/**
+ * The part of the time limit that the search for calls from deployment gets on top, and that for a
+ * step to show.
+ */
 const SHARE_FOR_SEARCH = 1 / 4;
 
 type InvariantPlan = Plan<Invariant>;
@@ -58,19 +69,24 @@ function proveInParts(
   refute: (part?: Part) => Counterexample | undefined,
 ): { outcome: Outcome; part?: Part } {
   const parts = partsOf(setting.plan);
-  if (parts.length === 1 && !parts[0].entry) return { outcome: attempt(propertyClaim, setting, settings, refute) };
+  if (parts.length === 1 && !parts[0].entry)
+    return { outcome: attempt(propertyClaim, setting, settings, refute) };
   const outcomes: Outcome[] = [];
   for (const part of parts) {
     const outcome = attempt(propertyClaim, { ...setting, part }, settings, () => refute(part));
     // A forgotten call need not do what the replay has made of it.
     if (outcome.counterexample && part.from > 0) {
       const reason = `${outcome.counterexample.failure!.statement} does not follow from the lines before \`forget\``;
-      return { outcome: { ...outcome, verdict: 'unknown', reason, counterexample: undefined }, part };
+      return {
+        outcome: { ...outcome, verdict: 'unknown', reason, counterexample: undefined },
+        part,
+      };
     }
     if (!isProved(outcome)) return { outcome, part };
     outcomes.push(outcome);
   }
-  // The parts need only one run between them that gets through all steps. Without one, the whole claim tells why.
+  // The parts need only one run between them that gets through all steps. Without one, the whole
+  // claim tells why.
   const whole = new ClaimProof(propertyClaim(setting), settings);
   seekWitness(whole, settings);
   return { outcome: whole.fromParts(outcomes) ?? prove(propertyClaim(setting), settings) };
@@ -89,8 +105,12 @@ const lacking = (unproved: readonly Plan[]): string =>
     ? ''
     : `${unproved.map(({ name }) => name).join(' and ')}, which it uses, ${unproved.length === 1 ? 'is' : 'are'} not proved; and `;
 
-/** The invariants that the plan uses and that use it in turn, itself first. They are proved by one induction. */
-export const groupOf = (plan: Plan): Plan[] => closureOf(plan).filter((member) => closureOf(member).includes(plan));
+/**
+ * The invariants that the plan uses and that use it in turn, itself first. They are proved by one
+ * induction.
+ */
+export const groupOf = (plan: Plan): Plan[] =>
+  closureOf(plan).filter((member) => closureOf(member).includes(plan));
 
 /** The invariants whose verdicts the plan's depends on. None of them depends on it. */
 export function prerequisitesOf(plan: Plan): InvariantPlan[] {
@@ -118,7 +138,9 @@ class Judge {
     private readonly prerequisites: ReadonlyMap<Plan, Outcome>,
     private readonly precedents: Precedents,
   ) {
-    this.standing = new Set([...prerequisites].filter(([, outcome]) => isProved(outcome)).map(([used]) => used));
+    this.standing = new Set(
+      [...prerequisites].filter(([, outcome]) => isProved(outcome)).map(([used]) => used),
+    );
   }
 
   private settingOf<P extends Plan>(
@@ -128,15 +150,18 @@ class Judge {
   ): Setting & { plan: P } {
     const { context } = this.protocol;
     const setting = { ...this.protocol.surroundingsOf(plan), context, plan, assumed, purpose };
-    // Code that is skipped would not be seen by the check on re-entry, by ghosts, or by the rules for unknown code.
-    if (purpose !== 'proving' || mentions(plan.spec, REENTRY_SAFE)) return { ...setting, shortcuts: [copyLoops] };
+    // Code that is skipped would not be seen by the check on re-entry, by ghosts, or by the rules
+    // for unknown code.
+    if (purpose !== 'proving' || mentions(plan.spec, REENTRY_SAFE))
+      return { ...setting, shortcuts: [copyLoops] };
     const isWatched = setting.ghosts.some(({ spec }) => spec.hooks.length > 0);
     const rules = isWatched
       ? []
       : plan.behaviours
           .map((behaviour) => this.precedents.ruleOf(behaviour))
           .filter(({ act }) => act && !act.footprint.has('calls'));
-    const onUse = (used: ProvedAct): void => void this.applied.add(rules.find(({ act }) => act === used)!.outcome);
+    const onUse = (used: ProvedAct): void =>
+      void this.applied.add(rules.find(({ act }) => act === used)!.outcome);
     const skippingLoops = { any: readOnlyLoops(), thatEnd: readOnlyLoops({ mustEnd: true }) };
     return {
       ...setting,
@@ -159,7 +184,8 @@ class Judge {
 
   /** A search for a run that breaks a claim gets a budget of its own, and is made once. */
   private search(key: string, claim: Claim): Counterexample | undefined {
-    if (!this.searches.has(key)) this.searches.set(key, counterexampleTo(claim, this.searchSettings()));
+    if (!this.searches.has(key))
+      this.searches.set(key, counterexampleTo(claim, this.searchSettings()));
     return this.searches.get(key);
   }
 
@@ -171,7 +197,11 @@ class Judge {
     const setting = this.settingOf(plan, assumed, 'refuting');
     const claim = move ? stepClaim(move, moment, setting) : deploymentClaim(setting);
     return this.search(
-      [...assumed.map(({ name }) => name), move !== 'outside' && move?.contract.name, claim.title].join(),
+      [
+        ...assumed.map(({ name }) => name),
+        move !== 'outside' && move?.contract.name,
+        claim.title,
+      ].join(),
       claim,
     );
   }
@@ -181,10 +211,19 @@ class Judge {
     const onReentry = (): void => void (isReentered = true);
     const outcomes = [prove(deploymentClaim(setting, onReentry), settings)];
     const moves = movesOf(setting.plan);
-    if (!isProved(outcomes[0])) return { outcomes, failure: { outcome: outcomes[0], moment: 'between calls', unproved: moves } };
+    if (!isProved(outcomes[0]))
+      return {
+        outcomes,
+        failure: { outcome: outcomes[0], moment: 'between calls', unproved: moves },
+      };
     for (const moment of ['between calls', 'during calls'] as const) {
-      // Where every invariant is the same during calls as between them, a call that re-enters is a step like any other.
-      if (moment === 'during calls' && !(isReentered && setting.assumed.some(({ spec }) => spec.duringCalls))) break;
+      // Where every invariant is the same during calls as between them, a call that re-enters is a
+      // step like any other.
+      if (
+        moment === 'during calls' &&
+        !(isReentered && setting.assumed.some(({ spec }) => spec.duringCalls))
+      )
+        break;
       for (const [i, move] of moves.entries()) {
         const outcome = attempt(
           (own) => stepClaim(move, moment, own, onReentry),
@@ -196,28 +235,38 @@ class Judge {
         if (!isProved(outcome))
           return {
             outcomes,
-            failure: { outcome, move, moment, unproved: [...moves.slice(i), ...(isReentered ? moves.slice(0, i) : [])] },
+            failure: {
+              outcome,
+              move,
+              moment,
+              unproved: [...moves.slice(i), ...(isReentered ? moves.slice(0, i) : [])],
+            },
           };
       }
     }
     return { outcomes };
   }
 
-  private usable = ({ uses }: Plan): InvariantPlan[] => uses.filter((used) => this.standing.has(used));
-  private unusable = ({ uses }: Plan): InvariantPlan[] => uses.filter((used) => !this.standing.has(used));
+  private usable = ({ uses }: Plan): InvariantPlan[] =>
+    uses.filter((used) => this.standing.has(used));
+  private unusable = ({ uses }: Plan): InvariantPlan[] =>
+    uses.filter((used) => !this.standing.has(used));
 
   /** The invariant's own claims, given those of the invariants that it uses that still stand. */
   private induction(plan: InvariantPlan): Induction {
     const assumed = [plan, ...this.usable(plan)];
     const key = assumed.map(({ name }) => name).join();
-    if (!this.inductions.has(key)) this.inductions.set(key, this.induct(this.settingOf(plan, assumed), budgeted(this.settings)));
+    if (!this.inductions.has(key))
+      this.inductions.set(key, this.induct(this.settingOf(plan, assumed), budgeted(this.settings)));
     return this.inductions.get(key)!;
   }
 
   private provedPrerequisites(): Outcome[] {
     return [
       ...this.applied,
-      ...[...this.prerequisites].filter(([used]) => this.standing.has(used)).map(([, outcome]) => outcome),
+      ...[...this.prerequisites]
+        .filter(([used]) => this.standing.has(used))
+        .map(([, outcome]) => outcome),
     ];
   }
 
@@ -238,17 +287,32 @@ class Judge {
     const common = concluded(plan, outcomes, this.provedPrerequisites());
     if (!failure) return common;
     const { outcome, move, moment, unproved } = failure;
-    if (outcome.verdict === 'vacuous') return { ...common, verdict: 'vacuous', reason: outcome.reason };
+    if (outcome.verdict === 'vacuous')
+      return { ...common, verdict: 'vacuous', reason: outcome.reason };
 
-    const { counterexample, length } = searchSequences(this.settingOf(plan, [], 'refuting'), unproved, this.searchSettings());
+    const { counterexample, length } = searchSequences(
+      this.settingOf(plan, [], 'refuting'),
+      unproved,
+      this.searchSettings(),
+    );
     if (counterexample) return { ...common, verdict: 'refuted', counterexample };
 
-    const step = outcome.counterexample ?? this.stepAgainst({ plan, assumed: [plan, ...this.usable(plan)] }, move, moment);
-    const place = move ? `${describeMove(move)}${moment === 'during calls' ? ' when it re-enters' : ''}` : 'the constructor';
+    const step =
+      outcome.counterexample ??
+      this.stepAgainst({ plan, assumed: [plan, ...this.usable(plan)] }, move, moment);
+    const place = move
+      ? `${describeMove(move)}${moment === 'during calls' ? ' when it re-enters' : ''}`
+      : 'the constructor';
     const searched =
-      length > 0 ? `; no sequence of up to ${length} call${length === 1 ? '' : 's'} from deployment was found to break it` : '';
+      length > 0
+        ? `; no sequence of up to ${length} call${length === 1 ? '' : 's'} from deployment was found to break it`
+        : '';
     const missing = lacking(this.unusable(plan));
-    if (!step) return { ...common, ...explained(outcome, (reason) => `${missing}in ${place}, ${reason}${searched}`) };
+    if (!step)
+      return {
+        ...common,
+        ...explained(outcome, (reason) => `${missing}in ${place}, ${reason}${searched}`),
+      };
     return {
       ...common,
       verdict: 'unknown',
@@ -262,12 +326,23 @@ class Judge {
     const refute = (part?: Part): Counterexample | undefined =>
       this.search(
         `${part?.to} ${part?.entry?.abi?.signature}`,
-        propertyClaim({ ...this.settingOf(plan, plan.uses, 'refuting'), part: part && { ...part, from: 0 } }),
+        propertyClaim({
+          ...this.settingOf(plan, plan.uses, 'refuting'),
+          part: part && { ...part, from: 0 },
+        }),
       );
-    const { outcome, part } = proveInParts(this.settingOf(plan, this.usable(plan)), budgeted(this.settings), refute);
+    const { outcome, part } = proveInParts(
+      this.settingOf(plan, this.usable(plan)),
+      budgeted(this.settings),
+      refute,
+    );
     const common = concluded(plan, [outcome], this.provedPrerequisites());
     // A counterexample starts from a state that meets all that the property uses, proved or not.
-    if (isProved(outcome) || outcome.verdict === 'vacuous' || (outcome.counterexample && unproved.length === 0))
+    if (
+      isProved(outcome) ||
+      outcome.verdict === 'vacuous' ||
+      (outcome.counterexample && unproved.length === 0)
+    )
       return { ...outcome, ...common };
     const counterexample = refute(part);
     if (counterexample) return { ...common, verdict: 'refuted', counterexample };
@@ -285,12 +360,19 @@ class Judge {
   }
 }
 
-export function provePlan(plan: Plan, protocol: Protocol, settings: ProofSettings, precedents: Precedents): Outcome {
+export function provePlan(
+  plan: Plan,
+  protocol: Protocol,
+  settings: ProofSettings,
+  precedents: Precedents,
+): Outcome {
   const judge = new Judge(
     protocol,
     settings,
     new Map(prerequisitesOf(plan).map((used) => [used, precedents.outcomeOf(used)])),
     precedents,
   );
-  return plan.spec.kind === 'invariant' ? judge.invariant(plan as InvariantPlan) : judge.property(plan as Plan<Property>);
+  return plan.spec.kind === 'invariant'
+    ? judge.invariant(plan as InvariantPlan)
+    : judge.property(plan as Plan<Property>);
 }

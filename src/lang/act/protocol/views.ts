@@ -1,4 +1,5 @@
-// A view function in an expression. It is run on all its paths, and their results are joined into one value.
+// A view function in an expression. It is run on all its paths, and their results are joined into
+// one value.
 import { builtInRules } from '../../../../rewrite-rules/simplify/index.ts';
 import { isTerm, type Value } from '../../../contract/values.ts';
 import {
@@ -46,7 +47,9 @@ class Split extends Error {
   }
 }
 
-/** One case of a view. It adds nothing to the path that asked, so it may speak of bound variables. */
+/**
+ * One case of a view. It adds nothing to the path that asked, so it may speak of bound variables.
+ */
 class Case implements Path {
   constructor(
     private readonly outer: Path,
@@ -59,7 +62,15 @@ class Case implements Path {
   given(asked: Node, truth: boolean): Case | undefined {
     const condition = this.simplify<Bool>(truth ? asked : not(asked));
     const local = assume(this.local, condition);
-    return local && new Case(this.outer, [...this.taken, condition], new Map(this.decisions).set(asked, truth), local);
+    return (
+      local &&
+      new Case(
+        this.outer,
+        [...this.taken, condition],
+        new Map(this.decisions).set(asked, truth),
+        local,
+      )
+    );
   }
 
   simplify<T extends Term>(term: T): SameSort<T> {
@@ -138,21 +149,29 @@ export function runView(
     } catch (error) {
       if (error instanceof InfeasiblePath) return undefined;
       if (!(error instanceof Split)) throw error;
-      const [yes, no] = [true, false].map((truth) => follow(machine, own.given(error.condition, truth)));
+      const [yes, no] = [true, false].map((truth) =>
+        follow(machine, own.given(error.condition, truth)),
+      );
       if (!yes || !no) return yes ?? no;
       const condition = own.simplify<Bool>(error.condition);
       const value =
         yes.value === undefined || no.value === undefined
           ? (yes.value ?? no.value)
           : either(condition, yes.value, no.value, path);
-      if (unknownsOf(condition).some(({ symbol }) => OPEN_VALUE.test(symbol.name))) throw unsteady();
+      if (unknownsOf(condition).some(({ symbol }) => OPEN_VALUE.test(symbol.name)))
+        throw unsteady();
       return { succeeds: choose(condition, yes.succeeds, no.succeeds), value };
     }
     if (!machine.outcome) throw new Stuck(`\`${text}\` takes more than ${MAX_STEPS} steps`);
     if (machine.outcome.status !== 'success') return { succeeds: false };
     const value = read(machine.outcome.output, own);
-    const parts = isTerm(value) ? [value] : machine.openValues === FIRST_OPEN_VALUE ? [] : machine.outcome.output.words(own);
-    if (!parts || parts.flatMap(unknownsOf).some(({ symbol }) => OPEN_VALUE.test(symbol.name))) throw unsteady();
+    const parts = isTerm(value)
+      ? [value]
+      : machine.openValues === FIRST_OPEN_VALUE
+        ? []
+        : machine.outcome.output.words(own);
+    if (!parts || parts.flatMap(unknownsOf).some(({ symbol }) => OPEN_VALUE.test(symbol.name)))
+      throw unsteady();
     return { succeeds: true, value };
   };
   const unsteady = (): Stuck =>

@@ -12,14 +12,21 @@ export const ARGUMENT_FUNCTIONS: ReadonlyMap<string, string> = new Map([
 ]);
 
 export interface FormUse {
-  /** Equal to the `form` of the production that declares it, wherever that draws the lines between its tokens. */
+  /**
+   * Equal to the `form` of the production that declares it, wherever that draws the lines between
+   * its tokens.
+   */
   readonly form: string;
   readonly args: readonly Expression[];
 }
 
 /** Reads a name with its members, indexes and arguments as the use of a declared form. */
 export function formOf(expression: Expression): FormUse | undefined {
-  const extend = (base: Expression, text: string, args: readonly Expression[]): FormUse | undefined => {
+  const extend = (
+    base: Expression,
+    text: string,
+    args: readonly Expression[],
+  ): FormUse | undefined => {
     const use = formOf(base);
     return use && { form: use.form + text, args: [...use.args, ...args] };
   };
@@ -40,7 +47,8 @@ export function formOf(expression: Expression): FormUse | undefined {
         args[0].kind === 'call' &&
         formOf(args[0]);
       if (typed) return extend(callee, `(${typed.form})`, typed.args);
-      const isInfix = callee.kind === 'name' && args.length === 2 && callee.span.start >= args[0].span.end;
+      const isInfix =
+        callee.kind === 'name' && args.length === 2 && callee.span.start >= args[0].span.end;
       return extend(callee, isInfix ? '' : `(${args.map(() => '_').join(',')})`, args);
     }
     default:
@@ -53,7 +61,9 @@ export function leadingName(text: string): string | undefined {
   return /^[#.]?[A-Za-z][\w$']*(?:\.[A-Za-z_][\w$']*)*/.exec(text)?.[0];
 }
 
-export function describeItems(items: readonly ProductionItem[]): Pick<Production, 'items' | 'form' | 'head' | 'argumentSorts'> {
+export function describeItems(
+  items: readonly ProductionItem[],
+): Pick<Production, 'items' | 'form' | 'head' | 'argumentSorts'> {
   const spelled = (hole: string): string =>
     items.map((item) => ('token' in item ? item.token.replaceAll(' ', '') : hole)).join('');
   const argumentSorts = items.flatMap((item) => ('sort' in item ? [item.sort] : []));
@@ -63,8 +73,11 @@ export function describeItems(items: readonly ProductionItem[]): Pick<Production
 /** The token of `Sort "token" Sort`, unless the grammar has that operator already. */
 export function newInfixOperator({ items }: Production): string | undefined {
   const [left, middle, right] = items;
-  if (items.length !== 3 || 'token' in left || 'sort' in middle || 'token' in right) return undefined;
-  return isBuiltInOperator(middle.token) || !/^[^\s()[\]",]+$/.test(middle.token) || middle.token === '=>'
+  if (items.length !== 3 || 'token' in left || 'sort' in middle || 'token' in right)
+    return undefined;
+  return isBuiltInOperator(middle.token) ||
+    !/^[^\s()[\]",]+$/.test(middle.token) ||
+    middle.token === '=>'
     ? undefined
     : middle.token;
 }

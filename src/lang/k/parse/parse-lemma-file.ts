@@ -18,33 +18,48 @@ export interface LemmaParseOptions {
   readonly kontrol?: boolean;
   /** The infix operators that other files declare. */
   readonly operators?: readonly string[];
-  /** False neither reads nor writes the cache. Spans from the cache point into an equal copy of the file. */
+  /**
+   * False neither reads nor writes the cache. Spans from the cache point into an equal copy of the
+   * file.
+   */
   readonly cache?: boolean;
 }
 
 /** The rule by which K runs claims. kact needs none, so it is no lemma. */
-const CLAIM_RUNNER = /^<k>\s*runLemma\s*\(\s*(\w+)\s*\)\s*=>\s*doneLemma\s*\(\s*\1\s*\)\s*(?:\.\.\.\s*)?<\/k>$/;
+const CLAIM_RUNNER =
+  /^<k>\s*runLemma\s*\(\s*(\w+)\s*\)\s*=>\s*doneLemma\s*\(\s*\1\s*\)\s*(?:\.\.\.\s*)?<\/k>$/;
 
 /**
- * Reads a .k file or the `k` fences of a Markdown file. A sentence that cannot be read becomes an `unreadable` item;
- * only a fault in the file's frame (a comment, a module, a `requires`) throws an InputError.
+ * Reads a .k file or the `k` fences of a Markdown file. A sentence that cannot be read becomes an
+ * `unreadable` item; only a fault in the file's frame (a comment, a module, a `requires`) throws an
+ * InputError.
  */
 export function parseLemmaFile(file: SourceFile, options: LemmaParseOptions = {}): LemmaFile {
   const { klab = false, kontrol = false, operators = [], cache = true } = options;
   const parse = (): LemmaFile => {
-    const sentences = codeOf(file, (tag) => klab || tag === 'k').flatMap((block) => sentencesOf(withoutComments(block)));
+    const sentences = codeOf(file, (tag) => klab || tag === 'k').flatMap((block) =>
+      sentencesOf(withoutComments(block)),
+    );
     return readSentences(sentences, klab || kontrol, operators);
   };
   return cache ? cachedParse(file, ['lemma', klab, kontrol, operators], parse) : parse();
 }
 
-function readSentences(sentences: readonly Sentence[], asInK: boolean, foreignOperators: readonly string[]): LemmaFile {
+function readSentences(
+  sentences: readonly Sentence[],
+  asInK: boolean,
+  foreignOperators: readonly string[],
+): LemmaFile {
   // Declarations come first, since a rule may use an operator that is declared below it.
   const plain = new Reader(LEMMA, {});
   const declarations = new Map(
-    sentences.filter(({ keyword }) => keyword?.name === 'syntax').map((s) => [s, declaration(s, plain)]),
+    sentences
+      .filter(({ keyword }) => keyword?.name === 'syntax')
+      .map((s) => [s, declaration(s, plain)]),
   );
-  const productions = [...declarations.values()].flatMap((item) => (item.kind === 'syntax' ? item.productions : []));
+  const productions = [...declarations.values()].flatMap((item) =>
+    item.kind === 'syntax' ? item.productions : [],
+  );
   const operators = productions.flatMap((production) => newInfixOperator(production) ?? []);
   const reader = new Reader(LEMMA, { klab: asInK, operators: [...operators, ...foreignOperators] });
 
@@ -72,7 +87,10 @@ function readSentences(sentences: readonly Sentence[], asInK: boolean, foreignOp
         break;
       default:
         if (sentence.keyword?.name === 'rule' && CLAIM_RUNNER.test(sentence.body.code)) break;
-        items.push({ ...(declarations.get(sentence) ?? statement(sentence, reader)), module: open?.name.name });
+        items.push({
+          ...(declarations.get(sentence) ?? statement(sentence, reader)),
+          module: open?.name.name,
+        });
     }
   }
   if (open) throw errors.unclosedModule(open.name.span);
@@ -81,7 +99,11 @@ function readSentences(sentences: readonly Sentence[], asInK: boolean, foreignOp
 
 function declaration(sentence: Sentence, reader: Reader): LemmaItem {
   try {
-    return { kind: 'syntax', ...reader.parse<SyntaxBody>('Syntax', sentence.body), span: sentence.span };
+    return {
+      kind: 'syntax',
+      ...reader.parse<SyntaxBody>('Syntax', sentence.body),
+      span: sentence.span,
+    };
   } catch (error) {
     return unreadable(sentence, error);
   }
@@ -90,8 +112,12 @@ function declaration(sentence: Sentence, reader: Reader): LemmaItem {
 function statement(sentence: Sentence, reader: Reader): LemmaItem {
   const { keyword, body, span } = sentence;
   if (!keyword)
-    return unreadable(sentence, errors.notASentence(spanIn(body, 0, /^\w+|^\S+/.exec(body.code)![0].length), KEYWORDS));
-  if (keyword.name !== 'rule' && keyword.name !== 'claim') return unreadable(sentence, errors.unsupportedSentence(keyword.span));
+    return unreadable(
+      sentence,
+      errors.notASentence(spanIn(body, 0, /^\w+|^\S+/.exec(body.code)![0].length), KEYWORDS),
+    );
+  if (keyword.name !== 'rule' && keyword.name !== 'claim')
+    return unreadable(sentence, errors.unsupportedSentence(keyword.span));
 
   const parts = splitRule(body);
   let { label } = parts;
@@ -100,10 +126,18 @@ function statement(sentence: Sentence, reader: Reader): LemmaItem {
     if (parts.attributes) attributes = reader.parse('Attributes', parts.attributes);
     const naming = attributes.find(({ name }) => name === 'label');
     if (naming?.argument) label ??= { name: naming.argument, span: naming.span };
-    const equation = reader.parse<RuleBody>(keyword.name === 'rule' ? 'Rule' : 'Claim', parts.equation);
+    const equation = reader.parse<RuleBody>(
+      keyword.name === 'rule' ? 'Rule' : 'Claim',
+      parts.equation,
+    );
     return { kind: keyword.name, label, ...equation, attributes, span };
   } catch (error) {
-    return { ...unreadable(sentence, error), label, attributes, head: headOf(parts.equation, reader.options.operators ?? []) };
+    return {
+      ...unreadable(sentence, error),
+      label,
+      attributes,
+      head: headOf(parts.equation, reader.options.operators ?? []),
+    };
   }
 }
 

@@ -3,7 +3,16 @@ import { slice, spanIn, STRING, type Text } from '../../act/parse/text.ts';
 import type { Identifier } from '../../act/syntax.ts';
 import { leadingName } from './forms.ts';
 
-export const KEYWORDS = ['rule', 'claim', 'syntax', 'module', 'endmodule', 'imports', 'configuration', 'context'];
+export const KEYWORDS = [
+  'rule',
+  'claim',
+  'syntax',
+  'module',
+  'endmodule',
+  'imports',
+  'configuration',
+  'context',
+];
 
 export interface Sentence {
   /** Absent for text that stands where a sentence should begin. */
@@ -14,25 +23,42 @@ export interface Sentence {
 
 /** `requires` begins a sentence only before a file's name. */
 const REQUIRES_FILE = String.raw`requires?(?=\s*"[^"\n]*\.\w+")`;
-const STRING_OR_KEYWORD = new RegExp(String.raw`${STRING}|(?<!\S)(?:(?:${KEYWORDS.join('|')})(?![\w'.-])|${REQUIRES_FILE})`, 'g');
+const STRING_OR_KEYWORD = new RegExp(
+  String.raw`${STRING}|(?<!\S)(?:(?:${KEYWORDS.join('|')})(?![\w'.-])|${REQUIRES_FILE})`,
+  'g',
+);
 const LABEL = /^(\[\s*)([^\s[\]]+)\s*\]\s*:/;
 const STRINGS = new RegExp(STRING, 'g');
-/** Members and a sort, which is all that is left of a use once its name and its brackets are gone. */
+/**
+ * Members and a sort, which is all that is left of a use once its name and its brackets are gone.
+ */
 const ONLY_SUFFIXES = /^(?:\s|\.\w+|:+\w+)*$/;
 const ATTRIBUTE_START = /^\[\s*(?:[a-z]|UNIQUE_ID)/;
 /** With no space before it, a bracket is an index unless it begins with one of these. */
-const COMMON_ATTRIBUTE = /^\[\s*(?:simplification|trusted|macro|concrete|symbolic|owise|priority|smt-lemma|label|anywhere)\b/;
+const COMMON_ATTRIBUTE =
+  /^\[\s*(?:simplification|trusted|macro|concrete|symbolic|owise|priority|smt-lemma|label|anywhere)\b/;
 
 /** Cuts a text before each keyword, as K does: a sentence has no end mark. */
 export function sentencesOf(text: Text): Sentence[] {
-  const keywords = [...text.code.matchAll(STRING_OR_KEYWORD)].filter(([found]) => !found.startsWith('"'));
+  const keywords = [...text.code.matchAll(STRING_OR_KEYWORD)].filter(
+    ([found]) => !found.startsWith('"'),
+  );
   const sentences = keywords.flatMap(({ 0: name, index }, i): Sentence[] => {
     const [from, to] = [index + name.length, keywords[i + 1]?.index ?? text.code.length];
     const keyword = { name, span: spanIn(text, index, from) };
     if (name === 'endmodule')
-      return [{ keyword, body: slice(text, from, from), span: keyword.span }, ...stray(slice(text, from, to))];
+      return [
+        { keyword, body: slice(text, from, from), span: keyword.span },
+        ...stray(slice(text, from, to)),
+      ];
     const body = slice(text, from, to);
-    return [{ keyword, body: body.code ? body : slice(text, from, from), span: spanIn(slice(text, index, to)) }];
+    return [
+      {
+        keyword,
+        body: body.code ? body : slice(text, from, from),
+        span: spanIn(slice(text, index, to)),
+      },
+    ];
   });
   return [...stray(slice(text, 0, keywords[0]?.index)), ...sentences];
 }
@@ -42,16 +68,28 @@ const stray = (body: Text): Sentence[] => (body.code ? [{ body, span: spanIn(bod
 /** The parts of `[label]: equation [attributes]`. */
 export function splitRule(body: Text): { label?: Identifier; equation: Text; attributes?: Text } {
   const [labelled = '', opening, name] = LABEL.exec(body.code) ?? [];
-  const label = labelled ? { name, span: spanIn(body, opening.length, opening.length + name.length) } : undefined;
+  const label = labelled
+    ? { name, span: spanIn(body, opening.length, opening.length + name.length) }
+    : undefined;
   const rest = slice(body, labelled.length);
   const at = lastBracket(withoutStrings(rest.code));
   const last = rest.code.slice(at);
-  const hasAttributes = at > 0 && (COMMON_ATTRIBUTE.test(last) || (ATTRIBUTE_START.test(last) && /\s/.test(rest.code[at - 1])));
-  return hasAttributes ? { label, equation: slice(rest, 0, at), attributes: slice(rest, at) } : { label, equation: rest };
+  const hasAttributes =
+    at > 0 &&
+    (COMMON_ATTRIBUTE.test(last) || (ATTRIBUTE_START.test(last) && /\s/.test(rest.code[at - 1])));
+  return hasAttributes
+    ? { label, equation: slice(rest, 0, at), attributes: slice(rest, at) }
+    : { label, equation: rest };
 }
 
-/** The symbol that the left side of an equation applies, found without parsing it. `operators` are the declared infix ones. */
-export function headOf({ code }: Pick<Text, 'code'>, operators: readonly string[]): string | undefined {
+/**
+ * The symbol that the left side of an equation applies, found without parsing it. `operators` are
+ * the declared infix ones.
+ */
+export function headOf(
+  { code }: Pick<Text, 'code'>,
+  operators: readonly string[],
+): string | undefined {
   let depth = 0;
   const outline = withoutStrings(code).replace(/[()[\]]|[^()[\]]+/g, (part) => {
     if (part === '(' || part === '[') depth++;
@@ -69,7 +107,8 @@ export function headOf({ code }: Pick<Text, 'code'>, operators: readonly string[
   return head && !isVariable && ONLY_SUFFIXES.test(left.slice(head.length)) ? head : undefined;
 }
 
-const withoutStrings = (code: string): string => code.replace(STRINGS, (found) => '"'.repeat(found.length));
+const withoutStrings = (code: string): string =>
+  code.replace(STRINGS, (found) => '"'.repeat(found.length));
 
 /** Where the square bracket opens that closes at the very end, or -1. */
 function lastBracket(code: string): number {
