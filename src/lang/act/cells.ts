@@ -195,7 +195,16 @@ export function stateVocabulary(
     typeOf: (expression, scope) =>
       variableOf(expression, scope)?.place.type ?? constants.typeOf?.(expression, scope),
     checkName(identifier, evaluator) {
-      const { name } = identifier;
+      const { name, span } = identifier;
+      const { scope } = evaluator;
+      if (
+        isDefinedBy(scope.vocabularies, name) &&
+        (ENVIRONMENT.has(name) || variableOf({ kind: 'name', ...identifier }, scope))
+      )
+        throw new UnclearNameError(
+          `a K rule defines \`${name}\`, which is also ${ENVIRONMENT.has(name) ? 'built in' : 'a state variable'}; rename the definition`,
+          span,
+        );
       if (ENVIRONMENT.has(name)) refuseNamesake(identifier, self().contract);
       else if (isBuiltInConstant(name) && !evaluator.scope.has(name))
         refuseNamesake(
@@ -244,7 +253,9 @@ export function keyCell(
     )
       throw unknownState(party, root, key);
     const raw =
-      key.kind === 'call' && key.callee.kind === 'name'
+      key.kind === 'call' &&
+      key.callee.kind === 'name' &&
+      !isDefinedBy(evaluator.scope.vocabularies, `${key.callee.name}(_)`)
         ? rawCell(party, key.callee.name, key.args, evaluator)
         : undefined;
     return raw ?? slotCell(party, 'storage', key, evaluator);
