@@ -199,7 +199,7 @@ test('one file says `proved`, and one turns a result back into a theorem', () =>
       .map((file) => file.replaceAll(sep, '/'))
       .sort();
   // Anything but a comparison, a member of a list or a type, or the kind of a reason.
-  assert.equal(filesWith(/(?<![=!]== |= \[|kind: |Verdict = |Verdict, )'proved'/), [
+  assert.equal(filesWith(/(?<![=!]== |= \[\s*|kind: |Verdict = |Verdict, )'proved'/), [
     'kernel/proof/theorem.ts',
   ]);
   assert.equal(filesWith(/\brecalled\(/), ['kernel/proof/theorem.ts', 'tasks/task.ts']);
