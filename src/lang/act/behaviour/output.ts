@@ -211,10 +211,10 @@ const topicCountOf = ({ topic, inputs }: AbiEvent): number =>
  * Of events with one signature, those with as many topics as the log has. If none has, the first
  * stays, to be blamed.
  */
-const withoutTwins = (events: readonly AbiEvent[], log: Log | undefined): AbiEvent[] =>
+const withoutTwins = (events: readonly AbiEvent[], log: Log): AbiEvent[] =>
   events.filter((event) => {
     const twins = events.filter(({ signature }) => signature === event.signature);
-    const fitting = twins.filter((twin) => topicCountOf(twin) === log?.topics.length);
+    const fitting = twins.filter((twin) => topicCountOf(twin) === log.topics.length);
     return fitting.length > 0 ? fitting.includes(event) : event === twins[0];
   });
 
@@ -270,7 +270,7 @@ function indexedData(type: AbiType, value: Value, path: Path, span: Span): Bytes
 function eventOf(
   post: PostState,
   expression: Expression,
-  log?: Log,
+  log: Log,
 ): { event: AbiEvent; address: Int; args: readonly Expression[] } {
   const use = asCall(expression, '`Transfer(from, to, value)`');
   const { callee } = use;

@@ -83,15 +83,7 @@ export function deploymentClaim(setting: InvariantSetting, onReentry = (): void 
   const deployed: Deployed = {
     onReentry,
     leaves(state, path) {
-      assumeStanding(state, setting, path);
-      requireLines(
-        linesAt('during calls', plan, true),
-        WHERE_IT_CALLS,
-        state,
-        setting,
-        path,
-        state,
-      );
+      requireOnLeaving(plan, state, setting, path);
     },
     done(state, moment, path) {
       if (moment === 'between calls') witness(setting, path);
@@ -192,15 +184,7 @@ export function stepClaim(
   const reentry: Reentry = {
     leave(state, path) {
       onReentry();
-      assumeStanding(state, setting, path);
-      requireLines(
-        linesAt('during calls', plan, true),
-        WHERE_IT_CALLS,
-        state,
-        setting,
-        path,
-        state,
-      );
+      requireOnLeaving(plan, state, setting, path);
     },
     resume(before, after, path) {
       assumeInvariants('during calls', after, setting, path, before);
@@ -263,4 +247,15 @@ export function claimNamesOf(plan: Plan): string[] {
   return plan.spec.kind === 'property'
     ? [stem]
     : ['constructor', ...new Set(movesOf(plan).map(titleOf))].map((name) => `${stem}_${name}`);
+}
+
+/** Where control leaves the contract, the lines that a call back will rely on must hold. */
+function requireOnLeaving(
+  plan: Plan<Invariant>,
+  state: State,
+  setting: Setting,
+  path: ClaimPath,
+): void {
+  assumeStanding(state, setting, path);
+  requireLines(linesAt('during calls', plan, true), WHERE_IT_CALLS, state, setting, path, state);
 }
