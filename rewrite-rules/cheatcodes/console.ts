@@ -1,8 +1,7 @@
 // forge reverts a call to the console that it cannot print, such as a plain payment.
 import { parseElementaryType, selectorOfSignature } from '../../src/contract/abi.ts';
-import { type Bytes, type Call, type Path, Stuck, type Transition } from '../../src/kernel/evm/index.ts';
+import { type Bytes, type Call, type Path, returning, Stuck, type Transition } from '../../src/kernel/evm/index.ts';
 import { any, eq, isConstant, lt, sub } from '../../src/kernel/term/index.ts';
-import { returning } from '../evm/row.ts';
 import { selectorIn } from './cheat.ts';
 import { settled } from './dispatch.ts';
 import { holdsArguments } from './encoding.ts';

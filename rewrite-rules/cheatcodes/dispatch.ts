@@ -2,9 +2,8 @@
 import { indexOfBytes, utf8ToBytes } from '../../src/base/bytes.ts';
 import { decode, encode, tupleOf, tupleType } from '../../src/contract/abi-encoding.ts';
 import type { Tuple } from '../../src/contract/values.ts';
-import { Bytes, type Call, type Code, type Effect, type Machine, type Return, Stuck, type Transition } from '../../src/kernel/evm/index.ts';
+import { Bytes, type Call, type Code, type Effect, type Machine, type Return, returning, Stuck, type Transition } from '../../src/kernel/evm/index.ts';
 import { and, type Bool, eq, isConstant, lt, or, sub, wordsToBytes, wordsToHex } from '../../src/kernel/term/index.ts';
-import { returning } from '../evm/row.ts';
 import { accountCheats } from './accounts.ts';
 import { arbitraryCheats } from './arbitrary.ts';
 import { assertionCheats } from './assertions.ts';

@@ -1,11 +1,9 @@
 // Where cheatcodes that were called earlier change the EVM's own rules, up to the start of a message.
 import { ADDRESS, UINT256 } from '../../src/contract/values.ts';
-import {
-  type Call, canPay, createdAddress, type Effect, type Machine, type Operands, saltedAddress, Stuck, type Transition,
-} from '../../src/kernel/evm/index.ts';
+import { type Call, canPay, createdAddress, type Effect, type Machine, type Operands, returning, saltedAddress, Stuck, type Transition } from '../../src/kernel/evm/index.ts';
 import { and, any, eq, isConstant } from '../../src/kernel/term/index.ts';
 import { isPrecompile, precompileAddresses } from '../evm/precompiles.ts';
-import { type EffectChange, paid, returning } from '../evm/row.ts';
+import { type EffectChange, paid } from '../evm/row.ts';
 import { drawnSlot } from './arbitrary.ts';
 import { counting, isAllowed, mockFor, redirection } from './calls.ts';
 import { depthOf } from './cheat.ts';

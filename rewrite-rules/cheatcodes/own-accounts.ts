@@ -1,4 +1,5 @@
 // The code of the accounts that forge itself puts into a test's world.
+import { TABLES } from '../evm/index.ts';
 import { resized } from '../../src/base/bytes.ts';
 import { Code, findAccount, type Machine, type Operands, Stuck, toAddress } from '../../src/kernel/evm/index.ts';
 import { assemble } from '../../src/kernel/proof/callee-code.ts';
@@ -23,7 +24,7 @@ export function factoryCode(): Code {
     0n, 'CALLDATALOAD', 'SWAP1', 0n, 'CALLVALUE', 'CREATE2',
     'DUP1', { to: 'created' }, 'JUMPI', 0n, 0n, 'REVERT',
     { label: 'created' }, 0n, 'MSTORE', 20n, 12n, 'RETURN',
-  ]), FACTORY_SIZE)));
+  ], TABLES), FACTORY_SIZE)));
 }
 
 function codeAsked([word]: Operands, { world, path }: Machine): Code {

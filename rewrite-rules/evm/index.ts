@@ -1,4 +1,5 @@
-import type { Fork, Opcode, Semantics } from '../../src/kernel/evm/index.ts';
+import type { Fork, Opcode, RuleTables, Semantics } from '../../src/kernel/evm/index.ts';
+import { builtInRules } from '../simplify/index.ts';
 import { arithmeticOpcodes } from './arithmetic.ts';
 import { bitwiseOpcodes } from './bitwise.ts';
 import { controlOpcodes } from './control.ts';
@@ -15,10 +16,16 @@ const OPCODES: readonly Opcode[] = [
   arithmeticOpcodes, bitwiseOpcodes, controlOpcodes, environmentOpcodes, memoryOpcodes, stackOpcodes, storageOpcodes, systemOpcodes,
 ].flat();
 
-const SEMANTICS = new Map(FORKS.map((fork): [Fork['name'], Semantics] => {
+function opcodesOf(fork: Fork): Semantics['opcodes'] {
   const opcodes = Array.from<Opcode | undefined>({ length: 256 });
   for (const row of OPCODES) if (isSince(fork, row.since)) opcodes[row.code] = row;
-  return [fork.name, { fork, opcodes, tasks: taskRules, isPrecompile: (address) => isPrecompile(address, fork) }];
-}));
+  return opcodes;
+}
 
 export const semanticsOf = (fork: Fork['name']): Semantics => SEMANTICS.get(fork)!;
+
+export const TABLES: RuleTables = { semanticsOf, opcodes: opcodesOf(FORKS.at(-1)!), rewriting: builtInRules };
+
+const SEMANTICS = new Map(FORKS.map((fork): [Fork['name'], Semantics] => [
+  fork.name, { fork, opcodes: opcodesOf(fork), tasks: taskRules, isPrecompile: (address) => isPrecompile(address, fork), tables: TABLES },
+]));

@@ -1,11 +1,8 @@
 // The life of a message: it is sent, runs in a frame, halts, and returns to its sender.
-import {
-  Bytes, type Call, canPay, Code, codeAt, codeSizeAt, type Creation, type Effect, type Extension, findAccount, Frame, type Halt,
-  type Machine, newAccount, NONCES, putAccount, type Return, type Status, type TaskRules, transfer, type Transition, warmed, withAccount, type World,
-} from '../../src/kernel/evm/index.ts';
+import { attempted, Bytes, type Call, canPay, Code, codeAt, codeSizeAt, type Creation, type Effect, exhausted, type Extension, findAccount, Frame, type Halt, type Machine, newAccount, NONCES, putAccount, type Return, returning, type Status, type TaskRules, transfer, type Transition, withAccount, type World } from '../../src/kernel/evm/index.ts';
 import { add, type Bool, eq, ge, gt, type Int, lt, mul, ne, not, or, sub } from '../../src/kernel/term/index.ts';
 import { precompileRule, somePrecompileRule } from './precompiles.ts';
-import { exhausted, paid, price, returning } from './row.ts';
+import { paid, price } from './row.ts';
 import { delegateOf } from './system.ts';
 import { unknownCodeRules } from './unknown-code.ts';
 
@@ -28,7 +25,7 @@ export function entering(message: Call | Creation, code: Code, world: World, che
   const { path, frame, semantics } = machine;
   if (typeof message.gas === 'object') message = { ...message, gas: path.simplify<Int>(message.gas) };
   if (findAccount(world, message.address, path) < 0) world = putAccount(world, newAccount(message.address), path);
-  return { world, frame: new Frame(message, code, findAccount(world, message.address, path), checkpoint, frame, semantics) };
+  return { world, frame: new Frame(message, code, findAccount(world, message.address, path), checkpoint, frame, semantics.stopsIn?.(code, semantics.tables)) };
 }
 
 const codeOwner = ({ codeAddress }: Call, machine: Machine): Int => delegateOf(codeAddress, machine) ?? codeAddress;
@@ -50,11 +47,6 @@ const callRules: Transition<Call>[] = [
   },
   { name: 'call.unknown-code', effect: (call) => ({ next: { kind: 'unknownCall', call } }) },
 ];
-
-/** What stays even if the creation fails: the creator's nonce goes up and the new address is warm. */
-export function attempted({ caller, address }: Creation, { world, path }: Machine): World {
-  return warmed({ ...world, nonces: world.nonces.write(caller, add(world.nonces.read(caller, path), 1n), path) }, address);
-}
 
 /** EIP-7610 counts storage too. */
 function isOccupied({ address }: Creation, { world, path }: Machine): Bool {

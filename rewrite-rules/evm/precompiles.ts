@@ -1,15 +1,15 @@
 // Precompiles are computed on constants. On other input each is an arbitrary function of that input.
 import { hexToBytes } from '../../src/base/bytes.ts';
-import { Bytes, type Call, type Effect, type Fork, type Machine, type Path, type Transition, wordsIn, wordSource } from '../../src/kernel/evm/index.ts';
+import { Bytes, type Call, type Effect, exhausted, type Fork, type Machine, type Path, returning, type Transition, unknownAnswer, wordsIn, wordSource } from '../../src/kernel/evm/index.ts';
 import * as compiled from '../../src/kernel/evm/precompiled/index.ts';
 import { addressOfKey, sign } from '../../src/kernel/evm/precompiled/signing.ts';
 import {
   add, ADDRESSES, and, any, apply, BITS, type Bool, bytesToInt, eq, type Int, isConstant, ite, le, LimitError, lt, mul, ne, type Range,
   type Symbol, unsignedRange, WORDS, wordSize, wordsToHex,
 } from '../../src/kernel/term/index.ts';
-import { exhausted, paid, returning } from './row.ts';
+import { paid } from './row.ts';
 import { FORKS, isSince } from './schedule.ts';
-import { answering, unknownAnswer } from './unknown-code.ts';
+import { answering } from './unknown-code.ts';
 
 interface Result {
   readonly gas: Int;

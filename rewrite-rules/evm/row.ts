@@ -1,6 +1,6 @@
 // Shorthand for the tables.
-import { Bytes, type Call, type Creation, type Effect, extend, failure, type Fork, type Machine, type Operands, type Return, type RuleRow, type Semantics, type Status, transfer, type Transition, wordsIn, type World } from '../../src/kernel/evm/index.ts';
-import { eq, type Int, ite, mul, unsignedRange, variable } from '../../src/kernel/term/index.ts';
+import { type Call, type Effect, extend, failure, type Fork, type Machine, type Operands, type RuleRow, type Semantics, type Status, transfer, type Transition, wordsIn, type World } from '../../src/kernel/evm/index.ts';
+import { eq, type Int, ite, mul } from '../../src/kernel/term/index.ts';
 
 export const price = (machine: Machine, item: keyof Fork['gas']): bigint => BigInt(machine.semantics.fork.gas[item]);
 
@@ -26,19 +26,6 @@ export type EffectChange = (effect: Transition<Operands>['effect']) => Transitio
 export function withEffects(base: Semantics, changes: Readonly<Record<string, EffectChange | undefined>>): Semantics {
   const changed = (row: RuleRow): RuleRow => ({ ...row, rules: row.rules.map((rule) => ({ ...rule, effect: changes[row.name]!(rule.effect) })) });
   return extend(base, { opcodes: base.opcodes.flatMap((row) => (row && changes[row.name] ? [changed(row as RuleRow)] : [])) });
-}
-
-export function returning(message: Call | Creation, status: Status, output = Bytes.empty, gasUsed: Int = 0n): Return {
-  return { kind: 'return', message, status, output, gasUsed };
-}
-
-/** Some amount of gas that is not known. The rule that uses it sets `opensValue`. */
-export const someGas = (machine: Machine): Int => variable(`#used${machine.openValues}`, unsignedRange(64));
-
-/** An exceptional halt takes all of the message's gas. */
-export function exhausted(message: Call | Creation, status: Status, machine: Machine): Effect {
-  const isAmple = typeof message.gas === 'string';
-  return { next: returning(message, status, Bytes.empty, isAmple ? someGas(machine) : (message.gas as Int)), opensValue: isAmple };
 }
 
 /** The world once a call's value has moved. */

@@ -1,29 +1,11 @@
 // Code that is not known may fail, return anything, and call back into any contract as often as it likes.
-import {
-  type Account, Bytes, type Call, type Effect, type Machine, NONCES, Store, type UnknownCall, type Transition, unknownSource, type World,
-} from '../../src/kernel/evm/index.ts';
-import { BITS, type Bool, flag, type Int, le, min, not, POW256, unsignedRange, variable } from '../../src/kernel/term/index.ts';
-import { paid, price, returning, someGas } from './row.ts';
-
-/** What an unknown callee answers. `label` tells calls apart. */
-export function unknownAnswer(label: string): { succeeds: Bool; output: Bytes } {
-  const length = variable(`#returned${label}.length`, unsignedRange(32));
-  return { succeeds: flag(`#succeeds${label}`), output: Bytes.window(unknownSource(`#returned${label}`), 0n, length) };
-}
+import { afterUnknownReads, Bytes, type Call, type Effect, type Machine, NONCES, returning, someGas, Store, type Transition, unknownAnswer, type UnknownCall, withAccounts, type World } from '../../src/kernel/evm/index.ts';
+import { type Int, le, min, not, POW256 } from '../../src/kernel/term/index.ts';
+import { paid, price } from './row.ts';
 
 /** A stipend pays for no write to storage, no payment and no creation, though it may for a log or a transient write. */
 function hasOnlyStipend({ gas }: Call, machine: Machine): boolean {
   return typeof gas !== 'string' && machine.path.holds(le(gas, price(machine, 'callStipend')));
-}
-
-function withAccounts(world: World, changes: (account: Account, index: number) => Partial<Account>): World {
-  return { ...world, accounts: world.accounts.map((account, index) => ({ ...account, ...changes(account, index) })) };
-}
-
-/** Forgets which accounts and slots are warm. */
-export function afterUnknownReads(world: World, label: string): World {
-  const warmAccounts = Store.unknown(`#warm${label}`, BITS);
-  return withAccounts({ ...world, warmAccounts }, (_, index) => ({ warmSlots: Store.unknown(`#warm${label}.${index}`, BITS) }));
 }
 
 /** Forgets the logs and transient storage as well. */

@@ -1,4 +1,5 @@
 // The loops of a function in the source, and where its variables lie on the stack while one runs.
+import { TABLES } from '../../rewrite-rules/evm/index.ts';
 import { utf8ToBytes } from '../base/bytes.ts';
 import { textOf } from '../base/span.ts';
 import { type CodeLoop, loopsIn } from '../kernel/proof/index.ts';
@@ -62,7 +63,7 @@ export function loopsOf(
       : nodes.find((node) => LOOPS.has(node.nodeType) && tests(node));
     return tested ? rangeOfNode(tested).start : place?.start;
   };
-  const loops = loopsIn(bytecode.bytes);
+  const loops = loopsIn(bytecode.bytes, TABLES);
   // Inlining may leave a head with the place of its first statement, so the test and the jump back
   // are asked too.
   const rangeOf = ({ head, backJumps, tests }: CodeLoop): SourceRange | undefined => {

@@ -1,7 +1,7 @@
 // A proof lets unknown code do anything. A counterexample needs code that does one particular
 // thing, and this finds it.
 import { paid } from '../../rewrite-rules/evm/row.ts';
-import { answering, unknownAnswer } from '../../rewrite-rules/evm/unknown-code.ts';
+import { answering } from '../../rewrite-rules/evm/unknown-code.ts';
 import {
   Bytes,
   type Call,
@@ -14,6 +14,7 @@ import {
   READS_BALANCE,
   type Return,
   transfer,
+  unknownAnswer,
   type UnknownCall,
   withAccount,
 } from '../kernel/evm/index.ts';

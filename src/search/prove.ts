@@ -1,4 +1,5 @@
 // The explorations of one claim, for a proof, a witness or a counterexample.
+import { TABLES } from '../../rewrite-rules/evm/index.ts';
 import { type Budget, z3 } from '../kernel/logic/smt/index.ts';
 import {
   budgetOf,
@@ -62,7 +63,7 @@ export function proveAtOnce(claim: Claim, settings: ProofSettings): Outcome {
   return proof.outcomeOf(proof.explore(tactics, budgetOf(settings)));
 }
 
-export function prove(claim: Claim, settings: ProofSettings = {}): Outcome {
+export function prove(claim: Claim, settings: ProofSettings = { tables: TABLES }): Outcome {
   z3.forget();
   const proof = new ClaimProof(claim, settings);
   const concluded = (findings: Trial['findings']): Trial => ({

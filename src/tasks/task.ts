@@ -1,4 +1,5 @@
 import { host } from '#host';
+import { TABLES } from '../../rewrite-rules/evm/index.ts';
 import { describeLocation, InputError } from '../base/input-error.ts';
 import { locate } from '../base/span.ts';
 import type { SourceFinder } from '../contract/source-finder.ts';
@@ -63,14 +64,15 @@ export function checkTask(task: Task): void {
 /** A fault of kact's own costs one result, and can only make it `unknown`. */
 export function attemptTask(
   task: Task,
-  settings: ProofSettings & Pick<JobOptions, 'exports'>,
+  settings: Omit<ProofSettings, 'tables'> & Pick<JobOptions, 'exports'>,
   resultOf: (need: Task) => Result,
 ): Attempt {
   const [started, lostQueries, overruns] = [performance.now(), z3.lostQueries, Budget.overruns];
   const seconds = (): number => (performance.now() - started) / 1000;
   z3.forget();
   try {
-    const run = (): Outcome => task.run(settings, (need) => recalled(resultOf(need)));
+    const run = (): Outcome =>
+      task.run({ ...settings, tables: TABLES }, (need) => recalled(resultOf(need)));
     let outcome = reported(withSlotGuesser(task.sources?.guessSlot, () => withOwnHashes(run)));
     const { counterexample } = outcome;
     if (settings.exports && counterexample && task.sources)

@@ -1,3 +1,4 @@
+import { TABLES } from '../../rewrite-rules/evm/index.ts';
 import { explore, logicOf } from '../../src/kernel/proof/index.ts';
 import { tacticsFor } from '../../src/search/index.ts';
 
@@ -5,7 +6,7 @@ function explored(start) {
   const { open, bounds } = explore(
     { vacuity: '', start },
     {
-      logic: logicOf({ timeout: Number(process.env.TIMEOUT ?? 60) }),
+      logic: logicOf({ tables: TABLES, timeout: Number(process.env.TIMEOUT ?? 60) }),
       ...tacticsFor({ loopBound: 8, usesShortcuts: false }),
     },
   );

@@ -1,4 +1,5 @@
 // What gives a theorem and what does not, whatever the search does.
+import { TABLES } from '../../rewrite-rules/evm/index.ts';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { test } from 'uvu';
@@ -35,7 +36,7 @@ const verdictOf = (outcome) => reported(outcome).verdict;
 
 /** One exploration, with some of the search's answers replaced. */
 function explored(claim, choices = {}, answers = {}, budget = Budget.unlimited) {
-  const proof = new ClaimProof(claim, {});
+  const proof = new ClaimProof(claim, { tables: TABLES });
   const tactics = tacticsFor({ usesShortcuts: true, ...choices });
   const heuristicsFor = (...args) => ({ ...tactics.heuristicsFor(...args), ...answers });
   return proof.outcomeOf(proof.explore({ ...tactics, heuristicsFor }, budget));
@@ -140,7 +141,10 @@ test('no answer of the search proves a false claim', () => {
 });
 
 test('findings count only for the proof that made them, and cannot be changed', () => {
-  const [proof, other] = [new ClaimProof(FALSE, {}), new ClaimProof(TRUE, {})];
+  const [proof, other] = [
+    new ClaimProof(FALSE, { tables: TABLES }),
+    new ClaimProof(TRUE, { tables: TABLES }),
+  ];
   const [open, closed] = [proof, other].map((each) =>
     each.explore(tacticsFor({ usesShortcuts: true }), Budget.unlimited),
   );
@@ -151,9 +155,9 @@ test('findings count only for the proof that made them, and cannot be changed', 
 
 test('parts give a theorem only if each has one and the whole has a witness', () => {
   const [good, bad] = [prove(TRUE), prove(FALSE)];
-  const whole = new ClaimProof(TRUE, {});
+  const whole = new ClaimProof(TRUE, { tables: TABLES });
   assert.is(whole.fromParts([good]), undefined);
-  seekWitness(whole, {});
+  seekWitness(whole, { tables: TABLES });
   assert.equal(
     [
       [good, good],
@@ -166,16 +170,17 @@ test('parts give a theorem only if each has one and the whole has a witness', ()
 });
 
 test('a formula gives a theorem only if it has no solution', () => {
-  assert.instance(checkFormula([lt(x, y), not(le(x, y))], 'full', {}).theorem, Theorem);
-  assert.is(checkFormula([le(x, y), not(lt(x, y))], 'full', {}).kind, 'sat');
+  assert.instance(
+    checkFormula([lt(x, y), not(le(x, y))], 'full', { tables: TABLES }).theorem,
+    Theorem,
+  );
+  assert.is(checkFormula([le(x, y), not(lt(x, y))], 'full', { tables: TABLES }).kind, 'sat');
   const power = pow(3n, x);
   const bySubstitution = (right) =>
-    checkIdentity(
-      [gt(x, 0n)],
-      [eq(power, add(y, 1n))],
-      eq(mul(power, sub(y, 1n)), right),
-      Budget.unlimited,
-    );
+    checkIdentity([gt(x, 0n)], [eq(power, add(y, 1n))], eq(mul(power, sub(y, 1n)), right), {
+      tables: TABLES,
+      budget: Budget.unlimited,
+    });
   assert.instance(bySubstitution(sub(mul(y, y), 1n)), Theorem);
   assert.is(bySubstitution(mul(y, y)), undefined);
 });

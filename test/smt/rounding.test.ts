@@ -1,3 +1,4 @@
+import { TABLES } from '../../rewrite-rules/evm/index.ts';
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
@@ -26,7 +27,7 @@ const down = (x, y, d) => div(mul(x, y), d);
 function follows(goal, ...conditions) {
   const known = conditions.reduce(
     (knowledge, condition) => knowledge.with(condition),
-    Knowledge.empty(logicOf({})),
+    Knowledge.empty(logicOf({ tables: TABLES })),
   );
   const simplify = (condition) => known.simplifier.simplify(condition);
   return followsByRounding(simplify(goal), {

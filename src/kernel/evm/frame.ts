@@ -7,11 +7,6 @@ import type { World } from './world.ts';
 
 export const MAX_STACK = 1024;
 
-export interface Stops {
-  /** The instructions before which the `arrive` rules are consulted. */
-  readonly stopsIn?: (code: Code) => ReadonlySet<number> | undefined;
-}
-
 /**
  * One message while its code runs: the program counter, stack, memory and gas. When a token's
  * `transfer` calls a hook, the hook gets a new frame whose `parent` is the token's. If the hook
@@ -35,7 +30,6 @@ export class Frame {
   unbilled = 0;
   /** Past this much `unbilled` the frame is surely out of gas. */
   budget: number;
-  readonly stops: ReadonlySet<number> | undefined;
 
   constructor(
     readonly message: Call | Creation,
@@ -45,10 +39,9 @@ export class Frame {
     /** The world to go back to if the frame fails. */
     readonly checkpoint: World,
     public parent: Frame | undefined,
-    semantics: Stops,
+    readonly stops: ReadonlySet<number> | undefined,
   ) {
     this.budget = typeof message.gas === 'string' ? Infinity : Number(ownRange(message.gas).hi);
-    this.stops = semantics.stopsIn?.(code);
   }
 
   clone(): Frame {

@@ -1,10 +1,12 @@
 // The configuration that the rule tables rewrite, and the shapes of their rows. Each is defined by
 // the other.
 import { Map as SharedMap } from 'immutable';
+import type { RuleSet } from '../logic/rewrite/index.ts';
 import type { Bool, Int } from '../term/index.ts';
 import type { Bytes } from './bytes.ts';
+import type { Code } from './code.ts';
 import type { Fork } from './fork.ts';
-import type { Frame, Stops } from './frame.ts';
+import type { Frame } from './frame.ts';
 import type { Arrival, Call, Creation, Halt, Return, Task, UnknownCall } from './message.ts';
 import type { Path } from './path.ts';
 import type { Account, World } from './world.ts';
@@ -161,10 +163,26 @@ export interface TaskRules {
  * rewrite-rules/evm gives the EVM's own, and `extend` puts more in front of those, as the
  * cheatcodes do.
  */
-export interface Semantics extends Stops {
+export interface Semantics {
   readonly fork: Fork;
   /** By opcode byte. */
   readonly opcodes: readonly (Opcode | undefined)[];
   readonly tasks: TaskRules;
+  /** The instructions before which the `arrive` rules are consulted. */
+  readonly stopsIn?: (code: Code, tables: RuleTables) => ReadonlySet<number> | undefined;
   readonly isPrecompile: (address: Int) => Bool;
+  /** What these rules were taken from, without any extension. */
+  readonly tables: RuleTables;
+}
+
+/**
+ * All that rewrite-rules/ tells the kernel, which imports none of it. A proof is handed the tables
+ * in its settings, and a machine in its semantics.
+ */
+export interface RuleTables {
+  readonly semanticsOf: (fork: Fork['name']) => Semantics;
+  /** The rows of the newest fork by opcode byte, for reading and writing code of any fork. */
+  readonly opcodes: Semantics['opcodes'];
+  /** The built-in rewrite rules. */
+  readonly rewriting: RuleSet;
 }

@@ -1,8 +1,7 @@
 // Real bytecode for the callees of a counterexample, so that its replay trusts nothing but the EVM.
 import { dequal } from 'dequal';
-import { semanticsOf } from '../../../rewrite-rules/evm/index.ts';
 import { bytesToHex, hexToBytes } from '../../base/bytes.ts';
-import { type Bytes, Code, type Path } from '../evm/index.ts';
+import { type Bytes, Code, type Path, type RuleTables } from '../evm/index.ts';
 import { type Int, LimitError } from '../term/index.ts';
 
 /** One call to unknown code, and what that code does. */
@@ -24,10 +23,8 @@ export type Assembly = string | bigint | { readonly to: string } | { readonly la
 
 const MAX_DATA = 4096n;
 
-export function assemble(program: readonly Assembly[]): Uint8Array {
-  const codes = new Map(
-    semanticsOf('osaka').opcodes.flatMap((row) => (row ? [[row.name, row.code]] : [])),
-  );
+export function assemble(program: readonly Assembly[], { opcodes }: RuleTables): Uint8Array {
+  const codes = new Map(opcodes.flatMap((row) => (row ? [[row.name, row.code]] : [])));
   const places = new Map<string, number>();
   const encode = (item: Assembly): number[] => {
     if (typeof item === 'string') return [codes.get(item) ?? 0xfe];
@@ -108,7 +105,7 @@ function acting(
  * Code that tells calls apart by the hash of their input, and calls with the same input by a count
  * that it stores under that hash. `path` gives the counterexample's values.
  */
-export function calleeCode(calls: readonly Callee[], path: Path): Code {
+export function calleeCode(calls: readonly Callee[], path: Path, tables: RuleTables): Code {
   const byInput = new Map<bigint, Assembly[][]>();
   for (const call of calls) {
     const hash = path.constantOf(call.input.hash(path), 'a hash');
@@ -153,7 +150,7 @@ export function calleeCode(calls: readonly Callee[], path: Path): Code {
       );
     });
   }
-  return Code.of(assemble(program));
+  return Code.of(assemble(program, tables));
 }
 
 const hex = (data: Bytes, path: Path): string => `0x${bytesToHex(data.toArray(path)!)}`;

@@ -1,8 +1,7 @@
 // The loops in a piece of code, found by following jumps. This only advises: what a round changes
 // is checked as it runs.
-import { semanticsOf } from '../../../rewrite-rules/evm/index.ts';
 import { bytesToLatin1 } from '../../base/bytes.ts';
-import { FORK_NAMES, immediateSize } from '../evm/index.ts';
+import { immediateSize, type RuleTables } from '../evm/index.ts';
 
 export const [AND, JUMP, JUMPI, JUMPDEST] = [0x16, 0x56, 0x57, 0x5b];
 const SUCCEEDS = new Set([0x00, 0xf3, 0xff]);
@@ -10,7 +9,6 @@ const FAILS = new Set([0xfd]);
 const GIVES_NOTHING = new Set([
   0x37, 0x39, 0x3c, 0x3e, 0x52, 0x53, 0x55, 0x5d, 0x5e, 0xa0, 0xa1, 0xa2, 0xa3, 0xa4,
 ]);
-const ROWS = semanticsOf(FORK_NAMES[FORK_NAMES.length - 1]).opcodes;
 
 /** How many of the items that a loop starts with are followed. */
 const KNOWN_DEPTH = 64;
@@ -65,10 +63,10 @@ function pushed(code: Uint8Array, pc: number): number {
 }
 
 /** Runs a block on its stack, and gives the items that it jumps to or the pcs that it falls to. */
-function runBlock(code: Uint8Array, block: Block): number[] {
+function runBlock(code: Uint8Array, block: Block, tables: RuleTables): number[] {
   const { stack } = block;
   for (let pc = block.pc; ; pc += 1 + immediateSize(code[pc])) {
-    const [opcode, row] = [code[pc] ?? 0, ROWS[code[pc] ?? 0]];
+    const [opcode, row] = [code[pc] ?? 0, tables.opcodes[code[pc] ?? 0]];
     if (opcode === JUMPDEST && pc > block.pc) return [pc];
     block.end = pc;
     block.opcodes.push(opcode);
@@ -100,7 +98,7 @@ function reaching(ends: readonly Block[]): Set<Block> {
   return blocks;
 }
 
-function loopAt(code: Uint8Array, head: number): CodeLoop | undefined {
+function loopAt(code: Uint8Array, head: number, tables: RuleTables): CodeLoop | undefined {
   const blocks = new Map<string, Block>();
   const blockAt = (pc: number, stack: readonly number[]): Block => {
     const key = `${pc} ${stack.length} ${stack.map((item) => (item < 0 ? '' : item)).join()}`;
@@ -124,7 +122,7 @@ function loopAt(code: Uint8Array, head: number): CodeLoop | undefined {
   for (const block of blocks.values()) {
     if (blocks.size > MAX_BLOCKS) block.ending = 'goes on';
     else {
-      for (const target of runBlock(code, block)) {
+      for (const target of runBlock(code, block, tables)) {
         if (target < UNKNOWN) returnDepth ??= -2 - target;
         if (target === head && block.stack.length === KNOWN_DEPTH) {
           block.ending = block.end >= head ? 'comes back' : 'goes on';
@@ -159,7 +157,7 @@ const loopsMemo = new WeakMap<Uint8Array, readonly CodeLoop[]>();
 /** Code with immutables is built anew on each path. */
 const loopsByContent = new Map<string, readonly CodeLoop[]>();
 
-export function loopsIn(code: Uint8Array): readonly CodeLoop[] {
+export function loopsIn(code: Uint8Array, tables: RuleTables): readonly CodeLoop[] {
   if (loopsMemo.has(code)) return loopsMemo.get(code)!;
   const content = bytesToLatin1(code);
   if (loopsByContent.size > MAX_REMEMBERED_CODES) loopsByContent.clear();
@@ -169,7 +167,9 @@ export function loopsIn(code: Uint8Array): readonly CodeLoop[] {
       const [target, next] = [pushed(code, pc), code[pc + 1 + immediateSize(code[pc])]];
       if (target >= 0 && target < pc && (next === JUMP || next === JUMPI)) heads.add(target);
     }
-    const loops = [...heads].sort((a, b) => a - b).flatMap((head) => loopAt(code, head) ?? []);
+    const loops = [...heads]
+      .sort((a, b) => a - b)
+      .flatMap((head) => loopAt(code, head, tables) ?? []);
     // A jump back to the middle of a round shows the same loop from another point.
     const testsOf = ({ tests, head }: CodeLoop): string =>
       tests

@@ -2,8 +2,8 @@
 // arrays do, in closed form. Two rounds suggest the form. One round from the state after any number
 // of rounds then proves it, so nothing is lost or assumed.
 import { is } from 'immutable';
-import { afterUnknownReads } from '../../../rewrite-rules/evm/unknown-code.ts';
 import {
+  afterUnknownReads,
   Bytes,
   type Effect,
   type Extension,
@@ -12,6 +12,7 @@ import {
   type Machine,
   type Memory,
   PROVED,
+  type RuleTables,
   STANDING,
   step,
   unknownSource,
@@ -410,13 +411,13 @@ function countedLoops(
     tests.length === 1 &&
     opcodes.every(isPlain) &&
     fits(opcodes.filter((opcode) => opcode === MSTORE || opcode === SSTORE));
-  const testsIn = (code: Uint8Array): Test[] =>
-    loopsIn(code)
+  const testsIn = (code: Uint8Array, tables: RuleTables): Test[] =>
+    loopsIn(code, tables)
       .filter(isCounted)
       .map(({ tests, opcodes }) => ({ ...tests[0], opcodes }));
   return {
-    stopsIn: ({ opcodes }) => {
-      const tests = testsIn(opcodes);
+    stopsIn: ({ opcodes }, tables) => {
+      const tests = testsIn(opcodes, tables);
       return tests.length > 0 ? new Set(tests.map(({ pc }) => pc)) : undefined;
     },
     arrive: [
@@ -424,7 +425,7 @@ function countedLoops(
         const { code, pc, stack } = machine.frame!;
         const test =
           code.opcodes[pc] === JUMPI && !isConstant(stack.at(-2) ?? 0n)
-            ? testsIn(code.opcodes).find((known) => known.pc === pc)
+            ? testsIn(code.opcodes, machine.semantics.tables).find((known) => known.pc === pc)
             : undefined;
         return test && closedForm(machine, test, body, possible);
       }),

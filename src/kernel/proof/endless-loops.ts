@@ -8,6 +8,7 @@ import {
   failure,
   type Frame,
   type Machine,
+  type RuleTables,
   type Semantics,
   step,
   Stuck,
@@ -49,8 +50,8 @@ function repeatsItself(probe: Machine): boolean {
   throw new Stuck('a loop takes too many steps');
 }
 
-const headsIn = ({ opcodes }: Code): Set<number> =>
-  new Set(loopsIn(opcodes).map(({ head }) => head));
+const headsIn = ({ opcodes }: Code, tables: RuleTables): Set<number> =>
+  new Set(loopsIn(opcodes, tables).map(({ head }) => head));
 
 /**
  * For proofs. A loop that may never end need not split the path either, and would be unrolled until
@@ -76,7 +77,7 @@ export function withEndlessLoops(semantics: Semantics): Semantics {
   const rule = attempting('loop.never-ends', (_, machine) => {
     const { code, pc } = machine.frame!;
     const note = `loop ${code.opcodes.length} ${pc} was looked at`;
-    if (machine.notes.has(note) || !headsIn(code).has(pc)) return undefined;
+    if (machine.notes.has(note) || !headsIn(code, semantics.tables).has(pc)) return undefined;
     const probe = Object.assign(
       machine.clone(new ConcretePath((machine.path as ConcretePath).model), semantics),
       {

@@ -1,8 +1,8 @@
 // What the rounds of a loop change. It starts as a guess that nothing does, and each round that is
 // run either confirms it or widens it.
 import { is } from 'immutable';
-import { afterUnknownReads, unknownAnswer } from '../../../rewrite-rules/evm/unknown-code.ts';
 import {
+  afterUnknownReads,
   Bytes,
   type Frame,
   type Machine,
@@ -12,6 +12,7 @@ import {
   PROVED,
   type Store,
   Stuck,
+  unknownAnswer,
   unknownSource,
   type World,
 } from '../evm/index.ts';

@@ -9,6 +9,7 @@ import {
   InfeasiblePath,
   type Machine,
   PROVED,
+  type RuleTables,
   Stuck,
 } from '../evm/index.ts';
 import { lt, NATURALS, variable } from '../term/index.ts';
@@ -106,24 +107,26 @@ export function summarisedLoops(
   guesses: LoopGuesses,
 ): Extension {
   const chosen = new WeakMap<Code, { loop: CodeLoop; summary: LoopSummary }[]>();
-  const loopsOf = (code: Code): NonNullable<ReturnType<typeof chosen.get>> =>
+  const loopsOf = (code: Code, tables: RuleTables): NonNullable<ReturnType<typeof chosen.get>> =>
     chosen.get(code) ??
     chosen
       .set(
         code,
-        loopsIn(code.opcodes).flatMap((loop) => {
+        loopsIn(code.opcodes, tables).flatMap((loop) => {
           const summary = summaryOf(loop, code);
           return summary ? [{ loop, summary }] : [];
         }),
       )
       .get(code)!;
   return {
-    stopsIn: (code) =>
-      new Set(loopsOf(code).flatMap(({ loop }) => [loop.head, ...loop.exits.map(({ pc }) => pc)])),
+    stopsIn: (code, tables) =>
+      new Set(
+        loopsOf(code, tables).flatMap(({ loop }) => [loop.head, ...loop.exits.map(({ pc }) => pc)]),
+      ),
     arrive: [
       attempting('loop.leave', (_, machine) => {
         const { code, pc } = machine.frame!;
-        const left = loopsOf(code).flatMap(({ loop }) =>
+        const left = loopsOf(code, machine.semantics.tables).flatMap(({ loop }) =>
           loop.exits
             .filter((exit) => exit.pc === pc)
             .map(({ rise }) => noteOf(loop, machine, rise)),
@@ -135,7 +138,8 @@ export function summarisedLoops(
       }),
       attempting('loop.head', (_, machine) => {
         const { code, pc, message } = machine.frame!;
-        const { loop, summary } = loopsOf(code).find((known) => known.loop.head === pc) ?? {};
+        const { loop, summary } =
+          loopsOf(code, machine.semantics.tables).find((known) => known.loop.head === pc) ?? {};
         if (!loop || !summary) return undefined;
         const visit = machine.notes.get(noteOf(loop, machine)) as Visit | undefined;
         if (visit?.entry.frame!.message === message)

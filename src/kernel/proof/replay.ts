@@ -1,6 +1,5 @@
 // A counterexample counts only if the claim, run on its constants with real gas, hashes and
 // callees, breaks.
-import { isPrecompile } from '../../../rewrite-rules/evm/precompiles.ts';
 import type { Counterexample } from '../../base/result.ts';
 import { locate } from '../../base/span.ts';
 import {
@@ -97,7 +96,11 @@ class ReplayPath extends ConcretePath implements ClaimPath {
 }
 
 /** The world with real code wherever the model says that there is some, and none anywhere else. */
-function populated(world: World, callees: readonly Callee[], path: ConcretePath): World {
+function populated(
+  { world, semantics }: Machine,
+  callees: readonly Callee[],
+  path: ConcretePath,
+): World {
   if (world.unknownCode === undefined) return world;
   const { model } = path;
   const codes = new Map<bigint, Code>();
@@ -116,6 +119,7 @@ function populated(world: World, callees: readonly Callee[], path: ConcretePath)
       calleeCode(
         callees.filter((callee) => model.int(callee.address) === address),
         path,
+        semantics.tables,
       ),
     );
   }
@@ -127,10 +131,10 @@ function populated(world: World, callees: readonly Callee[], path: ConcretePath)
 
 function makeReal(machine: Machine, callees: readonly Callee[], path: ConcretePath): void {
   const { task, semantics } = machine;
-  machine.world = populated(machine.world, callees, path);
+  machine.world = populated(machine, callees, path);
   if (
     machine.world.accounts.some(
-      ({ address, code }) => !code.isEmpty && path.holds(isPrecompile(address, semantics.fork)),
+      ({ address, code }) => !code.isEmpty && path.holds(semantics.isPrecompile(address)),
     )
   )
     throw new InfeasiblePath();

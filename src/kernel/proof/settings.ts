@@ -1,11 +1,12 @@
-import { builtInRules } from '../../../rewrite-rules/simplify/index.ts';
 import { DEFAULT_TIMEOUT } from '../../base/defaults.ts';
+import type { RuleTables } from '../evm/index.ts';
 import type { RewriteObserver, Rule, RuleSet } from '../logic/rewrite/index.ts';
 import { Budget } from '../logic/smt/index.ts';
 import type { Logic } from './knowledge.ts';
 import type { ProofObserver } from './observer.ts';
 
 export interface ProofSettings {
+  readonly tables: RuleTables;
   /** Lemmas in front of the built-in rules. */
   readonly rules?: RuleSet;
   /** In seconds, for the whole result. */
@@ -32,7 +33,7 @@ export function budgeted(
 
 /** The lemmas that get applied are added to `used`. */
 export function logicOf(settings: ProofSettings, used = new Set<Rule>()): Logic {
-  const { rules = builtInRules, observer } = settings;
+  const { tables, rules = tables.rewriting, observer } = settings;
   const applied: RewriteObserver['applied'] = (rule, before, after) => {
     if (rule.lemma) used.add(rule);
     observer?.applied(rule, before, after);

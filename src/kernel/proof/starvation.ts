@@ -1,23 +1,22 @@
 // A caller chooses the gas and the depth of its call, so it can make any inner message fail and
 // leave the rest running.
-import { semanticsOf } from '../../../rewrite-rules/evm/index.ts';
-import { attempted } from '../../../rewrite-rules/evm/messages.ts';
-import { isPrecompile } from '../../../rewrite-rules/evm/precompiles.ts';
-import { exhausted, returning } from '../../../rewrite-rules/evm/row.ts';
-import { unknownAnswer } from '../../../rewrite-rules/evm/unknown-code.ts';
 import {
+  attempted,
   Bytes,
   type Call,
   codeSizeAt,
   type Creation,
   type Effect,
+  exhausted,
   type Extension,
   type Machine,
   PROVED,
   type Return,
+  returning,
   type RuleRow,
   type Semantics,
   type Transition,
+  unknownAnswer,
 } from '../evm/index.ts';
 import { type Bool, flag, gt, lt, or, unknownsOf, unsignedRange, variable } from '../term/index.ts';
 import type { Scarcity } from './claim.ts';
@@ -37,7 +36,7 @@ function mayBeCaught(message: Call | Creation, output: Bytes, machine: Machine):
   // What comes next in a frame with an amount of gas may depend on how much the failure has used.
   if (typeof machine.frame!.message.gas !== 'string') return true;
   const failed = Object.assign(
-    machine.clone(machine.path, semanticsOf(machine.semantics.fork.name)),
+    machine.clone(machine.path, machine.semantics.tables.semanticsOf(machine.semantics.fork.name)),
     {
       task: returning(message, 'revert', output),
     },
@@ -52,7 +51,7 @@ function usesGas(message: Call | Creation, { world, path, semantics }: Machine):
   if (message.kind === 'create') return true;
   return or(
     gt(codeSizeAt(world, message.codeAddress, path), 0n),
-    isPrecompile(message.codeAddress, semantics.fork),
+    semantics.isPrecompile(message.codeAddress),
   );
 }
 

@@ -144,9 +144,9 @@ export function checkIdentity(
   given: readonly Bool[],
   hypotheses: readonly Bool[],
   goal: Bool,
-  budget: Budget,
+  { tables, budget }: ProofSettings,
 ): Theorem | undefined {
-  const knowledge = assuming(Knowledge.empty(logicOf({ budget })), given);
+  const knowledge = assuming(Knowledge.empty(logicOf({ tables, budget })), given);
   const simplify = (term: Bool): Bool => knowledge!.simplifier.simplify(term);
   const holds =
     !knowledge ||

@@ -117,7 +117,10 @@ class LemmaCheck {
     ];
     const theorems: Theorem[] = [];
     for (const conditions of cases) {
-      const theorem = checkIdentity([given, ...conditions], hypotheses, goal, this.budget);
+      const theorem = checkIdentity([given, ...conditions], hypotheses, goal, {
+        ...this.problem.alone,
+        budget: this.budget,
+      });
       const answer = theorem
         ? { theorem }
         : this.refute([given, ...conditions, ...hypotheses, not(goal)], effort);

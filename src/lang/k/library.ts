@@ -1,5 +1,6 @@
 // A project's lemma files as one library. A lemma is checked when a proof first wants it, so one
 // that is never used costs little.
+import { TABLES } from '../../../rewrite-rules/evm/index.ts';
 import { host } from '#host';
 import { builtInRules } from '../../../rewrite-rules/simplify/index.ts';
 import { describeLocation, InputError } from '../../base/input-error.ts';
@@ -383,7 +384,7 @@ export class Library {
         ? this.lemmas
         : this.lemmas.slice(0, this.lemmas.indexOf(lemma));
     const [alone, withLemmas] = [[], earlier].map((lemmas) =>
-      this.settings({ timeout: this.timeout }, lemmas),
+      this.settings({ tables: TABLES, timeout: this.timeout }, lemmas),
     );
     const found = uncounted(() =>
       checkLemma({ ...lemma, definitions: this.definitions, alone, withLemmas, effort }, depth),

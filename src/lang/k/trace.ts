@@ -1,4 +1,5 @@
 // Rewriting one term with a record of each step, for the author of a lemma.
+import { TABLES } from '../../../rewrite-rules/evm/index.ts';
 import { InputError } from '../../base/input-error.ts';
 import { textOf } from '../../base/span.ts';
 import { isTerm, kindOf } from '../../contract/values.ts';
@@ -78,7 +79,7 @@ export function traceOf(
         misses.set(key, { rule: rule.name, term: shown(subject), needs: shown(condition) });
     },
   };
-  const logic = logicOf(library.settings({}, [...library.lemmas], true));
+  const logic = logicOf(library.settings({ tables: TABLES }, [...library.lemmas], true));
   let ending: Pick<Trace, 'result' | 'stopped'>;
   let warnings: string[] = [];
   try {

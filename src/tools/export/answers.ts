@@ -1,5 +1,6 @@
 // forge cannot be told what a cheatcode should make up, and lacks those of Halmos and Kontrol. Such
 // calls go to a mocked account.
+import { TABLES } from '../../../rewrite-rules/evm/index.ts';
 import { accountAt } from '../../../rewrite-rules/cheatcodes/cheat.ts';
 import { CHEATS } from '../../../rewrite-rules/cheatcodes/dispatch.ts';
 import { stateOf, SVM, VM } from '../../../rewrite-rules/cheatcodes/index.ts';
@@ -117,7 +118,7 @@ export function redirected({ opcodes }: Code, places: Iterable<number>): Uint8Ar
     }
     const detour = [
       JUMPDEST,
-      ...assemble(['SWAP1', 'POP', SVM, 'SWAP1']),
+      ...assemble(['SWAP1', 'POP', SVM, 'SWAP1'], TABLES),
       ...opcodes.subarray(pc, end),
       ...jumpTo(end - 1),
     ];

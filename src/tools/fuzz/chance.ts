@@ -1,5 +1,6 @@
 // Values that cheatcodes make up, such as those of `vm.randomUint`, are drawn when they are first
 // looked at.
+import { TABLES } from '../../../rewrite-rules/evm/index.ts';
 import { ConcretePath } from '../../kernel/evm/index.ts';
 import { Knowledge, logicOf } from '../../kernel/proof/index.ts';
 import { type Bool, isNode, Model, type Node, unknownsOf } from '../../kernel/term/index.ts';
@@ -43,7 +44,9 @@ export class ChancePath extends ConcretePath {
       ? unknownsOf(condition).filter((unknown) => !this.draws.has(unknown))
       : [];
     const bounds =
-      open.length > 0 ? Knowledge.empty(logicOf({})).with(condition)?.simplifier : undefined;
+      open.length > 0
+        ? Knowledge.empty(logicOf({ tables: TABLES })).with(condition)?.simplifier
+        : undefined;
     if (bounds)
       for (const unknown of open)
         this.draws.set(

@@ -1,5 +1,6 @@
 // Follows moves with unknown arguments along the way that they went, and solves for the ways that
 // no run has gone.
+import { TABLES } from '../../../rewrite-rules/evm/index.ts';
 import { type EffectChange, withEffects } from '../../../rewrite-rules/evm/row.ts';
 import { tupleType } from '../../contract/abi-encoding.ts';
 import { rangeOf, type Tuple } from '../../contract/values.ts';
@@ -242,7 +243,10 @@ export class BranchSolver {
       return nearby;
     // Z3's own count of work ends a query, and the clock only the campaign, so that a seed gives
     // the same runs under any load.
-    const logic = logicOf({ timeout: (this.rig.deadline - performance.now()) / 1000 });
+    const logic = logicOf({
+      tables: TABLES,
+      timeout: (this.rig.deadline - performance.now()) / 1000,
+    });
     let knowledge = Knowledge.empty(logic);
     for (const condition of stated)
       knowledge = knowledge.with(knowledge.simplifier.simplify(condition), model) ?? knowledge;

@@ -1,7 +1,6 @@
 // Proved acts as rules: where the premises can be shown, the effects take the place of running the
 // code.
-import { paid, returning, someGas } from '../../../../rewrite-rules/evm/row.ts';
-import { afterUnknownReads, unknownAnswer } from '../../../../rewrite-rules/evm/unknown-code.ts';
+import { paid } from '../../../../rewrite-rules/evm/row.ts';
 import { InputError } from '../../../base/input-error.ts';
 import {
   decode,
@@ -26,6 +25,7 @@ import {
   type Value,
 } from '../../../contract/values.ts';
 import {
+  afterUnknownReads,
   Bytes,
   type Call,
   canPay,
@@ -36,9 +36,12 @@ import {
   type Machine,
   type Memory,
   PROVED,
+  returning,
+  someGas,
   STANDING,
   Store,
   Stuck,
+  unknownAnswer,
   unknownSource,
   withAccount,
   type World,

@@ -28,14 +28,7 @@ export function checkBehaviour(behaviour: Behaviour, context: SpecContext): Outl
   };
   checkLogs(requireEffects(invocation, context, machine, outcome, path));
   checkReasons(new PostState(pre, context, machine.world, path), outcome);
-  const frame = new Frame(
-    outcome.message,
-    Code.empty,
-    0,
-    machine.world,
-    undefined,
-    machine.semantics,
-  );
+  const frame = new Frame(outcome.message, Code.empty, 0, machine.world, undefined, undefined);
   for (const loop of outline.loops)
     checkLoop(loop, invocation, Object.assign(machine.clone(path), { frame }));
   for (const item of behaviour.measure?.items ?? []) pre.evaluator.int(item);

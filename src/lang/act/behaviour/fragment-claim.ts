@@ -1,6 +1,5 @@
 // How a fragment starts and ends, and what its act says of the stack and of memory.
 import { entering } from '../../../../rewrite-rules/evm/messages.ts';
-import { returning } from '../../../../rewrite-rules/evm/row.ts';
 import { InputError } from '../../../base/input-error.ts';
 import { Label, unknownValue } from '../../../contract/abi-encoding.ts';
 import { rawWord } from '../../../contract/abi-layout.ts';
@@ -24,6 +23,7 @@ import {
   MAX_STACK,
   Memory,
   type Path,
+  returning,
   STATED,
   unknownSource,
 } from '../../../kernel/evm/index.ts';

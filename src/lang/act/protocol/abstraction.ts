@@ -1,7 +1,5 @@
 // A first try at a proof, with rules that forget what seldom matters and costs much to keep. They
 // only add runs.
-import { returning, someGas } from '../../../../rewrite-rules/evm/row.ts';
-import { unknownAnswer } from '../../../../rewrite-rules/evm/unknown-code.ts';
 import {
   type Account,
   type Call,
@@ -10,10 +8,13 @@ import {
   type Path,
   PROVED,
   type PureRow,
+  returning,
   type RuleRow,
   type Semantics,
+  someGas,
   toAddress,
   type Transition,
+  unknownAnswer,
   warmed,
 } from '../../../kernel/evm/index.ts';
 import { labelOf } from '../../../kernel/logic/smt/folds.ts';

@@ -1,6 +1,5 @@
 // Two things that can be seen from the code alone: that it can only fail from here, and that it
 // writes nothing from here. Neither asks the solver, and both see through loops.
-import { unknownAnswer } from '../../../../rewrite-rules/evm/unknown-code.ts';
 import {
   Bytes,
   type Code,
@@ -11,6 +10,7 @@ import {
   type RuleRow,
   type Semantics,
   type Transition,
+  unknownAnswer,
 } from '../../../kernel/evm/index.ts';
 import { bytesToInt, eq, type Int, isConstant, ne } from '../../../kernel/term/index.ts';
 

@@ -5,7 +5,6 @@ import {
   afterCheapWrites,
   afterUnknownWrites,
   answering,
-  unknownAnswer,
 } from '../../../../rewrite-rules/evm/unknown-code.ts';
 import {
   type Call,
@@ -20,6 +19,7 @@ import {
   PROVED,
   type RuleRow,
   type Semantics,
+  unknownAnswer,
   withAccount,
 } from '../../../kernel/evm/index.ts';
 import type { ClaimPath } from '../../../kernel/proof/index.ts';

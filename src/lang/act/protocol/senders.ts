@@ -1,7 +1,12 @@
 // Who can send the call of a property's step. An account without known code can send anything; a
 // contract under proof only what its code does.
-import { returning } from '../../../../rewrite-rules/evm/row.ts';
-import { type Call, type Extension, NARROWING, PROVED } from '../../../kernel/evm/index.ts';
+import {
+  type Call,
+  type Extension,
+  NARROWING,
+  PROVED,
+  returning,
+} from '../../../kernel/evm/index.ts';
 import type { ClaimPath, Stage } from '../../../kernel/proof/index.ts';
 import { all, and, type Bool, eq, ge, type Int, ne, not } from '../../../kernel/term/index.ts';
 import { anyRequest, entriesOf, type Entry, isAnyParty, type Request, send } from './calls.ts';

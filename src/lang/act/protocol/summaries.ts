@@ -2,7 +2,7 @@
 // a proof lists them.
 import { isPrecompile } from '../../../../rewrite-rules/evm/precompiles.ts';
 import { paid } from '../../../../rewrite-rules/evm/row.ts';
-import { answering, unknownAnswer } from '../../../../rewrite-rules/evm/unknown-code.ts';
+import { answering } from '../../../../rewrite-rules/evm/unknown-code.ts';
 import { InputError } from '../../../base/input-error.ts';
 import { unknownValue } from '../../../contract/abi-encoding.ts';
 import { abiTypeName, keccakHex } from '../../../contract/abi.ts';
@@ -25,6 +25,7 @@ import {
   STATED,
   Stuck,
   subjectsOf,
+  unknownAnswer,
   type World,
 } from '../../../kernel/evm/index.ts';
 import {

@@ -1,14 +1,10 @@
 // A look at all that a contract's code can ever do, for side goals that no spec states: every entry
 // point is run once, from any state. Whatever it calls is unknown code, and a call back is one more
 // entry, so this is an induction over the calls.
-import { semanticsOf } from '../../../../rewrite-rules/evm/index.ts';
+import { semanticsOf, TABLES } from '../../../../rewrite-rules/evm/index.ts';
 import { creationInPlace } from '../../../../rewrite-rules/evm/messages.ts';
-import { type EffectChange, returning, withEffects } from '../../../../rewrite-rules/evm/row.ts';
-import {
-  afterUnknownWrites,
-  answering,
-  unknownAnswer,
-} from '../../../../rewrite-rules/evm/unknown-code.ts';
+import { type EffectChange, withEffects } from '../../../../rewrite-rules/evm/row.ts';
+import { afterUnknownWrites, answering } from '../../../../rewrite-rules/evm/unknown-code.ts';
 import { describeLocation } from '../../../base/input-error.ts';
 import type { AbiFunction, Contract } from '../../../contract/contract.ts';
 import { forkOf, linkedBytes } from '../../../contract/deployed-code.ts';
@@ -22,11 +18,13 @@ import {
   type Extension,
   findAccount,
   Machine,
+  returning,
   sameSlot,
   type Semantics,
   type SideGoal,
   Store,
   Stuck,
+  unknownAnswer,
   withAccount,
   type World,
 } from '../../../kernel/evm/index.ts';
@@ -218,7 +216,7 @@ function survey(contract: Contract, watch: Watch, context: SpecContext, budget: 
       reason,
       open,
       restsOn: used,
-    } = proveAtOnce(entryClaim(contract, entry, watch, context), { budget });
+    } = proveAtOnce(entryClaim(contract, entry, watch, context), { tables: TABLES, budget });
     const source = open?.[0].source;
     if (!isProved({ verdict }))
       return {
