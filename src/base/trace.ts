@@ -1,5 +1,5 @@
-// A proof's steps as plain data. The report's page reads it too, through proof-tree.ts, walk.ts and
-// step-view.ts.
+// A proof's tree with its steps, as a report holds it.
+import type { ProofNode, ProofTree } from './proof-tree.ts';
 
 /** An index into a graph's `texts`. 0 is the empty text. */
 export type Text = number;
@@ -25,56 +25,31 @@ export interface Site {
   /** With its data: `PUSH1 0x40`. */
   readonly instruction: Text;
   readonly source?: Excerpt;
-  /**
-   * Set where the source is a whole function or contract, as it is for dispatching and decoding.
-   */
-  readonly isWide?: boolean;
+  /** Set where the source is no statement, as for dispatching and decoding. */
+  readonly width?: 'function' | 'contract';
 }
 
-export interface TraceEvent {
-  /**
-   * A `message` rule starts or ends a call, or stands in for code. A `rewrite` simplifies a term.
-   */
-  readonly kind:
-    | 'start'
-    | 'case'
-    | 'merge'
-    | 'instruction'
-    | 'message'
-    | 'rewrite'
-    | 'goal'
-    | 'end';
-  /** The rule's name, the case's condition or the goal's statement. */
-  readonly title: Text;
-  /** Labels and texts in turn. */
-  readonly details?: readonly Text[];
-  readonly spec?: Excerpt;
-  /** For a goal: how many of its parts were not shown. */
-  left?: number;
-}
+/** What a step is. Each node begins with a `node` step, and each path closes with an `end`. */
+export type TraceEvent =
+  | { readonly kind: 'node' | 'end' }
+  | { readonly kind: 'goal'; readonly requirement: number }
+  | {
+      /** A `message` rule starts or ends a call, or stands in for code. */
+      readonly kind: 'instruction' | 'message' | 'rewrite';
+      /** The rule's name. */
+      readonly title: Text;
+      readonly details: readonly (readonly [label: Text, text: Text])[];
+    };
 
-export type PathEnd =
-  | 'succeeds'
-  | 'reverts'
-  | 'closed'
-  | 'impossible'
-  | 'merged'
-  | 'unexplored'
-  | 'bounded'
-  | 'open'
-  | 'refuted';
-
-/** A stretch of a path between two splits. */
-export interface TraceNode {
-  /** Earlier nodes: none for the root, several where paths were merged. */
-  readonly parents: readonly number[];
-  readonly label: Text;
-  /** How often the path has split at this place, if more than once. */
-  readonly round?: number;
-  /** How many steps it has; at least one. They follow those of the node before it. */
+export interface TraceNode extends ProofNode<Text> {
+  /** How many steps were kept; at least one. They follow those of the node before it. */
   readonly length: number;
-  readonly ending?: PathEnd;
-  readonly note?: Text;
+  /** In a replay, the function that is called. */
+  readonly label?: Text;
+  /** How the last call on its path ended. */
+  readonly outcome?: Text;
+  /** Set where its split only turns malformed calldata away. */
+  readonly checksEncoding?: boolean;
 }
 
 /**
@@ -96,9 +71,7 @@ export const COLUMNS = [
 export type Column = (typeof COLUMNS)[number];
 
 /** The proof tree of one claim, or the replay of a counterexample. */
-export interface Graph {
-  readonly kind: 'proof' | 'replay';
-  readonly title: string;
+export interface Graph extends ProofTree<Text, Excerpt> {
   readonly nodes: readonly TraceNode[];
   /** Each column holds the differences from one step to the next, which compress well. */
   readonly steps: Readonly<Record<Column, readonly number[]>>;
@@ -128,14 +101,9 @@ export interface TracedFile {
 export interface Trace {
   /** A list of graphs as gzipped JSON in base64. Absent if no claim was explored. */
   readonly graphs?: string;
-  /** Why there are no graphs, where there should be. */
-  readonly lack?: string;
   readonly files: readonly TracedFile[];
 }
 
 /** Counterexamples have small addresses, which read better without their zeros. */
 export const withShortAddresses = (text: string): string =>
   text.replace(/\b0x(?=[\da-f]{40}\b)0{8,}(?=[\da-f])/g, '0x');
-
-export const isFailing = (ending: PathEnd | undefined): boolean =>
-  ending === 'refuted' || ending === 'open' || ending === 'bounded';

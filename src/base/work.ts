@@ -14,7 +14,10 @@ export const COST = {
   z3Resource: 400,
 } as const;
 
-const meter = { count: 0 };
+const meter = { count: 0, millisecondsOff: 0 };
+
+/** In milliseconds. Time limits go by this. */
+export const clock = (): number => performance.now() - meter.millisecondsOff;
 
 export function spend(cost: number): void {
   meter.count += cost;
@@ -37,4 +40,11 @@ export function uncounted<T>(compute: () => T): T {
   } finally {
     meter.count = count;
   }
+}
+
+/** For watching a proof, which must bring it no nearer to any of its limits. */
+export function offTheClock(watch: () => void): void {
+  const started = performance.now();
+  uncounted(watch);
+  meter.millisecondsOff += performance.now() - started;
 }

@@ -1,9 +1,8 @@
 import { exitStatus, InputError, load, type Result, resultText } from '../index.ts';
 import { ReportBuilder } from '../report/collect.ts';
-import { Proof, whyNoSteps } from '../report/data.ts';
+import { NO_STEPS, Proof } from '../report/data.ts';
 import { debug } from '../report/debugger.ts';
 import { Screen } from '../report/screen.ts';
-import { plain } from '../report/words.ts';
 import type { ProofFlags } from './options.ts';
 import { hideStatus, notify, print, showStatus } from './terminal.ts';
 
@@ -46,7 +45,7 @@ export async function debugCommand(name: string, path: string, flags: DebugFlags
     const isInteractive = proof && stdin.isTTY && stdout.isTTY && process.env.TERM !== 'dumb';
     if (isInteractive) await debug(proof, stdin, stdout);
     print(resultText(results[i]));
-    if (!isInteractive) print(proof ? new Screen(proof).print() : plain(whyNoSteps(reported)));
+    if (!isInteractive) print(proof ? new Screen(proof).print() : NO_STEPS);
   }
   return exitStatus(results);
 }

@@ -1,8 +1,9 @@
 // What the report's page and the terminal debugger are given.
+import { isFailing } from '../base/proof-tree.ts';
 import type { Result } from '../base/result.ts';
 import type { Location } from '../base/span.ts';
-import { type Graph, isFailing, type Trace } from '../base/trace.ts';
-import { ProofTree } from './proof-tree.ts';
+import type { Graph, Trace } from '../base/trace.ts';
+import { TreeLayout } from './tree-layout.ts';
 import { Walk } from './walk.ts';
 
 export interface ReportedFile {
@@ -28,8 +29,7 @@ export interface Report {
   readonly gaps: readonly string[];
 }
 
-export const whyNoSteps = ({ lack }: ReportedResult): string =>
-  `There are no steps to show: ${lack ?? 'no code was run for this result'}.`;
+export const NO_STEPS = 'There are no steps to show: this result has no proof tree.';
 
 /** One result's graphs, each with the reader's place in it. */
 export class Proof {
@@ -42,20 +42,12 @@ export class Proof {
     readonly reported: ReportedResult,
     readonly graphs: readonly Graph[],
   ) {
-    const { counterexample, step, verdict } = reported.result;
-    const replay =
-      (counterexample ?? step) ? graphs.findLastIndex(({ kind }) => kind === 'replay') : -1;
-    const isTelling = ({ nodes }: Graph): boolean => {
-      const failures = nodes.map(({ ending }) => ending).filter(isFailing);
-      return verdict === 'proved'
-        ? failures.length === 0
-        : failures.length > 0 &&
-            (verdict === 'bounded') === failures.every((ending) => ending === 'bounded');
-    };
-    // A result may have taken several claims, or several tries. It opens at the largest that ended
-    // as the result did.
-    const [telling] = graphs.filter(isTelling).sort((a, b) => b.nodes.length - a.nodes.length);
-    this.index = replay >= 0 ? replay : Math.max(0, graphs.indexOf(telling));
+    // A counterexample's replay comes last.
+    const failing = graphs.findLastIndex(({ nodes }) =>
+      nodes.some(({ ending }) => isFailing(ending)),
+    );
+    const sizes = graphs.map(({ nodes }) => nodes.length);
+    this.index = failing >= 0 ? failing : sizes.indexOf(Math.max(...sizes));
   }
 
   static async open(report: Report, reported: ReportedResult): Promise<Proof | undefined> {
@@ -67,7 +59,7 @@ export class Proof {
 
   get walk(): Walk {
     if (!this.walks.has(this.index)) {
-      const walk = new Walk(new ProofTree(this.graphs[this.index]));
+      const walk = new Walk(new TreeLayout(this.graphs[this.index]));
       const { counterexample, step } = this.reported.result;
       const source =
         walk.tree.graph.kind === 'replay' ? (counterexample ?? step)?.failure?.source : undefined;

@@ -1,6 +1,7 @@
 // What the terminal debugger draws, as lines of text.
 import { styleText } from 'node:util';
-import { isFailing, withShortAddresses } from '../base/trace.ts';
+import { isFailing } from '../base/proof-tree.ts';
+import { withShortAddresses } from '../base/trace.ts';
 import type { Proof, ReportedFile } from './data.ts';
 import { detailsOf, toneOf } from './details.ts';
 import { type Entry, type StepView, viewOf } from './step-view.ts';
@@ -91,11 +92,7 @@ function treePanel({ tree, rows, row: focus, folded }: Walk): Panel {
     return {
       text,
       style:
-        index === focus
-          ? ['bold', 'cyan']
-          : isFailing(tree.graph.nodes[node].ending)
-            ? 'red'
-            : undefined,
+        index === focus ? ['bold', 'cyan'] : isFailing(tree.nodes[node].ending) ? 'red' : undefined,
     };
   };
   return {

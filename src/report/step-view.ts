@@ -1,5 +1,5 @@
 // What one step shows, as texts.
-import type { Excerpt, TraceEvent } from '../base/trace.ts';
+import { type Excerpt, type TraceEvent, withShortAddresses } from '../base/trace.ts';
 import type { Walk } from './walk.ts';
 
 export interface Entry {
@@ -30,16 +30,11 @@ export interface StepView {
 type Panel = 'stack' | 'memory' | 'storage' | 'conditions';
 type Line = Omit<Entry, 'isNew'> & { readonly key: string };
 
-const KINDS: Record<TraceEvent['kind'], string> = {
-  start: 'start',
-  case: 'case',
-  merge: 'merge',
-  instruction: 'opcode',
-  message: 'rule',
-  rewrite: 'simplify',
-  goal: 'goal',
-  end: 'end',
-};
+type Account = Pick<StepView, 'kind' | 'title' | 'details' | 'spec'>;
+type Detail = StepView['details'][number];
+type RuleEvent = Extract<TraceEvent, { title: unknown }>;
+
+const RULE_KINDS = { instruction: 'opcode', message: 'rule', rewrite: 'simplify' };
 
 const inHex = (value: string): string | undefined =>
   /^\d{2,}$/.test(value) ? `0x${BigInt(value).toString(16)}` : undefined;
@@ -80,11 +75,14 @@ function linesAt({ tree }: Walk, panel: Panel, step: number | undefined): Line[]
   }
 }
 
-function rewritesBefore({ tree, steps, position }: Walk): string[] {
+function rewritesBefore({ tree, steps, position }: Walk): Detail {
   const names: string[] = [];
-  for (let at = position - 1; at >= 0 && tree.eventAt(steps[at]).kind === 'rewrite'; at--)
-    names.unshift(tree.text(tree.eventAt(steps[at]).title));
-  return [...new Set(names)];
+  for (let at = position - 1; at >= 0; at--) {
+    const event = tree.eventAt(steps[at]);
+    if (event.kind !== 'rewrite') break;
+    names.unshift(tree.text(event.title));
+  }
+  return ['simplified by', [...new Set(names)].join(', ')];
 }
 
 /** What the variables of an opcode's rule stand for. */
@@ -95,44 +93,63 @@ function operandsOf({ tree, steps, position }: Walk, rule: string): string {
     .join(', ');
 }
 
+function ruleAccount(walk: Walk, { kind, title, details }: RuleEvent): Account {
+  const { tree, step } = walk;
+  const { pc, instruction } = tree.siteAt(step);
+  const [rule, opcode] = [tree.text(title), tree.text(instruction)];
+  const own = details.map(([label, text]): Detail => [tree.text(label), tree.text(text)]);
+  const account = { kind: RULE_KINDS[kind], title: rule };
+  if (kind === 'rewrite') return { ...account, details: [...own, ['at', `pc ${pc}, ${opcode}`]] };
+  if (kind === 'message') return { ...account, details: [rewritesBefore(walk)] };
+  if (own.length > 0) own.push(['with', operandsOf(walk, own[0][1])]);
+  else if (!opcode.startsWith(rule)) own.push(['rule', rule]);
+  return { ...account, title: opcode, details: [...own, rewritesBefore(walk), ['at', `pc ${pc}`]] };
+}
+
+function goalAccount(walk: Walk, requirement: number): Account {
+  const { tree, step } = walk;
+  const { statement, place, holds, goals } = tree.graph.requirements[requirement];
+  const isReplay = tree.graph.kind === 'replay';
+  const parts = goals.map((goal): Detail => [
+    goal.closedBy ? `by ${goal.closedBy}` : 'not shown',
+    tree.text(goal.holds),
+  ]);
+  return {
+    kind: tree.isOpenGoal(step) ? (isReplay ? 'goal fails' : 'goal not shown') : 'goal holds',
+    title: withShortAddresses(statement),
+    details: isReplay ? [] : [['goal', tree.text(holds)], ...parts, rewritesBefore(walk)],
+    spec: place,
+  };
+}
+
+function accountOf(walk: Walk): Account {
+  const { tree, node, step } = walk;
+  const event = tree.eventAt(step);
+  if ('title' in event) return ruleAccount(walk, event);
+  if (event.kind === 'goal') return goalAccount(walk, event.requirement);
+  if (event.kind === 'end') return { kind: 'end', title: tree.endingOf(node), details: [] };
+  const { condition, parents } = tree.nodes[node];
+  const kind = condition ? 'case' : parents.length > 1 ? 'merge' : 'start';
+  return { kind, title: tree.labelOf(node), details: [rewritesBefore(walk)] };
+}
+
 /** `since` is the step to mark changes against. */
 export function viewOf(
   walk: Walk,
   since: number | undefined = walk.steps[walk.position - 1],
 ): StepView {
   const { tree, step } = walk;
-  const { kind, title, details = [], spec, left } = tree.eventAt(step);
-  const { pc, instruction } = tree.siteAt(step);
+  const account = accountOf(walk);
   const entries = (panel: Panel): Entry[] => {
     const earlier = new Set(linesAt(walk, panel, since).map(({ key }) => key));
     return linesAt(walk, panel, step).map((line) => ({ ...line, isNew: !earlier.has(line.key) }));
   };
-  const rule = tree.text(title);
-  const isInstruction = kind === 'instruction';
-  const rewrites = kind === 'rewrite' ? [] : rewritesBefore(walk);
   const [gasTerm, gas] = [tree.text(tree.at('gasTerm', step)), tree.at('gas', step)];
-  const failed = tree.graph.kind === 'replay' ? 'goal fails' : 'goal not shown';
+  const isGoal = tree.eventAt(step).kind === 'goal';
   return {
-    kind: kind === 'goal' ? (left ? failed : 'goal holds') : KINDS[kind],
-    title:
-      kind === 'end' ? tree.endingOf(walk.node) : isInstruction ? tree.text(instruction) : rule,
-    tone: kind === 'goal' ? (left ? 'bad' : 'good') : 'plain',
-    details: [
-      ...(isInstruction && details.length === 0 && !tree.text(instruction).startsWith(rule)
-        ? [['rule', rule] as const]
-        : []),
-      ...details.flatMap((text, i) =>
-        i % 2 === 0 ? [[tree.text(text), tree.text(details[i + 1])] as const] : [],
-      ),
-      ...(isInstruction && details.length > 0
-        ? [['with', operandsOf(walk, tree.text(details[1]))] as const]
-        : []),
-      ...(rewrites.length > 0 ? [['simplified by', rewrites.join(', ')] as const] : []),
-      ...(isInstruction || kind === 'rewrite'
-        ? [['at', `pc ${pc}${isInstruction ? '' : `, ${tree.text(instruction)}`}`] as const]
-        : []),
-    ],
-    spec,
+    ...account,
+    details: account.details.filter(([, text]) => text),
+    tone: isGoal ? (tree.isOpenGoal(step) ? 'bad' : 'good') : 'plain',
     frames: tree.groups(tree.at('frames', step), 1).flat().reverse(),
     gas: gasTerm && gas ? `${gas} + ${gasTerm}` : gasTerm || String(gas),
     stack: entries('stack'),

@@ -1,7 +1,8 @@
 // A reader's place in a proof: one path through the tree, and a step on it. The page and the
 // terminal both move by this.
-import { type Excerpt, isFailing } from '../base/trace.ts';
-import type { ProofTree, Row } from './proof-tree.ts';
+import { isFailing } from '../base/proof-tree.ts';
+import type { Excerpt } from '../base/trace.ts';
+import type { Row, TreeLayout } from './tree-layout.ts';
 
 export type Unit = 'line' | 'opcode' | 'rule';
 
@@ -14,9 +15,10 @@ export class Walk {
   position = 0;
   rows: Row[];
   readonly folded = new Set<number>();
-  private starts: number[] = [];
+  /** The node of each step. */
+  private owners: number[] = [];
 
-  constructor(readonly tree: ProofTree) {
+  constructor(readonly tree: TreeLayout) {
     this.rows = tree.rows();
     this.select(0);
   }
@@ -26,7 +28,7 @@ export class Walk {
   }
 
   get node(): number {
-    return this.route[this.starts.findLastIndex((start) => start <= this.position)];
+    return this.owners[this.position];
   }
 
   /** The row of the current node, or of the folded one that hides it. */
@@ -42,11 +44,7 @@ export class Walk {
    * on.
    */
   select(node: number): void {
-    const {
-      graph: { nodes },
-      next,
-      firsts,
-    } = this.tree;
+    const { nodes, next } = this.tree;
     const earlier = new Set(this.route);
     const pick = (choices: readonly number[]): number | undefined =>
       choices.find((choice) => earlier.has(choice)) ?? choices.at(-1);
@@ -55,22 +53,19 @@ export class Walk {
       route.push(at);
     route.reverse();
     for (let at = pick(next[node]); at !== undefined; at = pick(next[at])) route.push(at);
-    const steps: number[] = [];
-    this.starts = route.map((at) => {
-      for (let i = 0; i < nodes[at].length; i++) steps.push(firsts[at] + i);
-      return steps.length - nodes[at].length;
-    });
-    [this.route, this.steps, this.position] = [route, steps, this.starts[route.indexOf(node)]];
+    this.route = route;
+    this.steps = route.flatMap((at) => nodes[at].steps);
+    this.position = this.steps.indexOf(nodes[node].steps[0]);
+    this.owners = route.flatMap((at) => nodes[at].steps.map(() => at));
   }
 
   /** Selects a node, at its fault if it has one. */
   visit(node: number): void {
     this.select(node);
-    const { ending, length } = this.tree.graph.nodes[node];
+    const { ending, steps } = this.tree.nodes[node];
     if (!isFailing(ending)) return;
-    const own = this.steps.slice(this.position, this.position + length);
-    const goal = own.findIndex((step) => (this.tree.eventAt(step).left ?? 0) > 0);
-    this.position += goal >= 0 ? goal : length - 1;
+    const goal = steps.findIndex((step) => this.tree.isOpenGoal(step));
+    this.position += goal >= 0 ? goal : steps.length - 1;
   }
 
   goTo(position: number): void {
@@ -80,8 +75,8 @@ export class Walk {
   /** The statement that an instruction belongs to. */
   private statementAt(position: number): Excerpt | undefined {
     const step = this.steps[position];
-    const { source, isWide } = this.tree.siteAt(step);
-    return isWide || this.tree.eventAt(step).kind !== 'instruction' ? undefined : source;
+    const { source, width } = this.tree.siteAt(step);
+    return width || this.tree.eventAt(step).kind !== 'instruction' ? undefined : source;
   }
 
   /** A step shows the state after it, so stepping by line stops at the last instruction of each. */
@@ -110,10 +105,7 @@ export class Walk {
 
   /** Takes the other case of the last split. */
   switchCase(): void {
-    const {
-      graph: { nodes },
-      next,
-    } = this.tree;
+    const { nodes, next } = this.tree;
     const node = this.route
       .slice(0, this.route.indexOf(this.node) + 1)
       .findLast((at) => nodes[at].parents.length === 1 && next[nodes[at].parents[0]].length > 1);
@@ -140,7 +132,7 @@ export class Walk {
   }
 
   nextFailure(): boolean {
-    return this.find((node) => isFailing(this.tree.graph.nodes[node].ending));
+    return this.find((node) => isFailing(this.tree.nodes[node].ending));
   }
 
   /**
@@ -148,10 +140,7 @@ export class Walk {
    * goal. With no fault, it opens at its first statement.
    */
   openFailure(place?: Pick<Excerpt, 'file' | 'line' | 'column'>): void {
-    if (
-      !this.find((node) => this.tree.graph.nodes[node].ending === 'refuted') &&
-      !this.nextFailure()
-    )
+    if (!this.find((node) => this.tree.nodes[node].ending === 'refuted') && !this.nextFailure())
       return this.goTo(this.steps.findIndex((_, at) => this.statementAt(at)));
     const position = this.steps.findLastIndex((_, at) => {
       const source = this.statementAt(at);
@@ -171,11 +160,11 @@ export class Walk {
     let wide = own.source;
     for (
       let at = this.position;
-      at >= 0 && !(own.isWide && this.tree.eventAt(this.step).kind === 'instruction');
+      at >= 0 && !(own.width && this.tree.eventAt(this.step).kind === 'instruction');
       at--
     ) {
-      const { source, isWide } = this.tree.siteAt(this.steps[at]);
-      if (source && !isWide) return { excerpt: source, isExact: source === own.source };
+      const { source, width } = this.tree.siteAt(this.steps[at]);
+      if (source && !width) return { excerpt: source, isExact: source === own.source };
       wide ??= source;
     }
     return wide && { excerpt: wide, isExact: false };

@@ -11,14 +11,6 @@ export interface Attempt {
   readonly trace?: Trace;
 }
 
-/** Asks for a proof's steps. */
-export interface Tracing {
-  /** Counts gas even where the claim does not need it. */
-  readonly countsGas: boolean;
-  /** In seconds, for the proof alone. Writing the trace takes the rest of the order's time. */
-  readonly timeout: number;
-}
-
 export function resultFrom(
   { name, kind, location, build, claims }: Heading,
   { verdict, ...details }: Details & Pick<Result, 'verdict'>,

@@ -4,7 +4,7 @@ import { MEGABYTE } from '../base/read-file.ts';
 import type { Result } from '../base/result.ts';
 import { errorFrom } from '../host/node/messages.ts';
 import { Crash, ProverProcess } from '../host/node/prover-process.ts';
-import { type Attempt, giveUp, type Heading, type Tracing } from './attempt.ts';
+import { type Attempt, giveUp, type Heading } from './attempt.ts';
 import type { Plan, Snapshot } from './plan.ts';
 import type { Requests } from './requests.ts';
 
@@ -23,7 +23,7 @@ export interface Assignment {
   readonly timeout: number;
   /** The results that it needs, by index. Assignments that need the same ones share the list. */
   readonly needs: readonly (readonly [number, Result])[];
-  readonly tracing?: Tracing;
+  readonly isTraced?: boolean;
   readonly onStart?: () => void;
 }
 
@@ -60,6 +60,8 @@ const MANY_TASKS = 60;
 const USUAL_MEGABYTES = 500;
 /** Terms are never freed, so a prover that has grown past this is replaced. */
 const WORN_MEGABYTES = 1500;
+/** Recording steps is off the proof's own clock, and slows it by less than this. */
+const TRACING_SLOWDOWN = 10;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const OVERRUN = 'the time limit was reached';
 
@@ -227,7 +229,7 @@ export class Pool implements Executor {
   }
 
   private async work(seat: Seat, waiting: Waiting): Promise<void> {
-    const { snapshot, index, heading, timeout, needs, tracing, onStart } = waiting.assignment;
+    const { snapshot, index, heading, timeout, needs, isTraced, onStart } = waiting.assignment;
     const { prover, told } = seat;
     seat.state = waiting.isRetry ? 'alone' : 'proving';
     let [started, alarm]: [number, NodeJS.Timeout?] = [performance.now()];
@@ -236,14 +238,15 @@ export class Pool implements Executor {
       onStart?.();
       started = performance.now();
       // A proof keeps its own time, and says where it was. This is for one that fails to.
+      const allowed = isTraced ? TRACING_SLOWDOWN * timeout : timeout;
       alarm = setTimeout(
         () => prover.stop(OVERRUN),
-        Math.min(1050 * timeout + 1000, LONGEST_TIMER_MS),
+        Math.min(1050 * allowed + 1000, LONGEST_TIMER_MS),
       );
       const known = told.has(needs) ? [] : needs;
       told.add(needs);
       waiting.resolve(
-        await prover.ask('run', { index, name: heading.name, timeout, known, tracing }),
+        await prover.ask('run', { index, name: heading.name, timeout, known, isTraced }),
       );
     } catch (error) {
       const seconds = (performance.now() - started) / 1000;

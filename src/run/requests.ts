@@ -2,7 +2,7 @@
 import type { Observations } from '../base/disk.ts';
 import type { Result } from '../base/result.ts';
 import type { PlainError } from '../host/node/messages.ts';
-import type { Attempt, Tracing } from './attempt.ts';
+import type { Attempt } from './attempt.ts';
 import type { Plan, Snapshot } from './plan.ts';
 
 export interface Order {
@@ -12,7 +12,8 @@ export interface Order {
   readonly timeout: number;
   /** Results that it needs, by index. */
   readonly known: readonly (readonly [number, Result])[];
-  readonly tracing?: Tracing;
+  /** Asks for the proof's steps. */
+  readonly isTraced?: boolean;
 }
 
 export interface Requests {

@@ -1,7 +1,6 @@
 import { cacheKey } from '../base/cache.ts';
 import type { Result } from '../base/result.ts';
 import type { Trace } from '../base/trace.ts';
-import type { Attempt } from './attempt.ts';
 import type { Plan, Snapshot } from './plan.ts';
 import type { Assignment, Executor } from './pool.ts';
 import { VerdictCache } from './verdict-cache.ts';
@@ -9,6 +8,9 @@ import { VerdictCache } from './verdict-cache.ts';
 export interface ScheduleOptions {
   /** In seconds, for each result. */
   readonly timeout: number;
+  /** The results whose steps are wanted. The cache holds none, so these are always proved. */
+  readonly traced?: ReadonlySet<number>;
+  readonly onTrace?: (result: Result, trace: Trace) => void;
   readonly onStart?: (index: number) => void;
   readonly onFinish?: (index: number) => void;
 }
@@ -17,10 +19,6 @@ interface Group {
   readonly results: Assignment['needs'];
   readonly digest: string;
 }
-
-/** Recording slows a proof by about this much at most. */
-const TRACING_SLOWDOWN = 5;
-const LEAST_TRACING_SECONDS = 10;
 
 const NO_NEEDS: Group = { results: [], digest: '' };
 
@@ -61,38 +59,6 @@ export class Schedule {
     return this.results.get(index)!;
   }
 
-  /**
-   * Proves once more, with an observer. The steps of a run that ends with another verdict would
-   * explain the wrong thing.
-   */
-  async traceAt(index: number): Promise<Trace | undefined> {
-    const { verdict, time } = await this.resultAt(index);
-    const heading = this.plan.entries[index];
-    if (heading.kind === 'lemma' || heading.kind === 'coverage') return undefined;
-    const needs = heading.needs === undefined ? NO_NEEDS : await this.groupAt(heading.needs);
-    const attempt = (countsGas: boolean, timeout: number): Promise<Attempt> =>
-      this.executor.run({
-        snapshot: this.snapshot,
-        index,
-        heading,
-        timeout: 2 * timeout + LEAST_TRACING_SECONDS,
-        needs: needs.results,
-        tracing: { countsGas, timeout },
-      });
-    const slowed = LEAST_TRACING_SECONDS + TRACING_SLOWDOWN * time;
-    let lack: string | undefined;
-    // Counting gas adds terms, which can cost a proof its verdict.
-    for (const countsGas of [true, false]) {
-      const { result, trace } = await attempt(
-        countsGas,
-        time >= this.options.timeout ? this.options.timeout : slowed,
-      );
-      if (result.verdict === verdict) return trace;
-      lack = `a second run, made to record them, ended as ${result.verdict}${result.reason ? `: ${result.reason}` : ''}`;
-    }
-    return { files: [], lack };
-  }
-
   private groupAt(index: number): Promise<Group> {
     if (!this.groups.has(index)) this.groups.set(index, this.gather(this.plan.groups[index]));
     return this.groups.get(index)!;
@@ -113,14 +79,15 @@ export class Schedule {
   }
 
   private async obtain(index: number): Promise<Result> {
-    const { timeout, onStart, onFinish } = this.options;
+    const { timeout, traced, onTrace, onStart, onFinish } = this.options;
     const entry = this.plan.entries[index];
     const needs = await (entry.needs === undefined
       ? Promise.resolve(NO_NEEDS)
       : this.groupAt(entry.needs));
     const key = entry.fingerprint && cacheKey(entry.fingerprint, needs.digest);
     this.keys.set(index, key);
-    let result = key ? this.cache.find(key, entry) : undefined;
+    const isTraced = traced?.has(index) && entry.kind !== 'lemma' && entry.kind !== 'coverage';
+    let result = key && !isTraced ? this.cache.find(key, entry) : undefined;
     if (!result) {
       const attempt = await this.executor.run({
         snapshot: this.snapshot,
@@ -128,10 +95,12 @@ export class Schedule {
         heading: entry,
         timeout,
         needs: needs.results,
+        isTraced,
         onStart: () => onStart?.(index),
       });
       if (key && attempt.isLasting) this.cache.keep(key, attempt.result);
       result = attempt.result;
+      if (attempt.trace) onTrace?.(result, attempt.trace);
     }
     onFinish?.(index);
     return result;

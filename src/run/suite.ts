@@ -41,7 +41,7 @@ export interface ProveOptions {
   readonly signal?: AbortSignal;
   /** Hears of each result as soon as those before it are known. */
   readonly onResult?: (result: Result) => void;
-  /** Asks for the steps of each proof, which takes a second run of it. */
+  /** Asks for the steps of each proof. No result is then taken from the cache. */
   readonly onTrace?: (result: Result, trace: Trace) => void;
   readonly onProgress?: (progress: Progress) => void;
 }
@@ -138,6 +138,8 @@ async function proveOn(
       });
     const schedule = new Schedule(snapshot, plan, executor, {
       timeout,
+      traced: onTrace && wanted,
+      onTrace,
       onStart(index) {
         running.add(index);
         tell();
@@ -152,17 +154,10 @@ async function proveOn(
     const inOrder = async (): Promise<void> => {
       for (const result of pending) onResult?.(await result);
     };
-    const traced = [...(onTrace ? wanted : [])].map(async (index) => {
-      const trace = await schedule.traceAt(index);
-      if (trace) onTrace!(await schedule.resultAt(index), trace);
-    });
     const aborted = new Promise<never>((_, reject) =>
       signal?.addEventListener('abort', (onAbort = () => reject(signal.reason as Error))),
     );
-    const [results] = await Promise.race([
-      Promise.all([Promise.all(pending), inOrder(), ...traced]),
-      aborted,
-    ]);
+    const [results] = await Promise.race([Promise.all([Promise.all(pending), inOrder()]), aborted]);
     return results;
   } finally {
     signal?.removeEventListener('abort', onAbort);

@@ -46,7 +46,6 @@ export function counterexampleTo(
       tacticsFor({ loopBound: settings.loopBound, usesShortcuts: true, narrowing }),
       budget,
     );
-    if (findings.counterexample) settings.observer?.concluded(findings, true);
     if (findings.counterexample || !findings.metUnknownCode) return findings.counterexample;
   }
   return undefined;
@@ -83,7 +82,7 @@ export function prove(claim: Claim, settings: ProofSettings = { tables: TABLES }
     hurriesSideGoals: true,
     hidesProducts: claim.dropsReverts,
   };
-  const { outcome, findings } = pursue(
+  return pursue(
     {
       'every shortcut': ({ budget }) =>
         explored({ ...abstracting, abstractionBudget: budget.share(1 / 2) }, budget),
@@ -103,7 +102,5 @@ export function prove(claim: Claim, settings: ProofSettings = { tables: TABLES }
       }),
     },
     settings,
-  );
-  settings.observer?.concluded(findings!, outcome.verdict === 'refuted');
-  return outcome;
+  ).outcome;
 }

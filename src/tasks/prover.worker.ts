@@ -36,7 +36,7 @@ const HANDLERS: Requests = {
 
   load: (snapshot) => load(snapshot, () => {}),
 
-  async run({ index, name, timeout, known, tracing }) {
+  async run({ index, name, timeout, known, isTraced }) {
     const {
       snapshot,
       tasks: { all },
@@ -46,23 +46,14 @@ const HANDLERS: Requests = {
       throw new Error(`the project has changed, and ${name} is not where it was`);
     for (const [need, result] of known) results.set(all[need], result);
     const { sources } = all[index];
-    const observer =
-      tracing &&
-      sources &&
-      new (await import('../tools/trace/tracer.ts')).Tracer({
-        sources,
-        countsGas: tracing.countsGas,
-      });
-    const attempt = attemptTask(
-      all[index],
-      { ...snapshot.job.options, timeout: tracing?.timeout ?? timeout, observer },
-      (need) => {
-        if (!results.has(need))
-          throw new Error(`${name} does not list ${need.name} among its needs`);
-        return results.get(need)!;
-      },
-    );
-    return observer ? { ...attempt, trace: observer.trace(gzipSync) } : attempt;
+    const tracer =
+      isTraced && sources
+        ? new (await import('../tools/trace/tracer.ts')).Tracer(sources, gzipSync)
+        : undefined;
+    return attemptTask(all[index], { ...snapshot.job.options, timeout, tracer }, (need) => {
+      if (!results.has(need)) throw new Error(`${name} does not list ${need.name} among its needs`);
+      return results.get(need)!;
+    });
   },
 };
 

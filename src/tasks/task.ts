@@ -17,6 +17,7 @@ import { UnclearNameError } from '../lang/act/unclear-names.ts';
 import { type Attempt, giveUp, type Heading, resultFrom } from '../run/attempt.ts';
 import type { Anchor, JobOptions } from '../run/plan.ts';
 import { foundryTestOf } from '../tools/export/index.ts';
+import type { Tracer } from '../tools/trace/tracer.ts';
 
 /**
  * One result to be had: a behaviour, an invariant, a property, a lemma or a test. Tasks run in any
@@ -64,16 +65,22 @@ export function checkTask(task: Task): void {
 /** A fault of kact's own costs one result, and can only make it `unknown`. */
 export function attemptTask(
   task: Task,
-  settings: Omit<ProofSettings, 'tables'> & Pick<JobOptions, 'exports'>,
+  settings: Omit<ProofSettings, 'tables'> &
+    Pick<JobOptions, 'exports'> & { readonly tracer?: Tracer },
   resultOf: (need: Task) => Result,
 ): Attempt {
   const [started, lostQueries, overruns] = [performance.now(), z3.lostQueries, Budget.overruns];
   const seconds = (): number => (performance.now() - started) / 1000;
   z3.forget();
   try {
-    const run = (): Outcome =>
-      task.run({ ...settings, tables: TABLES }, (need) => recalled(resultOf(need)));
-    let outcome = reported(withSlotGuesser(task.sources?.guessSlot, () => withOwnHashes(run)));
+    const { tracer } = settings;
+    const run = (): readonly [Outcome, Attempt['trace']] => {
+      const own = { ...settings, tables: TABLES, observer: tracer?.observer };
+      const found = task.run(own, (need) => recalled(resultOf(need)));
+      return [found, tracer?.traceOf(found)];
+    };
+    const [found, trace] = withSlotGuesser(task.sources?.guessSlot, () => withOwnHashes(run));
+    let outcome = reported(found);
     const { counterexample } = outcome;
     if (settings.exports && counterexample && task.sources)
       outcome = {
@@ -86,7 +93,11 @@ export function attemptTask(
       Budget.overruns > overruns ||
       z3.lostQueries > lostQueries ||
       JSON.stringify(outcome).includes(new TimeoutError().message);
-    return { result: resultFrom(task, outcome, seconds()), isLasting: !(isOpen && wasHurried()) };
+    return {
+      result: resultFrom(task, outcome, seconds()),
+      isLasting: !(isOpen && wasHurried()),
+      trace,
+    };
   } catch (error) {
     if (error instanceof UnclearNameError) return giveUp(task, reasonFor(error), seconds());
     if (error instanceof InputError) throw error;

@@ -10,7 +10,7 @@ import { sarifJson } from '../../src/report/sarif.ts';
 import { Screen } from '../../src/report/screen.ts';
 import { viewOf } from '../../src/report/step-view.ts';
 import { tasksOf } from '../../src/tasks/jobs.ts';
-import { runTask } from '../../src/tasks/task.ts';
+import { attemptTask } from '../../src/tasks/task.ts';
 import { Tracer } from '../../src/tools/trace/tracer.ts';
 import { kact } from '../command.ts';
 import { CONTROLS, lineOf, MARKUP, SPEC_FILE, tillFolder } from './till.ts';
@@ -192,13 +192,9 @@ test('past the limit on steps, the tree and the goals are still whole', async ()
   const {
     all: [task],
   } = await tasksOf({ kind: 'specs', path: folder, options: { only: ['pay'] } }, () => {});
-  const observer = new Tracer({ sources: task.sources!, countsGas: false, maxSteps: 20 });
-  const result = runTask(task, { timeout: 120, observer });
-  const { walk } = (await Proof.open(report, {
-    result,
-    graphs: observer.trace(gzipSync).graphs,
-    files: [],
-  }))!;
+  const tracer = new Tracer(task.sources!, gzipSync, 20);
+  const { result, trace } = attemptTask(task, { timeout: 120, tracer }, assert.unreachable);
+  const { walk } = (await Proof.open(report, { result, graphs: trace!.graphs, files: [] }))!;
   assert.equal(
     [result.verdict, walk.tree.graph.isCut, drawn(walk)],
     ['proved', true, drawn((await open('Till.pay')).walk)],

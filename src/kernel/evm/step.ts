@@ -28,7 +28,7 @@ import {
 } from './machine.ts';
 import { grownOn } from './memory.ts';
 import type { Halt, Status } from './message.ts';
-import { Stuck } from './path.ts';
+import { type Path, Stuck } from './path.ts';
 
 /** No amount of gas pays for memory beyond this. */
 const MEMORY_END = 1n << 64n;
@@ -328,6 +328,26 @@ function stepWith(instructions: readonly Instruction[], machine: Machine): strin
   return name;
 }
 
+/**
+ * The part of the next instruction's cost that is not billed where gas is ample, as `path` sees it.
+ * The machine is left as it is.
+ */
+export function unbilledGasOfNext(machine: Machine, path: Path): Int {
+  const frame = machine.frame!;
+  const instruction = instructionsOf(machine.semantics)[frame.code.opcodes[frame.pc] ?? 0];
+  const { takes, touches, extraGas } = instruction;
+  if (frame.message.gas !== 'ample' || frame.stack.length < takes || !(touches ?? extraGas))
+    return 0n;
+  const probe = machine.clone(path);
+  const operands = frame.stack
+    .slice(frame.stack.length - takes)
+    .map((item) => simplified(item, probe))
+    .reverse();
+  const areas = newAreas(instruction, operands, probe.frame!);
+  const words = areas.length > 0 ? wordsAfter(areas, probe) : undefined;
+  return variableGas(instruction, operands, words, probe);
+}
+
 /** Applies one rule and gives its name. */
 export function step(machine: Machine): string {
   spend(COST.machineStep);
@@ -336,13 +356,20 @@ export function step(machine: Machine): string {
 
 /**
  * Steps until there is an outcome, the steps are used up or `isOver` says so, and tells how many it
- * took.
+ * took. `onStep` hears the name of each rule.
  */
-export function run(machine: Machine, maxSteps: number, isOver?: () => boolean): number {
+export function run(
+  machine: Machine,
+  maxSteps: number,
+  isOver?: () => boolean,
+  onStep?: (rule: string) => void,
+): number {
   const instructions = instructionsOf(machine.semantics);
   let steps = 0;
-  for (; steps < maxSteps && !machine.outcome && !isOver?.(); steps++)
-    stepWith(instructions, machine);
+  for (; steps < maxSteps && !machine.outcome && !isOver?.(); steps++) {
+    const rule = stepWith(instructions, machine);
+    onStep?.(rule);
+  }
   spend(steps * COST.machineStep);
   return steps;
 }

@@ -1,4 +1,4 @@
-import { workMeter } from '../../base/work.ts';
+import { clock, workMeter } from '../../base/work.ts';
 import { LimitError } from '../term/index.ts';
 
 export class TimeoutError extends LimitError {
@@ -30,13 +30,13 @@ export class Budget {
 
   private constructor(
     private readonly timeout: number,
-    /** On the clock of `performance.now()`. */
+    /** By `clock`. */
     private readonly deadline: number,
     private readonly allowance = Infinity,
   ) {}
 
   static of(timeout: number): Budget {
-    return new Budget(timeout, performance.now() + 1000 * timeout);
+    return new Budget(timeout, clock() + 1000 * timeout);
   }
 
   get spent(): number {
@@ -49,7 +49,7 @@ export class Budget {
   }
 
   get millisecondsToDeadline(): number {
-    return this.deadline - performance.now();
+    return this.deadline - clock();
   }
 
   get isSpent(): boolean {

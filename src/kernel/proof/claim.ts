@@ -3,7 +3,15 @@ import type { Counterexample, Explanation } from '../../base/result.ts';
 import type { Span } from '../../base/span.ts';
 import type { Code, Extension, Machine, Path, SideGoal } from '../evm/index.ts';
 import type { Bool, Node, Term } from '../term/index.ts';
-import type { TraceStep } from './recording.ts';
+
+/** One rule applied in a replay. */
+export interface TraceStep {
+  readonly rule: string;
+  readonly code: Code;
+  readonly pc: number;
+  /** The two top items of the stack before the step. */
+  readonly operands: readonly bigint[];
+}
 
 /** Something that must hold where it is required. */
 export interface Obligation {

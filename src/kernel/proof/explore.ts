@@ -1,4 +1,5 @@
-// Follows every path of a claim, depth first, and gathers what each comes to.
+// Follows every path of a claim, depth first, and grows the tree of its proof.
+import type { PathEnd } from '../../base/proof-tree.ts';
 import { type Counterexample, listed, type OpenGoal } from '../../base/result.ts';
 import { locate, type Location } from '../../base/span.ts';
 import {
@@ -13,6 +14,7 @@ import {
   run,
   Stuck,
 } from '../evm/index.ts';
+import type { RewriteObserver } from '../logic/rewrite/index.ts';
 import { type Effort, TimeoutError } from '../logic/smt/index.ts';
 import { type Bool, LimitError, type Node, not, type Term } from '../term/index.ts';
 import type { Claim, Obligation, Stage } from './claim.ts';
@@ -23,7 +25,6 @@ import { hidingProducts } from './hidden-products.ts';
 import { Knowledge, type Logic } from './knowledge.ts';
 import { siteOf } from './loops.ts';
 import { type Branch, isAt, type Join, mergeBranches } from './merge.ts';
-import type { ProofObserver, Watcher } from './observer.ts';
 import { Restart, tracked } from './shortcut.ts';
 import { SideGoals } from './side-goals.ts';
 import { starving } from './starvation.ts';
@@ -34,6 +35,7 @@ import {
   type PathState,
   SymbolicPath,
 } from './symbolic-path.ts';
+import { type ProofObserver, TreeBuilder } from './tree.ts';
 
 /**
  * How to explore a claim. Whatever the search puts here, an exploration that closes every path has
@@ -66,6 +68,8 @@ export interface ExploreOptions extends Tactics {
  * A path that is waiting, and what it does next: run its machine, if it has one, and then `after`.
  */
 interface Job {
+  /** Where it takes up the tree. */
+  readonly node: number;
   readonly state: PathState;
   machine?: Machine;
   after: Stage['after'];
@@ -98,6 +102,20 @@ const MAX_MODELS_MISSED = 3;
 
 class Finished extends Error {}
 
+/** The same logic, which tells the tree's watcher of each rewrite too. */
+function watched({ rewriting, budget }: Logic, builder: TreeBuilder): Logic {
+  const applied: RewriteObserver['applied'] = (rule, before, after) => {
+    rewriting.observer?.applied(rule, before, after);
+    builder.watcher?.rewrote(builder.current, rule, before, after);
+  };
+  return { rewriting: { ...rewriting, observer: { ...rewriting.observer, applied } }, budget };
+}
+
+function endingAfter(machine: Machine | undefined): PathEnd {
+  if (!machine) return 'closed';
+  return machine.outcome!.status === 'success' ? 'succeeds' : 'reverts';
+}
+
 /**
  * Runs a claim's script on unknowns. Where a condition can go either way it takes one case and
  * queues the other, until each path is closed, open or stopped. For `if (x < y)` it goes on with x
@@ -105,25 +123,12 @@ class Finished extends Error {}
  */
 class Explorer implements PathOwner, GoalOwner {
   readonly names = new Map<Term, string>();
-  readonly findings: { -readonly [Key in keyof Findings]: Findings[Key] } = {
-    open: [],
-    bounds: [],
-    witness: 'none',
-    paths: 0,
-    hasShortcuts: false,
-    hasMerged: false,
-    hasHiddenProducts: false,
-    hasHurriedSideGoal: false,
-    applied: [],
-    metUnknownCode: false,
-    assumptions: [],
-    isNarrowed: false,
-  };
+  readonly findings: { -readonly [Key in keyof Findings]: Findings[Key] };
+  readonly builder: TreeBuilder;
   private readonly waiting: (Job | Meeting)[] = [];
   private readonly goals: Goals;
   readonly sideGoals: SideGoals;
   readonly path: SymbolicPath;
-  readonly watcher: Watcher | undefined;
   readonly heuristics: Heuristics;
   /** By statement. */
   private readonly assumptions = new Map<string, Assumption>();
@@ -136,11 +141,34 @@ class Explorer implements PathOwner, GoalOwner {
     private readonly claim: Claim,
     private readonly options: ExploreOptions,
   ) {
-    this.findings.isNarrowed = options.narrowing !== undefined || options.seeksWitness === true;
+    this.builder = new TreeBuilder('proof', claim);
+    this.findings = {
+      tree: this.builder.tree,
+      open: [],
+      bounds: [],
+      witness: 'none',
+      paths: 0,
+      hasShortcuts: false,
+      hasMerged: false,
+      hasHiddenProducts: false,
+      hasHurriedSideGoal: false,
+      applied: [],
+      metUnknownCode: false,
+      assumptions: [],
+      isNarrowed: options.narrowing !== undefined || options.seeksWitness === true,
+    };
     this.heuristics = untrusted(options.heuristicsFor(claim, this.findings));
-    this.path = new SymbolicPath(this, firstState(Knowledge.empty(options.logic)));
-    this.job = { state: this.path.state, meetings: [], after: (_, path) => claim.start(path) };
-    this.watcher = options.observer?.exploring(claim, this.path, this.findings, this.names);
+    this.path = new SymbolicPath(
+      this,
+      firstState(Knowledge.empty(watched(options.logic, this.builder))),
+    );
+    this.job = {
+      node: 0,
+      state: this.path.state,
+      meetings: [],
+      after: (_, path) => claim.start(path),
+    };
+    this.builder.watcher = options.observer?.(this.builder.tree, claim, this.path, this.names);
     this.sideGoals = new SideGoals(
       options.logic.budget,
       options.hurriesSideGoals === true,
@@ -154,17 +182,14 @@ class Explorer implements PathOwner, GoalOwner {
     try {
       for (let job = this.waiting.pop(); job; job = this.waiting.pop()) {
         const next = job;
+        this.builder.current = 'join' in next ? next.outer.node : next.node;
         this.guarded(() => ('join' in next ? this.meet(next) : this.follow(next)));
         if (this.goals.arePilingUp) this.goals.settlePostponed();
       }
       this.goals.settlePostponed();
     } catch (error) {
       if (error instanceof TimeoutError) {
-        this.watcher?.end('open', error.message);
-        this.findings.open = [
-          ...this.findings.open,
-          { reason: error.message, source: this.source() },
-        ];
+        this.noteOpen({ reason: error.message, source: this.source() });
       } else if (!(error instanceof Finished)) throw error;
     }
     const explained = (goals: readonly OpenGoal[]): OpenGoal[] =>
@@ -189,17 +214,16 @@ class Explorer implements PathOwner, GoalOwner {
       work();
     } catch (error) {
       if (error instanceof InfeasiblePath)
-        return this.watcher?.end(
-          error.message ? 'closed' : 'impossible',
-          error.message || undefined,
-        );
+        return error.message
+          ? this.builder.end('covered', error.message)
+          : this.builder.end('impossible');
       const isLimit =
         error instanceof Stuck ||
         error instanceof RangeError ||
         (error instanceof LimitError && !(error instanceof TimeoutError));
       if (!isLimit) throw error;
       if (error instanceof Stuck && this.path.knowledge.allows(true, 'full').kind === 'unsat')
-        return this.watcher?.end('impossible');
+        return this.builder.end('impossible');
       this.leaveOpen({
         reason: error instanceof RangeError ? 'a term grew too large' : error.message,
         source: this.source(),
@@ -208,7 +232,7 @@ class Explorer implements PathOwner, GoalOwner {
   }
 
   private follow(job: Job): void {
-    const { path } = this;
+    const { path, builder } = this;
     this.job = job;
     path.state = job.state;
     for (let steps = 0; ;) {
@@ -219,9 +243,17 @@ class Explorer implements PathOwner, GoalOwner {
           throw new Stuck(`a path takes more than ${MAX_STEPS_PER_PATH} steps`);
         const hasMet = (): boolean =>
           job.meetings.length > 0 && job.meetings.some(({ join }) => isAt(machine, join));
-        steps += (this.watcher ?? { run }).run(machine, STEPS_BETWEEN_CHECKS, hasMet);
+        builder.watcher?.resumed(builder.current, machine);
+        steps += run(machine, STEPS_BETWEEN_CHECKS, hasMet, (rule) =>
+          builder.noteStep(rule, machine),
+        );
         const meeting = job.meetings.findLast(({ join }) => isAt(machine, join));
-        if (meeting) return void meeting.arrivals.push({ machine, state: path.state });
+        if (meeting)
+          return void meeting.arrivals.push({
+            machine,
+            state: path.state,
+            nodes: [builder.current],
+          });
       }
       if (job.site && machine?.outcome?.status !== 'success') this.heuristics.noteFailure(job.site);
       const stage = this.nextStage(job);
@@ -233,9 +265,8 @@ class Explorer implements PathOwner, GoalOwner {
       );
       job.after = stage.after;
       job.afterStarving = stage.starved?.after;
-      this.watcher?.start(job.machine);
     }
-    this.watcher?.end('closed');
+    this.builder.end(endingAfter(job.machine));
     this.findings.paths++;
   }
 
@@ -247,10 +278,10 @@ class Explorer implements PathOwner, GoalOwner {
   private meet({ start, outer, arrivals }: Meeting): void {
     const merged = mergeBranches(start, arrivals, this.path);
     if (merged.length < arrivals.length) this.findings.hasMerged = true;
-    for (const { machine, state, parts } of merged) {
+    for (const { machine, state, nodes } of merged) {
       this.path.state = state;
-      if (parts) this.watcher?.merged(parts, machine);
-      this.waiting.push({ ...outer, site: undefined, machine, state });
+      const node = nodes.length > 1 ? this.builder.merge(nodes, machine) : nodes[0];
+      this.waiting.push({ ...outer, site: undefined, node, machine, state });
     }
   }
 
@@ -261,14 +292,18 @@ class Explorer implements PathOwner, GoalOwner {
     } = this;
     if (hidesProducts)
       this.hiding ??= hidingProducts(machine.semantics, () => (findings.hasHiddenProducts = true));
-    const noteApplied = (name: string): void =>
-      void (findings.applied = listed([...findings.applied, name]));
+    const noteShortcut = (name: string): void => {
+      this.builder.noteShortcut(name);
+      findings.hasShortcuts = true;
+    };
+    const noteApplied = (name: string): void => {
+      this.builder.noteShortcut(name);
+      findings.applied = listed([...findings.applied, name]);
+    };
     return [
       ...(this.hiding ? [this.hiding] : []),
       ...(narrowing ? [narrowing] : []),
-      ...(usesShortcuts
-        ? [shortcuts].flat().map((rules) => tracked(rules, () => (findings.hasShortcuts = true)))
-        : []),
+      ...(usesShortcuts ? [shortcuts].flat().map((rules) => tracked(rules, noteShortcut)) : []),
       ...(claims && appliesClaims ? [tracked(claims, noteApplied)] : []),
       ...(starved && !this.options.seeksWitness
         ? [starving(starved, machine.semantics, claims !== undefined)]
@@ -283,9 +318,13 @@ class Explorer implements PathOwner, GoalOwner {
     return span && locate(span);
   }
 
-  leaveOpen(goal: OpenGoal): void {
-    this.watcher?.end('open', goal.reason);
+  private noteOpen(goal: OpenGoal): void {
+    this.builder.end('open', goal.reason);
     this.findings.open = [...this.findings.open, goal];
+  }
+
+  leaveOpen(goal: OpenGoal): void {
+    this.noteOpen(goal);
     if (this.heuristics.givesUp()) throw new Finished();
   }
 
@@ -314,18 +353,16 @@ class Explorer implements PathOwner, GoalOwner {
     // before long ones.
     const truth = earlier ? !earlier.truth : true;
     const [before, condition] = [path.state, path.simplify<Bool>(asked)];
-    const casesWith = (holds: boolean): Bool[] => [
-      ...before.cases,
-      holds ? condition : not(condition),
-    ];
+    const [taken, left] = truth ? [condition, not(condition)] : [not(condition), condition];
+    const count = (earlier?.count ?? 0) + 1;
+    const parent = this.builder.current;
+    const node = this.builder.split([taken, left], count);
     let other = {
       ...afterDecision(before, asked, !truth, cases[`${!truth}`]),
-      cases: casesWith(!truth),
+      cases: [...before.cases, left],
     };
-    path.update({ cases: casesWith(truth) });
-    this.watcher?.split(before.cases, [path.cases, other.cases], (earlier?.count ?? 0) + 1);
+    path.update({ cases: [...before.cases, taken] });
     if (site !== undefined) {
-      const count = (earlier?.count ?? 0) + 1;
       other = { ...other, visits: visits.set(site, { count, condition, truth: !truth }) };
       path.update({ visits: visits.set(site, { count, condition, truth }) });
       if (
@@ -338,33 +375,35 @@ class Explorer implements PathOwner, GoalOwner {
           staying: other.knowledge,
         })
       ) {
-        this.stop(`a loop was followed for ${count - 1} rounds`, other);
+        this.stop(`a loop was followed for ${count - 1} rounds`, other, node);
         return truth;
       }
       const join = this.heuristics.joinAfter(site, machine!, [cases.true.model, cases.false.model]);
       if (join) {
         const meeting = {
           join,
-          start: { machine: machine!.clone(path), state: before },
-          outer: { ...job },
+          start: { machine: machine!.clone(path), state: before, nodes: [parent] },
+          outer: { ...job, node: parent },
           arrivals: [],
         };
         this.waiting.push(meeting);
         job.meetings = [...job.meetings, meeting];
       }
     }
-    this.waiting.push({ ...job, state: other, machine: machine?.clone(path) });
+    this.waiting.push({ ...job, node, state: other, machine: machine?.clone(path) });
     return truth;
   }
 
-  stop(reason: string, { knowledge, cases } = this.path.state): void {
-    this.watcher?.end('bounded', reason, cases);
+  /** A stopped path is a bound unless no input takes it, which is asked once for each line. */
+  stop(reason: string, { knowledge } = this.path.state, node = this.builder.current): void {
     const source = this.source();
     const isKnown = this.findings.bounds.some(
       (bound) => bound.source?.line === source?.line && bound.source?.file === source?.file,
     );
-    if (!isKnown && knowledge.allows(true, 'quick').kind !== 'unsat')
-      this.findings.bounds = [...this.findings.bounds, { reason, source }];
+    if (!isKnown && knowledge.allows(true, 'quick').kind === 'unsat')
+      return this.builder.end('impossible', undefined, node);
+    this.builder.end('bounded', reason, node);
+    if (!isKnown) this.findings.bounds = [...this.findings.bounds, { reason, source }];
   }
 
   noteReason(reason: Reason): void {
@@ -379,7 +418,7 @@ class Explorer implements PathOwner, GoalOwner {
   }
 
   refute(counterexample: Counterexample): never {
-    this.watcher?.end('refuted', counterexample.failure?.statement);
+    this.builder.end('refuted', counterexample.failure?.statement);
     this.findings.counterexample = counterexample;
     this.findings.paths++;
     throw new Finished();

@@ -1,11 +1,13 @@
 import type { Counterexample, OpenGoal } from '../../base/result.ts';
 import type { Assumption } from '../evm/index.ts';
+import type { TermTree } from './tree.ts';
 
 /**
  * What one exploration of a claim has come to. Only the explorer writes it. A loop cut short, say,
  * is one of the `bounds`.
  */
 export interface Findings {
+  readonly tree: TermTree;
   readonly counterexample?: Counterexample;
   /** Obligations that were not shown, and paths that could not be followed. */
   readonly open: readonly OpenGoal[];

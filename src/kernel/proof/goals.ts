@@ -2,22 +2,22 @@
 // open.
 import type { Counterexample, OpenGoal } from '../../base/result.ts';
 import { locate, type Location } from '../../base/span.ts';
-import { PROVED } from '../evm/index.ts';
+import { InfeasiblePath, PROVED } from '../evm/index.ts';
 import { type Answer, slices } from '../logic/smt/index.ts';
 import { and, type Bool, conjuncts, type Model, not, print, type Term } from '../term/index.ts';
 import type { Claim, Obligation } from './claim.ts';
 import type { Heuristics } from './heuristics.ts';
-import type { ProofObserver, Watcher } from './observer.ts';
 import { replay, replayWitness } from './replay.ts';
 import type { SideGoals } from './side-goals.ts';
 import { lemmaSkeleton } from './skeleton.ts';
 import { dependsOnGas } from './starvation.ts';
 import type { PathState, SymbolicPath } from './symbolic-path.ts';
+import type { PendingGoal, ProofObserver, TreeBuilder } from './tree.ts';
 
 /** What goals tell the exploration that they are part of, and ask of it. */
 export interface GoalOwner {
   readonly path: SymbolicPath;
-  readonly watcher: Watcher | undefined;
+  readonly builder: TreeBuilder;
   readonly names: ReadonlyMap<Term, string>;
   readonly sideGoals: SideGoals;
   readonly heuristics: Heuristics;
@@ -32,10 +32,9 @@ export interface GoalOwner {
 /** A goal on a path. */
 interface Pending {
   readonly obligation: Obligation;
-  readonly goal: Bool;
+  readonly goal: PendingGoal;
   readonly state: PathState;
   readonly source: Location | undefined;
-  readonly onShown?: () => void;
 }
 
 /**
@@ -64,35 +63,58 @@ export class Goals {
   }
 
   require(obligation: Obligation): void {
-    const { path, watcher } = this.owner;
+    const { path, builder } = this.owner;
     const parts = conjuncts(path.simplify(obligation.holds));
-    const onShown = watcher?.required(obligation, parts);
+    // Specs are full of lines that plainly have a meaning, which would swamp the tree.
+    if (obligation.isDefinedness && parts.every((part) => part === true)) return;
+    const goals = builder.require(obligation);
     for (const part of parts) {
-      const goal = path.prepared(part);
-      if (goal === true) {
-        onShown?.();
-        continue;
-      }
-      const pending = { obligation, goal, state: path.state, source: this.owner.source(), onShown };
-      const answer = path.knowledge.allows(not(goal), 'quick');
-      const hasSplit = answer.kind === 'unknown' && path.splitUnderBits(goal);
-      if (hasSplit) this.require({ ...obligation, holds: goal });
+      const goal: PendingGoal = { holds: part, node: builder.current };
+      goals.push(goal);
+      const answer = this.tryQuickly(goal);
+      if (!answer) continue;
+      const pending = { obligation, goal, state: path.state, source: this.owner.source() };
+      if (goal.closedBy === 'cases') this.require({ ...obligation, holds: goal.holds });
       else if (answer.kind === 'unknown') this.postponed.push(pending);
       else this.settle(pending, answer);
       // The many instances of a quantifier would slow all that follows, and once shown they add
       // nothing.
       if (answer.kind !== 'unsat' || parts.length <= MAX_REMEMBERED_PARTS)
-        path.assume(goal, PROVED.goal);
+        path.assume(goal.holds, PROVED.goal);
+    }
+  }
+
+  /** Whether the goal can fail, unless rewriting shows it. This may split the path. */
+  private tryQuickly(goal: PendingGoal): Answer | undefined {
+    const { path, builder } = this.owner;
+    try {
+      const holds = path.prepared(goal.holds);
+      goal.node = builder.current;
+      if (holds === true) {
+        goal.closedBy = 'rewriting';
+        return undefined;
+      }
+      goal.holds = holds;
+      const answer = path.knowledge.allows(not(holds), 'quick');
+      const hasSplit = answer.kind === 'unknown' && path.splitUnderBits(holds);
+      if (hasSplit) goal.closedBy = 'cases';
+      return answer;
+    } catch (error) {
+      if (error instanceof InfeasiblePath) goal.closedBy = 'contradiction';
+      throw error;
     }
   }
 
   private settle(
-    { obligation: { statement, span, isDefinedness }, goal, source, onShown }: Pending,
+    { obligation: { statement, span, isDefinedness }, goal, source }: Pending,
     answer: Answer,
   ): void {
-    if (answer.kind === 'unsat') return onShown?.();
+    if (answer.kind === 'unsat') {
+      goal.closedBy = 'solver';
+      return;
+    }
     const { path, sideGoals } = this.owner;
-    const failure = path.simplify(and(not(goal), sideGoals.missedGoalsHold));
+    const failure = path.simplify(and(not(goal.holds), sideGoals.missedGoalsHold));
     if (sideGoals.missedGoalsHold !== true) answer = path.knowledge.allows(failure, 'full');
     const model =
       answer.kind === 'sat'
@@ -104,14 +126,20 @@ export class Goals {
       this.tryToRefute(model, [...path.knowledge.conditions, failure], answer.kind === 'sat');
     const why = answer.kind === 'unknown' ? answer.reason : WHY_OPEN[answer.kind];
     const reason = isDefinedness ? statement : `could not show that ${statement}: ${why}`;
-    this.owner.leaveOpen({ reason, location: span && locate(span), source, ...this.shown(goal) });
+    this.owner.leaveOpen({
+      reason,
+      location: span && locate(span),
+      source,
+      ...this.shown(goal.holds),
+    });
   }
 
   settlePostponed(): void {
     for (const pending of this.postponed.splice(0)) {
       this.owner.path.state = pending.state;
+      this.owner.builder.current = pending.goal.node;
       this.owner.guarded(() =>
-        this.settle(pending, pending.state.knowledge.allows(not(pending.goal), 'full')),
+        this.settle(pending, pending.state.knowledge.allows(not(pending.goal.holds), 'full')),
       );
     }
   }

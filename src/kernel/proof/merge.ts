@@ -47,8 +47,8 @@ export function isAt({ frame, task }: Machine, { message, pc, height }: Join): b
 export interface Branch {
   readonly machine: Machine;
   readonly state: PathState;
-  /** For a merged branch, the cases of those that it stands for. */
-  readonly parts?: readonly PathState['cases'][];
+  /** The nodes of the proof's tree that it stands for. */
+  readonly nodes: readonly number[];
 }
 
 const STORES = ['storage', 'transient', 'warmSlots'] as const;
@@ -192,7 +192,7 @@ function mergeTwo(
   return {
     machine,
     state: path.state,
-    parts: branches.flatMap(({ parts, state }) => parts ?? [state.cases]),
+    nodes: [...first.nodes, ...second.nodes],
   };
 }
 

@@ -1,18 +1,11 @@
 // What a replay did, for writing its counterexample as a test.
 import type { Counterexample } from '../../base/result.ts';
-import type { Code, ConcretePath, Machine, Store } from '../evm/index.ts';
+import type { ConcretePath, Machine, Store } from '../evm/index.ts';
+import type { TraceStep } from './claim.ts';
+import type { TermTree } from './tree.ts';
 
 /** A symbol as its key keeps a recording out of JSON and of messages to other processes. */
 export const RECORDING = Symbol('recording');
-
-/** One rule applied in a replay. */
-export interface TraceStep {
-  readonly rule: string;
-  readonly code: Code;
-  readonly pc: number;
-  /** The two top items of the stack before the step. */
-  readonly operands: readonly bigint[];
-}
 
 export interface RecordedStage {
   readonly start: Machine;
@@ -26,6 +19,7 @@ export interface RecordedStage {
 }
 
 export interface Recording {
+  readonly tree: TermTree;
   readonly path: ConcretePath;
   readonly stages: readonly RecordedStage[];
   readonly trace: readonly TraceStep[];

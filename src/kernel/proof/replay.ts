@@ -30,16 +30,15 @@ import {
   unknownsOf,
 } from '../term/index.ts';
 import { type Callee, calleeCode, describeCallee } from './callee-code.ts';
-import type { Claim, ClaimPath, Obligation, Scarcity, Stage } from './claim.ts';
-import type { ProofObserver, Watcher } from './observer.ts';
+import type { Claim, ClaimPath, Obligation, Scarcity, Stage, TraceStep } from './claim.ts';
 import {
   type RecordedCounterexample,
   type RecordedStage,
   RECORDING,
   type Recording,
-  type TraceStep,
 } from './recording.ts';
 import { SIDE_GOAL_SECONDS } from './side-goals.ts';
+import { type ProofObserver, TreeBuilder } from './tree.ts';
 
 /** What a replay gives a call whose gas is assumed to suffice. */
 export const AMPLE_GAS = 1n << 50n;
@@ -63,9 +62,15 @@ class ReplayPath extends ConcretePath implements ClaimPath {
   readonly cases = [];
   readonly story: Counterexample = { state: [], calls: [], callees: [] };
   readonly readings: Recording['readings'][number][] = [];
-  watcher?: Watcher;
   seeksWitness = false;
-  budget = Budget.unlimited;
+
+  constructor(
+    model: Model,
+    readonly builder: TreeBuilder,
+    private readonly budget = Budget.unlimited,
+  ) {
+    super(model);
+  }
 
   noteRead(store: Store, key: Int): void {
     if (!hasPlaceholder(key) && !unknownsOf(key).some(isBoundVariable))
@@ -74,8 +79,10 @@ class ReplayPath extends ConcretePath implements ClaimPath {
 
   require(obligation: Obligation): void {
     const holds = this.holds(obligation.holds);
-    this.watcher?.required(obligation, holds ? [] : [false]);
-    if (!holds) throw obligation.isDefinedness ? new InfeasiblePath() : new Broken(obligation);
+    if (obligation.isDefinedness) return this.assume(holds);
+    const goals = this.builder.require(obligation);
+    goals.push({ holds, node: this.builder.current, ...(holds && { closedBy: 'rewriting' }) });
+    if (!holds) throw new Broken(obligation);
   }
 
   shows(goal: SideGoal): boolean {
@@ -190,9 +197,9 @@ class Replay {
     private readonly callees: readonly Callee[],
     private readonly options: ReplayOptions & { readonly maxSteps?: number },
   ) {
-    this.path = new ReplayPath(model);
-    this.path.budget = options.budget ?? Budget.unlimited;
-    this.path.watcher = options.observer?.replaying(claim, this.path);
+    const builder = new TreeBuilder('replay', claim);
+    this.path = new ReplayPath(model, builder, options.budget);
+    builder.watcher = options.observer?.(builder.tree, claim, this.path);
   }
 
   /**
@@ -246,7 +253,8 @@ class Replay {
         : 0n;
     const [start, first] = [machine.clone(path), trace.length];
     let hasFailures = false;
-    path.watcher?.start(machine);
+    if (this.stages.length > 0) path.builder.continue();
+    path.builder.watcher?.resumed(path.builder.current, machine);
     while (!machine.outcome) {
       const isLate = trace.length % FEW_STEPS === FEW_STEPS - 1 && budget?.isSpent;
       if (isLate || trace.length > maxSteps) throw new LimitError('a replay takes too many steps');
@@ -260,7 +268,8 @@ class Replay {
             .reverse()
             .map((item) => path.model.int(item)),
         };
-      const rule = path.watcher ? path.watcher.step(machine) : step(machine);
+      const rule = step(machine);
+      path.builder.noteStep(rule, machine);
       if (
         gas === AMPLE_GAS &&
         rule === 'out of gas' &&
@@ -284,9 +293,10 @@ class Replay {
 
   private counterexampleTo({ statement, span, explain }: Obligation): RecordedCounterexample {
     const { path, stages, trace } = this;
-    path.watcher?.end('refuted', statement);
+    path.builder.end('refuted', statement);
     path.story.callees.push(...this.callees.map((callee) => describeCallee(callee, path)));
     const recording = {
+      tree: path.builder.tree,
       path: new ConcretePath(path.model),
       stages,
       trace,

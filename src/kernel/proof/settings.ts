@@ -3,7 +3,7 @@ import type { RuleTables } from '../evm/index.ts';
 import type { RewriteObserver, Rule, RuleSet } from '../logic/rewrite/index.ts';
 import { Budget } from '../logic/smt/index.ts';
 import type { Logic } from './knowledge.ts';
-import type { ProofObserver } from './observer.ts';
+import type { ProofObserver } from './tree.ts';
 
 export interface ProofSettings {
   readonly tables: RuleTables;
@@ -14,6 +14,7 @@ export interface ProofSettings {
   /** What this part of the result may spend. Without one, the time limit starts now. */
   readonly budget?: Budget;
   readonly loopBound?: number;
+  /** Set where the steps of each tree are wanted. */
   readonly observer?: ProofObserver;
 }
 
@@ -33,10 +34,9 @@ export function budgeted(
 
 /** The lemmas that get applied are added to `used`. */
 export function logicOf(settings: ProofSettings, used = new Set<Rule>()): Logic {
-  const { tables, rules = tables.rewriting, observer } = settings;
-  const applied: RewriteObserver['applied'] = (rule, before, after) => {
+  const { tables, rules = tables.rewriting } = settings;
+  const applied: RewriteObserver['applied'] = (rule) => {
     if (rule.lemma) used.add(rule);
-    observer?.applied(rule, before, after);
   };
   return { rewriting: { rules, observer: { applied } }, budget: budgetOf(settings) };
 }

@@ -14,8 +14,10 @@ import type { Claim } from './claim.ts';
 import { explore, type Tactics } from './explore.ts';
 import type { Findings } from './findings.ts';
 import { assuming, Knowledge, satisfy } from './knowledge.ts';
+import { RECORDING, type RecordedCounterexample } from './recording.ts';
 import { logicOf, type ProofSettings } from './settings.ts';
 import { bySubstitution } from './substitution.ts';
+import { isClosed, type TermTree } from './tree.ts';
 
 const KERNEL = Symbol('kernel');
 
@@ -61,6 +63,14 @@ export class Theorem {
  */
 export interface Outcome extends Details {
   readonly verdict: Theorem | Exclude<Verdict, 'proved'>;
+  /** For each of its claims, the tree of the exploration that the verdict was read from. */
+  readonly trees?: readonly TermTree[];
+}
+
+/** The trees of its claims, and then those of the replays that it shows. */
+export function treesOf({ trees = [], step, counterexample }: Outcome): TermTree[] {
+  const shown: (RecordedCounterexample | undefined)[] = [step, counterexample];
+  return [...trees, ...shown.flatMap((run) => run?.[RECORDING]?.tree ?? [])];
 }
 
 export const isProved = ({ verdict }: Pick<Outcome, 'verdict'>): boolean => Theorem.isOne(verdict);
@@ -71,6 +81,7 @@ export const isProved = ({ verdict }: Pick<Outcome, 'verdict'>): boolean => Theo
  */
 export function reported({
   verdict,
+  trees: _trees,
   ...details
 }: Outcome): Details & { readonly verdict: Verdict } {
   if (!Theorem.isOne(verdict)) return { verdict, ...details };
@@ -116,6 +127,7 @@ export function conjunction(
       verdicts.find((verdict) => !Theorem.isOne(verdict)) ?? allOf(verdicts as Theorem[], stated),
     ...groundsOf([...outcomes, { restsOn: stated }]),
     paths: parts.reduce((count, { paths }) => count + paths, 0),
+    trees: parts.flatMap(({ trees = [] }) => trees),
   };
 }
 
@@ -154,13 +166,27 @@ export function checkIdentity(
   return holds ? new Theorem(KERNEL, []) : undefined;
 }
 
+type Obstacle = Pick<Outcome, 'verdict' | 'reason' | 'open' | 'counterexample'>;
+
+const NARROWED: Obstacle = { verdict: 'unknown', reason: 'only some of its runs were searched' };
+
+/** Why their tree is not closed. */
+function gapIn({ open, bounds, isNarrowed }: Findings): Obstacle {
+  if (open.length > 0) return { verdict: 'unknown', reason: open[0].reason, open };
+  if (bounds.length > 0) return { verdict: 'bounded', reason: bounds[0].reason, open: bounds };
+  if (isNarrowed) return NARROWED;
+  const reason = 'a path was not followed to its end';
+  return { verdict: 'unknown', reason, open: [{ reason }] };
+}
+
 /**
  * The explorations of one claim. The search says how to explore it, as often as it likes, and which
- * findings to conclude from. They give a theorem if every path was closed, none was stopped or left
+ * findings to conclude from. They give a theorem if their tree is closed, no run was left
  * out, no exploration has refuted the claim, and one has replayed a run that meets its conditions.
  */
 export class ClaimProof {
-  readonly #own = new WeakSet<Findings>();
+  /** Whether the tree of each exploration was closed when the explorer left it. */
+  readonly #isClosed = new WeakMap<Findings, boolean>();
   readonly #used = new Set<Rule>();
   #counterexample: Counterexample | undefined;
   #hasWitness = false;
@@ -177,25 +203,25 @@ export class ClaimProof {
     const findings = tactics.seeksWitness
       ? explore(claim.forWitness?.() ?? claim, {
           ...tactics,
-          logic: logicOf({ ...settings, budget, observer: undefined }),
+          logic: logicOf({ ...settings, budget }),
         })
       : explore(claim, {
           ...tactics,
           logic: logicOf({ ...settings, budget }, this.#used),
           observer: settings.observer,
         });
-    this.#own.add(findings);
+    this.#isClosed.set(findings, isClosed(findings.tree));
     this.#counterexample ??= findings.counterexample;
     this.#hasWitness ||= findings.witness === 'found';
     return findings;
   }
 
   outcomeOf(findings: Findings): Outcome {
-    if (!this.#own.has(findings)) throw new Error('these findings are not of this claim');
-    const { assumptions, applied, paths } = findings;
+    if (!this.#isClosed.has(findings)) throw new Error('these findings are not of this claim');
+    const { assumptions, applied, paths, tree } = findings;
     const grounds = groundsOf([{ restsOn: assumptions }, namesOf(this.#used)]);
     const verdict = this.#obstacleIn(findings) ?? { verdict: new Theorem(KERNEL, [grounds]) };
-    return { ...verdict, ...grounds, ...(applied.length > 0 && { applied }), paths };
+    return { ...verdict, ...grounds, ...(applied.length > 0 && { applied }), paths, trees: [tree] };
   }
 
   /**
@@ -206,17 +232,12 @@ export class ClaimProof {
     return this.#hasWitness && !this.#counterexample ? conjunction(parts) : undefined;
   }
 
-  #obstacleIn({
-    open,
-    bounds,
-    witness,
-    isNarrowed,
-  }: Findings): Pick<Outcome, 'verdict' | 'reason' | 'open' | 'counterexample'> | undefined {
+  #obstacleIn(findings: Findings): Obstacle | undefined {
+    const { witness, isNarrowed } = findings;
     const { vacuity } = this.claim;
     if (this.#counterexample) return { verdict: 'refuted', counterexample: this.#counterexample };
-    if (open.length > 0) return { verdict: 'unknown', reason: open[0].reason, open };
-    if (bounds.length > 0) return { verdict: 'bounded', reason: bounds[0].reason, open: bounds };
-    if (isNarrowed) return { verdict: 'unknown', reason: 'only some of its runs were searched' };
+    if (!this.#isClosed.get(findings)) return gapIn(findings);
+    if (isNarrowed) return NARROWED;
     if (vacuity === undefined) return undefined;
     if (witness === 'none') return { verdict: 'vacuous', reason: vacuity };
     if (this.#hasWitness) return undefined;

@@ -2,7 +2,7 @@
 import type { Result } from '../../base/result.ts';
 import { withShortAddresses } from '../../base/trace.ts';
 import { buildTextsOf } from '../builds.ts';
-import { Proof, type Report, whyNoSteps } from '../data.ts';
+import { NO_STEPS, Proof, type Report } from '../data.ts';
 import { adviceFor, assumptionsOf, countsOf, detailsOf, toneOf } from '../details.ts';
 import { COMMANDS, keyName } from '../walk.ts';
 import { badge, type Child, fill, h, panel } from './dom.ts';
@@ -103,12 +103,7 @@ async function showResult(index: number): Promise<void> {
     main,
     header,
     stepper?.element ??
-      h(
-        'div',
-        { class: 'sheet' },
-        verdictPanel(result),
-        h('p', { class: 'empty' }, whyNoSteps(report.results[index])),
-      ),
+      h('div', { class: 'sheet' }, verdictPanel(result), h('p', { class: 'empty' }, NO_STEPS)),
   );
   stepper?.show();
 }

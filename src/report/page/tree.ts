@@ -1,6 +1,6 @@
 // The proof tree, drawn. Only the rows in view exist, so its size does not matter.
-import type { PathEnd } from '../../base/trace.ts';
-import type { Row } from '../proof-tree.ts';
+import type { PathEnd } from '../../base/proof-tree.ts';
+import type { Row } from '../tree-layout.ts';
 import type { Walk } from '../walk.ts';
 import { plural } from '../words.ts';
 import { fill, h, reveal } from './dom.ts';
@@ -11,6 +11,7 @@ const SPARE_ROWS = 6;
 const TONES: Partial<Record<PathEnd, string>> = {
   succeeds: 'good',
   closed: 'good',
+  covered: 'good',
   refuted: 'bad',
   open: 'open',
   bounded: 'open',
@@ -67,7 +68,7 @@ export class TreeView {
   }
 
   private lines({ tree, folded }: Walk, { node, lane, branchesOff }: Row): SVGElement {
-    const { ending, parents } = tree.graph.nodes[node];
+    const { ending, parents } = tree.nodes[node];
     const [x, y] = [(at: number): number => (at + 0.75) * LANE_WIDTH, 13];
     const path = [
       ...Array.from({ length: lane }, (_, at) => `M${x(at)} 0V${ROW_HEIGHT}`),
@@ -96,7 +97,7 @@ export class TreeView {
   private row(walk: Walk, row: Row, isOnRoute: boolean, isCurrent: boolean): HTMLElement {
     const { tree, folded } = walk;
     const { node, lane } = row;
-    const { ending, length } = tree.graph.nodes[node];
+    const { ending, steps } = tree.nodes[node];
     const [label, end] = [tree.labelOf(node), tree.endingOf(node)];
     const hasChildren = tree.below[node].length > 0;
     const acting =
@@ -112,7 +113,7 @@ export class TreeView {
       {
         id: `node-${node}`,
         role: 'treeitem',
-        class: `node ${(ending && TONES[ending]) ?? ''} ${isOnRoute ? 'on-route' : ''}`,
+        class: `node ${TONES[ending] ?? ''} ${isOnRoute ? 'on-route' : ''}`,
         title: `${label}\n${end}`,
         'aria-selected': String(isCurrent),
         'aria-level': lane + 1,
@@ -120,7 +121,7 @@ export class TreeView {
         click: acting(() => walk.visit(node)),
       },
       this.lines(walk, row),
-      h('div', {}, h('code', {}, label), h('small', {}, end || plural(length, 'step'))),
+      h('div', {}, h('code', {}, label), h('small', {}, end || plural(steps.length, 'step'))),
       hasChildren &&
         h(
           'button',

@@ -22,16 +22,15 @@ import {
   type Store,
   type World,
 } from '../../kernel/evm/index.ts';
-import { type Int, isConstant, linear, magnitude, sub } from '../../kernel/term/index.ts';
+import { type Int, isConstant } from '../../kernel/term/index.ts';
 import { describeOutcome } from '../../lang/act/behaviour/output.ts';
+import type { Gas } from './gas.ts';
 import { Pile, type Tables } from './tables.ts';
 
 /** Of each account the slots that were touched last. */
 const MAX_SLOTS = 100;
 /** Of each write to memory the first words. */
 const MAX_WORDS = 64n;
-/** A few such amounts fit in the 32 bits that a step has for its gas. */
-const MAX_PLAIN_GAS = 2n ** 29n;
 
 export type State = Record<Exclude<Column, 'site' | 'event' | 'conditions'>, number>;
 
@@ -42,7 +41,6 @@ export class StateReader {
   private readonly labels = new WeakMap<Frame['message'], Text>();
   /** The contracts whose code has run on an account. Behind a proxy that is more than its own. */
   private readonly tenants = new Map<Int, Set<Contract>>();
-  private readonly costs = new Map<Int, readonly [text: Text, least: number]>();
   private machine?: Machine;
   private frame?: Frame;
   private world?: World;
@@ -62,7 +60,7 @@ export class StateReader {
   }
 
   /** Once the outermost frame has ended, its last stack and memory stay in view. */
-  read(machine: Machine, path: Path): State {
+  read(machine: Machine, path: Path, gas: Gas | undefined): State {
     const { frame, world } = machine;
     const state = { ...this.last };
     this.path = path;
@@ -84,33 +82,12 @@ export class StateReader {
         ];
       state.stack = this.stack.listOf(frame.stack);
       state.memory = this.writesSince(frame.memory, state.memory);
-      [state.gasTerm, state.gas] = this.gas(frame);
     }
+    if (gas) [state.gasTerm, state.gas] = gas;
     if (world.accounts !== this.world?.accounts || world.balances !== this.world.balances)
       state.storage = this.storage(world);
     this.world = world;
     return (this.last = state);
-  }
-
-  /** As a term and a number, since most steps change only the number. */
-  private gas({ message, billed, unbilled }: Frame): [Text, number] {
-    const { tables, path, costs } = this;
-    if (message.gas === 'ample') return [tables.text('not counted'), 0];
-    const total = this.isReplay ? path.simplify<Int>(billed) : billed;
-    const fixed = magnitude(linear(total).constant) < MAX_PLAIN_GAS ? linear(total).constant : 0n;
-    const varying = sub(total, fixed);
-    if (varying !== 0n && !costs.has(varying)) {
-      const { lo, hi } = path.range(varying);
-      const isBounded = lo > -MAX_PLAIN_GAS && hi < MAX_PLAIN_GAS;
-      costs.set(
-        varying,
-        isBounded
-          ? [tables.text(`at most ${Number(hi) - Number(lo)}`), Number(lo)]
-          : [tables.term(varying), 0],
-      );
-    }
-    const [text, least] = costs.get(varying) ?? [0, 0];
-    return [text, least + Number(fixed) + unbilled];
   }
 
   private word(word: Int): Text {

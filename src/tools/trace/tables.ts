@@ -9,33 +9,28 @@ const MAX_LISTS = 2 ** 26;
 export class Tables {
   readonly heads: Text[] = [0];
   readonly tails: List[] = [0];
-  private readonly sources: (string | (() => string))[] = [''];
-  private readonly byString = new Map<string, Text>([['', 0]]);
-  private readonly byTerm = new Map<Term | string, Text>();
+  private readonly sources: (() => string)[] = [() => ''];
+  private readonly byKey = new Map<unknown, Text>([['', 0]]);
   private readonly cells = new Map<number, List>();
 
   constructor(private readonly nameOf: PrintOptions['nameOf']) {}
 
   readonly print = (term: Term): string => print(term, { nameOf: this.nameOf });
 
-  later(write: () => string): Text {
-    return this.sources.push(write) - 1;
+  /** Texts with one key are one text. */
+  later(write: () => string, key: unknown = write): Text {
+    if (!this.byKey.has(key)) this.byKey.set(key, this.sources.push(write) - 1);
+    return this.byKey.get(key)!;
   }
 
   text(text: string): Text {
-    if (!this.byString.has(text)) this.byString.set(text, this.sources.push(text) - 1);
-    return this.byString.get(text)!;
+    return this.later(() => text, text);
   }
 
   readonly term = (term: Term): Text => {
     // V8 hashes only the low digit of a bigint, and many words have that zero.
-    const key = isConstant(term) && term >> 64n !== 0n ? term.toString(32) : term;
-    if (!this.byTerm.has(key))
-      this.byTerm.set(
-        key,
-        this.later(() => this.print(term)),
-      );
-    return this.byTerm.get(key)!;
+    const key = isConstant(term) && term >> 64n !== 0n ? `\0${term.toString(32)}` : term;
+    return this.later(() => this.print(term), key);
   };
 
   /** Equal lists are one list. */
@@ -56,7 +51,7 @@ export class Tables {
 
   texts(): string[] {
     return this.sources.map((source) => {
-      const text = typeof source === 'string' ? source : source();
+      const text = source();
       return text.length > MAX_TEXT_LENGTH ? `${text.slice(0, MAX_TEXT_LENGTH)} ...` : text;
     });
   }

@@ -1,78 +1,68 @@
-// Observes all the proofs behind one result, and keeps of each the exploration that gave its
-// verdict.
+// Records the steps of the proofs behind one result, and writes out the trees that its outcome has.
 import { bytesToBase64 } from '../../base/bytes.ts';
-import type { SourceFile } from '../../base/span.ts';
-import type { Graph, Trace } from '../../base/trace.ts';
-import type { Rule } from '../../kernel/logic/rewrite/index.ts';
-import type {
-  Claim,
-  ClaimPath,
-  Findings,
-  ProofObserver,
-  Watcher,
+import { locate, type SourceFile, type Span } from '../../base/span.ts';
+import type { Excerpt, Trace } from '../../base/trace.ts';
+import type { SourceFinder } from '../../contract/source-finder.ts';
+import {
+  type Outcome,
+  type ProofObserver,
+  type TermTree,
+  treesOf,
 } from '../../kernel/proof/index.ts';
-import type { Term } from '../../kernel/term/index.ts';
-import { Recorder, type RecorderOptions } from './recorder.ts';
-import { type Lines, linesOf, runnableLines } from './sources.ts';
+import { graphOf } from './graph.ts';
+import { Recorder } from './recorder.ts';
+import { runnableLines } from './sources.ts';
 
-export class Tracer implements ProofObserver {
-  private readonly graphs: Graph[] = [];
-  private readonly reached: Lines = new Map();
-  private readonly explorations = new WeakMap<Findings, Recorder>();
-  /** Every file that some recording points into, with its index. */
+const MAX_STEPS = 2_000_000;
+
+export class Tracer {
+  /** The steps of an attempt that is given up go with its tree. */
+  private readonly recorders = new WeakMap<TermTree, Recorder>();
+  /** Every file that some step points into, with its index. */
   private readonly files = new Map<string, { file: SourceFile; index: number }>();
-  private current?: Recorder;
-  private lastReplay?: Recorder;
 
-  constructor(private readonly options: RecorderOptions) {}
+  constructor(
+    private readonly sources: SourceFinder,
+    private readonly gzip: (text: string) => Uint8Array,
+    private readonly maxSteps = MAX_STEPS,
+  ) {}
 
-  private readonly indexOf = (file: SourceFile): number => {
+  private indexOf(file: SourceFile): number {
     if (!this.files.has(file.path)) this.files.set(file.path, { file, index: this.files.size });
     return this.files.get(file.path)!.index;
+  }
+
+  private readonly excerptOf = (span: Span): Excerpt => {
+    const { line, column } = locate(span);
+    return { file: this.indexOf(span.file), start: span.start, end: span.end, line, column };
   };
 
-  exploring(
-    claim: Claim,
-    path: ClaimPath,
-    findings: Findings,
-    names: ReadonlyMap<Term, string>,
-  ): Watcher {
-    this.current = new Recorder(claim, path, this.options, this.indexOf, names);
-    this.explorations.set(findings, this.current);
-    return this.current;
-  }
+  readonly observer: ProofObserver = (tree, claim, path, names) => {
+    const { sources, maxSteps, excerptOf } = this;
+    const recorder = new Recorder(tree, claim, path, { sources, maxSteps, excerptOf }, names);
+    this.recorders.set(tree, recorder);
+    return recorder;
+  };
 
-  replaying(claim: Claim, path: ClaimPath): Watcher {
-    return (this.lastReplay = new Recorder(claim, path, this.options, this.indexOf));
-  }
-
-  applied(rule: Rule, before: Term, after: Term): void {
-    this.current?.rewrote(rule, before, after);
-  }
-
-  concluded(findings: Findings, isRefuted: boolean): void {
-    for (const recording of [
-      this.explorations.get(findings)!,
-      ...(isRefuted ? [this.lastReplay!] : []),
-    ]) {
-      this.graphs.push(recording.graph(findings));
-      for (const { file, lines } of recording.reached.values())
-        for (const line of lines) linesOf(this.reached, file).add(line);
-    }
-    this.current = this.lastReplay = undefined;
-  }
-
-  trace(gzip: (text: string) => Uint8Array): Trace {
-    const runnable = runnableLines(this.options.sources.contracts);
+  traceOf(outcome: Outcome): Trace {
+    const graphs = treesOf(outcome).flatMap((tree) => {
+      const recorder = this.recorders.get(tree);
+      return recorder ? [graphOf(tree, recorder, this.excerptOf)] : [];
+    });
+    const ran = graphs.flatMap(({ sites }) =>
+      sites.flatMap(({ source, width }) => (source && width !== 'contract' ? [source] : [])),
+    );
+    const runnable = runnableLines(this.sources.contracts);
     for (const { file } of runnable.values()) this.indexOf(file);
-    const listed = (all: Lines, path: string): number[] => [...(all.get(path)?.lines ?? [])];
     return {
-      graphs: this.graphs.length > 0 ? bytesToBase64(gzip(JSON.stringify(this.graphs))) : undefined,
-      files: [...this.files].map(([path, { file }]) => ({
+      graphs: graphs.length > 0 ? bytesToBase64(this.gzip(JSON.stringify(graphs))) : undefined,
+      files: [...this.files].map(([path, { file, index }]) => ({
         path,
         text: file.text,
-        reached: listed(this.reached, path),
-        runnable: listed(runnable, path),
+        reached: [
+          ...new Set(ran.filter((source) => source.file === index).map(({ line }) => line)),
+        ],
+        runnable: [...(runnable.get(path)?.lines ?? [])],
       })),
     };
   }

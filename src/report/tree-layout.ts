@@ -1,4 +1,5 @@
-// A recorded graph, ready to be read: its steps by number, and its nodes laid out in rows.
+// A proof's tree, ready to be read: its steps by number, and its nodes laid out in rows.
+import { isFailing, isShown, type PathEnd } from '../base/proof-tree.ts';
 import {
   type Column,
   COLUMNS,
@@ -6,6 +7,7 @@ import {
   type List,
   type Site,
   type TraceEvent,
+  type TraceNode,
   withShortAddresses,
 } from '../base/trace.ts';
 
@@ -20,9 +22,46 @@ export interface Row {
   readonly branchesOff: boolean;
 }
 
-export class ProofTree {
-  /** The first step of each node. */
-  readonly firsts: number[] = [];
+interface ShownNode extends Omit<TraceNode, 'length' | 'steps'> {
+  /** Their numbers. */
+  readonly steps: readonly number[];
+}
+
+/** The nodes without the splits that only turn malformed calldata away. No spec speaks of those. */
+function shownNodes({ nodes, requirements }: Graph): ShownNode[] {
+  const unchecked = new Set(requirements.filter((one) => !isShown(one)).map(({ node }) => node));
+  const shown: ShownNode[] = [];
+  /** Where each node has gone. */
+  const positions: number[] = [];
+  let count = 0;
+  for (const [index, node] of nodes.entries()) {
+    const steps = Array.from({ length: node.length }, () => count++);
+    const parents = node.parents.map((parent) => positions[parent]);
+    // A hard goal waits for the end, and a counterexample elsewhere may come first.
+    const isUnchecked = unchecked.has(index) && GOOD_ENDS.includes(node.ending);
+    const own = { ...node, parents, steps, ...(isUnchecked && UNCHECKED) };
+    if (!nodes[node.parents[0]]?.checksEncoding) positions[index] = shown.push(own) - 1;
+    else if (node.ending !== 'impossible') {
+      const check = shown[parents[0]];
+      const { ending, note, outcome } = isFailing(check.ending) ? check : own;
+      positions[index] = parents[0];
+      shown[parents[0]] = {
+        ...check,
+        ending,
+        note,
+        outcome,
+        steps: [...check.steps, ...steps.slice(1)],
+      };
+    }
+  }
+  return shown;
+}
+
+const GOOD_ENDS: readonly PathEnd[] = ['succeeds', 'reverts', 'closed', 'covered'];
+const UNCHECKED = { ending: 'unexplored', note: 'a goal was left unchecked' } as const;
+
+export class TreeLayout {
+  readonly nodes: readonly ShownNode[];
   /** The nodes that a path can go on to, the main one last. */
   readonly next: number[][];
   /** As drawn: a merged path hangs from the split that its parts came from. */
@@ -32,16 +71,14 @@ export class ProofTree {
   private readonly columns: Record<Column, Int32Array>;
 
   constructor(readonly graph: Graph) {
-    const { nodes, steps } = graph;
+    const nodes = (this.nodes = shownNodes(graph));
     const summed = (differences: readonly number[], sum = 0): Int32Array =>
       Int32Array.from(differences, (difference) => (sum += difference));
-    this.columns = Object.fromEntries(COLUMNS.map((name) => [name, summed(steps[name])])) as Record<
-      Column,
-      Int32Array
-    >;
+    this.columns = Object.fromEntries(
+      COLUMNS.map((name) => [name, summed(graph.steps[name])]),
+    ) as Record<Column, Int32Array>;
     [this.next, this.below] = [nodes.map(() => []), nodes.map(() => [])];
     nodes.forEach(({ parents }, node) => {
-      this.firsts.push(node === 0 ? 0 : this.firsts[node - 1] + nodes[node - 1].length);
       this.above.push(
         parents.length === 0 ? -1 : parents.reduce((a, b) => this.sharedAncestor(a, b)),
       );
@@ -107,24 +144,30 @@ export class ProofTree {
     return groups;
   }
 
+  /** Whether the step is a goal that was not shown. */
+  isOpenGoal(step: number): boolean {
+    const event = this.eventAt(step);
+    return event.kind === 'goal' && !isShown(this.graph.requirements[event.requirement]);
+  }
+
   labelOf(node: number): string {
-    const { label, round } = this.graph.nodes[node];
-    return `${this.text(label)}${round ? `  (round ${round})` : ''}`;
+    const { label, condition = label, round, parents } = this.nodes[node];
+    if (parents.length > 1) return `${parents.length} paths go on as one`;
+    if (condition === undefined) return 'start';
+    return `${this.text(condition)}${round ? `  (round ${round})` : ''}`;
   }
 
   /** How the node's path ends, if it does there. */
   endingOf(node: number): string {
-    const { ending, note } = this.graph.nodes[node];
-    const said = this.text(note);
-    if (ending === 'refuted') return `fails: ${said}`;
-    if (ending === 'open' || ending === 'bounded') return `${ending}: ${said}`;
-    return said || (ending ? ENDINGS[ending] : '');
+    const { ending, note, outcome } = this.nodes[node];
+    if (isFailing(ending))
+      return `${ending === 'refuted' ? 'fails' : ending}: ${withShortAddresses(note ?? '')}`;
+    return note ?? ENDINGS[ending] ?? this.text(outcome);
   }
 }
 
-const ENDINGS = {
-  succeeds: 'succeeds',
-  reverts: 'reverts',
+const ENDINGS: Partial<Record<PathEnd, string>> = {
+  split: '',
   closed: 'closed',
   impossible: 'no input comes here',
   merged: 'merges below',
