@@ -4,10 +4,18 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { asked, InfeasiblePath, NARROWING, STATED, Stuck } from '../../src/kernel/evm/index.ts';
+import {
+  asked,
+  extend,
+  InfeasiblePath,
+  NARROWING,
+  STATED,
+  Stuck,
+} from '../../src/kernel/evm/index.ts';
 import { Budget } from '../../src/kernel/logic/smt/index.ts';
 import {
   allOf,
+  certainStatus,
   checkFormula,
   checkIdentity,
   conjunction,
@@ -138,6 +146,58 @@ test('no answer of the search proves a false claim', () => {
     faults.map((answers) => verdictOf(explored(FALSE, {}, answers))),
     ['refuted', 'unknown', 'unknown', 'refuted', 'unknown', 'refuted'],
   );
+});
+
+test('a contradiction that is met beside a path does not close it', () => {
+  const contradict = () => {
+    throw new InfeasiblePath();
+  };
+  const failingAtSeven = (before, explain?) =>
+    claimOf(
+      returning(X),
+      () => true,
+      (path) => {
+        if (!path.decide(eq(x, 7n))) return;
+        before(path);
+        path.require({ holds: false, statement: 'x is not 7', explain });
+      },
+    );
+  const lookAhead = (path) => {
+    const { machine } = TRUE.start(path);
+    const ending = extend(machine.semantics, { call: [{ name: 'ends', effect: contradict }] });
+    if (!path.isReplay) certainStatus(machine.clone(path, ending), () => false);
+  };
+  const claims = [
+    failingAtSeven(() => {}, contradict),
+    failingAtSeven((path) => path.shows({ statement: 'all is well', attempt: contradict })),
+    failingAtSeven(lookAhead),
+  ];
+  assert.equal(
+    claims.map((claim) => verdictOf(prove(claim, { tables: TABLES }))),
+    ['unknown', 'unknown', 'refuted'],
+  );
+});
+
+test('a limit that is met in a merge loses no path, even if one of them is impossible', () => {
+  // The search lets the second case through, although it cannot happen.
+  const program = [when(op.GT(X, 0), op.MSTORE(128, 1)), returning(X)];
+  const stated = (path) => path.assume(eq(add(mul(x, x), mul(y, y)), 50n), STATED);
+  const { start } = claimOf(program, () => false, stated);
+  const claim = {
+    start(path) {
+      const stage = start(path);
+      stage.machine.world.nonces.sharesStartWith = () => {
+        throw new Stuck('no rule applies');
+      };
+      return stage;
+    },
+  };
+  const joinAfter = (_, { frame: { message, stack } }) => ({
+    message,
+    pc: Number(stack.at(-1)),
+    height: 0,
+  });
+  assert.is(verdictOf(explored(claim, {}, { joinAfter, effortOn: () => 'search' })), 'unknown');
 });
 
 test('findings count only for the proof that made them, and cannot be changed', () => {

@@ -1,6 +1,7 @@
-import { InfeasiblePath, type Machine, Stuck } from '../evm/index.ts';
+import type { Machine } from '../evm/index.ts';
 import type { Effort } from '../logic/smt/index.ts';
 import type { Bool, Model } from '../term/index.ts';
+import { aside } from './aside.ts';
 import type { Scarcity } from './claim.ts';
 import type { Knowledge } from './knowledge.ts';
 import type { Join } from './merge.ts';
@@ -52,22 +53,12 @@ export interface Heuristics {
   readonly rationsFor: (start: Machine, scarcity: Scarcity) => Iterable<Ration>;
 }
 
-/**
- * `InfeasiblePath` closes a path, which no heuristic may do. From one of them it leaves the path
- * open.
- */
+/** The same answers, none of which can close a path. */
 export function untrusted(heuristics: Heuristics): Heuristics {
-  const guarded =
-    (ask: (...args: unknown[]) => unknown) =>
-    (...args: unknown[]): unknown => {
-      try {
-        return ask(...args);
-      } catch (error) {
-        throw error instanceof InfeasiblePath ? new Stuck('the search lost its way') : error;
-      }
-    };
-  const methods = Object.entries(heuristics) as [string, Parameters<typeof guarded>[0]][];
-  return Object.fromEntries(
-    methods.map(([name, ask]) => [name, guarded(ask)]),
-  ) as unknown as Heuristics;
+  const methods = Object.entries(heuristics) as [string, (...args: unknown[]) => unknown][];
+  const guarded = methods.map(([name, ask]) => [
+    name,
+    (...args: unknown[]) => aside('the search lost its way', () => ask(...args)),
+  ]);
+  return Object.fromEntries(guarded) as Heuristics;
 }

@@ -2,6 +2,7 @@
 // would end before they split on it.
 import { type Machine, type Path, run, Stuck, type Status } from '../evm/index.ts';
 import { type Bool, isConstant, isNode } from '../term/index.ts';
+import { aside } from './aside.ts';
 import { pathWith } from './shortcut.ts';
 
 const MAX_STEPS = 600;
@@ -35,7 +36,7 @@ export function certainStatus(
 ): Status | undefined {
   const probe = machine.clone(unchanging(machine.path));
   try {
-    run(probe, MAX_STEPS, () => isOver(probe));
+    aside('a look ahead broke off', () => run(probe, MAX_STEPS, () => isOver(probe)));
   } catch (error) {
     if (!(error instanceof Undecided || error instanceof Stuck)) throw error;
   }

@@ -29,6 +29,7 @@ import {
   type Node,
   unknownsOf,
 } from '../term/index.ts';
+import { aside } from './aside.ts';
 import { type Callee, calleeCode, describeCallee } from './callee-code.ts';
 import type { Claim, ClaimPath, Obligation, Scarcity, Stage, TraceStep } from './claim.ts';
 import {
@@ -217,7 +218,10 @@ class Replay {
           rationed?.position === this.stages.length ? rationed.ration : undefined,
         );
     } catch (error) {
-      if (error instanceof Broken) return this.counterexampleTo(error.obligation);
+      if (error instanceof Broken)
+        return aside(`a run fails, but could not be described: ${error.message}`, () =>
+          this.counterexampleTo(error.obligation),
+        );
       if (!endsRun(error)) throw error;
     }
     return undefined;

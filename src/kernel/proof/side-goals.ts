@@ -2,6 +2,7 @@
 import type { Assumption, SideGoal } from '../evm/index.ts';
 import type { Budget } from '../logic/smt/index.ts';
 import { all, type Bool, flag } from '../term/index.ts';
+import { aside } from './aside.ts';
 
 /**
  * The work that one side goal gets at most. It is attempted once, however many results ask for it.
@@ -27,9 +28,9 @@ export class SideGoals {
   ) {}
 
   private obstacleTo(goal: SideGoal, effort: 'brief' | 'full'): string | undefined {
-    const finding = goal.attempt(
-      this.budget.apart(effort === 'brief' ? BRIEF_SECONDS : SIDE_GOAL_SECONDS),
-      effort,
+    const budget = this.budget.apart(effort === 'brief' ? BRIEF_SECONDS : SIDE_GOAL_SECONDS);
+    const finding = aside(`could not show that ${goal.statement}`, () =>
+      goal.attempt(budget, effort),
     );
     if ('obstacle' in finding) return finding.obstacle;
     finding.restsOn.forEach(this.relyOn);
