@@ -1,6 +1,6 @@
 export * from './claim.ts';
 export * from './code-loops.ts';
-export * from './counted-loops.ts';
+export * from './counted-loops/rules.ts';
 export * from '../../base/defaults.ts';
 export * from './endless-loops.ts';
 export * from './explore.ts';

@@ -1,0 +1,161 @@
+// Shortcuts past loops that count, and perhaps write a word in each round as the compiler's loops
+// for strings and arrays do.
+import {
+  afterUnknownReads,
+  type Effect,
+  type Extension,
+  InfeasiblePath,
+  type Machine,
+  PROVED,
+  type RuleTables,
+} from '../../evm/index.ts';
+import {
+  and,
+  type Bool,
+  forall,
+  inRange,
+  type Int,
+  isConstant,
+  isNode,
+  lt,
+  not,
+  type Range,
+  substitute,
+  unsignedRange,
+  variable,
+  WORDS,
+} from '../../term/index.ts';
+import { type CodeLoop, JUMPI, loopsIn } from '../code-loops.ts';
+import { attempting, frameWith, supposing } from '../shortcut.ts';
+import type { SymbolicPath } from '../symbolic-path.ts';
+import {
+  type Body,
+  fillingMemory,
+  fillingStorage,
+  guess,
+  type Guess,
+  onlyCounting,
+  type Rounds,
+  stackAfter,
+} from './closed-forms.ts';
+import { Irregular, isPlain, MSTORE, SSTORE, staying, type Test } from './round.ts';
+
+/** No loop can write more often than this. */
+const WRITING_ROUNDS = unsignedRange(64);
+
+const checkIn = (index: Int, { round }: Guess, { check }: Rounds): Bool =>
+  substitute(check, new Map([[round, index]]));
+
+/**
+ * Splits the path. On one side some round is the first to fail its check, and that round is then
+ * run as any code is.
+ */
+function failingRound(
+  form: Guess,
+  rounds: Rounds,
+  stays: Bool,
+  { path, openValues }: Machine,
+): Int | undefined {
+  if (!isNode(rounds.check)) return undefined;
+  const failing = variable(`#failing${openValues}.${rounds.check.id}`, form.round.range);
+  return path.decide(and(stays, lt(failing, form.rounds), not(checkIn(failing, form, rounds))))
+    ? failing
+    : undefined;
+}
+
+function closedForm(machine: Machine, test: Test, body: Body, possible: Range): Effect | undefined {
+  const [frame, path] = [machine.frame!, machine.path as SymbolicPath];
+  const stays = path.simplify(staying(frame, test));
+  if (typeof stays === 'boolean' || frame.message.gas !== 'ample') return undefined;
+  let form: Guess;
+  let rounds: Rounds;
+  try {
+    [form, rounds] = supposing(path, stays, () => {
+      const guessed = guess(machine, test, possible, path);
+      return [guessed, body(machine, test, guessed, path)] as const;
+    });
+  } catch (error) {
+    if (error instanceof Irregular || error instanceof InfeasiblePath) return undefined;
+    throw error;
+  }
+  const failing = failingRound(form, rounds, stays, machine);
+  if (failing === undefined) {
+    if (!path.decide(stays)) return undefined;
+    path.assume(
+      forall(form.rounds, (index) => checkIn(index, form, rounds)),
+      PROVED.case,
+    );
+  }
+  const count = failing ?? form.rounds;
+  const stack = stackAfter(frame, form, count)
+    .with(-2, test.staysByJump === (failing !== undefined) ? 1n : 0n)
+    .map((item, i) => (form.strides[i] ? path.simplify(item) : item));
+  path.learn(
+    and(...stack.filter((_, i) => form.strides[i]).map((item) => inRange(item, WORDS))),
+    PROVED.consequence,
+  );
+  const memory = frame.memory.clone();
+  const world = rounds.finish(memory, count);
+  memory.touch(0n, variable(`#memorySize${machine.openValues}`, unsignedRange(64)));
+  return {
+    frame: frameWith(frame, { stack, memory }),
+    world: afterUnknownReads(world, String(machine.openValues)),
+    opensValue: true,
+  };
+}
+
+/** Applies where gas is ample and not counted, since it does not say what the rounds cost. */
+function countedLoops(
+  name: string,
+  fits: (writes: readonly number[]) => boolean,
+  body: Body,
+  possible = WRITING_ROUNDS,
+): Extension {
+  const isCounted = ({ tests, opcodes }: CodeLoop): boolean =>
+    tests.length === 1 &&
+    opcodes.every(isPlain) &&
+    fits(opcodes.filter((opcode) => opcode === MSTORE || opcode === SSTORE));
+  const testsIn = (code: Uint8Array, tables: RuleTables): Test[] =>
+    loopsIn(code, tables)
+      .filter(isCounted)
+      .map(({ tests, opcodes }) => ({ ...tests[0], opcodes }));
+  return {
+    stopsIn: ({ opcodes }, tables) => {
+      const tests = testsIn(opcodes, tables);
+      return tests.length > 0 ? new Set(tests.map(({ pc }) => pc)) : undefined;
+    },
+    arrive: [
+      attempting(name, (_, machine) => {
+        const { code, pc, stack } = machine.frame!;
+        const test =
+          code.opcodes[pc] === JUMPI && !isConstant(stack.at(-2) ?? 0n)
+            ? testsIn(code.opcodes, machine.semantics.tables).find((known) => known.pc === pc)
+            : undefined;
+        return test && closedForm(machine, test, body, possible);
+      }),
+    ],
+  };
+}
+
+export const countingLoops = countedLoops(
+  'loop.count',
+  (writes) => writes.length === 0,
+  onlyCounting,
+  WORDS,
+);
+
+export const copyLoops = countedLoops(
+  'loop.copy',
+  (writes) => writes.length === 1 && writes[0] === MSTORE,
+  fillingMemory,
+);
+
+/**
+ * Counted loops that store or clear a string or an array. What they leave there is forgotten, and
+ * all other storage is kept.
+ */
+export const storingLoops = countedLoops(
+  'loop.store',
+  (writes) => writes.length > 0 && !writes.includes(MSTORE),
+  fillingStorage,
+);
