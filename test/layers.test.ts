@@ -8,6 +8,11 @@ const MAY_HAVE_CIRCLES = /^src\/lang\/act\//;
 const MAY_USE_NODE =
   /^src\/(host\/node|project|run|tasks|lsp|cli)\/|^src\/report\/(text|screen|debugger|html)\.ts$/;
 const USE_OF_NODE = /'node:|\bBuffer\b|\bprocess\.[a-z]|\bNodeJS\./;
+/** The time limit itself, the time that a result shows, and the upkeep of processes. */
+const MAY_READ_CLOCK =
+  /^src\/(host\/node|cli|lsp|report)\/|^src\/(base\/work|kernel\/logic\/budget|tasks\/task|run\/pool|run\/queue)\.ts$/;
+const READ_OF_CLOCK =
+  /\b(performance|Date)\.now\b|\bclock\(\)|\bnew Date\b|\bcpuUsage\b|\bhrtime\b/;
 
 const textOf = (file) => readFileSync(join(ROOT, file), 'utf8');
 const namesIn = (cell) =>
@@ -81,6 +86,13 @@ test('imports make no circle', () => {
 test('Node is used only where it must be', () => {
   const forbidden = files.filter(
     (file) => !MAY_USE_NODE.test(file) && USE_OF_NODE.test(textOf(file)),
+  );
+  assert.equal(forbidden, []);
+});
+
+test('no choice of the prover can read the clock', () => {
+  const forbidden = files.filter(
+    (file) => !MAY_READ_CLOCK.test(file) && READ_OF_CLOCK.test(textOf(file)),
   );
   assert.equal(forbidden, []);
 });

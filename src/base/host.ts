@@ -87,7 +87,7 @@ export type Z3Reply = { readonly output: string } | { readonly crash: string };
 
 /** One context of Z3. After a crash, or no reply, it is good for nothing but to be stopped. */
 export interface Z3Instance {
-  /** Blocks until Z3 replies. Undefined if it has not within either limit. */
-  run(request: Z3Request, milliseconds: number, cpuMilliseconds: number): Z3Reply | undefined;
+  /** Blocks until Z3 replies. Undefined if it has not in that time. */
+  run(request: Z3Request, milliseconds: number): Z3Reply | undefined;
   stop(): void;
 }

@@ -203,6 +203,8 @@ export interface Result extends Details {
   readonly assumptions: readonly string[];
   /** In seconds. */
   readonly time: number;
+  /** The seconds of work that were counted for it, which do not depend on the machine. */
+  readonly work: number;
   /** Set when an earlier run found it, in that `time`. */
   readonly cached?: true;
 }

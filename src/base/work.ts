@@ -7,6 +7,8 @@
  */
 export const COST = {
   machineStep: 400,
+  /** A call of a campaign, beside its steps: most take a shortcut and have none. */
+  fuzzedCall: 4000,
   rewrite: 2700,
   evaluation: 300,
   simplexEntry: 300,

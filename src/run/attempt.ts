@@ -11,10 +11,13 @@ export interface Attempt {
   readonly trace?: Trace;
 }
 
+const rounded = (seconds: number): number => Math.round(1000 * seconds) / 1000;
+
 export function resultFrom(
   { name, kind, location, build, claims }: Heading,
   { verdict, ...details }: Details & Pick<Result, 'verdict'>,
   seconds: number,
+  work = 0,
 ): Result {
   const assumptions = details.restsOn.map(({ statement }) => statement);
   return {
@@ -26,7 +29,8 @@ export function resultFrom(
     claims,
     assumptions,
     ...details,
-    time: Math.round(1000 * seconds) / 1000,
+    time: rounded(seconds),
+    work: rounded(work),
   };
 }
 

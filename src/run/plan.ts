@@ -15,6 +15,8 @@ export interface JobOptions extends FuzzOptions {
   readonly cache?: boolean;
   /** How far a loop is followed if nothing limits it. */
   readonly loopBound?: number;
+  /** Ends each proof after this many seconds of work. */
+  readonly workLimit?: number;
   /** Adds a result of kind `coverage` for each contract with behaviours. */
   readonly coverage?: boolean;
   /** Gives each counterexample a `foundryTest`. */

@@ -25,6 +25,7 @@ const NO_NEEDS: Group = { results: [], digest: '' };
 /** A result without what changes when its lines move, or when it is found again. */
 const gistOf = ({
   time: _time,
+  work: _work,
   cached: _cached,
   location: _location,
   open: _open,

@@ -27,11 +27,16 @@ export interface MutationOptions extends Omit<JobOptions, 'overlay'>, PoolOption
 }
 
 /**
- * Without a limit of the user's, a proof of a mutant may take this many times as long as the
- * slowest of the real code.
+ * Without a limit of the user's, a proof of a mutant may take this many times the work of the
+ * hardest of the real code.
  */
 const PATIENCE = 10;
-const LEAST_TIMEOUT = 15;
+const LEAST_WORK = 15;
+/**
+ * Up to this many mutants of one function are tried in turn, and learn from each other which specs
+ * to try first. Batches run in any order, so a fate does not depend on `--jobs`.
+ */
+const BATCH_SIZE = 8;
 
 function sampled(
   targets: readonly Target[],
@@ -50,9 +55,21 @@ function sampled(
     .filter((_, position) => isInShard(position, shard));
 }
 
+function batchesOf(targets: readonly Target[]): [position: number, target: Target][][] {
+  const batches: [number, Target][][] = [];
+  for (const [position, target] of targets.entries()) {
+    const last = batches.at(-1);
+    if (last?.[0][1].specs === target.specs && last.length < BATCH_SIZE)
+      last.push([position, target]);
+    else batches.push([[position, target]]);
+  }
+  return batches;
+}
+
+/** The trial of one batch. */
 class Trial {
-  /** For each function, by the specs that reach it: how many of its mutants each has caught. */
-  private readonly catches = new Map<Target['specs'], Map<string, number>>();
+  /** How many of its mutants each spec has caught. */
+  private readonly catches = new Map<string, number>();
 
   constructor(
     private readonly path: string,
@@ -68,11 +85,11 @@ class Trial {
   private order({ specs }: Target): number[] {
     const { results } = this.baseline;
     const promise = ({ name }: Result): number =>
-      (this.catches.get(specs)?.get(name) ?? 0) + Number(specs.has(name));
+      (this.catches.get(name) ?? 0) + Number(specs.has(name));
     return [...results.keys()]
       .filter((i) => results[i].verdict === 'proved')
       .sort(
-        (a, b) => promise(results[b]) - promise(results[a]) || results[a].time - results[b].time,
+        (a, b) => promise(results[b]) - promise(results[a]) || results[a].work - results[b].work,
       );
   }
 
@@ -99,19 +116,18 @@ class Trial {
     if (plan.code === this.baseline.code) return { fate: 'same code' };
     const schedule = new Schedule(snapshot, plan, pool, this.baseline);
     let open: Result | undefined;
-    let giveUpAt = Infinity;
+    // Another spec may still refute it, but a mutant that stalls one proof tends to stall them all.
+    let workLeft = (this.options.workLimit ?? this.baseline.timeout) / 2;
     for (const index of this.order(target)) {
-      if (open && (!specs.has(plan.entries[index].name) || performance.now() > giveUpAt)) break;
+      if (open && (!specs.has(plan.entries[index].name) || workLeft < 0)) break;
       const result = await schedule.resultAt(index);
       if (result.verdict === 'refuted' || result.verdict === 'vacuous') {
-        const counts = this.catches.get(specs) ?? new Map<string, number>();
-        this.catches.set(specs, counts.set(result.name, (counts.get(result.name) ?? 0) + 1));
+        this.catches.set(result.name, (this.catches.get(result.name) ?? 0) + 1);
         return { fate: 'caught', spec: result.name };
       }
-      // Another spec may still refute it, but a mutant that stalls one proof tends to stall them
-      // all.
-      if (result.verdict !== 'proved' && !open)
-        [open, giveUpAt] = [result, performance.now() + 500 * this.baseline.timeout];
+      const reachedTimeout = result.time >= this.baseline.timeout;
+      if (open) workLeft -= reachedTimeout ? Infinity : result.work;
+      else if (result.verdict !== 'proved') open = result;
     }
     return open ? { fate: 'undecided', spec: open.name, reason: open.reason } : { fate: 'missed' };
   }
@@ -155,31 +171,33 @@ export async function mutate(
     suite.project.root,
     options,
   );
-  const patience = Math.min(
-    DEFAULT_TIMEOUT,
-    proved.reduce((longest, { time }) => Math.max(longest, PATIENCE * time), LEAST_TIMEOUT),
-  );
-  const trial = new Trial(path, job, {
+  const patience = Math.max(LEAST_WORK, ...proved.map(({ work }) => PATIENCE * work));
+  const workLimit = timeout === undefined && patience < DEFAULT_TIMEOUT ? patience : undefined;
+  const baseline = {
     results,
     code: codeDigest(suite.project.contracts),
-    timeout: timeout ?? patience,
-  });
+    timeout: timeout ?? DEFAULT_TIMEOUT,
+  };
+  const batches = batchesOf(targets);
 
   const mutants: MutantReport[] = [];
   const pools = Array.from(
-    { length: Math.min(jobs, targets.length) },
+    { length: Math.min(jobs, batches.length) },
     () => new Pool({ jobs: 1, memory: Math.ceil(memory / jobs) }),
   );
-  const queue = targets.entries();
+  const queue = batches.values();
   let [done, isOver] = [0, false];
   try {
     await Promise.all(
       pools.map(async (pool) => {
-        for (const [position, target] of queue) {
-          if (isOver) break;
-          mutants[position] = { ...(await trial.fateOf(target, pool)), ...reportOf(target) };
-          onMutant?.(mutants[position]);
-          onProgress?.(++done, targets.length);
+        for (const batch of queue) {
+          const trial = new Trial(path, { ...job, workLimit }, baseline);
+          for (const [position, target] of batch) {
+            if (isOver) return;
+            mutants[position] = { ...(await trial.fateOf(target, pool)), ...reportOf(target) };
+            onMutant?.(mutants[position]);
+            onProgress?.(++done, targets.length);
+          }
         }
       }),
     );

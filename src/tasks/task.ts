@@ -2,6 +2,7 @@ import { host } from '#host';
 import { TABLES } from '../../rewrite-rules/evm/index.ts';
 import { describeLocation, InputError } from '../base/input-error.ts';
 import { locate } from '../base/span.ts';
+import { workMeter } from '../base/work.ts';
 import type { SourceFinder } from '../contract/source-finder.ts';
 import { withSlotGuesser } from '../kernel/evm/index.ts';
 import { Budget, TimeoutError, z3 } from '../kernel/logic/smt/index.ts';
@@ -71,6 +72,7 @@ export function attemptTask(
 ): Attempt {
   const [started, lostQueries, overruns] = [performance.now(), z3.lostQueries, Budget.overruns];
   const seconds = (): number => (performance.now() - started) / 1000;
+  const worked = workMeter();
   z3.forget();
   try {
     const { tracer } = settings;
@@ -94,7 +96,7 @@ export function attemptTask(
       z3.lostQueries > lostQueries ||
       JSON.stringify(outcome).includes(new TimeoutError().message);
     return {
-      result: resultFrom(task, outcome, seconds()),
+      result: resultFrom(task, outcome, seconds(), worked()),
       isLasting: !(isOpen && wasHurried()),
       trace,
     };

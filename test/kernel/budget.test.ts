@@ -2,13 +2,18 @@
 import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { host } from '#host';
+import { TABLES } from '../../rewrite-rules/evm/index.ts';
 import { spend, uncounted } from '../../src/base/work.ts';
-import { Budget } from '../../src/kernel/logic/smt/index.ts';
-import { UNEXPLORED } from '../../src/kernel/proof/index.ts';
+import { Budget, z3 } from '../../src/kernel/logic/smt/index.ts';
+import { checkFormula, UNEXPLORED } from '../../src/kernel/proof/index.ts';
+import { add, eq, gt, mul, variable, WORDS } from '../../src/kernel/term/index.ts';
 import { pursue } from '../../src/search/index.ts';
 import { loadSpecs, specTasks } from '../../src/tasks/specs.ts';
 import { runTask } from '../../src/tasks/task.ts';
 import { ROOT } from '../command.ts';
+import { fuzzed, loadFuzzed } from '../foundry/run-fuzz.ts';
+import { workspace } from '../project/workspace.ts';
 
 const SECOND = 1e9;
 const stopped = () => 0;
@@ -115,6 +120,50 @@ test('a clock that passes the time limit makes a result unknown', async () => {
     ({ verdict, reason }) => `${verdict}: ${reason}`,
   );
   assert.equal([...new Set(reasons)], ['unknown: the time limit was reached']);
+});
+
+test('a limit on work ends a result although no time passes', async () => {
+  const tasks = specTasks(await loadSpecs(join(ROOT, 'examples', 'pool'), {}), () => true);
+  const verdictWith = (workLimit) => withClock(stopped, () => runTask(tasks[0], { workLimit }));
+  assert.equal([verdictWith(1e-6).verdict, verdictWith(15).verdict], ['unknown', 'proved']);
+});
+
+test('Z3 may take all the time that is left, and no other way is tried once that is gone', () => {
+  const [x, y, z] = ['x', 'y', 'z'].map((name) => variable(name, WORDS));
+  const cube = (base) => mul(base, mul(base, base));
+  const fermat = [gt(x, 0n), gt(y, 0n), eq(add(cube(x), cube(y)), cube(z))];
+  const [realHost, waits] = [{ ...host }, []];
+  let now = 0;
+  const stall = (_request, milliseconds) => {
+    waits.push(milliseconds);
+    now += milliseconds / 1000;
+  };
+  z3.stop();
+  host.startZ3 = () => ({ run: stall, stop() {} });
+  const check = () => checkFormula(fermat, 'full', { tables: TABLES, timeout: 100 });
+  try {
+    assert.throws(() => withClock(() => now, check), /the time limit was reached/);
+  } finally {
+    Object.assign(host, realHost);
+  }
+  assert.equal(waits, [100_000]);
+});
+
+test('a campaign that is set to run for a second makes the same runs under any clock', async () => {
+  const loaded = await loadFuzzed(
+    workspace({
+      'foundry.toml': '[fuzz]\ntimeout = 1',
+      'test/T.t.sol': `contract T {
+        function test_spin(uint x) public pure { for (uint i; i < 2000; i++) x ^= i; }
+      }`,
+    }),
+  );
+  const under = (secondsAt) =>
+    withClock(secondsAt, () => fuzzed(loaded, { seed: '1', solver: false }))['T.test_spin'];
+  const [calm, hurried] = [under(stopped), under((readings) => Math.min(readings, 50))];
+  assert.equal([calm.verdict, hurried.verdict], ['passed', 'passed']);
+  assert.ok(calm.campaign.runs > 1);
+  assert.equal(hurried.campaign, calm.campaign);
 });
 
 test.run();

@@ -75,6 +75,22 @@ test('mutate lists what a weak spec misses, in a library too, and keeps no build
   assert.equal([status, counts.caught + counts.missed, builds()], [1, mutants.length, before + 1]);
 });
 
+test('the spec that catches a mutant does not depend on the number of jobs', () => {
+  const root = workspace({
+    'A.sol':
+      'contract A { function get(uint x) external payable returns (uint) { return x > 9 ? 7 : 8; } }',
+    'a.act':
+      behaviour('high', 'A', 7, 'if\n    x > 9\n') + behaviour('low', 'A', 8, 'if\n    x <= 9\n'),
+  });
+  const catchers = (jobs) =>
+    JSON.parse(kact(['mutate', '--json', '--jobs', jobs], root).stdout).mutants.map(
+      ({ spec }) => spec,
+    );
+  const alone = catchers('1');
+  assert.ok(alone.includes('A.high') && alone.includes('A.low'));
+  assert.equal(catchers('2'), alone);
+});
+
 test('bytecode alone cannot be mutated', () => {
   const { status, stderr } = kact(
     ['mutate'],

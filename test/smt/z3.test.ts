@@ -8,6 +8,8 @@ const ask = (assertions, options = {}, milliseconds = PATIENT) =>
   z3.solve({ assertions, wanted: [], resourceLimit: 1_000_000, ...options }, milliseconds);
 const XYZ = '(declare-const x Int)(declare-const y Int)(declare-const z Int)';
 const CUBES = `${XYZ}(assert (and (> x 0) (> y 0) (= (+ (* x x x) (* y y y)) (* z z z))))`;
+const FACTORS = `(declare-const p (_ BitVec 64))(declare-const q (_ BitVec 64))
+  (assert (= (bvmul ((_ zero_extend 64) p) ((_ zero_extend 64) q)) (_ bv${2n ** 127n - 1n} 128)))`;
 
 /** No two queries are alike, so that each reaches Z3. */
 let half = 0n;
@@ -46,13 +48,18 @@ test('the resource limit ends one query only', () => {
   );
 });
 
+test('Z3 does not fall back on its own tactics, which read the clock', () => {
+  // They would go on for ever here.
+  assertUnknownThenWorking(ask(CUBES, { resourceLimit: 0 }), /could not decide/);
+});
+
 test('a query that hangs is stopped', () => {
-  assertUnknownThenWorking(ask(CUBES, { resourceLimit: 0 }, 200), /in time/);
+  assertUnknownThenWorking(ask(FACTORS, { resourceLimit: 0 }, 200), /in time/);
 });
 
 test('a query that was lost to the clock is asked again', () => {
   const { lostQueries } = z3;
-  for (const _ of [1, 2]) ask(CUBES, { resourceLimit: 0 }, 1);
+  for (const _ of [1, 2]) ask(FACTORS, { resourceLimit: 0 }, 1);
   assert.is(z3.lostQueries, lostQueries + 2);
 });
 

@@ -13,8 +13,6 @@ export interface Z3Channel {
   readonly signal: Int32Array;
 }
 
-const CPU_CHECK_INTERVAL_MS = 250;
-
 export function startZ3(): Z3Instance {
   const { port1: port, port2 } = new MessageChannel();
   const signal = new Int32Array(new SharedArrayBuffer(4));
@@ -27,24 +25,10 @@ export function startZ3(): Z3Instance {
   // A worker that dies gives no reply, which the caller reports.
   worker.on('error', () => {}).unref();
   return {
-    run(request, milliseconds, cpuMilliseconds) {
+    run(request, milliseconds) {
       const replies = Atomics.load(signal, 0);
       port.postMessage(request);
-      const [deadline, cpuAtStart] = [performance.now() + milliseconds, process.cpuUsage()];
-      while (
-        Atomics.wait(
-          signal,
-          0,
-          replies,
-          Math.min(deadline - performance.now(), CPU_CHECK_INTERVAL_MS),
-        ) === 'timed-out'
-      ) {
-        if (
-          performance.now() >= deadline ||
-          process.cpuUsage(cpuAtStart).user > 1000 * cpuMilliseconds
-        )
-          break;
-      }
+      Atomics.wait(signal, 0, replies, milliseconds);
       const reply = receiveMessageOnPort(port)?.message as Z3Reply | undefined;
       // The reply is posted before it is counted, and the next query must not take that count for
       // its own.

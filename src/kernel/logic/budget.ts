@@ -35,8 +35,8 @@ export class Budget {
     private readonly allowance = Infinity,
   ) {}
 
-  static of(timeout: number): Budget {
-    return new Budget(timeout, clock() + 1000 * timeout);
+  static of(timeout: number, workLimit = Infinity): Budget {
+    return new Budget(timeout, clock() + 1000 * timeout, workLimit);
   }
 
   get spent(): number {

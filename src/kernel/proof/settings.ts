@@ -11,6 +11,8 @@ export interface ProofSettings {
   readonly rules?: RuleSet;
   /** In seconds, for the whole result. */
   readonly timeout?: number;
+  /** In seconds of work, for the whole result. */
+  readonly workLimit?: number;
   /** What this part of the result may spend. Without one, the time limit starts now. */
   readonly budget?: Budget;
   readonly loopBound?: number;
@@ -18,8 +20,8 @@ export interface ProofSettings {
   readonly observer?: ProofObserver;
 }
 
-export const budgetOf = ({ budget, timeout = DEFAULT_TIMEOUT }: ProofSettings): Budget =>
-  budget ?? Budget.of(timeout);
+export const budgetOf = ({ budget, timeout = DEFAULT_TIMEOUT, workLimit }: ProofSettings): Budget =>
+  budget ?? Budget.of(timeout, workLimit);
 
 /**
  * The settings for work that draws on one budget: all that is left of theirs, or a share of that.

@@ -1,8 +1,9 @@
 // Runs of moves from the state after `setUp`. A fuzz test is the case of one move a run, with no
 // invariants.
+import { COST, spend, workMeter } from '../../base/work.ts';
 import type { AbiFunction } from '../../contract/contract.ts';
 import { InfeasiblePath, type Machine, Stuck } from '../../kernel/evm/index.ts';
-import { TimeoutError } from '../../kernel/logic/smt/index.ts';
+import { Budget, TimeoutError } from '../../kernel/logic/smt/index.ts';
 import { type ActionCounts, type Outcome, UNEXPLORED } from '../../kernel/proof/index.ts';
 import { forgetHashesPast, LimitError } from '../../kernel/term/index.ts';
 import { isInvariant, type Test } from '../../lang/foundry/discovery.ts';
@@ -155,6 +156,7 @@ class Campaign {
     path: ChancePath,
     concerned: readonly Subject[],
   ): Played | undefined {
+    spend(COST.fuzzedCall);
     try {
       const known = this.shortcuts.take(state, move);
       if (known) return known === 'rejected' ? undefined : { end: known };
@@ -210,7 +212,7 @@ class Campaign {
     const path = rig.newPath();
     const moves: Move[] = [];
     let state = rig.start;
-    if (performance.now() > rig.deadline) throw new TimeoutError();
+    rig.budget.check();
     forgetHashesPast(MAX_HASHES);
     mover.startRun();
     for (let turn = 0; moves.length < depth; turn++) {
@@ -288,9 +290,8 @@ class Campaign {
     this.checkInvariants(rig.start, [], rig.newPath());
     if (this.counts.size === 0)
       return 'there is no function to call: the set-up leaves no target contract that has one';
-    const started = performance.now();
-    const progress = (): number =>
-      seconds === undefined ? this.runs / runs : (performance.now() - started) / (1000 * seconds);
+    const worked = workMeter();
+    const progress = (): number => (seconds === undefined ? this.runs / runs : worked() / seconds);
     for (let turns = 0, rejectsAtTurn = 0; progress() < 1 && !this.isOver;) {
       const isGuided = corpus.length > 0 && random.percent(GUIDED_PERCENT);
       if (this.run(isGuided ? mover.varied(random.pick(corpus), random.pick(corpus)) : []))
@@ -335,18 +336,14 @@ export function fuzz(
   seed: bigint,
   timeout: number,
 ): Outcome[] {
-  const started = performance.now();
+  const forRuns = Budget.of(timeout * (1 - SHARE_FOR_FINDINGS));
+  const forShrinking = Budget.of(timeout * (1 - SHARE_FOR_FINDINGS / 2));
   const subjects = tests.map((test) => subjectOf(test, suite));
   const random = Random.named(seed, subjects[0].check ? suite.contract.name : tests[0].name);
   let [rig, campaign, shortfall]: [Rig?, Campaign?, string?] = [];
   try {
     if (settings.overridesCalls) throw new Stuck('call_override is not supported');
-    rig = new Rig(
-      suite,
-      settings,
-      random.next(),
-      started + 1000 * timeout * (1 - SHARE_FOR_FINDINGS),
-    );
+    rig = new Rig(suite, settings, random.next(), forRuns);
     const earlier =
       rig.isSetUp && !subjects[0].check
         ? rig.askForItems(suite.beforeTest, [tests[0].abi.selector])
@@ -378,13 +375,10 @@ export function fuzz(
   };
   const counterexamples = new Map(
     [...new Set(subjects.flatMap(({ finding }) => finding ?? []))].map((finding) => {
-      rig!.deadline = Math.max(
-        performance.now(),
-        started + 1000 * timeout * (1 - SHARE_FOR_FINDINGS / 2),
-      );
+      rig!.budget = forShrinking;
       const small =
         finding.moves.length > 0 ? shrunk(finding, rig!, settings.maxShrinkRuns) : finding;
-      rig!.deadline = Infinity;
+      rig!.budget = Budget.unlimited;
       return [finding, replayed(small, rig!)];
     }),
   );

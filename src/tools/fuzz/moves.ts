@@ -12,7 +12,7 @@ import {
   run,
   type Semantics,
 } from '../../kernel/evm/index.ts';
-import { TimeoutError } from '../../kernel/logic/smt/index.ts';
+import type { Budget } from '../../kernel/logic/smt/index.ts';
 import { add, type Int, ne } from '../../kernel/term/index.ts';
 import { type Ending, endingOf } from '../../lang/foundry/ending.ts';
 import type { Suite } from '../../lang/foundry/suite.ts';
@@ -101,9 +101,9 @@ export function starting(
   );
 }
 
-export function finished(machine: Machine, deadline: number): Machine {
+export function finished(machine: Machine, budget: Budget): Machine {
   do {
-    if (performance.now() > deadline) throw new TimeoutError();
+    budget.check();
     run(machine, STEPS_BETWEEN_CHECKS);
   } while (!machine.outcome);
   return machine;

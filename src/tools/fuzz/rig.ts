@@ -3,6 +3,7 @@ import { decode, tupleType } from '../../contract/abi-encoding.ts';
 import type { AbiFunction } from '../../contract/contract.ts';
 import { itemsOf, type List, type Tuple, type Value } from '../../contract/values.ts';
 import { InfeasiblePath, type Machine, type Semantics } from '../../kernel/evm/index.ts';
+import type { Budget } from '../../kernel/logic/smt/index.ts';
 import { endingOf } from '../../lang/foundry/ending.ts';
 import type { Suite } from '../../lang/foundry/suite.ts';
 import { ChancePath } from './chance.ts';
@@ -27,7 +28,7 @@ export class Rig {
     readonly suite: Suite,
     settings: FuzzSettings,
     salt: number,
-    public deadline: number,
+    public budget: Budget,
   ) {
     const { dictionary, setUpPath } = this;
     this.learnsStorage = settings.learnsStorage;
@@ -41,14 +42,14 @@ export class Rig {
     const passes = (end: Machine): boolean => endingOf(end, setUpPath).kind === 'passes';
     const deployed = finished(
       suite.deployment(setUpPath, { failuresRevert: true }).clone(setUpPath, inSetUp),
-      deadline,
+      budget,
     );
     const manner = { semantics: inSetUp };
     const setUp =
       suite.setUp &&
       passes(deployed) &&
       starting(suite, deployed, ownMove(suite, suite.setUp), setUpPath, manner);
-    this.start = setUp ? finished(setUp, deadline) : deployed;
+    this.start = setUp ? finished(setUp, budget) : deployed;
     this.isSetUp = passes(this.start);
     const { accounts, balances } = this.start.world;
     for (const address of [
@@ -70,7 +71,7 @@ export class Rig {
     try {
       const machine = starting(this.suite, state, move, path, { semantics: this.semantics });
       footprint?.watch(machine);
-      return finished(machine, this.deadline);
+      return finished(machine, this.budget);
     } catch (error) {
       if (error instanceof InfeasiblePath) return undefined;
       throw error;

@@ -8,7 +8,7 @@ export interface FuzzSettings {
   readonly seed: bigint | undefined;
   readonly runs: number;
   readonly depth: number;
-  /** If set, runs go on for this many seconds, however many they are. */
+  /** If set, runs go on for this many seconds of work, however many they are. */
   readonly seconds: number | undefined;
   readonly failsOnRevert: boolean;
   readonly maxRejects: number;

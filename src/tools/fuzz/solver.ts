@@ -243,10 +243,7 @@ export class BranchSolver {
       return nearby;
     // Z3's own count of work ends a query, and the clock only the campaign, so that a seed gives
     // the same runs under any load.
-    const logic = logicOf({
-      tables: TABLES,
-      timeout: (this.rig.deadline - performance.now()) / 1000,
-    });
+    const logic = logicOf({ tables: TABLES, budget: this.rig.budget });
     let knowledge = Knowledge.empty(logic);
     for (const condition of stated)
       knowledge = knowledge.with(knowledge.simplifier.simplify(condition), model) ?? knowledge;

@@ -151,7 +151,8 @@ class Attempts {
 
   constructor(private readonly problem: Problem) {}
 
-  private isNew(how: Z3Attempt, chosen: readonly Bool[]): boolean {
+  /** Notes the attempt as tried, and tells whether it may tell anything new. */
+  private admit(how: Z3Attempt, chosen: readonly Bool[]): boolean {
     const key = JSON.stringify([
       { ...how, slice: how.slice === 'latest' },
       chosen.map((condition) => (isNode(condition) ? condition.id : condition)),
@@ -162,7 +163,9 @@ class Attempts {
         ({ conditions, isBounded }) =>
           (isBounded || how.unbounded) && chosen.every((condition) => conditions.has(condition)),
       );
-    return !isSolvable && this.tried.size < this.tried.add(key).size;
+    if (isSolvable || this.tried.has(key)) return false;
+    this.tried.add(key);
+    return true;
   }
 
   scatter(): Answer | undefined {
@@ -193,17 +196,12 @@ class Attempts {
   run(how: Z3Attempt): Answer | undefined {
     const { conditions, goal, ranges, hint = new Model(), budget } = this.problem;
     const chosen = chosenFor(this.problem, how);
-    if (!this.isNew(how, chosen)) return undefined;
+    if (!this.admit(how, chosen)) return undefined;
     const { nodes, ...encoding } = encode(this.problem, how, chosen);
     const isLinear = !nodes.some(isNonlinear);
     if (how.reach && isLinear) return undefined;
     budget.check();
-    // Z3 does not count all of its work, so CPU time is a second, generous limit.
-    const answer = z3.solve(
-      { ...encoding, ...how },
-      budget.millisecondsToDeadline,
-      10_000 + how.resourceLimit / 200,
-    );
+    const answer = z3.solve({ ...encoding, ...how }, budget.millisecondsToDeadline);
     if (answer.kind === 'unsat') return answer;
     if (answer.kind === 'unknown')
       this.open = {

@@ -28,6 +28,9 @@ export type Z3Answer =
 /** The last token of each `(expression value)` pair: `5`, `(- 5)`, `#x05` or `#b101`. */
 const VALUE = /^ ?\(?\(\S+\s+(?:\(-\s+(\d+)\)|(\d+)|#([xb][0-9a-f]+))\)/gm;
 
+/** Where its incremental core gives up, Z3 would go on to tactics that it switches by the clock. */
+const NO_FALLBACK = '(set-option :combined_solver.solver2_unknown 0)';
+
 const RESOURCE_COUNT = /\(:rlimit (\d+)\)\n$/;
 
 function readAnswer(output: string, wanted: number): Z3Answer {
@@ -85,15 +88,15 @@ export class Z3 {
   }
 
   /**
-   * The limit on CPU time, unlike that on the clock, does not depend on what else the machine is
-   * doing.
+   * Give it all the time that the result has left. Z3 does not count all of its work, but to stop it
+   * sooner and try another way would let the machine's speed choose the proof.
    */
-  solve(query: Z3Query, milliseconds: number, cpuMilliseconds = Infinity): Z3Answer {
+  solve(query: Z3Query, milliseconds: number): Z3Answer {
     const { assertions, wanted, resourceLimit, tactic, seed } = query;
     const key = cacheKey(assertions, JSON.stringify([wanted, resourceLimit, tactic, seed]));
     const { lostQueries } = this;
     spend(assertions.length * COST.z3Character);
-    const answer = this.answers.get(key) ?? this.ask(query, milliseconds, cpuMilliseconds);
+    const answer = this.answers.get(key) ?? this.ask(query, milliseconds);
     if (this.lostQueries === lostQueries) this.answers.set(key, answer);
     return answer;
   }
@@ -101,17 +104,16 @@ export class Z3 {
   private ask(
     { assertions, wanted, resourceLimit, tactic, seed = 0 }: Z3Query,
     milliseconds: number,
-    cpuMilliseconds: number,
   ): Z3Answer {
     const instance = this.start();
-    const options = `(set-option :smt.random_seed ${seed})(set-option :rlimit ${resourceLimit})`;
+    const options = `${NO_FALLBACK}(set-option :smt.random_seed ${seed})(set-option :rlimit ${resourceLimit})`;
     const request = {
       check: `${this.needsReset ? '(reset)' : ''}(push)\n${assertions}\n${options}${tactic ? `(check-sat-using ${tactic})` : '(check-sat)'}(set-option :rlimit 0)`,
       onSat: wanted.length > 0 ? `(get-value (${wanted.join(' ')}))` : '',
       cleanUp: '(pop)(get-info :rlimit)',
     };
     this.needsReset = false;
-    const reply = instance.run(request, milliseconds, cpuMilliseconds);
+    const reply = instance.run(request, milliseconds);
     if (reply && 'output' in reply) {
       this.needsReset = reply.output.includes('(error');
       const [report = '', count = this.resourcesUsed] = RESOURCE_COUNT.exec(reply.output) ?? [];
