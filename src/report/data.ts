@@ -3,6 +3,7 @@ import { isFailing } from '../base/proof-tree.ts';
 import type { Result } from '../base/result.ts';
 import type { Location } from '../base/span.ts';
 import type { Graph, Trace } from '../base/trace.ts';
+import { type StepView, viewOf } from './step-view.ts';
 import { TreeLayout } from './tree-layout.ts';
 import { Walk } from './walk.ts';
 
@@ -35,6 +36,8 @@ export const NO_STEPS = 'There are no steps to show: this result has no proof tr
 export class Proof {
   /** The graph in view. */
   index: number;
+  /** The step that was in view before, if the reader has gone on from it along the path. */
+  private since?: number;
   private readonly walks = new Map<number, Walk>();
 
   constructor(
@@ -74,6 +77,21 @@ export class Proof {
       this.walks.set(this.index, walk);
     }
     return this.walks.get(this.index)!;
+  }
+
+  get view(): StepView {
+    return viewOf(this.walk, this.since);
+  }
+
+  /** Makes a move, so that the view marks all that has changed on the way. */
+  act(move?: (proof: Proof) => unknown): void {
+    const { step, steps } = this.walk;
+    move?.(this);
+    this.since = this.walk.steps === steps && this.walk.step > step ? step : undefined;
+  }
+
+  nextGraph(): void {
+    this.index = (this.index + 1) % this.graphs.length;
   }
 
   titleOf(index: number): string {

@@ -2,9 +2,9 @@
 import { on } from 'node:events';
 import { emitKeypressEvents, type Key } from 'node:readline';
 import type { ReadStream, WriteStream } from 'node:tty';
+import { commandFor } from './commands.ts';
 import type { Proof } from './data.ts';
 import { PANELS, Screen } from './screen.ts';
-import { COMMANDS } from './walk.ts';
 
 /** The second screen, no cursor, and no wrapping of long lines. */
 const ENTER = '\x1b[?1049h\x1b[?25l\x1b[?7l';
@@ -30,33 +30,24 @@ const SCROLLS: Partial<Record<string, number>> = {
   PageDown: 20,
 };
 
-/** Gives the step to mark changes against, if the key went on along the path. */
-function press(screen: Screen, key: string): number | undefined {
+function press(screen: Screen, key: string): void {
   const { proof, zoom } = screen;
-  const { walk } = proof;
-  const { step, steps } = walk;
   const name = key === '?' ? 'help' : /^[1-9]$/.test(key) ? PANELS[Number(key) - 1] : undefined;
   if (name ?? key === 'Escape')
     screen.zoom = name && name !== zoom?.name ? { name, offset: 0 } : undefined;
   else if (zoom && zoom.name !== 'tree' && SCROLLS[key]) zoom.offset += SCROLLS[key];
-  else if (key === 'c') proof.index = (proof.index + 1) % proof.graphs.length;
-  else COMMANDS.find(({ keys }) => keys.includes(key))?.run(walk);
-  return walk.steps === steps && walk.step > step ? step : undefined;
+  else proof.act(commandFor(key));
 }
 
 export async function debug(proof: Proof, input: ReadStream, output: WriteStream): Promise<void> {
   const screen = new Screen(proof);
-  const draw = (since?: number): void =>
-    void output.write(
-      screen
-        .draw(output, since)
-        .map((line, i) => `\x1b[${i + 1};1H\x1b[2K${line}`)
-        .join(''),
-    );
-  const redraw = (): void => draw();
+  const draw = (): void => {
+    const lines = screen.draw(output).map((line, i) => `\x1b[${i + 1};1H\x1b[2K${line}`);
+    output.write(lines.join(''));
+  };
   emitKeypressEvents(input);
   input.setRawMode(true);
-  output.on('resize', redraw).write(ENTER);
+  output.on('resize', draw).write(ENTER);
   try {
     draw();
     const stop = new AbortController();
@@ -64,12 +55,13 @@ export async function debug(proof: Proof, input: ReadStream, output: WriteStream
     for await (const event of on(input, 'keypress', { signal: stop.signal, close: ['end'] })) {
       const { name = '', sequence = '', ctrl } = event[1] as Key;
       if (sequence === 'q' || (ctrl && (name === 'c' || name === 'd'))) break;
-      draw(press(screen, KEY_NAMES[name] ?? sequence));
+      press(screen, KEY_NAMES[name] ?? sequence);
+      draw();
     }
   } catch (error) {
     if ((error as Error).name !== 'AbortError') throw error;
   } finally {
-    output.off('resize', redraw).write(LEAVE);
+    output.off('resize', draw).write(LEAVE);
     input.setRawMode(false).pause();
   }
 }

@@ -2,11 +2,12 @@
 import { styleText } from 'node:util';
 import { isFailing } from '../base/proof-tree.ts';
 import { withShortAddresses } from '../base/trace.ts';
+import { COMMANDS, keyName } from './commands.ts';
 import type { Proof, ReportedFile } from './data.ts';
 import { detailsOf, toneOf } from './details.ts';
-import { type Entry, type StepView, viewOf } from './step-view.ts';
+import { type Entry, STATE_PANELS, type StepView } from './step-view.ts';
 import { COLOURS } from './text.ts';
-import { COMMANDS, keyName, type Walk } from './walk.ts';
+import type { Walk } from './walk.ts';
 import { plain } from './words.ts';
 
 type Style = Extract<Parameters<typeof styleText>[0], string>;
@@ -43,7 +44,6 @@ export const PANELS = [
 export type PanelName = (typeof PANELS)[number] | 'help';
 
 const OWN_KEYS = [
-  ['c', 'next claim or counterexample of this result'],
   ['1 to 9', 'a panel on the whole screen; ↑ ↓ scroll it, Esc leaves it'],
   ['q', 'quit'],
 ];
@@ -152,13 +152,7 @@ function panelOf(name: PanelName, proof: Proof, view: StepView): Panel {
         ),
       );
     default:
-      return entriesPanel(
-        { storage: 'Storage', stack: 'Stack', conditions: 'Path condition', memory: 'Memory' }[
-          name
-        ],
-        view[name],
-        name === 'storage' ? ' = ' : ': ',
-      );
+      return entriesPanel(STATE_PANELS[name], view[name], name === 'storage' ? ' = ' : ': ');
   }
 }
 
@@ -233,10 +227,9 @@ export class Screen {
     );
   }
 
-  /** `since` is the step to mark changes against. */
-  draw({ columns, rows }: Size, since?: number): string[] {
+  draw({ columns, rows }: Size): string[] {
     const { proof, zoom } = this;
-    const view = viewOf(proof.walk, since);
+    const { view } = proof;
     const height = Math.max(rows - 2, 1);
     const column = (
       width: number,
@@ -290,7 +283,7 @@ export class Screen {
 
   /** The tree and the current step in full, for a file or a pipe. */
   print(): string {
-    const view = viewOf(this.proof.walk);
+    const { view } = this.proof;
     return (['tree', 'step', 'source', 'storage', 'stack', 'conditions', 'memory'] as const)
       .flatMap((name) => {
         const panel = panelOf(name, this.proof, view);

@@ -27,7 +27,13 @@ export interface StepView {
   readonly conditions: readonly Entry[];
 }
 
-type Panel = 'stack' | 'memory' | 'storage' | 'conditions';
+export const STATE_PANELS = {
+  storage: 'Storage',
+  stack: 'Stack',
+  conditions: 'Path condition',
+  memory: 'Memory',
+};
+export type StatePanel = keyof typeof STATE_PANELS;
 type Line = Omit<Entry, 'isNew'> & { readonly key: string };
 
 type Account = Pick<StepView, 'kind' | 'title' | 'details' | 'spec'>;
@@ -39,7 +45,7 @@ const RULE_KINDS = { instruction: 'opcode', message: 'rule', rewrite: 'simplify'
 const inHex = (value: string): string | undefined =>
   /^\d{2,}$/.test(value) ? `0x${BigInt(value).toString(16)}` : undefined;
 
-function linesAt({ tree }: Walk, panel: Panel, step: number | undefined): Line[] {
+function linesAt({ tree }: Walk, panel: StatePanel, step: number | undefined): Line[] {
   const groups =
     step === undefined
       ? []
@@ -140,7 +146,7 @@ export function viewOf(
 ): StepView {
   const { tree, step } = walk;
   const account = accountOf(walk);
-  const entries = (panel: Panel): Entry[] => {
+  const entries = (panel: StatePanel): Entry[] => {
     const earlier = new Set(linesAt(walk, panel, since).map(({ key }) => key));
     return linesAt(walk, panel, step).map((line) => ({ ...line, isNew: !earlier.has(line.key) }));
   };

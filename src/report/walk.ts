@@ -170,33 +170,3 @@ export class Walk {
     return wide && { excerpt: wide, isExact: false };
   }
 }
-
-export interface Command {
-  /** As `KeyboardEvent.key` names them. */
-  readonly keys: readonly string[];
-  readonly does: string;
-  run(walk: Walk): unknown;
-}
-
-const PAGE_ROWS = 20;
-
-export const COMMANDS: readonly Command[] = [
-  { keys: ['ArrowRight', 'l'], does: 'next source line', run: (walk) => walk.move('line', 1) },
-  { keys: ['ArrowLeft', 'L'], does: 'previous source line', run: (walk) => walk.move('line', -1) },
-  { keys: ['o'], does: 'next opcode', run: (walk) => walk.move('opcode', 1) },
-  { keys: ['O'], does: 'previous opcode', run: (walk) => walk.move('opcode', -1) },
-  { keys: ['r'], does: 'next rewrite rule', run: (walk) => walk.move('rule', 1) },
-  { keys: ['R'], does: 'previous rewrite rule', run: (walk) => walk.move('rule', -1) },
-  { keys: ['Home'], does: 'start of the path', run: (walk) => walk.goTo(0) },
-  { keys: ['End'], does: 'end of the path', run: (walk) => walk.goTo(Infinity) },
-  { keys: ['ArrowDown', 'j'], does: 'next node of the tree', run: (walk) => walk.moveRow(1) },
-  { keys: ['ArrowUp', 'k'], does: 'previous node of the tree', run: (walk) => walk.moveRow(-1) },
-  { keys: ['PageDown'], does: `${PAGE_ROWS} nodes down`, run: (walk) => walk.moveRow(PAGE_ROWS) },
-  { keys: ['PageUp'], does: `${PAGE_ROWS} nodes up`, run: (walk) => walk.moveRow(-PAGE_ROWS) },
-  { keys: ['x'], does: 'the other case of the last split', run: (walk) => walk.switchCase() },
-  { keys: ['z'], does: 'fold or unfold the node', run: (walk) => walk.toggleFold() },
-  { keys: ['f'], does: 'next path that fails or is left open', run: (walk) => walk.nextFailure() },
-];
-
-export const keyName = (key: string): string =>
-  ({ ArrowRight: '→', ArrowLeft: '←', ArrowDown: '↓', ArrowUp: '↑' })[key] ?? key;

@@ -2,9 +2,9 @@
 import type { Result } from '../../base/result.ts';
 import { withShortAddresses } from '../../base/trace.ts';
 import { buildTextsOf } from '../builds.ts';
+import { COMMANDS, keyName } from '../commands.ts';
 import { NO_STEPS, Proof, type Report } from '../data.ts';
 import { adviceFor, assumptionsOf, countsOf, detailsOf, toneOf } from '../details.ts';
-import { COMMANDS, keyName } from '../walk.ts';
 import { badge, type Child, fill, h, panel } from './dom.ts';
 import { coverage, overview } from './overview.ts';
 import { Stepper } from './stepper.ts';
@@ -75,7 +75,6 @@ function verdictPanel(result: Result): HTMLElement {
           ),
         ]),
         list('next', advice ? [advice] : []),
-        list('lemmas', result.lemmas),
         list('applies', result.applied),
         list('assumes', assumptionsOf(result)),
         list('build', buildTextsOf(result)),
@@ -149,8 +148,7 @@ function switchTheme(): void {
   dataset.theme = isDark ? 'light' : 'dark';
 }
 
-const PAGE_COMMANDS: readonly { keys: readonly string[]; does: string; run?: () => unknown }[] = [
-  { keys: ['c'], does: 'next claim or counterexample of this result' },
+const PAGE_COMMANDS: readonly { keys: readonly string[]; does: string; run: () => unknown }[] = [
   { keys: [']'], does: 'next result', run: () => turn(1) },
   { keys: ['['], does: 'previous result', run: () => turn(-1) },
   {

@@ -1,7 +1,8 @@
 // One result's proof: its tree, the controls, and all that the current step shows.
+import { commandFor } from '../commands.ts';
 import type { Proof } from '../data.ts';
-import { type Entry, viewOf } from '../step-view.ts';
-import { COMMANDS, type Unit, type Walk } from '../walk.ts';
+import { type Entry, STATE_PANELS, type StatePanel } from '../step-view.ts';
+import type { Unit } from '../walk.ts';
 import { plural } from '../words.ts';
 import { CodeView } from './code.ts';
 import { type Child, fill, h, panel } from './dom.ts';
@@ -12,12 +13,6 @@ const UNITS: readonly (readonly [Unit, back: string, forward: string])[] = [
   ['opcode', 'O', 'o'],
   ['rule', 'R', 'r'],
 ];
-const STATE_PANELS = [
-  ['storage', 'Storage'],
-  ['stack', 'Stack'],
-  ['conditions', 'Path condition'],
-  ['memory', 'Memory'],
-] as const;
 
 function table(entries: readonly Entry[]): HTMLElement {
   if (entries.length === 0) return h('p', { class: 'empty' }, 'empty');
@@ -36,7 +31,7 @@ function table(entries: readonly Entry[]): HTMLElement {
 }
 
 export class Stepper {
-  private readonly tree = new TreeView(() => this.show());
+  private readonly tree = new TreeView(() => this.act());
   private readonly source = new CodeView();
   private readonly spec = new CodeView();
   private readonly sourceName = h('span', { class: 'aside' });
@@ -49,15 +44,13 @@ export class Stepper {
     type: 'range',
     min: 0,
     'aria-label': 'step',
-    input: () => this.act((walk) => walk.goTo(this.slider.valueAsNumber)),
+    input: () => this.act(({ walk }) => walk.goTo(this.slider.valueAsNumber)),
   });
   private readonly graphs: HTMLSelectElement = h('select', {
     'aria-label': 'claim',
-    change: () => this.showGraph(this.graphs.selectedIndex),
+    change: () => this.act((proof) => (proof.index = this.graphs.selectedIndex)),
   });
   readonly element: HTMLElement;
-  /** The step that was in view before, if the reader has gone on from it along the path. */
-  private since?: number;
 
   constructor(
     private readonly proof: Proof,
@@ -74,7 +67,7 @@ export class Stepper {
         {
           'aria-label': name,
           title: `${name} (${key})`,
-          click: () => this.act((walk) => walk.move(unit, direction)),
+          click: () => this.act(({ walk }) => walk.move(unit, direction)),
         },
         direction > 0 ? '›' : '‹',
       );
@@ -85,7 +78,7 @@ export class Stepper {
       'aria-label': 'find in the tree',
       keydown: ({ key }: KeyboardEvent) =>
         key === 'Enter' &&
-        this.act((walk) => {
+        this.act(({ walk }) => {
           const isWanted = (node: number): boolean =>
             `${walk.tree.labelOf(node)} ${walk.tree.endingOf(node)}`
               .toLowerCase()
@@ -122,32 +115,22 @@ export class Stepper {
     );
   }
 
-  private act(action: (walk: Walk) => unknown): void {
-    const { walk } = this.proof;
-    const { step, steps } = walk;
-    action(walk);
-    this.since = walk.steps === steps && walk.step > step ? step : undefined;
-    this.show(this.since);
-  }
-
-  private showGraph(index: number): void {
-    this.proof.index = index;
+  private act(move?: (proof: Proof) => unknown): void {
+    this.proof.act(move);
     this.show();
   }
 
   /** Tells whether the key means something here. */
   press(key: string): boolean {
-    const command = COMMANDS.find(({ keys }) => keys.includes(key));
-    if (command) this.act((walk) => command.run(walk));
-    else if (key === 'c') this.showGraph((this.proof.index + 1) % this.proof.graphs.length);
-    return command !== undefined || key === 'c';
+    const command = commandFor(key);
+    if (command) this.act(command);
+    return command !== undefined;
   }
 
-  show(since?: number): void {
+  show(): void {
     const { proof } = this;
-    const { walk } = proof;
+    const { walk, view } = proof;
     const { tree, source, position, steps } = walk;
-    const view = viewOf(walk, since);
     this.element.classList.toggle('replay', tree.graph.kind === 'replay');
     this.graphs.selectedIndex = proof.index;
     Object.assign(this.slider, { max: steps.length - 1, value: position });
@@ -168,12 +151,12 @@ export class Stepper {
         ),
       ),
     );
-    const shown = STATE_PANELS.filter(
-      ([name]) => name !== 'conditions' || tree.graph.kind === 'proof',
+    const shown = (Object.keys(STATE_PANELS) as StatePanel[]).filter(
+      (name) => name !== 'conditions' || tree.graph.kind === 'proof',
     );
     fill(
       this.state,
-      shown.map(([name, heading]) => panel(name, heading, table(view[name]))),
+      shown.map((name) => panel(name, STATE_PANELS[name], table(view[name]))),
     );
     this.tree.show(walk);
 

@@ -27,7 +27,7 @@ export class GasReader {
   /** The same, as it was when each call began. */
   private readonly atEntry = new WeakMap<Frame['message'], Int>();
   private readonly costs = new Map<Int, Gas>();
-  private next = { cost: 0n as Int, openValues: 0 };
+  private next = { cost: 0n as Int, openValues: 0, billed: 0n as Int | undefined };
 
   constructor(
     private readonly tables: Tables,
@@ -37,13 +37,15 @@ export class GasReader {
   /** Called before each step. */
   foresee(machine: Machine, isInstruction: boolean, path: Path): void {
     const cost = isInstruction ? unbilledGasOfNext(machine, path) : 0n;
-    this.next = { cost, openValues: machine.openValues };
+    this.next = { cost, openValues: machine.openValues, billed: machine.frame?.billed };
   }
 
   /** Called after each step. A loop in closed form does not say what its rounds cost. */
-  count(node: number, rule: string, { openValues }: Machine): void {
-    const skipsRounds = rule.startsWith('loop.') && openValues > this.next.openValues;
-    const cost = skipsRounds ? variable(`#rounds${openValues}`, NATURALS) : this.next.cost;
+  count(node: number, rule: string, { openValues, frame }: Machine): void {
+    const { next } = this;
+    const skipsRounds =
+      rule.startsWith('loop.') && openValues > next.openValues && frame?.billed === next.billed;
+    const cost = skipsRounds ? variable(`#rounds${openValues}`, NATURALS) : next.cost;
     if (cost !== 0n) this.unbilled[node] = add(this.unbilledIn(node), cost);
   }
 

@@ -11,7 +11,13 @@ import {
 } from '../../base/trace.ts';
 import { offTheClock } from '../../base/work.ts';
 import type { SourceFinder } from '../../contract/source-finder.ts';
-import { type Code, immediateSize, type Machine, type Path } from '../../kernel/evm/index.ts';
+import {
+  type Code,
+  ConcretePath,
+  immediateSize,
+  type Machine,
+  type Path,
+} from '../../kernel/evm/index.ts';
 import { type Rule, Simplifier } from '../../kernel/logic/rewrite/index.ts';
 import type {
   Claim,
@@ -138,7 +144,7 @@ export class Recorder implements Watcher {
       const { frame, outcome } = machine;
       this.gas.count(node, rule, machine);
       if (frame && this.path.isReplay && stretch.columns.length === COLUMNS.length)
-        stretch.label = this.reader.labelOf(frame, this.path);
+        stretch.label = this.reader.labelOf(frame, this.seeing);
       if (outcome) stretch.outcome = this.tables.text(this.reader.outcomeOf(outcome, this.seeing));
       if (this.stepsLeft <= 0) stretch.state = NO_STATE;
       else if (rule !== 'arrive.go-on') {
@@ -162,7 +168,7 @@ export class Recorder implements Watcher {
 
   /** Knows what the path does, but asks no solver, learns nothing and lists no lemma. */
   private get seeing(): Path {
-    if (this.path.isReplay) return this.path;
+    if (this.path instanceof ConcretePath) return new ConcretePath(this.path.model);
     const { knowledge } = this.path as SymbolicPath;
     if (this.reading?.knowledge !== knowledge) {
       const { rules } = knowledge.logic.rewriting;
