@@ -32,7 +32,7 @@ export interface ProofNode<Formula> {
   readonly condition?: Formula;
   /** How often the path has split at this place, if more than once. */
   readonly round?: number;
-  /** How many rules of the machine were applied. */
+  /** How many steps the machine began in it. One that splits is begun again in the other case. */
   readonly steps: number;
   /** The names of those that stood in for running code. */
   readonly shortcuts: readonly string[];

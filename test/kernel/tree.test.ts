@@ -53,7 +53,10 @@ test('a small claim has a node for each case, and says how each goal was closed'
     ['0', 'y > x', 'succeeds'],
     ['0', 'y <= x', 'succeeds'],
   ]);
-  assert.ok(tree.nodes.every(({ steps }) => steps > 0));
+  assert.equal(
+    tree.nodes.map(({ steps }) => steps),
+    [9, 9, 11],
+  );
   assert.equal(
     tree.requirements.map(({ node, statement, goals }) => [node, statement, goals[0].closedBy]),
     [

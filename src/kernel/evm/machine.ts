@@ -47,6 +47,8 @@ export class Machine {
   notes = SharedMap<string, unknown>();
   /** Set when the `arrive` rules have had their turn at this instruction. */
   hasArrived = false;
+  /** How many rules have been applied since this was last reset. */
+  steps = 0;
 
   constructor(
     readonly semantics: Semantics,

@@ -310,6 +310,7 @@ function runTask(machine: Machine): string {
 }
 
 function stepWith(instructions: readonly Instruction[], machine: Machine): string {
+  machine.steps++;
   if (machine.task) return runTask(machine);
   const frame = machine.frame!;
   const { code, pc } = frame;

@@ -241,12 +241,7 @@ class Explorer implements PathOwner, GoalOwner {
         this.options.logic.budget.check();
         if (steps > MAX_STEPS_PER_PATH)
           throw new Stuck(`a path takes more than ${MAX_STEPS_PER_PATH} steps`);
-        const hasMet = (): boolean =>
-          job.meetings.length > 0 && job.meetings.some(({ join }) => isAt(machine, join));
-        builder.watcher?.resumed(builder.current, machine);
-        steps += run(machine, STEPS_BETWEEN_CHECKS, hasMet, (rule) =>
-          builder.noteStep(rule, machine),
-        );
+        steps += this.runSome(job, machine);
         const meeting = job.meetings.findLast(({ join }) => isAt(machine, join));
         if (meeting)
           return void meeting.arrivals.push({
@@ -263,11 +258,26 @@ class Explorer implements PathOwner, GoalOwner {
         path,
         this.extensionsFor(stage).reduce(extend, stage.machine.semantics),
       );
+      job.machine.steps = 0;
       job.after = stage.after;
       job.afterStarving = stage.starved?.after;
     }
     this.builder.end(endingAfter(job.machine));
     this.findings.paths++;
+  }
+
+  private runSome(job: Job, machine: Machine): number {
+    const { builder } = this;
+    const { watcher } = builder;
+    const hasMet = (): boolean =>
+      job.meetings.length > 0 && job.meetings.some(({ join }) => isAt(machine, join));
+    const onStep = watcher && ((rule: string) => watcher.stepped(builder.current, rule, machine));
+    watcher?.resumed(builder.current, machine);
+    try {
+      return run(machine, STEPS_BETWEEN_CHECKS, hasMet, onStep);
+    } finally {
+      builder.takeSteps(machine);
+    }
   }
 
   private nextStage({ machine, after, afterStarving }: Job): Stage | undefined {
@@ -356,6 +366,7 @@ class Explorer implements PathOwner, GoalOwner {
     const [taken, left] = truth ? [condition, not(condition)] : [not(condition), condition];
     const count = (earlier?.count ?? 0) + 1;
     const parent = this.builder.current;
+    if (machine) this.builder.takeSteps(machine);
     const node = this.builder.split([taken, left], count);
     let other = {
       ...afterDecision(before, asked, !truth, cases[`${!truth}`]),

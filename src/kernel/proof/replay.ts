@@ -257,6 +257,7 @@ class Replay {
         : 0n;
     const [start, first] = [machine.clone(path), trace.length];
     let hasFailures = false;
+    machine.steps = 0;
     if (this.stages.length > 0) path.builder.continue();
     path.builder.watcher?.resumed(path.builder.current, machine);
     while (!machine.outcome) {
@@ -273,7 +274,8 @@ class Replay {
             .map((item) => path.model.int(item)),
         };
       const rule = step(machine);
-      path.builder.noteStep(rule, machine);
+      path.builder.takeSteps(machine);
+      path.builder.watcher?.stepped(path.builder.current, rule, machine);
       if (
         gas === AMPLE_GAS &&
         rule === 'out of gas' &&

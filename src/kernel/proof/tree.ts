@@ -91,9 +91,10 @@ export class TreeBuilder {
     this.current = this.add(newNode([this.current]), 'continued');
   }
 
-  noteStep(rule: string, machine: Machine): void {
-    this.nodes[this.current].steps++;
-    this.watcher?.stepped(this.current, rule, machine);
+  /** Puts the steps that the machine has counted down to the current node. */
+  takeSteps(machine: Machine): void {
+    this.nodes[this.current].steps += machine.steps;
+    machine.steps = 0;
   }
 
   noteShortcut(name: string): void {
