@@ -5,12 +5,11 @@ import * as assert from 'uvu/assert';
 
 const ROOT = join(import.meta.dirname, '..');
 const MAY_HAVE_CIRCLES = /^src\/lang\/act\//;
-const MAY_USE_NODE =
-  /^src\/(host\/node|project|run|tasks|lsp|cli)\/|^src\/report\/(text|screen|debugger|html)\.ts$/;
+const MAY_USE_NODE = /^src\/(host\/node|lsp|cli)\//;
 const USE_OF_NODE = /'node:|\bBuffer\b|\bprocess\.[a-z]|\bNodeJS\./;
 /** The time limit itself, the time that a result shows, and the upkeep of processes. */
 const MAY_READ_CLOCK =
-  /^src\/(host\/node|cli|lsp|report)\/|^src\/(base\/work|kernel\/logic\/budget|tasks\/task|run\/pool|run\/queue)\.ts$/;
+  /^src\/(host\/node|cli|lsp|report)\/|^src\/(base\/work|kernel\/logic\/budget|tasks\/task|run\/pool)\.ts$/;
 const READ_OF_CLOCK =
   /\b(performance|Date)\.now\b|\bclock\(\)|\bnew Date\b|\bcpuUsage\b|\bhrtime\b/;
 
@@ -52,9 +51,10 @@ function circles() {
   const visit = (file, way) => {
     if (way.includes(file)) found.push([...way.slice(way.indexOf(file)), file]);
     if (way.includes(file) || finished.has(file)) return;
-    const hosts = textOf(file).includes("from '#host'")
-      ? ['src/host/node/index.ts', 'src/host/browser/index.ts']
-      : [];
+    const hosts = [...textOf(file).matchAll(/from '#host(\/\w+)?'/g)].flatMap(
+      ([, part = '/index']) =>
+        ['node', 'browser'].map((platform) => `src/host/${platform}${part}.ts`),
+    );
     for (const target of [...importsOf(file), ...hosts]) visit(target, [...way, file]);
     finished.add(file);
   };

@@ -19,10 +19,17 @@ export interface Host {
   load(name: string): unknown;
   /** The folder of kact's own package. */
   installFolder(): string;
+  homeFolder(): string;
+  /** It may hold secrets, so read it only within `recallPrivately`. */
+  environment(): Readonly<Record<string, string | undefined>>;
+  /** The text as it is, where the output takes no colour. */
+  styled(style: Style, text: string): string;
   /** Why a call to the system failed, in the system's words: "permission denied". */
   describeFailure(error: unknown): string;
   startZ3(): Z3Instance;
 }
+
+export type Style = 'bold' | 'dim' | 'inverse' | 'underline' | 'red' | 'green' | 'yellow' | 'cyan';
 
 export type PathKind = 'file' | 'folder' | 'other';
 
@@ -64,6 +71,8 @@ export interface PathFunctions {
   readonly join: (...parts: string[]) => string;
   readonly resolve: (...parts: string[]) => string;
   readonly relative: (from: string, to: string) => string;
+  readonly normalize: (path: string) => string;
+  readonly posix: PathFunctions;
 }
 
 /**
@@ -74,6 +83,10 @@ export interface Cache {
   /** Undefined when the entry is missing or damaged. */
   read<T>(shelf: string, key: string): T | undefined;
   write(shelf: string, key: string, value: unknown): void;
+  /** Now and then, removes what has long been unused. */
+  evict(): void;
+  /** Where it lies. Downloaded compilers lie there too. */
+  folder(): string;
 }
 
 /** SMT-LIB commands. `onSat` is run only if the output of `check` is `sat`. */

@@ -1,8 +1,8 @@
 import { exitStatus, InputError, load, type Result, resultText } from '../index.ts';
 import { ReportBuilder } from '../report/collect.ts';
 import { NO_STEPS, Proof } from '../report/data.ts';
-import { debug } from '../report/debugger.ts';
 import { Screen } from '../report/screen.ts';
+import { debug } from './debugger.ts';
 import type { ProofFlags } from './options.ts';
 import { hideStatus, notify, print, showStatus } from './terminal.ts';
 

@@ -1,5 +1,5 @@
 // Reads the files in which compilers and frameworks leave contracts.
-import { basename, dirname, join } from 'node:path';
+import { host } from '#host';
 import { cached, cacheKey } from '../base/cache.ts';
 import { exists } from '../base/disk.ts';
 import { InputError } from '../base/input-error.ts';
@@ -24,6 +24,8 @@ import {
   type Build,
   type BuildCode,
 } from './solc/build.ts';
+
+const { basename, dirname, join } = host.paths;
 
 /**
  * Reads bytecode beside its ABI, solc's own output, build-info, or the JSON of a single contract.

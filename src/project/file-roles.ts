@@ -1,10 +1,12 @@
 // Tells what a file is to a project, by its name and, where that is not enough, by its text.
-import { basename } from 'node:path';
+import { host } from '#host';
 import { exists } from '../base/disk.ts';
 import { codeBlocks, isMarkdown } from '../base/fences.ts';
 import { readThrough, type Loading } from '../base/loading.ts';
 import { MEGABYTE, mentions, readSourceFile } from '../base/read-file.ts';
 import type { SourceFile } from '../base/span.ts';
+
+const { basename } = host.paths;
 
 const MAX_ARTIFACT_BYTES = 480 * MEGABYTE;
 

@@ -1,12 +1,14 @@
 // What Hardhat's configuration plainly says of the compiler. It is a program, so only its literals
 // are read.
-import { join } from 'node:path';
+import { host } from '#host';
 import { exists } from '../base/disk.ts';
 import { Datum, parseJson } from '../base/json.ts';
 import { readSourceFile } from '../base/read-file.ts';
 import { HARDHAT_CONFIGS } from './scan.ts';
 import type { Compiler, CompilerSettings } from './solc/compiler.ts';
 import { codeSettings, readEvmVersion } from './solc/solc-versions.ts';
+
+const { join } = host.paths;
 
 const STRING_OR_COMMENT = /("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|\/\/.*|\/\*[^]*?\*\//g;
 const LITERAL = String.raw`(?:(true|false|\d[\d_]*)|["'](\w+)["'])(?=\s*[,}])`;

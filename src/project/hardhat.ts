@@ -1,6 +1,6 @@
 // Finds the builds that the artifacts of Hardhat 2 and 3 stand for. Its configuration is a program,
 // and is never run.
-import { basename, dirname, join, resolve } from 'node:path';
+import { host } from '#host';
 import { exists } from '../base/disk.ts';
 import { parseJson } from '../base/json.ts';
 import type { Loading } from '../base/loading.ts';
@@ -10,6 +10,8 @@ import { checkBuild, type CheckedBuild } from './prebuilt.ts';
 import { entriesOf, filesBelow } from './scan.ts';
 import type { Build, BuildContract } from './solc/build.ts';
 import { pragmasAndImportsOf } from './solc/imports.ts';
+
+const { basename, dirname, join, resolve } = host.paths;
 
 export function hardhatBuilds(
   root: string,

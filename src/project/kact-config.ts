@@ -1,5 +1,5 @@
 // Reads the optional kact.json.
-import { join, resolve } from 'node:path';
+import { host } from '#host';
 import { exists } from '../base/disk.ts';
 import { parseJson, type Datum } from '../base/json.ts';
 import { findInPackages, readThrough, relativeName, type Loading } from '../base/loading.ts';
@@ -8,6 +8,8 @@ import { filesBelow, isFolder, isSolidity, matchesGlob } from './scan.ts';
 import { readRemappings, readVersion } from './solc/build.ts';
 import type { CompilerSettings } from './solc/compiler.ts';
 import { readEvmVersion } from './solc/solc-versions.ts';
+
+const { join, resolve } = host.paths;
 
 export interface KactConfig {
   readonly solc?: string;

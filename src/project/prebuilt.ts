@@ -1,6 +1,6 @@
 // Puts compiler output that was found on disk to use, and keeps stale output from standing for
 // newer sources.
-import { dirname, resolve } from 'node:path';
+import { host } from '#host';
 import { cached, cacheKey } from '../base/cache.ts';
 import { exists } from '../base/disk.ts';
 import { InputError } from '../base/input-error.ts';
@@ -13,6 +13,8 @@ import { bytesOf, contractsOf } from './solc/build-contracts.ts';
 import type { Build, BuildCode, BuildSource } from './solc/build.ts';
 import { compile } from './solc/compile.ts';
 import { findSource } from './solc/imports.ts';
+
+const { dirname, resolve } = host.paths;
 
 export interface Prebuilt {
   readonly build: Build;

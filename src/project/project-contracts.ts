@@ -1,5 +1,5 @@
 // Decides where each contract of a project comes from: an artifact, or the compiler.
-import { basename, dirname, join, resolve } from 'node:path';
+import { host } from '#host';
 import { exists } from '../base/disk.ts';
 import { InputError } from '../base/input-error.ts';
 import {
@@ -31,6 +31,8 @@ import { filesBelow, isSolidity } from './scan.ts';
 import type { Build } from './solc/build.ts';
 import { compile, type CompileJob } from './solc/compile.ts';
 import { contractNamesIn } from './solc/imports.ts';
+
+const { basename, dirname, join, resolve } = host.paths;
 
 export interface ContractOptions extends Loading {
   /** Compiles only those of the project's Solidity files that this accepts, with their imports. */

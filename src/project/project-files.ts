@@ -1,5 +1,5 @@
 // The specs, lemmas and configuration of a project: all that is known without a compiler.
-import { basename } from 'node:path';
+import { host } from '#host';
 import { InputError } from '../base/input-error.ts';
 import type { Datum } from '../base/json.ts';
 import { isWithin, relativeName, type Loading } from '../base/loading.ts';
@@ -11,6 +11,8 @@ import { pathsIn, readKactConfig, type KactConfig } from './kact-config.ts';
 import { readKlabConfig, type KlabConfig } from './klab/klab-config.ts';
 import { existingPath, findProjects, holdsContracts, rootOf } from './project-root.ts';
 import { configuredKind, isFolder, scanProject, type ProjectKind, type Scan } from './scan.ts';
+
+const { basename } = host.paths;
 
 export interface FileOptions extends Loading {
   /** The profile of foundry.toml; by default `FOUNDRY_PROFILE`. */

@@ -1,5 +1,5 @@
 // Finds the project that a path belongs to, and the projects that a folder holds.
-import { basename, dirname, join, resolve } from 'node:path';
+import { host } from '#host';
 import { exists, isFailure, observe } from '../base/disk.ts';
 import { InputError } from '../base/input-error.ts';
 import { foldersUpFrom, isWithin } from '../base/loading.ts';
@@ -15,6 +15,8 @@ import {
   type Scan,
 } from './scan.ts';
 import { contractNamesIn } from './solc/imports.ts';
+
+const { basename, dirname, join, resolve } = host.paths;
 
 /** How far above a folder of specs their contracts are looked for. */
 const MAX_CLIMB = 3;

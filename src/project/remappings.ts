@@ -1,6 +1,6 @@
 // Remappings as they are written down, and as a project without a foundry.toml gets them from the
 // libraries in lib/.
-import { basename, join, posix } from 'node:path';
+import { host } from '#host';
 import { exists, realPath } from '../base/disk.ts';
 import { InputError } from '../base/input-error.ts';
 import { relativeName } from '../base/loading.ts';
@@ -9,6 +9,8 @@ import type { SourceFile } from '../base/span.ts';
 import { parseToml } from '../base/toml.ts';
 import { entriesOf, isFolder } from './scan.ts';
 import { readRemappings } from './solc/build.ts';
+
+const { basename, join, posix } = host.paths;
 
 const keyOf = (remapping: string): string => remapping.slice(0, remapping.indexOf('='));
 

@@ -1,10 +1,12 @@
 // Walks a folder for the files that kact reads.
-import { basename, dirname, join } from 'node:path';
 import picomatch from 'picomatch';
+import { host } from '#host';
 import { exists, isFailure, observe, realPath } from '../base/disk.ts';
 import type { PathKind } from '../base/host.ts';
 import { InputError } from '../base/input-error.ts';
 import { mentions } from '../base/read-file.ts';
+
+const { basename, dirname, join } = host.paths;
 
 export type ProjectKind = 'plain' | 'klab' | 'foundry' | 'hardhat';
 

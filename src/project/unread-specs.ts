@@ -1,14 +1,15 @@
 // Finds what looks like a spec and is not read, so that a run that passes it over can say so.
-import { basename, dirname, join } from 'node:path';
+import { host } from '#host';
 import { isFailure, observe, realPath, recallPrivately } from '../base/disk.ts';
 import { codeOf, isMarkdown, linesOf } from '../base/fences.ts';
 import { catching } from '../base/input-error.ts';
 import { type Loading, isWithin, relativeName } from '../base/loading.ts';
 import { mentions } from '../base/read-file.ts';
 import { type SourceFile, textOf } from '../base/span.ts';
-import { cacheFolder } from '../host/node/cache.ts';
 import { findProjects, loadProjectFiles, type ProjectFiles } from './project.ts';
 import { isFolder, isPackage } from './scan.ts';
+
+const { basename, dirname, join } = host.paths;
 
 const TITLE =
   /^[ \t>]*(?:behaviou?r|failure|invariant|property|equivalence)[ \t]+\S+[ \t]+of[ \t]+[\w$]+[ \t]*(?:\/\/.*)?$/m;
@@ -31,7 +32,7 @@ function candidatesIn(
     const path = join(folder, name);
     if (isLeftOut(path)) return [];
     if (kind !== 'folder') return NAMED_AS_SPEC.test(name) || DOCUMENT.test(name) ? [path] : [];
-    if (name === 'node_modules' || name === '.git' || path === cacheFolder()) return [];
+    if (name === 'node_modules' || name === '.git' || path === host.cache.folder()) return [];
     const isForeign = name.startsWith('.') || isPackage(path);
     return candidatesIn(
       path,

@@ -1,14 +1,13 @@
 // The report as one file. Users' text enters it only as JSON, which the page's script puts into
 // text nodes.
-import { createHash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import { host } from '#host';
+import { bytesToBase64, hexToBytes, utf8ToBytes } from '../base/bytes.ts';
 import type { Report } from './data.ts';
 
 const built = (name: string): string =>
-  readFileSync(createRequire(import.meta.url).resolve(`#built/${name}`), 'utf8');
+  host.files.text(host.paths.join(host.installFolder(), 'dist', name));
 const allowed = (content: string): string =>
-  `'sha256-${createHash('sha256').update(content).digest('base64')}'`;
+  `'sha256-${bytesToBase64(hexToBytes(host.sha256([utf8ToBytes(content)])))}'`;
 
 export function reportHtml(report: Report): string {
   const [script, style] = [built('page.js'), built('page.css')];

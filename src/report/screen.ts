@@ -1,5 +1,6 @@
 // What the terminal debugger draws, as lines of text.
-import { styleText } from 'node:util';
+import { host } from '#host';
+import type { Style } from '../base/host.ts';
 import { isFailing } from '../base/proof-tree.ts';
 import { withShortAddresses } from '../base/trace.ts';
 import { COMMANDS, keyName } from './commands.ts';
@@ -9,8 +10,6 @@ import { type Entry, STATE_PANELS, type StepView } from './step-view.ts';
 import { COLOURS } from './text.ts';
 import type { Walk } from './walk.ts';
 import { plain } from './words.ts';
-
-type Style = Extract<Parameters<typeof styleText>[0], string>;
 
 interface Line {
   readonly text: string;
@@ -163,7 +162,7 @@ function fitted({ text, style }: Line, width: number): string {
   const whole = oneLine(text);
   const cut = whole.length > width ? `${whole.slice(0, width - 1)}…` : whole.padEnd(width);
   // Given a list of styles, Node 20 colours even a pipe and overlooks NO_COLOR.
-  return [style ?? []].flat().reduce((styled, one) => styleText(one, styled), cut);
+  return [style ?? []].flat().reduce((styled, one) => host.styled(one, styled), cut);
 }
 
 function heading(name: PanelName, title: string, width: number): string {

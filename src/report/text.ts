@@ -1,12 +1,13 @@
 // Results as a terminal shows them.
-import { relative, sep } from 'node:path';
-import { styleText } from 'node:util';
+import { host } from '#host';
 import { describeLocation } from '../base/input-error.ts';
 import type { Result } from '../base/result.ts';
 import { buildLines } from './builds.ts';
 import { adviceFor, assumptionsOf, countsOf, detailsOf, mostUrgent, toneOf } from './details.ts';
 import { lemmaLines } from './lemmas.ts';
 import { plain } from './words.ts';
+
+const { relative, sep } = host.paths;
 
 export const COLOURS = { good: 'green', bad: 'red', open: 'yellow' } as const;
 
@@ -27,9 +28,9 @@ export function resultText(result: Result): string {
   const { name, verdict, time, cached } = result;
   const details = detailsText(result, '    ');
   const heading = [
-    styleText(COLOURS[toneOf(verdict)], verdict.padEnd(8)),
+    host.styled(COLOURS[toneOf(verdict)], verdict.padEnd(8)),
     plain(name),
-    styleText('dim', cached ? 'cached' : `${time.toFixed(2)} s`),
+    host.styled('dim', cached ? 'cached' : `${time.toFixed(2)} s`),
   ].join(' ');
   return details ? `${heading}\n${details}` : heading;
 }
@@ -51,7 +52,7 @@ function nextStep(results: readonly Result[], path: string | undefined): string[
     `  Or in a browser with: kact report${target}${kind === 'test' ? ' --tests' : ''}`,
   ];
   return [
-    `${styleText('bold', 'Next:')} ${plain(name)} is ${verdict}. ${adviceFor(urgent)}`,
+    `${host.styled('bold', 'Next:')} ${plain(name)} is ${verdict}. ${adviceFor(urgent)}`,
     ...(hasSteps ? commands.map(plain) : []),
     '',
   ];

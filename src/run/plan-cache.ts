@@ -1,8 +1,8 @@
 // The plan of a job's last run holds for as long as every answer that went into it is the same.
+import { host } from '#host';
 import { cacheKey } from '../base/cache.ts';
 import { askAgain, type Observations, probeOf } from '../base/disk.ts';
-import { cacheFolder, readCache, writeCache } from '../host/node/cache.ts';
-import { BUILD_ID } from './build-id.ts';
+import { buildId } from './build-id.ts';
 import type { Job, Plan, Snapshot } from './plan.ts';
 
 interface StoredPlan {
@@ -15,7 +15,7 @@ const isKept = ({ options }: Job): boolean =>
   options.cache !== false && options.overlay === undefined;
 /** Notices name files as they are seen from the current folder. */
 const keyOf = (job: Job): string =>
-  cacheKey(BUILD_ID, process.cwd(), cacheFolder(), JSON.stringify(job));
+  cacheKey(buildId(), host.paths.resolve(), host.cache.folder(), JSON.stringify(job));
 const digestOf = (answer: unknown): string =>
   typeof answer === 'string' && answer.length > 64 ? cacheKey(answer) : JSON.stringify([answer]);
 
@@ -27,7 +27,7 @@ export function findPlan(
   job: Job,
   observations: Observations,
 ): { plan?: Plan } & Pick<Snapshot, 'checked'> {
-  const stored = isKept(job) ? readCache<StoredPlan>('plans', keyOf(job)) : undefined;
+  const stored = isKept(job) ? host.cache.read<StoredPlan>('plans', keyOf(job)) : undefined;
   const isFresh = stored?.digests.every(
     ([question, digest]) =>
       digestOf(observations.set(question, askAgain(question)).get(question)) === digest,
@@ -42,5 +42,5 @@ export function keepPlan({ job, observations }: Snapshot, plan: Plan): void {
   const digests = [...observations]
     .filter(([question]) => probeOf(question))
     .map(([question, answer]) => [question, digestOf(answer)] as const);
-  writeCache('plans', keyOf(job), { plan, digests } satisfies StoredPlan);
+  host.cache.write('plans', keyOf(job), { plan, digests } satisfies StoredPlan);
 }

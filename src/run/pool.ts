@@ -1,9 +1,8 @@
-import { availableParallelism, totalmem } from 'node:os';
+import { processes } from '#host/processes';
 import { InputError } from '../base/input-error.ts';
+import { Crash, errorFrom, type Prover } from '../base/processes.ts';
 import { MEGABYTE } from '../base/read-file.ts';
 import type { Result } from '../base/result.ts';
-import { errorFrom } from '../host/node/messages.ts';
-import { Crash, ProverProcess } from '../host/node/prover-process.ts';
 import { type Attempt, giveUp, type Heading } from './attempt.ts';
 import type { Plan, Snapshot } from './plan.ts';
 import type { Requests } from './requests.ts';
@@ -43,8 +42,10 @@ interface Waiting {
   reject(error: unknown): void;
 }
 
+type Timer = ReturnType<typeof setTimeout>;
+
 interface Seat {
-  readonly prover: ProverProcess<Requests>;
+  readonly prover: Prover<Requests>;
   state: 'idle' | 'loading' | 'proving' | 'alone';
   snapshot?: string;
   readonly told: Set<Assignment['needs']>;
@@ -68,10 +69,9 @@ const OVERRUN = 'the time limit was reached';
 const unloadable = ({ job }: Snapshot, crash: Crash): InputError =>
   new InputError(`cannot load ${job.path}: ${crash.message}`);
 
-export const defaultMemory = (): number =>
-  Math.floor((0.75 * Math.min(totalmem(), process.constrainedMemory() || Infinity)) / MEGABYTE);
+export const defaultMemory = (): number => Math.floor((0.75 * processes.memory()) / MEGABYTE);
 export const defaultJobs = (memory: number): number =>
-  Math.max(1, Math.min(availableParallelism(), Math.floor(memory / USUAL_MEGABYTES)));
+  Math.max(1, Math.min(processes.cores(), Math.floor(memory / USUAL_MEGABYTES)));
 
 /**
  * Runs tasks in prover processes. It starts with one, and adds more while there is work and memory
@@ -87,7 +87,7 @@ export class Pool implements Executor {
   /** How large it may grow: as `jobs` says, until memory has run short. */
   private largestSize: number;
   private isClosed = false;
-  private growth?: NodeJS.Timeout;
+  private growth?: Timer;
   /** Since the pool last thought of growing. */
   private finishedLately = 0;
   /** How many provers in a row have crashed while they loaded. */
@@ -137,7 +137,7 @@ export class Pool implements Executor {
   }
 
   private hire(): Seat {
-    const prover = new ProverProcess<Requests>(this.memory, {
+    const prover = processes.startProver<Requests>(this.memory, {
       onNotice: this.options.onNotice,
       onMemory: () => this.keepBudget(),
     });
@@ -232,7 +232,7 @@ export class Pool implements Executor {
     const { snapshot, index, heading, timeout, needs, isTraced, onStart } = waiting.assignment;
     const { prover, told } = seat;
     seat.state = waiting.isRetry ? 'alone' : 'proving';
-    let [started, alarm]: [number, NodeJS.Timeout?] = [performance.now()];
+    let [started, alarm]: [number, Timer?] = [performance.now()];
     try {
       if (waiting.isRetry) await this.loading(seat, snapshot, prover.ask('load', snapshot));
       onStart?.();

@@ -1,7 +1,7 @@
 // What a pool asks of its provers.
 import type { Observations } from '../base/disk.ts';
+import type { PlainError } from '../base/processes.ts';
 import type { Result } from '../base/result.ts';
-import type { PlainError } from '../host/node/messages.ts';
 import type { Attempt } from './attempt.ts';
 import type { Plan, Snapshot } from './plan.ts';
 

@@ -1,16 +1,17 @@
-import { randomUUID } from 'node:crypto';
-import { resolve } from 'node:path';
+import { host } from '#host';
 import { DEFAULT_TIMEOUT } from '../base/defaults.ts';
 import type { Observations } from '../base/disk.ts';
 import { InputError } from '../base/input-error.ts';
 import type { Result } from '../base/result.ts';
 import type { Trace } from '../base/trace.ts';
-import { evictFromCache } from '../host/node/cache-eviction.ts';
 import type { Heading } from './attempt.ts';
 import { findPlan, keepPlan } from './plan-cache.ts';
 import type { JobKind, JobOptions, Plan, Snapshot } from './plan.ts';
 import { type Executor, Pool, type PoolOptions } from './pool.ts';
+import { queueExecutor } from './queue.ts';
 import { Schedule } from './schedule.ts';
+
+const { resolve } = host.paths;
 
 export interface LoadOptions extends JobOptions, PoolOptions {
   /** By default the specs. */
@@ -73,7 +74,7 @@ export async function load(
   const job = { kind, path: resolve(path), options };
   // Workers elsewhere need the compiler's output too, which only a real load gives.
   const { plan: known, checked } = queue === undefined ? findPlan(job, observations) : {};
-  const snapshot: Snapshot = { id: randomUUID(), job, observations, checked };
+  const snapshot: Snapshot = { id: crypto.randomUUID(), job, observations, checked };
   const pool = new Pool({ jobs, memory, onNotice });
   for (const notice of known?.notices ?? []) onNotice?.(notice);
   const plan =
@@ -84,7 +85,7 @@ export async function load(
     }));
   if (!known) {
     keepPlan(snapshot, plan);
-    evictFromCache();
+    host.cache.evict();
   }
   const pools = [pool];
   return {
@@ -95,12 +96,7 @@ export async function load(
       const local = pools.pop() ?? new Pool({ jobs, memory });
       if (queue === undefined) return proveOn(local, snapshot, plan, how);
       local.close();
-      return proveOn(
-        await (await import('./queue.ts')).QueueExecutor.open(queue, snapshot, onNotice),
-        snapshot,
-        plan,
-        how,
-      );
+      return proveOn(await queueExecutor(queue, snapshot, onNotice), snapshot, plan, how);
     },
   };
 }

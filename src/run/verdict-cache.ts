@@ -1,9 +1,9 @@
+import { host } from '#host';
 import { cacheKey } from '../base/cache.ts';
 import type { Result } from '../base/result.ts';
 import type { Location } from '../base/span.ts';
-import { readCache, writeCache } from '../host/node/cache.ts';
 import type { Heading } from './attempt.ts';
-import { BUILD_ID } from './build-id.ts';
+import { buildId } from './build-id.ts';
 import type { Anchor } from './plan.ts';
 
 /** Within an anchor, the line is counted from its first. */
@@ -32,7 +32,7 @@ export class VerdictCache {
   find(key: string, { location }: Heading): Result | undefined {
     let isWhole = true;
     const result = withLocations(
-      readCache<Result>('verdicts', cacheKey(BUILD_ID, key)),
+      host.cache.read<Result>('verdicts', cacheKey(buildId(), key)),
       ({ anchor: name, ...stored }) => {
         const anchor = name === undefined ? undefined : this.byName.get(name);
         isWhole &&= name === anchor?.name;
@@ -54,6 +54,6 @@ export class VerdictCache {
         ? { ...location, line: location.line - anchor.firstLine, anchor: anchor.name }
         : location;
     });
-    writeCache('verdicts', cacheKey(BUILD_ID, key), stored);
+    host.cache.write('verdicts', cacheKey(buildId(), key), stored);
   }
 }

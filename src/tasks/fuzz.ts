@@ -1,6 +1,5 @@
 // A project's fuzz tests and invariants.
-import { randomInt } from 'node:crypto';
-import { isDeepStrictEqual } from 'node:util';
+import { dequal } from 'dequal';
 import type { FuzzOptions } from '../base/fuzz-options.ts';
 import { DEFAULT_TIMEOUT, type Outcome } from '../kernel/proof/index.ts';
 import { FUZZED_NAMES, isInvariant, type Test } from '../lang/foundry/discovery.ts';
@@ -42,14 +41,14 @@ export function fuzzTasks(
       const shares = (other: Test): boolean =>
         other.contract === test.contract &&
         isInvariant(other.abi) &&
-        isDeepStrictEqual(settingsOf.get(other), settings);
+        dequal(settingsOf.get(other), settings);
       const group = isInvariant(test.abi) ? loaded.tests.filter(shares) : [test];
       if (!outcomes.has(test)) {
         fuzz(
           group,
           suiteOf(test),
           settings,
-          settings.seed ?? BigInt(randomInt(2 ** 32)),
+          settings.seed ?? BigInt(Math.floor(Math.random() * 2 ** 32)),
           timeout,
         ).forEach((outcome, i) => outcomes.set(group[i], outcome));
       }

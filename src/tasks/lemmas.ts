@@ -1,5 +1,5 @@
 // A project's lemmas: as tasks of their own, and as what other tasks may use.
-import { join } from 'node:path';
+import { host } from '#host';
 import { describeLocation } from '../base/input-error.ts';
 import { isWithin, readThrough } from '../base/loading.ts';
 import { locate } from '../base/span.ts';
@@ -9,6 +9,8 @@ import { type LemmaOptions, shippedFolder } from '../lang/k/sources.ts';
 import { loadProjectFiles, type ProjectFiles } from '../project/project.ts';
 import { type Offer, pursue } from '../search/index.ts';
 import type { Task } from './task.ts';
+
+const { join } = host.paths;
 
 const DEFINED_FOR_KLAB = /(?:#rpow|#sqrt|\bnum[01])\s*\(/;
 

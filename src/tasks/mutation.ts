@@ -1,6 +1,5 @@
 // Tries each mutant against the specs that are proved of the real code.
-import { randomUUID } from 'node:crypto';
-import { relative } from 'node:path';
+import { host } from '#host';
 import { cacheKey } from '../base/cache.ts';
 import { DEFAULT_TIMEOUT } from '../base/defaults.ts';
 import { InputError } from '../base/input-error.ts';
@@ -14,6 +13,8 @@ import { isInShard, load, type Shard } from '../run/suite.ts';
 import { mutatedText } from '../tools/mutate/mutants.ts';
 import { type Target, targetsOf } from './mutation-targets.ts';
 import { loadSpecs } from './specs.ts';
+
+const { relative } = host.paths;
 
 export interface MutationOptions extends Omit<JobOptions, 'overlay'>, PoolOptions {
   readonly timeout?: number;
@@ -103,7 +104,7 @@ class Trial {
       overlay: new Map([[mutant.span.file.path, mutatedText(mutant)]]),
     };
     const snapshot: Snapshot = {
-      id: randomUUID(),
+      id: crypto.randomUUID(),
       job: { kind: 'specs', path: this.path, options },
       observations: new Map(),
     };

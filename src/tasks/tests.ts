@@ -1,5 +1,5 @@
 // A project's Foundry tests.
-import { inspect } from 'node:util';
+import { dequal } from 'dequal';
 import type { BuildIdentity } from '../base/result.ts';
 import { locate, type Location } from '../base/span.ts';
 import { identityOf } from '../contract/build-identity.ts';
@@ -109,16 +109,20 @@ export const buildOfTest = (test: Test, { rules }: LoadedTests): BuildIdentity =
 
 /** The tests of a contract share a suite, unless their rules differ. */
 export function suitesOf(loaded: LoadedTests): (test: Test) => Suite {
-  const suites = new Map<string, Suite>();
+  const made: { test: Test; suite: Suite }[] = [];
   return (test) => {
     const rules = loaded.rules.get(test);
-    const key = `${test.contract.id} ${inspect(rules, { maxArrayLength: null })}`;
-    if (!suites.has(key))
-      suites.set(
-        key,
-        new Suite(test.contract, { ...loaded, settings: { ...loaded.settings, ...rules } }),
-      );
-    return suites.get(key)!;
+    const alike = made.find(
+      ({ test: other }) =>
+        other.contract.id === test.contract.id && dequal(loaded.rules.get(other), rules),
+    );
+    if (alike) return alike.suite;
+    const suite = new Suite(test.contract, {
+      ...loaded,
+      settings: { ...loaded.settings, ...rules },
+    });
+    made.push({ test, suite });
+    return suite;
   };
 }
 

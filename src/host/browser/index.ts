@@ -38,7 +38,7 @@ export const host: Host = {
   files,
   paths,
   // It keeps nothing: only parsing is cached here, and a page parses little.
-  cache: { read: () => undefined, write: () => {} },
+  cache: { read: () => undefined, write: () => {}, evict: () => {}, folder: () => '/cache' },
   isDebugging: false,
   sha256: (parts) => bytesToHex(sha2.sha256(concatBytes(...parts))),
   load(name) {
@@ -46,6 +46,9 @@ export const host: Host = {
     return MODULES[name];
   },
   installFolder: () => '/kact',
+  homeFolder: () => '/',
+  environment: () => ({}),
+  styled: (_style, text) => text,
   describeFailure: (error) => (error as Error).message,
   startZ3,
 };

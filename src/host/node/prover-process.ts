@@ -1,22 +1,15 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { createRequire } from 'node:module';
-import { errorFrom, type ProverMessage, type ProverRequest } from './messages.ts';
+import {
+  Crash,
+  errorFrom,
+  type Handlers,
+  type Prover,
+  type ProverListener,
+} from '../../base/processes.ts';
+import type { ProverMessage, ProverRequest } from './messages.ts';
 
-/** A prover's process ended before it answered. */
-export class Crash extends Error {}
-
-export interface ProverListener {
-  readonly onNotice?: (message: string) => void;
-  readonly onMemory?: () => void;
-}
-
-type Handlers<Requests> = Record<keyof Requests, (argument: never) => unknown>;
-
-/**
- * A process that loads and proves, so that nothing that befalls a proof can take the run with it.
- */
-export class ProverProcess<Requests extends Handlers<Requests>> {
-  /** Resident bytes, as last heard. */
+export class ProverProcess<Requests extends Handlers<Requests>> implements Prover<Requests> {
   memory = 0;
   crash?: Crash;
   private readonly child: ChildProcess;

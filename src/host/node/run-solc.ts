@@ -3,12 +3,8 @@ import { realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { InputError } from '../../base/input-error.ts';
+import type { SolcPackage } from '../../base/processes.ts';
 import type { SolcReply } from './solc.worker.ts';
-
-export interface SolcPackage {
-  readonly version: string;
-  readonly folder: string;
-}
 
 /** Old compilers never give memory back. */
 const MAX_USES = 100;
@@ -47,10 +43,6 @@ function start({ folder }: SolcPackage): ChildProcess {
   return child.on('error', () => {});
 }
 
-/**
- * Gives standard JSON to solc in a child process, and returns its answer. The process is kept if
- * more is to come.
- */
 export async function runSolc(
   solc: SolcPackage,
   input: string,

@@ -1,8 +1,10 @@
 // The names under which forge offers the Solidity in a folder of libraries. It goes by the folders'
 // names alone.
-import { basename, dirname, join, sep } from 'node:path';
+import { host } from '#host';
 import { isFailure, observe, realPath, recallPrivately } from '../../base/disk.ts';
 import { foldersUpFrom, isWithin, relativeName } from '../../base/loading.ts';
+
+const { basename, dirname, join, sep } = host.paths;
 
 /** Imports that begin with the name of `home` lead to `target`. */
 interface Offer {

@@ -1,7 +1,9 @@
 // Globs and regular expressions as forge reads them.
-import { basename } from 'node:path';
 import picomatch from 'picomatch';
+import { host } from '#host';
 import type { Datum } from '../../base/json.ts';
+
+const { basename } = host.paths;
 
 const AS_FORGE = {
   bash: true,

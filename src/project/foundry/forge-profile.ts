@@ -1,7 +1,6 @@
 // Lays forge's sources of configuration over each other: the user's foundry.toml, the project's,
 // and the variables.
-import { homedir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { host } from '#host';
 import { exists, observe, recall, recallPrivately } from '../../base/disk.ts';
 import { InputError } from '../../base/input-error.ts';
 import { type DataPath, Datum, isRecord } from '../../base/json.ts';
@@ -15,6 +14,8 @@ import {
   settingOf,
   spanOfVariable,
 } from './forge-variables.ts';
+
+const { dirname, join, resolve } = host.paths;
 
 type Table = Readonly<Record<string, unknown>>;
 
@@ -126,7 +127,7 @@ function fileLayer(file: SourceFile, profileName: string, loading: Loading): Lay
 
 export function homeFolder(): string {
   observe('variables', '^(HOME|USERPROFILE)$');
-  return recall('home folder', homedir);
+  return recall('home folder', () => host.homeFolder());
 }
 
 function userLayer(profileName: string): Layer {

@@ -1,5 +1,5 @@
 // The remappings that forge builds with: those written down, then those of the libraries.
-import { basename, isAbsolute, join, resolve } from 'node:path';
+import { host } from '#host';
 import { exists, isFailure, observe, realPath } from '../../base/disk.ts';
 import { catching } from '../../base/input-error.ts';
 import type { Datum } from '../../base/json.ts';
@@ -8,6 +8,8 @@ import { readRemappings } from '../solc/build.ts';
 import { depthOf, librariesIn } from './forge-libraries.ts';
 import { type ForgeEnvironment, layersOf, profileOf, variableNamed } from './forge-profile.ts';
 import { spanOfVariable } from './forge-variables.ts';
+
+const { basename, isAbsolute, join, resolve } = host.paths;
 
 interface Remapping {
   readonly context: string;

@@ -1,11 +1,13 @@
 // The variables that configure forge, from the process's environment and from the project's `.env`.
-import { join } from 'node:path';
+import { host } from '#host';
 import { exists, observe, recallPrivately } from '../../base/disk.ts';
 import { InputError } from '../../base/input-error.ts';
 import { readSourceFile } from '../../base/read-file.ts';
 import { locate, type Span } from '../../base/span.ts';
 import { parseToml } from '../../base/toml.ts';
 import { bearsOnProofs, isKnownKey } from './forge-keys.ts';
+
+const { join } = host.paths;
 
 export interface ForgeVariable {
   readonly name: string;
@@ -119,7 +121,10 @@ export function forgeVariables(root: string): ForgeVariable[] {
   observe('variables', PREFIX);
   observe('stamp', path);
   return recallPrivately(`variables for forge in ${root}`, () => {
-    const inherited = Object.entries(process.env).map(([name, text = '']) => ({ name, text }));
+    const inherited = Object.entries(host.environment()).map(([name, text = '']) => ({
+      name,
+      text,
+    }));
     const all = [
       ...inherited,
       ...(exists(path) && observe('kind', path) === 'file' ? variablesInFile(path) : []),

@@ -1,8 +1,8 @@
 // Compiles a Foundry project as forge would: the same files, with the same compilers and settings.
-import { join, resolve } from 'node:path';
 import rcompare from 'semver/functions/rcompare.js';
 import satisfies from 'semver/functions/satisfies.js';
 import valid from 'semver/functions/valid.js';
+import { host } from '#host';
 import { exists, realPath } from '../../base/disk.ts';
 import { catching } from '../../base/input-error.ts';
 import type { Datum } from '../../base/json.ts';
@@ -29,6 +29,8 @@ import { matchesForgeGlob } from './forge-patterns.ts';
 import { homeFolder } from './forge-profile.ts';
 import { type FoundryConfig, foundryFolders } from './foundry-config.ts';
 import { contractsInForgeOutput } from './foundry-out.ts';
+
+const { join, resolve } = host.paths;
 
 const DEFAULT_RUNS = 200;
 

@@ -1,7 +1,7 @@
 // The configuration of a Foundry project: forge's own word where it is installed, and else kact's
 // reading of the same sources.
-import { isAbsolute, join, resolve } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
+import { dequal } from 'dequal';
+import { host } from '#host';
 import { isFailure, observe, realPath } from '../../base/disk.ts';
 import type { Datum } from '../../base/json.ts';
 import type { Loading } from '../../base/loading.ts';
@@ -19,6 +19,8 @@ import {
 import { forgeRemappings, type Tie } from './forge-remappings.ts';
 import { isUnknown } from './forge-variables.ts';
 import { configOfInstalledForge, versionOfCompiler } from './installed-forge.ts';
+
+const { isAbsolute, join, resolve } = host.paths;
 
 export interface FoundryConfig {
   /** `FOUNDRY_PROFILE`, or `default`. */
@@ -94,7 +96,7 @@ function correctionsBy(forgeSays: Record<string, unknown>, own: Datum, root: str
 }
 
 const isSameSetting = (a: unknown, b: unknown): boolean =>
-  isDeepStrictEqual(a, b) ||
+  dequal(a, b) ||
   (typeof a === 'string' && typeof b === 'string' && a.toLowerCase() === b.toLowerCase());
 
 /**

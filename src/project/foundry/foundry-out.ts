@@ -1,5 +1,5 @@
 // Takes the code from forge's `out` folder, when that is what compiling now would give.
-import { isDeepStrictEqual } from 'node:util';
+import { dequal } from 'dequal';
 import { InputError } from '../../base/input-error.ts';
 import { parseJson } from '../../base/json.ts';
 import type { Loading } from '../../base/loading.ts';
@@ -123,5 +123,5 @@ function isBuiltAs(job: CompileJob, built: Compiler): boolean {
       .map((remapping) => tidy(remapping.replace(/^:/, '')))
       .sort(),
   ];
-  return isDeepStrictEqual(describe(wanted), describe(built));
+  return dequal(describe(wanted), describe(built));
 }

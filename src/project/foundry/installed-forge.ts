@@ -1,12 +1,13 @@
 // Asks the forge on the user's PATH how it reads the project.
-import { spawnSync } from 'node:child_process';
-import { isAbsolute } from 'node:path';
+import { processes } from '#host/processes';
+import { host } from '#host';
 import { isFailure, observe, realPath, recallPrivately } from '../../base/disk.ts';
 import { isRecord } from '../../base/json.ts';
 import { type Loading, isWithin } from '../../base/loading.ts';
 import { withoutSecrets } from './forge-keys.ts';
 
-const TIMEOUT_MS = 60_000;
+const { isAbsolute } = host.paths;
+
 /**
  * To learn its version, forge runs whatever program the project or one of its libraries names as
  * `solc`. A version in that place prevents it, and one this high leaves `evm_version` as it is.
@@ -15,31 +16,13 @@ const NO_PROGRAM = '0.8.999';
 
 type Answer = { readonly config: Record<string, unknown> } | { readonly complaint: string };
 
-function run(
-  program: string,
-  args: readonly string[],
-  cwd: string,
-  variables = {},
-): { stdout: string; complaint?: string } {
-  const env = { ...process.env, ...variables, NO_COLOR: '1' };
-  const { stdout, stderr, status, error } = spawnSync(program, args, {
-    cwd,
-    env,
-    encoding: 'utf8',
-    timeout: TIMEOUT_MS,
-    maxBuffer: 2 ** 26,
-  });
-  if (status === 0) return { stdout };
-  return { stdout: '', complaint: error?.message ?? stderr.trim().split('\n').at(-1) ?? '' };
-}
-
 function ask(forge: string, root: string, profileName: string): Answer {
   const variables = {
     FOUNDRY_PROFILE: profileName,
     FOUNDRY_SOLC: NO_PROGRAM,
     FOUNDRY_OFFLINE: 'true',
   };
-  const { stdout, complaint } = run(forge, ['config', '--json'], root, variables);
+  const { stdout, complaint } = processes.run(forge, ['config', '--json'], root, variables);
   if (complaint !== undefined) return { complaint };
   try {
     // A limit may have more digits than a number of JavaScript.
@@ -84,6 +67,6 @@ export function versionOfCompiler(program: string, root: string): string | undef
   observe('stamp', program);
   return recallPrivately(
     `version of the compiler ${program}`,
-    () => /Version: (\d+\.\d+\.\d+)/.exec(run(program, ['--version'], root).stdout)?.[1],
+    () => /Version: (\d+\.\d+\.\d+)/.exec(processes.run(program, ['--version'], root).stdout)?.[1],
   );
 }

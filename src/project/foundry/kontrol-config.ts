@@ -1,10 +1,12 @@
 // Reads kontrol.toml.
-import { join } from 'node:path';
+import { host } from '#host';
 import { exists } from '../../base/disk.ts';
 import type { Datum } from '../../base/json.ts';
 import { type Loading, readThrough } from '../../base/loading.ts';
 import { parseToml } from '../../base/toml.ts';
 import { FORK_NAMES } from '../../kernel/evm/fork.ts';
+
+const { join } = host.paths;
 
 export interface KontrolConfig {
   readonly lemmas?: Datum;

@@ -1,11 +1,13 @@
 // dapp lets each package import its own copy of a dependency, and shares only the copies that are
 // alike.
-import { basename, join } from 'node:path';
+import { host } from '#host';
 import { cacheKey } from '../../base/cache.ts';
 import { realPath } from '../../base/disk.ts';
 import { relativeName } from '../../base/loading.ts';
 import { readSourceFile } from '../../base/read-file.ts';
 import { entriesOf, filesBelow, isSolidity } from '../scan.ts';
+
+const { basename, join } = host.paths;
 
 const digestOf = (folder: string): string =>
   cacheKey(

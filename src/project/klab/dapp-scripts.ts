@@ -1,6 +1,6 @@
 // What the scripts that build a dapp say of its compiler: Makefiles, .dapprc and Nix files. They
 // are read and never run.
-import { dirname, join, resolve } from 'node:path';
+import { host } from '#host';
 import { exists } from '../../base/disk.ts';
 import { linesOf } from '../../base/fences.ts';
 import { InputError } from '../../base/input-error.ts';
@@ -9,6 +9,8 @@ import { readSourceFile } from '../../base/read-file.ts';
 import { type Span, textOf } from '../../base/span.ts';
 import type { CompilerSettings } from '../solc/compiler.ts';
 import { readEvmVersion } from '../solc/solc-versions.ts';
+
+const { dirname, join, resolve } = host.paths;
 
 export interface StatedCompiler {
   readonly version?: string;

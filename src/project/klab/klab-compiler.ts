@@ -1,5 +1,5 @@
 // The compiler and settings that a klab project is built with.
-import { join, resolve } from 'node:path';
+import { host } from '#host';
 import { exists } from '../../base/disk.ts';
 import { catching } from '../../base/input-error.ts';
 import { parseJson } from '../../base/json.ts';
@@ -12,6 +12,8 @@ import type { ProjectFiles } from '../project-files.ts';
 import { readVersion, requireKnownTarget } from '../solc/build.ts';
 import type { CompilerSettings } from '../solc/compiler.ts';
 import { compilerInScripts, isBuiltByMake, type StatedCompiler } from './dapp-scripts.ts';
+
+const { join, resolve } = host.paths;
 
 /** What Waffle's or forge's configuration says, for a dapp that one of them builds. */
 function compilerOfFramework(dappRoot: string, loading: Loading): StatedCompiler | undefined {

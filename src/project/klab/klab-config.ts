@@ -1,10 +1,12 @@
 // Reads klab's config.json, in the forms of dapphub/klab and of MakerDAO's fork.
-import { basename, dirname, join, resolve } from 'node:path';
+import { host } from '#host';
 import { parseJson, type Datum } from '../../base/json.ts';
 import { readThrough, relativeName, type Loading } from '../../base/loading.ts';
 import type { SourceFile } from '../../base/span.ts';
 import { filesInLanguage } from '../file-roles.ts';
 import { entriesOf } from '../scan.ts';
+
+const { basename, dirname, join, resolve } = host.paths;
 
 export interface KlabConfig {
   /** D is dapphub/klab and M is MakerDAO's fork. They differ in what they assume. */

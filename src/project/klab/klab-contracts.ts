@@ -1,6 +1,6 @@
 // The contracts of a klab project: from its compiler output, or compiled as its build would have.
-import { join, resolve } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
+import { dequal } from 'dequal';
+import { host } from '#host';
 import { exists } from '../../base/disk.ts';
 import type { Datum } from '../../base/json.ts';
 import { isWithin, relativeName, type Loading } from '../../base/loading.ts';
@@ -27,6 +27,8 @@ import { ownCopyRemappings } from './dapp-packages.ts';
 import type { StatedCompiler } from './dapp-scripts.ts';
 import { statedCompiler } from './klab-compiler.ts';
 import type { KlabConfig } from './klab-config.ts';
+
+const { join, resolve } = host.paths;
 
 /**
  * The compilers of klab's time. An open-ended pragma from then does not mean that a later one
@@ -120,7 +122,7 @@ function isBuiltAsStated({ compiler }: Build, { version, settings }: StatedCompi
   const recordsSettings = Object.keys(compiler.settings).length > 0;
   return (
     (version ?? compiler.version) === compiler.version &&
-    (!recordsSettings || isDeepStrictEqual(codeSettings(withStated), codeSettings(compiler)))
+    (!recordsSettings || dequal(codeSettings(withStated), codeSettings(compiler)))
   );
 }
 

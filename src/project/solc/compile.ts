@@ -1,14 +1,15 @@
 import gte from 'semver/functions/gte.js';
 import rcompare from 'semver/functions/rcompare.js';
+import { host } from '#host';
+import { processes } from '#host/processes';
 import { cacheKey } from '../../base/cache.ts';
 import { recallLater } from '../../base/disk.ts';
 import { InputError } from '../../base/input-error.ts';
 import type { Loading } from '../../base/loading.ts';
+import type { SolcPackage } from '../../base/processes.ts';
 import type { SourceFile } from '../../base/span.ts';
 import type { Contract } from '../../contract/contract.ts';
 import { spanOfBytes } from '../../contract/source-map.ts';
-import { readCache, writeCache } from '../../host/node/cache.ts';
-import type { SolcPackage } from '../../host/node/run-solc.ts';
 import { contractsOf } from './build-contracts.ts';
 import { BUILD_FORMAT, readSolcOutput, storedDatum, type Build } from './build.ts';
 import type { Compiler, CompilerSettings } from './compiler.ts';
@@ -183,10 +184,11 @@ async function outcomeOf(
   const { version } = solc;
   // The folder is in the key so that one project's package cannot answer for another's.
   const key = cacheKey(digest, solc.folder);
-  const stored = readCache<Outcome>('builds', key);
+  const stored = host.cache.read<Outcome>('builds', key);
   if (stored) return stored;
-  const { runSolc } = await import('../../host/node/run-solc.ts');
-  const output = JSON.parse(await runSolc(solc, input, isPassing)) as { errors?: SolcError[] };
+  const output = JSON.parse(await processes.runSolc(solc, input, isPassing)) as {
+    errors?: SolcError[];
+  };
   const errors = (output.errors ?? []).filter((error) => error.severity === 'error');
   const compiler = { version, settings };
   const outcome =
@@ -195,7 +197,7 @@ async function outcomeOf(
       : { build: { ...readSolcOutput(storedDatum(output, `solc ${version}`)), compiler } };
   // Any other failure may be one of the machine, such as a lack of memory.
   if (!isPassing && ('build' in outcome || isStackTooDeep(outcome)))
-    writeCache('builds', key, outcome);
+    host.cache.write('builds', key, outcome);
   return outcome;
 }
 

@@ -1,10 +1,12 @@
 // Follows imports by solc's rules, so that a compilation and its cache key are known without
 // loading solc.
-import { dirname, resolve } from 'node:path';
+import { host } from '#host';
 import { exists, realPath } from '../../base/disk.ts';
 import { InputError } from '../../base/input-error.ts';
 import { findInPackages, readThrough, relativeName, type Loading } from '../../base/loading.ts';
 import type { SourceFile, Span } from '../../base/span.ts';
+
+const { dirname, resolve } = host.paths;
 
 export interface Directive {
   readonly text: string;

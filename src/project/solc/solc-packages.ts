@@ -1,23 +1,20 @@
 // Finds a solc package for a set of pragmas: the bundled one, an installed one, or one from npm.
-import { execFile } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
-import { promisify } from 'node:util';
 import gte from 'semver/functions/gte.js';
 import rcompare from 'semver/functions/rcompare.js';
 import satisfies from 'semver/functions/satisfies.js';
 import valid from 'semver/functions/valid.js';
 import { host } from '#host';
+import { processes } from '#host/processes';
 import { exists, isFailure, observe, recall, recallLater } from '../../base/disk.ts';
 import { InputError } from '../../base/input-error.ts';
 import { foldersUpFrom, type Loading } from '../../base/loading.ts';
+import type { SolcPackage } from '../../base/processes.ts';
 import { readSourceFile } from '../../base/read-file.ts';
 import { locate, type Span } from '../../base/span.ts';
-import { cacheFolder } from '../../host/node/cache.ts';
-import type { SolcPackage } from '../../host/node/run-solc.ts';
 import type { Directive } from './imports.ts';
 import { OLDEST_SOLC, releasesUpTo } from './solc-versions.ts';
+
+const { dirname, join } = host.paths;
 
 export interface VersionWish {
   /** This version and no other. */
@@ -28,8 +25,6 @@ export interface VersionWish {
   readonly choices?: readonly string[];
 }
 
-const INSTALL_TIMEOUT_MS = 300_000;
-
 /** Solidity, unlike npm, needs no space between the parts of a range. */
 function allows(pragma: Directive, version: string): boolean {
   return satisfies(version, pragma.text.replace(/([\d*x])(?=[<>=^~])/gi, '$1 '));
@@ -37,7 +32,7 @@ function allows(pragma: Directive, version: string): boolean {
 
 function packageAt(
   folder: string,
-  read = (path: string): string => readFileSync(path, 'utf8'),
+  read = (path: string): string => host.files.text(path),
 ): SolcPackage | undefined {
   try {
     const { name, version } = JSON.parse(read(join(folder, 'package.json'))) as {
@@ -60,12 +55,10 @@ function subfolders(folder: string): string[] {
     : entries.flatMap(([name]) => (name.startsWith('.') ? [] : [join(folder, name)]));
 }
 
-const downloadsFolder = (): string => join(cacheFolder(), 'solc');
+const downloadsFolder = (): string => join(host.cache.folder(), 'solc');
 
 export class SolcFinder {
-  private readonly bundled = packageAt(
-    dirname(createRequire(import.meta.url).resolve('solc/package.json')),
-  ) as SolcPackage;
+  private readonly bundled = packageAt(processes.bundledSolc()) as SolcPackage;
   private others?: readonly SolcPackage[];
 
   constructor(
@@ -193,39 +186,10 @@ export class SolcFinder {
   }
 }
 
-/** Installs beside the final place and then renames, so that no run sees half a package. */
 async function download(version: string): Promise<SolcPackage> {
   const home = join(downloadsFolder(), version);
-  const solcIn = (folder: string): SolcPackage | undefined =>
-    packageAt(join(folder, 'node_modules', 'solc'));
-  mkdirSync(downloadsFolder(), { recursive: true });
-  const draft = mkdtempSync(join(downloadsFolder(), '.draft-'));
-  try {
-    const flags = [
-      '--prefix',
-      '.',
-      '--ignore-scripts',
-      '--no-audit',
-      '--no-fund',
-      '--loglevel',
-      'error',
-    ];
-    const options = {
-      cwd: draft,
-      timeout: INSTALL_TIMEOUT_MS,
-      shell: process.platform === 'win32',
-    };
-    await promisify(execFile)('npm', ['install', `solc@${version}`, ...flags], options);
-    if (!solcIn(home)) {
-      rmSync(home, { recursive: true, force: true });
-      renameSync(draft, home);
-    }
-  } catch (error) {
-    if (!solcIn(home)) throw error;
-  } finally {
-    rmSync(draft, { recursive: true, force: true });
-  }
-  const solc = solcIn(home);
+  await processes.installSolc(version, home);
+  const solc = packageAt(join(home, 'node_modules', 'solc'));
   if (!solc) throw new Error('the package holds no compiler');
   return solc;
 }

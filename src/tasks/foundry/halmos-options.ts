@@ -1,6 +1,6 @@
 // The options of Halmos that change what a test means, from halmos.toml and `@custom:halmos`
 // comments.
-import { join } from 'node:path';
+import { host } from '#host';
 import { exists } from '../../base/disk.ts';
 import { Datum } from '../../base/json.ts';
 import { type Loading, readThrough } from '../../base/loading.ts';
@@ -11,6 +11,8 @@ import type { PanicCodes } from '../../lang/foundry/ending.ts';
 import { commentsOn } from '../../lang/foundry/inline-config.ts';
 import type { TestSettings } from '../../lang/foundry/settings.ts';
 import { readPattern } from './test-filter.ts';
+
+const { join } = host.paths;
 
 /** Values by the option's name without its leading dashes. */
 export type HalmosOptions = ReadonlyMap<string, Datum>;

@@ -1,6 +1,6 @@
 // What foundry.toml, kontrol.toml and `forge-config:` comments say of the world that tests start
 // in, and of their rules.
-import { isDeepStrictEqual } from 'node:util';
+import { dequal } from 'dequal';
 import type { Datum } from '../../base/json.ts';
 import { forkOf } from '../../contract/deployed-code.ts';
 import { FORK_NAMES } from '../../kernel/evm/fork.ts';
@@ -180,7 +180,5 @@ export function rulesOf(
   const [own, ofContract] = (['function', 'contract'] as const).map((scope) =>
     rulesWithin(scope, test, shared, files, halmos),
   );
-  return own.followsForge && !isDeepStrictEqual(own, ofContract)
-    ? { ...own, inSetUp: ofContract }
-    : own;
+  return own.followsForge && !dequal(own, ofContract) ? { ...own, inSetUp: ofContract } : own;
 }

@@ -1,25 +1,24 @@
 // What both ends of a queue share. BullMQ and ioredis are optional, and are loaded only here.
 import type * as BullMQ from 'bullmq';
 import type { Redis } from 'ioredis';
-import { InputError } from '../base/input-error.ts';
-import { BUILD_ID } from './build-id.ts';
-import type { Assignment } from './pool.ts';
+import { InputError } from '../../base/input-error.ts';
+import type { QueueAddress } from '../../base/processes.ts';
 
-/** An assignment whose snapshot, which many share, lies in Redis under its id. */
-export type QueuedAssignment = Omit<Assignment, 'snapshot' | 'onStart'> & {
-  readonly snapshotId: string;
-};
+/** What the jobs of a run share lies in Redis under its id. */
+export interface QueuedJob {
+  readonly job: object;
+  readonly sharedId: string;
+}
 
 export interface Link {
   readonly bullmq: typeof BullMQ;
   readonly redis: Redis;
   /** Without the password. */
   readonly address: string;
+  readonly queueName: string;
 }
 
-/** Each build has a queue of its own, so that a verdict never comes from another version. */
-export const QUEUE_NAME = `kact-${BUILD_ID.slice(0, 16)}`;
-export const snapshotKey = (id: string): string => `${QUEUE_NAME}:snapshot:${id}`;
+export const sharedKey = ({ queueName }: Link, id: string): string => `${queueName}:shared:${id}`;
 
 const CONNECT_TIMEOUT_MS = 5000;
 const RETRY_DELAY_MS = 500;
@@ -36,7 +35,7 @@ async function optionalPackages(): Promise<[typeof BullMQ, typeof Redis]> {
 }
 
 /** Fails at once if Redis is down. Later the link waits for it to come back. */
-export async function connect(url: string): Promise<Link> {
+export async function connect({ url, buildId }: QueueAddress): Promise<Link> {
   const parsed = URL.parse(url);
   if (!parsed || !/^rediss?:$/.test(parsed.protocol) || parsed.host === '')
     throw new InputError(
@@ -63,5 +62,5 @@ export async function connect(url: string): Promise<Link> {
   } finally {
     clearTimeout(timer);
   }
-  return { bullmq, redis, address: parsed.host };
+  return { bullmq, redis, address: parsed.host, queueName: `kact-${buildId.slice(0, 16)}` };
 }

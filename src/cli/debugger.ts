@@ -2,9 +2,9 @@
 import { on } from 'node:events';
 import { emitKeypressEvents, type Key } from 'node:readline';
 import type { ReadStream, WriteStream } from 'node:tty';
-import { commandFor } from './commands.ts';
-import type { Proof } from './data.ts';
-import { PANELS, Screen } from './screen.ts';
+import { commandFor } from '../report/commands.ts';
+import type { Proof } from '../report/data.ts';
+import { PANELS, Screen } from '../report/screen.ts';
 
 /** The second screen, no cursor, and no wrapping of long lines. */
 const ENTER = '\x1b[?1049h\x1b[?25l\x1b[?7l';
