@@ -49,13 +49,10 @@ function copyStorage({ from, to }: Record<string, Int>, context: Context): Reply
   return mayBeLost ? { ...copy, state: { ...copy.state, hasUnsavedCopy: true } } : copy;
 }
 
-/** Frames know accounts by position, so later accounts stay as empty ones. A failure that has been noted stays too. */
+/** Frames know accounts by position, so later accounts stay as empty ones. */
 function restored(earlier: World, { accounts, logs }: World): World {
-  const restore = accounts.map((account, i) => {
-    if (account.address === VM) return account;
-    return earlier.accounts[i]?.address === account.address ? earlier.accounts[i] : undefined;
-  });
-  const others = earlier.accounts.filter((account, i) => account.address !== VM && restore[i] !== account);
+  const restore = accounts.map(({ address }, i) => (earlier.accounts[i]?.address === address ? earlier.accounts[i] : undefined));
+  const others = earlier.accounts.filter((account, i) => restore[i] !== account);
   const inPlace = accounts.map(({ address }, i) => restore[i] ?? others.find((other) => other.address === address) ?? newAccount(address));
   return { ...earlier, logs, accounts: [...inPlace, ...others.filter((other) => !inPlace.includes(other))] };
 }
@@ -71,7 +68,7 @@ function usingSnapshot(names: string, restores: boolean, deletes: boolean): Chea
     if (depth !== context.depth) throw new Stuck('a snapshot is restored at another depth of calls than it was taken at, which upsets forge\'s count of depth');
     // What belongs to the transaction stays as it is.
     const now = machine.environment;
-    const environment = { ...block, origin: now.origin, gasPrice: now.gasPrice, blobHash: (at: Int) => now.blobHash(at) };
+    const environment = { ...block, origin: now.origin, gasPrice: now.gasPrice, blobHash: now.blobHash };
     const hasFailed = path.decide(ne(accountAt(world, VM, path).storage.read(FAILED_SLOT, path), 0n));
     const change = unjournaled(restored(earlier, world), context);
     return { ...change, gives: [1n], environment, state: { ...change.state, ...state, excessBlobGas, ...(hasFailed && { hasFailed }) } };

@@ -1,15 +1,13 @@
 // The block and the transaction.
-import { selectorOfSignature } from '../../src/contract/abi.ts';
 import { itemsOf, type List } from '../../src/contract/values.ts';
-import { type Environment, type Fork, Stuck } from '../../src/kernel/evm/index.ts';
+import { type Environment, type Fork, type Machine, Stuck } from '../../src/kernel/evm/index.ts';
 import { apply, eq, gt, type Int, ite, or, type Symbol, unsignedRange } from '../../src/kernel/term/index.ts';
 import { isSince } from '../evm/schedule.ts';
 import type { EffectChange } from '../evm/row.ts';
-import { type Cheat, cheat, type Context, forgeRefusal, hasSelector, MAX_UINT64, outermost, type Reply, textBytes } from './cheat.ts';
+import { type Cheat, cheat, type Context, depthOf, forgeRefusal, MAX_UINT64, type Reply, textBytes } from './cheat.ts';
 
 type BlockField = Exclude<keyof Environment, 'blockHash' | 'blobHash'>;
 
-const SET_UP = selectorOfSignature('setUp()');
 /** Not far beyond this, forge's own arithmetic overflows. */
 const MAX_EXCESS_BLOB_GAS = 100_000_000n;
 
@@ -35,10 +33,15 @@ const getting = (name: string, field: BlockField): Cheat => cheat(`${name}(): ui
 
 /** Of the transactions of a test, forge keeps the chain id of `setUp` alone. */
 function withChainId(chainId: Int, context: Context): Reply {
-  const { machine, harness, path } = context;
-  const message = outermost(machine);
-  const lasts = !harness.followsForge || (message.kind === 'call' && path.decide(hasSelector(message.data, SET_UP, path)));
+  const lasts = !context.harness.followsForge || context.state.phase === 'setUp';
   return (lasts ? changing : changingForTransaction)({ chainId }, context);
+}
+
+/** Under `isolate`, forge builds a transaction for each call from the environment, and puts parts of that back afterwards. */
+export function requireUnaffectedByIsolation(changed: Environment, machine: Machine): void {
+  const unaffected = ['timestamp', 'number', 'coinbase', 'prevRandao', 'blockHash', ...(depthOf(machine) === 0n ? ['baseFee', 'gasPrice', 'chainId'] : [])];
+  const field = (Object.keys(changed) as (keyof Environment)[]).find((key) => changed[key] !== machine.environment[key] && !unaffected.includes(key));
+  if (field) throw new Stuck(`under \`isolate\` in foundry.toml, this change of ${field} is not supported`);
 }
 
 /** EIP-4844's price of blob gas, a series for `e ** (excess / fraction)`. */

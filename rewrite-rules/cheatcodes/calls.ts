@@ -1,9 +1,9 @@
 // Calls that are expected, mocked or allowed.
 import { ADDRESS, itemsOf, type List, UINT256 } from '../../src/contract/values.ts';
-import { Bytes, type Call, Code, type Path, type World } from '../../src/kernel/evm/index.ts';
+import { Bytes, type Call, Code, type Path, Stuck, type Transition, type World } from '../../src/kernel/evm/index.ts';
 import { add, and, any, type Bool, eq, ge, indicator, type Int, lt, or } from '../../src/kernel/term/index.ts';
 import { accountAt, asBytes, changingAccount, type Cheat, cheat, type Context, type Reply, selectorIn, startsWith } from './cheat.ts';
-import type { CallPattern, CheatState, Failure, Mock } from './state.ts';
+import { type CallPattern, type CheatState, type Failure, type Mock, stateOf } from './state.ts';
 
 /** Solidity refuses to call an account without code, so forge gives a mocked one a single STOP. */
 export const STAND_IN = Code.of(Uint8Array.of(0));
@@ -84,6 +84,18 @@ export function redirection(call: Call, { redirections }: CheatState, path: Path
 export function counting(call: Call, { expectedCalls }: CheatState, path: Path): CheatState['expectedCalls'] {
   return expectedCalls.map((expected) => ({ ...expected, seen: path.simplify(add(expected.seen, indicator(isLike(expected, call, path)))) }));
 }
+
+/** forge lets mocks and expected calls meet the call that starts a transaction, as it does any other. */
+export const watchedTransactionRule: Transition<Call> = {
+  name: 'call.transaction-watched',
+  when: (call, machine) => {
+    const { mocks, expectedCalls, redirections } = stateOf(machine);
+    return !machine.frame && any([...mocks, ...expectedCalls, ...redirections].map((pattern) => isLike(pattern, call, machine.path)));
+  },
+  effect: () => {
+    throw new Stuck('a mock or an expected call matches the call that starts a transaction');
+  },
+};
 
 /** Kontrol's list speaks of calls that are not static. An entry without data allows any call to its account. */
 export function isAllowed(call: Call, { allowedCalls }: CheatState, path: Path): Bool {

@@ -23,6 +23,8 @@ export interface TestRules {
   readonly createsThroughFactory: boolean;
   /** A `failed()` that returns true fails the test. */
   readonly asksFailed: boolean;
+  /** It is asked as forge asks it, whether or not the contract declares one. */
+  readonly hasLegacyAssertions?: boolean;
   /** Why the test cannot be run as its tool would run it. */
   readonly obstacle?: string;
   readonly gasLimit: bigint;
@@ -33,7 +35,7 @@ export interface TestRules {
 
 /** What cheatcodes know of the project. */
 export interface Harness extends TestRules {
-  /** The address of the test contract, if it has a `failed()`. */
+  /** The address of the test contract, if its `failed()` is to be asked. */
   readonly flagOwner?: bigint;
   readonly contracts: readonly Contract[];
   /** Whether each environment variable that the sources name is set. */

@@ -1,11 +1,11 @@
 // forge reverts a call to the console that it cannot print, such as a plain payment.
 import { parseElementaryType, selectorOfSignature } from '../../src/contract/abi.ts';
-import { type Bytes, type Call, type Path, returning, Stuck, type Transition } from '../../src/kernel/evm/index.ts';
+import { type Bytes, type Call, type Path, Stuck, type Transition } from '../../src/kernel/evm/index.ts';
 import { any, eq, isConstant, lt, sub } from '../../src/kernel/term/index.ts';
 import { selectorIn } from './cheat.ts';
-import { settled } from './dispatch.ts';
 import { holdsArguments } from './encoding.ts';
-import { errorData } from './reverts.ts';
+import { refusing } from './refusals.ts';
+import { ERROR } from './reverts.ts';
 import { CONSOLE } from './state.ts';
 
 type Types = readonly string[];
@@ -41,5 +41,5 @@ function isPrintable(data: Bytes, path: Path): boolean {
 export const consoleRule: Transition<Call> = {
   name: 'call.console-refuses',
   when: ({ address, data }, { path }) => path.decide(eq(address, CONSOLE)) && !isPrintable(data, path),
-  effect: (call, { path }) => ({ next: settled(returning(call, 'revert', errorData('the console cannot print this', path))) }),
+  effect: (call, machine) => refusing(call, ERROR, 'the console cannot print this', machine),
 };

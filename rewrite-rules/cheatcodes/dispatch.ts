@@ -7,17 +7,19 @@ import { and, type Bool, eq, isConstant, lt, or, sub, wordsToBytes, wordsToHex }
 import { accountCheats } from './accounts.ts';
 import { arbitraryCheats } from './arbitrary.ts';
 import { assertionCheats } from './assertions.ts';
-import { blockCheats } from './block.ts';
+import { blockCheats, requireUnaffectedByIsolation } from './block.ts';
 import { callCheats } from './calls.ts';
 import { type Cheat, depthOf, type Harness, outermost, type Reply, selectorIn } from './cheat.ts';
 import { hasPlainBools, holdsArguments } from './encoding.ts';
 import { keyCheats } from './keys.ts';
 import { logCheats } from './logs.ts';
 import { prankCheats } from './pranks.ts';
-import { CHEATCODE_ERROR, errorData, revertCheats, withReverter } from './reverts.ts';
+import { refusing, settled } from './refusals.ts';
+import { CHEATCODE_ERROR, revertCheats, withReverter } from './reverts.ts';
 import { type Overload, overloadsBySelector } from './signatures.ts';
 import { type CheatState, CONSOLE, type Failure, noting, stateOf, SVM, VM } from './state.ts';
 import { textCheats } from './text.ts';
+import { isUnsupportedCheat } from './unsupported.ts';
 import { variableCheats } from './variables.ts';
 
 export const CHEATS: readonly Cheat[] = [
@@ -34,13 +36,9 @@ const REFUSED = new RegExp([
 ].join('|'), 'i');
 const DECLARES_CHEATCODES = /^I?(\w*Vm(Safe)?|Hevm|\w*Cheat\w*)$/i;
 
-/** A return that the hooks on returns have seen, or need not see. */
-export type Settled = Return & { readonly isSettled: true };
-export const settled = (outcome: Return): Settled => ({ ...outcome, isSettled: true });
-
-function reverting(message: Return['message'], reason: string | Bytes, { path }: Machine): Settled {
-  const data = reason instanceof Bytes ? reason : errorData(reason, path, CHEATCODE_ERROR);
-  return settled(returning(message, 'revert', data));
+function reverting(message: Return['message'], reason: string | Bytes, changes: Partial<CheatState>, machine: Machine): Effect {
+  if (typeof reason === 'string') return refusing(message, CHEATCODE_ERROR, reason, machine, changes);
+  return { next: settled(returning(message, 'revert', reason)), notes: noting(machine, changes) };
 }
 
 function located(failure: Failure, { frame }: Machine): Failure {
@@ -55,7 +53,7 @@ export function failingRun(failure: Failure, machine: Machine): Effect {
 
 export function failing(failure: Failure, message: Return['message'], changes: Partial<CheatState>, machine: Machine): Effect {
   if (!stateOf(machine).failuresRevert) return failingRun(failure, machine);
-  return { next: reverting(message, failure.statement, machine), notes: noting(machine, { ...changes, failure: located(failure, machine) }) };
+  return reverting(message, failure.statement, { ...changes, failure: located(failure, machine) }, machine);
 }
 
 /** Code may compute these addresses by hashing. */
@@ -73,7 +71,7 @@ export function mentions(code: Uint8Array, address: bigint): boolean {
 function unknownCheat(selector: bigint, call: Call, code: Code, { contracts }: Harness, machine: Machine): Reply {
   const owners = contracts.filter(({ abi }) => abi.functions.some((known) => known.selector === selector));
   const knowsCheatcodes = call.caller === outermost(machine).address || mentions(code.opcodes, VM) || mentions(code.opcodes, SVM);
-  const isMeant = owners.some(({ name }) => DECLARES_CHEATCODES.test(name))
+  const isMeant = isUnsupportedCheat(selector) || owners.some(({ name }) => DECLARES_CHEATCODES.test(name))
     || (knowsCheatcodes && owners.every(({ kind }) => kind === 'interface'));
   if (!isMeant) return { reverts: 'there is no such cheatcode' };
   const known = owners[0]?.abi.functions.find((own) => own.selector === selector);
@@ -114,11 +112,12 @@ export function cheatcodeRule(harness: Harness): Transition<Call> {
     when: (call, machine) => machine.frame !== undefined && and(namesCheatcodes(call, machine), !harness.followsForge || isDirect(call)),
     effect: (call, machine) => {
       const { fails, reverts, output, world, environment, state } = replyTo(call, harness, machine);
+      if (environment && harness.isolatesCalls) requireUnaffectedByIsolation(environment, machine);
       if (fails ?? reverts) {
         const awaited = stateOf(machine).expectedRevert;
         const expectedRevert = awaited && withReverter(awaited, returning(call, 'revert'));
         if (fails) return failing(fails, call, { expectedRevert }, machine);
-        return { next: reverting(call, reverts!, machine), notes: noting(machine, { ...state, failure: undefined, expectedRevert }) };
+        return reverting(call, reverts!, { ...state, failure: undefined, expectedRevert }, machine);
       }
       const notes = state && noting(machine, state.failure ? { ...state, failure: located(state.failure, machine) } : state);
       return { next: settled(returning(call, 'success', output)), world, environment, notes };

@@ -2,10 +2,11 @@ import { extend, type Semantics } from '../../src/kernel/evm/index.ts';
 import { withEffects } from '../evm/row.ts';
 import { afterUnsavedCopyRule, creationOverStorageRule } from './accounts.ts';
 import { blockHashWithin64Bits } from './block.ts';
+import { watchedTransactionRule } from './calls.ts';
 import type { Harness } from './cheat.ts';
 import { consoleRule } from './console.ts';
 import { cheatcodeRule } from './dispatch.ts';
-import { failedFlagRules } from './failed-flag.ts';
+import { askingAsForge, failedFlagRules } from './failed-flag.ts';
 import { gasHooks, miscountedGasRule } from './gas.ts';
 import { HOOKS, mockRule, precompileCaseRule } from './hooks.ts';
 import { withModes } from './modes.ts';
@@ -18,18 +19,20 @@ export { type Harness, hasSelector, startsWith, type TestRules, textBytes } from
 export { mentions } from './dispatch.ts';
 export { FLAG_STAYS_FALSE } from './failed-flag.ts';
 export { factoryCode, VM_CODE } from './own-accounts.ts';
+export { dependsOnRefusal, hasCaughtRefusal } from './refusals.ts';
 export { CHEATCODE_ERROR, errorText } from './reverts.ts';
 export * from './state.ts';
 
 /** The EVM as forge runs it. */
 export function withCheatcodes(base: Semantics, harness: Harness): Semantics {
-  const { followsForge, asksFailed, flagOwner } = harness;
+  const { followsForge, flagOwner, hasLegacyAssertions } = harness;
   const blockHash = followsForge ? blockHashWithin64Bits : undefined;
   const hooked = [gasHooks(harness), { ...HOOKS, ...OWN_CODE, SELFDESTRUCT: overflowOnDestruction, BLOCKHASH: blockHash }, BALANCE_USES].reduce(withEffects, base);
   const rules = {
-    call: [cheatcodeRule(harness), ...(followsForge ? [consoleRule, afterUnsavedCopyRule] : []), overflowingCallRule(harness), mockRule, precompileCaseRule],
+    call: [cheatcodeRule(harness), ...(followsForge ? [consoleRule, afterUnsavedCopyRule, watchedTransactionRule] : []), overflowingCallRule(harness), mockRule, precompileCaseRule],
     create: [overflowingCreationRule, creationOverStorageRule],
-    return: [miscountedGasRule, returnRule(harness), ...(asksFailed && flagOwner !== undefined ? failedFlagRules(flagOwner, harness) : [])],
+    return: [miscountedGasRule, returnRule(harness), ...(flagOwner === undefined ? [] : failedFlagRules(flagOwner, harness))],
   };
-  return withModes(extend(hooked, rules), harness);
+  const cheating = extend(hooked, rules);
+  return withModes(hasLegacyAssertions ? askingAsForge(cheating) : cheating, harness);
 }

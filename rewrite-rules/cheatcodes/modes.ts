@@ -5,7 +5,7 @@ import { type EffectChange, withEffects } from '../evm/row.ts';
 import { mockFor } from './calls.ts';
 import { depthOf, type TestRules } from './cheat.ts';
 import { isAside } from './dispatch.ts';
-import { stateOf } from './state.ts';
+import { CONSOLE, stateOf } from './state.ts';
 
 const NO_LIMIT = 1n << 64n;
 
@@ -20,12 +20,13 @@ function unfollowed(key: string, matters: (machine: Machine) => Bool = () => tru
 const countingNonce: EffectChange = (effect) => (operands, machine) => {
   const sending = effect(operands, machine);
   const { world, next } = sending;
-  if (!world || depthOf(machine) > 0n || isAside(next as Call, machine)) return sending;
+  if (!world || depthOf(machine) > 0n) return sending;
   const call = next as Call;
   const { caller } = call;
-  const isPlain = and(canPay(world, caller, call.value, machine.path), eq(call.address, call.codeAddress));
+  if (isAside(call, machine) && !machine.path.decide(eq(call.address, CONSOLE))) return sending;
+  const isPlain = and(canPay(world, caller, call.value, machine.path), eq(call.address, call.codeAddress), ne(call.address, CONSOLE));
   if (!machine.path.decide(isPlain) || mockFor(call, stateOf(machine), machine.path)) {
-    throw new Stuck('under `isolate` in foundry.toml, a call that is mocked or cannot pay is not supported');
+    throw new Stuck('under `isolate` in foundry.toml, a call that is mocked, cannot pay or goes to the console is not supported');
   }
   return { ...sending, world: { ...world, nonces: world.nonces.write(caller, add(world.nonces.read(caller, machine.path), 1n), machine.path) } };
 };

@@ -2,9 +2,10 @@
 import { Bytes, type Effect, type Machine, type Return, STATED, Stuck, type Transition } from '../../src/kernel/evm/index.ts';
 import { unmetCall } from './calls.ts';
 import { depthOf, type Harness, REJECTION, type Reply } from './cheat.ts';
-import { failing, isAside, settled } from './dispatch.ts';
+import { failing, isAside } from './dispatch.ts';
 import { unmetLog } from './logs.ts';
 import { afterPrank, prankInForce } from './pranks.ts';
+import { settled } from './refusals.ts';
 import { isAwaited, isRevert, unmetRevert, withReverter } from './reverts.ts';
 import { type CheatState, type ExpectedRevert, type Failure, noting, stateOf } from './state.ts';
 
@@ -75,11 +76,13 @@ function byExpectedRevert(outcome: Return, expected: ExpectedRevert, harness: Ha
   return { outcome: asSuccess(outcome, machine), failure, changes: { expectedRevert: rest, isPassingOnInvalid: false } };
 }
 
-/** Expected events are due when the next call that is not static succeeds. Expected calls are due whenever a transaction does. */
-function byExpectedEvents(outcome: Return, state: CheatState, machine: Machine): Judgement {
+/** Expected events are due when the next call that is not static succeeds. They and expected calls are due when a transaction does, but for forge's deployment. */
+function byExpectedEvents(outcome: Return, state: CheatState, { followsForge }: Harness, machine: Machine): Judgement {
   const { message, status } = outcome;
   const { frame, path } = machine;
-  const isDue = !frame || (message.kind === 'call' && message.isStatic === false && state.expectedLogs.some(({ depth }) => depth === depthOf(machine)));
+  const isDue = frame
+    ? message.kind === 'call' && message.isStatic === false && state.expectedLogs.some(({ depth }) => depth === depthOf(machine))
+    : message.kind === 'call' || !followsForge;
   if (status !== 'success' || !isDue) return { outcome };
   const failure = unmetLog(state) ?? (frame ? undefined : unmetCall(state, path));
   // An event is still expected after its absence has failed a call, so that catching the failure does not hide it.
@@ -90,7 +93,7 @@ function judged(outcome: Return, state: CheatState, harness: Harness, machine: M
   const expectedRevert = state.expectedRevert && withReverter(state.expectedRevert, outcome);
   const isDue = expectedRevert && isAwaited(expectedRevert.depth, outcome);
   const first: Judgement = isDue ? byExpectedRevert(outcome, expectedRevert, harness, machine) : { outcome };
-  const second = first.failure || (isDue && machine.frame) ? first : byExpectedEvents(first.outcome, state, machine);
+  const second = first.failure || (isDue && machine.frame) ? first : byExpectedEvents(first.outcome, state, harness, machine);
   return { ...second, changes: { expectedRevert, ...first.changes, ...second.changes } };
 }
 

@@ -9,7 +9,7 @@ import { and, eq, ge, gt, type Int, not, sub } from '../../src/kernel/term/index
 import { asBytes, type Cheat, cheat, hasSelector, startsWith, textBytes } from './cheat.ts';
 import type { ExpectedRevert, Failure } from './state.ts';
 
-const ERROR = selectorOfSignature('Error(string)');
+export const ERROR = selectorOfSignature('Error(string)');
 export const CHEATCODE_ERROR = selectorOfSignature('CheatcodeError(string)');
 const TEXT: readonly Parameter[] = [{ name: '', type: { kind: 'string' } }];
 const ONE_STRING = tupleType(TEXT);
@@ -48,7 +48,7 @@ export function withReverter(expected: ExpectedRevert, outcome: Return): Expecte
 
 const stringIn = (data: Bytes, path: Path): Bytes => (decode(ONE_STRING, data, path) as Tuple).items[0] as Bytes;
 
-export const errorData = (text: string, path: Path, selector = ERROR): Bytes => encodeCall(selector, TEXT, [textBytes(text)], path);
+export const errorData = (text: string, path: Path, selector: bigint): Bytes => encodeCall(selector, TEXT, [textBytes(text)], path);
 
 /** The text of an `Error(string)`. */
 export function errorText(data: Bytes, path: Path): Bytes | undefined {

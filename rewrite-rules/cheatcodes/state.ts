@@ -93,6 +93,8 @@ interface Snapshot {
 }
 
 export interface CheatState {
+  /** Which transaction is running. `listed` is one that `beforeTestSetup` asks for. */
+  readonly phase: 'constructor' | 'setUp' | 'listed' | 'test';
   /** As in forge, a failed assertion or expectation reverts and so can be caught. Otherwise it ends the run. */
   readonly failuresRevert: boolean;
   /** Dynamic data that cheatcodes make up gets a few short lengths, not all. */
@@ -102,6 +104,8 @@ export interface CheatState {
   readonly hasFailed?: boolean;
   /** The last call hit INVALID, as `assert` did before Solidity 0.8, and only reverts have followed. */
   readonly isPassingOnInvalid?: boolean;
+  /** How often one of forge's own accounts has reverted with a text. */
+  readonly refusals: number;
   readonly pranks: readonly Prank[];
   readonly expectedRevert?: ExpectedRevert;
   /** The depth of the frame whose next call is assumed not to revert. */
@@ -148,7 +152,8 @@ export interface CheatState {
 const KEY = 'cheatcodes';
 
 const AT_FIRST: CheatState = {
-  failuresRevert: false, boundsLengths: false, pranks: [], expectedLogs: [], expectedCalls: [], mocks: [], redirections: [], accesses: [],
+  phase: 'constructor', failuresRevert: false, boundsLengths: false, refusals: 0,
+  pranks: [], expectedLogs: [], expectedCalls: [], mocks: [], redirections: [], accesses: [],
   snapshots: [], excessBlobGas: 0n, labels: [], keys: [], madeUp: [], arbitraryStorages: [], drawnStorages: [], paidForGas: [], memorySizes: [],
 };
 

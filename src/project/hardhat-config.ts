@@ -125,7 +125,29 @@ function isHardhat2(root: string, configPath: string): boolean {
   );
 }
 
+/** The settings of Solidity tests in Hardhat 3, but those of the fuzzer and of what kact never runs. */
+const TEST_SETTING_PATH =
+  /(^|\.)(test\.solidity|solidityTest)(\.(?!fuzz$|invariant$|ffi$|fsPermissions$)\w+)?$/;
+
+/** The first key that may change the world of Solidity tests, or whose value is not written out. */
+function firstTestSetting(code: string): string | undefined {
+  const tokens = [...code.matchAll(TOKEN)];
+  const isWrittenOut = (key: Token): boolean => {
+    const [, opening, ...rest] = tokens.slice(tokens.indexOf(key) + 1);
+    const inside = siblings(rest).filter(([text]) => text !== '}');
+    const count = (mark: string): number => inside.filter(([text]) => text === mark).length;
+    const entries = count(',') + (inside.length > 0 && inside.at(-1)![0] !== ',' ? 1 : 0);
+    return opening?.[0] === '{' && count(':') === entries;
+  };
+  return [...keyPaths(tokens)].find(([key, path]) => {
+    const found = TEST_SETTING_PATH.exec(path);
+    return found && (found[3] !== undefined || !isWrittenOut(key));
+  })?.[1];
+}
+
 export class HardhatConfig {
+  /** A setting of Solidity tests that kact does not follow. */
+  readonly testSetting?: string;
   /** Empty where the configuration computes a version. */
   private readonly versions: Datum[] = [];
   /**
@@ -148,6 +170,7 @@ export class HardhatConfig {
     );
     const at = ({ 0: found, index }: Token, value: unknown = found): Datum =>
       new Datum(value, () => ({ file, start: index, end: index + found.length }));
+    this.testSetting = firstTestSetting(whole);
     const solidity = solidityValue(whole) ?? [];
     const versions = solidity.filter((token) => /^0\.\d+\.\d+$/.test(unquoted(token)));
     // A configuration that neither speaks of the compiler nor loads other code sets nothing.

@@ -89,4 +89,56 @@ test('a cached result depends on the variables that tests name, and on no other'
   ]);
 });
 
+const verdictsIn = async (files) =>
+  Object.values(await resultsIn(workspace(files))).map(({ verdict }) => verdict);
+
+test('no verdict rests on the words with which forge reverts', async () => {
+  const source = `contract W {
+    function hashFrom(address own, bytes memory data) internal returns (bytes32) { (, bytes memory words) = own.call(data); return keccak256(words); }
+    function failure() internal returns (bytes32) { return hashFrom(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D, abi.encodeWithSignature("assertTrue(bool)", false)); }
+    bytes32 constant FORGES = keccak256(abi.encodeWithSignature("CheatcodeError(string)", "assertion failed"));
+    function test_same() public { require(failure() == FORGES); }
+    function test_differs() public { require(failure() != FORGES); }
+    function test_length() public { (, bytes memory words) = 0x000000000000000000636F6e736F6c652e6c6f67.call(""); require(words.length == 100); }
+  }`;
+  assert.equal(await verdictsIn({ 'foundry.toml': '', 'test/W.t.sol': source }), [
+    'unknown',
+    'unknown',
+    'unknown',
+  ]);
+});
+
+test('a comment names its profile in any case of letters', async () => {
+  const files = {
+    'foundry.toml': '[profile.ci]\n',
+    '.env': 'FOUNDRY_PROFILE=CI\n',
+    'test/P.t.sol': `contract P {
+      bool public failed;
+      /// forge-config: ci.legacy_assertions = true
+      function test_flag() public { failed = true; }
+    }`,
+  };
+  assert.equal(await verdictsIn(files), ['refuted']);
+});
+
+test('settings that Hardhat has for Solidity tests leave them open', async () => {
+  const under = async (settings) =>
+    (
+      await verdictsIn({
+        'kact.json': '{ "optimizer": false }',
+        'hardhat.config.ts': `export default { test: { solidity: ${settings} } };`,
+        'test/H.t.sol':
+          'contract H { function test_time() public view { assert(block.timestamp == 1); } }',
+      })
+    )[0];
+  for (const settings of [
+    '{ blockTimestamp: 5n }',
+    'shared',
+    '{ ...shared }',
+    '{ ffi: true, isolate }',
+  ])
+    assert.is(await under(settings), 'unknown', settings);
+  assert.is(await under('{ ffi: true, fuzz: { runs: 9, seed: "1" }, }'), 'proved');
+});
+
 test.run();

@@ -40,9 +40,7 @@ const CORNERS = {
   ),
   '.env': 'KACT_LIMIT=4\n',
 };
-const expected = expectationsIn(
-  CORNERS['Corners.t.sol'] + CORNERS['Settings.t.sol'] + CORNERS['World.t.sol'],
-);
+const expected = expectationsIn(Object.values(CORNERS).join('\n'));
 const expectedWith = (from, to) =>
   Object.fromEntries(
     Object.entries(expected).map(([name, verdict]) => [name, verdict === from ? to : verdict]),
@@ -62,7 +60,8 @@ test('kact proves the corner cases that forge passes', () =>
 test('the fuzzer passes them too', () =>
   assert.equal(
     kactVerdicts('fuzz', '--seed', '1', '--runs', '20'),
-    expectedWith('proved', 'passed'),
+    // It makes no calls that `beforeTestSetup` lists.
+    { ...expectedWith('proved', 'passed'), 'SetUpListed.test_chainIdLapses': 'unknown' },
   ));
 
 test.run();

@@ -87,8 +87,14 @@ test('to Kontrol a revert is a failure, unless it is told to judge as hevm does'
     return (await verdicts(['prove_otherWords']))['Failures.prove_otherWords'];
   };
   assert.equal(
-    [await under(''), await under('hevm = true'), await under('symbolic-caller = true')],
-    ['refuted', 'proved', 'unknown'],
+    [
+      await under(''),
+      await under('hevm = true'),
+      await under('symbolic-caller = true'),
+      await under('use_gas = true'),
+      await under('use-gas = false\nsmt-timeout = 9'),
+    ],
+    ['refuted', 'proved', 'unknown', 'unknown', 'refuted'],
   );
 });
 

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { WordMap } from '../../src/kernel/evm/word-map.ts';
+import { Budget } from '../../src/kernel/logic/budget.ts';
 import {
   forgetHashesPast,
   keccak,
@@ -35,7 +36,7 @@ test('a shortcut ends in the state that running the call does', async () => {
     ...fuzzSettings(loaded.tests[0], { profileName: 'default' }, {}),
     maxTimeDelay: 5,
   };
-  const rig = new Rig(new Suite(contract, loaded), settings, 0, Infinity);
+  const rig = new Rig(new Suite(contract, loaded), settings, 0, Budget.unlimited);
   const handler = rig.start.world.accounts.find(
     ({ code }) => loaded.sources.originOf(code)?.contract.name === 'Handler',
   );

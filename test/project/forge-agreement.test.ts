@@ -148,6 +148,30 @@ test('variables, .env and the user’s foundry.toml have the order that they hav
   assert.equal(await withVariables({ ...variables, ...WITH_FORGE }, read(profileOf)), expected);
 });
 
+test('what forge reads in an odd spelling is followed or refused', async () => {
+  for (const toml of [
+    '[PROFILE.ci]\n[profile.ci]',
+    '[profile.Default]',
+    'via_ir = true\nvia-ir = false',
+  ])
+    assert.match(await refusal(() => profileOf(project(toml))), /foundry\.toml:\d.*two spellings/);
+  assert.match(
+    await refusal(() => profileOf(project('[Global]\nblock_number = 4'))),
+    /foundry\.toml:2:.*does not read \[global]/,
+  );
+  assert.match(
+    await refusal(() => profileOf(project('', { '.env': 'foundry_via_ir=true' }))),
+    /\.env:1:.*as FOUNDRY_VIA_IR/,
+  );
+  const root = workspace({
+    'foundry.toml': '[Profile.fuzz]\nblock_number = 4\n[fuzz]\nruns = 7',
+    '.env': 'FOUNDRY_PROFILE=fuzz',
+    'a.act': SPEC,
+  });
+  for (const config of [profileOf(root), forgeConfig(root)])
+    assert.equal([config.block_number, config.fuzz.runs], [4, 7]);
+});
+
 const SOURCES = {
   'lib/dep/src/Dep.sol': 'contract Dep { uint8 a; }',
   'src/L.sol': 'library L { function f() public {} }',

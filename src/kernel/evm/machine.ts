@@ -25,7 +25,7 @@ export interface Environment {
   readonly blobBaseFee: Int;
   /** Asked only about the last 256 blocks. */
   blockHash(number: Int): Int;
-  blobHash(index: Int): Int;
+  readonly blobHash: (index: Int) => Int;
 }
 
 /**

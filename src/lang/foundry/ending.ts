@@ -1,6 +1,7 @@
 // How a call of the test contract ended.
 import {
   CHEATCODE_ERROR,
+  dependsOnRefusal,
   errorText,
   FAILED_ASSERTION,
   FAILED_SLOT,
@@ -58,13 +59,19 @@ function asCounted(end: Machine, path: Path, panicCodes: PanicCodes): Ending {
   }
   if (isPassingOnInvalid) return failed();
   if (failure && path.decide(hasSelector(output, CHEATCODE_ERROR, path))) return failed(failure);
-  const reported = failureIn(output, panicCodes, path);
+  const reported = dependsOnRefusal(output.length)
+    ? undefined
+    : failureIn(output, panicCodes, path);
   return reported ? failed(reported) : { kind: 'reverts' };
 }
 
 export function endingOf(end: Machine, path: Path, panicCodes: PanicCodes = []): Ending {
   const ending = asCounted(end, path, panicCodes);
-  if (ending.kind !== 'passes' && stateOf(end).hasReadWrongGas)
+  const { phase, failuresRevert, hasReadWrongGas } = stateOf(end);
+  const isUnjudged = failuresRevert && (phase === 'constructor' || phase === 'listed');
+  if (ending.kind === 'fails' && end.outcome!.status === 'success' && isUnjudged)
+    throw new Stuck('a failure is noted in a part of the set-up after which forge does not look');
+  if (ending.kind !== 'passes' && hasReadWrongGas)
     throw new Stuck('the test reads its gas where forge does not count as the EVM does');
   return ending;
 }

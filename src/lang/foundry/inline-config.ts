@@ -98,7 +98,10 @@ function inlineConfig(test: Test, scope: Scope = 'function'): Map<string, Datum>
             : /^(true|false)$/.test(text)
               ? text === 'true'
               : text.replace(/^["']|["']$/g, '');
-          return [key.replaceAll('-', '_'), new Datum(value, () => span)];
+          return [
+            key.replace(/^[^.]*/, (profile) => profile.toLowerCase()).replace(/(?<=\..*)-/g, '_'),
+            new Datum(value, () => span),
+          ];
         },
       ),
     ),
@@ -114,7 +117,7 @@ export function inlineSettings(
   const inline = inlineConfig(test, scope);
   return (key) =>
     [profileName, 'default']
-      .map((name) => inline.get(`${name.replaceAll('-', '_')}.${key}`))
+      .map((name) => inline.get(`${name.toLowerCase()}.${key}`))
       .find(Boolean);
 }
 

@@ -4,7 +4,6 @@ import { host } from '#host';
 import {
   type CheatState,
   type Harness,
-  hasSelector,
   mentions,
   noting,
   withCheatcodes,
@@ -97,7 +96,8 @@ export class Suite {
     );
     const harness: Harness = {
       ...settings,
-      flagOwner: hasFlag ? this.address : undefined,
+      flagOwner:
+        settings.hasLegacyAssertions || (settings.asksFailed && hasFlag) ? this.address : undefined,
       contracts,
       variables,
       contractIn: ({ code }) => sources.originOf(code)?.contract,
@@ -187,15 +187,6 @@ export class Suite {
     return machine;
   }
 
-  private semanticsFor(data: Bytes, path: Path): Semantics {
-    const { setUp, semantics, setUpSemantics } = this;
-    const isSetUp =
-      setUpSemantics !== semantics &&
-      setUp &&
-      path.simplify(hasSelector(data, setUp.selector, path)) === true;
-    return isSetUp ? setUpSemantics : semantics;
-  }
-
   /**
    * A new transaction after the one that `end` has finished: by default a call of the test
    * contract. `end` is left as it is.
@@ -206,7 +197,7 @@ export class Suite {
     path: Path,
     state: Partial<CheatState> = {},
     changes: Partial<Call> = {},
-    semantics = this.semanticsFor(data, path),
+    semantics = state.phase === 'setUp' ? this.setUpSemantics : this.semantics,
   ): Machine {
     const { address } = this;
     const call: Call = {
@@ -226,7 +217,7 @@ export class Suite {
       path,
     );
     const machine = new Machine(semantics, environment, world, call, path);
-    machine.notes = noting(end, state);
+    machine.notes = noting(end, { phase: 'test', ...state });
     machine.openValues = end.openValues;
     return machine;
   }

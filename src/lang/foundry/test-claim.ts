@@ -1,5 +1,9 @@
 // A test as a claim: after the constructor and `setUp`, the test function passes on all arguments.
-import { stateOf } from '../../../rewrite-rules/cheatcodes/index.ts';
+import {
+  dependsOnRefusal,
+  hasCaughtRefusal,
+  stateOf,
+} from '../../../rewrite-rules/cheatcodes/index.ts';
 import { decode, tupleType } from '../../contract/abi-encoding.ts';
 import type { AbiFunction } from '../../contract/contract.ts';
 import { isTerm, itemsOf, type List, type Tuple } from '../../contract/values.ts';
@@ -10,6 +14,7 @@ import {
   PROVED,
   STANDING,
   STATED,
+  Stuck,
 } from '../../kernel/evm/index.ts';
 import {
   budgeted,
@@ -62,7 +67,7 @@ function settingUp(suite: Suite, boundsLengths: boolean, path: ClaimPath, next: 
         deployed,
         calldataOf(setUp, args, later),
         later,
-        {},
+        { phase: 'setUp' },
         { caller: suite.callerOf(setUp) },
       ),
       after: next,
@@ -135,7 +140,15 @@ function testClaim(
     copyLoops,
   ];
 
+  // A replay has kact's words in place of forge's, so only a symbolic path can show this.
+  let failsForAllWords = false;
+
   const broken = (statement: string, end: Machine, ending: Ending, path: ClaimPath): undefined => {
+    const mayNeedWords = path.isReplay
+      ? hasCaughtRefusal(end, path) && !failsForAllWords
+      : (path as SymbolicPath).knowledge.conditions.some(dependsOnRefusal);
+    if (mayNeedWords) throw new Stuck('the outcome depends on the words with which forge reverts');
+    failsForAllWords ||= !path.isReplay;
     tellState(suite, end, path);
     path.require({
       holds: false,
@@ -186,7 +199,7 @@ function testClaim(
     }
     if (calls?.length)
       return {
-        machine: suite.call(end, calls[0], path),
+        machine: suite.call(end, calls[0], path, { phase: 'listed' }),
         after: (next, later) => afterSetUp(next, later, calls.slice(1)),
       };
     const args = arbitraryArguments(abi, '', boundsLengths, path);

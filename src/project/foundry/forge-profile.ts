@@ -7,7 +7,7 @@ import { type DataPath, Datum, isRecord } from '../../base/json.ts';
 import { type Loading, readThrough } from '../../base/loading.ts';
 import type { SourceFile, Span } from '../../base/span.ts';
 import { parseToml, spanOfKey } from '../../base/toml.ts';
-import { withoutSecrets } from './forge-keys.ts';
+import { isKnownKey, withoutSecrets } from './forge-keys.ts';
 import {
   type ForgeVariable,
   forgeVariables,
@@ -40,20 +40,27 @@ export const layerAt = (path: string, table: Table): Layer => ({
   spanOf: () => ({ file: { path, text: '' }, start: 0, end: 0 }),
 });
 
+const snakeCase = (key: string): string =>
+  key
+    .replaceAll('-', '_')
+    .replace(/(?<=[a-z\d])(?=[A-Z])/g, '_')
+    .toLowerCase();
+
 /**
- * forge takes `via-ir` and `viaIR` for `via_ir`. The keys in `optimizer_details` are solc's, and
- * stay as they are.
+ * forge takes `via-ir` and `viaIR` for `via_ir`. The keys of other tables than these two are
+ * solc's or the user's, and stay as they are.
  */
-function inSnakeCase(table: Table): Table {
-  return Object.fromEntries(
-    Object.entries(table).map(([written, value]) => {
-      const key = written
-        .replaceAll('-', '_')
-        .replace(/(?<=[a-z\d])(?=[A-Z])/g, '_')
-        .toLowerCase();
-      return [key, isRecord(value) && key !== 'optimizer_details' ? inSnakeCase(value) : value];
-    }),
-  );
+function inSnakeCase(section: Datum): Table {
+  const table: Record<string, unknown> = {};
+  for (const [written, setting] of section.entries()) {
+    const key = snakeCase(written);
+    if (Object.hasOwn(table, key)) setting.fail(`\`${key}\` is set twice here, in two spellings`);
+    table[key] =
+      isRecord(setting.value) && /^(fuzz|invariant)$/.test(key)
+        ? inSnakeCase(setting)
+        : setting.value;
+  }
+  return table;
 }
 
 function merged(base: Table, over: Table, joinsLists = false): Table {
@@ -65,12 +72,19 @@ function merged(base: Table, over: Table, joinsLists = false): Table {
   return { ...base, ...Object.fromEntries(Object.keys(over).map((key) => [key, valueOf(key)])) };
 }
 
-/** `[name]` is the old spelling of `[profile.name]`. Names are compared without regard to case. */
+/** Names are compared without regard to case. */
+const tablesNamed = (toml: Datum, name: string): Datum[] =>
+  toml
+    .entries()
+    .flatMap(([written, table]) => (written.toLowerCase() === name.toLowerCase() ? [table] : []));
+
+/** `[name]` is the old spelling of `[profile.name]`, unless forge has a use of its own for it. */
 function sectionsOf(toml: Datum, name: string): Datum[] {
-  const all = [...toml.entries(), ...(toml.find('profile')?.entries() ?? [])];
-  return all.flatMap(([written, section]) =>
-    written.toLowerCase() === name.toLowerCase() ? [section] : [],
-  );
+  const [profiles, ...others] = tablesNamed(toml, 'profile');
+  const sections = profiles ? tablesNamed(profiles, name) : [];
+  const repeated = others.at(0) ?? sections.at(1);
+  repeated?.fail('this section is there twice, in two spellings');
+  return [...(isKnownKey(name) ? [] : tablesNamed(toml, name)), ...sections];
 }
 
 /** The file that a profile extends, and whether lists in both are joined. */
@@ -96,17 +110,19 @@ function fileLayer(file: SourceFile, profileName: string, loading: Loading): Lay
     if (!isRecord(value.value)) value.fail(`\`${key}\` belongs under [profile.default]`);
   const base = inheritance(sectionsOf(own, profileName), file, loading);
   const tomls = base ? [parseToml(base.file), own] : [own];
-  const tableOf = (name: string): Table => {
+  for (const section of tomls.flatMap((toml) => tablesNamed(toml, 'global')))
+    section.fail('kact does not read [global]. Move its keys to [profile.default]');
+  const tableOf = (name: string, find = sectionsOf): Table => {
     const sections = tomls
-      .flatMap((toml) => sectionsOf(toml, name))
-      .map((section) => inSnakeCase(section.record()));
+      .flatMap((toml) => find(toml, name))
+      .map((section) => inSnakeCase(section));
     const { solc_version: solc, ...table } = sections.reduce(
       (under, over) => merged(under, over, base?.joinsLists),
       {},
     );
     return solc === undefined ? table : { solc, ...table };
   };
-  const [fuzz, invariant] = [tableOf('fuzz'), tableOf('invariant')];
+  const [fuzz, invariant] = [tableOf('fuzz', tablesNamed), tableOf('invariant', tablesNamed)];
   // Outside a profile, `[invariant]` takes what it lacks from `[fuzz]`. Both lie over the default
   // profile and under the chosen one.
   const layers = [

@@ -16,7 +16,8 @@ export interface ForgeVariable {
   readonly place?: { readonly path: string; readonly line: number };
 }
 
-const PREFIX = '^(FOUNDRY|DAPP)_';
+/** forge finds most variables in any case of letters. */
+const PREFIX = '^([Ff][Oo][Uu][Nn][Dd][Rr][Yy]|[Dd][Aa][Pp][Pp])_';
 /** These choose what is read, or are lists of their own form. */
 const SPECIAL = /^(FOUNDRY_(PROFILE|CONFIG)|(FOUNDRY|DAPP)_REMAPPINGS)$/;
 /** Those of forge's installer and of its log. */
@@ -129,6 +130,14 @@ export function forgeVariables(root: string): ForgeVariable[] {
       ...inherited,
       ...(exists(path) && observe('kind', path) === 'file' ? variablesInFile(path) : []),
     ];
+    const miscased = all.find(
+      ({ name }) => name !== name.toUpperCase() && isRead(name.toUpperCase()),
+    );
+    if (miscased)
+      throw new InputError(
+        `write this name as ${miscased.name.toUpperCase()}`,
+        spanOfVariable({ ...miscased, text: '' }),
+      );
     const isSecret = (variable: ForgeVariable): boolean =>
       isUnknown(variable) || keyOf(variable.name)[0] === 'eth_rpc_url';
     return all

@@ -1,7 +1,7 @@
 // Reads kontrol.toml.
 import { host } from '#host';
 import { exists } from '../../base/disk.ts';
-import type { Datum } from '../../base/json.ts';
+import { type Datum, isRecord } from '../../base/json.ts';
 import { type Loading, readThrough } from '../../base/loading.ts';
 import { parseToml } from '../../base/toml.ts';
 import { FORK_NAMES } from '../../kernel/evm/fork.ts';
@@ -16,18 +16,24 @@ export interface KontrolConfig {
   readonly chainId?: Datum;
   /** Tests are judged as hevm judges them: a revert is no failure. */
   readonly followsHevm: boolean;
-  /** A key that is set, changes what the tests start from, and is not supported. */
+  /** A key that is set, may change what the tests mean, and is not supported. */
   readonly unfollowedKey?: string;
 }
 
-const UNFOLLOWED = [
-  'symbolic-caller',
-  'symbolic-immutables',
-  'init-node-from',
-  'init-node-from-diff',
-  'init-node-from-dump',
-  'env-file',
-];
+/**
+ * The keys for `kontrol prove` that kact follows, and those that only steer Kontrol's search, its
+ * solver, its servers or its output.
+ */
+const ACCOUNTED_FOR = new RegExp(
+  `^(${[
+    'schedule|match-test|chainid|hevm|foundry-project-root|run-constructor|setup-version|lemmas|enum-constraints',
+    'max-.*|bmc-depth|break-.*|no-break-.*|cse|include-summary|reinit|fail-fast|(no-)?stack-checks|auto-abstract(-gas)?|assume-defined',
+    'smt-.*|kore-.*|haskell-.*|(use-|no-use-)?booster(-.*)?|port|workers|force-sequential|maintenance-rate|fallback-on|interim-simplification',
+    '(no-)?post-exec-simplify|fast-check-subsumption|always-check-subsumption|direct-subproof-rules|optimize-.*|step-timeout',
+    'verbose|debug(-.*)?|(no-)?log-.*|bug-report|(no-)?failure-info(rmation)?|(no-)?counterexample-info(rmation)?|generate-counterexample',
+    'minimize-proofs|remove-old-proofs|xml-test-report.*|hide-status-bar',
+  ].join('|')})$`,
+);
 
 function readSchedule(schedule: Datum): string {
   const name = schedule
@@ -49,20 +55,23 @@ export function readKontrolConfig(
   const path = join(root, 'kontrol.toml');
   if (!exists(path)) return undefined;
   const toml = parseToml(readThrough(loading, path));
-  const find = (command: string, key: string): Datum | undefined => {
+  const settingsOf = (command: string): Map<string, Datum> => {
     const section = toml.find(command);
-    const tables = [section?.find(profile), section?.find('default'), section];
-    return tables
-      .map((table) => table?.find(key) ?? table?.find(key.replaceAll('-', '_')))
-      .find(Boolean);
+    return new Map(
+      [section, section?.find('default'), section?.find(profile)]
+        .flatMap((table) => table?.entries() ?? [])
+        .filter(([, { value }]) => !isRecord(value))
+        .map(([key, setting]) => [key.replaceAll('_', '-'), setting]),
+    );
   };
-  const schedule = find('prove', 'schedule');
+  const prove = settingsOf('prove');
+  const schedule = prove.get('schedule');
   return {
-    lemmas: find('build', 'require'),
+    lemmas: settingsOf('build').get('require'),
     fork: schedule && readSchedule(schedule),
-    tests: find('prove', 'match-test'),
-    chainId: find('prove', 'chainid'),
-    followsHevm: find('prove', 'hevm')?.boolean() ?? false,
-    unfollowedKey: UNFOLLOWED.find((key) => Boolean(find('prove', key)?.value)),
+    tests: prove.get('match-test'),
+    chainId: prove.get('chainid'),
+    followsHevm: prove.get('hevm')?.boolean() ?? false,
+    unfollowedKey: [...prove].find(([key, { value }]) => value && !ACCOUNTED_FOR.test(key))?.[0],
   };
 }

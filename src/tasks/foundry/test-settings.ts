@@ -14,6 +14,7 @@ import {
 } from '../../lang/foundry/settings.ts';
 import { bearsOnProofs, isKnownKey } from '../../project/foundry/forge-keys.ts';
 import { foundrySolcVersion } from '../../project/foundry/foundry-config.ts';
+import { HardhatConfig } from '../../project/hardhat-config.ts';
 import type { ProjectFiles } from '../../project/project-files.ts';
 import {
   EVM_VERSIONS,
@@ -43,7 +44,7 @@ const KEYS = {
 } satisfies Partial<Record<keyof TestSettings, string[]>>;
 
 /** What the tests of a project share. */
-export function testSettings({ foundry, kontrol, fork }: ProjectFiles): TestSettings {
+export function testSettings({ root, foundry, kontrol, fork }: ProjectFiles): TestSettings {
   const written = Object.entries(KEYS).flatMap(([field, keys]) => {
     const datum = keys.map((key) => foundry?.profile.find(key)).find(Boolean);
     return datum
@@ -55,6 +56,7 @@ export function testSettings({ foundry, kontrol, fork }: ProjectFiles): TestSett
         ]
       : [];
   });
+  const inHardhat = foundry ? undefined : new HardhatConfig(root).testSetting;
   return {
     ...FORGE_DEFAULTS,
     ...Object.fromEntries(written),
@@ -64,7 +66,8 @@ export function testSettings({ foundry, kontrol, fork }: ProjectFiles): TestSett
     }),
     fork,
     obstacle:
-      kontrol?.unfollowedKey && `\`${kontrol.unfollowedKey}\` in kontrol.toml is not supported`,
+      (kontrol?.unfollowedKey && `\`${kontrol.unfollowedKey}\` in kontrol.toml is not supported`) ??
+      (inHardhat && `\`${inHardhat}\` in Hardhat's configuration is not supported`),
   };
 }
 
@@ -88,6 +91,7 @@ function forgeRules(find: Lookup, { foundry }: ProjectFiles): Partial<TestSettin
     assertionsRevert: isOn('assertions_revert', true),
     // Tests without a foundry.toml may be written for dapptools, which asks.
     asksFailed: isOn('legacy_assertions', !foundry),
+    hasLegacyAssertions: isOn('legacy_assertions'),
     isolatesCalls: isOn('isolate'),
     createsThroughFactory: isOn('always_use_create_2_factory'),
     maxCodeSize: find('code_size_limit')?.count(),

@@ -95,7 +95,12 @@ export function starting(
     before,
     data,
     path,
-    { failuresRevert: true, failure: undefined, isPassingOnInvalid: false },
+    {
+      phase: abi === suite.setUp ? 'setUp' : 'test',
+      failuresRevert: true,
+      failure: undefined,
+      isPassingOnInvalid: false,
+    },
     changes,
     semantics,
   );

@@ -1,3 +1,5 @@
+import { hmac } from '@noble/hashes/hmac.js';
+import { sha256 } from '@noble/hashes/sha2.js';
 import {
   encodeNumbers,
   lazyModule,
@@ -31,13 +33,32 @@ export function addressOfKey(key: bigint): bigint {
   return addressOfPoint(Point.fromAffine(Point.BASE.toAffine()).multiplyUnsafe(key).toAffine());
 }
 
-/** Deterministic (RFC 6979), with the low `s` that contracts demand. */
+/**
+ * RFC 6979, but as forge has it: the digest is not reduced first. The first candidate is out of
+ * range once in 2^127 times, which nobody can bring about.
+ */
+function nonceFor(key: bigint, digest: bigint): bigint {
+  const seed = encodeNumbers([key, digest]);
+  let secret: Uint8Array = new Uint8Array(32);
+  let value: Uint8Array = new Uint8Array(32).fill(1);
+  for (const round of [0, 1]) {
+    secret = hmac(sha256, secret, Uint8Array.of(...value, round, ...seed));
+    value = hmac(sha256, secret, value);
+  }
+  return numberAt(hmac(sha256, secret, value), 0);
+}
+
+/** Deterministic, with the low `s` that contracts demand. */
 export function sign(key: bigint, digest: bigint): Signature {
-  const bytes = koblitz().secp256k1.sign(encodeNumbers([digest]), encodeNumbers([key]), {
-    prehash: false,
-    format: 'recovered',
-  });
-  return { v: 27n + BigInt(bytes[0]), r: numberAt(bytes, 1), s: numberAt(bytes, 33) };
+  const { BASE, Fn: scalars } = koblitz().secp256k1.Point;
+  const nonce = nonceFor(key, digest);
+  const { x, y } = BASE.multiply(nonce).toAffine();
+  const r = scalars.create(x);
+  const s = scalars.div(scalars.create(digest + r * key), nonce);
+  const parity = y & 1n;
+  return s > scalars.ORDER / 2n
+    ? { v: 28n - parity, r, s: scalars.neg(s) }
+    : { v: 27n + parity, r, s };
 }
 
 /** A bad signature is no failure: the call succeeds with no output. */
