@@ -90,6 +90,15 @@ export function probeOf(question: string): [probe: Probe, subject: string] | und
 /** Today's answer to a question that `observe` recorded. */
 export const askAgain = (question: string): unknown => ask(...probeOf(question)!);
 
+/** Empty where the question has no answer. */
+export function observeList<P extends 'entries' | 'programs' | 'subfoldersAsStored'>(
+  probe: P,
+  subject: string,
+): ReturnType<Files[P]>[number][] {
+  const answer = observe(probe, subject);
+  return isFailure(answer) ? [] : answer;
+}
+
 export const exists = (path: string): boolean => observe('exists', path) === true;
 
 /** The path itself where it leads nowhere. */

@@ -25,9 +25,10 @@ export function readThrough(loading: Loading, path: string, at?: () => Span): So
     : { path, text: text.replace(/^\uFEFF/, '') };
 }
 
-/** The folder itself, then each one above it. */
-export function foldersUpFrom(folder: string): string[] {
-  return dirname(folder) === folder ? [folder] : [folder, ...foldersUpFrom(dirname(folder))];
+/** The folder itself, then each one above it, as far as the first that holds one of the `signs`. */
+export function foldersUpFrom(folder: string, signs: readonly string[] = []): string[] {
+  const isTop = dirname(folder) === folder || signs.some((sign) => exists(join(folder, sign)));
+  return isTop ? [folder] : [folder, ...foldersUpFrom(dirname(folder), signs)];
 }
 
 /** Looks in the node_modules of `folder` and of each folder above it. */

@@ -1,3 +1,5 @@
+import { getOrCompute } from './maps.ts';
+
 /** A text that a user wrote. Offsets count UTF-16 units of `text`, which has no BOM. */
 export interface SourceFile {
   readonly path: string;
@@ -25,12 +27,10 @@ export function textOf(span: Span): string {
 const lineStartsMemo = new WeakMap<SourceFile, readonly number[]>();
 
 function lineStartsIn(file: SourceFile): readonly number[] {
-  if (!lineStartsMemo.has(file))
-    lineStartsMemo.set(file, [
-      0,
-      ...Array.from(file.text.matchAll(/\r\n?|\n/g), (ending) => ending.index + ending[0].length),
-    ]);
-  return lineStartsMemo.get(file)!;
+  return getOrCompute(lineStartsMemo, file, () => [
+    0,
+    ...Array.from(file.text.matchAll(/\r\n?|\n/g), (ending) => ending.index + ending[0].length),
+  ]);
 }
 
 export function locate({ file, start }: Span): Location {

@@ -68,11 +68,7 @@ async function runOnce(
       onResult: json ? undefined : printResult,
       onTrace: recorder?.onTrace,
       onProgress: ({ done, total, running }) =>
-        showStatus(() =>
-          recorder && done === total
-            ? 'recording the steps'
-            : `${done}/${total} ${running.join(', ')}`,
-        ),
+        showStatus(() => `${done}/${total} ${running.join(', ')}`),
     });
     const results = all.filter((result) => result.kind !== 'coverage');
     const coverage = kind === 'specs' ? all.flatMap((result) => result.coverage ?? []) : undefined;

@@ -6,7 +6,7 @@ import { findInPackages, readThrough, relativeName, type Loading } from '../base
 import { FORK_NAMES } from '../kernel/evm/fork.ts';
 import { filesBelow, isFolder, isSolidity, matchesGlob } from './scan.ts';
 import { readRemappings, readVersion } from './solc/build.ts';
-import type { CompilerSettings } from './solc/compiler.ts';
+import { type CompilerSettings, DEFAULT_RUNS } from './solc/compiler.ts';
 import { readEvmVersion } from './solc/solc-versions.ts';
 
 const { join, resolve } = host.paths;
@@ -31,7 +31,6 @@ const KEYS =
   'solc optimizer viaIR evmVersion fork remappings sources artifacts specs lemmas exclude contracts'.split(
     ' ',
   );
-const DEFAULT_RUNS = 200;
 
 export function readKactConfig(root: string, loading: Loading): KactConfig {
   const path = join(root, 'kact.json');

@@ -5,6 +5,7 @@ import { cached, cacheKey } from '../base/cache.ts';
 import { exists } from '../base/disk.ts';
 import { InputError } from '../base/input-error.ts';
 import { readThrough, relativeName, type Loading } from '../base/loading.ts';
+import { getOrCompute, groupBy } from '../base/maps.ts';
 import type { SourceFile } from '../base/span.ts';
 import { keccakHex } from '../contract/abi.ts';
 import { sameCodeButMetadata } from '../contract/bytecode.ts';
@@ -60,12 +61,7 @@ const hashes = new Map<string, string>();
 
 function hashOf(text: string): string {
   const key = cacheKey(text);
-  if (!hashes.has(key))
-    hashes.set(
-      key,
-      cached('keccaks', key, () => keccakHex(text)),
-    );
-  return hashes.get(key)!;
+  return getOrCompute(hashes, key, () => cached('keccaks', key, () => keccakHex(text)));
 }
 
 function checkSource(
@@ -128,11 +124,7 @@ export async function useBuilds(
   builds: readonly CheckedBuild[],
   loading: Loading,
 ): Promise<Contract[]> {
-  const groups = new Map<string, CheckedBuild[]>();
-  for (const checked of builds) {
-    const key = JSON.stringify([checked.root, checked.build.compiler]);
-    groups.set(key, [...(groups.get(key) ?? []), checked]);
-  }
+  const groups = groupBy(builds, ({ root, build }) => JSON.stringify([root, build.compiler]));
   const contracts: Contract[] = [];
   for (const group of groups.values()) {
     const stale = group.filter((checked) => pathsInState(checked, 'changed').length > 0);

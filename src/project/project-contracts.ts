@@ -132,8 +132,7 @@ function compileJob(files: ProjectFiles, options: ContractOptions): CompileJob {
     entries: sources.filter((path) => options.only?.(readThrough(options, path)) ?? true),
     version: config.solc ?? (foundry && foundrySolcVersion(foundry)),
     settings: { ...settings, ...config.settings, remappings },
-    includePaths:
-      foundry && ['include_paths', 'libs'].flatMap((key) => foundryFolders(foundry, root, key)),
+    includePaths: foundry && foundryFolders(foundry, root, 'include_paths', 'libs'),
     // A deleted file, or one that only an artifact remembers, is the project's own if it lay among
     // the project's files.
     isOwn: (path) =>
@@ -243,11 +242,7 @@ function checkArtifact(
 
 /** The nearest folder above an artifact that has its source, within the artifact's package. */
 function sourceRootOf({ contracts }: Build, origin: string): string | undefined {
-  const folders = foldersUpFrom(dirname(origin));
-  const top = folders.findIndex((folder) =>
-    ['package.json', '.git', 'kact.json'].some((sign) => exists(join(folder, sign))),
-  );
-  const reach = top < 0 ? folders : folders.slice(0, top + 1);
+  const reach = foldersUpFrom(dirname(origin), ['package.json', '.git', 'kact.json']);
   const found = reach.find((folder) =>
     contracts.some(({ source }) => isSolidity(source) && exists(join(folder, source))),
   );

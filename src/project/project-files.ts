@@ -3,6 +3,7 @@ import { host } from '#host';
 import { InputError } from '../base/input-error.ts';
 import type { Datum } from '../base/json.ts';
 import { isWithin, relativeName, type Loading } from '../base/loading.ts';
+import { distinctBy } from '../base/maps.ts';
 import type { SourceFile } from '../base/span.ts';
 import { BYTECODE_EXTENSION, filesInLanguage, mayHold } from './file-roles.ts';
 import { foundryFolders, loadFoundryConfig, type FoundryConfig } from './foundry/foundry-config.ts';
@@ -66,9 +67,7 @@ export function loadProjectFiles(path: string, options: FileOptions = {}): Proje
   const foundry =
     kind === 'foundry' ? loadFoundryConfig(root, options.profile, options) : undefined;
   const kontrol = foundry && readKontrolConfig(root, foundry.profileName, options);
-  const foreign = foundry
-    ? ['libs', 'out'].flatMap((key) => foundryFolders(foundry, root, key))
-    : [];
+  const foreign = foundry ? foundryFolders(foundry, root, 'libs', 'out') : [];
   // A lemma file may lie anywhere, as in a home folder, and then only its neighbours belong with
   // it.
   const isStrayLemma = target.endsWith('.k') && configuredKind(root) === undefined;
@@ -100,9 +99,7 @@ export function loadProjectFiles(path: string, options: FileOptions = {}): Proje
         options,
       ),
     ];
-    return files.filter(
-      (file, position) => files.findIndex((other) => other.path === file.path) === position,
-    );
+    return distinctBy(files, ({ path }) => path);
   };
   const specs = gather('act', config.specs, klab?.specFiles);
   const lemmaFiles = gather(

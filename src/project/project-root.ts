@@ -1,6 +1,6 @@
 // Finds the project that a path belongs to, and the projects that a folder holds.
 import { host } from '#host';
-import { exists, isFailure, observe } from '../base/disk.ts';
+import { isFailure, observe } from '../base/disk.ts';
 import { InputError } from '../base/input-error.ts';
 import { foldersUpFrom, isWithin } from '../base/loading.ts';
 import { readSourceFile } from '../base/read-file.ts';
@@ -40,20 +40,13 @@ export function holdsContracts({ files, outputFolders }: Scan): boolean {
   return hasContracts(files) || outputFolders.some((folder) => hasContracts(filesBelow(folder)));
 }
 
-/** The folder and those above it, as far as the top of its repository. */
-function foldersInReach(folder: string): string[] {
-  const folders = foldersUpFrom(folder);
-  const top = folders.findIndex((above) => exists(join(above, '.git')));
-  return top < 0 ? folders : folders.slice(0, top + 1);
-}
-
 /**
  * The nearest configured folder; without one, the nearest that joins these specs or this contract
  * to the rest.
  */
 export function rootOf(target: string): string {
   const folder = isFolder(target) ? target : dirname(target);
-  const reach = foldersInReach(folder);
+  const reach = foldersUpFrom(folder, ['.git']);
   const configured = reach.find((above) => configuredKind(above) !== undefined);
   if (configured) return configured;
   const near = reach.slice(0, MAX_CLIMB + 1);

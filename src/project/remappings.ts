@@ -4,6 +4,7 @@ import { host } from '#host';
 import { exists, realPath } from '../base/disk.ts';
 import { InputError } from '../base/input-error.ts';
 import { relativeName } from '../base/loading.ts';
+import { distinctBy } from '../base/maps.ts';
 import { readSourceFile } from '../base/read-file.ts';
 import type { SourceFile } from '../base/span.ts';
 import { parseToml } from '../base/toml.ts';
@@ -36,17 +37,11 @@ export function allRemappings(
   written: readonly string[],
   libraryFolders: readonly string[],
 ): string[] {
-  const chosen = new Map<string, string>();
-  for (const remapping of written.map(tidy))
-    if (!chosen.has(keyOf(remapping))) chosen.set(keyOf(remapping), remapping);
-  const taken = [...chosen.keys()];
-  for (const remapping of detectedRemappings(root, libraryFolders)) {
-    const key = keyOf(remapping);
-    const isTaken =
-      chosen.has(key) || taken.some((prefix) => key.startsWith(prefix)) || exists(join(root, key));
-    if (!isTaken) chosen.set(key, remapping);
-  }
-  return [...chosen.values()].sort();
+  const taken = written.map(tidy);
+  const isFree = (key: string): boolean =>
+    !taken.some((remapping) => key.startsWith(keyOf(remapping))) && !exists(join(root, key));
+  const detected = detectedRemappings(root, libraryFolders).filter((one) => isFree(keyOf(one)));
+  return distinctBy([...taken, ...detected], keyOf).sort();
 }
 
 /** forge ends both sides with a slash, unless they name a file. */

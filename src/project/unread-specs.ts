@@ -1,6 +1,6 @@
 // Finds what looks like a spec and is not read, so that a run that passes it over can say so.
 import { host } from '#host';
-import { isFailure, observe, realPath, recallPrivately } from '../base/disk.ts';
+import { observe, observeList, realPath, recallPrivately } from '../base/disk.ts';
 import { codeOf, isMarkdown, linesOf } from '../base/fences.ts';
 import { catching } from '../base/input-error.ts';
 import { type Loading, isWithin, relativeName } from '../base/loading.ts';
@@ -26,9 +26,9 @@ function candidatesIn(
   depth: number,
   seen: Set<string>,
 ): string[] {
-  const entries = depth < 0 || seen.has(realPath(folder)) ? [] : observe('entries', folder);
+  const entries = depth < 0 || seen.has(realPath(folder)) ? [] : observeList('entries', folder);
   seen.add(realPath(folder));
-  return (isFailure(entries) ? [] : entries).flatMap(([name, kind]) => {
+  return entries.flatMap(([name, kind]) => {
     const path = join(folder, name);
     if (isLeftOut(path)) return [];
     if (kind !== 'folder') return NAMED_AS_SPEC.test(name) || DOCUMENT.test(name) ? [path] : [];

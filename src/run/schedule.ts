@@ -1,4 +1,5 @@
 import { cacheKey } from '../base/cache.ts';
+import { getOrCompute } from '../base/maps.ts';
 import type { Result } from '../base/result.ts';
 import type { Trace } from '../base/trace.ts';
 import type { Plan, Snapshot } from './plan.ts';
@@ -56,13 +57,11 @@ export class Schedule {
   }
 
   resultAt(index: number): Promise<Result> {
-    if (!this.results.has(index)) this.results.set(index, this.obtain(index));
-    return this.results.get(index)!;
+    return getOrCompute(this.results, index, () => this.obtain(index));
   }
 
   private groupAt(index: number): Promise<Group> {
-    if (!this.groups.has(index)) this.groups.set(index, this.gather(this.plan.groups[index]));
-    return this.groups.get(index)!;
+    return getOrCompute(this.groups, index, () => this.gather(this.plan.groups[index]));
   }
 
   private async gather(members: readonly number[]): Promise<Group> {

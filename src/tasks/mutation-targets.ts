@@ -1,5 +1,6 @@
 // The mutants of the code that a project's specs reach, each with the specs that reach it.
 import { InputError } from '../base/input-error.ts';
+import { getOrCompute } from '../base/maps.ts';
 import type { Span } from '../base/span.ts';
 import type { Contract } from '../contract/contract.ts';
 import { Reach } from '../contract/reach.ts';
@@ -72,14 +73,15 @@ export function targetsOf(suite: SpecSuite, isUsed: (name: string) => boolean): 
       const { start, length } = rangeOfNode(node);
       const span = spanOfBytes(source.file, start, start + length);
       if (!span) continue;
-      if (!files.has(source.file.path))
-        files.set(source.file.path, { mutants: mutantsOf(source), members: new Map() });
-      const { members } = files.get(source.file.path)!;
-      const key = `${start}:${length}`;
-      members
-        .set(key, members.get(key) ?? { span, specs: new Set() })
-        .get(key)!
-        .specs.add(nameOf(spec));
+      const { members } = getOrCompute(files, source.file.path, () => ({
+        mutants: mutantsOf(source),
+        members: new Map(),
+      }));
+      const member = getOrCompute(members, `${start}:${length}`, () => ({
+        span,
+        specs: new Set<string>(),
+      }));
+      member.specs.add(nameOf(spec));
     }
   }
   return [...files]

@@ -35,21 +35,25 @@ function commentsAbove({ contract }: Test, declaration: AstNode | undefined): Sp
 /** Which comments count: those of the contract alone, or those of the function too. */
 export type Scope = 'contract' | 'function';
 
-const isMentioned = ({ contract }: Test, mark: string): boolean =>
-  [...contract.sources.values()].some(({ file }) => file.text.includes(mark));
-
 /**
- * Those above the test's contract, then those above its function. None if no source has the `mark`
- * that is sought.
+ * Those above the test's contract, then those above the functions that `pick` finds from its
+ * members of the test's name. None if no source has the `mark` that is sought.
  */
-export function commentsOn(test: Test, mark: string): Span[] {
+export function commentsOn(
+  test: Test,
+  mark: string,
+  pick = (namesakes: AstNode[]): (AstNode | undefined)[] => [
+    definitionOf(test.contract, test.abi) ?? namesakes[0],
+  ],
+): Span[] {
   const { contract, abi } = test;
-  const definition = isMentioned(test, mark) ? contract.definition() : undefined;
+  const isMentioned = [...contract.sources.values()].some(({ file }) => file.text.includes(mark));
+  const definition = isMentioned ? contract.definition() : undefined;
   if (!definition) return [];
-  const own =
-    definitionOf(contract, abi) ??
-    nodesIn(definition, 'nodes').find(({ name }) => name === abi.name);
-  return [definition, own].flatMap((declaration) => commentsAbove(test, declaration) ?? []);
+  const namesakes = nodesIn(definition, 'nodes').filter(({ name }) => name === abi.name);
+  return [definition, ...pick(namesakes)].flatMap(
+    (declaration) => commentsAbove(test, declaration) ?? [],
+  );
 }
 
 /**
@@ -57,23 +61,17 @@ export function commentsOn(test: Test, mark: string): Span[] {
  * contracts.
  */
 function commentsForForge(test: Test, scope: Scope): Span[] {
-  const definition = isMentioned(test, 'forge-config:') ? test.contract.definition() : undefined;
-  if (!definition) return [];
-  const functions =
-    scope === 'function'
-      ? nodesIn(definition, 'nodes').filter(({ name }) => name === test.abi.name)
-      : [];
-  return [definition, ...functions]
-    .flatMap((declaration) => commentsAbove(test, declaration) ?? [])
-    .flatMap(({ file, start, end }) =>
-      [...file.text.slice(start, end).matchAll(COMMENT_OR_CODE)]
-        .filter(([comment]) => DOC_COMMENT.test(comment))
-        .map(({ 0: comment, index }) => ({
-          file,
-          start: start + index,
-          end: start + index + comment.length,
-        })),
-    );
+  return commentsOn(test, 'forge-config:', (namesakes) =>
+    scope === 'function' ? namesakes : [],
+  ).flatMap(({ file, start, end }) =>
+    [...file.text.slice(start, end).matchAll(COMMENT_OR_CODE)]
+      .filter(([comment]) => DOC_COMMENT.test(comment))
+      .map(({ 0: comment, index }) => ({
+        file,
+        start: start + index,
+        end: start + index + comment.length,
+      })),
+  );
 }
 
 /**

@@ -1,7 +1,7 @@
 // The names under which forge offers the Solidity in a folder of libraries. It goes by the folders'
 // names alone.
 import { host } from '#host';
-import { isFailure, observe, realPath, recallPrivately } from '../../base/disk.ts';
+import { observe, observeList, realPath, recallPrivately } from '../../base/disk.ts';
 import { foldersUpFrom, isWithin, relativeName } from '../../base/loading.ts';
 
 const { basename, dirname, join, sep } = host.paths;
@@ -37,8 +37,7 @@ export const depthOf = (path: string): number =>
   path.split(/[\\/]/).filter((part) => part !== '' && part !== '.').length;
 
 function contentsOf(folder: string): { hasSolidity: boolean; folders: string[] } {
-  const answer = observe('entries', folder);
-  const entries = isFailure(answer) ? [] : answer.filter(([name]) => !name.startsWith('.'));
+  const entries = observeList('entries', folder).filter(([name]) => !name.startsWith('.'));
   return {
     hasSolidity: entries.some(([name, kind]) => kind === 'file' && name.endsWith('.sol')),
     folders: entries.flatMap(([name, kind]) => (kind === 'folder' ? [join(folder, name)] : [])),

@@ -1,8 +1,9 @@
 // The remappings that forge builds with: those written down, then those of the libraries.
 import { host } from '#host';
-import { exists, isFailure, observe, realPath } from '../../base/disk.ts';
+import { exists, observeList, realPath } from '../../base/disk.ts';
 import { catching } from '../../base/input-error.ts';
 import type { Datum } from '../../base/json.ts';
+import { distinctBy } from '../../base/maps.ts';
 import { closed, remappingsFileIn, remappingsIn } from '../remappings.ts';
 import { readRemappings } from '../solc/build.ts';
 import { depthOf, librariesIn } from './forge-libraries.ts';
@@ -30,14 +31,11 @@ function parsed(text: string, root: string): Remapping {
   return { context, prefix, target: isAbsolute(target) ? target : `${root}/${target}` };
 }
 
-const isSameKey = (a: Remapping, b: Remapping): boolean =>
-  a.context === b.context && a.prefix === b.prefix;
+const keyOf = ({ context, prefix }: Remapping): string => `${context}\0${prefix}`;
 
 /** forge drops a remapping whose prefix overlaps an earlier one's, in either direction. */
 function extended(earlier: readonly Remapping[], later: readonly Remapping[]): Remapping[] {
-  const kept = earlier.filter(
-    (one, position) => earlier.findIndex((other) => isSameKey(one, other)) === position,
-  );
+  const kept = distinctBy(earlier, keyOf);
   for (const next of later) {
     const isOfFile = next.prefix.endsWith('.sol');
     const overlaps = ({ context, prefix }: Remapping): boolean =>
@@ -52,8 +50,8 @@ function extended(earlier: readonly Remapping[], later: readonly Remapping[]): R
 
 /** In the order in which the file system lists them, which is what settles a tie in forge. */
 function configuredLibrariesIn(folder: string): string[] {
-  const names = observe('subfoldersAsStored', folder);
-  const folders = [folder, ...(isFailure(names) ? [] : names.map((name) => join(folder, name)))];
+  const names = observeList('subfoldersAsStored', folder);
+  const folders = [folder, ...names.map((name) => join(folder, name))];
   return folders.filter((library) => exists(join(library, 'foundry.toml'))).map(realPath);
 }
 
@@ -107,7 +105,7 @@ class Resolver {
       .map(([name, target]) => ({ context: '', prefix: `${name}/`, target }));
     const nearest = new Map<string, Remapping>();
     for (const next of [...configured, ...found]) {
-      const key = `${next.context}\0${next.prefix}`;
+      const key = keyOf(next);
       const holder = nearest.get(key);
       if (!holder || depthOf(next.target) < depthOf(holder.target)) nearest.set(key, next);
       else if (depthOf(next.target) === depthOf(holder.target) && configured.includes(next))

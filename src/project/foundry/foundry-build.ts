@@ -7,6 +7,7 @@ import { exists, realPath } from '../../base/disk.ts';
 import { catching } from '../../base/input-error.ts';
 import type { Datum } from '../../base/json.ts';
 import { type Loading, isWithin, relativeName } from '../../base/loading.ts';
+import { getOrCompute } from '../../base/maps.ts';
 import { readSourceFile } from '../../base/read-file.ts';
 import type { Contract } from '../../contract/contract.ts';
 import type { KactConfig } from '../kact-config.ts';
@@ -14,7 +15,7 @@ import { tidy } from '../remappings.ts';
 import { entriesOf, filesBelow, isSolidity } from '../scan.ts';
 import { librarySettings, readRemappings } from '../solc/build.ts';
 import { compile, type CompileJob } from '../solc/compile.ts';
-import type { CompilerSettings } from '../solc/compiler.ts';
+import { type CompilerSettings, DEFAULT_RUNS } from '../solc/compiler.ts';
 import {
   closureOf,
   type Directive,
@@ -32,17 +33,14 @@ import { contractsInForgeOutput } from './foundry-out.ts';
 
 const { join, resolve } = host.paths;
 
-const DEFAULT_RUNS = 200;
-
 const namesFile = (glob: Datum, root: string, path: string): boolean =>
   [path, relativeName(root, path)].some((name) => matchesForgeGlob(glob, name));
 
 /** The files that forge compiles from the folders that these keys name. */
 export function foundrySources(foundry: FoundryConfig, root: string, ...keys: string[]): string[] {
-  const foreign = ['libs', 'out'].flatMap((key) => foundryFolders(foundry, root, key));
+  const foreign = foundryFolders(foundry, root, 'libs', 'out');
   const skipped = foundry.profile.find('skip')?.oneOrMore() ?? [];
-  return keys
-    .flatMap((key) => foundryFolders(foundry, root, key))
+  return foundryFolders(foundry, root, ...keys)
     .flatMap((folder) => filesBelow(folder, (below) => !foreign.includes(below)))
     .filter((path) => isSolidity(path) && !skipped.some((glob) => namesFile(glob, root, path)));
 }
@@ -221,18 +219,19 @@ export class FoundryBuild {
         ...config.settings,
         remappings: job.settings.remappings,
       };
-      const key = `${index} ${version}`;
-      if (!jobs.has(key)) jobs.set(key, { ...job, version, settings, entries: [] });
-      jobs.get(key)!.entries.push(entry.file.path);
+      const alike = getOrCompute(jobs, `${index} ${version}`, () => ({
+        ...job,
+        version,
+        settings,
+        entries: [],
+      }));
+      alike.entries.push(entry.file.path);
     }
     return [...jobs.values()];
   }
 
   private load(paths: readonly string[]): SourceUnit[] {
-    return new ImportGraph(
-      { ...this.job, remappings: this.job.settings.remappings ?? [] },
-      this.loading,
-    ).load(paths);
+    return new ImportGraph(this.job, this.loading).load(paths);
   }
 
   private restrictionsOn(units: readonly SourceUnit[]): Datum[] {

@@ -2,7 +2,7 @@
 // reading of the same sources.
 import { dequal } from 'dequal';
 import { host } from '#host';
-import { isFailure, observe, realPath } from '../../base/disk.ts';
+import { observeList, realPath } from '../../base/disk.ts';
 import type { Datum } from '../../base/json.ts';
 import type { Loading } from '../../base/loading.ts';
 import { readVersion } from '../solc/build.ts';
@@ -114,19 +114,22 @@ function compilerNamedByUser(
     userLayer.table.solc === program ||
     variables.some(({ text, place }) => text === program && !place);
   if (program === undefined || pinnedVersion(profile) || !isUsers) return [];
-  const onPath = observe('programs', program);
   const path = /[\\/]/.test(program)
     ? resolve(root, program)
-    : isFailure(onPath)
-      ? undefined
-      : onPath.find(isAbsolute);
+    : observeList('programs', program).find(isAbsolute);
   const solc = path && versionOfCompiler(path, root);
   return solc ? [layerAt(path, { solc })] : [];
 }
 
-/** The folders that a key of the profile names. */
-export function foundryFolders({ profile }: FoundryConfig, root: string, key: string): string[] {
-  return (profile.find(key)?.strings() ?? []).map((folder) => resolve(root, folder));
+/** The folders that these keys of the profile name. */
+export function foundryFolders(
+  { profile }: FoundryConfig,
+  root: string,
+  ...keys: string[]
+): string[] {
+  return keys
+    .flatMap((key) => profile.find(key)?.strings() ?? [])
+    .map((folder) => resolve(root, folder));
 }
 
 /**

@@ -1,6 +1,6 @@
 // Takes the code from forge's `out` folder, when that is what compiling now would give.
 import { dequal } from 'dequal';
-import { InputError } from '../../base/input-error.ts';
+import { catching } from '../../base/input-error.ts';
 import { parseJson } from '../../base/json.ts';
 import type { Loading } from '../../base/loading.ts';
 import type { Contract } from '../../contract/contract.ts';
@@ -28,14 +28,13 @@ export async function contractsInForgeOutput(
   job: CompileJob,
   loading: Loading,
 ): Promise<Contract[] | undefined> {
-  const checked = readSingleBuild(out, infoFolder, job, loading);
+  const checked = catching(
+    () => readSingleBuild(out, infoFolder, job, loading),
+    () => undefined,
+  );
   if (!checked) return undefined;
   const built = new Set(pathsInState(checked, 'same', 'unrecorded'));
-  const needed = closureOf(
-    new ImportGraph({ ...job, remappings: job.settings.remappings ?? [] }, loading).load(
-      job.entries,
-    ),
-  );
+  const needed = closureOf(new ImportGraph(job, loading).load(job.entries));
   if (built.size < checked.sources.size || ![...needed].every((unit) => built.has(unit.file.path)))
     return undefined;
   // A file without an artifact has no recorded hash. It may hold only what no artifact depends on,
@@ -80,34 +79,29 @@ function readSingleBuild(
 ): CheckedBuild | undefined {
   const infos = entriesOf(infoFolder).files;
   if (infos.length !== 1) return undefined;
-  try {
-    const names = parseJson(readArtifactFile(infos[0])).get('source_id_to_path').entries();
-    const artifacts = filesBelow(out, (folder) => folder !== infoFolder).filter((path) =>
-      /\.sol[\\/][^\\/]+(?<!\.(abi|metadata))\.json$/.test(path),
-    );
-    const builds = artifacts.map(readArtifact).filter((build) => build.compiler !== undefined);
-    if (builds.length === 0 || !builds.every((build) => isBuiltAs(job, build.compiler as Compiler)))
-      return undefined;
-    const known = new Map<string, BuildSource>();
-    for (const source of builds.flatMap((build) => build.sources)) {
-      const earlier = known.get(source.name);
-      if (earlier && earlier.keccak !== source.keccak) return undefined;
-      if (!earlier?.ast) known.set(source.name, source);
-    }
-    const sources = names.map(([index, name]) => ({
-      ...known.get(name.string()),
-      name: name.string(),
-      index: Number(index),
-    }));
-    const contracts = builds.flatMap((build) => build.contracts);
-    if (contracts.some(({ source }) => !sources.some(({ name }) => name === source)))
-      return undefined;
-    const build: Build = { compiler: builds[0].compiler, sources, contracts };
-    return checkBuild({ build, origin: out, root: job.root, isOwn: job.isOwn }, loading);
-  } catch (error) {
-    if (error instanceof InputError) return undefined;
-    throw error;
+  const names = parseJson(readArtifactFile(infos[0])).get('source_id_to_path').entries();
+  const artifacts = filesBelow(out, (folder) => folder !== infoFolder).filter((path) =>
+    /\.sol[\\/][^\\/]+(?<!\.(abi|metadata))\.json$/.test(path),
+  );
+  const builds = artifacts.map(readArtifact).filter((build) => build.compiler !== undefined);
+  if (builds.length === 0 || !builds.every((build) => isBuiltAs(job, build.compiler as Compiler)))
+    return undefined;
+  const known = new Map<string, BuildSource>();
+  for (const source of builds.flatMap((build) => build.sources)) {
+    const earlier = known.get(source.name);
+    if (earlier && earlier.keccak !== source.keccak) return undefined;
+    if (!earlier?.ast) known.set(source.name, source);
   }
+  const sources = names.map(([index, name]) => ({
+    ...known.get(name.string()),
+    name: name.string(),
+    index: Number(index),
+  }));
+  const contracts = builds.flatMap((build) => build.contracts);
+  if (contracts.some(({ source }) => !sources.some(({ name }) => name === source)))
+    return undefined;
+  const build: Build = { compiler: builds[0].compiler, sources, contracts };
+  return checkBuild({ build, origin: out, root: job.root, isOwn: job.isOwn }, loading);
 }
 
 /**

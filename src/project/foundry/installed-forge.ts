@@ -1,7 +1,7 @@
 // Asks the forge on the user's PATH how it reads the project.
 import { processes } from '#host/processes';
 import { host } from '#host';
-import { isFailure, observe, realPath, recallPrivately } from '../../base/disk.ts';
+import { observe, observeList, realPath, recallPrivately } from '../../base/disk.ts';
 import { isRecord } from '../../base/json.ts';
 import { type Loading, isWithin } from '../../base/loading.ts';
 import { withoutSecrets } from './forge-keys.ts';
@@ -46,10 +46,9 @@ export function configOfInstalledForge(
   profileName: string,
   loading: Loading,
 ): Record<string, unknown> | undefined {
-  const found = observe('programs', 'forge');
   const isForeign = (path: string): boolean =>
     isAbsolute(path) && !isWithin(realPath(root), realPath(path));
-  const forge = isFailure(found) ? undefined : found.find(isForeign);
+  const forge = observeList('programs', 'forge').find(isForeign);
   if (forge === undefined) return undefined;
   observe('stamp', forge);
   const answer = recallPrivately(`profile ${profileName} of forge for ${root}`, () =>

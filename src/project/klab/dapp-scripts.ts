@@ -7,7 +7,7 @@ import { InputError } from '../../base/input-error.ts';
 import { Datum } from '../../base/json.ts';
 import { readSourceFile } from '../../base/read-file.ts';
 import { type Span, textOf } from '../../base/span.ts';
-import type { CompilerSettings } from '../solc/compiler.ts';
+import { type CompilerSettings, DEFAULT_RUNS } from '../solc/compiler.ts';
 import { readEvmVersion } from '../solc/solc-versions.ts';
 
 const { dirname, join, resolve } = host.paths;
@@ -180,7 +180,7 @@ export function compilerInScripts(root: string, dappRoot: string): StatedCompile
     version,
     settings: {
       ...((enabled || runs || commands.length > 0) && {
-        optimizer: { enabled, runs: Number(runs?.natural() ?? 200) },
+        optimizer: { enabled, runs: Number(runs?.natural() ?? DEFAULT_RUNS) },
       }),
       ...(isOn(VIA_IR) && { viaIR: true }),
       ...(target && { evmVersion: readEvmVersion(target) }),

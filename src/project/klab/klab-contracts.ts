@@ -22,6 +22,7 @@ import { filesBelow, isSolidity } from '../scan.ts';
 import { bareRuntime, bytesOf } from '../solc/build-contracts.ts';
 import { type Build, readCode } from '../solc/build.ts';
 import { compile, type CompileJob } from '../solc/compile.ts';
+import { DEFAULT_RUNS } from '../solc/compiler.ts';
 import { codeSettings } from '../solc/solc-versions.ts';
 import { ownCopyRemappings } from './dapp-packages.ts';
 import type { StatedCompiler } from './dapp-scripts.ts';
@@ -271,7 +272,7 @@ async function compileAsDapp(
     (given.length > 0 || settings.optimizer === undefined);
   if (known.length === 0 || !isOpen || known.some((code) => explains(asStated, code)))
     return asStated;
-  const optimizer = { enabled: !settings.optimizer?.enabled, runs: 200 };
+  const optimizer = { enabled: !settings.optimizer?.enabled, runs: DEFAULT_RUNS };
   const otherwise = await compile({ ...job, settings: { ...settings, optimizer } }, loading);
   return known.some((code) => explains(otherwise, code)) ? otherwise : asStated;
 }

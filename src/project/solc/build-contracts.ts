@@ -3,6 +3,7 @@
 import { hexToBytes } from '../../base/bytes.ts';
 import { InputError } from '../../base/input-error.ts';
 import type { Datum } from '../../base/json.ts';
+import { groupBy } from '../../base/maps.ts';
 import { once } from '../../base/once.ts';
 import type { SourceFile } from '../../base/span.ts';
 import { keccakHex, readAbi } from '../../contract/abi.ts';
@@ -198,14 +199,13 @@ function bytecodeOf(
   declarations: Declarations,
   contractId?: number,
 ): Bytecode {
-  const offsetsByLibrary = new Map<string, number[]>();
-  for (const { 0: placeholder, index } of code.hex.matchAll(PLACEHOLDER)) {
-    const library = code.links.get(index / 2) ?? libraryBehind(placeholder, contractIds);
-    offsetsByLibrary.set(library, [...(offsetsByLibrary.get(library) ?? []), index / 2]);
-  }
-  const links = [...offsetsByLibrary].map(([library, offsets]): LibraryLink => ({
+  const placeholders = groupBy(
+    code.hex.matchAll(PLACEHOLDER),
+    ({ 0: text, index }) => code.links.get(index / 2) ?? libraryBehind(text, contractIds),
+  );
+  const links = [...placeholders].map(([library, matches]): LibraryLink => ({
     library,
-    offsets,
+    offsets: matches.map(({ index }) => index / 2),
   }));
   const variables = [...(code.immutables?.keys() ?? [])].map((id) => declarations.node(Number(id)));
   const immutables = [...(code.immutables ?? [])].map(([id, offsets], i): Immutable => {

@@ -6,18 +6,19 @@ import { cacheKey } from '../../base/cache.ts';
 import { recallLater } from '../../base/disk.ts';
 import { InputError } from '../../base/input-error.ts';
 import type { Loading } from '../../base/loading.ts';
+import { distinctBy, getOrCompute } from '../../base/maps.ts';
 import type { SolcPackage } from '../../base/processes.ts';
 import type { SourceFile } from '../../base/span.ts';
 import type { Contract } from '../../contract/contract.ts';
 import { spanOfBytes } from '../../contract/source-map.ts';
 import { contractsOf } from './build-contracts.ts';
 import { BUILD_FORMAT, readSolcOutput, storedDatum, type Build } from './build.ts';
-import type { Compiler, CompilerSettings } from './compiler.ts';
+import { type Compiler, type CompilerSettings, DEFAULT_RUNS } from './compiler.ts';
 import { closureOf, ImportGraph, type ImportOptions, type SourceUnit } from './imports.ts';
 import { SolcFinder, type VersionWish } from './solc-packages.ts';
 import { supportedSettings } from './solc-versions.ts';
 
-export interface CompileJob extends VersionWish, Omit<ImportOptions, 'remappings'> {
+export interface CompileJob extends VersionWish, ImportOptions {
   /** Absolute paths. What they import is compiled too. */
   readonly entries: readonly string[];
   readonly settings: CompilerSettings;
@@ -46,10 +47,10 @@ const ALL_OUTPUTS = [
 /** Compiles each file with a compiler that its pragmas, and those of its imports, allow. */
 export async function compile(job: CompileJob, loading: Loading): Promise<Contract[]> {
   if (job.entries.length === 0) return [];
-  const graph = new ImportGraph({ ...job, remappings: job.settings.remappings ?? [] }, loading);
+  const graph = new ImportGraph(job, loading);
   const finder = new SolcFinder(job.root, loading);
   const groups = groupByCompiler(graph.load(job.entries), finder, job);
-  const contracts = new Map<string, Contract>();
+  const contracts: Contract[] = [];
   // A file that two compilers read gets the code of the newer, as it would alone.
   for (const [version, units] of [...groups].sort(([a], [b]) => rcompare(a, b))) {
     const solc = await finder.obtain(
@@ -66,15 +67,15 @@ export async function compile(job: CompileJob, loading: Loading): Promise<Contra
       loading,
     );
     const fileOf = (name: string): SourceFile => files.get(name) ?? { path: name, text: '' };
-    for (const contract of contractsOf(build, {
-      origin: `solc ${version}`,
-      fileOf,
-      isOwn: (name) => job.isOwn(fileOf(name).path),
-    })) {
-      if (!contracts.has(contract.id)) contracts.set(contract.id, contract);
-    }
+    contracts.push(
+      ...contractsOf(build, {
+        origin: `solc ${version}`,
+        fileOf,
+        isOwn: (name) => job.isOwn(fileOf(name).path),
+      }),
+    );
   }
-  return [...contracts.values()];
+  return distinctBy(contracts, ({ id }) => id);
 }
 
 /** The ASTs and layouts of exactly these sources, without their code. */
@@ -106,8 +107,7 @@ function groupByCompiler(
     if (!wish.choices && [...groups.values()].some((group) => group.has(entry))) continue;
     const pragmas = closure.flatMap((unit) => unit.pragmas);
     const key = [...new Set(pragmas.map(({ text }) => text))].sort().join(';');
-    const version = versionByPragmas.get(key) ?? finder.chooseVersion(pragmas, wish);
-    versionByPragmas.set(key, version);
+    const version = getOrCompute(versionByPragmas, key, () => finder.chooseVersion(pragmas, wish));
     groups.set(version, new Set([...(groups.get(version) ?? []), ...closure]));
   }
   return groups;
@@ -134,7 +134,7 @@ async function buildOrFail(
       files,
       {
         ...settings,
-        optimizer: { enabled: true, runs: 200 },
+        optimizer: { enabled: true, runs: DEFAULT_RUNS },
         ...(viaIR && { viaIR }),
       },
       loading,

@@ -20,3 +20,6 @@ export interface Compiler {
   readonly version: string;
   readonly settings: CompilerSettings;
 }
+
+/** The optimizer's `runs`, where none is given. */
+export const DEFAULT_RUNS = 200;

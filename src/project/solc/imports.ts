@@ -23,7 +23,7 @@ export interface SourceUnit {
 
 export interface ImportOptions {
   readonly root: string;
-  readonly remappings: readonly string[];
+  readonly settings: { readonly remappings?: readonly string[] };
   /** Further folders in which a source name is looked up. */
   readonly includePaths?: readonly string[];
   /** Texts by source name, for files that are not on disk. */
@@ -115,7 +115,7 @@ export class ImportGraph {
     private readonly options: ImportOptions,
     private readonly loading: Loading,
   ) {
-    this.remappings = [...options.remappings];
+    this.remappings = [...(options.settings.remappings ?? [])];
   }
 
   /** The units of these files, with all that they import. */
@@ -150,12 +150,12 @@ export class ImportGraph {
     { text, span }: Directive,
     meanings: Map<string, SourceUnit>,
   ): SourceUnit {
-    const { root, remappings, embedded } = this.options;
+    const { root, settings, embedded } = this.options;
     const isRelative = /^\.\.?(?:\/|$)/.test(text);
     const { name: asked, climbs } = isRelative
       ? joinRelative(importer.name, text)
       : { name: text, climbs: false };
-    const remapped = remap(asked, importer.name, remappings);
+    const remapped = remap(asked, importer.name, settings.remappings ?? []);
     const folder = dirname(importer.file.path);
     const path =
       isRelative && (climbs || remapped === asked)

@@ -5,7 +5,7 @@ import satisfies from 'semver/functions/satisfies.js';
 import valid from 'semver/functions/valid.js';
 import { host } from '#host';
 import { processes } from '#host/processes';
-import { exists, isFailure, observe, recall, recallLater } from '../../base/disk.ts';
+import { exists, observeList, recall, recallLater } from '../../base/disk.ts';
 import { InputError } from '../../base/input-error.ts';
 import { foldersUpFrom, type Loading } from '../../base/loading.ts';
 import type { SolcPackage } from '../../base/processes.ts';
@@ -48,12 +48,10 @@ function packageAt(
   }
 }
 
-function subfolders(folder: string): string[] {
-  const entries = observe('entries', folder);
-  return isFailure(entries)
-    ? []
-    : entries.flatMap(([name]) => (name.startsWith('.') ? [] : [join(folder, name)]));
-}
+const subfolders = (folder: string): string[] =>
+  observeList('entries', folder).flatMap(([name]) =>
+    name.startsWith('.') ? [] : [join(folder, name)],
+  );
 
 const downloadsFolder = (): string => join(host.cache.folder(), 'solc');
 

@@ -2,7 +2,7 @@
 import gte from 'semver/functions/gte.js';
 import type { Datum } from '../../base/json.ts';
 import { didYouMean } from '../../base/suggest.ts';
-import type { Compiler, CompilerSettings } from './compiler.ts';
+import { type Compiler, type CompilerSettings, DEFAULT_RUNS } from './compiler.ts';
 
 /** The first release with standard JSON and the compact AST. */
 export const OLDEST_SOLC = '0.4.12';
@@ -109,7 +109,7 @@ export function codeSettings({ version, settings }: Compiler): CompilerSettings 
     ...(metadata.appendCBOR === false && { appendCBOR: false }),
     ...(metadata.useLiteralContent === true && { useLiteralContent: true }),
   };
-  const { enabled = false, runs = 200, details } = optimizer;
+  const { enabled = false, runs = DEFAULT_RUNS, details } = optimizer;
   return {
     optimizer: { enabled, runs, ...(details !== undefined && { details }) },
     ...(viaIR && { viaIR }),

@@ -1,5 +1,6 @@
 // Runs of moves from the state after `setUp`. A fuzz test is the case of one move a run, with no
 // invariants.
+import { getOrCompute } from '../../base/maps.ts';
 import { COST, spend, workMeter } from '../../base/work.ts';
 import type { AbiFunction } from '../../contract/contract.ts';
 import { InfeasiblePath, type Machine, Stuck } from '../../kernel/evm/index.ts';
@@ -141,8 +142,7 @@ class Campaign {
   }
 
   private countsOf({ name }: Action): Counts {
-    if (!this.counts.has(name)) this.counts.set(name, { name, calls: 0, reverts: 0, discards: 0 });
-    return this.counts.get(name)!;
+    return getOrCompute(this.counts, name, () => ({ name, calls: 0, reverts: 0, discards: 0 }));
   }
 
   /**
