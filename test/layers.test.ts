@@ -4,7 +4,6 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 
 const ROOT = join(import.meta.dirname, '..');
-const MAY_HAVE_CIRCLES = /^src\/lang\/act\//;
 const MAY_USE_NODE = /^src\/(host\/node|lsp|cli)\//;
 const USE_OF_NODE = /'node:|\bBuffer\b|\bprocess\.[a-z]|\bNodeJS\./;
 /** The time limit itself, the time that a result shows, and the upkeep of processes. */
@@ -77,10 +76,7 @@ test('a layer imports only those that its row allows', () => {
 });
 
 test('imports make no circle', () => {
-  const forbidden = circles().filter(
-    (circle) => !circle.every((file) => MAY_HAVE_CIRCLES.test(file)),
-  );
-  assert.equal(forbidden, []);
+  assert.equal(circles(), []);
 });
 
 test('Node is used only where it must be', () => {

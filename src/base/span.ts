@@ -12,6 +12,12 @@ export interface Span {
   readonly end: number;
 }
 
+/** A name, and where it was written. */
+export interface Identifier {
+  readonly name: string;
+  readonly span: Span;
+}
+
 /** A span as people and JSON read it; lines and columns count from 1. */
 export interface Location {
   readonly file: string;
@@ -44,3 +50,7 @@ export function locate({ file, start }: Span): Location {
   const lineText = file.text.slice(starts[line - 1], starts[line]).replace(/[\r\n]+$/, '');
   return { file: file.path, line, column: start - starts[line - 1] + 1, lineText };
 }
+
+/** The text of something that was written, on one line. */
+export const spelled = ({ span }: { readonly span: Span }): string =>
+  textOf(span).replace(/\s*\\?\n\s*/g, ' ');

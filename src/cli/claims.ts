@@ -1,21 +1,24 @@
 import { InputError } from '../base/input-error.ts';
-import { checkBehaviour } from '../lang/act/behaviour/check.ts';
-import { type PrintedClaim, printClaims } from '../lang/act/behaviour/k-notation.ts';
-import { checkPlan } from '../lang/act/protocol/check.ts';
-import { printPlanClaims } from '../lang/act/protocol/k-notation.ts';
-import { Protocol } from '../lang/act/protocol/plan.ts';
+import { nameOf } from '../lang/act/syntax.ts';
+import { isGoal, Protocol } from '../lang/act/protocol/protocol.ts';
 import { isBehaviour } from '../lang/act/syntax.ts';
+import { checkPlan } from '../lower/protocol/check.ts';
+import { linkModule } from '../lower/protocol/plan.ts';
 import { findProjects } from '../project/project.ts';
 import { plain } from '../report/words.ts';
-import { nameOf } from '../tasks/behaviours.ts';
+import { printBehaviour, printModule } from '../spec/print-goals.ts';
 import { selector } from '../tasks/selection.ts';
 import { loadSpecs } from '../tasks/specs.ts';
+import { printClaims } from '../tools/claims/behaviour.ts';
+import type { PrintedClaim } from '../tools/claims/notation.ts';
+import { printPlanClaims } from '../tools/claims/protocol.ts';
+import { readBehaviour } from '../tools/read-behaviour.ts';
 import type { ProjectFlags } from './options.ts';
 import { notify, print } from './terminal.ts';
 
 export async function claimsCommand(
   path: string,
-  { json, only, offline, cache }: ProjectFlags,
+  { json, only, offline, cache, form }: ProjectFlags & { readonly form?: boolean },
 ): Promise<number> {
   const isWanted = selector(only);
   const results: { name: string; claims: PrintedClaim[] }[] = [];
@@ -23,14 +26,24 @@ export async function claimsCommand(
     const { specs, otherSpecs, context } = await loadSpecs(project, { offline, cache, notify });
     const protocol = new Protocol(() => [...specs, ...otherSpecs()], context);
     for (const spec of specs.filter((candidate) => isWanted(nameOf(candidate)))) {
-      if (isBehaviour(spec))
+      const name = nameOf(spec);
+      if (isBehaviour(spec)) {
+        const behaviour = readBehaviour(spec, context);
+        const asForm = (): PrintedClaim[] => [
+          { name, text: printBehaviour({ ...behaviour, contract: spec.contract }) },
+        ];
+        results.push({ name, claims: form ? asForm() : printClaims(behaviour, context) });
+      } else if (isGoal(spec)) {
+        const module = protocol.moduleOf(spec);
+        const {
+          plans: [plan],
+          surroundings,
+        } = linkModule(module, context);
+        checkPlan(plan, surroundings, context);
         results.push({
-          name: nameOf(spec),
-          claims: printClaims(checkBehaviour(spec, context), context),
+          name,
+          claims: form ? [{ name, text: printModule(module) }] : printPlanClaims(plan),
         });
-      if (spec.kind === 'invariant' || spec.kind === 'property') {
-        checkPlan(protocol.planOf(spec), protocol);
-        results.push({ name: nameOf(spec), claims: printPlanClaims(protocol.planOf(spec)) });
       }
     }
   }

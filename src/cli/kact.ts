@@ -51,6 +51,7 @@ withProofFlags(program.command('prove'))
 
 withProjectFlags(program.command('claims'))
   .description('print the reachability claims in K notation')
+  .option('--form', 'print the spec form that is proved, with its assumptions')
   .action(async (path: string, flags: ProjectFlags) =>
     exitWith(await (await import('./claims.ts')).claimsCommand(path, flags)),
   );

@@ -7,6 +7,7 @@ import {
   unknownSource,
   wordSource,
 } from '../kernel/evm/index.ts';
+import type { ClaimPath } from '../kernel/proof/index.ts';
 import {
   add,
   addAll,
@@ -21,6 +22,7 @@ import {
   flag,
   forall,
   ge,
+  gt,
   inRange,
   type Int,
   isConstant,
@@ -199,6 +201,18 @@ export type LengthChooser = (length: Int, path: Path) => bigint;
 
 const byCases: LengthChooser = (length, path) =>
   path.constantOf(length, 'the length of an array of dynamic elements');
+
+/** The most elements of varying size that are tried one by one, where the conditions allow more. */
+const MAX_DYNAMIC_ELEMENTS = 3n;
+
+export const boundedLength: LengthChooser = (length, path) => {
+  if (path.range(length).hi > 32n && path.decide(gt(length, MAX_DYNAMIC_ELEMENTS))) {
+    (path as ClaimPath).stopAtBound(
+      `an array of dynamic elements was followed up to length ${MAX_DYNAMIC_ELEMENTS}`,
+    );
+  }
+  return path.constantOf(length, 'the length of an array of dynamic elements');
+};
 
 function encodeSequence(
   items: readonly (readonly [AbiType, Value])[],

@@ -8,6 +8,7 @@ import {
   bitField,
   BITS,
   type Bool,
+  choose,
   chop,
   eq,
   forall,
@@ -16,6 +17,7 @@ import {
   type Int,
   isBool,
   isConstant,
+  ite,
   mod,
   mul,
   ne,
@@ -193,4 +195,31 @@ export function formatValue(value: Value, type: AbiType | undefined, path: Path)
   const text =
     type?.kind === 'string' ? JSON.stringify(bytesToUtf8(data)) : `0x${bytesToHex(data)}`;
   return length > MAX_SHOWN_BYTES ? `${text}... ${length} bytes in all` : text;
+}
+
+/** One of two values of the same shape. */
+export function either(condition: Bool, a: Value, b: Value, path: Path): Value {
+  if (isTerm(a) || isTerm(b)) {
+    const areConditions = isTerm(a) && isTerm(b) && isBool(a) && isBool(b);
+    return areConditions
+      ? choose(condition, a as Bool, b as Bool)
+      : ite(condition, toNumber(a, path), toNumber(b, path));
+  }
+  if (isTuple(a) && isTuple(b) && a.items.length === b.items.length)
+    return { ...a, items: a.items.map((item, i) => either(condition, item, b.items[i], path)) };
+  if (isList(a) && isList(b))
+    return {
+      kind: 'list',
+      length: ite(condition, a.length, b.length),
+      at: (i) => either(condition, a.at(i), b.at(i), path),
+    };
+  if (!(a instanceof Bytes && b instanceof Bytes))
+    throw new MismatchError(`one case is ${kindOf(a)} and the other ${kindOf(b)}`);
+  const known = path.simplify(condition);
+  if (typeof known === 'boolean') return known ? a : b;
+  return Bytes.window(
+    { wordAt: (offset, reader) => ite(known, a.wordAt(offset, reader), b.wordAt(offset, reader)) },
+    0n,
+    ite(known, a.length, b.length),
+  );
 }

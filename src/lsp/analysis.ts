@@ -4,8 +4,8 @@ import { exists } from '../base/disk.ts';
 import { codeOf } from '../base/fences.ts';
 import { catching, describeLocation, InputError } from '../base/input-error.ts';
 import { locate, type SourceFile, type Span } from '../base/span.ts';
+import { nameOf } from '../lang/act/syntax.ts';
 import { withOwnHashes } from '../kernel/term/index.ts';
-import { checkBehaviour } from '../lang/act/behaviour/check.ts';
 import { builtIns } from '../lang/act/built-ins.ts';
 import { type ParseOptions, parseSpecs } from '../lang/act/parse/parse-specs.ts';
 import { isBehaviour, type Spec } from '../lang/act/syntax.ts';
@@ -13,9 +13,9 @@ import { spelledOut } from '../lang/k/klab-acts.ts';
 import { loadSources } from '../lang/k/sources.ts';
 import { loadProjectFiles } from '../project/project.ts';
 import type { JobKind } from '../run/plan.ts';
-import { nameOf } from '../tasks/behaviours.ts';
 import { loadLibrary } from '../tasks/lemmas.ts';
 import { loadContext, type LoadedContext, refuseNamesakes, specTasks } from '../tasks/specs.ts';
+import { readBehaviour } from '../tools/read-behaviour.ts';
 import { contractName, lemmaNames, specName } from './declarations.ts';
 import { type Analysis, type Fault, FILE_START, type Names, type Question } from './model.ts';
 import { placeOf } from './places.ts';
@@ -89,7 +89,7 @@ class Analyst {
     { project, context, library }: LoadedContext,
   ): void {
     if (project.klab && isBehaviour(spec))
-      return void checkBehaviour(
+      return void readBehaviour(
         spelledOut(spec, project.klab.generator, library.definitions),
         context,
       );

@@ -2,128 +2,30 @@
 import { InputError } from '../base/input-error.ts';
 import { locate } from '../base/span.ts';
 import { didYouMean } from '../base/suggest.ts';
-import {
-  conjunction,
-  isProved,
-  type Outcome,
-  type ProofSettings,
-  Restart,
-} from '../kernel/proof/index.ts';
-import { appliedClaims } from '../lang/act/behaviour/applied-claim.ts';
-import { behaviourClaim, type Ties } from '../lang/act/behaviour/behaviour-claim.ts';
-import type { ProvedAct } from '../lang/act/behaviour/call-site.ts';
-import { hasManyEncodings } from '../lang/act/behaviour/calldata.ts';
-import { checkBehaviour } from '../lang/act/behaviour/check.ts';
-import type { Deed } from '../lang/act/behaviour/footprint.ts';
-import { claimNames } from '../lang/act/behaviour/k-notation.ts';
-import { CANONICAL_CALLDATA, type Outline, outlineOf } from '../lang/act/behaviour/outline.ts';
+import { nameOf } from '../lang/act/syntax.ts';
+import { translateBehaviour } from '../lang/act/behaviour/translate.ts';
 import type { SpecContext } from '../lang/act/context.ts';
-import { type Behaviour, isBehaviour, type Spec, type SpecReference } from '../lang/act/syntax.ts';
-import { type Offer, prove, pursue } from '../search/index.ts';
-import type { Task } from './task.ts';
+import {
+  type BehaviourSyntax,
+  isBehaviour,
+  referenceName,
+  type Spec,
+  type SpecReference,
+} from '../lang/act/syntax.ts';
+import { checkBehaviour } from '../lower/behaviour/check.ts';
+import { claimNames, linkBehaviour, type LinkedBehaviour } from '../lower/behaviour/linked.ts';
+import { precedentOf, proveBehaviour } from '../verify/behaviour.ts';
+import { type Task, unlessUnclear } from './task.ts';
 
-export const nameOf = ({ contract, name }: Spec): string => `${contract.name}.${name.name}`;
-
-interface BehaviourOutcome extends Outcome {
-  /** What the proved code does beyond what its act says, if anything. */
-  readonly footprint?: readonly Deed[];
-}
-
-/** An act, and the task that proves it. The outline is absent if the act cannot be read. */
-export interface ActTask {
-  readonly outline?: Outline;
+/** A behaviour, and the task that proves it. The former is absent if it cannot be read. */
+interface ActTask {
+  readonly behaviour?: LinkedBehaviour;
   readonly task: Task;
 }
 
-/** The act as a rule for other proofs, if its task has proved it. */
-export function ruleFrom(
-  { outline, task }: ActTask,
-  resultOf: (need: Task) => BehaviourOutcome,
-): { outcome: Outcome; act?: ProvedAct } {
-  const outcome = resultOf(task);
-  if (!outline || !isProved(outcome)) return { outcome };
-  return {
-    outcome,
-    act: {
-      name: nameOf(outline.behaviour),
-      outline,
-      assumptions: outcome.restsOn,
-      footprint: new Set(outcome.footprint),
-    },
-  };
-}
-
-/**
- * What fails on some instance of all encodings may fail on a real one, which only a search among
- * those can show.
- */
-function proveBehaviour(
-  outline: Outline,
-  context: SpecContext,
-  ties: Ties,
-  settings: ProofSettings,
-): Outcome {
-  const sampled: Offer = (own, soFar) => {
-    const outcome = soFar.outcome!;
-    if (!hasManyEncodings(outline, context)) return soFar;
-    const searched = prove(
-      behaviourClaim(outline, context, { claims: ties.claims }, 'samples'),
-      own,
-    );
-    if (searched.verdict === 'refuted') return { outcome: searched };
-    const advice = `It holds for the canonical encoding of the arguments; to speak of that alone, write \`${CANONICAL_CALLDATA}\` under \`if\``;
-    return searched.open || !outcome.open
-      ? soFar
-      : { outcome: { ...outcome, reason: `${outcome.reason}. ${advice}` } };
-  };
-  const asStated: Offer = (own) => ({
-    outcome: prove(behaviourClaim(outline, context, ties), own),
-  });
-  return pursue({ 'as stated': asStated, 'sampled calldata': sampled }, settings).outcome;
-}
-
-function proveAct(
-  outline: Outline,
-  rules: readonly ReturnType<typeof ruleFrom>[],
-  context: SpecContext,
-  settings: ProofSettings,
-): BehaviourOutcome {
-  const proved = rules.flatMap(({ act }) => act ?? []);
-  const footprint = new Set<Deed>();
-  let hasAppliedItself = false;
-  const note = (deed: Deed): void => {
-    if (footprint.has(deed)) return;
-    footprint.add(deed);
-    // The circularity has been applied with a footprint that has turned out too small.
-    if (hasAppliedItself) throw new Restart();
-  };
-  const noteCalls = (act: ProvedAct): void => {
-    if (!act.outline.fragment || act.footprint.has('calls')) note('calls');
-  };
-  const self: ProvedAct = { name: nameOf(outline.behaviour), outline, footprint, assumptions: [] };
-  // A stretch of code ends where it first reaches its pc, which another fragment might pass unseen.
-  const end = outline.fragment?.end;
-  const applicable = proved.filter(
-    ({ outline: { fragment } }) => typeof end !== 'number' || !fragment || fragment.end === end,
-  );
-  const claims = applicable.length > 0 ? appliedClaims(applicable, context, noteCalls) : undefined;
-  const circularity: Ties['circularity'] =
-    outline.behaviour.pc &&
-    ((descent) => appliedClaims([{ ...self, descent }], context, () => (hasAppliedItself = true)));
-  const own = proveBehaviour(outline, context, { note, claims, circularity }, settings);
-  const premises = rules
-    .filter(({ act }) => act && own.applied?.includes(act.name))
-    .map(({ outcome }) => outcome);
-  return {
-    ...own,
-    ...conjunction([own], premises),
-    ...(isProved(own) && footprint.size > 0 && { footprint: [...footprint].sort() }),
-  };
-}
-
 export class Behaviours {
-  private readonly asWritten = new Map<Behaviour, ActTask>();
-  private readonly asStatic = new Map<Behaviour, ActTask>();
+  private readonly asWritten = new Map<BehaviourSyntax, ActTask>();
+  private readonly asStatic = new Map<BehaviourSyntax, ActTask>();
 
   constructor(
     private readonly context: SpecContext,
@@ -134,10 +36,10 @@ export class Behaviours {
     private readonly specs: readonly Spec[],
     private readonly otherSpecs: () => readonly Spec[],
     /** Builds a task with what the project adds to it. It gets those that are only needed, too. */
-    private readonly complete: (behaviour: Behaviour, build: () => Task) => Task,
+    private readonly complete: (behaviour: BehaviourSyntax, build: () => Task) => Task,
   ) {}
 
-  taskOf(behaviour: Behaviour): Task {
+  taskOf(behaviour: BehaviourSyntax): Task {
     return this.actTask(this.asWritten, behaviour, []).task;
   }
 
@@ -145,16 +47,16 @@ export class Behaviours {
    * Outside klab an act says nothing of static calls, so a view function is proved for those as
    * well before it is applied.
    */
-  calleeOf(behaviour: Behaviour, users: readonly Behaviour[] = []): ActTask {
+  calleeOf(behaviour: BehaviourSyntax, users: readonly BehaviourSyntax[] = []): ActTask {
     const written = this.actTask(this.asWritten, behaviour, users);
-    const mutability = written.outline?.entryPoint.abi?.mutability;
-    return !this.context.isKlab && (mutability === 'view' || mutability === 'pure')
+    const mutability = written.behaviour?.entryPoint.abi?.mutability;
+    return !this.context.klab && (mutability === 'view' || mutability === 'pure')
       ? this.actTask(this.asStatic, behaviour, users)
       : written;
   }
 
-  private named(reference: SpecReference, user: Behaviour): Behaviour {
-    const name = `${(reference.contract ?? user.contract).name}.${reference.name.name}`;
+  private named(reference: SpecReference, user: BehaviourSyntax): BehaviourSyntax {
+    const name = referenceName(reference, user);
     const spec =
       this.specs.find((known) => nameOf(known) === name) ??
       this.otherSpecs().find((known) => nameOf(known) === name);
@@ -171,7 +73,7 @@ export class Behaviours {
     return spec;
   }
 
-  private calleesOf(behaviour: Behaviour, users: readonly Behaviour[]): ActTask[] {
+  private calleesOf(behaviour: BehaviourSyntax, users: readonly BehaviourSyntax[]): ActTask[] {
     const chain = [...users, behaviour];
     return [
       ...new Set(
@@ -189,37 +91,39 @@ export class Behaviours {
   }
 
   private actTask(
-    known: Map<Behaviour, ActTask>,
-    behaviour: Behaviour,
-    users: readonly Behaviour[],
+    known: Map<BehaviourSyntax, ActTask>,
+    written: BehaviourSyntax,
+    users: readonly BehaviourSyntax[],
   ): ActTask {
-    if (known.has(behaviour)) return known.get(behaviour)!;
+    if (known.has(written)) return known.get(written)!;
     const { context } = this;
-    let outline: Outline | undefined;
-    const task = this.complete(behaviour, () => {
-      const callees = this.calleesOf(behaviour, users);
-      const level = Math.max(0, ...callees.map((callee) => (callee.outline?.level ?? 0) + 1));
-      const own = (outline = {
-        ...outlineOf(behaviour, context),
-        level,
-        mayBeStatic: known === this.asStatic,
-      });
+    const isStatic = known === this.asStatic;
+    const heading = {
+      name: nameOf(written) + (isStatic ? ' (static)' : ''),
+      kind: written.kind,
+      location: locate(written.span),
+    };
+    let behaviour: LinkedBehaviour | undefined;
+    const build = (): Task => {
+      const callees = this.calleesOf(written, users);
+      const level = Math.max(0, ...callees.map((callee) => (callee.behaviour?.level ?? 0) + 1));
+      const form = linkBehaviour(translateBehaviour(written, context), context);
+      const circumstances = { ...form.circumstances, ...(isStatic && { mayBeStatic: true }) };
+      const own = (behaviour = { ...form, circumstances, level });
       return {
-        name: nameOf(behaviour) + (own.mayBeStatic ? ' (static)' : ''),
-        kind: behaviour.kind,
-        location: locate(behaviour.span),
+        ...heading,
         claims: claimNames(own),
         needs: callees.map((callee) => callee.task),
-        check: () => void checkBehaviour(behaviour, context),
-        run: (settings, resultOf) =>
-          proveAct(
-            own,
-            callees.map((callee) => ruleFrom(callee, resultOf)),
-            context,
-            settings,
-          ),
+        check: () => checkBehaviour(own, context),
+        run(settings, resultOf) {
+          const precedents = callees.map((callee) =>
+            precedentOf(callee.behaviour, resultOf(callee.task)),
+          );
+          return proveBehaviour(own, precedents, context, settings);
+        },
       };
-    });
-    return known.set(behaviour, { outline, task }).get(behaviour)!;
+    };
+    const task = this.complete(written, () => unlessUnclear(heading, build));
+    return known.set(written, { behaviour, task }).get(written)!;
   }
 }

@@ -1,8 +1,9 @@
 import { InputError } from '../base/input-error.ts';
 import { UNEXPLORED } from '../kernel/proof/index.ts';
-import { coverageOf } from '../lang/act/behaviour/coverage.ts';
-import { type Outline, outlineOf } from '../lang/act/behaviour/outline.ts';
-import { type Behaviour, isBehaviour } from '../lang/act/syntax.ts';
+import { translateBehaviour } from '../lang/act/behaviour/translate.ts';
+import { type BehaviourSyntax, isBehaviour } from '../lang/act/syntax.ts';
+import { linkBehaviour, type LinkedBehaviour } from '../lower/behaviour/linked.ts';
+import { coverageOf } from '../tools/coverage.ts';
 import type { SpecSuite } from './specs.ts';
 import type { Task } from './task.ts';
 
@@ -11,9 +12,9 @@ import type { Task } from './task.ts';
  * and its verdict is not shown.
  */
 export function coverageTasks({ specs, otherSpecs, context }: SpecSuite): Task[] {
-  const readable = (behaviour: Behaviour): Outline[] => {
+  const readable = (behaviour: BehaviourSyntax): LinkedBehaviour[] => {
     try {
-      return [outlineOf(behaviour, context)];
+      return [linkBehaviour(translateBehaviour(behaviour, context), context)];
     } catch (error) {
       // Its own task reports the fault, if it was asked for.
       if (error instanceof InputError) return [];
@@ -26,12 +27,12 @@ export function coverageTasks({ specs, otherSpecs, context }: SpecSuite): Task[]
       kind: 'coverage',
       claims: [],
       run(settings) {
-        const outlines = [...specs, ...otherSpecs()]
+        const behaviours = [...specs, ...otherSpecs()]
           .filter(isBehaviour)
           .filter(({ contract }) => contract.name === name)
           .flatMap(readable);
         const coverage =
-          outlines.length > 0 ? coverageOf(name, outlines, context, settings) : undefined;
+          behaviours.length > 0 ? coverageOf(name, behaviours, context, settings) : undefined;
         return { verdict: 'unknown', coverage, ...UNEXPLORED };
       },
     }),

@@ -1,7 +1,7 @@
 import { locate } from '../base/span.ts';
-import { checkBehaviour } from '../lang/act/behaviour/check.ts';
+import { nameOf } from '../lang/act/syntax.ts';
 import { gasFormula } from '../tools/gas/gas-formula.ts';
-import { nameOf } from './behaviours.ts';
+import { readBehaviour } from '../tools/read-behaviour.ts';
 import { buildOf, type SpecSuite } from './specs.ts';
 import type { Task } from './task.ts';
 
@@ -12,7 +12,7 @@ export function gasTasks(
 ): Task[] {
   return specs.flatMap((spec): Task[] => {
     if (spec.kind !== 'behaviour' || !isWanted(nameOf(spec))) return [];
-    const outline = checkBehaviour(spec, context);
+    readBehaviour(spec, context);
     return [
       {
         name: nameOf(spec),
@@ -20,7 +20,7 @@ export function gasTasks(
         location: locate(spec.span),
         build: buildOf(spec, context),
         claims: [],
-        run: (settings) => gasFormula(outline, context, settings),
+        run: (settings) => gasFormula(spec, context, settings),
       },
     ];
   });

@@ -2,19 +2,18 @@
 // its own result.
 import { catching, describeLocation, type InputError } from '../base/input-error.ts';
 import { locate, type SourceFile, type Span, textOf } from '../base/span.ts';
-import { asked } from '../kernel/evm/index.ts';
+import { nameOf } from '../lang/act/syntax.ts';
 import { isProved, type Outcome, UNEXPLORED } from '../kernel/proof/index.ts';
-import { checkBehaviour } from '../lang/act/behaviour/check.ts';
 import type { SpecContext } from '../lang/act/context.ts';
 import { type ParseOptions, parseSpecs } from '../lang/act/parse/parse-specs.ts';
-import { type Behaviour, isBehaviour, type Spec } from '../lang/act/syntax.ts';
+import { type BehaviourSyntax, isBehaviour, type Spec } from '../lang/act/syntax.ts';
 import type { Definitions } from '../lang/k/definitions.ts';
-import { namesGas, outOfGasAct, spelledOut } from '../lang/k/klab-acts.ts';
+import { outOfGasAct, spelledOut } from '../lang/k/klab-acts.ts';
 import { requireSameMeaning } from '../lang/k/klab-meaning.ts';
 import type { Library } from '../lang/k/library.ts';
 import type { KlabConfig } from '../project/klab/klab-config.ts';
 import type { Heading } from '../run/attempt.ts';
-import { nameOf } from './behaviours.ts';
+import { readBehaviour } from '../tools/read-behaviour.ts';
 import type { Task } from './task.ts';
 
 export interface KlabActs {
@@ -24,22 +23,6 @@ export interface KlabActs {
 }
 
 const HEADER = /^[ \t]*(behaviou?r|failure)\s+(\S+)\s+of\s+(\S+)/m;
-
-const ASSUMED = {
-  always: [
-    'klab: calldata is the selector and well-formed arguments, with any tail of up to 1.25e9 bytes.',
-    'klab: the contract and each account with a `storage` section are different accounts, and no declared address is 1 to 9.',
-    'klab: a variable named after another contract under `calls` is not zero.',
-    'klab: the rules are those of Istanbul, and call depth is at most 1024.',
-  ],
-  distinctKeys: 'klab: the listed keys of one account are pairwise different.',
-  notStatic: 'klab: the call is not static, since the act writes to storage.',
-  nonces: 'klab: no creation fails because a nonce has reached its limit.',
-  leastGas:
-    'klab: a call has at least 3,000,000 gas, or what its `gas` and `fail_gas` sections ask for.',
-  cleanSlots:
-    'klab: the `Junk` values that slots had when the transaction began are those that they have at the call.',
-};
 
 function failed({ message, span }: InputError): Outcome {
   const reason = `kact cannot read this act: ${message}`;
@@ -74,21 +57,21 @@ function withUniqueNames(specs: readonly Spec[]): Spec[] {
  */
 function withUsableCalls(specs: readonly Spec[], context: SpecContext): Spec[] {
   const acts = new Map(specs.filter(isBehaviour).map((act) => [nameOf(act), act]));
-  const callees = (act: Behaviour): (Behaviour | undefined)[] =>
+  const callees = (act: BehaviourSyntax): (BehaviourSyntax | undefined)[] =>
     act.calls.map(({ contract = act.contract, name }) => acts.get(`${contract.name}.${name.name}`));
-  const readable = new Map<Behaviour, boolean>();
-  const isReadable = (act: Behaviour): boolean =>
+  const readable = new Map<BehaviourSyntax, boolean>();
+  const isReadable = (act: BehaviourSyntax): boolean =>
     readable.get(act) ??
     readable
       .set(
         act,
         catching(
-          () => Boolean(checkBehaviour(act, context)),
+          () => Boolean(readBehaviour(act, context)),
           () => false,
         ),
       )
       .get(act)!;
-  const leadsTo = (start: Behaviour, goal: Behaviour): boolean => {
+  const leadsTo = (start: BehaviourSyntax, goal: BehaviourSyntax): boolean => {
     const reached = new Set([start]);
     for (const act of reached) for (const callee of callees(act)) if (callee) reached.add(callee);
     return reached.has(goal);
@@ -150,33 +133,8 @@ export function readKlabActs(
   return { specs: withUsableCalls(specs, context), unreadable };
 }
 
-function assumedBy(act: Behaviour, { generator }: KlabConfig): string[] {
-  const { storage, definitions } = act;
-  return [
-    ...ASSUMED.always,
-    ...(generator === 'M' && storage.some(({ entries }) => entries.length > 1)
-      ? [ASSUMED.distinctKeys]
-      : []),
-    ...(storage.some(({ creates, entries }) => creates || entries.some(({ after }) => after))
-      ? [ASSUMED.notStatic]
-      : []),
-    ...(generator === 'D' && namesGas(act) && !act.name.name.endsWith('-oog')
-      ? [ASSUMED.leastGas]
-      : []),
-    ...(storage.some(({ creates }) => creates) ? [ASSUMED.nonces] : []),
-    ...(definitions.some(({ variable }) => variable.name.startsWith('Junk_'))
-      ? [ASSUMED.cleanSlots]
-      : []),
-  ];
-}
-
-/** The act's task, which lists klab's assumptions and turns a fault in the act into its result. */
-export function klabTask(
-  act: Behaviour,
-  klab: KlabConfig,
-  library: Library,
-  build: () => Task,
-): Task {
+/** The act's task, which turns a fault in the act into its result. */
+export function klabTask(act: BehaviourSyntax, library: Library, build: () => Task): Task {
   return catching(
     () => {
       const task = build();
@@ -187,8 +145,7 @@ export function klabTask(
           check?.();
           const outcome = run(...args);
           if (isProved(outcome)) requireSameMeaning(act, library);
-          const conventions = assumedBy(act, klab).map((statement) => asked('klab', statement));
-          return { ...outcome, restsOn: [...outcome.restsOn, ...conventions] };
+          return outcome;
         }, failed);
       return task;
     },

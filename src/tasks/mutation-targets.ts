@@ -2,12 +2,12 @@
 import { InputError } from '../base/input-error.ts';
 import { getOrCompute } from '../base/maps.ts';
 import type { Span } from '../base/span.ts';
+import { nameOf } from '../lang/act/syntax.ts';
 import type { Contract } from '../contract/contract.ts';
 import { Reach } from '../contract/reach.ts';
 import { rangeOfNode, spanOfBytes } from '../contract/source-map.ts';
 import { isBehaviour, type Spec } from '../lang/act/syntax.ts';
 import { type Mutant, mutantsOf } from '../tools/mutate/mutants.ts';
-import { nameOf } from './behaviours.ts';
 import type { SpecSuite } from './specs.ts';
 
 export interface Target {

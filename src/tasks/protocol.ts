@@ -1,49 +1,57 @@
 // Invariants and properties as tasks.
 import { locate } from '../base/span.ts';
+import { nameOf } from '../lang/act/syntax.ts';
 import type { SpecContext } from '../lang/act/context.ts';
-import { checkPlan } from '../lang/act/protocol/check.ts';
-import { claimNamesOf } from '../lang/act/protocol/invariant-claims.ts';
-import { type Plan, Protocol } from '../lang/act/protocol/plan.ts';
-import { groupOf, prerequisitesOf, provePlan } from '../lang/act/protocol/verdicts.ts';
-import type { Spec } from '../lang/act/syntax.ts';
-import { type Behaviours, ruleFrom } from './behaviours.ts';
-import type { Task } from './task.ts';
+import { type GoalSyntax, Protocol } from '../lang/act/protocol/protocol.ts';
+import type { BehaviourSyntax, Spec } from '../lang/act/syntax.ts';
+import { checkPlan } from '../lower/protocol/check.ts';
+import { claimNamesOf } from '../lower/protocol/invariant-claims.ts';
+import { linkModule } from '../lower/protocol/plan.ts';
+import type { Heading } from '../run/attempt.ts';
+import { precedentOf } from '../verify/behaviour.ts';
+import { groupOf, prerequisitesOf, provePlan } from '../verify/protocol.ts';
+import { Behaviours } from './behaviours.ts';
+import { type Task, unlessUnclear } from './task.ts';
 
-/**
- * Gives the task of an invariant or a property, the same one each time. Other specs have none here.
- */
+/** Gives the task of an invariant or a property, the same one each time. */
 export function protocolTasks(
   specs: () => readonly Spec[],
   context: SpecContext,
   behaviours: Behaviours,
-): (spec: Spec) => Task | undefined {
+): (spec: GoalSyntax) => Task {
   const protocol = new Protocol(specs, context);
-  const tasks = new Map<Plan, Task>();
-  const taskOf = (plan: Plan): Task => {
-    if (!tasks.has(plan)) {
-      tasks.set(plan, {
-        name: plan.name,
-        kind: plan.spec.kind,
-        location: locate(plan.spec.span),
-        claims: claimNamesOf(plan),
-        needs: [
-          ...prerequisitesOf(plan).map(taskOf),
-          ...groupOf(plan)
-            .flatMap((member) => member.behaviours)
-            .map((act) => behaviours.calleeOf(act).task),
-        ],
-        check: () => checkPlan(plan, protocol),
-        run: (settings, resultOf) =>
-          provePlan(plan, protocol, settings, {
-            outcomeOf: (used) => resultOf(taskOf(used)),
-            ruleOf: (behaviour) => ruleFrom(behaviours.calleeOf(behaviour), resultOf),
-          }),
-      });
-    }
-    return tasks.get(plan)!;
+  const tasks = new Map<Spec, Task>();
+  const invariantTask = (name: string): Task => taskOf(protocol.named(name) as GoalSyntax);
+  const callee = (name: string): ReturnType<Behaviours['calleeOf']> =>
+    behaviours.calleeOf(protocol.named(name) as BehaviourSyntax);
+  const build = (spec: GoalSyntax, heading: Omit<Heading, 'claims'>): Task => {
+    const {
+      plans: [plan],
+      surroundings,
+    } = linkModule(protocol.moduleOf(spec), context);
+    return {
+      ...heading,
+      claims: claimNamesOf(plan),
+      needs: [
+        ...prerequisitesOf(plan).map(({ name }) => invariantTask(name)),
+        ...groupOf(plan).flatMap((member) => member.behaviours.map((name) => callee(name).task)),
+      ],
+      check: () => checkPlan(plan, surroundings, context),
+      run: (settings, resultOf) =>
+        provePlan(plan, surroundings, context, settings, {
+          outcomeOf: (name) => resultOf(invariantTask(name)),
+          ruleOf: (name) => precedentOf(callee(name).behaviour, resultOf(callee(name).task)),
+        }),
+    };
   };
-  return (spec) =>
-    spec.kind === 'invariant' || spec.kind === 'property'
-      ? taskOf(protocol.planOf(spec))
-      : undefined;
+  const taskOf = (spec: GoalSyntax): Task => {
+    const heading = { name: nameOf(spec), kind: spec.kind, location: locate(spec.span) };
+    if (!tasks.has(spec))
+      tasks.set(
+        spec,
+        unlessUnclear(heading, () => build(spec, heading)),
+      );
+    return tasks.get(spec)!;
+  };
+  return taskOf;
 }

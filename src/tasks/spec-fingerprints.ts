@@ -3,10 +3,10 @@
 import { cacheKey } from '../base/cache.ts';
 import { InputError } from '../base/input-error.ts';
 import { locate, type Location, type Span } from '../base/span.ts';
+import { nameOf } from '../lang/act/syntax.ts';
 import { codeDigest } from '../contract/code-digest.ts';
 import type { Spec, SpecReference } from '../lang/act/syntax.ts';
 import type { Anchor } from '../run/plan.ts';
-import { nameOf } from './behaviours.ts';
 import type { SpecSuite } from './specs.ts';
 import type { Task } from './task.ts';
 

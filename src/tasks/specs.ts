@@ -2,15 +2,18 @@
 import { catching, describeLocation, InputError } from '../base/input-error.ts';
 import type { BuildIdentity } from '../base/result.ts';
 import { locate } from '../base/span.ts';
+import { nameOf } from '../lang/act/syntax.ts';
 import { identityOf } from '../contract/build-identity.ts';
 import { SourceFinder } from '../contract/source-finder.ts';
 import type { SpecContext } from '../lang/act/context.ts';
 import { type ParseOptions, parseSpecs } from '../lang/act/parse/parse-specs.ts';
+import { isGoal } from '../lang/act/protocol/protocol.ts';
 import { isBehaviour, type Spec } from '../lang/act/syntax.ts';
 import { codeVocabulary } from '../lang/k/klab-acts.ts';
 import type { Library } from '../lang/k/library.ts';
 import { loadProject, type Project, type ProjectOptions } from '../project/project.ts';
-import { Behaviours, nameOf } from './behaviours.ts';
+import { proveAtOnce } from '../search/index.ts';
+import { Behaviours } from './behaviours.ts';
 import { klabTask, readKlabActs } from './klab.ts';
 import { loadLibrary, withLemmas } from './lemmas.ts';
 import { protocolTasks } from './protocol.ts';
@@ -61,8 +64,9 @@ export async function loadContext(path: string, options: LoadOptions): Promise<L
     findContract: (name, at) => project.findContract(name, at),
     sources: new SourceFinder(project.contracts),
     fork: project.fork,
-    isKlab,
-    assumesDistinctKeys: project.klab?.generator === 'M',
+    functions: library.definitions,
+    proveSideClaim: proveAtOnce,
+    klab: project.klab?.generator,
     vocabularies: [
       library.definitions,
       ...(isKlab ? [codeVocabulary((name, at) => project.findContract(name, at))] : []),
@@ -128,13 +132,13 @@ export function specTasks(
   isWanted: (name: string) => boolean,
 ): Task[] {
   const behaviours = new Behaviours(context, specs, otherSpecs, (act, build) =>
-    klab ? klabTask(act, klab, library, build) : build(),
+    klab ? klabTask(act, library, build) : build(),
   );
   const protocolTask = protocolTasks(() => [...specs, ...otherSpecs()], context, behaviours);
   const tasks = specs
     .filter((spec) => isWanted(nameOf(spec)))
     .flatMap((spec) => {
-      const task = isBehaviour(spec) ? behaviours.taskOf(spec) : protocolTask(spec);
+      const task = isBehaviour(spec) ? behaviours.taskOf(spec) : isGoal(spec) && protocolTask(spec);
       return task
         ? [Object.assign(task, { sources: context.sources, build: buildOf(spec, context) })]
         : [];

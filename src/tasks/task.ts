@@ -14,9 +14,9 @@ import {
   type Result,
 } from '../kernel/proof/index.ts';
 import { withOwnHashes } from '../kernel/term/index.ts';
-import { UnclearNameError } from '../lang/act/unclear-names.ts';
 import { type Attempt, giveUp, type Heading, resultFrom } from '../run/attempt.ts';
 import type { Anchor, JobOptions } from '../run/plan.ts';
+import { UnclearNameError } from '../spec/declared.ts';
 import { foundryTestOf } from '../tools/export/index.ts';
 import type { Tracer } from '../tools/trace/tracer.ts';
 
@@ -60,6 +60,19 @@ export function checkTask(task: Task): void {
     withOwnHashes(() => task.check?.());
   } catch (error) {
     if (!(error instanceof UnclearNameError)) throw error;
+  }
+}
+
+/** The task, or if its spec has an unclear name, one that only says so. */
+export function unlessUnclear(heading: Omit<Heading, 'claims'>, build: () => Task): Task {
+  try {
+    return build();
+  } catch (error) {
+    if (!(error instanceof UnclearNameError)) throw error;
+    const raise = (): never => {
+      throw error;
+    };
+    return { ...heading, claims: [], check: raise, run: raise };
   }
 }
 

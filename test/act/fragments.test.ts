@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { checkBehaviour } from '../../src/lang/act/behaviour/check.ts';
 import { loadSpecs } from '../../src/tasks/specs.ts';
+import { readBehaviour } from '../../src/tools/read-behaviour.ts';
 import { folderWith, kactJson, testFolder } from '../command.ts';
 
 const FRAGMENTS = join(import.meta.dirname, 'fragments');
@@ -42,7 +42,7 @@ test('a fragment that cannot be found or read is a located error', async () => {
   );
   Object.values(faults).forEach((message, i) =>
     assert.throws(
-      () => checkBehaviour(specs[i], context),
+      () => readBehaviour(specs[i], context),
       (error) => message.test(error.message) && error.span,
     ),
   );
@@ -66,7 +66,7 @@ test('what the compiler does to a function never makes an act about another', as
       folderWith({ 'C.sol': source, 'a.act': spec, 'kact.json': JSON.stringify(config) }),
       {},
     );
-    assert.throws(() => checkBehaviour(specs[0], context), message);
+    assert.throws(() => readBehaviour(specs[0], context), message);
   }
 });
 

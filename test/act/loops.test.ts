@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { checkBehaviour } from '../../src/lang/act/behaviour/check.ts';
 import { loadSpecs } from '../../src/tasks/specs.ts';
+import { readBehaviour } from '../../src/tools/read-behaviour.ts';
 import { folderWith, kactJson, testFolder } from '../command.ts';
 
 const read = (file) => readFileSync(join(import.meta.dirname, file), 'utf8');
@@ -82,7 +82,7 @@ async function expectErrors(settings, faults) {
   );
   Object.values(faults).forEach((message, i) =>
     assert.throws(
-      () => checkBehaviour(specs[i], context),
+      () => readBehaviour(specs[i], context),
       (error) => message.test(error.message) && error.span,
     ),
   );

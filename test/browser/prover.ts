@@ -6,6 +6,7 @@ import { parseSpecs } from '../../src/lang/act/parse/parse-specs.ts';
 import { isBehaviour } from '../../src/lang/act/syntax.ts';
 import { contractsOf } from '../../src/project/solc/build-contracts.ts';
 import { readSolcOutput } from '../../src/project/solc/build.ts';
+import { proveAtOnce } from '../../src/search/index.ts';
 import { Behaviours } from '../../src/tasks/behaviours.ts';
 import { runTask } from '../../src/tasks/task.ts';
 
@@ -21,8 +22,7 @@ async function resultsOf({ source, output, spec, z3Folder }) {
     contracts,
     findContract: (wanted) => contracts.find(({ name }) => name === wanted),
     sources: new SourceFinder(contracts),
-    isKlab: false,
-    assumesDistinctKeys: false,
+    proveSideClaim: proveAtOnce,
     vocabularies: [],
   };
   const specs = parseSpecs({ path: '/spec.act', text: spec }, {}).filter(isBehaviour);

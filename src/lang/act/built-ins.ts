@@ -1,54 +1,30 @@
 // The constants and functions that every spec and lemma may use. docs/language.md lists them.
-import { digestOf, ECRECOVER } from '../../../rewrite-rules/evm/precompiles.ts';
 import { bytesToUtf8, hexToBytes } from '../../base/bytes.ts';
 import { InputError } from '../../base/input-error.ts';
 import { textOf } from '../../base/span.ts';
-import type { Value } from '../../contract/values.ts';
-import { Bytes, createdAddress, saltedAddress } from '../../kernel/evm/index.ts';
 import {
-  abs,
-  add,
-  ADDRESSES,
-  apply,
-  BITS,
-  chop,
-  div,
-  eq,
-  ge,
-  gt,
-  indicator,
-  inRange,
-  type Int,
-  isConstant,
-  le,
-  lt,
-  max,
-  min,
-  mod,
-  mul,
-  ne,
-  quot,
-  signed,
-  signedRange,
-  sub,
-  unsignedRange,
-  weightedSum,
-} from '../../kernel/term/index.ts';
-import type { Evaluator } from './evaluate.ts';
+  type Builder,
+  builderAt,
+  type Expr,
+  type ExprOf,
+  type Infix,
+  type Operation,
+} from '../../spec/expression.ts';
 import { isCallOf } from './names.ts';
-import type { Vocabulary } from './scope.ts';
+import { asNumber, Names, type Vocabulary } from './resolve.ts';
 import type { Expression } from './syntax.ts';
 
 const RAY = 10n ** 27n;
+const NO_BYTES = new Uint8Array();
 
-const CONSTANTS: Readonly<Record<string, Value | undefined>> = {
-  '#Ray': RAY,
-  '#Wad': 10n ** 18n,
-  '#Rad': 10n ** 45n,
-  '.WordStack': Bytes.empty,
-  '.Bytes': Bytes.empty,
-  '.ByteArray': Bytes.empty,
-};
+const CONSTANTS = new Map<string, bigint | Uint8Array>([
+  ['#Ray', RAY],
+  ['#Wad', 10n ** 18n],
+  ['#Rad', 10n ** 45n],
+  ['.WordStack', NO_BYTES],
+  ['.Bytes', NO_BYTES],
+  ['.ByteArray', NO_BYTES],
+]);
 
 /** `pow160`, `maxUInt48`, `minSInt256` and so on. */
 function sizedConstant(name: string): bigint | undefined {
@@ -62,25 +38,28 @@ function sizedConstant(name: string): bigint | undefined {
   );
 }
 
-interface BuiltIn {
+export const builtInConstant = (name: string): bigint | Uint8Array | undefined =>
+  CONSTANTS.get(name) ?? sizedConstant(name);
+
+export const isBuiltInConstant = (name: string): boolean => builtInConstant(name) !== undefined;
+
+/** A function as the operators that it comes to. */
+export interface BuiltIn {
   /** The numbers of arguments that it takes, if not any. */
   readonly takes?: readonly number[];
-  readonly gives: (args: readonly Expression[], evaluator: Evaluator) => Value;
+  readonly gives: (args: readonly Expression[], names: Names, apply: Builder) => Expr;
 }
 
-function onIntegers(count: number, gives: (...args: Int[]) => Value): BuiltIn {
-  return {
-    takes: [count],
-    gives: (args, evaluator) => gives(...args.map((arg) => evaluator.int(arg))),
-  };
-}
+/** It takes as many arguments as `gives` does after the builder. */
+export const macro = (gives: (apply: Builder, ...args: Expr[]) => Expr): BuiltIn => ({
+  takes: [gives.length - 1],
+  gives: (args, names, apply) => gives(apply, ...names.resolveAll(args)),
+});
 
-function size(expression: Expression, evaluator: Evaluator, most: number): number {
-  const value = evaluator.int(expression);
-  if (!isConstant(value) || value < 1n || value > most)
-    throw new InputError(`expected a constant from 1 to ${most}`, expression.span);
-  return Number(value);
-}
+const operator = (name: Operation, ...takes: number[]): BuiltIn => ({
+  takes: takes.length > 0 ? takes : undefined,
+  gives: (args, names, apply) => apply(name, ...names.resolveAll(args)),
+});
 
 function text(expression: Expression): Uint8Array {
   if (expression.kind !== 'string') throw new InputError('expected a string', expression.span);
@@ -93,196 +72,121 @@ function hexDigits(expression: Expression): string {
   return digits.padStart(digits.length + (digits.length % 2), '0');
 }
 
-const joined = (args: readonly Expression[], evaluator: Evaluator): Bytes =>
-  Bytes.concat(...args.map((arg) => evaluator.bytes(arg)));
+export const ofLiteral = (read: (written: Expression) => ExprOf<'literal'>['value']): BuiltIn => ({
+  takes: [1],
+  gives: ([written]) => ({ kind: 'literal', value: read(written), span: written.span }),
+});
 
 /** klab spells a preimage of odd length with its leading bytes as a first item. */
-function intList([list]: readonly Expression[], evaluator: Evaluator): Bytes {
-  const [first, ...rest] = list.kind === 'juxtaposition' ? list.items : [list];
-  return joined([isCallOf(first, '#asWord') ? first.args[0] : first, ...rest], evaluator);
-}
+const keccakIntList: BuiltIn = {
+  takes: [1],
+  gives([list], names, apply) {
+    const [first, ...rest] = list.kind === 'juxtaposition' ? list.items : [list];
+    return apply(
+      'keccak',
+      ...names.resolveAll([isCallOf(first, '#asWord') ? first.args[0] : first, ...rest]),
+    );
+  },
+};
 
 /** Fields from the low end of a word up. It is defined only if each fits. */
-function packing(...widths: number[]): BuiltIn {
-  const weights = widths.map((_, i) => 1n << BigInt(widths.slice(0, i).reduce((a, b) => a + b, 0)));
-  return {
-    takes: [widths.length],
-    gives: (args, evaluator) =>
-      weightedSum(
-        args.map((arg, i) => evaluator.word(evaluator.int(arg), arg.span, widths[i])),
-        weights,
-      ),
-  };
-}
+const packing = (...widths: bigint[]): BuiltIn => ({
+  takes: [widths.length],
+  gives: (args, names, apply) =>
+    names
+      .resolveAll(args)
+      .map((field, i) => apply('word', field, widths[i]))
+      .reduceRight((higher, field, i) => apply('+', field, apply('*', higher, 1n << widths[i]))),
+});
 
-function asWord([data]: readonly Expression[], evaluator: Evaluator): Int {
-  const words = evaluator.bytes(data).words(evaluator.path);
-  if (!words || words.length > 1)
-    throw new InputError('expected at most 32 bytes, of a known length', data.span);
-  return words[0] ?? 0n;
-}
+const onWords = (infix: Infix, then: Operation): BuiltIn =>
+  macro((apply, a, b) => apply(then, apply(infix, asNumber(a), asNumber(b))));
 
-function newAddress([creator, ...rest]: readonly Expression[], evaluator: Evaluator): Int {
-  const from = evaluator.word(evaluator.int(creator), creator.span, 160);
-  if (rest.length === 1)
-    return createdAddress(from, evaluator.word(evaluator.int(rest[0]), rest[0].span, 64));
-  return saltedAddress(
-    from,
-    evaluator.word(evaluator.int(rest[0]), rest[0].span),
-    evaluator.bytes(rest[1]).hash(evaluator.path),
-    evaluator.path,
-  );
-}
-
-const recover: BuiltIn = {
-  takes: [4],
-  gives: (args, evaluator) =>
-    apply(
-      ECRECOVER,
-      args.map((arg) => evaluator.word(evaluator.int(arg), arg.span)),
-    ),
-};
-const literalBytes: BuiltIn = { takes: [1], gives: ([literal]) => Bytes.of(text(literal)) };
-
-const ceilingQuotient: BuiltIn = {
-  takes: [2],
-  gives: ([a, b], evaluator) => {
-    const divisor = evaluator.int(b);
-    evaluator.check(gt(divisor, 0n), 'may divide by zero', b.span);
-    return div(add(evaluator.int(a), sub(divisor, 1n)), divisor);
-  },
-};
-
-/** K's operators on words. */
-const WORD_OPERATORS: Readonly<Record<string, (a: Int, b: Int) => Int>> = {
-  '+': (a, b) => chop(add(a, b)),
-  '-': (a, b) => chop(sub(a, b)),
-  '*': (a, b) => chop(mul(a, b)),
-  '/': div,
-  '%': mod,
-  '<': (a, b) => indicator(lt(a, b)),
-  '>': (a, b) => indicator(gt(a, b)),
-  '<=': (a, b) => indicator(le(a, b)),
-  '>=': (a, b) => indicator(ge(a, b)),
-  '==': (a, b) => indicator(eq(a, b)),
-};
-
-const FUNCTIONS: Readonly<Record<string, BuiltIn | undefined>> = {
-  min: onIntegers(2, min),
-  max: onIntegers(2, max),
-  abs: onIntegers(1, abs),
-  minInt: onIntegers(2, min),
-  maxInt: onIntegers(2, max),
-  absInt: onIntegers(1, abs),
-  '#min': onIntegers(2, min),
-  ceilDiv: ceilingQuotient,
-  '_up/Int_': ceilingQuotient,
-  chop: onIntegers(1, chop),
-  uint: onIntegers(1, chop),
-  '#unsigned': onIntegers(1, chop),
-  '#signed': onIntegers(1, (word) => signed(word)),
-  bool2Word: {
-    takes: [1],
-    gives: ([condition], evaluator) => indicator(evaluator.bool(condition)),
-  },
-  word2Bool: onIntegers(1, (word) => ne(word, 0n)),
-  '#rangeUInt': {
-    takes: [2],
-    gives: ([bits, value], evaluator) =>
-      inRange(evaluator.int(value), unsignedRange(size(bits, evaluator, 512))),
-  },
-  '#rangeSInt': {
-    takes: [2],
-    gives: ([bits, value], evaluator) =>
-      inRange(evaluator.int(value), signedRange(size(bits, evaluator, 512))),
-  },
-  '#rangeBytes': {
-    takes: [2],
-    gives: ([bytes, value], evaluator) =>
-      inRange(evaluator.int(value), unsignedRange(8 * size(bytes, evaluator, 32))),
-  },
-  '#rangeAddress': onIntegers(1, (value) => inRange(value, ADDRESSES)),
-  '#rangeBool': onIntegers(1, (value) => inRange(value, BITS)),
-  '#rmul': onIntegers(2, (a, b) => quot(mul(a, b), RAY)),
-  '#WordPackAddrUInt48UInt48': packing(160, 48, 48),
-  '#WordPackUInt48UInt48': packing(48, 48),
-  '#WordPackAddrUInt8': packing(160, 8),
-  '#WordPackUInt112UInt112UInt32': packing(112, 112, 32),
-  abi: { gives: joined },
-  packed: {
-    takes: [2],
-    gives: ([bytes, value], evaluator) => {
-      const count = size(bytes, evaluator, 32);
-      return Bytes.ofInt(evaluator.word(evaluator.int(value), value.span, 8 * count), count);
-    },
-  },
-  keccak: { gives: (args, evaluator) => joined(args, evaluator).hash(evaluator.path) },
-  keccakIntList: {
-    takes: [1],
-    gives: (args, evaluator) => intList(args, evaluator).hash(evaluator.path),
-  },
-  sha256: {
-    gives: (args, evaluator) => digestOf('sha256', joined(args, evaluator), evaluator.path),
-  },
-  ripemd160: {
-    gives: (args, evaluator) => digestOf('ripemd160', joined(args, evaluator), evaluator.path),
-  },
-  ecrecover: recover,
-  '#symEcrec': recover,
-  '#newAddr': { takes: [2, 3], gives: newAddress },
-  '#string2Word': { takes: [1], gives: ([literal], evaluator) => evaluator.int(literal) },
-  '#parseByteStackRaw': literalBytes,
-  '#string': literalBytes,
-  '#parseByteStack': { takes: [1], gives: ([literal]) => Bytes.of(hexToBytes(hexDigits(literal))) },
-  '#parseHexWord': { takes: [1], gives: ([literal]) => BigInt(`0x0${hexDigits(literal)}`) },
-  '#asWord': { takes: [1], gives: asWord },
-  ...Object.fromEntries(
-    Object.entries(WORD_OPERATORS).map(([symbol, operator]) => [
-      `_${symbol}Word_`,
-      onIntegers(2, operator),
-    ]),
+const FUNCTIONS: Readonly<Record<string, BuiltIn>> = {
+  min: operator('min', 2),
+  max: operator('max', 2),
+  abs: operator('abs', 1),
+  minInt: operator('min', 2),
+  maxInt: operator('max', 2),
+  absInt: operator('abs', 1),
+  '#min': operator('min', 2),
+  ceilDiv: operator('ceilDiv', 2),
+  '_up/Int_': operator('ceilDiv', 2),
+  chop: operator('chop', 1),
+  uint: operator('chop', 1),
+  '#unsigned': operator('chop', 1),
+  '#signed': operator('signed', 1),
+  bool2Word: operator('indicator', 1),
+  word2Bool: macro((apply, word) => apply('=/=', asNumber(word), 0n)),
+  '#rangeUInt': operator('fitsUnsigned', 2),
+  '#rangeSInt': operator('fitsSigned', 2),
+  '#rangeBytes': macro((apply, bytes, value) =>
+    apply('fitsUnsigned', apply('*', 8n, apply('constant', bytes, 1n, 32n)), value),
   ),
+  '#rangeAddress': macro((apply, value) => apply('fitsUnsigned', 160n, value)),
+  '#rangeBool': macro((apply, value) => apply('fitsUnsigned', 1n, value)),
+  '#rmul': macro((apply, a, b) => apply('/', apply('*', asNumber(a), asNumber(b)), RAY)),
+  '#WordPackAddrUInt48UInt48': packing(160n, 48n, 48n),
+  '#WordPackUInt48UInt48': packing(48n, 48n),
+  '#WordPackAddrUInt8': packing(160n, 8n),
+  '#WordPackUInt112UInt112UInt32': packing(112n, 112n, 32n),
+  abi: operator('concat'),
+  packed: operator('packed', 2),
+  keccak: operator('keccak'),
+  keccakIntList,
+  sha256: operator('sha256'),
+  ripemd160: operator('ripemd160'),
+  ecrecover: operator('ecrecover', 4),
+  '#symEcrec': operator('ecrecover', 4),
+  '#newAddr': operator('newAddress', 2, 3),
+  '#string2Word': operator('number', 1),
+  '#parseByteStackRaw': ofLiteral(text),
+  '#string': ofLiteral(text),
+  '#parseByteStack': ofLiteral((digits) => hexToBytes(hexDigits(digits))),
+  '#parseHexWord': ofLiteral((digits) => BigInt(`0x0${hexDigits(digits)}`)),
+  '#asWord': operator('asWord', 1),
+  '_+Word_': onWords('+', 'chop'),
+  '_-Word_': onWords('-', 'chop'),
+  '_*Word_': onWords('*', 'chop'),
+  '_/Word_': operator('evmDiv', 2),
+  '_%Word_': operator('evmMod', 2),
+  '_<Word_': onWords('<', 'indicator'),
+  '_>Word_': onWords('>', 'indicator'),
+  '_<=Word_': onWords('<=', 'indicator'),
+  '_>=Word_': onWords('>=', 'indicator'),
+  '_==Word_': onWords('==', 'indicator'),
 };
 
-export function requireArity(
-  { callee, args, span }: Expression & { kind: 'call' },
-  takes: readonly number[],
-): void {
-  if (!takes.includes(args.length))
-    throw new InputError(
-      `\`${textOf(callee.span)}\` takes ${takes.join(' or ')} argument${takes.at(-1) === 1 ? '' : 's'}`,
-      span,
-    );
+/** Nothing if the expression is no call of one of the functions. */
+export function resolveBuiltIn(
+  functions: Readonly<Record<string, BuiltIn>>,
+  expression: Expression,
+  names: Names,
+): Expr | undefined {
+  if (expression.kind !== 'call' || expression.callee.kind !== 'name') return undefined;
+  const { callee, args, span } = expression;
+  if (!Object.hasOwn(functions, callee.name)) return undefined;
+  const { takes = [args.length], gives } = functions[callee.name];
+  if (takes.includes(args.length)) return gives(args, names, builderAt(span));
+  const count = `${takes.join(' or ')} argument${takes.at(-1) === 1 ? '' : 's'}`;
+  throw new InputError(`\`${textOf(callee.span)}\` takes ${count}`, span);
 }
 
-export const builtIns: Vocabulary = {
-  evaluate(expression, evaluator) {
-    if (expression.kind === 'name')
-      return Object.hasOwn(CONSTANTS, expression.name)
-        ? CONSTANTS[expression.name]
-        : sizedConstant(expression.name);
-    if (
-      expression.kind !== 'call' ||
-      expression.callee.kind !== 'name' ||
-      !Object.hasOwn(FUNCTIONS, expression.callee.name)
-    )
-      return undefined;
-    const { takes, gives } = FUNCTIONS[expression.callee.name]!;
-    if (takes) requireArity(expression, takes);
-    return gives(expression.args, evaluator);
+export const builtIns = {
+  resolve(expression, names): Expr | undefined {
+    if (expression.kind !== 'name') return resolveBuiltIn(FUNCTIONS, expression, names);
+    const value = builtInConstant(expression.name);
+    return value === undefined ? undefined : { kind: 'literal', value, span: expression.span };
   },
   names: () => [
-    ...Object.keys(CONSTANTS),
+    ...CONSTANTS.keys(),
     ...Object.keys(FUNCTIONS),
     'maxUInt256',
     'minSInt256',
     'maxSInt256',
     'pow256',
   ],
-};
-
-export const isBuiltInConstant = (name: string): boolean =>
-  Object.hasOwn(CONSTANTS, name) || sizedConstant(name) !== undefined;
+} satisfies Vocabulary;
 
 export const isBuiltInFunction = (name: string, arity: number): boolean =>
-  Object.hasOwn(FUNCTIONS, name) && (FUNCTIONS[name]!.takes?.includes(arity) ?? true);
+  Object.hasOwn(FUNCTIONS, name) && (FUNCTIONS[name].takes?.includes(arity) ?? true);

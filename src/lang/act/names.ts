@@ -1,4 +1,6 @@
-import type { BinaryOperator, Expression, Identifier } from './syntax.ts';
+import { InputError } from '../../base/input-error.ts';
+import type { Identifier } from '../../base/span.ts';
+import type { BehaviourSyntax, BinaryOperator, Expression } from './syntax.ts';
 
 export function operandsOf(expression: Expression): readonly Expression[] {
   switch (expression.kind) {
@@ -85,3 +87,19 @@ export function chainOf(expression: Expression, operator: BinaryOperator): Expre
   if (expression.kind !== 'binary' || expression.operator !== operator) return [expression];
   return [expression.left, expression.right].flatMap((operand) => chainOf(operand, operator));
 }
+
+export function refuseRepeats(
+  names: readonly Identifier[],
+  isTaken: (name: string) => boolean = () => false,
+): void {
+  const repeated = names.find(
+    ({ name }, i) => isTaken(name) || names.findIndex((other) => other.name === name) < i,
+  );
+  if (repeated)
+    throw new InputError(`\`${repeated.name}\` already has a meaning in this spec`, repeated.span);
+}
+
+export const definitionsOf = ({
+  definitions,
+}: Pick<BehaviourSyntax, 'definitions'>): Map<string, Expression> =>
+  new Map(definitions.map(({ variable, value }) => [variable.name, value]));

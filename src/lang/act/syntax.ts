@@ -1,40 +1,11 @@
-import type { Span } from '../../base/span.ts';
+import type { Identifier, Span } from '../../base/span.ts';
+import type { Infix } from '../../spec/expression.ts';
 
 /**
  * Each operator has one name here, whichever way it was spelled: `+` and `+Int`, `and` and
  * `andBool`.
  */
-export type BinaryOperator =
-  | '+'
-  | '-'
-  | '*'
-  | '^'
-  | '/'
-  | '%' // truncate toward zero
-  | 'div'
-  | 'mod' // Euclidean
-  | '<<'
-  | '>>'
-  | '&'
-  | '|'
-  | 'xor'
-  | '<'
-  | '<='
-  | '>'
-  | '>='
-  | '=='
-  | '=/='
-  | 'and'
-  | 'or'
-  | 'implies'
-  | 'xorBool'
-  | ':'
-  | '++';
-
-export interface Identifier {
-  readonly name: string;
-  readonly span: Span;
-}
+export type BinaryOperator = Infix | ':' | '++';
 
 /** A type as written: `uint256`, `(address to, uint96)[]`, `address Token`. */
 export type TypeName = { readonly span: Span } & (
@@ -54,7 +25,9 @@ export interface Declaration {
 }
 
 /** `a : address` ranges over a type, `i < n` over 0 to n - 1. */
-export type Binder = Declaration | { readonly variable: Identifier; readonly below: Expression };
+export type BinderSyntax =
+  | Declaration
+  | { readonly variable: Identifier; readonly below: Expression };
 
 export type Expression = { readonly span: Span } & (
   | { readonly kind: 'number'; readonly value: bigint }
@@ -81,7 +54,7 @@ export type Expression = { readonly span: Span } & (
   | {
       readonly kind: 'quantifier';
       readonly quantifier: 'forall' | 'exists' | 'sum';
-      readonly binders: readonly Binder[];
+      readonly binders: readonly BinderSyntax[];
       readonly filter?: Expression;
       readonly body: Expression;
     }
@@ -103,7 +76,7 @@ export interface Rewrite {
  * `forall(who : address, key |-> before => after)`.
  */
 export interface StorageEntry extends Rewrite {
-  readonly binders: readonly Binder[];
+  readonly binders: readonly BinderSyntax[];
   readonly key: Expression;
 }
 
@@ -168,7 +141,7 @@ export interface LoopSyntax {
   readonly span: Span;
 }
 
-export interface Behaviour {
+export interface BehaviourSyntax {
   readonly kind: 'behaviour' | 'failure';
   readonly name: Identifier;
   readonly contract: Identifier;
@@ -226,11 +199,11 @@ export interface CalleeList {
 /** What invariants and properties share. */
 export interface ProtocolSections extends Titled {
   readonly callees: readonly CalleeList[];
-  readonly definitions: Behaviour['definitions'];
+  readonly definitions: BehaviourSyntax['definitions'];
   readonly using: readonly SpecReference[];
 }
 
-export interface Invariant extends ProtocolSections {
+export interface InvariantSyntax extends ProtocolSections {
   readonly kind: 'invariant';
   /** Never empty. */
   readonly holds: readonly Expression[];
@@ -278,7 +251,7 @@ export interface AnyCallStep extends CallParties {
   };
 }
 
-export type Step = { readonly span: Span } & (
+export type StepSyntax = { readonly span: Span } & (
   | { readonly kind: 'assume' | 'assert'; readonly condition: Expression }
   | { readonly kind: 'assign'; readonly variable: Identifier; readonly value: Expression }
   | CallStep
@@ -289,10 +262,10 @@ export type Step = { readonly span: Span } & (
   | { readonly kind: 'snapshot' | 'restore'; readonly name: Identifier }
 );
 
-export interface Property extends ProtocolSections {
+export interface PropertySyntax extends ProtocolSections {
   readonly kind: 'property';
   /** Never empty. */
-  readonly steps: readonly Step[];
+  readonly steps: readonly StepSyntax[];
 }
 
 /** `ghost[key] := value`. */
@@ -302,7 +275,7 @@ export interface GhostUpdate {
 }
 
 /** A number that is kept beside the contract's state. Its declarations are its keys. */
-export interface Ghost extends Titled {
+export interface GhostSyntax extends Titled {
   readonly kind: 'ghost';
   readonly initially?: Expression;
   /** The `on change` sections. */
@@ -316,7 +289,7 @@ export interface Ghost extends Titled {
  * What stands in for calls to unknown code, or for an internal function. Its declarations are new
  * at each call.
  */
-export interface Summary extends Titled {
+export interface SummarySyntax extends Titled {
   readonly kind: 'summary';
   /** Empty for one that speaks of every call to unknown code. */
   readonly interfaces: readonly InterfaceSyntax[];
@@ -328,7 +301,13 @@ export interface Summary extends Titled {
   readonly isTrusted: boolean;
 }
 
-export type Spec = Behaviour | Invariant | Property | Ghost | Summary;
+export type Spec = BehaviourSyntax | InvariantSyntax | PropertySyntax | GhostSyntax | SummarySyntax;
 
-export const isBehaviour = (spec: Spec): spec is Behaviour =>
+export const isBehaviour = (spec: Spec): spec is BehaviourSyntax =>
   spec.kind === 'behaviour' || spec.kind === 'failure';
+
+export const nameOf = ({ contract, name }: Pick<Spec, 'contract' | 'name'>): string =>
+  `${contract.name}.${name.name}`;
+
+export const referenceName = ({ contract, name }: SpecReference, user: Spec): string =>
+  nameOf({ contract: contract ?? user.contract, name });

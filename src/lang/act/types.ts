@@ -1,11 +1,11 @@
 // Types as specs spell them.
 import { InputError } from '../../base/input-error.ts';
-import { textOf } from '../../base/span.ts';
+import { type Identifier, textOf } from '../../base/span.ts';
 import { didYouMean } from '../../base/suggest.ts';
 import { parseElementaryType } from '../../contract/abi.ts';
 import type { AbiType, ValueType } from '../../contract/contract.ts';
 import { isValueType } from '../../contract/storage-layout.ts';
-import type { Identifier, TypeName } from './syntax.ts';
+import type { TypeName } from './syntax.ts';
 
 const COMMON_TYPES = [
   'uint256',

@@ -1,5 +1,6 @@
 // Arguments that may be anything.
 import {
+  boundedLength,
   encodeCall,
   LENGTHS,
   selectsNoFunction,
@@ -26,7 +27,6 @@ import {
   lt,
   or,
 } from '../../kernel/term/index.ts';
-import { boundedLength } from '../act/behaviour/calldata.ts';
 
 /** The lengths that are tried where a proof for all lengths has failed. */
 const SHORT_ARRAYS = [0n, 1n, 2n, 3n];

@@ -7,6 +7,7 @@ import {
 } from '../../../rewrite-rules/cheatcodes/index.ts';
 import { locate, type Location } from '../../base/span.ts';
 import type { AbiFunction, Contract } from '../../contract/contract.ts';
+import { describeOutcome } from '../../contract/outcomes.ts';
 import { isStatement } from '../../contract/source-finder.ts';
 import { isValueType } from '../../contract/storage-layout.ts';
 import { placesAt } from '../../contract/storage-lookup.ts';
@@ -15,7 +16,6 @@ import { ADDRESS, formatValue, isTerm, type Value } from '../../contract/values.
 import { findAccount, type Machine, type Path } from '../../kernel/evm/index.ts';
 import type { ClaimPath, Explanation, NamedValue, TraceStep } from '../../kernel/proof/index.ts';
 import { isConstant, type Model, WORDS } from '../../kernel/term/index.ts';
-import { describeOutcome } from '../act/behaviour/output.ts';
 import { environmentByName } from './settings.ts';
 import type { Suite } from './suite.ts';
 

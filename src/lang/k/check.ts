@@ -37,8 +37,8 @@ import {
   subterms,
 } from '../../kernel/term/index.ts';
 import { shrink } from '../../search/shrink.ts';
-import { isDefined } from '../act/behaviour/pre-state.ts';
-import { PlainPath } from '../act/plain-path.ts';
+import { PlainPath } from '../../spec/plain-path.ts';
+import { isDefined } from '../../spec/scope.ts';
 import { tryValues } from './counterexamples.ts';
 import type { Definitions } from './definitions.ts';
 import type { Equation } from './equation.ts';

@@ -15,9 +15,9 @@ import {
   ite,
   not,
 } from '../../kernel/term/index.ts';
-import { isDefined } from '../act/behaviour/pre-state.ts';
-import type { Evaluator } from '../act/evaluate.ts';
-import { type Defined, Scope } from '../act/scope.ts';
+import type { Evaluator } from '../../spec/evaluate.ts';
+import type { Expr } from '../../spec/expression.ts';
+import { type Defined, isDefined, Scope } from '../../spec/scope.ts';
 import type { Expression } from '../act/syntax.ts';
 import type { RuleSyntax } from './syntax.ts';
 
@@ -35,6 +35,8 @@ export interface Clause {
    * nothing.
    */
   readonly isSetApart: boolean;
+  /** A part of the rule in the spec form. It is resolved when first needed, since it may have no meaning. */
+  readonly resolve: (part: Expression) => Expr;
 }
 
 export interface AppliedClause {
@@ -75,34 +77,31 @@ export function standingOf(syntax: RuleSyntax, isForK: boolean): Standing {
 export const overrides = (rule: Standing, clause: Clause): boolean =>
   rule.priority < clause.priority && !(rule.isSetApart && !clause.syntax.label);
 
-/**
- * `outer` holds what a definition may mention: other definitions, and nothing of the spec that uses
- * it.
- */
+/** A definition sees its arguments, and nothing of the spec that uses it. */
 export function applyClauses(
   clauses: readonly Clause[],
   args: readonly Value[],
-  outer: Scope,
+
   evaluator: Evaluator,
 ): AppliedClause[] {
   const fitted = clauses.map((clause) => {
-    const scope = new Scope(outer);
+    const scope = new Scope();
     const { value, checks } = evaluator.isolated(
       (own) =>
         all([
           ...clause.patterns.map((pattern, i): Bool => {
-            const isNewVariable = typeof pattern === 'string' && !scope.has(pattern);
+            const isNewVariable = typeof pattern === 'string' && !scope.lookUp(pattern);
             if (isNewVariable) scope.bind(pattern, args[i]);
             if (isNewVariable || pattern === undefined) return true;
             const wanted =
               typeof pattern === 'string'
-                ? (scope.lookUp(pattern)!.value as Value)
-                : own.value(pattern);
+                ? scope.lookUp(pattern)!.value
+                : own.value(clause.resolve(pattern));
             return own.located(clause.syntax.left.span, () =>
               areEqualAsWords(args[i], wanted, own.path),
             );
           }),
-          !clause.syntax.condition || own.bool(clause.syntax.condition),
+          !clause.syntax.condition || own.bool(clause.resolve(clause.syntax.condition)),
         ]),
       scope,
     );
@@ -120,7 +119,8 @@ export function applyClauses(
         ),
       ),
     ]),
-    result: () => evaluator.isolated((own) => own.value(clause.syntax.right), scope),
+    result: () =>
+      evaluator.isolated((own) => own.value(clause.resolve(clause.syntax.right)), scope),
   }));
 }
 

@@ -18,11 +18,12 @@ import {
   type Symbol,
   variable,
 } from '../../kernel/term/index.ts';
-import { isDefined } from '../act/behaviour/pre-state.ts';
+import { type DefinedFunctions, Evaluator, meaningless, Outlook } from '../../spec/evaluate.ts';
+import type { Expr, ExprOf } from '../../spec/expression.ts';
+import { isDefined, Scope } from '../../spec/scope.ts';
 import { builtIns, isBuiltInConstant } from '../act/built-ins.ts';
-import { Evaluator } from '../act/evaluate.ts';
 import { operandsOf } from '../act/names.ts';
-import { type Reference, Scope, type Vocabulary } from '../act/scope.ts';
+import { Names, type Vocabulary } from '../act/resolve.ts';
 import type { Expression } from '../act/syntax.ts';
 import {
   type AppliedClause,
@@ -33,10 +34,10 @@ import {
   overrides,
   standingOf,
 } from './clauses.ts';
-import { kBuiltIns, klabLocations } from './k-built-ins.ts';
+import { resolveKBuiltIn } from './k-built-ins.ts';
 import { LemmaPath } from './lemma-path.ts';
 import { formOf, leadingName } from './parse/forms.ts';
-import { follows, solvePlainly, smallValues } from './reasoning.ts';
+import { follows, smallValues, solvePlainly } from './reasoning.ts';
 import { RecursiveFunction } from './recursion.ts';
 import type { Production, RuleSyntax } from './syntax.ts';
 import { admit } from './termination.ts';
@@ -64,21 +65,38 @@ const isTermSort = (sort: string): boolean => sort === 'Int' || sort === 'Bool';
 const labelOf = ({ production: { head, form } }: Definition): string =>
   head && form.startsWith(`${head}(`) ? head : form;
 
-export class Definitions implements Vocabulary {
+export class Definitions implements Vocabulary, DefinedFunctions {
   private readonly byForm = new Map<string, Definition>();
   /** The functions whose bodies are being read, and which are not yet known to terminate. */
   private readonly unchecked = new Set<RecursiveFunction>();
   /** The rules for a declared form whose left side is no pattern that kact can match. */
-  private readonly unmatchable: Omit<Clause, 'patterns'>[] = [];
+  private readonly unmatchable: Omit<Clause, 'patterns' | 'resolve'>[] = [];
   /** By the name that an unreadable rule begins with, whether or not a declaration has it. */
   private readonly unreadable = new Map<string, InputError>();
   private areAllAdmitted = false;
-  readonly scope = new Scope(undefined, [this]);
+
   readonly recursive = new Map<string, RecursiveFunction>();
   /** The names of the symbols that stand for functions without rules. */
   readonly arbitrary = new Set<string>();
 
   constructor(private readonly isKlab: boolean) {}
+
+  private namesWith(variables: readonly string[]): Names {
+    return new Names(undefined, [this, builtIns]).variables(variables);
+  }
+
+  /** For the text of a rule, in which each of the nodes goes by its name. */
+  reading(variables: readonly Node[]): { names: Names; evaluator: Evaluator } {
+    const symbols = variables.map(({ symbol }) => symbol);
+    return {
+      names: this.namesWith(symbols.map(({ name }) => name)),
+      evaluator: new Evaluator(
+        new Scope().bindAll(symbols, variables),
+        new LemmaPath(),
+        new Outlook(this),
+      ),
+    };
+  }
 
   get all(): Definition[] {
     return [...this.byForm.values()];
@@ -190,7 +208,13 @@ export class Definitions implements Vocabulary {
       (pattern) => typeof pattern !== 'object' || isConstant(pattern),
     );
     const rule = { name, syntax, ...standingOf(syntax, isForK) };
-    if (isMatchable) definition.clauses.push({ ...rule, patterns });
+    const names = this.namesWith(patterns.filter((pattern) => typeof pattern === 'string'));
+    const resolved = new Map<Expression, Expr>();
+    const resolve = (part: Expression): Expr => {
+      if (!resolved.has(part)) resolved.set(part, names.resolve(part));
+      return resolved.get(part)!;
+    };
+    if (isMatchable) definition.clauses.push({ ...rule, patterns, resolve });
     else this.unmatchable.push(rule);
     return isMatchable;
   }
@@ -308,8 +332,8 @@ export class Definitions implements Vocabulary {
     const args = parameters.map((parameter, i) =>
       production.argumentSorts[i] === 'Bool' ? ne(parameter, 0n) : parameter,
     );
-    const evaluator = new Evaluator(this.scope, new LemmaPath());
-    return { cases: applyClauses(clauses, args, this.scope, evaluator), parameters, evaluator };
+    const { evaluator } = this.reading([]);
+    return { cases: applyClauses(clauses, args, evaluator), parameters, evaluator };
   }
 
   /** Where two rules apply, they must give one value. */
@@ -439,33 +463,42 @@ export class Definitions implements Vocabulary {
       for (const applied of this.onParameters(definition).cases) applied.result();
   }
 
-  evaluate(expression: Expression, evaluator: Evaluator): Value | Reference | undefined {
+  resolve(expression: Expression, names: Names): Expr | undefined {
     const use = formOf(expression);
     const definition = use && this.byForm.get(use.form);
-    if (!definition)
-      return (
-        (this.isKlab ? klabLocations.evaluate(expression, evaluator) : undefined) ??
-        kBuiltIns.evaluate(expression, evaluator)
-      );
+    if (!definition) return resolveKBuiltIn(expression, names, this.isKlab);
+    this.check(definition);
+    const builtIn =
+      definition.clauses.length === 0 &&
+      (resolveKBuiltIn(expression, names, false) ?? builtIns.resolve(expression, names));
+    return (
+      builtIn || {
+        kind: 'function',
+        name: use.form,
+        args: names.resolveAll(use.args),
+        span: expression.span,
+      }
+    );
+  }
+
+  apply(call: ExprOf<'function'>, evaluator: Evaluator): Value {
+    const definition = this.byForm.get(call.name);
+    if (!definition) throw meaningless(call);
     this.check(definition);
     const { production, recursive, clauses, sort } = definition;
     const ofSort = (value: Int): Value => (sort === 'Bool' ? ne(value, 0n) : value);
     const numbers = (): Int[] =>
-      use.args.map((arg, i) =>
+      call.args.map((arg, i) =>
         production.argumentSorts[i] === 'Bool'
           ? toNumber(evaluator.bool(arg), evaluator.path)
           : evaluator.int(arg),
       );
-    if (clauses.length === 0) {
-      const builtIn =
-        kBuiltIns.evaluate(expression, evaluator) ?? builtIns.evaluate(expression, evaluator);
-      return builtIn ?? ofSort(apply(this.arbitrarySymbol(definition), numbers()));
-    }
+    if (clauses.length === 0) return ofSort(apply(this.arbitrarySymbol(definition), numbers()));
     const requireCovered = (isCovered: Bool): void =>
       evaluator.check(
         isCovered,
         `may lie outside the cases that define ${labelOf(definition)}`,
-        expression.span,
+        call.span,
       );
     if (recursive) {
       const args = numbers();
@@ -475,8 +508,7 @@ export class Definitions implements Vocabulary {
     }
     const applied = applyClauses(
       clauses,
-      use.args.map((arg) => evaluator.value(arg)),
-      this.scope,
+      call.args.map((arg) => evaluator.value(arg)),
       evaluator,
     );
     requireCovered(coverageOf(applied));

@@ -12,13 +12,10 @@ import {
   type Node,
   variable,
 } from '../../kernel/term/index.ts';
-import { type Line, linesDefined } from '../act/behaviour/pre-state.ts';
-import { Evaluator } from '../act/evaluate.ts';
+import { type Definedness, linesDefined } from '../../spec/scope.ts';
 import { chainOf, operandsOf } from '../act/names.ts';
-import { type Definedness, Scope } from '../act/scope.ts';
 import type { Expression } from '../act/syntax.ts';
 import type { Definitions } from './definitions.ts';
-import { LemmaPath } from './lemma-path.ts';
 import { formOf } from './parse/forms.ts';
 import type { RuleSyntax } from './syntax.ts';
 
@@ -77,13 +74,13 @@ function sortedOperands(
   };
 }
 
-/** Binds each variable, as a condition where it is used or annotated as one. */
-export function bindVariables(
+/** Each is a condition where it is used or annotated as one. */
+export function variablesOfRule(
   terms: readonly Expression[],
   conditions: readonly Expression[],
   definitions: Definitions,
   isAnyCase = false,
-): { scope: Scope; variables: Node[] } {
+): Node[] {
   const names = definitions.variablesIn([...terms, ...conditions], isAnyCase);
   const flags = new Set(conditions.map(({ span }) => textOf(span)));
   const visit = (expression: Expression): void => {
@@ -110,10 +107,7 @@ export function bindVariables(
     operandsOf(expression).forEach(visit);
   };
   [...terms, ...conditions].forEach(visit);
-  const scope = new Scope(definitions.scope);
-  const variables = names.map((name) => (flags.has(name) ? flag(name) : variable(name)));
-  for (const node of variables) scope.bind(node.symbol.name, node);
-  return { scope, variables };
+  return names.map((name) => (flags.has(name) ? flag(name) : variable(name)));
 }
 
 /** On the left of a rule each `_` is a variable of its own. */
@@ -129,15 +123,13 @@ function namingWildcards<T>(part: T, count = { value: 0 }): T {
 export function equationOf(syntax: RuleSyntax, definitions: Definitions): Equation {
   const sides = [namingWildcards(syntax.left), syntax.right];
   const premises = syntax.condition ? chainOf(syntax.condition, 'and') : [];
-  const { scope, variables } = bindVariables(sides, premises, definitions);
-  const evaluator = new Evaluator(scope, new LemmaPath());
-  const lines = premises.map((premise): Line => ({
-    ...evaluator.isolated((own) => own.bool(premise)),
-    span: premise.span,
-    text: '',
-  }));
+  const variables = variablesOfRule(sides, premises, definitions);
+  const { names, evaluator } = definitions.reading(variables);
+  const lines = names
+    .resolveAll(premises)
+    .map((premise) => evaluator.isolated((own) => own.bool(premise)));
   const condition = all(lines.map(({ value }) => value));
-  const [left, right] = sides.map((side) => evaluator.value(side));
+  const [left, right] = names.resolveAll(sides).map((side) => evaluator.value(side));
   if (kindOf(left) !== kindOf(right))
     throw new InputError(
       `the left side is ${kindOf(left)}, but this is ${kindOf(right)}`,

@@ -1,167 +1,81 @@
 // KEVM's functions that slot rules and klab specs use, beyond those that every spec has.
 import { InputError } from '../../base/input-error.ts';
 import { textOf } from '../../base/span.ts';
-import type { Value } from '../../contract/values.ts';
-import { Bytes } from '../../kernel/evm/index.ts';
-import {
-  addAll,
-  bitField,
-  chop,
-  ge,
-  inRange,
-  type Int,
-  isConstant,
-  ite,
-  lt,
-  max,
-  min,
-  mod,
-  pow,
-  signed,
-  sub,
-  WORDS,
-} from '../../kernel/term/index.ts';
-import { requireArity } from '../act/built-ins.ts';
-import type { Evaluator } from '../act/evaluate.ts';
+import { builderAt, type Expr } from '../../spec/expression.ts';
+import { type BuiltIn, macro, resolveBuiltIn } from '../act/built-ins.ts';
 import { isCallOf } from '../act/names.ts';
-import { PlainPath } from '../act/plain-path.ts';
-import type { Vocabulary } from '../act/scope.ts';
+import { asNumber, Names } from '../act/resolve.ts';
 import type { Expression } from '../act/syntax.ts';
-import { ARGUMENT_BUILT_INS, callData } from './typed-arguments.ts';
+import { ARGUMENT_BUILT_INS, lengthOf, paddingAfter } from './typed-arguments.ts';
 
-type Gives = (args: readonly Expression[], evaluator: Evaluator) => Value;
-
-function width(expression: Expression, evaluator: Evaluator): bigint {
-  const value = evaluator.int(expression);
-  if (!isConstant(value) || value < 0n || value > 1024n)
-    throw new InputError('expected a constant from 0 to 1024', expression.span);
-  return value;
-}
-
-/** Solidity hashes a key before the slot of its mapping, and Vyper after it. */
-function hashedLocation(
-  [language, base, keys]: readonly Expression[],
-  evaluator: Evaluator,
-  bytesOf = (key: Expression): Bytes => evaluator.bytes(key),
-): Int {
-  const name = textOf(language.span);
-  if (name !== '"Solidity"' && name !== '"Vyper"')
-    throw new InputError('expected "Solidity" or "Vyper"', language.span);
-  return (keys.kind === 'juxtaposition' ? keys.items : [keys])
-    .filter((key) => textOf(key.span) !== '.IntList')
-    .reduce<Int>(
-      (slot, key) => {
-        const parts = [bytesOf(key), Bytes.ofInt(slot)];
-        return Bytes.concat(...(name === '"Vyper"' ? parts.reverse() : parts)).hash(evaluator.path);
-      },
-      evaluator.word(evaluator.int(base), base.span),
-    );
-}
+const width = (size: Expr): Expr => builderAt(size.span)('constant', size, 0n, 1024n);
 
 /**
- * klab hashes any integer, so that `bids[Kicks + 1]` is a slot even where the sum overflows, and
- * one that the code never touches. Such a key is hashed here with a byte more than a word.
+ * Solidity hashes a key before the slot of its mapping, and Vyper after it. klab hashes any integer,
+ * so that `bids[Kicks + 1]` is a slot even where the sum overflows, and one that the code never touches.
  */
-export const klabLocations: Vocabulary = {
-  evaluate(expression, evaluator) {
-    const { path } = evaluator;
-    if (!isCallOf(expression, '#hashedLocation', 3) || path instanceof PlainPath) return undefined;
-    return hashedLocation(expression.args, evaluator, (key) => {
-      const value = evaluator.int(key);
-      const high = path.decide(inRange(value, WORDS))
-        ? []
-        : [Bytes.ofInt(bitField(value, 256, 8), 1)];
-      return Bytes.concat(...high, Bytes.ofInt(path.simplify(chop(value))));
-    });
+const hashedLocation = (hashesAnyInteger: boolean): BuiltIn => ({
+  takes: [3],
+  gives([language, base, list], names, apply) {
+    const name = textOf(language.span);
+    if (name !== '"Solidity"' && name !== '"Vyper"')
+      throw new InputError('expected "Solidity" or "Vyper"', language.span);
+    const keys = (list.kind === 'juxtaposition' ? list.items : [list]).filter(
+      (key) => textOf(key.span) !== '.IntList',
+    );
+    return names.resolveAll(keys).reduce(
+      (slot, key) => {
+        const parts = [hashesAnyInteger ? apply('wideWord', key) : key, slot];
+        return apply('keccak', ...(name === '"Vyper"' ? parts.reverse() : parts));
+      },
+      apply('word', names.resolve(base), 256n),
+    );
   },
-  names: () => [],
+});
+
+const padded = (order: (padding: Expr, data: Expr) => Expr[]): BuiltIn =>
+  macro((apply, size, list) => {
+    const missing = apply('max', apply('-', width(size), lengthOf(list)), 0n);
+    return apply('concat', ...order(apply('zeros', missing), list));
+  });
+
+const FUNCTIONS: Readonly<Record<string, BuiltIn>> = {
+  '#hashedLocation': hashedLocation(false),
+  ...ARGUMENT_BUILT_INS,
+  '#asByteStack': macro((apply, word) => apply('asBytes', word)),
+  '#asByteStackInWidth': macro((apply, value, size) => apply('packed', size, value)),
+  '#buf': macro((apply, size, value) => apply('packed', size, value)),
+  '#asByteStackInWidthaux': macro((apply, value, last, size, rest) =>
+    apply('concat', apply('take', apply('+', width(last), 1n), apply('packed', size, value)), rest),
+  ),
+  '#take': macro((apply, count, data) => apply('take', width(count), data)),
+  '#drop': macro((apply, count, data) => apply('drop', width(count), data)),
+  '#padToWidth': padded((padding, data) => [padding, data]),
+  '#padRightToWidth': padded((padding, data) => [data, padding]),
+  lengthBytes: macro((_, data) => lengthOf(data)),
+  '#sizeByteArray': macro((_, data) => lengthOf(data)),
+  '#ceil32': macro((apply, size) => apply('+', asNumber(size), paddingAfter(size))),
+  sgn: macro((apply, word) => {
+    const [ifTrue, ifFalse] = [-1n, 1n].map((value): Expr => ({
+      kind: 'literal',
+      value,
+      span: word.span,
+    }));
+    const condition = apply('<', apply('signed', apply('word', word, 256n)), 0n);
+    return { kind: 'conditional', condition, ifTrue, ifFalse, span: word.span };
+  }),
 };
 
-function inWidth(value: Expression, size: Expression, evaluator: Evaluator): Bytes {
-  const bytes = Number(width(size, evaluator));
-  if (bytes < 1 || bytes > 32) throw new InputError('expected a constant from 1 to 32', size.span);
-  return Bytes.ofInt(evaluator.word(evaluator.int(value), value.span, 8 * bytes), bytes);
+const IN_KLAB = { ...FUNCTIONS, '#hashedLocation': hashedLocation(true) };
+
+export function resolveKBuiltIn(
+  expression: Expression,
+  names: Names,
+  isKlab: boolean,
+): Expr | undefined {
+  // A definition's own variable stands where the built-in function wants a literal.
+  if (isCallOf(expression, '#parseByteStackRaw') && expression.args[0].kind === 'name')
+    return builderAt(expression.span)('concat', names.resolve(expression.args[0]));
+  if (isCallOf(expression, '#abiCallData', 0)) return undefined;
+  return resolveBuiltIn(isKlab ? IN_KLAB : FUNCTIONS, expression, names);
 }
-
-/** A word's bytes without the leading zeros. */
-const asByteStack: Gives = ([value], evaluator) => {
-  const word = evaluator.word(evaluator.int(value), value.span);
-  const length = BigInt(
-    Array.from({ length: 32 }, (_, i) => 32 - i).find((size) =>
-      evaluator.path.decide(ge(word, pow(256n, BigInt(size - 1)))),
-    ) ?? 0,
-  );
-  return Bytes.ofInt(word).slice(sub(32n, length), length, evaluator.path);
-};
-
-const padding = (size: Int, data: Bytes): Bytes => Bytes.zeros(max(sub(size, data.length), 0n));
-
-const FUNCTIONS = new Map<string, readonly [arity: number, gives: Gives]>(
-  Object.entries({
-    '#hashedLocation': [3, hashedLocation],
-    ...ARGUMENT_BUILT_INS,
-    '#asByteStack': [1, asByteStack],
-    '#asByteStackInWidth': [2, ([value, size], evaluator) => inWidth(value, size, evaluator)],
-    '#buf': [2, ([size, value], evaluator) => inWidth(value, size, evaluator)],
-    '#asByteStackInWidthaux': [
-      4,
-      ([value, last, size, rest], evaluator) => {
-        const count = width(last, evaluator) + 1n;
-        return Bytes.concat(
-          inWidth(value, size, evaluator).slice(0n, count, evaluator.path),
-          evaluator.bytes(rest),
-        );
-      },
-    ],
-    '#take': [
-      2,
-      ([count, data], evaluator) =>
-        evaluator.bytes(data).slice(0n, width(count, evaluator), evaluator.path),
-    ],
-    '#drop': [
-      2,
-      ([count, list], evaluator) => {
-        const data = evaluator.bytes(list);
-        const dropped = min(width(count, evaluator), data.length);
-        return data.slice(dropped, sub(data.length, dropped), evaluator.path);
-      },
-    ],
-    '#padToWidth': [
-      2,
-      ([size, list], evaluator) =>
-        Bytes.concat(padding(width(size, evaluator), evaluator.bytes(list)), evaluator.bytes(list)),
-    ],
-    '#padRightToWidth': [
-      2,
-      ([size, list], evaluator) =>
-        Bytes.concat(evaluator.bytes(list), padding(width(size, evaluator), evaluator.bytes(list))),
-    ],
-    lengthBytes: [1, ([data], evaluator) => evaluator.bytes(data).length],
-    '#sizeByteArray': [1, ([data], evaluator) => evaluator.bytes(data).length],
-    '#ceil32': [
-      1,
-      ([size], evaluator) => addAll([evaluator.int(size), mod(sub(0n, evaluator.int(size)), 32n)]),
-    ],
-    sgn: [
-      1,
-      ([word], evaluator) =>
-        ite(lt(signed(evaluator.word(evaluator.int(word), word.span)), 0n), -1n, 1n),
-    ],
-  } satisfies Record<string, readonly [number, Gives]>),
-);
-
-export const kBuiltIns: Vocabulary = {
-  evaluate(expression, evaluator) {
-    if (expression.kind !== 'call' || expression.callee.kind !== 'name') return undefined;
-    const { name } = expression.callee;
-    // A definition's own variable stands where the built-in function wants a literal.
-    if (name === '#parseByteStackRaw' && expression.args[0]?.kind === 'name')
-      return evaluator.bytes(expression.args[0]);
-    if (name === '#abiCallData' && expression.args.length > 0)
-      return callData(expression.args, evaluator);
-    const [arity, gives] = FUNCTIONS.get(name) ?? [];
-    if (arity !== undefined) requireArity(expression, [arity]);
-    return gives?.(expression.args, evaluator);
-  },
-  names: () => [],
-};

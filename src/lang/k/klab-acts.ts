@@ -4,17 +4,16 @@ import { builtInRules } from '../../../rewrite-rules/simplify/index.ts';
 import { catching, InputError } from '../../base/input-error.ts';
 import { type Span, textOf } from '../../base/span.ts';
 import { isTerm, rangeOf } from '../../contract/values.ts';
-import { Bytes, NONCES } from '../../kernel/evm/index.ts';
+import { NONCES } from '../../kernel/evm/index.ts';
 import { assume, Facts, Simplifier } from '../../kernel/logic/rewrite/index.ts';
 import { div, type Int, linear, mod, variable } from '../../kernel/term/index.ts';
-import { isDefined } from '../act/behaviour/pre-state.ts';
+import { isDefined } from '../../spec/scope.ts';
 import type { SpecContext } from '../act/context.ts';
-import { ENVIRONMENT } from '../act/environment.ts';
-import { Evaluator } from '../act/evaluate.ts';
-import { namesIn } from '../act/names.ts';
-import { Scope, type Vocabulary } from '../act/scope.ts';
+import { definitionsOf, namesIn } from '../act/names.ts';
+import type { Vocabulary } from '../act/resolve.ts';
+import { ENVIRONMENT } from '../act/state-names.ts';
 import type {
-  Behaviour,
+  BehaviourSyntax,
   BinaryOperator,
   Expression,
   StorageBlock,
@@ -23,10 +22,9 @@ import type {
 import { codeHeld, valueTypeNamed } from '../act/types.ts';
 import type { Definitions } from './definitions.ts';
 import { withProjectArguments } from './klab-arguments.ts';
-import { LemmaPath } from './lemma-path.ts';
 import { formOf, leadingName } from './parse/forms.ts';
 
-type Binding = Behaviour['definitions'][number];
+type Binding = BehaviourSyntax['definitions'][number];
 
 /**
  * What dapphub's generator gives a call that no `gas` section measures, and what EIP-2200 wants
@@ -54,9 +52,6 @@ const binding = (text: string, value: Expression): Binding => ({
   variable: { name: text, span: value.span },
   value,
 });
-const whereOf = ({ definitions }: Behaviour): Map<string, Expression> =>
-  new Map(definitions.map((one) => [one.variable.name, one.value]));
-
 function prefixed(key: Expression, contract: string): Expression {
   if (key.kind === 'name')
     return { kind: 'member', object: name(`#${contract}`, key.span), member: key, span: key.span };
@@ -86,7 +81,7 @@ function slotKey(
 
 function contractAt(
   block: StorageBlock,
-  { contract, declarations }: Behaviour,
+  { contract, declarations }: BehaviourSyntax,
 ): string | undefined {
   if (!block.account || block.account.name === 'ACCT_ID') return contract.name;
   const type = declarations.findLast(
@@ -115,13 +110,11 @@ function fieldsOf(
   pattern: Expression & { kind: 'call' },
   definitions: Definitions,
 ): ({ unit: bigint; span: bigint } | undefined)[] {
-  const scope = new Scope(definitions.scope);
   const parts = pattern.args.map((_, i) => variable(`field ${i}`));
-  for (const part of parts) scope.bind(part.symbol.name, part);
-  const evaluator = new Evaluator(scope, new LemmaPath());
+  const { names, evaluator } = definitions.reading(parts);
   const general = { ...pattern, args: parts.map((part) => name(part.symbol.name, pattern.span)) };
   const value = catching(
-    () => evaluator.value(general),
+    () => evaluator.value(names.resolve(general)),
     () => undefined,
   );
   const simplifier = assume(
@@ -146,7 +139,7 @@ function fieldsOf(
  * take the word apart.
  */
 function fieldBindings(
-  act: Behaviour,
+  act: BehaviourSyntax,
   isFree: (name: string) => boolean,
   definitions: Definitions,
 ): Binding[] {
@@ -190,9 +183,9 @@ function leadsTo(
   wanted: string,
   block: StorageBlock,
   entry: StorageEntry,
-  act: Behaviour,
+  act: BehaviourSyntax,
 ): boolean {
-  const where = whereOf(act);
+  const where = definitionsOf(act);
   const needs = ({ account }: StorageBlock, { key }: StorageEntry): string[] => [
     ...namesIn([key], where),
     ...(account ? [account.name] : []),
@@ -211,7 +204,7 @@ function leadsTo(
  * klab numbers an account's `_` values and then the values that its listed slots had when the
  * transaction began.
  */
-function junkBindings({ storage }: Behaviour): Binding[] {
+function junkBindings({ storage }: BehaviourSyntax): Binding[] {
   const lines = storage.flatMap((block) =>
     [...block.entries.filter(({ before }) => before.kind === 'wildcard'), ...block.entries].map(
       (entry) => ({ block, entry }),
@@ -226,7 +219,7 @@ function junkBindings({ storage }: Behaviour): Binding[] {
 }
 
 /** `V_balance`, `Nonce_C`, `C_bin` and `C_bin_runtime`. */
-function accountBindings(act: Behaviour, mentioned: ReadonlySet<string>): Binding[] {
+function accountBindings(act: BehaviourSyntax, mentioned: ReadonlySet<string>): Binding[] {
   const { span } = act;
   const others = act.storage.flatMap((block) =>
     block.account ? [{ account: block.account.name, contract: contractAt(block, act) }] : [],
@@ -255,7 +248,7 @@ function accountBindings(act: Behaviour, mentioned: ReadonlySet<string>): Bindin
 /** Gives the code that `C_bin` and `C_bin_runtime` stand for. */
 export function codeVocabulary(findContract: SpecContext['findContract']): Vocabulary {
   return {
-    evaluate(expression) {
+    resolve(expression) {
       if (
         expression.kind !== 'call' ||
         expression.callee.kind !== 'name' ||
@@ -270,13 +263,12 @@ export function codeVocabulary(findContract: SpecContext['findContract']): Vocab
           `the creation code of ${contract.name} is not at hand`,
           expression.span,
         );
-      return Bytes.of(code.bytes);
+      return { kind: 'literal', value: code.bytes, span: expression.span };
     },
-    names: () => [],
   };
 }
 
-function iffLines({ iff = [] }: Behaviour): Expression[] {
+function iffLines({ iff = [] }: BehaviourSyntax): Expression[] {
   return iff.flatMap(({ expression, range }) => {
     if (!range) return [expression];
     const { lo, hi } = rangeOf(valueTypeNamed(range)) as { lo: bigint; hi: bigint };
@@ -288,11 +280,11 @@ function iffLines({ iff = [] }: Behaviour): Expression[] {
 }
 
 /** Only then does a call start with a given amount of gas. */
-export const namesGas = (act: Behaviour): boolean =>
-  namesIn([...act.assumptions, ...iffLines(act)], whereOf(act)).includes('VGas');
+const namesGas = (act: BehaviourSyntax): boolean =>
+  namesIn([...act.assumptions, ...iffLines(act)], definitionsOf(act)).includes('VGas');
 
 /** The least gas of dapphub's generator, which differs between the pass and the fail claim. */
-function gasFloor(act: Behaviour): Expression {
+function gasFloor(act: BehaviourSyntax): Expression {
   const { gas, failGas, span } = act;
   const atLeast = (least: Expression): Expression => binary(name('VGas', span), '>=', least);
   const usual = atLeast(number(DEFAULT_GAS, span));
@@ -314,7 +306,7 @@ function gasFloor(act: Behaviour): Expression {
 /**
  * klab's EVM is older than the limit on nonces (EIP-2681), so no creation fails for want of one.
  */
-function nonceRoom({ storage, span }: Behaviour): Expression[] {
+function nonceRoom({ storage, span }: BehaviourSyntax): Expression[] {
   const created = storage.filter(({ creates }) => creates).length;
   const creators =
     created === 0
@@ -333,7 +325,7 @@ function nonceRoom({ storage, span }: Behaviour): Expression[] {
 }
 
 /** Under `calls`, `Vat.move` also says that a variable named `Vat` is not zero. */
-function calleesNotZero({ calls, contract: own, declarations }: Behaviour): Expression[] {
+function calleesNotZero({ calls, contract: own, declarations }: BehaviourSyntax): Expression[] {
   const named = calls.flatMap(({ contract }) =>
     contract && contract.name !== own.name ? [contract] : [],
   );
@@ -344,7 +336,7 @@ function calleesNotZero({ calls, contract: own, declarations }: Behaviour): Expr
     .map((callee) => binary(name(callee.name, callee.span), '=/=', number(0n, callee.span)));
 }
 
-function expressionsOf(act: Behaviour): (Expression | undefined)[] {
+function expressionsOf(act: BehaviourSyntax): (Expression | undefined)[] {
   const rewrites = [
     ...act.storage.flatMap(({ entries }) => entries),
     ...act.balances,
@@ -365,13 +357,14 @@ function expressionsOf(act: Behaviour): (Expression | undefined)[] {
   ];
 }
 
-export const namesUsedBy = (act: Behaviour): string[] => namesIn(expressionsOf(act), whereOf(act));
+export const namesUsedBy = (act: BehaviourSyntax): string[] =>
+  namesIn(expressionsOf(act), definitionsOf(act));
 
 export function spelledOut(
-  asWritten: Behaviour,
+  asWritten: BehaviourSyntax,
   generator: 'D' | 'M',
   definitions: Definitions,
-): Behaviour {
+): BehaviourSyntax {
   const written = withProjectArguments(asWritten, definitions);
   // A repeated block or key replaces the earlier one, which then binds no name.
   const spelling = ({ key }: StorageEntry): string => textOf(key.span).replace(/\s+/g, '');
@@ -424,7 +417,7 @@ export function spelledOut(
 }
 
 /** For an act listed under `oog`: with less gas than its `gas` section says, the call fails. */
-export function outOfGasAct(act: Behaviour): Behaviour | undefined {
+export function outOfGasAct(act: BehaviourSyntax): BehaviourSyntax | undefined {
   if (act.gas?.kind !== 'exact' || act.kind === 'failure') return undefined;
   const isShort = binary(name('VGas', act.gas.span), '<', act.gas.cost);
   const assumptions = [...act.assumptions, ...iffLines(act), isShort];

@@ -9,12 +9,10 @@ import { isValueType } from '../../contract/storage-layout.ts';
 import { rangeOf, toWord } from '../../contract/values.ts';
 import { Bytes } from '../../kernel/evm/index.ts';
 import { all, eq, POW256, variable } from '../../kernel/term/index.ts';
-import { isDefined } from '../act/behaviour/pre-state.ts';
-import { Evaluator } from '../act/evaluate.ts';
-import { Scope } from '../act/scope.ts';
-import type { Behaviour, Expression, ParameterSyntax } from '../act/syntax.ts';
+import type { Expr } from '../../spec/expression.ts';
+import { isDefined } from '../../spec/scope.ts';
+import type { BehaviourSyntax, Expression, ParameterSyntax } from '../act/syntax.ts';
 import type { Definitions } from './definitions.ts';
-import { LemmaPath } from './lemma-path.ts';
 import { ARGUMENT_FUNCTIONS } from './parse/forms.ts';
 import { follows } from './reasoning.ts';
 import { callOf } from './typed-arguments.ts';
@@ -47,20 +45,16 @@ function encodesRightly(
   definitions: Definitions,
 ): boolean {
   const value = variable('#value', rangeOf(type));
-  const evaluator = new Evaluator(
-    new Scope(definitions.scope).bind('#value', value),
-    new LemmaPath(),
-  );
+  const { names, evaluator } = definitions.reading([value]);
   const argument = callOf(`#${abiTypeName(type)}`, reading({ kind: 'name', name: '#value', span }));
+  const part = (head: string): Expr => names.resolve(callOf(head, argument));
   const agrees = all([
+    evaluator.bytes(part('#enc')).equals(Bytes.ofInt(toWord(type, value)), evaluator.path),
     evaluator
-      .bytes(callOf('#enc', argument))
-      .equals(Bytes.ofInt(toWord(type, value)), evaluator.path),
-    evaluator
-      .bytes(callOf('#typeName', argument))
+      .bytes(part('#typeName'))
       .equals(Bytes.of(utf8ToBytes(abiTypeName(type))), evaluator.path),
-    eq(evaluator.int(callOf('#lenOfHead', argument)), 32n),
-    evaluator.bool(callOf('#isStaticType', argument)),
+    eq(evaluator.int(part('#lenOfHead')), 32n),
+    evaluator.bool(part('#isStaticType')),
   ]);
   return follows(all([isDefined(evaluator.checks), agrees]), []);
 }
@@ -92,9 +86,12 @@ function readingOf({ type: written }: ParameterSyntax, definitions: Definitions)
  * An argument that the project reads as its whole word keeps that meaning, and its value gets a
  * name of its own.
  */
-export function withProjectArguments(act: Behaviour, definitions: Definitions): Behaviour {
+export function withProjectArguments(
+  act: BehaviourSyntax,
+  definitions: Definitions,
+): BehaviourSyntax {
   if (!act.interface || act.interface.isInternal) return act;
-  const words: Behaviour['definitions'][number][] = [];
+  const words: BehaviourSyntax['definitions'][number][] = [];
   const parameters = act.interface.parameters.map((parameter) => {
     const reading = readingOf(parameter, definitions);
     if (reading === asItIs || !parameter.name) return parameter;

@@ -3,7 +3,7 @@
 import { InputError } from '../../base/input-error.ts';
 import { type Span, textOf } from '../../base/span.ts';
 import { namesIn } from '../act/names.ts';
-import type { Behaviour } from '../act/syntax.ts';
+import type { BehaviourSyntax } from '../act/syntax.ts';
 import type { Definitions } from './definitions.ts';
 import { namesUsedBy } from './klab-acts.ts';
 import type { Library } from './library.ts';
@@ -28,7 +28,7 @@ const DEFINING = /^rule\s+(?:\[[^\]]*\]\s*:\s*)?(#?\w+)\s*(?:\([\w\s,:"]*\))?\s*
 
 const definedBy = (rule: Span): string => DEFINING.exec(textOf(rule))?.[1] ?? '';
 
-function namesReachedFrom(act: Behaviour, definitions: Definitions): Set<string> {
+function namesReachedFrom(act: BehaviourSyntax, definitions: Definitions): Set<string> {
   const names = new Set(namesUsedBy(act));
   for (const name of names) {
     const clauses = definitions.all
@@ -44,7 +44,7 @@ function namesReachedFrom(act: Behaviour, definitions: Definitions): Set<string>
  * Throws if a rule that says what the act means was not taken as a definition, and kact cannot read
  * it or finds it false.
  */
-export function requireSameMeaning(act: Behaviour, library: Library): void {
+export function requireSameMeaning(act: BehaviourSyntax, library: Library): void {
   const { definitions } = library;
   const names = namesReachedFrom(act, definitions);
   const isDeclared = (name: string): boolean =>

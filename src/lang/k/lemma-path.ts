@@ -1,6 +1,6 @@
 import { MismatchError } from '../../contract/values.ts';
 import { type Bool, type Int, isConstant } from '../../kernel/term/index.ts';
-import { PlainPath } from '../act/plain-path.ts';
+import { PlainPath } from '../../spec/plain-path.ts';
 
 /**
  * A rule is one term for all values of its variables, so nothing in it may be settled case by case.

@@ -30,7 +30,7 @@ import {
   type Term,
   transformer,
 } from '../../kernel/term/index.ts';
-import { isDefined } from '../act/behaviour/pre-state.ts';
+import { isDefined } from '../../spec/scope.ts';
 import type { Equation } from './equation.ts';
 
 /** A term that equals the left side wherever `requires` holds. */

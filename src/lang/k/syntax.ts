@@ -1,5 +1,5 @@
-import type { Span } from '../../base/span.ts';
-import type { Expression, Identifier } from '../act/syntax.ts';
+import type { Identifier, Span } from '../../base/span.ts';
+import type { Expression } from '../act/syntax.ts';
 
 /** `simplification`, `priority(40)`, `smtlib(smt_rpow)`. */
 export interface Attribute extends Identifier {

@@ -12,7 +12,7 @@ import {
   type Node,
   substitute,
 } from '../../kernel/term/index.ts';
-import { isDefined } from '../act/behaviour/pre-state.ts';
+import { isDefined } from '../../spec/scope.ts';
 import type { Equation } from './equation.ts';
 import { bindingsOf } from './patterns.ts';
 import type { RecursiveFunction } from './recursion.ts';

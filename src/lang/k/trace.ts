@@ -15,10 +15,8 @@ import {
   print,
   type Term,
 } from '../../kernel/term/index.ts';
-import { Evaluator } from '../act/evaluate.ts';
 import type { Expression } from '../act/syntax.ts';
-import { bindVariables } from './equation.ts';
-import { LemmaPath } from './lemma-path.ts';
+import { variablesOfRule } from './equation.ts';
 import { type Library, namesOf, type UnusableLemma } from './library.ts';
 
 export interface RewriteStep {
@@ -54,15 +52,17 @@ export function traceOf(
   assumptions: readonly Expression[],
   library: Library,
 ): Trace {
-  const { scope } = bindVariables([expression], assumptions, library.definitions, true);
-  const evaluator = new Evaluator(scope, new LemmaPath());
-  const term = evaluator.value(expression);
+  const { definitions } = library;
+  const { names, evaluator } = definitions.reading(
+    variablesOfRule([expression], assumptions, definitions, true),
+  );
+  const term = evaluator.value(names.resolve(expression));
   if (!isTerm(term))
     throw new InputError(
       `only a number or a condition can be simplified, and this is ${kindOf(term)}`,
       expression.span,
     );
-  const given = all(assumptions.map((assumption) => evaluator.bool(assumption)));
+  const given = all(names.resolveAll(assumptions).map((assumption) => evaluator.bool(assumption)));
 
   const used = new Set<Rule>();
   const steps: RewriteStep[] = [];

@@ -6,15 +6,12 @@ import { textOf } from '../../base/span.ts';
 import { parseElementaryType } from '../../contract/abi.ts';
 import type { AbiType } from '../../contract/contract.ts';
 import { isValueType } from '../../contract/storage-layout.ts';
-import { rangeOf, toWord, type Value } from '../../contract/values.ts';
-import { Bytes } from '../../kernel/evm/index.ts';
-import { add, inRange, type Int, mod, sub } from '../../kernel/term/index.ts';
-import type { Evaluator } from '../act/evaluate.ts';
+import { builderAt, type Expr, shared } from '../../spec/expression.ts';
+import { type BuiltIn, ofLiteral } from '../act/built-ins.ts';
+import { asNumber } from '../act/resolve.ts';
 import type { Expression } from '../act/syntax.ts';
 
 type Call = Expression & { kind: 'call' };
-type Gives = (args: readonly Expression[], evaluator: Evaluator) => Value;
-
 export const callOf = (name: string, argument: Expression): Call => ({
   kind: 'call',
   callee: { kind: 'name', name, span: argument.span },
@@ -44,57 +41,85 @@ function required(expression: Expression): NonNullable<ReturnType<typeof typedAr
   return argument;
 }
 
-const wordOf: Gives = ([argument], evaluator) => {
+/** A number stands for its word. */
+export const lengthOf = (data: Expr): Expr => ({
+  kind: 'member',
+  object: builderAt(data.span)('concat', data),
+  member: { name: 'length', span: data.span },
+  span: data.span,
+});
+
+/** How much a size lacks of whole words. */
+export function paddingAfter(size: Expr): Expr {
+  const apply = builderAt(size.span);
+  return apply('mod', apply('-', 0n, asNumber(size)), 32n);
+}
+
+const wordOf: BuiltIn['gives'] = ([argument], names) => {
   const { name, type, data } = required(argument);
   if (!isValueType(type))
     throw new InputError(`\`#${name}\` does not fit in a word`, argument.span);
-  const value = evaluator.int(data);
-  evaluator.check(inRange(value, rangeOf(type)), `may not fit in ${name}`, data.span);
-  return toWord(type, value);
+  return {
+    kind: 'operator',
+    operator: 'wordOf',
+    type,
+    args: [names.resolve(data)],
+    span: data.span,
+  };
 };
 
-/** Bytes are encoded as their length and then themselves, padded to whole words. */
-const encoded: Gives = ([argument], evaluator) => {
+const encoded: BuiltIn['gives'] = ([argument], names, apply) => {
   const typed = typedArgument(argument);
-  if (typed && isValueType(typed.type)) return evaluator.bytes(callOf('#getValue', argument));
-  const data = evaluator.value(typed?.data ?? argument);
-  if (!(data instanceof Bytes)) return evaluator.bytes(argument);
-  return Bytes.concat(Bytes.ofInt(data.length), data, Bytes.zeros(mod(sub(0n, data.length), 32n)));
+  if (typed && isValueType(typed.type))
+    return apply('concat', names.resolve(callOf('#getValue', argument)));
+  return apply('encoded', names.resolve(typed?.data ?? argument));
 };
 
 /** Each part is asked for by name, so that a project's rule for it takes the place of kact's. */
-export const callData: Gives = ([name, ...list], evaluator) => {
+const callData: BuiltIn['gives'] = ([name, ...list], names, apply) => {
   const args = list.filter((argument) => textOf(argument.span) !== '.TypedArgs');
-  const text = (literal: string): Bytes => Bytes.of(utf8ToBytes(literal));
+  const part = (head: string, argument: Expression): Expr =>
+    shared(names.resolve(callOf(head, argument)));
   const types = args.flatMap((argument, i) => [
-    text(i === 0 ? '' : ','),
-    evaluator.bytes(callOf('#typeName', argument)),
+    utf8ToBytes(i === 0 ? '' : ','),
+    part('#typeName', argument),
   ]);
-  const signature = Bytes.concat(evaluator.bytes(name), text('('), ...types, text(')'));
-  const [heads, tails]: Bytes[][] = [[], []];
-  let offset = args.reduce<Int>(
-    (sum, argument) => add(sum, evaluator.int(callOf('#lenOfHead', argument))),
-    0n,
+  const signature = apply(
+    'keccak',
+    names.resolve(name),
+    utf8ToBytes('('),
+    ...types,
+    utf8ToBytes(')'),
+  );
+  const [heads, tails]: Expr[][] = [[], []];
+  let offset = args.reduce(
+    (sum, argument) => apply('+', sum, part('#lenOfHead', argument)),
+    apply('number', 0n),
   );
   for (const argument of args) {
-    const data = evaluator.bytes(callOf('#enc', argument));
-    const isStatic = evaluator.path.decide(evaluator.bool(callOf('#isStaticType', argument)));
-    heads.push(isStatic ? data : Bytes.ofInt(offset));
-    if (isStatic) continue;
-    tails.push(data);
-    offset = add(offset, data.length);
+    const [data, condition] = [
+      apply('concat', part('#enc', argument)),
+      part('#isStaticType', argument),
+    ];
+    const ifStatic = (ifTrue: Expr, ifFalse: Expr): Expr => ({
+      kind: 'conditional',
+      condition,
+      ifTrue,
+      ifFalse,
+      span: argument.span,
+    });
+    heads.push(ifStatic(data, apply('concat', offset)));
+    tails.push(ifStatic(apply('concat'), data));
+    offset = shared(apply('+', offset, lengthOf(tails.at(-1)!)));
   }
-  return Bytes.concat(
-    Bytes.ofInt(signature.hash(evaluator.path)).slice(0n, 4n, evaluator.path),
-    ...heads,
-    ...tails,
-  );
+  return apply('concat', apply('take', 4n, signature), ...heads, ...tails);
 };
 
-export const ARGUMENT_BUILT_INS = {
-  '#enc': [1, encoded],
-  '#getValue': [1, wordOf],
-  '#typeName': [1, ([argument]) => Bytes.of(utf8ToBytes(required(argument).name))],
-  '#lenOfHead': [1, ([argument]) => required(argument) && 32n],
-  '#isStaticType': [1, ([argument]) => isValueType(required(argument).type)],
-} satisfies Record<string, readonly [number, Gives]>;
+export const ARGUMENT_BUILT_INS: Readonly<Record<string, BuiltIn>> = {
+  '#abiCallData': { gives: callData },
+  '#enc': { takes: [1], gives: encoded },
+  '#getValue': { takes: [1], gives: wordOf },
+  '#typeName': ofLiteral((argument) => utf8ToBytes(required(argument).name)),
+  '#lenOfHead': ofLiteral((argument) => required(argument) && 32n),
+  '#isStaticType': ofLiteral((argument) => isValueType(required(argument).type)),
+};

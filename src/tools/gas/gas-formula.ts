@@ -34,13 +34,15 @@ import {
   transformer,
   WORDS,
 } from '../../kernel/term/index.ts';
-import { behaviourClaim, invoke } from '../../lang/act/behaviour/behaviour-claim.ts';
-import { checkBehaviour } from '../../lang/act/behaviour/check.ts';
-import type { Outline } from '../../lang/act/behaviour/outline.ts';
-import { nameStorage, tellCall } from '../../lang/act/behaviour/story.ts';
 import type { SpecContext } from '../../lang/act/context.ts';
 import { parseExpression } from '../../lang/act/parse/parse-specs.ts';
+import type { BehaviourSyntax } from '../../lang/act/syntax.ts';
+import { behaviourClaim } from '../../lower/behaviour/behaviour-claim.ts';
+import { invoke } from '../../lower/behaviour/invocation.ts';
+import type { LinkedBehaviour } from '../../lower/behaviour/linked.ts';
+import { namesOfState, tellCall } from '../../lower/behaviour/story.ts';
 import { prove } from '../../search/index.ts';
+import { readBehaviour } from '../read-behaviour.ts';
 
 /** The cost on one path, and the conditions that set the path apart. */
 interface Case {
@@ -144,19 +146,19 @@ function formulaLines(formula: Formula, text: (term: Term) => string): string[] 
  * byte is neither 0 nor 1.
  */
 function measure(
-  outline: Outline,
+  behaviour: LinkedBehaviour,
   context: SpecContext,
   settings: ProofSettings,
 ): { outcome: Outcome; formulas: string[] } {
   const names = new Map<Term, string>();
   let cases: Case[] = [];
   const claim: Claim = {
-    ...behaviourClaim(outline, context),
+    ...behaviourClaim(behaviour, context),
     forWitness: undefined,
     start(path) {
       // An exploration that starts over finds all of its paths again.
       if (!path.isReplay && path.cases.length === 0) cases = [];
-      const invocation = invoke(outline, context, path, 'canonical', true);
+      const invocation = invoke(behaviour, context, path, 'canonical', true);
       tellCall(invocation, path, (term, name) => names.set(term, name));
       for (const { value } of invocation.conditions) path.assume(value, STATED);
       return {
@@ -177,7 +179,7 @@ function measure(
   if (!isProved(outcome)) return { outcome, formulas: [] };
   const tree = decisionTree(cases);
   const formulas = [false, true].map((isExact) => {
-    const nameOf = nameStorage(outline, context, isExact);
+    const nameOf = namesOfState(behaviour, context, isExact);
     const lines = formulaLines(tree, (term) =>
       print(term, { nameOf: (node, inner) => names.get(node) ?? nameOf(node, inner) }),
     );
@@ -191,25 +193,25 @@ function measure(
 /** The behaviour, proved with the formula as its `gas` section. */
 function checked(
   formula: string,
-  { behaviour, isCanonical }: Outline,
+  written: BehaviourSyntax,
   context: SpecContext,
   settings: ProofSettings,
 ): Outcome {
-  const cost = parseExpression({ path: `the gas of ${behaviour.name.name}`, text: formula });
-  const outline = checkBehaviour(
-    { ...behaviour, gas: { kind: 'exact', cost, span: cost.span } },
+  const cost = parseExpression({ path: `the gas of ${written.name.name}`, text: formula });
+  const behaviour = readBehaviour(
+    { ...written, gas: { kind: 'exact', cost, span: cost.span } },
     context,
   );
-  const outcome = prove(behaviourClaim({ ...outline, isCanonical }, context), settings);
+  const outcome = prove(behaviourClaim(behaviour, context), settings);
   return isProved(outcome) ? { ...outcome, gas: textOf(cost.span) } : outcome;
 }
 
 export function gasFormula(
-  outline: Outline,
+  written: BehaviourSyntax,
   context: SpecContext,
   settings: ProofSettings,
 ): Outcome {
-  const { outcome, formulas } = measure(outline, context, settings);
+  const { outcome, formulas } = measure(readBehaviour(written, context), context, settings);
   const unwritable = ({ message }: InputError): Outcome => ({
     ...outcome,
     verdict: 'unknown',
@@ -217,7 +219,7 @@ export function gasFormula(
   });
   let last = outcome;
   for (const formula of formulas) {
-    last = catching(() => checked(formula, outline, context, settings), unwritable);
+    last = catching(() => checked(formula, written, context, settings), unwritable);
     if (last.verdict !== 'refuted') break;
   }
   return last;

@@ -9,7 +9,7 @@ import {
   sub,
   type Term,
 } from '../../kernel/term/index.ts';
-import type { Invocation } from '../../lang/act/behaviour/behaviour-claim.ts';
+import type { Invocation } from '../../lower/behaviour/invocation.ts';
 import type { Conditions } from './conditions.ts';
 import type { Effects, Item } from './effects.ts';
 import type { Entry } from './entries.ts';
@@ -104,7 +104,7 @@ export function sectionsOf(
   detail: (typeof DETAILS)[number],
 ): { sections: string[]; notes: string[] } {
   const { invocation, wording, premises, codeless, conditions, effects } = sketch;
-  const { contract, entryPoint } = invocation.pre.outline;
+  const { contract, entryPoint } = invocation.pre.behaviour;
   const isFrameOnly = detail === 'frame';
   const said = <T extends { readonly phrase: Phrase | undefined; readonly guess?: Phrase }>(
     item: T,

@@ -18,17 +18,17 @@ import {
   subterms,
   type Term,
 } from '../../kernel/term/index.ts';
-import type { Invocation } from '../../lang/act/behaviour/behaviour-claim.ts';
-import type { Outline } from '../../lang/act/behaviour/outline.ts';
 import type { SpecContext } from '../../lang/act/context.ts';
-import { PlainPath } from '../../lang/act/plain-path.ts';
+import type { Invocation } from '../../lower/behaviour/invocation.ts';
+import type { LinkedBehaviour } from '../../lower/behaviour/linked.ts';
+import { PlainPath } from '../../spec/plain-path.ts';
 import { premiseLines, type Sketch } from './behaviour-text.ts';
 import { conditionsOf } from './conditions.ts';
 import { type Effects, effectsOf } from './effects.ts';
 import { Entries, type Entry, isText } from './entries.ts';
 import {
-  type PathResult,
   partitions,
+  type PathResult,
   type Paths,
   pathsOf,
   type Premises,
@@ -46,7 +46,7 @@ export interface Case {
 }
 
 export interface Subject {
-  readonly outline: Outline;
+  readonly behaviour: LinkedBehaviour;
   readonly context: SpecContext;
   readonly logic: Logic;
   readonly slotNames: SlotNames;
@@ -158,11 +158,11 @@ class Splitter {
    * are short.
    */
   private explored(setting: CasePremises): { setting: CasePremises; paths: Paths } {
-    const { outline, context, logic } = this.subject;
+    const { behaviour, context, logic } = this.subject;
     let paths: Paths;
     try {
       paths = pathsOf(
-        outline,
+        behaviour,
         context,
         setting,
         logic,
@@ -189,7 +189,7 @@ class Splitter {
     if (texts.length === 0) return { setting, paths };
     const {
       entryPoint: { kind, inputs, abi },
-    } = outline;
+    } = behaviour;
     const stored =
       kind === 'constructor'
         ? []
@@ -245,7 +245,7 @@ class Splitter {
   }
 
   casesOf(given: CasePremises): Case[] {
-    const { outline, context, slotNames } = this.subject;
+    const { behaviour, context, slotNames } = this.subject;
     const { setting, paths } = this.explored(given);
     const { invocation, endings } = paths;
     const { entries } = this;
@@ -280,7 +280,7 @@ class Splitter {
         this.casesOf(narrowed(setting, condition, `-length-${length}`)),
       );
 
-    const texts = outline.entryPoint.kind === 'constructor' ? [] : setting.texts;
+    const texts = behaviour.entryPoint.kind === 'constructor' ? [] : setting.texts;
     const effects =
       successes.length > 0 ? effectsOf(invocation, context, entries, successes, texts) : undefined;
     const values = effects ? valuesOf(effects) : [];

@@ -14,13 +14,14 @@ import {
   UNEXPLORED,
 } from '../../kernel/proof/index.ts';
 import { hasOp, type Int, LimitError, linear, preimageOf } from '../../kernel/term/index.ts';
-import { behaviourClaim } from '../../lang/act/behaviour/behaviour-claim.ts';
-import { checkBehaviour } from '../../lang/act/behaviour/check.ts';
-import { type Outline, outlineOf } from '../../lang/act/behaviour/outline.ts';
+import { translateBehaviour } from '../../lang/act/behaviour/translate.ts';
 import type { SpecContext } from '../../lang/act/context.ts';
 import { parseSpecs } from '../../lang/act/parse/parse-specs.ts';
-import type { Behaviour } from '../../lang/act/syntax.ts';
+import type { BehaviourSyntax } from '../../lang/act/syntax.ts';
+import { behaviourClaim } from '../../lower/behaviour/behaviour-claim.ts';
+import { linkBehaviour, type LinkedBehaviour } from '../../lower/behaviour/linked.ts';
 import { prove } from '../../search/index.ts';
+import { readBehaviour } from '../read-behaviour.ts';
 import { DETAILS, premisesText, sectionsOf } from './behaviour-text.ts';
 import { type Case, casesOf } from './cases.ts';
 import { Entries } from './entries.ts';
@@ -83,10 +84,16 @@ export function callablesOf(contract: Contract): Callable[] {
 
 const heading = (kind: string, { contract, name, signature }: Callable, suffix = ''): string =>
   `${kind} ${name}${suffix} of ${contract.name}\ninterface ${signature}`;
-const parsed = (text: string, { isKlab }: SpecContext): Behaviour =>
-  parseSpecs({ path: 'draft.act', text }, { klab: isKlab, cache: false })[0] as Behaviour;
-const bareOutline = (callable: Callable, context: SpecContext): Outline =>
-  outlineOf(parsed(heading('behaviour', callable), context), context);
+const parsed = (text: string, { klab }: SpecContext): BehaviourSyntax =>
+  parseSpecs(
+    { path: 'draft.act', text },
+    { klab: klab !== undefined, cache: false },
+  )[0] as BehaviourSyntax;
+const bareBehaviour = (callable: Callable, context: SpecContext): LinkedBehaviour =>
+  linkBehaviour(
+    translateBehaviour(parsed(heading('behaviour', callable), context), context),
+    context,
+  );
 
 /** What the slots of one hand-made mapping have in common. */
 function shapeOf(slot: Int): string {
@@ -112,7 +119,7 @@ function slotNamesOf(contract: Contract, context: SpecContext, settings: ProofSe
         .flatMap((getter): [string, string][] => {
           try {
             const { invocation, endings } = pathsOf(
-              bareOutline(getter, context),
+              bareBehaviour(getter, context),
               context,
               { conditions: [], codeless: [] },
               logicOf(settings),
@@ -182,7 +189,7 @@ function proved(
     tried.add(text);
     try {
       const outcome = prove(
-        behaviourClaim(checkBehaviour(parsed(text, context), context), context),
+        behaviourClaim(readBehaviour(parsed(text, context), context), context),
         settings(),
       );
       if (isProved(outcome)) return { text, outcome };
@@ -214,10 +221,10 @@ export function draft(callable: Callable, context: SpecContext, settings: ProofS
       return gaveUp(name, error);
     }
   };
-  const outline = bareOutline(callable, context);
+  const behaviour = bareBehaviour(callable, context);
   const cases = attempt(callable.signature, () =>
     casesOf({
-      outline,
+      behaviour,
       context,
       logic: logicOf(settings),
       slotNames: slotNamesOf(callable.contract, context, settings),

@@ -15,12 +15,12 @@ import {
   sub,
   unknownsOf,
 } from '../../kernel/term/index.ts';
-import type { Invocation } from '../../lang/act/behaviour/behaviour-claim.ts';
 import type { SpecContext } from '../../lang/act/context.ts';
-import { PlainPath } from '../../lang/act/plain-path.ts';
+import type { Invocation } from '../../lower/behaviour/invocation.ts';
+import { PlainPath } from '../../spec/plain-path.ts';
 import type { Typed } from './conditions.ts';
 import { type Entries, type Entry, isText } from './entries.ts';
-import { type PathResult, fork } from './paths.ts';
+import { fork, type PathResult } from './paths.ts';
 import { type Named, type Phrase, Phrasing } from './phrases.ts';
 
 /** A result or an argument of an event. It has no phrase if the language has no words for it. */
@@ -103,10 +103,10 @@ function eventsOf(
   successes: readonly PathResult[],
   phrasing: Phrasing,
 ): Pick<Effects, 'events' | 'eventChoice'> {
-  const declared = [pre.outline.contract, ...context.contracts].flatMap(({ abi }) => abi.events);
+  const declared = [pre.behaviour.contract, ...context.contracts].flatMap(({ abi }) => abi.events);
   const lists = successes.map(({ world, path }) =>
     logsInOrder(world).map((log) => {
-      if (log === 'unknown' || !path.holds(eq(log.address, pre.setting.self.address)))
+      if (log === 'unknown' || !path.holds(eq(log.address, pre.start.self.address)))
         return undefined;
       return declared.find(
         ({ topic, inputs }) =>
@@ -157,7 +157,7 @@ export function effectsOf(
   texts: readonly Entry[],
 ): Effects {
   const { pre, args } = invocation;
-  const { kind, inputs, abi } = pre.outline.entryPoint;
+  const { kind, inputs, abi } = pre.behaviour.entryPoint;
   const named: Named[] = [
     ...inputs
       .map(({ name, type }, i) => ({ phrase: [name], type, value: args[i] }))

@@ -27,10 +27,11 @@ import {
   type Term,
   WORDS,
 } from '../../kernel/term/index.ts';
-import type { Invocation } from '../../lang/act/behaviour/behaviour-claim.ts';
-import { type Cell, immutablePlace, readCell } from '../../lang/act/cells.ts';
-import { PlainPath } from '../../lang/act/plain-path.ts';
-import { type Party, SELF, storageName, transientName } from '../../lang/act/scene.ts';
+import type { Invocation } from '../../lower/behaviour/invocation.ts';
+import { type Cell, immutablePlace, readCell } from '../../lower/cells.ts';
+import { type Party, storageName, transientName } from '../../lower/scene.ts';
+import { SELF } from '../../spec/expression.ts';
+import { PlainPath } from '../../spec/plain-path.ts';
 
 export type Space = Cell['space'] | 'ether';
 
@@ -98,7 +99,7 @@ export class Entries {
   private readonly byText: Place[];
 
   constructor({ pre, args }: Invocation) {
-    this.party = pre.setting.self;
+    this.party = pre.start.self;
     const mappings = (this.party.contract!.storage ?? []).filter(
       ({ type }) => type.kind === 'mapping' && !isValueType(type.key),
     );

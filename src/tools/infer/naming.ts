@@ -2,7 +2,7 @@
 import type { Parameter } from '../../contract/contract.ts';
 import type { Node } from '../../kernel/term/index.ts';
 import { isBuiltInConstant } from '../../lang/act/built-ins.ts';
-import { ENVIRONMENT } from '../../lang/act/environment.ts';
+import { ENVIRONMENT } from '../../lang/act/state-names.ts';
 
 /** Words that the grammar would read as something else. */
 const RESERVED = new Set([

@@ -23,7 +23,7 @@ import {
   weightedSum,
   wordSize,
 } from '../../kernel/term/index.ts';
-import { ENVIRONMENT } from '../../lang/act/environment.ts';
+import { ENVIRONMENT } from '../../lang/act/state-names.ts';
 import { literal } from './phrases.ts';
 
 export interface Notation {

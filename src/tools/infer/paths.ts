@@ -30,11 +30,11 @@ import {
   not,
   transformer,
 } from '../../kernel/term/index.ts';
-import { type Invocation, invoke } from '../../lang/act/behaviour/behaviour-claim.ts';
-import type { Outline } from '../../lang/act/behaviour/outline.ts';
 import type { SpecContext } from '../../lang/act/context.ts';
-import { PlainPath } from '../../lang/act/plain-path.ts';
+import { type Invocation, invoke } from '../../lower/behaviour/invocation.ts';
+import type { LinkedBehaviour } from '../../lower/behaviour/linked.ts';
 import { tacticsFor } from '../../search/index.ts';
+import { PlainPath } from '../../spec/plain-path.ts';
 
 /** With more, a draft is too long to be read. */
 const MAX_PATHS = 300;
@@ -165,7 +165,7 @@ class SeenEnough extends Error {}
 
 /** The search ends early at a path for which `isEnough` holds. */
 export function pathsOf(
-  outline: Outline,
+  behaviour: LinkedBehaviour,
   context: SpecContext,
   { conditions, codeless }: Premises,
   logic: Logic,
@@ -179,7 +179,7 @@ export function pathsOf(
     start(path) {
       // An exploration that starts over finds all of its paths again.
       if (path.cases.length === 0) endings = [];
-      const { scene, machine } = (invocation = invoke(outline, context, path, 'canonical'));
+      const { scene, machine } = (invocation = invoke(behaviour, context, path, 'canonical'));
       for (const condition of conditions) path.assume(condition, STATED);
       codeless.forEach((address, i) => scene.party(`#codeless${i}`, address, undefined));
       machine.world = { ...machine.world, accounts: scene.world.accounts };

@@ -25,13 +25,15 @@ import {
   variable,
   WORDS,
 } from '../../kernel/term/index.ts';
-import type { Invocation } from '../../lang/act/behaviour/behaviour-claim.ts';
-import { nameStorage } from '../../lang/act/behaviour/story.ts';
-import { stateNames } from '../../lang/act/cells.ts';
+import { isConstantName } from '../../lang/act/behaviour/outline.ts';
 import type { SpecContext } from '../../lang/act/context.ts';
-import { ENVIRONMENT } from '../../lang/act/environment.ts';
-import { PlainPath } from '../../lang/act/plain-path.ts';
-import { SELF } from '../../lang/act/scene.ts';
+import { ENVIRONMENT } from '../../lang/act/state-names.ts';
+import type { Invocation } from '../../lower/behaviour/invocation.ts';
+import { namesOfState } from '../../lower/behaviour/story.ts';
+import { nameStorage } from '../../lower/storage-names.ts';
+import { stateNames } from '../../spec/declared.ts';
+import { SELF } from '../../spec/expression.ts';
+import { PlainPath } from '../../spec/plain-path.ts';
 import { type Entries, type Entry, isText } from './entries.ts';
 import { capitalised, freeName, nameForTerm, roleOf, singular } from './naming.ts';
 import { written } from './notation.ts';
@@ -62,20 +64,20 @@ export class Wording {
 
   constructor(
     private readonly invocation: Invocation,
-    context: SpecContext,
+    private readonly context: SpecContext,
     private readonly entries: Entries,
     private readonly slotNames: SlotNames,
   ) {
     const {
-      pre: { outline },
+      pre: { behaviour },
       args,
     } = invocation;
     this.taken = new Set([
-      ...outline.entryPoint.inputs.map(({ name }) => name),
-      ...stateNames(outline.contract),
+      ...behaviour.entryPoint.inputs.map(({ name }) => name),
+      ...stateNames(behaviour.contract),
     ]);
-    this.arrayReads = nameStorage(outline, context);
-    outline.entryPoint.inputs.forEach(
+    this.arrayReads = namesOfState(behaviour, context);
+    behaviour.entryPoint.inputs.forEach(
       ({ name }, i) =>
         args[i] instanceof Bytes && this.digests.set(args[i].hash(this.plain), `keccak(${name})`),
     );
@@ -144,7 +146,7 @@ export class Wording {
   }
 
   private isSayable(node: Node): boolean {
-    const { inputs } = this.invocation.pre.outline.entryPoint;
+    const { inputs } = this.invocation.pre.behaviour.entryPoint;
     const { name } = node.symbol;
     const entry = this.entryOf.get(node);
     if (entry)
@@ -182,7 +184,10 @@ export class Wording {
   private claim(candidates: readonly string[]): string {
     const name = freeName(
       candidates,
-      (other) => this.taken.has(other) || this.invocation.pre.outline.isGiven(other),
+      (other) =>
+        this.taken.has(other) ||
+        ENVIRONMENT.has(other) ||
+        isConstantName(other, this.invocation.pre.behaviour.contract, this.context),
     );
     this.taken.add(name);
     return name;
@@ -289,7 +294,7 @@ export class Wording {
     const text = this.text([address]);
     if (
       /^[A-Za-z_$][\w$]*$/.test(text) &&
-      !stateNames(this.invocation.pre.outline.contract).some(
+      !stateNames(this.invocation.pre.behaviour.contract).some(
         (name) => name === text && !this.isArgument(name),
       )
     )
@@ -300,7 +305,7 @@ export class Wording {
   }
 
   private isArgument(name: string): boolean {
-    return this.invocation.pre.outline.entryPoint.inputs.some((input) => input.name === name);
+    return this.invocation.pre.behaviour.entryPoint.inputs.some((input) => input.name === name);
   }
 
   private written(term: Term): string {
@@ -313,7 +318,7 @@ export class Wording {
         if (immutable !== undefined && !this.isArgument(immutable)) return immutable;
         return this.names.get(node) ?? this.digests.get(node) ?? this.arrayReads(node, text);
       },
-      contract: this.invocation.pre.outline.contract,
+      contract: this.invocation.pre.behaviour.contract,
       isFlag: (part) =>
         (hasOp(part, 'variable') || hasOp(part, 'apply')) &&
         part.range.lo === 0n &&

@@ -28,7 +28,7 @@ import type {
   Watcher,
 } from '../../kernel/proof/index.ts';
 import { type Bool, type Int, print, type Term, variable, WORDS } from '../../kernel/term/index.ts';
-import { PlainPath } from '../../lang/act/plain-path.ts';
+import { PlainPath } from '../../spec/plain-path.ts';
 import { GasReader } from './gas.ts';
 import { widthOf } from './sources.ts';
 import { NO_STATE, type State, StateReader } from './state.ts';

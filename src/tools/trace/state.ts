@@ -1,6 +1,7 @@
 // A machine's state in the user's names. Each part is read again only when it has changed.
 import type { Column, List, Text } from '../../base/trace.ts';
 import type { AbiType, Contract, StorageField } from '../../contract/contract.ts';
+import { describeOutcome } from '../../contract/outcomes.ts';
 import type { SourceFinder } from '../../contract/source-finder.ts';
 import { isValueType } from '../../contract/storage-layout.ts';
 import { placesAt } from '../../contract/storage-lookup.ts';
@@ -23,7 +24,6 @@ import {
   type World,
 } from '../../kernel/evm/index.ts';
 import { type Int, isConstant } from '../../kernel/term/index.ts';
-import { describeOutcome } from '../../lang/act/behaviour/output.ts';
 import type { Gas } from './gas.ts';
 import { Pile, type Tables } from './tables.ts';
 

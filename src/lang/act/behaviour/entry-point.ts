@@ -1,19 +1,11 @@
 // From `interface f(...)` to the function of the ABI that it names.
 import { InputError } from '../../../base/input-error.ts';
-import { didYouMean } from '../../../base/suggest.ts';
 import { abiTypeName } from '../../../contract/abi.ts';
-import type { AbiFunction, Contract, Parameter } from '../../../contract/contract.ts';
-import type { Value } from '../../../contract/values.ts';
-import type { Scope } from '../scope.ts';
-import type { Identifier, InterfaceSyntax } from '../syntax.ts';
+import type { Contract, Parameter } from '../../../contract/contract.ts';
+import type { EntryPoint } from '../../../spec/behaviour.ts';
+import { missingFunction } from '../../../spec/declared.ts';
+import type { InterfaceSyntax } from '../syntax.ts';
 import { agreeingType, typeNamed } from '../types.ts';
-
-export interface EntryPoint {
-  readonly kind: 'function' | 'constructor' | 'fallback' | 'receive' | 'fragment';
-  /** With the spec's names. */
-  readonly inputs: readonly Parameter[];
-  readonly abi?: AbiFunction;
-}
 
 function agreeingInputs(
   { parameters }: InterfaceSyntax,
@@ -88,24 +80,4 @@ export function entryPointOf(syntax: InterfaceSyntax, contract: Contract): Entry
       ? `this fits more than one function of ${contract.name}`
       : `no function of ${contract.name} takes these arguments`;
   throw new InputError(`${problem}; it has ${choices}`, syntax.span);
-}
-
-/** Each argument goes by its name and, as in klab, by `ABI_name`. */
-export function bindArguments(scope: Scope, { inputs }: EntryPoint, args: readonly Value[]): Scope {
-  inputs.forEach(({ name, type }, i) =>
-    scope.bind(name, args[i], [], type).bind(`ABI_${name}`, args[i], [], type),
-  );
-  return scope;
-}
-
-export function missingFunction(
-  contract: Contract,
-  { name, span }: Identifier,
-  known: readonly { name: string }[],
-): InputError {
-  const names = known.map((other) => other.name);
-  return new InputError(
-    `${contract.name} has no function \`${name}\`.${didYouMean(name, names)}`,
-    span,
-  );
 }

@@ -4,16 +4,34 @@ import { InputError } from '../../../base/input-error.ts';
 import { textOf } from '../../../base/span.ts';
 import { didYouMean } from '../../../base/suggest.ts';
 import { constantNames } from '../../../contract/constants.ts';
-import { stateNames } from '../cells.ts';
+import type { Contract } from '../../../contract/contract.ts';
+import { stateNames } from '../../../spec/declared.ts';
 import { boundIn, dottedName, isCallOf, namesIn, operandsOf, rootName } from '../names.ts';
-import type { Expression } from '../syntax.ts';
+import type {
+  BehaviourSyntax,
+  Expression,
+  StorageBlock,
+  StorageEntry,
+  TypeName,
+} from '../syntax.ts';
 import { codeHeld } from '../types.ts';
-import type { Outline } from './outline.ts';
 
-export interface Naming extends Pick<
-  Outline,
-  'behaviour' | 'contract' | 'entries' | 'types' | 'definitions' | 'isGiven'
-> {
+export interface ListedEntry extends StorageEntry {
+  readonly block: StorageBlock;
+}
+
+/** What the names of a behaviour's text stand for. */
+export interface Declarations {
+  readonly behaviour: BehaviourSyntax;
+  readonly contract: Contract;
+  readonly entries: readonly ListedEntry[];
+  readonly types: ReadonlyMap<string, TypeName>;
+  readonly definitions: ReadonlyMap<string, Expression>;
+  /** Arguments, the environment, definitions and constants: names that a pattern compares with and does not bind. */
+  readonly isGiven: (name: string) => boolean;
+}
+
+interface Naming extends Declarations {
   /** The arguments and the environment, for suggestions. */
   readonly given: readonly string[];
   /** The names that speak of the state before the call. */
@@ -82,14 +100,10 @@ export function finalsAmong(
  * Storage by name is read before the call, so a `such that` line with no final value would only
  * seem to speak of a change.
  */
-export function refuseStaleReads({
-  behaviour,
-  entries,
-  types,
-  definitions,
-  isGiven,
-  finals,
-}: Outline): void {
+export function refuseStaleReads(
+  { behaviour, entries, types, definitions, isGiven }: Declarations,
+  finals: ReadonlySet<Expression>,
+): void {
   const finalNames = new Set([...finals].map(({ span }) => textOf(span)));
   const changing = entries
     .filter(({ after }) => after)

@@ -12,28 +12,20 @@ import {
   stackWords,
 } from '../../../contract/functions.ts';
 import { UINT256 } from '../../../contract/values.ts';
+import type { EntryPoint, Fragment } from '../../../spec/behaviour.ts';
 import { chainOf } from '../names.ts';
-import type { Behaviour, Expression, InterfaceSyntax } from '../syntax.ts';
-import type { EntryPoint } from './entry-point.ts';
+import type { BehaviourSyntax, Expression, InterfaceSyntax } from '../syntax.ts';
 import { functionNamed } from './internal-function.ts';
 
 /** A `stack` section. Items stand top first. */
-export interface StackPattern {
+interface StackPattern {
   readonly before: readonly Expression[];
   readonly after: readonly Expression[];
-  /** The name of all that lies below the items. Absent if nothing does. */
   readonly rest?: string;
   readonly span: Span;
 }
 
-export interface Fragment {
-  readonly start: number;
-  /**
-   * The pc at which it ends, or else the stack words of the function that it ends by returning
-   * from.
-   */
-  readonly end: number | { readonly takes: number; readonly gives: number };
-  /** Absent where the arguments and `returns` say it all. */
+export interface FragmentSyntax extends Pick<Fragment, 'start' | 'end'> {
   readonly stack?: StackPattern;
 }
 
@@ -43,7 +35,7 @@ function stackPattern({
   before,
   after = before,
   span,
-}: NonNullable<Behaviour['stack']>): StackPattern {
+}: NonNullable<BehaviourSyntax['stack']>): StackPattern {
   const [left, right] = [before, after].map((side) => chainOf(side, ':'));
   const [rest, restAfter] = [left.pop()!, right.pop()!];
   if (rest.kind !== 'name')
@@ -75,11 +67,11 @@ function instructionAt(expression: Expression, contract: Contract): number {
   );
 }
 
-function internalFunction(
+export function internalFunction(
   syntax: InterfaceSyntax,
   stack: StackPattern | undefined,
   contract: Contract,
-): { entryPoint: EntryPoint; fragment: Fragment } {
+): { entryPoint: EntryPoint; fragment: FragmentSyntax } {
   const { name } = syntax.name;
   const { node, inputs } = functionNamed(syntax, contract);
   const start = entryOf(node, contract, contract.runtime);
@@ -138,9 +130,9 @@ function internalFunction(
 
 /** Nothing for an act about a whole call. */
 export function fragmentOf(
-  behaviour: Behaviour,
+  behaviour: BehaviourSyntax,
   contract: Contract,
-): { entryPoint: EntryPoint; fragment: Fragment } | undefined {
+): { entryPoint: EntryPoint; fragment: FragmentSyntax } | undefined {
   const { interface: syntax, pc, span } = behaviour;
   if (behaviour.measure && !pc)
     throw new InputError(

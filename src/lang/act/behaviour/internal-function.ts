@@ -16,9 +16,9 @@ import {
   type SourceFunction,
 } from '../../../contract/functions.ts';
 import { UINT256 } from '../../../contract/values.ts';
+import { missingFunction } from '../../../spec/declared.ts';
 import type { InterfaceSyntax, TypeName } from '../syntax.ts';
 import { agreeingType } from '../types.ts';
-import { missingFunction } from './entry-point.ts';
 
 /** The parameters under the spec's names. One that is no value is its word on the stack. */
 function agreeingParameters(

@@ -2,51 +2,30 @@
 import { InputError } from '../../../base/input-error.ts';
 import { constantNamed } from '../../../contract/constants.ts';
 import type { Contract } from '../../../contract/contract.ts';
+import { CANONICAL_CALLDATA, type EntryPoint } from '../../../spec/behaviour.ts';
+import { contractNamed } from '../../../spec/context.ts';
+import { SELF } from '../../../spec/expression.ts';
 import { isBuiltInConstant } from '../built-ins.ts';
 import type { SpecContext } from '../context.ts';
-import { ENVIRONMENT } from '../environment.ts';
-import { boundIn, namesIn } from '../names.ts';
-import { SELF } from '../scene.ts';
-import { isDefinedBy } from '../scope.ts';
-import type {
-  Behaviour,
-  Expression,
-  Identifier,
-  StorageBlock,
-  StorageEntry,
-  TypeName,
-} from '../syntax.ts';
+import { boundIn, definitionsOf, namesIn, refuseRepeats } from '../names.ts';
+import { ENVIRONMENT } from '../state-names.ts';
+import type { BehaviourSyntax, Expression } from '../syntax.ts';
 import { contractHeld } from '../types.ts';
-import { type EntryPoint, entryPointOf } from './entry-point.ts';
-import { finalsAmong, refuseStaleReads } from './final-names.ts';
-import { type Fragment, fragmentOf } from './fragment.ts';
-import { type NamedLoop, namedLoops } from './loop-invariants.ts';
+import { entryPointOf } from './entry-point.ts';
+import {
+  type Declarations,
+  finalsAmong,
+  type ListedEntry,
+  refuseStaleReads,
+} from './final-names.ts';
+import { fragmentOf, type FragmentSyntax } from './fragment.ts';
 
-export interface ListedEntry extends StorageEntry {
-  readonly block: StorageBlock;
-}
-
-export interface Outline {
-  readonly behaviour: Behaviour;
-  readonly contract: Contract;
+export interface Outline extends Declarations {
   readonly entryPoint: EntryPoint;
   /** Set for an act about a stretch of code rather than a call. */
-  readonly fragment?: Fragment;
+  readonly fragment?: FragmentSyntax;
   /** Set by the line `#canonicalCalldata`, which `behaviour` then lacks. */
   readonly isCanonical: boolean;
-  /** Set to prove the act for static calls as well. */
-  readonly mayBeStatic?: boolean;
-  /** The length of the longest chain of acts that it applies. */
-  readonly level?: number;
-  readonly loops: readonly NamedLoop[];
-  readonly entries: readonly ListedEntry[];
-  readonly types: ReadonlyMap<string, TypeName>;
-  readonly definitions: ReadonlyMap<string, Expression>;
-  /**
-   * Arguments, the environment, definitions and constants: names that a pattern compares with and
-   * does not bind.
-   */
-  readonly isGiven: (name: string) => boolean;
   /** The expressions that are a new name for a final value. */
   readonly finals: ReadonlySet<Expression>;
   /** Every name in the spec, and those in its conditions. */
@@ -59,7 +38,7 @@ export interface Outline {
  * `=>` can only be 0. As a premise either would narrow x to 0.
  */
 function listedEntries(
-  { storage }: Behaviour,
+  { storage }: BehaviourSyntax,
   isConstructor: boolean,
   saysNothing: (before: Expression) => boolean,
 ): ListedEntry[] {
@@ -83,42 +62,37 @@ function listedEntries(
   );
 }
 
-function refuseRepeats(names: readonly Identifier[], isTaken: (name: string) => boolean): void {
-  const repeated = names.find(
-    ({ name }, i) => isTaken(name) || names.findIndex((other) => other.name === name) < i,
-  );
-  if (repeated)
-    throw new InputError(`\`${repeated.name}\` already has a meaning in this spec`, repeated.span);
-}
-
-/**
- * The `if` line that narrows a behaviour to the one encoding that the ABI prescribes, with nothing
- * after it.
- */
-export const CANONICAL_CALLDATA = '#canonicalCalldata';
-
 const asksForCanonical = (line: Expression): boolean =>
   line.kind === 'name' && line.name === CANONICAL_CALLDATA;
 
-export function outlineOf(written: Behaviour, context: SpecContext): Outline {
+/** Whether it is built in, defined by a lemma file, or outside klab a constant of the contract. */
+export const isConstantName = (
+  name: string,
+  contract: Contract | undefined,
+  { vocabularies, klab }: SpecContext,
+): boolean =>
+  isBuiltInConstant(name) ||
+  name.startsWith('#') ||
+  vocabularies.some((vocabulary) => vocabulary.defines?.(name)) ||
+  (!klab && contract !== undefined && constantNamed(contract, [name]) !== undefined);
+
+export function outlineOf(written: BehaviourSyntax, context: SpecContext): Outline {
   const isCanonical = written.assumptions.some(asksForCanonical);
   const behaviour = {
     ...written,
     assumptions: written.assumptions.filter((line) => !asksForCanonical(line)),
   };
   const { declarations, balances, postconditions, returns, gas, emits } = behaviour;
-  const contract = context.findContract(behaviour.contract.name, behaviour.contract.span);
+  const contract = contractNamed(behaviour.contract, context);
   const { entryPoint, fragment } = fragmentOf(behaviour, contract) ?? {
     entryPoint: entryPointOf(behaviour.interface!, contract),
   };
   const stack = fragment?.stack;
-  const definitions = new Map(
-    behaviour.definitions.map(({ variable, value }) => [variable.name, value]),
-  );
+  const definitions = definitionsOf(behaviour);
   const types = new Map(declarations.map(({ variable, type }) => [variable.name, type]));
   const isArgument = (name: string): boolean =>
     entryPoint.inputs.some((input) => input.name === name || `ABI_${input.name}` === name);
-  if (!context.isKlab) {
+  if (!context.klab) {
     refuseRepeats(behaviour.interface?.parameters.flatMap(({ name }) => name ?? []) ?? [], (name) =>
       ENVIRONMENT.has(name),
     );
@@ -126,16 +100,10 @@ export function outlineOf(written: Behaviour, context: SpecContext): Outline {
       behaviour.definitions.map(({ variable }) => variable),
       (name) => isArgument(name) || ENVIRONMENT.has(name) || types.has(name),
     );
-    refuseRepeats(
-      declarations.map(({ variable }) => variable),
-      () => false,
-    );
+    refuseRepeats(declarations.map(({ variable }) => variable));
   }
   const isConstant = (name: string): boolean =>
-    isBuiltInConstant(name) ||
-    name.startsWith('#') ||
-    isDefinedBy(context.vocabularies, name) ||
-    (!context.isKlab && !types.has(name) && constantNamed(contract, [name]) !== undefined);
+    isConstantName(name, types.has(name) ? undefined : contract, context);
   const isGiven = (name: string): boolean =>
     isArgument(name) || ENVIRONMENT.has(name) || definitions.has(name) || isConstant(name);
   const premised = new Set(namesIn(behaviour.assumptions, definitions));
@@ -193,18 +161,20 @@ export function outlineOf(written: Behaviour, context: SpecContext): Outline {
     ...ENVIRONMENT,
     ...definitions.keys(),
   ];
-  const finals = finalsAmong(results, { ...names, given, before, uses }, context.isKlab);
-  const loops = namedLoops(behaviour, contract, entryPoint.kind === 'constructor', context);
+  const finals = finalsAmong(
+    results,
+    { ...names, given, before, uses },
+    context.klab !== undefined,
+  );
   const outline = {
     ...names,
     entryPoint,
     fragment,
     isCanonical,
-    loops,
     finals,
     mentioned: new Set([...before, ...uses]),
     conditioned,
   };
-  refuseStaleReads(outline);
+  refuseStaleReads(names, finals);
   return outline;
 }

@@ -1,8 +1,9 @@
 import type { Node } from 'ohm-js';
+import type { Identifier } from '../../../base/span.ts';
 import { chainOf } from '../names.ts';
 import type {
   AnyCallStep,
-  Binder,
+  BinderSyntax,
   CalleeList,
   CallParties,
   CallStep,
@@ -11,19 +12,18 @@ import type {
   FunctionReference,
   GasSyntax,
   GhostUpdate,
-  Identifier,
   InterfaceSyntax,
   LoopSyntax,
   RevertSyntax,
   Rewrite,
   SpecReference,
-  Step,
+  StepSyntax,
   StorageEntry,
   TypeName,
 } from '../syntax.ts';
-import * as errors from './errors.ts';
 import { EXPRESSION_BUILDERS, identifier } from './expression-builders.ts';
 import type { Builders, Language, Reader } from './reader.ts';
+import * as errors from './errors.ts';
 
 const FORMS: Readonly<Record<string, string>> = {
   Title: 'A spec begins as in `behaviour transfer of Token`.',
@@ -151,7 +151,7 @@ const BUILDERS: Builders = {
     const entry = read.tree<StorageEntry>(inner);
     return {
       ...entry,
-      binders: [...read.trees<Binder>(binders), ...entry.binders],
+      binders: [...read.trees<BinderSyntax>(binders), ...entry.binders],
       span: read.span(node),
     };
   },
@@ -172,14 +172,14 @@ const BUILDERS: Builders = {
     return after ? { kind: 'rewrite', before, after, span } : { kind: 'exact', cost: before, span };
   },
 
-  Step_callAny: (read, node, _call, _any, account, filter, options): Step => ({
+  Step_callAny: (read, node, _call, _any, account, filter, options): StepSyntax => ({
     kind: 'callAny',
     account: read.optional(account),
     filter: read.optional(filter),
     ...callOptions(read, options),
     span: read.span(node),
   }),
-  Step_call(read, node, targets, word, account, _dot, name, args, options): Step {
+  Step_call(read, node, targets, word, account, _dot, name, args, options): StepSyntax {
     const mode = read.source(word) as CallStep['mode'];
     const results = read.optional<Identifier[]>(targets) ?? [];
     if (mode === 'reverts' && results.length > 0) throw errors.resultOfRevert(results[0].span);
@@ -199,25 +199,25 @@ const BUILDERS: Builders = {
       span: read.span(node),
     };
   },
-  Step_assign: (read, node, variable, _sign, value): Step => ({
+  Step_assign: (read, node, variable, _sign, value): StepSyntax => ({
     kind: 'assign',
     variable: read.tree(variable),
     value: read.tree(value),
     span: read.span(node),
   }),
-  Step_condition: (read, node, word, condition): Step => ({
+  Step_condition: (read, node, word, condition): StepSyntax => ({
     kind: read.source(word) as 'assume' | 'assert',
     condition: read.tree(condition),
     span: read.span(node),
   }),
-  Step_forget: (read, node): Step => ({ kind: 'forget', span: read.span(node) }),
-  Step_waitAny: (read, node): Step => ({ kind: 'wait', span: read.span(node) }),
-  Step_wait: (read, node, _word, seconds): Step => ({
+  Step_forget: (read, node): StepSyntax => ({ kind: 'forget', span: read.span(node) }),
+  Step_waitAny: (read, node): StepSyntax => ({ kind: 'wait', span: read.span(node) }),
+  Step_wait: (read, node, _word, seconds): StepSyntax => ({
     kind: 'wait',
     seconds: read.tree(seconds),
     span: read.span(node),
   }),
-  Step_snapshot: (read, node, word, name): Step => ({
+  Step_snapshot: (read, node, word, name): StepSyntax => ({
     kind: read.source(word) as 'snapshot' | 'restore',
     name: read.tree(name),
     span: read.span(node),

@@ -1,11 +1,11 @@
 import type { Node } from 'ohm-js';
-import type { Span } from '../../../base/span.ts';
-import type { Binder, Expression, Identifier, ParameterSyntax, TypeName } from '../syntax.ts';
-import * as errors from './errors.ts';
+import type { Identifier, Span } from '../../../base/span.ts';
+import type { BinderSyntax, Expression, ParameterSyntax, TypeName } from '../syntax.ts';
 import { LIMITS } from './limits.ts';
 import { numberValue, stringValue } from './literals.ts';
-import { applyPrecedence, spanning, type Operand, type OperatorUse } from './operators.ts';
+import { applyPrecedence, type Operand, type OperatorUse, spanning } from './operators.ts';
 import type { Builders, Reader } from './reader.ts';
+import * as errors from './errors.ts';
 
 /** A suffix, or an array's dimension, waiting for what it follows. */
 type Extension<T> = (base: T) => T;
@@ -109,7 +109,7 @@ export const EXPRESSION_BUILDERS: Builders = {
   Primary_hashIf: conditional,
   Primary_if: conditional,
   Primary_quantifier: (read, node, word, _open, binders, _commas, body): Expression => {
-    const parts = read.trees<{ binder: Binder; filter?: Expression }>(binders);
+    const parts = read.trees<{ binder: BinderSyntax; filter?: Expression }>(binders);
     return {
       kind: 'quantifier',
       quantifier: read.source(word) as 'forall' | 'exists' | 'sum',
@@ -157,11 +157,11 @@ export const EXPRESSION_BUILDERS: Builders = {
     binder: read.tree(binder),
     filter: read.optional(filter),
   }),
-  Binder_typed: (read, _, variable, _colon, type): Binder => ({
+  Binder_typed: (read, _, variable, _colon, type): BinderSyntax => ({
     variable: read.tree(variable),
     type: read.tree(type),
   }),
-  Binder_below: (read, _, variable, _less, below): Binder => ({
+  Binder_below: (read, _, variable, _less, below): BinderSyntax => ({
     variable: read.tree(variable),
     below: read.tree(below),
   }),

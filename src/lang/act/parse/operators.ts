@@ -1,5 +1,5 @@
-import type { Span } from '../../../base/span.ts';
-import type { BinaryOperator, Expression, Identifier } from '../syntax.ts';
+import type { Identifier, Span } from '../../../base/span.ts';
+import type { BinaryOperator, Expression } from '../syntax.ts';
 import * as errors from './errors.ts';
 
 /** From the loosest to the tightest. */

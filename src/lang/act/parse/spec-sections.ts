@@ -1,10 +1,9 @@
 import { InputError } from '../../../base/input-error.ts';
-import type { Span } from '../../../base/span.ts';
-import type { Identifier } from '../syntax.ts';
-import * as errors from './errors.ts';
+import type { Identifier, Span } from '../../../base/span.ts';
 import type { Reader } from './reader.ts';
-import { misplacedHeader, type Dialect, type Header, type Section } from './sections.ts';
+import { type Dialect, type Header, misplacedHeader, type Section } from './sections.ts';
 import { spanIn, type Text } from './text.ts';
+import * as errors from './errors.ts';
 
 /** Headers on whose own line klab reads something. */
 const KLAB_READS_REST: readonly Header[] = [

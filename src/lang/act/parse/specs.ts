@@ -1,27 +1,27 @@
 import type {
-  Behaviour,
+  BehaviourSyntax,
   Condition,
   Declaration,
   Expression,
   FunctionAssumption,
-  Ghost,
+  GhostSyntax,
   InterfaceSyntax,
-  Invariant,
+  InvariantSyntax,
   LoopSyntax,
   ParameterSyntax,
-  Property,
+  PropertySyntax,
   ProtocolSections,
   Rewrite,
   Spec,
   SpecReference,
-  Step,
+  StepSyntax,
   StorageBlock,
-  Summary,
+  SummarySyntax,
   TypeName,
 } from '../syntax.ts';
-import * as errors from './errors.ts';
 import type { Header, Section } from './sections.ts';
 import type { SpecSections } from './spec-sections.ts';
+import * as errors from './errors.ts';
 
 type Common = Pick<Spec, 'name' | 'contract' | 'span' | 'declarations'>;
 
@@ -70,7 +70,7 @@ export function buildSpec(spec: SpecSections): Spec {
   return KINDS[title.header]!(spec, { ...names, span: title.span, declarations });
 }
 
-function behaviour(spec: SpecSections, common: Common): Behaviour {
+function behaviour(spec: SpecSections, common: Common): BehaviourSyntax {
   spec.allowOnly(BEHAVIOUR_HEADERS);
   const optional = <T>(header: Header, read: (section: Section) => T): T | undefined => {
     const section = spec.single(header);
@@ -94,7 +94,7 @@ function behaviour(spec: SpecSections, common: Common): Behaviour {
 
   const iff = spec.all('iff', 'iff in range');
   return {
-    kind: spec.title.header as Behaviour['kind'],
+    kind: spec.title.header as BehaviourSyntax['kind'],
     ...common,
     interface: one('interface', 'Interface'),
     storage: spec.all('storage', 'creates storage').map((section) => storageBlock(spec, section)),
@@ -176,7 +176,7 @@ function protocolSections(spec: SpecSections, common: Common): ProtocolSections 
   };
 }
 
-function invariant(spec: SpecSections, common: Common): Invariant {
+function invariant(spec: SpecSections, common: Common): InvariantSyntax {
   spec.allowOnly(['for all', 'callees', 'where', 'holds', 'using', 'assuming', 'during calls']);
   const assuming = spec.all('assuming');
   const hasWeakerForm = spec.all('during calls').length > 0;
@@ -215,24 +215,24 @@ function loneWordAsName({ type, name }: ParameterSyntax): Partial<ParameterSynta
   return { name: { name: type.name, span: type.span } };
 }
 
-function property(spec: SpecSections, common: Common): Property {
+function property(spec: SpecSections, common: Common): PropertySyntax {
   spec.allowOnly(['for all', 'callees', 'where', 'using', 'steps']);
   const steps = spec.single('steps');
   return {
     kind: 'property',
     ...protocolSections(spec, common),
-    steps: required(spec, 'steps', steps ? spec.items<Step>(steps, 'Step') : []),
+    steps: required(spec, 'steps', steps ? spec.items<StepSyntax>(steps, 'Step') : []),
   };
 }
 
-function ghost(spec: SpecSections, common: Common): Ghost {
+function ghost(spec: SpecSections, common: Common): GhostSyntax {
   spec.allowOnly(['for all', 'initially', 'on change']);
   const initially = spec.single('initially');
   const hooks = spec.all('on change').map((section) => {
     if (section.body.length === 0) throw errors.emptySection(section.span, section.header);
     return {
       place: spec.rest<Expression>(section, 'Expression'),
-      updates: spec.body<Summary['updates'][number]>(section, 'Update'),
+      updates: spec.body<SummarySyntax['updates'][number]>(section, 'Update'),
     };
   });
   return {
@@ -243,7 +243,7 @@ function ghost(spec: SpecSections, common: Common): Ghost {
   };
 }
 
-function summary(spec: SpecSections, common: Common): Summary {
+function summary(spec: SpecSections, common: Common): SummarySyntax {
   spec.allowOnly(['interface', 'for all', 'iff', 'returns', 'such that', 'updates', 'trusted']);
   const [returns, trusted] = [spec.single('returns'), spec.single('trusted')];
   if (trusted) spec.refuseLines(trusted, spec.linesOf(trusted));

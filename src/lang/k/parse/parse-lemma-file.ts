@@ -1,15 +1,14 @@
 import { codeOf } from '../../../base/fences.ts';
 import { InputError } from '../../../base/input-error.ts';
-import type { SourceFile } from '../../../base/span.ts';
+import type { Identifier, SourceFile } from '../../../base/span.ts';
 import { cachedParse } from '../../act/parse/grammar.ts';
 import { Reader } from '../../act/parse/reader.ts';
 import { spanIn, withoutComments } from '../../act/parse/text.ts';
-import type { Identifier } from '../../act/syntax.ts';
 import type { Attribute, LemmaFile, LemmaItem, Unreadable } from '../syntax.ts';
-import * as errors from './errors.ts';
 import { newInfixOperator } from './forms.ts';
 import { LEMMA, type RuleBody, type SyntaxBody } from './lemma-builders.ts';
-import { headOf, KEYWORDS, sentencesOf, splitRule, type Sentence } from './sentences.ts';
+import { headOf, KEYWORDS, type Sentence, sentencesOf, splitRule } from './sentences.ts';
+import * as errors from './errors.ts';
 
 export interface LemmaParseOptions {
   /** A klab rule file: every code block of a Markdown file counts, and operators group as in K. */

@@ -1,6 +1,5 @@
-import type { Span } from '../../../base/span.ts';
+import type { Identifier, Span } from '../../../base/span.ts';
 import { slice, spanIn, STRING, type Text } from '../../act/parse/text.ts';
-import type { Identifier } from '../../act/syntax.ts';
 import { leadingName } from './forms.ts';
 
 export const KEYWORDS = [

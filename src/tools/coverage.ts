@@ -1,0 +1,177 @@
+// What a contract's behaviours leave unsaid. It is advice, and no part of any verdict.
+import type { AbiFunction } from '../contract/contract.ts';
+import { describeOutcome } from '../contract/outcomes.ts';
+import {
+  budgetOf,
+  type Claim,
+  type Coverage,
+  DEFAULT_TIMEOUT,
+  isProved,
+  type ProofSettings,
+  reported,
+} from '../kernel/proof/index.ts';
+import { all, any, type Bool } from '../kernel/term/index.ts';
+import { behaviourClaim } from '../lower/behaviour/behaviour-claim.ts';
+import { invoke } from '../lower/behaviour/invocation.ts';
+import type { LinkedBehaviour } from '../lower/behaviour/linked.ts';
+import { PreState } from '../lower/behaviour/pre-state.ts';
+import { tellCall } from '../lower/behaviour/story.ts';
+import { prove } from '../search/index.ts';
+import type { Line } from '../spec/behaviour.ts';
+import type { Context } from '../spec/context.ts';
+import { mentionsOf } from '../spec/expression.ts';
+
+/** Advice gets a twenty-fourth of the time limit, but this much if the limit allows. */
+const [TIME_SHARE, LEAST_SECONDS] = [1 / 24, 5];
+
+/** Any call of the entry point, of which it says nothing. */
+function bare(behaviour: LinkedBehaviour, entryPoint = behaviour.entryPoint): LinkedBehaviour {
+  const { name, span, contract, circumstances: own } = behaviour;
+  const nothing = {
+    restsOn: [],
+    variables: [],
+    accounts: [],
+    premises: [],
+    changes: [],
+    ensures: [],
+    reverts: [],
+    loops: [],
+    labels: [],
+    shown: [],
+  };
+  const circumstances = {
+    ...own,
+    gas: 'any',
+    depth: own.depth === 'named' ? 'any' : own.depth,
+  } as const;
+  return { kind: 'behaviour', name, span, contract, entryPoint, circumstances, ...nothing };
+}
+
+const casesOf = ({ premises }: LinkedBehaviour): Line[] =>
+  premises.filter(({ isConvention }) => !isConvention);
+
+function hasFreeVariable(behaviour: LinkedBehaviour): boolean {
+  const { variables, accounts, conditions = [] } = behaviour;
+  const free = variables.filter(({ name }) => accounts.every((account) => account.name !== name));
+  return [...casesOf(behaviour), ...conditions].some(({ holds }) =>
+    free.some(({ name }) => mentionsOf(holds).has(name)),
+  );
+}
+
+/**
+ * Every input meets the premises of one of the behaviours. The accounts that they declare are taken
+ * as given.
+ */
+function coverageClaim(behaviours: readonly LinkedBehaviour[], context: Context): Claim {
+  const unconditional = bare(behaviours[0]);
+  return {
+    start(path) {
+      const invocation = invoke(unconditional, context, path, 'canonical');
+      const states = behaviours.map(
+        (behaviour) => new PreState(behaviour, context, invocation.pre.start),
+      );
+      const cases = states.map((state): Bool => all(state.premises().map(({ value }) => value)));
+      tellCall({ ...invocation, pre: states[0] }, path);
+      path.require({ holds: any(cases), statement: 'some behaviour covers the call' });
+      return undefined;
+    },
+  };
+}
+
+/** Whether one name stands for accounts with different code, which no single world can hold. */
+function disagreeOnAccounts(behaviours: readonly LinkedBehaviour[]): boolean {
+  const accounts = behaviours.flatMap((behaviour) => behaviour.accounts);
+  return accounts.some((one) =>
+    accounts.some(
+      (other) => one.name === other.name && one.contract?.name !== other.contract?.name,
+    ),
+  );
+}
+
+function forOneQuestion(settings: ProofSettings): ProofSettings {
+  const { timeout = DEFAULT_TIMEOUT } = settings;
+  return {
+    ...settings,
+    budget: budgetOf(settings).atMost(Math.max(timeout * TIME_SHARE, LEAST_SECONDS)),
+  };
+}
+
+function uncovered(
+  abi: AbiFunction,
+  behaviours: readonly LinkedBehaviour[],
+  context: Context,
+  settings: ProofSettings,
+): Coverage['uncoveredInputs'] {
+  if (!behaviours.every((behaviour) => casesOf(behaviour).length > 0)) return [];
+
+  // A condition on a variable of the spec's own says that a value exists, which one counterexample
+  // cannot refute.
+  if (disagreeOnAccounts(behaviours) || behaviours.some(hasFreeVariable))
+    return [{ function: abi.signature, example: undefined }];
+  const outcome = prove(coverageClaim(behaviours, context), forOneQuestion(settings));
+  return isProved(outcome) ? [] : [{ function: abi.signature, example: outcome.counterexample }];
+}
+
+function unknownSelectors(
+  some: LinkedBehaviour,
+  context: Context,
+  settings: ProofSettings,
+): Coverage['unknownSelectorsRevert'] {
+  const behaviour = bare(some, { kind: 'fallback', inputs: [] });
+  const found = prove(
+    {
+      ...behaviourClaim(behaviour, context),
+      forWitness: undefined,
+      start(path) {
+        const invocation = invoke(behaviour, context, path, 'canonical');
+        tellCall(invocation, path);
+        return {
+          machine: invocation.machine,
+          after({ outcome }) {
+            path.narrate(({ calls }) =>
+              Object.assign(calls[0], {
+                outcome: describeOutcome(outcome!, [], context.contracts, path),
+              }),
+            );
+            path.require({
+              holds: outcome!.status === 'revert',
+              statement: 'calldata with no known selector reverts',
+            });
+            path.witness();
+            return undefined;
+          },
+        };
+      },
+    },
+    forOneQuestion(settings),
+  );
+  return { verdict: reported(found).verdict, example: found.counterexample };
+}
+
+/** `behaviours` are all of the contract's behaviours, and there is at least one. */
+export function coverageOf(
+  name: string,
+  behaviours: readonly LinkedBehaviour[],
+  context: Context,
+  settings: ProofSettings,
+): Coverage {
+  const { functions, hasFallback } = behaviours[0].contract.abi;
+  const behavioursOf = (abi: AbiFunction): LinkedBehaviour[] =>
+    behaviours.filter(
+      ({ entryPoint }) =>
+        entryPoint.kind === 'function' && entryPoint.abi?.selector === abi.selector,
+    );
+  const hasOwnFallback = hasFallback || functions.some((known) => known.name === 'fallback');
+  return {
+    contract: name,
+    functionsWithoutBehaviour: functions
+      .filter((abi) => behavioursOf(abi).length === 0)
+      .map(({ signature }) => signature),
+    uncoveredInputs: functions.flatMap((abi) =>
+      behavioursOf(abi).length > 0 ? uncovered(abi, behavioursOf(abi), context, settings) : [],
+    ),
+    unknownSelectorsRevert: hasOwnFallback
+      ? undefined
+      : unknownSelectors(behaviours[0], context, settings),
+  };
+}
