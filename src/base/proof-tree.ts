@@ -30,11 +30,11 @@ export interface ProofNode<Formula> {
   readonly parents: readonly number[];
   /** For a case of a split, what holds in it. */
   readonly condition?: Formula;
-  /** How often the path has split at this place, if more than once. */
-  readonly round?: number;
+  /** How often the path has split at this place, this time included. */
+  readonly round: number;
   /** How many steps the machine began in it. One that splits is begun again in the other case. */
   readonly steps: number;
-  /** The names of those that stood in for running code. */
+  /** The names of the rules that stood in for running code. */
   readonly shortcuts: readonly string[];
   readonly ending: PathEnd;
   /** Why it is covered, bounded, open or refuted. */

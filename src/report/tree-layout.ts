@@ -154,7 +154,7 @@ export class TreeLayout {
     const { label, condition = label, round, parents } = this.nodes[node];
     if (parents.length > 1) return `${parents.length} paths go on as one`;
     if (condition === undefined) return 'start';
-    return `${this.text(condition)}${round ? `  (round ${round})` : ''}`;
+    return `${this.text(condition)}${round > 1 ? `  (round ${round})` : ''}`;
   }
 
   /** How the node's path ends, if it does there. */

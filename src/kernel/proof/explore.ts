@@ -367,7 +367,7 @@ class Explorer implements PathOwner, GoalOwner {
     const count = (earlier?.count ?? 0) + 1;
     const parent = this.builder.current;
     if (machine) this.builder.takeSteps(machine);
-    const node = this.builder.split([taken, left], count);
+    const node = this.builder.split(taken, left, count);
     let other = {
       ...afterDecision(before, asked, !truth, cases[`${!truth}`]),
       cases: [...before.cases, left],

@@ -67,9 +67,10 @@ export class Goals {
     const parts = conjuncts(path.simplify(obligation.holds));
     // Specs are full of lines that plainly have a meaning, which would swamp the tree.
     if (obligation.isDefinedness && parts.every((part) => part === true)) return;
-    const goals = builder.require(obligation);
+    const goals: PendingGoal[] = [];
+    builder.require(obligation, goals);
     for (const part of parts) {
-      const goal: PendingGoal = { holds: part, node: builder.current };
+      const goal: PendingGoal = { holds: part, node: builder.current, closedBy: undefined };
       goals.push(goal);
       const answer = this.tryQuickly(goal);
       if (!answer) continue;

@@ -81,8 +81,10 @@ class ReplayPath extends ConcretePath implements ClaimPath {
   require(obligation: Obligation): void {
     const holds = this.holds(obligation.holds);
     if (obligation.isDefinedness) return this.assume(holds);
-    const goals = this.builder.require(obligation);
-    goals.push({ holds, node: this.builder.current, ...(holds && { closedBy: 'rewriting' }) });
+    const { builder } = this;
+    builder.require(obligation, [
+      { holds, node: builder.current, closedBy: holds ? 'rewriting' : undefined },
+    ]);
     if (!holds) throw new Broken(obligation);
   }
 

@@ -17,7 +17,7 @@ import type { Claim, ClaimPath, Obligation } from './claim.ts';
 export type TermTree = ProofTree<Bool, Span>;
 
 type Writable<T> = { -readonly [Key in keyof T]: T[Key] };
-type GrowingNode = Writable<ProofNode<Bool>> & { readonly shortcuts: string[] };
+type GrowingNode = Writable<ProofNode<Bool>>;
 export type PendingGoal = Writable<Goal<Bool>>;
 
 /**
@@ -43,10 +43,14 @@ export type ProofObserver = (
   names?: ReadonlyMap<Term, string>,
 ) => Watcher;
 
-const newNode = (parents: readonly number[]): GrowingNode => ({
+const NO_SHORTCUTS: readonly string[] = [];
+
+const newNode = (parents: readonly number[], condition?: Bool, round = 1): GrowingNode => ({
   parents,
+  condition,
+  round,
   steps: 0,
-  shortcuts: [],
+  shortcuts: NO_SHORTCUTS,
   ending: 'unexplored',
 });
 
@@ -74,13 +78,10 @@ export class TreeBuilder {
   }
 
   /** Goes on in the first case, and gives the node of the other. */
-  split(cases: readonly [Bool, Bool], round: number): number {
+  split(taken: Bool, other: Bool, round: number): number {
     const parents = [this.current];
-    const [taken, other] = cases.map((condition) =>
-      this.add({ ...newNode(parents), condition, ...(round > 1 && { round }) }, 'split'),
-    );
-    this.current = taken;
-    return other;
+    this.current = this.add(newNode(parents, taken, round), 'split');
+    return this.add(newNode(parents, other, round), 'split');
   }
 
   merge(parents: readonly number[], machine: Machine): number {
@@ -98,15 +99,13 @@ export class TreeBuilder {
   }
 
   noteShortcut(name: string): void {
-    this.nodes[this.current].shortcuts.push(name);
+    const node = this.nodes[this.current];
+    if (!node.shortcuts.includes(name)) node.shortcuts = [...node.shortcuts, name];
   }
 
-  /** Gives the list of the new requirement's goals, to be filled. */
-  require({ statement, span, holds }: Obligation): PendingGoal[] {
-    const goals: PendingGoal[] = [];
+  require({ statement, span, holds }: Obligation, goals: readonly Goal<Bool>[]): void {
     this.requirements.push({ node: this.current, statement, place: span, holds, goals });
     this.watcher?.required(this.requirements.length - 1);
-    return goals;
   }
 
   /** Only a failure replaces an ending, so nothing that comes later can hide one. */
