@@ -28,35 +28,31 @@ function symbolOf({ name, gives }: PureRow): Symbol {
 }
 
 /**
- * Whether an instruction has made a product or a quotient of unknowns, beside any that its operands
- * had.
+ * The opcode with a stand-in for each result that is a product or a quotient of unknowns, beside
+ * any that its operands had. A stand-in must allow the exact value, so that it only adds runs.
  */
-export function isNonlinearIn(operands: readonly Int[], result: Int): boolean {
-  const isNew = (node: Node): boolean => !operands.includes(node);
-  return subterms([result], isNew).some((node) => isNew(node) && isNonlinear(node));
+export function withProductsHidden(
+  row: PureRow,
+  standIn: (exact: Node, operands: Int[]) => Int,
+): PureRow {
+  const gives: PureRow['gives'] = (a, b, c) => {
+    const [exact, operands] = [row.gives(a, b, c), [a, b, c].slice(0, row.takes)];
+    const isNew = (node: Node): boolean => !operands.includes(node);
+    const isProduct =
+      isNode(exact) && subterms([exact], isNew).some((node) => isNew(node) && isNonlinear(node));
+    return isProduct ? standIn(exact, operands) : exact;
+  };
+  return { ...row, gives };
 }
 
-/**
- * The arithmetic opcodes, with a function in the place of each result that is not linear in the
- * operands.
- */
+/** The arithmetic opcodes, with a function of the operands as the stand-in. */
 export function hidingProducts({ opcodes }: Semantics, onHidden: () => void): Extension {
-  const hiding = (row: PureRow): PureRow => ({
-    ...row,
-    isNonlinear: false,
-    gives: (a, b, c) => {
-      const exact = row.gives(a, b, c);
-      const operands: Int[] = [a, b, c].slice(0, row.takes);
-      if (!isNonlinearIn(operands, exact)) return exact;
+  const hiding = (row: PureRow): PureRow =>
+    withProductsHidden({ ...row, isNonlinear: false }, (_, operands) => {
       onHidden();
-      return apply(
-        symbolOf(row),
-        row.name === 'MUL' && operands.every(isNode)
-          ? (operands as Node[]).sort(compareNodes)
-          : operands,
-      );
-    },
-  });
+      const commutes = row.name === 'MUL' && operands.every(isNode);
+      return apply(symbolOf(row), commutes ? (operands as Node[]).sort(compareNodes) : operands);
+    });
   return {
     opcodes: opcodes.flatMap((row) =>
       row && HIDDEN.has(row.name) ? [hiding(row as PureRow)] : [],

@@ -18,7 +18,7 @@ import {
   warmed,
 } from '../../kernel/evm/index.ts';
 import { labelOf } from '../../kernel/logic/smt/folds.ts';
-import { isNonlinearIn } from '../../kernel/proof/hidden-products.ts';
+import { withProductsHidden } from '../../kernel/proof/hidden-products.ts';
 import { certainStatus } from '../../kernel/proof/index.ts';
 import {
   all,
@@ -26,7 +26,6 @@ import {
   eq,
   flag,
   type Int,
-  isConstant,
   isNode,
   ne,
   type Node,
@@ -129,20 +128,13 @@ export class Abstraction {
    * search for paths linear.
    */
   private withOpenResult(row: PureRow): PureRow {
-    const gives = (...operands: [Int, Int, Int]): Int => {
-      const exact = row.gives(...operands);
-      if (
-        this.isSuspended ||
-        isConstant(exact) ||
-        !isNonlinearIn(operands.slice(0, row.takes), exact)
-      )
-        return exact;
+    return withProductsHidden(row, (exact) => {
+      if (this.isSuspended) return exact;
       this.isUsed = true;
       const result = variable(`${PREFIX}${row.name} ${labelOf(exact)}`, WORDS);
       this.meanings.set(result, { exact, height: this.heightOf(exact) + 1 });
       return result;
-    };
-    return { ...row, gives };
+    });
   }
 
   /**
