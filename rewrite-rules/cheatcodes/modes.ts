@@ -1,9 +1,9 @@
 // Settings of forge that change the EVM itself. Where kact does not follow one, a path that could tell is left open.
 import { type Call, canPay, extend, type Machine, type Semantics, Stuck } from '../../src/kernel/evm/index.ts';
-import { add, and, type Bool, eq, ne } from '../../src/kernel/term/index.ts';
+import { add, and, type Bool, eq, lt, mul, ne } from '../../src/kernel/term/index.ts';
 import { type EffectChange, withEffects } from '../evm/row.ts';
 import { mockFor } from './calls.ts';
-import { depthOf, type TestRules } from './cheat.ts';
+import { accountAt, depthOf, type TestRules } from './cheat.ts';
 import { isAside } from './dispatch.ts';
 import { CONSOLE, stateOf } from './state.ts';
 
@@ -31,8 +31,20 @@ const countingNonce: EffectChange = (effect) => (operands, machine) => {
   return { ...sending, world: { ...world, nonces: world.nonces.write(caller, add(world.nonces.read(caller, machine.path), 1n), machine.path) } };
 };
 
+/** Each transaction finds slots and accounts cold, so a fixed amount of gas does not go as far. */
+const givingAllGas: EffectChange = (effect) => (operands, machine) => {
+  const { frame, world, path } = machine;
+  const sending = effect(operands, machine);
+  if (sending.next?.kind !== 'call' || typeof sending.next.gas === 'string') return sending;
+  const isFixed = frame!.gasLeft === undefined || lt(mul(2n, operands[0]), frame!.gasLeft);
+  if (path.decide(isFixed) && !accountAt(world, sending.next.codeAddress, path).code.isEmpty) {
+    throw new Stuck('under `isolate` in foundry.toml, a call with a fixed amount of gas is not supported');
+  }
+  return sending;
+};
+
 const ISOLATION: Readonly<Record<string, EffectChange>> = {
-  CALL: countingNonce,
+  CALL: (effect) => givingAllGas(countingNonce(effect)), CALLCODE: givingAllGas, DELEGATECALL: givingAllGas, STATICCALL: givingAllGas,
   TSTORE: unfollowed('isolate'),
   SELFDESTRUCT: unfollowed('isolate'),
   BASEFEE: unfollowed('isolate', (machine) => depthOf(machine) > 0n && ne(machine.environment.baseFee, 0n)),

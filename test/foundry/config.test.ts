@@ -108,6 +108,14 @@ test('no verdict rests on the words with which forge reverts', async () => {
   ]);
 });
 
+test('a list of calls that does not decode is not made', async () => {
+  const source = `contract L {
+    function beforeTestSetup(bytes4) public pure returns (bytes[] memory) { assembly { mstore(0, 32) mstore(32, 1) mstore(64, 32) mstore(96, 4) return(0, 128) } }
+    function test_any() public {}
+  }`;
+  assert.equal(await verdictsIn({ 'foundry.toml': '', 'test/L.t.sol': source }), ['unknown']);
+});
+
 test('a comment names its profile in any case of letters', async () => {
   const files = {
     'foundry.toml': '[profile.ci]\n',

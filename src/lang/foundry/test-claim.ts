@@ -4,7 +4,7 @@ import {
   hasCaughtRefusal,
   stateOf,
 } from '../../../rewrite-rules/cheatcodes/index.ts';
-import { decode, tupleType } from '../../contract/abi-encoding.ts';
+import { decode, encode, tupleType } from '../../contract/abi-encoding.ts';
 import type { AbiFunction } from '../../contract/contract.ts';
 import { isTerm, itemsOf, type List, type Tuple } from '../../contract/values.ts';
 import {
@@ -117,7 +117,11 @@ function resumed(starts: readonly Start[], path: ClaimPath, level = 0): Start {
 }
 
 function callsIn(output: Bytes, { outputs }: AbiFunction, path: ClaimPath): Bytes[] {
-  return itemsOf((decode(tupleType(outputs), output, path) as Tuple).items[0] as List, path);
+  const type = tupleType(outputs);
+  const listing = decode(type, output, path) as Tuple;
+  if (!path.decide(encode(type, listing, path).equals(output, path)))
+    throw new Stuck('the answer of beforeTestSetup is not well formed');
+  return itemsOf(listing.items[0] as List, path);
 }
 
 interface Manner {

@@ -2,6 +2,7 @@
 // in, and of their rules.
 import { dequal } from 'dequal';
 import type { Datum } from '../../base/json.ts';
+import { abiTypeName } from '../../contract/abi.ts';
 import { forkOf } from '../../contract/deployed-code.ts';
 import { FORK_NAMES } from '../../kernel/evm/fork.ts';
 import { ADDRESSES, contains, type Range, WORDS } from '../../kernel/term/index.ts';
@@ -127,6 +128,9 @@ function obstacleInForge(test: Test, find: Lookup): string | undefined {
     abi.functions.filter(({ name }) => name.toLowerCase() === special.toLowerCase()).length > 1;
   const repeated = ['setUp', 'afterInvariant'].find(isRepeated);
   if (repeated) return `forge refuses a contract with more than one ${repeated} function`;
+  const listing = abi.functions.find(({ signature }) => signature === 'beforeTestSetup(bytes4)');
+  if (listing && listing.outputs.map(({ type }) => abiTypeName(type)).join() !== 'bytes[]')
+    return 'forge reads the answer of `beforeTestSetup` as `bytes[]`, which is not its type';
   const takesArguments = abi.functions.some(
     ({ name, inputs }) => name === 'setUp' && inputs.length > 0,
   );

@@ -23,6 +23,14 @@ contract SetUpListed {
     function test_chainIdLapses() public view { assert(block.chainid == 62674); }
 }
 
+contract ListsInWords {
+    function fails() public pure { revert(); }
+    function beforeTestSetup(bytes4) public pure returns (uint256, uint256, uint256, uint256, bytes4) { return (32, 1, 32, 4, this.fails.selector); }
+
+    // expect: unknown
+    function test_any() public {}
+}
+
 contract ExpectsInConstructor is Probing {
     event One();
 
@@ -90,6 +98,8 @@ contract Isolated is Probing {
     function test_innerFee() public { new Pricing().raise(); assert(block.basefee == 9); }
     // expect: unknown
     function test_blobs() public { vm.blobhashes(new bytes32[](1)); a.set(1); }
+    // expect: unknown
+    function test_coldAgain() public { a.set(1); (bool ok,) = address(a).call{gas: 1500}(abi.encodeCall(a.value, ())); assert(ok); }
     // expect: proved
     function test_ownFee() public { vm.fee(9); vm.chainId(9); a.set(1); assert(block.basefee == 9 && block.chainid == 9); }
 }
