@@ -1,11 +1,12 @@
 import { InputError } from '../base/input-error.ts';
 import { parseExpression } from '../lang/act/parse/parse-specs.ts';
 import type { Expression } from '../lang/act/syntax.ts';
-import { Library } from '../lang/k/library.ts';
-import { type Trace, traceOf } from '../lang/k/trace.ts';
+import { LemmaFiles } from '../lang/k/lemma-files.ts';
 import { loadProjectFiles } from '../project/project.ts';
 import { plain } from '../report/words.ts';
-import { loadLibrary } from '../tasks/lemmas.ts';
+import { type Library, loadLibrary } from '../tasks/lemmas.ts';
+import { type Trace, traceOf } from '../tools/simplify.ts';
+import { LemmaLibrary } from '../verify/lemmas/library.ts';
 import { notify, print } from './terminal.ts';
 
 export interface SimplifyFlags {
@@ -22,7 +23,8 @@ function libraryAt(path: string): Library {
   try {
     project = loadProjectFiles(path, { notify });
   } catch (error) {
-    if (error instanceof InputError && path === '.' && !error.span) return new Library([]);
+    if (error instanceof InputError && path === '.' && !error.span)
+      return new LemmaLibrary(new LemmaFiles([]));
     throw error;
   }
   return loadLibrary(project, { notify }, true);
@@ -59,7 +61,7 @@ export function simplifyCommand(
   { assume = [], json }: SimplifyFlags,
 ): number {
   const library = libraryAt(path);
-  const operators = library.sources.flatMap((source) => source.operators);
+  const operators = library.files.sources.flatMap((source) => source.operators);
   const read = (text: string, name: string): Expression =>
     parseExpression({ path: name, text }, { operators });
   const trace = traceOf(

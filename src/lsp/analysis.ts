@@ -157,7 +157,7 @@ class Analyst {
       ...this.names,
       contracts,
       specs: [...specs, ...others].map(specName),
-      lemmas: lemmaNames(library.sources),
+      lemmas: lemmaNames(library.files.sources),
     };
   }
 
@@ -199,8 +199,7 @@ class Analyst {
         const lemmas = this.attempt(
           () => loadLibrary({ ...project, lemmaFiles: withText(text) }, options, true).lemmas,
         );
-        if (lemmas?.some(({ source }) => source.file.path === this.file.path))
-          this.jobs.push('lemmas');
+        if (lemmas?.some(({ span }) => span.file.path === this.file.path)) this.jobs.push('lemmas');
         const { path, range } = this.faults.at(count)?.place ?? {};
         const culprit =
           path === this.file.path &&

@@ -1,5 +1,6 @@
 // The answers to the questions that an exploration leaves open.
 import type { Budget } from '../kernel/logic/smt/index.ts';
+import { shrink } from '../kernel/logic/smt/shrink.ts';
 import {
   type Claim,
   DEFAULT_LOOP_BOUND,
@@ -13,7 +14,6 @@ import { effortWithoutReverts } from './effort.ts';
 import { JoinFinder } from './joins.ts';
 import { shouldStop } from './loop-bounds.ts';
 import { rationsFor } from './rations.ts';
-import { shrink } from './shrink.ts';
 
 /**
  * After this many goals left open the verdict is settled, and a counterexample has become unlikely.

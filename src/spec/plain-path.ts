@@ -1,10 +1,12 @@
 import { builtInRules } from '../../rewrite-rules/simplify/index.ts';
+import { MismatchError } from '../contract/values.ts';
 import { Facts, Simplifier } from '../kernel/logic/rewrite/index.ts';
 import type { ClaimPath, Obligation } from '../kernel/proof/index.ts';
 import {
   type Bool,
   clamp,
   type Int,
+  isConstant,
   type Range,
   type SameSort,
   type Term,
@@ -69,4 +71,23 @@ export class PlainPath implements ClaimPath {
   narrate(): void {}
 
   stopAtBound(): void {}
+}
+
+/**
+ * A rule is one term for all values of its variables, so nothing in it may be settled case by case.
+ */
+export class LemmaPath extends PlainPath {
+  override decide(condition: Bool): boolean {
+    const truth = this.simplify(condition);
+    if (typeof truth !== 'boolean')
+      throw new MismatchError('in a rule, the shape of bytes cannot depend on a variable');
+    return truth;
+  }
+
+  override constantOf(term: Int): bigint {
+    const value = this.simplify(term);
+    if (!isConstant(value))
+      throw new MismatchError('in a rule, the length of bytes cannot depend on a variable');
+    return value;
+  }
 }

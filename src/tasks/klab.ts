@@ -2,18 +2,17 @@
 // its own result.
 import { catching, describeLocation, type InputError } from '../base/input-error.ts';
 import { locate, type SourceFile, type Span, textOf } from '../base/span.ts';
-import { nameOf } from '../lang/act/syntax.ts';
 import { isProved, type Outcome, UNEXPLORED } from '../kernel/proof/index.ts';
 import type { SpecContext } from '../lang/act/context.ts';
 import { type ParseOptions, parseSpecs } from '../lang/act/parse/parse-specs.ts';
-import { type BehaviourSyntax, isBehaviour, type Spec } from '../lang/act/syntax.ts';
+import { type BehaviourSyntax, isBehaviour, nameOf, type Spec } from '../lang/act/syntax.ts';
 import type { Definitions } from '../lang/k/definitions.ts';
 import { outOfGasAct, spelledOut } from '../lang/k/klab-acts.ts';
-import { requireSameMeaning } from '../lang/k/klab-meaning.ts';
-import type { Library } from '../lang/k/library.ts';
 import type { KlabConfig } from '../project/klab/klab-config.ts';
 import type { Heading } from '../run/attempt.ts';
 import { readBehaviour } from '../tools/read-behaviour.ts';
+import { requireSameMeaning } from './klab-meaning.ts';
+import type { Library } from './lemmas.ts';
 import type { Task } from './task.ts';
 
 export interface KlabActs {

@@ -4,15 +4,19 @@ import { describeLocation } from '../base/input-error.ts';
 import { isWithin, readThrough } from '../base/loading.ts';
 import { locate } from '../base/span.ts';
 import type { Outcome } from '../kernel/proof/index.ts';
-import { type Lemma, Library, namesOf } from '../lang/k/library.ts';
+import { LemmaFiles } from '../lang/k/lemma-files.ts';
 import { type LemmaOptions, shippedFolder } from '../lang/k/sources.ts';
 import { loadProjectFiles, type ProjectFiles } from '../project/project.ts';
 import { type Offer, pursue } from '../search/index.ts';
+import type { Lemma } from '../spec/lemma.ts';
+import { LemmaLibrary, namesOf } from '../verify/lemmas/library.ts';
 import type { Task } from './task.ts';
 
 const { join } = host.paths;
 
 const DEFINED_FOR_KLAB = /(?:#rpow|#sqrt|\bnum[01])\s*\(/;
+
+export type Library = LemmaLibrary<LemmaFiles>;
 
 export function loadLibrary(
   { lemmaFiles, specFiles, otherSpecFiles, klab }: ProjectFiles,
@@ -25,8 +29,8 @@ export function loadLibrary(
     ...(needsKlabLibrary ? [readThrough(options, join(shippedFolder(), 'klab.k'))] : []),
     ...lemmaFiles,
   ];
-  const library = new Library(files, { ...options, klab: klab !== undefined });
-  library.checkDefinitions();
+  const library = new LemmaLibrary(new LemmaFiles(files, { ...options, klab: klab !== undefined }));
+  library.files.checkDefinitions();
   const [first, ...more] = library.skipped;
   if (first) {
     const count =
@@ -39,8 +43,7 @@ export function loadLibrary(
 }
 
 /** The lemmas that users answer for: not kact's own, and not the hints of a file written for K. */
-const isOwn = ({ syntax, source }: Lemma): boolean =>
-  syntax.kind === 'rule' && !source.isShipped && !source.isForK;
+const isOwn = ({ kind, origin }: Lemma): boolean => kind === 'rule' && origin === 'user';
 
 const equipped = new WeakSet<Task>();
 
@@ -50,7 +53,7 @@ const equipped = new WeakSet<Task>();
  * try at a result that is `unknown`.
  */
 export function withLemmas(task: Task, library: Library): Task {
-  if (library.sources.length === 0 || equipped.has(task)) return task;
+  if (library.files.sources.length === 0 || equipped.has(task)) return task;
   equipped.add(task);
   for (const need of task.needs ?? []) withLemmas(need, library);
   const runAlone = task.run.bind(task);
@@ -90,14 +93,14 @@ export function lemmaTasks(
 ): Task[] {
   const project = loadProjectFiles(path, options);
   const library = loadLibrary(project, options, true);
-  const isAsked = ({ source: { file, isShipped } }: Lemma): boolean =>
-    isWithin(project.target, file.path) || (!isShipped && project.target === project.root);
+  const isAsked = ({ span: { file }, origin }: Lemma): boolean =>
+    isWithin(project.target, file.path) || (origin !== 'kact' && project.target === project.root);
   return library.lemmas
     .filter((lemma) => isAsked(lemma) && isWanted(lemma.name))
     .map((lemma) => ({
       name: lemma.name,
       kind: 'lemma',
-      location: locate(lemma.syntax.span),
+      location: locate(lemma.span),
       claims: [lemma.name],
       run({ timeout }) {
         library.timeout = timeout;

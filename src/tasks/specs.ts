@@ -2,20 +2,18 @@
 import { catching, describeLocation, InputError } from '../base/input-error.ts';
 import type { BuildIdentity } from '../base/result.ts';
 import { locate } from '../base/span.ts';
-import { nameOf } from '../lang/act/syntax.ts';
 import { identityOf } from '../contract/build-identity.ts';
 import { SourceFinder } from '../contract/source-finder.ts';
 import type { SpecContext } from '../lang/act/context.ts';
 import { type ParseOptions, parseSpecs } from '../lang/act/parse/parse-specs.ts';
 import { isGoal } from '../lang/act/protocol/protocol.ts';
-import { isBehaviour, type Spec } from '../lang/act/syntax.ts';
+import { isBehaviour, nameOf, type Spec } from '../lang/act/syntax.ts';
 import { codeVocabulary } from '../lang/k/klab-acts.ts';
-import type { Library } from '../lang/k/library.ts';
 import { loadProject, type Project, type ProjectOptions } from '../project/project.ts';
 import { proveAtOnce } from '../search/index.ts';
 import { Behaviours } from './behaviours.ts';
 import { klabTask, readKlabActs } from './klab.ts';
-import { loadLibrary, withLemmas } from './lemmas.ts';
+import { type Library, loadLibrary, withLemmas } from './lemmas.ts';
 import { protocolTasks } from './protocol.ts';
 import type { Task } from './task.ts';
 
@@ -76,7 +74,7 @@ export async function loadContext(path: string, options: LoadOptions): Promise<L
     klab: isKlab,
     cache: options.cache,
     warn,
-    operators: library.sources.flatMap(({ operators }) => operators),
+    operators: library.files.sources.flatMap(({ operators }) => operators),
   };
   return { project, context, library, parsing };
 }

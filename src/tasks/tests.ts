@@ -15,13 +15,12 @@ import {
 import type { TestSettings } from '../lang/foundry/settings.ts';
 import { Suite, type TestProject } from '../lang/foundry/suite.ts';
 import { proveTest } from '../lang/foundry/test-claim.ts';
-import type { Library } from '../lang/k/library.ts';
 import { variablesNamedIn } from '../project/foundry/forge-variables.ts';
 import { loadProject, loadProjectFiles, type Project } from '../project/project.ts';
 import { type HalmosOptions, halmosTestNames, readHalmosConfig } from './foundry/halmos-options.ts';
 import { isSourceFolder, requireFollowable, testFilter } from './foundry/test-filter.ts';
 import { rulesOf, testSettings } from './foundry/test-settings.ts';
-import { loadLibrary, withLemmas } from './lemmas.ts';
+import { type Library, loadLibrary, withLemmas } from './lemmas.ts';
 import type { LoadOptions } from './specs.ts';
 import type { Task } from './task.ts';
 

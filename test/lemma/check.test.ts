@@ -4,7 +4,7 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import type { Result } from '../../src/kernel/proof/index.ts';
 import { parseExpression } from '../../src/lang/act/parse/parse-specs.ts';
-import { traceOf } from '../../src/lang/k/trace.ts';
+import { traceOf } from '../../src/tools/simplify.ts';
 import { ROOT } from '../command.ts';
 import { libraryOf, outcomesOf, verdictsOf } from './helpers.ts';
 

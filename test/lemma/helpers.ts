@@ -1,11 +1,13 @@
 import * as assert from 'uvu/assert';
 import { InputError } from '../../src/base/input-error.ts';
 import { reported, type Result } from '../../src/kernel/proof/index.ts';
-import { Library } from '../../src/lang/k/library.ts';
+import { LemmaFiles } from '../../src/lang/k/lemma-files.ts';
+import { LemmaLibrary } from '../../src/verify/lemmas/library.ts';
 
 export function libraryOf(text, options = {}) {
-  const library = new Library([{ path: '/project/lemmas.k', text }], { cache: false, ...options });
-  library.checkDefinitions();
+  const files = new LemmaFiles([{ path: '/project/lemmas.k', text }], { cache: false, ...options });
+  files.checkDefinitions();
+  const library = new LemmaLibrary(files);
   return library;
 }
 

@@ -10,6 +10,7 @@ import {
   Stuck,
 } from '../../kernel/evm/index.ts';
 import { TimeoutError } from '../../kernel/logic/smt/index.ts';
+import { shrink } from '../../kernel/logic/smt/shrink.ts';
 import type { Knowledge, SymbolicPath } from '../../kernel/proof/index.ts';
 import {
   any,
@@ -22,7 +23,6 @@ import {
   type Term,
   unknownsOf,
 } from '../../kernel/term/index.ts';
-import { shrink } from '../../search/shrink.ts';
 import { endingOf } from './ending.ts';
 
 const MAX_RUNS = 16;

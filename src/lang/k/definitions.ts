@@ -18,9 +18,12 @@ import {
   type Symbol,
   variable,
 } from '../../kernel/term/index.ts';
-import { type DefinedFunctions, Evaluator, meaningless, Outlook } from '../../spec/evaluate.ts';
+import { type DefinedFunctions, Evaluator, meaningless } from '../../spec/evaluate.ts';
 import type { Expr, ExprOf } from '../../spec/expression.ts';
-import { isDefined, Scope } from '../../spec/scope.ts';
+import { ruleEvaluator } from '../../spec/lemma.ts';
+import { follows, smallValues, solvePlainly } from '../../spec/reasoning.ts';
+import { RecursiveFunction } from '../../spec/recursion.ts';
+import { isDefined } from '../../spec/scope.ts';
 import { builtIns, isBuiltInConstant } from '../act/built-ins.ts';
 import { operandsOf } from '../act/names.ts';
 import { Names, type Vocabulary } from '../act/resolve.ts';
@@ -35,10 +38,7 @@ import {
   standingOf,
 } from './clauses.ts';
 import { resolveKBuiltIn } from './k-built-ins.ts';
-import { LemmaPath } from './lemma-path.ts';
 import { formOf, leadingName } from './parse/forms.ts';
-import { follows, smallValues, solvePlainly } from './reasoning.ts';
-import { RecursiveFunction } from './recursion.ts';
 import type { Production, RuleSyntax } from './syntax.ts';
 import { admit } from './termination.ts';
 
@@ -75,26 +75,21 @@ export class Definitions implements Vocabulary, DefinedFunctions {
   private readonly unreadable = new Map<string, InputError>();
   private areAllAdmitted = false;
 
-  readonly recursive = new Map<string, RecursiveFunction>();
+  private readonly recursive = new Map<string, RecursiveFunction>();
   /** The names of the symbols that stand for functions without rules. */
   readonly arbitrary = new Set<string>();
 
   constructor(private readonly isKlab: boolean) {}
 
-  private namesWith(variables: readonly string[]): Names {
+  namesWith(variables: readonly string[]): Names {
     return new Names(undefined, [this, builtIns]).variables(variables);
   }
 
   /** For the text of a rule, in which each of the nodes goes by its name. */
   reading(variables: readonly Node[]): { names: Names; evaluator: Evaluator } {
-    const symbols = variables.map(({ symbol }) => symbol);
     return {
-      names: this.namesWith(symbols.map(({ name }) => name)),
-      evaluator: new Evaluator(
-        new Scope().bindAll(symbols, variables),
-        new LemmaPath(),
-        new Outlook(this),
-      ),
+      names: this.namesWith(variables.map(({ symbol }) => symbol.name)),
+      evaluator: ruleEvaluator(variables, this),
     };
   }
 

@@ -10,11 +10,11 @@ import { rangeOf, toWord } from '../../contract/values.ts';
 import { Bytes } from '../../kernel/evm/index.ts';
 import { all, eq, POW256, variable } from '../../kernel/term/index.ts';
 import type { Expr } from '../../spec/expression.ts';
+import { follows } from '../../spec/reasoning.ts';
 import { isDefined } from '../../spec/scope.ts';
 import type { BehaviourSyntax, Expression, ParameterSyntax } from '../act/syntax.ts';
 import type { Definitions } from './definitions.ts';
 import { ARGUMENT_FUNCTIONS } from './parse/forms.ts';
-import { follows } from './reasoning.ts';
 import { callOf } from './typed-arguments.ts';
 
 type Reading = (value: Expression) => Expression;

@@ -16,8 +16,8 @@ import {
   sub,
   subterms,
 } from '../../kernel/term/index.ts';
-import { follows, solvePlainly, smallValues } from './reasoning.ts';
-import type { InnerCall, RecursiveFunction } from './recursion.ts';
+import { follows, solvePlainly, smallValues } from '../../spec/reasoning.ts';
+import type { InnerCall, RecursiveFunction } from '../../spec/recursion.ts';
 
 /** Gives each function of a group a term over its parameters. */
 type Measure = (owner: RecursiveFunction) => Int;

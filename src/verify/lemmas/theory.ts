@@ -12,10 +12,10 @@ import {
   type Node,
   substitute,
 } from '../../kernel/term/index.ts';
+import type { Equation } from '../../lower/lemma.ts';
+import type { RecursiveFunction } from '../../spec/recursion.ts';
 import { isDefined } from '../../spec/scope.ts';
-import type { Equation } from './equation.ts';
 import { bindingsOf } from './patterns.ts';
-import type { RecursiveFunction } from './recursion.ts';
 
 export interface Instantiable {
   readonly equation: Equation;

@@ -26,7 +26,7 @@ import {
   type Term,
   unknownsOf,
 } from '../../kernel/term/index.ts';
-import type { RecursiveFunction } from './recursion.ts';
+import type { RecursiveFunction } from '../../spec/recursion.ts';
 
 export interface Induction {
   /** What may be assumed. */

@@ -1,6 +1,6 @@
 // Recursive functions as terms. Each is total on the integers: outside its cases it is 0, which no
 // spec or lemma can observe.
-import { type Rule, rule } from '../../kernel/logic/rewrite/index.ts';
+import { type Rule, rule } from '../kernel/logic/rewrite/index.ts';
 import {
   apply,
   type Bool,
@@ -25,7 +25,7 @@ import {
   type Symbol,
   type Term,
   transformer,
-} from '../../kernel/term/index.ts';
+} from '../kernel/term/index.ts';
 
 /** How many different calls one computation may make. */
 const MAX_CALLS = 3000;

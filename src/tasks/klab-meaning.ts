@@ -1,12 +1,12 @@
 // kact supplies some functions that klab leaves to each project. An act that uses one is proved
 // only if the project means the same.
-import { InputError } from '../../base/input-error.ts';
-import { type Span, textOf } from '../../base/span.ts';
-import { namesIn } from '../act/names.ts';
-import type { BehaviourSyntax } from '../act/syntax.ts';
-import type { Definitions } from './definitions.ts';
-import { namesUsedBy } from './klab-acts.ts';
-import type { Library } from './library.ts';
+import { InputError } from '../base/input-error.ts';
+import { type Span, textOf } from '../base/span.ts';
+import { namesIn } from '../lang/act/names.ts';
+import type { BehaviourSyntax } from '../lang/act/syntax.ts';
+import type { Definitions } from '../lang/k/definitions.ts';
+import { namesUsedBy } from '../lang/k/klab-acts.ts';
+import type { Library } from './lemmas.ts';
 
 /**
  * These are klab's conventions and no part of KEVM, whose functions a false rule does not change.
@@ -60,8 +60,8 @@ export function requireSameMeaning(act: BehaviourSyntax, library: Library): void
       `its meaning depends on a rule that kact cannot read: ${unread.reason}`,
       unread.span,
     );
-  for (const lemma of library.lemmas.filter(({ source }) => source.isForK)) {
-    const { span } = lemma.syntax;
+  for (const lemma of library.lemmas.filter(({ origin }) => origin === 'hint')) {
+    const { span } = lemma;
     if (
       (bears(definedBy(span)) || shapesCalldata(span)) &&
       library.check(lemma, 'refutation', 'quick').verdict === 'refuted'

@@ -1,34 +1,13 @@
-// A lemma as terms over its variables.
+// A K rule as a lemma of the spec form.
 import { InputError } from '../../base/input-error.ts';
 import { textOf } from '../../base/span.ts';
-import { areEqualAsWords, isTerm, kindOf, type Value } from '../../contract/values.ts';
-import {
-  all,
-  type Bool,
-  flag,
-  iff,
-  implies,
-  isBool,
-  type Node,
-  variable,
-} from '../../kernel/term/index.ts';
-import { type Definedness, linesDefined } from '../../spec/scope.ts';
+import type { Lemma, LemmaVariable } from '../../spec/lemma.ts';
 import { chainOf, operandsOf } from '../act/names.ts';
 import type { Expression } from '../act/syntax.ts';
 import type { Definitions } from './definitions.ts';
 import { formOf } from './parse/forms.ts';
+import type { LemmaSource } from './sources.ts';
 import type { RuleSyntax } from './syntax.ts';
-
-export interface Equation {
-  readonly variables: readonly Node[];
-  readonly left: Value;
-  readonly right: Value;
-  readonly condition: Bool;
-  /** The two sides are equal. */
-  readonly holds: Bool;
-  /** What must hold for all values, or else the lemma has no meaning. */
-  readonly checks: readonly Definedness[];
-}
 
 const ON_CONDITIONS = new Set(['and', 'or', 'implies', 'xorBool', 'not', 'bool2Word']);
 /** Built-in functions whose last argument is bytes, and the sorts that are. */
@@ -80,7 +59,7 @@ export function variablesOfRule(
   conditions: readonly Expression[],
   definitions: Definitions,
   isAnyCase = false,
-): Node[] {
+): LemmaVariable[] {
   const names = definitions.variablesIn([...terms, ...conditions], isAnyCase);
   const flags = new Set(conditions.map(({ span }) => textOf(span)));
   const visit = (expression: Expression): void => {
@@ -107,7 +86,7 @@ export function variablesOfRule(
     operandsOf(expression).forEach(visit);
   };
   [...terms, ...conditions].forEach(visit);
-  return names.map((name) => (flags.has(name) ? flag(name) : variable(name)));
+  return names.map((name) => ({ name, sort: flags.has(name) ? 'Bool' : 'Int' }));
 }
 
 /** On the left of a rule each `_` is a variable of its own. */
@@ -120,29 +99,47 @@ function namingWildcards<T>(part: T, count = { value: 0 }): T {
   ) as T;
 }
 
-export function equationOf(syntax: RuleSyntax, definitions: Definitions): Equation {
+export const hasAttribute = (
+  { attributes }: Pick<RuleSyntax, 'attributes'>,
+  name: string,
+): boolean => attributes.some((attribute) => attribute.name === name);
+
+export function translateLemma(
+  syntax: RuleSyntax,
+  name: string,
+  source: LemmaSource,
+  definitions: Definitions,
+): Lemma {
   const sides = [namingWildcards(syntax.left), syntax.right];
   const premises = syntax.condition ? chainOf(syntax.condition, 'and') : [];
   const variables = variablesOfRule(sides, premises, definitions);
-  const { names, evaluator } = definitions.reading(variables);
-  const lines = names
-    .resolveAll(premises)
-    .map((premise) => evaluator.isolated((own) => own.bool(premise)));
-  const condition = all(lines.map(({ value }) => value));
-  const [left, right] = names.resolveAll(sides).map((side) => evaluator.value(side));
-  if (kindOf(left) !== kindOf(right))
-    throw new InputError(
-      `the left side is ${kindOf(left)}, but this is ${kindOf(right)}`,
-      syntax.right.span,
-    );
-  const holds =
-    isTerm(left) && isBool(left)
-      ? iff(left as Bool, right as Bool)
-      : evaluator.located(syntax.span, () => areEqualAsWords(left, right, evaluator.path));
-  const ofCondition = lines.flatMap((line) => line.checks);
-  const checks = [
-    ...linesDefined(lines).map((obligation, i) => ({ ...ofCondition[i], holds: obligation.holds })),
-    ...evaluator.checks.map((check) => ({ ...check, holds: implies(condition, check.holds) })),
-  ];
-  return { variables, left, right, condition, holds, checks };
+  const known = variables.map((one) => one.name);
+  const names = definitions.namesWith(known);
+  const conditions = names.resolveAll(premises);
+  const [left, right] = names.resolveAll(sides);
+  // A mark that names no variable is on all of them.
+  const marked = (mark: string): string[] =>
+    syntax.attributes
+      .filter((attribute) => attribute.name === mark && syntax.kind === 'rule')
+      .flatMap(({ argument, span }) => {
+        const listed = argument?.split(',').map((text) => text.trim()) ?? known;
+        const unknown = listed.find((text) => !known.includes(text));
+        if (unknown !== undefined)
+          throw new InputError(`the rule has no variable \`${unknown}\``, span);
+        return listed;
+      });
+  return {
+    name,
+    span: syntax.span,
+    kind: syntax.kind,
+    variables,
+    left,
+    right,
+    conditions,
+    isTrusted: hasAttribute(syntax, 'trusted'),
+    origin: source.isForK ? 'hint' : source.isShipped ? 'kact' : 'user',
+    isForSolver: hasAttribute(syntax, 'smt-lemma'),
+    concrete: marked('concrete'),
+    symbolic: marked('symbolic'),
+  };
 }

@@ -4,6 +4,7 @@ import { locate, textOf } from '../../base/span.ts';
 import { formatValue } from '../../contract/values.ts';
 import { type Assumption, ConcretePath, STANDING } from '../../kernel/evm/index.ts';
 import { type Budget, type Effort, lemmaTheoryOf, slices } from '../../kernel/logic/smt/index.ts';
+import { shrink } from '../../kernel/logic/smt/shrink.ts';
 import {
   allOf,
   assuming,
@@ -36,20 +37,19 @@ import {
   print,
   subterms,
 } from '../../kernel/term/index.ts';
-import { shrink } from '../../search/shrink.ts';
+import type { Equation } from '../../lower/lemma.ts';
+import { partsIn } from '../../spec/expression.ts';
+import type { Lemma, LemmaReading } from '../../spec/lemma.ts';
 import { PlainPath } from '../../spec/plain-path.ts';
+import { smallValues } from '../../spec/reasoning.ts';
 import { isDefined } from '../../spec/scope.ts';
 import { tryValues } from './counterexamples.ts';
-import type { Definitions } from './definitions.ts';
-import type { Equation } from './equation.ts';
 import { type Induction, inductionsFor } from './induction.ts';
-import { smallValues } from './reasoning.ts';
-import type { RuleSyntax } from './syntax.ts';
 
 export interface LemmaProblem {
-  readonly syntax: RuleSyntax;
+  readonly lemma: Lemma;
   readonly equation: Equation;
-  readonly definitions: Definitions;
+  readonly definitions: LemmaReading['definitions'];
   /** With definitions only, and with the lemmas that this one may build on too. */
   readonly alone: ProofSettings;
   readonly withLemmas: ProofSettings;
@@ -84,7 +84,7 @@ class LemmaCheck {
     return {
       verdict: 'unknown',
       reason,
-      open: [{ reason, location: locate(this.problem.syntax.span), ...more }],
+      open: [{ reason, location: locate(this.problem.lemma.span), ...more }],
     };
   }
 
@@ -93,9 +93,9 @@ class LemmaCheck {
    * that it rests on none in vain.
    */
   private refute(conditions: readonly Bool[], effort: Effort): FormulaAnswer {
-    const { alone, withLemmas, syntax } = this.problem;
+    const { alone, withLemmas, lemma } = this.problem;
     const { budget } = this;
-    if (syntax.kind === 'claim') return checkFormula(conditions, effort, { ...withLemmas, budget });
+    if (lemma.kind === 'claim') return checkFormula(conditions, effort, { ...withLemmas, budget });
     const first = checkFormula(conditions, 'quick', { ...alone, budget });
     if (
       first.kind === 'unsat' ||
@@ -134,7 +134,7 @@ class LemmaCheck {
   private decide(given: Bool, goal: Bool, depth: Depth): FormulaAnswer {
     const inductions =
       depth === 'proof'
-        ? inductionsFor(implies(given, goal), this.problem.definitions.recursive)
+        ? inductionsFor(implies(given, goal), this.problem.definitions.admitRecursive())
         : [];
     const inductively = (effort: Effort): FormulaAnswer | undefined =>
       inductions.reduce<FormulaAnswer | undefined>(
@@ -158,7 +158,7 @@ class LemmaCheck {
 
   private refutation(found: Model): Finding {
     const {
-      syntax,
+      lemma,
       equation: { variables, condition, holds, left, right },
       definitions,
       withLemmas,
@@ -189,7 +189,7 @@ class LemmaCheck {
     }
     const path = new ConcretePath(model);
     const [actual, expected] = [left, right].map((side) => formatValue(side, undefined, path));
-    const [leftText, rightText] = [syntax.left, syntax.right].map(({ span }) =>
+    const [leftText, rightText] = [lemma.left, lemma.right].map(({ span }) =>
       textOf(span).replace(/\s+/g, ' '),
     );
     const state = variables.map((node) => ({
@@ -198,7 +198,7 @@ class LemmaCheck {
     }));
     const failure = {
       statement: `${leftText} => ${rightText}`,
-      location: locate(syntax.span),
+      location: locate(lemma.span),
       expected,
       actual,
     };
@@ -247,7 +247,8 @@ class LemmaCheck {
     if (answer.kind === 'sat') return this.refutation(answer.model);
     if (undefinedSomewhere) return undefinedSomewhere;
     if (answer.kind === 'unknown') {
-      const isRecursive = inductionsFor(holds, this.problem.definitions.recursive).length > 0;
+      const isRecursive =
+        inductionsFor(holds, this.problem.definitions.admitRecursive()).length > 0;
       return this.openGoal(
         isRecursive
           ? 'no induction that kact tried shows it; a more general lemma above it may'
@@ -276,9 +277,12 @@ class LemmaCheck {
 
 export function checkLemma(problem: LemmaProblem, depth: Depth): Outcome {
   const { condition, holds } = problem.equation;
+  const { left, right, conditions } = problem.lemma;
+  const written = partsIn([left, right, ...conditions]);
   // Hashes may be gone from a lemma that holds by its normal form.
   const hasHashes =
-    (holds === true && /keccak|#hashedLocation/.test(textOf(problem.syntax.span))) ||
+    (holds === true &&
+      written.some((part) => part.kind === 'operator' && part.operator === 'keccak')) ||
     subterms([condition, holds]).some(({ op }) => op === 'keccak' || op === 'keccakOf');
   const restsOn = hasHashes ? [STANDING.keccak] : [];
   const check = new LemmaCheck(problem, restsOn);

@@ -30,8 +30,8 @@ import {
   type Term,
   transformer,
 } from '../../kernel/term/index.ts';
+import type { Equation } from '../../lower/lemma.ts';
 import { isDefined } from '../../spec/scope.ts';
-import type { Equation } from './equation.ts';
 
 /** A term that equals the left side wherever `requires` holds. */
 interface Spelling {

@@ -1,10 +1,10 @@
 // Rewriting one term with a record of each step, for the author of a lemma.
-import { TABLES } from '../../../rewrite-rules/evm/index.ts';
-import { InputError } from '../../base/input-error.ts';
-import { textOf } from '../../base/span.ts';
-import { isTerm, kindOf } from '../../contract/values.ts';
-import type { RewriteObserver, Rule } from '../../kernel/logic/rewrite/index.ts';
-import { assuming, Knowledge, logicOf } from '../../kernel/proof/index.ts';
+import { TABLES } from '../../rewrite-rules/evm/index.ts';
+import { InputError } from '../base/input-error.ts';
+import { textOf } from '../base/span.ts';
+import { isTerm, kindOf } from '../contract/values.ts';
+import type { RewriteObserver, Rule } from '../kernel/logic/rewrite/index.ts';
+import { assuming, Knowledge, logicOf } from '../kernel/proof/index.ts';
 import {
   all,
   type Bool,
@@ -14,10 +14,12 @@ import {
   not,
   print,
   type Term,
-} from '../../kernel/term/index.ts';
-import type { Expression } from '../act/syntax.ts';
-import { variablesOfRule } from './equation.ts';
-import { type Library, namesOf, type UnusableLemma } from './library.ts';
+} from '../kernel/term/index.ts';
+import type { Expression } from '../lang/act/syntax.ts';
+import { LemmaFiles } from '../lang/k/lemma-files.ts';
+import { variablesOfRule } from '../lang/k/translate.ts';
+import { nodeOf } from '../spec/lemma.ts';
+import { LemmaLibrary, namesOf, type UnusableLemma } from '../verify/lemmas/library.ts';
 
 export interface RewriteStep {
   readonly rule: string;
@@ -50,11 +52,11 @@ const shown = (term: Term): string => print(term, { k: true });
 export function traceOf(
   expression: Expression,
   assumptions: readonly Expression[],
-  library: Library,
+  library: LemmaLibrary<LemmaFiles>,
 ): Trace {
   const { definitions } = library;
   const { names, evaluator } = definitions.reading(
-    variablesOfRule([expression], assumptions, definitions, true),
+    variablesOfRule([expression], assumptions, definitions, true).map(nodeOf),
   );
   const term = evaluator.value(names.resolve(expression));
   if (!isTerm(term))

@@ -1,9 +1,9 @@
 // Small questions about terms, answered by kact's own rules and Z3.
-import { TABLES } from '../../../rewrite-rules/evm/index.ts';
-import type { Answer, Effort } from '../../kernel/logic/smt/index.ts';
-import { logicOf, satisfy } from '../../kernel/proof/index.ts';
-import { type Bool, type Model, type Node, not } from '../../kernel/term/index.ts';
-import { shrink } from '../../search/shrink.ts';
+import { TABLES } from '../../rewrite-rules/evm/index.ts';
+import type { Answer, Effort } from '../kernel/logic/smt/index.ts';
+import { shrink } from '../kernel/logic/smt/shrink.ts';
+import { logicOf, satisfy } from '../kernel/proof/index.ts';
+import { type Bool, type Model, type Node, not } from '../kernel/term/index.ts';
 
 /** With the built-in rules alone. */
 export const solvePlainly = (conditions: readonly Bool[], effort: Effort = 'full'): Answer =>

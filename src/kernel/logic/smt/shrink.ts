@@ -1,4 +1,3 @@
-import { searchModel } from '../kernel/logic/smt/index.ts';
 import {
   ADDRESSES,
   bitLength,
@@ -9,7 +8,8 @@ import {
   type Node,
   ownRange,
   unknownsOf,
-} from '../kernel/term/index.ts';
+} from '../../term/index.ts';
+import { searchModel } from './search.ts';
 
 /** How many candidates are tried in all. Each costs an evaluation of the path. */
 const MAX_TRIES = 400;
