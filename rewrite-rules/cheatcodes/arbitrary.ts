@@ -5,8 +5,8 @@ import type { AbiType, Contract, ValueType } from '../../src/contract/contract.t
 import { ADDRESS, UINT256, type Value } from '../../src/contract/values.ts';
 import { Bytes, type Path, STATED, Store, Stuck, unknownSource } from '../../src/kernel/evm/index.ts';
 import { and, any, eq, gt, type Int, ite, le, mul, ne } from '../../src/kernel/term/index.ts';
-import { arbitraryCalldata } from '../../src/lang/foundry/inputs.ts';
 import { accountAt, changingAccount, type Cheat, cheat, type Context, isSet, knownText, outermost, type Reply, textBytes } from './cheat.ts';
+import { arbitraryCalldata } from './inputs.ts';
 import { VM } from './state.ts';
 import { contractsCalled } from './text.ts';
 

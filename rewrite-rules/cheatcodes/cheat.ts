@@ -2,36 +2,12 @@
 import { bytesToUtf8, utf8ToBytes } from '../../src/base/bytes.ts';
 import type { Contract, Parameter } from '../../src/contract/contract.ts';
 import { itemsOf, type List, type Value } from '../../src/contract/values.ts';
-import {
-  type Account, Bytes, type Call, type Creation, type Environment, findAccount, type Machine, newAccount, type Path, putAccount, Stuck, type World,
-} from '../../src/kernel/evm/index.ts';
+import { type Account, Bytes, type Call, type Creation, type Environment, findAccount, type Machine, newAccount, type Path, putAccount, Stuck, type World } from '../../src/kernel/evm/index.ts';
 import { and, type Bool, eq, ge, type Int, le, ne } from '../../src/kernel/term/index.ts';
+import type { TestRules } from '../../src/spec/test.ts';
 import type { CheatState, Failure } from './state.ts';
 
 export const MAX_UINT64 = (1n << 64n) - 1n;
-
-/** Whose rules a test runs under, and the settings of forge that change them. */
-export interface TestRules {
-  /** False for tests of Halmos and Kontrol, which have none of forge's limits and quirks. */
-  readonly followsForge: boolean;
-  readonly isKontrol: boolean;
-  readonly allowsInternalExpectRevert: boolean;
-  /** Otherwise a failed `vm.assert*` only notes the failure. */
-  readonly assertionsRevert: boolean;
-  /** Each call that the test makes is a transaction. */
-  readonly isolatesCalls: boolean;
-  readonly createsThroughFactory: boolean;
-  /** A `failed()` that returns true fails the test. */
-  readonly asksFailed: boolean;
-  /** It is asked as forge asks it, whether or not the contract declares one. */
-  readonly hasLegacyAssertions?: boolean;
-  /** Why the test cannot be run as its tool would run it. */
-  readonly obstacle?: string;
-  readonly gasLimit: bigint;
-  /** In bytes. */
-  readonly memoryLimit: bigint;
-  readonly maxCodeSize?: number;
-}
 
 /** What cheatcodes know of the project. */
 export interface Harness extends TestRules {

@@ -2,8 +2,9 @@
 import { selectorOfSignature } from '../../src/contract/abi.ts';
 import { Bytes, type Call, extend, findAccount, type Machine, type Return, type Semantics, Store, Stuck, type Transition } from '../../src/kernel/evm/index.ts';
 import { and, eq, ge, ite, ne } from '../../src/kernel/term/index.ts';
+import type { TestRules } from '../../src/spec/test.ts';
 import { type EffectChange, withEffects } from '../evm/row.ts';
-import { startsWith, type TestRules } from './cheat.ts';
+import { startsWith } from './cheat.ts';
 import { FAILED_SLOT, noting, VM } from './state.ts';
 
 export const FLAG_STAYS_FALSE = 'failed() stays false';

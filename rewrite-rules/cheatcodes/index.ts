@@ -15,7 +15,7 @@ import { BALANCE_USES, overflowingCallRule, overflowingCreationRule, overflowOnD
 import { returnRule } from './returns.ts';
 
 export { STAND_IN } from './calls.ts';
-export { type Harness, hasSelector, startsWith, type TestRules, textBytes } from './cheat.ts';
+export { type Harness, hasSelector, startsWith,  textBytes } from './cheat.ts';
 export { mentions } from './dispatch.ts';
 export { FLAG_STAYS_FALSE } from './failed-flag.ts';
 export { factoryCode, VM_CODE } from './own-accounts.ts';

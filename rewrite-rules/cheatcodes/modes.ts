@@ -1,9 +1,10 @@
 // Settings of forge that change the EVM itself. Where kact does not follow one, a path that could tell is left open.
 import { type Call, canPay, extend, type Machine, type Semantics, Stuck } from '../../src/kernel/evm/index.ts';
 import { add, and, type Bool, eq, lt, mul, ne } from '../../src/kernel/term/index.ts';
+import type { TestRules } from '../../src/spec/test.ts';
 import { type EffectChange, withEffects } from '../evm/row.ts';
 import { mockFor } from './calls.ts';
-import { accountAt, depthOf, type TestRules } from './cheat.ts';
+import { accountAt, depthOf } from './cheat.ts';
 import { isAside } from './dispatch.ts';
 import { CONSOLE, stateOf } from './state.ts';
 

@@ -1,8 +1,9 @@
 // Where balances in a test are not as on a chain: a test can deal so much that a payment overflows one, and forge pays out for gas.
 import { type Call, canPay, type Creation, type Effect, exhausted, type Machine, type Operands, Stuck, toAddress, type Transition } from '../../src/kernel/evm/index.ts';
 import { add, and, any, type Bool, eq, ge, type Int, ne, POW256, sub } from '../../src/kernel/term/index.ts';
-import { type EffectChange } from '../evm/row.ts';
-import { depthOf, type TestRules } from './cheat.ts';
+import type { TestRules } from '../../src/spec/test.ts';
+import type { EffectChange } from '../evm/row.ts';
+import { depthOf } from './cheat.ts';
 import { noting, stateOf } from './state.ts';
 
 function overflows(payer: Int, payee: Int, amount: Int, { world, path }: Machine): Bool {

@@ -1,7 +1,8 @@
 // A prank changes the sender of the next message of one frame, or of all of them until it is stopped.
 import type { Machine, Message, Return } from '../../src/kernel/evm/index.ts';
 import type { Int } from '../../src/kernel/term/index.ts';
-import { accountAt, type Cheat, cheat, type Context, depthOf, isSame, isSet, type Reply, type TestRules } from './cheat.ts';
+import type { TestRules } from '../../src/spec/test.ts';
+import { accountAt, type Cheat, cheat, type Context, depthOf, isSame, isSet, type Reply } from './cheat.ts';
 import type { CheatState, Prank } from './state.ts';
 
 const prankAt = ({ pranks }: CheatState, depth: bigint): Prank | undefined => pranks.find((prank) => prank.depth === depth);

@@ -1,14 +1,15 @@
 import { InputError } from '../base/input-error.ts';
-import { nameOf } from '../lang/act/syntax.ts';
 import { isGoal, Protocol } from '../lang/act/protocol/protocol.ts';
-import { isBehaviour } from '../lang/act/syntax.ts';
+import { isBehaviour, nameOf } from '../lang/act/syntax.ts';
+import { translateTest } from '../lang/foundry/translate.ts';
 import { checkPlan } from '../lower/protocol/check.ts';
 import { linkModule } from '../lower/protocol/plan.ts';
 import { findProjects } from '../project/project.ts';
 import { plain } from '../report/words.ts';
-import { printBehaviour, printModule } from '../spec/print-goals.ts';
+import { printBehaviour, printModule, printTest } from '../spec/print-goals.ts';
 import { selector } from '../tasks/selection.ts';
 import { loadSpecs } from '../tasks/specs.ts';
+import { loadTests, suitesOf } from '../tasks/tests.ts';
 import { printClaims } from '../tools/claims/behaviour.ts';
 import type { PrintedClaim } from '../tools/claims/notation.ts';
 import { printPlanClaims } from '../tools/claims/protocol.ts';
@@ -24,6 +25,15 @@ export async function claimsCommand(
   const results: { name: string; claims: PrintedClaim[] }[] = [];
   for (const project of findProjects(path)) {
     const { specs, otherSpecs, context } = await loadSpecs(project, { offline, cache, notify });
+    if (form && specs.length === 0) {
+      const loaded = await loadTests(project, { offline, cache, notify }, only !== undefined);
+      const suiteOf = suitesOf(loaded);
+      for (const test of loaded.tests.filter(({ name }) => isWanted(name)))
+        results.push({
+          name: test.name,
+          claims: [{ name: test.name, text: printTest(translateTest(test, suiteOf(test).form)) }],
+        });
+    }
     const protocol = new Protocol(() => [...specs, ...otherSpecs()], context);
     for (const spec of specs.filter((candidate) => isWanted(nameOf(candidate)))) {
       const name = nameOf(spec);

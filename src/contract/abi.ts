@@ -168,3 +168,8 @@ function libraryType(parameter: Datum, name: string): ValueType {
   if (/ storage$|^[A-Z]|\./.test(name)) return { kind: 'uint', bits: 256 };
   return parameter.get('type').fail(`\`${name}\` is not an ABI type`);
 }
+
+export function holdsByte(type: AbiType): boolean {
+  if (type.kind === 'tuple') return type.fields.some((field) => holdsByte(field.type));
+  return type.kind === 'array' ? holdsByte(type.element) : type.kind === 'uint' && type.bits === 8;
+}

@@ -1,5 +1,5 @@
 import { isRecord } from '../base/json.ts';
-import type { AstNode, Contract } from './contract.ts';
+import type { AbiFunction, AstNode, Contract } from './contract.ts';
 
 export function isAstNode(value: unknown): value is AstNode {
   return isRecord(value) && typeof value.nodeType === 'string';
@@ -78,4 +78,16 @@ export function signatureOf(node: AstNode): string {
   return parametersOf(node, 'parameters')
     .map((parameter) => typeStringOf(parameter).replace(/ (memory|calldata)\b/g, ''))
     .join(', ');
+}
+
+export function definitionOf(
+  contract: Contract,
+  { name, selector }: AbiFunction,
+): AstNode | undefined {
+  const named = memberNodesOf(contract).filter((node) => node.name === name);
+  return (
+    named.find(
+      ({ functionSelector }) => functionSelector === selector.toString(16).padStart(8, '0'),
+    ) ?? (named.length === 1 ? named[0] : undefined)
+  );
 }

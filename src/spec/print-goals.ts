@@ -15,6 +15,7 @@ import type {
   Statement,
   Summary,
 } from './protocol.ts';
+import type { TestGoal } from './test.ts';
 
 type Lines = readonly (string | false | undefined | Lines)[];
 
@@ -48,7 +49,7 @@ function definitionsIn(whole: object): string[] {
   return [...found];
 }
 
-const goalText = (heading: string, goal: Goal, body: Lines): string =>
+const goalText = (heading: string, goal: Omit<Goal, 'contract'>, body: Lines): string =>
   laidOut([
     `// ${describeLocation(locate(goal.span))}`,
     `${heading} ${goal.name}`,
@@ -241,5 +242,26 @@ export function printBehaviour(behaviour: Behaviour): string {
           `${i > 0 ? 'else ' : ''}${condition ? `if ${printExpr(condition)} ` : ''}assert it reverts with ${error ? `${error.name}(${args.map(expected).join(', ')})` : 'nothing'}`,
       ),
     ]),
+  ]);
+}
+
+export function printTest(test: TestGoal): string {
+  const { setUp, variables, assumptions, failsOnRevert, mustFail } = test;
+  const shown = (value: unknown): string =>
+    JSON.stringify(value, (_, part: unknown) => (typeof part === 'bigint' ? String(part) : part));
+  const failure = failsOnRevert ? 'reverts or fails an assertion' : 'fails an assertion';
+  return goalText('test', test, [
+    `deploy ${setUp.contractId}`,
+    Object.entries(setUp.settings).map(
+      ([name, value]) =>
+        value !== undefined && `${name}: ${typeof value === 'bigint' ? value : shown(value)}`,
+    ),
+    setUp.function && `call ${setUp.function}`,
+    setUp.listing && `call what ${setUp.listing} lists`,
+    ...variables.map((variable) => `havoc ${typed(variable)}`),
+    ...assumptions.map(claiming('assume')),
+    `call ${test.function}`,
+    mustFail ? 'assert it does not pass' : `assert it never ${failure}`,
+    'cover',
   ]);
 }

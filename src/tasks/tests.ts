@@ -12,11 +12,12 @@ import {
   type Test,
   type TestNames,
 } from '../lang/foundry/discovery.ts';
-import type { TestSettings } from '../lang/foundry/settings.ts';
-import { Suite, type TestProject } from '../lang/foundry/suite.ts';
-import { proveTest } from '../lang/foundry/test-claim.ts';
+import { setUpOf, spanOfTest, translateTest } from '../lang/foundry/translate.ts';
+import { Suite, type TestProject } from '../lower/test/suite.ts';
 import { variablesNamedIn } from '../project/foundry/forge-variables.ts';
 import { loadProject, loadProjectFiles, type Project } from '../project/project.ts';
+import type { TestSettings } from '../spec/test.ts';
+import { proveTest } from '../verify/test.ts';
 import { type HalmosOptions, halmosTestNames, readHalmosConfig } from './foundry/halmos-options.ts';
 import { isSourceFolder, requireFollowable, testFilter } from './foundry/test-filter.ts';
 import { rulesOf, testSettings } from './foundry/test-settings.ts';
@@ -26,6 +27,7 @@ import type { Task } from './task.ts';
 
 export interface LoadedTests extends TestProject {
   readonly project: Project;
+  readonly settings: TestSettings;
   readonly library: Library;
   /** How each test's settings differ from the shared ones. */
   readonly rules: ReadonlyMap<Test, Partial<TestSettings>>;
@@ -86,22 +88,8 @@ export async function loadTests(
   };
 }
 
-/**
- * Found in the text, since the AST is slow to read. An inherited test is placed at its contract.
- */
-export function locationOf({
-  contract: { file, name },
-  abi,
-}: Pick<Test, 'contract' | 'abi'>): Location | undefined {
-  const after = (keyword: string, word: string, from: number): number => {
-    const offset = file.text
-      .slice(from)
-      .search(new RegExp(`\\b${keyword}\\s+${word.replaceAll('$', '\\$')}\\b`));
-    return offset < 0 ? from : from + offset;
-  };
-  const start = after('function', abi.name, after('contract', name, 0));
-  return file.text === '' ? undefined : locate({ file, start, end: start });
-}
+export const locationOf = (test: Pick<Test, 'contract' | 'abi'>): Location | undefined =>
+  test.contract.file.text === '' ? undefined : locate(spanOfTest(test));
 
 export const buildOfTest = (test: Test, { rules }: LoadedTests): BuildIdentity =>
   identityOf(test.contract, rules.get(test)?.fork);
@@ -116,10 +104,7 @@ export function suitesOf(loaded: LoadedTests): (test: Test) => Suite {
         other.contract.id === test.contract.id && dequal(loaded.rules.get(other), rules),
     );
     if (alike) return alike.suite;
-    const suite = new Suite(test.contract, {
-      ...loaded,
-      settings: { ...loaded.settings, ...rules },
-    });
+    const suite = new Suite(setUpOf(test.contract, { ...loaded.settings, ...rules }), loaded);
     made.push({ test, suite });
     return suite;
   };
@@ -137,7 +122,8 @@ export function testTasks(loaded: LoadedTests, isWanted: (name: string) => boole
         build: buildOfTest(test, loaded),
         claims: [`${test.contract.name}_${test.abi.name}`],
         sources: loaded.sources,
-        run: (settings) => proveTest(test, suiteOf(test), settings),
+        run: (settings) =>
+          proveTest(translateTest(test, suiteOf(test).form), suiteOf(test), settings),
       },
       loaded.library,
     ),

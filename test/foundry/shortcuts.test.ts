@@ -9,7 +9,8 @@ import {
   knownHashNear,
   withOwnHashes,
 } from '../../src/kernel/term/index.ts';
-import { Suite } from '../../src/lang/foundry/suite.ts';
+import { setUpOf } from '../../src/lang/foundry/translate.ts';
+import { Suite } from '../../src/lower/test/suite.ts';
 import { Mover } from '../../src/tools/fuzz/mover.ts';
 import { Random } from '../../src/tools/fuzz/random.ts';
 import { Rig } from '../../src/tools/fuzz/rig.ts';
@@ -36,7 +37,12 @@ test('a shortcut ends in the state that running the call does', async () => {
     ...fuzzSettings(loaded.tests[0], { profileName: 'default' }, {}),
     maxTimeDelay: 5,
   };
-  const rig = new Rig(new Suite(contract, loaded), settings, 0, Budget.unlimited);
+  const rig = new Rig(
+    new Suite(setUpOf(contract, loaded.settings), loaded),
+    settings,
+    0,
+    Budget.unlimited,
+  );
   const handler = rig.start.world.accounts.find(
     ({ code }) => loaded.sources.originOf(code)?.contract.name === 'Handler',
   );

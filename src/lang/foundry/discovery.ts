@@ -1,15 +1,12 @@
 // Which functions are tests, and what each kind asks for.
 import type { AbiFunction, Contract } from '../../contract/contract.ts';
+import type { TestGoal } from '../../spec/test.ts';
 
-export interface Test {
+export interface Test extends Pick<TestGoal, 'failsOnRevert' | 'mustFail'> {
   readonly contract: Contract;
   readonly abi: AbiFunction;
   /** `Contract.function`; overloads and namesakes have what tells them apart. */
   readonly name: string;
-  /** forge's rule, under which any revert is a failure. Under Halmos's only an assertion is. */
-  readonly failsOnRevert: boolean;
-  /** Every run must fail. */
-  readonly mustFail: boolean;
 }
 
 /**

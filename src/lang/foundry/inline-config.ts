@@ -2,11 +2,10 @@
 import { InputError } from '../../base/input-error.ts';
 import { Datum } from '../../base/json.ts';
 import type { SourceFile, Span } from '../../base/span.ts';
-import { nodesIn } from '../../contract/ast.ts';
+import { definitionOf, nodesIn } from '../../contract/ast.ts';
 import type { AstNode } from '../../contract/contract.ts';
 import { rangeOfNode, spanOfRange } from '../../contract/source-map.ts';
 import type { Test } from './discovery.ts';
-import { definitionOf } from './inputs.ts';
 
 const COMMENT_OR_CODE = /\/\/.*|\/\*[^]*?\*\/|("(?:\\[^]|[^"\\])*"|'(?:\\[^]|[^'\\])*'|\w+|\S)/g;
 const DOC_COMMENT = /^(?:\/\/\/(?!\/)|\/\*\*(?![*/]))/;

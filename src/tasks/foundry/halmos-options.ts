@@ -7,9 +7,8 @@ import { type Loading, readThrough } from '../../base/loading.ts';
 import type { Span } from '../../base/span.ts';
 import { parseToml } from '../../base/toml.ts';
 import type { Test } from '../../lang/foundry/discovery.ts';
-import type { PanicCodes } from '../../lang/foundry/ending.ts';
 import { commentsOn } from '../../lang/foundry/inline-config.ts';
-import type { TestSettings } from '../../lang/foundry/settings.ts';
+import type { PanicCodes, TestSettings } from '../../spec/test.ts';
 import { readPattern } from './test-filter.ts';
 
 const { join } = host.paths;

@@ -8,11 +8,7 @@ import { FORK_NAMES } from '../../kernel/evm/fork.ts';
 import { ADDRESSES, contains, type Range, WORDS } from '../../kernel/term/index.ts';
 import { isInvariant, isTable, type Test } from '../../lang/foundry/discovery.ts';
 import { inlineKeys, inlineSettings, type Scope } from '../../lang/foundry/inline-config.ts';
-import {
-  FORGE_DEFAULTS,
-  KONTROL_DEFAULTS,
-  type TestSettings,
-} from '../../lang/foundry/settings.ts';
+import { FORGE_DEFAULTS, KONTROL_DEFAULTS } from '../../lang/foundry/settings.ts';
 import { bearsOnProofs, isKnownKey } from '../../project/foundry/forge-keys.ts';
 import { foundrySolcVersion } from '../../project/foundry/foundry-config.ts';
 import { HardhatConfig } from '../../project/hardhat-config.ts';
@@ -22,6 +18,7 @@ import {
   readEvmVersion,
   supportedEvmVersion,
 } from '../../project/solc/solc-versions.ts';
+import type { TestSettings } from '../../spec/test.ts';
 import { type HalmosOptions, halmosRules } from './halmos-options.ts';
 
 function readNumber(datum: Datum, range: Range): bigint {

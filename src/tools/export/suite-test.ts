@@ -11,8 +11,10 @@ import {
 import type { SourceFinder } from '../../contract/source-finder.ts';
 import { type Call, type Creation, type Path, run } from '../../kernel/evm/index.ts';
 import type { RecordedStage, Recording } from '../../kernel/proof/index.ts';
-import { endingOf, NO_LISTED_PANIC } from '../../lang/foundry/ending.ts';
-import { DEFAULT_SENDER, FORGE_DEFAULTS } from '../../lang/foundry/settings.ts';
+import { FORGE_DEFAULTS } from '../../lang/foundry/settings.ts';
+import { endingOf, NO_LISTED_PANIC } from '../../lower/test/ending.ts';
+import { environmentOf } from '../../lower/test/environment.ts';
+import { DEFAULT_SENDER } from '../../spec/test.ts';
 import { speaksOfAssertion } from '../fuzz/moves.ts';
 import { type Answer, answersIn, redirected } from './answers.ts';
 import { settingEnvironment } from './environment.ts';
@@ -221,7 +223,7 @@ export function suiteTest(
     const judging = faults.map((condition) => `if (${condition}) refuted();`);
     const waiting = settingEnvironment(
       start.environment,
-      i === 0 ? FORGE_DEFAULTS : stages[i - 1].end.environment,
+      i === 0 ? environmentOf(FORGE_DEFAULTS) : stages[i - 1].end.environment,
       rules,
       path,
     );

@@ -8,8 +8,8 @@ import { Budget, TimeoutError } from '../../kernel/logic/smt/index.ts';
 import { type ActionCounts, type Outcome, UNEXPLORED } from '../../kernel/proof/index.ts';
 import { forgetHashesPast, LimitError } from '../../kernel/term/index.ts';
 import { isInvariant, type Test } from '../../lang/foundry/discovery.ts';
-import { fixedValues } from '../../lang/foundry/settings.ts';
-import type { Suite } from '../../lang/foundry/suite.ts';
+import { fixedValues } from '../../lower/test/environment.ts';
+import type { Suite } from '../../lower/test/suite.ts';
 import type { ChancePath } from './chance.ts';
 import { type Finding, replayed, shrunk } from './finding.ts';
 import { Footprint } from './footprint.ts';
@@ -364,7 +364,7 @@ export function fuzz(
   }
   const facts = {
     ...UNEXPLORED,
-    environment: fixedValues(suite.project.settings, suite.address),
+    environment: fixedValues(suite.settings, suite.address),
     campaign: {
       seed: String(seed),
       runs: campaign?.runs ?? 0,

@@ -13,14 +13,15 @@ import type {
 } from '../../kernel/proof/index.ts';
 import { replay } from '../../kernel/proof/replay.ts';
 import { LimitError, Model } from '../../kernel/term/index.ts';
-import { callText, explain, tellState } from '../../lang/foundry/story.ts';
-import type { Suite } from '../../lang/foundry/suite.ts';
+import { callText, explain, tellState } from '../../lower/test/story.ts';
+import type { Suite } from '../../lower/test/suite.ts';
 import type { ChancePath } from './chance.ts';
 import { isWellFormed } from './mover.ts';
 import {
   argumentsOf,
   type Breach,
   breachOf,
+  callerOf,
   type Check,
   type Demand,
   type Move,
@@ -101,7 +102,7 @@ export function shrunk(finding: Finding, rig: Rig, maxRuns: number): Finding {
 function shown(suite: Suite, move: Move, path: ClaimPath): ShownCall {
   const {
     action: { contract, abi },
-    sender = suite.callerOf(abi),
+    sender = callerOf(suite, abi),
     value,
     wait,
   } = move;

@@ -1,10 +1,13 @@
 // Makes up the next move, or varies moves that reached something new.
 import { tupleType } from '../../contract/abi-encoding.ts';
-import type { AbiType } from '../../contract/contract.ts';
+import { holdsByte } from '../../contract/abi.ts';
+import type { AbiFunction, AbiType } from '../../contract/contract.ts';
 import { isValueType } from '../../contract/storage-layout.ts';
 import { ADDRESS, UINT256, type Value } from '../../contract/values.ts';
 import type { Machine } from '../../kernel/evm/index.ts';
-import { hasValidEnums, holdsByte } from '../../lang/foundry/inputs.ts';
+import { argumentsFor } from '../../lang/foundry/translate.ts';
+import { meetsAssumptions } from '../../lower/test/test-claim.ts';
+import { PlainPath } from '../../spec/plain-path.ts';
 import { type Action, argumentsOf, type Move } from './moves.ts';
 import type { Random } from './random.ts';
 import type { Rig } from './rig.ts';
@@ -17,10 +20,18 @@ const FIXTURE_PERCENT = 40;
 /** A run has few senders, so that one comes back to what it has done. */
 const SENDERS_PER_RUN = 4;
 
-/** The ABI has an enum as any `uint8`, on most of which the callee's decoder reverts. */
-export const isWellFormed = (move: Move): boolean =>
-  !holdsByte(tupleType(move.action.abi.inputs)) ||
-  hasValidEnums(move.action.contract, move.action.abi, argumentsOf(move)) === true;
+const decoders = new WeakMap<AbiFunction, ReturnType<typeof argumentsFor>>();
+
+/** Whether the callee's decoder takes the arguments. */
+export function isWellFormed(move: Move): boolean {
+  const { contract, abi } = move.action;
+  if (!decoders.has(abi)) decoders.set(abi, argumentsFor(contract, abi));
+  const decoder = decoders.get(abi)!;
+  return (
+    decoder.assumptions.length === 0 ||
+    meetsAssumptions(decoder, argumentsOf(move), new PlainPath()) === true
+  );
+}
 
 /** Halves each byte that is too large for its enum. */
 function wellFormed(move: Move): Move {

@@ -14,8 +14,9 @@ import {
 } from '../../kernel/evm/index.ts';
 import type { Budget } from '../../kernel/logic/smt/index.ts';
 import { add, type Int, ne } from '../../kernel/term/index.ts';
-import { type Ending, endingOf } from '../../lang/foundry/ending.ts';
-import type { Suite } from '../../lang/foundry/suite.ts';
+import { isInvariant } from '../../lang/foundry/discovery.ts';
+import { type Ending, endingOf } from '../../lower/test/ending.ts';
+import type { Suite } from '../../lower/test/suite.ts';
 import { type Sample, valueOf } from './samples.ts';
 
 /** A function of an account. */
@@ -90,7 +91,7 @@ export function starting(
     openValues: state.openValues,
     environment,
   };
-  const changes = { address, caller: sender ?? suite.callerOf(abi), value };
+  const changes = { address, caller: sender ?? callerOf(suite, abi), value };
   return suite.call(
     before,
     data,
@@ -166,4 +167,10 @@ export function breachOf(
 export interface Check {
   readonly move: Move;
   readonly demand: Demand;
+}
+
+/** forge calls invariants from where it calls `setUp`. */
+export function callerOf(suite: Suite, abi: AbiFunction): bigint {
+  const isAroundTests = abi === suite.setUp || isInvariant(abi) || abi.name === 'afterInvariant';
+  return isAroundTests ? suite.setUpCaller : suite.settings.sender;
 }

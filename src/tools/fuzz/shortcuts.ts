@@ -22,6 +22,7 @@ import { type Formula, Formulas, Version } from './formulas.ts';
 import {
   type Action,
   breachOf,
+  callerOf,
   type Demand,
   environmentFor,
   type Move,
@@ -201,7 +202,7 @@ export class Shortcuts {
   /** The state after a move that breaks nothing, if its way is known. Its outcome has no output. */
   take(state: Machine, move: Move): Machine | 'rejected' | undefined {
     const { formulas, rig } = this;
-    const { action, args, sender = rig.suite.callerOf(action.abi), value } = move;
+    const { action, args, sender = callerOf(rig.suite, action.abi), value } = move;
     const setting = this.settingOf(state);
     this.missed = undefined;
     if (!setting) return undefined;
@@ -277,8 +278,7 @@ export class Shortcuts {
         this.firstTraces + counts.hits / TRACING_COST + counts.misses / MISSES_PER_TRACE &&
       this.traces < MAX_TRACES;
     const isCheap =
-      !end ||
-      (end.outcome!.gasUsed as bigint) * GAS_MARGIN < this.rig.suite.project.settings.gasLimit;
+      !end || (end.outcome!.gasUsed as bigint) * GAS_MARGIN < this.rig.suite.settings.gasLimit;
     if (++fork.misses < MISSES_BEFORE_TRACING || !isWorthIt || !isCheap) return;
     counts.traces++;
     this.traces++;

@@ -6,7 +6,7 @@ import type { AbiFunction, Contract } from '../../contract/contract.ts';
 import { itemsOf, type List, type Tuple, type Value } from '../../contract/values.ts';
 import { type Account, type Bytes, type Path, Stuck, type World } from '../../kernel/evm/index.ts';
 import { wordsToHex } from '../../kernel/term/index.ts';
-import type { Suite } from '../../lang/foundry/suite.ts';
+import type { Suite } from '../../lower/test/suite.ts';
 import type { Action } from './moves.ts';
 
 export interface Targets {

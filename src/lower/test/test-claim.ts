@@ -4,9 +4,10 @@ import {
   hasCaughtRefusal,
   stateOf,
 } from '../../../rewrite-rules/cheatcodes/index.ts';
+import { arbitraryArguments, calldataOf } from '../../../rewrite-rules/cheatcodes/inputs.ts';
 import { decode, encode, tupleType } from '../../contract/abi-encoding.ts';
 import type { AbiFunction } from '../../contract/contract.ts';
-import { isTerm, itemsOf, type List, type Tuple } from '../../contract/values.ts';
+import { isTerm, itemsOf, type List, type Tuple, type Value } from '../../contract/values.ts';
 import {
   type Bytes,
   type Machine,
@@ -17,41 +18,35 @@ import {
   Stuck,
 } from '../../kernel/evm/index.ts';
 import {
-  budgeted,
   type Claim,
   type ClaimPath,
-  conjunction,
   copyLoops,
   countingLoops,
-  isProved,
   type Outcome,
-  type ProofSettings,
   readOnlyLoops,
   type Stage,
 } from '../../kernel/proof/index.ts';
-import { replay } from '../../kernel/proof/replay.ts';
 import type { SymbolicPath } from '../../kernel/proof/symbolic-path.ts';
-import { type Bool, flag, sharedByProofs } from '../../kernel/term/index.ts';
-import { type Offer, prove, pursue } from '../../search/index.ts';
+import { all, type Bool, flag } from '../../kernel/term/index.ts';
+import { Evaluator, Outlook } from '../../spec/evaluate.ts';
+import { Scope } from '../../spec/scope.ts';
+import type { TestGoal } from '../../spec/test.ts';
 import { CostliestRuns } from './costliest-runs.ts';
-import type { Test } from './discovery.ts';
 import { type Ending, endingOf } from './ending.ts';
-import { arbitraryArguments, calldataOf, hasValidEnums, isDynamic } from './inputs.ts';
-import { fixedValues, KONTROL_RANGES } from './settings.ts';
 import { explain, tellCall, tellState } from './story.ts';
 import type { Suite } from './suite.ts';
 
 type Next = Stage['after'];
 
 /** Where one path through the constructor and `setUp` ends. */
-interface Start {
+export interface Start {
   readonly conditions: readonly Bool[];
   readonly end: Machine;
   readonly ending: Ending['kind'];
 }
 
 /** What the tests of one contract share, if every path of its set-up could be followed. */
-interface Prepared {
+export interface Prepared {
   readonly starts: readonly Start[];
   readonly outcome: Outcome;
 }
@@ -68,7 +63,7 @@ function settingUp(suite: Suite, boundsLengths: boolean, path: ClaimPath, next: 
         calldataOf(setUp, args, later),
         later,
         { phase: 'setUp' },
-        { caller: suite.callerOf(setUp) },
+        { caller: suite.setUpCaller },
       ),
       after: next,
     };
@@ -76,14 +71,14 @@ function settingUp(suite: Suite, boundsLengths: boolean, path: ClaimPath, next: 
   return {
     machine: suite.deployment(path, {
       boundsLengths,
-      failuresRevert: suite.project.settings.followsForge,
+      failuresRevert: suite.settings.followsForge,
     }),
     after,
   };
 }
 
-function prepare(suite: Suite, settings: ProofSettings): Prepared | undefined {
-  const starts: Start[] = [];
+/** The claim that the set-up can be followed. It collects where its paths end. */
+export function setUpClaim(suite: Suite, starts: Start[]): Claim {
   const keep: Next = (end, path) => {
     const ending = endingOf(end, path).kind;
     if (!path.isReplay)
@@ -95,12 +90,8 @@ function prepare(suite: Suite, settings: ProofSettings): Prepared | undefined {
     if (!path.isReplay && path.cases.length === 0) starts.length = 0;
     return settingUp(suite, false, path, keep);
   };
-  // It is shared, so it belongs to no one test's trace.
-  const outcome = prove({ start }, { ...settings, observer: undefined });
-  return isProved(outcome) ? { starts, outcome } : undefined;
+  return { start };
 }
-
-const preparations = new WeakMap<Suite, () => Prepared | undefined>();
 
 /** Picks one of the starts by halving, and takes on its conditions. */
 function resumed(starts: readonly Start[], path: ClaimPath, level = 0): Start {
@@ -124,20 +115,34 @@ function callsIn(output: Bytes, { outputs }: AbiFunction, path: ClaimPath): Byte
   return itemsOf(listing.items[0] as List, path);
 }
 
-interface Manner {
+export function meetsAssumptions(
+  { variables, assumptions }: Pick<TestGoal, 'variables' | 'assumptions'>,
+  args: readonly Value[],
+  path: Path,
+): Bool {
+  const evaluator = new Evaluator(
+    new Scope().bindAll(variables, args),
+    path,
+    new Outlook(undefined),
+  );
+  return all(assumptions.map((line) => evaluator.bool(line)));
+}
+
+export interface Manner {
   readonly boundsLengths?: boolean;
   readonly skipsLoops?: boolean;
 }
 
-function testClaim(
-  test: Test,
+export function testClaim(
+  test: TestGoal,
   suite: Suite,
   prepared: Prepared | undefined,
   costliestRuns: CostliestRuns,
   { boundsLengths = false, skipsLoops = false }: Manner = {},
 ): Claim {
-  const { abi, contract, failsOnRevert, mustFail } = test;
-  const { followsForge, isKontrol, panicCodes } = suite.project.settings;
+  const { failsOnRevert, mustFail } = test;
+  const abi = suite.contract.abi.functions.find(({ signature }) => signature === test.function)!;
+  const { followsForge, panicCodes } = suite.settings;
   // A run that never ends reverts for want of gas.
   const shortcuts = [
     ...(skipsLoops ? [countingLoops, readOnlyLoops({ mustEnd: failsOnRevert })] : []),
@@ -207,7 +212,7 @@ function testClaim(
         after: (next, later) => afterSetUp(next, later, calls.slice(1)),
       };
     const args = arbitraryArguments(abi, '', boundsLengths, path);
-    path.assume(hasValidEnums(contract, abi, args), STATED);
+    path.assume(meetsAssumptions(test, args, path), STATED);
     tellCall(suite, abi, args, path);
     const state = { boundsLengths, failuresRevert: failsOnRevert };
     const data = calldataOf(abi, args, path);
@@ -226,7 +231,7 @@ function testClaim(
   return {
     start(path) {
       if (followsForge) path.relyOn(STANDING.gas);
-      if (isKontrol) path.relyOn(KONTROL_RANGES);
+      for (const assumption of test.restsOn) path.relyOn(assumption);
       if (!prepared || path.isReplay) return settingUp(suite, boundsLengths, path, afterSetUp);
       for (const assumption of prepared.outcome.restsOn) path.relyOn(assumption);
       const starts = prepared.starts.filter(({ ending }) => ending !== 'reverts' || failsOnRevert);
@@ -240,54 +245,4 @@ function testClaim(
     dropsReverts: !failsOnRevert,
     sourceAt: suite.project.sources.spanAt,
   };
-}
-
-function makesUpCalldata({ contract }: Suite): boolean {
-  return [...contract.sources.values()].some(({ file }) => file.text.includes('.createCalldata('));
-}
-
-/** The outcome once the costliest runs have been made with real gas. */
-function withinGas(
-  outcome: Outcome,
-  costliestRuns: CostliestRuns,
-  claim: Claim,
-  settings: ProofSettings,
-): Outcome {
-  const failing = outcome.verdict === 'refuted' ? undefined : costliestRuns.firstToFail();
-  if (!failing) return outcome;
-  const counterexample =
-    failing.model && replay(claim, failing.model, [], { observer: settings.observer });
-  if (counterexample)
-    return { ...outcome, verdict: 'refuted', counterexample, reason: undefined, open: undefined };
-  const reason =
-    'it passes if gas suffices, but its costliest run could not be shown to fit the gas limit';
-  return isProved(outcome) ? { ...outcome, verdict: 'unknown', reason } : outcome;
-}
-
-export function proveTest(test: Test, suite: Suite, given: ProofSettings): Outcome {
-  const settings = budgeted(given);
-  if (!preparations.has(suite))
-    preparations.set(
-      suite,
-      sharedByProofs(() => prepare(suite, budgeted(settings, 1 / 2))),
-    );
-  const prepared = preparations.get(suite)!();
-  const variant =
-    (manner?: Manner): Offer =>
-    (own) => {
-      const costliestRuns = new CostliestRuns();
-      const claim = testClaim(test, suite, prepared, costliestRuns, manner);
-      return { outcome: withinGas(prove(claim, own), costliestRuns, claim, settings) };
-    };
-  const mayBeDynamic = isDynamic(test.abi) || makesUpCalldata(suite);
-  const { outcome } = pursue(
-    {
-      'as stated': variant(),
-      'loops skipped': variant({ skipsLoops: true }),
-      'short arguments': mayBeDynamic ? variant({ boundsLengths: true }) : undefined,
-    },
-    settings,
-  );
-  const environment = fixedValues(suite.project.settings, suite.address);
-  return { ...outcome, ...conjunction([outcome], prepared && [prepared.outcome]), environment };
 }

@@ -14,14 +14,12 @@ import {
 } from '../../../rewrite-rules/cheatcodes/index.ts';
 import { type Bytes, findAccount, type Machine, type Path, Stuck } from '../../kernel/evm/index.ts';
 import { and, any, eq, ge, ne } from '../../kernel/term/index.ts';
+import type { PanicCodes } from '../../spec/test.ts';
 
 /** Any halt that is no failed assertion counts as a revert. */
 export type Ending =
   | { readonly kind: 'passes' | 'reverts' }
   | { readonly kind: 'fails'; readonly failure: Failure };
-
-/** The panics that count as failures beside that of `assert`. */
-export type PanicCodes = readonly bigint[] | 'all';
 
 export const NO_LISTED_PANIC = 'no panic that the test lists occurs';
 

@@ -32,15 +32,14 @@ import {
   type World,
 } from '../../kernel/evm/index.ts';
 import { greatest } from '../../kernel/term/index.ts';
-import { isInvariant } from './discovery.ts';
+import { DEFAULT_SENDER, type SetUp, type TestSettings } from '../../spec/test.ts';
+import { environmentOf } from './environment.ts';
 import { afterConstructor, firstWorld, LIBRARY_DEPLOYER } from './first-world.ts';
-import { DEFAULT_SENDER, environmentOf, type TestSettings } from './settings.ts';
 
 /** What the test contracts of one project share. */
 export interface TestProject {
   readonly contracts: readonly Contract[];
   readonly sources: SourceFinder;
-  readonly settings: TestSettings;
   readonly variables: Harness['variables'];
 }
 
@@ -67,7 +66,8 @@ type Ended = Pick<Machine, 'world' | 'environment' | 'notes' | 'openValues'>;
 export class Suite {
   readonly address: bigint;
   readonly semantics: Semantics;
-  /** Halmos prefers a `setUpSymbolic`, which may take arguments. */
+  readonly contract: Contract;
+  readonly settings: TestSettings;
   readonly setUp: AbiFunction | undefined;
   /** Lists, for a test's selector, calls to make between `setUp` and that test. */
   readonly beforeTest: AbiFunction | undefined;
@@ -75,21 +75,16 @@ export class Suite {
   private readonly libraries: readonly Contract[];
 
   constructor(
-    readonly contract: Contract,
+    readonly form: SetUp,
     readonly project: TestProject,
   ) {
-    const { contracts, sources, settings, variables } = project;
+    const { contracts, sources, variables } = project;
+    const [contract, { settings }] = [contracts.find(({ id }) => id === form.contractId)!, form];
+    [this.contract, this.settings] = [contract, settings];
     this.address = createdAddress(settings.sender, 1n) as bigint;
     const { functions } = contract.abi;
-    const symbolicSetUp =
-      settings.followsForge || settings.isKontrol
-        ? undefined
-        : functions.findLast(({ name }) => name === 'setUpSymbolic');
-    this.setUp = symbolicSetUp ?? functions.find(({ signature }) => signature === 'setUp()');
-    this.beforeTest = functions.find(
-      ({ signature, outputs }) =>
-        signature === 'beforeTestSetup(bytes4)' && outputs[0]?.type.kind === 'array',
-    );
+    this.setUp = functions.find(({ signature }) => signature === form.function);
+    this.beforeTest = functions.find(({ signature }) => signature === form.listing);
     this.libraries = librariesOf(settings.followsForge ? contracts : [contract], contracts);
     const hasFlag = functions.some(
       ({ signature, outputs }) => signature === 'failed()' && outputs[0]?.type.kind === 'bool',
@@ -126,7 +121,7 @@ export class Suite {
   }
 
   private firstWorld(path: Path): World {
-    const { contracts, settings } = this.project;
+    const [{ contracts }, { settings }] = [this.project, this];
     const isNamed = (address: bigint): boolean =>
       contracts.some(({ creation, runtime }) => mentions((creation ?? runtime).bytes, address));
     const libraries = this.libraries.map((library): Account => {
@@ -143,14 +138,13 @@ export class Suite {
     if (!bytes) throw new Stuck('the calldata is too long to run');
     return greatest(
       0n,
-      this.project.settings.gasLimit -
-        intrinsicGas({ to, data: bytes }, this.semantics.fork).upFront,
+      this.settings.gasLimit - intrinsicGas({ to, data: bytes }, this.semantics.fork).upFront,
     );
   }
 
   private message(gas: Allowance): Omit<Creation, 'kind' | 'initCode'> {
     return {
-      caller: this.project.settings.sender,
+      caller: this.settings.sender,
       address: this.address,
       value: 0n,
       paysValue: true,
@@ -161,18 +155,14 @@ export class Suite {
     };
   }
 
-  /** Who calls a function of the test contract. */
-  callerOf(abi: AbiFunction): bigint {
-    const { sender, followsForge } = this.project.settings;
-    return followsForge && (abi === this.setUp || isInvariant(abi) || abi.name === 'afterInvariant')
-      ? DEFAULT_SENDER
-      : sender;
+  get setUpCaller(): bigint {
+    return this.settings.followsForge ? DEFAULT_SENDER : this.settings.sender;
   }
 
   /** Runs the constructor. */
   deployment(path: Path, state: Partial<CheatState> = {}): Machine {
     const { contract, setUpSemantics: semantics } = this;
-    const environment = environmentOf(this.project.settings);
+    const environment = environmentOf(this.settings);
     const world = startTransaction(this.firstWorld(path), semantics, environment, undefined, path);
     const initCode = linkedBytes(contract, contract.creation!, this.linking(0n));
     const message = this.message(this.gasFor(undefined, initCode, path));

@@ -20,7 +20,7 @@ import {
   type World,
 } from '../../kernel/evm/index.ts';
 import { MAX_WORD } from '../../kernel/term/index.ts';
-import { DEFAULT_SENDER, type TestSettings } from './settings.ts';
+import { DEFAULT_SENDER, type TestSettings } from '../../spec/test.ts';
 
 export const LIBRARY_DEPLOYER = 0x1f95d37f27ea0dea9c252fc09d5a6eaa97647353n;
 const FACTORY_DEPLOYER = 0x3fab184622dc19b6109349b94811493bf2a45362n;

@@ -1,32 +1,10 @@
 // Arguments that may be anything.
-import {
-  boundedLength,
-  encodeCall,
-  LENGTHS,
-  selectsNoFunction,
-  staticWords,
-  tupleOf,
-  tupleType,
-  unknownCalldata,
-  unknownValue,
-} from '../../contract/abi-encoding.ts';
-import { memberNodesOf, nodesIn } from '../../contract/ast.ts';
-import type { Abi, AbiFunction, AbiType, AstNode, Contract } from '../../contract/contract.ts';
-import { isList, isTuple, type List, type Tuple, type Value } from '../../contract/values.ts';
-import { Bytes, type Path, STANDING, STATED } from '../../kernel/evm/index.ts';
-import type { ClaimPath } from '../../kernel/proof/index.ts';
-import {
-  all,
-  type Bool,
-  eq,
-  flag,
-  forall,
-  inRange,
-  type Int,
-  isConstant,
-  lt,
-  or,
-} from '../../kernel/term/index.ts';
+import { boundedLength, encodeCall, LENGTHS, selectsNoFunction, unknownCalldata, unknownValue } from '../../src/contract/abi-encoding.ts';
+import type { Abi, AbiFunction } from '../../src/contract/contract.ts';
+import { isList, isTuple, type Value } from '../../src/contract/values.ts';
+import { Bytes, type Path, STANDING, STATED } from '../../src/kernel/evm/index.ts';
+import type { ClaimPath } from '../../src/kernel/proof/index.ts';
+import { eq, flag, inRange, type Int, isConstant, or } from '../../src/kernel/term/index.ts';
 
 /** The lengths that are tried where a proof for all lengths has failed. */
 const SHORT_ARRAYS = [0n, 1n, 2n, 3n];
@@ -57,52 +35,6 @@ function shortened(value: Value, path: Path): Value {
     length,
     at: (index) => (isConstant(index) ? items[Number(index)] : value.at(index)),
   };
-}
-
-export const isDynamic = ({ inputs }: AbiFunction): boolean =>
-  staticWords(tupleType(inputs)) === undefined;
-
-export function holdsByte(type: AbiType): boolean {
-  if (type.kind === 'tuple') return type.fields.some((field) => holdsByte(field.type));
-  return type.kind === 'array' ? holdsByte(type.element) : type.kind === 'uint' && type.bits === 8;
-}
-
-export function definitionOf(
-  contract: Contract,
-  { name, selector }: AbiFunction,
-): AstNode | undefined {
-  const named = memberNodesOf(contract).filter((node) => node.name === name);
-  return (
-    named.find(
-      ({ functionSelector }) => functionSelector === selector.toString(16).padStart(8, '0'),
-    ) ?? (named.length === 1 ? named[0] : undefined)
-  );
-}
-
-/** The ABI has an enum as any `uint8`, on most of which the decoder reverts. */
-export function hasValidEnums(contract: Contract, abi: AbiFunction, args: readonly Value[]): Bool {
-  const members = (declarations: readonly AstNode[], { items }: Tuple): Bool =>
-    all(declarations.map((member, i) => isValid(member.typeName as AstNode, items[i])));
-  const isValid = (typeName: AstNode, value: Value): Bool => {
-    if (typeName.nodeType === 'ArrayTypeName')
-      return forall((value as List).length, (i) =>
-        isValid(typeName.baseType as AstNode, (value as List).at(i)),
-      );
-    const declared =
-      typeName.nodeType === 'UserDefinedTypeName'
-        ? contract.declaration(typeName.referencedDeclaration as number)
-        : undefined;
-    if (declared?.nodeType === 'EnumDefinition')
-      return lt(value as Int, BigInt(nodesIn(declared, 'members').length));
-    return (
-      declared?.nodeType !== 'StructDefinition' ||
-      members(nodesIn(declared, 'members'), value as Tuple)
-    );
-  };
-  const parameters = holdsByte(tupleType(abi.inputs))
-    ? (definitionOf(contract, abi)?.parameters as AstNode | undefined)
-    : undefined;
-  return !parameters || members(nodesIn(parameters, 'parameters'), tupleOf(args));
 }
 
 export function arbitraryArguments(

@@ -16,7 +16,7 @@ import { ADDRESS, formatValue, isTerm, type Value } from '../../contract/values.
 import { findAccount, type Machine, type Path } from '../../kernel/evm/index.ts';
 import type { ClaimPath, Explanation, NamedValue, TraceStep } from '../../kernel/proof/index.ts';
 import { isConstant, type Model, WORDS } from '../../kernel/term/index.ts';
-import { environmentByName } from './settings.ts';
+import { environmentByName } from './environment.ts';
 import type { Suite } from './suite.ts';
 
 const SENDS_OR_ENDS = /^(CALL|STATICCALL|DELEGATECALL|CALLCODE|CREATE2?|RETURN|STOP)$/;
@@ -95,7 +95,7 @@ export function tellCall(
   path.narrate(({ calls }) => {
     calls.push({
       call: callText(suite.contract, abi, args, path),
-      sender: formatValue(suite.project.settings.sender, ADDRESS, path),
+      sender: formatValue(suite.settings.sender, ADDRESS, path),
       value: '0',
     });
   });
@@ -140,7 +140,7 @@ export function tellState(suite: Suite, end: Machine, path: ClaimPath): void {
   const { madeUp } = stateOf(end);
   for (const { name, value } of madeUp) if (isTerm(value)) path.name(value, name);
   path.narrate(({ state }) => {
-    const open = Object.entries(environmentByName(suite.project.settings, suite.address)).filter(
+    const open = Object.entries(environmentByName(suite.settings, suite.address)).filter(
       ([, value]) => !isConstant(value),
     );
     state.splice(

@@ -1,0 +1,109 @@
+// A test function in the spec form.
+import type { Span } from '../../base/span.ts';
+import { tupleType } from '../../contract/abi-encoding.ts';
+import { holdsByte } from '../../contract/abi.ts';
+import { definitionOf, nodesIn, parametersOf } from '../../contract/ast.ts';
+import type { AbiFunction, AstNode, Contract } from '../../contract/contract.ts';
+import { builderAt, type Expr } from '../../spec/expression.ts';
+import type { SetUp, TestGoal, TestSettings } from '../../spec/test.ts';
+import type { Test } from './discovery.ts';
+import { KONTROL_RANGES } from './settings.ts';
+
+/** Found in the text, since the AST is slow to read. An inherited test is placed at its contract. */
+export function spanOfTest({
+  contract: { file, name },
+  abi,
+}: Pick<Test, 'contract' | 'abi'>): Span {
+  const after = (keyword: string, word: string, from: number): number => {
+    const offset = file.text
+      .slice(from)
+      .search(new RegExp(`\\b${keyword}\\s+${word.replaceAll('$', '\\$')}\\b`));
+    return offset < 0 ? from : from + offset;
+  };
+  const start = after('function', abi.name, after('contract', name, 0));
+  return { file, start, end: start };
+}
+
+export function setUpOf({ id, abi: { functions } }: Contract, settings: TestSettings): SetUp {
+  // Halmos prefers a `setUpSymbolic`, which may take arguments.
+  const isForHalmos = !settings.followsForge && !settings.isKontrol;
+  const symbolic = isForHalmos
+    ? functions.findLast(({ name }) => name === 'setUpSymbolic')
+    : undefined;
+  const setUp = symbolic ?? functions.find(({ signature }) => signature === 'setUp()');
+  const listing = functions.find(
+    ({ signature, outputs }) =>
+      signature === 'beforeTestSetup(bytes4)' && outputs[0]?.type.kind === 'array',
+  );
+  return { contractId: id, settings, function: setUp?.signature, listing: listing?.signature };
+}
+
+/** The ABI has an enum as any `uint8`, on most of which the decoder reverts. */
+function enumBounds(typeName: AstNode, value: Expr, contract: Contract, depth = 0): Expr[] {
+  const { span } = value;
+  const at = (index: Expr): Expr => ({ kind: 'index', object: value, index, span });
+  if (typeName.nodeType === 'ArrayTypeName') {
+    const name = `#index${depth}`;
+    const below: Expr = { kind: 'member', object: value, member: { name: 'length', span }, span };
+    return enumBounds(
+      typeName.baseType as AstNode,
+      at({ kind: 'variable', name, span }),
+      contract,
+      depth + 1,
+    ).map((body) => ({
+      kind: 'quantifier',
+      quantifier: 'forall',
+      binders: [{ name, span, below }],
+      body,
+      span,
+    }));
+  }
+  const declared =
+    typeName.nodeType === 'UserDefinedTypeName'
+      ? contract.declaration(typeName.referencedDeclaration as number)
+      : undefined;
+  if (declared?.nodeType === 'EnumDefinition')
+    return [builderAt(span)('<', value, BigInt(nodesIn(declared, 'members').length))];
+  const members = declared?.nodeType === 'StructDefinition' ? nodesIn(declared, 'members') : [];
+  return members.flatMap((member, i) =>
+    enumBounds(
+      member.typeName as AstNode,
+      at({ kind: 'literal', value: BigInt(i), span }),
+      contract,
+      depth,
+    ),
+  );
+}
+
+/** The arguments of a function, and what its decoder asks of them beyond their types. */
+export function argumentsFor(
+  contract: Contract,
+  abi: AbiFunction,
+): Pick<TestGoal, 'variables' | 'assumptions'> {
+  const span = spanOfTest({ contract, abi });
+  const variables = abi.inputs.map((input, i) => ({
+    name: input.name || `#argument${i}`,
+    type: input.type,
+  }));
+  const definition = holdsByte(tupleType(abi.inputs)) ? definitionOf(contract, abi) : undefined;
+  const parameters = definition?.parameters ? parametersOf(definition, 'parameters') : [];
+  const assumptions = parameters.flatMap(({ typeName }, i) =>
+    enumBounds(typeName as AstNode, { kind: 'variable', name: variables[i].name, span }, contract),
+  );
+  return { variables, assumptions };
+}
+
+export function translateTest(test: Test, setUp: SetUp): TestGoal {
+  const { name, contract, abi, failsOnRevert, mustFail } = test;
+  return {
+    kind: 'test',
+    name,
+    span: spanOfTest(test),
+    restsOn: setUp.settings.isKontrol ? [KONTROL_RANGES] : [],
+    setUp,
+    function: abi.signature,
+    ...argumentsFor(contract, abi),
+    failsOnRevert,
+    mustFail,
+  };
+}
