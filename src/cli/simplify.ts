@@ -5,7 +5,7 @@ import { LemmaFiles } from '../lang/k/lemma-files.ts';
 import { loadProjectFiles } from '../project/project.ts';
 import { plain } from '../report/words.ts';
 import { type Library, loadLibrary } from '../tasks/lemmas.ts';
-import { type Trace, traceOf } from '../tools/simplify.ts';
+import { type RewriteTrace, traceOf } from '../tools/simplify.ts';
 import { LemmaLibrary } from '../verify/lemmas/library.ts';
 import { notify, print } from './terminal.ts';
 
@@ -39,7 +39,7 @@ function traceText({
   unusableLemmas,
   trustedLemmas,
   warnings,
-}: Trace): string {
+}: RewriteTrace): string {
   const listed = steps.slice(0, stopped ? MAX_STEPS_OF_A_LOOP : MAX_SHOWN_STEPS);
   return [
     term,

@@ -6,7 +6,7 @@ import { withShortAddresses } from '../base/trace.ts';
 import { COMMANDS, keyName } from './commands.ts';
 import type { Proof, ReportedFile } from './data.ts';
 import { detailsOf, toneOf } from './details.ts';
-import { type Entry, STATE_PANELS, type StepView } from './step-view.ts';
+import { type PanelRow, STATE_PANELS, type StepView } from './step-view.ts';
 import { COLOURS } from './text.ts';
 import type { Walk } from './walk.ts';
 import { plain } from './words.ts';
@@ -67,7 +67,7 @@ function filePanel(title: string, place: { file: ReportedFile; line: number } | 
   return listed(`${title} ${place.file.path}:${place.line}`, lines, place.line - 1);
 }
 
-function entriesPanel(title: string, entries: readonly Entry[], joint: string): Panel {
+function entriesPanel(title: string, entries: readonly PanelRow[], joint: string): Panel {
   const lines = entries.map(({ label, value, aside, isNew }): Line => ({
     text: `${isNew ? '*' : ' '}${label && label + joint}${value}${aside ? `  (${aside})` : ''}`,
     style: isNew ? 'yellow' : undefined,

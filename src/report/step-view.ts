@@ -2,7 +2,7 @@
 import { type Excerpt, type TraceEvent, withShortAddresses } from '../base/trace.ts';
 import type { Walk } from './walk.ts';
 
-export interface Entry {
+export interface PanelRow {
   readonly label: string;
   readonly value: string;
   /** A number in hexadecimal, or what a variable held when the call began. */
@@ -21,10 +21,10 @@ export interface StepView {
   /** The calls in progress, outermost first. */
   readonly frames: readonly string[];
   readonly gas: string;
-  readonly stack: readonly Entry[];
-  readonly memory: readonly Entry[];
-  readonly storage: readonly Entry[];
-  readonly conditions: readonly Entry[];
+  readonly stack: readonly PanelRow[];
+  readonly memory: readonly PanelRow[];
+  readonly storage: readonly PanelRow[];
+  readonly conditions: readonly PanelRow[];
 }
 
 export const STATE_PANELS = {
@@ -34,7 +34,7 @@ export const STATE_PANELS = {
   memory: 'Memory',
 };
 export type StatePanel = keyof typeof STATE_PANELS;
-type Line = Omit<Entry, 'isNew'> & { readonly key: string };
+type Line = Omit<PanelRow, 'isNew'> & { readonly key: string };
 
 type Account = Pick<StepView, 'kind' | 'title' | 'details' | 'spec'>;
 type Detail = StepView['details'][number];
@@ -146,7 +146,7 @@ export function viewOf(
 ): StepView {
   const { tree, step } = walk;
   const account = accountOf(walk);
-  const entries = (panel: StatePanel): Entry[] => {
+  const entries = (panel: StatePanel): PanelRow[] => {
     const earlier = new Set(linesAt(walk, panel, since).map(({ key }) => key));
     return linesAt(walk, panel, step).map((line) => ({ ...line, isNew: !earlier.has(line.key) }));
   };

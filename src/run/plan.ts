@@ -40,7 +40,7 @@ export interface Anchor {
   readonly lastLine: number;
 }
 
-export interface Entry extends Heading {
+export interface PlannedResult extends Heading {
   /** An index into the plan's `groups`. */
   readonly needs?: number;
   /** Absent where the result must not be kept. */
@@ -54,7 +54,7 @@ export interface Entry extends Heading {
  */
 export interface Plan {
   /** First those that were asked for. */
-  readonly entries: readonly Entry[];
+  readonly entries: readonly PlannedResult[];
   readonly asked: number;
   /** Lists of indices into `entries`. Many entries may need the same list. */
   readonly groups: readonly (readonly number[])[];

@@ -4,7 +4,7 @@ import { isPrivate, probeOf } from '../base/disk.ts';
 import { codeBlocks, isMarkdown } from '../base/fences.ts';
 import { catching, InputError } from '../base/input-error.ts';
 import { type SourceFile, textOf } from '../base/span.ts';
-import type { Anchor, Entry, Job, Plan, Snapshot } from '../run/plan.ts';
+import type { Anchor, PlannedResult, Job, Plan, Snapshot } from '../run/plan.ts';
 import { LOADERS, type Tasks } from './jobs.ts';
 import { checkTask, type Task } from './task.ts';
 
@@ -77,7 +77,7 @@ export function planOf(
   const groups = new Map<readonly Task[], number>();
   const anchors = new Map<string, Anchor>();
   const reads: { all?: string; butSpecs?: string } = {};
-  const entries = all.map((task): Entry => {
+  const entries = all.map((task): PlannedResult => {
     const { name, kind, location, build, claims, needs = [] } = task;
     if (needs.length > 0 && !groups.has(needs)) groups.set(needs, groups.size);
     if (!isKept || task.isRandom || (overlay && !task.fingerprint?.()))

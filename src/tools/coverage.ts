@@ -12,10 +12,10 @@ import {
 } from '../kernel/proof/index.ts';
 import { all, any, type Bool } from '../kernel/term/index.ts';
 import { behaviourClaim } from '../lower/behaviour/behaviour-claim.ts';
+import { tellCall } from '../lower/behaviour/counterexample.ts';
 import { invoke } from '../lower/behaviour/invocation.ts';
 import type { LinkedBehaviour } from '../lower/behaviour/linked.ts';
 import { PreState } from '../lower/behaviour/pre-state.ts';
-import { tellCall } from '../lower/behaviour/story.ts';
 import { prove } from '../search/index.ts';
 import type { Line } from '../spec/behaviour.ts';
 import type { Context } from '../spec/context.ts';

@@ -34,7 +34,7 @@ export interface NearMiss {
   readonly needs: string;
 }
 
-export interface Trace {
+export interface RewriteTrace {
   readonly term: string;
   readonly steps: readonly RewriteStep[];
   /** Absent if rewriting was stopped, and then `stopped` says why. */
@@ -53,7 +53,7 @@ export function traceOf(
   expression: Expression,
   assumptions: readonly Expression[],
   library: LemmaLibrary<LemmaFiles>,
-): Trace {
+): RewriteTrace {
   const { definitions } = library;
   const { names, evaluator } = definitions.reading(
     variablesOfRule([expression], assumptions, definitions, true).map(nodeOf),
@@ -82,7 +82,7 @@ export function traceOf(
     },
   };
   const logic = logicOf(library.settings({ tables: TABLES }, [...library.lemmas], true));
-  let ending: Pick<Trace, 'result' | 'stopped'>;
+  let ending: Pick<RewriteTrace, 'result' | 'stopped'>;
   let warnings: string[] = [];
   try {
     const knowledge = assuming(

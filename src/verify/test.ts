@@ -14,7 +14,7 @@ import { CostliestRuns } from '../lower/test/costliest-runs.ts';
 import { fixedValues } from '../lower/test/environment.ts';
 import { Suite } from '../lower/test/suite.ts';
 import {
-  type Manner,
+  type TestVariant,
   type Prepared,
   setUpClaim,
   type Start,
@@ -63,7 +63,7 @@ export function proveTest(test: TestGoal, suite: Suite, given: ProofSettings): O
     );
   const prepared = preparations.get(suite)!();
   const variant =
-    (manner?: Manner): Offer =>
+    (manner?: TestVariant): Offer =>
     (own) => {
       const costliestRuns = new CostliestRuns();
       const claim = testClaim(test, suite, prepared, costliestRuns, manner);

@@ -77,7 +77,7 @@ import {
   demand,
   preStateAt,
   type ProvedAct,
-  type Site,
+  type CallSite,
   suitsMessage,
   Unmet,
 } from './call-site.ts';
@@ -328,7 +328,7 @@ function argumentsIn(
   });
 }
 
-function siteIn(act: ProvedAct, items: readonly Int[], machine: Machine): Site {
+function siteIn(act: ProvedAct, items: readonly Int[], machine: Machine): CallSite {
   const { behaviour } = act;
   const { message, stack, hiddenItems, memory } = machine.frame!;
   const path = machine.path as SymbolicPath;

@@ -27,6 +27,7 @@ import type { Context } from '../../spec/context.ts';
 import { CALL_GAS } from '../environment.ts';
 import { withAnyEarlierWrites, withAnyWarmth } from '../warmth.ts';
 import { type Encodings, keepWellFormed } from './calldata.ts';
+import { namesOfState, tellCall } from './counterexample.ts';
 import { type Deed, tracesOf, watchingMessages } from './footprint.ts';
 import { expectStack, fragmentRules, requireMemoryKept } from './fragment-claim.ts';
 import { type Invocation, invoke } from './invocation.ts';
@@ -35,7 +36,6 @@ import { loopInvariants, unrolledLoops } from './loop-invariants.ts';
 import { expectOutput, requireLogs, requireRevertReason } from './output.ts';
 import { PostState } from './post-state.ts';
 import { relyOnResources, startsCold, starvedRuns, withoutCost } from './resources.ts';
-import { namesOfState, tellCall } from './story.ts';
 import { type Descent, descentFrom } from './termination.ts';
 
 function expectGas(post: PostState, gasUsed: Int): () => void {

@@ -100,7 +100,7 @@ function accountsIn(
   };
 }
 
-export interface Site {
+export interface CallSite {
   readonly message: Message;
   /** With the message's value credited. */
   readonly world: World;
@@ -150,7 +150,7 @@ export function suitsMessage(
 export function preStateAt(
   { behaviour }: ProvedAct,
   context: Context,
-  { message, world, args, stack, shows }: Site,
+  { message, world, args, stack, shows }: CallSite,
   machine: Machine,
 ): PreState {
   const path = pathWith(machine.path as ClaimPath, {
@@ -177,5 +177,5 @@ export function preStateAt(
   return pre;
 }
 
-export const areSame = (a: Int, b: Int, shows: Site['shows']): boolean =>
+export const areSame = (a: Int, b: Int, shows: CallSite['shows']): boolean =>
   a === b || shows(eq(a, b));

@@ -33,7 +33,7 @@ import { Scope } from '../../spec/scope.ts';
 import type { TestGoal } from '../../spec/test.ts';
 import { CostliestRuns } from './costliest-runs.ts';
 import { type Ending, endingOf } from './ending.ts';
-import { explain, tellCall, tellState } from './story.ts';
+import { explain, tellCall, tellState } from './failure.ts';
 import type { Suite } from './suite.ts';
 
 type Next = Stage['after'];
@@ -128,7 +128,7 @@ export function meetsAssumptions(
   return all(assumptions.map((line) => evaluator.bool(line)));
 }
 
-export interface Manner {
+export interface TestVariant {
   readonly boundsLengths?: boolean;
   readonly skipsLoops?: boolean;
 }
@@ -138,7 +138,7 @@ export function testClaim(
   suite: Suite,
   prepared: Prepared | undefined,
   costliestRuns: CostliestRuns,
-  { boundsLengths = false, skipsLoops = false }: Manner = {},
+  { boundsLengths = false, skipsLoops = false }: TestVariant = {},
 ): Claim {
   const { failsOnRevert, mustFail } = test;
   const abi = suite.contract.abi.functions.find(({ signature }) => signature === test.function)!;

@@ -1,7 +1,7 @@
 // One result's proof: its tree, the controls, and all that the current step shows.
 import { commandFor } from '../commands.ts';
 import type { Proof } from '../data.ts';
-import { type Entry, STATE_PANELS, type StatePanel } from '../step-view.ts';
+import { type PanelRow, STATE_PANELS, type StatePanel } from '../step-view.ts';
 import type { Unit } from '../walk.ts';
 import { plural } from '../words.ts';
 import { CodeView } from './code.ts';
@@ -14,7 +14,7 @@ const UNITS: readonly (readonly [Unit, back: string, forward: string])[] = [
   ['rule', 'R', 'r'],
 ];
 
-function table(entries: readonly Entry[]): HTMLElement {
+function table(entries: readonly PanelRow[]): HTMLElement {
   if (entries.length === 0) return h('p', { class: 'empty' }, 'empty');
   return h(
     'dl',

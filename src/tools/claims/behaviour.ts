@@ -16,9 +16,9 @@ import {
   type Term,
   variable,
 } from '../../kernel/term/index.ts';
+import { namesOfState, tellCall } from '../../lower/behaviour/counterexample.ts';
 import { type Invocation, invoke } from '../../lower/behaviour/invocation.ts';
 import { claimNames, type LinkedBehaviour } from '../../lower/behaviour/linked.ts';
-import { namesOfState, tellCall } from '../../lower/behaviour/story.ts';
 import type { Party } from '../../lower/scene.ts';
 import { nameStorage } from '../../lower/storage-names.ts';
 import {

@@ -15,12 +15,12 @@ import { type Finding, replayed, shrunk } from './finding.ts';
 import { Footprint } from './footprint.ts';
 import { isWellFormed, Mover } from './mover.ts';
 import {
-  type Action,
+  type FuzzTarget,
   type Breach,
   breachOf,
   type Check,
   type Demand,
-  type Move,
+  type FuzzMove,
   ownMove,
 } from './moves.ts';
 import { Random } from './random.ts';
@@ -58,7 +58,7 @@ interface Subject {
 
 /** A sequence for the solver, and whether the checks after it are worth following too. */
 interface Probe {
-  readonly moves: readonly Move[];
+  readonly moves: readonly FuzzMove[];
   readonly hasChecks: boolean;
 }
 
@@ -82,16 +82,16 @@ class Campaign {
   private stuck = 0;
   private probesLeft: number;
   private readonly demand: Demand;
-  private readonly ownAction: Action | undefined;
+  private readonly ownAction: FuzzTarget | undefined;
   private readonly afterRun: Check | undefined;
   private readonly mover: Mover;
   private readonly shortcuts: Shortcuts;
   private readonly solver: BranchSolver;
   /** Sequences whose last move reached something new. */
-  private readonly corpus: (readonly Move[])[] = [];
+  private readonly corpus: (readonly FuzzMove[])[] = [];
   private readonly unprobed: Probe[] = [];
   /** For each action, a recent sequence that ends with it. */
-  private readonly recent = new Map<string, { moves: readonly Move[]; length: number }>();
+  private readonly recent = new Map<string, { moves: readonly FuzzMove[]; length: number }>();
 
   constructor(
     private readonly rig: Rig,
@@ -141,7 +141,7 @@ class Campaign {
     );
   }
 
-  private countsOf({ name }: Action): Counts {
+  private countsOf({ name }: FuzzTarget): Counts {
     return getOrCompute(this.counts, name, () => ({ name, calls: 0, reverts: 0, discards: 0 }));
   }
 
@@ -151,7 +151,7 @@ class Campaign {
    */
   private attempt(
     state: Machine,
-    move: Move,
+    move: FuzzMove,
     demand: Demand,
     path: ChancePath,
     concerned: readonly Subject[],
@@ -178,7 +178,7 @@ class Campaign {
     }
   }
 
-  private checkInvariants(state: Machine, moves: readonly Move[], path: ChancePath): void {
+  private checkInvariants(state: Machine, moves: readonly FuzzMove[], path: ChancePath): void {
     for (const subject of this.subjects) {
       const { check } = subject;
       if (!check || subject.finding || subject.footprint?.fits(state)) continue;
@@ -200,7 +200,7 @@ class Campaign {
   }
 
   /** Plays the planned moves, and then new ones up to the depth. Tells whether it got that far. */
-  private run(planned: readonly Move[]): boolean {
+  private run(planned: readonly FuzzMove[]): boolean {
     const {
       rig,
       mover,
@@ -210,7 +210,7 @@ class Campaign {
       settings: { depth, checkInterval },
     } = this;
     const path = rig.newPath();
-    const moves: Move[] = [];
+    const moves: FuzzMove[] = [];
     let state = rig.start;
     rig.budget.check();
     forgetHashesPast(MAX_HASHES);

@@ -13,7 +13,7 @@ import type {
 } from '../../kernel/proof/index.ts';
 import { replay } from '../../kernel/proof/replay.ts';
 import { LimitError, Model } from '../../kernel/term/index.ts';
-import { callText, explain, tellState } from '../../lower/test/story.ts';
+import { callText, explain, tellState } from '../../lower/test/failure.ts';
 import type { Suite } from '../../lower/test/suite.ts';
 import type { ChancePath } from './chance.ts';
 import { isWellFormed } from './mover.ts';
@@ -24,7 +24,7 @@ import {
   callerOf,
   type Check,
   type Demand,
-  type Move,
+  type FuzzMove,
   ownMove,
   starting,
 } from './moves.ts';
@@ -32,7 +32,7 @@ import type { Rig } from './rig.ts';
 import { fewest, simplest, smallest } from './samples.ts';
 
 export interface Finding {
-  readonly moves: readonly Move[];
+  readonly moves: readonly FuzzMove[];
   /** What should have held. Shrinking keeps to it. */
   readonly statement: string;
   /** What each move must do. */
@@ -62,7 +62,7 @@ function breachIn(
 export function shrunk(finding: Finding, rig: Rig, maxRuns: number): Finding {
   let { moves } = finding;
   const { statement } = finding;
-  const willDo = (other: readonly Move[]): boolean => {
+  const willDo = (other: readonly FuzzMove[]): boolean => {
     try {
       return (
         maxRuns-- > 0 &&
@@ -78,10 +78,10 @@ export function shrunk(finding: Finding, rig: Rig, maxRuns: number): Finding {
     before = moves;
     moves = fewest(moves, willDo);
     for (const i of moves.keys()) {
-      const willDoWith = (changes: Partial<Move>): boolean =>
+      const willDoWith = (changes: Partial<FuzzMove>): boolean =>
         isWellFormed({ ...moves[i], ...changes }) &&
         willDo(moves.with(i, { ...moves[i], ...changes }));
-      const change = (changes: Partial<Move>): unknown =>
+      const change = (changes: Partial<FuzzMove>): unknown =>
         (moves = moves.with(i, { ...moves[i], ...changes }));
       const { action, args, value, wait, sender } = moves[i];
       if (sender !== moves[0].sender && willDoWith({ sender: moves[0].sender }))
@@ -99,7 +99,7 @@ export function shrunk(finding: Finding, rig: Rig, maxRuns: number): Finding {
   return { ...finding, moves };
 }
 
-function shown(suite: Suite, move: Move, path: ClaimPath): ShownCall {
+function shown(suite: Suite, move: FuzzMove, path: ClaimPath): ShownCall {
   const {
     action: { contract, abi },
     sender = callerOf(suite, abi),

@@ -8,7 +8,7 @@ import type { Machine } from '../../kernel/evm/index.ts';
 import { argumentsFor } from '../../lang/foundry/translate.ts';
 import { meetsAssumptions } from '../../lower/test/test-claim.ts';
 import { PlainPath } from '../../spec/plain-path.ts';
-import { type Action, argumentsOf, type Move } from './moves.ts';
+import { type FuzzTarget, argumentsOf, type FuzzMove } from './moves.ts';
 import type { Random } from './random.ts';
 import type { Rig } from './rig.ts';
 import { mapNumbers, type Sample, Sampler } from './samples.ts';
@@ -23,7 +23,7 @@ const SENDERS_PER_RUN = 4;
 const decoders = new WeakMap<AbiFunction, ReturnType<typeof argumentsFor>>();
 
 /** Whether the callee's decoder takes the arguments. */
-export function isWellFormed(move: Move): boolean {
+export function isWellFormed(move: FuzzMove): boolean {
   const { contract, abi } = move.action;
   if (!decoders.has(abi)) decoders.set(abi, argumentsFor(contract, abi));
   const decoder = decoders.get(abi)!;
@@ -34,9 +34,9 @@ export function isWellFormed(move: Move): boolean {
 }
 
 /** Halves each byte that is too large for its enum. */
-function wellFormed(move: Move): Move {
+function wellFormed(move: FuzzMove): FuzzMove {
   if (isWellFormed(move)) return move;
-  const withBytes = (bytes: readonly bigint[]): Move => {
+  const withBytes = (bytes: readonly bigint[]): FuzzMove => {
     let at = 0;
     return {
       ...move,
@@ -115,7 +115,7 @@ export class Mover {
   }
 
   /** A call of the test function itself. */
-  ofTest(action: Action): Move {
+  ofTest(action: FuzzTarget): FuzzMove {
     return wellFormed({
       action,
       args: action.abi.inputs.map(({ name, type }) => this.argument(name, type)),
@@ -125,7 +125,7 @@ export class Mover {
   }
 
   /** A payable function gets some of the ether that its sender has. */
-  after({ world, path }: Machine): Move {
+  after({ world, path }: Machine): FuzzMove {
     const {
       random,
       sampler,
@@ -147,7 +147,7 @@ export class Mover {
     return { action, args, salt, sender, value, wait };
   }
 
-  varied(moves: readonly Move[], other: readonly Move[]): readonly Move[] {
+  varied(moves: readonly FuzzMove[], other: readonly FuzzMove[]): readonly FuzzMove[] {
     const { random, sampler } = this;
     const at = random.percent(50) ? moves.length - 1 : random.below(moves.length);
     const choice = this.settings.depth === 1 ? 0 : random.below(6);

@@ -20,15 +20,15 @@ import type { Suite } from '../../lower/test/suite.ts';
 import { type Sample, valueOf } from './samples.ts';
 
 /** A function of an account. */
-export interface Action {
+export interface FuzzTarget {
   readonly address: bigint;
   readonly contract: Contract;
   readonly abi: AbiFunction;
   readonly name: string;
 }
 
-export interface Move {
-  readonly action: Action;
+export interface FuzzMove {
+  readonly action: FuzzTarget;
   /** Absent for a call that forge makes of the test contract. */
   readonly sender?: bigint;
   readonly args: Sample;
@@ -41,7 +41,11 @@ export interface Move {
 
 const STEPS_BETWEEN_CHECKS = 1_000_000;
 
-export function ownMove({ address, contract }: Suite, abi: AbiFunction, args: Sample = []): Move {
+export function ownMove(
+  { address, contract }: Suite,
+  abi: AbiFunction,
+  args: Sample = [],
+): FuzzMove {
   return {
     action: { address, contract, abi, name: `${contract.name}.${abi.name}` },
     args,
@@ -50,7 +54,7 @@ export function ownMove({ address, contract }: Suite, abi: AbiFunction, args: Sa
   };
 }
 
-export const argumentsOf = ({ action, args }: Move): readonly Value[] =>
+export const argumentsOf = ({ action, args }: FuzzMove): readonly Value[] =>
   (valueOf(tupleType(action.abi.inputs), args) as Tuple).items;
 
 export interface Manner {
@@ -59,7 +63,7 @@ export interface Manner {
 }
 
 /** A move whose sender and value may be unknown. */
-type OpenMove = Pick<Move, 'action' | 'wait'> & { readonly sender?: Int; readonly value: Int };
+type OpenMove = Pick<FuzzMove, 'action' | 'wait'> & { readonly sender?: Int; readonly value: Int };
 
 export function environmentFor({ environment }: Machine, { wait }: OpenMove): Environment {
   const [seconds, blocks] = wait ?? [0n, 0n];
@@ -74,7 +78,7 @@ export function environmentFor({ environment }: Machine, { wait }: OpenMove): En
 export function starting(
   suite: Suite,
   state: Machine,
-  move: Move | OpenMove,
+  move: FuzzMove | OpenMove,
   path: Path,
   { args, semantics }: Manner = {},
 ): Machine {
@@ -84,7 +88,7 @@ export function starting(
     value,
   } = move;
   const environment = environmentFor(state, move);
-  const data = encodeCall(abi.selector, abi.inputs, args ?? argumentsOf(move as Move), path);
+  const data = encodeCall(abi.selector, abi.inputs, args ?? argumentsOf(move as FuzzMove), path);
   const before = {
     world: state.world,
     notes: state.notes,
@@ -165,7 +169,7 @@ export function breachOf(
  * A call that looks at the state and whose changes are dropped: an invariant, or `afterInvariant`.
  */
 export interface Check {
-  readonly move: Move;
+  readonly move: FuzzMove;
   readonly demand: Demand;
 }
 

@@ -10,7 +10,7 @@ import { ChancePath } from './chance.ts';
 import { Coverage, watched } from './coverage.ts';
 import { Dictionary } from './dictionary.ts';
 import type { Footprint } from './footprint.ts';
-import { finished, type Move, ownMove, starting } from './moves.ts';
+import { finished, type FuzzMove, ownMove, starting } from './moves.ts';
 import type { Sample } from './samples.ts';
 import type { FuzzSettings } from './settings.ts';
 
@@ -66,7 +66,12 @@ export class Rig {
   }
 
   /** The state after the move, or nothing if it breaks an assumption. */
-  play(state: Machine, move: Move, path: ChancePath, footprint?: Footprint): Machine | undefined {
+  play(
+    state: Machine,
+    move: FuzzMove,
+    path: ChancePath,
+    footprint?: Footprint,
+  ): Machine | undefined {
     path.draws.reseed(move.salt);
     try {
       const machine = starting(this.suite, state, move, path, { semantics: this.semantics });

@@ -20,12 +20,12 @@ import {
 import { ADDRESSES, LimitError, WORDS } from '../../kernel/term/index.ts';
 import { type Formula, Formulas, Version } from './formulas.ts';
 import {
-  type Action,
+  type FuzzTarget,
   breachOf,
   callerOf,
   type Demand,
   environmentFor,
-  type Move,
+  type FuzzMove,
   starting,
 } from './moves.ts';
 import type { Rig } from './rig.ts';
@@ -108,7 +108,7 @@ interface Ways {
  */
 interface FixedState {
   readonly sample: Machine;
-  readonly ways: Map<Action, Map<string, Ways>>;
+  readonly ways: Map<FuzzTarget, Map<string, Ways>>;
 }
 
 const storesOf = ({ accounts, balances, nonces }: World): Store[] => [
@@ -168,7 +168,7 @@ export class Shortcuts {
   private readonly settings: FixedState[] = [];
   private latest: { state?: Machine; setting?: FixedState } = {};
   /** The call that was last looked for in vain. */
-  private missed: { state: Machine; move: Move; fork: Fork; ways: Ways } | undefined;
+  private missed: { state: Machine; move: FuzzMove; fork: Fork; ways: Ways } | undefined;
   private readonly firstTraces: number;
   private readonly passingNotes: readonly string[];
 
@@ -200,7 +200,7 @@ export class Shortcuts {
   }
 
   /** The state after a move that breaks nothing, if its way is known. Its outcome has no output. */
-  take(state: Machine, move: Move): Machine | 'rejected' | undefined {
+  take(state: Machine, move: FuzzMove): Machine | 'rejected' | undefined {
     const { formulas, rig } = this;
     const { action, args, sender = callerOf(rig.suite, action.abi), value } = move;
     const setting = this.settingOf(state);
@@ -306,7 +306,7 @@ export class Shortcuts {
 
   private trace(
     state: Machine,
-    move: Move,
+    move: FuzzMove,
     demand: Demand,
     path: TracingPath,
   ): NonNullable<Fork['answer']> {

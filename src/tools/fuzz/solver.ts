@@ -29,7 +29,7 @@ import {
   variable,
 } from '../../kernel/term/index.ts';
 import { Footprint } from './footprint.ts';
-import { breachOf, type Check, type Demand, type Move, starting } from './moves.ts';
+import { breachOf, type Check, type Demand, type FuzzMove, starting } from './moves.ts';
 import type { Rig } from './rig.ts';
 import { mapNumbers, shapeOf, valueOf } from './samples.ts';
 import type { Shortcuts } from './shortcuts.ts';
@@ -132,9 +132,9 @@ export class BranchSolver {
    * then only those that matter.
    */
   private essence(
-    moves: readonly Move[],
+    moves: readonly FuzzMove[],
     checks: readonly Check[],
-  ): { prefix: readonly Move[]; state: Machine; rest: Move[]; draws: Map<Node, bigint> } {
+  ): { prefix: readonly FuzzMove[]; state: Machine; rest: FuzzMove[]; draws: Map<Node, bigint> } {
     const { rig } = this;
     const path = rig.newPath();
     const states = [rig.start];
@@ -166,7 +166,7 @@ export class BranchSolver {
    * Whether the last move has just passed other one-way jumps than earlier probes did, or follows
    * another action.
    */
-  private isNew(moves: readonly Move[]): boolean {
+  private isNew(moves: readonly FuzzMove[]): boolean {
     const { size } = this.probed;
     const last = moves.at(-1)!;
     for (const { action } of moves)
@@ -198,7 +198,7 @@ export class BranchSolver {
    * Whether the machine stands at a jump that has gone only one way, or at a cheatcode or its end,
    * and has tries left there.
    */
-  private isWorthTrying({ frame, task, outcome }: Machine, { action }: Move): boolean {
+  private isWorthTrying({ frame, task, outcome }: Machine, { action }: FuzzMove): boolean {
     const ways = this.rig.coverage.waysIn(frame?.code ?? this.rig.start.world.accounts[0].code);
     const isJump =
       !task &&
@@ -260,12 +260,12 @@ export class BranchSolver {
    * Sequences like the given one, each of which goes some other way in its last move or in a check
    * after it.
    */
-  alternativesTo(moves: readonly Move[], checks: readonly Check[]): (readonly Move[])[] {
+  alternativesTo(moves: readonly FuzzMove[], checks: readonly Check[]): (readonly FuzzMove[])[] {
     const {
       rig: { suite },
       demand,
     } = this;
-    const found: (readonly Move[])[] = [];
+    const found: (readonly FuzzMove[])[] = [];
     try {
       const { prefix, state, rest, draws } = this.essence(moves, checks);
       if (!this.isNew(rest)) return found;
@@ -283,7 +283,7 @@ export class BranchSolver {
           ).items,
       );
       if (unknowns.length === 0) return found;
-      const movesIn = (model: Model): Move[] => {
+      const movesIn = (model: Model): FuzzMove[] => {
         let at = 0;
         const next = (): bigint => model.int(unknowns[at++]);
         return [

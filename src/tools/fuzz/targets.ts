@@ -7,11 +7,11 @@ import { itemsOf, type List, type Tuple, type Value } from '../../contract/value
 import { type Account, type Bytes, type Path, Stuck, type World } from '../../kernel/evm/index.ts';
 import { wordsToHex } from '../../kernel/term/index.ts';
 import type { Suite } from '../../lower/test/suite.ts';
-import type { Action } from './moves.ts';
+import type { FuzzTarget } from './moves.ts';
 
 export interface Targets {
   /** One that is listed twice is called twice as often. */
-  actionsIn(world: World): readonly Action[];
+  actionsIn(world: World): readonly FuzzTarget[];
   /** Anyone, if there are none. */
   readonly senders: readonly bigint[];
   readonly excludedSenders: ReadonlySet<bigint>;
@@ -78,7 +78,7 @@ export function targetsOf(
     );
   };
 
-  const actionsAt = ({ address: term, code }: Account): Action[] => {
+  const actionsAt = ({ address: term, code }: Account): FuzzTarget[] => {
     const address = term as bigint;
     if (code.isEmpty || FORGES_OWN.includes(address)) return [];
     const own = sources.originOf(code)?.contract;
@@ -87,7 +87,7 @@ export function targetsOf(
       ...(interfaces.get(address) ?? []).map(contractCalled),
     ];
     const offered = owners.flatMap((contract) =>
-      contract.abi.functions.map((abi): Action => {
+      contract.abi.functions.map((abi): FuzzTarget => {
         const isOverloaded = contract.abi.functions.some(
           (other) => other !== abi && other.name === abi.name,
         );

@@ -38,9 +38,9 @@ import type { SpecContext } from '../../lang/act/context.ts';
 import { parseExpression } from '../../lang/act/parse/parse-specs.ts';
 import type { BehaviourSyntax } from '../../lang/act/syntax.ts';
 import { behaviourClaim } from '../../lower/behaviour/behaviour-claim.ts';
+import { namesOfState, tellCall } from '../../lower/behaviour/counterexample.ts';
 import { invoke } from '../../lower/behaviour/invocation.ts';
 import type { LinkedBehaviour } from '../../lower/behaviour/linked.ts';
-import { namesOfState, tellCall } from '../../lower/behaviour/story.ts';
 import { prove } from '../../search/index.ts';
 import { readBehaviour } from '../read-behaviour.ts';
 

@@ -12,7 +12,7 @@ import {
 import type { Invocation } from '../../lower/behaviour/invocation.ts';
 import type { Conditions } from './conditions.ts';
 import type { Effects, Item } from './effects.ts';
-import type { Entry } from './entries.ts';
+import type { StateEntry } from './entries.ts';
 import { Undraftable } from './paths.ts';
 import { isTermPart, type Phrase } from './phrases.ts';
 import type { Wording } from './wording.ts';
@@ -152,7 +152,7 @@ export function sectionsOf(
   const accounts = new Map(codeless.map((address) => [address, wording.accountFor(address)]));
 
   const listed = [...new Set([...changes.map(({ entry }) => entry), ...read])];
-  const rewrite = (entry: Entry): [string, string] => {
+  const rewrite = (entry: StateEntry): [string, string] => {
     const change = changes.find((other) => other.entry === entry);
     return [
       read.includes(entry) ? wording.text([entry]) : '_',

@@ -25,7 +25,7 @@ import { PlainPath } from '../../spec/plain-path.ts';
 import { premiseLines, type Sketch } from './behaviour-text.ts';
 import { conditionsOf } from './conditions.ts';
 import { type Effects, effectsOf } from './effects.ts';
-import { Entries, type Entry, isText } from './entries.ts';
+import { Entries, type StateEntry, isText } from './entries.ts';
 import {
   partitions,
   type PathResult,
@@ -55,7 +55,7 @@ export interface Subject {
 interface CasePremises extends Premises {
   readonly lines: readonly Phrase[];
   /** The stored strings that are taken to be short. */
-  readonly texts: readonly Entry[];
+  readonly texts: readonly StateEntry[];
   readonly suffix: string;
   readonly splits: number;
   readonly hasSplitOnAliases: boolean;
@@ -146,7 +146,7 @@ class Splitter {
     { cases, world, path }: PathResult,
     invocation: Invocation,
     { texts }: CasePremises,
-  ): Entry[] {
+  ): StateEntry[] {
     const entries = (this.entries ??= new Entries(invocation));
     return [...entries.readIn(cases), ...entries.writtenIn(world, path)].filter(
       (entry) => isText(entry) && !texts.includes(entry),
@@ -270,9 +270,9 @@ class Splitter {
             taken.some(isTrouble),
         )?.condition;
     const maySplit = setting.splits < MAX_SPLITS;
-    const doubt =
+    const undecided =
       maySplit && successes.some(({ isDoubtful }) => isDoubtful) ? setApart() : undefined;
-    if (doubt !== undefined) return this.split(setting, doubt, words);
+    if (undecided !== undefined) return this.split(setting, undecided, words);
 
     const byLength = setting.suffix === '' ? lengthCases(invocation, successes) : [];
     if (byLength.length > 0)

@@ -19,7 +19,7 @@ import type { SpecContext } from '../../lang/act/context.ts';
 import type { Invocation } from '../../lower/behaviour/invocation.ts';
 import { PlainPath } from '../../spec/plain-path.ts';
 import type { Typed } from './conditions.ts';
-import { type Entries, type Entry, isText } from './entries.ts';
+import { type Entries, type StateEntry, isText } from './entries.ts';
 import { fork, type PathResult } from './paths.ts';
 import { type Named, type Phrase, Phrasing } from './phrases.ts';
 
@@ -32,7 +32,7 @@ export interface Item {
 export interface Effects {
   /** A guess is for a value that has no phrase, and only a proof can tell whether it is right. */
   readonly changes: readonly {
-    readonly entry: Entry;
+    readonly entry: StateEntry;
     readonly phrase: Phrase | undefined;
     readonly guess?: Phrase;
   }[];
@@ -52,15 +52,15 @@ function changedEntries(
   { pre }: Invocation,
   entries: Entries,
   successes: readonly PathResult[],
-): Entry[] {
+): StateEntry[] {
   const writes = successes.map(({ world, path }) => entries.writtenIn(world, path));
   const written = [...new Set(writes.flat())];
   const texts = written.filter(isText).map(({ place }) => dataSlot(place, new PlainPath()));
-  const isInText = ({ isRaw, place }: Entry): boolean =>
+  const isInText = ({ isRaw, place }: StateEntry): boolean =>
     isRaw &&
     texts.some((start) => inRange(sub(place.slot, start), { lo: 0n, hi: HASH_GAP }) === true);
   // A path that knows `to == 0` writes to `held[0]`, which `held[to]` covers.
-  const covers = (general: Entry, special: Entry): boolean =>
+  const covers = (general: StateEntry, special: StateEntry): boolean =>
     general.space === special.space &&
     general.place.offset === special.place.offset &&
     successes.every(
@@ -68,13 +68,13 @@ function changedEntries(
         !writes[i].includes(special) ||
         sameSlot(general.place.slot, special.place.slot, path) === true,
     );
-  const kept: Entry[] = [];
+  const kept: StateEntry[] = [];
   for (const entry of written.toSorted(
     (a, b) => unknownsOf(b.place.slot).length - unknownsOf(a.place.slot).length,
   )) {
     if (!isInText(entry) && !kept.some((other) => covers(other, entry))) kept.push(entry);
   }
-  const isKept = (entry: Entry, { world, path }: PathResult): boolean =>
+  const isKept = (entry: StateEntry, { world, path }: PathResult): boolean =>
     path.holds(
       areEqual(entries.read(entry, world, path), entries.read(entry, pre.world, path), path),
     );
@@ -154,7 +154,7 @@ export function effectsOf(
   context: SpecContext,
   entries: Entries,
   successes: readonly PathResult[],
-  texts: readonly Entry[],
+  texts: readonly StateEntry[],
 ): Effects {
   const { pre, args } = invocation;
   const { kind, inputs, abi } = pre.behaviour.entryPoint;

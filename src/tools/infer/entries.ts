@@ -35,7 +35,7 @@ import { PlainPath } from '../../spec/plain-path.ts';
 
 export type Space = Cell['space'] | 'ether';
 
-export interface Entry {
+export interface StateEntry {
   readonly space: Space;
   /** For ether, the slot is the holder's address. */
   readonly place: Place;
@@ -49,7 +49,7 @@ const SPACES = new Map<string, Space>([
   ['#balance', 'ether'],
 ]);
 
-export const isText = ({ place: { type } }: Entry): boolean =>
+export const isText = ({ place: { type } }: StateEntry): boolean =>
   type.kind === 'string' || type.kind === 'bytes';
 
 /** What was hashed fitted a word, so `lots[Count + 1]` needs no `chop`. */
@@ -88,9 +88,9 @@ const indexInWord = (word: Int): Int | undefined =>
 
 /** One object for each entry of a contract, so that `===` compares them. */
 export class Entries {
-  private readonly known = new Map<Int, Partial<Record<Space, Entry[]>>>();
+  private readonly known = new Map<Int, Partial<Record<Space, StateEntry[]>>>();
 
-  private readonly elements: Entry[] = [];
+  private readonly elements: StateEntry[] = [];
   private readonly party: Party;
   /**
    * The entries that an argument of type `string` or `bytes` is the key of. Such a hash does not
@@ -111,13 +111,13 @@ export class Entries {
   }
 
   /** Those that share a slot. */
-  at(space: Space, slot: Int): Entry[] {
+  at(space: Space, slot: Int): StateEntry[] {
     const bySpace = this.known.get(slot) ?? {};
     this.known.set(slot, bySpace);
     return (bySpace[space] ??= this.find(space, slot));
   }
 
-  private find(space: Space, slot: Int): Entry[] {
+  private find(space: Space, slot: Int): StateEntry[] {
     const { storage, transientStorage } = this.party.contract!;
     const layout =
       space === 'storage' ? storage : space === 'transient' ? transientStorage : undefined;
@@ -141,17 +141,17 @@ export class Entries {
   }
 
   /** Those whose value before the call a node is, if it is that. */
-  readBy({ op, symbol, args }: Node): Entry[] {
+  readBy({ op, symbol, args }: Node): StateEntry[] {
     const space = op === 'apply' ? SPACES.get(symbol.name) : undefined;
     return space ? this.at(space, args[0] as Int) : [];
   }
 
-  readIn(terms: readonly Term[]): Entry[] {
+  readIn(terms: readonly Term[]): StateEntry[] {
     return subterms(terms).flatMap((node) => this.readBy(node));
   }
 
   /** Those that may differ from the state before the call. */
-  writtenIn({ accounts, balances }: World, path: Path): Entry[] {
+  writtenIn({ accounts, balances }: World, path: Path): StateEntry[] {
     const { storage, transient } = accounts[this.party.index];
     return (
       [
@@ -164,7 +164,7 @@ export class Entries {
     );
   }
 
-  private writtenAt(space: Space, slot: Int, store: Store, path: Path): Entry[] {
+  private writtenAt(space: Space, slot: Int, store: Store, path: Path): StateEntry[] {
     const entries = this.at(space, slot);
     const element =
       entries.length > 1
@@ -182,7 +182,7 @@ export class Entries {
     return this.elements.slice(-1);
   }
 
-  get immutables(): Entry[] {
+  get immutables(): StateEntry[] {
     return this.party.contract!.runtime.immutables.map((immutable) => ({
       space: 'code',
       place: immutablePlace(immutable),
@@ -190,7 +190,7 @@ export class Entries {
     }));
   }
 
-  read({ space, place }: Entry, world: World, path: Path): Value {
+  read({ space, place }: StateEntry, world: World, path: Path): Value {
     return space === 'ether'
       ? world.balances.read(path.simplify(place.slot), path)
       : readCell({ party: this.party, space, place }, world, path);

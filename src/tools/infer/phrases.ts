@@ -21,11 +21,11 @@ import {
   type Term,
 } from '../../kernel/term/index.ts';
 import type { Typed } from './conditions.ts';
-import type { Entry } from './entries.ts';
+import type { StateEntry } from './entries.ts';
 import { type PathResult, fork, partitions } from './paths.ts';
 
 /** Text, terms and the names of entries, side by side. */
-export type Phrase = readonly (string | Term | Entry)[];
+export type Phrase = readonly (string | Term | StateEntry)[];
 
 /** A string or an array that has a name. */
 export interface Named {

@@ -28,13 +28,13 @@ import {
 import { isConstantName } from '../../lang/act/behaviour/outline.ts';
 import type { SpecContext } from '../../lang/act/context.ts';
 import { ENVIRONMENT } from '../../lang/act/state-names.ts';
+import { namesOfState } from '../../lower/behaviour/counterexample.ts';
 import type { Invocation } from '../../lower/behaviour/invocation.ts';
-import { namesOfState } from '../../lower/behaviour/story.ts';
 import { nameStorage } from '../../lower/storage-names.ts';
 import { stateNames } from '../../spec/declared.ts';
 import { SELF } from '../../spec/expression.ts';
 import { PlainPath } from '../../spec/plain-path.ts';
-import { type Entries, type Entry, isText } from './entries.ts';
+import { type Entries, type StateEntry, isText } from './entries.ts';
 import { capitalised, freeName, nameForTerm, roleOf, singular } from './naming.ts';
 import { written } from './notation.ts';
 import { isTermPart, type Phrase } from './phrases.ts';
@@ -53,8 +53,8 @@ export type SlotNames = (slot: Int) => string | undefined;
 
 export class Wording {
   private readonly plain = new PlainPath();
-  private readonly variables = new Map<Entry, Node>();
-  private readonly entryOf = new Map<Term, Entry>();
+  private readonly variables = new Map<StateEntry, Node>();
+  private readonly entryOf = new Map<Term, StateEntry>();
   private readonly names = new Map<Term, string>();
   /** Hashes of whole arguments. */
   private readonly digests = new Map<Term, string>();
@@ -83,7 +83,7 @@ export class Wording {
     );
   }
 
-  private variableOf(entry: Entry): Node {
+  private variableOf(entry: StateEntry): Node {
     if (!this.variables.has(entry)) {
       const { type } = entry.place;
       const created = variable(
@@ -122,7 +122,7 @@ export class Wording {
     return this.plain.simplify(this.withVariables(term));
   }
 
-  private keysOf({ place }: Entry): Term[] {
+  private keysOf({ place }: StateEntry): Term[] {
     const keys = place.steps.flatMap((step) => (typeof step === 'string' ? [] : [step.key]));
     return keys.map((key) =>
       isTerm(key) ? key : key instanceof Bytes ? key.hash(this.plain) : variable('#key'),
@@ -194,7 +194,7 @@ export class Wording {
   }
 
   /** From the shortest up: `Until`, `WhoUntil`, `RoomWhoUntil`, `RoomWhoSeatUntil`. */
-  private candidatesFor(entry: Entry): string[] {
+  private candidatesFor(entry: StateEntry): string[] {
     const {
       space,
       isRaw,
@@ -229,7 +229,7 @@ export class Wording {
    * Names the entries that the phrases read, and gives them. Those in a key come before the entry
    * that has the key.
    */
-  nameEntries(phrases: readonly Phrase[]): Entry[] {
+  nameEntries(phrases: readonly Phrase[]): StateEntry[] {
     const used = this.nodesIn(phrases).flatMap((node) => this.entryOf.get(node) ?? []);
     for (const entry of used) {
       const rivals = new Set(
@@ -336,7 +336,7 @@ export class Wording {
       .join('');
   }
 
-  keyText(entry: Entry): string {
+  keyText(entry: StateEntry): string {
     const {
       space,
       isRaw,
@@ -359,7 +359,7 @@ export class Wording {
       .join('');
   }
 
-  keyPhrase(entry: Entry): Phrase {
+  keyPhrase(entry: StateEntry): Phrase {
     return this.keysOf(entry);
   }
 }

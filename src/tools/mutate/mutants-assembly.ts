@@ -5,7 +5,7 @@ import {
   swapTable,
   type Edit,
   type Node,
-  type Site,
+  type MutationSite,
   type SourceBytes,
 } from './mutants-edit.ts';
 
@@ -46,7 +46,7 @@ const OPPOSITES = new Map([
   ['sgt', 'slt'],
 ]);
 
-function changeCall({ node, source }: Site): Edit[] {
+function changeCall({ node, source }: MutationSite): Edit[] {
   const callee = node.functionName as Node;
   const name = source.text(callee);
   const args = node.arguments as Node[];
@@ -68,7 +68,7 @@ function changeCall({ node, source }: Site): Edit[] {
   return edits;
 }
 
-export function assemblyEdits(site: Site): Edit[] {
+export function assemblyEdits(site: MutationSite): Edit[] {
   const { node, source } = site;
   const condition = node.condition as Node;
   switch (node.nodeType) {

@@ -39,7 +39,7 @@ export interface Edit {
   readonly replacement: string;
 }
 
-export interface Site {
+export interface MutationSite {
   readonly node: Node;
   /** From the parent out to the contract's member. */
   readonly ancestors: readonly Node[];
@@ -118,7 +118,7 @@ export function swapTable(
  * Flips the lowest bit, which keeps a number within any type that held it. Units and exponents stay
  * as they are.
  */
-export function changeNumber({ node, source }: Site): Edit[] {
+export function changeNumber({ node, source }: MutationSite): Edit[] {
   const text = source.text(node);
   const isAddress = /^0x[\da-f]{40}$/i.test(text) && node.nodeType === 'Literal';
   const flip = (_: string, head: string, digit: string): string =>

@@ -7,7 +7,7 @@ import {
   type Edit,
   type Node,
   type Range,
-  type Site,
+  type MutationSite,
 } from './mutants-edit.ts';
 
 const SWAPS = swapTable({
@@ -71,7 +71,7 @@ function isCallOf(node: Node | undefined, ...names: string[]): boolean {
   );
 }
 
-function swapOperator({ node, source }: Site, left: Node, right: Node): Edit[] {
+function swapOperator({ node, source }: MutationSite, left: Node, right: Node): Edit[] {
   const operator = node.operator as string;
   if (isFolded(node) || (operator === '=' && !/^u?int\d+$/.test(typeOf(left)))) return [];
   const gap = { start: rangeOf(left).end, end: rangeOf(right).start };
@@ -80,7 +80,7 @@ function swapOperator({ node, source }: Site, left: Node, right: Node): Edit[] {
   );
 }
 
-function changeUnary({ node, source }: Site): Edit[] {
+function changeUnary({ node, source }: MutationSite): Edit[] {
   const operator = node.operator as string;
   const operand = source.text(node.subExpression as Node);
   if (operator !== '++' && operator !== '--')
@@ -90,7 +90,7 @@ function changeUnary({ node, source }: Site): Edit[] {
 }
 
 function changeCondition(
-  { source }: Site,
+  { source }: MutationSite,
   condition: Node | undefined,
   ...constants: string[]
 ): Edit[] {
@@ -101,7 +101,7 @@ function changeCondition(
   ];
 }
 
-function changeLiteral(site: Site): Edit[] {
+function changeLiteral(site: MutationSite): Edit[] {
   const { node, source, ancestors } = site;
   if (node.kind === 'number') return changeNumber(site);
   if (node.kind === 'bool')
@@ -112,7 +112,7 @@ function changeLiteral(site: Site): Edit[] {
   return isPlainText ? [edit('change-literal', node, node.value === '' ? '"?"' : '""')] : [];
 }
 
-function changeCall(site: Site): Edit[] {
+function changeCall(site: MutationSite): Edit[] {
   const { node, source } = site;
   const args = node.arguments as Node[];
   if (isCallOf(node, 'require', 'assert')) return changeCondition(site, args[0]);
@@ -125,7 +125,7 @@ function changeCall(site: Site): Edit[] {
     );
 }
 
-function changeIndex({ node, source, ancestors }: Site): Edit[] {
+function changeIndex({ node, source, ancestors }: MutationSite): Edit[] {
   const base = node.baseExpression as Node;
   const index = node.indexExpression as Node | undefined;
   if (!index) return [];
@@ -148,7 +148,7 @@ function changeIndex({ node, source, ancestors }: Site): Edit[] {
     : swapped;
 }
 
-function changeMember({ node, source }: Site): Edit[] {
+function changeMember({ node, source }: MutationSite): Edit[] {
   const object = node.expression as Node;
   if (typeOf(object) === 'msg' && node.memberName === 'sender')
     return [edit('use-origin', node, 'tx.origin')];
@@ -156,7 +156,7 @@ function changeMember({ node, source }: Site): Edit[] {
   return isLimit ? [edit('change-literal', node, `(${source.text(node)} ^ 1)`)] : [];
 }
 
-function removeModifier({ node }: Site): Edit[] {
+function removeModifier({ node }: MutationSite): Edit[] {
   const isBaseConstructor =
     node.kind === 'baseConstructorSpecifier' ||
     typeOf(node.modifierName as Node).startsWith('type(');
@@ -167,7 +167,7 @@ function removeModifier({ node }: Site): Edit[] {
  * A statement with its semicolon, which solc's range mostly leaves out. Absent in the header of a
  * `for`.
  */
-function statementRange({ node, source, ancestors: [parent] }: Site): Range | undefined {
+function statementRange({ node, source, ancestors: [parent] }: MutationSite): Range | undefined {
   if (parent.nodeType === 'ForStatement' && parent.body !== node) return undefined;
   const { start, end } = rangeOf(node);
   if (source.searchable[end - 1] === ';') return { start, end };
@@ -182,7 +182,7 @@ function canOverflow(node: Node): boolean {
   );
 }
 
-function addUnchecked(site: Site): Edit[] {
+function addUnchecked(site: MutationSite): Edit[] {
   const { node, source, ancestors } = site;
   const range = statementRange(site);
   // The AST names no version, but has this field from 0.8.2 on.
@@ -202,17 +202,17 @@ function addUnchecked(site: Site): Edit[] {
   return [edit('add-unchecked', range, `${source.text(variable)}; unchecked { ${assignment} }`)];
 }
 
-function changeStatement(site: Site): Edit[] {
+function changeStatement(site: MutationSite): Edit[] {
   const range = statementRange(site);
   return range ? [edit('delete-statement', range, '{}'), ...addUnchecked(site)] : [];
 }
 
-const changeBranch = (site: Site): Edit[] =>
+const changeBranch = (site: MutationSite): Edit[] =>
   changeCondition(site, site.node.condition as Node, 'true', 'false');
-const changeLoop = (site: Site): Edit[] =>
+const changeLoop = (site: MutationSite): Edit[] =>
   changeCondition(site, site.node.condition as Node | undefined, 'false');
 
-const BY_NODE_TYPE: Partial<Record<string, (site: Site) => Edit[]>> = {
+const BY_NODE_TYPE: Partial<Record<string, (site: MutationSite) => Edit[]>> = {
   BinaryOperation: (site) =>
     swapOperator(site, site.node.leftExpression as Node, site.node.rightExpression as Node),
   Assignment: (site) =>
@@ -241,6 +241,6 @@ const BY_NODE_TYPE: Partial<Record<string, (site: Site) => Edit[]>> = {
   ],
 };
 
-export function solidityEdits(site: Site): Edit[] {
+export function solidityEdits(site: MutationSite): Edit[] {
   return BY_NODE_TYPE[site.node.nodeType]?.(site) ?? [];
 }

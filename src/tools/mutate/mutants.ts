@@ -9,7 +9,7 @@ import {
   SourceBytes,
   type MutationOperator,
   type Node,
-  type Site,
+  type MutationSite,
 } from './mutants-edit.ts';
 import { solidityEdits } from './mutants-solidity.ts';
 
@@ -29,7 +29,7 @@ function isOffLimits(node: Node, parent: Node): boolean {
   return node === parent.typeName || (parent.nodeType === 'YulCase' && node === parent.value);
 }
 
-function* sitesIn(site: Site): Generator<Site> {
+function* sitesIn(site: MutationSite): Generator<MutationSite> {
   yield site;
   const { node, source, ancestors } = site;
   for (const child of node.nodeType === 'InlineAssembly'

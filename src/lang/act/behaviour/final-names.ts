@@ -21,7 +21,7 @@ export interface ListedEntry extends StorageEntry {
 }
 
 /** What the names of a behaviour's text stand for. */
-export interface Declarations {
+export interface DeclaredNames {
   readonly behaviour: BehaviourSyntax;
   readonly contract: Contract;
   readonly entries: readonly ListedEntry[];
@@ -31,7 +31,7 @@ export interface Declarations {
   readonly isGiven: (name: string) => boolean;
 }
 
-interface Naming extends Declarations {
+interface Naming extends DeclaredNames {
   /** The arguments and the environment, for suggestions. */
   readonly given: readonly string[];
   /** The names that speak of the state before the call. */
@@ -101,7 +101,7 @@ export function finalsAmong(
  * seem to speak of a change.
  */
 export function refuseStaleReads(
-  { behaviour, entries, types, definitions, isGiven }: Declarations,
+  { behaviour, entries, types, definitions, isGiven }: DeclaredNames,
   finals: ReadonlySet<Expression>,
 ): void {
   const finalNames = new Set([...finals].map(({ span }) => textOf(span)));

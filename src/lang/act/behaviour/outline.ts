@@ -13,14 +13,14 @@ import type { BehaviourSyntax, Expression } from '../syntax.ts';
 import { contractHeld } from '../types.ts';
 import { entryPointOf } from './entry-point.ts';
 import {
-  type Declarations,
+  type DeclaredNames,
   finalsAmong,
   type ListedEntry,
   refuseStaleReads,
 } from './final-names.ts';
 import { fragmentOf, type FragmentSyntax } from './fragment.ts';
 
-export interface Outline extends Declarations {
+export interface Outline extends DeclaredNames {
   readonly entryPoint: EntryPoint;
   /** Set for an act about a stretch of code rather than a call. */
   readonly fragment?: FragmentSyntax;
