@@ -102,6 +102,13 @@ test('a proof opens at its first statement, and steps through its lines and then
   assert.equal(frames, ['Till.pay']);
 });
 
+test('a goal says what showed it', async () => {
+  const { walk } = await open('Till.pay');
+  const goals = stops(walk, 'line', () => viewOf(walk)).filter(({ kind }) => kind === 'goal holds');
+  assert.ok(goals.length > 0);
+  for (const { details } of goals) assert.match(details[1][0], /^by (rewriting|solver)$/);
+});
+
 test('stepping back retraces the stops, and only stepping by rule shows rewrites', async () => {
   const { walk } = await open('Till.pay');
   for (const unit of ['line', 'opcode', 'rule'] as const) {
@@ -313,6 +320,11 @@ test('without a terminal the debugger prints the tree and the failing step, and 
     stdout: '',
     stderr: 'error: count* may be any of Till.count, Till.count-unrolled; name one\n',
   });
+});
+
+test('a result that is in the cache has its steps too', () => {
+  kact(['prove', '--only', 'pay', '--no-coverage'], folder);
+  assert.match(kact(['debug', 'pay'], folder).stdout, '● amount <= Credit  → succeeds');
 });
 
 test('a file that cannot be written, or should not be, is refused before proving', () => {
