@@ -91,6 +91,10 @@ export interface Cache {
 
 /** SMT-LIB commands. `onSat` is run only if the output of `check` is `sat`. */
 export interface Z3Request {
+  /** The number of the context to run them in. */
+  readonly slot: number;
+  /** Set to put a new context there first. */
+  readonly isFresh: boolean;
   readonly check: string;
   readonly onSat: string;
   readonly cleanUp: string;
@@ -98,7 +102,7 @@ export interface Z3Request {
 
 export type Z3Reply = { readonly output: string } | { readonly crash: string };
 
-/** One context of Z3. After a crash, or no reply, it is good for nothing but to be stopped. */
+/** Z3 with its contexts. After a crash, or no reply, it is good for nothing but to be stopped. */
 export interface Z3Instance {
   /** Blocks until Z3 replies. Undefined if it has not in that time. */
   run(request: Z3Request, milliseconds: number): Z3Reply | undefined;

@@ -16,7 +16,14 @@ export const COST = {
   z3Resource: 400,
 } as const;
 
-const meter = { count: 0, millisecondsOff: 0 };
+/** Whom the present work is for: the result itself at depth 0, or one call of `uncounted`. */
+export interface WorkScope {
+  readonly depth: number;
+}
+
+const meter = { count: 0, millisecondsOff: 0, scope: { depth: 0 } };
+
+export const workScope = (): WorkScope => meter.scope;
 
 /** In milliseconds. Time limits go by this. */
 export const clock = (): number => performance.now() - meter.millisecondsOff;
@@ -36,11 +43,13 @@ export function workMeter(): () => number {
  * the first to ask.
  */
 export function uncounted<T>(compute: () => T): T {
-  const { count } = meter;
+  const { count, scope } = meter;
+  meter.scope = { depth: scope.depth + 1 };
   try {
     return compute();
   } finally {
     meter.count = count;
+    meter.scope = scope;
   }
 }
 

@@ -9,6 +9,7 @@ interface Z3Module {
   _free(pointer: number): void;
   _Z3_mk_config(): number;
   _Z3_mk_context(config: number): number;
+  _Z3_del_context(context: number): void;
   _set_noop_error_handler(context: number): void;
   _Z3_eval_smtlib2_string(context: number, script: number): number;
   UTF8ToString(pointer: number): string;
@@ -24,9 +25,15 @@ export const crashOf = (error: unknown): Z3Reply => ({
 
 export async function openContext(load: Z3Loader, settings: object = {}): Promise<Z3Context> {
   const z3 = await load({ print: () => {}, printErr: () => {}, ...settings });
-  const context = z3._Z3_mk_context(z3._Z3_mk_config());
-  z3._set_noop_error_handler(context);
-  const run = (script: string): string => {
+  const config = z3._Z3_mk_config();
+  const contexts = new Map<number, number>();
+  const renew = (slot: number): void => {
+    if (contexts.has(slot)) z3._Z3_del_context(contexts.get(slot)!);
+    const context = z3._Z3_mk_context(config);
+    z3._set_noop_error_handler(context);
+    contexts.set(slot, context);
+  };
+  const runIn = (context: number, script: string): string => {
     const bytes = utf8ToBytes(`${script}\0`);
     const pointer = z3._malloc(bytes.length) >>> 0;
     z3.HEAPU8.set(bytes, pointer);
@@ -34,8 +41,10 @@ export async function openContext(load: Z3Loader, settings: object = {}): Promis
     z3._free(pointer);
     return output;
   };
-  return ({ check, onSat, cleanUp }) => {
+  return ({ slot, isFresh, check, onSat, cleanUp }) => {
     try {
+      if (isFresh) renew(slot);
+      const run = (script: string): string => runIn(contexts.get(slot)!, script);
       const verdict = run(check);
       const values = verdict === 'sat\n' && onSat !== '' ? run(onSat) : '';
       return { output: verdict + values + run(cleanUp) };

@@ -1,5 +1,6 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { uncounted, workMeter } from '../../src/base/work.ts';
 import { Z3 } from '../../src/kernel/logic/smt/index.ts';
 
 const z3 = new Z3();
@@ -87,6 +88,42 @@ test('after forgetting, answers do not depend on earlier queries', () => {
     ask(CUBES, { resourceLimit: 20 * n });
     assert.equal(afresh(), first);
   }
+});
+
+/** The answers to some queries, and the work that Z3 counts for them. */
+function effortOf(between) {
+  const worked = workMeter();
+  const answers = [7, 11, 13].map((n) => {
+    between();
+    const terms = Array.from({ length: 4 }, (_, i) => `(mod (+ (* ${n + i} x) y) ${5 + 3 * i})`);
+    return ask(`${XYZ}(assert (and (> x z 9) (distinct ${terms.join(' ')})))`, {
+      wanted: ['x', 'y'],
+    });
+  });
+  return [answers, worked()];
+}
+
+test('the work of a proof depends neither on earlier proofs nor on shared work in its midst', () => {
+  let round = 0;
+  const other = () => ask(`${CUBES}(assert (> x ${round++}))`, { resourceLimit: 20_000 });
+  z3.stop();
+  z3.forget();
+  const alone = effortOf(() => {});
+  other();
+  z3.forget();
+  assert.equal(
+    effortOf(() => {}),
+    alone,
+  );
+  z3.forget();
+  assert.equal(
+    effortOf(() => uncounted(other)),
+    alone,
+  );
+  assert.equal(
+    uncounted(() => effortOf(() => {})),
+    alone,
+  );
 });
 
 test.run();

@@ -1,7 +1,7 @@
 import { host } from '#host';
 import { cacheKey } from '../../../base/cache.ts';
 import type { Z3Instance } from '../../../base/host.ts';
-import { COST, spend } from '../../../base/work.ts';
+import { COST, spend, type WorkScope, workScope } from '../../../base/work.ts';
 
 /**
  * An SMT-LIB problem, and the integer or bit-vector expressions whose values are wanted if it has a
@@ -55,36 +55,47 @@ const crashReason = (message: string): string =>
   message.includes('(OOM)') ? 'Z3 ran out of memory' : `Z3 stopped: ${message}`;
 
 /**
+ * A run of queries in one context. What Z3 answers, and with how much work, depends on all that the
+ * context was asked before, even after `(reset)`. So each proof starts a new one, and what proofs
+ * share has its own, since any of them may be the first to ask for it.
+ */
+class Session {
+  needsNewContext = true;
+  /** Z3's own count of work in the context. */
+  resourcesUsed = 0;
+  /** Paths that differ only in what a slice leaves out ask the same again. */
+  readonly answers = new Map<string, Z3Answer>();
+
+  constructor(readonly scope: WorkScope) {}
+}
+
+/**
  * One Z3 instance, started on first use and again after it had to be stopped. Calls block until it
  * answers.
  */
 export class Z3 {
   private running?: Z3Instance;
-  private needsReset = false;
-  /** Z3's own count of work, since it was started. */
-  private resourcesUsed = 0;
-  /** Paths that differ only in what a slice leaves out ask the same again. */
-  private readonly answers = new Map<string, Z3Answer>();
+  /** By the depth of their scope. */
+  private readonly sessions = new Map<number, Session>();
   /** Counts the queries that were lost to the clock or to a crash, which another try may decide. */
   lostQueries = 0;
 
-  private start(): Z3Instance {
-    if (this.running) return this.running;
-    this.needsReset = false;
-    this.resourcesUsed = 0;
-    this.running = host.startZ3();
-    return this.running;
+  private session(): Session {
+    const scope = workScope();
+    if (this.sessions.get(scope.depth)?.scope !== scope)
+      this.sessions.set(scope.depth, new Session(scope));
+    return this.sessions.get(scope.depth)!;
   }
 
   stop(): void {
     this.running?.stop();
     this.running = undefined;
+    for (const session of this.sessions.values()) session.needsNewContext = true;
   }
 
   /** Makes later answers independent of earlier queries. */
   forget(): void {
-    this.answers.clear();
-    this.needsReset = this.running !== undefined;
+    this.sessions.delete(workScope().depth);
   }
 
   /**
@@ -95,30 +106,34 @@ export class Z3 {
     const { assertions, wanted, resourceLimit, tactic, seed } = query;
     const key = cacheKey(assertions, JSON.stringify([wanted, resourceLimit, tactic, seed]));
     const { lostQueries } = this;
+    const session = this.session();
     spend(assertions.length * COST.z3Character);
-    const answer = this.answers.get(key) ?? this.ask(query, milliseconds);
-    if (this.lostQueries === lostQueries) this.answers.set(key, answer);
+    const answer = session.answers.get(key) ?? this.ask(query, session, milliseconds);
+    if (this.lostQueries === lostQueries) session.answers.set(key, answer);
     return answer;
   }
 
   private ask(
     { assertions, wanted, resourceLimit, tactic, seed = 0 }: Z3Query,
+    session: Session,
     milliseconds: number,
   ): Z3Answer {
-    const instance = this.start();
+    const instance = (this.running ??= host.startZ3());
+    if (session.needsNewContext) session.resourcesUsed = 0;
     const options = `${NO_FALLBACK}(set-option :smt.random_seed ${seed})(set-option :rlimit ${resourceLimit})`;
     const request = {
-      check: `${this.needsReset ? '(reset)' : ''}(push)\n${assertions}\n${options}${tactic ? `(check-sat-using ${tactic})` : '(check-sat)'}(set-option :rlimit 0)`,
+      slot: session.scope.depth,
+      isFresh: session.needsNewContext,
+      check: `(push)\n${assertions}\n${options}${tactic ? `(check-sat-using ${tactic})` : '(check-sat)'}(set-option :rlimit 0)`,
       onSat: wanted.length > 0 ? `(get-value (${wanted.join(' ')}))` : '',
       cleanUp: '(pop)(get-info :rlimit)',
     };
-    this.needsReset = false;
     const reply = instance.run(request, milliseconds);
     if (reply && 'output' in reply) {
-      this.needsReset = reply.output.includes('(error');
-      const [report = '', count = this.resourcesUsed] = RESOURCE_COUNT.exec(reply.output) ?? [];
-      spend(Math.max(0, Number(count) - this.resourcesUsed) * COST.z3Resource);
-      this.resourcesUsed = Number(count);
+      session.needsNewContext = reply.output.includes('(error');
+      const [report = '', count = session.resourcesUsed] = RESOURCE_COUNT.exec(reply.output) ?? [];
+      spend(Math.max(0, Number(count) - session.resourcesUsed) * COST.z3Resource);
+      session.resourcesUsed = Number(count);
       return readAnswer(reply.output.replace(report, ''), wanted.length);
     }
     this.stop();
