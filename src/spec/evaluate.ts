@@ -43,6 +43,7 @@ import {
   not,
   occursIn,
   ownRange,
+  type Term,
   total,
   WORDS,
 } from '../kernel/term/index.ts';
@@ -83,6 +84,10 @@ export class Outlook {
 
 export const bindKey = (scope: Scope, binder: Binder, key: Int): Scope =>
   scope.bind(binder.name, key, 'type' in binder ? binder.type : undefined);
+
+/** A number that can only be 0 or 1, such as a `bool`, is a condition too. */
+export const isCondition = (value: Value): boolean =>
+  isTerm(value) && (isBool(value) || isWithin(ownRange(value as Int), BITS));
 
 export const meaningless = ({ span }: Pick<Expr, 'span'>): InputError =>
   new InputError(`\`${textOf(span)}\` has no value here`, span);
@@ -183,11 +188,9 @@ export class Evaluator implements OperandReader {
     return this.located(expression.span, () => toNumber(this.value(expression), this.path));
   }
 
-  /** A number that can only be 0 or 1, such as a `bool`, is a condition too. */
   bool(expression: Expr): Bool {
     const value = this.value(expression);
-    if (isTerm(value) && isBool(value)) return value as Bool;
-    if (isTerm(value) && isWithin(ownRange(value as Int), BITS)) return ne(value as Int, 0n);
+    if (isCondition(value)) return isBool(value as Term) ? (value as Bool) : ne(value as Int, 0n);
     throw new InputError(`expected a condition, but this is ${kindOf(value)}`, expression.span);
   }
 

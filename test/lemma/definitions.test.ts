@@ -214,6 +214,13 @@ for (const [what, rules, use] of [
   });
 }
 
+test('a recursive condition cannot give a number', () => {
+  const rules = `syntax Bool ::= low(Int) [function]
+    rule low(N) => N requires N <=Int 5
+    rule low(N) => low(N -Int 2) requires N >Int 5`;
+  assert.match(refusalOf(rules), 'low gives a `Bool`, but this is a number');
+});
+
 test('a variable that is compared with a truth value is a condition', () => {
   assert.equal(verdictsOf('rule [same]: B ==K true => B'), { same: 'proved' });
 });

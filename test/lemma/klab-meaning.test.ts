@@ -95,4 +95,11 @@ test('kact’s own function never stands in for one that the project describes o
   );
 });
 
+test('only a line that speaks of a name makes it a final value', async () => {
+  const acts = ['1 == 1', 'Z >= 0'].map(
+    (line) => `interface get()\nreturns Z\nsuch that\n    ${line}`,
+  );
+  assert.equal(await verdictsOf('', ...acts), ['refuted', 'proved']);
+});
+
 test.run();

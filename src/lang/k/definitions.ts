@@ -2,7 +2,7 @@
 // checked when it is first used.
 import { catching, describeLocation, InputError } from '../../base/input-error.ts';
 import { locate, type Span, textOf } from '../../base/span.ts';
-import { areEqualAsWords, toNumber, type Value } from '../../contract/values.ts';
+import { areEqualAsWords, kindOf, toNumber, type Value } from '../../contract/values.ts';
 import {
   all,
   any,
@@ -18,7 +18,7 @@ import {
   type Symbol,
   variable,
 } from '../../kernel/term/index.ts';
-import { type DefinedFunctions, Evaluator, meaningless } from '../../spec/evaluate.ts';
+import { type DefinedFunctions, Evaluator, isCondition, meaningless } from '../../spec/evaluate.ts';
 import type { Expr, ExprOf } from '../../spec/expression.ts';
 import { ruleEvaluator } from '../../spec/lemma.ts';
 import { follows, smallValues, solvePlainly } from '../../spec/reasoning.ts';
@@ -401,6 +401,13 @@ export class Definitions implements Vocabulary, DefinedFunctions {
       for (const member of members) {
         const { cases, evaluator } = this.onParameters(member);
         const results = cases.map((applied) => ({ ...applied, ...applied.result() }));
+        // Its symbol can only be 0 or 1, so any other value would be a contradiction.
+        const misfit = results.find(({ value }) => member.sort === 'Bool' && !isCondition(value));
+        if (misfit)
+          throw new InputError(
+            `${labelOf(member)} gives a \`Bool\`, but this is ${kindOf(misfit.value)}`,
+            misfit.clause.syntax.right.span,
+          );
         member.recursive!.cases = results.map(({ clause, guard, value }, i) => ({
           name: clause.name,
           guard: all([guard, ...results.slice(0, i).map((earlier) => not(earlier.guard))]),

@@ -66,7 +66,7 @@ export function finalsAmong(
     // A declared name keeps meaning "for all" unless `such that` speaks of it.
     if (types.has(name)) return constrained.has(name) && !codeHeld(types.get(name));
     if (uses.filter((used) => used === name).length > 1) return true;
-    if (isKlab) return postconditions.length > 0;
+    if (isKlab) return false;
     const hint = didYouMean(name, [
       ...before,
       ...uses,
