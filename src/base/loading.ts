@@ -14,6 +14,8 @@ export interface Loading {
   readonly offline?: boolean;
   /** Tells the user something that is no error. */
   readonly notify?: (message: string) => void;
+  /** More compilations are to come, so the compiler stays loaded. */
+  readonly keepsCompiler?: boolean;
   /** Text that stands in for files on disk, by absolute path. */
   readonly overlay?: ReadonlyMap<string, string>;
 }

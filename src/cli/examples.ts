@@ -47,6 +47,14 @@ const EXAMPLES: Partial<Record<string, readonly (readonly [command: string, effe
   ],
   infer: [['kact infer Token.sol > token.act', 'draft specs from the code']],
   init: [['kact init', 'start a project in this folder']],
+  learn: [
+    ['kact learn start', 'put the course in the folder kact-course'],
+    ['kact learn 1.1', 'there, check exercise 1.1'],
+    ['kact learn 1.1 --hint 2', 'its first two hints'],
+    ['kact learn', 'every exercise that you have begun'],
+  ],
+  'learn start': [['kact learn start week1 --set week1.md', "a teacher's problem set"]],
+  'learn mark': [['kact learn mark submissions --set week1.md', 'writes marks.csv']],
   lsp: [['kact lsp', 'as an editor starts it']],
   worker: [
     ['kact worker --queue redis://localhost:6379', 'serves the runs that name the same --queue'],

@@ -8,6 +8,7 @@ import type { DebugFlags } from './debug.ts';
 import { addExamples } from './examples.ts';
 import { withFuzzFlags } from './fuzz.ts';
 import type { InferFlags } from './infer.ts';
+import type { LearnFlags, MarkFlags, StartFlags } from './learn.ts';
 import type { LspFlags } from './lsp.ts';
 import type { MutateFlags } from './mutate.ts';
 import {
@@ -136,6 +137,45 @@ withPoolFlags(program.command('init'))
   .option(...DRAFTING_TIME, positiveNumber, DRAFTING_SECONDS)
   .action(async (path: string, flags: InferFlags) =>
     exitWith(await (await import('./init.ts')).initCommand(path, flags)),
+  );
+
+const PROBLEM_SET = [
+  '--set <path>',
+  'a lesson, or a folder of lessons (default: the course)',
+] as const;
+const CHECKING_TIME = [
+  '--timeout <seconds>',
+  'the time limit for each proof (default: 30)',
+] as const;
+
+const learn = program
+  .command('learn')
+  .description("check the course's exercises")
+  .argument('[path]', "an exercise's folder, or the folder that holds them", '.')
+  .option('--hint [n]', 'show the first n hints, and check nothing', positiveInteger)
+  .option(...CHECKING_TIME, positiveNumber)
+  .option('--json', 'print one JSON object and nothing else')
+  .action(async (path: string, flags: LearnFlags) =>
+    exitWith(await (await import('./learn.ts')).learnCommand(path, flags)),
+  );
+
+learn
+  .command('start')
+  .description('make a folder with the lessons and their exercises')
+  .argument('[folder]', 'answers that are already there are kept', 'kact-course')
+  .option(...PROBLEM_SET)
+  .action(async (folder: string, flags: StartFlags) =>
+    (await import('./learn.ts')).startCommand(folder, flags),
+  );
+
+learn
+  .command('mark')
+  .description("check every student's answers, and write the marks as CSV")
+  .argument('<submissions>', 'a folder that holds a folder for each student')
+  .option(...PROBLEM_SET)
+  .option('--out <file>', 'where to write them', 'marks.csv')
+  .action(async (folder: string, _flags: unknown, command: Command) =>
+    (await import('./learn.ts')).markCommand(folder, command.optsWithGlobals<MarkFlags>()),
   );
 
 program

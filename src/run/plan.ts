@@ -4,7 +4,15 @@ import type { Observations } from '../base/disk.ts';
 import type { FuzzOptions } from '../base/fuzz-options.ts';
 import type { Heading } from './attempt.ts';
 
-export type JobKind = 'specs' | 'gas' | 'drafts' | 'fuzz' | 'lemmas' | 'tests' | 'specs or tests';
+export type JobKind =
+  | 'specs'
+  | 'gas'
+  | 'drafts'
+  | 'fuzz'
+  | 'lemmas'
+  | 'tests'
+  | 'specs or tests'
+  | 'lemmas and specs';
 
 export interface JobOptions extends FuzzOptions {
   /** Globs that pick by name. */
@@ -21,6 +29,8 @@ export interface JobOptions extends FuzzOptions {
   readonly coverage?: boolean;
   /** Gives each counterexample a `foundryTest`. */
   readonly exports?: boolean;
+  /** More compilations are to come, so the compiler stays loaded. */
+  readonly keepsCompiler?: boolean;
   /** Text that stands in for files on disk, by absolute path. */
   readonly overlay?: ReadonlyMap<string, string>;
 }

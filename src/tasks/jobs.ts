@@ -65,6 +65,14 @@ export const LOADERS: Record<JobKind, Loader> = {
       return testTasks(await loadTests(path, options, only !== undefined), selector(only));
     },
   },
+  'lemmas and specs': {
+    noun: 'spec or lemma',
+    readsSpecs: true,
+    tasks: async (...request) => [
+      ...(await LOADERS.lemmas.tasks(...request)),
+      ...(await LOADERS.specs.tasks(...request)),
+    ],
+  },
   'specs or tests': {
     noun: 'spec or test',
     readsSpecs: true,

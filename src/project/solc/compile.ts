@@ -171,7 +171,9 @@ async function cachedOutcome(
   const digest = cacheKey(BUILD_FORMAT, version, input);
   // Text that is not on disk is one of many versions, and will not be seen again.
   const isPassing = [...files.values()].some(({ path }) => loading.overlay?.has(path));
-  return recallLater(`build ${digest}`, () => outcomeOf(solc, input, settings, digest, isPassing));
+  return recallLater(`build ${digest}`, () =>
+    outcomeOf(solc, input, settings, digest, isPassing, loading),
+  );
 }
 
 async function outcomeOf(
@@ -180,13 +182,14 @@ async function outcomeOf(
   settings: CompilerSettings,
   digest: string,
   isPassing: boolean,
+  { keepsCompiler }: Loading,
 ): Promise<Outcome> {
   const { version } = solc;
   // The folder is in the key so that one project's package cannot answer for another's.
   const key = cacheKey(digest, solc.folder);
   const stored = host.cache.read<Outcome>('builds', key);
   if (stored) return stored;
-  const output = JSON.parse(await processes.runSolc(solc, input, isPassing)) as {
+  const output = JSON.parse(await processes.runSolc(solc, input, isPassing || keepsCompiler)) as {
     errors?: SolcError[];
   };
   const errors = (output.errors ?? []).filter((error) => error.severity === 'error');
