@@ -143,6 +143,8 @@ export type StateExpr = { readonly span: Span } & (
       readonly function: Identifier;
       readonly args: readonly Expr[];
     }
+  /** Whether an account's storage, or without one all ether, is as in another state. */
+  | { readonly kind: 'same'; readonly state: string; readonly account?: string }
   | { readonly kind: 'memory'; readonly offset: Expr }
   | Local
 );
@@ -276,7 +278,7 @@ export function mentionsOf(expression: Expr): ReadonlySet<string> {
   if (known) return known;
   const names = new Set(childrenOf(expression).flatMap((child) => [...mentionsOf(child)]));
   if (expression.kind === 'variable') names.add(expression.name);
-  if ('account' in expression) names.add(expression.account);
+  if ('account' in expression && expression.account) names.add(expression.account);
   if (expression.kind === 'quantifier')
     for (const { name } of expression.binders) names.delete(name);
   mentioned.set(expression, names);

@@ -7,11 +7,11 @@ import type { Expr, Variable } from './expression.ts';
 import type { Goal } from './goal.ts';
 import { printBinders, printExpr } from './print.ts';
 import type {
-  Action,
   CallStatement,
   Invariant,
   Module,
   RuleGoal,
+  SendStatement,
   Statement,
   Summary,
 } from './protocol.ts';
@@ -49,24 +49,57 @@ function definitionsIn(whole: object): string[] {
   return [...found];
 }
 
-const goalText = (heading: string, goal: Omit<Goal, 'contract'>, body: Lines): string =>
+const goalText = (kind: string, goal: Omit<Goal, 'contract'>, body: Lines): string =>
   laidOut([
     `// ${describeLocation(locate(goal.span))}`,
-    `${heading} ${goal.name}`,
+    `${kind} ${goal.name}`,
     goal.restsOn.map(({ statement }) => `rests on: ${statement}`),
     definitionsIn(goal),
     body,
   ]).join('\n');
 
-function statement(step: Statement | Action): string {
+function send({ account, callee, sender, value, block, success, results }: SendStatement): string {
+  const target =
+    callee.kind === 'function'
+      ? `${callee.signature} with (${callee.args.map(printExpr).join(', ')})`
+      : callee.kind === 'any'
+        ? `${callee.signature} with any ${callee.name}`
+        : callee.kind;
+  const fields = Object.entries(block).map(([name, field]) => `, ${name} ${printExpr(field)}`);
+  const text = `${success ? 'try to ' : ''}send ${account}.${target} from ${sender ? printExpr(sender) : 'anyone'} value ${value ? printExpr(value) : 0}${fields.join('')}`;
+  const names = [success ?? [], results].flat();
+  return names.length > 0 ? `let ${names.join(', ')} = ${text}` : text;
+}
+
+function heading(step: Statement): string {
   switch (step.kind) {
     case 'assume':
     case 'assert':
+    case 'cover':
+    case 'if':
       return claiming(step.kind)(step.condition);
     case 'let':
       return `let ${step.name} = ${printExpr(step.value)}`;
+    case 'havoc':
+      return `havoc ${typed(step)}`;
+    case 'havocGhost':
+      return `havoc ghost ${step.name}`;
+    case 'havocState':
+      if (step.only) return `havoc the storage of ${printExpr(step.only)}`;
+      return `havoc all storage and ether${step.except ? ` but that of ${printExpr(step.except)}` : ''}`;
+    case 'clear':
+      return `clear ${step.account}.${step.space}`;
     case 'update':
-      return `${printExpr(step.ghost)} := ${printExpr(step.value)}`;
+      return `${step.everywhere ? `for all ${step.everywhere.join(', ')}: ` : ''}${printExpr(step.ghost)} := ${printExpr(step.value)}`;
+    case 'block':
+    case 'exit':
+      return `${step.kind} ${step.label}`;
+    case 'within':
+      return `within ${step.state}`;
+    case 'answer':
+      return `${step.outcome} ${step.values?.map(({ value }) => printExpr(value)).join(', ') ?? (step.outcome === 'run' ? 'the code' : 'any bytes')}`;
+    case 'unsupported':
+      return `unsupported: ${step.reason}`;
     case 'wait':
       return `wait ${step.seconds ? printExpr(step.seconds) : 'any'}`;
     case 'snapshot':
@@ -76,8 +109,17 @@ function statement(step: Statement | Action): string {
       return step.kind;
     case 'call':
       return call(step);
+    case 'send':
+      return send(step);
   }
 }
+
+const statements = (steps: readonly Statement[]): Lines =>
+  steps.flatMap((step): Lines =>
+    step.kind === 'if'
+      ? [heading(step), statements(step.ifTrue), ...section('else', statements(step.ifFalse))]
+      : [heading(step), 'body' in step && statements(step.body)],
+  );
 
 function call({
   mode,
@@ -113,7 +155,7 @@ function protocolGoal(goal: Invariant | RuleGoal): string {
     ...[...goal.uses, ...goal.behaviours].map((name) => `use ${name}`),
   ];
   if (goal.kind === 'rule')
-    return goalText('rule', goal, [...declared, ...goal.statements.map(statement), 'cover']);
+    return goalText('rule', goal, [...declared, ...statements(goal.statements), 'cover']);
   return goalText('invariant', goal, [
     ...declared,
     ...section('in every state', goal.assumptions.map(claiming('assume'))),
@@ -145,7 +187,7 @@ function summary({ name, pattern, inputs, variables, succeedsIff, returns, body 
       succeedsIff && `succeeds iff ${succeedsIff.map(printExpr).join(', ')}`,
       returns && `returns ${returns.map(printExpr).join(', ')}`,
     ],
-    body.map(statement),
+    statements(body),
   ];
 }
 
@@ -158,7 +200,7 @@ export function printModule({ goals: [goal], ghosts, hooks, summaries }: Module)
     ),
     ...hooks.flatMap(({ contract, place, body }) => [
       `hook in ${contract.name} on change of ${printExpr(place)}`,
-      body.map(statement),
+      statements(body),
     ]),
     ...summaries.flatMap(summary),
   ]);

@@ -47,6 +47,8 @@ export function printExpr(part: Expr): string {
       return `${part.account}.ghost ${part.name}(${list(part.args)})`;
     case 'view':
       return `${part.account}.${part.function.name}(${list(part.args)})`;
+    case 'same':
+      return `same(${part.account ? `${part.account}.storage` : 'balances'}, ${part.state})`;
     case 'memory':
       return `memory(${printExpr(part.offset)})`;
     case 'at':

@@ -1,7 +1,8 @@
 // The goals that speak of many calls, and what stands beside the code in their proofs.
 import type { Identifier, Span } from '../base/span.ts';
-import type { AbiFunction, Parameter, ValueType } from '../contract/contract.ts';
-import { type Expr, type ExprOf, partsIn, type Variable } from './expression.ts';
+import type { AbiFunction, AbiType, Parameter, ValueType } from '../contract/contract.ts';
+import type { Range } from '../kernel/term/index.ts';
+import { type BlockName, type Expr, type ExprOf, partsIn, type Variable } from './expression.ts';
 import type { Goal, Titled } from './goal.ts';
 
 /** A function's signature, `constructor`, or `fallback` for all calldata that selects no function. */
@@ -40,23 +41,105 @@ export interface CallStatement {
   readonly span: Span;
 }
 
+/**
+ * A bare message in an environment of its own. Unlike a `call` it begins no transaction, anyone may
+ * send it, and the calls that it makes go as the handlers of its script say.
+ */
+export interface SendStatement {
+  readonly kind: 'send';
+  /** Tells the values that it leaves open from those of other messages. */
+  readonly label: string;
+  readonly account: string;
+  readonly callee:
+    | { readonly kind: 'function'; readonly signature: Signature; readonly args: readonly Expr[] }
+    /** Any calldata of the entry. Messages with one `name` have the same. */
+    | { readonly kind: 'any'; readonly signature: Signature; readonly name: string }
+    | { readonly kind: 'constructor' };
+  /** Set where the function is declared to change nothing. */
+  readonly isView: boolean;
+  /** By default anyone sends nothing, in any block. */
+  readonly sender?: Expr;
+  readonly value?: Expr;
+  readonly block: Partial<Record<BlockName, Expr>>;
+  /** The variable that gets whether it succeeded. Without one, the runs that revert are dropped. */
+  readonly success?: string;
+  readonly results: readonly string[];
+  readonly span: Span;
+}
+
 /** What can be done in the middle of a call. */
 export type Action = { readonly span: Span } & (
   | { readonly kind: 'assume'; readonly condition: Expr }
-  | { readonly kind: 'update'; readonly ghost: ExprOf<'ghost'>; readonly value: Expr }
+  /** The keys that are variables of `everywhere` stand for all their values at once. */
+  | {
+      readonly kind: 'update';
+      readonly ghost: ExprOf<'ghost'>;
+      readonly value: Expr;
+      readonly everywhere?: readonly string[];
+    }
 );
 
 export type Statement =
   | CallStatement
+  | SendStatement
+  | Action
   | ({ readonly span: Span } & (
-      | { readonly kind: 'assume' | 'assert'; readonly condition: Expr }
+      | { readonly kind: 'assert'; readonly condition: Expr; readonly message?: string }
+      /** Some run must get here and meet the condition. It limits no other claim. */
+      | { readonly kind: 'cover'; readonly condition: Expr }
       | { readonly kind: 'let'; readonly name: string; readonly value: Expr }
+      /** Any value of the type, or any integer. Statements with one `name` give the same. */
+      | { readonly kind: 'havoc'; readonly name: string; readonly type?: AbiType }
+      | { readonly kind: 'havocGhost'; readonly name: string; readonly label: string }
+      /**
+       * Forgets the storage of the account at the address, or the storage and ether of all others,
+       * or with no address those of all.
+       */
+      | {
+          readonly kind: 'havocState';
+          readonly label: string;
+          readonly only?: Expr;
+          readonly except?: Expr;
+        }
+      | { readonly kind: 'clear'; readonly account: string; readonly space: Space }
+      | {
+          readonly kind: 'if';
+          readonly condition: Expr;
+          readonly ifTrue: readonly Statement[];
+          readonly ifFalse: readonly Statement[];
+        }
+      /** An `exit` with its label, anywhere in the body, goes on after the block. */
+      | { readonly kind: 'block'; readonly label: string; readonly body: readonly Statement[] }
+      | { readonly kind: 'exit'; readonly label: string }
+      /** Runs the body in a snapshot, and comes back to the present state. */
+      | { readonly kind: 'within'; readonly state: string; readonly body: readonly Statement[] }
+      /** Ends a handler. The call returns the values or any bytes, reverts, or runs its real code. */
+      | {
+          readonly kind: 'answer';
+          readonly outcome: 'return' | 'revert' | 'run';
+          readonly values?: readonly { readonly type: AbiType; readonly value: Expr }[];
+        }
+      /** It stands for what the language has and kact lacks. No run may get here. */
+      | { readonly kind: 'unsupported'; readonly reason: string }
       /** Moves on to a later block, by any time if `seconds` is absent. */
       | { readonly kind: 'wait'; readonly seconds?: Expr }
       | { readonly kind: 'snapshot' | 'restore'; readonly name: string }
       /** What follows is proved from the assertions so far, without running the calls so far. */
       | { readonly kind: 'forget' }
     ));
+
+export type StatementOf<K extends Statement['kind']> = Statement & { readonly kind: K };
+
+export type Space = 'storage' | 'transient';
+
+/** The statements and all within them, in the order of their text. */
+export const statementsIn = (statements: readonly Statement[]): Statement[] =>
+  statements.flatMap((step) => [
+    step,
+    ...statementsIn(
+      step.kind === 'if' ? [...step.ifTrue, ...step.ifFalse] : 'body' in step ? step.body : [],
+    ),
+  ]);
 
 interface ProtocolGoal extends Goal {
   /** Each holds one of its contracts, or with none no code. Its name is a variable for its address. */
@@ -112,6 +195,10 @@ export interface Ghost {
   readonly keys: readonly { readonly name: string; readonly type: ValueType }[];
   /** Absent if it may start as anything. */
   readonly initially?: Expr;
+  /** Its values. By default they are all integers. */
+  readonly range?: Range;
+  /** Set where neither a revert nor a `restore` takes its updates back. */
+  readonly isPersistent?: boolean;
 }
 
 /** Actions that follow each change of a stored value. Each key in `place` is a variable that it binds. */
@@ -153,10 +240,12 @@ export interface Module {
   readonly summaries: readonly Summary[];
 }
 
-export function expressionsIn(step: Statement | Action): Expr[] {
+export function expressionsIn(step: Statement): Expr[] {
   switch (step.kind) {
     case 'assume':
     case 'assert':
+    case 'cover':
+    case 'if':
       return [step.condition];
     case 'let':
       return [step.value];
@@ -170,6 +259,15 @@ export function expressionsIn(step: Statement | Action): Expr[] {
         callee.kind === 'function' ? callee.args : callee.kind === 'calldata' ? [callee.data] : [];
       return [...data, sender, value].filter((part) => part !== undefined);
     }
+    case 'send': {
+      const { callee, sender, value, block } = step;
+      const args = callee.kind === 'function' ? callee.args : [];
+      return [...args, sender ?? [], value ?? [], Object.values(block)].flat();
+    }
+    case 'havocState':
+      return [step.only ?? [], step.except ?? []].flat();
+    case 'answer':
+      return (step.values ?? []).map(({ value }) => value);
     default:
       return [];
   }
@@ -178,7 +276,7 @@ export function expressionsIn(step: Statement | Action): Expr[] {
 type Lines = Pick<RuleGoal, 'kind' | 'statements'> | Omit<Invariant, keyof ProtocolGoal>;
 
 export function linesOf(goal: Lines): Expr[] {
-  if (goal.kind === 'rule') return goal.statements.flatMap(expressionsIn);
+  if (goal.kind === 'rule') return statementsIn(goal.statements).flatMap(expressionsIn);
   const ofCalls = goal.callAssumptions.flatMap(({ lines }) => lines);
   return [...goal.holds, ...(goal.duringCalls ?? []), ...goal.assumptions, ...ofCalls];
 }

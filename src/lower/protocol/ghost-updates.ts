@@ -1,74 +1,53 @@
 // The actions of summaries, and of the hooks on writes to storage.
-import { type Place, readPlace } from '../../contract/storage-place.ts';
+import { Map as SharedMap } from 'immutable';
+import { readPlace } from '../../contract/storage-place.ts';
 import { areEqual } from '../../contract/values.ts';
 import {
   type Effect,
   type Machine,
   type Operands,
   type Path,
-  STATED,
+  Stuck,
   type World,
 } from '../../kernel/evm/index.ts';
-import { and, type Bool, implies, ite, not } from '../../kernel/term/index.ts';
-import { Evaluator } from '../../spec/evaluate.ts';
-import { type Expr, type ExprOf, mentionsOf } from '../../spec/expression.ts';
-import type { Action, Hook } from '../../spec/protocol.ts';
+import type { ClaimPath } from '../../kernel/proof/index.ts';
+import { and, type Bool, not } from '../../kernel/term/index.ts';
+import { mentionsOf, OLD } from '../../spec/expression.ts';
+import type { Action, Hook, Statement } from '../../spec/protocol.ts';
 import { Scope } from '../../spec/scope.ts';
-import { withUpdate } from './ghost-values.ts';
-import { defined } from './goals.ts';
-import { grant, settled } from './logic.ts';
 import type { Linked } from './plan.ts';
-import { evaluatorIn, ProtocolView, type Standpoint, withOld } from './scopes.ts';
+import { evaluatorIn, type Standpoint, withOld } from './scopes.ts';
 import { contractParties, type ContractParty, type Setting, type State, stateOf } from './state.ts';
-import { selectorsOf, watchedAt, watchedBy } from './watched-places.ts';
+import { agendaOf, Interpreter, type Progress } from './statements.ts';
+import { keysOf, unwatchable, watchedAt, watchedBy } from './watched-places.ts';
+
+class ActionRun extends Interpreter<Setting, Progress> {
+  protected takeOwn({ kind }: Statement): never {
+    throw new Stuck(`\`${kind}\` cannot be taken in the middle of a call`);
+  }
+}
 
 /** Performs the actions in turn, where the condition holds. */
 export function perform(
   actions: readonly Action[],
   condition: Bool,
   state: State,
-  standpoint: Standpoint,
+  { setting, path, self, locals, earlier }: Standpoint,
 ): World {
-  const { setting, path } = standpoint;
-  return actions.reduce((world, action) => {
-    const evaluator = evaluatorIn({ ...state, world }, standpoint);
-    const read = <T>(compute: (own: Evaluator) => T): T => {
-      const reader = evaluator.given(condition);
-      return defined({ value: compute(reader), checks: reader.checks }, setting, path);
-    };
-    if (action.kind === 'assume') {
-      grant(
-        implies(
-          condition,
-          read((own) => own.bool(action.condition)),
-        ),
-        path,
-        STATED,
-      );
-      return world;
-    }
-    const { party, keys, value } = read((own) => ({
-      ...(own.outlook.state as ProtocolView).ghostEntry(action.ghost, own),
-      value: ite(condition, own.int(action.value), own.int(action.ghost)),
-    }));
-    return withUpdate(world, party.index, {
-      ghost: action.ghost.name,
-      keys,
-      value: settled(value, path),
-    });
-  }, state.world);
-}
-
-/** The variables that a pattern such as `seats[room][who].until` has for the keys of a place like it. */
-function keysOf(pattern: Expr, { steps }: Place): Scope {
-  const keys = steps.filter((step) => typeof step === 'object');
-  const indices = selectorsOf(pattern).flatMap((part) =>
-    part.kind === 'index' ? [part.index as ExprOf<'variable'>] : [],
-  );
-  return indices.reduce(
-    (scope, { name }, i) => scope.bind(name, keys[i].key, keys[i].type),
-    new Scope(),
-  );
+  if (actions.length === 0) return state.world;
+  const [{ span }] = actions;
+  const applies = { kind: 'variable', name: '#applies', span } as const;
+  const run = new ActionRun(setting, path as ClaimPath, {
+    state,
+    self,
+    agenda: agendaOf([{ kind: 'if', condition: applies, ifTrue: actions, ifFalse: [], span }]),
+    outer: new Scope(locals).bind(applies.name, condition),
+    locals: SharedMap(),
+    snapshots: SharedMap({ [OLD]: earlier!.get(OLD)! }),
+    occasion: '',
+  });
+  run.goOn();
+  return run.progress.state.world;
 }
 
 /** The effect of a write to storage, with the updates of the ghosts that watch it. */
@@ -115,6 +94,7 @@ export function checkHook(
   const standpoint = { setting, path, self, earlier: withOld(state) };
   const anyKeys = [...mentionsOf(place)].reduce((scope, name) => scope.bind(name, 0n), new Scope());
   evaluatorIn(state, { ...standpoint, locals: anyKeys }).reference(place);
+  if (watchedBy(place, self).space !== 'storage') throw unwatchable(place);
   perform(body, true, state, {
     ...standpoint,
     locals: keysOf(place, watchedBy(place, self).place),

@@ -1,54 +1,124 @@
 // The values of ghosts. They lie in the world, so that a call that fails takes its updates back.
-import type { World } from '../../kernel/evm/index.ts';
-import { all, apply, eq, type Int, INTEGERS, ite } from '../../kernel/term/index.ts';
+import { getOrCompute } from '../../base/maps.ts';
+import { Stuck, type World } from '../../kernel/evm/index.ts';
+import {
+  all,
+  apply,
+  type Bool,
+  eq,
+  type Int,
+  INTEGERS,
+  isNode,
+  ite,
+  type Range,
+} from '../../kernel/term/index.ts';
+import type { Ghost } from '../../spec/protocol.ts';
 
-interface Update {
-  readonly ghost: string;
-  readonly keys: readonly Int[];
-  readonly value: Int;
-}
+type Declared = Pick<Ghost, 'name' | 'range' | 'isPersistent'>;
+
+/** A ghost's value at some keys, given the value there before all updates. */
+type Table = (keys: readonly Int[], first: Int) => Int;
 
 interface Ledger {
   /**
    * Names the unknown values that the updates started from. Absent if they started from deployment.
    */
   readonly start: string | undefined;
-  readonly updates: readonly Update[];
+  readonly tables: ReadonlyMap<string, Table>;
 }
 
 /** By the position of the account. */
 type Ledgers = ReadonlyMap<number, Ledger>;
 
-const ledgerOf = ({ ghosts }: World, account: number): Ledger =>
-  (ghosts as Ledgers | undefined)?.get(account) ?? { start: '', updates: [] };
+/** The position under which the persistent ghosts lie. */
+const PERSISTENT = -1;
+const UNTOUCHED: Ledger = { start: '', tables: new Map() };
 
-const withLedger = (world: World, account: number, ledger: Ledger): World => ({
-  ...world,
-  ghosts: new Map(world.ghosts as Ledgers | undefined).set(account, ledger),
-});
+const ledgerOf = ({ ghosts }: World, account: number): Ledger =>
+  (ghosts as Ledgers | undefined)?.get(account) ?? UNTOUCHED;
+
+const tableIn = ({ tables }: Ledger, ghost: string): Table =>
+  tables.get(ghost) ?? ((_, first) => first);
+
+const ownerOf = ({ isPersistent }: Declared, account: number): number =>
+  isPersistent ? PERSISTENT : account;
+
+const withLedger = (world: World, account: number, ledger: Ledger): World =>
+  ledgerOf(world, account) === ledger
+    ? world
+    : { ...world, ghosts: new Map(world.ghosts as Ledgers | undefined).set(account, ledger) };
+
+/** Tables are built on each other, and one may be asked the same by many. */
+function remembering(table: Table): Table {
+  const known = new Map<string, Int>();
+  return (keys, first) => {
+    const question = [...keys, first].map((term) => (isNode(term) ? `#${term.id}` : term)).join();
+    return getOrCompute(known, question, () => table(keys, first));
+  };
+}
 
 export const withInitialGhosts = (world: World, account: number): World =>
-  withLedger(world, account, { start: undefined, updates: [] });
+  withLedger(world, account, { ...UNTOUCHED, start: undefined });
 
 export const withUnknownGhosts = (world: World, account: number, label: string): World =>
-  withLedger(world, account, { start: ` after ${label}`, updates: [] });
+  withLedger(world, account, { ...UNTOUCHED, start: ` after ${label}` });
 
-export function withUpdate(world: World, account: number, update: Update): World {
-  const ledger = ledgerOf(world, account);
-  return withLedger(world, account, { ...ledger, updates: [...ledger.updates, update] });
+/** The persistent ghosts, to be carried past whatever takes the world back. */
+export const persistentGhosts = (world: World): unknown => ledgerOf(world, PERSISTENT);
+
+export const withPersistentGhosts = (world: World, ghosts: unknown): World =>
+  withLedger(world, PERSISTENT, ghosts as Ledger);
+
+/** The world with a new value for each key of the ghost. */
+export function withTable(
+  world: World,
+  account: number,
+  ghost: Declared,
+  valueAt: (keys: readonly Int[], earlier: () => Int) => Int,
+): World {
+  const ledger = ledgerOf(world, ownerOf(ghost, account));
+  const earlier = tableIn(ledger, ghost.name);
+  const table = remembering((keys, first) => valueAt(keys, () => earlier(keys, first)));
+  const tables = new Map(ledger.tables).set(ghost.name, table);
+  return withLedger(world, ownerOf(ghost, account), { ...ledger, tables });
+}
+
+export const withUpdate = (
+  world: World,
+  account: number,
+  ghost: Declared,
+  at: readonly Int[],
+  value: Int,
+): World =>
+  withTable(world, account, ghost, (keys, earlier) =>
+    ite(all(keys.map((key, i) => eq(key, at[i]))), value, earlier()),
+  );
+
+/** The first world, with the ghosts of the second where the condition fails. */
+export function withEitherGhosts(condition: Bool, ifTrue: World, ifFalse: World): World {
+  const owners = [ifTrue, ifFalse].flatMap(({ ghosts }) => [
+    ...((ghosts as Ledgers | undefined)?.keys() ?? []),
+  ]);
+  return [...new Set(owners)].reduce((world, owner) => {
+    const [yes, no] = [ledgerOf(ifTrue, owner), ledgerOf(ifFalse, owner)];
+    if (yes === no) return world;
+    if (yes.start !== no.start) throw new Stuck('the ghosts of two cases cannot be joined');
+    const tables = [...yes.tables.keys(), ...no.tables.keys()].map((ghost): [string, Table] => {
+      const [a, b] = [tableIn(yes, ghost), tableIn(no, ghost)];
+      return [ghost, a === b ? a : remembering((...at) => ite(condition, a(...at), b(...at)))];
+    });
+    return withLedger(world, owner, { ...yes, tables: new Map(tables) });
+  }, ifTrue);
 }
 
 export const ghostSymbol = (
-  ghost: string,
+  { name, range = INTEGERS }: Declared,
   account: number,
   start = '',
-): { name: string; range: typeof INTEGERS } => ({
-  name: `#ghost ${account} ${ghost}${start}`,
-  range: INTEGERS,
-});
+): { name: string; range: Range } => ({ name: `#ghost ${account} ${name}${start}`, range });
 
 export interface GhostRead {
-  readonly ghost: string;
+  readonly ghost: Declared;
   readonly keys: readonly Int[];
   /** The value at deployment. Nothing if it may be anything. */
   readonly initial: () => Int | undefined;
@@ -60,15 +130,10 @@ export function ghostValue(
   account: number,
   { ghost, keys, initial, isConstant }: GhostRead,
 ): Int {
-  const { start, updates } = ledgerOf(world, account);
+  const ledger = ledgerOf(world, ownerOf(ghost, account));
+  const { start } = ledger;
   const first =
     (start === undefined || isConstant ? initial() : undefined) ??
     apply(ghostSymbol(ghost, account, isConstant ? '' : start), keys);
-  return updates
-    .filter((update) => update.ghost === ghost)
-    .reduce(
-      (earlier, update) =>
-        ite(all(keys.map((key, i) => eq(key, update.keys[i]))), update.value, earlier),
-      first,
-    );
+  return tableIn(ledger, ghost.name)(keys, first);
 }

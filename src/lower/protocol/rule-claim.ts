@@ -1,16 +1,25 @@
 // A rule as one claim, whose stages are its calls.
 import { Map as SharedMap } from 'immutable';
 import { InputError } from '../../base/input-error.ts';
-import { spelled } from '../../base/span.ts';
 import type { Parameter } from '../../contract/contract.ts';
-import { formatValue, isTerm, type Tuple, type Value } from '../../contract/values.ts';
-import { Bytes, endTransaction, PROVED, STATED, unknownAnswer } from '../../kernel/evm/index.ts';
+import type { Tuple, Value } from '../../contract/values.ts';
+import {
+  Bytes,
+  endTransaction,
+  PROVED,
+  STATED,
+  Stuck,
+  unknownAnswer,
+} from '../../kernel/evm/index.ts';
 import type { Claim, ClaimPath, Obligation, Stage } from '../../kernel/proof/index.ts';
 import { add, any, type Bool, eq, flag, ge, type Int, not } from '../../kernel/term/index.ts';
-import type { DataType } from '../../spec/data-types.ts';
-import type { Evaluator } from '../../spec/evaluate.ts';
-import { type Expr, REENTRY_SAFE, SELF } from '../../spec/expression.ts';
-import type { Callee, CallStatement, Statement } from '../../spec/protocol.ts';
+import { type Expr, REENTRY_SAFE } from '../../spec/expression.ts';
+import {
+  type Callee,
+  type CallStatement,
+  type Statement,
+  statementsIn,
+} from '../../spec/protocol.ts';
 import { type Defined, isDefined } from '../../spec/scope.ts';
 import {
   anyRequest,
@@ -42,12 +51,12 @@ import {
   resultType,
   unknownResults,
 } from './functions.ts';
-import { defined, demand, witness } from './goals.ts';
+import { witness } from './goals.ts';
 import { assumeInvariants } from './hypotheses.ts';
-import { grant, settled } from './logic.ts';
+import { grant } from './logic.ts';
 import type { RulePlan } from './plan.ts';
 import { entriesFor, type Part } from './rule-parts.ts';
-import { evaluatorIn, variablesOf } from './scopes.ts';
+import { variablesOf } from './scopes.ts';
 import { isReentrySafe, type Reentry } from './semantics.ts';
 import { fromPossibleSender, possibleSenders } from './senders.ts';
 import {
@@ -61,8 +70,8 @@ import {
   partyNamed,
   seekingWitness,
   type Setting,
-  type State,
 } from './state.ts';
+import { type Agenda, agendaOf, Interpreter, type Progress } from './statements.ts';
 import { presentation, tellEvent, tellStart, tellWait } from './story.ts';
 import { afterOutermostCall, betweenCalls, withAnyTransients } from './transactions.ts';
 
@@ -71,49 +80,23 @@ export interface RuleSetting extends Setting {
   readonly part?: Part;
 }
 
-/** How far a run of the steps has come. */
-interface Progress {
-  readonly state: State;
+interface RuleProgress extends Progress {
+  /** How many of the rule's own steps have been begun, and what the present one is called. */
   readonly position: number;
+  readonly label: string;
   /** The invariants whose conditions the run has kept. */
   readonly assumed: Setting['assumed'];
   /**
    * Whether a contract under proof has sent the last call, which is then a part of a larger one.
    */
   readonly isInner?: boolean;
-  readonly locals: SharedMap<string, Defined<Value>>;
-  readonly snapshots: SharedMap<string, State>;
 }
 
 /** The steps on one path, up to the next call. */
-class Run {
-  constructor(
-    private readonly setting: RuleSetting,
-    private readonly path: ClaimPath,
-    private progress: Progress,
-  ) {}
-
-  /** The value of something in the present state, once it is shown to have one. */
-  private read<T>(compute: (evaluator: Evaluator) => T): T {
-    const {
-      setting,
-      path,
-      progress: { state, locals, snapshots },
-    } = this;
-    const scope = locals.reduce(
-      (bound, { value, checks, type }, name) => bound.bind(name, value, type, checks),
-      variablesOf(setting.plan),
-    );
-    const standpoint = {
-      setting,
-      path,
-      self: partyNamed(state, SELF)!,
-      locals: scope,
-      earlier: new Map(snapshots),
-    };
-    const result = evaluatorIn(state, standpoint).isolated(compute);
-    if (!this.isForgotten) return defined(result, setting, path);
-    grant(isDefined(result.checks), path, PROVED.theorem);
+class Run extends Interpreter<RuleSetting, RuleProgress> {
+  protected override valueOf<T>(result: Defined<T>): T {
+    if (!this.isForgotten) return super.valueOf(result);
+    grant(isDefined(result.checks), this.path, PROVED.theorem);
     return result.value;
   }
 
@@ -121,46 +104,28 @@ class Run {
     return this.progress.position <= (this.setting.part?.from ?? 0);
   }
 
-  private claim(obligation: Obligation): void {
-    if (!this.isForgotten) demand(obligation, this.setting, this.path);
+  protected override claim(obligation: Obligation): void {
+    if (!this.isForgotten) super.claim(obligation);
     else grant(obligation.holds, this.path, PROVED.theorem);
   }
 
-  private settledValue(expression: Expr, evaluator: Evaluator): Value {
-    const value = evaluator.value(expression);
-    return isTerm(value) ? settled(value, this.path) : value;
+  protected override take(step: Agenda['next']): Stage | undefined {
+    const { statements } = this.setting.plan;
+    if (step.kind !== 'end')
+      this.update({
+        position: statements.indexOf(step) + 1 || this.progress.position,
+        label: `step ${statementsIn(statements).indexOf(step) + 1}`,
+      });
+    return super.take(step);
   }
 
-  private word(expression: Expr, bits: number): Int {
-    return this.read((own) =>
-      own.asWord(settled(own.int(expression), this.path), expression.span, bits),
-    );
-  }
-
-  private update(changes: Partial<Progress>): void {
-    this.progress = { ...this.progress, ...changes };
-  }
-
-  private bind(name: string, value: Value, type?: DataType, checks: Defined['checks'] = []): void {
-    if (name === '_') return;
-    this.update({ locals: this.progress.locals.set(name, { value, checks, type }) });
-    if (checks.length === 0 && name !== REENTRY_SAFE)
-      this.path.narrate(
-        ({ state }) => void state.push({ name, value: formatValue(value, undefined, this.path) }),
-      );
-  }
-
-  goOn(): Stage | undefined {
+  protected override finish(): void {
     const { setting, path } = this;
-    const { part, plan } = setting;
-    for (const step of plan.statements.slice(this.progress.position, part?.to)) {
-      this.update({ position: this.progress.position + 1 });
-      if (step.kind !== 'call') this.take(step);
-      else if (this.isForgotten) this.skip(step);
-      else return this.call(step);
-    }
-    if (!part) witness(setting, path);
-    return undefined;
+    if (!setting.part && !setting.covers) witness(setting, path);
+  }
+
+  private noteSafety(isSafe: Bool): void {
+    this.update({ locals: this.progress.locals.set(REENTRY_SAFE, { value: isSafe, checks: [] }) });
   }
 
   /**
@@ -251,7 +216,7 @@ class Run {
       state: afterOutermostCall(afterAnything(before, ` ${label}`, setting), label, setting, path),
     });
     this.afterCall(false);
-    this.bind(REENTRY_SAFE, flag(`#safety of ${label}`));
+    this.noteSafety(flag(`#safety of ${label}`));
     const outputs = resolved?.abi.outputs ?? [];
     const succeeds = step.mode === 'try' ? flag(`#success of ${label}`) : true;
     const values = unknownResults(outputs, (i) => `result ${i + 1} of ${label}`);
@@ -278,51 +243,27 @@ class Run {
     });
   }
 
-  private take(step: Exclude<Statement, CallStatement>): void {
-    const {
-      path,
-      progress: { state, snapshots },
-    } = this;
-    switch (step.kind) {
-      case 'assume':
-        return grant(
-          this.read((own) => own.bool(step.condition)),
-          path,
-          STATED,
-        );
-      case 'assert':
-        return this.claim({
-          holds: this.read((own) => own.bool(step.condition)),
-          statement: spelled(step.condition),
-          span: step.span,
-        });
-      case 'forget':
-        return;
-      case 'let':
-        return this.bind(
-          step.name,
-          ...this.read(
-            (own) => [this.settledValue(step.value, own), own.typeOf(step.value)] as const,
-          ),
-        );
-      case 'wait':
-        return this.wait(step.seconds);
-      case 'snapshot':
-        return this.update({ snapshots: snapshots.set(step.name, state) });
-      case 'restore': {
-        const { name } = step;
-        tellEvent(1n, () => `restore ${name}`, path);
-        // Calls from one snapshot may have different origins, as calls in a row may.
-        const { world, environment } = snapshots.get(name)!;
-        return this.update({
-          state: { ...state, world, environment: nextTransaction(environment, this.label) },
-        });
-      }
-    }
+  protected takeOwn(step: Statement): Stage | undefined {
+    if (step.kind === 'call' && !this.isForgotten) return this.call(step);
+    if (step.kind === 'call') this.skip(step);
+    else if (step.kind === 'wait') this.wait(step.seconds);
+    else if (step.kind === 'restore') this.restore(step.name);
+    else if (step.kind !== 'forget') throw new Stuck(`a rule cannot take \`${step.kind}\``);
+    return undefined;
+  }
+
+  private restore(name: string): void {
+    const { state, snapshots } = this.progress;
+    tellEvent(1n, () => `restore ${name}`, this.path);
+    // Calls from one snapshot may have different origins, as calls in a row may.
+    const { world, environment } = snapshots.get(name)!;
+    this.update({
+      state: { ...state, world, environment: nextTransaction(environment, this.label) },
+    });
   }
 
   private get label(): string {
-    return `step ${this.progress.position}`;
+    return this.progress.label;
   }
 
   private wait(seconds: Expr | undefined): void {
@@ -416,15 +357,11 @@ class Run {
         (setting.part?.to ?? Infinity) < setting.plan.statements.length
       )
         refuseDestruction(end);
-      const locals = progress.locals.set(REENTRY_SAFE, {
-        value: isReentrySafe(machine),
-        checks: [],
-      });
       const run = new Run(this.setting, path, {
         ...progress,
         state: afterOutermostCall(end, label, setting, path),
-        locals,
       });
+      run.noteSafety(isReentrySafe(machine));
       run.afterCall(!metUnknownCode);
       conclude(run, ending);
       return run.goOn();
@@ -496,7 +433,10 @@ export function ruleClaim(setting: RuleSetting): Claim {
     assumeInvariants('between calls', state, setting, path);
     return new Run(setting, path, {
       state,
+      agenda: agendaOf(setting.plan.statements.slice(0, setting.part?.to)),
+      outer: variablesOf(setting.plan),
       position: 0,
+      label: '',
       assumed: setting.assumed,
       locals: SharedMap(),
       snapshots: SharedMap(),

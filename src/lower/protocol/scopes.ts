@@ -5,7 +5,7 @@ import { unknownValue } from '../../contract/abi-encoding.ts';
 import { abiTypeName } from '../../contract/abi.ts';
 import { toNumber, type Value } from '../../contract/values.ts';
 import { Bytes, type Path } from '../../kernel/evm/index.ts';
-import type { Int } from '../../kernel/term/index.ts';
+import { all, type Bool, eq, forall, type Int, POW256 } from '../../kernel/term/index.ts';
 import type { DataType } from '../../spec/data-types.ts';
 import { unknownState } from '../../spec/declared.ts';
 import { Evaluator, Outlook, type StateView } from '../../spec/evaluate.ts';
@@ -29,7 +29,7 @@ export interface Standpoint {
   /** Variables, arguments and results. */
   readonly locals: Scope;
   /** The states that `at` reads. */
-  readonly earlier?: ReadonlyMap<string, State>;
+  readonly earlier?: Pick<ReadonlyMap<string, State>, 'get'>;
 }
 
 export const withOld = (old: State | undefined): Standpoint['earlier'] =>
@@ -47,16 +47,21 @@ export class ProtocolView extends WorldView {
     );
   }
 
-  ghostEntry(
-    { account, name, args, span }: ExprOf<'ghost'>,
-    evaluator: Evaluator,
-  ): { party: Party; ghost: Linked<Ghost>; keys: Int[] } {
+  ghostOf({ account, name, span }: ExprOf<'ghost'>): { party: Party; ghost: Linked<Ghost> } {
     const party = this.partyNamed(account);
     const ghost = this.standpoint.setting.ghosts.find(
       (known) => known.contract === party.contract && known.name === name,
     );
     if (!ghost) throw unknownState(account, party.contract, { name, span });
-    const keys = args.map((key, i) =>
+    return { party, ghost };
+  }
+
+  ghostEntry(
+    entry: ExprOf<'ghost'>,
+    evaluator: Evaluator,
+  ): { party: Party; ghost: Linked<Ghost>; keys: Int[] } {
+    const { party, ghost } = this.ghostOf(entry);
+    const keys = entry.args.map((key, i) =>
       evaluator.located(key.span, () =>
         toNumber(evaluator.valueAs(ghost.keys[i].type, key), evaluator.path),
       ),
@@ -73,7 +78,16 @@ export class ProtocolView extends WorldView {
     const isConstant = ![...hooks, ...summaries].some(
       (part) => part.contract === contract && ghostsUpdatedBy(part).includes(name),
     );
-    return ghostValue(this.state.world, party.index, { ghost: name, keys, initial, isConstant });
+    return ghostValue(this.state.world, party.index, { ghost, keys, initial, isConstant });
+  }
+
+  private isSame({ state: name, account }: ExprOf<'same'>, path: Path): Bool {
+    const [now, then] = [this.state, this.standpoint.earlier!.get(name)!].map(({ world }) =>
+      account ? world.accounts[this.partyNamed(account).index].storage : world.balances,
+    );
+    const isSameAt = (key: Int): Bool => eq(now.read(key, path), then.read(key, path));
+    if (!now.sharesStartWith(then)) return forall(POW256, isSameAt);
+    return all([...new Set([...now.writtenKeys(), ...then.writtenKeys()])].map(isSameAt));
   }
 
   private callView(
@@ -111,6 +125,7 @@ export class ProtocolView extends WorldView {
 
   override read(expression: StateExpr, evaluator: Evaluator): Value | Reference {
     if (expression.kind === 'ghost') return this.readGhost(expression, evaluator);
+    if (expression.kind === 'same') return this.isSame(expression, evaluator.path);
     return expression.kind === 'view'
       ? this.callView(expression, evaluator)
       : super.read(expression, evaluator);

@@ -31,6 +31,7 @@ import {
 } from '../../kernel/term/index.ts';
 import type { Context } from '../../spec/context.ts';
 import { SELF } from '../../spec/expression.ts';
+import type { Statement } from '../../spec/protocol.ts';
 import { ACCT_ID, unknownEnvironment } from '../environment.ts';
 import { type Party, Scene, semanticsOfContract } from '../scene.ts';
 import { unknownStorage } from '../side-goals/short-arrays.ts';
@@ -56,6 +57,8 @@ export interface Setting extends Surroundings {
    * steps.
    */
   readonly seeksWitness?: boolean;
+  /** Set where all that is wanted is a run that meets this `cover`, and every `assert` before it. */
+  readonly covers?: Statement;
   /**
    * A claim for `refuting` covers only states and calls that can be written down. One for
    * `checking` is never run.

@@ -52,7 +52,7 @@ export function tellStart(first: State, { plan, ghosts }: Setting, path: ClaimPa
         }
       }
       for (const ghost of ghosts.filter((candidate) => candidate.contract === contract)) {
-        for (const { args, value } of path.model.entries(ghostSymbol(ghost.name, index))) {
+        for (const { args, value } of path.model.entries(ghostSymbol(ghost, index))) {
           const keys = args.map((key, i) => `[${formatValue(key, ghost.keys[i].type, path)}]`);
           show(owner + ghost.name + keys.join(''), value);
         }

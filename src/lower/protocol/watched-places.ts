@@ -26,27 +26,31 @@ import {
 import { declaredIn } from '../../spec/declared.ts';
 import type { Expr, ExprOf } from '../../spec/expression.ts';
 import { PlainPath } from '../../spec/plain-path.ts';
+import type { Space } from '../../spec/protocol.ts';
+import { Scope } from '../../spec/scope.ts';
 import type { Party } from '../scene.ts';
 import { isReplay } from './logic.ts';
 
 export interface Watched {
+  readonly space: Space;
   readonly field: StorageField;
   /** With a variable for each key, of which no path knows anything. */
   readonly place: Place;
 }
 
 /** The selections from a variable, in order. */
-export const selectorsOf = (place: Expr): ExprOf<'member' | 'index'>[] =>
+const selectorsOf = (place: Expr): ExprOf<'member' | 'index'>[] =>
   place.kind === 'member' || place.kind === 'index' ? [...selectorsOf(place.object), place] : [];
 
+export const unwatchable = ({ span }: Expr): InputError =>
+  new InputError('a ghost can watch a stored value that fits in a word', span);
+
 export function watchedBy(pattern: Expr, party: Party): Watched {
-  const refusal = (): InputError =>
-    new InputError('a ghost can watch a stored value that fits in a word', pattern.span);
   const selectors = selectorsOf(pattern);
   const whole = selectors[0]?.object ?? pattern;
   const found =
     whole.kind === 'declared' ? declaredIn(party.contract!, whole.path, whole.span) : undefined;
-  if (!found || !('space' in found) || found.space !== 'storage') throw refusal();
+  if (!found || !('space' in found) || found.space === 'code') throw unwatchable(pattern);
   const path = new PlainPath();
   const root = placeOf(found.field);
   const place = selectors.reduce((outer, selector, i) => {
@@ -60,19 +64,19 @@ export function watchedBy(pattern: Expr, party: Party): Watched {
       if (member) return memberOf(outer, member);
       if (type.kind === 'array' && type.length === undefined && name === 'length')
         return lengthPlace(outer);
-      throw refusal();
+      throw unwatchable(pattern);
     }
     const key = `#watched key ${i}`;
     if (type.kind === 'mapping') return entryOf(outer, unknownValue(type.key, key), path);
-    if (type.kind !== 'array') throw refusal();
+    if (type.kind !== 'array') throw unwatchable(pattern);
     return entryOf(
       outer,
       variable(key, { lo: 0n, hi: (type.length ?? roomFor(type.element)) - 1n }),
       path,
     );
   }, root);
-  if (!isValueType(place.type)) throw refusal();
-  return { field: found.field, place };
+  if (!isValueType(place.type)) throw unwatchable(pattern);
+  return { space: found.space, field: found.field, place };
 }
 
 /** Whether two places differ at most in their keys. */
@@ -111,5 +115,17 @@ export function watchedAt(slot: Int, watched: Watched, path: Path): FoundPlace[]
   if (judge.holds(not(sameSlot(watched.place.slot, slot, judge)))) return [];
   throw new Stuck(
     `it cannot be told whether a write changes \`${watched.field.name}\`, which a ghost watches`,
+  );
+}
+
+/** The variables that a pattern such as `seats[room][who].until` has for the keys of a place like it. */
+export function keysOf(pattern: Expr, { steps }: Place): Scope {
+  const keys = steps.filter((step) => typeof step === 'object');
+  const indices = selectorsOf(pattern).flatMap((part) =>
+    part.kind === 'index' ? [part.index as ExprOf<'variable'>] : [],
+  );
+  return indices.reduce(
+    (scope, { name }, i) => scope.bind(name, keys[i].key, keys[i].type),
+    new Scope(),
   );
 }
