@@ -3,7 +3,8 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { kact, ROOT } from './command.ts';
+import { problemSet } from '../src/cli/lessons.ts';
+import { folderWith, kact, ROOT } from './command.ts';
 
 const read = (file) => readFileSync(join(ROOT, file), 'utf8');
 const filesIn = (folder, ending) =>
@@ -19,36 +20,44 @@ const squeezed = (text) =>
     .trim();
 const SOURCES = { act: '.act', solidity: '.sol' };
 
-for (const page of ['README.md', ...filesIn('docs/course', '.md')]) {
-  for (const session of fences(read(page), 'console').flatMap((body) =>
-    body.split(/^\$ /m).slice(1),
-  )) {
+/** Each command of the text's `console` fences, run in the folder, prints the lines under it. */
+function testSessions(page, text, folder) {
+  for (const session of fences(text, 'console').flatMap((body) => body.split(/^\$ /m).slice(1))) {
     const [command, ...shown] = session.trimEnd().split('\n');
     test(`${page}: ${command}`, () => {
       const args = [...command.matchAll(/'([^']*)'|\S+/g)]
         .map(([word, quoted]) => quoted ?? word)
         .slice(1);
-      const { status, stdout, stderr } = kact(args);
+      const { status, stdout, stderr } = kact(args, folder);
       let position = 0;
       for (const line of shown) {
         position = stdout.indexOf(line, position);
         assert.ok(position >= 0, `"${line}" is not in\n${stdout}${stderr}`);
       }
-      assert.is(status, /^refuted/m.test(session) ? 1 : /^unknown/m.test(session) ? 3 : 0);
+      const isBad = /^(refuted|vacuous|missed)/m.test(session);
+      assert.is(status, isBad ? 1 : /^unknown/m.test(session) ? 3 : 0);
     });
   }
-  for (const [tag, ending] of Object.entries(SOURCES).filter(
-    ([language]) => fences(read(page), language).length > 0,
-  )) {
-    test(`${page}: its ${tag} stands in an example`, () => {
-      const examples = filesIn('examples', ending).map((file) => squeezed(read(file)));
-      for (const body of fences(read(page), tag))
-        assert.ok(
-          examples.some((example) => example.includes(squeezed(body))),
-          body,
-        );
-    });
-  }
+}
+
+testSessions('README.md', read('README.md'), ROOT);
+
+const course = folderWith({});
+test.before(() => assert.is(kact(['learn', 'start', course]).status, 0));
+for (const { tokens, exercise } of problemSet().flatMap(({ sections }) => sections)) {
+  const text = tokens.map(({ raw }) => raw).join('');
+  testSessions(`example ${exercise?.id}`, text, join(course, exercise?.id ?? ''));
+}
+
+for (const [tag, ending] of Object.entries(SOURCES)) {
+  test(`README.md: its ${tag} stands in an example`, () => {
+    const examples = filesIn('examples', ending).map((file) => squeezed(read(file)));
+    for (const body of fences(read('README.md'), tag))
+      assert.ok(
+        examples.some((example) => example.includes(squeezed(body))),
+        body,
+      );
+  });
 }
 
 test('links lead to files', () => {

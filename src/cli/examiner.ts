@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join, sep } from 'node:path';
 import { errorFrom, faultOf } from '../base/processes.ts';
 import type { Result } from '../base/result.ts';
-import { check, CHECK_TIMEOUT, type Mark } from '../learn/check.ts';
+import { check, CHECK_LIMITS, type Mark } from '../learn/check.ts';
 import type { Exercise, Texts } from '../learn/lesson.ts';
 import type { Snapshot } from '../run/plan.ts';
 import { Pool } from '../run/pool.ts';
@@ -16,7 +16,11 @@ import { Schedule } from '../run/schedule.ts';
 export class Examiner {
   private readonly pool = new Pool({ jobs: 1 });
 
-  constructor(private readonly timeout = CHECK_TIMEOUT) {}
+  private readonly limits: { readonly timeout: number; readonly workLimit?: number };
+
+  constructor(timeout?: number) {
+    this.limits = timeout === undefined ? CHECK_LIMITS : { timeout };
+  }
 
   private async *prove(files: Texts, coverage: boolean): AsyncIterable<Result> {
     const path = realpathSync(mkdtempSync(join(tmpdir(), 'kact-learn-')));
@@ -26,14 +30,15 @@ export class Examiner {
     try {
       for (const [name, text] of Object.entries({ ...files, 'kact.json': '{}' }))
         writeFileSync(join(path, name), text);
-      const options = { coverage, cache: false, keepsCompiler: true };
+      const { timeout, workLimit } = this.limits;
+      const options = { coverage, workLimit, cache: false, keepsCompiler: true };
       const snapshot: Snapshot = {
         id: crypto.randomUUID(),
         job: { kind: 'lemmas and specs', path, options },
         observations: new Map(),
       };
       const plan = await this.pool.plan(snapshot);
-      const schedule = new Schedule(snapshot, plan, this.pool, { timeout: this.timeout });
+      const schedule = new Schedule(snapshot, plan, this.pool, { timeout });
       for (let index = 0; index < plan.asked; index++)
         yield withoutFolder(await schedule.resultAt(index));
     } catch (error) {

@@ -145,7 +145,7 @@ const PROBLEM_SET = [
 ] as const;
 const CHECKING_TIME = [
   '--timeout <seconds>',
-  'the time limit for each proof (default: 30)',
+  'the time limit for each proof (default: about a second of work)',
 ] as const;
 
 const learn = program

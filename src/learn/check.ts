@@ -7,8 +7,11 @@ import { plural } from '../report/words.ts';
 import type { Exercise, Fault, Texts } from './lesson.ts';
 import { BLANK, holdToStatement } from './statement.ts';
 
-/** In seconds, for each proof. */
-export const CHECK_TIMEOUT = 30;
+/**
+ * For each proof, in seconds. Work is counted and not timed, so a mark does not depend on the
+ * machine, and a wrong answer does not keep the student waiting.
+ */
+export const CHECK_LIMITS = { timeout: 30, workLimit: 1 };
 
 /** Proves the lemmas and specs of a project that holds these files, one result at a time. */
 export type Prove = (
