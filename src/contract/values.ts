@@ -203,7 +203,7 @@ export function either(condition: Bool, a: Value, b: Value, path: Path): Value {
     const areConditions = isTerm(a) && isTerm(b) && isBool(a) && isBool(b);
     return areConditions
       ? choose(condition, a as Bool, b as Bool)
-      : ite(condition, toNumber(a, path), toNumber(b, path));
+      : ite(condition, toOperand(a, path), toOperand(b, path));
   }
   if (isTuple(a) && isTuple(b) && a.items.length === b.items.length)
     return { ...a, items: a.items.map((item, i) => either(condition, item, b.items[i], path)) };

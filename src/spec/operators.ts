@@ -152,7 +152,7 @@ const connective =
 const onIntegers =
   (gives: (...args: Int[]) => Value): Meaning =>
   (args, reader) =>
-    gives(...args.map((arg) => reader.int(arg)));
+    gives(...args.map((arg, i) => operand(arg, args[1 - i] ?? arg, reader)));
 
 function constantIn(least: number, most: number, expression: Expr, reader: OperandReader): number {
   const value = reader.int(expression);
@@ -185,16 +185,16 @@ const MEANINGS: Record<Exclude<Operation, Arithmetic>, Meaning> = {
   max: onIntegers(max),
   abs: onIntegers(abs),
   ceilDiv([a, b], reader) {
-    const divisor = reader.int(b);
+    const divisor = operand(b, a, reader);
     reader.check(gt(divisor, 0n), 'may divide by zero', b.span);
-    return div(add(reader.int(a), sub(divisor, 1n)), divisor);
+    return div(add(operand(a, b, reader), sub(divisor, 1n)), divisor);
   },
   evmDiv: onIntegers((a, b) => div(a, b)),
   evmMod: onIntegers((a, b) => mod(a, b)),
   chop: onIntegers(chop),
   signed: onIntegers((word) => signed(word)),
   // Text is read as a whole word.
-  number: onIntegers((value) => value),
+  number: ([value], reader) => reader.int(value),
   indicator: ([condition], reader) => indicator(reader.bool(condition)),
   // The value, which must fit in so many bits.
   word: ([value, bits], reader) => reader.word(value, constantIn(1, 256, bits, reader)),

@@ -38,6 +38,16 @@ for (const [what, text, message] of [
     `${HEAD}storage\n    balances[0] |-> B\n    forall(who : address, balances[who] |-> B => B)\n`,
     /^token.act:5:45: .*a new name or `_`/,
   ],
+  [
+    'a value before a constructor that another line binds',
+    'behaviour new of Token\ninterface constructor()\nbalance\n    N\nstorage\n    balances[0] |-> N => N\n',
+    /^token.act:6:21: .*starts with empty storage/,
+  ],
+  [
+    'text in a choice with a number',
+    `${HEAD}where\n    S := if amount > 0 then "ab" else 1\niff\n    S > 0\n`,
+    /^token.act:4:10: .*no declared width/,
+  ],
   ['a measure outside a loop', `${HEAD}decreases\n    amount\n`, /^token.act:3:1: .*`pc`/],
   ['a misspelt header', `${HEAD}storge\n    balances[to] |-> B\n`, /^token.act:3:1: .*`storage`/],
   [

@@ -31,21 +31,31 @@ export function operandsOf(expression: Expression): readonly Expression[] {
   }
 }
 
-/** Every use of a name in the expressions, and in the definitions that they lead to. */
+/** Every free use of a name in the expressions, and in the definitions that they lead to. */
 export function namesIn(
   expressions: readonly (Expression | undefined)[],
   definitions: ReadonlyMap<string, Expression> = new Map(),
 ): string[] {
   const names: string[] = [];
   const expanded = new Set<string>();
-  const visit = (expression: Expression | undefined): void => {
-    if (expression?.kind !== 'name') return expression && operandsOf(expression).forEach(visit);
-    names.push(expression.name);
-    if (expanded.has(expression.name)) return;
-    expanded.add(expression.name);
-    visit(definitions.get(expression.name));
+  const visit = (expression: Expression | undefined, bound: readonly string[]): void => {
+    if (expression?.kind === 'quantifier') {
+      const inner = [...bound];
+      for (const binder of expression.binders) {
+        if ('below' in binder) visit(binder.below, inner);
+        inner.push(binder.variable.name);
+      }
+      for (const part of [expression.filter, expression.body]) visit(part, inner);
+    } else if (expression?.kind !== 'name') {
+      for (const operand of expression ? operandsOf(expression) : []) visit(operand, bound);
+    } else if (!bound.includes(expression.name)) {
+      names.push(expression.name);
+      if (expanded.has(expression.name)) return;
+      expanded.add(expression.name);
+      visit(definitions.get(expression.name), []);
+    }
   };
-  expressions.forEach(visit);
+  for (const expression of expressions) visit(expression, []);
   return names;
 }
 

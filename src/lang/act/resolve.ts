@@ -55,8 +55,8 @@ export class Names {
     return name;
   }
 
-  /** Binds the names of a `where` section. Each is resolved here when it is first used. */
-  define(definitions: ReadonlyMap<string, Expression>): this {
+  /** Binds the names of a `where` section. Each is resolved when it is first used. */
+  define(definitions: ReadonlyMap<string, Expression>, within: Names = this): this {
     for (const [name, written] of definitions) {
       let depth = 0;
       let body: Expr | undefined;
@@ -64,7 +64,7 @@ export class Names {
         // One more round is not yet a cycle: a key may need a definition that needs the key's own value.
         if (!body && ++depth > 2)
           throw new InputError(`\`${name}\` is defined in terms of itself`, written.span);
-        body ??= this.resolve(written);
+        body ??= within.resolve(written);
         return { kind: 'definition', name, body, span };
       });
     }
@@ -155,7 +155,7 @@ export class Names {
       case 'unary': {
         const operand = this.resolve(expression.operand);
         if (expression.operator === 'not') return apply('not', operand);
-        return apply('-', expression.operator === '-' ? 0n : -1n, asNumber(operand));
+        return apply('-', expression.operator === '-' ? 0n : -1n, operand);
       }
       case 'binary': {
         const { operator } = expression;

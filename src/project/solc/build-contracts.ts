@@ -188,9 +188,11 @@ function immutableName(
   const [nearest] = namesakes.toSorted(
     (a, b) => bases.indexOf(a.scope as number) - bases.indexOf(b.scope as number),
   );
-  return variable === nearest
-    ? name
-    : `${String(declarations.node(variable.scope as number)?.name)}.${name}`;
+  if (variable === nearest) return name;
+  const ownerOf = ({ scope }: AstNode): string => String(declarations.node(scope as number)?.name);
+  // Bases from different files may have one name too.
+  const twins = namesakes.filter((other) => ownerOf(other) === ownerOf(variable));
+  return `${ownerOf(variable)}${twins.length > 1 ? `#${twins.indexOf(variable) + 1}` : ''}.${name}`;
 }
 
 function bytecodeOf(

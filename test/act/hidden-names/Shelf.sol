@@ -9,6 +9,10 @@ contract Shelf {
         return stock[k];
     }
 
+    function second(uint256, uint256 x) external pure returns (uint256) {
+        return x;
+    }
+
     function fill(uint256 k) external {
         uint256 amount = stock[k];
         for (uint256 i = 0; i < 3; i++) bins[i] = amount;

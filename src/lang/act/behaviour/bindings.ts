@@ -72,8 +72,8 @@ export class Bindings {
     const state = stateVocabulary(SELF, contract, this.contractsAt);
     this.names = new Names(projectNames(context), [state, ...(fragment ? [stackSizes] : [])]);
     withBlockNames(this.names).variables(MESSAGE_VARIABLES);
-    for (const { name } of entryPoint.inputs)
-      this.names.variable(name).variable(`ABI_${name}`, name);
+    for (const { name } of entryPoint.inputs) this.names.variable(`ABI_${name}`, name);
+    this.names.variables(entryPoint.inputs.map(({ name }) => name));
     if (fragment?.stack?.rest) this.names.variable(fragment.stack.rest);
     this.bindFreeNames();
     this.names.variables(this.finalNames).define(outline.definitions);

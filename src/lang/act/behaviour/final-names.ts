@@ -63,10 +63,10 @@ export function finalsAmong(
     ...entries.flatMap(({ binders }) => binders.map(({ variable }) => variable.name)),
   ]);
   const isFinal = ({ name, span }: Expression & { kind: 'name' }): boolean => {
-    // A declared name keeps meaning "for all" unless `such that` speaks of it.
-    if (types.has(name)) return constrained.has(name) && !codeHeld(types.get(name));
+    // A declared name, and in klab any name, keeps meaning "for all" unless `such that` speaks of it.
+    if (types.has(name) || isKlab) return constrained.has(name) && !codeHeld(types.get(name));
     if (uses.filter((used) => used === name).length > 1) return true;
-    if (isKlab) return false;
+
     const hint = didYouMean(name, [
       ...before,
       ...uses,

@@ -107,10 +107,20 @@ export function outlineOf(written: BehaviourSyntax, context: SpecContext): Outli
   const isGiven = (name: string): boolean =>
     isArgument(name) || ENVIRONMENT.has(name) || definitions.has(name) || isConstant(name);
   const premised = new Set(namesIn(behaviour.assumptions, definitions));
+  const lines = behaviour.storage.flatMap((block) => block.entries);
+  const onTheLeft = namesIn(
+    [...lines, ...balances].map(({ before }) => before).concat(lines.map(({ key }) => key)),
+    definitions,
+  );
+  const standsOnce = (name: string): boolean =>
+    onTheLeft.indexOf(name) === onTheLeft.lastIndexOf(name);
   const narrowsNothing = (before: Expression): boolean =>
     before.kind === 'wildcard' ||
     before.kind === 'number' ||
-    (before.kind === 'name' && !isGiven(before.name) && !premised.has(before.name));
+    (before.kind === 'name' &&
+      !isGiven(before.name) &&
+      !premised.has(before.name) &&
+      standsOnce(before.name));
 
   const entries = listedEntries(behaviour, entryPoint.kind === 'constructor', narrowsNothing);
   const conditions = [

@@ -2,7 +2,9 @@
 import { InputError } from '../../../base/input-error.ts';
 import type { Identifier } from '../../../base/span.ts';
 import { didYouMean } from '../../../base/suggest.ts';
+import { constantNamed } from '../../../contract/constants.ts';
 import type { Contract } from '../../../contract/contract.ts';
+import { stateVariableNamed } from '../../../contract/state-variables.ts';
 import { stateNames, UnclearNameError } from '../../../spec/declared.ts';
 import {
   BLOCK_FIELDS,
@@ -13,7 +15,7 @@ import {
   REENTRY_SAFE,
   SELF,
 } from '../../../spec/expression.ts';
-import { isBuiltInFunction } from '../built-ins.ts';
+import { isBuiltInConstant, isBuiltInFunction } from '../built-ins.ts';
 import { projectNames, type SpecContext } from '../context.ts';
 import { isCallOf } from '../names.ts';
 import { Names, type Vocabulary } from '../resolve.ts';
@@ -37,6 +39,8 @@ export interface Viewpoint {
   readonly accounts: ReadonlyMap<string, readonly Contract[]>;
   readonly ghosts: readonly { readonly syntax: GhostSyntax; readonly contract: Contract }[];
   readonly definitions: ReadonlyMap<string, Expression>;
+  /** The names under `for all`. */
+  readonly declared: readonly string[];
   /** Whether `old(e)` has a meaning, and the states that `at(name, e)` can read. */
   readonly hasOld?: boolean;
   readonly snapshots?: ReadonlySet<string>;
@@ -225,6 +229,28 @@ function namesakes(
   };
 }
 
+/** A definition that speaks of the state must not come to mean an argument or a step's variable. */
+const noCapture = ({ contract, ghosts, declared }: Viewpoint, locals: Names): Vocabulary => ({
+  resolve: () => undefined,
+  checkName({ name, span }, names) {
+    if (
+      declared.includes(name) ||
+      !locals.has(name) ||
+      names.meaningOf(name) !== locals.meaningOf(name)
+    )
+      return;
+    const isOfState =
+      stateVariableNamed(contract, [name]) ??
+      constantNamed(contract, [name]) ??
+      ghosts.find(({ syntax }) => syntax.name.name === name);
+    if (isOfState || isBuiltInConstant(name) || names.defines(name))
+      throw new UnclearNameError(
+        `\`${name}\` has another meaning where this definition is used; rename that variable`,
+        span,
+      );
+  },
+});
+
 /** The names of a state. `locals` are the variables, arguments and results. */
 export function namesFrom(viewpoint: Viewpoint, locals: Iterable<string>): Names {
   const { context, contract, accounts, definitions } = viewpoint;
@@ -243,5 +269,5 @@ export function namesFrom(viewpoint: Viewpoint, locals: Iterable<string>): Names
   ]);
   return withBlockNames(names)
     .variables([SELF, ...accounts.keys()])
-    .define(definitions);
+    .define(definitions, new Names(names, [noCapture(viewpoint, outer)]));
 }

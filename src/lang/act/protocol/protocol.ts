@@ -107,6 +107,7 @@ export class Protocol {
       ghosts: this.specs()
         .filter((other) => other.kind === 'ghost')
         .map((syntax) => ({ syntax, contract: this.contractOf(syntax) })),
+      declared: spec.declarations.map(({ variable }) => variable.name),
       definitions: 'definitions' in spec ? definitionsOf(spec) : new Map(),
     };
   }
