@@ -8,7 +8,7 @@ const MAY_USE_NODE = /^src\/(host\/node|lsp|cli)\//;
 const USE_OF_NODE = /'node:|\bBuffer\b|\bprocess\.[a-z]|\bNodeJS\./;
 /** The time limit itself, the time that a result shows, and the upkeep of processes. */
 const MAY_READ_CLOCK =
-  /^src\/(host\/node|cli|lsp|report)\/|^src\/(base\/work|kernel\/logic\/budget|tasks\/task|run\/pool)\.ts$/;
+  /^src\/(host\/node|cli|lsp|report)\/|^src\/(base\/work|kernel\/logic\/budget|tasks\/task|verify\/parts|run\/pool)\.ts$/;
 const READ_OF_CLOCK =
   /\b(performance|Date)\.now\b|\bclock\(\)|\bnew Date\b|\bcpuUsage\b|\bhrtime\b/;
 

@@ -115,6 +115,17 @@ export interface CampaignReport {
   readonly actions: readonly ActionCounts[];
 }
 
+/** One claim among those of a result, such as that a function keeps an invariant. */
+export interface PartResult {
+  readonly name: string;
+  readonly verdict: Verdict;
+  /** In seconds. */
+  readonly time: number;
+  readonly reason?: string;
+  /** Where in the code its proof stopped. */
+  readonly source?: Location;
+}
+
 /** All that an outcome or a result says beside its verdict. */
 export interface Details {
   /** For any verdict but `proved`, `passed` and `refuted`. */
@@ -126,6 +137,10 @@ export interface Details {
    * reach.
    */
   readonly step?: Counterexample;
+  /** Those that were checked before the time ran out. */
+  readonly parts?: readonly PartResult[];
+  /** An invariant that kact has found and proved for the sake of this result, in Act. */
+  readonly support?: string;
   /** The assumptions that were used. */
   readonly restsOn: readonly Assumption[];
   /** For a test: the values that it starts with, where a behaviour would have any. */

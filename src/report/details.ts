@@ -12,6 +12,7 @@ const VERDICTS: readonly Verdict[] = [
   'unknown',
 ];
 const MAX_SHOWN_CONDITIONS = 12;
+const SLOW_SECONDS = 10;
 
 /** What a lemma's counterexample calls the two values. */
 const SIDES: Readonly<Record<string, string | undefined>> = { expected: 'right', actual: 'left' };
@@ -84,6 +85,19 @@ function goalDetails({ reason, location, source, goal, given = [], lemma }: Open
   ];
 }
 
+/** The parts that are not proved or that took long, if that says more than the result itself. */
+function partLines({ parts = [] }: Result): string[] {
+  const notable = parts.filter(({ verdict, time }) => verdict !== 'proved' || time >= SLOW_SECONDS);
+  const proved = parts.filter(({ verdict }) => verdict === 'proved');
+  if (notable.length === 0) return [];
+  return [
+    `${proved.length} of ${parts.length} proved`,
+    ...notable.map(
+      ({ name, verdict, time }) => `${verdict.padEnd(8)} ${name} ${time.toFixed(2)} s`,
+    ),
+  ];
+}
+
 export const trustedBy = ({ trustedLemmas, trustedSummaries = [] }: Result): string[] => [
   ...trustedLemmas,
   ...trustedSummaries,
@@ -99,6 +113,8 @@ export function detailsOf(result: Result): Detail[] {
       : []),
     ...(open.length > 0 ? goalDetails(open[0]) : row('reason', reason)),
     ...(step ? counterexampleDetails(step) : []),
+    ...rows('parts', partLines(result)),
+    ...rows('found', result.support?.split('\n') ?? []),
     ...rows('tested', campaignLines(result)),
     ...row('uses', result.lemmas.join(', ') || undefined),
     ...row('trusts', trustedBy(result).join(', ') || undefined),

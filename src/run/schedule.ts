@@ -32,6 +32,7 @@ const gistOf = ({
   open: _open,
   counterexample: _counterexample,
   step: _step,
+  parts: _parts,
   ...gist
 }: Result): unknown => gist;
 

@@ -62,7 +62,12 @@ export function proveAtOnce(claim: Claim, settings: ProofSettings): Outcome {
   return proof.outcomeOf(proof.explore(tactics, budgetOf(settings)));
 }
 
-export function prove(claim: Claim, settings: ProofSettings = { tables: TABLES }): Outcome {
+/** A caller that has its own search for what unknown code may do sets `searchesCallees`. */
+export function prove(
+  claim: Claim,
+  settings: ProofSettings = { tables: TABLES },
+  { searchesCallees = false } = {},
+): Outcome {
   z3.forget();
   const proof = new ClaimProof(claim, settings);
   const concluded = (findings: Trial['findings']): Trial => ({
@@ -89,10 +94,12 @@ export function prove(claim: Claim, settings: ProofSettings = { tables: TABLES }
       'nothing forgotten': nothingForgotten,
       'no merging': ({ budget }) => explored({ usesShortcuts: true }, budget),
       'no shortcuts': ({ budget }) => explored({ usesShortcuts: false, merges: true }, budget),
-      'particular callees'({ budget }, soFar) {
-        explored({ usesShortcuts: false, narrowing: particularCallees }, budget);
-        return concluded(soFar.findings);
-      },
+      ...(!searchesCallees && {
+        'particular callees'({ budget }, soFar) {
+          explored({ usesShortcuts: false, narrowing: particularCallees }, budget);
+          return concluded(soFar.findings);
+        },
+      }),
       ...(claim.vacuity !== undefined && {
         witness(own, soFar) {
           seekWitness(proof, own);

@@ -22,7 +22,7 @@ export function attempt<S extends Setting>(
     (changes: Pick<Setting, 'abstraction' | 'withoutLawsOfSums'>): Offer =>
     (own) => {
       try {
-        const outcome = prove(claimOf({ ...setting, ...changes }), own);
+        const outcome = prove(claimOf({ ...setting, ...changes }), own, { searchesCallees: true });
         // A goal is left open with nothing forgotten, so a second try would fare no better.
         const isFinal =
           isProved(outcome) ||

@@ -40,7 +40,7 @@ async function resultsOf(example, timeout, secondsAt) {
     for (const need of task.needs ?? []) resultOf(need);
     const budget = withClock(stopped, () => Budget.of(timeout));
     const result = withClock(secondsAt, () => runTask(task, { timeout, budget }, known));
-    return { ...result, time: 0 };
+    return { ...result, time: 0, parts: result.parts?.map((part) => ({ ...part, time: 0 })) };
   };
   return tasks.map(resultOf);
 }

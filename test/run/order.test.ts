@@ -11,7 +11,8 @@ import {
 import { workspace, write } from '../project/workspace.ts';
 import { behaviour, contract, returning, verdicts } from './projects.ts';
 
-const timeless = (results) => results.map((result) => ({ ...result, time: 0 }));
+const timeless = (results) =>
+  results.map((result) => ({ ...result, time: 0, parts: result.parts && timeless(result.parts) }));
 
 test('a proof does not know the hashes of the one before, unless they share a value', () => {
   const hash = withOwnHashes(() => keccak(32, [1234n]));

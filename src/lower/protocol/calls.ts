@@ -37,6 +37,7 @@ import { lookingAhead } from '../lookahead.ts';
 import { withAnyEarlierWrites, withAnyWarmth, withWarmStart } from '../warmth.ts';
 import { checkingAtKnownCallees, checkingCallers } from './conditions.ts';
 import { decodeAll } from './functions.ts';
+import { ownCallRules } from './own-calls.ts';
 import { callSemantics, type Reentry } from './semantics.ts';
 import { contractParties, type ContractParty, type Setting, type State, stateOf } from './state.ts';
 import { internalSummaries, withNumbering } from './summaries.ts';
@@ -57,6 +58,8 @@ export interface Request extends Entry {
   readonly args: () => readonly Value[];
   readonly sender: Int;
   readonly value: Int;
+  /** Set where the value is only shown to the code. */
+  readonly isPaid?: boolean;
 }
 
 /** Which runs of a call matter, and whether its output does. */
@@ -203,7 +206,7 @@ export function send(
         )
       : [];
   for (const account of compiled) path.assume(ne(sender, account.address), NARROWING);
-  path.assume(canPay(state.world, sender, value, path), PROVED.protocol);
+  if (!request.isPaid) path.assume(canPay(state.world, sender, value, path), PROVED.protocol);
   if (claimsSuccess) {
     path.relyOn(STANDING.gas);
     if (mayRun(request.party.contract.runtime.bytes, SENDS_MESSAGES)) path.relyOn(STANDING.depth);
@@ -214,7 +217,7 @@ export function send(
     caller: path.simplify(sender),
     address: path.simplify(address),
     value: path.simplify(value),
-    paysValue: true,
+    paysValue: !request.isPaid,
     isStatic: false,
     gas: 'ample',
     stipend: 0n,
@@ -223,7 +226,10 @@ export function send(
   const task: Call | Creation = isCreation
     ? { ...message, kind: 'create', initCode: data }
     : { ...message, kind: 'call', codeAddress: message.address, data, returnArea: [0n, 0n] };
-  let semantics = extend(callSemantics(setting, state, reentry), rules);
+  let semantics = [ownCallRules(setting, state, path), rules].reduce(
+    extend,
+    callSemantics(setting, state, reentry),
+  );
   if (interest !== 'all runs')
     semantics = extend(
       semantics,

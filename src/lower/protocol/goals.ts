@@ -79,7 +79,7 @@ function followsFromLastSteps(goal: Bool, abstraction: Abstraction, path: Symbol
 }
 
 /** Whether each case of the goal follows with little effort. */
-function followsEasily(whole: Bool, path: SymbolicPath): boolean {
+export function followsEasily(whole: Bool, path: SymbolicPath): boolean {
   let isShown = true;
   const { state } = path;
   unlessImpossible(() =>

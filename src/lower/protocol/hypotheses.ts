@@ -1,20 +1,23 @@
 // What invariants say of a state: as goals for one value of each variable, and as hypotheses for
 // all values.
 import { spelled } from '../../base/span.ts';
+import { unknownValue } from '../../contract/abi-encoding.ts';
 import { IMPLEMENTATION_SLOT } from '../../contract/proxy.ts';
 import { isValueType } from '../../contract/storage-layout.ts';
 import { rangeOf } from '../../contract/values.ts';
 import { type Path, PROVED } from '../../kernel/evm/index.ts';
 import type { ClaimPath } from '../../kernel/proof/index.ts';
+import { SymbolicPath } from '../../kernel/proof/symbolic-path.ts';
 import { add, all, and, type Bool, eq, forall, or } from '../../kernel/term/index.ts';
+import type { Evaluator } from '../../spec/evaluate.ts';
 import { type Expr, mentionsOf, partsIn, SELF } from '../../spec/expression.ts';
 import { isDefined, Scope } from '../../spec/scope.ts';
 import type { Party } from '../scene.ts';
-import { defined, demand } from './goals.ts';
-import { grant } from './logic.ts';
+import { defined, demand, followsEasily } from './goals.ts';
+import { grant, settled } from './logic.ts';
 import { hasAssumptions, type InvariantPlan, invariantsBehind, type Plan } from './plan.ts';
 import { evaluatorIn, type Standpoint, variablesOf, withOld } from './scopes.ts';
-import { contractParties, partyNamed, type Setting, type State } from './state.ts';
+import { contractParties, partyNamed, type Setting, type Sieve, type State } from './state.ts';
 
 /** Between outermost calls, or while unknown code has been called and has not returned. */
 export type Moment = 'between calls' | 'during calls';
@@ -32,15 +35,16 @@ export function linesAt(
   return duringCalls.filter((line) => hasOld || partsIn([line]).every(({ kind }) => kind !== 'at'));
 }
 
+/** A line that has no value does not hold. */
+function valueIn(line: Expr, evaluator: Evaluator): Bool {
+  const { value, checks } = evaluator.isolated((own) => own.bool(line));
+  return and(isDefined(checks), value);
+}
+
 /** The line for all values of its variables. One that is no number keeps a single value. */
 function everywhere(line: Expr, state: State, plan: Plan, standpoint: Standpoint): Bool {
   const quantified = (variables: Plan['variables'], locals: Scope): Bool => {
-    if (variables.length === 0) {
-      const { value, checks } = evaluatorIn(state, { ...standpoint, locals }).isolated((own) =>
-        own.bool(line),
-      );
-      return and(isDefined(checks), value);
-    }
+    if (variables.length === 0) return valueIn(line, evaluatorIn(state, { ...standpoint, locals }));
     const [{ name, type }, ...inner] = variables;
     if (!isValueType(type) || !mentionsOf(line).has(name)) return quantified(inner, locals);
     const { lo, hi } = rangeOf(type) as { lo: bigint; hi: bigint };
@@ -89,6 +93,40 @@ function delegates({ index, implementation }: Party, { world }: State, path: Pat
   );
 }
 
+function deployedInstances(state: State, setting: Setting): Instance[] {
+  const isDeployed = (party: Party | undefined): boolean =>
+    party !== undefined && (!party.contract || !state.world.accounts[party.index].code.isEmpty);
+  return instancesIn(state, setting).filter(
+    ({ plan, self }) =>
+      isDeployed(self) && plan.accounts.every(({ name }) => isDeployed(partyNamed(state, name))),
+  );
+}
+
+/**
+ * Each thing that an invariant says at a moment. `valueOf` reads a line that it states outright.
+ */
+function* statementsOf(
+  { plan, self }: Instance,
+  moment: Moment,
+  state: State,
+  standpoint: Standpoint,
+  valueOf: (line: Expr) => Bool,
+): Generator<Bool> {
+  const { setting, path, earlier } = standpoint;
+  for (const party of [self, ...plan.accounts.map(({ name }) => partyNamed(state, name)!)])
+    if (party.implementation !== undefined) yield delegates(party, state, path);
+  // An invariant about fewer accounts may see no call in progress, or one that began at another
+  // time.
+  const seesTheCall =
+    self.index === partyNamed(state, SELF)?.index &&
+    plan.accounts.length === setting.plan.accounts.length;
+  if (moment === 'during calls' && plan.duringCalls && !seesTheCall) {
+    const holds = (lines: readonly Expr[]): Bool =>
+      all(lines.map((line) => everywhere(line, state, plan, standpoint)));
+    yield or(holds(plan.holds), holds(linesAt(moment, plan, false)));
+  } else for (const line of linesAt(moment, plan, earlier !== undefined)) yield valueOf(line);
+}
+
 /** Assumes the invariants. During calls, `old` is the state in which unknown code was called. */
 export function assumeInvariants(
   moment: Moment,
@@ -97,36 +135,56 @@ export function assumeInvariants(
   path: Path,
   old?: State,
 ): void {
-  const isDeployed = (party: Party | undefined): boolean =>
-    party !== undefined && (!party.contract || !state.world.accounts[party.index].code.isEmpty);
-  for (const { plan, self } of instancesIn(state, setting)) {
-    if (
-      !isDeployed(self) ||
-      !plan.accounts.every(({ name }) => isDeployed(partyNamed(state, name)))
-    )
-      continue;
-    for (const party of [self, ...plan.accounts.map(({ name }) => partyNamed(state, name)!)])
-      if (party.implementation !== undefined)
-        path.assume(delegates(party, state, path), PROVED.induction);
+  for (const instance of deployedInstances(state, setting)) {
+    const { plan, self } = instance;
     const standpoint = { setting, path, self, earlier: withOld(old), locals: variablesOf(plan) };
-    const holds = (lines: readonly Expr[]): Bool =>
-      all(lines.map((line) => everywhere(line, state, plan, standpoint)));
-    // An invariant about fewer accounts may see no call in progress, or one that began at another
-    // time.
-    const seesTheCall =
-      self.index === partyNamed(state, SELF)?.index &&
-      plan.accounts.length === setting.plan.accounts.length;
-    if (moment === 'during calls' && plan.duringCalls && !seesTheCall) {
-      grant(or(holds(plan.holds), holds(linesAt(moment, plan, false))), path, PROVED.induction);
+    const valueOf = (line: Expr): Bool => {
+      const general = everywhere(line, state, plan, standpoint);
+      // A goal that a call leaves as it was is then closed by rewriting alone.
+      const isOwn = plan === setting.plan && plan.variables.length > 0;
+      return isOwn ? and(general, evaluatorIn(state, standpoint).bool(line)) : general;
+    };
+    for (const holds of statementsOf(instance, moment, state, standpoint, valueOf))
+      grant(holds, path, PROVED.induction);
+  }
+}
+
+/** Requires all that `assumeInvariants` gives during calls. */
+export function requireAssumed(
+  occasion: string,
+  state: State,
+  old: State,
+  setting: Setting,
+  path: ClaimPath,
+): void {
+  for (const instance of deployedInstances(state, setting)) {
+    const { plan, self } = instance;
+    if (plan === setting.plan && self.index === partyNamed(state, SELF)!.index) {
+      requireLines(linesAt('during calls', plan, true), occasion, state, setting, path, old);
       continue;
     }
-    for (const line of linesAt(moment, plan, old !== undefined)) {
-      grant(holds([line]), path, PROVED.induction);
-      // A goal that a call leaves as it was is then closed by rewriting alone.
-      if (plan === setting.plan && plan.variables.length > 0)
-        grant(evaluatorIn(state, standpoint).bool(line), path, PROVED.induction);
-    }
+    if (setting.sieve) continue;
+    // The claim may know something of the values that go by the variables' own names.
+    const general = plan.variables.filter(({ type }) => isValueType(type));
+    const locals = new Scope(variablesOf(plan)).bindAll(
+      general,
+      general.map(({ name, type }) =>
+        unknownValue(type, `${name} of ${plan.name} ${state.opened}`),
+      ),
+    );
+    const standpoint = { setting, path, self, earlier: withOld(old), locals };
+    const valueOf = (line: Expr): Bool => valueIn(line, evaluatorIn(state, standpoint));
+    const statement = `${plan.name} may not hold ${occasion}`;
+    for (const holds of statementsOf(instance, 'during calls', state, standpoint, valueOf))
+      demand({ holds, statement, span: plan.span, isDefinedness: true }, setting, path);
   }
+}
+
+/** Takes the lines that may fail here out of the sieve. */
+function sift(lines: readonly Expr[], evaluator: Evaluator, sieve: Sieve, path: ClaimPath): void {
+  if (!(path instanceof SymbolicPath)) return;
+  for (const line of lines.filter((candidate) => sieve.has(candidate)))
+    if (!followsEasily(settled(valueIn(line, evaluator), path), path)) sieve.delete(line);
 }
 
 /** Requires the lines of the claim's own invariant. */
@@ -146,6 +204,7 @@ export function requireLines(
     earlier: withOld(old),
     locals: variablesOf(plan),
   });
+  if (setting.sieve) return sift(lines, evaluator, setting.sieve, path);
   for (const party of contractParties(state).filter(
     ({ contract }) => contract.implementation && setting.purpose === 'proving',
   )) {

@@ -7,7 +7,7 @@ import { flag, ge, not, sub } from '../../kernel/term/index.ts';
 import { SELF } from '../../spec/expression.ts';
 import { claimStem } from '../../spec/goal.ts';
 import { anyRequest, isAnyParty, refuseDestruction, send } from './calls.ts';
-import { assumeOfCall, assumeStanding } from './conditions.ts';
+import { assumeOfCall, assumeStanding, insistOn, standingConditions } from './conditions.ts';
 import { type Deployed, deploying } from './deployment.ts';
 import { requireOthersKept } from './destruction.ts';
 import { withUnknownGhosts } from './ghost-values.ts';
@@ -19,6 +19,8 @@ import {
   requireLines,
   requireOfCreated,
 } from './hypotheses.ts';
+import type { OwnCall } from './own-call-kinds.ts';
+import { assumeAroundOwnCall, requireAroundOwnCall } from './own-calls.ts';
 import type { InvariantPlan, Plan } from './plan.ts';
 import type { Reentry } from './semantics.ts';
 import {
@@ -62,7 +64,7 @@ export function movesOf({ contract, accounts }: Plan): Move[] {
   ];
 }
 
-const titleOf = (move: Move): string =>
+export const titleOf = (move: Move): string =>
   move === 'outside'
     ? move
     : `${move.account === SELF ? '' : `${move.account}.`}${move.abi?.signature ?? 'fallback'}`;
@@ -240,6 +242,55 @@ export function stepClaim(
     title: titleOf(move) + (moment === 'during calls' ? ', re-entering' : ''),
     start,
   };
+}
+
+/**
+ * A function keeps the invariants when its contract calls it, as those who have skipped the call
+ * assume. A call that it makes to itself in turn is deeper, and is skipped too.
+ */
+export function ownCallClaim(
+  { account, contract, sender, hasValue, assumed }: OwnCall,
+  abi: AbiFunction | undefined,
+  whole: Setting,
+  onReentry = (): void => {},
+): Claim {
+  const setting = { ...whole, assumed };
+  const { plan } = setting;
+  const reentry: Reentry = {
+    leave(state, path) {
+      onReentry();
+      if (plan.kind === 'invariant') return requireOnLeaving(plan, state, setting, path);
+      insistOn(standingConditions(state, setting, path), WHERE_IT_CALLS, setting, path);
+    },
+    resume(before, after, path) {
+      assumeAroundOwnCall(after, before, setting, path);
+      return after;
+    },
+  };
+  const start = (path: ClaimPath): Stage | undefined => {
+    const state = anyState(setting, path);
+    const party = partyNamed(state, account) as ContractParty;
+    if (party.contract !== contract) return undefined;
+    tellStart(state, setting, path);
+    assumeAroundOwnCall(state, state, setting, path);
+    const any = anyRequest({ party, abi }, 'the call', setting, path);
+    if (!sender) path.assume(not(isAnyParty(any.sender, state)), PROVED.case);
+    const request = {
+      ...any,
+      sender: sender ? partyNamed(state, sender)!.address : any.sender,
+      value: hasValue ? any.value : 0n,
+      isPaid: true,
+    };
+    const sending = { setting, reentry, interest: 'changes' } as const;
+    return send(request, state, sending, path, ({ state: end }, later) => {
+      requireAroundOwnCall(`after ${contract.name} has called itself`, end, state, setting, later);
+      refuseDestruction(end);
+      refuseNewAccounts(state, end, setting);
+      return undefined;
+    });
+  };
+  const title = `${titleOf({ account, contract, abi })}, called by itself`;
+  return { ...presentation(setting), title, start };
 }
 
 export function claimNamesOf(plan: Plan): string[] {

@@ -99,3 +99,7 @@ export const invariantsBehind = (plan: Plan): InvariantPlan[] =>
 
 export const hasAssumptions = ({ assumptions, callAssumptions }: InvariantPlan): boolean =>
   assumptions.length + callAssumptions.length > 0;
+
+/** Whether it only relates the states before and after calls, and rests on nothing. */
+export const holdsFromAnyState = (plan: InvariantPlan): boolean =>
+  plan.holds.length === 0 && plan.uses.length === 0;

@@ -54,7 +54,7 @@ import {
 import { witness } from './goals.ts';
 import { assumeInvariants } from './hypotheses.ts';
 import { grant } from './logic.ts';
-import type { RulePlan } from './plan.ts';
+import { holdsFromAnyState, type RulePlan } from './plan.ts';
 import { entriesFor, type Part } from './rule-parts.ts';
 import { variablesOf } from './scopes.ts';
 import { isReentrySafe, type Reentry } from './semantics.ts';
@@ -78,6 +78,8 @@ import { afterOutermostCall, betweenCalls, withAnyTransients } from './transacti
 export interface RuleSetting extends Setting {
   readonly plan: RulePlan;
   readonly part?: Part;
+  /** Hears of each call to unknown code that may call back. */
+  readonly onReentry?: () => void;
 }
 
 interface RuleProgress extends Progress {
@@ -186,7 +188,10 @@ class Run extends Interpreter<RuleSetting, RuleProgress> {
     if (!this.progress.isInner) return possible;
     // Such a call begins in the middle of another, which may have left anything in transient
     // storage.
-    this.update({ assumed: [], state: withAnyTransients(progress.state, this.label) });
+    this.update({
+      assumed: progress.assumed.filter(holdsFromAnyState),
+      state: withAnyTransients(progress.state, this.label),
+    });
     return possible;
   }
 
@@ -340,6 +345,7 @@ class Run extends Interpreter<RuleSetting, RuleProgress> {
           path,
         ),
       resume: (before, after, path) => {
+        setting.onReentry?.();
         if (this.hasKeptAll) assumeStanding(after, setting, path);
         assumeInvariants('during calls', after, setting, path, before);
         requireAllKept(after, setting, path);

@@ -30,14 +30,18 @@ import {
   variable,
 } from '../../kernel/term/index.ts';
 import type { Context } from '../../spec/context.ts';
-import { SELF } from '../../spec/expression.ts';
+import { type Expr, SELF } from '../../spec/expression.ts';
 import type { Statement } from '../../spec/protocol.ts';
 import { ACCT_ID, unknownEnvironment } from '../environment.ts';
 import { type Party, Scene, semanticsOfContract } from '../scene.ts';
 import { unknownStorage } from '../side-goals/short-arrays.ts';
 import type { Abstraction } from './abstraction.ts';
 import { withUnknownGhosts } from './ghost-values.ts';
+import type { OwnCalls } from './own-call-kinds.ts';
 import type { DeclaredAccount, InvariantPlan, Plan, Surroundings } from './plan.ts';
+
+/** The lines that have not yet been seen to fail. One that cannot be shown at once is taken out. */
+export type Sieve = Set<Expr>;
 
 /** What one claim is made with. */
 export interface Setting extends Surroundings {
@@ -50,6 +54,10 @@ export interface Setting extends Surroundings {
   readonly shortcuts?: readonly Extension[];
   readonly claims?: Extension;
   readonly abstraction?: Abstraction;
+  /** Set where a contract's calls to itself are left to an induction. */
+  readonly ownCalls?: OwnCalls;
+  /** Set where all that is wanted is which of the invariant's lines may fail. */
+  readonly sieve?: Sieve;
   /** Set where a goal that needs the laws of sums ends the try with a `NeedsLawsOfSums`. */
   readonly withoutLawsOfSums?: boolean;
   /**

@@ -15,6 +15,12 @@ contract Pair {
     }
 }
 
+contract Tilted is Pair {
+    constructor() {
+        b = 1;
+    }
+}
+
 contract BackDoor {
     uint256 public x;
 
@@ -273,6 +279,7 @@ contract Seeded {
 
     function step() external {
         if (seed != 0 || count == 7) count = 1;
+        else count += 2;
     }
 }
 

@@ -1,0 +1,80 @@
+// The verdict of an invariant.
+import { getOrCompute } from '../base/maps.ts';
+import type { PartResult } from '../base/result.ts';
+import type { Outcome } from '../kernel/proof/index.ts';
+import type { InvariantPlan } from '../lower/protocol/plan.ts';
+import { explained, type Groundwork, lacking, usableBy } from './groundwork.ts';
+import { type CheckedStep, induct, type Induction } from './induction.ts';
+import { partResultOf } from './parts.ts';
+
+/** A step may begin in a state that is out of reach, so it refutes nothing. */
+function partOf(step: CheckedStep): PartResult {
+  const part = partResultOf(step);
+  return part.verdict === 'refuted' ? { ...part, verdict: 'unknown' } : part;
+}
+
+function unproved(plan: InvariantPlan, induction: Induction, groundwork: Groundwork): Outcome {
+  const { outcome, step } = induction.failure!;
+  const common = groundwork.concluded(plan, induction.outcomes);
+  if (outcome.verdict === 'vacuous')
+    return { ...common, verdict: 'vacuous', reason: outcome.reason };
+
+  const { counterexample, length } = induction.sequence();
+  const parts = induction.checked.map(partOf);
+  if (counterexample) return { ...common, verdict: 'refuted', counterexample, parts };
+
+  const breaking = step.isOwnCall
+    ? undefined
+    : (outcome.counterexample ?? induction.runAgainst(step));
+  const searched =
+    length > 0
+      ? `; no sequence of up to ${length} call${length === 1 ? '' : 's'} from deployment was found to break it`
+      : '';
+  const missing = lacking(plan, groundwork);
+  const open: Outcome = outcome.counterexample
+    ? { ...outcome, verdict: 'unknown', reason: partResultOf(induction.failure!).reason }
+    : outcome;
+  if (!breaking)
+    return {
+      ...common,
+      ...explained(open, (reason) => `${missing}in ${step.place}, ${reason}${searched}`),
+      parts,
+    };
+  return {
+    ...common,
+    verdict: 'unknown',
+    reason: `${missing}it is not inductive: ${step.place} breaks it from a state that may be out of reach${searched}`,
+    step: breaking,
+    parts,
+  };
+}
+
+/** `group` has the invariants that are proved by one induction, the one that is asked for first. */
+export function proveInvariant(group: readonly InvariantPlan[], groundwork: Groundwork): Outcome {
+  const [[plan], { standing }] = [group, groundwork];
+  const inductions = new Map<string, Induction>();
+  const inductionOf = (member: InvariantPlan): Induction =>
+    getOrCompute(
+      inductions,
+      [member, ...usableBy(member, groundwork)].map(({ name }) => name).join(),
+      () => induct(member, groundwork),
+    );
+  for (const member of group) standing.add(member);
+  // What remains is the largest part of the group in which each is proved given the others.
+  for (let size = -1; size !== standing.size;) {
+    size = standing.size;
+    if (inductionOf(plan).failure) return unproved(plan, inductionOf(plan), groundwork);
+    for (const member of group.slice(1))
+      if (standing.has(member) && inductionOf(member).failure) standing.delete(member);
+  }
+  const members = group.filter((member) => standing.has(member));
+  const { checked, support } = inductionOf(plan);
+  return {
+    ...groundwork.concluded(
+      plan,
+      members.flatMap((member) => inductionOf(member).outcomes),
+    ),
+    parts: checked.map(partOf),
+    ...(support && { support: String(support) }),
+  };
+}

@@ -1,0 +1,235 @@
+// The verdict of a rule, from those of its parts.
+import {
+  budgeted,
+  ClaimProof,
+  conjunction,
+  type Counterexample,
+  isProved,
+  type Outcome,
+} from '../kernel/proof/index.ts';
+import { candidatesFor } from '../lower/protocol/candidates.ts';
+import { OwnCalls } from '../lower/protocol/own-call-kinds.ts';
+import type { InvariantPlan, RulePlan } from '../lower/protocol/plan.ts';
+import { ruleClaim, type RuleSetting } from '../lower/protocol/rule-claim.ts';
+import { type Part, partsOf } from '../lower/protocol/rule-parts.ts';
+import { prove, proveAtOnce, seekWitness } from '../search/index.ts';
+import type { Expr } from '../spec/expression.ts';
+import { signatureOfEntry } from '../spec/protocol.ts';
+import { attempt } from './attempts.ts';
+import { type Budgeted, explained, type Groundwork, lacking, usableBy } from './groundwork.ts';
+import { inductionWith, SHARE_FOR_UNROLLING, sifterOf } from './induction.ts';
+import { type Checked, checked, partResultOf } from './parts.ts';
+import { stepsOwed } from './steps.ts';
+import { leastAddition, Support } from './support.ts';
+
+/** One without a part is what the parts owe for the calls that the contract makes to itself. */
+interface CheckedPart extends Checked {
+  readonly part?: Part;
+  /** How a reason begins. */
+  readonly place: string;
+  /** Whether the state was forgotten on some path, since other code could have called back. */
+  readonly isReentered: boolean;
+}
+
+function nameOf({ entry, from, to }: Part, { statements }: RulePlan): string {
+  const isAll = from === 0 && to === statements.length;
+  const steps = isAll && entry ? [] : [`steps ${from + 1} to ${to}`];
+  return [...(entry ? [signatureOfEntry(entry.abi)] : []), ...steps].join(', ');
+}
+
+/** One way to prove a rule: with or without relations, and with own calls skipped or run. */
+class RuleProof {
+  readonly checked: CheckedPart[] = [];
+  readonly parts: readonly Part[];
+
+  /** It goes up to the first part that is not proved. It takes over those of `earlier` that it can. */
+  constructor(
+    readonly setting: RuleSetting,
+    private readonly groundwork: Groundwork,
+    settings: Budgeted,
+    earlier: readonly CheckedPart[] = [],
+  ) {
+    this.parts = partsOf(setting.plan, setting.context);
+    for (const [i, part] of this.parts.entries()) {
+      const stands = earlier[i] && isProved(earlier[i].outcome) && !earlier[i].isReentered;
+      this.checked.push(stands ? earlier[i] : this.check(part, settings));
+      if (this.failure) return;
+    }
+    for (const { title, place, claim } of stepsOwed(setting)) {
+      const done = checked(title, () => attempt(claim, setting, settings, () => undefined));
+      // The call need not begin as the replay has made it.
+      const outcome = unlessRefuted(done.outcome, 'cannot be shown');
+      this.checked.push({ ...done, outcome, place: `in ${place}, `, isReentered: true });
+      if (this.failure) return;
+    }
+  }
+
+  get failure(): CheckedPart | undefined {
+    return this.checked.find(({ outcome }) => !isProved(outcome));
+  }
+
+  get isWhole(): boolean {
+    return this.parts.length === 1 && !this.parts[0].entry;
+  }
+
+  /** A counterexample starts from a state that meets all that the rule uses, proved or not. */
+  refute(part: Part | undefined): Counterexample | undefined {
+    const { plan } = this.setting;
+    const own = this.isWhole ? undefined : part;
+    return this.groundwork.search(
+      `${own?.to} ${own?.entry?.abi?.signature}`,
+      ruleClaim({
+        ...this.groundwork.settingOf(plan, plan.uses, 'refuting'),
+        part: own && { ...own, from: 0 },
+      }),
+    );
+  }
+
+  check(part: Part, settings: Budgeted): CheckedPart {
+    const { plan, ownCalls } = this.setting;
+    const skippedBefore = ownCalls?.skipped;
+    let hasLeft = false;
+    const onReentry = (): void => void (hasLeft = true);
+    const setting = { ...this.setting, part: this.isWhole ? undefined : part, onReentry };
+    const done = checked(nameOf(part, plan), () =>
+      attempt(ruleClaim, setting, settings, () => this.refute(part)),
+    );
+    return {
+      ...done,
+      // A forgotten call need not do what the replay has made of it.
+      ...(part.from > 0 && {
+        outcome: unlessRefuted(done.outcome, 'does not follow from the lines before `forget`'),
+      }),
+      part,
+      place: part.entry ? `in a call of \`${signatureOfEntry(part.entry.abi)}\`, ` : '',
+      isReentered: hasLeft || ownCalls?.skipped !== skippedBefore,
+    };
+  }
+
+  /** The outcome of the whole, once every part is proved. */
+  whole(): Outcome {
+    const { setting, groundwork } = this;
+    const outcomes = this.checked.map(({ outcome }) => outcome);
+    if (this.isWhole) return { ...outcomes[0], ...conjunction(outcomes) };
+    // The parts need only one run between them that gets through all steps. Without one, the whole
+    // claim tells why.
+    const whole = new ClaimProof(ruleClaim(setting), groundwork.settings);
+    seekWitness(whole, groundwork.settings);
+    return (
+      whole.fromParts(outcomes) ??
+      prove(ruleClaim({ ...setting, ownCalls: undefined }), groundwork.settings)
+    );
+  }
+}
+
+function unlessRefuted(outcome: Outcome, problem: string): Outcome {
+  if (!outcome.counterexample) return outcome;
+  const reason = `${outcome.counterexample.failure!.statement} ${problem}`;
+  return { ...outcome, verdict: 'unknown', reason, counterexample: undefined };
+}
+
+function settingWith(plan: RulePlan, groundwork: Groundwork, support?: Support): RuleSetting {
+  const assumed = [...usableBy(plan, groundwork), ...(support ? [support.plan] : [])];
+  return { ...groundwork.settingOf(plan, assumed), ownCalls: new OwnCalls(assumed) };
+}
+
+/** A proof, and for one that assumes relations, those and the outcomes of their induction. */
+interface Supported {
+  readonly proof: RuleProof;
+  readonly support?: Support;
+  readonly premises?: readonly Outcome[];
+}
+
+/**
+ * Looks for relations that every call keeps, and that therefore hold across unknown code. They rest
+ * on the invariants under `uses`.
+ */
+function supported(
+  plain: RuleProof,
+  uses: InvariantPlan[],
+  groundwork: Groundwork,
+): Supported | undefined {
+  const { plan } = plain.setting;
+  const nothing = { holds: [], assumptions: [], callAssumptions: [], restsOn: [] };
+  const base: InvariantPlan = { ...plan, kind: 'invariant', uses, ...nothing };
+  const sifter = sifterOf(groundwork);
+  const inductive = sifter.inductivePart(new Support(base, candidatesFor(plain.setting)));
+  if (!inductive) return undefined;
+  const trying = groundwork.searchSettings();
+  let [proof, support] = [plain, inductive.with([])];
+  while (proof.failure) {
+    const { part, isReentered } = proof.failure;
+    if (!part || !isReentered) return undefined;
+    const suffices = (lines: readonly Expr[]): boolean => {
+      const setting = settingWith(plan, groundwork, inductive.with(lines));
+      return isProved(proveAtOnce(ruleClaim({ ...setting, part, sieve: new Set() }), trying));
+    };
+    const more = suffices(inductive.lines)
+      ? leastAddition(support.lines, inductive.lines, suffices)
+      : [];
+    if (more.length === 0) return undefined;
+    support = sifter.leastPart(inductive, [...support.lines, ...more]);
+    const setting = settingWith(plan, groundwork, support);
+    proof = new RuleProof(setting, groundwork, groundwork.settings, proof.checked);
+  }
+  const { failure, outcomes } = inductionWith(support, groundwork);
+  return failure ? undefined : { proof, support, premises: outcomes };
+}
+
+/** For a rule that turns on what the contract does when it calls itself. */
+function unrolled(plain: RuleProof, groundwork: Groundwork): Supported | undefined {
+  const { setting, failure, checked: earlier } = plain;
+  if (!setting.ownCalls?.skipped || plain.refute(failure?.part)) return undefined;
+  const settings = budgeted(groundwork.settings, SHARE_FOR_UNROLLING);
+  const proof = new RuleProof({ ...setting, ownCalls: undefined }, groundwork, settings, earlier);
+  return proof.failure && !proof.failure.outcome.counterexample ? undefined : { proof };
+}
+
+/** The first way that settles it, or else the plain one. */
+function bestProof(plan: RulePlan, groundwork: Groundwork): Supported {
+  const plain = new RuleProof(settingWith(plan, groundwork), groundwork, groundwork.settings);
+  const [{ failure }, usable] = [plain, usableBy(plan, groundwork)];
+  const isOpen = failure?.isReentered && !failure.outcome.counterexample;
+  // Relations that rest on nothing hold even where the contract is the sender, so they come first.
+  const retries = [
+    (): Supported | undefined => supported(plain, [], groundwork),
+    (): Supported | undefined =>
+      usable.length > 0 ? supported(plain, usable, groundwork) : undefined,
+    (): Supported | undefined => unrolled(plain, groundwork),
+  ];
+  for (const retry of isOpen ? retries : []) {
+    const other = groundwork.settings.budget.isSpent ? undefined : retry();
+    if (other) return other;
+  }
+  return { proof: plain };
+}
+
+export function proveRule(plan: RulePlan, groundwork: Groundwork): Outcome {
+  const { proof, support, premises = [] } = bestProof(plan, groundwork);
+  const { failure } = proof;
+  const outcome = failure?.outcome ?? proof.whole();
+  const rest = groundwork.searchSettings();
+  for (const part of proof.parts.slice(proof.checked.length))
+    if (!rest.budget.isSpent) proof.checked.push(proof.check(part, rest));
+  const common: Outcome = {
+    ...groundwork.concluded(plan, [outcome, ...premises]),
+    ...(proof.checked.length > 1 && { parts: proof.checked.map(partResultOf) }),
+    ...(support && { support: String(support) }),
+  };
+  if (isProved(outcome) || outcome.verdict === 'vacuous') return { ...outcome, ...common };
+
+  const missing = lacking(plan, groundwork);
+  const replayed = [outcome, ...proof.checked.map((each) => each.outcome)].find(
+    (each) => each.counterexample,
+  );
+  if (replayed && !missing) return { ...replayed, ...common, verdict: 'refuted' };
+  const counterexample = proof.refute(failure?.part);
+  if (counterexample) return { ...common, verdict: 'refuted', counterexample };
+  const open: Outcome = outcome.counterexample
+    ? { ...common, verdict: 'unknown', reason: 'without that it does not hold' }
+    : outcome;
+  return {
+    ...common,
+    ...explained(open, (reason) => `${missing}${failure?.place ?? ''}${reason}`),
+  };
+}
