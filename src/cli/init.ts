@@ -9,8 +9,9 @@ import { foundryFolders } from '../project/foundry/foundry-config.ts';
 import { holdsContracts, rootOf } from '../project/project-root.ts';
 import { loadProjectFiles } from '../project/project.ts';
 import { configuredKind, isFolder, scanProject } from '../project/scan.ts';
+import { behavioursIn, draftSummary, specText } from '../report/drafts.ts';
 import { plain } from '../report/words.ts';
-import { behavioursIn, drafts, draftSummary, type InferFlags, specText } from './infer.ts';
+import { drafts, type InferFlags } from './infer.ts';
 import { print } from './terminal.ts';
 
 const SAMPLE = `// SPDX-License-Identifier: MIT

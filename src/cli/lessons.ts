@@ -4,13 +4,8 @@ import { join } from 'node:path';
 import { host } from '#host';
 import { InputError } from '../base/input-error.ts';
 import { readSourceFile } from '../base/read-file.ts';
-import {
-  type Exercise,
-  exercisesOf,
-  type Lesson,
-  readLessons,
-  type Texts,
-} from '../learn/lesson.ts';
+import { type Exercise, exercisesOf, type Lesson, readLessons } from '../learn/lesson.ts';
+import type { Texts } from '../learn/markup.ts';
 
 export const isFolder = (path: string): boolean =>
   statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;

@@ -4,8 +4,9 @@ import type { Result } from '../base/result.ts';
 import { coverageText } from '../report/coverage.ts';
 import { toneOf } from '../report/details.ts';
 import { plural } from '../report/words.ts';
-import type { Exercise, Fault, Texts } from './lesson.ts';
-import { BLANK, holdToStatement } from './statement.ts';
+import type { Exercise, Fault } from './lesson.ts';
+import { BLANK, type Texts } from './markup.ts';
+import { holdToStatement } from './statement.ts';
 
 /**
  * For each proof, in seconds. Work is counted and not timed, so a mark does not depend on the
@@ -16,7 +17,7 @@ export const CHECK_LIMITS = { timeout: 30, workLimit: 1 };
 /** Proves the lemmas and specs of a project that holds these files, one result at a time. */
 export type Prove = (
   files: Texts,
-  purpose: { readonly coverage: boolean; readonly isFaulty: boolean },
+  options: { readonly coverage: boolean },
 ) => AsyncIterable<Result>;
 
 export interface Mark {
@@ -30,7 +31,7 @@ export const isBegun = ({ statement }: Exercise, answers: Texts): boolean =>
   Object.entries(statement).some(([name, text]) => (answers[name] ?? text) !== text);
 
 async function isCaught({ files }: Fault, answers: Texts, prove: Prove): Promise<boolean> {
-  const faulty = prove({ ...files, ...answers }, { coverage: false, isFaulty: true });
+  const faulty = prove({ ...files, ...answers }, { coverage: false });
   for await (const { verdict } of faulty) if (toneOf(verdict) === 'bad') return true;
   return false;
 }
@@ -59,8 +60,7 @@ async function markOf(exercise: Exercise, written: Texts, prove: Prove): Promise
   // A statement with an `if` section has chosen its own inputs.
   const coverage = !Object.values(statement).some((text) => /^if\b/m.test(text));
   const all: Result[] = [];
-  for await (const result of prove({ ...given, ...answers }, { coverage, isFaulty: false }))
-    all.push(result);
+  for await (const result of prove({ ...given, ...answers }, { coverage })) all.push(result);
   const results = all.filter(({ kind }) => kind !== 'coverage');
 
   const unproved = results.find(({ verdict }) => verdict !== 'proved');

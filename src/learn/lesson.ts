@@ -3,10 +3,7 @@ import { lexer, type Token, type Tokens } from 'marked';
 import { InputError } from '../base/input-error.ts';
 import type { SourceFile, Span } from '../base/span.ts';
 import { didYouMean } from '../base/suggest.ts';
-import { BLANK } from './statement.ts';
-
-/** Texts by the names of their files. */
-export type Texts = Readonly<Record<string, string>>;
+import { BLANK, closesFold, fileNameOf, foldOpenedBy, isFileName, type Texts } from './markup.ts';
 
 /** The given files with a mistake in them, which a good answer notices. */
 export interface Fault {
@@ -47,21 +44,6 @@ export interface Lesson {
 type Block = Token & { readonly span: Span };
 
 const EXERCISE_HEADING = /^(Exercise|Example) (\w[\w.-]*): +(.+)/;
-const FILE_NAME = /^\w[\w.-]*\.(sol|act|k)$/;
-const FOLD = /^<details>\s*<summary>(.*?)<\/summary>\s*$/;
-
-export const isFileName = (name: string): boolean => FILE_NAME.test(name);
-
-/** The label of the fold that this token opens, as in `<details><summary>Hint</summary>`. */
-export const foldOpenedBy = ({ type, raw }: Token): string | undefined =>
-  type === 'html' ? FOLD.exec(raw)?.[1] : undefined;
-
-export const closesFold = ({ type, raw }: Token): boolean =>
-  type === 'html' && raw.trim() === '</details>';
-
-/** The name in a fence such as ```` ```solidity Token.sol ````. */
-export const fileNameOf = (token: Token): string | undefined =>
-  token.type === 'code' ? (token as Tokens.Code).lang?.split(/\s+/).at(1) : undefined;
 
 function blocksOf(file: SourceFile): Block[] {
   let end = 0;

@@ -3,8 +3,7 @@ import { linesOf } from '../base/fences.ts';
 import { InputError } from '../base/input-error.ts';
 import type { SourceFile, Span } from '../base/span.ts';
 import { STRING, withoutComments } from '../lang/act/parse/text.ts';
-
-export const BLANK = '___';
+import { BLANK } from './markup.ts';
 
 /** These assume something, or tell two contracts apart by other means than what they do. */
 const ALWAYS_BANNED = ['trusted', 'assuming', 'gas', 'VGas', 'codeSize'];

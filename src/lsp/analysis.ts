@@ -1,5 +1,5 @@
 // Reads a document in its project as a proof would, but goes on after a fault.
-import { dirname } from 'node:path';
+import { host } from '#host';
 import { exists } from '../base/disk.ts';
 import { codeOf } from '../base/fences.ts';
 import { catching, describeLocation, InputError } from '../base/input-error.ts';
@@ -41,7 +41,7 @@ class Analyst {
   constructor(private readonly question: Question) {
     const { path, text } = question;
     this.file = { path, text: text.replace(/^\uFEFF/, '') };
-    this.target = exists(path) ? path : dirname(path);
+    this.target = exists(path) ? path : host.paths.dirname(path);
   }
 
   /** A fault in another file is shown there, and at the top of this one. */

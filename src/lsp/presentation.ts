@@ -8,14 +8,14 @@ import {
   type Location,
   MarkupKind,
   type MarkupContent,
-  type Range,
 } from 'vscode-languageserver';
 import type { Result } from '../base/result.ts';
 import { adviceFor, assumptionsOf, toneOf, trustedBy } from '../report/details.ts';
 import { detailsText } from '../report/text.ts';
 import { plain } from '../report/words.ts';
+import type { Cursor } from './cursor.ts';
 import type { Fault, Name, NameKind, Place } from './model.ts';
-import { restOfLine } from './places.ts';
+import { placeOf, restOfLine } from './places.ts';
 
 const ITEM_KINDS: Record<NameKind, CompletionItemKind> = {
   contract: CompletionItemKind.Class,
@@ -82,11 +82,15 @@ export function description({ kind, code, about }: Name, result?: Result): Marku
 /**
  * After `interface` a function comes with its parameters, and each overload is an item of its own.
  */
-export function completions(
-  choices: readonly Name[],
-  range: Range,
-  withSignatures: boolean,
-): CompletionItem[] {
+export function completions({ word, choices }: Cursor): CompletionItem[] {
+  const {
+    file: { text },
+    start,
+    end,
+  } = word;
+  const { range } = placeOf(word);
+  const withSignatures =
+    /\binterface[ \t]+$/.test(text.slice(Math.max(0, start - 40), start)) && text[end] !== '(';
   const items = new Map<string, CompletionItem>();
   for (const choice of choices) {
     const label = withSignatures && choice.kind === 'function' ? choice.code! : choice.name;

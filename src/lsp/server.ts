@@ -173,17 +173,7 @@ class Server {
     });
     connection.onCompletion(async (request) => {
       const cursor = await this.cursorOf(request);
-      if (!cursor) return [];
-      const {
-        file: { text },
-        start,
-        end,
-      } = cursor.word;
-      return completions(
-        cursor.choices,
-        placeOf(cursor.word).range,
-        /\binterface[ \t]+$/.test(text.slice(Math.max(0, start - 40), start)) && text[end] !== '(',
-      );
+      return cursor ? completions(cursor) : [];
     });
     connection.languages.inlayHint.on(({ textDocument: { uri } }) =>
       (workspace.documents.get(pathOf(uri) ?? '')?.verdicts ?? []).map(({ heading, result }) =>

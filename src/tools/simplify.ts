@@ -1,7 +1,7 @@
 // Rewriting one term with a record of each step, for the author of a lemma.
 import { TABLES } from '../../rewrite-rules/evm/index.ts';
 import { InputError } from '../base/input-error.ts';
-import { textOf } from '../base/span.ts';
+import { type SourceFile, textOf } from '../base/span.ts';
 import { isTerm, kindOf } from '../contract/values.ts';
 import type { RewriteObserver, Rule } from '../kernel/logic/rewrite/index.ts';
 import { assuming, Knowledge, logicOf } from '../kernel/proof/index.ts';
@@ -15,6 +15,7 @@ import {
   print,
   type Term,
 } from '../kernel/term/index.ts';
+import { parseExpression } from '../lang/act/parse/parse-specs.ts';
 import type { Expression } from '../lang/act/syntax.ts';
 import { LemmaFiles } from '../lang/k/lemma-files.ts';
 import { variablesOfRule } from '../lang/k/translate.ts';
@@ -126,4 +127,48 @@ export function traceOf(
     trustedLemmas,
     warnings,
   };
+}
+
+/** It may use the operators that the library's files declare. */
+export function readTerm(file: SourceFile, { files }: LemmaLibrary<LemmaFiles>): Expression {
+  return parseExpression(file, { operators: files.sources.flatMap(({ operators }) => operators) });
+}
+
+export function traceOfText(
+  term: string,
+  assumptions: readonly string[],
+  library: LemmaLibrary<LemmaFiles>,
+): RewriteTrace {
+  return traceOf(
+    readTerm({ path: 'term', text: term }, library),
+    assumptions.map((text) => readTerm({ path: '--assume', text }, library)),
+    library,
+  );
+}
+
+const MAX_SHOWN_STEPS = 200;
+const MAX_STEPS_OF_A_LOOP = 6;
+
+/** The steps that are worth showing, and the lines that follow them. */
+export function abridged({
+  steps,
+  result,
+  stopped,
+  nearMisses,
+  unusableLemmas,
+  trustedLemmas,
+  warnings,
+}: RewriteTrace): { steps: RewriteStep[]; notes: string[] } {
+  const listed = steps.slice(0, stopped ? MAX_STEPS_OF_A_LOOP : MAX_SHOWN_STEPS);
+  const notes = [
+    ...(listed.length < steps.length ? [`  (${steps.length - listed.length} more steps)`] : []),
+    stopped ? `stopped: ${stopped}` : `=> ${result}`,
+    ...nearMisses.map(
+      (miss) => `near miss: [${miss.rule}] matches ${miss.term}, but needs ${miss.needs}`,
+    ),
+    ...unusableLemmas.map(({ name, reason }) => `not usable: [${name}] matches, but is ${reason}`),
+    ...(trustedLemmas.length > 0 ? [`trusts: ${trustedLemmas.join(', ')}`] : []),
+    ...warnings.map((warning) => `warning: ${warning}`),
+  ];
+  return { steps: listed, notes };
 }

@@ -6,11 +6,21 @@ const KEYWORDS =
   `abstract assembly assert break calldata constant constructor continue contract delete else emit enum error event external for function
   if immutable import interface internal is let library mapping memory modifier new override payable pragma private public pure require return
   returns revert storage struct unchecked using view virtual while all and assume behaviour behavior call calls emits failure gas holds iff in
-  invariant loop decreases not of or property range steps such that then where`.split(/\s+/);
+  invariant loop decreases not of or property range steps such that then where
+  balance claim during exists forall implies must requires reverts rule sum syntax`.split(/\s+/);
 const TOKENS = new RegExp(
   String.raw`(?<comment>//.*|/\*[^]*?\*/)|(?<string>"(?:\\.|[^"\\\n])*")|\b(?:(?<keyword>${KEYWORDS.join('|')})|(?<type>u?int\d*|address|bool|bytes\d*|string)|(?<number>\d\w*))\b`,
   'g',
 );
+
+/** The stretches of a text that get a colour, each with the class that gives it. */
+export function colouredParts(text: string): { start: number; end: number; kind: string }[] {
+  return [...text.matchAll(TOKENS)].map(({ index, 0: token, groups }) => ({
+    start: index,
+    end: index + token.length,
+    kind: Object.keys(groups!).find((kind) => groups![kind] !== undefined)!,
+  }));
+}
 
 interface Line {
   readonly start: number;
@@ -30,12 +40,9 @@ function linesOf(text: string): Line[] {
         start += part.length;
       });
   };
-  for (const { index, 0: token, groups } of text.matchAll(TOKENS)) {
-    take(index);
-    take(
-      index + token.length,
-      Object.keys(groups!).find((kind) => groups![kind] !== undefined),
-    );
+  for (const part of colouredParts(text)) {
+    take(part.start);
+    take(part.end, part.kind);
   }
   take(text.length);
   return lines;
@@ -57,6 +64,8 @@ function painted({ tokens }: Line, { start = 0, end = 0 }: Partial<Mark> = {}): 
     return kind ? h('span', { class: kind }, parts) : parts;
   });
 }
+
+export const coloured = (text: string): Child => linesOf(text).map((line) => [painted(line), '\n']);
 
 export class CodeView {
   readonly element = h('div', { class: 'code', tabindex: 0 });

@@ -52,3 +52,11 @@ export function reveal(box: Element, top: number, height: number): void {
   if (top < box.scrollTop || top + height > box.scrollTop + box.clientHeight)
     box.scrollTop = top - box.clientHeight / 4;
 }
+
+export function switchTheme(): void {
+  const { dataset } = document.documentElement;
+  const isDark = dataset.theme
+    ? dataset.theme === 'dark'
+    : matchMedia('(prefers-color-scheme: dark)').matches;
+  dataset.theme = isDark ? 'light' : 'dark';
+}

@@ -1,13 +1,12 @@
 // The report's page: the list of results, and whatever the address names.
 import type { Result } from '../../base/result.ts';
-import { withShortAddresses } from '../../base/trace.ts';
-import { buildTextsOf } from '../builds.ts';
 import { COMMANDS, keyName } from '../commands.ts';
 import { NO_STEPS, Proof, type Report } from '../data.ts';
-import { adviceFor, assumptionsOf, countsOf, detailsOf, toneOf } from '../details.ts';
-import { badge, type Child, fill, h, panel } from './dom.ts';
+import { countsOf, toneOf } from '../details.ts';
+import { badge, fill, h, switchTheme } from './dom.ts';
 import { coverage, overview } from './overview.ts';
-import { Stepper } from './stepper.ts';
+import { isCommandKey, Stepper } from './stepper.ts';
+import { verdictPanel } from './verdict.ts';
 
 const report = JSON.parse(document.getElementById('report')!.textContent) as Report;
 const results = report.results.map(({ result }) => result);
@@ -51,38 +50,6 @@ const filter = h('input', {
     key === 'Enter' && items.find(({ hidden }) => !hidden)?.click(),
 });
 let stepper: Stepper | undefined;
-
-function verdictPanel(result: Result): HTMLElement {
-  const list = (label: string, texts: readonly string[] = []): Child =>
-    texts.map((text, i) => [h('dt', {}, i === 0 ? label : ''), h('dd', { class: 'prose' }, text)]);
-  const advice = adviceFor(result);
-  return panel(
-    'verdict',
-    result.counterexample ? 'Counterexample' : 'Verdict',
-    h(
-      'div',
-      { tabindex: 0 },
-      h(
-        'dl',
-        { class: 'details' },
-        detailsOf(result).map(({ label, text, location }) => [
-          h('dt', {}, label),
-          h(
-            'dd',
-            {},
-            withShortAddresses(text),
-            location && h('small', {}, ` ${location.file}:${location.line}`),
-          ),
-        ]),
-        list('next', advice ? [advice] : []),
-        list('applies', result.applied),
-        list('assumes', assumptionsOf(result)),
-        list('build', buildTextsOf(result)),
-        list('claims', result.claims),
-      ),
-    ),
-  );
-}
 
 async function showResult(index: number): Promise<void> {
   const result = results[index];
@@ -140,14 +107,6 @@ function turn(direction: 1 | -1, isWanted: (result: Result) => boolean = () => t
   items[order.find((i) => !items[i].hidden && isWanted(results[i])) ?? -1]?.click();
 }
 
-function switchTheme(): void {
-  const { dataset } = document.documentElement;
-  const isDark = dataset.theme
-    ? dataset.theme === 'dark'
-    : matchMedia('(prefers-color-scheme: dark)').matches;
-  dataset.theme = isDark ? 'light' : 'dark';
-}
-
 const PAGE_COMMANDS: readonly { keys: readonly string[]; does: string; run: () => unknown }[] = [
   { keys: [']'], does: 'next result', run: () => turn(1) },
   { keys: ['['], does: 'previous result', run: () => turn(-1) },
@@ -180,12 +139,10 @@ const help: HTMLDialogElement = h(
 );
 
 function onKey(event: KeyboardEvent): void {
-  const { key, target, ctrlKey, metaKey, altKey } = event;
-  if (!(target instanceof HTMLElement) || help.open || metaKey || ctrlKey !== altKey) return;
-  if (key === 'Escape') return target.blur();
-  // Text fields keep all their keys, and whatever scrolls or slides keeps its arrows.
-  const keepsArrows = target.matches('input, select, .code, .state, .verdict *') && key.length > 1;
-  if (target.matches('[type=search]') || keepsArrows) return;
+  const { key, target } = event;
+  if (help.open) return;
+  if (key === 'Escape' && target instanceof HTMLElement) return target.blur();
+  if (!isCommandKey(event)) return;
   const run = PAGE_COMMANDS.find(({ keys }) => keys.includes(key))?.run;
   run?.();
   if (run ?? stepper?.press(key)) event.preventDefault();

@@ -30,6 +30,13 @@ function table(entries: readonly PanelRow[]): HTMLElement {
   );
 }
 
+/** Text fields keep all their keys, and whatever scrolls or slides keeps its arrows. */
+export function isCommandKey({ key, target, ctrlKey, metaKey, altKey }: KeyboardEvent): boolean {
+  if (!(target instanceof HTMLElement) || metaKey || ctrlKey !== altKey) return false;
+  const keepsArrows = target.matches('input, select, .code, .state, .verdict *') && key.length > 1;
+  return !target.matches('[type=search]') && !keepsArrows;
+}
+
 export class Stepper {
   private readonly tree = new TreeView(() => this.act());
   private readonly source = new CodeView();
