@@ -28,7 +28,7 @@ if (!folder) throw new Error('give the folder of a Foundry project');
 const hasPeer = !values['no-peer'] && !values.labels && isOnPath('halmos') && isOnPath('forge');
 const { root } = loadProjectFiles(resolve(folder), {});
 if (hasPeer) buildWithForge(root);
-const chosen = (await loadTests(resolve(folder), {}, true)).tests.filter(({ name }) =>
+const chosen = (await loadTests(resolve(folder), {}, [])).tests.filter(({ name }) =>
   selector(values.only)(name),
 );
 

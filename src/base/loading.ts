@@ -12,6 +12,8 @@ const { dirname, isAbsolute, join, relative, sep } = host.paths;
 export interface Loading {
   /** Refuse to download a compiler. */
   readonly offline?: boolean;
+  /** How many compilers may run at once. By default as many as there are cores. */
+  readonly jobs?: number;
   /** Tells the user something that is no error. */
   readonly notify?: (message: string) => void;
   /** More compilations are to come, so the compiler stays loaded. */

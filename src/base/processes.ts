@@ -29,7 +29,7 @@ export interface Processes {
   ): { readonly stdout: string; readonly complaint?: string };
   /** The folder of the solc package that comes with kact. */
   bundledSolc(): string;
-  /** Makes `home/node_modules/solc`, whole or not at all. */
+  /** Makes `home/node_modules/solc` of this npm version, whole or not at all. */
   installSolc(version: string, home: string): Promise<void>;
   /** Takes and gives standard JSON. The compiler is kept ready if more is to come. */
   runSolc(solc: SolcPackage, input: string, expectsMore?: boolean): Promise<string>;
@@ -38,6 +38,8 @@ export interface Processes {
 export interface SolcPackage {
   readonly version: string;
   readonly folder: string;
+  /** Set for a native compiler. Otherwise the folder is an npm package. */
+  readonly program?: string;
 }
 
 export type Handlers<Requests> = Record<keyof Requests, (argument: never) => unknown>;

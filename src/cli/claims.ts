@@ -26,7 +26,7 @@ export async function claimsCommand(
   for (const project of findProjects(path)) {
     const { specs, otherSpecs, context } = await loadSpecs(project, { offline, cache, notify });
     if (form && specs.length === 0) {
-      const loaded = await loadTests(project, { offline, cache, notify }, only !== undefined);
+      const loaded = await loadTests(project, { offline, cache, notify }, only);
       const suiteOf = suitesOf(loaded);
       for (const test of loaded.tests.filter(({ name }) => isWanted(name)))
         results.push({

@@ -9,10 +9,10 @@ import {
   relativeName,
   type Loading,
 } from '../base/loading.ts';
-import type { SourceFile } from '../base/span.ts';
 import type { Contract } from '../contract/contract.ts';
 import { readArtifact } from './artifacts.ts';
 import { BYTECODE_EXTENSION, isArtifact } from './file-roles.ts';
+import { nativeSolc } from './foundry/forge-compilers.ts';
 import { FoundryBuild, foundrySettings, foundrySources } from './foundry/foundry-build.ts';
 import { foundryFolders, foundrySolcVersion } from './foundry/foundry-config.ts';
 import { HardhatConfig } from './hardhat-config.ts';
@@ -30,13 +30,13 @@ import { allRemappings, remappingsFileIn } from './remappings.ts';
 import { filesBelow, isSolidity } from './scan.ts';
 import type { Build } from './solc/build.ts';
 import { compile, type CompileJob } from './solc/compile.ts';
-import { contractNamesIn } from './solc/imports.ts';
+import { contractNamesIn, ImportGraph, type SourceUnit } from './solc/imports.ts';
 
 const { basename, dirname, join, resolve } = host.paths;
 
 export interface ContractOptions extends Loading {
-  /** Compiles only those of the project's Solidity files that this accepts, with their imports. */
-  readonly only?: (source: SourceFile) => boolean;
+  /** Given the project's Solidity files, tells which of them and of their imports to compile. */
+  readonly needs?: (sources: readonly SourceUnit[], files: ProjectFiles) => readonly SourceUnit[];
 }
 
 export async function loadContracts(
@@ -44,7 +44,9 @@ export async function loadContracts(
   options: ContractOptions,
 ): Promise<Contract[]> {
   const { root, config, foundry } = files;
-  const job = compileJob(files, options);
+  const whole = compileJob(files);
+  const needed = options.needs?.(new ImportGraph(whole, options).load(whole.entries), files);
+  const job = { ...whole, wanted: needed && new Set(needed.map(({ file }) => file.path)) };
   const named = namedArtifacts(files).map((path) => checkArtifact(path, root, () => true, options));
   // The user may mean the old code or the new, and a verdict on the other would mislead.
   const staleness = named.map((checked) => describeStaleness(checked, options)).find(Boolean);
@@ -118,7 +120,7 @@ function asHardhatWould(
   };
 }
 
-function compileJob(files: ProjectFiles, options: ContractOptions): CompileJob {
+function compileJob(files: ProjectFiles): CompileJob {
   const { root, config, foundry } = files;
   const sources = configuredSources(config, root) ?? conventionalSources(files);
   const { remappings: ofForge, ...settings } = foundry ? foundrySettings(foundry, root) : {};
@@ -129,7 +131,8 @@ function compileJob(files: ProjectFiles, options: ContractOptions): CompileJob {
   const ownFolders = new Set([...own].filter(isSolidity).map(dirname));
   return {
     root,
-    entries: sources.filter((path) => options.only?.(readThrough(options, path)) ?? true),
+    entries: sources,
+    nativeSolc: foundry && ((version) => nativeSolc(version, root)),
     version: config.solc ?? (foundry && foundrySolcVersion(foundry)),
     settings: { ...settings, ...config.settings, remappings },
     includePaths: foundry && foundryFolders(foundry, root, 'include_paths', 'libs'),

@@ -1,5 +1,5 @@
 import { InputError } from '../base/input-error.ts';
-import { relativeName } from '../base/loading.ts';
+import { readThrough, relativeName } from '../base/loading.ts';
 import type { Span } from '../base/span.ts';
 import { didYouMean } from '../base/suggest.ts';
 import { sameCodeButMetadata } from '../contract/bytecode.ts';
@@ -9,6 +9,8 @@ import { loadKlabContracts } from './klab/klab-contracts.ts';
 import { loadContracts, type ContractOptions } from './project-contracts.ts';
 import { loadProjectFiles, type FileOptions, type ProjectFiles } from './project-files.ts';
 import { holdsContracts } from './project-root.ts';
+import { isSolidity } from './scan.ts';
+import { contractNamesIn } from './solc/imports.ts';
 
 export { loadProjectFiles, type ProjectFiles } from './project-files.ts';
 export { findProjects } from './project-root.ts';
@@ -35,11 +37,16 @@ export async function loadProject(path: string, options: ProjectOptions = {}): P
     : { contracts: await loadContracts(home, options), aliases: [] };
   const contracts = distinct(loaded.contracts);
   const aliases = new Map(loaded.aliases);
+  // A name that is misspelt has had nothing compiled for it.
+  const namesInSources = (): string[] =>
+    home.scan.files
+      .filter(isSolidity)
+      .flatMap((source) => contractNamesIn(readThrough(options, source)));
   for (const [alias, id] of files.config.aliases) {
     const [contract, ...proxies] = id
       .string()
       .split(' behind ')
-      .map((name) => contractCalled(name.trim(), contracts, [], () => id.span));
+      .map((name) => contractCalled(name.trim(), contracts, namesInSources, () => id.span));
     if (proxies.length > 1) id.expected('`Contract` or `Implementation behind Proxy`');
     const abstract =
       proxies.length > 0 &&
@@ -51,7 +58,13 @@ export async function loadProject(path: string, options: ProjectOptions = {}): P
     ...files,
     contracts,
     findContract: (name, at) =>
-      aliases.get(name) ?? contractCalled(name, contracts, aliases.keys(), () => at),
+      aliases.get(name) ??
+      contractCalled(
+        name,
+        contracts,
+        () => [...aliases.keys(), ...namesInSources()],
+        () => at,
+      ),
   };
 }
 
@@ -102,7 +115,7 @@ function distinct(contracts: readonly Contract[]): Contract[] {
 function contractCalled(
   name: string,
   contracts: readonly Contract[],
-  aliases: Iterable<string>,
+  otherNames: () => string[],
   at: () => Span,
 ): Contract {
   const rank = (contract: Contract): number =>
@@ -119,7 +132,7 @@ function contractCalled(
     );
   }
   const known = [
-    ...aliases,
+    ...otherNames(),
     ...contracts
       .toSorted((a, b) => rank(b) - rank(a))
       .map((contract) => (name.includes(':') ? contract.id : contract.name)),

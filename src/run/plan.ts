@@ -79,6 +79,8 @@ export interface Snapshot {
   readonly id: string;
   readonly job: Job;
   readonly observations: Observations;
+  /** How many compilers may run at once. */
+  readonly jobs?: number;
   /** Set on another machine, whose own disk has no say. */
   readonly isSealed?: boolean;
   /** The fingerprints of tasks that an earlier load has checked. */

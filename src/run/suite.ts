@@ -74,7 +74,7 @@ export async function load(
   const job = { kind, path: resolve(path), options };
   // Workers elsewhere need the compiler's output too, which only a real load gives.
   const { plan: known, checked } = queue === undefined ? findPlan(job, observations) : {};
-  const snapshot: Snapshot = { id: crypto.randomUUID(), job, observations, checked };
+  const snapshot: Snapshot = { id: crypto.randomUUID(), job, observations, checked, jobs };
   const pool = new Pool({ jobs, memory, onNotice });
   for (const notice of known?.notices ?? []) onNotice?.(notice);
   const plan =

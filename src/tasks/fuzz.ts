@@ -64,9 +64,5 @@ export async function loadFuzzTasks(
   options: LoadOptions & FuzzOptions,
   only: readonly string[] | undefined,
 ): Promise<Task[]> {
-  return fuzzTasks(
-    await loadTests(path, options, only !== undefined, FUZZED_NAMES),
-    selector(only),
-    options,
-  );
+  return fuzzTasks(await loadTests(path, options, only, FUZZED_NAMES), selector(only), options);
 }

@@ -7,6 +7,7 @@ import type { Task } from './task.ts';
 
 export type LoaderOptions = Omit<JobOptions, 'only'> & {
   readonly notify: (message: string) => void;
+  readonly jobs?: number;
 };
 
 interface Loader {
@@ -62,7 +63,7 @@ export const LOADERS: Record<JobKind, Loader> = {
     noun: 'test*, check* or prove* function',
     async tasks(path, options, only) {
       const { loadTests, testTasks } = await import('./tests.ts');
-      return testTasks(await loadTests(path, options, only !== undefined), selector(only));
+      return testTasks(await loadTests(path, options, only), selector(only));
     },
   },
   'lemmas and specs': {
@@ -92,10 +93,11 @@ export interface Tasks {
 export async function tasksOf(
   { kind, path, options: { only, ...options } }: Job,
   notify: LoaderOptions['notify'],
+  jobs?: number,
 ): Promise<Tasks> {
   const all = new Set<Task>();
   for (const project of findProjects(path)) {
-    for (const task of await LOADERS[kind].tasks(project, { ...options, notify }, only))
+    for (const task of await LOADERS[kind].tasks(project, { ...options, notify, jobs }, only))
       all.add(task);
   }
   if (LOADERS[kind].readsSpecs) tellOfUnreadSpecs(path, { ...options, notify });

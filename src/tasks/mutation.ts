@@ -163,7 +163,7 @@ export async function mutate(
     jobs = defaultJobs(memory),
     ...job
   } = options;
-  const suite = await loadSpecs(path, { ...job, only: undefined, notify: onNotice });
+  const suite = await loadSpecs(path, { ...job, notify: onNotice });
   const results = await (await load(path, { ...job, jobs, memory })).prove({ timeout });
   const proved = results.filter(({ verdict }) => verdict === 'proved');
   const names = new Set(proved.map(({ name }) => name));

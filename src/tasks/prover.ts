@@ -17,7 +17,11 @@ export function proverHandlers(
 
   async function load(snapshot: Snapshot, onNotice: typeof notify): Promise<void> {
     observeInto(snapshot.observations, snapshot.isSealed);
-    loaded = { snapshot, tasks: await tasksOf(snapshot.job, onNotice), results: new Map() };
+    loaded = {
+      snapshot,
+      tasks: await tasksOf(snapshot.job, onNotice, snapshot.jobs),
+      results: new Map(),
+    };
   }
 
   return {

@@ -14,6 +14,7 @@ import { proveAtOnce } from '../search/index.ts';
 import { Behaviours } from './behaviours.ts';
 import { klabTask, readKlabActs } from './klab.ts';
 import { type Library, loadLibrary, withLemmas } from './lemmas.ts';
+import { sourcesForSpecs } from './needed-sources.ts';
 import { protocolTasks } from './protocol.ts';
 import type { Task } from './task.ts';
 
@@ -80,7 +81,7 @@ export async function loadContext(path: string, options: LoadOptions): Promise<L
 }
 
 export const loadSpecs = async (path: string, options: LoadOptions): Promise<SpecSuite> =>
-  readSpecs(await loadContext(path, options));
+  readSpecs(await loadContext(path, { ...options, needs: sourcesForSpecs }));
 
 export function readSpecs({ project, context, library, parsing }: LoadedContext): SpecSuite {
   const specsIn = (files: Project['specFiles']): Spec[] =>

@@ -16,12 +16,14 @@ import { setUpOf, spanOfTest, translateTest } from '../lang/foundry/translate.ts
 import { Suite, type TestProject } from '../lower/test/suite.ts';
 import { variablesNamedIn } from '../project/foundry/forge-variables.ts';
 import { loadProject, loadProjectFiles, type Project } from '../project/project.ts';
+import type { SourceUnit } from '../project/solc/imports.ts';
 import type { TestSettings } from '../spec/test.ts';
 import { proveTest } from '../verify/test.ts';
 import { type HalmosOptions, halmosTestNames, readHalmosConfig } from './foundry/halmos-options.ts';
 import { isSourceFolder, requireFollowable, testFilter } from './foundry/test-filter.ts';
 import { rulesOf, testSettings } from './foundry/test-settings.ts';
 import { type Library, loadLibrary, withLemmas } from './lemmas.ts';
+import { sourcesWithTests, withNamedSources } from './needed-sources.ts';
 import type { LoadOptions } from './specs.ts';
 import type { Task } from './task.ts';
 
@@ -48,21 +50,22 @@ function namesToProve(halmos: HalmosOptions): TestNames {
 export async function loadTests(
   path: string,
   options: LoadOptions,
-  isChosenByName: boolean,
-  names?: TestNames,
+  only?: readonly string[],
+  givenNames?: TestNames,
 ): Promise<LoadedTests> {
   const files = loadProjectFiles(path, { ...options, notify: undefined });
   // What Kontrol is to prove says nothing about what to fuzz.
-  const configured = names === FUZZED_NAMES ? { ...files, kontrol: undefined } : files;
-  const [filter, settings] = [testFilter(configured, isChosenByName), testSettings(configured)];
-  const project = await loadProject(path, { ...options, only: (file) => filter.needs(file) });
-  const { contracts } = project;
+  const configured = givenNames === FUZZED_NAMES ? { ...files, kontrol: undefined } : files;
+  const [filter, settings] = [testFilter(configured, only !== undefined), testSettings(configured)];
   const halmos = readHalmosConfig(files.root, options);
-  const found = findTests(
-    contracts,
-    ({ file }) => isSourceFolder(files, file.path),
-    names ?? namesToProve(halmos),
-  );
+  const names = givenNames ?? namesToProve(halmos);
+  const needs = (sources: readonly SourceUnit[]): SourceUnit[] => {
+    const searched = sources.filter(({ file }) => filter.searches(file));
+    return withNamedSources(sourcesWithTests(searched, names.any, only), sources);
+  };
+  const project = await loadProject(path, { ...options, needs });
+  const { contracts } = project;
+  const found = findTests(contracts, ({ file }) => isSourceFolder(files, file.path), names);
   const isForKontrol = configured.kontrol?.followsHevm === false;
   const tests = found
     .filter((test) => filter.accepts(test))

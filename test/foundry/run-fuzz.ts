@@ -4,7 +4,7 @@ import { selector } from '../../src/tasks/selection.ts';
 import { runTask } from '../../src/tasks/task.ts';
 import { loadTests } from '../../src/tasks/tests.ts';
 
-export const loadFuzzed = (path) => loadTests(path, { offline: true }, false, FUZZED_NAMES);
+export const loadFuzzed = (path) => loadTests(path, { offline: true }, undefined, FUZZED_NAMES);
 
 export function fuzzed(loaded, options, only?, timeout = 60) {
   return Object.fromEntries(

@@ -3,7 +3,7 @@ import { runTask } from '../../src/tasks/task.ts';
 import { loadTests, testTasks } from '../../src/tasks/tests.ts';
 
 export async function tasksIn(path, only?) {
-  return testTasks(await loadTests(path, { offline: true }, only !== undefined), selector(only));
+  return testTasks(await loadTests(path, { offline: true }, only), selector(only));
 }
 
 export async function resultsIn(path, only?) {

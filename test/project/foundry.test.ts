@@ -142,7 +142,7 @@ test('a setting that kact does not follow is refused, wherever it stands', async
   const root = project('enable_tx_gas_limit = true', files);
   assert.is((await load(root)).contract('T').name, 'T');
   assert.match(
-    await refusal(() => loadTests(root, {}, false)),
+    await refusal(() => loadTests(root, {})),
     /:2:1: error: .*`enable_tx_gas_limit`, which bears on how tests run/,
   );
 });
@@ -159,7 +159,7 @@ test('skips and filters are read as forge reads them', async () => {
     },
   );
   assert.equal(
-    (await loadTests(root, {}, false)).tests.map(({ name }) => name),
+    (await loadTests(root, {})).tests.map(({ name }) => name),
     ['T.test_a'],
   );
 });

@@ -1,4 +1,4 @@
-import { type ChildProcess, fork } from 'node:child_process';
+import { type ChildProcess, execFile, fork } from 'node:child_process';
 import { realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
@@ -15,7 +15,7 @@ const spare = new Map<string, { child: ChildProcess; uses: number }>();
  * The process may read the compiler and nothing else. It is the second wall, behind the empty
  * context that the compiler runs in.
  */
-function start({ folder }: SolcPackage): ChildProcess {
+function start({ folder, version }: SolcPackage): ChildProcess {
   const [worker, compiler] = [
     createRequire(import.meta.url).resolve('#built/solc.worker.js'),
     realpathSync(join(folder, 'soljson.js')),
@@ -34,7 +34,7 @@ function start({ folder }: SolcPackage): ChildProcess {
   // Compilers before 0.6 are asm.js that fails V8's validation, which takes longer than a small
   // compilation.
   const execArgv = [...walls, '--no-validate-asm', '--stack-size=4000'];
-  const child = fork(worker, [compiler, String(process.pid)], {
+  const child = fork(worker, [compiler, String(process.pid), version], {
     execArgv,
     env: {},
     serialization: 'advanced',
@@ -43,11 +43,26 @@ function start({ folder }: SolcPackage): ChildProcess {
   return child.on('error', () => {});
 }
 
+const stopped = ({ version, folder }: SolcPackage, reason: string): InputError =>
+  new InputError(`solc ${version} (${folder}) stopped: ${reason}`);
+
+function runNative(solc: SolcPackage, program: string, input: string): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const options = { cwd: solc.folder, maxBuffer: Infinity };
+    const child = execFile(program, ['--standard-json'], options, (error, output) =>
+      error ? reject(stopped(solc, error.signal ?? `exit status ${error.code}`)) : resolve(output),
+    );
+    // Its exit tells why it did not read.
+    child.stdin!.on('error', () => {}).end(input);
+  });
+}
+
 export async function runSolc(
   solc: SolcPackage,
   input: string,
   expectsMore = false,
 ): Promise<string> {
+  if (solc.program) return runNative(solc, solc.program, input);
   const kept = spare.get(solc.folder);
   spare.delete(solc.folder);
   const { child, uses } = kept?.child.connected ? kept : { child: start(solc), uses: 0 };
@@ -64,7 +79,6 @@ export async function runSolc(
     child.channel?.unref();
     spare.set(solc.folder, { child, uses: uses + 1 });
   } else child.kill('SIGKILL');
-  if ('crash' in reply)
-    throw new InputError(`solc ${solc.version} (${solc.folder}) stopped: ${reply.crash}`);
+  if ('crash' in reply) throw stopped(solc, reply.crash);
   return reply.output;
 }

@@ -7,7 +7,7 @@ import { Worker } from 'node:worker_threads';
 
 export type SolcReply = { readonly output: string } | { readonly crash: string };
 
-const [path, parentId] = process.argv.slice(2);
+const [path, parentId, version] = process.argv.slice(2);
 
 // solc blocks this thread, so another one watches for the death of the parent.
 const watchdog = `setInterval(() => process.ppid === ${Number(parentId)} || process.kill(process.pid, 'SIGKILL'), 100)`;
@@ -20,6 +20,9 @@ const ending = `
 })();
 function compile(input) {
   try {
+    const asking = ['solidity_version', 'version'].find((name) => solc['_' + name]);
+    const release = asking && solc.cwrap(asking, 'string', [])().split(/[+-]/)[0];
+    if (release && release !== ${JSON.stringify(version)}) return '!its soljson.js is solc ' + release;
     // A string argument goes on a stack of a few megabytes, which a large project overflows.
     const room = 3 * input.length + 1, address = solc._solidity_alloc?.(room);
     if (address) solc.stringToUTF8(input, address, room);

@@ -1,20 +1,18 @@
 // Compiles a Foundry project as forge would: the same files, with the same compilers and settings.
-import rcompare from 'semver/functions/rcompare.js';
 import satisfies from 'semver/functions/satisfies.js';
-import valid from 'semver/functions/valid.js';
 import { host } from '#host';
-import { exists, realPath } from '../../base/disk.ts';
+import { realPath } from '../../base/disk.ts';
 import { catching } from '../../base/input-error.ts';
 import type { Datum } from '../../base/json.ts';
 import { type Loading, isWithin, relativeName } from '../../base/loading.ts';
-import { getOrCompute } from '../../base/maps.ts';
+import { getOrCompute, groupBy } from '../../base/maps.ts';
 import { readSourceFile } from '../../base/read-file.ts';
 import type { Contract } from '../../contract/contract.ts';
 import type { KactConfig } from '../kact-config.ts';
 import { tidy } from '../remappings.ts';
-import { entriesOf, filesBelow, isSolidity } from '../scan.ts';
+import { filesBelow, isSolidity } from '../scan.ts';
 import { librarySettings, readRemappings } from '../solc/build.ts';
-import { compile, type CompileJob } from '../solc/compile.ts';
+import { compile, type CompileJob, neededUnits } from '../solc/compile.ts';
 import { type CompilerSettings, DEFAULT_RUNS } from '../solc/compiler.ts';
 import {
   closureOf,
@@ -26,8 +24,8 @@ import {
 } from '../solc/imports.ts';
 import { SolcFinder } from '../solc/solc-packages.ts';
 import { EVM_VERSIONS, readEvmVersion } from '../solc/solc-versions.ts';
+import { installedByForge } from './forge-compilers.ts';
 import { matchesForgeGlob } from './forge-patterns.ts';
-import { homeFolder } from './forge-profile.ts';
 import { type FoundryConfig, foundryFolders } from './foundry-config.ts';
 import { contractsInForgeOutput } from './foundry-out.ts';
 
@@ -122,16 +120,11 @@ function meets(
   );
 }
 
-/**
- * The versions that forge has installed, newest first. It takes one of them before it downloads
- * another.
- */
-function installedByForge(): string[] {
-  const folders = [join(homeFolder(), '.svm'), join(homeFolder(), '.local', 'share', 'svm')];
-  const versions = entriesOf(folders.find(exists) ?? folders[0]).folders.flatMap(
-    (folder) => valid(/\d+\.\d+\.\d+$/.exec(folder)?.[0]) ?? [],
-  );
-  return versions.sort(rcompare);
+/** The entries that share a compiler and its settings. */
+interface ProfileJob extends CompileJob {
+  readonly entries: string[];
+  /** The paths of the entries and of all that they import. */
+  readonly reads: Set<string>;
 }
 
 export class FoundryBuild {
@@ -148,8 +141,11 @@ export class FoundryBuild {
 
   async contracts(): Promise<Contract[]> {
     const { foundry, config, job, loading } = this;
+    if (job.wanted?.size === 0) return [];
+    const entries = this.load(job.entries);
+    const needed = neededUnits(job, entries);
     const program = job.version === undefined ? foundry.profile.find('solc') : undefined;
-    if (program && !this.load(job.entries).every(hasExactPragma))
+    if (program && !entries.filter((entry) => needed.has(entry)).every(hasExactPragma))
       program.fail(
         'kact does not run a program that a project names. Give the version of this compiler as `solc` in kact.json',
       );
@@ -161,7 +157,7 @@ export class FoundryBuild {
     const mayReuse = !config.sources && this.restrictions.length === 0;
     const contracts =
       (mayReuse && (await contractsInForgeOutput(out, infos, { ...job, version }, loading))) ||
-      (await this.compileAll());
+      (await this.compileAll(entries, needed));
     this.tellOfTies(contracts);
     return contracts;
   }
@@ -170,16 +166,22 @@ export class FoundryBuild {
    * A file that is compiled several ways, for the sake of its importers, stands for the code that
    * it gives by itself.
    */
-  private async compileAll(): Promise<Contract[]> {
+  private async compileAll(
+    entries: readonly SourceUnit[],
+    needed: ReadonlySet<SourceUnit>,
+  ): Promise<Contract[]> {
     const contracts = new Map<string, Contract>();
-    for (const job of this.jobs()) {
-      for (const contract of await compile(job, this.loading)) {
-        const earlier = contracts.get(contract.id);
-        const chosen = !earlier || job.entries.includes(contract.file.path) ? contract : earlier;
-        contracts.set(
-          contract.id,
-          earlier ? Object.assign(chosen, { hasOtherBuilds: true }) : chosen,
-        );
+    const jobs = this.jobs(entries, needed);
+    const jobsWith = (path: string): ProfileJob[] => jobs.filter(({ reads }) => reads.has(path));
+    const homeOf = (path: string): ProfileJob | undefined =>
+      jobs.find((job) => job.entries.includes(path)) ?? jobsWith(path).at(0);
+    const paths = [...needed].map(({ file }) => file.path);
+    for (const [job, wanted] of groupBy(paths, homeOf)) {
+      if (!job) continue;
+      for (const contract of await compile({ ...job, wanted: new Set(wanted) }, this.loading)) {
+        const { path } = contract.file;
+        if (jobsWith(path).length > 1) Object.assign(contract, { hasOtherBuilds: true });
+        if (homeOf(path) === job) contracts.set(contract.id, contract);
       }
     }
     return [...contracts.values()];
@@ -188,7 +190,7 @@ export class FoundryBuild {
   /**
    * Each file gets the first profile that meets the restrictions on it and on all that it imports.
    */
-  private jobs(): CompileJob[] {
+  private jobs(entries: readonly SourceUnit[], needed: ReadonlySet<SourceUnit>): ProfileJob[] {
     const { foundry, config, job } = this;
     const additional = foundry.profile.find('additional_compiler_profiles')?.items() ?? [];
     const base = foundrySettings(foundry, job.root);
@@ -199,8 +201,8 @@ export class FoundryBuild {
         .map((table) => withOverrides(base, table)),
     ];
     const shared = job.version ?? this.sharedVersion();
-    const jobs = new Map<string, CompileJob & { entries: string[] }>();
-    for (const entry of this.load(job.entries)) {
+    const jobs = new Map<string, ProfileJob>();
+    const add = (entry: SourceUnit): void => {
       const units = [...closureOf([entry])];
       const restrictions = this.restrictionsOn(units);
       const index = profiles.findIndex((settings) =>
@@ -224,8 +226,18 @@ export class FoundryBuild {
         version,
         settings,
         entries: [],
+        reads: new Set<string>(),
       }));
       alike.entries.push(entry.file.path);
+      for (const { file } of units) alike.reads.add(file.path);
+    };
+    for (const entry of entries) {
+      catching(
+        () => add(entry),
+        (fault) => {
+          if (needed.has(entry)) throw fault;
+        },
+      );
     }
     return [...jobs.values()];
   }
@@ -257,18 +269,10 @@ export class FoundryBuild {
    */
   private sharedVersion(): string | undefined {
     const { foundry, job } = this;
+    const paths = [...job.entries, ...foundrySources(foundry, job.root, 'src', 'test', 'script')];
     // A fault in a file that is not needed must not stop the run.
-    const loadable = (paths: readonly string[]): SourceUnit[] =>
-      catching(
-        () => this.load(paths),
-        () => (paths.length === 1 ? [] : paths.flatMap((path) => loadable([path]))),
-      );
-    const all = loadable([
-      ...job.entries,
-      ...foundrySources(foundry, job.root, 'src', 'test', 'script'),
-    ]);
     return catching<string | undefined>(
-      () => this.versionFor([...closureOf(all)]),
+      () => this.versionFor([...closureOf(this.load(paths))]),
       () => undefined,
     );
   }

@@ -16,9 +16,9 @@ import {
 import { tidy } from '../remappings.ts';
 import { entriesOf, filesBelow } from '../scan.ts';
 import type { Build, BuildSource } from '../solc/build.ts';
-import { analyse, type CompileJob } from '../solc/compile.ts';
+import { analyse, type CompileJob, neededUnits } from '../solc/compile.ts';
 import type { Compiler } from '../solc/compiler.ts';
-import { closureOf, contractNamesIn, ImportGraph } from '../solc/imports.ts';
+import { contractNamesIn, ImportGraph } from '../solc/imports.ts';
 import { codeSettings } from '../solc/solc-versions.ts';
 
 /** Undefined when `out` is missing, damaged, stale, incomplete, or built with other settings. */
@@ -34,7 +34,7 @@ export async function contractsInForgeOutput(
   );
   if (!checked) return undefined;
   const built = new Set(pathsInState(checked, 'same', 'unrecorded'));
-  const needed = closureOf(new ImportGraph(job, loading).load(job.entries));
+  const needed = neededUnits(job, new ImportGraph(job, loading).load(job.entries));
   if (built.size < checked.sources.size || ![...needed].every((unit) => built.has(unit.file.path)))
     return undefined;
   // A file without an artifact has no recorded hash. It may hold only what no artifact depends on,
@@ -48,7 +48,7 @@ export async function contractsInForgeOutput(
   if (build.sources.every((source) => source.ast)) return contractsAsBuilt(checked);
   const files = new Map([...checked.sources].map(([name, { file }]) => [name, file]));
   const analysis = await orNotify(
-    analyse(files, build.compiler as Compiler, job.root, loading),
+    analyse(files, build.compiler as Compiler, job, loading),
     out,
     loading,
   );

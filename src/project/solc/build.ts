@@ -13,7 +13,7 @@ import { readEvmVersion } from './solc-versions.ts';
 /**
  * Part of the cache key of every stored build. Raise it when `Build` or the way it is read changes.
  */
-export const BUILD_FORMAT = '4';
+export const BUILD_FORMAT = '5';
 
 export interface BuildSource {
   readonly name: string;

@@ -1,10 +1,6 @@
 import gte from 'semver/functions/gte.js';
 import rcompare from 'semver/functions/rcompare.js';
-import { host } from '#host';
-import { processes } from '#host/processes';
-import { cacheKey } from '../../base/cache.ts';
-import { recallLater } from '../../base/disk.ts';
-import { InputError } from '../../base/input-error.ts';
+import { catching, InputError } from '../../base/input-error.ts';
 import type { Loading } from '../../base/loading.ts';
 import { distinctBy, getOrCompute } from '../../base/maps.ts';
 import type { SolcPackage } from '../../base/processes.ts';
@@ -12,68 +8,72 @@ import type { SourceFile } from '../../base/span.ts';
 import type { Contract } from '../../contract/contract.ts';
 import { spanOfBytes } from '../../contract/source-map.ts';
 import { contractsOf } from './build-contracts.ts';
-import { BUILD_FORMAT, readSolcOutput, storedDatum, type Build } from './build.ts';
+import type { Build } from './build.ts';
 import { type Compiler, type CompilerSettings, DEFAULT_RUNS } from './compiler.ts';
-import { closureOf, ImportGraph, type ImportOptions, type SourceUnit } from './imports.ts';
+import {
+  closureOf,
+  filesOf,
+  ImportGraph,
+  type ImportOptions,
+  soundClosureOf,
+  type SourceUnit,
+} from './imports.ts';
 import { SolcFinder, type VersionWish } from './solc-packages.ts';
-import { supportedSettings } from './solc-versions.ts';
+import {
+  analysisOf,
+  buildsOf,
+  type Compilation,
+  isStackTooDeep,
+  type SolcError,
+} from './unit-builds.ts';
 
 export interface CompileJob extends VersionWish, ImportOptions {
   /** Absolute paths. What they import is compiled too. */
   readonly entries: readonly string[];
+  /**
+   * Of the entries and their imports, the files whose code is needed; by default all. The others
+   * still have their say in the choice of a compiler.
+   */
+  readonly wanted?: ReadonlySet<string>;
   readonly settings: CompilerSettings;
   readonly isOwn: (path: string) => boolean;
+  /** A native compiler of this version, to take in place of a package. */
+  readonly nativeSolc?: (version: string) => SolcPackage | undefined;
 }
 
-interface SolcError {
-  readonly severity: string;
-  readonly message: string;
-  readonly formattedMessage?: string;
-  readonly sourceLocation?: { readonly file: string; readonly start: number; readonly end: number };
+/** The files that the job is to compile, given the units of its entries. */
+export function neededUnits({ wanted }: CompileJob, entries: SourceUnit[]): Set<SourceUnit> {
+  return soundClosureOf(
+    wanted ? [...closureOf(entries)].filter(({ file }) => wanted.has(file.path)) : entries,
+  );
 }
-
-type Outcome = { readonly build: Build } | { readonly errors: readonly SolcError[] };
-
-const CODE_OUTPUTS = ['bytecode', 'deployedBytecode'].flatMap((code) =>
-  ['object', 'sourceMap', 'linkReferences'].map((part) => `evm.${code}.${part}`),
-);
-const ANALYSIS_OUTPUTS = ['abi', 'storageLayout', 'transientStorageLayout'];
-const ALL_OUTPUTS = [
-  ...ANALYSIS_OUTPUTS,
-  ...CODE_OUTPUTS,
-  'evm.deployedBytecode.immutableReferences',
-];
 
 /** Compiles each file with a compiler that its pragmas, and those of its imports, allow. */
 export async function compile(job: CompileJob, loading: Loading): Promise<Contract[]> {
   if (job.entries.length === 0) return [];
   const graph = new ImportGraph(job, loading);
   const finder = new SolcFinder(job.root, loading);
-  const groups = groupByCompiler(graph.load(job.entries), finder, job);
+  const entries = graph.load(job.entries);
+  const left = neededUnits(job, entries);
+  const groups = groupByCompiler(entries, left, finder, job);
+  const settings = { ...job.settings, remappings: graph.remappings };
   const contracts: Contract[] = [];
   // A file that two compilers read gets the code of the newer, as it would alone.
-  for (const [version, units] of [...groups].sort(([a], [b]) => rcompare(a, b))) {
-    const solc = await finder.obtain(
-      version,
-      [...units].flatMap((unit) => unit.pragmas).at(0)?.span,
-    );
-    const files = new Map(
-      [...units].sort((a, b) => (a.name < b.name ? -1 : 1)).map((unit) => [unit.name, unit.file]),
-    );
-    const build = await buildOrFail(
-      solc,
-      files,
-      { ...job.settings, remappings: graph.remappings },
-      loading,
-    );
+  for (const [version, group] of [...groups].sort(([a], [b]) => rcompare(a, b))) {
+    const units = closureOf([...group].filter((unit) => left.has(unit)));
+    if (units.size === 0) continue;
+    for (const unit of units) left.delete(unit);
+    const asking = [...units].flatMap((unit) => unit.pragmas).at(0)?.span;
+    const solc = job.nativeSolc?.(version) ?? (await finder.obtain(version, asking));
+    const builds = await buildOrFail(units, job, { solc, settings, loading });
+    const files = filesOf(units);
     const fileOf = (name: string): SourceFile => files.get(name) ?? { path: name, text: '' };
-    contracts.push(
-      ...contractsOf(build, {
-        origin: `solc ${version}`,
-        fileOf,
-        isOwn: (name) => job.isOwn(fileOf(name).path),
-      }),
+    const isOwn = (name: string): boolean => job.isOwn(fileOf(name).path);
+    const made = builds.flatMap((build) =>
+      contractsOf(build, { origin: `solc ${version}`, fileOf, isOwn }),
     );
+    // The order of the builds depends on what was in the cache.
+    contracts.push(...made.sort((a, b) => (a.id < b.id ? -1 : 1)));
   }
   return distinctBy(contracts, ({ id }) => id);
 }
@@ -81,14 +81,15 @@ export async function compile(job: CompileJob, loading: Loading): Promise<Contra
 /** The ASTs and layouts of exactly these sources, without their code. */
 export async function analyse(
   files: ReadonlyMap<string, SourceFile>,
-  compiler: Compiler,
-  root: string,
+  { version, settings }: Compiler,
+  job: CompileJob,
   loading: Loading,
 ): Promise<Build> {
-  const solc = await new SolcFinder(root, loading).obtain(compiler.version);
-  const outcome = await cachedOutcome(solc, files, compiler.settings, loading, ANALYSIS_OUTPUTS);
-  if ('errors' in outcome) throw compileError(outcome.errors, files, solc.version);
-  return outcome.build;
+  const solc =
+    job.nativeSolc?.(version) ?? (await new SolcFinder(job.root, loading).obtain(version));
+  const outcome = await analysisOf(files, { solc, settings, loading });
+  if ('errors' in outcome) throw compileError(outcome.errors, files, version);
+  return outcome.builds[0];
 }
 
 /**
@@ -97,111 +98,54 @@ export async function analyse(
  */
 function groupByCompiler(
   entries: readonly SourceUnit[],
+  needed: ReadonlySet<SourceUnit>,
   finder: SolcFinder,
   wish: VersionWish,
 ): Map<string, Set<SourceUnit>> {
   const groups = new Map<string, Set<SourceUnit>>();
-  const closures = entries.map((entry) => ({ entry, closure: [...closureOf([entry])] }));
   const versionByPragmas = new Map<string, string>();
-  for (const { entry, closure } of closures.sort((a, b) => b.closure.length - a.closure.length)) {
-    if (!wish.choices && [...groups.values()].some((group) => group.has(entry))) continue;
-    const pragmas = closure.flatMap((unit) => unit.pragmas);
+  const isGrouped = (unit: SourceUnit): boolean =>
+    [...groups.values()].some((group) => group.has(unit));
+  const add = (closure: ReadonlySet<SourceUnit>): void => {
+    const pragmas = [...closure].flatMap((unit) => unit.pragmas);
     const key = [...new Set(pragmas.map(({ text }) => text))].sort().join(';');
     const version = getOrCompute(versionByPragmas, key, () => finder.chooseVersion(pragmas, wish));
     groups.set(version, new Set([...(groups.get(version) ?? []), ...closure]));
+  };
+  const closures = entries.map((entry) => ({ entry, closure: closureOf([entry]) }));
+  for (const { entry, closure } of closures.sort((a, b) => b.closure.size - a.closure.size)) {
+    if (!wish.choices && isGrouped(entry)) continue;
+    // An entry that no compiler fits stops the run below, if it is needed.
+    catching(
+      () => add(closure),
+      () => {},
+    );
   }
+  for (const unit of needed) if (!isGrouped(unit)) add(closureOf([unit]));
   return groups;
 }
 
-const isStackTooDeep = (outcome: Outcome): boolean =>
-  'errors' in outcome &&
-  outcome.errors.some((error) =>
-    /stack too deep|too deep in(side)? the stack/i.test(error.message),
-  );
-
 async function buildOrFail(
-  solc: SolcPackage,
-  files: ReadonlyMap<string, SourceFile>,
-  settings: CompilerSettings,
-  loading: Loading,
-): Promise<Build> {
-  let outcome = await cachedOutcome(solc, files, settings, loading);
+  units: ReadonlySet<SourceUnit>,
+  { isOwn }: CompileJob,
+  how: Compilation,
+): Promise<readonly Build[]> {
+  const { solc, settings, loading } = how;
+  const outcome = await buildsOf(units, isOwn, how);
+  if ('builds' in outcome) return outcome.builds;
   // The advice that solc gives is followed only where the user has chosen nothing.
   if (isStackTooDeep(outcome) && settings.optimizer === undefined && settings.viaIR === undefined) {
     const viaIR = gte(solc.version, '0.8.13');
-    const retried = await cachedOutcome(
-      solc,
-      files,
-      {
-        ...settings,
-        optimizer: { enabled: true, runs: DEFAULT_RUNS },
-        ...(viaIR && { viaIR }),
-      },
-      loading,
-    );
-    if ('build' in retried) {
+    const advised = { optimizer: { enabled: true, runs: DEFAULT_RUNS }, ...(viaIR && { viaIR }) };
+    const retried = await buildsOf(units, isOwn, { ...how, settings: { ...settings, ...advised } });
+    if ('builds' in retried) {
       loading.notify?.(
         `the stack is too deep for solc's defaults, so the code is compiled with the optimizer${viaIR ? ' and viaIR' : ''}`,
       );
-      outcome = retried;
+      return retried.builds;
     }
   }
-  if ('errors' in outcome) throw compileError(outcome.errors, files, solc.version);
-  return outcome.build;
-}
-
-async function cachedOutcome(
-  solc: SolcPackage,
-  files: ReadonlyMap<string, SourceFile>,
-  wanted: CompilerSettings,
-  loading: Loading,
-  outputs = ALL_OUTPUTS,
-): Promise<Outcome> {
-  const { version } = solc;
-  const settings = supportedSettings(wanted, version);
-  const outputSelection = { '*': { '': ['ast'], '*': outputs } };
-  const sources = Object.fromEntries(
-    [...files].map(([name, file]) => [name, { content: file.text }]),
-  );
-  const input = JSON.stringify({
-    language: 'Solidity',
-    sources,
-    settings: { ...settings, outputSelection },
-  });
-  const digest = cacheKey(BUILD_FORMAT, version, input);
-  // Text that is not on disk is one of many versions, and will not be seen again.
-  const isPassing = [...files.values()].some(({ path }) => loading.overlay?.has(path));
-  return recallLater(`build ${digest}`, () =>
-    outcomeOf(solc, input, settings, digest, isPassing, loading),
-  );
-}
-
-async function outcomeOf(
-  solc: SolcPackage,
-  input: string,
-  settings: CompilerSettings,
-  digest: string,
-  isPassing: boolean,
-  { keepsCompiler }: Loading,
-): Promise<Outcome> {
-  const { version } = solc;
-  // The folder is in the key so that one project's package cannot answer for another's.
-  const key = cacheKey(digest, solc.folder);
-  const stored = host.cache.read<Outcome>('builds', key);
-  if (stored) return stored;
-  const output = JSON.parse(await processes.runSolc(solc, input, isPassing || keepsCompiler)) as {
-    errors?: SolcError[];
-  };
-  const errors = (output.errors ?? []).filter((error) => error.severity === 'error');
-  const compiler = { version, settings };
-  const outcome =
-    errors.length > 0
-      ? { errors }
-      : { build: { ...readSolcOutput(storedDatum(output, `solc ${version}`)), compiler } };
-  // Any other failure may be one of the machine, such as a lack of memory.
-  if (!isPassing && ('build' in outcome || isStackTooDeep(outcome)))
-    host.cache.write('builds', key, outcome);
-  return outcome;
+  throw compileError(outcome.errors, filesOf(units), solc.version);
 }
 
 function compileError(

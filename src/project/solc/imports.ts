@@ -2,8 +2,9 @@
 // loading solc.
 import { host } from '#host';
 import { exists, realPath } from '../../base/disk.ts';
-import { InputError } from '../../base/input-error.ts';
+import { catching, InputError } from '../../base/input-error.ts';
 import { findInPackages, readThrough, relativeName, type Loading } from '../../base/loading.ts';
+import { getOrCompute } from '../../base/maps.ts';
 import type { SourceFile, Span } from '../../base/span.ts';
 
 const { dirname, resolve } = host.paths;
@@ -19,6 +20,8 @@ export interface SourceUnit {
   readonly file: SourceFile;
   readonly pragmas: readonly Directive[];
   readonly imports: SourceUnit[];
+  /** An import that cannot be followed. It counts only if the file is to be compiled. */
+  fault?: InputError;
 }
 
 export interface ImportOptions {
@@ -56,11 +59,24 @@ export const pragmasAndImportsOf = (file: SourceFile): string =>
     Object.values(directivesIn(file)).map((directives) => directives.map(({ text }) => text)),
   );
 
+const bareTexts = new WeakMap<SourceFile, string>();
+
+/** The names that follow one of the keywords, which are given as `event|error`. */
+export function namesAfter(keywords: string, file: SourceFile): string[] {
+  const code = getOrCompute(bareTexts, file, () => file.text.replace(TOKEN, ' '));
+  const declaration = new RegExp(String.raw`(?<![\w$.])(?:${keywords})(?=\s+([\w$]+))`, 'g');
+  return [...code.matchAll(declaration)].map(([, name]) => name);
+}
+
 /** The contracts, libraries and interfaces that a file defines. */
-export function contractNamesIn(file: SourceFile): string[] {
-  const code = file.text.replace(TOKEN, ' ');
-  return [...code.matchAll(/(?<![\w$.])(?:contract|library|interface)\s+([\w$]+)/g)].map(
-    ([, name]) => name,
+export const contractNamesIn = (file: SourceFile): string[] =>
+  namesAfter('contract|library|interface', file);
+
+/** The string literals of a file as they are written, but for the paths that it imports. */
+export function stringsIn(file: SourceFile): string[] {
+  const tokens = (file.text.match(TOKEN) ?? []).filter((token) => token[0] !== '/');
+  return tokens.flatMap((token, i) =>
+    /^["']/.test(token) && tokens[i - 1] !== 'import' ? [token.slice(1, -1)] : [],
   );
 }
 
@@ -118,13 +134,17 @@ export class ImportGraph {
     this.remappings = [...(options.settings.remappings ?? [])];
   }
 
-  /** The units of these files, with all that they import. */
+  /** The units of these files, with all that they import. See `soundClosureOf`. */
   load(paths: readonly string[]): SourceUnit[] {
     const entries = paths.map((path) => this.unit(sourceNameOf(this.options.root, path), path));
     for (const [importer, imports] of this.unfollowed) {
       const meanings = new Map<string, SourceUnit>();
-      for (const directive of imports)
-        importer.imports.push(this.follow(importer, directive, meanings));
+      for (const directive of imports) {
+        catching<unknown>(
+          () => importer.imports.push(this.follow(importer, directive, meanings)),
+          (fault) => (importer.fault ??= fault),
+        );
+      }
     }
     this.unfollowed.length = 0;
     return entries;
@@ -195,4 +215,17 @@ export function closureOf(units: readonly SourceUnit[]): Set<SourceUnit> {
   const closure = new Set(units);
   for (const unit of closure) for (const imported of unit.imports) closure.add(imported);
   return closure;
+}
+
+/** The same, for files that are to be compiled: every import must have been found. */
+export function soundClosureOf(units: readonly SourceUnit[]): Set<SourceUnit> {
+  const closure = closureOf(units);
+  for (const { fault } of closure) if (fault) throw fault;
+  return closure;
+}
+
+/** By source name, in the order of the names. */
+export function filesOf(units: Iterable<SourceUnit>): Map<string, SourceFile> {
+  const sorted = [...units].sort((a, b) => (a.name < b.name ? -1 : 1));
+  return new Map(sorted.map(({ name, file }) => [name, file]));
 }

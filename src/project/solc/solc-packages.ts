@@ -30,6 +30,9 @@ function allows(pragma: Directive, version: string): boolean {
   return satisfies(version, pragma.text.replace(/([\d*x])(?=[<>=^~])/gi, '$1 '));
 }
 
+/** npm's solc@0.8.7 holds another compiler. */
+const npmVersionOf = (release: string): string => (release === '0.8.7' ? '0.8.7-fixed' : release);
+
 function packageAt(
   folder: string,
   read = (path: string): string => host.files.text(path),
@@ -40,7 +43,8 @@ function packageAt(
       version: string;
     };
     const release = /^\d+\.\d+\.\d+/.exec(version)?.[0];
-    return name === 'solc' && release && gte(release, OLDEST_SOLC)
+    const isSolc = name === 'solc' && npmVersionOf(version) === version;
+    return isSolc && release && gte(release, OLDEST_SOLC)
       ? { version: release, folder }
       : undefined;
   } catch {
@@ -166,7 +170,7 @@ export class SolcFinder {
         `solc ${version} is too old: kact works with ${OLDEST_SOLC} and later`,
         at,
       );
-    const remedy = `Install it with \`npm install --save-dev solc-${version}@npm:solc@${version}\``;
+    const remedy = `Install it with \`npm install --save-dev solc-${version}@npm:solc@${npmVersionOf(version)}\``;
     if (this.loading.offline)
       throw new InputError(
         `solc ${version} is needed and not installed. ${remedy}, or run without --offline.`,
@@ -174,7 +178,9 @@ export class SolcFinder {
       );
     this.loading.notify?.(`getting solc ${version} from npm into ${downloadsFolder()}`);
     try {
-      return await recallLater(`download of solc ${version}`, () => download(version));
+      return await recallLater(`download of solc ${version}`, () =>
+        download(npmVersionOf(version)),
+      );
     } catch (error) {
       const reason =
         (error as { stderr?: string }).stderr?.trim().split('\n').slice(0, 2).join('; ') ||

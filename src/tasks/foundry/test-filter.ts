@@ -18,8 +18,8 @@ export function readPattern(datum: Datum, text: string): RegExp {
 }
 
 export interface TestFilter {
-  /** False for a file that need not be compiled, unless another imports it. */
-  needs(file: SourceFile): boolean;
+  /** False for a file that holds none of the tests. */
+  searches(file: SourceFile): boolean;
   accepts(test: Test): boolean;
 }
 
@@ -32,7 +32,7 @@ function kontrolFilter(tests: Datum, root: string): TestFilter {
     .oneOrMore()
     .map((test) => /^\^?(?:\w+%)*(\w+)\\?\.\w/.exec(test.string())?.[1] ?? '');
   return {
-    needs: ({ text }) => owners.some((owner) => text.includes(owner)),
+    searches: ({ text }) => owners.some((owner) => text.includes(owner)),
     accepts: ({ contract, abi }) => {
       const name = `${relativeName(root, contract.file.path).split('/').with(-1, contract.name).join('%')}.${abi.signature}`;
       return patterns.some((pattern) => pattern.test(name));
@@ -51,7 +51,7 @@ function forgeFilter(profile: Datum | undefined, root: string): TestFilter {
   const isOnPath = ({ path }: SourceFile): boolean =>
     passes('path', (glob) => matchesForgeGlob(glob, relativeName(root, path)));
   return {
-    needs: isOnPath,
+    searches: isOnPath,
     accepts: ({ contract, abi }) =>
       isOnPath(contract.file) &&
       passes('contract', (pattern) => forgePattern(pattern).test(contract.name)) &&
@@ -85,11 +85,7 @@ export function testFilter(files: ProjectFiles, isChosenByName: boolean): TestFi
     : forgeFilter(kontrol ? undefined : foundry?.profile, root);
   const filter = isChosenByName || scope !== root ? undefined : configured;
   return {
-    // Cheatcodes such as `getCode` name contracts that no test imports.
-    needs: (file) =>
-      (isSourceFolder(files, file.path) && !kontrol) ||
-      !foundry ||
-      (isWithin(scope, file.path) && (filter?.needs(file) ?? true)),
+    searches: (file) => isWithin(scope, file.path) && (filter?.searches(file) ?? true),
     accepts: (test) => isWithin(scope, test.contract.file.path) && (filter?.accepts(test) ?? true),
   };
 }
