@@ -1,15 +1,12 @@
 // Precompiles are computed on constants. On other input each is an arbitrary function of that input.
 import { hexToBytes } from '../../src/base/bytes.ts';
-import { Bytes, type Call, type Effect, exhausted, type Fork, type Machine, type Path, returning, type Transition, unknownAnswer, wordsIn, wordSource } from '../../src/kernel/evm/index.ts';
-import * as compiled from '../../src/kernel/evm/precompiled/index.ts';
+import { Bytes, type Call, ConcretePath, type Effect, exhausted, type Fork, type Machine, type Path, returning, Stuck, type Transition, unknownAnswer, wordsIn, wordSource } from '../../src/kernel/evm/index.ts';
 import { addressOfKey, sign } from '../../src/kernel/evm/precompiled/signing.ts';
-import {
-  add, ADDRESSES, and, any, apply, BITS, type Bool, bytesToInt, eq, type Int, isConstant, ite, le, LimitError, lt, mul, ne, type Range,
-  type Symbol, unsignedRange, WORDS, wordSize, wordsToHex,
-} from '../../src/kernel/term/index.ts';
+import { add, ADDRESSES, and, any, apply, BITS, type Bool, bytesToInt, eq, type Int, isConstant, ite, le, LimitError, lt, mul, ne, type Range, type Symbol, unsignedRange, WORDS, wordSize, wordsToHex } from '../../src/kernel/term/index.ts';
 import { paid } from './row.ts';
 import { FORKS, isSince } from './schedule.ts';
 import { answering } from './unknown-code.ts';
+import * as compiled from '../../src/kernel/evm/precompiled/index.ts';
 
 interface Result {
   readonly gas: Int;
@@ -61,6 +58,7 @@ export const ECRECOVER: Symbol = { ...wordFunction('ecrecover', compiled.ecrecov
 export function digestOf(name: 'sha256' | 'ripemd160', input: Bytes, path: Path): Int {
   const [concrete, range] = name === 'sha256' ? [compiled.sha256, WORDS] : [compiled.ripemd160, ADDRESSES];
   const [words, size] = [input.words(path), path.simplify(input.length)];
+  if (!words && path instanceof ConcretePath) throw new Stuck(`a replay cannot compute this ${name}`);
   if (!words) return apply({ name: `${name} by keccak`, range }, [input.hash(path)]);
   return apply(wordFunction(`${name}_${size as bigint}`, concrete, Number(size), range), words);
 }

@@ -102,4 +102,25 @@ test('only a line that speaks of a name makes it a final value', async () => {
   assert.equal(await verdictsOf('', ...acts), ['refuted', 'proved']);
 });
 
+test('a junk name is the value at a key of any form', async () => {
+  const acts = ['Junk_0', '0'].map(
+    (result) =>
+      `interface get()\ntypes\n    I : uint8\nstorage\n    0 * I |-> _\nreturns ${result}`,
+  );
+  assert.equal(await verdictsOf('', ...acts), ['proved', 'refuted']);
+});
+
+test('a line replaces another only if their keys have the same tokens', async () => {
+  const line = (keys, change) => `    #hashedLocation("Solidity", 5, ${keys}) |-> ${change}`;
+  const act = [
+    'interface get()',
+    'storage',
+    '    0 |-> X',
+    line('1 2', 'Y => Y + 1'),
+    line('12', '_'),
+    'returns X',
+  ];
+  assert.equal(await verdictsOf('', act.join('\n')), ['refuted']);
+});
+
 test.run();

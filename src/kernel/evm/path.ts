@@ -2,6 +2,7 @@ import {
   type Bool,
   hasPlaceholder,
   type Int,
+  isNode,
   Model,
   ownRange,
   type Range,
@@ -50,6 +51,13 @@ export class InfeasiblePath extends Error {}
 /** The run reached something that kact cannot follow. */
 export class Stuck extends Error {}
 
+/** A case that is taken for one value of a quantifier's variable would stand for all of them. */
+export function refusingBoundVariables<T extends Term>(term: T): T {
+  if (hasPlaceholder(term))
+    throw new Stuck('the shape of a value depends on the variable of a quantifier');
+  return term;
+}
+
 /**
  * A run on constants. Whatever is symbolic in its first state takes the model's value when it is
  * read.
@@ -73,15 +81,20 @@ export class ConcretePath implements Path {
   }
 
   decide(condition: Bool): boolean {
-    return this.model.holds(condition);
+    return this.model.holds(this.closed(condition));
   }
 
   constantOf(term: Int): bigint {
-    return this.model.int(term);
+    return this.model.int(this.closed(term));
   }
 
   unwrapped(term: Int): Int {
-    return this.model.int(term);
+    return this.simplify(term);
+  }
+
+  private closed<T extends Term>(term: T): T {
+    if (!isNode(term) || !hasPlaceholder(term)) return term;
+    return refusingBoundVariables(this.simplify(term) as T);
   }
 
   assume(condition: Bool): void {

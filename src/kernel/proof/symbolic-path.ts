@@ -4,6 +4,7 @@ import {
   InfeasiblePath,
   PROVED,
   type Reason,
+  refusingBoundVariables,
   type SideGoal,
   Stuck,
 } from '../evm/index.ts';
@@ -243,6 +244,7 @@ export class SymbolicPath implements ClaimPath {
     if (!ifTrue) return this.take(asked, false, knowledge.with(not(condition)));
     const ifFalse = this.given(not(condition));
     if (!ifFalse) return this.take(asked, true, ifTrue);
+    refusingBoundVariables(condition);
     const cases = { true: ifTrue, false: ifFalse };
     const truth = this.owner.split(asked, cases);
     return this.take(asked, truth, cases[`${truth}`]);

@@ -8,6 +8,7 @@ import { NONCES } from '../../kernel/evm/index.ts';
 import { assume, Facts, Simplifier } from '../../kernel/logic/rewrite/index.ts';
 import { div, type Int, linear, mod, variable } from '../../kernel/term/index.ts';
 import { isDefined } from '../../spec/scope.ts';
+import { LISTED_VALUE } from '../act/behaviour/bindings.ts';
 import type { SpecContext } from '../act/context.ts';
 import { definitionsOf, namesIn } from '../act/names.ts';
 import type { Vocabulary } from '../act/resolve.ts';
@@ -210,12 +211,12 @@ function junkBindings({ storage }: BehaviourSyntax): Binding[] {
       (entry) => ({ block, entry }),
     ),
   );
-  return lines.map(({ block, entry }, i) =>
-    binding(
-      `Junk_${i}`,
-      block.creates ? number(0n, entry.span) : (wordAt(block, entry) ?? entry.key),
-    ),
-  );
+  const listed = storage.flatMap(({ entries }) => entries);
+  return lines.map(({ block, entry }, i) => {
+    const { span } = entry;
+    const value = call(name(LISTED_VALUE, span), number(BigInt(listed.indexOf(entry)), span));
+    return binding(`Junk_${i}`, block.creates ? number(0n, span) : value);
+  });
 }
 
 /** `V_balance`, `Nonce_C`, `C_bin` and `C_bin_runtime`. */
@@ -367,7 +368,8 @@ export function spelledOut(
 ): BehaviourSyntax {
   const written = withProjectArguments(asWritten, definitions);
   // A repeated block or key replaces the earlier one, which then binds no name.
-  const spelling = ({ key }: StorageEntry): string => textOf(key.span).replace(/\s+/g, '');
+  const spelling = ({ key }: StorageEntry): string =>
+    (textOf(key.span).match(/"[^"]*"|[#\w]+|\S/g) ?? []).join(' ');
   const storage = written.storage
     .filter(
       (block) =>

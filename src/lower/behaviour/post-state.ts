@@ -217,7 +217,9 @@ export class PostState {
   ): Changeable[] {
     if (!binder) {
       const { place } = this.pre.cellOf(entry, outer).value;
-      return [{ place, applies: isInItsArray(place) }];
+      // A proof cannot tell that an element so far out is no other variable, but a replay can.
+      const isExact = this.path.isReplay && entry.binders.length === 0;
+      return [{ place, applies: isExact || isInItsArray(place) }];
     }
     const probe = this.anyKeys([binder, ...inner], undefined, outer).scope;
     const index = probe.lookUp(binder.name)!.value as Int;

@@ -1,7 +1,7 @@
 // One state of a protocol as expressions read it: with its ghosts, its views, and earlier states.
 import { InputError } from '../../base/input-error.ts';
 import { textOf } from '../../base/span.ts';
-import { unknownValue } from '../../contract/abi-encoding.ts';
+import { fits, unknownValue } from '../../contract/abi-encoding.ts';
 import { abiTypeName } from '../../contract/abi.ts';
 import { toNumber, type Value } from '../../contract/values.ts';
 import { Bytes, type Path } from '../../kernel/evm/index.ts';
@@ -64,6 +64,13 @@ export class ProtocolView extends WorldView {
     const keys = entry.args.map((key, i) =>
       evaluator.located(key.span, () =>
         toNumber(evaluator.valueAs(ghost.keys[i].type, key), evaluator.path),
+      ),
+    );
+    keys.forEach((key, i) =>
+      evaluator.check(
+        fits(ghost.keys[i].type, key, evaluator.path),
+        'may not fit the type of the key',
+        entry.args[i].span,
       ),
     );
     return { party, ghost, keys };

@@ -30,6 +30,9 @@ const isKnownToKlab = (type: TypeName): boolean =>
   /\d$|^(address|bool)$/.test(type.name) &&
   parseValueType(type.name) !== undefined;
 
+/** What the storage line at a position holds. Only the names that klab generates come to this. */
+export const LISTED_VALUE = '#value of line';
+
 const stackSizes: Vocabulary = {
   resolve(expression, names) {
     if (!isCallOf(expression, '#sizeWordStack')) return undefined;
@@ -58,6 +61,12 @@ export class Bindings {
   readonly singleLines: readonly StateLine[];
   readonly finalNames: ReadonlySet<string>;
   private readonly places = new Map<StateLine, Expr>();
+  private readonly listedValues: Vocabulary = {
+    resolve: (call) =>
+      isCallOf(call, LISTED_VALUE) && call.args[0].kind === 'number'
+        ? this.valueAt(this.outline.entries[Number(call.args[0].value)])
+        : undefined,
+  };
 
   constructor(
     readonly outline: Outline,
@@ -70,7 +79,11 @@ export class Bindings {
     ];
     this.finalNames = new Set([...finals].map(({ span }) => textOf(span)));
     const state = stateVocabulary(SELF, contract, this.contractsAt);
-    this.names = new Names(projectNames(context), [state, ...(fragment ? [stackSizes] : [])]);
+    this.names = new Names(projectNames(context), [
+      state,
+      this.listedValues,
+      ...(fragment ? [stackSizes] : []),
+    ]);
     withBlockNames(this.names).variables(MESSAGE_VARIABLES);
     for (const { name } of entryPoint.inputs) this.names.variable(`ABI_${name}`, name);
     this.names.variables(entryPoint.inputs.map(({ name }) => name));
