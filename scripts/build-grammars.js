@@ -4,12 +4,12 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { grammar } from 'ohm-js';
 
-const PARSER_FOLDERS = ['src/base', 'src/lang/act/parse', 'src/lang/k/parse'];
+const PARSER_FOLDERS = ['src/base', 'src/lang/act/parse', 'src/lang/k/parse', 'src/lang/cvl/parse'];
 
 export function buildGrammars() {
   mkdirSync('dist', { recursive: true });
   const Expressions = grammar(readFileSync('src/lang/act/parse/expressions.ohm', 'utf8'));
-  for (const [name, language] of Object.entries({ act: 'act', lemma: 'k' })) {
+  for (const [name, language] of Object.entries({ act: 'act', lemma: 'k', cvl: 'cvl' })) {
     const source = readFileSync(`src/lang/${language}/parse/${name}.ohm`, 'utf8');
     writeFileSync(`dist/${name}-grammar.json`, grammar(source, { Expressions }).toRecipe());
   }

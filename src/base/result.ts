@@ -141,6 +141,8 @@ export interface Details {
   readonly parts?: readonly PartResult[];
   /** An invariant that kact has found and proved for the sake of this result, in Act. */
   readonly support?: string;
+  /** Set where it is `bounded` only by a bound that the user has asked for, and so counts as holding. */
+  readonly isBoundAsked?: boolean;
   /** The assumptions that were used. */
   readonly restsOn: readonly Assumption[];
   /** For a test: the values that it starts with, where a behaviour would have any. */

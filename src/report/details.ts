@@ -145,7 +145,10 @@ export function countsOf(results: readonly Result[]): (readonly [Verdict, number
 /** The result to look at first: a counterexample says more than anything else. */
 export function mostUrgent(results: readonly Result[]): Result | undefined {
   return ['refuted', 'vacuous', 'unknown', 'bounded']
-    .flatMap((verdict) => results.find((result) => result.verdict === verdict) ?? [])
+    .flatMap(
+      (verdict) =>
+        results.find((result) => result.verdict === verdict && !result.isBoundAsked) ?? [],
+    )
     .at(0);
 }
 

@@ -81,6 +81,8 @@ export function summaryText(results: readonly Result[], seconds: number, path?: 
 }
 
 export function exitStatus(results: readonly Result[]): number {
-  const tones = results.map(({ verdict }) => toneOf(verdict));
+  const tones = results.map(({ verdict, isBoundAsked }) =>
+    isBoundAsked ? 'good' : toneOf(verdict),
+  );
   return tones.includes('bad') ? 1 : tones.includes('open') ? 3 : 0;
 }

@@ -87,6 +87,8 @@ function heading(step: Statement): string {
     case 'havocState':
       if (step.only) return `havoc the storage of ${printExpr(step.only)}`;
       return `havoc all storage and ether${step.except ? ` but that of ${printExpr(step.except)}` : ''}`;
+    case 'store':
+      return `${printExpr(step.place)} := ${printExpr(step.value)}`;
     case 'clear':
       return `clear ${step.account}.${step.space}`;
     case 'update':

@@ -101,6 +101,7 @@ export type Statement =
           readonly only?: Expr;
           readonly except?: Expr;
         }
+      | { readonly kind: 'store'; readonly place: Expr; readonly value: Expr }
       | { readonly kind: 'clear'; readonly account: string; readonly space: Space }
       | {
           readonly kind: 'if';
@@ -264,6 +265,8 @@ export function expressionsIn(step: Statement): Expr[] {
       const args = callee.kind === 'function' ? callee.args : [];
       return [...args, sender ?? [], value ?? [], Object.values(block)].flat();
     }
+    case 'store':
+      return [step.place, step.value];
     case 'havocState':
       return [step.only ?? [], step.except ?? []].flat();
     case 'answer':

@@ -1,4 +1,5 @@
 // The kinds of work that can be asked for, and the tasks that each comes to.
+import { confsToRun } from '../project/certora/conf-file.ts';
 import { findProjects } from '../project/project.ts';
 import { tellOfUnreadSpecs } from '../project/unread-specs.ts';
 import type { Job, JobKind, JobOptions } from '../run/plan.ts';
@@ -96,11 +97,17 @@ export async function tasksOf(
   jobs?: number,
 ): Promise<Tasks> {
   const all = new Set<Task>();
-  for (const project of findProjects(path)) {
+  const confs = kind === 'specs' || kind === 'specs or tests' ? confsToRun(path) : [];
+  for (const conf of confs) {
+    const { cvlTasks } = await import('./cvl.ts');
+    for (const task of await cvlTasks(conf, { ...options, notify }, selector(only))) all.add(task);
+  }
+  for (const project of confs.length > 0 ? [] : findProjects(path)) {
     for (const task of await LOADERS[kind].tasks(project, { ...options, notify, jobs }, only))
       all.add(task);
   }
-  if (LOADERS[kind].readsSpecs) tellOfUnreadSpecs(path, { ...options, notify });
+  if (LOADERS[kind].readsSpecs && confs.length === 0)
+    tellOfUnreadSpecs(path, { ...options, notify });
   const asked = all.size;
   const seen = new Set<Task['needs']>();
   for (const { needs = [] } of all) {

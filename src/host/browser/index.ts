@@ -10,6 +10,7 @@ import * as ohm from 'ohm-js';
 import * as paths from 'pathe';
 import * as toml from 'smol-toml';
 import actGrammar from '#built/act-grammar.json' with { type: 'json' };
+import cvlGrammar from '#built/cvl-grammar.json' with { type: 'json' };
 import lemmaGrammar from '#built/lemma-grammar.json' with { type: 'json' };
 import parserVersion from '#built/parser-version.json' with { type: 'json' };
 import { bytesToHex, concatBytes } from '../../base/bytes.ts';
@@ -30,6 +31,7 @@ const MODULES: Readonly<Record<string, unknown>> = {
   'ohm-js': ohm,
   'smol-toml': toml,
   '#built/act-grammar.json': actGrammar,
+  '#built/cvl-grammar.json': cvlGrammar,
   '#built/lemma-grammar.json': lemmaGrammar,
   '#built/parser-version.json': parserVersion,
 };

@@ -232,6 +232,13 @@ export class ClaimProof {
     return this.#hasWitness && !this.#counterexample ? conjunction(parts) : undefined;
   }
 
+  /** That some run meets the claim's conditions, once one has been replayed. */
+  fromWitness(): Outcome | undefined {
+    return this.#hasWitness
+      ? { verdict: new Theorem(KERNEL, []), ...groundsOf([]), paths: 1 }
+      : undefined;
+  }
+
   #obstacleIn(findings: Findings): Obstacle | undefined {
     const { witness, isNarrowed } = findings;
     const { vacuity } = this.claim;

@@ -41,6 +41,20 @@ import { codeSizeIn } from '../cells.ts';
 const PREFIX = '#abstract ';
 const EXTCODESIZE = 0x3b;
 
+/** An `EXTCODESIZE` that does not split the path on which account is meant. */
+export const plainCodeSize = (semantics: Semantics): RuleRow => ({
+  ...(semantics.opcodes[EXTCODESIZE] as RuleRow),
+  rules: [
+    {
+      name: 'EXTCODESIZE',
+      effect: ([word], { world }) => ({
+        gives: codeSizeIn(world, toAddress(word)),
+        world: warmed(world, toAddress(word)),
+      }),
+    },
+  ],
+});
+
 /** Ends a first try, which has met a goal on a path that it made up. */
 export class NeedsRefinement extends Error {}
 
@@ -177,19 +191,10 @@ export class Abstraction {
     const arithmetic = semantics.opcodes
       .filter((row): row is PureRow => row !== undefined && 'isNonlinear' in row)
       .map((row) => this.withOpenResult(row));
-    const codeSize: RuleRow = {
-      ...(semantics.opcodes[EXTCODESIZE] as RuleRow),
-      rules: [
-        {
-          name: 'EXTCODESIZE',
-          effect: ([word], { world }) => ({
-            gives: codeSizeIn(world, toAddress(word)),
-            world: warmed(world, toAddress(word)),
-          }),
-        },
-      ],
+    return {
+      opcodes: [...arithmetic, plainCodeSize(semantics)],
+      call: [this.refusedCall(semantics)],
     };
-    return { opcodes: [...arithmetic, codeSize], call: [this.refusedCall(semantics)] };
   }
 }
 

@@ -132,7 +132,7 @@ function isEncodingOf(
   }
 }
 
-function tell(
+export function tell(
   { party, abi, isCreation, inputs, args, data, sender, value }: Request,
   setting: Setting,
   path: ClaimPath,

@@ -33,7 +33,7 @@ import type { Context } from '../../spec/context.ts';
 import { type Expr, SELF } from '../../spec/expression.ts';
 import type { Statement } from '../../spec/protocol.ts';
 import { ACCT_ID, unknownEnvironment } from '../environment.ts';
-import { type Party, Scene, semanticsOfContract } from '../scene.ts';
+import { type Party, Scene, type SceneRules, semanticsOfContract } from '../scene.ts';
 import { unknownStorage } from '../side-goals/short-arrays.ts';
 import type { Abstraction } from './abstraction.ts';
 import { withUnknownGhosts } from './ghost-values.ts';
@@ -135,17 +135,24 @@ export const contractOf = (
   path: Path,
 ): Contract | undefined => oneOf(contracts, `code of ${name}`, path);
 
-export const newScene = (setting: Setting, path: ClaimPath): Scene =>
+export const newScene = (
+  setting: Setting,
+  path: ClaimPath,
+  mayCoincide: SceneRules['mayCoincide'] = 'with the same code',
+): Scene =>
   new Scene(path, semanticsFor(setting).fork, {
     contracts: setting.context.contracts,
     storageOf: (name, contract) => unknownStorage(name, contract, setting.context),
-    mayCoincide: 'with the same code',
+    mayCoincide,
   });
 
 /** Any state in which the accounts hold their code. */
-export function anyState(setting: Setting, path: ClaimPath): State {
+export function anyState(
+  setting: Setting,
+  path: ClaimPath,
+  scene = newScene(setting, path),
+): State {
   const { contract, accounts } = setting.plan;
-  const scene = newScene(setting, path);
   const parties = [
     scene.party(SELF, ACCT_ID, contract),
     ...accounts.map((account) =>

@@ -33,6 +33,8 @@ import { isReplay } from './logic.ts';
 
 export interface Watched {
   readonly space: Space;
+  /** Whether other values may share its slot. */
+  readonly isPacked: boolean;
   readonly field: StorageField;
   /** With a variable for each key, of which no path knows anything. */
   readonly place: Place;
@@ -76,7 +78,14 @@ export function watchedBy(pattern: Expr, party: Party): Watched {
     );
   }, root);
   if (!isValueType(place.type)) throw unwatchable(pattern);
-  return { space: found.space, field: found.field, place };
+  const isPacked =
+    place.type.bits < 256 &&
+    placesAt(
+      party.contract![found.space === 'storage' ? 'storage' : 'transientStorage']!,
+      place.slot,
+      path,
+    ).length !== 1;
+  return { space: found.space, isPacked, field: found.field, place };
 }
 
 /** Whether two places differ at most in their keys. */

@@ -1,0 +1,214 @@
+// What CVL's commands mean.
+import { InputError } from '../../base/input-error.ts';
+import type { Span } from '../../base/span.ts';
+import { didYouMean } from '../../base/suggest.ts';
+import { builderAt, type Expr } from '../../spec/expression.ts';
+import type { Statement } from '../../spec/protocol.ts';
+import { boundBy } from './calls.ts';
+import { meaningOf, unread } from './expressions.ts';
+import { entryOf, havocGhosts, isUnsigned } from './ghosts.ts';
+import {
+  asCondition,
+  asData,
+  asType,
+  data,
+  itemsOf,
+  literal,
+  type Meaning,
+  mismatch,
+  resultsOf,
+} from './meanings.ts';
+import type { Command, CommandOf, Expression, ItemOf } from './syntax.ts';
+import { isWord, typeOfStored } from './types.ts';
+import { Unsupported } from './unsupported.ts';
+import { type Translator, typed, type Writer } from './writer.ts';
+
+/** The state in which a rule begins, and whether invariants hold there: before a constructor they do not. */
+export const FIRST_STATE = '#first';
+export const IS_DEPLOYED = '#deployed';
+
+/** Whether the invariant holds. It says nothing of a state in which its expression reverts. */
+export function holds(
+  { condition }: ItemOf<'invariant'>,
+  names: Map<string, Meaning>,
+  writer: Writer,
+): Expr {
+  const { span } = condition;
+  const flag = writer.fresh('#reverted');
+  const onRevert = [{ kind: 'let', name: flag, value: literal(true, span), span } as const];
+  const [statements, meaning] = writer.apart((inner) => inner.meaningOf(condition), {
+    names,
+    onRevert,
+    isAside: true,
+  });
+  if (statements.length === 0) return asCondition(meaning, span);
+  writer.write({ ...onRevert[0], value: literal(false, span) }, ...statements);
+  return builderAt(span)('or', { kind: 'variable', name: flag, span }, asCondition(meaning, span));
+}
+
+function requireInvariant(written: Expression, writer: Writer): void {
+  if (written.kind !== 'call' || written.callee.kind !== 'name')
+    throw new InputError('expected an invariant and its arguments', written.span);
+  const [{ name }, { span }, { spec }] = [written.callee, written, writer.scene];
+  const invariant = spec.invariant(name);
+  if (!invariant)
+    throw new InputError(
+      `there is no invariant \`${name}\`.${didYouMean(
+        name,
+        spec.all('invariant').map((other) => other.name.name),
+      )}`,
+      written.callee.span,
+    );
+  const names = boundBy(written, invariant.parameters, writer);
+  const [body] = writer.apart((inner) => inner.assume(holds(invariant, names, inner)));
+  writer.uses.add(name);
+  writer.when({ kind: 'variable', name: IS_DEPLOYED, span }, [
+    { kind: 'within', state: FIRST_STATE, body, span },
+  ]);
+}
+
+function assign(written: Expression, source: Meaning, span: Span, writer: Writer): void {
+  if (written.kind === 'name' && written.name === '_') return;
+  const target = unread(written, writer);
+  if (target.kind !== 'ghost') return writer.assign(target, source, span);
+  const { scene } = writer;
+  if (target.keys.length < target.ghost.keys.length)
+    throw new Unsupported('an assignment to a whole mapping', span);
+  const type = scene.type(target.ghost.type);
+  if (type.kind !== 'mathint' && !isWord(type))
+    throw new Unsupported('a ghost that holds more than a number', span);
+  const value = typed(type, asType(type, source, span));
+  if (isUnsigned(target.ghost, scene))
+    writer.write({
+      kind: 'assert',
+      condition: builderAt(span)('>=', value, 0n),
+      message: 'a part of an unsigned sum is not negative',
+      span,
+    });
+  writer.write({ kind: 'update', ghost: entryOf(target, span), value, span });
+}
+
+function valuesFor(count: number, written: Expression, writer: Writer): readonly Meaning[] {
+  const meaning = writer.meaningOf(written);
+  const items = itemsOf(meaning);
+  if (items.length !== count)
+    throw mismatch(count === 1 ? 'one value' : `${count} values`, meaning, written.span);
+  return count === 1 ? items : items.map((item) => writer.kept(item, written.span));
+}
+
+function declare({ variables, value }: CommandOf<'declare'>, writer: Writer): void {
+  const sources = value && valuesFor(variables.length, value, writer);
+  variables.forEach(({ type, name: { name } }, i) => {
+    const source = sources?.[i];
+    // A rule has a part for each method, in which its variable is known.
+    if (type.path[0] === 'method' && writer.names.get(name)?.kind === 'method') return;
+    const isAlias =
+      source?.kind === type.path[0] && (source.kind === 'method' || source.kind === 'calldataarg');
+    const variable = isAlias ? source : writer.declare(type, name, !source);
+    if (source && !isAlias) writer.assign(variable, source, value!.span);
+    writer.names.set(name, variable);
+  });
+}
+
+function havoc({ target: written, condition, span }: CommandOf<'havoc'>, writer: Writer): void {
+  const target = unread(written, writer);
+  const inner = writer.with({});
+  const nameOld = (old: Meaning): unknown =>
+    written.kind === 'name' && inner.names.set(`${written.name}@old`, old);
+  if (target.kind === 'ghost' && target.keys.length === 0) {
+    const state = writer.fresh('#storage');
+    writer.write({ kind: 'snapshot', name: state, span });
+    nameOld({ ...target, state });
+    havocGhosts([target.ghost], span, writer);
+  } else if (target.kind === 'place') {
+    const type = typeOfStored(target.type);
+    if (!type || !isWord(type))
+      throw new InputError('only a stored value that fits in a word can be havocked', written.span);
+    writer.write({
+      kind: 'store',
+      place: target.expr,
+      value: writer.havoc(type, '#any', span),
+      span,
+    });
+  } else if (target.kind === 'env') {
+    writer.assign(target, writer.declare({ path: ['env'], dimensions: [], span }, '#any'), span);
+  } else {
+    const old = asData(writer.kept(writer.meaningOf(written), span), written.span);
+    nameOld(old);
+    assign(written, data(old.type, writer.havoc(old.type, '#any', span)), span, writer);
+  }
+  if (condition) inner.assume(asCondition(inner.meaningOf(condition), condition.span));
+}
+
+function leave({ values, span }: CommandOf<'return'>, writer: Writer): void {
+  const { onReturn } = writer;
+  if (!onReturn) throw new InputError('only a function can return', span);
+  const meaning = resultsOf(writer.meaningsOf(values));
+  const items = itemsOf(meaning);
+  if (items.length !== onReturn.results.length)
+    throw mismatch(`${onReturn.results.length} results`, meaning, span);
+  items.forEach((item, i) => writer.assign(onReturn.results[i], item, span));
+  writer.write({ kind: 'exit', label: onReturn.label, span });
+}
+
+function command(written: Command, writer: Writer): void {
+  const { span } = written;
+  const condition = ({ condition: own }: { readonly condition: Expression }): Expr =>
+    asCondition(writer.meaningOf(own), own.span);
+  const branch = (body: Command | undefined): Statement[] =>
+    writer.apart((inner) => body && command(body, inner))[0];
+  switch (written.kind) {
+    case 'block':
+      return writer.with({}).run(written.body);
+    case 'require':
+      return writer.assume(condition(written));
+    case 'assert':
+      return writer.write({
+        kind: 'assert',
+        condition: condition(written),
+        message: written.message,
+        span,
+      });
+    case 'satisfy':
+      return writer.write({ kind: 'cover', condition: condition(written), span });
+    case 'requireInvariant':
+      return requireInvariant(written.subject, writer);
+    case 'call':
+      return void writer.meaningOf(written.subject);
+    case 'reset': {
+      const { subject } = written;
+      const isAll = subject.kind === 'name' && subject.name === 'allContracts';
+      const accounts = isAll
+        ? writer.scene.accounts
+        : [asData(writer.meaningOf(subject), subject.span).account];
+      for (const account of accounts) {
+        if (!account)
+          throw new Unsupported(
+            '`reset_storage` of an address that is not the name of a contract',
+            span,
+          );
+        writer.write({ kind: 'clear', account: account.name, space: 'storage', span });
+      }
+      return undefined;
+    }
+    case 'if':
+      return writer.when(condition(written), branch(written.ifTrue), branch(written.ifFalse));
+    case 'return':
+      return leave(written, writer);
+    case 'revert':
+      return writer.write(...writer.revert(span));
+    case 'havoc':
+      return havoc(written, writer);
+    case 'declare':
+      return declare(written, writer);
+    case 'assign':
+      return valuesFor(written.targets.length, written.value, writer).forEach((source, i) =>
+        assign(written.targets[i], source, written.value.span, writer),
+      );
+  }
+}
+
+export const TRANSLATOR: Translator = {
+  expression: meaningOf,
+  commands: (commands, writer) => commands.forEach((written) => command(written, writer)),
+};

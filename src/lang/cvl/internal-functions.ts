@@ -1,0 +1,118 @@
+// The places in the scene's code where the functions begin that an `internal` entry names.
+import { getOrCompute } from '../../base/maps.ts';
+import { parametersOf } from '../../contract/ast.ts';
+import type { AbiType, AstNode, Contract } from '../../contract/contract.ts';
+import {
+  entryOf,
+  functionsOf,
+  liesWithin,
+  type SourceFunction,
+  stackWords,
+} from '../../contract/functions.ts';
+import { decodeSourceMap, rangeOfNode } from '../../contract/source-map.ts';
+import { declaredType } from '../../contract/storage-layout.ts';
+import type { InternalCalls } from '../../spec/script.ts';
+import type { Scene } from './scene.ts';
+import type { Entry } from './syntax.ts';
+import { typeName, typeOfNode } from './types.ts';
+import { Unsupported } from './unsupported.ts';
+
+export interface InternalTarget {
+  readonly calls: InternalCalls;
+  /** Undefined where CVL has no type for one. */
+  readonly outputs: readonly (AbiType | undefined)[];
+}
+
+function isNamedBy(
+  { pattern }: Entry,
+  { node, name, owner, rank }: SourceFunction,
+  contract: Contract,
+  scene: Scene,
+): boolean {
+  if (
+    node.nodeType !== 'FunctionDefinition' ||
+    node.visibility === 'external' ||
+    name !== pattern.name.name
+  )
+    return false;
+  const wanted = pattern.owner?.name ?? 'currentContract';
+  const named = scene.findContract(wanted)?.name;
+  const isOwners =
+    wanted === '_' ||
+    named === owner ||
+    (named === contract.name && (rank < Infinity || owner === undefined));
+  const [declared, written = []] = [parametersOf(node, 'parameters'), pattern.parameters];
+  const isAlike = (variable: AstNode, i: number): boolean => {
+    const type = typeOfNode(variable, contract);
+    return (
+      type !== undefined &&
+      typeName(type) === typeName(scene.type(written[i].type)) &&
+      (variable.storageLocation === 'storage') === (written[i].location === 'storage')
+    );
+  };
+  return isOwners && declared.length === written.length && declared.every(isAlike);
+}
+
+const found = new WeakMap<Entry, InternalTarget[]>();
+
+export const internalTargets = (entry: Entry, scene: Scene): InternalTarget[] =>
+  getOrCompute(found, entry, () => findTargets(entry, scene));
+
+function findTargets(entry: Entry, scene: Scene): InternalTarget[] {
+  const libraries = scene.options.compiled.filter(
+    ({ kind, abi }) => kind === 'library' && abi.functions.length > 0,
+  );
+  return [...scene.accounts.map(({ contract }) => contract), ...libraries].flatMap((contract) => {
+    const codes =
+      contract === scene.main.contract
+        ? (['runtime', 'creation'] as const)
+        : (['runtime'] as const);
+    const named = functionsOf(contract, contract.runtime).filter((candidate) =>
+      isNamedBy(entry, candidate, contract, scene),
+    );
+    return named.flatMap(({ node, rank }) => {
+      // The name of a contract means the function that it ends up with, and not those which that overrides.
+      const isOverridden =
+        named.some((other) => other.rank < rank && rank < Infinity) &&
+        entry.pattern.owner?.name !== '_';
+      if (isOverridden) return [];
+      const starts = codes.flatMap((code) => {
+        const start = contract[code] && entryOf(node, contract, contract[code]);
+        return start === undefined ? [] : [{ code, start }];
+      });
+      if (starts.length === 0 && hasCodeOf(node, contract))
+        throw new Unsupported(
+          `a summary of \`${entry.pattern.name.name}\`, which has no one entry in the code of ${contract.name}`,
+          entry.span,
+        );
+      const inputs = parametersOf(node, 'parameters').map((variable) => ({
+        words: stackWords(variable),
+        type: declaredType(variable, {
+          node: (id) => contract.declaration(id),
+          span: () => undefined,
+        }),
+        location: variable.storageLocation as string,
+      }));
+      const outputs = parametersOf(node, 'returnParameters').map((variable) =>
+        variable.storageLocation === 'storage' || variable.storageLocation === 'calldata'
+          ? undefined
+          : typeOfNode(variable, contract),
+      );
+      return starts.map((at) => ({
+        calls: {
+          kind: 'internal' as const,
+          contract: { name: contract.id, span: entry.span },
+          ...at,
+          inputs,
+        },
+        outputs,
+      }));
+    });
+  });
+}
+
+/** Whether some instruction of the contract comes from the function's body. */
+function hasCodeOf(node: AstNode, { runtime }: Contract): boolean {
+  const body = rangeOfNode(node);
+  return [...decodeSourceMap(runtime).values()].some((range) => liesWithin(range, body));
+}

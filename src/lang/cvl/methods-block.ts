@@ -1,0 +1,205 @@
+// The entries of the `methods` block as handlers, the most specific first.
+import { distinctBy } from '../../base/maps.ts';
+import { type Span, spelled } from '../../base/span.ts';
+import { abiTypeName, selectorOfSignature } from '../../contract/abi.ts';
+import type { AbiType, Contract } from '../../contract/contract.ts';
+import { ADDRESS } from '../../contract/values.ts';
+import { asked } from '../../kernel/evm/index.ts';
+import { type Expr, mentionsOf } from '../../spec/expression.ts';
+import { expressionsIn, statementsIn } from '../../spec/protocol.ts';
+import { type ExternalCalls, type Handler, MESSAGE } from '../../spec/script.ts';
+import { internalTargets } from './internal-functions.ts';
+import { data, ENV_FIELDS, type Meaning, variableNamed } from './meanings.ts';
+import type { Scene } from './scene.ts';
+import { summarise, type Surroundings } from './summaries.ts';
+import type { Entry, Summary } from './syntax.ts';
+import { Unsupported } from './unsupported.ts';
+import type { Writer } from './writer.ts';
+
+const trusting = (text: string): Handler['restsOn'] =>
+  asked('summary', `Calls go as the summary says: ${text}`, text);
+const AUTO = asked(
+  'summary',
+  'Unresolved calls go as AUTO says: they do not call back into their caller.',
+  'AUTO',
+);
+
+const isAny = (name: { readonly name: string } | undefined): boolean => name?.name === '_';
+
+/** The names that a summary has beside the arguments. */
+function namesIn({ env, span }: Entry): Map<string, Meaning> {
+  const [running, callee, sender, value, isDelegated] = (
+    ['running', 'callee', 'sender', 'value', 'isDelegated'] as const
+  ).map((name) => variableNamed(MESSAGE[name], span));
+  const fields = Object.entries(ENV_FIELDS).map(([field, { block }]): [string, Expr] => [
+    field,
+    block ? { kind: 'block', name: block, span } : field === 'msg.sender' ? sender : value,
+  ]);
+  return new Map<string, Meaning>([
+    ['executingContract', data(ADDRESS, running)],
+    [
+      'calledContract',
+      data(ADDRESS, {
+        kind: 'conditional',
+        condition: isDelegated,
+        ifTrue: running,
+        ifFalse: callee,
+        span,
+      }),
+    ],
+    [env?.name?.name ?? '_', { kind: 'env', fields: Object.fromEntries(fields) }],
+  ]);
+}
+
+/** What the contracts' functions with the selector return, if they agree. */
+function outputsAmong(
+  contracts: readonly Contract[],
+  selector: bigint | undefined,
+): AbiType[] | undefined {
+  const lists = contracts
+    .flatMap(({ abi }) => abi.functions.filter((other) => other.selector === selector))
+    .map(({ outputs }) => outputs.map(({ type }) => type));
+  return distinctBy(lists, (types) => types.map(abiTypeName).join()).length === 1
+    ? lists[0]
+    : undefined;
+}
+
+function externalCallsOf(
+  { visibility, pattern, policy }: Entry,
+  scene: Scene,
+): Omit<ExternalCalls, 'inputs'> {
+  const { owner, name, span } = pattern;
+  const contract = isAny(owner) ? undefined : scene.findContract(owner?.name ?? 'currentContract');
+  if (!contract && !isAny(owner)) throw scene.unknownContract(owner!);
+  const id = contract && { name: contract.id, span };
+  const selector = isAny(name)
+    ? undefined
+    : (contract?.abi.functions.find((abi) => scene.names(pattern, abi))?.selector ??
+      selectorOfSignature(scene.signatureOf(pattern)));
+  if (visibility === 'unresolved')
+    return { kind: 'external', selector: 'unknown', from: { contract: id, selector } };
+  const isUnresolvedOnly = (policy ?? (id ? 'ALL' : 'UNRESOLVED')) === 'UNRESOLVED';
+  return { kind: 'external', selector, callee: isUnresolvedOnly ? 'unknown' : id };
+}
+
+function handlersOf(
+  entry: Entry & { summary: Summary },
+  surroundings: Surroundings,
+  outer: Writer,
+): Handler[] {
+  const { scene } = outer;
+  const { pattern, summary, returns, span } = entry;
+  const writer = outer.with({ names: namesIn(entry) });
+  const inputs = (entry.visibility === 'unresolved' ? [] : (pattern.parameters ?? [])).map(
+    ({ type: written, name, location }) => {
+      const input = { name: writer.fresh(`#${name?.name}`), type: scene.abiType(written) };
+      if (name && location !== 'storage')
+        writer.names.set(name.name, data(input.type, variableNamed(input.name, name.span)));
+      return input;
+    },
+  );
+  const restsOn = trusting(`${spelled(pattern)} => ${spelled(summary)}`);
+  const bodyFor = (calls: Parameters<typeof summarise>[1]): Handler['body'] =>
+    writer.attempt((inner) => {
+      if (
+        pattern.parameters?.some(
+          ({ name, location }) =>
+            location === 'storage' &&
+            name &&
+            new RegExp(`\\b${name.name}\\b`).test(spelled(summary)),
+        )
+      )
+        throw new Unsupported('a summary that hands storage on to a library', span);
+      summarise(summary, calls, surroundings, inner);
+    });
+  const readBy = (body: Handler['body']): Set<string> =>
+    new Set(
+      statementsIn(body)
+        .flatMap(expressionsIn)
+        .flatMap((expr) => [...mentionsOf(expr)]),
+    );
+  if (entry.visibility === 'internal')
+    return internalTargets(entry, scene).map(({ calls, outputs }) => {
+      const body = outputs.every((type) => type !== undefined)
+        ? bodyFor({ outputs, isInternal: true })
+        : [
+            {
+              kind: 'unsupported',
+              reason: new Unsupported('a summary that returns a reference', span).message,
+              span,
+            } as const,
+          ];
+      const read = readBy(body);
+      return {
+        calls: {
+          ...calls,
+          inputs: calls.inputs.map((input, i) =>
+            read.has(inputs[i].name) ? { ...input, name: inputs[i].name } : input,
+          ),
+        },
+        body,
+        restsOn,
+      };
+    });
+  const calls = externalCallsOf(entry, scene);
+  const selector = typeof calls.selector === 'bigint' ? calls.selector : undefined;
+  const known = summary.kind.includes('CONSTANT')
+    ? scene.options.compiled
+    : scene.options.contracts;
+  const body = bodyFor({
+    selector,
+    outputs: returns?.map(({ type }) => scene.abiType(type)) ?? outputsAmong(known, selector),
+  });
+  const read = readBy(body);
+  return [
+    {
+      calls: { ...calls, inputs: inputs.some(({ name }) => read.has(name)) ? inputs : [] },
+      body,
+      restsOn,
+    },
+  ];
+}
+
+const rankOf = ({ visibility, pattern: { owner, name } }: Entry): number =>
+  (visibility === 'unresolved' ? 4 : 0) + (isAny(name) ? 2 : 0) + (isAny(owner) ? 1 : 0);
+
+export function allHandlers(surroundings: Surroundings, span: Span, writer: Writer): Handler[] {
+  const { spec, options, accounts } = writer.scene;
+  const entries = spec.entries.filter(
+    (entry): entry is Entry & { summary: Summary } => entry.summary !== undefined,
+  );
+  const unresolved = (
+    selector: bigint | undefined,
+    summary: Summary,
+    restsOn: Handler['restsOn'],
+  ): Handler => ({
+    calls: { kind: 'external', selector, callee: 'unknown', inputs: [] },
+    body: writer.attempt((inner) =>
+      summarise(
+        summary,
+        { selector, outputs: outputsAmong(options.contracts, selector) },
+        surroundings,
+        inner,
+      ),
+    ),
+    restsOn,
+  });
+  const selectors = options.hasAutoDispatcher
+    ? new Set(
+        accounts.flatMap(({ contract }) => contract.abi.functions.map(({ selector }) => selector)),
+      )
+    : [];
+  return [
+    ...entries
+      .toSorted((a, b) => rankOf(a) - rankOf(b))
+      .flatMap((entry) => handlersOf(entry, surroundings, writer)),
+    ...[...selectors].map((selector) =>
+      unresolved(
+        selector,
+        { kind: 'dispatch', options: { optimistic: true }, span },
+        trusting('auto_dispatcher'),
+      ),
+    ),
+    unresolved(undefined, { kind: 'AUTO', span }, AUTO),
+  ];
+}

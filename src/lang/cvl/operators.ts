@@ -1,0 +1,223 @@
+// CVL's operators and casts.
+import { InputError } from '../../base/input-error.ts';
+import type { Span } from '../../base/span.ts';
+import { parseValueType } from '../../contract/abi.ts';
+import { UINT256 } from '../../contract/values.ts';
+import { builderAt, type Expr, fitting, type Infix } from '../../spec/expression.ts';
+import { compareStates } from './ghosts.ts';
+import {
+  allOf,
+  asCondition,
+  asData,
+  asType,
+  type Data,
+  data,
+  literal,
+  type Meaning,
+  mismatch,
+} from './meanings.ts';
+import type { ExpressionOf } from './syntax.ts';
+import {
+  areAlike,
+  BOOL,
+  CONSTANT,
+  isNumber,
+  isSubtype,
+  isWord,
+  MATHINT,
+  type Type,
+  typeName,
+} from './types.ts';
+import { typed, type Writer } from './writer.ts';
+
+const CONNECTIVES: Readonly<Record<string, Infix | undefined>> = {
+  '&&': 'and',
+  '||': 'or',
+  '=>': 'implies',
+};
+
+const isConstant = (type: Type): boolean => type.kind === 'mathint' && type.isConstant === true;
+
+/** The type that holds the values of both. */
+const commonType = (a: Type, b: Type): Type =>
+  isConstant(a) ? b : isSubtype(b, a) ? a : isSubtype(a, b) ? b : isNumber(a) ? MATHINT : a;
+
+function asNumber(meaning: Meaning, span: Span): Data {
+  if (meaning.kind !== 'data' || !isNumber(meaning.type)) throw mismatch('a number', meaning, span);
+  return meaning;
+}
+
+/** The value of the case that the condition picks. Only that case makes its calls. */
+function byCases(
+  condition: Expr,
+  cases: readonly [(inner: Writer) => Data, (inner: Writer) => Data],
+  pure: (a: Expr, b: Expr) => Expr,
+  writer: Writer,
+): Data {
+  const [[ifTrue, yes], [ifFalse, no]] = cases.map((work) => writer.apart(work));
+  const { span } = condition;
+  if (!areAlike(yes.type, no.type)) throw mismatch(typeName(yes.type), no, no.expr.span);
+  const type = commonType(yes.type, no.type);
+  if (ifTrue.length + ifFalse.length === 0) return data(type, pure(yes.expr, no.expr));
+  const name = writer.fresh('#choice');
+  writer.when(
+    condition,
+    [...ifTrue, { kind: 'let', name, value: yes.expr, span }],
+    [...ifFalse, { kind: 'let', name, value: no.expr, span }],
+  );
+  return data(type, { kind: 'variable', name, span });
+}
+
+export function conditional(
+  { condition: written, ifTrue, ifFalse, span }: ExpressionOf<'conditional'>,
+  writer: Writer,
+): Data {
+  const condition = asCondition(writer.meaningOf(written), written.span);
+  return byCases(
+    condition,
+    [
+      (inner) => asData(inner.meaningOf(ifTrue), ifTrue.span),
+      (inner) => asData(inner.meaningOf(ifFalse), ifFalse.span),
+    ],
+    (a, b) => ({ kind: 'conditional', condition, ifTrue: a, ifFalse: b, span }),
+    writer,
+  );
+}
+
+function connective({ operator, left, right, span }: ExpressionOf<'infix'>, writer: Writer): Data {
+  const build = builderAt(span);
+  const first = asCondition(writer.meaningOf(left), left.span);
+  return byCases(
+    operator === '||' ? build('not', first) : first,
+    [
+      (inner) => data(BOOL, asCondition(inner.meaningOf(right), right.span)),
+      () => data(BOOL, literal(operator !== '&&', span)),
+    ],
+    (second) => build(CONNECTIVES[operator]!, first, second),
+    writer,
+  );
+}
+
+function equality(a: Meaning, b: Meaning, span: Span, writer: Writer): Expr {
+  const build = builderAt(span);
+  if (a.kind === 'storage' && b.kind === 'storage') return compareStates(a, b, span, writer.scene);
+  if (a.kind === 'env' && b.kind === 'env')
+    return allOf(
+      Object.keys(a.fields).map((field) => build('==', a.fields[field], b.fields[field])),
+      span,
+    );
+  const [left, right] = [asData(a, span), asData(b, span)];
+  const hasText = [left, right].some(
+    ({ expr }) => expr.kind === 'literal' && expr.value instanceof Uint8Array,
+  );
+  if (!hasText && !areAlike(left.type, right.type))
+    throw new InputError(
+      `${typeName(left.type)} cannot be compared with ${typeName(right.type)}`,
+      span,
+    );
+  return build('==', left.expr, right.expr);
+}
+
+/** Bitwise operators work on words. */
+function bitwise(operator: string, a: Data, b: Data, span: Span): Data {
+  const build = builderAt(span);
+  const type = operator.length > 1 && operator !== 'xor' ? a.type : commonType(a.type, b.type);
+  const isSigned = type.kind === 'int';
+  const word = (expr: Expr): Expr => build('chop', expr);
+  if (operator === '>>') return data(type, build('>>', a.expr, b.expr));
+  const result =
+    operator === '<<'
+      ? word(build('<<', a.expr, b.expr))
+      : operator === '>>>'
+        ? build('>>', word(a.expr), b.expr)
+        : build(operator as Infix, word(a.expr), word(b.expr));
+  const isWidened = operator === '<<' && type.kind === 'uint';
+  return data(
+    isWidened || (type.kind === 'mathint' && !type.isConstant) ? UINT256 : type,
+    isSigned ? build('signed', result) : result,
+  );
+}
+
+export function infix(expression: ExpressionOf<'infix'>, writer: Writer): Data {
+  const { operator, left, right, span } = expression;
+  if (CONNECTIVES[operator]) return connective(expression, writer);
+  const build = builderAt(span);
+  const [first, second] = writer.meaningsOf([left, right]);
+  if (operator === '==') return data(BOOL, equality(first, second, span, writer));
+  if (operator === '!=') return data(BOOL, build('not', equality(first, second, span, writer)));
+  if (operator === '<=>' || (operator === 'xor' && asData(first, span).type.kind === 'bool'))
+    return data(
+      BOOL,
+      build(
+        operator === 'xor' ? '=/=' : '==',
+        asCondition(first, left.span),
+        asCondition(second, right.span),
+      ),
+    );
+  const a = asNumber(first, left.span);
+  if (operator === 'in') {
+    const { account } = asData(second, right.span);
+    if (!account) throw mismatch('the name of a contract', second, right.span);
+    const lacks = account.contract.abi.functions.map(({ selector }) =>
+      build('=/=', a.expr, selector),
+    );
+    return data(BOOL, build('not', allOf(lacks, span)));
+  }
+  const b = asNumber(second, right.span);
+  if (/^[<>]=?$/.test(operator)) return data(BOOL, build(operator as Infix, a.expr, b.expr));
+  if (!'+-*/%^'.includes(operator)) return bitwise(operator, a, b, span);
+  const divides = operator === '/' || operator === '%';
+  if (divides && !writer.isQuantified && !isConstant(b.type))
+    writer.write({
+      kind: 'assert',
+      condition: build('=/=', b.expr, 0n),
+      message: 'the divisor is not zero',
+      span,
+    });
+  const type =
+    isConstant(a.type) && isConstant(b.type)
+      ? CONSTANT
+      : divides && a.type.kind === 'uint' && b.type.kind !== 'int'
+        ? a.type
+        : MATHINT;
+  return data(type, build(operator as Infix, a.expr, b.expr));
+}
+
+export function prefix({ operator, operand, span }: ExpressionOf<'prefix'>, writer: Writer): Data {
+  const build = builderAt(span);
+  const meaning = writer.meaningOf(operand);
+  if (operator === '!') return data(BOOL, build('not', asCondition(meaning, operand.span)));
+  const { type, expr } = asNumber(meaning, operand.span);
+  if (operator === '-') return data(isConstant(type) ? type : MATHINT, build('-', 0n, expr));
+  const ones = type.kind === 'int' ? -1n : (1n << BigInt(isWord(type) ? type.bits : 256)) - 1n;
+  return data(type, build('-', ones, expr));
+}
+
+/** `to_mathint(x)`, `require_uint256(x)` and the like. Nothing if the name is no cast. */
+export function cast(
+  name: string,
+  operand: () => Meaning,
+  span: Span,
+  writer: Writer,
+): Data | undefined {
+  const [, verb, target = ''] = /^(to|require|assert)_(\w+)$/.exec(name) ?? [];
+  const type = target === 'mathint' ? MATHINT : parseValueType(target);
+  if (!type) return undefined;
+  const meaning = operand();
+  const source = asData(meaning, span);
+  if (!isNumber(source.type)) return data(type, typed(type, asType(type, meaning, span)));
+  if (
+    type.kind === 'mathint' ||
+    verb === 'to' ||
+    (isSubtype(source.type, type) && !isConstant(source.type))
+  )
+    return data(type, source.expr);
+  const value = writer.let(source.expr);
+  const condition = fitting(type, value, span);
+  writer.write(
+    verb === 'require'
+      ? { kind: 'assume', condition, span }
+      : { kind: 'assert', condition, message: `the value fits in ${target}`, span },
+  );
+  return data(type, value);
+}

@@ -1,0 +1,107 @@
+// A spec file with all that it imports.
+import { InputError } from '../../base/input-error.ts';
+import { type SourceFile, type Span, textOf } from '../../base/span.ts';
+import { didYouMean } from '../../base/suggest.ts';
+import { parseCvl } from './parse/parse.ts';
+import type { Entry, Item, ItemOf, Preserved } from './syntax.ts';
+
+export type GoalSyntax = ItemOf<'rule' | 'invariant'>;
+
+/** Reads the file that an `import` in another names. */
+export type Importer = (path: string, at: Span) => SourceFile;
+
+const BUILT_IN_RULES: Readonly<Record<string, string | undefined>> = {
+  sanity: 'rule sanity(method f, env e, calldataarg args) { f(e, args); satisfy true; }',
+};
+
+const keyOf = ({ pattern }: Preserved): string =>
+  pattern ? textOf(pattern.span).replace(/\s+/g, ' ') : '';
+
+/** The items of a spec and of its imports, by name. The spec's own overrides take the place of others. */
+export class Specification {
+  readonly items: readonly Item[];
+  readonly entries: readonly Entry[];
+  /** The rules and invariants to be checked: its own, and those that it `use`s. */
+  readonly goals: readonly GoalSyntax[];
+  /** The built-in rules that it uses and that kact lacks. */
+  readonly missing: readonly ItemOf<'use'>[];
+  private readonly own: readonly Item[];
+
+  constructor(file: SourceFile, importer: Importer, cache?: boolean) {
+    const files = new Map<string, Item[]>();
+    const read = (source: SourceFile): void => {
+      if (files.has(source.path)) return;
+      files.set(source.path, parseCvl(source, cache));
+      for (const item of files.get(source.path)!)
+        if (item.kind === 'import') read(importer(item.path, item.span));
+    };
+    read(file);
+    this.own = files.get(file.path)!;
+    this.items = [...files.values()]
+      .flat()
+      .filter((item) => !('isOverride' in item && item.isOverride) || this.own.includes(item));
+    this.entries = this.all('methods').flatMap(({ entries }) => entries);
+    const isMissing = (item: Item): item is ItemOf<'use'> =>
+      item.kind === 'use' && item.isBuiltIn && !BUILT_IN_RULES[item.name.name];
+    this.missing = this.own.filter(isMissing);
+    this.goals = this.own.flatMap((item) =>
+      item.kind === 'rule' || item.kind === 'invariant'
+        ? item
+        : item.kind === 'use' && !isMissing(item)
+          ? this.used(item)
+          : [],
+    );
+    const twin = this.goals.find(
+      ({ name }, i) => this.goals.findIndex((other) => other.name.name === name.name) < i,
+    );
+    if (twin)
+      throw new InputError(
+        `there is already a rule or invariant named ${twin.name.name}`,
+        twin.name.span,
+      );
+  }
+
+  all<K extends Item['kind']>(kind: K): ItemOf<K>[] {
+    return this.items.filter((item): item is ItemOf<K> => item.kind === kind);
+  }
+
+  /** The spec's own come first. */
+  named<K extends 'ghost' | 'definition' | 'function' | 'using' | 'sort' | 'rule' | 'invariant'>(
+    kind: K,
+    name: string,
+  ): ItemOf<K>[] {
+    return this.all(kind).filter((item) => (item as ItemOf<'sort'>).name.name === name);
+  }
+
+  /** An invariant as it is checked, with what a `use` changes in it. */
+  invariant(name: string): ItemOf<'invariant'> | undefined {
+    const checked = this.goals.find(
+      (goal): goal is ItemOf<'invariant'> => goal.kind === 'invariant' && goal.name.name === name,
+    );
+    return checked ?? this.named('invariant', name).at(0);
+  }
+
+  private used({ name, isBuiltIn, filters, preserved }: ItemOf<'use'>): GoalSyntax {
+    const known = isBuiltIn
+      ? (parseCvl(
+          { path: 'built-in rules', text: BUILT_IN_RULES[name.name]! },
+          false,
+        ) as GoalSyntax[])
+      : [...this.all('rule'), ...this.all('invariant')];
+    const goal = known.find((other) => other.name.name === name.name);
+    if (!goal)
+      throw new InputError(
+        `no imported spec has \`${name.name}\`.${didYouMean(
+          name.name,
+          known.map((other) => other.name.name),
+        )}`,
+        name.span,
+      );
+    const changed = { ...goal, filters: filters ?? goal.filters };
+    if (changed.kind === 'rule') return changed;
+    const kept = changed.preserved.filter((block) =>
+      preserved.every((other) => keyOf(other) !== keyOf(block)),
+    );
+    return { ...changed, preserved: [...preserved, ...kept] };
+  }
+}

@@ -1,0 +1,68 @@
+// What triggers and handlers share: they run statements in the middle of a message.
+import type { Value } from '../../contract/values.ts';
+import { type Call, type Machine, type Path, PROVED, type World } from '../../kernel/evm/index.ts';
+import { bitField, flag, ge, type Int, ite } from '../../kernel/term/index.ts';
+import type { AbiType } from '../../contract/contract.ts';
+import type { Statement, StatementOf } from '../../spec/protocol.ts';
+import type { Script } from '../../spec/script.ts';
+import { isReplay } from '../protocol/logic.ts';
+import type { RulePlan } from '../protocol/plan.ts';
+import type { Setting, State } from '../protocol/state.ts';
+
+export interface ScriptSetting extends Setting {
+  /** One part of the script. */
+  readonly plan: RulePlan;
+  readonly script: Script;
+  readonly title?: string;
+  readonly needsWitness?: boolean;
+  /** Set where runs with more rounds of a loop are left out. */
+  readonly loopLimit?: number;
+}
+
+export interface Answer {
+  readonly outcome: StatementOf<'answer'>['outcome'];
+  readonly values?: readonly { readonly type: AbiType; readonly value: Value }[];
+}
+
+export interface Intervention {
+  readonly world: World;
+  readonly notes: Machine['notes'];
+  readonly answer?: Answer;
+}
+
+export type Bindings = Readonly<Record<string, Value>>;
+
+/** One message of a script, as the rules that intervene in it see it. */
+export interface Occasion {
+  readonly setting: ScriptSetting;
+  readonly start: State;
+  /** Names the present moment of the message, alike in a proof and in its replay. */
+  moment(machine: Machine): string;
+  perform(
+    body: readonly Statement[],
+    bindings: Bindings,
+    machine: Machine,
+    by: 'trigger' | 'handler',
+  ): Intervention;
+}
+
+/** The machine with other contents, for a rule that builds on another. */
+export const machineWith = (machine: Machine, { world, notes }: Partial<Intervention>): Machine =>
+  Object.assign(Object.create(machine) as Machine, {
+    world: world ?? machine.world,
+    notes: notes ?? machine.notes,
+  });
+
+/**
+ * Whether the path settles something. To a replay everything is settled, so a proof leaves a mark
+ * where it was not, and the replay goes by that.
+ */
+export function isSettled(isSo: boolean, name: string, path: Path): boolean {
+  const isOpen = flag(`#open ${name}`);
+  if (isReplay(path)) return isSo && !path.holds(isOpen);
+  if (!isSo) path.assume(isOpen, PROVED.case);
+  return isSo;
+}
+
+export const selectorOf = ({ data }: Call, path: Path): Int =>
+  path.simplify(ite(ge(data.length, 4n), bitField(data.load(0n, path), 224, 32), 0n));

@@ -1,0 +1,98 @@
+// A script's message as a machine, with the rules under which it runs.
+import { creationInPlace } from '../../../rewrite-rules/evm/messages.ts';
+import { keccakHex } from '../../contract/abi.ts';
+import {
+  type Call,
+  type Creation,
+  type Environment,
+  extend,
+  Machine,
+  type Semantics,
+} from '../../kernel/evm/index.ts';
+import type { ClaimPath, Stage } from '../../kernel/proof/index.ts';
+import type { Int } from '../../kernel/term/index.ts';
+import { type SendStatement, statementsIn } from '../../spec/protocol.ts';
+import type { Script } from '../../spec/script.ts';
+import { lookingAhead } from '../lookahead.ts';
+import { plainCodeSize } from '../protocol/abstraction.ts';
+import type { Request } from '../protocol/calls.ts';
+import { semanticsFor } from '../protocol/state.ts';
+import { externalHandlers } from './external-calls.ts';
+import { internalHandlers } from './internal-calls.ts';
+import type { Occasion, ScriptSetting } from './interventions.ts';
+import { withLoopLimit } from './loop-limit.ts';
+import { withTriggers } from './triggers.ts';
+
+/** Each message numbers the values that it leaves open from a start of its own. */
+const firstOpenValue = (label: string): number =>
+  Number.parseInt(keccakHex(label).slice(0, 8), 16) * 100_000;
+
+/** Whether a run may break an assertion on its way to a revert. */
+const assertsWithinCalls = ({ triggers, handlers }: Script): boolean =>
+  [...triggers, ...handlers].some(({ body }) =>
+    statementsIn(body).some(({ kind }) => kind === 'assert'),
+  );
+
+function semanticsOf(step: SendStatement, occasion: Occasion, isWatched: boolean): Semantics {
+  const { setting } = occasion;
+  const base = semanticsFor(setting);
+  let semantics = [
+    setting.abstraction?.rulesFor(base) ?? { opcodes: [plainCodeSize(base)] },
+    externalHandlers(occasion),
+    internalHandlers(occasion),
+    creationInPlace,
+  ].reduce(extend, base);
+  if (!step.success && !assertsWithinCalls(setting.script))
+    semantics = extend(semantics, lookingAhead(semantics));
+  if (setting.loopLimit !== undefined) semantics = withLoopLimit(semantics, setting.loopLimit);
+  return isWatched ? withTriggers(semantics, occasion) : semantics;
+}
+
+export function machineFor(
+  step: SendStatement,
+  { party, sender, value, data, label }: Request,
+  environment: Environment,
+  occasion: Occasion,
+  isWatched: boolean,
+  path: ClaimPath,
+): Machine {
+  const [caller, address, amount] = [sender, party.address, value].map((word): Int =>
+    path.simplify(word),
+  );
+  // A view refuses all ether, so none need move.
+  const message = {
+    caller,
+    address,
+    value: amount,
+    paysValue: !step.isView,
+    isStatic: step.isView,
+    gas: 'ample',
+    stipend: 0n,
+    depth: 0n,
+  } as const;
+  const task: Call | Creation =
+    step.callee.kind === 'constructor'
+      ? { ...message, kind: 'create', initCode: data }
+      : { ...message, kind: 'call', codeAddress: address, data, returnArea: [0n, 0n] };
+  const machine = new Machine(
+    semanticsOf(step, occasion, isWatched),
+    environment,
+    occasion.start.world,
+    task,
+    path,
+  );
+  machine.openValues = firstOpenValue(label);
+  return machine;
+}
+
+export function shortcutsFor(
+  { success }: SendStatement,
+  { skippingLoops, shortcuts = [], abstraction }: ScriptSetting,
+): Stage['shortcuts'] {
+  // A call that never ends has failed, which matters only where failures do.
+  const loops = skippingLoops?.[success ? 'thatEnd' : 'any'];
+  return [
+    ...(loops ? [loops] : []),
+    ...shortcuts.map((form) => abstraction?.sparing(form) ?? form),
+  ];
+}

@@ -1,0 +1,159 @@
+// Statements that run at accesses to storage and at instructions.
+import { type EffectChange, withEffects } from '../../../rewrite-rules/evm/row.ts';
+import { textOf } from '../../base/span.ts';
+import { type Place, readPlace } from '../../contract/storage-place.ts';
+import type { Effect, Machine, Operands, Semantics } from '../../kernel/evm/index.ts';
+import { eq, type Int } from '../../kernel/term/index.ts';
+import { mentionsOf } from '../../spec/expression.ts';
+import { MESSAGE, type Trigger } from '../../spec/script.ts';
+import { partyNamed } from '../protocol/state.ts';
+import { keysOf, watchedAt, watchedBy } from '../protocol/watched-places.ts';
+import {
+  type Bindings,
+  isSettled,
+  machineWith,
+  type Occasion,
+  selectorOf,
+} from './interventions.ts';
+
+type Event<K extends Trigger['event']['kind']> = Trigger['event'] & { readonly kind: K };
+
+const ACCESSES = {
+  storage: { load: 'SLOAD', store: 'SSTORE' },
+  transient: { load: 'TLOAD', store: 'TSTORE' },
+} as const;
+/** These have their result only once their message has returned. */
+const SENDS = /^(CALL|CALLCODE|DELEGATECALL|STATICCALL|CREATE2?)$/;
+
+const runningIn = ({ frame }: Machine): Bindings => ({ [MESSAGE.running]: frame!.message.address });
+
+/** Whether the source of the present instruction assigns to a variable or member like the place. */
+function isAssignedTo({ steps }: Place, { frame }: Machine, { setting }: Occasion): boolean {
+  const span = setting.context.sources.spanAt(frame!.code, frame!.pc);
+  const target =
+    span && /^(?:delete\s+)?([^=;]*?)\s*(?:[-+*/%|&^]?=|\+\+|--|$)/.exec(textOf(span))?.[1];
+  const last = steps.at(-1)!;
+  return typeof last === 'string' && target?.split('.').at(-1) === last.replace('.', '');
+}
+
+function beforeAccess(
+  event: Event<'load' | 'store'>,
+  { body }: Trigger,
+  occasion: Occasion,
+): [opcode: string, EffectChange] {
+  const party = partyNamed(occasion.start, event.account)!;
+  const watched = watchedBy(event.place, party);
+  const access = (machine: Machine, place: Place, [slot, word]: Operands): Machine => {
+    const { path } = machine;
+    const store = machine.account[watched.space];
+    const old = readPlace(place, store, path) as Int;
+    const value =
+      event.kind === 'load' ? old : (readPlace(place, store.set(slot, word), path) as Int);
+    // The write of a packed neighbour stores the whole word, with this part as it was.
+    const isPassedOver =
+      event.kind === 'store' &&
+      watched.isPacked &&
+      !isAssignedTo(place, machine, occasion) &&
+      isSettled(
+        path.holds(eq(old, value)),
+        `${occasion.moment(machine)} ${machine.frame!.pc} ${event.value}`,
+        path,
+      );
+    if (isPassedOver) return machine;
+    const keys = keysOf(event.place, place);
+    const bindings = {
+      ...Object.fromEntries(
+        [...mentionsOf(event.place)].flatMap((name) =>
+          keys.lookUp(name) ? [[name, keys.lookUp(name)!.value]] : [],
+        ),
+      ),
+      ...runningIn(machine),
+      [event.value]: value,
+      [event.old ?? '_']: old,
+    };
+    return machineWith(machine, occasion.perform(body, bindings, machine, 'trigger'));
+  };
+  const change: EffectChange = (effectOf) => (operands, machine) => {
+    const { path, frame } = machine;
+    if (frame!.account !== party.index) return effectOf(operands, machine);
+    const after = watchedAt(path.simplify(operands[0]), watched, path)
+      .filter(({ when }) => path.decide(when))
+      .reduce((known, place) => access(known, place, operands), machine);
+    return following(after, effectOf(operands, after));
+  };
+  return [ACCESSES[watched.space][event.kind], change];
+}
+
+/** The effect, with all that was done to the machine on which it was found. */
+const following = (machine: Machine, effect: Effect): Effect => ({
+  ...effect,
+  world: effect.world ?? machine.world,
+  notes: effect.notes ?? machine.notes,
+});
+
+function afterEffect(
+  trigger: Trigger,
+  given: Bindings,
+  effect: Effect,
+  machine: Machine,
+  occasion: Occasion,
+): Effect {
+  const { result = '_' } = trigger.event as Event<'opcode'>;
+  const bindings = { ...given, ...runningIn(machine), [result]: effect.gives ?? 0n };
+  const { world, notes } = occasion.perform(
+    trigger.body,
+    bindings,
+    machineWith(machine, effect),
+    'trigger',
+  );
+  return { ...effect, world, notes };
+}
+
+const waitingNote = ({ frame }: Machine, name: string): string =>
+  `the ${name} at depth ${frame!.message.depth as bigint}`;
+
+function afterInstruction(
+  semantics: Semantics,
+  event: Event<'opcode'>,
+  trigger: Trigger,
+  occasion: Occasion,
+): Semantics {
+  const change: EffectChange = (effectOf) => (operands, machine) => {
+    const effect = effectOf(operands, machine);
+    const given = Object.fromEntries(event.operands.map((name, i) => [name, operands[i]]));
+    if (!SENDS.test(event.name)) return afterEffect(trigger, given, effect, machine, occasion);
+    const selector = effect.next?.kind === 'call' ? selectorOf(effect.next, machine.path) : 0n;
+    const waiting = { ...given, [MESSAGE.selector]: selector };
+    return {
+      ...effect,
+      notes: (effect.notes ?? machine.notes).set(waitingNote(machine, event.name), waiting),
+    };
+  };
+  const changed = withEffects(semantics, { [event.name]: change });
+  if (!SENDS.test(event.name)) return changed;
+  const returns = changed.tasks.return.map((rule): typeof rule => ({
+    ...rule,
+    effect(outcome, machine) {
+      const effect = rule.effect(outcome, machine);
+      const note = machine.frame && waitingNote(machine, event.name);
+      const notes = effect.notes ?? machine.notes;
+      if (!note || !notes.has(note)) return effect;
+      return afterEffect(
+        trigger,
+        notes.get(note) as Bindings,
+        { ...effect, notes: notes.delete(note) },
+        machine,
+        occasion,
+      );
+    },
+  }));
+  return { ...changed, tasks: { ...changed.tasks, return: returns } };
+}
+
+export const withTriggers = (base: Semantics, occasion: Occasion): Semantics =>
+  occasion.setting.script.triggers.reduce((semantics, trigger) => {
+    const { event } = trigger;
+    if (event.kind === 'opcode') return afterInstruction(semantics, event, trigger, occasion);
+    const [opcode, change] = beforeAccess(event, trigger, occasion);
+    return withEffects(semantics, { [opcode]: change });
+  }, base);

@@ -1,0 +1,189 @@
+// From the parts of a script to its verdict.
+import {
+  budgeted,
+  type Claim,
+  ClaimProof,
+  conjunction,
+  copyLoops,
+  isProved,
+  type Outcome,
+  type ProofSettings,
+  readOnlyLoops,
+  storingLoops,
+} from '../kernel/proof/index.ts';
+import { linkModule, type RulePlan } from '../lower/protocol/plan.ts';
+import { viewSemantics } from '../lower/protocol/semantics.ts';
+import type { ScriptSetting } from '../lower/script/interventions.ts';
+import { limitReason } from '../lower/script/loop-limit.ts';
+import { scriptClaim } from '../lower/script/script-claim.ts';
+import { counterexampleTo, prove, seekWitness } from '../search/index.ts';
+import type { Context } from '../spec/context.ts';
+import { statementsIn } from '../spec/protocol.ts';
+import type { Script, ScriptPart } from '../spec/script.ts';
+import { attempt } from './attempts.ts';
+import { proveCovers } from './covers.ts';
+import { type Checked, checked, partResultOf } from './parts.ts';
+
+/** The part of the time limit for an attempt without the limit on loops, and for a search. */
+const SHARE = 1 / 12;
+/** A verdict stands for the whole if no part has one that comes before it here. */
+const GRAVITY: readonly Outcome['verdict'][] = ['refuted', 'vacuous', 'unknown', 'bounded'];
+
+function settingOf(
+  script: Script,
+  { title, statements }: ScriptPart,
+  context: Context,
+): ScriptSetting {
+  const accounts = script.accounts.map(({ name, contract }) => ({ name, contracts: [contract] }));
+  const goal = {
+    ...script,
+    kind: 'rule',
+    accounts,
+    statements,
+    variables: [],
+    uses: [],
+    behaviours: [],
+  } as const;
+  const { plans, surroundings } = linkModule(
+    { goals: [goal], ghosts: script.ghosts, hooks: [], summaries: [] },
+    context,
+  );
+  // Code that is skipped would not be seen by triggers and by the handlers of internal functions.
+  const isWatched =
+    script.triggers.length > 0 || script.handlers.some(({ calls }) => calls.kind === 'internal');
+  return {
+    ...surroundings,
+    context,
+    viewSemantics,
+    script,
+    title,
+    plan: plans[0] as RulePlan,
+    assumed: [],
+    purpose: 'proving',
+    loopLimit: script.loopLimit,
+    shortcuts: isWatched ? [copyLoops] : [copyLoops, storingLoops],
+    skippingLoops: isWatched
+      ? undefined
+      : { any: readOnlyLoops(), thatEnd: readOnlyLoops({ mustEnd: true }) },
+  };
+}
+
+/** Where the user's limit on loops has cut a run short, it is tried without. */
+function proveAssertions(setting: ScriptSetting, settings: ProofSettings): Outcome {
+  const proveWith = (own: ScriptSetting, budget: ProofSettings): Outcome =>
+    attempt(scriptClaim, own, budget, () =>
+      counterexampleTo(scriptClaim({ ...own, purpose: 'refuting' }), budgeted(budget, SHARE)),
+    );
+  const limited = proveWith(setting, settings);
+  const { loopLimit } = setting;
+  if (limited.verdict !== 'bounded' || loopLimit === undefined) return limited;
+  const isAsAsked = limited.open!.every(({ reason }) => reason.startsWith(limitReason(loopLimit)));
+  const unlimited = proveWith({ ...setting, loopLimit: undefined }, budgeted(settings, SHARE));
+  if (isProved(unlimited)) return unlimited;
+  const beyond =
+    unlimited.verdict === 'refuted'
+      ? { reason: `${limited.reason}; more rounds break it`, step: unlimited.counterexample }
+      : {};
+  return { ...limited, ...beyond, ...(isAsAsked && { isBoundAsked: true }) };
+}
+
+type Named = Pick<Checked, 'outcome'> & { readonly name?: string };
+
+const holds = (outcome: Outcome): boolean => isProved(outcome) || outcome.isBoundAsked === true;
+
+/** Why the script may be vacuous. Some run of some part must be replayed to its end. */
+function doubtsAboutWitness(parts: readonly ScriptSetting[], settings: ProofSettings): Named[] {
+  const claimOf = (part: ScriptSetting): Claim => scriptClaim({ ...part, needsWitness: true });
+  const hasWitness = (part: ScriptSetting): boolean => {
+    const proof = new ClaimProof(claimOf(part), settings);
+    seekWitness(proof, budgeted(settings, parts.length > 1 ? SHARE : 1 / 2));
+    return proof.fromWitness() !== undefined;
+  };
+  const explored = (part: ScriptSetting): Named => ({
+    name: part.title,
+    outcome: prove(claimOf(part), settings),
+  });
+  const essential = parts.filter((part, i) => part.script.parts[i].isEssential);
+  const unmet = essential.filter((part) => !hasWitness(part));
+  const empty = unmet.map(explored).filter(({ outcome }) => outcome.verdict === 'vacuous');
+  const others = parts.filter((part) => !essential.includes(part));
+  if (empty.length > 0 || others.length === 0 || others.some(hasWitness)) return empty;
+  const doubts = others.map(explored).map(({ outcome }) => outcome);
+  if (doubts.some(isProved)) return [];
+  const doubt = doubts.find(({ verdict }) => verdict !== 'vacuous') ?? doubts[0];
+  return [
+    {
+      outcome:
+        doubt.verdict === 'bounded'
+          ? {
+              ...doubt,
+              verdict: 'unknown',
+              open: undefined,
+              reason: 'no run was found that gets to its end within the limit on loops',
+            }
+          : doubt,
+    },
+  ];
+}
+
+/** The parts together. The gravest of them speaks for the whole. */
+function combined(parts: readonly Named[], stated: Script['restsOn'] = []): Outcome {
+  const whole = conjunction(
+    parts.map(({ outcome }) => outcome),
+    [],
+    stated,
+  );
+  const failed = parts.filter(({ outcome }) => !holds(outcome));
+  const gravest = GRAVITY.flatMap((verdict) =>
+    (failed.length > 0 ? failed : parts).filter(({ outcome }) => outcome.verdict === verdict),
+  ).at(0);
+  if (!gravest) return whole;
+  const { name, outcome } = gravest;
+  const within = (reason: string | undefined): string | undefined =>
+    name && reason ? `in ${name}, ${reason}` : reason;
+  const open = outcome.open?.map((goal) => ({ ...goal, reason: within(goal.reason)! }));
+  return { ...outcome, ...whole, verdict: outcome.verdict, reason: within(outcome.reason), open };
+}
+
+function provePart(setting: ScriptSetting, settings: ProofSettings): Outcome {
+  const { statements } = setting.plan;
+  const covers = proveCovers(statements, scriptClaim, setting, settings);
+  const asserts =
+    covers.length === 0 || statementsIn(statements).some(({ kind }) => kind === 'assert');
+  const outcomes = asserts ? [proveAssertions(setting, settings), ...covers] : covers;
+  return combined(outcomes.map((outcome) => ({ outcome })));
+}
+
+/** The verdict on the script's own parts, whatever becomes of the scripts that it uses. */
+export function proveScript(script: Script, context: Context, given: ProofSettings): Outcome {
+  const settings = budgeted(given);
+  const parts = script.parts.map((part) => settingOf(script, part, context));
+  const results = parts.map((part) => checked(part.title ?? '', () => provePart(part, settings)));
+  const doubts =
+    holds(combined(results)) && script.needsWitness ? doubtsAboutWitness(parts, settings) : [];
+  const whole = combined([...results, ...doubts], script.restsOn);
+  return parts[0].title === undefined ? whole : { ...whole, parts: results.map(partResultOf) };
+}
+
+/** The outcome of a script's own parts, given those of the scripts that it uses. */
+export function restingOn(own: Outcome, used: ReadonlyMap<string, Outcome>): Outcome {
+  if (!holds(own)) return own;
+  const unproved = [...used].filter(([, outcome]) => !isProved(outcome));
+  const whole = { ...own, ...conjunction([own], [...used.values()]) };
+  if (unproved.length === 0) return whole;
+  const failed = unproved.filter(([, outcome]) => !outcome.isBoundAsked);
+  const names = (failed.length > 0 ? failed : unproved).map(([name]) => name).join(' and ');
+  return failed.length > 0
+    ? {
+        ...whole,
+        verdict: 'unknown',
+        isBoundAsked: undefined,
+        reason: `it holds if ${names} does, which is not proved`,
+      }
+    : {
+        ...whole,
+        verdict: 'bounded',
+        isBoundAsked: true,
+        reason: own.reason ?? `it uses ${names}, which holds within the limit on loops`,
+      };
+}
