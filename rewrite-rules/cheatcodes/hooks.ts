@@ -1,7 +1,7 @@
 // Where cheatcodes that were called earlier change the EVM's own rules, up to the start of a message.
 import { ADDRESS, UINT256 } from '../../src/contract/values.ts';
-import { type Call, canPay, createdAddress, type Effect, type Machine, type Operands, returning, saltedAddress, Stuck, type Transition } from '../../src/kernel/evm/index.ts';
-import { and, any, eq, isConstant } from '../../src/kernel/term/index.ts';
+import { type Call, canPay, createdAddress, type Effect, type Machine, type Operands, returning, saltedAddress, STANDING, Stuck, type Transition } from '../../src/kernel/evm/index.ts';
+import { and, any, eq, isConstant, ne } from '../../src/kernel/term/index.ts';
 import { isPrecompile, precompileAddresses } from '../evm/precompiles.ts';
 import { type EffectChange, paid } from '../evm/row.ts';
 import { drawnSlot } from './arbitrary.ts';
@@ -10,7 +10,7 @@ import { depthOf } from './cheat.ts';
 import { failingRun, isAside } from './dispatch.ts';
 import { afterLog } from './logs.ts';
 import { pranked, prankInForce } from './pranks.ts';
-import { type CheatState, noting, stateOf } from './state.ts';
+import { type CheatState, CONSOLE, FACTORY_DEPLOYER, noting, stateOf } from './state.ts';
 
 type Hook = (effect: Effect, operands: Operands, machine: Machine, state: CheatState) => Effect;
 
@@ -35,6 +35,9 @@ const sendingCall = (isDelegated: boolean): Hook => (effect, _, machine, state) 
 
 const sendingCreation = (isSalted: boolean): Hook => (effect, operands, machine, state) => {
   const { path, world } = machine;
+  // These two were chosen, and are no hashes of a creation.
+  if (effect.next?.kind === 'create' && !isConstant(effect.next.address))
+    path.assume(and(ne(effect.next.address, CONSOLE), ne(effect.next.address, FACTORY_DEPLOYER)), STANDING.newAddress);
   const prank = effect.next?.kind === 'create' && pranked(effect.next, false, state, machine);
   if (!prank || effect.next?.kind !== 'create') return effect;
   const { caller, environment } = prank;

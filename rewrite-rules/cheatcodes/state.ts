@@ -7,6 +7,7 @@ import type { Int } from '../../src/kernel/term/index.ts';
 export const VM = 0x7109709ecfa91a80626ff3989d68f67f5b1dd12dn;
 export const SVM = 0xf3993a62377bcd56ae39d773740a5390411e8bc9n;
 export const CONSOLE = 0x636f6e736f6c652e6c6f67n;
+export const FACTORY_DEPLOYER = 0x3fab184622dc19b6109349b94811493bf2a45362n;
 export const CREATE2_FACTORY = 0x4e59b44847b379578588920ca78fbf26c0b4956cn;
 /** `bytes32("failed")`: the slot of `VM` in which ds-test and forge-std note a failed assertion. */
 export const FAILED_SLOT = 0x6661696c6564n << 208n;

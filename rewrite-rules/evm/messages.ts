@@ -1,12 +1,13 @@
 // The life of a message: it is sent, runs in a frame, halts, and returns to its sender.
-import { attempted, Bytes, type Call, canPay, Code, codeAt, codeSizeAt, type Creation, type Effect, exhausted, type Extension, findAccount, Frame, type Halt, type Machine, newAccount, NONCES, putAccount, type Return, returning, type Status, type TaskRules, transfer, type Transition, withAccount, type World } from '../../src/kernel/evm/index.ts';
-import { add, type Bool, eq, ge, gt, type Int, lt, mul, ne, not, or, sub } from '../../src/kernel/term/index.ts';
+import { asked, attempted, Bytes, type Call, canPay, Code, codeAt, codeSizeAt, type Creation, type Effect, exhausted, type Extension, findAccount, Frame, type Halt, isSameAddress, type Machine, newAccount, NONCES, putAccount, type Return, returning, STANDING, type Status, type TaskRules, transfer, type Transition, withAccount, type World } from '../../src/kernel/evm/index.ts';
+import { add, type Bool, eq, ge, gt, implies, type Int, isConstant, lt, mul, ne, not, or, sub } from '../../src/kernel/term/index.ts';
 import { precompileRule, somePrecompileRule } from './precompiles.ts';
 import { paid, price } from './row.ts';
 import { delegateOf } from './system.ts';
 import { unknownCodeRules } from './unknown-code.ts';
 
 const MAX_DEPTH = 1024n;
+export const NO_SIZE_LIMIT = asked('code size', 'The chain takes code that is longer than Ethereum allows.');
 
 function refusals<M extends Call | Creation>(kind: M['kind']): Transition<M>[] {
   const refuse = (message: M): Effect => ({ next: returning(message, 'refused') });
@@ -48,8 +49,20 @@ const callRules: Transition<Call>[] = [
   { name: 'call.unknown-code', effect: (call) => ({ next: { kind: 'unknownCall', call } }) },
 ];
 
+/** A new address is not its creator's, and is another that is in use only if both were made alike. */
+function setApart({ address, caller }: Creation, { world, path }: Machine): void {
+  const others = new Set([...world.accounts.map((account) => account.address), ...world.nonces.writtenKeys()]);
+  for (const other of others) {
+    const isSame = isConstant(address) && isConstant(other) ? undefined : isSameAddress(address, other);
+    if (isSame !== undefined) path.assume(implies(eq(address, other), isSame), STANDING.newAddress);
+  }
+  if (!isConstant(address)) path.assume(ne(address, caller), STANDING.newAddress);
+}
+
 /** EIP-7610 counts storage too. */
-function isOccupied({ address }: Creation, { world, path }: Machine): Bool {
+function isOccupied(creation: Creation, machine: Machine): Bool {
+  const [{ address }, { world, path }] = [creation, machine];
+  setApart(creation, machine);
   const storage = world.accounts[findAccount(world, address, path)]?.storage;
   const stored = storage?.writtenKeys().map((key) => ne(storage.read(key, path), 0n)) ?? [];
   return or(ne(codeSizeAt(world, address, path), 0n), ne(world.nonces.read(address, path), 0n), ...stored);
@@ -65,9 +78,22 @@ function constructing(creation: Creation, checkpoint: World, machine: Machine): 
   return entering(creation, Code.from(initCode, path), paysValue ? transfer(world, caller, address, value, path) : world, checkpoint, machine);
 }
 
-/** The outermost creation starts at the address that it is given, whatever its sender's nonce. */
+/** The code under proof, such as a harness built without the optimiser, may be longer than the fork allows. */
+function isOversize(halt: Halt, machine: Machine): boolean {
+  if (!isCreated(halt, machine) || machine.frame!.parent) return false;
+  const length = machine.path.simplify(halt.output.length);
+  return isConstant(length) && length > machine.semantics.fork.maxCodeSize;
+}
+
+function deployingOversize(halt: Halt, machine: Machine): Effect {
+  machine.path.relyOn(NO_SIZE_LIMIT);
+  return machine.path.decide(startsWithEf(halt, machine)) ? aborting('invalid code', machine) : deploying(halt, machine);
+}
+
+/** The outermost creation starts at the address that it is given, whatever its sender's nonce and the size of its code. */
 export const creationInPlace: Extension = {
   create: [{ name: 'create.outermost', when: (_, { frame }) => !frame, effect: (creation, machine) => constructing(creation, machine.world, machine) }],
+  halt: [{ name: 'halt.deploy-oversize', when: isOversize, effect: deployingOversize }],
 };
 
 const createRules: Transition<Creation>[] = [
@@ -97,10 +123,13 @@ function leaving(halt: Halt, world: World, machine: Machine): Effect {
   return { world, frame: null, next: returning(message, halt.status, halt.output, add(gasSpent, depositGas(halt, machine))) };
 }
 
-function isInvalidCode({ output }: Halt, { semantics: { fork }, path }: Machine): Bool {
-  const startsWithEf = fork.rejectsCodeStartingEf === true && eq(output.slice(0n, 1n, path).words(path)![0], 0xefn);
-  return or(gt(output.length, fork.maxCodeSize), startsWithEf);
-}
+const startsWithEf = ({ output }: Halt, { semantics: { fork }, path }: Machine): Bool =>
+  fork.rejectsCodeStartingEf === true && eq(output.slice(0n, 1n, path).words(path)![0], 0xefn);
+
+const isInvalidCode = (halt: Halt, machine: Machine): Bool => or(gt(halt.output.length, machine.semantics.fork.maxCodeSize), startsWithEf(halt, machine));
+
+const deploying = (halt: Halt, machine: Machine): Effect =>
+  leaving(halt, withAccount(machine.world, machine.frame!.account, { code: Code.from(halt.output, machine.path) }), machine);
 
 const haltRules: Transition<Halt>[] = [
   {
@@ -119,11 +148,7 @@ const haltRules: Transition<Halt>[] = [
     when: (halt, machine) => isCreated(halt, machine) && isInvalidCode(halt, machine),
     effect: (_, machine) => aborting('invalid code', machine),
   },
-  {
-    name: 'halt.deploy',
-    when: isCreated,
-    effect: (halt, machine) => leaving(halt, withAccount(machine.world, machine.frame!.account, { code: Code.from(halt.output, machine.path) }), machine),
-  },
+  { name: 'halt.deploy', when: isCreated, effect: deploying },
   { name: 'halt.success', effect: (halt, machine) => leaving(halt, machine.world, machine) },
 ];
 

@@ -20,6 +20,11 @@ export class InputError extends Error {
     super(message);
   }
 
+  /** The message with its place, on one line. */
+  summary(): string {
+    return this.span ? `${describeLocation(locate(this.span))}: ${this.message}` : this.message;
+  }
+
   /** The message with file, line, column and a caret. */
   render(): string {
     if (!this.span) return `error: ${this.message}`;

@@ -25,9 +25,9 @@ import {
 } from './options.ts';
 import type { ReportFlags } from './report.ts';
 import type { SimplifyFlags } from './simplify.ts';
+import { BAD_INPUT } from './terminal.ts';
 import type { WorkerFlags } from './worker.ts';
 
-const BAD_INPUT = 2;
 const UNDECIDED = 3;
 
 function exitWith(status: number): void {

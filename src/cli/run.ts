@@ -13,7 +13,7 @@ import { summaryText } from '../report/text.ts';
 import { plain } from '../report/words.ts';
 import { prepareFiles, prepareFolder, writeFoundryTests, writeResults } from './files.ts';
 import type { ProofFlags } from './options.ts';
-import { hideStatus, notify, print, showStatus } from './terminal.ts';
+import { BAD_INPUT, hideStatus, notify, print, showStatus } from './terminal.ts';
 
 interface Recorder extends Pick<ProveOptions, 'onTrace'> {
   onResults(results: readonly Result[]): void;
@@ -54,6 +54,7 @@ async function runOnce(
   const { json, junit, sarif, timeout, shard, export: folder, ...options } = flags;
   prepareFiles(junit, sarif);
   prepareFolder(folder);
+  const faults = new Set<string>();
   try {
     showStatus(() => 'reading and compiling');
     const suite = await load(path, {
@@ -61,6 +62,7 @@ async function runOnce(
       kind,
       exports: folder === undefined ? undefined : true,
       onNotice: notify,
+      onFault: (fault) => void faults.add(fault.render()),
     });
     const all = await suite.prove({
       timeout,
@@ -82,7 +84,8 @@ async function runOnce(
     await writeResults(flags, results);
     if (folder !== undefined) writeFoundryTests(folder, results).forEach(notify);
     recorder?.onResults(all);
-    return exitStatus(results);
+    for (const fault of faults) notify(fault);
+    return faults.size > 0 ? BAD_INPUT : exitStatus(results);
   } finally {
     hideStatus();
   }

@@ -44,6 +44,9 @@ export function print(text: string): void {
   process.stdout.write(`${text}\n`);
 }
 
+/** The exit status. */
+export const BAD_INPUT = 2;
+
 export function notify(message: string): void {
   erase();
   console.error(plain(message));

@@ -69,6 +69,8 @@ export interface StorageField {
   /** Bytes from the low end of the slot. */
   readonly offset: number;
   readonly type: StorageType;
+  /** For a member of an ERC-7201 namespace, the name of its struct. */
+  readonly namespace?: string;
   readonly span?: Span;
 }
 

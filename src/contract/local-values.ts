@@ -31,7 +31,7 @@ export function valueInMemory(type: StorageType, word: Int, frame: Frame, path: 
   };
 }
 
-function asAbiType(type: StorageType): AbiType {
+export function asAbiType(type: StorageType): AbiType {
   if (type.kind === 'mapping') throw new MismatchError('a mapping has no value in calldata');
   if (type.kind === 'struct')
     return {

@@ -33,6 +33,9 @@ function keptUnder(
   return variables.filter(({ field }) => field.name === name);
 }
 
+const namespaceOf = ({ field }: StateVariable): string | undefined =>
+  'namespace' in field ? field.namespace : undefined;
+
 const withoutSource = (name: string, contract: Contract): Unresolved => ({
   problem: `${contract.name} has several variables named \`${name}\`, and no source to tell them apart; write the slot`,
 });
@@ -45,7 +48,9 @@ function variableOf(node: AstNode, contract: Contract): StateVariable | Unresolv
       ? { space, field }
       : { problem: `the code of ${contract.name} does not hold the immutable \`${name}\`` };
   }
-  const kept = keptUnder(name, contract).filter((variable) => variable.space === space);
+  const kept = keptUnder(name, contract).filter(
+    (variable) => variable.space === space && !namespaceOf(variable),
+  );
   const declared = membersNamed(contract, name).filter(
     (member) => isStateVariable(member.node) && spaceOf(member.node) === space,
   );
@@ -87,6 +92,10 @@ export function stateVariableNamed(
   const [name, member, ...more] = names;
   if (member !== undefined) {
     if (more.length > 0 || keptUnder(name, contract).length > 0) return undefined;
+    const [spaced, twin] = keptUnder(member, contract).filter((kept) => namespaceOf(kept) === name);
+    if (twin)
+      return { problem: `${contract.name} has several namespaces named ${name}; write the slot` };
+    if (spaced) return spaced;
     const declared = membersNamed(contract, member).filter(
       ({ node, owner }) => isStateVariable(node) && owner!.name === name,
     );
@@ -97,7 +106,13 @@ export function stateVariableNamed(
   const candidates = declarationsNamed(contract, name);
   if (candidates.length === 0) {
     const kept = keptUnder(name, contract);
-    return kept.length > 1 ? withoutSource(name, contract) : kept[0];
+    if (kept.length <= 1) return kept[0];
+    const spellings = kept
+      .flatMap((variable) => namespaceOf(variable) ?? [])
+      .map((owner) => `\`${owner}.${name}\``);
+    return spellings.length > 1
+      ? { problem: `in ${contract.name}, \`${name}\` may mean ${spellings.join(' or ')}` }
+      : withoutSource(name, contract);
   }
   if (!candidates.some(({ node }) => isStateVariable(node))) return undefined;
   return ambiguityOf(contract, name) ?? variableOf(candidates[0].node, contract);

@@ -279,6 +279,17 @@ export function declaredType(
   return unlessIncomplete(() => new AstLayout(declarations).layOut([variable], 0n)[0].type);
 }
 
+/** The members of a struct that starts at the slot. */
+export function structLayout(
+  definition: AstNode,
+  slot: bigint,
+  declarations: Declarations,
+): StorageField[] | undefined {
+  return unlessIncomplete(() =>
+    new AstLayout(declarations).layOut(nodesIn(definition, 'members'), slot),
+  );
+}
+
 /** The type of an immutable. */
 export function valueTypeOf(variable: AstNode, declarations: Declarations): ValueType | undefined {
   const type = unlessIncomplete(() =>

@@ -2,6 +2,7 @@
 // project.
 import type { Observations } from '../base/disk.ts';
 import type { FuzzOptions } from '../base/fuzz-options.ts';
+import type { PlainError } from '../base/processes.ts';
 import type { Heading } from './attempt.ts';
 
 export type JobKind =
@@ -55,6 +56,8 @@ export interface PlannedResult extends Heading {
   readonly needs?: number;
   /** Absent where the result must not be kept. */
   readonly fingerprint?: string;
+  /** Set where its spec is bad input. */
+  readonly fault?: PlainError;
 }
 
 /**

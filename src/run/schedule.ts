@@ -1,8 +1,11 @@
 import { cacheKey } from '../base/cache.ts';
+import { InputError } from '../base/input-error.ts';
 import { getOrCompute } from '../base/maps.ts';
+import { errorFrom } from '../base/processes.ts';
 import type { Result } from '../base/result.ts';
 import type { Trace } from '../base/trace.ts';
-import type { Plan, Snapshot } from './plan.ts';
+import { type Attempt, giveUp } from './attempt.ts';
+import type { Plan, PlannedResult, Snapshot } from './plan.ts';
 import type { Assignment, Executor } from './pool.ts';
 import { VerdictCache } from './verdict-cache.ts';
 
@@ -12,6 +15,8 @@ export interface ScheduleOptions {
   /** The results whose steps are wanted. The cache holds none, so these are always proved. */
   readonly traced?: ReadonlySet<number>;
   readonly onTrace?: (result: Result, trace: Trace) => void;
+  /** Hears of a fault that shows only in a proof. Without this, one rejects. */
+  readonly onFault?: (fault: InputError) => void;
   readonly onStart?: (index: number) => void;
   readonly onFinish?: (index: number) => void;
 }
@@ -79,6 +84,20 @@ export class Schedule {
     };
   }
 
+  private async attempt({ fault }: PlannedResult, assignment: Assignment): Promise<Attempt> {
+    const { onFault } = this.options;
+    const faulty = (error: InputError): Attempt => giveUp(assignment.heading, error.summary(), 0);
+    if (fault) return faulty(errorFrom(fault) as InputError);
+    try {
+      return await this.executor.run(assignment);
+    } catch (error) {
+      // A fault without a place is one of the run, such as a queue that does not answer.
+      if (!(error instanceof InputError && error.span && onFault)) throw error;
+      onFault(error);
+      return faulty(error);
+    }
+  }
+
   private async obtain(index: number): Promise<Result> {
     const { timeout, traced, onTrace, onStart, onFinish } = this.options;
     const entry = this.plan.entries[index];
@@ -90,7 +109,7 @@ export class Schedule {
     const isTraced = traced?.has(index) && entry.kind !== 'lemma' && entry.kind !== 'coverage';
     let result = key && !isTraced ? this.cache.find(key, entry) : undefined;
     if (!result) {
-      const attempt = await this.executor.run({
+      const attempt = await this.attempt(entry, {
         snapshot: this.snapshot,
         index,
         heading: entry,

@@ -2,6 +2,7 @@ import { host } from '#host';
 import { DEFAULT_TIMEOUT } from '../base/defaults.ts';
 import type { Observations } from '../base/disk.ts';
 import { InputError } from '../base/input-error.ts';
+import { errorFrom } from '../base/processes.ts';
 import type { Result } from '../base/result.ts';
 import type { Trace } from '../base/trace.ts';
 import type { Heading } from './attempt.ts';
@@ -20,6 +21,11 @@ export interface LoadOptions extends JobOptions, PoolOptions {
   readonly queue?: string;
   /** An empty map, which is filled with all that loading looked at, even if it fails. */
   readonly observations?: Observations;
+  /**
+   * Hears of a fault in one spec, which then is `unknown` while the others are proved. Without this,
+   * or where no sound spec is left, a fault rejects.
+   */
+  readonly onFault?: (fault: InputError) => void;
 }
 
 /** The `index`th of `count` parts, counted from 1. */
@@ -63,6 +69,7 @@ export async function load(
     memory,
     queue,
     onNotice,
+    onFault,
     observations = new Map(),
     ...options
   }: LoadOptions = {},
@@ -87,6 +94,17 @@ export async function load(
     keepPlan(snapshot, plan);
     host.cache.evict();
   }
+  const faults = plan.entries.flatMap(({ fault }) =>
+    fault ? [errorFrom(fault) as InputError] : [],
+  );
+  const areAllFaulty = plan.entries
+    .slice(0, plan.asked)
+    .every(({ fault, kind }) => fault || kind === 'coverage');
+  if (faults.length > 0 && (!onFault || areAllFaulty)) {
+    pool.close();
+    throw faults[0];
+  }
+  for (const fault of faults) onFault!(fault);
   const pools = [pool];
   return {
     items: plan.entries
@@ -94,9 +112,12 @@ export async function load(
       .map(({ name, kind, location, claims }) => ({ name, kind, location, claims })),
     async prove(how = {}) {
       const local = pools.pop() ?? new Pool({ jobs, memory });
-      if (queue === undefined) return proveOn(local, snapshot, plan, how);
+      if (queue === undefined) return proveOn(local, snapshot, plan, { ...how, onFault });
       local.close();
-      return proveOn(await queueExecutor(queue, snapshot, onNotice), snapshot, plan, how);
+      return proveOn(await queueExecutor(queue, snapshot, onNotice), snapshot, plan, {
+        ...how,
+        onFault,
+      });
     },
   };
 }
@@ -114,7 +135,7 @@ async function proveOn(
   executor: Executor,
   snapshot: Snapshot,
   plan: Plan,
-  options: ProveOptions,
+  options: ProveOptions & Pick<LoadOptions, 'onFault'>,
 ): Promise<Result[]> {
   const { timeout = DEFAULT_TIMEOUT, shard, signal, onResult, onTrace, onProgress } = options;
   let onAbort = (): void => {};
@@ -136,6 +157,7 @@ async function proveOn(
       timeout,
       traced: onTrace && wanted,
       onTrace,
+      onFault: options.onFault,
       onStart(index) {
         running.add(index);
         tell();

@@ -190,7 +190,9 @@ export class Evaluator implements OperandReader {
 
   bool(expression: Expr): Bool {
     const value = this.value(expression);
-    if (isCondition(value)) return isBool(value as Term) ? (value as Bool) : ne(value as Int, 0n);
+    // Where its value is a choice among constants, only the type tells a `bool` from a number.
+    if (isCondition(value) || (isTerm(value) && this.typeOf(expression)?.kind === 'bool'))
+      return isBool(value as Term) ? (value as Bool) : ne(value as Int, 0n);
     throw new InputError(`expected a condition, but this is ${kindOf(value)}`, expression.span);
   }
 

@@ -2,7 +2,14 @@
 import type { Identifier, Span } from '../base/span.ts';
 import type { AbiFunction, AbiType, Parameter, ValueType } from '../contract/contract.ts';
 import type { Range } from '../kernel/term/index.ts';
-import { type BlockName, type Expr, type ExprOf, partsIn, type Variable } from './expression.ts';
+import {
+  type BlockName,
+  type Expr,
+  type ExprOf,
+  type Local,
+  partsIn,
+  type Variable,
+} from './expression.ts';
 import type { Goal, Titled } from './goal.ts';
 
 /** A function's signature, `constructor`, or `fallback` for all calldata that selects no function. */
@@ -212,7 +219,13 @@ export interface Hook {
 export type CallPattern =
   | { readonly kind: 'any' | 'receive' }
   | { readonly kind: 'function'; readonly selector: bigint }
-  | { readonly kind: 'internal'; readonly start: number; readonly outputs: readonly Parameter[] };
+  | {
+      readonly kind: 'internal';
+      readonly start: number;
+      /** Where each input lies when the function begins. */
+      readonly parameters: readonly Pick<Local, 'words' | 'type' | 'location'>[];
+      readonly outputs: readonly Parameter[];
+    };
 
 /**
  * What is trusted to stand in for calls that a contract makes to unknown code, or for one of its

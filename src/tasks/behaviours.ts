@@ -15,7 +15,7 @@ import {
 import { checkBehaviour } from '../lower/behaviour/check.ts';
 import { claimNames, linkBehaviour, type LinkedBehaviour } from '../lower/behaviour/linked.ts';
 import { precedentOf, proveBehaviour } from '../verify/behaviour.ts';
-import { type Task, unlessUnclear } from './task.ts';
+import { type Task, unlessFaulty } from './task.ts';
 
 /** A behaviour, and the task that proves it. The former is absent if it cannot be read. */
 interface ActTask {
@@ -123,7 +123,7 @@ export class Behaviours {
         },
       };
     };
-    const task = this.complete(written, () => unlessUnclear(heading, build));
+    const task = this.complete(written, () => unlessFaulty(heading, build));
     return known.set(written, { behaviour, task }).get(written)!;
   }
 }

@@ -3,6 +3,7 @@ import { cacheKey } from '../base/cache.ts';
 import { isPrivate, probeOf } from '../base/disk.ts';
 import { codeBlocks, isMarkdown } from '../base/fences.ts';
 import { catching, InputError } from '../base/input-error.ts';
+import { faultOf } from '../base/processes.ts';
 import { type SourceFile, textOf } from '../base/span.ts';
 import type { Anchor, PlannedResult, Job, Plan, Snapshot } from '../run/plan.ts';
 import { LOADERS, type Tasks } from './jobs.ts';
@@ -101,7 +102,16 @@ export function planOf(
     };
   });
   for (const [index, { fingerprint }] of entries.entries()) {
-    if (!fingerprint || !snapshot.checked?.has(fingerprint)) checkTask(all[index]);
+    if (fingerprint && snapshot.checked?.has(fingerprint)) continue;
+    catching(
+      () => checkTask(all[index]),
+      (fault) =>
+        void (entries[index] = {
+          ...entries[index],
+          fingerprint: undefined,
+          fault: faultOf(fault),
+        }),
+    );
   }
   const members = [...groups.keys()].map((needs) => needs.map((need) => indices.get(need)!));
   return {

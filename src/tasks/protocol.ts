@@ -11,7 +11,7 @@ import type { Heading } from '../run/attempt.ts';
 import { precedentOf } from '../verify/behaviour.ts';
 import { groupOf, prerequisitesOf, provePlan } from '../verify/protocol.ts';
 import { Behaviours } from './behaviours.ts';
-import { type Task, unlessUnclear } from './task.ts';
+import { type Task, unlessFaulty } from './task.ts';
 
 /** Gives the task of an invariant or a property, the same one each time. */
 export function protocolTasks(
@@ -49,7 +49,7 @@ export function protocolTasks(
     if (!tasks.has(spec))
       tasks.set(
         spec,
-        unlessUnclear(heading, () => build(spec, heading)),
+        unlessFaulty(heading, () => build(spec, heading)),
       );
     return tasks.get(spec)!;
   };

@@ -1,7 +1,6 @@
 import { host } from '#host';
 import { TABLES } from '../../rewrite-rules/evm/index.ts';
-import { describeLocation, InputError } from '../base/input-error.ts';
-import { locate } from '../base/span.ts';
+import { InputError } from '../base/input-error.ts';
 import { workMeter } from '../base/work.ts';
 import type { SourceFinder } from '../contract/source-finder.ts';
 import { withSlotGuesser } from '../kernel/evm/index.ts';
@@ -48,11 +47,8 @@ export interface Task extends Heading {
   run(settings: ProofSettings, outcomeOf: (need: Task) => Outcome): Outcome;
 }
 
-const reasonFor = ({ message, span }: InputError): string =>
-  span ? `${describeLocation(locate(span))}: ${message}` : message;
-
 /**
- * Throws for a fault that ends the run. An unclear name comes up again when the task runs, and
+ * Throws for a fault in the input. An unclear name comes up again when the task runs, and
  * costs only its result.
  */
 export function checkTask(task: Task): void {
@@ -63,12 +59,12 @@ export function checkTask(task: Task): void {
   }
 }
 
-/** The task, or if its spec has an unclear name, one that only says so. */
-export function unlessUnclear(heading: Omit<Heading, 'claims'>, build: () => Task): Task {
+/** The task, or if its spec is at fault, one that only says so. */
+export function unlessFaulty(heading: Omit<Heading, 'claims'>, build: () => Task): Task {
   try {
     return build();
   } catch (error) {
-    if (!(error instanceof UnclearNameError)) throw error;
+    if (!(error instanceof InputError)) throw error;
     const raise = (): never => {
       throw error;
     };
@@ -114,7 +110,7 @@ export function attemptTask(
       trace,
     };
   } catch (error) {
-    if (error instanceof UnclearNameError) return giveUp(task, reasonFor(error), seconds());
+    if (error instanceof UnclearNameError) return giveUp(task, error.summary(), seconds());
     if (error instanceof InputError) throw error;
     return giveUp(
       task,

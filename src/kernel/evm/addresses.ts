@@ -1,10 +1,22 @@
 import { hexToBytes } from '../../base/bytes.ts';
+import { samePreimage } from '../logic/rewrite/index.ts';
 import {
   ADDRESSES,
+  all,
   apply,
   bitField,
+  type Bool,
+  bytesToInt,
+  eq,
+  hasOp,
   type Int,
-  keccakBytes,
+  intArgs,
+  isConstant,
+  keccak,
+  knownHashBehind,
+  type Node,
+  type Preimage,
+  preimageOf,
   type Symbol,
   wordsToBytes,
 } from '../term/index.ts';
@@ -22,13 +34,15 @@ function encodeCreation(creator: bigint, nonce: bigint): Uint8Array {
 
 export const toAddress = (word: Int): Int => bitField(word, 0, 160);
 
+/** The address that is made from up to 32 bytes. `isSameAddress` then knows where it is from. */
+export const addressFrom = (data: Uint8Array): bigint =>
+  toAddress(keccak(data.length, [bytesToInt(data)])) as bigint;
+
 const NEW_ADDRESS: Symbol = {
   name: '#newAddr',
   range: ADDRESSES,
   compute: ([creator, nonce]) =>
-    toAddress(
-      keccakBytes(encodeCreation(BigInt.asUintN(160, creator), BigInt.asUintN(64, nonce))),
-    ) as bigint,
+    addressFrom(encodeCreation(BigInt.asUintN(160, creator), BigInt.asUintN(64, nonce))),
 };
 
 export const createdAddress = (creator: Int, nonce: Int): Int =>
@@ -42,4 +56,47 @@ export function saltedAddress(creator: Int, salt: Int, initCodeHash: Int, path: 
       Bytes.ofWords([salt, initCodeHash]),
     ).hash(path),
   );
+}
+
+/** What an address is the hash of: a creator with its nonce, or other bytes. */
+type Origin = { readonly creation: readonly Int[] } | Preimage;
+
+/** The bytes of `encodeCreation`, up to the nonce. */
+const [LIST_START, NONCE_START] = [2, 22];
+const SALTED_SIZE = 85;
+
+function originOfConstant(address: bigint): Origin | undefined {
+  const known = knownHashBehind(address);
+  if (!known) return undefined;
+  const data = wordsToBytes(known.size, known.words as bigint[]);
+  const item = data.subarray(NONCE_START);
+  const creation = [
+    bytesToInt(data.subarray(LIST_START, NONCE_START)),
+    bytesToInt(item[0] < 0x80 ? item : item.subarray(1)),
+  ];
+  return createdAddress(creation[0], creation[1]) === address ? { creation } : known;
+}
+
+function originOf(address: Int): Origin | undefined {
+  if (isConstant(address)) return originOfConstant(address);
+  const args = intArgs(address);
+  if (address.op === 'apply' && address.symbol.name === NEW_ADDRESS.name) return { creation: args };
+  const [hash] = args;
+  const isSalted =
+    hasOp(hash ?? 0n, 'keccak') &&
+    toAddress(hash) === address &&
+    preimageOf(hash as Node).size === SALTED_SIZE;
+  return isSalted ? preimageOf(hash as Node) : undefined;
+}
+
+/**
+ * When two addresses are one, given that those made from hashes are as distinct as the hashes.
+ * Nothing unless it is known how both were made: a literal may be any address that is yet to come.
+ */
+export function isSameAddress(a: Int, b: Int): Bool | undefined {
+  const [first, second] = [originOf(a), originOf(b)];
+  if (!first || !second) return undefined;
+  if ('creation' in first && 'creation' in second)
+    return all(first.creation.map((part, i) => eq(part, second.creation[i])));
+  return !('creation' in first) && !('creation' in second) && samePreimage(first, second);
 }

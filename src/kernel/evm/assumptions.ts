@@ -95,7 +95,7 @@ export const STANDING = {
   }),
   newAddress: standing(
     'new address',
-    'A created address, being a hash, is not zero and no precompile.',
+    'A created address, being a hash, is not zero, no precompile, and none that was made in another way.',
   ),
   keys: standing(
     'keys',

@@ -139,3 +139,9 @@ export function knownHashNear(value: bigint): KnownHash | undefined {
   }
   return undefined;
 }
+
+/** The hash computed so far whose low 160 bits are the address. */
+export const knownHashBehind = (address: bigint): KnownHash | undefined =>
+  memories
+    .flatMap(({ byNeighbourhood }) => [...byNeighbourhood.values()])
+    .find(({ value }) => BigInt.asUintN(160, value) === address);

@@ -22,6 +22,8 @@ export function operandsOf(expression: Expression): readonly Expression[] {
         ...(expression.filter ? [expression.filter] : []),
         expression.body,
       ];
+    case 'template':
+      return [expression.body];
     case 'tuple':
     case 'array':
     case 'juxtaposition':
@@ -46,6 +48,11 @@ export function namesIn(
         inner.push(binder.variable.name);
       }
       for (const part of [expression.filter, expression.body]) visit(part, inner);
+    } else if (expression?.kind === 'template') {
+      visit(
+        expression.body,
+        expression.parameters.map(({ name }) => name),
+      );
     } else if (expression?.kind !== 'name') {
       for (const operand of expression ? operandsOf(expression) : []) visit(operand, bound);
     } else if (!bound.includes(expression.name)) {

@@ -1,9 +1,9 @@
 // From expressions as they are written to those of the spec form.
 import { InputError } from '../../base/input-error.ts';
-import type { Identifier } from '../../base/span.ts';
+import type { Identifier, Span } from '../../base/span.ts';
 import { didYouMean } from '../../base/suggest.ts';
-import { type Binder, builderAt, type Expr } from '../../spec/expression.ts';
-import { operandsOf } from './names.ts';
+import { type Binder, builderAt, type Expr, shared } from '../../spec/expression.ts';
+import { operandsOf, refuseRepeats } from './names.ts';
 import type { BinderSyntax, Expression } from './syntax.ts';
 import { valueTypeNamed } from './types.ts';
 
@@ -19,7 +19,11 @@ export interface Vocabulary {
   defines?(name: string): boolean;
 }
 
-type Meaning = (use: Identifier) => Expr;
+/** One with `applied` is a definition with parameters. `caller` are the names where it is used. */
+interface Meaning {
+  (use: Identifier): Expr;
+  readonly applied?: (call: Expression & { kind: 'call' }, caller: Names) => Expr;
+}
 
 /** What names mean at one place in a spec. Inner ones hide outer ones, and all hide the vocabularies. */
 export class Names {
@@ -29,6 +33,8 @@ export class Names {
   constructor(
     private readonly outer?: Names,
     vocabularies: readonly Vocabulary[] = [],
+    /** Within a definition, the names where it is used. Its arguments may hold their variables. */
+    private readonly caller?: Names,
   ) {
     this.vocabularies = [...vocabularies, ...(outer?.vocabularies ?? [])];
   }
@@ -49,7 +55,7 @@ export class Names {
 
   /** Binds a variable that may hide a name, and so may need another in the spec form, which it gives. */
   hiding(written: string): string {
-    const hidden = this.bound().filter((other) => other === written).length;
+    const hidden = this.taken().filter((other) => other === written).length;
     const name = hidden === 0 ? written : `${written}#${hidden}`;
     this.variable(written, name);
     return name;
@@ -58,6 +64,10 @@ export class Names {
   /** Binds the names of a `where` section. Each is resolved when it is first used. */
   define(definitions: ReadonlyMap<string, Expression>, within: Names = this): this {
     for (const [name, written] of definitions) {
+      if (written.kind === 'template') {
+        this.bind(name, within.template(name, written));
+        continue;
+      }
       let depth = 0;
       let body: Expr | undefined;
       this.bind(name, ({ span }) => {
@@ -69,6 +79,37 @@ export class Names {
       });
     }
     return this;
+  }
+
+  /** Each use is the body, with the arguments in the place of the parameters. */
+  private template(
+    name: string,
+    { parameters, body, span }: Expression & { kind: 'template' },
+  ): Meaning {
+    refuseRepeats(parameters);
+    const misuse = (at: Span): InputError =>
+      new InputError(
+        `\`${name}\` takes ${parameters.length} argument${parameters.length === 1 ? '' : 's'}`,
+        at,
+      );
+    let isOpen = false;
+    const applied: Meaning['applied'] = (call, caller) => {
+      if (call.args.length !== parameters.length) throw misuse(call.span);
+      const args = caller.resolveAll(call.args).map((arg) => shared(arg));
+      if (isOpen) throw new InputError(`\`${name}\` is defined in terms of itself`, span);
+      const inner = new Names(this, [], caller);
+      parameters.forEach((parameter, i) => inner.bind(parameter.name, () => args[i]));
+      isOpen = true;
+      try {
+        return { ...inner.resolve(body), span: call.span };
+      } finally {
+        isOpen = false;
+      }
+    };
+    const alone = (use: Identifier): never => {
+      throw misuse(use.span);
+    };
+    return Object.assign(alone, { applied });
   }
 
   meaningOf(name: string): Meaning | undefined {
@@ -86,6 +127,15 @@ export class Names {
 
   bound(): string[] {
     return [...this.bindings.keys(), ...(this.outer?.bound() ?? [])];
+  }
+
+  /** The names that a new variable must be told from, each as often as it is bound. */
+  private taken(): string[] {
+    return [
+      ...this.bindings.keys(),
+      ...(this.outer?.taken() ?? []),
+      ...(this.caller?.taken() ?? []),
+    ];
   }
 
   all(): string[] {
@@ -120,6 +170,10 @@ export class Names {
       const meaning = this.meaningOf(expression.name);
       if (meaning) return meaning(expression);
     }
+    if (expression.kind === 'call' && expression.callee.kind === 'name') {
+      const applied = this.meaningOf(expression.callee.name)?.applied;
+      if (applied) return applied(expression, this);
+    }
     for (const vocabulary of this.vocabularies) {
       const resolved = vocabulary.resolve(expression, this);
       if (resolved) return { ...resolved, span: expression.span };
@@ -140,6 +194,8 @@ export class Names {
         throw this.unknown('name', expression);
       case 'call':
         throw this.unknown('function', { name: '', ...expression.callee });
+      case 'template':
+        throw new InputError('a definition with parameters needs its arguments', span);
       case 'wildcard':
         throw new InputError('`_` can only stand alone, for a value that does not matter', span);
       case 'juxtaposition':

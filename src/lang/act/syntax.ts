@@ -58,6 +58,12 @@ export type Expression = { readonly span: Span } & (
       readonly filter?: Expression;
       readonly body: Expression;
     }
+  /** The value of a definition with parameters. */
+  | {
+      readonly kind: 'template';
+      readonly parameters: readonly Identifier[];
+      readonly body: Expression;
+    }
   /** `(a, b)` and `[a, b]`. */
   | { readonly kind: 'tuple' | 'array'; readonly items: readonly Expression[] }
   /** K's space-separated lists: `keccakIntList(A B C)`. */

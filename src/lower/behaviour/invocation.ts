@@ -1,5 +1,5 @@
 // The start of a behaviour's call, with all that the behaviour takes for granted.
-import { creationInPlace } from '../../../rewrite-rules/evm/messages.ts';
+import { creationInPlace, NO_SIZE_LIMIT } from '../../../rewrite-rules/evm/messages.ts';
 import { linkedBytes } from '../../contract/deployed-code.ts';
 import type { Value } from '../../contract/values.ts';
 import {
@@ -120,8 +120,11 @@ export function invoke(
   const task = taskOf(behaviour, encoding.data, message, scene);
   const { maxInitCodeSize } = semantics.fork;
   // No transaction or contract can send more (EIP-3860).
-  if (task.kind === 'create' && maxInitCodeSize)
-    path.assume(le(task.initCode.length, maxInitCodeSize), PROVED.protocol);
+  if (task.kind === 'create' && maxInitCodeSize) {
+    const fits = le(task.initCode.length, maxInitCodeSize);
+    if (path.simplify(fits) === false) path.relyOn(NO_SIZE_LIMIT);
+    else path.assume(fits, PROVED.protocol);
+  }
   const world = withWarmStart(
     scene.worldOfAnyAge(),
     environment,

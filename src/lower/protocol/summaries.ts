@@ -5,7 +5,8 @@ import { paid } from '../../../rewrite-rules/evm/row.ts';
 import { answering } from '../../../rewrite-rules/evm/unknown-code.ts';
 import { unknownValue } from '../../contract/abi-encoding.ts';
 import type { ValueType } from '../../contract/contract.ts';
-import { valueOnStack } from '../../contract/local-values.ts';
+import { valueInCalldata, valueInMemory, valueOnStack } from '../../contract/local-values.ts';
+import { isValueType } from '../../contract/storage-layout.ts';
 import { ADDRESS, formatValue, toWord } from '../../contract/values.ts';
 import {
   asked,
@@ -298,11 +299,18 @@ export function internalSummaries(setting: Setting, start: State): Extension[] {
   const effect = (_: unknown, machine: Machine): Effect => {
     const { path } = machine;
     const { target, self } = found(machine);
-    const { summary, outputs } = target!;
+    const { summary, parameters, outputs } = target!;
     const { inputs } = summary;
     const frame = machine.frame!.clone();
-    const [returnAddress, ...words] = frame.stack.splice(-inputs.length - 1);
-    const args = inputs.map(({ type }, i) => valueOnStack(type as ValueType, words[i]));
+    const taken = parameters.reduce((count, { words }) => count + words, 0);
+    const [returnAddress, ...stacked] = frame.stack.splice(-taken - 1);
+    const args = parameters.map(({ words: count, type, location }, i) => {
+      const words = stacked.splice(0, count);
+      if (isValueType(inputs[i].type)) return valueOnStack(inputs[i].type, words[0]);
+      return location === 'calldata'
+        ? valueInCalldata(type, words, frame, path)
+        : valueInMemory(type, words[0], frame, path);
+    });
     const application = new Application(
       summary,
       new Scope().bindAll(inputs, args),

@@ -2,16 +2,20 @@
 // it.
 import {
   CREATE2_FACTORY,
+  FACTORY_DEPLOYER,
   factoryCode,
   STAND_IN,
   SVM,
   VM,
   VM_CODE,
 } from '../../../rewrite-rules/cheatcodes/index.ts';
+import { utf8ToBytes } from '../../base/bytes.ts';
 import {
   type Account,
+  addressFrom,
   closedWorld,
   codeAt,
+  createdAddress,
   type Extension,
   newAccount,
   type Path,
@@ -23,10 +27,22 @@ import { MAX_WORD } from '../../kernel/term/index.ts';
 import { DEFAULT_SENDER, type TestSettings } from '../../spec/test.ts';
 
 export const LIBRARY_DEPLOYER = 0x1f95d37f27ea0dea9c252fc09d5a6eaa97647353n;
-const FACTORY_DEPLOYER = 0x3fab184622dc19b6109349b94811493bf2a45362n;
 
 const deployersOf = ({ sender, followsForge }: TestSettings): bigint[] =>
   followsForge ? [sender, DEFAULT_SENDER, LIBRARY_DEPLOYER] : [sender];
+
+/** Makes forge's own addresses anew, so that one which a test creates can be told from them. */
+function recallOrigins({ sender }: TestSettings): void {
+  const names = [
+    'hevm cheat code',
+    'svm cheat code',
+    'foundry default caller',
+    'foundry library deployer',
+  ];
+  for (const name of names) addressFrom(utf8ToBytes(name));
+  createdAddress(sender, 1n);
+  createdAddress(FACTORY_DEPLOYER, 0n);
+}
 
 const withAll = (store: Store, keys: readonly bigint[], value: bigint): Store =>
   keys.reduce((changed, key) => changed.set(key, value), store);
@@ -42,6 +58,7 @@ export function firstWorld(
   settings: TestSettings,
 ): World {
   const { sender, balance, followsForge } = settings;
+  recallOrigins(settings);
   const hasFactory = !followsForge && isNamed(CREATE2_FACTORY);
   const world = closedWorld([
     newAccount(VM, VM_CODE),

@@ -18,6 +18,7 @@ import type {
   LibraryLink,
   StorageField,
 } from '../../contract/contract.ts';
+import { namespacedFields } from '../../contract/namespaces.ts';
 import { rangeOfNode, spanOfRange } from '../../contract/source-map.ts';
 import {
   layoutFromAst,
@@ -80,13 +81,13 @@ export function contractsOf(build: Build, context: BuildContext): Contract[] {
     const creation = once(() =>
       built.creation?.hex ? bytecodeOf(built.creation, ids, declarations) : undefined,
     );
-    const storage = lazily(`the storage layout of ${name}`, () =>
-      layoutOf(built.storageLayout, 'storage'),
+    const storage = lazily(`the storage layout of ${name}`, (): StorageField[] | undefined =>
+      layoutOf(built.storageLayout, 'storage')?.concat(namespacedFields(contract, declarations)),
     );
     const transient = lazily(`the transient layout of ${name}`, () =>
       layoutOf(built.transientStorageLayout, 'transient'),
     );
-    return {
+    const contract: Contract = {
       id: ids[position],
       name,
       kind: built.kind ?? (built.runtime.hex === '' ? 'abstract' : 'contract'),
@@ -116,6 +117,7 @@ export function contractsOf(build: Build, context: BuildContext): Contract[] {
         return transient();
       },
     };
+    return contract;
   });
 }
 

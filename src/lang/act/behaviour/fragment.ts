@@ -2,7 +2,7 @@
 import { InputError } from '../../../base/input-error.ts';
 import type { Span } from '../../../base/span.ts';
 import { abiTypeName } from '../../../contract/abi.ts';
-import { parametersOf } from '../../../contract/ast.ts';
+import { parametersOf, typeStringOf } from '../../../contract/ast.ts';
 import { instructionsOf } from '../../../contract/bytecode.ts';
 import type { AbiFunction, AstNode, Contract, ValueType } from '../../../contract/contract.ts';
 import {
@@ -11,8 +11,10 @@ import {
   isLegacyCode,
   stackWords,
 } from '../../../contract/functions.ts';
+import { declaredType, isValueType } from '../../../contract/storage-layout.ts';
 import { UINT256 } from '../../../contract/values.ts';
 import type { EntryPoint, Fragment } from '../../../spec/behaviour.ts';
+import type { Local } from '../../../spec/expression.ts';
 import { chainOf } from '../names.ts';
 import type { BehaviourSyntax, Expression, InterfaceSyntax } from '../syntax.ts';
 import { functionNamed } from './internal-function.ts';
@@ -67,11 +69,28 @@ function instructionAt(expression: Expression, contract: Contract): number {
   );
 }
 
+/** How a variable of the source lies on the stack. */
+export function placeOf(
+  declaration: AstNode,
+  contract: Contract,
+): Pick<Local, 'words' | 'type' | 'location'> {
+  const lookup = { node: (id: number) => contract.declaration(id), span: () => undefined };
+  const type = (declaration.typeName ? declaredType(declaration, lookup) : undefined) ?? UINT256;
+  const isStored =
+    !isValueType(type) &&
+    (declaration.storageLocation === 'storage' || typeStringOf(declaration).includes(' storage'));
+  const location =
+    declaration.storageLocation === 'calldata' ? 'calldata' : isStored ? 'storage' : 'memory';
+  return { words: stackWords(declaration), type, location };
+}
+
+/** With `readsReferences` the arguments may be references even without a `stack`. */
 export function internalFunction(
   syntax: InterfaceSyntax,
   stack: StackPattern | undefined,
   contract: Contract,
-): { entryPoint: EntryPoint; fragment: FragmentSyntax } {
+  { readsReferences = false } = {},
+): { entryPoint: EntryPoint; fragment: FragmentSyntax; parameters: AstNode[] } {
   const { name } = syntax.name;
   const { node, inputs } = functionNamed(syntax, contract);
   const start = entryOf(node, contract, contract.runtime);
@@ -94,7 +113,7 @@ export function internalFunction(
     );
   if (
     !stack &&
-    [...parameters, ...results].some(
+    [...(readsReferences ? [] : parameters), ...results].some(
       (variable) => !declaredValueType(variable, contract) || stackWords(variable) > 1,
     )
   ) {
@@ -125,6 +144,7 @@ export function internalFunction(
   return {
     entryPoint: { kind: 'fragment', inputs, abi },
     fragment: { start, end: { takes, gives }, stack },
+    parameters,
   };
 }
 

@@ -3,9 +3,8 @@
 import { describeLocation, InputError } from '../../../base/input-error.ts';
 import { type Identifier, locate, type Span } from '../../../base/span.ts';
 import { didYouMean } from '../../../base/suggest.ts';
-import { typeStringOf } from '../../../contract/ast.ts';
 import type { Bytecode, Contract } from '../../../contract/contract.ts';
-import { functionsOf, isLegacyCode, stackWords } from '../../../contract/functions.ts';
+import { functionsOf, isLegacyCode } from '../../../contract/functions.ts';
 import {
   type LocalVariable,
   loopsOf,
@@ -13,8 +12,6 @@ import {
   variablesAt,
 } from '../../../contract/source-loops.ts';
 import { spanOfRange } from '../../../contract/source-map.ts';
-import { declaredType, isValueType } from '../../../contract/storage-layout.ts';
-import { UINT256 } from '../../../contract/values.ts';
 import type { LoopInvariant, Measure } from '../../../spec/behaviour.ts';
 import { contractNamed } from '../../../spec/context.ts';
 import { type Expr, type Local, OLD, RUNNING, SELF, START } from '../../../spec/expression.ts';
@@ -25,6 +22,7 @@ import { stateVocabulary } from '../state-names.ts';
 import type { LoopSyntax, MeasureSyntax } from '../syntax.ts';
 import { contractHeld } from '../types.ts';
 import { Bindings } from './bindings.ts';
+import { placeOf } from './fragment.ts';
 
 /** Code in which a loop may stand. */
 interface Home {
@@ -103,14 +101,7 @@ function localOf(
       span,
     );
   }
-  const lookup = { node: (id: number) => contract.declaration(id), span: () => undefined };
-  const type = (declaration.typeName ? declaredType(declaration, lookup) : undefined) ?? UINT256;
-  const isStored =
-    !isValueType(type) &&
-    (declaration.storageLocation === 'storage' || typeStringOf(declaration).includes(' storage'));
-  const location =
-    declaration.storageLocation === 'calldata' ? 'calldata' : isStored ? 'storage' : 'memory';
-  return { kind: 'local', name, depth, words: stackWords(declaration), type, location };
+  return { kind: 'local', name, depth, ...placeOf(declaration, contract) };
 }
 
 const atStart = (body: Expr): Expr => ({ kind: 'at', state: START, body, span: body.span });

@@ -204,7 +204,7 @@ export function translateBehaviour(written: BehaviourSyntax, context: SpecContex
     shown: shownBy(bindings),
   };
   // A misspelt name is a fault even in a definition that nothing uses.
-  for (const name of definitions.keys())
-    if (!mentioned.has(name)) names.meaningOf(name)!({ name, span });
+  const plain = [...definitions].filter(([, { kind }]) => kind !== 'template');
+  for (const [name] of plain) if (!mentioned.has(name)) names.meaningOf(name)!({ name, span });
   return translated;
 }

@@ -31,7 +31,7 @@ const FORMS: Readonly<Record<string, string>> = {
   Signature:
     'Only a function may follow `assuming` on its line, as in `assuming deposit(uint256 assets)`.',
   Declarations: 'A declaration is written as in `Amount : uint256` or `Other : address Token`.',
-  Definition: 'A definition is written `Name := expression`.',
+  Definition: 'A definition is written `Name := expression` or `Name(a, b) := expression`.',
   Update: 'A ghost is updated as in `paid[who] := paid[who] + amount`.',
   Callees:
     'An account and the contracts that it may hold are listed as in `Asset : PlainToken, FeeToken`.',
@@ -112,7 +112,16 @@ const BUILDERS: Builders = {
         : written;
     return read.trees<Identifier>(variables).map((variable) => ({ variable, type }));
   },
-  Definition: (read, _, variable, _sign, value) => ({
+  Definition_template: (read, node, variable, _open, parameters, _close, _sign, body) => ({
+    variable: read.tree(variable),
+    value: {
+      kind: 'template',
+      parameters: read.trees(parameters),
+      body: read.tree(body),
+      span: read.span(node),
+    },
+  }),
+  Definition_plain: (read, _, variable, _sign, value) => ({
     variable: read.tree(variable),
     value: read.tree(value),
   }),

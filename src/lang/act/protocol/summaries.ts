@@ -2,9 +2,11 @@
 import { InputError } from '../../../base/input-error.ts';
 import { abiTypeName, selectorOfSignature } from '../../../contract/abi.ts';
 import type { Contract } from '../../../contract/contract.ts';
+import { asAbiType } from '../../../contract/local-values.ts';
+import { isValueType } from '../../../contract/storage-layout.ts';
 import { type Expr, OLD } from '../../../spec/expression.ts';
 import type { Action, Summary } from '../../../spec/protocol.ts';
-import { internalFunction } from '../behaviour/fragment.ts';
+import { internalFunction, placeOf } from '../behaviour/fragment.ts';
 import { type InterfaceSyntax, nameOf, type SummarySyntax } from '../syntax.ts';
 import { typeNamed } from '../types.ts';
 import { updateOf } from './ghosts.ts';
@@ -28,7 +30,12 @@ function internalCalls(
 ): Calls {
   if (second)
     throw new InputError('a summary of an internal function has one `interface`', second.span);
-  const { entryPoint, fragment } = internalFunction(first, undefined, contract);
+  const {
+    entryPoint,
+    fragment,
+    parameters: declared,
+  } = internalFunction(first, undefined, contract, { readsReferences: true });
+  const parameters = declared.map((parameter) => placeOf(parameter, contract));
   const { outputs } = entryPoint.abi!;
   if (updates.length > 0)
     throw new InputError(
@@ -41,8 +48,14 @@ function internalCalls(
       returns[0].span,
     );
   return {
-    pattern: { kind: 'internal', start: fragment.start, outputs },
-    inputs: entryPoint.inputs,
+    pattern: { kind: 'internal', start: fragment.start, parameters, outputs },
+    // A reference to storage is its slot.
+    inputs: entryPoint.inputs.map((input, i) => {
+      const { type, location } = parameters[i];
+      return isValueType(type) || location === 'storage'
+        ? input
+        : { ...input, type: asAbiType(type) };
+    }),
   };
 }
 
