@@ -1,5 +1,5 @@
 // Arguments that may be anything.
-import { boundedLength, encodeCall, LENGTHS, selectsNoFunction, unknownCalldata, unknownValue } from '../../src/contract/abi-encoding.ts';
+import { encodeCall, LENGTHS, selectsNoFunction, unknownCalldata, unknownValue } from '../../src/contract/abi-encoding.ts';
 import type { Abi, AbiFunction } from '../../src/contract/contract.ts';
 import { isList, isTuple, type Value } from '../../src/contract/values.ts';
 import { Bytes, type Path, STANDING, STATED } from '../../src/kernel/evm/index.ts';
@@ -50,7 +50,7 @@ export function arbitraryArguments(
 }
 
 export function calldataOf(abi: AbiFunction, args: readonly Value[], path: Path): Bytes {
-  const data = encodeCall(abi.selector, abi.inputs, args, path, boundedLength);
+  const data = encodeCall(abi.selector, abi.inputs, args, path, 'any');
   path.assume(inRange(data.length, LENGTHS), STANDING.calldata);
   return data;
 }

@@ -1,12 +1,13 @@
 // Private keys. On symbolic keys and digests, addresses and signatures are functions that models compute.
 import { PROVED, STANDING } from '../../src/kernel/evm/index.ts';
-import { addressOfKey, sign, type Signature } from '../../src/kernel/evm/precompiled/signing.ts';
-import { add, ADDRESSES, all, apply, eq, implies, inRange, type Int, isConstant, mul, ne, type Range, sub, type Symbol, contains } from '../../src/kernel/term/index.ts';
-import { ECRECOVER } from '../evm/precompiles.ts';
+import { sign, type Signature } from '../../src/kernel/evm/precompiled/signing.ts';
+import { add, ADDRESSES, all, apply, eq, implies, inRange, type Int, isConstant, gt, mul, type Range, sub, type Symbol, contains } from '../../src/kernel/term/index.ts';
+import { CURVE_ORDER, ECRECOVER, fitsOneDigest, signerWith } from '../evm/precompiles.ts';
 import { type Cheat, cheat, type Context, type Reply } from './cheat.ts';
 
-const ORDER = 0xfffffffffffffffffffffffffffffffebaaedce6af48a03bbfd25e8cd0364141n;
-const KEYS: Range = { lo: 1n, hi: ORDER - 1n };
+const KEYS: Range = { lo: 1n, hi: CURVE_ORDER - 1n };
+/** The range that EIP-1352 keeps for them. */
+const LAST_PRECOMPILE = 0xffffn;
 
 /** A model that breaks a path's conditions may ask about a key that is none. */
 const valid = (key: bigint): bigint => (contains(KEYS, key) ? key : 1n);
@@ -20,17 +21,17 @@ function remembered<T>(compute: (args: readonly bigint[]) => T): (args: readonly
   };
 }
 
-const ADDRESS_OF: Symbol = { name: 'addr', range: ADDRESSES, compute: remembered(([key]) => addressOfKey(valid(key))) };
+const ADDRESS_OF: Symbol = { name: 'addr', range: ADDRESSES, compute: remembered(([key]) => signerWith(valid(key))) };
 const signatureOf = remembered(([key, digest]) => sign(valid(key), BigInt.asUintN(256, digest)));
 const part = (name: keyof Signature, range: Range): Symbol => ({ name: `sign.${name}`, range, compute: (args) => signatureOf(args)[name] });
-const SIGNATURE = [part('v', { lo: 27n, hi: 28n }), part('r', KEYS), part('s', { lo: 1n, hi: ORDER / 2n })];
+const SIGNATURE = [part('v', { lo: 27n, hi: 28n }), part('r', KEYS), part('s', { lo: 1n, hi: CURVE_ORDER / 2n })];
 
 function withKey(key: Int, { path, state: { keys } }: Context, gives: (address: Int) => Int[]): Reply {
   if (!path.decide(inRange(key, KEYS))) return { reverts: 'a private key must lie between 1 and the order of secp256k1' };
   const address = apply(ADDRESS_OF, [key]);
   const others = keys.filter((other) => !isConstant(key) || !isConstant(other));
   if (!isConstant(key) || others.length > 0) {
-    path.assume(all([ne(address, 0n), ...others.map((other) => implies(eq(address, apply(ADDRESS_OF, [other])), eq(key, other)))]), STANDING.keys);
+    path.assume(all([gt(address, LAST_PRECOMPILE), ...others.map((other) => implies(eq(address, apply(ADDRESS_OF, [other])), eq(key, other)))]), STANDING.keys);
   }
   return { gives: gives(address), state: { keys: keys.includes(key) ? keys : [...keys, key] } };
 }
@@ -39,6 +40,7 @@ function signing(signature: string, shape: (parts: Int[]) => Int[]): Cheat {
   return cheat(signature, ({ key, digest }, context) => withKey(key, context, (address) => {
     const parts = SIGNATURE.map((symbol) => apply(symbol, [key, digest]));
     if (!parts.every(isConstant)) context.path.learn(eq(apply(ECRECOVER, [digest, ...parts]), address), PROVED.consequence);
+    context.path.learn(fitsOneDigest(address, [digest, ...parts]), isConstant(digest) ? PROVED.consequence : STANDING.signatures);
     return shape(parts);
   }));
 }

@@ -1,8 +1,8 @@
 // Precompiles are computed on constants. On other input each is an arbitrary function of that input.
 import { hexToBytes } from '../../src/base/bytes.ts';
-import { Bytes, type Call, ConcretePath, type Effect, exhausted, type Fork, type Machine, type Path, returning, Stuck, type Transition, unknownAnswer, wordsIn, wordSource } from '../../src/kernel/evm/index.ts';
+import { Bytes, type Call, ConcretePath, type Effect, exhausted, type Fork, type Machine, type Path, returning, STANDING, Stuck, type Transition, unknownAnswer, wordsIn, wordSource } from '../../src/kernel/evm/index.ts';
 import { addressOfKey, sign } from '../../src/kernel/evm/precompiled/signing.ts';
-import { add, ADDRESSES, and, any, apply, BITS, type Bool, bytesToInt, eq, type Int, isConstant, ite, le, LimitError, lt, mul, ne, type Range, type Symbol, unsignedRange, WORDS, wordSize, wordsToHex } from '../../src/kernel/term/index.ts';
+import { add, ADDRESSES, and, any, apply, BITS, type Bool, bytesToInt, eq, hasOp, implies, type Int, isConstant, ite, le, LimitError, lt, mod, mul, ne, type Range, type Symbol, unsignedRange, WORDS, wordSize, wordsToHex } from '../../src/kernel/term/index.ts';
 import { paid } from './row.ts';
 import { FORKS, isSince } from './schedule.ts';
 import { answering } from './unknown-code.ts';
@@ -43,17 +43,39 @@ function wordFunction(name: string, concrete: compiled.Precompiled, size: number
 
 const generatedKeys = new Map<bigint, bigint>();
 
-/** Signs the digest with the wanted signer's key, if that is one of ours, and otherwise with a new one. */
-function signed([digest]: readonly bigint[], wanted: Range, seed: number): bigint[] {
+export const CURVE_ORDER = 0xfffffffffffffffffffffffffffffffebaaedce6af48a03bbfd25e8cd0364141n;
+
+/** The key's address. From now on the search for a model can sign for it. */
+export function signerWith(key: bigint): bigint {
+  const address = addressOfKey(key);
+  generatedKeys.set(address, key);
+  return address;
+}
+
+/**
+ * Signs the digest with the wanted signer's key, if that is one of ours, and otherwise with a new one. A search that
+ * has moved away from that signature gets its mirror image, which is just as valid.
+ */
+function signed([digest, ...given]: readonly bigint[], wanted: Range, seed: number): bigint[] {
   if (wanted.hi === 0n) return [digest, 0n, 0n, 0n];
   const key = (wanted.lo === wanted.hi && generatedKeys.get(BigInt(wanted.lo))) || BigInt(seed + 1);
-  generatedKeys.set(addressOfKey(key), key);
+  signerWith(key);
   const { v, r, s } = sign(key, BigInt.asUintN(256, digest));
-  return [digest, v, r, s];
+  return given.includes(r) || given.includes(s) ? [digest, 55n - v, r, CURVE_ORDER - s] : [digest, v, r, s];
 }
 
 /** The signer of `(digest, v, r, s)`, or zero. */
 export const ECRECOVER: Symbol = { ...wordFunction('ecrecover', compiled.ecrecover, 128, ADDRESSES), steer: signed };
+
+/**
+ * That a signer and a signature fit one digest only. Digests that differ by the curve's order count as one, and no
+ * hash is known to be so near either end of a word.
+ */
+export function fitsOneDigest(signer: Int, [digest, ...signature]: readonly Int[]): Bool {
+  const signedDigest = apply({ name: '#signed digest', range: WORDS }, [signer, ...signature]);
+  const isHash = hasOp(digest, 'keccak') || hasOp(digest, 'keccakOf');
+  return implies(ne(signer, 0n), eq(signedDigest, isHash ? digest : mod(digest, CURVE_ORDER)));
+}
 
 export function digestOf(name: 'sha256' | 'ripemd160', input: Bytes, path: Path): Int {
   const [concrete, range] = name === 'sha256' ? [compiled.sha256, WORDS] : [compiled.ripemd160, ADDRESSES];
@@ -74,7 +96,9 @@ function total(address: bigint, name: string, concrete: compiled.Precompiled, ou
 }
 
 function recovered(input: Bytes, path: Path): Bytes {
-  const signer = apply(ECRECOVER, input.slice(0n, 128n, path).words(path)!);
+  const words = input.slice(0n, 128n, path).words(path)!;
+  const signer = apply(ECRECOVER, words);
+  if (!isConstant(signer)) path.learn(fitsOneDigest(signer, words), STANDING.signatures);
   return path.decide(eq(signer, 0n)) ? Bytes.empty : Bytes.ofInt(signer);
 }
 

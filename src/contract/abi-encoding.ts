@@ -26,6 +26,8 @@ import {
   inRange,
   type Int,
   isConstant,
+  isNode,
+  isUnknown,
   ite,
   mod,
   mul,
@@ -36,6 +38,7 @@ import {
   WORDS,
 } from '../kernel/term/index.ts';
 import { abiTypeName } from './abi.ts';
+import { anyCountEncoding } from './any-count.ts';
 import type { Abi, AbiType, Parameter } from './contract.ts';
 import { isValueType } from './storage-layout.ts';
 import {
@@ -194,10 +197,11 @@ export function fits(type: AbiType, value: Value, path: Path): Bool {
   );
 }
 
-/**
- * Chooses the length of an array whose elements vary in size, which can only be encoded one by one.
- */
+/** Chooses the length of an array whose elements vary in size, to encode them one by one. */
 export type LengthChooser = (length: Int, path: Path) => bigint;
+
+/** With `any`, the data stands for the encoding without being just that, which will do for an input. */
+type Lengths = LengthChooser | 'any';
 
 const byCases: LengthChooser = (length, path) =>
   path.constantOf(length, 'the length of an array of dynamic elements');
@@ -205,8 +209,11 @@ const byCases: LengthChooser = (length, path) =>
 /** The most elements of varying size that are tried one by one, where the conditions allow more. */
 const MAX_DYNAMIC_ELEMENTS = 3n;
 
+/** An array that the conditions keep this short is encoded for each of its lengths. */
+const FEW_ELEMENTS = 32n;
+
 export const boundedLength: LengthChooser = (length, path) => {
-  if (path.range(length).hi > 32n && path.decide(gt(length, MAX_DYNAMIC_ELEMENTS))) {
+  if (path.range(length).hi > FEW_ELEMENTS && path.decide(gt(length, MAX_DYNAMIC_ELEMENTS))) {
     (path as ClaimPath).stopAtBound(
       `an array of dynamic elements was followed up to length ${MAX_DYNAMIC_ELEMENTS}`,
     );
@@ -217,7 +224,7 @@ export const boundedLength: LengthChooser = (length, path) => {
 function encodeSequence(
   items: readonly (readonly [AbiType, Value])[],
   path: Path,
-  lengthOf: LengthChooser,
+  lengthOf: Lengths,
 ): Bytes {
   const encoded = items.map(([type, value]) => ({
     data: encode(type, value, path, lengthOf),
@@ -241,11 +248,20 @@ function encodeElements(
   list: List,
   length: Int,
   path: Path,
-  lengthOf: LengthChooser,
+  lengthOf: Lengths,
 ): Bytes {
   const size = staticWords(element);
+  const isOpen = isNode(length) && isUnknown(length) && path.range(length).hi > FEW_ELEMENTS;
+  if (size === undefined && lengthOf === 'any' && isOpen)
+    return anyCountEncoding(
+      length,
+      (index, reader) => encode(element, list.at(index), reader, lengthOf),
+      path,
+    );
   if (size === undefined || (isConstant(length) && length <= MAX_LISTED)) {
-    const count = isConstant(length) ? length : lengthOf(length, path);
+    const count = isConstant(length)
+      ? length
+      : (lengthOf === 'any' ? boundedLength : lengthOf)(length, path);
     if (count > 4096n)
       throw new Stuck(`an array of ${count} dynamic elements is too long to encode`);
     return encodeSequence(
@@ -263,7 +279,12 @@ function encodeElements(
   return Bytes.window(source, 0n, mul(BigInt(32 * size), length));
 }
 
-export function encode(type: AbiType, value: Value, path: Path, lengthOf = byCases): Bytes {
+export function encode(
+  type: AbiType,
+  value: Value,
+  path: Path,
+  lengthOf: Lengths = byCases,
+): Bytes {
   if (isValueType(type))
     return Bytes.ofInt(path.simplify(toWord(type, toNumber(value, path, type.bits))));
   if (type.kind === 'tuple') return encodeSequence(fieldsOf(type, value), path, lengthOf);
@@ -288,7 +309,7 @@ export function encodeCall(
   inputs: readonly Parameter[],
   args: readonly Value[],
   path: Path,
-  lengthOf?: LengthChooser,
+  lengthOf?: Lengths,
 ): Bytes {
   return Bytes.concat(
     Bytes.ofInt(selector, 4),

@@ -5,6 +5,7 @@ import {
   budgetOf,
   type Claim,
   type Counterexample,
+  DEFAULT_LOOP_BOUND,
   type Outcome,
   ClaimProof,
   type ProofSettings,
@@ -12,6 +13,9 @@ import {
 import { CALLING_BACK, particularCallees, PLAIN_CALLEES } from './callees.ts';
 import { type Offer, type Trial, pursue } from './strategies.ts';
 import { type Choices, tacticsFor } from './tactics.ts';
+
+/** By how much the bound on loops is raised, in turn, before it stands. */
+const DEEPENINGS = [8, 64, 512];
 
 /**
  * Looks for a real run that reaches the claim's witness, with real code in the place of unknown
@@ -77,7 +81,7 @@ export function prove(
   const explored = (choices: Choices, budget: Budget): Trial =>
     concluded(proof.explore(tacticsFor({ loopBound: settings.loopBound, ...choices }), budget));
   const nothingForgotten: Offer = ({ budget }) =>
-    explored({ usesShortcuts: true, merges: true }, budget);
+    explored({ usesShortcuts: true, merges: true, inferenceBudget: budget.share(1 / 2) }, budget);
   // The compiler's checks on products fail once they are hidden, so that pays only where reverts do
   // not count.
   const abstracting = {
@@ -89,11 +93,25 @@ export function prove(
   };
   return pursue(
     {
-      'every shortcut': ({ budget }) =>
-        explored({ ...abstracting, abstractionBudget: budget.share(1 / 2) }, budget),
+      'every shortcut'({ budget }) {
+        const half = budget.share(1 / 2);
+        return explored({ ...abstracting, abstractionBudget: half, inferenceBudget: half }, budget);
+      },
       'nothing forgotten': nothingForgotten,
+      'loops unrolled': ({ budget }) => explored({ usesShortcuts: true, merges: true }, budget),
       'no merging': ({ budget }) => explored({ usesShortcuts: true }, budget),
       'no shortcuts': ({ budget }) => explored({ usesShortcuts: false, merges: true }, budget),
+      'more rounds'({ budget, loopBound = DEFAULT_LOOP_BOUND }, soFar) {
+        let trial = soFar;
+        for (const factor of DEEPENINGS) {
+          if (trial.outcome!.verdict !== 'bounded' || !trial.findings!.hasStoppedLoop) break;
+          trial = explored(
+            { usesShortcuts: true, merges: true, loopBound: factor * loopBound },
+            budget,
+          );
+        }
+        return trial;
+      },
       ...(!searchesCallees && {
         'particular callees'({ budget }, soFar) {
           explored({ usesShortcuts: false, narrowing: particularCallees }, budget);

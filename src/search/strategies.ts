@@ -4,7 +4,6 @@ import {
   budgetOf,
   type Findings,
   isAbstracted,
-  isProved,
   type Outcome,
   type ProofSettings,
 } from '../kernel/proof/index.ts';
@@ -34,6 +33,7 @@ interface Strategy {
 
 const isUntried = ({ outcome, lacks }: Trial): boolean => !outcome && !lacks;
 const isUnknown = ({ outcome }: Trial): boolean => outcome?.verdict === 'unknown';
+const isBounded = ({ outcome }: Trial): boolean => outcome?.verdict === 'bounded';
 const isRefuted = ({ outcome }: Trial): boolean => outcome?.verdict === 'refuted';
 /** Whether a path was left open or stopped. */
 const isUnsettled = ({ outcome }: Trial): boolean => outcome?.open !== undefined;
@@ -44,6 +44,7 @@ const lacksWitness = (soFar: Trial): boolean =>
 const lacksLaws = ({ lacks }: Trial): boolean => lacks === 'laws of sums';
 
 const LEAST_SAMPLING_SECONDS = 5;
+const MOST_DEEPENING_SECONDS = 2;
 
 const STRATEGIES = [
   // Ways to explore one claim, which `prove` offers.
@@ -53,6 +54,11 @@ const STRATEGIES = [
     isDue: (soFar) => isUnsettled(soFar) && isAbstracted(soFar.findings!),
   },
   {
+    name: 'loops unrolled',
+    isDue: (soFar) => isUnsettled(soFar) && soFar.findings!.hasInferredLoops,
+    replaces: (attempt) => isSettled(attempt) || isBounded(attempt),
+  },
+  {
     name: 'no merging',
     isDue: (soFar) => hasOpenGoal(soFar) && soFar.findings!.hasMerged,
     replaces: isSettled,
@@ -60,6 +66,12 @@ const STRATEGIES = [
   {
     name: 'no shortcuts',
     isDue: (soFar) => isUnsettled(soFar) && soFar.findings!.hasShortcuts,
+    replaces: isSettled,
+  },
+  {
+    name: 'more rounds',
+    isDue: isBounded,
+    budget: (whole) => whole.share(1 / 4).atMost(MOST_DEEPENING_SECONDS),
     replaces: isSettled,
   },
   {
@@ -80,12 +92,6 @@ const STRATEGIES = [
     name: 'as stated',
     isDue: ({ outcome }) => !outcome,
     budget: (whole, offered) => (offered.includes('short arguments') ? whole.share(0.6) : whole),
-  },
-  {
-    name: 'loops skipped',
-    isDue: ({ outcome }) => outcome?.verdict === 'bounded',
-    budget: (whole) => whole.share(1 / 4),
-    replaces: (attempt) => isProved(attempt.outcome!) || isRefuted(attempt),
   },
   { name: 'short arguments', isDue: isUnknown, replaces: (attempt) => !isUnknown(attempt) },
   {

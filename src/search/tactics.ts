@@ -12,7 +12,8 @@ import {
 } from '../kernel/proof/index.ts';
 import { effortWithoutReverts } from './effort.ts';
 import { JoinFinder } from './joins.ts';
-import { shouldStop } from './loop-bounds.ts';
+import { shouldStop } from './loops/bounds.ts';
+import { LongLoops } from './loops/long-loops.ts';
 import { rationsFor } from './rations.ts';
 
 /**
@@ -26,7 +27,7 @@ const MAX_WITNESS_ROUNDS = 24;
  */
 const FEW_PATHS = 500;
 
-export interface Choices extends Omit<Tactics, 'heuristicsFor'> {
+export interface Choices extends Omit<Tactics, 'heuristicsFor' | 'infersLoops'> {
   /** The rounds that a loop gets if nothing limits it. */
   readonly loopBound?: number;
   /** Whether paths may be merged where they meet again. */
@@ -36,15 +37,19 @@ export interface Choices extends Omit<Tactics, 'heuristicsFor'> {
    * this, or at the first goal left open.
    */
   readonly abstractionBudget?: Budget;
+  /** The same for one that infers invariants for loops. Without it they are unrolled. */
+  readonly inferenceBudget?: Budget;
 }
 
 export function tacticsFor({
   loopBound = DEFAULT_LOOP_BOUND,
   merges,
   abstractionBudget,
+  inferenceBudget,
   ...tactics
 }: Choices): Tactics {
   let mergesEagerly = false;
+  const longLoops = new LongLoops();
   const heuristicsFor = (claim: Claim, findings: Findings): Heuristics => {
     /** Places where one case of a split fails without splitting again. */
     const guards = new Set<string>();
@@ -55,11 +60,13 @@ export function tacticsFor({
         : { effortOn: () => 'quick', noteAnswer() {} }),
       noteFailure: (site) => void guards.add(site),
       stopsLoop(round) {
+        longLoops.noteRound(round, claim.dropsReverts === true);
         const isGuard = guards.has(round.site);
         const isTooLongForWitness =
           tactics.seeksWitness === true && round.earlier.count >= MAX_WITNESS_ROUNDS && !isGuard;
         return isTooLongForWitness || shouldStop(round, loopBound, isGuard);
       },
+      conjecture: (loop, entry, setting) => longLoops.conjecture(loop, entry, setting),
       joinAfter(site, machine, models) {
         const isWorthMerging =
           merges &&
@@ -71,11 +78,14 @@ export function tacticsFor({
         mergesEagerly = true;
         throw new Restart();
       },
-      givesUp: () => findings.open.length >= MAX_OPEN || isAbstracted(findings),
-      isOverBudget: () => isAbstracted(findings) && abstractionBudget?.isSpent === true,
+      givesUp: () =>
+        findings.open.length >= MAX_OPEN || isAbstracted(findings) || findings.hasInferredLoops,
+      isOverBudget: () =>
+        (isAbstracted(findings) && abstractionBudget?.isSpent === true) ||
+        (findings.hasInferredLoops && inferenceBudget!.isSpent),
       shrink,
       rationsFor,
     };
   };
-  return { ...tactics, heuristicsFor };
+  return { ...tactics, infersLoops: inferenceBudget !== undefined, heuristicsFor };
 }

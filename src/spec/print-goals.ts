@@ -2,7 +2,7 @@
 import { describeLocation } from '../base/input-error.ts';
 import { locate } from '../base/span.ts';
 import { abiTypeName } from '../contract/abi.ts';
-import type { Behaviour, Change, Expected, Measure } from './behaviour.ts';
+import type { Behaviour, Change, Expected, LoopInvariant, Measure } from './behaviour.ts';
 import type { Expr, Variable } from './expression.ts';
 import type { Goal } from './goal.ts';
 import { printBinders, printExpr } from './print.ts';
@@ -147,6 +147,14 @@ function call({
   return names.length > 0 ? `let ${names.join(', ')} = ${text}` : text;
 }
 
+const decreases = (own: Measure | undefined): string | undefined =>
+  own && `decreases ${own.items.map(printExpr).join(', ')}`;
+
+const loopLines = ({ head, lines, measure }: LoopInvariant): Lines => [
+  `at the loop at pc ${head}`,
+  [...lines.map(claiming('invariant')), decreases(measure)],
+];
+
 function protocolGoal(goal: Invariant | RuleGoal): string {
   const declared = [
     ...goal.accounts.map(
@@ -155,6 +163,7 @@ function protocolGoal(goal: Invariant | RuleGoal): string {
     ),
     ...goal.variables.map((variable) => `havoc ${typed(variable)}`),
     ...[...goal.uses, ...goal.behaviours].map((name) => `use ${name}`),
+    ...(goal.loops ?? []).flatMap(loopLines),
   ];
   if (goal.kind === 'rule')
     return goalText('rule', goal, [...declared, ...statements(goal.statements), 'cover']);
@@ -255,8 +264,6 @@ export function printBehaviour(behaviour: Behaviour): string {
   const isFailure = kind === 'failure';
   const mustSucceed = conditions?.map(({ holds }) => holds) ?? [];
   const excluded = `not(${mustSucceed.map((line) => `(${printExpr(line)})`).join(' and ') || 'true'})`;
-  const decreases = (own: Measure | undefined): string | undefined =>
-    own && `decreases ${own.items.map(printExpr).join(', ')}`;
   const target = fragment
     ? `the code from pc ${fragment.start}`
     : (entryPoint.abi?.signature ?? entryPoint.kind);
@@ -270,10 +277,7 @@ export function printBehaviour(behaviour: Behaviour): string {
     fragment?.stack && `assume the stack is ${fragment.stack.before.map(expected).join(' : ')}`,
     `call ${target}`,
     Object.entries(circumstances).map(([name, value]) => `${name}: ${value}`),
-    ...loops.flatMap(({ head, lines, measure: own }) => [
-      `at the loop at pc ${head}`,
-      [...lines.map(claiming('invariant')), decreases(own)],
-    ]),
+    ...loops.flatMap(loopLines),
     decreases(measure),
     ...section('if it succeeds', [
       ...(isFailure && !conditions ? ['assert false'] : mustSucceed.map(claiming('assert'))),

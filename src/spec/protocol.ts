@@ -2,6 +2,7 @@
 import type { Identifier, Span } from '../base/span.ts';
 import type { AbiFunction, AbiType, Parameter, ValueType } from '../contract/contract.ts';
 import type { Range } from '../kernel/term/index.ts';
+import type { LoopInvariant } from './behaviour.ts';
 import {
   type BlockName,
   type Expr,
@@ -161,6 +162,8 @@ interface ProtocolGoal extends Goal {
   readonly uses: readonly string[];
   /** The behaviours that may take the place of code once they are proved. */
   readonly behaviours: readonly string[];
+  /** Their lines have the goal's variables, and read the state at the head of the loop. */
+  readonly loops?: readonly LoopInvariant[];
 }
 
 /**

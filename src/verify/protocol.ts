@@ -10,12 +10,12 @@ import {
   isProved,
   type Outcome,
   type ProofSettings,
-  readOnlyLoops,
   storingLoops,
 } from '../kernel/proof/index.ts';
 import { appliedClaims } from '../lower/behaviour/applied-claim.ts';
 import type { ProvedAct } from '../lower/behaviour/call-site.ts';
 import { assumptionsOf } from '../lower/protocol/conditions.ts';
+import { newLoopGuesses } from '../lower/protocol/loops.ts';
 import {
   closureOf,
   type InvariantPlan,
@@ -92,10 +92,9 @@ class Judge implements Groundwork {
           .filter(({ act }) => act && !act.footprint.has('calls'));
     const onUse = (used: ProvedAct): void =>
       void this.applied.add(rules.find(({ act }) => act === used)!.outcome);
-    const skippingLoops = { any: readOnlyLoops(), thatEnd: readOnlyLoops({ mustEnd: true }) };
     return {
       ...setting,
-      skippingLoops,
+      loopGuesses: newLoopGuesses(),
       shortcuts: [copyLoops, storingLoops],
       claims:
         rules.length > 0

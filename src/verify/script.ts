@@ -8,7 +8,6 @@ import {
   isProved,
   type Outcome,
   type ProofSettings,
-  readOnlyLoops,
   storingLoops,
 } from '../kernel/proof/index.ts';
 import { linkModule, type RulePlan } from '../lower/protocol/plan.ts';
@@ -62,9 +61,6 @@ function settingOf(
     purpose: 'proving',
     loopLimit: script.loopLimit,
     shortcuts: isWatched ? [copyLoops] : [copyLoops, storingLoops],
-    skippingLoops: isWatched
-      ? undefined
-      : { any: readOnlyLoops(), thatEnd: readOnlyLoops({ mustEnd: true }) },
   };
 }
 

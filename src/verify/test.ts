@@ -74,7 +74,6 @@ export function proveTest(test: TestGoal, suite: Suite, given: ProofSettings): O
   const { outcome } = pursue(
     {
       'as stated': variant(),
-      'loops skipped': variant({ skipsLoops: true }),
       'short arguments': mayBeDynamic ? variant({ boundsLengths: true }) : undefined,
     },
     settings,

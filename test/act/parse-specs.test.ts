@@ -277,7 +277,7 @@ const REFUSALS = [
   [
     `${STEPS}holds`,
     '^^^^^',
-    'this property cannot have a `holds` section. It takes `for all`, `callees`, `where`, `using` or `steps`.',
+    'this property cannot have a `holds` section. It takes `for all`, `callees`, `where`, `using`, `steps` or `loop`.',
   ],
   [
     `${HEAD}returns 1\nreturns 2`,

@@ -80,15 +80,15 @@ test('strategies come in the order of the list, and only when they are due', () 
   const later = {
     'hinted lemmas': 'unknown',
     'short arguments': 'unknown',
-    'loops skipped': 'refuted',
+    'more rounds': 'refuted',
   };
   assert.equal(tried({ ...later, 'as stated': 'unknown' }), [
     ['as stated', 'short arguments', 'hinted lemmas'],
     'as stated',
   ]);
-  assert.equal(tried({ ...later, 'as stated': 'bounded' }), [
-    ['as stated', 'loops skipped'],
-    'loops skipped',
+  assert.equal(tried({ ...later, 'every shortcut': 'bounded' }), [
+    ['every shortcut', 'more rounds'],
+    'more rounds',
   ]);
   assert.equal(tried({ ...later, 'as stated': 'refuted' }), [['as stated'], 'as stated']);
 });

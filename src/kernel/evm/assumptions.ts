@@ -93,13 +93,21 @@ export const STANDING = {
     ),
     subject: `0x${slot.toString(16)}`,
   }),
+  addressSlot: standing(
+    'address slot',
+    'A slot that is an address lies apart from the hashes on the path.',
+  ),
+  signatures: standing(
+    'signatures',
+    'A signature that is valid for one digest is not valid, from the same signer, for another.',
+  ),
   newAddress: standing(
     'new address',
     'A created address, being a hash, is not zero, no precompile, and none that was made in another way.',
   ),
   keys: standing(
     'keys',
-    'Different private keys have different addresses, and none has the address zero.',
+    'Different private keys have different addresses, and none has the address zero or that of a precompile.',
   ),
   ether: standing('ether', 'All ether together fits in a word.'),
   calldata: standing('calldata', 'No call has the gas for 2^32 bytes of data.'),

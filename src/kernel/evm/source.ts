@@ -1,9 +1,9 @@
 // Reading at offsets that are not known. The terms built here are exact, and collapse where the
 // path settles the offset.
 import {
+  across,
   add,
   apply,
-  bitField,
   clamp,
   div,
   eq,
@@ -14,7 +14,7 @@ import {
   le,
   LimitError,
   mod,
-  mul,
+  spliced,
   WORDS,
 } from '../term/index.ts';
 import type { Path } from './path.ts';
@@ -30,15 +30,6 @@ export const ZEROS: Source = { wordAt: () => 0n };
 /** The most words that a read at an unknown offset chooses among. */
 const MAX_CANDIDATE_WORDS = 2048;
 
-/** The high `count` bytes of one word, then the rest of another. */
-function joined(high: Int, low: Int, count: number): Int {
-  const lowBits = 8 * (32 - count);
-  return add(
-    mul(bitField(high, lowBits, 8 * count), 1n << BigInt(lowBits)),
-    bitField(low, 0, lowBits),
-  );
-}
-
 /**
  * A word whose first `count` bytes are those of `first` and whose others are those of `rest`;
  * `count` may be any integer.
@@ -49,14 +40,12 @@ export function splice(first: () => Int, rest: () => Int, count: Int, path: Path
   if (path.holds(le(count, 0n))) return rest();
   const [high, low] = [first(), rest()];
   if (high === low) return high;
-  if (isConstant(count)) return joined(high, low, Number(count));
   const residue = path.simplify(mod(count, 32n));
-  let word = ite(le(count, 0n), low, high);
-  for (let bytes = 1; bytes < 32; bytes++) {
-    if (!isConstant(residue) || residue === BigInt(bytes))
-      word = ite(path.simplify(eq(count, BigInt(bytes))), joined(high, low, bytes), word);
-  }
-  return word;
+  if (isConstant(count) || !isConstant(residue)) return spliced(high, low, count);
+  const whole = ite(le(count, 0n), low, high);
+  return residue === 0n
+    ? whole
+    : ite(path.simplify(eq(count, residue)), spliced(high, low, residue), whole);
 }
 
 /** Bytes given word by word. */
@@ -66,17 +55,7 @@ export function wordSource(wordAtIndex: (index: Int, path: Path) => Int): Source
       const [index, residue] = [path.simplify(div(offset, 32n)), path.simplify(mod(offset, 32n))];
       const first = wordAtIndex(index, path);
       if (residue === 0n) return first;
-      const second = wordAtIndex(add(index, 1n), path);
-      const shifted = (bits: number): Int =>
-        add(
-          mul(bitField(first, 0, 256 - bits), 1n << BigInt(bits)),
-          bitField(second, 256 - bits, bits),
-        );
-      if (isConstant(residue)) return shifted(8 * Number(residue));
-      let word = first;
-      for (let bytes = 1; bytes < 32; bytes++)
-        word = ite(eq(residue, BigInt(bytes)), shifted(8 * bytes), word);
-      return word;
+      return across(first, wordAtIndex(add(index, 1n), path), residue);
     },
   };
 }

@@ -1,6 +1,7 @@
 import { isWithinHashGap } from '../logic/rewrite/index.ts';
 import {
   add,
+  ADDRESSES,
   apply,
   type Bool,
   eq,
@@ -18,7 +19,7 @@ import {
   variable,
   WORDS,
 } from '../term/index.ts';
-import { PROVED, STANDING } from './assumptions.ts';
+import { type Assumption, PROVED, STANDING } from './assumptions.ts';
 import { isTooRegularForHash, unfoldHashes } from './folded-hashes.ts';
 import type { Path } from './path.ts';
 import { WordMap } from './word-map.ts';
@@ -37,13 +38,14 @@ function isHashed(key: Int, path: Path): boolean {
   return hash !== undefined && isWithinHashGap(sub(key, hash), (term) => path.range(term));
 }
 
-/** The literal that the key lies near, if that is known not to be a hash. */
-function regularLiteralIn(key: Int, path: Path): bigint | undefined {
+/** Why the key is no hash, if it is an address or lies near a literal that is known not to be one. */
+function apartFromHashes(key: Int, path: Path): Assumption | undefined {
   const { constant } = linear(key);
   const isRegular = constant >= HASH_GAP && isTooRegularForHash(constant);
-  return isRegular && isWithinHashGap(sub(key, constant), (term) => path.range(term))
-    ? constant
-    : undefined;
+  if (isRegular && isWithinHashGap(sub(key, constant), (term) => path.range(term)))
+    return STANDING.literalSlot(constant);
+  const isAddress = isNode(key) && isWithin(key.range, ADDRESSES);
+  return isAddress ? STANDING.addressSlot : undefined;
 }
 
 /**
@@ -61,9 +63,9 @@ export function sameSlot(a: Int, b: Int, path: Path): Bool {
     [first, second],
     [second, first],
   ]) {
-    const literal = isHashed(other, path) ? regularLiteralIn(key, path) : undefined;
-    if (literal === undefined) continue;
-    path.relyOn(STANDING.literalSlot(literal));
+    const assumption = isHashed(other, path) ? apartFromHashes(key, path) : undefined;
+    if (!assumption) continue;
+    path.relyOn(assumption);
     return false;
   }
   return isSame;
@@ -72,6 +74,9 @@ export function sameSlot(a: Int, b: Int, path: Path): Bool {
 /** The variables of a pattern of keys have names that start with this. */
 export const ANY_KEY = 'any key';
 
+export const fitsNone = (patterns: readonly Int[], key: Int, path: Path): boolean =>
+  patterns.every((pattern) => sameSlot(pattern, key, path) === false);
+
 /** The same pattern with variables that a path may reason about. */
 const withOtherVariables = transformer((node) =>
   node.op === 'variable' && node.symbol.name.startsWith(ANY_KEY)
@@ -79,7 +84,7 @@ const withOtherVariables = transformer((node) =>
     : undefined,
 );
 
-/** For the contents that `unknownAt` makes, what they were made from. */
+/** For the contents that `changedAt` makes, what they were made from. */
 const origins = new WeakMap<object, { readonly store: Store; readonly patterns: readonly Int[] }>();
 
 /**
@@ -120,15 +125,13 @@ export class Store {
   }
 
   /**
-   * This store with unknown values at the keys that fit the patterns. A pattern is a key with
-   * variables, about which no path may know anything. `name(key)` is the new value at any key, and
-   * is used unless the key surely fits none.
+   * This store with other contents at the keys that fit the patterns. A pattern is a key with
+   * variables, about which no path may know anything. `contents` gives the new value at any key,
+   * and is used unless the key surely fits none.
    */
-  unknownAt(patterns: readonly Int[], name: string, range: Range = WORDS): Store {
+  changedAt(patterns: readonly Int[], contents: (key: Int, path: Path) => Int): Store {
     const store = Store.over((key, path) =>
-      patterns.every((pattern) => sameSlot(pattern, key, path) === false)
-        ? this.read(key, path)
-        : apply({ name, range }, [key]),
+      fitsNone(patterns, key, path) ? this.read(key, path) : contents(key, path),
     );
     origins.set(store.initial, { store: this, patterns });
     return store;

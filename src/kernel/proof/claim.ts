@@ -1,8 +1,8 @@
 // The one kind of thing that the prover proves. It knows nothing of Act or Solidity.
 import type { Counterexample, Explanation } from '../../base/result.ts';
 import type { Span } from '../../base/span.ts';
-import type { Code, Extension, Machine, Path, SideGoal } from '../evm/index.ts';
-import type { Bool, Node, Term } from '../term/index.ts';
+import type { Code, Extension, Machine, Path, SideGoal, World } from '../evm/index.ts';
+import type { Bool, Node, SameSort, Term } from '../term/index.ts';
 
 /** One rule applied in a replay. */
 export interface TraceStep {
@@ -51,6 +51,25 @@ export interface Scarcity {
   readonly depth: boolean;
 }
 
+/** What a claim tells those who reason about its loops. Each machine is at the head of one. */
+export interface LoopSetting {
+  /** When the claim would be broken if the loop ran for ever. */
+  readonly mustEnd: (machine: Machine) => Bool;
+  /** Conditions and numbers that the claim depends on, in the same order for every machine. */
+  readonly observe?: (machine: Machine) => readonly Term[];
+  readonly forgetGhosts?: (world: World, label: string) => World;
+  /** Set where the claim has its own way with sums and quantifiers. */
+  readonly logic?: LoopLogic;
+}
+
+export interface LoopLogic {
+  /** An equal term, in the form that the claim's paths hold. */
+  settled<T extends Term>(term: T, path: Path): SameSort<T>;
+  /** Whether a settled goal can be shown with little effort. */
+  follows(goal: Bool, path: Path): boolean;
+  require(obligation: Obligation, path: ClaimPath): void;
+}
+
 /** Runs a machine to its outcome, on all paths. */
 export interface Stage {
   readonly machine: Machine;
@@ -59,6 +78,8 @@ export interface Stage {
    * replay does without them.
    */
   readonly shortcuts?: Extension | readonly Extension[];
+  /** Set where an invariant may be inferred for a loop that no shortcut speaks of. */
+  readonly loops?: LoopSetting;
   /**
    * Proved claims as rules, each named after its claim. They only save work: a proof that fails
    * with them is tried without.

@@ -23,6 +23,7 @@ import { type GoalOwner, Goals } from './goals.ts';
 import { type Heuristics, untrusted } from './heuristics.ts';
 import { hidingProducts } from './hidden-products.ts';
 import { Knowledge, type Logic } from './knowledge.ts';
+import { conjecturedLoops } from './loop-conjectures.ts';
 import { siteOf } from './loops.ts';
 import { type Branch, isAt, type Join, mergeBranches } from './merge.ts';
 import { Restart, tracked } from './shortcut.ts';
@@ -45,6 +46,7 @@ export interface Tactics {
   readonly usesShortcuts: boolean;
   /** Whether proved claims stand in for code. */
   readonly appliesClaims?: boolean;
+  readonly infersLoops?: boolean;
   readonly hidesProducts?: boolean;
   /** Whether a fact that needs a side goal is done without, unless that is soon proved. */
   readonly hurriesSideGoals?: boolean;
@@ -149,6 +151,8 @@ class Explorer implements PathOwner, GoalOwner {
       witness: 'none',
       paths: 0,
       hasShortcuts: false,
+      hasInferredLoops: false,
+      hasStoppedLoop: false,
       hasMerged: false,
       hasHiddenProducts: false,
       hasHurriedSideGoal: false,
@@ -295,9 +299,16 @@ class Explorer implements PathOwner, GoalOwner {
     }
   }
 
-  private extensionsFor({ shortcuts = [], claims, checks, starved, machine }: Stage): Extension[] {
+  private extensionsFor({
+    shortcuts = [],
+    claims,
+    checks,
+    loops,
+    starved,
+    machine,
+  }: Stage): Extension[] {
     const {
-      options: { usesShortcuts, appliesClaims, hidesProducts, narrowing },
+      options: { usesShortcuts, appliesClaims, infersLoops, hidesProducts, narrowing },
       findings,
     } = this;
     if (hidesProducts)
@@ -310,9 +321,16 @@ class Explorer implements PathOwner, GoalOwner {
       this.builder.noteShortcut(name);
       findings.applied = listed([...findings.applied, name]);
     };
+    const noteInferred = (name: string): void => {
+      this.builder.noteShortcut(name);
+      findings.hasInferredLoops = true;
+    };
     return [
       ...(this.hiding ? [this.hiding] : []),
       ...(narrowing ? [narrowing] : []),
+      ...(loops && infersLoops
+        ? [tracked(conjecturedLoops(loops, this.heuristics), noteInferred)]
+        : []),
       ...(usesShortcuts ? [shortcuts].flat().map((rules) => tracked(rules, noteShortcut)) : []),
       ...(claims && appliesClaims ? [tracked(claims, noteApplied)] : []),
       ...(starved && !this.options.seeksWitness
@@ -386,6 +404,7 @@ class Explorer implements PathOwner, GoalOwner {
           staying: other.knowledge,
         })
       ) {
+        this.findings.hasStoppedLoop = true;
         this.stop(`a loop was followed for ${count - 1} rounds`, other, node);
         return truth;
       }

@@ -21,6 +21,8 @@ export interface Findings {
   readonly paths: number;
   /** Whether a shortcut was taken. */
   readonly hasShortcuts: boolean;
+  readonly hasInferredLoops: boolean;
+  readonly hasStoppedLoop: boolean;
   readonly hasMerged: boolean;
   readonly hasHiddenProducts: boolean;
   /** Whether it has gone on without a side goal that it only tried briefly. */

@@ -3,6 +3,7 @@ import type { Effort } from '../logic/smt/index.ts';
 import type { Bool, Model } from '../term/index.ts';
 import { aside } from './aside.ts';
 import type { Scarcity } from './claim.ts';
+import type { Conjecturer } from './loop-conjectures.ts';
 import type { Knowledge } from './knowledge.ts';
 import type { Join } from './merge.ts';
 import type { Ration } from './replay.ts';
@@ -21,10 +22,10 @@ export interface Round {
 /**
  * The choices that an exploration leaves to the search. Every answer is safe. Too little effort
  * follows a path that is impossible, a loop stopped too soon makes the verdict `bounded`, a join
- * that no path reaches merges nothing, and a model or a ration counts only once it has been
+ * that no path reaches merges nothing, a conjecture has to be proved, and a model or a ration counts only once it has been
  * replayed.
  */
-export interface Heuristics {
+export interface Heuristics extends Conjecturer {
   /**
    * How hard to look for a reason why a condition is impossible: a case of a split, or else a wrap.
    */

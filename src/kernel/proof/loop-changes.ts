@@ -18,6 +18,7 @@ import {
 } from '../evm/index.ts';
 import {
   add,
+  bitField,
   eq,
   ge,
   type Int,
@@ -30,10 +31,10 @@ import {
   variable,
   WORDS,
 } from '../term/index.ts';
-import { StoreChanges } from './loop-stores.ts';
+import { type Contents, type StoreAtHead, StoreChanges } from './loop-stores.ts';
 import { frameWith } from './shortcut.ts';
 
-const FREE_POINTER = 0x40n;
+export const FREE_POINTER = 0x40n;
 const MEMORY_END = 1n << 257n;
 const MAX_LISTED_WORDS = 16;
 
@@ -76,7 +77,7 @@ function mapStores(
   };
 }
 
-function storesOf(world: World): Map<string, Store> {
+export function storesOf(world: World): Map<string, Store> {
   const stores = new Map<string, Store>();
   mapStores(world, (name, store) => stores.set(name, store).get(name)!);
   return stores;
@@ -89,29 +90,91 @@ export interface Visit {
   readonly head: Machine;
 }
 
+/** A number that the rounds change, and that lies in one place throughout. */
+export interface Quantity {
+  readonly name: string;
+  readonly range: Range;
+  /** For a field of a stored word, its lowest bit. */
+  readonly low?: number;
+  readonly valueIn: (machine: Machine) => Int;
+}
+
+/** What is known exactly at the head of a loop, by the names of quantities and of stores. */
+export interface KnownAtHead {
+  readonly values: ReadonlyMap<string, Int>;
+  readonly contents: ReadonlyMap<string, Contents>;
+}
+
+const NOTHING_KNOWN: KnownAtHead = { values: new Map(), contents: new Map() };
+
+const wordInMemory = (offset: bigint): Quantity => ({
+  name: `memory ${offset}`,
+  range: WORDS,
+  valueIn: ({ frame, path }) => path.simplify(frame!.memory.load(offset, path)),
+});
+
+/** The offset of an area that is one word above Solidity's scratch space. */
+const wordAt = ([from, to]: readonly [Mark, Mark]): bigint | undefined =>
+  typeof from === 'bigint' && from >= 0x80n && to === from + 32n ? from : undefined;
+
 export class LoopChanges {
   /** By depth from the top. */
   private readonly slots = new Set<number>();
   private readonly areas: (readonly [from: Mark, to: Mark])[] = [];
-  private readonly stores = new Map<string, StoreChanges>();
+  readonly stores = new Map<string, StoreChanges>();
   private readonly others = new Set<
-    'logs' | 'unknownCode' | 'returnData' | 'allocation' | 'growth'
+    'logs' | 'unknownCode' | 'returnData' | 'allocation' | 'growth' | 'ghosts'
   >();
+
+  /** Without `forgetGhosts` no round may change a ghost. */
+  constructor(private readonly forgetGhosts?: (world: World, label: string) => World) {}
+
+  get quantities(): Quantity[] {
+    const onStack = [...this.slots].map((depth): Quantity => ({
+      name: `stack ${depth}`,
+      range: WORDS,
+      valueIn: ({ frame, path }) => path.simplify(frame!.stack.at(-1 - depth)!),
+    }));
+    const offsets = this.areas.flatMap((area) => wordAt(area) ?? []);
+    if (this.others.has('allocation')) offsets.push(FREE_POINTER);
+    const stored = [...this.stores].flatMap(([store, { fields }]) =>
+      fields.map(({ name, key, low, bits }): Quantity => ({
+        name: `${store}.${name}`,
+        range: unsignedRange(bits),
+        low,
+        valueIn: ({ world, path }) =>
+          path.simplify(
+            bitField(storesOf(world).get(store)!.read(path.simplify(key), path), low, bits),
+          ),
+      })),
+    );
+    return [...onStack, ...offsets.map(wordInMemory), ...stored];
+  }
 
   private changesOf(name: string, range: Range): StoreChanges {
     return this.stores.get(name) ?? this.stores.set(name, new StoreChanges(range)).get(name)!;
   }
 
-  private forgottenMemory(frame: Frame, label: string, path: Path): Memory {
+  private forgottenMemory(
+    frame: Frame,
+    label: string,
+    { values }: KnownAtHead,
+    path: Path,
+  ): Memory {
     const memory = frame.memory.clone();
     if (this.others.has('growth'))
       memory.touch(0n, variable(`#memorySize${label}`, unsignedRange(64)));
     if (this.others.has('allocation')) {
-      const free = variable(`#free${label}`, WORDS);
+      const free = values.get(wordInMemory(FREE_POINTER).name) ?? variable(`#free${label}`, WORDS);
       path.assume(ge(free, offsetOf('free', frame, path)), PROVED.induction);
       memory.store(FREE_POINTER, free, path);
     }
     this.areas.forEach((marks, i) => {
+      const word = wordAt(marks);
+      if (word !== undefined) {
+        const value = values.get(wordInMemory(word).name) ?? variable(`#word${label}.${i}`, WORDS);
+        return memory.store(word, value, path);
+      }
       const [from, to] = marks.map((mark) => offsetOf(mark, frame, path));
       const length = path.holds(le(from, to)) ? sub(to, from) : max(sub(to, from), 0n);
       memory.write(
@@ -127,25 +190,33 @@ export class LoopChanges {
    * The machine with all that may change made unknown, under names that hold its `openValues`. Its
    * gas is left to the caller.
    */
-  forget(machine: Machine): Machine {
+  forget(machine: Machine, known = NOTHING_KNOWN): Machine {
     const { path, openValues } = machine;
     const [frame, label] = [machine.frame!, String(openValues)];
-    const stack = frame.stack.map((item, i) =>
-      this.slots.has(frame.stack.length - 1 - i)
-        ? variable(`#loop${label}.${frame.stack.length - 1 - i}`, WORDS)
-        : item,
-    );
+    const stack = frame.stack.map((item, i) => {
+      const depth = frame.stack.length - 1 - i;
+      if (!this.slots.has(depth)) return item;
+      return known.values.get(`stack ${depth}`) ?? variable(`#loop${label}.${depth}`, WORDS);
+    });
     const returnData = this.others.has('returnData')
       ? unknownAnswer(label).output
       : frame.returnData;
-    const world = mapStores(afterUnknownReads(machine.world, label), (name, store, range) =>
-      this.changesOf(name, range).forget(store, `#loop${label}.${name}`, path),
-    );
+    const earlier = this.others.has('ghosts')
+      ? this.forgetGhosts!(machine.world, label)
+      : machine.world;
+    const world = mapStores(afterUnknownReads(earlier, label), (name, store, range) => {
+      const atHead: StoreAtHead = {
+        name: `#loop${label}.${name}`,
+        valueOf: (field) => known.values.get(`${name}.${field.name}`),
+        contents: known.contents.get(name),
+      };
+      return this.changesOf(name, range).forget(store, atHead, path);
+    });
     return Object.assign(machine.clone(path), {
       frame: frameWith(frame, {
         stack,
         returnData,
-        memory: this.forgottenMemory(frame, label, path),
+        memory: this.forgottenMemory(frame, label, known, path),
       }),
       world: {
         ...world,
@@ -174,7 +245,7 @@ export class LoopChanges {
     if (
       now.environment !== head.environment ||
       !is(now.notes, head.notes) ||
-      world.ghosts !== head.world.ghosts
+      (world.ghosts !== head.world.ghosts && !this.forgetGhosts)
     )
       throw new Stuck('a loop that changes the environment or a ghost can only be unrolled');
     // While a counter is still taken to be fixed, the places that depend on it would be mistaken
@@ -185,7 +256,7 @@ export class LoopChanges {
     );
   }
 
-  private widenStack(head: Frame, now: Frame, path: Path): boolean {
+  widenStack(head: Frame, now: Frame, path: Path): boolean {
     const known = this.slots.size;
     now.stack.forEach(
       (item, i) =>
@@ -238,6 +309,7 @@ export class LoopChanges {
 
   private widenWorld({ entry, head }: Visit, { world, frame, path }: Machine): boolean {
     const known = this.others.size;
+    if (world.ghosts !== head.world.ghosts) this.others.add('ghosts');
     if (world.logs !== head.world.logs) this.others.add('logs');
     if (world.unknownCode !== head.world.unknownCode) this.others.add('unknownCode');
     if (frame!.returnData !== head.frame!.returnData) this.others.add('returnData');

@@ -1,10 +1,16 @@
 // Which keys of a store the rounds of a loop write to.
-import { ANY_KEY, type Path, type Store } from '../evm/index.ts';
+import { ANY_KEY, fitsNone, type Path, type Store } from '../evm/index.ts';
+import { foldOf, labelOf } from '../logic/smt/folds.ts';
 import {
   add,
   ADDRESSES,
+  apply,
   bitField,
   eq,
+  flag,
+  isBool,
+  isNode,
+  substitute,
   HASH_GAP,
   hasOp,
   inRange,
@@ -25,18 +31,34 @@ import {
   WORDS,
 } from '../term/index.ts';
 
-const OFFSETS: Range = { lo: 0n, hi: HASH_GAP / 2n };
+const OFFSETS: Range = { lo: 0n, hi: HASH_GAP - 1n };
 const MAX_KEYS = 64;
 
 /**
- * Whether a term may have another value in another round. What a run leaves open is named `#`, a
- * word and a count that only rises.
+ * When the latest unknown in a term was left open, or -1. What a run leaves open is named `#`, a
+ * word and a count that only rises, or has that count after one of a few words.
  */
-export function varies(term: Term, since: number): boolean {
-  return unknownsOf(term).some(
-    ({ symbol: { name } }) =>
-      name.startsWith(ANY_KEY) || Number(/^#[^\s\d]*(\d+)/.exec(name)?.[1]) >= since,
-  );
+export function lastOpenedIn(term: Term): number {
+  const times = unknownsOf(term).map((unknown) => {
+    const { name } = unknown.symbol;
+    const fold = foldOf(unknown);
+    if (fold) return lastOpenedIn(fold.at(variable('any index')));
+    const [, first, later] = /^#(?:[^\s\d]*(\d+)|.* (?:after|at|refusal) (\d+))/.exec(name) ?? [];
+    return name.startsWith(ANY_KEY) ? Infinity : Number(first ?? later ?? -1);
+  });
+  return Math.max(-1, ...times);
+}
+
+/** Whether a term may have another value in another round. */
+export const varies = (term: Term, since: number): boolean => lastOpenedIn(term) >= since;
+
+/** The same, leaving aside some unknowns. */
+export function variesBeside(own: Iterable<Node>, term: Term, since: number): boolean {
+  const steady = [...own].map((node, i): [Node, Node] => [
+    node,
+    isBool(node) ? flag(`steady ${i}`) : variable(`steady ${i}`, node.range),
+  ]);
+  return varies(substitute(term, new Map(steady)), since);
 }
 
 /**
@@ -80,7 +102,29 @@ function patternOf(key: Int, since: number, path: Path): Int {
 const mostBytes = (holds: (count: number) => boolean): number =>
   [16, 8, 4, 2, 1].reduce((count, more) => (holds(count + more) ? count + more : count), 0);
 
-/** What is taken to change in one store. It only grows. */
+/** Some bytes of a slot whose key is the same in each round. */
+export interface StoredField {
+  readonly name: string;
+  readonly key: Int;
+  readonly low: number;
+  readonly bits: number;
+}
+
+/** The value of a store at any key but those of some fields. */
+export interface Contents {
+  readonly at: (key: Int, path: Path) => Int;
+  readonly apart: readonly StoredField[];
+}
+
+/** What a store holds at the head of a loop, as far as that is known. */
+export interface StoreAtHead {
+  /** New on the path. */
+  readonly name: string;
+  readonly valueOf: (field: StoredField) => Int | undefined;
+  readonly contents?: Contents;
+}
+
+/** What is taken to change in one store. */
 export class StoreChanges {
   /**
    * Keys that are the same in each round, with the bytes from the low end between which they
@@ -90,25 +134,51 @@ export class StoreChanges {
   private readonly patterns = new Set<Int>();
   private isAnywhere = false;
 
+  /** While this is set a field is its whole word, so that one round shows how far it can grow. */
+  isByWords = false;
+
   constructor(private readonly range: Range) {}
 
-  /** The store after any number of rounds. `name` is new on the path. */
-  forget(store: Store, name: string, path: Path): Store {
-    if (this.isAnywhere) return store.unknownAt([variable(ANY_KEY, WORDS)], name, this.range);
-    if (this.patterns.size > 0) store = store.unknownAt([...this.patterns], name, this.range);
-    return [...this.fixed].reduce((changed, [key, [from, to]], i) => {
-      const [slot, bits] = [path.simplify(key), 8 * (to - from)];
-      if (bits === 256) return changed.set(slot, variable(`${name}.${i}`, this.range));
+  get fields(): StoredField[] {
+    return [...(this.isAnywhere ? [] : this.fixed)].map(([key, bytes]) => {
+      const [from, to] = this.isByWords ? [0, 32] : bytes;
+      const name = `${isNode(key) ? labelOf(key) : key.toString(36)}.${from}-${to}`;
+      return { name, key, low: 8 * from, bits: 8 * (to - from) };
+    });
+  }
+
+  /** Those that no write at a key that varies can meet. */
+  fieldsApart(path: Path): StoredField[] {
+    return this.fields.filter(({ key }) => fitsNone([...this.patterns], key, path));
+  }
+
+  get hasVaryingKeys(): boolean {
+    return this.patterns.size > 0 && !this.isAnywhere;
+  }
+
+  /** For when more is known of the keys. What is dropped is found again if it does change. */
+  keepOnly(isKept: (field: StoredField) => boolean): void {
+    for (const field of this.fields) if (!isKept(field)) this.fixed.delete(field.key);
+    this.patterns.clear();
+  }
+
+  /** The store after any number of rounds. */
+  forget(store: Store, { name, valueOf, contents }: StoreAtHead, path: Path): Store {
+    const unknown = (key: Int): Int => apply({ name, range: this.range }, [key]);
+    if (this.isAnywhere) return store.changedAt([variable(ANY_KEY, WORDS)], unknown);
+    const fields = contents?.apart ?? this.fields;
+    const others = [...this.fixed.keys()].filter((key) => fields.every((own) => own.key !== key));
+    if (this.patterns.size > 0)
+      store = store.changedAt([...this.patterns, ...others], contents?.at ?? unknown);
+    return fields.reduce((changed, field) => {
+      const [slot, { low, bits }] = [path.simplify(field.key), field];
+      const range = bits === 256 ? this.range : unsignedRange(bits);
+      const value = valueOf(field) ?? variable(`${name}.${field.name}`, range);
+      if (bits === 256) return changed.set(slot, value);
       const old = changed.read(slot, path);
       return changed.set(
         slot,
-        add(
-          old,
-          mul(
-            sub(variable(`${name}.${i}`, unsignedRange(bits)), bitField(old, 8 * from, bits)),
-            1n << BigInt(8 * from),
-          ),
-        ),
+        add(old, mul(sub(value, bitField(old, low, bits)), 1n << BigInt(low))),
       );
     }, store);
   }

@@ -10,21 +10,26 @@ import {
   type Machine,
   PROVED,
   type RuleTables,
-  Stuck,
 } from '../evm/index.ts';
 import { lt, NATURALS, variable } from '../term/index.ts';
-import type { ClaimPath, Obligation } from './claim.ts';
+import type { ClaimPath, LoopLogic, LoopSetting, Obligation } from './claim.ts';
 import { type CodeLoop, loopsIn } from './code-loops.ts';
 import { LoopChanges, type Visit } from './loop-changes.ts';
-import { InferredMeasure, progressOf } from './loop-measures.ts';
-import { siteAt } from './loops.ts';
 import { attempting, frameWith, Restart } from './shortcut.ts';
-import type { SymbolicPath } from './symbolic-path.ts';
 
-/** What is claimed of one loop. Each machine is at the loop's head. */
+/**
+ * The proof by induction for one run through a loop, from the machine that has come to its head.
+ * It must stand for the state after any number of rounds, none included.
+ */
+export interface LoopInduction {
+  /** Requires what has to hold at first, and gives the head with all that is known of it assumed. */
+  begin(): Machine;
+  /** Requires that a round has led from that head to one like it. */
+  comeBack(visit: Visit, now: Machine): void;
+}
+
+/** What a spec claims of one loop. Each machine is at the loop's head. */
 export interface LoopSummary {
-  /** Where this is false the loop is unrolled for another round. */
-  readonly isDue?: (machine: Machine) => boolean;
   readonly invariant?: (entry: Machine, now: Machine) => readonly Obligation[];
   /** Requires that a round has made progress, where the claim needs the loop to end. */
   readonly progress?: (visit: Visit, now: Machine) => void;
@@ -32,14 +37,24 @@ export interface LoopSummary {
   readonly describe?: (head: Machine) => void;
 }
 
+/** For claims that leave sums and quantifiers to the solver. */
+export const PLAIN_LOGIC: LoopLogic = {
+  settled: (term, path) => path.simplify(term),
+  follows: (goal, path) => path.holds(goal),
+  require: (obligation, path) => path.require(obligation),
+};
+
 /**
  * What has been learnt about the loops of one claim. It outlives a restart, which is its purpose.
  */
 export class LoopGuesses {
   private readonly known = new Map<CodeLoop, LoopChanges>();
 
+  constructor(private readonly forgetGhosts?: LoopSetting['forgetGhosts']) {}
+
   of(loop: CodeLoop): LoopChanges {
-    return this.known.get(loop) ?? this.known.set(loop, new LoopChanges()).get(loop)!;
+    if (!this.known.has(loop)) this.known.set(loop, new LoopChanges(this.forgetGhosts));
+    return this.known.get(loop)!;
   }
 }
 
@@ -53,31 +68,45 @@ function noteOf({ head }: CodeLoop, { frame }: Machine, rise = 0): string {
   return `loop ${depth} ${head} ${frame!.stack.length - rise}`;
 }
 
-const inPhase = (obligation: Obligation, phase: string): Obligation => ({
-  ...obligation,
-  statement: `${obligation.statement} ${phase}`,
-});
-
-function enter(
-  loop: CodeLoop,
-  summary: LoopSummary,
+/** What a round changes is guessed, and a wrong guess starts the exploration again. */
+export function inductionBy(
+  { invariant = () => [], progress, describe }: LoopSummary,
   changes: LoopChanges,
-  machine: Machine,
-): Effect {
-  const path = machine.path as ClaimPath;
-  const entry = machine.clone(path);
-  for (const obligation of summary.invariant?.(entry, entry) ?? [])
-    path.require(inPhase(obligation, 'when the loop begins'));
-  const spends = variable(`#used${machine.openValues}`, NATURALS);
+  entry: Machine,
+  logic = PLAIN_LOGIC,
+): LoopInduction {
+  const path = entry.path as ClaimPath;
+  const requireAt = (now: Machine, phase: string): void => {
+    for (const obligation of invariant(entry, now))
+      logic.require({ ...obligation, statement: `${obligation.statement} ${phase}` }, path);
+  };
+  return {
+    begin() {
+      requireAt(entry, 'when the loop begins');
+      const head = changes.forget(entry);
+      describe?.(head);
+      for (const { holds } of invariant(entry, head))
+        path.assume(logic.settled(holds, path), PROVED.induction);
+      return head;
+    },
+    comeBack(visit, now) {
+      if (changes.widen(visit, now)) throw new Restart();
+      requireAt(now, 'after a round of the loop');
+      progress?.(visit, now);
+    },
+  };
+}
+
+type Stay = Visit & { readonly induction: LoopInduction };
+
+function enter(loop: CodeLoop, induction: LoopInduction, entry: Machine): Effect {
+  const spends = variable(`#used${entry.openValues}`, NATURALS);
   // With a limit on gas, this is also what becomes of a loop that never ends.
-  const left = machine.frame!.gasLeft;
-  if (left !== undefined && path.decide(lt(left, spends)))
+  const left = entry.frame!.gasLeft;
+  if (left !== undefined && entry.path.decide(lt(left, spends)))
     return { next: failure('out of gas'), opensValue: true };
-  const head = changes.forget(machine);
-  summary.describe?.(head);
-  for (const { holds } of summary.invariant?.(entry, head) ?? [])
-    path.assume(holds, PROVED.induction);
-  head.notes = machine.notes.set(noteOf(loop, machine), { entry, head });
+  const head = induction.begin();
+  head.notes = entry.notes.set(noteOf(loop, entry), { entry, head, induction } satisfies Stay);
   return {
     frame: frameWith(head.frame!, { pc: loop.head + 1 }),
     world: head.world,
@@ -87,34 +116,22 @@ function enter(
   };
 }
 
-function comeBack(
-  visit: Visit,
-  summary: LoopSummary,
-  changes: LoopChanges,
-  machine: Machine,
-): never {
-  const path = machine.path as ClaimPath;
-  if (changes.widen(visit, machine)) throw new Restart();
-  for (const obligation of summary.invariant?.(visit.entry, machine) ?? [])
-    path.require(inPhase(obligation, 'after a round of the loop'));
-  summary.progress?.(visit, machine);
-  throw new InfeasiblePath('back at the head of the loop');
-}
+/** Without an induction the loop is unrolled for another round. `entry` is a copy to keep. */
+type Inductions = (entry: Machine) => LoopInduction | undefined;
 
-/** The rules for the loops that `summaryOf` has something for. */
+/** The rules for the loops that `inductionsFor` has something for. */
 export function summarisedLoops(
-  summaryOf: (loop: CodeLoop, code: Code) => LoopSummary | undefined,
-  guesses: LoopGuesses,
+  inductionsFor: (loop: CodeLoop, code: Code) => Inductions | undefined,
 ): Extension {
-  const chosen = new WeakMap<Code, { loop: CodeLoop; summary: LoopSummary }[]>();
+  const chosen = new WeakMap<Code, { loop: CodeLoop; inductions: Inductions }[]>();
   const loopsOf = (code: Code, tables: RuleTables): NonNullable<ReturnType<typeof chosen.get>> =>
     chosen.get(code) ??
     chosen
       .set(
         code,
         loopsIn(code.opcodes, tables).flatMap((loop) => {
-          const summary = summaryOf(loop, code);
-          return summary ? [{ loop, summary }] : [];
+          const inductions = inductionsFor(loop, code);
+          return inductions ? [{ loop, inductions }] : [];
         }),
       )
       .get(code)!;
@@ -138,46 +155,18 @@ export function summarisedLoops(
       }),
       attempting('loop.head', (_, machine) => {
         const { code, pc, message } = machine.frame!;
-        const { loop, summary } =
+        const { loop, inductions } =
           loopsOf(code, machine.semantics.tables).find((known) => known.loop.head === pc) ?? {};
-        if (!loop || !summary) return undefined;
-        const visit = machine.notes.get(noteOf(loop, machine)) as Visit | undefined;
-        if (visit?.entry.frame!.message === message)
-          comeBack(visit, summary, guesses.of(loop), machine);
-        return (summary.isDue?.(machine) ?? true)
-          ? enter(loop, summary, guesses.of(loop), machine)
-          : undefined;
+        if (!loop || !inductions) return undefined;
+        const stay = machine.notes.get(noteOf(loop, machine)) as Stay | undefined;
+        if (stay?.entry.frame!.message === message) {
+          stay.induction.comeBack(stay, machine);
+          throw new InfeasiblePath('back at the head of the loop');
+        }
+        const entry = machine.clone(machine.path);
+        const induction = inductions(entry);
+        return induction && enter(loop, induction, entry);
       }),
     ],
   };
-}
-
-/** SSTORE, TSTORE, CREATE, CALL, CALLCODE, DELEGATECALL, CREATE2 and SELFDESTRUCT. */
-const WRITES = new Set([0x55, 0x5d, 0xf0, 0xf1, 0xf2, 0xf4, 0xf5, 0xff]);
-
-function plainlyEnding(): NonNullable<LoopSummary['progress']> {
-  const measure = new InferredMeasure();
-  return (visit, now) => {
-    if (!measure.covers(progressOf(visit, now), now.path as SymbolicPath))
-      throw new Stuck('a loop may never end');
-  };
-}
-
-/**
- * A shortcut past every loop that changes no account, for claims that do not depend on what it
- * computes. A loop is unrolled for as long as its test goes only one way. Make one for each claim,
- * outside the claim's script. Without `mustEnd` the runs that stay in a loop for ever are left out.
- */
-export function readOnlyLoops({ mustEnd = false } = {}): Extension {
-  return summarisedLoops((loop) => {
-    const hasSplit = ({ frame, path }: Machine): boolean =>
-      loop.tests.some(({ pc, rise }) =>
-        (path as SymbolicPath).state.visits.has(
-          siteAt(frame!.code, pc, frame!.stack.length + rise),
-        ),
-      );
-    return loop.opcodes.some((opcode) => WRITES.has(opcode))
-      ? undefined
-      : { isDue: hasSplit, progress: mustEnd ? plainlyEnding() : undefined };
-  }, new LoopGuesses());
 }

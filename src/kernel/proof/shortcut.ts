@@ -3,6 +3,7 @@ import {
   type Effect,
   type Extension,
   type Frame,
+  InfeasiblePath,
   type Machine,
   PROVED,
   type Transition,
@@ -68,6 +69,16 @@ export function supposing<T>(path: SymbolicPath, condition: Bool, compute: () =>
     return compute();
   } finally {
     path.state = state;
+  }
+}
+
+/** Nothing if the work finds that no run takes the path. */
+export function unlessImpossible<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof InfeasiblePath) return undefined;
+    throw error;
   }
 }
 

@@ -15,6 +15,7 @@ import {
   constantDivisor,
   eq,
   hasOp,
+  hasPlaceholder,
   implies,
   inRange,
   type Int,
@@ -34,7 +35,6 @@ import {
   smallShiftIn,
   subterms,
   type Term,
-  unknownsOf,
 } from '../term/index.ts';
 import type { Callee } from './callee-code.ts';
 import type { ClaimPath, Obligation } from './claim.ts';
@@ -132,9 +132,11 @@ export function afterDecision(
  */
 export class SymbolicPath implements ClaimPath {
   readonly isReplay = false;
+  /** Set while the search tries something out, and nothing that is required counts. */
+  isRehearsal = false;
 
   constructor(
-    private readonly owner: PathOwner,
+    private owner: PathOwner,
     public state: PathState,
   ) {}
 
@@ -153,6 +155,34 @@ export class SymbolicPath implements ClaimPath {
 
   update(changes: Partial<PathState>): void {
     this.state = { ...this.state, ...changes };
+  }
+
+  /**
+   * Does work that is no part of the proof, and leaves the path as it was. The splits go to
+   * `split`, and what the work requires is taken for granted.
+   */
+  rehearse<T>(split: PathOwner['split'], work: () => T): T {
+    const { owner, state, isRehearsal } = this;
+    this.isRehearsal = true;
+    this.owner = {
+      split,
+      effortOn: () => 'quick',
+      splitsOnKeys: owner.splitsOnKeys,
+      sideGoals: owner.sideGoals,
+      names: new Map(),
+      require: ({ holds }) => this.assume(holds, PROVED.goal),
+      stop(reason) {
+        throw new Stuck(reason);
+      },
+      noteAnswer() {},
+      noteReason() {},
+      witness() {},
+    };
+    try {
+      return work();
+    } finally {
+      [this.owner, this.state, this.isRehearsal] = [owner, state, isRehearsal];
+    }
   }
 
   private take(condition: Node, truth: boolean, knowledge: Knowledge | undefined): boolean {
@@ -331,7 +361,9 @@ export class SymbolicPath implements ClaimPath {
   }
 
   learn(fact: Bool, reason: Reason): void {
-    if (!unknownsOf(fact).some(isBoundVariable)) this.assume(fact, reason);
+    const isUnderBinder =
+      hasPlaceholder(fact) || subterms([fact], (node) => !isBinder(node)).some(isBoundVariable);
+    if (!isUnderBinder) this.assume(fact, reason);
   }
 
   relyOn(assumption: Assumption): void {

@@ -12,3 +12,4 @@ export * from './range.ts';
 export * from './substitution.ts';
 export * from './term.ts';
 export * from './traverse.ts';
+export * from './word-bytes.ts';

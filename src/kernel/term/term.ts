@@ -60,6 +60,8 @@ export interface Symbol {
   readonly range: Range;
   /** The function's meaning on constants. Without it the function is arbitrary, like a storage. */
   readonly compute?: (args: readonly bigint[]) => bigint;
+  /** The function by cases of its last argument. It stands for the function where that is a constant. */
+  readonly definition?: (args: readonly Int[]) => Int;
   /**
    * Other arguments worth trying when a value in the range is wanted. `seed` tells applications
    * apart.
@@ -261,6 +263,7 @@ export const flag = (name: string): Node =>
 
 export function apply(symbol: Symbol, args: readonly Int[]): Int {
   if (symbol.compute && args.every(isConstant)) return symbol.compute(args);
+  if (symbol.definition && isConstant(args.at(-1)!)) return symbol.definition(args);
   return intern('apply', args, NO_NUMBERS, symbol);
 }
 

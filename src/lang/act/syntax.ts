@@ -207,6 +207,7 @@ export interface ProtocolSections extends Titled {
   readonly callees: readonly CalleeList[];
   readonly definitions: BehaviourSyntax['definitions'];
   readonly using: readonly SpecReference[];
+  readonly loops: readonly LoopSyntax[];
 }
 
 export interface InvariantSyntax extends ProtocolSections {

@@ -19,12 +19,14 @@ import {
   type ClaimPath,
   copyLoops,
   LoopGuesses,
+  type LoopSetting,
   type Stage,
   withEndlessLoops,
 } from '../../kernel/proof/index.ts';
 import { all, flag, ge, type Int, le, not, sub } from '../../kernel/term/index.ts';
 import type { Context } from '../../spec/context.ts';
 import { CALL_GAS } from '../environment.ts';
+import { loopSections } from '../loop-sections.ts';
 import { withAnyEarlierWrites, withAnyWarmth } from '../warmth.ts';
 import { type Encodings, keepWellFormed } from './calldata.ts';
 import { namesOfState, tellCall } from './counterexample.ts';
@@ -32,11 +34,11 @@ import { type Deed, tracesOf, watchingMessages } from './footprint.ts';
 import { expectStack, fragmentRules, requireMemoryKept } from './fragment-claim.ts';
 import { type Invocation, invoke } from './invocation.ts';
 import type { LinkedBehaviour } from './linked.ts';
-import { loopInvariants, unrolledLoops } from './loop-invariants.ts';
+import { loopReader, unrolledLoops } from './loop-invariants.ts';
 import { expectOutput, requireLogs, requireRevertReason } from './output.ts';
 import { PostState } from './post-state.ts';
 import { relyOnResources, startsCold, starvedRuns, withoutCost } from './resources.ts';
-import { type Descent, descentFrom } from './termination.ts';
+import { type Descent, descentFrom, mustEnd } from './termination.ts';
 
 function expectGas(post: PostState, gasUsed: Int): () => void {
   const { path } = post;
@@ -229,12 +231,17 @@ export function behaviourClaim(
       const { machine } = invocation;
       if (!startsCold(own))
         machine.world = withAnyEarlierWrites(withAnyWarmth(machine.world, '', path), '', path);
+      const loops: LoopSetting = { mustEnd: (head) => mustEnd(invocation, head) };
       return {
         machine: machine.clone(path, semanticsOn(path, machine.semantics)),
         shortcuts: [
           circularity?.(descentFrom(invocation)) ?? copyLoops,
-          ...(hasLoops ? [loopInvariants(invocation, guesses)] : []),
+          ...(hasLoops
+            ? [loopSections(behaviour.loops, loopReader(invocation.pre), loops, guesses, context)]
+            : []),
         ],
+        // The rounds that are skipped have no known cost.
+        loops: own.gas || own.fragment ? undefined : loops,
         claims,
         checks: invocation.start && { arrive: fragmentRules(own, invocation.start).arrive },
         starved: starvedRuns(behaviour, (end, later) => {

@@ -1,11 +1,12 @@
-import { Bytes, Code, Frame, type Return, unknownSource } from '../../kernel/evm/index.ts';
+import { Bytes, type Return, unknownSource } from '../../kernel/evm/index.ts';
 import { variable, WORDS } from '../../kernel/term/index.ts';
 import type { Context } from '../../spec/context.ts';
 import { PlainPath } from '../../spec/plain-path.ts';
 import { requireEffects } from './behaviour-claim.ts';
 import { invoke } from './invocation.ts';
 import type { LinkedBehaviour } from './linked.ts';
-import { checkLoop } from './loop-invariants.ts';
+import { checkLoop } from '../loop-sections.ts';
+import { loopReader } from './loop-invariants.ts';
 import { checkLogs, checkReasons } from './output.ts';
 import { PostState } from './post-state.ts';
 
@@ -27,8 +28,6 @@ export function checkBehaviour(behaviour: LinkedBehaviour, context: Context): vo
   };
   checkLogs(requireEffects(invocation, machine, outcome, path));
   checkReasons(new PostState(pre, machine.world, path), outcome);
-  const frame = new Frame(outcome.message, Code.empty, 0, machine.world, undefined, undefined);
-  for (const loop of behaviour.loops)
-    checkLoop(loop, invocation, Object.assign(machine.clone(path), { frame }));
+  for (const loop of behaviour.loops) checkLoop(loop, loopReader(pre), machine);
   for (const item of behaviour.measure?.items ?? []) pre.evaluator.int(item);
 }

@@ -1,16 +1,9 @@
 // A loop that never ends runs out of gas, so a behaviour that says that the call succeeds says that
 // its loops end.
-import { textOf } from '../../base/span.ts';
 import type { Machine } from '../../kernel/evm/index.ts';
-import {
-  type ClaimPath,
-  InferredMeasure,
-  stackProgress,
-  type SymbolicPath,
-} from '../../kernel/proof/index.ts';
-import { all, and, type Bool, eq, ge, type Int, lt, or } from '../../kernel/term/index.ts';
-import type { Measure } from '../../spec/behaviour.ts';
-import type { Evaluator } from '../../spec/evaluate.ts';
+import { InferredMeasure, stackProgress, type SymbolicPath } from '../../kernel/proof/index.ts';
+import { all, type Bool } from '../../kernel/term/index.ts';
+import { requireDecrease } from '../loop-sections.ts';
 import type { Invocation } from './invocation.ts';
 import type { PreState } from './pre-state.ts';
 
@@ -20,36 +13,6 @@ export function mustEnd({ pre, conditions }: Invocation, { frame }: Machine): Bo
   // A caller may catch the failure and go on, and a reason for failing is not that gas ran out.
   if (frame!.parent || reverts.length > 0) return true;
   return kind !== 'failure' && all(conditions.map(({ value }) => value));
-}
-
-/**
- * Whether a list of measures has gone down: the first that differs has, from a value that was not
- * negative.
- */
-function hasDecreased(
-  [before, ...laterBefore]: readonly Int[],
-  [after, ...laterAfter]: readonly Int[],
-): Bool {
-  return (
-    before !== undefined &&
-    or(
-      and(ge(before, 0n), lt(after, before)),
-      and(eq(after, before), hasDecreased(laterBefore, laterAfter)),
-    )
-  );
-}
-
-export function requireDecrease(
-  { items, span }: Measure,
-  before: Evaluator,
-  after: Evaluator,
-  path: ClaimPath,
-): void {
-  const [earlier, later] = [before, after].map((evaluator) =>
-    items.map((item) => evaluator.int(item)),
-  );
-  const statement = `\`${items.map((item) => textOf(item.span)).join(', ')}\` is not negative and goes down in each round`;
-  path.require({ holds: hasDecreased(earlier, later), statement, span });
 }
 
 /**

@@ -19,6 +19,7 @@ import {
 } from '../../kernel/evm/index.ts';
 import { labelOf } from '../../kernel/logic/smt/folds.ts';
 import { withProductsHidden } from '../../kernel/proof/hidden-products.ts';
+import { lastOpenedIn } from '../../kernel/proof/loop-stores.ts';
 import { certainStatus } from '../../kernel/proof/index.ts';
 import {
   all,
@@ -145,7 +146,10 @@ export class Abstraction {
     return withProductsHidden(row, (exact) => {
       if (this.isSuspended) return exact;
       this.isUsed = true;
-      const result = variable(`${PREFIX}${row.name} ${labelOf(exact)}`, WORDS);
+      // The name tells a loop whether the result may differ from round to round.
+      const opened = lastOpenedIn(exact);
+      const name = `${PREFIX}${row.name} ${labelOf(exact)}${opened < 0 ? '' : ` after ${opened}`}`;
+      const result = variable(name, WORDS);
       this.meanings.set(result, { exact, height: this.heightOf(exact) + 1 });
       return result;
     });

@@ -37,6 +37,7 @@ import { lookingAhead } from '../lookahead.ts';
 import { withAnyEarlierWrites, withAnyWarmth, withWarmStart } from '../warmth.ts';
 import { checkingAtKnownCallees, checkingCallers } from './conditions.ts';
 import { decodeAll } from './functions.ts';
+import { loopsOfCall } from './loops.ts';
 import { ownCallRules } from './own-calls.ts';
 import { callSemantics, type Reentry } from './semantics.ts';
 import { contractParties, type ContractParty, type Setting, type State, stateOf } from './state.ts';
@@ -257,7 +258,7 @@ export function send(
   );
   machine.notes = withNumbering(machine.notes, request.label);
   // A call that never ends has failed, which matters only where failures do.
-  const loops = setting.skippingLoops?.[interest === 'all runs' ? 'thatEnd' : 'any'];
+  const { loops, sections } = loopsOfCall(setting, state, interest === 'all runs');
   const closedForms = (setting.shortcuts ?? []).map(
     (form) => setting.abstraction?.sparing(form) ?? form,
   );
@@ -274,10 +275,11 @@ export function send(
   return {
     machine,
     shortcuts: [
-      ...(loops ? [loops] : []),
       ...closedForms,
+      ...sections,
       ...(setting.purpose === 'proving' ? internalSummaries(setting, state) : []),
     ],
+    loops,
     claims: setting.claims,
     checks:
       setting.purpose === 'proving'

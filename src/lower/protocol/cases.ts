@@ -1,11 +1,11 @@
 // Where keys may coincide or a word holds a choice, rewriting can often close each case of a goal
 // that the solver finds hard as a whole.
-import { InfeasiblePath, PROVED } from '../../kernel/evm/index.ts';
+import { PROVED } from '../../kernel/evm/index.ts';
 import { restated } from '../../kernel/logic/rewrite/index.ts';
 import { foldOf } from '../../kernel/logic/smt/folds.ts';
 import { isNonlinear } from '../../kernel/logic/smt/index.ts';
 import { slackOf } from '../../kernel/logic/smt/rounding.ts';
-import { supposing } from '../../kernel/proof/index.ts';
+import { supposing, unlessImpossible } from '../../kernel/proof/index.ts';
 import type { SymbolicPath } from '../../kernel/proof/symbolic-path.ts';
 import {
   all,
@@ -24,14 +24,6 @@ import {
 } from '../../kernel/term/index.ts';
 
 const MAX_SPLITS = 6;
-
-export function unlessImpossible(work: () => void): void {
-  try {
-    work();
-  } catch (error) {
-    if (!(error instanceof InfeasiblePath)) throw error;
-  }
-}
 
 export function isAliasing(condition: Bool): boolean {
   const atoms =

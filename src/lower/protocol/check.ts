@@ -1,16 +1,18 @@
 // Evaluates every line once, with calls that do nothing, so that a fault in any of them is found
 // before proving begins.
 import { InputError } from '../../base/input-error.ts';
-import { Bytes, type Call, unknownSource } from '../../kernel/evm/index.ts';
+import { Bytes, type Call, Machine, unknownSource } from '../../kernel/evm/index.ts';
 import type { Context } from '../../spec/context.ts';
 import { SELF } from '../../spec/expression.ts';
 import { PlainPath } from '../../spec/plain-path.ts';
 import type { Statement } from '../../spec/protocol.ts';
+import { checkLoop } from '../loop-sections.ts';
 import { anyRequest, entriesOf } from './calls.ts';
 import { assumeOfCall, assumeStanding } from './conditions.ts';
 import { creationOf } from './deployment.ts';
 import { checkHook } from './ghost-updates.ts';
 import { requireLines } from './hypotheses.ts';
+import { loopReader } from './loops.ts';
 import type { InvariantPlan, Plan, RulePlan, Surroundings } from './plan.ts';
 import { ruleClaim } from './rule-claim.ts';
 import { viewSemantics } from './semantics.ts';
@@ -20,7 +22,9 @@ import {
   type ContractParty,
   newScene,
   partyNamed,
+  semanticsFor,
   type Setting,
+  type State,
 } from './state.ts';
 import { checkSummary } from './summaries.ts';
 
@@ -65,6 +69,26 @@ function checkRule(plan: RulePlan, setting: Setting): void {
   }
 }
 
+function checkLoops(setting: Setting, state: State, path: PlainPath): void {
+  const { address } = partyNamed(state, SELF)!;
+  const message: Call = {
+    kind: 'call',
+    caller: 0n,
+    address,
+    codeAddress: address,
+    value: 0n,
+    paysValue: false,
+    isStatic: false,
+    gas: 'ample',
+    stipend: 0n,
+    depth: 0n,
+    data: Bytes.window(unknownSource('calldata'), 0n, 1n << 32n),
+    returnArea: [0n, 0n],
+  };
+  const machine = new Machine(semanticsFor(setting), state.environment, state.world, message, path);
+  for (const loop of setting.plan.loops ?? []) checkLoop(loop, loopReader(setting, state), machine);
+}
+
 export function checkPlan(whole: Plan, surroundings: Surroundings, context: Context): void {
   // Each line must have a meaning whichever contract of a list an account holds.
   for (
@@ -93,6 +117,7 @@ export function checkPlan(whole: Plan, surroundings: Surroundings, context: Cont
       for (const summary of setting.summaries)
         if (summary.contract === party.contract) checkSummary(summary, party, state, setting, path);
     }
+    checkLoops(setting, state, path);
     if (plan.kind === 'invariant') checkInvariant(plan, setting);
     else checkRule(plan, setting);
   }

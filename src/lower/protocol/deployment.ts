@@ -128,7 +128,10 @@ export function creationOf(
   const args = anyArguments(inputs, label).map((arg, i) => (i === logicAt ? implementation! : arg));
   return {
     ...common,
-    data: Bytes.concat(code, encode(tupleType(inputs), tupleOf(args), path, boundedLength)),
+    data: Bytes.concat(
+      code,
+      encode(tupleType(inputs), tupleOf(args), path, purpose === 'proving' ? 'any' : boundedLength),
+    ),
     args: () => args,
   };
 }

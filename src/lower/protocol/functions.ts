@@ -2,7 +2,6 @@
 import { InputError } from '../../base/input-error.ts';
 import type { Identifier } from '../../base/span.ts';
 import {
-  boundedLength,
   decode,
   encodeCall,
   fits,
@@ -130,7 +129,7 @@ export function resolveCall(
       abi.inputs,
       args,
       path,
-      'stopAtBound' in path ? boundedLength : undefined,
+      'stopAtBound' in path ? 'any' : undefined,
     ),
   };
 }

@@ -63,6 +63,12 @@ export const withInitialGhosts = (world: World, account: number): World =>
 export const withUnknownGhosts = (world: World, account: number, label: string): World =>
   withLedger(world, account, { ...UNTOUCHED, start: ` after ${label}` });
 
+export const withAllGhostsUnknown = (world: World, label: string): World =>
+  [PERSISTENT, ...world.accounts.keys()].reduce(
+    (known, owner) => withUnknownGhosts(known, owner, label),
+    world,
+  );
+
 /** The persistent ghosts, to be carried past whatever takes the world back. */
 export const persistentGhosts = (world: World): unknown => ledgerOf(world, PERSISTENT);
 

@@ -4,12 +4,17 @@ import { type Path, PROVED, Stuck } from '../../kernel/evm/index.ts';
 import { foldOf, multipliedOut } from '../../kernel/logic/smt/folds.ts';
 import { type Effort, isNonlinear } from '../../kernel/logic/smt/index.ts';
 import { followsByRounding } from '../../kernel/logic/smt/rounding.ts';
-import { type ClaimPath, Knowledge, type Obligation } from '../../kernel/proof/index.ts';
+import {
+  type ClaimPath,
+  Knowledge,
+  type Obligation,
+  unlessImpossible,
+} from '../../kernel/proof/index.ts';
 import { SymbolicPath } from '../../kernel/proof/symbolic-path.ts';
 import { type Bool, isNode, not, subterms } from '../../kernel/term/index.ts';
 import { type Defined, definedness } from '../../spec/scope.ts';
 import { type Abstraction, isRefusal, NeedsRefinement } from './abstraction.ts';
-import { byCases, isAliasing, throughBounds, unlessImpossible } from './cases.ts';
+import { byCases, isAliasing, throughBounds } from './cases.ts';
 import { settled, tellFacts } from './logic.ts';
 import type { Setting } from './state.ts';
 
@@ -130,7 +135,7 @@ function requireCase(
  */
 export function demand(obligation: Obligation, setting: Setting, path: ClaimPath): void {
   const holds = settled(obligation.holds, path);
-  if (!(path instanceof SymbolicPath) || setting.seeksWitness)
+  if (!(path instanceof SymbolicPath) || path.isRehearsal || setting.seeksWitness)
     return path.require({ ...obligation, holds });
   const { state } = path;
   const isShown = throughBounds(path.simplify(holds), path).some((stronger) =>

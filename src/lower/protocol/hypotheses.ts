@@ -42,7 +42,7 @@ function valueIn(line: Expr, evaluator: Evaluator): Bool {
 }
 
 /** The line for all values of its variables. One that is no number keeps a single value. */
-function everywhere(line: Expr, state: State, plan: Plan, standpoint: Standpoint): Bool {
+export function everywhere(line: Expr, state: State, plan: Plan, standpoint: Standpoint): Bool {
   const quantified = (variables: Plan['variables'], locals: Scope): Bool => {
     if (variables.length === 0) return valueIn(line, evaluatorIn(state, { ...standpoint, locals }));
     const [{ name, type }, ...inner] = variables;

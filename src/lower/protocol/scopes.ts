@@ -157,14 +157,14 @@ export class ProtocolView extends WorldView {
 }
 
 /** What it computes on demand holds on one path only. */
-export function evaluatorIn(state: State, standpoint: Standpoint): Evaluator {
+export function evaluatorIn(
+  state: State,
+  standpoint: Standpoint,
+  view = new ProtocolView(state, standpoint),
+): Evaluator {
   const { setting, self, locals, path } = standpoint;
   const scope = new Scope(locals).bind(SELF, self.address);
-  return new Evaluator(
-    scope,
-    path,
-    new Outlook(setting.context.functions, new ProtocolView(state, standpoint)),
-  );
+  return new Evaluator(scope, path, new Outlook(setting.context.functions, view));
 }
 
 /** The addresses of the plan's accounts, with any one value of its type for each of its variables. */

@@ -16,7 +16,7 @@ import {
   withAccount,
   type World,
 } from '../../kernel/evm/index.ts';
-import type { ClaimPath } from '../../kernel/proof/index.ts';
+import type { ClaimPath, LoopGuesses } from '../../kernel/proof/index.ts';
 import {
   ADDRESSES,
   and,
@@ -49,8 +49,9 @@ export interface Setting extends Surroundings {
   readonly plan: Plan;
   /** The invariants that may be taken for granted. */
   readonly assumed: readonly InvariantPlan[];
-  /** Rules that get past loops, and proved behaviours as rules. */
-  readonly skippingLoops?: Readonly<Record<'any' | 'thatEnd', Extension>>;
+  /** Set where loops are proved by induction. */
+  readonly loopGuesses?: LoopGuesses;
+  /** Other rules that get past loops, and proved behaviours as rules. */
   readonly shortcuts?: readonly Extension[];
   readonly claims?: Extension;
   readonly abstraction?: Abstraction;

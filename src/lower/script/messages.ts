@@ -16,7 +16,8 @@ import type { Script } from '../../spec/script.ts';
 import { lookingAhead } from '../lookahead.ts';
 import { plainCodeSize } from '../protocol/abstraction.ts';
 import type { Request } from '../protocol/calls.ts';
-import { semanticsFor } from '../protocol/state.ts';
+import { loopSetting } from '../protocol/loops.ts';
+import { semanticsFor, type State } from '../protocol/state.ts';
 import { externalHandlers } from './external-calls.ts';
 import { internalHandlers } from './internal-calls.ts';
 import type { Occasion, ScriptSetting } from './interventions.ts';
@@ -87,12 +88,14 @@ export function machineFor(
 
 export function shortcutsFor(
   { success }: SendStatement,
-  { skippingLoops, shortcuts = [], abstraction }: ScriptSetting,
-): Stage['shortcuts'] {
-  // A call that never ends has failed, which matters only where failures do.
-  const loops = skippingLoops?.[success ? 'thatEnd' : 'any'];
-  return [
-    ...(loops ? [loops] : []),
-    ...shortcuts.map((form) => abstraction?.sparing(form) ?? form),
-  ];
+  start: State,
+  setting: ScriptSetting,
+): Pick<Stage, 'shortcuts' | 'loops'> {
+  const { shortcuts = [], abstraction, purpose, loopLimit } = setting;
+  const infers = purpose === 'proving' && loopLimit === undefined;
+  return {
+    shortcuts: shortcuts.map((form) => abstraction?.sparing(form) ?? form),
+    // A call that never ends has failed, which matters only where failures do.
+    loops: infers ? loopSetting(setting, start, success !== undefined) : undefined,
+  };
 }

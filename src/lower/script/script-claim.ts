@@ -272,7 +272,7 @@ class ScriptRun extends Interpreter<ScriptSetting, ScriptProgress> {
     tell(request, setting, path);
     return {
       machine,
-      shortcuts: shortcutsFor(step, setting),
+      ...shortcutsFor(step, progress.state, setting),
       after: (end, later) => {
         if (end.outcome!.status !== 'success' && !step.success) return undefined;
         later.narrate(({ calls }) => {

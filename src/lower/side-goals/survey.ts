@@ -33,6 +33,7 @@ import {
   type Claim,
   type ClaimPath,
   copyLoops,
+  inductionBy,
   isProved,
   LoopGuesses,
   type Stage,
@@ -149,10 +150,11 @@ function entryClaim(contract: Contract, entry: Entry, watch: Watch, context: Con
   ].reduce(extend, base);
   const rules = [LOOSE_CALLDATA, isProxy ? NO_UPGRADE : {}].reduce(withEffects, plain);
   const semantics = watch.rules?.(rules) ?? rules;
+  const guesses = new LoopGuesses();
   const shortcuts = [
     summarisedLoops(
-      (loop) => ({ isDue: (machine) => hasSplitAt(loop, machine) }),
-      new LoopGuesses(),
+      (loop) => (head) =>
+        hasSplitAt(loop, head) ? inductionBy({}, guesses.of(loop), head) : undefined,
     ),
     copyLoops,
     storingLoops,

@@ -9,17 +9,21 @@ import {
   run,
   Stuck,
 } from '../../kernel/evm/index.ts';
-import { TimeoutError } from '../../kernel/logic/smt/index.ts';
+import { type Answer, TimeoutError } from '../../kernel/logic/smt/index.ts';
 import { shrink } from '../../kernel/logic/smt/shrink.ts';
-import type { Knowledge, SymbolicPath } from '../../kernel/proof/index.ts';
+import { type Knowledge, roundsIn, type SymbolicPath } from '../../kernel/proof/index.ts';
 import {
+  all,
+  and,
   any,
   greatest,
   gt,
   type Int,
+  le,
   LimitError,
   type Model,
   type Node,
+  subterms,
   type Term,
   unknownsOf,
 } from '../../kernel/term/index.ts';
@@ -29,6 +33,9 @@ const MAX_RUNS = 16;
 const MAX_STEPS = 5_000_000;
 /** A proof leaves out all prices that vary, of which that of a new slot counts most. */
 const GAS_PER_SLOT = 20_000n;
+const SHORT_LENGTH = 256n;
+/** More than `MAX_STEPS` allows. */
+const MOST_ROUNDS = 1n << 22n;
 /** In words, largest first. */
 const LARGE_MEMORIES = [26n, 22n, 20n, 18n, 16n].map((bits) => 1n << bits);
 
@@ -77,6 +84,35 @@ function roomiestModel({ knowledge, inputs, memorySizes }: Passing): Model | und
   return undefined;
 }
 
+/**
+ * The values on which a loop that the proof has skipped makes the most rounds, with arguments that
+ * are short.
+ */
+function longestModel({ knowledge }: Passing): Model | undefined {
+  const { conditions, simplifier } = knowledge;
+  const lengths = subterms(conditions).filter(
+    ({ op, symbol }) => op === 'variable' && symbol.name.endsWith('.length'),
+  );
+  const areShort = all(lengths.map((length) => le(length, SHORT_LENGTH)));
+  const exceeds = (count: bigint): Answer =>
+    knowledge.allows(
+      simplifier.simplify(
+        and(areShort, any(roundsIn(conditions).map((rounds) => gt(rounds, count)))),
+      ),
+      'quick',
+    );
+  let [reached, beyond] = [SHORT_LENGTH, MOST_ROUNDS];
+  let longest = exceeds(reached);
+  while (longest.kind === 'sat' && beyond - reached > reached / 16n) {
+    const middle = (reached + beyond) / 2n;
+    const answer = exceeds(middle);
+    if (answer.kind === 'unsat') beyond = middle;
+    else [reached, longest] = [middle, answer];
+  }
+  if (longest.kind === 'unknown') throw new TimeoutError();
+  return longest.kind === 'sat' ? longest.model : undefined;
+}
+
 function attempt(
   passing: Passing,
   modelOf: (passing: Passing) => Model | undefined,
@@ -123,7 +159,10 @@ export class CostliestRuns {
   firstToFail(): CostlyRun | undefined {
     return this.costliest.reduce<CostlyRun | undefined>(
       (found, passing) =>
-        found ?? attempt(passing, largestModel) ?? attempt(passing, roomiestModel),
+        found ??
+        attempt(passing, largestModel) ??
+        attempt(passing, longestModel) ??
+        attempt(passing, roomiestModel),
       undefined,
     );
   }

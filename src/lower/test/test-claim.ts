@@ -21,9 +21,7 @@ import {
   type Claim,
   type ClaimPath,
   copyLoops,
-  countingLoops,
   type Outcome,
-  readOnlyLoops,
   type Stage,
 } from '../../kernel/proof/index.ts';
 import type { SymbolicPath } from '../../kernel/proof/symbolic-path.ts';
@@ -130,7 +128,6 @@ export function meetsAssumptions(
 
 export interface TestVariant {
   readonly boundsLengths?: boolean;
-  readonly skipsLoops?: boolean;
 }
 
 export function testClaim(
@@ -138,16 +135,11 @@ export function testClaim(
   suite: Suite,
   prepared: Prepared | undefined,
   costliestRuns: CostliestRuns,
-  { boundsLengths = false, skipsLoops = false }: TestVariant = {},
+  { boundsLengths = false }: TestVariant = {},
 ): Claim {
   const { failsOnRevert, mustFail } = test;
   const abi = suite.contract.abi.functions.find(({ signature }) => signature === test.function)!;
   const { followsForge, panicCodes } = suite.settings;
-  // A run that never ends reverts for want of gas.
-  const shortcuts = [
-    ...(skipsLoops ? [countingLoops, readOnlyLoops({ mustEnd: failsOnRevert })] : []),
-    copyLoops,
-  ];
 
   // A replay has kact's words in place of forge's, so only a symbolic path can show this.
   let failsForAllWords = false;
@@ -215,8 +207,7 @@ export function testClaim(
     path.assume(meetsAssumptions(test, args, path), STATED);
     tellCall(suite, abi, args, path);
     const state = { boundsLengths, failuresRevert: failsOnRevert };
-    const data = calldataOf(abi, args, path);
-    const begin = (on: Path): Machine => suite.call(end, data, on, state);
+    const begin = (on: Path): Machine => suite.call(end, calldataOf(abi, args, on), on, state);
     const afterTest: Next = (last, later) => {
       const result = endingOf(last, later, panicCodes);
       if (followsForge && result.kind === 'passes' && !later.isReplay) {
@@ -225,7 +216,9 @@ export function testClaim(
       }
       return judge(result, last, later);
     };
-    return { machine: begin(path), shortcuts, after: afterTest };
+    // A run that never ends reverts for want of gas.
+    const loops = { mustEnd: () => failsOnRevert };
+    return { machine: begin(path), shortcuts: copyLoops, loops, after: afterTest };
   };
 
   return {
@@ -237,7 +230,7 @@ export function testClaim(
       const starts = prepared.starts.filter(({ ending }) => ending !== 'reverts' || failsOnRevert);
       return starts.length > 0 ? afterSetUp(resumed(starts, path).end, path) : undefined;
     },
-    title: boundsLengths ? 'short arguments' : skipsLoops ? 'loops skipped' : undefined,
+    title: boundsLengths ? 'short arguments' : undefined,
     vacuity:
       failsOnRevert || mustFail
         ? 'no input meets its assumptions'

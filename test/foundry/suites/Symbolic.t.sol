@@ -43,7 +43,7 @@ contract Rules {
     function check_countWraps(uint16 n) public pure { uint8 count; unchecked { for (uint256 i; i < n; i++) count++; } assert(count == n); }
     // expect: bounded
     function check_countSkips(uint256 n) public pure { uint256 count; for (uint256 i; i < n; i++) if (i != 1 << 100) count++; assert(count == n); }
-    // expect: bounded
+    // expect: proved
     function test_nestedArrays(bytes[] calldata) public pure {}
     // expect: unknown
     function check_unsupported() public pure { vm.parseJsonUint("{}", "."); }
@@ -139,7 +139,7 @@ contract Arithmetic {
     }
     // expect: proved
     function test_loopThatEnds(uint16 n) public pure { for (uint256 i; i < n / 8; i++) {} }
-    // expect: bounded
+    // expect: unknown
     function test_loopThatOutlastsItsGas(uint256 n) public pure { for (uint256 i; i < n; i++) {} }
     // expect: bounded
     function test_loopThatMayNotEnd(uint256 n) public pure { unchecked { for (uint256 i; i != n; i += 2) {} } }

@@ -3,10 +3,11 @@ import { Dice } from '../../evm/dice.ts';
 import { anyCell } from './cells.ts';
 import { dialectOf } from './dialect.ts';
 import * as local from './local-features.ts';
+import * as loops from './loop-features.ts';
 import * as outer from './outer-features.ts';
 import { statementsAbout } from './statements.ts';
 
-const FEATURES = { ...local, ...outer };
+const FEATURES = { ...local, ...loops, ...outer };
 const NEEDS = {
   chainId: ({ isOld }) => !isOld,
   transientFlag: ({ hasTransient }) => hasTransient,
@@ -63,7 +64,7 @@ function subjectOf(seed, name, dialect, { leading, available, isMended }) {
 }
 
 /**
- * The features take turns to lead, so that a batch of about twenty-five has them all. `isMended` gives the same subjects with every
+ * The features take turns to lead, so that a batch of about thirty has them all. `isMended` gives the same subjects with every
  * feature in its tight form.
  */
 export function generateSubjects({ seed, compiler, count, isMended = false }) {

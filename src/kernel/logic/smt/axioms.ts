@@ -32,7 +32,8 @@ import {
   lt,
   magnitude,
   max,
-  min,
+  not,
+  spliced,
   mul,
   ne,
   type Node,
@@ -52,6 +53,7 @@ import {
   weightedSum,
 } from '../../term/index.ts';
 import { samePreimage } from '../rewrite/index.ts';
+import { relevantIndices } from './quantifiers.ts';
 
 const MAX_FACTOR_VALUES = 32n;
 
@@ -144,6 +146,8 @@ export function operatorAxioms(node: Node, ranges: Ranges = ownRange): Bool[] {
   switch (node.op) {
     case 'product':
       return [...wrappedProductAxioms(node), ...smallFactorAxioms(node, ranges)];
+    case 'apply':
+      return node.symbol.definition ? [eq(node, node.symbol.definition(intArgs(node)))] : [];
     case 'bitAnd':
       return bitAndAxioms(node);
     case 'bitOr':
@@ -170,6 +174,30 @@ function knownHashesIn(nodes: readonly Node[]): KnownHash[] {
   );
 }
 
+/** That two hashes of data of one length, which is not known, have the same bytes in a word. */
+function agreeAt(index: Int, hash: Node, other: Node): Bool {
+  const left = sub(intArgs(hash)[1], mul(32n, index));
+  const [mine, theirs] = [hash, other].map((own) =>
+    spliced(instantiate(own, index) as Int, 0n, left),
+  );
+  return implies(and(le(0n, index), gt(left, 0n)), eq(mine, theirs));
+}
+
+/** What two hashes of data of unknown length say of the words that the problem reads. */
+export function sameDataAxioms(nodes: readonly Node[]): Bool[] {
+  const hashes = nodes.filter(({ op }) => op === 'keccakOf');
+  const applications = nodes.filter(({ op }) => op === 'apply');
+  return hashes.flatMap((hash, i) =>
+    hashes
+      .slice(i + 1)
+      .flatMap((other) =>
+        relevantIndices(hash, applications).map((index) =>
+          implies(eq(hash, other), agreeAt(index, hash, other)),
+        ),
+      ),
+  );
+}
+
 /**
  * How a hash of data of unknown length relates to another hash. `witness` is an index at which
  * different data differ.
@@ -180,12 +208,7 @@ function variableLengthAxiom(hash: Node, other: Node | KnownHash, witness: () =>
   const value = 'op' in other ? other : other.value;
   if ('op' in other && other.op === 'keccakOf') {
     const otherSize = max(intArgs(other)[1], 0n);
-    const index = witness();
-    const differAt = and(
-      le(0n, index),
-      lt(mul(32n, index), min(size, otherSize)),
-      ne(wordAt(hash, index), wordAt(other, index)),
-    );
+    const differAt = not(agreeAt(witness(), hash, other));
     return choose(
       eq(hash, value),
       eq(size, otherSize),

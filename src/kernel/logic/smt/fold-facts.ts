@@ -274,6 +274,7 @@ class Describer {
     if (lo >= 0n) this.tell(ge(value, this.partAt(keys, count, termAt)));
     if (hi <= 0n) this.tell(le(value, this.partAt(keys, count, termAt)));
     if (told >= 0) return;
+    if (lo >= 0n) this.compareLengths(fold);
     if (!isConstant(count) && !this.shortened.has(value)) this.unfold(fold);
     if (this.strength !== 'laws') return;
     this.tell(eq(value, linearForm(fold)));
@@ -287,6 +288,23 @@ class Describer {
     const shorter = apply(sum.value.symbol, [last, ...intArgs(sum.value).slice(1)]);
     this.shortened.add(shorter);
     this.tell(eq(sum.value, ite(lt(last, 0n), 0n, add(shorter, sum.at(last) as Int))));
+  }
+
+  /** Of two sums of the same terms, none negative, the longer holds the shorter. */
+  private compareLengths({ value, count }: Fold): void {
+    const hasSameTerms = (other: Node): boolean =>
+      other !== value &&
+      other.symbol.name === value.symbol.name &&
+      other.args.every((arg, i) => i === 0 || arg === value.args[i]);
+    for (const other of this.applications.filter(hasSameTerms)) {
+      const otherCount = other.args[0] as Int;
+      this.tell(
+        and(
+          implies(le(count, otherCount), le(value, other)),
+          implies(le(otherCount, count), le(other, value)),
+        ),
+      );
+    }
   }
 
   /** The terms at the keys, each counted once. */

@@ -24,6 +24,7 @@ import {
   occursIn,
   ownRange,
   type Ranges,
+  splitContent,
   sub,
   subterms,
   type Term,
@@ -79,7 +80,7 @@ function outermostApplications(terms: readonly Term[]): Node[] {
 }
 
 /** The indices at which a binder's body reads what the problem reads. */
-function relevantIndices(
+export function relevantIndices(
   binder: Node,
   applications: readonly Node[],
   patterns = subterms([binder.args[2]]).filter(isApplication),
@@ -114,6 +115,16 @@ function isPartOf(sum: Node, other: Node): Bool {
     and(le(0n, count), lt(count, intArgs(other)[1])),
     le(add(sum, instantiate(other, count) as Int), other),
   );
+}
+
+/** A sum that counts, or adds one amount where a condition holds, is at most that at each index. */
+export function ceilingOf(count: Int, term: Int, index: Node): Int | undefined {
+  const { content, rest } = isNode(term) ? splitContent(term) : { content: 0n, rest: term };
+  if (content <= 0n || !hasOp(rest, 'ite') || rest.args[2] !== 0n) return undefined;
+  const amount = rest.args[1] as Int;
+  return occursIn(index, amount) || ownRange(amount).lo < 0n
+    ? undefined
+    : mul(content, mul(count, amount));
 }
 
 /**
@@ -222,6 +233,8 @@ export class Instantiator {
     ];
     if (ownRange(termAt(probe)).lo >= 0n)
       axioms.push(...alike.flatMap((other) => [isPartOf(sum, other), isPartOf(other, sum)]));
+    const ceiling = ceilingOf(count, termAt(probe), probe);
+    if (ceiling !== undefined) axioms.push(implies(le(0n, count), le(sum, ceiling)));
     if (this.unfolded.has(sum)) return axioms;
     const shorter = total(sub(count, 1n), termAt);
     this.unfolded.add(shorter);

@@ -8,6 +8,7 @@ import {
   contains,
   exactly,
   floorDiv,
+  instantiate,
   type Int,
   intArgs,
   intersect,
@@ -26,6 +27,8 @@ import {
 type Move = readonly (readonly [Node, bigint])[];
 
 const MAX_VISITS = 600;
+/** A quantifier over more indices than this is made shorter, and not mended index by index. */
+const MAX_MENDED = 8n;
 
 const atLeast = (lo: bigint): Range => ({ lo, hi: Infinity });
 const atMost = (hi: bigint): Range => ({ lo: -Infinity, hi });
@@ -73,11 +76,29 @@ class Inverter {
           truth ? [exactly(limit)] : [atLeast(limit + 1n), atMost(limit - 1n)],
           (target) => this.move(form, target),
         );
+      case 'forall':
+        return this.makeUniversal(condition, truth);
       case 'flag':
         return [[condition, BigInt(truth)]];
       default:
         return undefined;
     }
+  }
+
+  /** Mends the first index at which it fails, or breaks it at the last. */
+  private makeUniversal(binder: Node, truth: boolean): Move | undefined {
+    const count = binder.args[1] as Int;
+    const size = this.model.int(count);
+    if (size > MAX_MENDED) return this.move(count, atMost(MAX_MENDED));
+    if (!truth)
+      return size > 0n
+        ? this.make(instantiate(binder, size - 1n) as Bool, false)
+        : this.move(count, atLeast(1n));
+    const instances = Array.from(
+      { length: Number(size) },
+      (_, i) => instantiate(binder, BigInt(i)) as Bool,
+    );
+    return this.make(instances.find((instance) => !this.model.holds(instance)) ?? true, true);
   }
 
   /** Moves the term into the target, or as near to it as its own range allows. */
@@ -93,6 +114,8 @@ class Inverter {
     const args = intArgs(term);
     const valueAt = (i: number): bigint => this.model.int(args[i]);
     const nearest = clamp(value, target);
+    if (term.symbol.definition)
+      return this.move(term.symbol.definition(args.with(-1, valueAt(args.length - 1))), target);
     if (term.symbol.steer) {
       const steered = term.symbol.steer(
         args.map((_, i) => valueAt(i)),

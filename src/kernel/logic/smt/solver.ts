@@ -9,11 +9,12 @@ import {
   unknownsOf,
 } from '../../term/index.ts';
 import type { Budget } from '../budget.ts';
-import { hashAxioms, operatorAxioms } from './axioms.ts';
+import { hashAxioms, operatorAxioms, sameDataAxioms } from './axioms.ts';
 import { encodeAsBitVectors, isBitwise } from './bit-vectors.ts';
 import { solveByCases } from './cases.ts';
 import { encodeAsIntegers, isNonlinear } from './integers.ts';
 import { encodeLinearised } from './linearised.ts';
+import { mined } from './mining.ts';
 import { type Z3Attempt, type Effort, plan } from './plan.ts';
 import { Instantiator } from './quantifiers.ts';
 import { type Encoding, visibleNodes } from './script.ts';
@@ -96,10 +97,13 @@ function described(
       for (const axiom of fresh.flatMap((node) => operatorAxioms(node, ranges))) all.add(axiom);
     all.delete(true);
   }
-  return [
-    ...all,
-    ...(asBitVectors ? [] : hashAxioms(visibleNodes([...all]), instantiator.witness)),
-  ].filter((condition) => condition !== true);
+  if (asBitVectors) return [...all];
+  const nodes = visibleNodes([...all]);
+  const ofHashes = [...sameDataAxioms(nodes), ...hashAxioms(nodes, instantiator.witness)];
+  const definitions = visibleNodes([...nodes, ...ofHashes])
+    .filter((node) => node.symbol.definition && !seen.has(node))
+    .flatMap((node) => operatorAxioms(node));
+  return [...all, ...ofHashes, ...definitions].filter((condition) => condition !== true);
 }
 
 /**
@@ -175,6 +179,13 @@ class Attempts {
       (node) => node.op !== 'apply' && !isBinder(node),
     );
     const model = searchFromScattered(hint, operands, [...conditions, goal], ranges, SEARCH_MOVES);
+    return model && { kind: 'sat', model };
+  }
+
+  mine(): Answer | undefined {
+    const { conditions, goal, ranges } = this.problem;
+    const start = this.open.candidate && mined(this.open.candidate, [...conditions, goal], ranges);
+    const model = start && searchModel(start, [...conditions, goal], ranges, SEARCH_MOVES);
     return model && { kind: 'sat', model };
   }
 
@@ -259,5 +270,5 @@ export function solve(problem: Problem, effort: Effort): Answer {
     const answer = how === 'scatter' ? attempts.scatter() : attempts.run(how);
     if (answer) return answer;
   }
-  return attempts.open;
+  return (effort === 'full' && attempts.mine()) || attempts.open;
 }

@@ -171,7 +171,11 @@ export const fillingStorage: Body = (machine, test, form, path) => {
   const [start, round, changes] = [machine.frame!, form.round, new StoreChanges(WORDS)];
   const forgotten = (name: string): World =>
     withAccount(machine.world, start.account, {
-      storage: changes.forget(machine.account.storage, `#${name}${machine.openValues}`, path),
+      storage: changes.forget(
+        machine.account.storage,
+        { name: `#${name}${machine.openValues}`, valueOf: () => undefined },
+        path,
+      ),
     });
   const widens = (): boolean => {
     const head = Object.assign(machine.clone(path), { world: forgotten('before') });
@@ -189,15 +193,4 @@ export const fillingStorage: Body = (machine, test, form, path) => {
     return forgotten('filled');
   };
   return { check: true, finish };
-};
-
-export const onlyCounting: Body = (machine, test, form, path) => {
-  const [start, round] = [machine.frame!, form.round];
-  supposing(path, lt(round, form.rounds), () => {
-    const end = afterRound(machine, test, {
-      stack: stackAfter(start, form, round).map((item) => path.simplify(item)),
-    });
-    expectInStep(start, end.frame!, round, test, form, path);
-  });
-  return { check: true, finish: () => machine.world };
 };

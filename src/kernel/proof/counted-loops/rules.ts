@@ -19,7 +19,6 @@ import {
   isNode,
   lt,
   not,
-  type Range,
   substitute,
   unsignedRange,
   variable,
@@ -34,7 +33,6 @@ import {
   fillingStorage,
   guess,
   type Guess,
-  onlyCounting,
   type Rounds,
   stackAfter,
 } from './closed-forms.ts';
@@ -63,7 +61,7 @@ function failingRound(
     : undefined;
 }
 
-function closedForm(machine: Machine, test: Test, body: Body, possible: Range): Effect | undefined {
+function closedForm(machine: Machine, test: Test, body: Body): Effect | undefined {
   const [frame, path] = [machine.frame!, machine.path as SymbolicPath];
   const stays = path.simplify(staying(frame, test));
   if (typeof stays === 'boolean' || frame.message.gas !== 'ample') return undefined;
@@ -71,7 +69,7 @@ function closedForm(machine: Machine, test: Test, body: Body, possible: Range): 
   let rounds: Rounds;
   try {
     [form, rounds] = supposing(path, stays, () => {
-      const guessed = guess(machine, test, possible, path);
+      const guessed = guess(machine, test, WRITING_ROUNDS, path);
       return [guessed, body(machine, test, guessed, path)] as const;
     });
   } catch (error) {
@@ -109,7 +107,6 @@ function countedLoops(
   name: string,
   fits: (writes: readonly number[]) => boolean,
   body: Body,
-  possible = WRITING_ROUNDS,
 ): Extension {
   const isCounted = ({ tests, opcodes }: CodeLoop): boolean =>
     tests.length === 1 &&
@@ -131,18 +128,11 @@ function countedLoops(
           code.opcodes[pc] === JUMPI && !isConstant(stack.at(-2) ?? 0n)
             ? testsIn(code.opcodes, machine.semantics.tables).find((known) => known.pc === pc)
             : undefined;
-        return test && closedForm(machine, test, body, possible);
+        return test && closedForm(machine, test, body);
       }),
     ],
   };
 }
-
-export const countingLoops = countedLoops(
-  'loop.count',
-  (writes) => writes.length === 0,
-  onlyCounting,
-  WORDS,
-);
 
 export const copyLoops = countedLoops(
   'loop.copy',

@@ -173,11 +173,21 @@ function protocolSections(spec: SpecSections, common: Common): ProtocolSections 
     callees: spec.gather('callees', 'Callees'),
     definitions: spec.gather('where', 'Definition'),
     using: spec.gather<SpecReference[]>('using', 'References').flat(),
+    loops: spec.all('loop').map((section) => loop(spec, section)),
   };
 }
 
 function invariant(spec: SpecSections, common: Common): InvariantSyntax {
-  spec.allowOnly(['for all', 'callees', 'where', 'holds', 'using', 'assuming', 'during calls']);
+  spec.allowOnly([
+    'for all',
+    'callees',
+    'where',
+    'holds',
+    'using',
+    'assuming',
+    'during calls',
+    'loop',
+  ]);
   const assuming = spec.all('assuming');
   const hasWeakerForm = spec.all('during calls').length > 0;
   return {
@@ -216,7 +226,7 @@ function loneWordAsName({ type, name }: ParameterSyntax): Partial<ParameterSynta
 }
 
 function property(spec: SpecSections, common: Common): PropertySyntax {
-  spec.allowOnly(['for all', 'callees', 'where', 'using', 'steps']);
+  spec.allowOnly(['for all', 'callees', 'where', 'using', 'steps', 'loop']);
   const steps = spec.single('steps');
   return {
     kind: 'property',

@@ -15,6 +15,7 @@ import {
   type Summary,
 } from '../../../spec/protocol.ts';
 import { deployableContract, type SpecContext } from '../context.ts';
+import { type Home, translateLoops } from '../loops.ts';
 import { definitionsOf, refuseRepeats, rootName } from '../names.ts';
 import {
   type GhostSyntax,
@@ -30,7 +31,7 @@ import {
 import { codeHeld, typeNamed } from '../types.ts';
 import { hooksOf, translateGhost } from './ghosts.ts';
 import { assumedByLines, invariantLines } from './invariant.ts';
-import { MESSAGE_NAMES, type Viewpoint } from './names.ts';
+import { MESSAGE_NAMES, namesFrom, type Viewpoint } from './names.ts';
 import { statementsOf } from './steps.ts';
 import { translateSummary } from './summaries.ts';
 
@@ -112,6 +113,20 @@ export class Protocol {
     };
   }
 
+  /** The code in which its loops may stand. */
+  private homesOf(spec: GoalSyntax, accounts: RuleGoal['accounts']): Home[] {
+    return [spec.contract, ...accounts.flatMap(({ contracts }) => contracts)].flatMap(
+      (reference) => {
+        const contract = this.contractOf({ contract: reference });
+        const codes = [
+          contract.runtime,
+          (spec.kind === 'invariant' && contract.creation) || [],
+        ].flat();
+        return codes.map((bytecode) => ({ reference, contract, bytecode }));
+      },
+    );
+  }
+
   private used(reference: SpecReference, user: Spec): Spec {
     const name = referenceName(reference, user);
     const found = this.named(name);
@@ -166,6 +181,7 @@ export class Protocol {
       .filter((used) => used.kind === 'invariant')
       .filter((used) => used !== spec);
     const name = nameOf(spec);
+    const variables = declared.variables.map((variable) => variable.name);
     const common = {
       name,
       contract: spec.contract,
@@ -173,8 +189,10 @@ export class Protocol {
       ...declared,
       uses: invariants.map(nameOf),
       behaviours: listed.filter(isBehaviour).map(nameOf),
+      loops: translateLoops(spec.loops, this.homesOf(spec, declared.accounts), () =>
+        namesFrom(viewpoint, variables),
+      ),
     };
-    const variables = declared.variables.map((variable) => variable.name);
     const goal: Invariant | RuleGoal =
       spec.kind === 'property'
         ? {
@@ -230,6 +248,7 @@ export class Protocol {
       }
     };
     reachGhostsIn(goals.flatMap(linesOf));
+    reachGhostsIn(goals[0].loops!.flatMap(({ lines }) => lines));
     const [hooks, summaries] = [new Map<Spec, Hook[]>(), new Map<Spec, Summary[]>()];
     for (const spec of reached) {
       if (spec.kind === 'ghost') hooks.set(spec, hooksOf(spec, this.viewpointOf(spec)));
