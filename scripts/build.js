@@ -5,6 +5,7 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { build } from 'esbuild';
 import { buildGrammars } from './build-grammars.js';
+import { buildPlayground } from './build-playground.js';
 
 const entryPoints = readdirSync('src', { recursive: true, encoding: 'utf8' })
   .filter(
@@ -47,3 +48,5 @@ for (const folder of ['dist', 'lemmas'].filter((name) => readdirSync('.').includ
     hash.update(readFileSync(file));
 }
 writeFileSync('dist/build-id.json', JSON.stringify(hash.digest('hex')));
+
+await buildPlayground();

@@ -47,6 +47,11 @@ const EXAMPLES: Partial<Record<string, readonly (readonly [command: string, effe
   ],
   infer: [['kact infer Token.sol > token.act', 'draft specs from the code']],
   init: [['kact init', 'start a project in this folder']],
+  play: [
+    ['kact play', 'prints the address to open'],
+    ['kact play --out site', 'for any static host'],
+    ['kact play --set week1.md', "with a teacher's problem set in place of the course"],
+  ],
   learn: [
     ['kact learn start', 'put the course in the folder kact-course'],
     ['kact learn 1.1', 'there, check exercise 1.1'],

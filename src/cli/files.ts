@@ -66,7 +66,7 @@ export function writeFoundryTests(folder: string, results: readonly Result[]): s
   });
 }
 
-export const writeFile = (path: string, text: string): void =>
+export const writeFile = (path: string, text: string | Uint8Array): void =>
   writing(path, () => writeFileSync(path, text));
 
 export async function writeResults(

@@ -12,6 +12,7 @@ import type { LearnFlags, MarkFlags, StartFlags } from './learn.ts';
 import type { LspFlags } from './lsp.ts';
 import type { MutateFlags } from './mutate.ts';
 import {
+  portNumber,
   positiveInteger,
   positiveNumber,
   type ProjectFlags,
@@ -23,6 +24,7 @@ import {
   withProjectFlags,
   withProofFlags,
 } from './options.ts';
+import type { PlayFlags } from './play.ts';
 import type { ReportFlags } from './report.ts';
 import type { SimplifyFlags } from './simplify.ts';
 import { BAD_INPUT } from './terminal.ts';
@@ -147,6 +149,14 @@ const CHECKING_TIME = [
   '--timeout <seconds>',
   'the time limit for each proof (default: about a second of work)',
 ] as const;
+
+program
+  .command('play')
+  .description('serve the playground and the course to a browser')
+  .option('--port <n>', 'where to listen on this machine; 0 takes any', portNumber, 7340)
+  .option('--out <folder>', 'write it as a static site, and serve nothing')
+  .option(...PROBLEM_SET)
+  .action(async (flags: PlayFlags) => (await import('./play.ts')).playCommand(flags));
 
 const learn = program
   .command('learn')

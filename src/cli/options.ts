@@ -36,6 +36,11 @@ export function wholeNumber(text: string): number {
   return Number(text);
 }
 
+export function portNumber(text: string): number {
+  if (wholeNumber(text) > 65_535) throw new InvalidArgumentError('It must be at most 65535.');
+  return Number(text);
+}
+
 function shard(text: string): Shard {
   const [index, count] = /^(\d{1,9})\/(\d{1,9})$/.exec(text)?.slice(1).map(Number) ?? [];
   if (!(index >= 1 && index <= count))

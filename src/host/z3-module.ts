@@ -3,7 +3,7 @@
 import { utf8ToBytes } from '../base/bytes.ts';
 import type { Z3Reply, Z3Request } from '../base/host.ts';
 
-interface Z3Module {
+export interface Z3Module {
   readonly HEAPU8: Uint8Array;
   _malloc(size: number): number;
   _free(pointer: number): void;
@@ -23,8 +23,9 @@ export const crashOf = (error: unknown): Z3Reply => ({
   crash: error instanceof Error ? error.message : 'Z3 aborted',
 });
 
-export async function openContext(load: Z3Loader, settings: object = {}): Promise<Z3Context> {
-  const z3 = await load({ print: () => {}, printErr: () => {}, ...settings });
+export const QUIET = { print: (): void => {}, printErr: (): void => {} };
+
+export function contextOf(z3: Z3Module): Z3Context {
   const config = z3._Z3_mk_config();
   const contexts = new Map<number, number>();
   const renew = (slot: number): void => {

@@ -1,5 +1,6 @@
 // Installs kact as its users do, outside the checkout. Needs git and an npm registry.
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { cpSync, existsSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -52,6 +53,22 @@ run(
   'Snapshot',
 );
 
+async function assertServesPlayground(kact) {
+  const server = spawn(kact, ['play', '--port', '0'], {
+    env,
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
+  try {
+    const [output] = await Promise.race([once(server.stdout, 'data'), once(server, 'exit')]);
+    const [address] = /http\S+/.exec(String(output));
+    for (const name of ['', 'page.js', 'prover.js', 'soljson.js', 'z3-built.wasm'])
+      assert.is((await fetch(address + name, { method: 'HEAD' })).status, 200, name);
+    assert.ok((await (await fetch(`${address}site.json`)).json()).lessons.length >= 12);
+  } finally {
+    server.kill();
+  }
+}
+
 function assertProves(kact, installed) {
   const project = folderWith({});
   cpSync(join(installed, 'examples/arithmetic'), project, { recursive: true });
@@ -59,7 +76,7 @@ function assertProves(kact, installed) {
   assert.equal([...new Set(results.map(({ verdict }) => verdict))], ['proved']);
 }
 
-test('from npm pack, without the optional packages, the command and the typed library work', () => {
+test('from npm pack, without the optional packages, the command and the typed library work', async () => {
   const user = folderWith({
     'package.json': '{ "type": "module" }',
     'tsconfig.json': JSON.stringify({
@@ -90,6 +107,7 @@ test('from npm pack, without the optional packages, the command and the typed li
   );
   const kact = join(user, 'node_modules/.bin/kact');
   assertProves(kact, join(user, 'node_modules/kact'));
+  await assertServesPlayground(kact);
   run(user, join(ROOT, 'node_modules/.bin/tsc'));
   assert.is(run(user, process.execPath, 'use.js'), 'proved\n');
   assert.not.ok(existsSync(join(user, 'node_modules/bullmq')));
@@ -101,7 +119,7 @@ test('from a git URL, into a project', () => {
   assertProves(join(user, 'node_modules/.bin/kact'), join(user, 'node_modules/kact'));
 });
 
-test('from a git URL, globally', () => {
+test('from a git URL, globally', async () => {
   const prefix = folderWith({});
   run(
     prefix,
@@ -114,6 +132,7 @@ test('from a git URL, globally', () => {
     `git+${pathToFileURL(repository).href}`,
   );
   assertProves(join(prefix, 'bin/kact'), join(prefix, 'lib/node_modules/kact'));
+  await assertServesPlayground(join(prefix, 'bin/kact'));
 });
 
 test.run();

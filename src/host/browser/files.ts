@@ -1,6 +1,10 @@
 import { utf8ToBytes } from '../../base/bytes.ts';
 import type { Files, PathKind } from '../../base/host.ts';
 
+/** It is the current folder too. */
+export const PROJECT_FOLDER = '/project';
+export const INSTALL_FOLDER = '/kact';
+
 /** The files that the page has given, by absolute path. A folder is there while it holds one. */
 export const texts = new Map<string, string>();
 

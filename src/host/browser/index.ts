@@ -15,7 +15,7 @@ import lemmaGrammar from '#built/lemma-grammar.json' with { type: 'json' };
 import parserVersion from '#built/parser-version.json' with { type: 'json' };
 import { bytesToHex, concatBytes } from '../../base/bytes.ts';
 import type { Host } from '../../base/host.ts';
-import { files } from './files.ts';
+import { files, INSTALL_FOLDER, PROJECT_FOLDER } from './files.ts';
 import { startZ3 } from './z3.ts';
 
 /** A browser cannot load a module while its caller waits, so all are in the bundle. */
@@ -36,9 +36,15 @@ const MODULES: Readonly<Record<string, unknown>> = {
   '#built/parser-version.json': parserVersion,
 };
 
+const resolve = (...parts: string[]): string => paths.resolve(PROJECT_FOLDER, ...parts);
+
 export const host: Host = {
   files,
-  paths,
+  paths: {
+    ...paths,
+    resolve,
+    relative: (from, to) => paths.relative(resolve(from), resolve(to)),
+  },
   // It keeps nothing: only parsing is cached here, and a page parses little.
   cache: { read: () => undefined, write: () => {}, evict: () => {}, folder: () => '/cache' },
   isDebugging: false,
@@ -47,7 +53,7 @@ export const host: Host = {
     if (!Object.hasOwn(MODULES, name)) throw new Error(`${name} is not in the bundle`);
     return MODULES[name];
   },
-  installFolder: () => '/kact',
+  installFolder: () => INSTALL_FOLDER,
   homeFolder: () => '/',
   environment: () => ({}),
   styled: (_style, text) => text,

@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import { setFlagsFromString } from 'node:v8';
 import { workerData } from 'node:worker_threads';
 import type { Z3Reply, Z3Request } from '../../base/host.ts';
-import { crashOf, openContext, type Z3Context, type Z3Loader } from '../z3-module.ts';
+import { contextOf, crashOf, QUIET, type Z3Context, type Z3Loader } from '../z3-module.ts';
 import type { Z3Channel } from './z3.ts';
 
 const { port, signal } = workerData as Z3Channel;
@@ -18,7 +18,8 @@ function reply(message: Z3Reply): void {
 async function start(): Promise<Z3Context> {
   // Validating all 40 MB of code up front would triple the start-up time.
   setFlagsFromString('--wasm-lazy-validation');
-  return openContext(createRequire(import.meta.url)('z3-solver/build/z3-built.js') as Z3Loader);
+  const load = createRequire(import.meta.url)('z3-solver/build/z3-built.js') as Z3Loader;
+  return contextOf(await load({ ...QUIET }));
 }
 
 // A failure to load is reported with the first answer.
