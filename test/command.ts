@@ -44,7 +44,7 @@ export function expectedVerdicts(folder) {
     .map((file) => readFileSync(join(folder, file), 'utf8'));
   const specs = texts.flatMap((text) => [
     ...text.matchAll(
-      /^(?:\/\/ expect: (.+)\r?\n)?(?:behaviour|failure|invariant|property) (\S+) of (\w+)/gm,
+      /^(?:\/\/ expect: (.+)\r?\n)?(?:behaviour|failure|invariant|property|equivalence) (\S+) of (\w+)/gm,
     ),
   ]);
   return new Map(

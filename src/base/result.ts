@@ -126,6 +126,27 @@ export interface PartResult {
   readonly source?: Location;
 }
 
+export interface ComparedFunction {
+  /** Its signature, `constructor`, or `fallback` for all calldata that selects no function. */
+  readonly name: string;
+  readonly verdict: Verdict;
+  readonly reason?: string;
+  readonly counterexample?: Counterexample;
+  /** What one call that succeeds costs in each contract. */
+  readonly gas?: readonly [first: number, second: number];
+}
+
+/** What an equivalence has found, function by function. */
+export interface Comparison {
+  readonly contracts: readonly [first: string, second: string];
+  readonly storage: 'by name' | 'by slot';
+  /** What else ties their states together. */
+  readonly relations: readonly string[];
+  /** The variables that only one of them has. */
+  readonly unmatched: readonly string[];
+  readonly functions: readonly ComparedFunction[];
+}
+
 /** All that an outcome or a result says beside its verdict. */
 export interface Details {
   /** For any verdict but `proved`, `passed` and `refuted`. */
@@ -165,6 +186,7 @@ export interface Details {
   /** From `kact infer`: a function's behaviours, each proved, and comments on what has none. */
   readonly draft?: string;
   readonly coverage?: Coverage;
+  readonly comparison?: Comparison;
   readonly paths: number;
 }
 
@@ -207,6 +229,7 @@ export interface Result extends Details {
     | 'failure'
     | 'invariant'
     | 'property'
+    | 'equivalence'
     | 'summary'
     | 'lemma'
     | 'test'
@@ -227,7 +250,7 @@ export interface Result extends Details {
 }
 
 /** A mutant is `undecided` when no spec is refuted and one is no longer proved. */
-export type Fate = 'caught' | 'missed' | 'undecided' | 'same code' | 'invalid';
+export type Fate = 'caught' | 'missed' | 'undecided' | 'same code' | 'equivalent' | 'invalid';
 
 export interface MutantReport {
   readonly fate: Fate;

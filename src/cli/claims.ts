@@ -1,4 +1,5 @@
 import { InputError } from '../base/input-error.ts';
+import { translateEquivalence } from '../lang/act/equivalence.ts';
 import { isGoal, Protocol } from '../lang/act/protocol/protocol.ts';
 import { isBehaviour, nameOf } from '../lang/act/syntax.ts';
 import { translateTest } from '../lang/foundry/translate.ts';
@@ -6,7 +7,7 @@ import { checkPlan } from '../lower/protocol/check.ts';
 import { linkModule } from '../lower/protocol/plan.ts';
 import { findProjects } from '../project/project.ts';
 import { plain } from '../report/words.ts';
-import { printBehaviour, printModule, printTest } from '../spec/print-goals.ts';
+import { printBehaviour, printEquivalence, printModule, printTest } from '../spec/print-goals.ts';
 import { selector } from '../tasks/selection.ts';
 import { loadSpecs } from '../tasks/specs.ts';
 import { loadTests, suitesOf } from '../tasks/tests.ts';
@@ -43,6 +44,9 @@ export async function claimsCommand(
           { name, text: printBehaviour({ ...behaviour, contract: spec.contract }) },
         ];
         results.push({ name, claims: form ? asForm() : printClaims(behaviour, context) });
+      } else if (spec.kind === 'equivalence') {
+        const text = printEquivalence(translateEquivalence(spec, protocol, context));
+        results.push({ name, claims: [{ name, text }] });
       } else if (isGoal(spec)) {
         const module = protocol.moduleOf(spec);
         const {

@@ -13,6 +13,11 @@ const EXAMPLES: Partial<Record<string, readonly (readonly [command: string, effe
     ["kact prove --only 'Token.transfer*'", 'by name'],
     ['kact prove --junit out/kact.xml', 'with a file for CI'],
   ],
+  equiv: [
+    ['kact equiv Token FastToken', 'two contracts of this project'],
+    ['kact equiv ../before:Token Token', 'one contract in two checkouts'],
+    ['kact equiv old/Token.json deployed.hex', 'an artifact and bytecode'],
+  ],
   claims: [['kact claims --only transfer', 'what one behaviour comes to']],
   gas: [['kact gas token.act', 'a formula for each behaviour of the file']],
   lemma: [['kact lemma check', 'every lemma in this folder']],

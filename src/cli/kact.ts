@@ -17,6 +17,7 @@ import {
   positiveNumber,
   type ProjectFlags,
   type ProofFlags,
+  repeated,
   wholeNumber,
   withLimitFlags,
   withLocalProofFlags,
@@ -48,9 +49,21 @@ const program = new Command('kact')
   .showHelpAfterError('See kact --help.');
 
 withProofFlags(program.command('prove'))
-  .description('prove behaviours, invariants and properties')
+  .description('prove behaviours, invariants, properties and equivalences')
   .option('--no-coverage', 'do not look for functions and inputs that no behaviour covers')
   .action(proving('specs'));
+
+withLimitFlags(program.command('equiv'))
+  .description('prove that two contracts behave alike, or list their differences')
+  .argument('<first>', 'a contract: Name, PATH:Name, a source, an artifact or a file of bytecode')
+  .argument('<second>', 'the contract to compare it with')
+  .option('--only <glob>', 'pick functions by name; may be repeated', repeated)
+  .option('--json', 'print one JSON object and nothing else')
+  .option('--offline', 'never fetch a compiler')
+  .option('--no-cache', 'work afresh, keeping only compiler output')
+  .action((first: string, second: string, flags: ProofFlags) =>
+    proving('comparison')('.', { ...flags, compared: [first, second] }),
+  );
 
 withProjectFlags(program.command('claims'))
   .description('print the reachability claims in K notation')
@@ -72,11 +85,7 @@ program
   .description('show each step that rewrites a term')
   .argument('<term>', 'an expression, whose unknown names are variables')
   .argument('[path]', 'a lemma file or a project, whose rules apply', '.')
-  .option(
-    '--assume <condition>',
-    'take this for granted; may be repeated',
-    (condition: string, earlier?: string[]) => [...(earlier ?? []), condition],
-  )
+  .option('--assume <condition>', 'take this for granted; may be repeated', repeated)
   .option('--json', 'print one JSON object and nothing else')
   .action(async (term: string, path: string, flags: SimplifyFlags) =>
     exitWith((await import('./simplify.ts')).simplifyCommand(term, path, flags)),

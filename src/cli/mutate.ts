@@ -63,12 +63,13 @@ export async function mutateCommand(
     missed: count('missed'),
     undecided: count('undecided'),
     sameCode: count('same code'),
+    equivalent: count('equivalent'),
     invalid: count('invalid'),
   };
-  const mutants = all.filter(({ fate }) => fate !== 'same code' && fate !== 'invalid');
+  const mutants = all.filter(({ fate }) => !['same code', 'equivalent', 'invalid'].includes(fate));
   const unproved = results.filter(({ verdict }) => verdict !== 'proved');
   if (
-    mutants.length === 0 &&
+    mutants.length + counts.equivalent === 0 &&
     unproved.length < results.length &&
     !options.shard &&
     !options.limit
@@ -84,7 +85,7 @@ export async function mutateCommand(
     if (unproved.length > 0)
       print('Only the specs that are proved of the code as it is can catch a mutant.');
     const tally = `${counts.caught} caught, ${counts.missed} missed${counts.undecided > 0 ? `, ${counts.undecided} undecided` : ''}`;
-    const leftOut = `${counts.invalid} that do not compile or fit the specs' names, and ${counts.sameCode} that give the same code, are left out`;
+    const leftOut = `${counts.invalid} that do not compile or fit the specs' names, ${counts.sameCode} that give the same code, and ${counts.equivalent} that are proved to change nothing, are left out`;
     print(
       `\n${tally} of ${mutants.length} mutants in ${(performance.now() / 1000).toFixed(1)} s (${leftOut})`,
     );

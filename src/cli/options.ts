@@ -17,6 +17,7 @@ export interface ProofFlags extends ProjectFlags, FileFlags {
   readonly queue?: string;
   readonly loopBound?: number;
   readonly watch?: boolean;
+  readonly compared?: readonly [string, string];
 }
 
 export function positiveNumber(text: string): number {
@@ -48,14 +49,12 @@ function shard(text: string): Shard {
   return { index, count };
 }
 
+export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
 export function withProjectFlags(command: Command): Command {
   return command
     .argument('[path]', 'a file or a folder', '.')
-    .option(
-      '--only <glob>',
-      'pick by name; may be repeated',
-      (glob: string, earlier?: string[]) => [...(earlier ?? []), glob],
-    )
+    .option('--only <glob>', 'pick by name; may be repeated', repeated)
     .option('--json', 'print one JSON object and nothing else')
     .option('--offline', 'never fetch a compiler')
     .option('--no-cache', 'work afresh, keeping only compiler output');

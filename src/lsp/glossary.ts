@@ -8,6 +8,7 @@ const HEADERS: Record<Header, string> = {
   failure: '`failure name of Contract` claims that the call fails unless its `iff` lines hold.',
   invariant: '`invariant name of Contract` is true after the constructor and kept by every call.',
   property: '`property name of Contract` runs its `steps` from any state.',
+  equivalence: '`equivalence name of First and Second` claims that every call ends alike in both.',
   ghost: '`ghost name of Contract` is a number that is kept beside the state.',
   summary: '`summary name of Contract` stands in for unknown code or an internal function.',
   interface: 'The function that is called, with names for its arguments.',

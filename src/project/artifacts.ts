@@ -30,8 +30,8 @@ const { basename, dirname, join } = host.paths;
 /**
  * Reads bytecode beside its ABI, solc's own output, build-info, or the JSON of a single contract.
  */
-export function readArtifact(path: string): Build {
-  if (BYTECODE_EXTENSION.test(path)) return readBareBytecode(path);
+export function readArtifact(path: string, { needsAbi = true } = {}): Build {
+  if (BYTECODE_EXTENSION.test(path)) return readBareBytecode(path, needsAbi);
   const file = readArtifactFile(path);
   // Hardhat 3 keeps the output of a build apart from its input.
   const outputPath = path.replace(/\.json$/, '.output.json');
@@ -139,15 +139,15 @@ function withPlainNames(build: Build): Build {
  * As `solc -o` writes them: X.bin-runtime is deployed code, and X.bin deploys it. X.bin or X.hex
  * alone may be either.
  */
-function readBareBytecode(path: string): Build {
+function readBareBytecode(path: string, needsAbi: boolean): Build {
   const stem = path.replace(BYTECODE_EXTENSION, '');
   const name = basename(stem);
   const abiPath = abiBeside(path);
-  if (abiPath === undefined)
+  if (abiPath === undefined && needsAbi)
     throw new InputError(`${path} needs its ABI beside it, as ${name}.abi or ${name}.abi.json`);
   const beside = (...endings: string[]): string[] =>
     endings.map((ending) => join(dirname(path), name + ending)).filter(exists);
-  const abiJson = parseJson(readArtifactFile(abiPath));
+  const abiJson = parseJson(abiPath ? readArtifactFile(abiPath) : { path, text: '[]' });
   const abi = Array.isArray(abiJson.value) ? abiJson : abiJson.get('abi').unquoted();
   const selectors = readAbi(abi, false).functions.map(({ selector }) => selector);
   const files = beside('.bin-runtime', '.runtime.bin', '.bin', '.hex').map((one) =>
@@ -162,7 +162,14 @@ function readBareBytecode(path: string): Build {
   return {
     sources: [],
     contracts: [
-      { source: basename(abiPath), name, abi: checkedAbi(abi), runtime, creation, storageLayout },
+      {
+        source: basename(abiPath ?? path),
+        name,
+        abi: checkedAbi(abi),
+        runtime,
+        creation,
+        storageLayout,
+      },
     ],
   };
 }

@@ -12,7 +12,7 @@ import { isFolder, isPackage } from './scan.ts';
 const { basename, dirname, join } = host.paths;
 
 const TITLE =
-  /^[ \t>]*(?:behaviou?r|failure|invariant|property|equivalence)[ \t]+\S+[ \t]+of[ \t]+[\w$]+[ \t]*(?:\/\/.*)?$/m;
+  /^[ \t>]*(?:behaviou?r|failure|invariant|property|equivalence)[ \t]+\S+[ \t]+of[ \t]+[\w$]+(?:[ \t]+and[ \t]+[\w$]+)?[ \t]*(?:\/\/.*)?$/m;
 /** Also the names that a slip of the hand or an editor gives: `.acts`, `.act.txt`. */
 const NAMED_AS_SPEC = /\.acts?(\.txt)?$/i;
 const DOCUMENT = /\.(md|markdown|mdx)(\.txt)?$/i;

@@ -2,6 +2,7 @@
 import type { Counterexample, OpenGoal, Result, ShownCall, Verdict } from '../base/result.ts';
 import type { Location } from '../base/span.ts';
 import { campaignLines } from './campaign.ts';
+import { comparisonLines } from './comparison.ts';
 
 const VERDICTS: readonly Verdict[] = [
   'proved',
@@ -115,6 +116,9 @@ export function detailsOf(result: Result): Detail[] {
     ...(step ? counterexampleDetails(step) : []),
     ...rows('parts', partLines(result)),
     ...rows('found', result.support?.split('\n') ?? []),
+    ...(result.comparison
+      ? comparisonLines(result.comparison).flatMap((line) => row(...line))
+      : []),
     ...rows('tested', campaignLines(result)),
     ...row('uses', result.lemmas.join(', ') || undefined),
     ...row('trusts', trustedBy(result).join(', ') || undefined),
@@ -163,6 +167,8 @@ export function adviceFor({
     kind === 'lemma'
       ? 'the lemma'
       : `the code or the ${kind === 'test' || campaign ? 'test' : 'spec'}`;
+  if (verdict === 'refuted' && kind === 'equivalence')
+    return 'Each difference was replayed on both.';
   if (verdict === 'refuted') return `Its counterexample was replayed, so mend ${wrong}.`;
   if (verdict === 'vacuous') return 'Its conditions leave nothing to prove, so loosen them.';
   if (verdict === 'bounded')

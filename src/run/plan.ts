@@ -13,7 +13,9 @@ export type JobKind =
   | 'lemmas'
   | 'tests'
   | 'specs or tests'
-  | 'lemmas and specs';
+  | 'lemmas and specs'
+  | 'comparison'
+  | 'mutant';
 
 export interface JobOptions extends FuzzOptions {
   /** Globs that pick by name. */
@@ -32,6 +34,8 @@ export interface JobOptions extends FuzzOptions {
   readonly exports?: boolean;
   /** More compilations are to come, so the compiler stays loaded. */
   readonly keepsCompiler?: boolean;
+  /** For a comparison: its two contracts, as `kact equiv` takes them. */
+  readonly compared?: readonly [string, string];
   /** Text that stands in for files on disk, by absolute path. */
   readonly overlay?: ReadonlyMap<string, string>;
 }

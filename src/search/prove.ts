@@ -89,7 +89,7 @@ export function prove(
     merges: true,
     appliesClaims: true,
     hurriesSideGoals: true,
-    hidesProducts: claim.dropsReverts,
+    hidesProducts: claim.hidesProducts ?? claim.dropsReverts,
   };
   return pursue(
     {

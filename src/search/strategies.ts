@@ -84,6 +84,7 @@ const STRATEGIES = [
 
   // Variants of a claim, which front ends offer. The laws of sums can use up the budget on a false
   // goal, so they come late.
+  { name: 'products shared', isDue: isUntried, budget: (whole) => whole.share(1 / 2) },
   { name: 'abstracted, without laws of sums', isDue: isUntried },
   { name: 'without laws of sums', isDue: ({ lacks }) => lacks === 'precision' },
   { name: 'counterexample', isDue: lacksLaws, replaces: isRefuted },
@@ -93,6 +94,7 @@ const STRATEGIES = [
     isDue: ({ outcome }) => !outcome,
     budget: (whole, offered) => (offered.includes('short arguments') ? whole.share(0.6) : whole),
   },
+  { name: 'loops unrolled', isDue: isUnknown, replaces: (attempt) => !isUnknown(attempt) },
   { name: 'short arguments', isDue: isUnknown, replaces: (attempt) => !isUnknown(attempt) },
   {
     name: 'sampled calldata',

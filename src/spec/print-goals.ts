@@ -3,6 +3,7 @@ import { describeLocation } from '../base/input-error.ts';
 import { locate } from '../base/span.ts';
 import { abiTypeName } from '../contract/abi.ts';
 import type { Behaviour, Change, Expected, LoopInvariant, Measure } from './behaviour.ts';
+import type { Equivalence } from './equivalence.ts';
 import type { Expr, Variable } from './expression.ts';
 import type { Goal } from './goal.ts';
 import { printBinders, printExpr } from './print.ts';
@@ -312,4 +313,20 @@ export function printTest(test: TestGoal): string {
     mustFail ? 'assert it does not pass' : `assert it never ${failure}`,
     'cover',
   ]);
+}
+
+export function printEquivalence(equivalence: Equivalence): string {
+  const { name, sides, entries, premises, relations } = equivalence;
+  const goals = sides.map(({ goals: [goal] }) => goal);
+  return laidOut([
+    `equivalence ${name} of ${goals.map(({ contract }) => contract.name).join(' and ')}`,
+    [
+      ...goals[0].variables.map((variable) => `for all ${typed(variable)}`),
+      ...goals.flatMap(({ uses }) => uses.map((used) => `using ${used}`)),
+      ...relations.map(claiming('assume and keep')),
+      ...premises.map(claiming('assume')),
+      `call ${entries?.join(' or ') ?? 'any'} of each`,
+      'assert the same status, data, logs, outgoing calls, ether and variables',
+    ],
+  ]).join('\n');
 }

@@ -15,6 +15,8 @@ interface Loader {
   /** What it finds, as in "there is no ... in this folder". */
   readonly noun: string;
   readonly readsSpecs?: boolean;
+  /** Set if the path is only where its own arguments start from. */
+  readonly findsProjects?: boolean;
   /** The tasks of one project. */
   tasks(path: string, options: LoaderOptions, only: JobOptions['only']): Promise<Task[]>;
 }
@@ -75,6 +77,21 @@ export const LOADERS: Record<JobKind, Loader> = {
       ...(await LOADERS.specs.tasks(...request)),
     ],
   },
+  comparison: {
+    noun: 'contract',
+    findsProjects: true,
+    tasks: async (path, options, only) =>
+      (await import('./equivalence.ts')).comparisonTasks(
+        path,
+        options.compared!,
+        options,
+        selector(only),
+      ),
+  },
+  mutant: {
+    noun: 'change to the code',
+    tasks: async (path, options) => (await import('./equivalence.ts')).mutantTasks(path, options),
+  },
   'specs or tests': {
     noun: 'spec or test',
     readsSpecs: true,
@@ -102,7 +119,8 @@ export async function tasksOf(
     const { cvlTasks } = await import('./cvl.ts');
     for (const task of await cvlTasks(conf, { ...options, notify }, selector(only))) all.add(task);
   }
-  for (const project of confs.length > 0 ? [] : findProjects(path)) {
+  const projects = (): string[] => (LOADERS[kind].findsProjects ? [path] : findProjects(path));
+  for (const project of confs.length > 0 ? [] : projects()) {
     for (const task of await LOADERS[kind].tasks(project, { ...options, notify, jobs }, only))
       all.add(task);
   }

@@ -47,7 +47,7 @@ function contractsIn(spec: Spec, { project }: SpecSuite): Contract[] {
   );
   return [
     ...new Set(
-      [spec.contract, ...held].flatMap((word) => {
+      [spec.contract, ...('second' in spec ? [spec.second] : []), ...held].flatMap((word) => {
         try {
           return word?.name && word.span && !('kind' in word)
             ? project.findContract(word.name, word.span)

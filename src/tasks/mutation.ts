@@ -6,7 +6,7 @@ import { InputError } from '../base/input-error.ts';
 import type { MutantReport, Result } from '../base/result.ts';
 import { locate, textOf } from '../base/span.ts';
 import { codeDigest } from '../contract/code-digest.ts';
-import type { JobOptions, Snapshot } from '../run/plan.ts';
+import type { JobKind, JobOptions, Plan, Snapshot } from '../run/plan.ts';
 import { defaultJobs, defaultMemory, Pool, type PoolOptions } from '../run/pool.ts';
 import { Schedule } from '../run/schedule.ts';
 import { isInShard, load, type Shard } from '../run/suite.ts';
@@ -94,18 +94,15 @@ class Trial {
       );
   }
 
-  async fateOf(
-    target: Target,
+  private async planned(
+    kind: JobKind,
+    mutant: Target['mutant'],
     pool: Pool,
-  ): Promise<Pick<MutantReport, 'fate' | 'spec' | 'reason'>> {
-    const { mutant, specs } = target;
-    const options = {
-      ...this.options,
-      overlay: new Map([[mutant.span.file.path, mutatedText(mutant)]]),
-    };
+  ): Promise<{ snapshot: Snapshot; plan: Plan | InputError }> {
+    const overlay = new Map([[mutant.span.file.path, mutatedText(mutant)]]);
     const snapshot: Snapshot = {
       id: crypto.randomUUID(),
-      job: { kind: 'specs', path: this.path, options },
+      job: { kind, path: this.path, options: { ...this.options, overlay } },
       observations: new Map(),
     };
     const plan = await pool
@@ -113,6 +110,27 @@ class Trial {
       .catch((error: unknown) =>
         error instanceof InputError ? error : Promise.reject(error as Error),
       );
+    return { snapshot, plan };
+  }
+
+  /** Whether each contract that it changes is proved to behave as before, so that no spec can catch it. */
+  private async changesNothing({ mutant }: Target, pool: Pool): Promise<boolean> {
+    const { snapshot, plan } = await this.planned('mutant', mutant, pool);
+    if (plan instanceof InputError) return false;
+    const schedule = new Schedule(snapshot, plan, pool, this.baseline);
+    for (const index of plan.entries.keys()) {
+      const { verdict } = await schedule.resultAt(index);
+      if (verdict !== 'proved') return false;
+    }
+    return true;
+  }
+
+  async fateOf(
+    target: Target,
+    pool: Pool,
+  ): Promise<Pick<MutantReport, 'fate' | 'spec' | 'reason'>> {
+    const { mutant, specs } = target;
+    const { snapshot, plan } = await this.planned('specs', mutant, pool);
     if (plan instanceof InputError) return { fate: 'invalid', reason: plan.message };
     if (plan.code === this.baseline.code) return { fate: 'same code' };
     const schedule = new Schedule(snapshot, plan, pool, this.baseline);
@@ -130,6 +148,8 @@ class Trial {
       if (open) workLeft -= reachedTimeout ? Infinity : result.work;
       else if (result.verdict !== 'proved') open = result;
     }
+    const isEquivalent = await this.changesNothing(target, pool);
+    if (isEquivalent) return { fate: 'equivalent' };
     return open ? { fate: 'undecided', spec: open.name, reason: open.reason } : { fate: 'missed' };
   }
 }

@@ -137,7 +137,9 @@ export function specTasks(
   const tasks = specs
     .filter((spec) => isWanted(nameOf(spec)))
     .flatMap((spec) => {
-      const task = isBehaviour(spec) ? behaviours.taskOf(spec) : isGoal(spec) && protocolTask(spec);
+      const task = isBehaviour(spec)
+        ? behaviours.taskOf(spec)
+        : (isGoal(spec) || spec.kind === 'equivalence') && protocolTask(spec);
       return task
         ? [Object.assign(task, { sources: context.sources, build: buildOf(spec, context) })]
         : [];

@@ -93,7 +93,7 @@ export function attemptTask(
     const [found, trace] = withSlotGuesser(task.sources?.guessSlot, () => withOwnHashes(run));
     let outcome = reported(found);
     const { counterexample } = outcome;
-    if (settings.exports && counterexample && task.sources)
+    if (settings.exports && counterexample && task.sources && task.kind !== 'equivalence')
       outcome = {
         ...outcome,
         foundryTest: withOwnHashes(() => foundryTestOf(task.name, counterexample, task.sources!)),

@@ -126,6 +126,8 @@ export interface Claim {
    * ask whether there is any.
    */
   readonly dropsReverts?: boolean;
+  /** Set where it seldom matters what a product is, as when two runs compute the same ones. */
+  readonly hidesProducts?: boolean;
   /** The user's name for a node that `ClaimPath.name` did not name. */
   readonly nameOf?: (node: Node, print: (term: Term) => string) => string | undefined;
   readonly sourceAt?: (code: Code, pc: number) => Span | undefined;

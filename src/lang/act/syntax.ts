@@ -308,7 +308,23 @@ export interface SummarySyntax extends Titled {
   readonly isTrusted: boolean;
 }
 
-export type Spec = BehaviourSyntax | InvariantSyntax | PropertySyntax | GhostSyntax | SummarySyntax;
+export interface EquivalenceSyntax extends Titled {
+  readonly kind: 'equivalence';
+  readonly second: Identifier;
+  readonly interface?: InterfaceSyntax;
+  readonly assumptions: readonly Expression[];
+  readonly using: readonly SpecReference[];
+  /** The lines under `where`. */
+  readonly relations: readonly Expression[];
+}
+
+export type Spec =
+  | BehaviourSyntax
+  | EquivalenceSyntax
+  | InvariantSyntax
+  | PropertySyntax
+  | GhostSyntax
+  | SummarySyntax;
 
 export const isBehaviour = (spec: Spec): spec is BehaviourSyntax =>
   spec.kind === 'behaviour' || spec.kind === 'failure';

@@ -83,7 +83,9 @@ function readSingleBuild(
   const artifacts = filesBelow(out, (folder) => folder !== infoFolder).filter((path) =>
     /\.sol[\\/][^\\/]+(?<!\.(abi|metadata))\.json$/.test(path),
   );
-  const builds = artifacts.map(readArtifact).filter((build) => build.compiler !== undefined);
+  const builds = artifacts
+    .map((path) => readArtifact(path))
+    .filter((build) => build.compiler !== undefined);
   if (builds.length === 0 || !builds.every((build) => isBuiltAs(job, build.compiler as Compiler)))
     return undefined;
   const known = new Map<string, BuildSource>();

@@ -27,6 +27,7 @@ import * as errors from './errors.ts';
 
 const FORMS: Readonly<Record<string, string>> = {
   Title: 'A spec begins as in `behaviour transfer of Token`.',
+  PairTitle: 'An equivalence begins as in `equivalence same of Token and FastToken`.',
   Interface: 'An interface is written as in `interface transfer(address to, uint256 amount)`.',
   Signature:
     'Only a function may follow `assuming` on its line, as in `assuming deposit(uint256 assets)`.',
@@ -82,6 +83,10 @@ const BUILDERS: Builders = {
   Title: (read, _, name, _of, contract) => ({
     name: identifier(read, name),
     contract: identifier(read, contract),
+  }),
+  PairTitle: (read, _, title, _and, second) => ({
+    ...read.tree<object>(title),
+    second: identifier(read, second),
   }),
   References: (read, _, references): SpecReference[] => read.trees(references),
   Reference: (read, node, contract, _dot, name): SpecReference => ({

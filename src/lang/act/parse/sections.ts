@@ -41,6 +41,7 @@ const HEADERS = [
   'during calls',
   'property',
   'steps',
+  'equivalence',
   'callees',
   'ghost',
   'initially',
@@ -53,7 +54,7 @@ export const SYNONYMS = { behavior: 'behaviour', types: 'for all' } as const;
 
 /** A line that begins a spec, with its name and its contract's. */
 export const TITLE =
-  /^(?:behaviou?r|failure|invariant|property|ghost|summary)\s+(\S*)(?:\s+of\s+([\w$]*))?/;
+  /^(?:behaviou?r|failure|invariant|property|equivalence|ghost|summary)\s+(\S*)(?:\s+of\s+([\w$]*))?/;
 
 export type Header = Exclude<(typeof HEADERS)[number], keyof typeof SYNONYMS>;
 

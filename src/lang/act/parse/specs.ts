@@ -2,6 +2,7 @@ import type {
   BehaviourSyntax,
   Condition,
   Declaration,
+  EquivalenceSyntax,
   Expression,
   FunctionAssumption,
   GhostSyntax,
@@ -56,6 +57,7 @@ const KINDS: Partial<Record<Header, (spec: SpecSections, common: Common) => Spec
   failure: behaviour,
   invariant,
   property,
+  equivalence,
   ghost,
   summary,
 };
@@ -64,7 +66,10 @@ export const beginsSpec = (header: Header): boolean => header in KINDS;
 
 export function buildSpec(spec: SpecSections): Spec {
   const { title } = spec;
-  const names = spec.rest<Pick<Spec, 'name' | 'contract'>>(title, 'Title');
+  const names = spec.rest<Pick<Spec, 'name' | 'contract'>>(
+    title,
+    title.header === 'equivalence' ? 'PairTitle' : 'Title',
+  );
   spec.refuseLines(title, title.body);
   const declarations = spec.gather<Declaration[]>('for all', 'Declarations').flat();
   return KINDS[title.header]!(spec, { ...names, span: title.span, declarations });
@@ -232,6 +237,19 @@ function property(spec: SpecSections, common: Common): PropertySyntax {
     kind: 'property',
     ...protocolSections(spec, common),
     steps: required(spec, 'steps', steps ? spec.items<StepSyntax>(steps, 'Step') : []),
+  };
+}
+
+function equivalence(spec: SpecSections, common: Common): EquivalenceSyntax {
+  spec.allowOnly(['interface', 'for all', 'if', 'using', 'where']);
+  const called = spec.single('interface');
+  return {
+    kind: 'equivalence',
+    ...(common as Common & Pick<EquivalenceSyntax, 'second'>),
+    interface: called && spec.only(called, 'Interface'),
+    assumptions: spec.gather('if', 'Expression'),
+    using: spec.gather<SpecReference[]>('using', 'References').flat(),
+    relations: spec.gather('where', 'Expression'),
   };
 }
 

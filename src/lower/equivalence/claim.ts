@@ -1,0 +1,232 @@
+// The claim that the calls of one function end alike. Each path runs one contract and then the other.
+import { formatValue } from '../../contract/values.ts';
+import {
+  extend,
+  type Extension,
+  type Machine,
+  type Memory,
+  type Path,
+  STANDING,
+} from '../../kernel/evm/index.ts';
+import { type Claim, type ClaimPath, copyLoops, type Stage } from '../../kernel/proof/index.ts';
+import { all, eq, le, ne } from '../../kernel/term/index.ts';
+import { forBoth, otherSide, type Pair, type Side } from '../../spec/equivalence.ts';
+import { claimStem } from '../../spec/goal.ts';
+import { oneOf } from '../protocol/state.ts';
+import { presentation } from '../protocol/story.ts';
+import type { SharedProducts } from './arithmetic.ts';
+import type { Entry, LinkedEquivalence } from './link.ts';
+import { outgoingAlike, outgoingRules } from './outgoing.ts';
+import { type Likeness, requireAll } from './likeness.ts';
+import type { Relation } from './relation.ts';
+import { isPaused, type Rounds, type Visits } from './rounds.ts';
+import { type Start, startOf } from './start.ts';
+import { describeEnding, tellCalls } from './story.ts';
+
+const LAST_MEMORY = 'last memory';
+/** More words than this cost more than 2^64 gas. */
+const PAYABLE_WORDS = 1n << 37n;
+
+export const claimName = (equivalence: LinkedEquivalence, { name }: Entry): string =>
+  `${claimStem(equivalence)}_${name}`;
+
+function* effectsAlike(
+  machines: Pair<Machine>,
+  relation: Relation,
+  path: Path,
+): Generator<Likeness> {
+  const worlds = forBoth((side) => machines[side].world);
+  yield* outgoingAlike(machines, false, relation, path);
+  yield* relation.statesAlike(worlds, path);
+  yield* relation.logsAlike(worlds, path);
+}
+
+function immutablesAlike(
+  ends: Pair<Machine>,
+  { contracts }: LinkedEquivalence,
+  path: Path,
+): Likeness[] {
+  return contracts[0].runtime.immutables.flatMap((own) => {
+    const other = contracts[1].runtime.immutables.find(({ name }) => name === own.name);
+    if (!other) return [];
+    const words = forBoth((side) =>
+      ends[side].world.accounts[0].code.bytes.load(BigInt([own, other][side].offsets[0]), path),
+    );
+    const shown = (side: Side): string => formatValue(words[side], undefined, path);
+    return { holds: eq(...words), statement: `both have the same \`${own.name}\``, shown };
+  });
+}
+
+/** Notes the memory that a run ends with. */
+const lastMemory: Extension = {
+  halt: [
+    {
+      name: 'halt.outermost',
+      when: (_, { frame, notes }) => !frame!.parent && !notes.has(LAST_MEMORY),
+      effect: (halt, { frame, notes }) => ({
+        notes: notes.set(LAST_MEMORY, frame!.memory),
+        next: halt,
+      }),
+    },
+  ],
+};
+
+/** Leaves out the run if no amount of gas pays for its memory, which says nothing about the code. */
+function assumePayable({ notes }: Machine, path: Path): void {
+  const memory = notes.get(LAST_MEMORY) as Memory | undefined;
+  path.assume(le(memory?.clone().size() ?? 0n, PAYABLE_WORDS), STANDING.gas);
+}
+
+function* endsAlike(
+  ends: Pair<Machine>,
+  entry: Entry,
+  relation: Relation,
+  path: Path,
+): Generator<Likeness> {
+  const { equivalence } = relation;
+  const [first, second] = forBoth((side) => ends[side].outcome!);
+  const shown = (side: Side): string =>
+    describeEnding(equivalence, entry, side, ends[side].outcome!, path);
+  const succeeds = first.status === 'success';
+  const holds = succeeds === (second.status === 'success');
+  if (!holds) for (const end of ends) assumePayable(end, path);
+  yield { holds, statement: 'both succeed or both revert', shown };
+  if (succeeds && entry.name === 'constructor') yield* immutablesAlike(ends, equivalence, path);
+  else {
+    const statement = `both ${succeeds ? 'return' : 'revert with'} the same data`;
+    yield { holds: true, data: [first.output, second.output], statement, shown };
+  }
+  yield* succeeds ? effectsAlike(ends, relation, path) : outgoingAlike(ends, true, relation, path);
+}
+
+/** What stands in for running code in full. Without `rounds`, loops are unrolled. */
+interface Means {
+  readonly rounds?: Rounds;
+  readonly products?: SharedProducts;
+  /** Set for a search among well-formed calldata, which can refute but not prove. */
+  readonly isSample?: boolean;
+}
+
+/** The two runs of one path, which take turns. */
+class Turns {
+  constructor(
+    private readonly start: Start,
+    private readonly means: Means,
+    private readonly conclude: (ends: Pair<Machine>, path: ClaimPath) => void,
+  ) {}
+
+  /** Runs each to its end, or both to the head of a loop. */
+  both(machines: Pair<Machine>, entered: Visits, path: ClaimPath): Stage {
+    return this.one(0, machines, true, path, (half, later) =>
+      this.one(1, half, isPaused(half[0]), later, (whole, last) => this.next(whole, entered, last)),
+    );
+  }
+
+  private next(machines: Pair<Machine>, entered: Visits, path: ClaimPath): Stage | undefined {
+    const { relation } = this.start;
+    if (!isPaused(machines[0])) {
+      this.conclude(machines, path);
+      return undefined;
+    }
+    if (!isPaused(machines[1]))
+      return this.one(0, machines, false, path, (ends, later) => this.next(ends, entered, later));
+    const requireMatch = (): void =>
+      requireAll(effectsAlike(machines, relation, path), relation.equivalence, path);
+    const met = this.means.rounds!.meet(machines, entered, relation, requireMatch, path);
+    return this.both(met.machines, met.entered, path);
+  }
+
+  private one(
+    side: Side,
+    machines: Pair<Machine>,
+    mayPause: boolean,
+    path: ClaimPath,
+    then: (machines: Pair<Machine>, path: ClaimPath) => Stage | undefined,
+  ): Stage {
+    const other = machines[otherSide(side)];
+    const { rounds, products } = this.means;
+    const { semantics } = this.start.machines[side];
+    const rules = [
+      lastMemory,
+      outgoingRules(side, other, this.start.relation),
+      rounds?.pausing(side, mayPause) ?? {},
+      products?.rulesFor(semantics, other) ?? {},
+    ];
+    const machine = machines[side].clone(path, rules.reduce(extend, semantics));
+    machine.outcome = undefined;
+    machine.openValues = Math.max(machine.openValues, other.openValues);
+    // Paths are merged within a message, and those of different turns must stay apart.
+    for (let frame = machine.frame; frame; frame = frame.parent)
+      Object.assign(frame, { message: { ...frame.message } });
+    return {
+      machine,
+      shortcuts: copyLoops,
+      after(end, later) {
+        if (end.outcome!.status !== 'success') assumePayable(end, later);
+        return then(side === 0 ? [end, other] : [other, end], later);
+      },
+    };
+  }
+}
+
+export function equivalenceClaim(
+  equivalence: LinkedEquivalence,
+  entry: Entry,
+  means: Means,
+): Claim {
+  return {
+    ...presentation(equivalence.settings[0]),
+    title: claimName(equivalence, entry),
+    hidesProducts: means.products === undefined,
+    start(path) {
+      const start = startOf(equivalence, entry, path, means.isSample);
+      const { relation, machines, encoded } = start;
+      path.relyOn(STANDING.gas);
+      path.relyOn(STANDING.depth);
+      const turns = new Turns(start, path.isReplay ? {} : means, (ends, later) => {
+        tellCalls(
+          equivalence,
+          entry,
+          encoded,
+          forBoth((side) => ends[side].outcome!),
+          later,
+        );
+        requireAll(endsAlike(ends, entry, relation, later), equivalence, later);
+      });
+      return turns.both(machines, new Map(), path);
+    },
+  };
+}
+
+/** Its witness is a call that succeeds in both, and `report` hears what that costs in each. */
+export function gasClaim(
+  equivalence: LinkedEquivalence,
+  entry: Entry,
+  report: (gas: Pair<number>) => void,
+): Claim {
+  return {
+    start(path) {
+      const start = startOf(equivalence, entry, path, true);
+      // The case without zeros comes first, and is more like a real call.
+      path.decide(all((start.encoded.words(path) ?? []).map((word) => ne(word, 0n))));
+      const turns = new Turns(start, {}, (ends, later) => {
+        if (ends.some(({ outcome }) => outcome!.status !== 'success')) return;
+        if (later.isReplay)
+          report(forBoth((side) => Number(later.simplify(ends[side].outcome!.gasUsed))));
+        later.witness();
+      });
+      return turns.both(start.machines, new Map(), path);
+    },
+  };
+}
+
+/** That there are matching states and a call that meet the conditions. */
+export const conditionsClaim = (equivalence: LinkedEquivalence): Claim => ({
+  title: `${claimStem(equivalence)}_conditions`,
+  vacuity: 'no call from matching states meets its conditions',
+  start(path) {
+    startOf(equivalence, oneOf(equivalence.entries, 'entry', path), path);
+    path.witness();
+    return undefined;
+  },
+});

@@ -1,0 +1,140 @@
+// From the claims of an equivalence, one for each function, to its verdict.
+import type { ComparedFunction, Comparison } from '../base/result.ts';
+import { spelled } from '../base/span.ts';
+import { staticWords } from '../contract/abi-encoding.ts';
+import {
+  budgeted,
+  ClaimProof,
+  conjunction,
+  isProved,
+  type Outcome,
+  type ProofSettings,
+  reported,
+  UNEXPLORED,
+} from '../kernel/proof/index.ts';
+import { SharedProducts } from '../lower/equivalence/arithmetic.ts';
+import { conditionsClaim, equivalenceClaim, gasClaim } from '../lower/equivalence/claim.ts';
+import {
+  type Entry,
+  type LinkedEquivalence,
+  matchLayouts,
+  SPACES,
+} from '../lower/equivalence/link.ts';
+import { Rounds } from '../lower/equivalence/rounds.ts';
+import { assumptionsOf } from '../lower/protocol/conditions.ts';
+import { closureOf } from '../lower/protocol/plan.ts';
+import { type Offer, prove, pursue, seekWitness } from '../search/index.ts';
+import { partsIn } from '../spec/expression.ts';
+
+/** The work that the search for one call to measure gets. */
+const GAS_SECONDS = 1;
+
+function proveEntry(
+  equivalence: LinkedEquivalence,
+  entry: Entry,
+  settings: ProofSettings,
+): Outcome {
+  const [rounds, products] = [new Rounds(), new SharedProducts()];
+  const shared: Offer = (own) => {
+    const outcome = prove(equivalenceClaim(equivalence, entry, { rounds, products }), own);
+    const isFinal = outcome.verdict !== 'unknown' || !(products.isUsed || own.budget.isSpent);
+    return isFinal ? { outcome } : {};
+  };
+  const exact: Offer = (own) => ({
+    outcome: prove(equivalenceClaim(equivalence, entry, { rounds }), own),
+  });
+  const unrolled: Offer = (own, soFar) =>
+    rounds.hasMatched ? { outcome: prove(equivalenceClaim(equivalence, entry, {}), own) } : soFar;
+  const sampled: Offer = (own, soFar) => {
+    if (!entry.abi?.inputs.some(({ type }) => staticWords(type) === undefined)) return soFar;
+    const outcome = prove(equivalenceClaim(equivalence, entry, { isSample: true }), own);
+    return outcome.counterexample ? { outcome } : soFar;
+  };
+  const offers = {
+    'sampled calldata': sampled,
+    'products shared': shared,
+    'as stated': exact,
+    'loops unrolled': unrolled,
+  };
+  return pursue(offers, settings).outcome;
+}
+
+function gasOf(
+  equivalence: LinkedEquivalence,
+  entry: Entry,
+  settings: ReturnType<typeof budgeted>,
+): ComparedFunction['gas'] {
+  let gas: ComparedFunction['gas'];
+  const claim = gasClaim(equivalence, entry, (measured) => void (gas = measured));
+  const own = { ...settings, budget: settings.budget.atMost(GAS_SECONDS) };
+  seekWitness(new ClaimProof(claim, own), own);
+  return gas;
+}
+
+function matchingOf(equivalence: LinkedEquivalence): Omit<Comparison, 'functions'> {
+  const { names, relations, getters, contracts } = equivalence;
+  const related = partsIn(relations).flatMap((part) => (part.kind === 'declared' ? part.path : []));
+  const unmatched = SPACES.flatMap((space) =>
+    matchLayouts(equivalence, space).unmatched.flatMap((fields, side) =>
+      fields
+        .filter(({ name }) => !related.includes(name))
+        .map(({ name }) => `${names[side]}.${name}`),
+    ),
+  );
+  const storage = contracts.every((contract) => contract.storage) ? 'by name' : 'by slot';
+  return {
+    contracts: names,
+    storage,
+    relations: [...relations.map(spelled), ...getters.map(({ statement }) => statement)],
+    unmatched,
+  };
+}
+
+/**
+ * `invariants` are the outcomes of those that it uses. With `verdictOnly` it measures no gas, and
+ * stops at the first function that is not proved.
+ */
+export function proveEquivalence(
+  equivalence: LinkedEquivalence,
+  invariants: ReadonlyMap<string, Outcome>,
+  outer: ProofSettings,
+  verdictOnly = false,
+): Outcome {
+  const [unproved] = [...invariants].filter(([, outcome]) => !isProved(outcome));
+  if (unproved)
+    return {
+      verdict: 'unknown',
+      reason: `${unproved[0]}, which it uses, is not proved`,
+      ...UNEXPLORED,
+    };
+  const settings = budgeted(outer);
+  const conditions = prove(conditionsClaim(equivalence), settings);
+  if (!isProved(conditions)) return conditions;
+  const { entries } = equivalence;
+  const outcomes: Outcome[] = [];
+  for (const entry of entries) {
+    // A hard function must not keep the differences in later ones from being found.
+    const share = verdictOnly || entry === entries.at(-1) ? undefined : 1 / 2;
+    outcomes.push(proveEntry(equivalence, entry, budgeted(settings, share)));
+    if (verdictOnly && !isProved(outcomes.at(-1)!)) break;
+  }
+  const functions = outcomes.map((outcome, i): ComparedFunction => {
+    const { verdict, reason, counterexample } = reported(outcome);
+    const gas =
+      isProved(outcome) && !verdictOnly ? gasOf(equivalence, entries[i], settings) : undefined;
+    return { name: entries[i].name, verdict, reason, counterexample, gas };
+  });
+  const stated = equivalence.settings.flatMap(({ plan }) => closureOf(plan).flatMap(assumptionsOf));
+  const whole = {
+    ...conjunction(outcomes, [conditions, ...invariants.values()], stated),
+    comparison: { ...matchingOf(equivalence), functions },
+  };
+  const worst =
+    outcomes.find(({ counterexample }) => counterexample) ??
+    outcomes.find((outcome) => !isProved(outcome));
+  if (!worst) return whole;
+  const { verdict, counterexample, open } = worst;
+  if (counterexample) return { ...whole, verdict, counterexample };
+  const reason = `in \`${entries[outcomes.indexOf(worst)].name}\`, ${worst.reason}`;
+  return { ...whole, verdict, reason, open: open?.with(0, { ...open[0], reason }) };
+}

@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: MIT
+pragma solidity ^0.8.24;
+
+contract Batch {
+    event Given(address to);
+    mapping(address => uint256) credit;
+
+    function total(uint256[] calldata xs) external pure virtual returns (uint256 sum) {
+        for (uint256 i = 0; i < xs.length; i++) sum += xs[i];
+    }
+    function give(address[] calldata all) external virtual {
+        for (uint256 i = 0; i < all.length; i++) { credit[all[i]] += 1; emit Given(all[i]); }
+    }
+}
+
+contract Tuned is Batch {
+    function total(uint256[] calldata xs) external pure override returns (uint256 sum) {
+        uint256 count = xs.length;
+        for (uint256 i; i != count;) { sum = sum + xs[i]; unchecked { ++i; } }
+    }
+    function give(address[] calldata all) external override {
+        for (uint256 i; i < all.length;) { address to = all[i]; ++credit[to]; emit Given(to); unchecked { ++i; } }
+    }
+}
+
+contract Skipping is Batch {
+    function total(uint256[] calldata xs) external pure override returns (uint256 sum) {
+        for (uint256 i = 0; i < xs.length; i++) if (i != 1000) sum += xs[i];
+    }
+    function give(address[] calldata all) external override {
+        for (uint256 i = 0; i < all.length; i++) { credit[all[i]] += 1; if (i != 2) emit Given(all[i]); }
+    }
+}
