@@ -167,6 +167,8 @@ export function adviceFor({
     kind === 'lemma'
       ? 'the lemma'
       : `the code or the ${kind === 'test' || campaign ? 'test' : 'spec'}`;
+  if (verdict === 'refuted' && reason.includes('no run meets'))
+    return `It asks for a run that there is not, so mend ${wrong}.`;
   if (verdict === 'refuted' && kind === 'equivalence')
     return 'Each difference was replayed on both.';
   if (verdict === 'refuted') return `Its counterexample was replayed, so mend ${wrong}.`;

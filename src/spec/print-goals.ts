@@ -93,7 +93,7 @@ function heading(step: Statement): string {
     case 'clear':
       return `clear ${step.account}.${step.space}`;
     case 'update':
-      return `${step.everywhere ? `for all ${step.everywhere.join(', ')}: ` : ''}${printExpr(step.ghost)} := ${printExpr(step.value)}`;
+      return `${step.everywhere ? `for all ${printBinders(step.everywhere)}: ` : ''}${printExpr(step.ghost)} := ${printExpr(step.value)}`;
     case 'block':
     case 'exit':
       return `${step.kind} ${step.label}`;
@@ -132,11 +132,15 @@ function call({
   value,
   success,
   output,
+  message,
   results,
 }: CallStatement): string {
-  const names = [success, output && `bytes ${output}`, ...results.map(({ name }) => name)].filter(
-    Boolean,
-  );
+  const names = [
+    success,
+    output && `bytes ${output}`,
+    message && `message ${message}`,
+    ...results.map(({ name }) => name),
+  ].filter(Boolean);
   const target =
     callee.kind === 'function'
       ? `${callee.function.name}(${callee.args.map(printExpr).join(', ')})`

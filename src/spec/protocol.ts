@@ -4,6 +4,7 @@ import type { AbiFunction, AbiType, Parameter, ValueType } from '../contract/con
 import type { Range } from '../kernel/term/index.ts';
 import type { LoopInvariant } from './behaviour.ts';
 import {
+  type Binder,
   type BlockName,
   type Expr,
   type ExprOf,
@@ -45,6 +46,8 @@ export interface CallStatement {
   /** The variables that get whether it succeeded, the bytes that it gave, and their values. */
   readonly success?: string;
   readonly output?: string;
+  /** The variable that gets its `selector`, `sender`, `value`, `calldata` and `args`, which are words. */
+  readonly message?: string;
   readonly results: readonly Identifier[];
   readonly span: Span;
 }
@@ -83,7 +86,7 @@ export type Action = { readonly span: Span } & (
       readonly kind: 'update';
       readonly ghost: ExprOf<'ghost'>;
       readonly value: Expr;
-      readonly everywhere?: readonly string[];
+      readonly everywhere?: readonly Binder[];
     }
 );
 

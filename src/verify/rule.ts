@@ -16,6 +16,7 @@ import { prove, proveAtOnce, seekWitness } from '../search/index.ts';
 import type { Expr } from '../spec/expression.ts';
 import { signatureOfEntry } from '../spec/protocol.ts';
 import { attempt } from './attempts.ts';
+import { proveCovers } from './covers.ts';
 import { type Budgeted, explained, type Groundwork, lacking, usableBy } from './groundwork.ts';
 import { inductionWith, SHARE_FOR_UNROLLING, sifterOf } from './induction.ts';
 import { type Checked, checked, partResultOf } from './parts.ts';
@@ -204,7 +205,7 @@ function bestProof(plan: RulePlan, groundwork: Groundwork): Supported {
   return { proof: plain };
 }
 
-export function proveRule(plan: RulePlan, groundwork: Groundwork): Outcome {
+function proveAssertions(plan: RulePlan, groundwork: Groundwork): Outcome {
   const { proof, support, premises = [] } = bestProof(plan, groundwork);
   const { failure } = proof;
   const outcome = failure?.outcome ?? proof.whole();
@@ -232,4 +233,17 @@ export function proveRule(plan: RulePlan, groundwork: Groundwork): Outcome {
     ...common,
     ...explained(open, (reason) => `${missing}${failure?.place ?? ''}${reason}`),
   };
+}
+
+export function proveRule(plan: RulePlan, groundwork: Groundwork): Outcome {
+  const outcome = proveAssertions(plan, groundwork);
+  if (!isProved(outcome)) return outcome;
+  // A run that meets a `cover` starts from a state that meets all that the rule uses, proved or not.
+  const covers = proveCovers(
+    plan.statements,
+    ruleClaim,
+    groundwork.settingOf(plan, plan.uses),
+    groundwork.settings,
+  );
+  return covers.find((cover) => !isProved(cover)) ?? outcome;
 }

@@ -233,6 +233,7 @@ export interface CallParties {
   readonly account?: Identifier;
   readonly sender?: Expression;
   readonly value?: Expression;
+  readonly time?: Expression;
 }
 
 export interface CallStep extends CallParties {
@@ -252,22 +253,28 @@ export interface CallStep extends CallParties {
 
 export interface AnyCallStep extends CallParties {
   readonly kind: 'callAny';
+  readonly mode: 'call' | 'try';
+  /** Names for whether a `try` succeeded, and for the message. */
+  readonly results: readonly Identifier[];
   readonly filter?: {
     readonly kind: 'only' | 'except';
     readonly functions: readonly FunctionReference[];
   };
 }
 
-export type StepSyntax = { readonly span: Span } & (
-  | { readonly kind: 'assume' | 'assert'; readonly condition: Expression }
-  | { readonly kind: 'assign'; readonly variable: Identifier; readonly value: Expression }
-  | CallStep
-  | AnyCallStep
-  /** `wait any` has no `seconds`. */
-  | { readonly kind: 'wait'; readonly seconds?: Expression }
-  | { readonly kind: 'forget' }
-  | { readonly kind: 'snapshot' | 'restore'; readonly name: Identifier }
-);
+export type StepSyntax = { readonly span: Span } &
+  /** An `if` or an `else` holds the steps that follow it and are indented further. */
+  (
+    | { readonly kind: 'assume' | 'assert' | 'satisfy' | 'if'; readonly condition: Expression }
+    | { readonly kind: 'else' }
+    | { readonly kind: 'assign'; readonly variable: Identifier; readonly value: Expression }
+    | CallStep
+    | AnyCallStep
+    /** `wait any` has no `seconds`. */
+    | { readonly kind: 'wait'; readonly seconds?: Expression }
+    | { readonly kind: 'forget' }
+    | { readonly kind: 'snapshot' | 'restore'; readonly name: Identifier }
+  );
 
 export interface PropertySyntax extends ProtocolSections {
   readonly kind: 'property';
@@ -277,6 +284,8 @@ export interface PropertySyntax extends ProtocolSections {
 
 /** `ghost[key] := value`. */
 export interface GhostUpdate {
+  /** Keys for all of which it is made at once. */
+  readonly binders?: readonly BinderSyntax[];
   readonly target: Expression;
   readonly value: Expression;
 }

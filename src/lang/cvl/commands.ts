@@ -46,7 +46,11 @@ export function holds(
   return builderAt(span)('or', { kind: 'variable', name: flag, span }, asCondition(meaning, span));
 }
 
-function requireInvariant(written: Expression, writer: Writer): void {
+function requireInvariant(subject: Expression, writer: Writer): void {
+  const written: Expression =
+    subject.kind === 'name'
+      ? { kind: 'call', callee: subject, args: [], span: subject.span }
+      : subject;
   if (written.kind !== 'call' || written.callee.kind !== 'name')
     throw new InputError('expected an invariant and its arguments', written.span);
   const [{ name }, { span }, { spec }] = [written.callee, written, writer.scene];

@@ -14,7 +14,7 @@ import {
   writtenIn,
 } from '../../spec/expression.ts';
 import { PlainPath } from '../../spec/plain-path.ts';
-import { linesOf } from '../../spec/protocol.ts';
+import { linesOf, statementsIn } from '../../spec/protocol.ts';
 import { requireLines } from './hypotheses.ts';
 import { bracketed, infix, negated, number, old, TIME, total } from './phrases.ts';
 import type { Plan } from './plan.ts';
@@ -154,7 +154,9 @@ function relationsWrittenIn(plan: Plan): Expr[] {
     .filter(isOfOneState);
   const conditions =
     plan.kind === 'rule'
-      ? plan.statements.flatMap((step) => ('condition' in step ? [step.condition] : []))
+      ? statementsIn(plan.statements).flatMap((step) =>
+          'condition' in step ? [step.condition] : [],
+        )
       : [];
   return [
     ...readings.map(isUnchanged),

@@ -5,7 +5,7 @@ import { Bytes, type Call, Machine, unknownSource } from '../../kernel/evm/index
 import type { Context } from '../../spec/context.ts';
 import { SELF } from '../../spec/expression.ts';
 import { PlainPath } from '../../spec/plain-path.ts';
-import type { Statement } from '../../spec/protocol.ts';
+import { type Statement, statementsIn } from '../../spec/protocol.ts';
 import { checkLoop } from '../loop-sections.ts';
 import { anyRequest, entriesOf } from './calls.ts';
 import { assumeOfCall, assumeStanding } from './conditions.ts';
@@ -46,8 +46,9 @@ function checkRule(plan: RulePlan, setting: Setting): void {
   const path = new PlainPath();
   const claims = (step: Statement): boolean =>
     step.kind === 'assert' ||
+    step.kind === 'cover' ||
     (step.kind === 'call' && (step.mode === 'must' || step.mode === 'reverts'));
-  if (!plan.statements.some(claims)) {
+  if (!statementsIn(plan.statements).some(claims)) {
     throw new InputError(
       'this property claims nothing: it has no `assert`, `must` or `reverts` step',
       plan.span,

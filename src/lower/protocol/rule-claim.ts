@@ -1,6 +1,7 @@
 // A rule as one claim, whose stages are its calls.
 import { Map as SharedMap } from 'immutable';
 import { InputError } from '../../base/input-error.ts';
+import { unknownValue } from '../../contract/abi-encoding.ts';
 import type { Parameter } from '../../contract/contract.ts';
 import type { Tuple, Value } from '../../contract/values.ts';
 import {
@@ -12,7 +13,18 @@ import {
   unknownAnswer,
 } from '../../kernel/evm/index.ts';
 import type { Claim, ClaimPath, Obligation, Stage } from '../../kernel/proof/index.ts';
-import { add, any, type Bool, eq, flag, ge, type Int, not } from '../../kernel/term/index.ts';
+import {
+  add,
+  any,
+  type Bool,
+  eq,
+  flag,
+  ge,
+  type Int,
+  mul,
+  not,
+  WORDS,
+} from '../../kernel/term/index.ts';
 import { type Expr, REENTRY_SAFE } from '../../spec/expression.ts';
 import {
   type Callee,
@@ -49,6 +61,7 @@ import {
   resolveCall,
   type ResolvedCall,
   resultType,
+  selectorIn,
   unknownResults,
 } from './functions.ts';
 import { witness } from './goals.ts';
@@ -221,11 +234,35 @@ class Run extends Interpreter<RuleSetting, RuleProgress> {
       state: afterOutermostCall(afterAnything(before, ` ${label}`, setting), label, setting, path),
     });
     this.afterCall(false);
+    if (step.message)
+      this.bindMessage(step.message, {
+        ...message,
+        data: unknownValue({ kind: 'bytes' }, `#calldata of ${label}`) as Bytes,
+      });
     this.noteSafety(flag(`#safety of ${label}`));
     const outputs = resolved?.abi.outputs ?? [];
     const succeeds = step.mode === 'try' ? flag(`#success of ${label}`) : true;
     const values = unknownResults(outputs, (i) => `result ${i + 1} of ${label}`);
     this.bindResults(step, succeeds, unknownAnswer(` of ${label}`).output, values, outputs);
+  }
+
+  private bindMessage(
+    name: string,
+    { sender, value, data }: Pick<Request, 'sender' | 'value' | 'data'>,
+  ): void {
+    const { path } = this;
+    const args: Value = {
+      kind: 'list',
+      length: WORDS.hi as bigint,
+      at: (index) => path.simplify(data.load(add(4n, mul(32n, index)), path)),
+    };
+    const members = { selector: selectorIn(data, path), sender, value, calldata: data, args };
+    const message: Tuple = {
+      kind: 'tuple',
+      names: Object.keys(members),
+      items: Object.values(members),
+    };
+    this.update({ locals: this.progress.locals.set(name, { value: message, checks: [] }) });
   }
 
   private bindResults(
@@ -368,6 +405,7 @@ class Run extends Interpreter<RuleSetting, RuleProgress> {
         state: afterOutermostCall(end, label, setting, path),
       });
       run.noteSafety(isReentrySafe(machine));
+      if (step.message) run.bindMessage(step.message, message);
       run.afterCall(!metUnknownCode);
       conclude(run, ending);
       return run.goOn();
@@ -402,7 +440,8 @@ class Run extends Interpreter<RuleSetting, RuleProgress> {
         `\`${name}\` returns ${outputs.length === 1 ? 'one value' : `${outputs.length} values`}`,
         results.at(-1)!.span,
       );
-    const isOnlyForChanges = callee.kind === 'any' && step.output === undefined;
+    const isOnlyForChanges =
+      callee.kind === 'any' && step.output === undefined && step.message === undefined;
     const manner = {
       interest: mode !== 'call' ? 'all runs' : isOnlyForChanges ? 'changes' : 'successes',
       claimsSuccess: mode === 'must' || mode === 'try' ? mode : undefined,

@@ -4,13 +4,21 @@ import { getOrCompute } from '../../base/maps.ts';
 import { spelled } from '../../base/span.ts';
 import { unknownValue } from '../../contract/abi-encoding.ts';
 import type { AbiType } from '../../contract/contract.ts';
-import { either, formatValue, isTerm, type Value } from '../../contract/values.ts';
+import {
+  either,
+  formatValue,
+  isTerm,
+  rangeOf,
+  UINT256,
+  type Value,
+} from '../../contract/values.ts';
 import { InfeasiblePath, STATED, Stuck, type World } from '../../kernel/evm/index.ts';
 import type { ClaimPath, Obligation, Stage } from '../../kernel/proof/index.ts';
 import {
   all,
   type Bool,
   eq,
+  inRange,
   type Int,
   INTEGERS,
   isNode,
@@ -18,7 +26,7 @@ import {
   variable,
 } from '../../kernel/term/index.ts';
 import type { DataType } from '../../spec/data-types.ts';
-import type { Evaluator } from '../../spec/evaluate.ts';
+import { bindKey, type Evaluator } from '../../spec/evaluate.ts';
 import { type Expr, SELF } from '../../spec/expression.ts';
 import { type Statement, type StatementOf, statementsIn } from '../../spec/protocol.ts';
 import { type Defined, Scope } from '../../spec/scope.ts';
@@ -280,7 +288,7 @@ export abstract class Interpreter<S extends Setting, P extends Progress> {
   /** On the way to the `cover` that is sought, a run meets those before it. */
   private cover(step: StatementOf<'cover'>): void {
     const { setting, path } = this;
-    if (!setting.covers) return;
+    if (!setting.covers && setting.purpose !== 'checking') return;
     grant(this.condition(step), path, STATED);
     if (setting.covers !== step) return;
     witness(setting, path);
@@ -291,30 +299,36 @@ export abstract class Interpreter<S extends Setting, P extends Progress> {
     const { world } = this.progress.state;
     const evaluator = this.evaluator();
     const view = evaluator.outlook.state as ProtocolView;
+    const positions = everywhere.map(({ name }) =>
+      entry.args.findIndex((key) => key.kind === 'variable' && key.name === name),
+    );
     const at = (
-      keys: readonly Int[],
-    ): Defined<ReturnType<ProtocolView['ghostEntry']> & { value: Int }> => {
-      const scope = entry.args.reduce(
-        (bound, key, i) =>
-          key.kind === 'variable' && everywhere.includes(key.name)
-            ? bound.bind(key.name, keys[i])
-            : bound,
-        new Scope(evaluator.scope),
-      );
-      return evaluator.isolated(
+      values: readonly Int[],
+    ): Defined<ReturnType<ProtocolView['ghostEntry']> & { value: Int }> =>
+      evaluator.isolated(
         (own) => ({ ...view.ghostEntry(entry, own), value: own.int(value) }),
-        scope,
+        everywhere.reduce(
+          (scope, binder, i) => bindKey(scope, binder, values[i]),
+          new Scope(evaluator.scope),
+        ),
       );
-    };
-    const { keys: declared } = view.ghostOf(entry).ghost;
-    const anyKeys = declared.map(({ name, type }) => unknownValue(type, `#any ${name}`) as Int);
-    const { party, ghost, keys, value: first } = this.valueOf(at(anyKeys));
+    const types = everywhere.map((binder) => ('type' in binder ? binder.type : UINT256));
+    // It is shown to have a value for some keys of which nothing is known.
+    const anyKeys = everywhere.map(
+      ({ name, span }, i) => unknownValue(types[i], `#any ${name} at ${span.start}`) as Int,
+    );
+    const { party, ghost, keys, value: only } = this.valueOf(at(anyKeys));
     if (everywhere.length === 0)
-      return this.setWorld(withUpdate(world, party.index, ghost, keys, settled(first, this.path)));
+      return this.setWorld(withUpdate(world, party.index, ghost, keys, settled(only, this.path)));
     this.setWorld(
       withTable(world, party.index, ghost, (asked, earlier) => {
-        const written = at(asked).value;
-        return ite(all(asked.map((key, i) => eq(key, written.keys[i]))), written.value, earlier());
+        const values = positions.map((position) => asked[position]);
+        const written = at(values).value;
+        const isCovered = all([
+          ...values.map((key, i) => inRange(key, rangeOf(types[i]))),
+          ...asked.map((key, i) => eq(key, written.keys[i])),
+        ]);
+        return ite(isCovered, written.value, earlier());
       }),
     );
   }

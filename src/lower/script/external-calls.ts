@@ -17,8 +17,8 @@ import { attempting, type ClaimPath } from '../../kernel/proof/index.ts';
 import { eq, isConstant } from '../../kernel/term/index.ts';
 import { contractNamed } from '../../spec/context.ts';
 import { type ExternalCalls, MESSAGE } from '../../spec/script.ts';
-import { decodeCall } from '../protocol/functions.ts';
-import { type Answer, isSettled, machineWith, type Occasion, selectorOf } from './interventions.ts';
+import { decodeCall, selectorIn } from '../protocol/functions.ts';
+import { type Answer, isSettled, machineWith, type Occasion } from './interventions.ts';
 
 /** Code that handlers lead back into itself is followed this deep. */
 const MAX_DEPTH = 6n;
@@ -46,7 +46,7 @@ function resolve(call: Call, machine: Machine, occasion: Occasion): Resolution {
   const index = world.accounts.findIndex(
     ({ address }) => path.simplify(eq(address, call.codeAddress)) === true,
   );
-  const [callee, selector] = [contractAt(index, machine, occasion), selectorOf(call, path)];
+  const [callee, selector] = [contractAt(index, machine, occasion), selectorIn(call.data, path)];
   const moment = `${occasion.moment(machine)} ${machine.frame!.pc}`;
   return {
     callee: isSettled(callee !== undefined, `callee ${moment}`, path) ? callee : undefined,
@@ -71,7 +71,7 @@ function matches(
     (!from.contract ||
       contractAt(account, machine, occasion) === contractNamed(from.contract, context)) &&
     (from.selector === undefined ||
-      (message.kind === 'call' && selectorOf(message, machine.path) === from.selector))
+      (message.kind === 'call' && selectorIn(message.data, machine.path) === from.selector))
   );
 }
 
@@ -101,7 +101,7 @@ function handle(call: Call, machine: Machine, occasion: Occasion): Effect | unde
       [MESSAGE.callee]: target,
       [MESSAGE.sender]: call.caller,
       [MESSAGE.value]: call.value,
-      [MESSAGE.selector]: selectorOf(call, path),
+      [MESSAGE.selector]: selectorIn(call.data, path),
       [MESSAGE.size]: call.data.length,
       [MESSAGE.isStatic]: call.isStatic,
       [MESSAGE.isDelegated]: !call.paysValue,

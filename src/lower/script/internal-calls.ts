@@ -1,4 +1,5 @@
 // Handlers that stand in for a contract's internal functions.
+import { encode } from '../../contract/abi-encoding.ts';
 import type { AbiType } from '../../contract/contract.ts';
 import { isLegacyCode } from '../../contract/functions.ts';
 import { valueInCalldata, valueInMemory } from '../../contract/local-values.ts';
@@ -11,7 +12,6 @@ import {
   type Tuple,
   type Value,
 } from '../../contract/values.ts';
-import { encode } from '../../contract/abi-encoding.ts';
 import {
   Bytes,
   type Code,
@@ -25,7 +25,8 @@ import { attempting } from '../../kernel/proof/index.ts';
 import { add, type Int } from '../../kernel/term/index.ts';
 import { contractNamed } from '../../spec/context.ts';
 import { type Handler, type InternalCalls, MESSAGE } from '../../spec/script.ts';
-import { type Occasion, selectorOf } from './interventions.ts';
+import { selectorIn } from '../protocol/functions.ts';
+import type { Occasion } from './interventions.ts';
 
 const FREE_POINTER = 0x40n;
 
@@ -82,7 +83,7 @@ function handle(
     [MESSAGE.callee]: message.address,
     [MESSAGE.sender]: message.caller,
     [MESSAGE.value]: message.value,
-    [MESSAGE.selector]: message.kind === 'call' ? selectorOf(message, path) : 0n,
+    [MESSAGE.selector]: message.kind === 'call' ? selectorIn(message.data, path) : 0n,
     [MESSAGE.size]: frame.calldata.length,
     [MESSAGE.isStatic]: message.isStatic,
     [MESSAGE.isDelegated]: false,

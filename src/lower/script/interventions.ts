@@ -1,8 +1,8 @@
 // What triggers and handlers share: they run statements in the middle of a message.
-import type { Value } from '../../contract/values.ts';
-import { type Call, type Machine, type Path, PROVED, type World } from '../../kernel/evm/index.ts';
-import { bitField, flag, ge, type Int, ite } from '../../kernel/term/index.ts';
 import type { AbiType } from '../../contract/contract.ts';
+import type { Value } from '../../contract/values.ts';
+import { type Machine, type Path, PROVED, type World } from '../../kernel/evm/index.ts';
+import { flag } from '../../kernel/term/index.ts';
 import type { Statement, StatementOf } from '../../spec/protocol.ts';
 import type { Script } from '../../spec/script.ts';
 import { isReplay } from '../protocol/logic.ts';
@@ -63,6 +63,3 @@ export function isSettled(isSo: boolean, name: string, path: Path): boolean {
   if (!isSo) path.assume(isOpen, PROVED.case);
   return isSo;
 }
-
-export const selectorOf = ({ data }: Call, path: Path): Int =>
-  path.simplify(ite(ge(data.length, 4n), bitField(data.load(0n, path), 224, 32), 0n));

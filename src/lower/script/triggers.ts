@@ -6,15 +6,10 @@ import type { Effect, Machine, Operands, Semantics } from '../../kernel/evm/inde
 import { eq, type Int } from '../../kernel/term/index.ts';
 import { mentionsOf } from '../../spec/expression.ts';
 import { MESSAGE, type Trigger } from '../../spec/script.ts';
+import { selectorIn } from '../protocol/functions.ts';
 import { partyNamed } from '../protocol/state.ts';
 import { keysOf, watchedAt, watchedBy } from '../protocol/watched-places.ts';
-import {
-  type Bindings,
-  isSettled,
-  machineWith,
-  type Occasion,
-  selectorOf,
-} from './interventions.ts';
+import { type Bindings, isSettled, machineWith, type Occasion } from './interventions.ts';
 
 type Event<K extends Trigger['event']['kind']> = Trigger['event'] & { readonly kind: K };
 
@@ -122,7 +117,7 @@ function afterInstruction(
     const effect = effectOf(operands, machine);
     const given = Object.fromEntries(event.operands.map((name, i) => [name, operands[i]]));
     if (!SENDS.test(event.name)) return afterEffect(trigger, given, effect, machine, occasion);
-    const selector = effect.next?.kind === 'call' ? selectorOf(effect.next, machine.path) : 0n;
+    const selector = effect.next?.kind === 'call' ? selectorIn(effect.next.data, machine.path) : 0n;
     const waiting = { ...given, [MESSAGE.selector]: selector };
     return {
       ...effect,

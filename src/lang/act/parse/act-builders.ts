@@ -75,7 +75,7 @@ function callOptions(read: Reader, options: Node): CallParties {
       throw errors.repeatedCallOption(read.span(word), read.source(word));
     given.set(read.source(word), read.tree(value));
   }
-  return { sender: given.get('from'), value: given.get('value') };
+  return { sender: given.get('from'), value: given.get('value'), time: given.get('time') };
 }
 
 const BUILDERS: Builders = {
@@ -130,7 +130,14 @@ const BUILDERS: Builders = {
     variable: read.tree(variable),
     value: read.tree(value),
   }),
-  Update: (read, _, target, _sign, value): GhostUpdate => ({
+  Update_forall(read, _, _word, _open, binders, _commas, inner): GhostUpdate {
+    const update = read.tree<GhostUpdate>(inner);
+    return {
+      ...update,
+      binders: [...read.trees<BinderSyntax>(binders), ...(update.binders ?? [])],
+    };
+  },
+  Update_single: (read, _, target, _sign, value): GhostUpdate => ({
     target: read.tree(target),
     value: read.tree(value),
   }),
@@ -186,8 +193,10 @@ const BUILDERS: Builders = {
     return after ? { kind: 'rewrite', before, after, span } : { kind: 'exact', cost: before, span };
   },
 
-  Step_callAny: (read, node, _call, _any, account, filter, options): StepSyntax => ({
+  Step_callAny: (read, node, targets, word, _any, account, filter, options): StepSyntax => ({
     kind: 'callAny',
+    mode: read.source(word) as AnyCallStep['mode'],
+    results: read.optional<Identifier[]>(targets) ?? [],
     account: read.optional(account),
     filter: read.optional(filter),
     ...callOptions(read, options),
@@ -220,10 +229,11 @@ const BUILDERS: Builders = {
     span: read.span(node),
   }),
   Step_condition: (read, node, word, condition): StepSyntax => ({
-    kind: read.source(word) as 'assume' | 'assert',
+    kind: read.source(word) as 'assume' | 'assert' | 'satisfy' | 'if',
     condition: read.tree(condition),
     span: read.span(node),
   }),
+  Step_else: (read, node): StepSyntax => ({ kind: 'else', span: read.span(node) }),
   Step_forget: (read, node): StepSyntax => ({ kind: 'forget', span: read.span(node) }),
   Step_waitAny: (read, node): StepSyntax => ({ kind: 'wait', span: read.span(node) }),
   Step_wait: (read, node, _word, seconds): StepSyntax => ({

@@ -191,6 +191,9 @@ export const ignoredByKlab = (span: Span, what: string): InputError =>
 const STEP_WORDS = [
   'assume',
   'assert',
+  'satisfy',
+  'if',
+  'else',
   'call',
   'try',
   'must',

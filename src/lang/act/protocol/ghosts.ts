@@ -1,6 +1,6 @@
 // Ghosts and their hooks in the spec form.
 import { InputError } from '../../../base/input-error.ts';
-import { type Expr, SELF } from '../../../spec/expression.ts';
+import { type Binder, type Expr, mentionsOf, SELF } from '../../../spec/expression.ts';
 import type { Action, Ghost, Hook } from '../../../spec/protocol.ts';
 import { projectNames, type SpecContext } from '../context.ts';
 import { rootName } from '../names.ts';
@@ -11,15 +11,25 @@ import { valueTypeNamed } from '../types.ts';
 import { ghostEntry, namesFrom, type Viewpoint } from './names.ts';
 
 export function updateOf(
-  { target, value }: GhostUpdate,
+  { binders: written = [], target, value }: GhostUpdate,
   viewpoint: Viewpoint,
-  names: Names,
+  outer: Names,
 ): Action {
+  const { names, binders } = outer.within(written);
   const ghost = ghostEntry(target, viewpoint, names);
   if (!ghost)
     throw new InputError(`only a ghost of ${viewpoint.contract.name} can be updated`, target.span);
+  const isKey = ({ name }: Binder): boolean =>
+    ghost.args
+      .filter((key) => mentionsOf(key).has(name))
+      .map(({ kind }) => kind)
+      .join() === 'variable';
+  const stray = binders.find((binder) => 'below' in binder || !isKey(binder));
+  if (stray)
+    throw new InputError('this needs a type, and must be one whole key of the ghost', stray.span);
   return {
     kind: 'update',
+    ...(binders.length > 0 && { everywhere: binders }),
     ghost,
     value: names.resolve(value),
     span: { ...target.span, end: value.span.end },
