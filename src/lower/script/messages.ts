@@ -36,7 +36,9 @@ const assertsWithinCalls = ({ triggers, handlers }: Script): boolean =>
 
 function semanticsOf(step: SendStatement, occasion: Occasion, isWatched: boolean): Semantics {
   const { setting } = occasion;
-  const base = semanticsFor(setting);
+  const { fork, ...rules } = semanticsFor(setting);
+  // No known code delegates, and to ask whether a callee does would settle which account it is.
+  const base = { ...rules, fork: { ...fork, followsDelegations: false } };
   let semantics = [
     setting.abstraction?.rulesFor(base) ?? { opcodes: [plainCodeSize(base)] },
     externalHandlers(occasion),
