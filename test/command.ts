@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import * as assert from 'uvu/assert';
 
 export const ROOT = join(import.meta.dirname, '..');
@@ -40,15 +40,19 @@ export function folderWith(files) {
 /** For each spec of a folder, the verdicts that an `// expect:` line above it allows; `proved` if there is none. */
 export function expectedVerdicts(folder) {
   const texts = readdirSync(folder)
-    .filter((file) => file.endsWith('.act'))
+    .filter((file) => /\.(act|spec)$/.test(file))
     .map((file) => readFileSync(join(folder, file), 'utf8'));
   const specs = texts.flatMap((text) => [
     ...text.matchAll(
       /^(?:\/\/ expect: (.+)\r?\n)?(?:behaviour|failure|invariant|property|equivalence) (\S+) of (\w+)/gm,
     ),
   ]);
+  // A CVL spec is about the contract that its folder is named after.
+  const rules = texts.flatMap((text) => [
+    ...text.matchAll(/^(?:\/\/ expect: (.+)\r?\n)?(?:rule|(?:strong )?invariant) (\w+) ?[({]/gm),
+  ]);
   return new Map(
-    specs.map(([, expected = 'proved', name, contract]) => [
+    [...specs, ...rules].map(([, expected = 'proved', name, contract = basename(folder)]) => [
       `${contract}.${name}`,
       expected.split(' or '),
     ]),

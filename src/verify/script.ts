@@ -14,6 +14,7 @@ import { linkModule, type RulePlan } from '../lower/protocol/plan.ts';
 import { viewSemantics } from '../lower/protocol/semantics.ts';
 import type { ScriptSetting } from '../lower/script/interventions.ts';
 import { limitReason } from '../lower/script/loop-limit.ts';
+import { assertsWithinCalls } from '../lower/script/messages.ts';
 import { scriptClaim } from '../lower/script/script-claim.ts';
 import { counterexampleTo, prove, seekWitness } from '../search/index.ts';
 import type { Context } from '../spec/context.ts';
@@ -47,9 +48,6 @@ function settingOf(
     { goals: [goal], ghosts: script.ghosts, hooks: [], summaries: [] },
     context,
   );
-  // Code that is skipped would not be seen by triggers and by the handlers of internal functions.
-  const isWatched =
-    script.triggers.length > 0 || script.handlers.some(({ calls }) => calls.kind === 'internal');
   return {
     ...surroundings,
     context,
@@ -60,7 +58,8 @@ function settingOf(
     assumed: [],
     purpose: 'proving',
     loopLimit: script.loopLimit,
-    shortcuts: isWatched ? [copyLoops] : [copyLoops, storingLoops],
+    // A closed form for a loop would pass over an assertion in it.
+    shortcuts: assertsWithinCalls(script) ? [copyLoops] : [copyLoops, storingLoops],
   };
 }
 

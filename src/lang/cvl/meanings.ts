@@ -117,6 +117,9 @@ export function asType(type: Type, meaning: Meaning, span: Span): Expr {
 /** A `bool` that was stored or returned is a number. */
 export function asCondition(meaning: Meaning, span: Span): Expr {
   const expr = { ...asType(BOOL, meaning, span), span };
-  const isComputed = expr.kind === 'operator' ? expr.operator !== 'unchecked' : expr.kind === 'quantifier' || expr.kind === 'literal';
+  const isComputed =
+    expr.kind === 'operator'
+      ? expr.operator !== 'unchecked'
+      : expr.kind === 'quantifier' || expr.kind === 'literal';
   return isComputed ? expr : builderAt(span)('=/=', expr, 0n);
 }

@@ -2,6 +2,7 @@
 import { type EffectChange, withEffects } from '../../../rewrite-rules/evm/row.ts';
 import type { Semantics } from '../../kernel/evm/index.ts';
 import { type ClaimPath, loopsIn } from '../../kernel/proof/index.ts';
+import { ClaimCase } from '../protocol/all-cases.ts';
 
 export const limitReason = (limit: number): string =>
   `a loop was followed for ${limit} round${limit === 1 ? '' : 's'}, as was asked for`;
@@ -13,12 +14,13 @@ interface Rounds {
 }
 
 /** A loop whose rounds the path determines is followed to its end. */
-export function withLoopLimit(semantics: Semantics, limit: number): Semantics {
+export function withLoopLimit(semantics: Semantics, limit: number, own: ClaimPath): Semantics {
   const atJump: EffectChange = (effectOf) => (operands, machine) => {
     const effect = effectOf(operands, machine);
     const path = machine.path as ClaimPath;
     const { code, pc, message } = machine.frame!;
-    if (path.isReplay) return effect;
+    // A shortcut tries a round on a path of its own, to stand in for any number of them.
+    if (path.isReplay || (path !== own && !(path instanceof ClaimCase))) return effect;
     const next = effect.jumpsTo ?? pc + 1;
     let { notes } = machine;
     for (const { head, backJumps, tests, exits } of loopsIn(code.opcodes, semantics.tables)) {

@@ -29,12 +29,17 @@ const firstOpenValue = (label: string): number =>
   Number.parseInt(keccakHex(label).slice(0, 8), 16) * 100_000;
 
 /** Whether a run may break an assertion on its way to a revert. */
-const assertsWithinCalls = ({ triggers, handlers }: Script): boolean =>
+export const assertsWithinCalls = ({ triggers, handlers }: Script): boolean =>
   [...triggers, ...handlers].some(({ body }) =>
     statementsIn(body).some(({ kind }) => kind === 'assert'),
   );
 
-function semanticsOf(step: SendStatement, occasion: Occasion, isWatched: boolean): Semantics {
+function semanticsOf(
+  step: SendStatement,
+  occasion: Occasion,
+  isWatched: boolean,
+  path: ClaimPath,
+): Semantics {
   const { setting } = occasion;
   const { fork, ...rules } = semanticsFor(setting);
   // No known code delegates, and to ask whether a callee does would settle which account it is.
@@ -47,7 +52,8 @@ function semanticsOf(step: SendStatement, occasion: Occasion, isWatched: boolean
   ].reduce(extend, base);
   if (!step.success && !assertsWithinCalls(setting.script))
     semantics = extend(semantics, lookingAhead(semantics));
-  if (setting.loopLimit !== undefined) semantics = withLoopLimit(semantics, setting.loopLimit);
+  if (setting.loopLimit !== undefined)
+    semantics = withLoopLimit(semantics, setting.loopLimit, path);
   return isWatched ? withTriggers(semantics, occasion) : semantics;
 }
 
@@ -78,7 +84,7 @@ export function machineFor(
       ? { ...message, kind: 'create', initCode: data }
       : { ...message, kind: 'call', codeAddress: address, data, returnArea: [0n, 0n] };
   const machine = new Machine(
-    semanticsOf(step, occasion, isWatched),
+    semanticsOf(step, occasion, isWatched, path),
     environment,
     occasion.start.world,
     task,
