@@ -162,11 +162,18 @@ export function entryOf(node: AstNode, contract: Contract, bytecode: Bytecode): 
   if (entry !== undefined) return entry;
   // Old compilers do not mark the jump from the dispatcher, nor a jump to a masked address.
   if (node.visibility !== 'public' && node.visibility !== 'external')
-    return isLegacyCode(contract) && isBefore(contract, '0.8.0') ? labels[0] : undefined;
+    return isLegacyCode(contract) && !mayInline(contract) ? labels[0] : undefined;
   return jumps.find(
     ({ pc, target }) =>
       sameRange(map.get(pc), range) && labels.includes(target) && isBefore(contract, '0.6.0'),
   )?.target;
+}
+
+function mayInline(contract: Contract): boolean {
+  if (isBefore(contract, '0.8.0')) return false;
+  const { settings } = contract;
+  const { enabled, details } = (settings?.optimizer ?? {}) as { enabled?: boolean; details?: { inliner?: boolean } };
+  return !settings || (details?.inliner ?? enabled ?? false);
 }
 
 export const isBefore = ({ solcVersion = '0.0.0' }: Contract, version: string): boolean =>

@@ -10,7 +10,7 @@ import {
   type Semantics,
 } from '../../kernel/evm/index.ts';
 import type { ClaimPath, Stage } from '../../kernel/proof/index.ts';
-import type { Int } from '../../kernel/term/index.ts';
+import { type Int, POW256 } from '../../kernel/term/index.ts';
 import { type SendStatement, statementsIn } from '../../spec/protocol.ts';
 import type { Script } from '../../spec/script.ts';
 import { lookingAhead } from '../lookahead.ts';
@@ -43,7 +43,8 @@ function semanticsOf(
   const { setting } = occasion;
   const { fork, ...rules } = semanticsFor(setting);
   // No known code delegates, and to ask whether a callee does would settle which account it is.
-  const base = { ...rules, fork: { ...fork, followsDelegations: false } };
+  // A harness is often larger than a chain would deploy.
+  const base = { ...rules, fork: { ...fork, followsDelegations: false, maxCodeSize: POW256 } };
   let semantics = [
     setting.abstraction?.rulesFor(base) ?? { opcodes: [plainCodeSize(base)] },
     externalHandlers(occasion),
