@@ -15,7 +15,7 @@ import { type Offer, type Trial, pursue } from './strategies.ts';
 import { type Choices, tacticsFor } from './tactics.ts';
 
 /** By how much the bound on loops is raised, in turn, before it stands. */
-const DEEPENINGS = [8, 64, 512];
+const DEEPENINGS = [8, 64];
 
 /**
  * Looks for a real run that reaches the claim's witness, with real code in the place of unknown

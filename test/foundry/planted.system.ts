@@ -61,7 +61,7 @@ test('a loop is not put in closed form if it writes where its code does not show
 });
 
 test('a test whose loops are skipped is proved only if a real run passes it', () => {
-  assert.equal(['noRun', 'someRun', 'longRun'].map(verdictOf), ['bounded', 'proved', 'proved']);
+  assert.equal(['noRun', 'someRun', 'longRun'].map(verdictOf), ['unknown', 'proved', 'proved']);
 });
 
 test.run();

@@ -95,7 +95,7 @@ interface count(uint256 n)
 iff
     VCallValue == 0
 returns n
-
+gas <= 1000 * (n + 1)
 behaviour score of Till
 interface score(bool a, bool b, bool c, bool d, bool e, bool f)
 iff
