@@ -3,6 +3,7 @@ import { hexToBytes } from '../../src/base/bytes.ts';
 import { Bytes, type Call, ConcretePath, type Effect, exhausted, type Fork, type Machine, type Path, returning, STANDING, Stuck, type Transition, unknownAnswer, wordsIn, wordSource } from '../../src/kernel/evm/index.ts';
 import { addressOfKey, sign } from '../../src/kernel/evm/precompiled/signing.ts';
 import { add, ADDRESSES, and, any, apply, BITS, type Bool, bytesToInt, eq, hasOp, implies, type Int, isConstant, ite, le, LimitError, lt, mod, mul, ne, type Range, type Symbol, unsignedRange, WORDS, wordSize, wordsToHex } from '../../src/kernel/term/index.ts';
+import { modexpOfWords } from './modexp.ts';
 import { paid } from './row.ts';
 import { FORKS, isSince } from './schedule.ts';
 import { answering } from './unknown-code.ts';
@@ -102,7 +103,11 @@ function recovered(input: Bytes, path: Path): Bytes {
   return path.decide(eq(signer, 0n)) ? Bytes.empty : Bytes.ofInt(signer);
 }
 
-const modexpOutput = (input: Bytes, path: Path): Partial<Result> => ({ output: arbitraryOutput('modexp', input.hash(path), input.load(64n, path)) });
+function modexp(concrete: compiled.Precompiled, since?: Fork['name']): Precompile {
+  const symbolic = (input: Bytes, path: Path): Partial<Result> =>
+    modexpOfWords(concrete, input, path) ?? { output: arbitraryOutput('modexp', input.hash(path), input.load(64n, path)) };
+  return { address: 0x05n, name: 'modexp', since, concrete, symbolic };
+}
 
 /** A later row for an address replaces an earlier one. */
 const PRECOMPILES: readonly Precompile[] = [
@@ -110,9 +115,9 @@ const PRECOMPILES: readonly Precompile[] = [
   total(0x02n, 'sha256', compiled.sha256, (input, path) => Bytes.ofInt(digestOf('sha256', input, path))),
   total(0x03n, 'ripemd160', compiled.ripemd160, (input, path) => Bytes.ofInt(digestOf('ripemd160', input, path))),
   total(0x04n, 'identity', compiled.identity, (input) => input),
-  { address: 0x05n, name: 'modexp', concrete: compiled.modexpByzantium, symbolic: modexpOutput },
-  { address: 0x05n, name: 'modexp', since: 'berlin', concrete: compiled.modexpBerlin, symbolic: modexpOutput },
-  { address: 0x05n, name: 'modexp', since: 'osaka', concrete: compiled.modexpOsaka, symbolic: modexpOutput },
+  modexp(compiled.modexpByzantium),
+  modexp(compiled.modexpBerlin, 'berlin'),
+  modexp(compiled.modexpOsaka, 'osaka'),
   { address: 0x06n, name: 'bn254Add', concrete: compiled.bn254Add, outputSize: 64n },
   { address: 0x07n, name: 'bn254Mul', concrete: compiled.bn254Mul, outputSize: 64n },
   { address: 0x08n, name: 'bn254Pairing', concrete: compiled.bn254Pairing, outputSize: 32n },

@@ -9,11 +9,15 @@ const fitsWhere = (guard: Bool): Bool => and(not(and(guard, lt(X, 0n))), not(and
 
 /** A word at an unknown offset has a case for each byte, and its fields would each have as many again. */
 const MAX_CASES = 12;
+/** But its first byte is one field, and is how code looks a digit up in a table. */
+const MAX_CASES_OF_FIRST_BYTE = 128;
 
 function isFieldOfFewCases(field: Term): boolean {
   const [word, edge] = (field as Node).args;
-  const cases = (term: Term, depth: number): number => (hasOp(term, 'ite') && depth < MAX_CASES ? cases(term.args[1], depth + 1) + cases(term.args[2], depth + 1) : 1);
-  return isConstant(edge) && edge % 256n === 0n && edge < POW256 && cases(word, 0) <= MAX_CASES;
+  const limit = (field as Node).op === 'div' && edge === POW256 / 256n ? MAX_CASES_OF_FIRST_BYTE : MAX_CASES;
+  let cases = 0;
+  const areFew = (term: Term): boolean => (hasOp(term, 'ite') ? term.args.slice(1).every(areFew) : ++cases <= limit);
+  return isConstant(edge) && edge % 256n === 0n && edge < POW256 && areFew(word);
 }
 
 export const conditionalRules: readonly Rule[] = [

@@ -12,6 +12,18 @@ const natural = and(ge(X, 0n), ge(Y, 0n));
 /** Dividing by X gives back Y if the product fitted; dividing by zero gives zero. */
 const givesBack = (fits: Bool): Bool => and(fits, or(ne(X, 0n), eq(Y, 0n)));
 
+/** A product of signed types of more than half a word is cut to its type before it is divided back. */
+function narrowerSignedChecks(bits: number): Rule[] {
+  const widths = Array.from({ length: bits }, (_, width) => width).filter((width) => 2 * width > bits && width % Math.ceil(bits / 32) === 0);
+  return widths.map((width) => {
+    const [half, range] = [1n << BigInt(width - 1), signedRange(width)];
+    const cut = sub(mod(P, 2n * half), half);
+    return rule(`product.signed-check-${width}`, eq(quot(cut, X), Y), givesBack(inRange(XY, range)), {
+      requires: and(inRange(X, range), inRange(Y, range), eq(cut, signed(XY, width))),
+    });
+  });
+}
+
 export function productRules(bits: number): Rule[] {
   const modulus = 1n << BigInt(bits);
   const half = modulus / 2n;
@@ -29,6 +41,7 @@ export function productRules(bits: number): Rule[] {
     rule('product.signed-check', eq(quotient, Y), givesBack(isSigned(XY)), {
       requires: and(isSigned(X), isSigned(Y), eq(S, signed(XY, bits))),
     }),
+    ...narrowerSignedChecks(bits),
     rule('quotient.word-difference', eq(wrap(add(quotient, R)), 0n), eq(wrap(quotient), wrap(negate(R))), { symbolic: [R] }),
     rule('quotient.negated-word-difference', eq(wrap(sub(R, quotient)), 0n), eq(wrap(quotient), wrap(R)), { symbolic: [R] }),
     rule('quotient.as-word', eq(wrap(quotient), W), or(eq(quotient, signed(W, bits)), and(eq(S, -half), eq(X, -1n), eq(W, half))), {

@@ -11,6 +11,7 @@ export const COST = {
   fuzzedCall: 4000,
   rewrite: 2700,
   evaluation: 300,
+  enclosure: 700,
   simplexEntry: 300,
   z3Character: 1100,
   z3Resource: 400,

@@ -148,6 +148,20 @@ export class Memory {
   load(offset: Int, path: Path): Int {
     if (isConstant(offset) && offset + 32n <= this.layersStart && (offset & 31n) === 0n)
       return cellValue(this.cells[Number(offset) >> 5]);
+    const { lo, hi } = path.range(offset);
+    // A look-up in a short table is one of a few plain loads.
+    if (
+      typeof lo === 'bigint' &&
+      lo >= 0n &&
+      lo < hi &&
+      hi < lo + 32n &&
+      hi <= this.layersStart - 32n
+    ) {
+      let word = this.load(BigInt(hi), path);
+      for (let at = BigInt(hi) - 1n; at >= lo; at--)
+        word = ite(eq(offset, at), this.load(at, path), word);
+      return word;
+    }
     return piecesValue(this.read(offset, 32n, path).pieces(path)!);
   }
 

@@ -196,12 +196,16 @@ function mergeTwo(
   };
 }
 
+/** Each merge restates the facts of all before it, as for the many exits of a loop over bits. */
+const MAX_MERGED = 64;
+
 /** As few branches as can stand for the given ones. `path` is left in no particular state. */
 export function mergeBranches(
   start: Branch,
   arrivals: readonly Branch[],
   path: SymbolicPath,
 ): Branch[] {
+  if (arrivals.length > MAX_MERGED) return [...arrivals];
   const merged: Branch[] = [];
   for (const arrival of arrivals) {
     const isMerged = merged.some((earlier, i) => {

@@ -8,6 +8,7 @@ import {
   type SideGoal,
   Stuck,
 } from '../evm/index.ts';
+import { subjectsOf } from '../logic/arithmetic/subject.ts';
 import { type Effort, isNonlinear } from '../logic/smt/index.ts';
 import {
   type Bool,
@@ -24,6 +25,7 @@ import {
   isBoundVariable,
   isConstant,
   isIndicator,
+  isLowestBit,
   isNode,
   linear,
   type Model,
@@ -77,6 +79,10 @@ function isWrap(node: Node): boolean {
     (dividend.op === 'sum' || dividend.op === 'product')
   );
 }
+
+/** The solver takes the cases of such a condition itself, at less cost than a path for each. */
+const isOfOneValue = (condition: Bool): boolean =>
+  isNode(condition) && subjectsOf(condition).length > 0;
 
 /** How often a path has split at one place in the code, and how it did the last time. */
 export interface Visits {
@@ -226,10 +232,11 @@ export class SymbolicPath implements ClaimPath {
    * once it is hopeless.
    */
   private smallShiftIn(condition: Bool): Node | undefined {
-    return smallShiftIn(
+    const amount = smallShiftIn(
       subterms([condition], (node) => !isBinder(node)),
       (term) => this.range(term),
     )?.amount;
+    return amount && !isOfOneValue(condition) ? amount : undefined;
   }
 
   /** Takes the cases of a conditional inside a bitwise operator, if there is one. */
@@ -259,7 +266,7 @@ export class SymbolicPath implements ClaimPath {
       .flatMap((word) => linear(word).atoms)
       .flatMap(({ op, args }) => (op === 'ite' ? conjuncts(args[0] as Bool) : []));
     const sameKey = cases.find((part) => hasOp(part, 'eq') && !this.state.decisions.has(part.id));
-    if (!sameKey) return condition;
+    if (!sameKey || isOfOneValue(condition)) return condition;
     this.decide(sameKey);
     const simpler = this.simplify(condition);
     return simpler === condition ? condition : this.splitInPackedWords(simpler);
@@ -337,6 +344,8 @@ export class SymbolicPath implements ClaimPath {
     for (const wrap of subterms([term], (node) => node.op !== 'apply' && !isBinder(node)).filter(
       isWrap,
     )) {
+      // What is computed from a lowest set bit is meant to wrap, as a modular inverse is.
+      if (subterms([wrap]).some((node) => isLowestBit(node, POW256))) continue;
       const fits = this.simplify(
         inRange(intArgs(wrap)[0], { lo: 0n, hi: constantDivisor(wrap, 'mod')! - 1n }),
       );

@@ -1,9 +1,10 @@
-import { bitField, joinFields, splitPacked } from './division.ts';
-import { add, linear, sub, weightedSum } from './linear.ts';
+import { bitField, joinFields, mod, splitPacked } from './division.ts';
+import { add, addAll, linear, sub, weightedSum } from './linear.ts';
 import { mul } from './polynomial.ts';
-import { bitLength, filled, POW256 } from './range.ts';
+import { bitLength, filled, lowestBit, POW256 } from './range.ts';
 import {
   compareNodes,
+  hasOp,
   type Int,
   intArgs,
   intern,
@@ -18,8 +19,6 @@ const MAX_FIELDS = 4;
 /** How deep `possibleBits` looks; shared subterms would make a full walk exponential. */
 const KNOWN_BITS_DEPTH = 4;
 const ANY_BITS = -1n;
-
-const lowestBit = (value: bigint): bigint => value & -value;
 
 /**
  * The fields of a packed word may be sums themselves, of which only the whole is known to be small.
@@ -144,3 +143,7 @@ export function bitXor(a: Int, b: Int, ranges: Ranges = ownRange): Int {
   if (isConstant(a) && isConstant(b)) return a ^ b;
   return a === b ? 0n : combine('bitXor', a, b, ranges);
 }
+
+/** Whether the term is `x & -x` for words of this many values. It then keeps x's lowest set bit. */
+export const isLowestBit = (term: Int, word: bigint): term is Node & { op: 'bitAnd' } =>
+  hasOp(term, 'bitAnd') && mod(addAll(intArgs(term)), word) === 0n;

@@ -59,6 +59,17 @@ export function computeNode(
   return sum;
 }
 
+/** The value of a term in which `leaf` has the given value, and is all that is unknown. */
+export function valueWith(term: Int, leaf: Node, value: bigint): bigint {
+  const values = new Map<Node, bigint | boolean>([[leaf, value]]);
+  const valueOf = (part: Term): bigint | boolean => {
+    if (!isNode(part)) return part;
+    if (!values.has(part)) values.set(part, computeNode(part, valueOf));
+    return values.get(part)!;
+  };
+  return valueOf(term) as bigint;
+}
+
 /**
  * A value for every variable and arbitrary function, under which every term is computed with real
  * hashes and precompiles. It is what a counterexample is made of. The choices are only wishes:

@@ -33,6 +33,9 @@ export const least = <T extends Bound>(a: T, b: T): T => (a < b ? a : b);
 export const greatest = <T extends Bound>(a: T, b: T): T => (a > b ? a : b);
 export const magnitude = (value: bigint): bigint => (value < 0n ? -value : value);
 
+export const lowestBit = (value: bigint): bigint => value & -value;
+export const isPowerOfTwo = (value: bigint): boolean => value > 0n && lowestBit(value) === value;
+
 export function floorDiv(a: bigint, b: bigint): bigint {
   const quotient = a / b;
   return a < 0n !== b < 0n && quotient * b !== a ? quotient - 1n : quotient;

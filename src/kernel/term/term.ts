@@ -6,6 +6,7 @@ import {
   exactly,
   hull,
   INTEGERS,
+  isWithin,
   multiplyRanges,
   NATURALS,
   POW256,
@@ -62,6 +63,10 @@ export interface Symbol {
   readonly compute?: (args: readonly bigint[]) => bigint;
   /** The function by cases of its last argument. It stands for the function where that is a constant. */
   readonly definition?: (args: readonly Int[]) => Int;
+  /** Set if `compute` takes one argument, and never falls as that grows. */
+  readonly isMonotone?: boolean;
+  /** What solvers are told about a value of the function. It must be true of `compute`. */
+  readonly laws?: (args: readonly Int[], value: Node) => Bool[];
   /**
    * Other arguments worth trying when a value in the range is wanted. `seed` tells applications
    * apart.
@@ -156,8 +161,10 @@ export function rangeFromParts(node: Node, ranges: Ranges): Range {
       return truncatedQuotientRange(ranges(args[0]), ranges(args[1]));
     case 'pow':
       return powerRange(ranges(args[0]), ranges(args[1]));
-    case 'powWord':
-      return WORDS;
+    case 'powWord': {
+      const unwrapped = powerRange(ranges(args[0]), ranges(args[1]));
+      return isWithin(unwrapped, WORDS) ? unwrapped : WORDS;
+    }
     case 'bitAnd':
       return bitAndRange(ranges(args[0]), ranges(args[1]));
     case 'bitOr':
@@ -175,8 +182,15 @@ export function rangeFromParts(node: Node, ranges: Ranges): Range {
         hull(ownRange(args[2]), exactly(0n)),
       );
     default:
-      return node.symbol.range;
+      return node.symbol.isMonotone ? imageOf(ranges(args[0]), node.symbol) : node.symbol.range;
   }
+}
+
+function imageOf({ lo, hi }: Range, { compute, range }: Symbol): Range {
+  return {
+    lo: typeof lo === 'bigint' ? compute!([lo]) : range.lo,
+    hi: typeof hi === 'bigint' ? compute!([hi]) : range.hi,
+  };
 }
 
 function productRange(factors: readonly Int[], ranges: Ranges): Range {

@@ -34,6 +34,17 @@ function eip198Complexity(width: bigint): bigint {
 
 const limbsSquared = (width: bigint): bigint => ((width + 7n) / 8n) ** 2n;
 
+/** Zero if the modulus is. */
+export function powerModulo(base: bigint, exponent: bigint, modulus: bigint): bigint {
+  if (modulus === 0n) return 0n;
+  let power = 1n % modulus;
+  for (const bit of exponent.toString(2)) {
+    power = (power * power) % modulus;
+    if (bit === '1') power = (power * base) % modulus;
+  }
+  return power;
+}
+
 function run(input: Uint8Array): Uint8Array {
   const [baseLength, exponentLength, modulusLength] = lengthsOf(input).map(Number);
   const exponentStart = HEADER_LENGTH + baseLength;
@@ -42,11 +53,7 @@ function run(input: Uint8Array): Uint8Array {
   if (modulus === 0n) return new Uint8Array(modulusLength);
   // Part of the modulus lies within the input, so the base and the exponent do too.
   const base = numberAt(input, HEADER_LENGTH, baseLength) % modulus;
-  let power = 1n % modulus;
-  for (const bit of numberAt(input, exponentStart, exponentLength).toString(2)) {
-    power = (power * power) % modulus;
-    if (bit === '1') power = (power * base) % modulus;
-  }
+  const power = powerModulo(base, numberAt(input, exponentStart, exponentLength), modulus);
   return encodeNumbers([power], modulusLength);
 }
 

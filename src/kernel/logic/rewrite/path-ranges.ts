@@ -2,7 +2,10 @@ import {
   addRanges,
   conjuncts,
   constantDivisor,
+  div,
   exactly,
+  POW256,
+  WORDS,
   hull,
   type Int,
   intersect,
@@ -162,10 +165,19 @@ export function rangesUnder(facts: Facts): Ranges {
         ),
       );
     }
-    return [byCases(form), byRounding(form)].reduce<Range>(
+    return [byCases(form), byRounding(form), byHighWord(form, range)].reduce<Range>(
       (known, other) => intersect(known, other ?? known),
       range,
     );
+  }
+
+  /** A quotient fits in a word if the divisor is above the dividend's high word. */
+  function byHighWord({ op, args }: Node, range: Range): Range | undefined {
+    const [dividend, divisor] = args as Int[];
+    if (op !== 'div' || range.lo < 0n || range.hi <= WORDS.hi) return undefined;
+    return shallow(sub(divisor, div(dividend, POW256))).lo > 0n && ranges(divisor).lo >= 0n
+      ? WORDS
+      : undefined;
   }
 
   /** `32 * (n / 32)` is n less a remainder, which relates a padded length to the length itself. */

@@ -13,6 +13,7 @@ import {
   type Term,
   visitDeepParts,
 } from '../../term/index.ts';
+import { type Context, PROCEDURES } from '../arithmetic/index.ts';
 import { simplerRemainder } from './congruence.ts';
 import { simplerConjunction } from './conjunctions.ts';
 import type { Facts } from './facts.ts';
@@ -24,6 +25,11 @@ import type { Rule } from './rule.ts';
 
 /** How many rewrites may lead one into the next. */
 const MAX_CHAIN = 600;
+/**
+ * kact's own rules stop after this many, and leave the rest as it is. They go down a table of
+ * conditionals one step at a time, however long it is.
+ */
+const MAX_BUILT_IN_CHAIN = 150;
 const LONG_CHAIN = 20;
 /** How deep rules may be applied in order to settle the conditions of rules. */
 const MAX_CONDITION_DEPTH = 3;
@@ -37,7 +43,7 @@ export interface RewriteObserver {
 export interface RewriteSettings {
   readonly rules: RuleSet;
   readonly observer?: RewriteObserver;
-  /** Tried on a lemma's condition that rewriting leaves open. */
+  /** Tried on a condition of a lemma or a procedure that rewriting leaves open. */
   readonly proves?: (condition: Node) => boolean;
 }
 
@@ -51,9 +57,9 @@ export class RewriteLoopError extends LimitError {
  * Rewrites terms to normal form, operands first, under one set of facts. The result equals the
  * term wherever those facts hold, and may differ elsewhere. Where `x + y < 2^256` is a fact, the
  * EVM's sum of two words, `(x + y) mod 2^256`, becomes `x + y`. It uses ranges and conditional
- * rules, and never asks a solver.
+ * rules. It asks a solver only for the condition of a lemma or a procedure.
  */
-export class Simplifier {
+export class Simplifier implements Context {
   readonly range: Ranges;
   private readonly memo = new Map<Node, Term>();
   private readonly memoWithoutRules = new Map<Node, Term>();
@@ -70,6 +76,11 @@ export class Simplifier {
 
   simplify<T extends Term>(term: T): SameSort<T> {
     return this.normalForm(term) as SameSort<T>;
+  }
+
+  shows(condition: Bool): boolean {
+    const left = this.simplify(condition);
+    return isNode(left) ? this.settings.proves?.(left) === true : left;
   }
 
   private readonly normalForm = (term: Term): Term => {
@@ -94,6 +105,7 @@ export class Simplifier {
 
   private continueWith(step: string, term: Term): Term {
     if (!isNode(term)) return term;
+    if (this.chain.length >= MAX_BUILT_IN_CHAIN && !this.hasUsersRuleInChain()) return term;
     if (this.chain.length >= MAX_CHAIN) throw this.loopError();
     this.chain.push(step);
     try {
@@ -107,6 +119,13 @@ export class Simplifier {
     } finally {
       this.chain.pop();
     }
+  }
+
+  /** Whether a lemma, or the definition of a function, has a part in the chain. */
+  private hasUsersRuleInChain(): boolean {
+    return this.settings.rules.rules.some(
+      ({ lemma, left, name }) => (lemma || left.op === 'apply') && this.chain.includes(name),
+    );
   }
 
   private loopError(): RewriteLoopError {
@@ -134,6 +153,10 @@ export class Simplifier {
       if (congruent !== undefined) return this.continueWith('congruence', congruent);
     }
     if (this.conditionDepth >= MAX_CONDITION_DEPTH) return node;
+    for (const procedure of PROCEDURES[node.op] ?? []) {
+      const result = procedure(node, this);
+      if (result !== undefined) return this.continueWith(procedure.name, result);
+    }
     for (const redex of this.settings.rules.redexesAt(node)) {
       const result = this.apply(redex);
       if (result !== undefined)
@@ -174,9 +197,7 @@ export class Simplifier {
     try {
       return conditionsOf(rule).every((condition) => {
         const instance = redex.instance(condition);
-        const left = this.simplify(instance);
-        if (left === true || (isNode(left) && rule.lemma && this.settings.proves?.(left)))
-          return true;
+        if (rule.lemma ? this.shows(instance) : this.simplify(instance) === true) return true;
         this.settings.observer?.missed?.(rule, subject, instance);
         return false;
       });

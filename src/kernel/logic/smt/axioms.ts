@@ -17,7 +17,9 @@ import {
   ge,
   gt,
   HASH_GAP,
+  iff,
   implies,
+  indicator,
   instantiate,
   type Int,
   intArgs,
@@ -34,6 +36,7 @@ import {
   max,
   not,
   spliced,
+  mod,
   mul,
   ne,
   type Node,
@@ -41,6 +44,7 @@ import {
   ownRange,
   possibleBits,
   pow,
+  POW256,
   powWord,
   type Preimage,
   preimageOf,
@@ -141,13 +145,44 @@ function smallFactorAxioms(product: Node, ranges: Ranges): Bool[] {
   });
 }
 
+/** Whether a quotient of two words by one fits in a word is a linear question. */
+function wideQuotientAxioms(quotient: Node, ranges: Ranges): Bool[] {
+  const [dividend, divisor] = intArgs(quotient);
+  if (isConstant(divisor) || ranges(dividend).hi < POW256) return [];
+  return [implies(gt(divisor, 0n), iff(lt(quotient, POW256), lt(dividend, mul(POW256, divisor))))];
+}
+
+/**
+ * `(p + d - 1) / d`, `(p - 1) / d + 1` and `p / d + (p mod d > 0)` all round up. Their dividends are
+ * a multiple of d and at most 1 apart, which relates the quotients linearly.
+ */
+export function neighbourAxioms(nodes: readonly Node[]): Bool[] {
+  const quotients = nodes.filter(({ op, args }) => op === 'div' && isNode(args[1]));
+  return quotients.flatMap((lower) =>
+    quotients.flatMap((upper) => {
+      const [dividend, divisor] = intArgs(upper);
+      if (upper === lower || lower.args[1] !== divisor) return [];
+      const multiple = exactQuotient(add(sub(intArgs(lower)[0], dividend), 1n), divisor);
+      if (multiple === undefined) return [];
+      const isExact = indicator(eq(mod(dividend, divisor), 0n));
+      return implies(gt(divisor, 0n), eq(lower, sub(add(upper, multiple), isExact)));
+    }),
+  );
+}
+
 export function operatorAxioms(node: Node, ranges: Ranges = ownRange): Bool[] {
   const [a, b] = intArgs(node);
   switch (node.op) {
     case 'product':
       return [...wrappedProductAxioms(node), ...smallFactorAxioms(node, ranges)];
-    case 'apply':
-      return node.symbol.definition ? [eq(node, node.symbol.definition(intArgs(node)))] : [];
+    case 'div':
+      return wideQuotientAxioms(node, ranges);
+    case 'apply': {
+      const { definition, laws } = node.symbol;
+      return definition
+        ? [eq(node, definition(intArgs(node)))]
+        : (laws?.(intArgs(node), node) ?? []);
+    }
     case 'bitAnd':
       return bitAndAxioms(node);
     case 'bitOr':

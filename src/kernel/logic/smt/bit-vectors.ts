@@ -10,6 +10,7 @@ import {
   isBool,
   isConstant,
   isNode,
+  isPowerOfTwo,
   type Node,
   type Range,
   rangeFromParts,
@@ -31,7 +32,6 @@ const COMPUTED: ReadonlySet<string> = new Set([
 
 const literal = (value: bigint, width: number): string =>
   `(_ bv${BigInt.asUintN(width, value)} ${width})`;
-const isPowerOfTwo = (value: bigint): boolean => value > 0n && (value & (value - 1n)) === 0n;
 
 function widthOf(term: Int, ranges: Ranges): number {
   const { lo, hi } = ranges(term);

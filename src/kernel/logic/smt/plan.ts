@@ -1,6 +1,8 @@
 // The order in which a problem is put to Z3. No one way suits all problems, and many short tries
 // beat one long one.
-import type { Node } from '../../term/index.ts';
+import { type Bool, isConstant, isNode, type Node, type Ranges } from '../../term/index.ts';
+import { hasScan, subjectsOf } from '../arithmetic/subject.ts';
+import { visibleNodes } from './script.ts';
 import { isBitwise } from './bit-vectors.ts';
 import { type IntegerStyle, isNonlinear } from './integers.ts';
 import type { LemmaReach } from './product-lemmas.ts';
@@ -65,6 +67,26 @@ const NONLINEAR: readonly SolverAttempt[] = [
   linearised('near', 'higher-degree'),
   ...nonlinear(300_000, 2),
 ];
+
+export type OwnMethod = 'byCases' | 'byPieces' | 'byDigits' | 'atBoundaries';
+
+/** Linear reasoning is slow on a goal this large, if it is a table. */
+const TABLE_SIZE = 100;
+const TABLE_ROWS = 256n;
+
+/** What kact tries by itself, before Z3 is started. */
+export function ownMethods(goal: Bool, ranges: Ranges, effort: Effort): OwnMethod[] {
+  const testing: OwnMethod[] = effort === 'full' ? ['atBoundaries'] : [];
+  if (!isNode(goal)) return ['byCases'];
+  if (visibleNodes([goal]).some(isRaggedMask))
+    return ['byDigits', 'byCases', 'byPieces', 'atBoundaries'];
+  if (hasScan(goal)) return ['byPieces', 'byCases', 'atBoundaries', 'byDigits'];
+  const rows = goal.size > TABLE_SIZE ? subjectsOf(goal).at(0)?.wholeIn(ranges) : undefined;
+  if (rows && rows.hi - rows.lo < TABLE_ROWS) return ['byPieces', 'byCases', ...testing];
+  return ['byCases', ...testing, 'byDigits', 'byPieces'];
+}
+
+const isRaggedMask = ({ op, args }: Node): boolean => op === 'bitAnd' && isConstant(args[1]);
 
 export function plan(nodes: readonly Node[], effort: Effort): SolverAttempt[] {
   const isLinear = !nodes.some(isNonlinear);

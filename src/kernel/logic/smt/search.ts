@@ -183,7 +183,7 @@ class Inverter {
 }
 
 /** The same input must give the same result, so the numbers are not really random. */
-function generator(state: number): (below: number) => number {
+export function generator(state: number): (below: number) => number {
   return (below) => {
     state = (Math.imul(state, 1103515245) + 12345) >>> 0;
     return (state >>> 8) % Math.max(below, 1);

@@ -2,21 +2,27 @@ import {
   type Bool,
   isBinder,
   isNode,
+  isUnknown,
   Model,
   type Node,
+  ownRange,
   type Ranges,
   subterms,
   unknownsOf,
 } from '../../term/index.ts';
 import type { Budget } from '../budget.ts';
-import { hashAxioms, operatorAxioms, sameDataAxioms } from './axioms.ts';
+import { hashAxioms, neighbourAxioms, operatorAxioms, sameDataAxioms } from './axioms.ts';
+import { overBits } from './bit-sums.ts';
 import { encodeAsBitVectors, isBitwise } from './bit-vectors.ts';
+import { searchAtBoundaries } from './boundaries.ts';
 import { solveByCases } from './cases.ts';
 import { encodeAsIntegers, isNonlinear } from './integers.ts';
+import { overLimbs } from './limbs.ts';
 import { encodeLinearised } from './linearised.ts';
 import { mined } from './mining.ts';
-import { type Z3Attempt, type Effort, plan } from './plan.ts';
+import { type Effort, ownMethods, plan, type Z3Attempt } from './plan.ts';
 import { Instantiator } from './quantifiers.ts';
+import { solveByPieces } from './scans.ts';
 import { type Encoding, visibleNodes } from './script.ts';
 import { searchFromScattered, searchModel } from './search.ts';
 import { isWordBound, slices } from './slice.ts';
@@ -81,12 +87,12 @@ function described(
     round++
   ) {
     size = all.size;
-    const nodes = visibleNodes([...all]);
-    const fresh = nodes.filter((node) => !seen.has(node));
+    const visible = visibleNodes([...all]);
+    const fresh = visible.filter((node) => !seen.has(node));
     fresh.forEach((node) => seen.add(node));
     for (const axiom of [
-      ...instantiator.newAxioms(nodes),
-      ...theories.flatMap((theory) => theory(nodes)),
+      ...instantiator.newAxioms(visible),
+      ...theories.flatMap((theory) => theory(visible)),
     ])
       all.add(simplify(axiom));
     // A binder that the other conditions settle is rewritten out of its own axioms, which would
@@ -103,7 +109,9 @@ function described(
   const definitions = visibleNodes([...nodes, ...ofHashes])
     .filter((node) => node.symbol.definition && !seen.has(node))
     .flatMap((node) => operatorAxioms(node));
-  return [...all, ...ofHashes, ...definitions].filter((condition) => condition !== true);
+  return [...all, ...neighbourAxioms(nodes), ...ofHashes, ...definitions].filter(
+    (condition) => condition !== true,
+  );
 }
 
 /**
@@ -189,6 +197,42 @@ class Attempts {
     return model && { kind: 'sat', model };
   }
 
+  byPieces(): Answer | undefined {
+    const { conditions, goal, ranges, hint = new Model() } = this.problem;
+    const sufficient = isNode(goal) ? solveByPieces(conditions, goal, ranges) : undefined;
+    if (sufficient === undefined) return undefined;
+    if (sufficient === false) return { kind: 'unsat' };
+    const model = searchModel(hint, [...conditions, goal, sufficient], ranges, SEARCH_MOVES);
+    return model && { kind: 'sat', model };
+  }
+
+  byDigits(): Answer | undefined {
+    const { conditions, goal, ranges, hint = new Model() } = this.problem;
+    const lowered = overBits(conditions, goal, ranges) ?? overLimbs(conditions, goal);
+    if (!lowered) return undefined;
+    const answer = solve(
+      {
+        ...lowered,
+        ranges: ownRange,
+        simplify: (axiom) => axiom,
+        hint,
+        budget: this.problem.budget,
+      },
+      'quick',
+    );
+    if (answer.kind !== 'sat') return answer.kind === 'unsat' ? answer : undefined;
+    const words = [...lowered.words].filter(([word]) => isUnknown(word));
+    const candidate = answer.model.with(words.map(([word, sum]) => [word, answer.model.int(sum)]));
+    const model = searchModel(candidate, [...conditions, goal], ranges, SEARCH_MOVES);
+    return model && { kind: 'sat', model };
+  }
+
+  atBoundaries(): Answer | undefined {
+    const { conditions, goal, ranges, hint = new Model() } = this.problem;
+    const model = searchAtBoundaries(hint, conditions, goal, ranges);
+    return model && { kind: 'sat', model };
+  }
+
   byCases(): Answer | undefined {
     const { conditions, goal, ranges, hint = new Model() } = this.problem;
     const stated = described([...conditions, goal], this.problem, {});
@@ -253,9 +297,11 @@ export function solve(problem: Problem, effort: Effort): Answer {
       ? { ...problem, conditions: conditions.slice(0, -1), goal: conditions.at(-1)! }
       : problem;
   const attempts = new Attempts(centred);
-  const found = attempts.byCases();
-  if (found) return found;
-  if (effort === 'quick' && attempts.isSolvableLinearly) return attempts.open;
+  for (const method of ownMethods(centred.goal, ranges, effort)) {
+    const answer = attempts[method]();
+    if (answer) return answer;
+    if (effort === 'quick' && attempts.isSolvableLinearly) return attempts.open;
+  }
   const stated =
     effort === 'quick'
       ? [...conditions, goal]

@@ -1,0 +1,23 @@
+import type { Operator } from '../../term/index.ts';
+import { bitOfMask, maskOfOneBit, maskWithBit, simplerMask } from './flags.ts';
+import { convergedStep } from './newton.ts';
+import { unwrappedScan } from './pieces.ts';
+import type { Procedure } from './procedure.ts';
+import { constantResidue } from './residues.ts';
+import { roundingTest } from './roots.ts';
+import { tabulated } from './tables.ts';
+import { wideQuotient } from './wide-quotient.ts';
+
+export type { Context } from './procedure.ts';
+
+/** The procedures for each operator, in the order in which they are tried. */
+export const PROCEDURES: { readonly [Op in Operator]?: readonly Procedure[] } = {
+  mod: [wideQuotient, constantResidue, unwrappedScan, bitOfMask],
+  bitAnd: [simplerMask, maskOfOneBit],
+  bitOr: [simplerMask],
+  bitXor: [simplerMask],
+  ite: [tabulated],
+  eq: [maskWithBit],
+  div: [convergedStep, tabulated],
+  le: [roundingTest],
+};

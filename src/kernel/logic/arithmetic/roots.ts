@@ -1,0 +1,128 @@
+// Integer roots, and the terms that stand for a Newton iteration once it has converged.
+import {
+  add,
+  and,
+  apply,
+  bitLength,
+  BITS,
+  type Bool,
+  choose,
+  div,
+  eq,
+  expand,
+  ge,
+  gt,
+  hasOp,
+  implies,
+  indicator,
+  isIndicator,
+  type Int,
+  intArgs,
+  le,
+  linear,
+  lt,
+  NATURALS,
+  type Node,
+  not,
+  pow,
+  type Symbol,
+  valueWith,
+} from '../../term/index.ts';
+import type { Procedure } from './procedure.ts';
+
+/** The largest natural number whose power is at most `radicand`; zero for a negative one. */
+export function floorRoot(radicand: bigint, degree: bigint): bigint {
+  if (radicand <= 0n) return 0n;
+  let guess = 1n << (BigInt(bitLength(radicand)) / degree + 1n);
+  for (;;) {
+    const next = ((degree - 1n) * guess + radicand / guess ** (degree - 1n)) / degree;
+    if (next >= guess) return guess;
+    guess = next;
+  }
+}
+
+function rootSymbol(label: string, degree: bigint): Symbol {
+  return {
+    // No user's function can have this name.
+    name: `root of degree ${degree}`,
+    label,
+    range: NATURALS,
+    isMonotone: true,
+    compute: ([radicand]) => floorRoot(radicand, degree),
+    steer: (_, { lo }) => [BigInt(lo) ** degree],
+    laws([radicand], value) {
+      const above = pow(add(value, 1n), degree);
+      return [
+        implies(ge(radicand, 0n), le(pow(value, degree), radicand)),
+        lt(radicand, above),
+        eq(above, expand(above)),
+      ];
+    },
+  };
+}
+
+export const ROOTS: ReadonlyMap<bigint, Symbol> = new Map([
+  [2n, rootSymbol('#sqrt', 2n)],
+  [3n, rootSymbol('#cbrt', 3n)],
+]);
+
+export const root = (radicand: Int, degree: bigint): Int => apply(ROOTS.get(degree)!, [radicand]);
+
+/** A converged iterate, given its `excessOf`. */
+export const nearRoot = (radicand: Int, degree: bigint, excess: Int): Int =>
+  add(root(radicand, degree), indicator(eq(excess, 1n)));
+
+/** Whether a converged iteration may end one above the root, as it does just below a power. */
+export function mayExceed(radicand: bigint, degree: bigint): boolean {
+  const floor = floorRoot(radicand, degree);
+  return radicand > 0n && radicand >= floor * (floor + 1n) ** (degree - 1n);
+}
+
+const excessSymbols = new Map<Node, Symbol>();
+const degrees = new Map<Symbol, bigint>();
+
+/**
+ * The function, of a radicand and of the `variable` in `iterate`, that is 1 where the iterate ends
+ * above the root and otherwise 0. Models compute it, and solvers never see the iteration.
+ */
+export function excessOf(iterate: Node, variable: Node, degree: bigint): Symbol {
+  const known = excessSymbols.get(iterate);
+  if (known) return known;
+  const twins = [...excessSymbols.keys()].filter(({ hash }) => hash === iterate.hash);
+  const symbol: Symbol = {
+    name: `#excess.${iterate.hash}.${twins.length}`,
+    label: '#excess',
+    range: BITS,
+    compute: ([radicand, value]) =>
+      BigInt(
+        mayExceed(radicand, degree) &&
+          valueWith(iterate, variable, value) > floorRoot(radicand, degree),
+      ),
+    laws([radicand], excess) {
+      const floor = root(radicand, degree);
+      const quotient = div(radicand, pow(nearRoot(radicand, degree, excess), degree - 1n));
+      return [
+        choose(eq(excess, 1n), and(eq(quotient, floor), gt(radicand, 0n)), ge(quotient, floor)),
+      ];
+    },
+  };
+  excessSymbols.set(iterate, symbol);
+  degrees.set(symbol, degree);
+  return symbol;
+}
+
+function excessIn(atom: Node): Node | undefined {
+  const tested = isIndicator(atom) ? (atom.args[0] as Node).args[0] : 0n;
+  return hasOp(tested, 'apply') && degrees.has(tested.symbol) ? tested : undefined;
+}
+
+/** The test `x / z < z`, by which code rounds a converged iterate down, reads its excess. */
+export const roundingTest: Procedure = (node, { range }) => {
+  const excess = node.op === 'le' && linear(intArgs(node)[0]).atoms.map(excessIn).find(Boolean);
+  if (!excess) return undefined;
+  const [[radicand], degree] = [intArgs(excess), degrees.get(excess.symbol)!];
+  const iterate = nearRoot(radicand, degree, excess);
+  const isAbove: Bool = lt(div(radicand, pow(iterate, degree - 1n)), iterate);
+  if (range(radicand).lo < 0n || (node !== isAbove && node !== not(isAbove))) return undefined;
+  return node === isAbove ? eq(excess, 1n) : not(eq(excess, 1n));
+};

@@ -1,0 +1,132 @@
+// Division of a number of two words by one word, which the EVM lacks. Code subtracts the remainder,
+// shifts the divisor's factors of two out of both, and multiplies by the inverse of the odd rest.
+// Each of those steps is checked for what it computes, and not for how it is written.
+import {
+  add,
+  and,
+  type Bool,
+  constantDivisor,
+  div,
+  eq,
+  factorise,
+  hasOp,
+  inRange,
+  type Int,
+  intArgs,
+  isConstant,
+  isLowestBit,
+  isPowerOfTwo,
+  isUnknown,
+  linear,
+  lowestBit,
+  magnitude,
+  mod,
+  mul,
+  mulAll,
+  type Node,
+  sub,
+  subterms,
+  valueWith,
+} from '../../term/index.ts';
+import { perNode, type Procedure } from './procedure.ts';
+import { constantModulo, shapeModulo } from './residues.ts';
+
+/** A node is the low word of `dividend / divisor` wherever the conditions hold. */
+interface Division {
+  readonly dividend: Int;
+  readonly divisor: Int;
+  readonly conditions: readonly Bool[];
+}
+
+const isWord = (term: Int, word: bigint): Bool => inRange(term, { lo: 0n, hi: word - 1n });
+const remaindersIn = (term: Int): Node[] =>
+  subterms([term], ({ op }) => op !== 'apply').filter(({ op }) => op === 'mod');
+
+const isFunctionOf = (term: Int, leaf: Node): boolean =>
+  subterms([term], (node) => node !== leaf).every(
+    (node) => node === leaf || !isUnknown(node),
+  );
+
+/** H, if the term is congruent to `H * word / twos` whichever power of two `twos` is. */
+function shiftedUp(term: Int, twos: Node, word: bigint): Int | undefined {
+  const { content, factors } = factorise(
+    constantDivisor(term, 'mod') === word ? intArgs(term as Node)[0] : term,
+  );
+  const weight = mulAll(factors.filter((factor) => isFunctionOf(factor, twos)));
+  for (let power = 1n; power < word; power *= 2n)
+    if (mod(valueWith(weight, twos, power) - word / power, word) !== 0n) return undefined;
+  return mul(content, mulAll(factors.filter((factor) => !isFunctionOf(factor, twos))));
+}
+
+/** The two words of a number, if the term is congruent to that number divided by `twos`. */
+function shiftedDown(term: Int, twos: Node, word: bigint): { low: Int; high: Int } | undefined {
+  const isLow = (part: Int): part is Node => hasOp(part, 'div') && part.args[1] === twos;
+  // The upper part is a multiple of `word / twos` and the lower one is less, so `|` adds them.
+  const isJoined = hasOp(term, 'bitOr') || hasOp(term, 'bitXor');
+  const lower = (isJoined ? intArgs(term) : linear(term).atoms).find(isLow);
+  if (!lower) return undefined;
+  const upper = isJoined ? intArgs(term).find((part) => part !== lower)! : sub(term, lower);
+  const high = shiftedUp(upper, twos, word);
+  return high === undefined ? undefined : { low: intArgs(lower)[0], high: mod(high, word) };
+}
+
+/** `odd` is d without its factors of two, if it has the form `d / (d & -d)`. */
+function byUnknown(product: Int, odd: Node, word: bigint): Division[] {
+  const [divisor, twos] = intArgs(odd);
+  if (!isLowestBit(twos, word) || !twos.args.includes(divisor)) return [];
+  const { content, factors } = factorise(product);
+  const isOfOdd = (factor: Node): boolean =>
+    [...shapeModulo(factor, word).leaves].every((leaf) => leaf === odd);
+  const rest = factors.filter((factor) => !isOfOdd(factor));
+  if (rest.length !== 1 || !remaindersIn(rest[0]).some(({ args }) => args[1] === divisor))
+    return [];
+  const unit = constantModulo(mulAll([content, odd, ...factors.filter(isOfOdd)]), word, 'odd');
+  if (unit !== 1n && unit !== word - 1n) return [];
+  const timesOdd = unit === 1n ? rest[0] : mul(-1n, rest[0]);
+  const isWrapped = constantDivisor(timesOdd, 'mod') === word;
+  const words = shiftedDown(isWrapped ? intArgs(timesOdd as Node)[0] : timesOdd, twos, word);
+  if (!words) return [];
+  const whole = add(words.low, mul(word, words.high));
+  return remaindersIn(whole)
+    .filter(({ args }) => args[1] === divisor)
+    .map((remainder) => ({
+      dividend: intArgs(remainder)[0],
+      divisor,
+      conditions: [
+        and(inRange(divisor, { lo: 1n, hi: word - 1n }), isWord(words.low, word)),
+        eq(whole, sub(intArgs(remainder)[0], remainder)),
+      ],
+    }));
+}
+
+/** With a constant divisor the inverse is a constant too, and what is left to show is linear. */
+function byConstant(sum: Node, word: bigint): Division[] {
+  const isInverseLike = (weight: bigint): boolean =>
+    (magnitude(weight) / lowestBit(weight)) ** 4n > word ** 3n;
+  if (!linear(sum).coefficients.some(isInverseLike)) return [];
+  return remaindersIn(sum).flatMap((remainder) => {
+    const [dividend, divisor] = intArgs(remainder);
+    if (!isConstant(divisor) || isPowerOfTwo(divisor) || divisor >= word - 1n) return [];
+    const twos = lowestBit(divisor);
+    const gap = sub(mul(sum, divisor / twos), div(sub(dividend, remainder), twos));
+    return [{ dividend, divisor, conditions: [eq(mod(gap, word), 0n)] }];
+  });
+}
+
+const divisionsAt = perNode((remainder): Division[] => {
+  const [dividend, word] = intArgs(remainder) as [Node, bigint];
+  if (!isPowerOfTwo(word)) return [];
+  if (factorise(dividend).factors.length === 1) return byConstant(dividend, word);
+  const odds = [...shapeModulo(dividend, word).leaves].filter(({ op }) => op === 'div');
+  return odds.flatMap((odd) => byUnknown(dividend, odd, word));
+});
+
+/** The result of any 512-bit `mulDiv` becomes `a * b / d`. */
+export const wideQuotient: Procedure = (node, context) => {
+  const word = constantDivisor(node, 'mod');
+  if (word === undefined) return undefined;
+  const division = divisionsAt(node).find(({ conditions }) =>
+    conditions.every((condition) => context.shows(condition)),
+  );
+  return division && mod(div(division.dividend, division.divisor), word);
+};

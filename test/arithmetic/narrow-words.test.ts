@@ -1,0 +1,220 @@
+// The built-in procedures, against brute force on words that are narrow enough for it.
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { builtInRules, simplificationRules } from '../../rewrite-rules/simplify/index.ts';
+import { cuts, Enclosure } from '../../src/kernel/logic/arithmetic/enclosure.ts';
+import { constantModulo } from '../../src/kernel/logic/arithmetic/residues.ts';
+import { floorRoot } from '../../src/kernel/logic/arithmetic/roots.ts';
+import { Facts, RuleSet, Simplifier } from '../../src/kernel/logic/rewrite/index.ts';
+import { neighbourAxioms, operatorAxioms } from '../../src/kernel/logic/smt/axioms.ts';
+import { overBits } from '../../src/kernel/logic/smt/bit-sums.ts';
+import { overLimbs } from '../../src/kernel/logic/smt/limbs.ts';
+import { generator } from '../../src/kernel/logic/smt/search.ts';
+import * as T from '../../src/kernel/term/index.ts';
+
+const { add, sub, mul, div, mod, bitAnd, bitOr, bitXor, indicator, lt, eq } = T;
+const random = generator(7);
+const pick = (items) => items[random(items.length)];
+const word = (name, bits, lo = 0n) => T.variable(name, { ...T.unsignedRange(bits), lo });
+const simple = (term) => new Simplifier({ rules: builtInRules }, Facts.none).simplify(term);
+
+function* modelsOf([first, ...others], choices = []) {
+  if (!first) return yield new T.Model(new Map(choices));
+  for (let value = first.range.lo; value <= first.range.hi; value++)
+    yield* modelsOf(others, [...choices, [first, value]]);
+}
+
+function assertSame(a, b, variables) {
+  for (const model of modelsOf(variables))
+    if (model.evaluate(a) !== model.evaluate(b))
+      assert.unreachable(
+        `${T.print(a)} is not ${T.print(b)} at ${[...model.choices.values()].join()}`,
+      );
+}
+
+const power = (bits) => 1n << BigInt(random(bits));
+const withBits = (bits, depth, leaves) => {
+  if (depth === 0) return pick(leaves);
+  const [a, b] = [0, 1].map(() => withBits(bits, depth - 1 - random(depth), leaves));
+  const [size, constant] = [1n << BigInt(bits), BigInt(random(1 << bits))];
+  return pick([
+    () => pick([bitAnd, bitOr, bitXor])(a, pick([b, constant])),
+    () => mod(pick([add, sub])(a, b), size),
+    () => mod(mul(a, pick([constant, power(bits)])), size),
+    () => pick([div, mod])(a, power(bits)),
+    () => T.ite(pick([lt, eq])(a, constant), b, constant),
+  ])();
+};
+
+test('an enclosure holds every value of a term on its piece, and cuts lose no number', () => {
+  const x = word('x', 7);
+  const leaves = [x, x, bitAnd(x, T.chop(T.negate(x))), T.powWord(2n, mod(x, 8n)), div(100n, x)];
+  for (let round = 0; round < 600; round++) {
+    const term = withBits(7, 3, leaves);
+    let piece = { lo: BigInt(random(2) * -random(99)), hi: BigInt(100 + random(28)), modulus: 1n };
+    const members = ({ lo, hi, modulus }) =>
+      Array.from({ length: Number((hi - lo) / modulus) + 1 }, (_, i) => lo + BigInt(i) * modulus);
+    while (piece.lo < piece.hi) {
+      const parts = pick([cuts.bySize, cuts.byLowBit])(piece);
+      assert.equal(new Set(parts.flatMap(members)), new Set(members(piece)));
+      piece = pick(parts);
+      if (piece.lo < 0n) continue;
+      const [enclosure, value] = [new Enclosure(piece), T.valueWith(term, x, pick(members(piece)))];
+      assert.ok(T.contains(enclosure.range(term), value), T.print(term));
+      assert.is.not(enclosure.truth(eq(term, value)), false, T.print(term));
+    }
+  }
+});
+
+test('a residue that a few values show is that of all values', () => {
+  const [x, size] = [word('x', 9), 512n];
+  let found = 0;
+  for (let round = 0; round < 300; round++) {
+    let inverse = pick([x, bitXor(mul(3n, x), BigInt(random(8))), sub(2n, x), bitOr(x, power(6))]);
+    for (let steps = random(4); steps > 0; steps--)
+      inverse = mod(mul(inverse, sub(2n, mul(x, inverse))), size);
+    const term = add(
+      mul(x, inverse),
+      mul(pick([0n, 0n, 256n, 128n]), pick([div, mod])(x, power(9))),
+    );
+    const residue = constantModulo(term, size, 'odd');
+    if (residue === undefined) continue;
+    found++;
+    for (let value = 1n; value < size; value += 2n)
+      assert.is(mod(T.valueWith(term, x, value), size), residue);
+  }
+  assert.ok(found > 30);
+});
+
+test('a division of two words by one becomes a quotient, and no faulty one does', () => {
+  const [bits, size] = [5, 32n];
+  const [p, d] = [word('p', 2 * bits), word('d', bits, 1n)];
+  const wrap = (term) => mod(term, size);
+  const divided = ({ seed = 2n, steps = 1, borrows = true, flip = 1n, join = bitOr }) => {
+    const [rest, twos] = [mod(p, d), bitAnd(d, wrap(T.negate(d)))];
+    const high = wrap(sub(div(p, size), borrows ? indicator(lt(wrap(p), rest)) : 0n));
+    const weight = wrap(add(div(wrap(T.negate(twos)), twos), flip));
+    const odd = div(d, twos);
+    let inverse = bitXor(wrap(mul(3n, odd)), seed);
+    for (let i = 0; i < steps; i++) inverse = wrap(mul(inverse, sub(2n, mul(odd, inverse))));
+    return wrap(mul(join(div(wrap(sub(p, rest)), twos), wrap(mul(high, weight))), inverse));
+  };
+  const proves = (condition) => [...modelsOf([p, d])].every((model) => model.holds(condition));
+  const simplifier = new Simplifier(
+    { rules: new RuleSet(simplificationRules(bits)), proves },
+    Facts.none,
+  );
+  const quotient = wrap(div(p, d));
+  for (const join of [bitOr, bitXor]) assert.is(simplifier.simplify(divided({ join })), quotient);
+  assertSame(divided({}), quotient, [p, d]);
+  for (const fault of [
+    { seed: 0n, steps: 0 },
+    { seed: 1n },
+    { borrows: false },
+    { flip: 0n },
+    { join: bitAnd },
+  ])
+    assert.is.not(simplifier.simplify(divided(fault)), quotient);
+});
+
+test('an iteration is taken for a root only where it is one, and keeps its value', () => {
+  const x = word('x', 13, 1n);
+  let roots = 0;
+  for (const degree of [2n, 3n]) {
+    for (const guess of [1n, 40n, add(div(x, 64n), 9n), T.ite(lt(x, 300n), 6n, 25n)]) {
+      let [stated, simplified] = [guess, guess];
+      const step = (z) => div(add(mul(degree - 1n, z), div(x, T.pow(z, degree - 1n))), degree);
+      for (let steps = 0; steps < 9; steps++)
+        [stated, simplified] = [step(stated), simple(step(simplified))];
+      const rounded = (z) => sub(z, indicator(lt(div(x, T.pow(z, degree - 1n)), z)));
+      const result = simple(rounded(simplified));
+      const laws = T.all(
+        T.subterms([simplified]).flatMap((node) =>
+          node.op === 'apply' ? operatorAxioms(node) : [],
+        ),
+      );
+      if (T.hasOp(result, 'apply')) roots++;
+      const holds = T.and(eq(stated, simplified), eq(rounded(stated), result), laws);
+      for (let value = 1n; value < 8192n; value += value < 300n ? 1n : 17n)
+        assert.ok(new T.Model(new Map([[x, value]])).holds(holds), `${degree} ${value}`);
+    }
+  }
+  assert.ok(roots >= 3 && roots < 8, `${roots}`);
+  assert.equal(
+    [0n, 1n, 7n, 8n, 26n, 27n].map((n) => floorRoot(n, 3n)),
+    [0n, 1n, 1n, 2n, 2n, 3n],
+  );
+});
+
+test('masks of flags keep their value', () => {
+  const [a, b, n, m] = [word('a', 2), word('b', 2), word('n', 2), word('m', 1)];
+  const mask = (depth) => {
+    const operand =
+      depth === 0
+        ? pick([a, b, T.pow(2n, n), T.pow(2n, m)])
+        : pick([bitAnd, bitOr, bitXor])(mask(depth - 1), mask(random(depth)));
+    return random(3) === 0 ? sub(T.MAX_WORD, operand) : operand;
+  };
+  for (let round = 0; round < 150; round++) {
+    const term = pick([(w) => w, (w) => eq(w, 0n), (w) => mod(div(w, T.pow(2n, n)), 2n)])(mask(2));
+    assertSame(term, simple(term), [a, b, n, m]);
+  }
+  assert.is(simple(bitAnd(bitOr(a, b), sub(T.MAX_WORD, b))), bitAnd(a, sub(T.MAX_WORD, b)));
+});
+
+test('a table keeps its values', () => {
+  const x = word('x', 6);
+  const digit = mod(div(x, 2n), 16n);
+  const table = '0123456789abcdef'
+    .split('')
+    .reduce((rest, char, i) => T.ite(eq(digit, BigInt(i)), BigInt(char.charCodeAt(0)), rest), 0n);
+  assertSame(table, simple(table), [x]);
+  assert.ok(simple(table).size < 30);
+});
+
+test('a condition over bits or limbs is the condition over words', () => {
+  const [x, y] = [word('x', 5), word('y', 3)];
+  const [low, high] = [mod(x, 4n), div(x, 4n)];
+  const goals = Array.from({ length: 150 }, () =>
+    pick([eq, lt])(
+      pick([bitAnd, bitOr, bitXor])(withBits(5, 2, [x, y]), withBits(5, 2, [x, y])),
+      pick([x, 3n]),
+    ),
+  );
+  const products = [0n, 1n].map((fault) =>
+    eq(div(mul(x, y), 4n), T.addAll([mul(high, y), div(mul(low, y), 4n), fault])),
+  );
+  let count = 0;
+  for (const goal of [...goals, ...products]) {
+    const digits = overBits([], goal, T.ownRange) ?? overLimbs([], goal);
+    if (!digits) continue;
+    count++;
+    const restated = T.substitute(goal, digits.words);
+    const variables = [...new Set([restated, digits.goal].flatMap(T.unknownsOf))];
+    assertSame(restated, digits.goal, variables);
+    for (const [whole, sum] of digits.words) assert.equal(T.ownRange(sum), whole.range);
+  }
+  assert.ok(count > 20 && products.every((goal) => overLimbs([], goal)), `${count}`);
+});
+
+test('quotients of neighbouring dividends are related truly', () => {
+  const [p, d] = [T.variable('p', T.signedRange(5)), T.variable('d', T.signedRange(4))];
+  const axioms = neighbourAxioms(
+    [p, sub(p, 1n), add(p, sub(d, 1n)), add(p, d)].map((n) => div(n, d)),
+  );
+  assert.is(axioms.length, 4);
+  assertSame(T.all(axioms), true, [p, d]);
+});
+
+test('rewriting ends on a table of any length', () => {
+  const [x, y] = [word('x', 16), word('y', 8)];
+  let table = y;
+  for (let row = 0n; row < 1500n; row++) table = T.ite(eq(x, row), add(y, 300n + row), table);
+  const [stated, rewritten] = [T.le(table, 9n), simple(T.le(table, 9n))];
+  for (const value of [0n, 700n, 1499n, 1500n]) {
+    const model = new T.Model(new Map([[x, value]]));
+    assert.is(model.holds(rewritten), model.holds(stated));
+  }
+});
+
+test.run();
