@@ -11,8 +11,8 @@ export type {
   Verdict,
 } from './base/result.ts';
 export { exitStatus, resultText } from './report/text.ts';
+export { load } from './run/library.ts';
 export {
-  load,
   type LoadOptions,
   type Progress,
   type ProveOptions,

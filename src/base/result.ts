@@ -162,6 +162,8 @@ export interface Details {
   readonly parts?: readonly PartResult[];
   /** An invariant that kact has found and proved for the sake of this result, in Act. */
   readonly support?: string;
+  /** For a refuted behaviour: sections of Act with which it has been proved. */
+  readonly mend?: string;
   /** Set where it is `bounded` only by a bound that the user has asked for, and so counts as holding. */
   readonly isBoundAsked?: boolean;
   /** The assumptions that were used. */

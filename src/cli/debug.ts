@@ -1,4 +1,5 @@
-import { exitStatus, InputError, load, type Result, resultText } from '../index.ts';
+import { exitStatus, InputError, type Result, resultText } from '../index.ts';
+import { load } from '../run/suite.ts';
 import { ReportBuilder } from '../report/collect.ts';
 import { NO_STEPS, Proof } from '../report/data.ts';
 import { Screen } from '../report/screen.ts';

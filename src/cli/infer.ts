@@ -1,4 +1,5 @@
-import { load, type Result } from '../index.ts';
+import type { Result } from '../index.ts';
+import { load } from '../run/suite.ts';
 import { behavioursIn, draftSummary, specText } from '../report/drafts.ts';
 import type { ProofFlags } from './options.ts';
 import { hideStatus, notify, print, showStatus } from './terminal.ts';

@@ -1,7 +1,6 @@
 // What every command that proves has in common.
 import {
   exitStatus,
-  load,
   type LoadOptions,
   type ProveOptions,
   type Result,
@@ -11,6 +10,7 @@ import { coverageText } from '../report/coverage.ts';
 import { lemmaUseOf } from '../report/lemmas.ts';
 import { summaryText } from '../report/text.ts';
 import { plain } from '../report/words.ts';
+import { load } from '../run/suite.ts';
 import { prepareFiles, prepareFolder, writeFoundryTests, writeResults } from './files.ts';
 import type { ProofFlags } from './options.ts';
 import { BAD_INPUT, hideStatus, notify, print, showStatus } from './terminal.ts';
@@ -61,6 +61,7 @@ async function runOnce(
       ...options,
       kind,
       exports: folder === undefined ? undefined : true,
+      mends: true,
       onNotice: notify,
       onFault: (fault) => void faults.add(fault.render()),
     });

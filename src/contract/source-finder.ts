@@ -4,6 +4,7 @@ import type { Code, SlotGuesser } from '../kernel/evm/index.ts';
 import type { TraceStep } from '../kernel/proof/index.ts';
 import { POW256 } from '../kernel/term/index.ts';
 import type { Bytecode, Contract } from './contract.ts';
+import { strayStepsOf } from './entered-functions.ts';
 import { slotGuesser } from './literal-slots.ts';
 import { sourceSpanAt } from './source-map.ts';
 
@@ -49,6 +50,13 @@ export class SourceFinder {
     return origin && sourceSpanAt(origin.contract, origin.bytecode, pc);
   };
 
+  /** Gives the source of a step of the run, unless it lies in a function that was not entered. */
+  spansIn(trace: readonly TraceStep[]): (step: TraceStep) => Span | undefined {
+    const spanAt = ({ code, pc }: TraceStep): Span | undefined => this.spanAt(code, pc);
+    const isStray = strayStepsOf(trace, ({ code }) => this.originOf(code)?.contract, spanAt);
+    return (step) => (isStray(step) ? undefined : spanAt(step));
+  }
+
   /**
    * The last statement that ran up to the last step that is wanted. Helpers that the compiler wrote
    * have no source of their own.
@@ -57,9 +65,10 @@ export class SourceFinder {
     trace: readonly TraceStep[],
     isWanted: (step: TraceStep) => boolean = () => true,
   ): Location | undefined {
+    const spanOf = this.spansIn(trace);
     let wide: Span | undefined;
     for (let i = trace.findLastIndex(isWanted), left = 400; i >= 0 && left-- > 0; i--) {
-      const span = this.spanAt(trace[i].code, trace[i].pc);
+      const span = spanOf(trace[i]);
       if (span && isStatement(span)) return locate(span);
       if (span && (!wide || span.end - span.start < wide.end - wide.start)) wide = span;
     }
@@ -76,13 +85,10 @@ export class SourceFinder {
       MUL: ['*', (a, b) => a * b >= POW256],
       SUB: ['-', (a, b) => a < b],
     };
-    for (const {
-      rule,
-      operands: [a, b],
-      code,
-      pc,
-    } of trace.toReversed()) {
-      const span = wraps[rule]?.[1](a, b) ? this.spanAt(code, pc) : undefined;
+    const spanOf = this.spansIn(trace);
+    for (const step of trace.toReversed()) {
+      const { rule, operands } = step;
+      const span = wraps[rule]?.[1](operands[0], operands[1]) ? spanOf(step) : undefined;
       if (span && !textOf(span).includes('\n') && textOf(span).includes(wraps[rule]![0]))
         return locate(span);
     }

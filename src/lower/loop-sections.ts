@@ -118,7 +118,12 @@ export function requireDecrease(
     items.map((item) => evaluator.int(item)),
   );
   const statement = `\`${items.map((item) => textOf(item.span)).join(', ')}\` is not negative and goes down in each round`;
-  path.require({ holds: hasDecreased(earlier, later), statement, span });
+  path.require({
+    holds: hasDecreased(earlier, later),
+    statement,
+    span,
+    whenFalse: 'it does not fall',
+  });
 }
 
 /** How a kind of spec reads the lines of a section, in a loop that it has entered as `entry`. */

@@ -2,10 +2,25 @@
 import type { Contract } from '../contract/contract.ts';
 import { isValueType } from '../contract/storage-layout.ts';
 import { placesAt } from '../contract/storage-lookup.ts';
-import { describePlace, type Place } from '../contract/storage-place.ts';
-import { fromField, isTerm, UINT8 } from '../contract/values.ts';
-import type { Claim } from '../kernel/proof/index.ts';
-import { asField, hasOp, intArgs, isConstant, Node, type Term } from '../kernel/term/index.ts';
+import {
+  describePlace,
+  lengthPlace,
+  type Place,
+  readPlace,
+  wholeSlot,
+} from '../contract/storage-place.ts';
+import { formatValue, fromField, isTerm, UINT8 } from '../contract/values.ts';
+import type { Path, Store } from '../kernel/evm/index.ts';
+import type { Claim, NamedValue } from '../kernel/proof/index.ts';
+import {
+  asField,
+  hasOp,
+  type Int,
+  intArgs,
+  isConstant,
+  Node,
+  type Term,
+} from '../kernel/term/index.ts';
 import { SELF } from '../spec/expression.ts';
 import { PlainPath } from '../spec/plain-path.ts';
 import { storageName } from './scene.ts';
@@ -71,4 +86,26 @@ export function nameStorage(
           places[0].type.kind !== 'int'));
     return owner.prefix + (isWhole ? texts[0] : `slot(${print(args[0])})`);
   };
+}
+
+/** The variables in a slot of an account, with the values that a replay gives them. */
+export function valuesAt(
+  slot: bigint,
+  storage: Store,
+  account: string,
+  contract: Contract,
+  path: Path,
+): (NamedValue & { readonly isZero: boolean })[] {
+  const places = placesAt(contract.storage ?? [], slot, path)
+    .map((place) => (place.type.kind === 'array' ? lengthPlace(place) : place))
+    .filter(({ type }) => isValueType(type));
+  return (places.length > 0 ? places : [wholeSlot(slot)]).map((place) => {
+    const value = readPlace(place, storage, path) as Int;
+    const name = describePlace(place, (key, type) => formatValue(key, type, path));
+    return {
+      name: account === SELF ? name : `${account}.${name}`,
+      value: formatValue(value, isValueType(place.type) ? place.type : undefined, path),
+      isZero: path.simplify(value) === 0n,
+    };
+  });
 }

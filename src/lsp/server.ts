@@ -27,6 +27,7 @@ import {
   verdictDiagnostic,
   verdictHint,
 } from './presentation.ts';
+import { quickFix } from './quick-fix.ts';
 import { type Document, Workspace, type WorkspaceOptions } from './workspace.ts';
 
 const WATCHED = '**/{*.sol,*.act,*.k,*.md,kact.json,config.json,foundry.toml,remappings.txt}';
@@ -166,6 +167,14 @@ class Server {
       );
       return contents.value === '' ? null : { contents, range: placeOf(cursor.word).range };
     });
+    connection.onCodeAction(({ textDocument: { uri }, range }) =>
+      (workspace.documents.get(pathOf(uri) ?? '')?.verdicts ?? []).flatMap(({ result }) => {
+        if (!result) return [];
+        const { line } = verdictDiagnostic(result, this.locationOf).range.start;
+        const isInRange = range.start.line <= line && line <= range.end.line;
+        return (isInRange && quickFix(result, uri)) || [];
+      }),
+    );
     connection.onDefinition(async (request) => {
       const cursor = await this.cursorOf(request);
       const place = cursor && meaningOf(cursor)?.place;
@@ -206,6 +215,7 @@ class Server {
             save: true,
           },
           completionProvider: { triggerCharacters: ['.', '#'] },
+          codeActionProvider: true,
           hoverProvider: true,
           definitionProvider: true,
           inlayHintProvider: true,

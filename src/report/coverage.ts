@@ -23,7 +23,7 @@ export function coverageText({
   const more = missing.length > MAX_LISTED ? ` and ${missing.length - MAX_LISTED} more` : '';
   const lines = [
     ...(missing.length > 0
-      ? [`no behaviour for ${missing.slice(0, MAX_LISTED).join(', ')}${more}`]
+      ? [`no proved behaviour for ${missing.slice(0, MAX_LISTED).join(', ')}${more}`]
       : []),
     ...uncoveredInputs.map(({ function: signature, example }) =>
       example

@@ -114,6 +114,7 @@ export function detailsOf(result: Result): Detail[] {
       : []),
     ...(open.length > 0 ? goalDetails(open[0]) : row('reason', reason)),
     ...(step ? counterexampleDetails(step) : []),
+    ...rows('mend', result.mend?.split('\n') ?? []),
     ...rows('parts', partLines(result)),
     ...rows('found', result.support?.split('\n') ?? []),
     ...(result.comparison
@@ -162,6 +163,8 @@ export function adviceFor({
   reason = '',
   step,
   campaign,
+  mend,
+  open,
 }: Result): string | undefined {
   const wrong =
     kind === 'lemma'
@@ -171,6 +174,7 @@ export function adviceFor({
     return `It asks for a run that there is not, so mend ${wrong}.`;
   if (verdict === 'refuted' && kind === 'equivalence')
     return 'Each difference was replayed on both.';
+  if (mend) return 'If the code is right, add the lines under `mend`: with them it is proved.';
   if (verdict === 'refuted') return `Its counterexample was replayed, so mend ${wrong}.`;
   if (verdict === 'vacuous') return 'Its conditions leave nothing to prove, so loosen them.';
   if (verdict === 'bounded')
@@ -185,7 +189,10 @@ export function adviceFor({
   if (step)
     return 'If the state before the call cannot be reached, add an invariant that rules it out.';
   if (reason.includes('time limit')) return 'Raise --timeout, or split it into smaller claims.';
-  return reason.startsWith('could not show')
-    ? 'State the open goal as a lemma, or add the condition that it lacks.'
-    : 'Its reason says what stopped the proof.';
+  if (!reason.startsWith('could not show')) return 'Its reason says what stopped the proof.';
+  if (open?.at(0)?.lemma)
+    return 'State the open goal as a lemma, or add the condition that it lacks.';
+  return /\b(loop|round)\b/.test(reason)
+    ? 'Correct the `loop` section, or add a line to it that rules this case out.'
+    : 'Add the condition that it lacks.';
 }

@@ -27,15 +27,23 @@ const message = (text: string): { text: string } => ({
   text: plain(text).replace(/[{}]/g, '$&$&').replaceAll('](', '\\]('),
 });
 
-function physicalLocation({ file, line, column }: Location): object {
-  const uri = portablePath(file).split('/').map(encodeURIComponent).join('/');
+/** The current folder, or the nearest above it that holds every file. */
+function sourceRoot(checks: readonly Check[]): string {
+  const ways = checks.flatMap(({ places }) =>
+    places.map(({ location }) => /^(\.\.\/)*/.exec(portablePath(location.file))![0]),
+  );
+  return ways.reduce((longest, way) => (way.length > longest.length ? way : longest), '.');
+}
+
+function physicalLocation({ file, line, column }: Location, root: string): object {
+  const uri = portablePath(file, root).split('/').map(encodeURIComponent).join('/');
   return {
     artifactLocation: { uri, uriBaseId: '%SRCROOT%' },
     region: { startLine: line, startColumn: column },
   };
 }
 
-function finding({ name, outcome, details, places }: Check): object {
+function finding({ name, outcome, details, places }: Check, root: string): object {
   const ruleIndex = RULES.findIndex(({ id }) => id === outcome);
   return {
     ruleId: outcome,
@@ -44,13 +52,14 @@ function finding({ name, outcome, details, places }: Check): object {
     message: message(`${name} is ${outcome}\n${details}`),
     locations: [
       {
-        physicalLocation: places.length > 0 ? physicalLocation(places[0].location) : undefined,
+        physicalLocation:
+          places.length > 0 ? physicalLocation(places[0].location, root) : undefined,
         logicalLocations: [{ fullyQualifiedName: plain(name) }],
       },
     ],
     relatedLocations: places.slice(1).map(({ label, location }, id) => ({
       id,
-      physicalLocation: physicalLocation(location),
+      physicalLocation: physicalLocation(location, root),
       message: message(label),
     })),
     partialFingerprints: { 'name/v1': plain(name) },
@@ -63,10 +72,11 @@ export function sarifJson(checks: readonly Check[]): string {
     shortDescription: { text },
     defaultConfiguration: { level },
   }));
+  const root = sourceRoot(checks);
   const run = {
     tool: { driver: { name: 'kact', version: manifest.version, rules } },
     columnKind: 'utf16CodeUnits',
-    results: checks.filter(({ tone }) => tone !== 'good').map(finding),
+    results: checks.filter(({ tone }) => tone !== 'good').map((check) => finding(check, root)),
   };
   return `${JSON.stringify({ $schema: 'https://json.schemastore.org/sarif-2.1.0.json', version: '2.1.0', runs: [run] }, undefined, 2)}\n`;
 }

@@ -12,7 +12,8 @@ const { relative, sep } = host.paths;
 export const COLOURS = { good: 'green', bad: 'red', open: 'yellow' } as const;
 
 /** A file that is passed around says nothing of where the project lies. */
-export const portablePath = (path: string): string => relative('.', path).replaceAll(sep, '/');
+export const portablePath = (path: string, root = '.'): string =>
+  relative(root, path).replaceAll(sep, '/');
 
 export function detailsText(result: Result, indent = ''): string {
   return detailsOf(result)

@@ -5,17 +5,19 @@ import type { FuzzOptions } from '../base/fuzz-options.ts';
 import type { PlainError } from '../base/processes.ts';
 import type { Heading } from './attempt.ts';
 
-export type JobKind =
-  | 'specs'
-  | 'gas'
-  | 'drafts'
-  | 'fuzz'
-  | 'lemmas'
-  | 'tests'
-  | 'specs or tests'
-  | 'lemmas and specs'
-  | 'comparison'
-  | 'mutant';
+export const JOB_KINDS = [
+  'specs',
+  'gas',
+  'drafts',
+  'fuzz',
+  'lemmas',
+  'tests',
+  'specs or tests',
+  'lemmas and specs',
+  'comparison',
+  'mutant',
+] as const;
+export type JobKind = (typeof JOB_KINDS)[number];
 
 export interface JobOptions extends FuzzOptions {
   /** Globs that pick by name. */
@@ -32,6 +34,8 @@ export interface JobOptions extends FuzzOptions {
   readonly coverage?: boolean;
   /** Gives each counterexample a `foundryTest`. */
   readonly exports?: boolean;
+  /** Gives a refuted behaviour a `mend`, where one is found. */
+  readonly mends?: boolean;
   /** More compilations are to come, so the compiler stays loaded. */
   readonly keepsCompiler?: boolean;
   /** For a comparison: its two contracts, as `kact equiv` takes them. */

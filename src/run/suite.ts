@@ -74,10 +74,6 @@ export async function load(
     ...options
   }: LoadOptions = {},
 ): Promise<Suite> {
-  for (const [name, value] of Object.entries({ jobs, memory, loopBound: options.loopBound })) {
-    if (value !== undefined && !(Number.isInteger(value) && value > 0))
-      throw new InputError(`${name} must be a positive whole number`);
-  }
   const job = { kind, path: resolve(path), options };
   // Workers elsewhere need the compiler's output too, which only a real load gives.
   const { plan: known, checked } = queue === undefined ? findPlan(job, observations) : {};
@@ -140,10 +136,14 @@ async function proveOn(
   const { timeout = DEFAULT_TIMEOUT, shard, signal, onResult, onTrace, onProgress } = options;
   let onAbort = (): void => {};
   try {
-    if (!(timeout > 0)) throw new InputError('timeout must be a positive number');
     signal?.throwIfAborted();
+    // Coverage needs every verdict, which one shard of several does not have.
+    const isLeftOut = (index: number): boolean =>
+      plan.entries[index].kind === 'coverage' && shard !== undefined && shard.count > 1;
     const wanted = new Set(
-      [...plan.entries.keys()].filter((index) => index < plan.asked && isInShard(index, shard)),
+      [...plan.entries.keys()].filter(
+        (index) => index < plan.asked && isInShard(index, shard) && !isLeftOut(index),
+      ),
     );
     const running = new Set<number>();
     let done = 0;

@@ -1,40 +1,34 @@
-import { InputError } from '../base/input-error.ts';
-import { UNEXPLORED } from '../kernel/proof/index.ts';
+import { isProved, UNEXPLORED } from '../kernel/proof/index.ts';
 import { translateBehaviour } from '../lang/act/behaviour/translate.ts';
-import { type BehaviourSyntax, isBehaviour } from '../lang/act/syntax.ts';
-import { linkBehaviour, type LinkedBehaviour } from '../lower/behaviour/linked.ts';
+import { type BehaviourSyntax, isBehaviour, nameOf } from '../lang/act/syntax.ts';
+import { linkBehaviour } from '../lower/behaviour/linked.ts';
 import { coverageOf } from '../tools/coverage.ts';
 import type { SpecSuite } from './specs.ts';
 import type { Task } from './task.ts';
 
 /**
- * For each contract with behaviours, a task that finds what they leave unsaid. It proves nothing,
- * and its verdict is not shown.
+ * For each contract with behaviours, a task that finds what those that were proved leave unsaid. It
+ * proves nothing, and its verdict is not shown.
  */
-export function coverageTasks({ specs, otherSpecs, context }: SpecSuite): Task[] {
-  const readable = (behaviour: BehaviourSyntax): LinkedBehaviour[] => {
-    try {
-      return [linkBehaviour(translateBehaviour(behaviour, context), context)];
-    } catch (error) {
-      // Its own task reports the fault, if it was asked for.
-      if (error instanceof InputError) return [];
-      throw error;
-    }
-  };
-  return [...new Set(specs.filter(isBehaviour).map(({ contract }) => contract.name))].map(
-    (name) => ({
+export function coverageTasks({ specs, context }: SpecSuite, tasks: readonly Task[]): Task[] {
+  const byName = new Map(tasks.map((task) => [task.name, task]));
+  const taskOf = (behaviour: BehaviourSyntax): Task => byName.get(nameOf(behaviour))!;
+  const written = specs.filter(isBehaviour);
+  return [...new Set(written.map(({ contract }) => contract.name))].map((name) => {
+    const own = written.filter(({ contract }) => contract.name === name);
+    return {
       name: `coverage of ${name}`,
       kind: 'coverage',
       claims: [],
-      run(settings) {
-        const behaviours = [...specs, ...otherSpecs()]
-          .filter(isBehaviour)
-          .filter(({ contract }) => contract.name === name)
-          .flatMap(readable);
+      needs: own.map(taskOf),
+      run(settings, outcomeOf) {
+        const proved = own
+          .filter((behaviour) => isProved(outcomeOf(taskOf(behaviour))))
+          .map((behaviour) => linkBehaviour(translateBehaviour(behaviour, context), context));
         const coverage =
-          behaviours.length > 0 ? coverageOf(name, behaviours, context, settings) : undefined;
+          proved.length > 0 ? coverageOf(name, proved, context, settings) : undefined;
         return { verdict: 'unknown', coverage, ...UNEXPLORED };
       },
-    }),
-  );
+    };
+  });
 }

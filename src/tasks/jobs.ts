@@ -29,12 +29,14 @@ export const LOADERS: Record<JobKind, Loader> = {
       const { loadSpecs, specTasks } = await import('./specs.ts');
       const suite = await loadSpecs(path, options);
       const tasks = (await import('./spec-fingerprints.ts')).withFingerprints(
-        specTasks(suite, selector(only)),
+        specTasks(suite, selector(only), options.mends),
         suite,
       );
       return [
         ...tasks,
-        ...(options.coverage && !only ? (await import('./coverage.ts')).coverageTasks(suite) : []),
+        ...(options.coverage && !only
+          ? (await import('./coverage.ts')).coverageTasks(suite, tasks)
+          : []),
       ];
     },
   },

@@ -4,13 +4,15 @@ import type { BuildIdentity } from '../base/result.ts';
 import { locate } from '../base/span.ts';
 import { identityOf } from '../contract/build-identity.ts';
 import { SourceFinder } from '../contract/source-finder.ts';
+import type { Outcome } from '../kernel/proof/index.ts';
 import type { SpecContext } from '../lang/act/context.ts';
 import { type ParseOptions, parseSpecs } from '../lang/act/parse/parse-specs.ts';
 import { isGoal } from '../lang/act/protocol/protocol.ts';
-import { isBehaviour, nameOf, type Spec } from '../lang/act/syntax.ts';
+import { type BehaviourSyntax, isBehaviour, nameOf, type Spec } from '../lang/act/syntax.ts';
 import { codeVocabulary } from '../lang/k/klab-acts.ts';
 import { loadProject, type Project, type ProjectOptions } from '../project/project.ts';
 import { proveAtOnce } from '../search/index.ts';
+import { mendFor } from '../tools/mend/mend.ts';
 import { Behaviours } from './behaviours.ts';
 import { klabTask, readKlabActs } from './klab.ts';
 import { type Library, loadLibrary, withLemmas } from './lemmas.ts';
@@ -126,9 +128,21 @@ export function buildOf({ contract }: Spec, context: SpecContext): BuildIdentity
   );
 }
 
+/** Tasks name each other under `needs`, so the task stays the same object. */
+function offerMend(task: Task, written: BehaviourSyntax, context: SpecContext): void {
+  const runAlone = task.run.bind(task);
+  task.run = (settings, outcomeOf): Outcome => {
+    const outcome = runAlone(settings, outcomeOf);
+    const { counterexample } = outcome;
+    const mend = counterexample && mendFor(written, counterexample, context, settings);
+    return mend ? { ...outcome, mend } : outcome;
+  };
+}
+
 export function specTasks(
   { project: { klab }, library, specs, unreadable, otherSpecs, context }: SpecSuite,
   isWanted: (name: string) => boolean,
+  offersMends = false,
 ): Task[] {
   const behaviours = new Behaviours(context, specs, otherSpecs, (act, build) =>
     klab ? klabTask(act, library, build) : build(),
@@ -140,6 +154,7 @@ export function specTasks(
       const task = isBehaviour(spec)
         ? behaviours.taskOf(spec)
         : (isGoal(spec) || spec.kind === 'equivalence') && protocolTask(spec);
+      if (task && isBehaviour(spec) && offersMends && !klab) offerMend(task, spec, context);
       return task
         ? [Object.assign(task, { sources: context.sources, build: buildOf(spec, context) })]
         : [];

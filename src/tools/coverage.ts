@@ -1,6 +1,7 @@
 // What a contract's behaviours leave unsaid. It is advice, and no part of any verdict.
 import type { AbiFunction } from '../contract/contract.ts';
 import { describeOutcome } from '../contract/outcomes.ts';
+import { STATED } from '../kernel/evm/index.ts';
 import {
   budgetOf,
   type Claim,
@@ -59,8 +60,8 @@ function hasFreeVariable(behaviour: LinkedBehaviour): boolean {
 }
 
 /**
- * Every input meets the premises of one of the behaviours. The accounts that they declare are taken
- * as given.
+ * Every input meets the premises of one of the behaviours. The accounts that they declare and klab's
+ * conventions are taken as given.
  */
 function coverageClaim(behaviours: readonly LinkedBehaviour[], context: Context): Claim {
   const unconditional = bare(behaviours[0]);
@@ -70,7 +71,13 @@ function coverageClaim(behaviours: readonly LinkedBehaviour[], context: Context)
       const states = behaviours.map(
         (behaviour) => new PreState(behaviour, context, invocation.pre.start),
       );
-      const cases = states.map((state): Bool => all(state.premises().map(({ value }) => value)));
+      const cases = states.map((state): Bool => {
+        const lines = state
+          .premises()
+          .map(({ value }, i) => ({ ...state.behaviour.premises[i], value }));
+        for (const { value, isConvention } of lines) if (isConvention) path.assume(value, STATED);
+        return all(lines.map(({ value }) => value));
+      });
       tellCall({ ...invocation, pre: states[0] }, path);
       path.require({ holds: any(cases), statement: 'some behaviour covers the call' });
       return undefined;
@@ -148,7 +155,7 @@ function unknownSelectors(
   return { verdict: reported(found).verdict, example: found.counterexample };
 }
 
-/** `behaviours` are all of the contract's behaviours, and there is at least one. */
+/** `behaviours` are the contract's proved behaviours, and there is at least one. */
 export function coverageOf(
   name: string,
   behaviours: readonly LinkedBehaviour[],

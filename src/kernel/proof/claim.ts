@@ -1,7 +1,7 @@
 // The one kind of thing that the prover proves. It knows nothing of Act or Solidity.
 import type { Counterexample, Explanation } from '../../base/result.ts';
 import type { Span } from '../../base/span.ts';
-import type { Code, Extension, Machine, Path, SideGoal, World } from '../evm/index.ts';
+import type { Code, Extension, Machine, Path, SideGoal, Store, World } from '../evm/index.ts';
 import type { Bool, Node, SameSort, Term } from '../term/index.ts';
 
 /** One rule applied in a replay. */
@@ -13,12 +13,20 @@ export interface TraceStep {
   readonly operands: readonly bigint[];
 }
 
+/** What a replay has done up to now. */
+export interface RunSoFar {
+  readonly trace: readonly TraceStep[];
+  readonly readings: readonly { readonly store: Store; readonly key: bigint }[];
+}
+
 /** Something that must hold where it is required. */
 export interface Obligation {
   readonly holds: Bool;
   /** What is required, in the user's words. */
   readonly statement: string;
   readonly span?: Span;
+  /** What it means if it has a model and yet no real run breaks the claim. */
+  readonly whenFalse?: string;
   /** Set where failing means that the spec has no meaning, rather than that it is false. */
   readonly isDefinedness?: boolean;
   /** Called in a replay that broke it, where every term has a value. */
@@ -42,7 +50,7 @@ export interface ClaimPath extends Path {
   /** Gives a node a name for the goals that are shown. */
   name(term: Term, name: string): void;
   /** Adds to the story of a counterexample. Only a replay calls `tell`. */
-  narrate(tell: (story: Counterexample) => void): void;
+  narrate(tell: (story: Counterexample, soFar: RunSoFar) => void): void;
 }
 
 /** What the caller of the outermost message may give too little of. */

@@ -7,6 +7,7 @@ import { type Answer, slices } from '../logic/smt/index.ts';
 import { and, type Bool, conjuncts, type Model, not, print, type Term } from '../term/index.ts';
 import type { Claim, Obligation } from './claim.ts';
 import type { Heuristics } from './heuristics.ts';
+import { obstacleTo, usesDefinedFunction } from './obstacle.ts';
 import { replay, replayWitness } from './replay.ts';
 import type { SideGoals } from './side-goals.ts';
 import { lemmaSkeleton } from './skeleton.ts';
@@ -43,11 +44,6 @@ interface Pending {
  */
 const MAX_POSTPONED = 24;
 const MAX_REMEMBERED_PARTS = 4;
-
-const WHY_OPEN = {
-  sat: 'it fails on values that no replay could confirm',
-  unsat: 'it rests on a side goal',
-};
 
 export class Goals {
   private readonly postponed: Pending[] = [];
@@ -106,10 +102,8 @@ export class Goals {
     }
   }
 
-  private settle(
-    { obligation: { statement, span, isDefinedness }, goal, source }: Pending,
-    answer: Answer,
-  ): void {
+  private settle({ obligation, goal, source }: Pending, answer: Answer): void {
+    const { statement, span, isDefinedness } = obligation;
     if (answer.kind === 'unsat') {
       goal.closedBy = 'solver';
       return;
@@ -125,13 +119,22 @@ export class Goals {
           : undefined;
     if (model && !isDefinedness)
       this.tryToRefute(model, [...path.knowledge.conditions, failure], answer.kind === 'sat');
-    const why = answer.kind === 'unknown' ? answer.reason : WHY_OPEN[answer.kind];
+    const { conditions } = path.knowledge;
+    const given = goal.holds === false ? conditions : slices.near(conditions, goal.holds);
+    let why = answer.kind === 'unknown' ? answer.reason : 'it rests on a side goal';
+    if (answer.kind === 'sat') {
+      const small = this.owner.heuristics.shrink(answer.model, [...conditions, failure]);
+      why = obstacleTo(obligation, goal.holds, given, small, this.textOf);
+    }
+    const isFalseAsLemma = answer.kind === 'sat' && !usesDefinedFunction([goal.holds, ...given]);
     const reason = isDefinedness ? statement : `could not show that ${statement}: ${why}`;
     this.owner.leaveOpen({
       reason,
       location: span && locate(span),
       source,
-      ...this.shown(goal.holds),
+      goal: this.textOf(goal.holds),
+      given: given.map(this.textOf),
+      lemma: isFalseAsLemma ? undefined : lemmaSkeleton(goal.holds, conditions, this.textOf),
     });
   }
 
@@ -180,16 +183,8 @@ export class Goals {
     return shrunk === 'reached';
   }
 
-  private shown(goal: Bool): Pick<OpenGoal, 'goal' | 'given' | 'lemma'> {
-    const { conditions } = this.owner.path.knowledge;
-    const text = (term: Term): string =>
-      print(term, {
-        nameOf: (node, inner) => this.owner.names.get(node) ?? this.claim.nameOf?.(node, inner),
-      });
-    return {
-      goal: text(goal),
-      given: (goal === false ? conditions : slices.near(conditions, goal)).map(text),
-      lemma: lemmaSkeleton(goal, conditions, text),
-    };
-  }
+  private readonly textOf = (term: Term): string =>
+    print(term, {
+      nameOf: (node, inner) => this.owner.names.get(node) ?? this.claim.nameOf?.(node, inner),
+    });
 }

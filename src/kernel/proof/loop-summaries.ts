@@ -76,13 +76,16 @@ export function inductionBy(
   logic = PLAIN_LOGIC,
 ): LoopInduction {
   const path = entry.path as ClaimPath;
-  const requireAt = (now: Machine, phase: string): void => {
+  const requireAt = (now: Machine, phase: string, whenFalse: string): void => {
     for (const obligation of invariant(entry, now))
-      logic.require({ ...obligation, statement: `${obligation.statement} ${phase}` }, path);
+      logic.require(
+        { ...obligation, statement: `${obligation.statement} ${phase}`, whenFalse },
+        path,
+      );
   };
   return {
     begin() {
-      requireAt(entry, 'when the loop begins');
+      requireAt(entry, 'when the loop begins', 'it is false at entry');
       const head = changes.forget(entry);
       describe?.(head);
       for (const { holds } of invariant(entry, head))
@@ -91,7 +94,7 @@ export function inductionBy(
     },
     comeBack(visit, now) {
       if (changes.widen(visit, now)) throw new Restart();
-      requireAt(now, 'after a round of the loop');
+      requireAt(now, 'after a round of the loop', 'it is not kept');
       progress?.(visit, now);
     },
   };

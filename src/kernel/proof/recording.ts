@@ -1,7 +1,7 @@
 // What a replay did, for writing its counterexample as a test.
 import type { Counterexample } from '../../base/result.ts';
-import type { ConcretePath, Machine, Store } from '../evm/index.ts';
-import type { TraceStep } from './claim.ts';
+import type { ConcretePath, Machine } from '../evm/index.ts';
+import type { RunSoFar, TraceStep } from './claim.ts';
 import type { TermTree } from './tree.ts';
 
 /** A symbol as its key keeps a recording out of JSON and of messages to other processes. */
@@ -18,12 +18,10 @@ export interface RecordedStage {
   readonly readingsBefore: number;
 }
 
-export interface Recording {
+export interface Recording extends RunSoFar {
   readonly tree: TermTree;
   readonly path: ConcretePath;
   readonly stages: readonly RecordedStage[];
-  readonly trace: readonly TraceStep[];
-  readonly readings: readonly { readonly store: Store; readonly key: bigint }[];
 }
 
 export interface RecordedCounterexample extends Counterexample {

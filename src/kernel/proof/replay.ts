@@ -31,7 +31,15 @@ import {
 } from '../term/index.ts';
 import { aside } from './aside.ts';
 import { type Callee, calleeCode, describeCallee } from './callee-code.ts';
-import type { Claim, ClaimPath, Obligation, Scarcity, Stage, TraceStep } from './claim.ts';
+import type {
+  Claim,
+  ClaimPath,
+  Obligation,
+  RunSoFar,
+  Scarcity,
+  Stage,
+  TraceStep,
+} from './claim.ts';
 import {
   type RecordedCounterexample,
   type RecordedStage,
@@ -63,6 +71,7 @@ class ReplayPath extends ConcretePath implements ClaimPath {
   readonly cases = [];
   readonly story: Counterexample = { state: [], calls: [], callees: [] };
   readonly readings: Recording['readings'][number][] = [];
+  readonly trace: TraceStep[] = [];
   seeksWitness = false;
 
   constructor(
@@ -100,8 +109,8 @@ class ReplayPath extends ConcretePath implements ClaimPath {
 
   name(): void {}
 
-  narrate(tell: (story: Counterexample) => void): void {
-    tell(this.story);
+  narrate(tell: (story: Counterexample, soFar: RunSoFar) => void): void {
+    tell(this.story, this);
   }
 }
 
@@ -191,7 +200,6 @@ class Replay {
     readonly start: Machine;
     readonly scarcity: Scarcity;
   }[] = [];
-  private readonly trace: TraceStep[] = [];
   private readonly stages: RecordedStage[] = [];
 
   constructor(
@@ -251,7 +259,8 @@ class Replay {
   }
 
   private runTraced(machine: Machine): RecordedStage {
-    const { path, trace } = this;
+    const { path } = this;
+    const { trace } = path;
     const { budget, maxSteps = MAX_STEPS } = this.options;
     const gas =
       machine.task?.kind === 'call' || machine.task?.kind === 'create'
@@ -300,7 +309,8 @@ class Replay {
   }
 
   private counterexampleTo({ statement, span, explain }: Obligation): RecordedCounterexample {
-    const { path, stages, trace } = this;
+    const { path, stages } = this;
+    const { trace } = path;
     path.builder.end('refuted', statement);
     path.story.callees.push(...this.callees.map((callee) => describeCallee(callee, path)));
     const recording = {

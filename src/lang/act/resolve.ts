@@ -4,6 +4,7 @@ import type { Identifier, Span } from '../../base/span.ts';
 import { didYouMean } from '../../base/suggest.ts';
 import { type Binder, builderAt, type Expr, shared } from '../../spec/expression.ts';
 import { operandsOf, refuseRepeats } from './names.ts';
+import { soliditySpelling } from './solidity-spellings.ts';
 import type { BinderSyntax, Expression } from './syntax.ts';
 import { valueTypeNamed } from './types.ts';
 
@@ -178,7 +179,7 @@ export class Names {
       const resolved = vocabulary.resolve(expression, this);
       if (resolved) return { ...resolved, span: expression.span };
     }
-    return this.compound(expression);
+    return soliditySpelling(expression, this) ?? this.compound(expression);
   }
 
   private compound(expression: Expression): Expr {

@@ -29,7 +29,7 @@ import { CALL_GAS } from '../environment.ts';
 import { loopSections } from '../loop-sections.ts';
 import { withAnyEarlierWrites, withAnyWarmth } from '../warmth.ts';
 import { type Encodings, keepWellFormed } from './calldata.ts';
-import { namesOfState, tellCall } from './counterexample.ts';
+import { namesOfState, tellCall, tellReadings } from './counterexample.ts';
 import { type Deed, tracesOf, watchingMessages } from './footprint.ts';
 import { expectStack, fragmentRules, requireMemoryKept } from './fragment-claim.ts';
 import { type Invocation, invoke } from './invocation.ts';
@@ -161,6 +161,7 @@ function conclude(
   const { behaviour } = pre;
   const outcome = end.outcome!;
   const isFailure = behaviour.kind === 'failure';
+  tellReadings(invocation, path);
   if (outcome.status === 'success') {
     requireConditions(invocation, context, end, path);
     if (isFailure) return undefined;
@@ -179,7 +180,7 @@ function conclude(
       statement: behaviour.conditions
         ? 'the call succeeds when every `iff` line holds'
         : 'with no `iff`, the call always succeeds',
-      span: conditions[0]?.span ?? behaviour.span,
+      span: behaviour.span,
       explain: (trace) => ({
         expected: 'success',
         actual: `the call ${ending()}`,

@@ -1,5 +1,6 @@
 // A behaviour's terms and counterexamples in the user's words.
 import { textOf } from '../../base/span.ts';
+import { unknownValue } from '../../contract/abi-encoding.ts';
 import { isValueType } from '../../contract/storage-layout.ts';
 import { describePlace } from '../../contract/storage-place.ts';
 import { ADDRESS, formatValue, isTerm, type Value } from '../../contract/values.ts';
@@ -7,11 +8,32 @@ import type { Claim, ClaimPath, NamedValue } from '../../kernel/proof/index.ts';
 import { isNode, type Term } from '../../kernel/term/index.ts';
 import { type Change, isBalance } from '../../spec/behaviour.ts';
 import { type Context, contractNamed } from '../../spec/context.ts';
-import { type Expr, SELF } from '../../spec/expression.ts';
-import { nameStorage } from '../storage-names.ts';
+import { BLOCK_FIELDS, type BlockName, type Expr, SELF } from '../../spec/expression.ts';
+import { nameStorage, valuesAt } from '../storage-names.ts';
 import type { Invocation } from './invocation.ts';
 import type { LinkedBehaviour } from './linked.ts';
 import { PreState } from './pre-state.ts';
+
+const MAX_SHOWN_SLOTS = 40;
+
+/** By the instruction that reads each. */
+const BLOCK_READS: Readonly<Record<string, BlockName>> = {
+  TIMESTAMP: 'TIME',
+  NUMBER: 'BLOCK_NUMBER',
+  CHAINID: 'VChainId',
+  ORIGIN: 'ORIGIN_ID',
+  COINBASE: 'COINBASE',
+  GASPRICE: 'GAS_PRICE',
+  GASLIMIT: 'GAS_LIMIT',
+  BASEFEE: 'BASE_FEE',
+  BLOBBASEFEE: 'BLOB_BASE_FEE',
+  PREVRANDAO: 'PREVRANDAO',
+};
+
+function addNew(state: NamedValue[], values: readonly NamedValue[]): void {
+  for (const { name, value } of values)
+    if (state.every((known) => known.name !== name)) state.push({ name, value });
+}
 
 export const namesOfState = (
   { contract, accounts }: LinkedBehaviour,
@@ -81,7 +103,46 @@ export function tellCall(
         .filter(({ binders }) => binders.length === 0)
         .map((change) => tellChange(change, pre, path)),
     ];
-    for (const value of values)
-      if (!state.some(({ name }) => name === value.name)) state.push(value);
+    addNew(state, values);
+  });
+}
+
+/** Adds the first value of all that the run has read and the spec does not list. */
+export function tellReadings({ pre }: Invocation, path: ClaimPath): void {
+  path.narrate(({ state }, { trace, readings }) => {
+    const { world, allParties, start } = pre;
+    const rules = new Set(trace.map(({ rule }) => rule));
+    const fields = Object.entries(BLOCK_READS).flatMap(([rule, name]) => {
+      const value = start.environment[BLOCK_FIELDS[name]];
+      const type = name === 'ORIGIN_ID' || name === 'COINBASE' ? ADDRESS : undefined;
+      return rules.has(rule) ? { name, value: formatValue(value, type, path) } : [];
+    });
+    const stored = allParties.flatMap(({ name, contract, index }) => {
+      const { storage } = world.accounts[index];
+      const own = readings.filter(({ store }) => store.sharesStartWith(storage));
+      const slots = [...new Set(own.map(({ key }) => key))].slice(0, MAX_SHOWN_SLOTS);
+      return contract ? slots.flatMap((slot) => valuesAt(slot, storage, name, contract, path)) : [];
+    });
+    const balances = trace.flatMap(({ rule, operands }) => {
+      if (rule !== 'BALANCE' && rule !== 'SELFBALANCE') return [];
+      const address = rule === 'BALANCE' ? operands[0] : path.simplify(start.self.address);
+      const party = allParties.find((known) => path.simplify(known.address) === address);
+      return {
+        name: `balance(${party?.name ?? formatValue(address, ADDRESS, path)})`,
+        value: formatValue(world.balances.read(address, path), undefined, path),
+      };
+    });
+    const immutables = allParties.flatMap(({ name: owner, contract, index }) => {
+      const { code } = world.accounts[index];
+      // An immutable is read by the push in front of it.
+      const pushed = new Set(trace.flatMap((step) => (step.code === code ? step.pc + 1 : [])));
+      return (contract?.runtime.immutables ?? [])
+        .filter(({ offsets }) => offsets.some((offset) => pushed.has(offset)))
+        .map(({ name, type }) => ({
+          name: owner === SELF ? name : `${owner}.${name}`,
+          value: formatValue(unknownValue(type, `${owner}.${name}`), type, path),
+        }));
+    });
+    addNew(state, [...stored, ...immutables, ...balances, ...fields]);
   });
 }

@@ -1,15 +1,12 @@
 // Counterexamples and open goals in the user's words.
 import { unknownValue } from '../../contract/abi-encoding.ts';
-import { isValueType } from '../../contract/storage-layout.ts';
-import { placesAt } from '../../contract/storage-lookup.ts';
-import { describePlace, lengthPlace, readPlace, wholeSlot } from '../../contract/storage-place.ts';
 import { ADDRESS, formatValue } from '../../contract/values.ts';
 import { foldOf } from '../../kernel/logic/smt/folds.ts';
 import type { Claim, ClaimPath } from '../../kernel/proof/index.ts';
 import { type Int, intArgs, sub, variable, WORDS } from '../../kernel/term/index.ts';
 import { SELF } from '../../spec/expression.ts';
 import { storageName } from '../scene.ts';
-import { nameStorage } from '../storage-names.ts';
+import { nameStorage, valuesAt } from '../storage-names.ts';
 import { ghostSymbol } from './ghost-values.ts';
 import { isReplay } from './logic.ts';
 import { contractParties, type ContractParty, type Setting, type State } from './state.ts';
@@ -39,17 +36,8 @@ export function tellStart(first: State, { plan, ghosts }: Setting, path: ClaimPa
       for (const {
         args: [slot],
       } of path.model.entries({ name: storageName(name), range: WORDS })) {
-        const places = placesAt(contract.storage ?? [], slot, path)
-          .map((place) => (place.type.kind === 'array' ? lengthPlace(place) : place))
-          .filter(({ type }) => isValueType(type));
-        for (const place of places.length > 0 ? places : [wholeSlot(slot)]) {
-          const value = readPlace(place, storage, path) as Int;
-          show(
-            owner + describePlace(place, (key, type) => formatValue(key, type, path)),
-            value,
-            formatValue(value, isValueType(place.type) ? place.type : undefined, path),
-          );
-        }
+        for (const { isZero, ...stored } of valuesAt(slot, storage, name, contract, path))
+          if (!isZero) state.push(stored);
       }
       for (const ghost of ghosts.filter((candidate) => candidate.contract === contract)) {
         for (const { args, value } of path.model.entries(ghostSymbol(ghost, index))) {

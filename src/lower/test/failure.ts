@@ -32,8 +32,9 @@ function ownSource(
   last: number,
 ): Location | undefined {
   const foreign = new Set(contracts.filter(({ isOwn }) => !isOwn).map(({ file }) => file.path));
+  const spanOf = sources.spansIn(trace);
   for (let i = last; i >= 0 && i > last - 20_000; i--) {
-    const span = sources.spanAt(trace[i].code, trace[i].pc);
+    const span = spanOf(trace[i]);
     if (span && !foreign.has(span.file.path) && isStatement(span)) return locate(span);
   }
   return undefined;

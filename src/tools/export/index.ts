@@ -8,7 +8,7 @@ import {
   RECORDING,
 } from '../../kernel/proof/index.ts';
 import { LimitError } from '../../kernel/term/index.ts';
-import { NotExportable, testFile } from './solidity.ts';
+import { identifier, NotExportable, testFile } from './solidity.ts';
 import { specTest } from './spec-test.ts';
 import { suiteTest } from './suite-test.ts';
 
@@ -41,7 +41,7 @@ export function foundryTestOf(
   sources: SourceFinder,
 ): FoundryTest {
   const { [RECORDING]: recording, failure } = counterexample;
-  const contract = `Counterexample_${name.replace(/\W+/g, '_')}`;
+  const contract = `Counterexample_${identifier(name)}`;
   try {
     if (!recording || !failure) throw new NotExportable('it makes no call');
     const write =

@@ -26,7 +26,13 @@ export function text(content: string): string {
   return `"${bytesToLatin1(utf8ToBytes(content)).replace(/[^ -~]|["\\]/g, escape)}"`;
 }
 
-export const comment = (content: string): string => `// ${content.replace(/[^ -~]/g, '?')}`;
+const codePoint = (character: string): string => character.codePointAt(0)!.toString(16);
+
+export const comment = (content: string): string =>
+  `// ${content.replace(/[^ -~]/gu, (character) => `\\u{${codePoint(character)}}`)}`;
+
+export const identifier = (name: string): string =>
+  name.replace(/[^ -~]/gu, (character) => `u${codePoint(character)}_`).replace(/\W+/g, '_');
 
 export function bytesOf(content: Bytes, path: Path): Uint8Array {
   const bytes = content.toArray(path);

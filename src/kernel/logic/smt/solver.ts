@@ -275,13 +275,20 @@ class Attempts {
       return undefined;
     this.solvable.push({ conditions: new Set(chosen), isBounded: !how.unbounded });
     if (isWhole && !nodes.some(isBitwise)) {
-      const reason = nodes.some(isBinder)
-        ? 'the quantified conditions were not enough to show it'
-        : 'Z3 found only values that real hashes and functions do not take';
-      this.open = { ...this.open, reason };
+      this.open = { ...this.open, reason: obstacleAmong(nodes) };
     }
     return undefined;
   }
+}
+
+/** Why Z3 has a solution that is none: it knows too little of one of the nodes. */
+function obstacleAmong(nodes: readonly Node[]): string {
+  if (nodes.some(isBinder)) return 'the quantified conditions were not enough to show it';
+  const defined = nodes.find(({ symbol }) => symbol.label !== undefined);
+  if (defined) return `it needs a fact about \`${defined.symbol.label}\`, which a lemma can state`;
+  if (nodes.some(({ op }) => op === 'keccak'))
+    return 'it depends on the value of a hash; fix the hashed data, or state a condition on the hash';
+  return 'it depends on a power or a built-in function that Z3 sees as arbitrary; fix its arguments, or state a lemma';
 }
 
 export function solve(problem: Problem, effort: Effort): Answer {

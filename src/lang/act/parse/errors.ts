@@ -125,9 +125,19 @@ export const extraParameterWord = (span: Span): InputError =>
 
 // Sections
 
+/** What other languages call Act's sections. */
+const HEADER_FOR = new Map([
+  ['require', 'iff'],
+  ['requires', 'iff'],
+  ['ensures', 'such that'],
+  ['modifies', 'storage'],
+]);
+
 export function unknownHeader(span: Span, headers: readonly string[]): InputError {
   const word = textOf(span);
+  const meant = HEADER_FOR.get(word);
   const advice =
+    (meant && ` Did you mean ${quoted(meant)}?`) ||
     didYouMean(word, headers) ||
     ' A line that starts in the first column is a header; indent the lines under one.';
   return at(span, `${quoted(word)} is not a header.${advice}`);

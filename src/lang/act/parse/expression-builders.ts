@@ -2,7 +2,7 @@ import type { Node } from 'ohm-js';
 import type { Identifier, Span } from '../../../base/span.ts';
 import type { BinderSyntax, Expression, ParameterSyntax, TypeName } from '../syntax.ts';
 import { LIMITS } from './limits.ts';
-import { numberValue, stringValue } from './literals.ts';
+import { numberValue, stringValue, UNITS } from './literals.ts';
 import { applyPrecedence, type Operand, type OperatorUse, spanning } from './operators.ts';
 import type { Builders, Reader } from './reader.ts';
 import * as errors from './errors.ts';
@@ -88,6 +88,11 @@ export const EXPRESSION_BUILDERS: Builders = {
   number: (read, node): Expression => ({
     kind: 'number',
     value: numberValue(read.source(node), read.span(node)),
+    span: read.span(node),
+  }),
+  quantity: (read, node, number, _spaces, unit): Expression => ({
+    kind: 'number',
+    value: numberValue(read.source(number), read.span(node), UNITS[read.source(unit)]),
     span: read.span(node),
   }),
   string: (read, node): Expression => ({

@@ -13,14 +13,25 @@ const ESCAPES = new Map([
   ['\\', '\\'],
 ]);
 
-/** The value of `255`, `0xff`, `1_000` or `1.5e18`. */
-export function numberValue(source: string, span: Span): bigint {
+export const UNITS: Readonly<Record<string, bigint>> = {
+  wei: 1n,
+  gwei: 10n ** 9n,
+  ether: 10n ** 18n,
+  seconds: 1n,
+  minutes: 60n,
+  hours: 3600n,
+  days: 86_400n,
+  weeks: 604_800n,
+};
+
+/** The value of `255`, `0xff`, `1_000` or `1.5e18`, times its unit. */
+export function numberValue(source: string, span: Span, unit = 1n): bigint {
   const plain = source.replaceAll('_', '');
   const [mantissa, exponent = '0'] = plain.startsWith('0x') ? [plain] : plain.split('e');
   const [whole, fraction = ''] = mantissa.split('.');
   if (whole.length + fraction.length + Number(exponent) > LIMITS.digits)
     throw errors.numberTooLarge(span);
-  const scaled = BigInt(whole + fraction) * 10n ** BigInt(exponent);
+  const scaled = BigInt(whole + fraction) * 10n ** BigInt(exponent) * unit;
   const divisor = 10n ** BigInt(fraction.length);
   if (scaled % divisor !== 0n) throw errors.fractionalNumber(span);
   return scaled / divisor;

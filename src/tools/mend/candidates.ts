@@ -1,0 +1,114 @@
+// Lines that a refuted behaviour may lack, in its own names.
+import type { Counterexample } from '../../base/result.ts';
+import { textOf } from '../../base/span.ts';
+import { logicOf, type ProofSettings } from '../../kernel/proof/index.ts';
+import type { SpecContext } from '../../lang/act/context.ts';
+import type { BehaviourSyntax } from '../../lang/act/syntax.ts';
+import { sectionsOf } from '../infer/behaviour-text.ts';
+import { casesOf } from '../infer/cases.ts';
+import { Undraftable } from '../infer/paths.ts';
+import { readBehaviour } from '../read-behaviour.ts';
+
+/** A line under its header. */
+export interface Addition {
+  readonly header: string;
+  readonly line: string;
+}
+
+/** Lines that only make sense together. */
+export type Candidate = readonly Addition[];
+
+const squeezed = (text: string): string => text.replace(/\s+/g, '');
+
+/** That two addresses differ, for each two that the counterexample makes equal. */
+export function distinctions({ calls: [first] }: Counterexample): Candidate[] {
+  const addresses = [...(first?.call ?? '').matchAll(/(\w+): (0x[\da-f]{40})\b/gi)]
+    .map(([, name, value]) => ({ name, value }))
+    .concat({ name: 'CALLER_ID', value: first?.sender });
+  return addresses.flatMap((one, i) =>
+    addresses
+      .slice(i + 1)
+      .filter((other) => other.value === one.value)
+      .map((other) => [{ header: 'if', line: `${one.name} =/= ${other.name}` }]),
+  );
+}
+
+/** The lines of one drafted case, without the names that the draft has made up. */
+function candidatesIn(sections: readonly string[], written: BehaviourSyntax): Candidate[] {
+  const drafted = sections.flatMap((section) => {
+    const [header, ...lines] = section.split('\n');
+    return lines.map((line) => ({ header, line: line.trim().replace(/ +/g, ' ') }));
+  });
+  const under = (pattern: RegExp): Addition[] =>
+    drafted.filter(({ header }) => pattern.test(header));
+  const listed = new Map(
+    written.storage
+      .flatMap(({ account, entries }) => (account ? [] : entries))
+      .map(({ key, before }) => [squeezed(textOf(key.span)), before]),
+  );
+  const meanings = new Map<string, () => string>();
+  const inOwnNames = (text: string): string =>
+    text.replace(/(?<![\w.#])[A-Z]\w*/g, (name) => meanings.get(name)?.() ?? name);
+  for (const { line } of under(/^where$/)) {
+    const [name, value] = line.split(' := ');
+    meanings.set(name, () => `(${inOwnNames(value)})`);
+  }
+  const entries = under(/^storage$/).map(({ line }) => line.split(/ \|-> | => /));
+  for (const [key, name] of entries) {
+    meanings.set(name, () => {
+      // A variable may be spelled like the name that the draft gives its value.
+      const place = key === name ? key : inOwnNames(key);
+      const own = listed.get(squeezed(place));
+      return own?.kind === 'name' ? own.name : place;
+    });
+  }
+  const balances = under(/^balance/).map(({ header, line }) => {
+    const [name, after] = line.split(' => ');
+    meanings.set(name, () => `balance(${inOwnNames(header.split(' ')[1] ?? 'ACCT_ID')})`);
+    return { header, after };
+  });
+  const own = ({ header, line }: Addition): Addition => ({ header, line: inOwnNames(line) });
+  return [
+    ...under(/^iff/).map((condition) => [own(condition)]),
+    ...entries
+      .filter(([key, , after]) => after && !listed.has(squeezed(inOwnNames(key))))
+      .map(([key, , after]) => [own({ header: 'storage', line: `${key} |-> _ => ${after}` })]),
+    ...balances.flatMap(({ header, after }) =>
+      after ? [[own({ header, line: `_ => ${after}` })]] : [],
+    ),
+    ...under(/^for all$/).map((account) => {
+      const [name] = account.line.split(' ');
+      const ties = under(/^if$/).filter(({ line }) => line.startsWith(`${name} == `));
+      return [account, ...ties.map(own)];
+    }),
+  ];
+}
+
+/** What `kact infer` would say of the function. `bare` is the behaviour with only its interface. */
+export function draftedLines(
+  written: BehaviourSyntax,
+  bare: BehaviourSyntax,
+  context: SpecContext,
+  settings: ProofSettings,
+): Candidate[] {
+  const unlessUndraftable = <T>(work: () => T[]): T[] => {
+    try {
+      return work();
+    } catch (error) {
+      if (error instanceof Undraftable) return [];
+      throw error;
+    }
+  };
+  const behaviour = readBehaviour(bare, context);
+  const logic = logicOf(settings);
+  const cases = unlessUndraftable(() =>
+    casesOf({ behaviour, context, logic, slotNames: () => undefined }),
+  );
+  const candidates = cases.flatMap((part) =>
+    unlessUndraftable(() => {
+      const sketch = part.sketch();
+      return sketch.effects ? candidatesIn(sectionsOf(sketch, 'values').sections, written) : [];
+    }),
+  );
+  return [...new Map(candidates.map((lines) => [JSON.stringify(lines), lines])).values()];
+}
