@@ -1,7 +1,7 @@
 // Holds an answer to the statement of its exercise: only the blanks may differ.
 import { linesOf } from '../base/fences.ts';
 import { InputError } from '../base/input-error.ts';
-import type { SourceFile, Span } from '../base/span.ts';
+import { type SourceFile, type Span, textOf } from '../base/span.ts';
 import { STRING, withoutComments } from '../lang/act/parse/text.ts';
 import { BLANK } from './markup.ts';
 
@@ -68,7 +68,7 @@ interface Pattern<Item> {
 
 /**
  * The tokens in the blanks, if the items fit the patterns. Otherwise the index of the first
- * pattern that no way of reading them gets past.
+ * item that no way of reading them gets past.
  */
 function fit<Item>(
   patterns: readonly Pattern<Item>[],
@@ -77,7 +77,7 @@ function fit<Item>(
 ): Token[] | number {
   /** For each count of items that the patterns so far can take up, what their blanks then hold. */
   let readings = new Map<number, Token[]>([[0, []]]);
-  for (const [index, { admits, match }] of patterns.entries()) {
+  for (const { admits, match } of patterns) {
     const next = new Map<number, Token[]>();
     for (const [from, filled] of readings) {
       const inner = from < items.length ? match?.(items[from]) : undefined;
@@ -87,10 +87,10 @@ function fit<Item>(
         if (!next.has(to) && admits(run)) next.set(to, [...filled, ...run.flatMap(tokensOf)]);
       }
     }
-    if (next.size === 0) return index;
+    if (next.size === 0) return Math.max(...readings.keys());
     readings = next;
   }
-  return readings.get(items.length) ?? patterns.length;
+  return readings.get(items.length) ?? Math.max(...readings.keys());
 }
 
 /** A blank within a line takes an expression. In a lemma file, it may not end its sentence. */
@@ -120,6 +120,22 @@ function linePattern({ isIndented, tokens }: Line, isLemmaFile: boolean): Patter
   };
 }
 
+/** `lost` is a line of the statement that the answer lacks, and `stray` the answer's first that has no place. */
+function misfit(lost: Line | undefined, stray: Line | undefined, start: Span): InputError {
+  const spanOf = ({ tokens }: Line): Span => ({ ...tokens[0].span, end: tokens.at(-1)!.span.end });
+  if (lost)
+    return new InputError(
+      `only the blanks may be filled in, and \`${textOf(spanOf(lost))}\` is missing or changed`,
+      start,
+    );
+  const advice =
+    stray?.isIndented === false ? '. An indented blank takes indented lines, and no header' : '';
+  return new InputError(
+    `only the blanks may be filled in, and ${stray ? 'this line is not in one' : 'the end of the statement is missing'}${advice}`,
+    stray ? spanOf(stray) : start,
+  );
+}
+
 /** An answer is a page or two, and reading one takes time that grows faster than its length. */
 const MAX_ANSWER_LENGTH = 20_000;
 
@@ -144,12 +160,11 @@ export function holdToStatement(
   const patterns = fixed.map((line) => linePattern(line, answer.path.endsWith('.k')));
   const filled = fit(patterns, lines, ({ tokens }) => tokens);
   if (typeof filled === 'number') {
-    const tokens = fixed.at(filled)?.tokens;
-    const line = tokens && statement.slice(tokens[0].span.start, tokens.at(-1)!.span.end);
-    throw new InputError(
-      `only the blanks may be filled in, and ${line ? `\`${line}\` is missing, changed, or comes after something that does not belong` : 'something at the end does not belong in one'}`,
-      start,
-    );
+    const lost = fixed.find((_, index) => {
+      const { match } = patterns[index];
+      return match && !lines.some((line) => match(line));
+    });
+    throw misfit(lost, lines.at(filled), start);
   }
   const misused = filled.find(({ word }) => [...ALWAYS_BANNED, ...banned].includes(word));
   if (misused)

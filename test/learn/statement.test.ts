@@ -1,5 +1,6 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { textOf } from '../../src/base/span.ts';
 import { exercisesOf, readLessons } from '../../src/learn/lesson.ts';
 import { marksCsv } from '../../src/learn/marks.ts';
 import { holdToStatement } from '../../src/learn/statement.ts';
@@ -38,6 +39,14 @@ test('the statement cannot be changed, hidden or given another meaning', () => {
     'rule [a]: f(N) => 1 requires N >Int 0\nandBool N <Int 2',
   ])
     assert.throws(() => hold(answer, RULE, 'a.k'), /only the blanks/, answer);
+});
+
+test('the error names the line that was changed, or stands at the one that does not belong', () => {
+  assert.throws(() => hold(filled('    a').replace('> 0', '> 1')), /`x > 0` is missing or changed/);
+  assert.throws(
+    () => hold(filled('    a\nb > 1')),
+    ({ message, span }) => /indented/.test(message) && textOf(span) === 'b > 1',
+  );
 });
 
 test('a blank may not stay, or hold a banned word', () => {

@@ -102,6 +102,7 @@ class Page {
         article: lessonView(lesson, this.site.lessons, focusEditor),
       };
       fill(this.main, this.reading?.article, project && this.workbench.element);
+      this.reading?.article.focus({ preventScroll: true });
     }
     if (project && project.id !== this.openId) this.workbench.open(project);
     this.openId = project?.id;

@@ -29,7 +29,7 @@ export function projectOf({ name }: SiteLesson, exercise: Exercise): Project {
 }
 
 /** One host may have several sites, each in its folder. */
-const keyOf = ({ id }: Project): string =>
+export const keyOf = ({ id }: Project): string =>
   `kact ${location.pathname.replace(/index\.html$/, '')} ${id}`;
 
 /** Throws if what is saved cannot be read, or if the browser gives no storage. */

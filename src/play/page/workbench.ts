@@ -5,7 +5,7 @@ import { linkTo } from '../stored.ts';
 import { Editors } from './editors.ts';
 import { type BenchInput, lemmaBench, rewritingView } from './lemma-bench.ts';
 import { Output } from './output.ts';
-import { download, forgetWork, type Project, savedWork, saveWork } from './projects.ts';
+import { download, forgetWork, keyOf, type Project, savedWork, saveWork } from './projects.ts';
 import { showSteps } from './steps.ts';
 import { newProver, type Prover } from './workers.ts';
 
@@ -55,6 +55,10 @@ export class Workbench {
       showResult: (shown) => this.addResult(shown),
       showStatus: (text) => void fill(this.status, text),
     });
+    // Otherwise the next key that is pressed here would overwrite what another tab has saved.
+    addEventListener('storage', ({ key }) => {
+      if (this.element.isConnected && key === keyOf(this.project)) this.open(this.project);
+    });
   }
 
   open(project: Project): void {
@@ -63,15 +67,14 @@ export class Workbench {
     const { title, start, exercise } = (this.project = project);
     const saved = this.restore();
     // An exercise always has its own files, whatever an earlier edition of it had.
-    const own = exercise
-      ? Object.fromEntries(Object.keys(start).map((file) => [file, saved?.[file] ?? start[file]]))
+    const answers = Object.entries(saved ?? {}).filter(([file]) => this.isEditable(file));
+    const files = exercise
+      ? { ...exercise.given, ...start, ...Object.fromEntries(answers) }
       : (saved ?? start);
-    const isReadOnly = (file: string): boolean =>
-      exercise !== undefined && !start[file]?.includes(BLANK);
     this.editors = new Editors(
-      { ...exercise?.given, ...own },
+      files,
       (file) => ({
-        isReadOnly: isReadOnly(file),
+        isReadOnly: !this.isEditable(file),
         analyser: this.analyser,
         onChange: () => this.onChange(),
       }),
@@ -91,9 +94,14 @@ export class Workbench {
     void this.analyse();
   }
 
+  private isEditable(file: string): boolean {
+    const { exercise, start } = this.project;
+    return !exercise || (file in start && start[file].includes(BLANK));
+  }
+
   /** Puts the cursor where there is something to write. */
   focus(): void {
-    const editable = this.editors.all.filter(({ view }) => !view.state.readOnly);
+    const editable = this.editors.all.filter(({ file }) => this.isEditable(file));
     const editor = editable.find(({ text }) => text.includes(BLANK)) ?? editable.at(-1);
     if (editor) this.editors.show(editor.file).selectBlank();
   }
@@ -141,9 +149,8 @@ export class Workbench {
 
   private save(passed: boolean): void {
     if (!this.maySave) return;
-    const { given = {} } = this.project.exercise ?? {};
     const files = Object.fromEntries(
-      Object.entries(this.editors.files).filter(([file]) => !(file in given)),
+      Object.entries(this.editors.files).filter(([file]) => this.isEditable(file)),
     );
     try {
       saveWork(this.project, { files, passed });
@@ -263,10 +270,7 @@ export class Workbench {
       let file = 'draft.act';
       for (let copy = 2; file in this.editors.files; copy++) file = `draft-${copy}.act`;
       this.append(file, text);
-      this.output.announce(
-        'plain',
-        `${summary} They are in ${file}. Two specs of a contract may not share a name, so delete or rename any that you already had.`,
-      );
+      this.output.announce('plain', `${summary} They are in ${file}.`);
     });
   }
 
@@ -278,13 +282,8 @@ export class Workbench {
 
   private rewrite(input: BenchInput): void {
     this.command(async (files) => {
-      // An exercise's lemma file cannot be read until its blanks are filled in.
-      const readable = Object.fromEntries(
-        Object.entries(files).filter(([, text]) => !text.includes(BLANK)),
-      );
-      this.output.add(
-        rewritingView(input.term, await this.prover.ask('rewrite', { ...input, files: readable })),
-      );
+      const rewriting = await this.prover.ask('rewrite', { ...input, files });
+      this.output.add(rewritingView(input.term, rewriting));
     });
   }
 

@@ -6,7 +6,7 @@ import { InputError } from '../../base/input-error.ts';
 import type { Result } from '../../base/result.ts';
 import { PROJECT_FOLDER } from '../../host/browser/files.ts';
 import { beforeZ3Loads } from '../../host/browser/z3.ts';
-import { isBehaviour } from '../../lang/act/syntax.ts';
+import { isBehaviour, nameOf } from '../../lang/act/syntax.ts';
 import { check, CHECK_LIMITS } from '../../learn/check.ts';
 import type { Texts } from '../../learn/markup.ts';
 import { ReportBuilder } from '../../report/collect.ts';
@@ -39,17 +39,20 @@ async function tasksIn(files: Texts, kind: JobKind, options: JobOptions = {}): P
   return all.slice(0, asked);
 }
 
-async function* resultsOf(
-  files: Texts,
-  kind: JobKind,
-  options: JobOptions = {},
-  limits = LIMITS,
-): AsyncIterable<Result> {
+function* resultsFrom(tasks: readonly Task[], limits = LIMITS): Iterable<Result> {
   const known = new Map<Task, Result>();
-  for (const task of await tasksIn(files, kind, options)) {
+  for (const task of tasks) {
     showStatus(`Working on ${task.name}`);
     yield runTask(task, limits, known);
   }
+}
+
+async function* resultsOf(
+  files: Texts,
+  options: JobOptions,
+  limits = LIMITS,
+): AsyncIterable<Result> {
+  yield* resultsFrom(await tasksIn(files, 'lemmas and specs', options), limits);
 }
 
 /** There is one current folder, so a request waits until the one before it is done with it. */
@@ -79,7 +82,7 @@ const handlers: ProverRequests = {
 
   prove: inTurn(async (files) => {
     const gaps: string[] = [];
-    for await (const result of resultsOf(files, 'lemmas and specs', { coverage: true })) {
+    for await (const result of resultsOf(files, { coverage: true })) {
       if (result.kind !== 'coverage') show(result, files);
       else if (result.coverage) gaps.push(coverageText(result.coverage) ?? '');
     }
@@ -88,7 +91,7 @@ const handlers: ProverRequests = {
 
   check: inTurn(async ({ exercise, files }) => {
     const { results, ...mark } = await check(exercise, files, (project, options) =>
-      resultsOf(project, 'lemmas and specs', options, CHECK_LIMITS),
+      resultsOf(project, options, CHECK_LIMITS),
     );
     for (const result of results) show(result, files);
     return mark;
@@ -106,8 +109,17 @@ const handlers: ProverRequests = {
   }),
 
   draft: inTurn(async (files) => {
-    const results: Result[] = [];
-    for await (const result of resultsOf(files, 'drafts')) results.push(result);
+    const tasks = await tasksIn(files, 'drafts');
+    const { specs } = await loadSpecs(PROJECT_FOLDER, {});
+    // A second behaviour of the same name would be an error.
+    const described = specs.flatMap((spec) => [
+      nameOf(spec),
+      ...(isBehaviour(spec) && spec.interface
+        ? [nameOf({ ...spec, name: spec.interface.name })]
+        : []),
+    ]);
+    const results = [...resultsFrom(tasks.filter(({ name }) => !described.includes(name)))];
+    if (results.length === 0) throw new InputError('every function has a behaviour already');
     return { text: `${specText(results)}\n`, summary: draftSummary(results) };
   }),
 
@@ -121,15 +133,8 @@ const handlers: ProverRequests = {
     return claims.map(({ text }) => text).join('\n\n');
   }),
 
-  rewrite: inTurn((rewriting) => {
-    stage(rewriting.files);
-    return rewrite(rewriting);
-  }),
-
-  lemma: inTurn((rewriting) => {
-    stage(rewriting.files);
-    return lemmaText(rewriting);
-  }),
+  rewrite: inTurn(rewrite),
+  lemma: inTurn(lemmaText),
 };
 
 const page = new Channel<PageRequests>(self, handlers);
