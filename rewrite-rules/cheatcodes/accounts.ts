@@ -1,12 +1,13 @@
 // Accounts, and snapshots of the state.
-import { listOf } from '../../src/contract/values.ts';
+import { listOf, type Tuple } from '../../src/contract/values.ts';
 import { Bytes, type Call, Code, type Creation, newAccount, Stuck, type Transition, type World } from '../../src/kernel/evm/index.ts';
-import { and, any, type Bool, eq, indicator, type Int, lt, ne, not } from '../../src/kernel/term/index.ts';
+import { and, any, type Bool, eq, indicator, type Int, lt, ne, not, sub } from '../../src/kernel/term/index.ts';
 import { isPrecompile } from '../evm/precompiles.ts';
 import { drawnSlot } from './arbitrary.ts';
 import {
   accountAt, changingAccount, type Cheat, cheat, type Context, forgeRefusal, inert, isSame, knownText, type Reply, startsWith, textBytes,
 } from './cheat.ts';
+import { noteLasting } from './lasting.ts';
 import { FAILED_ASSERTION, FAILED_SLOT, stateOf, VM } from './state.ts';
 import { checksummed, textOfWord } from './text.ts';
 
@@ -14,8 +15,16 @@ function unlessPrecompile(address: Int, { machine, path }: Context, reply: () =>
   return path.decide(isPrecompile(address, machine.semantics.fork)) ? { reverts: 'a precompile cannot be changed' } : reply();
 }
 
-/** A change that forge makes outside the EVM's journal. */
-const unjournaled = (world: World, { depth }: Context): Reply => ({ world, ...(depth !== 0n && { state: { unjournaledAt: depth } }) });
+/** A change that forge makes outside the EVM's journal. The provers undo it like any other. */
+const unjournaled = (world: World, { depth, harness }: Context): Reply =>
+  ({ world, ...(depth !== 0n && harness.followsForge && { state: { unjournaledAt: depth } }) });
+
+function deal({ account: address, balance }: Record<string, Int>, context: Context): Reply {
+  const { world, path, harness } = context;
+  const dealt = { ...world, balances: world.balances.write(address, balance, path) };
+  if (harness.isolatesCalls) return unjournaled(dealt, context);
+  return { world: dealt, state: noteLasting({ address, part: 'balance', gain: sub(balance, world.balances.read(address, path)) }, context) };
+}
 
 function withNonce(address: Int, nonce: Int, context: Context): Reply {
   return unjournaled({ ...context.world, nonces: context.world.nonces.set(address, nonce) }, context);
@@ -30,10 +39,14 @@ function store({ target, slot, value }: Record<string, Int>, { world, path, stat
 }
 
 function etch(target: Int, code: Bytes, context: Context): Reply {
-  const { world, path } = context;
+  const { world, path, state: { etched, doubtful }, harness } = context;
   const isDesignator = and(eq(code.length, 23n), startsWith(code, Bytes.ofInt(0xef0100n, 3), path));
-  return forgeRefusal(and(startsWith(code, Bytes.ofInt(0xef01n, 2), path), not(isDesignator)), 'the code is no valid EIP-7702 designator', context)
-    ?? unjournaled(changingAccount(world, target, path, () => ({ code: Code.from(code, path) })), context);
+  const refusal = forgeRefusal(and(startsWith(code, Bytes.ofInt(0xef01n, 2), path), not(isDesignator)), 'the code is no valid EIP-7702 designator', context);
+  if (refusal) return refusal;
+  const changed = changingAccount(world, target, path, () => ({ code: Code.from(code, path) }));
+  const mayHaveCode = !accountAt(world, target, path).code.isEmpty || doubtful.some(({ address, part }) => part === 'code' && isSame(address, target, path));
+  const onRevert = harness.isolatesCalls ? unjournaled(changed, context).state : mayHaveCode && noteLasting({ address: target, part: 'code' }, context);
+  return { world: changed, state: { ...onRevert, etched: etched.includes(target) ? etched : [...etched, target] } };
 }
 
 function copyStorage({ from, to }: Record<string, Int>, context: Context): Reply {
@@ -103,12 +116,12 @@ export const accountCheats: readonly Cheat[] = [
       ?? { gives: [accountAt(world, target, path).storage.read(slot, path)] };
   }),
   cheat('store(address target, bytes32 slot, bytes32 value)', (args, context) => unlessPrecompile(args.target, context, () => store(args, context))),
-  cheat('deal(address account, uint256 balance)', ({ account, balance }, context) =>
-    unjournaled({ ...context.world, balances: context.world.balances.write(account, balance, context.path) }, context)),
+  cheat('deal(address account, uint256 balance)', deal),
   cheat<{ target: Int; code: Bytes }>('etch(address target, bytes code)', ({ target, code }, context) =>
     unlessPrecompile(target, context, () => etch(target, code, context))),
   cheat('copyStorage(address from, address to)', copyStorage),
   cheat('getNonce(address account): uint64', ({ account }, { world, path }) => ({ gives: [world.nonces.read(account, path)] })),
+  cheat<{ wallet: Tuple }>('getNonce(Wallet wallet): uint64', ({ wallet }, { world, path }) => ({ gives: [world.nonces.read(wallet.items[0] as Int, path)] })),
   cheat('setNonceUnsafe(address account, uint64 nonce)', ({ account, nonce }, context) => withNonce(account, nonce, context)),
   cheat('setNonce(address account, uint64 nonce)', ({ account, nonce }, context) => {
     const { world, path } = context;
@@ -135,13 +148,15 @@ export const accountCheats: readonly Cheat[] = [
   cheat<{ address: Int; label: Bytes }>('label(address address, string label)', (labelled, { state }) => ({ state: { labels: [...state.labels, labelled] } })),
   cheat('getLabel(address account): string', ({ account }, { state, path }) => {
     const known = state.labels.findLast(({ address }) => isSame(address, account, path));
-    if (known) return { gives: [textBytes(knownText(known.label, path, 'the label'))] };
-    return { gives: [textOfWord('unlabeled', 52, (address) => `unlabeled:${checksummed(address)}`, account)] };
+    const label = known ? textBytes(knownText(known.label, path, 'the label')) : textOfWord('unlabeled', 52, (address) => `unlabeled:${checksummed(address)}`, account);
+    return { gives: [label], state: { labelsRead: (state.labelsRead ?? 0) + 1 } };
   }),
 
   cheat('pauseGasMetering|resumeGasMetering|resetGasMetering|infiniteGas()', () => ({ state: { miscountsGas: true } })),
   inert('pauseTracing|resumeTracing()'),
-  inert('allowCheatcodes|makePersistent|revokePersistent(address account)'),
+  inert('allowCheatcodes(address account)'),
+  inert('makePersistent|revokePersistent(address|address[] account)'),
+  inert('makePersistent(address first, address second, address third?)'),
   cheat<{ key: Bytes }>('breakpoint(string key, bool isOn?)', ({ key }, { path }) => {
     if (!/^[a-z]$/i.test(knownText(key, path, 'the name of a breakpoint'))) throw new Stuck('the name of a breakpoint is not one ASCII letter');
     return {};

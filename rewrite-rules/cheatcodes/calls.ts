@@ -1,12 +1,16 @@
 // Calls that are expected, mocked or allowed.
 import { ADDRESS, itemsOf, type List, UINT256 } from '../../src/contract/values.ts';
 import { Bytes, type Call, Code, type Path, Stuck, type Transition, type World } from '../../src/kernel/evm/index.ts';
-import { add, and, any, type Bool, eq, ge, indicator, type Int, lt, or } from '../../src/kernel/term/index.ts';
-import { accountAt, asBytes, changingAccount, type Cheat, cheat, type Context, type Reply, selectorIn, startsWith } from './cheat.ts';
-import { type CallPattern, type CheatState, type Failure, type Mock, stateOf } from './state.ts';
+import { add, and, any, type Bool, eq, ge, indicator, type Int, ite, le, lt, or } from '../../src/kernel/term/index.ts';
+import { accountAt, asBytes, changingAccount, type Cheat, cheat, type Context, MAX_UINT64, type Reply, selectorIn, startsWith } from './cheat.ts';
+import { type CallPattern, type CheatState, type ExpectedCall, type Failure, type Mock, stateOf } from './state.ts';
 
 /** Solidity refuses to call an account without code, so forge gives a mocked one a single STOP. */
 export const STAND_IN = Code.of(Uint8Array.of(0));
+
+const STIPEND = 2300n;
+/** Where gas suffices, a call that gets all of it is taken to get this much. */
+const AMPLE_GAS = 1n << 24n;
 
 interface Args {
   readonly callee: Int;
@@ -34,8 +38,11 @@ function mocking(args: Args, outputs: readonly Bytes[], reverts: boolean, contex
   return { world: withCode(args.callee, context), state: { mocks: [{ ...patternOf(args), outputs, reverts }, ...context.state.mocks] } };
 }
 
-function expecting(args: Args & { count?: Int }, { state: { expectedCalls }, path }: Context): Reply {
-  const pattern = patternOf(args);
+function expecting(args: Args & { count?: Int; gas?: Int; minGas?: Int }, { state: { expectedCalls }, path }: Context): Reply {
+  const amount = args.gas ?? args.minGas;
+  const gas = amount === undefined ? undefined : { amount: add(amount, ite(eq(args.value!, 0n), 0n, STIPEND)), isMinimum: args.gas === undefined };
+  if (gas && !path.decide(le(gas.amount, MAX_UINT64))) throw new Stuck('the gas of an expected call overflows');
+  const pattern = { ...patternOf(args), gas };
   const index = expectedCalls.findIndex((other) => hasSameTarget(other, pattern, path));
   const isExact = args.count !== undefined;
   if (index < 0) return { state: { expectedCalls: [...expectedCalls, { ...pattern, isExact, count: args.count ?? 1n, seen: 0n }] } };
@@ -48,6 +55,8 @@ const MOCKED = 'address callee, uint256 value?, bytes|bytes4 data';
 
 export const callCheats: readonly Cheat[] = [
   cheat('expectCall(address callee, uint256 value?, bytes data, uint64 count?)', expecting),
+  cheat('expectCall(address callee, uint256 value, uint64 gas, bytes data, uint64 count?)', expecting),
+  cheat('expectCallMinGas(address callee, uint256 value, uint64 minGas, bytes data, uint64 count?)', expecting),
   cheat<Args & { output: Bytes }>(`mockCall(${MOCKED}, bytes output)`, (args, context) => mocking(args, [args.output], false, context)),
   cheat<Args & { output: Bytes }>(`mockCallRevert(${MOCKED}, bytes output)`, (args, context) => mocking(args, [args.output], true, context)),
   cheat<Args & { outputs: List }>('mockCalls(address callee, uint256 value?, bytes data, bytes[] outputs)', (args, context) =>
@@ -81,8 +90,16 @@ export function redirection(call: Call, { redirections }: CheatState, path: Path
   return by(call.data) ?? (path.decide(ge(call.data.length, 4n)) ? by(Bytes.ofInt(selectorIn(call.data, path), 4)) : undefined);
 }
 
+function isExpected(expected: ExpectedCall, call: Call, path: Path): Bool {
+  const [{ gas }, isMatch] = [expected, isLike(expected, call, path)];
+  if (!gas || !path.decide(isMatch)) return isMatch;
+  if (typeof call.gas !== 'string') return (gas.isMinimum ? ge : eq)(call.gas, gas.amount);
+  if (gas.isMinimum && path.decide(le(gas.amount, AMPLE_GAS))) return true;
+  throw new Stuck('a call that is expected with an amount of gas is given all that is left');
+}
+
 export function counting(call: Call, { expectedCalls }: CheatState, path: Path): CheatState['expectedCalls'] {
-  return expectedCalls.map((expected) => ({ ...expected, seen: path.simplify(add(expected.seen, indicator(isLike(expected, call, path)))) }));
+  return expectedCalls.map((expected) => ({ ...expected, seen: path.simplify(add(expected.seen, indicator(isExpected(expected, call, path)))) }));
 }
 
 /** forge lets mocks and expected calls meet the call that starts a transaction, as it does any other. */

@@ -1,5 +1,6 @@
 // The shape of a row in the cheatcode tables, and shorthand for them.
 import { bytesToUtf8, utf8ToBytes } from '../../src/base/bytes.ts';
+import type { PathKind } from '../../src/base/host.ts';
 import type { Contract, Parameter } from '../../src/contract/contract.ts';
 import { itemsOf, type List, type Value } from '../../src/contract/values.ts';
 import { type Account, Bytes, type Call, type Creation, type Environment, findAccount, type Machine, newAccount, type Path, putAccount, Stuck, type World } from '../../src/kernel/evm/index.ts';
@@ -9,6 +10,20 @@ import type { CheatState, Failure } from './state.ts';
 
 export const MAX_UINT64 = (1n << 64n) - 1n;
 
+export interface ProjectFile {
+  /** From the project's folder. */
+  readonly name: string;
+  /** Absent if there is nothing of that name. */
+  readonly kind?: PathKind;
+  text(): string;
+}
+
+export interface TestFiles {
+  readonly root: string;
+  /** Nothing for a file that the test is not allowed to read. */
+  open(name: string): ProjectFile | undefined;
+}
+
 /** What cheatcodes know of the project. */
 export interface Harness extends TestRules {
   /** The address of the test contract, if its `failed()` is to be asked. */
@@ -16,6 +31,7 @@ export interface Harness extends TestRules {
   readonly contracts: readonly Contract[];
   /** Whether each environment variable that the sources name is set. */
   readonly variables: ReadonlyMap<string, boolean>;
+  readonly files: TestFiles;
   /** The compiled code of a contract, with its libraries linked. */
   codeOf(contract: Contract, part: 'creation' | 'runtime'): Bytes;
   /** The contract that an account's code was compiled from. */

@@ -11,29 +11,29 @@ import { blockCheats, requireUnaffectedByIsolation } from './block.ts';
 import { callCheats } from './calls.ts';
 import { type Cheat, depthOf, type Harness, outermost, type Reply, selectorIn } from './cheat.ts';
 import { hasPlainBools, holdsArguments } from './encoding.ts';
+import { fileCheats } from './files.ts';
+import { gasSnapshotCheats } from './gas-snapshots.ts';
+import { jsonCheats } from './json.ts';
 import { keyCheats } from './keys.ts';
 import { logCheats } from './logs.ts';
+import { mappingCheats } from './mappings.ts';
+import { mnemonicCheats } from './mnemonics.ts';
 import { prankCheats } from './pranks.ts';
 import { refusing, settled } from './refusals.ts';
 import { CHEATCODE_ERROR, revertCheats, withReverter } from './reverts.ts';
 import { type Overload, overloadsBySelector } from './signatures.ts';
 import { type CheatState, CONSOLE, type Failure, noting, stateOf, SVM, VM } from './state.ts';
 import { textCheats } from './text.ts';
-import { isUnsupportedCheat } from './unsupported.ts';
+import { whyUnsupported } from './unsupported.ts';
 import { variableCheats } from './variables.ts';
 
 export const CHEATS: readonly Cheat[] = [
   accountCheats, arbitraryCheats, assertionCheats, blockCheats, callCheats, keyCheats, logCheats, prankCheats, revertCheats, textCheats,
-  variableCheats,
+  fileCheats, gasSnapshotCheats, jsonCheats, mappingCheats, mnemonicCheats, variableCheats,
 ].flat();
 
 let overloads: ReadonlyMap<bigint, Overload> | undefined;
 
-/** Cheatcodes that reach files, processes or the network. */
-const REFUSED = new RegExp([
-  'ffi$', '^(read(?!Callers)|write|remove|copyFile|createDir|closeFile|exists|isDir|isFile|fsMetadata|projectRoot|currentFilePath)',
-  '^(env|setEnv|resolveEnv|prompt|sleep|unixTime|dumpState|loadAllocs|getArtifact|getBroadcast|getDeployment)', 'Fork$', '^(rpc|eth_|transact)',
-].join('|'), 'i');
 const DECLARES_CHEATCODES = /^I?(\w*Vm(Safe)?|Hevm|\w*Cheat\w*)$/i;
 
 function reverting(message: Return['message'], reason: string | Bytes, changes: Partial<CheatState>, machine: Machine): Effect {
@@ -71,12 +71,12 @@ export function mentions(code: Uint8Array, address: bigint): boolean {
 function unknownCheat(selector: bigint, call: Call, code: Code, { contracts }: Harness, machine: Machine): Reply {
   const owners = contracts.filter(({ abi }) => abi.functions.some((known) => known.selector === selector));
   const knowsCheatcodes = call.caller === outermost(machine).address || mentions(code.opcodes, VM) || mentions(code.opcodes, SVM);
-  const isMeant = isUnsupportedCheat(selector) || owners.some(({ name }) => DECLARES_CHEATCODES.test(name))
+  const reason = whyUnsupported(selector);
+  const isMeant = reason !== undefined || owners.some(({ name }) => DECLARES_CHEATCODES.test(name))
     || (knowsCheatcodes && owners.every(({ kind }) => kind === 'interface'));
   if (!isMeant) return { reverts: 'there is no such cheatcode' };
   const known = owners[0]?.abi.functions.find((own) => own.selector === selector);
-  if (known && REFUSED.test(known.name)) throw new Stuck(`the cheatcode ${known.signature} is refused: it reaches files, processes or the network`);
-  throw new Stuck(`the cheatcode ${known?.signature ?? `with the selector 0x${wordsToHex(4, [selector])}`} is not supported`);
+  throw new Stuck(`the cheatcode ${known?.signature ?? `with the selector 0x${wordsToHex(4, [selector])}`} ${reason ?? 'is not supported'}`);
 }
 
 function replyTo(call: Call, harness: Harness, machine: Machine): Reply & { readonly output?: Bytes } {

@@ -8,6 +8,7 @@ import { drawnSlot } from './arbitrary.ts';
 import { counting, isAllowed, mockFor, redirection } from './calls.ts';
 import { depthOf } from './cheat.ts';
 import { failingRun, isAside } from './dispatch.ts';
+import { assumeApartFromKeys } from './keys.ts';
 import { afterLog } from './logs.ts';
 import { pranked, prankInForce } from './pranks.ts';
 import { type CheatState, CONSOLE, FACTORY_DEPLOYER, noting, stateOf } from './state.ts';
@@ -71,9 +72,15 @@ const drawing: Hook = (effect, [slot], machine, state) => {
 
 const after = (hook: Hook): EffectChange => (effect) => (operands, machine) => hook(effect(operands, machine), operands, machine, stateOf(machine));
 
+const creating = (isSalted: boolean): EffectChange => (effect) => (operands, machine) => {
+  const sent = after(sendingCreation(isSalted))(effect)(operands, machine);
+  if (sent.next?.kind === 'create') assumeApartFromKeys(sent.next.address, machine);
+  return sent;
+};
+
 export const HOOKS: Readonly<Record<string, EffectChange>> = {
   CALL: after(sendingCall(false)), CALLCODE: after(sendingCall(false)), STATICCALL: after(sendingCall(false)), DELEGATECALL: after(sendingCall(true)),
-  CREATE: after(sendingCreation(false)), CREATE2: after(sendingCreation(true)),
+  CREATE: creating(false), CREATE2: creating(true),
   LOG0: after(logging), LOG1: after(logging), LOG2: after(logging), LOG3: after(logging), LOG4: after(logging),
   SLOAD: (effect) => after(drawing)(after(accessing(false))(effect)), SSTORE: after(accessing(true)),
 };

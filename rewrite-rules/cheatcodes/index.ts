@@ -9,13 +9,15 @@ import { cheatcodeRule } from './dispatch.ts';
 import { askingAsForge, failedFlagRules } from './failed-flag.ts';
 import { gasHooks, miscountedGasRule } from './gas.ts';
 import { HOOKS, mockRule, precompileCaseRule } from './hooks.ts';
+import { CODE_USES } from './lasting.ts';
+import { MAPPING_HOOKS } from './mappings.ts';
 import { withModes } from './modes.ts';
 import { OWN_CODE } from './own-accounts.ts';
 import { BALANCE_USES, overflowingCallRule, overflowingCreationRule, overflowOnDestruction } from './payments.ts';
 import { returnRule } from './returns.ts';
 
 export { STAND_IN } from './calls.ts';
-export { type Harness, hasSelector, startsWith,  textBytes } from './cheat.ts';
+export { type Harness, hasSelector, type ProjectFile, startsWith, type TestFiles, textBytes } from './cheat.ts';
 export { mentions } from './dispatch.ts';
 export { FLAG_STAYS_FALSE } from './failed-flag.ts';
 export { factoryCode, VM_CODE } from './own-accounts.ts';
@@ -27,7 +29,7 @@ export * from './state.ts';
 export function withCheatcodes(base: Semantics, harness: Harness): Semantics {
   const { followsForge, flagOwner, hasLegacyAssertions } = harness;
   const blockHash = followsForge ? blockHashWithin64Bits : undefined;
-  const hooked = [gasHooks(harness), { ...HOOKS, ...OWN_CODE, SELFDESTRUCT: overflowOnDestruction, BLOCKHASH: blockHash }, BALANCE_USES].reduce(withEffects, base);
+  const hooked = [gasHooks(harness), { ...HOOKS, ...OWN_CODE, SELFDESTRUCT: overflowOnDestruction, BLOCKHASH: blockHash }, BALANCE_USES, CODE_USES, MAPPING_HOOKS].reduce(withEffects, base);
   const rules = {
     call: [cheatcodeRule(harness), ...(followsForge ? [consoleRule, afterUnsavedCopyRule, watchedTransactionRule] : []), overflowingCallRule(harness), mockRule, precompileCaseRule],
     create: [overflowingCreationRule, creationOverStorageRule],

@@ -1,16 +1,21 @@
 // Private keys. On symbolic keys and digests, addresses and signatures are functions that models compute.
-import { PROVED, STANDING } from '../../src/kernel/evm/index.ts';
-import { sign, type Signature } from '../../src/kernel/evm/precompiled/signing.ts';
-import { add, ADDRESSES, all, apply, eq, implies, inRange, type Int, isConstant, gt, mul, type Range, sub, type Symbol, contains } from '../../src/kernel/term/index.ts';
+import { tupleOf } from '../../src/contract/abi-encoding.ts';
+import { isTuple, type Tuple } from '../../src/contract/values.ts';
+import { type Bytes, type Machine, PROVED, STANDING } from '../../src/kernel/evm/index.ts';
+import { type CurveName, publicKeyOf, sign, type Signature } from '../../src/kernel/evm/precompiled/signing.ts';
+import { add, ADDRESSES, all, apply, type Bool, contains, eq, ge, implies, inRange, type Int, isConstant, mul, ne, type Range, sub, type Symbol, WORDS } from '../../src/kernel/term/index.ts';
 import { CURVE_ORDER, ECRECOVER, fitsOneDigest, signerWith } from '../evm/precompiles.ts';
-import { type Cheat, cheat, type Context, type Reply } from './cheat.ts';
+import { STAND_IN } from './calls.ts';
+import { type Cheat, cheat, type Context, knownText, type Reply } from './cheat.ts';
+import { CONSOLE, stateOf } from './state.ts';
 
-const KEYS: Range = { lo: 1n, hi: CURVE_ORDER - 1n };
-/** The range that EIP-1352 keeps for them. */
-const LAST_PRECOMPILE = 0xffffn;
+const ORDERS: Readonly<Record<CurveName, bigint>> = { secp256k1: CURVE_ORDER, p256: 0xffffffff00000000ffffffffffffffffbce6faada7179e84f3b9cac2fc632551n };
+
+const keysOf = (curve: CurveName): Range => ({ lo: 1n, hi: ORDERS[curve] - 1n });
+const NO_KEY: Reply = { reverts: 'a private key must lie between 1 and the order of its curve' };
 
 /** A model that breaks a path's conditions may ask about a key that is none. */
-const valid = (key: bigint): bigint => (contains(KEYS, key) ? key : 1n);
+const valid = (key: bigint, curve: CurveName): bigint => (contains(keysOf(curve), key) ? key : 1n);
 
 function remembered<T>(compute: (args: readonly bigint[]) => T): (args: readonly bigint[]) => T {
   const results = new Map<string, T>();
@@ -21,33 +26,77 @@ function remembered<T>(compute: (args: readonly bigint[]) => T): (args: readonly
   };
 }
 
-const ADDRESS_OF: Symbol = { name: 'addr', range: ADDRESSES, compute: remembered(([key]) => signerWith(valid(key))) };
-const signatureOf = remembered(([key, digest]) => sign(valid(key), BigInt.asUintN(256, digest)));
-const part = (name: keyof Signature, range: Range): Symbol => ({ name: `sign.${name}`, range, compute: (args) => signatureOf(args)[name] });
-const SIGNATURE = [part('v', { lo: 27n, hi: 28n }), part('r', KEYS), part('s', { lo: 1n, hi: CURVE_ORDER / 2n })];
+const ADDRESS_OF: Symbol = { name: 'addr', range: ADDRESSES, compute: remembered(([key]) => signerWith(valid(key, 'secp256k1'))) };
 
-function withKey(key: Int, { path, state: { keys } }: Context, gives: (address: Int) => Int[]): Reply {
-  if (!path.decide(inRange(key, KEYS))) return { reverts: 'a private key must lie between 1 and the order of secp256k1' };
+function signatureOn(curve: CurveName, prefix: string): Symbol[] {
+  const signatureOf = remembered(([key, digest]) => sign(valid(key, curve), BigInt.asUintN(256, digest), curve));
+  const part = (name: keyof Signature, range: Range): Symbol => ({ name: `${prefix}.${name}`, range, compute: (args) => signatureOf(args)[name] });
+  return [part('v', { lo: 27n, hi: 28n }), part('r', keysOf(curve)), part('s', { lo: 1n, hi: ORDERS[curve] / 2n })];
+}
+
+function publicKeyOn(curve: CurveName): Symbol[] {
+  const pointOf = remembered(([key]) => publicKeyOf(valid(key, curve), curve));
+  return (['x', 'y'] as const).map((name) => ({ name: `${curve}.${name}`, range: WORDS, compute: (args) => pointOf(args)[name] }));
+}
+
+const [SIGNATURE, PUBLIC_KEY] = [signatureOn('secp256k1', 'sign'), publicKeyOn('secp256k1')];
+
+/** Nobody has a key to a small address, or to one that was made from a hash. A test may well give code to that of a key. */
+function isNoContract(address: Int, { world, state: { etched } }: Context): Bool {
+  const contracts = world.accounts.filter((account) => isConstant(account.address) && !account.code.isEmpty && account.code !== STAND_IN);
+  const made = etched.some((other) => !isConstant(other)) ? [] : contracts.filter((account) => !etched.includes(account.address));
+  return all([ge(address, 1n << 64n), ne(address, CONSOLE), ...made.map((account) => ne(address, account.address))]);
+}
+
+function withKey(key: Int, context: Context, gives: (address: Int) => Reply['gives']): Reply {
+  const { path, state: { keys } } = context;
+  if (!path.decide(inRange(key, keysOf('secp256k1')))) return NO_KEY;
   const address = apply(ADDRESS_OF, [key]);
   const others = keys.filter((other) => !isConstant(key) || !isConstant(other));
   if (!isConstant(key) || others.length > 0) {
-    path.assume(all([gt(address, LAST_PRECOMPILE), ...others.map((other) => implies(eq(address, apply(ADDRESS_OF, [other])), eq(key, other)))]), STANDING.keys);
+    const isOwn = others.map((other) => implies(eq(address, apply(ADDRESS_OF, [other])), eq(key, other)));
+    path.assume(all([isNoContract(address, context), ...isOwn]), STANDING.keys);
   }
   return { gives: gives(address), state: { keys: keys.includes(key) ? keys : [...keys, key] } };
 }
 
-function signing(signature: string, shape: (parts: Int[]) => Int[]): Cheat {
-  return cheat(signature, ({ key, digest }, context) => withKey(key, context, (address) => {
-    const parts = SIGNATURE.map((symbol) => apply(symbol, [key, digest]));
-    if (!parts.every(isConstant)) context.path.learn(eq(apply(ECRECOVER, [digest, ...parts]), address), PROVED.consequence);
-    context.path.learn(fitsOneDigest(address, [digest, ...parts]), isConstant(digest) ? PROVED.consequence : STANDING.signatures);
-    return shape(parts);
-  }));
+/** The same holds of a contract that is created later. */
+export function assumeApartFromKeys(created: Int, machine: Machine): void {
+  for (const key of stateOf(machine).keys) if (!isConstant(key)) machine.path.assume(ne(apply(ADDRESS_OF, [key]), created), STANDING.keys);
+}
+
+function signing(name: string, results: string, shape: (parts: Int[]) => Int[]): Cheat {
+  return cheat<{ signer: Int | Tuple; digest: Int }>(`${name}(uint256|Wallet signer, bytes32 digest): ${results}`, ({ signer, digest }, context) => {
+    const key = isTuple(signer) ? (signer.items[3] as Int) : signer;
+    return withKey(key, context, (address) => {
+      const parts = SIGNATURE.map((symbol) => apply(symbol, [key, digest]));
+      if (!parts.every(isConstant)) context.path.learn(eq(apply(ECRECOVER, [digest, ...parts]), address), PROVED.consequence);
+      context.path.learn(fitsOneDigest(address, [digest, ...parts]), isConstant(digest) ? PROVED.consequence : STANDING.signatures);
+      return shape(parts);
+    });
+  });
+}
+
+function createWallet({ key: given, label }: { key?: Int; label?: Bytes }, context: Context): Reply {
+  const { path, state } = context;
+  if (label) knownText(label, path, 'the label of a wallet');
+  const key = given ?? label!.hash(path);
+  const reply = withKey(key, context, (address) => [tupleOf([address, ...PUBLIC_KEY.map((symbol) => apply(symbol, [key])), key])]);
+  return label && reply.gives ? { ...reply, state: { ...reply.state, labels: [...state.labels, { address: apply(ADDRESS_OF, [key]), label }] } } : reply;
+}
+
+function onP256(signature: string, results: readonly Symbol[]): Cheat {
+  return cheat(signature, (args, { path }) =>
+    (path.decide(inRange(args.key, keysOf('p256'))) ? { gives: results.map((symbol) => apply(symbol, Object.values(args))) } : NO_KEY));
 }
 
 export const keyCheats: readonly Cheat[] = [
   cheat('addr|rememberKey(uint256 key): address', ({ key }, context) => withKey(key, context, (address) => [address])),
-  signing('sign(uint256 key, bytes32 digest): uint8, bytes32, bytes32', (parts) => parts),
+  cheat('createWallet(uint256 key, string label?): Wallet', createWallet),
+  cheat('createWallet(string label): Wallet', createWallet),
+  signing('sign', 'uint8, bytes32, bytes32', (parts) => parts),
   // EIP-2098
-  signing('signCompact(uint256 key, bytes32 digest): bytes32, bytes32', ([v, r, s]) => [r, add(s, mul(sub(v, 27n), 1n << 255n))]),
+  signing('signCompact', 'bytes32, bytes32', ([v, r, s]) => [r, add(s, mul(sub(v, 27n), 1n << 255n))]),
+  onP256('publicKeyP256(uint256 key): uint256, uint256', publicKeyOn('p256')),
+  onP256('signP256(uint256 key, bytes32 digest): bytes32, bytes32', signatureOn('p256', 'signP256').slice(1)),
 ];

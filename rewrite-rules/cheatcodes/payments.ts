@@ -4,6 +4,7 @@ import { add, and, any, type Bool, eq, ge, type Int, ne, POW256, sub } from '../
 import type { TestRules } from '../../src/spec/test.ts';
 import type { EffectChange } from '../evm/row.ts';
 import { depthOf } from './cheat.ts';
+import { requireSure } from './lasting.ts';
 import { noting, stateOf } from './state.ts';
 
 function overflows(payer: Int, payee: Int, amount: Int, { world, path }: Machine): Bool {
@@ -41,6 +42,7 @@ export const overflowOnDestruction: EffectChange = (effect) => (operands, machin
 
 /** What forge has paid an account for gas depends on how much was used, which a proof does not count. */
 function requireKnownBalance(address: Int, machine: Machine): void {
+  requireSure(address, 'balance', machine);
   if (machine.path.decide(any(stateOf(machine).paidForGas.map((payee) => eq(payee, address))))) {
     throw new Stuck('with a gas price, forge changes the balances of the sender and the coinbase after each transaction');
   }
@@ -48,7 +50,8 @@ function requireKnownBalance(address: Int, machine: Machine): void {
 
 const usingBalance = (ownerIn: (operands: Operands, effect: Effect, machine: Machine) => Int | undefined): EffectChange => (effect) => (operands, machine) => {
   const usual = effect(operands, machine);
-  const owner = stateOf(machine).paidForGas.length > 0 ? ownerIn(operands, usual, machine) : undefined;
+  const { paidForGas, doubtful } = stateOf(machine);
+  const owner = paidForGas.length + doubtful.length > 0 ? ownerIn(operands, usual, machine) : undefined;
   if (owner !== undefined) requireKnownBalance(owner, machine);
   return usual;
 };

@@ -3,6 +3,7 @@ import { Bytes, type Effect, type Machine, type Return, STATED, Stuck, type Tran
 import { unmetCall } from './calls.ts';
 import { depthOf, type Harness, REJECTION, type Reply } from './cheat.ts';
 import { failing, isAside } from './dispatch.ts';
+import { afterLasting } from './lasting.ts';
 import { unmetLog } from './logs.ts';
 import { afterPrank, prankInForce } from './pranks.ts';
 import { settled } from './refusals.ts';
@@ -12,7 +13,7 @@ import { type CheatState, type ExpectedRevert, type Failure, noting, stateOf } f
 /** What a message seems to return once it has met `expectRevert`: enough zeros for Solidity to decode. */
 const DUMMY_OUTPUT = Bytes.zeros(8192n);
 const DUMMY_ADDRESS = 1n;
-const NOT_UNDONE = 'a call reverts after `deal`, `etch`, `copyStorage`, `revertToState` or a change of nonce, which forge does not undo as the EVM would';
+const NOT_UNDONE = 'a call reverts after `copyStorage`, `revertToState` or a change of nonce, or after `deal` or `etch` under `isolate`, which forge does not undo as the EVM would';
 
 /** How a return goes on. */
 interface Judgement {
@@ -103,7 +104,10 @@ function returned(arriving: Return, harness: Harness, machine: Machine): Effect 
   const { outcome: returning, changes: assumed } = byAssumption(arriving, stateOf(machine), harness, machine);
   const state = { ...stateOf(machine), ...assumed };
   const { environment, state: ended } = machine.frame ? afterPrank(returning, state, harness, machine) : afterTransaction(returning, state, harness, machine);
+  const { world, state: lasting } = afterLasting(arriving, state, machine);
   const upkeep = {
+    hasCalled: state.hasCalled === true || message.kind === 'call',
+    ...lasting,
     ...assumed,
     ...ended,
     ...afterUnjournaled(returning, state, machine),
@@ -111,14 +115,15 @@ function returned(arriving: Return, harness: Harness, machine: Machine): Effect 
   };
   const { outcome, failure, changes } = judged(returning, state, harness, machine);
   if (!machine.frame) leaveOutIfRejected(failure ? { ...outcome, output: Bytes.empty } : outcome, state, machine);
-  if (failure) return { ...failing(failure, message, { ...upkeep, ...changes }, machine), environment };
-  return { next: settled(outcome), environment, notes: noting(machine, { ...upkeep, ...changes }) };
+  if (failure) return { ...failing(failure, message, { ...upkeep, ...changes }, machine), environment, world };
+  return { next: settled(outcome), environment, world, notes: noting(machine, { ...upkeep, ...changes }) };
 }
 
 function isWatched(outcome: Return, machine: Machine): boolean {
   const state = stateOf(machine);
   return !machine.frame || outcome.status === 'invalid opcode' || state.isPassingOnInvalid === true || prankInForce(state, machine) !== undefined
-    || state.expectedRevert !== undefined || state.assumesNoRevert !== undefined || state.expectedLogs.length > 0 || state.unjournaledAt !== undefined;
+    || state.expectedRevert !== undefined || state.assumesNoRevert !== undefined || state.expectedLogs.length > 0 || state.unjournaledAt !== undefined
+    || state.lasting.length > 0 || (!state.hasCalled && outcome.message.kind === 'call');
 }
 
 export function returnRule(harness: Harness): Transition<Return> {

@@ -11,6 +11,8 @@ export interface Overload {
 }
 
 const STRUCTS: Readonly<Record<string, string | undefined>> = {
+  Gas: 'uint64 limit, uint64 used, uint64 forMemory, int64 refunded, uint64 left',
+  Wallet: 'address address, uint256 x, uint256 y, uint256 key',
   Log: 'bytes32[] topics, bytes data, address emitter',
 };
 

@@ -77,6 +77,8 @@ export interface CallPattern {
 export interface ExpectedCall extends CallPattern {
   readonly count: Int;
   readonly isExact: boolean;
+  /** What the call must be given, with the stipend that comes with ether. */
+  readonly gas?: { readonly amount: Int; readonly isMinimum: boolean };
   readonly seen: Int;
 }
 
@@ -84,6 +86,28 @@ export interface Mock extends CallPattern {
   /** One for each call in turn; the last stays. */
   readonly outputs: readonly Bytes[];
   readonly reverts: boolean;
+}
+
+export interface AccountPart {
+  readonly address: Int;
+  readonly part: 'balance' | 'code';
+}
+
+/** A `deal`, or an `etch` over other code, which a revert does not undo as the EVM would. */
+export interface LastingChange extends AccountPart {
+  /** Of the innermost running frame that it was made in. */
+  readonly depth: bigint;
+  /** What a deal has added to the balance. */
+  readonly gain?: Int;
+  readonly isReverted?: boolean;
+}
+
+export interface MappingEntry {
+  readonly address: Int;
+  /** The hash of `key` and `parent`. */
+  readonly slot: Int;
+  readonly key: Int;
+  readonly parent: Int;
 }
 
 interface Snapshot {
@@ -105,7 +129,7 @@ export interface CheatState {
   readonly hasFailed?: boolean;
   /** The last call hit INVALID, as `assert` did before Solidity 0.8, and only reverts have followed. */
   readonly isPassingOnInvalid?: boolean;
-  /** How often one of forge's own accounts has reverted with a text. */
+  /** How often one of forge's own accounts has reverted with a text, or has given an amount of gas. */
   readonly refusals: number;
   readonly pranks: readonly Prank[];
   readonly expectedRevert?: ExpectedRevert;
@@ -113,6 +137,10 @@ export interface CheatState {
   readonly assumesNoRevert?: bigint;
   /** The depth of the innermost running frame in which a cheatcode changed the world outside the EVM's journal. */
   readonly unjournaledAt?: bigint;
+  /** Those of this transaction. */
+  readonly lasting: readonly LastingChange[];
+  /** What earlier transactions changed in calls that reverted. */
+  readonly doubtful: readonly AccountPart[];
   /** Storage was copied to an account that forge saves only if something else changes it. */
   readonly hasUnsavedCopy?: boolean;
   /** An assumption was broken, and has made a call revert. */
@@ -122,6 +150,17 @@ export interface CheatState {
   /** A cheatcode has changed how forge counts gas. */
   readonly miscountsGas?: boolean;
   readonly hasReadWrongGas?: boolean;
+  /** A call has ended, other than one of forge's own accounts. */
+  readonly hasCalled?: boolean;
+  /** The group and the name of the running snapshot of gas. */
+  readonly gasSection?: string;
+  /** A run on constants has been given an amount of gas that kact made up. */
+  readonly hasMadeUpGas?: boolean;
+  /** The environment variables that the test has set. */
+  readonly variables?: ReadonlyMap<string, string>;
+  /** By the name of the file. */
+  readonly linesRead?: ReadonlyMap<string, number>;
+  readonly mappings?: { readonly hashed: readonly MappingEntry[]; readonly written: readonly MappingEntry[] };
   readonly expectedLogs: readonly ExpectedLog[];
   readonly recordedLogs?: readonly Log[];
   readonly expectedCalls: readonly ExpectedCall[];
@@ -137,7 +176,10 @@ export interface CheatState {
   /** The values that the environment gets back when the transaction ends. */
   readonly lapsing?: Partial<Environment>;
   readonly labels: readonly { readonly address: Int; readonly label: Bytes }[];
+  readonly labelsRead?: number;
   readonly keys: readonly Int[];
+  /** The accounts that got their code from `etch`. */
+  readonly etched: readonly Int[];
   /** The values made up so far. Their number names the next, alike in a proof and in its replay. */
   readonly madeUp: readonly NamedTyped[];
   /** The accounts whose storage was made arbitrary, with the name of the function that gives its contents. */
@@ -154,7 +196,7 @@ const KEY = 'cheatcodes';
 
 const AT_FIRST: CheatState = {
   phase: 'constructor', failuresRevert: false, boundsLengths: false, refusals: 0,
-  pranks: [], expectedLogs: [], expectedCalls: [], mocks: [], redirections: [], accesses: [],
+  lasting: [], doubtful: [], etched: [], pranks: [], expectedLogs: [], expectedCalls: [], mocks: [], redirections: [], accesses: [],
   snapshots: [], excessBlobGas: 0n, labels: [], keys: [], madeUp: [], arbitraryStorages: [], drawnStorages: [], paidForGas: [], memorySizes: [],
 };
 

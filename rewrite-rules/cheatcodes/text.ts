@@ -1,11 +1,12 @@
 // Text, compiled code and addresses. None of it depends on the state.
-import { bytesToBase64, bytesToHex, hexToBytes, indexOfBytes, resized, utf8ToBytes } from '../../src/base/bytes.ts';
+import { bytesToBase64, bytesToHex, indexOfBytes, resized, utf8ToBytes } from '../../src/base/bytes.ts';
 import { keccakHex } from '../../src/contract/abi.ts';
 import type { Contract } from '../../src/contract/contract.ts';
 import { listOf, type Value } from '../../src/contract/values.ts';
 import { Bytes, createdAddress, listedSource, saltedAddress, Stuck } from '../../src/kernel/evm/index.ts';
 import { apply, bytesToInt, gt, type Int, isConstant, MAX_WORD, type Symbol, WORDS } from '../../src/kernel/term/index.ts';
 import { type Cheat, cheat, type Context, forgeRefusal, knownBytes, knownText, MAX_UINT64, textBytes } from './cheat.ts';
+import { PARSERS } from './parsing.ts';
 import { CREATE2_FACTORY } from './state.ts';
 
 const hexOf = (value: bigint, digits: number): string => BigInt.asUintN(4 * digits, value).toString(16).padStart(digits, '0');
@@ -47,13 +48,7 @@ function onText(signature: string, compute: (...texts: string[]) => Value | stri
 /** As in Rust, an empty delimiter stands before and after each character. */
 const split = (text: string, delimiter: string): string[] => (delimiter === '' ? ['', ...Array.from(text), ''] : text.split(delimiter));
 
-/** The digits of plain hexadecimal text. forge's parser has rules of its own for any other. */
-function hexDigits(text: string): string {
-  if (!/^(0x[\da-fA-F]*|[\da-fA-F]+)$/.test(text)) throw new Stuck('the text to parse is not plain hexadecimal');
-  return text.replace(/^0x/, '');
-}
-
-const parsed = (digits: string, length: number): bigint | undefined => (digits.length === length ? BigInt(`0x${digits}`) : undefined);
+const urlSafe = (base64: string): string => base64.replaceAll('+', '-').replaceAll('/', '_');
 
 /** The cases of other letters differ between versions of Unicode. */
 function ascii(text: string): string {
@@ -95,6 +90,9 @@ export const textCheats: readonly Cheat[] = [
   cheat<{ data: Bytes }>('toBase64(bytes data): string', ({ data }, { path }) =>
     ({ gives: [textBytes(bytesToBase64(knownBytes(data, path, 'the data given to toBase64')))] })),
   onText('toBase64(string text): string', (text) => bytesToBase64(utf8ToBytes(text))),
+  cheat<{ data: Bytes }>('toBase64URL(bytes data): string', ({ data }, { path }) =>
+    ({ gives: [textBytes(urlSafe(bytesToBase64(knownBytes(data, path, 'the data given to toBase64URL'))))] })),
+  onText('toBase64URL(string text): string', (text) => urlSafe(bytesToBase64(utf8ToBytes(text)))),
   onText('toLowercase(string text): string', (text) => ascii(text).toLowerCase()),
   onText('toUppercase(string text): string', (text) => ascii(text).toUpperCase()),
   onText('trim(string text): string', (text) => text.replace(/^\p{White_Space}+|\p{White_Space}+$/gu, '')),
@@ -102,10 +100,7 @@ export const textCheats: readonly Cheat[] = [
   onText('split(string text, string delimiter): string[]', (text, delimiter) => listOf(split(text, delimiter).map(textBytes))),
   onText('contains(string text, string part): bool', (text, part) => BigInt(text.includes(part))),
   onText('indexOf(string text, string part): uint256', (text, part) => (text.includes(part) ? BigInt(indexOfBytes(utf8ToBytes(text), utf8ToBytes(part))) : MAX_WORD)),
-  onText('parseAddress(string text): address', (text) => parsed(hexDigits(text), 40)),
-  onText('parseBytes32(string text): bytes32', (text) => parsed(hexDigits(text), 64)),
-  onText('parseBytes(string text): bytes', (text) =>
-    (hexDigits(text).length % 2 === 0 ? Bytes.of(hexToBytes(hexDigits(text))) : undefined)),
+  ...PARSERS.flatMap(([name, type, parse]) => (type === 'string' ? [] : onText(`parse${name}(string text): ${type}`, parse))),
 
   compiled('getCode', 'creation'),
   compiled('getDeployedCode', 'runtime'),

@@ -1,27 +1,67 @@
-// Environment variables. kact looks whether one is set, but gives no test its value, which may be a secret.
-import type { Value } from '../../src/contract/values.ts';
+// Environment variables. A test can read what it has set itself. Of any other, kact looks whether it is set, but gives no test its
+// value, which may be a secret.
+import { listOf, type Value } from '../../src/contract/values.ts';
 import { asked, type Bytes, Stuck } from '../../src/kernel/evm/index.ts';
 import { type Cheat, cheat, type Context, knownText, stringsIn } from './cheat.ts';
+import { allOrNothing, type Parser, PARSERS } from './parsing.ts';
 
-function lookUp(text: Bytes, { harness, path }: Context): { name: string; isSet: boolean } {
-  const name = knownText(text, path, 'the name of an environment variable');
-  const isSet = harness.variables.get(name);
-  if (isSet === undefined) throw new Stuck(`the name of the environment variable ${name} is no literal in a file that uses envOr or envExists`);
-  path.relyOn(asked('environment variable', `The environment variable ${name} is ${isSet ? 'set' : 'unset'}, as it was for this run.`, name));
-  return { name, isSet };
+interface Args {
+  readonly variable: Bytes;
+  readonly delimiter?: Bytes;
+  readonly otherwise?: Value;
 }
 
-const withDefault = (signature: string): Cheat => cheat<{ text: Bytes; value: Value }>(signature, ({ text, value }, context) => {
-  const { name, isSet } = lookUp(text, context);
-  if (isSet) throw new Stuck(`the environment variable ${name} is set, and kact gives no test its value`);
-  if (signature.includes('): string')) for (const string of stringsIn(value, context.path)) knownText(string, context.path, 'the default of envOr');
-  return { gives: [value] };
-});
+const nameIn = (variable: Bytes, { path }: Context): string => knownText(variable, path, 'the name of an environment variable');
+
+function isSetOutside(name: string, { harness, path }: Context): boolean {
+  const isSet = harness.variables.get(name);
+  if (isSet === undefined) throw new Stuck(`the name of the environment variable ${name} is no literal in a file that reads variables`);
+  path.relyOn(asked('environment variable', `The environment variable ${name} is ${isSet ? 'set' : 'unset'}, as it was for this run.`, name));
+  return isSet;
+}
+
+/** Nothing if the variable is not set, or cannot be parsed. */
+function valueOf({ variable, delimiter }: Args, parse: Parser[2], context: Context): Value | undefined {
+  const name = nameIn(variable, context);
+  const text = context.state.variables?.get(name);
+  if (text === undefined && isSetOutside(name, context)) throw new Stuck(`the environment variable ${name} is set, and kact gives no test its value`);
+  if (text === undefined || !delimiter) return text === undefined ? undefined : parse(text);
+  const separator = knownText(delimiter, context.path, 'the delimiter');
+  const parts = text.split(separator).map((part) => part.replace(/^ +| +$/g, ''));
+  if (separator === '' || parts[0] === '') throw new Stuck('an environment variable is read as a list with an empty delimiter or first item');
+  const items = allOrNothing(parts.map(parse));
+  return items && listOf(items);
+}
+
+function reading([name, type, parse]: Parser): Cheat[] {
+  const signatures = [
+    `env${name}(string variable): ${type}`, `env${name}(string variable, string delimiter): ${type}[]`,
+    `envOr(string variable, ${type} otherwise): ${type}`, `envOr(string variable, string delimiter, ${type}[] otherwise): ${type}[]`,
+  ];
+  return signatures.map((signature) => cheat<Args>(signature, (args, context) => {
+    const { otherwise } = args;
+    if (type === 'string' && otherwise) for (const text of stringsIn(otherwise, context.path)) knownText(text, context.path, 'the default of envOr');
+    const value = valueOf(args, parse, context) ?? otherwise;
+    return value === undefined ? { reverts: 'the environment variable is not set, or not of this type' } : { gives: [value] };
+  }));
+}
 
 export const variableCheats: readonly Cheat[] = [
-  cheat<{ text: Bytes }>('envExists(string text): bool', ({ text }, context) => ({ gives: [BigInt(lookUp(text, context).isSet)] })),
-  ...['bool', 'uint256', 'int256', 'address', 'bytes32', 'string', 'bytes'].flatMap((type) => [
-    withDefault(`envOr(string text, ${type} value): ${type}`),
-    withDefault(`envOr(string text, string delimiter, ${type}[] value): ${type}[]`),
-  ]),
+  ...PARSERS.flatMap(reading),
+  cheat<Args>('envExists(string variable): bool', ({ variable }, context) => {
+    const name = nameIn(variable, context);
+    return { gives: [BigInt(context.state.variables?.has(name) === true || isSetOutside(name, context))] };
+  }),
+  cheat<Args & { value: Bytes }>('setEnv(string variable, string value)', ({ variable, value }, context) => {
+    const [name, text] = [nameIn(variable, context), knownText(value, context.path, 'the value of an environment variable')];
+    if (!/^[^=]+$/.test(name) || (name + text).includes('\0')) return { reverts: 'an environment variable cannot have this name or value' };
+    context.path.relyOn(asked('environment variable', `No other test or run sets the environment variable ${name}.`, name));
+    return { state: { variables: new Map(context.state.variables).set(name, text) } };
+  }),
+  // Of forge's contexts, the first two are those of `forge test`.
+  cheat('isContext(uint8 context): bool', ({ context }, { path }) => {
+    const index = path.constantOf(context, 'the context');
+    if (index > 8n) throw new Stuck('forge has no such context');
+    return { gives: [BigInt(index < 2n)] };
+  }),
 ];

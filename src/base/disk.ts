@@ -23,9 +23,11 @@ let record: { readonly observations: Observations; readonly isSealed: boolean } 
  * From now on this thread answers from `observations`, and adds to them. When they are sealed, it
  * looks at nothing else.
  */
-export function observeInto(observations: Observations, isSealed = false): void {
-  record = { observations, isSealed };
+export function observeInto(observations: Observations, sealed = false): void {
+  record = { observations, isSealed: sealed };
 }
+
+export const isSealed = (): boolean => record?.isSealed === true;
 
 /** Records an answer that follows from other observations, or from the question alone. */
 export function recall<T>(question: string, work: () => T): T {

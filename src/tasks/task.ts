@@ -42,6 +42,8 @@ export interface Task extends Heading {
   readonly sources?: SourceFinder;
   /** Set where the same inputs may give another result next time. */
   readonly isRandom?: boolean;
+  /** Whether `run` has read files that no fingerprint covers, so that its result is not kept. */
+  hasReadFiles?(): boolean;
   /** Throws an InputError for any fault that can be found before proving begins. */
   check?(): void;
   run(settings: ProofSettings, outcomeOf: (need: Task) => Outcome): Outcome;
@@ -106,7 +108,7 @@ export function attemptTask(
       JSON.stringify(outcome).includes(new TimeoutError().message);
     return {
       result: resultFrom(task, outcome, seconds(), worked()),
-      isLasting: !(isOpen && wasHurried()),
+      isLasting: !(isOpen && wasHurried()) && !task.hasReadFiles?.(),
       trace,
     };
   } catch (error) {

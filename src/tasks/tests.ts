@@ -20,6 +20,7 @@ import type { SourceUnit } from '../project/solc/imports.ts';
 import type { TestSettings } from '../spec/test.ts';
 import { proveTest } from '../verify/test.ts';
 import { type HalmosOptions, halmosTestNames, readHalmosConfig } from './foundry/halmos-options.ts';
+import { PermittedFiles } from './foundry/test-files.ts';
 import { isSourceFolder, requireFollowable, testFilter } from './foundry/test-filter.ts';
 import { rulesOf, testSettings } from './foundry/test-settings.ts';
 import { type Library, loadLibrary, withLemmas } from './lemmas.ts';
@@ -31,6 +32,7 @@ export interface LoadedTests extends TestProject {
   readonly project: Project;
   readonly settings: TestSettings;
   readonly library: Library;
+  readonly files: PermittedFiles;
   /** How each test's settings differ from the shared ones. */
   readonly rules: ReadonlyMap<Test, Partial<TestSettings>>;
   /** Those within PATH, less those that the configuration leaves out. */
@@ -85,6 +87,7 @@ export async function loadTests(
     settings,
     rules,
     variables,
+    files: new PermittedFiles(files),
     tests,
     library,
     sources: new SourceFinder(contracts),
@@ -125,6 +128,7 @@ export function testTasks(loaded: LoadedTests, isWanted: (name: string) => boole
         build: buildOfTest(test, loaded),
         claims: [`${test.contract.name}_${test.abi.name}`],
         sources: loaded.sources,
+        hasReadFiles: () => loaded.files.wereUsed,
         run: (settings) =>
           proveTest(translateTest(test, suiteOf(test).form), suiteOf(test), settings),
       },

@@ -65,7 +65,7 @@ test('a campaign that did not test all that it should says why', () => {
   assert.match(results['AtOnce.invariant_noTargets'].reason, 'no function to call');
   assert.match(
     results['Unsupported.invariant_true'].reason,
-    'parseJsonUint(string,string) is not supported',
+    'parseTomlUint(string,string) is not supported',
   );
   assert.match(results['Stateless.test_allRejected'].reason, 'rejected more than 300 inputs');
   const [cutShort] = Object.values(fuzzed(loaded, { runs: 1e8 }, ['test_sum'], 0.1));

@@ -64,11 +64,11 @@ test('a counterexample shows what cheatcodes made up', () => {
 test('a cheatcode that cannot be run is named', () => {
   assert.is(
     results['Rules.check_unsupported'].reason,
-    'the cheatcode parseJsonUint(string,string) is not supported',
+    'the cheatcode parseTomlUint(string,string) is not supported: kact reads no TOML and no JSON by a type, and writes neither',
   );
   assert.is(
     results['Rules.check_refused'].reason,
-    'the cheatcode ffi(string[]) is refused: it reaches files, processes or the network',
+    'the cheatcode ffi(string[]) is refused: it starts a process or waits for the user',
   );
 });
 

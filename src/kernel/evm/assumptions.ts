@@ -107,7 +107,7 @@ export const STANDING = {
   ),
   keys: standing(
     'keys',
-    'Different private keys have different addresses, and none has the address zero or that of a precompile.',
+    'Different private keys have different addresses, and none has a small one or that of a created contract.',
   ),
   ether: standing('ether', 'All ether together fits in a word.'),
   calldata: standing('calldata', 'No call has the gas for 2^32 bytes of data.'),

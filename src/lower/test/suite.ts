@@ -41,6 +41,7 @@ export interface TestProject {
   readonly contracts: readonly Contract[];
   readonly sources: SourceFinder;
   readonly variables: Harness['variables'];
+  readonly files: Harness['files'];
 }
 
 /**
@@ -78,7 +79,7 @@ export class Suite {
     readonly form: SetUp,
     readonly project: TestProject,
   ) {
-    const { contracts, sources, variables } = project;
+    const { contracts, sources, variables, files } = project;
     const [contract, { settings }] = [contracts.find(({ id }) => id === form.contractId)!, form];
     [this.contract, this.settings] = [contract, settings];
     this.address = createdAddress(settings.sender, 1n) as bigint;
@@ -95,6 +96,7 @@ export class Suite {
         settings.hasLegacyAssertions || (settings.asksFailed && hasFlag) ? this.address : undefined,
       contracts,
       variables,
+      files,
       contractIn: ({ code }) => sources.originOf(code)?.contract,
       codeOf: (wanted, part) =>
         wanted[part] ? linkedBytes(wanted, wanted[part], this.linking(0n)) : Bytes.empty,

@@ -148,7 +148,10 @@ export function testClaim(
     const mayNeedWords = path.isReplay
       ? hasCaughtRefusal(end, path) && !failsForAllWords
       : (path as SymbolicPath).knowledge.conditions.some(dependsOnRefusal);
-    if (mayNeedWords) throw new Stuck('the outcome depends on the words with which forge reverts');
+    if (mayNeedWords)
+      throw new Stuck(
+        'the outcome depends on the words with which forge reverts, or on the gas that it reports',
+      );
     failsForAllWords ||= !path.isReplay;
     tellState(suite, end, path);
     path.require({

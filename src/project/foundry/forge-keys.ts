@@ -13,7 +13,7 @@ const HONOURED = words(`
   match_test no_match_test match_contract no_match_contract match_path no_match_path fuzz invariant
   hardfork sender initial_balance chain_id gas_limit gas_price code_size_limit
   block_number block_timestamp block_coinbase block_difficulty block_prevrandao block_gas_limit block_base_fee_per_gas
-  isolate assertions_revert legacy_assertions allow_internal_expect_revert always_use_create_2_factory
+  isolate assertions_revert legacy_assertions allow_internal_expect_revert always_use_create_2_factory fs_permissions
   eth_rpc_url celo optimism tempo`);
 
 /**
@@ -28,7 +28,7 @@ const WITHOUT_EFFECT = words(`
   broadcast transaction_timeout script_execution_protection fmt lint doc bind_json vyper dependencies soldeer
   etherscan etherscan_api_key etherscan_api_version rpc_endpoints rpc_storage_caching no_storage_caching no_rpc_rate_limit
   eth_rpc_jwt eth_rpc_timeout eth_rpc_headers eth_rpc_curl eth_rpc_no_proxy eth_rpc_accept_invalid_certs
-  fork_block_number bypass_prevrandao ffi fs_permissions prompt_timeout unchecked_cheatcode_artifacts
+  fork_block_number bypass_prevrandao ffi prompt_timeout unchecked_cheatcode_artifacts
   tx_origin disable_block_gas_limit create2_library_salt
   fuzz_runs fuzz_seed fuzz_max_local_rejects fuzz_max_global_rejects invariant_runs invariant_depth`);
 

@@ -155,7 +155,7 @@ export function forgeVariables(root: string): ForgeVariable[] {
  * other bears on the cache.
  */
 export function variablesNamedIn(texts: readonly string[], root: string): Map<string, boolean> {
-  const asking = texts.filter((text) => /\.env(Or|Exists)\b/.test(text));
+  const asking = texts.filter((text) => /\.env[A-Z]\w*\s*\(/.test(text));
   const names = [
     ...new Set(asking.flatMap((text) => text.match(/(?<=["'])[A-Za-z_]\w*(?=["'])/g) ?? [])),
   ].sort();

@@ -9,6 +9,7 @@ import {
   type Environment,
   type Machine,
   type Path,
+  Stuck,
   run,
   type Semantics,
 } from '../../kernel/evm/index.ts';
@@ -140,7 +141,7 @@ export function speaksOfAssertion({ outcome }: Machine, path: Path): boolean {
   );
 }
 
-export function breachOf(
+function breachAsRun(
   { noRevert, returnsTrue, mustFail }: Demand,
   end: Machine,
   path: Path,
@@ -163,6 +164,13 @@ export function breachOf(
   return returnsTrue && !path.decide(ne(end.outcome!.output.load(0n, path), 0n))
     ? { statement: 'the invariant returns true', ending }
     : undefined;
+}
+
+export function breachOf(demand: Demand, end: Machine, path: Path): Breach | undefined {
+  const breach = breachAsRun(demand, end, path);
+  if (breach && stateOf(end).hasMadeUpGas)
+    throw new Stuck('a run fails after a snapshot of gas, whose amount kact does not know');
+  return breach;
 }
 
 /**

@@ -9,7 +9,7 @@ address constant CONSOLE = 0x000000000000000000636F6e736F6c652e6c6f67;
 interface Signer { function sign(uint256, bytes32) external pure returns (uint8, bytes32, bytes32); }
 
 contract Namesake {
-    function parseBool(string calldata) external pure returns (bool) { return false; }
+    function ensNamehash(string calldata) external pure returns (bytes32) { return false; }
     function asks(address target) external returns (bool ok) { (ok,) = target.call(abi.encodeWithSignature("parseInt(string)", "1")); }
 }
 
@@ -112,7 +112,7 @@ contract Answers {
     // expect: refuted
     function test_failsAfterRefusal(uint8 x) public { refusal(); assert(x != 3); }
     // expect: unknown
-    function test_namesake() public { try Namesake(address(vm)).parseBool("true") { assert(false); } catch {} }
+    function test_namesake() public { try Namesake(address(vm)).ensNamehash("true") { assert(false); } catch {} }
     // expect: unknown
     function test_undeclared() public { assert(!new Namesake().asks(address(vm))); }
     // expect: proved

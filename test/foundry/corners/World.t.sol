@@ -59,7 +59,7 @@ contract Assumptions {
     function test_noRevertCaught(bool holds) public view { vm.assumeNoRevert(); try picky.needs(holds) {} catch {} assert(holds); }
     // expect: proved
     function test_afterADeal(bool holds) public { picky.dealsThenWants(holds); assert(holds); }
-    // expect: unknown
+    // expect: refuted
     function test_caughtAfterADeal(bool holds) public { try picky.dealsThenWants(holds) {} catch { assert(address(0xd).balance == 0); } }
 }
 

@@ -9,7 +9,7 @@ interface Vm {
     function load(address, bytes32) external view returns (bytes32);
     function assertEq(uint256, uint256) external pure;
     function randomUint(uint256, uint256) external returns (uint256);
-    function parseJsonUint(string calldata, string calldata) external pure returns (uint256);
+    function parseTomlUint(string calldata, string calldata) external pure returns (uint256);
 }
 
 /// The getters by which forge learns what to call.

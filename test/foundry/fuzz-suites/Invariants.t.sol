@@ -190,7 +190,7 @@ contract Parser is Base {
     uint256 public count;
 
     function bump() external { count++; }
-    function parse() external { count += vm.parseJsonUint("{}", ".a"); }
+    function parse() external { count += vm.parseTomlUint("{}", ".a"); }
 }
 
 contract Unsupported {

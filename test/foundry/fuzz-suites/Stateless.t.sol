@@ -72,7 +72,7 @@ contract Stateless is Base {
     function test_allRejected(uint256 x) public pure { vm.assume(uint256(keccak256(abi.encode(x))) == 1 << 200); }
 
     // expect: unknown
-    function test_unsupported(uint256 x) public pure { if (x % 2 == 1) vm.parseJsonUint("{}", ".a"); }
+    function test_unsupported(uint256 x) public pure { if (x % 2 == 1) vm.parseTomlUint("{}", ".a"); }
 
     /// forge-config: default.fuzz.fail_on_revert = false
     // expect: unknown

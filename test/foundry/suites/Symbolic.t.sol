@@ -46,7 +46,7 @@ contract Rules {
     // expect: proved
     function test_nestedArrays(bytes[] calldata) public pure {}
     // expect: unknown
-    function check_unsupported() public pure { vm.parseJsonUint("{}", "."); }
+    function check_unsupported() public pure { vm.parseTomlUint("{}", "."); }
     // expect: unknown
     function check_refused(bool b) public { if (b) vm.ffi(new string[](0)); }
     // expect: proved
@@ -148,7 +148,7 @@ contract Arithmetic {
 contract Dealing {
     function deals(bool reverts) external { vm.deal(address(0xabcd), 5); require(!reverts); }
     function fails() external pure { revert(); }
-    // expect: unknown
+    // expect: refuted
     function test_inCallThatReverts() public { try this.deals(true) {} catch {} assert(address(0xabcd).balance == 0); }
     // expect: proved
     function test_beforeCallThatReverts() public { this.deals(false); try this.fails() {} catch {} assert(address(0xabcd).balance == 5); }

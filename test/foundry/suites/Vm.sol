@@ -57,7 +57,7 @@ interface Vm {
     function assertApproxEqRel(uint256, uint256, uint256) external pure;
     function ffi(string[] calldata) external returns (bytes memory);
     function readFile(string calldata) external view returns (string memory);
-    function parseJsonUint(string calldata, string calldata) external pure returns (uint256);
+    function parseTomlUint(string calldata, string calldata) external pure returns (uint256);
     function setArbitraryStorage(address) external;
     function randomUint(uint256, uint256) external returns (uint256);
 

@@ -25,19 +25,26 @@ function addressOfPoint({ x, y }: { x: bigint; y: bigint }): bigint {
   return numberAt(sha3().keccak_256(encodeNumbers([x, y])), 12, 20);
 }
 
-/** `key` lies between 1 and the order of secp256k1, less one. */
-export function addressOfKey(key: bigint): bigint {
+export type CurveName = 'secp256k1' | 'p256';
+
+const pointsOf = (curve: CurveName): ReturnType<typeof nist>['p256']['Point'] =>
+  (curve === 'p256' ? nist().p256 : koblitz().secp256k1).Point;
+
+/** `key` lies between 1 and the order of the curve, less one. */
+export function publicKeyOf(key: bigint, curve: CurveName = 'secp256k1'): { x: bigint; y: bigint } {
   // The keys are no secrets, and a copy of the base point spares the table that constant time
   // needs.
-  const { Point } = koblitz().secp256k1;
-  return addressOfPoint(Point.fromAffine(Point.BASE.toAffine()).multiplyUnsafe(key).toAffine());
+  const Point = pointsOf(curve);
+  return Point.fromAffine(Point.BASE.toAffine()).multiplyUnsafe(key).toAffine();
 }
 
+export const addressOfKey = (key: bigint): bigint => addressOfPoint(publicKeyOf(key));
+
 /**
- * RFC 6979, but as forge has it: the digest is not reduced first. The first candidate is out of
- * range once in 2^127 times, which nobody can bring about.
+ * RFC 6979, but as forge has it: the digest is not reduced first. A candidate that is out of
+ * range is passed over.
  */
-function nonceFor(key: bigint, digest: bigint): bigint {
+function nonceFor(key: bigint, digest: bigint, order: bigint): bigint {
   const seed = encodeNumbers([key, digest]);
   let secret: Uint8Array = new Uint8Array(32);
   let value: Uint8Array = new Uint8Array(32).fill(1);
@@ -45,13 +52,18 @@ function nonceFor(key: bigint, digest: bigint): bigint {
     secret = hmac(sha256, secret, Uint8Array.of(...value, round, ...seed));
     value = hmac(sha256, secret, value);
   }
-  return numberAt(hmac(sha256, secret, value), 0);
+  for (;;) {
+    value = hmac(sha256, secret, value);
+    if (numberAt(value, 0) < order) return numberAt(value, 0);
+    secret = hmac(sha256, secret, Uint8Array.of(...value, 0));
+    value = hmac(sha256, secret, value);
+  }
 }
 
 /** Deterministic, with the low `s` that contracts demand. */
-export function sign(key: bigint, digest: bigint): Signature {
-  const { BASE, Fn: scalars } = koblitz().secp256k1.Point;
-  const nonce = nonceFor(key, digest);
+export function sign(key: bigint, digest: bigint, curve: CurveName = 'secp256k1'): Signature {
+  const { BASE, Fn: scalars } = pointsOf(curve);
+  const nonce = nonceFor(key, digest, scalars.ORDER);
   const { x, y } = BASE.multiply(nonce).toAffine();
   const r = scalars.create(x);
   const s = scalars.div(scalars.create(digest + r * key), nonce);
