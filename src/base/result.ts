@@ -225,6 +225,8 @@ export interface BuildIdentity {
 
 export interface Result extends Details {
   readonly name: string;
+  /** Its project's folder within PATH, where that holds several projects. */
+  readonly package?: string;
   readonly verdict: Verdict;
   readonly kind:
     | 'behaviour'

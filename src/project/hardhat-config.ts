@@ -39,6 +39,8 @@ const VERSION_PATH = /^(compilers|(compilers\.)?version)$/;
 const SETTING_PATH =
   /^settings(\.(optimizer(\.(enabled|runs))?|viaIR|evmVersion|metadata(\.bytecodeHash)?))?$/;
 
+const TEST_FOLDER_PATHS = ['paths.tests.solidity', 'paths.tests'];
+
 type Token = RegExpExecArray;
 
 const unquoted = ([text]: Token): string => text.replace(/^["']|["']$/g, '');
@@ -62,9 +64,12 @@ function siblings(tokens: readonly Token[]): Token[] {
  * The value of the `solidity` key, unless something else may replace it: another mention, or a
  * later spread.
  */
-function solidityValue(code: string): Token[] | undefined {
-  const tokens = [...code.matchAll(TOKEN)];
-  const [key, ...others] = tokens.filter((token) => unquoted(token) === 'solidity');
+function solidityValue(tokens: readonly Token[]): Token[] | undefined {
+  const paths = keyPaths(tokens);
+  const [key, ...others] = tokens.filter(
+    (token) =>
+      unquoted(token) === 'solidity' && !/\btests?\.solidity$/.test(paths.get(token) ?? ''),
+  );
   const [colon, ...rest] = tokens.slice(tokens.indexOf(key) + 1);
   if (!key || others.length > 0 || colon?.[0] !== ':') return undefined;
   const later = siblings(rest);
@@ -86,6 +91,14 @@ function keyPaths(value: readonly Token[]): Map<Token, string> {
     paths.set(token, keysByDepth.filter(Boolean).join('.'));
   });
   return paths;
+}
+
+/** The tokens of the value under a key such as `paths.tests`. */
+function valueAt(path: string, tokens: readonly Token[]): Token[] | undefined {
+  const [key] = [...keyPaths(tokens)].find(([, found]) => found === path) ?? [];
+  const rest = key ? tokens.slice(tokens.indexOf(key) + 2) : [];
+  const end = siblings(rest).find(([text]) => text === ',' || text === '}');
+  return end && rest.slice(0, rest.indexOf(end));
 }
 
 /**
@@ -160,7 +173,11 @@ export class HardhatConfig {
   readonly isUniform: boolean = false;
   private readonly defaultsToParis: boolean = false;
 
-  constructor(root: string) {
+  /** Where Hardhat 3 looks for Solidity tests, beside the `.t.sol` files among the sources. */
+  readonly testFolder: string = 'test';
+
+  /** Tests are built with the default profile, and artifacts may come from any. */
+  constructor(root: string, isForTests = false) {
     const path = HARDHAT_CONFIGS.map((name) => join(root, name)).find(exists);
     if (path === undefined) return;
     const file = readSourceFile(path);
@@ -171,7 +188,13 @@ export class HardhatConfig {
     const at = ({ 0: found, index }: Token, value: unknown = found): Datum =>
       new Datum(value, () => ({ file, start: index, end: index + found.length }));
     this.testSetting = firstTestSetting(whole);
-    const solidity = solidityValue(whole) ?? [];
+    const tokens = [...whole.matchAll(TOKEN)];
+    const folder = TEST_FOLDER_PATHS.map((key) => valueAt(key, tokens)).find(
+      (value) => value?.length === 1,
+    );
+    if (folder && /^["']/.test(folder[0][0])) this.testFolder = unquoted(folder[0]);
+    const profiles = solidityValue(tokens) ?? [];
+    const solidity = (isForTests && valueAt('profiles.default', profiles)) || profiles;
     const versions = solidity.filter((token) => /^0\.\d+\.\d+$/.test(unquoted(token)));
     // A configuration that neither speaks of the compiler nor loads other code sets nothing.
     const unread =
@@ -202,6 +225,10 @@ export class HardhatConfig {
         stated?.[1] === undefined ? stated?.[2] : JSON.parse(stated[1].replaceAll('_', ''));
       if (value !== undefined && others.length === 0) this.literals.set(name, at(stated, value));
     }
+  }
+
+  get isReadInFull(): boolean {
+    return this.versions.length > 0 && !this.unread;
   }
 
   /** For sources that Hardhat has not compiled. */

@@ -3,6 +3,7 @@ import { host } from '#host';
 import { exists } from '../base/disk.ts';
 import { InputError } from '../base/input-error.ts';
 import {
+  findInPackages,
   foldersUpFrom,
   isWithin,
   readThrough,
@@ -35,6 +36,8 @@ import { contractNamesIn, ImportGraph, type SourceUnit } from './solc/imports.ts
 const { basename, dirname, join, resolve } = host.paths;
 
 export interface ContractOptions extends Loading {
+  /** Adds Hardhat 3's Solidity tests to the sources. */
+  readonly isForTests?: boolean;
   /** Given the project's Solidity files, tells which of them and of their imports to compile. */
   readonly needs?: (sources: readonly SourceUnit[], files: ProjectFiles) => readonly SourceUnit[];
 }
@@ -44,7 +47,9 @@ export async function loadContracts(
   options: ContractOptions,
 ): Promise<Contract[]> {
   const { root, config, foundry } = files;
-  const whole = compileJob(files);
+  const { isForTests } = options;
+  const hardhat = files.kind === 'hardhat' ? new HardhatConfig(root, isForTests) : undefined;
+  const whole = compileJob(files, hardhat && isForTests ? hardhatTests(files, hardhat) : []);
   const needed = options.needs?.(new ImportGraph(whole, options).load(whole.entries), files);
   const job = { ...whole, wanted: needed && new Set(needed.map(({ file }) => file.path)) };
   const named = namedArtifacts(files).map((path) => checkArtifact(path, root, () => true, options));
@@ -55,8 +60,8 @@ export async function loadContracts(
       `${staleness}. Build it again, or give the old code as bare bytecode with its ABI.`,
       config.artifacts?.span,
     );
-  const found = foundBuilds(files, job, options);
-  const hardhat = files.kind === 'hardhat' ? new HardhatConfig(root) : undefined;
+  // A test holds the code that it deploys, which is known again only if both are compiled alike.
+  const found = isForTests && hardhat?.isReadInFull ? [] : foundBuilds(files, job, options);
   for (const { build } of found) if (build.compiler) hardhat?.refuseOutdated(build.compiler);
 
   const fromArtifacts = await useBuilds(named, options);
@@ -95,9 +100,10 @@ function asHardhatWould(
 ): CompileJob {
   if (job.entries.length === 0) return job;
   const folder = join(job.root, 'contracts');
-  // A harness beside a spec is none of Hardhat's files, so any build may lend it settings.
+  // A test, or a harness beside a spec, is never deployed, so any build may lend it settings.
   const own = job.entries.find(
-    (path) => found.length === 0 || !exists(folder) || isWithin(folder, path),
+    (path) =>
+      found.length === 0 || !exists(folder) || (isWithin(folder, path) && !isTestFile(path)),
   );
   const built =
     own === undefined || hardhat.isUniform
@@ -120,13 +126,38 @@ function asHardhatWould(
   };
 }
 
-function compileJob(files: ProjectFiles): CompileJob {
+const isTestFile = (path: string): boolean => path.endsWith('.t.sol');
+
+function hardhatTests({ root, config }: ProjectFiles, { testFolder }: HardhatConfig): string[] {
+  return [
+    ...filesBelow(join(root, 'contracts')).filter(isTestFile),
+    ...filesBelow(resolve(root, testFolder)).filter(isSolidity),
+  ].filter((path) => !config.excludes(path));
+}
+
+/** Hardhat 3 knows that forge-std keeps its sources in `src`. */
+function packageRemappings(root: string): string[] {
+  const hasForgeStd = findInPackages(root, 'forge-std/src') !== undefined;
+  return hasForgeStd ? ['forge-std/=forge-std/src/', 'forge-std/src/=forge-std/src/'] : [];
+}
+
+function compileJob(files: ProjectFiles, tests: readonly string[]): CompileJob {
   const { root, config, foundry } = files;
-  const sources = configuredSources(config, root) ?? conventionalSources(files);
+  const sources = configuredSources(config, root) ?? [
+    ...new Set([...conventionalSources(files), ...tests]),
+  ];
   const { remappings: ofForge, ...settings } = foundry ? foundrySettings(foundry, root) : {};
   const remappings = ofForge
     ? allRemappings(root, [...config.remappings, ...ofForge], [])
-    : allRemappings(root, [...config.remappings, ...remappingsFileIn(root)], [join(root, 'lib')]);
+    : allRemappings(
+        root,
+        [
+          ...config.remappings,
+          ...remappingsFileIn(root),
+          ...(tests.length > 0 ? packageRemappings(root) : []),
+        ],
+        [join(root, 'lib')],
+      );
   const own = new Set([...sources, ...files.scan.files]);
   const ownFolders = new Set([...own].filter(isSolidity).map(dirname));
   return {
@@ -163,7 +194,7 @@ function conventionalSources({
   if (!foundry && !(kind === 'hardhat' && exists(hardhatFolder))) return all;
   const built = foundry
     ? foundrySources(foundry, root, 'src', 'test')
-    : filesBelow(hardhatFolder).filter((path) => isSolidity(path) && !path.endsWith('.t.sol'));
+    : filesBelow(hardhatFolder).filter((path) => isSolidity(path) && !isTestFile(path));
   const specFolders = new Set([...specFiles, ...otherSpecFiles].map((file) => dirname(file.path)));
   const isAsked = (path: string): boolean =>
     (target !== root && isWithin(target, path)) || specFolders.has(dirname(path));

@@ -21,6 +21,8 @@ const { basename, dirname, join, resolve } = host.paths;
 /** How far above a folder of specs their contracts are looked for. */
 const MAX_CLIMB = 3;
 const SOURCE_FOLDERS = ['contracts', 'src'];
+/** What `--export` writes makes no project of the folder above. */
+const EXPORTED_TEST = /^Counterexample_.*\.t\.sol$/;
 
 export function existingPath(path: string): string {
   const kind = observe('kind', resolve(path));
@@ -87,7 +89,9 @@ function projectsIn(folder: string): string[] {
   );
   if (whole.length === 0) return [folder];
   const isLoose = (path: string): boolean => !whole.some((child) => isWithin(child, path));
-  const hasLooseContracts = files.filter(isLoose).some(isSolidity);
+  const hasLooseContracts = files.some(
+    (path) => isLoose(path) && isSolidity(path) && !EXPORTED_TEST.test(basename(path)),
+  );
   // Markdown beside several projects, with no contracts to speak of, is the README of the
   // collection.
   const hasLooseSpecs = specs.some(

@@ -27,7 +27,9 @@ export function resultCheck(result: Result): Check {
     { label: kind, location },
   ];
   return {
-    suite: kind === 'lemma' ? 'lemmas' : name.split('.')[0],
+    suite: [result.package ?? [], kind === 'lemma' ? 'lemmas' : name.split('.')[0]]
+      .flat()
+      .join('/'),
     name,
     outcome: verdict,
     tone,

@@ -165,6 +165,7 @@ export function adviceFor({
   campaign,
   mend,
   open,
+  claims,
 }: Result): string | undefined {
   const wrong =
     kind === 'lemma'
@@ -182,7 +183,8 @@ export function adviceFor({
       ? 'Give the loop an invariant or a limit, or raise --loop-bound.'
       : 'Limit the length in its conditions.';
   if (verdict !== 'unknown') return undefined;
-  if (campaign)
+  // A test that was fuzzed for want of a proof has the advice of a proof.
+  if (campaign && claims.length === 0)
     return reason.includes('time limit')
       ? 'Raise --timeout, or lower --runs.'
       : 'Its reason says what was left untested.';

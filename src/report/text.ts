@@ -30,7 +30,7 @@ export function resultText(result: Result): string {
   const details = detailsText(result, '    ');
   const heading = [
     host.styled(COLOURS[toneOf(verdict)], verdict.padEnd(8)),
-    plain(name),
+    plain(result.package === undefined ? name : `${result.package}: ${name}`),
     host.styled('dim', cached ? 'cached' : `${time.toFixed(2)} s`),
   ].join(' ');
   return details ? `${heading}\n${details}` : heading;

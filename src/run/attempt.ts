@@ -2,7 +2,7 @@
 import { type Details, type Result, UNEXPLORED } from '../base/result.ts';
 import type { Trace } from '../base/trace.ts';
 
-export type Heading = Pick<Result, 'name' | 'kind' | 'location' | 'build' | 'claims'>;
+export type Heading = Pick<Result, 'name' | 'package' | 'kind' | 'location' | 'build' | 'claims'>;
 
 export interface Attempt {
   readonly result: Result;
@@ -14,7 +14,7 @@ export interface Attempt {
 const rounded = (seconds: number): number => Math.round(1000 * seconds) / 1000;
 
 export function resultFrom(
-  { name, kind, location, build, claims }: Heading,
+  { name, package: folder, kind, location, build, claims }: Heading,
   { verdict, ...details }: Details & Pick<Result, 'verdict'>,
   seconds: number,
   work = 0,
@@ -22,6 +22,7 @@ export function resultFrom(
   const assumptions = details.restsOn.map(({ statement }) => statement);
   return {
     name,
+    ...(folder !== undefined && { package: folder }),
     verdict,
     kind,
     location,

@@ -8,7 +8,14 @@ import { fuzzSettings } from '../tools/fuzz/settings.ts';
 import { selector } from './selection.ts';
 import type { LoadOptions } from './specs.ts';
 import type { Task } from './task.ts';
-import { buildOfTest, type LoadedTests, loadTests, locationOf, suitesOf } from './tests.ts';
+import {
+  buildOfTest,
+  type LoadedTests,
+  loadTests,
+  locationOf,
+  profileOf,
+  suitesOf,
+} from './tests.ts';
 
 /**
  * Invariants of one contract share their runs if their settings are alike, whichever were asked
@@ -21,11 +28,10 @@ export function fuzzTasks(
 ): Task[] {
   const wanted = loaded.tests.filter(({ name }) => isWanted(name));
   const [contracts, suiteOf] = [new Set(wanted.map(({ contract }) => contract)), suitesOf(loaded)];
-  const profile = loaded.project.foundry ?? { profileName: 'default' };
   const settingsOf = new Map(
     loaded.tests
       .filter(({ contract }) => contracts.has(contract))
-      .map((test) => [test, fuzzSettings(test, profile, options)]),
+      .map((test) => [test, fuzzSettings(test, profileOf(loaded), options)]),
   );
   const outcomes = new Map<Test, Outcome>();
   return wanted.map((test): Task => ({

@@ -1,4 +1,5 @@
 // The kinds of work that can be asked for, and the tasks that each comes to.
+import { relativeName } from '../base/loading.ts';
 import { confsToRun } from '../project/certora/conf-file.ts';
 import { findProjects } from '../project/project.ts';
 import { tellOfUnreadSpecs } from '../project/unread-specs.ts';
@@ -121,10 +122,12 @@ export async function tasksOf(
     const { cvlTasks } = await import('./cvl.ts');
     for (const task of await cvlTasks(conf, { ...options, notify }, selector(only))) all.add(task);
   }
-  const projects = (): string[] => (LOADERS[kind].findsProjects ? [path] : findProjects(path));
-  for (const project of confs.length > 0 ? [] : projects()) {
+  const find = (): string[] => (LOADERS[kind].findsProjects ? [path] : findProjects(path));
+  const projects = confs.length > 0 ? [] : find();
+  for (const project of projects) {
+    const home = projects.length > 1 ? { package: relativeName(path, project) } : {};
     for (const task of await LOADERS[kind].tasks(project, { ...options, notify, jobs }, only))
-      all.add(task);
+      all.add(Object.assign(task, home));
   }
   if (LOADERS[kind].readsSpecs && confs.length === 0)
     tellOfUnreadSpecs(path, { ...options, notify });

@@ -80,9 +80,10 @@ export function planOf(
   const reads: { all?: string; butSpecs?: string } = {};
   const entries = all.map((task): PlannedResult => {
     const { name, kind, location, build, claims, needs = [] } = task;
+    const heading = { name, package: task.package, kind, location, build, claims };
     if (needs.length > 0 && !groups.has(needs)) groups.set(needs, groups.size);
     if (!isKept || task.isRandom || (overlay && !task.fingerprint?.()))
-      return { name, kind, location, build, claims, needs: groups.get(needs) };
+      return { ...heading, needs: groups.get(needs) };
     for (const anchor of task.anchors?.() ?? []) anchors.set(anchor.name, anchor);
     const specs = task.fingerprint?.();
     const inputs = specs
@@ -92,13 +93,12 @@ export function planOf(
           JSON.stringify([job.kind, job.path, location]),
         );
     return {
-      name,
-      kind,
-      location,
-      build,
-      claims,
+      ...heading,
       needs: groups.get(needs),
-      fingerprint: cacheKey(JSON.stringify([name, kind, build, claims, settings]), inputs),
+      fingerprint: cacheKey(
+        JSON.stringify([name, task.package, kind, build, claims, settings]),
+        inputs,
+      ),
     };
   });
   for (const [index, { fingerprint }] of entries.entries()) {

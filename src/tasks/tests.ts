@@ -12,14 +12,15 @@ import {
   type Test,
   type TestNames,
 } from '../lang/foundry/discovery.ts';
-import { setUpOf, spanOfTest, translateTest } from '../lang/foundry/translate.ts';
+import { setUpOf, spanOfTest } from '../lang/foundry/translate.ts';
 import { Suite, type TestProject } from '../lower/test/suite.ts';
 import { variablesNamedIn } from '../project/foundry/forge-variables.ts';
 import { loadProject, loadProjectFiles, type Project } from '../project/project.ts';
 import type { SourceUnit } from '../project/solc/imports.ts';
 import type { TestSettings } from '../spec/test.ts';
-import { proveTest } from '../verify/test.ts';
+import type { Profile } from '../tools/fuzz/settings.ts';
 import { type HalmosOptions, halmosTestNames, readHalmosConfig } from './foundry/halmos-options.ts';
+import { proveOrFuzz } from './foundry/prove-or-fuzz.ts';
 import { PermittedFiles } from './foundry/test-files.ts';
 import { isSourceFolder, requireFollowable, testFilter } from './foundry/test-filter.ts';
 import { rulesOf, testSettings } from './foundry/test-settings.ts';
@@ -65,7 +66,7 @@ export async function loadTests(
     const searched = sources.filter(({ file }) => filter.searches(file));
     return withNamedSources(sourcesWithTests(searched, names.any, only), sources);
   };
-  const project = await loadProject(path, { ...options, needs });
+  const project = await loadProject(path, { ...options, needs, isForTests: true });
   const { contracts } = project;
   const found = findTests(contracts, ({ file }) => isSourceFolder(files, file.path), names);
   const isForKontrol = configured.kontrol?.followsHevm === false;
@@ -100,6 +101,9 @@ export const locationOf = (test: Pick<Test, 'contract' | 'abi'>): Location | und
 export const buildOfTest = (test: Test, { rules }: LoadedTests): BuildIdentity =>
   identityOf(test.contract, rules.get(test)?.fork);
 
+export const profileOf = ({ project }: LoadedTests): Profile =>
+  project.foundry ?? { profileName: 'default' };
+
 /** The tests of a contract share a suite, unless their rules differ. */
 export function suitesOf(loaded: LoadedTests): (test: Test) => Suite {
   const made: { test: Test; suite: Suite }[] = [];
@@ -129,8 +133,7 @@ export function testTasks(loaded: LoadedTests, isWanted: (name: string) => boole
         claims: [`${test.contract.name}_${test.abi.name}`],
         sources: loaded.sources,
         hasReadFiles: () => loaded.files.wereUsed,
-        run: (settings) =>
-          proveTest(translateTest(test, suiteOf(test).form), suiteOf(test), settings),
+        run: (settings) => proveOrFuzz(test, suiteOf(test), profileOf(loaded), settings),
       },
       loaded.library,
     ),

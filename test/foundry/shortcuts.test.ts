@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { stateOf } from '../../rewrite-rules/cheatcodes/index.ts';
 import { WordMap } from '../../src/kernel/evm/word-map.ts';
 import { Budget } from '../../src/kernel/logic/budget.ts';
 import {
@@ -19,7 +20,7 @@ import { Shortcuts } from '../../src/tools/fuzz/shortcuts.ts';
 import { targetsOf } from '../../src/tools/fuzz/targets.ts';
 import { loadFuzzed } from './run-fuzz.ts';
 
-function contentsOf({ world, environment, outcome, path }) {
+function contentsOf({ world, environment, outcome, path, notes }) {
   const stores = [world.balances, world.nonces, ...world.accounts.map(({ storage }) => storage)];
   const words = stores.map((store) =>
     store
@@ -27,7 +28,14 @@ function contentsOf({ world, environment, outcome, path }) {
       .map((key) => `${key} ${store.read(key, path)}`)
       .filter((entry) => !entry.endsWith(' 0')),
   );
-  return { status: outcome.status, words, time: environment.timestamp, block: environment.number };
+  const labels = stateOf({ notes }).labels.map(({ address }) => address);
+  return {
+    status: outcome.status,
+    words,
+    labels,
+    time: environment.timestamp,
+    block: environment.number,
+  };
 }
 
 test('a shortcut ends in the state that running the call does', async () => {
@@ -81,6 +89,7 @@ test('a shortcut ends in the state that running the call does', async () => {
     'hash',
     'mock',
     'move',
+    'name',
     'poke',
     'push',
     'score',

@@ -114,6 +114,7 @@ class Campaign {
           : 'the test does not revert'
         : undefined,
       mustFail: test.mustFail,
+      doubtsCaughtRefusals: settings.doubtsCaughtRefusals,
     };
     const afterInvariant = check && named('afterInvariant');
     this.afterRun = afterInvariant && {
@@ -285,11 +286,13 @@ class Campaign {
       random,
       corpus,
       mover,
-      settings: { runs, seconds, usesSolver, maxRejects },
+      settings: { runs, depth, seconds, usesSolver, maxRejects },
     } = this;
     this.checkInvariants(rig.start, [], rig.newPath());
     if (this.counts.size === 0)
       return 'there is no function to call: the set-up leaves no target contract that has one';
+    // forge passes a test that is set to make no calls.
+    if (depth === 0 || (runs === 0 && seconds === undefined)) return undefined;
     const worked = workMeter();
     const progress = (): number => (seconds === undefined ? this.runs / runs : worked() / seconds);
     for (let turns = 0, rejectsAtTurn = 0; progress() < 1 && !this.isOver;) {

@@ -1,6 +1,11 @@
 // The calls of a campaign, and how each is judged. Nothing here depends on whether the path is
 // symbolic.
-import { errorText, FAILED_ASSERTION, stateOf } from '../../../rewrite-rules/cheatcodes/index.ts';
+import {
+  errorText,
+  FAILED_ASSERTION,
+  hasCaughtRefusal,
+  stateOf,
+} from '../../../rewrite-rules/cheatcodes/index.ts';
 import { bytesToUtf8 } from '../../base/bytes.ts';
 import { encodeCall, tupleType } from '../../contract/abi-encoding.ts';
 import type { AbiFunction, Contract } from '../../contract/contract.ts';
@@ -19,6 +24,7 @@ import { isInvariant } from '../../lang/foundry/discovery.ts';
 import { type Ending, endingOf } from '../../lower/test/ending.ts';
 import type { Suite } from '../../lower/test/suite.ts';
 import { type Sample, valueOf } from './samples.ts';
+import type { FuzzSettings } from './settings.ts';
 
 /** A function of an account. */
 export interface FuzzTarget {
@@ -121,7 +127,7 @@ export function finished(machine: Machine, budget: Budget): Machine {
 }
 
 /** What a call must do. */
-export interface Demand {
+export interface Demand extends Pick<FuzzSettings, 'doubtsCaughtRefusals'> {
   /** The words for a revert, where that is a failure. */
   readonly noRevert?: string;
   /** It is an invariant that answers with a bool. */
@@ -170,6 +176,8 @@ export function breachOf(demand: Demand, end: Machine, path: Path): Breach | und
   const breach = breachAsRun(demand, end, path);
   if (breach && stateOf(end).hasMadeUpGas)
     throw new Stuck('a run fails after a snapshot of gas, whose amount kact does not know');
+  if (breach && demand.doubtsCaughtRefusals && hasCaughtRefusal(end, path))
+    throw new Stuck('the outcome may depend on the words with which forge reverts');
   return breach;
 }
 

@@ -23,6 +23,8 @@ export interface FuzzSettings {
   readonly learnsPushes: boolean;
   readonly usesSolver: boolean;
   readonly overridesCalls: boolean;
+  /** A run that may have failed for kact's own words in a cheatcode's revert refutes nothing. */
+  readonly doubtsCaughtRefusals?: boolean;
 }
 
 export interface Profile {

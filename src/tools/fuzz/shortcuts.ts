@@ -2,7 +2,7 @@
 // then on only its conditions and its writes are computed: no instruction is run, and no message is
 // encoded or sent.
 import { dequal } from 'dequal';
-import { type CheatState, stateOf } from '../../../rewrite-rules/cheatcodes/index.ts';
+import { type CheatState, noting, stateOf } from '../../../rewrite-rules/cheatcodes/index.ts';
 import { sameBytes } from '../../base/bytes.ts';
 import { tupleType } from '../../contract/abi-encoding.ts';
 import { rangeOf, type Tuple } from '../../contract/values.ts';
@@ -62,6 +62,8 @@ interface Summary {
   /** By position in `storesOf`. */
   readonly writes: readonly (readonly [index: number, version: Version])[];
   readonly environment: readonly (readonly [(typeof OPEN_FIELDS)[number], Formula])[];
+  /** Those that it adds. */
+  readonly labels: readonly { readonly address: Formula; readonly label: Bytes }[];
   /** For the dictionary. */
   readonly stored: readonly Formula[];
 }
@@ -122,15 +124,17 @@ const isSameAccount = (a: Account, b: Account): boolean =>
   !a.isDestroyed &&
   (a.code === b.code || sameBytes(a.code.opcodes, b.code.opcodes));
 
-/** Each call starts these anew, or only symbolic runs read them. */
+/** Each call starts these anew, or only symbolic runs read them, or no traced way does. */
 const PASSING_NOTES: readonly (keyof CheatState)[] = [
   'failure',
   'failuresRevert',
   'isPassingOnInvalid',
   'keys',
+  'labels',
+  'labelsRead',
 ];
 
-function isSameSetting(a: Machine, b: Machine, passingNotes: readonly string[]): boolean {
+function isSameSetting(a: Machine, b: Machine): boolean {
   const [accounts, others, notes, otherNotes] = [
     a.world.accounts,
     b.world.accounts,
@@ -150,7 +154,7 @@ function isSameSetting(a: Machine, b: Machine, passingNotes: readonly string[]):
     (Object.keys({ ...notes, ...otherNotes }) as (keyof CheatState)[]).every(
       (key) =>
         notes[key] === otherNotes[key] ||
-        passingNotes.includes(key) ||
+        PASSING_NOTES.includes(key) ||
         dequal(notes[key], otherNotes[key]),
     )
   );
@@ -170,24 +174,19 @@ export class Shortcuts {
   /** The call that was last looked for in vain. */
   private missed: { state: Machine; move: FuzzMove; fork: Fork; ways: Ways } | undefined;
   private readonly firstTraces: number;
-  private readonly passingNotes: readonly string[];
 
   constructor(
     private readonly rig: Rig,
     plannedCalls = Infinity,
   ) {
     this.firstTraces = Math.min(FIRST_TRACES, plannedCalls / CALLS_PER_FIRST_TRACE);
-    const readsLabels = [...rig.suite.contract.sources.values()].some(({ file }) =>
-      file.text.includes('.getLabel('),
-    );
-    this.passingNotes = readsLabels ? PASSING_NOTES : [...PASSING_NOTES, 'labels'];
   }
 
   private settingOf(state: Machine): FixedState | undefined {
     if (state instanceof Reached) return state.setting;
     if (this.latest.state !== state) {
       const { settings } = this;
-      let setting = settings.find(({ sample }) => isSameSetting(state, sample, this.passingNotes));
+      let setting = settings.find(({ sample }) => isSameSetting(state, sample));
       const { arbitraryStorages, drawnStorages } = stateOf(state);
       const isPlain =
         arbitraryStorages.length + drawnStorages.length === 0 &&
@@ -252,7 +251,14 @@ export class Shortcuts {
     for (const [field, term] of answer.environment)
       environment = { ...environment, [field]: formulas.int(term) };
     const reached = new Reached(state.semantics, environment, world, undefined, state.path);
-    reached.notes = state.notes;
+    const labels = answer.labels.map(({ address, label }) => ({
+      address: formulas.int(address),
+      label,
+    }));
+    reached.notes =
+      labels.length > 0
+        ? noting(state, { labels: [...stateOf(state).labels, ...labels] })
+        : state.notes;
     reached.openValues = state.openValues;
     reached.outcome = answer.outcome;
     reached.setting = setting;
@@ -322,6 +328,7 @@ export class Shortcuts {
       nonces: formulas.store(1),
       accounts: accounts.map((account, i) => ({ ...account, storage: formulas.store(i + 2) })),
     };
+    before.notes = noting(state, { labels: [], labelsRead: 0 });
     before.environment = {
       ...state.environment,
       ...Object.fromEntries(OPEN_FIELDS.map((field, i) => [field, formulas.input(2 + i, WORDS)])),
@@ -335,8 +342,14 @@ export class Shortcuts {
     try {
       const end = starting(suite, before, { action: move.action, sender, value }, path, { args });
       runTracing(end, path, coverage);
-      if (breachOf(demand, end, path) || !isSameSetting(end, state, this.passingNotes))
+      const { labels: given, labelsRead } = stateOf(end);
+      const hasPlainLabels = !labelsRead && given.every(({ label }) => label.toArray(path));
+      if (breachOf(demand, end, path) || !hasPlainLabels || !isSameSetting(end, state))
         return 'untraceable';
+      const labels = given.map(({ address, label }) => ({
+        address: formulas.of(address),
+        label: Bytes.of(label.toArray(path)!),
+      }));
       const writes = storesOf(end.world).flatMap((store, index) =>
         store === formulas.store(index) ? [] : [[index, store as Version] as const],
       );
@@ -350,7 +363,13 @@ export class Shortcuts {
       const environment = changed.map(
         (field) => [field, formulas.of(end.environment[field])] as const,
       );
-      return { outcome: { ...end.outcome!, output: Bytes.empty }, writes, environment, stored };
+      return {
+        outcome: { ...end.outcome!, output: Bytes.empty },
+        writes,
+        environment,
+        labels,
+        stored,
+      };
     } catch (error) {
       if (error instanceof InfeasiblePath) return 'rejected';
       if (error instanceof Stuck || error instanceof LimitError || error instanceof RangeError)

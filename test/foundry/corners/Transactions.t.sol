@@ -9,8 +9,8 @@ address constant CONSOLE = 0x000000000000000000636F6e736F6c652e6c6f67;
 interface Signer { function sign(uint256, bytes32) external pure returns (uint8, bytes32, bytes32); }
 
 contract Namesake {
-    function ensNamehash(string calldata) external pure returns (bytes32) { return false; }
-    function asks(address target) external returns (bool ok) { (ok,) = target.call(abi.encodeWithSignature("parseInt(string)", "1")); }
+    function ensNamehash(string calldata) external pure returns (bytes32) { return 0; }
+    function asks(address target) external returns (bool ok) { (ok,) = target.call(abi.encodeWithSignature("eip712HashType(string)", "S(bool b)")); }
 }
 
 contract Pricing { function raise() external { vm.fee(9); } }

@@ -10,6 +10,8 @@ interface Vm {
     function stopPrank() external;
     function store(address, bytes32, bytes32) external;
     function mockCall(address, bytes calldata, bytes calldata) external;
+    function label(address, string calldata) external;
+    function getLabel(address) external view returns (string memory);
     function clearMockedCalls() external;
     function randomUint() external returns (uint256);
 }
@@ -40,6 +42,9 @@ contract Handler {
     uint256[] list;
     uint256 ghost;
     bytes32 digest;
+
+    function name(uint8 who) external { vm.label(address(uint160(who % 4)), "named"); }
+    function readName(uint8 who) external { ghost = bytes(vm.getLabel(address(uint160(who % 4)))).length; }
 
     function bound(uint256 x, uint256 least, uint256 most) private pure returns (uint256) {
         if (x >= least && x <= most) return x;

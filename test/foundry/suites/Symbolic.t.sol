@@ -139,8 +139,10 @@ contract Arithmetic {
     }
     // expect: proved
     function test_loopThatEnds(uint16 n) public pure { for (uint256 i; i < n / 8; i++) {} }
+    /// forge-config: default.fuzz.runs = 0
     // expect: unknown
     function test_loopThatOutlastsItsGas(uint256 n) public pure { for (uint256 i; i < n; i++) {} }
+    /// forge-config: default.fuzz.runs = 0
     // expect: bounded
     function test_loopThatMayNotEnd(uint256 n) public pure { unchecked { for (uint256 i; i != n; i += 2) {} } }
 }

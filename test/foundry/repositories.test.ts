@@ -1,0 +1,91 @@
+// Tests where other tools keep them, and tests that no proof decides.
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { loadFuzzTasks } from '../../src/tasks/fuzz.ts';
+import { tasksOf } from '../../src/tasks/jobs.ts';
+import { runTask } from '../../src/tasks/task.ts';
+import { workspace } from '../project/workspace.ts';
+import { resultsIn, tasksIn } from './run-tests.ts';
+
+const suite = (name, parent = '') =>
+  `contract ${name} ${parent} { function test_it() public pure {} }`;
+
+test("Hardhat 3's tests are among the sources and in its folder of tests", async () => {
+  const root = workspace({
+    'package.json': { type: 'module' },
+    'hardhat.config.ts': `export default defineConfig({
+      paths: { tests: { solidity: "./checks" } },
+      solidity: { profiles: {
+        default: { version: "0.8.19" },
+        production: { version: "0.8.19", settings: { optimizer: { enabled: true } } },
+      } },
+    });`,
+    'node_modules/forge-std/src/Test.sol': 'abstract contract Test {}',
+    'contracts/A.t.sol': `import "forge-std/Test.sol"; ${suite('A', 'is Test')}`,
+    'contracts/Helper.sol': 'contract Helper {}',
+    'checks/B.sol': suite('B'),
+    'test/C.sol': suite('C'),
+  });
+  assert.equal(
+    (await tasksIn(root)).map(({ name, build }) => [name, build.settings.optimizer.enabled]),
+    [
+      ['B.test_it', false],
+      ['A.test_it', false],
+    ],
+  );
+});
+
+test('results name their package, and an exported test makes no project of the root', async () => {
+  const member = (name) => ({
+    [`packages/${name}/foundry.toml`]: '',
+    [`packages/${name}/test/A.t.sol`]: suite('A'),
+  });
+  const path = workspace({
+    ...member('one'),
+    ...member('two'),
+    'found/Counterexample_A_test_it.t.sol': suite('Found'),
+  });
+  const { all } = await tasksOf({ kind: 'tests', path, options: {} }, () => {});
+  assert.equal(
+    all.map((task) => runTask(task, {}).package),
+    ['packages/one', 'packages/two'],
+  );
+});
+
+const open = workspace({
+  'foundry.toml': '[fuzz]\nruns = 30',
+  'test/Open.t.sol': `
+  interface Vm {
+    function chainId(uint256) external;
+    function toString(bytes calldata) external pure returns (string memory);
+  }
+  Vm constant vm = Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D);
+  contract Open {
+    function test_holds(bytes memory data) public pure { assert(bytes(vm.toString(data)).length > 1); }
+    function test_fails(bytes memory data) public pure { assert(bytes(vm.toString(data)).length < 6); }
+    function test_words() public {
+      try vm.chainId(2 ** 64) {}
+      catch (bytes memory words) { assert(words.length == 1028); }
+    }
+    /// forge-config: default.fuzz.runs = 0
+    function test_neverRun(uint256) public pure { assert(false); }
+  }`,
+});
+
+test('a test that has no proof is fuzzed, and says so', async () => {
+  const results = await resultsIn(open);
+  const [holds, fails, words] = ['holds', 'fails', 'words'].map(
+    (name) => results[`Open.test_${name}`],
+  );
+  assert.equal([holds.verdict, holds.campaign.runs], ['unknown', 30]);
+  assert.equal([fails.verdict, fails.campaign.seed], ['refuted', '0']);
+  assert.is(words.verdict, 'unknown');
+});
+
+test('with no runs the fuzzer passes a test, as forge does', async () => {
+  const [task] = await loadFuzzTasks(open, {}, ['test_neverRun']);
+  const { verdict, campaign } = runTask(task, {});
+  assert.equal([verdict, campaign.runs], ['passed', 0]);
+});
+
+test.run();
