@@ -19,15 +19,21 @@ const packages = Object.keys({ ...dependencies, ...optionalDependencies });
 const BUNDLED = ['dequal', 'immutable', '@noble/hashes', 'picomatch', 'semver'];
 
 rmSync('dist', { recursive: true, force: true });
-await build({
-  entryPoints,
-  outdir: 'dist',
+const forNode = {
   bundle: true,
-  splitting: true,
-  format: 'esm',
   platform: 'node',
   target: 'node20',
   external: packages.filter((name) => !BUNDLED.includes(name)),
+};
+await build({ ...forNode, entryPoints, outdir: 'dist', splitting: true, format: 'esm' });
+// src/host/node/cached-script.ts runs this one. It gives it `moduleUrl`, and no `import()`.
+await build({
+  ...forNode,
+  entryPoints: ['src/cli/prover-script.ts'],
+  outfile: 'dist/prover-script.cjs',
+  format: 'cjs',
+  define: { 'import.meta.url': 'moduleUrl' },
+  supported: { 'dynamic-import': false },
 });
 await build({
   entryPoints: ['src/report/page/page.ts', 'src/report/page/page.css'],

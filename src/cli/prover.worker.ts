@@ -1,16 +1,32 @@
 // The thread of a prover's process that does the work.
+import { createRequire } from 'node:module';
 import { parentPort } from 'node:worker_threads';
-import { gzipSync } from 'node:zlib';
-import { faultOf } from '../base/processes.ts';
+import { type CachedScript, loadScript } from '../host/node/cached-script.ts';
 import type { ProverMessage, ProverRequest } from '../host/node/messages.ts';
+import type { Snapshot } from '../run/plan.ts';
 import type { Requests } from '../run/requests.ts';
-import { proverHandlers } from '../tasks/prover.ts';
+import type * as Prover from './prover-script.ts';
 
 const send = (message: ProverMessage): void => parentPort!.postMessage(message);
-const handlers = proverHandlers((notice) => send({ notice }), gzipSync);
+const gzip = (text: string): Uint8Array =>
+  (createRequire(import.meta.url)('node:zlib') as typeof import('node:zlib')).gzipSync(text);
 
-parentPort!.on('message', ({ name, argument }: ProverRequest<keyof Requests>) => {
-  handlers[name](argument as never)
-    .then((answer) => send({ answer }))
-    .catch((error: unknown) => send({ fault: faultOf(error) }));
+let script: CachedScript<typeof Prover> | undefined;
+let handlers: Requests | undefined;
+
+async function answerTo({ name, argument }: ProverRequest<keyof Requests>): Promise<ProverMessage> {
+  // The first request is always to load a job.
+  script ??= loadScript('prover-script.cjs', (argument as Snapshot).job.kind);
+  handlers ??= script.exports.proverHandlers((notice) => send({ notice }), gzip);
+  try {
+    const answer = await handlers[name](argument as never);
+    if (name === 'run') script.keep();
+    return { answer };
+  } catch (error) {
+    return { fault: script.exports.faultOf(error) };
+  }
+}
+
+parentPort!.on('message', (request: ProverRequest<keyof Requests>) => {
+  void answerTo(request).then(send);
 });
