@@ -39,6 +39,8 @@ export class Examiner {
         observations: new Map(),
       };
       const plan = await this.pool.plan(snapshot);
+      const mistake = plan.entries.find(({ fault }) => fault)?.fault;
+      if (mistake) throw errorFrom(mistake);
       const schedule = new Schedule(snapshot, plan, this.pool, { timeout });
       for (let index = 0; index < plan.asked; index++)
         yield withoutFolder(await schedule.resultAt(index));

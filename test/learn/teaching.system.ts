@@ -43,6 +43,7 @@ test("a class is marked by the teacher's files alone", () => {
     'in/cy/1/answer.act': `${answer('')}if\n    amount == 0\n`,
     'in/cy/2/answer.act': `${RIGHT}if\n    amount == 1\n`,
     'in/di/1/answer.act': '\0\0',
+    'in/ed/1/answer.act': answer('amount <= Coinz'),
   });
   const { status, stderr } = kact(
     ['learn', 'mark', 'in', '--set', 'week1.md', '--timeout', '60'],
@@ -55,6 +56,7 @@ test("a class is marked by the teacher's files alone", () => {
     'ben,0,2,not proved,too weak',
     'cy,0,2,bad input,too narrow',
     'di,0,2,bad input,not begun',
+    'ed,0,2,bad input,not begun',
   ]);
 });
 
