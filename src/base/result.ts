@@ -162,6 +162,8 @@ export interface Details {
   readonly parts?: readonly PartResult[];
   /** An invariant that kact has found and proved for the sake of this result, in Act. */
   readonly support?: string;
+  /** A behaviour's `if` lines. It says nothing of calls that break one. */
+  readonly conditions?: readonly string[];
   /** For a refuted behaviour: sections of Act with which it has been proved. */
   readonly mend?: string;
   /** Set where it is `bounded` only by a bound that the user has asked for, and so counts as holding. */

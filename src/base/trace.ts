@@ -104,6 +104,9 @@ export interface Trace {
   readonly files: readonly TracedFile[];
 }
 
-/** Counterexamples have small addresses, which read better without their zeros. */
+/** Counterexamples have small addresses, which read better without their zeros. Strings stay. */
 export const withShortAddresses = (text: string): string =>
-  text.replace(/\b0x(?=[\da-f]{40}\b)0{8,}(?=[\da-f])/g, '0x');
+  text.replace(
+    /("(?:\\.|[^"\\])*")|\b0x(?=[\da-f]{40}\b)0{8,}(?=[\da-f])/g,
+    (_, quoted?: string) => quoted ?? '0x',
+  );

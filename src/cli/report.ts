@@ -19,7 +19,7 @@ export async function reportCommand(
   const builder = new ReportBuilder();
   const status = await runCommand(tests ? 'tests' : 'specs or tests', path, flags, {
     onTrace: builder.add,
-    onResults: (results) => writeFile(out, reportHtml(builder.build(path, results))),
+    onResults: (results) => writeFile(out, reportHtml(builder.build(path, results, flags))),
   });
   notify(`Open ${pathToFileURL(out).href}`);
   return status;

@@ -10,6 +10,28 @@ import { portablePath } from './text.ts';
 
 const { basename, resolve } = host.paths;
 
+interface Selection {
+  readonly only?: readonly string[];
+  readonly shard?: { readonly index: number; readonly count: number };
+}
+
+function leftOutBy(
+  { only, shard }: Selection,
+  results: readonly Result[],
+  files: readonly ReportedFile[],
+): string[] {
+  const skipsInvariants =
+    results.some(({ kind }) => kind === 'test') &&
+    files.some(({ text }) => /^\s*function\s+invariant/m.test(text));
+  return [
+    ...(only ? [`Only names that match ${only.join(' or ')} were checked.`] : []),
+    ...(shard && shard.count > 1
+      ? [`This is shard ${shard.index} of ${shard.count}; the others are left out.`]
+      : []),
+    ...(skipsInvariants ? ['The invariant_ tests are left out; kact fuzz runs them.'] : []),
+  ];
+}
+
 export class ReportBuilder {
   private readonly files = new Map<string, ReportedFile & { readonly index: number }>();
   private readonly traces = new Map<
@@ -39,7 +61,7 @@ export class ReportBuilder {
     });
   };
 
-  build(path: string, all: readonly Result[]): Report {
+  build(path: string, all: readonly Result[], selection: Selection = {}): Report {
     const results = all.filter(({ kind }) => kind !== 'coverage');
     for (const { location } of results)
       if (location) this.file(location.file, () => readSourceFile(location.file).text);
@@ -52,6 +74,7 @@ export class ReportBuilder {
       title: basename(resolve(path)),
       version: manifest.version,
       files,
+      leftOut: leftOutBy(selection, results, files),
       gaps: all.flatMap(({ coverage }) => (coverage && coverageText(coverage)) || []),
       results: results.map((result, i) => {
         const trace = this.traces.get(result);

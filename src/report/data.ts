@@ -1,6 +1,6 @@
 // What the report's page and the terminal debugger are given.
 import { isFailing } from '../base/proof-tree.ts';
-import type { Result } from '../base/result.ts';
+import { listed, type Result } from '../base/result.ts';
 import type { Location } from '../base/span.ts';
 import type { Graph, Trace } from '../base/trace.ts';
 import { type StepView, viewOf } from './step-view.ts';
@@ -28,9 +28,14 @@ export interface Report {
   readonly files: readonly ReportedFile[];
   /** For each contract, the functions and inputs that its behaviours leave out. */
   readonly gaps: readonly string[];
+  /** What the run did not take up, in sentences. */
+  readonly leftOut: readonly string[];
 }
 
 export const NO_STEPS = 'There are no steps to show: this result has no proof tree.';
+
+/** A reader's place: a graph, the last node of a path in it, a node of that path, and its step. */
+export type Bookmark = Readonly<Record<'claim' | 'path' | 'node' | 'step', number>>;
 
 /** One result's graphs, each with the reader's place in it. */
 export class Proof {
@@ -88,6 +93,36 @@ export class Proof {
     const { step, steps } = this.walk;
     move?.(this);
     this.since = this.walk.steps === steps && this.walk.step > step ? step : undefined;
+  }
+
+  /** The simplifications and lemmas that were applied in any of its claims. */
+  get rulesFired(): string[] {
+    return listed(
+      this.graphs.flatMap(({ events, texts }) =>
+        events.flatMap((event) => (event.kind === 'rewrite' ? texts[event.title] : [])),
+      ),
+    );
+  }
+
+  get bookmark(): Bookmark {
+    const { route, node, step, tree } = this.walk;
+    return {
+      claim: this.index,
+      path: route.at(-1)!,
+      node,
+      step: tree.nodes[node].steps.indexOf(step),
+    };
+  }
+
+  /** Stays where it is if the bookmark does not fit this proof. */
+  goToBookmark(read: (field: keyof Bookmark) => number): void {
+    const [claim, path, node, step] = [read('claim'), read('path'), read('node'), read('step')];
+    const nodes = this.graphs[claim]?.nodes ?? [];
+    if (!(path in nodes && node in nodes && step >= 0)) return;
+    this.index = claim;
+    this.walk.select(path);
+    this.walk.select(node);
+    this.walk.goTo(this.walk.position + step);
   }
 
   nextGraph(): void {

@@ -1,6 +1,6 @@
 // Behaviours as tasks. Each needs those that it names under `calls`.
 import { InputError } from '../base/input-error.ts';
-import { locate } from '../base/span.ts';
+import { locate, textOf } from '../base/span.ts';
 import { didYouMean } from '../base/suggest.ts';
 import { nameOf } from '../lang/act/syntax.ts';
 import { translateBehaviour } from '../lang/act/behaviour/translate.ts';
@@ -119,7 +119,9 @@ export class Behaviours {
           const precedents = callees.map((callee) =>
             precedentOf(callee.behaviour, resultOf(callee.task)),
           );
-          return proveBehaviour(own, precedents, context, settings);
+          const outcome = proveBehaviour(own, precedents, context, settings);
+          const conditions = written.assumptions.map(({ span }) => textOf(span));
+          return conditions.length > 0 ? { ...outcome, conditions } : outcome;
         },
       };
     };

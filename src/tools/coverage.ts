@@ -1,7 +1,9 @@
 // What a contract's behaviours leave unsaid. It is advice, and no part of any verdict.
 import type { AbiFunction } from '../contract/contract.ts';
 import { describeOutcome } from '../contract/outcomes.ts';
-import { STATED } from '../kernel/evm/index.ts';
+import { isValueType } from '../contract/storage-layout.ts';
+import { placesAt } from '../contract/storage-lookup.ts';
+import { type Path, STATED } from '../kernel/evm/index.ts';
 import {
   budgetOf,
   type Claim,
@@ -11,14 +13,14 @@ import {
   type ProofSettings,
   reported,
 } from '../kernel/proof/index.ts';
-import { all, any, type Bool } from '../kernel/term/index.ts';
+import { all, any, type Bool, isConstant, lt } from '../kernel/term/index.ts';
 import { behaviourClaim } from '../lower/behaviour/behaviour-claim.ts';
 import { tellCall } from '../lower/behaviour/counterexample.ts';
 import { invoke } from '../lower/behaviour/invocation.ts';
 import type { LinkedBehaviour } from '../lower/behaviour/linked.ts';
 import { PreState } from '../lower/behaviour/pre-state.ts';
 import { prove } from '../search/index.ts';
-import type { Line } from '../spec/behaviour.ts';
+import { isBalance, type Line } from '../spec/behaviour.ts';
 import type { Context } from '../spec/context.ts';
 import { mentionsOf } from '../spec/expression.ts';
 
@@ -59,6 +61,21 @@ function hasFreeVariable(behaviour: LinkedBehaviour): boolean {
   );
 }
 
+/** Compiled code leaves the bits above a slot's last variable zero, so no case need cover others. */
+function assumeNoStrayBits(pre: PreState, path: Path): void {
+  for (const change of pre.behaviour.changes) {
+    if (isBalance(change) || change.binders.length > 0) continue;
+    const { contract, index } = pre.partyNamed(change.account);
+    const slot = path.simplify(pre.cellOf(change).value.place.slot);
+    const ends = placesAt(contract?.storage ?? [], slot, path).map(({ type, offset }) =>
+      isValueType(type) && isConstant(offset) ? 8 * Number(offset) + Math.max(type.bits, 8) : 256,
+    );
+    if (ends.length === 0) continue;
+    const word = pre.world.accounts[index].storage.read(slot, path);
+    path.assume(lt(word, 1n << BigInt(Math.max(...ends))), STATED);
+  }
+}
+
 /**
  * Every input meets the premises of one of the behaviours. The accounts that they declare and klab's
  * conventions are taken as given.
@@ -71,6 +88,7 @@ function coverageClaim(behaviours: readonly LinkedBehaviour[], context: Context)
       const states = behaviours.map(
         (behaviour) => new PreState(behaviour, context, invocation.pre.start),
       );
+      for (const state of states) assumeNoStrayBits(state, path);
       const cases = states.map((state): Bool => {
         const lines = state
           .premises()

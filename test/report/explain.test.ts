@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { withShortAddresses } from '../../src/base/trace.ts';
 import { load } from '../../src/index.ts';
 import { quickFix } from '../../src/lsp/quick-fix.ts';
 import { comment, identifier } from '../../src/tools/export/solidity.ts';
@@ -206,6 +207,23 @@ test("the quick fix makes a spec that is proved, and SARIF's paths do not leave 
   assert.equal([...new Set(uris)].sort(), ['src/Shop.sol', 'src/shop.act']);
 });
 
+test('a packed slot is covered by a case that names all of its fields', () => {
+  const folder = folderWith({
+    'Lamp.sol': 'pragma solidity ^0.8.20; contract Lamp { address public keeper; uint8 level; }',
+    'lamp.act': `behaviour keeper of Lamp
+interface keeper()
+storage
+    slot(0) |-> Word
+iff
+    msg.value == 0
+if
+    Word < pow168
+returns Word mod pow160
+`,
+  });
+  assert.equal(kactJson(['prove', '--jobs', '1'], folder).coverage[0].uncoveredInputs, []);
+});
+
 test('the library names a wrong option', async () => {
   const faultOf = (options) => load('.', options).catch(({ message }) => message);
   assert.match(await faultOf({ job: 2 }), 'Did you mean `jobs`?');
@@ -216,6 +234,11 @@ test('the library names a wrong option', async () => {
 test('exported tests keep text apart that is not ASCII', () => {
   assert.is(comment('é\n😀'), String.raw`// \u{e9}\u{a}\u{1f600}`);
   assert.is.not(identifier('C.größe'), identifier('C.grüße'));
+});
+
+test('a string that looks like an address is not shortened', () => {
+  const address = `0x${'1001'.padStart(40, '0')}`;
+  assert.is(withShortAddresses(`"${address}", ${address}`), `"${address}", 0x1001`);
 });
 
 test.run();

@@ -35,7 +35,10 @@ test.before.each(async () => {
   troubles = [];
   page.on('pageerror', (error) => troubles.push(error.message));
   page.on('console', (message) => troubles.push(message.text()));
-  page.on('request', (request) => request.url() === url || troubles.push(request.url()));
+  page.on(
+    'request',
+    (request) => request.url().split('#')[0] === url || troubles.push(request.url()),
+  );
   await page.goto(url);
 });
 
@@ -135,6 +138,58 @@ inPage('markup in a file name, a comment or a revert string stays text', async (
   );
   assert.is(failures.length, 3);
   assert.match(failures[1], MARKUP);
+});
+
+inPage('a reload and Back keep the result, the step, the filter and the theme', async () => {
+  await page.keyboard.press('t');
+  await page.getByLabel('filter the results').fill('pay');
+  assert.is(await page.locator('[data-result]:visible').count(), 1);
+  await pick('Till.pay');
+  await page.locator('.source .code').click();
+  const inView = () => Promise.all(['.counter', '.now h2', '[aria-selected=true]'].map(textOf));
+  const first = await inView();
+  for (const key of ['ArrowRight', 'ArrowRight', 'o']) await page.keyboard.press(key);
+  const stepped = await inView();
+  assert.not.equal(stepped, first);
+  await page.waitForTimeout(300);
+  assert.match(page.url(), /result=Till.pay.*step=/);
+  await page.locator('.top a').click();
+  await page.locator('.lead').waitFor();
+  await page.goBack();
+  await shown('Till.pay');
+  assert.equal(await inView(), stepped);
+  await page.reload();
+  await shown('Till.pay');
+  assert.equal(await inView(), stepped);
+  assert.is(await page.getByLabel('filter the results').inputValue(), 'pay');
+  assert.is(await page.locator('html').getAttribute('data-theme'), 'dark');
+});
+
+inPage('a source position is a link to its line', async () => {
+  await pick('Till.double');
+  await page.locator('.verdict a').last().click();
+  assert.match(await textOf('.file .current'), 'price * 2');
+});
+
+inPage('a narrow screen shows the controls and the current line together', async () => {
+  await pick('Till.double');
+  for (const width of [390, 860]) {
+    await page.setViewportSize({ width, height: 700 });
+    await page.locator('.spec').scrollIntoViewIfNeeded();
+    const { y, height } = await page.locator('.controls').boundingBox();
+    assert.ok(y >= 0 && y + height <= 700);
+    assert.match(await textOf('.controls'), 'price * 2');
+  }
+});
+
+inPage('the banner says what a run left out', async () => {
+  kact(['report', '--only', 'Till.pay', '--shard', '2/2', '--out', 'part.html'], folder);
+  const part = await browser.newPage();
+  await part.goto(pathToFileURL(join(folder, 'part.html')).href);
+  assert.match(
+    await part.locator('.lead').textContent(),
+    /Nothing was checked.*Till.pay.*shard 2 of 2/,
+  );
 });
 
 test.run();

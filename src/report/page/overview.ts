@@ -2,7 +2,9 @@
 import type { Result } from '../../base/result.ts';
 import type { Report, ReportedFile } from '../data.ts';
 import { adviceFor, assumptionsOf, causeOf, mostUrgent, toneOf, trustedBy } from '../details.ts';
+import { lemmaUseOf } from '../lemmas.ts';
 import { plural } from '../words.ts';
+import { fileLink, resultLink } from './address.ts';
 import { CodeView } from './code.ts';
 import { badge, type Child, fill, h } from './dom.ts';
 
@@ -11,7 +13,7 @@ const REACH = { good: 'run by a proof', open: 'run only by what is not proved', 
 type Reach = keyof typeof REACH;
 
 const linkTo = ({ results }: Report, index: number): HTMLElement =>
-  h('a', { href: `#result/${index}` }, results[index].result.name);
+  h('a', { href: resultLink(results[index].result.name) }, results[index].result.name);
 
 function links(report: Report, indices: readonly number[]): Child {
   const more = indices.length - MAX_LINKS;
@@ -56,7 +58,7 @@ function listing(
   ];
 }
 
-function coverageRow(report: Report, file: ReportedFile, index: number): Child {
+function coverageRow(report: Report, file: ReportedFile): Child {
   const reaches = Object.values(file.lines).map((indices) => reachOf(report, indices));
   const count = (reach: string): number => reaches.filter((own) => own === reach).length;
   const bar = Object.entries(REACH).map(([reach, title]) => {
@@ -69,16 +71,45 @@ function coverageRow(report: Report, file: ReportedFile, index: number): Child {
     h(
       'tr',
       {},
-      h('td', {}, h('a', { href: `#file/${index}` }, file.path)),
+      h('td', {}, h('a', { href: fileLink(file.path) }, file.path)),
       h('td', {}, h('div', { class: 'bar' }, bar)),
       h('td', { class: 'number' }, `${count('good')} of ${plural(reaches.length, 'line')}`),
     )
   );
 }
 
-export function overview(report: Report): HTMLElement {
+/** Where to start, and all that keeps the verdicts from saying that everything holds. */
+function banner(report: Report): HTMLElement {
   const results = report.results.map(({ result }) => result);
   const urgent = mostUrgent(results);
+  const narrowed = results.filter(({ conditions }) => conditions).length;
+  const caveats = [
+    ...report.leftOut,
+    ...(narrowed > 0 ? [`The if lines of ${plural(narrowed, 'behaviour')} are assumed.`] : []),
+    ...(lemmaUseOf(results)?.unusable ?? []).map(
+      ({ name, reason }) => `The lemma ${name} was not used: it is ${reason}.`,
+    ),
+  ];
+  const isEmpty = results.length === 0;
+  const calm = isEmpty
+    ? 'Nothing was checked.'
+    : 'All that was checked holds, under the assumptions below.';
+  return h(
+    'p',
+    { class: `lead ${urgent ? toneOf(urgent.verdict) : isEmpty ? 'open' : 'good'}` },
+    urgent
+      ? [
+          'Start with ',
+          linkTo(report, results.indexOf(urgent)),
+          `, which is ${urgent.verdict}. ${adviceFor(urgent)}`,
+        ]
+      : calm,
+    caveats.map((caveat) => h('small', {}, caveat)),
+  );
+}
+
+export function overview(report: Report): HTMLElement {
+  const results = report.results.map(({ result }) => result);
   const failuresFirst = [...results.keys()].sort(
     (a, b) =>
       Number(toneOf(results[a].verdict) === 'good') - Number(toneOf(results[b].verdict) === 'good'),
@@ -86,17 +117,7 @@ export function overview(report: Report): HTMLElement {
   return h(
     'div',
     { class: 'sheet' },
-    h(
-      'p',
-      { class: `lead ${urgent ? toneOf(urgent.verdict) : 'good'}` },
-      urgent
-        ? [
-            'Start with ',
-            linkTo(report, results.indexOf(urgent)),
-            `, which is ${urgent.verdict}. ${adviceFor(urgent)}`,
-          ]
-        : 'Everything holds, under the assumptions below.',
-    ),
+    banner(report),
     h('h2', {}, 'Verdicts'),
     h(
       'table',
@@ -105,7 +126,7 @@ export function overview(report: Report): HTMLElement {
         const { verdict, paths, time } = results[index];
         return h(
           'tr',
-          {},
+          { 'data-result': index },
           h('td', {}, badge(verdict)),
           h('td', {}, linkTo(report, index), h('small', {}, causeOf(results[index]))),
           h('td', { class: 'number' }, plural(paths, 'path')),
@@ -113,6 +134,7 @@ export function overview(report: Report): HTMLElement {
         );
       }),
     ),
+    listing(report, 'Assumed by if lines', 'None.', ({ conditions = [] }) => conditions),
     listing(report, 'Assumptions', 'None.', assumptionsOf),
     listing(
       report,
@@ -125,7 +147,7 @@ export function overview(report: Report): HTMLElement {
     h(
       'table',
       { class: 'coverage' },
-      report.files.map((file, index) => coverageRow(report, file, index)),
+      report.files.map((file) => coverageRow(report, file)),
     ),
     report.gaps.map((gap) => h('pre', {}, gap)),
   );

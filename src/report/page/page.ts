@@ -3,6 +3,7 @@ import type { Result } from '../../base/result.ts';
 import { COMMANDS, keyName } from '../commands.ts';
 import { NO_STEPS, Proof, type Report } from '../data.ts';
 import { countsOf, toneOf } from '../details.ts';
+import { fileLink, readAddress, remember, resultLink } from './address.ts';
 import { badge, fill, h, switchTheme } from './dom.ts';
 import { coverage, overview } from './overview.ts';
 import { isCommandKey, Stepper } from './stepper.ts';
@@ -12,7 +13,7 @@ const report = JSON.parse(document.getElementById('report')!.textContent) as Rep
 const results = report.results.map(({ result }) => result);
 const main = h('main');
 const contractOf = ({ name }: Result): string => name.slice(0, name.indexOf('.') + 1);
-const items = results.map((result, index) => {
+const items = results.map((result) => {
   const { name, verdict } = result;
   const sign = h(
     'span',
@@ -21,7 +22,7 @@ const items = results.map((result, index) => {
   );
   return h(
     'a',
-    { href: `#result/${index}`, class: toneOf(verdict), title: `${name} is ${verdict}` },
+    { href: resultLink(name), class: toneOf(verdict), title: `${name} is ${verdict}` },
     sign,
     name.slice(contractOf(result).length),
   );
@@ -35,25 +36,20 @@ const groups = [...new Set(results.map(contractOf))].map(
 );
 const listed = groups.flatMap(([, members]) => members);
 const home = h('a', { href: '#' }, 'Overview and coverage');
-const filter = h('input', {
+const filter: HTMLInputElement = h('input', {
   type: 'search',
   placeholder: 'Filter  ( / )',
   'aria-label': 'filter the results',
-  input: () =>
-    results.forEach(
-      ({ name, verdict }, i) =>
-        (items[i].hidden = !`${name} ${verdict}`
-          .toLowerCase()
-          .includes(filter.value.toLowerCase())),
-    ),
+  input: applyFilter,
   keydown: ({ key }: KeyboardEvent) =>
     key === 'Enter' && items.find(({ hidden }) => !hidden)?.click(),
 });
 let stepper: Stepper | undefined;
+/** The result in view, or -1. */
+let current = -1;
 
-async function showResult(index: number): Promise<void> {
+async function showResult(index: number, address: URLSearchParams): Promise<void> {
   const result = results[index];
-  const { hash } = location;
   const header = h(
     'header',
     {},
@@ -63,46 +59,63 @@ async function showResult(index: number): Promise<void> {
   );
   fill(main, header);
   const proof = await Proof.open(report, report.results[index]);
-  if (location.hash !== hash) return;
-  stepper = proof && new Stepper(proof, verdictPanel(result));
+  if (current !== index) return;
+  proof?.goToBookmark((field) => Number(address.get(field) ?? NaN));
+  const verdict = verdictPanel(result, fileLink, proof?.rulesFired);
+  stepper = proof && new Stepper(proof, verdict, () => remember(proof.bookmark));
   fill(
     main,
     header,
-    stepper?.element ??
-      h('div', { class: 'sheet' }, verdictPanel(result), h('p', { class: 'empty' }, NO_STEPS)),
+    stepper?.element ?? h('div', { class: 'sheet' }, verdict, h('p', { class: 'empty' }, NO_STEPS)),
   );
   stepper?.show();
 }
 
-function place(): [kind: string, index: number] {
-  const [kind, index] = location.hash.slice(1).split('/');
-  return [kind, Number(index)];
+function applyFilter(): void {
+  const wanted = filter.value.toLowerCase();
+  results.forEach(({ name, verdict }, i) => {
+    items[i].hidden = !`${name} ${verdict}`.toLowerCase().includes(wanted);
+    main.querySelector(`[data-result="${i}"]`)?.toggleAttribute('hidden', items[i].hidden === true);
+  });
+  remember({ filter: filter.value });
+}
+
+function changeTheme(): void {
+  switchTheme();
+  remember({ theme: document.documentElement.dataset.theme });
 }
 
 function route(): void {
-  const [kind, index] = place();
+  const address = readAddress();
+  const [name, theme] = [address.get('result'), address.get('theme')];
+  const file = report.files.find(({ path }) => path === address.get('file'));
+  current = results.findIndex((result) => result.name === name);
   stepper = undefined;
+  // A link within the page says nothing of these two, and leaves them as they are.
+  filter.value = address.get('filter') ?? filter.value;
+  if (theme) document.documentElement.dataset.theme = theme;
+  remember({ theme: document.documentElement.dataset.theme });
   filter.blur();
-  home.setAttribute('aria-current', String(kind !== 'result'));
-  items.forEach((item, i) =>
-    item.setAttribute('aria-current', String(kind === 'result' && i === index)),
-  );
-  if (kind === 'result' && index in results) {
-    items[index].scrollIntoView({ block: 'nearest' });
-    void showResult(index);
-  } else
-    fill(
-      main,
-      kind === 'file' && index in report.files
-        ? coverage(report, report.files[index])
-        : overview(report),
-    );
+  home.setAttribute('aria-current', String(current < 0));
+  items.forEach((item, i) => item.setAttribute('aria-current', String(i === current)));
+  if (current >= 0) {
+    items[current].scrollIntoView({ block: 'nearest' });
+    void showResult(current, address);
+  } else if (file) {
+    fill(main, coverage(report, file));
+    main.querySelectorAll('.line')[Number(address.get('line')) - 1]?.classList.add('current');
+    main.querySelector('.current')?.scrollIntoView({ block: 'center' });
+  } else {
+    const notice =
+      name !== null && h('p', { class: 'lead open' }, `This report has no result named ${name}.`);
+    fill(main, notice, overview(report));
+  }
+  applyFilter();
 }
 
 /** Goes to the nearest result that the filter shows, round and round. */
 function turn(direction: 1 | -1, isWanted: (result: Result) => boolean = () => true): void {
-  const [kind, index] = place();
-  const from = kind === 'result' ? listed.indexOf(index) : direction > 0 ? -1 : 0;
+  const from = current >= 0 ? listed.indexOf(current) : direction > 0 ? -1 : 0;
   const order = listed.map((_, i) => listed.at((from + direction * (i + 1)) % listed.length)!);
   items[order.find((i) => !items[i].hidden && isWanted(results[i])) ?? -1]?.click();
 }
@@ -117,7 +130,7 @@ const PAGE_COMMANDS: readonly { keys: readonly string[]; does: string; run: () =
   },
   { keys: ['/'], does: 'filter the results', run: () => filter.focus() },
   { keys: ['h'], does: 'overview', run: () => (location.hash = '') },
-  { keys: ['t'], does: 'light or dark', run: switchTheme },
+  { keys: ['t'], does: 'light or dark', run: changeTheme },
   { keys: ['?'], does: 'these keys', run: () => help.showModal() },
 ];
 
@@ -156,7 +169,7 @@ document.body.append(
     h('a', { href: '#' }, h('b', {}, 'kact'), ` ${report.title}`),
     countsOf(results).map(([verdict, count]) => badge(verdict, `${count} ${verdict}`)),
     h('button', { click: () => help.showModal() }, 'Keys'),
-    h('button', { click: switchTheme }, 'Theme'),
+    h('button', { click: changeTheme }, 'Theme'),
   ),
   h(
     'nav',

@@ -1,6 +1,7 @@
 // One result's proof: its tree, the controls, and all that the current step shows.
 import { commandFor } from '../commands.ts';
 import type { Proof } from '../data.ts';
+import { toneOf } from '../details.ts';
 import { type PanelRow, STATE_PANELS, type StatePanel } from '../step-view.ts';
 import type { Unit } from '../walk.ts';
 import { plural } from '../words.ts';
@@ -13,6 +14,12 @@ const UNITS: readonly (readonly [Unit, back: string, forward: string])[] = [
   ['opcode', 'O', 'o'],
   ['rule', 'R', 'r'],
 ];
+
+/** The file's name comes first, since a long path is cut off at its end. */
+function placeName(path: string, line: number): string {
+  const start = path.lastIndexOf('/') + 1;
+  return `${path.slice(start)}:${line}${start > 0 ? ` in ${path.slice(0, start - 1)}` : ''}`;
+}
 
 function table(entries: readonly PanelRow[]): HTMLElement {
   if (entries.length === 0) return h('p', { class: 'empty' }, 'empty');
@@ -33,7 +40,9 @@ function table(entries: readonly PanelRow[]): HTMLElement {
 /** Text fields keep all their keys, and whatever scrolls or slides keeps its arrows. */
 export function isCommandKey({ key, target, ctrlKey, metaKey, altKey }: KeyboardEvent): boolean {
   if (!(target instanceof HTMLElement) || metaKey || ctrlKey !== altKey) return false;
-  const keepsArrows = target.matches('input, select, .code, .state, .verdict *') && key.length > 1;
+  // Panels scroll only up and down, so the arrows that step still do after a click in one.
+  const scrolls = target.matches('.code, .state, .verdict *') && !/^Arrow(Left|Right)$/.test(key);
+  const keepsArrows = (scrolls || target.matches('input, select')) && key.length > 1;
   return !target.matches('[type=search]') && !keepsArrows;
 }
 
@@ -45,6 +54,8 @@ export class Stepper {
   private readonly specName = h('span', { class: 'aside' });
   private readonly treeSize = h('span', { class: 'aside' });
   private readonly counter = h('output', { class: 'counter' });
+  /** Stands in for the source where the screen is too narrow to show both it and the controls. */
+  private readonly line = h('code', { class: 'here' });
   private readonly now = h('div', { class: 'now', 'aria-live': 'polite' });
   private readonly state = h('div');
   private readonly slider: HTMLInputElement = h('input', {
@@ -62,6 +73,7 @@ export class Stepper {
   constructor(
     private readonly proof: Proof,
     verdict: Child,
+    private readonly onMove?: () => void,
   ) {
     fill(
       this.graphs,
@@ -105,6 +117,7 @@ export class Stepper {
         ),
         this.slider,
         this.counter,
+        this.line,
       ),
       h(
         'div',
@@ -125,6 +138,7 @@ export class Stepper {
   private act(move?: (proof: Proof) => unknown): void {
     this.proof.act(move);
     this.show();
+    this.onMove?.();
   }
 
   /** Tells whether the key means something here. */
@@ -139,6 +153,7 @@ export class Stepper {
     const { walk, view } = proof;
     const { tree, source, position, steps } = walk;
     this.element.classList.toggle('replay', tree.graph.kind === 'replay');
+    this.element.classList.toggle('undecided', toneOf(proof.reported.result.verdict) === 'open');
     this.graphs.selectedIndex = proof.index;
     Object.assign(this.slider, { max: steps.length - 1, value: position });
     fill(this.counter, `step ${position + 1} of ${steps.length}`);
@@ -158,6 +173,8 @@ export class Stepper {
         ),
       ),
     );
+    if (JSON.stringify(view).includes('chop('))
+      this.now.append(h('small', {}, 'chop(x) is x modulo 2 ^ 256: what a word keeps of it.'));
     const shown = (Object.keys(STATE_PANELS) as StatePanel[]).filter(
       (name) => name !== 'conditions' || tree.graph.kind === 'proof',
     );
@@ -172,12 +189,13 @@ export class Stepper {
     fill(
       this.sourceName,
       source
-        ? `${proof.fileAt(source.excerpt.file).path}:${source.excerpt.line}`
+        ? placeName(proof.fileAt(source.excerpt.file).path, source.excerpt.line)
         : 'none for this step',
     );
+    fill(this.line, source && this.source.rows.at(source.excerpt.line - 1)?.textContent.trim());
     const spec = proof.specLine(view.spec);
     if (spec) this.spec.open(spec.file);
     this.spec.mark(view.spec ?? spec);
-    fill(this.specName, spec && `${spec.file.path}:${spec.line}`);
+    fill(this.specName, spec && placeName(spec.file.path, spec.line));
   }
 }

@@ -2,9 +2,26 @@ import type { Result } from '../../base/result.ts';
 import { withShortAddresses } from '../../base/trace.ts';
 import { buildTextsOf } from '../builds.ts';
 import { adviceFor, assumptionsOf, detailsOf } from '../details.ts';
-import { type Child, h, panel } from './dom.ts';
+import { badge, type Child, h, panel } from './dom.ts';
 
-export function verdictPanel(result: Result): HTMLElement {
+function partsTable({ parts = [] }: Result): Child {
+  const rows = parts.map(({ name, verdict, reason }) =>
+    h(
+      'tr',
+      {},
+      h('td', {}, badge(verdict)),
+      h('td', {}, name, reason && h('small', {}, ` ${reason}`)),
+    ),
+  );
+  return rows.length > 0 && h('table', { class: 'parts' }, rows);
+}
+
+/** `linkTo` gives the address of a line, on a page that has one. */
+export function verdictPanel(
+  result: Result,
+  linkTo?: (file: string, line: number) => string,
+  rulesFired: readonly string[] = [],
+): HTMLElement {
   const list = (label: string, texts: readonly string[] = []): Child =>
     texts.map((text, i) => [h('dt', {}, i === 0 ? label : ''), h('dd', { class: 'prose' }, text)]);
   const advice = adviceFor(result);
@@ -17,21 +34,37 @@ export function verdictPanel(result: Result): HTMLElement {
       h(
         'dl',
         { class: 'details' },
-        detailsOf(result).map(({ label, text, location }) => [
+        detailsOf({ ...result, parts: [] }).map(({ label, text, location }) => [
           h('dt', {}, label),
           h(
             'dd',
             {},
             withShortAddresses(text),
-            location && h('small', {}, ` ${location.file}:${location.line}`),
+            location &&
+              h(
+                'small',
+                {},
+                ' ',
+                h(
+                  'a',
+                  { href: linkTo?.(location.file, location.line) },
+                  `${location.file}:${location.line}`,
+                ),
+              ),
           ),
         ]),
         list('next', advice ? [advice] : []),
+        list(
+          'fired',
+          result.verdict === 'unknown' && rulesFired.length > 0 ? [rulesFired.join(', ')] : [],
+        ),
+        list('if', result.conditions),
         list('applies', result.applied),
         list('assumes', assumptionsOf(result)),
         list('build', buildTextsOf(result)),
         list('claims', result.claims),
       ),
+      partsTable(result),
     ),
   );
 }

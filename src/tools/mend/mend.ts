@@ -76,7 +76,13 @@ export function mendFor(
     const headers = headersFor(counterexample);
     const drafted = headers ? draftedLines(written, sibling(written, ''), context, settings) : [];
     const likely = drafted.filter(([{ header }]) => headers!.test(header));
-    const single = [...likely, ...distinctions(counterexample)].find((one) => suffice([one]));
+    // The commonest omission is tried even for a function that cannot be drafted.
+    const isRefusedPayment =
+      counterexample.failure?.expected === 'success' && counterexample.calls[0]?.value !== '0';
+    const unpaid = isRefusedPayment ? [[{ header: 'iff', line: 'VCallValue == 0' }]] : [];
+    const single = [...unpaid, ...likely, ...distinctions(counterexample)].find((one) =>
+      suffice([one]),
+    );
     if (single) return [single];
     if (drafted.length < 2 || !suffice(drafted)) return undefined;
     let needed = drafted;
