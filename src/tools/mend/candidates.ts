@@ -68,8 +68,17 @@ function candidatesIn(sections: readonly string[], written: BehaviourSyntax): Ca
     return { header, after };
   });
   const own = ({ header, line }: Addition): Addition => ({ header, line: inOwnNames(line) });
+  // A condition that the draft has for one case may be needed in that case alone.
+  const guard = under(/^if$/)
+    .map(({ line }) => (line.includes(' or ') ? `(${line})` : line))
+    .join(' and ');
+  const guarded = ({ header, line }: Addition): Addition => ({
+    header,
+    line: header === 'iff' ? `${guard} implies ${line}` : `if ${guard} then ${line} else 0`,
+  });
   return [
     ...under(/^iff/).map((condition) => [own(condition)]),
+    ...(guard ? under(/^iff/).map((condition) => [own(guarded(condition))]) : []),
     ...entries
       .filter(([key, , after]) => after && !listed.has(squeezed(inOwnNames(key))))
       .map(([key, , after]) => [own({ header: 'storage', line: `${key} |-> _ => ${after}` })]),
