@@ -71,7 +71,7 @@ async function measureMends(): Promise<void> {
       return [join(folder, file), [text, ...variantsOf(text)].join('\n')];
     }),
   );
-  const refuted = await refutedWith({ overlay, only: ['*-without-*'], mends: true });
+  const refuted = await refutedWith({ overlay, only: ['*-without-*'] });
   const unmended = refuted.filter(({ mend }) => !mend);
   for (const { name, counterexample } of unmended)
     console.log(`no mend: ${name}: ${counterexample?.failure?.statement}`);
@@ -103,7 +103,7 @@ async function measureLines(count: number): Promise<void> {
   let [hits, total] = [0, 0];
   for (const mutant of mutants.filter((_, i) => i % stride === 0)) {
     const overlay = new Map([[mutant.span.file.path, mutatedText(mutant)]]);
-    for (const { name, counterexample } of await refutedWith({ overlay })) {
+    for (const { name, counterexample } of await refutedWith({ overlay, mends: false })) {
       if (falseAlready.has(name)) continue;
       const source = counterexample?.failure?.source;
       const named =

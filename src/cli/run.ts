@@ -61,7 +61,6 @@ async function runOnce(
       ...options,
       kind,
       exports: folder === undefined ? undefined : true,
-      mends: true,
       onNotice: notify,
       onFault: (fault) => void faults.add(fault.render()),
     });

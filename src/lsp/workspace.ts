@@ -163,7 +163,6 @@ export class Workspace {
       offline,
       jobs,
       memory,
-      mends: true,
       ...(overlay.size > 0 && { overlay }),
     });
     const verdicts: Document['verdicts'] = suite.items.map((heading) => ({ heading }));

@@ -34,7 +34,7 @@ export interface JobOptions extends FuzzOptions {
   readonly coverage?: boolean;
   /** Gives each counterexample a `foundryTest`. */
   readonly exports?: boolean;
-  /** Gives a refuted behaviour a `mend`, where one is found. */
+  /** False looks for no `mend` for a refuted behaviour. */
   readonly mends?: boolean;
   /** More compilations are to come, so the compiler stays loaded. */
   readonly keepsCompiler?: boolean;

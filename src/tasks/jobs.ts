@@ -30,7 +30,7 @@ export const LOADERS: Record<JobKind, Loader> = {
       const { loadSpecs, specTasks } = await import('./specs.ts');
       const suite = await loadSpecs(path, options);
       const tasks = (await import('./spec-fingerprints.ts')).withFingerprints(
-        specTasks(suite, selector(only), options.mends),
+        specTasks(suite, selector(only), options.mends ?? true),
         suite,
       );
       return [

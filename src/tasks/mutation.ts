@@ -102,7 +102,7 @@ class Trial {
     const overlay = new Map([[mutant.span.file.path, mutatedText(mutant)]]);
     const snapshot: Snapshot = {
       id: crypto.randomUUID(),
-      job: { kind, path: this.path, options: { ...this.options, overlay } },
+      job: { kind, path: this.path, options: { ...this.options, overlay, mends: false } },
       observations: new Map(),
     };
     const plan = await pool

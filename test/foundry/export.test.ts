@@ -40,7 +40,7 @@ test('an export replaces its own earlier file and no other, and says what it can
 
 test("a user's text stays text", () => {
   assert.is(text('a"\\\né'), String.raw`"a\x22\x5c\x0a\xc3\xa9"`);
-  assert.is(comment('a\r\n\u2028b'), '// a???b');
+  assert.is(comment('a\r\n\u2028b'), String.raw`// a\u{d}\u{a}\u{2028}b`);
 });
 
 test.run();
