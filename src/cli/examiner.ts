@@ -35,7 +35,8 @@ export class Examiner {
       const options = { coverage, workLimit, cache: false, keepsCompiler: true };
       const snapshot: Snapshot = {
         id: crypto.randomUUID(),
-        job: { kind: 'lemmas and specs', path, options },
+        // A mend would give the answer away.
+        job: { kind: 'lemmas and specs', path, options: { ...options, mends: false } },
         observations: new Map(),
       };
       const plan = await this.pool.plan(snapshot);

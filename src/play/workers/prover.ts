@@ -52,7 +52,10 @@ async function* resultsOf(
   options: JobOptions,
   limits = LIMITS,
 ): AsyncIterable<Result> {
-  yield* resultsFrom(await tasksIn(files, 'lemmas and specs', options), limits);
+  yield* resultsFrom(
+    await tasksIn(files, 'lemmas and specs', { ...options, mends: false }),
+    limits,
+  );
 }
 
 /** There is one current folder, so a request waits until the one before it is done with it. */
