@@ -9,7 +9,12 @@ const PARSER_FOLDERS = ['src/base', 'src/lang/act/parse', 'src/lang/k/parse', 's
 export function buildGrammars() {
   mkdirSync('dist', { recursive: true });
   const Expressions = grammar(readFileSync('src/lang/act/parse/expressions.ohm', 'utf8'));
-  for (const [name, language] of Object.entries({ act: 'act', lemma: 'k', cvl: 'cvl' })) {
+  for (const [name, language] of Object.entries({
+    act: 'act',
+    lemma: 'k',
+    cvl: 'cvl',
+    transitions: 'transitions',
+  })) {
     const source = readFileSync(`src/lang/${language}/parse/${name}.ohm`, 'utf8');
     writeFileSync(`dist/${name}-grammar.json`, grammar(source, { Expressions }).toRecipe());
   }

@@ -26,7 +26,12 @@ export interface Processes {
     args: readonly string[],
     folder: string,
     variables?: Readonly<Record<string, string>>,
-  ): { readonly stdout: string; readonly complaint?: string };
+  ): {
+    readonly stdout: string;
+    /** If it failed: all that it said, and the last line of that. */
+    readonly errors?: string;
+    readonly complaint?: string;
+  };
   /** The folder of the solc package that comes with kact. */
   bundledSolc(): string;
   /** Makes `home/node_modules/solc` of this npm version, whole or not at all. */

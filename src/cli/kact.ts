@@ -51,6 +51,7 @@ const program = new Command('kact')
 withProofFlags(program.command('prove'))
   .description('prove behaviours, invariants, properties and equivalences')
   .option('--no-coverage', 'do not look for functions and inputs that no behaviour covers')
+  .option('--no-code', "check specs in today's Act by themselves")
   .action(proving('specs'));
 
 withLimitFlags(program.command('equiv'))

@@ -24,6 +24,7 @@ export function identityOf(subject: Contract, fork: string | undefined): BuildId
     contract: contract.id,
     codeHash: codeHashOf(contract),
     ...(version && { compiler: `solc ${version}` }),
+    ...(contract.vyperVersion && { compiler: `vyper ${contract.vyperVersion}` }),
     ...(contract.settings && { settings: contract.settings }),
     fork: forkOf(fork ?? subject.evmVersion),
     ...(subject.implementation && {

@@ -1,4 +1,5 @@
 import type { SourceFile, Span } from '../base/span.ts';
+import type { Range } from '../kernel/term/index.ts';
 
 /**
  * A type of the contract ABI. Enums are `uint8`, contracts `address`, external functions `bytes24`.
@@ -16,6 +17,10 @@ export interface ValueType {
   readonly bits: number;
   /** Set for a user's value type of which only the size is known, to its name. */
   readonly standsFor?: string;
+  /** Set where a narrower type has a whole slot to itself, as in Vyper. */
+  readonly declared?: ValueType;
+  /** The numbers that the code means such a slot to hold. That it keeps to them is a side goal. */
+  readonly kept?: Range;
 }
 
 export interface Parameter {
@@ -59,9 +64,20 @@ export interface Abi {
 export type StorageType =
   | ValueType
   | { readonly kind: 'bytes' | 'string' }
-  | { readonly kind: 'mapping'; readonly key: AbiType; readonly value: StorageType }
+  | {
+      readonly kind: 'mapping';
+      readonly key: AbiType;
+      readonly value: StorageType;
+      readonly hashesSlotFirst?: boolean;
+    }
   | { readonly kind: 'array'; readonly element: StorageType; readonly length?: bigint }
-  | { readonly kind: 'struct'; readonly members: readonly StorageField[]; readonly slots: bigint };
+  | {
+      readonly kind: 'struct';
+      readonly members: readonly StorageField[];
+      readonly slots: bigint;
+      /** For a length with its elements after it, the member that an index goes to. */
+      readonly indexed?: StorageField;
+    };
 
 export interface StorageField {
   readonly name: string;
@@ -145,6 +161,7 @@ export interface Contract {
   /** The compiler's target as solc spells it, when known. */
   readonly evmVersion?: string;
   readonly solcVersion?: string;
+  readonly vyperVersion?: string;
   /** Those that bear on code, when known. */
   readonly settings?: Readonly<Record<string, unknown>>;
   /** By solc's source index. */

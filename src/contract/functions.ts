@@ -172,7 +172,10 @@ export function entryOf(node: AstNode, contract: Contract, bytecode: Bytecode): 
 function mayInline(contract: Contract): boolean {
   if (isBefore(contract, '0.8.0')) return false;
   const { settings } = contract;
-  const { enabled, details } = (settings?.optimizer ?? {}) as { enabled?: boolean; details?: { inliner?: boolean } };
+  const { enabled, details } = (settings?.optimizer ?? {}) as {
+    enabled?: boolean;
+    details?: { inliner?: boolean };
+  };
   return !settings || (details?.inliner ?? enabled ?? false);
 }
 

@@ -1,5 +1,5 @@
 // From a slot back to what the layout keeps there, by the structure of its key.
-import { Bytes, type Path, unfoldHashes } from '../kernel/evm/index.ts';
+import { Bytes, type Path, sameSlot, unfoldHashes } from '../kernel/evm/index.ts';
 import {
   add,
   and,
@@ -19,7 +19,14 @@ import {
 } from '../kernel/term/index.ts';
 import type { StorageField, StorageType } from './contract.ts';
 import { isValueType, slotsOf } from './storage-layout.ts';
-import { elementsPerSlot, entryOf, memberOf, type Place, placeOf } from './storage-place.ts';
+import {
+  elementsPerSlot,
+  entryOf,
+  isInItsArray,
+  memberOf,
+  type Place,
+  placeOf,
+} from './storage-place.ts';
 import { fromWord } from './values.ts';
 
 /**
@@ -29,6 +36,10 @@ import { fromWord } from './values.ts';
 export interface FoundPlace extends Place {
   readonly when: Bool;
 }
+
+/** That the slot really is the place's. One that was hashed from a key with unused bits set is not. */
+export const isAt = (place: FoundPlace, slot: Int, path: Path): Bool =>
+  and(place.when, isInItsArray(place), sameSlot(path.simplify(place.slot), slot, path));
 
 const onlyIf = (condition: Bool, places: readonly FoundPlace[]): FoundPlace[] =>
   places.map((place) => ({ ...place, when: and(condition, place.when) }));
@@ -63,6 +74,24 @@ function within(place: Place, distance: Int, path: Path): FoundPlace[] {
   return distance === 0n || isInside ? [{ ...place, when: true }] : [];
 }
 
+const hashesSlotFirst = ({ type }: StorageField): boolean =>
+  type.kind === 'mapping' && type.hashesSlotFirst === true;
+
+/** Vyper's entries. A key that is itself hashed cannot be told. */
+function underSlotAndKey(
+  layout: readonly StorageField[],
+  [slot, word]: readonly Int[],
+  distance: Int,
+  path: Path,
+): FoundPlace[] {
+  return placesAt(layout, path.simplify(slot), path).flatMap((parent) => {
+    const { type } = parent;
+    if (type.kind !== 'mapping' || !isValueType(type.key)) return [];
+    const entry = entryOf(parent, path.simplify(fromWord(type.key, word)), path);
+    return onlyIf(parent.when, within(entry, distance, path));
+  });
+}
+
 function underHash(
   layout: readonly StorageField[],
   { size, words }: Preimage,
@@ -70,6 +99,8 @@ function underHash(
   path: Path,
 ): FoundPlace[] {
   if (size < 32) return [];
+  if (layout.some(hashesSlotFirst))
+    return size === 64 ? underSlotAndKey(layout, words, distance, path) : [];
   const data = Bytes.concat(...words.map((word, i) => Bytes.ofInt(word, wordSize(size, i))));
   return placesAt(layout, path.simplify(data.load(BigInt(size - 32), path)), path).flatMap(
     (parent) => {

@@ -1,5 +1,5 @@
 // Where a variable, or a part of one, lies in storage.
-import { Bytes, type Path, STANDING, type Store, wordSource } from '../kernel/evm/index.ts';
+import { Bytes, type Path, STANDING, type Store, Stuck, wordSource } from '../kernel/evm/index.ts';
 import {
   add,
   all,
@@ -19,8 +19,9 @@ import {
   lt,
   mod,
   mul,
+  variable,
 } from '../kernel/term/index.ts';
-import { encode, tupleOf } from './abi-encoding.ts';
+import { encode, tupleOf, unknownValue } from './abi-encoding.ts';
 import type { AbiType, StorageField, StorageType } from './contract.ts';
 import { isValueType, slotsOf } from './storage-layout.ts';
 import { fromField, MismatchError, UINT256, type Value } from './values.ts';
@@ -103,7 +104,10 @@ export function entryOf(place: Place, key: Value, path: Path): Place {
     if (!isValueType(type.key) && !(key instanceof Bytes))
       throw new MismatchError(`this mapping's keys are of type ${type.key.kind}`);
     const data = isValueType(type.key) ? encode(type.key, key, path) : (key as Bytes);
-    const slot = Bytes.concat(data, Bytes.ofInt(place.slot)).hash(path);
+    const word =
+      type.hashesSlotFirst && !isValueType(type.key) ? Bytes.ofInt(data.hash(path)) : data;
+    const parts = [word, Bytes.ofInt(place.slot)];
+    const slot = Bytes.concat(...(type.hashesSlotFirst ? parts.toReversed() : parts)).hash(path);
     return { slot, offset: 0n, type: type.value, steps: [...place.steps, { key, type: type.key }] };
   }
   if (type.kind !== 'array') throw new MismatchError('only a mapping or an array has an index');
@@ -193,6 +197,25 @@ export function readPlace(place: Place, store: Store, path: Path): Value {
     length,
     at: (index) => readPlace(entryOf(place, index, path), store, path),
   };
+}
+
+/** The places within one, with a variable for each key and index. */
+export function anyPlaces(
+  place: Place,
+  label: string,
+  path: Path,
+  outer: StorageType[] = [],
+): Place[] {
+  const { type } = place;
+  if (outer.includes(type))
+    throw new Stuck(`\`${place.steps[0] as string}\` has a type that holds itself`);
+  const inner = (part: Place): Place[] => anyPlaces(part, label, path, [...outer, type]);
+  if (type.kind === 'struct') return type.members.flatMap((part) => inner(memberOf(place, part)));
+  const name = `${label} ${outer.length} of ${describePlace(place, () => '')}`;
+  if (type.kind === 'mapping') return inner(entryOf(place, unknownValue(type.key, name), path));
+  if (type.kind !== 'array') return [place];
+  const index = variable(name, { lo: 0n, hi: (type.length ?? roomFor(type.element)) - 1n });
+  return [...(type.length === undefined ? [place] : []), ...inner(entryOf(place, index, path))];
 }
 
 export function describePlace(

@@ -159,7 +159,9 @@ const MAX_SHOWN_BYTES = 400n;
 function formatNumber(value: bigint, type: AbiType | undefined): string {
   if (type?.kind === 'bool' && value >= 0n && value <= 1n) return String(value === 1n);
   const isHex = (type?.kind === 'address' || type?.kind === 'fixedBytes') && value >= 0n;
-  return isHex ? `0x${value.toString(16).padStart(type.bits / 4, '0')}` : value.toString();
+  return isHex
+    ? `0x${value.toString(16).padStart((type.declared ?? type).bits / 4, '0')}`
+    : value.toString();
 }
 
 export const ADDRESS: ValueType = { kind: 'address', bits: 160 };

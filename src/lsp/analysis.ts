@@ -11,6 +11,9 @@ import { type ParseOptions, parseSpecs } from '../lang/act/parse/parse-specs.ts'
 import { isBehaviour, type Spec } from '../lang/act/syntax.ts';
 import { spelledOut } from '../lang/k/klab-acts.ts';
 import { loadSources } from '../lang/k/sources.ts';
+import { hasTransitions } from '../project/file-roles.ts';
+import { specUnitsOf } from '../project/transition-specs.ts';
+import { transitionTasks } from '../tasks/transitions.ts';
 import { loadProjectFiles } from '../project/project.ts';
 import type { JobKind } from '../run/plan.ts';
 import { loadLibrary } from '../tasks/lemmas.ts';
@@ -161,6 +164,25 @@ class Analyst {
     };
   }
 
+  async readTransitions(): Promise<void> {
+    const { overlay, offline } = this.question;
+    const options = { overlay, offline };
+    try {
+      const files = loadProjectFiles(this.target, options);
+      const units = exists(this.file.path)
+        ? specUnitsOf(files, options)
+        : [{ files: [this.file], asked: [], sources: [] }];
+      await transitionTasks(files, units, options, () => true);
+      this.jobs.push('specs');
+    } catch (error) {
+      this.caught(error);
+    }
+  }
+
+  get hasTransitions(): boolean {
+    return hasTransitions(this.file);
+  }
+
   readLemmas(): void {
     this.attempt(() => {
       const { overlay } = this.question;
@@ -223,7 +245,8 @@ class Analyst {
 export async function analyse(question: Question): Promise<Analysis> {
   const analyst = new Analyst(question);
   if (analyst.holds('k')) analyst.readLemmas();
-  if (analyst.holds('act')) await analyst.readSpecs();
+  if (analyst.hasTransitions) await analyst.readTransitions();
+  else if (analyst.holds('act')) await analyst.readSpecs();
   const { faults, names, jobs } = analyst;
   const isProvable = exists(question.path) && faults.every(({ isWarning }) => isWarning);
   return { faults, names, jobs: isProvable ? jobs : [] };

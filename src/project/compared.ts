@@ -5,9 +5,10 @@ import { InputError } from '../base/input-error.ts';
 import { didYouMean } from '../base/suggest.ts';
 import type { Contract } from '../contract/contract.ts';
 import { readArtifact } from './artifacts.ts';
-import { BYTECODE_EXTENSION } from './file-roles.ts';
+import { BYTECODE_EXTENSION, isVyperOutput } from './file-roles.ts';
 import { checkBuild, contractsAsBuilt } from './prebuilt.ts';
 import { loadProject, type ProjectOptions } from './project.ts';
+import { contractsInVyperOutput } from './vyper/vyper-contracts.ts';
 
 const { basename, dirname, resolve } = host.paths;
 
@@ -20,6 +21,7 @@ export interface Compared {
 
 /** An artifact stands for the code in it, whatever has become of its sources. */
 function contractsIn(origin: string, options: ProjectOptions): Contract[] {
+  if (isVyperOutput(origin)) return contractsInVyperOutput(origin, options);
   const build = readArtifact(origin, { needsAbi: false });
   return contractsAsBuilt(
     checkBuild({ build, origin, root: dirname(origin), isOwn: () => true }, options),
@@ -38,7 +40,9 @@ export async function loadCompared(
   if (!exists(path) || /[./]/.test(name ?? ''))
     throw new InputError(`cannot read ${name === argument ? name : given}: there is no such file`);
   const isBuilt = BYTECODE_EXTENSION.test(path) || path.endsWith('.json');
-  const project = isBuilt ? undefined : await loadProject(path, options);
+  const project = isBuilt
+    ? undefined
+    : await loadProject(path, { ...options, names: name ? [name] : [] });
   const contracts = project?.contracts ?? contractsIn(path, options);
   const isSource = /\.(sol|vy)$/.test(path);
   const span = {

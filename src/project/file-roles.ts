@@ -31,6 +31,10 @@ export function filesInLanguage(
     .filter((file) => !isMarkdown(file) || codeBlocks(file).some(({ tag }) => tag === language));
 }
 
+/** Whether a spec is in today's Act, whose first header is `contract`. */
+export const hasTransitions = ({ path, text }: SourceFile): boolean =>
+  /\.act$/i.test(path) && /^\s*contract\b/.test(text.replace(/\/\/.*|\/\*[^]*?\*\//g, ''));
+
 export const BYTECODE_EXTENSION = /\.(bin-runtime|runtime\.bin|bin|hex)$/;
 
 /** The ABI that lies beside a file of bytecode. */
@@ -43,6 +47,10 @@ export function abiBeside(bytecodePath: string): string | undefined {
 export function readArtifactFile(path: string): SourceFile {
   return readSourceFile(path, { maxBytes: MAX_ARTIFACT_BYTES });
 }
+
+export const isVyperOutput = (path: string): boolean =>
+  path.endsWith('.json') &&
+  mentions(path, /"bytecode_runtime"\s*:/, { maxBytes: MAX_ARTIFACT_BYTES });
 
 export function isArtifact(path: string): boolean {
   if (BYTECODE_EXTENSION.test(path)) return abiBeside(path) !== undefined;

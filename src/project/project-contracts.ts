@@ -32,12 +32,15 @@ import { filesBelow, isSolidity } from './scan.ts';
 import type { Build } from './solc/build.ts';
 import { compile, type CompileJob } from './solc/compile.ts';
 import { contractNamesIn, ImportGraph, type SourceUnit } from './solc/imports.ts';
+import { loadVyper } from './vyper/vyper-contracts.ts';
 
 const { basename, dirname, join, resolve } = host.paths;
 
 export interface ContractOptions extends Loading {
   /** Adds Hardhat 3's Solidity tests to the sources. */
   readonly isForTests?: boolean;
+  /** Contracts that are wanted though no behaviour names them. */
+  readonly names?: readonly string[];
   /** Given the project's Solidity files, tells which of them and of their imports to compile. */
   readonly needs?: (sources: readonly SourceUnit[], files: ProjectFiles) => readonly SourceUnit[];
 }
@@ -81,7 +84,14 @@ export async function loadContracts(
   const compiled = await (foundry
     ? new FoundryBuild(foundry, config, rest, options).contracts()
     : compile(rest, options));
+  const specs = [...files.specFiles, ...files.otherSpecFiles].map(({ text }) => text);
+  const aliased = [...config.aliases.values()].map((id) => id.string());
+  const names = new Set([
+    ...(options.names ?? []),
+    ...[...specs, ...aliased].flatMap((text) => text.match(/[\w$]+/g) ?? []),
+  ]);
   return [
+    ...loadVyper(files, names, options),
     ...fromArtifacts,
     ...compiled.filter(({ file, name }) => !covered.has(`${file.path}:${name}`) && !isNamed(name)),
   ];

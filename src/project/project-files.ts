@@ -5,7 +5,7 @@ import type { Datum } from '../base/json.ts';
 import { isWithin, relativeName, type Loading } from '../base/loading.ts';
 import { distinctBy } from '../base/maps.ts';
 import type { SourceFile } from '../base/span.ts';
-import { BYTECODE_EXTENSION, filesInLanguage, mayHold } from './file-roles.ts';
+import { BYTECODE_EXTENSION, filesInLanguage, hasTransitions, mayHold } from './file-roles.ts';
 import { foundryFolders, loadFoundryConfig, type FoundryConfig } from './foundry/foundry-config.ts';
 import { readKontrolConfig, type KontrolConfig } from './foundry/kontrol-config.ts';
 import { pathsIn, readKactConfig, type KactConfig } from './kact-config.ts';
@@ -33,6 +33,8 @@ export interface ProjectFiles {
   readonly specFiles: readonly SourceFile[];
   /** The project's remaining specs, which `calls` and `using` may name. */
   readonly otherSpecFiles: readonly SourceFile[];
+  /** The specs to prove that are in today's Act, which the two above leave out. */
+  readonly transitionFiles: readonly SourceFile[];
   /** All of the project's, within `target` or not. */
   readonly lemmaFiles: readonly SourceFile[];
   /** Set where the project chooses one. Otherwise the fork is each contract's `evmVersion`. */
@@ -45,7 +47,7 @@ export interface ProjectFiles {
 }
 
 const SPEC_OR_LEMMA = /\.(act|k|md|markdown)$/i;
-const CONTRACT_OR_CONFIG = /\.(sol|json|abi|toml)$|^hardhat\.config\./;
+const CONTRACT_OR_CONFIG = /\.(sol|vy|json|abi|toml)$|^hardhat\.config\./;
 
 export function loadProjectFiles(path: string, options: FileOptions = {}): ProjectFiles {
   const target = onlyProjectAt(path);
@@ -57,7 +59,7 @@ export function loadProjectFiles(path: string, options: FileOptions = {}): Proje
     )
   ) {
     throw new InputError(
-      `cannot tell what ${path} is: give a folder, or a .act, .md, .k, .sol or artifact file`,
+      `cannot tell what ${path} is: give a folder, or a .act, .md, .k, .sol, .vy or artifact file`,
     );
   }
   const root = rootOf(target);
@@ -110,6 +112,7 @@ export function loadProjectFiles(path: string, options: FileOptions = {}): Proje
   const isAsked = (file: SourceFile): boolean =>
     isWithin(target, file.path) || (isFile && !SPEC_OR_LEMMA.test(target));
 
+  const behaviours = specs.filter((file) => !hasTransitions(file));
   const hasContracts =
     isFile || klab !== undefined || config.sources !== undefined || config.artifacts !== undefined;
   if (
@@ -125,8 +128,9 @@ export function loadProjectFiles(path: string, options: FileOptions = {}): Proje
     root,
     kind,
     target,
-    specFiles: specs.filter(isAsked),
-    otherSpecFiles: specs.filter((file) => !isAsked(file)),
+    specFiles: behaviours.filter(isAsked),
+    otherSpecFiles: behaviours.filter((file) => !isAsked(file)),
+    transitionFiles: specs.filter(hasTransitions).filter(isAsked),
     lemmaFiles,
     fork: config.fork ?? kontrol?.fork ?? (klab && 'istanbul'),
     klab,

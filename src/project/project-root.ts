@@ -4,13 +4,14 @@ import { isFailure, observe } from '../base/disk.ts';
 import { InputError } from '../base/input-error.ts';
 import { foldersUpFrom, isWithin } from '../base/loading.ts';
 import { readSourceFile } from '../base/read-file.ts';
-import { filesInLanguage, isArtifact } from './file-roles.ts';
+import { filesInLanguage, isArtifact, isVyperOutput } from './file-roles.ts';
 import {
   configuredKind,
   entriesOf,
   filesBelow,
   isFolder,
   isSolidity,
+  isVyper,
   scanProject,
   type Scan,
 } from './scan.ts';
@@ -30,13 +31,14 @@ export function existingPath(path: string): string {
   return resolve(path);
 }
 
+const isSource = (path: string): boolean => isSolidity(path) || isVyper(path);
 const hasSpecs = (files: readonly string[]): boolean =>
   filesInLanguage('act', files, {}).length > 0;
 const hasLemmas = (files: readonly string[]): boolean => filesInLanguage('k', files, {}).length > 0;
 const within = (folder: string, paths: readonly string[]): string[] =>
   paths.filter((path) => isWithin(folder, path));
 const hasContracts = (files: readonly string[]): boolean =>
-  files.some(isSolidity) || files.some(isArtifact);
+  [isSolidity, isVyper, isArtifact, isVyperOutput].some((isOne) => files.some(isOne));
 
 export function holdsContracts({ files, outputFolders }: Scan): boolean {
   return hasContracts(files) || outputFolders.some((folder) => hasContracts(filesBelow(folder)));
@@ -52,7 +54,7 @@ export function rootOf(target: string): string {
   const configured = reach.find((above) => configuredKind(above) !== undefined);
   if (configured) return configured;
   const near = reach.slice(0, MAX_CLIMB + 1);
-  if (folder !== target && isSolidity(target)) {
+  if (folder !== target && isSource(target)) {
     const isTop = (above: string): boolean =>
       hasSpecs(entriesOf(above).files) ||
       SOURCE_FOLDERS.some((name) => isWithin(join(above, name), target));
@@ -60,8 +62,8 @@ export function rootOf(target: string): string {
   }
   if (!hasSpecs(folder === target ? scanProject(folder).files : [target])) return folder;
   const showsContracts = (above: string): boolean =>
-    entriesOf(above).files.some(isSolidity) ||
-    SOURCE_FOLDERS.some((name) => filesBelow(join(above, name)).some(isSolidity));
+    entriesOf(above).files.some(isSource) ||
+    SOURCE_FOLDERS.some((name) => filesBelow(join(above, name)).some(isSource));
   if (showsContracts(folder) || holdsContracts(scanProject(folder))) return folder;
   return near.find(showsContracts) ?? folder;
 }

@@ -106,6 +106,7 @@ export function scanProject(root: string, excludes: (path: string) => boolean = 
 }
 
 export const isSolidity = (path: string): boolean => path.endsWith('.sol');
+export const isVyper = (path: string): boolean => path.endsWith('.vy');
 
 /**
  * `*` stands for part of a name and `**` for any folders. What matches a folder matches all within

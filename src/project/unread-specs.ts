@@ -79,7 +79,10 @@ export function tellOfUnreadSpecs(target: string, loading: Loading): void {
   const projects = findProjects(target).map((path) =>
     loadProjectFiles(path, { ...loading, notify: undefined }),
   );
-  const files = projects.flatMap(({ specFiles }) => specFiles);
+  const files = projects.flatMap(({ specFiles, transitionFiles }) => [
+    ...specFiles,
+    ...transitionFiles,
+  ]);
   const read = new Set(files.map(({ path }) => realPath(path)));
   const leavesOut = ({ root, config }: ProjectFiles, path: string): boolean =>
     isWithin(root, path) && (config.specs !== undefined || config.excludes(path));

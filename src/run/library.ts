@@ -24,6 +24,7 @@ const LOAD_OPTIONS: Record<keyof LoadOptions, Expectation> = {
   loopBound: COUNT,
   workLimit: AMOUNT,
   coverage: FLAG,
+  code: FLAG,
   exports: FLAG,
   mends: FLAG,
   keepsCompiler: FLAG,

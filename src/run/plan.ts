@@ -32,6 +32,8 @@ export interface JobOptions extends FuzzOptions {
   readonly workLimit?: number;
   /** Adds a result of kind `coverage` for each contract with behaviours. */
   readonly coverage?: boolean;
+  /** False checks specs in today's Act by themselves. */
+  readonly code?: boolean;
   /** Gives each counterexample a `foundryTest`. */
   readonly exports?: boolean;
   /** False looks for no `mend` for a refuted behaviour. */

@@ -150,6 +150,8 @@ export interface Behaviour extends Goal {
   readonly entryPoint: EntryPoint;
   readonly fragment?: Fragment;
   readonly circumstances: Circumstances;
+  /** Set for one case of a larger statement, which needs no witness of its own. */
+  readonly mayBeVacuous?: boolean;
   /** It is claimed for all their values. One without a type is any integer. */
   readonly variables: readonly {
     readonly name: string;

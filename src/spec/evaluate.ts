@@ -348,7 +348,11 @@ export class Evaluator implements OperandReader {
 
   private index(object: Value | Reference, { index, span }: ExprOf<'index'>): Value | Reference {
     if (isReference(object)) {
-      const { place } = object;
+      const { type: whole } = object.place;
+      const place =
+        whole.kind === 'struct' && whole.indexed
+          ? memberOf(object.place, whole.indexed)
+          : object.place;
       if (place.type.kind === 'mapping') {
         // Keys of a whole word are hashed alike, whatever their type.
         if (isValueType(place.type.key) && place.type.key.bits < 256)

@@ -1,7 +1,8 @@
 // The kinds of work that can be asked for, and the tasks that each comes to.
 import { relativeName } from '../base/loading.ts';
 import { confsToRun } from '../project/certora/conf-file.ts';
-import { findProjects } from '../project/project.ts';
+import { findProjects, loadProjectFiles } from '../project/project.ts';
+import { specUnitsOf } from '../project/transition-specs.ts';
 import { tellOfUnreadSpecs } from '../project/unread-specs.ts';
 import type { Job, JobKind, JobOptions } from '../run/plan.ts';
 import { selector } from './selection.ts';
@@ -27,6 +28,15 @@ export const LOADERS: Record<JobKind, Loader> = {
     noun: 'spec',
     readsSpecs: true,
     async tasks(path, options, only) {
+      const files = loadProjectFiles(path, { ...options, notify: undefined });
+      const units = specUnitsOf(files, options);
+      const transitions =
+        units.length > 0
+          ? await (
+              await import('./transitions.ts')
+            ).transitionTasks(files, units, options, selector(only))
+          : [];
+      if (units.length > 0 && files.specFiles.length === 0) return transitions;
       const { loadSpecs, specTasks } = await import('./specs.ts');
       const suite = await loadSpecs(path, options);
       const tasks = (await import('./spec-fingerprints.ts')).withFingerprints(
@@ -34,6 +44,7 @@ export const LOADERS: Record<JobKind, Loader> = {
         suite,
       );
       return [
+        ...transitions,
         ...tasks,
         ...(options.coverage && !only
           ? (await import('./coverage.ts')).coverageTasks(suite, tasks)

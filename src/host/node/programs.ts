@@ -22,7 +22,8 @@ export const run: Processes['run'] = (program, args, cwd, variables) => {
   // To go on without its answer would let the machine's load decide what is compiled.
   if ((error as NodeJS.ErrnoException | undefined)?.code === 'ETIMEDOUT')
     throw new InputError(`${program} did not answer within ${RUN_SECONDS} s`);
-  return { stdout: '', complaint: error?.message ?? stderr.trim().split('\n').at(-1) ?? '' };
+  const errors = error?.message ?? stderr.trim();
+  return { stdout: '', errors, complaint: errors.split('\n').at(-1) };
 };
 
 /** Installs beside the final place and then renames, so that no run sees half a package. */

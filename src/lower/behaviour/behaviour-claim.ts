@@ -40,6 +40,11 @@ import { PostState } from './post-state.ts';
 import { relyOnResources, startsCold, starvedRuns, withoutCost } from './resources.ts';
 import { type Descent, descentFrom, mustEnd } from './termination.ts';
 
+const VACUITY = {
+  behaviour: 'no input meets its conditions, so the call can never succeed',
+  failure: 'no input meets its `if` lines and breaks its `iff` lines',
+};
+
 function expectGas(post: PostState, gasUsed: Int): () => void {
   const { path } = post;
   const { gas } = post.pre.behaviour;
@@ -257,10 +262,7 @@ export function behaviourClaim(
         },
       };
     },
-    vacuity:
-      behaviour.kind === 'failure'
-        ? 'no input meets its `if` lines and breaks its `iff` lines'
-        : 'no input meets its conditions, so the call can never succeed',
+    vacuity: behaviour.mayBeVacuous ? undefined : VACUITY[behaviour.kind],
     forWitness: () => behaviourClaim(behaviour, context, {}, 'canonical'),
     nameOf: names,
     sourceAt: context.sources.spanAt,

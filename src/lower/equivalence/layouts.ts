@@ -1,11 +1,10 @@
 // Two storage layouts, matched variable by variable.
 import { dequal } from 'dequal';
-import { unknownValue } from '../../contract/abi-encoding.ts';
 import type { StorageField, StorageType, ValueType } from '../../contract/contract.ts';
 import { isValueType } from '../../contract/storage-layout.ts';
-import { placesAt } from '../../contract/storage-lookup.ts';
+import { isAt, placesAt } from '../../contract/storage-lookup.ts';
 import {
-  describePlace,
+  anyPlaces,
   entryOf,
   isInItsArray,
   lengthPlace,
@@ -13,10 +12,9 @@ import {
   type Place,
   placeOf,
   readPlace,
-  roomFor,
   wholeSlot,
 } from '../../contract/storage-place.ts';
-import { rangeOf, UINT8, UINT256 } from '../../contract/values.ts';
+import { rangeOf, UINT256 } from '../../contract/values.ts';
 import { ANY_KEY, type Path, sameSlot, STATED, Store, Stuck } from '../../kernel/evm/index.ts';
 import {
   add,
@@ -33,7 +31,6 @@ import {
   mul,
   not,
   sub,
-  variable,
 } from '../../kernel/term/index.ts';
 import { forBoth, otherSide, type Pair, type Side } from '../../spec/equivalence.ts';
 import { isReplay } from '../protocol/logic.ts';
@@ -53,7 +50,8 @@ function rawType(type: StorageType, seen = new Map<StorageType, StorageType>()):
   if (type.kind === 'bytes' || type.kind === 'string') return { kind: 'array', element: UINT256 };
   if (type.kind === 'mapping') return { ...type, value: rawType(type.value, seen) };
   if (type.kind === 'array') return { ...type, element: rawType(type.element, seen) };
-  if (type.kind !== 'struct') return type.kind === 'bool' ? UINT8 : type;
+  if (type.kind !== 'struct')
+    return type.kind === 'bool' ? { kind: 'uint', bits: type.bits } : type;
   if (seen.has(type)) return seen.get(type)!;
   const members: StorageField[] = [];
   seen.set(type, { ...type, members });
@@ -65,7 +63,9 @@ function lieAlike(a: StorageType, b: StorageType, outer: readonly StorageType[] 
   const alike = (x: StorageType, y: StorageType): boolean => lieAlike(x, y, [...outer, a]);
   if (outer.includes(a)) return true;
   if (a.kind === 'mapping' && b.kind === 'mapping')
-    return dequal(a.key, b.key) && alike(a.value, b.value);
+    return (
+      dequal(a.key, b.key) && a.hashesSlotFirst === b.hashesSlotFirst && alike(a.value, b.value)
+    );
   if (a.kind === 'array' && b.kind === 'array')
     return a.length === b.length && alike(a.element, b.element);
   if (a.kind !== 'struct' || b.kind !== 'struct')
@@ -82,20 +82,6 @@ function numberAt(place: Place): NumberPlace | undefined {
   if (type.kind === 'array' && type.length === undefined)
     return { ...lengthPlace(place), type: UINT256, steps: place.steps };
   return isValueType(type) ? { ...place, type } : undefined;
-}
-
-/** The places within one, with a variable for each key and index. */
-function anyPlaces(place: Place, label: string, path: Path, outer: StorageType[] = []): Place[] {
-  const { type } = place;
-  if (outer.includes(type))
-    throw new Stuck(`\`${place.steps[0] as string}\` has moved, and its type holds itself`);
-  const inner = (part: Place): Place[] => anyPlaces(part, label, path, [...outer, type]);
-  if (type.kind === 'struct') return type.members.flatMap((part) => inner(memberOf(place, part)));
-  const name = `${label} ${outer.length} of ${describePlace(place, () => '')}`;
-  if (type.kind === 'mapping') return inner(entryOf(place, unknownValue(type.key, name), path));
-  if (type.kind !== 'array') return [place];
-  const index = variable(name, { lo: 0n, hi: (type.length ?? roomFor(type.element)) - 1n });
-  return [...(type.length === undefined ? [place] : []), ...inner(entryOf(place, index, path))];
 }
 
 /**
@@ -181,13 +167,13 @@ export class LayoutMatch {
         const own = numberAt(found);
         const other = own && this.counterpart(field, own, path);
         if (other)
-          yield { own, other: other.place, when: and(found.when, isInItsArray(own), other.when) };
+          yield { own, other: other.place, when: and(isAt(found, slot, path), other.when) };
       }
   }
 
   private isLoose(slot: Int, path: Path): Bool {
-    const found = placesAt(this.loose.flat(), slot, path);
-    return any(found.map((place) => and(place.when, isInItsArray(place))));
+    const found = this.loose.flatMap((fields) => placesAt(fields, slot, path));
+    return any(found.map((place) => isAt(place, slot, path)));
   }
 
   private isSurelyInPlace(slot: Int, path: Path): boolean {

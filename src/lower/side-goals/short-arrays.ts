@@ -42,6 +42,7 @@ import {
   WORDS,
 } from '../../kernel/term/index.ts';
 import type { Context } from '../../spec/context.ts';
+import { keepsRange, learnRange } from './kept-ranges.ts';
 import { perContract, surveyGoal, type Watch } from './survey.ts';
 
 const MOST_SLOTS = HASH_GAP / 2n - 1n;
@@ -59,10 +60,10 @@ function partsOf(type: StorageType): StorageType[] {
   return type.kind === 'array' ? [type.element] : [];
 }
 
-function holdsLengths(types: readonly StorageType[]): boolean {
+function holds(isWanted: (type: StorageType) => boolean, types: readonly StorageType[]): boolean {
   const reached = new Set(types);
   for (const type of reached) for (const part of partsOf(type)) reached.add(part);
-  return [...reached].some(hasLength);
+  return [...reached].some(isWanted);
 }
 
 /**
@@ -93,7 +94,7 @@ function learnLength(
 /** The places that hold a length, with a variable for each key and index. */
 function lengthPlaces(place: Place, path: Path, outer: readonly StorageType[] = []): Place[] {
   const { type } = place;
-  if (isValueType(type) || !holdsLengths([type])) return [];
+  if (isValueType(type) || !holds(hasLength, [type])) return [];
   if (outer.includes(type)) throw new Stuck('its storage holds a type that holds itself');
   const name = `any key of a length ${outer.length}`;
   const inner = (part: Place): Place[] => lengthPlaces(part, path, [...outer, type]);
@@ -171,14 +172,19 @@ const arraysStayShort = perContract((contract, context) =>
 );
 
 /**
- * A storage that holds anything, but for arrays that are longer than the contract can make them.
+ * A storage that holds anything, but for arrays that are longer than the contract can make them, and
+ * numbers that it never writes.
  */
 export function unknownStorage(name: string, contract: Contract, context: Context): Store {
   const { storage: layout = [] } = contract;
-  if (!holdsLengths(layout.map(({ type }) => type))) return Store.unknown(name);
+  const types = layout.map(({ type }) => type);
+  const [hasLengths, hasRanges] = [holds(hasLength, types), holds(keepsRange, types)];
+  if (!hasLengths && !hasRanges) return Store.unknown(name);
   return Store.over((slot, path) => {
     const word = apply({ name, range: WORDS }, [slot]);
-    learnLength(slot, word, MOST_SLOTS, layout, path, arraysStayShort(contract, context));
+    if (hasRanges) learnRange(slot, word, contract, context, path);
+    if (hasLengths)
+      learnLength(slot, word, MOST_SLOTS, layout, path, arraysStayShort(contract, context));
     return word;
   });
 }

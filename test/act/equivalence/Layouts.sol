@@ -91,3 +91,16 @@ contract Unchecked is Capped {
 contract Extended is Capped {
     function secret() external {}
 }
+
+contract Holder {
+    mapping(address => uint256) held;
+    function heldBy(uint256 who) external view returns (uint256) { return held[address(uint160(who))]; }
+}
+
+contract Dirty {
+    uint256 spare;
+    mapping(address => uint256) held;
+    function heldBy(uint256 who) external view returns (uint256 amount) {
+        assembly { mstore(0, who) mstore(32, held.slot) amount := sload(keccak256(0, 64)) }
+    }
+}

@@ -43,9 +43,7 @@ const remaindersIn = (term: Int): Node[] =>
   subterms([term], ({ op }) => op !== 'apply').filter(({ op }) => op === 'mod');
 
 const isFunctionOf = (term: Int, leaf: Node): boolean =>
-  subterms([term], (node) => node !== leaf).every(
-    (node) => node === leaf || !isUnknown(node),
-  );
+  subterms([term], (node) => node !== leaf).every((node) => node === leaf || !isUnknown(node));
 
 /** H, if the term is congruent to `H * word / twos` whichever power of two `twos` is. */
 function shiftedUp(term: Int, twos: Node, word: bigint): Int | undefined {

@@ -3,7 +3,7 @@ import { host } from '#host';
 import { cached, cacheKey } from '../../../base/cache.ts';
 import type { SourceFile } from '../../../base/span.ts';
 
-export type GrammarName = 'act' | 'lemma' | 'cvl';
+export type GrammarName = 'act' | 'lemma' | 'transitions' | 'cvl';
 
 const loaded = new Map<GrammarName, { grammar: Ohm.Grammar; wrap: Ohm.Semantics }>();
 
