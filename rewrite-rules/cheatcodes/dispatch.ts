@@ -8,6 +8,7 @@ import { accountCheats } from './accounts.ts';
 import { arbitraryCheats } from './arbitrary.ts';
 import { assertionCheats } from './assertions.ts';
 import { blockCheats, requireUnaffectedByIsolation } from './block.ts';
+import { broadcastCheats } from './broadcasts.ts';
 import { callCheats } from './calls.ts';
 import { type Cheat, depthOf, type Harness, outermost, type Reply, selectorIn } from './cheat.ts';
 import { hasPlainBools, holdsArguments } from './encoding.ts';
@@ -29,7 +30,7 @@ import { variableCheats } from './variables.ts';
 
 export const CHEATS: readonly Cheat[] = [
   accountCheats, arbitraryCheats, assertionCheats, blockCheats, callCheats, keyCheats, logCheats, prankCheats, revertCheats, textCheats,
-  fileCheats, gasSnapshotCheats, jsonCheats, mappingCheats, mnemonicCheats, variableCheats,
+  broadcastCheats, fileCheats, gasSnapshotCheats, jsonCheats, mappingCheats, mnemonicCheats, variableCheats,
 ].flat();
 
 let overloads: ReadonlyMap<bigint, Overload> | undefined;

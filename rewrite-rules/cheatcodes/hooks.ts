@@ -5,6 +5,7 @@ import { and, any, eq, isConstant, ne } from '../../src/kernel/term/index.ts';
 import { isPrecompile, precompileAddresses } from '../evm/precompiles.ts';
 import { type EffectChange, paid } from '../evm/row.ts';
 import { drawnSlot } from './arbitrary.ts';
+import { broadcasting } from './broadcasts.ts';
 import { counting, isAllowed, mockFor, redirection } from './calls.ts';
 import { depthOf } from './cheat.ts';
 import { failingRun, isAside } from './dispatch.ts';
@@ -15,7 +16,7 @@ import { type CheatState, CONSOLE, FACTORY_DEPLOYER, noting, stateOf } from './s
 
 type Hook = (effect: Effect, operands: Operands, machine: Machine, state: CheatState) => Effect;
 
-const sendingCall = (isDelegated: boolean): Hook => (effect, _, machine, state) => {
+const sendingCall = (opcode: string): Hook => (effect, _, machine, state) => {
   const { path } = machine;
   const sent = effect.next as Call;
   const isWatched = prankInForce(state, machine) !== undefined || state.expectedCalls.length + state.redirections.length > 0 || state.allowedCalls;
@@ -25,13 +26,13 @@ const sendingCall = (isDelegated: boolean): Hook => (effect, _, machine, state) 
     const values = [{ name: 'callee', type: ADDRESS, value: call.address }, { name: 'data', type: { kind: 'bytes' as const }, value: call.data }];
     return failingRun({ statement: 'only allowed calls are made', values }, machine);
   }
-  const prank = pranked(call, isDelegated, state, machine);
-  return {
+  const prank = pranked(call, opcode === 'DELEGATECALL', state, machine);
+  return broadcasting({
     ...effect,
     next: { ...call, caller: prank?.caller ?? call.caller, address: prank?.address ?? call.address },
     environment: prank?.environment,
     notes: noting(machine, { ...prank?.state, expectedCalls: counting(call, state, path) }),
-  };
+  }, opcode, state, machine);
 };
 
 const sendingCreation = (isSalted: boolean): Hook => (effect, operands, machine, state) => {
@@ -75,11 +76,11 @@ const after = (hook: Hook): EffectChange => (effect) => (operands, machine) => h
 const creating = (isSalted: boolean): EffectChange => (effect) => (operands, machine) => {
   const sent = after(sendingCreation(isSalted))(effect)(operands, machine);
   if (sent.next?.kind === 'create') assumeApartFromKeys(sent.next.address, machine);
-  return sent;
+  return broadcasting(sent, isSalted ? 'CREATE2' : 'CREATE', stateOf(machine), machine);
 };
 
 export const HOOKS: Readonly<Record<string, EffectChange>> = {
-  CALL: after(sendingCall(false)), CALLCODE: after(sendingCall(false)), STATICCALL: after(sendingCall(false)), DELEGATECALL: after(sendingCall(true)),
+  ...Object.fromEntries(['CALL', 'CALLCODE', 'STATICCALL', 'DELEGATECALL'].map((opcode) => [opcode, after(sendingCall(opcode))])),
   CREATE: creating(false), CREATE2: creating(true),
   LOG0: after(logging), LOG1: after(logging), LOG2: after(logging), LOG3: after(logging), LOG4: after(logging),
   SLOAD: (effect) => after(drawing)(after(accessing(false))(effect)), SSTORE: after(accessing(true)),

@@ -65,6 +65,11 @@ export function assumeApartFromKeys(created: Int, machine: Machine): void {
   for (const key of stateOf(machine).keys) if (!isConstant(key)) machine.path.assume(ne(apply(ADDRESS_OF, [key]), created), STANDING.keys);
 }
 
+export function remembering(key: Int, context: Context): Reply {
+  const reply = withKey(key, context, (address) => [address]);
+  return reply.gives ? { ...reply, state: { ...reply.state, hasSigners: true } } : reply;
+}
+
 function signing(name: string, results: string, shape: (parts: Int[]) => Int[]): Cheat {
   return cheat<{ signer: Int | Tuple; digest: Int }>(`${name}(uint256|Wallet signer, bytes32 digest): ${results}`, ({ signer, digest }, context) => {
     const key = isTuple(signer) ? (signer.items[3] as Int) : signer;
@@ -91,7 +96,8 @@ function onP256(signature: string, results: readonly Symbol[]): Cheat {
 }
 
 export const keyCheats: readonly Cheat[] = [
-  cheat('addr|rememberKey(uint256 key): address', ({ key }, context) => withKey(key, context, (address) => [address])),
+  cheat('addr(uint256 key): address', ({ key }, context) => withKey(key, context, (address) => [address])),
+  cheat('rememberKey(uint256 key): address', ({ key }, context) => remembering(key, context)),
   cheat('createWallet(uint256 key, string label?): Wallet', createWallet),
   cheat('createWallet(string label): Wallet', createWallet),
   signing('sign', 'uint8, bytes32, bytes32', (parts) => parts),

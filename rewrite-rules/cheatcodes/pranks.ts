@@ -15,6 +15,7 @@ function nearestPrank({ pranks }: CheatState, depth: bigint): Prank | undefined 
 
 function start({ sender, origin, coversDelegateCalls }: Record<string, Int>, isSingle: boolean, context: Context): Reply {
   const { machine, state, depth, path, world, harness } = context;
+  if (state.pranks.at(0)?.isBroadcast) return { reverts: 'a broadcast is active' };
   const current = (harness.followsForge ? nearestPrank : prankAt)(state, depth);
   if (current && !current.isUsed) return { fails: { statement: 'a prank is used before another replaces it' } };
   if (current && current.isSingle !== isSingle) return { fails: { statement: 'vm.prank and vm.startPrank do not overlap' } };
@@ -29,10 +30,10 @@ function start({ sender, origin, coversDelegateCalls }: Record<string, Int>, isS
 export const prankCheats: readonly Cheat[] = [
   cheat('prank(address sender, address origin?, bool coversDelegateCalls?)', (args, context) => start(args, true, context)),
   cheat('startPrank(address sender, address origin?, bool coversDelegateCalls?)', (args, context) => start(args, false, context)),
-  cheat('stopPrank()', (_, { state, depth }) => ({ state: { pranks: without(state, depth) } })),
+  cheat('stopPrank()', (_, { state, depth }) => (state.pranks.at(0)?.isBroadcast ? {} : { state: { pranks: without(state, depth) } })),
   cheat('readCallers(): uint8, address, address', (_, { state, depth, machine: { environment: { origin } } }) => {
-    const prank = nearestPrank(state, depth);
-    return { gives: prank ? [prank.isSingle ? 3n : 4n, prank.sender, prank.origin ?? origin] : [0n, origin, origin] };
+    const prank = state.pranks.find(({ isBroadcast }) => isBroadcast) ?? nearestPrank(state, depth);
+    return { gives: prank ? [(prank.isBroadcast ? 1n : 3n) + (prank.isSingle ? 0n : 1n), prank.sender, prank.origin ?? origin] : [0n, origin, origin] };
   }),
 ];
 

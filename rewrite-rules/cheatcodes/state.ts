@@ -40,6 +40,8 @@ export interface Prank {
   readonly isSingle: boolean;
   readonly coversDelegateCalls: boolean;
   readonly isUsed: boolean;
+  /** Then it is the only one. */
+  readonly isBroadcast?: boolean;
 }
 
 export interface ExpectedRevert {
@@ -178,6 +180,8 @@ export interface CheatState {
   readonly labels: readonly { readonly address: Int; readonly label: Bytes }[];
   readonly labelsRead?: number;
   readonly keys: readonly Int[];
+  /** forge has been given a key to sign transactions with. */
+  readonly hasSigners?: boolean;
   /** The accounts that got their code from `etch`. */
   readonly etched: readonly Int[];
   /** The values made up so far. Their number names the next, alike in a proof and in its replay. */

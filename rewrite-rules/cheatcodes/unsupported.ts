@@ -11,8 +11,8 @@ const REASONS: readonly (readonly [reason: string, selectors: string])[] = [
     0debd5d6 1497876c 3dc90cb3 6248be1f 625387dc 6d853ba5 74e133dd 8102d70d 9b45555c 9f5684a2 a8091d97 af368a08 b3a056d7 c4bc59e0 ca7b0a09 ddd2128d
     ea991bb5 eb74848c f2fa4a26 f7afe919`],
   ['is not supported: it is for scripts, their wallets and their transactions', `
-    10cb385c 14ae3519 5b593c7b 76eadd36 799cd333 7fb5297f 7fec2a8d 8c0c72e0 8c1aa205 8e2f97bf 943d7209 97cb9189 a282dc4b afc98040 c7fa7288 cdd7563d
-    cde3e5be ce817d47 ceba2ec3 d936e146 db7a4605 e6962cdb f4460d34 f67a965b f8d58eaf`],
+    10cb385c 14ae3519 5b593c7b 799cd333 8c0c72e0 8c1aa205 8e2f97bf 943d7209 97cb9189 a282dc4b c7fa7288 cdd7563d cde3e5be ceba2ec3 d936e146 db7a4605
+    f4460d34 f8d58eaf`],
   ['is not supported: it reports on the steps or the changes of a run', `
     05838bf4 0956441b 2899b1d0 3b171111 419c8832 6d016688 80df01cc aa5cf90e ced398a2 cf22e3c9 efa136d9 f54fe009`],
   ['is not supported: it changes what gas or code means', `

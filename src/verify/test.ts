@@ -10,6 +10,7 @@ import {
 } from '../kernel/proof/index.ts';
 import { replay } from '../kernel/proof/replay.ts';
 import { sharedByProofs } from '../kernel/term/index.ts';
+import { concreteSetUp } from '../lower/test/concrete-set-up.ts';
 import { CostliestRuns } from '../lower/test/costliest-runs.ts';
 import { fixedValues } from '../lower/test/environment.ts';
 import { Suite } from '../lower/test/suite.ts';
@@ -27,7 +28,7 @@ function prepare(suite: Suite, settings: ProofSettings): Prepared | undefined {
   const starts: Start[] = [];
   // It is shared, so it belongs to no one test's trace.
   const outcome = prove(setUpClaim(suite, starts), { ...settings, observer: undefined });
-  return isProved(outcome) ? { starts, outcome } : undefined;
+  return isProved(outcome) ? { starts, outcome, concreteEnd: concreteSetUp(suite) } : undefined;
 }
 
 const preparations = new WeakMap<Suite, () => Prepared | undefined>();

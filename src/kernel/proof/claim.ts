@@ -37,6 +37,8 @@ export interface Obligation {
 export interface ClaimPath extends Path {
   /** In a replay `simplify` gives constants. */
   readonly isReplay: boolean;
+  /** Set for a replay that is only to reach the witness, and whose story nobody reads. */
+  readonly seeksWitness?: boolean;
   /** The conditions on which the path has split so far, each as it holds here. */
   readonly cases: readonly Bool[];
   /** Proves the obligation, or records why not. Afterwards it is assumed. */

@@ -47,6 +47,8 @@ export interface Start {
 export interface Prepared {
   readonly starts: readonly Start[];
   readonly outcome: Outcome;
+  /** Where it ends with real gas, if it is the same for all values. Witnesses go on from there. */
+  readonly concreteEnd?: Machine;
 }
 
 function settingUp(suite: Suite, boundsLengths: boolean, path: ClaimPath, next: Next): Stage {
@@ -228,6 +230,7 @@ export function testClaim(
     start(path) {
       if (followsForge) path.relyOn(STANDING.gas);
       for (const assumption of test.restsOn) path.relyOn(assumption);
+      if (prepared?.concreteEnd && path.seeksWitness) return afterSetUp(prepared.concreteEnd, path);
       if (!prepared || path.isReplay) return settingUp(suite, boundsLengths, path, afterSetUp);
       for (const assumption of prepared.outcome.restsOn) path.relyOn(assumption);
       const starts = prepared.starts.filter(({ ending }) => ending !== 'reverts' || failsOnRevert);

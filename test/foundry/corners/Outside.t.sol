@@ -6,6 +6,11 @@ interface OutsideVm {
     struct Wallet { address addr; uint256 x; uint256 y; uint256 key; }
     function addr(uint256) external pure returns (address);
     function assume(bool) external pure;
+    function broadcast(uint256) external;
+    function getNonce(address) external view returns (uint64);
+    function prank(address) external;
+    function startBroadcast() external;
+    function stopBroadcast() external;
     function createWallet(string calldata) external returns (Wallet memory);
     function deal(address, uint256) external;
     function deriveKey(string calldata, uint32) external pure returns (uint256);
@@ -120,6 +125,35 @@ contract Keys {
         (bytes32 r, bytes32 s) = vm.signP256(5, bytes32(type(uint256).max));
         assert(uint32(uint256(keccak256(abi.encode(x, y, r, s)))) == 3462104722);
     }
+}
+
+contract Owned {
+    address public owner = msg.sender;
+    function take() external { require(tx.origin == msg.sender); owner = msg.sender; }
+}
+
+contract Deployer {
+    function run() external returns (Owned owned) { vm.startBroadcast(); owned = new Owned(); owned.take(); owned.owner(); vm.stopBroadcast(); }
+}
+
+contract Scripts {
+    // expect: proved
+    function test_script() public {
+        uint64 before = vm.getNonce(tx.origin);
+        assert(new Deployer().run().owner() == tx.origin && vm.getNonce(tx.origin) == before + 2);
+    }
+    // expect: proved
+    function test_once() public {
+        Owned owned = new Owned();
+        vm.broadcast(7);
+        address signer = vm.addr(7);
+        owned.take();
+        assert(owned.owner() == signer && vm.getNonce(signer) == 1 && tx.origin != signer && new Owned().owner() == address(this));
+    }
+    // expect: refuted
+    function test_prankWithin() public { vm.startBroadcast(); vm.prank(SOMEONE); }
+    // expect: unknown
+    function test_salted() public { vm.broadcast(7); assert(new Owned{salt: 0}().owner() == vm.addr(7)); }
 }
 
 contract Watched {
