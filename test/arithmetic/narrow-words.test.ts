@@ -77,7 +77,7 @@ test('a residue that a few values show is that of all values', () => {
       mul(x, inverse),
       mul(pick([0n, 0n, 256n, 128n]), pick([div, mod])(x, power(9))),
     );
-    const residue = constantModulo(term, size, 'odd');
+    const residue = constantModulo(term, x, size, 'odd');
     if (residue === undefined) continue;
     found++;
     for (let value = 1n; value < size; value += 2n)
@@ -128,13 +128,19 @@ test('an iteration is taken for a root only where it is one, and keeps its value
         [stated, simplified] = [step(stated), simple(step(simplified))];
       const rounded = (z) => sub(z, indicator(lt(div(x, T.pow(z, degree - 1n)), z)));
       const result = simple(rounded(simplified));
+      const lesser = (z) => T.min(div(x, T.pow(z, degree - 1n)), z);
       const laws = T.all(
         T.subterms([simplified]).flatMap((node) =>
           node.op === 'apply' ? operatorAxioms(node) : [],
         ),
       );
       if (T.hasOp(result, 'apply')) roots++;
-      const holds = T.and(eq(stated, simplified), eq(rounded(stated), result), laws);
+      const holds = T.and(
+        eq(stated, simplified),
+        eq(rounded(stated), result),
+        eq(lesser(stated), simple(lesser(simplified))),
+        laws,
+      );
       for (let value = 1n; value < 8192n; value += value < 300n ? 1n : 17n)
         assert.ok(new T.Model(new Map([[x, value]])).holds(holds), `${degree} ${value}`);
     }

@@ -8,7 +8,7 @@ import {
   type SideGoal,
   Stuck,
 } from '../evm/index.ts';
-import { subjectsOf } from '../logic/arithmetic/subject.ts';
+import { hasScan, subjectsOf } from '../logic/arithmetic/subject.ts';
 import { type Effort, isNonlinear } from '../logic/smt/index.ts';
 import {
   type Bool,
@@ -46,6 +46,7 @@ import type { SideGoals } from './side-goals.ts';
 /** How many values a term that has to be a constant may take. */
 const MAX_CASES = 80;
 const MAX_CHOICES = 4;
+const MAX_KEPT_SCAN = 100;
 
 /** What a path tells the search that it is part of. */
 export interface PathOwner {
@@ -278,9 +279,13 @@ export class SymbolicPath implements ClaimPath {
     if (!isNode(condition)) return condition;
     const { knowledge } = this;
     const ifTrue = this.given(condition);
-    if (!ifTrue) return this.take(asked, false, knowledge.with(not(condition)));
+    // The checks within an iteration follow from the path, and would burden each later goal.
+    const isKept =
+      condition.size <= MAX_KEPT_SCAN || !hasScan(condition) || !isOfOneValue(condition);
+    if (!ifTrue)
+      return this.take(asked, false, isKept ? knowledge.with(not(condition)) : knowledge);
     const ifFalse = this.given(not(condition));
-    if (!ifFalse) return this.take(asked, true, ifTrue);
+    if (!ifFalse) return this.take(asked, true, isKept ? ifTrue : knowledge);
     refusingBoundVariables(condition);
     const cases = { true: ifTrue, false: ifFalse };
     const truth = this.owner.split(asked, cases);

@@ -4,7 +4,7 @@ import { convergedStep } from './newton.ts';
 import { unwrappedScan } from './pieces.ts';
 import type { Procedure } from './procedure.ts';
 import { constantResidue } from './residues.ts';
-import { roundingTest } from './roots.ts';
+import { lesserOfBoth, roundingTest } from './roots.ts';
 import { tabulated } from './tables.ts';
 import { wideQuotient } from './wide-quotient.ts';
 
@@ -16,8 +16,8 @@ export const PROCEDURES: { readonly [Op in Operator]?: readonly Procedure[] } = 
   bitAnd: [simplerMask, maskOfOneBit],
   bitOr: [simplerMask],
   bitXor: [simplerMask],
-  ite: [tabulated],
+  ite: [lesserOfBoth, tabulated],
   eq: [maskWithBit],
-  div: [convergedStep, tabulated],
+  div: [convergedStep, lesserOfBoth, tabulated],
   le: [roundingTest],
 };

@@ -18,6 +18,7 @@ import {
   isIndicator,
   type Int,
   intArgs,
+  ite,
   le,
   linear,
   lt,
@@ -25,6 +26,7 @@ import {
   type Node,
   not,
   pow,
+  sub,
   type Symbol,
   valueWith,
 } from '../../term/index.ts';
@@ -111,18 +113,45 @@ export function excessOf(iterate: Node, variable: Node, degree: bigint): Symbol 
   return symbol;
 }
 
-function excessIn(atom: Node): Node | undefined {
-  const tested = isIndicator(atom) ? (atom.args[0] as Node).args[0] : 0n;
-  return hasOp(tested, 'apply') && degrees.has(tested.symbol) ? tested : undefined;
+/** A converged iterate z with `x / z^(k - 1)`, which code compares in order to round down. */
+interface Converged {
+  readonly floor: Int;
+  readonly isAbove: Bool;
+  readonly iterate: Int;
+  readonly quotient: Int;
 }
 
-/** The test `x / z < z`, by which code rounds a converged iterate down, reads its excess. */
-export const roundingTest: Procedure = (node, { range }) => {
-  const excess = node.op === 'le' && linear(intArgs(node)[0]).atoms.map(excessIn).find(Boolean);
-  if (!excess) return undefined;
-  const [[radicand], degree] = [intArgs(excess), degrees.get(excess.symbol)!];
-  const iterate = nearRoot(radicand, degree, excess);
-  const isAbove: Bool = lt(div(radicand, pow(iterate, degree - 1n)), iterate);
-  if (range(radicand).lo < 0n || (node !== isAbove && node !== not(isAbove))) return undefined;
-  return node === isAbove ? eq(excess, 1n) : not(eq(excess, 1n));
+/** The iterate that is a part of one of the sums. */
+function convergedIn(sums: readonly Int[]): Converged | undefined {
+  for (const atom of sums.flatMap((sum) => linear(sum).atoms).filter(isIndicator)) {
+    const excess = (atom.args[0] as Node).args.at(0) ?? 0n;
+    const degree = hasOp(excess, 'apply') ? degrees.get(excess.symbol) : undefined;
+    if (degree === undefined) continue;
+    const [radicand] = intArgs(excess as Node);
+    const iterate = nearRoot(radicand, degree, excess as Node);
+    const quotient = div(radicand, pow(iterate, degree - 1n));
+    return { floor: root(radicand, degree), isAbove: eq(excess as Node, 1n), iterate, quotient };
+  }
+  return undefined;
+}
+
+/** The test `x / z < z` reads the excess. */
+export const roundingTest: Procedure = (node) => {
+  const found = convergedIn(intArgs(node));
+  if (!found) return undefined;
+  const test = lt(found.quotient, found.iterate);
+  if (node === test) return found.isAbove;
+  return node === not(test) ? not(found.isAbove) : undefined;
+};
+
+/** The less of `z` and `x / z` is the root. */
+export const lesserOfBoth: Procedure = (node, { range }) => {
+  const found = convergedIn(intArgs(node).slice(1));
+  if (!found) return undefined;
+  const { floor, isAbove, iterate, quotient } = found;
+  const isLesser =
+    node === quotient
+      ? range(sub(quotient, iterate)).hi <= 0n
+      : [isAbove, le(quotient, iterate)].some((test) => node === ite(test, quotient, iterate));
+  return isLesser ? floor : undefined;
 };

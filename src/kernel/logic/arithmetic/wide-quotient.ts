@@ -13,7 +13,6 @@ import {
   inRange,
   type Int,
   intArgs,
-  isConstant,
   isLowestBit,
   isPowerOfTwo,
   isUnknown,
@@ -29,7 +28,7 @@ import {
   valueWith,
 } from '../../term/index.ts';
 import { perNode, type Procedure } from './procedure.ts';
-import { constantModulo, shapeModulo } from './residues.ts';
+import { classesIn, constantModulo, shapeModulo } from './residues.ts';
 
 /** A node is the low word of `dividend / divisor` wherever the conditions hold. */
 interface Division {
@@ -39,8 +38,6 @@ interface Division {
 }
 
 const isWord = (term: Int, word: bigint): Bool => inRange(term, { lo: 0n, hi: word - 1n });
-const remaindersIn = (term: Int): Node[] =>
-  subterms([term], ({ op }) => op !== 'apply').filter(({ op }) => op === 'mod');
 
 const isFunctionOf = (term: Int, leaf: Node): boolean =>
   subterms([term], (node) => node !== leaf).every((node) => node === leaf || !isUnknown(node));
@@ -68,33 +65,38 @@ function shiftedDown(term: Int, twos: Node, word: bigint): { low: Int; high: Int
   return high === undefined ? undefined : { low: intArgs(lower)[0], high: mod(high, word) };
 }
 
+/** What the term has the remainder of or, on a path that knows the remainder, the high word of. */
+function dividendsIn(term: Int, divisor: Int, word: bigint): Int[] {
+  const nodes = subterms([term], ({ op }) => op !== 'apply');
+  const remainders = nodes.filter(({ op, args }) => op === 'mod' && args[1] === divisor);
+  const wholes = nodes.flatMap((node) => {
+    const unit = constantDivisor(node, 'div');
+    return unit !== undefined && word % unit === 0n ? [mul(intArgs(node)[0], word / unit)] : [];
+  });
+  return [...new Set([...remainders.map((node) => intArgs(node)[0]), ...wholes].toReversed())];
+}
+
 /** `odd` is d without its factors of two, if it has the form `d / (d & -d)`. */
 function byUnknown(product: Int, odd: Node, word: bigint): Division[] {
   const [divisor, twos] = intArgs(odd);
   if (!isLowestBit(twos, word) || !twos.args.includes(divisor)) return [];
   const { content, factors } = factorise(product);
-  const isOfOdd = (factor: Node): boolean =>
-    [...shapeModulo(factor, word).leaves].every((leaf) => leaf === odd);
+  const isOfOdd = (factor: Node): boolean => classesIn(factor, odd, word) !== undefined;
   const rest = factors.filter((factor) => !isOfOdd(factor));
-  if (rest.length !== 1 || !remaindersIn(rest[0]).some(({ args }) => args[1] === divisor))
-    return [];
-  const unit = constantModulo(mulAll([content, odd, ...factors.filter(isOfOdd)]), word, 'odd');
+  if (rest.length !== 1) return [];
+  const unit = constantModulo(mulAll([content, odd, ...factors.filter(isOfOdd)]), odd, word, 'odd');
   if (unit !== 1n && unit !== word - 1n) return [];
   const timesOdd = unit === 1n ? rest[0] : mul(-1n, rest[0]);
   const isWrapped = constantDivisor(timesOdd, 'mod') === word;
   const words = shiftedDown(isWrapped ? intArgs(timesOdd as Node)[0] : timesOdd, twos, word);
   if (!words) return [];
   const whole = add(words.low, mul(word, words.high));
-  return remaindersIn(whole)
-    .filter(({ args }) => args[1] === divisor)
-    .map((remainder) => ({
-      dividend: intArgs(remainder)[0],
-      divisor,
-      conditions: [
-        and(inRange(divisor, { lo: 1n, hi: word - 1n }), isWord(words.low, word)),
-        eq(whole, sub(intArgs(remainder)[0], remainder)),
-      ],
-    }));
+  const areWords = and(inRange(divisor, { lo: 1n, hi: word - 1n }), isWord(words.low, word));
+  return dividendsIn(whole, divisor, word).map((dividend) => ({
+    dividend,
+    divisor,
+    conditions: [areWords, eq(whole, sub(dividend, mod(dividend, divisor)))],
+  }));
 }
 
 /** With a constant divisor the inverse is a constant too, and what is left to show is linear. */
@@ -102,13 +104,16 @@ function byConstant(sum: Node, word: bigint): Division[] {
   const isInverseLike = (weight: bigint): boolean =>
     (magnitude(weight) / lowestBit(weight)) ** 4n > word ** 3n;
   if (!linear(sum).coefficients.some(isInverseLike)) return [];
-  return remaindersIn(sum).flatMap((remainder) => {
-    const [dividend, divisor] = intArgs(remainder);
-    if (!isConstant(divisor) || isPowerOfTwo(divisor) || divisor >= word - 1n) return [];
-    const twos = lowestBit(divisor);
-    const gap = sub(mul(sum, divisor / twos), div(sub(dividend, remainder), twos));
-    return [{ dividend, divisor, conditions: [eq(mod(gap, word), 0n)] }];
-  });
+  const divisors = subterms([sum], ({ op }) => op !== 'apply')
+    .flatMap((node) => constantDivisor(node, 'mod') ?? [])
+    .filter((divisor) => !isPowerOfTwo(divisor) && divisor < word - 1n);
+  return [...new Set(divisors)].flatMap((divisor) =>
+    dividendsIn(sum, divisor, word).map((dividend) => {
+      const twos = lowestBit(divisor);
+      const gap = sub(mul(sum, divisor / twos), div(sub(dividend, mod(dividend, divisor)), twos));
+      return { dividend, divisor, conditions: [eq(mod(gap, word), 0n)] };
+    }),
+  );
 }
 
 const divisionsAt = perNode((remainder): Division[] => {

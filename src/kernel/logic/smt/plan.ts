@@ -88,6 +88,12 @@ export function ownMethods(goal: Bool, ranges: Ranges, effort: Effort): OwnMetho
 
 const isRaggedMask = ({ op, args }: Node): boolean => op === 'bitAnd' && isConstant(args[1]);
 
+/** Z3 takes seconds to read an iteration this large, and decides nothing about it. */
+const LARGE_SCAN = 2000;
+
+export const isBeyondQuickEffort = (goal: Bool): boolean =>
+  isNode(goal) && goal.size > LARGE_SCAN && hasScan(goal);
+
 export function plan(nodes: readonly Node[], effort: Effort): SolverAttempt[] {
   const isLinear = !nodes.some(isNonlinear);
   const first: Z3Attempt[] = [

@@ -20,7 +20,7 @@ import { encodeAsIntegers, isNonlinear } from './integers.ts';
 import { overLimbs } from './limbs.ts';
 import { encodeLinearised } from './linearised.ts';
 import { mined } from './mining.ts';
-import { type Effort, ownMethods, plan, type Z3Attempt } from './plan.ts';
+import { type Effort, isBeyondQuickEffort, ownMethods, plan, type Z3Attempt } from './plan.ts';
 import { Instantiator } from './quantifiers.ts';
 import { solveByPieces } from './scans.ts';
 import { type Encoding, visibleNodes } from './script.ts';
@@ -309,6 +309,7 @@ export function solve(problem: Problem, effort: Effort): Answer {
     if (answer) return answer;
     if (effort === 'quick' && attempts.isSolvableLinearly) return attempts.open;
   }
+  if (effort === 'quick' && isBeyondQuickEffort(centred.goal)) return attempts.open;
   const stated =
     effort === 'quick'
       ? [...conditions, goal]

@@ -1,0 +1,61 @@
+// Arithmetic as compiled code does it. Each true test has a false twin.
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { folderWith } from '../command.ts';
+import { expectationsIn, resultsIn } from '../foundry/run-tests.ts';
+
+const SOURCE = `pragma solidity ^0.8.20;
+contract Arithmetic {
+    function power(uint b, uint e, uint m) internal view returns (uint) {
+        (, bytes memory out) = address(5).staticcall(abi.encode(32, 32, 32, b, e, m));
+        return abi.decode(out, (uint));
+    }
+    // expect: proved
+    function test_cube(uint b, uint m) public view { if (m > 0) assert(power(b, 3, m) == mulmod(b, mulmod(b, b, m), m)); }
+    // expect: proved
+    function test_reduced(uint b, uint e, uint m) public view { assert(m == 0 || power(b, e, m) < m); }
+    // expect: refuted
+    function test_reducedByZero(uint b, uint e, uint m) public view { assert(power(b, e, m) < m); }
+
+    function reversed(uint64 v, uint64 mask) internal pure returns (uint64) {
+        v = ((v >> 1) & mask) | ((v & mask) << 1);
+        return (v >> 32) | (v << 32);
+    }
+    // expect: proved
+    function test_twice(uint64 v) public pure { assert(reversed(reversed(v, 0x5555555555555555), 0x5555555555555555) == v); }
+    // expect: refuted
+    function test_twiceLosingBits(uint64 v) public pure { assert(reversed(reversed(v, 0x5555555555555555), 0x5555555155555555) == v); }
+
+    // expect: proved
+    function test_cleared(uint flags, uint8 n) public pure { assert((flags & ~(1 << n)) & (1 << n) == 0); }
+    // expect: refuted
+    function test_setBeyondTheWord(uint flags, uint16 n) public pure { assert((flags | 1 << n) >> n & 1 == 1); }
+
+    function inverse(uint d, uint rounds) internal pure returns (uint v) {
+        unchecked { v = 2 - d; uint e = 1 - d; for (uint i; i < rounds; i++) { e *= e; v *= 1 + e; } }
+    }
+    // expect: proved
+    function test_inverse(uint d) public pure { unchecked { assert((d | 1) * inverse(d | 1, 7) == 1); } }
+    // expect: refuted
+    function test_shortInverse(uint d) public pure { unchecked { assert((d | 1) * inverse(d | 1, 6) == 1); } }
+
+    function root(uint x, uint rounds) internal pure returns (uint r) {
+        uint bits;
+        for (uint s = 128; s > 1; s /= 2) assembly { bits := add(bits, mul(s, gt(shr(add(bits, s), x), 0))) }
+        r = 1 << (bits / 2);
+        unchecked { for (uint i; i < rounds; i++) r = (r + x / r) >> 1; }
+        return r < x / r ? r : x / r;
+    }
+    // expect: proved
+    function test_root(uint x) public pure { if (x > 0) { uint r = root(x, 7); assert(r * r <= x && x - r * r <= 2 * r); } }
+    // expect: refuted
+    function test_shortRoot(uint x) public pure { if (x > 0) { uint r = root(x, 6); assert(r * r <= x && x - r * r <= 2 * r); } }
+}`;
+
+test('powers, swaps, flags, inverses and roots are decided', async () => {
+  const results = await resultsIn(folderWith({ 'Arithmetic.t.sol': SOURCE }));
+  const verdicts = Object.entries(results).map(([name, { verdict }]) => [name, verdict]);
+  assert.equal(Object.fromEntries(verdicts), expectationsIn(SOURCE));
+});
+
+test.run();
