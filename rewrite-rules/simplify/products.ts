@@ -59,7 +59,6 @@ export function productRules(bits: number): Rule[] {
     rule('div.at-most', le(div(X, K), R), lt(X, mul(K, add(R, 1n))), { requires: gt(K, 0n), concrete: [K, R] }),
     // What a 512-bit division by a power of two leaves of its remainder.
     rule('div.rounded', div(sub(X, mod(X, K)), K), div(X, K), { concrete: [K] }),
-    rule('mod.lower-part', le(mod(X, K), mod(X, M)), true, { requires: and(gt(K, 0n), gt(M, 0n), eq(mod(M, K), 0n)), concrete: [K, M] }),
     rule('div.zero', eq(div(X, K), 0n), between(0n, X, K), { requires: gt(K, 0n), concrete: [K] }),
   ];
 }

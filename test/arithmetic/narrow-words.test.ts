@@ -117,6 +117,20 @@ test('a division of two words by one becomes a quotient, and no faulty one does'
     assert.is.not(simplifier.simplify(divided(fault)), quotient);
 });
 
+test('only the remainder by a factor is below another remainder', () => {
+  const x = word('x', 7);
+  for (const [small, large] of [
+    [4n, 32n],
+    [6n, 32n],
+    [3n, 12n],
+    [32n, 4n],
+  ]) {
+    const borrows = lt(mod(x, large), mod(x, small));
+    assertSame(borrows, simple(borrows), [x]);
+    assert.is(simple(borrows) === false, large % small === 0n);
+  }
+});
+
 test('an iteration is taken for a root only where it is one, and keeps its value', () => {
   const x = word('x', 13, 1n);
   let roots = 0;

@@ -15,6 +15,7 @@ import {
   all,
   any,
   type Bool,
+  hasOp,
   implies,
   inRange,
   type Int,
@@ -166,7 +167,8 @@ function mergeTwo(
   const values = keys.map((written, i) =>
     written.map((_, j) => pick(valuesA[i][j], valuesB[i][j])),
   );
-  for (const word of words)
+  // A quotient that both cases share may fit in a word for a different reason in each.
+  for (const word of new Set([...words, ...frame.stack.filter((item) => hasOp(item, 'div'))]))
     if (!isWithin(path.range(word), WORDS)) path.learn(inRange(word, WORDS), PROVED.consequence);
   const merged = before.map((store, i) =>
     keys[i].reduce(

@@ -8,7 +8,7 @@ import {
   type SideGoal,
   Stuck,
 } from '../evm/index.ts';
-import { hasScan, subjectsOf } from '../logic/arithmetic/subject.ts';
+import { hasLowestBit, hasOneUnknown, scansOneValue } from '../logic/arithmetic/subject.ts';
 import { type Effort, isNonlinear } from '../logic/smt/index.ts';
 import {
   type Bool,
@@ -25,7 +25,6 @@ import {
   isBoundVariable,
   isConstant,
   isIndicator,
-  isLowestBit,
   isNode,
   linear,
   type Model,
@@ -80,10 +79,6 @@ function isWrap(node: Node): boolean {
     (dividend.op === 'sum' || dividend.op === 'product')
   );
 }
-
-/** The solver takes the cases of such a condition itself, at less cost than a path for each. */
-const isOfOneValue = (condition: Bool): boolean =>
-  isNode(condition) && subjectsOf(condition).length > 0;
 
 /** How often a path has split at one place in the code, and how it did the last time. */
 export interface Visits {
@@ -237,7 +232,8 @@ export class SymbolicPath implements ClaimPath {
       subterms([condition], (node) => !isBinder(node)),
       (term) => this.range(term),
     )?.amount;
-    return amount && !isOfOneValue(condition) ? amount : undefined;
+    // The solver takes the cases of a scan itself, at less cost than a path for each.
+    return amount && !scansOneValue(condition) ? amount : undefined;
   }
 
   /** Takes the cases of a conditional inside a bitwise operator, if there is one. */
@@ -267,7 +263,7 @@ export class SymbolicPath implements ClaimPath {
       .flatMap((word) => linear(word).atoms)
       .flatMap(({ op, args }) => (op === 'ite' ? conjuncts(args[0] as Bool) : []));
     const sameKey = cases.find((part) => hasOp(part, 'eq') && !this.state.decisions.has(part.id));
-    if (!sameKey || isOfOneValue(condition)) return condition;
+    if (!sameKey || hasOneUnknown(condition as Node)) return condition;
     this.decide(sameKey);
     const simpler = this.simplify(condition);
     return simpler === condition ? condition : this.splitInPackedWords(simpler);
@@ -280,8 +276,7 @@ export class SymbolicPath implements ClaimPath {
     const { knowledge } = this;
     const ifTrue = this.given(condition);
     // The checks within an iteration follow from the path, and would burden each later goal.
-    const isKept =
-      condition.size <= MAX_KEPT_SCAN || !hasScan(condition) || !isOfOneValue(condition);
+    const isKept = condition.size <= MAX_KEPT_SCAN || !scansOneValue(condition);
     if (!ifTrue)
       return this.take(asked, false, isKept ? knowledge.with(not(condition)) : knowledge);
     const ifFalse = this.given(not(condition));
@@ -350,7 +345,7 @@ export class SymbolicPath implements ClaimPath {
       isWrap,
     )) {
       // What is computed from a lowest set bit is meant to wrap, as a modular inverse is.
-      if (subterms([wrap]).some((node) => isLowestBit(node, POW256))) continue;
+      if (hasLowestBit(wrap)) continue;
       const fits = this.simplify(
         inRange(intArgs(wrap)[0], { lo: 0n, hi: constantDivisor(wrap, 'mod')! - 1n }),
       );

@@ -6,7 +6,7 @@ import type { Procedure } from './procedure.ts';
 import { constantResidue } from './residues.ts';
 import { lesserOfBoth, roundingTest } from './roots.ts';
 import { tabulated } from './tables.ts';
-import { wideQuotient } from './wide-quotient.ts';
+import { noBorrow, wideQuotient } from './wide-quotient.ts';
 
 export type { Context } from './procedure.ts';
 
@@ -19,5 +19,5 @@ export const PROCEDURES: { readonly [Op in Operator]?: readonly Procedure[] } = 
   ite: [lesserOfBoth, tabulated],
   eq: [maskWithBit],
   div: [convergedStep, lesserOfBoth, tabulated],
-  le: [roundingTest],
+  le: [roundingTest, noBorrow],
 };

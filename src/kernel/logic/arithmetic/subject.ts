@@ -6,6 +6,7 @@ import {
   intArgs,
   isBinder,
   isBool,
+  isLowestBit,
   isNode,
   isUnknown,
   linear,
@@ -14,6 +15,7 @@ import {
   greatest,
   type Node,
   type Operator,
+  POW256,
   primitiveForm,
   type Ranges,
   SAFE_DEPTH,
@@ -164,3 +166,11 @@ export const hasScan: (node: Node) => boolean = perNode(
     !isOpaque(node) &&
     (isScan(node) || node.args.some((arg) => isNode(arg) && hasScan(arg))),
 );
+
+/** Whether the term is a root or a bit scan of one value, which pieces of its range may decide. */
+export const scansOneValue = (term: Term): boolean =>
+  isNode(term) && hasScan(term) && subjectsOf(term).length > 0;
+
+/** Whether the term takes the lowest set bit of a word, as a wide division does. */
+export const hasLowestBit = (term: Term): boolean =>
+  isNode(term) && hasScan(term) && subterms([term]).some((node) => isLowestBit(node, POW256));

@@ -16,7 +16,9 @@ import {
   isLowestBit,
   isPowerOfTwo,
   isUnknown,
+  le,
   linear,
+  not,
   lowestBit,
   magnitude,
   mod,
@@ -132,4 +134,16 @@ export const wideQuotient: Procedure = (node, context) => {
     conditions.every((condition) => context.shows(condition)),
   );
   return division && mod(div(division.dividend, division.divisor), word);
+};
+
+/** A remainder by a factor of the word is a part of the low word, so subtracting it never borrows. */
+export const noBorrow: Procedure = (node) => {
+  const { atoms } = linear(intArgs(node)[0]);
+  const moduli = atoms.map((atom) => constantDivisor(atom, 'mod'));
+  if (atoms.length !== 2 || !moduli[0] || !moduli[1] || atoms[0].args[0] !== atoms[1].args[0])
+    return undefined;
+  const [part, whole] = moduli[0] < moduli[1] ? atoms : atoms.toReversed();
+  if (constantDivisor(whole, 'mod')! % constantDivisor(part, 'mod')! !== 0n) return undefined;
+  const isWithinWhole = le(part, whole);
+  return node === isWithinWhole || (node === not(isWithinWhole) ? false : undefined);
 };

@@ -1,7 +1,7 @@
 // The order in which a problem is put to Z3. No one way suits all problems, and many short tries
 // beat one long one.
 import { type Bool, isConstant, isNode, type Node, type Ranges } from '../../term/index.ts';
-import { hasScan, subjectsOf } from '../arithmetic/subject.ts';
+import { hasLowestBit, hasOneUnknown, scansOneValue, subjectsOf } from '../arithmetic/subject.ts';
 import { visibleNodes } from './script.ts';
 import { isBitwise } from './bit-vectors.ts';
 import { type IntegerStyle, isNonlinear } from './integers.ts';
@@ -80,19 +80,24 @@ export function ownMethods(goal: Bool, ranges: Ranges, effort: Effort): OwnMetho
   if (!isNode(goal)) return ['byCases'];
   if (visibleNodes([goal]).some(isRaggedMask))
     return ['byDigits', 'byCases', 'byPieces', 'atBoundaries'];
-  if (hasScan(goal)) return ['byPieces', 'byCases', 'atBoundaries', 'byDigits'];
-  const rows = goal.size > TABLE_SIZE ? subjectsOf(goal).at(0)?.wholeIn(ranges) : undefined;
+  if (isScan(goal)) return ['byPieces', 'byCases', 'atBoundaries', 'byDigits'];
+  const rows =
+    goal.size > TABLE_SIZE && hasOneUnknown(goal)
+      ? subjectsOf(goal).at(0)?.wholeIn(ranges)
+      : undefined;
   if (rows && rows.hi - rows.lo < TABLE_ROWS) return ['byPieces', 'byCases', ...testing];
-  return ['byCases', ...testing, 'byDigits', 'byPieces'];
+  const scanning: OwnMethod[] = hasOneUnknown(goal) ? ['byPieces'] : [];
+  return ['byCases', ...testing, 'byDigits', ...scanning];
 }
 
+const isScan = (goal: Node): boolean => scansOneValue(goal) || hasLowestBit(goal);
 const isRaggedMask = ({ op, args }: Node): boolean => op === 'bitAnd' && isConstant(args[1]);
 
 /** Z3 takes seconds to read an iteration this large, and decides nothing about it. */
 const LARGE_SCAN = 2000;
 
 export const isBeyondQuickEffort = (goal: Bool): boolean =>
-  isNode(goal) && goal.size > LARGE_SCAN && hasScan(goal);
+  isNode(goal) && goal.size > LARGE_SCAN && isScan(goal);
 
 export function plan(nodes: readonly Node[], effort: Effort): SolverAttempt[] {
   const isLinear = !nodes.some(isNonlinear);

@@ -1,7 +1,9 @@
 // Arithmetic as compiled code does it. Each true test has a false twin.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { folderWith } from '../command.ts';
+import { folderWith, kactJson, ROOT } from '../command.ts';
 import { expectationsIn, resultsIn } from '../foundry/run-tests.ts';
 
 const SOURCE = `pragma solidity ^0.8.20;
@@ -56,6 +58,36 @@ test('powers, swaps, flags, inverses and roots are decided', async () => {
   const results = await resultsIn(folderWith({ 'Arithmetic.t.sol': SOURCE }));
   const verdicts = Object.entries(results).map(([name, { verdict }]) => [name, verdict]);
   assert.equal(Object.fromEntries(verdicts), expectationsIn(SOURCE));
+});
+
+test('a caller of a 512-bit division has as many paths as one of a plain division', () => {
+  const project = folderWith({
+    'Math.sol': readFileSync(
+      join(ROOT, 'node_modules/solady/src/utils/FixedPointMathLib.sol'),
+      'utf8',
+    ),
+    'Pool.sol': `pragma solidity ^0.8.20;
+      import {FixedPointMathLib as M} from "./Math.sol";
+      contract Pool {
+        function thrice(uint a, uint b, uint d) external pure returns (uint) {
+          return M.fullMulDiv(M.fullMulDiv(M.fullMulDiv(a, b, d), b, d), b, d);
+        }
+      }`,
+    'pool.act': `behaviour thrice of Pool
+interface thrice(uint256 a, uint256 b, uint256 d)
+iff in range uint256
+    a * b / d
+    a * b / d * b / d
+    a * b / d * b / d * b / d
+iff
+    VCallValue == 0
+if
+    d > 0
+returns a * b / d * b / d * b / d`,
+  });
+  const [{ verdict, paths }] = kactJson(['prove', project, '--no-coverage']).results;
+  assert.is(verdict, 'proved');
+  assert.ok(paths < 8, `${paths}`);
 });
 
 test.run();
