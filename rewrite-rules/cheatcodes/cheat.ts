@@ -29,8 +29,8 @@ export interface Harness extends TestRules {
   /** The address of the test contract, if its `failed()` is to be asked. */
   readonly flagOwner?: bigint;
   readonly contracts: readonly Contract[];
-  /** Whether each environment variable that the sources name is set. */
-  readonly variables: ReadonlyMap<string, boolean>;
+  /** Whether each environment variable that the sources name is set, or its value if the user has allowed that. */
+  readonly variables: ReadonlyMap<string, boolean | string>;
   readonly files: TestFiles;
   /** The compiled code of a contract, with its libraries linked. */
   codeOf(contract: Contract, part: 'creation' | 'runtime'): Bytes;

@@ -1,5 +1,4 @@
-// Environment variables. A test can read what it has set itself. Of any other, kact looks whether it is set, but gives no test its
-// value, which may be a secret.
+// Environment variables. A value may be a secret, so a test gets only those that it has set itself or that the user has named.
 import { listOf, type Value } from '../../src/contract/values.ts';
 import { asked, type Bytes, Stuck } from '../../src/kernel/evm/index.ts';
 import { type Cheat, cheat, type Context, knownText, stringsIn } from './cheat.ts';
@@ -13,19 +12,23 @@ interface Args {
 
 const nameIn = (variable: Bytes, { path }: Context): string => knownText(variable, path, 'the name of an environment variable');
 
-function isSetOutside(name: string, { harness, path }: Context): boolean {
-  const isSet = harness.variables.get(name);
-  if (isSet === undefined) throw new Stuck(`the name of the environment variable ${name} is no literal in a file that reads variables`);
-  path.relyOn(asked('environment variable', `The environment variable ${name} is ${isSet ? 'set' : 'unset'}, as it was for this run.`, name));
-  return isSet;
+/** The value, or else whether it is set. */
+function lookUp(name: string, { harness, path, state }: Context): string | boolean {
+  const own = state.variables?.get(name);
+  if (own !== undefined) return own;
+  const found = harness.variables.get(name);
+  if (found === undefined) throw new Stuck(`the name of the environment variable ${name} is no literal in a file that reads variables`);
+  path.relyOn(asked('environment variable', `The environment variable ${name} is ${found === false ? 'unset' : 'set'}, as it was for this run.`, name));
+  return found;
 }
 
 /** Nothing if the variable is not set, or cannot be parsed. */
 function valueOf({ variable, delimiter }: Args, parse: Parser[2], context: Context): Value | undefined {
   const name = nameIn(variable, context);
-  const text = context.state.variables?.get(name);
-  if (text === undefined && isSetOutside(name, context)) throw new Stuck(`the environment variable ${name} is set, and kact gives no test its value`);
-  if (text === undefined || !delimiter) return text === undefined ? undefined : parse(text);
+  const text = lookUp(name, context);
+  if (text === true) throw new Stuck(`the environment variable ${name} is set, and a test gets its value only with --env ${name}`);
+  if (text === false) return undefined;
+  if (!delimiter) return parse(text);
   const separator = knownText(delimiter, context.path, 'the delimiter');
   const parts = text.split(separator).map((part) => part.replace(/^ +| +$/g, ''));
   if (separator === '' || parts[0] === '') throw new Stuck('an environment variable is read as a list with an empty delimiter or first item');
@@ -48,10 +51,7 @@ function reading([name, type, parse]: Parser): Cheat[] {
 
 export const variableCheats: readonly Cheat[] = [
   ...PARSERS.flatMap(reading),
-  cheat<Args>('envExists(string variable): bool', ({ variable }, context) => {
-    const name = nameIn(variable, context);
-    return { gives: [BigInt(context.state.variables?.has(name) === true || isSetOutside(name, context))] };
-  }),
+  cheat<Args>('envExists(string variable): bool', ({ variable }, context) => ({ gives: [BigInt(lookUp(nameIn(variable, context), context) !== false)] })),
   cheat<Args & { value: Bytes }>('setEnv(string variable, string value)', ({ variable, value }, context) => {
     const [name, text] = [nameIn(variable, context), knownText(value, context.path, 'the value of an environment variable')];
     if (!/^[^=]+$/.test(name) || (name + text).includes('\0')) return { reverts: 'an environment variable cannot have this name or value' };

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { positiveInteger, withProofFlags } from './options.ts';
+import { positiveInteger, withTestFlags } from './options.ts';
 
 const DEFAULT_TIMEOUT = 3600;
 
@@ -12,7 +12,7 @@ function seed(text: string): string {
 export function withFuzzFlags(command: Command): Command {
   // The runs limit a campaign, and forge's default of 128,000 calls can take minutes on a large
   // suite.
-  const timeout = withProofFlags(command).options.find(({ long }) => long === '--timeout')!;
+  const timeout = withTestFlags(command).options.find(({ long }) => long === '--timeout')!;
   timeout.description = `the time limit for each result (default: ${DEFAULT_TIMEOUT})`;
   return command
     .setOptionValue('timeout', DEFAULT_TIMEOUT)

@@ -24,6 +24,7 @@ import {
   withPoolFlags,
   withProjectFlags,
   withProofFlags,
+  withTestFlags,
 } from './options.ts';
 import type { PlayFlags } from './play.ts';
 import type { ReportFlags } from './report.ts';
@@ -92,7 +93,7 @@ program
     exitWith((await import('./simplify.ts')).simplifyCommand(term, path, flags)),
   );
 
-withProofFlags(program.command('test'))
+withTestFlags(program.command('test'))
   .description('prove Foundry tests on all arguments')
   .action(proving('tests'));
 

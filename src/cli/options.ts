@@ -91,6 +91,14 @@ export function withLocalProofFlags(command: Command): Command {
     .option('--sarif <file>', 'also write the results as SARIF');
 }
 
+export function withTestFlags(command: Command): Command {
+  return withProofFlags(command).option(
+    '--env <name>',
+    'let tests read the value of this environment variable; may be repeated',
+    repeated,
+  );
+}
+
 export function withProofFlags(command: Command): Command {
   return withLocalProofFlags(command)
     .option('--export <folder>', 'write each counterexample as a Foundry test')

@@ -19,6 +19,7 @@ import { load as loadUnchecked, type LoadOptions, type ProveOptions, type Suite 
 const LOAD_OPTIONS: Record<keyof LoadOptions, Expectation> = {
   kind: oneOf(JOB_KINDS),
   only: TEXTS,
+  env: TEXTS,
   offline: FLAG,
   cache: FLAG,
   loopBound: COUNT,

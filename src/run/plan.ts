@@ -22,6 +22,8 @@ export type JobKind = (typeof JOB_KINDS)[number];
 export interface JobOptions extends FuzzOptions {
   /** Globs that pick by name. */
   readonly only?: readonly string[];
+  /** The environment variables whose values tests may read. */
+  readonly env?: readonly string[];
   /** Refuse to download a compiler. */
   readonly offline?: boolean;
   /** False reads and writes no cache but the compiler's. */

@@ -14,9 +14,10 @@ import {
 } from '../lang/foundry/discovery.ts';
 import { setUpOf, spanOfTest } from '../lang/foundry/translate.ts';
 import { Suite, type TestProject } from '../lower/test/suite.ts';
-import { variablesNamedIn } from '../project/foundry/forge-variables.ts';
+import { valuesOfVariables, variablesNamedIn } from '../project/foundry/forge-variables.ts';
 import { loadProject, loadProjectFiles, type Project } from '../project/project.ts';
 import type { SourceUnit } from '../project/solc/imports.ts';
+import type { JobOptions } from '../run/plan.ts';
 import type { TestSettings } from '../spec/test.ts';
 import type { Profile } from '../tools/fuzz/settings.ts';
 import { type HalmosOptions, halmosTestNames, readHalmosConfig } from './foundry/halmos-options.ts';
@@ -52,7 +53,7 @@ function namesToProve(halmos: HalmosOptions): TestNames {
 
 export async function loadTests(
   path: string,
-  options: LoadOptions,
+  options: LoadOptions & Pick<JobOptions, 'env'>,
   only?: readonly string[],
   givenNames?: TestNames,
 ): Promise<LoadedTests> {
@@ -80,7 +81,10 @@ export async function loadTests(
   );
   const [library, variables] = [
     loadLibrary(project, options),
-    variablesNamedIn([...texts], files.root),
+    new Map<string, boolean | string>([
+      ...variablesNamedIn([...texts], files.root),
+      ...valuesOfVariables(options.env ?? [], files.root),
+    ]),
   ];
   return {
     project,

@@ -53,9 +53,11 @@ test('results name their package, and an exported test makes no project of the r
 });
 
 const open = workspace({
+  '.env': 'KACT_SEVEN=7',
   'foundry.toml': '[fuzz]\nruns = 30',
   'test/Open.t.sol': `
   interface Vm {
+    function envUint(string calldata) external view returns (uint256);
     function chainId(uint256) external;
     function toString(bytes calldata) external pure returns (string memory);
   }
@@ -63,6 +65,7 @@ const open = workspace({
   contract Open {
     function test_holds(bytes memory data) public pure { assert(bytes(vm.toString(data)).length > 1); }
     function test_fails(bytes memory data) public pure { assert(bytes(vm.toString(data)).length < 6); }
+    function test_variable() public view { assert(vm.envUint("KACT_SEVEN") == 7); }
     function test_words() public {
       try vm.chainId(2 ** 64) {}
       catch (bytes memory words) { assert(words.length == 1028); }
@@ -80,6 +83,15 @@ test('a test that has no proof is fuzzed, and says so', async () => {
   assert.equal([holds.verdict, holds.campaign.runs], ['unknown', 30]);
   assert.equal([fails.verdict, fails.campaign.seed], ['refuted', '0']);
   assert.is(words.verdict, 'unknown');
+});
+
+test('a test gets the value of a variable only if the user names it', async () => {
+  const verdictWith = async (env) => {
+    const options = { only: ['test_variable'], env };
+    const { all } = await tasksOf({ kind: 'tests', path: open, options }, () => {});
+    return runTask(all[0], {}).verdict;
+  };
+  assert.equal([await verdictWith([]), await verdictWith(['KACT_SEVEN'])], ['unknown', 'proved']);
 });
 
 test('with no runs the fuzzer passes a test, as forge does', async () => {

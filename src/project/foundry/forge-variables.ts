@@ -88,7 +88,7 @@ const unquoted = (value: string): string =>
       : unescaped(part.startsWith('"') ? part.slice(1, -1) : part),
   );
 
-function variablesInFile(path: string): ForgeVariable[] {
+function variablesInFile(path: string, forTests: readonly string[] = []): ForgeVariable[] {
   const file = readSourceFile(path);
   let firstBadLine: number | undefined;
   return [...file.text.matchAll(LINE)].flatMap(
@@ -99,12 +99,13 @@ function variablesInFile(path: string): ForgeVariable[] {
       const variable = { name, text: unquoted(value), place: { path, line } };
       const refuse = (problem: string): InputError =>
         new InputError(problem, spanOfVariable({ ...variable, text: '' }));
-      if (isRead(name) && firstBadLine !== undefined)
+      const isUsed = isRead(name) || forTests.includes(name);
+      if (isUsed && firstBadLine !== undefined)
         throw refuse(
           `forge stops reading this file at line ${firstBadLine}, which is not of the form NAME=value or NAME="value"`,
         );
       if (
-        isRead(name) &&
+        isUsed &&
         keyOf(name)[0] !== 'eth_rpc_url' &&
         value.replace(/'[^']*'|\\./g, '').includes('$')
       )
@@ -171,6 +172,26 @@ export function variablesNamedIn(texts: readonly string[], root: string): Map<st
     return names.filter((name) => inherited.includes(name) || inFile.includes(name));
   });
   return new Map(names.map((name) => [name, set.includes(name)]));
+}
+
+/** The values of the variables that the user has named for tests to read. False where one is unset. */
+export function valuesOfVariables(
+  names: readonly string[],
+  root: string,
+): Map<string, string | false> {
+  if (names.length === 0) return new Map();
+  if (!names.every((name) => /^\w+$/.test(name)))
+    throw new InputError('--env takes the name of a variable, and no value');
+  const path = join(root, '.env');
+  observe('variables', `^(${names.join('|')})$`);
+  observe('stamp', path);
+  const values = recallPrivately(`values of ${names.join(' ')} in ${root}`, () => {
+    const inFile = observe('kind', path) === 'file' ? variablesInFile(path, names) : [];
+    return names.map(
+      (name) => host.environment()[name] ?? inFile.find((one) => one.name === name)?.text ?? false,
+    );
+  });
+  return new Map(names.map((name, i) => [name, values[i]]));
 }
 
 function valueIn(text: string, variable: ForgeVariable): unknown {

@@ -1,4 +1,5 @@
 // A test that cannot be proved is still run on random arguments, as forge would run it.
+import { Budget } from '../../kernel/logic/budget.ts';
 import { DEFAULT_TIMEOUT, type Outcome, type ProofSettings } from '../../kernel/proof/index.ts';
 import type { Test } from '../../lang/foundry/discovery.ts';
 import { translateTest } from '../../lang/foundry/translate.ts';
@@ -19,10 +20,12 @@ export function proveOrFuzz(
   const goal = translateTest(test, suite.form);
   if (!suite.settings.followsForge) return proveTest(goal, suite, settings);
   const { timeout = DEFAULT_TIMEOUT } = settings;
-  const seconds = SHARE_FOR_FUZZING * timeout;
-  const proof = proveTest(goal, suite, { ...settings, timeout: timeout - seconds });
+  const whole = Budget.of(timeout);
+  const proof = proveTest(goal, suite, { ...settings, timeout: (1 - SHARE_FOR_FUZZING) * timeout });
   if (proof.verdict !== 'unknown' && proof.verdict !== 'bounded') return proof;
 
+  // A proof may overrun its share, and the pool stops a task that overruns the whole.
+  const seconds = Math.min(SHARE_FOR_FUZZING * timeout, whole.millisecondsToDeadline / 1000);
   // The solver has had its turn, and a fixed seed lets the result be cached.
   const how = { ...fuzzSettings(test, profile, { solver: false }), doubtsCaughtRefusals: true };
   const [{ verdict, counterexample, campaign }] = fuzz([test], suite, how, how.seed ?? 0n, seconds);
