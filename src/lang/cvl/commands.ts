@@ -114,9 +114,9 @@ function declare({ variables, value }: CommandOf<'declare'>, writer: Writer): vo
   });
 }
 
-function havoc({ target: written, condition, span }: CommandOf<'havoc'>, writer: Writer): void {
+/** Gives `inner` the name for the old value. */
+function havocOne(written: Expression, span: Span, writer: Writer, inner: Writer): void {
   const target = unread(written, writer);
-  const inner = writer.with({});
   const nameOld = (old: Meaning): unknown =>
     written.kind === 'name' && inner.names.set(`${written.name}@old`, old);
   if (target.kind === 'ghost' && target.keys.length === 0) {
@@ -141,6 +141,11 @@ function havoc({ target: written, condition, span }: CommandOf<'havoc'>, writer:
     nameOld(old);
     assign(written, data(old.type, writer.havoc(old.type, '#any', span)), span, writer);
   }
+}
+
+function havoc({ targets, condition, span }: CommandOf<'havoc'>, writer: Writer): void {
+  const inner = writer.with({});
+  for (const target of targets) havocOne(target, span, writer, inner);
   if (condition) inner.assume(asCondition(inner.meaningOf(condition), condition.span));
 }
 

@@ -1,6 +1,6 @@
 // The places in the scene's code where the functions begin that an `internal` entry names.
 import { getOrCompute } from '../../base/maps.ts';
-import { parametersOf } from '../../contract/ast.ts';
+import { parametersOf, typeStringOf } from '../../contract/ast.ts';
 import type { AbiType, AstNode, Contract } from '../../contract/contract.ts';
 import {
   entryOf,
@@ -44,6 +44,7 @@ function isNamedBy(
   const [declared, written = []] = [parametersOf(node, 'parameters'), pattern.parameters];
   const isAlike = (variable: AstNode, i: number): boolean => {
     const type = typeOfNode(variable, contract);
+    if (written[i].type.path[0] === 'mapping') return typeStringOf(variable).startsWith('mapping');
     return (
       type !== undefined &&
       typeName(type) === typeName(scene.type(written[i].type)) &&

@@ -127,6 +127,8 @@ export class Scene {
 
   type({ path, dimensions, span }: TypeName): Type {
     const name = path.join('.');
+    // A function is given the slot of a mapping.
+    if (name === 'mapping') return UINT256;
     const base =
       name === 'mathint'
         ? MATHINT

@@ -205,9 +205,9 @@ const COMMANDS: Record<string, (span: Span, ...children: Node[]) => Command> = {
   }),
   Statement_return: (span, _, values) => ({ kind: 'return', values: tree(values), span }),
   Statement_revert: (span) => ({ kind: 'revert', span }),
-  Statement_havoc: (span, _, target, _assuming, condition) => ({
+  Statement_havoc: (span, _, targets, _assuming, condition) => ({
     kind: 'havoc',
-    target: tree(target),
+    targets: tree(targets),
     condition: optional(condition),
     span,
   }),
@@ -389,6 +389,7 @@ const BUILDERS: Record<string, Builder | undefined> = {
   }),
   Named: (_, type, name): Named => ({ type: tree(type), name: tree(name) }),
   Unnamed: (_, type): Parameter => ({ type: tree(type) }),
+  StoredMapping: (span): TypeName => ({ path: ['mapping'], dimensions: [], span }),
   Types: inBrackets,
   Type: (span, names, _payable, dimensions): TypeName => ({
     path: tree<Identifier[]>(names).map(({ name }) => name),
