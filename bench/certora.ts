@@ -48,29 +48,51 @@ function labelsOf(conf: string): Map<string, string> {
   return new Map(labelled);
 }
 
-const holds = ({ verdict, isBoundAsked }: Result): boolean => verdict === 'proved' || isBoundAsked === true;
+const holds = ({ verdict, isBoundAsked }: Result): boolean =>
+  verdict === 'proved' || isBoundAsked === true;
 
 function markOf(label: string, result: Result | undefined): string {
   if (!result) return 'not run';
-  const own = holds(result) ? 'SUCCESS' : { refuted: 'FAIL', vacuous: 'SANITY_FAIL' }[result.verdict as string];
+  const own = holds(result)
+    ? 'SUCCESS'
+    : { refuted: 'FAIL', vacuous: 'SANITY_FAIL' }[result.verdict as string];
   if (own === label) return 'as labelled';
-  return own === undefined ? 'undecided' : own === 'SUCCESS' ? 'holds against the label' : 'against the label';
+  return own === undefined
+    ? 'undecided'
+    : own === 'SUCCESS'
+      ? 'holds against the label'
+      : 'against the label';
 }
 
-const flags = [...Object.entries(options).flatMap(([name, value]) => [`--${name}`, value]), ...(offline ? ['--offline'] : [])];
+const flags = [
+  ...Object.entries(options).flatMap(([name, value]) => [`--${name}`, value]),
+  ...(offline ? ['--offline'] : []),
+];
 const [verdicts, marks, loads] = [[], [], []] as string[][];
 let [seconds, cpuSeconds] = [0, 0];
 for (const conf of confsToRun(folder).filter((_, i) => i % Number(every) === 0)) {
-  const run = await measure(process.execPath, [join(import.meta.dirname, '../dist/kact.js'), 'prove', conf, '--json', '--no-cache', ...flags]);
+  const run = await measure(process.execPath, [
+    join(import.meta.dirname, '../dist/kact.js'),
+    'prove',
+    conf,
+    '--json',
+    '--no-cache',
+    ...flags,
+  ]);
   const results = run.status === 2 ? [] : (JSON.parse(run.stdout) as { results: Result[] }).results;
   const own = results.map((result) => (result.isBoundAsked ? 'bounded as asked' : result.verdict));
   const error = run.stderr.split('\n').find((line) => line.includes('error'));
-  console.log(`${relative(folder, conf)}: ${run.status === 2 ? error : tally(own)}, ${run.cpuSeconds.toFixed(1)} s of CPU time`);
+  console.log(
+    `${relative(folder, conf)}: ${run.status === 2 ? error : tally(own)}, ${run.cpuSeconds.toFixed(1)} s of CPU time`,
+  );
   for (const [name, label] of labelsOf(conf)) {
     const result = results.find((other) => other.name.endsWith(`.${name}`));
     const mark = markOf(label, result);
     marks.push(mark);
-    if (result && mark !== 'as labelled') console.log(`  ${mark}: ${name} is ${result.verdict}, labelled ${label}. ${result.reason ?? ''}`);
+    if (result && mark !== 'as labelled')
+      console.log(
+        `  ${mark}: ${name} is ${result.verdict}, labelled ${label}. ${result.reason ?? ''}`,
+      );
   }
   verdicts.push(...own);
   loads.push(run.status === 2 ? 'refused' : 'loaded');

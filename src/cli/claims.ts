@@ -5,9 +5,11 @@ import { isBehaviour, nameOf } from '../lang/act/syntax.ts';
 import { translateTest } from '../lang/foundry/translate.ts';
 import { checkPlan } from '../lower/protocol/check.ts';
 import { linkModule } from '../lower/protocol/plan.ts';
+import { confsToRun } from '../project/certora/conf-file.ts';
 import { findProjects } from '../project/project.ts';
 import { plain } from '../report/words.ts';
 import { printBehaviour, printEquivalence, printModule, printTest } from '../spec/print-goals.ts';
+import { cvlForms } from '../tasks/cvl.ts';
 import { selector } from '../tasks/selection.ts';
 import { loadSpecs } from '../tasks/specs.ts';
 import { loadTests, suitesOf } from '../tasks/tests.ts';
@@ -24,7 +26,12 @@ export async function claimsCommand(
 ): Promise<number> {
   const isWanted = selector(only);
   const results: { name: string; claims: PrintedClaim[] }[] = [];
-  for (const project of findProjects(path)) {
+  const confs = confsToRun(path);
+  for (const conf of confs) {
+    const forms = await cvlForms(conf, { offline, cache, notify }, isWanted);
+    results.push(...forms.map(({ name, text }) => ({ name, claims: [{ name, text }] })));
+  }
+  for (const project of confs.length > 0 ? [] : findProjects(path)) {
     const { specs, otherSpecs, context } = await loadSpecs(project, { offline, cache, notify });
     if (form && specs.length === 0) {
       const loaded = await loadTests(project, { offline, cache, notify }, only);

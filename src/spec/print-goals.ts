@@ -1,5 +1,6 @@
 // Goals as text: `kact claims --form`.
 import { describeLocation } from '../base/input-error.ts';
+import { isRecord } from '../base/json.ts';
 import { locate } from '../base/span.ts';
 import { abiTypeName } from '../contract/abi.ts';
 import type { Behaviour, Change, Expected, LoopInvariant, Measure } from './behaviour.ts';
@@ -16,6 +17,7 @@ import type {
   Statement,
   Summary,
 } from './protocol.ts';
+import type { Handler, Script, Trigger } from './script.ts';
 import type { TestGoal } from './test.ts';
 
 type Lines = readonly (string | false | undefined | Lines)[];
@@ -221,6 +223,48 @@ export function printModule({ goals: [goal], ghosts, hooks, summaries }: Module)
     ...summaries.flatMap(summary),
   ]);
   return [protocolGoal(goal), ...surroundings].join('\n');
+}
+
+function triggered({ event, body }: Trigger): Lines {
+  const text =
+    event.kind === 'opcode'
+      ? `${event.name}(${event.operands.join(', ')})${event.result ? ` giving ${event.result}` : ''}`
+      : `${event.kind} of ${event.value} at ${printExpr(event.place)}${event.old ? `, which was ${event.old}` : ''}`;
+  return [`on ${text}`, statements(body)];
+}
+
+function handled({ calls: { kind, inputs, ...pattern }, body }: Handler): Lines {
+  const shown = (_: string, part: unknown): unknown =>
+    typeof part === 'bigint'
+      ? `0x${part.toString(16)}`
+      : isRecord(part) && 'span' in part
+        ? part.name
+        : part;
+  const names = inputs.map(({ name = '_' }) => name);
+  return [
+    `trusted for ${kind} calls ${JSON.stringify(pattern, shown)} (${names.join(', ')})`,
+    statements(body),
+  ];
+}
+
+export function printScript(script: Script): string {
+  const { accounts, uses, ghosts, triggers, handlers, parts, loopLimit, needsWitness } = script;
+  return goalText('script', script, [
+    ...accounts.map(({ name, contract }) => `account ${name} holds ${contract.name}`),
+    ...uses.map((name) => `use ${name}`),
+    ...ghosts.map(
+      ({ name, keys, range, isPersistent }) =>
+        `${isPersistent ? 'persistent ' : ''}ghost ${name}(${keys.map(typed).join(', ')}) from ${range?.lo} to ${range?.hi}`,
+    ),
+    ...triggers.flatMap(triggered),
+    ...handlers.flatMap(handled),
+    loopLimit !== undefined && `rounds of a loop asked for: ${loopLimit}`,
+    ...parts.flatMap(({ title = 'the whole', statements: steps }) => [
+      `part ${title}`,
+      statements(steps),
+    ]),
+    needsWitness && 'cover the end of some part',
+  ]);
 }
 
 const expected = (result: Expected): string =>

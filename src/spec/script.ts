@@ -44,6 +44,8 @@ export interface Trigger {
 /** Calls that a contract makes. What is absent may be anything. */
 export interface ExternalCalls {
   readonly kind: 'external';
+  /** Set for the calls of a precompile, which have no selector and meet no other pattern. */
+  readonly precompile?: bigint;
   /** `unknown` where the calling code leaves it open. */
   readonly selector?: bigint | 'unknown';
   /** The contract that the callee surely holds, or that the calling code leaves it open. */
@@ -99,6 +101,11 @@ export interface Script extends Goal {
   readonly triggers: readonly Trigger[];
   readonly handlers: readonly Handler[];
   readonly parts: readonly ScriptPart[];
+  /**
+   * For an induction: a deployment, and then each further call. Put before a part that fails, they
+   * show whether its first state can be reached.
+   */
+  readonly history: readonly (readonly Statement[])[];
   /** The scripts whose conclusions it assumes. */
   readonly uses: readonly string[];
   /** Whether it is vacuous if no run of any part gets through. */

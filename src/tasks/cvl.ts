@@ -1,5 +1,6 @@
 // The rules and invariants of a Certora configuration as tasks.
 import { host } from '#host';
+import { InputError } from '../base/input-error.ts';
 import { type Loading, readThrough } from '../base/loading.ts';
 import { getOrCompute } from '../base/maps.ts';
 import { UNEXPLORED } from '../base/result.ts';
@@ -7,7 +8,7 @@ import { locate, type SourceFile, type Span } from '../base/span.ts';
 import { identityOf } from '../contract/build-identity.ts';
 import type { Contract } from '../contract/contract.ts';
 import { SourceFinder } from '../contract/source-finder.ts';
-import { isProved, type Outcome } from '../kernel/proof/index.ts';
+import { type Outcome, reported } from '../kernel/proof/index.ts';
 import { type Options, Scene } from '../lang/cvl/scene.ts';
 import { type GoalSyntax, Specification } from '../lang/cvl/specification.ts';
 import { nameOf, translate } from '../lang/cvl/translate.ts';
@@ -18,6 +19,7 @@ import { matchesGlob } from '../project/scan.ts';
 import { proveAtOnce } from '../search/index.ts';
 import type { Context } from '../spec/context.ts';
 import { claimStem } from '../spec/goal.ts';
+import { printScript } from '../spec/print-goals.ts';
 import type { Script } from '../spec/script.ts';
 import { proveScript, restingOn } from '../verify/script.ts';
 import type { Task } from './task.ts';
@@ -56,7 +58,7 @@ function optionsOf({ settings }: Conf, built: Pick<Options, 'contracts' | 'compi
   };
 }
 
-export interface LoadedConf {
+interface LoadedConf {
   readonly conf: Conf;
   readonly scene: Scene;
   readonly context: Context;
@@ -64,7 +66,7 @@ export interface LoadedConf {
   isAsked(name: string): boolean;
 }
 
-export async function loadConf(path: string, loading: CvlLoading): Promise<LoadedConf> {
+async function loadConf(path: string, loading: CvlLoading): Promise<LoadedConf> {
   const conf = readConf(path, loading);
   const read = (folder: string, name: string, at: Span): SourceFile =>
     readThrough(loading, resolve(folder, name), () => at);
@@ -114,6 +116,10 @@ class Tasks {
         return translate(goal, this.loaded.scene);
       } catch (error) {
         if (error instanceof Unsupported) return error;
+        // A key that kact does not know may be what gives the name its meaning.
+        const [key] = this.loaded.conf.unknown;
+        if (key && error instanceof InputError && error.span)
+          return new Unsupported(`\`${key}\`, and without it ${error.message}`, error.span);
         throw error;
       }
     });
@@ -150,13 +156,11 @@ class Tasks {
     const run: Task['run'] = (settings) => {
       if (script instanceof Unsupported) return unknownBecause(script.message);
       const outcome = proveScript(script, context, settings);
-      if (conf.unknown.length === 0 || !(isProved(outcome) || outcome.isBoundAsked)) return outcome;
-      return {
-        ...outcome,
-        verdict: 'unknown',
-        isBoundAsked: undefined,
-        reason: `it holds as kact reads it, but kact does not know what ${conf.unknown.map((key) => `\`${key}\``).join(' or ')} changes`,
-      };
+      if (conf.unknown.length === 0 || outcome.verdict === 'unknown') return outcome;
+      const keys = conf.unknown.map((key) => `\`${key}\``).join(' or ');
+      return unknownBecause(
+        `it is ${reported(outcome).verdict} as kact reads it, but kact does not know what ${keys} changes`,
+      );
     };
     return getOrCompute(this.own, goal, () => ({
       ...this.heading(goal),
@@ -197,7 +201,7 @@ export async function cvlTasks(
   const { scene, conf } = loaded;
   if (conf.unknown.length > 0)
     loading.notify?.(
-      `kact does not know ${conf.unknown.join(', ')} in ${path}, so none of its rules is proved`,
+      `kact does not know ${conf.unknown.join(', ')} in ${path}, so its rules are \`unknown\``,
     );
   const tasks = new Tasks(loaded);
   const isChosen = ({ name: { name } }: Pick<GoalSyntax, 'name'>): boolean =>
@@ -216,4 +220,26 @@ export async function cvlTasks(
         unknownBecause(new Unsupported(`the built-in rule \`${use.name.name}\``, use.span).message),
     })),
   ];
+}
+
+/** The spec form of each rule and invariant, as text. */
+export async function cvlForms(
+  path: string,
+  loading: CvlLoading,
+  isWanted: (name: string) => boolean,
+): Promise<{ name: string; text: string }[]> {
+  const loaded = await loadConf(path, loading);
+  const [{ scene }, tasks] = [loaded, new Tasks(loaded)];
+  return scene.spec.goals.flatMap((goal) => {
+    const name = nameOf(goal.name.name, scene);
+    const script = isWanted(name) ? tasks.scriptOf(goal) : undefined;
+    return script
+      ? [
+          {
+            name,
+            text: script instanceof Unsupported ? `// ${script.message}` : printScript(script),
+          },
+        ]
+      : [];
+  });
 }

@@ -149,6 +149,25 @@ function provePart(setting: ScriptSetting, settings: ProofSettings): Outcome {
   return combined(outcomes.map((outcome) => ({ outcome })));
 }
 
+/** For a step of an induction that fails: a run from deployment that ends in it, if one is found. */
+function fromDeployment(step: ScriptSetting, settings: ProofSettings): Partial<Outcome> {
+  const {
+    plan,
+    script: { history },
+  } = step;
+  for (let length = 1; length <= history.length; length++) {
+    const statements = [...history.slice(0, length).flat(), ...plan.statements];
+    const counterexample = counterexampleTo(
+      scriptClaim({ ...step, plan: { ...plan, statements }, purpose: 'refuting' }),
+      settings,
+    );
+    if (counterexample) return { counterexample, reason: 'these calls from deployment break it' };
+  }
+  return {
+    reason: `${step.title} breaks it from a state that may be out of reach: no calls from deployment were found to lead there`,
+  };
+}
+
 /** The verdict on the script's own parts, whatever becomes of the scripts that it uses. */
 export function proveScript(script: Script, context: Context, given: ProofSettings): Outcome {
   const settings = budgeted(given);
@@ -157,7 +176,13 @@ export function proveScript(script: Script, context: Context, given: ProofSettin
   const doubts =
     holds(combined(results)) && script.needsWitness ? doubtsAboutWitness(parts, settings) : [];
   const whole = combined([...results, ...doubts], script.restsOn);
-  return parts[0].title === undefined ? whole : { ...whole, parts: results.map(partResultOf) };
+  const broken = results.findIndex(({ outcome }) => outcome.verdict === 'refuted');
+  const isStep = script.history.length > 0 && broken >= 0 && !script.parts[broken].isEssential;
+  return {
+    ...whole,
+    ...(isStep && fromDeployment(parts[broken], budgeted(settings, SHARE))),
+    ...(parts[0].title !== undefined && { parts: results.map(partResultOf) }),
+  };
 }
 
 /** The outcome of a script's own parts, given those of the scripts that it uses. */

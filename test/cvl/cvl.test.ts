@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { parseCvl } from '../../src/lang/cvl/parse/parse.ts';
-import { cvlTasks } from '../../src/tasks/cvl.ts';
+import { cvlForms, cvlTasks } from '../../src/tasks/cvl.ts';
 import { runTask } from '../../src/tasks/task.ts';
 import { exitStatus } from '../../src/report/text.ts';
 import { folderWith, testFolder } from '../command.ts';
@@ -27,6 +27,13 @@ test('an invariant has a part for each function, and lists its gaps', () => {
   assert.ok(bank('Bank.nothingIssuedForNothing').restsOn.some(({ tag }) => tag === 'preserved'));
 });
 
+test('a step that fails says whether calls from deployment lead to it', () => {
+  const { reason, counterexample } = bank('Bank.nothingIssued');
+  assert.is(reason, 'these calls from deployment break it');
+  assert.match(counterexample.calls[0].call, 'Bank.constructor');
+  assert.match(bank('Bank.trueButNotInductive').reason, 'may be out of reach');
+});
+
 test('a bound that the conf asks for is no failure', () => {
   assert.is(exitStatus([bank('Bank.twoRoundsStaySmall')]), 0);
   assert.is(exitStatus([{ ...bank('Bank.twoRoundsStaySmall'), isBoundAsked: undefined }]), 3);
@@ -49,6 +56,18 @@ test('implication binds to the right, and looser than the rest', () => {
     false,
   );
   assert.is(shown(condition), '((a => (b => ((((c - d) - (e ^ f)) == g) && h))) <=> k)');
+});
+
+test('the form of a rule shows its messages, triggers and handlers', async () => {
+  const [{ text }] = await cvlForms(join(import.meta.dirname, 'Relay/Relay.conf'), {}, (name) =>
+    name.endsWith('.aFunctionStandsIn'),
+  );
+  for (const line of [
+    /send ACCT_ID.pull\(address,uint256\) with \(source, amount\) from e.msg.sender/,
+    /^  on CALL\(/m,
+    /trusted for internal calls/,
+  ])
+    assert.match(text, line);
 });
 
 const tasksOf = (spec, settings = {}) => {

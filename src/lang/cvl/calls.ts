@@ -19,6 +19,7 @@ import {
 } from './meanings.ts';
 import { type Invocation, send, sendByName } from './messages.ts';
 import { cast } from './operators.ts';
+import { signerOf } from './signatures.ts';
 import type { Expression, ExpressionOf, ItemOf, Parameter } from './syntax.ts';
 import { areAlike, BYTES32, isSubtype, isWord, type Type, typeName } from './types.ts';
 import { Inapplicable, Unsupported } from './unsupported.ts';
@@ -179,7 +180,13 @@ function builtIn(name: string, written: Call, writer: Writer): Meaning | undefin
     isWord(type) ? { kind: 'operator', operator: 'wordOf', type, args: [expr], span } : expr;
   if (name === 'keccak256') return data(BYTES32, build('keccak', ...values().map(encoded)));
   if (name === 'ecrecover' && args.length === 4)
-    return data(ADDRESS, build('ecrecover', ...values().map(({ expr }) => expr)));
+    return data(
+      ADDRESS,
+      signerOf(
+        values().map(({ expr }) => expr),
+        span,
+      ),
+    );
   return args.length === 1 ? cast(name, () => writer.meaningOf(args[0]), span, writer) : undefined;
 }
 

@@ -62,7 +62,7 @@ function named({ name, moment, span }: ExpressionOf<'name'>, writer: Writer): Me
   if (name === 'true' || name === 'false') return data(BOOL, literal(name === 'true', span));
   if (name === 'lastReverted' || name === 'lastHasThrown')
     return data(BOOL, variableNamed(LAST_REVERTED, span));
-  if (name === 'nativeBalances') return { kind: name };
+  if (name === 'nativeBalances' || name === 'nativeCodesize') return { kind: name };
   if (name === 'lastStorage') {
     const snapshot = writer.fresh('#storage');
     writer.write({ kind: 'snapshot', name: snapshot, span });
@@ -218,10 +218,10 @@ function indexed({ object: written, index, span }: ExpressionOf<'index'>, writer
   if (object.kind === 'storage') return { ...object, part: unread(index, writer) };
   const key = writer.meaningOf(index);
   if (object.kind === 'ghost') return withKey(object, key, index.span, writer.scene);
-  if (object.kind === 'nativeBalances')
+  if (object.kind === 'nativeBalances' || object.kind === 'nativeCodesize')
     return data(UINT256, {
       kind: 'account',
-      fact: 'balance',
+      fact: object.kind === 'nativeBalances' ? 'balance' : 'codeSize',
       address: asType(ADDRESS, key, index.span),
       span,
     });

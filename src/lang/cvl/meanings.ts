@@ -37,7 +37,7 @@ export type Meaning =
       readonly state?: string;
     }
   | { readonly kind: 'place'; readonly expr: Expr; readonly type: StorageType }
-  | { readonly kind: 'nativeBalances' }
+  | { readonly kind: 'nativeBalances' | 'nativeCodesize' }
   /** The results of a call that gives none, or more than one. */
   | { readonly kind: 'results'; readonly items: readonly Meaning[] };
 

@@ -3,6 +3,7 @@ import { InputError } from '../../base/input-error.ts';
 import type { Identifier, Span } from '../../base/span.ts';
 import { staticWords } from '../../contract/abi-encoding.ts';
 import { abiTypeName } from '../../contract/abi.ts';
+import { memberNodesOf } from '../../contract/ast.ts';
 import type { AbiFunction, AbiType } from '../../contract/contract.ts';
 import { isBefore } from '../../contract/functions.ts';
 import { missingFunction } from '../../spec/declared.ts';
@@ -23,7 +24,7 @@ import {
 } from './meanings.ts';
 import type { Account, Method } from './scene.ts';
 import { areAlike, BOOL, isSubtype, typeName } from './types.ts';
-import { Inapplicable } from './unsupported.ts';
+import { Inapplicable, Unsupported } from './unsupported.ts';
 import { LAST_REVERTED, typed, type Writer } from './writer.ts';
 
 /** A call as it was written, but for its receiver. `undefined` among the arguments is `_`. */
@@ -179,6 +180,14 @@ export function sendByName(
     const overloads = contract.abi.functions
       .filter((abi) => abi.name === name.name)
       .map(({ signature }) => `\`${signature}\``);
+    const isInternal = memberNodesOf(contract).some(
+      (node) =>
+        node.name === name.name &&
+        node.nodeType === 'FunctionDefinition' &&
+        node.visibility !== 'public' &&
+        node.visibility !== 'external',
+    );
+    if (isInternal) throw new Unsupported('a call of an internal function', span);
     if (overloads.length === 0) throw missingFunction(contract, name, contract.abi.functions);
     throw new InputError(
       `no function of ${contract.name} takes these arguments; it has ${overloads.join(' and ')}`,

@@ -80,7 +80,11 @@ export type Command = { readonly span: Span } & (
     }
   | { readonly kind: 'return'; readonly values: readonly Expression[] }
   | { readonly kind: 'revert' }
-  | { readonly kind: 'havoc'; readonly targets: readonly Expression[]; readonly condition?: Expression }
+  | {
+      readonly kind: 'havoc';
+      readonly targets: readonly Expression[];
+      readonly condition?: Expression;
+    }
   | { readonly kind: 'declare'; readonly variables: readonly Named[]; readonly value?: Expression }
   | { readonly kind: 'assign'; readonly targets: readonly Expression[]; readonly value: Expression }
 );

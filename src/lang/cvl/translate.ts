@@ -7,10 +7,12 @@ import type { Script } from '../../spec/script.ts';
 import { holds, IS_DEPLOYED, TRANSLATOR } from './commands.ts';
 import { ghostOf, WIDE } from './ghosts.ts';
 import { triggerOf } from './hooks.ts';
+import { historyOf, partsOfInvariant } from './induction.ts';
 import { linksOf, linkTriggers } from './links.ts';
 import { allHandlers } from './methods-block.ts';
-import { declareAll, partsOfInvariant, partsOfRule } from './parts.ts';
+import { declareAll, partsOfRule } from './parts.ts';
 import type { Scene } from './scene.ts';
+import { recovering, signers } from './signatures.ts';
 import type { GoalSyntax } from './specification.ts';
 import { Unsupported } from './unsupported.ts';
 import { Writer } from './writer.ts';
@@ -117,6 +119,7 @@ export function translate(goal: GoalSyntax, scene: Scene): Script {
     ...linkTriggers(links),
     ...hooks.filter(({ event }) => event.kind === 'opcode'),
   ];
+  const history = goal.kind === 'invariant' ? historyOf(links, span, writer) : [];
   const parts =
     goal.kind === 'rule' ? partsOfRule(goal, links, writer) : partsOfInvariant(goal, links, writer);
   const statements = [
@@ -133,10 +136,15 @@ export function translate(goal: GoalSyntax, scene: Scene): Script {
     span,
     restsOn: assumptionsOf(goal, scene, links.length > 0),
     accounts: accounts.slice(1).map(({ name, contract }) => ({ name, contract: named(contract) })),
-    ghosts: [...spec.all('ghost').map((ghost) => ghostOf(ghost, scene)), ...constants],
+    ghosts: [
+      ...spec.all('ghost').map((ghost) => ghostOf(ghost, scene)),
+      ...constants,
+      signers(named(main.contract)),
+    ],
     triggers,
-    handlers,
+    handlers: [...handlers, recovering(span)],
     parts,
+    history,
     uses: [...writer.uses].map((name) => nameOf(name, scene)),
     needsWitness: options.checksVacuity,
     loopLimit: options.loopLimit,

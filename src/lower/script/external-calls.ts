@@ -17,7 +17,7 @@ import { attempting, type ClaimPath } from '../../kernel/proof/index.ts';
 import { eq, isConstant } from '../../kernel/term/index.ts';
 import { contractNamed } from '../../spec/context.ts';
 import { type ExternalCalls, MESSAGE } from '../../spec/script.ts';
-import { decodeCall, selectorIn } from '../protocol/functions.ts';
+import { decodeAll, decodeCall, selectorIn } from '../protocol/functions.ts';
 import { type Answer, isSettled, machineWith, type Occasion } from './interventions.ts';
 
 /** Code that handlers lead back into itself is followed this deep. */
@@ -25,6 +25,7 @@ const MAX_DEPTH = 6n;
 
 /** What the calling code settles of a call. */
 interface Resolution {
+  readonly precompile?: bigint;
   readonly selector?: bigint;
   readonly callee?: Contract;
 }
@@ -48,6 +49,10 @@ function resolve(call: Call, machine: Machine, occasion: Occasion): Resolution {
   );
   const [callee, selector] = [contractAt(index, machine, occasion), selectorIn(call.data, path)];
   const moment = `${occasion.moment(machine)} ${machine.frame!.pc}`;
+  const target = call.codeAddress;
+  const isPrecompile = isConstant(target) && machine.semantics.isPrecompile(target) === true;
+  if (isSettled(isPrecompile, `precompile ${moment}`, path))
+    return { precompile: target as bigint };
   return {
     callee: isSettled(callee !== undefined, `callee ${moment}`, path) ? callee : undefined,
     selector: isSettled(isConstant(selector), `selector ${moment}`, path)
@@ -57,7 +62,7 @@ function resolve(call: Call, machine: Machine, occasion: Occasion): Resolution {
 }
 
 function matches(
-  { selector, callee, from = {} }: ExternalCalls,
+  { precompile, selector, callee, from = {} }: ExternalCalls,
   found: Resolution,
   machine: Machine,
   occasion: Occasion,
@@ -65,6 +70,7 @@ function matches(
   const { context } = occasion.setting;
   const { account, message } = machine.frame!;
   return (
+    precompile === found.precompile &&
     (selector === undefined || selector === (found.selector ?? 'unknown')) &&
     (!callee ||
       found.callee === (callee === 'unknown' ? undefined : contractNamed(callee, context))) &&
@@ -82,19 +88,18 @@ function outputOf({ values }: Answer, machine: Machine, occasion: Occasion): Byt
 }
 
 function handle(call: Call, machine: Machine, occasion: Occasion): Effect | undefined {
-  const { frame, semantics } = machine;
+  const { frame } = machine;
   const path = machine.path as ClaimPath;
   if (!frame) return undefined;
   const target = call.codeAddress;
-  const mayBePrecompile = isConstant(target) && semantics.isPrecompile(target) === true;
-  if (isSettled(mayBePrecompile, `precompile ${occasion.moment(machine)} ${frame.pc}`, path))
-    return undefined;
   const found = resolve(call, machine, occasion);
   for (const { calls, body, restsOn } of occasion.setting.script.handlers) {
     if (calls.kind !== 'external' || !matches(calls, found, machine, occasion)) continue;
     if (call.paysValue && !path.decide(canPay(machine.world, call.caller, call.value, path)))
       return undefined;
-    const args = decodeCall(calls.inputs, call.data, path);
+    const args = found.precompile
+      ? decodeAll(calls.inputs, call.data, path).items
+      : decodeCall(calls.inputs, call.data, path);
     const bindings = {
       ...Object.fromEntries(calls.inputs.map(({ name }, i) => [name, args[i]])),
       [MESSAGE.running]: frame.message.address,

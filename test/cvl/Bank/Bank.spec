@@ -40,6 +40,10 @@ invariant nothingIssuedForNothing() issued() == 0 {
     preserved earn(uint128 amount) with (env e) { require amount == 0; }
 }
 
+// No call makes a card golden, but from a state with one, earning breaks this.
+// expect: refuted
+invariant trueButNotInductive(address who) cardOf(who).tier == Bank.Tier.Gold => issued() == 0;
+
 // The getter reverts before the call that breaks it.
 // expect: refuted
 invariant historyIsBlank(uint256 i) history(i) == 0;
