@@ -115,6 +115,10 @@ function doomedSides([target]: Operands, machine: Machine): boolean[] {
   );
 }
 
+/** Whether the code can only fail from an instruction on, whatever is on the stack. */
+export const canOnlyFail = (code: Code, pc: number, semantics: Semantics): boolean =>
+  avoids(SUCCEEDS_OR_CALLS, code, pc, [], semantics);
+
 /** Ends a call that has written nothing and will write nothing, as if it succeeded. */
 function skippingReads(opened: number): Transition<Operands> {
   const hasWrittenNothing = ({ frame, world, openValues }: Machine): boolean =>

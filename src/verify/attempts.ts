@@ -17,6 +17,7 @@ export function attempt<S extends Setting>(
   setting: S,
   settings: ProofSettings,
   refute: () => Counterexample | undefined,
+  isEnough: (outcome: Outcome) => boolean = isProved,
 ): Outcome {
   const variant =
     (changes: Pick<Setting, 'abstraction' | 'withoutLawsOfSums'>): Offer =>
@@ -25,7 +26,7 @@ export function attempt<S extends Setting>(
         const outcome = prove(claimOf({ ...setting, ...changes }), own, { searchesCallees: true });
         // A goal is left open with nothing forgotten, so a second try would fare no better.
         const isFinal =
-          isProved(outcome) ||
+          isEnough(outcome) ||
           outcome.verdict === 'refuted' ||
           outcome.open?.[0].goal !== undefined;
         return isFinal || !changes.abstraction?.isUsed ? { outcome } : { lacks: 'precision' };

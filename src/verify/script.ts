@@ -1,9 +1,11 @@
 // From the parts of a script to its verdict.
 import {
   budgeted,
+  budgetOf,
   type Claim,
   ClaimProof,
   conjunction,
+  type Counterexample,
   copyLoops,
   isProved,
   type Outcome,
@@ -65,21 +67,31 @@ function settingOf(
 
 /** Where the user's limit on loops has cut a run short, it is tried without. */
 function proveAssertions(setting: ScriptSetting, settings: ProofSettings): Outcome {
-  const proveWith = (own: ScriptSetting, budget: ProofSettings): Outcome =>
-    attempt(scriptClaim, own, budget, () =>
-      counterexampleTo(scriptClaim({ ...own, purpose: 'refuting' }), budgeted(budget, SHARE)),
-    );
-  const limited = proveWith(setting, settings);
   const { loopLimit } = setting;
+  const isAsAsked = ({ verdict, open = [] }: Outcome): boolean =>
+    verdict === 'bounded' &&
+    loopLimit !== undefined &&
+    open.every(({ reason }) => reason.startsWith(limitReason(loopLimit)));
+  const proveWith = (own: ScriptSetting, budget: ProofSettings): Outcome => {
+    const refute = (): Counterexample | undefined =>
+      counterexampleTo(scriptClaim({ ...own, purpose: 'refuting' }), budgeted(budget, SHARE));
+    return attempt(
+      scriptClaim,
+      own,
+      budget,
+      refute,
+      (outcome) => isProved(outcome) || isAsAsked(outcome),
+    );
+  };
+  const limited = proveWith(setting, settings);
   if (limited.verdict !== 'bounded' || loopLimit === undefined) return limited;
-  const isAsAsked = limited.open!.every(({ reason }) => reason.startsWith(limitReason(loopLimit)));
   const unlimited = proveWith({ ...setting, loopLimit: undefined }, budgeted(settings, SHARE));
   if (isProved(unlimited)) return unlimited;
   const beyond =
     unlimited.verdict === 'refuted'
       ? { reason: `${limited.reason}; more rounds break it`, step: unlimited.counterexample }
       : {};
-  return { ...limited, ...beyond, ...(isAsAsked && { isBoundAsked: true }) };
+  return { ...limited, ...beyond, ...(isAsAsked(limited) && { isBoundAsked: true }) };
 }
 
 type Named = Pick<Checked, 'outcome'> & { readonly name?: string };
@@ -149,6 +161,23 @@ function provePart(setting: ScriptSetting, settings: ProofSettings): Outcome {
   return combined(outcomes.map((outcome) => ({ outcome })));
 }
 
+/** A hard part may not hide that a later one is refuted, so it gets all the time only at the end. */
+function proveParts(parts: readonly ScriptSetting[], settings: ProofSettings): Checked[] {
+  const check = (part: ScriptSetting, own: ProofSettings): Checked =>
+    checked(part.title ?? '', () => provePart(part, own));
+  const first = parts.map((part, i) => {
+    const own = budgeted(settings, i < parts.length - 1 ? 1 / 2 : undefined);
+    const result = check(part, own);
+    return { result, wasHurried: own.budget.isSpent && result.outcome.verdict === 'unknown' };
+  });
+  const mayRetry = (): boolean =>
+    !budgetOf(settings).isSpent &&
+    first.every(({ result }) => result.outcome.verdict !== 'refuted');
+  return first.map(({ result, wasHurried }, i) =>
+    wasHurried && mayRetry() ? check(parts[i], settings) : result,
+  );
+}
+
 /** For a step of an induction that fails: a run from deployment that ends in it, if one is found. */
 function fromDeployment(step: ScriptSetting, settings: ProofSettings): Partial<Outcome> {
   const {
@@ -172,7 +201,7 @@ function fromDeployment(step: ScriptSetting, settings: ProofSettings): Partial<O
 export function proveScript(script: Script, context: Context, given: ProofSettings): Outcome {
   const settings = budgeted(given);
   const parts = script.parts.map((part) => settingOf(script, part, context));
-  const results = parts.map((part) => checked(part.title ?? '', () => provePart(part, settings)));
+  const results = proveParts(parts, settings);
   const doubts =
     holds(combined(results)) && script.needsWitness ? doubtsAboutWitness(parts, settings) : [];
   const whole = combined([...results, ...doubts], script.restsOn);

@@ -238,7 +238,7 @@ function indexed({ object: written, index, span }: ExpressionOf<'index'>, writer
   const item = builderAt(span)('unchecked', { kind: 'index', object: list, index: expr, span });
   if (writer.isQuantified) return data(element, item);
   // Past its end an array holds anything. That of an array which is itself unknown is as good.
-  if (writer.unknowns.has(rootOf(list))) return data(element, item);
+  if (type.kind === 'array' && writer.unknowns.has(rootOf(list))) return data(element, item);
   const beyond = writer.havoc(element, '#beyond', span);
   const build = builderAt(span);
   const condition = build(

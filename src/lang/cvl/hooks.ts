@@ -82,21 +82,21 @@ function eventOf(pattern: HookPattern, writer: Writer): Trigger['event'] {
   };
 }
 
-export function triggerOf({ pattern, body, span }: ItemOf<'hook'>, outer: Writer): Trigger {
+export function triggersOf(
+  { pattern, body: commands, span }: ItemOf<'hook'>,
+  outer: Writer,
+): Trigger[] {
   const writer = outer.with({
     names: new Map([['executingContract', data(ADDRESS, variableNamed(MESSAGE.running, span))]]),
   });
   try {
     const event = eventOf(pattern, writer);
-    return { event, body: writer.attempt((inner) => inner.run(body)) };
+    return [{ event, body: writer.attempt((inner) => inner.run(commands)) }];
   } catch (error) {
     if (!(error instanceof Unsupported)) throw error;
     // Any access may be the one that it watches.
-    const event = {
-      kind: 'opcode',
-      name: pattern.kind === 'load' ? 'SLOAD' : 'SSTORE',
-      operands: [],
-    } as const;
-    return { event, body: [{ kind: 'unsupported', reason: error.message, span }] };
+    const body = [{ kind: 'unsupported', reason: error.message, span } as const];
+    const names = pattern.kind === 'load' ? ['SLOAD', 'TLOAD'] : ['SSTORE', 'TSTORE'];
+    return names.map((name) => ({ event: { kind: 'opcode', name, operands: [] }, body }));
   }
 }

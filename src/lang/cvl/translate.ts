@@ -6,7 +6,7 @@ import { expressionsIn, type Ghost, type Statement, statementsIn } from '../../s
 import type { Script } from '../../spec/script.ts';
 import { holds, IS_DEPLOYED, TRANSLATOR } from './commands.ts';
 import { ghostOf, WIDE } from './ghosts.ts';
-import { triggerOf } from './hooks.ts';
+import { triggersOf } from './hooks.ts';
 import { historyOf, partsOfInvariant } from './induction.ts';
 import { linksOf, linkTriggers } from './links.ts';
 import { allHandlers } from './methods-block.ts';
@@ -112,7 +112,7 @@ export function translate(goal: GoalSyntax, scene: Scene): Script {
     span,
     writer.with({ names: new Map() }),
   );
-  const hooks = spec.all('hook').map((hook) => triggerOf(hook, writer));
+  const hooks = spec.all('hook').flatMap((hook) => triggersOf(hook, writer));
   // The trigger that is added last runs first at an access, and last after an instruction.
   const triggers = [
     ...hooks.filter(({ event }) => event.kind !== 'opcode'),

@@ -1,8 +1,10 @@
 // A script's message as a machine, with the rules under which it runs.
 import { creationInPlace } from '../../../rewrite-rules/evm/messages.ts';
+import { getOrCompute } from '../../base/maps.ts';
 import { keccakHex } from '../../contract/abi.ts';
 import {
   type Call,
+  Code,
   type Creation,
   type Environment,
   extend,
@@ -11,9 +13,10 @@ import {
 } from '../../kernel/evm/index.ts';
 import type { ClaimPath, Stage } from '../../kernel/proof/index.ts';
 import { type Int, POW256 } from '../../kernel/term/index.ts';
+import { contractNamed } from '../../spec/context.ts';
 import { type SendStatement, statementsIn } from '../../spec/protocol.ts';
 import type { Script } from '../../spec/script.ts';
-import { lookingAhead } from '../lookahead.ts';
+import { canOnlyFail, lookingAhead } from '../lookahead.ts';
 import { plainCodeSize } from '../protocol/abstraction.ts';
 import type { Request } from '../protocol/calls.ts';
 import { loopSetting } from '../protocol/loops.ts';
@@ -34,6 +37,24 @@ export const assertsWithinCalls = ({ triggers, handlers }: Script): boolean =>
     statementsIn(body).some(({ kind }) => kind === 'assert'),
   );
 
+const judged = new WeakMap<Script, boolean>();
+
+/** Whether a run whose code can only fail from some point is of no more interest there. */
+const failsAsItsCodeSays = (setting: ScriptSetting): boolean =>
+  getOrCompute(judged, setting.script, () => {
+    const { script, context } = setting;
+    const revivesCode = script.handlers.some(
+      ({ calls }) =>
+        calls.kind === 'internal' &&
+        canOnlyFail(
+          Code.of(contractNamed(calls.contract, context)[calls.code]!.bytes),
+          calls.start,
+          semanticsFor(setting),
+        ),
+    );
+    return !revivesCode && !assertsWithinCalls(script);
+  });
+
 function semanticsOf(
   step: SendStatement,
   occasion: Occasion,
@@ -51,7 +72,7 @@ function semanticsOf(
     internalHandlers(occasion),
     creationInPlace,
   ].reduce(extend, base);
-  if (!step.success && !assertsWithinCalls(setting.script))
+  if (!step.success && failsAsItsCodeSays(setting))
     semantics = extend(semantics, lookingAhead(semantics));
   if (setting.loopLimit !== undefined)
     semantics = withLoopLimit(semantics, setting.loopLimit, path);

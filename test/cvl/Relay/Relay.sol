@@ -58,6 +58,15 @@ contract Relay {
         return distance(high, low);
     }
 
+    function open(bool wanted) external {
+        if (wanted) refuse();
+        level = wanted ? 1 : 0;
+    }
+
+    function refuse() internal pure {
+        revert();
+    }
+
     function distance(uint256 high, uint256 low) internal pure returns (uint256) {
         return (high * low) % 7;
     }

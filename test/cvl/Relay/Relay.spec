@@ -67,6 +67,13 @@ rule anInternalFunctionIsReplaced(env e) {
     assert gap(e, 30, 10) == 20;
 }
 
+// The code of `refuse` can only revert, and its summary returns.
+// expect: refuted
+rule aSummaryRevivesNoRun(env e, bool wanted) {
+    open(e, wanted);
+    assert !wanted;
+}
+
 invariant idleBetweenCalls() !currentContract.isBusy;
 
 // expect: refuted

@@ -7,6 +7,7 @@ methods {
     function _.bump() external => DISPATCHER(true);
     function _.wreck() external => HAVOC_ALL;
     function _.take(uint256 amount) external with (env e) => take(calledContract, e, amount) expect bool;
+    function refuse() internal => NONDET;
     function distance(uint256 high, uint256 low) internal returns (uint256) => difference(high, low);
 }
 
