@@ -28,6 +28,7 @@ import { partsIn } from '../spec/expression.ts';
 
 /** The work that the search for one call to measure gets. */
 const GAS_SECONDS = 1;
+const FIRST_TRY_SECONDS = 4;
 
 function proveEntry(
   equivalence: LinkedEquivalence,
@@ -57,6 +58,31 @@ function proveEntry(
     'loops unrolled': unrolled,
   };
   return pursue(offers, settings).outcome;
+}
+
+/** A hard function must not keep the differences in the others from being found, so it waits for them. */
+function proveEntries(
+  equivalence: LinkedEquivalence,
+  settings: ReturnType<typeof budgeted>,
+  verdictOnly: boolean,
+): Outcome[] {
+  const { entries } = equivalence;
+  const outcomes: Outcome[] = [];
+  const hard: number[] = [];
+  for (const [i, entry] of entries.entries()) {
+    const budget = verdictOnly ? settings.budget : settings.budget.atMost(FIRST_TRY_SECONDS);
+    outcomes.push(proveEntry(equivalence, entry, { ...settings, budget }));
+    if (verdictOnly && !isProved(outcomes[i])) return outcomes;
+    if (
+      outcomes[i].open &&
+      outcomes[i].verdict === 'unknown' &&
+      budget.spent > FIRST_TRY_SECONDS / 2
+    )
+      hard.push(i);
+  }
+  for (const [turn, i] of hard.entries())
+    outcomes[i] = proveEntry(equivalence, entries[i], budgeted(settings, 1 / (hard.length - turn)));
+  return outcomes;
 }
 
 function gasOf(
@@ -111,13 +137,7 @@ export function proveEquivalence(
   const conditions = prove(conditionsClaim(equivalence), settings);
   if (!isProved(conditions)) return conditions;
   const { entries } = equivalence;
-  const outcomes: Outcome[] = [];
-  for (const entry of entries) {
-    // A hard function must not keep the differences in later ones from being found.
-    const share = verdictOnly || entry === entries.at(-1) ? undefined : 1 / 2;
-    outcomes.push(proveEntry(equivalence, entry, budgeted(settings, share)));
-    if (verdictOnly && !isProved(outcomes.at(-1)!)) break;
-  }
+  const outcomes = proveEntries(equivalence, settings, verdictOnly);
   const functions = outcomes.map((outcome, i): ComparedFunction => {
     const { verdict, reason, counterexample } = reported(outcome);
     const gas =

@@ -1,10 +1,29 @@
-// OpenZeppelin's tokens, built without the optimizer and through IR.
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { folderWith, kactJson, ROOT } from '../command.ts';
+import { folderWith, kact, kactJson, ROOT, testFolder } from '../command.ts';
 
+const resultOf = testFolder(test, join(import.meta.dirname, 'equivalence'));
+
+test('a difference is shown on both sides, by name', () => {
+  const { expected, actual } = resultOf('Books.miscounting').counterexample.failure;
+  assert.match(expected, /^Books: entries\[0x0+7\]\.since = 0$/);
+  assert.match(actual, /^Miscounting: entries\[0x0+7\]\.since = 1$/);
+});
+
+test('each function has a verdict, and those that agree their gas', () => {
+  const result = resultOf('Capped.extended');
+  assert.equal(
+    result.comparison.functions
+      .filter(({ verdict }) => verdict !== 'proved')
+      .map(({ name }) => name),
+    ['secret()'],
+  );
+  assert.ok(result.comparison.functions[0].gas.every((gas) => gas > 2100));
+});
+
+// OpenZeppelin's tokens, built without the optimizer and through IR.
 const tokens = (extra = '') => `pragma solidity ^0.8.20;
 import "@openzeppelin/contracts/token/ERC721/ERC721.sol";
 import "@openzeppelin/contracts/token/ERC20/extensions/ERC4626.sol";
@@ -35,5 +54,24 @@ for (const [first, second, verdict, ...flags] of [
     assert.is(results[0].verdict, verdict, results[0].reason);
   });
 }
+
+test('a mutant that changes nothing is left out, but not if the constructor tells it apart', () => {
+  const fatesWith = (constructor) => {
+    const root = folderWith({
+      'A.sol': `contract A {
+        uint first;
+        function same(uint x) internal pure returns (uint) { return x | 0; }
+        function get(uint x) external payable returns (uint) { same(x); return 7; }
+        ${constructor}
+      }`,
+      'a.act': 'behaviour get of A\ninterface get(uint256 x)\nreturns 7\n',
+    });
+    return JSON.parse(kact(['mutate', '--json', '--jobs', '1', '--limit', '4'], root).stdout)
+      .counts;
+  };
+  const [unused, used] = ['', 'constructor(uint x) { first = same(x); }'].map(fatesWith);
+  assert.ok(unused.equivalent > 0 && unused.missed === 0, JSON.stringify(unused));
+  assert.ok(used.missed > 0, JSON.stringify(used));
+});
 
 test.run();

@@ -1,26 +1,10 @@
 import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { folderWith, kact, kactJson, testFolder } from '../command.ts';
+import { folderWith, kact, kactJson } from '../command.ts';
 
-const resultOf = testFolder(test, join(import.meta.dirname, 'equivalence'));
 const verdictsOf = ({ comparison }) =>
   comparison.functions.map(({ name, verdict }) => `${name} ${verdict}`);
-
-test('a difference is shown on both sides, by name', () => {
-  const { expected, actual } = resultOf('Books.miscounting').counterexample.failure;
-  assert.match(expected, /^Books: entries\[0x0+7\]\.since = 0$/);
-  assert.match(actual, /^Miscounting: entries\[0x0+7\]\.since = 1$/);
-});
-
-test('each function has a verdict, and those that agree their gas', () => {
-  const result = resultOf('Capped.extended');
-  assert.equal(
-    verdictsOf(result).filter((line) => !line.endsWith('proved')),
-    ['secret() refuted'],
-  );
-  assert.ok(result.comparison.functions[0].gas.every((gas) => gas > 2100));
-});
 
 test('bytecode without an ABI is matched by slot', () => {
   // Each stores the first word of its calldata: in slot 1, in slot 0 + 1, and in slot 2.

@@ -91,25 +91,6 @@ test('the spec that catches a mutant does not depend on the number of jobs', () 
   assert.equal(catchers('2'), alone);
 });
 
-test('a mutant that changes nothing is left out, but not if the constructor tells it apart', () => {
-  const fatesWith = (constructor) => {
-    const root = workspace({
-      'A.sol': `contract A {
-        uint first;
-        function same(uint x) internal pure returns (uint) { return x | 0; }
-        function get(uint x) external payable returns (uint) { same(x); return 7; }
-        ${constructor}
-      }`,
-      'a.act': behaviour('get', 'A', 7),
-    });
-    return JSON.parse(kact(['mutate', '--json', '--jobs', '1', '--limit', '4'], root).stdout)
-      .counts;
-  };
-  const [unused, used] = ['', 'constructor(uint x) { first = same(x); }'].map(fatesWith);
-  assert.ok(unused.equivalent > 0 && unused.missed === 0, JSON.stringify(unused));
-  assert.ok(used.missed > 0, JSON.stringify(used));
-});
-
 test('bytecode alone cannot be mutated', () => {
   const { status, stderr } = kact(
     ['mutate'],

@@ -17,12 +17,19 @@ import {
   type CodeLoop,
   loopsIn,
   Restart,
+  supposing,
+  type SymbolicPath,
   type Visit,
 } from '../../kernel/proof/index.ts';
 import { LoopChanges } from '../../kernel/proof/loop-changes.ts';
 import { hasSplitAt } from '../../kernel/proof/loops.ts';
 import {
   add,
+  and,
+  mod,
+  not,
+  unsignedRange,
+  variable,
   type Bool,
   chop,
   eq,
@@ -44,6 +51,8 @@ interface Tie {
   holds(frames: Pair<Frame>, path: Path): Bool;
   /** Makes it hold by its form, so that both compute with the same terms. */
   impose?(frames: Pair<Frame>, path: Path): void;
+  /** Set where `holds` only says whether it could be shown, which is nothing to assume. */
+  readonly isOnlyImposed?: boolean;
 }
 
 /** What is known of two loops that run side by side. It only grows, and outlives a restart. */
@@ -134,15 +143,22 @@ function memoryTies(entries: Pair<Frame>, heads: Pair<Frame>): Tie[] {
   const [first, second] = forBoth((side) =>
     heads[side].memory.areasWrittenSince(entries[side].memory),
   );
+  const offset = mul(32n, variable('#tied word', unsignedRange(64)));
   return first.flatMap(([from, length], i) =>
-    second
-      .filter(([, otherLength]) => otherLength === length)
-      .map(([to], j): Tie => ({
-        name: `area ${i} is area ${j}`,
-        holds: ([a, b], path) =>
-          a.memory.read(from, length, path).equals(b.memory.read(to, length, path), path),
-        impose: ([a, b], path) => b.memory.write(to, a.memory.read(from, length, path), path),
-      })),
+    second.map(([to, otherLength], j): Tie => ({
+      name: `area ${i} is area ${j}`,
+      holds([a, b], path) {
+        if (!path.holds(and(eq(length, otherLength), eq(mod(length, 32n), 0n)))) return false;
+        const isInside = lt(offset, length);
+        const wordsAgree = (): Bool =>
+          path.holds(
+            eq(a.memory.load(add(from, offset), path), b.memory.load(add(to, offset), path)),
+          );
+        return path.holds(not(isInside)) || supposing(path as SymbolicPath, isInside, wordsAgree);
+      },
+      impose: ([a, b], path) => b.memory.write(to, a.memory.read(from, length, path), path),
+      isOnlyImposed: true,
+    })),
   );
 }
 
@@ -242,7 +258,8 @@ function tie(entries: Pair<Machine>, heads: Pair<Machine>, guesses: Guesses, pat
     (guess) => !guesses.brokenTies.has(guess.name) && path.holds(guess.holds(before, path)),
   );
   for (const guess of ties) guess.impose?.(frames, path);
-  for (const guess of ties) path.assume(guess.holds(frames, path), PROVED.induction);
+  for (const guess of ties.filter(({ isOnlyImposed }) => !isOnlyImposed))
+    path.assume(guess.holds(frames, path), PROVED.induction);
   return ties;
 }
 

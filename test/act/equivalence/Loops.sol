@@ -31,3 +31,25 @@ contract Skipping is Batch {
         for (uint256 i = 0; i < all.length; i++) { credit[all[i]] += 1; if (i != 2) emit Given(all[i]); }
     }
 }
+
+contract Table {
+    mapping(uint256 => uint256) cells;
+    function first(uint32 count) external view virtual returns (uint256[] memory found) {
+        found = new uint256[](count);
+        for (uint256 i = 0; i < count; i++) found[i] = cells[i];
+    }
+}
+
+contract SameTable is Table {
+    function first(uint32 count) external view override returns (uint256[] memory found) {
+        found = new uint256[](count);
+        for (uint256 i; i < found.length;) { found[i] = cells[i]; unchecked { ++i; } }
+    }
+}
+
+contract GappedTable is Table {
+    function first(uint32 count) external view override returns (uint256[] memory found) {
+        found = new uint256[](count);
+        for (uint256 i = 0; i < count; i++) found[i] = i == 2 ? 0 : cells[i];
+    }
+}
