@@ -4,7 +4,7 @@ import {
   add, and, type Bool, choose, div, eq, ge, gt, indicator, inRange, type Int, le, lt, mod, mul, ne, negate, or, quot, signed,
   signedRange, sub,
 } from '../../src/kernel/term/index.ts';
-import { between, K, M, N, P, R, S, W, X, Y } from './variables.ts';
+import { B, between, K, M, N, P, R, S, W, X, Y } from './variables.ts';
 
 const XY = mul(X, Y);
 const natural = and(ge(X, 0n), ge(Y, 0n));
@@ -50,6 +50,10 @@ export function productRules(bits: number): Rule[] {
     // Assembly gets the high word of a product from its remainders by 2^256 - 1 and 2^256.
     rule('product.high-word', wrap(add(folded, R)), div(P, modulus), {
       requires: and(between(0n, P, modulus * (modulus - 1n)), eq(wrap(R), wrap(negate(add(P, indicator(lt(folded, wrap(P)))))))),
+    }),
+    // The optimizer tests that word for zero without its last subtraction.
+    rule('product.high-word-zero', eq(wrap(add(folded, R)), B), lt(P, modulus), {
+      requires: and(between(0n, P, modulus * (modulus - 1n)), eq(wrap(R), wrap(negate(P))), eq(B, indicator(lt(folded, wrap(P))))),
     }),
 
     rule('div.cancel', div(XY, X), Y, { requires: ne(X, 0n), symbolic: [X] }),

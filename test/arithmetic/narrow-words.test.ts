@@ -5,7 +5,7 @@ import { builtInRules, simplificationRules } from '../../rewrite-rules/simplify/
 import { cuts, Enclosure } from '../../src/kernel/logic/arithmetic/enclosure.ts';
 import { constantModulo } from '../../src/kernel/logic/arithmetic/residues.ts';
 import { floorRoot } from '../../src/kernel/logic/arithmetic/roots.ts';
-import { Facts, RuleSet, Simplifier } from '../../src/kernel/logic/rewrite/index.ts';
+import { assume, Facts, RuleSet, Simplifier } from '../../src/kernel/logic/rewrite/index.ts';
 import { neighbourAxioms, operatorAxioms } from '../../src/kernel/logic/smt/axioms.ts';
 import { overBits } from '../../src/kernel/logic/smt/bit-sums.ts';
 import { overLimbs } from '../../src/kernel/logic/smt/limbs.ts';
@@ -129,6 +129,18 @@ test('only the remainder by a factor is below another remainder', () => {
     assertSame(borrows, simple(borrows), [x]);
     assert.is(simple(borrows) === false, large % small === 0n);
   }
+});
+
+test('a share of a word is a word only if the part is within the whole', () => {
+  const [amount, part, whole] = ['amount', 'part', 'whole'].map((name) => word(name, 256));
+  const fitsGiven = (condition) =>
+    assume(new Simplifier({ rules: builtInRules }, Facts.none), condition).simplify(
+      T.le(div(mul(amount, part), whole), T.MAX_WORD),
+    ) === true;
+  assert.ok(fitsGiven(T.le(part, whole)));
+  assert.not(fitsGiven(T.le(part, add(whole, 1n))));
+  assert.ok(fitsGiven(lt(div(mul(amount, part), T.POW256), whole)));
+  assert.not(fitsGiven(T.le(div(mul(amount, part), T.POW256), whole)));
 });
 
 test('an iteration is taken for a root only where it is one, and keeps its value', () => {

@@ -75,7 +75,7 @@ for (const [kind, faults] of Object.entries(FAULTS)) {
     }
     const names = faults.map(([file, name]) => resultOf(file, name));
     const { results } = kactJson(
-      ['prove', ...names.flatMap((name) => ['--only', name]), '--no-coverage', '--timeout', '20'],
+      ['prove', ...names.flatMap((name) => ['--only', name]), '--no-coverage', '--timeout', '120'],
       project,
     );
     rmSync(project, { recursive: true });

@@ -4,6 +4,9 @@ import {
   constantDivisor,
   div,
   exactly,
+  exactQuotient,
+  factorise,
+  negate,
   POW256,
   WORDS,
   hull,
@@ -165,10 +168,12 @@ export function rangesUnder(facts: Facts): Ranges {
         ),
       );
     }
-    return [byCases(form), byRounding(form), byHighWord(form, range)].reduce<Range>(
-      (known, other) => intersect(known, other ?? known),
-      range,
-    );
+    return [
+      byCases(form),
+      byRounding(form),
+      byHighWord(form, range),
+      byFraction(form, range),
+    ].reduce<Range>((known, other) => intersect(known, other ?? known), range);
   }
 
   /** A quotient fits in a word if the divisor is above the dividend's high word. */
@@ -178,6 +183,20 @@ export function rangesUnder(facts: Facts): Ranges {
     return shallow(sub(divisor, div(dividend, POW256))).lo > 0n && ranges(divisor).lo >= 0n
       ? WORDS
       : undefined;
+  }
+
+  /** `a * part / whole` is at most a, which matters where the product is wider than a word. */
+  function byFraction({ op, args }: Node, range: Range): Range | undefined {
+    const [dividend, whole] = args as Int[];
+    if (op !== 'div' || isConstant(whole) || range.lo < 0n || range.hi <= WORDS.hi)
+      return undefined;
+    const parts = factorise(dividend).factors.flatMap((factor) => [factor, negate(factor)]);
+    const part = parts.find(
+      (factor) => ranges(factor).lo >= 0n && shallow(sub(whole, factor)).lo >= 0n,
+    );
+    return part === undefined
+      ? undefined
+      : hull(exactly(0n), ranges(exactQuotient(dividend, part)!));
   }
 
   /** `32 * (n / 32)` is n less a remainder, which relates a padded length to the length itself. */
