@@ -24,6 +24,8 @@ export const bitRules: readonly Rule[] = [
   rule('or.truth', bitOr(A, B), indicator(or(eq(A, 1n), eq(B, 1n))), { requires: and(isBit(A), isBit(B)) }),
   rule('xor.truth', bitXor(A, B), indicator(ne(A, B)), { requires: and(isBit(A), isBit(B)) }),
   rule('xor.twice', bitXor(A, bitXor(A, B)), B),
+  // An average that cannot overflow.
+  rule('xor.average', add(bitAnd(A, B), div(bitXor(A, B), 2n)), div(add(A, B), 2n)),
   rule('or.zero', eq(bitOr(A, B), 0n), and(eq(A, 0n), eq(B, 0n))),
   rule('xor.zero', eq(bitXor(A, B), 0n), eq(A, B)),
   rule('or.below-power', le(bitOr(A, B), K), and(le(A, K), le(B, K)), {

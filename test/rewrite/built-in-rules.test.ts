@@ -1,6 +1,7 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { builtInRules, simplificationRules } from '../../rewrite-rules/simplify/index.ts';
+import { wordByteRules } from '../../rewrite-rules/simplify/word-bytes.ts';
 import {
   assume,
   Facts,
@@ -30,7 +31,7 @@ const refute = (requires, goal) =>
 
 test('Z3 proves each rule for all integers, without the simplifier', () => {
   const open = builtInRules.rules
-    .filter((rule) => !UNDECIDED.has(rule.name))
+    .filter((rule) => !UNDECIDED.has(rule.name) && !wordByteRules.includes(rule))
     .flatMap((rule) => {
       const kind = refute(rule.requires, differs(rule));
       return kind === 'unsat' ? [] : [`${rule.name}: ${kind}`];
@@ -55,6 +56,31 @@ test('Z3 proves the undecided rules on words', () => {
       T.substitute(term, values),
     );
     assert.is(refute(requires, goal), 'unsat', rule.name);
+  }
+});
+
+test('each rule on the bytes of words holds at every place', () => {
+  const words = [
+    0n,
+    200n,
+    T.MAX_WORD,
+    T.keccakBytes(Uint8Array.of(1)),
+    T.keccakBytes(Uint8Array.of(2)),
+  ];
+  const places = Array.from({ length: 36 }, (_, i) => BigInt(i - 2));
+  for (const rule of wordByteRules) {
+    const models = patternVariables(rule.left)
+      .reduce(
+        (known, variable) =>
+          known.flatMap((model) =>
+            (variable.symbol.name === 'N' ? places : words).map((value) =>
+              model.with([[variable, value]]),
+            ),
+          ),
+        [new T.Model()],
+      )
+      .filter((model) => model.holds(rule.requires));
+    assert.ok(models.length > 0 && !models.some((model) => model.holds(differs(rule))), rule.name);
   }
 });
 

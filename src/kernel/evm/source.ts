@@ -55,7 +55,8 @@ export function wordSource(wordAtIndex: (index: Int, path: Path) => Int): Source
       const [index, residue] = [path.simplify(div(offset, 32n)), path.simplify(mod(offset, 32n))];
       const first = wordAtIndex(index, path);
       if (residue === 0n) return first;
-      return across(first, wordAtIndex(add(index, 1n), path), residue);
+      const second = wordAtIndex(add(index, 1n), path);
+      return first === 0n && second === 0n ? 0n : across(first, second, residue);
     },
   };
 }

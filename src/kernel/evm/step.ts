@@ -171,7 +171,7 @@ function newAreas({ touches }: Instruction, operands: Int[], { memory }: Frame):
   return NO_AREAS;
 }
 
-const isPayable = ([offset, length]: Area): Bool =>
+export const isPayable = ([offset, length]: Area): Bool =>
   or(eq(length, 0n), le(add(offset, length), MEMORY_END));
 
 function runRules(instruction: Instruction, machine: Machine, frame: Frame): string {

@@ -329,7 +329,7 @@ class Explorer implements PathOwner, GoalOwner {
       ...(this.hiding ? [this.hiding] : []),
       ...(narrowing ? [narrowing] : []),
       ...(loops && infersLoops
-        ? [tracked(conjecturedLoops(loops, this.heuristics), noteInferred)]
+        ? [tracked(conjecturedLoops(loops, this.heuristics, this.path), noteInferred)]
         : []),
       ...(usesShortcuts ? [shortcuts].flat().map((rules) => tracked(rules, noteShortcut)) : []),
       ...(claims && appliesClaims ? [tracked(claims, noteApplied)] : []),

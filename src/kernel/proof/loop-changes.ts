@@ -129,6 +129,10 @@ export class LoopChanges {
   /** Without `forgetGhosts` no round may change a ghost. */
   constructor(private readonly forgetGhosts?: (world: World, label: string) => World) {}
 
+  get hasChangedGhosts(): boolean {
+    return this.others.has('ghosts');
+  }
+
   get quantities(): Quantity[] {
     const onStack = [...this.slots].map((depth): Quantity => ({
       name: `stack ${depth}`,

@@ -2,22 +2,27 @@
 // that is proved.
 import { type Extension, type Machine, type Path, PROVED, Stuck } from '../evm/index.ts';
 import {
+  add,
   all,
   and,
   type Bool,
   eq,
   forall,
-  add,
   implies,
   inRange,
+  instantiate,
   type Int,
   isBool,
   NATURALS,
   ne,
   type Node,
+  ownRange,
+  sub,
   substitute,
   subterms,
   type Term,
+  total,
+  transformer,
   variable,
   WORDS,
 } from '../term/index.ts';
@@ -51,6 +56,18 @@ export interface Conjecture {
   readonly history: readonly Bool[];
 }
 
+/** An equal term in which each sum and quantifier over a count above zero has its last index apart. */
+function withLastApart<T extends Term>(term: T, count: Int): T {
+  const last = sub(count, 1n);
+  return transformer((node, image) => {
+    if (!['total', 'forall'].includes(node.op) || node.args[1] !== count) return undefined;
+    const at = (index: Int): Term => image(instantiate(node, index));
+    return node.op === 'total'
+      ? add(total(last, at as (index: Int) => Int), at(last) as Int)
+      : and(forall(last, at as (index: Int) => Bool), at(last) as Bool);
+  })(term) as Term as T;
+}
+
 /** A conjecture as it reads in the states of one run through a loop. */
 export class Hypothesis {
   readonly logic: LoopLogic;
@@ -72,7 +89,11 @@ export class Hypothesis {
   }
 
   after<T extends Term>(rounds: Int, term: T, others: Iterable<[Node, Term]> = []): T {
-    return substitute(term, new Map([[this.conjecture.standIns.rounds, rounds], ...others]));
+    const instance = substitute(
+      term,
+      new Map([[this.conjecture.standIns.rounds, rounds], ...others]),
+    );
+    return ownRange(rounds).lo >= 1n ? withLastApart(instance, rounds) : instance;
   }
 
   private contentsAt(store: string, key: Int, rounds: Int, path: Path): Int {
@@ -229,9 +250,13 @@ export interface Conjecturer {
   conjecture(loop: CodeLoop, entry: Machine, setting: LoopSetting): Conjecture | undefined;
 }
 
-/** The rules for the loops of which the search has a conjecture. */
-export const conjecturedLoops = (setting: LoopSetting, search: Conjecturer): Extension =>
+/** The rules for the loops of which the search has a conjecture. A look ahead, on another path, unrolls them. */
+export const conjecturedLoops = (
+  setting: LoopSetting,
+  search: Conjecturer,
+  path: Path,
+): Extension =>
   summarisedLoops((loop) => (entry) => {
-    const conjecture = search.conjecture(loop, entry, setting);
+    const conjecture = entry.path === path ? search.conjecture(loop, entry, setting) : undefined;
     return conjecture && inductionOn(conjecture, entry, setting);
   });

@@ -163,6 +163,8 @@ export function summarisedLoops(
         if (!loop || !inductions) return undefined;
         const stay = machine.notes.get(noteOf(loop, machine)) as Stay | undefined;
         if (stay?.entry.frame!.message === message) {
+          // A look ahead is no round of the proof.
+          if (stay.entry.path !== machine.path) return undefined;
           stay.induction.comeBack(stay, machine);
           throw new InfeasiblePath('back at the head of the loop');
         }

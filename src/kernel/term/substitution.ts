@@ -26,7 +26,7 @@ import {
 import { isBinder, occursIn, subterms, unknownsOf, visitDeepParts } from './traverse.ts';
 
 /** A binder over at most this many values is written out. */
-const MAX_WRITTEN_COUNT = 64n;
+export const MAX_WRITTEN_COUNT = 64n;
 const MAX_HASHED_SIZE = 1n << 24n;
 
 let placeholders = 0;

@@ -1,6 +1,12 @@
 // Guesses at what a quantity or a store holds after any number of rounds, from what one round does.
 import { type Machine, PROVED, type Store } from '../../kernel/evm/index.ts';
-import { type Conjecture, storesOf } from '../../kernel/proof/index.ts';
+import {
+  type Conjecture,
+  storesOf,
+  supposing,
+  type SymbolicPath,
+  unlessImpossible,
+} from '../../kernel/proof/index.ts';
 import type { StoredField } from '../../kernel/proof/loop-stores.ts';
 import {
   add,
@@ -17,6 +23,7 @@ import {
   isConstant,
   ite,
   le,
+  linear,
   lt,
   mod,
   mul,
@@ -47,6 +54,26 @@ export const isWrap = (node: Node): boolean =>
 /** The term as if no sum in it wrapped, which is how most code is meant. */
 export const withoutWraps = <T extends Term>(term: T): SameSort<T> =>
   transformer((node, image) => (isWrap(node) ? image(node.args[0]) : undefined))(term);
+
+/**
+ * What has been added to a value, if no sum wraps. Where a write may be to the same slot, the two
+ * old values cancel only once that is supposed.
+ */
+export function increase(before: Int, after: Int, path: SymbolicPath): Int {
+  const difference = (value: Int, from: Int): Int => withoutWraps(path.simplify(sub(value, from)));
+  const byCases = transformer((node, image) => {
+    if (node.op !== 'ite') return node.op === 'sum' ? undefined : node;
+    const [condition, ifTrue, ifFalse] = node.args as [Bool, Int, Int];
+    const gain = unlessImpossible(() =>
+      supposing(path, condition, () => difference(ifTrue, ifFalse)),
+    );
+    return ifFalse === 0n ? node : add(image(ifFalse) as Int, ite(condition, gain ?? 0n, 0n));
+  });
+  const plain = difference(after, before);
+  const { atoms } = linear(before);
+  const hasCancelled = !linear(plain).atoms.some((atom) => atoms.includes(atom));
+  return hasCancelled ? plain : byCases(plain);
+}
 
 /** What the rounds so far have added, if each adds `change`. */
 export function sumOverRounds(change: Int, rounds: Node): Int {
@@ -100,7 +127,11 @@ export function contentsGuesses(
   const before = storeIn(rehearsal.start.machine);
   const change = rehearsal.atEnd((now) => {
     for (const field of apart) now.path.assume(ne(key, field.key), PROVED.case);
-    return withoutWraps(sub(storeIn(now).read(key, now.path), before.read(key, now.path)));
+    return increase(
+      before.read(key, now.path),
+      storeIn(now).read(key, now.path),
+      now.path as SymbolicPath,
+    );
   });
   const keysIn = (now: Machine): Int[] =>
     (storeIn(now).keysChangedSince(before) ?? [])

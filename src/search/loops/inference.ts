@@ -29,7 +29,6 @@ import {
   NATURALS,
   type Node,
   not,
-  sub,
   substitute,
   subterms,
   type Term,
@@ -45,10 +44,11 @@ import {
   relationsAmong,
   weakenings,
 } from './candidates.ts';
-import { contentsGuesses, isWrap, sumOverRounds, withoutWraps } from './closed-forms.ts';
+import { contentsGuesses, increase, isWrap, sumOverRounds, withoutWraps } from './closed-forms.ts';
 import { inRun, Rehearsal, type Run } from './rehearsal.ts';
 
 const MAX_REHEARSALS = 16;
+const FEW_ROUNDS = 2n;
 const MAX_CASES_BEFORE = 3;
 /**
  * What a rehearsal leaves open is numbered from this far on, so that no conjecture can speak of
@@ -107,14 +107,14 @@ class Inference {
     return this.observations.get(machine)!;
   }
 
-  /** Nothing if no round is ever completed. */
+  /** Nothing if the loop ends after a few rounds on this path. */
   run(): Conjecture | undefined {
     this.splitOnAllocation();
     for (let count = 0; count < MAX_REHEARSALS; count++) {
       const hypothesis = new Hypothesis(this.conjectureWith(), this.entry, this.setting);
       const makeHead = (): Machine => hypothesis.head(this.standIns.rounds);
       const rehearsal = new Rehearsal(this.loop, this.path, makeHead, this.onRepeat);
-      if (count === 0 && rehearsal.ends.length === 0) return undefined;
+      if (this.endsSoon(rehearsal)) return undefined;
       if (count === 0) for (const store of this.changes.stores.values()) store.isByWords = true;
       if (this.widen(rehearsal) || this.splitBefore(rehearsal)) continue;
       if (this.narrowFields() || this.guessForms(rehearsal)) continue;
@@ -124,9 +124,14 @@ class Inference {
     throw new Stuck('a loop has no steady form');
   }
 
+  private endsSoon({ ends }: Rehearsal): boolean {
+    const isEarly = lt(this.standIns.rounds, FEW_ROUNDS);
+    return ends.every((end) => inRun(end, ({ path }) => path.holds(isEarly)) ?? true);
+  }
+
   private changeOf(read: Reader, rehearsal: Rehearsal): Int {
     const before = inRun(rehearsal.start, read)!;
-    return rehearsal.atEnd((now) => withoutWraps(now.path.simplify(sub(read(now), before))));
+    return rehearsal.atEnd((now) => increase(before, read(now), this.path));
   }
 
   private closedForm(read: Reader, change: Int): Int {
@@ -282,6 +287,11 @@ class Inference {
     );
     const facts: Bool[] = [];
     const numbers: Changing[] = [];
+    // Closed forms already give each number.
+    const isExact =
+      this.contents.size > 0 &&
+      this.changes.quantities.every(({ name }) => this.values.has(name)) &&
+      !this.changes.hasChangedGhosts;
     atHead.forEach((term, position) => {
       if (term === first[position] || atHead.indexOf(term) < position) return;
       if (isBool(term)) {
@@ -290,6 +300,7 @@ class Inference {
         facts.push(standIn);
         return;
       }
+      if (isExact) return;
       const number = this.changing(
         position,
         (machine) => this.observed(machine)[position] as Int,

@@ -5,10 +5,11 @@ import {
   type CodeLoop,
   type Conjecture,
   type LoopSetting,
+  mayBeCopyLoop,
   Restart,
   type Round,
 } from '../../kernel/proof/index.ts';
-import { siteAt } from '../../kernel/proof/loops.ts';
+import { hasSplitAt, siteAt } from '../../kernel/proof/loops.ts';
 import { isNode } from '../../kernel/term/index.ts';
 import { goesOnFor } from './bounds.ts';
 import { conjectureOf } from './inference.ts';
@@ -47,6 +48,8 @@ export class LongLoops {
       if (writesAtManyKeys) sites.forEach(this.markAsLong);
       return undefined;
     }
+    // A copy has an exact form, which is tried at the loop's test.
+    if (mayBeCopyLoop(loop) && !hasSplitAt(loop, entry)) return undefined;
     const conjecture = conjectureOf(loop, entry, setting, this.markAsLong);
     if (conjecture === 'irregular') for (const site of sites) this.kinds.set(site, conjecture);
     return typeof conjecture === 'object' ? conjecture : undefined;

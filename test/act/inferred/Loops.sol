@@ -63,7 +63,7 @@ contract LaxRoll {
 
     function enrol(address[] calldata people) external {
         for (uint256 i; i < people.length; i++) {
-            require(i == 3 || people[i] != address(0));
+            require(i == 1 || people[i] != address(0));
             members.push(people[i]);
         }
     }

@@ -38,6 +38,7 @@ import {
   spliced,
   mod,
   mul,
+  occursIn,
   ne,
   type Node,
   or,
@@ -216,6 +217,23 @@ function agreeAt(index: Int, hash: Node, other: Node): Bool {
     spliced(instantiate(own, index) as Int, 0n, left),
   );
   return implies(and(le(0n, index), gt(left, 0n)), eq(mine, theirs));
+}
+
+/** A word that has been cut off at a place stays as it is if it is cut off there again. */
+export function spliceAxioms(nodes: readonly Node[]): Bool[] {
+  const cuts = nodes.filter(
+    (node) => node.symbol.definition && node.args[1] === 0n && spliced(...intArgs(node)) === node,
+  );
+  const ofPair = (outer: Node, inner: Node): Bool => {
+    const [[word, , place], [, , innerPlace]] = [outer, inner].map(intArgs);
+    return implies(and(eq(word, inner), le(innerPlace, place)), eq(outer, inner));
+  };
+  return cuts.flatMap((outer) => [
+    implies(le(outer.args[2] as Int, 31n), eq(mod(outer, 256n), 0n)),
+    ...cuts
+      .filter((inner) => inner !== outer && occursIn(inner, outer))
+      .map((inner) => ofPair(outer, inner)),
+  ]);
 }
 
 /** What two hashes of data of unknown length say of the words that the problem reads. */

@@ -22,6 +22,7 @@ import {
   le,
   linear,
   lt,
+  MAX_WRITTEN_COUNT,
   mod,
   mul,
   ne,
@@ -35,6 +36,7 @@ import {
   sub,
   subterms,
   type Term,
+  total,
   variable,
   weightedSum,
 } from '../../term/index.ts';
@@ -275,6 +277,7 @@ class Describer {
     if (hi <= 0n) this.tell(le(value, this.partAt(keys, count, termAt)));
     if (told >= 0) return;
     if (lo >= 0n) this.compareLengths(fold);
+    if (isConstant(count) && count <= MAX_WRITTEN_COUNT) this.tell(eq(value, total(count, termAt)));
     if (!isConstant(count) && !this.shortened.has(value)) this.unfold(fold);
     if (this.strength !== 'laws') return;
     this.tell(eq(value, linearForm(fold)));
@@ -290,21 +293,20 @@ class Describer {
     this.tell(eq(sum.value, ite(lt(last, 0n), 0n, add(shorter, sum.at(last) as Int))));
   }
 
-  /** Of two sums of the same terms, none negative, the longer holds the shorter. */
-  private compareLengths({ value, count }: Fold): void {
-    const hasSameTerms = (other: Node): boolean =>
-      other !== value &&
-      other.symbol.name === value.symbol.name &&
-      other.args.every((arg, i) => i === 0 || arg === value.args[i]);
-    for (const other of this.applications.filter(hasSameTerms)) {
-      const otherCount = other.args[0] as Int;
-      this.tell(
-        and(
-          implies(le(count, otherCount), le(value, other)),
-          implies(le(otherCount, count), le(other, value)),
-        ),
+  /** Of two sums of the same terms, none negative, the longer holds the shorter and its next term. */
+  private compareLengths(sum: Fold): void {
+    const hasSameTerms = ({ value }: Fold): boolean =>
+      value !== sum.value &&
+      value.symbol.name === sum.value.symbol.name &&
+      value.args.every((arg, i) => i === 0 || arg === sum.value.args[i]);
+    const holds = (longer: Fold, { value, count }: Fold): Bool =>
+      implies(
+        isIndexBelow(count, longer.count),
+        le(add(value, longer.at(count) as Int), longer.value),
       );
-    }
+    for (const other of [...this.folds.values()].map(({ fold }) => fold).filter(hasSameTerms))
+      if (!this.shortened.has(other.value) && !this.shortened.has(sum.value))
+        this.tell(and(holds(sum, other), holds(other, sum)));
   }
 
   /** The terms at the keys, each counted once. */

@@ -32,7 +32,9 @@ import {
   linear,
   lt,
   magnitude,
+  mapArgs,
   max,
+  MAX_WRITTEN_COUNT,
   mod,
   mul,
   mulAll,
@@ -245,6 +247,11 @@ function pointIn(body: Term, index: Node): { equation: Node; key: Int } | undefi
 
 function withoutBinder(binder: Node, rewriting: Rewriting): Term {
   const count = withoutBinders(binder.args[1] as Int, rewriting);
+  if (isConstant(count) && count <= MAX_WRITTEN_COUNT)
+    return withoutBinders(
+      mapArgs(binder, (part) => (part === binder.args[1] ? count : part)),
+      rewriting,
+    );
   const index = placeholder(indexRangeOf(count, rewriting.range));
   const whole = withoutBinders(instantiate(binder, index), rewriting);
   const at = (body: Term, key: Int): Term =>
@@ -260,7 +267,10 @@ function withoutBinder(binder: Node, rewriting: Rewriting): Term {
     const corrections = points.map(({ key, before, after }) =>
       ite(isIndexBelow(key, count), sub(at(before, key) as Int, at(after, key) as Int), 0n),
     );
-    return addAll([folded(count, index, body) as Int, ...corrections]);
+    const rest = folded(count, index, body) as Int;
+    // Loops add up an array in other groupings than specs do, and only the parts are alike.
+    const parts = isConstant(count) || !isNode(rest) ? undefined : foldOf(rest);
+    return addAll([parts ? linearForm(parts) : rest, ...corrections]);
   }
   // The rest says something of the whole only if there is an index that is none of the points.
   if ((isNode(body) && occursIn(index, body)) || rewriting.range(count).lo <= points.length)

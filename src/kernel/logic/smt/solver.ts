@@ -11,7 +11,13 @@ import {
   unknownsOf,
 } from '../../term/index.ts';
 import type { Budget } from '../budget.ts';
-import { hashAxioms, neighbourAxioms, operatorAxioms, sameDataAxioms } from './axioms.ts';
+import {
+  hashAxioms,
+  neighbourAxioms,
+  operatorAxioms,
+  sameDataAxioms,
+  spliceAxioms,
+} from './axioms.ts';
 import { overBits } from './bit-sums.ts';
 import { encodeAsBitVectors, isBitwise } from './bit-vectors.ts';
 import { searchAtBoundaries } from './boundaries.ts';
@@ -106,12 +112,17 @@ function described(
   if (asBitVectors) return [...all];
   const nodes = visibleNodes([...all]);
   const ofHashes = [...sameDataAxioms(nodes), ...hashAxioms(nodes, instantiator.witness)];
-  const definitions = visibleNodes([...nodes, ...ofHashes])
+  const allNodes = visibleNodes([...nodes, ...ofHashes]);
+  const definitions = allNodes
     .filter((node) => node.symbol.definition && !seen.has(node))
     .flatMap((node) => operatorAxioms(node));
-  return [...all, ...neighbourAxioms(nodes), ...ofHashes, ...definitions].filter(
-    (condition) => condition !== true,
-  );
+  return [
+    ...all,
+    ...neighbourAxioms(nodes),
+    ...ofHashes,
+    ...definitions,
+    ...spliceAxioms(allNodes),
+  ].filter((condition) => condition !== true);
 }
 
 /**

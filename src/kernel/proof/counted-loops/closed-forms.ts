@@ -23,16 +23,17 @@ import {
   inRange,
   type Int,
   isConstant,
+  isWithin,
   le,
   lt,
   max,
   mul,
   type Node,
   occursIn,
-  type Range,
   sub,
   substitute,
   unknownsOf,
+  unsignedRange,
   variable,
   WORDS,
 } from '../../term/index.ts';
@@ -44,6 +45,9 @@ import { afterRound, expect, noSights, staying, type Test } from './round.ts';
 
 /** A loop that the conditions keep this short is unrolled, which leaves plainer terms. */
 const FEW_ROUNDS = 32n;
+const MAX_EARLIER_ROUNDS = 4n;
+/** All but a length from storage, which may be any word. */
+const USUAL_ROUNDS = unsignedRange(64);
 const MAX_WIDENINGS = 3;
 const MOST_WRITES = 1n << 52n;
 
@@ -57,7 +61,7 @@ export interface Guess {
   readonly round: Node;
 }
 
-export function guess(machine: Machine, test: Test, possible: Range, path: SymbolicPath): Guess {
+export function guess(machine: Machine, test: Test, path: SymbolicPath): Guess {
   const start = machine.frame!;
   const first = supposing(path, true, () => afterRound(machine, test, {}, noSights()));
   const strides = start.stack
@@ -79,8 +83,9 @@ export function guess(machine: Machine, test: Test, possible: Range, path: Symbo
     : add(div(sub(a.limit, a.form), -pace), 1n);
   const rounds = path.simplify(add(path.holds(ge(more, 0n)) ? more : max(more, 0n), 1n));
   expect(
-    path.range(rounds).hi > FEW_ROUNDS && path.holds(inRange(rounds, { lo: 1n, hi: possible.hi })),
+    path.range(rounds).hi > FEW_ROUNDS && path.holds(inRange(rounds, { lo: 1n, hi: WORDS.hi })),
   );
+  const possible = path.holds(inRange(rounds, USUAL_ROUNDS)) ? USUAL_ROUNDS : WORDS;
   return {
     strides: strides as bigint[],
     areas,
@@ -150,24 +155,33 @@ export const fillingMemory: Body = (machine, test, form, path) => {
     check !== false &&
       [word, check].flatMap(unknownsOf).every(({ symbol }) => symbol.name !== name),
   );
+  // A plain copy keeps the form of its data, which comparisons and hashes of it need.
+  const isCopy = source !== undefined && !occursIn(round, source);
   const words = wordSource((index, reader) =>
     reader.simplify(substitute(word, new Map([[round, index]]))),
   );
-  // A plain copy keeps the form of its data, which comparisons and hashes of it need.
-  const isCopy = source !== undefined && !occursIn(round, source);
+  const written = (from: Int, length: Int): Bytes =>
+    isCopy ? start.memory.read(add(source, from), length, path) : Bytes.window(words, from, length);
+  // The path may have settled the first tests. Those rounds are taken in, so that all words read alike.
+  const fitsAt = (offset: bigint): boolean =>
+    !isCopy &&
+    path.simplify(start.memory.load(add(target, offset), path)) === words.wordAt(offset, path);
   const finish = (memory: Memory, count: Int): World => {
-    const length = mul(32n, count);
-    memory.write(
-      target,
-      isCopy ? start.memory.read(source, length, path) : Bytes.window(words, 0n, length),
-      path,
-    );
+    let earlier = 0n;
+    while (
+      earlier < 32n * MAX_EARLIER_ROUNDS &&
+      path.holds(ge(target, earlier + 32n)) &&
+      fitsAt(-earlier - 32n)
+    )
+      earlier += 32n;
+    memory.write(sub(target, earlier), written(-earlier, add(mul(32n, count), earlier)), path);
     return machine.world;
   };
   return { check, finish };
 };
 
 export const fillingStorage: Body = (machine, test, form, path) => {
+  expect(isWithin(form.round.range, USUAL_ROUNDS));
   const [start, round, changes] = [machine.frame!, form.round, new StoreChanges(WORDS)];
   const forgotten = (name: string): World =>
     withAccount(machine.world, start.account, {

@@ -1,6 +1,6 @@
 // One round of a loop, run on a copy of the machine with no split of the path.
 import { is } from 'immutable';
-import { type Frame, type Machine, PROVED, step } from '../../evm/index.ts';
+import { type Frame, isPayable, type Machine, PROVED, step } from '../../evm/index.ts';
 import { type Bool, eq, type Int, isConstant, ne, not } from '../../term/index.ts';
 import type { ClaimPath } from '../claim.ts';
 import { type CodeLoop, JUMPI } from '../code-loops.ts';
@@ -70,6 +70,12 @@ function checkAt(machine: Machine): Bool | undefined {
   return failsAtOnce(machine, false) ? jumps : failsAtOnce(machine, true) ? not(jumps) : undefined;
 }
 
+/** The condition without which a word is stored where no gas pays for it, unless the path settles it. */
+function roomFor({ frame, path }: Machine): Bool | undefined {
+  const isPaid = path.simplify(isPayable([frame!.stack.at(-1)!, 32n]));
+  return path.holds(isPaid) ? undefined : isPaid;
+}
+
 /**
  * The machine when it is next at the test, having stayed in the loop and split nowhere. With
  * `sights` the round may make checks, which the path is left supposing. Hooks must have found
@@ -108,7 +114,9 @@ export function afterRound(
         test.opcodes.includes(opcode),
     );
     if (opcode === MLOAD) sights?.loads.push(frame.stack.at(-1)!);
-    const check = opcode === JUMPI && sights ? checkAt(probe) : undefined;
+    const check =
+      sights &&
+      (opcode === JUMPI ? checkAt(probe) : opcode === MSTORE ? roomFor(probe) : undefined);
     if (check !== undefined) {
       sights!.checks.push(check);
       path.assume(check, PROVED.case);

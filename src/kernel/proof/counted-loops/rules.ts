@@ -19,6 +19,7 @@ import {
   isNode,
   lt,
   not,
+  sub,
   substitute,
   unsignedRange,
   variable,
@@ -37,9 +38,6 @@ import {
   stackAfter,
 } from './closed-forms.ts';
 import { Irregular, isPlain, MSTORE, SSTORE, staying, type Test } from './round.ts';
-
-/** No loop can write more often than this. */
-const WRITING_ROUNDS = unsignedRange(64);
 
 const checkIn = (index: Int, { round }: Guess, { check }: Rounds): Bool =>
   substitute(check, new Map([[round, index]]));
@@ -69,7 +67,7 @@ function closedForm(machine: Machine, test: Test, body: Body): Effect | undefine
   let rounds: Rounds;
   try {
     [form, rounds] = supposing(path, stays, () => {
-      const guessed = guess(machine, test, WRITING_ROUNDS, path);
+      const guessed = guess(machine, test, path);
       return [guessed, body(machine, test, guessed, path)] as const;
     });
   } catch (error) {
@@ -80,7 +78,10 @@ function closedForm(machine: Machine, test: Test, body: Body): Effect | undefine
   if (failing === undefined) {
     if (!path.decide(stays)) return undefined;
     path.assume(
-      forall(form.rounds, (index) => checkIn(index, form, rounds)),
+      and(
+        forall(form.rounds, (index) => checkIn(index, form, rounds)),
+        checkIn(sub(form.rounds, 1n), form, rounds),
+      ),
       PROVED.case,
     );
   }
@@ -102,16 +103,18 @@ function closedForm(machine: Machine, test: Test, body: Body): Effect | undefine
   };
 }
 
-/** Applies where gas is ample and not counted, since it does not say what the rounds cost. */
-function countedLoops(
-  name: string,
-  fits: (writes: readonly number[]) => boolean,
-  body: Body,
-): Extension {
-  const isCounted = ({ tests, opcodes }: CodeLoop): boolean =>
+/** Loops of one test and plain instructions, whose writes are as `fits` wants them. */
+const countedWith =
+  (fits: (writes: readonly number[]) => boolean) =>
+  ({ tests, opcodes }: CodeLoop): boolean =>
     tests.length === 1 &&
     opcodes.every(isPlain) &&
     fits(opcodes.filter((opcode) => opcode === MSTORE || opcode === SSTORE));
+
+export const mayBeCopyLoop = countedWith((writes) => writes.length === 1 && writes[0] === MSTORE);
+
+/** Applies where gas is ample and not counted, since it does not say what the rounds cost. */
+function countedLoops(name: string, isCounted: (loop: CodeLoop) => boolean, body: Body): Extension {
   const testsIn = (code: Uint8Array, tables: RuleTables): Test[] =>
     loopsIn(code, tables)
       .filter(isCounted)
@@ -134,11 +137,7 @@ function countedLoops(
   };
 }
 
-export const copyLoops = countedLoops(
-  'loop.copy',
-  (writes) => writes.length === 1 && writes[0] === MSTORE,
-  fillingMemory,
-);
+export const copyLoops = countedLoops('loop.copy', mayBeCopyLoop, fillingMemory);
 
 /**
  * Counted loops that store or clear a string or an array. What they leave there is forgotten, and
@@ -146,6 +145,6 @@ export const copyLoops = countedLoops(
  */
 export const storingLoops = countedLoops(
   'loop.store',
-  (writes) => writes.length > 0 && !writes.includes(MSTORE),
+  countedWith((writes) => writes.length > 0 && !writes.includes(MSTORE)),
   fillingStorage,
 );
