@@ -17,7 +17,7 @@ import { bitField, type Bool, eq, isConstant } from '../../kernel/term/index.ts'
 import { assumeStanding, insistOn, standingConditions } from './conditions.ts';
 import { requireAllKept } from './destruction.ts';
 import { assumeInvariants, requireAssumed } from './hypotheses.ts';
-import { hasAssumptions, invariantsBehind } from './plan.ts';
+import { hasAssumptions, invariantsBehind, watchesReentry } from './plan.ts';
 import {
   afterAnything,
   contractParties,
@@ -138,6 +138,8 @@ export function ownCallRules(setting: Setting, start: State, path: ClaimPath): E
   const isCovered =
     setting.purpose === 'proving' &&
     setting.ownCalls !== undefined &&
+    // The check on re-entry would not see what a skipped call does.
+    !watchesReentry(setting.plan) &&
     (keepsConditions(setting) || !isConditional);
   return isCovered ? byInduction(setting, start) : unrolledOnce(start);
 }

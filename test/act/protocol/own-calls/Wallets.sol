@@ -77,3 +77,19 @@ contract Mending {
         debt = 0;
     }
 }
+
+contract Puller {
+    uint256 count;
+
+    function pull(address source) external {
+        require(msg.sender == address(this));
+        uint256 before = count;
+        (bool ok,) = source.call("");
+        if (ok) count = before + 1;
+    }
+
+    function run(bytes calldata data) external {
+        (bool ok,) = address(this).call(data);
+        require(ok);
+    }
+}
