@@ -12,6 +12,8 @@ export interface Groundwork {
   readonly settings: Budgeted;
   /** The invariants that are proved, or not yet known not to be. */
   readonly standing: Set<Plan>;
+  /** Whether a used invariant is kept from every state that meets it, and not only from deployment. */
+  isInductive(used: InvariantPlan): boolean;
   settingOf<P extends Plan>(
     plan: P,
     assumed: readonly InvariantPlan[],

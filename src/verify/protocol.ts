@@ -73,6 +73,10 @@ class Judge implements Groundwork {
     );
   }
 
+  isInductive(used: InvariantPlan): boolean {
+    return closureOf(used).every((member) => !this.prerequisites.get(member)?.support);
+  }
+
   settingOf<P extends Plan>(
     plan: P,
     assumed: readonly InvariantPlan[],

@@ -129,9 +129,17 @@ function unlessRefuted(outcome: Outcome, problem: string): Outcome {
   return { ...outcome, verdict: 'unknown', reason, counterexample: undefined };
 }
 
+/** A rule's first state need not meet the lines that were found to support an invariant. */
+const lastingIn = (plan: RulePlan, groundwork: Groundwork): InvariantPlan[] =>
+  usableBy(plan, groundwork).filter((used) => groundwork.isInductive(used));
+
 function settingWith(plan: RulePlan, groundwork: Groundwork, support?: Support): RuleSetting {
-  const assumed = [...usableBy(plan, groundwork), ...(support ? [support.plan] : [])];
-  return { ...groundwork.settingOf(plan, assumed), ownCalls: new OwnCalls(assumed) };
+  const assumed = [...lastingIn(plan, groundwork), ...(support ? [support.plan] : [])];
+  return {
+    ...groundwork.settingOf(plan, assumed),
+    assumedAtFirst: usableBy(plan, groundwork).filter((used) => !assumed.includes(used)),
+    ownCalls: new OwnCalls(assumed),
+  };
 }
 
 /** A proof, and for one that assumes relations, those and the outcomes of their induction. */
@@ -189,7 +197,7 @@ function unrolled(plain: RuleProof, groundwork: Groundwork): Supported | undefin
 /** The first way that settles it, or else the plain one. */
 function bestProof(plan: RulePlan, groundwork: Groundwork): Supported {
   const plain = new RuleProof(settingWith(plan, groundwork), groundwork, groundwork.settings);
-  const [{ failure }, usable] = [plain, usableBy(plan, groundwork)];
+  const [{ failure }, usable] = [plain, lastingIn(plan, groundwork)];
   const isOpen = failure?.isReentered && !failure.outcome.counterexample;
   // Relations that rest on nothing hold even where the contract is the sender, so they come first.
   const retries = [

@@ -91,6 +91,8 @@ import { afterOutermostCall, betweenCalls, withAnyTransients } from './transacti
 export interface RuleSetting extends Setting {
   readonly plan: RulePlan;
   readonly part?: Part;
+  /** Further invariants, which are known of the first state only. */
+  readonly assumedAtFirst?: Setting['assumed'];
   /** Hears of each call to unknown code that may call back. */
   readonly onReentry?: () => void;
 }
@@ -475,7 +477,8 @@ export function ruleClaim(setting: RuleSetting): Claim {
     const state = betweenCalls(anyState(setting, path), setting, path);
     tellStart(state, setting, path);
     assumeStanding(state, setting, path);
-    assumeInvariants('between calls', state, setting, path);
+    const assumed = [...setting.assumed, ...(setting.assumedAtFirst ?? [])];
+    assumeInvariants('between calls', state, { ...setting, assumed }, path);
     return new Run(setting, path, {
       state,
       agenda: agendaOf(setting.plan.statements.slice(0, setting.part?.to)),
